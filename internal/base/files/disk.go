@@ -1,0 +1,104 @@
+package files
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+// Disk gives the machine's own files. If stdin is nil, the path Stdin is refused.
+func Disk(stdin io.Reader) Files {
+	working, _ := os.Getwd() // without it, RealPath leaves a relative path relative
+	return &disk{stdin: stdin, working: working}
+}
+
+type disk struct {
+	budget
+	stdin   io.Reader
+	working string
+	// realPaths remembers the answers of RealPath, each of which costs a system call for every folder on the way.
+	realPaths sync.Map
+}
+
+func (d *disk) Read(path string) ([]byte, error) {
+	info, err := d.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, cannotRead(path, ErrNotRegular)
+	}
+	if err := d.charge(d.RealPath(path), info.Size()); err != nil {
+		return nil, cannotRead(path, err)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, cannotRead(path, err)
+	}
+	return data, nil
+}
+
+func (d *disk) ReadNamed(path string) ([]byte, error) {
+	switch {
+	case path == Stdin && d.stdin == nil:
+		return nil, errors.New("this cannot be read from stdin; name a file")
+	case path == Stdin:
+		return d.readStream(path, d.stdin)
+	case IsFile(d, path):
+		return d.Read(path)
+	}
+	pipe, err := os.Open(path)
+	if err != nil {
+		return nil, cannotRead(path, err)
+	}
+	defer func() { _ = pipe.Close() }()
+	return d.readStream(path, pipe)
+}
+
+// readStream stops one byte past the limit, since a stream's size is not known beforehand.
+func (d *disk) readStream(path string, stream io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(stream, d.left()+1))
+	if err != nil {
+		return nil, cannotRead(path, err)
+	}
+	if err := d.charge(path, int64(len(data))); err != nil {
+		return nil, err
+	}
+	return data, nil
+}
+
+func (d *disk) List(path string) ([]fs.DirEntry, error) {
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil, cannotRead(path, err)
+	}
+	return entries, nil
+}
+
+func (d *disk) Stat(path string) (fs.FileInfo, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, cannotRead(path, err)
+	}
+	return info, nil
+}
+
+func (d *disk) RealPath(path string) string {
+	if known, ok := d.realPaths.Load(path); ok {
+		return known.(string)
+	}
+	absolute := path
+	if d.working != "" && !filepath.IsAbs(path) {
+		// Join is avoided: it would cancel ".." against a link's name, where the system goes up from the link's target.
+		absolute = d.working + string(filepath.Separator) + path
+	}
+	real, err := filepath.EvalSymlinks(absolute)
+	if err != nil {
+		real = filepath.Clean(absolute)
+	}
+	d.realPaths.Store(path, real)
+	return real
+}

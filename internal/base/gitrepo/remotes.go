@@ -1,0 +1,28 @@
+package gitrepo
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/config"
+)
+
+// Remotes lists the URLs of all remotes of the checkout in a top folder.
+func Remotes(checkout string) (urls []string) {
+	own := filepath.Join(checkout, ".git")
+	if target, isLink := strings.CutPrefix(textOf(own), "gitdir: "); isLink {
+		own = pathFrom(checkout, target)
+	}
+	for _, remote := range settingsIn(pathFrom(own, textOf(filepath.Join(own, "commondir")))).Section("remote").Subsections {
+		urls = append(urls, remote.OptionAll("url")...)
+		urls = append(urls, remote.OptionAll("pushurl")...)
+	}
+	return urls
+}
+
+func settingsIn(gitFolder string) *config.Config {
+	settings := config.New()
+	// A setting that go-git cannot parse is no reason to refuse those before it.
+	_ = config.NewDecoder(strings.NewReader(textOf(filepath.Join(gitFolder, "config")))).Decode(settings)
+	return settings
+}

@@ -1,0 +1,194 @@
+// Package gitrepo reads the history of a git checkout in process. It starts no
+// program, opens no socket and writes nothing.
+//
+// Only go-git's storage is linked. Its packages for commits and transports
+// would add OpenPGP and SSH to the start of every run.
+package gitrepo
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-git/go-billy/v5/osfs"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
+)
+
+// ErrNoRepository says that no folder above a path is a checkout.
+var ErrNoRepository = errors.New("not in a git repository")
+
+var errMissing = errors.New("git has not fetched it, as happens in a partial clone; run `git fetch --refetch --no-filter`, or clone without --filter")
+
+// largestObject bounds what is inflated, since a few compressed bytes can stand for any number.
+const largestObject = 256 << 20
+
+// Repository is the history of one checkout. It is safe for concurrent use.
+type Repository struct {
+	// Root is the checkout's top folder: absolute, and without links.
+	Root string
+
+	shallow bool
+	// mutex guards the stores, which go-git changes as it reads.
+	mutex sync.Mutex
+	// stores has the repository's own store first, then those that it borrows objects from.
+	stores []*filesystem.Storage
+}
+
+// Find opens the repository whose checkout holds an absolute path. The path need not exist.
+func Find(path string) (*Repository, error) {
+	for {
+		gitFolder := filepath.Join(path, ".git")
+		if target, ok := strings.CutPrefix(textOf(gitFolder), "gitdir: "); ok {
+			return open(path, target)
+		}
+		if exists(filepath.Join(gitFolder, "HEAD")) {
+			return open(path, ".git")
+		}
+		if filepath.Dir(path) == path {
+			return nil, ErrNoRepository
+		}
+		path = filepath.Dir(path)
+	}
+}
+
+func open(checkout, gitFolder string) (*Repository, error) {
+	root, err := filepath.EvalSymlinks(checkout)
+	if err != nil {
+		return nil, err
+	}
+	own := pathFrom(root, gitFolder)
+	if !exists(filepath.Join(own, "HEAD")) {
+		return nil, fmt.Errorf("a checkout of the git repository %s, which is not there", own)
+	}
+	// A linked worktree has its own HEAD, and shares the rest.
+	common := pathFrom(own, textOf(filepath.Join(own, "commondir")))
+	if err := checkFormat(common); err != nil {
+		return nil, err
+	}
+	objects := cache.NewObjectLRUDefault()
+	folder := dotgit.NewRepositoryFilesystem(osfs.New(own), osfs.New(common))
+	repository := &Repository{
+		Root:    root,
+		shallow: exists(filepath.Join(common, "shallow")),
+		stores:  []*filesystem.Storage{filesystem.NewStorage(allPacks{folder}, objects)},
+	}
+	for _, lender := range lendersOf(common) {
+		repository.stores = append(repository.stores, filesystem.NewStorage(allPacks{osfs.New(lender)}, objects))
+	}
+	return repository, nil
+}
+
+// checkFormat refuses the formats that go-git would misread as an empty repository.
+func checkFormat(gitFolder string) error {
+	extensions := settingsIn(gitFolder).Section("extensions")
+	if extensions.Option("objectFormat") == "sha256" {
+		return errors.New("in a git repository with SHA-256 hashes, which Slipway cannot read")
+	}
+	if extensions.Option("refStorage") == "reftable" {
+		return errors.New("in a git repository with a reftable, which Slipway cannot read; `git refs migrate --ref-format=files` converts it")
+	}
+	return nil
+}
+
+// lendersOf follows the alternates that `git clone --reference` leaves. go-git does so for an object's content only.
+func lendersOf(gitFolder string) []string {
+	folders := []string{gitFolder}
+	for i := 0; i < len(folders); i++ {
+		objects := filepath.Join(folders[i], "objects")
+		for line := range strings.Lines(textOf(filepath.Join(objects, "info", "alternates"))) {
+			lender := filepath.Dir(pathFrom(objects, strings.TrimSpace(line)))
+			if !slices.Contains(folders, lender) {
+				folders = append(folders, lender)
+			}
+		}
+	}
+	return folders[1:]
+}
+
+// Size gives an object's length without inflating it.
+func (r *Repository) Size(hash plumbing.Hash) (int64, error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for _, store := range r.stores {
+		size, err := store.EncodedObjectSize(hash)
+		if !errors.Is(err, plumbing.ErrObjectNotFound) {
+			return size, damaged(hash, err)
+		}
+	}
+	return 0, errMissing
+}
+
+// Content gives an object's bytes.
+func (r *Repository) Content(hash plumbing.Hash) ([]byte, error) {
+	_, content, err := r.object(hash)
+	return content, err
+}
+
+func (r *Repository) object(hash plumbing.Hash) (plumbing.ObjectType, []byte, error) {
+	if size, _ := r.Size(hash); size > largestObject {
+		return plumbing.InvalidObject, nil, fmt.Errorf("git's object %s is over the limit of %d MiB", hash, largestObject>>20)
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for _, store := range r.stores {
+		object, err := store.EncodedObject(plumbing.AnyObject, hash)
+		if errors.Is(err, plumbing.ErrObjectNotFound) {
+			continue
+		}
+		if err != nil {
+			return plumbing.InvalidObject, nil, damaged(hash, err)
+		}
+		content, err := inflate(object)
+		return object.Type(), content, damaged(hash, err)
+	}
+	return plumbing.InvalidObject, nil, errMissing
+}
+
+func inflate(object plumbing.EncodedObject) ([]byte, error) {
+	reader, err := object.Reader()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = reader.Close() }()
+	content := make([]byte, object.Size())
+	_, err = io.ReadFull(reader, content)
+	return content, err
+}
+
+// damaged does not wrap its cause, so that a lost pack is never taken for a path that the revision lacks.
+func damaged(hash plumbing.Hash, cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return fmt.Errorf("git's object %s is unreadable (%s); `git fsck` checks the repository", hash, cause.Error())
+}
+
+// textOf gives one of git's small files, or "" if there is none. It never waits for a pipe.
+func textOf(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largestObject {
+		return ""
+	}
+	data, _ := os.ReadFile(path)
+	return string(bytes.TrimSpace(data))
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func pathFrom(folder, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(folder, path)
+}

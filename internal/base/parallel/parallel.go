@@ -1,0 +1,48 @@
+// Package parallel spreads independent work over the cores.
+package parallel
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Each calls work for 0 to n-1, in any order, and returns when all are done.
+// A panic in work is raised again in the caller.
+func Each(n int, work func(i int)) {
+	var (
+		next     atomic.Int64
+		helpers  sync.WaitGroup
+		panicked atomic.Pointer[any]
+	)
+	drain := func() {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			work(i)
+		}
+	}
+	if n <= 1 {
+		drain()
+		return
+	}
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		helpers.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					panicked.Store(&cause)
+				}
+			}()
+			drain()
+		})
+	}
+	helpers.Wait()
+	if cause := panicked.Load(); cause != nil {
+		panic(*cause)
+	}
+}
+
+// Map is Each for work that has a result. The results keep the inputs' order.
+func Map[In, Out any](inputs []In, work func(In) Out) []Out {
+	results := make([]Out, len(inputs))
+	Each(len(inputs), func(i int) { results[i] = work(inputs[i]) })
+	return results
+}

@@ -1,0 +1,88 @@
+package suggest
+
+import (
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Slip returns the candidate that name can only be a misspelling of, or "". It is
+// stricter than Nearest, for where the candidates may be incomplete and the answer makes an error.
+func Slip(name string, candidates []string) string {
+	near := slipsOf(name, candidates)
+	if nearest := Nearest(name, near); nearest != "" || len(near) == 0 {
+		return nearest
+	}
+	return near[0]
+}
+
+// OnlySlip is Slip, but gives "" if name could be a misspelling of several candidates.
+func OnlySlip(name string, candidates []string) string {
+	if near := slipsOf(name, candidates); len(near) == 1 {
+		return near[0]
+	}
+	return ""
+}
+
+func slipsOf(name string, candidates []string) (near []string) {
+	for _, candidate := range candidates {
+		if candidate == name {
+			return nil
+		}
+		if isSlip(lettersOf(name), lettersOf(candidate)) {
+			near = append(near, candidate)
+		}
+	}
+	return near
+}
+
+// lettersOf drops what differs between the styles of writing a name: case, hyphens and underscores.
+func lettersOf(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '-' || r == '_' || r == ' ' {
+			return -1
+		}
+		return r
+	}, strings.ToLower(name))
+}
+
+// shortestWithTwoSlips is the length from which two slips still leave no doubt about the name.
+const shortestWithTwoSlips = 9
+
+func isSlip(typed, meant string) bool {
+	a, b := differingParts(typed, meant)
+	longer := max(len(a), len(b))
+	switch {
+	case longer == 0:
+		return typed != ""
+	case len(meant) < 3:
+		return false
+	case digitsOf(typed) != digitsOf(meant):
+		return false // http3 is the successor of http2
+	case longer == 1:
+		return true
+	case longer == 2:
+		return len(a) == len(b) && sameLetters(a, b) // any other change of two letters makes a word, as from min to max
+	}
+	return len(meant) >= shortestWithTwoSlips && levenshtein.ComputeDistance(a, b) <= 2
+}
+
+// differingParts cuts off the start and the end that two names share.
+func differingParts(a, b string) (string, string) {
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return a, b
+}
+
+func digitsOf(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r < '0' || r > '9' {
+			return -1
+		}
+		return r
+	}, name)
+}

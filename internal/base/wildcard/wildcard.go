@@ -1,0 +1,78 @@
+// Package wildcard matches text against patterns with *, ?, [a-z], [!a-z] and {this,that}.
+// A pattern becomes a regular expression, so that no pattern makes matching slow.
+package wildcard
+
+import (
+	"regexp"
+	"strings"
+)
+
+// Text gives the matcher of a pattern in which a slash is a character like any other.
+// A pattern that is not well formed matches nothing.
+func Text(pattern string) func(string) bool { return compile(pattern, ".") }
+
+// Path is Text for a pattern in which * and ? stop at a slash, and ** stands for any number of folders.
+func Path(pattern string) func(string) bool { return compile(pattern, "[^/]") }
+
+// LiteralFolder is the folder that a pattern spells out before its first wildcard. It may be empty.
+func LiteralFolder(pattern string) string {
+	if i := strings.IndexAny(pattern, `*?[{\`); i >= 0 {
+		pattern = pattern[:i]
+	}
+	return pattern[:max(0, strings.LastIndexByte(pattern, '/'))]
+}
+
+// token is an escaped character, a class, or any other character.
+var token = regexp.MustCompile(`(?s)\\.|\[(?:\\.|[^\]\\])*\]|\*\*/?|.`)
+
+func compile(pattern, anyCharacter string) func(string) bool {
+	var expression strings.Builder
+	openBraces := 0
+	for _, part := range token.FindAllString(pattern, -1) {
+		switch {
+		case part == "**/" && anyCharacter != ".":
+			part = "(?:.*/)?"
+		case strings.HasPrefix(part, "**"):
+			part = ".*" + part[2:]
+		case part == "*":
+			part = anyCharacter + "*"
+		case part == "?":
+			part = anyCharacter
+		case part == "{":
+			part, openBraces = "(?:", openBraces+1
+		case part == "}" && openBraces > 0:
+			part, openBraces = ")", openBraces-1
+		case part == "," && openBraces > 0:
+			part = "|"
+		case part == "[" || part == "[]" || part == `\`:
+			return matchNothing
+		case part[0] == '[':
+			part = class(part[1 : len(part)-1])
+		default:
+			part = regexp.QuoteMeta(strings.TrimPrefix(part, `\`))
+		}
+		expression.WriteString(part)
+	}
+	compiled, err := regexp.Compile("(?s)^(?:" + expression.String() + ")$")
+	if err != nil {
+		return matchNothing
+	}
+	return compiled.MatchString
+}
+
+func matchNothing(string) bool { return false }
+
+// class takes what stands between the brackets.
+func class(members string) string {
+	opening := "["
+	if members[0] == '!' || members[0] == '^' {
+		opening, members = "[^", members[1:]
+	}
+	escapes := regexp.MustCompile(`(?s)\\.|\[`)
+	return opening + escapes.ReplaceAllStringFunc(members, func(member string) string {
+		if member == `\-` {
+			return member
+		}
+		return regexp.QuoteMeta(strings.TrimPrefix(member, `\`))
+	}) + "]"
+}

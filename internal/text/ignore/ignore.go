@@ -1,0 +1,101 @@
+// Package ignore finds the "# slipway:ignore RULE" comments of a file, and the lines that each exempts.
+// It goes by indentation and needs no parser, so it also reads templates and broken YAML.
+package ignore
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"sort"
+	"strings"
+)
+
+// Marker is in every such comment.
+const Marker = "slipway:ignore"
+
+// Comment is one ignore comment.
+type Comment struct {
+	// Patterns name rules, and * stands for anything.
+	Patterns []string
+	// From and To are its offsets in the text.
+	From, To int
+	// Exempts is zero for a comment that no field follows.
+	Exempts Lines
+	// InText says that it stands in a | or > block that need not be YAML, such as a script. It exempts nothing outside that.
+	InText bool
+}
+
+// Lines is a range of lines, which includes both ends. The first line is 1.
+type Lines struct{ First, Last int }
+
+// MayBeIn is a quick test that is true for all text with such a comment.
+func MayBeIn(text []byte) bool { return bytes.Contains(text, []byte(Marker)) }
+
+// Find lists the comments in the order of the text.
+func Find(text []byte) []Comment {
+	if !MayBeIn(text) {
+		return nil
+	}
+	s := scanner{}
+	s.scan(split(string(text)))
+	return s.comments
+}
+
+var (
+	directive = regexp.MustCompile(`#\s*` + Marker + `(?:$|[\s:=]+)(.*)`)
+	ruleName  = regexp.MustCompile(`^[a-z*-]+/[a-z*-]+$`)
+)
+
+// patternsIn reads the list that follows the marker. A word after it starts a reason, unless that has the form of a rule's name.
+func patternsIn(rest string) (patterns []string) {
+	rest, _, _ = strings.Cut(rest, "#")
+	expected := true
+	for word := range strings.FieldsSeq(strings.ReplaceAll(rest, ",", " , ")) {
+		switch {
+		case word == ",":
+		case expected || ruleName.MatchString(word):
+			patterns = append(patterns, word)
+		default:
+			return patterns
+		}
+		expected = word == ","
+	}
+	return patterns
+}
+
+// Index has, for each pattern, the lines that are exempt from it, in order and without overlaps.
+type Index map[string][]Lines
+
+// NewIndex takes the comments of one file.
+func NewIndex(comments []Comment) Index {
+	index := Index{}
+	for _, comment := range comments {
+		for _, pattern := range comment.Patterns {
+			index[pattern] = append(index[pattern], comment.Exempts)
+		}
+	}
+	for pattern, ranges := range index {
+		slices.SortFunc(ranges, func(a, b Lines) int { return a.First - b.First })
+		merged := ranges[:1]
+		for _, lines := range ranges[1:] {
+			if last := &merged[len(merged)-1]; lines.First <= last.Last {
+				last.Last = max(last.Last, lines.Last)
+			} else {
+				merged = append(merged, lines)
+			}
+		}
+		index[pattern] = merged
+	}
+	return index
+}
+
+// Exempts reports whether a line is exempt from any pattern for which covers is true.
+func (index Index) Exempts(line int, covers func(pattern string) bool) bool {
+	for pattern, ranges := range index {
+		i := sort.Search(len(ranges), func(i int) bool { return ranges[i].Last >= line })
+		if line > 0 && i < len(ranges) && ranges[i].First <= line && covers(pattern) {
+			return true
+		}
+	}
+	return false
+}

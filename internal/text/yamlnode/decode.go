@@ -1,0 +1,250 @@
+package yamlnode
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+// Decode fills a Go value from n as the API server's strict JSON decoder would,
+// without the JSON. It goes on after a fault, so that all of them are found. A
+// value that only has the wrong quoting is taken as it was meant.
+func Decode[T any](n *yaml.Node, into T) []Fault {
+	var d decoder
+	target := reflect.ValueOf(into).Elem()
+	d.decode(n, target, planFor(target.Type()))
+	return d.faults
+}
+
+// plan is what reflection says of a type, worked out once.
+type plan struct {
+	custom  bool
+	element *plan
+	fields  map[string]plannedField
+}
+
+type plannedField struct {
+	index []int
+	plan  *plan
+}
+
+var (
+	plans        sync.Map // reflect.Type to a finished *plan
+	planning     sync.Mutex
+	plansInWork  = map[reflect.Type]*plan{}
+	unmarshaler  = reflect.TypeFor[json.Unmarshaler]()
+	quantityType = reflect.TypeFor[resource.Quantity]()
+)
+
+func planFor(t reflect.Type) *plan {
+	if known, ok := plans.Load(t); ok {
+		return known.(*plan)
+	}
+	planning.Lock()
+	defer planning.Unlock()
+	p := makePlan(t)
+	plans.Store(t, p)
+	return p
+}
+
+func makePlan(t reflect.Type) *plan {
+	if known := plansInWork[t]; known != nil {
+		return known
+	}
+	p := &plan{custom: reflect.PointerTo(t).Implements(unmarshaler)}
+	plansInWork[t] = p
+	switch kind := t.Kind(); {
+	case p.custom:
+	case kind == reflect.Struct:
+		p.fields = map[string]plannedField{}
+		p.addFields(t, nil)
+	case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Map:
+		p.element = makePlan(t.Elem())
+	}
+	return p
+}
+
+func (p *plan) addFields(t reflect.Type, prefix []int) {
+	for field := range t.Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		index := slices.Concat(prefix, field.Index)
+		switch {
+		case name == "" && field.Anonymous && field.Type.Kind() == reflect.Struct:
+			p.addFields(field.Type, index)
+		case name != "" && name != "-" && field.IsExported():
+			p.fields[name] = plannedField{index, makePlan(field.Type)}
+		}
+	}
+}
+
+type decoder struct{ faults []Fault }
+
+// decode reports whether it gave target a value.
+func (d *decoder) decode(n *yaml.Node, target reflect.Value, p *plan) bool {
+	switch kind := target.Kind(); {
+	case IsNull(n):
+		return true
+	case p.custom:
+		return d.decodeCustom(n, target)
+	case kind == reflect.Pointer:
+		value := reflect.New(target.Type().Elem())
+		ok := d.decode(n, value.Elem(), p.element)
+		if ok {
+			target.Set(value)
+		}
+		return ok
+	case kind == reflect.Struct:
+		return d.decodeStruct(n, target, p)
+	case kind == reflect.Map:
+		return d.decodeMap(n, target, p)
+	case kind == reflect.Slice:
+		return d.decodeSlice(n, target, p)
+	}
+	return d.decodeScalar(n, target)
+}
+
+func (d *decoder) mismatch(n *yaml.Node, wanted string) bool {
+	d.faults = append(d.faults, Mismatch(n, wanted))
+	return false
+}
+
+func (d *decoder) decodeCustom(n *yaml.Node, target reflect.Value) bool {
+	err := target.Addr().Interface().(json.Unmarshaler).UnmarshalJSON(AppendJSON(nil, n))
+	switch {
+	case err == nil:
+		return true
+	case target.Type() == quantityType:
+		d.faults = append(d.faults, Fault{Node: n, Message: "not a quantity", Help: "write a number and a suffix such as m, k, M, G, Ki, Mi or Gi: 250m, 512Mi"})
+	default:
+		d.faults = append(d.faults, Fault{Node: n, Message: strings.TrimPrefix(err.Error(), "json: ")})
+	}
+	return false
+}
+
+func (d *decoder) decodeStruct(n *yaml.Node, target reflect.Value, p *plan) bool {
+	if !IsMapping(n) {
+		return d.mismatch(n, WantMapping)
+	}
+	for i := 0; i < len(n.Content); i += 2 {
+		key, value := n.Content[i].Value, n.Content[i+1]
+		if field, ok := p.fields[key]; ok {
+			d.decode(value, target.FieldByIndex(field.index), field.plan)
+		} else {
+			d.faults = append(d.faults, UnknownField(n, key, value, slices.Collect(maps.Keys(p.fields))))
+		}
+	}
+	return true
+}
+
+func (d *decoder) decodeMap(n *yaml.Node, target reflect.Value, p *plan) bool {
+	if !IsMapping(n) {
+		return d.mismatch(n, WantMapping)
+	}
+	target.Set(reflect.MakeMapWithSize(target.Type(), len(n.Content)/2))
+	key, value := reflect.New(target.Type().Key()).Elem(), reflect.New(target.Type().Elem()).Elem()
+	for i := 0; i < len(n.Content); i += 2 {
+		key.SetString(n.Content[i].Value)
+		value.SetZero()
+		// An unreadable value still keeps its key, which other fields may need.
+		if d.decode(n.Content[i+1], value, p.element) || value.Kind() == reflect.Slice {
+			target.SetMapIndex(key, value)
+		}
+	}
+	return true
+}
+
+func (d *decoder) decodeSlice(n *yaml.Node, target reflect.Value, p *plan) bool {
+	if !IsList(n) && target.Type().Elem().Kind() == reflect.Uint8 {
+		if n.Tag != StringTag {
+			return d.mismatch(n, WantString)
+		}
+		data, err := base64.StdEncoding.DecodeString(n.Value)
+		if err != nil {
+			fault := Fault{Node: n, Message: "the value is not base64", Help: "encode it, with its = padding; a Secret takes plain text under stringData"}
+			if isPlaceholder(n) {
+				fault.Help = PlaceholderHelp
+			}
+			d.faults = append(d.faults, fault)
+			return false
+		}
+		target.SetBytes(data)
+		return true
+	}
+	if !IsList(n) {
+		return d.mismatch(n, WantList)
+	}
+	target.Set(reflect.MakeSlice(target.Type(), len(n.Content), len(n.Content)))
+	for i, item := range n.Content {
+		d.decode(item, target.Index(i), p.element)
+	}
+	return true
+}
+
+func (d *decoder) decodeScalar(n *yaml.Node, target reflect.Value) bool {
+	switch {
+	case target.Kind() == reflect.String:
+		target.SetString(Text(n))
+		return n.Tag == StringTag || d.mismatch(n, WantString) || n.Kind == yaml.ScalarNode
+	case target.Kind() == reflect.Bool:
+		value, meant := ParseBool(Text(n))
+		target.SetBool(value)
+		return n.Tag == BoolTag || d.mismatch(n, WantBool) || meant
+	case target.CanFloat():
+		value, ok := Float(n)
+		target.SetFloat(value)
+		return ok || d.mismatch(n, WantNumber)
+	}
+	value, ok := Int(n)
+	if !ok {
+		d.mismatch(n, WantInt)
+		var err error
+		if value, err = strconv.ParseInt(Text(n), 10, 32); err != nil {
+			return false
+		}
+	}
+	switch {
+	case target.CanInt() && !target.OverflowInt(value):
+		target.SetInt(value)
+	case target.CanUint() && value >= 0 && !target.OverflowUint(uint64(value)):
+		target.SetUint(uint64(value))
+	default:
+		d.faults = append(d.faults, Fault{Node: n, Message: fmt.Sprintf("the number does not fit in %d bits", target.Type().Bits())})
+		return false
+	}
+	return true
+}
+
+// Holds reports whether a Go value, of a type that Decode can fill, has anything where steps lead.
+func Holds[T any](value T, steps []Step) bool {
+	at := reflect.ValueOf(value)
+	p := planFor(at.Type())
+	for _, step := range steps {
+		if at.Kind() == reflect.Pointer {
+			at, p = at.Elem(), p.element
+		}
+		switch field, known := p.fields[step.Key()]; {
+		case !at.IsValid():
+			return false
+		case p.custom:
+			return true
+		case known:
+			at, p = at.FieldByIndex(field.index), field.plan
+		case at.Kind() == reflect.Map:
+			at, p = at.MapIndex(reflect.ValueOf(step.Key()).Convert(at.Type().Key())), p.element
+		case at.Kind() == reflect.Slice && step.Index < at.Len():
+			at, p = at.Index(step.Index), p.element
+		default:
+			return false
+		}
+	}
+	return at.IsValid() && (at.Kind() == reflect.Struct || !at.IsZero())
+}

@@ -1,0 +1,106 @@
+package yamlnode
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+)
+
+// NonBreakingSpace comes with text that is pasted from a web page, and SpaceMessage says so.
+const (
+	NonBreakingSpace = "\u00a0"
+	SpaceMessage     = "a non-breaking space (U+00A0) stands where YAML needs a space"
+)
+
+// Fault is a node that does not fit its type. It never quotes the value, which may be a secret.
+type Fault struct {
+	Node          *yaml.Node
+	Message, Help string
+	// Unknown marks a field that does not exist; Meant is the likely one.
+	Unknown bool
+	Meant   string
+	// OnlySlip is the one known field that the unknown one can be a misspelling of, if there is just one.
+	OnlySlip string
+	// Wanted is the type that the node should have, if that is the fault.
+	Wanted string
+}
+
+// The types that Mismatch can ask for.
+const (
+	WantString  = "a string"
+	WantInt     = "an integer"
+	WantNumber  = "a number"
+	WantBool    = "a boolean"
+	WantList    = "a list"
+	WantMapping = "a mapping"
+)
+
+// Describe names n's type.
+func Describe(n *yaml.Node) string {
+	switch {
+	case IsMapping(n):
+		return WantMapping
+	case IsList(n):
+		return WantList
+	case IsNull(n):
+		return "null"
+	case n.Tag == StringTag:
+		return WantString
+	case n.Tag == BoolTag:
+		return WantBool
+	}
+	return WantNumber
+}
+
+// PlaceholderHelp is the advice for a fault that a ${VAR} causes.
+const PlaceholderHelp = "if ${...} is filled in later, use --placeholders"
+
+func isPlaceholder(n *yaml.Node) bool {
+	return strings.HasPrefix(Text(n), "${") && strings.HasSuffix(Text(n), "}")
+}
+
+// Mismatch describes a node of another type than the wanted one, and the likely cure.
+func Mismatch(n *yaml.Node, wanted string) Fault {
+	fault := Fault{Node: n, Wanted: wanted, Message: fmt.Sprintf("expected %s, found %s", wanted, Describe(n))}
+	_, isBool := ParseBool(n.Value)
+	_, err := strconv.ParseFloat(n.Value, 64)
+	switch {
+	case strings.Contains(wanted, WantString) && n.Tag == BoolTag:
+		fault.Help = "quote the value: Kubernetes reads true, false, yes, no, on, off, y and n as booleans"
+	case wanted == WantString && Text(n) != "":
+		fault.Help = "quote the value: without quotes it is read as a number"
+	case n.Tag == StringTag && (wanted == WantBool && isBool || (wanted == WantInt || wanted == WantNumber) && err == nil):
+		fault.Help = "remove the quotes"
+	case wanted == WantInt && Describe(n) == WantNumber:
+		fault.Message = "expected an integer, found a fraction or a number out of range"
+	case isPlaceholder(n):
+		fault.Help = PlaceholderHelp
+	case wanted == WantList:
+		fault.Help = `start each item with "- "`
+	case wanted == WantMapping && IsList(n):
+		fault.Help = `write "key: value" lines without a dash`
+	case wanted == WantMapping && strings.Contains(Text(n), ":") && !strings.Contains(Text(n), NonBreakingSpace):
+		fault.Help = "a key needs a space after its colon"
+	}
+	return fault
+}
+
+// UnknownField describes a key of mapping that is none of the known ones.
+func UnknownField(mapping *yaml.Node, key string, value *yaml.Node, known []string) Fault {
+	fault := Fault{Node: value, Unknown: true, Message: fmt.Sprintf("unknown field %q", key)}
+	if strings.Contains(key, NonBreakingSpace) {
+		fault.Help = SpaceMessage + "; retype the spaces on this line"
+		return fault
+	}
+	fault.Meant = suggest.Nearest(key, slices.DeleteFunc(slices.Clone(known), func(name string) bool { return Get(mapping, name) != nil }))
+	fault.Help, fault.OnlySlip = suggest.Question(fault.Meant), suggest.OnlySlip(key, known)
+	if fault.Meant == "" {
+		fault.Help = suggest.DidYouMean(key, known)
+	}
+	return fault
+}

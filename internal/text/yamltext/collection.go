@@ -1,0 +1,234 @@
+package yamltext
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// reshaping is how the entries of a typed collection change.
+type reshaping struct {
+	removed map[int]bool
+	// added has the new entries that follow each typed one. Those under -1 come first.
+	added map[int][]entry
+}
+
+func (r *reshaping) remove(i int) {
+	if r.removed == nil {
+		r.removed = map[int]bool{}
+	}
+	r.removed[i] = true
+}
+
+func (r *reshaping) add(after int, e entry) {
+	if r.added == nil {
+		r.added = map[int][]entry{}
+	}
+	r.added[after] = append(r.added[after], e)
+}
+
+// updateCollection reports false, and edits nothing, if the collection is better written anew.
+func (w *writer) updateCollection(typed, wanted *yaml.Node, at place) bool {
+	if len(typed.Content) == 0 {
+		return len(wanted.Content) == 0
+	}
+	inside := place{parent: typed, inFlow: at.inFlow || typed.Style&yaml.FlowStyle != 0}
+	if inside.inFlow && yamlnode.IsMapping(typed) && !w.json {
+		defer func(outer layout) { w.layout = outer }(w.layout)
+		w.layout = w.within(w.textIndex, typed)
+	}
+	before, count := len(w.edits), len(typed.Content)
+	var changes reshaping
+	if yamlnode.IsMapping(typed) {
+		changes, count = w.matchKeys(typed, wanted, inside), count/2
+	} else {
+		changes = w.matchItems(typed, wanted, inside)
+	}
+	switch {
+	case changes.removed == nil && changes.added == nil:
+	case len(changes.removed) == count && (inside.inFlow || changes.added == nil), inside.inFlow && !w.isBracketed(typed):
+		w.edits = w.edits[:before]
+		yamlnode.Each(typed, func(n *yaml.Node) { delete(w.anchors, n) })
+		return false
+	case inside.inFlow:
+		w.reshapeFlow(w.spans(typed), changes)
+	default:
+		w.reshapeBlock(typed, changes)
+	}
+	return true
+}
+
+func (w *writer) matchKeys(typed, wanted *yaml.Node, inside place) (changes reshaping) {
+	if sameKeys(typed, wanted) {
+		for i := 0; i < len(typed.Content); i += 2 {
+			inside.key = typed.Content[i]
+			w.sync(typed.Content[i+1], wanted.Content[i+1], inside)
+		}
+		return changes
+	}
+	valueOf := yamlnode.Lookup(wanted)
+	own, inherited, lastMerge := map[string]int{}, map[string]*yaml.Node{}, -1
+	mayInherit := func(key string) bool {
+		_, isOwn := own[key] // a << would override a key above it
+		return valueOf(key) != nil && !isOwn
+	}
+	entries := entriesOf(typed)
+	winners, overridden := lastSetters(entries), map[string]int{}
+	for i, e := range entries {
+		inside.key = e.key
+		if isMerge(e.key) {
+			if w.keepMerge(e.value, inside, mayInherit, inherited) {
+				lastMerge = i
+			} else {
+				changes.remove(i)
+			}
+			continue
+		}
+		key := keyText(e.key)
+		value := valueOf(key)
+		switch {
+		case value == nil:
+			changes.remove(i)
+			continue
+		case winners[key] == i:
+			own[key] = i
+		default:
+			// Kubernetes reads only the last of two equal keys, so the first keeps its value.
+			overridden[key], value = i, expand(e.value, nil)
+		}
+		if e.key.Anchor != "" {
+			w.anchors[e.key] = expand(e.key, nil)
+		}
+		w.sync(e.value, value, inside)
+	}
+	previous := lastMerge
+	for _, e := range entriesOf(wanted) {
+		if i, ok := own[e.key.Value]; ok {
+			previous = i
+		} else if !yamlnode.Equal(inherited[e.key.Value], e.value) {
+			after := max(previous, lastMerge) // a key overrides a merged one only if it stands after <<
+			if i, ok := overridden[e.key.Value]; ok {
+				after = max(after, i)
+			}
+			changes.add(after, e)
+		}
+	}
+	return changes
+}
+
+// lastSetters has the entry that decides each key of a typed mapping. A << overrides the keys above it.
+func lastSetters(entries []entry) map[string]int {
+	setters := make(map[string]int, len(entries))
+	for i, e := range entries {
+		if !isMerge(e.key) {
+			setters[keyText(e.key)] = i
+			continue
+		}
+		for _, source := range mergeSources(e.value) {
+			for key := range yamlnode.Entries(expand(source, nil)) {
+				setters[key] = i
+			}
+		}
+	}
+	return setters
+}
+
+func sameKeys(typed, wanted *yaml.Node) bool {
+	same := len(typed.Content) == len(wanted.Content)
+	for i := 0; same && i < len(typed.Content); i += 2 {
+		key := typed.Content[i]
+		same = key.Tag == yamlnode.StringTag && key.Anchor == "" && key.Value == wanted.Content[i].Value
+	}
+	return same
+}
+
+// keepMerge reports whether a << entry can stay: its anchors must still be
+// there, and bring no key that is not wanted. It adds what they bring to inherited.
+func (w *writer) keepMerge(value *yaml.Node, at place, mayInherit func(key string) bool, inherited map[string]*yaml.Node) bool {
+	var sources []*yaml.Node
+	for _, source := range mergeSources(value) {
+		current := w.anchors[source.Alias]
+		if source.Kind != yaml.AliasNode {
+			current = expand(source, nil)
+		}
+		if !yamlnode.IsMapping(current) || slices.ContainsFunc(yamlnode.Keys(current), func(key string) bool { return !mayInherit(key) }) {
+			return false
+		}
+		sources = append(sources, current)
+	}
+	if yamlnode.IsList(value) {
+		w.sync(value, positioned(value, sources), at)
+	} else {
+		w.sync(value, sources[0], at)
+	}
+	for _, source := range slices.Backward(sources) {
+		for key, value := range yamlnode.Entries(source) {
+			inherited[key] = value
+		}
+	}
+	return true
+}
+
+// positioned makes a list whose items match those of typed one for one.
+func positioned(typed *yaml.Node, items []*yaml.Node) *yaml.Node {
+	list := yamlnode.NewList()
+	for i, item := range items {
+		twin := *item
+		twin.Line, twin.Column = typed.Content[i].Line, typed.Content[i].Column
+		list.Content = append(list.Content, &twin)
+	}
+	return list
+}
+
+// matchItems pairs items by the position that they were read from.
+func (w *writer) matchItems(typed, wanted *yaml.Node, inside place) (changes reshaping) {
+	samePlace := func(a, b *yaml.Node) bool { return a.Line == b.Line && a.Column == b.Column }
+	if slices.EqualFunc(typed.Content, wanted.Content, samePlace) {
+		for i, item := range typed.Content {
+			inside.index = i
+			w.sync(item, wanted.Content[i], inside)
+		}
+		return changes
+	}
+	indices := make(map[[2]int]int, len(typed.Content))
+	for i, item := range typed.Content {
+		indices[[2]int{item.Line, item.Column}] = i
+	}
+	origins, kept := make([]int, len(wanted.Content)), map[int]bool{}
+	for i, item := range wanted.Content {
+		origin, ok := indices[[2]int{item.Line, item.Column}]
+		origins[i] = -1
+		if ok && !kept[origin] {
+			origins[i], kept[origin] = origin, true
+		}
+	}
+	// The items that stay fill the slots of the text in their new order.
+	var slots []int
+	for i := range typed.Content {
+		if kept[i] {
+			slots = append(slots, i)
+		} else {
+			changes.remove(i)
+		}
+	}
+	spans, previous := w.spans(typed), -1
+	if !inside.inFlow {
+		spans = w.withComments(spans)
+	}
+	for i, item := range wanted.Content {
+		if origins[i] < 0 {
+			changes.add(previous, entry{value: item})
+			continue
+		}
+		previous, slots = slots[0], slots[1:]
+		before := len(w.edits)
+		inside.index = origins[i]
+		w.sync(typed.Content[origins[i]], item, inside)
+		if origins[i] != previous {
+			w.move(spans[origins[i]], spans[previous], before)
+		}
+	}
+	return changes
+}

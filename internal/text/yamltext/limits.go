@@ -1,0 +1,127 @@
+package yamltext
+
+import (
+	"bytes"
+	"encoding/json"
+	"iter"
+	"regexp"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+const (
+	overSize    = "the object is over the limit of 16 MiB"
+	overAlias   = "with its aliases expanded, the object is over the limit of 16 MiB"
+	overAliases = "with the aliases of all documents expanded, the input is over the limit of 256 MiB"
+	overDepth   = "the nesting is over the limit of 500 levels"
+)
+
+var firstListItem = regexp.MustCompile(`^items:\s*(?:#.*\s*)*\n( *-)\s`)
+
+// longestItem measures the largest object of a document before a parser, which
+// needs 17 times the memory, sees it. Only a List has more than one.
+func longestItem(text []byte) int {
+	longest := 0
+	if text[skipSpace(text, 0)%len(text)] == '{' {
+		var list struct{ Items []byteCount }
+		if json.Unmarshal(text, &list) != nil || len(list.Items) == 0 {
+			return len(text)
+		}
+		for _, size := range list.Items {
+			longest = max(longest, int(size))
+		}
+		return longest
+	}
+	key := 0
+	if !bytes.HasPrefix(text, []byte("items:")) {
+		key = bytes.Index(text, []byte("\nitems:")) + 1
+	}
+	match := firstListItem.FindSubmatch(text[key:min(len(text), key+1<<16)])
+	if match == nil {
+		return len(text)
+	}
+	for item := range bytes.SplitSeq(text, append([]byte("\n"), match[1]...)) {
+		longest = max(longest, len(item))
+	}
+	return longest
+}
+
+type byteCount int
+
+func (c *byteCount) UnmarshalJSON(data []byte) error {
+	*c = byteCount(len(data))
+	return nil
+}
+
+// RefuseIfOversize drops the tree if one of its objects is over the limit with its aliases expanded.
+// The count of the text's bytes and that of the aliases each let such an object pass.
+func (t *Tree) RefuseIfOversize(objects iter.Seq[*yaml.Node]) {
+	if !t.HasAliases() && len(t.Document.Body()) <= MaxObject {
+		return
+	}
+	for object := range objects {
+		size := 0
+		yamlnode.Each(object, func(n *yaml.Node) { size += len(n.Value) + 1 })
+		if size > MaxObject {
+			t.failAt(OverLimit, object, overAlias, "")
+			t.Root = nil
+			return
+		}
+	}
+}
+
+// mostRepeated is how many bytes the aliases of one source, or of those that share the limit, may repeat. Each of many documents may be just within its own limit.
+const mostRepeated = 256 << 20
+
+// multiplies reports whether a document's aliases repeat far more than anyone types them for.
+func (d *Document) multiplies(aliased int) bool { return aliased > 100*len(d.Body()) }
+
+// Multiplied is how many bytes aliases repeat in the documents that they multiply. It expands none, and stops counting over 256 MiB.
+func (s *Source) Multiplied() (size int) {
+	hasAliases := func(text []byte) bool { return bytes.ContainsRune(text, '&') && bytes.ContainsRune(text, '*') }
+	if !hasAliases(s.Text) {
+		return 0
+	}
+	for _, document := range s.Documents() {
+		if size > mostRepeated || !hasAliases(document.Body()) {
+			continue
+		}
+		if tree := document.parseAsTyped(nil); tree.typed != nil {
+			if measured := tree.inspect(); !measured.failed && document.multiplies(measured.aliased) {
+				size += measured.aliased
+			}
+		}
+	}
+	return size
+}
+
+// ShareAliasLimit holds the aliases of some sources to one limit. It must be called before any of them is parsed.
+func ShareAliasLimit(sources []*Source) {
+	together := sync.OnceValue(func() (size int) {
+		for _, s := range sources {
+			if size <= mostRepeated {
+				size += s.Multiplied()
+			}
+		}
+		return size
+	})
+	for _, s := range sources {
+		s.multipliedTogether = together
+	}
+}
+
+func (s *Source) multipliesTooMuch() bool {
+	measuring.Lock()
+	if s.multipliedTogether == nil {
+		ShareAliasLimit([]*Source{s})
+	}
+	together := s.multipliedTogether
+	measuring.Unlock()
+	return together() > mostRepeated
+}
+
+// measuring guards Source.multipliedTogether. A Source has no lock of its own, since it may be copied.
+var measuring sync.Mutex

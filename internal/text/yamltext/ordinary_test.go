@@ -1,0 +1,117 @@
+package yamltext
+
+import (
+	"errors"
+	"math/rand/v2"
+	"reflect"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+var ordinarySeeds = []string{
+	"# head\napiVersion: v1\nmetadata:\n  name: a b # note\n\n  labels: {a: b, 'c': \"d\\n\"}\nempty:\nlast:   # none\n",
+	"a:\n- b: 1\n  c: [x, -1, 1.5, true, False, Null, NULL, tRUE, ~, 'it''s', [], {}]\n- - d\n  - http://e:80/#f\n-\n  g: h\ni:\n    - 2001-01-01\n",
+	"a: |\n  one\n\n    two\n   \n\n # comment\nb: |- # note\n   three\nc:\n- |\n  four\n",
+	"{\n  \"a\": [1, {\"b\":null}],\n  \"c\": \"d\",\n}\n",
+	"  a:\n    b\n  \"c d\": --e=f\n",
+}
+
+// compareWithLibrary wants ordinary text to give the library's nodes, and reports whether it was ordinary.
+func compareWithLibrary(t *testing.T, text []byte) bool {
+	ours := parseOrdinary(text, nil)
+	if ours == nil {
+		return false
+	}
+	library := &Tree{Document: &Document{Source: &Source{Text: text}, end: len(text)}, index: func() *textIndex { return newTextIndex(text) }}
+	if library.parseAlone(text); !reflect.DeepEqual(outline(ours), outline(library.typed)) {
+		t.Fatalf("%q gives\n%v\nand with the library\n%v %v", text, outline(ours), outline(library.typed), library.Flaws)
+	}
+	return true
+}
+
+// outline lists a tree's nodes with what the package uses of them.
+func outline(root *yaml.Node) (nodes []yaml.Node) {
+	if root != nil {
+		yamlnode.Each(root, func(n *yaml.Node) {
+			nodes = append(nodes, yaml.Node{Kind: n.Kind, Style: n.Style, Tag: n.Tag, Value: n.Value, Line: n.Line, Column: n.Column, Content: make([]*yaml.Node, len(n.Content))})
+		})
+	}
+	return nodes
+}
+
+func FuzzOrdinary(f *testing.F) {
+	for _, seed := range append(ordinarySeeds, readerSeeds...) {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) { compareWithLibrary(t, text) })
+}
+
+var slips = []string{
+	"", " ", "  ", "\n", "\n ", "\n  ", "- ", "-", ": ", ":", " #", "#", "'", `"`, `\`, ",", "[", "]", "{", "}", "|", "|-\n", "?", "a", "a: ", "1", ".", "&", "<<",
+}
+
+func TestOrdinaryTextReadsAsInTheLibrary(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, seed := range ordinarySeeds {
+		if !compareWithLibrary(t, []byte(seed)) {
+			t.Errorf("%q is left to the library", seed)
+		}
+		for range 10_000 {
+			text := seed
+			for range 1 + random.IntN(4) {
+				from := random.IntN(len(text))
+				text = text[:from] + slips[random.IntN(len(slips))] + text[min(from+random.IntN(4), len(text)-1):]
+			}
+			compareWithLibrary(t, []byte(text))
+		}
+	}
+}
+
+// This notices when a release of the library no longer has the private fields that give a fault's column.
+func TestSyntaxFaultsHaveTheirColumn(t *testing.T) {
+	for text, want := range map[string][2]int{
+		"a:\n  b: c\n  d: e: f\n": {3, 7},
+		"a:\n  b: [c, *d]\n":      {2, 10},
+		"a:\n  b: 'c\n\nd: e\n":   {2, 6},
+		"a:\n  b: c\x01\n":        {2, 7},
+	} {
+		span := NewText("in.yaml", []byte(text)).Documents()[0].Parse().Flaws[0].Span
+		if got := [2]int{span.Line, span.Column}; got != want {
+			t.Errorf("%q fails at %v, want %v", text, got, want)
+		}
+	}
+}
+
+func TestSyntaxFaultsKeepTheirLineIfTheLibraryChanges(t *testing.T) {
+	tree := NewText("in.yaml", []byte("a: b\nc: d\n")).Documents()[0].Parse()
+	for _, state := range []any{nil, &struct{ parser *struct{} }{}, &struct{ parser struct{ parser string } }{}} {
+		if offset := tree.errorOffset(errors.New("yaml: line 2: odd"), "odd", reflect.ValueOf(state)); offset != len("a: b\n") {
+			t.Errorf("with the state %#v, the fault is at byte %d", state, offset)
+		}
+	}
+}
+
+func TestAliasesOfAllDocumentsCountTogether(t *testing.T) {
+	document := "---\na: &a " + strings.Repeat("x", 10_000) + "\nb: &b [" + strings.Repeat("*a, ", 30) + "]\nc: [" + strings.Repeat("*b, ", 30) + "]\n"
+	for copies, refused := range map[int]bool{3: false, 30: true} {
+		tree := NewText("in.yaml", []byte(strings.Repeat(document, copies))).Documents()[0].Parse()
+		if refused != (len(tree.Flaws) == 1 && strings.Contains(tree.Flaws[0].Message, "256 MiB")) {
+			t.Errorf("%d documents: the first has the flaws %v", copies, tree.Flaws)
+		}
+	}
+}
+
+func TestPeekLeavesNothingInItsNodes(t *testing.T) {
+	for _, text := range []string{"a: [1, 2, {b: 'c'}]\nd: |\n  e\n", "a: b\n", "a: &x b\nc: *x\n", "a:\n- b\n- c: d\n"} {
+		document := (&Source{Text: []byte(text)}).Documents()[0]
+		document.Peek(func(tree *Tree) {
+			if !reflect.DeepEqual(tree.Root, document.Parse().Root) {
+				t.Errorf("a peek reads %q otherwise than Parse", text)
+			}
+		})
+	}
+}

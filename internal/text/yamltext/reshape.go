@@ -1,0 +1,195 @@
+package yamltext
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// move puts an item's text, with the edits from firstEdit on, in another's place.
+func (w *writer) move(item, slot stretch, firstEdit int) {
+	text := applyEdits(w.text, item.from, item.to, w.edits[firstEdit:])
+	w.edits = append(w.edits[:firstEdit], edit{slot.from, slot.to, string(text)})
+}
+
+// withComments widens the spans of a block collection by the comments that
+// belong to each entry: those directly above it, and those indented below it.
+func (w *writer) withComments(spans []stretch) []stretch {
+	wide, previous := make([]stretch, len(spans)), 0
+	for i, s := range spans {
+		wide[i] = stretch{w.commentsAbove(s.from, previous), w.commentsBelow(s)}
+		previous = wide[i].to
+	}
+	return wide
+}
+
+func (w *writer) commentsAbove(from, limit int) int {
+	indent, ownLine := w.indentation(from)
+	for ownLine && w.lineStart(from) > limit {
+		above := w.lineStart(w.lineStart(from) - 1)
+		if above < limit || !bytes.HasPrefix(w.text[above:], []byte(indent+"#")) {
+			break
+		}
+		from = above + len(indent)
+	}
+	return from
+}
+
+func (w *writer) commentsBelow(s stretch) int {
+	end, width := lineEnd(w.text, s.to), len(w.column(s.from))
+	for {
+		next := skipSpace(w.text, end)
+		if next == len(w.text) || w.text[next] != '#' || next-w.lineStart(next) <= width {
+			if w.guarded {
+				return max(end, w.breakBefore(next))
+			}
+			return end
+		}
+		end = lineEnd(w.text, next)
+	}
+}
+
+// breakBefore is the end of the line above offset.
+func (w *writer) breakBefore(offset int) int {
+	above := bytes.TrimSuffix(w.text[:w.lineStart(offset)], []byte("\n"))
+	return len(bytes.TrimSuffix(above, []byte("\r")))
+}
+
+func (w *writer) reshapeBlock(typed *yaml.Node, changes reshaping) {
+	spans := w.spans(typed)
+	wide, indent, l := w.withComments(spans), w.column(spans[0].from), w.layout
+	if yamlnode.IsList(typed) {
+		dash := spans[0].from + 1
+		if first := w.offset(typed.Content[0]); first > dash && first < lineEnd(w.text, dash) && skipSpace(w.text, dash) == first {
+			l.gap = strings.Repeat(" ", first-dash)
+		}
+	}
+	added := func(after int) string {
+		var texts []string
+		for _, e := range changes.added[after] {
+			texts = append(texts, l.blockEntry(e.key, e.value, indent))
+		}
+		return strings.Join(texts, w.eol+indent)
+	}
+	front := added(-1)
+	if front != "" && !changes.removed[0] {
+		w.edit(wide[0].from, wide[0].from, front+w.eol+indent)
+	}
+	// An entry that shares its line with a dash leaves its place to the next.
+	_, ownLine := w.indentation(spans[0].from)
+	movesUp := front == "" && (!ownLine || w.lineStart(spans[0].from) == 0)
+	for i, s := range spans {
+		switch end := wide[i].to; {
+		case !changes.removed[i]:
+			movesUp = false
+			if changes.added[i] != nil {
+				w.edit(end, end, w.eol+indent+added(i))
+			}
+		case i == 0 && front != "":
+			w.edit(s.from, end, front)
+		case movesUp:
+			w.edit(s.from, skipSpace(w.text, end), "")
+		default:
+			w.edit(w.breakBefore(s.from), end, "")
+		}
+	}
+}
+
+// flowSpan is an entry within brackets.
+type flowSpan struct {
+	stretch
+	// comma is the stretch of the comma that follows. It is empty, at the entry's end, if none does.
+	comma stretch
+	// alone says that nothing but the comma and a comment shares the entry's lines.
+	alone bool
+}
+
+func (w *writer) flowSpanOf(s stretch) flowSpan {
+	f := flowSpan{stretch: s, comma: stretch{s.to, s.to}}
+	if at := w.skipBlank(s.to); at < len(w.text) && w.text[at] == ',' {
+		f.comma = stretch{at, at + 1}
+	}
+	_, ownLine := w.indentation(s.from)
+	f.alone = ownLine && w.lineStart(f.comma.to) == w.lineStart(s.to) && w.endsLine(f.comma.to)
+	return f
+}
+
+// endsLine reports whether at most a comment follows. It does not look for the end of the line, which in JSON may be far.
+func (w *writer) endsLine(offset int) bool {
+	rest := bytes.TrimLeft(w.text[offset:], " \t")
+	return len(rest) == 0 || rest[0] == '#' || isSpace(rest[0])
+}
+
+func (w *writer) reshapeFlow(spans []stretch, changes reshaping) {
+	var kept []int
+	for i := range spans {
+		if !changes.removed[i] {
+			kept = append(kept, i)
+		}
+	}
+	final := w.flowSpanOf(spans[len(spans)-1])
+	indent, ownLine := w.indentation(final.from)
+	comma := w.comma
+	if ownLine {
+		comma = "," + w.eol + indent
+	}
+	added := func(after int) string {
+		var texts []string
+		for _, e := range changes.added[after] {
+			texts = append(texts, w.flowEntry(e, indent, ownLine))
+		}
+		return strings.Join(texts, comma)
+	}
+	if changes.added[-1] != nil {
+		w.edit(spans[kept[0]].from, spans[kept[0]].from, added(-1)+comma)
+	}
+	last := slices.Max(kept)
+	for i, s := range spans {
+		f := w.flowSpanOf(s)
+		if changes.removed[i] {
+			w.removeFromFlow(f, i > last)
+			continue
+		}
+		// The last entry that stays ends as the last one did.
+		endsInComma := i < last || final.comma.from < final.comma.to
+		if changes.added[i] != nil && f.alone && w.trailingComment(f.comma.to) != "" {
+			text := w.eol + w.column(f.from) + added(i)
+			if endsInComma {
+				text += ","
+			}
+			w.edit(f.comma.from, f.comma.to, ",")
+			w.edit(lineEnd(w.text, f.to), lineEnd(w.text, f.to), text)
+			continue
+		}
+		if changes.added[i] != nil {
+			if w.text[f.to-1] == ':' {
+				w.edit(f.to, f.to, " ") // or the comma would join the key of an empty value
+			}
+			w.edit(f.to, f.to, comma+added(i))
+		}
+		if !endsInComma {
+			w.edit(f.comma.from, f.comma.to, "")
+		}
+	}
+}
+
+// removeFromFlow takes an entry out with its comma and the space on one side of it.
+func (w *writer) removeFromFlow(f flowSpan, atEnd bool) {
+	from, to := f.from, f.comma.to
+	_, ownLine := w.indentation(from)
+	switch {
+	case f.alone:
+		from, to = w.breakBefore(from), lineEnd(w.text, to)
+	case !atEnd && !w.endsLine(to):
+		to = skipSpace(w.text, to)
+	case !ownLine:
+		from = len(bytes.TrimRight(w.text[:from], " \t"))
+	case atEnd && !bytes.Contains(w.text[w.lineStart(w.breakBefore(from)):from], []byte("#")):
+		from = w.breakBefore(from)
+	}
+	w.edit(from, to, "")
+}

@@ -1,0 +1,94 @@
+package yamltext
+
+import (
+	"encoding/base64"
+	"regexp"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+const (
+	binaryTag = "!!binary"
+	mergeTag  = "!!merge"
+)
+
+// tagOf is the type that Kubernetes gives a parsed scalar. It reads YAML 1.1,
+// where the parser reads 1.2, and JSON has no dates or custom tags.
+func tagOf(n *yaml.Node) string {
+	switch n.Tag {
+	case yamlnode.StringTag:
+		if _, ok := yamlnode.ParseBool(n.Value); ok && n.Style == 0 {
+			return yamlnode.BoolTag
+		}
+	case yamlnode.BoolTag, yamlnode.IntTag, yamlnode.FloatTag, yamlnode.NullTag, binaryTag:
+		return n.Tag
+	}
+	return yamlnode.StringTag
+}
+
+// scalarOf is a parsed scalar as Kubernetes reads it.
+func scalarOf(n *yaml.Node) yaml.Node {
+	read := yaml.Node{Kind: yaml.ScalarNode, Tag: tagOf(n), Value: n.Value, Style: n.Style &^ yaml.TaggedStyle, Line: n.Line, Column: n.Column}
+	if read.Tag == binaryTag {
+		data, _ := base64.StdEncoding.DecodeString(n.Value) // the function unreadable has already refused bad input
+		read.Tag, read.Value = yamlnode.StringTag, string(data)
+	}
+	return read
+}
+
+// unreadable says why Kubernetes cannot turn the scalar into JSON, if it cannot.
+func unreadable(n *yaml.Node) string {
+	var ok bool
+	switch n.Tag {
+	case yamlnode.IntTag, yamlnode.FloatTag:
+		_, ok = yamlnode.Float(n)
+	case yamlnode.BoolTag:
+		_, ok = yamlnode.ParseBool(n.Value)
+	case binaryTag:
+		_, err := base64.StdEncoding.DecodeString(n.Value)
+		ok = err == nil
+	default:
+		return ""
+	}
+	switch {
+	case ok:
+		return ""
+	case n.Style&yaml.TaggedStyle != 0:
+		return "the value does not fit its tag " + n.Tag
+	}
+	return "YAML reads this as infinity or not-a-number, which JSON cannot hold"
+}
+
+// keyText is the string that a parsed key becomes in JSON.
+func keyText(key *yaml.Node) string {
+	if key.Kind == yaml.AliasNode {
+		key = key.Alias
+	}
+	read := scalarOf(key)
+	switch read.Tag {
+	case yamlnode.StringTag:
+		return read.Value
+	case yamlnode.FloatTag:
+		value, _ := yamlnode.Float(&read)
+		return strconv.FormatFloat(value, 'g', -1, 32)
+	}
+	return string(yamlnode.AppendJSON(nil, &read))
+}
+
+var numberOrDate = regexp.MustCompile(`^(?:` +
+	`[-+]?[_]*(?:0[xX][0-9a-fA-F_]+|0[oObB][-+]?[0-9_]+|\.(?i:inf|nan))|` +
+	`[-+]?[0-9_]*(?:[0-9](?::[0-5]?[0-9])*(?:\.[0-9_]*)?|\.[0-9_]+)_*(?:[eE][-+_]*[0-9_]+)?|` +
+	`[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}(?:(?:[Tt]| +)[0-9]{1,2}:[0-9].*)?)$`)
+
+// retypable reports whether a YAML 1.1 or 1.2 reader could take the unquoted text for another type.
+func retypable(text string) bool {
+	switch text {
+	case "", "~", "null", "Null", "NULL", "=", "<<":
+		return true
+	}
+	_, isBool := yamlnode.ParseBool(text)
+	return isBool || !isLetter(text[0]) && numberOrDate.MatchString(text)
+}

@@ -1,0 +1,65 @@
+package yamltext
+
+import (
+	"regexp"
+	"slices"
+)
+
+// Word is a short scalar as it was typed. It is found without parsing, so it may stand in a template or in a | block.
+type Word struct {
+	// Text is without any quotes. From and To are its offsets in the source's text.
+	Text     string
+	From, To int
+	Quoted   bool
+}
+
+var (
+	// A word has no escapes, anchor or tag, and nothing follows it that could continue it.
+	wholeWord = regexp.MustCompile(`^(?:"([\w.+/ -]+)"|'([\w.+/ -]+)'|([\w.+/-]+))(?:[ \t]*(?:$|[\r\n,:\]}])|[ \t]+#)`)
+	afterKey  = regexp.MustCompile(`^[ \t]*:(?:\s|#.*\n)*`)
+)
+
+// Word is the key or the list item that the span starts with. It reports false for anything but a simple word.
+func (s Span) Word() (Word, bool) { return s.wordAt(s.From) }
+
+// Value is Word for the value of the span's key. A list item is its own value.
+func (s Span) Value() (Word, bool) {
+	if colon := afterKey.Find(s.Document.Body()[s.To:]); colon != nil {
+		return s.wordAt(s.To + len(colon))
+	}
+	return s.Word()
+}
+
+func (s Span) wordAt(at int) (Word, bool) {
+	text := s.Document.Body()[at:]
+	match := wholeWord.FindSubmatchIndex(text)
+	for group := 2; group < len(match); group += 2 {
+		if from, to := match[group], match[group+1]; from >= 0 {
+			start := s.Document.Offset() + at
+			return Word{Text: string(text[from:to]), From: start + from, To: start + to, Quoted: from > 0}, true
+		}
+	}
+	return Word{}, false
+}
+
+// Splice replaces the bytes between two offsets of a source's text, within the body of one document.
+type Splice struct {
+	From, To int
+	Text     string
+}
+
+// Spliced gives a piece for each of the source's documents, with only those bytes changed.
+func (s *Source) Spliced(splices []Splice) (pieces []Piece) {
+	splices = slices.SortedFunc(slices.Values(splices), func(a, b Splice) int { return a.From - b.From })
+	for _, document := range s.Documents() {
+		piece := Piece{Document: document, Body: document.Body()}
+		for ; len(splices) > 0 && splices[0].To <= document.end; splices = splices[1:] {
+			piece.edits = append(piece.edits, edit{splices[0].From - document.body, splices[0].To - document.body, splices[0].Text})
+		}
+		if piece.edits != nil {
+			piece.Body = applyEdits(piece.Body, 0, len(piece.Body), piece.edits)
+		}
+		pieces = append(pieces, piece)
+	}
+	return pieces
+}
