@@ -14,7 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
 
-	"github.com/slipway-krm/slipway/internal/apidata"
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/kube/apidata"
 	"github.com/slipway-krm/slipway/schemas"
 )
 
@@ -37,8 +38,9 @@ type Kind struct {
 	// Deprecation is the server's warning about this version, if it has one.
 	Deprecation string
 
-	schema func() Schema
-	custom func() (*apiextensionsv1.CustomResourceDefinitionVersion, error)
+	project string
+	schema  func() Schema
+	custom  func() (*apiextensionsv1.CustomResourceDefinitionVersion, error)
 }
 
 // Schema is the kind's structure. A nil Kind has the zero Schema.
@@ -70,6 +72,10 @@ type Catalog struct {
 	// schemaFiles has the paths of JSON Schemas by their file name, and fromFiles those in use.
 	schemaFiles map[string][]string
 	fromFiles   *sync.Map
+	// files is where Load reads. It is nil until then.
+	files files.Files
+	// projects has the embedded custom kinds. It is nil unless UseProjects was called.
+	projects func() *Catalog
 }
 
 // NewCatalog has the built-in kinds of a release such as "1.34". Empty means the latest.
@@ -149,7 +155,9 @@ func (c *Catalog) custom(kind Kind, load func() (*apiextensionsv1.CustomResource
 
 // Clone returns a catalog that can be added to without changing this one.
 func (c *Catalog) Clone() *Catalog {
-	return &Catalog{release: c.release, versions: maps.Clone(c.versions), schemaFiles: maps.Clone(c.schemaFiles), fromFiles: &sync.Map{}}
+	clone := *c
+	clone.versions, clone.schemaFiles, clone.fromFiles = maps.Clone(c.versions), maps.Clone(c.schemaFiles), &sync.Map{}
+	return &clone
 }
 
 // Release is the Kubernetes release that the built-in kinds are of.
@@ -157,12 +165,22 @@ func (c *Catalog) Release() schemas.Release { return c.release }
 
 // Lookup returns a served version of a kind, or nil.
 func (c *Catalog) Lookup(kind schema.GroupVersionKind) *Kind {
-	for _, served := range c.versions[kind.GroupKind()] {
-		if served.Version == kind.Version {
+	if served := inVersion(c.versions[kind.GroupKind()], kind.Version); served != nil {
+		return served
+	}
+	if given := c.fromSchemaFile(kind); given != nil {
+		return given
+	}
+	return inVersion(c.ProjectVersions(kind.GroupKind()), kind.Version)
+}
+
+func inVersion(versions []*Kind, name string) *Kind {
+	for _, served := range versions {
+		if served.Version == name {
 			return served
 		}
 	}
-	return c.fromSchemaFile(kind)
+	return nil
 }
 
 // Versions lists a kind's served versions, the preferred one first.
@@ -183,6 +201,9 @@ func (c *Catalog) Kinds() []*Kind {
 // Scope is that of a kind in any version, including those of other releases.
 func (c *Catalog) Scope(kind schema.GroupKind) Scope {
 	if versions := c.versions[kind]; len(versions) > 0 {
+		return versions[0].Scope
+	}
+	if versions := c.ProjectVersions(kind); len(versions) > 0 {
 		return versions[0].Scope
 	}
 	for _, resource := range schemas.Resources() {

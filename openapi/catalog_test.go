@@ -9,7 +9,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/slipway-krm/slipway/internal/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 func crd(group, kind, scope string) string {
@@ -33,7 +34,7 @@ func catalogWith(t *testing.T, release, crds string) *Catalog {
 	if err != nil {
 		t.Fatal(err)
 	}
-	catalog.AddFrom(manifest.NewBatch(&manifest.Source{Text: []byte(crds)}))
+	catalog.AddCRDs(manifest.NewBatch(&yamltext.Source{Text: []byte(crds)}).CRDs()...)
 	return catalog
 }
 
@@ -126,7 +127,7 @@ func TestSchemaWalk(t *testing.T) {
 func TestCloneLeavesTheOriginal(t *testing.T) {
 	original, widget := catalogWith(t, "", ""), schema.GroupKind{Group: "example.com", Kind: "Widget"}
 	clone := original.Clone()
-	clone.AddFrom(manifest.NewBatch(&manifest.Source{Text: []byte(crd(widget.Group, widget.Kind, "Cluster"))}))
+	clone.AddCRDs(manifest.NewBatch(&yamltext.Source{Text: []byte(crd(widget.Group, widget.Kind, "Cluster"))}).CRDs()...)
 	if original.Defines(widget) || !clone.Defines(widget) {
 		t.Errorf("the original has the kind: %v; the clone: %v", original.Defines(widget), clone.Defines(widget))
 	}

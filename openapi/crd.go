@@ -8,38 +8,35 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/slipway-krm/slipway/internal/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-var crdKind = schema.GroupKind{Group: apiextensionsv1.GroupName, Kind: "CustomResourceDefinition"}
-
-// AddFrom adds the CRDs of a batch, and says how many there were. A later CRD
-// replaces an earlier one. It serves the pipeline; its parameter is internal.
-func (c *Catalog) AddFrom(batch *manifest.Batch) int {
-	crds := batch.Find(crdKind)
+// AddCRDs adds CustomResourceDefinitions, and says how many there were. A later one replaces an earlier one.
+func (c *Catalog) AddCRDs(crds ...*yaml.Node) int {
 	for _, crd := range crds {
-		c.addCRD(crd.Get("spec"))
+		c.addCRD(yamlnode.Get(crd, "spec"))
 	}
 	return len(crds)
 }
 
 func (c *Catalog) addCRD(spec *yaml.Node) {
 	var names apiextensionsv1.CustomResourceDefinitionNames
-	manifest.Decode(manifest.Get(spec, "names"), &names) // the CRD's own faults are reported where it is linted
+	yamlnode.Decode(yamlnode.Get(spec, "names"), &names) // the CRD's own faults are reported where it is linted
 	kind := Kind{Plural: names.Plural, Singular: names.Singular, ShortNames: names.ShortNames, Categories: names.Categories}
-	kind.Group, kind.Kind = manifest.TextAt(spec, "group"), names.Kind
-	kind.Scope = scopeOf(manifest.TextAt(spec, "scope") != string(apiextensionsv1.ClusterScoped))
+	kind.Group, kind.Kind = yamlnode.TextAt(spec, "group"), names.Kind
+	kind.Scope = scopeOf(yamlnode.TextAt(spec, "scope") != string(apiextensionsv1.ClusterScoped))
 	if earlier := c.versions[kind.GroupKind()]; kind.Group == "" || kind.Kind == "" || len(earlier) > 0 && earlier[0].BuiltIn() {
 		return
 	}
 	c.versions[kind.GroupKind()] = []*Kind{}
-	for _, version := range manifest.Items(manifest.Get(spec, "versions")) {
-		if !manifest.IsTrue(manifest.Get(version, "served")) {
+	for _, version := range yamlnode.Items(yamlnode.Get(spec, "versions")) {
+		if !yamlnode.IsTrue(yamlnode.Get(version, "served")) {
 			continue
 		}
-		kind.Version, kind.Deprecation = manifest.TextAt(version, "name"), ""
-		if manifest.IsTrue(manifest.Get(version, "deprecated")) {
-			if kind.Deprecation = manifest.TextAt(version, "deprecationWarning"); kind.Deprecation == "" {
+		kind.Version, kind.Deprecation = yamlnode.TextAt(version, "name"), ""
+		if yamlnode.IsTrue(yamlnode.Get(version, "deprecated")) {
+			kind.Deprecation = yamlnode.TextAt(version, "deprecationWarning")
+			if kind.Deprecation == "" {
 				kind.Deprecation = fmt.Sprintf("%s %s is deprecated", kind.GroupVersion(), kind.Kind)
 			}
 		}
@@ -49,7 +46,7 @@ func (c *Catalog) addCRD(spec *yaml.Node) {
 
 func decodeVersion(n *yaml.Node) (*apiextensionsv1.CustomResourceDefinitionVersion, error) {
 	version := &apiextensionsv1.CustomResourceDefinitionVersion{}
-	for _, fault := range manifest.Decode(n, version) {
+	for _, fault := range yamlnode.Decode(n, version) {
 		if !fault.Unknown {
 			return nil, fmt.Errorf("its CRD is malformed: %s", fault.Message)
 		}

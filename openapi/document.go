@@ -1,49 +1,76 @@
 package openapi
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"path"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/go-openapi/spec"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// openAPIDocument has the parts of versions 2 and 3 that describe kinds.
-type openAPIDocument struct {
+const kindExtension = "x-kubernetes-group-version-kind"
+
+// document is the outline of an OpenAPI v2 or v3 document, or of a JSON Schema
+// with definitions. A cluster's has thousands of schemas and a run meets few, so
+// each stays text until decodeSchema is asked for it.
+type document struct {
 	Swagger, OpenAPI string
+	Paths            map[string]struct{ Post, Put spec.VendorExtensible }
 	Definitions      map[string]json.RawMessage
+	Defs             map[string]json.RawMessage `json:"$defs"`
 	Components       struct{ Schemas map[string]json.RawMessage }
-	Paths            map[string]struct{ Post, Put operation }
 }
 
-type operation struct {
-	Kind schema.GroupVersionKind `json:"x-kubernetes-group-version-kind"`
+// asOpenAPI is nil unless the JSON is an OpenAPI document that describes kinds.
+func asOpenAPI(text []byte) *document {
+	var d document
+	if !bytes.Contains(text, []byte(`"`+kindExtension+`"`)) || json.Unmarshal(text, &d) != nil {
+		return nil
+	}
+	if d.Swagger == "" && d.OpenAPI == "" {
+		return nil
+	}
+	return &d
 }
 
-func (d *openAPIDocument) isOpenAPI() bool { return d.Swagger != "" || d.OpenAPI != "" }
-
-func (d *openAPIDocument) schemas() map[string]json.RawMessage {
-	if d.Definitions != nil {
+func (d *document) schemas() map[string]json.RawMessage {
+	switch {
+	case d.Defs != nil:
+		return d.Defs
+	case d.Definitions != nil:
 		return d.Definitions
 	}
 	return d.Components.Schemas
 }
 
-func (c *Catalog) addOpenAPI(document *openAPIDocument, file string) (added int) {
-	collections, withStatus := map[schema.GroupVersionKind]string{}, map[schema.GroupVersionKind]bool{}
-	for route, operations := range document.Paths {
+// routes gives the path at which each kind is created, and the kinds that have a status subresource.
+func (d *document) routes() (collections map[schema.GroupVersionKind]string, withStatus map[schema.GroupVersionKind]bool) {
+	collections, withStatus = map[schema.GroupVersionKind]string{}, map[schema.GroupVersionKind]bool{}
+	for route, operations := range d.Paths {
 		if !strings.Contains(route, "{name}") {
-			collections[operations.Post.Kind] = max(collections[operations.Post.Kind], route)
+			kind := kindOfOperation(operations.Post)
+			collections[kind] = max(collections[kind], route)
 		} else if strings.HasSuffix(route, "/status") {
-			withStatus[operations.Put.Kind] = true
+			withStatus[kindOfOperation(operations.Put)] = true
 		}
 	}
-	definitions := document.schemas()
+	return collections, withStatus
+}
+
+func kindOfOperation(operation spec.VendorExtensible) (kind schema.GroupVersionKind) {
+	_ = recode(operation.Extensions[kindExtension], &kind) // an operation that names no kind is of no interest
+	return kind
+}
+
+// addOpenAPI adds the kinds of a document, and says how many it describes.
+func (c *Catalog) addOpenAPI(d *document, file string) (added int) {
+	collections, withStatus := d.routes()
+	definitions := d.schemas()
 	for _, name := range slices.Sorted(maps.Keys(definitions)) {
 		var marked struct {
 			Kinds []schema.GroupVersionKind `json:"x-kubernetes-group-version-kind"`
@@ -51,62 +78,17 @@ func (c *Catalog) addOpenAPI(document *openAPIDocument, file string) (added int)
 		if json.Unmarshal(definitions[name], &marked) != nil || len(marked.Kinds) != 1 {
 			continue
 		}
+		added++
 		kind, route := Kind{GroupVersionKind: marked.Kinds[0]}, collections[marked.Kinds[0]]
 		if route != "" {
 			kind.Plural, kind.Scope = path.Base(route), scopeOf(strings.Contains(route, "{namespace}"))
-		}
-		if added++; route == "" && (strings.HasSuffix(kind.Kind, "List") || strings.HasPrefix(name, "io.k8s.api")) {
+		} else if strings.HasSuffix(kind.Kind, "List") || strings.HasPrefix(name, "io.k8s.api") {
 			continue
 		}
 		c.addCustom(kind, func() (*apiextensionsv1.CustomResourceDefinitionVersion, error) {
-			inliner := inliner{definitions: map[string]map[string]json.RawMessage{file: definitions}, withoutRules: document.Swagger != ""}
+			inliner := inliner{from: c.files, documents: map[string]*document{file: d}, withoutRules: d.Swagger != ""}
 			return inliner.version(definitions[name], file, withStatus[kind.GroupVersionKind])
 		})
 	}
 	return added
-}
-
-var groupFolder = regexp.MustCompile(`^[a-z][a-z0-9-]*(\.[a-z0-9-]+)*\.[a-z]+$`)
-
-// fromSchemaFile finds a kind by the file names that kubeconform's schema locations use.
-func (c *Catalog) fromSchemaFile(kind schema.GroupVersionKind) *Kind {
-	if len(c.schemaFiles) == 0 {
-		return nil
-	}
-	if known, ok := c.fromFiles.Load(kind); ok {
-		return known.(*Kind)
-	}
-	var found *Kind
-	if file := c.schemaFileFor(kind); file != "" {
-		found = c.custom(Kind{GroupVersionKind: kind}, func() (*apiextensionsv1.CustomResourceDefinitionVersion, error) {
-			source, err := readSource(file)
-			if err != nil {
-				return nil, err
-			}
-			inliner := inliner{definitions: map[string]map[string]json.RawMessage{}}
-			return inliner.version(source.Text, file, false)
-		})
-	}
-	known, _ := c.fromFiles.LoadOrStore(kind, found)
-	return known.(*Kind)
-}
-
-func (c *Catalog) schemaFileFor(kind schema.GroupVersionKind) (best string) {
-	shortGroup, _, _ := strings.Cut(kind.Group, ".")
-	name := strings.ToLower(kind.Kind)
-	for _, words := range [][]string{{name, kind.Group}, {name, shortGroup}, {kind.Group, name}, {name}} {
-		for _, separator := range []string{"_", "-"} {
-			for _, file := range c.schemaFiles[strings.Join(append(words, kind.Version), separator)+".json"] {
-				folder := filepath.Base(filepath.Dir(file))
-				if folder == kind.Group {
-					return file
-				}
-				// A bare name in another group's folder is that group's kind.
-				if best == "" && (len(words) > 1 || !groupFolder.MatchString(folder)) {
-					best = file
-				}
-			}
-		}
-	}
-	return best
 }

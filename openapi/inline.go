@@ -1,59 +1,58 @@
 package openapi
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/go-openapi/spec"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
 )
 
 // inliner turns an OpenAPI or JSON Schema into the dialect of CRDs, so that
-// the server's validator for custom resources can judge by it.
+// the server's validator for custom resources can judge by it. It follows
+// references itself, since package spec's expander would fetch remote ones.
 type inliner struct {
-	// definitions has, by file, what a $ref can name.
-	definitions map[string]map[string]json.RawMessage
+	from files.Files
+	// documents has, by file, what a $ref can name.
+	documents map[string]*document
 	// within has the references being followed, to cut cycles.
 	within []string
+	// decoded has the schemas that references have named.
+	decoded map[reference]*spec.Schema
+	// size estimates the memory that the result takes so far, in bytes.
+	size int
 	// withoutRules is for OpenAPI v2, which leaves out the defaults and nullable fields that CEL rules rely on.
 	withoutRules bool
 }
 
-// foreignSchema takes the keywords whose form differs from a CRD's.
-type foreignSchema struct {
-	apiextensionsv1.JSONSchemaProps
-	Ref                  string                     `json:"$ref"`
-	Type                 json.RawMessage            `json:"type"`
-	Properties           map[string]json.RawMessage `json:"properties"`
-	Items                json.RawMessage            `json:"items"`
-	AdditionalProperties json.RawMessage            `json:"additionalProperties"`
-	AllOf                []json.RawMessage          `json:"allOf"`
-	AnyOf                []json.RawMessage          `json:"anyOf"`
-	OneOf                []json.RawMessage          `json:"oneOf"`
-	Not                  json.RawMessage            `json:"not"`
-	ExclusiveMinimum     json.RawMessage            `json:"exclusiveMinimum"`
-	ExclusiveMaximum     json.RawMessage            `json:"exclusiveMaximum"`
-	Const                json.RawMessage            `json:"const"`
+// reference names a definition in a file.
+type reference struct{ file, name string }
 
-	// A CRD has no place for these.
-	ID                json.RawMessage `json:"id"`
-	Schema            json.RawMessage `json:"$schema"`
-	Definitions       json.RawMessage `json:"definitions"`
-	PatternProperties json.RawMessage `json:"patternProperties"`
-	Dependencies      json.RawMessage `json:"dependencies"`
-	AdditionalItems   json.RawMessage `json:"additionalItems"`
-}
+// A few definitions that name one another can expand without end, so these limit one kind's schema.
+const (
+	maxSchemaSize = 32 << 20
+	maxReferences = 500
+	// sizeOfSchema is about what one JSONSchemaProps takes.
+	sizeOfSchema = 512
+)
 
-func (in *inliner) version(raw json.RawMessage, file string, withStatus bool) (*apiextensionsv1.CustomResourceDefinitionVersion, error) {
-	root, err := in.convert(raw, file, true)
+func (in *inliner) version(text []byte, file string, withStatus bool) (*apiextensionsv1.CustomResourceDefinitionVersion, error) {
+	in.decoded = map[reference]*spec.Schema{}
+	root, err := in.convertRoot(text, file)
 	if err != nil {
 		return nil, fmt.Errorf("its schema in %s is unusable: %w", file, err)
 	}
-	if root.Type = "object"; root.Properties != nil {
+	root.Type = "object"
+	if root.Properties != nil {
 		root.Properties["metadata"] = apiextensionsv1.JSONSchemaProps{Type: "object"}
 	}
 	version := &apiextensionsv1.CustomResourceDefinitionVersion{Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: root}}
@@ -63,119 +62,127 @@ func (in *inliner) version(raw json.RawMessage, file string, withStatus bool) (*
 	return version, nil
 }
 
-// convert takes one schema. Within allOf, anyOf, oneOf and not it is not structural: it only adds conditions.
-func (in *inliner) convert(raw json.RawMessage, file string, structural bool) (*apiextensionsv1.JSONSchemaProps, error) {
-	var source foreignSchema
-	if isSchema(raw) {
-		if err := json.Unmarshal(raw, &source); err != nil {
-			return nil, err
-		}
+func (in *inliner) convertRoot(text []byte, file string) (*apiextensionsv1.JSONSchemaProps, error) {
+	source, err := decodeSchema(text)
+	if err != nil {
+		return nil, err
 	}
+	return in.convert(source, file, true)
+}
+
+// convert takes one schema. Within allOf, anyOf, oneOf and not it is not structural: it only adds conditions.
+func (in *inliner) convert(source *spec.Schema, file string, structural bool) (*apiextensionsv1.JSONSchemaProps, error) {
+	in.size += sizeOfSchema
 	switch {
-	case source.Ref != "":
+	case in.size > maxSchemaSize:
+		return nil, fmt.Errorf("with its references expanded, it is over the limit of %d MiB", maxSchemaSize>>20)
+	case len(in.within) > maxReferences:
+		return nil, fmt.Errorf("its references are nested deeper than the limit of %d levels", maxReferences)
+	case source.Ref.GetURL() != nil:
 		return in.follow(source.Ref, file, structural)
 	case len(source.AllOf) == 1 && source.Type == nil && source.Properties == nil:
-		return in.convert(source.AllOf[0], file, structural) // OpenAPI v3 wraps a $ref to describe it
+		return in.convert(&source.AllOf[0], file, structural) // OpenAPI v3 wraps a $ref to describe it
 	}
-	props := &source.JSONSchemaProps
-	source.convertScalars()
-	if in.withoutRules {
-		props.XValidations = nil
-	}
-	var failure error
-	child := func(raw json.RawMessage, structural bool) *apiextensionsv1.JSONSchemaProps {
-		converted, err := in.convert(raw, file, structural)
+	props, failure := ownKeywords(source)
+	child := func(source *spec.Schema, structural bool) *apiextensionsv1.JSONSchemaProps {
+		if failure != nil {
+			return &apiextensionsv1.JSONSchemaProps{}
+		}
+		converted, err := in.convert(source, file, structural)
 		if err != nil {
 			failure, converted = err, &apiextensionsv1.JSONSchemaProps{}
 		}
 		return converted
 	}
-	conditions := func(raws []json.RawMessage) (converted []apiextensionsv1.JSONSchemaProps) {
-		for _, raw := range raws {
-			converted = append(converted, *child(raw, false))
+	conditions := func(sources []spec.Schema) (converted []apiextensionsv1.JSONSchemaProps) {
+		for i := range sources {
+			converted = append(converted, *child(&sources[i], false))
 		}
 		return converted
 	}
 	props.AllOf, props.AnyOf, props.OneOf = conditions(source.AllOf), conditions(source.AnyOf), conditions(source.OneOf)
-	if isSchema(source.Not) {
+	if source.Not != nil {
 		props.Not = child(source.Not, false)
 	}
 	if source.Properties != nil {
 		props.Properties = map[string]apiextensionsv1.JSONSchemaProps{}
 	}
-	for name, property := range source.Properties {
-		props.Properties[name] = *child(property, structural)
+	for _, name := range slices.Sorted(maps.Keys(source.Properties)) {
+		props.Properties[name] = *child(ptr.To(source.Properties[name]), structural)
 	}
-	if isSchema(source.Items) || structural && props.Type == "array" {
-		props.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: child(source.Items, structural)}
+	if source.Items != nil {
+		props.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: child(source.Items.Schema, structural)}
+	} else if structural && props.Type == "array" {
+		props.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: child(&spec.Schema{}, structural)}
 	}
-	switch additional := string(source.AdditionalProperties); {
-	case isSchema(source.AdditionalProperties):
-		props.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: child(source.AdditionalProperties, structural)}
-	case !structural || props.XIntOrString || props.Type != "object" && props.Type != "":
-	case additional == "true", source.PatternProperties != nil, additional == "" && source.Properties == nil:
+	if props.Format == "int-or-string" {
+		props.Type, props.Format, props.XIntOrString, props.OneOf = "", "", true, nil
+	}
+	if in.withoutRules {
+		props.XValidations = nil
+	}
+	mayBeObject := !props.XIntOrString && (props.Type == "object" || props.Type == "")
+	if additional := source.AdditionalProperties; additional != nil && additional.Schema != nil {
+		props.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: child(additional.Schema, structural)}
+	} else if structural && mayBeObject && takesAnyField(source) {
 		props.XPreserveUnknownFields = ptr.To(true)
 	}
 	return props, failure
 }
 
-func isSchema(raw json.RawMessage) bool {
-	return strings.HasPrefix(strings.TrimSpace(string(raw)), "{")
+// takesAnyField is false for a schema that lists its fields and says no more, as a CRD would be read.
+func takesAnyField(source *spec.Schema) bool {
+	switch {
+	case source.PatternProperties != nil:
+		return true
+	case source.AdditionalProperties != nil:
+		return source.AdditionalProperties.Allows
+	}
+	return source.Properties == nil
 }
 
-func (s *foreignSchema) convertScalars() {
-	props := &s.JSONSchemaProps
-	var types []string
-	if json.Unmarshal(s.Type, &props.Type) != nil && json.Unmarshal(s.Type, &types) == nil {
-		if types = slices.DeleteFunc(types, func(t string) bool { return t == "null" }); len(types) == 1 {
-			props.Type = types[0]
-		}
+func (in *inliner) follow(ref spec.Ref, file string, structural bool) (*apiextensionsv1.JSONSchemaProps, error) {
+	target := ref.GetURL()
+	if target.Path != "" {
+		file = filepath.Join(filepath.Dir(file), path.Base(target.Path)) // a URL's file is looked for beside this one
 	}
-	if props.Format == "int-or-string" {
-		props.Type, props.Format, props.XIntOrString, s.OneOf = "", "", true, nil
-	}
-	// Later drafts give the bound itself, where CRDs have a flag beside it.
-	if json.Unmarshal(s.ExclusiveMinimum, &props.ExclusiveMinimum) != nil && s.ExclusiveMinimum != nil {
-		props.ExclusiveMinimum = json.Unmarshal(s.ExclusiveMinimum, &props.Minimum) == nil
-	}
-	if json.Unmarshal(s.ExclusiveMaximum, &props.ExclusiveMaximum) != nil && s.ExclusiveMaximum != nil {
-		props.ExclusiveMaximum = json.Unmarshal(s.ExclusiveMaximum, &props.Maximum) == nil
-	}
-	if s.Const != nil {
-		props.Enum = []apiextensionsv1.JSON{{Raw: s.Const}}
-	}
-}
-
-func (in *inliner) follow(ref, file string, structural bool) (*apiextensionsv1.JSONSchemaProps, error) {
-	other, pointer, _ := strings.Cut(ref, "#")
-	if other != "" {
-		file = filepath.Join(filepath.Dir(file), path.Base(other)) // a URL's file is looked for beside this one
-	}
-	name := path.Base(pointer)
+	name := path.Base(target.Fragment)
 	if slices.Contains(in.within, name) || strings.HasSuffix(name, ".resource.Quantity") {
-		return in.convert(nil, file, structural)
+		return in.convert(&spec.Schema{}, file, structural)
 	}
-	if in.definitions[file] == nil {
-		source, err := readSource(file)
-		if err != nil {
-			return nil, err
-		}
-		var document struct {
-			openAPIDocument
-			Defs map[string]json.RawMessage `json:"$defs"`
-		}
-		if err := json.Unmarshal(source.Text, &document); err != nil {
-			return nil, err
-		}
-		if in.definitions[file] = document.schemas(); document.Defs != nil {
-			in.definitions[file] = document.Defs
-		}
+	document, err := in.document(file)
+	if err != nil {
+		return nil, err
 	}
-	target, ok := in.definitions[file][name]
+	text, ok := document.schemas()[name]
 	if !ok {
-		return nil, fmt.Errorf("nothing answers to $ref %q", ref)
+		return nil, fmt.Errorf("nothing answers to $ref %q", cmp.Or(ref.String(), "#"))
 	}
+	source := in.decoded[reference{file, name}]
+	if source == nil {
+		if source, err = decodeSchema(text); err != nil {
+			return nil, err
+		}
+		in.decoded[reference{file, name}] = source
+	}
+	in.size += len(text)
 	in.within = append(in.within, name)
 	defer func() { in.within = in.within[:len(in.within)-1] }()
-	return in.convert(target, file, structural)
+	return in.convert(source, file, structural)
+}
+
+func (in *inliner) document(file string) (*document, error) {
+	if known := in.documents[file]; known != nil {
+		return known, nil
+	}
+	text, err := readText(in.from.Read, file)
+	if err != nil {
+		return nil, err
+	}
+	read := &document{}
+	if err := json.Unmarshal(text, read); err != nil {
+		return nil, err
+	}
+	in.documents[file] = read
+	return read, nil
 }

@@ -2,44 +2,48 @@ package openapi
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/manifest"
-	"github.com/slipway-krm/slipway/internal/parallel"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/parallel"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // Load adds the schemas in a file or folder: CRDs, OpenAPI v2 or v3 documents,
-// and JSON Schemas named as for kubeconform. A path with none is an error.
+// and JSON Schemas named as for kubeconform. A path with none is an error. The
+// path may be a pipe, but a pipe within a folder is refused. One catalog reads
+// at most 256 MiB.
 func (c *Catalog) Load(path string) error {
-	files, err := schemaFilesIn(path)
+	if c.files == nil {
+		c.files = files.Disk(nil)
+	}
+	info, err := c.files.Stat(path)
 	if err != nil {
 		return err
 	}
-	found := 0
-	files = slices.DeleteFunc(files, func(file string) bool {
-		name := strings.ToLower(filepath.Base(file))
-		if !schemaFileName.MatchString(name) || startsAsDocument(file) {
-			return false
-		}
-		// There may be thousands, so each is read when its kind turns up.
-		c.schemaFiles[name] = append(slices.Clip(c.schemaFiles[name]), file)
-		found++
-		return true
-	})
-	for _, load := range parallel.Map(files, prepare) {
-		added, err := load(c)
-		if err != nil {
+	paths, read := []string{path}, c.files.ReadNamed
+	if info.IsDir() {
+		read = c.files.Read
+		if paths, err = schemaFilesIn(c.files, path); err != nil {
 			return err
 		}
-		found += added
+	}
+	documents := slices.DeleteFunc(slices.Clone(paths), c.noteJSONSchema)
+	found := len(paths) - len(documents)
+	for _, file := range parallel.Map(documents, func(path string) prepared { return prepare(read, path) }) {
+		if file.err != nil {
+			return file.err
+		}
+		found += file.addTo(c)
 	}
 	if found == 0 {
 		return fmt.Errorf("%s holds no CRD, OpenAPI document or JSON Schema named like KIND_VERSION.json", path)
@@ -47,76 +51,105 @@ func (c *Catalog) Load(path string) error {
 	return nil
 }
 
-func schemaFilesIn(root string) (files []string, err error) {
-	if info, err := os.Stat(root); err != nil || !info.IsDir() {
-		return []string{root}, err
+func schemaFilesIn(from files.Files, folder string) (paths []string, err error) {
+	entries, err := from.List(folder)
+	if err != nil {
+		return nil, err
 	}
-	err = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
 		switch {
-		case err != nil:
-			return err
 		case entry.Name() == ".git":
-			return fs.SkipDir
-		case !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
-			files = append(files, filepath.Join(root, path))
+		case entry.IsDir():
+			below, err := schemaFilesIn(from, path)
+			if err != nil {
+				return nil, err
+			}
+			paths = append(paths, below...)
+		case slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
+			paths = append(paths, path)
 		}
-		return nil
-	})
-	return files, err
+	}
+	return paths, nil
 }
 
 var (
 	schemaFileName = regexp.MustCompile(`[_-]v\d\w*\.json$`)
-	documentStart  = regexp.MustCompile(`^\W*(swagger|openapi|components|info|paths|apiVersion|kind|metadata)"`)
-	openAPIKey     = regexp.MustCompile(`(?m)^(swagger|openapi): `)
+	// documentStart tells a CRD or OpenAPI document from a JSON Schema by its first key.
+	documentStart = regexp.MustCompile(`^\W*(swagger|openapi|components|info|paths|apiVersion|kind|metadata)"`)
+	openAPIKey    = regexp.MustCompile(`(?m)^(swagger|openapi): `)
 )
 
-// startsAsDocument tells a CRD or OpenAPI document from a JSON Schema by its first key.
-func startsAsDocument(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return true // reading it will name the cause
+// noteJSONSchema reports whether a file is a JSON Schema, and if so remembers
+// its name. There may be thousands, so each is read when its kind turns up.
+func (c *Catalog) noteJSONSchema(path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+	if !schemaFileName.MatchString(name) {
+		return false
 	}
-	defer func() { _ = file.Close() }()
-	start := make([]byte, 64)
-	n, _ := file.Read(start)
-	return documentStart.Match(start[:n])
+	// If the file cannot be read, reading it as a document will name the cause.
+	start, err := files.Head(c.files, path, 64)
+	if err != nil || documentStart.Match(start) {
+		return false
+	}
+	c.schemaFiles[name] = append(slices.Clip(c.schemaFiles[name]), path)
+	return true
 }
 
-// prepare does the slow part of loading a file, and returns the step that adds it to a catalog.
-func prepare(path string) func(*Catalog) (int, error) {
-	fail := func(err error) func(*Catalog) (int, error) { return func(*Catalog) (int, error) { return 0, err } }
-	source, err := readSource(path)
+// prepared is a file whose slow parsing is done.
+type prepared struct {
+	// addTo adds the file's kinds, and says how many definitions it has.
+	addTo func(*Catalog) int
+	err   error
+}
+
+func prepare(read func(path string) ([]byte, error), path string) prepared {
+	text, err := readText(read, path)
 	if err != nil {
-		return fail(err)
+		return prepared{err: err}
 	}
-	text, batch := source.Text, manifest.NewBatch(source)
+	if document := asOpenAPI(text); document != nil {
+		return prepareOpenAPI(document, path)
+	}
+	return prepareYAML(text, path)
+}
+
+func prepareOpenAPI(document *document, path string) prepared {
+	return prepared{addTo: func(c *Catalog) int { return c.addOpenAPI(document, path) }}
+}
+
+// prepareYAML takes an OpenAPI document that is written in YAML, or else CRDs.
+func prepareYAML(text []byte, path string) prepared {
+	batch := manifest.NewBatch(&yamltext.Source{Name: path, Text: text})
 	if openAPIKey.Match(text) {
-		if root := batch.Documents[len(batch.Documents)-1].ParseData().Root; root != nil {
-			text = manifest.AppendJSON(nil, root)
+		if root := batch.Documents[len(batch.Documents)-1].Parse().Root; root != nil {
+			if document := asOpenAPI(yamlnode.AppendJSON(nil, root)); document != nil {
+				return prepareOpenAPI(document, path)
+			}
 		}
 	}
-	var document openAPIDocument
-	if bytes.Contains(text, []byte(`"x-kubernetes-group-version-kind"`)) && json.Unmarshal(text, &document) == nil && document.isOpenAPI() {
-		return func(c *Catalog) (int, error) { return c.addOpenAPI(&document, path), nil }
-	}
-	batch.Find(crdKind)
+	batch.Find(manifest.CRDKind)
 	for i, document := range batch.Documents {
-		if !bytes.Contains(document.Body(), []byte(crdKind.Kind)) {
+		if !bytes.Contains(document.Body(), []byte(manifest.CRDKind.Kind)) {
 			continue
 		}
-		if tree := batch.Tree(i); tree.Root == nil && finding.HasError(tree.Findings) {
-			fault := tree.Findings[0]
-			return fail(fmt.Errorf("%s:%d:%d: %s", path, fault.Line, fault.Column, fault.Message))
+		if tree := batch.Parse(i); tree.Root == nil && len(tree.Flaws) > 0 {
+			fault := tree.Flaws[0]
+			return prepared{err: fmt.Errorf("%s:%d:%d: %s", path, fault.Span.Line, fault.Span.Column, fault.Message)}
 		}
 	}
-	return func(c *Catalog) (int, error) { return c.AddFrom(batch), nil }
+	return prepared{addTo: func(c *Catalog) int { return c.AddCRDs(batch.CRDs()...) }}
 }
 
-func readSource(path string) (*manifest.Source, error) {
-	data, err := os.ReadFile(path)
+// readText gives a file as UTF-8, without a byte-order mark.
+func readText(read func(path string) ([]byte, error), path string) ([]byte, error) {
+	data, err := read(path)
 	if err != nil {
 		return nil, err
 	}
-	return manifest.NewSource(path, data)
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return text, nil
 }

@@ -1,12 +1,13 @@
 package openapi
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/slipway-krm/slipway/internal/suggest"
+	"github.com/slipway-krm/slipway/internal/base/suggest"
 )
 
 // ErrUnknownKind is in the error for a name that no kind goes by.
@@ -15,14 +16,45 @@ var ErrUnknownKind = errors.New("unknown kind")
 // Resolve returns the kinds that a name stands for, in any spelling that
 // kubectl takes: Deployment, deployments.apps, deployment.v1.apps, deploy. Only
 // a category such as "all" gives several; a name that two groups share is refused.
+//
+// The embedded projects answer only to a name that no other kind goes by. If two of them
+// share it, the error is also an ErrUnknownKind, since the cluster may have just one.
 func (c *Catalog) Resolve(name string) ([]*Kind, error) {
+	own := c.Kinds()
+	if kinds, err := c.resolveAmong(own, name); kinds != nil || err != nil {
+		return kinds, err
+	}
+	embedded := c.ProjectKinds()
+	kinds, err := c.resolveAmong(embedded, name)
+	if err != nil {
+		return nil, undecidedError{err}
+	}
+	if kinds != nil {
+		return kinds, nil
+	}
+	return nil, fmt.Errorf("%w %q%s", ErrUnknownKind, name, cmp.Or(suggest.Hint(name, spellingsOf(own)), suggest.Hint(name, spellingsOf(embedded))))
+}
+
+// undecidedError is for a name that several of the embedded projects have.
+type undecidedError struct{ error }
+
+func (undecidedError) Is(target error) bool { return target == ErrUnknownKind }
+
+func spellingsOf(kinds []*Kind) (spellings []string) {
+	for _, kind := range kinds {
+		spellings = append(append(spellings, kind.Kind, kind.Plural), kind.ShortNames...)
+	}
+	return spellings
+}
+
+// resolveAmong returns neither kinds nor an error if none of them goes by the name.
+func (c *Catalog) resolveAmong(kinds []*Kind, name string) ([]*Kind, error) {
 	word, qualifier, qualified := strings.Cut(strings.ToLower(name), ".")
 	var byName, byShortName, byCategory []*Kind
-	var spellings []string
-	for _, kind := range c.Kinds() {
-		spellings = append(append(spellings, kind.Kind, kind.Plural), kind.ShortNames...)
+	for _, kind := range kinds {
 		if qualified {
-			if kind = c.qualifiedBy(kind, qualifier); kind == nil {
+			kind = c.qualifiedBy(kind, qualifier)
+			if kind == nil {
 				continue
 			}
 		}
@@ -39,7 +71,7 @@ func (c *Catalog) Resolve(name string) ([]*Kind, error) {
 	if byName == nil {
 		byName = byShortName
 	}
-	// A group given in full settles it. So does the core group, which has no name to give.
+	// Prefer the kind whose group was given in full, and then the core group, which users cannot name.
 	if i := slices.IndexFunc(byName, func(k *Kind) bool { return k.Group == qualifier }); i >= 0 {
 		return byName[i : i+1], nil
 	}
@@ -52,10 +84,8 @@ func (c *Catalog) Resolve(name string) ([]*Kind, error) {
 			candidates = append(candidates, kind.Singular+"."+kind.Group)
 		}
 		return nil, fmt.Errorf("%q is ambiguous: it could be %s", name, strings.Join(candidates, " or "))
-	case len(byCategory) > 0:
-		return byCategory, nil
 	}
-	return nil, fmt.Errorf("%w %q%s", ErrUnknownKind, name, suggest.Hint(name, spellings))
+	return byCategory, nil
 }
 
 // qualifiedBy returns the version of kind that "GROUP" or "VERSION.GROUP" names, or nil.
@@ -65,7 +95,7 @@ func (c *Catalog) qualifiedBy(kind *Kind, qualifier string) *Kind {
 		return kind
 	}
 	version, group, _ := strings.Cut(qualifier, ".")
-	for _, served := range c.versions[kind.GroupKind()] {
+	for _, served := range slices.Concat(c.versions[kind.GroupKind()], c.ProjectVersions(kind.GroupKind())) {
 		if served.Version == version && inGroup(group) {
 			return served
 		}

@@ -8,7 +8,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/slipway-krm/slipway/internal/apidata"
+	"github.com/slipway-krm/slipway/internal/kube/apidata"
 )
 
 // Schema is the structure of a kind or of one of its fields, with references
@@ -110,6 +110,14 @@ func (s Schema) Format() string {
 	return s.field.Format
 }
 
+// Enum lists the texts that a custom kind's field may hold. It is empty if the schema names none.
+func (s Schema) Enum() []string {
+	if s.shape == nil {
+		return nil
+	}
+	return slices.Clone(s.shape.Enum)
+}
+
 // MaybeGated reports whether a feature gate may switch the field off.
 func (s Schema) MaybeGated() bool { return s.field != nil && s.field.MaybeGated }
 
@@ -124,6 +132,12 @@ func define(props *apiextensionsv1.JSONSchemaProps, metadata *apidata.Definition
 	}
 	if props.Default != nil {
 		definition.Default = props.Default.Raw
+	}
+	for _, value := range props.Enum {
+		var text string
+		if json.Unmarshal(value.Raw, &text) == nil {
+			definition.Enum = append(definition.Enum, text)
+		}
 	}
 	if listType := ptr.Deref(props.XListType, ""); listType == "map" || listType == "set" {
 		definition.PatchStrategy = "merge"

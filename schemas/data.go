@@ -9,7 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/slipway-krm/slipway/internal/apidata"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/slipway-krm/slipway/internal/kube/apidata"
 )
 
 var (
@@ -75,7 +77,7 @@ func (r Release) link(d *apidata.Definition) {
 	}
 }
 
-func mustDecode[T apidata.Resource | apidata.Definition](text string) *T {
+func mustDecode[T apidata.Resource | apidata.Definition | apiextensionsv1.JSONSchemaProps](text string) *T {
 	record := new(T)
 	if err := json.Unmarshal([]byte(text), record); err != nil {
 		panic(fmt.Sprintf("the embedded API data is damaged: %v", err))

@@ -1,7 +1,7 @@
 // Package schemas embeds the structure of each supported Kubernetes release's
 // API: its OpenAPI definitions without their descriptions, its discovery data,
-// and when each API was deprecated and removed. Programs use it through package
-// openapi.
+// and when each API was deprecated and removed. It also embeds the catalog of
+// popular custom resources. Programs use it through package openapi.
 package schemas
 
 //go:generate go run ./internal/generate

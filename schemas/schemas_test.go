@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/slipway-krm/slipway/internal/apidata"
+	"github.com/slipway-krm/slipway/internal/kube/apidata"
 )
 
 func TestDataIsOfTheLinkedRelease(t *testing.T) {

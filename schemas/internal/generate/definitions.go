@@ -3,30 +3,17 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/go-openapi/spec"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/slipway-krm/slipway/internal/apidata"
+	"github.com/slipway-krm/slipway/internal/kube/apidata"
 )
-
-type openAPISchema struct {
-	Ref                  string `json:"$ref"`
-	Type, Format         string
-	Description          string
-	Properties           map[string]*openAPISchema
-	Required             []string
-	Items                *openAPISchema
-	AdditionalProperties *openAPISchema
-	Default              json.RawMessage
-	PatchStrategy        string                    `json:"x-kubernetes-patch-strategy"`
-	PatchMergeKey        string                    `json:"x-kubernetes-patch-merge-key"`
-	ListMapKeys          []string                  `json:"x-kubernetes-list-map-keys"`
-	Kinds                []schema.GroupVersionKind `json:"x-kubernetes-group-version-kind"`
-}
 
 // customDecoded has the types that take more than their OpenAPI type says.
 var customDecoded = map[string]string{
@@ -47,15 +34,15 @@ func definitionTable(releases []release) ([]string, map[schema.GroupVersionKind]
 	}
 	runs := map[string][]run{}
 	byKind := map[schema.GroupVersionKind]string{}
-	var oldest map[string]*openAPISchema
+	var oldest spec.Definitions
 	for _, r := range releases {
-		swagger := readJSON[struct{ Definitions map[string]*openAPISchema }](filepath.Join(r.dir, "api/openapi-spec/swagger.json")).Definitions
+		swagger := readJSON[spec.Swagger](filepath.Join(r.dir, "api/openapi-spec/swagger.json")).Definitions
 		if oldest == nil {
 			oldest = swagger
 		}
 		withDefaults := version3Schemas(r)
 		for name, source := range swagger {
-			for _, kind := range source.Kinds {
+			for _, kind := range kindsOf(source) {
 				byKind[kind] = name
 			}
 			text := string(must(json.Marshal(define(name, source, withDefaults[name], oldest[name]))))
@@ -76,61 +63,73 @@ func definitionTable(releases []release) ([]string, map[schema.GroupVersionKind]
 	return lines, byKind
 }
 
+func kindsOf(source spec.Schema) (kinds []schema.GroupVersionKind) {
+	text := must(json.Marshal(source.Extensions["x-kubernetes-group-version-kind"]))
+	err := json.Unmarshal(text, &kinds)
+	return must(kinds, err)
+}
+
 // version3Schemas reads the OpenAPI v3 documents, which alone have defaults.
-func version3Schemas(r release) map[string]*openAPISchema {
-	all := map[string]*openAPISchema{}
+func version3Schemas(r release) spec.Definitions {
+	type document struct {
+		Components struct{ Schemas spec.Definitions }
+	}
+	all := spec.Definitions{}
 	for _, path := range must(filepath.Glob(filepath.Join(r.dir, "api/openapi-spec/v3/api*.json"))) {
-		type document struct {
-			Components struct{ Schemas map[string]*openAPISchema }
-		}
-		for name, source := range readJSON[document](path).Components.Schemas {
-			all[name] = source
-		}
+		maps.Copy(all, readJSON[document](path).Components.Schemas)
 	}
 	return all
 }
 
-func define(name string, source, withDefaults, oldest *openAPISchema) *apidata.Definition {
+func define(name string, source, withDefaults, oldest spec.Schema) *apidata.Definition {
 	if actual, ok := customDecoded[name]; ok {
 		return &apidata.Definition{Type: actual}
 	}
 	definition := convert(source)
 	for field, property := range definition.Properties {
-		young := oldest == nil || oldest.Properties[field] == nil
-		property.MaybeGated = young || mentionsGate.MatchString(source.Properties[field].Description)
-		if withDefaults == nil || withDefaults.Properties[field] == nil {
-			continue
-		}
+		_, inOldest := oldest.Properties[field]
+		property.MaybeGated = !inOldest || mentionsGate.MatchString(source.Properties[field].Description)
 		// The documents also give each Go zero value as a default.
-		if value := withDefaults.Properties[field].Default; !slices.Contains([]string{"{}", `""`, "0", "false"}, string(value)) {
+		value := must(json.Marshal(withDefaults.Properties[field].Default))
+		if !slices.Contains([]string{"null", "{}", `""`, "0", "false"}, string(value)) {
 			property.Default = value
 		}
 	}
 	return definition
 }
 
-func convert(source *openAPISchema) *apidata.Definition {
-	if source == nil {
-		return nil
-	}
+func convert(source spec.Schema) *apidata.Definition {
 	definition := &apidata.Definition{
-		Ref:           strings.TrimPrefix(source.Ref, "#/definitions/"),
-		Type:          source.Type,
-		Format:        source.Format,
-		Required:      source.Required,
-		Items:         convert(source.Items),
-		Values:        convert(source.AdditionalProperties),
-		PatchStrategy: source.PatchStrategy,
-		Properties:    map[string]*apidata.Definition{},
+		Ref:        strings.TrimPrefix(source.Ref.String(), "#/definitions/"),
+		Format:     source.Format,
+		Required:   source.Required,
+		MergeKeys:  mergeKeys(source.Extensions),
+		Properties: map[string]*apidata.Definition{},
 	}
-	if source.PatchMergeKey != "" {
-		definition.MergeKeys = []string{source.PatchMergeKey}
-		if slices.Contains(source.ListMapKeys, source.PatchMergeKey) {
-			definition.MergeKeys = source.ListMapKeys // a port is its number and its protocol
-		}
+	definition.PatchStrategy, _ = source.Extensions.GetString("x-kubernetes-patch-strategy")
+	if len(source.Type) == 1 {
+		definition.Type = source.Type[0]
+	}
+	if source.Items != nil {
+		definition.Items = convert(*source.Items.Schema)
+	}
+	if source.AdditionalProperties != nil {
+		definition.Values = convert(*source.AdditionalProperties.Schema)
 	}
 	for field, property := range source.Properties {
 		definition.Properties[field] = convert(property)
 	}
 	return definition
+}
+
+func mergeKeys(extensions spec.Extensions) []string {
+	patchKey, ok := extensions.GetString("x-kubernetes-patch-merge-key")
+	if !ok {
+		return nil
+	}
+	listKeys, _ := extensions.GetStringSlice("x-kubernetes-list-map-keys")
+	if slices.Contains(listKeys, patchKey) {
+		return listKeys // a port is its number and its protocol
+	}
+	return []string{patchKey}
 }

@@ -13,7 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/slipway-krm/slipway/internal/apidata"
+	"github.com/slipway-krm/slipway/internal/kube/apidata"
 )
 
 // extinctAPIs is the last k8s.io/api that has every beta API which people still
@@ -37,7 +37,7 @@ func resourceTable(releases []release, definitions map[schema.GroupVersionKind]s
 	}
 	var lines []string
 	for _, resource := range all {
-		// Discovery has the last word: some APIs went before or after their planned release.
+		// Discovery data overrides the plan, since some APIs were removed before or after their planned release.
 		if resource.Last != 0 && resource.Last < latest.minor {
 			resource.Removed = resource.Last + 1
 		}

@@ -1,0 +1,77 @@
+// Package apidata has the record types of the embedded API data, which the
+// generator writes and package openapi reads.
+package apidata
+
+import "encoding/json"
+
+// The values of Definition.Type beyond those of JSON Schema.
+const (
+	IntOrString = "int-or-string"
+	Quantity    = "quantity"
+)
+
+// Definition is the structure of one type or field. Without Type and Ref, it
+// takes any value.
+type Definition struct {
+	Ref        string                 `json:"ref,omitempty"`
+	Type       string                 `json:"type,omitempty"`
+	Format     string                 `json:"format,omitempty"`
+	Properties map[string]*Definition `json:"properties,omitempty"`
+	Required   []string               `json:"required,omitempty"`
+	Items      *Definition            `json:"items,omitempty"`
+	Values     *Definition            `json:"values,omitempty"`
+	Default    json.RawMessage        `json:"default,omitempty"`
+
+	PatchStrategy string   `json:"patchStrategy,omitempty"`
+	MergeKeys     []string `json:"mergeKeys,omitempty"`
+
+	// MaybeGated marks a field that a feature gate may switch off.
+	MaybeGated bool `json:"maybeGated,omitempty"`
+	// Open marks an object that keeps fields it does not declare.
+	Open bool `json:"open,omitempty"`
+
+	// Enum has the texts that a custom kind's field may hold, if it lists them.
+	Enum []string `json:"-"`
+
+	// Resolve finds the definition that Ref names.
+	Resolve func() *Definition `json:"-"`
+}
+
+// Resource is one version of a built-in kind. Releases are minor numbers.
+type Resource struct {
+	Group      string   `json:"group,omitempty"`
+	Version    string   `json:"version"`
+	Kind       string   `json:"kind"`
+	Plural     string   `json:"plural,omitempty"`
+	ShortNames []string `json:"shortNames,omitempty"`
+	Categories []string `json:"categories,omitempty"`
+	Namespaced bool     `json:"namespaced,omitempty"`
+	Stored     bool     `json:"stored,omitempty"`
+	Definition string   `json:"definition,omitempty"`
+
+	// First and Last are the embedded releases that serve it; zero if none does.
+	First int `json:"first,omitempty"`
+	Last  int `json:"last,omitempty"`
+
+	Deprecated int `json:"deprecated,omitempty"`
+	Removed    int `json:"removed,omitempty"`
+	// Replacement is an apiVersion and a kind, such as "batch/v1 CronJob".
+	Replacement string `json:"replacement,omitempty"`
+}
+
+// ServedBy reports whether the release has the resource.
+func (r *Resource) ServedBy(release int) bool { return r.First <= release && release <= r.Last }
+
+// CatalogKind is one served version of a custom kind in the catalog.
+type CatalogKind struct {
+	Group, Kind, Version   string
+	Plural, Singular       string
+	ShortNames, Categories []string
+	Namespaced             bool
+	// HasStatus says that status is a subresource.
+	HasStatus, Deprecated bool
+	// Definition names its schema.
+	Definition string
+	// Project is a name and a release, such as "cert-manager v1.21.3".
+	Project string
+}

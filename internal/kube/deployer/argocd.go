@@ -1,0 +1,43 @@
+package deployer
+
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// ArgoSources lists the sources that an Application's spec is built from.
+func ArgoSources(spec *yaml.Node) []*yaml.Node {
+	if dry := yamlnode.Get(spec, "sourceHydrator", "drySource"); yamlnode.IsMapping(dry) {
+		return []*yaml.Node{dry}
+	}
+	if several := yamlnode.Items(yamlnode.Get(spec, "sources")); len(several) > 0 {
+		return several
+	}
+	if only := yamlnode.Get(spec, "source"); yamlnode.IsMapping(only) {
+		return []*yaml.Node{only}
+	}
+	return nil
+}
+
+// The address of the cluster that Argo CD runs in, and its name unless it has been given another.
+const (
+	ArgoLocalServer = "https://kubernetes.default.svc"
+	ArgoLocalName   = "in-cluster"
+)
+
+// ArgoDestination is where an Application deploys to. It names the cluster by one of Server and Name.
+type ArgoDestination struct{ Server, Name, Namespace string }
+
+// ArgoDestinationOf reads an Application's spec.
+func ArgoDestinationOf(spec *yaml.Node) ArgoDestination {
+	text := func(key string) string { return yamlnode.TextAt(spec, "destination", key) }
+	return ArgoDestination{Server: strings.TrimRight(text("server"), "/"), Name: text("name"), Namespace: text("namespace")}
+}
+
+// IsLocal reports whether the cluster is the one that Argo CD runs in.
+func (d ArgoDestination) IsLocal() bool {
+	return d.Name == ArgoLocalName || strings.HasPrefix(d.Server, ArgoLocalServer)
+}

@@ -1,0 +1,27 @@
+// Package deployer names the kinds with which Flux and Argo CD are told what to deploy.
+package deployer
+
+import "k8s.io/apimachinery/pkg/runtime/schema"
+
+// FluxSources is the group of GitRepository, OCIRepository, HelmRepository, HelmChart, Bucket and ExternalArtifact.
+const FluxSources = "source.toolkit.fluxcd.io"
+
+// BootstrapSource is the name of the GitRepository that Flux makes for the repository that it is installed from.
+const BootstrapSource = "flux-system"
+
+// IsBootstrap reports whether a reference names the source or the Kustomization that Flux makes
+// when it is installed, which no file need define. An empty namespace is one that is not known.
+func IsBootstrap(kind, namespace, name string) bool {
+	isMade := kind == "GitRepository" || kind == "OCIRepository" || kind == "Bucket" || kind == FluxKustomization.Kind
+	return isMade && name == BootstrapSource && (namespace == "" || namespace == BootstrapSource)
+}
+
+// The kinds.
+var (
+	FluxKustomization = schema.GroupKind{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}
+	HelmRelease       = schema.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
+	ArtifactGenerator = schema.GroupKind{Group: "source.extensions.fluxcd.io", Kind: "ArtifactGenerator"}
+	Application       = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
+	ApplicationSet    = schema.GroupKind{Group: "argoproj.io", Kind: "ApplicationSet"}
+	AppProject        = schema.GroupKind{Group: "argoproj.io", Kind: "AppProject"}
+)

@@ -1,0 +1,54 @@
+package finding
+
+// Cure is a step that would let many unchecked things be checked. The reports that people read have one entry for each cure.
+type Cure struct {
+	// Summary follows the number of things, as in "12 kinds have no schema".
+	Summary string
+	Help    string
+}
+
+// The cures.
+var (
+	Pull = &Cure{
+		Summary: "charts or repositories are not in the cache",
+		Help:    "run slipway pull on the same paths, which fetches them; with --dry-run it lists them",
+	}
+	GiveSchemas = &Cure{
+		Summary: "kinds have no schema, so only their metadata was checked",
+		Help:    "give their CRDs in the input or with --schemas",
+	}
+	RunKustomize = &Cure{
+		Summary: "kustomizations need the network, a plugin or files outside their folder, so they were not built",
+		Help:    "pipe the output of kustomize build into slipway lint",
+	}
+	NameRepositories = &Cure{
+		Summary: "repositories are not known to be this one, so what is deployed from them was not checked",
+		Help:    "give this repository's address with --repository, and lint a checkout of each other",
+	}
+	FillIn = &Cure{
+		Summary: "objects have placeholders or encrypted values, so some of their checks did not run",
+		Help:    "fill in or decrypt the values, and pipe the result into slipway lint",
+	}
+	GiveClasses = &Cure{
+		Summary: "ClusterClasses are not in the input, so their clusters' variables were not checked",
+		Help:    "give them with --existing",
+	}
+)
+
+// CuredByPull is the help of each finding about something that has not been pulled.
+const CuredByPull = "run slipway pull on the same paths, which fetches it"
+
+// Lack is something that is not at hand, and its cure. It is zero for most findings.
+type Lack struct {
+	Name string
+	Cure *Cure
+}
+
+// Lacking says what the finding's check lacked.
+func (f Finding) Lacking(name string, cure *Cure) Finding {
+	f.lack = Lack{name, cure}
+	return f
+}
+
+// Lack is what the finding's check lacked.
+func (f Finding) Lack() Lack { return f.lack }

@@ -1,0 +1,163 @@
+// Package finding has what reading, building, rendering and linting all report with.
+//
+// A Finding is an immutable value, which says what is wrong and where in the text that was judged.
+// The settle stage makes a Settled of it, which is what a report shows.
+package finding
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Severity says how much a finding matters.
+type Severity string
+
+// The severities. Off is a setting of a rule; no reported finding has it.
+const (
+	Off     Severity = "off"
+	Warning Severity = "warning"
+	Error   Severity = "error"
+)
+
+// Rule is an entry of the rule table.
+type Rule struct {
+	Name string
+	// Severity is the default.
+	Severity Severity
+	Reason   string
+	Remedy   string
+}
+
+// Resource names an object.
+type Resource struct {
+	APIVersion string `json:"apiVersion,omitempty"`
+	Kind       string `json:"kind,omitempty"`
+	Namespace  string `json:"namespace,omitempty"`
+	Name       string `json:"name,omitempty"`
+}
+
+func (r Resource) String() string {
+	switch {
+	case r.Name == "":
+		return r.Kind
+	case r.Namespace == "":
+		return r.Kind + " " + r.Name
+	}
+	return r.Kind + " " + r.Namespace + "/" + r.Name
+}
+
+// Subject is the object that a finding is about.
+type Subject struct {
+	Resource *Resource
+	// Ignores is the object's slipway.dev/ignore annotation.
+	Ignores string
+	// WholeKind says that the finding holds for every object of the same apiVersion and kind.
+	WholeKind bool
+}
+
+// Finding is one fault or one piece of advice. Its methods return changed copies.
+type Finding struct {
+	rule          *Rule
+	message, help string
+	subject       Subject
+	field         string
+	site          Site
+	fix           Fix
+	lack          Lack
+}
+
+// New makes a finding that has no place yet.
+func New(rule *Rule, format string, args ...any) Finding {
+	return Finding{rule: rule, message: fmt.Sprintf(format, args...)}
+}
+
+// Rule is the rule that is broken.
+func (f Finding) Rule() *Rule { return f.rule }
+
+// Message says what is wrong.
+func (f Finding) Message() string { return f.message }
+
+// Help says what to do about it, if that is known.
+func (f Finding) Help() string { return f.help }
+
+// Subject is zero for a finding that is about no object.
+func (f Finding) Subject() Subject { return f.subject }
+
+// Field is the path as the manifest has it, such as spec.containers[0].image.
+func (f Finding) Field() string { return f.field }
+
+// Site is zero for a finding that has no place.
+func (f Finding) Site() Site { return f.site }
+
+// Fix is what the rule offers as a cure.
+func (f Finding) Fix() Fix { return f.fix }
+
+// WithFix offers a cure.
+func (f Finding) WithFix(fix Fix) Finding {
+	f.fix = fix
+	return f
+}
+
+// WithRule is the same finding under another rule.
+func (f Finding) WithRule(rule *Rule) Finding {
+	f.rule = rule
+	return f
+}
+
+// WithMessage is the same finding in other words.
+func (f Finding) WithMessage(message string) Finding {
+	f.message = message
+	return f
+}
+
+// WithHelp adds advice.
+func (f Finding) WithHelp(help string) Finding {
+	f.help = help
+	return f
+}
+
+// WithField names the field, which may be one that the object lacks.
+func (f Finding) WithField(path string) Finding {
+	f.field = path
+	return f
+}
+
+// About names the object.
+func (f Finding) About(subject Subject) Finding {
+	f.subject = subject
+	return f
+}
+
+// AboutWholeKind widens the subject to every object of its apiVersion and kind.
+func (f Finding) AboutWholeKind() Finding {
+	f.subject.WholeKind = true
+	return f
+}
+
+// At puts the finding on a node.
+func (f Finding) At(site Site) Finding {
+	f.site = site
+	return f
+}
+
+// In puts the finding on some text that is no node.
+func (f Finding) In(place Place) Finding { return f.At(Site{Place: place}) }
+
+// OnSecret says that the finding's line must not be shown.
+func (f Finding) OnSecret() Finding {
+	f.site.Secrecy = Secret
+	return f
+}
+
+// Errors lists the findings whose rules are errors by default.
+func Errors(findings []Finding) (errors []Finding) {
+	for _, f := range findings {
+		if f.rule.Severity == Error {
+			errors = append(errors, f)
+		}
+	}
+	return errors
+}
+
+// IsUnchecked reports whether a rule, given by name, says that something could not be judged.
+func IsUnchecked(rule string) bool { return strings.HasSuffix(rule, "/unchecked") }

@@ -1,0 +1,74 @@
+package finding
+
+import (
+	"strconv"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Place is some text of a file, and what is known about it.
+type Place struct {
+	// File is the path as the user would type it. Span is zero if the line is not known.
+	File string
+	Span yamltext.Span
+	// Exact says that the field itself is spelt out there, and not only something that leads to it.
+	Exact   bool
+	Secrecy Secrecy
+	// Origin is what built the object from that text, such as a kustomization.
+	Origin string
+	// TextFile is the file whose whole text the field holds, if a generator read one.
+	TextFile string
+	// Way has the steps from the text to the object, each as a note for the reader.
+	Way []string
+	// Templates has the lines of a chart's templates that write the field or include what does.
+	Templates []yamltext.Span
+	// StandsFor names the pulled or generated text that has the fault, where this place only brings that in. It tells such faults apart.
+	StandsFor string
+	// Quiet says which findings here are not the user's business: those of a pulled chart that are warnings, or also errors.
+	Quiet Severity
+	// SecretWords are values from here that a finding must not repeat.
+	SecretWords []string
+}
+
+// String is the file and the line, for a note.
+func (p Place) String() string {
+	if p.Span.Line == 0 {
+		return p.File
+	}
+	return p.File + ":" + strconv.Itoa(p.Span.Line)
+}
+
+// PlaceOf is the place of a span in its own file.
+func PlaceOf(span yamltext.Span) Place { return Place{File: span.Document.Source.Name, Span: span} }
+
+// Within moves a place in a text value, such as an inline patch, to the file that holds the value.
+// The receiver is the value's own place, and stays the answer unless the value is a | block.
+func (p Place) Within(inner Place) Place {
+	moved := false
+	if p.Span.Document != nil && inner.Span.Document != nil {
+		p.Span, moved = p.Span.Within(inner.Span)
+	}
+	p.Exact = p.Exact && inner.Exact && moved
+	return p
+}
+
+// Secrecy is what the maker of a place knows beyond what its document shows.
+type Secrecy int
+
+const (
+	// AsTextShows leaves the decision to the document's own text.
+	AsTextShows Secrecy = iota
+	// Public text is known to hold no secret, although its document alone does not show that.
+	Public
+	// Secret text is never shown.
+	Secret
+)
+
+// Site is the address of a node in the text that was judged. It outlasts the node's tree.
+type Site struct {
+	Place
+	// Object is where the node's object starts, and Route leads on from there. Both are zero for text that is no node.
+	Object yamlnode.Position
+	Route  yamlnode.Route
+}

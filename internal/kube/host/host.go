@@ -1,0 +1,69 @@
+// Package host reads what kustomize, kpt, Helm and kubectl put into the objects that they pass on.
+package host
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+const (
+	// KustomizeAnnotation is on every object that kustomize hands to a plugin.
+	KustomizeAnnotation = "kustomize.config.k8s.io/id"
+	// OriginAnnotation is where kustomize records the file that an object came from.
+	OriginAnnotation = "config.kubernetes.io/origin"
+	// LastAppliedAnnotation is where kubectl keeps a copy of the manifest, values and all.
+	LastAppliedAnnotation = "kubectl.kubernetes.io/last-applied-configuration"
+)
+
+var (
+	helmSource      = regexp.MustCompile(`^(?:\s*#.*\n)*?\s*# Source: (\S.*?)\s*\n`)
+	kustomizeOrigin = regexp.MustCompile(`(?m)^(?:path|configuredIn): ["']?(.+?)["']?$`)
+)
+
+// IsResourceList reports whether a document's root is the KRM function protocol's wrapper.
+func IsResourceList(root *yaml.Node) bool {
+	return yamlnode.TextAt(root, "kind") == "ResourceList" && strings.HasPrefix(yamlnode.TextAt(root, "apiVersion"), "config.kubernetes.io/")
+}
+
+// Path is the file that the host read an object from.
+func Path(object *yaml.Node) string {
+	return cmp.Or(annotation(object, "internal.config.kubernetes.io/path"), annotation(object, "config.kubernetes.io/path"))
+}
+
+// Origin is what a host says of where an object was made from.
+type Origin struct {
+	File string
+	// Index is the object's position in that file, if the host gave one.
+	Index int
+}
+
+// commentReach is how far into a document Helm's comment is looked for.
+const commentReach = 4096
+
+// OriginOf reads an origin from a document's text, or from an object in it, which may be nil.
+func OriginOf(document []byte, object *yaml.Node) Origin {
+	if match := helmSource.FindSubmatch(document[:min(len(document), commentReach)]); match != nil {
+		return Origin{File: string(match[1])}
+	}
+	if match := kustomizeOrigin.FindStringSubmatch(annotation(object, OriginAnnotation)); match != nil {
+		return Origin{File: match[1]}
+	}
+	if file := annotation(object, "postrenderer.helm.sh/postrender-filename"); file != "" {
+		return Origin{File: file}
+	}
+	if annotation(object, KustomizeAnnotation) != "" {
+		return Origin{} // the paths that kustomize gives are invented
+	}
+	index, _ := strconv.Atoi(cmp.Or(annotation(object, "internal.config.kubernetes.io/index"), annotation(object, "config.kubernetes.io/index")))
+	return Origin{File: Path(object), Index: index}
+}
+
+func annotation(object *yaml.Node, key string) string {
+	return yamlnode.TextAt(object, "metadata", "annotations", key)
+}

@@ -1,0 +1,129 @@
+package manifest
+
+import (
+	"slices"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/base/parallel"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Batch is the documents of a run. A tree is 17 times the size of its text, so
+// a Batch parses on demand and holds only the trees that it is asked to keep.
+type Batch struct {
+	Documents []*yamltext.Document
+
+	load  func(i int) *Parsed
+	slots []slot
+	found sync.Map // group, kind and word to func() []*Object
+}
+
+type slot struct {
+	sync.Mutex
+	kept *Parsed
+}
+
+// NewBatch splits the sources into their documents.
+func NewBatch(sources ...*yamltext.Source) *Batch {
+	documents := slices.Concat(parallel.Map(sources, (*yamltext.Source).Documents)...)
+	return &Batch{Documents: documents, slots: make([]slot, len(documents)), load: func(i int) *Parsed { return Parse(documents[i]) }}
+}
+
+// Merge makes one batch of several, with the documents in the order of their sources in the input.
+func Merge(batches ...*Batch) *Batch {
+	if len(batches) == 1 {
+		return batches[0]
+	}
+	type member struct {
+		batch *Batch
+		index int
+	}
+	var members []member
+	for _, batch := range batches {
+		for i := range batch.Documents {
+			members = append(members, member{batch, i})
+		}
+	}
+	documentOf := func(m member) *yamltext.Document { return m.batch.Documents[m.index] }
+	slices.SortStableFunc(members, func(a, b member) int { return documentOf(a).Source.Order - documentOf(b).Source.Order })
+	merged := &Batch{slots: make([]slot, len(members)), load: func(i int) *Parsed { return members[i].batch.Parse(members[i].index) }}
+	for _, m := range members {
+		merged.Documents = append(merged.Documents, documentOf(m))
+	}
+	return merged
+}
+
+// Then is a batch of what change makes of each tree. It may be called more than
+// once for a document, but never twice at a time.
+func (b *Batch) Then(change func(i int, tree *Parsed) *Parsed) *Batch {
+	return &Batch{Documents: b.Documents, slots: make([]slot, len(b.Documents)), load: func(i int) *Parsed { return change(i, b.Parse(i)) }}
+}
+
+// Parse reads one document, unless it was kept.
+func (b *Batch) Parse(i int) *Parsed { return b.parse(i, false) }
+
+// Keep is Parse for a document that will be asked for again.
+func (b *Batch) Keep(i int) *Parsed { return b.parse(i, true) }
+
+func (b *Batch) parse(i int, keep bool) *Parsed {
+	s := &b.slots[i]
+	s.Lock()
+	defer s.Unlock()
+	tree := s.kept
+	if tree == nil {
+		tree = b.load(i)
+	}
+	if keep {
+		s.kept = tree
+	}
+	return tree
+}
+
+// CRDKind is the kind whose objects define other kinds.
+var CRDKind = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+
+// CRDs lists the nodes of the batch's CustomResourceDefinitions.
+func (b *Batch) CRDs() (crds []*yaml.Node) {
+	for _, crd := range b.Find(CRDKind) {
+		crds = append(crds, crd.Node)
+	}
+	return crds
+}
+
+// Find lists the objects of one kind, in order. It parses only the documents
+// that mention the kind, so that CRDs, Namespaces and policies can be known
+// before anything is judged, wherever they stand.
+func (b *Batch) Find(kind schema.GroupKind) []*Object { return b.FindWith(kind, kind.Kind) }
+
+// FindWith is Find among the documents that also mention a word.
+func (b *Batch) FindWith(kind schema.GroupKind, word string) []*Object {
+	find, _ := b.found.LoadOrStore([3]string{kind.Group, kind.Kind, word}, sync.OnceValue(func() (objects []*Object) {
+		var candidates []int
+		for i, document := range b.Documents {
+			if document.Mentions(word) && document.Mentions(kind.Kind) {
+				candidates = append(candidates, i)
+			}
+		}
+		for _, tree := range parallel.Map(candidates, b.Keep) {
+			for _, object := range tree.Objects {
+				if object.Is(kind.Group, kind.Kind) {
+					objects = append(objects, object)
+				}
+			}
+		}
+		return objects
+	}))
+	return find.(func() []*Object)()
+}
+
+// Objects parses and keeps every document.
+func (b *Batch) Objects() (objects []*Object) {
+	parallel.Each(len(b.Documents), func(i int) { b.Keep(i) })
+	for i := range b.Documents {
+		objects = append(objects, b.Parse(i).Objects...)
+	}
+	return objects
+}

@@ -1,0 +1,29 @@
+package manifest
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+func treeOf(text string) *Parsed {
+	return Parse((&yamltext.Source{Name: "in.yaml", Text: []byte(text)}).Documents()[0])
+}
+
+func TestFindingsKeepTheirPlaceThroughEdits(t *testing.T) {
+	object := treeOf(podHead + "spec:\n  é: {a.b: [x, z]}\n").Edit().Objects[0]
+	at, _ := yamlnode.Follow(object.Node, "spec.é[a.b][1]")
+	// The rounds outlast the point where searching gives way to an index.
+	for i := range 40 {
+		f := object.Finding(finding.Syntax, at, "here")
+		if got, want := fmt.Sprintf("%d:%d %s", f.Site().Span.Line, f.Site().Span.Column, f.Field()), "4:16 spec.é[a.b][1]"; got != want {
+			t.Fatalf("round %d: got %s, want %s", i, got, want)
+		}
+		if i%10 == 9 {
+			yamlnode.SetAfter(object.Node, "kind", fmt.Sprint("new", i), "value")
+		}
+	}
+}

@@ -1,0 +1,192 @@
+package reftable
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// nameLabel is the label by which a selector names a namespace.
+const nameLabel = "kubernetes.io/metadata.name"
+
+// object reads a mapping with a name, and perhaps a namespace, kind and group.
+type object struct {
+	// kind is used where the mapping gives none.
+	kind schema.GroupKind
+	need Need
+	// nameKey and namespaceKey are "name" and "namespace" if empty. port is the key of a Service's port.
+	nameKey, namespaceKey, port     string
+	nameOptional, namespaceRequired bool
+	needsText                       bool
+}
+
+func (o object) read(n *yaml.Node, found func(Ref)) {
+	nameKey, namespaceKey := cmp.Or(o.nameKey, "name"), cmp.Or(o.namespaceKey, "namespace")
+	ref := Ref{Kind: o.kindIn(n), Need: o.need, NeedsText: o.needsText, Node: yamlnode.Get(n, nameKey), Namespace: yamlnode.TextAt(n, namespaceKey)}
+	ref.Name = yamlnode.Text(ref.Node)
+	if ref.Name == "" && !o.nameOptional {
+		return
+	}
+	ref.NamespaceNode = yamlnode.Get(n, namespaceKey)
+	if ref.Name == "*" {
+		ref.Name = ""
+	}
+	if yamlnode.IsTrue(yamlnode.Get(n, "optional")) {
+		ref.Need = Unchecked
+	}
+	if ref.Namespace != "" || o.namespaceRequired {
+		ref.Move = func(namespace string) { yamlnode.SetAfter(n, nameKey, namespaceKey, namespace) }
+	}
+	for _, path := range [][]string{{"key"}, {"items", "*", "key"}} {
+		yamlnode.Select(n, path, func(key *yaml.Node) { ref.Keys = append(ref.Keys, key) })
+	}
+	ref.Port = yamlnode.Get(n, o.port)
+	if yamlnode.IsMapping(ref.Port) {
+		ref.Port = cmp.Or(yamlnode.Get(ref.Port, "name"), yamlnode.Get(ref.Port, "number"))
+	}
+	found(ref)
+}
+
+func (o object) kindIn(n *yaml.Node) schema.GroupKind {
+	kind := schema.GroupKind{Group: o.kind.Group, Kind: cmp.Or(yamlnode.TextAt(n, "kind"), o.kind.Kind)}
+	if group := cmp.Or(yamlnode.Get(n, "group"), yamlnode.Get(n, "apiGroup")); group != nil && (yamlnode.Text(group) != "" || kind.Group != rbac) {
+		kind.Group = yamlnode.Text(group)
+	} else if version, err := schema.ParseGroupVersion(yamlnode.TextAt(n, "apiVersion")); err == nil && !version.Empty() {
+		kind.Group = version.Group
+	}
+	return kind
+}
+
+// name reads a scalar that names an object in the referrer's namespace.
+func name(kind schema.GroupKind, need Need) reader {
+	return func(n *yaml.Node, found func(Ref)) {
+		if text := yamlnode.Text(n); text != "" {
+			found(Ref{Kind: kind, Name: text, Need: need, Node: n})
+		}
+	}
+}
+
+// classSecrets reads the Secrets that a storage or snapshot class gives its CSI driver.
+func classSecrets(parameters *yaml.Node, found func(Ref)) {
+	for key := range yamlnode.Entries(parameters) {
+		if strings.HasPrefix(key, "csi.storage.k8s.io/") && strings.HasSuffix(key, "-secret-name") {
+			object{kind: Secret, nameKey: key, namespaceKey: key + "space"}.read(parameters, found)
+		}
+	}
+}
+
+// podAccount also takes the field's old name, which the server still honours.
+func podAccount(spec *yaml.Node, found func(Ref)) {
+	name(ServiceAccount, Strong)(cmp.Or(yamlnode.Get(spec, "serviceAccountName"), yamlnode.Get(spec, "serviceAccount")), found)
+}
+
+func subject(n *yaml.Node, found func(Ref)) {
+	switch subjectName := yamlnode.Get(n, "name"); yamlnode.TextAt(n, "kind") {
+	case ServiceAccount.Kind:
+		object{kind: ServiceAccount, need: Strong, namespaceRequired: true}.read(n, found)
+	case "User":
+		userName(subjectName, found)
+	case "Group":
+		groupName(subjectName, found)
+	}
+}
+
+func namespaceName(n *yaml.Node, found func(Ref)) {
+	found(Ref{Kind: Namespace, Name: yamlnode.Text(n), Node: n, Move: func(namespace string) { yamlnode.SetText(n, namespace) }})
+}
+
+func namespaceSelector(n *yaml.Node, found func(Ref)) {
+	selectedBy(nameLabel, n, found)
+}
+
+// selectedBy reads the namespaces that a selector gives as the values of a label.
+func selectedBy(label string, n *yaml.Node, found func(Ref)) {
+	visit := func(n *yaml.Node) { namespaceName(n, found) }
+	yamlnode.Select(n, []string{"matchLabels", label}, visit)
+	for _, expression := range yamlnode.Items(yamlnode.Get(n, "matchExpressions")) {
+		if yamlnode.TextAt(expression, "key") == label {
+			yamlnode.Select(expression, []string{"values", "*"}, visit)
+		}
+	}
+}
+
+func affinityTerm(n *yaml.Node, found func(Ref)) {
+	yamlnode.Select(n, []string{"namespaces", "*"}, func(n *yaml.Node) { namespaceName(n, found) })
+	namespaceSelector(yamlnode.Get(n, "namespaceSelector"), found)
+}
+
+var (
+	userName  = inText(ServiceAccount, `^system:serviceaccount:(?P<namespace>[^:]+):(?P<name>[^:]+)$`)
+	groupName = inText(ServiceAccount, `^system:serviceaccounts:(?P<namespace>[^:]+)$`)
+	// Without .svc, a name such as shop.com may be anything.
+	clusterHost = inText(Service, `^(?:[^.]+\.)?(?P<name>[^.]+)\.(?P<namespace>[^.]+)\.svc(?:\.cluster(?:\.local)?)?\.?(?::\d+)?$`)
+	shortHost   = inText(Service, `^(?:\*\.)?(?P<name>[^.*]+)\.(?P<namespace>[^.:]+)(?::\d+)?$`)
+	dependency  = regexp.MustCompile(`^\s*(?P<group>[^/]*)/namespaces/(?P<namespace>[^/]+)/(?P<kind>[^/]+)/(?P<name>[^/\s]+)\s*$`)
+	namespaceID = regexp.MustCompile(`^\s*/Namespace/(?P<namespace>[^/\s]+)\s*$`)
+)
+
+func namespacedName(kind schema.GroupKind) reader {
+	return inText(kind, `^(?P<namespace>[^/]+)/(?P<name>[^/]+)$`)
+}
+
+func serviceHost(n *yaml.Node, found func(Ref)) {
+	clusterHost(n, found)
+	shortHost(n, func(ref Ref) {
+		ref.Guess = true
+		found(ref)
+	})
+}
+
+// inText reads a reference that is spelt within a string.
+func inText(kind schema.GroupKind, pattern string) reader {
+	form := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	return func(n *yaml.Node, found func(Ref)) {
+		if ref, ok := match(form(), yamlnode.Text(n), func(text string) { yamlnode.SetText(n, text) }); ok {
+			ref.Kind, ref.Node = kind, n
+			found(ref)
+		}
+	}
+}
+
+func dependsOn(n *yaml.Node, found func(Ref)) {
+	targets := strings.Split(yamlnode.Text(n), ",")
+	for i, target := range targets {
+		write := func(text string) {
+			targets[i] = text
+			yamlnode.SetText(n, strings.Join(targets, ","))
+		}
+		if ref, ok := match(dependency, target, write); ok {
+			ref.Node = n
+			found(ref)
+		} else if ref, ok := match(namespaceID, target, write); ok {
+			found(Ref{Kind: Namespace, Name: ref.Namespace, Node: n, Move: ref.Move})
+		}
+	}
+}
+
+// match reads the groups namespace, name, group and kind of a pattern.
+func match(form *regexp.Regexp, text string, write func(string)) (Ref, bool) {
+	spans := form.FindStringSubmatchIndex(text)
+	if spans == nil {
+		return Ref{}, false
+	}
+	part := func(name string) string {
+		if i := form.SubexpIndex(name); i >= 0 {
+			return text[spans[2*i]:spans[2*i+1]]
+		}
+		return ""
+	}
+	ref := Ref{Kind: schema.GroupKind{Group: part("group"), Kind: part("kind")}, Name: part("name"), Namespace: part("namespace")}
+	if ref.Name == "*" {
+		ref.Name = ""
+	}
+	i := form.SubexpIndex("namespace")
+	ref.Move = func(namespace string) { write(text[:spans[2*i]] + namespace + text[spans[2*i+1]:]) }
+	return ref, true
+}

@@ -1,0 +1,117 @@
+// Package secret knows which text may be shown. It lists what is known to be
+// public, and takes everything that it cannot make sense of for secret.
+package secret
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// Masked stands for text that is not shown.
+const Masked = "***"
+
+// ShortestMasked keeps a value of a letter or two from blotting out the words that happen to hold it.
+const ShortestMasked = 4
+
+// MaskIn replaces secret values in some text, as they were typed and as a message would quote them.
+func MaskIn(text string, values []string) string {
+	longestFirst := func(a, b string) int { return len(b) - len(a) }
+	for _, value := range slices.SortedFunc(slices.Values(values), longestFirst) {
+		quoted := strconv.Quote(value)
+		text = strings.ReplaceAll(text, quoted, `"`+Masked+`"`)
+		if len(value) >= ShortestMasked || text == value {
+			text = strings.ReplaceAll(strings.ReplaceAll(text, value, Masked), quoted[1:len(quoted)-1], Masked)
+		}
+	}
+	return text
+}
+
+// Is reports whether a node is a Secret. It also holds for a misspelt kind, whose values are just as secret.
+func Is(n *yaml.Node) bool {
+	if yamlnode.Get(n, "stringData") != nil {
+		return true
+	}
+	kind, hasData := yamlnode.TextAt(n, "kind"), yamlnode.Get(n, "data") != nil
+	if hasData && yamlnode.TextAt(n, "apiVersion") == "v1" {
+		return !resembles(kind, "ConfigMap")
+	}
+	return (hasData || yamlnode.Get(n, "metadata") != nil || yamlnode.Get(n, "items") != nil) && resembles(kind, "Secret", "SecretList")
+}
+
+func resembles(word string, names ...string) bool {
+	return slices.Contains(names, word) || word != "" && suggest.Nearest(word, names) != ""
+}
+
+// Values lists the scalars of a Secret that must not be shown. Its annotations
+// are among them, since deploy tools keep copies of the whole object there.
+func Values(secret *yaml.Node) (values []*yaml.Node) {
+	add := func(within *yaml.Node) {
+		yamlnode.Walk(within, func(_ string, n *yaml.Node) bool {
+			if yamlnode.Text(n) != "" {
+				values = append(values, n)
+			}
+			return true
+		})
+	}
+	for key, value := range yamlnode.Entries(secret) {
+		if key == "metadata" && yamlnode.IsMapping(value) {
+			for key, value := range yamlnode.Entries(value) {
+				if !slices.Contains(publicMetadata, key) || key != "labels" && isDamaged(value) {
+					add(value)
+				}
+			}
+		} else if !slices.Contains(publicFields, key) || isDamaged(value) {
+			add(value)
+		}
+	}
+	return values
+}
+
+// The fields of a Secret whose values are public.
+var (
+	publicFields   = []string{"apiVersion", "kind", "type", "immutable"}
+	publicMetadata = []string{
+		"name", "generateName", "namespace", "labels", "finalizers", "ownerReferences", "managedFields", "uid", "resourceVersion",
+		"generation", "selfLink", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
+	}
+)
+
+// isDamaged spots a name that has run on into the next line, which may be a line of a secret.
+func isDamaged(name *yaml.Node) bool { return strings.ContainsAny(yamlnode.Text(name), " \n") }
+
+// structure has the keys that Secrets, their generators and their patches are made of.
+var structure = slices.Concat(publicFields, publicMetadata, []string{
+	"metadata", "annotations", "data", "stringData", "binaryData", "spec", "status", "items", "sops",
+	"secretGenerator", "behavior", "literals", "files", "envs", "env", "options", "disableNameSuffixHash",
+	"patch", "target", "path", "op", "value", "from", "uid", "controller", "blockOwnerDeletion",
+})
+
+var validKey = regexp.MustCompile(`^[\w./-]+$`)
+
+// isPublicKey tells the keys that an author wrote as keys from lines of a value that slipped out of their place.
+func isPublicKey(parent, key string, value *yaml.Node) bool {
+	if slices.Contains([]string{"data", "stringData", "labels", "annotations"}, parent) {
+		return validKey.MatchString(key) && !yamlnode.IsNull(value)
+	}
+	return resembles(key, structure...)
+}
+
+// Name names an object, without any part of a Secret's name that may be a line of its values.
+func Name(o *manifest.Object) *finding.Resource {
+	name := o.Resource()
+	for _, part := range []*string{&name.APIVersion, &name.Kind, &name.Namespace, &name.Name} {
+		if strings.ContainsAny(*part, " \n") && Is(o.Node) {
+			*part = Masked
+		}
+	}
+	return name
+}

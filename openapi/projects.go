@@ -1,0 +1,73 @@
+package openapi
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/kube/apidata"
+	"github.com/slipway-krm/slipway/schemas"
+)
+
+// UseProjects lets the catalog fall back on the embedded kinds of popular
+// projects, such as Flux and cert-manager. Lookup, Scope and Resolve turn to them
+// last. A cluster need not have them, so Defines, Versions, Kinds and RESTMapper
+// leave them out. Nothing is read until a kind or name is found nowhere else.
+func (c *Catalog) UseProjects() {
+	c.projects = sync.OnceValue(func() *Catalog {
+		projects := &Catalog{release: c.release, versions: map[schema.GroupKind][]*Kind{}}
+		for _, record := range schemas.CatalogKinds() {
+			projects.addProjectKind(record)
+		}
+		return projects
+	})
+}
+
+func (c *Catalog) addProjectKind(record apidata.CatalogKind) {
+	kind := Kind{
+		GroupVersionKind: schema.GroupVersionKind{Group: record.Group, Version: record.Version, Kind: record.Kind},
+		Plural:           record.Plural, Singular: record.Singular, ShortNames: record.ShortNames, Categories: record.Categories,
+		Scope: scopeOf(record.Namespaced), project: record.Project,
+	}
+	if record.Deprecated {
+		kind.Deprecation = fmt.Sprintf("%s %s is deprecated in %s", kind.GroupVersion(), kind.Kind, record.Project)
+	}
+	c.addCustom(kind, func() (*apiextensionsv1.CustomResourceDefinitionVersion, error) {
+		version := &apiextensionsv1.CustomResourceDefinitionVersion{
+			Name: record.Version, Served: true, Deprecated: record.Deprecated,
+			Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: schemas.CatalogSchema(record)},
+		}
+		if record.HasStatus {
+			version.Subresources = &apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}}
+		}
+		return version, nil
+	})
+}
+
+// Project is the name and release, such as "cert-manager v1.21.3", that an
+// embedded custom kind is taken from. It is empty for any other kind, and for nil.
+func (k *Kind) Project() string {
+	if k == nil {
+		return ""
+	}
+	return k.project
+}
+
+// ProjectVersions is Versions for the embedded projects. It is empty for a kind that the catalog Defines.
+func (c *Catalog) ProjectVersions(kind schema.GroupKind) []*Kind {
+	if c.projects == nil || c.Defines(kind) {
+		return nil
+	}
+	return c.projects().Versions(kind)
+}
+
+// ProjectKinds is Kinds for the embedded projects, without the kinds that the catalog Defines.
+func (c *Catalog) ProjectKinds() []*Kind {
+	if c.projects == nil {
+		return nil
+	}
+	return slices.DeleteFunc(c.projects().Kinds(), func(kind *Kind) bool { return c.Defines(kind.GroupKind()) })
+}

@@ -1,0 +1,82 @@
+package openapi
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/kube/apidata"
+	"github.com/slipway-krm/slipway/schemas"
+)
+
+var groupFolder = regexp.MustCompile(`^[a-z][a-z0-9-]*(\.[a-z0-9-]+)*\.[a-z]+$`)
+
+// fromSchemaFile finds a kind by the file names that kubeconform's schema locations use.
+func (c *Catalog) fromSchemaFile(kind schema.GroupVersionKind) *Kind {
+	if len(c.schemaFiles) == 0 {
+		return nil
+	}
+	if known, ok := c.fromFiles.Load(kind); ok {
+		return known.(*Kind)
+	}
+	var found *Kind
+	if file := c.schemaFileFor(kind); file != "" {
+		found = c.custom(Kind{GroupVersionKind: kind}, func() (*apiextensionsv1.CustomResourceDefinitionVersion, error) {
+			text, err := readText(c.files.Read, file)
+			if err != nil {
+				return nil, err
+			}
+			inliner := inliner{from: c.files, documents: map[string]*document{}}
+			return inliner.version(text, file, false)
+		})
+	}
+	known, _ := c.fromFiles.LoadOrStore(kind, found)
+	return known.(*Kind)
+}
+
+// SchemaFileNear is the kind, in lower case as a JSON Schema's file name has it,
+// that the given one is a misspelling of. It is empty if there is none.
+func (c *Catalog) SchemaFileNear(kind schema.GroupVersionKind) string {
+	var names []string
+	for file := range c.schemaFiles {
+		for word := range strings.FieldsFuncSeq(file, func(r rune) bool { return r == '_' || r == '-' }) {
+			if suggest.Slip(kind.Kind, []string{word}) != "" && c.hasSchemaFileFor(kind.GroupVersion().WithKind(word)) {
+				names = append(names, word)
+			}
+		}
+	}
+	slices.Sort(names)
+	return suggest.Slip(kind.Kind, names)
+}
+
+// hasSchemaFileFor passes over the files of built-in kinds, whose names may not say their group.
+func (c *Catalog) hasSchemaFileFor(kind schema.GroupVersionKind) bool {
+	file := c.schemaFileFor(kind)
+	isBuiltIn := slices.ContainsFunc(schemas.Resources(), func(r *apidata.Resource) bool { return strings.EqualFold(r.Kind, kind.Kind) })
+	return file != "" && (!isBuiltIn || strings.Contains(file, kind.Group))
+}
+
+func (c *Catalog) schemaFileFor(kind schema.GroupVersionKind) (best string) {
+	shortGroup, _, _ := strings.Cut(kind.Group, ".")
+	name := strings.ToLower(kind.Kind)
+	for _, words := range [][]string{{name, kind.Group}, {name, shortGroup}, {kind.Group, name}, {name}} {
+		for _, separator := range []string{"_", "-"} {
+			for _, file := range c.schemaFiles[strings.Join(append(words, kind.Version), separator)+".json"] {
+				folder := filepath.Base(filepath.Dir(file))
+				if folder == kind.Group {
+					return file
+				}
+				// A bare name in another group's folder is that group's kind.
+				if best == "" && (len(words) > 1 || !groupFolder.MatchString(folder)) {
+					best = file
+				}
+			}
+		}
+	}
+	return best
+}

@@ -1,0 +1,50 @@
+package schemas
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+)
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestCatalogIsThatOfTheTable(t *testing.T) {
+	sum := sha256.Sum256([]byte(read(t, "projects.yaml") + catalogKindTable + catalogDefinitionTable))
+	if fmt.Sprintf("%x\n", sum) != read(t, "data/catalog.sum") {
+		t.Error("projects.yaml or the catalog's data was edited: run make catalog")
+	}
+	page := read(t, "../docs/catalog.md")
+	for _, kind := range CatalogKinds() {
+		if row := "| " + strings.Replace(kind.Project, " v", " | v", 1) + " |"; !strings.Contains(page, row) {
+			t.Fatalf("docs/catalog.md lacks %s: run make catalog", row)
+		}
+	}
+}
+
+func TestEveryCatalogKindResolvesInFull(t *testing.T) {
+	for _, kind := range CatalogKinds() {
+		schema := catalogDefinition(kind.Definition)
+		text, err := json.Marshal(schema)
+		if err != nil || schema.Type != "object" || strings.Contains(string(text), `"$ref":"`) {
+			t.Errorf("%s/%s %s does not resolve: %v", kind.Group, kind.Version, kind.Kind, err)
+		}
+	}
+}
+
+func TestCatalogHasOnlyFacts(t *testing.T) {
+	for _, authored := range []string{`"description":"`, `"title":"`, `"x-kubernetes-validations":[`} {
+		if strings.Contains(catalogDefinitionTable, authored) {
+			t.Errorf("the catalog has %s", authored)
+		}
+	}
+}

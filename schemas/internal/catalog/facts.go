@@ -1,0 +1,58 @@
+package main
+
+import (
+	"math"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+)
+
+type schema = apiextensionsv1.JSONSchemaProps
+
+// factsOf copies what a schema says of structure. Descriptions, examples and CEL
+// rules are their authors' text and code, and stay out. Each subschema goes through share.
+func (p project) factsOf(s schema, share func(schema) schema) schema {
+	child := func(s schema) schema { return share(p.factsOf(s, share)) }
+	children := func(list []schema) (copied []schema) {
+		for _, s := range list {
+			copied = append(copied, child(s))
+		}
+		return copied
+	}
+	facts := schema{
+		Type: s.Type, Format: s.Format, Nullable: s.Nullable, Enum: s.Enum, Default: s.Default,
+		Minimum: withinInt64(s.Minimum), ExclusiveMinimum: s.ExclusiveMinimum,
+		Maximum: withinInt64(s.Maximum), ExclusiveMaximum: s.ExclusiveMaximum, MultipleOf: s.MultipleOf,
+		MinLength: s.MinLength, MaxLength: s.MaxLength, Pattern: s.Pattern,
+		MinItems: s.MinItems, MaxItems: s.MaxItems, MinProperties: s.MinProperties, MaxProperties: s.MaxProperties,
+		AllOf: children(s.AllOf), AnyOf: children(s.AnyOf), OneOf: children(s.OneOf),
+		XListType: s.XListType, XListMapKeys: s.XListMapKeys, XMapType: s.XMapType,
+		XIntOrString: s.XIntOrString, XEmbeddedResource: s.XEmbeddedResource, XPreserveUnknownFields: s.XPreserveUnknownFields,
+		Required:   slices.DeleteFunc(slices.Clone(s.Required), func(name string) bool { return slices.Contains(p.FilledIn, name) }),
+		Properties: map[string]schema{},
+	}
+	for name, property := range s.Properties {
+		facts.Properties[name] = child(property)
+	}
+	if s.Not != nil {
+		facts.Not = new(child(*s.Not))
+	}
+	if s.Items != nil {
+		facts.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: new(child(*s.Items.Schema))}
+	}
+	if values := s.AdditionalProperties; values != nil {
+		facts.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: values.Allows}
+		if values.Schema != nil {
+			facts.AdditionalProperties.Schema = new(child(*values.Schema))
+		}
+	}
+	return facts
+}
+
+// withinInt64 drops a bound that no int64 can hold, with which the validator would refuse every number.
+func withinInt64(bound *float64) *float64 {
+	if bound == nil || math.Abs(*bound) >= 1<<63 {
+		return nil
+	}
+	return bound
+}

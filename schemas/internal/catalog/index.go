@@ -1,0 +1,76 @@
+package main
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// index has the lines of the two data files. schemas/catalog.go describes their columns.
+type index struct {
+	kinds, definitions map[string]string
+}
+
+func newIndex() *index {
+	return &index{kinds: map[string]string{}, definitions: map[string]string{}}
+}
+
+func (x *index) add(p project, crds []customKind) error {
+	for _, crd := range crds {
+		names := crd.Spec.Names
+		for _, version := range crd.Spec.Versions {
+			if !version.Served {
+				continue
+			}
+			key := strings.Join([]string{crd.Spec.Group, names.Kind, version.Name}, "\t")
+			if x.kinds[key] != "" || version.Schema == nil {
+				return fmt.Errorf("%s %s is there twice, or has no schema", crd.Name, version.Name)
+			}
+			root := *version.Schema.OpenAPIV3Schema
+			x.kinds[key] = strings.Join([]string{
+				names.Plural,
+				cmp.Or(names.Singular, strings.ToLower(names.Kind)),
+				strings.Join(names.ShortNames, ","),
+				strings.Join(names.Categories, ","),
+				string(crd.Spec.Scope),
+				strconv.FormatBool(version.Subresources != nil && version.Subresources.Status != nil),
+				strconv.FormatBool(version.Deprecated),
+				x.define(encode(p.factsOf(root, x.share))),
+				p.Name + " " + p.Version,
+			}, "\t")
+		}
+	}
+	return nil
+}
+
+// longestInline is the size from which a schema gets a line of its own.
+const longestInline = 200
+
+// share replaces a large schema by a reference. Its name is the digest of its
+// text, so a type that many kinds embed, such as a pod template, is stored once.
+func (x *index) share(s schema) schema {
+	text := encode(s)
+	if len(text) <= longestInline {
+		return s
+	}
+	return schema{Ref: new(x.define(text))}
+}
+
+func (x *index) define(text string) (name string) {
+	digest := sha256.Sum256([]byte(text))
+	name = hex.EncodeToString(digest[:6])
+	x.definitions[name] = text
+	return name
+}
+
+func encode(s schema) string {
+	text, err := json.Marshal(s)
+	if err != nil {
+		panic(err) // it was decoded from JSON
+	}
+	return string(text)
+}

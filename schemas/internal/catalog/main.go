@@ -1,0 +1,85 @@
+// Command catalog writes the catalog of custom resources, from the projects in
+// schemas/projects.yaml. `make catalog` runs it in this folder.
+package main
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+)
+
+// These are relative to the folder of package schemas.
+const (
+	projectsFile    = "projects.yaml"
+	kindsFile       = "data/catalog-kinds.tsv"
+	definitionsFile = "data/catalog-definitions.tsv"
+	sumFile         = "data/catalog.sum"
+	pageFile        = "../docs/catalog.md"
+)
+
+func main() {
+	log.SetFlags(0)
+	if err := generate(filepath.Join("..", "..")); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func generate(root string) error {
+	table, err := os.ReadFile(filepath.Join(root, projectsFile))
+	if err != nil {
+		return err
+	}
+	var projects []project
+	if err := yaml.UnmarshalStrict(table, &projects); err != nil {
+		return fmt.Errorf("%s: %w", projectsFile, err)
+	}
+	page, err := os.ReadFile(filepath.Join(root, pageFile))
+	if err != nil {
+		return err
+	}
+	prose, _, found := strings.Cut(string(page), tableHeader)
+	if !found {
+		return fmt.Errorf("%s lacks the table of projects", pageFile)
+	}
+	all, rows := newIndex(), ""
+	for _, p := range projects {
+		crds, err := p.load()
+		if err == nil {
+			err = all.add(p, crds)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", p.Name, err)
+		}
+		rows += p.row(crds)
+	}
+	kinds, definitions := sortedLines(all.kinds), sortedLines(all.definitions)
+	// A test compares the sum, and so notices without the network that the table or the data was edited alone.
+	sum := sha256.Sum256(slices.Concat(table, []byte(kinds), []byte(definitions)))
+	for file, text := range map[string]string{
+		kindsFile:       kinds,
+		definitionsFile: definitions,
+		sumFile:         fmt.Sprintf("%x\n", sum),
+		pageFile:        prose + tableHeader + rows,
+	} {
+		if err := os.WriteFile(filepath.Join(root, file), []byte(text), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sortedLines gives a line for each entry: its key, a tab and its value.
+func sortedLines(entries map[string]string) string {
+	var lines []string
+	for key, value := range entries {
+		lines = append(lines, key+"\t"+value+"\n")
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "")
+}

@@ -1,0 +1,50 @@
+# The projects of the catalog. To add or update one, change its entry and run `make catalog`.
+#
+# crds names the CRD files that the module ships. types names Go packages, for a module that ships none.
+# filledIn names required fields that the project's webhook supplies before the server looks for them.
+# A module's go directive must not be newer than the Go that runs the generator.
+
+- {name: Argo CD, module: github.com/argoproj/argo-cd/v3, version: v3.5.13, crds: [manifests/crds/*-crd.yaml]}
+- {name: Argo Rollouts, module: github.com/argoproj/argo-rollouts, version: v1.8.5, crds: [manifests/crds/*-crd.yaml]}
+- {name: Argo Workflows, module: github.com/argoproj/argo-workflows/v4, version: v4.0.5, crds: [manifests/base/crds/full/*_*.yaml]}
+- {name: cert-manager, module: github.com/cert-manager/cert-manager, version: v1.21.3, crds: [deploy/crds/*.yaml]}
+- {name: Cilium, module: github.com/cilium/cilium, version: v1.20.5, crds: [pkg/k8s/apis/cilium.io/client/crds/*/*.yaml]}
+- {name: CloudNativePG, module: github.com/cloudnative-pg/cloudnative-pg, version: v1.30.2, crds: [config/crd/bases/*.yaml]}
+- name: Cluster API
+  module: sigs.k8s.io/cluster-api
+  version: v1.14.2
+  crds: [core/config/crd/bases/*.yaml, "*/kubeadm/config/crd/bases/*.yaml"]
+  filledIn: [selector]
+- {name: Envoy Gateway, module: github.com/envoyproxy/gateway, version: v1.9.1, crds: [charts/gateway-helm/charts/crds/crds/generated/*.yaml]}
+- {name: ExternalDNS, module: sigs.k8s.io/external-dns, version: v0.21.0, crds: [config/crd/standard/*.yaml]}
+- {name: External Secrets, module: github.com/external-secrets/external-secrets, version: v1.3.2, crds: [config/crds/bases/*_*.yaml]}
+- {name: Flux helm-controller, module: github.com/fluxcd/helm-controller/api, version: v1.6.5, types: [./v2]}
+- {name: Flux image-automation-controller, module: github.com/fluxcd/image-automation-controller/api, version: v1.2.5, types: [./v1]}
+- {name: Flux image-reflector-controller, module: github.com/fluxcd/image-reflector-controller/api, version: v1.2.5, types: [./v1]}
+- {name: Flux kustomize-controller, module: github.com/fluxcd/kustomize-controller/api, version: v1.9.6, types: [./v1]}
+- {name: Flux notification-controller, module: github.com/fluxcd/notification-controller/api, version: v1.9.4, types: [./v1, ./v1beta3]}
+- {name: Flux source-controller, module: github.com/fluxcd/source-controller/api, version: v1.9.6, types: [./v1]}
+- {name: Flux source-watcher, module: github.com/fluxcd/source-watcher/api/v2, version: v2.2.4, types: [./v1beta1]}
+# The experimental channel has all that the standard one has, and a cluster may have either.
+- {name: Gateway API, module: sigs.k8s.io/gateway-api, version: v1.6.3, crds: [config/crd/experimental/gateway.*.yaml]}
+- {name: Istio, module: istio.io/api, version: v1.32.2, crds: [kubernetes/customresourcedefinitions.gen.yaml]}
+- {name: KEDA, module: github.com/kedacore/keda/v2, version: v2.20.2, crds: [config/crd/bases/*.yaml]}
+- {name: Knative Serving, module: knative.dev/serving, version: v0.51.0, crds: [config/core/300-resources/*.yaml]}
+- {name: Kyverno, module: github.com/kyverno/kyverno, version: v1.19.1, crds: [config/crds/*kyverno*/*.yaml]}
+- {name: MetalLB, module: go.universe.tf/metallb, version: v0.16.2, crds: [config/crd/bases/*.yaml]}
+- {name: Network attachments, module: github.com/k8snetworkplumbingwg/network-attachment-definition-client, version: v1.7.7, crds: [artifacts/networks-crd.yaml]}
+# The module has no releases. This commit is of the time of OpenShift 4.20.
+- name: OpenShift
+  module: github.com/openshift/api
+  version: v0.0.0-20251015095338-264e80a2b6e7
+  crds:
+  - config/v1/zz_generated.crd-manifests/*_oauths.crd.yaml
+  - console/v1/zz_generated.crd-manifests/*.yaml
+  - quota/v1/zz_generated.crd-manifests/*.yaml
+  - route/v1/zz_generated.crd-manifests/*.yaml
+  - security/v1/zz_generated.crd-manifests/*.yaml
+- {name: Operator Lifecycle Manager, module: github.com/operator-framework/api, version: v0.47.1, crds: [crds/*.yaml]}
+- {name: Prometheus Operator, module: github.com/prometheus-operator/prometheus-operator, version: v0.94.2, crds: [example/prometheus-operator-crd-full/*.yaml]}
+- {name: Sealed Secrets, module: github.com/bitnami-labs/sealed-secrets, version: v0.40.0, crds: [helm/sealed-secrets/crds/*.yaml]}
+- {name: Tekton Pipelines, module: github.com/tektoncd/pipeline, version: v1.16.0, crds: [config/300-crds/*.yaml], filledIn: [name]}
+- {name: Volume snapshots, module: github.com/kubernetes-csi/external-snapshotter/client/v8, version: v8.7.0, crds: [config/crd/*_*.yaml]}
