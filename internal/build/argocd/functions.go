@@ -1,0 +1,65 @@
+package argocd
+
+import (
+	"errors"
+	"strings"
+	"text/template"
+
+	"sigs.k8s.io/yaml"
+)
+
+// functions are those that Argo CD adds to sprig's.
+var functions = template.FuncMap{
+	"normalize": normalize, "slugify": slugify,
+	"toYaml": toYAML, "fromYaml": fromYAML[map[string]any], "fromYamlArray": fromYAML[[]any],
+}
+
+// normalize makes a DNS name of any text.
+func normalize(text string) string {
+	const longest = 253
+	name := strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' || r == '.' {
+			return r
+		}
+		return '-'
+	}, strings.ToLower(text))
+	return strings.Trim(name[:min(len(name), longest)], "-.")
+}
+
+// slugify takes [LENGTH [AT_WORD]] TEXT, and gives words with single hyphens between them.
+func slugify(args ...any) (string, error) {
+	length, atWord, text, fits := 50, true, "", true
+	for i, arg := range args {
+		switch i {
+		case len(args) - 1:
+			text, fits = arg.(string)
+		case 0:
+			length, fits = arg.(int)
+		case 1:
+			atWord, fits = arg.(bool)
+		}
+		if !fits {
+			return "", errors.New("it takes a length, a boolean and a text")
+		}
+	}
+	slug := strings.Join(strings.FieldsFunc(normalize(text), func(r rune) bool { return r == '-' || r == '.' }), "-")
+	if length <= 0 || len(slug) <= length {
+		return slug, nil
+	}
+	if end := strings.LastIndexByte(slug[:length+1], '-'); atWord && end > 0 {
+		length = end
+	}
+	return slug[:length], nil
+}
+
+func toYAML(value any) (string, error) {
+	text, err := yaml.Marshal(value)
+	return strings.TrimSuffix(string(text), "\n"), err
+}
+
+func fromYAML[T any](text string) (value T, err error) {
+	if yaml.Unmarshal([]byte(text), &value) != nil {
+		err = errors.New("the text is not YAML of that shape")
+	}
+	return value, err
+}

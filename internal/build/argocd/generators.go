@@ -1,0 +1,251 @@
+package argocd
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// sortOf gives a generator's name, such as list, and its settings.
+func sortOf(generator *yaml.Node) (string, *yaml.Node) {
+	for key, settings := range yamlnode.Entries(generator) {
+		if key != "selector" && !yamlnode.IsNull(settings) {
+			return key, settings
+		}
+	}
+	return "", nil
+}
+
+// generate gives a mapping of parameters for each Application. Within a matrix, outer has the parameters of the earlier generator.
+func (s *set) generate(generator, outer *yaml.Node) (sets []*yaml.Node, err error) {
+	switch sort, settings := sortOf(generator); sort {
+	case "list":
+		sets, err = s.list(settings, outer)
+	case "git":
+		sets, err = s.git(settings, outer)
+	case "matrix":
+		sets, err = s.matrix(settings, outer)
+	case "merge":
+		sets, err = s.mergeByKeys(settings, outer)
+	case "clusters", "clusterDecisionResource", "scmProvider", "pullRequest", "plugin":
+		f := s.unchecked(settings, "the %s generator needs a cluster or a service, so its Applications were not checked", sort)
+		err = f.withHelp("to check them, lint a copy that has a list generator in its place")
+	case "":
+		err = s.invalid(generator, "the generator is empty")
+	default:
+		err = s.unchecked(settings, "Slipway does not know the generator %q, so its Applications were not checked", sort)
+	}
+	if err != nil {
+		return nil, err
+	}
+	size := nodeSize
+	for _, parameters := range sets {
+		size += sizeOf(parameters)
+	}
+	if err := s.spendBytes(generator, size); err != nil {
+		return nil, err
+	}
+	return s.selectFrom(sets, yamlnode.Get(generator, "selector"), outer)
+}
+
+func (s *set) list(settings, outer *yaml.Node) (sets []*yaml.Node, err error) {
+	f := s.fillingOf(outer)
+	elements, err := f.tree(yamlnode.Get(settings, "elements"))
+	if err != nil {
+		return nil, err
+	}
+	for _, element := range yamlnode.Items(elements) {
+		if err := s.checkElement(element); err != nil {
+			return nil, err
+		}
+		sets = append(sets, s.inSyntax(element))
+	}
+	text := yamlnode.Get(settings, "elementsYaml")
+	if !isSet(text) {
+		return sets, nil
+	}
+	if elements, err = f.parsed(text, "elementsYaml"); err != nil {
+		return nil, err
+	}
+	if elements != nil && (!yamlnode.IsList(elements) || !areMappings(elements.Content)) {
+		return nil, s.invalid(text, "elementsYaml does not come to a list of mappings")
+	}
+	for _, element := range yamlnode.Items(elements) {
+		sets = append(sets, s.inSyntax(element))
+	}
+	return sets, nil
+}
+
+func areMappings(nodes []*yaml.Node) bool {
+	return !slices.ContainsFunc(nodes, func(n *yaml.Node) bool { return !yamlnode.IsMapping(n) })
+}
+
+// checkElement holds an element to the older syntax, which takes only text, and a mapping of text named values.
+func (s *set) checkElement(element *yaml.Node) error {
+	if !yamlnode.IsMapping(element) {
+		return s.invalid(element, "an element must be a mapping")
+	}
+	for key, value := range yamlnode.Entries(element) {
+		texts := []*yaml.Node{value}
+		if key == "values" && yamlnode.IsMapping(value) {
+			texts = value.Content
+		}
+		if i := slices.IndexFunc(texts, func(n *yaml.Node) bool { return n.Tag != yamlnode.StringTag }); i >= 0 && s.goTemplates == nil {
+			return s.invalid(texts[i], "without goTemplate, the values of an element must be text").withHelp("put it in quotes, or set goTemplate: true")
+		}
+	}
+	return nil
+}
+
+// inSyntax gives parameters the form that the set's templates take.
+func (s *set) inSyntax(parameters *yaml.Node) *yaml.Node {
+	if s.goTemplates != nil {
+		return parameters
+	}
+	return s.flatten(parameters)
+}
+
+// flatten makes one mapping of all the scalars in a tree, under keys such as cluster.ports.0.
+func (s *set) flatten(root *yaml.Node) *yaml.Node {
+	flat := s.madeFrom(root, yamlnode.NewMapping())
+	var add func(path string, n *yaml.Node)
+	add = func(path string, n *yaml.Node) {
+		s.allowance.bytes -= len(path)
+		if s.allowance.bytes < 0 {
+			return // the next charge refuses the set
+		}
+		for key, value := range yamlnode.Entries(n) {
+			add(path+"."+key, value)
+		}
+		for i, item := range yamlnode.Items(n) {
+			add(path+"."+strconv.Itoa(i), item)
+		}
+		if n.Kind == yaml.ScalarNode {
+			put(flat, path, n)
+		}
+	}
+	for key, value := range yamlnode.Entries(root) {
+		add(key, value)
+	}
+	return flat
+}
+
+func (s *set) matrix(settings, outer *yaml.Node) (sets []*yaml.Node, err error) {
+	generators := yamlnode.Items(yamlnode.Get(settings, "generators"))
+	if len(generators) != 2 {
+		return nil, s.invalid(settings, "a matrix takes two generators, and not %d", len(generators)).withHelp("for a third, nest a matrix in it")
+	}
+	firsts, err := s.generate(generators[0], outer)
+	if err != nil {
+		return nil, err
+	}
+	for _, first := range firsts {
+		seconds, err := s.generate(generators[1], s.merge(first, outer))
+		if err != nil {
+			return nil, err
+		}
+		for _, second := range seconds {
+			if err := cmp.Or(s.checkClashes(first, second), s.spendBytes(settings, sizeOf(first))); err != nil {
+				return nil, err
+			}
+			sets = append(sets, s.merge(second, first))
+		}
+	}
+	return sets, nil
+}
+
+// checkClashes is for the older syntax. With Go templates, the first generator wins.
+func (s *set) checkClashes(first, second *yaml.Node) error {
+	inFirst := yamlnode.Lookup(first)
+	for key, value := range yamlnode.Entries(second) {
+		if other := inFirst(key); s.goTemplates == nil && other != nil && other.Value != value.Value {
+			return s.invalid(value, "both generators of the matrix give the parameter %q, with different values", key).withHelp("rename one; a git generator has pathParamPrefix for that")
+		}
+	}
+	return nil
+}
+
+// mergeByKeys lays the parameters of the later generators over those of the first that have the same merge keys.
+func (s *set) mergeByKeys(settings, outer *yaml.Node) (sets []*yaml.Node, err error) {
+	generators, keys := yamlnode.Items(yamlnode.Get(settings, "generators")), yamlnode.Items(yamlnode.Get(settings, "mergeKeys"))
+	if len(generators) < 2 || len(keys) == 0 {
+		return nil, s.invalid(settings, "a merge takes at least two generators and one of mergeKeys")
+	}
+	indices := map[string]int{}
+	for round, generator := range generators {
+		generated, err := s.generate(generator, outer)
+		if err != nil {
+			return nil, err
+		}
+		seen := map[string]bool{}
+		for _, parameters := range generated {
+			identity := identityOf(parameters, keys)
+			if seen[identity] {
+				return nil, s.invalid(parameters, "two sets of parameters of one generator have the same merge keys")
+			}
+			seen[identity] = true
+			if round == 0 {
+				indices[identity], sets = len(sets), append(sets, parameters)
+			} else if i, inFirst := indices[identity]; inFirst {
+				sets[i] = s.merge(sets[i], parameters)
+			}
+			if err := s.spendBytes(settings, len(identity)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return sets, nil
+}
+
+func identityOf(parameters *yaml.Node, keys []*yaml.Node) string {
+	var identity []byte
+	for _, key := range keys {
+		if value := yamlnode.Get(parameters, key.Value); value != nil {
+			identity = yamlnode.AppendJSON(identity, value)
+		}
+		identity = append(identity, ',')
+	}
+	return string(identity)
+}
+
+func (s *set) selectFrom(sets []*yaml.Node, selector, outer *yaml.Node) (selected []*yaml.Node, err error) {
+	if yamlnode.IsEmpty(selector) || len(sets) == 0 {
+		return sets, nil
+	}
+	filled, err := s.fillingOf(outer).tree(selector)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.spendBytes(selector, len(sets)*sizeOf(filled)); err != nil {
+		return nil, err
+	}
+	for _, parameters := range sets {
+		if selects(filled, yamlnode.Strings(s.flatten(parameters))) {
+			selected = append(selected, parameters)
+		}
+	}
+	s.noteSearch(selector, len(selected) > 0)
+	return selected, s.spendBytes(selector, 0)
+}
+
+// selects is a label selector that takes any text for a key or a value, as Argo CD's does.
+func selects(selector *yaml.Node, parameters map[string]string) bool {
+	for key, wanted := range yamlnode.Entries(yamlnode.Get(selector, "matchLabels")) {
+		if value, exists := parameters[key]; !exists || value != wanted.Value {
+			return false
+		}
+	}
+	for _, expression := range yamlnode.Items(yamlnode.Get(selector, "matchExpressions")) {
+		value, exists := parameters[yamlnode.TextAt(expression, "key")]
+		isListed := exists && slices.ContainsFunc(yamlnode.Items(yamlnode.Get(expression, "values")), func(n *yaml.Node) bool { return n.Value == value })
+		holds := map[string]bool{"In": isListed, "NotIn": !isListed, "Exists": exists, "DoesNotExist": !exists}
+		if !holds[yamlnode.TextAt(expression, "operator")] {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,208 @@
+package argocd
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/wildcard"
+	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// git makes parameters of each folder, or of each file's contents, that the generator's patterns match.
+func (s *set) git(typed, outer *yaml.Node) (sets []*yaml.Node, err error) {
+	settings, err := s.fillingOf(outer).tree(s.without(typed, "values", "template"))
+	if err != nil {
+		return nil, err
+	}
+	if url := yamlnode.TextAt(settings, "repoURL"); !s.cluster.Repository.Is(url) {
+		return nil, fault{gitops.Foreign(s.Object, cmp.Or(yamlnode.Get(typed, "repoURL"), typed), url)}
+	}
+	patterns, ofFiles := patternsOf(settings)
+	if len(yamlnode.Items(patterns)) == 0 {
+		return nil, s.invalid(typed, "the git generator has neither directories nor files")
+	}
+	paths, err := s.match(patterns, ofFiles)
+	if err != nil {
+		return nil, err
+	}
+	s.noteSearch(typed, len(paths) > 0)
+	for _, matched := range paths {
+		contents := []*yaml.Node{s.madeFrom(typed, yamlnode.NewMapping())}
+		if ofFiles {
+			if contents, err = s.contentsOf(matched); err != nil {
+				return nil, err
+			}
+		}
+		where := s.pathParameters(matched, ofFiles, yamlnode.TextAt(settings, "pathParamPrefix"))
+		s.adopt(where, func(*yaml.Node) finding.Place { return s.placeOf(typed) })
+		for _, content := range contents {
+			parameters := s.merge(s.without(s.inSyntax(content), yamlnode.Keys(where)...), where)
+			if parameters, err = s.withValues(parameters, yamlnode.Get(typed, "values"), outer); err != nil {
+				return nil, err
+			}
+			if err := s.spendBytes(typed, sizeOf(parameters)); err != nil {
+				return nil, err
+			}
+			sets = append(sets, parameters)
+		}
+	}
+	return sets, nil
+}
+
+func patternsOf(settings *yaml.Node) (patterns *yaml.Node, ofFiles bool) {
+	if directories := yamlnode.Get(settings, "directories"); isSet(directories) {
+		return directories, false
+	}
+	return yamlnode.Get(settings, "files"), true
+}
+
+// match lists the paths that some pattern includes and none excludes, in whatever order the patterns stand.
+func (s *set) match(patterns *yaml.Node, ofFiles bool) ([]string, error) {
+	key := fmt.Sprint(ofFiles, string(yamlnode.AppendJSON(nil, patterns)))
+	if paths, known := s.matched[key]; known {
+		return paths, nil
+	}
+	isIncluded := map[string]bool{}
+	for _, entry := range patterns.Content {
+		paths, err := s.matchOne(entry, ofFiles)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range paths {
+			wasIncluded, isKnown := isIncluded[path]
+			isIncluded[path] = !yamlnode.IsTrue(yamlnode.Get(entry, "exclude")) && (wasIncluded || !isKnown)
+		}
+	}
+	maps.DeleteFunc(isIncluded, func(_ string, included bool) bool { return !included })
+	s.matched[key] = slices.Sorted(maps.Keys(isIncluded))
+	return s.matched[key], nil
+}
+
+func (s *set) matchOne(entry *yaml.Node, ofFiles bool) ([]string, error) {
+	// Braces mean nothing in either sort of pattern.
+	pattern, repository := strings.ReplaceAll(yamlnode.TextAt(entry, "path"), "{", `\{`), s.cluster.Repository
+	if ofFiles {
+		pattern = path.Clean(pattern)
+	}
+	start := wildcard.LiteralFolder(pattern)
+	if repository.Path(start) == "" && repository.Top() == "" || s.IsUnfilled(yamlnode.TextAt(entry, "path")) {
+		return nil, fault{repository.Absent(s.Object, entry, "path", yamlnode.TextAt(entry, "path")).In(s.placeOf(entry))}
+	}
+	paths, err := filesBelow(s.cluster.Input, repository.Top(), start)
+	if err = cmp.Or(err, s.spendBytes(entry, len(paths))); err != nil {
+		return nil, err
+	}
+	if ofFiles { // as `git ls-files` does, where * also matches a slash, and a folder stands for its files
+		isMatch := wildcard.Text(pattern)
+		return slices.DeleteFunc(paths, func(file string) bool { return !isMatch(file) && !strings.HasPrefix(file, pattern+"/") }), nil
+	}
+	isMatch, depth := wildcard.Path(pattern), strings.Count(pattern, "/")+1
+	var folders []string
+	for _, file := range paths {
+		if parts := strings.Split(file, "/"); len(parts) > depth {
+			folders = append(folders, strings.Join(parts[:depth], "/"))
+		}
+	}
+	return slices.DeleteFunc(slices.Compact(folders), func(folder string) bool {
+		isHidden := strings.Contains("/"+folder, "/.")
+		return isHidden || !isMatch(folder)
+	}), nil
+}
+
+// filesBelow lists the files of a repository that lie below one of its folders, by their paths from its top.
+func filesBelow(input *load.Input, top, folder string) (paths []string, err error) {
+	if !files.Holds(top, input.Files.RealPath(filepath.Join(top, folder))) {
+		return nil, nil
+	}
+	names, err := input.Tree(filepath.Join(top, folder))
+	for _, name := range names {
+		paths = append(paths, path.Join(folder, name))
+	}
+	return paths, err
+}
+
+// contentsOf reads a file that has one mapping of parameters, or a list of them.
+func (s *set) contentsOf(file string) ([]*yaml.Node, error) {
+	input, repository := s.cluster.Input, s.cluster.Repository
+	if !files.Holds(repository.Top(), input.Files.RealPath(repository.Path(file))) {
+		return nil, nil // Argo CD follows no link out of the repository
+	}
+	root, err := s.readFile(input, repository.Path(file))
+	contents := []*yaml.Node{cmp.Or(root, yamlnode.NewMapping())}
+	if yamlnode.IsList(root) {
+		contents = root.Content
+	}
+	if err == nil && !areMappings(contents) {
+		err = s.invalid(root, "a generator's file must hold a mapping, or a list of them")
+	}
+	return contents, err
+}
+
+func (s *set) pathParameters(matched string, isFile bool, prefix string) *yaml.Node {
+	folder, parts := matched, yamlnode.NewMapping()
+	add := func(key, value string) {
+		put(put(parts, key, yamlnode.NewString(value)), key+"Normalized", yamlnode.NewString(normalize(value)))
+	}
+	if isFile {
+		folder = path.Dir(matched)
+		add("filename", path.Base(matched))
+	}
+	add("basename", path.Base(folder))
+	segments := yamlnode.NewList()
+	for segment := range strings.SplitSeq(folder, "/") {
+		segments.Content = append(segments.Content, yamlnode.NewString(segment))
+	}
+	if s.goTemplates != nil {
+		parameters := mappingOf("path", put(put(parts, "path", yamlnode.NewString(folder)), "segments", segments))
+		if prefix != "" {
+			return mappingOf(prefix, parameters)
+		}
+		return parameters
+	}
+	name := strings.TrimPrefix(prefix+".path", ".")
+	parameters := mappingOf(name, yamlnode.NewString(folder))
+	for key, value := range yamlnode.Entries(parts) {
+		put(parameters, name+"."+key, value)
+	}
+	for i, segment := range segments.Content {
+		put(parameters, fmt.Sprintf("%s[%d]", name, i), segment)
+	}
+	return parameters
+}
+
+// withValues adds the generator's own values, which are templates of the other parameters.
+func (s *set) withValues(parameters, values, outer *yaml.Node) (*yaml.Node, error) {
+	if yamlnode.IsEmpty(values) {
+		return parameters, nil
+	}
+	filled, err := s.fillingOf(s.merge(parameters, outer)).tree(values)
+	if err != nil {
+		return nil, err
+	}
+	return s.merge(s.without(parameters, "values"), s.inSyntax(mappingOf("values", filled))), nil
+}
+
+func (s *set) emptyGit(settings *yaml.Node) finding.Finding {
+	patterns, ofFiles := patternsOf(settings)
+	at, what := cmp.Or(yamlnode.Get(patterns.Content[0], "path"), patterns), "folder"
+	if ofFiles {
+		what = "file"
+	}
+	f := s.report(finding.EmptyGenerator, at, "the generator matches no %s of this repository", what)
+	start := filepath.Join(s.cluster.Repository.Top(), filepath.Clean("/"+wildcard.LiteralFolder(at.Value)))
+	if files.Exists(s.cluster.Input.Files, start) {
+		return f
+	}
+	return f.WithHelp(gitops.NearestName(s.cluster.Input.Files, start))
+}

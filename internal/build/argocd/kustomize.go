@@ -1,0 +1,134 @@
+package argocd
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/kustomize"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// kustomization builds the folder with the source's options, which Argo CD adds by `kustomize edit`.
+func (s *source) kustomization() (*unit.Unit, error) {
+	if load.KustomizationIn(s.files(), s.folder) == "" {
+		return nil, s.invalid(s.get("kustomize"), "the source has kustomize options, but %s has no kustomization", s.text("path"))
+	}
+	added, err := s.kustomizeOptions()
+	if err != nil {
+		return nil, err
+	}
+	whole := s.get("path")
+	if isSet(s.get("kustomize")) {
+		whole = s.get("kustomize")
+	}
+	request := kustomize.Request{Folder: s.folder, Added: added, ReplacesImages: true}
+	request.Locate = func(steps []yamlnode.Step) finding.Place { return s.locate(steps, whole) }
+	// Argo CD's own settings may lift kustomize's restriction to a kustomization's folder.
+	if s.cluster.Mentions("LoadRestrictionsNone") {
+		request.Boundary = s.top
+	}
+	return kustomize.Build(s.cluster.Input, request)
+}
+
+// kustomizeOptions gives the options the form of a kustomization.
+func (s *source) kustomizeOptions() (*yaml.Node, error) {
+	option := func(name string) *yaml.Node { return s.get("kustomize", name) }
+	added := yamlnode.NewMapping()
+	add := func(key string, value *yaml.Node) {
+		if !yamlnode.IsEmpty(value) {
+			put(added, key, value)
+		}
+	}
+	for _, name := range []string{"namespace", "namePrefix", "nameSuffix", "patches"} {
+		add(name, option(name))
+	}
+	add("components", yamlnode.NewList(slices.DeleteFunc(slices.Clone(yamlnode.Items(option("components"))), func(component *yaml.Node) bool {
+		return yamlnode.IsTrue(option("ignoreMissingComponents")) && !files.Exists(s.files(), filepath.Join(s.folder, yamlnode.Text(component)))
+	})...))
+
+	labels := s.expandValues(option("commonLabels"))
+	if !yamlnode.IsTrue(option("labelWithoutSelector")) {
+		add("commonLabels", labels)
+	} else if !yamlnode.IsEmpty(labels) {
+		add("labels", yamlnode.NewList(put(mappingOf("pairs", labels), "includeTemplates", option("labelIncludeTemplates"))))
+	}
+	annotations := option("commonAnnotations")
+	if yamlnode.IsTrue(option("commonAnnotationsEnvsubst")) {
+		annotations = s.expandValues(annotations)
+	}
+	add("commonAnnotations", annotations)
+
+	images, err := convertEach(option("images"), s.imageEntry)
+	add("images", images)
+	replicas, replicasErr := convertEach(option("replicas"), s.replicasEntry)
+	add("replicas", replicas)
+	return added, cmp.Or(err, replicasErr)
+}
+
+func convertEach(list *yaml.Node, convert func(*yaml.Node) (*yaml.Node, error)) (*yaml.Node, error) {
+	converted := yamlnode.NewList()
+	for _, item := range yamlnode.Items(list) {
+		entry, err := convert(item)
+		if err != nil {
+			return nil, err
+		}
+		converted.Content = append(converted.Content, entry)
+	}
+	return converted, nil
+}
+
+func (s *source) expandValues(mapping *yaml.Node) *yaml.Node {
+	expanded := yamlnode.NewMapping()
+	for key, value := range yamlnode.Entries(mapping) {
+		put(expanded, key, s.madeFrom(value, yamlnode.NewString(s.expand(value.Value))))
+	}
+	return expanded
+}
+
+// imageEntry reads [NAME=]IMAGE[:TAG][@DIGEST].
+func (s *source) imageEntry(given *yaml.Node) (*yaml.Node, error) {
+	name, image, renames := strings.Cut(s.expand(given.Value), "=")
+	if !renames {
+		image = name
+	}
+	image, digest, _ := strings.Cut(image, "@")
+	tag := ""
+	if colon := strings.LastIndexByte(image, ':'); colon > strings.LastIndexByte(image, '/') {
+		image, tag = image[:colon], image[colon+1:]
+	}
+	if !renames {
+		name, image = image, ""
+	}
+	if name == "" || image+tag+digest == "" {
+		return nil, s.invalid(given, "the image %q changes nothing, which kustomize refuses", given.Value).withHelp("write IMAGE:TAG, IMAGE@DIGEST or OLD=NEW:TAG")
+	}
+	entry := s.madeFrom(given, yamlnode.NewMapping())
+	for _, field := range [][2]string{{"name", name}, {"newName", image}, {"newTag", tag}, {"digest", digest}} {
+		if field[1] != "" {
+			put(entry, field[0], yamlnode.NewString(field[1]))
+		}
+	}
+	return entry, nil
+}
+
+// replicasEntry takes a count that is a number or text.
+func (s *source) replicasEntry(given *yaml.Node) (*yaml.Node, error) {
+	at := cmp.Or(yamlnode.Get(given, "count"), given)
+	count, err := strconv.ParseInt(at.Value, 10, 32)
+	switch {
+	case s.IsUnfilled(at.Value):
+		return nil, s.unchecked(at, "the count is filled in later, so the kustomization was not built")
+	case err != nil:
+		return nil, s.invalid(at, "the count of replicas must be a whole number")
+	}
+	return put(s.without(given, "count"), "count", s.madeFrom(at, yamlnode.NewInt(count))), nil
+}

@@ -1,0 +1,204 @@
+package argocd
+
+import (
+	"cmp"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/build/helm/templates"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/deployer"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// set generates the Applications of an ApplicationSet, which make up its unit.
+type set struct {
+	origins
+	cluster *gitops.Cluster
+	// goTemplates is nil if the set has the older syntax, which only replaces {{name}}.
+	goTemplates *templates.Filler
+	allowance   allowance
+	// searches are the git generators and selectors that have run, and found says which of them matched anything.
+	searches []*yaml.Node
+	found    map[*yaml.Node]bool
+	// matched has what each list of patterns has come to, since a matrix may ask often.
+	matched map[string][]string
+
+	applications []*yaml.Node
+	findings     []finding.Finding
+	missing      unit.Missing
+}
+
+// followSet generates at once, since only the Applications tell which folders are named.
+func followSet(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
+	type setIn struct {
+		cluster *gitops.Cluster
+		node    *yaml.Node
+	}
+	lead, _ := load.Once(cluster.Input, setIn{cluster, o.Node}, func() (gitops.Lead, error) { // the build gives any error
+		s := &set{origins: newOrigins(o), cluster: cluster, found: map[*yaml.Node]bool{}, matched: map[string][]string{}}
+		err := s.generateAll()
+		lead := gitops.Lead{Build: func() ([]*unit.Unit, error) { return []*unit.Unit{s.unit()}, err }}
+		for _, application := range s.applications {
+			lead.Folders = append(lead.Folders, foldersOf(cluster, yamlnode.Get(application, "spec"))...)
+		}
+		return lead, nil
+	})
+	return lead
+}
+
+// generateAll runs every generator, also after one has failed. Only going over a limit stops it.
+func (s *set) generateAll() error {
+	if err := s.chooseSyntax(); err != nil {
+		return s.note(err)
+	}
+	left := allowanceOf(s.cluster)
+	s.allowance = *left
+	for _, generator := range yamlnode.Items(s.Spec("generators")) {
+		if err := s.note(s.addApplications(generator)); err != nil {
+			return err
+		}
+		if s.allowance.isSpent {
+			s.applications, s.searches = nil, nil
+			clear(s.elsewhere)
+			return nil
+		}
+	}
+	*left = s.allowance
+	s.dropNamesakes()
+	s.reportEmptySearches()
+	return nil
+}
+
+// note keeps a fault as a finding, and gives any other error back.
+func (s *set) note(err error) error {
+	why, isFault := findingOf(err)
+	if !isFault {
+		return err
+	}
+	s.findings, s.missing = append(s.findings, why), unit.SomeObjects
+	return nil
+}
+
+func (s *set) addApplications(generator *yaml.Node) error {
+	sets, err := s.generate(generator, nil)
+	if err != nil {
+		return err
+	}
+	if err := s.spendApplications(generator, len(sets)); err != nil {
+		return err
+	}
+	_, settings := sortOf(generator)
+	template := s.merge(s.Spec("template"), s.onlySet(yamlnode.Get(settings, "template")))
+	for _, parameters := range sets {
+		application, err := s.instantiate(template, parameters)
+		if err == nil {
+			s.applications = append(s.applications, application)
+		} else if err := s.note(err); err != nil || s.allowance.isSpent {
+			return err
+		}
+	}
+	return nil
+}
+
+// onlySet leaves out the empty values of a generator's template, which do not replace those of the set's.
+func (s *set) onlySet(n *yaml.Node) *yaml.Node {
+	if !isSet(n) {
+		return nil
+	}
+	if !yamlnode.IsMapping(n) {
+		return n
+	}
+	kept := s.madeFrom(n, yamlnode.NewMapping())
+	for key, value := range yamlnode.Entries(n) {
+		put(kept, key, s.onlySet(value))
+	}
+	return kept
+}
+
+func (s *set) instantiate(template, parameters *yaml.Node) (*yaml.Node, error) {
+	f := s.fillingOf(parameters)
+	filled, err := f.tree(cmp.Or(template, yamlnode.NewMapping()))
+	if err != nil {
+		return nil, err
+	}
+	if patch := s.Spec("templatePatch"); isSet(patch) {
+		changes, err := f.parsed(patch, "the templatePatch")
+		if err != nil {
+			return nil, err
+		}
+		if changes != nil && !yamlnode.IsMapping(changes) {
+			return nil, s.invalid(patch, "the templatePatch does not come to a mapping")
+		}
+		// A patch cannot change the project.
+		filled = s.merge(s.merge(filled, changes), mappingOf("spec", mappingOf("project", yamlnode.Get(filled, "spec", "project"))))
+	}
+	metadata := s.without(yamlnode.Get(filled, "metadata"), "namespace")
+	application := mappingOf("apiVersion", s.Get("apiVersion"))
+	put(application, "kind", s.madeFrom(s.Spec("template"), yamlnode.NewString(deployer.Application.Kind)))
+	put(application, "metadata", put(metadata, "namespace", s.Get("metadata", "namespace")))
+	return put(application, "spec", yamlnode.Get(filled, "spec")), nil
+}
+
+func (s *set) dropNamesakes() {
+	seen := map[string]bool{}
+	s.applications = slices.DeleteFunc(s.applications, func(application *yaml.Node) bool {
+		name := yamlnode.Get(application, "metadata", "name")
+		isRepeat := name != nil && seen[name.Value]
+		if isRepeat {
+			f := s.invalid(s.Spec("template", "metadata", "name"), "two Applications get the name %q", name.Value)
+			s.findings, s.missing = append(s.findings, f.WithHelp("put into the name a parameter that tells them apart")), unit.SomeObjects
+		}
+		seen[yamlnode.Text(name)] = true
+		return isRepeat
+	})
+}
+
+// noteSearch records whether a generator or a selector matched. In a matrix, one match in all its rounds is enough.
+func (s *set) noteSearch(search *yaml.Node, matches bool) {
+	if _, known := s.found[search]; !known {
+		s.searches = append(s.searches, search)
+	}
+	s.found[search] = s.found[search] || matches
+}
+
+func (s *set) reportEmptySearches() {
+	for _, search := range s.searches {
+		switch {
+		case s.found[search]:
+		case yamlnode.Get(search, "repoURL") != nil:
+			s.findings = append(s.findings, s.emptyGit(search))
+		default:
+			f := s.report(finding.EmptyGenerator, search, "the selector matches nothing that its generator makes")
+			s.findings = append(s.findings, f.WithHelp("correct its keys and values, which are held against the parameters"))
+		}
+	}
+}
+
+func (s *set) unit() *unit.Unit {
+	u := &unit.Unit{
+		Namespace: s.Namespace(), Findings: s.findings, Missing: s.missing, Placeholders: s.Unit.Placeholders,
+		Apply: unit.Applying{Mode: unit.Replacing}, // the controller creates and updates them itself
+	}
+	if len(s.applications) == 0 {
+		return u
+	}
+	typed := s.Tree.Document.Source
+	source, byOffset := &yamltext.Source{Name: typed.Name, Order: typed.Order}, map[int]*yaml.Node{}
+	for _, application := range s.applications {
+		source.Text = append(source.Text, "---\n"...)
+		byOffset[len(source.Text)] = application
+		source.Text = append(yamlnode.AppendJSON(source.Text, application), '\n')
+	}
+	u.Replace([]*yamltext.Source{source}, map[*yamltext.Source]unit.SourceMap{source: unit.MapFunc(func(at unit.Field) finding.Place {
+		place := s.locate(yamlnode.RouteOf(at.Steps).From(byOffset[at.Span.Document.Offset()]), s.Spec("template"))
+		place.Exact = false // the line serves other Applications too
+		return place
+	})})
+	return u
+}

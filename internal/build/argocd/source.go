@@ -1,0 +1,182 @@
+package argocd
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/cache"
+	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// source builds one of an Application's sources.
+type source struct {
+	*application
+	spec *yaml.Node
+	// folder has the files, as the user would type it. No file is read outside top, which is a real path.
+	folder, top string
+
+	// These count for the unit even if the build fails.
+	reads    []string
+	wants    []cache.Item
+	findings []finding.Finding
+}
+
+func (s *source) get(keys ...string) *yaml.Node { return yamlnode.Get(s.spec, keys...) }
+
+func (s *source) text(keys ...string) string { return yamlnode.TextAt(s.spec, keys...) }
+
+func (s *source) files() files.Files { return s.cluster.Input.Files }
+
+func (s *source) build() (*unit.Unit, error) {
+	url := s.text("repoURL")
+	switch {
+	case url == "":
+		return nil, s.lacks(s.spec, "the source has no repoURL")
+	case s.text("chart") != "" || strings.HasPrefix(url, "oci://") && isSet(s.get("helm")):
+		return s.pulledChart()
+	case s.text("path") == "" && s.text("ref") != "" && s.Spec("sources") != nil:
+		return &unit.Unit{}, nil // it only lends files to the others
+	case s.text("path") == "":
+		return nil, s.lacks(s.spec, "the source has neither a path nor a chart")
+	case !s.cluster.Repository.Is(url):
+		return nil, fault{gitops.Foreign(s.Object, s.get("repoURL"), url)}
+	}
+	if err := s.open(); err != nil {
+		return nil, err
+	}
+	if err := s.addOverrides(); err != nil {
+		return nil, err
+	}
+	return s.buildWithTool()
+}
+
+// open finds the source's folder in this repository.
+func (s *source) open() error {
+	at, path, repository := s.get("path"), s.text("path"), s.cluster.Repository
+	s.folder, s.top = repository.Path(path), repository.Top()
+	switch {
+	case strings.HasPrefix(path, "/"):
+		return s.invalid(at, "the path %q starts with a slash, which Argo CD refuses", path)
+	case !filepath.IsLocal(path) || s.folder != "" && !files.Holds(s.top, s.files().RealPath(s.folder)):
+		return s.invalid(at, "the path %q leads out of the repository", path)
+	case s.folder == "":
+		return s.absent(s.spec, fault{repository.Absent(s.Object, at, "path", path)})
+	case !files.IsFolder(s.files(), s.folder):
+		return s.invalid(at, "the path %q is a file, and must be a folder", path).withHelp("name its folder, and the file under directory.include")
+	}
+	return nil
+}
+
+// absent makes an absent file unchecked if its source is pinned to a release or a commit, which may well have it.
+func (s *source) absent(in *yaml.Node, f fault) fault {
+	revision := yamlnode.TextAt(in, "targetRevision")
+	if regexp.MustCompile(`^(v?\d+\.\d|[0-9a-f]{7,40}$|refs/tags/)`).MatchString(revision) {
+		return fault{f.WithRule(finding.Unchecked).WithHelp("the source is pinned to " + revision + ", which may have it")}
+	}
+	return f
+}
+
+// addOverrides takes in the files by which a folder changes the settings of the Applications that deploy it.
+func (s *source) addOverrides() error {
+	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + s.Name() + ".yaml"} {
+		path := filepath.Join(s.folder, name)
+		if filepath.Base(name) != name || !files.IsFile(s.files(), path) {
+			continue
+		}
+		overrides, err := s.readFile(s.cluster.Input, path)
+		if err != nil {
+			return err
+		}
+		s.spec = s.merge(s.spec, s.without(overrides, "repoURL", "path", "chart", "targetRevision"))
+	}
+	return nil
+}
+
+func (s *source) buildWithTool() (*unit.Unit, error) {
+	tools := slices.DeleteFunc([]string{"kustomize", "helm", "directory", "plugin"}, func(tool string) bool {
+		return !isSet(s.get(tool)) && (tool != "plugin" || yamlnode.IsNull(s.get(tool)))
+	})
+	if len(tools) == 0 {
+		tools = []string{s.discoverTool()}
+	}
+	if len(tools) > 1 || tools[0] != "directory" {
+		s.reads = append(s.reads, s.files().RealPath(s.folder))
+	}
+	switch {
+	case len(tools) > 1:
+		return nil, s.invalid(s.get(tools[1]), "the source has settings for both %s and %s, and may have those of only one", tools[0], tools[1])
+	case tools[0] == "kustomize":
+		return s.kustomization()
+	case tools[0] == "helm":
+		return s.localChart()
+	case tools[0] == "plugin":
+		return nil, s.plugin()
+	}
+	return s.directory()
+}
+
+func (s *source) discoverTool() string {
+	switch {
+	case load.KustomizationIn(s.files(), s.folder) != "":
+		return "kustomize"
+	case s.hasChart(s.folder):
+		return "helm"
+	}
+	return "directory"
+}
+
+// plugin reports the source as unchecked. The folder's files are only the plugin's input,
+// so they are not judged alone either, unless the Application itself lies among them.
+func (s *source) plugin() error {
+	paths, err := s.cluster.Input.Tree(s.folder)
+	if err != nil {
+		return err
+	}
+	if files.Holds(s.files().RealPath(s.folder), s.files().RealPath(s.PlaceOf(s.Get("spec")).File)) {
+		paths, s.reads = nil, nil
+	}
+	for _, path := range paths {
+		s.reads = append(s.reads, s.files().RealPath(filepath.Join(s.folder, path)))
+	}
+	f := s.unchecked(s.get("plugin"), "%s is built by a plugin, so it was not checked", s.text("path"))
+	return f.withHelp("run the plugin, and pipe its output into slipway lint")
+}
+
+// standInRevision is the same at every commit, so that a diff shows only what the files change.
+const standInRevision = "abcdef0123456789abcdef0123456789abcdef01"
+
+// expand fills in Argo CD's build environment. Any other variable becomes empty, unless Flux may still fill it in.
+func (s *source) expand(text string) string {
+	if !strings.Contains(text, "$") {
+		return text
+	}
+	environment := map[string]string{
+		"$":                                 "$",
+		"ARGOCD_APP_NAME":                   s.Name(),
+		"ARGOCD_APP_NAMESPACE":              s.namespace(),
+		"ARGOCD_APP_PROJECT_NAME":           yamlnode.Text(s.Spec("project")),
+		"ARGOCD_APP_REVISION":               standInRevision,
+		"ARGOCD_APP_REVISION_SHORT":         standInRevision[:7],
+		"ARGOCD_APP_REVISION_SHORT_8":       standInRevision[:8],
+		"ARGOCD_APP_SOURCE_REPO_URL":        cache.WithoutCredentials(s.text("repoURL")),
+		"ARGOCD_APP_SOURCE_PATH":            s.text("path"),
+		"ARGOCD_APP_SOURCE_TARGET_REVISION": s.text("targetRevision"),
+	}
+	return os.Expand(text, func(name string) string {
+		if s.Unit.Placeholders {
+			return cmp.Or(environment[name], "${"+name+"}")
+		}
+		return environment[name]
+	})
+}

@@ -1,0 +1,242 @@
+package argocd
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/base/wildcard"
+	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/build/helm"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// values are in Argo CD's order: files, the source's own values, parameters, and parameters from files.
+func (s *source) values() ([]helm.Layer, error) {
+	fromFiles, err := s.valueFiles()
+	if err != nil {
+		return nil, err
+	}
+	own, err := s.ownValues()
+	if err != nil {
+		return nil, err
+	}
+	fileParameters, err := s.fileParameters()
+	layers := slices.Concat(fromFiles, own, s.parameters(false), s.parameters(true), fileParameters)
+	if s.Unit.Placeholders && strings.Contains(string(yamlnode.AppendJSON(nil, s.spec)), "${") {
+		layers = append(layers, helm.Layer{Unknown: true})
+	}
+	return layers, err
+}
+
+// namedFile is an entry that names a file, or with wildcards some files.
+type namedFile struct {
+	entry *yaml.Node
+	// path is a real path within top. It is empty if the file is not at hand.
+	path, top string
+	// source is the one that has the file.
+	source *yaml.Node
+}
+
+// findFile resolves a path that starts at the chart, with a slash at the top of its repository, or with $REF at that of another source.
+func (s *source) findFile(entry *yaml.Node) (namedFile, error) {
+	file, path, repository := namedFile{entry: entry, top: s.top, source: s.spec}, entry.Value, s.cluster.Repository
+	notAtHand := func(why finding.Finding) (namedFile, error) {
+		s.findings = append(s.findings, why)
+		return file, nil
+	}
+	ref, rest, _ := strings.Cut(path, "/")
+	if lender := slices.Index(s.refs(), ref); lender >= 0 && ref != "" {
+		file.source, path = s.specs[lender], "/"+rest
+		if url := yamlnode.Get(file.source, "repoURL"); !repository.Is(yamlnode.Text(url)) {
+			return notAtHand(gitops.Foreign(s.Object, url, yamlnode.Text(url)))
+		}
+		repository.Path(wildcard.LiteralFolder(s.expand(path))) // without git, this finds the top
+		file.top = repository.Top()
+		if file.top == "" {
+			return notAtHand(repository.Absent(s.Object, entry, "values file", rest))
+		}
+	}
+	switch path = s.expand(path); {
+	case strings.Contains(path, "://") || s.IsUnfilled(path):
+		return notAtHand(s.report(finding.Unchecked, entry, "this file is not at hand, so the chart was rendered without it"))
+	case file.top == "": // it is in a chart that has not been pulled
+		return file, nil
+	case strings.HasPrefix(path, "/"):
+		file.path = filepath.Join(file.top, path)
+	default:
+		file.path = filepath.Join(s.files().RealPath(s.folder), path)
+	}
+	if !files.Holds(file.top, s.files().RealPath(file.path)) {
+		return file, s.invalid(entry, "the file %q lies outside its source", entry.Value)
+	}
+	return file, nil
+}
+
+// refs lists each source's $REF, by which other sources name its files. It is empty for a source without a ref.
+func (s *source) refs() []string {
+	refs := make([]string, len(s.specs))
+	for i, spec := range s.specs {
+		if ref := yamlnode.TextAt(spec, "ref"); ref != "" {
+			refs[i] = "$" + ref
+		}
+	}
+	return refs
+}
+
+func (s *source) absentFile(file namedFile) fault {
+	f := s.invalid(file.entry, "the values file %q does not exist", file.entry.Value)
+	ref, _, _ := strings.Cut(file.entry.Value, "/")
+	switch {
+	case strings.HasPrefix(ref, "$") && !strings.Contains(ref, "ARGOCD_") && !slices.Contains(s.refs(), ref):
+		return f.withHelp(cmp.Or(suggest.DidYouMean(ref, s.refs()), "no source has the ref "+ref[1:]))
+	case s.isInPulledChart(file):
+		return f.withHelp("it is looked for in the chart; for a file of this repository, add a source with a ref, and write $REF/PATH")
+	}
+	return s.absent(file.source, f.withHelp(gitops.NearestName(s.files(), file.path)))
+}
+
+func (s *source) isInPulledChart(file namedFile) bool { return s.isPulled() && file.top == s.top }
+
+func (s *source) valueFiles() (layers []helm.Layer, err error) {
+	var named []namedFile
+	// A file that has an entry of its own is merged at that position, even if a pattern matches it too.
+	isNamed, isTaken := map[string]bool{}, map[string]bool{}
+	for _, entry := range yamlnode.Items(s.get("helm", "valueFiles")) {
+		file, err := s.findFile(entry)
+		if err != nil {
+			return nil, err
+		}
+		named, isNamed[file.path] = append(named, file), true
+	}
+	for _, file := range named {
+		if file.path == "" {
+			layers = append(layers, helm.Layer{Unknown: true})
+			continue
+		}
+		paths, err := s.matches(file)
+		if err != nil {
+			return nil, err
+		}
+		if len(paths) == 0 && !yamlnode.IsTrue(s.get("helm", "ignoreMissingValueFiles")) {
+			return nil, s.absentFile(file)
+		}
+		for _, path := range paths {
+			if isTaken[path] || path != file.path && isNamed[path] {
+				continue
+			}
+			layer, err := s.fileLayer(file, path)
+			if err != nil {
+				return nil, err
+			}
+			layers, isTaken[path] = append(layers, layer), true
+		}
+	}
+	return layers, nil
+}
+
+// matches lists the files that exist for an entry.
+func (s *source) matches(file namedFile) (paths []string, err error) {
+	pattern, _ := filepath.Rel(file.top, file.path) // it lies within
+	if !strings.ContainsAny(pattern, "*?[") {
+		if files.IsFile(s.files(), file.path) {
+			paths = append(paths, file.path)
+		}
+		return paths, nil
+	}
+	below, err := filesBelow(s.cluster.Input, file.top, wildcard.LiteralFolder(filepath.ToSlash(pattern)))
+	isMatch := wildcard.Path(filepath.ToSlash(pattern))
+	for _, path := range below {
+		if isMatch(path) {
+			paths = append(paths, filepath.Join(file.top, path))
+		}
+	}
+	return paths, err
+}
+
+// fileLayer puts the faults of a pulled file, which the user cannot change, on the entry that names it.
+func (s *source) fileLayer(file namedFile, path string) (helm.Layer, error) {
+	if !s.isInPulledChart(file) {
+		return helm.Layer{File: s.cluster.Input.Typed(path)}, nil
+	}
+	values, err := s.readFile(s.cluster.Input, path)
+	if _, isFault := findingOf(err); isFault {
+		err = s.invalid(file.entry, "the chart's file %q is not YAML", file.entry.Value)
+	}
+	return helm.Layer{Node: values, Locate: s.standingOn(file.entry)}, err
+}
+
+// standingOn places all of some values on one node.
+func (s *source) standingOn(at *yaml.Node) func([]yamlnode.Step) finding.Place {
+	stand := s.madeFrom(at, &yaml.Node{})
+	return func([]yamlnode.Step) finding.Place { return s.placeOf(stand) }
+}
+
+// ownValues are valuesObject or, only without that, the text of values.
+func (s *source) ownValues() ([]helm.Layer, error) {
+	values, text := s.get("helm", "valuesObject"), s.get("helm", "values")
+	if yamlnode.IsNull(values) {
+		tree := firstTree(yamltext.NewText("", []byte(yamlnode.Text(text))))
+		switch {
+		case tree == nil:
+			return nil, nil
+		case tree.Root == nil:
+			flaw := tree.Flaws[0]
+			f := s.invalid(text, "the values are not YAML: %s", flaw.Message)
+			return nil, fault{f.WithHelp(flaw.Help).In(s.placeOf(text).Within(finding.PlaceOf(flaw.Span)))}
+		case !yamlnode.IsMapping(tree.Root):
+			return nil, s.invalid(text, "the values are not a mapping")
+		}
+		values = s.adoptText(text, tree)
+	}
+	return []helm.Layer{{Node: values, Locate: func(steps []yamlnode.Step) finding.Place { return s.locate(steps, values) }}}, nil
+}
+
+// bareComma is one that Argo CD escapes in a parameter, unless that is a list in braces.
+var bareComma = regexp.MustCompile(`\\?,`)
+
+// parameters gives those for --set, or those for --set-string.
+func (s *source) parameters(asText bool) (layers []helm.Layer) {
+	for _, parameter := range yamlnode.Items(s.get("helm", "parameters")) {
+		if yamlnode.IsTrue(yamlnode.Get(parameter, "forceString")) != asText {
+			continue
+		}
+		value := s.expand(yamlnode.TextAt(parameter, "value"))
+		if !strings.HasPrefix(value, "{") || !strings.HasSuffix(value, "}") {
+			value = bareComma.ReplaceAllLiteralString(value, `\,`)
+		}
+		at := cmp.Or(yamlnode.Get(parameter, "value"), parameter)
+		layers = append(layers, helm.Layer{Set: yamlnode.TextAt(parameter, "name") + "=" + value, AsText: asText, Locate: s.standingOn(at)})
+	}
+	return layers
+}
+
+func (s *source) fileParameters() (layers []helm.Layer, err error) {
+	for _, parameter := range yamlnode.Items(s.get("helm", "fileParameters")) {
+		file, err := s.findFile(cmp.Or(yamlnode.Get(parameter, "path"), parameter))
+		switch {
+		case err != nil:
+			return nil, err
+		case file.path == "":
+			layers = append(layers, helm.Layer{Unknown: true})
+			continue
+		case !files.IsFile(s.files(), file.path):
+			return nil, s.absentFile(file)
+		}
+		data, err := s.files().Read(file.path)
+		if err != nil {
+			return nil, err
+		}
+		value := strings.NewReplacer(`\`, `\\`, ",", `\,`, "{", `\{`).Replace(string(data))
+		layers = append(layers, helm.Layer{Set: yamlnode.TextAt(parameter, "name") + "=" + value, AsText: true, Locate: s.standingOn(file.entry)})
+	}
+	return layers, nil
+}

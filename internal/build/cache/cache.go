@@ -1,0 +1,86 @@
+// Package cache finds the charts and git repositories that slipway pull has fetched. It writes nothing and starts no program.
+//
+// Each item has a folder of its own, which is either absent or whole: a chart unpacked, with
+// Chart.yaml at its top, or a repository's files without .git. A range or a branch stays at what
+// it meant when it was pulled, so that what else the cache holds cannot change a result.
+package cache
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+)
+
+// Cache is a folder of pulled items. The zero value is the default one, slipway in the user's cache folder.
+type Cache struct{ folder string }
+
+// In is the cache in a folder, or the default one if that is empty.
+func In(folder string) Cache { return Cache{folder} }
+
+// Folder is an absolute path. It is empty if none was given and the user has no home.
+func (c Cache) Folder() string {
+	if c.folder != "" {
+		folder, _ := filepath.Abs(c.folder)
+		return folder
+	}
+	users, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(users, "slipway")
+}
+
+// PathOf is where an item is, or would be. No text of the item can lead out of the cache.
+func (c Cache) PathOf(item Item) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t", item.URL, item.Name, item.Version, item.WithoutSubmodules))
+	name := item.Name
+	if item.Kind == GitRepository {
+		name = strings.TrimSuffix(path.Base(WithoutCredentials(item.URL)), ".git")
+	}
+	return filepath.Join(c.Folder(), string(item.Kind), fmt.Sprintf("%.40s-%x", label(name+" "+item.Version), sum[:12]))
+}
+
+// label keeps the letters and digits of a text, so that a person can tell the entries apart.
+func label(text string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	}), "-")
+}
+
+// Lookup gives the folder of an item, if it has been pulled.
+func (c Cache) Lookup(from files.Files, item Item) (folder string, pulled bool) {
+	folder = c.PathOf(item)
+	if c.Folder() == "" || !files.IsFolder(from, folder) {
+		return "", false
+	}
+	return folder, true
+}
+
+// Shelves are the folders that have the entries. They hold nothing else, even if the cache's own folder does.
+func (c Cache) Shelves() []string {
+	folder := c.Folder()
+	if folder == "" {
+		return nil
+	}
+	return []string{filepath.Join(folder, string(HelmChart)), filepath.Join(folder, string(GitRepository))}
+}
+
+// EntryOf gives the real path of the entry that a path is in, or "" if it is in none.
+func (c Cache) EntryOf(from files.Files, path string) string {
+	for _, shelf := range c.Shelves() {
+		shelf = from.RealPath(shelf) + string(filepath.Separator)
+		if inside, found := strings.CutPrefix(from.RealPath(path), shelf); found {
+			name, _, _ := strings.Cut(inside, string(filepath.Separator))
+			return shelf + name
+		}
+	}
+	return ""
+}
+
+// Holds reports whether a path is in the cache, and so is not the user's to change.
+func (c Cache) Holds(from files.Files, path string) bool { return c.EntryOf(from, path) != "" }

@@ -1,0 +1,81 @@
+package cache
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestEachItemHasItsOwnEntryInTheCache(t *testing.T) {
+	pulled := In(t.TempDir())
+	seen := map[string]Item{}
+	for _, item := range []Item{
+		Chart("https://example.com", "web", "1.0.0"),
+		Chart("https://example.com", "web", "~1.0.0"),
+		Chart("https://example.com", "Web", "1.0.0"),
+		Chart("https://example.org", "web", "1.0.0"),
+		Chart("https://example.com", "../../web", "/../.."),
+		Chart("", "", ""),
+		Chart("oci://", "", ""),
+		Git("..", ".."),
+		Git("https://example.com/web", "1.0.0"),
+		{Kind: GitRepository, URL: "https://example.com/web", Version: "1.0.0", WithoutSubmodules: true},
+	} {
+		path := pulled.PathOf(item)
+		if !slices.Contains(pulled.Shelves(), filepath.Dir(path)) {
+			t.Errorf("%s is at %s", item, path)
+		}
+		if other, taken := seen[path]; taken {
+			t.Errorf("%s and %s share %s", item, other, path)
+		}
+		seen[path] = item
+	}
+}
+
+func TestSpellingsOfOneChartAreEqual(t *testing.T) {
+	want := Chart("oci://example.com/charts", "web", "1.0.0")
+	for _, got := range []Item{
+		Chart("oci://example.com/charts/", "web", "1.0.0"),
+		Chart("oci://example.com/charts/web", "", "1.0.0"),
+		Chart("oci://example.com", "charts/web", "1.0.0"),
+	} {
+		if got != want {
+			t.Errorf("got %#v, want %#v", got, want)
+		}
+	}
+}
+
+func TestDescriptionHasNoCredentials(t *testing.T) {
+	for item, want := range map[Item]string{
+		Chart("https://me:p@ss@example.com/charts", "web", ""): "chart web from https://example.com/charts",
+		Git("https://token@example.com/shop", "v1"):            "repository https://example.com/shop at v1",
+		Git("git@example.com:shop/web", ""):                    "repository git@example.com:shop/web",
+	} {
+		if got := item.String(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+// FuzzItem shows that no text of a manifest leads out of the cache, or into another item's entry.
+func FuzzItem(f *testing.F) {
+	f.Add("https://example.com", "web", "1.0.0")
+	f.Add("oci://", "../..", "/../\x00")
+	f.Add("oci://me:p@ss@example.com/charts/", `..\..`, strings.Repeat("ü9", 300))
+	pulled, portable := In(f.TempDir()), regexp.MustCompile(`^[a-z0-9-]{1,80}$`)
+	f.Fuzz(func(t *testing.T, url, name, version string) {
+		for _, item := range []Item{Chart(url, name, version), Git(url, version)} {
+			path := pulled.PathOf(item)
+			if !slices.Contains(pulled.Shelves(), filepath.Dir(path)) || !portable.MatchString(filepath.Base(path)) {
+				t.Fatalf("%#v is at %q", item, path)
+			}
+			other := item
+			other.URL, other.Version = item.URL+item.Version, ""
+			if other != item && pulled.PathOf(other) == path {
+				t.Fatalf("%#v and %#v share an entry", item, other)
+			}
+		}
+	})
+}

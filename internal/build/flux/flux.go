@@ -1,0 +1,66 @@
+// Package flux builds what Flux's kustomize and helm controllers would apply.
+package flux
+
+import (
+	"cmp"
+	"encoding/base64"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/kube/deployer"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// Follower follows Kustomizations and HelmReleases.
+var Follower = gitops.Follower{
+	Kinds: []schema.GroupKind{deployer.FluxKustomization, deployer.HelmRelease},
+	Follow: func(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
+		var lead gitops.Lead
+		if o.GroupKind() == deployer.HelmRelease {
+			lead = followRelease(cluster, o)
+		} else {
+			lead = followKustomization(cluster, o)
+		}
+		lead.Destination = cmp.Or(yamlnode.Text(o.Spec("kubeConfig", "secretRef", "name")), yamlnode.Text(o.Spec("kubeConfig", "configMapRef", "name")))
+		return lead
+	},
+}
+
+// findData finds the ConfigMap or Secret that an entry of substituteFrom or valuesFrom names.
+func findData(cluster *gitops.Cluster, o gitops.Object, entry *yaml.Node) gitops.Object {
+	return cluster.Find(schema.GroupKind{Kind: yamlnode.TextAt(entry, "kind")}, o.Namespace(), yamlnode.TextAt(entry, "name"))
+}
+
+// datum is one value of a ConfigMap or a Secret.
+type datum struct {
+	text string
+	node *yaml.Node
+}
+
+func dataOf(holder gitops.Object) map[string]datum {
+	data := map[string]datum{}
+	for _, field := range []string{"data", "stringData"} {
+		for key, value := range yamlnode.Entries(holder.Get(field)) {
+			text := yamlnode.Text(value)
+			if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && holder.Kind == "Secret" && field == "data" {
+				text = string(decoded)
+			}
+			data[key] = datum{text, value}
+		}
+	}
+	return data
+}
+
+// pick copies some entries of a mapping into a new one. The names come in pairs: the new key, and then the old key.
+func pick(from *yaml.Node, names ...string) *yaml.Node {
+	picked := yamlnode.NewMapping()
+	for pair := range slices.Chunk(names, 2) {
+		if value := yamlnode.Get(from, pair[1]); !yamlnode.IsEmpty(value) {
+			yamlnode.Set(picked, pair[0], value)
+		}
+	}
+	return picked
+}

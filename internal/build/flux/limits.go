@@ -1,0 +1,77 @@
+package flux
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/fluxcd/pkg/envsubst/parse"
+
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// mostVariables bounds those of one object, since Flux's parser goes one call deeper for each.
+const mostVariables = 100_000
+
+func countVariables(text string) int { return strings.Count(text, "${") + strings.Count(text, "$$") }
+
+// overLimit says why an object's variables are not filled in, or is empty.
+func (v *variables) overLimit(text string) string {
+	switch {
+	case countVariables(text) > mostVariables:
+		return fmt.Sprintf("the object is over the limit of %d variables", mostVariables)
+	case v.filledSize(text) > yamltext.MaxObject:
+		return "with its variables filled in, the object is over the limit of 16 MiB"
+	}
+	return ""
+}
+
+// sizeOfUnit measures the objects that will be filled in.
+func (s *substitution) sizeOfUnit() (total int) {
+	for _, document := range s.unit.Documents().Documents {
+		if !bytes.Contains(document.Body(), []byte("${")) {
+			continue
+		}
+		if size := s.filledSize(string(document.Body())); size <= yamltext.MaxObject {
+			total += size
+		}
+	}
+	return total
+}
+
+// filledSize is at most how long a text is with its variables filled in. It is zero if that cannot be done.
+func (v *variables) filledSize(text string) int {
+	if countVariables(text) > mostVariables {
+		return 0
+	}
+	tree, err := parse.Parse(text)
+	if err != nil {
+		return 0
+	}
+	return v.sizeOf(tree.Root)
+}
+
+// sizeOf stops counting just over the limit, so that it cannot overflow.
+func (v *variables) sizeOf(node parse.Node) (size int) {
+	switch n := node.(type) {
+	case *parse.TextNode:
+		size = len(n.Value)
+	case *parse.ListNode:
+		for _, part := range n.Nodes {
+			size += v.sizeOf(part)
+		}
+	case *parse.FuncNode:
+		value, times := v.values[n.Param].text, 1
+		if n.Name == "//" && len(n.Args) > 1 { // it replaces every match
+			times = len(value) + 1
+			if pattern, isText := n.Args[0].(*parse.TextNode); isText {
+				times = strings.Count(value, pattern.Value)
+			}
+		}
+		size = len(value)
+		for _, argument := range n.Args {
+			size += max(1, times) * v.sizeOf(argument)
+		}
+	}
+	return min(size, yamltext.MaxObject+1)
+}

@@ -1,0 +1,169 @@
+package flux
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/slipway-krm/slipway/internal/build/cache"
+	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/build/helm"
+	"github.com/slipway-krm/slipway/internal/build/kustomize"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// release builds the unit of a HelmRelease.
+type release struct {
+	gitops.Object
+	cluster *gitops.Cluster
+	// chart has the chart's name, version and values files. It lies in owner, which is the release or a HelmChart.
+	chart *yaml.Node
+	owner gitops.Object
+}
+
+func followRelease(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
+	r := &release{Object: o, cluster: cluster, owner: o, chart: o.Spec("chart", "spec")}
+	source := resolve(cluster, o, cmp.Or(o.Spec("chartRef"), yamlnode.Get(r.chart, "sourceRef")))
+	if source.kind == "HelmChart" && source.target.Exists() {
+		r.owner, r.chart = source.target, source.target.Get("spec")
+		source = resolve(cluster, r.owner, r.owner.Spec("sourceRef"))
+	}
+	lead := r.leadTo(source)
+	lead.Last = true
+	return lead
+}
+
+func (r *release) leadTo(source reference) gitops.Lead {
+	name := yamlnode.Get(r.chart, "chart")
+	switch target := source.target; {
+	case target.Exists() && source.kind == "HelmRepository":
+		return r.pulled(cache.Chart(yamlnode.Text(target.Spec("url")), yamlnode.Text(name), yamlnode.TextAt(r.chart, "version")))
+	case target.Exists() && source.kind == "OCIRepository":
+		version := cmp.Or(target.Spec("ref", "digest"), target.Spec("ref", "semver"), target.Spec("ref", "tag"))
+		return r.pulled(cache.Chart(yamlnode.Text(target.Spec("url")), "", yamlnode.Text(version)))
+	}
+	tree, deadEnd := treeOf(r.cluster, source)
+	if tree == nil {
+		return deadEnd
+	}
+	return gitops.Lead{Folders: tree.folders(yamlnode.Text(name)), Build: func() ([]*unit.Unit, error) {
+		u, err := tree.within(r.owner, name, "chart", func(at opened) (*unit.Unit, error) { return r.render(at, false) })
+		return []*unit.Unit{u}, err
+	}}
+}
+
+func (r *release) pulled(item cache.Item) gitops.Lead {
+	if r.IsUnfilled(item.URL + item.Name + item.Version) {
+		return gitops.DeadEnd(func() finding.Finding {
+			return r.Fault(finding.Unchecked, r.chartNode(), "the chart's address or version is filled in later, so it was not rendered")
+		})
+	}
+	return gitops.Lead{Build: func() ([]*unit.Unit, error) {
+		needy := &unit.Unit{}
+		folder, isPulled := needy.Need(r.cluster.Input, item, r.PlaceOf(r.chartNode()), r.Subject())
+		if !isPulled {
+			return []*unit.Unit{needy}, nil
+		}
+		u, err := r.render(opened{input: r.cluster.Input, top: folder, path: folder}, true)
+		if err != nil {
+			return nil, err
+		}
+		u.Wants = append(u.Wants, item)
+		return []*unit.Unit{u}, nil
+	}}
+}
+
+// chartNode is where the release says which chart it wants.
+func (r *release) chartNode() *yaml.Node {
+	return cmp.Or(r.Spec("chartRef"), r.Spec("chart", "spec", "chart"), r.Get("spec"))
+}
+
+func (r *release) render(at opened, isPulled bool) (*unit.Unit, error) {
+	values := r.valuesAt(at)
+	if faults := append(r.checkNames(), values.findings...); len(finding.Errors(faults)) > 0 {
+		return &unit.Unit{Missing: unit.TheBuild, Findings: faults, Reads: []string{at.input.Files.RealPath(at.path)}}, nil
+	}
+	wanted := helm.Release{
+		Chart: at.path, Name: r.releaseName(), Namespace: cmp.Or(yamlnode.Text(r.Spec("targetNamespace")), r.Namespace()), Values: values.layers,
+		IncludeCRDs: true, SkipTests: !yamlnode.IsTrue(r.Spec("test", "enable")), SkipHooks: yamlnode.IsTrue(r.Spec("install", "disableHooks")),
+		SkipSchema: yamlnode.IsTrue(r.Spec("install", "disableSchemaValidation")), Pulled: isPulled, Place: r.PlaceOf(r.chartNode()),
+	}
+	wanted.SkipDefaults = slices.ContainsFunc(values.layers, func(l helm.Layer) bool { return l.File != "" }) // valuesFiles replace them
+	if yamlnode.Text(r.Spec("install", "crds")) == "Skip" || yamlnode.IsTrue(r.Spec("install", "skipCRDs")) {
+		wanted.IncludeCRDs = false
+	}
+	for _, crd := range r.cluster.All(manifest.CRDKind) {
+		wanted.CRDs = append(wanted.CRDs, crd.Node)
+	}
+	u, err := helm.Render(at.input, wanted)
+	if err != nil {
+		return nil, err
+	}
+	u.Name, u.Findings, u.CopiedSecrets = "", append(u.Findings, values.findings...), values.secrets
+	if u.Missing == unit.SomeObjects && !slices.ContainsFunc(u.Findings, explainsGap) {
+		u.Missing = unit.Nothing // only single values are unknown, and they are counted as placeholders
+	}
+	u.Reads = append(u.Reads, at.input.Files.RealPath(at.path), filepath.Join(at.input.Files.RealPath(at.path), "Chart.yaml"))
+	u.Placeholders, u.Apply.Mode = u.Placeholders || values.hasPlaceholders, unit.ServerSide
+	if applied, isSet := yamlnode.ParseBool(yamlnode.Text(r.Spec("install", "serverSideApply"))); isSet && !applied {
+		u.Apply.Mode = unit.Replacing // Helm's own merge keeps no last-applied annotation
+	}
+	return u, r.postRender(at.input, u)
+}
+
+func explainsGap(f finding.Finding) bool {
+	return f.Rule() == finding.Unchecked || f.Rule().Severity == finding.Error
+}
+
+// checkNames reports a bad name or namespace on the release, and not on each template that writes it.
+func (r *release) checkNames() []finding.Finding {
+	namespace, name := r.Spec("targetNamespace"), r.Spec("releaseName")
+	if text := yamlnode.Text(namespace); text != "" && !r.IsUnfilled(text) && len(validation.IsDNS1123Label(text)) > 0 {
+		f := r.Fault(finding.GitOpsInvalid, namespace, "%q is not the name of a namespace", text)
+		return []finding.Finding{f.WithHelp("write up to 63 lower-case letters, digits and hyphens")}
+	}
+	if text := yamlnode.Text(name); text != "" && !r.IsUnfilled(text) && chartutil.ValidateReleaseName(r.releaseName()) != nil {
+		f := r.Fault(finding.GitOpsInvalid, name, "Helm refuses %q as the name of a release", text)
+		return []finding.Finding{f.WithHelp("write up to 53 lower-case letters, digits, hyphens and dots")}
+	}
+	return nil
+}
+
+func (r *release) postRender(input *load.Input, u *unit.Unit) error {
+	for _, renderer := range yamlnode.Items(r.Spec("postRenderers")) {
+		added := pick(yamlnode.Get(renderer, "kustomize"), "patches", "patches", "images", "images")
+		if u.Missing == unit.TheBuild || yamlnode.IsEmpty(added) {
+			continue
+		}
+		if err := kustomize.Transform(input, u, kustomize.Request{Added: added, Locate: locator(r.Object, renderer)}); err != nil {
+			return err
+		}
+	}
+	addCommonMetadata(r.Object, u)
+	return nil
+}
+
+// Helm's limit on a release's name, and how much of a longer one Flux keeps before a hash.
+const longestName, keptOfName = 53, 40
+
+func (r *release) releaseName() string {
+	name := r.Name()
+	if target := yamlnode.Text(r.Spec("targetNamespace")); target != "" {
+		name = target + "-" + name
+	}
+	name = cmp.Or(yamlnode.Text(r.Spec("releaseName")), name)
+	if len(name) <= longestName {
+		return name
+	}
+	return fmt.Sprintf("%s-%x", name[:keptOfName], sha256.Sum256([]byte(name)))[:longestName]
+}

@@ -1,0 +1,102 @@
+package flux
+
+import (
+	"bytes"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// step is something that a controller does to each object after a build.
+type step struct {
+	// change gives a document's new text. It calls read only if it needs the document parsed.
+	change func(body []byte, read func() gitops.Object) []byte
+	// locate says where the author can change a field of the new text. It gets the same field
+	// in the old text, or else its nearest parent there, and the place where that was typed.
+	locate func(after unit.Field, before *yaml.Node, place finding.Place) finding.Place
+}
+
+// apply replaces a unit's text, and keeps the way back to what its authors typed.
+func (s step) apply(u *unit.Unit) {
+	earlier := &unit.Unit{Sources: u.Sources, Maps: u.Maps}
+	var sources []*yamltext.Source
+	maps := map[*yamltext.Source]unit.SourceMap{}
+	for _, old := range u.Sources {
+		batch, indices := manifest.NewBatch(old), map[int]int{}
+		read := func(i int) gitops.Object {
+			parsed := batch.Keep(i)
+			if len(parsed.Objects) != 1 {
+				return gitops.Object{Object: manifest.Data(parsed.Tree), Unit: earlier}
+			}
+			return gitops.Object{Object: parsed.Objects[0], Unit: earlier}
+		}
+		changed := &yamltext.Source{Name: old.Name, Order: old.Order}
+		for i, document := range batch.Documents {
+			changed.Text = append(changed.Text, "---\n"...)
+			indices[len(changed.Text)] = i
+			changed.Text = append(changed.Text, s.change(document.Body(), func() gitops.Object { return read(i) })...)
+			if !bytes.HasSuffix(changed.Text, []byte("\n")) {
+				changed.Text = append(changed.Text, '\n')
+			}
+		}
+		sources = append(sources, changed)
+		maps[changed] = unit.MapFunc(func(at unit.Field) finding.Place {
+			return s.locateIn(read(indices[at.Span.Document.Offset()]), at)
+		})
+	}
+	u.Replace(sources, maps)
+}
+
+func (s step) locateIn(old gitops.Object, at unit.Field) finding.Place {
+	if old.Node == nil {
+		return old.Unit.Locate(unit.Field{Span: old.Tree.FirstSpan()})
+	}
+	before, steps := old.Node, old.Index.Take(yamlnode.RouteOf(at.Steps), old.Node)
+	if len(steps) > 0 {
+		before = steps[len(steps)-1].Node()
+	}
+	place := old.Unit.Locate(unit.Field{Span: old.Place(steps).Span, Object: old.Object, Steps: steps, Rule: at.Rule})
+	place.Exact = place.Exact && at.Object != nil && len(steps) == len(at.Steps)
+	return s.locate(at, before, place)
+}
+
+// addCommonMetadata sets labels and annotations on the objects themselves, and not on their templates.
+func addCommonMetadata(o gitops.Object, u *unit.Unit) {
+	common := pick(o.Spec("commonMetadata"), "labels", "labels", "annotations", "annotations")
+	if yamlnode.IsEmpty(common) {
+		return
+	}
+	step{
+		change: func(body []byte, read func() gitops.Object) []byte {
+			object := read()
+			if !yamlnode.IsMapping(object.Get("metadata")) {
+				return body
+			}
+			root := yamlnode.Copy(object.Node)
+			metadata := yamlnode.Get(root, "metadata")
+			for field, entries := range yamlnode.Entries(common) {
+				if !yamlnode.IsMapping(yamlnode.Get(metadata, field)) {
+					yamlnode.Set(metadata, field, yamlnode.NewMapping())
+				}
+				for key, value := range yamlnode.Entries(entries) {
+					yamlnode.Set(yamlnode.Get(metadata, field), key, yamlnode.Detach(value))
+				}
+			}
+			return yamlnode.AppendJSON(nil, root)
+		},
+		locate: func(after unit.Field, _ *yaml.Node, place finding.Place) finding.Place {
+			if steps := after.Steps; len(steps) == 3 && steps[0].Key() == "metadata" {
+				if set := yamlnode.Get(common, steps[1].Key(), steps[2].Key()); set != nil {
+					return o.PlaceOf(set)
+				}
+			}
+			return place
+		},
+	}.apply(u)
+}

@@ -1,0 +1,50 @@
+package flux
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/kube/deployer"
+	"github.com/slipway-krm/slipway/internal/kube/secret"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// Reports mask a Secret's value by searching for its text. So a variable from a Secret
+// is filled in only where that search is sure to find it, and stays a placeholder elsewhere.
+
+var (
+	// plainText has nothing that YAML would read as syntax, and so reaches the object whole.
+	plainText = regexp.MustCompile(`^[\w-][^"'\\,:#\[\]{}]*[^\s"'\\,:#\[\]{}]$`)
+	// alteredUse finds forms such as ${NAME:0:4} and ${NAME^^}, which write something other than the value.
+	alteredUse = regexp.MustCompile(`\$\{(\w+)(?:[#%/^,]|:[^-=+?])`)
+	// namingKeys have the values by which reports name objects and images. Those are never masked.
+	namingKeys = []string{"apiVersion", "kind", "name", "generateName", "namespace", "image"}
+)
+
+func isMaskable(text string) bool {
+	return len(text) >= secret.ShortestMasked && plainText.MatchString(text)
+}
+
+// exposedVariables lists the variables of an object that stand where a value could not be masked.
+func exposedVariables(o gitops.Object) map[string]bool {
+	exposed := map[string]bool{}
+	// The values in a controller's object go on into other units, and into the names of what is pulled.
+	leadsFurther := strings.HasSuffix(o.Group, ".fluxcd.io") || o.Group == deployer.Application.Group
+	yamlnode.Walk(o.Node, func(key string, n *yaml.Node) bool {
+		if leadsFurther || slices.Contains(namingKeys, key) {
+			names, _ := variablesIn(n.Value, true) // the substitution reports a text that does not parse
+			for _, name := range names {
+				exposed[name] = true
+			}
+		}
+		return true
+	})
+	for _, use := range alteredUse.FindAllSubmatch(o.Tree.Document.Body(), -1) {
+		exposed[string(use[1])] = true
+	}
+	return exposed
+}

@@ -1,0 +1,161 @@
+package flux
+
+import (
+	"cmp"
+	"encoding/base64"
+	"path/filepath"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/build/helm"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// values are a release's, in the order in which they are merged.
+type values struct {
+	*release
+	layers []helm.Layer
+	// findings say what could not be read.
+	findings []finding.Finding
+	// secrets has the texts that came from Secrets. A chart may write them into any object.
+	secrets         []string
+	hasPlaceholders bool
+}
+
+// valuesAt follows Flux's order: values files, whole sources, the release's own values, and last the sources with a targetPath.
+func (r *release) valuesAt(at opened) *values {
+	v := &values{release: r}
+	for _, entry := range yamlnode.Items(yamlnode.Get(r.chart, "valuesFiles")) {
+		v.addFile(at, entry)
+	}
+	addSources := func(targeted bool) {
+		for _, entry := range yamlnode.Items(r.Spec("valuesFrom")) {
+			if targeted == (yamlnode.TextAt(entry, "targetPath") != "") {
+				v.addSource(entry)
+			}
+		}
+	}
+	addSources(false)
+	if own := r.Spec("values"); yamlnode.IsMapping(own) {
+		v.addNode(own, false, r.PlaceOf)
+	}
+	addSources(true)
+	return v
+}
+
+func (v *values) addFile(at opened, entry *yaml.Node) {
+	path := filepath.Join(at.top, filepath.Clean("/"+yamlnode.Text(entry)))
+	switch {
+	case files.IsFile(at.input.Files, path):
+		v.layers = append(v.layers, helm.Layer{File: at.input.Typed(path)})
+	case !yamlnode.IsTrue(yamlnode.Get(v.chart, "ignoreMissingValuesFiles")):
+		f := v.owner.Fault(finding.GitOpsInvalid, entry, "the values file %q does not exist", yamlnode.Text(entry))
+		v.findings = append(v.findings, f.WithHelp(gitops.NearestName(at.input.Files, path)))
+	}
+}
+
+func (v *values) addSource(entry *yaml.Node) {
+	holder, name := findData(v.cluster, v.Object, entry), yamlnode.Get(entry, "name")
+	if !holder.Exists() {
+		v.addUnknown(name, "%s %q is not at hand, so the chart was rendered without its values", yamlnode.TextAt(entry, "kind"), yamlnode.Text(name))
+		return
+	}
+	key, target := cmp.Or(yamlnode.TextAt(entry, "valuesKey"), "values.yaml"), yamlnode.TextAt(entry, "targetPath")
+	value, found := dataOf(holder)[key]
+	isSecret := holder.Kind == "Secret"
+	switch {
+	case !found && yamlnode.IsTrue(yamlnode.Get(entry, "optional")):
+	case !found:
+		v.findings = append(v.findings, v.Fault(finding.GitOpsInvalid, cmp.Or(yamlnode.Get(entry, "valuesKey"), name), "%s has no key %q", holder, key))
+	case target != "":
+		v.addTargeted(entry, holder, value)
+	case strings.HasPrefix(value.text, "ENC["):
+		v.addUnknown(name, "%s is encrypted, so the chart was rendered without its values", holder)
+	default:
+		tree := (&yamltext.Source{Text: []byte(value.text)}).Documents()
+		for _, document := range tree {
+			parsed := document.Parse()
+			if yamlnode.IsMapping(parsed.Root) {
+				v.addNode(parsed.Root, isSecret, holder.Within(v.cluster.Input, value.node, parsed))
+				return
+			}
+			if len(parsed.Flaws) > 0 && parsed.Flaws[0].Kind == yamltext.OverLimit {
+				v.findings = append(v.findings, holder.Fault(finding.Limit, value.node, "in the key %q, %s", key, parsed.Flaws[0].Message))
+				return
+			}
+			if parsed.Root != nil || len(parsed.Flaws) > 0 {
+				v.findings = append(v.findings, holder.Fault(finding.GitOpsInvalid, value.node, "the key %q does not hold a YAML mapping, as values must be", key))
+				return
+			}
+		}
+	}
+}
+
+func (v *values) addUnknown(at *yaml.Node, format string, args ...any) {
+	v.layers = append(v.layers, helm.Layer{Unknown: true})
+	v.findings = append(v.findings, v.Fault(finding.Unchecked, at, format, args...))
+}
+
+// addTargeted sets the value at an entry's targetPath, as --set does. A value in quotes is always text.
+func (v *values) addTargeted(entry *yaml.Node, holder gitops.Object, value datum) {
+	layer, text := helm.Layer{Secret: holder.Kind == "Secret"}, value.text
+	switch {
+	// The syntax of --set could split a secret into parts, which would not be masked.
+	case holder.IsUnfilled(text), layer.Secret && strings.ContainsAny(text, `,{\`):
+		text, v.hasPlaceholders = hiddenValue, true
+		v.layers = append(v.layers, helm.Layer{Unknown: true})
+	case yamlnode.IsTrue(yamlnode.Get(entry, "literal")):
+		text, layer.AsText = strings.NewReplacer(`\`, `\\`, ",", `\,`, "{", `\{`).Replace(text), true
+	case len(text) > 1 && text[0] == text[len(text)-1] && strings.ContainsAny(text[:1], `"'`):
+		text, layer.AsText = strings.Trim(text, `"'`), true
+	}
+	if layer.Secret && text != hiddenValue {
+		v.addSecret(strings.Trim(value.text, `"'`))
+	}
+	layer.Set = yamlnode.TextAt(entry, "targetPath") + "=" + text
+	layer.Locate = func([]yamlnode.Step) finding.Place { return holder.PlaceOf(value.node) }
+	v.layers = append(v.layers, layer)
+}
+
+// addSecret records a Secret's text, as it is and as b64enc would write it.
+func (v *values) addSecret(text string) {
+	text = strings.TrimSpace(text)
+	if text != "" {
+		v.secrets = append(v.secrets, text, base64.StdEncoding.EncodeToString([]byte(text)))
+	}
+}
+
+// hiddenValue replaces a value that is not known or cannot be masked. As a placeholder, it is not judged.
+const hiddenValue = "${hidden}"
+
+func (v *values) addNode(root *yaml.Node, isSecret bool, placeOf func(*yaml.Node) finding.Place) {
+	shown := yamlnode.Copy(root)
+	yamlnode.Delete(shown, "sops")
+	// A ${VAR} is ordinary text if a Kustomization has built the release and has left no variable open.
+	mayBeFilled, isPartial := v.Unit.Placeholders || v.Unit.Missing == unit.TheBuild || v.Unit.Parent == nil, false
+	yamlnode.Walk(shown, func(_ string, n *yaml.Node) bool {
+		if strings.HasPrefix(n.Value, "ENC[") {
+			n.Value, isPartial = hiddenValue, true
+		} else if isSecret && n.Tag != yamlnode.BoolTag {
+			v.addSecret(yamlnode.Text(n))
+		}
+		isPartial = isPartial || mayBeFilled && strings.Contains(n.Value, "${")
+		return true
+	})
+	if isPartial {
+		v.layers, v.hasPlaceholders = append(v.layers, helm.Layer{Unknown: true}), true
+	}
+	v.layers = append(v.layers, helm.Layer{Node: shown, Secret: isSecret, Locate: func(steps []yamlnode.Step) finding.Place {
+		at := root
+		for _, step := range yamlnode.RouteOf(steps).From(root) {
+			at = step.Node()
+		}
+		return placeOf(at)
+	}})
+}

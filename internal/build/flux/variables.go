@@ -1,0 +1,243 @@
+package flux
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fluxcd/pkg/envsubst"
+	"github.com/fluxcd/pkg/envsubst/parse"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/secret"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// substituteKey is the label or annotation with which an object opts out.
+const substituteKey = "kustomize.toolkit.fluxcd.io/substitute"
+
+// variables are those of a Kustomization's postBuild.
+type variables struct {
+	owner  gitops.Object
+	values map[string]variable
+	// absent has the entries of substituteFrom that name nothing at hand.
+	absent []*yaml.Node
+}
+
+type variable struct {
+	datum
+	holder gitops.Object
+}
+
+func (v variable) isSecret() bool { return v.holder.Kind == "Secret" }
+
+func variablesOf(cluster *gitops.Cluster, o gitops.Object) *variables {
+	v := &variables{owner: o, values: map[string]variable{}}
+	for _, entry := range yamlnode.Items(o.Spec("postBuild", "substituteFrom")) {
+		holder := findData(cluster, o, entry)
+		if !holder.Exists() {
+			v.absent = append(v.absent, entry)
+			continue
+		}
+		for name, value := range dataOf(holder) {
+			v.values[name] = variable{value, holder}
+		}
+	}
+	for name, value := range yamlnode.Entries(o.Spec("postBuild", "substitute")) {
+		v.values[name] = variable{datum{yamlnode.Text(value), value}, o}
+	}
+	return v
+}
+
+func (v *variables) awaited() (names []string) {
+	for _, entry := range v.absent {
+		names = append(names, fmt.Sprintf("%s %s/%s", yamlnode.TextAt(entry, "kind"), v.owner.Namespace(), yamlnode.TextAt(entry, "name")))
+	}
+	return names
+}
+
+var variableName = regexp.MustCompile(`^[_[:alpha:]]\w*$`)
+
+// substitution is the filling in of one unit's objects.
+type substitution struct {
+	*variables
+	unit *unit.Unit
+	// guessing says that some variable may be in a source that is not at hand.
+	guessing bool
+}
+
+// substitute fills in the variables as Flux does: in each object's text, and only if there is any variable.
+func (v *variables) substitute(u *unit.Unit) {
+	if len(v.values)+len(v.absent) == 0 {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(v.values)) {
+		if value := v.values[name]; !variableName.MatchString(name) {
+			f := value.holder.Fault(finding.GitOpsInvalid, value.node, "this is not a variable's name, which has only letters, digits and _")
+			u.Findings = append(u.Findings, f)
+		}
+	}
+	s := &substitution{variables: v, unit: u}
+	if s.sizeOfUnit() > files.MaxInput {
+		s.refuse(v.owner.Fault(finding.Limit, v.owner.Spec("postBuild"), "with their variables filled in, the objects are over the limit of 256 MiB"))
+		return
+	}
+	step{change: s.change, locate: s.locate}.apply(u)
+	for _, entry := range v.absent {
+		if s.guessing {
+			name := yamlnode.Get(entry, "name")
+			f := v.owner.Fault(finding.Unchecked, name, "%s %q is not at hand, so values with its variables were not checked", yamlnode.TextAt(entry, "kind"), yamlnode.Text(name))
+			u.Findings = append(u.Findings, f.WithHelp("lint the folder of the whole cluster, if this repository makes it"))
+		}
+	}
+}
+
+func (s *substitution) change(body []byte, read func() gitops.Object) []byte {
+	if !bytes.Contains(body, []byte("${")) && !bytes.Contains(body, []byte("$$")) {
+		return body
+	}
+	o := read()
+	if o.Node == nil || o.Annotation(substituteKey) == "disabled" || o.Labels()[substituteKey] == "disabled" {
+		return body
+	}
+	if refusal := s.overLimit(string(body)); refusal != "" {
+		s.refuse(o.Fault(finding.Limit, o.Node, "%s", refusal))
+		return body
+	}
+	exposed := exposedVariables(o)
+	text, err := envsubst.Eval(string(body), func(name string) (string, bool) { return s.valueOf(name, exposed[name]), true })
+	s.examine(o, err != nil)
+	if err != nil {
+		return body
+	}
+	return []byte(text)
+}
+
+// valueOf gives a variable's value, or else a placeholder, which is not judged.
+// Exposed says that the variable stands where a Secret's value could not be masked.
+func (s *substitution) valueOf(name string, exposed bool) string {
+	value, defined := s.values[name]
+	text := strings.ReplaceAll(value.text, "\n", "")
+	switch {
+	case !defined && len(s.absent) > 0:
+		s.guessing = true
+	case !defined:
+		return ""
+	case value.holder.IsUnfilled(text):
+	case !value.isSecret():
+		return text
+	case !exposed && isMaskable(text):
+		if !slices.Contains(s.unit.CopiedSecrets, text) {
+			s.unit.CopiedSecrets = append(s.unit.CopiedSecrets, text)
+		}
+		return text
+	}
+	s.unit.Placeholders = true
+	return "${" + name + "}"
+}
+
+// refuse leaves the object's variables as they are, and keeps them from causing further errors.
+func (s *substitution) refuse(why finding.Finding) {
+	s.unit.Findings, s.unit.Placeholders = append(s.unit.Findings, why), true
+}
+
+// examine reports the variables of an object that have no value, or else the text that Flux cannot make sense of.
+func (s *substitution) examine(o gitops.Object, failed bool) {
+	said, broken := map[string]bool{}, o.Node
+	yamlnode.Walk(o.Node, func(_ string, n *yaml.Node) bool {
+		names, err := variablesIn(n.Value, false)
+		if err != nil && broken == o.Node {
+			broken = n
+		}
+		for _, name := range names {
+			if _, defined := s.values[name]; defined || said[name] || failed || len(s.absent) > 0 {
+				continue
+			}
+			said[name] = true
+			s.unit.Findings = append(s.unit.Findings, s.undefined(o, n, name))
+		}
+		return true
+	})
+	if failed {
+		f := o.Fault(finding.GitOpsInvalid, broken, "Flux cannot substitute variables here, since a ${...} is not of a form that it knows")
+		s.refuse(f.WithHelp("write $${...} if it is not meant for Flux, or annotate the object with " + substituteKey + ": disabled"))
+	}
+}
+
+func (s *substitution) undefined(o gitops.Object, at *yaml.Node, name string) finding.Finding {
+	if secret.Is(o.Node) { // the name may be part of a password
+		return o.Fault(finding.UndefinedVariable, at, "a variable in this value is not defined, so Flux leaves it empty").OnSecret()
+	}
+	help := cmp.Or(suggest.DidYouMean(name, slices.Sorted(maps.Keys(s.values))), "define it in postBuild, or write $${"+name+"} if it is not meant for Flux")
+	f := o.Finding(finding.UndefinedVariable, at, "${%s} is not defined, so Flux leaves it empty", name)
+	return f.WithHelp(help).In(placeOfUse(o, at, name))
+}
+
+// placeOfUse is where a value uses a variable. In a | block, such as a script, that is the line within it.
+func placeOfUse(o gitops.Object, value *yaml.Node, name string) finding.Place {
+	place := o.PlaceOf(value)
+	if at := regexp.MustCompile(`(?:^|[^$])(\$\{` + regexp.QuoteMeta(name) + `\b\}?)`).FindStringSubmatchIndex(value.Value); at != nil {
+		text := &yamltext.Source{Text: []byte(value.Value)}
+		return place.Within(finding.PlaceOf(text.Spans()(at[2], at[3])))
+	}
+	return place
+}
+
+// variablesIn lists the variables that a text uses. Those that have a default, or are in one, are left out unless all is set.
+func variablesIn(text string, all bool) (names []string, err error) {
+	if !strings.Contains(text, "${") {
+		return nil, nil
+	}
+	tree, err := parse.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	for pending := []parse.Node{tree.Root}; len(pending) > 0; pending = pending[1:] {
+		switch n := pending[0].(type) {
+		case *parse.ListNode:
+			pending = append(pending, n.Nodes...)
+		case *parse.FuncNode:
+			if all {
+				pending = append(pending, n.Args...)
+			}
+			if all || !strings.ContainsAny(n.Name, "-+=?") {
+				names = append(names, n.Param)
+			}
+		}
+	}
+	return names, nil
+}
+
+// locate blames a variable's definition if a text field is only that variable.
+// Any other fault stays where the variable is used, with a note on where it is defined.
+func (s *substitution) locate(after unit.Field, before *yaml.Node, place finding.Place) finding.Place {
+	names, _ := variablesIn(before.Value, true)
+	for _, name := range slices.Compact(names) {
+		value, defined := s.values[name]
+		if !defined || value.holder.IsUnfilled(value.text) {
+			continue
+		}
+		definition := value.holder.PlaceOf(value.node)
+		isWhole := len(after.Steps) > 0 && before.Value == "${"+name+"}"
+		if isWhole && !value.isSecret() && after.Steps[len(after.Steps)-1].Node().Tag == yamlnode.StringTag {
+			definition.Way = []string{fmt.Sprintf("it fills in ${%s} at %s", name, place)}
+			return definition
+		}
+		place.Way = append(slices.Clip(place.Way), fmt.Sprintf("${%s} is set at %s", name, definition))
+		if isWhole && after.Rule != nil && after.Rule.Name == "schema/wrong-type" && after.Steps[len(after.Steps)-1].Node().Tag != yamlnode.StringTag {
+			place.Way = append(place.Way, "quotes around a variable are lost in the build; to get text, make them part of its value")
+		}
+	}
+	place.Exact = place.Exact && len(names) == 0
+	return place
+}

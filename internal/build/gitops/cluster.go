@@ -1,0 +1,111 @@
+package gitops
+
+import (
+	"bytes"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+)
+
+// Cluster is what one root has reached so far. Followers may use it concurrently.
+type Cluster struct {
+	Input      *load.Input
+	Repository *Repository
+
+	name string
+	// own has the units of this cluster. rest has all units of the input, whichever cluster they are in.
+	own, rest *inventory
+}
+
+// Find looks an object up in the cluster. An empty namespace, on either side, matches any.
+func (c *Cluster) Find(kind schema.GroupKind, namespace, name string) Object {
+	return c.own.find(kind, namespace, name)
+}
+
+// FindNearby is Find, but falls back on the whole input. Use it for sources, whose URLs are the same
+// in every cluster. Do not use it for ConfigMaps or Secrets, whose values differ between clusters.
+func (c *Cluster) FindNearby(kind schema.GroupKind, namespace, name string) (found Object, inCluster bool) {
+	found = c.own.find(kind, namespace, name)
+	if found.Exists() {
+		return found, true
+	}
+	return c.rest.find(kind, namespace, name), false
+}
+
+// All lists the cluster's objects of a kind.
+func (c *Cluster) All(kind schema.GroupKind) []Object { return c.own.index(kind).all }
+
+// Mentions reports whether some text occurs in an object of the cluster, or in any file of the input.
+func (c *Cluster) Mentions(text string) bool {
+	type mention string
+	inPaths, _ := load.Once(c.Input, mention(text), func() (bool, error) {
+		return slices.ContainsFunc(c.Input.Listed, func(f load.File) bool {
+			data, _ := c.Input.Files.Read(f.Path) // its builder reports a file that cannot be read
+			return bytes.Contains(data, []byte(text))
+		}), nil
+	})
+	return inPaths || slices.ContainsFunc(c.own.units, func(u *unit.Unit) bool { return u.Mentions(text) })
+}
+
+// inventory finds objects among some units, to which more may be added between searches.
+type inventory struct {
+	units []*unit.Unit
+	// finishesDrafts says that a draft is built before its objects are indexed, if it has any of the wanted kind.
+	finishesDrafts bool
+
+	mutex sync.Mutex
+	kinds map[schema.GroupKind]*kindIndex
+}
+
+type kindIndex struct {
+	all   []Object
+	named map[string][]Object
+	// searched is how many of the inventory's units have been indexed.
+	searched int
+}
+
+func (v *inventory) index(kind schema.GroupKind) *kindIndex {
+	v.mutex.Lock()
+	defer v.mutex.Unlock()
+	if v.kinds == nil {
+		v.kinds = map[schema.GroupKind]*kindIndex{}
+	}
+	if v.kinds[kind] == nil {
+		v.kinds[kind] = &kindIndex{named: map[string][]Object{}}
+	}
+	index := v.kinds[kind]
+	for ; index.searched < len(v.units); index.searched++ {
+		u := v.units[index.searched]
+		if v.finishesDrafts && len(u.Documents().Find(kind)) > 0 {
+			u = finishedOrDraft(u)
+		}
+		for _, o := range u.Documents().Find(kind) {
+			index.all = append(index.all, Object{o, u})
+			index.named[o.Name()] = append(index.named[o.Name()], Object{o, u})
+		}
+	}
+	return index
+}
+
+// find prefers an exact match of the namespace. Of several such objects it takes the last,
+// since an object as a controller builds it comes after the same object as it was typed.
+func (v *inventory) find(kind schema.GroupKind, namespace, name string) (found Object) {
+	for _, o := range v.index(kind).named[name] {
+		if o.Namespace() == namespace || !found.Exists() && (namespace == "" || o.Namespace() == "") {
+			found = o
+		}
+	}
+	return found
+}
+
+// finishedOrDraft ignores an error, which is reported when the unit is built for its own sake.
+func finishedOrDraft(u *unit.Unit) *unit.Unit {
+	if finished, err := u.Finished(); err == nil {
+		return finished
+	}
+	return u
+}

@@ -1,0 +1,173 @@
+package helm
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/strvals"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/helm/charts"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+)
+
+// Builder makes a unit of each chart for each of its sets of values.
+var Builder = unit.Builder{Claim: claim}
+
+// folderSet has the paths of charts' folders.
+type folderSet map[string]bool
+
+func chartFolders(listed []load.File) folderSet {
+	folders := folderSet{}
+	for _, f := range listed {
+		if filepath.Base(f.Path) == charts.MetadataName && !f.Unwanted {
+			folders[filepath.Dir(f.Path)] = true
+		}
+	}
+	return folders
+}
+
+// holding gives the innermost of the folders above a path, or "".
+func (s folderSet) holding(path string) string {
+	for len(s) > 0 && path != filepath.Dir(path) && filepath.Base(path) != ".." {
+		path = filepath.Dir(path)
+		if s[path] {
+			return path
+		}
+	}
+	return ""
+}
+
+// Charts lists the folders of the input's charts that lie within no other.
+func Charts(input *load.Input) (outermost []string) {
+	folders := chartFolders(input.Listed)
+	for folder := range folders {
+		if folders.holding(folder) == "" {
+			outermost = append(outermost, folder)
+		}
+	}
+	slices.Sort(outermost)
+	return outermost
+}
+
+// standsAlone is false for a subchart. Any other chart within a chart, such as an example, is
+// judged too, but neither printed with it nor given its values.
+func (s folderSet) standsAlone(input *load.Input, folder string) bool {
+	outer := s.holding(folder)
+	if outer == "" {
+		return true
+	}
+	return input.Purpose == load.ToJudge && !input.Charts.HasValues() && filepath.Dir(folder) != filepath.Join(outer, "charts")
+}
+
+func isArchive(f load.File) bool {
+	return !f.Walked && (strings.HasSuffix(f.Path, ".tgz") || strings.HasSuffix(f.Path, ".tar.gz"))
+}
+
+func claim(input *load.Input) (tasks []unit.Task) {
+	if input.Purpose == load.ToEdit {
+		return nil
+	}
+	folders := chartFolders(input.Listed)
+	var paths []string
+	input.Claim(func(f load.File) bool {
+		folder := folders.holding(f.Path)
+		switch {
+		case isArchive(f):
+			paths = append(paths, f.Path)
+		case folder == "":
+			return false
+		case f.Path == filepath.Join(folder, charts.MetadataName):
+			if folders.standsAlone(input, folder) {
+				paths = append(paths, folder)
+			}
+		case !f.Walked:
+			return false
+		case !hasPart(folder, f.Path) && input.Purpose == load.ToJudge:
+			input.PassOver()
+		}
+		return true
+	})
+	for _, path := range paths {
+		tasks = append(tasks, tasksOf(input, path)...)
+	}
+	return tasks
+}
+
+// hasPart reports whether a file of a chart is more to Helm than data.
+func hasPart(folder, path string) bool {
+	inChart, _ := filepath.Rel(folder, path)
+	first, _, _ := strings.Cut(filepath.ToSlash(inChart), "/")
+	return slices.Contains([]string{"templates", "crds", "ci", charts.ValuesName, charts.SchemaName, charts.RequirementsName}, first)
+}
+
+// tasksOf renders a chart with the values that the user gave, or else with its defaults and each file of ci/.
+func tasksOf(input *load.Input, path string) []unit.Task {
+	settings := input.Charts
+	task := func(name string, onDefaults bool, layers func() ([]Layer, error)) unit.Task {
+		return func() ([]*unit.Unit, error) {
+			values, err := layers()
+			if err != nil {
+				return nil, err
+			}
+			r := newRendering(input, Release{
+				Chart: path, Name: settings.ReleaseName, Namespace: settings.Namespace, Values: values,
+				IncludeCRDs: input.Purpose == load.ToJudge, // helm template leaves them out
+			})
+			r.unit.Name, r.unit.Folder, r.onDefaults = name, input.Files.RealPath(path), onDefaults
+			r.unit.HasTestValues = !onDefaults && !settings.HasValues()
+			built, err := r.finish()
+			return []*unit.Unit{built}, err
+		}
+	}
+	name, onDefaults := input.NameOf(path), !settings.HasValues()
+	tasks := []unit.Task{task(name, onDefaults, func() ([]Layer, error) { return givenLayers(input) })}
+	if !onDefaults || input.Purpose != load.ToJudge {
+		return tasks
+	}
+	entries, _ := input.Files.List(filepath.Join(path, "ci")) // most charts have none
+	for _, entry := range entries {
+		file := filepath.Join(path, "ci", entry.Name())
+		if strings.HasSuffix(file, "-values.yaml") && files.IsFile(input.Files, file) {
+			tasks = append(tasks, task(name+" (ci/"+entry.Name()+")", false, func() ([]Layer, error) { return []Layer{{File: file}}, nil }))
+		}
+	}
+	return tasks
+}
+
+// givenLayers fails where the command line is wrong, which is no fault of a chart.
+func givenLayers(input *load.Input) (layers []Layer, err error) {
+	for _, path := range input.Charts.Values {
+		_, err := readValues(input, path)
+		if input.AbsentIsEmpty && errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return nil, fmt.Errorf("values: %w", err)
+		}
+		layers = append(layers, Layer{File: path})
+	}
+	for _, entry := range input.Charts.Set {
+		if _, err := strvals.Parse(entry); err != nil {
+			return nil, errors.New(badSet(entry))
+		}
+		layers = append(layers, Layer{Set: entry})
+	}
+	return layers, nil
+}
+
+// Share says whether some of an input's files are those of charts, and whether all are.
+func Share(input *load.Input) (some, all bool) {
+	folders := chartFolders(input.Listed)
+	all = len(input.Listed) > 0
+	for _, f := range input.Listed {
+		ofChart := isArchive(f) || folders.holding(f.Path) != ""
+		some, all = some || ofChart, all && ofChart
+	}
+	return some, all
+}

@@ -1,0 +1,124 @@
+package helm
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"helm.sh/helm/v4/pkg/chart/common"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+	"github.com/slipway-krm/slipway/schemas"
+)
+
+// capabilities says what a cluster of the run's version would say, with the CRDs at hand installed.
+func (r *rendering) capabilities() (*common.Capabilities, error) {
+	// The linter refuses a version that it does not know.
+	release, _ := schemas.ParseRelease(r.input.Charts.KubernetesVersion)
+	release = cmp.Or(release, schemas.Latest())
+	typed := cmp.Or(r.KubernetesVersion, r.input.Charts.KubernetesVersion, release.String())
+	if strings.Count(typed, ".") == 1 && !strings.ContainsAny(typed, "-+") {
+		typed += ".0"
+	}
+	version, err := common.ParseKubeVersion(typed)
+	if err != nil {
+		return nil, fmt.Errorf("%q is no version of Kubernetes", typed)
+	}
+	capabilities := common.DefaultCapabilities.Copy()
+	capabilities.KubeVersion = *version
+	// A release's version has three numbers, which charts rely on when they compare it.
+	capabilities.HelmVersion.Version += ".0"
+	served := builtInVersions(r.input, release)
+	if r.asksForAPIVersions() {
+		served = slices.Concat(served, r.APIVersions, versionsOf(r.CRDs), inputVersions(r.input), r.ownVersions())
+	}
+	capabilities.APIVersions = served
+	return capabilities, nil
+}
+
+// asksForAPIVersions spares the other charts the reading of CRDs.
+func (r *rendering) asksForAPIVersions() bool {
+	for _, m := range r.members {
+		for _, file := range m.Templates {
+			if strings.Contains(file.Text, "APIVersions") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// spellings are the two that discovery gives Helm: apps/v1 and apps/v1/Deployment.
+func spellings(group, version, kind string) []string {
+	groupVersion := schema.GroupVersion{Group: group, Version: version}.String()
+	return []string{groupVersion, groupVersion + "/" + kind}
+}
+
+func builtInVersions(input *load.Input, release schemas.Release) []string {
+	type builtIn struct{}
+	versions, _ := load.Once(input, builtIn{}, func() (versions []string, _ error) {
+		for _, resource := range schemas.Resources() {
+			if resource.ServedBy(int(release)) {
+				versions = append(versions, spellings(resource.Group, resource.Version, resource.Kind)...)
+			}
+		}
+		return slices.Compact(slices.Sorted(slices.Values(versions))), nil
+	})
+	return versions
+}
+
+func versionsOf(crds []*yaml.Node) (versions []string) {
+	for _, crd := range crds {
+		group, kind := yamlnode.TextAt(crd, "spec", "group"), yamlnode.TextAt(crd, "spec", "names", "kind")
+		for _, version := range yamlnode.Items(yamlnode.Get(crd, "spec", "versions")) {
+			if yamlnode.IsTrue(yamlnode.Get(version, "served")) {
+				versions = append(versions, spellings(group, yamlnode.TextAt(version, "name"), kind)...)
+			}
+		}
+	}
+	return versions
+}
+
+// ownVersions are those of crds/, which Helm installs before it renders.
+func (r *rendering) ownVersions() (versions []string) {
+	type definedIn *yamltext.Source
+	for _, m := range r.members {
+		for _, file := range m.CRDs() {
+			defined, _ := load.Once(r.input, definedIn(file.Source), func() ([]string, error) {
+				return versionsOf(manifest.NewBatch(file.Source).CRDs()), nil
+			})
+			versions = append(versions, defined...)
+		}
+	}
+	return versions
+}
+
+// inputVersions are those of the CRDs in the input's files outside charts, and in --schemas and --existing.
+// A file that cannot be read is reported by whatever reads it next.
+func inputVersions(input *load.Input) []string {
+	type inInput struct{}
+	versions, _ := load.Once(input, inInput{}, func() (versions []string, _ error) {
+		folders := chartFolders(input.Listed)
+		listed := slices.DeleteFunc(slices.Clone(input.Listed), func(f load.File) bool { return f.Walked && folders.holding(f.Path) != "" })
+		if len(input.Charts.Definitions) > 0 {
+			if others, err := load.List(input.Files, input.Charts.Definitions, load.Options{AbsentIsEmpty: true}); err == nil {
+				listed = append(listed, others.Listed...)
+			}
+		}
+		for _, f := range listed {
+			data, _ := input.Files.Read(f.Path)
+			if source, err := yamltext.NewSource(f.Path, data); err == nil && bytes.Contains(source.Text, []byte(manifest.CRDKind.Kind)) {
+				versions = append(versions, versionsOf(manifest.NewBatch(source).CRDs())...)
+			}
+		}
+		return versions, nil
+	})
+	return versions
+}

@@ -1,0 +1,111 @@
+package charts
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	"helm.sh/helm/v4/pkg/ignore"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+)
+
+// reader gets the files of one chart and of the subcharts in it. They share one limit.
+type reader struct {
+	from  files.Files
+	order int
+	left  int64
+}
+
+// entrySize is what a file counts for beside its bytes, as in an archive.
+const entrySize = 512
+
+const tooLarge = "it unpacks to more than the limit of 256 MiB"
+
+func (r *reader) folder(root string) ([]*archive.BufferedFile, error) {
+	rules := ignore.Empty()
+	if file := filepath.Join(root, ignore.HelmIgnore); files.IsFile(r.from, file) {
+		text, err := r.from.Read(file)
+		if err != nil {
+			return nil, err
+		}
+		rules, err = ignore.Parse(bytes.NewReader(text))
+		if err != nil {
+			return nil, &Fault{File: r.file(file, nil), Message: "Helm cannot use one of its patterns: " + err.Error()}
+		}
+	}
+	rules.AddDefaults()
+	return r.walk(root, "", rules, nil)
+}
+
+// walk follows links, as Helm does. above has the real paths of the folders that it is in.
+func (r *reader) walk(root, folder string, rules *ignore.Rules, above []string) (found []*archive.BufferedFile, err error) {
+	onDisk := filepath.Join(root, folder)
+	real := r.from.RealPath(onDisk)
+	if slices.Contains(above, real) {
+		return nil, &Fault{File: r.file(onDisk, nil), Message: "this link leads to a folder that holds it"}
+	}
+	entries, err := r.from.List(onDisk)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		name := path.Join(folder, entry.Name())
+		info, err := r.from.Stat(filepath.Join(root, name))
+		if err != nil {
+			return nil, err
+		}
+		if entry.Name() == ".git" || rules.Ignore(name, info) {
+			continue
+		}
+		r.left -= entrySize + info.Size()
+		if r.left < 0 {
+			return nil, &Fault{File: r.file(filepath.Join(root, name), nil), Message: "its files are over the limit of 256 MiB"}
+		}
+		if info.IsDir() {
+			below, err := r.walk(root, name, rules, append(above, real))
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, below...)
+			continue
+		}
+		data, err := r.from.Read(filepath.Join(root, name))
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, &archive.BufferedFile{Name: name, Data: bytes.TrimPrefix(data, []byte("\ufeff"))})
+	}
+	return found, nil
+}
+
+// unpack measures the archive first, since Helm's own limit counts neither empty files nor archives within archives.
+func (r *reader) unpack(name string, data []byte) ([]*archive.BufferedFile, error) {
+	refuse := func(message string) error { return &Fault{File: r.file(name, nil), Message: message} }
+	unzipped, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, refuse("it is not compressed with gzip, as a chart's archive is")
+	}
+	size, err := io.CopyN(io.Discard, unzipped, r.left+1)
+	r.left -= size
+	switch {
+	case r.left < 0:
+		return nil, refuse(tooLarge)
+	case !errors.Is(err, io.EOF):
+		return nil, refuse("the archive is damaged or cut short")
+	}
+	found, err := archive.LoadArchiveFiles(bytes.NewReader(data))
+	switch {
+	case err != nil && strings.Contains(err.Error(), "maximum size"):
+		return nil, refuse("it unpacks to more than Helm's limit of 100 MiB")
+	case err != nil:
+		return nil, refuse("Helm refuses the archive: " + err.Error())
+	}
+	return found, nil
+}

@@ -1,0 +1,165 @@
+package helm
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/build/helm/charts"
+	"github.com/slipway-krm/slipway/internal/build/helm/templates"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// checkSchemas holds each member's part of the values against its values.schema.json.
+func (r *rendering) checkSchemas(values map[string]any) (stopped error) {
+	for _, m := range r.members {
+		schema, err := m.Schema()
+		if err != nil {
+			return err
+		}
+		own := mappingAt(values, m.keys)
+		if schema == nil || own == nil {
+			continue
+		}
+		if schema.Partial && !m.pulled {
+			const message = "the parts of " + charts.SchemaName + " that refer to other documents were not checked"
+			r.report(finding.New(finding.Unchecked, message).WithHelp("copy them into its $defs").In(finding.Place{File: m.Files[charts.SchemaName].Path}))
+		}
+		for _, breach := range schema.Check(own) {
+			r.reportBreach(m, breach)
+			stopped = errStopped
+		}
+	}
+	return stopped
+}
+
+func mappingAt(values map[string]any, keys []string) map[string]any {
+	for _, key := range keys {
+		values, _ = values[key].(map[string]any)
+	}
+	return values
+}
+
+func (r *rendering) reportBreach(m *member, breach charts.Breach) {
+	path := slices.Concat(m.keys, breach.Path)
+	name := "the whole of the values"
+	if len(path) > 0 {
+		name = "the value " + strings.Join(path, ".")
+	}
+	f := finding.New(finding.HelmValues, "%s %s", name, breach.Message).WithHelp("the chart's " + charts.SchemaName + " says so")
+	s := r.settingAt(path)
+	place := r.placeOfGivenValues(m)
+	if s != nil {
+		place = r.placeOfSetting(s, place, r.mayBeSecret(s))
+	}
+	// A mapping may be refused for what it lacks.
+	wanting := breach.Absent || s == nil || isBlank(s.node()) || yamlnode.IsMapping(s.node()) && len(s.path) == len(path) && breach.OfForm
+	if wanting {
+		f = r.asDemand(f)
+	}
+	r.report(f.In(place))
+}
+
+func isBlank(n *yaml.Node) bool {
+	return yamlnode.IsEmpty(n) || n.Kind == yaml.ScalarNode && n.Value == ""
+}
+
+// placeOfGivenValues stands for a value that no file has.
+func (r *rendering) placeOfGivenValues(m *member) finding.Place {
+	for _, tree := range slices.Backward(r.given) {
+		if tree.locate != nil && r.Place.File == "" {
+			place := tree.locate(nil)
+			place.Exact, place.Secrecy = false, finding.Secret
+			return place
+		}
+	}
+	if r.Place.File != "" {
+		return r.Place
+	}
+	return m.own(m.Files[charts.SchemaName].PlaceAt(0, 1))
+}
+
+// stopOnSubchartValues is for the one thing that Helm cannot merge: values for a subchart that are no mapping.
+func (r *rendering) stopOnSubchartValues() error {
+	for _, m := range r.members[1:] {
+		if s := r.settingAt(m.keys); s != nil && len(s.path) == len(m.keys) && !yamlnode.IsMapping(s.node()) {
+			f := finding.New(finding.HelmRender, "the values of the subchart %q must be a mapping, not %s", s.key(), yamlnode.Describe(s.node()))
+			return r.stop(f.In(r.placeOfSetting(s, r.placeOfChart(), r.mayBeSecret(s))))
+		}
+	}
+	return r.stop(finding.New(finding.HelmRender, "the values of a subchart are no mapping").In(r.placeOfChart()))
+}
+
+// checkGivenKeys warns of a key that does nothing, where one that is much like it would.
+func (r *rendering) checkGivenKeys() {
+	named := sync.OnceValue(r.listNames)
+	for _, tree := range r.given {
+		for _, s := range tree.appendSettings(nil, tree.root, nil, nil, nil) {
+			if len(s.path) != len(s.keys) {
+				continue // a list is replaced whole, so its items have no defaults
+			}
+			known := r.defaultKeys(s.keys[:len(s.keys)-1])
+			if slices.Contains(known, s.key()) {
+				continue
+			}
+			// If no template names the near key either, the mapping is passed on whole.
+			meant := suggest.Nearest(s.key(), known)
+			isRead := func(key string) bool { return named()[key] || key == "global" || key == "tags" && len(s.keys) == 1 }
+			if meant == "" || isRead(s.key()) || !isRead(meant) {
+				continue
+			}
+			f := finding.New(finding.HelmUnknownValue, "the chart has no value %s", s.name()).WithHelp(suggest.Question(meant))
+			asMeant := &setting{tree: tree, keys: append(slices.Clone(s.keys[:len(s.keys)-1]), meant)}
+			r.report(f.In(r.placeOfSetting(s, r.placeOfChart(), r.mayBeSecret(s) || r.mayBeSecret(asMeant))))
+		}
+	}
+}
+
+// defaultKeys lists the keys that the members' values.yaml have in one mapping.
+func (r *rendering) defaultKeys(parent []string) (keys []string) {
+	for _, m := range r.members {
+		if !startsWith(parent, m.keys) {
+			continue
+		}
+		keys = slices.AppendSeq(keys, maps.Keys(mappingAt(m.Helm.Values, parent[len(m.keys):])))
+		if len(parent) == len(m.keys) {
+			for _, dependency := range m.Helm.Metadata.Dependencies {
+				keys = append(keys, cmp.Or(dependency.Alias, dependency.Name))
+			}
+		}
+	}
+	return keys
+}
+
+func startsWith(path, start []string) bool {
+	return len(path) >= len(start) && slices.Equal(path[:len(start)], start)
+}
+
+// listNames has all that the members' templates and dependencies name.
+func (r *rendering) listNames() templates.Names {
+	names := templates.Names{}
+	for _, m := range r.members {
+		for _, file := range m.Templates {
+			names.AddFile(file)
+		}
+		for _, dependency := range m.Helm.Metadata.Dependencies {
+			words := strings.FieldsFunc(dependency.Condition, func(c rune) bool { return c == '.' || c == ',' })
+			for _, name := range slices.Concat(words, dependency.Tags, []string{dependency.Name, dependency.Alias}) {
+				names[name] = true
+			}
+		}
+	}
+	// A value may be a template too, for tpl.
+	for _, s := range r.settings() {
+		if text := yamlnode.Text(s.node()); strings.Contains(text, "{{") {
+			names.AddFile(templates.NewFile("", text))
+		}
+	}
+	return names
+}

@@ -1,0 +1,191 @@
+package helm
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
+
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/build/helm/charts"
+	"github.com/slipway-krm/slipway/internal/build/helm/templates"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/hook"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// document is a stretch of what a template wrote.
+type document struct {
+	// name is the template's, as Helm has it.
+	name   string
+	member *member
+	output *templates.Output
+	// from is where text starts in the output, and at where it starts in the unit's source.
+	from, at int
+	text     string
+	kind     string
+	isHook   bool
+}
+
+func isNotes(name string) bool { return strings.HasSuffix(name, "NOTES.txt") }
+
+// addDocuments gives the unit what helm template prints: the objects in the order of an install, and then the hooks.
+func (r *rendering) addDocuments(result *templates.Result) {
+	var documents []*document
+	for _, m := range r.members {
+		for name := range m.Templates {
+			name = path.Join(m.processed.ChartFullPath(), name)
+			if output := result.Outputs[name]; output != nil && !isNotes(name) {
+				documents = append(documents, split(document{name: name, member: m, output: output})...)
+			}
+		}
+	}
+	slices.SortFunc(documents, func(a, b *document) int { return cmp.Or(cmp.Compare(a.name, b.name), a.from-b.from) })
+	documents = slices.DeleteFunc(documents, r.leavesOut)
+	slices.SortStableFunc(documents, inInstallOrder)
+	if len(documents) == 0 {
+		return
+	}
+	metadata := r.members[0].Files[charts.MetadataName]
+	source := &yamltext.Source{Name: metadata.Path, Order: metadata.Source.Order}
+	for _, d := range documents {
+		source.Text = fmt.Appendf(source.Text, "---\n# Source: %s\n", strings.ReplaceAll(d.name, "\n", " "))
+		d.at = len(source.Text)
+		source.Text = append(append(source.Text, d.text...), '\n')
+	}
+	r.unit.Sources, r.unit.Maps[source] = append(r.unit.Sources, source), &sourceMap{r}
+	r.printed, r.documents = source, documents
+}
+
+// split cuts at each line that starts with ---, as Helm does, even where text follows that at once.
+func split(whole document) (documents []*document) {
+	rest := strings.TrimLeftFunc(whole.output.Text, unicode.IsSpace)
+	rest = strings.TrimPrefix(rest, "---")
+	for rest != "" {
+		d := whole
+		rest = strings.TrimLeftFunc(rest, unicode.IsSpace)
+		d.from = len(whole.output.Text) - len(rest)
+		if strings.HasPrefix(rest, "---") && strings.HasSuffix(whole.output.Text[:d.from], "\n") {
+			rest = rest[len("---"):]
+			continue
+		}
+		d.text, rest = rest, ""
+		if end := strings.Index(d.text, "\n---"); end >= 0 {
+			d.text, rest = d.text[:end+1], d.text[end+len("\n---"):]
+		}
+		if hasContent(d.text) {
+			d.kind = kindOf(d.text)
+			documents = append(documents, &d)
+		}
+	}
+	return documents
+}
+
+func hasContent(text string) bool {
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
+			return true
+		}
+	}
+	return false
+}
+
+// kindOf parses only a document that has no plain line for its kind.
+func kindOf(text string) string {
+	for line := range strings.Lines(text) {
+		if kind, ok := strings.CutPrefix(line, "kind:"); ok {
+			kind, _, _ = strings.Cut(kind, "#")
+			return strings.Trim(kind, " \t\r\n\"'")
+		}
+	}
+	if object := objectOf(text); object != nil {
+		return object.Kind
+	}
+	return ""
+}
+
+func objectOf(text string) *manifest.Object {
+	if objects := manifest.NewBatch(&yamltext.Source{Text: []byte(text)}).Objects(); len(objects) == 1 {
+		return objects[0]
+	}
+	return nil
+}
+
+// leavesOut drops the hooks that are not wanted, and those that Helm drops itself.
+func (r *rendering) leavesOut(d *document) bool {
+	if !strings.Contains(d.text, hook.Annotation) {
+		return false
+	}
+	object := objectOf(d.text)
+	if object == nil {
+		return false
+	}
+	h := hook.Of(object)
+	if h == nil {
+		return false
+	}
+	d.isHook = true
+	events := h.Events
+	if unknown := slices.IndexFunc(events, func(event string) bool { return !slices.Contains(hook.Events, event) }); unknown >= 0 {
+		f := finding.New(finding.Unchecked, "Helm leaves this %s out, since it knows no hook %q", d.kind, events[unknown])
+		if !d.member.pulled {
+			place := r.placeOfOrigin(trace(d.output, d.from+strings.Index(d.text, hook.Annotation)))
+			r.report(f.WithHelp(suggest.DidYouMean(events[unknown], hook.Events)).In(place))
+		}
+		return true
+	}
+	return r.SkipHooks || r.SkipTests && (h.At("test") || h.At("test-success"))
+}
+
+func inInstallOrder(a, b *document) int {
+	rank := func(d *document) int {
+		kinds := releaseutil.InstallOrder
+		rank := slices.Index(kinds, d.kind)
+		if rank < 0 {
+			rank = len(kinds)
+		}
+		if d.isHook {
+			rank += len(kinds) + 1
+		}
+		return rank
+	}
+	return cmp.Or(rank(a)-rank(b), cmp.Compare(a.kind, b.kind))
+}
+
+// addCRDs adds the files of crds/, which are no templates. Where they are not applied, they still define their kinds.
+func (r *rendering) addCRDs() {
+	seen := map[*charts.File]bool{}
+	for _, m := range r.members {
+		for _, file := range m.CRDs() {
+			if seen[file] {
+				continue
+			}
+			seen[file] = true
+			source := *file.Source // the chart's other releases have the file too
+			if !r.IncludeCRDs {
+				r.unit.Definitions = append(r.unit.Definitions, &source)
+				continue
+			}
+			r.unit.Sources = append(r.unit.Sources, &source)
+			if m.pulled {
+				r.unit.Maps[&source] = pulledFile{m}
+			}
+		}
+	}
+}
+
+// pulledFile is the source map of a file in a pulled chart's crds/.
+type pulledFile struct{ *member }
+
+func (f pulledFile) Locate(at unit.Field) finding.Place {
+	place := f.own(finding.PlaceOf(at.Span))
+	place.Quiet = finding.Warning
+	return place
+}

@@ -1,0 +1,125 @@
+package helm
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/build/helm/charts"
+	"github.com/slipway-krm/slipway/internal/build/helm/templates"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/secret"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+const doesNotRender = "the chart does not render: %s"
+
+func (r *rendering) report(f finding.Finding) { r.unit.Findings = append(r.unit.Findings, f) }
+
+func (r *rendering) stop(f finding.Finding) error {
+	r.report(f)
+	return errStopped
+}
+
+// placeOfChart stands for a release as a whole.
+func (r *rendering) placeOfChart() finding.Place {
+	switch {
+	case r.Place.File != "":
+		return r.Place
+	case len(r.members) > 0:
+		return r.members[0].Files[charts.MetadataName].PlaceOf()
+	}
+	return finding.Place{File: filepath.Clean(r.Chart)}
+}
+
+func (r *rendering) reportError(err error) {
+	fault, isFault := errors.AsType[*charts.Fault](err)
+	failure, isFailure := errors.AsType[*templates.Failure](err)
+	switch {
+	case errors.Is(err, errStopped):
+	case isFault:
+		r.reportFault(fault)
+	case isFailure:
+		r.reportFailure(failure)
+	default:
+		r.report(finding.New(finding.HelmRender, doesNotRender, err).In(r.placeOfChart()))
+	}
+}
+
+// reportFault prefers what Slipway's own parser says of a file, which names the line.
+func (r *rendering) reportFault(fault *charts.Fault) {
+	if r.input.Cache.Holds(r.input.Files, fault.File.Path) {
+		r.report(finding.New(finding.HelmRender, doesNotRender, filepath.Base(fault.File.Path)+": "+fault.Message).In(r.placeOfChart()))
+		return
+	}
+	for _, flaw := range fault.File.Flaws() {
+		r.report(flaw.WithRule(finding.HelmRender).OnSecret())
+		return
+	}
+	r.report(finding.New(finding.HelmRender, doesNotRender, fault.Message).In(fault.File.PlaceOf(fault.Route...)).OnSecret())
+}
+
+func (r *rendering) reportFailure(failure *templates.Failure) {
+	place := r.placeOfFailure(failure)
+	for _, caller := range failure.Callers[min(1, len(failure.Callers)):] {
+		place.Way = append(slices.Clip(place.Way), "included by "+r.nameOfNode(caller, caller.Offset()))
+		if secret.MayBeIn([]byte(caller.File.Text)) {
+			place.Secrecy = finding.Secret
+		}
+	}
+	message := failure.Message
+	for _, word := range slices.SortedFunc(slices.Values(r.secretsIn(failure)), func(a, b string) int { return len(b) - len(a) }) {
+		message = strings.ReplaceAll(message, word, secret.Masked)
+	}
+	f := finding.New(finding.HelmRender, doesNotRender, strings.Join(strings.Fields(message), " ")).WithHelp(failure.Help)
+	isDemand := failure.Kind == templates.Demand
+	if isDemand {
+		f = f.WithMessage("the chart refuses its values: " + message)
+	}
+	switch {
+	case failure.RestsOnCluster() && (!isDemand || !r.onDefaults):
+		const help = "that depends on the cluster: lookup finds nothing here, and only the CRDs at hand are served; give others with --schemas"
+		f = f.WithRule(finding.Unchecked).WithHelp(help)
+	case isDemand, failure.Kind == templates.Execution && r.lacksValues():
+		f = r.asDemand(f)
+	}
+	r.report(f.In(place))
+}
+
+// placeOfFailure is the template's line, unless the text that failed is a value or the template is not the user's.
+func (r *rendering) placeOfFailure(failure *templates.Failure) finding.Place {
+	place := r.placeInTemplate(failure.File, failure.Offset, false)
+	owner, _ := r.fileOf(failure.File)
+	q := search{rendering: r, names: templates.Names{}}
+	if owner.pulled && len(failure.Callers) > 0 {
+		q.scope = owner.keys
+		q.names.AddNode(failure.Callers[0])
+	}
+	cause := q.best(func(s *setting, keys []string) (int, bool) {
+		if text := s.node().Value; strings.Contains(text, "{{") && strings.Contains(failure.Text, text) {
+			return equalPoints, s.isUsers()
+		}
+		points, _ := q.named(keys)
+		return points, points == len(keys) && s.isUsers() && !yamlnode.IsMapping(s.node())
+	})
+	if cause == nil {
+		return place
+	}
+	inValues := r.placeOfSetting(cause, place, r.mayBeSecret(cause))
+	inValues.Exact = false
+	inValues.Way = append(slices.Clip(inValues.Way), "it is used by "+r.nameOfNode(failure.Callers[0], failure.Offset))
+	return inValues
+}
+
+// asDemand makes an error that other values could cure a reason to leave the chart unchecked, if those were not given.
+func (r *rendering) asDemand(f finding.Finding) finding.Finding {
+	switch {
+	case r.onDefaults:
+		return f.WithRule(finding.Unchecked).WithMessage(f.Message() + "; give values with --values or --set").WithHelp("or put them into ci/NAME-values.yaml, which lint tries by itself")
+	case r.lacksValues():
+		return f.WithRule(finding.Unchecked).WithHelp(cmp.Or(f.Help(), "some of its values are not at hand"))
+	}
+	return f
+}

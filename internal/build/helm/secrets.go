@@ -1,0 +1,160 @@
+package helm
+
+import (
+	"encoding/base64"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/build/helm/templates"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/secret"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// secretName finds the words with which people name what must not be shown.
+var secretName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)pass(word|wd|phrase|\b)|secret|token|credential|(api|access|private|license)[-_]?key`)
+})
+
+// shortestSecret is as short as a text can be and still be told from the words around it.
+const shortestSecret = 4
+
+func public(place finding.Place) finding.Place {
+	if place.Secrecy == finding.AsTextShows {
+		place.Secrecy = finding.Public
+	}
+	return place
+}
+
+// secrecyOfTemplate judges by the text alone, since a template is no YAML.
+func secrecyOfTemplate(place finding.Place) finding.Secrecy {
+	if place.Span.Document == nil || secret.MayBeIn(place.Span.Document.Body()) {
+		return finding.Secret
+	}
+	// A quoted text on such a line may be a default for a password.
+	if line := place.Span.Excerpt().Text; secretName().MatchString(line) && strings.Contains(line, `"`) {
+		return finding.Secret
+	}
+	return finding.Public
+}
+
+func textsOf(n *yaml.Node) (texts []string) {
+	yamlnode.Walk(n, func(_ string, n *yaml.Node) bool {
+		if text := yamlnode.Text(n); text != "" {
+			texts = append(texts, text)
+		}
+		return true
+	})
+	return texts
+}
+
+// listSecretTexts has the data of the release's Secrets, both as printed and decoded.
+func (r *rendering) listSecretTexts() (texts []string) {
+	if r.printed == nil {
+		return nil
+	}
+	for _, document := range r.printed.Documents() {
+		if !document.Mentions("Secret") && !document.Mentions("stringData") {
+			continue
+		}
+		parsed := manifest.Parse(document)
+		if parsed.Root == nil {
+			texts = append(texts, string(document.Body()))
+		}
+		for _, object := range parsed.Objects {
+			if secret.Is(object.Node) {
+				texts = slices.Concat(texts, textsOf(object.Get("data")), textsOf(object.Get("stringData")))
+			}
+		}
+	}
+	for _, text := range texts {
+		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
+			texts = append(texts, string(decoded))
+		}
+	}
+	return texts
+}
+
+// isSecret reports whether a setting is known to be secret: it was given as such, a Secret's data is made from it, or has its text.
+func (r *rendering) isSecret(s *setting) bool {
+	if s.tree.secret || r.isNamedInData(s) {
+		return true
+	}
+	own := strings.TrimSpace(yamlnode.Text(s.node()))
+	return r.printed != nil && own != "" && slices.ContainsFunc(r.secretTexts(), func(text string) bool {
+		return text == own || len(own) >= shortestSecret && strings.Contains(text, own)
+	})
+}
+
+// secretsWithin lists the secret values that a field holds, although it is no Secret's and another line is to blame for it.
+func (r *rendering) secretsWithin(n *yaml.Node) (words []string) {
+	for _, s := range r.settings() {
+		own := yamlnode.Text(s.node())
+		if len(own) >= shortestSecret && strings.Contains(n.Value, own) && (s.tree.secret || slices.Contains(r.secretTexts(), own)) {
+			words = append(words, own)
+		}
+	}
+	return words
+}
+
+func hasSecretName(s *setting) bool { return secretName().MatchString(s.key()) }
+
+// listSecretNames has the keys that the templates of Secrets name, and the definitions that those may include.
+func (r *rendering) listSecretNames() templates.Names {
+	names := templates.Names{}
+	var partials []*templates.File
+	for _, m := range r.members {
+		for name, file := range m.Templates {
+			if secret.MayBeIn(m.Files[name].Source.Text) {
+				names.AddFile(file)
+			} else {
+				partials = append(partials, file)
+			}
+		}
+	}
+	names.AddIncluded(partials)
+	return names
+}
+
+// mayBeSecret is for a release that has printed nothing yet, where only the templates' text can tell.
+func (r *rendering) mayBeSecret(s *setting) bool {
+	if s.tree.secret || slices.ContainsFunc(s.keys, secretName().MatchString) {
+		return true
+	}
+	// A template may write all of a mapping, and name none of its keys.
+	return slices.ContainsFunc(s.keys, func(key string) bool { return r.secretNames()[key] })
+}
+
+// sharesLineWithSecret looks at all settings on a line, of which a flow mapping has several.
+func (r *rendering) sharesLineWithSecret(s *setting) bool {
+	return slices.ContainsFunc(r.settings(), func(other *setting) bool {
+		if other.tree.root != s.tree.root || other.node().Kind != yaml.ScalarNode || other.node().Line != s.step.Label().Line || other.node().Line == 0 {
+			return false
+		}
+		return hasSecretName(other) || r.isSecret(other) || r.printed == nil && r.mayBeSecret(other)
+	})
+}
+
+// secretsIn lists the values that a failure's message quotes, and that may be secret.
+func (r *rendering) secretsIn(failure *templates.Failure) (words []string) {
+	if failure.Kind == templates.Demand && strings.Contains(failure.File.Text, failure.Message) {
+		return nil // the template spells all of it out
+	}
+	for _, s := range r.settings() {
+		text := yamlnode.Text(s.node())
+		if s.node().Tag != yamlnode.BoolTag && len(text) >= shortestSecret && r.mayBeSecret(s) {
+			for _, spelling := range []string{text, strings.Join(strings.Fields(text), " "), strings.Trim(strconv.Quote(text), `"`)} {
+				if strings.Contains(failure.Message, spelling) {
+					words = append(words, spelling)
+				}
+			}
+		}
+	}
+	return words
+}

@@ -1,0 +1,102 @@
+package templates
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Failure says why templates cannot be executed. Its message may quote any value.
+type Failure struct {
+	Kind          FailureKind
+	Message, Help string
+	// File and Offset are where it happened, or else where the text was given to tpl in which it did.
+	File   *File
+	Offset int
+	// Text is that text, if there is one.
+	Text string
+	// Callers has the action that failed and then those that included it.
+	Callers []*Node
+}
+
+// FailureKind tells whether other values could cure a failure.
+type FailureKind int
+
+// The kinds. A Demand is the chart's own, by required or fail.
+const (
+	Syntax FailureKind = iota
+	Execution
+	Demand
+	OverLimit
+)
+
+func (f *Failure) Error() string { return f.Message }
+
+// RestsOnCluster reports whether the action that failed, or the condition around it, asks what the cluster has.
+func (f *Failure) RestsOnCluster() bool {
+	if f.Kind != Demand && f.Kind != Execution || len(f.Callers) == 0 {
+		return false
+	}
+	names := Names{}
+	names.AddNode(f.Callers[0])
+	if f.Kind == Demand {
+		names.AddNode(f.Callers[0].condition)
+	}
+	return names["APIVersions"] || names[callsLookup]
+}
+
+// errReported takes a failure up through the includes, each of which would otherwise add to its message.
+var errReported = errors.New("an included template failed")
+
+// fail keeps the first error, which is the innermost, with the nodes that were under way.
+func (r *run) fail(err error) error {
+	if r.failure != nil {
+		return errReported
+	}
+	r.failure = failureOf(err)
+	r.failure.Callers = r.callers()
+	if innermost := r.stack[len(r.stack)-1].current.Node; innermost != nil && innermost.File.Path == "" {
+		r.failure.Text = cmp.Or(r.failure.Text, innermost.File.Text)
+	}
+	if len(r.failure.Callers) > 0 {
+		r.failure.File, r.failure.Offset = r.failure.Callers[0].File, r.failure.Callers[0].Offset()
+	}
+	return errReported
+}
+
+// callers lists the nodes of files that are under way, the innermost first.
+func (r *run) callers() (nodes []*Node) {
+	for _, w := range slices.Backward(r.stack) {
+		if n := w.current.Node; n != nil && n.File.Path != "" && !slices.Contains(nodes, n) {
+			nodes = append(nodes, n)
+		}
+	}
+	return nodes
+}
+
+// failureOf rewords an error of package template, whose causes have no types.
+func failureOf(err error) *Failure {
+	if known, ok := errors.AsType[*Failure](err); ok {
+		failure := *known
+		return &failure
+	}
+	parts := regexp.MustCompile(`(?s): executing ".*?" at <(.*?)>: (.*)`).FindStringSubmatch(err.Error())
+	if parts == nil {
+		return &Failure{Kind: Execution, Message: "the template cannot be executed"}
+	}
+	expression, cause := parts[1], strings.ReplaceAll(parts[2], "interface {}", "any")
+	if field, ok := strings.CutPrefix(cause, "nil pointer evaluating any"); ok && strings.Contains(expression, field) {
+		absent := cmp.Or(expression[:strings.LastIndex(expression, field)], "the dot")
+		return &Failure{
+			Kind: Execution, Message: fmt.Sprintf("%s has no value, so %s cannot be read", absent, expression),
+			Help: "correct the name, give it a default in values.yaml, or test for it with if or with",
+		}
+	}
+	if strings.HasPrefix(cause, "error calling ") {
+		return &Failure{Kind: Execution, Message: cause}
+	}
+	return &Failure{Kind: Execution, Message: fmt.Sprintf("at %s: %s", expression, cause)}
+}

@@ -1,0 +1,221 @@
+// Package templates executes a chart's templates as Helm's engine does.
+//
+// Helm's engine gives the templates their scope and its rarer functions. It cannot do the rest, since it parses
+// a chart again for each set of values, has no bound on what a template writes, and says nothing of where a line
+// came from. So each file is parsed once, and a mark is put before each of its nodes. The writer takes the marks
+// out again, and so counts the steps and knows which node wrote which bytes.
+package templates
+
+import (
+	"encoding/binary"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"text/template/parse"
+
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+)
+
+// File is the text of a template. It is parsed on first use, and may be shared by any number of runs.
+type File struct {
+	// Path is empty for the text that tpl is given.
+	Path, Text string
+
+	id      uint32
+	parsing sync.Once
+	failure *Failure
+	body    *parse.Tree
+	defined map[string]*parse.Tree
+	nodes   []*Node
+	// functions has the names of those that the file calls.
+	functions map[string]bool
+	// known has the names of those that it may call, if they are not Helm's.
+	known []string
+}
+
+// Node is some literal text, an action, or the head of an if, a with or a range.
+type Node struct {
+	File *File
+
+	syntax parse.Node
+	// within is the with or range that gives the node its dot.
+	within *Node
+	// condition is the innermost if, with or range that decides whether it is executed.
+	condition  *Node
+	definition *parse.Tree
+	// steps is what it takes to execute, without the work of its functions.
+	steps int
+}
+
+// lastID tells files apart in marks. It never shows in a result.
+var lastID atomic.Uint32
+
+// NewFile does not parse the text yet.
+func NewFile(path, text string) *File { return &File{Path: path, Text: text, id: lastID.Add(1)} }
+
+// Offset is where the node starts in its file's text.
+func (n *Node) Offset() int { return int(n.syntax.Position()) }
+
+// IsLiteral reports whether the node is text that is written as it stands.
+func (n *Node) IsLiteral() bool { return n.syntax.Type() == parse.NodeText }
+
+func (f *File) parsingSteps() int { return parseSteps * strings.Count(f.Text, "{{") }
+
+// Parse says why the text is no template, or returns nil.
+func (f *File) Parse() *Failure {
+	f.parsing.Do(func() {
+		if f.parsingSteps() > MaxSteps {
+			f.fail(&Failure{Kind: OverLimit, Message: errTooLong.Message})
+			return
+		}
+		const name = "file"
+		f.defined, f.functions = map[string]*parse.Tree{}, map[string]bool{}
+		f.body = parse.New(name + markPrefix)
+		f.body.Mode = parse.SkipFuncCheck
+		if _, err := f.body.Parse(f.Text, "", "", f.defined); err != nil {
+			f.failure = f.syntaxFailure(err)
+			return
+		}
+		for _, tree := range f.defined {
+			// An empty definition must stay empty, or it would replace another of its name.
+			if !parse.IsEmptyTree(tree.Root) {
+				first := len(f.nodes)
+				f.mark(tree.Root, nil, nil, 0)
+				for _, n := range f.nodes[first:] {
+					n.definition = tree
+				}
+			}
+		}
+		delete(f.defined, f.body.Name)
+	})
+	return f.failure
+}
+
+func (f *File) syntaxFailure(err error) *Failure {
+	parts := regexp.MustCompile(`(?s)^template: [^:]*:(\d+): (.*?)(?: started at [^:]*:(\d+))?$`).FindStringSubmatch(err.Error())
+	if parts == nil {
+		return &Failure{Kind: Syntax, File: f, Message: "it is no Go template"}
+	}
+	line, _ := strconv.Atoi(parts[1])
+	if started, err := strconv.Atoi(parts[3]); err == nil {
+		line = started
+	}
+	failure := &Failure{Kind: Syntax, File: f, Message: strings.TrimPrefix(parts[2], "template: ")}
+	for text := range strings.Lines(f.Text) {
+		if line <= 1 || failure.Offset+len(text) == len(f.Text) {
+			break
+		}
+		line, failure.Offset = line-1, failure.Offset+len(text)
+	}
+	if failure.Message == "unexpected EOF" {
+		failure.Help = "an if, with, range or define lacks its {{ end }}"
+	}
+	return failure
+}
+
+// A mark is markPrefix, the id of a file, and the index of a node in it.
+const (
+	markPrefix = "\x00\xff"
+	markSize   = len(markPrefix) + 8
+	// returnMark follows a template action, so that the writer knows how deep those are.
+	returnMark = markPrefix + "returned"
+)
+
+func (f *File) markOf(n *Node) parse.Node {
+	text := append(make([]byte, 0, markSize), markPrefix...)
+	text = binary.BigEndian.AppendUint32(text, f.id)
+	text = binary.BigEndian.AppendUint32(text, uint32(len(f.nodes)))
+	f.nodes = append(f.nodes, n)
+	return &parse.TextNode{NodeType: parse.NodeText, Pos: n.syntax.Position(), Text: text}
+}
+
+func (f *File) mark(list *parse.ListNode, within, condition *Node, depth int) {
+	if list == nil {
+		return
+	}
+	if depth > deepestValue {
+		f.fail(&Failure{Kind: OverLimit, Offset: int(list.Pos), Message: "its actions are nested past the limit of 500 levels"})
+		return
+	}
+	marked := make([]parse.Node, 0, 2*len(list.Nodes))
+	for _, syntax := range list.Nodes {
+		n := &Node{File: f, syntax: syntax, within: within, condition: condition, steps: 1}
+		marked = append(marked, f.markOf(n), syntax)
+		eachWord(n.pipeline(), n.noteWord)
+		switch syntax := syntax.(type) {
+		case *parse.ActionNode:
+			guardPrinting(syntax.Pipe)
+		case *parse.TemplateNode:
+			n.steps += callSteps
+			marked = append(marked, &parse.TextNode{NodeType: parse.NodeText, Text: []byte(returnMark)})
+		case *parse.IfNode:
+			f.mark(syntax.List, within, n, depth+1)
+			f.mark(syntax.ElseList, within, n, depth+1)
+		case *parse.WithNode:
+			f.mark(syntax.List, n, n, depth+1)
+			f.mark(syntax.ElseList, within, n, depth+1)
+		case *parse.RangeNode:
+			guardRange(syntax.Pipe)
+			f.mark(syntax.List, n, n, depth+1)
+			f.mark(syntax.ElseList, within, n, depth+1)
+			if len(syntax.List.Nodes) == 0 { // even a round that does nothing is a step
+				syntax.List.Nodes = []parse.Node{f.markOf(n)}
+			}
+		}
+	}
+	list.Nodes = marked
+}
+
+// printGuard is the name of the function that each action which may print a collection ends in.
+const printGuard = "printable"
+
+func guardPrinting(pipeline *parse.PipeNode) {
+	last, _ := pipeline.Cmds[len(pipeline.Cmds)-1].Args[0].(*parse.IdentifierNode)
+	if len(pipeline.Decl) > 0 || last != nil && slices.Contains([]string{"include", "nindent", "indent", "quote", "trimSuffix", "printf"}, last.Ident) {
+		return
+	}
+	guard := parse.NewIdentifier(printGuard).SetPos(pipeline.Pos)
+	pipeline.Cmds = append(pipeline.Cmds, &parse.CommandNode{NodeType: parse.NodeCommand, Pos: pipeline.Pos, Args: []parse.Node{guard}})
+}
+
+// rangeGuard is the name of the function that is given what a range goes over.
+const rangeGuard = "rangeable"
+
+// guardRange makes the pipeline the guard's argument, so that an error still names the pipeline's last word.
+func guardRange(pipeline *parse.PipeNode) {
+	guard := parse.NewIdentifier(rangeGuard).SetPos(pipeline.Pos)
+	typed := &parse.PipeNode{NodeType: parse.NodePipe, Pos: pipeline.Pos, Cmds: pipeline.Cmds}
+	pipeline.Cmds = []*parse.CommandNode{{NodeType: parse.NodeCommand, Pos: pipeline.Pos, Args: []parse.Node{guard, typed}}}
+}
+
+// fileSteps is what a method of .Files takes, such as Glob.
+const fileSteps = 50
+
+func (n *Node) noteWord(word parse.Node) {
+	if slices.Contains(keysOf(word), "Files") {
+		n.steps += fileSteps
+	}
+	call, ok := word.(*parse.IdentifierNode)
+	switch {
+	case !ok:
+	case n.File.known == nil && isFunction(call.Ident), slices.Contains(n.File.known, call.Ident):
+		n.File.functions[call.Ident] = true
+		n.steps++
+	default:
+		n.File.fail(&Failure{
+			Kind: Syntax, Offset: int(call.Pos),
+			Message: fmt.Sprintf("there is no function %q", call.Ident), Help: suggest.DidYouMean(call.Ident, functionNames()),
+		})
+	}
+}
+
+// fail keeps the first failure in the text, although definitions are visited in no fixed order.
+func (f *File) fail(failure *Failure) {
+	if f.failure == nil || failure.Offset < f.failure.Offset {
+		f.failure, failure.File = failure, f
+	}
+}

@@ -1,0 +1,180 @@
+package templates
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"text/template"
+
+	"github.com/Masterminds/sprig/v3"
+	"helm.sh/helm/v4/pkg/chart/common"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/engine"
+	"sigs.k8s.io/yaml"
+)
+
+// borrowed are the functions that only Helm's engine has, and that charts seldom call.
+var borrowed = []string{
+	"toToml", "mustToToml", "fromToml", "mustToYaml", "toYamlPretty", "fromYamlArray", "fromJsonArray",
+	"mustToDuration", "durationSeconds", "durationMilliseconds", "durationMicroseconds", "durationNanoseconds",
+	"durationMinutes", "durationHours", "durationDays", "durationWeeks", "durationRoundTo", "durationTruncateTo",
+}
+
+// stateless has each function's name. The function is nil where it belongs to a run or to package template.
+var stateless = sync.OnceValue(func() template.FuncMap {
+	functions := sprig.TxtFuncMap()
+	delete(functions, "env")
+	delete(functions, "expandenv")
+	for _, name := range slices.Concat(borrowed, strings.Fields("include tpl and or not call index len eq ne lt le gt ge")) {
+		functions[name] = nil
+	}
+	maps.Copy(functions, template.FuncMap{
+		"print": fmt.Sprint, "printf": fmt.Sprintf, "println": fmt.Sprintln,
+		"html": template.HTMLEscaper, "js": template.JSEscaper, "urlquery": template.URLQueryEscaper,
+		"toYaml": toYAML, "fromYaml": fromYAML, "fromJson": fromJSON,
+		"required": required, "fail": fail, "keys": sortedKeys, "values": sortedValues,
+		"lookup":        func(_, _, _, _ string) map[string]any { return map[string]any{} },
+		"getHostByName": func(string) string { return "" },
+	})
+	return functions
+})
+
+func isFunction(name string) bool {
+	_, known := stateless()[name]
+	return known
+}
+
+func functionNames() []string { return slices.Collect(maps.Keys(stateless())) }
+
+// function is nil for one that package template has itself.
+func (r *run) function(name string) any {
+	function := stateless()[name]
+	switch standIn := r.standIn(name); {
+	case name == "include":
+		return r.include
+	case name == "tpl":
+		return r.tpl
+	case name == "dict":
+		return r.dict
+	case name == "eq":
+		return r.equalsAny
+	case name == "ne":
+		return r.differs
+	case standIn != nil:
+		function = standIn
+	case name == "derivePassword": // it is made to be slow
+		derive := function.(func(uint32, string, string, string, string) string)
+		return func(counter uint32, sort, password, user, site string) (string, error) {
+			return derive(counter, sort, password, user, site), r.step(MaxSteps / 25)
+		}
+	case slices.Contains(borrowed, name):
+		function = func(args ...any) (any, error) { return r.borrow(name, args) }
+	}
+	if function == nil || isFree(name) {
+		return function
+	}
+	return r.charged(function, costOf(name))
+}
+
+// dict pays only for its keys, which it prints if they are no text. Its values are often a chart's whole scope.
+func (r *run) dict(pairs ...any) (map[string]any, error) {
+	for i := 0; i < len(pairs); i += 2 {
+		if err := r.spendOn(reflect.ValueOf(pairs[i]), 0); err != nil {
+			return nil, err
+		}
+	}
+	return stateless()["dict"].(func(...any) map[string]any)(pairs...), nil
+}
+
+// borrow calls a function of Helm's engine.
+func (r *run) borrow(name string, args []any) (any, error) {
+	const engineSteps = 100
+	call := name
+	for i := range args {
+		call += fmt.Sprintf(" (argument %d)", i)
+	}
+	result, err := evaluate(&chart.Chart{Metadata: &chart.Metadata{Name: "call"}}, nil, call, args)
+	if err != nil {
+		return nil, errors.New("it cannot take these arguments")
+	}
+	return result, r.step(engineSteps)
+}
+
+// Scope is the dot that Helm gives the templates of a chart. Its "Subcharts" has those of the subcharts.
+// The chart and its subcharts must have no Templates.
+func Scope(c *chart.Chart, values common.Values) (map[string]any, error) {
+	dot, err := evaluate(c, values, ".", nil)
+	scope, _ := dot.(common.Values)
+	return scope, err
+}
+
+// evaluate has Helm's engine work out one pipeline.
+func evaluate(c *chart.Chart, values common.Values, pipeline string, args []any) (result any, err error) {
+	c.Templates = []*common.File{{Name: "templates/evaluate", Data: []byte("{{ keep (" + pipeline + ") }}")}}
+	helm := engine.Engine{CustomTemplateFuncs: template.FuncMap{
+		"argument": func(i int) any { return args[i] },
+		"keep": func(value any) string {
+			result = value
+			return ""
+		},
+	}}
+	_, err = helm.RenderWithContext(context.Background(), c, values)
+	return result, err
+}
+
+func required(message string, value any) (any, error) {
+	if value == nil || value == "" {
+		return fail(message)
+	}
+	return value, nil
+}
+
+func fail(message string) (string, error) {
+	return "", &Failure{Kind: Demand, Message: cmp.Or(strings.Join(strings.Fields(message), " "), "a value is required")}
+}
+
+// toYAML writes nothing for what it cannot encode, as in Helm.
+func toYAML(value any) string {
+	text, _ := yaml.Marshal(value)
+	return strings.TrimSuffix(string(text), "\n")
+}
+
+func fromYAML(text string) map[string]any {
+	mapping := map[string]any{}
+	if err := yaml.Unmarshal([]byte(text), &mapping); err != nil {
+		return map[string]any{"Error": err.Error()}
+	}
+	return mapping
+}
+
+func fromJSON(text string) map[string]any {
+	mapping := map[string]any{}
+	if err := json.Unmarshal([]byte(text), &mapping); err != nil {
+		return map[string]any{"Error": err.Error()}
+	}
+	return mapping
+}
+
+// sortedKeys and sortedValues fix an order that Helm leaves to chance.
+func sortedKeys(mappings ...map[string]any) []string {
+	keys := []string{}
+	for _, mapping := range mappings {
+		keys = append(keys, slices.Sorted(maps.Keys(mapping))...)
+	}
+	return keys
+}
+
+func sortedValues(mapping map[string]any) []any {
+	values := []any{}
+	for _, key := range sortedKeys(mapping) {
+		values = append(values, mapping[key])
+	}
+	return values
+}

@@ -1,0 +1,153 @@
+package templates
+
+import (
+	"slices"
+	"strings"
+	"text/template/parse"
+)
+
+// Names is a set of the keys that some templates may look up in the values.
+type Names map[string]bool
+
+// AddFile adds the names of all of a file.
+func (names Names) AddFile(f *File) {
+	if f.Parse() != nil {
+		return
+	}
+	for _, n := range f.nodes {
+		names.addOwn(n)
+	}
+}
+
+// AddIncluded adds the names of the definitions that the set names, as an include does, and of those that they name in turn.
+func (names Names) AddIncluded(files []*File) {
+	added := map[*parse.Tree]bool{}
+	for before := -1; before < len(added); {
+		before = len(added)
+		for _, f := range files {
+			if f.Parse() != nil {
+				continue
+			}
+			for name, tree := range f.defined {
+				if names[name] && !added[tree] {
+					added[tree] = true
+					names.addDefinition(f, tree)
+				}
+			}
+		}
+	}
+}
+
+func (names Names) addDefinition(f *File, definition *parse.Tree) {
+	for _, n := range f.nodes {
+		if n.definition == definition {
+			names.addOwn(n)
+		}
+	}
+}
+
+func (names Names) addOwn(n *Node) {
+	eachWord(n.pipeline(), names.addWord)
+	if call, ok := n.syntax.(*parse.TemplateNode); ok {
+		names[call.Name] = true
+	}
+}
+
+// AddNode adds the names by which a node reaches what it writes: its own, those of the with and
+// range around it, and those that its variables were given.
+func (names Names) AddNode(n *Node) { names.addNode(n, map[*Node]bool{}) }
+
+func (names Names) addNode(n *Node, seen map[*Node]bool) {
+	if n == nil || seen[n] {
+		return
+	}
+	seen[n] = true
+	eachWord(n.pipeline(), func(word parse.Node) {
+		names.addWord(word)
+		if variable, ok := word.(*parse.VariableNode); ok {
+			for _, assignment := range n.assignmentsOf(variable.Ident[0]) {
+				names.addNode(assignment, seen)
+			}
+		}
+	})
+	names.addNode(n.within, seen)
+}
+
+func (names Names) addWord(word parse.Node) {
+	keys := keysOf(word)
+	if text, ok := word.(*parse.StringNode); ok { // as for index, get and dig
+		keys = append(strings.Split(text.Text, "."), text.Text)
+	}
+	if call, ok := word.(*parse.IdentifierNode); ok && call.Ident == "lookup" {
+		names[callsLookup] = true
+	}
+	for _, key := range keys {
+		names[key] = true
+	}
+}
+
+// callsLookup stands in a set for that function, and is no key.
+const callsLookup = "(lookup)"
+
+// keysOf gives the names that follow the dots of a word.
+func keysOf(word parse.Node) []string {
+	switch word := word.(type) {
+	case *parse.FieldNode:
+		return word.Ident
+	case *parse.ChainNode:
+		return word.Field
+	case *parse.VariableNode:
+		return word.Ident[1:]
+	}
+	return nil
+}
+
+// assignmentsOf goes back from the node to the declaration of a variable.
+func (n *Node) assignmentsOf(variable string) (assignments []*Node) {
+	isIt := func(v *parse.VariableNode) bool { return v.Ident[0] == variable }
+	for _, earlier := range slices.Backward(n.File.nodes[:slices.Index(n.File.nodes, n)]) {
+		pipeline := earlier.pipeline()
+		if pipeline == nil || !slices.ContainsFunc(pipeline.Decl, isIt) {
+			continue
+		}
+		assignments = append(assignments, earlier)
+		if !pipeline.IsAssign {
+			break
+		}
+	}
+	return assignments
+}
+
+func (n *Node) pipeline() *parse.PipeNode {
+	switch syntax := n.syntax.(type) {
+	case *parse.ActionNode:
+		return syntax.Pipe
+	case *parse.IfNode:
+		return syntax.Pipe
+	case *parse.WithNode:
+		return syntax.Pipe
+	case *parse.RangeNode:
+		return syntax.Pipe
+	case *parse.TemplateNode:
+		return syntax.Pipe
+	}
+	return nil
+}
+
+func eachWord(pipeline *parse.PipeNode, visit func(parse.Node)) {
+	if pipeline == nil {
+		return
+	}
+	for _, command := range pipeline.Cmds {
+		for _, word := range command.Args {
+			visit(word)
+			if chain, ok := word.(*parse.ChainNode); ok {
+				word = chain.Node
+				visit(word)
+			}
+			if inner, ok := word.(*parse.PipeNode); ok {
+				eachWord(inner, visit)
+			}
+		}
+	}
+}

@@ -1,0 +1,124 @@
+package templates
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"sort"
+	"strings"
+	"text/template/parse"
+
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Output is what a file, an include or a tpl wrote.
+type Output struct {
+	Text   string
+	Pieces []Piece
+}
+
+// Piece is what one node wrote. It is empty for an action that only includes something into a variable.
+type Piece struct {
+	Node     *Node
+	From, To int
+	// Calls are the outputs of the node's include and tpl, as they were before any function changed them.
+	Calls []*Output
+}
+
+// PieceAt finds the piece that holds a byte of the text, or returns nil.
+func (o *Output) PieceAt(offset int) *Piece {
+	i := sort.Search(len(o.Pieces), func(i int) bool { return o.Pieces[i].To > offset })
+	if i == len(o.Pieces) || o.Pieces[i].From > offset {
+		return nil
+	}
+	return &o.Pieces[i]
+}
+
+// writer makes an Output of what a marked template writes.
+type writer struct {
+	run    *run
+	text   strings.Builder
+	pieces []Piece
+	// current is the piece of the node whose mark came last.
+	current Piece
+	// inDocument counts the bytes since the last separator of documents.
+	inDocument int
+	// final says that the text is no include's, which keeps noValue for its caller's functions to see.
+	final bool
+}
+
+// noValue is what Go's templates write for an absent key, and Helm takes out.
+const noValue = "<no value>"
+
+func (w *writer) Write(text []byte) (int, error) {
+	size := len(text)
+	if node := w.run.markedBy(text); node != nil {
+		w.endPiece()
+		w.current.Node = node
+		if node.syntax.Type() == parse.NodeTemplate {
+			w.run.depth++
+		}
+		if w.run.depth+len(w.run.stack) > MaxDepth {
+			return 0, errTooDeep
+		}
+		return size, w.run.step(node.steps)
+	}
+	if string(text) == returnMark {
+		w.run.depth--
+		return size, nil
+	}
+	if err := w.pay(text); err != nil {
+		return 0, err
+	}
+	if w.final {
+		text = withoutNoValue(text)
+	}
+	w.text.Grow(len(text)) // Write alone would grow it in many small steps
+	w.text.Write(text)
+	return size, nil
+}
+
+// pay also takes steps for each document, which costs more to judge than its bytes say.
+func (w *writer) pay(text []byte) error {
+	w.inDocument += len(text)
+	if last := bytes.LastIndex(text, []byte("---")); last >= 0 {
+		w.inDocument = len(text) - last
+	}
+	if w.inDocument > yamltext.MaxObject {
+		return errTooLargeObject
+	}
+	return cmp.Or(w.run.spend(len(text)), w.run.step(callSteps*bytes.Count(text, []byte("\n---"))))
+}
+
+func withoutNoValue(text []byte) []byte {
+	if !bytes.Contains(text, []byte(noValue)) {
+		return text
+	}
+	return bytes.ReplaceAll(text, []byte(noValue), nil)
+}
+
+func (w *writer) endPiece() {
+	w.current.To = w.text.Len()
+	if w.current.Node != nil && (w.current.To > w.current.From || w.current.Calls != nil) {
+		w.pieces = append(w.pieces, w.current)
+	}
+	w.current = Piece{From: w.text.Len()}
+}
+
+func (w *writer) output() *Output {
+	w.endPiece()
+	return &Output{Text: w.text.String(), Pieces: w.pieces}
+}
+
+// markedBy gives the node that some written text is the mark of, or nil.
+func (r *run) markedBy(text []byte) *Node {
+	if len(text) != markSize || string(text[:len(markPrefix)]) != markPrefix {
+		return nil
+	}
+	numbers := text[len(markPrefix):]
+	file, index := r.files[binary.BigEndian.Uint32(numbers)], int(binary.BigEndian.Uint32(numbers[4:]))
+	if file == nil || index >= len(file.nodes) {
+		return nil
+	}
+	return file.nodes[index]
+}

@@ -1,0 +1,237 @@
+package helm
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	"helm.sh/helm/v4/pkg/strvals"
+
+	"github.com/slipway-krm/slipway/internal/build/helm/charts"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// valuesTree is some values as they were typed.
+type valuesTree struct {
+	root *yaml.Node
+	// locate is nil for values that stand in no file.
+	locate func([]yamlnode.Step) finding.Place
+	secret bool
+	// inValuesFile says that the text is no object, so that only this package can tell whether a line may be shown.
+	inValuesFile bool
+	// defaultsOf is the chart whose values.yaml this is. It is nil for values that were given.
+	defaultsOf *member
+}
+
+func treesOf(file *charts.File) (trees []*valuesTree) {
+	for _, tree := range file.Trees() {
+		if yamlnode.IsMapping(tree.Root) {
+			trees = append(trees, &valuesTree{root: tree.Root, locate: manifest.Data(tree).Place, inValuesFile: true})
+		}
+	}
+	return trees
+}
+
+func (r *rendering) mergeLayers() error {
+	r.merged = map[string]any{}
+	for _, layer := range r.Values {
+		var trees []*valuesTree
+		var err error
+		switch {
+		case layer.File != "":
+			trees, err = r.mergeFile(layer.File)
+		case layer.Set != "":
+			trees, err = r.mergeSet(layer)
+		case yamlnode.IsMapping(layer.Node):
+			trees, err = r.mergeNode(layer)
+		}
+		if err != nil {
+			return err
+		}
+		for _, tree := range trees {
+			tree.secret = layer.Secret
+		}
+		r.given = append(r.given, trees...)
+	}
+	return nil
+}
+
+// readValues reads a file once for all the charts that are given it.
+func readValues(input *load.Input, path string) (*charts.File, error) {
+	type valuesAt string
+	return load.Once(input, valuesAt(path), func() (*charts.File, error) {
+		data, isPiped := input.Charts.Piped[path]
+		if !isPiped {
+			var err error
+			if data, err = input.Files.Read(path); err != nil {
+				return nil, err
+			}
+		}
+		source, err := yamltext.NewSource(path, data)
+		if err != nil {
+			return nil, err
+		}
+		return charts.NewFile(path, source.Text, input.Order(input.Files.RealPath(path))), nil
+	})
+}
+
+func (r *rendering) mergeFile(path string) ([]*valuesTree, error) {
+	file, err := readValues(r.input, path)
+	if err != nil {
+		return nil, err
+	}
+	unreadable := &charts.Fault{File: file, Message: "the values are not a mapping that Helm can read"}
+	if len(file.Flaws()) > 0 {
+		return nil, unreadable
+	}
+	values, err := loader.LoadValues(bytes.NewReader(file.Source.Text))
+	if err != nil {
+		return nil, unreadable
+	}
+	r.merged = loader.MergeMaps(r.merged, values)
+	trees := treesOf(file)
+	if r.input.Cache.Holds(r.input.Files, path) {
+		for _, tree := range trees {
+			tree.locate, tree.inValuesFile = r.standingFor(tree.locate), false
+		}
+	}
+	return trees, nil
+}
+
+// standingFor puts the places of a pulled file of values on the release.
+func (r *rendering) standingFor(locate func([]yamlnode.Step) finding.Place) func([]yamlnode.Step) finding.Place {
+	return func(steps []yamlnode.Step) finding.Place {
+		inCache, place := locate(steps), r.Place
+		inCache.File = filepath.Base(inCache.File)
+		place.Exact, place.Quiet, place.StandsFor = false, finding.Warning, inCache.String()
+		place.Way = append(slices.Clip(place.Way), "it comes from "+inCache.String()+", which was pulled")
+		return place
+	}
+}
+
+// mergeNode goes through JSON, so that numbers are of the type that Helm gives them.
+func (r *rendering) mergeNode(layer Layer) ([]*valuesTree, error) {
+	var values map[string]any
+	if err := json.Unmarshal(yamlnode.AppendJSON(nil, layer.Node), &values); err != nil {
+		return nil, r.stop(finding.New(finding.HelmRender, "the values hold a number that Helm cannot read").In(r.Place))
+	}
+	r.merged = loader.MergeMaps(r.merged, values)
+	return []*valuesTree{{root: layer.Node, locate: layer.Locate}}, nil
+}
+
+func (r *rendering) mergeSet(layer Layer) ([]*valuesTree, error) {
+	parseInto := strvals.ParseInto
+	if layer.AsText {
+		parseInto = strvals.ParseIntoString
+	}
+	tree, alone := &valuesTree{}, map[string]any{}
+	if layer.Locate != nil {
+		tree.locate = func([]yamlnode.Step) finding.Place {
+			place := layer.Locate(nil)
+			place.Exact = false
+			return place
+		}
+	}
+	if parseInto(layer.Set, alone) != nil || parseInto(layer.Set, r.merged) != nil {
+		place := r.placeOfChart()
+		if tree.locate != nil {
+			place = tree.locate(nil)
+		}
+		return nil, r.stop(finding.New(finding.HelmRender, "%s", badSet(layer.Set)).In(place))
+	}
+	tree.root = yamlnode.FromValue(alone)
+	return []*valuesTree{tree}, nil
+}
+
+// badSet names only the first key. Helm's own message may quote a part of a password that holds a comma.
+func badSet(entry string) string {
+	const advice = `write KEY=VALUE, with \, for a comma in the value, and set no key below a value that is no mapping`
+	if key, _, ok := strings.Cut(entry, "="); ok {
+		return fmt.Sprintf("cannot set %s: %s", key, advice)
+	}
+	return "cannot set a value: " + advice
+}
+
+// setting is one key or item of some values.
+type setting struct {
+	tree *valuesTree
+	// step arrives at it from parent, which is nil at the top of the tree.
+	step   yamlnode.Step
+	parent *setting
+	// path starts at the release's values, and has an index as its number. keys is path without the indices.
+	path, keys []string
+}
+
+func (s *setting) node() *yaml.Node { return s.step.Node() }
+
+func (s *setting) key() string { return s.keys[len(s.keys)-1] }
+
+func (s *setting) isGiven() bool { return s.tree.defaultsOf == nil }
+
+// isUsers reports whether the user can change the setting where it stands.
+func (s *setting) isUsers() bool { return s.isGiven() || !s.tree.defaultsOf.pulled }
+
+func (s *setting) steps() (steps []yamlnode.Step) {
+	for ; s != nil; s = s.parent {
+		steps = append(steps, s.step)
+	}
+	slices.Reverse(steps)
+	return steps
+}
+
+// name is as in the setting's own file.
+func (s *setting) name() string { return yamlnode.FormatPath(s.steps()) }
+
+// listSettings puts the one that wins first: the given values from the last to the first, and then each chart's before its subcharts'.
+func (r *rendering) listSettings() (settings []*setting) {
+	for _, tree := range slices.Backward(r.given) {
+		settings = tree.appendSettings(settings, tree.root, nil, nil, nil)
+	}
+	for _, m := range r.members {
+		file := m.Files[charts.ValuesName]
+		if file == nil || r.SkipDefaults && m == r.members[0] {
+			continue
+		}
+		for _, tree := range slices.Backward(treesOf(file)) {
+			tree.defaultsOf = m
+			settings = tree.appendSettings(settings, tree.root, nil, m.keys, m.keys)
+		}
+	}
+	return settings
+}
+
+func (t *valuesTree) appendSettings(settings []*setting, n *yaml.Node, parent *setting, path, keys []string) []*setting {
+	for i := range n.Content {
+		s := &setting{tree: t, step: yamlnode.Step{Parent: n, Index: i}, parent: parent, keys: keys}
+		switch {
+		case yamlnode.IsList(n):
+			s.path = append(slices.Clip(path), strconv.Itoa(i))
+		case i%2 == 1:
+			s.path, s.keys = append(slices.Clip(path), s.step.Key()), append(slices.Clip(keys), s.step.Key())
+		default:
+			continue
+		}
+		settings = t.appendSettings(append(settings, s), s.node(), s, s.path, s.keys)
+	}
+	return settings
+}
+
+// settingAt finds the one that wins at a path, or else at the longest start of it. It may be nil.
+func (r *rendering) settingAt(path []string) *setting {
+	for size := len(path); size > 0; size-- {
+		if i := slices.IndexFunc(r.settings(), func(s *setting) bool { return slices.Equal(s.path, path[:size]) }); i >= 0 {
+			return r.settings()[i]
+		}
+	}
+	return nil
+}

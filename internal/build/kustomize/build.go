@@ -1,0 +1,168 @@
+package kustomize
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/types"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/kustomize/quiet"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// buildResult is what comes of one kustomization.
+type buildResult struct {
+	// source has what "kustomize build" prints. It is nil if there is no build.
+	source    *yamltext.Source
+	sourceMap unit.SourceMap
+	missing   unit.Missing
+	findings  []finding.Finding
+	// tooLarge says that the build takes in so much that its bases are not built either.
+	tooLarge bool
+	// overLimit is set if the files are more than the whole input may be.
+	overLimit error
+}
+
+func (b buildResult) addTo(u *unit.Unit) {
+	source := *b.source // a base may lie beneath several units
+	u.Sources, u.Maps[&source] = append(u.Sources, &source), b.sourceMap
+}
+
+func (p *project) build(root *layer) buildResult {
+	root.building.Do(func() { root.built = p.buildOnce(root) })
+	return root.built
+}
+
+func (p *project) buildOnce(root *layer) buildResult {
+	layers := root.all()
+	if err := p.checkSize(layers); err != nil {
+		return buildResult{missing: unit.TheBuild, overLimit: err}
+	}
+	if refusal := p.tooLarge(root); refusal != nil {
+		return buildResult{missing: unit.TheBuild, tooLarge: true, findings: p.stoppingOutput(refusal)}
+	}
+	var obstacles, unreadable []finding.Finding
+	var needs []placedNeed
+	for _, l := range layers {
+		if err := l.refusedRead(); err != nil {
+			return buildResult{missing: unit.TheBuild, overLimit: err}
+		}
+		obstacles = append(obstacles, l.obstacles()...)
+		for _, f := range l.resources {
+			unreadable = append(unreadable, f.faults()...)
+		}
+		for _, n := range l.needs {
+			needs = append(needs, placedNeed{n, l})
+		}
+	}
+	releases, needsOfCharts, err := p.renderCharts(root)
+	if err != nil {
+		return buildResult{missing: unit.TheBuild, overLimit: err}
+	}
+	root.releases, needs = releases, append(needs, needsOfCharts...)
+	for _, r := range releases {
+		unreadable = append(unreadable, r.file.faults()...)
+	}
+	failed := func(findings ...finding.Finding) buildResult {
+		return buildResult{missing: unit.TheBuild, findings: findings}
+	}
+	if obstacles == nil {
+		obstacles = beyondLimits(layers)
+	}
+	if obstacles == nil {
+		obstacles = root.spreadsTooMuch()
+	}
+	if p.input.Purpose == load.ToPrint {
+		obstacles, unreadable = p.stoppingOutput(append(obstacles, unreadable...)), nil
+	}
+	switch {
+	case obstacles != nil:
+		return failed(append(obstacles, unreadable...)...)
+	case needs != nil:
+		return failed(append(unreadable, p.unbuildable(root, needs...))...)
+	case slices.ContainsFunc(layers, (*layer).awaitsPull):
+		return failed(unreadable...) // addRemotes gives the reason
+	case slices.ContainsFunc(releases, func(r *release) bool { return r.unit.Missing == unit.TheBuild }):
+		return failed(unreadable...) // the release has the reason
+	}
+	resources, err := p.run(root, false)
+	var built buildResult
+	if err == nil {
+		built, err = p.write(root, resources)
+	}
+	switch {
+	case errors.Is(err, files.ErrTooLarge):
+		return buildResult{missing: unit.TheBuild, overLimit: files.ErrTooLarge}
+	case err != nil && unreadable != nil:
+		return failed(unreadable...) // the error is likely caused by a document that is reported already
+	case err != nil:
+		return failed(p.stoppingOutput([]finding.Finding{p.failure(root, err)})...)
+	case unreadable != nil:
+		built.findings, built.missing = unreadable, unit.SomeObjects
+	}
+	return built
+}
+
+// stoppingOutput gives findings the rule of a failed build if the result is to be printed.
+// These faults are reported as a failed build. Under their own rule, users could turn them off and get an output that lacks objects.
+func (p *project) stoppingOutput(findings []finding.Finding) []finding.Finding {
+	for i := 0; i < len(findings) && p.input.Purpose == load.ToPrint; i++ {
+		findings[i] = findings[i].WithRule(finding.KustomizeBuild)
+	}
+	return findings
+}
+
+// run calls kustomize. With origins, each object is annotated with the file that it came from.
+func (p *project) run(root *layer, origins bool) (_ resmap.ResMap, err error) {
+	defer holdGlobals(root)()
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("kustomize crashes: %v", cause)
+		}
+	}()
+	options := krusty.MakeDefaultOptions()
+	options.Reorder = krusty.ReorderOptionUnspecified // the order that the kustomize command uses
+	if p.request != nil && p.request.Boundary != "" {
+		options.LoadRestrictions = types.LoadRestrictionsNone // the boundary has been checked
+	}
+	// An absolute path cannot be taken for a repository's URL.
+	return quiet.Run(newView(p, root, origins), root.folder, options)
+}
+
+// managedBy is what the kustomize program of the linked release writes. Its library would write the version of Slipway's own build.
+const managedBy = "kustomize-v5.8.1"
+
+// write gives what "kustomize build" prints.
+func (p *project) write(root *layer, resources resmap.ResMap) (buildResult, error) {
+	source := &yamltext.Source{Name: root.path, Order: p.input.Order(p.input.Files.RealPath(root.path))}
+	sourceMap := newSourceMap(p, root)
+	if err := p.restoreOrigins(root, resources); err != nil {
+		return buildResult{}, err
+	}
+	for i, resource := range resources.Resources() {
+		if slices.Contains(root.BuildMetadata, types.ManagedByLabelOption) {
+			if err := resource.PipeE(kyaml.SetLabel(konfig.ManagedbyLabelKey, managedBy)); err != nil {
+				return buildResult{}, err
+			}
+		}
+		text, err := asYAML(resource)
+		if err != nil {
+			return buildResult{}, err
+		}
+		if i > 0 {
+			source.Text = append(source.Text, "---\n"...)
+		}
+		sourceMap.indices[len(source.Text)] = i
+		source.Text = append(source.Text, text...)
+	}
+	return buildResult{source: source, sourceMap: sourceMap}, nil
+}

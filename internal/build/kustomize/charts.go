@@ -1,0 +1,272 @@
+package kustomize
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/kio"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/cache"
+	"github.com/slipway-krm/slipway/internal/build/helm"
+	"github.com/slipway-krm/slipway/internal/build/helm/charts"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// chartEntry is one of a kustomization's helmCharts.
+type chartEntry struct {
+	types.HelmChart
+	layer *layer
+	// node is nil if the key of the list is spelt in another case, which kustomize forgives.
+	node *yaml.Node
+	// home is the entry that leads to where kustomize keeps the chart, and isLocal says that it is there.
+	home    string
+	isLocal bool
+}
+
+// readCharts finds the charts and the files of values.
+func (p *project) readCharts(l *layer) {
+	var nodes []*yaml.Node
+	for _, root := range l.file.roots() {
+		nodes = slices.Concat(yamlnode.Items(root.Get("helmCharts")), yamlnode.Items(root.Get("helmChartInflationGenerator")))
+	}
+	for i, chart := range l.HelmCharts {
+		c := &chartEntry{HelmChart: chart, layer: l, home: homeOf(l.HelmGlobals, chart)}
+		if len(nodes) == len(l.HelmCharts) {
+			c.node = nodes[i]
+		}
+		metadata := filepath.Join(c.home, charts.MetadataName)
+		c.isLocal = files.IsFile(l.from, l.pathOf(metadata))
+		if c.isLocal {
+			l.data = append(l.data, p.resolveFile(l, metadata)...)
+		}
+		for _, entry := range append([]string{c.ValuesFile}, c.AdditionalValuesFiles...) {
+			if c.isLocal || c.inChart(entry) == "" {
+				l.data = append(l.data, p.resolveFile(l, entry)...)
+			}
+		}
+		if strings.Contains(c.NameTemplate, "{{") {
+			l.needs = append(l.needs, need{"nameTemplate", "Helm", helmFlags})
+		}
+		l.charts = append(l.charts, c)
+	}
+}
+
+func homeOf(globals *types.HelmGlobals, chart types.HelmChart) string {
+	home := types.HelmDefaultHome
+	if globals != nil {
+		home = cmp.Or(globals.ChartHome, home)
+	}
+	if chart.Version != "" && chart.Repo != "" {
+		home = filepath.Join(home, chart.Name+"-"+chart.Version)
+	}
+	return filepath.Join(home, chart.Name)
+}
+
+// inChart gives the path within the chart that an entry leads to, or "".
+func (c *chartEntry) inChart(entry string) string {
+	if below, err := filepath.Rel(c.home, entry); err == nil && filepath.IsLocal(below) {
+		return below
+	}
+	return ""
+}
+
+// placeOf is that of a node in the kustomization.
+func (c *chartEntry) placeOf(n *yaml.Node) finding.Place {
+	place := c.layer.siteOf("helmCharts").Place
+	for _, root := range c.layer.file.roots() {
+		if steps := root.Steps(n); len(steps) > 0 {
+			place = root.Place(steps)
+		}
+	}
+	if cache.WithoutCredentials(c.Repo) != c.Repo {
+		place.Secrecy = finding.Secret
+	}
+	return place
+}
+
+// isInUsedChart reports whether a file belongs to a chart that a kustomization renders, which is not also judged alone.
+func (p *project) isInUsedChart(real string) bool {
+	for folder := filepath.Dir(real); len(p.chartFolders) > 0 && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if p.chartFolders[folder] {
+			return true
+		}
+	}
+	return false
+}
+
+// release is a chart as one build renders it. Kustomize is shown its objects as one more file of resources.
+type release struct {
+	*chartEntry
+	unit *unit.Unit
+	file *file
+	// entry names that file in the kustomization's folder.
+	entry string
+}
+
+// renderCharts renders all that a build needs. It fails only if the input is over its limit.
+func (p *project) renderCharts(root *layer) (releases []*release, needs []placedNeed, err error) {
+	if !slices.ContainsFunc(root.all(), func(l *layer) bool { return len(l.charts) > 0 }) {
+		return nil, nil, nil
+	}
+	inherited := namespacesBelow(root)
+	for _, l := range root.all() {
+		for i, c := range l.charts {
+			if c.Namespace == "" && len(inherited[l]) > 1 { // kustomize can be shown only one rendering of it
+				needs = append(needs, placedNeed{need{"helmCharts", "Helm", helmFlags}, l})
+			}
+			r := &release{chartEntry: c, entry: fmt.Sprintf("(chart %d).yaml", i+1)}
+			if r.unit, err = p.render(c, cmp.Or(c.Namespace, inherited[l][0])); err != nil {
+				return nil, nil, err
+			}
+			r.file = &file{path: l.pathOf(r.entry), resource: true, content: sync.OnceValue(func() content { return contentOf(r.unit, r.unit.Sources...) })}
+			releases = append(releases, r)
+		}
+	}
+	return releases, needs, nil
+}
+
+// namespacesBelow gives each kustomization its own namespace, or else those of the nearest above it.
+func namespacesBelow(root *layer) map[*layer][]string {
+	namespaces := map[*layer][]string{}
+	var visit func(l *layer, inherited string)
+	visit = func(l *layer, inherited string) {
+		namespace := cmp.Or(l.Namespace, inherited)
+		if slices.Contains(namespaces[l], namespace) {
+			return
+		}
+		namespaces[l] = append(namespaces[l], namespace)
+		for _, included := range l.includes {
+			visit(included, namespace)
+		}
+	}
+	visit(root, "")
+	return namespaces
+}
+
+func (p *project) render(c *chartEntry, namespace string) (*unit.Unit, error) {
+	u, folder, place := &unit.Unit{}, c.layer.pathOf(c.home), c.placeOf(c.node)
+	if err := p.refusalOf(c); err != nil {
+		u.Missing, u.Findings = unit.TheBuild, []finding.Finding{finding.New(finding.KustomizeBuild, doesNotBuild, err).In(place)}
+		return u, nil
+	}
+	if !c.isLocal {
+		folder, _ = u.Need(p.input, cache.Chart(c.Repo, c.Name, c.Version), place, finding.Subject{})
+	}
+	if u.Missing == unit.TheBuild && p.input.Purpose == load.ToPrint { // an output that lacks a chart is not what was asked for
+		u.Findings[0] = u.Findings[0].WithRule(finding.KustomizeBuild)
+	}
+	if u.Missing == unit.TheBuild || c.layer.missing != nil || c.layer.needs != nil || c.layer.leaving != nil {
+		u.Missing = unit.TheBuild // values may be among what the kustomization lacks
+		return u, nil
+	}
+	rendered, err := helm.Render(p.input, helm.Release{
+		Chart: folder, Name: cmp.Or(c.ReleaseName, c.NameTemplate), Namespace: namespace, Values: c.values(folder),
+		IncludeCRDs: c.IncludeCRDs, SkipTests: c.SkipTests, SkipHooks: c.SkipHooks, KubernetesVersion: c.KubeVersion, APIVersions: c.ApiVersions,
+		Pulled: !c.isLocal, Place: place,
+	})
+	if err != nil {
+		return nil, err
+	}
+	rendered.Wants = append(rendered.Wants, u.Wants...)
+	return rendered, nil
+}
+
+func (p *project) refusalOf(c *chartEntry) error {
+	switch {
+	case p.request != nil && p.request.WithoutHelm:
+		return errors.New("the controller builds without Helm, so it refuses helmCharts")
+	case c.Name == "":
+		return errors.New("the chart has no name")
+	case !slices.Contains([]string{"", "override", "merge", "replace"}, c.ValuesMerge):
+		return errors.New("valuesMerge must be override, merge or replace")
+	case !c.isLocal && c.Repo == "":
+		return fmt.Errorf("%s has no %s, and the entry has no repo", filepath.ToSlash(c.home), charts.MetadataName)
+	}
+	return nil
+}
+
+// values are in kustomize's order. The chart lies in folder.
+func (c *chartEntry) values(folder string) (layers []helm.Layer) {
+	fileOf := func(entry string) helm.Layer {
+		if below := c.inChart(entry); below != "" {
+			return helm.Layer{File: filepath.Join(folder, below)}
+		}
+		return helm.Layer{File: c.layer.pathOf(entry)}
+	}
+	hasInline := len(c.ValuesInline) > 0
+	if hasInline && c.ValuesMerge == "merge" {
+		layers = append(layers, c.inlineValues(), fileOf(cmp.Or(c.ValuesFile, filepath.Join(c.home, charts.ValuesName))))
+	} else {
+		if c.ValuesFile != "" && (!hasInline || c.ValuesMerge != "replace") {
+			layers = append(layers, fileOf(c.ValuesFile))
+		}
+		if hasInline {
+			layers = append(layers, c.inlineValues())
+		}
+	}
+	for _, entry := range c.AdditionalValuesFiles {
+		layers = append(layers, fileOf(entry))
+	}
+	return layers
+}
+
+func (c *chartEntry) inlineValues() helm.Layer {
+	typed := cmp.Or(yamlnode.Get(c.node, "valuesInline"), yamlnode.Get(c.node, "valuesLocal"), yamlnode.FromValue(c.ValuesInline))
+	given := yamlnode.Copy(typed)
+	if c.ValuesMerge != "replace" { // kustomize's merge drops a null, so Helm never sees it
+		dropNulls(given)
+	}
+	return helm.Layer{Node: given, Locate: func(steps []yamlnode.Step) finding.Place {
+		at := typed
+		for _, step := range yamlnode.RouteOf(steps).From(typed) {
+			at = step.Node()
+		}
+		return c.placeOf(at)
+	}}
+}
+
+func dropNulls(mapping *yaml.Node) {
+	for _, key := range yamlnode.Keys(mapping) {
+		if value := yamlnode.Get(mapping, key); yamlnode.IsNull(value) {
+			yamlnode.Delete(mapping, key)
+		} else if yamlnode.IsMapping(value) {
+			dropNulls(value)
+		}
+	}
+}
+
+// text has the objects with the mark by which kustomize leaves their namespaces to the chart.
+func (r *release) text() ([]byte, error) {
+	nodes, err := kio.FromBytes(r.file.soundText())
+	for _, n := range nodes {
+		err = cmp.Or(err, n.PipeE(kyaml.SetAnnotation(konfig.HelmGeneratedAnnotation, "true")))
+	}
+	if err != nil {
+		return nil, errors.New("a chart's objects cannot be read") // the cause may quote them
+	}
+	text, err := kio.StringAll(nodes)
+	return []byte(text), err
+}
+
+// releaseAt finds the release whose made-up file has a real path, in the build that starts at the kustomization.
+func (l *layer) releaseAt(real string) *release {
+	for _, r := range l.releases {
+		if real == filepath.Join(r.layer.folder, r.entry) {
+			return r
+		}
+	}
+	return nil
+}

@@ -1,0 +1,50 @@
+package kustomize
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var comment = regexp.MustCompile(`(?m)(^|[ \t])#.*`)
+
+// pathsInComments has the real paths that the words in the kustomizations' comments would lead to.
+func (p *project) pathsInComments() map[string]bool {
+	paths := map[string]bool{}
+	for _, l := range p.layers {
+		for _, text := range comment.FindAllString(string(l.content().source.Text), -1) {
+			for _, name := range word.FindAllString(text, -1) {
+				if path := filepath.Join(l.folder, strings.TrimRight(strings.Trim(name, "`():;"), ".")); !strings.HasPrefix(l.folder+"/", path+"/") {
+					paths[path] = true
+				}
+			}
+		}
+	}
+	return paths
+}
+
+// isInComment reports whether a comment names a real path, or a folder above it that is no kustomization's.
+func (p *project) isInComment(real string) bool {
+	for path := real; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if path != real && p.layers[path] != nil {
+			return false
+		}
+		if p.commented()[path] {
+			return true
+		}
+	}
+	return false
+}
+
+// partNames are those of the folders in which bases and components are kept.
+var partNames = []string{"base", "bases", "component", "components"}
+
+// isPart reports whether a kustomization that no other includes is meant to be included all the same.
+// One that the user names, or that a controller builds, is taken to be whole.
+func (p *project) isPart(root *layer) bool {
+	if root.folder == p.input.Root() || p.request != nil {
+		return false
+	}
+	return slices.Contains(partNames, filepath.Base(root.folder)) || slices.Contains(partNames, filepath.Base(filepath.Dir(root.folder))) || p.isInComment(root.folder)
+}

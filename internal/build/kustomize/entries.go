@@ -1,0 +1,118 @@
+package kustomize
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/resource"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/load"
+)
+
+func (p *project) readEntries(l *layer) {
+	for _, entry := range slices.Concat(l.Resources, l.Components) {
+		named, included := p.resolve(l, entry)
+		for _, f := range named {
+			f.resource, l.resources = true, append(l.resources, f)
+		}
+		if included != nil {
+			l.bases = append(l.bases, included)
+		}
+	}
+	for _, entry := range l.settingEntries() {
+		l.settings = append(l.settings, p.resolveFile(l, entry)...)
+	}
+	for _, entry := range slices.Concat(l.Generators, l.Transformers, l.Validators) {
+		p.readPluginConfig(l, entry)
+	}
+	for _, entry := range l.dataEntries() {
+		l.data = append(l.data, p.resolveFile(l, entry)...)
+	}
+	for _, args := range l.generatorArgs() {
+		var made generator
+		for _, entry := range slices.Concat(args.FileSources, args.EnvSources) {
+			if f := l.named[withoutKey(entry)]; f != nil {
+				made = generator{entry, append(made.files, f)}
+			}
+		}
+		l.generators = append(l.generators, made)
+	}
+	p.readCharts(l)
+}
+
+func isInline(entry string) bool {
+	return strings.Contains(entry, "\n") || strings.HasPrefix(entry, "{")
+}
+
+// resolve follows an entry that may be a repository, a folder or a file. It returns the file or the folder's kustomization.
+func (p *project) resolve(l *layer, entry string) (named []*file, included *layer) {
+	// kustomize does not export its parser of repository addresses, but Origin.Append calls it.
+	if !isInline(entry) && new(resource.Origin).Append(entry).Repo != "" {
+		if isURL(entry) || slices.Contains(l.Components, entry) || !files.IsFile(l.from, l.pathOf(entry)) {
+			return nil, p.resolveRemote(l, entry)
+		}
+		l.likeURLs = append(l.likeURLs, entry)
+	}
+	if path := load.KustomizationIn(l.from, l.pathOf(entry)); path != "" && entry != "" && !p.leavesRepository(l, entry) {
+		if included := p.read(path); included != nil {
+			l.includes = append(l.includes, included)
+			return nil, included
+		}
+	}
+	return p.resolveFile(l, entry), nil
+}
+
+func isURL(entry string) bool {
+	address, err := url.Parse(entry)
+	return err == nil && (address.Scheme == "http" || address.Scheme == "https")
+}
+
+func (p *project) resolveFile(l *layer, entry string) []*file {
+	switch {
+	case entry == "" || isInline(entry):
+	case isURL(entry):
+		l.needs = append(l.needs, need{entry, "the network", ""})
+	case p.leavesRepository(l, entry):
+		l.leaving = append(l.leaving, entry)
+	case files.IsFile(l.from, l.pathOf(entry)):
+		l.named[entry] = p.fileAt(l.pathOf(entry))
+		return []*file{l.named[entry]}
+	default:
+		l.missing = append(l.missing, entry)
+	}
+	return nil
+}
+
+// withoutKey takes the path from a generator's KEY=PATH.
+func withoutKey(entry string) string {
+	if key, path, ok := strings.Cut(entry, "="); ok && !strings.Contains(key, "/") {
+		return path
+	}
+	return entry
+}
+
+func (l *layer) settingEntries() []string {
+	entries := slices.Clone(l.Configurations)
+	for _, patch := range l.PatchesStrategicMerge {
+		entries = append(entries, string(patch))
+	}
+	for _, patch := range slices.Concat(l.Patches, l.PatchesJson6902) {
+		entries = append(entries, patch.Path)
+	}
+	for _, replacement := range l.Replacements {
+		entries = append(entries, replacement.Path)
+	}
+	return entries
+}
+
+func (l *layer) dataEntries() []string {
+	entries := slices.Concat(l.Crds, []string{l.OpenAPI["path"]})
+	for _, args := range l.generatorArgs() {
+		for _, entry := range slices.Concat(args.FileSources, args.EnvSources) {
+			entries = append(entries, withoutKey(entry))
+		}
+	}
+	return entries
+}

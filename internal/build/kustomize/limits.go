@@ -1,0 +1,209 @@
+package kustomize
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Kustomize has no limits of its own, and nothing can stop it once it runs. So all that it would multiply is measured beforehand.
+
+// mostLayers bounds the kustomizations of one build, repeats counted. The largest public ones have a few hundred.
+const mostLayers = 10_000
+
+// files lists all that the kustomization itself reads.
+func (l *layer) files() []*file {
+	return slices.Concat([]*file{l.file}, l.resources, l.settings, l.data)
+}
+
+// checkSize refuses the input, before the files of some kustomizations are read, if they would take it over its limit.
+func (p *project) checkSize(layers []*layer) error {
+	sizes := map[string]int64{}
+	for _, l := range layers {
+		for _, f := range l.files() {
+			sizes[p.input.Files.RealPath(f.path)] = f.size
+		}
+	}
+	return p.input.CheckSize(sizes)
+}
+
+// tally is how much a build takes in, with a base counted as often as it is included.
+type tally struct{ layers, bytes, multiplied int64 }
+
+// plenty is over every limit. A tally stops there, so that it cannot overflow.
+const plenty = 1 << 40
+
+func multipliedIn(data []byte) int64 {
+	source, err := yamltext.NewSource("", data)
+	if err != nil {
+		return 0
+	}
+	return int64(source.Multiplied())
+}
+
+func (l *layer) tally(known map[*layer]tally) tally {
+	if sum, ok := known[l]; ok {
+		return sum
+	}
+	known[l] = tally{} // kustomize refuses a cycle
+	sum := tally{layers: 1}
+	for _, f := range l.files() {
+		sum.bytes += f.size
+	}
+	for _, f := range slices.Concat(l.resources, l.settings) {
+		sum.multiplied += f.multiplied()
+	}
+	for _, inline := range l.embeddedTexts() {
+		sum.multiplied += multipliedIn([]byte(inline.text))
+	}
+	for _, included := range l.includes {
+		part := included.tally(known)
+		sum = tally{min(sum.layers+part.layers, plenty), min(sum.bytes+part.bytes, plenty), min(sum.multiplied+part.multiplied, plenty)}
+	}
+	known[l] = sum
+	return sum
+}
+
+// tooLarge refuses a build that takes in too much.
+func (p *project) tooLarge(l *layer) []finding.Finding {
+	switch sum := l.tally(map[*layer]tally{}); {
+	case sum.layers > mostLayers:
+		return l.overLimit("", "with repeats counted, the build is over the limit of %d kustomizations", mostLayers)
+	case sum.bytes > files.MaxInput:
+		return l.overLimit("", "with repeats counted, the files of the build are over the limit of 256 MiB")
+	case sum.multiplied > yamltext.MaxObject:
+		return l.overLimit("", "what aliases multiply in the files and patches of the build is over the limit of 16 MiB")
+	case sum.multiplied > 0 && p.multiplied != nil && p.multiplied() > yamltext.MaxObject:
+		return l.overLimit("", "what aliases multiply in the files of all kustomizations is over the limit of 16 MiB")
+	}
+	return nil
+}
+
+// multipliedInFiles counts each file once, since its trees are kept for all builds. One that is over the limit alone is never expanded.
+func multipliedInFiles(layers []*layer) (sum int64) {
+	seen := map[*file]bool{}
+	for _, l := range layers {
+		for _, f := range slices.Concat(l.resources, l.settings) {
+			if !seen[f] && f.multiplied() <= yamltext.MaxObject {
+				seen[f], sum = true, sum+f.multiplied()
+			}
+		}
+	}
+	return sum
+}
+
+func (l *layer) overLimit(entry, format string, args ...any) []finding.Finding {
+	return []finding.Finding{finding.New(finding.Limit, format, args...).At(l.siteOf(entry)).OnSecret()}
+}
+
+// beyondLimits reports what kustomize would expand too far in some kustomizations, which are in the order of their build.
+func beyondLimits(layers []*layer) (findings []finding.Finding) {
+	for _, l := range layers {
+		findings = slices.Concat(findings, l.oversizeTexts(), l.oversizeGenerators(), l.endlessSchemas())
+	}
+	return append(findings, multiplyingReplacements(layers)...)
+}
+
+// embedded is a patch or a plugin's configuration. It is either inline text or a file.
+type embedded struct {
+	// entry is the text in the kustomization that leads to it.
+	entry string
+	// target has the kind and the name of the objects that it patches, as patterns. It is nil for a patch that names its own object.
+	target *resid.ResId
+	text   string
+	file   *file
+}
+
+func (e embedded) trees() (trees []*yamltext.Tree) {
+	if e.file != nil {
+		for _, parsed := range e.file.content().documents {
+			trees = append(trees, parsed.Tree)
+		}
+		return trees
+	}
+	for _, document := range inlineDocuments(e.text) {
+		trees = append(trees, document.Parse())
+	}
+	return trees
+}
+
+// embeddedTexts takes the patches from the decoded kustomization, since kustomize forgives the case of their keys.
+func (l *layer) embeddedTexts() []embedded {
+	texts := slices.Clone(l.inPlugins)
+	for _, patch := range l.PatchesStrategicMerge {
+		texts = append(texts, embedded{entry: string(patch), text: string(patch), file: l.named[string(patch)]})
+	}
+	for _, patch := range slices.Concat(l.Patches, l.PatchesJson6902) {
+		text := embedded{entry: patch.Path + patch.Patch, text: patch.Patch, file: l.named[patch.Path]}
+		if patch.Target != nil {
+			text.target = &patch.Target.ResId
+		}
+		texts = append(texts, text)
+	}
+	return texts
+}
+
+// oversizeTexts leaves other faults to kustomize, unless they keep the text's aliases from being measured.
+func (l *layer) oversizeTexts() (findings []finding.Finding) {
+	for _, text := range l.embeddedTexts() {
+		for _, tree := range text.trees() {
+			isUnmeasured := tree.Root == nil && bytes.ContainsRune(tree.Document.Body(), '&')
+			for _, fault := range manifest.FlawsOf(tree) {
+				if fault.Rule() == finding.Limit || isUnmeasured {
+					findings = append(findings, fault.At(l.siteOf(text.entry)).OnSecret())
+				}
+			}
+		}
+	}
+	return findings
+}
+
+// generator is the files that go into one generated object.
+type generator struct {
+	entry string
+	files []*file
+}
+
+func (l *layer) oversizeGenerators() (findings []finding.Finding) {
+	for _, g := range l.generators {
+		var size int64
+		for _, f := range g.files {
+			size += f.size
+		}
+		if size > yamltext.MaxObject {
+			findings = append(findings, l.overLimit(g.entry, "with its files, the generated object is over the limit of 16 MiB")...)
+		}
+	}
+	return findings
+}
+
+// generatorArgs lists the kustomization's own generators.
+func (l *layer) generatorArgs() (all []types.GeneratorArgs) {
+	for _, args := range l.ConfigMapGenerator {
+		all = append(all, args.GeneratorArgs)
+	}
+	for _, args := range l.SecretGenerator {
+		all = append(all, args.GeneratorArgs)
+	}
+	return all
+}
+
+// getFolded is yamlnode.Get for a plugin's configuration, in which kustomize forgives the case of a key.
+func getFolded(n *yaml.Node, key string) (found *yaml.Node) {
+	for typed, value := range yamlnode.Entries(n) {
+		if strings.EqualFold(typed, key) {
+			found = value
+		}
+	}
+	return found
+}

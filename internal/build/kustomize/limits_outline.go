@@ -1,0 +1,148 @@
+package kustomize
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// outline is what is known of an object before the build.
+type outline struct {
+	kind, name string
+	// trees has the object as it was typed, and the patches that it may meet.
+	trees []*yaml.Node
+	// sizes has those of the values that replacements write, by their keys.
+	sizes map[string]int64
+	// copied is how many bytes replacements and vars write into it.
+	copied int64
+}
+
+func outlineOf(o *manifest.Object) *outline {
+	return &outline{kind: o.Kind, name: o.Name(), trees: []*yaml.Node{o.Node}}
+}
+
+// generatedTree is as much of a generated object as a replacement or a var can read.
+func (l *layer) generatedTree(args types.GeneratorArgs) *yaml.Node {
+	textOf := func(entry string) string {
+		if l.named[entry] == nil {
+			return ""
+		}
+		text, _ := l.from.Read(l.named[entry].path) // kustomize reports it
+		return string(text)
+	}
+	tree, data := yamlnode.NewMapping(), yamlnode.NewMapping()
+	add := func(key, value string) {
+		data.Content = append(data.Content, yamlnode.NewString(key), yamlnode.NewString(value))
+	}
+	for _, entry := range args.FileSources {
+		key, _, _ := strings.Cut(entry, "=")
+		add(path.Base(key), textOf(withoutKey(entry)))
+	}
+	pairs := slices.Clone(args.LiteralSources)
+	for _, entry := range args.EnvSources {
+		pairs = slices.AppendSeq(pairs, strings.Lines(textOf(entry)))
+	}
+	for _, pair := range pairs {
+		key, value, _ := strings.Cut(pair, "=")
+		add(strings.TrimSpace(key), value)
+	}
+	yamlnode.Set(tree, "name", yamlnode.NewString(args.Name))
+	yamlnode.Set(tree, "data", data)
+	return tree
+}
+
+func (o *outline) noteSize(key string, size int64) {
+	if o.sizes == nil {
+		o.sizes = map[string]int64{}
+	}
+	o.sizes[key] = max(o.sizes[key], size)
+}
+
+// selected lists the objects that a selector may mean. A pattern may mean any, and a name may have had a prefix or a suffix by then.
+func selected(objects []*outline, selector resid.ResId) []*outline {
+	byKind, byName := isLiteral(selector.Kind), isLiteral(selector.Name)
+	var named, possible []*outline
+	for _, o := range objects {
+		switch {
+		case byKind && o.kind != selector.Kind:
+		case byName && o.name == selector.Name:
+			named = append(named, o)
+		case !byName || strings.Contains(selector.Name, o.name):
+			possible = append(possible, o)
+		}
+	}
+	if named != nil {
+		return named
+	}
+	return possible
+}
+
+// lastKey is that of the innermost mapping on a path. A var writes items and keys as ports[0] and labels[a].
+func lastKey(steps []string) string {
+	for _, step := range slices.Backward(steps) {
+		if !isItem(step) {
+			key, _, _ := strings.Cut(step, "[")
+			return key
+		}
+	}
+	return ""
+}
+
+// valuesAt lists the values that a field may have, and gives the size of the largest.
+// It goes by the last key alone, since patches move things.
+func valuesAt(objects []*outline, source field) (values []*yaml.Node, largest int64) {
+	wanted := lastKey(source.path)
+	for _, o := range selected(objects, source.object) {
+		largest = max(largest, o.sizes[wanted])
+		for _, tree := range o.trees {
+			yamlnode.Walk(tree, func(key string, n *yaml.Node) bool {
+				if yamlnode.IsList(tree) && yamlnode.Get(n, "op") != nil {
+					key = lastKey(strings.Split(yamlnode.TextAt(n, "path"), "/"))
+				}
+				if key == wanted {
+					values, largest = append(values, n), max(largest, sizeOf(n))
+				}
+				return key != wanted
+			})
+		}
+	}
+	return values, largest
+}
+
+func sizeOf(n *yaml.Node) (size int64) {
+	yamlnode.Each(n, func(n *yaml.Node) { size += int64(len(n.Value)) + 1 })
+	return size
+}
+
+// countPlaces counts the fields that a path leads to. It is at least one, since a replacement may create its field.
+func (o *outline) countPlaces(steps []string) int64 {
+	var count int64
+	for _, tree := range o.trees {
+		count += placesIn(tree, steps)
+	}
+	return max(1, count)
+}
+
+func placesIn(n *yaml.Node, steps []string) (count int64) {
+	switch {
+	case n == nil || !slices.ContainsFunc(steps, isItem):
+		return 0
+	case !yamlnode.IsList(n):
+		return placesIn(yamlnode.Get(n, steps[0]), steps[1:])
+	}
+	key, pattern, isFilter := strings.Cut(strings.Trim(steps[0], "[]"), "=")
+	for i, item := range n.Content {
+		if steps[0] == "*" || steps[0] == strconv.Itoa(i) || isFilter && matches(pattern, yamlnode.TextAt(item, key)+item.Value, false) {
+			count += max(1, placesIn(item, steps[1:]))
+		}
+	}
+	return count
+}

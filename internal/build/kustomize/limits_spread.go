@@ -1,0 +1,158 @@
+package kustomize
+
+import (
+	"cmp"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// spread goes through a build in kustomize's order, and adds up what is typed once and written
+// in many places: patches with a target, common labels and annotations, replacements and vars.
+type spread struct {
+	root *layer
+	// readsValues says that the build has replacements or vars. Only those need to know what patches hold.
+	readsValues bool
+	underWay    map[*layer]bool
+	vars        []*declaredVar
+	bytes       int64
+	refusal     []finding.Finding
+}
+
+// spreadsTooMuch refuses a build that would write too much in all, or into one object.
+func (l *layer) spreadsTooMuch() []finding.Finding {
+	s := &spread{root: l, underWay: map[*layer]bool{}}
+	s.readsValues = slices.ContainsFunc(l.all(), func(l *layer) bool {
+		return len(l.Vars)+len(l.Replacements)+len(l.pluginReplacements) > 0
+	})
+	s.fillVars(s.visit(l, nil))
+	return s.refusal
+}
+
+// add counts what an entry of a kustomization writes.
+func (s *spread) add(l *layer, entry string, bytes int64) {
+	s.bytes += min(bytes, plenty)
+	if s.bytes > files.MaxInput && s.refusal == nil {
+		s.refusal = l.overLimit(entry, "with patches, replacements and vars counted for each place that they may go to, the build is over the limit of 256 MiB")
+	}
+}
+
+// copyInto counts a value that an entry writes to some places of one object.
+func (s *spread) copyInto(o *outline, l *layer, entry string, bytes int64) {
+	o.copied += bytes
+	if o.copied > yamltext.MaxObject && s.refusal == nil {
+		s.refusal = l.overLimit(entry, "what replacements and vars write into one object is over the limit of 16 MiB")
+	}
+	s.add(l, entry, bytes)
+}
+
+// visit gives the objects of a kustomization. A component starts with those of its parent.
+func (s *spread) visit(l *layer, objects []*outline) []*outline {
+	if s.underWay[l] || s.refusal != nil { // kustomize refuses a cycle
+		return objects
+	}
+	s.underWay[l] = true
+	defer delete(s.underWay, l)
+	objects = append(objects, s.ownObjects(l)...)
+	for _, base := range l.bases {
+		if base.Kind == types.ComponentKind {
+			objects = s.visit(base, objects)
+		} else {
+			objects = append(objects, s.visit(base, nil)...)
+		}
+	}
+	for _, patch := range l.embeddedTexts() {
+		s.patch(l, patch, objects)
+	}
+	s.add(l, "", l.commonSize()*int64(len(objects)))
+	for _, replacement := range l.replacements() {
+		s.replace(l, replacement, objects)
+	}
+	for _, v := range l.Vars {
+		s.vars = append(s.vars, &declaredVar{Var: v, in: l})
+	}
+	return objects
+}
+
+func (s *spread) ownObjects(l *layer) (objects []*outline) {
+	read := slices.Clone(l.resources)
+	for _, r := range s.root.releases {
+		if r.layer == l {
+			read = append(read, r.file)
+		}
+	}
+	for _, f := range read {
+		for _, o := range f.objects() {
+			objects = append(objects, outlineOf(o))
+		}
+	}
+	for i, args := range l.generatorArgs() {
+		o := &outline{kind: "ConfigMap", name: args.Name}
+		if i >= len(l.ConfigMapGenerator) {
+			o.kind = "Secret"
+		}
+		if s.readsValues {
+			o.trees = append(o.trees, l.generatedTree(args))
+		}
+		objects = append(objects, o)
+	}
+	return objects
+}
+
+// commonSize is what the kustomization's labels and annotations add to each object.
+func (l *layer) commonSize() (size int64) {
+	all := []map[string]string{l.CommonAnnotations, l.CommonLabels}
+	for _, label := range l.Labels {
+		all = append(all, label.Pairs)
+	}
+	for _, pairs := range all {
+		for key, value := range pairs {
+			size += int64(len(key) + len(value))
+		}
+	}
+	return size
+}
+
+func (e embedded) size() int64 {
+	if e.file != nil {
+		return e.file.size + e.file.multiplied()
+	}
+	return int64(len(e.text)) + multipliedIn([]byte(e.text))
+}
+
+func (s *spread) patch(l *layer, patch embedded, objects []*outline) {
+	if patch.target != nil {
+		s.add(l, patch.entry, patch.size()*int64(len(selected(objects, *patch.target))))
+	}
+	if !s.readsValues || s.refusal != nil {
+		return
+	}
+	for _, tree := range patch.trees() {
+		if tree.Root == nil {
+			continue
+		}
+		own := resid.ResId{Gvk: resid.Gvk{Kind: yamlnode.TextAt(tree.Root, "kind")}, Name: yamlnode.TextAt(tree.Root, "metadata", "name")}
+		for _, o := range selected(objects, *cmp.Or(patch.target, &own)) {
+			o.trees = append(o.trees, tree.Root)
+		}
+	}
+}
+
+func (s *spread) replace(l *layer, replacement types.Replacement, objects []*outline) {
+	if replacement.Source == nil || s.refusal != nil {
+		return
+	}
+	_, size := valuesAt(objects, newField(replacement.Source.ResId, replacement.Source.FieldPath))
+	for _, w := range writesOf(replacement) {
+		for _, o := range selected(objects, w.object) {
+			s.copyInto(o, l, "replacements", size*o.countPlaces(w.path))
+			o.noteSize(lastKey(w.path), size)
+		}
+	}
+}

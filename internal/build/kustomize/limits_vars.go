@@ -1,0 +1,95 @@
+package kustomize
+
+import (
+	"maps"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+type declaredVar struct {
+	types.Var
+	in *layer
+	// size is that of its value, and inner has the vars that the value names in turn.
+	size  int64
+	inner []string
+}
+
+func (s *spread) fillVars(objects []*outline) {
+	if len(s.vars) == 0 || s.refusal != nil {
+		return
+	}
+	declared := map[string]*declaredVar{}
+	for _, v := range s.vars {
+		if declared[v.Name] == nil { // kustomize refuses a repeat
+			declared[v.Name] = v
+			v.measure(objects)
+		}
+	}
+	sizes := filledSizes(declared, s.root.mostFillings())
+	for _, o := range objects {
+		for _, name := range referencesIn(o.trees...) {
+			if v := declared[name]; v != nil {
+				s.copyInto(o, v.in, "vars", sizes[name])
+			}
+		}
+	}
+}
+
+func (v *declaredVar) measure(objects []*outline) {
+	var values []*yaml.Node
+	values, v.size = valuesAt(objects, newField(resid.ResId{Gvk: v.ObjRef.Gvk, Name: v.ObjRef.Name}, v.FieldRef.FieldPath))
+	for _, value := range values {
+		if inner := referencesIn(value); len(inner) > len(v.inner) {
+			v.inner = inner
+		}
+	}
+}
+
+// mostFillings is how often a field may be filled in: once for each entry of varReference that leads to it. Two of kustomize's own can.
+func (l *layer) mostFillings() int {
+	count := 2
+	for _, part := range l.all() {
+		for _, entry := range part.Configurations {
+			for _, root := range part.settingRoots(entry) {
+				count += len(yamlnode.Items(getFolded(root.Node, "varReference")))
+			}
+		}
+	}
+	return count
+}
+
+// filledSizes says what each var comes to in a field that is filled in several times.
+func filledSizes(declared map[string]*declaredVar, fillings int) (sizes map[string]int64) {
+	for range fillings {
+		next := map[string]int64{}
+		for name, v := range declared {
+			next[name] = v.size
+			for _, inner := range v.inner {
+				next[name] = min(next[name]+sizes[inner], plenty)
+			}
+		}
+		if maps.Equal(next, sizes) {
+			break
+		}
+		sizes = next
+	}
+	return sizes
+}
+
+// referencesIn lists the name of each $(NAME).
+func referencesIn(trees ...*yaml.Node) (names []string) {
+	for _, tree := range trees {
+		yamlnode.Each(tree, func(n *yaml.Node) {
+			for _, after := range strings.Split(n.Value, "$(")[1:] {
+				name, _, _ := strings.Cut(after, ")")
+				names = append(names, name)
+			}
+		})
+	}
+	return names
+}

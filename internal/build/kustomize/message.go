@@ -1,0 +1,109 @@
+package kustomize
+
+import (
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// buildError is kustomize's message, taken apart. Its library has no typed errors.
+type buildError struct {
+	// text is the message without the way that it came up through components and bases.
+	text string
+	// folder is that of the kustomization in which the build failed, if the message says so.
+	folder string
+}
+
+var (
+	inComponent = regexp.MustCompile(`(?s)(?:accumulateDirectory:|loader\.New) (".*")$`)
+	inLayer     = regexp.MustCompile(`(?s)^.*(?:recursed accumulation of|couldn't make target for) path '(.*?)': `)
+	// wrapping matches what kustomize puts around an error: the steps that led to it, and its attempts to read a file as a folder or a folder as a file.
+	wrapping = regexp.MustCompile(`(?s)^.*must resolve to a file': |': must build at directory: .*|accumulation err='|` +
+		`(accumulating|merging) \w+( from '[^']*')?: |recursed merging from path '[^']*': |merging from generator &\{.*?\}: |loading KV pairs: |: no matches for Id .*`)
+	// goID is an object's identity as Go prints it.
+	goID = regexp.MustCompile(`id resid.ResId\{.*?Kind:"(\w+)".*?Name:("[^"]*").*?\}`)
+	// dump starts where the message goes on to print an object, a patch or a value.
+	dump         = regexp.MustCompile(`(?s)( from \[patch:| \[patch:| in object| for value | map\[|:? \{"|\n).*`)
+	pluginConfig = regexp.MustCompile("(?s)trouble configuring builtin \\w+ with config: `.*`: ")
+	literals     = regexp.MustCompile(`(?s)literal sources \[.*\]: `)
+)
+
+func parseError(err error) buildError {
+	parsed := buildError{text: err.Error()}
+	for match := inComponent.FindStringSubmatch(parsed.text); match != nil; match = inComponent.FindStringSubmatch(parsed.text) {
+		inner, err := strconv.Unquote(match[1])
+		if err != nil {
+			break
+		}
+		parsed.text = strings.TrimSuffix(parsed.text, match[0]) + inner
+	}
+	if match := inLayer.FindStringSubmatch(parsed.text); match != nil {
+		parsed.text, parsed.folder = parsed.text[len(match[0]):], match[1]
+	}
+	return parsed
+}
+
+// gist is the message without dumps of Go values and configurations. Paths in it start at the working folder.
+func (e buildError) gist(workingFolder string) string {
+	text := literals.ReplaceAllString(e.text, "")
+	text = goID.ReplaceAllString(pluginConfig.ReplaceAllString(text, ""), "$1 $2")
+	return dump.ReplaceAllString(strings.ReplaceAll(text, workingFolder+string(filepath.Separator), ""), "")
+}
+
+// knownMessage is a sort of message that names only files, fields and objects, or that has wording of our own.
+type knownMessage struct {
+	pattern *regexp.Regexp
+	// wording takes the place of the match. If it is empty, the match itself is shown.
+	wording string
+}
+
+// name is a word of a message that is an identity or a path. It has no room for quoted text.
+const name = `[\w./:\[\]=*~-]+`
+
+var knownMessages = sync.OnceValue(func() (known []knownMessage) {
+	for _, sort := range [][2]string{
+		{`invalid literal source`, "a generator's literal is not KEY=VALUE"},
+		{`invalid utf8 bytes`, "a generator's env file is not UTF-8; save it as UTF-8"},
+		{`illegally repeats the key`, "a generator gives one key twice"},
+		{`missing (key name|file path) for |file path contains '='`, "a generator's file is not PATH or KEY=PATH"},
+		{`unable to parse SM or JSON patch|illegally qualifies as both`, "a patch is neither a strategic merge patch nor a list of JSON 6902 operations"},
+		{`no resource matches strategic merge patch "` + name + `"`},
+		{`(no matches for Id|failed to find unique target for patch) ` + name},
+		{`may not add resource with an already registered id: ` + name},
+		{`\w+ "` + name + `" (does not exist; cannot merge or replace|exists; (behavior must be merge or replace|can not use behavior: '\w*'))`},
+		{`\w+ operation does not apply: doc is missing (path|key): "?` + name + `"?(: missing value)?`},
+		{`testing value ` + name + ` failed`},
+		{`cycle detected: candidate root '[^']*' contains visited root '[^']*'`},
+		{`missing (metadata\.name|kind|Resource metadata)`},
+		{`(nothing selected by|multiple matches for selector) ` + name},
+		{`unable to find field "` + name + `" in replacement target`},
+		{"fieldPath `" + name + "` is missing for replacement source " + name},
+		{`resource with name ` + name + ` does not match a config with the following GVK \[[\w./ \[\]]*\]`},
+		{`var '\{\w+ ` + name + ` \{` + name + `\}\}' cannot be mapped to a field in the set of known resources`},
+		{`expected kind (!= )?'\w+' for path '[^']*'( but got '\w*')?`},
+		{`must specify a target for JSON patch|namespace transformation produces ID conflict|kustomization.yaml is empty`},
+	} {
+		known = append(known, knownMessage{regexp.MustCompile(sort[0]), sort[1]})
+	}
+	return known
+})
+
+// wording gives the message for a report. If the build reads secrets, kustomize may quote them
+// anywhere, so only a message of a known sort is passed on. Otherwise the result is empty.
+func (e buildError) wording(workingFolder string, readsSecrets bool) string {
+	gist := strings.TrimRight(wrapping.ReplaceAllString(e.gist(workingFolder), ""), ": ")
+	for _, known := range knownMessages() {
+		if known.wording != "" && known.pattern.MatchString(e.text) {
+			return known.wording
+		}
+		if match := known.pattern.FindString(gist); match != "" && readsSecrets {
+			return match
+		}
+	}
+	if readsSecrets {
+		return ""
+	}
+	return gist
+}

@@ -1,0 +1,125 @@
+package kustomize
+
+import (
+	"path/filepath"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+)
+
+func (m *sourceMap) indexResources() map[string][]*manifest.Object {
+	byKind, seen := map[string][]*manifest.Object{}, map[*file]bool{}
+	for _, l := range m.layers {
+		for _, f := range l.resources {
+			if seen[f] {
+				continue
+			}
+			seen[f] = true
+			for _, o := range f.objects() {
+				byKind[o.Kind] = append(byKind[o.Kind], o)
+			}
+		}
+	}
+	for _, r := range m.root.releases {
+		for _, o := range r.file.objects() {
+			byKind[o.Kind] = append(byKind[o.Kind], o)
+		}
+	}
+	return byKind
+}
+
+// askForOrigins builds again, and lists the file that each object came from. The build
+// that is judged cannot record them, since a replacement may copy annotations anywhere.
+func (m *sourceMap) askForOrigins() []*file {
+	origins := make([]*file, len(m.indices))
+	resources, err := m.run(m.root, true)
+	if err != nil || resources.Size() != len(origins) {
+		return origins
+	}
+	for i, resource := range resources.Resources() {
+		if recorded, err := resource.GetOrigin(); err == nil && recorded != nil {
+			path := m.root.pathOf(recorded.Path + recorded.ConfiguredIn)
+			origins[i] = m.files[m.input.Files.RealPath(path)]
+			if r := m.root.releaseAt(filepath.Join(m.input.Files.RealPath(filepath.Dir(path)), filepath.Base(path))); r != nil {
+				origins[i] = r.file
+			}
+		}
+	}
+	return origins
+}
+
+func (m *sourceMap) originOf(built *manifest.Object) *file {
+	return m.origins()[m.indices[built.Tree.Document.Offset()]]
+}
+
+// generator finds the one that made the object, in the kustomization that its origin names.
+func (m *sourceMap) generator(built *manifest.Object) (kustomization *manifest.Object, generator *yaml.Node) {
+	if origin := m.originOf(built); origin != nil {
+		for _, root := range origin.roots() {
+			kustomization, generator = root, generatorOf(root, subject{built: built})
+		}
+	}
+	return kustomization, generator
+}
+
+// sourceOf finds the object that a built one was made from, or nil if it was generated.
+func (m *sourceMap) sourceOf(built *manifest.Object) *manifest.Object {
+	candidates := m.byKind()[built.Kind]
+	if only := m.onlyCandidate(built, candidates); only != nil {
+		return only
+	}
+	if origin := m.originOf(built); origin != nil && origin.resource {
+		return likeliest(built, origin.objects(), 0)
+	}
+	if _, generator := m.generator(built); generator != nil {
+		return nil
+	}
+	// A patch that replaces all annotations takes the record of the origin with them.
+	return likeliest(built, candidates, nameWeight)
+}
+
+// onlyCandidate saves the second build where the names leave no doubt.
+func (m *sourceMap) onlyCandidate(built *manifest.Object, candidates []*manifest.Object) (only *manifest.Object) {
+	for _, candidate := range candidates {
+		if !strings.Contains(built.Name(), candidate.Name()) {
+			continue
+		}
+		if only != nil {
+			return nil
+		}
+		only = candidate
+	}
+	mayBeGenerated := built.Kind == "ConfigMap" || built.Kind == "Secret"
+	if only != nil && only.Name() != built.Name() && (mayBeGenerated || len(candidates) > 1) {
+		return nil
+	}
+	return only
+}
+
+// What a likeness counts in likeliest: each letter of the name, the API group, and the namespace.
+const nameWeight, groupWeight, namespaceWeight = 4, 2, 1
+
+// likeliest picks the object with the most in common with a built one, whose name may have got a prefix and a suffix.
+func likeliest(built *manifest.Object, objects []*manifest.Object, least int) (best *manifest.Object) {
+	for _, o := range objects {
+		if o.Kind != built.Kind {
+			continue
+		}
+		points := 0
+		if strings.Contains(built.Name(), o.Name()) {
+			points += nameWeight * len(o.Name())
+		}
+		if o.Group == built.Group {
+			points += groupWeight
+		}
+		if o.Namespace() == built.Namespace() {
+			points += namespaceWeight
+		}
+		if points >= least {
+			best, least = o, points+1
+		}
+	}
+	return best
+}

@@ -1,0 +1,133 @@
+package kustomize
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// patch is a strategic merge patch or a list of JSON 6902 operations.
+type patch struct {
+	// Object is nil for an inline patch that is empty or has faults.
+	*manifest.Object
+	faults []finding.Finding
+	target *yaml.Node
+	// inline is where the patch stands as text within a kustomization, if it does.
+	inline *yaml.Node
+	within *manifest.Object
+}
+
+// patches lists the layer's patches in the order in which they apply.
+func (l *layer) patches() (patches []patch) {
+	for _, kustomization := range l.roots() {
+		for _, list := range []string{"patchesStrategicMerge", "patches", "patchesJson6902"} {
+			for _, entry := range yamlnode.Items(kustomization.Get(list)) {
+				p := patch{target: yamlnode.Get(entry, "target"), inline: yamlnode.Get(entry, "patch"), within: kustomization}
+				if isInline(yamlnode.Text(entry)) {
+					p.inline = entry
+				}
+				for _, root := range l.settingRoots(yamlnode.TextAt(entry, "path") + yamlnode.Text(entry)) {
+					patches = append(patches, patch{Object: root, target: p.target})
+				}
+				for _, document := range inlineDocuments(yamlnode.Text(p.inline)) {
+					tree := document.Parse()
+					p.Object, p.faults = nil, manifest.FlawsOf(tree)
+					if tree.Root != nil {
+						p.Object = manifest.Data(tree)
+					}
+					patches = append(patches, p)
+				}
+			}
+		}
+	}
+	return patches
+}
+
+// settingRoots has the documents of the file that an entry names.
+func (l *layer) settingRoots(entry string) []*manifest.Object {
+	if f := l.named[entry]; f != nil {
+		return f.roots()
+	}
+	return nil
+}
+
+// selects reports whether a target or a selector may mean the built object. Its name may have had
+// a prefix or a suffix by then, so unless exact is set, a part of the name will do.
+func (s subject) selects(kind, name string, exact bool) bool {
+	hasName := func(o *manifest.Object) bool { return o != nil && matches(name, o.Name(), exact) }
+	return matches(kind, s.built.Kind, true) && (hasName(s.built) || hasName(s.source))
+}
+
+func matches(pattern, text string, whole bool) bool {
+	switch {
+	case pattern == "":
+		return true
+	case isLiteral(pattern):
+		return pattern == text || !whole && strings.Contains(text, pattern)
+	case whole:
+		pattern = "^(?:" + pattern + ")$"
+	}
+	found, _ := regexp.MatchString(pattern, text)
+	return found
+}
+
+func (p patch) isFor(s subject, exact bool) bool {
+	switch {
+	case p.Object == nil:
+		return false
+	case p.target == nil:
+		return s.selects(yamlnode.TextAt(p.Node, "kind"), regexp.QuoteMeta(p.Name()), exact)
+	}
+	return s.selects(yamlnode.TextAt(p.target, "kind"), yamlnode.TextAt(p.target, "name"), exact)
+}
+
+// find returns the steps to where the patch sets the built node, or nil.
+func (p patch) find(steps []yamlnode.Step, exact bool) []yamlnode.Step {
+	if !yamlnode.IsList(p.Node) {
+		return leadTo(p.Object, p.Node, steps)
+	}
+	pointsAlong := func(token string, step yamlnode.Step) bool {
+		if yamlnode.IsList(step.Parent) {
+			return token == "-" || token == strconv.Itoa(step.Index) || !exact // later patches move items
+		}
+		return strings.NewReplacer("~1", "/", "~0", "~").Replace(token) == step.Key()
+	}
+	for _, operation := range slices.Backward(p.Node.Content) {
+		value, tokens := yamlnode.Get(operation, "value"), strings.Split(yamlnode.TextAt(operation, "path"), "/")[1:]
+		if value == nil || len(tokens) > len(steps) || !slices.EqualFunc(tokens, steps[:len(tokens)], pointsAlong) {
+			continue
+		}
+		rest := steps[len(tokens):]
+		if found := leadTo(p.Object, value, rest); found != nil || len(rest) == 0 && brings(value, steps[len(steps)-1].Node()) {
+			return append(p.Steps(value), found...)
+		}
+	}
+	return nil
+}
+
+// place is where a node of the patch was typed.
+func (p patch) place(steps []yamlnode.Step) finding.Place { return p.inFile(p.Place(steps)) }
+
+// placeOfFault is place, except that a wrong key stands on the path of the operation that spells it.
+func (p patch) placeOfFault(s subject, steps []yamlnode.Step) finding.Place {
+	const toValue = 2 // the steps to an operation, and to its value
+	if !yamlnode.IsList(p.Node) || len(steps) != toValue || s.rule == nil || !strings.HasSuffix(s.rule.Name, "-field") {
+		return p.place(steps)
+	}
+	return p.place(p.Steps(yamlnode.Get(steps[0].Node(), "path")))
+}
+
+// inFile moves a place in an inline patch's text to that in the kustomization.
+func (p patch) inFile(inPatch finding.Place) finding.Place {
+	if p.inline == nil {
+		return inPatch
+	}
+	return p.within.Place(p.within.Steps(p.inline)).Within(inPatch)
+}

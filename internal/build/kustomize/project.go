@@ -1,0 +1,217 @@
+package kustomize
+
+import (
+	"errors"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+)
+
+// project is some kustomizations and all that they include.
+type project struct {
+	input *load.Input
+	// roots has the kustomizations that no other includes.
+	roots []*layer
+	// layers are by the real paths of their folders, and files by their own.
+	layers map[string]*layer
+	files  map[string]*file
+	// chartFolders has the real paths of the charts that the kustomizations render.
+	chartFolders map[string]bool
+	// commented gives the paths that comments name.
+	commented func() map[string]bool
+	// multiplied measures the aliases of all the roots' files. It is nil until those are known.
+	multiplied func() int64
+	// request is set if a controller asks for the build, and handed if it also gives the objects.
+	request *Request
+	handed  *handed
+}
+
+func newProject(input *load.Input) *project {
+	p := &project{input: input, layers: map[string]*layer{}, files: map[string]*file{}, chartFolders: map[string]bool{}}
+	p.commented = sync.OnceValue(p.pathsInComments)
+	return p
+}
+
+// layer is one kustomization.
+type layer struct {
+	types.Kustomization
+	*file
+	from files.Files
+	// folder is a real path.
+	folder string
+	err    error
+	// read is false while what it includes is still being read.
+	read bool
+
+	// includes has its bases and components, and the folders of plugins' configurations. bases has only the former.
+	includes, bases []*layer
+	// settings are patches and the configurations of plugins, and data is whatever else it reads.
+	resources, settings, data []*file
+	// These are kept for the limits.
+	inPlugins          []embedded
+	pluginReplacements []types.ReplacementField
+	generators         []generator
+	// named has the files by their entries.
+	named map[string]*file
+	// missing are the entries that name nothing that kustomize could read.
+	missing []string
+	needs   []need
+	// likeURLs are the entries that name a local file, although they look like a repository's address.
+	likeURLs []string
+	// remotes are the entries that name git repositories. leaving are those of a pulled kustomization that lead out of its own.
+	remotes []remote
+	leaving []string
+	charts  []*chartEntry
+
+	// added is what a controller adds to the kustomization.
+	added *manifest.Object
+
+	building sync.Once
+	built    buildResult
+	// releases are the charts of the build that starts here, with those of its bases.
+	releases []*release
+}
+
+// need is an entry that only the kustomize program can follow.
+type need struct{ entry, what, flags string }
+
+const helmFlags, pluginFlags = "--enable-helm ", "--enable-alpha-plugins --enable-exec "
+
+// readProject reads the kustomization files, and all that they include.
+func readProject(input *load.Input, paths []string) *project {
+	p := newProject(input)
+	var buildable []*layer
+	for _, path := range paths {
+		if l := p.read(path); l != nil && l.Kind != types.ComponentKind && !l.isTemplate() {
+			buildable = append(buildable, l)
+		}
+	}
+	included := map[*layer]bool{}
+	for _, l := range reachedFrom(buildable...) {
+		for _, part := range l.includes {
+			included[part] = included[part] || part != l
+		}
+	}
+	// The second round takes up kustomizations that only include each other, for kustomize to refuse.
+	reached := map[*layer]bool{}
+	for _, inCycle := range []bool{false, true} {
+		for _, l := range buildable {
+			if reached[l] || included[l] != inCycle || inCycle && !l.includesItself() {
+				continue
+			}
+			p.roots = append(p.roots, l)
+			for _, part := range l.all() {
+				reached[part] = true
+			}
+		}
+	}
+	p.multiplied = sync.OnceValue(func() int64 { return multipliedInFiles(reachedFrom(p.roots...)) })
+	for l := range reached {
+		for _, f := range l.files() {
+			f.used = true
+		}
+		for _, c := range l.charts {
+			if c.isLocal {
+				p.chartFolders[input.Files.RealPath(l.pathOf(c.home))] = true
+			}
+		}
+	}
+	return p
+}
+
+var (
+	commentedOut = regexp.MustCompile(`(?m)^[ \t]*#[# \t]*(- |path:).*`)
+	word         = regexp.MustCompile(`[^\s"',=#\[\]{}]+`)
+)
+
+// read returns nil for a file that is named kustomization.yaml but holds another kind, as Flux's Kustomization often does.
+func (p *project) read(path string) *layer {
+	folder := p.input.Files.RealPath(filepath.Dir(path))
+	if known := p.layers[folder]; known != nil {
+		return known
+	}
+	l := &layer{file: p.fileAt(path), from: p.input.Files, folder: folder, named: map[string]*file{}}
+	if objects := l.objects(); len(objects) > 0 && !objects[0].IsLocal() && objects[0].Get("spec") != nil {
+		if !l.resource {
+			delete(p.files, l.from.RealPath(path))
+		}
+		return nil
+	}
+	p.layers[folder] = l
+	defer func() { l.read = true }()
+	text := l.content().source.Text
+	l.err = l.content().err
+	if l.err == nil && l.isReadable() {
+		l.err = l.Unmarshal(text)
+	}
+	// Claim the files of entries that are commented out, so that a patch among them is not judged as a whole object.
+	for _, name := range word.FindAllString(strings.Join(commentedOut.FindAllString(string(text), -1), "\n"), -1) {
+		if path := l.pathOf(name); files.IsFile(l.from, path) {
+			p.fileAt(path)
+		}
+	}
+	if l.err != nil || !l.isReadable() {
+		// Claim the files that a broken kustomization seems to name, so that they are not judged as plain files.
+		for _, name := range word.FindAllString(string(text), -1) {
+			named, _ := p.resolve(l, name)
+			l.data = append(l.data, named...)
+		}
+		l.missing, l.needs, l.remotes, l.leaving = nil, nil, nil, nil
+		return l
+	}
+	l.FixKustomization()
+	if p.request != nil && len(p.layers) == 1 {
+		l.add(p.request)
+	}
+	l.err = l.CheckEmpty()
+	if wrong := l.EnforceFields(); wrong != nil {
+		l.err = errors.New(strings.Join(wrong, "; "))
+	}
+	p.readEntries(l)
+	return l
+}
+
+// all lists the layer and what it includes, bases first.
+func (l *layer) all() []*layer { return reachedFrom(l) }
+
+// reachedFrom is all for several layers, and lists each once.
+func reachedFrom(starts ...*layer) (layers []*layer) {
+	seen := map[*layer]bool{}
+	var visit func(*layer)
+	visit = func(l *layer) {
+		if seen[l] {
+			return
+		}
+		seen[l] = true
+		for _, included := range l.includes {
+			visit(included)
+		}
+		layers = append(layers, l)
+	}
+	for _, start := range starts {
+		visit(start)
+	}
+	return layers
+}
+
+func (l *layer) includesItself() bool {
+	return slices.ContainsFunc(l.all(), func(part *layer) bool { return slices.Contains(part.includes, l) })
+}
+
+// isReadable is true even with duplicate keys, since kustomize takes the later one.
+func (l *layer) isReadable() bool {
+	return !slices.ContainsFunc(l.faults(), func(f finding.Finding) bool { return f.Rule() != finding.DuplicateKey })
+}
+
+func (l *layer) isTemplate() bool {
+	return slices.ContainsFunc(l.content().documents, func(parsed *manifest.Parsed) bool { return parsed.Templated })
+}

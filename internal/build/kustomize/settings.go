@@ -1,0 +1,170 @@
+package kustomize
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/image"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// placeInSettings finds the last of the kustomizations' own settings that writes the built scalar.
+func (m *sourceMap) placeInSettings(s subject, steps []yamlnode.Step) (place finding.Place, found bool) {
+	if len(steps) < 2 || len(steps[len(steps)-1].Node().Content) > 0 {
+		return place, false
+	}
+	for _, l := range slices.Backward(m.layers) {
+		for _, kustomization := range l.roots() {
+			for _, entry := range slices.Backward(yamlnode.Items(kustomization.Get("replacements"))) {
+				if at := replacementFor(entry, s, steps); at != nil {
+					return inexact(kustomization, kustomization.Steps(at)), true
+				}
+				for _, root := range l.settingRoots(yamlnode.TextAt(entry, "path")) {
+					if at := replacementFor(root.Node, s, steps); at != nil {
+						return inexact(root, root.Steps(at)), true
+					}
+				}
+			}
+			if at := settingFor(kustomization, s, steps); at != nil {
+				place = inexact(kustomization, kustomization.Steps(at))
+				if read := l.named[withoutKey(at.Value)]; read != nil && len(steps) == 2 && steps[0].Key() == "data" {
+					place.TextFile = read.path
+				}
+				return place, true
+			}
+			if s.built.Kind == "ConfigMap" && len(steps) == 2 && steps[0].Key() == "data" {
+				place, found = l.placeInEnvFiles(generatorOf(kustomization, s), steps[1].Key())
+				if found {
+					return place, true
+				}
+			}
+		}
+	}
+	return place, false
+}
+
+// placeInEnvFiles finds the line of a generator's env files that sets a key.
+func (l *layer) placeInEnvFiles(generator *yaml.Node, key string) (place finding.Place, found bool) {
+	for _, entry := range yamlnode.Items(yamlnode.Get(generator, "envs")) {
+		if read := l.named[entry.Value]; read != nil {
+			source := read.content().source
+			if at := strings.Index("\n"+string(source.Text), "\n"+key+"="); at >= 0 {
+				return finding.PlaceOf(source.Spans()(at, at+len(key))), true
+			}
+		}
+	}
+	return place, false
+}
+
+// replacementFor finds, in one replacement or a list of them, the field path that leads along the steps.
+func replacementFor(replacements *yaml.Node, s subject, steps []yamlnode.Step) (at *yaml.Node) {
+	for _, replacement := range append([]*yaml.Node{replacements}, yamlnode.Items(replacements)...) {
+		for _, target := range yamlnode.Items(yamlnode.Get(replacement, "targets")) {
+			if !s.selects(yamlnode.TextAt(target, "select", "kind"), yamlnode.TextAt(target, "select", "name"), false) {
+				continue
+			}
+			for _, fieldPath := range yamlnode.Items(yamlnode.Get(target, "fieldPaths")) {
+				if namesKeys(fieldPath.Value, steps) {
+					at = fieldPath
+				}
+			}
+		}
+	}
+	return at
+}
+
+// namesKeys reports whether a field path has the keys of the steps, in their order.
+func namesKeys(fieldPath string, steps []yamlnode.Step) bool {
+	for _, step := range steps {
+		if yamlnode.IsMapping(step.Parent) {
+			var found bool
+			_, fieldPath, found = strings.Cut(fieldPath, step.Key())
+			if !found {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func settingFor(kustomization *manifest.Object, s subject, steps []yamlnode.Step) (at *yaml.Node) {
+	last, above := steps[len(steps)-1], steps[len(steps)-2]
+	if !yamlnode.IsMapping(last.Parent) {
+		return nil
+	}
+	value := last.Node().Value
+	take := func(n *yaml.Node) {
+		if n != nil && n.Value == value {
+			at = n
+		}
+	}
+	each := func(list string, visit func(*yaml.Node)) {
+		yamlnode.Select(kustomization.Get(list), []string{"*"}, visit)
+	}
+	switch within := above.Key(); {
+	case within == "labels", within == "matchLabels", within == "selector":
+		take(kustomization.Get("commonLabels", last.Key()))
+		each("labels", func(entry *yaml.Node) { take(yamlnode.Get(entry, "pairs", last.Key())) })
+	case within == "annotations":
+		take(kustomization.Get("commonAnnotations", last.Key()))
+	case len(steps) == 2 && (within == "data" || within == "binaryData"):
+		at = generatedKey(generatorOf(kustomization, s), last.Key())
+	case last.Key() == "namespace":
+		take(kustomization.Get("namespace"))
+	case last.Key() == "replicas":
+		each("replicas", func(entry *yaml.Node) {
+			if s.selects("", yamlnode.TextAt(entry, "name"), false) {
+				take(yamlnode.Get(entry, "count"))
+			}
+		})
+	case last.Key() == "image":
+		each("images", func(entry *yaml.Node) { at = cmp.Or(imageSetting(entry, value), at) })
+	case len(steps) == 2 && within == "metadata" && last.Key() == "name":
+		for _, affix := range []*yaml.Node{kustomization.Get("namePrefix"), kustomization.Get("nameSuffix")} {
+			// A prefix or suffix of plain letters cannot be what makes a name invalid.
+			if text := yamlnode.Text(affix); strings.Contains(value, text) && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
+				at = affix
+			}
+		}
+	}
+	return at
+}
+
+// imageSetting is the part of an entry of images that is most likely at fault, if the entry made the image.
+func imageSetting(entry *yaml.Node, built string) *yaml.Node {
+	name := yamlnode.Get(entry, "newName")
+	switch {
+	case !strings.HasPrefix(built, yamlnode.Text(cmp.Or(name, yamlnode.Get(entry, "name")))):
+		return nil
+	case name != nil && image.Check(name.Value) != nil:
+		return name
+	}
+	return cmp.Or(yamlnode.Get(entry, "digest"), yamlnode.Get(entry, "newTag"), name)
+}
+
+// generatorOf finds the generator with the longest name that is part of the built object's.
+func generatorOf(kustomization *manifest.Object, s subject) (best *yaml.Node) {
+	list := map[string]string{"ConfigMap": "configMapGenerator", "Secret": "secretGenerator"}[s.built.Kind]
+	for _, generator := range yamlnode.Items(kustomization.Get(list)) {
+		if name := yamlnode.TextAt(generator, "name"); strings.Contains(s.built.Name(), name) && len(name) > len(yamlnode.TextAt(best, "name")) {
+			best = generator
+		}
+	}
+	return best
+}
+
+// generatedKey finds the literal or the file of a generator that makes a key.
+func generatedKey(generator *yaml.Node, key string) *yaml.Node {
+	for _, entry := range slices.Concat(yamlnode.Items(yamlnode.Get(generator, "literals")), yamlnode.Items(yamlnode.Get(generator, "files"))) {
+		if strings.HasPrefix(entry.Value, key+"=") || path.Base(entry.Value) == key {
+			return entry
+		}
+	}
+	return nil
+}

@@ -1,0 +1,161 @@
+package kustomize
+
+import (
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// SetAsideUnlisted finds the manifests and patches in or below a kustomization's folder that no unit is built from.
+// It takes them out of the plain files, and into a unit of their own that warns of each.
+func SetAsideUnlisted(input *load.Input, units []*unit.Unit) []*unit.Unit {
+	p := projectOf(input)
+	if len(p.layers) == 0 {
+		return units
+	}
+	uses := usesOf(input, units)
+	aside := &unit.Unit{Name: "unlisted files", Undeployed: true}
+	moved := map[*yamltext.Source]bool{}
+	for _, f := range input.Listed {
+		if !f.Walked || f.Unwanted || p.files[f.Real] != nil || uses.deployed[f.Real] {
+			continue
+		}
+		owner := p.ownerOf(f.Real, uses)
+		if owner == nil {
+			continue
+		}
+		source := uses.plain[f.Real]
+		first := firstEntry(input, f, source)
+		if first == nil {
+			continue
+		}
+		// A kustomization with a fault may be meant to list the file, and one fault gets one finding.
+		isSound := owner.err == nil && len(owner.missing)+len(owner.faults()) == 0
+		if isSound && !p.isInComment(f.Real) && !isForm(f, first) {
+			unlisted := first.Finding(finding.UnlistedFile, first.Get("kind"), "%s does not list this file, and nothing else does", owner.path)
+			aside.Findings = append(aside.Findings, unlisted.WithField("").WithHelp("list it or delete it; if it is applied in another way, name it in a comment there"))
+		}
+		if source != nil && !uses.leadsFurther[source] {
+			moved[source] = true
+			if !patchDirective.Match(source.Text) && !needsTarget(first) {
+				aside.Sources = append(aside.Sources, source)
+			}
+		}
+	}
+	units = slices.DeleteFunc(units, func(u *unit.Unit) bool {
+		isMoved := func(source *yamltext.Source) bool { return moved[source] }
+		if !slices.ContainsFunc(u.Sources, isMoved) {
+			return false
+		}
+		u.Drop(isMoved)
+		return len(u.Sources)+len(u.Findings) == 0
+	})
+	if len(aside.Sources)+len(aside.Findings) > 0 {
+		units = append(units, aside)
+	}
+	return units
+}
+
+var (
+	// formName also matches the roles that kubebuilder leaves for a cluster's administrators.
+	formName  = regexp.MustCompile(`(?i)\.(example|sample|template|tmpl|tpl|dist)\.|[_-](example|sample)\.|_(admin|editor|viewer)_role\.`)
+	formValue = regexp.MustCompile(`^([A-Z]+(_[A-Z]+)+|<.*>|(?i:(change|replace)[_ -]?me))?$`)
+)
+
+// isForm reports whether a file is one to copy or fill in by hand, such as a Secret with words in place of its values.
+func isForm(f load.File, first *manifest.Object) bool {
+	values := slices.Concat(slices.Collect(maps.Values(yamlnode.Strings(first.Get("data")))), slices.Collect(maps.Values(yamlnode.Strings(first.Get("stringData")))))
+	isFilledIn := func(value string) bool { return !formValue.MatchString(value) }
+	return formName.MatchString(filepath.Base(f.Path)) || first.Is("", "Secret") && len(values) > 0 && !slices.ContainsFunc(values, isFilledIn)
+}
+
+// patchDirective is what only a strategic merge patch has, and no schema allows.
+var patchDirective = regexp.MustCompile(`\$(patch|retainKeys|setElementOrder|deleteFromPrimitiveList)\b`)
+
+// needsTarget reports whether a patch leaves it to a target to say which object it is for.
+func needsTarget(patch *manifest.Object) bool {
+	return patch.Get("apiVersion") == nil || standInName.MatchString(yamlnode.TextAt(patch.Node, "metadata", "name"))
+}
+
+// standInName is what people write where kustomize demands a name that it does not use.
+var standInName = regexp.MustCompile(`(?i)\*|^_+$|not.?(important|used|matter)$`)
+
+// uses says what the units have made of the files. Its paths are real ones.
+type uses struct {
+	// deployed has what controllers build from, and built the folders of the kustomizations and charts that are judged alone.
+	deployed, built map[string]bool
+	plain           map[string]*yamltext.Source
+	// leadsFurther has the plain files of the roots from which controllers deploy this repository. Those are applied by hand.
+	leadsFurther map[*yamltext.Source]bool
+}
+
+func usesOf(input *load.Input, units []*unit.Unit) uses {
+	all := uses{deployed: map[string]bool{}, built: map[string]bool{}, plain: map[string]*yamltext.Source{}, leadsFurther: map[*yamltext.Source]bool{}}
+	isParent := map[*unit.Unit]bool{}
+	for _, u := range units {
+		isParent[u.Parent] = isParent[u.Parent] || len(u.Reads) > 0
+		all.built[u.Folder] = true
+		for _, path := range u.Reads {
+			all.deployed[path] = true
+		}
+	}
+	for _, u := range units {
+		if u.Folder == "" && u.Parent == nil {
+			for _, source := range u.Sources {
+				all.plain[input.Files.RealPath(source.Name)], all.leadsFurther[source] = source, isParent[u]
+			}
+		}
+	}
+	return all
+}
+
+// sampleFolders hold manifests that are meant to be applied one by one.
+var sampleFolders = regexp.MustCompile(`(?i)^(\..+|docs?|examples?|samples?|tests?|testdata|e2e|hack)$`)
+
+// ownerOf is the nearest kustomization in or above a file's folder. It is nil if a chart or a folder of samples lies between.
+func (p *project) ownerOf(real string, uses uses) *layer {
+	for folder := filepath.Dir(real); ; folder = filepath.Dir(folder) {
+		if l := p.layers[folder]; l != nil {
+			return l
+		}
+		if folder == p.input.Root() || folder == filepath.Dir(folder) || uses.built[folder] || sampleFolders.MatchString(filepath.Base(folder)) {
+			return nil
+		}
+	}
+}
+
+// firstEntry is a plain file's first object, or the first operation of a JSON 6902 patch. Any other file has none.
+func firstEntry(input *load.Input, f load.File, plain *yamltext.Source) *manifest.Object {
+	if plain != nil {
+		for _, document := range plain.Documents() {
+			parsed := manifest.Parse(document)
+			if len(parsed.Objects) > 0 && !parsed.Objects[0].ConfiguresTool() {
+				return parsed.Objects[0]
+			}
+			if yamlnode.Get(parsed.Root, "kind") != nil && yamlnode.Get(parsed.Root, "apiVersion") == nil {
+				return manifest.Data(parsed.Tree) // a patch with a target needs no apiVersion
+			}
+		}
+		return nil
+	}
+	data, err := input.Files.Read(f.Path)
+	if err != nil || !operationKey.Match(data) {
+		return nil
+	}
+	for _, parsed := range parseFile(f.Path, data, input.Order(f.Real)).documents {
+		if manifest.IsJSONPatch(parsed.Root) {
+			return manifest.Data(parsed.Tree)
+		}
+	}
+	return nil
+}
+
+var operationKey = regexp.MustCompile(`op["']?\s*:`)

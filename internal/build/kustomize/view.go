@@ -1,0 +1,96 @@
+package kustomize
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+)
+
+// view is the files as kustomize is to see them. Whatever it does not
+// override, such as writing, goes to an empty file system in memory.
+type view struct {
+	filesys.FileSystem
+	from    files.Files
+	project *project
+	root    *layer
+	origins bool
+	// withRemotes has the kustomizations that name repositories or charts, by their files.
+	withRemotes map[*file]*layer
+}
+
+func newView(p *project, root *layer, origins bool) *view {
+	madeUp := map[string][]byte{}
+	for _, r := range root.releases {
+		madeUp[filepath.Join(r.layer.folder, r.entry)] = []byte{} // ReadFile gives the text
+	}
+	from := p.input.Files
+	if len(madeUp) > 0 {
+		from = files.With(from, madeUp)
+	}
+	return &view{FileSystem: filesys.MakeEmptyDirInMemory(), from: from, project: p, root: root, origins: origins, withRemotes: withRemotes(root)}
+}
+
+func (v *view) IsDir(path string) bool { return files.IsFolder(v.from, path) }
+
+func (v *view) Exists(path string) bool { return files.Exists(v.from, path) }
+
+func (v *view) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
+	info, err := v.from.Stat(path)
+	if err != nil {
+		return "", "", err
+	}
+	real := v.from.RealPath(path)
+	if info.IsDir() {
+		return filesys.ConfirmedDir(real), "", nil
+	}
+	return filesys.ConfirmedDir(filepath.Dir(real)), filepath.Base(real), nil
+}
+
+func (v *view) ReadFile(real string) ([]byte, error) {
+	if r := v.root.releaseAt(real); r != nil {
+		return r.text()
+	}
+	f := v.project.files[real]
+	if l := v.withRemotes[f]; l != nil {
+		return json.Marshal(v.adjusted(l))
+	}
+	if l := v.project.layers[filepath.Dir(real)]; l != nil && l.file == f && (len(l.likeURLs) > 0 || l.added != nil || v.origins && l == v.root) {
+		return json.Marshal(v.adjusted(l))
+	}
+	if f == v.root.file && v.origins { // it is a link to a file in another folder
+		return json.Marshal(v.adjusted(v.root))
+	}
+	if f == nil || !f.resource || f.faults() == nil {
+		return v.from.Read(real)
+	}
+	return f.soundText(), nil
+}
+
+// adjusted asks the root to record origins, spells each entry so that kustomize cannot take it for a repository
+// to clone, and has files in place of charts.
+func (v *view) adjusted(l *layer) types.Kustomization {
+	shown := l.Kustomization
+	if v.origins && l.file == v.root.file {
+		shown.BuildMetadata = append(slices.Clip(shown.BuildMetadata), types.OriginAnnotations)
+	}
+	for _, entries := range []*[]string{&shown.Resources, &shown.Components, &shown.Generators, &shown.Transformers, &shown.Validators} {
+		*entries = l.inCache(*entries)
+		for i, entry := range *entries {
+			if slices.Contains(l.likeURLs, entry) {
+				(*entries)[i] = "./" + entry
+			}
+		}
+	}
+	shown.HelmCharts = nil
+	for _, r := range v.root.releases {
+		if r.layer == l {
+			shown.Resources = append(shown.Resources, r.entry)
+		}
+	}
+	return shown
+}

@@ -1,0 +1,275 @@
+// Package load lists the files that some paths hold, for the builders to claim.
+// It walks folders as git does, and reads no manifest itself.
+package load
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/git-pkgs/gitignore"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/cache"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+)
+
+// Purpose says what the input is read for, which decides what builders make of it.
+type Purpose int
+
+const (
+	// ToJudge builds all that can be built, and judges what lies beneath the rest.
+	ToJudge Purpose = iota
+	// ToPrint takes a folder that is a kustomization as that alone, and wants each unit whole or not at all.
+	ToPrint
+	// ToEdit builds nothing, so that each object is the text of a file.
+	ToEdit
+)
+
+// Options say how folders are read.
+type Options struct {
+	Purpose Purpose
+	// Exclude has patterns as in .gitignore. Omit has files and folders that serve another purpose.
+	Exclude, Omit []string
+	// StdinName is what findings call stdin. If it is empty, that is "-".
+	StdinName string
+	// AbsentIsEmpty passes over a path that does not exist, as at a revision before it was added.
+	AbsentIsEmpty bool
+	// Repositories are URLs that name this checkout, besides its remotes.
+	Repositories []string
+	// Unfollowed leaves what Flux and Argo CD objects name unbuilt.
+	Unfollowed bool
+	// Cache has what slipway pull has fetched.
+	Cache  cache.Cache
+	Charts Charts
+}
+
+// File is a candidate for reading.
+type File struct {
+	// Path is as the user would type it, and Real is its files.RealPath.
+	Path, Real string
+	Size       int64
+	// Walked is false for a file that was named, which is never passed over.
+	Walked bool
+	// Unwanted is a Helm template or a link that leads nowhere.
+	Unwanted bool
+}
+
+// Input is what some paths hold.
+type Input struct {
+	Options
+	Files files.Files
+	// Listed has all the files in order, and Unclaimed those that no builder has taken yet.
+	Listed, Unclaimed []File
+
+	// size is that of the listed files together.
+	size int64
+	// root is the folder that units' names start from.
+	root string
+	// named has the real paths of the files that were named, and absolute says that the first path was.
+	named                map[string]bool
+	absolute, hasFolders bool
+	// seen has the place of each real path in the input, so that nothing is read twice.
+	seen     map[string]int
+	excluded *gitignore.Matcher
+	// starts has the folders where those patterns start: the working folder, and the named ones.
+	starts     []string
+	omitted    map[string]bool
+	passedOver *atomic.Int64
+	// shared has the results of Once.
+	shared *sync.Map
+}
+
+// List lists the paths. None means stdin.
+func List(from files.Files, paths []string, options Options) (*Input, error) {
+	if len(paths) == 0 {
+		paths = []string{files.Stdin}
+	}
+	in := &Input{
+		Options: options, Files: from, root: rootOf(from, paths), starts: []string{from.RealPath(".")},
+		named: map[string]bool{}, absolute: filepath.IsAbs(paths[0]), passedOver: &atomic.Int64{}, shared: &sync.Map{},
+		seen: map[string]int{}, excluded: &gitignore.Matcher{}, omitted: map[string]bool{},
+	}
+	for _, pattern := range options.Exclude {
+		if rest, ok := strings.CutPrefix(filepath.ToSlash(pattern), "./"); ok {
+			pattern = "/" + rest
+		}
+		in.excluded.AddPatterns([]byte(pattern), "")
+	}
+	if errs := in.excluded.Errors(); len(errs) > 0 {
+		return nil, fmt.Errorf("exclude: %w", errs[0])
+	}
+	for _, path := range options.Omit {
+		in.omitted[from.RealPath(path)] = true
+	}
+	for _, path := range paths {
+		if err := in.add(path); err != nil {
+			return nil, err
+		}
+	}
+	in.Listed = slices.Clone(in.Unclaimed)
+	// Refusing now saves reading up to the limit first.
+	for _, f := range in.Listed {
+		in.size += f.Size
+	}
+	if in.size > files.MaxInput {
+		return nil, files.ErrTooLarge
+	}
+	return in, nil
+}
+
+// CheckSize refuses files that a builder is about to read, if they and the listed ones are over the limit. It takes their real paths and sizes.
+func (in *Input) CheckSize(sizes map[string]int64) error {
+	total := in.size
+	for real, size := range sizes {
+		if _, listed := in.seen[real]; !listed {
+			total += size
+		}
+	}
+	if total > files.MaxInput {
+		return files.ErrTooLarge
+	}
+	return nil
+}
+
+// rootOf is the innermost folder that holds all the paths.
+func rootOf(from files.Files, paths []string) (root string) {
+	for _, path := range paths {
+		folder := from.RealPath(path)
+		if files.IsFile(from, path) || path == files.Stdin {
+			folder = from.RealPath(filepath.Dir(path))
+		}
+		root = cmp.Or(root, folder)
+		for !filepath.IsLocal(cmp.Or(relative(root, folder), ".")) && root != filepath.Dir(root) {
+			root = filepath.Dir(root)
+		}
+	}
+	return root
+}
+
+// NameOf gives the name of a unit that is made from a file or a folder.
+func (in *Input) NameOf(path string) string {
+	return cmp.Or(relative(in.root, in.Files.RealPath(path)), ".")
+}
+
+// Root is the real path of the innermost folder that holds all the paths.
+func (in *Input) Root() string { return in.root }
+
+// Typed spells a real path as the user would: relative to the working folder, unless the input's paths are absolute.
+func (in *Input) Typed(real string) string {
+	if path, err := filepath.Rel(in.starts[0], real); err == nil && !in.absolute {
+		return path
+	}
+	return real
+}
+
+// PathOf is the name that findings have for the file with a real path.
+func (in *Input) PathOf(real string) string {
+	if real == files.Stdin {
+		return cmp.Or(in.StdinName, real)
+	}
+	if i, listed := in.seen[real]; listed {
+		return in.Listed[i].Path
+	}
+	return in.Typed(real)
+}
+
+// IsNamed reports whether the file with a real path was named, and not only found in a folder.
+func (in *Input) IsNamed(real string) bool { return in.named[real] }
+
+// HasFolders reports whether any file was found in a folder.
+func (in *Input) HasFolders() bool { return in.hasFolders }
+
+// Over is the same input, with its files read from another tree.
+func (in *Input) Over(from files.Files) *Input {
+	other := *in
+	other.Files, other.shared = from, &sync.Map{} // one path may lead to another file there
+	return &other
+}
+
+// IsFollowed reports whether what Flux and Argo CD objects name is built.
+func (in *Input) IsFollowed() bool { return in.Purpose == ToJudge && !in.Unfollowed }
+
+// Claim takes the files for which mine is true out of Unclaimed.
+func (in *Input) Claim(mine func(File) bool) { in.Unclaimed = slices.DeleteFunc(in.Unclaimed, mine) }
+
+// PassOver counts a file that turned out to hold no manifests. It is safe for concurrent use.
+func (in *Input) PassOver() { in.passedOver.Add(1) }
+
+// PassedOver is that count.
+func (in *Input) PassedOver() int { return int(in.passedOver.Load()) }
+
+// Order is the place in the input of the file with a real path. What only a builder leads to comes last.
+func (in *Input) Order(real string) int {
+	if i, ok := in.seen[real]; ok {
+		return i + 1
+	}
+	return len(in.seen) + 1
+}
+
+// Excludes reports whether the user's patterns cover a file that only a builder led to.
+func (in *Input) Excludes(path string) bool {
+	if len(in.Exclude) == 0 || path == in.PathOf(files.Stdin) {
+		return false
+	}
+	real := in.Files.RealPath(path)
+	_, listed := in.seen[real]
+	return !listed && slices.ContainsFunc(in.starts, func(start string) bool { return in.excludesBelow(relative(start, real), false) })
+}
+
+func (in *Input) excludesBelow(path string, isFolder bool) bool {
+	return filepath.IsLocal(path) && in.excluded.MatchPath(path, isFolder)
+}
+
+func (in *Input) add(path string) error {
+	if path == files.Stdin {
+		in.addFile(File{Path: path, Real: path})
+		return nil
+	}
+	info, err := in.Files.Stat(path)
+	if err != nil {
+		if in.AbsentIsEmpty && errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	}
+	if !info.IsDir() {
+		in.addFile(File{Path: path, Real: in.Files.RealPath(path), Size: info.Size()})
+		return nil
+	}
+	if kustomization := KustomizationIn(in.Files, path); kustomization != "" && in.Purpose == ToPrint {
+		in.addFile(File{Path: kustomization, Real: in.Files.RealPath(kustomization), Walked: true})
+		return nil
+	}
+	return newWalk(in, path).folder("", false)
+}
+
+func (in *Input) addFile(f File) {
+	if f.Walked {
+		in.hasFolders = true
+	} else {
+		in.named[f.Real] = true
+	}
+	i, seen := in.seen[f.Real]
+	if !seen {
+		in.seen[f.Real], in.Unclaimed = len(in.Unclaimed), append(in.Unclaimed, f)
+	} else if earlier := in.Unclaimed[i]; earlier.Walked && (!f.Walked || earlier.Unwanted) {
+		in.Unclaimed[i] = f
+	}
+}
+
+// KustomizationIn is the path of a folder's kustomization, or "".
+func KustomizationIn(from files.Files, folder string) string {
+	for _, name := range manifest.KustomizationNames {
+		if path := filepath.Join(folder, name); files.IsFile(from, path) {
+			return path
+		}
+	}
+	return ""
+}

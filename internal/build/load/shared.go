@@ -1,0 +1,24 @@
+package load
+
+import "sync"
+
+// Charts are the settings with which charts are rendered.
+type Charts struct {
+	KubernetesVersion string
+	// Definitions are files and folders outside the input whose CRDs are at hand.
+	Definitions []string
+	// The others are only for a chart that is judged alone. Values are files, and Set is as Helm's --set.
+	Namespace, ReleaseName string
+	Values, Set            []string
+	// Piped has the text of those Values that could be read only once.
+	Piped map[string][]byte
+}
+
+// HasValues reports whether the user has given any.
+func (c Charts) HasValues() bool { return len(c.Values)+len(c.Set) > 0 }
+
+// Once works something out once for an input, however many tasks ask. Each use has a key of a type of its own.
+func Once[Key comparable, Value any](in *Input, key Key, work func() (Value, error)) (Value, error) {
+	once, _ := in.shared.LoadOrStore(key, sync.OnceValues(work))
+	return once.(func() (Value, error))()
+}

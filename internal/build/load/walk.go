@@ -1,0 +1,126 @@
+package load
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/git-pkgs/gitignore"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+)
+
+// walk goes through one named folder. Its own paths are relative to that, with slashes.
+type walk struct {
+	*Input
+	root, realRoot string
+	// inRepository and inWorkingFolder are the root as seen from those, where patterns start.
+	inRepository, inWorkingFolder string
+	ignored                       *gitignore.Matcher
+	// takeAll gets the files of every sort, in place of the input. It may be nil.
+	takeAll func(path string)
+}
+
+func newWalk(in *Input, root string) *walk {
+	w := &walk{Input: in, root: root, realRoot: in.Files.RealPath(root), ignored: &gitignore.Matcher{}}
+	w.inWorkingFolder = relative(in.starts[0], w.realRoot)
+	in.starts = append(in.starts, w.realRoot)
+	var above []string
+	for folder := w.realRoot; !files.Exists(in.Files, filepath.Join(folder, ".git")); above = append(above, folder) {
+		if folder == filepath.Dir(folder) {
+			return w // outside a repository, only the folder's own .gitignore files count
+		}
+		folder = filepath.Dir(folder)
+	}
+	if len(above) == 0 {
+		return w
+	}
+	top := above[len(above)-1]
+	for _, folder := range slices.Backward(above) {
+		w.readIgnoreFile(folder, relative(top, folder))
+	}
+	// A folder that was named is read even if it is ignored.
+	w.inRepository = relative(top, w.realRoot)
+	if w.ignored.MatchPath(w.inRepository, true) {
+		w.ignored = &gitignore.Matcher{}
+	}
+	return w
+}
+
+func relative(from, to string) string {
+	path, err := filepath.Rel(from, to)
+	if err != nil || path == "." {
+		return ""
+	}
+	return filepath.ToSlash(path)
+}
+
+func within(folder, name string) string { return strings.Trim(folder+"/"+name, "/") }
+
+func (w *walk) readIgnoreFile(folder, inRepository string) {
+	if patterns, err := w.Files.Read(filepath.Join(folder, ".gitignore")); err == nil {
+		w.ignored.AddPatterns(patterns, inRepository)
+	}
+}
+
+func (w *walk) folder(path string, inTemplates bool) error {
+	onDisk := filepath.Join(w.root, path)
+	entries, err := w.Files.List(onDisk)
+	if err != nil {
+		return err
+	}
+	w.readIgnoreFile(onDisk, within(w.inRepository, path))
+	isChart := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "Chart.yaml" })
+	for _, entry := range entries {
+		child, isFolder := within(path, entry.Name()), entry.IsDir()
+		real := filepath.Join(w.realRoot, child)
+		switch {
+		case !isFolder && w.takeAll == nil && !isCandidate(entry.Name()), entry.Name() == ".git", w.omitted[real]:
+		case w.ignored.MatchPath(within(w.inRepository, child), isFolder):
+		case w.excludesBelow(child, isFolder), w.excludesBelow(within(w.inWorkingFolder, child), isFolder):
+		case isFolder:
+			if err := w.folder(child, inTemplates || isChart && entry.Name() == "templates"); err != nil {
+				return err
+			}
+		case w.takeAll != nil:
+			if entry.Type().IsRegular() || files.IsFile(w.Files, filepath.Join(w.root, child)) {
+				w.takeAll(child)
+			}
+		default:
+			if err := w.file(File{Path: filepath.Join(w.root, child), Real: real, Walked: true, Unwanted: inTemplates}, entry.Type()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *walk) file(f File, mode fs.FileMode) error {
+	isLink := mode&fs.ModeSymlink != 0
+	info, err := w.Files.Stat(f.Path)
+	switch {
+	case err != nil && !isLink:
+		return err
+	case err != nil:
+		f.Unwanted = true
+	case !info.Mode().IsRegular():
+		return nil
+	case isLink:
+		f.Real = w.Files.RealPath(f.Path)
+		fallthrough
+	default:
+		f.Size = info.Size()
+	}
+	if i, seen := w.seen[f.Real]; seen && !isLink && w.Unclaimed[i].Walked {
+		w.Unclaimed[i].Path = f.Path // findings belong on the file, and not on a link to it
+	}
+	w.addFile(f)
+	return nil
+}
+
+func isCandidate(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json", ".jsonl", ".ndjson"}, strings.ToLower(filepath.Ext(name))) ||
+		slices.Contains(manifest.KustomizationNames, name)
+}

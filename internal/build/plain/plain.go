@@ -1,0 +1,94 @@
+// Package plain makes one unit of the files that no other builder has claimed.
+// Of a folder's files, it passes over those that hold no manifests.
+package plain
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/slipway-krm/slipway/internal/base/parallel"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Builder claims every file, and so must be asked last.
+var Builder = unit.Builder{Claim: claim}
+
+// The unit's name says whether it came from folders or only from named files. So a single file,
+// such as the output of kubectl get, is not paired with a repository's loose files alone.
+const walkedName, namedName = "plain files", "named files"
+
+func claim(input *load.Input) []unit.Task {
+	claimed := slices.Clone(input.Unclaimed)
+	input.Claim(func(load.File) bool { return true })
+	return []unit.Task{func() ([]*unit.Unit, error) { return build(input, claimed) }}
+}
+
+func build(input *load.Input, claimed []load.File) ([]*unit.Unit, error) {
+	sources, errs := make([]*yamltext.Source, len(claimed)), make([]error, len(claimed))
+	parallel.Each(len(claimed), func(i int) { sources[i], errs[i] = read(input, claimed[i]) })
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
+	}
+	yamltext.ShareAliasLimit(sources)
+	readings := make([]reading, len(claimed))
+	parallel.Each(len(claimed), func(i int) { readings[i] = recognize(input, claimed[i], sources[i]) })
+	built := &unit.Unit{Name: namedName}
+	for i, r := range readings {
+		switch {
+		case r.source != nil:
+			built.Sources = append(built.Sources, r.source)
+		case r.leftOut != nil:
+			built.Findings, built.Missing = append(built.Findings, r.leftOut...), unit.SomeObjects
+		default:
+			input.PassOver()
+			continue
+		}
+		if claimed[i].Walked {
+			built.Name = walkedName
+		}
+	}
+	if len(built.Sources) == 0 && len(built.Findings) == 0 {
+		return nil, nil
+	}
+	return []*unit.Unit{built}, nil
+}
+
+// reading is what becomes of a file. It is zero for one that is passed over.
+type reading struct {
+	source  *yamltext.Source
+	leftOut []finding.Finding
+}
+
+func read(input *load.Input, f load.File) (*yamltext.Source, error) {
+	if f.Unwanted {
+		return &yamltext.Source{}, nil
+	}
+	readFile := input.Files.ReadNamed
+	if f.Walked {
+		readFile = input.Files.Read
+	}
+	data, err := readFile(f.Path)
+	if err != nil {
+		return nil, err
+	}
+	source, err := yamltext.NewSource(input.PathOf(f.Real), data)
+	if err != nil {
+		return nil, err
+	}
+	source.Order = input.Order(f.Real)
+	return source, nil
+}
+
+func recognize(input *load.Input, f load.File, source *yamltext.Source) reading {
+	switch {
+	case f.Unwanted:
+	case !f.Walked || HoldsManifests(source) && !isForTool(source.Text) && !isYTT(source):
+		return reading{source: source}
+	case input.Purpose == load.ToPrint:
+		return reading{leftOut: leftOut(source)}
+	}
+	return reading{}
+}

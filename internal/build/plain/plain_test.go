@@ -1,0 +1,37 @@
+package plain
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+)
+
+func TestAliasesOfAllFilesShareOneLimit(t *testing.T) {
+	tenMegabytes := "apiVersion: v1\nkind: A\nmetadata: {name: a}\na: &a " + strings.Repeat("x", 10_000) + "\nb: [" + strings.Repeat("*a, ", 1000) + "]\n"
+	for count, refused := range map[int]bool{20: false, 30: true} {
+		folder := t.TempDir()
+		for i := range count {
+			if err := os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".yaml")), []byte(tenMegabytes), 0o666); err != nil {
+				t.Fatal(err)
+			}
+		}
+		input, err := load.List(files.Disk(nil), []string{folder}, load.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		units, err := unit.RunAll(Builder.Claim(input))
+		if err != nil || len(units) != 1 || len(units[0].Sources) != count {
+			t.Fatalf("%d files give %v, %v", count, units, err)
+		}
+		flaws := units[0].Sources[0].Documents()[0].Parse().Flaws
+		if refused != (len(flaws) == 1 && strings.Contains(flaws[0].Message, "256 MiB")) {
+			t.Errorf("%d files give %v", count, flaws)
+		}
+	}
+}

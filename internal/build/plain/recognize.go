@@ -1,0 +1,66 @@
+package plain
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/kube/apidata"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+	"github.com/slipway-krm/slipway/schemas"
+)
+
+var (
+	apiVersionKey = regexp.MustCompile(`(?m)^[\s\x{a0}{]*["']?apiVersion["']?\s*:`)
+	kindKey       = regexp.MustCompile(`(?m)(^[\s\x{a0}{]*|,\s*)["']?kind["']?\s*:`)
+)
+
+// HoldsManifests tells a file of Kubernetes objects, even broken ones, from the
+// other YAML and JSON of a repository and from templates.
+func HoldsManifests(s *yamltext.Source) bool {
+	startsLine := func(key string) bool {
+		return bytes.HasPrefix(s.Text, []byte(key)) || bytes.Contains(s.Text, []byte("\n"+key))
+	}
+	switch {
+	case !yamltext.MayBeTemplate(s.Text) && startsLine("apiVersion:") && startsLine("kind:") && startsLine("metadata:"):
+		return true
+	case !bytes.Contains(s.Text, []byte("kind")) && !bytes.Contains(s.Text, []byte("apiVersion")):
+		return false
+	}
+	found := false
+	for _, document := range s.Documents() {
+		// Once an object is found, only a document that may be a template can change the answer.
+		if found && !yamltext.MayBeTemplate(document.Body()) {
+			continue
+		}
+		tree := document.Parse()
+		if isTemplate(tree) {
+			return false
+		}
+		found = found || isBrokenObject(tree) || looksLikeObject(tree.Root)
+	}
+	return found
+}
+
+// isBrokenObject reports whether a document cannot be read, but has the keys of an object.
+func isBrokenObject(tree *yamltext.Tree) bool {
+	body := tree.Document.Body()
+	return tree.Root == nil && len(tree.Flaws) > 0 && apiVersionKey.Match(body) && kindKey.Match(body)
+}
+
+// looksLikeObject lets one key be missing or misspelt. The configurations of
+// kind, Skaffold and kubeadm have apiVersion and kind, but no metadata.
+func looksLikeObject(n *yaml.Node) bool {
+	kind, hasVersion := yamlnode.TextAt(n, "kind"), yamlnode.Get(n, "apiVersion") != nil
+	if yamlnode.Get(n, "metadata") != nil || yamlnode.Get(n, "items") != nil && hasVersion {
+		return hasVersion || isBuiltInKind(kind) || kind != "" && yamlnode.Get(n, "spec") != nil
+	}
+	return hasVersion && isBuiltInKind(kind)
+}
+
+func isBuiltInKind(kind string) bool {
+	return slices.ContainsFunc(schemas.Resources(), func(r *apidata.Resource) bool { return r.Kind == kind })
+}

@@ -1,0 +1,64 @@
+package plain
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// toolGroups are those of files that have the form of an object, but are read by a program and never sent to a cluster.
+var toolGroups = []string{
+	"apiserver.config.k8s.io", "apiserver.k8s.io", "audit.k8s.io", "kubeadm.k8s.io", "kubelet.config.k8s.io", "kubeproxy.config.k8s.io",
+	"kubescheduler.config.k8s.io", "kubectl.config.k8s.io", "kind.x-k8s.io",
+	"builtin", "skaffold", "backstage.io", "scaffolder.backstage.io", "eksctl.io", "k3d.io", "k0sctl.k0sproject.io", "ctlptl.dev",
+	"cli.kyverno.io", "chainsaw.kyverno.io", "kuttl.dev", "test.gatekeeper.sh", "krew.googlecontainertools.github.com",
+	"meta.pkg.crossplane.io", "deploy.cloud.google.com", "score.dev", "tanka.dev", "scorecard.operatorframework.io", "kbld.k14s.io", "vendir.k14s.io",
+}
+
+var yttDirective = regexp.MustCompile(`(?m)(^|\s)#@ ?(load\(|data[/.]values|overlay/|def |if |for )`)
+
+// isYTT reports whether a file has a ytt directive as a comment. One within a value, such as a ConfigMap's, is only text.
+func isYTT(source *yamltext.Source) bool {
+	if !bytes.Contains(source.Text, []byte("#@")) {
+		return false
+	}
+	directives := len(yttDirective.FindAllIndex(source.Text, -1))
+	for _, document := range source.Documents() {
+		if directives == 0 {
+			break
+		}
+		yamlnode.Walk(document.Parse().Typed(), func(_ string, n *yaml.Node) bool {
+			directives -= len(yttDirective.FindAllStringIndex(n.Value, -1))
+			return true
+		})
+	}
+	return directives > 0
+}
+
+// jsonAPIGroup matches the apiVersion with which a JSON object starts, at most after its kind.
+var jsonAPIGroup = regexp.MustCompile(`^\{\s*(?:"kind"\s*:\s*"\w*"\s*,\s*)?"apiVersion"\s*:\s*"([^"/]*)`)
+
+// isForTool reports whether text has nothing but some tool's configuration.
+func isForTool(text []byte) bool {
+	if json := bytes.TrimSpace(text); bytes.HasPrefix(json, []byte("{")) {
+		first := jsonAPIGroup.FindSubmatch(json)
+		return first != nil && slices.Contains(toolGroups, string(first[1]))
+	}
+	found := false
+	for line := range bytes.Lines(text) {
+		if value, ok := bytes.CutPrefix(line, []byte("apiVersion:")); ok {
+			group, _, _ := strings.Cut(strings.Trim(string(value), " \t\r\n\"'"), "/")
+			found = slices.Contains(toolGroups, group)
+			if !found {
+				return false
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,19 @@
+package unit
+
+import (
+	"github.com/slipway-krm/slipway/internal/kube/host"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+)
+
+// Sends reports whether one of the unit's objects reaches the server.
+// kustomize and kpt hold back what is marked local-config, but kubectl and Helm send it.
+func (u *Unit) Sends(o *manifest.Object) bool {
+	if u.IsOverridden != nil && u.IsOverridden(o) {
+		return false
+	}
+	if !o.IsLocal() {
+		return true
+	}
+	isHosted := host.IsResourceList(o.Tree.Root) || host.Path(o.Node) != "" || o.Annotation(host.KustomizeAnnotation) != ""
+	return !o.ConfiguresTool() && !isHosted && u.Missing != TheBuild
+}

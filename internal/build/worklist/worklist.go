@@ -1,0 +1,71 @@
+// Package worklist runs the builders over an input until nothing is left to build.
+package worklist
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/argocd"
+	"github.com/slipway-krm/slipway/internal/build/cache"
+	"github.com/slipway-krm/slipway/internal/build/flux"
+	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/build/helm"
+	"github.com/slipway-krm/slipway/internal/build/kustomize"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/plain"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+)
+
+// builders are asked for their files in this order, so plain files are whatever the others leave.
+var builders = []unit.Builder{
+	kustomize.Builder,
+	helm.Builder,
+	plain.Builder,
+}
+
+// followers build what the objects of other units name.
+var followers = []gitops.Follower{
+	flux.Follower,
+	argocd.Follower,
+}
+
+// Build makes the units of an input. Their order depends on the input alone.
+func Build(input *load.Input) ([]*unit.Unit, error) {
+	var tasks []unit.Task
+	for _, builder := range builders {
+		tasks = append(tasks, builder.Claim(input)...)
+	}
+	units, err := unit.RunAll(tasks)
+	if err != nil || !input.IsFollowed() {
+		return units, err
+	}
+	if units, err = gitops.Follow(input, followers, units); err != nil {
+		return nil, err
+	}
+	return kustomize.SetAsideUnlisted(input, units), nil
+}
+
+// Read loads and builds objects that are consulted but not judged, such as a previous state. No paths give no units.
+func Read(from files.Files, paths []string, options load.Options) ([]*unit.Unit, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	input, err := load.List(from, paths, options)
+	if err != nil {
+		return nil, err
+	}
+	return Build(input)
+}
+
+// ReadWhole is Read for objects that must all be readable, since the verdicts that rest on them would be wrong otherwise.
+func ReadWhole(from files.Files, paths []string, pulled cache.Cache) ([]*unit.Unit, error) {
+	units, err := Read(from, paths, load.Options{Cache: pulled, Unfollowed: true})
+	for _, u := range units {
+		if gaps := u.Gaps(); len(gaps) > 0 {
+			site, cause := gaps[0].Site(), strings.TrimSuffix(gaps[0].Message()+"; "+gaps[0].Help(), "; ")
+			return nil, fmt.Errorf("%s:%d: %s", site.File, max(1, site.Span.Line), cause)
+		}
+	}
+	return units, err
+}

@@ -1,0 +1,65 @@
+package pull
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// partialPrefix starts the name of a folder in which an entry is being made. No entry's name starts so.
+const partialPrefix = ".partial-"
+
+// abandonedAfter is far longer than any fetch takes, so an older partial folder is that of a killed process.
+const abandonedAfter = 24 * time.Hour
+
+// store makes an entry of the cache. It lets fill write an empty folder beside the entry, and then renames that,
+// so nobody sees half an entry. Fill may put temporary files into the folder's parent.
+func store(entry string, replace bool, fill func(folder string) error) error {
+	scratch, err := scratchIn(filepath.Dir(entry))
+	if err != nil {
+		return fmt.Errorf("the cache cannot be written: %w", err)
+	}
+	defer func() { _ = os.RemoveAll(scratch) }() // a later pull removes what is left
+	made := filepath.Join(scratch, "entry")
+	if err := os.Mkdir(made, 0o777); err != nil {
+		return err
+	}
+	if err := fill(made); err != nil {
+		return err
+	}
+	if replace {
+		if err := os.Rename(entry, filepath.Join(scratch, "replaced")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	err = os.Rename(made, entry)
+	if info, statErr := os.Stat(entry); statErr == nil && info.IsDir() {
+		return nil // if the renaming failed, another pull was first
+	}
+	return err
+}
+
+func scratchIn(folder string) (string, error) {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return "", err
+	}
+	removeAbandoned(folder)
+	return os.MkdirTemp(folder, partialPrefix)
+}
+
+// removeAbandoned ignores errors, since what it cannot remove only takes up room.
+func removeAbandoned(folder string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), partialPrefix) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.RemoveAll(filepath.Join(folder, entry.Name()))
+		}
+	}
+}
