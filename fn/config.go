@@ -6,12 +6,16 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/slipway-krm/slipway/internal/manifest"
-	"github.com/slipway-krm/slipway/internal/source"
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 	"github.com/slipway-krm/slipway/lint"
 	"github.com/slipway-krm/slipway/render"
 )
@@ -32,19 +36,19 @@ type Config struct {
 
 // ReadConfig reads a configuration file. Its relative paths start at base.
 func ReadConfig(path, base string) (*Config, error) {
-	data, err := os.ReadFile(path)
+	data, err := files.Disk(nil).ReadNamed(path)
 	if err != nil {
-		return nil, source.Plainly(err)
+		return nil, err
 	}
-	text, err := manifest.NewSource(path, data)
+	text, err := yamltext.NewSource(path, data)
 	if err != nil {
 		return nil, err
 	}
 	var object *manifest.Object
 	for _, document := range text.Documents() {
-		switch tree := document.ParseData(); {
-		case len(tree.Findings) > 0:
-			return nil, errorOf(tree.Findings[0])
+		switch tree := document.Parse(); {
+		case len(tree.Flaws) > 0:
+			return nil, errorOf(manifest.FlawsOf(tree)[0])
 		case tree.Root != nil && object != nil:
 			return nil, fmt.Errorf("%s holds more than one document; a configuration is one", path)
 		case tree.Root != nil:
@@ -64,11 +68,11 @@ func ReadConfig(path, base string) (*Config, error) {
 
 func decodeConfig(object *manifest.Object) (*Config, error) {
 	object.Retype()
-	config, settings := &Config{origin: object}, manifest.Copy(object.Node)
+	config, settings := &Config{origin: object}, yamlnode.Copy(object.Node)
 	for _, key := range []string{"apiVersion", "kind", "metadata"} {
-		manifest.Delete(settings, key)
+		yamlnode.Delete(settings, key)
 	}
-	var faults []manifest.Fault
+	var faults []yamlnode.Fault
 	switch {
 	case object.APIVersion == "v1" && object.Kind == "ConfigMap":
 		faults = config.fromConfigMap(object)
@@ -77,51 +81,88 @@ func decodeConfig(object *manifest.Object) (*Config, error) {
 	case object.APIVersion == "fn.kpt.dev/v1alpha1" && object.Kind == "SetNamespace":
 		faults = config.fromSetNamespace(settings)
 	case cmp.Or(object.APIVersion, apiVersion) == apiVersion && cmp.Or(object.Kind, kind) == kind:
-		// People write off without quotes, which YAML 1.1 takes for false.
-		for _, severity := range manifest.Entries(manifest.Get(settings, "lint", "rules")) {
-			if severity.Tag == manifest.BoolTag && !manifest.IsTrue(severity) {
-				manifest.SetText(severity, string(lint.Off))
-			}
+		spellOutOff(yamlnode.Get(settings, "lint", "rules"))
+		for _, override := range yamlnode.Items(yamlnode.Get(settings, "lint", "overrides")) {
+			spellOutOff(yamlnode.Get(override, "rules"))
 		}
-		faults = manifest.Decode(settings, config)
+		faults = yamlnode.Decode(settings, config)
 	default:
 		at := object.Get("kind")
 		if object.Kind == kind {
 			at = object.Get("apiVersion")
 		}
-		faults = []manifest.Fault{{Node: at, Message: fmt.Sprintf("expected a %s %s or a v1 ConfigMap, found %s %s", apiVersion, kind, object.APIVersion, object.Kind)}}
+		faults = []yamlnode.Fault{{Node: at, Message: fmt.Sprintf("expected a %s %s or a v1 ConfigMap, found %s %s", apiVersion, kind, object.APIVersion, object.Kind)}}
 	}
 	var errs []error
 	for _, fault := range faults {
 		// The fault is on a copy, which has the original's positions.
-		at, _ := manifest.Follow(object.Node, manifest.FormatPath(manifest.StepsBetween(settings, fault.Node)))
+		at, _ := yamlnode.Follow(object.Node, yamlnode.FormatPath(yamlnode.StepsBetween(settings, fault.Node)))
 		if steps := object.Steps(fault.Node); len(steps) > 0 {
 			at = fault.Node
 		}
-		errs = append(errs, errorOf(withHelp(object, at, fault)))
+		errs = append(errs, errorOf(findingOf(object, at, fault)))
 	}
 	return config, errors.Join(errs...)
 }
 
-func withHelp(object *manifest.Object, at *yaml.Node, fault manifest.Fault) lint.Finding {
-	f := object.Finding(&lint.Rule{}, at, "%s", fault.Message)
-	if f.Help = fault.Help; at.Tag == manifest.FloatTag && fault.Help != "" {
-		f.Help = "quote it: without quotes it is a number, and 1.10 becomes 1.1"
+// spellOutOff restores each off that was written without quotes, which YAML 1.1 takes for false.
+func spellOutOff(rules *yaml.Node) {
+	for _, severity := range yamlnode.Entries(rules) {
+		if severity.Tag == yamlnode.BoolTag && !yamlnode.IsTrue(severity) {
+			yamlnode.SetText(severity, string(lint.Off))
+		}
 	}
-	return f
 }
 
-// errorOf words a finding about the configuration as the error that ends the run.
-func errorOf(f lint.Finding) error {
-	place := fmt.Sprintf("%s:%d:%d", f.File, f.Line, f.Column)
+func findingOf(object *manifest.Object, at *yaml.Node, fault yamlnode.Fault) finding.Finding {
+	help := fault.Help
+	if at.Tag == yamlnode.FloatTag && help != "" {
+		help = "quote it: without quotes it is a number, and 1.10 becomes 1.1"
+	}
+	return object.Finding(&finding.Rule{}, at, "%s", fault.Message).WithHelp(help)
+}
+
+// errorOf turns a finding about the configuration into the error that ends the run.
+func errorOf(f finding.Finding) error {
+	site := f.Site()
+	place := fmt.Sprintf("%s:%d:%d", site.File, site.Span.Line, site.Span.Column)
 	// Kustomize hands its plugin a temporary copy.
-	if f.Line == 0 || f.File == manifest.Stdin || strings.HasPrefix(filepath.Base(f.File), "kust-plugin-config-") {
+	if site.File == files.Stdin || strings.HasPrefix(filepath.Base(site.File), "kust-plugin-config-") {
 		place = "functionConfig"
 	}
-	if f.Field != "" {
-		place += ": " + f.Field
+	if f.Field() != "" {
+		place += ": " + f.Field()
 	}
-	return errors.New(strings.TrimSuffix(place+": "+f.Message+"; "+f.Help, "; "))
+	return errors.New(strings.TrimSuffix(place+": "+f.Message()+"; "+f.Help(), "; "))
+}
+
+// located points rendering's findings about settings at the configuration file, and adds the one that only a host's call can show.
+func (c *Config) located(findings []finding.Finding, validator bool) (located []finding.Finding) {
+	for _, f := range findings {
+		if f.Site().File == "" && f.Field() != "" {
+			f = c.locate(f)
+		}
+		located = append(located, f)
+	}
+	if validator && !reflect.ValueOf(c.Render).IsZero() {
+		f := finding.New(finding.UnmatchedSetting, "a validator cannot change objects, so the render settings have no effect")
+		located = append(located, f.WithHelp("list them under transformers, in a configuration without kustomizeValidator"))
+	}
+	return located
+}
+
+func (c *Config) locate(f finding.Finding) finding.Finding {
+	if c.origin == nil {
+		return f.WithField("")
+	}
+	at, rest := yamlnode.Follow(c.origin.Node, f.Field())
+	switch {
+	case rest != "": // the setting came from a flag
+		return f.WithField("")
+	case c.origin.Tree.Document.Source.Name == files.Stdin:
+		return f
+	}
+	return f.In(c.origin.Place(c.origin.Steps(at))).OnSecret() // a patch may be for a Secret
 }
 
 func (c *Config) rebase(base string) {
@@ -135,6 +176,10 @@ func (c *Config) rebase(base string) {
 			rebase(&paths[i])
 		}
 	}
+	rebase(&c.Lint.Cache)
+	for i := range c.Lint.Overrides {
+		c.Lint.Overrides[i].Folder = base
+	}
 	for i := range c.Render.Patches {
 		rebase(&c.Render.Patches[i].Path)
 	}
@@ -144,7 +189,8 @@ func (c *Config) rebase(base string) {
 	for i, pattern := range c.Lint.Exclude {
 		// As in .gitignore, a pattern without a slash holds in any folder.
 		if rest, negated := strings.CutPrefix(pattern, "!"); filepath.Clean(base) != "." && strings.Contains(strings.TrimSuffix(rest, "/"), "/") {
-			if c.Lint.Exclude[i] = filepath.ToSlash(filepath.Join(base, rest)); negated {
+			c.Lint.Exclude[i] = filepath.ToSlash(filepath.Join(base, rest))
+			if negated {
 				c.Lint.Exclude[i] = "!" + c.Lint.Exclude[i]
 			}
 		}

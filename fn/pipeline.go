@@ -1,127 +1,197 @@
 // Package fn has Slipway's configuration, the ResourceList protocol, and the one
-// pipeline that every way of running it goes through: read, render, lint, write.
+// pipeline that every way of running it goes through:
 //
-// Its functions other than ReadConfig serve the command; their types are
-// internal. To embed Slipway, use packages render and lint.
+//	load, units, render, lint, settle, fix
+//
+// Each stage returns a value, and none calls another. Package lint/report writes the result.
 package fn
 
 import (
-	"errors"
 	"fmt"
-	"reflect"
 	"slices"
-	"strings"
 
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/manifest"
-	"github.com/slipway-krm/slipway/internal/source"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/slipway-krm/slipway/internal/base/heap"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/stage"
+	"github.com/slipway-krm/slipway/internal/stage/settle"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 	"github.com/slipway-krm/slipway/lint"
 	"github.com/slipway-krm/slipway/render"
 )
 
-// Lint judges the input as it is. With plan, it also says what applying it would change.
-func Lint(config *Config, input *source.Input, plan bool) (*lint.Report, []finding.Change, error) {
-	linter, err := newLinter(config.Lint, input)
+// Lint judges all that the request's paths deploy.
+func Lint(config *Config, request Request) (*lint.Report, error) {
+	report, _, err := judge(config, request, false)
+	return report, err
+}
+
+// Diff is Lint, and also says what applying would change.
+func Diff(config *Config, request Request) (*lint.Report, []lint.Change, error) {
+	return judge(config, request, true)
+}
+
+// The memory that linting and rendering take.
+var lintNeed, renderNeed = heap.Need{Garbage: 2, Peak: 5}, heap.Need{Garbage: 10, Peak: 6}
+
+// garbagePerFile is about what building a kustomization or a chart makes for each of its files.
+const garbagePerFile = 64 << 10
+
+func judge(config *Config, request Request, plan bool) (*lint.Report, []lint.Change, error) {
+	in, err := request.read(config, load.ToJudge)
 	if err != nil {
 		return nil, nil, err
 	}
-	job := input.Job(input.Scopes()...)
+	linter, err := in.newLinter(config, request.OnlyNew && !plan)
+	if err != nil {
+		return nil, nil, err
+	}
+	settled, err := in.lint(linter, plan)
+	if err != nil {
+		return nil, nil, err
+	}
+	return reportOf(settled), settled.Changes, nil
+}
+
+// newLinter also judges the base, if its findings are to be left out.
+func (in *input) newLinter(config *Config, onlyNew bool) (*lint.Linter, error) {
+	linter, err := newLinter(config.Lint)
+	if err == nil && onlyNew {
+		err = in.judgeBase(linter)
+	}
+	return linter, err
+}
+
+// lint runs the lint and settle stages.
+func (in *input) lint(linter *lint.Linter, plan bool) (settle.Result, error) {
+	heap.Allow(in.size(), lintNeed)
+	job := in.job(unit.Clusters(in.units))
 	job.Plan = plan
-	report, changes, err := linter.Run(job)
-	if plan && err == nil && isIncomplete(slices.Concat(input.Findings, report.Findings)) {
-		for i := range changes {
-			if change := &changes[i]; change.Action == finding.Delete {
-				change.Warning = strings.TrimPrefix(change.Warning+"; it may only seem deleted, since part of the input could not be read", "; it ")
-			}
+	judgement, err := stage.Open(linter).Judge(job)
+	if err != nil {
+		return settle.Result{}, err
+	}
+	return in.settle(linter, judgement, nil), nil
+}
+
+// Render builds what the request's paths deploy, renders it, and lints the result.
+func Render(config *Config, request Request) (*Rendered, error) {
+	in, err := request.read(config, load.ToPrint)
+	if err != nil {
+		return nil, err
+	}
+	return in.render(request.Release.forCharts(config, in.listed))
+}
+
+// RenderFiles is Render for the files as they were typed, so that the result can be written back to them.
+func RenderFiles(config *Config, request Request) (*Rendered, error) {
+	in, err := request.read(config, load.ToEdit)
+	if err != nil {
+		return nil, err
+	}
+	if in.overlays, err = newOverlayEdit(in, request.Paths, config); err != nil {
+		return nil, err
+	}
+	return in.render(config)
+}
+
+// render takes all units as one cluster, since they go into one output.
+func (in *input) render(config *Config) (*Rendered, error) {
+	settings := config.Lint
+	// A bad name is left for the renderer, which refuses it under its own setting.
+	if len(validation.IsDNS1123Label(config.Render.Namespace)) == 0 {
+		settings.DefaultNamespace = config.Render.Namespace
+	}
+	linter, err := newLinter(settings)
+	if err != nil {
+		return nil, err
+	}
+	catalog := linter.Catalog()
+	catalog.AddCRDs(unit.CRDs(slices.Concat(in.previous, in.existing))...)
+	renderer, err := render.New(config.Render, catalog)
+	if err != nil {
+		return nil, err
+	}
+	heap.Allow(in.size(), renderNeed)
+	unrendered := unit.Together(in.units...).Documents
+	rendering, err := stage.Open(renderer)(unrendered)
+	if err != nil {
+		return nil, err
+	}
+	if in.overlays != nil {
+		return in.overlays.finish(config, linter, rendering)
+	}
+	judgement, err := stage.Open(linter).Judge(in.job([]*unit.Cluster{{Units: in.units, Documents: rendering.Documents}}))
+	if err != nil {
+		return nil, err
+	}
+	pieces, findings := rendering.Finish()
+	validator := isValidator(config, unrendered)
+	settled := in.settle(linter, judgement, config.located(findings, validator))
+	if err := missingFrom(in.units); err != nil && !settled.Failed {
+		return nil, err
+	}
+	return &Rendered{Report: reportOf(settled), sources: in.sources(), pieces: pieces, validator: validator}, nil
+}
+
+// missingFrom refuses an output that lacks a whole unit, even if the rule that says why is turned off.
+func missingFrom(units []*unit.Unit) error {
+	for _, u := range units {
+		if u.Missing == unit.TheBuild {
+			cause := u.Gaps()[0]
+			return fmt.Errorf("%s: %s", cause.Site().File, cause.Message())
 		}
 	}
-	return report, changes, err
+	return nil
 }
 
-// isIncomplete reports whether the findings tell of objects that never reached the linter.
-func isIncomplete(findings []finding.Finding) bool {
-	unread := []string{finding.Syntax.Name, finding.Limit.Name, finding.NotAnObject.Name, finding.KustomizeBuild.Name}
-	return slices.ContainsFunc(findings, func(f finding.Finding) bool {
-		return slices.Contains(unread, f.Rule) || f.Rule == finding.Unchecked.Name && f.Resource == nil
-	})
-}
-
-func newLinter(settings lint.Config, input *source.Input) (*lint.Linter, error) {
-	names := slices.Concat(settings.Existing, settings.Previous)
-	for _, read := range input.Sources {
-		names = append(names, read.Name)
-	}
-	if first := slices.Index(names, manifest.Stdin); first >= 0 && slices.Contains(names[first+1:], manifest.Stdin) {
-		return nil, errors.New("stdin can be only one of the input, previous and existing; name a file for the others")
-	}
+// newLinter leaves out the paths that the load stage has read already.
+func newLinter(settings lint.Config) (*lint.Linter, error) {
+	settings.Existing, settings.Previous = nil, nil
 	return lint.New(settings)
 }
 
-// Render renders a batch of the input's documents, and lints the result.
-func Render(config *Config, input *source.Input, batch *manifest.Batch) (*lint.Report, []manifest.Piece, error) {
-	settings := config.Lint
-	if config.Render.Namespace != "" {
-		settings.DefaultNamespace = config.Render.Namespace
-	}
-	linter, err := newLinter(settings, input)
-	if err != nil {
-		return nil, nil, err
-	}
-	renderer, err := render.New(config.Render, linter.Catalog())
-	if err != nil {
-		return nil, nil, err
-	}
-	rendered, finish, err := renderer.Start(batch)
-	if err != nil {
-		return nil, nil, err
-	}
-	var pieces []manifest.Piece
-	var lost []finding.Finding
-	job := input.Job(rendered)
-	job.Unrendered = []*manifest.Batch{batch}
-	job.Findings = func() (findings []finding.Finding) {
-		pieces, findings = finish()
-		for i := range findings {
-			config.locate(&findings[i])
+func (in *input) job(clusters []*unit.Cluster) stage.Job {
+	job := stage.Job{Clusters: clusters, Existing: in.existing, Previous: in.previous}
+	if in.progress != nil {
+		total := 0
+		for _, cluster := range clusters {
+			total += len(cluster.Documents.Documents)
 		}
-		if !reflect.ValueOf(config.Render).IsZero() && IsValidator(config, batch) {
-			findings = append(findings, finding.WithHelp(
-				finding.New(finding.UnmatchedSetting, "a validator cannot change objects, so the render settings have no effect"),
-				"list them under transformers, in a configuration without kustomizeValidator"))
-		}
-		findings = slices.Concat(input.Findings, findings)
-		for i := range findings {
-			// An output that lacks a whole kustomization is not what was asked for.
-			if f := &findings[i]; f.Rule == finding.Unchecked.Name {
-				f.Rule = finding.KustomizeBuild.Name
-				f.Help = strings.NewReplacer("to check it", "to render it", "slipway lint", "slipway render").Replace(f.Help)
-			}
-			if f := findings[i]; f.Rule == finding.KustomizeBuild.Name {
-				lost = append(lost, f)
-			}
-		}
-		return findings
+		job.Done = in.progress(total)
 	}
-	report, _, err := linter.Run(job)
-	if err == nil && !report.Failed && len(lost) > 0 {
-		err = fmt.Errorf("%s: %s", lost[0].File, lost[0].Message)
-	}
-	return report, pieces, err
+	return job
 }
 
-// locate points a finding about a setting at the configuration file, if that is where the setting is.
-func (c *Config) locate(f *finding.Finding) {
-	if f.File != "" || f.Field == "" {
-		return
+func (in *input) settle(linter *lint.Linter, judgement stage.Judgement, others []finding.Finding) settle.Result {
+	return settle.Settle(in.toSettle(linter, judgement, others))
+}
+
+func (in *input) toSettle(linter *lint.Linter, judgement stage.Judgement, others []finding.Finding) settle.Input {
+	return settle.Input{
+		Units: in.units, Judgement: judgement, Others: slices.Concat(in.findings, others), Policy: stage.Open(linter).Policy(),
+		Commented: in.commented, Baseline: in.baseline, Excludes: in.listed.Excludes, PassedOver: in.listed.PassedOver(),
 	}
-	if c.origin != nil {
-		if at, rest := manifest.Follow(c.origin.Node, f.Field); rest == "" {
-			if c.origin.Tree.Document.Source.Name != manifest.Stdin {
-				c.origin.Place(f, c.origin.Steps(at))
-				finding.ContextOf(f).Snippet = "" // a patch may be for a Secret
-			}
-			return
-		}
+}
+
+func reportOf(settled settle.Result) *lint.Report {
+	return &lint.Report{Findings: settled.Findings, Summary: lint.Summary(settled.Summary), Failed: settled.Failed}
+}
+
+func (in *input) sources() (sources []*yamltext.Source) {
+	for _, u := range in.units {
+		sources = append(sources, u.Sources...)
 	}
-	f.Field = ""
+	slices.SortStableFunc(sources, func(a, b *yamltext.Source) int { return a.Order - b.Order })
+	return sources
+}
+
+func (in *input) size() (bytes int) {
+	for _, source := range in.sources() {
+		bytes += len(source.Text)
+	}
+	return bytes
 }

@@ -3,7 +3,6 @@ package fn
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,8 +12,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/slipway-krm/slipway/internal/manifest"
-	"github.com/slipway-krm/slipway/internal/source"
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 	"github.com/slipway-krm/slipway/lint"
 	"github.com/slipway-krm/slipway/render"
 )
@@ -89,12 +90,15 @@ spec: {containers: [{name: a, image: shop}]}
 `, `apiVersion: cluster.x-k8s.io/v1beta2
 kind: ClusterClass
 metadata: {name: a}
-spec: {variables: [{name: b, schema: {openAPIV3Schema: {type: string}}}]}
+spec:
+  controlPlane: {templateRef: {apiVersion: example.com/v1, kind: PlaneTemplate, name: a}}
+  infrastructure: {templateRef: {apiVersion: example.com/v1, kind: RackTemplate, name: a}}
+  variables: [{name: b, required: false, schema: {openAPIV3Schema: {type: string}}}]
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata: {name: a}
-spec: {topology: {classRef: {name: a}, variables: [{name: b, value: c}]}}
+spec: {topology: {classRef: {name: a}, version: v1.34.0, variables: [{name: b, value: c}]}}
 ---
 apiVersion: cluster.karmada.io/v1alpha1
 kind: Cluster
@@ -123,15 +127,11 @@ func pipe(t *testing.T, text []byte) (*lint.Report, []byte) {
 		Render: render.Config{Namespace: "live", Images: []render.Image{{Name: "shop", NewTag: "2"}}, ImagePullPolicy: "Always", Clean: true, Order: "install"},
 		Lint:   lint.Config{Rules: map[string]lint.Severity{"practice/*": lint.Warning}},
 	}
-	input, err := source.Load(nil, source.Options{Stdin: bytes.NewReader(text)})
+	rendered, err := Render(config, Request{Stdin: bytes.NewReader(text)})
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, pieces, err := Render(config, input, manifest.NewBatch(input.Sources...))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return report, manifest.Join(pieces)
+	return rendered.Report, yamltext.Join(rendered.pieces)
 }
 
 func TestFuzzSeedsAreSound(t *testing.T) {
@@ -153,7 +153,7 @@ func FuzzPipeline(f *testing.F) {
 func holdsPromises(t *testing.T, text []byte) {
 	report, rendered := pipe(t, text)
 	for _, fault := range report.Findings {
-		if fault.Message == "" || fault.File == manifest.Stdin && fault.Line < 1 {
+		if fault.Message == "" || fault.File == files.Stdin && fault.Line < 1 {
 			t.Errorf("%q: a finding lacks its place or cause: %+v", text, fault)
 		}
 	}
@@ -170,14 +170,14 @@ func holdsPromises(t *testing.T, text []byte) {
 func TestNoShapeBreaksThePipeline(t *testing.T) {
 	for _, seed := range soundSeeds {
 		previous := filepath.Join(t.TempDir(), "previous.yaml")
-		list := manifest.NewList()
-		for _, object := range manifest.NewBatch(&manifest.Source{Text: []byte(seed)}).Objects() {
+		list := yamlnode.NewList()
+		for _, object := range manifest.NewBatch(&yamltext.Source{Text: []byte(seed)}).Objects() {
 			list.Content = append(list.Content, object.Node)
 		}
 		asText := func() []byte {
-			return fmt.Appendf(nil, `{"apiVersion": "v1", "kind": "List", "items": %s}`, manifest.AppendJSON(nil, list))
+			return fmt.Appendf(nil, `{"apiVersion": "v1", "kind": "List", "items": %s}`, yamlnode.AppendJSON(nil, list))
 		}
-		manifest.Walk(list, func(_ string, n *yaml.Node) bool {
+		yamlnode.Walk(list, func(_ string, n *yaml.Node) bool {
 			sound := *n
 			for _, shape := range wrongShapes {
 				*n = *shape
@@ -193,17 +193,16 @@ func TestNoShapeBreaksThePipeline(t *testing.T) {
 }
 
 var wrongShapes = []*yaml.Node{
-	manifest.FromValue(nil), manifest.NewString(""), manifest.NewInt(-1), manifest.NewMapping(), manifest.NewList(manifest.FromValue(nil)),
+	yamlnode.FromValue(nil), yamlnode.NewString(""), yamlnode.NewInt(-1), yamlnode.NewMapping(), yamlnode.NewList(yamlnode.FromValue(nil)),
 }
 
 func planBetween(t *testing.T, path string, before, after []byte) {
 	t.Helper()
-	input, err := source.Load(nil, source.Options{Stdin: bytes.NewReader(after)})
-	if err = errors.Join(err, os.WriteFile(path, before, 0o666)); err != nil {
+	if err := os.WriteFile(path, before, 0o666); err != nil {
 		t.Fatal(err)
 	}
-	report, changes, err := Lint(&Config{Lint: lint.Config{Previous: []string{path}}}, input, true)
-	if err != nil && !strings.HasPrefix(err.Error(), "previous: ") || err == nil && len(changes) < report.Summary.Objects {
+	report, changes, err := Diff(&Config{Lint: lint.Config{Previous: []string{path}}}, Request{Stdin: bytes.NewReader(after)})
+	if err != nil || len(changes) < report.Summary.Objects && report.Summary.Unchecked == 0 {
 		t.Errorf("from %s to %s: %v, %+v", before, after, err, changes)
 	}
 }

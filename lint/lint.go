@@ -9,25 +9,36 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"strings"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/manifest"
-	"github.com/slipway-krm/slipway/internal/source"
-	"github.com/slipway-krm/slipway/internal/suggest"
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/stage"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/engine"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
 type (
 	// Finding is one fault or one piece of advice.
-	Finding = finding.Finding
+	Finding = finding.Settled
+	// Fix is the safe cure of a Finding.
+	Fix = finding.SettledFix
+	// Edit is a part of a Fix.
+	Edit = finding.Edit
 	// Resource names the object of a Finding.
 	Resource = finding.Resource
 	// Severity says how much a Finding matters.
 	Severity = finding.Severity
+	// Change is what applying the input does to one object.
+	Change = finding.Change
+	// FieldChange is the part of a Change that concerns one field.
+	FieldChange = finding.FieldChange
 )
 
 // The severities. Off only turns a rule off.
@@ -52,6 +63,16 @@ type Config struct {
 	Existing []string `json:"existing,omitempty"`
 	Previous []string `json:"previous,omitempty"`
 
+	// ApplyMode is "client" or "server". If it is empty, what only one of them refuses is a warning.
+	ApplyMode string `json:"applyMode,omitempty"`
+	// Repositories are URLs by which Flux and Argo CD objects name this checkout, besides its git remotes.
+	Repositories []string `json:"repositories,omitempty"`
+	// Cache is the folder where slipway pull keeps charts and bases. The default is slipway in the user's cache folder.
+	Cache string `json:"cache,omitempty"`
+
+	// NoCatalog leaves the embedded schemas of popular custom resources unused.
+	NoCatalog bool `json:"noCatalog,omitempty"`
+
 	// PodSecurity is the level where a namespace names none.
 	PodSecurity string `json:"podSecurity,omitempty"`
 	// Placeholders leaves values that hold ${VAR} unjudged.
@@ -62,6 +83,10 @@ type Config struct {
 
 	// Rules sets severities by name, in which * stands for anything.
 	Rules map[string]Severity `json:"rules,omitempty"`
+	// Overrides set severities by a finding's file. A later one wins over an earlier.
+	Overrides []Override `json:"overrides,omitempty"`
+	// FailOnEmpty fails a run that has no object to check.
+	FailOnEmpty bool `json:"failOnEmpty,omitempty"`
 	// FailOn is "error", "unchecked" or "warning". Each includes those before it.
 	FailOn string `json:"failOn,omitempty"`
 }
@@ -86,98 +111,77 @@ type Summary struct {
 	Skipped        int `json:"skipped,omitempty"`
 	PassedOver     int `json:"passedOver,omitempty"`
 	UnjudgedValues int `json:"unjudgedValues,omitempty"`
+	// StructureOnly counts the objects that were checked against the catalog, which has no CEL rules.
+	StructureOnly int `json:"structureOnly,omitempty"`
+	// Old counts the findings that were left out because the base has them too.
+	Old int `json:"old,omitempty"`
+	// Fixable counts the findings that have a Fix, and Fixed those that are gone because theirs was made.
+	Fixable int `json:"fixable,omitempty"`
+	Fixed   int `json:"fixed,omitempty"`
 }
 
 // Linter applies one Config. It may be used from several goroutines, but the
 // server's feature gates are process-wide, so runs take turns.
 type Linter struct {
-	config             Config
-	severities         map[string]Severity
-	catalog            *openapi.Catalog
-	existing, previous *manifest.Batch
+	door
+	engine             *engine.Engine
+	existing, previous []*unit.Unit
 }
+
+type door = stage.Door[stage.Linter]
 
 // New checks the configuration, and reads the files that it names.
 func New(config Config) (*Linter, error) {
-	l := &Linter{config: config}
-	var errs [4]error
-	l.severities, errs[0] = severities(config.Rules)
-	l.catalog, errs[1] = openapi.NewCatalog(config.KubernetesVersion)
-	errs[2] = suggest.OneOf("podSecurity", config.PodSecurity, "privileged", "baseline", "restricted")
-	errs[3] = suggest.OneOf("failOn", config.FailOn, "error", "unchecked", "warning")
-	if err := errors.Join(errs[:]...); err != nil {
+	chosen, err := severities(config.Rules)
+	catalog, catalogErr := openapi.NewCatalog(config.KubernetesVersion)
+	overrides, overridesErr := compileOverrides(config.Overrides)
+	if err := errors.Join(err, overridesErr, catalogErr, config.validate()); err != nil {
 		return nil, err
 	}
-	if name := config.DefaultNamespace; name != "" && len(validation.IsDNS1123Label(name)) > 0 {
-		return nil, fmt.Errorf("defaultNamespace %q is not a namespace's name", name)
+	if !config.NoCatalog {
+		catalog.UseProjects()
 	}
 	for _, family := range families {
 		if family.CRDs != "" {
-			l.catalog.AddFrom(manifest.NewBatch(&manifest.Source{Text: []byte(family.CRDs)}))
+			catalog.AddCRDs(manifest.NewBatch(&yamltext.Source{Text: []byte(family.CRDs)}).CRDs()...)
 		}
 	}
 	for _, path := range config.Schemas {
-		if err := l.catalog.Load(path); err != nil {
-			return nil, fmt.Errorf("schemas: %w", source.Plainly(err))
+		if err := catalog.Load(path); err != nil {
+			return nil, fmt.Errorf("schemas: %w", err)
 		}
 	}
-	var err error
-	if l.previous, err = consult(config.Previous); err != nil {
-		return nil, fmt.Errorf("previous: %w", err)
+	l := &Linter{engine: &engine.Engine{
+		Families: withIgnoreCheck(), Catalog: catalog, Skip: config.Skip,
+		Settings: check.Settings{ApplyMode: unit.ApplyMode(config.ApplyMode), DefaultNamespace: config.DefaultNamespace, PodSecurity: config.PodSecurity, Placeholders: config.Placeholders},
+		Settling: stage.Policy{
+			Severities: chosen, Overrides: overrides, CheckRule: checkRule,
+			FailOn: cmp.Or(config.FailOn, "error"), FailOnEmpty: config.FailOnEmpty, Unlinted: config.Disabled,
+		},
+	}}
+	l.door = stage.NewDoor[stage.Linter](l.engine)
+	if err := l.loadContext(config); err != nil {
+		return nil, err
 	}
-	if l.existing, err = consult(config.Existing); err != nil {
-		return nil, fmt.Errorf("existing: %w", err)
-	}
-	l.catalog.AddFrom(l.previous)
-	l.catalog.AddFrom(l.existing)
 	return l, nil
 }
 
-// consult reads objects that are not linted. They must be readable, or the verdicts that rest on them would be wrong.
-func consult(paths []string) (*manifest.Batch, error) {
-	if len(paths) == 0 {
-		return manifest.NewBatch(), nil
+func (c *Config) validate() error {
+	var badNamespace error
+	if name := c.DefaultNamespace; name != "" && len(validation.IsDNS1123Label(name)) > 0 {
+		badNamespace = fmt.Errorf("defaultNamespace %q is not a namespace's name", name)
 	}
-	input, err := source.Load(paths, source.Options{Build: true, Stdin: os.Stdin})
-	if err != nil {
-		return nil, err
-	}
-	batch := manifest.NewBatch(input.Sources...)
-	batch.Objects()
-	faults := input.Findings
-	for i := range batch.Documents {
-		faults = append(faults, batch.Tree(i).Findings...)
-	}
-	for _, f := range faults {
-		if f.Rule != finding.DuplicateKey.Name {
-			return nil, fmt.Errorf("%s:%d: %s", f.File, max(1, f.Line), strings.TrimSuffix(f.Message+"; "+f.Help, "; "))
-		}
-	}
-	return batch, nil
+	return errors.Join(
+		suggest.OneOf("applyMode", c.ApplyMode, string(unit.ClientSide), string(unit.ServerSide)),
+		suggest.OneOf("podSecurity", c.PodSecurity, "privileged", "baseline", "restricted"),
+		suggest.OneOf("failOn", c.FailOn, "error", "unchecked", "warning"),
+		badNamespace,
+	)
 }
 
-// Catalog has the built-in kinds and those of Config.Schemas, for a renderer to share.
-func (l *Linter) Catalog() *openapi.Catalog { return l.catalog.Clone() }
-
-// Lint judges YAML or JSON text. Findings give name as their file.
-func (l *Linter) Lint(name string, text []byte) (*Report, error) {
-	if len(text) > manifest.MaxInput {
-		return nil, source.ErrTooLarge
-	}
-	read, err := manifest.NewSource(cmp.Or(name, manifest.Stdin), text)
-	if err != nil {
-		return nil, err
-	}
-	report, _, err := l.Run(source.Job{Scopes: []*manifest.Batch{manifest.NewBatch(read)}})
-	return report, err
-}
-
-// Run is Lint with all that the pipeline needs. It gives a plan if the job asks
-// for one. It serves the pipeline; its types are internal.
-func (l *Linter) Run(job source.Job) (*Report, []finding.Change, error) {
-	r, err := l.newRun(job)
-	if err != nil {
-		return nil, nil, err
-	}
-	return r.execute()
+// Catalog has the built-in kinds and those that the configuration's files define, for a renderer to share.
+func (l *Linter) Catalog() *openapi.Catalog {
+	catalog := l.engine.Catalog.Clone()
+	catalog.AddCRDs(unit.CRDs(slices.Concat(l.previous, l.existing))...)
+	return catalog
 }

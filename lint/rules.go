@@ -8,19 +8,21 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/manifest"
-	"github.com/slipway-krm/slipway/internal/suggest"
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/lint/internal/admission"
+	"github.com/slipway-krm/slipway/lint/internal/applying"
 	"github.com/slipway-krm/slipway/lint/internal/capi"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/crossref"
+	"github.com/slipway-krm/slipway/lint/internal/deploy"
 	"github.com/slipway-krm/slipway/lint/internal/karmada"
+	"github.com/slipway-krm/slipway/lint/internal/pod"
 	"github.com/slipway-krm/slipway/lint/internal/practice"
-	"github.com/slipway-krm/slipway/lint/internal/ref"
-	"github.com/slipway-krm/slipway/lint/internal/schema"
-	"github.com/slipway-krm/slipway/lint/internal/server"
+	"github.com/slipway-krm/slipway/lint/internal/shape"
+	"github.com/slipway-krm/slipway/lint/internal/verdict"
 )
 
 //go:generate go test . -run TestRulePage -update
@@ -29,24 +31,30 @@ import (
 // comes before the server, so that of two errors on one field its own is kept.
 var families = []check.Family{
 	{Rules: []*finding.Rule{finding.Syntax, finding.DuplicateKey, finding.Limit, finding.NotAnObject, finding.Unchecked}},
-	schema.Family,
+	{Rules: []*finding.Rule{finding.UnknownRule}},
+	shape.Family,
 	capi.Family,
 	karmada.Family,
-	server.Family,
+	verdict.Family,
+	applying.Family,
+	admission.Defaults,
 	admission.PodSecurity,
 	admission.Policies,
-	ref.Family,
+	admission.Quotas,
+	pod.Family,
+	crossref.Family,
+	deploy.Family,
 	practice.Family,
 	{Rules: []*finding.Rule{
-		unknownRule, finding.UnmatchedSetting, finding.UnmatchedPatch, finding.RenderFailed, finding.Collision,
-		finding.UnknownScope, finding.ReferenceStays, finding.KustomizeBuild,
+		finding.UnmatchedSetting, finding.UnmatchedPatch, finding.RenderFailed, finding.Collision,
+		finding.UnknownScope, finding.ReferenceStays, finding.ImageStays, finding.Sealed, finding.LeftOut,
+		finding.KustomizeBuild, finding.HelmRender, finding.HelmValues, finding.HelmUnknownValue,
 	}},
 }
 
-var unknownRule = &finding.Rule{
-	Name: "schema/unknown-rule", Severity: finding.Error,
-	Reason: "The " + manifest.IgnoreAnnotation + " annotation names a rule that does not exist.",
-	Remedy: "Correct the name; slipway rules lists them.",
+// withIgnoreCheck puts the check of the ignore annotation first. It needs the finished table, and so cannot be in it.
+func withIgnoreCheck() []check.Family {
+	return slices.Concat([]check.Family{{Start: check.Each(checkIgnoreAnnotation)}}, families)
 }
 
 // Rule is an entry of the rule table.
@@ -63,18 +71,12 @@ func Rules() (rules []Rule) {
 	return rules
 }
 
-// covers reports whether a name, in which * stands for anything, names the rule.
-func covers(pattern, rule string) bool {
-	matches, _ := path.Match(strings.ReplaceAll(pattern, "/", " "), strings.ReplaceAll(rule, "/", " "))
-	return matches
-}
-
 // FindRules lists the rules that a name such as ref/missing-key or ref/* stands for. None is an error.
 func FindRules(pattern string) ([]Rule, error) {
 	var names []string
 	found := slices.DeleteFunc(Rules(), func(rule Rule) bool {
 		names = append(names, rule.Name)
-		return !covers(pattern, rule.Name)
+		return !finding.Covers(pattern, rule.Name)
 	})
 	if len(found) > 0 {
 		return found, nil
@@ -88,12 +90,22 @@ func FindRules(pattern string) ([]Rule, error) {
 	return nil, fmt.Errorf("unknown rule %q%s", pattern, hint)
 }
 
-// severities applies the settings to the rule table. The longer of two patterns wins, and a full name over both.
+func checkRule(pattern string) error {
+	_, err := FindRules(pattern)
+	return err
+}
+
+// severities applies the settings to the rule table.
 func severities(settings map[string]Severity) (map[string]Severity, error) {
 	chosen := map[string]Severity{}
 	for _, rule := range Rules() {
 		chosen[rule.Name] = rule.Severity
 	}
+	return chosen, setSeverities(chosen, settings)
+}
+
+// setSeverities sets each rule that a pattern names. The longer of two patterns wins, and a full name over both.
+func setSeverities(chosen, settings map[string]Severity) error {
 	precision := func(pattern string) int {
 		if strings.Contains(pattern, "*") {
 			return len(pattern)
@@ -110,26 +122,14 @@ func severities(settings map[string]Severity) (map[string]Severity, error) {
 			chosen[rule.Name] = settings[pattern]
 		}
 	}
-	return chosen, errors.Join(errs...)
-}
-
-func ignoredRules(annotation string) []string {
-	return strings.FieldsFunc(annotation, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	return errors.Join(errs...)
 }
 
 func checkIgnoreAnnotation(s *check.Subject) {
-	for _, pattern := range ignoredRules(s.Annotation(manifest.IgnoreAnnotation)) {
-		if _, err := FindRules(pattern); err != nil && !s.IsOpaque(pattern) {
+	for _, pattern := range finding.Patterns(s.Annotation(manifest.IgnoreAnnotation)) {
+		if err := checkRule(pattern); err != nil && !s.IsOpaque(pattern) {
 			message, help, _ := strings.Cut(err.Error(), "; ")
-			s.Report(unknownRule, s.Get("metadata", "annotations", manifest.IgnoreAnnotation), "%s", message).Help = help
+			s.Add(s.Finding(finding.UnknownRule, s.Get("metadata", "annotations", manifest.IgnoreAnnotation), "%s", message).WithHelp(help))
 		}
 	}
-}
-
-// severityOf is what the settings and the object's annotation make of a finding.
-func (l *Linter) severityOf(f *Finding) Severity {
-	if slices.ContainsFunc(ignoredRules(finding.ContextOf(f).Ignore), func(pattern string) bool { return covers(pattern, f.Rule) }) {
-		return Off
-	}
-	return l.severities[f.Rule]
 }

@@ -5,7 +5,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/slipway-krm/slipway/internal/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/host"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
@@ -33,7 +36,7 @@ var classes = map[string]int{
 	"PriorityClass": configuration, "RuntimeClass": configuration, "StorageClass": configuration, "IngressClass": configuration,
 	"PersistentVolume": configuration, "PersistentVolumeClaim": configuration,
 
-	// These make the server call, or refuse, what may not be there yet.
+	// These come last, since they make the server call services, or demand objects, that may not be there yet.
 	"MutatingWebhookConfiguration": webhooks, "ValidatingWebhookConfiguration": webhooks, "APIService": webhooks,
 	"MutatingAdmissionPolicy": webhooks, "MutatingAdmissionPolicyBinding": webhooks,
 	"ValidatingAdmissionPolicy": webhooks, "ValidatingAdmissionPolicyBinding": webhooks,
@@ -52,14 +55,14 @@ func (r *run) rank(object *manifest.Object) int {
 
 // part is the text of a document, or of those items of a List that share a rank.
 type part struct {
-	manifest.Piece
+	yamltext.Piece
 	rank int
 }
 
 // noRank is for a document without objects, which stays with the one before it.
 const noRank = -1
 
-func (r *run) write(tree, input *manifest.Tree) ([]part, error) {
+func (r *run) write(tree, input *manifest.Parsed) ([]part, error) {
 	if tree.Root == nil && input.Root != nil {
 		return nil, nil
 	}
@@ -73,7 +76,7 @@ func (r *run) write(tree, input *manifest.Tree) ([]part, error) {
 		slices.Sort(ranks)
 		ranks = slices.Compact(ranks)
 	}
-	if len(ranks) == 1 || len(r.results) == 1 || tree.IsResourceList() {
+	if len(ranks) == 1 || len(r.results) == 1 || host.IsResourceList(tree.Root) {
 		piece, err := tree.Piece()
 		return []part{{piece, ranks[0]}}, err
 	}
@@ -91,8 +94,8 @@ func (r *run) write(tree, input *manifest.Tree) ([]part, error) {
 	return parts, nil
 }
 
-func (r *run) inOrder() []manifest.Piece {
-	var byRank [webhooks + 1][]manifest.Piece
+func (r *run) inOrder() []yamltext.Piece {
+	var byRank [webhooks + 1][]yamltext.Piece
 	rank := 0
 	for _, result := range r.results {
 		for _, part := range result.parts {
@@ -111,9 +114,9 @@ func clean(object *manifest.Object, kind *openapi.Kind) {
 		return
 	}
 	// Older servers write an empty timestamp into each template.
-	manifest.Walk(object.Get("spec"), func(_ string, n *yaml.Node) bool {
-		if metadata := manifest.Get(n, "metadata"); manifest.Delete(metadata, "creationTimestamp") && len(metadata.Content) == 0 {
-			manifest.Delete(n, "metadata")
+	yamlnode.Walk(object.Get("spec"), func(_ string, n *yaml.Node) bool {
+		if metadata := yamlnode.Get(n, "metadata"); yamlnode.Delete(metadata, "creationTimestamp") && len(metadata.Content) == 0 {
+			yamlnode.Delete(n, "metadata")
 		}
 		return true
 	})

@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/slipway-krm/slipway/internal/image"
-	"github.com/slipway-krm/slipway/internal/suggest"
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/kube/image"
 )
 
 // Config is the render section of a Slipway configuration. The zero value changes nothing.
@@ -24,7 +23,7 @@ type Config struct {
 
 	Images     []Image    `json:"images,omitempty"`
 	Registries []Registry `json:"registries,omitempty"`
-	// ImageFields are images outside pod templates.
+	// ImageFields are images in fields that Slipway does not know.
 	ImageFields     []types.FieldSpec `json:"imageFields,omitempty"`
 	ImagePullPolicy string            `json:"imagePullPolicy,omitempty"`
 
@@ -51,7 +50,7 @@ type Image struct {
 	PullPolicy string `json:"pullPolicy,omitempty"`
 }
 
-// Registry moves the images under one prefix to another.
+// Registry moves the images under one prefix to another. With From "*", it moves all others to To/HOST/PATH.
 type Registry struct {
 	From string `json:"from"`
 	To   string `json:"to"`
@@ -92,10 +91,8 @@ func (c *Config) validate() error {
 		}
 	}
 	for i, registry := range c.Registries {
-		if slices.ContainsFunc([]string{registry.From, registry.To}, func(prefix string) bool {
-			return prefix == "" || !isPlaceholder(prefix) && image.Check(strings.TrimSuffix(prefix, "/")+"/image") != nil
-		}) {
-			errs = append(errs, fmt.Errorf("registries[%d]: from and to must each be a host or a host and a path, such as docker.io", i))
+		if registry.From != everyRegistry && !isPrefix(registry.From) || !isPrefix(registry.To) {
+			errs = append(errs, fmt.Errorf("registries[%d]: from and to must each be a host or a host and a path, such as docker.io; from may also be *", i))
 		}
 	}
 	for i, field := range c.ImageFields {
@@ -113,6 +110,10 @@ func checkNamespace(setting, name string) error {
 		return nil
 	}
 	return fmt.Errorf("%s %q is not a namespace's name: use up to 63 lower-case letters, digits and dashes", setting, name)
+}
+
+func isPrefix(text string) bool {
+	return text != "" && (isPlaceholder(text) || image.Check(strings.TrimSuffix(text, "/")+"/image") == nil)
 }
 
 func isPlaceholder(text string) bool { return strings.Contains(text, "${") }

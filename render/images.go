@@ -2,47 +2,37 @@ package render
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"path"
-	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	"sigs.k8s.io/kustomize/kyaml/utils"
 
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/image"
-	"github.com/slipway-krm/slipway/internal/manifest"
-	"github.com/slipway-krm/slipway/internal/pods"
-	"github.com/slipway-krm/slipway/internal/suggest"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/image"
+	"github.com/slipway-krm/slipway/internal/kube/imagetable"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/pods"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
 // imager applies the image rules, the registries and the pull policy.
 type imager struct {
-	rules      []*imageRule
-	mirrors    []mirror
+	catalog    *openapi.Catalog
+	rules      *imageRules
+	mirrors    mirrors
 	fields     []imageField
 	pullPolicy string
+	// spared says which images are for someone else to change. It may be nil.
+	spared func(*manifest.Object, imagetable.Field) bool
 	// fullNames has each name that was seen, as typed and in full.
 	fullNames sync.Map
 }
-
-type imageRule struct {
-	Image
-	target *target
-	// from is the full name that the rule matches, and result what becomes of that, spelt in full.
-	from    string
-	result  image.Reference
-	matched atomic.Bool
-}
-
-// mirror is a Registry with its prefixes spelt in full, and the new one also as typed.
-type mirror struct{ from, to, typed string }
 
 type imageField struct {
 	target *target
@@ -50,24 +40,14 @@ type imageField struct {
 }
 
 func newImager(config *Config, catalog *openapi.Catalog) (_ *imager, err error) {
-	m := &imager{pullPolicy: config.ImagePullPolicy}
-	for _, registry := range config.Registries {
-		m.mirrors = append(m.mirrors, mirror{fullPrefix(registry.From), fullPrefix(registry.To), strings.TrimSuffix(registry.To, "/")})
+	m := &imager{catalog: catalog, pullPolicy: config.ImagePullPolicy, mirrors: newMirrors(config.Registries)}
+	if m.rules, err = newImageRules(config, catalog); err != nil {
+		return nil, err
 	}
-	for i, given := range config.Images {
-		rule := &imageRule{Image: given, from: image.Normalize(given.Name)}
-		if given.Target != nil {
-			if rule.target, err = newTarget(*given.Target, config, catalog); err != nil {
-				return nil, fmt.Errorf("images[%d]: %w", i, err)
-			}
-		}
-		m.rules = append(m.rules, rule)
-	}
-	for _, rule := range m.rules {
-		general := slices.DeleteFunc(slices.Clone(m.rules), func(r *imageRule) bool { return r != rule && (r.Container != "" || r.target != nil) })
-		rule.result, _ = m.settle(image.Reference{Name: rule.Name}, general, image.Normalize, func(int) {})
-		rule.result.Name = image.Normalize(rule.result.Name)
-	}
+	m.rules.indexResults(func(from image.Reference, rules ruleScope) image.Reference {
+		result, _ := m.settle(from, rules, image.Normalize, func(*imageRule) {})
+		return result
+	})
 	for i, given := range config.ImageFields {
 		field := imageField{path: utils.PathSplitter(strings.ReplaceAll(given.Path, "[]", ""), "/")}
 		if field.target, err = newTarget(types.Selector{ResId: resid.ResId{Gvk: given.Gvk}}, config, catalog); err != nil {
@@ -78,109 +58,94 @@ func newImager(config *Config, catalog *openapi.Catalog) (_ *imager, err error) 
 	return m, nil
 }
 
-// fullPrefix spells a registry or a repository prefix as normalised names do.
-func fullPrefix(prefix string) string {
-	return strings.TrimSuffix(image.Normalize(strings.TrimSuffix(prefix, "/")+"/a/b"), "/a/b")
+func (m *imager) find(object *manifest.Object, templates []pods.Template) []imagetable.Field {
+	var extra []*yaml.Node
+	for _, field := range m.fields {
+		if field.target.selects(object) {
+			extra = append(extra, imagetable.At(object.Node, field.path)...)
+		}
+	}
+	return imagetable.Find(object, templates, extra...)
 }
 
 func (m *imager) apply(object *manifest.Object, templates []pods.Template) (findings []finding.Finding) {
-	if len(m.rules) == 0 && len(m.mirrors) == 0 && m.pullPolicy == "" {
+	changesImages := len(m.rules.all) > 0 || !m.mirrors.isEmpty()
+	if !changesImages && m.pullPolicy == "" {
 		return nil
 	}
-	rules := slices.DeleteFunc(slices.Clone(m.rules), func(rule *imageRule) bool { return !rule.target.selects(object) })
-	done := map[*yaml.Node]bool{}
-	rewrite := func(n *yaml.Node, container string) (rewritten, pullPolicy string) {
-		done[n] = true
-		rewritten, pullPolicy, settled := m.rewrite(manifest.Text(n), container, rules)
-		if !settled {
-			findings = append(findings, object.Finding(finding.RenderFailed, n, "the image rules and registries rename this image in a circle"))
-		}
-		return rewritten, pullPolicy
-	}
-	for _, template := range templates {
-		for _, container := range template.Containers() {
-			rewritten, pullPolicy := rewrite(manifest.Get(container.Node, "image"), container.Name())
-			setImage(container, rewritten, pullPolicy)
+	fields := m.find(object, templates)
+	for _, field := range fields {
+		if err := m.edit(object, field); err != nil {
+			findings = append(findings, object.Finding(finding.RenderFailed, field.Site(), "%v", err))
 		}
 	}
-	other := func(n *yaml.Node) {
-		if text := manifest.Text(n); text != "" && !done[n] {
-			if rewritten, _ := rewrite(n, ""); rewritten != text {
-				manifest.SetText(n, rewritten)
-			}
-		}
-	}
-	for _, template := range templates {
-		manifest.Select(template.Spec, []string{"volumes", "*", "image", "reference"}, other)
-	}
-	for _, field := range m.fields {
-		if field.target.selects(object) {
-			eachAt(object.Node, field.path, other)
-		}
+	if changesImages {
+		findings = append(findings, m.whatStays(object, fields)...)
 	}
 	return findings
 }
 
-// eachAt follows a field spec's path, which passes through lists without saying so.
-func eachAt(n *yaml.Node, keys []string, visit func(*yaml.Node)) {
-	switch {
-	case manifest.IsList(n):
-		for _, item := range n.Content {
-			eachAt(item, keys, visit)
-		}
-	case len(keys) == 0:
-		visit(n)
-	case n != nil:
-		eachAt(manifest.Get(n, keys[0]), keys[1:], visit)
+func (m *imager) edit(object *manifest.Object, field imagetable.Field) error {
+	from := field.Image()
+	to, matches, settled := m.rewrite(from, m.rules.inScope(object, field.ContainerName))
+	if !settled {
+		markAsUsed(matches...)
+		return errors.New("the image rules and registries rename this image in a circle")
 	}
+	if m.spared == nil || !m.spared(object, field) {
+		markAsUsed(matches...)
+		if err := setImage(field, from, to); err != nil {
+			return err
+		}
+	}
+	setPullPolicy(field.Container, cmp.Or(pullPolicyOf(matches), m.pullPolicy))
+	return nil
 }
 
-func setImage(container pods.Container, text, pullPolicy string) {
-	if text != manifest.TextAt(container.Node, "image") {
-		manifest.SetAfter(container.Node, "name", "image", text)
+func setImage(field imagetable.Field, from, to image.Reference) error {
+	if to == from {
+		return nil
+	}
+	if err := field.Set(to); err != nil {
+		return fmt.Errorf("this image cannot become %s: %w", to, err)
+	}
+	return nil
+}
+
+func setPullPolicy(container pods.Container, pullPolicy string) {
+	if pullPolicy == "" || container.Node == nil {
+		return
 	}
 	// An operator fills in a container without an image, and may not take a policy at all.
 	_, allowed := container.Schema.Field("imagePullPolicy")
-	if pullPolicy != "" && allowed && (text != "" || container.Schema.Name() != "") {
-		manifest.SetAfter(container.Node, "image", "imagePullPolicy", pullPolicy)
+	if allowed && (yamlnode.TextAt(container.Node, "image") != "" || container.Schema.Name() != "") {
+		yamlnode.SetAfter(container.Node, "image", "imagePullPolicy", pullPolicy)
 	}
 }
 
-func (m *imager) rewrite(text, container string, rules []*imageRule) (rewritten, pullPolicy string, settled bool) {
-	rules = slices.DeleteFunc(slices.Clone(rules), func(rule *imageRule) bool { return rule.Container != "" && rule.Container != container })
-	original, applied := image.Split(text), make([]bool, len(rules))
-	reference, settled := m.settle(original, rules, m.fullName, func(i int) { applied[i] = true })
-	full := image.Reference{Name: m.fullName(reference.Name), Tag: reference.Tag, Digest: reference.Digest}
-	pullPolicy = m.pullPolicy
-	for i, rule := range rules {
-		// A rule still covers its own result, or a second rendering would lose its pull policy.
-		if applied[i] || full == rule.result || rule.result == (image.Reference{Name: full.Name}) {
-			rule.matched.Store(true)
-			pullPolicy = cmp.Or(rule.PullPolicy, pullPolicy)
-		}
+// rewrite gives what becomes of an image, and the rules that match it.
+func (m *imager) rewrite(from image.Reference, rules ruleScope) (to image.Reference, matches []*imageRule, settled bool) {
+	matched := func(rule *imageRule) { matches = append(matches, rule) }
+	to, settled = m.settle(from, rules, m.fullName, matched)
+	// A rule still covers its own result, or a second rendering would lose its pull policy.
+	rules.eachWithResult(image.Reference{Name: m.fullName(to.Name), Tag: to.Tag, Digest: to.Digest}, matched)
+	if to.Name == "" {
+		to = from
 	}
-	if reference == original || reference.Name == "" {
-		return text, pullPolicy, settled
-	}
-	return reference.String(), pullPolicy, settled
+	return to, matches, settled
 }
 
 // settle applies the rules in order and then the registries, until that changes
 // nothing: a second rendering must find nothing left to do.
-func (m *imager) settle(reference image.Reference, rules []*imageRule, fullName func(string) string, applied func(rule int)) (_ image.Reference, settled bool) {
-	for range len(rules) + len(m.mirrors) + 2 {
+func (m *imager) settle(reference image.Reference, rules ruleScope, fullName func(string) string, applied func(*imageRule)) (_ image.Reference, settled bool) {
+	for range len(m.rules.all) + len(m.mirrors.targets) + 2 {
 		before := reference
-		for i, rule := range rules {
-			if rule.Name != "" && fullName(reference.Name) != rule.from {
-				continue
-			}
-			applied(i)
-			reference.Name = cmp.Or(rule.NewName, reference.Name)
-			if rule.NewTag != "" || rule.Digest != "" {
-				reference.Tag, reference.Digest = rule.NewTag, rule.Digest
-			}
+		for rule := rules.next(nil, fullName(reference.Name)); rule != nil; rule = rules.next(rule, fullName(reference.Name)) {
+			applied(rule)
+			reference = rule.applyTo(reference)
 		}
-		if reference.Name = m.mirrored(reference.Name, fullName(reference.Name)); reference == before {
+		reference.Name = m.mirrors.move(reference.Name, fullName(reference.Name))
+		if reference == before {
 			return reference, true
 		}
 	}
@@ -193,57 +158,4 @@ func (m *imager) fullName(name string) string {
 		full, _ = m.fullNames.LoadOrStore(name, image.Normalize(name))
 	}
 	return full.(string)
-}
-
-// mirrored moves a name by the registry with the longest prefix. What is already in a mirror stays.
-func (m *imager) mirrored(name, full string) string {
-	under := func(prefix string) bool { return strings.HasPrefix(full+"/", prefix+"/") }
-	longest, moved := 0, name
-	for _, registry := range m.mirrors {
-		if under(registry.from) && len(registry.from) > longest {
-			longest, moved = len(registry.from), registry.typed+full[len(registry.from):]
-		}
-	}
-	if slices.ContainsFunc(m.mirrors, func(r mirror) bool { return under(r.to) && len(r.to) > longest }) {
-		return name
-	}
-	return moved
-}
-
-func (m *imager) unmatched() (findings []finding.Finding) {
-	var seen []string
-	for name := range m.fullNames.Range {
-		if name != "" {
-			seen = append(seen, name.(string))
-		}
-	}
-	slices.Sort(seen)
-	for i, rule := range m.rules {
-		if rule.matched.Load() {
-			continue
-		}
-		var help string
-		if j := slices.IndexFunc(seen, func(name string) bool { return image.Normalize(name) == rule.from }); j < 0 && rule.Name != "" {
-			help = suggest.DidYouMean(rule.Name, seen)
-			if j = slices.IndexFunc(seen, func(name string) bool { return path.Base(name) == path.Base(rule.Name) }); j >= 0 {
-				help = suggest.Question(seen[j])
-			}
-		}
-		findings = append(findings, unmatched(finding.UnmatchedSetting, "images", i, "the image rule for "+rule.subject()+" matches nothing", help))
-	}
-	return findings
-}
-
-func (r *imageRule) subject() string {
-	var parts []string
-	if r.Name != "" {
-		parts = append(parts, fmt.Sprintf("%q", r.Name))
-	}
-	if r.Container != "" {
-		parts = append(parts, fmt.Sprintf("container %q", r.Container))
-	}
-	if r.target != nil {
-		parts = append(parts, r.target.String())
-	}
-	return strings.Join(parts, " in ")
 }

@@ -69,7 +69,11 @@ func TestWhereImagesAre(t *testing.T) {
 		"example.com/v1 Widget":         "spec: {image: a, containers: [{name: operated}], pools: [{pod: " + template + "}]}\nstatus: {containers: [{name: a, image: a}]}",
 	} {
 		apiVersion, name, _ := strings.Cut(kind, " ")
-		cases = append(cases, testCase{name: kind, config: config, text: object(apiVersion, name, "name: a") + rest + "\n"})
+		c := testCase{name: kind, config: config, text: object(apiVersion, name, "name: a") + rest + "\n"}
+		if name == "Pod" || name == "Widget" {
+			c.says = "render/image-stays"
+		}
+		cases = append(cases, c)
 	}
 	check(t, append(cases,
 		testCase{
@@ -81,6 +85,7 @@ func TestWhereImagesAre(t *testing.T) {
 			name:   "image fields",
 			config: "{images: [{name: a, newName: b}], imageFields: [{kind: widgets, path: spec/image}, {path: '/spec/steps[]/from'}, {path: spec/all}, {path: 'spec/a\\/b'}]}",
 			text:   widget + "spec: {image: «a→b», steps: [{from: «a→b»}, {}], all: [«a→b», c], a/b: «a→b», other: a}\n" + object("example.com/v1", "Gadget", "name: a") + "spec: {image: a}\n",
+			says:   "10: render/image-stays",
 		},
 	))
 }

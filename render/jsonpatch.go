@@ -9,8 +9,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/slipway-krm/slipway/internal/manifest"
-	"github.com/slipway-krm/slipway/internal/suggest"
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // operation is one step of an RFC 6902 patch. The libraries for it go through
@@ -22,7 +23,7 @@ type operation struct {
 
 func readOperations(list *yaml.Node) (operations []operation, err error) {
 	for i, item := range list.Content {
-		o := operation{manifest.TextAt(item, "op"), manifest.TextAt(item, "path"), manifest.TextAt(item, "from"), manifest.Get(item, "value")}
+		o := operation{yamlnode.TextAt(item, "op"), yamlnode.TextAt(item, "path"), yamlnode.TextAt(item, "from"), yamlnode.Get(item, "value")}
 		takesFrom := o.op == "move" || o.op == "copy"
 		switch {
 		case o.op == "":
@@ -47,14 +48,31 @@ func readOperations(list *yaml.Node) (operations []operation, err error) {
 	return operations, nil
 }
 
+// maxCopied limits what all the patches of one object copy, since each copy can double it.
 const maxCopied = 4 << 20
 
-func applyOperations(root *yaml.Node, operations []operation) error {
+// copyCount is how many bytes of JSON have been copied within one object.
+type copyCount int
+
+var errCopyLimit = errors.New("what the operations copy in this object is over the limit of 4 MiB")
+
+func (c *copyCount) add(value *yaml.Node) error {
+	*c += copyCount(len(yamlnode.AppendJSON(nil, value)))
+	if *c > maxCopied {
+		return errCopyLimit
+	}
+	return nil
+}
+
+func applyOperations(root *yaml.Node, operations []operation, copied *copyCount) error {
+	var uncopied *yaml.Node
 	for _, o := range operations {
-		err := o.apply(root)
-		// Each copy can double the object.
-		if err == nil && o.op == "copy" && len(manifest.AppendJSON(nil, root)) > maxCopied {
-			err = errors.New("copying makes the object larger than 4 MiB, more than a server takes")
+		if o.op == "copy" && uncopied == nil {
+			uncopied = yamlnode.Copy(root)
+		}
+		err := o.apply(root, copied)
+		if errors.Is(err, errCopyLimit) {
+			*root = *uncopied // writing and judging the swollen object would take long
 		}
 		if err != nil {
 			return fmt.Errorf("%s %s: %w", o.op, o.path, err)
@@ -63,16 +81,29 @@ func applyOperations(root *yaml.Node, operations []operation) error {
 	return nil
 }
 
-func (o operation) apply(root *yaml.Node) error {
+func depthOf(n *yaml.Node) (depth int) {
+	for _, child := range n.Content {
+		depth = max(depth, depthOf(child)+1)
+	}
+	return depth
+}
+
+func (o operation) apply(root *yaml.Node, copied *copyCount) error {
 	value := o.value
 	if o.op == "move" || o.op == "copy" {
 		source, err := locate(root, o.from, true)
 		if err != nil {
 			return err
 		}
-		if value = source.get(); o.op == "move" {
+		value = source.get()
+		if o.op == "move" {
 			source.remove()
+		} else if err := copied.add(value); err != nil {
+			return err
 		}
+	}
+	if value != nil && strings.Count(o.path, "/")+depthOf(value) > yamltext.MaxDepth {
+		return fmt.Errorf("the nesting is over the limit of %d levels", yamltext.MaxDepth)
 	}
 	place, err := locate(root, o.path, o.op == "remove" || o.op == "replace" || o.op == "test")
 	switch {
@@ -81,10 +112,10 @@ func (o operation) apply(root *yaml.Node) error {
 	case o.op == "remove":
 		place.remove()
 	case o.op == "replace":
-		manifest.Assign(place.get(), manifest.Detach(value))
+		yamlnode.Assign(place.get(), yamlnode.Detach(value))
 	case o.op != "test":
-		return place.add(manifest.Detach(value))
-	case !manifest.Equal(place.get(), value):
+		return place.add(yamlnode.Detach(value))
+	case !yamlnode.Equal(place.get(), value):
 		return failAt(place.get(), "the object has another value")
 	}
 	return nil
@@ -126,24 +157,24 @@ func (l location) index() int {
 }
 
 func (l location) get() *yaml.Node {
-	if i := l.index(); manifest.IsList(l.parent) && i >= 0 && i < len(l.parent.Content) {
+	if i := l.index(); yamlnode.IsList(l.parent) && i >= 0 && i < len(l.parent.Content) {
 		return l.parent.Content[i]
 	}
-	return manifest.Get(l.parent, l.token)
+	return yamlnode.Get(l.parent, l.token)
 }
 
 func (l location) remove() {
-	if !manifest.Delete(l.parent, l.token) {
+	if !yamlnode.Delete(l.parent, l.token) {
 		l.parent.Content = slices.Delete(l.parent.Content, l.index(), l.index()+1)
 	}
 }
 
 func (l location) add(value *yaml.Node) error {
 	switch {
-	case manifest.IsMapping(l.parent):
-		manifest.Set(l.parent, l.token, value)
-	case !manifest.IsList(l.parent):
-		return failAt(l.parent, "its parent is %s", manifest.Describe(l.parent))
+	case yamlnode.IsMapping(l.parent):
+		yamlnode.Set(l.parent, l.token, value)
+	case !yamlnode.IsList(l.parent):
+		return failAt(l.parent, "its parent is %s", yamlnode.Describe(l.parent))
 	case l.index() < 0:
 		return failAt(l.parent, "%q is no place in a list of %d", l.token, len(l.parent.Content))
 	default:

@@ -6,8 +6,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/slipway-krm/slipway/internal/listkey"
-	"github.com/slipway-krm/slipway/internal/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/listkey"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
@@ -22,7 +22,7 @@ const (
 func mergeObject(object, patch *yaml.Node, schema openapi.Schema) error {
 	result, err := merged(object, patch, schema)
 	if err == nil && result != object {
-		manifest.Assign(object, result)
+		yamlnode.Assign(object, result)
 	}
 	return err
 }
@@ -30,23 +30,23 @@ func mergeObject(object, patch *yaml.Node, schema openapi.Schema) error {
 // merged returns what patch makes of current, which may be nil. It changes
 // current in place where it can, and returns nil for a deletion.
 func merged(current, patch *yaml.Node, schema openapi.Schema) (*yaml.Node, error) {
-	action := manifest.TextAt(patch, directive)
+	action := yamlnode.TextAt(patch, directive)
 	switch {
-	case manifest.IsNull(patch) || action == "delete":
+	case yamlnode.IsNull(patch) || action == "delete":
 		return nil, nil
 	case patch.Kind == yaml.ScalarNode:
-		return manifest.Copy(patch), nil
+		return yamlnode.Copy(patch), nil
 	case current == nil || current.Kind != patch.Kind || action == "replace" || schema.PatchStrategy() == "replace":
 		current = &yaml.Node{Kind: patch.Kind, Style: patch.Style}
 	}
-	if manifest.IsList(patch) {
+	if yamlnode.IsList(patch) {
 		return current, mergeList(current, patch, schema)
 	}
 	return current, mergeMapping(current, patch, schema)
 }
 
 func mergeMapping(mapping, patch *yaml.Node, schema openapi.Schema) error {
-	for key, value := range manifest.Entries(patch) {
+	for key, value := range yamlnode.Entries(patch) {
 		if key == retainKeys || strings.HasPrefix(key, deleteFromList) || strings.HasPrefix(key, elementOrder) {
 			continue
 		}
@@ -57,68 +57,68 @@ func mergeMapping(mapping, patch *yaml.Node, schema openapi.Schema) error {
 			continue
 		}
 		field, _ := schema.Field(key)
-		current := manifest.Get(mapping, key)
+		current := yamlnode.Get(mapping, key)
 		result, err := merged(current, value, field)
 		switch {
 		case err != nil:
 			return err
 		case result == nil:
-			manifest.Delete(mapping, key)
-		case manifest.IsNull(current) && len(result.Content) == 0 && len(value.Content) > 0 && manifest.TextAt(value, directive) == "":
+			yamlnode.Delete(mapping, key)
+		case yamlnode.IsNull(current) && len(result.Content) == 0 && len(value.Content) > 0 && yamlnode.TextAt(value, directive) == "":
 			// It only deleted from something that is not there.
 		case result != current:
-			manifest.Set(mapping, key, result)
+			yamlnode.Set(mapping, key, result)
 		}
 	}
 	return applyDirectives(mapping, patch, schema)
 }
 
 func checkAction(at, action *yaml.Node) error {
-	if slices.Contains([]string{"merge", "replace", "delete"}, manifest.Text(action)) {
+	if slices.Contains([]string{"merge", "replace", "delete"}, yamlnode.Text(action)) {
 		return nil
 	}
-	return failAt(at, "$patch is %q, but must be merge, replace or delete", manifest.Text(action))
+	return failAt(at, "$patch is %q, but must be merge, replace or delete", yamlnode.Text(action))
 }
 
 func applyDirectives(mapping, patch *yaml.Node, schema openapi.Schema) error {
-	for key, argument := range manifest.Entries(patch) {
+	for key, argument := range yamlnode.Entries(patch) {
 		listed := func(n *yaml.Node) bool { return contains(argument.Content, n) }
 		deleteFrom, deletes := strings.CutPrefix(key, deleteFromList)
 		ordered, orders := strings.CutPrefix(key, elementOrder)
 		switch {
 		case key != retainKeys && !deletes && !orders:
-		case !manifest.IsList(argument):
+		case !yamlnode.IsList(argument):
 			return failAt(mapping, "%s takes a list", key)
 		case key == retainKeys:
-			for _, present := range manifest.Keys(mapping) {
-				if listed(manifest.NewString(present)) {
+			for _, present := range yamlnode.Keys(mapping) {
+				if listed(yamlnode.NewString(present)) {
 					continue
 				}
-				if manifest.Get(patch, present) != nil {
+				if yamlnode.Get(patch, present) != nil {
 					return failAt(mapping, "the patch sets %q, which its $retainKeys does not list", present)
 				}
-				manifest.Delete(mapping, present)
+				yamlnode.Delete(mapping, present)
 			}
-		case deletes && manifest.IsList(manifest.Get(mapping, deleteFrom)):
-			list := manifest.Get(mapping, deleteFrom)
+		case deletes && yamlnode.IsList(yamlnode.Get(mapping, deleteFrom)):
+			list := yamlnode.Get(mapping, deleteFrom)
 			list.Content = slices.DeleteFunc(list.Content, listed)
 		case orders:
 			field, _ := schema.Field(ordered)
-			reorder(manifest.Items(manifest.Get(mapping, ordered)), argument.Content, listkey.Of(field))
+			reorder(yamlnode.Items(yamlnode.Get(mapping, ordered)), argument.Content, listkey.Of(field))
 		}
 	}
 	return nil
 }
 
 func contains(items []*yaml.Node, wanted *yaml.Node) bool {
-	return slices.ContainsFunc(items, func(item *yaml.Node) bool { return manifest.Equal(item, wanted) })
+	return slices.ContainsFunc(items, func(item *yaml.Node) bool { return yamlnode.Equal(item, wanted) })
 }
 
 // reorder sorts the items that order names among themselves. The others keep their places.
 func reorder(items, order []*yaml.Node, keys listkey.Keys) {
 	rank := func(item *yaml.Node) int {
 		return slices.IndexFunc(order, func(named *yaml.Node) bool {
-			return manifest.Equal(item, named) || keys != nil && keys.Addresses(named, item)
+			return yamlnode.Equal(item, named) || keys != nil && keys.Addresses(named, item)
 		})
 	}
 	named := slices.DeleteFunc(slices.Clone(items), func(item *yaml.Node) bool { return rank(item) < 0 })
@@ -136,14 +136,14 @@ func mergeList(list, patch *yaml.Node, schema openapi.Schema) error {
 	var action string
 	var items []*yaml.Node
 	for _, item := range patch.Content {
-		given := manifest.Get(item, directive)
+		given := yamlnode.Get(item, directive)
 		switch {
 		case given != nil && len(item.Content) == 2:
 			if err := checkAction(list, given); err != nil {
 				return err
 			}
 			action = given.Value
-		case manifest.Text(given) == "delete" && keys == nil:
+		case yamlnode.Text(given) == "delete" && keys == nil:
 			return failAt(list, "$patch: delete needs a list with merge keys, and the schema gives this one none")
 		default:
 			items = append(items, item)
@@ -158,12 +158,12 @@ func mergeList(list, patch *yaml.Node, schema openapi.Schema) error {
 	case strings.Contains(schema.PatchStrategy(), "merge"):
 		for _, item := range items {
 			if !contains(list.Content, item) {
-				list.Content = append(list.Content, manifest.Copy(item))
+				list.Content = append(list.Content, yamlnode.Copy(item))
 			}
 		}
 		return nil
 	}
-	replacement := manifest.NewList()
+	replacement := yamlnode.NewList()
 	for _, item := range items {
 		result, err := merged(nil, item, schema.Element())
 		if err != nil {
@@ -173,7 +173,7 @@ func mergeList(list, patch *yaml.Node, schema openapi.Schema) error {
 			replacement.Content = append(replacement.Content, result)
 		}
 	}
-	manifest.Assign(list, replacement)
+	yamlnode.Assign(list, replacement)
 	return nil
 }
 
@@ -183,7 +183,7 @@ func mergeByKey(list *yaml.Node, patches []*yaml.Node, keys listkey.Keys, elemen
 		if missing := keys.Missing(patch); missing != "" {
 			return failAt(list, "an item of the patch lacks %q, the merge key of this list", missing)
 		}
-		if manifest.TextAt(patch, directive) == "delete" {
+		if yamlnode.TextAt(patch, directive) == "delete" {
 			for _, item := range list.Content {
 				deleted[item] = deleted[item] || keys.Addresses(patch, item)
 			}
@@ -193,7 +193,7 @@ func mergeByKey(list *yaml.Node, patches []*yaml.Node, keys listkey.Keys, elemen
 	unpatched := slices.Clone(list.Content)
 	for _, patch := range patches {
 		var current, base *yaml.Node
-		if manifest.TextAt(patch, directive) == "delete" {
+		if yamlnode.TextAt(patch, directive) == "delete" {
 			continue
 		}
 		if i := slices.IndexFunc(unpatched, func(item *yaml.Node) bool { return keys.Addresses(patch, item) }); i >= 0 {
@@ -211,7 +211,7 @@ func mergeByKey(list *yaml.Node, patches []*yaml.Node, keys listkey.Keys, elemen
 		case current == nil:
 			list.Content = append(list.Content, result)
 		case result != current:
-			manifest.Assign(current, result)
+			yamlnode.Assign(current, result)
 		}
 	}
 	list.Content = slices.DeleteFunc(list.Content, func(item *yaml.Node) bool { return deleted[item] })

@@ -1,18 +1,20 @@
 package render
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/manifest"
-	"github.com/slipway-krm/slipway/internal/pods"
-	"github.com/slipway-krm/slipway/internal/refs"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/pods"
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// identity names an object. A Namespace lives in itself and has no other name.
+// identity names an object. For a Namespace, the namespace is its own name and the name is empty.
 type identity struct {
 	kindName
 	namespace string
@@ -24,16 +26,46 @@ type kindName struct {
 }
 
 func identityOf(o *manifest.Object) identity {
-	if o.GroupKind() == refs.Namespace {
-		return identity{kindName{kind: refs.Namespace}, o.Name()}
+	if o.GroupKind() == reftable.Namespace {
+		return identity{kindName{kind: reftable.Namespace}, o.Name()}
 	}
 	return identity{kindName{o.GroupKind(), o.Name()}, o.Namespace()}
 }
 
-// resident is an object of the input. A dropped one still moves, for those that refer to it.
+// resident is an object of the input. One that is dropped still counts as moved, so that references to it follow.
 type resident struct {
 	identity
 	dropped bool
+	// systemRole is the Role that a RoleBinding in one of Kubernetes' own namespaces grants.
+	systemRole string
+}
+
+func residentOf(o *manifest.Object, dropped bool) resident {
+	r := resident{identity: identityOf(o), dropped: dropped}
+	inSystem := r.namespace == "kube-system" || r.namespace == "kube-public"
+	if inSystem && o.Is(role.Group, "RoleBinding") && yamlnode.TextAt(o.Node, "roleRef", "kind") == role.Kind {
+		r.systemRole = yamlnode.TextAt(o.Node, "roleRef", "name")
+	}
+	return r
+}
+
+var role = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "Role"}
+
+// pinnedBindings finds the bindings to Roles that the cluster itself provides. Elsewhere they would grant nothing.
+func pinnedBindings(residents []resident) map[identity]bool {
+	roles, pinned := map[identity]bool{}, map[identity]bool{}
+	for _, r := range residents {
+		if r.kind == role {
+			roles[r.identity] = true
+		}
+	}
+	for _, r := range residents {
+		granted := kindName{role, r.systemRole}
+		if r.systemRole != "" && !roles[identity{granted, r.namespace}] && !roles[identity{granted, ""}] {
+			pinned[r.identity] = true
+		}
+	}
+	return pinned
 }
 
 // move takes objects to another namespace, and the references to them along.
@@ -44,10 +76,17 @@ type move struct {
 	leaving map[kindName][]string
 	// arrived has the namespace that the first object to arrive under each name came from.
 	arrived map[kindName]string
+	// vacated has the namespaces that objects leave.
+	vacated map[string]bool
+	pinned  map[identity]bool
 }
 
 func newMove(config *Config, catalog *openapi.Catalog, residents []resident) *move {
 	m := &move{from: config.NamespaceFrom, to: config.Namespace, catalog: catalog, leaving: map[kindName][]string{}, arrived: map[kindName]string{}}
+	m.pinned, m.vacated = pinnedBindings(residents), map[string]bool{}
+	if m.from != "" && m.from != m.to {
+		m.vacated[m.from] = true
+	}
 	for _, r := range residents {
 		moves := m.moves(r.identity)
 		if _, taken := m.arrived[r.kindName]; !taken && !r.dropped && (moves || r.namespace == m.to) {
@@ -56,7 +95,10 @@ func newMove(config *Config, catalog *openapi.Catalog, residents []resident) *mo
 		if !moves {
 			continue
 		}
-		for _, key := range []kindName{r.kindName, {r.kind, ""}, {refs.AnyKind, r.name}, {refs.AnyKind, ""}} {
+		if left := cmp.Or(r.namespace, m.from, "default"); left != m.to {
+			m.vacated[left] = true
+		}
+		for _, key := range []kindName{r.kindName, {r.kind, ""}, {reftable.AnyKind, r.name}, {reftable.AnyKind, ""}} {
 			if !slices.Contains(m.leaving[key], r.namespace) {
 				m.leaving[key] = append(m.leaving[key], r.namespace)
 			}
@@ -66,57 +108,7 @@ func newMove(config *Config, catalog *openapi.Catalog, residents []resident) *mo
 }
 
 func (m *move) moves(id identity) bool {
-	return m.isPlaced(id.kind) && id.namespace != m.to && (m.from == "" || id.namespace == "" || id.namespace == m.from)
-}
-
-// isVacated reports whether the namespace is one that objects leave.
-func (m *move) isVacated(namespace string) bool {
-	leaving := m.leaving[kindName{kind: refs.AnyKind}]
-	return namespace != "" && (namespace == m.from || slices.Contains(leaving, namespace)) ||
-		m.from == "" && namespace == "default" && slices.Contains(leaving, "")
-}
-
-func (m *move) follows(ref refs.Ref, referrer *manifest.Object) bool {
-	leaving := m.leaving[kindName{ref.Kind, ref.Name}]
-	switch {
-	case ref.Kind == refs.Namespace:
-		return ref.Name != "" && (ref.Name == m.from || slices.Contains(m.leaving[kindName{kind: refs.Namespace}], ref.Name))
-	case ref.Namespace == "":
-		// In a namespaced object, no namespace means its own.
-		isDefault := ref.Kind == refs.ServiceAccount && ref.Name == "default" && slices.Contains(m.leaving[kindName{kind: refs.AnyKind}], "")
-		return (len(leaving) > 0 || isDefault) && m.catalog.Scope(referrer.GroupKind()) == openapi.ClusterScoped
-	case ref.Kind == refs.ServiceAccount && (ref.Name == "default" || ref.Name == "") && m.isVacated(ref.Namespace):
-		return true
-	case slices.Contains(leaving, ref.Namespace):
-		return true
-	case !slices.Contains(leaving, ""):
-		return false
-	case ref.Name == "" || ref.Guess:
-		// These are too vague for objects without a namespace to answer to any.
-		return m.isVacated(ref.Namespace)
-	}
-	return m.from == "" || ref.Namespace == m.from
-}
-
-func (m *move) takeReferences(object *manifest.Object, templates []pods.Template) (findings []finding.Finding) {
-	for _, ref := range refs.Of(object, templates) {
-		switch {
-		case ref.Move == nil:
-		case m.follows(ref, object):
-			ref.Move(m.to)
-		case ref.Kind == refs.Namespace && slices.Contains(m.leaving[kindName{kind: refs.AnyKind}], ref.Name):
-			f := object.Finding(finding.ReferenceStays, ref.Node, "this still selects namespace %q, although its objects move to %q", ref.Name, m.to)
-			findings = append(findings, finding.WithHelp(f, "set namespaceFrom, or add the Namespace to the input, to make it follow"))
-		}
-	}
-	for _, ref := range refs.Mentions(object, templates) {
-		// A Service without a namespace may well be another of the same name.
-		if ref.Guess = true; ref.Namespace != m.to && m.follows(ref, object) {
-			f := object.Finding(finding.ReferenceStays, ref.Node, "this still names %s.%s.svc, although that Service moves to %q", ref.Name, ref.Namespace, m.to)
-			findings = append(findings, finding.WithHelp(f, "free text is never rewritten; patch it, or use the Service's short name"))
-		}
-	}
-	return findings
+	return m.isPlaced(id.kind) && id.namespace != m.to && (m.from == "" || id.namespace == "" || id.namespace == m.from) && !m.pinned[id]
 }
 
 func (m *move) apply(object *manifest.Object, templates []pods.Template) []finding.Finding {
@@ -126,37 +118,37 @@ func (m *move) apply(object *manifest.Object, templates []pods.Template) []findi
 	first, arrives := m.arrived[id.kindName]
 	if arrives && first != id.namespace && object.Name() != "" && (moves || id.namespace == m.to) && m.isPlaced(id.kind) {
 		f := object.Finding(finding.Collision, object.Get("metadata", "name"), "the move to %q gives this and the %s %s one identity", m.to, object.Kind, describePlace(id.kind, first))
-		findings = append(findings, finding.WithHelp(f, "move one namespace at a time with namespaceFrom"))
+		findings = append(findings, f.WithHelp("move one namespace at a time with namespaceFrom"))
 	}
 	if !moves {
 		return findings
 	}
 	if id.namespace == "" && m.catalog.Scope(id.kind) == openapi.UnknownScope {
 		f := object.Finding(finding.UnknownScope, object.Get("kind"), "%s was given a namespace, but nothing says that it is namespaced", object.Kind)
-		findings = append(findings, finding.WithHelp(f, "give its CRD in the input or with --schemas"))
+		findings = append(findings, f.WithHelp("give its CRD in the input or with --schemas"))
 	}
-	if manifest.IsNull(object.Get("metadata")) {
-		manifest.Set(object.Node, "metadata", manifest.NewMapping())
+	if yamlnode.IsNull(object.Get("metadata")) {
+		yamlnode.Set(object.Node, "metadata", yamlnode.NewMapping())
 	}
 	switch metadata := object.Get("metadata"); {
-	case !manifest.IsMapping(metadata):
-		findings = append(findings, object.Finding(finding.RenderFailed, metadata, "the namespace cannot be set: metadata is %s", manifest.Describe(metadata)))
-	case id.kind == refs.Namespace:
-		manifest.SetAfter(metadata, "", "name", m.to)
+	case !yamlnode.IsMapping(metadata):
+		findings = append(findings, object.Finding(finding.RenderFailed, metadata, "the namespace cannot be set: metadata is %s", yamlnode.Describe(metadata)))
+	case id.kind == reftable.Namespace:
+		yamlnode.SetAfter(metadata, "", "name", m.to)
 	default:
-		manifest.SetAfter(metadata, "name", "namespace", m.to)
+		yamlnode.SetAfter(metadata, "name", "namespace", m.to)
 	}
 	return findings
 }
 
 // isPlaced reports whether a namespace is part of the identity of the kind's objects.
 func (m *move) isPlaced(kind schema.GroupKind) bool {
-	return kind == refs.Namespace || m.catalog.Scope(kind) != openapi.ClusterScoped
+	return kind == reftable.Namespace || m.catalog.Scope(kind) != openapi.ClusterScoped
 }
 
 func describePlace(kind schema.GroupKind, namespace string) string {
 	switch {
-	case kind == refs.Namespace:
+	case kind == reftable.Namespace:
 		return `"` + namespace + `"`
 	case namespace == "":
 		return "of the same name without a namespace"

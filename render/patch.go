@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,8 +12,12 @@ import (
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/manifest"
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/host"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
@@ -29,11 +32,12 @@ type patch struct {
 	operations []operation
 }
 
-func (p *patch) deletes() bool { return manifest.TextAt(p.merge, directive) == "delete" }
+func (p *patch) deletes() bool { return yamlnode.TextAt(p.merge, directive) == "delete" }
 
 func readPatches(entries []types.Patch) (patches []patch, err error) {
+	multiplied := 0
 	for i, entry := range entries {
-		read, err := readPatch(entry)
+		read, err := readPatch(entry, &multiplied)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", cmp.Or(entry.Path, fmt.Sprintf("patches[%d]", i)), err)
 		}
@@ -45,34 +49,39 @@ func readPatches(entries []types.Patch) (patches []patch, err error) {
 	return patches, nil
 }
 
-func readPatch(entry types.Patch) (patches []patch, err error) {
+// readPatch adds to the count of what the aliases of all patches multiply.
+func readPatch(entry types.Patch, multiplied *int) (patches []patch, err error) {
 	text := []byte(entry.Patch)
 	if (entry.Patch == "") == (entry.Path == "") {
 		return nil, errors.New("give either patch or path")
 	}
 	if entry.Path != "" {
-		if text, err = os.ReadFile(entry.Path); err != nil {
+		if text, err = files.Disk(nil).ReadNamed(entry.Path); err != nil {
 			return nil, errors.Unwrap(err)
 		}
 	}
-	source, err := manifest.NewSource(entry.Path, text)
+	source, err := yamltext.NewSource(entry.Path, text)
 	if err != nil {
 		return nil, err
 	}
+	*multiplied += source.Multiplied()
+	if *multiplied > yamltext.MaxObject {
+		return nil, errors.New("what aliases multiply in the patches is over the limit of 16 MiB")
+	}
 	for _, document := range source.Documents() {
-		tree := document.ParseData()
-		if len(tree.Findings) > 0 {
-			return nil, fmt.Errorf("line %d: %s", tree.Findings[0].Line, tree.Findings[0].Message)
+		tree := document.Parse()
+		if len(tree.Flaws) > 0 {
+			return nil, fmt.Errorf("line %d: %s", tree.Flaws[0].Span.Line, tree.Flaws[0].Message)
 		}
 		if tree.Root == nil {
 			continue
 		}
 		roots := []*yaml.Node{tree.Root}
-		if manifest.TextAt(tree.Root, "kind") == "List" {
-			roots = manifest.Items(manifest.Get(tree.Root, "items"))
+		if yamlnode.TextAt(tree.Root, "kind") == "List" {
+			roots = yamlnode.Items(yamlnode.Get(tree.Root, "items"))
 		}
 		for _, root := range roots {
-			p, err := newPatch(manifest.Detach(root), entry)
+			p, err := newPatch(yamlnode.Detach(root), entry)
 			if err != nil {
 				return nil, err
 			}
@@ -87,44 +96,45 @@ func readPatch(entry types.Patch) (patches []patch, err error) {
 
 func newPatch(root *yaml.Node, entry types.Patch) (p patch, err error) {
 	if root.Style&yaml.FlowStyle != 0 {
-		manifest.Unstyle(root) // JSON's quotes and brackets are no choice of style
+		yamlnode.Unstyle(root) // a patch in JSON must not bring its quotes and brackets into YAML
 	}
 	if entry.Target != nil {
 		p.selector = *entry.Target
 	}
 	switch {
-	case manifest.IsList(root) && entry.Target == nil:
+	case yamlnode.IsList(root) && entry.Target == nil:
 		return p, errors.New("a JSON 6902 patch needs a target, which the configuration's patches list can give")
-	case manifest.IsList(root):
+	case yamlnode.IsList(root):
 		p.operations, err = readOperations(root)
 		return p, err
-	case !manifest.IsMapping(root):
-		return p, fmt.Errorf("expected a mapping or a list of operations, found %s; name a file with path", manifest.Describe(root))
+	case !yamlnode.IsMapping(root):
+		return p, fmt.Errorf("expected a mapping or a list of operations, found %s; name a file with path", yamlnode.Describe(root))
 	}
-	metadata := manifest.Get(root, "metadata")
-	if p.own = entry.Target == nil; p.own {
+	metadata := yamlnode.Get(root, "metadata")
+	p.own = entry.Target == nil
+	if p.own {
 		if p.selector, err = ownTarget(root); err != nil {
 			return p, err
 		}
 	}
-	// These say which object is meant. They do not rename it.
+	// These fields only select the object. The patch does not rename it.
 	options := cmp.Or(entry.Options, &types.PatchArgs{})
-	manifest.Delete(root, "apiVersion")
-	manifest.Delete(metadata, "namespace")
+	yamlnode.Delete(root, "apiVersion")
+	yamlnode.Delete(metadata, "namespace")
 	if !options.AllowKindChange {
-		manifest.Delete(root, "kind")
+		yamlnode.Delete(root, "kind")
 	}
 	if !options.AllowNameChange {
-		manifest.Delete(metadata, "name")
+		yamlnode.Delete(metadata, "name")
 	}
 	p.merge = root
 	return p, nil
 }
 
 func ownTarget(root *yaml.Node) (selector types.Selector, err error) {
-	literal := func(keys ...string) string { return regexp.QuoteMeta(manifest.TextAt(root, keys...)) }
+	literal := func(keys ...string) string { return regexp.QuoteMeta(yamlnode.TextAt(root, keys...)) }
 	selector.Kind, selector.Name, selector.Namespace = literal("kind"), literal("metadata", "name"), literal("metadata", "namespace")
-	if group, _, ok := strings.Cut(manifest.TextAt(root, "apiVersion"), "/"); ok {
+	if group, _, ok := strings.Cut(yamlnode.TextAt(root, "apiVersion"), "/"); ok {
 		selector.Group = group
 	} else if group != "" {
 		selector.Group = coreGroup
@@ -149,16 +159,17 @@ func newPatchers(patches []patch, config *Config, catalog *openapi.Catalog) (pat
 			return nil, fmt.Errorf("patches[%d]: %w", p.index, err)
 		}
 		target.anyScope = p.own
-		target.unmoved = p.merge == nil || p.deletes() || manifest.Get(p.merge, "metadata", "name") != nil
+		target.unmoved = p.merge == nil || p.deletes() || yamlnode.Get(p.merge, "metadata", "name") != nil
 		patchers = append(patchers, &patcher{patch: p, target: target})
 	}
 	return patchers, nil
 }
 
 // patch applies the patches to an edited tree, and adds their failures to its findings.
-func (r *run) patch(tree *manifest.Tree) {
+func (r *run) patch(tree *manifest.Parsed) (findings []finding.Finding) {
 	tree.Remove(func(object *manifest.Object) (deleted bool) {
-		for _, p := range r.patchers {
+		var copied copyCount
+		for p := range r.patchersFor(object) {
 			if object.IsLocal() || !p.target.selects(object) {
 				if !object.IsLocal() && !p.matched.Load() && p.target.mayHaveSelected(object) {
 					p.matched.Store(true)
@@ -169,32 +180,36 @@ func (r *run) patch(tree *manifest.Tree) {
 			if p.deletes() {
 				return true
 			}
-			if err := p.apply(object, r.schemaOf(object)); err != nil {
+			if err := p.apply(object, r.schemaOf(object), &copied); err != nil {
 				at := object.Node
 				if located := (*patchError)(nil); errors.As(err, &located) {
 					at = located.at
 				}
-				tree.Findings = append(tree.Findings, object.Finding(finding.RenderFailed, at, "patches[%d]: %v", p.index, err))
+				findings = append(findings, object.Finding(finding.RenderFailed, at, "patches[%d]: %v", p.index, err))
 			}
 			object.Retype()
 		}
 		return false
 	})
+	return findings
 }
 
-// schemaOf lends a built-in kind's schema to a version that is not served, whose lists would otherwise be replaced.
+// schemaOf uses a served version's schema for a built-in version that is not served, so that its lists are merged and not replaced.
 func (r *run) schemaOf(object *manifest.Object) openapi.Schema {
 	kind := r.catalog.Lookup(object.GroupVersionKind)
+	if kind.Project() != "" {
+		return openapi.Schema{} // a patch must not merge differently because the catalog gained a project
+	}
 	if versions := r.catalog.Versions(object.GroupKind()); kind == nil && len(versions) > 0 && versions[0].BuiltIn() {
 		kind = versions[0]
 	}
 	return kind.Schema()
 }
 
-func (p *patch) apply(object *manifest.Object, schema openapi.Schema) (err error) {
+func (p *patch) apply(object *manifest.Object, schema openapi.Schema, copied *copyCount) (err error) {
 	kept := keptFields(object, p.merge != nil)
 	if p.merge == nil {
-		err = applyOperations(object.Node, p.operations)
+		err = applyOperations(object.Node, p.operations, copied)
 	} else {
 		err = mergeObject(object.Node, p.merge, schema)
 	}
@@ -205,7 +220,7 @@ func (p *patch) apply(object *manifest.Object, schema openapi.Schema) (err error
 // hostAnnotations are how kustomize, kpt and Helm know an object again, and so is any under hostPrefix.
 var hostAnnotations = []string{
 	"config.kubernetes.io/path", "config.kubernetes.io/index", "config.k8s.io/id",
-	manifest.OriginAnnotation, manifest.KustomizeAnnotation, "postrenderer.helm.sh/postrender-filename",
+	host.OriginAnnotation, host.KustomizeAnnotation, "postrenderer.helm.sh/postrender-filename",
 }
 
 const hostPrefix = "internal.config.kubernetes.io/"
@@ -216,21 +231,21 @@ func keptFields(object *manifest.Object, withIdentity bool) *yaml.Node {
 	if withIdentity {
 		paths = [][]string{{"apiVersion"}, {"kind"}, {"metadata", "name"}, {"metadata", "namespace"}}
 	}
-	for key := range manifest.Entries(object.Get("metadata", "annotations")) {
+	for key := range yamlnode.Entries(object.Get("metadata", "annotations")) {
 		if strings.HasPrefix(key, hostPrefix) || slices.Contains(hostAnnotations, key) {
 			paths = append(paths, []string{"metadata", "annotations", key})
 		}
 	}
-	kept := manifest.NewMapping()
+	kept := yamlnode.NewMapping()
 	for _, path := range paths {
 		value := object.Get(path...)
-		if manifest.Text(value) == "" {
+		if yamlnode.Text(value) == "" {
 			continue
 		}
-		value = manifest.Copy(value)
+		value = yamlnode.Copy(value)
 		for _, key := range slices.Backward(path) {
-			parent := manifest.NewMapping()
-			manifest.Set(parent, key, value)
+			parent := yamlnode.NewMapping()
+			yamlnode.Set(parent, key, value)
 			value = parent
 		}
 		fillIn(kept, value)
@@ -240,10 +255,10 @@ func keptFields(object *manifest.Object, withIdentity bool) *yaml.Node {
 
 // fillIn adds to a mapping what it lacks of another.
 func fillIn(mapping, from *yaml.Node) {
-	for key, value := range manifest.Entries(from) {
-		if present := manifest.Get(mapping, key); manifest.IsNull(present) {
-			manifest.Set(mapping, key, value)
-		} else if manifest.IsMapping(present) {
+	for key, value := range yamlnode.Entries(from) {
+		if present := yamlnode.Get(mapping, key); yamlnode.IsNull(present) {
+			yamlnode.Set(mapping, key, value)
+		} else if yamlnode.IsMapping(present) {
 			fillIn(present, value)
 		}
 	}

@@ -74,7 +74,7 @@ var operationCases = []testCase{
 	{name: "no parent", config: patchAll("- {op: add, path: /metadata/labels/a, value: b}"), text: pod, says: "4: render/failed: patches[0]: add /metadata/labels/a: /metadata/labels does not exist"},
 	{name: "past the end", config: patchAll("- {op: add, path: /a/2, value: b}"), text: pod + "a: [x]\n", says: `"2" is no place in a list of 1`},
 	{name: "nothing to remove", config: patchAll("- {op: remove, path: /a/-}"), text: pod + "a: [x]\n", says: "/a/- does not exist"},
-	{name: "copies that double", config: patchAll(strings.Repeat("- {op: copy, from: /a, path: /a/-}\n", 40)), text: pod + "a: [" + strings.Repeat("x", 9999) + "]\n", says: "larger than 4 MiB"},
+	{name: "copies that double", config: patchAll(strings.Repeat("- {op: copy, from: /a, path: /a/-}\n", 40)), text: pod + "a: [" + strings.Repeat("x", 9999) + "]\n", says: "over the limit of 4 MiB"},
 }
 
 func TestJSONPatch(t *testing.T) { check(t, operationCases) }

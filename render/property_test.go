@@ -2,6 +2,7 @@ package render
 
 import (
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -9,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/slipway-krm/slipway/internal/yamltest"
+	"github.com/slipway-krm/slipway/internal/text/yamltest"
 )
 
 // twins has many equal parts, which can be typed as aliases, and most of which must not change together.
@@ -47,16 +48,21 @@ var settings = []string{
 		"      - {name: proxy, args: null}\n      - name: shop\n        env:\n        - {name: shop, $patch: delete}\n        - name: new\n          value: |\n            a\n            b\n"),
 }
 
+// withoutStays leaves out the warnings on the twins' variable and argument, which repeat an image.
+func withoutStays(said string) string {
+	return regexp.MustCompile(`.*render/image-stays.*\n`).ReplaceAllString(said, "")
+}
+
 func TestStyleChangesNoResult(t *testing.T) {
 	yamltest.Check(t, func(t *rapid.T) {
 		config := configOf(t, strings.Join(rapid.SliceOfNDistinct(rapid.SampledFrom(settings), 1, -1, rapid.ID).Draw(t, "settings"), "\n"))
 		input := yamltest.Type(t, yamltest.Read(t, twins), true)
 		plain, _ := renderText(config, twins)
 		output, said := renderText(config, input)
-		if said != "" || !reflect.DeepEqual(yamltest.Read(t, output), yamltest.Read(t, plain)) {
+		if withoutStays(said) != "" || !reflect.DeepEqual(yamltest.Read(t, output), yamltest.Read(t, plain)) {
 			t.Fatalf("said %q of\n%s\nand gave\n%s\nwhich is not\n%s", said, input, output, plain)
 		}
-		if again, said := renderText(config, output); again != output || said != "" {
+		if again, said := renderText(config, output); again != output || withoutStays(said) != "" {
 			t.Fatalf("a second rendering said %q and made\n%s\nof\n%s", said, again, output)
 		}
 	})
@@ -83,7 +89,7 @@ func TestAnyImageRulesSettle(t *testing.T) {
 			config.Images = append(config.Images, Image{Name: name.Draw(t, "name"), NewName: name.Draw(t, "newName"), NewTag: rapid.SampledFrom([]string{"", "v2", "v3"}).Draw(t, "tag")})
 		}
 		for range rapid.IntRange(0, 2).Draw(t, "registries") {
-			config.Registries = append(config.Registries, Registry{host.Draw(t, "from"), host.Draw(t, "to")})
+			config.Registries = append(config.Registries, Registry{rapid.OneOf(host, rapid.Just("*")).Draw(t, "from"), host.Draw(t, "to")})
 		}
 		output, said := renderText(config, podWith(name.Draw(t, "image")))
 		if again, _ := renderText(config, output); again != output && !strings.Contains(said, "in a circle") {

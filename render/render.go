@@ -14,29 +14,34 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/kio"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/kindset"
-	"github.com/slipway-krm/slipway/internal/manifest"
-	"github.com/slipway-krm/slipway/internal/parallel"
-	"github.com/slipway-krm/slipway/internal/pods"
+	"github.com/slipway-krm/slipway/internal/base/parallel"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/kindset"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/pods"
+	"github.com/slipway-krm/slipway/internal/stage"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
 // Renderer applies one Config. It is safe for concurrent use.
 type Renderer struct {
+	door
 	config  Config
 	catalog *openapi.Catalog
 	patches []patch
 }
 
+type door = stage.Door[stage.Renderer]
+
 var _ kio.Filter = (*Renderer)(nil)
 
 // New checks the configuration and reads its patch files. A nil catalog means
-// the latest release. CRDs among the rendered objects count besides the catalog.
+// the latest release and the embedded projects. CRDs among the rendered objects count besides the catalog.
 func New(config Config, catalog *openapi.Catalog) (*Renderer, error) {
 	err := config.validate()
 	if err == nil && catalog == nil {
-		catalog, err = openapi.NewCatalog("")
+		catalog, err = defaultCatalog()
 	}
 	if err != nil {
 		return nil, err
@@ -45,12 +50,22 @@ func New(config Config, catalog *openapi.Catalog) (*Renderer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Renderer{config: config, catalog: catalog, patches: patches}, nil
+	r := &Renderer{config: config, catalog: catalog, patches: patches}
+	r.door = stage.NewDoor[stage.Renderer](r.start)
+	return r, nil
+}
+
+func defaultCatalog() (*openapi.Catalog, error) {
+	catalog, err := openapi.NewCatalog("")
+	if err == nil {
+		catalog.UseProjects()
+	}
+	return catalog, err
 }
 
 // Filter renders nodes into new ones. It fails on any error, and passes over warnings.
 func (r *Renderer) Filter(nodes []*kyaml.RNode) ([]*kyaml.RNode, error) {
-	var sources []*manifest.Source
+	var sources []*yamltext.Source
 	for i, node := range nodes {
 		if node.IsNil() || node.IsTaggedNull() {
 			continue
@@ -59,25 +74,19 @@ func (r *Renderer) Filter(nodes []*kyaml.RNode) ([]*kyaml.RNode, error) {
 		if err != nil {
 			return nil, err
 		}
-		sources = append(sources, &manifest.Source{Name: fmt.Sprintf("item %d", i), Text: []byte(text), Order: i})
+		sources = append(sources, &yamltext.Source{Name: fmt.Sprintf("item %d", i), Text: []byte(text), Order: i})
 	}
-	_, finish, err := r.Start(manifest.NewBatch(sources...))
+	rendering, err := r.start(manifest.NewBatch(sources...))
 	if err != nil {
 		return nil, err
 	}
-	pieces, findings := finish()
-	var errs []error
-	for _, f := range findings {
-		switch {
-		case f.Severity != finding.Error:
-		case f.Resource != nil:
-			errs = append(errs, fmt.Errorf("%s: %s", f.Resource, f.Message))
-		default:
-			errs = append(errs, fmt.Errorf("%s: %s", cmp.Or(f.File, f.Field, "render"), f.Message))
-		}
+	var findings []finding.Finding
+	for i := range rendering.Documents.Documents {
+		findings = append(findings, rendering.Documents.Parse(i).Findings...)
 	}
-	if errs != nil {
-		return nil, errors.Join(errs...)
+	pieces, ownFindings := rendering.Finish()
+	if err := errorOf(append(findings, ownFindings...)); err != nil {
+		return nil, err
 	}
 	rendered := make([]*kyaml.RNode, len(pieces))
 	for i, piece := range pieces {
@@ -88,11 +97,25 @@ func (r *Renderer) Filter(nodes []*kyaml.RNode) ([]*kyaml.RNode, error) {
 	return rendered, nil
 }
 
+func errorOf(findings []finding.Finding) error {
+	var errs []error
+	for _, f := range finding.Errors(findings) {
+		about := cmp.Or(f.Site().File, f.Field(), "render")
+		if resource := f.Subject().Resource; resource != nil {
+			about = resource.String()
+		}
+		errs = append(errs, fmt.Errorf("%s: %s", about, f.Message()))
+	}
+	return errors.Join(errs...)
+}
+
 // run is one rendering of one input.
 type run struct {
 	*Renderer
 	catalog  *openapi.Catalog
+	input    *manifest.Batch
 	patchers []*patcher
+	byName   patchIndex
 	drop     *kindset.Set
 	move     *move
 	images   *imager
@@ -104,28 +127,29 @@ type result struct {
 	done     bool
 	parts    []part
 	findings []finding.Finding
+	// checksum is that of a SOPS document.
+	checksum string
 }
 
-// Start renders each document of input when the returned batch is asked for it,
-// so that a linter can judge the tree and let it go. finish renders the rest.
-// It serves the pipeline; its types are internal.
-func (r *Renderer) Start(input *manifest.Batch) (rendered *manifest.Batch, finish func() ([]manifest.Piece, []finding.Finding), err error) {
-	run := &run{Renderer: r, catalog: r.catalog.Clone(), results: make([]result, len(input.Documents))}
-	run.catalog.AddFrom(input)
+// start is the render stage.
+func (r *Renderer) start(input *manifest.Batch) (none stage.Rendering, err error) {
+	run := &run{Renderer: r, input: input, catalog: r.catalog.Clone(), results: make([]result, len(input.Documents))}
+	run.catalog.AddCRDs(input.CRDs()...)
 	if run.drop, err = kindset.New(run.catalog, r.config.Drop...); err != nil {
-		return nil, nil, fmt.Errorf("drop: %w", err)
+		return none, fmt.Errorf("drop: %w", err)
 	}
 	if run.patchers, err = newPatchers(r.patches, &r.config, run.catalog); err != nil {
-		return nil, nil, err
+		return none, err
 	}
+	run.byName = newPatchIndex(run.patchers)
 	if run.images, err = newImager(&r.config, run.catalog); err != nil {
-		return nil, nil, err
+		return none, err
 	}
 	if r.config.Namespace != "" {
 		run.move = newMove(&r.config, run.catalog, run.survey(input))
 	}
-	rendered = input.Then(run.render)
-	return rendered, func() ([]manifest.Piece, []finding.Finding) { return run.finish(rendered) }, nil
+	rendered := input.Then(run.render)
+	return stage.Rendering{Documents: rendered, Images: run.images, Finish: func() ([]yamltext.Piece, []finding.Finding) { return run.finish(rendered) }}, nil
 }
 
 // smallInput is how much text is parsed once and kept, rather than parsed twice.
@@ -139,33 +163,43 @@ func (r *run) survey(input *manifest.Batch) []resident {
 	}
 	residents := make([][]resident, len(input.Documents))
 	parallel.Each(len(residents), func(i int) {
-		if size < smallInput {
-			input.Keep(i)
-		}
-		tree := input.Tree(i)
-		if len(r.patchers) > 0 {
-			tree = tree.Edit()
-			r.patch(tree)
-		}
-		for _, object := range tree.Objects {
-			if !object.IsLocal() {
-				residents[i] = append(residents[i], resident{identityOf(object), r.drop.Has(object.GroupVersionKind)})
-			}
+		switch {
+		case size < smallInput:
+			residents[i] = r.residentsOf(input.Keep(i))
+		case len(r.patchers) > 0:
+			residents[i] = r.residentsOf(input.Parse(i))
+		default:
+			manifest.Peek(input.Documents[i], func(tree *manifest.Parsed) { residents[i] = r.residentsOf(tree) })
 		}
 	})
 	return slices.Concat(residents...)
 }
 
-func (r *run) render(i int, input *manifest.Tree) *manifest.Tree {
-	tree := input.Edit()
-	r.patch(tree)
-	tree.Remove(func(o *manifest.Object) bool { return r.drop.Has(o.GroupVersionKind) && !o.IsLocal() })
-	findings := slices.Concat(tree.Findings, slices.Concat(parallel.Map(tree.Objects, r.edit)...))
-	parts, err := r.write(tree, input)
-	if err != nil {
-		findings = append(findings, input.Finding(finding.RenderFailed, err.Error()))
+func (r *run) residentsOf(tree *manifest.Parsed) (residents []resident) {
+	if len(r.patchers) > 0 {
+		tree = tree.Edit()
+		r.patch(tree)
 	}
-	r.results[i], tree.Findings = result{done: true, parts: parts, findings: findings}, nil
+	for _, object := range tree.Objects {
+		if !object.IsLocal() {
+			residents = append(residents, residentOf(object, r.drop.Has(object.GroupVersionKind)))
+		}
+	}
+	return residents
+}
+
+func (r *run) render(i int, input *manifest.Parsed) *manifest.Parsed {
+	tree := input.Edit()
+	seals := sealsOf(input, tree)
+	findings := r.patch(tree)
+	tree.Remove(func(o *manifest.Object) bool { return r.drop.Has(o.GroupVersionKind) && !o.IsLocal() })
+	findings = append(findings, slices.Concat(parallel.Map(tree.Objects, r.edit)...)...)
+	parts, err := r.write(tree, input)
+	findings = append(findings, brokenSeals(seals, tree)...)
+	if err != nil {
+		findings = append(findings, finding.New(finding.RenderFailed, "%v", err).In(finding.PlaceOf(input.FirstSpan())))
+	}
+	r.results[i] = result{done: true, parts: parts, findings: findings, checksum: checksumOf(input.Root)}
 	return tree
 }
 
@@ -186,23 +220,24 @@ func (r *run) edit(object *manifest.Object) (findings []finding.Finding) {
 	return findings
 }
 
-func (r *run) finish(rendered *manifest.Batch) ([]manifest.Piece, []finding.Finding) {
+func (r *run) finish(rendered *manifest.Batch) ([]yamltext.Piece, []finding.Finding) {
 	parallel.Each(len(r.results), func(i int) {
 		if !r.results[i].done {
-			rendered.Tree(i)
+			rendered.Parse(i)
 		}
 	})
 	var findings []finding.Finding
 	for _, result := range r.results {
 		findings = append(findings, result.findings...)
 	}
+	findings = append(findings, r.brokenFiles()...)
 	for _, patcher := range r.patchers {
 		if !patcher.matched.Load() {
 			findings = append(findings, unmatched(finding.UnmatchedPatch, "patches", patcher.index, "the patch for "+patcher.target.String()+" matches no object", ""))
 		}
 	}
 	for _, err := range r.drop.Unknown() {
-		// A slip here would let an uninstall delete what it should spare.
+		// An unknown kind is an error here, since a typo would let an uninstall delete what it should spare.
 		findings = append(findings, finding.New(finding.RenderFailed, "drop: %v", err))
 	}
 	return r.inOrder(), append(findings, r.images.unmatched()...)
@@ -210,7 +245,5 @@ func (r *run) finish(rendered *manifest.Batch) ([]manifest.Piece, []finding.Find
 
 // unmatched makes a finding about an entry of the configuration.
 func unmatched(rule *finding.Rule, list string, index int, message, help string) finding.Finding {
-	f := finding.WithHelp(finding.New(rule, "%s", message), help)
-	f.Field = fmt.Sprintf("render.%s[%d]", list, index)
-	return f
+	return finding.New(rule, "%s", message).WithHelp(help).WithField(fmt.Sprintf("render.%s[%d]", list, index))
 }

@@ -11,7 +11,8 @@ import (
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 	"sigs.k8s.io/yaml"
 
-	"github.com/slipway-krm/slipway/internal/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
@@ -35,15 +36,18 @@ func renderText(config Config, input string) (output, said string) {
 	if err != nil {
 		return "", err.Error()
 	}
-	_, finish, err := renderer.Start(manifest.NewBatch(&manifest.Source{Name: "in.yaml", Text: []byte(input)}))
+	rendering, err := renderer.start(manifest.NewBatch(&yamltext.Source{Name: "in.yaml", Text: []byte(input)}))
 	if err != nil {
 		return "", err.Error()
 	}
-	pieces, findings := finish()
-	for _, f := range findings {
-		said += fmt.Sprintf("%d: %s: %s; %s\n", f.Line, f.Rule, f.Message, f.Help)
+	pieces, findings := rendering.Finish()
+	for i := range rendering.Documents.Documents {
+		findings = append(findings, rendering.Documents.Parse(i).Findings...)
 	}
-	return string(manifest.Join(pieces)), said
+	for _, f := range findings {
+		said += fmt.Sprintf("%d: %s: %s; %s\n", f.Site().Span.Line, f.Rule().Name, f.Message(), f.Help())
+	}
+	return string(yamltext.Join(pieces)), said
 }
 
 // testCase has its input and output in one text, where «old→new» marks each change.

@@ -9,9 +9,10 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/slipway-krm/slipway/internal/kindset"
-	"github.com/slipway-krm/slipway/internal/manifest"
-	"github.com/slipway-krm/slipway/internal/refs"
+	"github.com/slipway-krm/slipway/internal/kube/kindset"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
@@ -28,7 +29,7 @@ type target struct {
 	catalog                               *openapi.Catalog
 	// from and to are the move's namespaces.
 	from, to string
-	// anyScope overlooks the namespace for a kind that has none.
+	// anyScope ignores the target's namespace for a cluster-scoped kind.
 	anyScope bool
 	// unmoved leaves out what an earlier rendering may have moved, since that may be another object of the same name.
 	unmoved bool
@@ -80,7 +81,7 @@ func (t *target) selects(o *manifest.Object) bool {
 
 // mayHaveSelected reports whether an earlier rendering could have selected the object, before moving it.
 func (t *target) mayHaveSelected(o *manifest.Object) bool {
-	if o.GroupKind() == refs.Namespace {
+	if o.GroupKind() == reftable.Namespace {
 		return t.mayHaveMoved(t.name, o.Name()) && t.selectsAnywhere(o)
 	}
 	return t.mayHaveMoved(t.namespace, o.Namespace()) && t.hasName(o) && t.selectsAnywhere(o)
@@ -93,7 +94,7 @@ func (t *target) mayHaveMoved(from *regexp.Regexp, now string) bool {
 func (t *target) selectsAnywhere(o *manifest.Object) bool {
 	return (matches(t.kind, o.Kind) || t.kinds.Has(o.GroupVersionKind)) && matches(t.group, o.Group) && matches(t.version, o.Version) &&
 		(t.labels.Empty() || t.labels.Matches(labels.Set(o.Labels()))) &&
-		(t.annotations.Empty() || t.annotations.Matches(labels.Set(manifest.Strings(o.Get("metadata", "annotations")))))
+		(t.annotations.Empty() || t.annotations.Matches(labels.Set(yamlnode.Strings(o.Get("metadata", "annotations")))))
 }
 
 func (t *target) hasName(o *manifest.Object) bool {
@@ -110,10 +111,15 @@ func (t *target) hasNamespace(o *manifest.Object) bool {
 	return matches(t.namespace, cmp.Or(o.Namespace(), "default")) || matchesOriginal(t.namespace, o, "previousNamespaces")
 }
 
-// matchesOriginal looks at what an object was called before kustomize renamed it.
 func matchesOriginal(pattern *regexp.Regexp, o *manifest.Object, annotation string) bool {
-	original, _, _ := strings.Cut(o.Annotation(hostPrefix+annotation), ",")
-	return original != "" && pattern.MatchString(original)
+	name := original(o, annotation)
+	return name != "" && pattern.MatchString(name)
+}
+
+// original is what an object was called before kustomize renamed it.
+func original(o *manifest.Object, annotation string) string {
+	name, _, _ := strings.Cut(o.Annotation(hostPrefix+annotation), ",")
+	return name
 }
 
 func (t *target) String() string {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -9,208 +8,109 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
-	"github.com/urfave/cli/v2"
-
 	"github.com/slipway-krm/slipway/fn"
-	"github.com/slipway-krm/slipway/internal/heap"
-	"github.com/slipway-krm/slipway/internal/manifest"
-	"github.com/slipway-krm/slipway/internal/rewrite"
-	"github.com/slipway-krm/slipway/internal/source"
-	"github.com/slipway-krm/slipway/internal/suggest"
-	"github.com/slipway-krm/slipway/lint"
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/suggest"
 )
 
-// load reads the command's paths, but not the files that the settings use for something else.
-func (s *session) load(config *fn.Config, options source.Options) (*source.Input, error) {
+// request names what the command reads.
+func (s *session) request() (fn.Request, error) {
 	if !s.Args().Present() && isTerminal(s.in) {
-		return nil, fmt.Errorf("name a file or a folder, as in: slipway %s .", s.Command.Name) //nolint:staticcheck // the dot is the folder
+		return fn.Request{}, fmt.Errorf("name a file or a folder, as in: slipway %s .", s.Command.Name) //nolint:staticcheck // the dot is the folder
 	}
-	options.Stdin, options.Exclude = s.in, config.Lint.Exclude
-	options.Omit = slices.Concat(config.Lint.Existing, config.Lint.Previous, []string{cmp.Or(s.String("config"), defaultConfig), s.String("report-file")})
-	for _, patch := range config.Render.Patches {
-		options.Omit = append(options.Omit, patch.Path)
+	if s.IsSet("base") && s.IsSet("previous") {
+		return fn.Request{}, errors.New("give either --base or --previous, not both")
 	}
-	options.Omit = slices.DeleteFunc(options.Omit, func(path string) bool { return path == "" })
-	input, err := source.Load(s.Args().Slice(), options)
-	if err == nil {
-		input.Progress = s.progress.count
+	// An unset variable in a script must not pass for "there is no previous state".
+	if s.IsSet("base") && s.String("base") == "" {
+		return fn.Request{}, errors.New("--base is empty")
 	}
-	return input, err
+	return fn.Request{
+		Paths: s.Args().Slice(), Stdin: s.in, StdinName: s.String("stdin-filename"), Progress: s.progress.count,
+		Base: s.String("base"), OnlyNew: s.Bool("only-new"),
+		Release: fn.Release{Name: s.String("release-name"), Namespace: s.String("namespace"), Values: splitAtCommas(s.StringSlice("values")), Set: s.StringSlice("set")},
+		Omit:    []string{cmp.Or(s.String("config"), defaultConfig), s.String("report-file")},
+	}, nil
 }
 
-func (s *session) lint() error { return s.judge(false) }
-
-func (s *session) diff() error {
-	if err := suggest.OneOf("diff's output", s.options.Format, "text", "json"); err != nil {
-		return err
-	}
-	return s.judge(true)
-}
-
-func (s *session) judge(plan bool) error {
+// prepare gives the settings and the request of a command that reads paths.
+func (s *session) prepare() (*fn.Config, fn.Request, error) {
 	config, err := configure(s.Context)
 	if err != nil {
+		return nil, fn.Request{}, err
+	}
+	request, err := s.request()
+	return config, request, err
+}
+
+func (s *session) diff() error {
+	if err := suggest.OneOf("diff's output", s.options.Format, "text", "json", "markdown"); err != nil {
 		return err
 	}
-	config.Lint.Disabled = false // that setting is for rendering
-	if plan {
-		if len(config.Lint.Previous) == 0 {
-			return errors.New("diff needs --previous PATH: an earlier render, or the output of kubectl get -o yaml")
-		}
-		config.Lint.FailOn = s.String("fail-on")
-	}
-	input, err := s.load(config, source.Options{Build: true})
+	config, request, err := s.prepare()
 	if err != nil {
 		return err
 	}
-	heap.Allow(sizeOf(input) * 3)
-	report, changes, err := fn.Lint(config, input, plan)
+	if len(config.Lint.Previous) == 0 && request.Base == "" {
+		return errors.New("diff needs --previous PATH, an earlier render or the output of kubectl get -o yaml, or --base REVISION")
+	}
+	config.Lint.Disabled, config.Lint.FailOn = false, s.String("fail-on")
+	report, changes, err := fn.Diff(config, request)
 	if err != nil {
 		return err
 	}
-	s.plan, s.changes = plan, changes
+	s.plan, s.changes, s.options.OnlyChanges = true, changes, s.Bool("only-changes")
 	return s.conclude(report, s.out, true)
 }
 
 func (s *session) render() error {
-	config, err := configure(s.Context)
-	if err != nil {
-		return err
-	}
-	toFiles := s.Bool("in-place") || s.Bool("diff")
-	if s.Bool("in-place") && (!s.Args().Present() || slices.Contains(s.Args().Slice(), manifest.Stdin)) {
+	if s.Bool("in-place") && (!s.Args().Present() || slices.Contains(s.Args().Slice(), files.Stdin)) {
 		return errors.New("--in-place needs files or folders; stdin cannot be written back")
 	}
-	input, err := s.load(config, source.Options{Build: !toFiles, TopOnly: !toFiles})
+	config, request, err := s.prepare()
 	if err != nil {
-		return err
-	}
-	return s.renderBatch(config, input, manifest.NewBatch(input.Sources...))
-}
-
-func (s *session) renderBatch(config *fn.Config, input *source.Input, batch *manifest.Batch) error {
-	heap.Allow(sizeOf(input) * 10) // rendering makes far more garbage than linting
-	report, pieces, err := fn.Render(config, input, batch)
-	if err != nil {
-		return err
-	}
-	if err := s.conclude(report, s.err, false); err != nil || fn.IsValidator(config, batch) {
 		return err
 	}
 	if s.Bool("in-place") || s.Bool("diff") {
-		return s.writeFiles(rewrite.Changed(input.Sources, pieces))
+		return s.renderFiles(config, request)
 	}
-	text := manifest.Join(pieces)
-	if len(text) > 0 && input.Sources[0].Mark() != nil {
-		text = slices.Concat(input.Sources[0].Mark(), text)
+	rendered, err := fn.Render(config, request)
+	if err != nil {
+		return err
 	}
-	_, err = s.out.Write(text)
-	return err
+	return s.print(rendered)
 }
 
-func sizeOf(input *source.Input) (bytes int) {
-	for _, read := range input.Sources {
-		bytes += len(read.Text)
+func (s *session) print(rendered *fn.Rendered) error {
+	if err := s.conclude(rendered.Report, s.err, false); err != nil {
+		return err
 	}
-	return bytes
+	return rendered.WriteText(s.out)
 }
 
-func (s *session) writeFiles(files []rewrite.File) error {
-	if s.Bool("diff") {
-		for _, file := range files {
-			if err := file.WriteDiff(s.out); err != nil {
-				return err
-			}
-		}
+func (s *session) renderFiles(config *fn.Config, request fn.Request) error {
+	rendered, err := fn.RenderFiles(config, request)
+	if err == nil {
+		err = s.conclude(rendered.Report, s.err, false)
 	}
-	if !s.Bool("in-place") {
-		return nil
+	if err == nil && s.Bool("diff") {
+		err = rendered.WriteDiff(s.out)
 	}
-	// From here an interrupt is heeded only while nothing has changed.
+	if err != nil || !s.Bool("in-place") {
+		return err
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	return rewrite.Replace(ctx, files)
+	return s.replaceFiles(ctx, rendered)
 }
 
-// function is the run without a command: a KRM function, or kustomize's exec plugin.
-func (s *session) function() error {
-	// Kustomize gives its plugin the configuration as a file, and a bare stream.
-	_, isPlugin := os.LookupEnv("KUSTOMIZE_PLUGIN_CONFIG_ROOT")
-	switch isPlugin = isPlugin && s.Args().Present(); {
-	case s.Args().Present() && !isPlugin:
-		return unknownCommand(s.Context)
-	case isTerminal(s.in):
-		return cli.ShowAppHelp(s.Context)
+// splitAtCommas reads a list of files as Helm does.
+func splitAtCommas(lists []string) (paths []string) {
+	for _, list := range lists {
+		paths = append(paths, strings.Split(list, ",")...)
 	}
-	input, err := source.Load(nil, source.Options{Stdin: s.in})
-	if err != nil {
-		return err
-	}
-	batch := manifest.NewBatch(input.Sources...)
-	if list := fn.ResourceList(batch); list != nil {
-		return s.respond(input, batch, list)
-	}
-	var config *fn.Config
-	switch {
-	case isPlugin:
-		if config, err = fn.ReadConfig(s.Args().First(), "."); err == nil {
-			err = applyFlags(s.Context, config)
-		}
-	case len(bytes.TrimSpace(input.Sources[0].Text)) == 0:
-		// To a host, success without output means that every object is to be deleted.
-		err = errors.New("stdin is empty: expected a ResourceList or manifests; slipway --help lists the commands")
-	default:
-		config, err = configure(s.Context)
-	}
-	if err != nil {
-		return err
-	}
-	return s.renderBatch(config, input, batch)
-}
-
-func (s *session) respond(input *source.Input, batch *manifest.Batch, list *manifest.Tree) error {
-	config, err := s.functionConfig(list)
-	var report *lint.Report
-	var text []byte
-	if err == nil {
-		report, text, err = fn.Respond(config, input, batch)
-	}
-	if err != nil {
-		text, _ = fn.Refuse(input, err) // if the result cannot be added, the items still go back
-	}
-	if _, failure := s.out.Write(text); err != nil || failure != nil {
-		return errors.Join(err, failure)
-	}
-	return s.conclude(report, s.err, false)
-}
-
-func (s *session) functionConfig(list *manifest.Tree) (*fn.Config, error) {
-	config, err := fn.FunctionConfig(list)
-	switch {
-	case err != nil:
-	case config != nil && s.IsSet("config"):
-		err = errors.New("give either a functionConfig or --config, not both")
-	case s.IsSet("config"):
-		config, err = fn.ReadConfig(s.String("config"), ".")
-	case config == nil:
-		config = &fn.Config{}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return config, applyFlags(s.Context, config)
-}
-
-func unknownCommand(c *cli.Context) error {
-	var names []string
-	for _, command := range c.App.Commands {
-		names = append(names, command.Name)
-	}
-	word := c.Args().First()
-	if _, err := os.Stat(word); err == nil {
-		return fmt.Errorf("unknown command %q; did you mean: slipway lint %s", word, word)
-	}
-	return fmt.Errorf("unknown command %q%s", word, suggest.Hint(word, names))
+	return paths
 }

@@ -99,13 +99,13 @@ func offersOf(app *cli.App) offers {
 	for release := schemas.Oldest(); release <= schemas.Latest(); release++ {
 		releases = append(releases, release.String())
 	}
-	const formats = "text json sarif junit github"
+	const formats = "text short markdown json sarif junit github"
 	return offers{
 		Commands: strings.Join(commands, " "), Flags: flags,
 		Arguments: map[string]string{"install": "kustomize helm", "completion": "bash zsh fish powershell", "rules": strings.Join(rules, " ")},
 		Values: map[string]string{
 			"--output": formats, "-o": formats, "--color": "auto always never", "--fail-on": "error unchecked warning",
-			"--order": "install uninstall", "--pod-security": "privileged baseline restricted", "--image-pull-policy": "Always IfNotPresent Never",
+			"--apply-mode": "client server", "--order": "install uninstall", "--pod-security": "privileged baseline restricted", "--image-pull-policy": "Always IfNotPresent Never",
 			"--rule": strings.Join(rules, " "), "--kubernetes-version": strings.Join(releases, " "),
 		},
 	}

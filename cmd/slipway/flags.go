@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/slipway-krm/slipway/fn"
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/lint"
 	"github.com/slipway-krm/slipway/render"
 )
@@ -33,7 +34,7 @@ func toggle(name, usage string) cli.Flag {
 	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
 }
 
-// hidden keeps the function's flags, which are those of render, out of the main help.
+// hidden hides flags from the main help. The function takes the flags of render, which has its own help.
 func hidden(flags []cli.Flag) []cli.Flag {
 	for _, flag := range flags {
 		switch flag := flag.(type) {
@@ -53,7 +54,7 @@ func renderFlags() []cli.Flag {
 		text("namespace", "move objects, and the references to them, to `NAMESPACE`", "n"),
 		text("namespace-from", "move only `NAMESPACE`, and objects that have none"),
 		list("image", "set an `IMAGE`: NAME:TAG or NAME=NEW[:TAG][@DIGEST]"),
-		list("registry", "move the images under one prefix to another: `FROM=TO`"),
+		list("registry", "move the images under one prefix to another: `FROM=TO`, where FROM may be *"),
 		text("image-pull-policy", "set every container's pull `POLICY`"),
 		list("patch", "apply the strategic merge patches in `FILE`"),
 		toggle("clean", "drop status and the metadata that the server writes"),
@@ -67,8 +68,41 @@ func fileFlags() []cli.Flag {
 	return []cli.Flag{toggle("in-place", "replace the files"), toggle("diff", "show the change as a unified diff")}
 }
 
-func landingFlags() []cli.Flag {
-	return []cli.Flag{text("namespace", "the `NAMESPACE` where objects without one would land", "n")}
+// judgingFlags are those of lint and diff that render lacks, or gives another meaning.
+func judgingFlags() []cli.Flag {
+	return []cli.Flag{
+		text("namespace", "the `NAMESPACE` where objects without one would land", "n"),
+		text("base", "take the previous state from the same paths at a git `REVISION`"),
+	}
+}
+
+func chartFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringSliceFlag{Name: "values", Aliases: []string{"f"}, Usage: "render a chart with the values in `FILE`", KeepSpace: true},
+		list("set", "set a chart's values, as in Helm: `KEY=VALUE`"),
+		text("release-name", "render a chart as the release `NAME`"),
+	}
+}
+
+// linterFlags are those that only the command lint has.
+func linterFlags() []cli.Flag {
+	return []cli.Flag{
+		toggle("only-new", "with --base, leave out the findings that the base has too"),
+		toggle("fix", "make the safe fixes, and report what remains"),
+		toggle("diff", "with --fix, only show the fixes as a unified diff"),
+	}
+}
+
+// inputFlags are about the input as a whole.
+func inputFlags() []cli.Flag {
+	return []cli.Flag{
+		toggle("fail-on-empty", "exit 1 if there is no object to check"),
+		text("stdin-filename", "call stdin `NAME` in findings"),
+	}
+}
+
+func diffFlags() []cli.Flag {
+	return []cli.Flag{toggle("only-changes", "leave out what is unchanged")}
 }
 
 func catalogFlags() []cli.Flag {
@@ -76,25 +110,37 @@ func catalogFlags() []cli.Flag {
 		text("config", "read settings from `FILE` instead of "+defaultConfig),
 		text("kubernetes-version", "judge by Kubernetes `VERSION`, such as 1.34"),
 		list("schemas", "read CRDs, OpenAPI documents or JSON Schemas from `PATH`"),
+		toggle("no-catalog", "do not use the built-in schemas of custom resources"),
 	}
 }
 
 func lintFlags() []cli.Flag {
-	return append(catalogFlags(),
+	return append(slices.Concat(catalogFlags(), inputFlags()),
 		list("existing", "consult the objects in `PATH` as already in the cluster"),
 		list("previous", "judge objects as updates of those in `PATH`"),
+		text("apply-mode", "the `MODE` in which objects will be applied: client or server"),
 		text("pod-security", "the Pod Security `LEVEL` where a namespace names none"),
 		toggle("placeholders", "do not judge values that hold ${VAR}"),
 		list("skip", "do not judge a `KIND`"),
 		list("exclude", "pass over the files in folders that match `GLOB`"),
+		cacheFlag(),
+		repositoryFlag(),
 		list("rule", "set a rule's severity: `RULE=off|warning|error`"),
 		text("fail-on", "exit 1 from this `LEVEL` on: error, unchecked or warning"),
 	)
 }
 
+func repositoryFlag() cli.Flag {
+	return list("repository", "take this checkout for the git repository at `URL`")
+}
+
+func cacheFlag() cli.Flag {
+	return text("cache", "the `FOLDER` where pull keeps charts and bases")
+}
+
 func reportFlags() []cli.Flag {
 	return []cli.Flag{
-		text("output", "the findings' `FORMAT`: text, json, sarif, junit or github", "o"),
+		text("output", "the findings' `FORMAT`: text, short, markdown, json, sarif, junit or github", "o"),
 		text("report-file", "write the findings to `FILE`, and only text to the terminal"),
 		text("color", "`WHEN` to colour text: auto, always or never"),
 	}
@@ -104,7 +150,11 @@ func reportFlags() []cli.Flag {
 func configure(c *cli.Context) (*fn.Config, error) {
 	path := cmp.Or(c.String("config"), defaultConfig)
 	config := &fn.Config{}
-	if _, err := os.Stat(path); c.IsSet("config") || !errors.Is(err, fs.ErrNotExist) {
+	info, err := os.Stat(path)
+	if err == nil && !c.IsSet("config") && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("cannot read %s: %w", path, files.ErrNotRegular) // only a pipe that is named is waited for
+	}
+	if c.IsSet("config") || !errors.Is(err, fs.ErrNotExist) {
 		if config, err = fn.ReadConfig(path, filepath.Dir(path)); err != nil {
 			return nil, err
 		}
@@ -120,22 +170,28 @@ func applyFlags(c *cli.Context, config *fn.Config) error {
 	}
 	for name, setting := range map[string]*string{
 		"namespace": namespace, "namespace-from": &r.NamespaceFrom, "image-pull-policy": &r.ImagePullPolicy, "order": &r.Order,
-		"kubernetes-version": &l.KubernetesVersion, "pod-security": &l.PodSecurity, "fail-on": &l.FailOn,
+		"kubernetes-version": &l.KubernetesVersion, "apply-mode": &l.ApplyMode, "pod-security": &l.PodSecurity, "fail-on": &l.FailOn,
+		"cache": &l.Cache,
 	} {
 		if c.IsSet(name) {
 			*setting = c.String(name)
 		}
 	}
-	// An unset variable in a script must not pass for "leave it as it is".
+	// An empty value is refused, since it usually comes from an unset variable in a script.
 	if c.IsSet("namespace") && *namespace == "" {
 		return errors.New("--namespace is empty")
 	}
-	for name, setting := range map[string]*bool{"clean": &r.Clean, "no-lint": &l.Disabled, "placeholders": &l.Placeholders} {
+	if err := checkNamespaceFlags(c, namespace == &r.Namespace); err != nil {
+		return err
+	}
+	for name, setting := range map[string]*bool{
+		"clean": &r.Clean, "no-lint": &l.Disabled, "no-catalog": &l.NoCatalog, "placeholders": &l.Placeholders, "fail-on-empty": &l.FailOnEmpty,
+	} {
 		if c.IsSet(name) {
 			*setting = c.Bool(name)
 		}
 	}
-	for name, setting := range map[string]*[]string{"schemas": &l.Schemas, "existing": &l.Existing, "exclude": &l.Exclude} {
+	for name, setting := range map[string]*[]string{"schemas": &l.Schemas, "existing": &l.Existing, "exclude": &l.Exclude, "repository": &l.Repositories} {
 		*setting = append(*setting, c.StringSlice(name)...)
 	}
 	for name, setting := range map[string]*[]string{"drop": &r.Drop, "skip": &l.Skip} {
@@ -163,7 +219,8 @@ func addImages(config *render.Config, values []string) error {
 			continue
 		}
 		given := &config.Images[i]
-		if given.NewName = cmp.Or(rule.NewName, given.NewName); rule.NewTag != "" || rule.Digest != "" {
+		given.NewName = cmp.Or(rule.NewName, given.NewName)
+		if rule.NewTag != "" || rule.Digest != "" {
 			given.NewTag, given.Digest = rule.NewTag, rule.Digest
 		}
 	}
@@ -182,10 +239,9 @@ func addRegistries(config *render.Config, values []string) error {
 	return nil
 }
 
-// addRules sets each rule by its full name, so that a flag wins over any pattern before it.
+// addRules sets each rule by its full name, so that a flag wins over any pattern before it, and over the overrides.
 func addRules(config *lint.Config, values []string) error {
 	settings := map[string]lint.Severity{}
-	maps.Copy(settings, config.Rules)
 	for _, value := range values {
 		pattern, severity, ok := strings.Cut(value, "=")
 		if !ok || !slices.Contains([]lint.Severity{lint.Off, lint.Warning, lint.Error}, lint.Severity(severity)) {
@@ -199,6 +255,15 @@ func addRules(config *lint.Config, values []string) error {
 			settings[rule.Name] = lint.Severity(severity)
 		}
 	}
-	config.Rules = settings
+	over := func(rules map[string]lint.Severity) map[string]lint.Severity {
+		merged := map[string]lint.Severity{}
+		maps.Copy(merged, rules)
+		maps.Copy(merged, settings)
+		return merged
+	}
+	config.Rules = over(config.Rules)
+	for i := range config.Overrides {
+		config.Overrides[i].Rules = over(config.Overrides[i].Rules)
+	}
 	return nil
 }

@@ -99,7 +99,7 @@ func executable(name string) string {
 	return name
 }
 
-// link puts this binary at path: as a link, so that upgrades reach it, but on Windows as a copy.
+// link installs this binary at path. It makes a link, so that upgrades take effect there, but copies the file on Windows.
 func link(path string) error {
 	self, err := os.Executable()
 	if err != nil || sameFile(self, path) {

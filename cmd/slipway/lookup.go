@@ -11,7 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/slipway-krm/slipway/internal/suggest"
+	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/lint"
 	"github.com/slipway-krm/slipway/openapi"
 	"github.com/slipway-krm/slipway/schemas"
@@ -41,7 +41,7 @@ func catalogFor(c *cli.Context) (*openapi.Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	linter, err := lint.New(lint.Config{KubernetesVersion: config.Lint.KubernetesVersion, Schemas: config.Lint.Schemas, Existing: config.Lint.Existing})
+	linter, err := lint.New(lint.Config{KubernetesVersion: config.Lint.KubernetesVersion, Schemas: config.Lint.Schemas, Existing: config.Lint.Existing, NoCatalog: config.Lint.NoCatalog})
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func apiResources(c *cli.Context) error {
 		return err
 	}
 	rows := [][]string{{"NAME", "SHORTNAMES", "APIVERSION", "SCOPE", "KIND", "CATEGORIES"}}
-	for _, k := range catalog.Kinds() {
+	for _, k := range slices.Concat(catalog.Kinds(), catalog.ProjectKinds()) {
 		rows = append(rows, []string{k.Plural, strings.Join(k.ShortNames, ","), k.GroupVersion().String(), scopeNames[k.Scope], k.Kind, strings.Join(k.Categories, ",")})
 	}
 	return table(c, rows)
@@ -80,12 +80,16 @@ func explain(c *cli.Context) error {
 	schema, required := kind.Schema(), false
 	for i, name := range path {
 		parent := withFields(schema)
-		if schema, _ = parent.Field(name); !slices.Contains(parent.Fields(), name) {
+		schema, _ = parent.Field(name)
+		if !slices.Contains(parent.Fields(), name) {
 			return fmt.Errorf("%s has no field %q%s", strings.Join(append([]string{kind.Kind}, path[:i]...), "."), name, suggest.Hint(name, parent.Fields()))
 		}
 		required = parent.Requires(name)
 	}
 	rows := [][]string{{"KIND:", kind.Kind}, {"VERSION:", kind.GroupVersion().String()}, {"SCOPE:", scopeNames[kind.Scope]}}
+	if project := kind.Project(); project != "" {
+		rows = append(rows, []string{"FROM:", project})
+	}
 	for _, row := range [][]string{
 		{"FIELD:", strings.Join(path, ".")}, {"TYPE:", typeName(schema)}, {"REQUIRED:", map[bool]string{true: "yes", false: "no"}[required]},
 		{"DEFAULT:", string(schema.Default())}, {"PATCH STRATEGY:", schema.PatchStrategy()}, {"MERGE KEY:", strings.Join(schema.MergeKeys(), ", ")},
@@ -114,7 +118,7 @@ func splitKind(catalog *openapi.Catalog, name string) (_ *openapi.Kind, path []s
 	return nil, nil, err
 }
 
-// withFields looks through lists and maps to what has fields.
+// withFields gives the schema of a list's items or a map's values, or else the schema itself.
 func withFields(schema openapi.Schema) openapi.Schema {
 	if len(schema.Fields()) == 0 && schema.Element().Type() != "" {
 		return withFields(schema.Element())
@@ -167,7 +171,7 @@ func rules(c *cli.Context) error {
 	return table(c, rows)
 }
 
-// release is set by the linker for a distribution. Otherwise the go command's record serves.
+// release is set by the linker for a distribution. If it is empty, the version comes from Go's build information.
 var release string
 
 func version(c *cli.Context) error {

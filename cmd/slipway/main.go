@@ -5,15 +5,18 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/slipway-krm/slipway/internal/suggest"
+	"github.com/slipway-krm/slipway/internal/base/heap"
+	_ "github.com/slipway-krm/slipway/internal/base/heap/early" // puts off the first collection
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/base/visible"
 )
 
 // The exit statuses.
@@ -26,23 +29,19 @@ const (
 // errFindings ends a run whose findings have been written.
 var errFindings = errors.New("there are findings")
 
-// streams are the process's own, kept apart from what libraries write to.
+// streams are the process's standard ones.
 type streams struct{ in, out, err *os.File }
 
 func main() {
-	std := streams{os.Stdin, os.Stdout, os.Stderr}
-	// Kustomize prints its advice to os.Stderr, where the findings go.
-	if discard, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
-		os.Stderr = discard
-		log.SetOutput(discard)
-	}
-	os.Exit(std.run(os.Args))
+	heap.Pace()
+	log.SetOutput(io.Discard) // kustomize logs advice, which would come between the findings
+	os.Exit(streams{os.Stdin, os.Stdout, os.Stderr}.run(os.Args))
 }
 
 func (std streams) run(args []string) (status int) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			_, _ = fmt.Fprintf(std.err, "slipway: internal error: %v; please report it with the input that caused it\n", cause)
+			_, _ = fmt.Fprintf(std.err, "slipway: internal error: %s; please report it with the input that caused it\n", printable(fmt.Sprint(cause)))
 			status = exitCannotRun
 		}
 	}()
@@ -66,15 +65,8 @@ func describe(err error) (text string) {
 	return text
 }
 
-// printable keeps users' text from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
+// printable keeps users' text from steering a terminal or a log.
+func printable(text string) string { return visible.Line(visible.Text(text)) }
 
 func (std streams) newApp() *cli.App {
 	app := &cli.App{
@@ -89,15 +81,20 @@ func (std streams) newApp() *cli.App {
 		Commands: []*cli.Command{
 			{
 				Name: "render", Usage: "set images, namespace and more, then lint the result", ArgsUsage: "[PATH...]", Action: std.action((*session).render),
-				Flags: slices.Concat(renderFlags(), fileFlags(), lintFlags(), reportFlags()),
+				Flags: slices.Concat(renderFlags(), fileFlags(), chartFlags(), lintFlags(), reportFlags()),
 			},
 			{
 				Name: "lint", Usage: "report what the API server would refuse", ArgsUsage: "[PATH...]", Action: std.action((*session).lint),
-				Flags: slices.Concat(landingFlags(), lintFlags(), reportFlags()),
+				Flags: slices.Concat(linterFlags(), judgingFlags(), chartFlags(), lintFlags(), reportFlags()),
 			},
 			{
-				Name: "diff", Usage: "show what applying would create, update and delete", ArgsUsage: "--previous PATH [PATH...]", Action: std.action((*session).diff),
-				Flags: slices.Concat(landingFlags(), lintFlags(), reportFlags()),
+				Name: "diff", Usage: "show what applying would create, update and delete", ArgsUsage: "--base REVISION|--previous PATH [PATH...]", Action: std.action((*session).diff),
+				Flags: slices.Concat(diffFlags(), judgingFlags(), chartFlags(), lintFlags(), reportFlags()),
+			},
+			{Name: "pull", Usage: "fetch the charts and remote bases that the input names", ArgsUsage: "[PATH...]", Action: std.action((*session).pull), Flags: pullFlags()},
+			{
+				Name: "images", Usage: "list the images that the input deploys", ArgsUsage: "[PATH...]", Action: std.action((*session).images),
+				Flags: imagesFlags(),
 			},
 			{Name: "explain", Usage: "show a field's type, merge key and children", ArgsUsage: "KIND[.FIELD...]", Action: explain, Flags: catalogFlags()},
 			{Name: "api-resources", Usage: "list the known kinds", Action: apiResources, Flags: catalogFlags()},
@@ -138,8 +135,12 @@ func usageError(c *cli.Context, err error, _ bool) error {
 
 // flagsFirst orders arguments as command, flags, paths, since the parser stops at the first path.
 func flagsFirst(app *cli.App, args []string) []string {
+	var known []cli.Flag
+	for _, command := range app.Commands {
+		known = append(known, command.Flags...)
+	}
 	takesValue := func(arg string) bool {
-		return slices.ContainsFunc(app.Command("render").Flags, func(flag cli.Flag) bool {
+		return slices.ContainsFunc(known, func(flag cli.Flag) bool {
 			return slices.Contains(flag.Names(), strings.TrimLeft(arg, "-")) && flag.(cli.DocGenerationFlag).TakesValue()
 		})
 	}
@@ -151,11 +152,13 @@ func flagsFirst(app *cli.App, args []string) []string {
 		case arg == "--version" && command == nil:
 			command = []string{"version"}
 		case len(arg) > 1 && arg[0] == '-':
-			if flags = append(flags, arg); !takesValue(arg) {
+			flags = append(flags, arg)
+			if !takesValue(arg) {
 				continue
 			}
-			if i++; i == len(args) {
-				return slices.Concat(args[:1], command, flags) // for the parser to miss the value
+			i++
+			if i == len(args) {
+				return slices.Concat(args[:1], command, flags) // the parser then reports that the value is missing
 			}
 			flags = append(flags, args[i])
 		case command == nil && rest == nil && (app.Command(arg) != nil || arg == "help"):

@@ -2,23 +2,26 @@ package main
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
+	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/kustomize"
-	"github.com/slipway-krm/slipway/internal/manifest"
-	"github.com/slipway-krm/slipway/internal/suggest"
+	"github.com/slipway-krm/slipway/fn"
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/build/plain"
 	"github.com/slipway-krm/slipway/lint"
 	"github.com/slipway-krm/slipway/lint/report"
 )
@@ -30,18 +33,17 @@ type session struct {
 	options  report.Options
 	progress *progress
 	plan     bool
-	changes  []finding.Change
+	changes  []lint.Change
 }
 
 func (std streams) action(command func(*session) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
-		if path := c.String("report-file"); slices.ContainsFunc(c.Args().Slice(), func(arg string) bool { return sameFile(arg, path) }) {
-			return fmt.Errorf("--report-file %s would overwrite an input", path)
+		if err := checkReportFile(c); err != nil {
+			return err
 		}
-		http.DefaultTransport = offline{}
-		// The line would wipe out what is being typed.
-		typing := isTerminal(std.in) && slices.Contains(c.Args().Slice(), manifest.Stdin)
-		s := &session{Context: c, streams: std, options: report.Options{Format: c.String("output")}}
+		// A progress line would overwrite what the user is typing on stdin.
+		typing := isTerminal(std.in) && slices.Contains(c.Args().Slice(), files.Stdin)
+		s := &session{Context: c, streams: std, options: report.Options{Format: c.String("output"), RunFile: runFile(c)}}
 		s.progress = startProgress(std.err, isTerminal(std.err) && os.Getenv("TERM") != "dumb" && !typing, time.After)
 		defer s.progress.stop()
 		err := errors.Join(s.options.Validate(), suggest.OneOf("color", c.String("color"), "auto", "always", "never"))
@@ -50,16 +52,61 @@ func (std streams) action(command func(*session) error) cli.ActionFunc {
 		}
 		// Helm drops stderr, so the file is the only place for the cause.
 		if path := c.String("report-file"); path != "" && err != nil && !errors.Is(err, errFindings) {
-			_ = os.WriteFile(path, []byte(describe(err)), 0o666) // the first error is the one to tell
+			_ = os.WriteFile(path, []byte(describe(err)), 0o666) // only the first error is reported
 		}
 		return err
 	}
 }
 
-// offline takes the place of the transport that kustomize would fetch with.
-type offline struct{}
+// runFile is the file that stands for the whole run: its configuration, or else its first path.
+func runFile(c *cli.Context) string {
+	if config := cmp.Or(c.String("config"), defaultConfig); files.IsFile(files.Disk(nil), config) {
+		return config
+	}
+	return cmp.Or(c.Args().First(), c.String("stdin-filename"), files.Stdin)
+}
 
-func (offline) RoundTrip(*http.Request) (*http.Response, error) { return nil, kustomize.ErrOffline }
+// checkReportFile refuses a report file that the run reads, or that is a manifest wherever it lies.
+func checkReportFile(c *cli.Context) error {
+	path, disk := c.String("report-file"), files.Disk(nil)
+	if path == "" || !files.IsFile(disk, path) {
+		return nil
+	}
+	inputs := append(c.Args().Slice(), c.String("config"), defaultConfig)
+	for _, flag := range []string{"patch", "schemas", "existing", "previous", "values"} {
+		inputs = append(inputs, c.StringSlice(flag)...)
+	}
+	if slices.ContainsFunc(inputs, func(input string) bool { return sameFile(input, path) }) {
+		return fmt.Errorf("--report-file %s would overwrite an input", path)
+	}
+	data, err := disk.Read(path)
+	if err == nil && plain.IsManifest(disk.RealPath(path), data) {
+		return fmt.Errorf("--report-file %s would overwrite a manifest; name another file", path)
+	}
+	return nil
+}
+
+// checkNamespaceFlags refuses a bad name under its flag, where the stages would name the configuration's key.
+// Only rendering can write a variable.
+func checkNamespaceFlags(c *cli.Context, rendering bool) error {
+	for _, flag := range []string{"namespace", "namespace-from"} {
+		name := c.String(flag)
+		if name != "" && len(validation.IsDNS1123Label(name)) > 0 && (!rendering || !strings.Contains(name, "${")) {
+			return fmt.Errorf("--%s %q is not a namespace's name: use up to 63 lower-case letters, digits and dashes", flag, name)
+		}
+	}
+	return nil
+}
+
+// replaceFiles takes a broken seal for a finding that fails the run, since the report has named it.
+func (s *session) replaceFiles(ctx context.Context, rendered *fn.Rendered) error {
+	err := rendered.ReplaceFiles(ctx)
+	if !errors.Is(err, fn.ErrSealed) {
+		return err
+	}
+	_, _ = fmt.Fprintln(s.err, "slipway:", err)
+	return errFindings
+}
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
@@ -88,7 +135,7 @@ func (s *session) conclude(r *lint.Report, to *os.File, always bool) error {
 			return err
 		}
 	}
-	if empty && !isText && to != s.err {
+	if empty && !isText && options.Format != "short" && to != s.err {
 		_, _ = fmt.Fprintln(s.err, "slipway: no Kubernetes objects found")
 	}
 	if r.Failed {

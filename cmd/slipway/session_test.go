@@ -76,7 +76,7 @@ func TestKustomizationsFetchNothing(t *testing.T) {
 				}
 			}
 			out, err := command.CombinedOutput()
-			if err != nil || !strings.Contains(string(out), "needs the network") || requests.Load() > 0 {
+			if err != nil || !strings.Contains(string(out), "[schema/unchecked]") || requests.Load() > 0 {
 				t.Errorf("%v, %d requests:\n%s", err, requests.Load(), out)
 			}
 		})

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/slipway-krm/slipway/internal/manifest"
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/lint"
 )
 
@@ -21,7 +21,7 @@ func writeGitHub(out *bufio.Writer, report *lint.Report) {
 	for i := range report.Findings {
 		f := &report.Findings[i]
 		properties, message := "", describe(f)
-		if f.File == manifest.Stdin {
+		if f.File == files.Stdin {
 			message += fmt.Sprintf("\nat line %d of the piped text", f.Line)
 		} else if f.File != "" {
 			properties = "file=" + githubProperty.Replace(filepath.ToSlash(filepath.Clean(f.File))) + ","
@@ -29,7 +29,7 @@ func writeGitHub(out *bufio.Writer, report *lint.Report) {
 				properties += fmt.Sprintf("line=%d,col=%d,", f.Line, f.Column)
 			}
 		}
-		p.line("::", string(f.Severity), " ", plain(properties), "title=", f.Rule, "::", plain(githubMessage.Replace(message)))
+		p.rawLine("::", string(f.Severity), " ", plain(properties), "title=", f.Rule, "::", plain(githubMessage.Replace(message)))
 	}
 	p.line(summaryOf(report.Summary))
 }

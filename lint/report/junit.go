@@ -5,7 +5,7 @@ import (
 	"encoding/xml"
 	"io"
 
-	"github.com/slipway-krm/slipway/internal/finding"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/lint"
 )
 
@@ -47,19 +47,20 @@ func writeJUnit(w io.Writer, report *lint.Report) error {
 	suite := &out.Suite
 	for i := range report.Findings {
 		f := &report.Findings[i]
-		c := junitCase{Name: f.Rule + " at " + cmp.Or(placeOf(f), "the configuration"), Class: cmp.Or(f.File, "slipway"), File: f.File, Line: f.Line}
+		file, message, description := plain(f.File), plainLines(f.Message), plainLines(describe(f))
+		c := junitCase{Name: f.Rule + " at " + cmp.Or(plain(placeOf(f)), "the configuration"), Class: cmp.Or(file, "slipway"), File: file, Line: f.Line}
 		if f.Field != "" {
-			c.Name += ", " + f.Field // viewers merge cases of one name
+			c.Name += ", " + plain(f.Field) // viewers merge cases of one name
 		}
 		switch {
-		case f.Severity == lint.Error || finding.ContextOf(f).Fails:
-			c.Failure = &junitOutcome{f.Message, f.Rule, describe(f)}
+		case f.Severity == lint.Error || finding.DisplayOf(f).Fails:
+			c.Failure = &junitOutcome{message, f.Rule, description}
 			suite.Failures++
-		case finding.ContextOf(f).Unchecked:
-			c.Skipped = &junitOutcome{Message: f.Message}
+		case finding.IsUnchecked(f.Rule):
+			c.Skipped = &junitOutcome{Message: message}
 			suite.Skipped++
 		default:
-			c.Output = "warning: " + describe(f)
+			c.Output = "warning: " + description
 		}
 		suite.Cases = append(suite.Cases, c)
 	}

@@ -4,25 +4,31 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"io"
 	"strings"
 
-	"github.com/slipway-krm/slipway/internal/suggest"
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/base/visible"
 	"github.com/slipway-krm/slipway/lint"
 )
 
 // Options say how to write a report.
 type Options struct {
-	// Format is "text", which is the default, "json", "sarif", "junit" or "github".
+	// Format is "text", which is the default, "json", "sarif", "junit", "github", "markdown" or "short".
 	Format string
 	// Color styles text for a terminal.
 	Color bool
+	// OnlyChanges leaves the unchanged objects out of a plan. Its summary still counts them.
+	OnlyChanges bool
+	// RunFile is where SARIF, which needs a place for each finding, puts those about the whole run. The default is .slipway.yaml.
+	RunFile string
 }
 
 // Validate refuses an unknown format.
 func (o Options) Validate() error {
-	return suggest.OneOf("output", o.Format, "text", "json", "sarif", "junit", "github")
+	return suggest.OneOf("output", o.Format, "text", "json", "sarif", "junit", "github", "markdown", "short")
 }
 
 // Write writes the report.
@@ -34,24 +40,34 @@ func Write(w io.Writer, report *lint.Report, options Options) error {
 	case "json":
 		return writeJSON(w, report)
 	case "sarif":
-		return writeJSON(w, toSARIF(report))
+		return writeJSON(w, toSARIF(report, cmp.Or(options.RunFile, ".slipway.yaml")))
 	case "junit":
 		return writeJUnit(w, report)
 	}
 	out := bufio.NewWriter(w)
-	if options.Format == "github" {
+	switch options.Format {
+	case "github":
 		writeGitHub(out, report)
-	} else {
-		printer{out, options.Color}.report(report)
+	case "markdown":
+		writeMarkdown(out, []string{"**" + summaryOf(report.Summary) + "**"}, findingItems(report.Findings, ""))
+	case "short":
+		printer{out, options.Color}.shortReport(report.Findings, report.Summary)
+	default:
+		printer{out, options.Color}.report(report.Findings, report.Summary)
 	}
 	return out.Flush()
 }
 
 func writeJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, visible.JSON(text.String()))
+	return err
 }
 
 // describe is a finding in one paragraph, for formats that have no fields for its parts.

@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/report"
 )
 
-var formats = []string{"text", "json", "sarif", "junit", "github"}
+var formats = []string{"text", "json", "sarif", "junit", "github", "markdown", "short"}
 
 const awkwardFile = "a b,c:100%#é.yaml"
 
@@ -62,6 +62,19 @@ func TestTextCannotSteerTheTerminal(t *testing.T) {
 	}
 }
 
+func TestNoLineIsAWorkflowCommand(t *testing.T) {
+	r := awkward("a")
+	r.Findings[0].File = " ::warning::a.yaml"
+	update := change("update", ".", "a", edited("::a\nb\n", "::a\nc\n"))
+	for _, format := range []string{"text", "short", "markdown"} {
+		for line := range strings.Lines(write(t, r, format) + writePlan(t, report.Options{Format: format}, update)) {
+			if strings.HasPrefix(strings.TrimSpace(line), "::") {
+				t.Errorf("%s has the line %q", format, line)
+			}
+		}
+	}
+}
+
 func TestCaretsCountCells(t *testing.T) {
 	lines := strings.Split(write(t, linted(t, "apiVersion: v1\nkind: Namespace\nmetadata: {annotations: {a: 日本e\u0301}, 名前: b, name: a}\n"), "text"), "\n")
 	equal(t, lines[3], "  | "+strings.Repeat(" ", len("metadata: {annotations: {a: 1234e}, "))+"^^^^")
@@ -87,8 +100,8 @@ func TestJUnitKeepsText(t *testing.T) {
 		t.Fatal(err)
 	}
 	equal(t, suites.Case.File, awkwardFile)
-	equal(t, suites.Case.Failure.Message, markup+"\ufffd") // XML has no way to write a NUL
-	equal(t, suites.Case.Failure.Text, markup+"\ufffd")
+	equal(t, suites.Case.Failure.Message, markup+`\x00`)
+	equal(t, suites.Case.Failure.Text, markup+`\x00`)
 }
 
 func TestJSONKeepsText(t *testing.T) {
@@ -104,7 +117,12 @@ type sarifLog struct {
 	Version string
 	Runs    []struct {
 		Tool struct {
-			Driver struct{ Rules []struct{ ID string } }
+			Driver struct {
+				Rules []struct {
+					ID              string
+					FullDescription struct{ Text string }
+				}
+			}
 		}
 		Results []struct {
 			RuleID, Level string
@@ -145,9 +163,12 @@ func TestSARIFStructure(t *testing.T) {
 	place := results[0].Locations[0].PhysicalLocation
 	equal(t, place.ArtifactLocation.URI, "./a%20b,c:100%25%23%C3%A9.yaml")
 	equal(t, *place.Region, struct{ StartLine, StartColumn int }{3, 5})
-	// The schema refuses line 0, and results that are null.
-	equal(t, results[1].Locations[0].PhysicalLocation.Region, nil)
-	equal(t, len(results[2].Locations), 0)
+	// Code scanning refuses a result without a file and a line, and results that are null.
+	equal(t, results[1].Locations[0].PhysicalLocation.Region.StartLine, 1)
+	equal(t, results[2].Locations[0].PhysicalLocation.ArtifactLocation.URI, ".slipway.yaml")
+	for _, rule := range rules {
+		equal(t, rule.FullDescription.Text == "", false)
+	}
 	equal(t, sarif(t, &lint.Report{}).Runs[0].Results == nil, false)
 }
 
@@ -185,4 +206,15 @@ func TestNoFormatShowsASecretValue(t *testing.T) {
 			t.Errorf("%s shows the value of %q", formats[i], text)
 		}
 	}
+}
+
+func TestShortHasOneLineForEachFinding(t *testing.T) {
+	r := awkward("a\nb")
+	r.Summary.KubernetesVersion = "1.37"
+	r.Findings[0].Help = "left out"
+	r.Findings = append(r.Findings, lint.Finding{Rule: "render/unmatched-setting", Severity: lint.Warning, Message: "c"})
+	equal(t, write(t, r, "short"), awkwardFile+`:3:5: error: a\nb [server/invalid]
+warning: c [render/unmatched-setting]
+1 object checked against Kubernetes 1.37: 1 error, 0 warnings, 0 unchecked
+`)
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -34,6 +35,7 @@ type sarifText struct {
 type sarifRule struct {
 	ID               string    `json:"id"`
 	ShortDescription sarifText `json:"shortDescription"`
+	FullDescription  sarifText `json:"fullDescription"`
 	Help             sarifText `json:"help"`
 	Default          struct {
 		Enabled bool          `json:"enabled"`
@@ -46,45 +48,78 @@ type sarifResult struct {
 	RuleIndex int             `json:"ruleIndex"`
 	Level     lint.Severity   `json:"level"`
 	Message   sarifText       `json:"message"`
-	Locations []sarifLocation `json:"locations,omitempty"`
+	Locations []sarifLocation `json:"locations"`
+	Fixes     []sarifFix      `json:"fixes,omitempty"`
+}
+
+type sarifFix struct {
+	Description sarifText     `json:"description"`
+	Changes     []sarifChange `json:"artifactChanges"`
+}
+
+type sarifChange struct {
+	Artifact     sarifArtifact      `json:"artifactLocation"`
+	Replacements []sarifReplacement `json:"replacements"`
+}
+
+type sarifReplacement struct {
+	Deleted  sarifRegion `json:"deletedRegion"`
+	Inserted sarifText   `json:"insertedContent"`
 }
 
 type sarifLocation struct {
 	Physical struct {
-		Artifact struct {
-			URI string `json:"uri"`
-		} `json:"artifactLocation"`
-		Region struct {
-			Line   int `json:"startLine"`
-			Column int `json:"startColumn"`
-		} `json:"region,omitzero"`
+		Artifact sarifArtifact `json:"artifactLocation"`
+		Region   sarifRegion   `json:"region"`
 	} `json:"physicalLocation"`
 }
 
-func toSARIF(report *lint.Report) sarifLog {
+type sarifArtifact struct {
+	URI string `json:"uri"`
+}
+
+type sarifRegion struct {
+	Line      int `json:"startLine"`
+	Column    int `json:"startColumn,omitempty"`
+	EndColumn int `json:"endColumn,omitempty"`
+}
+
+func toSARIF(report *lint.Report, runFile string) sarifLog {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}, Properties: report.Summary}
 	driver := &run.Tool.Driver
 	driver.Name, driver.InformationURI = "slipway", "https://github.com/slipway-krm/slipway"
 	indices := map[string]int{}
 	for i, rule := range lint.Rules() {
 		entry := sarifRule{ID: rule.Name, ShortDescription: sarifText{escapeSARIF(rule.Reason)}, Help: sarifText{escapeSARIF(rule.Remedy)}}
-		if entry.Default.Enabled = rule.Severity != lint.Off; entry.Default.Enabled {
+		entry.FullDescription.Text = escapeSARIF(rule.Reason + " " + rule.Remedy)
+		entry.Default.Enabled = rule.Severity != lint.Off
+		if entry.Default.Enabled {
 			entry.Default.Level = rule.Severity
 		}
 		driver.Rules, indices[rule.Name] = append(driver.Rules, entry), i
 	}
 	for i := range report.Findings {
 		f := &report.Findings[i]
-		result := sarifResult{RuleID: f.Rule, RuleIndex: indices[f.Rule], Level: f.Severity, Message: sarifText{escapeSARIF(describe(f))}}
-		if f.File != "" {
-			var location sarifLocation
-			location.Physical.Artifact.URI = uriOf(f.File)
-			location.Physical.Region.Line, location.Physical.Region.Column = f.Line, f.Column
-			result.Locations = []sarifLocation{location}
+		result := sarifResult{RuleID: f.Rule, RuleIndex: indices[f.Rule], Level: f.Severity, Message: sarifText{escapeSARIF(plainLines(describe(f)))}}
+		// Code scanning refuses a result without a file and a line.
+		var location sarifLocation
+		location.Physical.Artifact.URI = uriOf(cmp.Or(f.File, runFile))
+		location.Physical.Region = sarifRegion{Line: max(1, f.Line), Column: f.Column}
+		result.Locations = []sarifLocation{location}
+		if f.Fix != nil {
+			result.Fixes = []sarifFix{toSARIFFix(f.Fix, location.Physical.Artifact)}
 		}
 		run.Results = append(run.Results, result)
 	}
 	return sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}}
+}
+
+func toSARIFFix(fix *lint.Fix, artifact sarifArtifact) sarifFix {
+	change := sarifChange{Artifact: artifact}
+	for _, edit := range fix.Edits {
+		change.Replacements = append(change.Replacements, sarifReplacement{sarifRegion{edit.Line, edit.Column, edit.EndColumn}, sarifText{edit.Text}})
+	}
+	return sarifFix{sarifText{escapeSARIF(fix.Description)}, []sarifChange{change}}
 }
 
 var (

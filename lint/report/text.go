@@ -11,8 +11,9 @@ import (
 
 	"golang.org/x/text/width"
 
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/manifest"
+	"github.com/slipway-krm/slipway/internal/base/visible"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/lint"
 )
 
@@ -31,8 +32,11 @@ type printer struct {
 	color bool
 }
 
-// line ignores errors, which the writer keeps for Flush.
-func (p printer) line(parts ...string) { _, _ = p.WriteString(strings.Join(parts, "") + "\n") }
+// line writes a line that no CI system takes for a command.
+func (p printer) line(parts ...string) { p.rawLine(visible.Line(strings.Join(parts, ""))) }
+
+// rawLine ignores errors, which the writer keeps for Flush.
+func (p printer) rawLine(parts ...string) { _, _ = p.WriteString(strings.Join(parts, "") + "\n") }
 
 func (p printer) styled(style, text string) string {
 	if !p.color {
@@ -41,49 +45,51 @@ func (p printer) styled(style, text string) string {
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
 }
 
-// plain keeps users' text from moving the cursor, starting a line or changing direction.
-func plain(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		switch {
-		case r == '\t':
-			out.WriteByte(' ')
-		case unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		default:
-			out.WriteRune(r)
-		}
+func (p printer) report(findings []lint.Finding, summary lint.Summary) {
+	findings = foldUnchecked(findings)
+	for i := range findings {
+		p.finding(&findings[i])
 	}
-	return out.String()
+	p.line(p.styled(bold, summaryOf(summary)))
 }
 
-func (p printer) report(report *lint.Report) {
-	for i := range report.Findings {
-		p.finding(&report.Findings[i])
+// shortReport gives each finding one line.
+func (p printer) shortReport(findings []lint.Finding, summary lint.Summary) {
+	for i := range findings {
+		p.headline(&findings[i])
 	}
-	p.line(p.styled(bold, summaryOf(report.Summary)))
+	p.line(p.styled(bold, summaryOf(summary)))
+}
+
+func styleOf(severity lint.Severity) string {
+	if severity == lint.Error {
+		return red
+	}
+	return yellow
+}
+
+func (p printer) headline(f *lint.Finding) {
+	var place string
+	if f.File != "" {
+		place = plain(placeOf(f))
+		if visible.IsCommand(place) {
+			place = "./" + place // an editor can still open that
+		}
+		place = p.styled(bold, place+":") + " "
+	}
+	p.line(place, p.styled(styleOf(f.Severity), string(f.Severity)+":"), " ", plain(f.Message), " ", p.styled(faint, "["+f.Rule+"]"))
 }
 
 func (p printer) finding(f *lint.Finding) {
-	style := yellow
-	if f.Severity == lint.Error {
-		style = red
-	}
-	var place string
-	if f.File != "" {
-		place = p.styled(bold, plain(placeOf(f))+":") + " "
-	}
-	p.line(place, p.styled(style, string(f.Severity)+":"), " ", plain(f.Message), " ", p.styled(faint, "["+f.Rule+"]"))
-
-	context := finding.ContextOf(f)
-	number := strconv.Itoa(context.Line)
+	p.headline(f)
+	shown := finding.DisplayOf(f)
+	number := strconv.Itoa(shown.Line)
 	margin := strings.Repeat(" ", len(number)+1)
-	if characters := []rune(context.Snippet); len(characters) > 0 {
-		before, marked := characters[:min(context.Caret, len(characters))], characters[min(context.Caret, len(characters)):]
+	if shown.Excerpt.Text != "" {
+		indent, carets := underline(shown)
 		p.line(margin, p.styled(blue, "|"))
-		p.line(p.styled(blue, number+" |"), " ", plain(context.Snippet))
-		carets := strings.Repeat("^", max(1, cells(marked[:min(context.Width, len(marked))])))
-		p.line(margin, p.styled(blue, "|"), " ", strings.Repeat(" ", cells(before)), p.styled(style, carets))
+		p.line(p.styled(blue, number+" |"), " ", plain(shown.Excerpt.Text))
+		p.line(margin, p.styled(blue, "|"), " ", indent, p.styled(styleOf(f.Severity), carets))
 	}
 	for _, note := range notesOf(f) {
 		p.line(margin, p.styled(blue, "="), " ", plain(note))
@@ -91,16 +97,25 @@ func (p printer) finding(f *lint.Finding) {
 	p.line()
 }
 
+// underline gives the spaces and the carets that mark the fault below a snippet.
+func underline(shown finding.Display) (indent, carets string) {
+	characters := []rune(shown.Excerpt.Text)
+	start := min(shown.Excerpt.Caret, len(characters))
+	end := min(start+shown.Excerpt.Width, len(characters))
+	return strings.Repeat(" ", cells(characters[:start])), strings.Repeat("^", max(1, cells(characters[start:end])))
+}
+
 // notesOf is what there is to say of a finding beside its place and message.
 func notesOf(f *lint.Finding) []string {
-	notes := []string{subjectOf(f), f.Help}
-	switch context := finding.ContextOf(f); {
+	notes := append([]string{subjectOf(f), f.Help}, strings.Split(f.Way, "\n")...)
+	shown := finding.DisplayOf(f)
+	switch {
 	case slices.Contains(manifest.KustomizationNames, filepath.Base(f.Origin)):
 		notes = append(notes, "as built by "+f.Origin)
 	case f.Origin != "":
 		notes = append(notes, "made from "+f.Origin)
-	case context.SourceName == manifest.Stdin && f.File != manifest.Stdin:
-		notes = append(notes, fmt.Sprintf("at line %d of the piped text", context.Line))
+	case shown.Piped:
+		notes = append(notes, fmt.Sprintf("at line %d of the piped text", shown.Line))
 	}
 	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 }
@@ -157,8 +172,20 @@ func summaryOf(s lint.Summary) string {
 		text = "no Kubernetes objects found"
 	}
 	text += fmt.Sprintf(": %s, %s, %d unchecked", count(s.Errors, "error"), count(s.Warnings, "warning"), s.Unchecked)
+	if s.StructureOnly > 0 {
+		text += fmt.Sprintf(", %d checked for structure only", s.StructureOnly)
+	}
 	if s.Skipped > 0 {
 		text += fmt.Sprintf(", %d skipped", s.Skipped)
+	}
+	if s.Fixable > 0 {
+		text += fmt.Sprintf("; %d fixable with --fix", s.Fixable)
+	}
+	if s.Fixed > 0 {
+		text += fmt.Sprintf("; %d fixed", s.Fixed)
+	}
+	if s.Old > 0 {
+		text += "; " + count(s.Old, "old finding") + " left out"
 	}
 	if s.UnjudgedValues > 0 {
 		text += "; " + count(s.UnjudgedValues, "placeholder or encrypted value") + " not judged"

@@ -1,5 +1,5 @@
-// Package admission judges objects as the server's Pod Security and
-// ValidatingAdmissionPolicy plugins do, with their code.
+// Package admission reports what the server's admission plugins say of an object, with
+// their code: the default plugins, Pod Security, the admission policies and the quotas.
 package admission
 
 import (
@@ -17,10 +17,11 @@ import (
 	"k8s.io/pod-security-admission/api"
 	"k8s.io/pod-security-admission/policy"
 
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/manifest"
-	"github.com/slipway-krm/slipway/internal/pods"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/pods"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/pod"
 )
 
 var (
@@ -81,13 +82,19 @@ func (p *podSecurity) check(s *check.Subject) {
 	if err != nil || spec == nil || s.Kind == "Pod" && s.Previous != nil && slices.Equal(images(s.Node), images(s.Previous.Node)) {
 		return // the server lets a Pod be updated unless an image changes
 	}
+	if s.Scope.Admission.Policies != nil && len(pod.Dependents(s)) > 0 {
+		// A mutating policy may give the pods what their template lacks.
+		if made := s.Verdict.Pod(); made != nil {
+			metadata, spec = &made.ObjectMeta, &made.Spec
+		}
+	}
 	rule, wording := podRefused, "violates PodSecurity %q: %s"
 	if s.Kind != "Pod" {
 		rule, wording = podWarned, "its pods will be refused: would violate PodSecurity %q: %s"
 	}
 	enforced := p.violations(levels.Enforce, s.Templates()[0], metadata, spec)
 	report := func(v violation, rule *finding.Rule, wording string, level api.LevelVersion) {
-		if v.absent || s.CountOpaque(v.at) == 0 {
+		if v.absent && !s.Unfinished() || !v.absent && s.CountOpaque(v.at) == 0 {
 			s.Report(rule, v.at, wording, level.String(), v.String())
 		}
 	}
@@ -111,9 +118,9 @@ func (p *podSecurity) checkLabels(s *check.Subject) {
 	s.ReportErrors(podRefused, errs)
 }
 
-func images(pod *yaml.Node) (names []string) {
-	for _, container := range (pods.Template{Spec: manifest.Get(pod, "spec")}).Containers() {
-		names = append(names, manifest.TextAt(container.Node, "image"))
+func images(object *yaml.Node) (names []string) {
+	for _, container := range (pods.Template{Spec: yamlnode.Get(object, "spec")}).Containers() {
+		names = append(names, yamlnode.TextAt(container.Node, "image"))
 	}
 	return names
 }
@@ -194,18 +201,18 @@ func locate(result policy.CheckResult, within, metadata *yaml.Node) violation {
 	}
 	var at *yaml.Node
 	for _, root := range []*yaml.Node{within, metadata} {
-		manifest.Walk(root, func(key string, n *yaml.Node) bool {
-			harmless := strings.HasPrefix(key, "host") && (manifest.Text(n) == "false" || manifest.Text(n) == "0")
+		yamlnode.Walk(root, func(key string, n *yaml.Node) bool {
+			harmless := strings.HasPrefix(key, "host") && (yamlnode.Text(n) == "false" || yamlnode.Text(n) == "0")
 			if at == nil && slices.Contains(keys, key) && !harmless {
 				at = n
 			}
 			return at == nil && !slices.Contains(pods.ContainerLists, key)
 		})
 	}
-	for _, volume := range manifest.Items(at) {
-		if strings.Contains(result.ForbiddenDetail, `"`+manifest.TextAt(volume, "name")+`"`) && slices.Contains(keys, "volumes") {
+	for _, volume := range yamlnode.Items(at) {
+		if strings.Contains(result.ForbiddenDetail, `"`+yamlnode.TextAt(volume, "name")+`"`) && slices.Contains(keys, "volumes") {
 			return violation{CheckResult: result, at: volume}
 		}
 	}
-	return violation{result, cmp.Or(at, manifest.Get(within, "securityContext"), within), at == nil}
+	return violation{result, cmp.Or(at, yamlnode.Get(within, "securityContext"), within), at == nil}
 }

@@ -1,36 +1,27 @@
 package admission
 
 import (
-	"context"
-	"errors"
-	"fmt"
+	"cmp"
 	"slices"
-	"sync"
 
-	registration "k8s.io/api/admissionregistration/v1"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
+	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/admission"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/generic"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/matching"
-	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
-	celconfig "k8s.io/apiserver/pkg/apis/cel"
-	listers "k8s.io/client-go/listers/core/v1"
+	"k8s.io/apiserver/pkg/admission/plugin/policy/mutating"
 
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/check"
-	"github.com/slipway-krm/slipway/openapi"
+	"github.com/slipway-krm/slipway/lint/internal/pod"
 )
 
 var (
 	policyDenies = &finding.Rule{
 		Name: "admission/policy", Severity: finding.Error,
-		Reason: "A ValidatingAdmissionPolicy whose binding says Deny refuses the object.",
+		Reason: "A ValidatingAdmissionPolicy whose binding says Deny refuses the object, or a MutatingAdmissionPolicy fails on it.",
 		Remedy: "Follow the policy's message.",
 	}
 	policyWarns = &finding.Rule{
@@ -40,187 +31,135 @@ var (
 	}
 	policyUnchecked = &finding.Rule{
 		Name: "admission/unchecked", Severity: finding.Warning,
-		Reason: "A ValidatingAdmissionPolicy needs the user, the authorizer, or a Namespace or kind that is not at hand.",
+		Reason: "An admission policy needs the user, the authorizer, or a Namespace or kind that is not at hand.",
 		Remedy: "Give the Namespace or the CRD with --existing. Only a cluster can judge the rest.",
 	}
 )
 
-// Policies applies the ValidatingAdmissionPolicies of the input and of the cluster.
+// Policies applies the admission policies of the input and of the cluster. It comes after Defaults in the rule table.
 var Policies = check.Family{Rules: []*finding.Rule{policyDenies, policyWarns, policyUnchecked}, Start: startPolicies}
 
-// dispatcher takes the place of the server's, which needs informers and stops at the first denial.
+// dispatcher takes the place of the server's plugins, which need informers and stop at the first denial.
 type dispatcher struct {
-	scope     *check.Scope
-	policies  []*boundPolicy
-	matcher   generic.PolicyMatcher
-	converter admission.ObjectInterfaces
-	stored    sync.Map // *manifest.Object to func() runtime.Object
+	objects    *objects
+	validating []*validatingPolicy
+	mutating   []*mutatingPolicy
+	matcher    generic.PolicyMatcher
+	mutator    generic.Dispatcher[mutating.PolicyHook]
+	converter  admission.ObjectInterfaces
 }
 
 func startPolicies(scope *check.Scope) check.Checker {
-	d := &dispatcher{scope: scope}
-	if d.policies = d.load(); len(d.policies) == 0 {
+	stored := &objects{scope: scope}
+	d := &dispatcher{objects: stored, validating: loadValidating(stored), mutating: loadMutating(stored)}
+	if len(d.validating) == 0 && len(d.mutating) == 0 {
 		return check.Checker{}
 	}
-	d.matcher = generic.NewPolicyMatcher(matching.NewMatcher(namespaces{dispatcher: d}, nil))
+	matcher := matching.NewMatcher(namespaces{objects: stored}, nil)
+	d.matcher = generic.NewPolicyMatcher(matcher)
 	d.converter = apiserver.Converter(scope.Catalog)
-	return check.Checker{Check: d.check, Finish: d.finish}
-}
-
-// store is the object as the server would keep it, or nil if it would refuse it.
-func (d *dispatcher) store(object *manifest.Object) runtime.Object {
-	once, _ := d.stored.LoadOrStore(object, sync.OnceValue(func() runtime.Object {
-		verdict := d.scope.NewSubject(object, check.Handle{}).Judge()
-		if !verdict.Decoded() || len(verdict.Errors) > 0 && object.Group == registration.GroupName {
-			return nil
-		}
-		return verdict.Stored()
-	}))
-	return once.(func() runtime.Object)()
-}
-
-// namespaces answers for every namespace. One that is not at hand has only its name.
-type namespaces struct {
-	listers.NamespaceLister
-	*dispatcher
-}
-
-func (n namespaces) Get(name string) (*corev1.Namespace, error) {
-	if object := n.scope.Get(schema.GroupKind{Kind: "Namespace"}, "", name); object != nil {
-		if stored, ok := n.store(object).(*corev1.Namespace); ok {
-			return stored, nil
-		}
+	scope.Admission.InspectsPods = true
+	if len(d.mutating) > 0 {
+		d.mutator = mutating.NewDispatcher(nil, matcher, typeConverters{scope.Admission})
+		scope.Admission.Policies = d
 	}
-	own, _ := n.scope.NamespaceLabels(name)
-	return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: own}}, nil
+	return check.Checker{Check: d.check, Finish: d.finish}
 }
 
 func (d *dispatcher) check(s *check.Subject) {
 	// The server runs policies on valid objects only, and never on policies themselves.
-	if !s.Verdict.Decoded() || finding.HasError(s.Findings) || s.Group == registration.GroupName && slices.Contains(policyKinds, s.Kind) {
+	if s.Unfinished() || isPolicy(s.GroupKind()) {
 		return
 	}
-	attributes := s.Verdict.Attributes()
-	for _, policy := range d.policies {
-		for _, binding := range policy.bindings {
-			d.evaluate(s, attributes, policy, binding)
+	if s.HasErrors() {
+		s.LeaveOut("the admission policies")
+		return
+	}
+	if !s.Verdict.Decoded() {
+		return
+	}
+	d.judge(target{Subject: s, verdict: s.Verdict, root: s.Node, denies: policyDenies})
+	for _, dependent := range pod.Dependents(s) {
+		if len(dependent.Verdict.Errors) == 0 && len(dependent.Verdict.Admitted.Refusals) == 0 {
+			template, _ := yamlnode.Follow(s.Node, dependent.Template)
+			d.judge(target{Subject: s, verdict: dependent.Verdict, root: template, denies: pod.Refused, lead: pod.Lead(dependent)})
 		}
 	}
 }
 
-var policyKinds = []string{policyKind.Kind, bindingKind.Kind, "MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding"}
+// target is what the policies judge: the subject itself, or a pod or a claim that is made from it.
+type target struct {
+	*check.Subject
+	verdict *apiserver.Verdict
+	// root is the subject's node that stands for the object.
+	root *yaml.Node
+	// denies is the rule of a denial, and lead starts its message.
+	denies *finding.Rule
+	lead   string
+}
 
-func (d *dispatcher) evaluate(s *check.Subject, attributes admission.Attributes, policy *boundPolicy, binding *registration.ValidatingAdmissionPolicyBinding) {
-	definition := policy.definition
-	namespace := s.Scope.NamespaceOf(s.Object)
-	_, known := s.Scope.NamespaceLabels(namespace)
-	if namespace != "" && !known && policy.needsNamespace(binding) {
-		definition, binding = withoutNamespaceLabels(definition, binding)
-		if _, _, applies := d.match(attributes, definition, binding); applies {
-			policy.skip("it needs the Namespace %q, which is not in the input", namespace)
+func (t target) deny(at *yaml.Node, message string) {
+	f := t.Finding(t.denies, at, "%s%s", t.lead, message)
+	if t.verdict.Admitted.Incomplete {
+		f = t.Finding(policyWarns, at, "%s%s", t.lead, message).WithHelp("a mutating policy that cannot be run offline might cure this")
+	}
+	t.Add(f)
+}
+
+// name is where a denial stands that names no field.
+func (t target) name() *yaml.Node { return cmp.Or(t.Get("metadata", "name"), t.Node) }
+
+func (d *dispatcher) judge(t target) {
+	if denial := t.verdict.Admitted.Denial; denial != nil {
+		message := "MutatingAdmissionPolicy: " + denial.Error()
+		if t.Kind == "Secret" {
+			message = "a MutatingAdmissionPolicy failed on it" // The cause could quote a value.
+		}
+		if t.CountOpaque(t.Node) == 0 {
+			t.deny(t.name(), message)
 		}
 		return
 	}
-	resource, kind, applies := d.match(attributes, definition, binding)
-	if !applies || policy.needsUser {
-		return
-	}
-	who := fmt.Sprintf("ValidatingAdmissionPolicy '%s' with binding '%s'", definition.Name, binding.Name)
-	parameters, secrets, err := d.parameters(policy, binding.Spec.ParamRef, attributes.GetNamespace())
-	var versioned *admission.VersionedAttributes
-	if err == nil {
-		versioned, err = admission.NewVersionedAttributes(attributes, kind, d.converter)
-	}
-	if err != nil {
-		if *definition.Spec.FailurePolicy == registration.Fail {
-			s.Report(policyDenies, s.Get("metadata", "name"), "%s denied request: failed to configure binding: %v", who, err)
-		}
-		return
-	}
-	var namespaceObject *corev1.Namespace
-	if namespace != "" {
-		namespaceObject, _ = namespaces{dispatcher: d}.Get(namespace)
-	}
-	if s.Kind == "Secret" {
-		secrets = true
-	}
-	for _, parameter := range parameters {
-		result := policy.validator().Validate(context.Background(), resource, versioned, parameter, namespaceObject, celconfig.RuntimeCELCostBudget, nil)
-		for i, decision := range result.Decisions {
-			if decision.Action != validating.ActionDeny {
-				continue
-			}
-			at, message := policy.describe(s, i, len(result.Decisions), decision, secrets)
-			if s.IsOpaque(manifest.Text(at)) || s.CountOpaque(s.Node) > 0 && (len(at.Content) > 0 || decision.Evaluation == validating.EvalError) {
-				continue
-			}
-			if slices.Contains(binding.Spec.ValidationActions, registration.Deny) {
-				s.Report(policyDenies, at, "%s denied request: %s", who, message)
-			} else if slices.Contains(binding.Spec.ValidationActions, registration.Warn) {
-				s.Report(policyWarns, at, "Validation failed for %s: %s", who, message)
-			}
-		}
-		for _, annotation := range result.AuditAnnotations {
-			if annotation.Action == validating.AuditAnnotationActionError && !secrets {
-				s.Report(policyDenies, s.Get("metadata", "name"), "%s denied request: %s", who, annotation.Error)
-			}
+	request := t.verdict.Attributes()
+	for _, policy := range d.validating {
+		for _, binding := range policy.bindings {
+			d.evaluate(t, request, policy, binding)
 		}
 	}
+}
+
+func isPolicy(kind schema.GroupKind) bool {
+	return slices.Contains([]schema.GroupKind{validatingKind, validatingBindingKind, mutatingKind, mutatingBindingKind}, kind)
+}
+
+// lacksNamespace reports whether the request goes to a Namespace that is not at hand.
+func (d *dispatcher) lacksNamespace(request admission.Attributes) bool {
+	namespaceKind := schema.GroupKind{Kind: "Namespace"}
+	isNamespaced := request.GetNamespace() != "" && request.GetKind().GroupKind() != namespaceKind
+	return isNamespaced && d.objects.scope.Get(namespaceKind, "", request.GetNamespace()) == nil
 }
 
 // match never fails: the policy and the binding have passed the server's validation.
-func (d *dispatcher) match(attributes admission.Attributes, definition *registration.ValidatingAdmissionPolicy, binding *registration.ValidatingAdmissionPolicyBinding) (schema.GroupVersionResource, schema.GroupVersionKind, bool) {
-	applies, resource, kind, _ := d.matcher.DefinitionMatches(attributes, d.converter, validating.NewValidatingAdmissionPolicyAccessor(definition))
+func (d *dispatcher) match(request admission.Attributes, definition generic.PolicyAccessor, binding generic.BindingAccessor) (schema.GroupVersionResource, schema.GroupVersionKind, bool) {
+	applies, resource, kind, _ := d.matcher.DefinitionMatches(request, d.converter, definition)
 	if applies {
-		applies, _ = d.matcher.BindingMatches(attributes, d.converter, validating.NewValidatingAdmissionPolicyBindingAccessor(binding))
+		applies, _ = d.matcher.BindingMatches(request, d.converter, binding)
 	}
 	return resource, kind, applies
 }
 
-// parameters finds what a binding's paramRef names, and says whether that is secret.
-func (d *dispatcher) parameters(policy *boundPolicy, ref *registration.ParamRef, namespace string) (found []runtime.Object, secret bool, err error) {
-	given := policy.definition.Spec.ParamKind
-	if given == nil || ref == nil {
-		return []runtime.Object{nil}, false, nil
-	}
-	kind := schema.FromAPIVersionAndKind(given.APIVersion, given.Kind).GroupKind()
-	switch scope := d.scope.Catalog.Scope(kind); {
-	case scope == openapi.ClusterScoped && ref.Namespace != "":
-		return nil, false, errors.New("paramRef.namespace must not be provided for a cluster-scoped `paramKind`")
-	case scope == openapi.ClusterScoped:
-		namespace = ""
-	case ref.Namespace != "":
-		namespace = ref.Namespace
-	case namespace == "" && scope == openapi.Namespaced:
-		return nil, false, errors.New("cannot use namespaced paramRef in policy binding that matches cluster-scoped resources")
-	}
-	selector, _ := metav1.LabelSelectorAsSelector(ref.Selector) // validated with the binding
-	for _, object := range policy.candidates() {
-		anywhere := d.scope.Catalog.Scope(kind) == openapi.UnknownScope && object.Namespace() == ""
-		if (anywhere || d.scope.NamespaceOf(object) == namespace) && (object.Name() == ref.Name || selector.Matches(labels.Set(object.Labels()))) {
-			if stored := d.store(object); stored != nil {
-				found = append(found, stored)
-			}
-		}
-	}
-	switch {
-	case len(found) > 0 || ref.ParameterNotFoundAction == nil || *ref.ParameterNotFoundAction != registration.DenyAction:
-		return found, kind.Kind == "Secret", nil
-	case !d.scope.Catalog.Defines(kind):
-		policy.skip("neither its parameters nor their CRD are in the input")
-		return nil, false, nil
-	}
-	return nil, false, errors.New("no params found for policy binding with `Deny` parameterNotFoundAction")
-}
-
 func (d *dispatcher) finish() (findings []finding.Finding) {
-	for _, policy := range d.policies {
+	report := func(policy *boundPolicy) {
 		if policy.skipped != "" {
 			at := policy.source.Get("metadata", "name")
-			f := policy.source.Finding(policyUnchecked, at, "this policy cannot be judged offline: %s", policy.skipped)
-			finding.ContextOf(&f).Unchecked = true
-			findings = append(findings, f)
+			findings = append(findings, policy.source.Finding(policyUnchecked, at, "this policy cannot be judged offline: %s", policy.skipped))
 		}
+	}
+	for _, policy := range d.mutating {
+		report(policy.boundPolicy)
+	}
+	for _, policy := range d.validating {
+		report(policy.boundPolicy)
 	}
 	return findings
 }

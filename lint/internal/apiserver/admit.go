@@ -1,166 +1,125 @@
 package apiserver
 
 import (
-	"cmp"
 	"context"
-	"fmt"
+	"strings"
 
-	"go.yaml.in/yaml/v3"
-	corev1 "k8s.io/api/core/v1"
-	schedulingv1 "k8s.io/api/scheduling/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apiserver/pkg/admission"
-	"k8s.io/apiserver/pkg/util/feature"
-	"k8s.io/kubernetes/pkg/api/legacyscheme"
 	"k8s.io/kubernetes/pkg/apis/certificates"
 	"k8s.io/kubernetes/pkg/apis/core"
 	"k8s.io/kubernetes/plugin/pkg/admission/certificates/subjectrestriction"
-	"k8s.io/kubernetes/plugin/pkg/admission/defaulttolerationseconds"
-	"k8s.io/utils/ptr"
 
-	"github.com/slipway-krm/slipway/internal/manifest"
+	"github.com/slipway-krm/slipway/lint/internal/apiserver/plugins"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// admit adds what the default admission plugins decide from the objects at hand.
-func admit(ctx context.Context, r Request, verdict *Verdict) {
-	switch object := verdict.object.(type) {
-	case *certificates.CertificateSigningRequest:
-		if len(verdict.Errors) == 0 {
-			verdict.refuse(subjectrestriction.NewPlugin().Validate(ctx, verdict.Attributes(), nil))
-		}
-	case *core.Pod:
-		admitPod(r, object, verdict)
-	case *core.PersistentVolumeClaim:
-		if old, ok := verdict.old.(*core.PersistentVolumeClaim); ok {
-			admitResize(r, object, old, verdict)
-		}
-	}
+// Admission is the admission of one cluster.
+type Admission struct {
+	Server  *Server
+	Catalog *openapi.Catalog
+	Plugins *plugins.Chain
+	// Policies is nil if the cluster has no mutating policy.
+	Policies MutatingPolicies
+	// InspectsPods says that something at hand, such as a policy, may refuse a pod in any namespace.
+	InspectsPods bool
 }
 
-func admitPod(r Request, pod *core.Pod, verdict *Verdict) {
-	if verdict.old != nil {
+// MutatingPolicies changes the object of a request as the cluster's MutatingAdmissionPolicies do.
+type MutatingPolicies interface {
+	// Mutate returns complete = false if it left out a policy that might apply.
+	Mutate(ctx context.Context, request admission.Attributes) (complete bool, denial error)
+}
+
+// Admitted is what admission said about an object.
+type Admitted struct {
+	plugins.Answer
+	// Denial is the refusal of a mutating policy.
+	Denial error
+	// Incomplete says that a cluster might change the object further, by a policy that cannot be run offline.
+	Incomplete bool
+}
+
+// TypeConverter tells a mutating policy how the lists of a kind merge.
+func (a *Admission) TypeConverter(kind schema.GroupVersionKind) managedfields.TypeConverter {
+	return a.endpointOf(kind).typeConverter()
+}
+
+func (a *Admission) endpointOf(kind schema.GroupVersionKind) *endpoint {
+	return a.Server.endpointFor(Request{Kind: kind, Type: a.Catalog.Lookup(kind)})
+}
+
+// runMutatingAdmission runs the mutating plugins and policies.
+func (w *write) runMutatingAdmission() {
+	if w.request.Admission == nil {
 		return
 	}
-	spec := field.NewPath("spec")
-	if pod.Spec.Overhead != nil && pod.Spec.RuntimeClassName == nil {
-		verdict.Errors = append(verdict.Errors, field.Forbidden(spec.Child("overhead"), "only a RuntimeClass sets the overhead"))
+	if w.isUpdate() && !isLive(w.request.Previous) {
+		// A manifest lacks what admission added when it was created, and an update keeps that.
+		w.old = w.admittedAsNew(w.old.DeepCopyObject())
+		w.object = w.admittedAsNew(w.object)
 	}
-	if pod.Spec.Priority == nil && pod.Spec.PreemptionPolicy == nil {
-		return
-	}
-	priority, preemption, known := priorityOf(r, pod.Spec.PriorityClassName)
-	errs, detail := &verdict.Errors, "must be that of the PriorityClass, or be left out"
-	if pod.Spec.PriorityClassName == "" {
-		errs, detail = &verdict.Conditional, "refused unless the cluster's default PriorityClass has the same; set priorityClassName instead"
-	} else if !known {
-		return
-	}
-	if given := ptr.Deref(pod.Spec.Priority, priority); given != priority {
-		*errs = append(*errs, field.Invalid(spec.Child("priority"), given, detail))
-	}
-	if given := ptr.Deref(pod.Spec.PreemptionPolicy, preemption); given != preemption {
-		*errs = append(*errs, field.Invalid(spec.Child("preemptionPolicy"), string(given), detail))
+	request := w.pluginRequest()
+	w.mutateOnce(request)
+	// After a policy has changed the object, the server gives every plugin a second turn.
+	if turn := request.GetReinvocationContext(); turn.ShouldReinvoke() && len(request.Refusals) == 0 && w.verdict.Admitted.Denial == nil {
+		turn.SetIsReinvoke()
+		w.mutateOnce(request)
 	}
 }
 
-// priorityOf gives what a PriorityClass sets, or what a Pod gets without one.
-func priorityOf(r Request, name string) (priority int32, preemption core.PreemptionPolicy, known bool) {
-	if name == "" {
-		return 0, core.PreemptLowerPriority, false
-	}
-	var class schedulingv1.PriorityClass
-	if found := r.Find(schema.GroupKind{Group: schedulingv1.GroupName, Kind: "PriorityClass"}, name); found != nil {
-		known = len(manifest.Decode(found.Node, &class)) == 0
-	}
-	return class.Value, core.PreemptionPolicy(ptr.Deref(class.PreemptionPolicy, corev1.PreemptLowerPriority)), known
-}
-
-func admitResize(r Request, claim, old *core.PersistentVolumeClaim, verdict *Verdict) {
-	size, name := claim.Spec.Resources.Requests[core.ResourceStorage], claim.Spec.StorageClassName
-	if name == nil || size.Cmp(old.Spec.Resources.Requests[core.ResourceStorage]) <= 0 {
-		return
-	}
-	class := r.Find(schema.GroupKind{Group: "storage.k8s.io", Kind: "StorageClass"}, *name)
-	if *name == "" || class != nil && !manifest.IsTrue(class.Get("allowVolumeExpansion")) {
-		verdict.Errors = append(verdict.Errors, field.Forbidden(field.NewPath("spec", "resources", "requests", "storage"),
-			"a claim can grow only if its StorageClass has allowVolumeExpansion"))
-	}
-}
-
-// complete adds to a Pod what the mutating plugins would. Only policies can tell, so it waits for them.
-func (v *Verdict) complete(pod *core.Pod) {
-	priority, preemption, _ := priorityOf(v.request, pod.Spec.PriorityClassName)
-	pod.Spec.Priority, pod.Spec.PreemptionPolicy = cmp.Or(pod.Spec.Priority, &priority), cmp.Or(pod.Spec.PreemptionPolicy, &preemption)
-	pod.Spec.ServiceAccountName = cmp.Or(pod.Spec.ServiceAccountName, "default")
-	tolerations := defaulttolerationseconds.NewDefaultTolerationSeconds()
-	tolerations.InspectFeatureGates(feature.DefaultFeatureGate)
-	request := admission.NewAttributesRecord(pod, nil, v.endpoint.kind, "", "", corev1.SchemeGroupVersion.WithResource("pods"), "", admission.Create, nil, false, nil)
-	_ = tolerations.Admit(context.Background(), request, nil) // it fails only on what is no Pod
-}
-
-// The server's fixed limit on a request, and etcd's default one.
-const maxRequest, maxStored = 3 << 20, 3 << 19
-
-func checkSize(n *yaml.Node, verdict *Verdict) {
-	switch size := len(manifest.AppendJSON(nil, n)); {
-	case size > maxRequest:
-		verdict.Errors = append(verdict.Errors, &field.Error{Type: field.ErrorTypeTooLong, Detail: fmt.Sprintf("the object is %d bytes as JSON, and the server takes 3 MiB", size)})
-	case size > maxStored && verdict.endpoint.custom != nil:
-		verdict.Conditional = append(verdict.Conditional, &field.Error{Type: field.ErrorTypeTooLong, Detail: fmt.Sprintf("the object is %d bytes as JSON, and etcd takes 1.5 MiB by default", size)})
-	}
-}
-
-// Attributes is the request as an admission plugin sees it.
-func (v *Verdict) Attributes() admission.Attributes {
-	kind, namespace, name := v.endpoint.kind, v.request.Namespace, must(meta.Accessor(v.object)).GetName()
-	if _, ok := v.object.(*core.Namespace); ok {
-		namespace = name
-	}
-	for _, object := range []runtime.Object{v.object, v.old} {
-		if pod, ok := object.(*core.Pod); ok {
-			v.complete(pod)
+func (w *write) mutateOnce(request plugins.Request) {
+	w.request.Admission.Plugins.Mutate(request)
+	if policies := w.request.Admission.Policies; policies != nil {
+		complete, denial := policies.Mutate(w.ctx, request.Attributes)
+		w.verdict.Admitted.Incomplete = w.verdict.Admitted.Incomplete || !complete
+		w.verdict.Admitted.Denial = denial
+		if w.endpoint.custom != nil {
+			// Upstream's dispatcher gives only the built-in kinds their defaults again.
+			must(w.endpoint.applyDefaults(w.object))
 		}
 	}
-	operation, options := admission.Create, runtime.Object(&metav1.CreateOptions{})
-	if v.old != nil {
-		operation, options = admission.Update, &metav1.UpdateOptions{}
-	}
-	resource := kind.GroupVersion().WithResource(v.endpoint.resource)
-	return admission.NewAttributesRecord(v.object, v.old, kind, namespace, name, resource, "", operation, options, false, standInUser)
 }
 
-// Converter lets admission plugins turn objects into the other versions of their kinds.
-func Converter(catalog *openapi.Catalog) admission.ObjectInterfaces {
-	versions := runtime.NewEquivalentResourceRegistry()
-	for _, kind := range catalog.Kinds() {
-		for _, version := range catalog.Versions(kind.GroupKind()) {
-			versions.RegisterKindFor(version.GroupVersion().WithResource(version.Plural), "", version.GroupVersionKind)
+// admittedAsNew gives an object what mutating admission adds to a new one, and ignores its refusals.
+func (w *write) admittedAsNew(object runtime.Object) runtime.Object {
+	w.endpoint.newWrite(w.request, object, nil, &Verdict{}).runMutatingAdmission()
+	return object
+}
+
+// admit runs the validating plugins. They take for granted that the object is valid.
+func (w *write) admit() {
+	if len(w.verdict.Errors) > 0 || len(w.verdict.Faults) > 0 {
+		w.explainRangeDefaults()
+		return
+	}
+	if _, ok := w.object.(*certificates.CertificateSigningRequest); ok {
+		w.refuse(subjectrestriction.NewPlugin().Validate(w.ctx, w.attributes(), nil))
+	}
+	if w.request.Admission != nil && w.verdict.Admitted.Denial == nil {
+		w.request.Admission.Plugins.Validate(w.pluginRequest())
+	}
+}
+
+func (w *write) pluginRequest() plugins.Request {
+	return plugins.Request{
+		Attributes: w.attributes(), Context: w.ctx, Answer: &w.verdict.Admitted.Answer,
+		NamespaceKnown: w.request.NamespaceKnown, Planned: w.request.planned,
+	}
+}
+
+// explainRangeDefaults tells the reader of an error about resources that some of the values are not the manifest's.
+func (w *write) explainRangeDefaults() {
+	pod, isPod := w.object.(*core.Pod)
+	if !isPod {
+		return
+	}
+	defaults, found := strings.CutPrefix(pod.Annotations[plugins.RangeAnnotation], "LimitRanger plugin set: ")
+	for _, err := range w.verdict.Errors {
+		if found && strings.Contains(err.Field, ".resources") {
+			err.Detail += "; a LimitRange set the " + defaults
 		}
 	}
-	scheme := withCustomKinds{legacyscheme.Scheme}
-	return &admission.RuntimeObjectInterfaces{ObjectCreater: scheme, ObjectTyper: scheme, ObjectDefaulter: scheme, ObjectConvertor: scheme, EquivalentResourceMapper: versions}
-}
-
-// withCustomKinds converts custom resources as a CRD without a webhook does: only apiVersion changes.
-type withCustomKinds struct{ *runtime.Scheme }
-
-func (s withCustomKinds) New(kind schema.GroupVersionKind) (runtime.Object, error) {
-	if s.Recognizes(kind) {
-		return s.Scheme.New(kind)
-	}
-	return &unstructured.Unstructured{}, nil
-}
-
-func (s withCustomKinds) Convert(in, out, context any) error {
-	if custom, ok := in.(*unstructured.Unstructured); ok {
-		custom.DeepCopyInto(out.(*unstructured.Unstructured))
-		return nil
-	}
-	return s.Scheme.Convert(in, out, context)
 }

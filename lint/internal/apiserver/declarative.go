@@ -2,6 +2,7 @@ package apiserver
 
 import (
 	"context"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/api/operation"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -11,23 +12,23 @@ import (
 	"k8s.io/kubernetes/pkg/api/legacyscheme"
 )
 
-// copyless runs a strategy's declarative validation without upstream's deep
-// copy of the object. Any fault sends the object down upstream's own path,
-// which decides what is enforced.
-type copyless struct {
+// noCopyStrategy saves time by running declarative validation without upstream's
+// deep copy of the object. If that finds a fault, upstream's own code runs after
+// all, because it decides which faults are enforced.
+type noCopyStrategy struct {
 	strategy
 	rest.DeclarativeValidationStrategy
 	version schema.GroupVersion
 }
 
-func withoutCopy(s strategy, version schema.GroupVersion) strategy {
+func skipDeepCopy(s strategy, version schema.GroupVersion) strategy {
 	if declarative, ok := s.(rest.DeclarativeValidationStrategy); ok {
-		return copyless{s, declarative, version}
+		return noCopyStrategy{s, declarative, version}
 	}
 	return s
 }
 
-func (c copyless) ValidateDeclaratively(
+func (c noCopyStrategy) ValidateDeclaratively(
 	ctx context.Context, object, old runtime.Object, errs field.ErrorList, op operation.Type, config rest.DeclarativeValidationConfig,
 ) field.ErrorList {
 	if op == operation.Create && len(errs) == 0 {
@@ -36,5 +37,8 @@ func (c copyless) ValidateDeclaratively(
 			return nil
 		}
 	}
-	return c.DeclarativeValidationStrategy.ValidateDeclaratively(ctx, object, old, errs, op, config)
+	// Upstream only ever drops a covered error, and would compare each of the others with all the rest for its metrics.
+	covered := slices.DeleteFunc(slices.Clone(errs), func(err *field.Error) bool { return !err.CoveredByDeclarative })
+	answer := c.DeclarativeValidationStrategy.ValidateDeclaratively(ctx, object, old, covered, op, config)
+	return append(slices.DeleteFunc(slices.Clone(errs), func(err *field.Error) bool { return err.CoveredByDeclarative }), answer...)
 }

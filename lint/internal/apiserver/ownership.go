@@ -1,26 +1,31 @@
 package apiserver
 
 import (
+	"bytes"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
-	"github.com/slipway-krm/slipway/internal/listkey"
-	"github.com/slipway-krm/slipway/internal/manifest"
-	"github.com/slipway-krm/slipway/openapi"
+	"github.com/slipway-krm/slipway/internal/kube/host"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// isLive tells what a cluster gave back from what was only rendered.
+// isLive reports whether an object was read from a cluster, and is not just a manifest.
 func isLive(previous *manifest.Object) bool {
 	return slices.ContainsFunc([]string{"uid", "resourceVersion", "creationTimestamp", "managedFields"}, func(key string) bool {
-		return !manifest.IsNull(previous.Get("metadata", key))
+		return !yamlnode.IsNull(previous.Get("metadata", key))
 	})
 }
 
-// clusterWritten has, by kind, the fields that a cluster fills in or keeps when a manifest leaves them out.
-var clusterWritten = map[string][]string{
+// clusterWrittenFields has, by kind, the fields that a cluster fills in or keeps when a manifest leaves them out.
+var clusterWrittenFields = map[string][]string{
 	"Service": {"spec/clusterIP", "spec/clusterIPs", "spec/ipFamilies", "spec/ipFamilyPolicy", "spec/healthCheckNodePort", "spec/ports/*/nodePort"},
 	"Job":     {"spec/selector", "spec/completions"},
 	"Pod": {
@@ -45,172 +50,161 @@ var clusterWritten = map[string][]string{
 	"ValidatingWebhookConfiguration": {"webhooks/*/clientConfig/caBundle"},
 }
 
-// clusterKey matches the labels and annotations that controllers and clients add.
-var clusterKey = regexp.MustCompile(`^(controller-uid|job-name|app\.kubernetes\.io/managed-by)$|` +
+// clusterKeyPattern matches the labels and annotations that controllers and clients add.
+var clusterKeyPattern = regexp.MustCompile(`^(controller-uid|job-name|app\.kubernetes\.io/managed-by)$|` +
 	`^(batch|kubectl|pv|volume|volume\.beta|topology|autoscaling\.alpha)\.kubernetes\.io/|^kubernetes\.io/(metadata\.name|service-account\.uid)$|` +
 	`^(meta\.helm\.sh|argocd\.argoproj\.io|\w+\.toolkit\.fluxcd\.io)/(release-name|release-namespace|tracking-id|name|namespace)$`)
 
-// ownedPart is what the author of the previous state wrote. The rest is the cluster's, and outlasts an apply.
-func ownedPart(r Request, defaulted *yaml.Node, schema openapi.Schema) *yaml.Node {
-	previous, owned := r.Previous, manifest.Copy(r.Previous.Node)
-	lastApplied := &manifest.Source{Text: []byte(previous.Annotation(manifest.LastAppliedAnnotation))}
-	if recorded := lastApplied.Documents()[0].ParseData().Root; manifest.IsMapping(recorded) && isLive(previous) {
-		owned = recorded
-	} else if fields := appliedFields(previous); fields != nil {
-		owned = managedPart(previous.Node, fields, schema)
-		manifest.Set(owned, "apiVersion", previous.Get("apiVersion"))
-	} else if isLive(previous) || manifest.Get(defaulted, "spec", "selector", "matchLabels", jobLabel) != nil {
-		disown(owned, previous.Kind, r.Object)
+// ownedPart returns the fields of the previous state that its author wrote. The cluster wrote the rest, and an apply keeps them.
+func (e *endpoint) ownedPart(r Request, defaulted *yaml.Node) (owned *yaml.Node, guessed bool) {
+	previous := r.Previous
+	fromCluster := isLive(previous) || yamlnode.Get(defaulted, "spec", "selector", "matchLabels", jobUIDLabel) != nil
+	owned = previous.Node
+	if fromCluster {
+		owned = cmp.Or(lastApplied(previous), e.managedPart(previous, defaulted))
 	}
-	switch {
-	case previous.Kind == "Pod":
-		manifest.Delete(manifest.Get(owned, "spec"), "tolerations") // admission adds to them, and none may go
-	case previous.Kind == "Secret" && previous.Annotation("kubernetes.io/service-account.uid") != "":
-		manifest.Delete(owned, "data")
+	guessed = owned == nil
+	if guessed || yamlnode.TextAt(owned, "apiVersion") != string(e.apiVersion()) {
+		// Without a record in the request's version, all of the converted object counts as the author's.
+		owned = defaulted
 	}
-	return owned
+	_, faults := e.decode(owned)
+	owned = yamlnode.Copy(withoutFaults(owned, faults))
+	if guessed {
+		deleteClusterFields(owned, previous.Kind, r.Object)
+	}
+	if previous.Kind == "Secret" && previous.Annotation("kubernetes.io/service-account.uid") != "" {
+		yamlnode.Delete(owned, "data")
+	}
+	return owned, guessed
 }
 
-const jobLabel = "batch.kubernetes.io/controller-uid"
+// lastApplied returns the manifest that client-side apply recorded, or nil.
+func lastApplied(previous *manifest.Object) *yaml.Node {
+	record := &yamltext.Source{Text: []byte(previous.Annotation(host.LastAppliedAnnotation))}
+	if root := record.Documents()[0].Parse().Root; yamlnode.IsMapping(root) {
+		return root
+	}
+	return nil
+}
 
-// withStringData counts the keys of a Secret's stringData as its author's keys of data.
-func withStringData(owned *yaml.Node) *yaml.Node {
-	keys := manifest.Keys(manifest.Get(owned, "stringData"))
+// jobUIDLabel is the label that the server generates for a Job's selector.
+const jobUIDLabel = "batch.kubernetes.io/controller-uid"
+
+// withStringDataAsData adds the keys of a Secret's stringData to its data, so that the author owns them there too.
+func withStringDataAsData(owned *yaml.Node) *yaml.Node {
+	keys := yamlnode.Keys(yamlnode.Get(owned, "stringData"))
 	if len(keys) == 0 {
 		return owned
 	}
-	owned = manifest.Copy(owned)
-	if !manifest.IsMapping(manifest.Get(owned, "data")) {
-		manifest.Set(owned, "data", manifest.NewMapping())
+	owned = yamlnode.Copy(owned)
+	if !yamlnode.IsMapping(yamlnode.Get(owned, "data")) {
+		yamlnode.Set(owned, "data", yamlnode.NewMapping())
 	}
 	for _, key := range keys {
-		manifest.Set(manifest.Get(owned, "data"), key, manifest.NewString(""))
+		yamlnode.Set(yamlnode.Get(owned, "data"), key, yamlnode.NewString(""))
 	}
 	return owned
 }
 
-// appliedFields is the largest record of a server-side apply. Controllers apply too, but only a few fields.
+// appliedFields returns the author's entry in managedFields, taken to be the largest server-side apply.
+// Controllers apply too, but only a few fields.
 func appliedFields(previous *manifest.Object) (fields *yaml.Node) {
 	largest := 0
-	for _, entry := range manifest.Items(previous.Get("metadata", "managedFields")) {
-		if manifest.TextAt(entry, "operation") != "Apply" || manifest.TextAt(entry, "subresource") != "" || manifest.TextAt(entry, "apiVersion") != previous.APIVersion {
+	for _, entry := range yamlnode.Items(previous.Get("metadata", "managedFields")) {
+		if yamlnode.TextAt(entry, "operation") != "Apply" || yamlnode.TextAt(entry, "subresource") != "" || yamlnode.TextAt(entry, "apiVersion") != previous.APIVersion {
 			continue
 		}
-		if record := manifest.Get(entry, "fieldsV1"); manifest.IsMapping(record) && len(manifest.AppendJSON(nil, record)) > largest {
-			fields, largest = record, len(manifest.AppendJSON(nil, record))
+		if record := yamlnode.Get(entry, "fieldsV1"); yamlnode.IsMapping(record) && len(yamlnode.AppendJSON(nil, record)) > largest {
+			fields, largest = record, len(yamlnode.AppendJSON(nil, record))
 		}
 	}
 	return fields
 }
 
-// managedPart copies the parts of n that a record of managed fields names.
-func managedPart(n, fields *yaml.Node, schema openapi.Schema) *yaml.Node {
-	keys := listkey.Of(schema)
-	switch {
-	case n == nil:
-		return manifest.NewString("") // written, but not stored, as stringData is
-	case len(fields.Content) == 0, manifest.IsList(n) && keys == nil:
-		return manifest.Copy(n)
+// othersFields joins the entries in managedFields besides the author's. It is nil if the author has none.
+func othersFields(previous *manifest.Object) *fieldpath.Set {
+	own := appliedFields(previous)
+	if own == nil || lastApplied(previous) != nil {
+		return nil
 	}
-	part := &yaml.Node{Kind: n.Kind}
-	for step, below := range manifest.Entries(fields) {
-		if key, ok := strings.CutPrefix(step, "f:"); ok && manifest.IsMapping(n) {
-			field, _ := schema.Field(key)
-			value := manifest.Get(n, key)
-			if value == nil && len(below.Content) > 0 {
-				value = manifest.NewMapping()
-			}
-			manifest.Set(part, key, managedPart(value, below, field))
-		} else if identity, ok := strings.CutPrefix(step, "k:"); ok && manifest.IsList(n) {
-			wanted := (&manifest.Source{Text: []byte(identity)}).Documents()[0].ParseData().Root
-			if item := keys.Find(n.Content, wanted); item != nil {
-				part.Content = append(part.Content, managedPart(item, below, schema.Element()))
-			}
+	others := &fieldpath.Set{}
+	for _, entry := range yamlnode.Items(previous.Get("metadata", "managedFields")) {
+		record, fields := yamlnode.Get(entry, "fieldsV1"), &fieldpath.Set{}
+		if record == own || !yamlnode.IsMapping(record) {
+			continue
 		}
+		if fields.FromJSON(bytes.NewReader(yamlnode.AppendJSON(nil, record))) != nil {
+			return nil
+		}
+		others = others.Union(fields)
 	}
+	return others
+}
+
+// managedPart returns the part of an object that server-side apply recorded as its author's, or nil.
+func (e *endpoint) managedPart(previous *manifest.Object, object *yaml.Node) *yaml.Node {
+	record, fields := appliedFields(previous), &fieldpath.Set{}
+	if record == nil || fields.FromJSON(bytes.NewReader(yamlnode.AppendJSON(nil, record))) != nil {
+		return nil
+	}
+	whole, err := e.toTyped(object, typed.AllowDuplicates)
+	if err != nil {
+		return nil
+	}
+	part := yamlnode.FromValue(whole.ExtractItems(fields.Leaves(), typed.WithAppendKeyFields()).AsValue().Unstructured())
+	if !yamlnode.IsMapping(part) {
+		return nil
+	}
+	yamlnode.Set(part, "apiVersion", yamlnode.NewString(previous.APIVersion))
 	return part
 }
 
-// disown guesses, for a live object that has no record of its author, which fields are the cluster's.
-func disown(object *yaml.Node, kind string, applied *yaml.Node) {
-	if kind == "ClusterRole" && manifest.Get(object, "aggregationRule") == nil {
+// deleteClusterFields deletes the fields that a cluster usually writes.
+// It is a guess, for a live object that has no record of what its author wrote.
+func deleteClusterFields(object *yaml.Node, kind string, applied *yaml.Node) {
+	if kind == "ClusterRole" && yamlnode.Get(object, "aggregationRule") == nil {
 		kind = ""
 	}
-	paths := slices.Concat(clusterWritten[kind], []string{"metadata/finalizers"})
-	if manifest.Get(applied, "metadata", "ownerReferences") == nil {
+	if kind == "Pod" {
+		deleteInjected(object, applied, "containers")
+		deleteInjected(object, applied, "initContainers")
+	}
+	paths := slices.Concat(clusterWrittenFields[kind], []string{"metadata/finalizers"})
+	if yamlnode.Get(applied, "metadata", "ownerReferences") == nil {
 		paths = append(paths, "metadata/ownerReferences")
 	}
 	for _, path := range paths {
 		steps := strings.Split(path, "/")
-		manifest.Select(object, steps[:len(steps)-1], func(parent *yaml.Node) { manifest.Delete(parent, steps[len(steps)-1]) })
+		yamlnode.Select(object, steps[:len(steps)-1], func(parent *yaml.Node) { yamlnode.Delete(parent, steps[len(steps)-1]) })
 	}
-	manifest.Walk(object, func(_ string, n *yaml.Node) bool {
-		disownKeys(n, "labels")
-		disownKeys(n, "annotations")
+	yamlnode.Walk(object, func(_ string, n *yaml.Node) bool {
+		deleteClusterKeys(n, "labels")
+		deleteClusterKeys(n, "annotations")
 		return true
 	})
 }
 
-// disownKeys removes the cluster's labels or annotations, and their mapping too if the author has none.
-func disownKeys(metadata *yaml.Node, key string) {
-	entries := manifest.Get(metadata, key)
-	for _, name := range manifest.Keys(entries) {
-		if clusterKey.MatchString(name) {
-			manifest.Delete(entries, name)
-		}
+// deleteInjected deletes the containers of a Pod that the manifest lacks, since admission may have added them.
+func deleteInjected(pod, applied *yaml.Node, key string) {
+	written := map[string]bool{}
+	for _, container := range yamlnode.Items(yamlnode.Get(applied, "spec", key)) {
+		written[yamlnode.TextAt(container, "name")] = true
 	}
-	if manifest.IsMapping(entries) && len(entries.Content) == 0 {
-		manifest.Delete(metadata, key)
+	if list := yamlnode.Get(pod, "spec", key); yamlnode.IsList(list) {
+		list.Content = slices.DeleteFunc(list.Content, func(container *yaml.Node) bool { return !written[yamlnode.TextAt(container, "name")] })
 	}
 }
 
-// carryOver adds to applied what old has and its author did not write, as an apply leaves it in place.
-func carryOver(applied, old, owned *yaml.Node, schema openapi.Schema) {
-	if manifest.IsList(applied) {
-		carryItems(applied, old, owned, schema)
-	}
-	if !manifest.IsMapping(applied) {
-		return
-	}
-	appliedValue, ownedValue := manifest.Lookup(applied), manifest.Lookup(owned)
-	for key, value := range manifest.Entries(old) {
-		field, _ := schema.Field(key)
-		switch current, written := appliedValue(key), ownedValue(key); {
-		case !manifest.IsNull(current):
-			carryOver(current, value, written, field)
-		case manifest.IsNull(written):
-			if current == nil {
-				manifest.Set(applied, key, manifest.Copy(value))
-			}
-		case manifest.Get(value, jobLabel) != nil:
-			// A Job's generated labels have no owner, so they go with the author's last one.
-		case key == "labels" || key == "annotations" || key == "metadata":
-			// The author's entries go, and the others stay.
-			rest := manifest.NewMapping()
-			if carryOver(rest, value, written, field); len(rest.Content) > 0 {
-				manifest.Set(applied, key, rest)
-			}
+// deleteClusterKeys deletes the labels or annotations that the cluster added, and their mapping if nothing is left.
+func deleteClusterKeys(metadata *yaml.Node, key string) {
+	entries := yamlnode.Get(metadata, key)
+	for _, name := range yamlnode.Keys(entries) {
+		if clusterKeyPattern.MatchString(name) {
+			yamlnode.Delete(entries, name)
 		}
 	}
-}
-
-func carryItems(applied, old, owned *yaml.Node, schema openapi.Schema) {
-	keys := listkey.Of(schema)
-	if keys == nil {
-		// A list that is the cluster's stays if it has all that the manifest asks for.
-		if owned == nil && manifest.IsList(old) && !slices.ContainsFunc(applied.Content, func(item *yaml.Node) bool {
-			return !slices.ContainsFunc(old.Content, func(other *yaml.Node) bool { return manifest.Equal(item, other) })
-		}) && len(applied.Content) > 0 {
-			applied.Content = manifest.Copy(old).Content
-		}
-		return
-	}
-	for _, item := range manifest.Items(old) {
-		written := keys.Find(manifest.Items(owned), item)
-		if current := keys.Find(applied.Content, item); current != nil {
-			carryOver(current, item, written, schema.Element())
-		} else if written == nil {
-			applied.Content = append(applied.Content, manifest.Copy(item))
-		}
+	if yamlnode.IsMapping(entries) && len(entries.Content) == 0 {
+		yamlnode.Delete(metadata, key)
 	}
 }

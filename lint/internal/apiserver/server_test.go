@@ -1,17 +1,15 @@
 package apiserver
 
 import (
-	"encoding/json"
-	"reflect"
 	"strings"
 	"testing"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kubernetes/pkg/api/legacyscheme"
 
-	"github.com/slipway-krm/slipway/internal/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 	"github.com/slipway-krm/slipway/openapi"
 	"github.com/slipway-krm/slipway/schemas"
 )
@@ -43,21 +41,46 @@ func TestEveryStoredKindHasAStrategy(t *testing.T) {
 	}
 }
 
-func judge(t *testing.T, release schemas.Release, text, previous string) *Verdict {
+type fakeLister []*manifest.Object
+
+func (l fakeLister) List(kind schema.GroupKind, namespace string) (objects []*manifest.Object) {
+	for _, object := range l {
+		if object.GroupKind() == kind && object.Namespace() == namespace {
+			objects = append(objects, object)
+		}
+	}
+	return objects
+}
+
+func (l fakeLister) Get(kind schema.GroupKind, namespace, name string) *manifest.Object {
+	for _, object := range l.List(kind, namespace) {
+		if object.Name() == name {
+			return object
+		}
+	}
+	return nil
+}
+
+func readObject(text string) *manifest.Object {
+	return manifest.NewBatch(&yamltext.Source{Text: []byte(text)}).Objects()[0]
+}
+
+func judge(t *testing.T, release schemas.Release, text, previous string, others ...string) *Verdict {
 	t.Helper()
 	done := must(Emulate(release))
 	defer done()
-	read := func(text string) *manifest.Object {
-		return manifest.NewBatch(&manifest.Source{Text: []byte(text)}).Objects()[0]
+	var cluster fakeLister
+	for _, other := range others {
+		cluster = append(cluster, readObject(other))
 	}
-	object := read(text)
+	object := readObject(text)
 	request := Request{
 		Kind: object.GroupVersionKind, Type: must(openapi.NewCatalog(release.String())).Lookup(object.GroupVersionKind),
-		Object: object.Node, Namespace: "shop", Large: true,
-		Find: func(schema.GroupKind, string) *manifest.Object { return nil },
+		Object: object.Node, Namespace: "shop",
+		Cluster: cluster,
 	}
 	if previous != "" {
-		request.Previous = read(previous)
+		request.Previous = readObject(previous)
 	}
 	return new(Server).Judge(request)
 }
@@ -85,7 +108,16 @@ func TestJudge(t *testing.T) {
 		pod       = "spec: {restartPolicy: Never, containers: [{name: a, image: a}]}"
 		owner     = "{apiVersion: v1, kind: Pod, name: a, uid: a, controller: true}"
 	)
-	for name, c := range map[string]struct{ text, previous, refused, conditional string }{
+	for name, c := range map[string]struct {
+		text, previous       string
+		others               []string
+		refused, conditional string
+	}{
+		"another namespace than the request's": {text: configMap + "metadata: {name: a, namespace: other}", refused: "does not match the namespace"},
+		"a fault beside a failed allocation": {
+			text:    service + "spec: {type: NodePort, sessionAffinity: Odd, ports: [{name: a, port: 1, nodePort: 30001}, {name: b, port: 2, nodePort: 30001}]}",
+			refused: "spec.sessionAffinity",
+		},
 		"a generated name":       {text: configMap + "metadata: {generateName: a-}"},
 		"a repeated owner":       {text: configMap + "metadata: {name: a, ownerReferences: [" + owner + ", " + owner + "]}"},
 		"deletion metadata, new": {text: configMap + "metadata: {name: a, deletionGracePeriodSeconds: 1}"},
@@ -116,7 +148,7 @@ func TestJudge(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			verdict := judge(t, schemas.Latest(), c.text, c.previous)
+			verdict := judge(t, schemas.Latest(), c.text, c.previous, c.others...)
 			expect := func(what string, errs field.ErrorList, want string) {
 				if (len(errs) == 0) != (want == "") || want != "" && !strings.Contains(errs.ToAggregate().Error(), want) {
 					t.Errorf("%s: %.300v, want %q", what, errs, want)
@@ -128,23 +160,5 @@ func TestJudge(t *testing.T) {
 				t.Errorf("faults: %v", verdict.Faults)
 			}
 		})
-	}
-}
-
-func TestFieldErrorOf(t *testing.T) {
-	for message, want := range map[string]struct {
-		value  any
-		detail string
-	}{
-		`Invalid value: "a: b": too odd`:           {"a: b", "too odd"},
-		`Invalid value: -1: must be positive`:      {json.RawMessage("-1"), "must be positive"},
-		`Invalid value: {"Key":"a"}: is immutable`: {field.OmitValueType{}, "is immutable"},
-		`Invalid value: null: is immutable`:        {field.OmitValueType{}, "is immutable"},
-		`Invalid value: "spec" must be one of two`: {field.OmitValueType{}, `"spec" must be one of two`},
-	} {
-		got := fieldErrorOf(metav1.StatusCause{Type: metav1.CauseTypeFieldValueInvalid, Message: message})
-		if !reflect.DeepEqual(got.BadValue, want.value) || got.Detail != want.detail {
-			t.Errorf("%s: got value %v and detail %q", message, got.BadValue, got.Detail)
-		}
 	}
 }

@@ -2,7 +2,6 @@ package apiserver
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"net"
 	"slices"
@@ -28,31 +27,38 @@ import (
 // The default of the server's --service-node-port-range.
 const firstNodePort, lastNodePort = 30000, 32767
 
-// allocate runs the Service storage's own hooks, which fill in cluster IPs, IP
-// families and node ports, on a dual-stack cluster that has room for anything.
-func allocate(ctx context.Context, object, old runtime.Object, verdict *Verdict) (err error) {
-	service, ok := object.(*core.Service)
+// allocateService runs the Service storage's own hooks, which fill in cluster IPs, IP families and node ports.
+// They run as on a dual-stack cluster where every address and port is free. Other kinds are left alone.
+func (w *write) allocateService() (err error) {
+	service, ok := w.object.(*core.Service)
 	if !ok {
 		return nil
 	}
-	verdict.Conditional = append(verdict.Conditional, clusterDependent(service, old)...)
-	s := serviceStores.Get().(*serviceStore)
-	defer serviceStores.Put(s)
-	s.ports.taken = s.ports.taken[:0]
-	s.ports.avoid = service
-	if old == nil {
-		_, err = s.BeginCreate(ctx, service, &metav1.CreateOptions{})
+	w.verdict.Conditional = append(w.verdict.Conditional, clusterDependentErrors(service, w.old)...)
+	store := serviceStores.Get().(*serviceStore)
+	defer serviceStores.Put(store)
+	store.ports.taken = store.ports.taken[:0]
+	store.ports.service = service
+	if w.isUpdate() {
+		_, err = store.BeginUpdate(w.ctx, service, w.old, &metav1.UpdateOptions{})
 	} else {
-		_, err = s.BeginUpdate(ctx, service, old, &metav1.UpdateOptions{})
+		_, err = store.BeginCreate(w.ctx, service, &metav1.CreateOptions{})
 	}
-	if err != nil && strings.HasPrefix(err.Error(), "duplicate nodePort") { // its message names no field
-		verdict.Errors = append(verdict.Errors, field.Forbidden(field.NewPath("spec", "ports"), "two ports would have the same nodePort"))
+	// Upstream gives this error no type and no field.
+	if err != nil && strings.HasPrefix(err.Error(), "duplicate nodePort") {
+		w.verdict.Errors = append(w.verdict.Errors, field.Forbidden(field.NewPath("spec", "ports"), "two ports would have the same nodePort"))
 		return nil
 	}
 	return err
 }
 
-func clusterDependent(service *core.Service, old runtime.Object) (errs field.ErrorList) {
+// isAllocatedField reports whether a path is one that validation expects allocateService to have filled in.
+func isAllocatedField(path string) bool {
+	return strings.HasPrefix(path, "spec.clusterIP") || strings.HasPrefix(path, "spec.ipFamil") || path == "spec.healthCheckNodePort"
+}
+
+// clusterDependentErrors returns the refusals that depend on a cluster's range of node ports and its IP families.
+func clusterDependentErrors(service *core.Service, old runtime.Object) (errs field.ErrorList) {
 	before := &core.Service{}
 	if old != nil {
 		before = old.(*core.Service)
@@ -70,10 +76,12 @@ func clusterDependent(service *core.Service, old runtime.Object) (errs field.Err
 	}
 	checkPort(spec.Child("healthCheckNodePort"), service.Spec.HealthCheckNodePort)
 	// A headless Service without a selector may have any families on any cluster.
-	unchecked := func(s *core.Service) bool { return s.Spec.ClusterIP == core.ClusterIPNone && len(s.Spec.Selector) == 0 }
+	anyFamily := func(s *core.Service) bool { return s.Spec.ClusterIP == core.ClusterIPNone && len(s.Spec.Selector) == 0 }
 	switch policy := cmp.Or(service.Spec.IPFamilyPolicy, before.Spec.IPFamilyPolicy); {
-	case unchecked(service), service.Spec.Type == core.ServiceTypeExternalName:
-	case old != nil && !unchecked(before) && ptr.Equal(policy, before.Spec.IPFamilyPolicy) && len(service.Spec.IPFamilies) <= len(before.Spec.IPFamilies):
+	case anyFamily(service), service.Spec.Type == core.ServiceTypeExternalName:
+		// The cluster's families do not matter.
+	case old != nil && !anyFamily(before) && ptr.Equal(policy, before.Spec.IPFamilyPolicy) && len(service.Spec.IPFamilies) <= len(before.Spec.IPFamilies):
+		// The cluster has already accepted these families.
 	case policy != nil && *policy == core.IPFamilyPolicyRequireDualStack:
 		errs = append(errs, field.Invalid(spec.Child("ipFamilyPolicy"), string(*policy), "refused unless the cluster is dual-stack"))
 	case old == nil && netutils.IsIPv6String(service.Spec.ClusterIP):
@@ -89,6 +97,7 @@ func usesNodePort(service *core.Service, port int) bool {
 		slices.ContainsFunc(service.Spec.Ports, func(p core.ServicePort) bool { return int(p.NodePort) == port })
 }
 
+// serviceStore is upstream's Service storage without a database behind it.
 type serviceStore struct {
 	*servicestorage.REST
 	ports *nodePorts
@@ -111,7 +120,7 @@ var serviceStores = sync.Pool{New: func() any {
 
 const standInIPv4 = "192.0.2.1"
 
-// anyAddress grants every cluster IP.
+// anyAddress is an IP allocator that grants any cluster IP.
 type anyAddress struct {
 	ipallocator.Interface
 	next string
@@ -121,11 +130,12 @@ func (anyAddress) Allocate(net.IP) error           { return nil }
 func (anyAddress) Release(net.IP) error            { return nil }
 func (a anyAddress) AllocateNext() (net.IP, error) { return net.ParseIP(a.next), nil }
 
-// nodePorts grants every port once for each request.
+// nodePorts is a port allocator that grants any port, but only once in a request.
 type nodePorts struct {
 	portallocator.Interface
 	taken []int
-	avoid *core.Service
+	// service is the one being stored. The ports that it names are never picked for another of its ports.
+	service *core.Service
 }
 
 func (p *nodePorts) Allocate(port int) error {
@@ -138,7 +148,7 @@ func (p *nodePorts) Allocate(port int) error {
 
 func (p *nodePorts) AllocateNext() (int, error) {
 	port := 65535
-	for usesNodePort(p.avoid, port) || p.Allocate(port) != nil {
+	for usesNodePort(p.service, port) || p.Allocate(port) != nil {
 		port--
 	}
 	return port, nil

@@ -100,12 +100,13 @@ import (
 	_ "k8s.io/kubernetes/pkg/apis/storagemigration/install"
 )
 
+// strategy is upstream's code for preparing and validating one kind.
 type strategy interface {
 	rest.RESTCreateStrategy
 	rest.RESTUpdateStrategy
 }
 
-// noResources is never asked, because the policy strategies are given no authorizer.
+// noResources is never called, because the policy strategies are given no authorizer.
 var noResources = resolver.ResourceResolverFunc(func(schema.GroupVersionKind) (schema.GroupVersionResource, error) {
 	return schema.GroupVersionResource{}, nil
 })

@@ -1,145 +1,155 @@
 package apiserver
 
 import (
-	"cmp"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/apiserver/pkg/registry/rest"
-	"k8s.io/kubernetes/pkg/api/legacyscheme"
-	"k8s.io/kubernetes/pkg/apis/core"
 
-	"github.com/slipway-krm/slipway/internal/manifest"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// update judges the request as applied over its previous state. first has what decoding found.
-func (e *endpoint) update(r Request, first *Verdict) *Verdict {
-	old, defaulted := e.stored(r)
-	if old == nil {
-		object, _ := e.decode(r.Object)
-		e.create(r, object, first)
-		return first
+// update is a manifest that is applied over its previous state.
+type update struct {
+	endpoint *endpoint
+	request  Request
+	// manifest is the request's object without the values that could not be decoded.
+	manifest *yaml.Node
+	previous *previousState
+	// base has what was found before the merge.
+	base *Verdict
+}
+
+func (e *endpoint) newUpdate(r Request, previous *previousState, base *Verdict) *update {
+	return &update{endpoint: e, request: r, manifest: withoutFaults(r.Object, base.Faults), previous: previous, base: base}
+}
+
+// judge applies the manifest in the request's way. A refusal is the server's own only if the other way is refused too.
+func (u *update) judge() *Verdict {
+	mode := u.request.Mode
+	if mode == unit.Replacing || u.isRepeat() {
+		return u.apply(mode)
 	}
-	before := e.comparable(old)
-	owned := ownedPart(r, defaulted, e.schema)
-	if manifest.TextAt(owned, "apiVersion") != e.kind.GroupVersion().String() {
-		owned = defaulted
+	first, second := unit.ServerSide, unit.ClientSide
+	if mode == unit.ClientSide {
+		first, second = second, first
 	}
-	if !isLive(r.Previous) {
-		e.settle(r, old, first)
-	}
-	verdict := e.apply(r, old, before, withStringData(owned), *first)
-	if len(verdict.Errors) > 0 && manifest.Get(owned, "stringData") != nil {
-		// No client removes a key of data that was written through stringData.
-		verdict = e.apply(r, old, before, owned, *first)
-	}
-	if len(verdict.Errors) == 0 {
+	verdict := u.apply(first)
+	if !u.isRefused(verdict) && (mode != unit.UnknownMode || yamlnode.Equal(verdict.Before, verdict.After)) {
 		return verdict
 	}
-	// Server-side apply keeps old defaults that other clients clear, such as rollingUpdate beside Recreate.
-	cleared := e.apply(r, old, before, withDefaults(owned, e), *first)
-	if len(cleared.Errors) > 0 {
+	other := u.apply(second)
+	switch {
+	case u.isRefused(verdict) == u.isRefused(other):
 		return verdict
+	case u.isRefused(other):
+		verdict.refuseIn(second, u.errorsOf(other)...)
+		return verdict
+	case mode == unit.UnknownMode:
+		other.refuseIn(first, u.errorsOf(verdict)...)
+		return other
 	}
-	for _, refusal := range verdict.Errors {
-		refusal.Detail += "; server-side apply keeps this default from the previous state, and refuses the update"
-		cleared.Conditional = append(cleared.Conditional, refusal)
-	}
-	return cleared
+	verdict.refuseIn(first, u.errorsOf(verdict)...)
+	verdict.Errors = slices.Clone(u.base.Errors)
+	return verdict
 }
 
-// stored decodes the previous state. defaulted is that before the strategy adds to it.
-func (e *endpoint) stored(r Request) (old runtime.Object, defaulted *yaml.Node) {
-	from := *e
-	if e.custom == nil {
-		if from.kind = r.Previous.GroupVersionKind; !legacyscheme.Scheme.Recognizes(from.kind) {
-			return nil, nil
+// errorsOf lists the errors that one way of applying has added.
+func (u *update) errorsOf(verdict *Verdict) field.ErrorList {
+	return verdict.Errors[len(u.base.Errors):]
+}
+
+func (u *update) isRefused(verdict *Verdict) bool { return len(u.errorsOf(verdict)) > 0 }
+
+// isRepeat reports whether the previous state is this very manifest, so that there is nothing to merge.
+func (u *update) isRepeat() bool {
+	return !u.previous.live && yamlnode.Equal(u.request.Previous.Node, u.request.Object)
+}
+
+// apply judges one way of applying.
+func (u *update) apply(mode unit.ApplyMode) *Verdict {
+	// Flux and Helm remove a key that has left a Secret's stringData. kubectl keeps it, and so cannot be refused for that.
+	if yamlnode.Get(u.previous.owned, "stringData") != nil {
+		removing := *u.previous
+		removing.owned = withStringDataAsData(removing.owned)
+		if verdict := u.send(u.merge(mode, &removing)); !u.isRefused(verdict) {
+			return verdict
 		}
 	}
-	if old, _ = from.decode(r.Previous.Node); old == nil {
-		return nil, nil
-	}
-	defaulted = e.node(old)
-	metadata := must(meta.Accessor(old))
-	metadata.SetResourceVersion("1")
-	metadata.SetManagedFields(nil)
-	metadata.SetUID(cmp.Or(metadata.GetUID(), types.UID(manifest.TextAt(r.Object, "metadata", "uid")), standInUID))
-	if e.strategy.NamespaceScoped() {
-		metadata.SetNamespace(r.Namespace)
-	} else {
-		metadata.SetNamespace("")
-	}
-	if !isLive(r.Previous) {
-		metadata.SetCreationTimestamp(standInTime)
-		e.strategy.PrepareForCreate(e.contextFor(r, &Verdict{}), old)
-		// Reading from storage defaults again, which copies a Job's generated labels.
-		old, _ = e.decode(e.node(old))
-	}
-	return old, defaulted
+	return u.send(u.merge(mode, u.previous))
 }
 
-// settle gives an object that was only rendered the state that a running cluster soon gives it.
-func (e *endpoint) settle(r Request, old runtime.Object, verdict *Verdict) {
-	switch old := old.(type) {
-	case *core.Service:
-		wanted := manifest.TextAt(r.Object, "spec", "clusterIP")
-		if old.Spec.ClusterIP == "" && old.Spec.Type != core.ServiceTypeExternalName && wanted != "" && wanted != core.ClusterIPNone {
-			old.Spec.ClusterIP = wanted
-			verdict.Conditional = append(verdict.Conditional, field.Invalid(field.NewPath("spec", "clusterIP"), wanted, "refused unless this is the address that the Service was given"))
-		}
-		ignored := &Verdict{}
-		_ = allocate(e.contextFor(r, ignored), old, nil, ignored) // the previous state's own faults are not this update's
-	case *core.PersistentVolumeClaim:
-		old.Status.Phase, old.Status.Capacity = core.ClaimBound, old.Spec.Resources.Requests
-	case *apiextensions.CustomResourceDefinition:
-		apiextensions.SetCRDCondition(old, apiextensions.CustomResourceDefinitionCondition{Type: apiextensions.Established, Status: apiextensions.ConditionTrue})
+// merge returns the object that the server is asked to store.
+func (u *update) merge(mode unit.ApplyMode, previous *previousState) *yaml.Node {
+	if u.isRepeat() && u.endpoint.custom == nil {
+		return previous.before
 	}
+	if u.isRepeat() || mode == unit.Replacing {
+		return u.manifest
+	}
+	first, second := u.endpoint.mergeOnServer, u.endpoint.mergeOnClient
+	if mode == unit.ClientSide {
+		first, second = second, first
+	}
+	// What keeps one way from merging, such as a repeated list key, is reported elsewhere. The other way then finds the remaining faults.
+	merged, err := first(u.manifest, previous)
+	if err != nil {
+		merged, err = second(u.manifest, previous)
+	}
+	if err != nil {
+		return u.manifest
+	}
+	if u.endpoint.custom != nil || mode == unit.ServerSide {
+		restoreNulls(merged, u.manifest)
+	}
+	if u.endpoint.custom == nil && u.endpoint.kind.Kind == "Pod" {
+		keepAddedTolerations(merged, previous)
+	}
+	return merged
 }
 
-// apply stores the request's object together with what others than its author put into old.
-func (e *endpoint) apply(r Request, old runtime.Object, before, owned *yaml.Node, verdict Verdict) *Verdict {
-	applied := manifest.Copy(r.Object)
-	carryOver(applied, before, owned, e.schema)
-	object, _ := e.decode(applied)
+// send takes a merged object through the server's steps.
+func (u *update) send(merged *yaml.Node) *Verdict {
+	e, verdict := u.endpoint, u.base.clone()
+	object, _ := e.decodeWithDefaults(merged)
 	if object == nil {
-		return &verdict
+		return verdict
 	}
-	verdict.object, verdict.old = object, old.DeepCopyObject()
-	verdict.Before, verdict.After = before, e.comparable(object)
-	receive(object, &verdict).SetResourceVersion("1")
-	ctx := e.contextFor(r, &verdict)
-	if err := allocate(ctx, object, verdict.old, &verdict); err != nil {
-		verdict.refuse(err)
-	} else {
-		verdict.refuse(rest.BeforeUpdate(e.strategy, ctx, object, verdict.old))
-		admit(ctx, r, &verdict)
-	}
-	return &verdict
+	verdict.Before, verdict.After = u.previous.before, e.toComparableNode(object)
+	e.newWrite(u.request, object, u.previous.stored.DeepCopyObject(), verdict).run()
+	return verdict
 }
 
-// comparable is an object without what differs from one request to the next.
-func (e *endpoint) comparable(object runtime.Object) *yaml.Node {
-	n := e.node(object)
-	manifest.StripServerFields(n)
-	manifest.Delete(manifest.Get(n, "metadata"), "namespace")
-	if e.custom == nil {
-		manifest.Walk(n, func(_ string, n *yaml.Node) bool {
-			if manifest.Get(n, "containers") != nil {
-				manifest.Delete(n, "serviceAccount") // defaulting copies serviceAccountName here
-			}
-			return true
-		})
+// compare gives a recreated object's verdict the two sides that an update would have, for the plan.
+func (u *update) compare() {
+	if object, _ := u.endpoint.decodeWithDefaults(u.merge(unit.ClientSide, u.previous)); object != nil {
+		u.base.Before, u.base.After = u.previous.before, u.endpoint.toComparableNode(object)
 	}
-	return n
 }
 
-func withDefaults(owned *yaml.Node, e *endpoint) *yaml.Node {
-	if object, _ := e.decode(owned); object != nil {
-		return e.node(object)
+// withoutFaults copies nodes without the fields that have faults, since a merge takes only what fits the schema.
+func withoutFaults(n *yaml.Node, faults []yamlnode.Fault) *yaml.Node {
+	if len(faults) == 0 {
+		return n
 	}
-	return owned
+	faulty := map[*yaml.Node]bool{}
+	for _, fault := range faults {
+		faulty[fault.Node] = true
+	}
+	return withoutNodes(n, faulty)
+}
+
+func withoutNodes(n *yaml.Node, unwanted map[*yaml.Node]bool) *yaml.Node {
+	kept := *n
+	kept.Content = nil
+	for _, item := range yamlnode.Items(n) {
+		kept.Content = append(kept.Content, withoutNodes(item, unwanted))
+	}
+	for key, value := range yamlnode.Entries(n) {
+		if !unwanted[value] {
+			kept.Content = append(kept.Content, yamlnode.NewString(key), withoutNodes(value, unwanted))
+		}
+	}
+	return &kept
 }

@@ -10,9 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/manifest"
-	"github.com/slipway-krm/slipway/internal/suggest"
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
 
@@ -50,14 +50,14 @@ var topologyPath = field.NewPath("spec", "topology")
 
 func (p *pack) check(s *check.Subject) {
 	topology := s.Get("spec", "topology")
-	if !s.Is(group, "Cluster") || !manifest.IsMapping(topology) {
+	if !s.Is(group, "Cluster") || !yamlnode.IsMapping(topology) {
 		return
 	}
 	lists := variableLists(topology)
 	for _, list := range lists {
 		s.ReportErrors(invalid, list.repeats())
 		for _, variable := range list.variables {
-			if from := manifest.Get(variable, "definitionFrom"); manifest.Text(from) != "" && s.Version == "v1beta1" {
+			if from := yamlnode.Get(variable, "definitionFrom"); yamlnode.Text(from) != "" && s.Version == "v1beta1" {
 				s.Report(ignoredField, from, "definitionFrom is ignored")
 			}
 		}
@@ -72,7 +72,7 @@ func (p *pack) check(s *check.Subject) {
 		s.Report(unverified, reference, "the ClusterClass takes variables from an extension and has no current status, so faults in them are only warnings")
 	}
 	var before []variableList
-	if s.Previous != nil {
+	if s.Previous != nil && yamlnode.IsMapping(s.Previous.Get("spec", "topology")) {
 		before = variableLists(s.Previous.Get("spec", "topology"))
 	}
 	for i, list := range lists {
@@ -82,15 +82,19 @@ func (p *pack) check(s *check.Subject) {
 		}
 		s.ReportErrors(rule, class.validate(list, old, i == 0))
 	}
+	// In a live Cluster, a variable that the manifest leaves out may be one that the cluster wrote and keeps.
+	if before != nil && s.Previous.Get("metadata", "uid") == nil {
+		s.ReportErrors(rule, class.validateRemovals(lists[0], before[0]))
+	}
 }
 
-// classOf returns nil, having said why, if the variables cannot be judged.
+// classOf reports the reason and returns nil if the variables cannot be judged.
 func (p *pack) classOf(s *check.Subject, topology *yaml.Node) (_ *class, reference *yaml.Node) {
-	reference, path := manifest.Get(topology, "classRef"), topologyPath.Child("classRef", "name")
-	name, namespace := manifest.TextAt(reference, "name"), manifest.TextAt(reference, "namespace")
+	reference, path := yamlnode.Get(topology, "classRef"), topologyPath.Child("classRef", "name")
+	name, namespace := yamlnode.TextAt(reference, "name"), yamlnode.TextAt(reference, "namespace")
 	if s.Version == "v1beta1" {
-		reference, path = manifest.Get(topology, "class"), topologyPath.Child("class")
-		name, namespace = manifest.Text(reference), manifest.TextAt(topology, "classNamespace")
+		reference, path = yamlnode.Get(topology, "class"), topologyPath.Child("class")
+		name, namespace = yamlnode.Text(reference), yamlnode.TextAt(topology, "classNamespace")
 	}
 	if name == "" {
 		s.ReportErrors(invalid, field.ErrorList{field.Required(path, "a topology needs a ClusterClass")})
@@ -99,7 +103,8 @@ func (p *pack) classOf(s *check.Subject, topology *yaml.Node) (_ *class, referen
 	namespace = cmp.Or(namespace, s.Scope.NamespaceOf(s.Object))
 	object := s.Scope.Get(schema.GroupKind{Group: group, Kind: "ClusterClass"}, namespace, name)
 	if object == nil {
-		s.Report(unverified, reference, "ClusterClass %s/%s is not in the input, so the variables were not checked", namespace, name).Help = "give it with --existing"
+		f := s.Finding(unverified, reference, "ClusterClass %s/%s is not in the input, so the variables were not checked", namespace, name)
+		s.Add(f.WithHelp("give it with --existing").Lacking(name, finding.GiveClasses))
 		return nil, nil
 	}
 	read, _ := p.classes.LoadOrStore(object, sync.OnceValue(func() *class { return readClass(object) }))
@@ -119,28 +124,39 @@ type variableList struct {
 	variables []*yaml.Node
 }
 
+// clusterOwner owns the cluster-wide variables.
+const clusterOwner = "cluster"
+
 // variableLists has the cluster-wide list first.
 func variableLists(topology *yaml.Node) []variableList {
-	lists := []variableList{{"cluster", topologyPath.Child("variables"), manifest.Items(manifest.Get(topology, "variables"))}}
+	lists := []variableList{{clusterOwner, topologyPath.Child("variables"), yamlnode.Items(yamlnode.Get(topology, "variables"))}}
 	add := func(owner string, path *field.Path, n *yaml.Node) {
-		lists = append(lists, variableList{owner, path.Child("variables", "overrides"), manifest.Items(manifest.Get(n, "variables", "overrides"))})
+		lists = append(lists, variableList{owner, path.Child("variables", "overrides"), yamlnode.Items(yamlnode.Get(n, "variables", "overrides"))})
 	}
-	add("controlPlane", topologyPath.Child("controlPlane"), manifest.Get(topology, "controlPlane"))
+	add("controlPlane", topologyPath.Child("controlPlane"), yamlnode.Get(topology, "controlPlane"))
 	for _, sort := range []string{"machineDeployments", "machinePools"} {
-		for i, workers := range manifest.Items(manifest.Get(topology, "workers", sort)) {
-			add(sort+"/"+manifest.TextAt(workers, "name"), topologyPath.Child("workers", sort).Index(i), workers)
+		for i, workers := range yamlnode.Items(yamlnode.Get(topology, "workers", sort)) {
+			add(sort+"/"+yamlnode.TextAt(workers, "name"), topologyPath.Child("workers", sort).Index(i), workers)
 		}
 	}
 	return lists
 }
 
 func (l variableList) index(name string) int {
-	return slices.IndexFunc(l.variables, func(n *yaml.Node) bool { return manifest.TextAt(n, "name") == name })
+	return slices.IndexFunc(l.variables, func(n *yaml.Node) bool { return yamlnode.TextAt(n, "name") == name })
+}
+
+// valueOf is nil for a variable that the list lacks.
+func (l variableList) valueOf(name string) *yaml.Node {
+	if i := l.index(name); i >= 0 {
+		return yamlnode.Get(l.variables[i], "value")
+	}
+	return nil
 }
 
 func (l variableList) repeats() (errs field.ErrorList) {
 	for i, variable := range l.variables {
-		if name := manifest.TextAt(variable, "name"); l.index(name) < i {
+		if name := yamlnode.TextAt(variable, "name"); l.index(name) < i {
 			errs = append(errs, field.Duplicate(l.path.Index(i), name))
 		}
 	}
@@ -149,21 +165,36 @@ func (l variableList) repeats() (errs field.ErrorList) {
 
 func (c *class) validate(list, old variableList, clusterWide bool) (errs field.ErrorList) {
 	for i, variable := range list.variables {
-		name := manifest.TextAt(variable, "name")
+		name := yamlnode.TextAt(variable, "name")
 		j := slices.Index(c.names, name)
 		if j < 0 {
 			errs = append(errs, field.Invalid(list.path.Index(i), name, "the ClusterClass defines no such variable"+suggest.Hint(name, c.names)))
 			continue
 		}
-		var before *yaml.Node
-		if k := old.index(name); k >= 0 {
-			before = manifest.Get(old.variables[k], "value")
+		before := old.valueOf(name)
+		// Cluster API stored the default of a variable that the previous state left out.
+		if before == nil && old.owner == clusterOwner && c.definitions[j].hasDefault() {
+			before = c.definitions[j].fallback
 		}
-		errs = append(errs, c.definitions[j].validate(list.path.Index(i), manifest.Get(variable, "value"), before)...)
+		errs = append(errs, c.definitions[j].validate(list.path.Index(i), yamlnode.Get(variable, "value"), before)...)
 	}
 	for j, definition := range c.definitions {
-		if clusterWide && definition.required && !definition.hasDefault && list.index(c.names[j]) < 0 {
+		if clusterWide && definition.required && !definition.hasDefault() && list.index(c.names[j]) < 0 {
 			errs = append(errs, field.Required(list.path, `the ClusterClass requires the variable "`+c.names[j]+`"`))
+		}
+	}
+	return errs
+}
+
+// validateRemovals judges the variables that an update leaves out, and which so go back to their defaults.
+func (c *class) validateRemovals(list, old variableList) (errs field.ErrorList) {
+	for j, name := range c.names {
+		definition, before := c.definitions[j], old.valueOf(name)
+		if before == nil || !definition.hasDefault() || list.index(name) >= 0 {
+			continue
+		}
+		for _, err := range definition.validate(list.path, definition.fallback, before) {
+			errs = append(errs, field.Forbidden(list.path, `the variable "`+name+`" goes back to its default: `+err.Detail))
 		}
 	}
 	return errs

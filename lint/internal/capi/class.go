@@ -8,7 +8,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/slipway-krm/slipway/internal/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 )
 
@@ -22,49 +23,53 @@ type class struct {
 }
 
 type definition struct {
-	required, hasDefault bool
-	schema               func() (*apiserver.Schema, error)
+	required bool
+	// fallback is the default, which may be null.
+	fallback *yaml.Node
+	schema   func() (*apiserver.Schema, error)
 }
 
 func readClass(object *manifest.Object) *class {
 	c := &class{}
-	generation, _ := manifest.Int(object.Get("metadata", "generation"))
-	observed, _ := manifest.Int(object.Get("status", "observedGeneration"))
+	generation, _ := yamlnode.Int(object.Get("metadata", "generation"))
+	observed, _ := yamlnode.Int(object.Get("status", "observedGeneration"))
 	status := object.Get("status")
-	if observed != generation || manifest.Get(status, "variables") == nil && manifest.Get(status, "observedGeneration") == nil {
-		for _, variable := range manifest.Items(object.Get("spec", "variables")) {
+	if observed != generation || yamlnode.Get(status, "variables") == nil && yamlnode.Get(status, "observedGeneration") == nil {
+		for _, variable := range yamlnode.Items(object.Get("spec", "variables")) {
 			c.define(variable, variable)
 		}
-		c.incomplete = slices.ContainsFunc(manifest.Items(object.Get("spec", "patches")), func(patch *yaml.Node) bool {
-			return manifest.TextAt(patch, "external", "discoverVariablesExtension") != ""
+		c.incomplete = slices.ContainsFunc(yamlnode.Items(object.Get("spec", "patches")), func(patch *yaml.Node) bool {
+			return yamlnode.TextAt(patch, "external", "discoverVariablesExtension") != ""
 		})
 		return c
 	}
-	for _, variable := range manifest.Items(manifest.Get(status, "variables")) {
-		c.notReady = c.notReady || manifest.IsTrue(manifest.Get(variable, "definitionsConflict"))
-		if definitions := manifest.Items(manifest.Get(variable, "definitions")); len(definitions) > 0 {
+	for _, variable := range yamlnode.Items(yamlnode.Get(status, "variables")) {
+		c.notReady = c.notReady || yamlnode.IsTrue(yamlnode.Get(variable, "definitionsConflict"))
+		if definitions := yamlnode.Items(yamlnode.Get(variable, "definitions")); len(definitions) > 0 {
 			c.define(variable, definitions[0])
 		}
 	}
-	for _, condition := range slices.Concat(manifest.Items(manifest.Get(status, "conditions")), manifest.Items(manifest.Get(status, "v1beta2", "conditions"))) {
-		c.notReady = c.notReady || manifest.TextAt(condition, "type") == "VariablesReady" && manifest.TextAt(condition, "status") == "False"
+	for _, condition := range slices.Concat(yamlnode.Items(yamlnode.Get(status, "conditions")), yamlnode.Items(yamlnode.Get(status, "v1beta2", "conditions"))) {
+		c.notReady = c.notReady || yamlnode.TextAt(condition, "type") == "VariablesReady" && yamlnode.TextAt(condition, "status") == "False"
 	}
 	return c
 }
 
 func (c *class) define(variable, source *yaml.Node) {
-	written := manifest.Get(source, "schema", "openAPIV3Schema")
-	c.names = append(c.names, manifest.TextAt(variable, "name"))
+	written := yamlnode.Get(source, "schema", "openAPIV3Schema")
+	c.names = append(c.names, yamlnode.TextAt(variable, "name"))
 	c.definitions = append(c.definitions, definition{
-		required:   manifest.IsTrue(manifest.Get(source, "required")),
-		hasDefault: !manifest.IsNull(manifest.Get(written, "default")),
+		required: yamlnode.IsTrue(yamlnode.Get(source, "required")),
+		fallback: yamlnode.Get(written, "default"),
 		schema: sync.OnceValues(func() (*apiserver.Schema, error) {
 			var props apiextensionsv1.JSONSchemaProps
-			manifest.Decode(written, &props) // Cluster API's own keywords, such as x-metadata, are passed over
+			yamlnode.Decode(written, &props) // Cluster API's own keywords, such as x-metadata, are passed over
 			return apiserver.NewValueSchema(&props)
 		}),
 	})
 }
+
+func (d definition) hasDefault() bool { return !yamlnode.IsNull(d.fallback) }
 
 func (d definition) validate(variable *field.Path, value, old *yaml.Node) field.ErrorList {
 	schema, err := d.schema()

@@ -4,15 +4,16 @@ package check
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/manifest"
-	"github.com/slipway-krm/slipway/internal/pods"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/pods"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/openapi"
 )
@@ -26,12 +27,12 @@ type Family struct {
 	Start func(*Scope) Checker
 }
 
-// Checker is a family at work. Any function may be nil; Know and Check run concurrently.
+// Checker is a family at work. Any function may be nil; Record and Check run concurrently.
 type Checker struct {
 	// Check judges an object. Its tree is let go afterwards.
 	Check func(*Subject)
-	// Know sees the objects that count as present but are not judged.
-	Know func(*Subject)
+	// Record sees the objects that count as present but are not judged.
+	Record func(*Subject)
 	// Finish reports what needs all objects to tell.
 	Finish func() []finding.Finding
 }
@@ -41,17 +42,31 @@ func Each(check func(*Subject)) func(*Scope) Checker {
 	return func(*Scope) Checker { return Checker{Check: check} }
 }
 
-// Scope is objects that are applied together.
-type Scope struct {
-	Catalog *openapi.Catalog
-	Server  *apiserver.Server
-	// Input is judged. Existing is already in the cluster.
-	Input, Existing *manifest.Batch
+// Settings are the user's, as far as rules depend on them.
+type Settings struct {
 	// DefaultNamespace is empty if it is not known where objects without a namespace land.
 	DefaultNamespace string
+	ApplyMode        unit.ApplyMode
 	PodSecurity      string
 	Placeholders     bool
-	Enabled          func(*finding.Rule) bool
+}
+
+// Scope is the objects of one cluster, as rules see them.
+type Scope struct {
+	Settings
+	Catalog *openapi.Catalog
+	Server  *apiserver.Server
+	// Admission is set up by the admission families, before any object is judged.
+	Admission *apiserver.Admission
+	// Input is judged. Existing is already in the cluster.
+	Input, Existing *manifest.Batch
+	// AllUnits are those of the whole run, in order.
+	AllUnits []*unit.Unit
+	// Shared has what families work out once for all scopes of the run, each under a key of a type of its own.
+	Shared *sync.Map
+	// Units has the unit of each source.
+	Units   map[*yamltext.Source]*unit.Unit
+	Enabled func(*finding.Rule) bool
 
 	named sync.Map // schema.GroupKind to func() map[[2]string]*manifest.Object
 }
@@ -85,7 +100,15 @@ func (s *Scope) NamespaceOf(o *manifest.Object) string {
 	if s.Catalog.Scope(o.GroupKind()) == openapi.ClusterScoped {
 		return ""
 	}
-	return cmp.Or(o.Namespace(), s.DefaultNamespace, "default")
+	return cmp.Or(s.KnownNamespaceOf(o), "default")
+}
+
+// KnownNamespaceOf is the namespace that an object, its unit or the user names. It is empty if none does.
+func (s *Scope) KnownNamespaceOf(o *manifest.Object) string {
+	if namespace := o.Namespace(); namespace != "" {
+		return namespace
+	}
+	return cmp.Or(s.Units[o.Tree.Document.Source].Namespace, s.DefaultNamespace)
 }
 
 // NamespaceLabels are those of a Namespace of the scope, as the server stores them.
@@ -108,18 +131,23 @@ type Handle struct{ Document, Item int32 }
 type Subject struct {
 	*manifest.Object
 	Scope  *Scope
+	Unit   *unit.Unit
 	Handle Handle
 	// Type is nil for a kind without a schema.
 	Type *openapi.Kind
-	// Previous is the object's earlier state, if it had one.
-	Previous *manifest.Object
+	// Previous is the earlier state that the object updates. If the object is judged as new all the same, that state is in Replaced.
+	Previous, Replaced *manifest.Object
 	// Unserved says that the server has no such kind, so nothing else matters.
 	Unserved bool
 	// Gated has the fields in use that a feature gate may switch off.
 	Gated []*yaml.Node
+	// UnjudgedValues counts the values that were passed over, besides the opaque ones.
+	UnjudgedValues int
 	// Verdict is nil until the server has judged.
 	Verdict  *apiserver.Verdict
 	Findings []finding.Finding
+	// Notices say which checks were left out because of the errors in Findings.
+	Notices []finding.Finding
 
 	templates []pods.Template
 	searched  bool
@@ -128,16 +156,24 @@ type Subject struct {
 
 // NewSubject starts the judgement of an object.
 func (s *Scope) NewSubject(o *manifest.Object, handle Handle) *Subject {
-	return &Subject{Object: o, Scope: s, Handle: handle, Type: s.Catalog.Lookup(o.GroupVersionKind)}
+	return &Subject{Object: o, Scope: s, Unit: s.Units[o.Tree.Document.Source], Handle: handle, Type: s.Catalog.Lookup(o.GroupVersionKind)}
 }
 
 // Judge asks the server about the object.
 func (s *Subject) Judge() *apiserver.Verdict {
 	return s.Scope.Server.Judge(apiserver.Request{
-		Kind: s.GroupVersionKind, Type: s.Type, Object: s.Content(), Namespace: s.Scope.NamespaceOf(s.Object), Previous: s.Previous,
-		Large: len(s.Tree.Document.Body()) > 1<<20,
-		Find:  func(kind schema.GroupKind, name string) *manifest.Object { return s.Scope.Get(kind, "", name) },
+		Kind: s.GroupVersionKind, Type: s.Type, Object: s.Content(), Namespace: s.requestNamespace(),
+		Mode: s.ApplyMode(), Previous: cmp.Or(s.Previous, s.Replaced), Recreated: s.Replaced != nil,
+		Cluster: s.Scope, Admission: s.Scope.Admission, NamespaceKnown: s.Scope.KnownNamespaceOf(s.Object) != "",
 	})
+}
+
+// requestNamespace is never empty for a schema that gives no scope, since the server takes its kind as namespaced.
+func (s *Subject) requestNamespace() string {
+	if s.Type == nil || s.Type.Scope == openapi.UnknownScope {
+		return cmp.Or(s.Scope.KnownNamespaceOf(s.Object), "default")
+	}
+	return s.Scope.NamespaceOf(s.Object)
 }
 
 // Templates lists the object's pod templates.
@@ -148,46 +184,28 @@ func (s *Subject) Templates() []pods.Template {
 	return s.templates
 }
 
-// Report adds a finding, and returns it so that help can be added at once.
-func (s *Subject) Report(rule *finding.Rule, at *yaml.Node, format string, args ...any) *finding.Finding {
-	s.Findings = append(s.Findings, s.Finding(rule, at, format, args...))
-	return &s.Findings[len(s.Findings)-1]
+// Unfinished reports whether the object lies beneath a build that failed, which might have added to it,
+// or may be a patch. What it lacks is then no fault.
+func (s *Subject) Unfinished() bool { return s.Unit.Missing == unit.TheBuild || s.Unit.Undeployed }
+
+// Add reports a finding.
+func (s *Subject) Add(f finding.Finding) { s.Findings = append(s.Findings, f) }
+
+// Report reports a finding that has no help.
+func (s *Subject) Report(rule *finding.Rule, at *yaml.Node, format string, args ...any) {
+	s.Add(s.Finding(rule, at, format, args...))
 }
 
-// ReportUnchecked says that the object was not judged in full, and counts it so.
-func (s *Subject) ReportUnchecked(at *yaml.Node, format string, args ...any) *finding.Finding {
-	f := s.Report(finding.Unchecked, at, format, args...)
-	finding.ContextOf(f).Unchecked = true
-	return f
-}
+// HasErrors reports whether the server would refuse the object for what has been found so far.
+func (s *Subject) HasErrors() bool { return len(finding.Errors(s.Findings)) > 0 }
 
-func (s *Subject) isEncrypted() bool { return s.Get("sops", "mac") != nil }
-
-// Content is the object as it reaches the server, which is without SOPS's own record.
-func (s *Subject) Content() *yaml.Node {
-	if !s.isEncrypted() {
-		return s.Node
+// LeaveOut notes a check that cannot run because of the object's errors. That is reported if they are silenced.
+func (s *Subject) LeaveOut(what string) {
+	if s.CountOpaque(s.Node) > 0 {
+		notice := s.Finding(finding.Unchecked, s.Get("kind"), "%s could not be checked, since some values are placeholders or encrypted", what)
+		s.Notices = append(s.Notices, notice.WithHelp(finding.FillIn.Help).Lacking(s.Resource().String(), finding.FillIn))
+		return
 	}
-	content := *s.Node
-	content.Content = slices.Clone(content.Content)
-	manifest.Delete(&content, "sops")
-	return &content
-}
-
-// IsOpaque reports whether text stands for a value that is filled in or decrypted later.
-func (s *Subject) IsOpaque(text string) bool {
-	return s.Scope.Placeholders && strings.Contains(text, "${") || strings.HasPrefix(text, "ENC[") && s.isEncrypted()
-}
-
-// CountOpaque counts the opaque values at and below n.
-func (s *Subject) CountOpaque(n *yaml.Node) (count int) {
-	if s.Scope.Placeholders || s.isEncrypted() {
-		manifest.Walk(n, func(key string, n *yaml.Node) bool {
-			if s.IsOpaque(n.Value) {
-				count++
-			}
-			return key != "sops"
-		})
-	}
-	return count
+	notice := s.Finding(finding.Unchecked, s.Get("kind"), "%s could not be checked, because of a fault that is not reported as an error", what)
+	s.Notices = append(s.Notices, notice.WithHelp("correct the fault, whose rule is ignored, turned off or made a warning"))
 }

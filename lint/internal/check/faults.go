@@ -1,29 +1,32 @@
 package check
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
 // faults is what keeps one fault from being reported twice.
 type faults struct {
-	// malformed has the nodes that could not be decoded, and orphaned their parents.
+	// malformed has the nodes that could not be decoded. orphaned has their parents.
 	malformed, orphaned map[*yaml.Node]bool
 	// misspelt has the absent fields that an unknown one was meant to be.
 	misspelt map[place]bool
 	// reported has the index in Findings of each place's error.
 	reported map[place]int
+	// values has the answers of findValue, by the node that is searched.
+	values map[*yaml.Node]map[string]*yaml.Node
 }
 
 // ReportFault reports a node that does not fit its type, unless it is known not to.
 // A fault without a message only says that the node was not decoded.
-func (s *Subject) ReportFault(rule *finding.Rule, fault manifest.Fault) {
+func (s *Subject) ReportFault(rule *finding.Rule, fault yamlnode.Fault) {
 	if s.malformed[fault.Node] {
 		return
 	}
@@ -31,13 +34,14 @@ func (s *Subject) ReportFault(rule *finding.Rule, fault manifest.Fault) {
 		s.malformed, s.orphaned, s.misspelt = map[*yaml.Node]bool{}, map[*yaml.Node]bool{}, map[place]bool{}
 	}
 	s.malformed[fault.Node] = true
-	if steps := s.Steps(fault.Node); len(steps) > 0 {
+	steps := s.Steps(fault.Node)
+	if len(steps) > 0 {
 		parent := steps[len(steps)-1].Parent
 		s.misspelt[place{parent, fault.Meant}] = fault.Meant != ""
 		s.orphaned[parent] = s.orphaned[parent] || !fault.Unknown || fault.Meant != ""
 	}
 	if _, twice := s.reported[place{node: fault.Node}]; !twice && fault.Message != "" && (fault.Unknown || !s.IsOpaque(fault.Node.Value)) {
-		s.Report(rule, fault.Node, "%s", fault.Message).Help = fault.Help
+		s.Add(s.Finding(rule, fault.Node, "%s", fault.Message).WithHelp(fault.Help).WithFix(s.fixFor(fault, steps)))
 	}
 }
 
@@ -49,28 +53,31 @@ func (s *Subject) ReportErrors(rule *finding.Rule, errs field.ErrorList) {
 	first := len(s.Findings)
 	for _, err := range errs {
 		at := s.locate(err)
-		if s.follows(at, err) {
+		if s.follows(at, err) || s.followsElsewhere(at, err) || s.isFilledInLater(at, err) || s.Unfinished() && isAbsence(at, err) {
 			continue
 		}
-		path := manifest.FormatPath(s.Steps(at.node))
+		path := yamlnode.FormatPath(s.Steps(at.node))
 		if at.rest != "" {
 			path = strings.TrimPrefix(path+"."+at.rest, ".")
 			path = strings.Replace(path, ".[", "[", 1)
 		}
-		if s.Kind == "Secret" && at.rest == "" && manifest.IsNull(at.node) && err.Type == field.ErrorTypeInvalid && !strings.HasPrefix(path, "metadata") {
+		if s.Kind == "Secret" && at.rest == "" && yamlnode.IsNull(at.node) && err.Type == field.ErrorTypeInvalid && !strings.HasPrefix(path, "metadata") {
 			path, _, _ = strings.Cut(strings.ReplaceAll(path, "[", "."), ".") // {password:value} is a key without a value
 		}
 		message := s.word(err, at, path)
 		i, twice := s.reported[at]
+		// A warning of another rule says something else, and must not hide an error.
+		twice = twice && (i >= first || s.Findings[i].Rule().Severity == finding.Error)
 		switch {
-		case twice && (i < first || strings.Contains(s.Findings[i].Message, detailOf(err))):
+		case twice && (i < first || strings.Contains(s.Findings[i].Message(), detailOf(err))):
 		case twice && len(at.node.Content) == 0:
-			s.Findings[i].Message += "; " + detailOf(err)
+			s.Findings[i] = s.Findings[i].WithMessage(s.Findings[i].Message() + "; " + detailOf(err))
 		default:
-			f := s.Report(rule, at.node, "%s", message)
-			if f.Field = path; at.rest == "" && strings.Contains(at.node.Value, "${") {
-				f.Help = "if ${...} is filled in later, use --placeholders"
+			f := s.Finding(rule, at.node, "%s", message).WithField(path)
+			if at.rest == "" && isCausedByPlaceholder(at.node.Value, err) {
+				f = f.WithHelp(yamlnode.PlaceholderHelp)
 			}
+			s.Add(f)
 			if s.reported == nil {
 				s.reported = map[place]int{}
 			}
@@ -79,8 +86,34 @@ func (s *Subject) ReportErrors(rule *finding.Rule, errs field.ErrorList) {
 	}
 }
 
+var (
+	placeholder = regexp.MustCompile(`\$\{[^}]*\}+`)
+	nameLetters = regexp.MustCompile(`^[a-z0-9.-]*$`)
+)
+
+// isCausedByPlaceholder reports whether filling in a value's ${VAR} might cure its error.
+func isCausedByPlaceholder(value string, err *field.Error) bool {
+	if !strings.Contains(value, "${") || err.Type != field.ErrorTypeInvalid && err.Type != field.ErrorTypeNotSupported && err.Type != field.ErrorTypeTypeInvalid {
+		return false
+	}
+	// An error that quotes no value, or another one, is about something else that is wrong with the field.
+	if bad, isText := err.BadValue.(string); !isText || !strings.Contains(bad, "${") {
+		return false
+	}
+	return !strings.Contains(err.Detail, "lower case") || nameLetters.MatchString(placeholder.ReplaceAllString(value, ""))
+}
+
+// isAbsence reports whether adding to the object could cure an error.
+func isAbsence(at place, err *field.Error) bool {
+	isUnmatched := strings.Contains(err.Detail, "does not match template") // labels can be added to both
+	return at.rest != "" || err.Type == field.ErrorTypeRequired || err.Type == field.ErrorTypeNotFound || isUnmatched
+}
+
 // follows reports whether an error is only the consequence of a malformed or opaque value.
 func (s *Subject) follows(at place, err *field.Error) bool {
+	if err.Type == field.ErrorTypeTooLong && err.Field == "" {
+		return false // The size of the whole object does not rest on one value.
+	}
 	if value, ok := err.BadValue.(string); ok && s.IsOpaque(value) {
 		return true
 	}
@@ -95,23 +128,23 @@ func (s *Subject) follows(at place, err *field.Error) bool {
 	if s.misspelt[place{at.node, absent}] || s.orphaned[at.node] && !missing {
 		return true
 	}
-	return s.malformed[s.Node] || slices.ContainsFunc(s.Steps(at.node), func(step manifest.Step) bool { return s.malformed[step.Node()] })
+	return s.malformed[s.Node] || slices.ContainsFunc(s.Steps(at.node), func(step yamlnode.Step) bool { return s.malformed[step.Node()] })
 }
 
 // ReportWarning reports one of the server's warnings, on the field that it starts with if it does.
 func (s *Subject) ReportWarning(rule *finding.Rule, text string) {
 	at := s.Get("metadata", "name")
-	if path, _, ok := strings.Cut(text, ": "); ok && !strings.Contains(path, " ") {
-		if reached, _ := follow(s.Node, path); reached != s.Node {
+	if path, _, _ := strings.Cut(text, " "); strings.HasSuffix(path, ":") || strings.HasPrefix(path, "spec.") || strings.HasPrefix(path, "metadata.") {
+		if reached, _ := s.follow(strings.TrimSuffix(path, ":")); reached != s.Node {
 			at = reached
 		}
 	} else if quoted := quotedText.FindStringSubmatch(text); quoted != nil {
-		if named := findValue(s.Node, quoted[1]); named != nil {
+		if named := s.findValue(s.Node, quoted[1]); named != nil {
 			at = named
 		}
 	}
-	// What is said of a Secret's content cannot hold where that is not there to see.
-	if s.IsOpaque(manifest.Text(at)) || s.Kind == "Secret" && (s.CountOpaque(s.Node) > 0 || s.malformed != nil) {
+	// A warning about a Secret's content would be false if the content is encrypted, a placeholder or malformed.
+	if s.IsOpaque(yamlnode.Text(at)) || s.Kind == "Secret" && (s.CountOpaque(s.Node) > 0 || s.malformed != nil) {
 		return
 	}
 	if s.Kind == "Secret" && strings.HasPrefix(text, "tls: ") {

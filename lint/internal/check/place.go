@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/slipway-krm/slipway/internal/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
 // place is a node, or with rest an absent field below it.
@@ -19,7 +19,7 @@ type place struct {
 	rest string
 }
 
-// internalNames maps the paths of upstream's internal types, and its slips, to the manifest's.
+// internalNames maps the field paths of upstream's internal types, and those that it misspells, to the manifest's.
 var internalNames = []struct {
 	pattern     *regexp.Regexp
 	replacement string
@@ -48,30 +48,33 @@ var internalNames = []struct {
 }
 
 // follow goes along one of the server's paths, by whichever spelling gets further.
-func follow(root *yaml.Node, path string) (*yaml.Node, string) {
-	reached, rest := followLoosely(root, path)
+func (s *Subject) follow(path string) (*yaml.Node, string) {
+	reached, rest := s.followLoosely(s.Node, path)
 	for _, name := range internalNames {
 		if rest == "" || !name.pattern.MatchString(path) {
 			continue
 		}
-		other, otherRest := followLoosely(root, name.pattern.ReplaceAllString(path, name.replacement))
-		if otherRest == "" || len(manifest.StepsBetween(root, other)) > len(manifest.StepsBetween(root, reached)) {
+		other, otherRest := s.followLoosely(s.Node, name.pattern.ReplaceAllString(path, name.replacement))
+		if otherRest == "" || len(s.Steps(other)) > len(s.Steps(reached)) {
 			reached, rest = other, otherRest
 		}
 	}
 	return reached, rest
 }
 
-// followLoosely forgives a key's case, and an index left out of a path into a list of one.
-func followLoosely(n *yaml.Node, path string) (*yaml.Node, string) {
-	reached, rest := manifest.Follow(n, path)
-	if items := manifest.Items(reached); len(items) == 1 && rest != "" && rest[0] != '[' {
-		return followLoosely(items[0], rest)
+// followLoosely ignores the case of keys, and enters a list of one item where the path has no index.
+func (s *Subject) followLoosely(n *yaml.Node, path string) (*yaml.Node, string) {
+	reached, rest := s.Index.Follow(n, path)
+	if rest == "" {
+		return reached, rest
+	}
+	if items := yamlnode.Items(reached); len(items) == 1 && rest[0] != '[' {
+		return s.followLoosely(items[0], rest)
 	}
 	next := rest[:strings.IndexAny(rest+".", ".[")]
-	for key, value := range manifest.Entries(reached) {
+	for key, value := range yamlnode.Entries(reached) {
 		if next != "" && key != next && strings.EqualFold(key, next) && key[0] == strings.ToLower(key)[0] {
-			return followLoosely(value, rest[len(next):])
+			return s.followLoosely(value, rest[len(next):])
 		}
 	}
 	return reached, rest
@@ -84,6 +87,12 @@ var (
 	unchangeable = regexp.MustCompile(`immutable|may not change|updates to .* are forbidden`)
 )
 
+// Locate gives the node that an error is about or, for an absent field, its nearest ancestor and the path from there.
+func (s *Subject) Locate(err *field.Error) (n *yaml.Node, absent string) {
+	at := s.locate(err)
+	return at.node, at.rest
+}
+
 // locate finds the field that an error is about. Many name a whole map or list,
 // or a field that defaulting copied, and then the bad value tells which entry.
 func (s *Subject) locate(err *field.Error) place {
@@ -91,30 +100,59 @@ func (s *Subject) locate(err *field.Error) place {
 	if named := pathInText.FindStringSubmatch(err.Detail); path == "" && named != nil {
 		path = named[1] + named[2]
 	}
-	node, rest := follow(s.Node, path)
+	node, rest := s.follow(path)
 	if s.Previous != nil && rest == "" && unchangeable.MatchString(err.Detail) {
 		return place{node: s.changedPart(node)}
 	}
-	if kind := manifest.Get(node, "type"); kind != nil && rest == "" && !isScalar(err.BadValue) && strings.HasSuffix(path, ".updateStrategy") {
+	if kind := yamlnode.Get(node, "type"); kind != nil && rest == "" && !isScalar(err.BadValue) && strings.HasSuffix(path, ".updateStrategy") {
 		return place{node: kind}
 	}
 	value := valueText(err.BadValue)
-	if value == "" || err.Type == field.ErrorTypeTypeInvalid || rest == "" && manifest.Text(node) != "" {
+	if value == "" || err.Type == field.ErrorTypeTypeInvalid || rest == "" && yamlnode.Text(node) != "" {
+		return place{node, rest}
+	}
+	// An absent field has its default. Another field with that value is only a neighbour, unless the default was copied from it.
+	if _, isBool := err.BadValue.(bool); rest != "" && (isBool || s.declaresScalar(node, rest)) {
+		if source := yamlnode.Get(node, copiedFrom[rest]); yamlnode.Text(source) == value {
+			return place{node: source}
+		}
 		return place{node, rest}
 	}
 	within := []*yaml.Node{node}
-	if rest != "" || manifest.IsNull(node) {
+	if rest != "" || yamlnode.IsNull(node) {
 		for _, step := range slices.Backward(s.Steps(node)) {
 			within = append(within, step.Parent)
 		}
 	}
 	for i, n := range within {
 		// A short value is too common to be looked for further up.
-		if found := findValue(n, value); found != nil && (i == 0 || len(value) > 2) {
+		if found := s.findValue(n, value); found != nil && (i == 0 || len(value) > 2) {
 			return place{node: found}
 		}
 	}
 	return place{node, rest}
+}
+
+// copiedFrom has the fields whose default is the value of a sibling.
+var copiedFrom = map[string]string{"targetPort": "port", "hostPort": "containerPort"}
+
+// declaresScalar reports whether the schema has a named field with a plain value at a path below n.
+func (s *Subject) declaresScalar(n *yaml.Node, path string) bool {
+	schema := s.Type.Schema()
+	for _, step := range s.Steps(n) {
+		if yamlnode.IsList(step.Parent) {
+			schema = schema.Element()
+		} else {
+			schema, _ = schema.Field(step.Key())
+		}
+	}
+	for key := range strings.SplitSeq(path, ".") {
+		if !slices.Contains(schema.Fields(), key) {
+			return false
+		}
+		schema, _ = schema.Field(key)
+	}
+	return schema.Type() != "object" && schema.Type() != "array"
 }
 
 func valueText(value any) string {
@@ -128,21 +166,33 @@ func valueText(value any) string {
 }
 
 // findValue returns the shallowest node whose key or text is value, and of those the last.
-func findValue(n *yaml.Node, value string) (found *yaml.Node) {
-	for level := []*yaml.Node{n}; len(level) > 0 && found == nil; {
-		var next []*yaml.Node
-		for _, parent := range level {
-			for i, child := range parent.Content {
-				if manifest.Text(child) != value {
-					next = append(next, child)
-				} else if found = child; manifest.IsMapping(parent) && i%2 == 0 {
-					found = parent.Content[i+1]
-				}
+func (s *Subject) findValue(n *yaml.Node, value string) *yaml.Node {
+	if s.values == nil {
+		s.values = map[*yaml.Node]map[string]*yaml.Node{}
+	}
+	if s.values[n] == nil {
+		s.values[n] = valuesBelow(n)
+	}
+	return s.values[n][value]
+}
+
+func valuesBelow(n *yaml.Node) map[string]*yaml.Node {
+	values := map[string]*yaml.Node{}
+	for queue := []*yaml.Node{n}; len(queue) > 0; queue = queue[1:] {
+		parent := queue[0]
+		for i, child := range slices.Backward(parent.Content) {
+			found := child
+			if yamlnode.IsMapping(parent) && i%2 == 0 {
+				found = parent.Content[i+1]
+			}
+			if len(child.Content) > 0 {
+				queue = append(queue, child)
+			} else if text := yamlnode.Text(child); values[text] == nil {
+				values[text] = found
 			}
 		}
-		level = next
 	}
-	return found
+	return values
 }
 
 // changedPart goes down from n for as long as an update changes exactly one of its parts.
@@ -151,16 +201,16 @@ func (s *Subject) changedPart(n *yaml.Node) *yaml.Node {
 	if s.Verdict != nil && s.Verdict.After != nil {
 		before, after = s.Verdict.Before, s.Verdict.After // these have their defaults
 	}
-	path := manifest.FormatPath(s.Steps(n))
+	path := yamlnode.FormatPath(s.Steps(n))
 	if path == "stringData" && after != s.Node {
 		path = "data"
 	}
-	before, missingBefore := manifest.Follow(before, path)
-	after, missingAfter := manifest.Follow(after, path)
+	before, missingBefore := yamlnode.Follow(before, path)
+	after, missingAfter := yamlnode.Follow(after, path)
 	if missingBefore != "" || missingAfter != "" {
 		return n
 	}
-	n, _ = manifest.Follow(n, manifest.FormatPath(manifest.StepsBetween(after, firstChange(after, before))))
+	n, _ = yamlnode.Follow(n, yamlnode.FormatPath(yamlnode.StepsBetween(after, firstChange(after, before))))
 	return n
 }
 
@@ -169,14 +219,14 @@ func firstChange(n, old *yaml.Node) *yaml.Node {
 	for i, child := range n.Content {
 		var counterpart *yaml.Node
 		switch {
-		case manifest.IsMapping(n) && i%2 == 0:
+		case yamlnode.IsMapping(n) && i%2 == 0:
 			continue
-		case manifest.IsMapping(n):
-			counterpart = manifest.Get(old, n.Content[i-1].Value)
-		case i < len(manifest.Items(old)):
+		case yamlnode.IsMapping(n):
+			counterpart = yamlnode.Get(old, n.Content[i-1].Value)
+		case i < len(yamlnode.Items(old)):
 			counterpart = old.Content[i]
 		}
-		if manifest.Equal(child, counterpart) {
+		if yamlnode.Equal(child, counterpart) {
 			continue
 		}
 		if changed != nil {

@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/slipway-krm/slipway/internal/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
 const longestValue = 80
@@ -23,14 +23,14 @@ var (
 	leaf     = regexp.MustCompile(`[^.\[\]]*(?:\[[^\]]*\])*$`)
 )
 
-// word gives upstream's message, after the name of the field and without dumps of Go values.
+// word gives the field's name and then upstream's message, without dumps of Go values.
 func (s *Subject) word(err *field.Error, at place, path string) string {
 	parts := []string{leaf.FindString(path), err.Type.String(), "", detailOf(err)}
 	if s.Kind == "Secret" && !strings.HasPrefix(err.Field, "metadata") {
 		if strings.HasPrefix(err.Detail, "invalid character") || strings.HasPrefix(err.Detail, "json: ") || strings.HasSuffix(err.Detail, "JSON input") {
 			parts[3] = "must be a JSON object" // the parser's message quotes the content
 		}
-	} else if err.BadValue == "" && at.rest == "" && (len(at.node.Content) > 0 || manifest.Text(at.node) != "") {
+	} else if err.BadValue == "" && at.rest == "" && (len(at.node.Content) > 0 || yamlnode.Text(at.node) != "") {
 		parts[2] = "" // upstream's stand-in for a value that it does not show
 	} else if isScalar(err.BadValue) && err.Type != field.ErrorTypeRequired && err.Type != field.ErrorTypeForbidden && err.Type != field.ErrorTypeTooLong {
 		parts[2] = displayed(err.BadValue)

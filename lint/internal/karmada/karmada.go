@@ -12,10 +12,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
-	"github.com/slipway-krm/slipway/lint/internal/schema"
+	"github.com/slipway-krm/slipway/lint/internal/shape"
 )
 
 var invalid = &finding.Rule{
@@ -49,9 +49,9 @@ func checkCluster(s *check.Subject) {
 		return
 	}
 	var spec clusterSpec
-	for _, fault := range manifest.Decode(s.Get("spec"), &spec) {
+	for _, fault := range yamlnode.Decode(s.Get("spec"), &spec) {
 		if !fault.Unknown { // the schema knows more fields than the rules need
-			schema.Report(s, fault)
+			shape.Report(s, fault)
 		}
 	}
 	errs := spec.validate(field.NewPath("spec"))
@@ -59,7 +59,7 @@ func checkCluster(s *check.Subject) {
 		errs = append(errs, validateName(s.Name(), field.NewPath("metadata", "name"))...)
 	}
 	if s.Previous != nil {
-		uid, old := manifest.TextAt(s.Node, "metadata", "uid"), manifest.TextAt(s.Previous.Node, "metadata", "uid")
+		uid, old := yamlnode.TextAt(s.Node, "metadata", "uid"), yamlnode.TextAt(s.Previous.Node, "metadata", "uid")
 		if uid != "" && old != "" && uid != old {
 			errs = append(errs, field.Invalid(field.NewPath("metadata", "uid"), uid, "field is immutable"))
 		}

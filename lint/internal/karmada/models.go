@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -43,9 +42,14 @@ func validateModels(models []model, path *field.Path) field.ErrorList {
 				return refuse(ranges.Index(j), "max must be above min")
 			}
 			// The server compares how quantities are held, so 2 is not 2000m.
-			if i > 0 && !reflect.DeepEqual(r.Min, below.Ranges[j].Max) {
-				return refuse(ranges.Index(j).Child("min"), "must be the max of grade %d, written the same way", below.Grade)
+			if i == 0 || r.Min == below.Ranges[j].Max {
+				continue
 			}
+			// A quantity such as 2.5Gi is held behind a pointer, and so equals no other.
+			if r.Min != r.Min.DeepCopy() {
+				return refuse(ranges.Index(j).Child("min"), "never equals the max of grade %d as Karmada compares them; write both as a whole number of a smaller unit", below.Grade)
+			}
+			return refuse(ranges.Index(j).Child("min"), "must be the max of grade %d, written the same way", below.Grade)
 		}
 	}
 	return nil

@@ -1,51 +1,59 @@
-// Package plan works out what applying objects over their previous state would do.
+// Package plan works out what applying units over their previous state would do.
 package plan
 
 import (
-	"encoding/json"
+	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/listkey"
-	"github.com/slipway-krm/slipway/internal/manifest"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/kindset"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/secret"
+	"github.com/slipway-krm/slipway/internal/stage"
 	"github.com/slipway-krm/slipway/lint/internal/check"
-	"github.com/slipway-krm/slipway/openapi"
 )
 
-// For is the change that a judged object makes.
-func For(s *check.Subject) finding.Change {
-	change := finding.Change{Action: finding.Create, Resource: s.Resource()}
-	if s.Previous == nil {
+// ChangeOf is the change that a judged object makes. It is nil if that cannot be known.
+func (p *Pairs) ChangeOf(s *check.Subject) *finding.Change {
+	previous := cmp.Or(s.Previous, s.Replaced)
+	if s.Unfinished() || previous == nil && p.mayLack(s.Unit) {
+		return nil
+	}
+	if s.Previous == nil && p.earlier[s.Unit] == nil && p.isAmong(s.Object, &p.notNew) {
+		return nil
+	}
+	if previous == nil && p.released.covers(s.Unit, s.Object) {
+		return nil
+	}
+	change := &finding.Change{Action: finding.Create, Resource: p.resourceOf(s.Object, s.Unit), Unit: s.Unit.Name}
+	if previous == nil {
 		return change
 	}
-	var before, after *yaml.Node
-	if s.Verdict != nil && s.Verdict.After != nil {
-		before, after = manifest.Copy(s.Verdict.Before), s.Verdict.After
-	} else {
-		before, after = manifest.Copy(s.Previous.Node), manifest.Copy(s.Node)
-		manifest.StripServerFields(before)
-		manifest.StripServerFields(after)
+	if s.IsCreatedOnce() {
+		change.Action = finding.Unchanged
+		return change
 	}
-	c := comparer{secret: map[*yaml.Node]bool{}}
-	for _, root := range []*yaml.Node{before, after} {
-		manifest.Walk(root, func(_ string, n *yaml.Node) bool {
-			if manifest.IsSecret(n) {
-				for _, value := range manifest.SecretValues(n) {
-					c.secret[value] = true
-				}
-			}
-			return true
-		})
-	}
-	c.compare("", before, after, s.Type.Schema())
-	if change.Action, change.Fields = finding.Update, c.changes; len(c.changes) == 0 {
+	change.Action, change.Fields = finding.Update, changedFields(s, previous)
+	if len(change.Fields) == 0 {
 		change.Action = finding.Unchanged
 	}
+	if s.IsAlwaysRecreated() {
+		change.Recreated, change.Warning = true, takesData[[2]string{s.Group, s.Kind}]
+	} else {
+		change.Recreated = s.Replaced != nil && change.Action == finding.Update
+	}
 	return change
+}
+
+// resourceOf names an object in the namespace that its controller gives it.
+func (p *Pairs) resourceOf(o *manifest.Object, u *unit.Unit) *finding.Resource {
+	resource := secret.Name(o)
+	if resource.Namespace == "" && u.Deployer != nil && p.scope.NamespaceOf(o) != "" {
+		resource.Namespace = u.Namespace
+	}
+	return resource
 }
 
 var takesData = map[[2]string]string{
@@ -55,103 +63,80 @@ var takesData = map[[2]string]string{
 	{"apiextensions.k8s.io", "CustomResourceDefinition"}: "deletes every object of its kind, with their data",
 }
 
-// Deletion is the change for an object that only the previous state has.
-func Deletion(o *manifest.Object) finding.Change {
-	return finding.Change{Action: finding.Delete, Resource: o.Resource(), Warning: takesData[[2]string{o.Group, o.Kind}]}
-}
-
-type comparer struct {
-	secret  map[*yaml.Node]bool
-	changes []finding.FieldChange
-}
-
-func (c *comparer) compare(path string, before, after *yaml.Node, schema openapi.Schema) {
-	keys := listkey.Of(schema)
-	switch {
-	case manifest.Equal(before, after):
-	case bothAre(manifest.IsMapping, before, after):
-		inBefore, inAfter := manifest.Lookup(before), manifest.Lookup(after)
-		for _, key := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(manifest.Keys(before), manifest.Keys(after))))) {
-			field, _ := schema.Field(key)
-			c.compare(manifest.JoinPath(path, key), inBefore(key), inAfter(key), field)
+// Deletions has a change for each object that only the previous state has. It must be called after all are judged.
+func (p *Pairs) Deletions(skip *kindset.Set) (outcomes []stage.Outcome) {
+	for _, before := range p.previous {
+		var deletions []stage.Outcome
+		for _, earlier := range before.objects {
+			o := earlier.namesakes[0]
+			isStray := p.later[before.Unit] == nil && p.isAmong(o, &p.notGone) || p.adopted.covers(before.Unit, o)
+			if !earlier.stays.Load() && !isStray && !skip.Has(o.GroupVersionKind) {
+				change := finding.Change{Action: finding.Delete, Resource: p.resourceOf(o, before.Unit), Unit: p.nameOf(before), Warning: takesData[[2]string{o.Group, o.Kind}]}
+				deletions = append(deletions, stage.Outcome{Change: &change})
+			}
 		}
-	case keys != nil && (manifest.IsList(before) || before == nil) && (manifest.IsList(after) || after == nil):
-		c.compareByKey(path, manifest.Items(before), manifest.Items(after), keys, schema.Element())
-	case manifest.IsList(before) && manifest.IsList(after) && len(before.Content) == len(after.Content) && manifest.IsMapping(after.Content[0]):
-		for i, item := range after.Content {
-			c.compare(path+"["+strconv.Itoa(i)+"]", before.Content[i], item, schema.Element())
+		if len(deletions) > 0 && p.mayRemain(before.Unit) {
+			deletions = p.withheld(before, len(deletions))
 		}
-	case schema.PatchStrategy() == "merge" && sameSet(manifest.Items(before), manifest.Items(after)):
-	default:
-		c.changes = append(c.changes, finding.FieldChange{Field: path, Old: c.show(before), New: c.show(after)})
+		outcomes = append(outcomes, deletions...)
 	}
+	return outcomes
 }
 
-// bothAre lets an absent side pass for an empty one, so that each entry of a new map is a change of its own.
-func bothAre(is func(*yaml.Node) bool, a, b *yaml.Node) bool {
-	return is(a) && is(b) || a == nil && is(b) && isFlat(b) || b == nil && is(a) && isFlat(a)
-}
-
-func isFlat(n *yaml.Node) bool {
-	return len(n.Content) > 0 && manifest.Get(n, "name") == nil && !slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return child.Kind != yaml.ScalarNode })
-}
-
-func sameSet(a, b []*yaml.Node) bool {
-	return len(a) == len(b) && !slices.ContainsFunc(a, func(item *yaml.Node) bool {
-		return !slices.ContainsFunc(b, func(other *yaml.Node) bool { return manifest.Equal(item, other) })
-	})
-}
-
-func (c *comparer) compareByKey(path string, before, after []*yaml.Node, keys listkey.Keys, element openapi.Schema) {
-	unmatched := slices.Clone(before)
-	var kept []*yaml.Node
-	for _, item := range after {
-		old := keys.Find(unmatched, item)
-		if unmatched = slices.DeleteFunc(unmatched, func(n *yaml.Node) bool { return n == old }); old == nil {
-			c.changes = append(c.changes, finding.FieldChange{Field: path + "[" + keys.Identify(item) + "]", New: c.show(item)})
-			continue
-		}
-		kept = append(kept, old)
-		c.compare(path+"["+keys.Identify(item)+"]", old, item, element)
+// nameOf lists a deletion beside the other changes of its unit, also where that now has another name.
+func (p *Pairs) nameOf(before *earlierUnit) string {
+	if later := p.later[before.Unit]; len(later) == 1 {
+		return later[0].Name
 	}
-	for _, item := range unmatched {
-		c.changes = append(c.changes, finding.FieldChange{Field: path + "[" + keys.Identify(item) + "]", Old: c.show(item)})
-	}
-	was := slices.DeleteFunc(slices.Clone(before), func(n *yaml.Node) bool { return !slices.Contains(kept, n) })
-	if orderMatters(path, kept) && !slices.Equal(was, kept) {
-		c.changes = append(c.changes, finding.FieldChange{Field: path, Old: c.show(names(was)), New: c.show(names(kept))})
-	}
+	return before.Name
 }
 
-// orderMatters holds for init containers, which run in turn, and for variables that expand those before them.
-func orderMatters(path string, items []*yaml.Node) bool {
-	expands := func(variable *yaml.Node) bool { return strings.Contains(manifest.TextAt(variable, "value"), "$(") }
-	return strings.HasSuffix(path, ".initContainers") || strings.HasSuffix(path, ".env") && slices.ContainsFunc(items, expands)
-}
-
-func names(items []*yaml.Node) *yaml.Node {
-	list := manifest.NewList()
-	for _, item := range items {
-		list.Content = append(list.Content, manifest.NewString(manifest.TextAt(item, "name")))
-	}
-	return list
-}
-
-func (c *comparer) show(n *yaml.Node) json.RawMessage {
-	if n == nil {
+// withheld says why some deletions are not claimed, unless a unit that failed to build says so already.
+func (p *Pairs) withheld(before *earlierUnit, count int) []stage.Outcome {
+	later := p.later[before.Unit]
+	if len(later) == 1 && later[0].Missing == unit.TheBuild {
 		return nil
 	}
-	return manifest.AppendJSON(nil, c.masked(n))
+	const message = "%d of the previous objects of %q may be deleted, or may be in what could not be read or built"
+	return stage.Each(finding.New(finding.Unchecked, message, count, before.Name))
 }
 
-func (c *comparer) masked(n *yaml.Node) *yaml.Node {
-	if c.secret[n] {
-		return manifest.NewString("***")
+// Doubts has a warning for each previous unit that could not be read or built in full.
+func (p *Pairs) Doubts() (outcomes []stage.Outcome) {
+	for _, before := range p.previous {
+		later := p.later[before.Unit]
+		if len(before.gaps) == 0 || len(later) == 1 && later[0].Missing == unit.TheBuild {
+			continue
+		}
+		// The cause's own words have not been through the settle stage, and could quote a secret.
+		cause := before.gaps[0]
+		help := fmt.Sprintf("the previous state has a finding of %s", cause.Rule().Name)
+		if site := cause.Site(); site.File != "" {
+			help += fmt.Sprintf(" at %s:%d", site.File, max(1, site.Span.Line))
+		}
+		const message = "the previous state of %q could not be read or built in full, so some objects were not compared with it"
+		outcomes = append(outcomes, stage.Outcome{Unit: before.Unit, Findings: []finding.Finding{finding.New(finding.Unchecked, message, before.Name).WithHelp(help)}})
 	}
-	shown := *n
-	shown.Content = nil
-	for _, child := range n.Content {
-		shown.Content = append(shown.Content, c.masked(child))
+	return outcomes
+}
+
+// GroupByUnit orders outcomes so that the changes of each unit stand together.
+func (p *Pairs) GroupByUnit(outcomes []stage.Outcome) {
+	ranks := map[string]int{}
+	for i, after := range p.current {
+		ranks[after.Name] = i
 	}
-	return &shown
+	rank := func(o stage.Outcome) int {
+		name := ""
+		if o.Change != nil {
+			name = o.Change.Unit
+		} else if o.Unit != nil {
+			name = o.Unit.Name
+		}
+		if i, isCurrent := ranks[name]; isCurrent {
+			return i
+		}
+		return len(p.current)
+	}
+	slices.SortStableFunc(outcomes, func(a, b stage.Outcome) int { return rank(a) - rank(b) })
 }

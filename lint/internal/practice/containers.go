@@ -9,10 +9,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/image"
-	"github.com/slipway-krm/slipway/internal/manifest"
-	"github.com/slipway-krm/slipway/internal/pods"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/image"
+	"github.com/slipway-krm/slipway/internal/kube/pods"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
 
@@ -68,9 +68,9 @@ var containerAdvice = []*advice{
 var imageFaults sync.Map
 
 func invalidImage(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.Container) {
-	n := manifest.Get(c.Node, "image")
-	text := manifest.Text(n)
-	// What is plainly a marker for a tool to replace is no slip.
+	n := yamlnode.Get(c.Node, "image")
+	text := yamlnode.Text(n)
+	// An image that is plainly a marker for a tool to replace is not reported.
 	if text == "" || strings.ContainsAny(text, "${<%") || strings.HasPrefix(text, "ko://") || text == strings.ToUpper(text) || s.IsOpaque(text) || s.HasErrorAt(n) {
 		return
 	}
@@ -88,8 +88,8 @@ var byteCount = regexp.MustCompile(`^[1-9]\d{0,4}$|^[1-9]\d{0,4}000m$`)
 func tinyMemory(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.Container) {
 	for _, bound := range []string{"requests", "limits"} {
 		// The server itself warns of a fraction of a byte.
-		if n := manifest.Get(c.Node, "resources", bound, "memory"); n != nil && !strings.HasSuffix(n.Value, "i") && byteCount.MatchString(n.Value) {
-			s.Report(rule, n, "%s is a few bytes of memory", n.Value).Help = "did you mean " + strings.TrimSuffix(n.Value, "m") + "Mi?"
+		if n := yamlnode.Get(c.Node, "resources", bound, "memory"); n != nil && !strings.HasSuffix(n.Value, "i") && byteCount.MatchString(n.Value) {
+			s.Add(s.Finding(rule, n, "%s is a few bytes of memory", n.Value).WithHelp("did you mean " + strings.TrimSuffix(n.Value, "m") + "Mi?"))
 		}
 	}
 }
@@ -97,17 +97,17 @@ func tinyMemory(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.Co
 var expansion = regexp.MustCompile(`\$\$|\$\(([^()]+)\)`)
 
 func variableOrder(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.Container) {
-	variables := manifest.Items(manifest.Get(c.Node, "env"))
+	variables := yamlnode.Items(yamlnode.Get(c.Node, "env"))
 	var places map[string]int
 	for i, variable := range variables {
-		value := manifest.Get(variable, "value")
-		if !strings.Contains(manifest.Text(value), "$(") || manifest.Get(c.Node, "envFrom") != nil {
+		value := yamlnode.Get(variable, "value")
+		if !strings.Contains(yamlnode.Text(value), "$(") || yamlnode.Get(c.Node, "envFrom") != nil {
 			continue
 		}
 		if places == nil {
 			places = map[string]int{}
 			for i, variable := range slices.Backward(variables) {
-				places[manifest.TextAt(variable, "name")] = i
+				places[yamlnode.TextAt(variable, "name")] = i
 			}
 		}
 		for _, use := range expansion.FindAllStringSubmatch(value.Value, -1) {
@@ -119,15 +119,15 @@ func variableOrder(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods
 }
 
 func unpinnedImage(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.Container) {
-	n := manifest.Get(c.Node, "image")
-	if r := image.Split(manifest.Text(n)); r.Name != "" && r.Digest == "" && (r.Tag == "" || r.Tag == "latest") && !s.IsOpaque(n.Value) {
+	n := yamlnode.Get(c.Node, "image")
+	if r := image.Split(yamlnode.Text(n)); r.Name != "" && r.Digest == "" && (r.Tag == "" || r.Tag == "latest") && !s.IsOpaque(n.Value) {
 		s.Report(rule, n, "image %q is not pinned to a version", n.Value)
 	}
 }
 
 // resourceOf finds a container's request or limit, or its pod's.
 func resourceOf(pod pods.Template, c pods.Container, bound, name string) *yaml.Node {
-	return cmp.Or(manifest.Get(c.Node, "resources", bound, name), manifest.Get(pod.Spec, "resources", bound, name))
+	return cmp.Or(yamlnode.Get(c.Node, "resources", bound, name), yamlnode.Get(pod.Spec, "resources", bound, name))
 }
 
 func missingRequests(rule *finding.Rule, s *check.Subject, pod pods.Template, c pods.Container) {
@@ -135,19 +135,19 @@ func missingRequests(rule *finding.Rule, s *check.Subject, pod pods.Template, c 
 		return resourceOf(pod, c, "requests", name) != nil || resourceOf(pod, c, "limits", name) != nil // a limit is the default request
 	})
 	if len(missing) > 0 && c.List != "ephemeralContainers" {
-		s.Report(rule, cmp.Or(manifest.Get(c.Node, "resources"), c.Node), "container %q requests no %s", c.Name(), strings.Join(missing, " and no "))
+		s.Report(rule, cmp.Or(yamlnode.Get(c.Node, "resources"), c.Node), "container %q requests no %s", c.Name(), strings.Join(missing, " and no "))
 	}
 }
 
 func missingMemoryLimit(rule *finding.Rule, s *check.Subject, pod pods.Template, c pods.Container) {
 	if resourceOf(pod, c, "limits", "memory") == nil && c.List != "ephemeralContainers" {
-		s.Report(rule, cmp.Or(manifest.Get(c.Node, "resources"), c.Node), "container %q has no memory limit", c.Name())
+		s.Report(rule, cmp.Or(yamlnode.Get(c.Node, "resources"), c.Node), "container %q has no memory limit", c.Name())
 	}
 }
 
 func missingProbe(rule *finding.Rule, s *check.Subject, pod pods.Template, c pods.Container) {
-	keepsRunning := cmp.Or(manifest.TextAt(pod.Spec, "restartPolicy"), "Always") == "Always"
-	if keepsRunning && c.List == "containers" && len(manifest.Items(manifest.Get(c.Node, "ports"))) > 0 && manifest.IsNull(manifest.Get(c.Node, "readinessProbe")) {
+	keepsRunning := cmp.Or(yamlnode.TextAt(pod.Spec, "restartPolicy"), "Always") == "Always"
+	if keepsRunning && c.List == "containers" && len(yamlnode.Items(yamlnode.Get(c.Node, "ports"))) > 0 && yamlnode.IsNull(yamlnode.Get(c.Node, "readinessProbe")) {
 		s.Report(rule, c.Node, "container %q serves a port and has no readiness probe", c.Name())
 	}
 }
@@ -159,17 +159,16 @@ var (
 )
 
 func plainCredential(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.Container) {
-	for _, variable := range manifest.Items(manifest.Get(c.Node, "env")) {
-		name, value := manifest.TextAt(variable, "name"), manifest.TextAt(variable, "value")
+	for _, variable := range yamlnode.Items(yamlnode.Get(c.Node, "env")) {
+		name, value := yamlnode.TextAt(variable, "name"), yamlnode.TextAt(variable, "value")
 		if credentialName.MatchString(name) && !noCredential.MatchString(value) && !s.IsOpaque(value) || passwordInURL.MatchString(value) {
-			f := s.Report(rule, manifest.Get(variable, "value"), "%s holds a credential in plain text", name)
-			finding.ContextOf(f).Snippet = ""
+			s.Add(s.Finding(rule, yamlnode.Get(variable, "value"), "%s holds a credential in plain text", name).OnSecret())
 		}
 	}
 }
 
 func privileged(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.Container) {
-	if n := manifest.Get(c.Node, "securityContext", "privileged"); manifest.IsTrue(n) {
+	if n := yamlnode.Get(c.Node, "securityContext", "privileged"); yamlnode.IsTrue(n) {
 		s.Report(rule, n, "container %q is privileged", c.Name())
 	}
 }

@@ -10,8 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
 
@@ -40,7 +41,7 @@ func autoscaled(scope *check.Scope) func(*manifest.Object) bool {
 		for _, kind := range []schema.GroupKind{{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}, {Group: "keda.sh", Kind: "ScaledObject"}} {
 			for _, o := range scope.Find(kind) {
 				target := o.Get("spec", "scaleTargetRef")
-				found[[3]string{scope.NamespaceOf(o), cmp.Or(manifest.TextAt(target, "kind"), "Deployment"), manifest.TextAt(target, "name")}] = true
+				found[[3]string{scope.NamespaceOf(o), cmp.Or(yamlnode.TextAt(target, "kind"), "Deployment"), yamlnode.TextAt(target, "name")}] = true
 			}
 		}
 		return found
@@ -51,7 +52,7 @@ func autoscaled(scope *check.Scope) func(*manifest.Object) bool {
 func replicasWithAutoscaler(rule *finding.Rule, scope *check.Scope) check.Checker {
 	isAutoscaled := autoscaled(scope)
 	return check.Checker{Check: func(s *check.Subject) {
-		if replicas := s.Get("spec", "replicas"); !manifest.IsNull(replicas) && isAutoscaled(s.Object) {
+		if replicas := s.Get("spec", "replicas"); !yamlnode.IsNull(replicas) && isAutoscaled(s.Object) {
 			s.Report(rule, replicas, "replicas is set although an autoscaler scales this %s", s.Kind)
 		}
 	}}
@@ -75,20 +76,20 @@ func blockedEviction(rule *finding.Rule, scope *check.Scope) check.Checker {
 		found := map[[3]string][]*budget{}
 		for _, o := range scope.Input.FindWith(schema.GroupKind{Group: "policy", Kind: "PodDisruptionBudget"}, "minAvailable") {
 			wanted := o.Get("spec", "selector", "matchLabels")
-			minimum := intstr.Parse(manifest.TextAt(o.Node, "spec", "minAvailable"))
-			// checkBounds has the word on 100%.
-			if minimum.StrVal != "100%" && !o.IsLocal() && len(manifest.Keys(wanted)) > 0 && o.Get("spec", "selector", "matchExpressions") == nil {
+			minimum := intstr.Parse(yamlnode.TextAt(o.Node, "spec", "minAvailable"))
+			// checkBounds already reports a budget of 100%.
+			if minimum.StrVal != "100%" && !o.IsLocal() && len(yamlnode.Keys(wanted)) > 0 && o.Get("spec", "selector", "matchExpressions") == nil {
 				key := [3]string{scope.NamespaceOf(o), wanted.Content[0].Value, wanted.Content[1].Value}
-				found[key] = append(found[key], &budget{Object: o, selector: manifest.Strings(wanted), minimum: minimum})
+				found[key] = append(found[key], &budget{Object: o, selector: yamlnode.Strings(wanted), minimum: minimum})
 			}
 		}
 		return found
 	})
 	count := func(s *check.Subject) {
 		podLabels := s.Get("spec", "template", "metadata", "labels")
-		for key, value := range manifest.Entries(podLabels) {
+		for key, value := range yamlnode.Entries(podLabels) {
 			for _, b := range budgets()[[3]string{scope.NamespaceOf(s.Object), key, value.Value}] {
-				if b.selector.Matches(labels.Set(manifest.Strings(podLabels))) {
+				if b.selector.Matches(labels.Set(yamlnode.Strings(podLabels))) {
 					b.replicas.Add(replicasOf(s, isAutoscaled))
 				}
 			}
@@ -101,7 +102,7 @@ func blockedEviction(rule *finding.Rule, scope *check.Scope) check.Checker {
 			}
 			count(s)
 		},
-		Know: func(s *check.Subject) {
+		Record: func(s *check.Subject) {
 			// The input's version of a workload replaces the cluster's.
 			if scope.Get(s.GroupKind(), scope.NamespaceOf(s.Object), s.Name()) == s.Object {
 				count(s)
@@ -123,16 +124,16 @@ func blockedEviction(rule *finding.Rule, scope *check.Scope) check.Checker {
 }
 
 func checkBounds(rule *finding.Rule, s *check.Subject) {
-	if n := s.Get("spec", "maxUnavailable"); manifest.Text(n) == "0" || manifest.Text(n) == "0%" {
+	if n := s.Get("spec", "maxUnavailable"); yamlnode.Text(n) == "0" || yamlnode.Text(n) == "0%" {
 		s.Report(rule, n, "the budget allows no eviction")
 	}
-	if n := s.Get("spec", "minAvailable"); manifest.Text(n) == "100%" {
+	if n := s.Get("spec", "minAvailable"); yamlnode.Text(n) == "100%" {
 		s.Report(rule, n, "the budget allows no eviction")
 	}
 }
 
 func replicasOf(s *check.Subject, isAutoscaled func(*manifest.Object) bool) int64 {
-	if replicas, ok := manifest.Int(s.Get("spec", "replicas")); ok && !isAutoscaled(s.Object) {
+	if replicas, ok := yamlnode.Int(s.Get("spec", "replicas")); ok && !isAutoscaled(s.Object) {
 		return replicas
 	}
 	return unbounded
@@ -141,7 +142,7 @@ func replicasOf(s *check.Subject, isAutoscaled func(*manifest.Object) bool) int6
 func wildcardRole(rule *finding.Rule, _ *check.Scope) check.Checker {
 	return check.Checker{Check: func(s *check.Subject) {
 		for _, list := range []string{"resources", "verbs"} {
-			manifest.Select(s.Node, []string{"rules", "*", list, "*"}, func(n *yaml.Node) {
+			yamlnode.Select(s.Node, []string{"rules", "*", list, "*"}, func(n *yaml.Node) {
 				if n.Value == "*" && s.Group == "rbac.authorization.k8s.io" {
 					s.Report(rule, n, "the rule grants all %s", list)
 				}

@@ -5,8 +5,8 @@ package practice
 import (
 	"slices"
 
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/pods"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/pods"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
 
@@ -58,10 +58,10 @@ func start(scope *check.Scope) check.Checker {
 				}
 			}
 		},
-		Know: func(s *check.Subject) {
+		Record: func(s *check.Subject) {
 			for _, checker := range checkers {
-				if checker.Know != nil {
-					checker.Know(s)
+				if checker.Record != nil {
+					checker.Record(s)
 				}
 			}
 		},

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/slipway-krm/slipway/fn"
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+)
+
+func imagesFlags() []cli.Flag {
+	return append(slices.Concat(catalogFlags(), inputFlags(), chartFlags()),
+		list("exclude", "pass over the files in folders that match `GLOB`"),
+		cacheFlag(),
+		repositoryFlag(),
+		list("rule", "set a rule's severity: `RULE=off|warning|error`"),
+		text("fail-on", "exit 1 from this `LEVEL` on: error, unchecked or warning"),
+		text("output", "the list's `FORMAT`: text or json", "o"),
+		text("color", "`WHEN` to colour findings: auto, always or never"),
+	)
+}
+
+// images writes the list to stdout even if it is incomplete. What it lacks goes to stderr, always as text.
+func (s *session) images() error {
+	format := s.options.Format
+	if err := suggest.OneOf("the output of images", format, "text", "json"); err != nil {
+		return err
+	}
+	config, request, err := s.prepare()
+	if err != nil {
+		return err
+	}
+	report, images, err := fn.Images(config, request)
+	if err != nil {
+		return err
+	}
+	s.options.Format = ""
+	report.Summary.PassedOver = 0 // other files are no reason to write a report
+	return errors.Join(s.conclude(report, s.err, false), writeImages(s.out, images, format))
+}
+
+func writeImages(w io.Writer, images []fn.Image, format string) error {
+	if format == "json" {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(map[string][]fn.Image{"images": images})
+	}
+	var lines strings.Builder
+	for _, image := range images {
+		lines.WriteString(printable(image.Image) + "\n")
+	}
+	_, err := io.WriteString(w, lines.String())
+	return err
+}

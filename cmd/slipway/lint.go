@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/slipway-krm/slipway/fn"
+	"github.com/slipway-krm/slipway/internal/base/files"
+)
+
+func (s *session) lint() error {
+	switch readsStdin := !s.Args().Present() || slices.Contains(s.Args().Slice(), files.Stdin); {
+	case s.Bool("diff") && !s.Bool("fix"):
+		return errors.New("--diff shows what --fix would change, so give both; slipway diff shows what applying would change")
+	case s.Bool("fix") && !s.Bool("diff") && readsStdin:
+		return errors.New("--fix needs files or folders, since stdin cannot be written back; with --diff it shows the fixes")
+	}
+	config, request, err := s.prepare()
+	if err != nil {
+		return err
+	}
+	config.Lint.Disabled = false // that setting is for rendering
+	if s.Bool("fix") || s.showsFixes() {
+		return s.lintWithFixes(config, request)
+	}
+	report, err := fn.Lint(config, request)
+	if err != nil {
+		return err
+	}
+	return s.conclude(report, s.out, true)
+}
+
+// showsFixes is false for the formats that say nothing of fixes, which are spared the time of trying them.
+func (s *session) showsFixes() bool {
+	return !slices.Contains([]string{"short", "github", "junit", "markdown"}, s.options.Format)
+}
+
+func (s *session) lintWithFixes(config *fn.Config, request fn.Request) error {
+	fixed, err := fn.Fix(config, request)
+	switch {
+	case err != nil:
+		return err
+	case !s.Bool("fix"):
+		return s.conclude(fixed.Report, s.out, true)
+	case s.Bool("diff"):
+		s.progress.stop()
+		if err := fixed.WriteDiff(s.out); err != nil {
+			return err
+		}
+		return s.conclude(fixed.Report, s.err, true)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	if err := fixed.ReplaceFiles(ctx); err != nil {
+		return err
+	}
+	return s.conclude(fixed.Remaining, s.out, true)
+}

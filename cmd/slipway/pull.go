@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/slipway-krm/slipway/fn"
+)
+
+// pullFlags are its own, and those of lint that bear on what the input names.
+func pullFlags() []cli.Flag {
+	shared := []string{"cache", "config", "exclude", "base", "previous", "repository", "kubernetes-version", "namespace", "values", "set", "release-name"}
+	flags := []cli.Flag{
+		toggle("dry-run", "list what would be fetched, and fetch nothing"),
+		toggle("refresh", "also fetch what the cache has, since a range or a branch may have moved"),
+	}
+	for _, flag := range slices.Concat(judgingFlags(), lintFlags()) {
+		if slices.Contains(shared, flag.Names()[0]) {
+			flags = append(flags, flag)
+		}
+	}
+	return flags
+}
+
+func (s *session) pull() error {
+	s.progress.stop() // each fetch gets a line instead
+	config, request, err := s.prepare()
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	options := fn.PullOptions{DryRun: s.Bool("dry-run"), Refresh: s.Bool("refresh"), Progress: s.showFetch}
+	pulled, err := fn.Pull(ctx, config, request, options)
+	if err != nil {
+		return err
+	}
+	for _, name := range pulled.Broken {
+		_, _ = fmt.Fprintf(s.err, "slipway: the unit %q has errors, and may name more to pull; slipway lint shows them\n", name)
+	}
+	if options.DryRun {
+		return s.listFetches(pulled)
+	}
+	_, err = fmt.Fprintf(s.out, "%d pulled, %d already in the cache, %d failed\n", len(pulled.Fetched), pulled.Cached, len(pulled.Failures))
+	return errors.Join(append(pulled.Failures, err)...)
+}
+
+func (s *session) showFetch(done, total int, item string, failed bool) {
+	outcome := "pulled"
+	if failed {
+		outcome = "failed"
+	}
+	_, _ = fmt.Fprintf(s.err, "[%d/%d] %s %s\n", done, total, outcome, printable(item))
+}
+
+// listFetches keeps stdout to one item a line, for scripts.
+func (s *session) listFetches(pulled fn.Pulled) error {
+	for _, item := range pulled.Fetched {
+		if _, err := fmt.Fprintln(s.out, printable(item)); err != nil {
+			return err
+		}
+	}
+	_, _ = fmt.Fprintf(s.err, "%d to pull, %d already in the cache\n", len(pulled.Fetched), pulled.Cached)
+	return nil
+}

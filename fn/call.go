@@ -1,0 +1,146 @@
+package fn
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/fn/framework"
+
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/kube/host"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+	"github.com/slipway-krm/slipway/lint"
+)
+
+// Call is what a host sends to the function: a ResourceList, or a bare stream of manifests.
+type Call struct {
+	request Request
+	input   *input
+	// list is nil for a bare stream.
+	list *manifest.Parsed
+}
+
+// ReadCall reads the request's Stdin.
+func ReadCall(request Request) (*Call, error) {
+	request.Paths = nil
+	in, err := request.readUnits(load.Options{Purpose: load.ToEdit, StdinName: request.StdinName})
+	if err != nil {
+		return nil, err
+	}
+	return &Call{request: request, input: in, list: resourceListIn(in.units[0].Documents())}, nil
+}
+
+// IsResourceList reports whether the host expects a ResourceList back.
+func (c *Call) IsResourceList() bool { return c.list != nil }
+
+// IsEmpty reports whether the host sent nothing but white space.
+func (c *Call) IsEmpty() bool { return len(bytes.TrimSpace(c.text())) == 0 }
+
+func (c *Call) text() []byte { return c.input.units[0].Sources[0].Text }
+
+// resourceListIn returns the batch's first document that is not empty, if that is meant as a ResourceList.
+func resourceListIn(batch *manifest.Batch) *manifest.Parsed {
+	for i := range batch.Documents {
+		tree := batch.Keep(i)
+		if host.IsResourceList(tree.Root) || yamlnode.TextAt(tree.Root, "kind") == "ResourceList" && yamlnode.Get(tree.Root, "items") != nil {
+			return tree
+		}
+		if !isBlank(tree) {
+			break
+		}
+	}
+	return nil
+}
+
+func isBlank(tree *manifest.Parsed) bool { return tree.Root == nil && len(tree.Findings) == 0 }
+
+// Config decodes a ResourceList's functionConfig. It is nil if there is none, or only an empty ConfigMap.
+func (c *Call) Config() (*Config, error) {
+	list := c.list
+	if list == nil {
+		return nil, nil
+	}
+	if err := checkWrapper(list); err != nil {
+		return nil, err
+	}
+	node := yamlnode.Get(list.Root, "functionConfig")
+	if yamlnode.IsNull(node) {
+		return nil, nil
+	}
+	config, err := decodeConfig(&manifest.Object{Node: node, Tree: list.Tree})
+	if err == nil && yamlnode.TextAt(node, "kind") == "ConfigMap" && yamlnode.IsEmpty(yamlnode.Get(node, "data")) {
+		return nil, nil
+	}
+	return config, err
+}
+
+// checkWrapper refuses what would leave items or settings unread. Keys that a later host may add pass.
+func checkWrapper(list *manifest.Parsed) error {
+	if !host.IsResourceList(list.Root) {
+		return errors.New("a ResourceList needs apiVersion: config.kubernetes.io/v1")
+	}
+	if items := yamlnode.Get(list.Root, "items"); !yamlnode.IsNull(items) && !yamlnode.IsList(items) {
+		return errors.New("the ResourceList's items are not a list")
+	}
+	for _, key := range yamlnode.Keys(list.Root) {
+		if hint := suggest.Hint(key, []string{"items", "functionConfig"}); hint != "" {
+			return fmt.Errorf("unknown field %q in the ResourceList%s", key, hint)
+		}
+	}
+	return nil
+}
+
+// isValidator reports whether kustomize runs the function as a validator. It
+// accepts no objects back from one, where kpt would delete the package for that.
+func isValidator(config *Config, batch *manifest.Batch) bool {
+	return config.KustomizeValidator && slices.ContainsFunc(batch.Objects(), func(o *manifest.Object) bool {
+		return o.Annotation(host.KustomizeAnnotation) != ""
+	})
+}
+
+// Render runs the pipeline on what the host sent.
+func (c *Call) Render(config *Config) (*Rendered, error) {
+	if err := c.request.readContext(c.input, config); err != nil {
+		return nil, err
+	}
+	return c.input.render(config)
+}
+
+// Respond runs the pipeline on a ResourceList, and returns the one to write.
+// Whatever the findings are, that has all the items.
+func (c *Call) Respond(config *Config) (*lint.Report, []byte, error) {
+	if c.list == nil {
+		return nil, nil, errors.New("the input is not a ResourceList")
+	}
+	batch := c.input.units[0].Documents()
+	for i, document := range batch.Documents {
+		if document != c.list.Document && !isBlank(batch.Keep(i)) {
+			return nil, nil, errors.New("another document follows the ResourceList; make its objects items of the list")
+		}
+	}
+	rendered, err := c.Render(config)
+	if err != nil {
+		return nil, nil, err
+	}
+	text, err := withResults(yamltext.Join(rendered.pieces), resultsOf(rendered.Report.Findings), rendered.validator)
+	return rendered.Report, text, err
+}
+
+// Refuse returns the ResourceList as it came, with a result for each line of the cause.
+func (c *Call) Refuse(cause error) []byte {
+	if c.list == nil {
+		return c.text()
+	}
+	var results framework.Results
+	for line := range strings.SplitSeq(cause.Error(), "\n") {
+		results = append(results, &framework.Result{Severity: framework.Error, Message: asText(line)})
+	}
+	text, _ := withResults(c.text(), results, false) // if the results cannot be added, the items still go back
+	return text
+}

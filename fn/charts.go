@@ -1,0 +1,76 @@
+package fn
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/helm"
+	"github.com/slipway-krm/slipway/internal/build/load"
+)
+
+// Release says how the charts among a request's paths are rendered. The zero value has Helm's defaults.
+type Release struct {
+	// Name is "release-name" if it is empty.
+	Name string
+	// Namespace is that of the configuration if it is empty.
+	Namespace string
+	// Values are files, and Set has entries as for Helm's --set, which win over the files.
+	Values, Set []string
+}
+
+func (r Release) settings(config *Config, purpose load.Purpose) load.Charts {
+	namespace := config.Lint.DefaultNamespace
+	if purpose == load.ToPrint {
+		namespace = cmp.Or(config.Render.Namespace, namespace)
+	}
+	return load.Charts{
+		KubernetesVersion: config.Lint.KubernetesVersion, Definitions: slices.Concat(config.Lint.Schemas, config.Lint.Existing),
+		Namespace: cmp.Or(r.Namespace, namespace), ReleaseName: r.Name, Values: r.Values, Set: r.Set,
+	}
+}
+
+// check refuses settings that would do nothing.
+func (r Release) check(listed *load.Input) error {
+	hasChart, _ := helm.Share(listed)
+	switch {
+	case len(r.Values)+len(r.Set)+len(r.Name) == 0:
+		return nil
+	case listed.Purpose == load.ToEdit:
+		return errors.New("a chart's objects are in no file, so --values, --set and --release-name do not go with --in-place or --diff")
+	case !hasChart:
+		return errors.New("--values, --set and --release-name are for a chart, and the paths hold none; name a folder with Chart.yaml, or a chart's .tgz")
+	case r.Name != "" && chartutil.ValidateReleaseName(r.Name) != nil:
+		return fmt.Errorf("the release name %q must be at most 53 lower-case letters, digits, dashes and dots", r.Name)
+	}
+	return nil
+}
+
+// readPiped reads the values that are in no regular file, since a pipe gives its text only once and the previous state needs it too.
+func (r Release) readPiped(from files.Files) (piped map[string][]byte, err error) {
+	piped = map[string][]byte{}
+	for _, path := range r.Values {
+		if files.IsFile(from, path) {
+			continue
+		}
+		if piped[path], err = from.ReadNamed(path); err != nil {
+			return nil, fmt.Errorf("values: %w", err)
+		}
+	}
+	return piped, nil
+}
+
+// forCharts gives the release's namespace the meaning that it has in Helm, if the input is nothing but charts:
+// it is where objects without one land, and it moves none.
+func (r Release) forCharts(config *Config, listed *load.Input) *Config {
+	if _, onlyCharts := helm.Share(listed); !onlyCharts || r.Namespace == "" || config.Render.NamespaceFrom != "" {
+		return config
+	}
+	adjusted := *config
+	adjusted.Render.Namespace, adjusted.Lint.DefaultNamespace = "", r.Namespace
+	return &adjusted
+}

@@ -1,0 +1,144 @@
+package fn
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/base/heap"
+	"github.com/slipway-krm/slipway/internal/base/parallel"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/image"
+	"github.com/slipway-krm/slipway/internal/kube/imagetable"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/stage"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint"
+	"github.com/slipway-krm/slipway/render"
+)
+
+// Image is one that the input deploys.
+type Image struct {
+	// Image has its name in full, as in docker.io/library/redis:7.
+	Image  string       `json:"image"`
+	Places []ImagePlace `json:"places"`
+}
+
+// ImagePlace is a field that names an image. File and Line are where its author can change it.
+type ImagePlace struct {
+	File     string         `json:"file"`
+	Line     int            `json:"line,omitempty"`
+	Resource *lint.Resource `json:"resource"`
+	Field    string         `json:"field"`
+	Unit     string         `json:"unit,omitempty"`
+}
+
+// Images lists what the request's paths deploy, as built and sorted by name. Of the render
+// settings, only imageFields counts. The report says what could not be read or built.
+func Images(config *Config, request Request) (*lint.Report, []Image, error) {
+	in, err := request.readUnits(request.options(config, load.ToJudge))
+	if err != nil {
+		return nil, nil, err
+	}
+	linter, err := newLinter(config.Lint)
+	if err != nil {
+		return nil, nil, err
+	}
+	renderer, err := render.New(render.Config{ImageFields: config.Render.ImageFields}, linter.Catalog())
+	if err != nil {
+		return nil, nil, err
+	}
+	heap.Allow(in.size(), lintNeed)
+	// What lies beneath a failed build may have other images than the build would.
+	built := slices.DeleteFunc(slices.Clone(in.units), func(u *unit.Unit) bool { return u.Missing == unit.TheBuild })
+	documents := unit.Together(built...).Documents
+	rendering, err := stage.Open(renderer)(documents)
+	if err != nil {
+		return nil, nil, err
+	}
+	owners := unit.Owners(built)
+	listings := make([]listing, len(documents.Documents))
+	parallel.Each(len(listings), func(i int) {
+		listings[i] = listImages(owners[documents.Documents[i].Source], documents.Parse(i), rendering.Images)
+	})
+	judgement := stage.Judgement{KubernetesVersion: linter.Catalog().Release().String()}
+	var uses []imageUse
+	for _, l := range listings {
+		judgement.Objects += l.objects
+		judgement.Outcomes = append(judgement.Outcomes, stage.Each(l.findings...)...)
+		uses = append(uses, l.uses...)
+	}
+	return reportOf(in.settle(linter, judgement, nil)), byImage(withoutRenderedValues(uses)), nil
+}
+
+// listing is what one document has.
+type listing struct {
+	objects  int
+	uses     []imageUse
+	findings []finding.Finding
+}
+
+type imageUse struct {
+	typed    image.Reference
+	place    ImagePlace
+	unit     *unit.Unit
+	inValues bool
+}
+
+func listImages(u *unit.Unit, document *manifest.Parsed, images stage.Images) listing {
+	l := listing{objects: len(document.Objects), findings: slices.Clip(document.Findings)}
+	for _, object := range document.Objects {
+		for _, field := range images.Find(object) {
+			switch typed := field.Image(); {
+			case strings.TrimSpace(typed.Name) == "": // a controller fills it in
+			case image.Check(typed.Name) != nil:
+				f := object.Finding(finding.Unchecked, field.Site(), "%q is not listed, since %q is no image's name", typed.String(), typed.Name)
+				l.findings = append(l.findings, f)
+			default:
+				l.uses = append(l.uses, imageUse{typed: typed, place: placeOfImage(u, object, field), unit: u, inValues: field.InValues})
+			}
+		}
+	}
+	return l
+}
+
+func placeOfImage(u *unit.Unit, object *manifest.Object, field imagetable.Field) ImagePlace {
+	steps := object.Steps(field.Site())
+	place := field.Narrow(u.Locate(unit.Field{Span: object.Place(steps).Span, Object: object, Steps: steps}))
+	return ImagePlace{File: place.File, Line: place.Span.Line, Resource: object.Resource(), Field: yamlnode.FormatPath(steps), Unit: u.Name}
+}
+
+// withoutRenderedValues leaves out an image in a release's values if the release was rendered
+// and has it, since the chart may have added a registry or a tag.
+func withoutRenderedValues(uses []imageUse) []imageUse {
+	type nameEnd struct {
+		parent *unit.Unit
+		text   string
+	}
+	rendered := map[nameEnd]bool{}
+	for _, use := range uses {
+		if use.inValues || use.unit.Parent == nil {
+			continue
+		}
+		for end := image.Qualify(use.typed.Name); end != ""; _, end, _ = strings.Cut(end, "/") {
+			rendered[nameEnd{use.unit.Parent, end}] = true
+		}
+	}
+	return slices.DeleteFunc(uses, func(use imageUse) bool { return use.inValues && rendered[nameEnd{use.unit, use.typed.Name}] })
+}
+
+func byImage(uses []imageUse) []Image {
+	places := map[string][]ImagePlace{}
+	for _, use := range uses {
+		full := use.typed
+		full.Name = image.Qualify(full.Name)
+		places[full.String()] = append(places[full.String()], use.place)
+	}
+	images := []Image{}
+	for _, name := range slices.Sorted(maps.Keys(places)) {
+		images = append(images, Image{Image: name, Places: places[name]})
+	}
+	return images
+}

@@ -1,0 +1,174 @@
+package fn
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/parallel"
+	"github.com/slipway-krm/slipway/internal/build/kustomize"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/stage"
+	"github.com/slipway-krm/slipway/internal/stage/promote"
+	"github.com/slipway-krm/slipway/internal/stage/rewrite"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+	"github.com/slipway-krm/slipway/lint"
+	"github.com/slipway-krm/slipway/render"
+)
+
+// overlayEdit is a rendering of files that kustomizations build. What counts
+// is not those files, but what the kustomizations would build from them.
+type overlayEdit struct {
+	in       *input
+	paths    []string
+	overlays []*kustomize.Overlay
+	// isResource has the real paths of the files that the overlays build.
+	isResource map[string]bool
+}
+
+func changesImages(config render.Config) bool { return len(config.Images)+len(config.Registries) > 0 }
+
+// newOverlayEdit returns nil if there is no kustomization, or no reason to build one.
+// It adds to the input's findings what the edit cannot reach.
+func newOverlayEdit(in *input, paths []string, config *Config) (_ *overlayEdit, err error) {
+	e := &overlayEdit{in: in, paths: paths, isResource: map[string]bool{}}
+	if e.overlays, err = e.read(in.listed.Files); err != nil {
+		return nil, err
+	}
+	in.findings = append(in.findings, in.unreached(config.Render, e.overlays)...)
+	if len(e.overlays) == 0 || config.Lint.Disabled && !changesImages(config.Render) {
+		return nil, nil
+	}
+	for _, overlay := range e.overlays {
+		for path := range overlay.Resources {
+			e.isResource[path] = true
+		}
+	}
+	return e, nil
+}
+
+func (e *overlayEdit) read(from files.Files) ([]*kustomize.Overlay, error) {
+	options := e.in.listed.Options
+	options.Purpose = load.ToJudge
+	listed, err := load.List(from, e.paths, options)
+	if err != nil {
+		return nil, err
+	}
+	return kustomize.Overlays(listed), nil
+}
+
+func buildAll(overlays []*kustomize.Overlay) ([]*unit.Unit, error) {
+	units, errs := make([]*unit.Unit, len(overlays)), make([]error, len(overlays))
+	parallel.Each(len(overlays), func(i int) { units[i], errs[i] = overlays[i].Build() })
+	return units, cmp.Or(errs...)
+}
+
+// finish renders the files, edits the images entries, and judges the builds that would result.
+func (e *overlayEdit) finish(config *Config, linter *lint.Linter, rendering stage.Rendering) (*Rendered, error) {
+	promotion, err := e.plan(config.Render, rendering.Images)
+	if err != nil {
+		return nil, err
+	}
+	rendering.Images.Spare(promotion.Spares)
+	pieces, findings := rendering.Finish()
+	result, err := e.preview(pieces, promotion)
+	if err == nil && promotion.Mend(result.built) {
+		result, err = e.preview(pieces, promotion)
+	}
+	if err != nil {
+		return nil, err
+	}
+	clusters := append(unit.Clusters(result.built), &unit.Cluster{Units: e.in.units, Documents: rendering.Documents.Then(e.withoutResources)})
+	judgement, err := stage.Open(linter).Judge(e.in.job(clusters))
+	if err != nil {
+		return nil, err
+	}
+	// The builds have these findings too, and also those of bases and patches.
+	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Rule() == finding.ImageStays && e.isBuilt(f.Site().File) })
+	findings = slices.Concat(config.located(findings, false), result.findings, promotion.Check(result.built))
+
+	judged := *e.in
+	judged.units = slices.Concat(e.in.units, result.built)
+	report := reportOf(judged.settle(linter, judgement, findings))
+	result.placeInPresentFiles(report.Findings)
+	return &Rendered{Report: report, sources: result.sources, pieces: result.pieces}, nil
+}
+
+// plan gives an empty promotion if no setting changes images.
+func (e *overlayEdit) plan(config render.Config, images stage.Images) (_ *promote.Promotion, err error) {
+	if !changesImages(config) {
+		return promote.Plan(promote.Input{Files: e.in.listed.Files}), nil
+	}
+	in := promote.Input{Files: e.in.listed.Files, Overlays: e.overlays, Images: images, Named: map[string]bool{}, Editable: map[string]bool{}}
+	if in.Built, err = buildAll(e.overlays); err != nil {
+		return nil, err
+	}
+	for _, path := range e.paths {
+		in.Named[in.Files.RealPath(path)] = true
+	}
+	for _, source := range e.in.sources() {
+		in.Editable[in.Files.RealPath(source.Name)] = true
+	}
+	for _, rule := range config.Images {
+		if rule.Name != "" && rule.Container == "" && rule.Target == nil {
+			in.Names = append(in.Names, rule.Name)
+		}
+	}
+	return promote.Plan(in), nil
+}
+
+// editedFiles are the files with all edits, and what the overlays build from them.
+type editedFiles struct {
+	sources  []*yamltext.Source
+	pieces   []yamltext.Piece
+	findings []finding.Finding
+	preview  *rewrite.Preview
+	built    []*unit.Unit
+}
+
+func (e *overlayEdit) preview(rendered []yamltext.Piece, promotion *promote.Promotion) (*editedFiles, error) {
+	sources, pieces, findings := promotion.Edits()
+	result := &editedFiles{sources: append(e.in.sources(), sources...), pieces: slices.Concat(rendered, pieces), findings: findings}
+	result.preview = rewrite.NewPreview(e.in.listed.Files, rewrite.Changed(result.sources, result.pieces))
+	overlays, err := e.read(result.preview)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.EqualFunc(overlays, e.overlays, func(a, b *kustomize.Overlay) bool { return a.Folder == b.Folder }) {
+		return nil, errors.New("the kustomizations changed while they were read; run this again")
+	}
+	result.built, err = buildAll(overlays)
+	return result, err
+}
+
+// placeInPresentFiles gives findings the lines that their author sees, since the edits may never be written.
+func (r *editedFiles) placeInPresentFiles(findings []lint.Finding) {
+	isBuilt := map[string]bool{}
+	for _, u := range r.built {
+		isBuilt[u.Name] = true
+	}
+	for i, f := range findings {
+		if isBuilt[f.Unit] {
+			display := finding.DisplayOf(&f)
+			f.Line = r.preview.PresentLine(f.File, f.Line)
+			display.Line = f.Line
+			findings[i] = finding.Displayed(f, display)
+		}
+	}
+}
+
+func (e *overlayEdit) isBuilt(path string) bool {
+	return e.isResource[e.in.listed.Files.RealPath(path)]
+}
+
+// withoutResources empties the documents that are judged as part of a build.
+func (e *overlayEdit) withoutResources(_ int, document *manifest.Parsed) *manifest.Parsed {
+	if e.isBuilt(document.Document.Source.Name) {
+		return &manifest.Parsed{Tree: document.Tree}
+	}
+	return document
+}

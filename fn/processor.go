@@ -1,0 +1,58 @@
+package fn
+
+import (
+	"bytes"
+	"cmp"
+
+	"sigs.k8s.io/kustomize/kyaml/fn/framework"
+	"sigs.k8s.io/kustomize/kyaml/kio"
+)
+
+// Processor is Slipway as a part of a function that is built on kyaml's framework.
+// It renders and lints a ResourceList's items, and adds its findings to the results.
+type Processor struct {
+	// Config is used where the ResourceList has no functionConfig. Nil has the defaults.
+	Config *Config
+}
+
+var _ framework.ResourceListProcessor = Processor{}
+
+// Process implements framework.ResourceListProcessor. If the findings fail the run, it returns them as its error.
+func (p Processor) Process(list *framework.ResourceList) error {
+	var text bytes.Buffer
+	writer := kio.ByteWriter{
+		Writer: &text, KeepReaderAnnotations: true, FunctionConfig: list.FunctionConfig,
+		WrappingAPIVersion: kio.ResourceListAPIVersion, WrappingKind: kio.ResourceListKind,
+	}
+	if err := writer.Write(list.Items); err != nil {
+		return err
+	}
+	call, err := ReadCall(Request{Stdin: &text})
+	if err != nil {
+		return err
+	}
+	config, err := call.Config()
+	if err != nil {
+		return err
+	}
+	rendered, err := call.Render(cmp.Or(config, p.Config, &Config{}))
+	if err != nil {
+		return err
+	}
+	if err := rendered.WriteText(&text); err != nil {
+		return err
+	}
+	if list.Items, err = (&kio.ByteReader{Reader: &text, OmitReaderAnnotations: true}).Read(); err != nil {
+		return err
+	}
+	results := resultsOf(rendered.Report.Findings)
+	for _, result := range results { // these are positions in text that the caller never saw
+		delete(result.Tags, "line")
+		delete(result.Tags, "column")
+	}
+	list.Results = append(list.Results, results...)
+	if rendered.Report.Failed {
+		return results
+	}
+	return nil
+}

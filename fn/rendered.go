@@ -1,0 +1,58 @@
+package fn
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/stage/rewrite"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+	"github.com/slipway-krm/slipway/lint"
+)
+
+// Rendered is the outcome of rendering. Its text should not be deployed if Report.Failed is set.
+type Rendered struct {
+	Report *lint.Report
+
+	sources []*yamltext.Source
+	pieces  []yamltext.Piece
+	// validator says that the host takes no objects back.
+	validator bool
+}
+
+// WriteText writes all documents as one stream.
+func (r *Rendered) WriteText(w io.Writer) error {
+	if r.validator {
+		return nil
+	}
+	text := yamltext.Join(r.pieces)
+	if len(text) > 0 && r.sources[0].Mark() != nil {
+		text = slices.Concat(r.sources[0].Mark(), text)
+	}
+	_, err := w.Write(text)
+	return err
+}
+
+// WriteDiff writes what RenderFiles changed as a unified diff, with secrets masked.
+func (r *Rendered) WriteDiff(w io.Writer) error {
+	for _, file := range rewrite.Changed(r.sources, r.pieces) {
+		if err := file.WriteDiff(w); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ErrSealed is why ReplaceFiles writes nothing while the report has a render/sealed finding.
+var ErrSealed = errors.New("no file was changed, since encrypted data would become unreadable; --rule render/sealed=off allows that")
+
+// ReplaceFiles writes what RenderFiles changed back to the files: to all of them, or to none.
+// The context is heeded only while nothing has changed.
+func (r *Rendered) ReplaceFiles(ctx context.Context) error {
+	if slices.ContainsFunc(r.Report.Findings, func(f lint.Finding) bool { return f.Rule == finding.Sealed.Name }) {
+		return ErrSealed
+	}
+	return rewrite.Replace(ctx, rewrite.Changed(r.sources, r.pieces))
+}

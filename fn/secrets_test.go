@@ -1,0 +1,198 @@
+package fn
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/slipway-krm/slipway/lint"
+	"github.com/slipway-krm/slipway/lint/report"
+	"github.com/slipway-krm/slipway/render"
+)
+
+const marker = "zebra7quartz"
+
+// secretTrees are sound folders, each with the marker in another place that gives a Secret a value.
+var secretTrees = map[string]map[string]string{
+	"a Secret": {"all.yaml": `apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: look
+data:
+  colour: teal
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: login
+  annotations:
+    example.com/copy: '{"password": "` + marker + `"}'
+stringData:
+  password: ` + marker + ` # was ` + marker + `
+  key: |
+    ` + marker + `
+    second ` + marker + `
+`},
+	"a List": {"list.json": `{"apiVersion": "v1", "kind": "List", "items": [
+{"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "web"}},
+{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "login"}, "data": {"password": "` + marker + `"}}
+]}
+`},
+	"a generator": {"login.env": "user=clerk\npassword=" + marker + "\n", "kustomization.yaml": `secretGenerator:
+- name: login
+  envs:
+  - login.env
+  literals:
+  - token=` + marker + `
+`},
+	"a patch": {"login.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: login\nstringData:\n  user: clerk\n", "kustomization.yaml": `resources:
+- login.yaml
+patches:
+- patch: |
+    apiVersion: v1
+    kind: Secret
+    metadata:
+      name: login
+    stringData:
+      password: ` + marker + `
+- target:
+    kind: Secret
+  patch: |
+    - op: add
+      path: /stringData/token
+      value: ` + marker + `
+`},
+}
+
+// slips are what people do to one line by mistake.
+var slips = []func(line string) string{
+	func(line string) string { return "---\n" + line },
+	func(line string) string { return strings.TrimLeft(line, " ") },
+	func(line string) string { return strings.TrimPrefix(line, "  ") },
+	func(line string) string { return "  " + line },
+	func(line string) string { return "\t" + line },
+	func(line string) string { return line + line },
+	func(line string) string { return strings.Replace(line, ":", "", 1) },
+	func(line string) string { return strings.Replace(line, ": ", ":", 1) },
+	func(line string) string { return strings.Replace(line, ": ", `: "`, 1) },
+	func(line string) string { return strings.Replace(line, ": ", ": *", 1) },
+	func(line string) string { return strings.Replace(line, ": ", ": [", 1) },
+	func(line string) string { return strings.Replace(line, ": ", ": !", 1) },
+	func(line string) string { return strings.Replace(line, "=", ": ", 1) },
+	func(line string) string { return strings.Replace(line, "=", " ", 1) },
+	func(line string) string { return strings.Replace(line, " |", "", 1) },
+	func(line string) string { return strings.Replace(line, "e", "", 1) },
+	func(line string) string { return strings.Replace(line, "\n", "\xe9\n", 1) },
+	func(line string) string { return strings.TrimSuffix(line, "\n") },
+	func(string) string { return "" },
+}
+
+func TestNoSlipShowsASecret(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, name := range slices.Sorted(maps.Keys(secretTrees)) {
+		sound, faulty := writeTree(t, secretTrees[name]), 0
+		for range 80 {
+			tree := maps.Clone(secretTrees[name])
+			paths := slices.Sorted(maps.Keys(tree))
+			path := paths[random.IntN(len(paths))]
+			lines := slices.Collect(strings.Lines(tree[path]))
+			i := random.IntN(len(lines))
+			lines[i] = slips[random.IntN(len(slips))](lines[i])
+			tree[path] = strings.Join(lines, "")
+			output, failed := everyOutput(writeTree(t, tree), sound)
+			if at := strings.Index(output, marker); at >= 0 {
+				t.Errorf("%s, with this text:\n%s\nshows its secret: %s", name, tree[path], output[max(0, at-200):at+len(marker)])
+			}
+			if failed {
+				faulty++
+			}
+		}
+		if faulty < 10 {
+			t.Errorf("%s: only %d slips were faults, which shows too little", name, faulty)
+		}
+	}
+}
+
+func writeTree(t *testing.T, tree map[string]string) string {
+	t.Helper()
+	folder := t.TempDir()
+	for path, text := range tree {
+		if err := os.WriteFile(filepath.Join(folder, path), []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return folder
+}
+
+// everyOutput is all that lint, diff and render --diff print of a folder, errors included.
+func everyOutput(folder, sound string) (output string, failed bool) {
+	var out bytes.Buffer
+	note := func(err error) bool {
+		fmt.Fprintln(&out, err)
+		return err == nil
+	}
+	for _, sides := range [][2]string{{folder, sound}, {sound, folder}} {
+		found, changes, err := Diff(&Config{Lint: lint.Config{Previous: sides[:1]}}, Request{Paths: sides[1:]})
+		if !note(err) {
+			continue
+		}
+		failed = failed || found.Failed
+		for _, format := range []string{"text", "short", "markdown", "json", "sarif", "junit", "github"} {
+			note(report.Write(&out, found, report.Options{Format: format}))
+			note(report.WritePlan(&out, found, changes, report.Options{Format: format}))
+		}
+	}
+	_, err := Lint(&Config{Lint: lint.Config{Existing: []string{folder}}}, Request{Paths: []string{sound}})
+	note(err)
+	rendered, err := RenderFiles(&Config{Render: render.Config{Namespace: "prod"}}, Request{Paths: []string{folder}})
+	if note(err) {
+		note(report.Write(&out, rendered.Report, report.Options{}))
+		note(rendered.WriteDiff(&out))
+	}
+	return out.String(), failed
+}
+
+func TestSnippetIsShownOnlyWhereItHoldsNoSecret(t *testing.T) {
+	const faulty, secret = "{apiVersion: v1, kind: Namespace, metadata: {name: A}}", "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {a: b}}"
+	for text, want := range map[string]bool{
+		"apiVersion: v1\nkind: List\nitems:\n- " + faulty + "\n- " + secret:   true,
+		"apiVersion: v1\nkind: List\nitems: [" + faulty + ", " + secret + "]": false,
+		"{apiVersion: v1, kind: Secrte, data: {a: b}}":                        false,
+		"{apiVersion: example.com/v1, kind: Bundle, parts: [" + secret + "]}": false,
+		"apiVersion: v1\nkind: Secret\ndata:\n  password: \"open\n":           false,
+	} {
+		// The text of a Secret that is dropped stays on its line.
+		rendered, err := Render(&Config{Render: render.Config{Drop: []string{"Secret"}}}, Request{Stdin: strings.NewReader(text)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var out strings.Builder
+		err = report.Write(&out, rendered.Report, report.Options{})
+		if err != nil || len(rendered.Report.Findings) == 0 || strings.Contains(out.String(), " | ") != want {
+			t.Errorf("%s gives %v:\n%s", text, err, out.String())
+		}
+	}
+}
+
+func TestMisreadAndEmbeddedSecretsAreNotShown(t *testing.T) {
+	const secret = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: login\n"
+	for _, text := range []string{
+		secret + "stringData: {password:%s}\n",
+		secret + "stringData:\n  password: !%s\n",
+		secret + "stringData:\n  password: &%s\n",
+		secret + "stringData:\n  password: &%s more\n",
+		"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: addon\ndata:\n  login.yaml: |\n    kind: Secret\n    data:\n      password: %s\n",
+		"apiVersion: example.com/v1\nkind: Sync\nmetadata:\n  name: apps\npatches:\n- target: {kind: Secret}\n  patch: '[{op: add, path: /data/a, value: %s}]'\n",
+	} {
+		treeWith := func(value string) string { return writeTree(t, map[string]string{"a.yaml": fmt.Sprintf(text, value)}) }
+		if output, _ := everyOutput(treeWith(marker), treeWith("other")); strings.Contains(output, marker) {
+			t.Errorf("%s shows its secret:\n%s", text, output)
+		}
+	}
+}

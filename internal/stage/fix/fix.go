@@ -1,0 +1,120 @@
+// Package fix turns the fixes that rules offer into edits of the user's files. It keeps
+// only those after which linting again shows their finding gone, and no new one.
+package fix
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/stage/rewrite"
+	"github.com/slipway-krm/slipway/internal/stage/settle"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Run is the outcome of linting once.
+type Run struct {
+	settle.Result
+	Units []*unit.Unit
+}
+
+// Workspace is the user's files, and the earlier stages over them.
+type Workspace interface {
+	// Identify gives one name for a file, however a finding spells it.
+	Identify(file string) string
+	// Editable gives the bytes of a file, unless it is not the user's to edit.
+	Editable(file string) (data []byte, ok bool)
+	// Lint runs the earlier stages as though some files had been changed.
+	Lint(changed []rewrite.File) (Run, error)
+}
+
+// Result is the fixes that hold.
+type Result struct {
+	// Fixes are by the index of their finding in the first run.
+	Fixes map[int]*finding.SettledFix
+	Files []rewrite.File
+	// Remaining is the run with all of them made.
+	Remaining Run
+}
+
+// Try finds the fixes that hold for a run's findings. It writes nothing.
+func Try(first Run, workspace Workspace) Result {
+	result := Result{Remaining: first}
+	if !first.OffersFixes() {
+		return result
+	}
+	occurrences := first.Occurrences()
+	t := newTrial(workspace, occurrences)
+	held, remaining := t.run(offersIn(occurrences, workspace))
+	if len(held) == 0 {
+		return result
+	}
+	result = Result{Fixes: map[int]*finding.SettledFix{}, Remaining: remaining}
+	for _, file := range byFile(held) {
+		result.Files = append(result.Files, file.changed().Masking(file.masking()))
+		spans := file.source.Spans()
+		for _, o := range file.offers {
+			for _, occurrence := range o.occurrences {
+				if occurrence.Reported >= 0 {
+					result.Fixes[occurrence.Reported] = o.settled(spans)
+				}
+			}
+		}
+	}
+	return result
+}
+
+// fileOffers is the offers for one file, in the order of its text.
+type fileOffers struct {
+	source *yamltext.Source
+	offers []*offer
+}
+
+func byFile(offers []*offer) (files []fileOffers) {
+	within := map[string][]*offer{}
+	for _, o := range offers {
+		within[o.file] = append(within[o.file], o)
+	}
+	for _, name := range slices.Sorted(maps.Keys(within)) {
+		slices.SortFunc(within[name], func(a, b *offer) int { return a.splices[0].From - b.splices[0].From })
+		files = append(files, fileOffers{within[name][0].source, within[name]})
+	}
+	return files
+}
+
+func (f fileOffers) splices() (splices []yamltext.Splice) {
+	for _, o := range f.offers {
+		splices = append(splices, o.splices...)
+	}
+	return splices
+}
+
+func (f fileOffers) changed() rewrite.File {
+	return rewrite.Changed([]*yamltext.Source{f.source}, f.source.Spliced(f.splices()))[0]
+}
+
+// masking passes on what the source maps know of the file's secrets, which its own text may not show.
+func (f fileOffers) masking() (masking rewrite.Masking) {
+	for _, o := range f.offers {
+		for _, occurrence := range o.occurrences {
+			at, span := o.splices[0].From, occurrence.Place.Span
+			from, to := span.ExcerptRange()
+			switch start := span.Document.Offset(); {
+			case !isBuilt(occurrence):
+			case !occurrence.Public:
+				masking.Secret = append(masking.Secret, at)
+			case at < start+to:
+				masking.Public = append(masking.Public, [2]int{start + from, start + to})
+			}
+			// Any other line of a chart's values may end in a Secret.
+			masking.NoContext = masking.NoContext || len(occurrence.Place.Templates) > 0
+		}
+	}
+	return masking
+}
+
+func isBuilt(o settle.Occurrence) bool {
+	document := o.Site().Span.Document
+	return o.Unit != nil && document != nil && o.Unit.Maps[document.Source] != nil
+}

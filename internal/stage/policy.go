@@ -1,0 +1,44 @@
+package stage
+
+import (
+	"slices"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+)
+
+// Policy says how much each finding matters.
+type Policy struct {
+	// Severities has every rule's, by name.
+	Severities map[string]finding.Severity
+	Overrides  []Override
+	// CheckRule refuses a pattern that names no rule.
+	CheckRule func(pattern string) error
+	// FailOn is "error", "unchecked" or "warning".
+	FailOn      string
+	FailOnEmpty bool
+	// Unlinted says that linting is turned off, so that unchecked objects are no reason to fail.
+	Unlinted bool
+}
+
+// Override gives some rules another severity in some files.
+type Override struct {
+	Covers     func(file string) bool
+	Severities map[string]finding.Severity
+}
+
+// SeverityIn is a rule's severity in a file, which is empty for a finding without a place.
+func (p Policy) SeverityIn(file, rule string) finding.Severity {
+	for _, override := range slices.Backward(p.Overrides) {
+		if severity, isSet := override.Severities[rule]; isSet && file != "" && override.Covers(file) {
+			return severity
+		}
+	}
+	return p.Severities[rule]
+}
+
+// IsOnAnywhere reports whether a rule's findings may be reported in any file.
+func (p Policy) IsOnAnywhere(rule string) bool {
+	return p.Severities[rule] != finding.Off || slices.ContainsFunc(p.Overrides, func(o Override) bool {
+		return o.Severities[rule] == finding.Warning || o.Severities[rule] == finding.Error
+	})
+}

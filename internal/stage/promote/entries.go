@@ -1,0 +1,110 @@
+package promote
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/kube/image"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// entries is the images list of one kustomization, for editing.
+type entries struct {
+	trees []*yamltext.Tree
+	// root is nil if the kustomization cannot be read.
+	root *yaml.Node
+	// settled has the entries that were set. One that did not do what was wanted matches only some of the uses.
+	settled map[*yaml.Node]bool
+}
+
+func readEntries(source *yamltext.Source) *entries {
+	e := &entries{settled: map[*yaml.Node]bool{}}
+	for _, document := range source.Documents() {
+		tree := document.Parse().Edit()
+		e.trees = append(e.trees, tree)
+		if e.root == nil && yamlnode.IsMapping(tree.Root) {
+			e.root = tree.Root
+		}
+	}
+	return e
+}
+
+// all is in the order in which kustomize applies them. The key imageTags is an older name.
+func (e *entries) all() []*yaml.Node {
+	return slices.Concat(yamlnode.Items(yamlnode.Get(e.root, "images")), yamlnode.Items(yamlnode.Get(e.root, "imageTags")))
+}
+
+func resultOf(entry *yaml.Node) image.Reference {
+	change := image.Reference{Name: yamlnode.TextAt(entry, "newName"), Tag: yamlnode.TextAt(entry, "newTag"), Digest: yamlnode.TextAt(entry, "digest")}
+	return changed(image.Split(yamlnode.TextAt(entry, "name")), change)
+}
+
+// results lists what each entry makes.
+func (e *entries) results() (results []image.Reference) {
+	for _, entry := range e.all() {
+		results = append(results, resultOf(entry))
+	}
+	return results
+}
+
+// set makes the change to what is built under a name.
+func (e *entries) set(name string, change image.Reference) {
+	if e.root == nil {
+		return
+	}
+	entry := e.decider(name)
+	if entry == nil || e.settled[entry] {
+		entry = e.add(name)
+	}
+	e.settled[entry] = true
+	if change.Name != "" {
+		yamlnode.SetAfter(entry, "name", "newName", change.Name)
+	}
+	if change.Tag != "" || change.Digest != "" {
+		setOrDelete(entry, "newTag", change.Tag)
+		setOrDelete(entry, "digest", change.Digest)
+	}
+}
+
+// decider is the last entry that gives a name, or nil.
+func (e *entries) decider(name string) *yaml.Node {
+	for _, entry := range slices.Backward(e.all()) {
+		if resultOf(entry).Name == name {
+			return entry
+		}
+	}
+	return nil
+}
+
+func (e *entries) add(name string) *yaml.Node {
+	entry := yamlnode.NewMapping()
+	yamlnode.Set(entry, "name", yamlnode.NewString(name))
+	if !yamlnode.IsList(yamlnode.Get(e.root, "images")) {
+		yamlnode.Set(e.root, "images", yamlnode.NewList())
+	}
+	list := yamlnode.Get(e.root, "images")
+	list.Content = append(list.Content, entry)
+	return entry
+}
+
+func setOrDelete(entry *yaml.Node, key, value string) {
+	if value == "" {
+		yamlnode.Delete(entry, key)
+	} else {
+		yamlnode.Set(entry, key, yamlnode.NewString(value))
+	}
+}
+
+// write gives a document that cannot be written as it was.
+func (e *entries) write() (pieces []yamltext.Piece, err error) {
+	for _, tree := range e.trees {
+		piece, failure := tree.Piece()
+		if failure != nil {
+			err = failure
+		}
+		pieces = append(pieces, piece)
+	}
+	return pieces, err
+}

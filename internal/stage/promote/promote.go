@@ -1,0 +1,181 @@
+// Package promote makes overlays build the images that the settings ask for.
+//
+// An image is changed where it is decided. If a file of the input spells it as it is built, that is
+// left to rendering. Otherwise the overlay's images entry is edited, or one is added.
+package promote
+
+import (
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/kustomize"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/image"
+	"github.com/slipway-krm/slipway/internal/kube/imagetable"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/stage"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Input is what a promotion starts from.
+type Input struct {
+	Files    files.Files
+	Overlays []*kustomize.Overlay
+	// Built has the unit of each overlay, before any edit.
+	Built  []*unit.Unit
+	Images stage.Images
+	// Named has the real paths that the user gave, and Editable those of the files that rendering edits.
+	Named, Editable map[string]bool
+	// Names are those of the image rules that hold for every container.
+	Names []string
+}
+
+// Promotion is the edits of some overlays' images entries.
+type Promotion struct {
+	in       Input
+	overlays []*overlay
+	// readers has the overlays that build a file, by its real path.
+	readers map[string][]*overlay
+	// hasEntry has the names that an entry of any kustomization matches.
+	hasEntry map[string]bool
+}
+
+type overlay struct {
+	*kustomize.Overlay
+	entries *entries
+	// byEntry has the names, as typed, whose version or new name an entry decides.
+	byEntry map[string]bool
+	// aliases has the name that an entry matches, by the one that it gives.
+	aliases map[string]string
+}
+
+// Plan decides where each image is changed, and edits the entries.
+func Plan(in Input) *Promotion {
+	p := &Promotion{in: in, readers: map[string][]*overlay{}, hasEntry: map[string]bool{}}
+	for _, given := range in.Overlays {
+		o := &overlay{Overlay: given, entries: readEntries(given.Source), byEntry: map[string]bool{}, aliases: map[string]string{}}
+		for _, entry := range o.Images {
+			name := image.Split(entry.Name).Name
+			p.hasEntry[name], o.byEntry[name] = true, true
+			if entry.NewName != "" {
+				o.byEntry[entry.NewName], o.aliases[entry.NewName] = true, name
+			}
+		}
+		for path := range o.Resources {
+			p.readers[path] = append(p.readers[path], o)
+		}
+		p.overlays = append(p.overlays, o)
+	}
+	for i, o := range p.overlays {
+		if in.Built[i].Missing == unit.TheBuild {
+			p.planUnbuilt(o)
+		} else {
+			p.plan(o, in.Built[i])
+		}
+	}
+	return p
+}
+
+func (p *Promotion) plan(o *overlay, built *unit.Unit) {
+	for _, uses := range p.usesByName(o, built) {
+		name, containers := uses[0].from.Name, uses.inContainers()
+		for _, use := range containers.toChange() {
+			// A new name in a shared file would part it from the entries that match the old one.
+			if !p.isSpeltInInput(o, built, use) || use.to.Name != name && p.hasEntry[name] {
+				o.byEntry[name] = true
+			}
+		}
+		if change, ok := containers.change(); ok && o.byEntry[name] {
+			o.entries.set(name, change)
+		}
+	}
+}
+
+// isSpeltInInput reports whether rendering may edit the text that a built image comes from.
+// For an overlay that the user named, that is only a file that it lists itself, since others may share its bases.
+func (p *Promotion) isSpeltInInput(o *overlay, built *unit.Unit, u use) bool {
+	steps := u.object.Steps(u.field.Site())
+	place := built.Locate(unit.Field{Span: u.object.Place(steps).Span, Object: u.object, Steps: steps})
+	path := p.in.Files.RealPath(place.File)
+	isOwn, isResource := o.Resources[path]
+	return place.Exact && isResource && p.in.Editable[path] && (isOwn || !p.in.Named[o.Folder])
+}
+
+// planUnbuilt goes by the entries alone, since what they match cannot be seen.
+func (p *Promotion) planUnbuilt(o *overlay) {
+	images := o.entries.results()
+	if p.in.Named[o.Folder] {
+		hasEntry := map[string]bool{}
+		for _, result := range images {
+			hasEntry[image.Normalize(result.Name)], hasEntry[image.Normalize(o.aliases[result.Name])] = true, true
+		}
+		for _, name := range p.in.Names {
+			if !hasEntry[image.Normalize(name)] {
+				images = append(images, image.Reference{Name: name})
+			}
+		}
+	}
+	for _, from := range images {
+		only := uses{{from: from, to: p.in.Images.Wanted(nil, "", from, o.aliases[from.Name])}}
+		if change, ok := only.change(); ok {
+			o.byEntry[from.Name] = true
+			o.entries.set(from.Name, change)
+		}
+	}
+}
+
+// Spares reports whether rendering is to leave an image of a file, since entries decide it in every build.
+func (p *Promotion) Spares(object *manifest.Object, field imagetable.Field) bool {
+	readers := p.readers[p.in.Files.RealPath(object.Tree.Document.Source.Name)]
+	for _, o := range readers {
+		if !o.byEntry[field.Image().Name] {
+			return false
+		}
+	}
+	return len(readers) > 0 && isInContainer(field)
+}
+
+// Mend takes the builds of the edited overlays, and sets entries for the images that are still
+// not as wanted, such as one that a patch repeats. It reports whether it has edited any.
+func (p *Promotion) Mend(built []*unit.Unit) (edited bool) {
+	for i, o := range p.overlays {
+		for _, uses := range p.usesByName(o, built[i]) {
+			if change, ok := uses.change(); ok {
+				o.entries.set(uses[0].from.Name, change)
+				edited = true
+			}
+		}
+	}
+	return edited
+}
+
+// Check takes the builds of the edited overlays, and reports each image that is not as wanted.
+func (p *Promotion) Check(built []*unit.Unit) (findings []finding.Finding) {
+	for i, o := range p.overlays {
+		for _, uses := range p.usesByName(o, built[i]) {
+			help := "no images entry reaches this field; edit the file or the setting that it comes from"
+			if _, ok := uses.change(); !ok {
+				help = "an images entry would also change other containers of that image; use a patch in the kustomization"
+			}
+			for _, u := range uses.toChange() {
+				f := u.object.Finding(finding.RenderFailed, u.field.Site(), "%s would still build %s, and not %s", o.Source.Name, u.from, u.to)
+				findings = append(findings, f.WithHelp(help))
+			}
+		}
+		for _, object := range built[i].Documents().Objects() {
+			findings = append(findings, p.in.Images.Stays(object)...)
+		}
+	}
+	return findings
+}
+
+// Edits gives the kustomizations and their new text.
+func (p *Promotion) Edits() (sources []*yamltext.Source, pieces []yamltext.Piece, findings []finding.Finding) {
+	for _, o := range p.overlays {
+		written, err := o.entries.write()
+		if err != nil {
+			findings = append(findings, finding.New(finding.RenderFailed, "%v", err).In(finding.Place{File: o.Source.Name}))
+		}
+		sources, pieces = append(sources, o.Source), append(pieces, written...)
+	}
+	return sources, pieces, findings
+}

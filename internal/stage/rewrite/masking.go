@@ -1,0 +1,40 @@
+package rewrite
+
+import (
+	"sort"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/kube/secret"
+)
+
+// Masking is what is known of a file's secrets beyond what its text shows. It is for changes that add and remove no line.
+type Masking struct {
+	// Public has stretches of the old text that hold no secret, and Secret has offsets in lines that do.
+	Public [][2]int
+	Secret []int
+	// NoContext keeps the unchanged lines out of the diff.
+	NoContext bool
+}
+
+// Masking is the same change, with a diff that heeds m.
+func (f File) Masking(m Masking) File {
+	f.masking = m
+	return f
+}
+
+func (m Masking) apply(c comparison) {
+	lineAt := func(offset int) int { return sort.SearchInts(c.old.starts, offset+1) - 1 }
+	for _, stretch := range m.Public {
+		i := lineAt(stretch[0])
+		start, end := max(0, c.old.starts[i]), c.old.starts[i]+len(strings.TrimRight(c.old.lines[i], "\r\n"))
+		if stretch[0] <= start && end <= stretch[1] {
+			c.old.shown[i], c.new.shown[i] = c.old.lines[i], c.new.lines[i]
+		}
+	}
+	for _, offset := range m.Secret {
+		// A line that has something masked already is one whose secret the text does show.
+		if i := lineAt(offset); c.old.shown[i] == c.old.lines[i] {
+			c.old.shown[i], c.new.shown[i] = secret.Masked+"\n", secret.Masked+"\n"
+		}
+	}
+}

@@ -1,0 +1,147 @@
+package rewrite
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// staged is a file's new content, written beside it.
+type staged struct {
+	name, path, temporary string
+	info                  fs.FileInfo
+	old, new              []byte
+}
+
+// Replace writes all the files or none. Each is first written in full beside its
+// place, so that a full disk or a cancelled ctx stops it before any has changed.
+func Replace(ctx context.Context, files []File) error {
+	all := make([]staged, len(files))
+	defer func() {
+		for i := range all {
+			all[i].discard()
+		}
+	}()
+	for i, file := range files {
+		if err := all[i].stage(file); err != nil {
+			return fmt.Errorf("no file was changed: %w", all[i].failure(err))
+		}
+		if err := context.Cause(ctx); err != nil {
+			return fmt.Errorf("no file was changed: %w", err)
+		}
+	}
+	return commitAll(all)
+}
+
+func commitAll(all []staged) error {
+	for i := range all {
+		err := all[i].commit(all[i].new)
+		if err == nil {
+			continue
+		}
+		for j := range all {
+			all[j].discard() // undoing the commits may need the disk space of the temporary files
+		}
+		if stuck := restore(all[:i+1]); stuck != nil {
+			return errors.Join(all[i].failure(err), stuck)
+		}
+		return fmt.Errorf("no file was changed: %w", all[i].failure(err))
+	}
+	return nil
+}
+
+// failure names the user's file instead of the temporary one.
+func (s *staged) failure(err error) error {
+	var cause interface{ Unwrap() error }
+	if errors.As(err, &cause) {
+		err = cause.Unwrap()
+	}
+	return fmt.Errorf("cannot write %s: %w", s.name, err)
+}
+
+func (s *staged) stage(file File) (err error) {
+	s.name = file.source.Name
+	if s.info, err = os.Stat(s.name); err != nil {
+		return err
+	}
+	if !s.info.Mode().IsRegular() {
+		return errors.New("it is not a regular file")
+	}
+	if s.path, err = filepath.EvalSymlinks(s.name); err != nil {
+		return err
+	}
+	if s.old, err = os.ReadFile(s.path); err != nil {
+		return err
+	}
+	if read, err := file.source.Encode(file.source.Saved()); err != nil || !bytes.Equal(read, s.old) {
+		return errors.New("it changed after it was read")
+	}
+	if s.new, err = file.Bytes(); err != nil {
+		return err
+	}
+	return s.writeBeside(s.new)
+}
+
+func (s *staged) writeBeside(content []byte) error {
+	temporary, err := os.CreateTemp(filepath.Dir(s.path), ".slipway-*")
+	if err != nil {
+		return err
+	}
+	s.temporary = temporary.Name()
+	_, err = temporary.Write(content)
+	keepOwner(temporary, s.info)
+	return errors.Join(err, temporary.Chmod(s.info.Mode()), temporary.Sync(), temporary.Close())
+}
+
+func (s *staged) discard() {
+	if s.temporary != "" {
+		_ = os.Remove(s.temporary) // gone already if it was renamed
+	}
+}
+
+// commit puts in place the content that writeBeside was given.
+func (s *staged) commit(content []byte) error {
+	if isLinked(s.info) { // a rename would leave the other hard links behind
+		return overwrite(s.path, content)
+	}
+	return os.Rename(s.temporary, s.path)
+}
+
+// overwrite truncates the file only after writing, so that on a full disk the old content still has its space.
+func overwrite(path string, content []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	if _, err = file.Write(content); err == nil {
+		err = file.Truncate(int64(len(content)))
+	}
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+// restore undoes the commits after one has failed.
+func restore(done []staged) error {
+	var errs []error
+	for i := range slices.Backward(done) {
+		s := &done[i]
+		current, err := os.ReadFile(s.path)
+		if err != nil && i == len(done)-1 || bytes.Equal(current, s.old) {
+			continue // the commit that failed never reached its file
+		}
+		if err = nil; !isLinked(s.info) {
+			err = s.writeBeside(s.old)
+		}
+		if err == nil {
+			err = s.commit(s.old)
+		}
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s stays changed: %w", s.name, err))
+		}
+	}
+	return errors.Join(errs...)
+}

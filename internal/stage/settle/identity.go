@@ -1,0 +1,105 @@
+package settle
+
+import (
+	"hash/maphash"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// identity is what stays of a finding when its line moves or its file is renamed.
+type identity struct {
+	rule   *finding.Rule
+	object finding.Resource
+	field  string
+}
+
+// fieldNames are two spellings of a field's path, in which list items go by their keys.
+// An item without a key goes by its content in one, and by its index in the other.
+type fieldNames struct{ byContent, byIndex string }
+
+var (
+	// nameHash is the suffix by which kustomize renames a generated object whenever its data changes.
+	nameHash = regexp.MustCompile(`-[245-9bcdfghkmt]{10}$`)
+	digits   = regexp.MustCompile(`\d+`)
+)
+
+func (e *entry) identity(field string) identity {
+	resource := e.Subject().Resource
+	if resource == nil {
+		// Only its words and the text that it stands on tell such a finding from another.
+		words := digits.ReplaceAllString(e.Message(), "")
+		if e.place.Span.Document != nil {
+			words += "\n" + strings.TrimSpace(e.place.Span.Excerpt().Text)
+		}
+		return identity{rule: e.Rule(), field: words}
+	}
+	object := *resource
+	object.APIVersion = object.APIVersion[:max(0, strings.IndexByte(object.APIVersion, '/'))]
+	if object.Kind == "ConfigMap" || object.Kind == "Secret" {
+		object.Name = nameHash.ReplaceAllString(object.Name, "")
+	}
+	return identity{e.Rule(), object, field}
+}
+
+// digests remembers the content of list items, since many findings may lie in one.
+type digests map[*yaml.Node]string
+
+var seed = maphash.MakeSeed()
+
+func (d digests) of(n *yaml.Node) string {
+	if d[n] == "" {
+		d[n] = strconv.FormatUint(maphash.Bytes(seed, yamlnode.AppendJSON(nil, n)), 36)
+	}
+	return d[n]
+}
+
+// namesOf spells a finding's field. The steps lead to it or, if it is absent, to its nearest parent.
+func namesOf(field string, steps []yamlnode.Step, contents digests) fieldNames {
+	absent, leadThere := strings.CutPrefix(field, yamlnode.FormatPath(steps))
+	if !leadThere {
+		return fieldNames{field, field}
+	}
+	var names fieldNames
+	list := ""
+	for _, step := range steps {
+		byContent, byIndex := step.Key(), step.Key()
+		if !yamlnode.IsList(step.Parent) {
+			list = step.Key()
+		} else if key := keyOf(step.Node(), list); key != "" {
+			byContent, byIndex = key, key
+		} else {
+			byContent, byIndex = contents.of(step.Node()), strconv.Itoa(step.Index)
+		}
+		names = fieldNames{names.byContent + "\n" + byContent, names.byIndex + "\n" + byIndex}
+	}
+	return fieldNames{names.byContent + absent, names.byIndex + absent}
+}
+
+// Kubernetes knows the items of most lists by their name. These lists have other keys.
+var listKeys = map[string][]string{
+	"ports": {"containerPort", "port"}, "volumeMounts": {"mountPath"}, "volumeDevices": {"devicePath"},
+	"hostAliases": {"ip"}, "topologySpreadConstraints": {"topologyKey"}, "ownerReferences": {"uid"},
+	"tolerations": {"key"}, "matchExpressions": {"key"}, "items": {"key"}, "rules": {"host"}, "paths": {"path"},
+}
+
+// keyOf is empty for an item that has no key. A scalar is its own.
+func keyOf(item *yaml.Node, list string) string {
+	if item.Kind == yaml.ScalarNode {
+		return "=" + item.Value
+	}
+	for _, key := range listKeys[list] {
+		if value := yamlnode.TextAt(item, key); value != "" {
+			return key + "=" + value + strings.TrimPrefix(yamlnode.TextAt(item, "protocol"), "TCP")
+		}
+	}
+	if value := yamlnode.TextAt(item, "name"); value != "" {
+		return "name=" + value
+	}
+	return ""
+}

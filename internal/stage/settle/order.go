@@ -1,0 +1,81 @@
+package settle
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// fault is what makes two findings one: they ask for the same change to the same text.
+type fault struct {
+	rule         *finding.Rule
+	file         string
+	line, column int
+	// field tells apart the absent fields of one mapping. Without a line or an object, only the words can tell.
+	field, words string
+	standsFor    string
+}
+
+func (e *entry) fault() fault {
+	path := e.Field()
+	f := fault{rule: e.Rule(), file: e.place.File, line: e.place.Span.Line, column: e.place.Span.Column, field: path[strings.LastIndexAny(path, ".]")+1:]}
+	f.standsFor = e.place.StandsFor
+	if resource := e.Subject().Resource; resource == nil {
+		f.words = e.Message()
+	} else if f.line == 0 {
+		f.words = resource.String() + e.Message()
+	}
+	return f
+}
+
+// copyOf is one of the objects that a text is built into.
+type copyOf struct {
+	unit     *unit.Unit
+	document *yamltext.Document
+	start    yamlnode.Position
+}
+
+// withoutRepeats reports a base's fault once, however many objects are built from it. It keeps those of the first.
+func withoutRepeats(entries []*entry) []*entry {
+	type wording struct {
+		fault
+		message string
+	}
+	firsts, said := map[fault]copyOf{}, map[wording]bool{}
+	return slices.DeleteFunc(entries, func(e *entry) bool {
+		this := wording{e.fault(), e.Message()}
+		object := copyOf{e.unit, e.Site().Span.Document, e.Site().Object}
+		if first, seen := firsts[this.fault]; seen && first != object || said[this] {
+			return true
+		}
+		firsts[this.fault], said[this] = object, true
+		return false
+	})
+}
+
+// inInputOrder is a total order, because upstream's checks walk maps and report in no fixed one.
+func inInputOrder(a, b *entry) int {
+	if order := cmp.Or(cmp.Compare(a.fileOrder(), b.fileOrder()), cmp.Compare(a.place.File, b.place.File)); order != 0 {
+		return order
+	}
+	return cmp.Or(
+		cmp.Compare(a.place.Span.Line, b.place.Span.Line), cmp.Compare(a.place.Span.Column, b.place.Span.Column),
+		cmp.Compare(a.severity, b.severity), cmp.Compare(a.Field(), b.Field()),
+		cmp.Compare(a.Rule().Name, b.Rule().Name), cmp.Compare(a.Message(), b.Message()),
+		cmp.Compare(a.place.StandsFor, b.place.StandsFor),
+	)
+}
+
+// fileOrder puts a finding without a place last.
+func (e *entry) fileOrder() int {
+	if document := cmp.Or(e.place.Span.Document, e.Site().Span.Document); document != nil {
+		return document.Source.Order
+	}
+	return math.MaxInt
+}

@@ -1,0 +1,85 @@
+package settle
+
+import (
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/parallel"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/host"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/secret"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// place takes each entry from the text that was judged to the text that its author typed.
+// A line is public only if both of them show that it is.
+func place(entries []*entry, withNames bool) {
+	byDocument(entries, func(document *yamltext.Document, entries []*entry) {
+		parsed := manifest.Parse(document)
+		text, contents := secret.Read(parsed.Tree), digests{}
+		for _, e := range entries {
+			at := e.locate(parsed, text)
+			if withNames {
+				e.names = namesOf(e.Field(), at.Steps, contents)
+			}
+		}
+	})
+	var moved []*entry
+	for _, e := range entries {
+		if e.public && e.place.Secrecy == finding.AsTextShows && e.place.Span.Document != e.Site().Span.Document {
+			moved = append(moved, e)
+		}
+	}
+	byDocument(moved, func(document *yamltext.Document, entries []*entry) {
+		text := secret.Read(document.Parse())
+		for _, e := range entries {
+			e.public = text.IsPublic(e.place.Span)
+		}
+	})
+}
+
+// byDocument visits each document that entries are placed in, so that it is parsed once and then let go.
+func byDocument(entries []*entry, visit func(*yamltext.Document, []*entry)) {
+	var documents []*yamltext.Document
+	within := map[*yamltext.Document][]*entry{}
+	for _, e := range entries {
+		document := e.place.Span.Document
+		if document == nil {
+			continue
+		}
+		if within[document] == nil {
+			documents = append(documents, document)
+		}
+		within[document] = append(within[document], e)
+	}
+	parallel.Each(len(documents), func(i int) { visit(documents[i], within[documents[i]]) })
+}
+
+// locate places the entry, and gives the field that was judged.
+func (e *entry) locate(parsed *manifest.Parsed, text *secret.Text) unit.Field {
+	site := e.Site()
+	at := unit.Field{Span: site.Span, Rule: e.Rule()}
+	var node *yaml.Node
+	if site.Object != (yamlnode.Position{}) {
+		at.Object = parsed.ObjectAt(site.Object)
+	}
+	if at.Object != nil {
+		node = at.Object.Node
+		at.Steps = at.Object.Index.Take(site.Route, node)
+		e.secretWords = text.Words(node, at.Steps)
+	}
+	if e.unit != nil && e.unit.Maps[site.Span.Document.Source] != nil {
+		e.place = e.unit.Locate(at)
+		e.place.Exact = e.place.Exact && site.Exact
+		e.secretWords = append(e.secretWords, e.unit.SecretCopies()...)
+	} else if site.Origin == "" {
+		origin := host.OriginOf(parsed.Document.Body(), node)
+		e.madeFrom, e.hostIndex = origin.File, origin.Index
+	}
+	e.secretWords = append(e.secretWords, e.place.SecretWords...)
+	e.public = site.Secrecy == finding.Public || site.Secrecy == finding.AsTextShows && text.IsPublic(site.Span)
+	e.public = e.public && e.place.Secrecy != finding.Secret && e.place.Span.Document != nil
+	return at
+}

@@ -1,0 +1,174 @@
+// Package settle makes a report's findings out of those of all other stages. It
+// places each on the line that its author can change, applies severities and
+// exemptions, drops repeats, and shows text only where it is known to hold no secret.
+package settle
+
+import (
+	"slices"
+
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/stage"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Input is all that the earlier stages have found.
+type Input struct {
+	// Units have the findings of building them, and the source maps.
+	Units     []*unit.Unit
+	Judgement stage.Judgement
+	// Others are the findings of the remaining stages, such as rendering.
+	Others []finding.Finding
+	// Commented are the files that were read and may have ignore comments.
+	Commented []*yamltext.Source
+	Policy    stage.Policy
+	// Baseline has the findings to leave out. It may be nil.
+	Baseline *Baseline
+	// Excludes reports whether the user has excluded a file that a builder led to. It may be nil.
+	Excludes   func(path string) bool
+	PassedOver int
+}
+
+// Result is what a report is written from.
+type Result struct {
+	Findings []finding.Settled
+	Changes  []finding.Change
+	Summary  Summary
+	Failed   bool
+
+	// entries has all findings, and reported those that Findings was made from.
+	entries, reported []*entry
+}
+
+// Summary counts what was checked and what was not. It converts to lint.Summary.
+type Summary struct {
+	Objects, Errors, Warnings, Unchecked int
+	KubernetesVersion                    string
+	Skipped, PassedOver, UnjudgedValues  int
+	StructureOnly, Old, Fixable, Fixed   int
+}
+
+// entry is a finding on its way through this stage.
+type entry struct {
+	finding.Finding
+	unit     *unit.Unit
+	severity finding.Severity
+	// place is where the author can change it, and hostIndex the object's position in that file if a host gave one.
+	place     finding.Place
+	hostIndex int
+	// madeFrom is the file that a host says that the text was made from.
+	madeFrom string
+	// public says that the place's line may be shown. secretWords must not be repeated.
+	public      bool
+	secretWords []string
+	// names are those by which the field is compared with a baseline's.
+	names fieldNames
+}
+
+func (e *entry) unitName() string {
+	if e.unit == nil {
+		return ""
+	}
+	return e.unit.Name
+}
+
+// group is an outcome with its findings as entries.
+type group struct {
+	stage.Outcome
+	entries, notices []*entry
+}
+
+// Settle runs the stage.
+func Settle(in Input) Result {
+	entries, result := in.judge(in.Baseline != nil)
+	reported := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.severity == finding.Off })
+	if in.Baseline != nil {
+		var old []*entry
+		reported, old = in.Baseline.split(reported)
+		result.Summary.Old = len(condensed(old))
+	}
+	reported = condensed(reported)
+	result.entries, result.reported = entries, reported
+	for _, e := range reported {
+		result.Findings = append(result.Findings, e.settled(in.Policy))
+		if e.severity == finding.Error {
+			result.Summary.Errors++
+		} else {
+			result.Summary.Warnings++
+		}
+	}
+	deciding := result.Summary
+	if in.Baseline != nil {
+		deciding = in.Baseline.excuse(deciding, reported)
+	}
+	result.Failed = failed(deciding, in.Policy)
+	return result
+}
+
+// judge gives each finding its place and its severity. The result has the changes and the counts of objects.
+func (in Input) judge(withNames bool) (entries []*entry, result Result) {
+	groups, all := gather(in)
+	place(all, withNames)
+	written := comments{}
+	for _, e := range all {
+		e.severity = in.severityOf(e, written)
+	}
+	counts := in.Judgement.Counts
+	result = Result{Findings: []finding.Settled{}, Summary: Summary{
+		Objects: counts.Objects, Skipped: counts.Skipped, UnjudgedValues: counts.UnjudgedValues, StructureOnly: counts.StructureOnly,
+		KubernetesVersion: in.Judgement.KubernetesVersion, PassedOver: in.PassedOver,
+	}}
+	for _, g := range groups {
+		entries = append(entries, result.add(g)...)
+	}
+	return entries, result
+}
+
+// condensed has one entry for each fault, in the order of the input.
+func condensed(entries []*entry) []*entry {
+	entries = withoutRepeats(entries)
+	slices.SortStableFunc(entries, inInputOrder)
+	return onePerKind(entries)
+}
+
+func gather(in Input) (groups []group, all []*entry) {
+	var outcomes []stage.Outcome
+	for _, u := range in.Units {
+		outcomes = append(outcomes, stage.Outcome{Unit: u, Findings: u.Findings, Unchecked: u.Missing == unit.TheBuild, CutShort: u.Missing == unit.SomeObjects})
+	}
+	owners := unit.Owners(in.Units)
+	entriesOf := func(u *unit.Unit, findings []finding.Finding) (entries []*entry) {
+		for _, f := range findings {
+			e := &entry{Finding: f, unit: u, place: f.Site().Place, names: fieldNames{f.Field(), f.Field()}}
+			if document := e.place.Span.Document; u == nil && document != nil {
+				e.unit = owners[document.Source]
+			}
+			entries = append(entries, e)
+		}
+		all = append(all, entries...)
+		return entries
+	}
+	for _, o := range slices.Concat(outcomes, in.Judgement.Outcomes, stage.Each(in.Others...), stage.Each(in.commentFaults()...)) {
+		groups = append(groups, group{Outcome: o, entries: entriesOf(o.Unit, o.Findings), notices: entriesOf(o.Unit, o.Notices)})
+	}
+	return groups, all
+}
+
+// add counts a group and takes its change, and returns the entries that it has to report.
+func (r *Result) add(g group) []*entry {
+	refused := slices.ContainsFunc(g.entries, func(e *entry) bool { return e.severity == finding.Error })
+	silentlyCut := g.CutShort && !refused
+	saysUnchecked := slices.ContainsFunc(g.entries, func(e *entry) bool { return finding.IsUnchecked(e.Rule().Name) })
+	if g.Unchecked || silentlyCut || saysUnchecked {
+		r.Summary.Unchecked++
+	}
+	if g.Change != nil {
+		change := *g.Change
+		change.Refused = refused
+		r.Changes = append(r.Changes, change)
+	}
+	if silentlyCut {
+		return slices.Concat(g.entries, g.notices)
+	}
+	return g.entries
+}

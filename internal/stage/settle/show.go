@@ -1,0 +1,51 @@
+package settle
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/secret"
+	"github.com/slipway-krm/slipway/internal/stage"
+)
+
+// settled is the entry as a report shows it.
+func (e *entry) settled(policy stage.Policy) finding.Settled {
+	span := e.place.Span
+	f := finding.Settled{
+		Rule: e.Rule().Name, Severity: e.severity, Message: e.masked(e.Message()), Help: e.masked(e.help()), Field: e.masked(e.Field()),
+		File: e.place.File, Line: span.Line, Column: span.Column, Origin: cmp.Or(e.place.Origin, e.madeFrom), Way: strings.Join(e.place.Way, "\n"),
+		Unit: e.unitName(),
+	}
+	if r := e.Subject().Resource; r != nil {
+		f.Resource = &finding.Resource{APIVersion: e.masked(r.APIVersion), Kind: e.masked(r.Kind), Namespace: e.masked(r.Namespace), Name: e.masked(r.Name)}
+	}
+	display := finding.Display{Line: span.Line, Index: e.hostIndex, Fails: e.fails(policy)}
+	display.Lack = finding.Lack{Name: e.masked(e.Lack().Name), Cure: e.Lack().Cure}
+	if e.public {
+		display.Excerpt = span.Excerpt()
+	}
+	// The line in the file that piped text was made from is unknown. The excerpt keeps the line in the piped text.
+	if e.madeFrom != "" && f.File == files.Stdin {
+		f.File, f.Line, f.Column, f.Origin, display.Piped = e.madeFrom, 0, 0, "", true
+	}
+	return finding.Displayed(f, display)
+}
+
+// help points out a non-breaking space, which no one can see, where there is no better advice.
+func (e *entry) help() string {
+	// The line of the first key is one of the built text, which its author does not see.
+	if e.Rule() == finding.DuplicateKey && e.place.Span.Line != e.Site().Span.Line {
+		return "the built object sets it earlier in the same mapping"
+	}
+	if e.Help() != "" || e.Rule() == finding.Syntax || e.Rule().Severity != finding.Error || e.place.Span.Document == nil {
+		return e.Help()
+	}
+	if strings.Contains(e.place.Span.Excerpt().Text, "\u00a0") {
+		return "this line holds a non-breaking space (U+00A0), which YAML takes for text; retype its spaces"
+	}
+	return ""
+}
+
+func (e *entry) masked(text string) string { return secret.MaskIn(text, e.secretWords) }

@@ -1,0 +1,73 @@
+package apiserver
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/slipway-krm/slipway/lint/internal/apiserver/controllers"
+)
+
+// Dependent is a pod or a claim that a controller makes for an object, with the server's verdict on it.
+type Dependent struct {
+	controllers.Made
+	Verdict *Verdict
+}
+
+// Dependents sends an accepted object's pod and claims down the same chain as the object.
+// It leaves out those that are sure to be accepted, since validating a pod costs as much as validating its workload.
+func (v *Verdict) Dependents() []Dependent {
+	if !v.Decoded() || v.write.request.Admission == nil {
+		return nil
+	}
+	if !v.write.madeDependents {
+		v.write.dependents, v.write.madeDependents = v.write.judgeDependents(), true
+	}
+	return v.write.dependents
+}
+
+func (w *write) judgeDependents() (dependents []Dependent) {
+	if !controllers.MakesAny(w.object) {
+		return nil
+	}
+	admission := w.request.Admission
+	isInspected := admission.InspectsPods || w.request.NamespaceKnown && admission.Plugins.Limits(w.namespace)
+	if !isInspected && !controllers.MayBeRefused(w.object) {
+		return nil
+	}
+	for _, made := range controllers.Make(w.endpoint.toVersioned(w.object)) {
+		dependents = append(dependents, Dependent{made, w.judgeDependent(made)})
+	}
+	return dependents
+}
+
+func (w *write) judgeDependent(made controllers.Made) (verdict *Verdict) {
+	verdict = &Verdict{}
+	defer func() {
+		if cause := recover(); cause != nil {
+			verdict.write = nil
+			verdict.Errors = append(verdict.Errors, field.InternalError(nil, fmt.Errorf("the API server's validation crashes on it: %v", cause)))
+		}
+	}()
+	e := w.request.Admission.endpointOf(corev1.SchemeGroupVersion.WithKind(made.Kind()))
+	request := Request{
+		Kind: e.kind, Namespace: w.namespace, Cluster: w.cluster, Admission: w.request.Admission,
+		NamespaceKnown: w.request.NamespaceKnown, planned: true,
+	}
+	e.newWrite(request, must(e.applyDefaults(made.Object.DeepCopyObject())), nil, verdict).run()
+	return verdict
+}
+
+// Pod is the Pod itself, or the pod that Dependents made for a workload, as it would be stored. It is nil if there is neither.
+func (v *Verdict) Pod() *corev1.Pod {
+	var stored runtime.Object
+	if dependents := v.Dependents(); len(dependents) > 0 && dependents[0].Kind() == "Pod" && dependents[0].Verdict.Decoded() {
+		stored = dependents[0].Verdict.Stored()
+	} else if v.Decoded() {
+		stored = v.Stored()
+	}
+	pod, _ := stored.(*corev1.Pod)
+	return pod
+}

@@ -1,0 +1,17 @@
+// Package apiserver gives the API server's errors and warnings for one object.
+// It is the only importer of k8s.io/kubernetes.
+//
+// An object takes the server's own path, in four steps with a file each:
+//
+//   - decode reads the nodes strictly into the Go type of their kind.
+//   - mutate applies the defaults, mutating admission, and the strategy's preparation.
+//   - validate runs the strategy's validation and collects its warnings.
+//   - admit runs validating admission.
+//
+// A strategy is upstream's code for storing one kind. The steps learn about the
+// cluster's other objects only through a [Lister].
+//
+// For an update, update.go first works out which object applying the manifest
+// would produce, and sends that object through the same steps. merge.go has the
+// two ways of applying, and size.go and serverside.go what each refuses outright.
+package apiserver

@@ -1,0 +1,31 @@
+package apiserver
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/kubernetes/pkg/apis/resource"
+)
+
+// namespaceClient answers the strategies of resource claims, which ask whether a namespace allows admin access to devices.
+type namespaceClient struct {
+	corev1client.NamespaceInterface
+}
+
+// Get returns the namespace of the write in progress. An unknown one allows the access, with a conditional refusal.
+func (namespaceClient) Get(ctx context.Context, _ string, _ metav1.GetOptions) (*corev1.Namespace, error) {
+	w := ctx.Value(writeKey{}).(*write)
+	namespace := &corev1.Namespace{}
+	if known := w.cluster.Get(schema.GroupKind{Kind: "Namespace"}, "", w.namespace); known != nil {
+		namespace.Labels = known.Labels()
+		return namespace, nil
+	}
+	w.verdict.Conditional = append(w.verdict.Conditional, field.Forbidden(field.NewPath("spec"),
+		"admin access to devices is refused unless the namespace has the label "+resource.DRAAdminNamespaceLabelKey))
+	namespace.Labels = map[string]string{resource.DRAAdminNamespaceLabelKey: "true"}
+	return namespace, nil
+}

@@ -1,0 +1,176 @@
+// Package plugins runs the API server's default admission plugins, in the
+// server's order, over the objects at hand. An account or a class that is not at
+// hand is taken to exist.
+//
+// The plugins refuse in prose. This package adds the field that each refusal is about.
+package plugins
+
+import (
+	"context"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/admission"
+	"k8s.io/apiserver/pkg/admission/initializer"
+	"k8s.io/apiserver/pkg/util/feature"
+	"k8s.io/kubernetes/pkg/apis/core"
+	"k8s.io/kubernetes/pkg/apis/networking"
+	"k8s.io/kubernetes/pkg/apis/scheduling"
+	"k8s.io/kubernetes/pkg/apis/storage"
+	"k8s.io/kubernetes/plugin/pkg/admission/defaulttolerationseconds"
+	"k8s.io/kubernetes/plugin/pkg/admission/network/defaultingressclass"
+	"k8s.io/kubernetes/plugin/pkg/admission/nodetaint"
+	"k8s.io/kubernetes/plugin/pkg/admission/priority"
+	"k8s.io/kubernetes/plugin/pkg/admission/runtimeclass"
+	"k8s.io/kubernetes/plugin/pkg/admission/serviceaccount"
+	"k8s.io/kubernetes/plugin/pkg/admission/storage/persistentvolume/resize"
+	"k8s.io/kubernetes/plugin/pkg/admission/storage/storageclass/setdefault"
+	"k8s.io/kubernetes/plugin/pkg/admission/storage/storageobjectinuseprotection"
+)
+
+// Objects gives the cluster's objects in version v1, as the server stores them. Callers must not change them.
+// The namespace of a cluster-scoped kind is empty. It must be safe for concurrent use.
+type Objects interface {
+	// Get returns one object, or nil if it is not at hand.
+	Get(kind schema.GroupKind, namespace, name string) runtime.Object
+	// List returns the objects that are known to be in one namespace, always in the same order.
+	List(kind schema.GroupKind, namespace string) []runtime.Object
+}
+
+// Chain is the plugins of one cluster. It is safe for concurrent use.
+type Chain struct {
+	objects      Objects
+	account      *serviceaccount.Plugin
+	priority     *priority.Plugin
+	runtimeClass *runtimeclass.RuntimeClass
+	resize       admission.ValidationInterface
+
+	nodeTaint, tolerations, storageClass, storageProtection, ingressClass admission.MutationInterface
+}
+
+// New sets up the plugins. It reads no object yet.
+func New(objects Objects) *Chain {
+	c := &Chain{objects: objects, account: serviceaccount.NewServiceAccount(), priority: priority.NewPlugin(), runtimeClass: runtimeclass.NewRuntimeClass()}
+	informers := factory{objects: objects}
+	informers.Initialize(c.account)
+	informers.Initialize(c.priority)
+	informers.Initialize(c.runtimeClass)
+	c.nodeTaint = load[admission.MutationInterface](informers, nodetaint.Register)
+	c.tolerations = load[admission.MutationInterface](informers, defaulttolerationseconds.Register)
+	c.storageClass = load[admission.MutationInterface](informers, setdefault.Register)
+	c.storageProtection = load[admission.MutationInterface](informers, storageobjectinuseprotection.Register)
+	c.ingressClass = load[admission.MutationInterface](informers, defaultingressclass.Register)
+	c.resize = load[admission.ValidationInterface](informers, resize.Register)
+	return c
+}
+
+// load makes a plugin through upstream's registry, since some export no constructor.
+func load[Plugin admission.Interface](informers factory, register func(*admission.Plugins)) Plugin {
+	registry := admission.NewPlugins()
+	register(registry)
+	plugin, err := registry.InitPlugin(registry.Registered()[0], nil, informers)
+	if err != nil {
+		panic(err) // These plugins need nothing but informers.
+	}
+	return plugin.(Plugin)
+}
+
+// Initialize implements admission.PluginInitializer.
+func (f factory) Initialize(plugin admission.Interface) {
+	if wants, ok := plugin.(initializer.WantsFeatures); ok {
+		wants.InspectFeatureGates(feature.DefaultFeatureGate)
+	}
+	if wants, ok := plugin.(initializer.WantsExternalKubeInformerFactory); ok {
+		wants.SetExternalKubeInformerFactory(f)
+	}
+}
+
+// Request is one write on its way through the chain. Its object is in upstream's internal form.
+type Request struct {
+	admission.Attributes
+	Context context.Context
+	// NamespaceKnown is false if the namespace is only a guess. Its ranges and quotas then do not count.
+	NamespaceKnown bool
+	// Planned says that a controller makes the object later, so what a quota has in use now does not count.
+	Planned bool
+	*Answer
+}
+
+// Answer is what the plugins said about a request.
+type Answer struct {
+	Refusals field.ErrorList
+	// Conditional are the refusals that an object which is not at hand could lift.
+	Conditional field.ErrorList
+	// Charges are what the object takes from each quota that admits it.
+	Charges []Charge
+}
+
+// Mutate runs the mutating plugins that come before the policies.
+func (c *Chain) Mutate(r Request) {
+	switch object := r.GetObject().(type) {
+	case *core.Pod:
+		c.applyRangeDefaults(r, object)
+		c.applyAccount(r, object)
+		c.applyPriority(r, object)
+		r.mutateWith(c.tolerations)
+		c.applyRuntimeClass(r, object)
+	case *core.PersistentVolumeClaim:
+		r.mutateWith(c.storageClass)
+		r.mutateWith(c.storageProtection)
+	case *core.PersistentVolume, *storage.VolumeAttributesClass:
+		r.mutateWith(c.storageProtection)
+	case *core.Node:
+		r.mutateWith(c.nodeTaint)
+	case *networking.Ingress:
+		r.mutateWith(c.ingressClass)
+	}
+}
+
+// Validate runs the validating plugins on a valid object, and the quotas last.
+func (c *Chain) Validate(r Request) {
+	switch object := r.GetObject().(type) {
+	case *core.Pod:
+		c.checkPodRanges(r, object)
+		c.checkOverhead(r, object)
+	case *core.PersistentVolumeClaim:
+		c.checkClaimRanges(r, object)
+		c.checkResize(r, object)
+	case *scheduling.PriorityClass:
+		c.checkDefaultPriority(r, object)
+	}
+	if len(r.Refusals) == 0 {
+		c.checkQuotas(r)
+	}
+}
+
+// Limits reports whether a namespace has a LimitRange or a ResourceQuota.
+func (c *Chain) Limits(namespace string) bool {
+	return len(c.objects.List(rangeKind, namespace)) > 0 || len(c.objects.List(quotaKind, namespace)) > 0
+}
+
+func (r Request) isCreate() bool { return r.GetOperation() == admission.Create }
+
+// mutateWith runs a plugin that only fills in fields.
+func (r Request) mutateWith(plugin admission.MutationInterface) {
+	if plugin.Handles(r.GetOperation()) {
+		r.refuse(field.NewPath("metadata", "name"), plugin.Admit(r.Context, r.Attributes, nil))
+	}
+}
+
+// refuse records a plugin's error, if there is one.
+func (r Request) refuse(at *field.Path, err error) {
+	if err != nil {
+		r.Refusals = append(r.Refusals, field.Forbidden(at, reasonOf(err)))
+	}
+}
+
+// reasonOf is a plugin's message without the name of the object.
+func reasonOf(err error) string {
+	reason := err.Error()
+	if _, rest, found := strings.Cut(reason, " is forbidden: "); found {
+		reason = rest
+	}
+	return strings.TrimPrefix(reason, "pod rejected: ")
+}

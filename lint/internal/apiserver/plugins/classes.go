@@ -1,0 +1,101 @@
+package plugins
+
+import (
+	"slices"
+	"strings"
+
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/kubernetes/pkg/apis/core"
+	"k8s.io/kubernetes/pkg/apis/core/helper"
+	"k8s.io/kubernetes/pkg/apis/scheduling"
+	"k8s.io/kubernetes/plugin/pkg/admission/priority"
+)
+
+// applyPriority gives a pod the priority of its class, or of the default class.
+func (c *Chain) applyPriority(r Request, pod *core.Pod) {
+	err := c.priority.Admit(r.Context, r.Attributes, nil)
+	if err == nil {
+		return
+	}
+	at := field.NewPath("spec", "priority")
+	if strings.Contains(err.Error(), "PreemptionPolicy") {
+		at = field.NewPath("spec", "preemptionPolicy")
+	}
+	// The plugin has filled in the name of a default class, if one is at hand.
+	class := pod.Spec.PriorityClassName
+	switch {
+	case class == "":
+		r.Conditional = append(r.Conditional, field.Forbidden(at, "refused unless the cluster's default PriorityClass has the same; set priorityClassName instead"))
+	case IsSystemPriority(class) || c.objects.Get(priorityClassKind, "", class) != nil:
+		r.refuse(at, err)
+	}
+}
+
+// checkDefaultPriority refuses a second default class.
+func (c *Chain) checkDefaultPriority(r Request, class *scheduling.PriorityClass) {
+	plugin := priority.NewPlugin()
+	factory{objects: earlierClasses{c.objects, class.Name}}.Initialize(plugin)
+	r.refuse(field.NewPath("globalDefault"), plugin.Validate(r.Context, r.Attributes, nil))
+}
+
+// earlierClasses lists the PriorityClasses that are stored before the named one.
+// So a class is no rival of itself, and of two defaults only the second is refused.
+type earlierClasses struct {
+	Objects
+	name string
+}
+
+func (e earlierClasses) List(kind schema.GroupKind, namespace string) []runtime.Object {
+	classes := e.Objects.List(kind, namespace)
+	own := slices.IndexFunc(classes, func(class runtime.Object) bool { return class.(*schedulingv1.PriorityClass).Name == e.name })
+	if own < 0 {
+		return classes
+	}
+	return classes[:own]
+}
+
+// applyRuntimeClass gives a pod the overhead, the node selector and the tolerations of its class.
+func (c *Chain) applyRuntimeClass(r Request, pod *core.Pod) {
+	if !r.isCreate() {
+		return
+	}
+	// The plugin names one conflict, chosen at random. Asking again without that key finds them all.
+	for {
+		err := c.runtimeClass.Admit(r.Context, r.Attributes, nil)
+		if err == nil {
+			return
+		}
+		_, rest, isConflict := strings.Cut(err.Error(), "runtimeClass.scheduling.nodeSelector[")
+		key, _, _ := strings.Cut(rest, "]")
+		if _, hasKey := pod.Spec.NodeSelector[key]; !isConflict || !hasKey {
+			r.refuse(field.NewPath("spec", "overhead"), err)
+			return
+		}
+		r.refuse(field.NewPath("spec", "nodeSelector").Key(key), err)
+		delete(pod.Spec.NodeSelector, key)
+	}
+}
+
+// checkOverhead refuses an overhead that is not that of the pod's RuntimeClass.
+func (c *Chain) checkOverhead(r Request, pod *core.Pod) {
+	class := pod.Spec.RuntimeClassName
+	if r.isCreate() && (class == nil || c.objects.Get(runtimeClassKind, "", *class) != nil) {
+		r.refuse(field.NewPath("spec", "overhead"), c.runtimeClass.Validate(r.Context, r.Attributes, nil))
+	}
+}
+
+// checkResize refuses to grow a claim whose class forbids it.
+func (c *Chain) checkResize(r Request, claim *core.PersistentVolumeClaim) {
+	// A claim that names no class may have got a default that is not at hand.
+	if r.isCreate() || !helper.PersistentVolumeClaimHasClass(claim) {
+		return
+	}
+	if err := c.resize.Validate(r.Context, r.Attributes, nil); err != nil {
+		r.Refusals = append(r.Refusals, field.Forbidden(storagePath(), reasonOf(err)+" (allowVolumeExpansion)"))
+	}
+}
+
+func storagePath() *field.Path { return field.NewPath("spec", "resources", "requests", "storage") }

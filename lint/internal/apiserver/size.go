@@ -1,0 +1,93 @@
+package apiserver
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/api/validation"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/host"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+const (
+	// maxRequest is the server's fixed limit on a request, in bytes.
+	maxRequest = 3 << 20
+	// maxStored is etcd's default limit on a value, in bytes.
+	maxStored = 3 << 19
+	// maxAnnotations is the limit on all of an object's annotations together, in bytes.
+	maxAnnotations = validation.TotalAnnotationSizeLimitB
+	// longestEscape is how many bytes JSON may spend on one, as in \u003c for "<".
+	longestEscape = 6
+)
+
+// checkSize refuses an object that is too large to send, to record in an annotation, or to store.
+func (e *endpoint) checkSize(r Request, verdict *Verdict) {
+	// The annotations count twice: as themselves, and within the record.
+	if (longestEscape+1)*roughSize(r.Object) < maxAnnotations {
+		return
+	}
+	sent := &unstructured.Unstructured{Object: yamlnode.ToValue(r.Object).(map[string]any)}
+	if size := jsonSize(sent); size > maxRequest {
+		verdict.Errors = append(verdict.Errors, tooLarge("the object is %d bytes as JSON, and the server takes 3 MiB", size))
+		return
+	}
+	// Some kinds have a tighter limit of their own, whose error says enough.
+	isTooLong := func(err *field.Error) bool { return err.Type == field.ErrorTypeTooLong }
+	if !verdict.Decoded() || slices.ContainsFunc(verdict.Errors, isTooLong) {
+		return
+	}
+	if size := storedSize(verdict.Stored()); size > maxStored {
+		verdict.Conditional = append(verdict.Conditional, tooLarge("the object is %d bytes as stored, and etcd takes 1.5 MiB by default", size))
+	}
+	if size := sizeWithLastApplied(sent, r.Namespace); size > maxAnnotations && r.mayUse(unit.ClientSide) {
+		verdict.refuseIn(unit.ClientSide, tooLarge("with the last-applied annotation, the annotations are %d bytes, and the server takes 256 KiB", size))
+	}
+}
+
+func tooLarge(format string, size int) *field.Error {
+	return &field.Error{Type: field.ErrorTypeTooLong, Detail: fmt.Sprintf(format, size)}
+}
+
+// roughSize counts the text of each node, and one byte for the punctuation around it.
+func roughSize(n *yaml.Node) int {
+	size := len(n.Value) + 1
+	for _, child := range n.Content {
+		size += roughSize(child)
+	}
+	return size
+}
+
+// jsonSize is the length of an object as clients encode it, which ends in a line break.
+func jsonSize(object *unstructured.Unstructured) int {
+	return len(must(json.Marshal(object.Object))) + 1
+}
+
+// storedSize is that of Protocol Buffers for a built-in kind, and of JSON for a custom one.
+func storedSize(object runtime.Object) int {
+	if message, ok := object.(interface{ Size() int }); ok {
+		return message.Size()
+	}
+	return jsonSize(object.(*unstructured.Unstructured))
+}
+
+// sizeWithLastApplied is the size of the annotations once kubectl has recorded the object among them. It changes the object.
+func sizeWithLastApplied(object *unstructured.Unstructured, namespace string) int {
+	annotations := map[string]string{}
+	size := len(host.LastAppliedAnnotation)
+	for key, value := range object.GetAnnotations() {
+		if key != host.LastAppliedAnnotation {
+			annotations[key] = value
+			size += len(key) + len(value)
+		}
+	}
+	object.SetAnnotations(annotations)
+	object.SetNamespace(namespace)
+	return size + jsonSize(object)
+}

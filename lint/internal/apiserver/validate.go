@@ -1,0 +1,63 @@
+package apiserver
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/registry/rest"
+)
+
+// validate runs the strategy's validation. As on the server, only a valid object
+// gets the strategy's warnings and is brought into its canonical form.
+func (w *write) validate() {
+	strategy := w.endpoint.strategy
+	var errs field.ErrorList
+	if w.isUpdate() {
+		errs = rest.ValidateUpdate(w.ctx, w.object, w.old, strategy)
+	} else {
+		errs = rest.ValidateCreate(w.ctx, w.object, strategy)
+	}
+	for _, err := range withoutChanceErrors(errs) {
+		// Skip errors caused by a failed allocation, which was already reported.
+		if w.allocationFailed && isAllocatedField(err.Field) {
+			continue
+		}
+		w.verdict.Errors = append(w.verdict.Errors, &field.Error{Type: err.Type, Field: err.Field, BadValue: shownValue(err), Detail: err.Detail})
+	}
+	if len(errs) > 0 {
+		return
+	}
+	for _, text := range w.strategyWarnings() {
+		w.verdict.AddWarning("", text)
+	}
+	strategy.Canonicalize(w.object)
+}
+
+func (w *write) strategyWarnings() []string {
+	if w.isUpdate() {
+		return w.endpoint.strategy.WarningsOnUpdate(w.ctx, w.object, w.old)
+	}
+	return w.endpoint.strategy.WarningsOnCreate(w.ctx, w.object)
+}
+
+// The server names up to four of the costliest rules of a schema that is over its CEL budget.
+const costlyRule, mostCostlyRules = "contributed to estimated rule cost total", 4
+
+// withoutChanceErrors drops those names if there may be more such rules, since the order of a map decides among
+// rules of equal cost. The error about the whole schema stays, and so does that of each rule over its own budget.
+func withoutChanceErrors(errs field.ErrorList) field.ErrorList {
+	named := map[string]int{}
+	schemaOf := func(err *field.Error) string {
+		schema, _, _ := strings.Cut(err.Field, "openAPIV3Schema")
+		return schema
+	}
+	for _, err := range errs {
+		if strings.HasPrefix(err.Detail, costlyRule) {
+			named[schemaOf(err)]++
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(errs), func(err *field.Error) bool {
+		return strings.HasPrefix(err.Detail, costlyRule) && named[schemaOf(err)] >= mostCostlyRules
+	})
+}

@@ -1,0 +1,68 @@
+package apiserver
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/admission"
+
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// Verdict is the server's answer.
+type Verdict struct {
+	// Faults are what decoding found.
+	Faults []yamlnode.Fault
+	// Errors are the reasons why the server refuses the object.
+	Errors field.ErrorList
+	// Conditional are refusals by some clusters only.
+	Conditional field.ErrorList
+	// RefusedIn has the refusals of one way of applying only. It leaves out the ways that the request does not use.
+	RefusedIn map[unit.ApplyMode]field.ErrorList
+	// Admitted is the answer of admission.
+	Admitted Admitted
+	// Warnings are the server's own warnings.
+	Warnings []string
+	// Unchecked says why the object was not judged in full.
+	Unchecked string
+	// Before and After are the two sides of an update, with their defaults.
+	Before, After *yaml.Node
+
+	// write is nil if the object could not be decoded, or if upstream's code crashed on it.
+	write *write
+}
+
+// AddWarning implements the server's warning.Recorder.
+func (v *Verdict) AddWarning(_, text string) { v.Warnings = append(v.Warnings, text) }
+
+// refuseIn records errors that only one way of applying meets.
+func (v *Verdict) refuseIn(mode unit.ApplyMode, errs ...*field.Error) {
+	if len(errs) == 0 {
+		return
+	}
+	if v.RefusedIn == nil {
+		v.RefusedIn = map[unit.ApplyMode]field.ErrorList{}
+	}
+	v.RefusedIn[mode] = append(v.RefusedIn[mode], errs...)
+}
+
+// Decoded reports whether there is an object for Stored and Attributes.
+func (v *Verdict) Decoded() bool { return v != nil && v.write != nil }
+
+// Stored is the object as the server would keep it, in the request's version.
+func (v *Verdict) Stored() runtime.Object { return v.write.endpoint.toVersioned(v.write.object) }
+
+// Attributes is the request as a validating admission policy sees it.
+func (v *Verdict) Attributes() admission.Attributes { return v.write.attributes() }
+
+// clone returns a verdict that can be added to without changing v.
+func (v *Verdict) clone() *Verdict {
+	clone := *v
+	clone.Errors = slices.Clone(v.Errors)
+	clone.Conditional = slices.Clone(v.Conditional)
+	clone.Warnings = slices.Clone(v.Warnings)
+	return &clone
+}

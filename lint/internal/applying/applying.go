@@ -1,0 +1,113 @@
+// Package applying reports what the server would store, but a way of applying does not get there.
+package applying
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+)
+
+var (
+	refused = &finding.Rule{
+		Name: "server/apply-refused", Severity: finding.Error,
+		Reason: "The way in which the object is applied refuses it, although the server could store it.",
+		Remedy: "Change the object as the message says, or apply it in another way.",
+	}
+	dependent = &finding.Rule{
+		Name: "server/apply-dependent", Severity: finding.Warning,
+		Reason: "One way of applying refuses the object, and it is not known which is used.",
+		Remedy: "Change the object as the message says, or name the way with --apply-mode.",
+	}
+)
+
+// Family comes after the server's verdict, which has the refusals of each way.
+var Family = check.Family{Rules: []*finding.Rule{refused, dependent}, Start: check.Each(judge)}
+
+func judge(s *check.Subject) {
+	checkName(s)
+	checkSeparator(s)
+	for _, mode := range []unit.ApplyMode{unit.ClientSide, unit.ServerSide} {
+		var errs field.ErrorList
+		for _, err := range s.Verdict.RefusedIn[mode] {
+			if !isKnownRepeat(s, err.Field) {
+				errs = append(errs, namingMode(s, err, mode))
+			}
+		}
+		if len(errs) > 0 {
+			s.ReportErrors(ruleFor(s), errs)
+		}
+	}
+}
+
+// namingMode adds to an error's detail which way of applying meets it.
+func namingMode(s *check.Subject, err *field.Error, mode unit.ApplyMode) *field.Error {
+	outcome := "refuses this"
+	_, absentNow := yamlnode.Follow(s.Node, err.Field)
+	if s.Verdict.Before != nil && absentNow != "" {
+		if _, absentBefore := yamlnode.Follow(s.Verdict.Before, err.Field); absentBefore == "" && err.Type == field.ErrorTypeForbidden {
+			outcome = "keeps this field from the previous state, and refuses the update"
+		}
+	}
+	named := *err
+	named.Detail = strings.TrimPrefix(fmt.Sprintf("%s; %s-side apply %s", err.Detail, mode, outcome), "; ")
+	return &named
+}
+
+func ruleFor(s *check.Subject) *finding.Rule {
+	if s.ApplyMode() == unit.UnknownMode {
+		return dependent
+	}
+	return refused
+}
+
+// isKnownRepeat reports whether path is a list's item that validation refuses too, as it does a second container of one name.
+func isKnownRepeat(s *check.Subject, path string) bool {
+	if !strings.HasSuffix(path, "]") {
+		return false
+	}
+	list := path[:strings.LastIndex(path, "[")]
+	return slices.ContainsFunc(finding.Errors(s.Findings), func(f finding.Finding) bool {
+		return f.Field() == list || strings.HasPrefix(f.Field(), path)
+	})
+}
+
+// checkName reports an object that can only be created. A hook's tool does that, or makes up the name.
+func checkName(s *check.Subject) {
+	if s.Name() != "" || s.IsHook() || s.ApplyMode() == unit.Replacing {
+		return
+	}
+	at, lack := s.Get("metadata", "generateName"), "only generateName"
+	if yamlnode.Text(at) == "" {
+		if !s.Is("", "LimitRange") {
+			return // The server makes up a name for this kind alone, and refuses the others.
+		}
+		at, lack = s.Get("kind"), "no name"
+	}
+	f := s.Finding(ruleFor(s), at, "neither client-side nor server-side apply takes an object that has %s", lack)
+	s.Add(f.WithHelp("give it a name, or use kubectl create"))
+}
+
+// checkSeparator reports valid YAML that kubectl does not split into the same documents.
+func checkSeparator(s *check.Subject) {
+	document := s.Tree.Document
+	if s.Handle.Item > 0 || s.Unit.Maps[document.Source] != nil {
+		return
+	}
+	switch document.Opening() {
+	case yamltext.AfterEndMarker:
+		f := s.Finding(dependent, s.Node, `kubectl drops this document without a word, since it follows "..." and no "---"`)
+		s.Add(f.WithHelp(`put a line with "---" before it`))
+	case yamltext.OnStartMarker:
+		f := s.Finding(ruleFor(s), s.Node, `kubectl refuses a file in which a document starts on the line of "---"`)
+		s.Add(f.WithHelp(`start the document on the next line`))
+	case yamltext.Usual:
+	}
+}

@@ -1,0 +1,53 @@
+package check
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+func (s *Subject) isEncrypted() bool { return s.Get("sops", "mac") != nil }
+
+// Content is the object as it reaches the server, which is without SOPS's own record.
+func (s *Subject) Content() *yaml.Node {
+	if !s.isEncrypted() {
+		return s.Node
+	}
+	content := *s.Node
+	content.Content = slices.Clone(content.Content)
+	yamlnode.Delete(&content, "sops")
+	return &content
+}
+
+// hasPlaceholders reports whether a ${VAR} in the object is filled in later. clusterctl does that in the files that it names so.
+func (s *Subject) hasPlaceholders() bool {
+	return s.Scope.Placeholders || s.Unit.Placeholders || strings.HasPrefix(filepath.Base(s.Tree.Document.Source.Name), "cluster-template")
+}
+
+// IsOpaque reports whether text stands for a value that is filled in or decrypted later.
+func (s *Subject) IsOpaque(text string) bool {
+	if s.Unfinished() && (strings.Contains(text, "$(") || strings.Contains(text, "${")) {
+		return true // the build, or what follows it, might have filled in the variable
+	}
+	if strings.Contains(text, "$(") && s.isInKustomize() {
+		return true
+	}
+	return strings.Contains(text, "${") && s.hasPlaceholders() || strings.HasPrefix(text, "ENC[") && s.isEncrypted()
+}
+
+// CountOpaque counts the opaque values at and below n.
+func (s *Subject) CountOpaque(n *yaml.Node) (count int) {
+	if s.hasPlaceholders() || s.Unfinished() || s.isEncrypted() || s.isInKustomize() {
+		yamlnode.Walk(n, func(key string, n *yaml.Node) bool {
+			if s.IsOpaque(n.Value) {
+				count++
+			}
+			return key != "sops"
+		})
+	}
+	return count
+}

@@ -1,0 +1,96 @@
+package crossref
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/kube/pods"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+)
+
+// autoscaler is a HorizontalPodAutoscaler that measures use as a share of what its target's containers request.
+type autoscaler struct {
+	targetKind, targetName string
+	shares                 []share
+}
+
+// share is one such metric. Without a container, it is about all of them.
+type share struct {
+	request
+	at mark
+}
+
+// request names a resource of a container.
+type request struct{ container, resource string }
+
+func (g *gatherer) addAutoscaler(s *check.Subject) {
+	target := s.Get("spec", "scaleTargetRef")
+	if !s.Is("autoscaling", "HorizontalPodAutoscaler") || target == nil {
+		return
+	}
+	a := &autoscaler{targetKind: yamlnode.TextAt(target, "kind"), targetName: yamlnode.TextAt(target, "name")}
+	metrics := yamlnode.Items(s.Get("spec", "metrics"))
+	if len(metrics) == 0 {
+		// The default metric is the share of CPU.
+		at := cmp.Or(s.Get("spec", "targetCPUUtilizationPercentage"), target)
+		a.shares = append(a.shares, share{request{resource: "cpu"}, g.mark(at).at})
+	}
+	for _, metric := range metrics {
+		source := cmp.Or(yamlnode.Get(metric, "resource"), yamlnode.Get(metric, "containerResource"))
+		resource := yamlnode.Get(source, "name")
+		if resource != nil && yamlnode.Get(source, "target", "averageUtilization") != nil && yamlnode.Get(source, "target", "averageValue") == nil {
+			a.shares = append(a.shares, share{request{yamlnode.TextAt(source, "container"), resource.Value}, g.mark(resource).at})
+		}
+	}
+	g.autoscaler = a
+}
+
+// absentRequests lists what the lasting containers of a pod do not request.
+func absentRequests(template pods.Template, containers []pods.Container) (absent []request) {
+	for _, container := range containers {
+		if container.List != "containers" && yamlnode.TextAt(container.Node, "restartPolicy") != "Always" {
+			continue
+		}
+		for _, resource := range []string{"cpu", "memory"} {
+			if !requests(container.Node, resource) && !requests(template.Spec, resource) {
+				absent = append(absent, request{container.Name(), resource})
+			}
+		}
+	}
+	return absent
+}
+
+// requests also takes a limit, which is the request's default.
+func requests(n *yaml.Node, resource string) bool {
+	resources := yamlnode.Get(n, "resources")
+	return yamlnode.Get(resources, "requests", resource) != nil || yamlnode.Get(resources, "limits", resource) != nil
+}
+
+func (v *inventory) examineAutoscaler(f *facts) (problems []problem) {
+	a := f.autoscaler
+	if a.targetName == "" || len(v.objects.find("LimitRange", everything, f.namespace)) > 0 {
+		return nil // a LimitRange may supply the requests
+	}
+	targets := v.objects.find(a.targetKind, a.targetName, f.namespace)
+	if len(targets) != 1 || len(targets[0].pods) == 0 || targets[0].incomplete {
+		return nil
+	}
+	absent := targets[0].pods[0].absentRequests
+	for _, metric := range a.shares {
+		i := slices.IndexFunc(absent, func(r request) bool {
+			return r.resource == metric.resource && (metric.container == "" || metric.container == r.container)
+		})
+		if i >= 0 {
+			problems = append(problems, problem{
+				rule: missingRequest, at: metric.at,
+				message: fmt.Sprintf("container %q of %s %q has no %s request, so its utilization cannot be measured", absent[i].container, a.targetKind, a.targetName, metric.resource),
+				help:    "give the container a request, or the metric an averageValue",
+			})
+		}
+	}
+	return problems
+}

@@ -1,0 +1,135 @@
+// Package crossref checks the references between objects. It keeps a few facts of
+// each object, and reads an object again only to report on it.
+package crossref
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/slipway-krm/slipway/internal/base/parallel"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+)
+
+var (
+	missingObject  = finding.MissingObject
+	wrongNamespace = &finding.Rule{
+		Name: "ref/wrong-namespace", Severity: finding.Warning,
+		Reason: "What an object names or selects is in the input, but in another namespace.",
+		Remedy: "Put both in one namespace, or correct the namespace in the reference.",
+	}
+	missingKey = &finding.Rule{
+		Name: "ref/missing-key", Severity: finding.Warning,
+		Reason: "A pod asks for a key that the ConfigMap or Secret lacks, and so will not start, or gets an empty folder for a subPath.",
+		Remedy: "Correct the key, add it, or mark the reference optional.",
+	}
+	missingPort = &finding.Rule{
+		Name: "ref/missing-port", Severity: finding.Warning,
+		Reason: "A route, a Service, a monitor, a probe or a hook names a port that its target lacks.",
+		Remedy: "Correct the port's name or number.",
+	}
+	emptySelector = &finding.Rule{
+		Name: "ref/empty-selector", Severity: finding.Warning,
+		Reason: "The selector of a Service, a PodDisruptionBudget, a NetworkPolicy, a PodMonitor or a ServiceMonitor matches nothing.",
+		Remedy: "Make it match the labels of the pod template, not those of the workload. A ServiceMonitor matches a Service's own labels.",
+	}
+	selectsJob = &finding.Rule{
+		Name: "ref/selects-job", Severity: finding.Warning,
+		Reason: "A Service selects the pods of a Job or a CronJob beside those that serve it, so some requests fail while the job runs.",
+		Remedy: "Give the serving pods a label that the job's pods lack, and select by it.",
+	}
+	missingRequest = &finding.Rule{
+		Name: "ref/missing-request", Severity: finding.Warning,
+		Reason: "An autoscaler measures utilization, and a container of its target has no request to measure it against.",
+		Remedy: "Give each container a request for that resource, or use an averageValue.",
+	}
+	duplicate = &finding.Rule{
+		Name: "ref/duplicate-object", Severity: finding.Warning,
+		Reason: "Two objects of one folder or kustomization have one kind, namespace and name, so applying both keeps only the later.",
+		Remedy: "Rename or remove one, or lint the two apart if they are for different clusters.",
+	}
+	unknownResource = &finding.Rule{
+		Name: "ref/rbac-resource", Severity: finding.Warning,
+		Reason: "An RBAC rule names a kind, a singular or the wrong API group, and so grants nothing.",
+		Remedy: "Use the lower-case plural and the group that slipway api-resources lists.",
+	}
+)
+
+// Family checks references.
+var Family = check.Family{
+	Rules: []*finding.Rule{missingObject, wrongNamespace, missingKey, missingPort, emptySelector, selectsJob, missingRequest, duplicate, hookOrder, unknownResource, finding.UnlistedFile},
+	Start: func(scope *check.Scope) check.Checker {
+		c := &checker{scope: scope, rbac: newRBAC(scope.Catalog)}
+		return check.Checker{Check: c.check, Record: c.record, Finish: c.finish}
+	},
+}
+
+type checker struct {
+	scope *check.Scope
+	rbac  *rbac
+
+	adding        sync.Mutex
+	judged, known []*facts
+}
+
+func (c *checker) check(s *check.Subject) {
+	c.rbac.check(s)
+	checkProbePorts(s)
+	checkMountedItems(s)
+	if s.Unfinished() { // the build might rename it, move it, or add what it names
+		c.record(s)
+	} else {
+		c.add(&c.judged, gather(s).facts)
+	}
+}
+
+func (c *checker) record(s *check.Subject) { c.add(&c.known, gather(s).facts) }
+
+func (c *checker) add(list *[]*facts, f *facts) {
+	c.adding.Lock()
+	defer c.adding.Unlock()
+	*list = append(*list, f)
+}
+
+func (c *checker) finish() []finding.Finding {
+	slices.SortFunc(c.judged, func(a, b *facts) int {
+		return cmp.Or(cmp.Compare(a.handle.Document, b.handle.Document), cmp.Compare(a.handle.Item, b.handle.Item))
+	})
+	slices.SortFunc(c.known, func(a, b *facts) int {
+		return cmp.Or(cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.name, b.name), cmp.Compare(a.kind.Kind, b.kind.Kind))
+	})
+	inventory := newInventory(c.judged, c.known)
+	inventory.doubts = doubts{isCollection(c.scope.AllUnits), findAlternatives(inventory.twins)}
+	problems := parallel.Map(c.judged, inventory.examine)
+	c.forgiveUnreadable(problems)
+	dropRepeatsInBindings(c.judged, problems)
+	inventory.sumUpAbsentKinds(problems)
+	// The items of a List share one document, which is parsed once for all of them.
+	var documents [][]int
+	for i, f := range c.judged {
+		switch last := len(documents) - 1; {
+		case len(problems[i]) == 0:
+		case last >= 0 && c.judged[documents[last][0]].handle.Document == f.handle.Document:
+			documents[last] = append(documents[last], i)
+		default:
+			documents = append(documents, []int{i})
+		}
+	}
+	return slices.Concat(parallel.Map(documents, func(objects []int) (findings []finding.Finding) {
+		tree := c.scope.Input.Parse(int(c.judged[objects[0]].handle.Document))
+		for _, i := range objects {
+			handle := c.judged[i].handle
+			findings = append(findings, report(c.scope.NewSubject(tree.Objects[handle.Item], handle), problems[i])...)
+		}
+		return findings
+	})...)
+}
+
+func report(s *check.Subject, problems []problem) []finding.Finding {
+	marked := gather(s).marked
+	for _, p := range problems {
+		s.Add(s.Finding(p.rule, marked[p.at], "%s", p.message).WithHelp(p.help))
+	}
+	return s.Findings
+}

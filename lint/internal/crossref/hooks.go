@@ -1,0 +1,43 @@
+package crossref
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/hook"
+)
+
+var hookOrder = &finding.Rule{
+	Name: "helm/hook-order", Severity: finding.Warning,
+	Reason: "A Job or Pod that is a Helm hook needs an object that is only made after it, so the first install waits until it times out.",
+	Remedy: "Make that object a hook too, with a lower helm.sh/hook-weight, or run the hook later.",
+}
+
+// examineHookOrder is for the hooks that Helm waits for. It makes any other and goes on.
+func examineHookOrder(f *facts, n need, targets []*facts) []problem {
+	if n.weak || f.kind.Kind != "Job" && f.kind.Kind != "Pod" {
+		return nil
+	}
+	for _, event := range []string{hook.PreInstall, hook.PostInstall} {
+		if f.hook.At(event) && !slices.ContainsFunc(targets, func(target *facts) bool { return isThereFor(f, target, event) }) {
+			return []problem{{
+				rule: hookOrder, at: n.name.at,
+				message: fmt.Sprintf("%s %q is only made after this %s hook", n.kind.Kind, n.name.text, event),
+				help:    fmt.Sprintf("make it a %s hook with a lower helm.sh/hook-weight, or run this one later", event),
+			}}
+		}
+	}
+	return nil
+}
+
+func isThereFor(f, target *facts, event string) bool {
+	switch {
+	case target.unit != f.unit:
+		return true
+	case event == hook.PostInstall && (target.hook == nil || target.hook.At(hook.PreInstall)):
+		return true
+	}
+	// Of two with one weight and name, Helm makes what a pod needs first.
+	return target.hook.At(event) && !target.hook.Follows(f.hook)
+}

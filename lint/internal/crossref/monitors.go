@@ -1,0 +1,87 @@
+package crossref
+
+import (
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+)
+
+// monitor is what a ServiceMonitor or a PodMonitor scrapes.
+type monitor struct {
+	selector
+	// namespaces has only the empty one if the monitor looks in all.
+	namespaces []string
+}
+
+func (g *gatherer) addMonitor(s *check.Subject) {
+	if s.Group != "monitoring.coreos.com" || s.Kind != "ServiceMonitor" && s.Kind != "PodMonitor" {
+		return
+	}
+	node, m := s.Get("spec", "selector"), &monitor{namespaces: textsAt(s.Get("spec", "namespaceSelector"), "matchNames")}
+	yamlnode.Decode(node, &m.LabelSelector)
+	if len(m.MatchLabels)+len(m.MatchExpressions) == 0 {
+		return
+	}
+	if yamlnode.IsTrue(s.Get("spec", "namespaceSelector", "any")) {
+		m.namespaces = []string{""}
+	} else if len(m.namespaces) == 0 {
+		m.namespaces = []string{g.namespace}
+	}
+	for _, endpoint := range slices.Concat(yamlnode.Items(s.Get("spec", "endpoints")), yamlnode.Items(s.Get("spec", "podMetricsEndpoints"))) {
+		if port := yamlnode.Get(endpoint, "port"); port != nil && isPortName(port) {
+			m.ports = append(m.ports, g.mark(port))
+		}
+	}
+	m.at, g.monitor = g.mark(node).at, m
+}
+
+func (v *inventory) examineMonitor(f *facts) []problem {
+	targets, noun := v.pods, "pod"
+	if f.kind.Kind == "ServiceMonitor" {
+		targets, noun = v.services(), "Service"
+	}
+	m, hasCandidates := f.monitor, false
+	var matching []labelled
+	for _, namespace := range m.namespaces {
+		// The cluster's own targets, and those in a namespace that the input leaves alone, are not at hand.
+		isForeign := namespace == metav1.NamespaceSystem || namespace != "" && !v.populated[namespace]
+		if isForeign || isVariable(namespace) || v.mayMatchUnseen(&m.selector, targets, namespace) {
+			return nil
+		}
+		hasCandidates = hasCandidates || len(targets.find(everything, everything, namespace)) > 0
+		matching = append(matching, selected(targets, &m.selector, namespace, len(m.ports) > 0)...)
+	}
+	if len(matching) > 0 {
+		return missingPorts(&m.selector, matching, noun)
+	}
+	if elsewhere := selected(targets, &m.selector, "", false); len(elsewhere) > 0 {
+		return []problem{matchesOnly(&m.selector, elsewhere[0].owner)}
+	}
+	// Monitors are often kept apart from what they watch, or watch what an operator or a chart makes.
+	if !hasCandidates || v.isPart(f) || slices.ContainsFunc(m.namespaces, v.hasOperator) {
+		return nil
+	}
+	help := "all of its labels must be on one pod template"
+	if noun == "Service" {
+		help = "all of its labels must be in one Service's own metadata"
+	}
+	return []problem{{rule: emptySelector, at: m.at, message: fmt.Sprintf("the selector matches no %s in the input", noun), help: help}}
+}
+
+// hasOperator reports whether a custom resource may bring unseen objects into a namespace. An empty one stands for all.
+func (v *inventory) hasOperator(namespace string) bool {
+	return len(v.provided.find(anyKind, everything, namespace)) > 0
+}
+
+// indexServices indexes Services by their own labels.
+func (v *inventory) indexServices() index[labelled] {
+	services := index[labelled]{}
+	for _, f := range v.objects.find("Service", everything, "") {
+		addLabelled(services, labelled{podFacts{labels: f.labels, ports: f.parts}, f})
+	}
+	return services
+}

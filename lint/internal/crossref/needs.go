@@ -1,0 +1,118 @@
+package crossref
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+)
+
+const madeElsewhere = "if it is made elsewhere, give it with --existing"
+
+func (v *inventory) examineNeed(f *facts, n need) []problem {
+	kind, name, namespace := n.kind.Kind, n.name.text, cmp.Or(n.namespace, f.namespace)
+	if kind == "ClusterRole" {
+		namespace = ""
+	}
+	if kind == "" || isVariable(name) || isVariable(namespace) || isWellKnown(kind, namespace, name) {
+		return nil
+	}
+	if targets := v.objects.find(kind, name, namespace); len(targets) > 0 {
+		// A controller may merge more keys into it.
+		if slices.ContainsFunc(v.provided.find(kind, name, namespace), func(p provision) bool { return !p.alias && p.namespace != "" }) {
+			return nil
+		}
+		return append(examineParts(n, targets), examineHookOrder(f, n, targets)...)
+	}
+	if v.isProvided(kind, name, namespace) {
+		return nil
+	}
+	if kind == "Role" && slices.Contains(systemRoles, name) {
+		message := fmt.Sprintf("Role %q is in namespace %q, not in %q", name, metav1.NamespaceSystem, namespace)
+		return []problem{{rule: wrongNamespace, at: n.name.at, message: message, help: "a binding must be in its Role's namespace, and may name subjects of others"}}
+	}
+	if elsewhere := v.objects.find(kind, name, ""); len(elsewhere) > 0 {
+		return []problem{{rule: wrongNamespace, at: n.name.at, message: fmt.Sprintf("%s %q is in namespace %q, not in %q", kind, name, elsewhere[0].namespace, namespace)}}
+	}
+	// If the input puts nothing into the target's namespace, the target is managed elsewhere.
+	foreign := namespace != f.namespace && namespace != "" && !v.populated[namespace]
+	others := v.objects.find(kind, everything, namespace)
+	if foreign || n.weak && len(others) == 0 {
+		return nil
+	}
+	help := nearMiss(name, others)
+	if kind == "Role" && (isWellKnown("ClusterRole", "", name) || len(v.objects.find("ClusterRole", name, "")) > 0) {
+		help = "there is a ClusterRole of that name: did you mean kind: ClusterRole?"
+	} else if kind == "ClusterRole" && len(v.objects.find("Role", name, f.namespace)) > 0 {
+		help = "there is a Role of that name: did you mean kind: Role?"
+	}
+	// kube-system has the cluster's own objects.
+	if help == "" && (namespace == metav1.NamespaceSystem || v.mayBeElsewhere(f, kind, name)) {
+		return nil
+	}
+	message := fmt.Sprintf("%s %q is not in the input", kind, name)
+	return []problem{{missingObject, n.name.at, message, cmp.Or(help, madeElsewhere), [2]string{kind, name}}}
+}
+
+// fewEnough bounds the search for a near name, which would otherwise be quadratic.
+const fewEnough = 200
+
+func nearMiss(name string, others []*facts) string {
+	if len(others) > fewEnough {
+		return ""
+	}
+	var names []string
+	for _, other := range others {
+		names = append(names, other.name)
+	}
+	return suggest.DidYouMean(name, names)
+}
+
+func (v *inventory) isProvided(kind, name, namespace string) bool {
+	if len(v.provided.find(kind, name, namespace))+len(v.provided.find(anyKind, name, namespace)) > 0 {
+		return true
+	}
+	// Operators name what they make after their resource, as in db-app or prometheus-db.
+	for i, c := range name {
+		if c != '-' && c != '.' {
+			continue
+		}
+		candidates := slices.Concat(v.provided.find(kind, name[:i], namespace), v.provided.find(anyKind, name[:i], namespace), v.provided.find(anyKind, name[i+1:], namespace))
+		if slices.ContainsFunc(candidates, func(p provision) bool { return p.prefix }) {
+			return true
+		}
+	}
+	return false
+}
+
+func examineParts(n need, targets []*facts) (problems []problem) {
+	rule, noun := missingKey, "key"
+	if n.kind.Kind == "Service" {
+		rule, noun = missingPort, "port"
+	}
+	for _, part := range n.parts {
+		if n.needsText && !slices.ContainsFunc(targets, func(t *facts) bool { return !slices.Contains(t.binaryKeys, part.text) }) {
+			message := fmt.Sprintf("ConfigMap %q has the key %q only in binaryData, which a variable cannot read", n.name.text, part.text)
+			problems = append(problems, problem{rule: rule, at: part.at, message: message, help: "move it to data, or mount it as a file"})
+		} else if !isVariable(part.text) && !slices.ContainsFunc(targets, func(t *facts) bool { return t.hasPart(part.text) }) {
+			message := fmt.Sprintf("%s %q has no %s %q", n.kind.Kind, n.name.text, noun, part.text)
+			problems = append(problems, problem{rule: rule, at: part.at, message: message, help: offer(part.text, targets[0].parts)})
+		}
+	}
+	return problems
+}
+
+// offer names the nearest of the names, or all of them if they are few.
+func offer(name string, names []string) string {
+	if len(names) > fewEnough {
+		return ""
+	}
+	if question := suggest.DidYouMean(name, names); question != "" || len(names) == 0 || len(names) > 6 {
+		return question
+	}
+	return "it has " + strings.Join(names, ", ")
+}

@@ -1,0 +1,174 @@
+package crossref
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+)
+
+// anyKind is the kind of what an unknown operator may make.
+const anyKind = "*"
+
+const gatewayAPI = "gateway.networking.k8s.io"
+
+// plainGroups have custom kinds that are known to make nothing but what provisions says.
+var plainGroups = []string{
+	gatewayAPI, "cert-manager.io", "external-secrets.io", "bitnami.com", "networking.istio.io", "security.istio.io",
+	"traefik.io", "route.openshift.io", "cilium.io", "autoscaling.k8s.io", "keda.sh", "apiextensions.k8s.io", "extensions",
+}
+
+// mayBeOperated reports whether an operator may make pods and other objects from a custom resource.
+func mayBeOperated(s *check.Subject) bool {
+	return !s.Type.BuiltIn() && !s.Unserved && !slices.Contains(plainGroups, s.Group) &&
+		!slices.Contains([]string{"ServiceMonitor", "PodMonitor", "PrometheusRule", "Rollout"}, s.Kind)
+}
+
+// provisions lists what will exist because of an object, although it is not in the input.
+func provisions(s *check.Subject, namespace string) (all []provision) {
+	add := func(kind, name string) { all = append(all, provision{kind: kind, namespace: namespace, name: name}) }
+	secretsAt := func(path string) {
+		yamlnode.Select(s.Node, strings.Split(path, "/"), func(n *yaml.Node) { add("Secret", n.Value) })
+	}
+	issued := slices.ContainsFunc(yamlnode.Keys(s.Get("metadata", "annotations")), func(key string) bool {
+		return strings.HasPrefix(key, "cert-manager.io/") || key == "kubernetes.io/tls-acme"
+	})
+	switch s.Kind {
+	case "Certificate":
+		secretsAt("spec/secretName")
+	case "ExternalSecret":
+		add("Secret", cmp.Or(yamlnode.TextAt(s.Node, "spec", "target", "name"), s.Name()))
+	case "ClusterExternalSecret":
+		add("Secret", cmp.Or(yamlnode.TextAt(s.Node, "spec", "externalSecretSpec", "target", "name"), yamlnode.TextAt(s.Node, "spec", "externalSecretName"), s.Name()))
+	case "SealedSecret":
+		add("Secret", s.Name())
+	case "Ingress", "Gateway":
+		if issued {
+			secretsAt("spec/tls/*/secretName")
+			secretsAt("spec/listeners/*/tls/certificateRefs/*/name")
+		}
+	case "Service":
+		for _, stage := range []string{"alpha", "beta"} {
+			if name := s.Annotation("service." + stage + ".openshift.io/serving-cert-secret-name"); name != "" {
+				add("Secret", name)
+			}
+		}
+	case "StatefulSet":
+		yamlnode.Select(s.Node, []string{"spec", "volumeClaimTemplates", "*", "metadata", "name"}, func(n *yaml.Node) {
+			all = append(all, provision{kind: "PersistentVolumeClaim", namespace: namespace, name: n.Value + "-" + s.Name(), prefix: true})
+		})
+	case "Role":
+		selfMade(s, add)
+	case "Job", "CronJob":
+		madeByCommand(s, add)
+	case "Secret", "ConfigMap":
+		if isCopied(s) {
+			add(s.Kind, s.Name())
+		}
+	}
+	if len(all) > 0 && isCopied(s) {
+		for i := range all {
+			all[i].namespace = ""
+		}
+	}
+	if mayBeOperated(s) {
+		// Flux and Argo CD can install a release in another namespace, and under another name.
+		into := cmp.Or(yamlnode.TextAt(s.Node, "spec", "targetNamespace"), yamlnode.TextAt(s.Node, "spec", "destination", "namespace"), namespace)
+		release := cmp.Or(yamlnode.TextAt(s.Node, "spec", "releaseName"), yamlnode.TextAt(s.Node, "spec", "source", "helm", "releaseName"), s.Name())
+		all = append(all, provision{kind: anyKind, namespace: into, name: release, prefix: true})
+		all = append(all, provision{kind: "ServiceAccount", namespace: into, name: strings.ToLower(s.Kind), prefix: true})
+		yamlnode.Walk(s.Get("spec"), func(key string, n *yaml.Node) bool {
+			if key == "fullnameOverride" {
+				all = append(all, provision{kind: anyKind, namespace: into, name: n.Value, prefix: true})
+			} else if key == "destination" || key == "target" || key == "writeConnectionSecretToRef" || key == "secretTemplates" {
+				add("Secret", yamlnode.TextAt(n, "name"))
+			} else if strings.HasSuffix(strings.ToLower(key), "secretname") {
+				add("Secret", n.Value)
+			}
+			return true
+		})
+	}
+	return append(all, earlierNames(s, namespace)...)
+}
+
+// earlierNames has those from before kustomize's renames, which references still use while it runs a plugin.
+func earlierNames(s *check.Subject, namespace string) (all []provision) {
+	names := s.Annotation("internal.config.kubernetes.io/previousNames")
+	if names == "" {
+		return nil
+	}
+	namespaces := strings.Split(s.Annotation("internal.config.kubernetes.io/previousNamespaces"), ",")
+	for i, name := range strings.Split(names, ",") {
+		earlier := namespaces[min(i, len(namespaces)-1)]
+		if earlier == metav1.NamespaceDefault { // what kustomize writes for none
+			earlier = ""
+		}
+		all = append(all, provision{kind: s.Kind, namespace: namespace, name: name, alias: true}, provision{kind: s.Kind, namespace: earlier, name: name, alias: true})
+	}
+	return all
+}
+
+// copiers are the starts of the annotations that have a Secret or ConfigMap copied to other namespaces.
+var copiers = []string{"reflector.v1.k8s.emberstack.com/reflection-auto", "replicator.v1.mittwald.de/replicate-to", "kubed.appscode.com/sync"}
+
+func isCopied(s *check.Subject) bool {
+	for _, annotations := range []*yaml.Node{
+		s.Get("metadata", "annotations"), s.Get("spec", "secretTemplate", "annotations"),
+		s.Get("spec", "template", "metadata", "annotations"), s.Get("spec", "target", "template", "metadata", "annotations"),
+	} {
+		for key := range yamlnode.Entries(annotations) {
+			if slices.ContainsFunc(copiers, func(start string) bool { return strings.HasPrefix(key, start) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var creation = regexp.MustCompile(`(?:--secret-name[= ]|\bcreate secret (?:generic|tls|docker-registry) |\bcreate (configmap|cm) )["']?([a-z0-9.-]+)`)
+
+// madeByCommand finds what a job's command line says that it makes, as those that issue a webhook's certificate do.
+func madeByCommand(s *check.Subject, add func(kind, name string)) {
+	for _, template := range s.Templates() {
+		for _, container := range template.Containers() {
+			var line string
+			for _, n := range slices.Concat(yamlnode.Items(yamlnode.Get(container.Node, "command")), yamlnode.Items(yamlnode.Get(container.Node, "args"))) {
+				line += " " + n.Value
+			}
+			if !strings.Contains(line, "create") && !strings.Contains(line, "secret") {
+				continue
+			}
+			for _, match := range creation.FindAllStringSubmatch(line, -1) {
+				if match[1] == "" {
+					add("Secret", match[2])
+				} else {
+					add("ConfigMap", match[2])
+				}
+			}
+		}
+	}
+}
+
+// selfMade finds the objects that a program makes for itself: its Role names them, and may create their kind.
+func selfMade(s *check.Subject, add func(kind, name string)) {
+	lists := func(rule *yaml.Node, key, value string) bool {
+		return slices.ContainsFunc(yamlnode.Items(yamlnode.Get(rule, key)), func(n *yaml.Node) bool { return n.Value == value })
+	}
+	rules := yamlnode.Items(s.Get("rules"))
+	for _, kind := range [][2]string{{"Secret", "secrets"}, {"ConfigMap", "configmaps"}} {
+		if !slices.ContainsFunc(rules, func(rule *yaml.Node) bool { return lists(rule, "resources", kind[1]) && lists(rule, "verbs", "create") }) {
+			continue
+		}
+		for _, rule := range rules {
+			if lists(rule, "resources", kind[1]) {
+				yamlnode.Select(rule, []string{"resourceNames", "*"}, func(n *yaml.Node) { add(kind[0], n.Value) })
+			}
+		}
+	}
+}

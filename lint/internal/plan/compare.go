@@ -1,0 +1,179 @@
+package plan
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/listkey"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/secret"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/openapi"
+)
+
+// changedFields compares a judged object with its previous state.
+func changedFields(s *check.Subject, previous *manifest.Object) []finding.FieldChange {
+	var before, after *yaml.Node
+	if s.Verdict != nil && s.Verdict.After != nil {
+		before, after = yamlnode.Copy(s.Verdict.Before), s.Verdict.After
+	} else {
+		before, after = yamlnode.Copy(previous.Node), yamlnode.Copy(s.Node)
+		manifest.StripServerFields(before)
+		manifest.StripServerFields(after)
+	}
+	if yamlnode.Equal(before, after) {
+		return nil
+	}
+	c := comparer{secret: map[*yaml.Node]bool{}, copies: slices.Concat(s.Unit.SecretCopies(), s.Scope.Units[previous.Tree.Document.Source].SecretCopies())}
+	for _, root := range []*yaml.Node{before, after} {
+		values, keys := secret.Within(root)
+		for _, value := range values {
+			c.secret[value] = true
+		}
+		c.secretKeys = append(c.secretKeys, keys...)
+	}
+	c.compare("", before, after, s.Type.Schema())
+	for i := range c.changes {
+		c.changes[i].Field = c.maskedPath(c.changes[i].Field)
+	}
+	return c.changes
+}
+
+// maskedPath hides a copied secret that has become a key, or identifies an item of a list.
+func (c *comparer) maskedPath(path string) string {
+	for _, value := range c.copies {
+		if len(value) >= secret.ShortestMasked {
+			path = strings.ReplaceAll(path, value, secret.Masked)
+		}
+	}
+	return path
+}
+
+type comparer struct {
+	secret     map[*yaml.Node]bool
+	secretKeys []string
+	// copies has the Secrets' values that may stand in any field.
+	copies  []string
+	changes []finding.FieldChange
+}
+
+func (c *comparer) compare(path string, before, after *yaml.Node, schema openapi.Schema) {
+	keys := listkey.Of(schema)
+	switch {
+	case yamlnode.Equal(before, after):
+	case bothAre(yamlnode.IsMapping, before, after):
+		inBefore, inAfter := yamlnode.Lookup(before), yamlnode.Lookup(after)
+		for _, key := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(yamlnode.Keys(before), yamlnode.Keys(after))))) {
+			field, _ := schema.Field(key)
+			c.compare(yamlnode.JoinPath(path, c.shownKey(key)), inBefore(key), inAfter(key), field)
+		}
+	case keys != nil && (yamlnode.IsList(before) || before == nil) && (yamlnode.IsList(after) || after == nil):
+		c.compareByKey(path, yamlnode.Items(before), yamlnode.Items(after), keys, schema.Element())
+	case yamlnode.IsList(before) && yamlnode.IsList(after) && len(before.Content) == len(after.Content) && yamlnode.IsMapping(after.Content[0]):
+		for i, item := range after.Content {
+			c.compare(path+"["+strconv.Itoa(i)+"]", before.Content[i], item, schema.Element())
+		}
+	case schema.PatchStrategy() == "merge" && sameSet(yamlnode.Items(before), yamlnode.Items(after)):
+	default:
+		c.changes = append(c.changes, finding.FieldChange{Field: path, Old: c.show(before), New: c.show(after)})
+	}
+}
+
+// bothAre treats an absent side as an empty one, so that each entry of a new map is a change of its own.
+func bothAre(is func(*yaml.Node) bool, a, b *yaml.Node) bool {
+	return is(a) && is(b) || a == nil && is(b) && isFlat(b) || b == nil && is(a) && isFlat(a)
+}
+
+func isFlat(n *yaml.Node) bool {
+	return len(n.Content) > 0 && yamlnode.Get(n, "name") == nil && !slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return child.Kind != yaml.ScalarNode })
+}
+
+func sameSet(a, b []*yaml.Node) bool {
+	return len(a) == len(b) && !slices.ContainsFunc(a, func(item *yaml.Node) bool {
+		return !slices.ContainsFunc(b, func(other *yaml.Node) bool { return yamlnode.Equal(item, other) })
+	})
+}
+
+func (c *comparer) compareByKey(path string, before, after []*yaml.Node, keys listkey.Keys, element openapi.Schema) {
+	// Where a key repeats, the second new item is paired with the second old one.
+	waiting := map[string][]*yaml.Node{}
+	for _, item := range before {
+		identity := keys.Identify(item)
+		waiting[identity] = append(waiting[identity], item)
+	}
+	var kept, was []*yaml.Node
+	matched := map[*yaml.Node]bool{}
+	for _, item := range after {
+		identity := keys.Identify(item)
+		if len(waiting[identity]) == 0 {
+			c.changes = append(c.changes, finding.FieldChange{Field: path + "[" + identity + "]", New: c.show(item)})
+			continue
+		}
+		old := waiting[identity][0]
+		waiting[identity], matched[old] = waiting[identity][1:], true
+		kept = append(kept, old)
+		c.compare(path+"["+identity+"]", old, item, element)
+	}
+	for _, item := range before {
+		if matched[item] {
+			was = append(was, item)
+		} else {
+			c.changes = append(c.changes, finding.FieldChange{Field: path + "[" + keys.Identify(item) + "]", Old: c.show(item)})
+		}
+	}
+	if orderMatters(path, kept) && !slices.Equal(was, kept) {
+		c.changes = append(c.changes, finding.FieldChange{Field: path, Old: c.show(names(was)), New: c.show(names(kept))})
+	}
+}
+
+// orderMatters holds for init containers, which run in turn, and for variables that expand those before them.
+func orderMatters(path string, items []*yaml.Node) bool {
+	expands := func(variable *yaml.Node) bool { return strings.Contains(yamlnode.TextAt(variable, "value"), "$(") }
+	return strings.HasSuffix(path, ".initContainers") || strings.HasSuffix(path, ".env") && slices.ContainsFunc(items, expands)
+}
+
+func names(items []*yaml.Node) *yaml.Node {
+	list := yamlnode.NewList()
+	for _, item := range items {
+		list.Content = append(list.Content, yamlnode.NewString(yamlnode.TextAt(item, "name")))
+	}
+	return list
+}
+
+func (c *comparer) show(n *yaml.Node) json.RawMessage {
+	if n == nil {
+		return nil
+	}
+	return yamlnode.AppendJSON(nil, c.masked(n))
+}
+
+func (c *comparer) masked(n *yaml.Node) *yaml.Node {
+	if c.secret[n] {
+		return yamlnode.NewString(secret.Masked)
+	}
+	if text := secret.MaskIn(n.Value, c.copies); text != n.Value {
+		return yamlnode.NewString(text)
+	}
+	shown := *n
+	shown.Content = nil
+	for i, child := range n.Content {
+		if yamlnode.IsMapping(n) && i%2 == 0 {
+			child = yamlnode.NewString(c.shownKey(child.Value))
+		}
+		shown.Content = append(shown.Content, c.masked(child))
+	}
+	return &shown
+}
+
+func (c *comparer) shownKey(key string) string {
+	if slices.Contains(c.secretKeys, key) {
+		return secret.Masked
+	}
+	return key
+}

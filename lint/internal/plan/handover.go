@@ -1,0 +1,81 @@
+package plan
+
+import (
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+)
+
+// handover is what Flux or Argo CD deploys in only one of the two states. In the other state the same
+// files are judged alone, and that must not show as a second creation or deletion of their objects.
+type handover struct {
+	// paths are the real ones of the files and folders.
+	paths map[string]bool
+	// names has the objects' kinds and names, since a controller may give them a namespace.
+	names func() map[identity]bool
+}
+
+func (p *Pairs) findHandovers() {
+	var released, adopted []*unit.Unit
+	for _, before := range p.previous {
+		if before.Deployer != nil && (p.later[before.Unit] == nil || p.mayRemain(before.Unit)) {
+			released = append(released, before.Unit)
+		}
+	}
+	for _, after := range p.current {
+		if after.Deployer != nil && (p.earlier[after] == nil || p.mayLack(after)) {
+			adopted = append(adopted, after)
+		}
+	}
+	p.released, p.adopted = handoverOf(released), handoverOf(adopted)
+}
+
+func handoverOf(units []*unit.Unit) handover {
+	h := handover{paths: map[string]bool{}}
+	for _, u := range units {
+		for _, path := range u.Reads {
+			h.paths[path] = true
+		}
+	}
+	h.names = sync.OnceValue(func() map[identity]bool {
+		names := map[identity]bool{}
+		for _, u := range units {
+			for _, o := range manifest.NewBatch(u.Sources...).Objects() {
+				names[identity{kind: o.GroupKind(), name: o.Name()}] = true
+			}
+		}
+		return names
+	})
+	return h
+}
+
+// covers reports whether an object of a unit that is judged alone is among what was handed over.
+func (h handover) covers(u *unit.Unit, o *manifest.Object) bool {
+	if u.Cluster != "" || len(h.paths) == 0 {
+		return false
+	}
+	return h.paths[u.Folder] || h.names()[identity{kind: o.GroupKind(), name: o.Name()}]
+}
+
+// keepFromSameFile finds an object whose folder has become a root, or has ceased to be one. Its unit changes, but the object stays.
+func (p *Pairs) keepFromSameFile(s *check.Subject, id identity) []*manifest.Object {
+	if !isPlain(s.Unit) {
+		return nil
+	}
+	isInSameFile := func(o *manifest.Object) bool { return fileNameOf(o) == fileNameOf(s.Object) }
+	for _, before := range p.previous {
+		found := before.named[id]
+		if found != nil && isPlain(before.Unit) && (before.Cluster == "") != (s.Unit.Cluster == "") && slices.ContainsFunc(found.namesakes, isInSameFile) {
+			return keep(id, []*earlierUnit{before})
+		}
+	}
+	return nil
+}
+
+func isPlain(u *unit.Unit) bool { return u.Folder == "" && u.Deployer == nil }
+
+func fileNameOf(o *manifest.Object) string { return filepath.Base(o.Tree.Document.Source.Name) }

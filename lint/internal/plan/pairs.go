@@ -1,0 +1,216 @@
+package plan
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/base/parallel"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+)
+
+// Pairs matches the units of two states by name, and then the objects within them. It is safe for concurrent use.
+type Pairs struct {
+	scope    *check.Scope
+	previous []*earlierUnit
+	current  []*unit.Unit
+	// earlier and later lead from a unit to its other side.
+	earlier map[*unit.Unit][]*earlierUnit
+	later   map[*unit.Unit][]*unit.Unit
+	// clusters has the previous units of each cluster, between which an object may move.
+	clusters map[string][]*earlierUnit
+	// unreadable has the current units in which a document turned out to be unreadable.
+	unreadable sync.Map
+	// A kustomization that misspells a base fails, and leaves the base looking like a unit of its own. These have the
+	// kinds and names of what such a unit holds on the side where it builds, so that they count as neither new nor gone.
+	notNew, notGone sync.Map
+	// released has what a controller deployed and no longer does, and adopted what one newly deploys.
+	released, adopted handover
+}
+
+// earlierUnit is a unit of the previous state.
+type earlierUnit struct {
+	*unit.Unit
+	objects []*earlierObject
+	named   map[identity]*earlierObject
+	// gaps has the reasons why objects are missing from it.
+	gaps []finding.Finding
+}
+
+// earlierObject has all the objects of one identity, since plain files for several clusters may each have one.
+type earlierObject struct {
+	namesakes []*manifest.Object
+	stays     atomic.Bool
+}
+
+type identity struct {
+	kind            schema.GroupKind
+	namespace, name string
+}
+
+// Pair matches the units. Where no name matches and a side is one unit, that is the other side of each.
+func Pair(previous, current []*unit.Unit, scope *check.Scope) *Pairs {
+	p := &Pairs{
+		scope: scope, current: current,
+		earlier: map[*unit.Unit][]*earlierUnit{}, later: map[*unit.Unit][]*unit.Unit{}, clusters: map[string][]*earlierUnit{},
+	}
+	p.previous = parallel.Map(previous, p.read)
+	byName := map[string]*earlierUnit{}
+	for _, before := range p.previous {
+		byName[before.Name] = before
+		if before.Cluster != "" {
+			p.clusters[before.Cluster] = append(p.clusters[before.Cluster], before)
+		}
+	}
+	for _, after := range current {
+		if before := byName[after.Name]; before != nil {
+			p.link(before, after)
+		}
+	}
+	if len(p.earlier) == 0 && (len(previous) == 1 || len(current) == 1) {
+		for _, before := range p.previous {
+			for _, after := range current {
+				p.link(before, after)
+			}
+		}
+	}
+	for _, before := range p.previous {
+		if p.mayRemain(before.Unit) {
+			for id := range before.named {
+				p.notNew.Store(id.anywhere(), true)
+			}
+		}
+	}
+	p.findHandovers()
+	return p
+}
+
+func (id identity) anywhere() identity { return identity{kind: id.kind, name: id.name} }
+
+func (p *Pairs) isAmong(o *manifest.Object, names *sync.Map) bool {
+	_, found := names.Load(p.identityOf(o).anywhere())
+	return found
+}
+
+func (p *Pairs) link(before *earlierUnit, after *unit.Unit) {
+	p.earlier[after] = append(p.earlier[after], before)
+	p.later[before.Unit] = append(p.later[before.Unit], after)
+}
+
+func (p *Pairs) read(u *unit.Unit) *earlierUnit {
+	read := &earlierUnit{Unit: u, named: map[identity]*earlierObject{}, gaps: u.Gaps()}
+	if u.Missing == unit.TheBuild {
+		return read // its objects are not those that were applied
+	}
+	for _, object := range u.Documents().Objects() {
+		id := p.identityOf(object)
+		if !u.Sends(object) || id.name == "" {
+			continue
+		}
+		if read.named[id] == nil {
+			read.named[id] = &earlierObject{}
+			read.objects = append(read.objects, read.named[id])
+		}
+		read.named[id].namesakes = append(read.named[id].namesakes, object)
+	}
+	return read
+}
+
+func (p *Pairs) identityOf(o *manifest.Object) identity {
+	kind := o.GroupKind()
+	if kind.Group == "events.k8s.io" {
+		kind.Group = "" // the same objects under another name
+	}
+	name := o.Name()
+	// No name has a slash, so this pairs only objects whose names the server makes up.
+	if prefix := yamlnode.TextAt(o.Node, "metadata", "generateName"); name == "" && prefix != "" {
+		name = prefix + "/"
+	}
+	return identity{kind, p.scope.NamespaceOf(o), name}
+}
+
+// PreviousOf finds an object's earlier state, or nil, and notes that the object stays.
+func (p *Pairs) PreviousOf(s *check.Subject) *manifest.Object {
+	if len(p.previous) == 0 || s.Unfinished() {
+		return nil
+	}
+	id := p.identityOf(s.Object)
+	if p.mayLack(s.Unit) {
+		p.notGone.Store(id.anywhere(), true)
+	}
+	candidates := keep(id, p.earlier[s.Unit])
+	if others := keep(id, p.clusters[s.Unit.Cluster]); candidates == nil {
+		candidates = others
+	}
+	if candidates == nil {
+		candidates = p.keepFromSameFile(s, id)
+	}
+	return nearest(s.Object, candidates)
+}
+
+// keep lists the objects of an identity in some units, and notes that they stay.
+func keep(id identity, units []*earlierUnit) (objects []*manifest.Object) {
+	for _, u := range units {
+		if found := u.named[id]; found != nil {
+			found.stays.Store(true)
+			objects = append(objects, found.namesakes...)
+		}
+	}
+	return objects
+}
+
+// nearest chooses among namesakes the one whose file's path ends most like the object's, and of those an equal one.
+func nearest(o *manifest.Object, namesakes []*manifest.Object) (chosen *manifest.Object) {
+	if len(namesakes) == 1 {
+		return namesakes[0]
+	}
+	path, best := pathOf(o), 0
+	for _, namesake := range namesakes {
+		other, shared := pathOf(namesake), 0
+		for shared < min(len(path), len(other)) && path[len(path)-1-shared] == other[len(other)-1-shared] {
+			shared++
+		}
+		score := 2 * shared
+		if score+1 >= best && yamlnode.Equal(o.Node, namesake.Node) {
+			score++
+		}
+		if score >= best {
+			chosen, best = namesake, score
+		}
+	}
+	return chosen
+}
+
+func pathOf(o *manifest.Object) []string {
+	return strings.Split(filepath.ToSlash(o.Tree.Document.Source.Name), "/")
+}
+
+// MarkIncomplete notes that a document of a current unit cannot be read.
+func (p *Pairs) MarkIncomplete(u *unit.Unit) { p.unreadable.Store(u, true) }
+
+// mayLack reports whether the previous state may have had more for a current unit than could be read.
+func (p *Pairs) mayLack(after *unit.Unit) bool {
+	for after.Parent != nil && p.earlier[after] == nil {
+		after = after.Parent
+	}
+	return slices.ContainsFunc(p.earlier[after], func(before *earlierUnit) bool { return len(before.gaps) > 0 })
+}
+
+// mayRemain reports whether the current state may have more for a previous unit than could be read.
+func (p *Pairs) mayRemain(before *unit.Unit) bool {
+	for before.Parent != nil && p.later[before] == nil {
+		before = before.Parent
+	}
+	return slices.ContainsFunc(p.later[before], func(after *unit.Unit) bool {
+		_, unreadable := p.unreadable.Load(after)
+		return unreadable || after.Missing != unit.Nothing
+	})
+}

@@ -1,0 +1,108 @@
+// Package pod asks whether a stored object's pods will come: whether the server
+// admits those that a controller makes, and whether the kubelet starts them.
+package pod
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/lint/internal/apiserver"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+)
+
+var (
+	// Refused is also reported by the families of the policies and the quotas.
+	Refused = &finding.Rule{
+		Name: "pod/refused", Severity: finding.Warning,
+		Reason: "The workload is stored, but the pods or claims that its controller makes are refused, or exceed a quota.",
+		Remedy: "Correct the template or the name as the message says, or raise the limit.",
+	}
+	cannotStart = &finding.Rule{
+		Name: "pod/cannot-start", Severity: finding.Warning,
+		Reason: "The server stores the pod, but the kubelet will not start it.",
+		Remedy: "Correct the field as the message says.",
+	}
+)
+
+// Family judges the pods behind each object.
+var Family = check.Family{Rules: []*finding.Rule{Refused, cannotStart}, Start: check.Each(judge)}
+
+func judge(s *check.Subject) {
+	if !s.Verdict.Decoded() || !s.Type.BuiltIn() {
+		return
+	}
+	for _, dependent := range Dependents(s) {
+		reportRefusals(s, dependent)
+	}
+	checkKubelet(s)
+}
+
+// Dependents lists the pod and the claims of an object that will be stored as it is written.
+func Dependents(s *check.Subject) []apiserver.Dependent {
+	if !s.Verdict.Decoded() || len(s.Verdict.Faults) > 0 || len(s.Verdict.Errors) > 0 || s.HasErrors() {
+		return nil
+	}
+	return s.Verdict.Dependents()
+}
+
+// Lead starts a message about a dependent.
+func Lead(dependent apiserver.Dependent) string {
+	if dependent.Kind() == "Pod" {
+		return "its pods will be refused: "
+	}
+	return "its claims will be refused: "
+}
+
+func reportRefusals(s *check.Subject, dependent apiserver.Dependent) {
+	verdict, first := dependent.Verdict, len(s.Findings)
+	var errs field.ErrorList
+	for _, err := range slices.Concat(verdict.Errors, verdict.Admitted.Refusals, verdict.Admitted.Conditional) {
+		// A workload without replicas takes nothing from a quota.
+		if dependent.Count > 0 || !strings.HasPrefix(err.Detail, "exceeded quota") {
+			errs = append(errs, inOwner(s, dependent, *err))
+		}
+	}
+	s.ReportErrors(Refused, withOneOnTheName(errs))
+	for i, f := range s.Findings[first:] {
+		s.Findings[first+i] = f.WithMessage(Lead(dependent) + f.Message())
+	}
+}
+
+const ownerName = "metadata.name"
+
+// madeFromName names the fields of a pod that its controller makes from the workload's name.
+var madeFromName = map[string]string{
+	"metadata.labels": "a label", "spec.hostname": "a host name", ownerName: "a name", "metadata.generateName": "a name",
+}
+
+// inOwner moves an error from the dependent's field to the field of the owner that it is made from.
+func inOwner(s *check.Subject, dependent apiserver.Dependent, err field.Error) *field.Error {
+	value, _ := err.BadValue.(string)
+	// The template's own labels and host name are valid, so the controller made these from the owner's name.
+	isMadeFromName := err.Field == "metadata.labels" && strings.HasPrefix(value, s.Name()) || err.Field == "spec.hostname" ||
+		dependent.Kind() == "Pod" && (err.Field == ownerName || err.Field == "metadata.generateName")
+	switch {
+	case isMadeFromName && err.Type == field.ErrorTypeForbidden:
+		err.Field = ownerName
+	case isMadeFromName:
+		err.Field, err.Detail = ownerName, "each pod gets "+madeFromName[err.Field]+" that is made from it: "+err.Detail
+	default:
+		err.Field = dependent.Template + "." + err.Field
+	}
+	return &err
+}
+
+// withOneOnTheName keeps one of the errors that a name causes, since a long one breaks several labels.
+func withOneOnTheName(errs field.ErrorList) field.ErrorList {
+	isOnName := func(err *field.Error) bool { return err.Field == ownerName && err.Type != field.ErrorTypeForbidden }
+	onName := slices.DeleteFunc(slices.Clone(errs), func(err *field.Error) bool { return !isOnName(err) })
+	if len(onName) < 2 {
+		return errs
+	}
+	// Upstream walks maps, so its order varies.
+	kept := slices.MaxFunc(onName, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
+	return append(slices.DeleteFunc(errs, isOnName), kept)
+}

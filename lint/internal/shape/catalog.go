@@ -1,0 +1,156 @@
+package shape
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/openapi"
+)
+
+var newerField = &finding.Rule{
+	Name: "schema/newer-field", Severity: finding.Warning,
+	Reason: "The catalog lacks a field, value or version, and it is no near miss. Your operator may be of another release than the catalog's.",
+	Remedy: "If your operator has it, give its CRD in the input or with --schemas. Otherwise correct it.",
+}
+
+const otherRelease = "if your release has it, give its CRD with --schemas"
+
+// review is the second look at an object whose schema is the catalog's, and so perhaps not the cluster's.
+type review struct {
+	*check.Subject
+	// invalid is the rule for a value that the server refuses.
+	invalid *finding.Rule
+	// doubtful has the schemas of the nodes that hold something which the catalog cannot judge.
+	doubtful map[*yaml.Node]openapi.Schema
+}
+
+// ReviewCatalogKind reports the fields and enum values that the catalog lacks: a near miss as an error,
+// and any other as a warning. It takes out of the server's verdict what another release might accept.
+func ReviewCatalogKind(s *check.Subject, invalid *finding.Rule) {
+	r := review{Subject: s, invalid: invalid, doubtful: map[*yaml.Node]openapi.Schema{}}
+	r.visit(s.Content(), s.Type.Schema(), openapi.Schema{})
+	s.Verdict.Errors = slices.DeleteFunc(s.Verdict.Errors, r.isDoubtful)
+}
+
+// visit reports whether n is or holds something that the catalog cannot judge.
+func (r *review) visit(n *yaml.Node, schema, parent openapi.Schema) (doubtful bool) {
+	switch {
+	case schema.Name() != "":
+		return false // metadata is Kubernetes' own, and the server has judged it
+	case holdsVariable(n.Value):
+		r.countVariable(n, schema)
+		doubtful = true
+	case n.Tag == yamlnode.StringTag:
+		doubtful = r.checkEnum(n, schema.Enum())
+	case yamlnode.IsList(n) && schema.Type() == "array":
+		for _, item := range n.Content {
+			doubtful = r.visit(item, schema.Element(), parent) || doubtful
+		}
+	case yamlnode.IsMapping(n) && schema.Type() == "object":
+		doubtful = r.visitFields(n, schema, parent)
+	case yamlnode.IsMapping(n) && schema.Type() != "":
+		// The mapping is reported as of the wrong type, so its fields are not also unknown.
+		r.Verdict.Faults = slices.DeleteFunc(r.Verdict.Faults, func(f yamlnode.Fault) bool { return slices.Contains(n.Content, f.Node) })
+	}
+	if doubtful {
+		r.doubtful[n] = schema
+	}
+	return doubtful
+}
+
+func (r *review) visitFields(n *yaml.Node, schema, parent openapi.Schema) (doubtful bool) {
+	for key, value := range yamlnode.Entries(n) {
+		child, known := schema.Field(key)
+		switch {
+		case known:
+			doubtful = r.visit(value, child, schema) || doubtful
+		case holdsVariable(key):
+			doubtful = true
+		default:
+			r.reportField(n, key, value, schema, parent)
+			doubtful = true
+		}
+	}
+	return doubtful
+}
+
+func holdsVariable(text string) bool { return strings.Contains(text, "${") }
+
+// countVariable counts a value as unjudged, if there was anything to judge and it is not counted as a placeholder.
+func (r *review) countVariable(n *yaml.Node, schema openapi.Schema) {
+	if schema.Type() != "" && !r.IsOpaque(n.Value) {
+		r.UnjudgedValues++
+	}
+}
+
+func (r *review) reportField(mapping *yaml.Node, key string, value *yaml.Node, schema, parent openapi.Schema) {
+	fields := schema.Fields()
+	if meant := suggest.Slip(key, fields); meant != "" {
+		fault := yamlnode.UnknownField(mapping, key, value, []string{meant})
+		fault.OnlySlip = suggest.OnlySlip(key, fields)
+		r.ReportFault(UnknownField, fault)
+		return
+	}
+	if strings.Contains(key, yamlnode.NonBreakingSpace) {
+		r.ReportFault(UnknownField, yamlnode.UnknownField(mapping, key, value, fields))
+		return
+	}
+	help := cmp.Or(whereItBelongs(mapping, key, schema, parent), suggest.DidYouMean(key, fields), otherRelease)
+	r.Add(r.Finding(newerField, value, "%s has no field %q here", r.Type.Project(), key).WithHelp(help))
+}
+
+// checkEnum reports text that is none of the allowed values, and says whether it did.
+func (r *review) checkEnum(n *yaml.Node, allowed []string) bool {
+	if len(allowed) == 0 || slices.Contains(allowed, n.Value) || r.IsOpaque(n.Value) {
+		return false
+	}
+	if meant := suggest.Slip(n.Value, allowed); meant != "" {
+		r.Add(r.Finding(r.invalid, n, "unsupported value %q", n.Value).WithHelp(suggest.Question(meant)))
+		return true
+	}
+	help := cmp.Or(suggest.DidYouMean(n.Value, allowed), fmt.Sprintf("it has %s; %s", strings.Join(allowed, ", "), otherRelease))
+	r.Add(r.Finding(newerField, n, "%s has no value %q here", r.Type.Project(), n.Value).WithHelp(help))
+	return true
+}
+
+// isDoubtful reports whether an error might be due only to what the catalog cannot judge.
+func (r *review) isDoubtful(err *field.Error) bool {
+	n, absent := r.Locate(err)
+	schema, doubtful := r.doubtful[n]
+	switch {
+	case !doubtful:
+		return false
+	case n.Kind == yaml.ScalarNode:
+		return true
+	case err.Type == field.ErrorTypeRequired:
+		return !schema.Requires(absent) // then only one of several alternatives requires it
+	}
+	return strings.Contains(err.Detail, "(oneOf)") || strings.Contains(err.Detail, "(anyOf)") || strings.Contains(err.Detail, "(allOf)")
+}
+
+// CiteProject names the project's release in each finding that rests on its schema.
+// invalid is the rule for a value that the server refuses.
+func CiteProject(s *check.Subject, invalid *finding.Rule) {
+	for i, f := range s.Findings {
+		bySchema := f.Rule() == UnknownField || f.Rule() == WrongType || f.Rule() == invalid
+		if bySchema && f.Field() != "metadata" && !strings.HasPrefix(f.Field(), "metadata.") {
+			s.Findings[i] = f.WithMessage(cited(f.Message(), s.Type))
+		}
+	}
+}
+
+func cited(message string, kind *openapi.Kind) string {
+	if kind.Project() == "" {
+		return message
+	}
+	return message + " (as of " + kind.Project() + ")"
+}

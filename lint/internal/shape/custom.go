@@ -1,0 +1,80 @@
+package shape
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/openapi"
+)
+
+// explainCustomKind reports a custom kind that has no schema: as a slip if it is one, and otherwise as unchecked.
+func explainCustomKind(s *check.Subject) {
+	catalog := s.Scope.Catalog
+	names := kindsIn(catalog, s.Group)
+	inGroup := slices.DeleteFunc(catalog.ProjectKinds(), func(kind *openapi.Kind) bool { return kind.Group != s.Group })
+	for _, kind := range inGroup {
+		names = append(names, kind.Kind)
+	}
+	meant := cmp.Or(suggest.Slip(s.Kind, names), catalog.SchemaFileNear(s.GroupVersionKind))
+	inCatalog := slices.IndexFunc(inGroup, func(kind *openapi.Kind) bool { return kind.Kind == meant })
+	if meant == "" || inCatalog < 0 && differsInInitial(s.Kind, meant) {
+		f := s.Finding(finding.Unchecked, s.Get("kind"), "no schema for %s %s, so only its metadata was checked", s.APIVersion, s.Kind).AboutWholeKind()
+		if question := cmp.Or(suggest.DidYouMean(s.Kind, names), suggest.Question(nearVersion(s))); question != "" {
+			s.Add(f.WithHelp(question))
+		} else {
+			s.Add(f.WithHelp("give its CRD in the input or with --schemas").Lacking(s.GroupKind().String(), finding.GiveSchemas))
+		}
+		return
+	}
+	message := fmt.Sprintf("there is no kind %q in %q", s.Kind, s.APIVersion)
+	if inCatalog >= 0 {
+		message = cited(message, inGroup[inCatalog])
+	}
+	s.Unserved = true
+	s.Add(s.Finding(unknownKind, s.Get("kind"), "%s", message).WithHelp(suggest.Question(meant)))
+}
+
+// nearVersion is the apiVersion under which the kind is known, if that is a slip away or of a sibling
+// group, as source.toolkit.fluxcd.io is of helm.toolkit.fluxcd.io.
+func nearVersion(s *check.Subject) string {
+	known := customVersions(s.Scope.Catalog, s.Kind)
+	if near := suggest.Nearest(s.APIVersion, known); near != "" {
+		return near
+	}
+	_, parent, _ := strings.Cut(s.Group, ".")
+	for _, apiVersion := range known {
+		// Unrelated projects share k8s.io and x-k8s.io.
+		if strings.Contains(parent, ".") && !strings.HasSuffix(parent, "k8s.io") && strings.Contains(apiVersion, "."+parent+"/") {
+			return apiVersion
+		}
+	}
+	return ""
+}
+
+// differsInInitial reports whether a capital letter is added or replaced, as in XDatabase or VLRule beside
+// Database or VMRule. Such kinds come in families, of which the user may have given only some.
+func differsInInitial(typed, meant string) bool {
+	for i := range min(len(typed), len(meant)) {
+		if !strings.EqualFold(typed[i:i+1], meant[i:i+1]) {
+			return unicode.IsUpper(rune(typed[i])) && (i == 0 || len(typed) >= len(meant))
+		}
+	}
+	return false
+}
+
+// explainProjectVersion warns of a version that the catalog lacks. Projects add and drop
+// versions that differ in one character, so it is never taken for a slip.
+func explainProjectVersion(s *check.Subject, versions []*openapi.Kind) {
+	var names []string
+	for _, version := range versions {
+		names = append(names, version.Version)
+	}
+	f := s.Finding(newerField, s.Get("apiVersion"), "%s has no version %q of %s, so only its metadata was checked", versions[0].Project(), s.Version, s.Kind)
+	s.Add(f.WithHelp(fmt.Sprintf("it has %s; %s", strings.Join(names, " and "), otherRelease)))
+}

@@ -1,0 +1,161 @@
+package shape
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/kube/apidata"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/openapi"
+	"github.com/slipway-krm/slipway/schemas"
+)
+
+// explainAbsence tells a kind that no server has from one whose CRD is only not at hand.
+func explainAbsence(s *check.Subject) {
+	catalog := s.Scope.Catalog
+	refuse := func(key, help, format string, args ...any) {
+		s.Unserved = true
+		s.Add(s.Finding(unknownKind, s.Get(key), format, args...).WithHelp(help))
+	}
+	if s.IsOpaque(s.Kind) || s.IsOpaque(s.APIVersion) {
+		s.Unserved = true
+		s.Report(finding.Unchecked, s.Get("kind"), "the object's kind is encrypted or a placeholder, so nothing was checked")
+		return
+	}
+	release, typed := catalog.Release(), s.APIVersion+" "+s.Kind
+	record := recordOf(s.APIVersion, s.Kind)
+	projectVersions := catalog.ProjectVersions(s.GroupKind())
+	switch {
+	case record != nil && record.First > int(release):
+		refuse("apiVersion", replacement(catalog, record), "%s exists since Kubernetes 1.%d, and this is %s", typed, record.First, release)
+	case record != nil:
+		s.Unserved = true
+		f := s.Finding(unknownKind, s.Get("apiVersion"), "%s was removed in Kubernetes 1.%d", typed, record.Removed)
+		s.Add(f.WithHelp(replacement(catalog, record)).WithFix(moveOf(s)))
+	case catalog.Defines(s.GroupKind()):
+		refuse("apiVersion", servedVersions(catalog.Versions(s.GroupKind())), "%s is not served in version %q", s.Kind, s.Version)
+	case len(projectVersions) > 0 && len(validation.IsDNS1035Label(s.Version)) == 0:
+		explainProjectVersion(s, projectVersions)
+	case len(projectVersions) > 0:
+		refuse("apiVersion", servedVersions(projectVersions), "no CRD can have a version named %q", s.Version)
+	case !strings.Contains(s.Group, ".") || strings.Contains(s.Version, "/") || isBuiltInGroup(s.Group) || misspeltGroup(catalog, s) != nil:
+		key, help := nearestKind(catalog, s)
+		refuse(key, help, "Kubernetes %s has no kind %q in %q", release, s.Kind, s.APIVersion)
+	default:
+		explainCustomKind(s)
+	}
+}
+
+func recordOf(apiVersion, kind string) *apidata.Resource {
+	for _, r := range schemas.Resources() {
+		if r.Kind == kind && strings.TrimPrefix(r.Group+"/"+r.Version, "/") == apiVersion {
+			return r
+		}
+	}
+	return nil
+}
+
+func isBuiltInGroup(group string) bool {
+	return slices.ContainsFunc(schemas.Resources(), func(r *apidata.Resource) bool { return r.Group == group })
+}
+
+// replacement follows upstream's advice to a version that the release serves.
+func replacement(catalog *openapi.Catalog, record *apidata.Resource) string {
+	for next := record; next != nil && next.Replacement != ""; {
+		apiVersion, kind, _ := strings.Cut(next.Replacement, " ")
+		next = recordOf(apiVersion, kind)
+		if next != nil && next.ServedBy(int(catalog.Release())) {
+			return "use " + apiVersion + " " + kind
+		}
+	}
+	if served := builtInNamed(catalog, record.Kind); served != nil {
+		return "use " + served.GroupVersion().String() + " " + served.Kind
+	}
+	if record.Kind == "PodSecurityPolicy" {
+		return "use Pod Security admission: label the namespace with pod-security.kubernetes.io/enforce"
+	}
+	return "the release has nothing in its place"
+}
+
+func builtInNamed(catalog *openapi.Catalog, name string) *openapi.Kind {
+	for _, kind := range catalog.Kinds() {
+		if kind.BuiltIn() && (strings.EqualFold(kind.Kind, name) || strings.EqualFold(kind.Plural, name) || slices.Contains(kind.ShortNames, strings.ToLower(name))) {
+			return kind
+		}
+	}
+	return nil
+}
+
+func servedVersions(versions []*openapi.Kind) string {
+	if len(versions) == 0 {
+		return "its CRD serves no version"
+	}
+	var names []string
+	for _, version := range versions {
+		names = append(names, version.GroupVersion().String())
+	}
+	return "use " + strings.Join(names, " or ")
+}
+
+// misspeltGroup finds a built-in kind of the same name whose group is a near miss of the subject's.
+// Other projects' groups that have the same kinds, such as apps.kruise.io, differ by more than that.
+func misspeltGroup(catalog *openapi.Catalog, s *check.Subject) *openapi.Kind {
+	for _, r := range schemas.Resources() {
+		if r.Kind != s.Kind || r.Group == "" && s.Group != "core.k8s.io" || strings.HasSuffix(s.Group, ".x-k8s.io") {
+			continue
+		}
+		typed := strings.ToLower(s.Group)
+		stem := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(typed, ".io"), ".k8s"), ".kubernetes")
+		if levenshtein.ComputeDistance(typed, r.Group) <= 2 || stem == "core" || strings.HasPrefix(r.Group+".", stem+".") {
+			return builtInNamed(catalog, s.Kind)
+		}
+	}
+	return nil
+}
+
+func kindsIn(catalog *openapi.Catalog, group string) (names []string) {
+	for _, kind := range catalog.Kinds() {
+		if kind.Group == group || group == "*" && kind.BuiltIn() {
+			names = append(names, kind.Kind)
+		}
+	}
+	return names
+}
+
+// nearestKind says which of the two keys is wrong, and what it should be.
+func nearestKind(catalog *openapi.Catalog, s *check.Subject) (key, help string) {
+	meant := builtInNamed(catalog, s.Kind)
+	if meant == nil {
+		meant = builtInNamed(catalog, cmp.Or(suggest.Nearest(s.Kind, kindsIn(catalog, s.Group)), suggest.Nearest(s.Kind, kindsIn(catalog, "*"))))
+	}
+	switch custom := customVersions(catalog, s.Kind); {
+	case len(custom) > 0 && (meant == nil || meant.Kind != s.Kind):
+		return "apiVersion", suggest.Question(custom[0])
+	case meant == nil && isBuiltInGroup(s.Group):
+		return "kind", "slipway api-resources lists the known kinds"
+	case meant == nil:
+		return "apiVersion", "a custom resource's apiVersion is GROUP/VERSION, with a dot in the group"
+	case meant.Kind == s.Kind:
+		return "apiVersion", suggest.Question(meant.GroupVersion().String())
+	case meant.Group == s.Group:
+		return "kind", suggest.Question(meant.Kind)
+	}
+	return "kind", fmt.Sprintf("did you mean %q in %q?", meant.Kind, meant.GroupVersion())
+}
+
+// customVersions has the preferred apiVersion of each custom kind of that name.
+func customVersions(catalog *openapi.Catalog, name string) (apiVersions []string) {
+	for _, kind := range slices.Concat(catalog.Kinds(), catalog.ProjectKinds()) {
+		if kind.Kind == name && !kind.BuiltIn() {
+			apiVersions = append(apiVersions, kind.GroupVersion().String())
+		}
+	}
+	return apiVersions
+}

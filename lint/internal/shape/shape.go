@@ -1,0 +1,156 @@
+// Package shape checks objects against the release's OpenAPI schema: whether
+// the kind is served, and whether each field exists and has the right type.
+package shape
+
+import (
+	"fmt"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/kube/apidata"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/openapi"
+	"github.com/slipway-krm/slipway/schemas"
+)
+
+// The rules that the server's decoder reports under, too.
+var (
+	UnknownField = &finding.Rule{
+		Name: "schema/unknown-field", Severity: finding.Error,
+		Reason: "The kind has no such field in this release. The server refuses it, or without strict validation drops it.",
+		Remedy: "Correct its spelling or its indentation, or choose the release that has it.",
+	}
+	WrongType = &finding.Rule{
+		Name: "schema/wrong-type", Severity: finding.Error,
+		Reason: "A value is not of the type or form that its field takes.",
+		Remedy: "Quote text that YAML reads as a number or a boolean, and unquote numbers.",
+	}
+	unknownKind = &finding.Rule{
+		Name: "schema/unknown-kind", Severity: finding.Error,
+		Reason: "The release, or the kind's CRD, does not serve this apiVersion and kind.",
+		Remedy: "Correct the spelling, or move to the version that the message names.",
+	}
+)
+
+// Family checks kinds, and the fields of built-in ones.
+var Family = check.Family{
+	Rules: []*finding.Rule{UnknownField, WrongType, unknownKind, newerField},
+	Start: check.Each(func(s *check.Subject) {
+		if s.Type == nil {
+			explainAbsence(s)
+		} else if s.Type.BuiltIn() {
+			checkNode(s, s.Content(), s.Type.Schema(), openapi.Schema{})
+		}
+	}),
+}
+
+// Report reports a fault under the rule for its sort.
+func Report(s *check.Subject, fault yamlnode.Fault) {
+	if fault.Unknown {
+		s.ReportFault(UnknownField, fault)
+	} else {
+		s.ReportFault(WrongType, fault)
+	}
+}
+
+func checkNode(s *check.Subject, n *yaml.Node, schema, parent openapi.Schema) {
+	if yamlnode.IsNull(n) || schema.Type() == "" {
+		return
+	}
+	if wanted := mismatch(n, schema); wanted != "" {
+		Report(s, yamlnode.Mismatch(n, wanted))
+		return
+	}
+	for _, item := range yamlnode.Items(n) {
+		checkNode(s, item, schema.Element(), parent)
+	}
+	for key, value := range yamlnode.Entries(n) {
+		field, known := schema.Field(key)
+		if !known {
+			Report(s, unknownField(s, n, key, value, schema, parent))
+			continue
+		}
+		if field.MaybeGated() {
+			s.Gated = append(s.Gated, value)
+		}
+		checkNode(s, value, field, schema)
+	}
+}
+
+// mismatch names the type that n should have, if it has another.
+func mismatch(n *yaml.Node, schema openapi.Schema) string {
+	unless := func(fits bool, wanted string) string {
+		if fits {
+			return ""
+		}
+		return wanted
+	}
+	isString := n.Tag == yamlnode.StringTag
+	switch schema.Type() {
+	case "object":
+		return unless(yamlnode.IsMapping(n), yamlnode.WantMapping)
+	case "array":
+		return unless(yamlnode.IsList(n), yamlnode.WantList)
+	case "string":
+		// Go's decoder also takes bytes as a list of numbers.
+		return unless(isString || schema.Format() == "byte" && yamlnode.IsList(n), yamlnode.WantString)
+	case "boolean":
+		return unless(n.Tag == yamlnode.BoolTag, yamlnode.WantBool)
+	}
+	_, isInt := yamlnode.Int(n)
+	_, isNumber := yamlnode.Float(n)
+	switch schema.Type() {
+	case "integer":
+		return unless(isInt, yamlnode.WantInt)
+	case apidata.IntOrString:
+		return unless(isString || isInt, yamlnode.WantInt+" or "+yamlnode.WantString)
+	case apidata.Quantity:
+		return unless(isString || isNumber, "a quantity")
+	}
+	return unless(isNumber, yamlnode.WantNumber)
+}
+
+func unknownField(s *check.Subject, mapping *yaml.Node, key string, value *yaml.Node, schema, parent openapi.Schema) yamlnode.Fault {
+	fault := yamlnode.UnknownField(mapping, key, value, schema.Fields())
+	has := func(release schemas.Release) bool {
+		definition := release.Definition(schema.Name())
+		return definition != nil && definition.Properties[key] != nil
+	}
+	chosen := s.Scope.Catalog.Release()
+	for release := chosen + 1; release <= schemas.Latest(); release++ {
+		if has(release) {
+			fault.Meant, fault.Help = "", fmt.Sprintf("it exists since Kubernetes %s, and this is %s", release, chosen)
+			return fault
+		}
+	}
+	for release := chosen - 1; release >= schemas.Oldest(); release-- {
+		if has(release) {
+			fault.Meant, fault.Help = "", fmt.Sprintf("it was removed in Kubernetes %s", release+1)
+			return fault
+		}
+	}
+	if fault.Help == "" {
+		fault.Help = whereItBelongs(mapping, key, schema, parent)
+	}
+	return fault
+}
+
+// whereItBelongs spots a field that is indented one level too little or too much.
+func whereItBelongs(mapping *yaml.Node, key string, schema, parent openapi.Schema) string {
+	owners := slices.DeleteFunc(schema.Fields(), func(name string) bool {
+		child, _ := schema.Field(name)
+		return !slices.Contains(child.Fields(), key) && !slices.Contains(child.Element().Fields(), key)
+	})
+	for i := len(mapping.Content) - 2; i >= 0 && len(owners) > 0; i -= 2 {
+		if name := mapping.Content[i].Value; slices.Contains(owners, name) {
+			return fmt.Sprintf("it belongs under %q: check its indentation", name)
+		}
+	}
+	if slices.Contains(parent.Fields(), key) {
+		return "it belongs one level up: check its indentation"
+	}
+	return ""
+}

@@ -1,0 +1,149 @@
+// Package verdict reports the API server's own verdict.
+package verdict
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/shape"
+)
+
+var (
+	invalid = &finding.Rule{
+		Name: "server/invalid", Severity: finding.Error,
+		Reason: "The API server's validation refuses the object, or the update to it.",
+		Remedy: "Correct the field as the message says. An immutable field needs the object deleted and made anew.",
+	}
+	warning = &finding.Rule{
+		Name: "server/warning", Severity: finding.Warning,
+		Reason: "The API server accepts the object, and warns about it.",
+		Remedy: "Follow the message.",
+	}
+	deprecated = &finding.Rule{
+		Name: "server/deprecated", Severity: finding.Warning,
+		Reason: "The API version is deprecated.",
+		Remedy: "Move to the replacement before the release that removes it.",
+	}
+	clusterDependent = &finding.Rule{
+		Name: "server/cluster-dependent", Severity: finding.Warning,
+		Reason: "The answer depends on how the cluster is set up: its node ports, its IP families, or an API or field that is off by default.",
+		Remedy: "Check the cluster's set-up, and turn the rule off if it fits.",
+	}
+)
+
+// Family asks the server about each object.
+var Family = check.Family{Rules: []*finding.Rule{invalid, warning, deprecated, clusterDependent}, Start: check.Each(judge)}
+
+func judge(s *check.Subject) {
+	s.Verdict = s.Judge()
+	if s.Type.Project() != "" {
+		shape.ReviewCatalogKind(s, invalid)
+		defer shape.CiteProject(s, invalid)
+	}
+	if s.Verdict.Unchecked != "" {
+		s.Report(finding.Unchecked, s.Get("kind"), "%s %s: %s", s.APIVersion, s.Kind, s.Verdict.Unchecked)
+	}
+	reportFaults(s)
+	var refusals, conditional field.ErrorList
+	for _, err := range s.Verdict.Errors {
+		switch {
+		case strings.HasPrefix(err.Detail, "some validation rules were not checked"):
+			s.LeaveOut("the validation rules of its CRD")
+		case reportAsWrongType(s, err):
+		case err.Field == "status.storedVersions" && s.Previous == nil: // it repeats an error of spec.versions
+		case mentionsGate.MatchString(err.Detail):
+			conditional = append(conditional, err)
+		default:
+			refusals = append(refusals, err)
+		}
+	}
+	s.ReportErrors(invalid, refusals)
+	s.ReportErrors(clusterDependent, slices.Concat(conditional, s.Verdict.Conditional, s.Verdict.Admitted.Conditional))
+	for _, text := range slices.Compact(slices.Sorted(slices.Values(s.Verdict.Warnings))) {
+		if !asksToRenameForeignFinalizer(s, text) {
+			s.ReportWarning(warning, text)
+		}
+	}
+	if s.Type != nil && s.Type.Deprecation != "" {
+		s.Report(deprecated, s.Get("apiVersion"), "%s", s.Type.Deprecation)
+	}
+	// Flow control was the last API whose beta was on by default.
+	if s.Type.BuiltIn() && strings.ContainsAny(s.Version, "ab") && s.Group != "flowcontrol.apiserver.k8s.io" {
+		s.Add(s.Finding(clusterDependent, s.Get("apiVersion"), "%s is off by default", s.APIVersion).WithHelp("the server needs --runtime-config for it, and usually a feature gate"))
+	} else {
+		reportDroppedFields(s)
+	}
+}
+
+// asksToRenameForeignFinalizer finds advice that no user can follow, since the kind's own controller has named the finalizer.
+func asksToRenameForeignFinalizer(s *check.Subject, warning string) bool {
+	return s.Group != "" && strings.HasPrefix(warning, "metadata.finalizers: ") && strings.Contains(warning, "."+s.Group+`": prefer a domain-qualified`)
+}
+
+var mentionsGate = regexp.MustCompile(`feature.gate (is|to be) (disabled|enabled|not enabled)`)
+
+// reportFaults adds what decoding found and the schema did not.
+func reportFaults(s *check.Subject) {
+	for _, fault := range s.Verdict.Faults {
+		before := len(s.Findings)
+		shape.Report(s, fault)
+		if fault.Unknown && s.Type.BuiltIn() && len(s.Findings) > before {
+			// The release's schema has the field, but the linked code no longer does.
+			s.Findings = s.Findings[:before]
+			s.Report(finding.Unchecked, fault.Node, "this field is gone from the linked Kubernetes code, so only its schema was checked")
+		}
+	}
+}
+
+var (
+	typeError = regexp.MustCompile(`in body must be of type (string|integer|number|boolean|array|object|integer,string|int32|int64): `)
+	typeNames = map[string]string{
+		"string": yamlnode.WantString, "integer": yamlnode.WantInt, "number": yamlnode.WantNumber, "boolean": yamlnode.WantBool,
+		"array": yamlnode.WantList, "object": yamlnode.WantMapping, "integer,string": yamlnode.WantInt + " or " + yamlnode.WantString,
+		"int32": yamlnode.WantInt, "int64": yamlnode.WantInt,
+	}
+)
+
+// reportAsWrongType words a custom resource's type error as that of a built-in kind.
+func reportAsWrongType(s *check.Subject, err *field.Error) bool {
+	match := typeError.FindStringSubmatch(err.Detail)
+	at, rest := s.Index.Follow(s.Node, err.Field)
+	if match == nil || rest != "" {
+		return false
+	}
+	shape.Report(s, yamlnode.Mismatch(at, typeNames[match[1]]))
+	return true
+}
+
+// reportDroppedFields finds the fields that the strategy removed because their feature gate is off.
+func reportDroppedFields(s *check.Subject) {
+	if len(s.Gated) == 0 || !s.Verdict.Decoded() {
+		return
+	}
+	stored := s.Verdict.Stored()
+	var dropped []*yaml.Node
+	for _, n := range s.Gated {
+		steps := s.Steps(n)
+		withinDropped := slices.ContainsFunc(steps, func(step yamlnode.Step) bool {
+			return slices.Contains(dropped, step.Node()) || yamlnode.IsMapping(step.Parent) && step.Key() == "status"
+		})
+		isFaulty := slices.ContainsFunc(steps, func(step yamlnode.Step) bool { return s.HasErrorAt(step.Node()) })
+		if yamlnode.Holds(stored, steps) || withinDropped || isFaulty || isZero(n) || s.CountOpaque(n) > 0 {
+			continue
+		}
+		dropped = append(dropped, n)
+		s.Report(clusterDependent, n, "the server drops %q: its feature gate is off by default in Kubernetes %s", steps[len(steps)-1].Key(), s.Scope.Catalog.Release())
+	}
+}
+
+// isZero reports whether the stored form would leave the value out in any case.
+func isZero(n *yaml.Node) bool {
+	return slices.Contains([]string{"null", `""`, "0", "false", "[]", "{}"}, string(yamlnode.AppendJSON(nil, n)))
+}

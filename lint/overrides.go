@@ -1,0 +1,57 @@
+package lint
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/git-pkgs/gitignore"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/stage"
+)
+
+// Override sets severities for the findings in some files.
+type Override struct {
+	// Paths are patterns as in .gitignore. They start at Folder, or at the working folder if that is empty.
+	Paths  []string `json:"paths"`
+	Folder string   `json:"-"`
+	// Rules is as in Config, and wins over that.
+	Rules map[string]Severity `json:"rules"`
+}
+
+func compileOverrides(overrides []Override) (compiled []stage.Override, err error) {
+	for i, override := range overrides {
+		one, faults := override.compile()
+		if faults != nil {
+			err = errors.Join(err, fmt.Errorf("overrides[%d]: %w", i, faults))
+		}
+		compiled = append(compiled, one)
+	}
+	return compiled, err
+}
+
+func (o Override) compile() (stage.Override, error) {
+	if len(o.Paths) == 0 {
+		return stage.Override{}, errors.New("paths is empty, so it would hold for no file")
+	}
+	patterns := &gitignore.Matcher{}
+	for _, pattern := range o.Paths {
+		if rest, ok := strings.CutPrefix(filepath.ToSlash(pattern), "./"); ok {
+			pattern = "/" + rest
+		}
+		patterns.AddPatterns([]byte(pattern), "")
+	}
+	if errs := patterns.Errors(); len(errs) > 0 {
+		return stage.Override{}, errs[0]
+	}
+	disk := files.Disk(nil)
+	covers := func(file string) bool {
+		// A file that is itself a link goes by the name under which it is reported.
+		folder, err := filepath.Rel(disk.RealPath(filepath.Clean(o.Folder)), disk.RealPath(filepath.Dir(file)))
+		return err == nil && patterns.MatchPath(filepath.ToSlash(filepath.Join(folder, filepath.Base(file))), false)
+	}
+	chosen := map[string]Severity{}
+	return stage.Override{Covers: covers, Severities: chosen}, setSeverities(chosen, o.Rules)
+}

@@ -1,0 +1,69 @@
+package report
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/slipway-krm/slipway/internal/base/visible"
+)
+
+// plain keeps users' text from moving the cursor, starting a line or changing direction.
+func plain(text string) string { return visible.Text(text) }
+
+// plainLines is plain for the formats that can hold several lines in a message.
+func plainLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i := range lines {
+		lines[i] = plain(lines[i])
+	}
+	return strings.Join(lines, "\n")
+}
+
+// code makes text a Markdown code span. Backslashes would not do: GitHub
+// finds mentions and issue numbers after it has removed them, but never in code.
+func code(text string) string {
+	text = plain(text)
+	// Markdown drops one space from each end, which keeps the text apart from the backticks.
+	if text == "" || strings.Trim(text, "` ") != text {
+		text = " " + text + " "
+	}
+	ticks := ticksAround(text)
+	return ticks + text + ticks
+}
+
+// ticksAround gives a run of backticks that is longer than any in text, which thus cannot close it.
+func ticksAround(text string) string {
+	longest, run := 0, 0
+	for _, r := range text {
+		if r == '`' {
+			run++
+		} else {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	return strings.Repeat("`", longest+1)
+}
+
+var (
+	// phrase matches up to the next space that is not within quotes.
+	phrase = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?:\"[^\"]*\"|`[^`]*`|[^ ])+") })
+	// ordinaryWord matches only what has no meaning in Markdown.
+	ordinaryWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\(?\pL[\pL'-]*\)?$`) })
+)
+
+// prose makes a message Markdown that reads as a sentence. Messages quote
+// users' text anywhere, so all but their ordinary words become code.
+func prose(message string) string {
+	return phrase().ReplaceAllStringFunc(strings.TrimSpace(plain(message)), func(text string) string {
+		word := strings.TrimRight(text, ",.:;?")
+		switch {
+		case word == "":
+			return code(text)
+		case ordinaryWord().MatchString(word):
+			return text
+		}
+		return code(word) + text[len(word):]
+	})
+}

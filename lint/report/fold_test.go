@@ -1,0 +1,31 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/lint"
+)
+
+func TestWhatAPullCuresIsFoldedForReaders(t *testing.T) {
+	findings := []lint.Finding{{Rule: finding.Unchecked.Name, Severity: lint.Warning, Message: "no schema"}}
+	for i := range 6 {
+		findings = append(findings, lint.Finding{
+			Rule: finding.Unchecked.Name, Severity: lint.Warning, File: "apps.yaml", Line: i + 1, Column: 1,
+			Message: fmt.Sprintf("chart web-%d is not in the cache", i/2), Help: finding.CuredByPull,
+		})
+	}
+	for format, want := range map[string]int{"text": 1, "markdown": 1, "short": 6, "json": 6} {
+		var out strings.Builder
+		if err := Write(&out, &lint.Report{Findings: findings}, Options{Format: format}); err != nil {
+			t.Fatal(err)
+		}
+		got := strings.ReplaceAll(out.String(), "`", "")
+		counted := strings.Contains(got, "3 charts or repositories") && strings.Contains(got, "and 3 other places")
+		if strings.Count(got, "not in the cache") != want || counted != (want == 1) || !strings.Contains(got, "no schema") {
+			t.Errorf("%s, want %d entries for the cache:\n%s", format, want, got)
+		}
+	}
+}

@@ -1,0 +1,49 @@
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/cache"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/build/worklist"
+	"github.com/slipway-krm/slipway/internal/stage"
+	"github.com/slipway-krm/slipway/internal/stage/settle"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// This file is the short way through the stages, for embedders who have text. The
+// command goes through package fn, which loads the context itself and leaves these unused.
+
+// loadContext reads what Config.Existing and Config.Previous name.
+func (l *Linter) loadContext(config Config) (err error) {
+	disk := files.Disk(os.Stdin)
+	if l.previous, err = worklist.Read(disk, config.Previous, load.Options{Cache: cache.In(config.Cache)}); err != nil {
+		return fmt.Errorf("previous: %w", err)
+	}
+	if l.existing, err = worklist.ReadWhole(disk, config.Existing, cache.In(config.Cache)); err != nil {
+		return fmt.Errorf("existing: %w", err)
+	}
+	return nil
+}
+
+// Lint judges YAML or JSON text. Findings give name as their file.
+func (l *Linter) Lint(name string, text []byte) (*Report, error) {
+	if len(text) > files.MaxInput {
+		return nil, files.ErrTooLarge
+	}
+	source, err := yamltext.NewSource(cmp.Or(name, files.Stdin), text)
+	if err != nil {
+		return nil, err
+	}
+	units := []*unit.Unit{{Name: source.Name, Sources: []*yamltext.Source{source}}}
+	judgement, err := l.engine.Judge(stage.Job{Clusters: unit.Clusters(units), Existing: l.existing, Previous: l.previous})
+	if err != nil {
+		return nil, err
+	}
+	settled := settle.Settle(settle.Input{Units: units, Commented: units[0].Sources, Judgement: judgement, Policy: l.engine.Policy()})
+	return &Report{Findings: settled.Findings, Summary: Summary(settled.Summary), Failed: settled.Failed}, nil
+}

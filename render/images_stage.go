@@ -1,0 +1,40 @@
+package render
+
+import (
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/image"
+	"github.com/slipway-krm/slipway/internal/kube/imagetable"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/pods"
+)
+
+// Find implements stage.Images.
+func (m *imager) Find(object *manifest.Object) []imagetable.Field {
+	if object.IsLocal() {
+		return nil
+	}
+	return m.find(object, pods.Find(object, m.catalog.Lookup(object.GroupVersionKind)))
+}
+
+// Wanted implements stage.Images.
+func (m *imager) Wanted(object *manifest.Object, container string, from image.Reference, alias string) image.Reference {
+	rules := m.rules.inScope(object, container)
+	if rule := rules.next(nil, m.fullName(alias)); rule != nil && rule.Name != "" {
+		markAsUsed(rule)
+		from = rule.applyTo(from)
+	}
+	to, matches, _ := m.rewrite(from, rules)
+	markAsUsed(matches...)
+	return to
+}
+
+// Stays implements stage.Images.
+func (m *imager) Stays(object *manifest.Object) []finding.Finding {
+	if object.IsLocal() {
+		return nil
+	}
+	return m.whatStays(object, m.Find(object))
+}
+
+// Spare implements stage.Images.
+func (m *imager) Spare(spared func(*manifest.Object, imagetable.Field) bool) { m.spared = spared }

@@ -1,0 +1,59 @@
+package render
+
+import (
+	"iter"
+	"regexp/syntax"
+	"slices"
+
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
+)
+
+// patchIndex has the places of the patches by the one name that their target
+// takes, so that an object meets only its own. The others are under "".
+type patchIndex map[string][]int
+
+func newPatchIndex(patchers []*patcher) patchIndex {
+	index := patchIndex{}
+	for i, p := range patchers {
+		name := literalOf(p.selector.Name)
+		index[name] = append(index[name], i)
+	}
+	return index
+}
+
+// literalOf is the only text that a pattern matches, or "" if it matches others too.
+func literalOf(pattern string) string {
+	parsed, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil || parsed.Op != syntax.OpLiteral || parsed.Flags&syntax.FoldCase != 0 {
+		return ""
+	}
+	return string(parsed.Rune)
+}
+
+// patchersFor yields, in order, the patches that may concern an object. It reads
+// the object's name anew at each step, since a patch may change it.
+func (r *run) patchersFor(object *manifest.Object) iter.Seq[*patcher] {
+	return func(yield func(*patcher) bool) {
+		for i := r.nextPatcher(object, 0); i < len(r.patchers); i = r.nextPatcher(object, i+1) {
+			if !yield(r.patchers[i]) {
+				return
+			}
+		}
+	}
+}
+
+func (r *run) nextPatcher(object *manifest.Object, from int) int {
+	// An earlier rendering may have given the Namespace this name in place of any other.
+	if from == len(r.patchers) || object.GroupKind() == reftable.Namespace && object.Name() == r.config.Namespace {
+		return from
+	}
+	next := len(r.patchers)
+	for _, name := range []string{"", object.Name(), original(object, "previousNames")} {
+		places := r.byName[name]
+		if i, _ := slices.BinarySearch(places, from); i < len(places) {
+			next = min(next, places[i])
+		}
+	}
+	return next
+}

@@ -1,0 +1,77 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/pods"
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
+	"github.com/slipway-krm/slipway/internal/kube/secret"
+	"github.com/slipway-krm/slipway/openapi"
+)
+
+// takeReferences rewrites the references that follow the move, and reports what still names a namespace that objects leave.
+func (m *move) takeReferences(object *manifest.Object, templates []pods.Template) (findings []finding.Finding) {
+	refs := append(reftable.Of(object, templates), reftable.OfProjects(object)...)
+	for _, ref := range refs {
+		switch {
+		case ref.Move == nil:
+		case m.follows(ref, object):
+			ref.Move(m.to)
+		case ref.Kind == reftable.Namespace && slices.Contains(m.leaving[kindName{kind: reftable.AnyKind}], ref.Name):
+			f := object.Finding(finding.ReferenceStays, ref.Node, "this still selects namespace %q, although its objects move to %q", ref.Name, m.to)
+			findings = append(findings, f.WithHelp("set namespaceFrom, or add the Namespace to the input, to make it follow"))
+		}
+	}
+	if len(m.vacated) == 0 {
+		return findings
+	}
+	search := reftable.Search{Namespaces: m.vacated, Known: refs, Custom: !m.catalog.Lookup(object.GroupVersionKind).BuiltIn() && object.Group != manifest.CRDKind.Group}
+	for _, ref := range search.Mentions(object, templates) {
+		if ref.Kind == reftable.Namespace || m.follows(ref, object) {
+			findings = append(findings, m.mentionStays(object, ref))
+		}
+	}
+	return findings
+}
+
+func (m *move) mentionStays(object *manifest.Object, ref reftable.Ref) finding.Finding {
+	named, mover, help := fmt.Sprintf("namespace %q", ref.Namespace), "its objects move", "free text is never rewritten; patch it"
+	switch {
+	case secret.Is(object.Node):
+		named = "the old namespace"
+	case ref.Name == "":
+	case ref.Kind == reftable.Service:
+		named, mover = ref.Name+"."+ref.Namespace+".svc", "that Service moves"
+		help += ", or use the Service's short name"
+	case ref.Kind == reftable.ServiceAccount:
+		named, mover = ref.Namespace+"/"+ref.Name, "that ServiceAccount moves"
+	default:
+		named, mover = ref.Namespace+"/"+ref.Name, "that object moves"
+	}
+	return object.Finding(finding.ReferenceStays, ref.Node, "this still names %s, although %s to %q", named, mover, m.to).WithHelp(help)
+}
+
+func (m *move) follows(ref reftable.Ref, referrer *manifest.Object) bool {
+	leaving := m.leaving[kindName{ref.Kind, ref.Name}]
+	switch {
+	case ref.Kind == reftable.Namespace:
+		return ref.Name != "" && (ref.Name == m.from || slices.Contains(m.leaving[kindName{kind: reftable.Namespace}], ref.Name))
+	case ref.Namespace == "":
+		// In a namespaced object, no namespace means its own.
+		isDefault := ref.Kind == reftable.ServiceAccount && ref.Name == "default" && slices.Contains(m.leaving[kindName{kind: reftable.AnyKind}], "")
+		return (len(leaving) > 0 || isDefault) && m.catalog.Scope(referrer.GroupKind()) == openapi.ClusterScoped
+	case ref.Kind == reftable.ServiceAccount && (ref.Name == "default" || ref.Name == "") && m.vacated[ref.Namespace]:
+		return true
+	case slices.Contains(leaving, ref.Namespace):
+		return true
+	case !slices.Contains(leaving, ""):
+		return false
+	case ref.Name == "" || ref.Guess:
+		// These references are too vague to be matched with an object that has no namespace.
+		return m.vacated[ref.Namespace]
+	}
+	return m.from == "" || ref.Namespace == m.from
+}

@@ -1,0 +1,157 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+const sopsHelp = "make the edit with sops, or leave the file out with --exclude"
+
+// seal is an encrypted object as it was read, and the copy that is edited.
+type seal struct{ before, after *manifest.Object }
+
+// sealsOf must be called before any object is removed from the edited tree.
+func sealsOf(input, edited *manifest.Parsed) (seals []seal) {
+	for i, object := range input.Objects {
+		if checksumOf(object.Node) != "" || isSealedSecret(object) {
+			seals = append(seals, seal{object, edited.Objects[i]})
+		}
+	}
+	// SOPS keeps the record of a List beside its items.
+	if len(input.Objects) > 0 && input.Objects[0].Node != input.Root && checksumOf(input.Root) != "" {
+		seals = append(seals, seal{manifest.Data(input.Tree), manifest.Data(edited.Tree)})
+	}
+	return seals
+}
+
+func checksumOf(n *yaml.Node) string { return yamlnode.TextAt(n, "sops", "mac") }
+
+func isSealedSecret(o *manifest.Object) bool { return o.Is("bitnami.com", "SealedSecret") }
+
+// brokenSeals reports the objects that can no longer be decrypted, of those that are still in the edited tree.
+func brokenSeals(seals []seal, edited *manifest.Parsed) (findings []finding.Finding) {
+	if len(seals) == 0 {
+		return nil
+	}
+	remains := map[*yaml.Node]bool{edited.Root: true}
+	for _, object := range edited.Objects {
+		remains[object.Node] = true
+	}
+	for _, s := range seals {
+		switch {
+		case !remains[s.after.Node]:
+		case s.breaksChecksum():
+			f := s.after.Finding(finding.Sealed, cmp.Or(s.after.Get("sops", "mac"), s.after.Node), "the edit breaks this file's SOPS checksum")
+			findings = append(findings, f.WithHelp(sopsHelp))
+		case s.breaksScope():
+			f := s.after.Finding(finding.Sealed, cmp.Or(s.after.Get("metadata", "namespace"), s.after.Node), "%s", s.describeScope())
+			findings = append(findings, f.WithHelp("seal it again with kubeseal, for its new place or with --scope cluster-wide"))
+		}
+	}
+	return findings
+}
+
+func (s seal) breaksChecksum() bool {
+	return checksumOf(s.before.Node) != "" && !slices.Equal(checksummed(s.before.Node), checksummed(s.after.Node))
+}
+
+// checksummed lists what decrypting depends on: the values in their order, and the keys that lead to each encrypted one.
+func checksummed(root *yaml.Node) []string {
+	values := []string{checksumOf(root)}
+	onlyEncrypted := yamlnode.IsTrue(yamlnode.Get(root, "sops", "mac_only_encrypted"))
+	var visit func(path string, n *yaml.Node)
+	visit = func(path string, n *yaml.Node) {
+		switch {
+		case strings.HasPrefix(n.Value, "ENC["):
+			values = append(values, path+n.Value)
+		case n.Kind == yaml.ScalarNode && !onlyEncrypted:
+			values = append(values, n.Value)
+		}
+		for key, value := range yamlnode.Entries(n) {
+			if n != root || key != "sops" {
+				visit(path+key+":", value)
+			}
+		}
+		for _, item := range yamlnode.Items(n) {
+			visit(path, item)
+		}
+	}
+	visit("", root)
+	return values
+}
+
+// breaksScope is false if a patch has also replaced all the encrypted values.
+func (s seal) breaksScope() bool {
+	if !isSealedSecret(s.before) || scopeOf(s.before) == scopeOf(s.after) {
+		return false
+	}
+	now := yamlnode.Lookup(s.after.Get("spec", "encryptedData"))
+	for key, value := range yamlnode.Entries(s.before.Get("spec", "encryptedData")) {
+		if yamlnode.Equal(value, now(key)) {
+			return true
+		}
+	}
+	return len(yamlnode.Keys(s.after.Get("spec", "encryptedData"))) == 0
+}
+
+// scope is what a SealedSecret's values are bound to. A part that they are not bound to is *.
+type scope struct{ namespace, name string }
+
+func scopeOf(o *manifest.Object) scope {
+	namespace := cmp.Or(o.Namespace(), yamlnode.TextAt(o.Node, "spec", "template", "metadata", "namespace"))
+	switch {
+	case o.Annotation("sealedsecrets.bitnami.com/cluster-wide") == "true":
+		return scope{"*", "*"}
+	case o.Annotation("sealedsecrets.bitnami.com/namespace-wide") == "true":
+		return scope{namespace, "*"}
+	}
+	return scope{namespace, o.Name()}
+}
+
+func (s seal) describeScope() string {
+	switch before, after := scopeOf(s.before), scopeOf(s.after); {
+	case before.name != after.name:
+		return "the edit changes the name or the scope that this was sealed for, so it can no longer be unsealed"
+	case before.namespace == "":
+		return fmt.Sprintf("this does not say which namespace it was sealed for, and cannot be unsealed unless that is %q", after.namespace)
+	default:
+		return fmt.Sprintf("this was sealed for namespace %q, and cannot be unsealed in %q", before.namespace, after.namespace)
+	}
+}
+
+// sopsFile is the documents that one checksum covers.
+type sopsFile struct {
+	source   *yamltext.Source
+	checksum string
+}
+
+// brokenFiles reports the SOPS files that lose some of their documents, or whose documents change places.
+func (r *run) brokenFiles() (findings []finding.Finding) {
+	previous, reported := map[sopsFile][]part{}, map[sopsFile]bool{}
+	for i, result := range r.results {
+		if result.checksum == "" {
+			continue
+		}
+		file := sopsFile{r.input.Documents[i].Source, result.checksum}
+		above, seen := previous[file]
+		previous[file] = result.parts
+		partlyDropped := (len(above) == 0) != (len(result.parts) == 0)
+		reordered := len(above) > 0 && len(result.parts) > 0 && result.parts[0].rank < above[0].rank
+		if seen && !reported[file] && (partlyDropped || reordered) {
+			reported[file] = true
+			object := manifest.Data(r.input.Parse(i).Tree)
+			f := object.Finding(finding.Sealed, object.Get("sops", "mac"), "dropping or sorting this file's objects breaks its SOPS checksum")
+			findings = append(findings, f.WithHelp(sopsHelp))
+		}
+	}
+	return findings
+}
