@@ -11,6 +11,10 @@ linters:
   - nolintlint
   - unconvert
   - usestdlibvars
+  exclusions:
+    rules:
+    # Users' kustomizations still have the fields that kustomize has deprecated.
+    - {path: internal/build/kustomize/, linters: [staticcheck], text: SA1019}
 formatters:
   enable: [gofmt]
 issues:

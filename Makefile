@@ -14,7 +14,7 @@ LDFLAGS = -s -w -X main.release=$(VERSION)
 TEST = go test -vet=off
 STAGING = $(shell awk '$$2 == "=>" { print $$1 "=" $$3 "@" $$4 }' go.work)
 
-.PHONY: build example test e2e parity race fuzz lint generate tidy image install bench dist
+.PHONY: build example test e2e parity race fuzz lint generate catalog tidy image install bench dist
 
 build:
 	go build -ldflags='$(LDFLAGS)' -o bin/slipway ./cmd/slipway
@@ -25,14 +25,14 @@ example: build
 test:
 	$(TEST) ./...
 
-# Needs kustomize, kpt, helm, podman and git.
+# Needs kustomize, kpt, helm, flux, podman and git.
 e2e: build
 	$(TEST) -tags e2e -count=1 -timeout 45m -v ./test/e2e
 
 # Needs etcd.
 parity: build
 	go build -o bin/kube-apiserver k8s.io/kubernetes/cmd/kube-apiserver
-	$(TEST) -tags parity -count=1 -timeout 30m -v ./test/parity
+	$(TEST) -tags parity -count=1 -timeout 45m -v ./test/parity
 
 # Needs a C compiler.
 race:
@@ -54,6 +54,10 @@ lint:
 generate:
 	go generate ./...
 
+# Downloads the modules in schemas/projects.yaml.
+catalog:
+	cd schemas/internal/catalog && GOWORK=off go run .
+
 # Tidying needs go.work's replacements, which go.mod must not keep. Without them
 # v0.0.0 does not exist, so go install and embedders need each staging module in use at its real version.
 tidy:
@@ -71,7 +75,7 @@ image:
 install:
 	go install -ldflags='$(LDFLAGS)' ./cmd/slipway
 
-# Needs kustomize. BENCH_FLAGS='-scale=0.1 -runs=1' is a quick try.
+# Needs kustomize and helm. BENCH_FLAGS='-scale=0.1 -runs=1' is a quick try.
 bench: build
 	GOBIN='$(CURDIR)/bin' go install github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0
 	PATH='$(CURDIR)/bin':"$$PATH" go run -tags bench ./test/bench $(BENCH_FLAGS)

@@ -22,6 +22,7 @@ import (
 var (
 	scale = flag.Float64("scale", 1, "multiply each number of objects by this")
 	runs  = flag.Int("runs", 11, "take the median of so many runs")
+	only  = flag.String("only", "", "run only the rows whose name has this text")
 )
 
 // The commands. Any finding fails a run, and so does an object that is left unchecked.
@@ -57,7 +58,10 @@ func bench() (err error) {
 	}
 	fmt.Printf("%s/%s, %d cores, the median of %d runs\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), *runs)
 	// Growth comes first, while this process is small: a child's peak memory counts it too.
-	if err := growth(); err != nil {
+	if err := growth("Work", "Objects", workloads); err != nil {
+		return err
+	}
+	if err := growth("Shape", "Count", shapes); err != nil {
 		return err
 	}
 	swagger := filepath.Join(strings.TrimSpace(string(kubernetes)), "api", "openapi-spec", "swagger.json")
@@ -67,26 +71,38 @@ func bench() (err error) {
 	return peers()
 }
 
-func growth() error {
-	fmt.Print("\n| Work | Objects | Time | Time ratio | Peak memory |\n|---|---|---|---|---|\n")
-	for _, row := range []struct {
-		name    string
-		write   workload
-		objects int
-		command []string
-	}{
-		{"Lint one file", stream, 10_000, lint},
-		{"Render and lint one file", stream, 10_000, render},
-		{"Render and lint a ResourceList", resourceList, 1_000, function},
-		{"Lint a file for each object", smallFiles, 1_000, lint},
-		{"Lint CRDs", definitions, 200, lint},
-		{"Lint custom resources with CEL rules", customResources, 2_000, lint},
-	} {
+// The exit statuses that a job may be expected to have.
+const clean, faulty = 0, 1
+
+// growthRow is a command that is timed on a workload, and on one of ten times the size.
+type growthRow struct {
+	name    string
+	write   workload
+	objects int
+	command []string
+	status  int
+}
+
+var workloads = []growthRow{
+	{"Lint one file", stream, 10_000, lint, clean},
+	{"Render and lint one file", stream, 10_000, render, clean},
+	{"Render and lint a ResourceList", resourceList, 1_000, function, clean},
+	{"Lint a file for each object", smallFiles, 1_000, lint, clean},
+	{"Lint CRDs", definitions, 200, lint, clean},
+	{"Lint custom resources with CEL rules", customResources, 2_000, lint, clean},
+}
+
+func growth(subject, counted string, rows []growthRow) error {
+	fmt.Printf("\n| %s | %s | Time | Time ratio | Peak memory |\n|---|---|---|---|---|\n", subject, counted)
+	for _, row := range rows {
+		if !strings.Contains(row.name, *only) {
+			continue
+		}
 		objects := scaled(row.objects)
 		if err := errors.Join(prepare("small", row.write, objects), prepare("large", row.write, 10*objects)); err != nil {
 			return err
 		}
-		costs, err := measure(job{"small", row.command}, job{"large", row.command})
+		costs, err := measure(job{"small", row.command, row.status}, job{"large", row.command, row.status})
 		if err != nil {
 			return err
 		}
@@ -98,26 +114,32 @@ func growth() error {
 }
 
 func peers() error {
-	fmt.Print("\n| Work | Objects | Slipway | Peer | Times as fast |\n|---|---|---|---|---|\n")
+	fmt.Print("\n| Work | Count | Slipway | Peer | Times as fast |\n|---|---|---|---|---|\n")
 	for _, row := range []struct {
-		name       string
-		objects    int
-		ours, peer []string
+		name, peerName string
+		write          workload
+		count          int
+		ours, peer     []string
 	}{
-		{"Lint", 100, lint, kubeconform},
-		{"Lint", 10_000, lint, kubeconform},
-		{"Render and lint; the peer only renders", 1_000, render, kustomize},
+		{"Lint objects", "kubeconform", stream, 100, lint, kubeconform},
+		{"Lint objects", "kubeconform", stream, 10_000, lint, kubeconform},
+		{"Render and lint objects; the peer only renders", "kustomize", stream, 1_000, render, kustomize},
+		{"Build and lint overlays", "kustomize and kubeconform", overlays, 80, lint, script},
+		{"Render and lint charts", "helm and kubeconform", charts, 60, slipway("lint input"), script},
 	} {
-		objects := scaled(row.objects)
-		if err := stream(objects); err != nil {
+		if !strings.Contains(row.name, *only) {
+			continue
+		}
+		count := scaled(row.count)
+		if err := errors.Join(os.RemoveAll(input), row.write(count)); err != nil {
 			return err
 		}
-		costs, err := measure(job{".", row.ours}, job{".", row.peer})
+		costs, err := measure(job{".", row.ours, clean}, job{".", row.peer, clean})
 		if err != nil {
 			return err
 		}
 		ours, peer := costs[0], costs[1]
-		fmt.Printf("| %s | %d | %v | %s, %v | %.1f |\n", row.name, objects, ours.rounded(), row.peer[0], peer.rounded(), peer.time.Seconds()/ours.time.Seconds())
+		fmt.Printf("| %s | %d | %v | %s, %v | %.1f |\n", row.name, count, ours.rounded(), row.peerName, peer.rounded(), peer.time.Seconds()/ours.time.Seconds())
 	}
 	return nil
 }
@@ -139,10 +161,11 @@ func prepare(folder string, write workload, objects int) error {
 	return errors.Join(os.RemoveAll(folder), os.Mkdir(folder, 0o777), write(objects), os.Rename(input, filepath.Join(folder, input)))
 }
 
-// job is a command, and the folder that has its input.
+// job is a command, the folder that has its input, and the exit status that it must have.
 type job struct {
 	folder string
 	args   []string
+	status int
 }
 
 // measure gives each job's median run. They take turns, so that a busy moment hits them alike.
@@ -171,10 +194,11 @@ func (j job) run() (c cost, err error) {
 	}
 	defer func() { err = errors.Join(err, stdin.Close()) }()
 	command := exec.Command(j.args[0], j.args[1:]...)
-	command.Dir, command.Stdin, command.Stderr = j.folder, stdin, os.Stderr
+	var complaints strings.Builder
+	command.Dir, command.Stdin, command.Stderr = j.folder, stdin, &complaints
 	start := time.Now()
-	if err := command.Run(); err != nil {
-		return c, fmt.Errorf("%s: %w", command, err)
+	if failure := command.Run(); command.ProcessState.ExitCode() != j.status {
+		return c, errors.Join(fmt.Errorf("%s did not exit with status %d: %.2000s", command, j.status, &complaints), failure)
 	}
 	c = cost{time.Since(start), command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss}
 	if runtime.GOOS != "darwin" {

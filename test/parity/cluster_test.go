@@ -57,8 +57,7 @@ func startCluster(t *testing.T, binary string) *cluster {
 		"--cert-dir="+dir, "--token-auth-file="+writeFile(t, dir, "tokens.csv", []byte(c.token+",parity,1,system:masters\n")),
 		"--service-account-key-file="+key, "--service-account-signing-key-file="+key, "--service-account-issuer=parity",
 		"--service-cluster-ip-range=10.96.0.0/16", "--endpoint-reconciler-type=none", "--watch-cache=false",
-		"--allow-privileged", "--runtime-config=api/all=true",
-		"--disable-admission-plugins=ServiceAccount") // it needs the accounts that a controller would make
+		"--allow-privileged", "--runtime-config=api/all=true")
 	eventually(t, "the server is ready", func() bool {
 		certificate, err := os.ReadFile(filepath.Join(dir, "apiserver.crt"))
 		roots := x509.NewCertPool()
@@ -166,16 +165,6 @@ func (c *cluster) route(o object) string { return path.Join(c.collection(o), o.G
 
 func (c *cluster) serves(o object) bool {
 	return c.catalog.Lookup(o.GroupVersionKind()) != nil && c.send(http.MethodGet, c.collection(o)+"?limit=1", "", nil).Accepted
-}
-
-const strict, dryRun = "?fieldValidation=Strict&fieldManager=parity", "&dryRun=All"
-
-func (c *cluster) dryCreate(fixture, o object) answer {
-	return c.send(http.MethodPost, c.collection(fixture)+strict+dryRun, "application/json", must(json.Marshal(o.Object)))
-}
-
-func (c *cluster) apply(o object, options string) answer {
-	return c.send(http.MethodPatch, c.route(o)+strict+"&force=true"+options, "application/apply-patch+yaml", must(json.Marshal(o.Object)))
 }
 
 func (c *cluster) patch(route, patch string) answer {

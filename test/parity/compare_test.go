@@ -25,27 +25,30 @@ type trial struct {
 	Object   object
 	Previous object `json:",omitempty"`
 	Changes  []string
+	Way      way
 	// Inexact says that Slipway is told less than the server knows, and need only raise no false alarm.
 	Inexact bool `json:",omitempty"`
 	Server  answer
+	// Pod is the server's answer for the pod of a workload. Idle says that the workload asks for no pods.
+	Pod     *answer `json:",omitempty"`
+	Idle    bool    `json:",omitempty"`
 	Slipway []lint.Finding
 	Outcome string
 }
 
 // The outcomes that are no disagreement.
 const (
-	bothAccept = "both accept"
-	bothRefuse = "both refuse"
-	warned     = "depend on the cluster"
-	setAside   = "set aside"
+	bothAccept    = "both accept"
+	bothRefuse    = "both refuse"
+	bothRefusePod = "both refuse the pod"
+	warned        = "depend on the cluster"
+	setAside      = "set aside"
 )
 
 var (
 	// clusterRefusal matches the refusals for what this cluster holds or lacks, which no manifest can foretell.
 	clusterRefusal = regexp.MustCompile(`already exists|is already allocated|not in the valid range|does not match the current range|` +
 		`no PriorityClass with name|RuntimeClass ".*" not found`)
-	// applyRefusal matches those that only server-side apply makes.
-	applyRefusal = regexp.MustCompile(`failed to create typed patch object|in body must be of type (object|array): "null"`)
 )
 
 // goDump matches a Go value that has leaked into a message.
@@ -61,6 +64,8 @@ func (tr *trial) outcome() string {
 		return "only Slipway refuses"
 	case tr.Server.Accepted && len(tr.Server.Warnings) > 0 && len(tr.Slipway) == 0 && !tr.Inexact:
 		return "only the server warns"
+	case tr.Server.Accepted && tr.Pod != nil:
+		return tr.podOutcome(has(func(f lint.Finding) bool { return strings.HasPrefix(f.Message, "its pods will be refused") }))
 	case tr.Server.Accepted:
 		return bothAccept
 	case refuses:
@@ -69,10 +74,24 @@ func (tr *trial) outcome() string {
 		return f.Rule == "server/cluster-dependent" && !strings.Contains(f.Message, "off by default")
 	}):
 		return warned
-	case tr.Inexact, clusterRefusal.MatchString(tr.Server.Message), tr.Previous != nil && applyRefusal.MatchString(tr.Server.Message):
+	case tr.Inexact, clusterRefusal.MatchString(tr.Server.Message):
 		return setAside
 	}
 	return "only the server refuses"
+}
+
+func (tr *trial) podOutcome(foretold bool) string {
+	switch {
+	case tr.Pod.Accepted && foretold:
+		return "only Slipway refuses the pod"
+	case tr.Pod.Accepted, tr.Idle && !foretold && strings.Contains(tr.Pod.Message, "exceeded quota"):
+		return bothAccept
+	case foretold:
+		return bothRefusePod
+	case clusterRefusal.MatchString(tr.Pod.Message):
+		return setAside
+	}
+	return "only the server refuses the pod"
 }
 
 // tally counts the outcomes of each suite.
@@ -98,11 +117,25 @@ func newTally(t *testing.T) *tally {
 
 func (y *tally) begin(suite string) { y.suites = append(y.suites, suite) }
 
-// compare lints trials that share their previous state in one run, a file each.
+// compare lints trials that share their previous state, in one run for each way of applying.
 // context is the flag that describes the cluster.
 func (y *tally) compare(t *testing.T, release string, trials []trial, context string) {
+	for _, w := range ways {
+		together := slices.DeleteFunc(slices.Clone(trials), func(tr trial) bool { return tr.Way != w })
+		size := len(trials)
+		if kind := trials[0].Object.GetKind(); kind == "PriorityClass" || kind == "ResourceQuota" {
+			size = 1 // In one run, these would be admitted against each other.
+		}
+		for run := range slices.Chunk(together, size) {
+			y.compareRun(t, release, run, context)
+		}
+	}
+}
+
+// compareRun gives each trial a file.
+func (y *tally) compareRun(t *testing.T, release string, trials []trial, context string) {
 	dir := t.TempDir()
-	args := []string{"lint", "--output=json", "--kubernetes-version=" + release, context, "--rule=ref/*=off", "--rule=practice/*=off"}
+	args := []string{"lint", "--output=json", "--kubernetes-version=" + release, "--apply-mode=" + string(trials[0].Way), context, "--rule=ref/*=off", "--rule=practice/*=off"}
 	if previous := trials[0].Previous; previous != nil {
 		args = append(args, "--previous="+writeFile(t, dir, "previous.yaml", must(yaml.Marshal(previous.Object))))
 	}
@@ -132,7 +165,7 @@ func (y *tally) compare(t *testing.T, release string, trials []trial, context st
 
 const disagree = "disagree"
 
-var agreements = []string{bothAccept, bothRefuse, warned, setAside}
+var agreements = []string{bothAccept, bothRefuse, bothRefusePod, warned, setAside}
 
 func (y *tally) print(release string) {
 	total := map[string]int{}
@@ -145,6 +178,6 @@ func (y *tally) print(release string) {
 		}
 		fmt.Printf("%s: %s\n", suite, strings.Join(parts, "; "))
 	}
-	agreed := total[bothAccept] + total[bothRefuse] + total[warned]
+	agreed := total[bothAccept] + total[bothRefuse] + total[bothRefusePod] + total[warned]
 	fmt.Printf("parity with Kubernetes %s, seed %d: %d of %d verdicts agree; %d set aside\n", release, *seed, agreed, agreed+total[disagree], total[setAside])
 }

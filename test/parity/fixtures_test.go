@@ -15,8 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/slipway-krm/slipway/fn"
-	"github.com/slipway-krm/slipway/internal/finding"
-	"github.com/slipway-krm/slipway/internal/source"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/lint"
 	"github.com/slipway-krm/slipway/schemas"
 )
@@ -40,8 +39,8 @@ func fixtureFiles(pattern string) []string {
 
 func TestFixturesLintClean(t *testing.T) {
 	// These say something of the API, not of the object.
-	expected := []string{"is off by default", "is deprecated", "use bakery.example.com/v1"}
-	for pattern, namespaces := range map[string][]string{"*/*": {"shop"}, "admission/*": {"restricted", "governed"}} {
+	expected := []string{"is off by default", "is deprecated", "deprecated in v1.32", "use bakery.example.com/v1"}
+	for pattern, namespaces := range map[string][]string{"*/*": {"shop"}, "admission/*": {"restricted", "governed"}, "limits/*": {"rationed", "adopted"}} {
 		for _, namespace := range namespaces {
 			linter := must(lint.New(lint.Config{
 				Existing: []string{clusterState}, DefaultNamespace: namespace,
@@ -66,7 +65,7 @@ func TestFixturesLintClean(t *testing.T) {
 func TestFixturesDoNotDifferFromThemselves(t *testing.T) {
 	for _, file := range fixtureFiles("*/*") {
 		config := &fn.Config{Lint: lint.Config{Schemas: []string{clusterState}, Previous: []string{file}}}
-		_, changes, err := fn.Lint(config, must(source.Load([]string{file}, source.Options{})), true)
+		_, changes, err := fn.Diff(config, fn.Request{Paths: []string{file}})
 		if err != nil || len(changes) == 0 {
 			t.Errorf("%s: no plan: %v", file, err)
 		}
@@ -80,7 +79,7 @@ func TestFixturesDoNotDifferFromThemselves(t *testing.T) {
 
 func TestEveryStoredKindHasAFixture(t *testing.T) {
 	have := map[schema.GroupKind]bool{}
-	for _, o := range load("builtin/*") {
+	for _, o := range loadFixtures("builtin/*") {
 		have[o.GroupVersionKind().GroupKind()] = true
 	}
 	for _, r := range schemas.Resources() {
@@ -92,7 +91,7 @@ func TestEveryStoredKindHasAFixture(t *testing.T) {
 
 type object = *unstructured.Unstructured
 
-func load(patterns ...string) (objects []object) {
+func loadFixtures(patterns ...string) (objects []object) {
 	for _, pattern := range patterns {
 		for _, file := range fixtureFiles(pattern) {
 			for document := range strings.SplitSeq(string(must(os.ReadFile(file))), "\n---\n") {

@@ -4,6 +4,7 @@ package parity
 
 import (
 	"bytes"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"hash/crc32"
@@ -37,7 +38,7 @@ func TestParity(t *testing.T) {
 	b := &bench{cluster: startCluster(t, *server), seen: map[string][]any{}, tally: newTally(t)}
 	b.furnish(t)
 	m := b.mutator(t)
-	m.learn(load("*/*"))
+	m.learn(loadFixtures("*/*"))
 	if err := m.learnEnums(b.send(http.MethodGet, "/openapi/v2", "", nil).body); err != nil {
 		t.Fatal(err)
 	}
@@ -48,10 +49,13 @@ func TestParity(t *testing.T) {
 	b.suite(t, "podsecurity", slices.Concat(b.fixtures("admission/restricted", "baseline", "restricted", "pinned"), b.fixtures("builtin/pods", "baseline")),
 		b.creates(1, func(path string) bool { return strings.Contains(path, "spec.") }))
 	b.suite(t, "policies", b.fixtures("admission/*", "governed", "advised"), b.creates(1, anywhere))
+	b.suite(t, "limits", b.fixtures("limits/*", "rationed"), b.creates(3, anywhere))
+	b.suite(t, "mutations", slices.Concat(b.fixtures("limits/*", "adopted"), b.fixtures("admission/governed", "adopted")), b.creates(1, anywhere))
 	b.suite(t, "updates", slices.Concat(
 		b.fixtures("builtin/[^e]*", "shop"), b.fixtures("custom/*", "shop"), b.fixtures("admission/restricted", "restricted", "governed"),
+		b.fixtures("limits/*", "adopted"),
 	), b.updates)
-	b.suite(t, "cluster-updates", b.fixtures("cluster/*", "shop"), func(t *testing.T, stored object) { b.updatesOf(t, b.mutator(t), stored, nil, *count) })
+	b.suite(t, "cluster-updates", b.fixtures("cluster/*", "shop"), func(t *testing.T, stored object) { b.updatesOf(t, b.mutator(t), serverSide, stored, nil, *count) })
 	b.print(b.release)
 }
 
@@ -59,10 +63,14 @@ func anywhere(string) bool { return true }
 
 // furnish stores the cluster's state, and waits until it has effect.
 func (b *bench) furnish(t *testing.T) {
-	for _, o := range load("cluster/namespaces", "cluster/c*", "cluster/policies") {
+	for _, o := range loadFixtures("cluster/namespaces", "cluster/c*", "cluster/limits", "cluster/mutations", "cluster/policies") {
 		if reply := b.apply(o, ""); !reply.Accepted {
 			t.Fatalf("cannot store %s: %s", o.GetName(), reply.Message)
 		}
+		b.standInForControllers(o)
+	}
+	for _, o := range b.fixtures("limits/*", "adopted", "rationed") {
+		eventually(t, "admission accepts "+o.GetKind()+" in "+o.GetNamespace(), func() bool { return b.dryCreate(o, o).Accepted })
 	}
 	for _, o := range b.fixtures("admission/*", "governed") {
 		if field := map[string]string{"Oven": "decks", "Deployment": "replicas"}[o.GetKind()]; field != "" {
@@ -73,10 +81,25 @@ func (b *bench) furnish(t *testing.T) {
 	}
 }
 
+// standInForControllers gives a namespace its default account, and a quota its status.
+func (b *bench) standInForControllers(o object) {
+	switch o.GetKind() {
+	case "Namespace":
+		b.apply(accountNamed(o.GetName(), "default"), "")
+	case "ResourceQuota":
+		hard, _, _ := unstructured.NestedMap(o.Object, "spec", "hard")
+		used := map[string]any{}
+		for name := range hard {
+			used[name] = "0"
+		}
+		b.patch(b.route(o)+"/status", string(must(json.Marshal(map[string]any{"status": map[string]any{"hard": hard, "used": used}}))))
+	}
+}
+
 // fixtures gives each namespaced fixture once for each namespace, unless it names its own.
 func (b *bench) fixtures(pattern string, namespaces ...string) (objects []object) {
 	for _, namespace := range namespaces {
-		for _, o := range load(pattern) {
+		for _, o := range loadFixtures(pattern) {
 			if o.GetNamespace() == "" && b.catalog.Scope(o.GroupVersionKind().GroupKind()) == openapi.Namespaced {
 				o.SetNamespace(namespace)
 			}
@@ -106,12 +129,19 @@ func (b *bench) mutator(t *testing.T) *mutator {
 
 func (m *mutator) copiesOf(fixture object) int { return *count * (1 + len(m.sites(fixture))/40) }
 
+// changedCopies applies the fixture in both ways, and its copies in each way by turns.
 func (b *bench) changedCopies(t *testing.T, fixture object, weight int, allowed func(string) bool) []trial {
 	m := b.mutator(t)
-	trials := []trial{{Object: fixture, Server: b.dryCreate(fixture, fixture)}}
+	trials := []trial{{Object: fixture}, {Object: fixture}}
 	for range weight * m.copiesOf(fixture) {
 		o, changes := m.mutate(fixture, allowed)
-		trials = append(trials, trial{Object: o, Changes: changes, Server: b.dryCreate(fixture, o)})
+		trials = append(trials, trial{Object: o, Changes: changes})
+	}
+	for i := range trials {
+		tr := &trials[i]
+		tr.Way = ways[i%len(ways)]
+		tr.Server = b.dryApplyNew(tr.Way, fixture, tr.Object)
+		b.askForPod(tr)
 	}
 	return trials
 }
@@ -156,16 +186,18 @@ func (b *bench) updates(t *testing.T, fixture object) {
 			break
 		}
 	}
-	for _, stored := range []object{fixture, variant} {
-		if reply := b.apply(stored, ""); !reply.Accepted {
-			t.Logf("not stored: %s", reply.Message)
-			continue
+	for _, w := range ways {
+		for _, stored := range []object{fixture, variant} {
+			if reply := b.applyIn(w, stored, ""); !reply.Accepted {
+				t.Logf("not stored: %s", reply.Message)
+				continue
+			}
+			if stored.GetKind() == "PersistentVolumeClaim" {
+				b.bind(stored)
+			}
+			b.updatesOf(t, m, w, stored, fixture, m.copiesOf(fixture)/6)
+			b.remove(stored)
 		}
-		if stored.GetKind() == "PersistentVolumeClaim" {
-			b.bind(stored)
-		}
-		b.updatesOf(t, m, stored, fixture, m.copiesOf(fixture)/4)
-		b.remove(stored)
 	}
 }
 
@@ -176,7 +208,7 @@ func (b *bench) bind(claim object) {
 }
 
 // updatesOf gives Slipway the previous state as it was rendered, and as kubectl gets it with and without its managed fields.
-func (b *bench) updatesOf(t *testing.T, m *mutator, stored, fixture object, copies int) {
+func (b *bench) updatesOf(t *testing.T, m *mutator, w way, stored, fixture object, copies int) {
 	trials := []trial{{Object: stored}}
 	if fixture != nil && fixture != stored {
 		trials = append(trials, trial{Object: fixture})
@@ -188,7 +220,7 @@ func (b *bench) updatesOf(t *testing.T, m *mutator, stored, fixture object, copi
 		}
 	}
 	for i, tr := range trials {
-		if trials[i].Server = b.apply(tr.Object, dryRun); !trials[i].Server.Accepted {
+		if trials[i].Server = b.applyIn(w, tr.Object, dryRun); !trials[i].Server.Accepted {
 			continue
 		}
 		// An apply lets a few malformed values through that every other request refuses.
@@ -200,11 +232,11 @@ func (b *bench) updatesOf(t *testing.T, m *mutator, stored, fixture object, copi
 	bare := live.DeepCopy()
 	bare.SetManagedFields(nil)
 	for _, previous := range []object{stored, live, bare} {
-		if previous == bare && stored.Object["stringData"] != nil {
-			continue // nothing then tells which keys came through stringData
+		if previous == bare && (w == clientSide || stored.Object["stringData"] != nil) {
+			continue // A client does not read managed fields, and without them nothing tells which keys came through stringData.
 		}
 		for i := range trials {
-			trials[i].Previous, trials[i].Inexact = previous, previous == bare
+			trials[i].Way, trials[i].Previous, trials[i].Inexact = w, previous, previous == bare
 		}
 		b.compare(t, b.release, trials, existing)
 	}

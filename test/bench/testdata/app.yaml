@@ -56,6 +56,9 @@ spec:
         ports:
         - name: metrics
           containerPort: 9100
+        resources:
+          requests:
+            cpu: 10m
       volumes:
       - name: config
         configMap:

@@ -1,0 +1,60 @@
+//go:build bench && unix
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+)
+
+// The usual way to check a repository is a script that pipes each build into kubeconform. This one runs a line of buildsFile on each core.
+const buildsFile = "builds.txt"
+
+var script = []string{"sh", "-c", fmt.Sprintf(`tr '\n' '\0' <%s | xargs -0 -n1 -P%d bash -o pipefail -c`, buildsFile, runtime.NumCPU())}
+
+func writeBuilds(commands []string) error {
+	var lines strings.Builder
+	for _, command := range commands {
+		fmt.Fprintf(&lines, "%s | kubeconform -strict -ignore-missing-schemas -schema-location '%s'\n", command, schemaLocation)
+	}
+	return os.WriteFile(buildsFile, []byte(lines.String()), 0o666)
+}
+
+// overlays writes four for each base.
+func overlays(builds int) error {
+	files := folder{}
+	var commands []string
+	for i := range builds {
+		base, overlay := numbered("0000/base", i/4), fmt.Sprintf("%d/stage-%d", i/4, i%4)
+		files[base+"/all.yaml"], files[base+"/kustomization.yaml"] = numbered(app, i/4), "resources: [all.yaml]\n"
+		files[overlay+"/kustomization.yaml"] = fmt.Sprintf("resources: [../base]\nnamespace: stage-%d\nimages: [{name: %s, newTag: %s}]\n", i, image, newTag)
+		commands = append(commands, "kustomize build "+filepath.Join(input, overlay))
+	}
+	return errors.Join(files.write(), writeBuilds(commands))
+}
+
+// charts writes Helm's starter chart, with three sets of values for each.
+func charts(builds int) error {
+	files := folder{}
+	var commands []string
+	for i := range max(1, builds/3) {
+		name := "chart-" + strconv.Itoa(i)
+		chart := filepath.Join(input, name)
+		if err := errors.Join(os.MkdirAll(input, 0o777), exec.Command("helm", "create", chart).Run()); err != nil {
+			return fmt.Errorf("helm create: %w", err)
+		}
+		commands = append(commands, "helm template "+chart)
+		for _, part := range []string{"ingress", "autoscaling"} {
+			values := filepath.Join(name, "ci", part+"-values.yaml")
+			files[values] = part + ": {enabled: true}\n"
+			commands = append(commands, "helm template "+chart+" -f "+filepath.Join(input, values))
+		}
+	}
+	return errors.Join(files.write(), writeBuilds(commands))
+}
