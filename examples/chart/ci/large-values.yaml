@@ -1,0 +1,2 @@
+resources:
+  limit: {memory: 1Gi} # a mistake on purpose
