@@ -3,6 +3,7 @@ package yamltext
 import (
 	"bytes"
 	"slices"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -31,6 +32,17 @@ type ordinaryParser struct {
 	// spare has unused nodes, and children those of the collections that are still open.
 	spare    []yaml.Node
 	children []*yaml.Node
+	recent   *recentWords
+}
+
+// idleParsers keep their recent words, and their room for children, from one document to the next.
+var idleParsers = sync.Pool{New: func() any { return &ordinaryParser{recent: new(recentWords)} }}
+
+// retire lets go of the document.
+func (p *ordinaryParser) retire() {
+	clear(p.children)
+	*p = ordinaryParser{children: p.children[:0], recent: p.recent}
+	idleParsers.Put(p)
 }
 
 // parseOrdinary gives a collection's nodes without their comments, or nil. It uses up the spare nodes first.
@@ -38,7 +50,9 @@ func parseOrdinary(text []byte, spare []yaml.Node) *yaml.Node {
 	if !isOrdinary(text) {
 		return nil
 	}
-	p := &ordinaryParser{text: text, line: 1, spare: spare, children: make([]*yaml.Node, 0, 64)}
+	p := idleParsers.Get().(*ordinaryParser)
+	defer p.retire()
+	p.text, p.line, p.spare = text, 1, spare
 	p.skipToContent()
 	root := p.block(-1)
 	if root == nil || root.Kind == yaml.ScalarNode || p.at < len(text) {
@@ -115,7 +129,8 @@ func (p *ordinaryParser) collect(collection *yaml.Node, read func() bool) *yaml.
 	}
 	p.depth--
 	if len(p.children) > first {
-		collection.Content, p.children = slices.Clone(p.children[first:]), p.children[:first]
+		collection.Content = slices.Clone(p.children[first:])
+		p.children = slices.Delete(p.children, first, len(p.children))
 	}
 	return collection
 }

@@ -22,8 +22,8 @@ func (p *ordinaryParser) scalar(inFlow bool) *yaml.Node {
 	for !p.endsPlain(inFlow) {
 		p.at++
 	}
-	n.Value = string(bytes.TrimRight(p.text[start:p.at], " "))
-	n.Tag = plainTag(n)
+	word := p.recent.find(bytes.TrimRight(p.text[start:p.at], " "))
+	n.Value, n.Tag = word.text, word.tag
 	return n
 }
 
@@ -39,18 +39,6 @@ func (p *ordinaryParser) endsPlain(inFlow bool) bool {
 		return inFlow
 	}
 	return false
-}
-
-// plainTag asks the library, except about the many words that cannot be anything but text.
-func plainTag(n *yaml.Node) string {
-	switch n.Value {
-	case "true", "True", "TRUE", "false", "False", "FALSE", "null", "Null", "NULL":
-	default:
-		if isLetter(n.Value[0]) || n.Value[0] == '/' {
-			return yamlnode.StringTag
-		}
-	}
-	return n.ShortTag()
 }
 
 // ordinaryEscapes are those within double quotes, by the character after the backslash.
