@@ -24,15 +24,10 @@ type Rendered struct {
 
 // WriteText writes all documents as one stream.
 func (r *Rendered) WriteText(w io.Writer) error {
-	if r.validator {
+	if r.validator || len(r.pieces) == 0 {
 		return nil
 	}
-	text := yamltext.Join(r.pieces)
-	if len(text) > 0 && r.sources[0].Mark() != nil {
-		text = slices.Concat(r.sources[0].Mark(), text)
-	}
-	_, err := w.Write(text)
-	return err
+	return yamltext.Write(w, r.sources[0].Mark(), r.pieces)
 }
 
 // WriteDiff writes what RenderFiles changed as a unified diff, with secrets masked.

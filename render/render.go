@@ -90,7 +90,7 @@ func (r *Renderer) Filter(nodes []*kyaml.RNode) ([]*kyaml.RNode, error) {
 	}
 	rendered := make([]*kyaml.RNode, len(pieces))
 	for i, piece := range pieces {
-		if rendered[i], err = kyaml.Parse(string(piece.Body)); err != nil {
+		if rendered[i], err = kyaml.Parse(string(piece.Body())); err != nil {
 			return nil, err
 		}
 	}

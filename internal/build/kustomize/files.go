@@ -112,7 +112,7 @@ func (f *file) soundText() []byte {
 	var sound []yamltext.Piece
 	for _, parsed := range f.content().documents {
 		if len(parsed.Findings) == 0 {
-			sound = append(sound, yamltext.Piece{Document: parsed.Document, Body: parsed.Document.Body()})
+			sound = append(sound, yamltext.Piece{Document: parsed.Document})
 		}
 	}
 	return yamltext.Join(sound)

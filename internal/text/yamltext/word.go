@@ -52,12 +52,9 @@ type Splice struct {
 func (s *Source) Spliced(splices []Splice) (pieces []Piece) {
 	splices = slices.SortedFunc(slices.Values(splices), func(a, b Splice) int { return a.From - b.From })
 	for _, document := range s.Documents() {
-		piece := Piece{Document: document, Body: document.Body()}
+		piece := Piece{Document: document}
 		for ; len(splices) > 0 && splices[0].To <= document.end; splices = splices[1:] {
 			piece.edits = append(piece.edits, edit{splices[0].From - document.body, splices[0].To - document.body, splices[0].Text})
-		}
-		if piece.edits != nil {
-			piece.Body = applyEdits(piece.Body, 0, len(piece.Body), piece.edits)
 		}
 		pieces = append(pieces, piece)
 	}

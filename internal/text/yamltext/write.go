@@ -19,17 +19,17 @@ var errUnwritable = errors.New("the change cannot be written into this document 
 // With an error, it is the body as it was.
 func (t *Tree) Text() ([]byte, error) {
 	piece, err := t.Piece()
-	return piece.Body, err
+	return piece.Body(), err
 }
 
 // Piece is Text, ready for Join.
 func (t *Tree) Piece() (Piece, error) {
-	original := Piece{Document: t.Document, Body: t.Document.Body()}
+	original, body := Piece{Document: t.Document}, t.Document.Body()
 	if t.unedited == nil || yamlnode.Equal(t.unedited, t.Root) {
 		return original, nil
 	}
 	if t.Root == nil {
-		return Piece{Document: t.Document, edits: []edit{{to: len(original.Body)}}}, nil
+		return Piece{Document: t.Document, edits: []edit{{to: len(body)}}}, nil
 	}
 	for _, guarded := range []bool{false, true} {
 		w := writer{textIndex: t.index(), layout: t.layout(), anchors: map[*yaml.Node]*yaml.Node{}}
@@ -40,7 +40,7 @@ func (t *Tree) Piece() (Piece, error) {
 		if guarded && !bytes.HasSuffix(w.text, []byte("\n")) {
 			w.edit(len(w.text), len(w.text), w.eol) // a blank line that ends a |+ block may have become the last
 		}
-		text := applyEdits(original.Body, 0, len(original.Body), w.edits)
+		text := applyEdits(body, 0, len(body), w.edits)
 		// Reading it back is what makes it safe to edit text by its positions.
 		var isRight bool
 		var overLimit error
@@ -54,7 +54,7 @@ func (t *Tree) Piece() (Piece, error) {
 			return original, overLimit
 		}
 		if isRight {
-			return Piece{t.Document, text, w.edits}, nil
+			return Piece{t.Document, w.edits}, nil
 		}
 	}
 	return original, errUnwritable

@@ -172,7 +172,7 @@ func FuzzWrite(f *testing.F) {
 		source := &Source{Text: []byte(text)}
 		var pieces []Piece
 		for _, document := range source.Documents() {
-			pieces = append(pieces, Piece{Document: document, Body: document.Body()})
+			pieces = append(pieces, Piece{Document: document})
 		}
 		if joined := string(Join(pieces)); joined != text {
 			t.Fatalf("unedited, %q was joined as %q", text, joined)
@@ -192,8 +192,8 @@ func FuzzWrite(f *testing.F) {
 		}
 		piece, err := tree.Piece()
 		if err != nil {
-			if string(piece.Body) != string(parsed.Document.Body()) {
-				t.Fatalf("a refused edit left %q of %q", piece.Body, text)
+			if string(piece.Body()) != string(parsed.Document.Body()) {
+				t.Fatalf("a refused edit left %q of %q", piece.Body(), text)
 			}
 			return
 		}

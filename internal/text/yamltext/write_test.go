@@ -117,7 +117,7 @@ func TestJoin(t *testing.T) {
 			}
 			var pieces []Piece
 			for _, i := range c.order {
-				pieces = append(pieces, Piece{Document: documents[i], Body: documents[i].Body()})
+				pieces = append(pieces, Piece{Document: documents[i]})
 			}
 			if got := string(Join(pieces)); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
