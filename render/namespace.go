@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -72,25 +71,29 @@ func pinnedBindings(residents []resident) map[identity]bool {
 type move struct {
 	from, to string
 	catalog  *openapi.Catalog
-	// leaving has the namespaces that objects leave, "" for none, by each way to name them.
-	leaving map[kindName][]string
-	// arrived has the namespace that the first object to arrive under each name came from.
-	arrived map[kindName]string
+	leaving  departures
+	// contested has the names under which objects arrive from several namespaces, each with the namespace of the first.
+	contested map[kindName]string
 	// vacated has the namespaces that objects leave.
 	vacated map[string]bool
 	pinned  map[identity]bool
 }
 
 func newMove(config *Config, catalog *openapi.Catalog, residents []resident) *move {
-	m := &move{from: config.NamespaceFrom, to: config.Namespace, catalog: catalog, leaving: map[kindName][]string{}, arrived: map[kindName]string{}}
+	m := &move{from: config.NamespaceFrom, to: config.Namespace, catalog: catalog, leaving: newDepartures(), contested: map[kindName]string{}}
 	m.pinned, m.vacated = pinnedBindings(residents), map[string]bool{}
 	if m.from != "" && m.from != m.to {
 		m.vacated[m.from] = true
 	}
+	firsts := make(map[kindName]string, len(residents))
 	for _, r := range residents {
 		moves := m.moves(r.identity)
-		if _, taken := m.arrived[r.kindName]; !taken && !r.dropped && (moves || r.namespace == m.to) {
-			m.arrived[r.kindName] = r.namespace
+		if !r.dropped && (moves || r.namespace == m.to) {
+			if first, taken := firsts[r.kindName]; !taken {
+				firsts[r.kindName] = r.namespace
+			} else if first != r.namespace {
+				m.contested[r.kindName] = first
+			}
 		}
 		if !moves {
 			continue
@@ -98,11 +101,7 @@ func newMove(config *Config, catalog *openapi.Catalog, residents []resident) *mo
 		if left := cmp.Or(r.namespace, m.from, "default"); left != m.to {
 			m.vacated[left] = true
 		}
-		for _, key := range []kindName{r.kindName, {r.kind, ""}, {reftable.AnyKind, r.name}, {reftable.AnyKind, ""}} {
-			if !slices.Contains(m.leaving[key], r.namespace) {
-				m.leaving[key] = append(m.leaving[key], r.namespace)
-			}
-		}
+		m.leaving.add(r.identity)
 	}
 	return m
 }
@@ -115,8 +114,8 @@ func (m *move) apply(object *manifest.Object, templates []pods.Template) []findi
 	findings := m.takeReferences(object, templates)
 	id := identityOf(object)
 	moves := m.moves(id)
-	first, arrives := m.arrived[id.kindName]
-	if arrives && first != id.namespace && object.Name() != "" && (moves || id.namespace == m.to) && m.isPlaced(id.kind) {
+	first, isContested := m.contested[id.kindName]
+	if isContested && first != id.namespace && object.Name() != "" && (moves || id.namespace == m.to) && m.isPlaced(id.kind) {
 		f := object.Finding(finding.Collision, object.Get("metadata", "name"), "the move to %q gives this and the %s %s one identity", m.to, object.Kind, describePlace(id.kind, first))
 		findings = append(findings, f.WithHelp("move one namespace at a time with namespaceFrom"))
 	}

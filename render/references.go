@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -20,7 +19,7 @@ func (m *move) takeReferences(object *manifest.Object, templates []pods.Template
 		case ref.Move == nil:
 		case m.follows(ref, object):
 			ref.Move(m.to)
-		case ref.Kind == reftable.Namespace && slices.Contains(m.leaving[kindName{kind: reftable.AnyKind}], ref.Name):
+		case ref.Kind == reftable.Namespace && m.leaving.from(ref.Name, anyObject):
 			f := object.Finding(finding.ReferenceStays, ref.Node, "this still selects namespace %q, although its objects move to %q", ref.Name, m.to)
 			findings = append(findings, f.WithHelp("set namespaceFrom, or add the Namespace to the input, to make it follow"))
 		}
@@ -55,19 +54,19 @@ func (m *move) mentionStays(object *manifest.Object, ref reftable.Ref) finding.F
 }
 
 func (m *move) follows(ref reftable.Ref, referrer *manifest.Object) bool {
-	leaving := m.leaving[kindName{ref.Kind, ref.Name}]
+	target := kindName{ref.Kind, ref.Name}
 	switch {
 	case ref.Kind == reftable.Namespace:
-		return ref.Name != "" && (ref.Name == m.from || slices.Contains(m.leaving[kindName{kind: reftable.Namespace}], ref.Name))
+		return ref.Name != "" && (ref.Name == m.from || m.leaving.from(ref.Name, kindName{kind: reftable.Namespace}))
 	case ref.Namespace == "":
 		// In a namespaced object, no namespace means its own.
-		isDefault := ref.Kind == reftable.ServiceAccount && ref.Name == "default" && slices.Contains(m.leaving[kindName{kind: reftable.AnyKind}], "")
-		return (len(leaving) > 0 || isDefault) && m.catalog.Scope(referrer.GroupKind()) == openapi.ClusterScoped
+		isDefault := ref.Kind == reftable.ServiceAccount && ref.Name == "default" && m.leaving.from("", anyObject)
+		return (m.leaving.fromAnywhere(target) || isDefault) && m.catalog.Scope(referrer.GroupKind()) == openapi.ClusterScoped
 	case ref.Kind == reftable.ServiceAccount && (ref.Name == "default" || ref.Name == "") && m.vacated[ref.Namespace]:
 		return true
-	case slices.Contains(leaving, ref.Namespace):
+	case m.leaving.from(ref.Namespace, target):
 		return true
-	case !slices.Contains(leaving, ""):
+	case !m.leaving.from("", target):
 		return false
 	case ref.Name == "" || ref.Guess:
 		// These references are too vague to be matched with an object that has no namespace.
