@@ -13,6 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/image"
 	"github.com/slipway-krm/slipway/internal/kube/imagetable"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/stage"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint"
@@ -93,6 +94,9 @@ func listImages(u *unit.Unit, document *manifest.Parsed, images stage.Images) li
 		for _, field := range images.Find(object) {
 			switch typed := field.Image(); {
 			case strings.TrimSpace(typed.Name) == "": // a controller fills it in
+			case secret.MaskIn(typed.String(), u.CopiedSecrets) != typed.String():
+				f := object.Finding(finding.Unchecked, field.Site(), "an image is not listed, since it holds a value of a Secret")
+				l.findings = append(l.findings, f)
 			case image.Check(typed.Name) != nil:
 				f := object.Finding(finding.Unchecked, field.Site(), "%q is not listed, since %q is no image's name", typed.String(), typed.Name)
 				l.findings = append(l.findings, f)
@@ -107,7 +111,8 @@ func listImages(u *unit.Unit, document *manifest.Parsed, images stage.Images) li
 func placeOfImage(u *unit.Unit, object *manifest.Object, field imagetable.Field) ImagePlace {
 	steps := object.Steps(field.Site())
 	place := field.Narrow(u.Locate(unit.Field{Span: object.Place(steps).Span, Object: object, Steps: steps}))
-	return ImagePlace{File: place.File, Line: place.Span.Line, Resource: object.Resource(), Field: yamlnode.FormatPath(steps), Unit: u.Name}
+	resource := secret.MaskResource(object.Resource(), u.CopiedSecrets)
+	return ImagePlace{File: place.File, Line: place.Span.Line, Resource: resource, Field: yamlnode.FormatPath(steps), Unit: u.Name}
 }
 
 // withoutRenderedValues leaves out an image in a release's values if the release was rendered

@@ -35,6 +35,11 @@ func MaskIn(text string, values []string) string {
 	return text
 }
 
+// MaskResource is MaskIn for each part of an object's identity.
+func MaskResource(r *finding.Resource, values []string) *finding.Resource {
+	return &finding.Resource{APIVersion: MaskIn(r.APIVersion, values), Kind: MaskIn(r.Kind, values), Namespace: MaskIn(r.Namespace, values), Name: MaskIn(r.Name, values)}
+}
+
 // Is reports whether a node is a Secret. It also holds for a misspelt kind, whose values are just as secret.
 func Is(n *yaml.Node) bool {
 	if yamlnode.Get(n, "stringData") != nil {

@@ -19,7 +19,7 @@ func (e *entry) settled(policy stage.Policy) finding.Settled {
 		Unit: e.unitName(),
 	}
 	if r := e.Subject().Resource; r != nil {
-		f.Resource = &finding.Resource{APIVersion: e.masked(r.APIVersion), Kind: e.masked(r.Kind), Namespace: e.masked(r.Namespace), Name: e.masked(r.Name)}
+		f.Resource = secret.MaskResource(r, e.secretWords)
 	}
 	display := finding.Display{Line: span.Line, Index: e.hostIndex, Fails: e.fails(policy)}
 	display.Lack = finding.Lack{Name: e.masked(e.Lack().Name), Cure: e.Lack().Cure}
