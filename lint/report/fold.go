@@ -40,12 +40,7 @@ func foldUnchecked(findings []lint.Finding) []lint.Finding {
 	return kept
 }
 
-func lackOf(f *lint.Finding) finding.Lack {
-	if f.Rule == finding.Unchecked.Name && f.Help == finding.CuredByPull {
-		return finding.Lack{Name: f.Message, Cure: finding.Pull}
-	}
-	return finding.DisplayOf(f).Lack
-}
+func lackOf(f *lint.Finding) finding.Lack { return finding.DisplayOf(f).Lack }
 
 func folded(cure *finding.Cure, findings []lint.Finding) lint.Finding {
 	entry := lint.Finding{Rule: findings[0].Rule, Severity: findings[0].Severity, Message: findings[0].Message, Help: findings[0].Help}

@@ -12,10 +12,9 @@ import (
 func TestWhatAPullCuresIsFoldedForReaders(t *testing.T) {
 	findings := []lint.Finding{{Rule: finding.Unchecked.Name, Severity: lint.Warning, Message: "no schema"}}
 	for i := range 6 {
-		findings = append(findings, lint.Finding{
-			Rule: finding.Unchecked.Name, Severity: lint.Warning, File: "apps.yaml", Line: i + 1, Column: 1,
-			Message: fmt.Sprintf("chart web-%d is not in the cache", i/2), Help: finding.CuredByPull,
-		})
+		chart := fmt.Sprintf("chart web-%d", i/2)
+		absent := lint.Finding{Rule: finding.Unchecked.Name, Severity: lint.Warning, File: "apps.yaml", Line: i + 1, Column: 1, Message: chart + " is not in the cache"}
+		findings = append(findings, finding.Displayed(absent, finding.Display{Lack: finding.Lack{Name: chart, Cure: finding.Pull}}))
 	}
 	for format, want := range map[string]int{"text": 1, "markdown": 1, "short": 6, "json": 6} {
 		var out strings.Builder

@@ -13,8 +13,8 @@ func (u *Unit) Need(input *load.Input, item cache.Item, at finding.Place, subjec
 	u.Wants = append(u.Wants, item)
 	folder, pulled = input.Cache.Lookup(input.Files, item)
 	if !pulled {
-		absent := finding.New(finding.Unchecked, "%s is not in the cache", item).WithHelp(finding.CuredByPull)
-		u.Findings = append(u.Findings, absent.In(at).About(subject))
+		absent := finding.New(finding.Unchecked, "%s is not in the cache", item).WithHelp("run slipway pull on the same paths, which fetches it")
+		u.Findings = append(u.Findings, absent.Lacking(absent.Message(), finding.Pull).In(at).About(subject))
 		u.Missing = TheBuild
 	}
 	return folder, pulled

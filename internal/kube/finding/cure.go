@@ -35,9 +35,6 @@ var (
 	}
 )
 
-// CuredByPull is the help of each finding about something that has not been pulled.
-const CuredByPull = "run slipway pull on the same paths, which fetches it"
-
 // Lack is something that is not at hand, and its cure. It is zero for most findings.
 type Lack struct {
 	Name string
