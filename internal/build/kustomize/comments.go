@@ -7,17 +7,24 @@ import (
 	"strings"
 )
 
-var comment = regexp.MustCompile(`(?m)(^|[ \t])#.*`)
+var (
+	anyComment        = regexp.MustCompile(`(?m)(^|[ \t])#.*`)
+	commentedOutEntry = regexp.MustCompile(`(?m)^[ \t]*#[# \t]*(- |path:).*`)
+	word              = regexp.MustCompile(`[^\s"',=#\[\]{}]+`)
+)
+
+// wordsIn lists the words in those comments of the kustomization that match a pattern.
+func (l *layer) wordsIn(comments *regexp.Regexp) []string {
+	return word.FindAllString(strings.Join(comments.FindAllString(string(l.content().source.Text), -1), "\n"), -1)
+}
 
 // pathsInComments has the real paths that the words in the kustomizations' comments would lead to.
 func (p *project) pathsInComments() map[string]bool {
 	paths := map[string]bool{}
 	for _, l := range p.layers {
-		for _, text := range comment.FindAllString(string(l.content().source.Text), -1) {
-			for _, name := range word.FindAllString(text, -1) {
-				if path := filepath.Join(l.folder, strings.TrimRight(strings.Trim(name, "`():;"), ".")); !strings.HasPrefix(l.folder+"/", path+"/") {
-					paths[path] = true
-				}
+		for _, name := range l.wordsIn(anyComment) {
+			if path := filepath.Join(l.folder, strings.TrimRight(strings.Trim(name, "`():;"), ".")); !strings.HasPrefix(l.folder+"/", path+"/") {
+				paths[path] = true
 			}
 		}
 	}

@@ -3,7 +3,6 @@ package kustomize
 import (
 	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -128,11 +127,6 @@ func readProject(input *load.Input, paths []string) *project {
 	return p
 }
 
-var (
-	commentedOut = regexp.MustCompile(`(?m)^[ \t]*#[# \t]*(- |path:).*`)
-	word         = regexp.MustCompile(`[^\s"',=#\[\]{}]+`)
-)
-
 // read returns nil for a file that is named kustomization.yaml but holds another kind, as Flux's Kustomization often does.
 func (p *project) read(path string) *layer {
 	folder := p.input.Files.RealPath(filepath.Dir(path))
@@ -154,7 +148,7 @@ func (p *project) read(path string) *layer {
 		l.err = l.Unmarshal(text)
 	}
 	// Claim the files of entries that are commented out, so that a patch among them is not judged as a whole object.
-	for _, name := range word.FindAllString(strings.Join(commentedOut.FindAllString(string(text), -1), "\n"), -1) {
+	for _, name := range l.wordsIn(commentedOutEntry) {
 		if path := l.pathOf(name); files.IsFile(l.from, path) {
 			p.fileAt(path)
 		}
