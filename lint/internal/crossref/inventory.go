@@ -15,8 +15,8 @@ type inventory struct {
 	objects  index[*facts]
 	provided index[provision]
 	// pods has all pod templates, and jobs those of Jobs and CronJobs.
-	pods, jobs index[labelled]
-	services   func() index[labelled]
+	pods, jobs index[*labelled]
+	services   func() index[*labelled]
 	// populated has the namespaces that the input makes or puts objects in.
 	populated map[string]bool
 	// twins has the earlier object with the same identity.
@@ -26,7 +26,7 @@ type inventory struct {
 
 func newInventory(judged, known []*facts) *inventory {
 	v := &inventory{
-		objects: make(index[*facts], len(judged)), provided: index[provision]{}, pods: index[labelled]{}, jobs: index[labelled]{},
+		objects: make(index[*facts], len(judged)), provided: index[provision]{}, pods: index[*labelled]{}, jobs: index[*labelled]{},
 		populated: map[string]bool{metav1.NamespaceDefault: true}, twins: map[*facts]*facts{},
 	}
 	for i, f := range slices.Concat(judged, known) {
@@ -42,9 +42,9 @@ func newInventory(judged, known []*facts) *inventory {
 			}
 		}
 		for _, p := range f.pods {
-			addLabelled(v.pods, labelled{p, f})
+			addLabelled(v.pods, &labelled{p, f})
 			if f.isJob() {
-				addLabelled(v.jobs, labelled{p, f})
+				addLabelled(v.jobs, &labelled{p, f})
 			}
 		}
 	}

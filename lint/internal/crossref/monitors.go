@@ -45,7 +45,7 @@ func (v *inventory) examineMonitor(f *facts) []problem {
 		targets, noun = v.services(), "Service"
 	}
 	m, hasCandidates := f.monitor, false
-	var matching []labelled
+	var matching []*labelled
 	for _, namespace := range m.namespaces {
 		// The cluster's own targets, and those in a namespace that the input leaves alone, are not at hand.
 		isForeign := namespace == metav1.NamespaceSystem || namespace != "" && !v.populated[namespace]
@@ -78,10 +78,10 @@ func (v *inventory) hasOperator(namespace string) bool {
 }
 
 // indexServices indexes Services by their own labels.
-func (v *inventory) indexServices() index[labelled] {
-	services := index[labelled]{}
+func (v *inventory) indexServices() index[*labelled] {
+	services := index[*labelled]{}
 	for _, f := range v.objects.find("Service", everything, "") {
-		addLabelled(services, labelled{podFacts{labels: f.labels, ports: f.parts}, f})
+		addLabelled(services, &labelled{podFacts{labels: f.labels, ports: f.parts}, f})
 	}
 	return services
 }

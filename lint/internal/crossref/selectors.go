@@ -21,7 +21,7 @@ type labelled struct {
 // anyValue is under which an index has a label that is filled in later.
 const anyValue = "*"
 
-func addLabelled(to index[labelled], target labelled) {
+func addLabelled(to index[*labelled], target *labelled) {
 	to.add(everything, everything, target.owner.namespace, target)
 	for _, label := range target.labels {
 		if isVariable(label[1]) {
@@ -54,7 +54,7 @@ func (v *inventory) examineSelector(f *facts) []problem {
 // hasSlip reports whether one of a selector's values is a near miss of a pod's.
 func (v *inventory) hasSlip(f *facts) bool {
 	pods := v.pods.find(everything, everything, f.namespace)
-	return len(pods) <= fewEnough && slices.ContainsFunc(pods, func(pod labelled) bool {
+	return len(pods) <= fewEnough && slices.ContainsFunc(pods, func(pod *labelled) bool {
 		return slices.ContainsFunc(pod.labels, func(label [2]string) bool {
 			value := f.selector.MatchLabels[label[0]]
 			return value != "" && len(v.pods.find(label[0], value, f.namespace)) == 0 && suggest.Slip(value, []string{label[1]}) != ""
@@ -64,7 +64,7 @@ func (v *inventory) hasSlip(f *facts) bool {
 
 // mayMatchUnseen reports whether a selector uses labels that the input cannot show.
 // Controllers add some, and operators label what they make with their resource's name.
-func (v *inventory) mayMatchUnseen(s *selector, targets index[labelled], namespace string) bool {
+func (v *inventory) mayMatchUnseen(s *selector, targets index[*labelled], namespace string) bool {
 	for key, value := range s.MatchLabels {
 		isOperated := value != everything && len(v.provided.find(anyKind, value, namespace)) > 0
 		if isOperated || isVariable(value) || slices.Contains(addedLabels, key) || len(targets.find(key, anyValue, namespace)) > 0 {
@@ -79,9 +79,9 @@ func matchesOnly(s *selector, owner *facts) problem {
 	return problem{rule: wrongNamespace, at: s.at, message: message}
 }
 
-func missingPorts(s *selector, matching []labelled, noun string) (problems []problem) {
+func missingPorts(s *selector, matching []*labelled, noun string) (problems []problem) {
 	for _, port := range s.ports {
-		if !slices.ContainsFunc(matching, func(target labelled) bool { return target.hasPort(port) }) {
+		if !slices.ContainsFunc(matching, func(target *labelled) bool { return target.hasPort(port) }) {
 			message := fmt.Sprintf("no selected %s has a port named %q", noun, port.text)
 			problems = append(problems, problem{rule: missingPort, at: port.at, message: message, help: offer(port.text, matching[0].ports)})
 		}
@@ -100,10 +100,10 @@ func (v *inventory) examineJobs(f *facts) []problem {
 	}
 	jobs := selected(v.jobs, f.selector, f.namespace, true)
 	// A pod gets no traffic for a named port that it lacks.
-	i := slices.IndexFunc(jobs, func(job labelled) bool {
+	i := slices.IndexFunc(jobs, func(job *labelled) bool {
 		return job.owner != nil && (f.selector.hasNumberedPort || slices.ContainsFunc(f.selector.ports, job.hasPort))
 	})
-	if i < 0 || !slices.ContainsFunc(selected(v.pods, f.selector, f.namespace, true), func(p labelled) bool { return !p.owner.isJob() }) {
+	if i < 0 || !slices.ContainsFunc(selected(v.pods, f.selector, f.namespace, true), func(p *labelled) bool { return !p.owner.isJob() }) {
 		return nil
 	}
 	message := fmt.Sprintf("the Service also selects the pods of %s %q, which get its traffic while they run", jobs[i].owner.kind.Kind, jobs[i].owner.name)
@@ -118,11 +118,11 @@ var addedLabels = []string{
 }
 
 // selected lists the targets that match: all, or enough to know that some do.
-func selected(targets index[labelled], s *selector, namespace string, all bool) (matching []labelled) {
+func selected(targets index[*labelled], s *selector, namespace string, all bool) (matching []*labelled) {
 	// The labels are compared directly, since upstream's selectors validate each one.
 	expressions, err := metav1.LabelSelectorAsSelector(&metav1.LabelSelector{MatchExpressions: s.MatchExpressions})
 	if err != nil {
-		return []labelled{{}} // an invalid selector already has an error, so act as if it matched
+		return []*labelled{{}} // an invalid selector already has an error, so act as if it matched
 	}
 	for _, p := range candidatesFor(targets, s, namespace) {
 		set := make(labels.Set, len(p.labels))
@@ -140,10 +140,10 @@ func selected(targets index[labelled], s *selector, namespace string, all bool) 
 }
 
 // candidatesFor gives the targets that meet the selector's rarest demand for a label.
-func candidatesFor(targets index[labelled], s *selector, namespace string) []labelled {
+func candidatesFor(targets index[*labelled], s *selector, namespace string) []*labelled {
 	candidates := targets.find(everything, everything, namespace)
 	narrow := func(key string, values ...string) {
-		var carrying [][]labelled
+		var carrying [][]*labelled
 		count := 0
 		for _, value := range values {
 			carrying = append(carrying, targets.find(key, value, namespace))
