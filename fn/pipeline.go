@@ -35,7 +35,7 @@ func Diff(config *Config, request Request) (*lint.Report, []lint.Change, error) 
 }
 
 // The memory that linting and rendering take.
-var lintNeed, renderNeed = heap.Need{Garbage: 2, Peak: 5}, heap.Need{Garbage: 10, Peak: 8}
+var lintNeed, renderNeed = heap.Need{Garbage: 2, Peak: 6}, heap.Need{Garbage: 10, Peak: 10}
 
 // garbagePerFile is about what building a kustomization or a chart makes for each of its files.
 const garbagePerFile = 64 << 10

@@ -15,6 +15,9 @@ const (
 	leastHeadroom, mostHeadroom = 64 << 20, 128 << 20
 	// mostBudget bounds the size to which a heap may grow although little of it is live.
 	mostBudget = 384 << 20
+	// mostGrowth bounds the budget in multiples of the live heap. A percentage may outlast
+	// the next collection, and a high one would overshoot by far if the live heap has grown.
+	mostGrowth = 4
 	// leastPercent is the growth between two collections of a large one.
 	leastPercent = 50
 	// startingHeap is what the runtime scales by the percentage before its first collection.
@@ -78,6 +81,6 @@ func afterEachCollection(do func()) {
 func setGoal() {
 	live := max(read("/gc/heap/live:bytes"), startingHeap)
 	headroom := min(max(wanted.Load(), leastHeadroom), mostHeadroom)
-	headroom = max(live+headroom, budget.Load()) - live
+	headroom = max(live+headroom, min(budget.Load(), mostGrowth*live)) - live
 	debug.SetGCPercent(max(leastPercent, int(headroom*100/live)))
 }
