@@ -27,6 +27,7 @@
 - {name: Flux source-watcher, module: github.com/fluxcd/source-watcher/api/v2, version: v2.2.4, types: [./v1beta1]}
 # The experimental channel has all that the standard one has, and a cluster may have either.
 - {name: Gateway API, module: sigs.k8s.io/gateway-api, version: v1.6.3, crds: [config/crd/experimental/gateway.*.yaml]}
+- {name: Grafana Operator, module: github.com/grafana/grafana-operator/v5, version: v5.24.0, crds: [config/crd/bases/*.yaml]}
 - {name: Istio, module: istio.io/api, version: v1.32.2, crds: [kubernetes/customresourcedefinitions.gen.yaml]}
 - {name: KEDA, module: github.com/kedacore/keda/v2, version: v2.20.2, crds: [config/crd/bases/*.yaml]}
 - {name: Knative Serving, module: knative.dev/serving, version: v0.51.0, crds: [config/core/300-resources/*.yaml]}
