@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -74,22 +74,22 @@ func schemaFilesIn(from files.Files, folder string) (paths []string, err error) 
 }
 
 var (
-	schemaFileName = regexp.MustCompile(`[_-]v\d\w*\.json$`)
+	schemaFileName = lazy.Regexp(`[_-]v\d\w*\.json$`)
 	// documentStart tells a CRD or OpenAPI document from a JSON Schema by its first key.
-	documentStart = regexp.MustCompile(`^\W*(swagger|openapi|components|info|paths|apiVersion|kind|metadata)"`)
-	openAPIKey    = regexp.MustCompile(`(?m)^(swagger|openapi): `)
+	documentStart = lazy.Regexp(`^\W*(swagger|openapi|components|info|paths|apiVersion|kind|metadata)"`)
+	openAPIKey    = lazy.Regexp(`(?m)^(swagger|openapi): `)
 )
 
 // noteJSONSchema reports whether a file is a JSON Schema, and if so remembers
 // its name. There may be thousands, so each is read when its kind turns up.
 func (c *Catalog) noteJSONSchema(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
-	if !schemaFileName.MatchString(name) {
+	if !schemaFileName().MatchString(name) {
 		return false
 	}
 	// If the file cannot be read, reading it as a document will name the cause.
 	start, err := files.Head(c.files, path, 64)
-	if err != nil || documentStart.Match(start) {
+	if err != nil || documentStart().Match(start) {
 		return false
 	}
 	c.schemaFiles[name] = append(slices.Clip(c.schemaFiles[name]), path)
@@ -121,7 +121,7 @@ func prepareOpenAPI(document *document, path string) prepared {
 // prepareYAML takes an OpenAPI document that is written in YAML, or else CRDs.
 func prepareYAML(text []byte, path string) prepared {
 	batch := manifest.NewBatch(&yamltext.Source{Name: path, Text: text})
-	if openAPIKey.Match(text) {
+	if openAPIKey().Match(text) {
 		if root := batch.Documents[len(batch.Documents)-1].Parse().Root; root != nil {
 			if document := asOpenAPI(yamlnode.AppendJSON(nil, root)); document != nil {
 				return prepareOpenAPI(document, path)

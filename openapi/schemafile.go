@@ -2,19 +2,19 @@ package openapi
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/kube/apidata"
 	"github.com/slipway-krm/slipway/schemas"
 )
 
-var groupFolder = regexp.MustCompile(`^[a-z][a-z0-9-]*(\.[a-z0-9-]+)*\.[a-z]+$`)
+var groupFolder = lazy.Regexp(`^[a-z][a-z0-9-]*(\.[a-z0-9-]+)*\.[a-z]+$`)
 
 // fromSchemaFile finds a kind by the file names that kubeconform's schema locations use.
 func (c *Catalog) fromSchemaFile(kind schema.GroupVersionKind) *Kind {
@@ -72,7 +72,7 @@ func (c *Catalog) schemaFileFor(kind schema.GroupVersionKind) (best string) {
 					return file
 				}
 				// A bare name in another group's folder is that group's kind.
-				if best == "" && (len(words) > 1 || !groupFolder.MatchString(folder)) {
+				if best == "" && (len(words) > 1 || !groupFolder().MatchString(folder)) {
 					best = file
 				}
 			}

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/kube/image"
 )
@@ -119,8 +119,8 @@ func isPrefix(text string) bool {
 func isPlaceholder(text string) bool { return strings.Contains(text, "${") }
 
 var (
-	tagForm    = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
-	digestForm = regexp.MustCompile(`^[a-z0-9]+([.+_-][a-z0-9]+)*:[0-9a-fA-F]+$`)
+	tagForm    = lazy.Regexp(`^\w[\w.-]{0,127}$`)
+	digestForm = lazy.Regexp(`^[a-z0-9]+([.+_-][a-z0-9]+)*:[0-9a-fA-F]+$`)
 )
 
 func (i Image) validate() error {
@@ -135,9 +135,9 @@ func (i Image) validate() error {
 		return fmt.Errorf("newName %q must be without tag and digest: use newTag and digest", i.NewName)
 	case i.NewName != "" && !isPlaceholder(i.NewName) && image.Check(i.NewName) != nil:
 		return fmt.Errorf("newName %q: %w", i.NewName, image.Check(i.NewName))
-	case i.NewTag != "" && !isPlaceholder(i.NewTag) && !tagForm.MatchString(i.NewTag):
+	case i.NewTag != "" && !isPlaceholder(i.NewTag) && !tagForm().MatchString(i.NewTag):
 		return fmt.Errorf("newTag %q is not a tag: use up to 128 letters, digits, dots, dashes and underscores", i.NewTag)
-	case i.Digest != "" && !isPlaceholder(i.Digest) && !digestForm.MatchString(i.Digest):
+	case i.Digest != "" && !isPlaceholder(i.Digest) && !digestForm().MatchString(i.Digest):
 		return fmt.Errorf("digest %q is not of the form sha256:HEX", i.Digest)
 	}
 	return suggest.OneOf("pullPolicy", i.PullPolicy, pullPolicies...)

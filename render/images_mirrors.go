@@ -1,9 +1,9 @@
 package render
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/image"
 )
 
@@ -56,14 +56,14 @@ func (m mirrors) move(name, full string) string {
 		return target + full[len(prefix):]
 	}
 	host, path, _ := strings.Cut(full, "/")
-	if target := m.targets[everyRegistry]; target != "" && prefix == "" && path != "" && literalHost.MatchString(host) {
+	if target := m.targets[everyRegistry]; target != "" && prefix == "" && path != "" && literalHost().MatchString(host) {
 		// A path can hold no colon and no capital.
 		return target + "/" + strings.ToLower(strings.ReplaceAll(host, ":", "-")) + "/" + path
 	}
 	return name
 }
 
-var literalHost = regexp.MustCompile(`^(localhost|[\w-]+(\.[\w-]+)+|[\w.-]+:\d+)$`)
+var literalHost = lazy.Regexp(`^(localhost|[\w-]+(\.[\w-]+)+|[\w.-]+:\d+)$`)
 
 // misses reports whether every image was to be mirrored, and this result of move is in no mirror.
 func (m mirrors) misses(full string) bool {

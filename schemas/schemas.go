@@ -9,9 +9,10 @@ package schemas
 import (
 	_ "embed"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
 //go:embed data/releases.txt
@@ -34,7 +35,7 @@ func Latest() Release { return minorOf(LinkedTag()) }
 // Oldest is the first of the embedded releases, which run on to Latest.
 func Oldest() Release { return minorOf(strings.Fields(releaseTags)[0]) }
 
-var versionPattern = regexp.MustCompile(`^v?1\.(\d+)(\.\d+)?([-+].*)?$`)
+var versionPattern = lazy.Regexp(`^v?1\.(\d+)(\.\d+)?([-+].*)?$`)
 
 // ParseRelease takes "1.34", "v1.34.3" and the like. Empty means Latest.
 func ParseRelease(version string) (Release, error) {
@@ -49,7 +50,7 @@ func ParseRelease(version string) (Release, error) {
 }
 
 func minorOf(version string) Release {
-	match := versionPattern.FindStringSubmatch(version)
+	match := versionPattern().FindStringSubmatch(version)
 	if match == nil {
 		return 0
 	}

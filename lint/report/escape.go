@@ -1,10 +1,9 @@
 package report
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/visible"
 )
 
@@ -48,9 +47,9 @@ func ticksAround(text string) string {
 
 var (
 	// phrase matches up to the next space that is not within quotes.
-	phrase = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?:\"[^\"]*\"|`[^`]*`|[^ ])+") })
+	phrase = lazy.Regexp("(?:\"[^\"]*\"|`[^`]*`|[^ ])+")
 	// ordinaryWord matches only what has no meaning in Markdown.
-	ordinaryWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\(?\pL[\pL'-]*\)?$`) })
+	ordinaryWord = lazy.Regexp(`^\(?\pL[\pL'-]*\)?$`)
 )
 
 // prose makes a message Markdown that reads as a sentence. Messages quote

@@ -5,6 +5,8 @@ package wildcard
 import (
 	"regexp"
 	"strings"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
 // Text gives the matcher of a pattern in which a slash is a character like any other.
@@ -23,12 +25,12 @@ func LiteralFolder(pattern string) string {
 }
 
 // token is an escaped character, a class, or any other character.
-var token = regexp.MustCompile(`(?s)\\.|\[(?:\\.|[^\]\\])*\]|\*\*/?|.`)
+var token = lazy.Regexp(`(?s)\\.|\[(?:\\.|[^\]\\])*\]|\*\*/?|.`)
 
 func compile(pattern, anyCharacter string) func(string) bool {
 	var expression strings.Builder
 	openBraces := 0
-	for _, part := range token.FindAllString(pattern, -1) {
+	for _, part := range token().FindAllString(pattern, -1) {
 		switch {
 		case part == "**/" && anyCharacter != ".":
 			part = "(?:.*/)?"

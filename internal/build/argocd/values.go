@@ -3,13 +3,13 @@ package argocd
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/base/wildcard"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
@@ -201,7 +201,7 @@ func (s *source) ownValues() ([]helm.Layer, error) {
 }
 
 // bareComma is one that Argo CD escapes in a parameter, unless that is a list in braces.
-var bareComma = regexp.MustCompile(`\\?,`)
+var bareComma = lazy.Regexp(`\\?,`)
 
 // parameters gives those for --set, or those for --set-string.
 func (s *source) parameters(asText bool) (layers []helm.Layer) {
@@ -211,7 +211,7 @@ func (s *source) parameters(asText bool) (layers []helm.Layer) {
 		}
 		value := s.expand(yamlnode.TextAt(parameter, "value"))
 		if !strings.HasPrefix(value, "{") || !strings.HasSuffix(value, "}") {
-			value = bareComma.ReplaceAllLiteralString(value, `\,`)
+			value = bareComma().ReplaceAllLiteralString(value, `\,`)
 		}
 		at := cmp.Or(yamlnode.Get(parameter, "value"), parameter)
 		layers = append(layers, helm.Layer{Set: yamlnode.TextAt(parameter, "name") + "=" + value, AsText: asText, Locate: s.standingOn(at)})

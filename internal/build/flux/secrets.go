@@ -1,12 +1,12 @@
 package flux
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
@@ -18,15 +18,15 @@ import (
 
 var (
 	// plainText has nothing that YAML would read as syntax, and so reaches the object whole.
-	plainText = regexp.MustCompile(`^[\w-][^"'\\,:#\[\]{}]*[^\s"'\\,:#\[\]{}]$`)
+	plainText = lazy.Regexp(`^[\w-][^"'\\,:#\[\]{}]*[^\s"'\\,:#\[\]{}]$`)
 	// alteredUse finds forms such as ${NAME:0:4} and ${NAME^^}, which write something other than the value.
-	alteredUse = regexp.MustCompile(`\$\{(\w+)(?:[#%/^,]|:[^-=+?])`)
+	alteredUse = lazy.Regexp(`\$\{(\w+)(?:[#%/^,]|:[^-=+?])`)
 	// namingKeys have the values by which reports name objects and images. Those are never masked.
 	namingKeys = []string{"apiVersion", "kind", "name", "generateName", "namespace", "image"}
 )
 
 func isMaskable(text string) bool {
-	return len(text) >= secret.ShortestMasked && plainText.MatchString(text)
+	return len(text) >= secret.ShortestMasked && plainText().MatchString(text)
 }
 
 // exposedVariables lists the variables of an object that stand where a value could not be masked.
@@ -43,7 +43,7 @@ func exposedVariables(o gitops.Object) map[string]bool {
 		}
 		return true
 	})
-	for _, use := range alteredUse.FindAllSubmatch(o.Tree.Document.Body(), -1) {
+	for _, use := range alteredUse().FindAllSubmatch(o.Tree.Document.Body(), -1) {
 		exposed[string(use[1])] = true
 	}
 	return exposed

@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -66,7 +67,7 @@ func (v *variables) awaited() (names []string) {
 	return names
 }
 
-var variableName = regexp.MustCompile(`^[_[:alpha:]]\w*$`)
+var variableName = lazy.Regexp(`^[_[:alpha:]]\w*$`)
 
 // substitution is the filling in of one unit's objects.
 type substitution struct {
@@ -82,7 +83,7 @@ func (v *variables) substitute(u *unit.Unit) {
 		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(v.values)) {
-		if value := v.values[name]; !variableName.MatchString(name) {
+		if value := v.values[name]; !variableName().MatchString(name) {
 			f := value.holder.Fault(finding.GitOpsInvalid, value.node, "this is not a variable's name, which has only letters, digits and _")
 			u.Findings = append(u.Findings, f)
 		}

@@ -2,7 +2,6 @@ package gitops
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/gitrepo"
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/load"
@@ -67,9 +67,7 @@ func newRepository(input *load.Input, top string) *Repository {
 
 var (
 	// beforePath is a URL's scheme, user and port, or the user and colon of git's short form for ssh.
-	beforePath = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:[a-z+]+://(?:[^/]*@)?([^/:]*)(?::\d*)?|(?:[^/:]*@)?([^/:]*):)`)
-	})
+	beforePath = lazy.Regexp(`^(?:[a-z+]+://(?:[^/]*@)?([^/:]*)(?::\d*)?|(?:[^/:]*@)?([^/:]*):)`)
 	// oneSided has the parts that some hosts put into only one of the https and ssh addresses.
 	oneSided = []string{"", "v3", "_git", "scm"}
 )

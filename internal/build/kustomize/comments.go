@@ -5,24 +5,26 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
 var (
-	anyComment        = regexp.MustCompile(`(?m)(^|[ \t])#.*`)
-	commentedOutEntry = regexp.MustCompile(`(?m)^[ \t]*#[# \t]*(- |path:).*`)
-	word              = regexp.MustCompile(`[^\s"',=#\[\]{}]+`)
+	anyComment        = lazy.Regexp(`(?m)(^|[ \t])#.*`)
+	commentedOutEntry = lazy.Regexp(`(?m)^[ \t]*#[# \t]*(- |path:).*`)
+	word              = lazy.Regexp(`[^\s"',=#\[\]{}]+`)
 )
 
 // wordsIn lists the words in those comments of the kustomization that match a pattern.
 func (l *layer) wordsIn(comments *regexp.Regexp) []string {
-	return word.FindAllString(strings.Join(comments.FindAllString(string(l.content().source.Text), -1), "\n"), -1)
+	return word().FindAllString(strings.Join(comments.FindAllString(string(l.content().source.Text), -1), "\n"), -1)
 }
 
 // pathsInComments has the real paths that the words in the kustomizations' comments would lead to.
 func (p *project) pathsInComments() map[string]bool {
 	paths := map[string]bool{}
 	for _, l := range p.layers {
-		for _, name := range l.wordsIn(anyComment) {
+		for _, name := range l.wordsIn(anyComment()) {
 			if path := filepath.Join(l.folder, strings.TrimRight(strings.Trim(name, "`():;"), ".")); !strings.HasPrefix(l.folder+"/", path+"/") {
 				paths[path] = true
 			}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
 // buildError is kustomize's message, taken apart. Its library has no typed errors.
@@ -17,29 +19,29 @@ type buildError struct {
 }
 
 var (
-	inComponent = regexp.MustCompile(`(?s)(?:accumulateDirectory:|loader\.New) (".*")$`)
-	inLayer     = regexp.MustCompile(`(?s)^.*(?:recursed accumulation of|couldn't make target for) path '(.*?)': `)
+	inComponent = lazy.Regexp(`(?s)(?:accumulateDirectory:|loader\.New) (".*")$`)
+	inLayer     = lazy.Regexp(`(?s)^.*(?:recursed accumulation of|couldn't make target for) path '(.*?)': `)
 	// wrapping matches what kustomize puts around an error: the steps that led to it, and its attempts to read a file as a folder or a folder as a file.
-	wrapping = regexp.MustCompile(`(?s)^.*must resolve to a file': |': must build at directory: .*|accumulation err='|` +
+	wrapping = lazy.Regexp(`(?s)^.*must resolve to a file': |': must build at directory: .*|accumulation err='|` +
 		`(accumulating|merging) \w+( from '[^']*')?: |recursed merging from path '[^']*': |merging from generator &\{.*?\}: |loading KV pairs: |: no matches for Id .*`)
 	// goID is an object's identity as Go prints it.
-	goID = regexp.MustCompile(`id resid.ResId\{.*?Kind:"(\w+)".*?Name:("[^"]*").*?\}`)
+	goID = lazy.Regexp(`id resid.ResId\{.*?Kind:"(\w+)".*?Name:("[^"]*").*?\}`)
 	// dump starts where the message goes on to print an object, a patch or a value.
-	dump         = regexp.MustCompile(`(?s)( from \[patch:| \[patch:| in object| for value | map\[|:? \{"|\n).*`)
-	pluginConfig = regexp.MustCompile("(?s)trouble configuring builtin \\w+ with config: `.*`: ")
-	literals     = regexp.MustCompile(`(?s)literal sources \[.*\]: `)
+	dump         = lazy.Regexp(`(?s)( from \[patch:| \[patch:| in object| for value | map\[|:? \{"|\n).*`)
+	pluginConfig = lazy.Regexp("(?s)trouble configuring builtin \\w+ with config: `.*`: ")
+	literals     = lazy.Regexp(`(?s)literal sources \[.*\]: `)
 )
 
 func parseError(err error) buildError {
 	parsed := buildError{text: err.Error()}
-	for match := inComponent.FindStringSubmatch(parsed.text); match != nil; match = inComponent.FindStringSubmatch(parsed.text) {
+	for match := inComponent().FindStringSubmatch(parsed.text); match != nil; match = inComponent().FindStringSubmatch(parsed.text) {
 		inner, err := strconv.Unquote(match[1])
 		if err != nil {
 			break
 		}
 		parsed.text = strings.TrimSuffix(parsed.text, match[0]) + inner
 	}
-	if match := inLayer.FindStringSubmatch(parsed.text); match != nil {
+	if match := inLayer().FindStringSubmatch(parsed.text); match != nil {
 		parsed.text, parsed.folder = parsed.text[len(match[0]):], match[1]
 	}
 	return parsed
@@ -47,9 +49,9 @@ func parseError(err error) buildError {
 
 // gist is the message without dumps of Go values and configurations. Paths in it start at the working folder.
 func (e buildError) gist(workingFolder string) string {
-	text := literals.ReplaceAllString(e.text, "")
-	text = goID.ReplaceAllString(pluginConfig.ReplaceAllString(text, ""), "$1 $2")
-	return dump.ReplaceAllString(strings.ReplaceAll(text, workingFolder+string(filepath.Separator), ""), "")
+	text := literals().ReplaceAllString(e.text, "")
+	text = goID().ReplaceAllString(pluginConfig().ReplaceAllString(text, ""), "$1 $2")
+	return dump().ReplaceAllString(strings.ReplaceAll(text, workingFolder+string(filepath.Separator), ""), "")
 }
 
 // knownMessage is a sort of message that names only files, fields and objects, or that has wording of our own.
@@ -93,7 +95,7 @@ var knownMessages = sync.OnceValue(func() (known []knownMessage) {
 // wording gives the message for a report. If the build reads secrets, kustomize may quote them
 // anywhere, so only a message of a known sort is passed on. Otherwise the result is empty.
 func (e buildError) wording(workingFolder string, readsSecrets bool) string {
-	gist := strings.TrimRight(wrapping.ReplaceAllString(e.gist(workingFolder), ""), ": ")
+	gist := strings.TrimRight(wrapping().ReplaceAllString(e.gist(workingFolder), ""), ": ")
 	for _, known := range knownMessages() {
 		if known.wording != "" && known.pattern.MatchString(e.text) {
 			return known.wording

@@ -148,14 +148,14 @@ func (p *project) read(path string) *layer {
 		l.err = l.Unmarshal(text)
 	}
 	// Claim the files of entries that are commented out, so that a patch among them is not judged as a whole object.
-	for _, name := range l.wordsIn(commentedOutEntry) {
+	for _, name := range l.wordsIn(commentedOutEntry()) {
 		if path := l.pathOf(name); files.IsFile(l.from, path) {
 			p.fileAt(path)
 		}
 	}
 	if l.err != nil || !l.isReadable() {
 		// Claim the files that a broken kustomization seems to name, so that they are not judged as plain files.
-		for _, name := range word.FindAllString(string(text), -1) {
+		for _, name := range word().FindAllString(string(text), -1) {
 			named, _ := p.resolve(l, name)
 			l.data = append(l.data, named...)
 		}

@@ -3,9 +3,9 @@ package kustomize
 import (
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -45,7 +45,7 @@ func SetAsideUnlisted(input *load.Input, units []*unit.Unit) []*unit.Unit {
 		}
 		if source != nil && !uses.leadsFurther[source] {
 			moved[source] = true
-			if !patchDirective.Match(source.Text) && !needsTarget(first) {
+			if !patchDirective().Match(source.Text) && !needsTarget(first) {
 				aside.Sources = append(aside.Sources, source)
 			}
 		}
@@ -66,27 +66,27 @@ func SetAsideUnlisted(input *load.Input, units []*unit.Unit) []*unit.Unit {
 
 var (
 	// formName also matches the roles that kubebuilder leaves for a cluster's administrators.
-	formName  = regexp.MustCompile(`(?i)\.(example|sample|template|tmpl|tpl|dist)\.|[_-](example|sample)\.|_(admin|editor|viewer)_role\.`)
-	formValue = regexp.MustCompile(`^([A-Z]+(_[A-Z]+)+|<.*>|(?i:(change|replace)[_ -]?me))?$`)
+	formName  = lazy.Regexp(`(?i)\.(example|sample|template|tmpl|tpl|dist)\.|[_-](example|sample)\.|_(admin|editor|viewer)_role\.`)
+	formValue = lazy.Regexp(`^([A-Z]+(_[A-Z]+)+|<.*>|(?i:(change|replace)[_ -]?me))?$`)
 )
 
 // isForm reports whether a file is one to copy or fill in by hand, such as a Secret with words in place of its values.
 func isForm(f load.File, first *manifest.Object) bool {
 	values := slices.Concat(slices.Collect(maps.Values(yamlnode.Strings(first.Get("data")))), slices.Collect(maps.Values(yamlnode.Strings(first.Get("stringData")))))
-	isFilledIn := func(value string) bool { return !formValue.MatchString(value) }
-	return formName.MatchString(filepath.Base(f.Path)) || first.Is("", "Secret") && len(values) > 0 && !slices.ContainsFunc(values, isFilledIn)
+	isFilledIn := func(value string) bool { return !formValue().MatchString(value) }
+	return formName().MatchString(filepath.Base(f.Path)) || first.Is("", "Secret") && len(values) > 0 && !slices.ContainsFunc(values, isFilledIn)
 }
 
 // patchDirective is what only a strategic merge patch has, and no schema allows.
-var patchDirective = regexp.MustCompile(`\$(patch|retainKeys|setElementOrder|deleteFromPrimitiveList)\b`)
+var patchDirective = lazy.Regexp(`\$(patch|retainKeys|setElementOrder|deleteFromPrimitiveList)\b`)
 
 // needsTarget reports whether a patch leaves it to a target to say which object it is for.
 func needsTarget(patch *manifest.Object) bool {
-	return patch.Get("apiVersion") == nil || standInName.MatchString(yamlnode.TextAt(patch.Node, "metadata", "name"))
+	return patch.Get("apiVersion") == nil || standInName().MatchString(yamlnode.TextAt(patch.Node, "metadata", "name"))
 }
 
 // standInName is what people write where kustomize demands a name that it does not use.
-var standInName = regexp.MustCompile(`(?i)\*|^_+$|not.?(important|used|matter)$`)
+var standInName = lazy.Regexp(`(?i)\*|^_+$|not.?(important|used|matter)$`)
 
 // uses says what the units have made of the files. Its paths are real ones.
 type uses struct {
@@ -118,7 +118,7 @@ func usesOf(input *load.Input, units []*unit.Unit) uses {
 }
 
 // sampleFolders hold manifests that are meant to be applied one by one.
-var sampleFolders = regexp.MustCompile(`(?i)^(\..+|docs?|examples?|samples?|tests?|testdata|e2e|hack)$`)
+var sampleFolders = lazy.Regexp(`(?i)^(\..+|docs?|examples?|samples?|tests?|testdata|e2e|hack)$`)
 
 // ownerOf is the nearest kustomization in or above a file's folder. It is nil if a chart or a folder of samples lies between.
 func (p *project) ownerOf(real string, uses uses) *layer {
@@ -126,7 +126,7 @@ func (p *project) ownerOf(real string, uses uses) *layer {
 		if l := p.layers[folder]; l != nil {
 			return l
 		}
-		if folder == p.input.Root() || folder == filepath.Dir(folder) || uses.built[folder] || sampleFolders.MatchString(filepath.Base(folder)) {
+		if folder == p.input.Root() || folder == filepath.Dir(folder) || uses.built[folder] || sampleFolders().MatchString(filepath.Base(folder)) {
 			return nil
 		}
 	}
@@ -147,7 +147,7 @@ func firstEntry(input *load.Input, f load.File, plain *yamltext.Source) *manifes
 		return nil
 	}
 	data, err := input.Files.Read(f.Path)
-	if err != nil || !operationKey.Match(data) {
+	if err != nil || !operationKey().Match(data) {
 		return nil
 	}
 	for _, parsed := range parseFile(f.Path, data, input.Order(f.Real)).documents {
@@ -158,4 +158,4 @@ func firstEntry(input *load.Input, f load.File, plain *yamltext.Source) *manifes
 	return nil
 }
 
-var operationKey = regexp.MustCompile(`op["']?\s*:`)
+var operationKey = lazy.Regexp(`op["']?\s*:`)

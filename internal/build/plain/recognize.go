@@ -2,11 +2,11 @@ package plain
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/apidata"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
@@ -14,8 +14,8 @@ import (
 )
 
 var (
-	apiVersionKey = regexp.MustCompile(`(?m)^[\s\x{a0}{]*["']?apiVersion["']?\s*:`)
-	kindKey       = regexp.MustCompile(`(?m)(^[\s\x{a0}{]*|,\s*)["']?kind["']?\s*:`)
+	apiVersionKey = lazy.Regexp(`(?m)^[\s\x{a0}{]*["']?apiVersion["']?\s*:`)
+	kindKey       = lazy.Regexp(`(?m)(^[\s\x{a0}{]*|,\s*)["']?kind["']?\s*:`)
 )
 
 // HoldsManifests tells a file of Kubernetes objects, even broken ones, from the
@@ -48,7 +48,7 @@ func HoldsManifests(s *yamltext.Source) bool {
 // isBrokenObject reports whether a document cannot be read, but has the keys of an object.
 func isBrokenObject(tree *yamltext.Tree) bool {
 	body := tree.Document.Body()
-	return tree.Root == nil && len(tree.Flaws) > 0 && apiVersionKey.Match(body) && kindKey.Match(body)
+	return tree.Root == nil && len(tree.Flaws) > 0 && apiVersionKey().Match(body) && kindKey().Match(body)
 }
 
 // looksLikeObject lets one key be missing or misspelt. The configurations of

@@ -2,12 +2,12 @@ package plain
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
@@ -21,20 +21,20 @@ var toolGroups = []string{
 	"meta.pkg.crossplane.io", "deploy.cloud.google.com", "score.dev", "tanka.dev", "scorecard.operatorframework.io", "kbld.k14s.io", "vendir.k14s.io",
 }
 
-var yttDirective = regexp.MustCompile(`(?m)(^|\s)#@ ?(load\(|data[/.]values|overlay/|def |if |for )`)
+var yttDirective = lazy.Regexp(`(?m)(^|\s)#@ ?(load\(|data[/.]values|overlay/|def |if |for )`)
 
 // isYTT reports whether a file has a ytt directive as a comment. One within a value, such as a ConfigMap's, is only text.
 func isYTT(source *yamltext.Source) bool {
 	if !bytes.Contains(source.Text, []byte("#@")) {
 		return false
 	}
-	directives := len(yttDirective.FindAllIndex(source.Text, -1))
+	directives := len(yttDirective().FindAllIndex(source.Text, -1))
 	for _, document := range source.Documents() {
 		if directives == 0 {
 			break
 		}
 		yamlnode.Walk(document.Parse().Typed(), func(_ string, n *yaml.Node) bool {
-			directives -= len(yttDirective.FindAllStringIndex(n.Value, -1))
+			directives -= len(yttDirective().FindAllStringIndex(n.Value, -1))
 			return true
 		})
 	}
@@ -42,12 +42,12 @@ func isYTT(source *yamltext.Source) bool {
 }
 
 // jsonAPIGroup matches the apiVersion with which a JSON object starts, at most after its kind.
-var jsonAPIGroup = regexp.MustCompile(`^\{\s*(?:"kind"\s*:\s*"\w*"\s*,\s*)?"apiVersion"\s*:\s*"([^"/]*)`)
+var jsonAPIGroup = lazy.Regexp(`^\{\s*(?:"kind"\s*:\s*"\w*"\s*,\s*)?"apiVersion"\s*:\s*"([^"/]*)`)
 
 // isForTool reports whether text has nothing but some tool's configuration.
 func isForTool(text []byte) bool {
 	if json := bytes.TrimSpace(text); bytes.HasPrefix(json, []byte("{")) {
-		first := jsonAPIGroup.FindSubmatch(json)
+		first := jsonAPIGroup().FindSubmatch(json)
 		return first != nil && slices.Contains(toolGroups, string(first[1]))
 	}
 	found := false

@@ -3,12 +3,12 @@ package host
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -22,8 +22,8 @@ const (
 )
 
 var (
-	helmSource      = regexp.MustCompile(`^(?:\s*#.*\n)*?\s*# Source: (\S.*?)\s*\n`)
-	kustomizeOrigin = regexp.MustCompile(`(?m)^(?:path|configuredIn): ["']?(.+?)["']?$`)
+	helmSource      = lazy.Regexp(`^(?:\s*#.*\n)*?\s*# Source: (\S.*?)\s*\n`)
+	kustomizeOrigin = lazy.Regexp(`(?m)^(?:path|configuredIn): ["']?(.+?)["']?$`)
 )
 
 // IsResourceList reports whether a document's root is the KRM function protocol's wrapper.
@@ -48,10 +48,10 @@ const commentReach = 4096
 
 // OriginOf reads an origin from a document's text, or from an object in it, which may be nil.
 func OriginOf(document []byte, object *yaml.Node) Origin {
-	if match := helmSource.FindSubmatch(document[:min(len(document), commentReach)]); match != nil {
+	if match := helmSource().FindSubmatch(document[:min(len(document), commentReach)]); match != nil {
 		return Origin{File: string(match[1])}
 	}
-	if match := kustomizeOrigin.FindStringSubmatch(annotation(object, OriginAnnotation)); match != nil {
+	if match := kustomizeOrigin().FindStringSubmatch(annotation(object, OriginAnnotation)); match != nil {
 		return Origin{File: match[1]}
 	}
 	if file := annotation(object, "postrenderer.helm.sh/postrender-filename"); file != "" {

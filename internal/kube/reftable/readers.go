@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -127,8 +127,8 @@ var (
 	// Without .svc, a name such as shop.com may be anything.
 	clusterHost = inText(Service, `^(?:[^.]+\.)?(?P<name>[^.]+)\.(?P<namespace>[^.]+)\.svc(?:\.cluster(?:\.local)?)?\.?(?::\d+)?$`)
 	shortHost   = inText(Service, `^(?:\*\.)?(?P<name>[^.*]+)\.(?P<namespace>[^.:]+)(?::\d+)?$`)
-	dependency  = regexp.MustCompile(`^\s*(?P<group>[^/]*)/namespaces/(?P<namespace>[^/]+)/(?P<kind>[^/]+)/(?P<name>[^/\s]+)\s*$`)
-	namespaceID = regexp.MustCompile(`^\s*/Namespace/(?P<namespace>[^/\s]+)\s*$`)
+	dependency  = lazy.Regexp(`^\s*(?P<group>[^/]*)/namespaces/(?P<namespace>[^/]+)/(?P<kind>[^/]+)/(?P<name>[^/\s]+)\s*$`)
+	namespaceID = lazy.Regexp(`^\s*/Namespace/(?P<namespace>[^/\s]+)\s*$`)
 )
 
 func namespacedName(kind schema.GroupKind) reader {
@@ -145,7 +145,7 @@ func serviceHost(n *yaml.Node, found func(Ref)) {
 
 // inText reads a reference that is spelt within a string.
 func inText(kind schema.GroupKind, pattern string) reader {
-	form := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	form := lazy.Regexp(pattern)
 	return func(n *yaml.Node, found func(Ref)) {
 		if ref, ok := match(form(), yamlnode.Text(n), func(text string) { yamlnode.SetText(n, text) }); ok {
 			ref.Kind, ref.Node = kind, n
@@ -161,10 +161,10 @@ func dependsOn(n *yaml.Node, found func(Ref)) {
 			targets[i] = text
 			yamlnode.SetText(n, strings.Join(targets, ","))
 		}
-		if ref, ok := match(dependency, target, write); ok {
+		if ref, ok := match(dependency(), target, write); ok {
 			ref.Node = n
 			found(ref)
-		} else if ref, ok := match(namespaceID, target, write); ok {
+		} else if ref, ok := match(namespaceID(), target, write); ok {
 			found(Ref{Kind: Namespace, Name: ref.Namespace, Node: n, Move: ref.Move})
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
 // reach is how many bytes on each side of a word are read for its meaning.
@@ -48,9 +50,7 @@ var (
 			`[\s\["']*(?:[\w-]+["']?\s*[,|]\s*["']?)*$`)
 	})
 	// labelOperand is a CEL comparison with a label or an annotation, whose value may be any word.
-	labelOperand = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:labels|annotations)\S*\s*(?:[=!]=|in\b[^)&|]*)\s*["']$`)
-	})
+	labelOperand = lazy.Regexp(`(?:labels|annotations)\S*\s*(?:[=!]=|in\b[^)&|]*)\s*["']$`)
 )
 
 func isNamespaceValue(label, before, after string) bool {

@@ -29,7 +29,7 @@ func isPatchOfSecret(n *yaml.Node) bool {
 
 // spellsSecret is stricter than the test for a snippet, since a plan without a configuration's changes is of little use.
 func spellsSecret(text string) bool {
-	return secretKind.MatchString(text) && valuesKey.MatchString(text)
+	return secretKind().MatchString(text) && valuesKey().MatchString(text)
 }
 
 func strayKeys(secret *yaml.Node) (keys []string) {

@@ -3,13 +3,13 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -100,12 +100,12 @@ var structure = slices.Concat(publicFields, publicMetadata, []string{
 	"patch", "target", "path", "op", "value", "from", "uid", "controller", "blockOwnerDeletion",
 })
 
-var validKey = regexp.MustCompile(`^[\w./-]+$`)
+var validKey = lazy.Regexp(`^[\w./-]+$`)
 
 // isPublicKey tells the keys that an author wrote as keys from lines of a value that slipped out of their place.
 func isPublicKey(parent, key string, value *yaml.Node) bool {
 	if slices.Contains([]string{"data", "stringData", "labels", "annotations"}, parent) {
-		return validKey.MatchString(key) && !yamlnode.IsNull(value)
+		return validKey().MatchString(key) && !yamlnode.IsNull(value)
 	}
 	return resembles(key, structure...)
 }

@@ -3,13 +3,13 @@ package secret
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
@@ -34,15 +34,15 @@ type part struct {
 
 var (
 	// hint finds the words with which a Secret, a generator of one or a patch for one gives values.
-	hint = regexp.MustCompile(`(?i)kind\W+secret|stringData|type\W+opaque|secretGenerator|/data\b`)
+	hint = lazy.Regexp(`(?i)kind\W+secret|stringData|type\W+opaque|secretGenerator|/data\b`)
 	// embedded finds a Secret within a text value, such as an inline patch.
-	embedded      = regexp.MustCompile(`(?im)(^|[{,])[\s"'-]*(kind["']?:\s*["']?secret\b|stringData["']?:)|path["']?:\s*["']?/(string)?data\b`)
-	dataKey       = regexp.MustCompile(`(?m)(^|[{,])[\s"']*data["']?\s*:`)
-	secretKind    = regexp.MustCompile(`kind["']?:\s*["']?Secret\b`)
-	valuesKey     = regexp.MustCompile(`\b(data|stringData)["']?:`)
-	configMapKind = regexp.MustCompile(`(?i)kind\W+configmap`)
-	kindKey       = regexp.MustCompile(`(?i)\bkind["']?\s*:`)
-	versionKey    = regexp.MustCompile(`(?i)\bapiVersion["']?\s*:`)
+	embedded      = lazy.Regexp(`(?im)(^|[{,])[\s"'-]*(kind["']?:\s*["']?secret\b|stringData["']?:)|path["']?:\s*["']?/(string)?data\b`)
+	dataKey       = lazy.Regexp(`(?m)(^|[{,])[\s"']*data["']?\s*:`)
+	secretKind    = lazy.Regexp(`kind["']?:\s*["']?Secret\b`)
+	valuesKey     = lazy.Regexp(`\b(data|stringData)["']?:`)
+	configMapKind = lazy.Regexp(`(?i)kind\W+configmap`)
+	kindKey       = lazy.Regexp(`(?i)\bkind["']?\s*:`)
+	versionKey    = lazy.Regexp(`(?i)\bapiVersion["']?\s*:`)
 )
 
 // longestSearched bounds a search for hints, so that a refusal of large input is quick. Longer text counts as secret.
@@ -50,7 +50,7 @@ const longestSearched = 1 << 20
 
 // MayBeIn reports whether some text, readable or not, may give a Secret its values.
 func MayBeIn(text []byte) bool {
-	return len(text) > longestSearched || hint.Match(text) || dataKey.Match(text) && !configMapKind.Match(text)
+	return len(text) > longestSearched || hint().Match(text) || dataKey().Match(text) && !configMapKind().Match(text)
 }
 
 // Read examines a document's tree, which must not be an edited one.
@@ -60,7 +60,7 @@ func Read(tree *yamltext.Tree) *Text {
 	isKustomization := slices.Contains(manifest.KustomizationNames, filepath.Base(source.Name)) && tree.Document.Start() == 0
 	switch {
 	case tree.Root == nil && len(tree.Flaws) > 0:
-		saysWhatItIs := isKustomization || kindKey.Match(body) && versionKey.Match(body)
+		saysWhatItIs := isKustomization || kindKey().Match(body) && versionKey().Match(body)
 		text.whole = MayBeIn(body) || !saysWhatItIs && mayBeCutOff(source)
 	case isKustomization || yamlnode.TextAt(tree.Root, "kind") != "" && yamlnode.TextAt(tree.Root, "apiVersion") != "":
 		text.findParts(tree.Root, "", 0, len(body))
@@ -76,7 +76,7 @@ func Read(tree *yamltext.Tree) *Text {
 // mayBeCutOff reports whether a document that is no whole object may be the rest of a Secret, after a stray ---.
 // In a file without any object, nothing says what the text is for.
 func mayBeCutOff(source *yamltext.Source) bool {
-	return MayBeIn(source.Text) || !kindKey.Match(source.Text) && !versionKey.Match(source.Text)
+	return MayBeIn(source.Text) || !kindKey().Match(source.Text) && !versionKey().Match(source.Text)
 }
 
 func (t *Text) findParts(n *yaml.Node, key string, from, to int) {
@@ -102,7 +102,7 @@ func holdsSecrets(n *yaml.Node, key string) bool {
 	case n == nil:
 		return false
 	case n.Kind == yaml.ScalarNode:
-		return resembles(key, "secretGenerator") || strings.Contains(n.Value, ":") && embedded.MatchString(n.Value)
+		return resembles(key, "secretGenerator") || strings.Contains(n.Value, ":") && embedded().MatchString(n.Value)
 	}
 	isGenerator := yamlnode.TextAt(n, "kind") == "SecretGenerator" || len(key) > len("secretGen") && resembles(key, "secretGenerator")
 	return Is(n) || isPatchOfSecret(n) || isGenerator

@@ -3,10 +3,10 @@ package fix
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/stage/settle"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -98,7 +98,7 @@ func fieldAfter(o settle.Occurrence) string {
 }
 
 // plainInteger has no leading zero, with which YAML would read it as octal.
-var plainInteger = regexp.MustCompile(`^(?:0|-?[1-9][0-9]*)$`)
+var plainInteger = lazy.Regexp(`^(?:0|-?[1-9][0-9]*)$`)
 
 // splicesFor gives nil unless the text at the span is just what the fix expects.
 func splicesFor(fix finding.Fix, span yamltext.Span) []yamltext.Splice {
@@ -110,7 +110,7 @@ func splicesFor(fix finding.Fix, span yamltext.Span) []yamltext.Splice {
 	case !found:
 	case fix.Kind == finding.Quote && !word.Quoted:
 		return []yamltext.Splice{{From: word.From, To: word.From, Text: `"`}, {From: word.To, To: word.To, Text: `"`}}
-	case fix.Kind == finding.Unquote && word.Quoted && plainInteger.MatchString(word.Text):
+	case fix.Kind == finding.Unquote && word.Quoted && plainInteger().MatchString(word.Text):
 		return []yamltext.Splice{{From: word.From - 1, To: word.From}, {From: word.To, To: word.To + 1}}
 	case word.Text == fix.Old:
 		return []yamltext.Splice{{From: word.From, To: word.To, Text: fix.New}}

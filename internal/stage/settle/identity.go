@@ -2,12 +2,12 @@ package settle
 
 import (
 	"hash/maphash"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
@@ -25,15 +25,15 @@ type fieldNames struct{ byContent, byIndex string }
 
 var (
 	// nameHash is the suffix by which kustomize renames a generated object whenever its data changes.
-	nameHash = regexp.MustCompile(`-[245-9bcdfghkmt]{10}$`)
-	digits   = regexp.MustCompile(`\d+`)
+	nameHash = lazy.Regexp(`-[245-9bcdfghkmt]{10}$`)
+	digits   = lazy.Regexp(`\d+`)
 )
 
 func (e *entry) identity(field string) identity {
 	resource := e.Subject().Resource
 	if resource == nil {
 		// Only its words and the text that it stands on tell such a finding from another.
-		words := digits.ReplaceAllString(e.Message(), "")
+		words := digits().ReplaceAllString(e.Message(), "")
 		if e.place.Span.Document != nil {
 			words += "\n" + strings.TrimSpace(e.place.Span.Excerpt().Text)
 		}
@@ -42,7 +42,7 @@ func (e *entry) identity(field string) identity {
 	object := *resource
 	object.APIVersion = object.APIVersion[:max(0, strings.IndexByte(object.APIVersion, '/'))]
 	if object.Kind == "ConfigMap" || object.Kind == "Secret" {
-		object.Name = nameHash.ReplaceAllString(object.Name, "")
+		object.Name = nameHash().ReplaceAllString(object.Name, "")
 	}
 	return identity{e.Rule(), object, field}
 }

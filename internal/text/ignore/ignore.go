@@ -4,10 +4,11 @@ package ignore
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
 // Marker is in every such comment.
@@ -42,8 +43,8 @@ func Find(text []byte) []Comment {
 }
 
 var (
-	directive = regexp.MustCompile(`#\s*` + Marker + `(?:$|[\s:=]+)(.*)`)
-	ruleName  = regexp.MustCompile(`^[a-z*-]+/[a-z*-]+$`)
+	directive = lazy.Regexp(`#\s*` + Marker + `(?:$|[\s:=]+)(.*)`)
+	ruleName  = lazy.Regexp(`^[a-z*-]+/[a-z*-]+$`)
 )
 
 // patternsIn reads the list that follows the marker. A word after it starts a reason, unless that has the form of a rule's name.
@@ -53,7 +54,7 @@ func patternsIn(rest string) (patterns []string) {
 	for word := range strings.FieldsSeq(strings.ReplaceAll(rest, ",", " , ")) {
 		switch {
 		case word == ",":
-		case expected || ruleName.MatchString(word):
+		case expected || ruleName().MatchString(word):
 			patterns = append(patterns, word)
 		default:
 			return patterns

@@ -1,9 +1,10 @@
 package ignore
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
 // line is a line of the text.
@@ -41,17 +42,17 @@ func (l line) isSeparator() bool {
 func (l line) isAction() bool { return strings.HasPrefix(l.content, "{{") }
 
 var (
-	silentAction = regexp.MustCompile(`^\{\{-?\s*(?:(?:if|else|end|with|range|define)\b|/\*|\$\w*\s*:?=)(?:[^}]|\}[^}])*(?:\}\})?$`)
-	indentation  = regexp.MustCompile(`\bn?indent\s+(\d+)`)
+	silentAction = lazy.Regexp(`^\{\{-?\s*(?:(?:if|else|end|with|range|define)\b|/\*|\$\w*\s*:?=)(?:[^}]|\}[^}])*(?:\}\})?$`)
+	indentation  = lazy.Regexp(`\bn?indent\s+(\d+)`)
 )
 
 // isSilent reports whether the line is a template's action that writes nothing, such as {{- if .Values.x }}.
-func (l line) isSilent() bool { return l.isAction() && silentAction.MatchString(l.content) }
+func (l line) isSilent() bool { return l.isAction() && silentAction().MatchString(l.content) }
 
 // depth is the indentation of what the line writes.
 func (l line) depth() int {
 	if l.isAction() {
-		if match := indentation.FindStringSubmatch(l.content); match != nil {
+		if match := indentation().FindStringSubmatch(l.content); match != nil {
 			depth, _ := strconv.Atoi(match[1])
 			return depth
 		}

@@ -85,7 +85,7 @@ func (s *scanner) endDocument() {
 // addComment takes the comment that starts at an offset of the line's content.
 func (s *scanner) addComment(l line, at int) {
 	text := l.content[at:]
-	match := directive.FindStringSubmatchIndex(text)
+	match := directive().FindStringSubmatchIndex(text)
 	// A line that was commented out may still end in the comment that it had.
 	if match == nil || at == 0 && strings.Trim(text[:match[0]], "#") != "" {
 		return

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"iter"
-	"regexp"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -19,7 +19,7 @@ const (
 	overDepth   = "the nesting is over the limit of 500 levels"
 )
 
-var firstListItem = regexp.MustCompile(`^items:\s*(?:#.*\s*)*\n( *-)\s`)
+var firstListItem = lazy.Regexp(`^items:\s*(?:#.*\s*)*\n( *-)\s`)
 
 // longestItem measures the largest object of a document before a parser, which
 // needs 17 times the memory, sees it. Only a List has more than one.
@@ -39,7 +39,7 @@ func longestItem(text []byte) int {
 	if !bytes.HasPrefix(text, []byte("items:")) {
 		key = bytes.Index(text, []byte("\nitems:")) + 1
 	}
-	match := firstListItem.FindSubmatch(text[key:min(len(text), key+1<<16)])
+	match := firstListItem().FindSubmatch(text[key:min(len(text), key+1<<16)])
 	if match == nil {
 		return len(text)
 	}

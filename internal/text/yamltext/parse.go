@@ -5,13 +5,13 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 	"sync"
 	"unicode/utf16"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -106,8 +106,8 @@ func isVoid(text []byte) bool {
 }
 
 var (
-	jsonString    = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`)
-	surrogatePair = regexp.MustCompile(`\\\\|\\u([dD][89abAB][[:xdigit:]]{2})\\u([dD][c-fC-F][[:xdigit:]]{2})`)
+	jsonString    = lazy.Regexp(`"(?:[^"\\\n]|\\.)*"`)
+	surrogatePair = lazy.Regexp(`\\\\|\\u([dD][89abAB][[:xdigit:]]{2})\\u([dD][c-fC-F][[:xdigit:]]{2})`)
 )
 
 // readable prepares text for the parser without moving any node.
@@ -115,8 +115,8 @@ func readable(text []byte) []byte {
 	// JSON escapes an emoji as two surrogates, which YAML forbids. Its own escape is two bytes shorter.
 	if bytes.Contains(text, []byte(`\ud`)) || bytes.Contains(text, []byte(`\uD`)) {
 		if isJSON(text) {
-			text = jsonString.ReplaceAllFunc(text, func(quoted []byte) []byte {
-				joined := surrogatePair.ReplaceAllFunc(quoted, joinSurrogates)
+			text = jsonString().ReplaceAllFunc(text, func(quoted []byte) []byte {
+				joined := surrogatePair().ReplaceAllFunc(quoted, joinSurrogates)
 				return append(joined, bytes.Repeat([]byte(" "), len(quoted)-len(joined))...)
 			})
 		}

@@ -2,11 +2,11 @@ package yamltext
 
 import (
 	"encoding/base64"
-	"regexp"
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -78,7 +78,7 @@ func keyText(key *yaml.Node) string {
 	return string(yamlnode.AppendJSON(nil, &read))
 }
 
-var numberOrDate = regexp.MustCompile(`^(?:` +
+var numberOrDate = lazy.Regexp(`^(?:` +
 	`[-+]?[_]*(?:0[xX][0-9a-fA-F_]+|0[oObB][-+]?[0-9_]+|\.(?i:inf|nan))|` +
 	`[-+]?[0-9_]*(?:[0-9](?::[0-5]?[0-9])*(?:\.[0-9_]*)?|\.[0-9_]+)_*(?:[eE][-+_]*[0-9_]+)?|` +
 	`[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}(?:(?:[Tt]| +)[0-9]{1,2}:[0-9].*)?)$`)
@@ -90,5 +90,5 @@ func retypable(text string) bool {
 		return true
 	}
 	_, isBool := yamlnode.ParseBool(text)
-	return isBool || !isLetter(text[0]) && numberOrDate.MatchString(text)
+	return isBool || !isLetter(text[0]) && numberOrDate().MatchString(text)
 }

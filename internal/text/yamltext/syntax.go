@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -35,20 +36,20 @@ const (
 )
 
 var (
-	errorPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+	errorPrefix = lazy.Regexp(`^yaml: (line \d+: )?`)
 	// templateAction is {{ outside quotes and comments, where it breaks YAML.
-	templateAction = regexp.MustCompile(`(?m)^[^"'#\n]*?(\{\{)`)
-	tabIndent      = regexp.MustCompile(`(?m)^[ -]*(\t)[ \t]*[^\s#]`)
+	templateAction = lazy.Regexp(`(?m)^[^"'#\n]*?(\{\{)`)
+	tabIndent      = lazy.Regexp(`(?m)^[ -]*(\t)[ \t]*[^\s#]`)
 	// pastedSpace is in the indentation, or after the dash or the colon.
-	pastedSpace  = regexp.MustCompile(`(?m)^[ -]*(?:[\w./-]+:)?(\x{a0})`)
-	codeFence    = regexp.MustCompile("(?m)^ *(```)")
-	slashComment = regexp.MustCompile(`(?m)(?:^|[,{\[] )[ \t]*(//|/\*)`)
-	conflictMark = regexp.MustCompile(`(?m)^(<<<<<<<) `)
+	pastedSpace  = lazy.Regexp(`(?m)^[ -]*(?:[\w./-]+:)?(\x{a0})`)
+	codeFence    = lazy.Regexp("(?m)^ *(```)")
+	slashComment = lazy.Regexp(`(?m)(?:^|[,{\[] )[ \t]*(//|/\*)`)
+	conflictMark = lazy.Regexp(`(?m)^(<<<<<<<) `)
 )
 
 // failToParse reports a parser's error, by its cause where that can be told.
 func (t *Tree) failToParse(err error, decoder *yaml.Decoder) {
-	text, problem := t.Document.Body(), errorPrefix.ReplaceAllString(err.Error(), "")
+	text, problem := t.Document.Body(), errorPrefix().ReplaceAllString(err.Error(), "")
 	at := t.errorOffset(err, problem, reflect.ValueOf(decoder))
 	// A cause lies on the faulty line or the one before: the parser may notice late.
 	from := lineStart(text, max(0, lineStart(text, at)-1))
@@ -64,23 +65,23 @@ func (t *Tree) failToParse(err error, decoder *yaml.Decoder) {
 		t.fail(OverLimit, at, overDepth, "")
 	case bytes.IndexByte(text, 0) >= 0 || !utf8.Valid(text):
 		t.fail(BadSyntax, at, "the text is not UTF-8", "save the file as UTF-8")
-	case bytes.Contains(text, []byte("<<<<<<<")) && conflictMark.Match(text):
-		t.fail(BadSyntax, conflictMark.FindIndex(text)[0], "an unresolved merge conflict", "")
-	case t.Document.HasActionOutsideText() && near(templateAction):
+	case bytes.Contains(text, []byte("<<<<<<<")) && conflictMark().Match(text):
+		t.fail(BadSyntax, conflictMark().FindIndex(text)[0], "an unresolved merge conflict", "")
+	case t.Document.HasActionOutsideText() && near(templateAction()):
 		t.failAsTemplate(at)
-	case near(tabIndent) && !isFlow(text):
+	case near(tabIndent()) && !isFlow(text):
 		t.fail(BadSyntax, at, "a tab is used for indentation", "YAML indents with spaces only")
-	case near(pastedSpace):
+	case near(pastedSpace()):
 		t.fail(BadSyntax, at, yamlnode.SpaceMessage, spaceHelp)
-	case near(codeFence):
+	case near(codeFence()):
 		t.fail(BadSyntax, at, "a Markdown code fence is not YAML", "remove the line")
-	case near(slashComment), bytes.HasPrefix(text, []byte("//")):
+	case near(slashComment()), bytes.HasPrefix(text, []byte("//")):
 		t.fail(BadSyntax, at, "neither YAML nor JSON has // or /* comments", "remove the comment; in YAML one starts with #")
 	case strings.HasPrefix(problem, "unknown anchor"):
 		// The parser's wording repeats the text, which may be a password.
 		t.fail(BadSyntax, at, "an alias names no anchor", "put a value that starts with * in quotes; anchors do not reach across ---")
-	case bytes.Contains(text[:at], []byte(yamlnode.NonBreakingSpace)) && pastedSpace.Match(text[:at]):
-		t.fail(BadSyntax, pastedSpace.FindSubmatchIndex(text)[2], yamlnode.SpaceMessage, spaceHelp)
+	case bytes.Contains(text[:at], []byte(yamlnode.NonBreakingSpace)) && pastedSpace().Match(text[:at]):
+		t.fail(BadSyntax, pastedSpace().FindSubmatchIndex(text)[2], yamlnode.SpaceMessage, spaceHelp)
 	default:
 		t.fail(BadSyntax, at, problem, syntaxHelp[problem])
 	}

@@ -2,14 +2,15 @@ package yamltext
 
 import (
 	"bytes"
-	"regexp"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
 var (
 	// blockStart matches a line that ends in | or >. Its group is what stands before the key.
-	blockStart = regexp.MustCompile(`^([ -]*)(?:.*: +)?[|>][-+\d]*\s*(?:#.*\s*)?$`)
+	blockStart = lazy.Regexp(`^([ -]*)(?:.*: +)?[|>][-+\d]*\s*(?:#.*\s*)?$`)
 	// wholeValue matches a key or a dash with one sound value: in double quotes, in single quotes, or plain.
-	wholeValue = regexp.MustCompile(`^[ -]*(?:- |[\w./-]+: ) *(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|\w(?:[^:]|:\S)*)\s*$`)
+	wholeValue = lazy.Regexp(`^[ -]*(?:- |[\w./-]+: ) *(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|\w(?:[^:]|:\S)*)\s*$`)
 )
 
 // MayBeTemplate is a quick test that is true for every Go or Jinja template.
@@ -38,10 +39,10 @@ func (d *Document) HasActionOutsideText() bool {
 		if content[0] == '#' {
 			continue
 		}
-		if MayBeTemplate(line) && !wholeValue.Match(line) {
+		if MayBeTemplate(line) && !wholeValue().Match(line) {
 			return true
 		}
-		if match := blockStart.FindSubmatch(line); match != nil {
+		if match := blockStart().FindSubmatch(line); match != nil {
 			blockKey = len(match[1])
 		}
 	}

@@ -1,8 +1,9 @@
 package yamltext
 
 import (
-	"regexp"
 	"slices"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
 // Word is a short scalar as it was typed. It is found without parsing, so it may stand in a template or in a | block.
@@ -15,8 +16,8 @@ type Word struct {
 
 var (
 	// A word has no escapes, anchor or tag, and nothing follows it that could continue it.
-	wholeWord = regexp.MustCompile(`^(?:"([\w.+/ -]+)"|'([\w.+/ -]+)'|([\w.+/-]+))(?:[ \t]*(?:$|[\r\n,:\]}])|[ \t]+#)`)
-	afterKey  = regexp.MustCompile(`^[ \t]*:(?:\s|#.*\n)*`)
+	wholeWord = lazy.Regexp(`^(?:"([\w.+/ -]+)"|'([\w.+/ -]+)'|([\w.+/-]+))(?:[ \t]*(?:$|[\r\n,:\]}])|[ \t]+#)`)
+	afterKey  = lazy.Regexp(`^[ \t]*:(?:\s|#.*\n)*`)
 )
 
 // Word is the key or the list item that the span starts with. It reports false for anything but a simple word.
@@ -24,7 +25,7 @@ func (s Span) Word() (Word, bool) { return s.wordAt(s.From) }
 
 // Value is Word for the value of the span's key. A list item is its own value.
 func (s Span) Value() (Word, bool) {
-	if colon := afterKey.Find(s.Document.Body()[s.To:]); colon != nil {
+	if colon := afterKey().Find(s.Document.Body()[s.To:]); colon != nil {
 		return s.wordAt(s.To + len(colon))
 	}
 	return s.Word()
@@ -32,7 +33,7 @@ func (s Span) Value() (Word, bool) {
 
 func (s Span) wordAt(at int) (Word, bool) {
 	text := s.Document.Body()[at:]
-	match := wholeWord.FindSubmatchIndex(text)
+	match := wholeWord().FindSubmatchIndex(text)
 	for group := 2; group < len(match); group += 2 {
 		if from, to := match[group], match[group+1]; from >= 0 {
 			start := s.Document.Offset() + at

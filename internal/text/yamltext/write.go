@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -154,17 +154,17 @@ func (w *writer) updateScalar(typed, wanted *yaml.Node, at place) bool {
 	return true
 }
 
-var word = regexp.MustCompile(`[^ \t\r\n]+`)
+var word = lazy.Regexp(`[^ \t\r\n]+`)
 
 // updateWords edits a block scalar word by word if its white space stays, which keeps its header and its folds.
 func (w *writer) updateWords(typed, wanted *yaml.Node) bool {
-	words := word.FindAllString(wanted.Value, -1)
+	words := word().FindAllString(wanted.Value, -1)
 	if wanted.Tag != yamlnode.StringTag || typed.Tag != yamlnode.StringTag || !isPrintable(strings.Join(words, "")) ||
-		word.ReplaceAllString(typed.Value, "x") != word.ReplaceAllString(wanted.Value, "x") {
+		word().ReplaceAllString(typed.Value, "x") != word().ReplaceAllString(wanted.Value, "x") {
 		return false
 	}
 	at := lineEnd(w.text, w.start(typed))
-	for i, old := range word.FindAllString(typed.Value, -1) {
+	for i, old := range word().FindAllString(typed.Value, -1) {
 		from := skipSpace(w.text, at)
 		at = min(len(w.text), from+len(old))
 		if old != words[i] {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"sync"
 
@@ -16,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
@@ -23,10 +23,10 @@ import (
 )
 
 var (
-	stringLiteral    = regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`)
-	usesUser         = regexp.MustCompile(`(^|[^.\w])(authorizer\b|request\s*\.\??\s*userInfo\b)`)
-	usesNamespace    = regexp.MustCompile(`(^|[^.\w])namespaceObject\b`)
-	namespaceOwnName = regexp.MustCompile(`namespaceObject\.metadata\.name\b`)
+	stringLiteral    = lazy.Regexp(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`)
+	usesUser         = lazy.Regexp(`(^|[^.\w])(authorizer\b|request\s*\.\??\s*userInfo\b)`)
+	usesNamespace    = lazy.Regexp(`(^|[^.\w])namespaceObject\b`)
+	namespaceOwnName = lazy.Regexp(`namespaceObject\.metadata\.name\b`)
 )
 
 // boundPolicy is what a validating and a mutating policy with bindings have in common: what each needs in order to run offline.
@@ -50,9 +50,9 @@ func newBoundPolicy(scope *check.Scope, source *manifest.Object, paramKind *regi
 	})
 	yamlnode.Walk(source.Get("spec"), func(key string, n *yaml.Node) bool {
 		if key == "expression" || key == "messageExpression" || key == "valueExpression" {
-			code := namespaceOwnName.ReplaceAllString(stringLiteral.ReplaceAllString(n.Value, ""), "")
-			p.needsUser = p.needsUser || key == "expression" && usesUser.MatchString(code)
-			p.readsNamespace = p.readsNamespace || usesNamespace.MatchString(code)
+			code := namespaceOwnName().ReplaceAllString(stringLiteral().ReplaceAllString(n.Value, ""), "")
+			p.needsUser = p.needsUser || key == "expression" && usesUser().MatchString(code)
+			p.readsNamespace = p.readsNamespace || usesNamespace().MatchString(code)
 		}
 		return true
 	})

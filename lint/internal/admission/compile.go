@@ -2,7 +2,6 @@ package admission
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,10 +14,11 @@ import (
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
 	"k8s.io/apiserver/pkg/cel/environment"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-var objectPath = regexp.MustCompile(`\bobject((?:\.\??\w+)+)`)
+var objectPath = lazy.Regexp(`\bobject((?:\.\??\w+)+)`)
 
 // compile assembles upstream's validator, for which it exports the parts but not the whole.
 func compile(policy *registration.ValidatingAdmissionPolicy) validating.Validator {
@@ -107,7 +107,7 @@ func (p *validatingPolicy) describe(root *yaml.Node, i, count int, decision vali
 	code := validation.Expression
 	for _, variable := range slices.Backward(p.definition.Spec.Variables) {
 		// A variable that is only a field stands for it, so that variables.pod.containers is found.
-		if name, field := "variables."+variable.Name, strings.TrimSpace(variable.Expression); objectPath.FindString(field) == field {
+		if name, field := "variables."+variable.Name, strings.TrimSpace(variable.Expression); objectPath().FindString(field) == field {
 			code = strings.ReplaceAll(code, name+".", field+".")
 		}
 		if strings.Contains(code, "variables."+variable.Name) {
@@ -124,7 +124,7 @@ func (p *validatingPolicy) describe(root *yaml.Node, i, count int, decision vali
 // fieldReadBy is the deepest of the object's fields that the code names, and of those the first.
 func fieldReadBy(code string, object *yaml.Node) *yaml.Node {
 	at, depth := object, 0
-	for _, path := range objectPath.FindAllStringSubmatch(code, -1) {
+	for _, path := range objectPath().FindAllStringSubmatch(code, -1) {
 		reached, _ := yamlnode.Follow(object, strings.ReplaceAll(path[1], "?", ""))
 		if steps := yamlnode.StepsBetween(object, reached); len(steps) > depth && path[1] != ".kind" && path[1] != ".apiVersion" {
 			at, depth = reached, len(steps)

@@ -3,7 +3,6 @@ package apiserver
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/host"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -51,7 +51,7 @@ var clusterWrittenFields = map[string][]string{
 }
 
 // clusterKeyPattern matches the labels and annotations that controllers and clients add.
-var clusterKeyPattern = regexp.MustCompile(`^(controller-uid|job-name|app\.kubernetes\.io/managed-by)$|` +
+var clusterKeyPattern = lazy.Regexp(`^(controller-uid|job-name|app\.kubernetes\.io/managed-by)$|` +
 	`^(batch|kubectl|pv|volume|volume\.beta|topology|autoscaling\.alpha)\.kubernetes\.io/|^kubernetes\.io/(metadata\.name|service-account\.uid)$|` +
 	`^(meta\.helm\.sh|argocd\.argoproj\.io|\w+\.toolkit\.fluxcd\.io)/(release-name|release-namespace|tracking-id|name|namespace)$`)
 
@@ -200,7 +200,7 @@ func deleteInjected(pod, applied *yaml.Node, key string) {
 func deleteClusterKeys(metadata *yaml.Node, key string) {
 	entries := yamlnode.Get(metadata, key)
 	for _, name := range yamlnode.Keys(entries) {
-		if clusterKeyPattern.MatchString(name) {
+		if clusterKeyPattern().MatchString(name) {
 			yamlnode.Delete(entries, name)
 		}
 	}

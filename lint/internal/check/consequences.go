@@ -1,7 +1,6 @@
 package check
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,13 +8,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/host"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
 // podEntryUse matches the fields by which a container names an entry of one of its pod's lists.
-var podEntryUse = regexp.MustCompile(`^(.*)\.\w*[cC]ontainers\[\d+\]\.(volumeMounts|volumeDevices|resources\.claims)\[`)
+var podEntryUse = lazy.Regexp(`^(.*)\.\w*[cC]ontainers\[\d+\]\.(volumeMounts|volumeDevices|resources\.claims)\[`)
 
 // followsElsewhere reports whether an error is only the consequence of a fault in another part of the object.
 func (s *Subject) followsElsewhere(at place, err *field.Error) bool {
@@ -25,7 +25,7 @@ func (s *Subject) followsElsewhere(at place, err *field.Error) bool {
 	if err.Type != field.ErrorTypeNotFound {
 		return false
 	}
-	use := podEntryUse.FindStringSubmatch(err.Field)
+	use := podEntryUse().FindStringSubmatch(err.Field)
 	if use == nil {
 		return false
 	}

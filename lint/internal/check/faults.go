@@ -1,13 +1,13 @@
 package check
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
@@ -87,8 +87,8 @@ func (s *Subject) ReportErrors(rule *finding.Rule, errs field.ErrorList) {
 }
 
 var (
-	placeholder = regexp.MustCompile(`\$\{[^}]*\}+`)
-	nameLetters = regexp.MustCompile(`^[a-z0-9.-]*$`)
+	placeholder = lazy.Regexp(`\$\{[^}]*\}+`)
+	nameLetters = lazy.Regexp(`^[a-z0-9.-]*$`)
 )
 
 // isCausedByPlaceholder reports whether filling in a value's ${VAR} might cure its error.
@@ -100,7 +100,7 @@ func isCausedByPlaceholder(value string, err *field.Error) bool {
 	if bad, isText := err.BadValue.(string); !isText || !strings.Contains(bad, "${") {
 		return false
 	}
-	return !strings.Contains(err.Detail, "lower case") || nameLetters.MatchString(placeholder.ReplaceAllString(value, ""))
+	return !strings.Contains(err.Detail, "lower case") || nameLetters().MatchString(placeholder().ReplaceAllString(value, ""))
 }
 
 // isAbsence reports whether adding to the object could cure an error.
@@ -138,7 +138,7 @@ func (s *Subject) ReportWarning(rule *finding.Rule, text string) {
 		if reached, _ := s.follow(strings.TrimSuffix(path, ":")); reached != s.Node {
 			at = reached
 		}
-	} else if quoted := quotedText.FindStringSubmatch(text); quoted != nil {
+	} else if quoted := quotedText().FindStringSubmatch(text); quoted != nil {
 		if named := s.findValue(s.Node, quoted[1]); named != nil {
 			at = named
 		}

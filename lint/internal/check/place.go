@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -21,40 +22,40 @@ type place struct {
 
 // internalNames maps the field paths of upstream's internal types, and those that it misspells, to the manifest's.
 var internalNames = []struct {
-	pattern     *regexp.Regexp
+	pattern     func() *regexp.Regexp
 	replacement string
 }{
-	{regexp.MustCompile(`securityContext\.(hostNetwork|hostPID|hostIPC|hostUsers|shareProcessNamespace)$`), "$1"},
-	{regexp.MustCompile(`([tT]emplate)\.(labels|annotations)\b`), "$1.metadata.$2"},
-	{regexp.MustCompile(`resources\[storage\]`), "resources.requests.storage"},
-	{regexp.MustCompile(`clusterIPs\[0\]`), "clusterIP"},
-	{regexp.MustCompile(`podCIDRs\[0\]`), "podCIDR"},
-	{regexp.MustCompile(`^metadata\.name$`), "metadata.generateName"},
-	{regexp.MustCompile(`^data\b`), "stringData"},
-	{regexp.MustCompile(`serviceAccountName$`), "serviceAccount"},
-	{regexp.MustCompile(`^spec\.metrics\[0\].*`), "spec.targetCPUUtilizationPercentage"},
-	{regexp.MustCompile(`^spec\.version$`), "spec.versions[0].name"},
-	{regexp.MustCompile(`^spec\.validation\b`), "spec.versions[0].schema"},
-	{regexp.MustCompile(`^spec\.(subresources|additionalPrinterColumns|selectableFields)\b`), "spec.versions[0].$1"},
-	{regexp.MustCompile(`^spec\.conversion\.webhookClientConfig`), "spec.conversion.webhook.clientConfig"},
-	{regexp.MustCompile(`^spec\.conversion\.conversionReviewVersions`), "spec.conversion.webhook.conversionReviewVersions"},
-	{regexp.MustCompile(`^status\.storedVersions.*`), "spec.versions"},
-	{regexp.MustCompile(`^spec\.persistentvolumesource`), "spec"},
-	{regexp.MustCompile(`^metadata\.taints`), "spec.taints"},
-	{regexp.MustCompile(`^nodeAffinity`), "spec.nodeAffinity"},
-	{regexp.MustCompile(`^involvedObject`), "regarding"},
-	{regexp.MustCompile(`^message$`), "note"},
-	{regexp.MustCompile(`^reportingComponent$`), "reportingController"},
+	{lazy.Regexp(`securityContext\.(hostNetwork|hostPID|hostIPC|hostUsers|shareProcessNamespace)$`), "$1"},
+	{lazy.Regexp(`([tT]emplate)\.(labels|annotations)\b`), "$1.metadata.$2"},
+	{lazy.Regexp(`resources\[storage\]`), "resources.requests.storage"},
+	{lazy.Regexp(`clusterIPs\[0\]`), "clusterIP"},
+	{lazy.Regexp(`podCIDRs\[0\]`), "podCIDR"},
+	{lazy.Regexp(`^metadata\.name$`), "metadata.generateName"},
+	{lazy.Regexp(`^data\b`), "stringData"},
+	{lazy.Regexp(`serviceAccountName$`), "serviceAccount"},
+	{lazy.Regexp(`^spec\.metrics\[0\].*`), "spec.targetCPUUtilizationPercentage"},
+	{lazy.Regexp(`^spec\.version$`), "spec.versions[0].name"},
+	{lazy.Regexp(`^spec\.validation\b`), "spec.versions[0].schema"},
+	{lazy.Regexp(`^spec\.(subresources|additionalPrinterColumns|selectableFields)\b`), "spec.versions[0].$1"},
+	{lazy.Regexp(`^spec\.conversion\.webhookClientConfig`), "spec.conversion.webhook.clientConfig"},
+	{lazy.Regexp(`^spec\.conversion\.conversionReviewVersions`), "spec.conversion.webhook.conversionReviewVersions"},
+	{lazy.Regexp(`^status\.storedVersions.*`), "spec.versions"},
+	{lazy.Regexp(`^spec\.persistentvolumesource`), "spec"},
+	{lazy.Regexp(`^metadata\.taints`), "spec.taints"},
+	{lazy.Regexp(`^nodeAffinity`), "spec.nodeAffinity"},
+	{lazy.Regexp(`^involvedObject`), "regarding"},
+	{lazy.Regexp(`^message$`), "note"},
+	{lazy.Regexp(`^reportingComponent$`), "reportingController"},
 }
 
 // follow goes along one of the server's paths, by whichever spelling gets further.
 func (s *Subject) follow(path string) (*yaml.Node, string) {
 	reached, rest := s.followLoosely(s.Node, path)
 	for _, name := range internalNames {
-		if rest == "" || !name.pattern.MatchString(path) {
+		if rest == "" || !name.pattern().MatchString(path) {
 			continue
 		}
-		other, otherRest := s.followLoosely(s.Node, name.pattern.ReplaceAllString(path, name.replacement))
+		other, otherRest := s.followLoosely(s.Node, name.pattern().ReplaceAllString(path, name.replacement))
 		if otherRest == "" || len(s.Steps(other)) > len(s.Steps(reached)) {
 			reached, rest = other, otherRest
 		}
@@ -81,10 +82,10 @@ func (s *Subject) followLoosely(n *yaml.Node, path string) (*yaml.Node, string) 
 }
 
 var (
-	quotedText = regexp.MustCompile(`"([^"]+)"`)
+	quotedText = lazy.Regexp(`"([^"]+)"`)
 	// pathInText finds the field of a failed oneOf, anyOf or integer format, which only the text names.
-	pathInText   = regexp.MustCompile(`^"([^"]+)"|^Checked value must .* in (\S+)$`)
-	unchangeable = regexp.MustCompile(`immutable|may not change|updates to .* are forbidden`)
+	pathInText   = lazy.Regexp(`^"([^"]+)"|^Checked value must .* in (\S+)$`)
+	unchangeable = lazy.Regexp(`immutable|may not change|updates to .* are forbidden`)
 )
 
 // Locate gives the node that an error is about or, for an absent field, its nearest ancestor and the path from there.
@@ -97,11 +98,11 @@ func (s *Subject) Locate(err *field.Error) (n *yaml.Node, absent string) {
 // or a field that defaulting copied, and then the bad value tells which entry.
 func (s *Subject) locate(err *field.Error) place {
 	path := strings.TrimPrefix(err.Field, "<nil>")
-	if named := pathInText.FindStringSubmatch(err.Detail); path == "" && named != nil {
+	if named := pathInText().FindStringSubmatch(err.Detail); path == "" && named != nil {
 		path = named[1] + named[2]
 	}
 	node, rest := s.follow(path)
-	if s.Previous != nil && rest == "" && unchangeable.MatchString(err.Detail) {
+	if s.Previous != nil && rest == "" && unchangeable().MatchString(err.Detail) {
 		return place{node: s.changedPart(node)}
 	}
 	if kind := yamlnode.Get(node, "type"); kind != nil && rest == "" && !isScalar(err.BadValue) && strings.HasSuffix(path, ".updateStrategy") {

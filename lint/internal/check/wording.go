@@ -4,28 +4,28 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"regexp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
 const longestValue = 80
 
 var (
-	inBody = regexp.MustCompile(`^\S* in body `)
+	inBody = lazy.Regexp(`^\S* in body `)
 	// clutter is what helps upstream's developers more than its users.
-	clutter = regexp.MustCompile(`(?s),? ?regex used for validation is '.*?'\)|\n.*|:? &?(?:\[\])?\*?[a-z]\w*\.[A-Z]\w*\{.*\}|:? &[A-Z]\w*\{.*\}|: \{[A-Z]\w*:.*\}$`)
+	clutter = lazy.Regexp(`(?s),? ?regex used for validation is '.*?'\)|\n.*|:? &?(?:\[\])?\*?[a-z]\w*\.[A-Z]\w*\{.*\}|:? &[A-Z]\w*\{.*\}|: \{[A-Z]\w*:.*\}$`)
 	// repeated matches the messages that repeat the value or the path, and keeps their point.
-	repeated = regexp.MustCompile(`^(must be of type [\w-]+): ".*"$|^Checked value (must .*) in \S+$|^\S+ accessor error: .*, (expected \w+)$`)
-	leaf     = regexp.MustCompile(`[^.\[\]]*(?:\[[^\]]*\])*$`)
+	repeated = lazy.Regexp(`^(must be of type [\w-]+): ".*"$|^Checked value (must .*) in \S+$|^\S+ accessor error: .*, (expected \w+)$`)
+	leaf     = lazy.Regexp(`[^.\[\]]*(?:\[[^\]]*\])*$`)
 )
 
 // word gives the field's name and then upstream's message, without dumps of Go values.
 func (s *Subject) word(err *field.Error, at place, path string) string {
-	parts := []string{leaf.FindString(path), err.Type.String(), "", detailOf(err)}
+	parts := []string{leaf().FindString(path), err.Type.String(), "", detailOf(err)}
 	if s.Kind == "Secret" && !strings.HasPrefix(err.Field, "metadata") {
 		if strings.HasPrefix(err.Detail, "invalid character") || strings.HasPrefix(err.Detail, "json: ") || strings.HasSuffix(err.Detail, "JSON input") {
 			parts[3] = "must be a JSON object" // the parser's message quotes the content
@@ -46,11 +46,11 @@ func (s *Subject) word(err *field.Error, at place, path string) string {
 }
 
 func detailOf(err *field.Error) string {
-	return withoutClutter(repeated.ReplaceAllString(inBody.ReplaceAllString(err.Detail, ""), "$1$2$3"))
+	return withoutClutter(repeated().ReplaceAllString(inBody().ReplaceAllString(err.Detail, ""), "$1$2$3"))
 }
 
 func withoutClutter(text string) string {
-	detail := clutter.ReplaceAllStringFunc(text, func(cut string) string {
+	detail := clutter().ReplaceAllStringFunc(text, func(cut string) string {
 		if strings.HasSuffix(cut, "')") && !strings.HasPrefix(cut, "\n") {
 			return ")"
 		}

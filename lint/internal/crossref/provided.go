@@ -2,13 +2,13 @@ package crossref
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
@@ -131,7 +131,7 @@ func isCopied(s *check.Subject) bool {
 	return false
 }
 
-var creation = regexp.MustCompile(`(?:--secret-name[= ]|\bcreate secret (?:generic|tls|docker-registry) |\bcreate (configmap|cm) )["']?([a-z0-9.-]+)`)
+var creation = lazy.Regexp(`(?:--secret-name[= ]|\bcreate secret (?:generic|tls|docker-registry) |\bcreate (configmap|cm) )["']?([a-z0-9.-]+)`)
 
 // madeByCommand finds what a job's command line says that it makes, as those that issue a webhook's certificate do.
 func madeByCommand(s *check.Subject, add func(kind, name string)) {
@@ -144,7 +144,7 @@ func madeByCommand(s *check.Subject, add func(kind, name string)) {
 			if !strings.Contains(line, "create") && !strings.Contains(line, "secret") {
 				continue
 			}
-			for _, match := range creation.FindAllStringSubmatch(line, -1) {
+			for _, match := range creation().FindAllStringSubmatch(line, -1) {
 				if match[1] == "" {
 					add("Secret", match[2])
 				} else {

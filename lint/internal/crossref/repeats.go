@@ -2,9 +2,10 @@ package crossref
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"sync"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
 // forgiveUnreadable drops the warnings about objects that may be in a document with a syntax error.
@@ -19,7 +20,7 @@ func (c *checker) forgiveUnreadable(problems [][]problem) {
 				continue
 			}
 			if tree := c.scope.Input.Parse(i); len(tree.Objects) == 0 && len(tree.Findings) > 0 {
-				for _, word := range nameLike.FindAll(document.Body(), -1) {
+				for _, word := range nameLike().FindAll(document.Body(), -1) {
 					found[string(word)] = true
 				}
 			}
@@ -36,7 +37,7 @@ func (c *checker) forgiveUnreadable(problems [][]problem) {
 	}
 }
 
-var nameLike = regexp.MustCompile(`[\w.-]+`)
+var nameLike = lazy.Regexp(`[\w.-]+`)
 
 // dropRepeatsInBindings leaves an absent account to the workloads that cannot run without it.
 func dropRepeatsInBindings(judged []*facts, problems [][]problem) {

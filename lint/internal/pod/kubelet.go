@@ -2,10 +2,8 @@ package pod
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
@@ -13,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/component-helpers/node/util/sysctl"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/pods"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver/controllers"
@@ -193,7 +192,7 @@ func (k *kubelet) checkContainerName(source *yaml.Node) {
 	}
 }
 
-var variableUse = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\$|\$\(([^)]+)\)`) })
+var variableUse = lazy.Regexp(`\$\$|\$\(([^)]+)\)`)
 
 // checkSubPaths looks for the variables of each subPathExpr, where all of the container's variables are in sight.
 func (k *kubelet) checkSubPaths(container pods.Container) {

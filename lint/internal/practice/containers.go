@@ -2,13 +2,13 @@ package practice
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/image"
 	"github.com/slipway-krm/slipway/internal/kube/pods"
@@ -83,18 +83,18 @@ func invalidImage(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.
 	}
 }
 
-var byteCount = regexp.MustCompile(`^[1-9]\d{0,4}$|^[1-9]\d{0,4}000m$`)
+var byteCount = lazy.Regexp(`^[1-9]\d{0,4}$|^[1-9]\d{0,4}000m$`)
 
 func tinyMemory(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.Container) {
 	for _, bound := range []string{"requests", "limits"} {
 		// The server itself warns of a fraction of a byte.
-		if n := yamlnode.Get(c.Node, "resources", bound, "memory"); n != nil && !strings.HasSuffix(n.Value, "i") && byteCount.MatchString(n.Value) {
+		if n := yamlnode.Get(c.Node, "resources", bound, "memory"); n != nil && !strings.HasSuffix(n.Value, "i") && byteCount().MatchString(n.Value) {
 			s.Add(s.Finding(rule, n, "%s is a few bytes of memory", n.Value).WithHelp("did you mean " + strings.TrimSuffix(n.Value, "m") + "Mi?"))
 		}
 	}
 }
 
-var expansion = regexp.MustCompile(`\$\$|\$\(([^()]+)\)`)
+var expansion = lazy.Regexp(`\$\$|\$\(([^()]+)\)`)
 
 func variableOrder(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.Container) {
 	variables := yamlnode.Items(yamlnode.Get(c.Node, "env"))
@@ -110,7 +110,7 @@ func variableOrder(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods
 				places[yamlnode.TextAt(variable, "name")] = i
 			}
 		}
-		for _, use := range expansion.FindAllStringSubmatch(value.Value, -1) {
+		for _, use := range expansion().FindAllStringSubmatch(value.Value, -1) {
 			if use[1] != "" && places[use[1]] > i {
 				s.Report(rule, value, "$(%s) is used before it is defined, so it is not expanded", use[1])
 			}
@@ -153,15 +153,15 @@ func missingProbe(rule *finding.Rule, s *check.Subject, pod pods.Template, c pod
 }
 
 var (
-	credentialName = regexp.MustCompile(`(?i)(^|[_.-])(password|passwd|secret|token|api_?key|secret_?(access_?)?key|private_?key)$`)
-	passwordInURL  = regexp.MustCompile(`://[^/:@\s]*:[^/@\s$]+@`)
-	noCredential   = regexp.MustCompile(`^(|true|false|/.*|.*\$[({].*)$`)
+	credentialName = lazy.Regexp(`(?i)(^|[_.-])(password|passwd|secret|token|api_?key|secret_?(access_?)?key|private_?key)$`)
+	passwordInURL  = lazy.Regexp(`://[^/:@\s]*:[^/@\s$]+@`)
+	noCredential   = lazy.Regexp(`^(|true|false|/.*|.*\$[({].*)$`)
 )
 
 func plainCredential(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.Container) {
 	for _, variable := range yamlnode.Items(yamlnode.Get(c.Node, "env")) {
 		name, value := yamlnode.TextAt(variable, "name"), yamlnode.TextAt(variable, "value")
-		if credentialName.MatchString(name) && !noCredential.MatchString(value) && !s.IsOpaque(value) || passwordInURL.MatchString(value) {
+		if credentialName().MatchString(name) && !noCredential().MatchString(value) && !s.IsOpaque(value) || passwordInURL().MatchString(value) {
 			s.Add(s.Finding(rule, yamlnode.Get(variable, "value"), "%s holds a credential in plain text", name).OnSecret())
 		}
 	}

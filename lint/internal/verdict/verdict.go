@@ -2,13 +2,13 @@
 package verdict
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
@@ -58,7 +58,7 @@ func judge(s *check.Subject) {
 			s.LeaveOut("the validation rules of its CRD")
 		case reportAsWrongType(s, err):
 		case err.Field == "status.storedVersions" && s.Previous == nil: // it repeats an error of spec.versions
-		case mentionsGate.MatchString(err.Detail):
+		case mentionsGate().MatchString(err.Detail):
 			conditional = append(conditional, err)
 		default:
 			refusals = append(refusals, err)
@@ -87,7 +87,7 @@ func asksToRenameForeignFinalizer(s *check.Subject, warning string) bool {
 	return s.Group != "" && strings.HasPrefix(warning, "metadata.finalizers: ") && strings.Contains(warning, "."+s.Group+`": prefer a domain-qualified`)
 }
 
-var mentionsGate = regexp.MustCompile(`feature.gate (is|to be) (disabled|enabled|not enabled)`)
+var mentionsGate = lazy.Regexp(`feature.gate (is|to be) (disabled|enabled|not enabled)`)
 
 // reportFaults adds what decoding found and the schema did not.
 func reportFaults(s *check.Subject) {
@@ -103,7 +103,7 @@ func reportFaults(s *check.Subject) {
 }
 
 var (
-	typeError = regexp.MustCompile(`in body must be of type (string|integer|number|boolean|array|object|integer,string|int32|int64): `)
+	typeError = lazy.Regexp(`in body must be of type (string|integer|number|boolean|array|object|integer,string|int32|int64): `)
 	typeNames = map[string]string{
 		"string": yamlnode.WantString, "integer": yamlnode.WantInt, "number": yamlnode.WantNumber, "boolean": yamlnode.WantBool,
 		"array": yamlnode.WantList, "object": yamlnode.WantMapping, "integer,string": yamlnode.WantInt + " or " + yamlnode.WantString,
@@ -113,7 +113,7 @@ var (
 
 // reportAsWrongType words a custom resource's type error as that of a built-in kind.
 func reportAsWrongType(s *check.Subject, err *field.Error) bool {
-	match := typeError.FindStringSubmatch(err.Detail)
+	match := typeError().FindStringSubmatch(err.Detail)
 	at, rest := s.Index.Follow(s.Node, err.Field)
 	if match == nil || rest != "" {
 		return false

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
 // cost says how a function is charged for. The zero value pays for all that the arguments hold.
@@ -98,7 +99,7 @@ func seqSize(args []reflect.Value) float64 {
 	return 0
 }
 
-var widths = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[^%a-zA-Z\d]*(\d+)`) })
+var widths = lazy.Regexp(`%[^%a-zA-Z\d]*(\d+)`)
 
 // paddingSize searches only a format with many verbs, since package fmt bounds each at a megabyte.
 func paddingSize(args []reflect.Value) (size float64) {

@@ -8,12 +8,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/yaml"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
 // stepPrefix starts the name of a step's folder.
@@ -51,9 +52,7 @@ func withoutSteps(text string) string {
 	return stepInPath().ReplaceAllString(text, "")
 }
 
-var stepInPath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[/\\]` + regexp.QuoteMeta(stepPrefix) + `\d+`)
-})
+var stepInPath = lazy.Regexp(`[/\\]` + regexp.QuoteMeta(stepPrefix) + `\d+`)
 
 // stepOf gives the folder of the step that holds a path, or "".
 func (v *view) stepOf(path string) string {
