@@ -92,6 +92,9 @@ func (t *trial) judge(run Run, trying []*offer, shifts map[string]shifts, patien
 		if o.fix.Kind == finding.Move && !built.differOnlyInVersion(o.occurrences) {
 			verdicts[o] = dropped
 		}
+		if (o.fix.Kind == finding.Quote || o.fix.Kind == finding.Unquote) && !built.keepTheirSize(o.occurrences) {
+			verdicts[o] = dropped
+		}
 	}
 	isCleared := map[*offer]bool{}
 	for _, a := range added {
