@@ -85,7 +85,7 @@ func namesOf(field string, steps []yamlnode.Step, contents digests) fieldNames {
 var listKeys = map[string][]string{
 	"ports": {"containerPort", "port"}, "volumeMounts": {"mountPath"}, "volumeDevices": {"devicePath"},
 	"hostAliases": {"ip"}, "topologySpreadConstraints": {"topologyKey"}, "ownerReferences": {"uid"},
-	"tolerations": {"key"}, "matchExpressions": {"key"}, "items": {"key"}, "rules": {"host"}, "paths": {"path"},
+	"tolerations": {"key"}, "matchExpressions": {"key"}, "items": {"key"}, "rules": {"host", "alert", "record"}, "paths": {"path"},
 }
 
 // keyOf is empty for an item that has no key. A scalar is its own.
