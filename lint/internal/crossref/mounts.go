@@ -49,6 +49,10 @@ func namesAFile(subPath string) bool {
 func keySourceOf(volumes []*yaml.Node, name string) *yaml.Node {
 	for _, volume := range volumes {
 		if yamlnode.TextAt(volume, "name") == name {
+			// Of several projected sources, any may have the file.
+			if sources := yamlnode.Items(yamlnode.Get(volume, "projected", "sources")); len(sources) == 1 {
+				volume = sources[0]
+			}
 			return cmp.Or(yamlnode.Get(volume, "configMap"), yamlnode.Get(volume, "secret"))
 		}
 	}
