@@ -2,9 +2,11 @@ package openapi
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/go-openapi/spec"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
@@ -56,7 +58,10 @@ func (d *schemaDecoder) schema(value any) *spec.Schema {
 // level decodes the keywords that hold no subschema.
 func (d *schemaDecoder) level(level keywords) *spec.Schema {
 	decoded := &spec.Schema{}
-	if err := recode(level, decoded); err != nil {
+	err := recode(level, decoded)
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mistyped.Field != "" {
+		d.err = fmt.Errorf("the keyword %q cannot take this %s", mistyped.Field[strings.LastIndex(mistyped.Field, ".")+1:], mistyped.Value)
+	} else if err != nil {
 		d.err = err
 	}
 	// Package spec drops a malformed reference in silence.
@@ -135,6 +140,12 @@ func toDraft4(level keywords) {
 		switch level[flag].(type) {
 		case int64, float64:
 			level[bound], level[flag] = level[flag], true
+		}
+	}
+	// Converters round the largest int64 to just past it, where it limits nothing.
+	for _, key := range []string{"maxLength", "maxItems", "maxProperties"} {
+		if most, ok := level[key].(float64); ok && most >= 1<<63 {
+			delete(level, key)
 		}
 	}
 	if value, ok := level["const"]; ok {

@@ -12,6 +12,7 @@ func TestBoundsFitTheirType(t *testing.T) {
 		`{"type": "integer", "exclusiveMaximum": 9223372036854775807}`:                          `{"type": "integer"}`,
 		`{"type": "integer", "format": "int32", "minimum": 0, "maximum": 4294967295}`:           `{"type": "integer", "format": "int32", "minimum": 0}`,
 		`{"type": "integer", "exclusiveMinimum": 0.5, "exclusiveMaximum": 9}`:                   `{"type": "integer", "minimum": 1, "maximum": 9, "exclusiveMaximum": true}`,
+		`{"type": "string", "minLength": 1, "maxLength": 9223372036854776000}`:                  `{"type": "string", "minLength": 1}`,
 		`{"type": "number", "minimum": 0.5}`:                                                    `{"type": "number", "minimum": 0.5}`,
 	} {
 		widget, err := loadWidget(t, "widget_v1.json", withField(given))

@@ -97,7 +97,7 @@ func TestUnusableSchemaNamesTheCause(t *testing.T) {
 		`{"$ref": "#/$defs/%zz"}`:                           `$ref "#/$defs/%zz" is malformed`,
 		`{"$ref": "https://example.com/other.json#/a/b/c"}`: "other.json: no such file",
 		`{"properties": []}`:                                "properties",
-		`{"minimum": "one"}`:                                "minimum",
+		`{"minimum": "one"}`:                                `the keyword "minimum" cannot take this string`,
 	} {
 		if _, err := loadWidget(t, "widget_v1.json", withField(field)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", field, err, want)
