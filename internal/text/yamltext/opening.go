@@ -12,6 +12,8 @@ const (
 	AfterEndMarker
 	// OnStartMarker is on the same line as "---".
 	OnStartMarker
+	// AfterDirective is after a line such as "%YAML 1.2", and "---".
+	AfterDirective
 )
 
 // Opening says how the document starts.
@@ -23,6 +25,14 @@ func (d *Document) Opening() Opening {
 		return AfterEndMarker
 	case isMarker && d.body == d.start:
 		return OnStartMarker
+	case isMarker && endsInDirective(d.Source.Text[:d.start]):
+		return AfterDirective
 	}
 	return Usual
+}
+
+func endsInDirective(text []byte) bool {
+	text = bytes.TrimRight(text, "\r\n")
+	lastLine := text[bytes.LastIndexByte(text, '\n')+1:]
+	return bytes.HasPrefix(lastLine, []byte("%YAML ")) || bytes.HasPrefix(lastLine, []byte("%TAG "))
 }

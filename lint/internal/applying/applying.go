@@ -108,6 +108,9 @@ func checkSeparator(s *check.Subject) {
 	case yamltext.OnStartMarker:
 		f := s.Finding(ruleFor(s), s.Node, `kubectl refuses a file in which a document starts on the line of "---"`)
 		s.Add(f.WithHelp(`start the document on the next line`))
+	case yamltext.AfterDirective:
+		f := s.Finding(ruleFor(s), s.Node, `kubectl refuses a file that has a directive, such as "%%YAML 1.2"`)
+		s.Add(f.WithHelp(`remove the directive above "---"`))
 	case yamltext.Usual:
 	}
 }

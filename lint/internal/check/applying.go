@@ -8,6 +8,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/hook"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
 // The annotations by which an object tells its deployment tool how to apply it.
@@ -45,7 +46,7 @@ func (s *Subject) IsAlwaysRecreated() bool {
 
 // IsCreatedOnce reports whether Flux leaves the object alone if the cluster has it already.
 func (s *Subject) IsCreatedOnce() bool {
-	return strings.EqualFold(s.Annotation(fluxPolicy), "IfNotPresent")
+	return s.tellsFlux(fluxPolicy, "IfNotPresent")
 }
 
 // SetPrevious gives the object its earlier state, which may be nil.
@@ -54,11 +55,16 @@ func (s *Subject) SetPrevious(previous *manifest.Object) {
 	if previous == nil {
 		return
 	}
-	if s.IsAlwaysRecreated() || s.IsCreatedOnce() || s.Unit.Apply.Recreates || strings.EqualFold(s.Annotation(fluxForce), "enabled") {
+	if s.IsAlwaysRecreated() || s.IsCreatedOnce() || s.Unit.Apply.Recreates || s.tellsFlux(fluxForce, "enabled") {
 		s.Replaced = previous
 	} else {
 		s.Previous = previous
 	}
+}
+
+// tellsFlux reports whether the object has a setting as an annotation or a label, since Flux reads both.
+func (s *Subject) tellsFlux(key, value string) bool {
+	return strings.EqualFold(s.Annotation(key), value) || strings.EqualFold(yamlnode.TextAt(s.Node, "metadata", "labels", key), value)
 }
 
 func (s *Subject) hasSyncOption(option string) bool {
