@@ -13,9 +13,12 @@ import (
 	"github.com/slipway-krm/slipway/schemas"
 )
 
+// beforeKey is the start of a line, a comma, or any part of a line that opens with a brace, since a comma may be what it lacks.
+const beforeKey = `(?m)(^[\s\x{a0}]*(\{(.*\W)?)?|,\s*)`
+
 var (
-	apiVersionKey = lazy.Regexp(`(?m)^[\s\x{a0}{]*["']?apiVersion["']?\s*:`)
-	kindKey       = lazy.Regexp(`(?m)(^[\s\x{a0}{]*|,\s*)["']?kind["']?\s*:`)
+	apiVersionKey = lazy.Regexp(beforeKey + `["']?apiVersion["']?\s*:`)
+	kindKey       = lazy.Regexp(beforeKey + `["']?kind["']?\s*:`)
 )
 
 // HoldsManifests tells a file of Kubernetes objects, even broken ones, from the
@@ -48,8 +51,10 @@ func HoldsManifests(s *yamltext.Source) bool {
 // isBrokenObject reports whether a document cannot be read, but has the keys of an object.
 func isBrokenObject(tree *yamltext.Tree) bool {
 	body := tree.Document.Body()
-	return tree.Root == nil && len(tree.Flaws) > 0 && apiVersionKey().Match(body) && kindKey().Match(body)
+	return isBroken(tree) && apiVersionKey().Match(body) && kindKey().Match(body)
 }
+
+func isBroken(tree *yamltext.Tree) bool { return tree.Root == nil && len(tree.Flaws) > 0 }
 
 // looksLikeObject lets one key be missing or misspelt. The configurations of
 // kind, Skaffold and kubeadm have apiVersion and kind, but no metadata.
