@@ -14,9 +14,7 @@ import (
 func (p *project) readEntries(l *layer) {
 	for _, entry := range slices.Concat(l.Resources, l.Components) {
 		named, included := p.resolve(l, entry)
-		for _, f := range named {
-			f.resource, l.resources = true, append(l.resources, f)
-		}
+		l.addResources(named)
 		if included != nil {
 			l.bases = append(l.bases, included)
 		}
@@ -40,6 +38,12 @@ func (p *project) readEntries(l *layer) {
 		l.generators = append(l.generators, made)
 	}
 	p.readCharts(l)
+}
+
+func (l *layer) addResources(named []*file) {
+	for _, f := range named {
+		f.resource, l.resources = true, append(l.resources, f)
+	}
 }
 
 func isInline(entry string) bool {

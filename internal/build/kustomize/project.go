@@ -154,12 +154,7 @@ func (p *project) read(path string) *layer {
 		}
 	}
 	if l.err != nil || !l.isReadable() {
-		// Claim the files that a broken kustomization seems to name, so that they are not judged as plain files.
-		for _, name := range word().FindAllString(string(text), -1) {
-			named, _ := p.resolve(l, name)
-			l.data = append(l.data, named...)
-		}
-		l.missing, l.needs, l.remotes, l.leaving = nil, nil, nil, nil
+		p.guessEntries(l)
 		return l
 	}
 	l.FixKustomization()
