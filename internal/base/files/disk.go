@@ -21,6 +21,8 @@ type disk struct {
 	working string
 	// realPaths remembers the answers of RealPath, each of which costs a system call for every folder on the way.
 	realPaths sync.Map
+	// indexes has a func() gitrepo.Index for the top folder of each checkout.
+	indexes sync.Map
 }
 
 func (d *disk) Read(path string) ([]byte, error) {

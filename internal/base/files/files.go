@@ -37,6 +37,8 @@ type Files interface {
 	Stat(path string) (fs.FileInfo, error)
 	// RealPath is the one name of a file, however it was reached: absolute, and without links.
 	RealPath(path string) string
+	// IsTracked reports whether git has a file, or any file in a folder. The first call may be slow.
+	IsTracked(path string) bool
 }
 
 // Exists reports whether the path leads to anything.

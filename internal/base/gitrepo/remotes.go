@@ -9,15 +9,21 @@ import (
 
 // Remotes lists the URLs of all remotes of the checkout in a top folder.
 func Remotes(checkout string) (urls []string) {
-	own := filepath.Join(checkout, ".git")
-	if target, isLink := strings.CutPrefix(textOf(own), "gitdir: "); isLink {
-		own = pathFrom(checkout, target)
-	}
+	own := gitFolderOf(checkout)
 	for _, remote := range settingsIn(pathFrom(own, textOf(filepath.Join(own, "commondir")))).Section("remote").Subsections {
 		urls = append(urls, remote.OptionAll("url")...)
 		urls = append(urls, remote.OptionAll("pushurl")...)
 	}
 	return urls
+}
+
+// gitFolderOf follows the file that a linked worktree or a submodule has in place of .git.
+func gitFolderOf(checkout string) string {
+	own := filepath.Join(checkout, ".git")
+	if target, isLink := strings.CutPrefix(textOf(own), "gitdir: "); isLink {
+		return pathFrom(checkout, target)
+	}
+	return own
 }
 
 func settingsIn(gitFolder string) *config.Config {

@@ -29,19 +29,9 @@ type Repository struct {
 	guesses []string
 }
 
-// checkoutOf is the nearest folder at or above a real path that has a .git, or "".
-func checkoutOf(from files.Files, folder string) string {
-	for ; !files.Exists(from, filepath.Join(folder, ".git")); folder = filepath.Dir(folder) {
-		if folder == filepath.Dir(folder) {
-			return ""
-		}
-	}
-	return folder
-}
-
 // NamesOf lists the URLs of the checkout that an input lies in: those that the user gave, and its git remotes.
 func NamesOf(input *load.Input) []string {
-	if top := checkoutOf(input.Files, input.Root()); top != "" {
+	if top := files.CheckoutOf(input.Files, input.Root()); top != "" {
 		return slices.Concat(input.Repositories, gitrepo.Remotes(top))
 	}
 	return input.Repositories

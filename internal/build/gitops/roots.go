@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -190,7 +191,7 @@ func (s *search) liesInNamedFolder(folder string, except *candidate) bool {
 }
 
 func (s *search) newCluster(folder string, root *unit.Unit) *Cluster {
-	top := checkoutOf(s.input.Files, folder)
+	top := files.CheckoutOf(s.input.Files, folder)
 	if s.repositories[top] == nil {
 		s.repositories[top] = newRepository(s.input, top)
 	}

@@ -65,6 +65,11 @@ func (w *walk) readIgnoreFile(folder, inRepository string) {
 	}
 }
 
+// isIgnored is false for what git tracks, whatever .gitignore says, since that is pushed and deployed.
+func (w *walk) isIgnored(path string, isFolder bool) bool {
+	return w.ignored.MatchPath(within(w.inRepository, path), isFolder) && !w.Files.IsTracked(filepath.Join(w.realRoot, path))
+}
+
 func (w *walk) folder(path string, inTemplates bool) error {
 	onDisk := filepath.Join(w.root, path)
 	entries, err := w.Files.List(onDisk)
@@ -78,7 +83,7 @@ func (w *walk) folder(path string, inTemplates bool) error {
 		real := filepath.Join(w.realRoot, child)
 		switch {
 		case !isFolder && w.takeAll == nil && !isCandidate(entry.Name()), entry.Name() == ".git", w.omitted[real]:
-		case w.ignored.MatchPath(within(w.inRepository, child), isFolder):
+		case w.isIgnored(child, isFolder):
 		case w.excludesBelow(child, isFolder), w.excludesBelow(within(w.inWorkingFolder, child), isFolder):
 		case isFolder:
 			if err := w.folder(child, inTemplates || isChart && entry.Name() == "templates"); err != nil {
