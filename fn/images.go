@@ -8,6 +8,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/heap"
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/plain"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/image"
@@ -71,7 +72,7 @@ func Images(config *Config, request Request) (*lint.Report, []Image, error) {
 		judgement.Outcomes = append(judgement.Outcomes, stage.Each(l.findings...)...)
 		uses = append(uses, l.uses...)
 	}
-	return reportOf(in.settle(linter, judgement, nil)), byImage(withoutRenderedValues(uses)), nil
+	return reportOf(in.settle(linter, judgement, plain.UnlistedImages(in.listed, in.units))), byImage(withoutRenderedValues(uses)), nil
 }
 
 // listing is what one document has.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/heap"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/plain"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/stage"
@@ -44,6 +45,9 @@ func judge(config *Config, request Request, plan bool) (*lint.Report, []lint.Cha
 	in, err := request.read(config, load.ToJudge)
 	if err != nil {
 		return nil, nil, err
+	}
+	if plan && in.listedBefore != nil {
+		in.units = plain.MarkLostFiles(in.listed, in.units, in.listedBefore, in.previous)
 	}
 	linter, err := in.newLinter(config, request.OnlyNew && !plan)
 	if err != nil {

@@ -41,6 +41,8 @@ type Request struct {
 type input struct {
 	listed                    *load.Input
 	units, existing, previous []*unit.Unit
+	// listedBefore has the files of the previous state, if there is one.
+	listedBefore *load.Input
 	// findings are those of loading that concern no unit.
 	findings []finding.Finding
 	// commented has the files with ignore comments.
@@ -124,11 +126,11 @@ func (r Request) readContext(in *input, config *Config) (err error) {
 		if in.base, err = r.readBase(in.listed.Options); err != nil {
 			return fmt.Errorf("base: %w", err)
 		}
-		in.previous, in.findings = in.base.units, in.base.findings
+		in.listedBefore, in.previous, in.findings = in.base.listed, in.base.units, in.base.findings
 	} else if len(previous) > 0 {
 		// The previous state is this repository too, also if it is a copy without git's records.
 		options := load.Options{Exclude: config.Lint.Exclude, Cache: in.listed.Cache, Charts: in.listed.Charts, Repositories: gitops.NamesOf(in.listed)}
-		if in.previous, err = worklist.Read(files.Disk(r.Stdin), previous, options); err != nil {
+		if in.listedBefore, in.previous, err = worklist.Read(files.Disk(r.Stdin), previous, options); err != nil {
 			return fmt.Errorf("previous: %w", err)
 		}
 	}

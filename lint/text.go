@@ -21,7 +21,7 @@ import (
 // loadContext reads what Config.Existing and Config.Previous name.
 func (l *Linter) loadContext(config Config) (err error) {
 	disk := files.Disk(os.Stdin)
-	if l.previous, err = worklist.Read(disk, config.Previous, load.Options{Cache: cache.In(config.Cache)}); err != nil {
+	if _, l.previous, err = worklist.Read(disk, config.Previous, load.Options{Cache: cache.In(config.Cache)}); err != nil {
 		return fmt.Errorf("previous: %w", err)
 	}
 	if l.existing, err = worklist.ReadWhole(disk, config.Existing, cache.In(config.Cache)); err != nil {

@@ -67,6 +67,8 @@ type Input struct {
 	Files files.Files
 	// Listed has all the files in order, and Unclaimed those that no builder has taken yet.
 	Listed, Unclaimed []File
+	// Unrecognized has those that the last builder passed over too, such as templates.
+	Unrecognized []File
 
 	// size is that of the listed files together.
 	size int64

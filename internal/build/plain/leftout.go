@@ -2,7 +2,6 @@ package plain
 
 import (
 	"bytes"
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,28 +19,39 @@ func leftOut(source *yamltext.Source) []finding.Finding {
 	if !bytes.Contains(source.Text, []byte("metadata")) {
 		return nil
 	}
-	var flaw, object *yamltext.Span
-	cause, help := "it is a template or a tool's file", "run it through its own tool first"
-	for _, document := range source.Documents() {
-		tree := document.Parse()
-		if flaw == nil && tree.Root == nil && len(tree.Flaws) > 0 {
-			flaw = &tree.Flaws[0].Span
-			cause, help = "it is a template, or has a fault near this line", "run it through its own tool first, or correct it"
-		}
-		if object != nil || !hasObjects(tree) || isForTool(document.Body()) {
-			continue
-		}
-		start := tree.FirstSpan()
-		object = &start
-		if flaw == nil && yamlnode.IsList(tree.Root) {
-			cause, help = "they are in a bare list", "make them the items of a v1 List"
-		}
-	}
-	if object == nil {
+	broken, withObjects := inspect(source)
+	if withObjects == nil {
 		return nil
 	}
-	f := finding.New(finding.LeftOut, "the output would lack the objects of this file: %s", cause)
-	return []finding.Finding{f.WithHelp(help + ", or leave it out with --exclude").In(finding.PlaceOf(*cmp.Or(flaw, object)))}
+	return []finding.Finding{whyUnread(finding.LeftOut, "the output would lack the objects of this file", broken, withObjects)}
+}
+
+// inspect gives the first document that cannot be read, and the first with objects for a cluster. Either may be nil.
+func inspect(source *yamltext.Source) (broken, withObjects *yamltext.Tree) {
+	for _, document := range source.Documents() {
+		tree := document.Parse()
+		if broken == nil && isBroken(tree) {
+			broken = tree
+		}
+		if withObjects == nil && hasObjects(tree) && !isForTool(document.Body()) {
+			withObjects = tree
+		}
+	}
+	return broken, withObjects
+}
+
+// whyUnread says what follows from passing over a file, and why that was done. It takes what inspect found.
+func whyUnread(rule *finding.Rule, consequence string, broken, withObjects *yamltext.Tree) finding.Finding {
+	report := func(at yamltext.Span, cause, help string) finding.Finding {
+		return finding.New(rule, "%s: %s", consequence, cause).WithHelp(help + ", or leave it out with --exclude").In(finding.PlaceOf(at))
+	}
+	switch {
+	case broken != nil:
+		return report(broken.Flaws[0].Span, "it is a template, or has a fault near this line", "run it through its own tool first, or correct it")
+	case yamlnode.IsList(withObjects.Root):
+		return report(withObjects.FirstSpan(), "they are in a bare list", "make them the items of a v1 List")
+	}
+	return report(withObjects.FirstSpan(), "it is a template or a tool's file", "run it through its own tool first")
 }
 
 func hasObjects(tree *yamltext.Tree) bool {

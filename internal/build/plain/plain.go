@@ -44,6 +44,7 @@ func build(input *load.Input, claimed []load.File) ([]*unit.Unit, error) {
 			built.Findings, built.Missing = append(built.Findings, r.leftOut...), unit.SomeObjects
 		default:
 			input.PassOver()
+			input.Unrecognized = append(input.Unrecognized, claimed[i])
 			continue
 		}
 		if claimed[i].Walked {

@@ -47,20 +47,21 @@ func Build(input *load.Input) ([]*unit.Unit, error) {
 }
 
 // Read loads and builds objects that are consulted but not judged, such as a previous state. No paths give no units.
-func Read(from files.Files, paths []string, options load.Options) ([]*unit.Unit, error) {
+func Read(from files.Files, paths []string, options load.Options) (*load.Input, []*unit.Unit, error) {
 	if len(paths) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
 	input, err := load.List(from, paths, options)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return Build(input)
+	units, err := Build(input)
+	return input, units, err
 }
 
 // ReadWhole is Read for objects that must all be readable, since the verdicts that rest on them would be wrong otherwise.
 func ReadWhole(from files.Files, paths []string, pulled cache.Cache) ([]*unit.Unit, error) {
-	units, err := Read(from, paths, load.Options{Cache: pulled, Unfollowed: true})
+	_, units, err := Read(from, paths, load.Options{Cache: pulled, Unfollowed: true})
 	for _, u := range units {
 		if gaps := u.Gaps(); len(gaps) > 0 {
 			site, cause := gaps[0].Site(), strings.TrimSuffix(gaps[0].Message()+"; "+gaps[0].Help(), "; ")
