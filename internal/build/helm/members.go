@@ -27,8 +27,14 @@ type source struct {
 	// pulled says that its files are not the user's, so that their faults stand on askedAt.
 	pulled  bool
 	askedAt finding.Place
-	// absent has the indices of the dependencies that are not at hand.
-	absent []int
+	absent  []absence
+}
+
+// absence is a dependency that is not at hand.
+type absence struct {
+	index int
+	// misfit is the chart that lies at its file:// path, but has another name or version. It may be nil.
+	misfit *charts.Chart
 }
 
 // member is a chart in its place in a release. One with two aliases is two members.
@@ -74,11 +80,11 @@ func (r *rendering) chooseMembers(root *charts.Chart) error {
 		return r.stopOnSubchartValues()
 	}
 	for _, m := range r.members {
-		for _, i := range m.absent {
-			wanted := m.Helm.Metadata.Dependencies[i]
+		for _, absent := range m.absent {
+			wanted := m.Helm.Metadata.Dependencies[absent.index]
 			isIt := func(d *chart.Dependency) bool { return d.Name == cmp.Or(wanted.Alias, wanted.Name) }
 			if slices.ContainsFunc(m.processed.Metadata.Dependencies, isIt) { // Helm has left only those that are on
-				r.reportAbsent(m.source, i)
+				r.reportAbsent(m.source, absent)
 				err = errStopped
 			}
 		}
@@ -130,7 +136,7 @@ func (a *assembly) assemble(s source, unbuilt bool, depth int) (assembled *chart
 }
 
 // findDependencies reads a file:// dependency where it lies, and a remote one from the cache unless charts/ has it.
-func (a *assembly) findDependencies(s source) (found []source, absent []int, err error) {
+func (a *assembly) findDependencies(s source) (found []source, absent []absence, err error) {
 	for i, dependency := range s.Helm.Metadata.Dependencies {
 		isIt := func(c *charts.Chart) bool { return c.Helm.Name() == dependency.Name }
 		held := slices.ContainsFunc(s.Subcharts, isIt)
@@ -142,18 +148,30 @@ func (a *assembly) findDependencies(s source) (found []source, absent []int, err
 		}
 		if folder == "" {
 			if !held {
-				absent = append(absent, i)
+				absent = append(absent, absence{index: i})
 			}
 			continue
 		}
 		if next.Chart, err = loadChart(a.input, folder); err != nil {
 			return nil, nil, err
 		}
+		if strings.HasPrefix(dependency.Repository, "file://") && !fits(next.Chart, dependency) {
+			if !slices.ContainsFunc(s.Subcharts, func(c *charts.Chart) bool { return fits(c, dependency) }) {
+				absent = append(absent, absence{index: i, misfit: next.Chart})
+			}
+			continue
+		}
 		if !slices.ContainsFunc(found, func(o source) bool { return o.Chart == next.Chart }) {
 			found = append(found, next)
 		}
 	}
 	return found, absent, nil
+}
+
+// fits reports whether Helm takes a chart for a dependency. One without a version gets the chart, but never its alias.
+func fits(c *charts.Chart, dependency *chart.Dependency) bool {
+	takesAny := dependency.Version == "" && dependency.Alias == ""
+	return c.Helm.Name() == dependency.Name && (takesAny || chartutil.IsCompatibleRange(dependency.Version, c.Helm.Metadata.Version))
 }
 
 // localFolder is that of a file:// dependency, or "".
@@ -179,17 +197,26 @@ func (s source) itemOf(dependency *chart.Dependency) (item cache.Item, remote bo
 	return cache.Chart(dependency.Repository, dependency.Name, s.Locked(dependency)), slices.Contains([]string{"http", "https", "oci"}, scheme)
 }
 
-func (r *rendering) reportAbsent(s source, index int) {
-	dependency := s.Helm.Metadata.Dependencies[index]
+func (r *rendering) reportAbsent(s source, absent absence) {
+	dependency, place := s.Helm.Metadata.Dependencies[absent.index], s.placeOfDependency(absent.index)
 	if item, remote := s.itemOf(dependency); remote {
-		r.unit.Need(r.input, item, s.placeOfDependency(index), finding.Subject{})
+		r.unit.Need(r.input, item, place, finding.Subject{})
 		return
 	}
-	help := "run helm dependency build, or put it into charts/"
-	if strings.HasPrefix(dependency.Repository, "file://") {
-		help = dependency.Repository + " has no " + charts.MetadataName + "; correct the path, or put the chart into charts/"
+	r.report(finding.New(finding.Unchecked, "the dependency %q is not at hand", dependency.Name).WithHelp(absent.cure(dependency)).In(place))
+}
+
+func (a absence) cure(dependency *chart.Dependency) string {
+	switch path := dependency.Repository; {
+	case !strings.HasPrefix(path, "file://"):
+		return "run helm dependency build, or put it into charts/"
+	case a.misfit == nil:
+		return path + " has no " + charts.MetadataName + "; correct the path, or put the chart into charts/"
+	case a.misfit.Helm.Name() != dependency.Name:
+		return fmt.Sprintf("%s has the chart %q; correct the name or the path", path, a.misfit.Helm.Name())
+	default:
+		return fmt.Sprintf("%s has version %s, which does not fit %q; change one of the two", path, a.misfit.Helm.Metadata.Version, dependency.Version)
 	}
-	r.report(finding.New(finding.Unchecked, "the dependency %q is not at hand", dependency.Name).WithHelp(help).In(s.placeOfDependency(index)))
 }
 
 func (s source) placeOfDependency(index int) finding.Place {
