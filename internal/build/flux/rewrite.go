@@ -2,6 +2,7 @@ package flux
 
 import (
 	"bytes"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -58,11 +59,18 @@ func (s step) locateIn(old gitops.Object, at unit.Field) finding.Place {
 		return old.Unit.Locate(unit.Field{Span: old.Tree.FirstSpan()})
 	}
 	before, steps := old.Node, old.Index.Take(yamlnode.RouteOf(at.Steps), old.Node)
+	isBroken := at.Object == nil && isUnreadable(at.Span.Document.Body())
+	if isBroken {
+		steps = old.Steps(valueThatBreaks(old.Tree, at.Span.Document.Body()))
+	}
 	if len(steps) > 0 {
 		before = steps[len(steps)-1].Node()
 	}
 	place := old.Unit.Locate(unit.Field{Span: old.Place(steps).Span, Object: old.Object, Steps: steps, Rule: at.Rule})
 	place.Exact = place.Exact && at.Object != nil && len(steps) == len(at.Steps)
+	if isBroken {
+		place.Way = append(slices.Clip(place.Way), "the YAML breaks when Flux fills in this value, whose quotes may be lost in the build")
+	}
 	return s.locate(at, before, place)
 }
 
