@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
@@ -23,6 +24,9 @@ func (o origins) adoptText(text *yaml.Node, tree *yamltext.Tree) *yaml.Node {
 // has a template of the text, it is the line of the template that looks most alike.
 func (o origins) placeLine(text *yaml.Node, inner finding.Place) finding.Place {
 	outer := o.placeOf(text)
+	if steps := o.Steps(text); len(steps) > 0 { // an ApplicationSet may have filled in that line
+		outer = o.Unit.Locate(unit.Field{Span: o.Place(steps).Span, Object: o.Object.Object, Steps: steps, InText: inner.Span})
+	}
 	if moved := outer.Within(inner); moved.Span != outer.Span || outer.Span.Document == nil {
 		return moved
 	}

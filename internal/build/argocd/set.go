@@ -28,6 +28,8 @@ type set struct {
 	found    map[*yaml.Node]bool
 	// matched has what each list of patterns has come to, since a matrix may ask often.
 	matched map[string][]string
+	// filled says what each text that the set has filled in was made from.
+	filled map[*yaml.Node]filledText
 
 	applications []*yaml.Node
 	findings     []finding.Finding
@@ -41,7 +43,7 @@ func followSet(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 		node    *yaml.Node
 	}
 	lead, _ := load.Once(cluster.Input, setIn{cluster, o.Node}, func() (gitops.Lead, error) { // the build gives any error
-		s := &set{origins: newOrigins(o), cluster: cluster, found: map[*yaml.Node]bool{}, matched: map[string][]string{}}
+		s := &set{origins: newOrigins(o), cluster: cluster, found: map[*yaml.Node]bool{}, matched: map[string][]string{}, filled: map[*yaml.Node]filledText{}}
 		err := s.generateAll()
 		lead := gitops.Lead{Build: func() ([]*unit.Unit, error) { return []*unit.Unit{s.unit()}, err }}
 		for _, application := range s.applications {
@@ -66,6 +68,7 @@ func (s *set) generateAll() error {
 		if s.allowance.isSpent {
 			s.applications, s.searches = nil, nil
 			clear(s.elsewhere)
+			clear(s.filled)
 			return nil
 		}
 	}
@@ -196,9 +199,23 @@ func (s *set) unit() *unit.Unit {
 		source.Text = append(yamlnode.AppendJSON(source.Text, application), '\n')
 	}
 	u.Replace([]*yamltext.Source{source}, map[*yamltext.Source]unit.SourceMap{source: unit.MapFunc(func(at unit.Field) finding.Place {
-		place := s.locate(yamlnode.RouteOf(at.Steps).From(byOffset[at.Span.Document.Offset()]), s.Spec("template"))
-		place.Exact = false // the line serves other Applications too
-		return place
+		return s.placeOfField(byOffset[at.Span.Document.Offset()], at)
 	})})
 	return u
+}
+
+// placeOfField leads from a field of one of the Applications to the template or to a parameter.
+func (s *set) placeOfField(application *yaml.Node, at unit.Field) finding.Place {
+	steps := yamlnode.RouteOf(at.Steps).From(application)
+	place := s.locate(steps, s.Spec("template"))
+	if len(steps) > 0 && at.InText.Document != nil {
+		if text, isFilled := s.filled[steps[len(steps)-1].Node()]; isFilled {
+			place = text.blameLine(at.InText)
+		}
+	}
+	if at.IsAboutKey() {
+		place = place.OfKey()
+	}
+	place.Exact = false // the line serves other Applications too
+	return place
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
@@ -54,8 +55,8 @@ func (f *filling) tree(n *yaml.Node) (*yaml.Node, error) {
 		if err != nil || text == n.Value {
 			return n, err
 		}
-		made, parameters := yamlnode.NewString(text), f.parameters
-		f.elsewhere[made] = func(*yaml.Node) finding.Place { return f.blame(n, text, parameters) }
+		made, filled := yamlnode.NewString(text), filledText{set: f.set, template: n, parameters: f.parameters, text: text}
+		f.elsewhere[made], f.filled[made] = func(*yaml.Node) finding.Place { return filled.blame() }, filled
 		return made, nil
 	}
 	content := make([]*yaml.Node, len(n.Content))
@@ -80,18 +81,20 @@ func (f *filling) parsed(n *yaml.Node, what string) (*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	text := filledText{set: f.set, template: n, parameters: f.parameters, text: filled.Value}
 	tree := firstTree(yamltext.NewText("", []byte(filled.Value)))
 	switch {
 	case tree == nil:
 		return nil, nil
 	case tree.Root == nil:
 		flaw := tree.Flaws[0]
-		return nil, fault{f.invalid(n, "%s does not come to YAML: %s", what, flaw.Message).In(f.placeLine(n, finding.PlaceOf(flaw.Span)))}
+		return nil, fault{f.invalid(n, "%s does not come to YAML: %s", what, flaw.Message).In(text.blameLine(flaw.Span))}
 	}
 	if err := f.spendBytes(n, sizeOf(tree.Root)); err != nil {
 		return nil, err
 	}
-	return f.adoptText(n, tree), nil
+	inner := manifest.Data(tree)
+	return f.adopt(tree.Root, func(n *yaml.Node) finding.Place { return text.blameLine(inner.Place(inner.Steps(n)).Span) }), nil
 }
 
 func (f *filling) text(n *yaml.Node) (text string, err error) {
@@ -175,23 +178,4 @@ func (f *filling) nearKey(message string) string {
 		return true
 	})
 	return suggest.DidYouMean(strings.Trim(key, `"`), keys)
-}
-
-// blame says where a fault in a filled text stands. It stands on a parameter if that is the
-// whole text, or is the part of a path that does not exist. Otherwise it stands on the template.
-func (s *set) blame(template *yaml.Node, text string, parameters *yaml.Node) finding.Place {
-	absent, culprit := s.cluster.Repository.AbsentPart(text), template
-	yamlnode.Walk(parameters, func(key string, value *yaml.Node) bool {
-		isSuspect := value.Value == text || absent != "" && slices.Contains(strings.Split(value.Value, "/"), absent)
-		if value.Kind == yaml.ScalarNode && value.Line > 0 && isSuspect && strings.Contains(template.Value, key) {
-			culprit = value
-		}
-		return true
-	})
-	place := s.placeOf(culprit)
-	if culprit != template {
-		place.Way = append(slices.Clip(place.Way), "filled in at "+s.placeOf(template).String())
-	}
-	place.Exact, place.StandsFor = false, text
-	return place
 }

@@ -191,7 +191,7 @@ func (s *source) ownValues() ([]helm.Layer, error) {
 		case tree.Root == nil:
 			flaw := tree.Flaws[0]
 			f := s.invalid(text, "the values are not YAML: %s", flaw.Message)
-			return nil, fault{f.WithHelp(flaw.Help).In(s.placeOf(text).Within(finding.PlaceOf(flaw.Span)))}
+			return nil, fault{f.WithHelp(flaw.Help).In(s.placeLine(text, finding.PlaceOf(flaw.Span)))}
 		case !yamlnode.IsMapping(tree.Root):
 			return nil, s.invalid(text, "the values are not a mapping")
 		}

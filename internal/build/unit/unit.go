@@ -4,6 +4,7 @@ package unit
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
@@ -162,6 +163,8 @@ type Field struct {
 	// Object is nil if the document cannot be read. Steps lead from it to the node.
 	Object *manifest.Object
 	Steps  []yamlnode.Step
+	// InText is the part of the node's text that is meant, if that text was read as YAML of its own.
+	InText yamltext.Span
 	// Rule is the one that the field breaks, if it is located for a finding.
 	Rule *finding.Rule
 }
@@ -170,6 +173,9 @@ type Field struct {
 func (u *Unit) Locate(at Field) finding.Place {
 	return u.MapOf(at.Span.Document.Source).Locate(at)
 }
+
+// IsAboutKey reports whether the fault is the key's, so that no value can be to blame.
+func (at Field) IsAboutKey() bool { return at.Rule != nil && strings.HasSuffix(at.Rule.Name, "-field") }
 
 // AsTyped is the field's place in its own text, which is right for a file that was not built.
 func (at Field) AsTyped() finding.Place {

@@ -25,6 +25,8 @@ type Place struct {
 	Templates []yamltext.Span
 	// StandsFor names the pulled or generated text that has the fault, where this place only brings that in. It tells such faults apart.
 	StandsFor string
+	// Key is where the field's key is typed, if this place has only its value.
+	Key *Place
 	// Quiet says which findings here are not the user's business: those of a pulled chart that are warnings, or also errors.
 	Quiet Severity
 	// SecretWords are values from here that a finding must not repeat.
@@ -37,6 +39,14 @@ func (p Place) String() string {
 		return p.File
 	}
 	return p.File + ":" + strconv.Itoa(p.Span.Line)
+}
+
+// OfKey is the place for a fault of the field's key.
+func (p Place) OfKey() Place {
+	if p.Key != nil {
+		return *p.Key
+	}
+	return p
 }
 
 // PlaceOf is the place of a span in its own file.
