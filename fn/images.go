@@ -87,6 +87,8 @@ type imageUse struct {
 	place    ImagePlace
 	unit     *unit.Unit
 	inValues bool
+	// prefix is the start of the name that a chart is taken to add.
+	prefix string
 }
 
 func listImages(u *unit.Unit, document *manifest.Parsed, images stage.Images) listing {
@@ -102,7 +104,7 @@ func listImages(u *unit.Unit, document *manifest.Parsed, images stage.Images) li
 				f := object.Finding(finding.Unchecked, field.Site(), "%q is not listed, since %q is no image's name", typed.String(), typed.Name)
 				l.findings = append(l.findings, f)
 			default:
-				l.uses = append(l.uses, imageUse{typed: typed, place: placeOfImage(u, object, field), unit: u, inValues: field.InValues})
+				l.uses = append(l.uses, imageUse{typed: typed, place: placeOfImage(u, object, field), unit: u, inValues: field.InValues, prefix: field.Prefix})
 			}
 		}
 	}
@@ -132,7 +134,9 @@ func withoutRenderedValues(uses []imageUse) []imageUse {
 			rendered[nameEnd{use.unit.Parent, end}] = true
 		}
 	}
-	return slices.DeleteFunc(uses, func(use imageUse) bool { return use.inValues && rendered[nameEnd{use.unit, use.typed.Name}] })
+	return slices.DeleteFunc(uses, func(use imageUse) bool {
+		return use.inValues && rendered[nameEnd{use.unit, strings.TrimPrefix(use.typed.Name, use.prefix+"/")}]
+	})
 }
 
 func byImage(uses []imageUse) []Image {

@@ -103,7 +103,8 @@ func (m *imager) edit(object *manifest.Object, field imagetable.Field) error {
 }
 
 func setImage(field imagetable.Field, from, to image.Reference) error {
-	if to == from {
+	// A name that cannot be written is reported with what else stays.
+	if to == from || !field.Accepts(to) {
 		return nil
 	}
 	if err := field.Set(to); err != nil {

@@ -26,7 +26,7 @@ type leftovers struct {
 func (m *imager) whatStays(object *manifest.Object, images []imagetable.Field) []finding.Finding {
 	l := leftovers{imager: m, object: object, images: images}
 	for _, field := range images {
-		l.checkMirrored(field)
+		l.checkField(field)
 	}
 	for key, value := range yamlnode.Entries(object.Node) {
 		switch key {
@@ -38,6 +38,18 @@ func (m *imager) whatStays(object *manifest.Object, images []imagetable.Field) [
 		}
 	}
 	return l.findings
+}
+
+func (l *leftovers) checkField(field imagetable.Field) {
+	if field.NameIsGuess {
+		now := field.Image()
+		if to, _, _ := l.rewrite(now, l.rules.inScope(l.object, field.ContainerName)); !field.Accepts(to) {
+			f := l.object.Finding(finding.ImageStays, field.Site(), "this stays %s, since only the chart knows how its values make up the name", now)
+			l.findings = append(l.findings, f.WithHelp("change the values with a patch, so that they give "+to.String()))
+			return
+		}
+	}
+	l.checkMirrored(field)
 }
 
 func (l *leftovers) checkMirrored(field imagetable.Field) {
@@ -98,7 +110,7 @@ func (l *leftovers) check(label string, n *yaml.Node) {
 	}
 	var names []string
 	for mention := range image.Mentions(label, n.Value) {
-		if l.isOutdated(mention) {
+		if l.isOutdated(mention) && !l.isImageWithin(n, mention) {
 			names = append(names, mention.String())
 		}
 	}
@@ -116,6 +128,11 @@ func (l *leftovers) check(label string, n *yaml.Node) {
 
 func (l *leftovers) isImage(n *yaml.Node) bool {
 	return slices.ContainsFunc(l.images, func(field imagetable.Field) bool { return field.Holds(n) })
+}
+
+// isImageWithin reports whether a word in a block of values is a known image, whose registry may stand on another line.
+func (l *leftovers) isImageWithin(block *yaml.Node, word image.Mention) bool {
+	return slices.ContainsFunc(l.images, func(field imagetable.Field) bool { return field.IsWithin(block) && field.Node.Value == word.String() })
 }
 
 func (l *leftovers) isOutdated(mention image.Mention) bool {

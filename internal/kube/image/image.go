@@ -78,6 +78,12 @@ func Qualify(name string) string {
 
 const dockerHub = "docker.io"
 
+// HasHost reports whether a name starts with its registry.
+func HasHost(name string) bool {
+	first, _, hasPath := strings.Cut(name, "/")
+	return hasPath && isHost(first)
+}
+
 // isHost tells a registry from the first part of a path on Docker Hub, as runtimes do.
 func isHost(first string) bool {
 	return first != "." && strings.ContainsAny(first, ".:") || first == "localhost"

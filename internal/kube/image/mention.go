@@ -22,6 +22,11 @@ type Mention struct {
 // the text is called, such as its key. Within the text, each word labels the next.
 func Mentions(label, text string) iter.Seq[Mention] {
 	return func(yield func(Mention) bool) {
+		for _, name := range inSettings(text) {
+			if !yield(Mention{Reference: Split(name), Likely: true}) {
+				return
+			}
+		}
 		if !strings.ContainsAny(text, "/:.") && !hasSuffixFold(label, "image") {
 			return
 		}
@@ -66,8 +71,7 @@ func mentionIn(label, word string, isAlone bool) (_ Mention, ok bool) {
 	case r.isVersioned() && isAlone && r.Name[0] >= 'a':
 		return Mention{Reference: r, Likely: true}, true
 	}
-	isSwitch := slices.Contains([]string{"true", "false", "auto", "none", "default"}, word)
-	return Mention{Reference: r, Likely: true}, isAlone && hasSuffixFold(label, "image") && !isSwitch
+	return Mention{Reference: r, Likely: true}, isAlone && hasSuffixFold(label, "image") && !isSwitch(word)
 }
 
 // lowestPort tells redis:7 from redis:6379.

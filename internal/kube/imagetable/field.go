@@ -23,6 +23,10 @@ type Field struct {
 	ContainerName string
 	// InValues says that the field is one of a chart's values, which the chart may complete.
 	InValues bool
+	// Prefix is the start of the name that the chart is taken to add from another of its values, or "".
+	Prefix string
+	// NameIsGuess says that only the chart could tell the whole name. A new one must not be written.
+	NameIsGuess bool
 
 	parts *parts
 	// within is the text that Node was parsed from, if it is no node of the object itself.
@@ -40,7 +44,7 @@ type parts struct {
 
 // The keys that the parts go by. The first of each is the usual one.
 var (
-	registryKeys = []string{"registry", "imageRegistry"}
+	registryKeys = []string{"registry", "imageRegistry", "defaultRegistry", "hub"}
 	tagKeys      = []string{"tag", "imageTag", "version"}
 	digestKeys   = []string{"digest", "imageDigest", "sha"}
 )
@@ -48,9 +52,19 @@ var (
 const sha256 = "sha256:"
 
 func partsIn(mapping *yaml.Node) *parts {
-	p := &parts{parent: mapping, registry: scalarAt(mapping, registryKeys), tag: scalarAt(mapping, tagKeys), digest: scalarAt(mapping, digestKeys)}
+	p := &parts{parent: mapping, registry: registryIn(mapping), tag: scalarAt(mapping, tagKeys), digest: scalarAt(mapping, digestKeys)}
 	p.bareDigest = p.digest != nil && p.digest == yamlnode.Get(mapping, "sha") && !strings.HasPrefix(p.digest.Value, sha256)
 	return p
+}
+
+// registryIn is the first registry that is not empty, since a chart then falls back on the next.
+func registryIn(mapping *yaml.Node) *yaml.Node {
+	for _, key := range registryKeys {
+		if n := yamlnode.Get(mapping, key); yamlnode.Text(n) != "" && n.Tag == yamlnode.StringTag {
+			return n
+		}
+	}
+	return nil
 }
 
 // scalarAt is the value of the first of the keys that has a scalar.
@@ -84,16 +98,16 @@ func (f Field) Holds(n *yaml.Node) bool {
 	return n == f.Node || f.parts != nil && (n == f.parts.registry || n == f.parts.tag || n == f.parts.digest)
 }
 
+// IsWithin reports whether a node is the block of values that the image was read from.
+func (f Field) IsWithin(n *yaml.Node) bool { return f.within != nil && f.within.node == n }
+
 // Image puts the parts together, each as it was typed.
 func (f Field) Image() image.Reference {
 	r := image.Split(yamlnode.Text(f.Node))
-	if f.parts == nil {
-		return r
+	if start := cmp.Or(f.Prefix, f.ownRegistry()); start != "" {
+		r.Name = strings.TrimSuffix(start, "/") + "/" + r.Name
 	}
-	if registry := yamlnode.Text(f.parts.registry); registry != "" {
-		r.Name = strings.TrimSuffix(registry, "/") + "/" + r.Name
-	}
-	if f.hasVersion() {
+	if f.parts == nil || f.hasVersion() {
 		return r
 	}
 	r.Tag, r.Digest, _ = strings.Cut(yamlnode.Text(f.parts.tag), "@")
@@ -109,8 +123,18 @@ func (f Field) Image() image.Reference {
 	return r
 }
 
+func (f Field) ownRegistry() string {
+	if f.parts == nil {
+		return ""
+	}
+	return yamlnode.Text(f.parts.registry)
+}
+
 // hasVersion reports whether the tag or the digest stands in the same text as the name.
 func (f Field) hasVersion() bool { return image.Split(f.Node.Value).Name != f.Node.Value }
+
+// Accepts reports whether it is safe to write an image into the field.
+func (f Field) Accepts(to image.Reference) bool { return !f.NameIsGuess || to.Name == f.Image().Name }
 
 // Set writes an image in the shape that the field has.
 func (f Field) Set(to image.Reference) error {
@@ -118,6 +142,7 @@ func (f Field) Set(to image.Reference) error {
 	case f.Container.Node != nil:
 		yamlnode.SetAfter(f.Container.Node, "name", "image", to.String())
 	case f.parts == nil:
+		to.Name = strings.TrimPrefix(to.Name, f.Prefix+"/")
 		yamlnode.SetText(f.Node, to.String())
 	default:
 		if err := f.setParts(to); err != nil {

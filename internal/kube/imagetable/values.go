@@ -15,8 +15,10 @@ import (
 func asValues(_, values *yaml.Node) []Field {
 	var s valuesSearch
 	s.search("", "", values)
+	shared := sharedRegistryOf(values)
 	for i := range s.found {
 		s.found[i].InValues = true
+		shared.applyTo(&s.found[i])
 	}
 	return s.found
 }
@@ -33,12 +35,12 @@ func (s *valuesSearch) search(parentKey, key string, n *yaml.Node) {
 	if !yamlnode.IsMapping(n) || slices.Contains(notImages, key) {
 		return
 	}
-	name := nameOfParts(isImageKey(key) || key == "images" || parentKey == "images", key, n)
-	if name != nil {
-		s.found = append(s.found, Field{Node: name, parts: partsIn(n)})
+	apart := fieldOfParts(isImageKey(key) || key == "images" || parentKey == "images", key, n)
+	if apart.Node != nil {
+		s.found = append(s.found, apart)
 	}
 	for childKey, value := range yamlnode.Entries(n) {
-		if value != name && isWholeImage(key, childKey, value) {
+		if value != apart.Node && isWholeImage(key, childKey, value) {
 			s.found = append(s.found, Field{Node: value})
 		}
 		s.search(key, childKey, value)
@@ -64,33 +66,68 @@ func mayBeImage(n *yaml.Node) bool {
 	return !strings.Contains(n.Value, "://") && (image.Check(name) == nil || strings.Contains(name, "${") && strings.Contains(name, "/"))
 }
 
-// nameOfParts finds the name in a mapping that has an image's parts apart.
-func nameOfParts(calledImage bool, key string, mapping *yaml.Node) *yaml.Node {
+func mayStartImage(text string) bool {
+	return mayBeImage(yamlnode.NewString(strings.TrimSuffix(text, "/") + "/name"))
+}
+
+// fieldOfParts reads a mapping that has an image's parts apart. The field has no node if it is none.
+func fieldOfParts(calledImage bool, key string, mapping *yaml.Node) Field {
 	repository := scalarAt(mapping, []string{"repository", "repo", "imageRepository"})
 	text := scalarAt(mapping, []string{"image", "imageName"})
 	hasVersion := scalarAt(mapping, []string{"tag", "imageTag", "digest"}) != nil
-	var name *yaml.Node
+	if text != nil && yamlnode.Text(repository) == "" {
+		repository = nil
+	}
+	var f Field
 	switch {
 	case repository != nil && text != nil:
-		return nil // Charts differ in how they join the two.
-	case repository != nil && (calledImage || hasVersion && !isSourceCode(key, repository.Value)):
-		name = repository
-	case text != nil && (hasVersion || scalarAt(mapping, registryKeys) != nil):
-		name = text
+		f = joined(registryIn(mapping), repository, text, calledImage || hasVersion && !isSourceCode(key, repository.Value))
+	case repository != nil && calledImage:
+		f.Node = repository
+	case repository != nil && hasVersion && !isSourceCode(key, repository.Value):
+		f = underOtherKey(key, mapping, repository)
+	case text != nil && (hasVersion || registryIn(mapping) != nil):
+		f.Node = text
 	case text == nil && repository == nil && calledImage && (hasVersion || isImageKey(key)):
-		name = yamlnode.Get(mapping, "name")
+		f.Node = yamlnode.Get(mapping, "name")
 	}
-	if !mayBeImage(name) {
-		return nil
+	if !mayBeImage(f.Node) {
+		return Field{}
 	}
-	return name
+	f.parts = partsIn(mapping)
+	return f
+}
+
+// joined reads a repository and a name that stand side by side. Most charts put a slash between the two, but not all.
+func joined(registry, repository, name *yaml.Node, isOfImages bool) Field {
+	start := strings.TrimSuffix(yamlnode.Text(repository), "/")
+	isPrefix := mayStartImage(start) && (isOfImages || image.HasHost(start+"/") && !isSourceCode("", start))
+	if !isPrefix || image.HasHost(name.Value) {
+		return Field{}
+	}
+	if registry != nil {
+		start = strings.TrimSuffix(registry.Value, "/") + "/" + start
+	}
+	return Field{Node: name, Prefix: start, NameIsGuess: true}
+}
+
+// underOtherKey reads a repository and a tag whose key does not say that they are an image.
+// One word could be any sort of repository, unless the key repeats it or a neighbour speaks of images.
+func underOtherKey(key string, mapping, repository *yaml.Node) Field {
+	switch {
+	case strings.Contains(repository.Value, "/"), registryIn(mapping) != nil, scalarAt(mapping, []string{"pullPolicy", "imagePullPolicy"}) != nil:
+		return Field{Node: repository}
+	case scalarAt(mapping, []string{"owner", "org", "organization", "url", "branch", "path"}) != nil:
+		return Field{}
+	}
+	return Field{Node: repository, NameIsGuess: !strings.EqualFold(key, repository.Value)}
 }
 
 // isSourceCode tells a repository of git, of charts or of backups from one of images.
 func isSourceCode(key, repository string) bool {
-	host, _, hasPath := strings.Cut(repository, "/")
+	host, _, _ := strings.Cut(repository, "/")
 	inKey := func(word string) bool { return strings.Contains(strings.ToLower(key), word) }
-	return !hasPath || strings.HasSuffix(repository, ".git") || slices.Contains([]string{"github.com", "gitlab.com", "bitbucket.org"}, host) ||
+	return strings.HasSuffix(repository, ".git") || slices.Contains([]string{"github.com", "gitlab.com", "bitbucket.org"}, host) ||
 		slices.ContainsFunc([]string{"git", "chart", "source", "backup"}, inKey)
 }
 

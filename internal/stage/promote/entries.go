@@ -41,13 +41,8 @@ func resultOf(entry *yaml.Node) image.Reference {
 	return changed(image.Split(yamlnode.TextAt(entry, "name")), change)
 }
 
-// results lists what each entry makes.
-func (e *entries) results() (results []image.Reference) {
-	for _, entry := range e.all() {
-		results = append(results, resultOf(entry))
-	}
-	return results
-}
+// matchedName is the name that an entry is for.
+func matchedName(entry *yaml.Node) string { return image.Split(yamlnode.TextAt(entry, "name")).Name }
 
 // set makes the change to what is built under a name.
 func (e *entries) set(name string, change image.Reference) {
@@ -58,6 +53,10 @@ func (e *entries) set(name string, change image.Reference) {
 	if entry == nil || e.settled[entry] {
 		entry = e.add(name)
 	}
+	e.edit(entry, change)
+}
+
+func (e *entries) edit(entry *yaml.Node, change image.Reference) {
 	e.settled[entry] = true
 	if change.Name != "" {
 		yamlnode.SetAfter(entry, "name", "newName", change.Name)
@@ -72,6 +71,19 @@ func (e *entries) set(name string, change image.Reference) {
 func (e *entries) decider(name string) *yaml.Node {
 	for _, entry := range slices.Backward(e.all()) {
 		if resultOf(entry).Name == name {
+			return entry
+		}
+	}
+	return nil
+}
+
+// renamer is the entry that makes a name out of an alias. It is nil if there is none, or if a later one changes its result.
+func (e *entries) renamer(alias, name string) *yaml.Node {
+	for _, entry := range slices.Backward(e.all()) {
+		switch matched := matchedName(entry); {
+		case matched == name:
+			return nil
+		case matched == alias && resultOf(entry).Name == name:
 			return entry
 		}
 	}

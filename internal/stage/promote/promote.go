@@ -5,6 +5,8 @@
 package promote
 
 import (
+	"slices"
+
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/kustomize"
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -44,20 +46,23 @@ type overlay struct {
 	entries *entries
 	// byEntry has the names, as typed, whose version or new name an entry decides.
 	byEntry map[string]bool
-	// aliases has the name that an entry matches, by the one that it gives.
-	aliases map[string]string
+	// aliases has the names that entries match, by the new one that they give.
+	aliases map[string][]string
 }
 
 // Plan decides where each image is changed, and edits the entries.
 func Plan(in Input) *Promotion {
 	p := &Promotion{in: in, readers: map[string][]*overlay{}, hasEntry: map[string]bool{}}
 	for _, given := range in.Overlays {
-		o := &overlay{Overlay: given, entries: readEntries(given.Source), byEntry: map[string]bool{}, aliases: map[string]string{}}
+		o := &overlay{Overlay: given, entries: readEntries(given.Source), byEntry: map[string]bool{}, aliases: map[string][]string{}}
 		for _, entry := range o.Images {
 			name := image.Split(entry.Name).Name
 			p.hasEntry[name], o.byEntry[name] = true, true
 			if entry.NewName != "" {
-				o.byEntry[entry.NewName], o.aliases[entry.NewName] = true, name
+				o.byEntry[entry.NewName] = true
+			}
+			if entry.NewName != "" && entry.NewName != name && !slices.Contains(o.aliases[entry.NewName], name) {
+				o.aliases[entry.NewName] = append(o.aliases[entry.NewName], name)
 			}
 		}
 		for path := range o.Resources {
@@ -84,9 +89,19 @@ func (p *Promotion) plan(o *overlay, built *unit.Unit) {
 				o.byEntry[name] = true
 			}
 		}
-		if change, ok := containers.change(); ok && o.byEntry[name] {
-			o.entries.set(name, change)
+		if o.byEntry[name] {
+			o.set(containers)
 		}
+	}
+}
+
+// set edits the entries that decide some uses, if any can do what is wanted.
+func (o *overlay) set(all uses) {
+	if o.setByAlias(all) {
+		return
+	}
+	if change, ok := all.change(); ok {
+		o.entries.set(all[0].from.Name, change)
 	}
 }
 
@@ -102,23 +117,26 @@ func (p *Promotion) isSpeltInInput(o *overlay, built *unit.Unit, u use) bool {
 
 // planUnbuilt goes by the entries alone, since what they match cannot be seen.
 func (p *Promotion) planUnbuilt(o *overlay) {
-	images := o.entries.results()
-	if p.in.Named[o.Folder] {
-		hasEntry := map[string]bool{}
-		for _, result := range images {
-			hasEntry[image.Normalize(result.Name)], hasEntry[image.Normalize(o.aliases[result.Name])] = true, true
+	var assumed uses
+	hasEntry := map[string]bool{}
+	for _, entry := range o.entries.all() {
+		u := use{from: resultOf(entry), alias: matchedName(entry)}
+		if u.alias == u.from.Name {
+			u.alias = o.onlyAlias(u.from.Name)
 		}
-		for _, name := range p.in.Names {
-			if !hasEntry[image.Normalize(name)] {
-				images = append(images, image.Reference{Name: name})
-			}
+		hasEntry[image.Normalize(u.from.Name)], hasEntry[image.Normalize(u.alias)] = true, true
+		assumed = append(assumed, u)
+	}
+	for _, name := range p.in.Names {
+		if p.in.Named[o.Folder] && !hasEntry[image.Normalize(name)] {
+			assumed = append(assumed, use{from: image.Reference{Name: name}, alias: o.onlyAlias(name)})
 		}
 	}
-	for _, from := range images {
-		only := uses{{from: from, to: p.in.Images.Wanted(nil, "", from, o.aliases[from.Name])}}
-		if change, ok := only.change(); ok {
-			o.byEntry[from.Name] = true
-			o.entries.set(from.Name, change)
+	for _, u := range assumed {
+		u.to = p.in.Images.Wanted(nil, "", u.from, u.alias)
+		if u.to != u.from {
+			o.byEntry[u.from.Name] = true
+			o.set(uses{u})
 		}
 	}
 }

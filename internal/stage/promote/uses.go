@@ -15,6 +15,8 @@ type use struct {
 	object   *manifest.Object
 	field    imagetable.Field
 	from, to image.Reference
+	// alias is the name that an entry renamed it from, or "".
+	alias string
 }
 
 // uses all have one name, spelt in one way, and so are matched by the same entries.
@@ -32,8 +34,12 @@ func (p *Promotion) usesByName(o *overlay, built *unit.Unit) (groups []uses) {
 			if _, known := indices[from.Name]; !known {
 				indices[from.Name], groups = len(groups), append(groups, nil)
 			}
-			to := p.in.Images.Wanted(object, field.ContainerName, from, o.aliases[from.Name])
-			groups[indices[from.Name]] = append(groups[indices[from.Name]], use{object, field, from, to})
+			alias := p.aliasOf(o, built, object, field)
+			to := p.in.Images.Wanted(object, field.ContainerName, from, alias)
+			if !field.Accepts(to) {
+				to = from // Images.Stays reports it.
+			}
+			groups[indices[from.Name]] = append(groups[indices[from.Name]], use{object, field, from, to, alias})
 		}
 	}
 	return groups
@@ -46,6 +52,17 @@ func isInContainer(field imagetable.Field) bool {
 
 func (all uses) inContainers() uses {
 	return slices.DeleteFunc(slices.Clone(all), func(u use) bool { return !isInContainer(u.field) })
+}
+
+func (all uses) byAlias() (groups []uses) {
+	for _, u := range all {
+		if i := slices.IndexFunc(groups, func(group uses) bool { return group[0].alias == u.alias }); i >= 0 {
+			groups[i] = append(groups[i], u)
+		} else {
+			groups = append(groups, uses{u})
+		}
+	}
+	return groups
 }
 
 func (all uses) toChange() uses {
