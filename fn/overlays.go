@@ -28,6 +28,8 @@ type overlayEdit struct {
 	overlays []*kustomize.Overlay
 	// isResource has the real paths of the files that the overlays build.
 	isResource map[string]bool
+	// isEditable has those of the files within the paths.
+	isEditable map[string]bool
 }
 
 func changesImages(config render.Config) bool { return len(config.Images)+len(config.Registries) > 0 }
@@ -35,11 +37,14 @@ func changesImages(config render.Config) bool { return len(config.Images)+len(co
 // newOverlayEdit returns nil if there is no kustomization, or no reason to build one.
 // It adds to the input's findings what the edit cannot reach.
 func newOverlayEdit(in *input, paths []string, config *Config) (_ *overlayEdit, err error) {
-	e := &overlayEdit{in: in, paths: paths, isResource: map[string]bool{}}
+	e := &overlayEdit{in: in, paths: paths, isResource: map[string]bool{}, isEditable: map[string]bool{}}
+	for _, f := range in.listed.Listed {
+		e.isEditable[f.Real] = true
+	}
 	if e.overlays, err = e.read(in.listed.Files); err != nil {
 		return nil, err
 	}
-	in.findings = append(in.findings, in.unreached(config.Render, e.overlays)...)
+	in.findings = append(in.findings, in.unreached(config.Render, e.overlays, e.isEditable)...)
 	if len(e.overlays) == 0 || config.Lint.Disabled && !changesImages(config.Render) {
 		return nil, nil
 	}
@@ -68,11 +73,12 @@ func buildAll(overlays []*kustomize.Overlay) ([]*unit.Unit, error) {
 }
 
 // finish renders the files, edits the images entries, and judges the builds that would result.
-func (e *overlayEdit) finish(config *Config, linter *lint.Linter, rendering stage.Rendering) (*Rendered, error) {
-	promotion, err := e.plan(config.Render, rendering.Images)
+func (e *overlayEdit) finish(config *Config, linter *lint.Linter, renderer stage.Renderer, typed *manifest.Batch, rendering stage.Rendering) (*Rendered, error) {
+	before, err := e.presentBuilds(config.Render)
 	if err != nil {
 		return nil, err
 	}
+	promotion := e.plan(config.Render, rendering.Images, before)
 	rendering.Images.Spare(promotion.Spares)
 	pieces, findings := rendering.Finish()
 	result, err := e.preview(pieces, promotion)
@@ -82,6 +88,11 @@ func (e *overlayEdit) finish(config *Config, linter *lint.Linter, rendering stag
 	if err != nil {
 		return nil, err
 	}
+	unreached, err := e.unreachedInBuilds(config.Render, renderer, before, result.built)
+	if err != nil {
+		return nil, err
+	}
+	unreached = append(unreached, e.lostTargets(config.Render.Namespace, typed, rendering.Documents)...)
 	clusters := append(unit.Clusters(result.built), &unit.Cluster{Units: e.in.units, Documents: rendering.Documents.Then(e.withoutResources)})
 	judgement, err := stage.Open(linter).Judge(e.in.job(clusters))
 	if err != nil {
@@ -89,7 +100,7 @@ func (e *overlayEdit) finish(config *Config, linter *lint.Linter, rendering stag
 	}
 	// The builds have these findings too, and also those of bases and patches.
 	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Rule() == finding.ImageStays && e.isBuilt(f.Site().File) })
-	findings = slices.Concat(config.located(findings, false), result.findings, promotion.Check(result.built))
+	findings = slices.Concat(config.located(findings, false), result.findings, promotion.Check(result.built), unreached)
 
 	judged := *e.in
 	judged.units = slices.Concat(e.in.units, result.built)
@@ -98,15 +109,20 @@ func (e *overlayEdit) finish(config *Config, linter *lint.Linter, rendering stag
 	return &Rendered{Report: report, sources: result.sources, pieces: result.pieces}, nil
 }
 
+// presentBuilds builds the overlays as they are, if the settings need that.
+func (e *overlayEdit) presentBuilds(config render.Config) ([]*unit.Unit, error) {
+	if !changesImages(config) && !changesMoreThanImages(config) {
+		return nil, nil
+	}
+	return buildAll(e.overlays)
+}
+
 // plan gives an empty promotion if no setting changes images.
-func (e *overlayEdit) plan(config render.Config, images stage.Images) (_ *promote.Promotion, err error) {
+func (e *overlayEdit) plan(config render.Config, images stage.Images, built []*unit.Unit) *promote.Promotion {
 	if !changesImages(config) {
-		return promote.Plan(promote.Input{Files: e.in.listed.Files}), nil
+		return promote.Plan(promote.Input{Files: e.in.listed.Files})
 	}
-	in := promote.Input{Files: e.in.listed.Files, Overlays: e.overlays, Images: images, Named: map[string]bool{}, Editable: map[string]bool{}}
-	if in.Built, err = buildAll(e.overlays); err != nil {
-		return nil, err
-	}
+	in := promote.Input{Files: e.in.listed.Files, Overlays: e.overlays, Built: built, Images: images, Named: map[string]bool{}, Editable: map[string]bool{}}
 	for _, path := range e.paths {
 		in.Named[in.Files.RealPath(path)] = true
 	}
@@ -118,7 +134,7 @@ func (e *overlayEdit) plan(config render.Config, images stage.Images) (_ *promot
 			in.Names = append(in.Names, rule.Name)
 		}
 	}
-	return promote.Plan(in), nil
+	return promote.Plan(in)
 }
 
 // editedFiles are the files with all edits, and what the overlays build from them.

@@ -126,7 +126,7 @@ func (in *input) render(config *Config) (*Rendered, error) {
 		return nil, err
 	}
 	if in.overlays != nil {
-		return in.overlays.finish(config, linter, rendering)
+		return in.overlays.finish(config, linter, stage.Open(renderer), unrendered, rendering)
 	}
 	judgement, err := stage.Open(linter).Judge(in.job([]*unit.Cluster{{Units: in.units, Documents: rendering.Documents}}))
 	if err != nil {

@@ -8,13 +8,9 @@ import (
 )
 
 // unreached reports what the paths deploy, and an edit of their files leaves as it is.
-func (in *input) unreached(config render.Config, overlays []*kustomize.Overlay) (findings []finding.Finding) {
+func (in *input) unreached(config render.Config, overlays []*kustomize.Overlay, isEditable map[string]bool) (findings []finding.Finding) {
 	if !changesImages(config) && !changesEveryObject(config) {
 		return nil
-	}
-	isEditable := map[string]bool{}
-	for _, f := range in.listed.Listed {
-		isEditable[f.Real] = true
 	}
 	for _, folder := range helm.Charts(in.listed) {
 		f := finding.New(finding.UnmatchedSetting, "this chart stays as it is, since its objects are in no file")

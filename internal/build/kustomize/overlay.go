@@ -21,6 +21,8 @@ type Overlay struct {
 	Resources map[string]bool
 	// Images are the entries of the overlay and of all that it includes, bases first.
 	Images []types.Image
+	// Kustomizations are the overlay's own and all that it includes.
+	Kustomizations []*manifest.Object
 	// Namespace is the one that the kustomization itself sets, or "".
 	Namespace string
 	// Build makes the unit.
@@ -41,6 +43,7 @@ func Overlays(input *load.Input) (overlays []*Overlay) {
 		overlay.Build = func() (*unit.Unit, error) { return p.unitOf(root) }
 		for _, l := range root.all() {
 			overlay.Images = append(overlay.Images, l.Images...)
+			overlay.Kustomizations = append(overlay.Kustomizations, l.roots()...)
 			for _, f := range l.resources {
 				overlay.Resources[input.Files.RealPath(f.path)] = l == root
 			}
