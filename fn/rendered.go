@@ -32,8 +32,9 @@ func (r *Rendered) WriteText(w io.Writer) error {
 
 // WriteDiff writes what RenderFiles changed as a unified diff, with secrets masked.
 func (r *Rendered) WriteDiff(w io.Writer) error {
+	masking := rewrite.MaskingPasswords(r.sources)
 	for _, file := range rewrite.Changed(r.sources, r.pieces) {
-		if err := file.WriteDiff(w); err != nil {
+		if err := file.Masking(masking).WriteDiff(w); err != nil {
 			return err
 		}
 	}

@@ -79,7 +79,8 @@ func (a *application) add(u, part *unit.Unit) {
 	u.Sources, u.Definitions = append(u.Sources, part.Sources...), append(u.Definitions, part.Definitions...)
 	u.Reads, u.Wants, u.Findings = append(u.Reads, part.Reads...), append(u.Wants, part.Wants...), append(u.Findings, part.Findings...)
 	u.Placeholders = u.Placeholders || part.Placeholders || a.Unit.Placeholders
-	u.CopiedSecrets, u.SecretSearches = append(u.CopiedSecrets, part.CopiedSecrets...), append(u.SecretSearches, part.SecretSearches...)
+	u.CopiedSecrets = append(u.CopiedSecrets, part.CopiedSecrets...)
+	u.CopySearches, u.InputSearches = append(u.CopySearches, part.CopySearches...), append(u.InputSearches, part.InputSearches...)
 	maps.Copy(u.Maps, part.Maps)
 	missing := part.Missing
 	if missing == unit.TheBuild && len(part.Sources) == 0 && len(a.specs) > 1 {

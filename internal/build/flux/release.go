@@ -109,7 +109,8 @@ func (r *release) render(at opened, isPulled bool) (*unit.Unit, error) {
 	if err != nil {
 		return nil, err
 	}
-	u.Name, u.Findings, u.CopiedSecrets = "", append(u.Findings, values.findings...), values.secrets
+	u.Name, u.Findings = "", append(u.Findings, values.findings...)
+	u.CopiedSecrets, u.ValuesFrom = append(u.CopiedSecrets, values.secrets...), values.holders
 	if u.Missing == unit.SomeObjects && !slices.ContainsFunc(u.Findings, explainsGap) {
 		u.Missing = unit.Nothing // only single values are unknown, and they are counted as placeholders
 	}

@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -47,4 +48,29 @@ func exposedVariables(o gitops.Object) map[string]bool {
 		exposed[string(use[1])] = true
 	}
 	return exposed
+}
+
+func (s *substitution) noteUsesInSecret(o gitops.Object) {
+	if !secret.Is(o.Node) {
+		return
+	}
+	for _, text := range secret.Data(o.Node) {
+		names, _ := variablesIn(text, true) // the substitution reports a text that does not parse
+		for _, name := range names {
+			s.inSecrets[name] = true
+		}
+	}
+}
+
+// recordSecrets tells the unit which values went into its Secrets, and which objects they may have been typed in.
+func (s *substitution) recordSecrets() {
+	var values []string
+	for _, name := range slices.Sorted(maps.Keys(s.inSecrets)) {
+		values = append(values, s.values[name].text)
+	}
+	// Any other object may use the same variables.
+	passwords := slices.DeleteFunc(slices.Clone(values), func(text string) bool { return !secret.LooksLikePassword(text) })
+	s.unit.CopySearches = append(s.unit.CopySearches, func() []string { return passwords })
+	s.unit.InputSearches = append(s.unit.InputSearches, func() []string { return values })
+	s.unit.ValuesFrom = s.holders
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
@@ -24,7 +25,9 @@ type values struct {
 	// findings say what could not be read.
 	findings []finding.Finding
 	// secrets has the texts that came from Secrets. A chart may write them into any object.
-	secrets         []string
+	secrets []string
+	// holders are the ConfigMaps and Secrets that were read.
+	holders         []*manifest.Object
 	hasPlaceholders bool
 }
 
@@ -66,6 +69,7 @@ func (v *values) addSource(entry *yaml.Node) {
 		v.addUnknown(name, "%s %q is not at hand, so the chart was rendered without its values", yamlnode.TextAt(entry, "kind"), yamlnode.Text(name))
 		return
 	}
+	v.holders = append(v.holders, holder.Object)
 	key, target := cmp.Or(yamlnode.TextAt(entry, "valuesKey"), "values.yaml"), yamlnode.TextAt(entry, "targetPath")
 	value, found := dataOf(holder)[key]
 	isSecret := holder.Kind == "Secret"

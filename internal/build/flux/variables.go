@@ -19,6 +19,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
@@ -33,6 +34,8 @@ type variables struct {
 	values map[string]variable
 	// absent has the entries of substituteFrom that name nothing at hand.
 	absent []*yaml.Node
+	// holders are the ConfigMaps and Secrets that the other entries name.
+	holders []*manifest.Object
 }
 
 type variable struct {
@@ -50,6 +53,7 @@ func variablesOf(cluster *gitops.Cluster, o gitops.Object) *variables {
 			v.absent = append(v.absent, entry)
 			continue
 		}
+		v.holders = append(v.holders, holder.Object)
 		for name, value := range dataOf(holder) {
 			v.values[name] = variable{value, holder}
 		}
@@ -75,6 +79,8 @@ type substitution struct {
 	unit *unit.Unit
 	// guessing says that some variable may be in a source that is not at hand.
 	guessing bool
+	// inSecrets has the names of the variables that the data of Secrets use.
+	inSecrets map[string]bool
 }
 
 // substitute fills in the variables as Flux does: in each object's text, and only if there is any variable.
@@ -88,12 +94,13 @@ func (v *variables) substitute(u *unit.Unit) {
 			u.Findings = append(u.Findings, f)
 		}
 	}
-	s := &substitution{variables: v, unit: u}
+	s := &substitution{variables: v, unit: u, inSecrets: map[string]bool{}}
 	if s.sizeOfUnit() > files.MaxInput {
 		s.refuse(v.owner.Fault(finding.Limit, v.owner.Spec("postBuild"), "with their variables filled in, the objects are over the limit of 256 MiB"))
 		return
 	}
 	step{change: s.change, locate: s.locate}.apply(u)
+	s.recordSecrets()
 	for _, entry := range v.absent {
 		if s.guessing {
 			name := yamlnode.Get(entry, "name")
@@ -115,6 +122,7 @@ func (s *substitution) change(body []byte, read func() gitops.Object) []byte {
 		s.refuse(o.Fault(finding.Limit, o.Node, "%s", refusal))
 		return body
 	}
+	s.noteUsesInSecret(o)
 	exposed := exposedVariables(o)
 	text, err := envsubst.Eval(string(body), func(name string) (string, bool) { return s.valueOf(name, exposed[name]), true })
 	s.examine(o, err != nil)

@@ -62,7 +62,8 @@ func newRendering(input *load.Input, release Release) *rendering {
 	r.unit = &unit.Unit{Namespace: release.Namespace, Maps: map[*yamltext.Source]unit.SourceMap{}}
 	r.settings, r.secretTexts, r.secretNames = sync.OnceValue(r.listSettings), sync.OnceValue(r.listSecretTexts), sync.OnceValue(r.listSecretNames)
 	r.namesInData = sync.OnceValue(r.listNamesInData)
-	r.unit.SecretSearches = append(r.unit.SecretSearches, sync.OnceValue(r.listCopiedSecrets))
+	r.unit.CopySearches = []unit.SecretSearch{sync.OnceValue(r.listCopiedSecrets)}
+	r.unit.InputSearches = []unit.SecretSearch{sync.OnceValue(r.listSecretInputs)}
 	return r
 }
 

@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"encoding/base64"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,13 +65,8 @@ func (r *rendering) listSecretTexts() (texts []string) {
 		}
 		for _, object := range parsed.Objects {
 			if secret.Is(object.Node) {
-				texts = slices.Concat(texts, textsOf(object.Get("data")), textsOf(object.Get("stringData")))
+				texts = append(texts, secret.Data(object.Node)...)
 			}
-		}
-	}
-	for _, text := range texts {
-		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
-			texts = append(texts, string(decoded))
 		}
 	}
 	return texts
@@ -87,6 +81,20 @@ func (r *rendering) isSecret(s *setting) bool {
 	return r.printed != nil && own != "" && slices.ContainsFunc(r.secretTexts(), func(text string) bool {
 		return text == own || len(own) >= shortestSecret && strings.Contains(text, own)
 	})
+}
+
+// listSecretInputs has the given values that go into a Secret, or may if the release has printed nothing.
+func (r *rendering) listSecretInputs() (values []string) {
+	for _, s := range r.settings() {
+		text := yamlnode.Text(s.node())
+		if !s.isGiven() || text == "" || s.node().Tag == yamlnode.BoolTag {
+			continue
+		}
+		if r.isSecret(s) || r.printed == nil && r.mayBeSecret(s) {
+			values = append(values, text)
+		}
+	}
+	return values
 }
 
 // secretsWithin lists the secret values that a field holds, although it is no Secret's and another line is to blame for it.

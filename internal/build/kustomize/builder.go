@@ -83,7 +83,7 @@ func (p *project) unitOf(root *layer) (*unit.Unit, error) {
 	}
 	for _, r := range root.releases {
 		u.Wants, u.Definitions = append(u.Wants, r.unit.Wants...), append(u.Definitions, r.unit.Definitions...)
-		u.Findings, u.SecretSearches = slices.Concat(u.Findings, r.unit.Findings), append(u.SecretSearches, r.unit.SecretSearches...)
+		u.Findings, u.CopySearches = slices.Concat(u.Findings, r.unit.Findings), append(u.CopySearches, r.unit.CopySearches...)
 	}
 	if built.source != nil {
 		built.addTo(u)

@@ -30,6 +30,8 @@ type Unit struct {
 	// Deployer is the Flux or Argo CD object that names this unit, if there is one. Parent is the unit that has it.
 	Deployer *manifest.Object
 	Parent   *Unit
+	// ValuesFrom has the other objects that the deployer takes values from, such as ConfigMaps.
+	ValuesFrom []*manifest.Object
 	// Namespace is where objects without one land. If it is empty, the user's setting holds.
 	Namespace string
 	// Apply is how the objects reach the server, as far as the unit's builder knows.
@@ -51,8 +53,8 @@ type Unit struct {
 	IsOverridden func(*manifest.Object) bool
 	// CopiedSecrets has the values that the build may have copied from Secrets into other objects, where they stay secret.
 	CopiedSecrets []string
-	// SecretSearches give more such values. They take time, so they run only for a finding or a change.
-	SecretSearches []func() []string
+	// CopySearches give more such values. InputSearches give those that the build was given and puts into Secrets.
+	CopySearches, InputSearches []SecretSearch
 	// Placeholders says that a ${VAR} in the objects stands for a value that is not at hand, or is secret.
 	Placeholders bool
 	// Findings are those of building the unit. They include the reason for what is missing.
@@ -221,13 +223,4 @@ func Owners(units []*Unit) map[*yamltext.Source]*Unit {
 		}
 	}
 	return owners
-}
-
-// SecretCopies lists CopiedSecrets and what the SecretSearches find.
-func (u *Unit) SecretCopies() []string {
-	values := slices.Clone(u.CopiedSecrets)
-	for _, search := range u.SecretSearches {
-		values = append(values, search()...)
-	}
-	return values
 }

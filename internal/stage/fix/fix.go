@@ -51,8 +51,9 @@ func Try(first Run, workspace Workspace) Result {
 		return result
 	}
 	result = Result{Fixes: map[int]*finding.SettledFix{}, Remaining: remaining}
+	secrets := unit.SecretsOf(first.Units)
 	for _, file := range byFile(held) {
-		result.Files = append(result.Files, file.changed().Masking(file.masking()))
+		result.Files = append(result.Files, file.changed().Masking(file.masking(secrets)))
 		spans := file.source.Spans()
 		for _, o := range file.offers {
 			for _, occurrence := range o.occurrences {
@@ -94,8 +95,9 @@ func (f fileOffers) changed() rewrite.File {
 	return rewrite.Changed([]*yamltext.Source{f.source}, f.source.Spliced(f.splices()))[0]
 }
 
-// masking passes on what the source maps know of the file's secrets, which its own text may not show.
-func (f fileOffers) masking() (masking rewrite.Masking) {
+// masking passes on what the units and their source maps know of the file's secrets, which its own text may not show.
+func (f fileOffers) masking(secrets *unit.Secrets) rewrite.Masking {
+	masking := rewrite.Masking{Values: secrets.All}
 	for _, o := range f.offers {
 		for _, occurrence := range o.occurrences {
 			at, span := o.splices[0].From, occurrence.Place.Span

@@ -58,14 +58,14 @@ func masked(name string, text []byte) []byte {
 }
 
 type comparison struct {
-	old, new  side
-	noContext bool
+	old, new side
+	masking  Masking
 }
 
 // WriteDiff writes the change as a unified diff. Its context stops short of a
 // Secret's values, so that it applies unless a changed line has one, which is masked.
 func (f File) WriteDiff(w io.Writer) error {
-	c := comparison{newSide(f.source.Name, f.source.Mark(), f.source.Saved()), newSide(f.source.Name, f.source.Mark(), f.text), f.masking.NoContext}
+	c := comparison{newSide(f.source.Name, f.source.Mark(), f.source.Saved()), newSide(f.source.Name, f.source.Mark(), f.text), f.masking}
 	f.masking.apply(c)
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "--- %s\n+++ %s\n", label("a/", f.source.Name), label("b/", f.source.Name))
@@ -149,10 +149,14 @@ func inOldOrder(runs []yamltext.Run) (picked []yamltext.Run) {
 
 // context counts the unchanged lines, up to limit, that can be shown from a pair of lines on in one direction.
 func (c comparison) context(i, j, step, limit int) (n int) {
-	for ; n < limit && !c.noContext && c.old.isContext(i) && c.new.isContext(j); i, j = i+step, j+step {
+	for ; n < limit && c.isContext(i, j); i, j = i+step, j+step {
 		n++
 	}
 	return n
+}
+
+func (c comparison) isContext(i, j int) bool {
+	return !c.masking.NoContext && c.old.isContext(i) && c.new.isContext(j) && c.masking.masked(c.old.lines[i]) == c.old.lines[i]
 }
 
 func (c comparison) shareHunk(a, b lcs.Diff) bool {
@@ -169,7 +173,7 @@ func (c comparison) writeHunk(out *bytes.Buffer, changes []lcs.Diff) {
 	}
 	write := func(sign string, lines []string) {
 		for _, line := range lines {
-			if out.WriteString(sign + line); !strings.HasSuffix(line, "\n") {
+			if out.WriteString(sign + c.masking.masked(line)); !strings.HasSuffix(line, "\n") {
 				out.WriteString("\n\\ No newline at end of file\n")
 			}
 		}

@@ -3,17 +3,30 @@ package rewrite
 import (
 	"sort"
 	"strings"
+	"sync"
 
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Masking is what is known of a file's secrets beyond what its text shows. It is for changes that add and remove no line.
+// Masking is what is known of a file's secrets beyond what its text shows.
 type Masking struct {
+	// Values gives those to mask on any line. It is called only for a diff, and may be nil.
+	Values func() *secret.Set
 	// Public has stretches of the old text that hold no secret, and Secret has offsets in lines that do.
+	// They are for changes that add and remove no line.
 	Public [][2]int
 	Secret []int
 	// NoContext keeps the unchanged lines out of the diff.
 	NoContext bool
+}
+
+// MaskingPasswords hides copies of the passwords that some files hold.
+func MaskingPasswords(sources []*yamltext.Source) Masking {
+	return Masking{Values: sync.OnceValue(func() *secret.Set {
+		return secret.NewSet(secret.Passwords(manifest.NewBatch(sources...).Documents))
+	})}
 }
 
 // Masking is the same change, with a diff that heeds m.
@@ -37,4 +50,12 @@ func (m Masking) apply(c comparison) {
 			c.old.shown[i], c.new.shown[i] = secret.Masked+"\n", secret.Masked+"\n"
 		}
 	}
+}
+
+// masked hides the Values. Only the lines around a change are searched for them.
+func (m Masking) masked(line string) string {
+	if m.Values == nil {
+		return line
+	}
+	return m.Values().Mask(line)
 }

@@ -33,9 +33,11 @@ func place(entries []*entry, withNames bool) {
 		}
 	}
 	byDocument(moved, func(document *yamltext.Document, entries []*entry) {
-		text := secret.Read(document.Parse())
+		tree := document.Parse()
+		text := secret.Read(tree)
+		name := unit.ObjectName{Kind: yamlnode.TextAt(tree.Root, "kind"), Name: yamlnode.TextAt(tree.Root, "metadata", "name")}
 		for _, e := range entries {
-			e.public = text.IsPublic(e.place.Span)
+			e.public, e.typedIn = text.IsPublic(e.place.Span), name
 		}
 	})
 }

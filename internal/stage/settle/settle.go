@@ -6,6 +6,7 @@ package settle
 import (
 	"slices"
 
+	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/stage"
@@ -61,6 +62,8 @@ type entry struct {
 	// public says that the place's line may be shown. secretWords must not be repeated.
 	public      bool
 	secretWords []string
+	// typedIn names the object that the place is in, if that is not the one that was judged.
+	typedIn unit.ObjectName
 	// names are those by which the field is compared with a baseline's.
 	names fieldNames
 }
@@ -89,8 +92,9 @@ func Settle(in Input) Result {
 	}
 	reported = condensed(reported)
 	result.entries, result.reported = entries, reported
+	secrets := unit.SecretsOf(in.Units)
+	result.Findings = append(result.Findings, parallel.Map(reported, func(e *entry) finding.Settled { return e.settled(in.Policy, secrets) })...)
 	for _, e := range reported {
-		result.Findings = append(result.Findings, e.settled(in.Policy))
 		if e.severity == finding.Error {
 			result.Summary.Errors++
 		} else {

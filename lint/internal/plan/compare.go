@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,14 +10,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/listkey"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
-	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
 // changedFields compares a judged object with its previous state.
-func changedFields(s *check.Subject, previous *manifest.Object) []finding.FieldChange {
+func (p *Pairs) changedFields(s *check.Subject, previous *manifest.Object) []finding.FieldChange {
 	var before, after *yaml.Node
 	if s.Verdict != nil && s.Verdict.After != nil {
 		before, after = yamlnode.Copy(s.Verdict.Before), s.Verdict.After
@@ -30,14 +28,7 @@ func changedFields(s *check.Subject, previous *manifest.Object) []finding.FieldC
 	if yamlnode.Equal(before, after) {
 		return nil
 	}
-	c := comparer{secret: map[*yaml.Node]bool{}, copies: slices.Concat(s.Unit.SecretCopies(), s.Scope.Units[previous.Tree.Document.Source].SecretCopies())}
-	for _, root := range []*yaml.Node{before, after} {
-		values, keys := secret.Within(root)
-		for _, value := range values {
-			c.secret[value] = true
-		}
-		c.secretKeys = append(c.secretKeys, keys...)
-	}
+	c := comparer{masking: p.maskingOf(s, previous, before, after)}
 	c.compare("", before, after, s.Type.Schema())
 	for i := range c.changes {
 		c.changes[i].Field = c.maskedPath(c.changes[i].Field)
@@ -45,21 +36,8 @@ func changedFields(s *check.Subject, previous *manifest.Object) []finding.FieldC
 	return c.changes
 }
 
-// maskedPath hides a copied secret that has become a key, or identifies an item of a list.
-func (c *comparer) maskedPath(path string) string {
-	for _, value := range c.copies {
-		if len(value) >= secret.ShortestMasked {
-			path = strings.ReplaceAll(path, value, secret.Masked)
-		}
-	}
-	return path
-}
-
 type comparer struct {
-	secret     map[*yaml.Node]bool
-	secretKeys []string
-	// copies has the Secrets' values that may stand in any field.
-	copies  []string
+	masking
 	changes []finding.FieldChange
 }
 
@@ -81,7 +59,7 @@ func (c *comparer) compare(path string, before, after *yaml.Node, schema openapi
 		}
 	case schema.PatchStrategy() == "merge" && sameSet(yamlnode.Items(before), yamlnode.Items(after)):
 	default:
-		c.changes = append(c.changes, finding.FieldChange{Field: path, Old: c.show(before), New: c.show(after)})
+		c.changes = append(c.changes, c.showChange(path, before, after))
 	}
 }
 
@@ -144,36 +122,4 @@ func names(items []*yaml.Node) *yaml.Node {
 		list.Content = append(list.Content, yamlnode.NewString(yamlnode.TextAt(item, "name")))
 	}
 	return list
-}
-
-func (c *comparer) show(n *yaml.Node) json.RawMessage {
-	if n == nil {
-		return nil
-	}
-	return yamlnode.AppendJSON(nil, c.masked(n))
-}
-
-func (c *comparer) masked(n *yaml.Node) *yaml.Node {
-	if c.secret[n] {
-		return yamlnode.NewString(secret.Masked)
-	}
-	if text := secret.MaskIn(n.Value, c.copies); text != n.Value {
-		return yamlnode.NewString(text)
-	}
-	shown := *n
-	shown.Content = nil
-	for i, child := range n.Content {
-		if yamlnode.IsMapping(n) && i%2 == 0 {
-			child = yamlnode.NewString(c.shownKey(child.Value))
-		}
-		shown.Content = append(shown.Content, c.masked(child))
-	}
-	return &shown
-}
-
-func (c *comparer) shownKey(key string) string {
-	if slices.Contains(c.secretKeys, key) {
-		return secret.Masked
-	}
-	return key
 }

@@ -35,7 +35,7 @@ func (p *Pairs) ChangeOf(s *check.Subject) *finding.Change {
 		change.Action = finding.Unchanged
 		return change
 	}
-	change.Action, change.Fields = finding.Update, changedFields(s, previous)
+	change.Action, change.Fields = finding.Update, p.changedFields(s, previous)
 	if len(change.Fields) == 0 {
 		change.Action = finding.Unchanged
 	}

@@ -1,0 +1,105 @@
+package unit
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/secret"
+)
+
+// SecretSearch gives secret values that stand outside Secrets. It takes time, so it runs only for a finding or a change.
+type SecretSearch func() []string
+
+func runAll(searches []SecretSearch) (values []string) {
+	for _, search := range searches {
+		values = append(values, search()...)
+	}
+	return values
+}
+
+// SecretCopies lists CopiedSecrets and what the CopySearches find.
+func (u *Unit) SecretCopies() []string { return slices.Concat(u.CopiedSecrets, runAll(u.CopySearches)) }
+
+// secretInputs lists the values that the unit's deployer gave it, and that may end up in Secrets.
+func (u *Unit) secretInputs() []string {
+	if u.Deployer == nil {
+		return nil
+	}
+	values := runAll(u.InputSearches)
+	if u.Missing == TheBuild { // only their names can tell
+		values = append(values, secret.NamedPasswords(u.Deployer.Get("spec"))...)
+	}
+	for _, value := range values { // a variable from further up may have been only this part
+		values = append(values, secret.PasswordsWithin(value)...)
+	}
+	return values
+}
+
+// ObjectName has no namespace, since a build may give an object another than the one that was typed.
+type ObjectName struct{ Kind, Name string }
+
+// Secrets knows which secret values may stand in which objects of a run.
+// It works each set out on first use, and is safe for concurrent use.
+type Secrets struct {
+	units []*Unit
+	// receivers has the units that each object gives values to, directly or through other units.
+	receivers func() map[ObjectName][]*Unit
+	sets      sync.Map // a key of one of the methods to func() *secret.Set
+}
+
+// SecretsOf does no work yet.
+func SecretsOf(units []*Unit) *Secrets {
+	return &Secrets{units: units, receivers: sync.OnceValue(func() map[ObjectName][]*Unit { return receiversAmong(units) })}
+}
+
+func receiversAmong(units []*Unit) map[ObjectName][]*Unit {
+	receivers := map[ObjectName][]*Unit{}
+	for _, u := range units {
+		for above := u; above != nil && above.Deployer != nil; above = above.Parent {
+			for _, giver := range append([]*manifest.Object{above.Deployer}, above.ValuesFrom...) {
+				name := ObjectName{giver.Kind, giver.Name()}
+				receivers[name] = append(receivers[name], u)
+			}
+		}
+	}
+	return receivers
+}
+
+// PasswordsOf has the values of a unit's Secrets that are hidden in all its objects, however they got there.
+func (s *Secrets) PasswordsOf(u *Unit) *secret.Set {
+	type key struct{ *Unit }
+	return s.once(key{u}, func() []string { return secret.Passwords(u.Documents().Documents) })
+}
+
+// GivenTo has the values that a unit is given and puts into Secrets.
+func (s *Secrets) GivenTo(u *Unit) *secret.Set { return s.once(u, u.secretInputs) }
+
+// GivenBy has the values that an object, such as a HelmRelease, gives to units that put them into Secrets.
+func (s *Secrets) GivenBy(giver ObjectName) *secret.Set {
+	receivers := s.receivers()[giver]
+	if receivers == nil {
+		return &secret.Set{}
+	}
+	return s.once(giver, func() (values []string) {
+		for _, u := range receivers {
+			values = append(values, u.secretInputs()...)
+		}
+		return values
+	})
+}
+
+// All is for the text of a whole file, which may belong to any unit.
+func (s *Secrets) All() *secret.Set {
+	return s.once(s, func() (values []string) {
+		for _, u := range s.units {
+			values = append(append(values, u.secretInputs()...), secret.Passwords(u.Documents().Documents)...)
+		}
+		return values
+	})
+}
+
+func (s *Secrets) once(key any, list func() []string) *secret.Set {
+	set, _ := s.sets.LoadOrStore(key, sync.OnceValue(func() *secret.Set { return secret.NewSet(list()) }))
+	return set.(func() *secret.Set)()
+}

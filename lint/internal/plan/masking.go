@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/secret"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+)
+
+// masking hides the secrets in the two states of one object.
+type masking struct {
+	secret     map[*yaml.Node]bool
+	secretKeys []string
+	// copies has the Secrets' values that a build may have put into any field.
+	copies []string
+	// given has the values that the object hands on to Secrets, and passwords those of the Secrets beside it.
+	given     *secret.Set
+	passwords secret.Sets
+}
+
+// maskingOf takes the trees that are compared, which are made from the subject and its previous state.
+func (p *Pairs) maskingOf(s *check.Subject, previous *manifest.Object, trees ...*yaml.Node) masking {
+	secrets, earlier := p.secrets(), s.Scope.Units[previous.Tree.Document.Source]
+	m := masking{
+		secret:    map[*yaml.Node]bool{},
+		copies:    slices.Concat(s.Unit.SecretCopies(), earlier.SecretCopies()),
+		given:     secrets.GivenBy(unit.ObjectName{Kind: s.Kind, Name: s.Name()}),
+		passwords: secret.Sets{secrets.PasswordsOf(s.Unit), secrets.PasswordsOf(earlier)},
+	}
+	for _, root := range trees {
+		values, keys := secret.Within(root)
+		for _, value := range values {
+			m.secret[value] = true
+		}
+		m.secretKeys = append(m.secretKeys, keys...)
+	}
+	return m
+}
+
+// secrets are those of both states, since a value may be known as secret in only one.
+func (p *Pairs) secrets() *unit.Secrets {
+	type key struct{}
+	shared, known := p.scope.Shared.Load(key{})
+	if !known {
+		units := slices.Clone(p.current)
+		for _, before := range p.previous {
+			units = append(units, before.Unit)
+		}
+		shared, _ = p.scope.Shared.LoadOrStore(key{}, unit.SecretsOf(units))
+	}
+	return shared.(*unit.Secrets)
+}
+
+// maskedPath hides a copied secret that has become a key, or identifies an item of a list.
+func (m masking) maskedPath(path string) string {
+	for _, value := range m.copies {
+		if len(value) >= secret.ShortestMasked {
+			path = strings.ReplaceAll(path, value, secret.Masked)
+		}
+	}
+	return m.passwords.Mask(path)
+}
+
+// showChange hides both sides of a value that only one is known to hand on to a Secret, since the other may not have been built.
+func (m masking) showChange(path string, before, after *yaml.Node) finding.FieldChange {
+	isGiven := func(n *yaml.Node) bool { return m.given.Mask(yamlnode.Text(n)) != yamlnode.Text(n) }
+	if yamlnode.Text(before) != "" && yamlnode.Text(after) != "" && isGiven(before) != isGiven(after) {
+		m.secret[before], m.secret[after] = true, true
+	}
+	return finding.FieldChange{Field: path, Old: m.show(before), New: m.show(after)}
+}
+
+func (m masking) show(n *yaml.Node) json.RawMessage {
+	if n == nil {
+		return nil
+	}
+	return yamlnode.AppendJSON(nil, m.masked(n))
+}
+
+func (m masking) masked(n *yaml.Node) *yaml.Node {
+	if m.secret[n] {
+		return yamlnode.NewString(secret.Masked)
+	}
+	if text := m.passwords.Mask(secret.MaskIn(m.given.Mask(n.Value), m.copies)); text != n.Value {
+		return yamlnode.NewString(text)
+	}
+	shown := *n
+	shown.Content = nil
+	for i, child := range n.Content {
+		if yamlnode.IsMapping(n) && i%2 == 0 {
+			child = yamlnode.NewString(m.shownKey(child.Value))
+		}
+		shown.Content = append(shown.Content, m.masked(child))
+	}
+	return &shown
+}
+
+func (m masking) shownKey(key string) string {
+	if slices.Contains(m.secretKeys, key) {
+		return secret.Masked
+	}
+	return key
+}
