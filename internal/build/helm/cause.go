@@ -36,7 +36,7 @@ func (m *sourceMap) settingOf(f field) (s *setting, inText string) {
 			return s, inText
 		}
 	}
-	if f.isAboutKey() {
+	if f.IsAboutKey() {
 		return nil, ""
 	}
 	if last.Node().Kind == yaml.ScalarNode {
@@ -126,7 +126,7 @@ func (q search) byKeys(f field, label origin) *setting {
 			return points + equalPoints + likeness(f.Steps, s), fits || above == 0 && q.names["Values"]
 		}
 		// A mapping may be merged from several, and a text may be a template.
-		return points, fits && (value.Kind != yaml.ScalarNode || f.isAboutKey() || strings.Contains(s.node().Value, "{{"))
+		return points, fits && (value.Kind != yaml.ScalarNode || f.IsAboutKey() || strings.Contains(s.node().Value, "{{"))
 	})
 }
 

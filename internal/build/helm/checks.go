@@ -116,7 +116,7 @@ func (r *rendering) checkGivenKeys() {
 			}
 			f := finding.New(finding.HelmUnknownValue, "the chart has no value %s", s.name()).WithHelp(suggest.Question(meant))
 			asMeant := &setting{tree: tree, keys: append(slices.Clone(s.keys[:len(s.keys)-1]), meant)}
-			r.report(f.In(r.placeOfSetting(s, r.placeOfChart(), r.mayBeSecret(s) || r.mayBeSecret(asMeant))))
+			r.report(f.In(r.placeOfSetting(s, r.placeOfChart(), r.mayBeSecret(s) || r.mayBeSecret(asMeant)).OfKey()))
 		}
 	}
 }

@@ -104,6 +104,9 @@ func (r *rendering) placeOfFailure(failure *templates.Failure) finding.Place {
 		points, _ := q.named(keys)
 		return points, points == len(keys) && s.isUsers() && !yamlnode.IsMapping(s.node())
 	})
+	if cause == nil && len(failure.Callers) > 0 && (failure.Kind == templates.Execution || failure.Kind == templates.Demand) {
+		cause = r.emptiedOnLine(owner, failure.File, failure.Offset)
+	}
 	if cause == nil {
 		return place
 	}

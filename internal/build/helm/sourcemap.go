@@ -2,6 +2,7 @@ package helm
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -41,7 +42,11 @@ func (m *sourceMap) locate(at unit.Field) finding.Place {
 	}
 	f := field{at, m.documents[max(0, after-1)]}
 	written := f.originAt(at.Span.From)
-	if s, inText := m.settingOf(f); s != nil && s.isUsers() {
+	s, inText := m.settingOf(f)
+	if s == nil || !s.isGiven() {
+		s = cmp.Or(m.emptiedBehind(f, written), s)
+	}
+	if s != nil && s.isUsers() {
 		place := m.placeOfCause(f, s, inText, written)
 		place.Templates = m.linesOf(written)
 		return place
@@ -49,7 +54,10 @@ func (m *sourceMap) locate(at unit.Field) finding.Place {
 	if written.piece() != nil && !written.isLiteral() {
 		written, _ = written.reencoded()
 	}
-	place := m.placeOfOrigin(written)
+	place, isInDataFile := m.placeInDataFile(f, written)
+	if !isInDataFile {
+		place = m.placeOfOrigin(written)
+	}
 	place.Exact, place.Templates = place.Exact && at.Object != nil, m.linesOf(written)
 	if owner, _ := m.fileOf(written.file()); owner.pulled {
 		place.Quiet = finding.Warning
@@ -65,9 +73,6 @@ func isInHeader(span yamltext.Span) bool {
 	body := span.Document.Body()
 	return bytes.HasPrefix(body, []byte("# Source:")) && !bytes.Contains(body[:span.From], []byte("\n"))
 }
-
-// isAboutKey reports whether the fault is the key's, so that no value can be to blame.
-func (f field) isAboutKey() bool { return f.Rule != nil && strings.HasSuffix(f.Rule.Name, "-field") }
 
 // originAt takes an offset in the body of the field's YAML document.
 func (f field) originAt(offset int) origin {
@@ -93,6 +98,12 @@ func (m *sourceMap) placeOfCause(f field, s *setting, inText string, written ori
 	place := m.placeOfSetting(s, template, m.isSecret(s) || hasSecretName(s))
 	if s.tree.locate == nil {
 		return place
+	}
+	if f.IsAboutKey() {
+		place = place.OfKey()
+	}
+	if m.isEmptied(s) {
+		place.Way = append(slices.Clip(place.Way), emptiedNote)
 	}
 	if offset := strings.Index(s.node().Value, inText); inText != "" && offset >= 0 {
 		place = place.Within(charts.NewFile("", []byte(s.node().Value), 0).PlaceAt(offset, len(inText)))
@@ -161,10 +172,14 @@ func (r *rendering) placeOfNode(n *templates.Node, offset int) finding.Place {
 	return r.placeInTemplate(n.File, offset, n.IsLiteral())
 }
 
-// placeInTemplate underlines a key or a word of literal text, and the rest of an action.
 func (r *rendering) placeInTemplate(template *templates.File, offset int, literal bool) finding.Place {
 	owner, file := r.fileOf(template)
-	rest, _, _ := strings.Cut(template.Text[min(offset, len(template.Text)):], "\n")
+	return owner.own(placeInFile(file, template.Text, offset, literal))
+}
+
+// placeInFile underlines a key or a word of literal text, and the rest of an action.
+func placeInFile(file *charts.File, text string, offset int, literal bool) finding.Place {
+	rest, _, _ := strings.Cut(text[min(offset, len(text)):], "\n")
 	for _, end := range []string{" -}}", " }}", "}}"} {
 		rest, _, _ = strings.Cut(rest, end)
 	}
@@ -173,7 +188,7 @@ func (r *rendering) placeInTemplate(template *templates.File, offset int, litera
 	}
 	place := file.PlaceAt(offset, len(strings.TrimRight(rest, " \r:")))
 	place.Secrecy = secrecyOfTemplate(place)
-	return owner.own(place)
+	return place
 }
 
 // wayOf has a note for each include between a file and the node that wrote a byte, the innermost first.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -149,8 +150,21 @@ func (r *rendering) mergeSet(layer Layer) ([]*valuesTree, error) {
 		}
 		return nil, r.stop(finding.New(finding.HelmRender, "%s", badSet(layer.Set)).In(place))
 	}
-	tree.root = yamlnode.FromValue(alone)
+	tree.root = nodeWithNulls(alone)
 	return []*valuesTree{tree}, nil
+}
+
+// nodeWithNulls keeps the entries that yamlnode.FromValue leaves out, since a null takes away a default.
+func nodeWithNulls(value any) *yaml.Node {
+	entries, isMapping := value.(map[string]any)
+	if !isMapping {
+		return yamlnode.FromValue(value)
+	}
+	mapping := yamlnode.NewMapping()
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		mapping.Content = append(mapping.Content, yamlnode.NewString(key), nodeWithNulls(entries[key]))
+	}
+	return mapping
 }
 
 // badSet names only the first key. Helm's own message may quote a part of a password that holds a comma.

@@ -19,6 +19,17 @@ func (names Names) AddFile(f *File) {
 	}
 }
 
+// AddLine adds the names of the actions on the line that has some byte of a file, even of those that wrote nothing.
+func (names Names) AddLine(f *File, offset int) {
+	from := strings.LastIndexByte(f.Text[:min(offset, len(f.Text))], '\n') + 1
+	line, _, _ := strings.Cut(f.Text[from:], "\n")
+	for _, n := range f.nodes {
+		if !n.IsLiteral() && from <= n.Offset() && n.Offset() < from+len(line) {
+			names.AddNode(n)
+		}
+	}
+}
+
 // AddIncluded adds the names of the definitions that the set names, as an include does, and of those that they name in turn.
 func (names Names) AddIncluded(files []*File) {
 	added := map[*parse.Tree]bool{}

@@ -1,0 +1,59 @@
+package helm
+
+import (
+	"bytes"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/build/helm/charts"
+	"github.com/slipway-krm/slipway/internal/build/helm/templates"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+)
+
+// placeInDataFile places a field that an action took from .Files, as it stands or through tpl.
+func (r *rendering) placeInDataFile(f field, written origin) (_ finding.Place, found bool) {
+	names := templates.Names{}
+	written.addNames(names)
+	if !names["Files"] || written.isLiteral() || written.writer() == nil {
+		return finding.Place{}, false
+	}
+	piece := written.piece()
+	throughTpl := piece.Node.File.Path == ""
+	text := written.outputs[len(written.outputs)-1].Text[piece.From:piece.To]
+	if throughTpl {
+		text = piece.Node.File.Text
+	}
+	file := f.member.dataFileWith(text, names)
+	// If a sound file comes to broken YAML, the action has put it in badly.
+	if file == nil || f.Object == nil && len(file.Flaws()) == 0 {
+		return finding.Place{}, false
+	}
+	offset, literal := written.offset-piece.From, true
+	if throughTpl && piece.Node.IsLiteral() {
+		offset += piece.Node.Offset()
+	} else if throughTpl {
+		offset, literal = piece.Node.Offset(), false
+	}
+	typed := &templates.Output{Text: string(file.Source.Text)}
+	_, offset = findLine(text, offset, []*templates.Output{typed})
+	place, action := placeInFile(file, typed.Text, offset, literal), r.placeOfOrigin(written)
+	place.Exact, place.Secrecy = literal, max(place.Secrecy, action.Secrecy)
+	place = f.member.own(place)
+	place.Way = slices.Concat(place.Way, []string{"it is read by " + r.nameOfNode(written.writer().Node, written.offsetInFile())}, r.wayOf(written))
+	return place, true
+}
+
+// dataFileWith finds the YAML or JSON file that has some text, however that is indented. Of equal files, a named one wins.
+func (m *member) dataFileWith(text string, names templates.Names) (found *charts.File) {
+	words := strings.Fields(text)
+	isWord := func(typed []byte, word string) bool { return string(typed) == word }
+	for _, name := range slices.Sorted(maps.Keys(m.Files)) {
+		isData := m.Templates[name] == nil && slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))
+		if isData && (found == nil || names[name]) && slices.EqualFunc(bytes.Fields(m.Files[name].Source.Text), words, isWord) {
+			found = m.Files[name]
+		}
+	}
+	return found
+}
