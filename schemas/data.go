@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/kube/apidata"
 )
 
@@ -34,11 +36,8 @@ type definitionKey struct {
 // It serves package openapi; its types are internal.
 func Resources() []*apidata.Resource { return resources() }
 
-var resources = sync.OnceValue(func() (all []*apidata.Resource) {
-	for line := range strings.Lines(resourceTable) {
-		all = append(all, mustDecode[apidata.Resource](line))
-	}
-	return all
+var resources = sync.OnceValue(func() []*apidata.Resource {
+	return parallel.Map(slices.Collect(strings.Lines(resourceTable)), mustDecode[apidata.Resource])
 })
 
 // Definition decodes a named type on first use, and is nil if the release

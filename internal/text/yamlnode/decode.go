@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -25,71 +24,13 @@ func Decode[T any](n *yaml.Node, into T) []Fault {
 	return d.faults
 }
 
-// plan is what reflection says of a type, worked out once.
-type plan struct {
-	custom  bool
-	element *plan
-	fields  map[string]plannedField
-}
-
-type plannedField struct {
-	index []int
-	plan  *plan
-}
-
-var (
-	plans        sync.Map // reflect.Type to a finished *plan
-	planning     sync.Mutex
-	plansInWork  = map[reflect.Type]*plan{}
-	unmarshaler  = reflect.TypeFor[json.Unmarshaler]()
-	quantityType = reflect.TypeFor[resource.Quantity]()
-)
-
-func planFor(t reflect.Type) *plan {
-	if known, ok := plans.Load(t); ok {
-		return known.(*plan)
-	}
-	planning.Lock()
-	defer planning.Unlock()
-	p := makePlan(t)
-	plans.Store(t, p)
-	return p
-}
-
-func makePlan(t reflect.Type) *plan {
-	if known := plansInWork[t]; known != nil {
-		return known
-	}
-	p := &plan{custom: reflect.PointerTo(t).Implements(unmarshaler)}
-	plansInWork[t] = p
-	switch kind := t.Kind(); {
-	case p.custom:
-	case kind == reflect.Struct:
-		p.fields = map[string]plannedField{}
-		p.addFields(t, nil)
-	case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Map:
-		p.element = makePlan(t.Elem())
-	}
-	return p
-}
-
-func (p *plan) addFields(t reflect.Type, prefix []int) {
-	for field := range t.Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		index := slices.Concat(prefix, field.Index)
-		switch {
-		case name == "" && field.Anonymous && field.Type.Kind() == reflect.Struct:
-			p.addFields(field.Type, index)
-		case name != "" && name != "-" && field.IsExported():
-			p.fields[name] = plannedField{index, makePlan(field.Type)}
-		}
-	}
-}
+var quantityType = reflect.TypeFor[resource.Quantity]()
 
 type decoder struct{ faults []Fault }
 
 // decode reports whether it gave target a value.
 func (d *decoder) decode(n *yaml.Node, target reflect.Value, p *plan) bool {
+	p.workOut()
 	switch kind := target.Kind(); {
 	case IsNull(n):
 		return true
@@ -228,8 +169,10 @@ func Holds[T any](value T, steps []Step) bool {
 	at := reflect.ValueOf(value)
 	p := planFor(at.Type())
 	for _, step := range steps {
+		p.workOut()
 		if at.Kind() == reflect.Pointer {
 			at, p = at.Elem(), p.element
+			p.workOut()
 		}
 		switch field, known := p.fields[step.Key()]; {
 		case !at.IsValid():

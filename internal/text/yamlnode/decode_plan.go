@@ -1,0 +1,64 @@
+package yamlnode
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// plan is what reflection says of a type. It is empty until workOut is called, since a run meets few of a pod's types.
+type plan struct {
+	of   reflect.Type
+	once sync.Once
+
+	custom  bool
+	element *plan
+	fields  map[string]plannedField
+}
+
+type plannedField struct {
+	index []int
+	plan  *plan
+}
+
+var (
+	plans       sync.Map // reflect.Type to *plan
+	unmarshaler = reflect.TypeFor[json.Unmarshaler]()
+)
+
+func planFor(t reflect.Type) *plan {
+	known, ok := plans.Load(t)
+	if !ok {
+		known, _ = plans.LoadOrStore(t, &plan{of: t})
+	}
+	return known.(*plan)
+}
+
+func (p *plan) workOut() {
+	p.once.Do(func() {
+		p.custom = reflect.PointerTo(p.of).Implements(unmarshaler)
+		switch kind := p.of.Kind(); {
+		case p.custom:
+		case kind == reflect.Struct:
+			p.fields = map[string]plannedField{}
+			p.addFields(p.of, nil)
+		case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Map:
+			p.element = planFor(p.of.Elem())
+		}
+	})
+}
+
+func (p *plan) addFields(t reflect.Type, prefix []int) {
+	for field := range t.Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		index := slices.Concat(prefix, field.Index)
+		switch {
+		case name == "" && field.Anonymous && field.Type.Kind() == reflect.Struct:
+			p.addFields(field.Type, index)
+		case name != "" && name != "-" && field.IsExported():
+			p.fields[name] = plannedField{index, planFor(field.Type)}
+		}
+	}
+}
