@@ -29,6 +29,8 @@ const (
 var (
 	pacing         atomic.Bool
 	wanted, budget atomic.Uint64
+	// usersLimit is what GOMEMLIMIT asks for, or the largest number.
+	usersLimit atomic.Int64
 )
 
 // FirstPercent gives the starting heap the least headroom.
@@ -37,6 +39,7 @@ const FirstPercent = leastHeadroom * 100 / startingHeap
 // Pace takes over the collector for the rest of the process. Call it once, first in main.
 func Pace() {
 	if os.Getenv("GOGC") == "" {
+		usersLimit.Store(debug.SetMemoryLimit(-1))
 		pacing.Store(true)
 		afterEachCollection(setGoal)
 	}
@@ -82,5 +85,11 @@ func setGoal() {
 	live := max(read("/gc/heap/live:bytes"), startingHeap)
 	headroom := min(max(wanted.Load(), leastHeadroom), mostHeadroom)
 	headroom = max(live+headroom, min(budget.Load(), mostGrowth*live)) - live
-	debug.SetGCPercent(max(leastPercent, int(headroom*100/live)))
+	percent := max(leastPercent, headroom*100/live)
+	debug.SetGCPercent(int(percent))
+
+	// On a busy machine the next call comes late, and the percentage meanwhile applies to a
+	// larger live heap. A soft limit a quarter above the goal bounds how far that overshoots.
+	goal := max(live+live*percent/100, mostBudget)
+	debug.SetMemoryLimit(min(int64(goal+goal/4), usersLimit.Load()))
 }
