@@ -113,7 +113,7 @@ func listImages(u *unit.Unit, document *manifest.Parsed, images stage.Images) li
 
 func placeOfImage(u *unit.Unit, object *manifest.Object, field imagetable.Field) ImagePlace {
 	steps := object.Steps(field.Site())
-	place := field.Narrow(u.Locate(unit.Field{Span: object.Place(steps).Span, Object: object, Steps: steps}))
+	place := field.Narrow(u.Locate(unit.FieldAt(object, steps)))
 	resource := secret.MaskResource(object.Resource(), u.CopiedSecrets)
 	return ImagePlace{File: place.File, Line: place.Span.Line, Resource: resource, Field: yamlnode.FormatPath(steps), Unit: u.Name}
 }

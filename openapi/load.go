@@ -133,7 +133,7 @@ func prepareYAML(text []byte, path string) prepared {
 		if !bytes.Contains(document.Body(), []byte(manifest.CRDKind.Kind)) {
 			continue
 		}
-		if tree := batch.Parse(i); tree.Root == nil && len(tree.Flaws) > 0 {
+		if tree := batch.Parse(i); tree.IsBroken() {
 			fault := tree.Flaws[0]
 			return prepared{err: fmt.Errorf("%s:%d:%d: %s", path, fault.Span.Line, fault.Span.Column, fault.Message)}
 		}

@@ -142,7 +142,7 @@ func readSource(input *load.Input, path string) (*yamltext.Source, error) {
 // firstTree is nil if no document has content. A tree without a root has the flaw that says why.
 func firstTree(source *yamltext.Source) *yamltext.Tree {
 	for _, document := range source.Documents() {
-		if tree := document.Parse(); !yamlnode.IsNull(tree.Root) || tree.Root == nil && len(tree.Flaws) > 0 {
+		if tree := document.Parse(); !yamlnode.IsNull(tree.Root) || tree.IsBroken() {
 			return tree
 		}
 	}

@@ -66,7 +66,7 @@ func (o Object) String() string {
 // PlaceOf is where the author of one of the object's nodes can change it. For any other node it is the object's own place.
 func (o Object) PlaceOf(n *yaml.Node) finding.Place {
 	steps := o.Steps(n)
-	return o.Unit.Locate(unit.Field{Span: o.Place(steps).Span, Object: o.Object, Steps: steps})
+	return o.Unit.Locate(unit.FieldAt(o.Object, steps))
 }
 
 // Locate is PlaceOf for the last node along some steps that is the object's. The steps may start in a node that was made from its parts.

@@ -18,9 +18,6 @@ import (
 // secretName finds the words with which people name what must not be shown.
 var secretName = lazy.Regexp(`(?i)pass(word|wd|phrase|\b)|secret|token|credential|(api|access|private|license)[-_]?key`)
 
-// shortestSecret is as short as a text can be and still be told from the words around it.
-const shortestSecret = 4
-
 func public(place finding.Place) finding.Place {
 	if place.Secrecy == finding.AsTextShows {
 		place.Secrecy = finding.Public
@@ -38,16 +35,6 @@ func secrecyOfTemplate(place finding.Place) finding.Secrecy {
 		return finding.Secret
 	}
 	return finding.Public
-}
-
-func textsOf(n *yaml.Node) (texts []string) {
-	yamlnode.Walk(n, func(_ string, n *yaml.Node) bool {
-		if text := yamlnode.Text(n); text != "" {
-			texts = append(texts, text)
-		}
-		return true
-	})
-	return texts
 }
 
 // listSecretTexts has the data of the release's Secrets, both as printed and decoded.
@@ -79,7 +66,7 @@ func (r *rendering) isSecret(s *setting) bool {
 	}
 	own := strings.TrimSpace(yamlnode.Text(s.node()))
 	return r.printed != nil && own != "" && slices.ContainsFunc(r.secretTexts(), func(text string) bool {
-		return text == own || len(own) >= shortestSecret && strings.Contains(text, own)
+		return text == own || len(own) >= secret.ShortestMasked && strings.Contains(text, own)
 	})
 }
 
@@ -101,7 +88,7 @@ func (r *rendering) listSecretInputs() (values []string) {
 func (r *rendering) secretsWithin(n *yaml.Node) (words []string) {
 	for _, s := range r.settings() {
 		own := yamlnode.Text(s.node())
-		if len(own) >= shortestSecret && strings.Contains(n.Value, own) && (s.tree.secret || slices.Contains(r.secretTexts(), own)) {
+		if len(own) >= secret.ShortestMasked && strings.Contains(n.Value, own) && (s.tree.secret || slices.Contains(r.secretTexts(), own)) {
 			words = append(words, own)
 		}
 	}
@@ -153,7 +140,7 @@ func (r *rendering) secretsIn(failure *templates.Failure) (words []string) {
 	}
 	for _, s := range r.settings() {
 		text := yamlnode.Text(s.node())
-		if s.node().Tag != yamlnode.BoolTag && len(text) >= shortestSecret && r.mayBeSecret(s) {
+		if s.node().Tag != yamlnode.BoolTag && len(text) >= secret.ShortestMasked && r.mayBeSecret(s) {
 			for _, spelling := range []string{text, strings.Join(strings.Fields(text), " "), strings.Trim(strconv.Quote(text), `"`)} {
 				if strings.Contains(failure.Message, spelling) {
 					words = append(words, spelling)

@@ -73,7 +73,7 @@ func (r *rendering) secretEverywhere() (secrets []*setting) {
 	}
 	for _, s := range r.settings() {
 		own := strings.TrimSpace(yamlnode.Text(s.node()))
-		if len(own) < shortestSecret || s.node().Tag == yamlnode.BoolTag {
+		if len(own) < secret.ShortestMasked || s.node().Tag == yamlnode.BoolTag {
 			continue
 		}
 		if s.tree.secret || known[own] || (hasSecretName(s) || secret.LooksLikePassword(own)) && r.isSecret(s) {

@@ -99,7 +99,7 @@ func scalarsOf(written string) (scalars []string) {
 		if _, value, hasKey := strings.Cut(line, ": "); hasKey {
 			line = value
 		}
-		if line = strings.Trim(strings.TrimPrefix(line, "- "), `"' `); len(line) >= shortestSecret {
+		if line = strings.Trim(strings.TrimPrefix(line, "- "), `"' `); len(line) >= secret.ShortestMasked {
 			scalars = append(scalars, line)
 		}
 	}

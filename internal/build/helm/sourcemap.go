@@ -136,7 +136,7 @@ func (r *rendering) placeOfSetting(s *setting, other finding.Place, secret bool)
 		place.Secrecy = finding.Secret
 	}
 	if r.isSecret(s) {
-		place.SecretWords = textsOf(s.node())
+		place.SecretWords = yamlnode.Texts(s.node())
 	}
 	return place
 }

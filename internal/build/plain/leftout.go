@@ -30,7 +30,7 @@ func leftOut(source *yamltext.Source) []finding.Finding {
 func inspect(source *yamltext.Source) (broken, withObjects *yamltext.Tree) {
 	for _, document := range source.Documents() {
 		tree := document.Parse()
-		if broken == nil && isBroken(tree) {
+		if broken == nil && tree.IsBroken() {
 			broken = tree
 		}
 		if withObjects == nil && hasObjects(tree) && !isForTool(document.Body()) {

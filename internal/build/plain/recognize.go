@@ -51,10 +51,8 @@ func HoldsManifests(s *yamltext.Source) bool {
 // isBrokenObject reports whether a document cannot be read, but has the keys of an object.
 func isBrokenObject(tree *yamltext.Tree) bool {
 	body := tree.Document.Body()
-	return isBroken(tree) && apiVersionKey().Match(body) && kindKey().Match(body)
+	return tree.IsBroken() && apiVersionKey().Match(body) && kindKey().Match(body)
 }
-
-func isBroken(tree *yamltext.Tree) bool { return tree.Root == nil && len(tree.Flaws) > 0 }
 
 // looksLikeObject lets one key be missing or misspelt. The configurations of
 // kind, Skaffold and kubeadm have apiVersion and kind, but no metadata.

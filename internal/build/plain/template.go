@@ -16,7 +16,7 @@ var templateControl = lazy.Regexp(`\{\{-?\s*(if|range|with|end|include|define|te
 
 // isTemplate tells a template from a manifest, even a broken one, that only holds a template as text.
 func isTemplate(tree *yamltext.Tree) bool {
-	return tree.Templated || hasTemplatedName(tree.Root) || isBroken(tree) && templateControl().Match(tree.Document.Body()) && tree.Document.HasActionOutsideText()
+	return tree.Templated || hasTemplatedName(tree.Root) || tree.IsBroken() && templateControl().Match(tree.Document.Body()) && tree.Document.HasActionOutsideText()
 }
 
 // hasTemplatedName finds the template that is valid YAML, since its expressions stand in quotes or within words.

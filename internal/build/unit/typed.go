@@ -4,7 +4,7 @@ import "github.com/slipway-krm/slipway/internal/kube/manifest"
 
 // Typed gives a built object as its file has it, or nil if it stands in none.
 func (u *Unit) Typed(built *manifest.Object) *manifest.Object {
-	start := u.Locate(Field{Span: built.Place(nil).Span, Object: built}).Span
+	start := u.Locate(FieldAt(built, nil)).Span
 	if start.Document == nil {
 		return nil
 	}

@@ -171,6 +171,11 @@ type Field struct {
 	Rule *finding.Rule
 }
 
+// FieldAt is the field that some steps lead to in an object.
+func FieldAt(object *manifest.Object, steps []yamlnode.Step) Field {
+	return Field{Span: object.Place(steps).Span, Object: object, Steps: steps}
+}
+
 // Locate gives the place where the author of one of the unit's fields can change it.
 func (u *Unit) Locate(at Field) finding.Place {
 	return u.MapOf(at.Span.Document.Source).Locate(at)

@@ -69,15 +69,12 @@ func NamedPasswords(root *yaml.Node) (passwords []string) {
 // Data lists the values of a Secret, both as they are written and decoded.
 func Data(secret *yaml.Node) (texts []string) {
 	for _, field := range []string{"data", "stringData"} {
-		yamlnode.Walk(yamlnode.Get(secret, field), func(_ string, n *yaml.Node) bool {
-			if text := yamlnode.Text(n); text != "" {
-				texts = append(texts, text)
-				if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
-					texts = append(texts, string(decoded))
-				}
+		for _, text := range yamlnode.Texts(yamlnode.Get(secret, field)) {
+			texts = append(texts, text)
+			if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
+				texts = append(texts, string(decoded))
 			}
-			return true
-		})
+		}
 	}
 	return texts
 }

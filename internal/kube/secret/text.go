@@ -59,7 +59,7 @@ func Read(tree *yamltext.Tree) *Text {
 	body, source := tree.Document.Body(), tree.Document.Source
 	isKustomization := slices.Contains(manifest.KustomizationNames, filepath.Base(source.Name)) && tree.Document.Start() == 0
 	switch {
-	case tree.Root == nil && len(tree.Flaws) > 0:
+	case tree.IsBroken():
 		saysWhatItIs := isKustomization || kindKey().Match(body) && versionKey().Match(body)
 		text.whole = MayBeIn(body) || !saysWhatItIs && mayBeCutOff(source)
 	case isKustomization || yamlnode.TextAt(tree.Root, "kind") != "" && yamlnode.TextAt(tree.Root, "apiVersion") != "":

@@ -13,10 +13,10 @@ import (
 // Several entries may give one name, so this starts from the name in the object's file.
 func (p *Promotion) aliasOf(o *overlay, built *unit.Unit, object *manifest.Object, field imagetable.Field) string {
 	name := field.Image().Name
-	if len(o.aliases[name]) == 0 {
-		return ""
+	if len(o.aliases[name]) == 0 || field.ContainerName == "" {
+		return o.onlyAlias(name)
 	}
-	if typed := built.Typed(object); typed != nil && field.ContainerName != "" {
+	if typed := built.Typed(object); typed != nil {
 		fields := p.in.Images.Find(typed)
 		if i := slices.IndexFunc(fields, func(f imagetable.Field) bool { return f.ContainerName == field.ContainerName }); i >= 0 {
 			if alias, result := o.rename(fields[i].Image().Name); result == name {

@@ -109,7 +109,7 @@ func (o *overlay) set(all uses) {
 // For an overlay that the user named, that is only a file that it lists itself, since others may share its bases.
 func (p *Promotion) isSpeltInInput(o *overlay, built *unit.Unit, u use) bool {
 	steps := u.object.Steps(u.field.Site())
-	place := built.Locate(unit.Field{Span: u.object.Place(steps).Span, Object: u.object, Steps: steps})
+	place := built.Locate(unit.FieldAt(u.object, steps))
 	path := p.in.Files.RealPath(place.File)
 	isOwn, isResource := o.Resources[path]
 	return place.Exact && isResource && p.in.Editable[path] && (isOwn || !p.in.Named[o.Folder])

@@ -2,6 +2,7 @@ package settle
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
@@ -25,7 +26,7 @@ func (e *entry) settled(policy stage.Policy, secrets *unit.Secrets) finding.Sett
 	}
 	display := finding.Display{Line: span.Line, Index: e.hostIndex, Fails: e.fails(policy)}
 	display.Lack = finding.Lack{Name: e.masked(e.Lack().Name), Cure: e.Lack().Cure}
-	if e.public && !e.hasSecretOnLine(secrets) {
+	if e.public && !e.hasSecretOnLine(secrets, nearby) {
 		display.Excerpt = span.Excerpt()
 	}
 	// The line in the file that piped text was made from is unknown. The excerpt keeps the line in the piped text.
@@ -47,8 +48,8 @@ func (e *entry) secretsNearby(secrets *unit.Secrets) (sets secret.Sets) {
 }
 
 // hasSecretOnLine also looks for the values of the object that the line was typed in, such as a HelmRelease.
-func (e *entry) hasSecretOnLine(secrets *unit.Secrets) bool {
-	sets := append(e.secretsNearby(secrets), secrets.GivenBy(e.typedIn))
+func (e *entry) hasSecretOnLine(secrets *unit.Secrets, nearby secret.Sets) bool {
+	sets := slices.Concat(nearby, secret.Sets{secrets.GivenBy(e.typedIn)})
 	if e.unit != nil && e.place.Secrecy == finding.AsTextShows {
 		sets = append(sets, secrets.GivenTo(e.unit))
 	}

@@ -310,3 +310,14 @@ func Each(n *yaml.Node, visit func(*yaml.Node)) {
 		Each(child, visit)
 	}
 }
+
+// Texts lists the scalar values at or below a node that are not empty.
+func Texts(n *yaml.Node) (texts []string) {
+	Walk(n, func(_ string, n *yaml.Node) bool {
+		if text := Text(n); text != "" {
+			texts = append(texts, text)
+		}
+		return true
+	})
+	return texts
+}

@@ -32,6 +32,9 @@ type Tree struct {
 	unedited *yaml.Node
 }
 
+// IsBroken tells a document that cannot be read from an empty one. Neither has a root.
+func (t *Tree) IsBroken() bool { return t.Root == nil && len(t.Flaws) > 0 }
+
 // Parse reads the document.
 func (d *Document) Parse() *Tree { return d.parseInto(nil) }
 
