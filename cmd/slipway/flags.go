@@ -22,33 +22,6 @@ import (
 
 const defaultConfig = ".slipway.yaml"
 
-func text(name, usage string, aliases ...string) cli.Flag {
-	return &cli.StringFlag{Name: name, Usage: usage, Aliases: aliases}
-}
-
-func list(name, usage string) cli.Flag {
-	return &cli.StringSliceFlag{Name: name, Usage: usage, KeepSpace: true}
-}
-
-func toggle(name, usage string) cli.Flag {
-	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
-}
-
-// hidden hides flags from the main help. The function takes the flags of render, which has its own help.
-func hidden(flags []cli.Flag) []cli.Flag {
-	for _, flag := range flags {
-		switch flag := flag.(type) {
-		case *cli.StringFlag:
-			flag.Hidden = true
-		case *cli.StringSliceFlag:
-			flag.Hidden = true
-		case *cli.BoolFlag:
-			flag.Hidden = true
-		}
-	}
-	return flags
-}
-
 func renderFlags() []cli.Flag {
 	return []cli.Flag{
 		text("namespace", "move objects, and the references to them, to `NAMESPACE`", "n"),
@@ -78,7 +51,7 @@ func judgingFlags() []cli.Flag {
 
 func chartFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringSliceFlag{Name: "values", Aliases: []string{"f"}, Usage: "render a chart with the values in `FILE`", KeepSpace: true},
+		list("values", "render a chart with the values in `FILE`", "f"),
 		list("set", "set a chart's values, as in Helm: `KEY=VALUE`"),
 		text("release-name", "render a chart as the release `NAME`"),
 	}
