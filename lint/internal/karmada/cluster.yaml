@@ -1,4 +1,5 @@
 # Karmada serves its Cluster from an aggregated API server, so there is no CRD to be had.
+# Every run reads this file, and anchors would send it to the slower parser.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 spec:
@@ -17,21 +18,23 @@ spec:
           spec:
             type: object
             properties:
-              id: &text {type: string}
-              syncMode: *text
-              apiEndpoint: *text
-              secretRef: &secret {type: object, properties: {namespace: *text, name: *text}}
-              impersonatorSecretRef: *secret
+              id: {type: string}
+              syncMode: {type: string}
+              apiEndpoint: {type: string}
+              secretRef: {type: object, properties: {namespace: {type: string}, name: {type: string}}}
+              impersonatorSecretRef: {type: object, properties: {namespace: {type: string}, name: {type: string}}}
               insecureSkipTLSVerification: {type: boolean}
-              proxyURL: *text
-              proxyHeader: {type: object, additionalProperties: *text}
-              provider: *text
-              region: *text
-              zone: *text
-              zones: {type: array, items: *text}
+              proxyURL: {type: string}
+              proxyHeader: {type: object, additionalProperties: {type: string}}
+              provider: {type: string}
+              region: {type: string}
+              zone: {type: string}
+              zones: {type: array, items: {type: string}}
               taints:
                 type: array
-                items: {type: object, properties: {key: *text, value: *text, effect: *text, timeAdded: *text}}
+                items:
+                  type: object
+                  properties: {key: {type: string}, value: {type: string}, effect: {type: string}, timeAdded: {type: string}}
               resourceModels:
                 type: array
                 items:
@@ -43,6 +46,6 @@ spec:
                       items:
                         type: object
                         properties:
-                          name: *text
-                          min: &quantity {x-kubernetes-preserve-unknown-fields: true}
-                          max: *quantity
+                          name: {type: string}
+                          min: {x-kubernetes-preserve-unknown-fields: true}
+                          max: {x-kubernetes-preserve-unknown-fields: true}
