@@ -27,7 +27,9 @@ type Tree struct {
 
 	// typed is the tree as it was typed, with its aliases.
 	typed *yaml.Node
-	index func() *textIndex
+	// ordinary says that the small parser could read the text.
+	ordinary bool
+	index    func() *textIndex
 	// unedited is the Root that this tree was copied from.
 	unedited *yaml.Node
 }
@@ -57,7 +59,8 @@ func (d *Document) parseAsTyped(spare []yaml.Node) *Tree {
 		return tree
 	}
 	tree.typed = parseOrdinary(readable(text), spare)
-	if tree.typed == nil {
+	tree.ordinary = tree.typed != nil
+	if !tree.ordinary {
 		tree.parseAlone(text)
 	}
 	return tree
@@ -82,7 +85,7 @@ func (t *Tree) parseAlone(text []byte) {
 
 // Edit returns a copy of the tree to change. Text writes the changes.
 func (t *Tree) Edit() *Tree {
-	edited := &Tree{Document: t.Document, typed: t.typed, index: t.index, unedited: t.unedited}
+	edited := &Tree{Document: t.Document, typed: t.typed, ordinary: t.ordinary, index: t.index, unedited: t.unedited}
 	if edited.unedited == nil {
 		edited.unedited = t.Root
 	}

@@ -24,13 +24,21 @@ func (t *Tree) Text() ([]byte, error) {
 
 // Piece is Text, ready for Join.
 func (t *Tree) Piece() (Piece, error) {
-	original, body := Piece{Document: t.Document}, t.Document.Body()
 	if t.unedited == nil || yamlnode.Equal(t.unedited, t.Root) {
-		return original, nil
+		return Piece{Document: t.Document}, nil
 	}
 	if t.Root == nil {
-		return Piece{Document: t.Document, edits: []edit{{to: len(body)}}}, nil
+		return Piece{Document: t.Document, edits: []edit{{to: len(t.Document.Body())}}}, nil
 	}
+	if edits, ok := t.swapNames(); ok {
+		return Piece{t.Document, edits}, nil
+	}
+	return t.writeAndReadBack()
+}
+
+// writeAndReadBack writes an edit of any kind.
+func (t *Tree) writeAndReadBack() (Piece, error) {
+	original, body := Piece{Document: t.Document}, t.Document.Body()
 	for _, guarded := range []bool{false, true} {
 		w := writer{textIndex: t.index(), layout: t.layout(), anchors: map[*yaml.Node]*yaml.Node{}}
 		w.guarded = guarded
