@@ -24,16 +24,19 @@ func Each(n int, work func(i int)) {
 		drain()
 		return
 	}
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		helpers.Go(func() {
-			defer func() {
-				if cause := recover(); cause != nil {
-					panicked.Store(&cause)
-				}
-			}()
-			drain()
-		})
+	drainSafely := func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				panicked.Store(&cause)
+			}
+		}()
+		drain()
 	}
+	// The caller works too, since it is awake and its stack has grown already.
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		helpers.Go(drainSafely)
+	}
+	drainSafely()
 	helpers.Wait()
 	if cause := panicked.Load(); cause != nil {
 		panic(*cause)
