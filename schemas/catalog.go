@@ -26,11 +26,10 @@ var (
 // CatalogKinds lists the custom kinds of the projects in projects.yaml.
 // It serves package openapi; its types are internal.
 func CatalogKinds() (kinds []apidata.CatalogKind) {
-	list := func(column string) []string { return strings.FieldsFunc(column, func(r rune) bool { return r == ',' }) }
 	for line := range strings.Lines(catalogKindTable) {
 		c := strings.Split(strings.TrimSpace(line), "\t")
 		kinds = append(kinds, apidata.CatalogKind{
-			Group: c[0], Kind: c[1], Version: c[2], Plural: c[3], Singular: c[4], ShortNames: list(c[5]), Categories: list(c[6]),
+			Group: c[0], Kind: c[1], Version: c[2], Plural: c[3], Singular: c[4], ShortNames: listIn(c[5]), Categories: listIn(c[6]),
 			Namespaced: c[7] == "Namespaced", HasStatus: c[8] == "true", Deprecated: c[9] == "true", Definition: c[10], Project: c[11],
 		})
 	}

@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -12,7 +11,6 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/kube/apidata"
 )
 
@@ -20,7 +18,8 @@ var (
 	// Each line is a name, the first and last release with this form, and JSON. Sorted by name.
 	//go:embed data/definitions.tsv
 	definitionTable string
-	//go:embed data/resources.jsonl
+	// Each line has the fields of an apidata.Resource, in their order. Every run reads them all, which JSON would slow.
+	//go:embed data/resources.tsv
 	resourceTable string
 
 	definitionLines = sync.OnceValue(func() []string { return strings.Split(strings.TrimSpace(definitionTable), "\n") })
@@ -36,9 +35,34 @@ type definitionKey struct {
 // It serves package openapi; its types are internal.
 func Resources() []*apidata.Resource { return resources() }
 
-var resources = sync.OnceValue(func() []*apidata.Resource {
-	return parallel.Map(slices.Collect(strings.Lines(resourceTable)), mustDecode[apidata.Resource])
+var resources = sync.OnceValue(func() (all []*apidata.Resource) {
+	for line := range strings.Lines(resourceTable) {
+		c := strings.Split(line, "\t")
+		all = append(all, &apidata.Resource{
+			Group: c[0], Version: c[1], Kind: c[2], Plural: c[3], ShortNames: listIn(c[4]), Categories: listIn(c[5]),
+			Namespaced: c[6] == "true", Stored: c[7] == "true", Definition: c[8], Replacement: c[9],
+			First: numberIn(c[10]), Last: numberIn(c[11]), Deprecated: numberIn(c[12]), Removed: numberIn(c[13]),
+		})
+	}
+	return all
 })
+
+func listIn(column string) []string {
+	if column == "" {
+		return nil
+	}
+	return strings.Split(column, ",")
+}
+
+func numberIn(column string) int {
+	number, err := strconv.Atoi(strings.TrimSpace(column))
+	if err != nil {
+		panic(damaged(err))
+	}
+	return number
+}
+
+func damaged(cause error) error { return fmt.Errorf("the embedded API data is damaged: %w", cause) }
 
 // Definition decodes a named type on first use, and is nil if the release
 // lacks it. It serves package openapi; its types are internal.
@@ -50,9 +74,7 @@ func (r Release) Definition(name string) *apidata.Definition {
 	lines, prefix := definitionLines(), name+"\t"
 	for i := sort.SearchStrings(lines, prefix); i < len(lines) && strings.HasPrefix(lines[i], prefix); i++ {
 		columns := strings.SplitN(lines[i], "\t", 4)
-		first, _ := strconv.Atoi(columns[1])
-		last, _ := strconv.Atoi(columns[2])
-		if first <= int(r) && int(r) <= last {
+		if first, last := numberIn(columns[1]), numberIn(columns[2]); first <= int(r) && int(r) <= last {
 			definition := mustDecode[apidata.Definition](columns[3])
 			r.link(definition)
 			known, _ := decoded.LoadOrStore(key, definition)
@@ -76,10 +98,10 @@ func (r Release) link(d *apidata.Definition) {
 	}
 }
 
-func mustDecode[T apidata.Resource | apidata.Definition | apiextensionsv1.JSONSchemaProps](text string) *T {
+func mustDecode[T apidata.Definition | apiextensionsv1.JSONSchemaProps](text string) *T {
 	record := new(T)
 	if err := json.Unmarshal([]byte(text), record); err != nil {
-		panic(fmt.Sprintf("the embedded API data is damaged: %v", err))
+		panic(damaged(err))
 	}
 	return record
 }

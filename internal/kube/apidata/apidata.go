@@ -39,24 +39,17 @@ type Definition struct {
 
 // Resource is one version of a built-in kind. Releases are minor numbers.
 type Resource struct {
-	Group      string   `json:"group,omitempty"`
-	Version    string   `json:"version"`
-	Kind       string   `json:"kind"`
-	Plural     string   `json:"plural,omitempty"`
-	ShortNames []string `json:"shortNames,omitempty"`
-	Categories []string `json:"categories,omitempty"`
-	Namespaced bool     `json:"namespaced,omitempty"`
-	Stored     bool     `json:"stored,omitempty"`
-	Definition string   `json:"definition,omitempty"`
+	Group, Version, Kind   string
+	Plural                 string
+	ShortNames, Categories []string
+	Namespaced, Stored     bool
+	Definition             string
+	// Replacement is an apiVersion and a kind, such as "batch/v1 CronJob".
+	Replacement string
 
 	// First and Last are the embedded releases that serve it; zero if none does.
-	First int `json:"first,omitempty"`
-	Last  int `json:"last,omitempty"`
-
-	Deprecated int `json:"deprecated,omitempty"`
-	Removed    int `json:"removed,omitempty"`
-	// Replacement is an apiVersion and a kind, such as "batch/v1 CronJob".
-	Replacement string `json:"replacement,omitempty"`
+	First, Last         int
+	Deprecated, Removed int
 }
 
 // ServedBy reports whether the release has the resource.

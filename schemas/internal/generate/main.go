@@ -31,7 +31,7 @@ func main() {
 	definitions, byKind := definitionTable(releases)
 	write("data/releases.txt", tags)
 	write("data/definitions.tsv", definitions)
-	write("data/resources.jsonl", resourceTable(releases, byKind))
+	write("data/resources.tsv", resourceTable(releases, byKind))
 }
 
 func withLinked(tags []string) []string {

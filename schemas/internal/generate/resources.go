@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -43,11 +42,20 @@ func resourceTable(releases []release, definitions map[schema.GroupVersionKind]s
 		}
 		wasServed := resource.Last != 0 || resource.Removed != 0 && resource.Removed <= releases[0].minor
 		if wasServed && !strings.HasSuffix(resource.Kind, "List") {
-			lines = append(lines, string(must(json.Marshal(resource))))
+			lines = append(lines, lineOf(resource))
 		}
 	}
 	slices.Sort(lines)
 	return lines
+}
+
+// lineOf writes what package schemas reads.
+func lineOf(r *apidata.Resource) string {
+	return strings.Join([]string{
+		r.Group, r.Version, r.Kind, r.Plural, strings.Join(r.ShortNames, ","), strings.Join(r.Categories, ","),
+		strconv.FormatBool(r.Namespaced), strconv.FormatBool(r.Stored), r.Definition, r.Replacement,
+		strconv.Itoa(r.First), strconv.Itoa(r.Last), strconv.Itoa(r.Deprecated), strconv.Itoa(r.Removed),
+	}, "\t")
 }
 
 func staging(r release) string { return "v0" + strings.TrimPrefix(r.tag, "v1") }
