@@ -66,8 +66,12 @@ func (s *Source) Documents() []*Document {
 	return documents
 }
 
+func startsLikeMarker(text []byte) bool {
+	return len(text) >= 3 && (string(text[:3]) == "---" || string(text[:3]) == "...")
+}
+
 func cutMarker(line []byte) (rest []byte, ok bool) {
-	if len(line) < 3 || string(line[:3]) != "---" && string(line[:3]) != "..." {
+	if !startsLikeMarker(line) {
 		return nil, false
 	}
 	return line[3:], len(line) == 3 || isSpace(line[3])

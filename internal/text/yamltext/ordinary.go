@@ -62,15 +62,12 @@ func parseOrdinary(text []byte, spare []yaml.Node) *yaml.Node {
 }
 
 func isOrdinary(text []byte) bool {
-	for _, c := range text {
-		if (c < ' ' || c > '~') && c != '\n' {
+	for i, c := range text {
+		if (c < ' ' || c > '~') && (c != '\n' || startsLikeMarker(text[i+1:])) {
 			return false
 		}
 	}
-	hasMarker := func(marker string) bool {
-		return bytes.HasPrefix(text, []byte(marker[1:])) || bytes.Contains(text, []byte(marker))
-	}
-	return bytes.HasSuffix(text, []byte("\n")) && !hasMarker("\n---") && !hasMarker("\n...")
+	return bytes.HasSuffix(text, []byte("\n")) && !startsLikeMarker(text)
 }
 
 // column counts from zero. It is -1 at the end, which so closes every collection.

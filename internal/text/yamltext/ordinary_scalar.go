@@ -19,26 +19,39 @@ func (p *ordinaryParser) scalar(inFlow bool) *yaml.Node {
 		return nil
 	}
 	n, start := p.newNode(yaml.ScalarNode, ""), p.at
-	for !p.endsPlain(inFlow) {
-		p.at++
-	}
+	p.at += plainLength(p.text[start:], inFlow)
 	word := p.recent.find(bytes.TrimRight(p.text[start:p.at], " "))
 	n.Value, n.Tag = word.text, word.tag
 	return n
 }
 
-func (p *ordinaryParser) endsPlain(inFlow bool) bool {
-	switch p.text[p.at] {
-	case '\n':
-		return true
-	case ':':
-		return isSpace(p.text[p.at+1])
-	case '#':
-		return p.text[p.at-1] == ' '
-	case ',', '?', '[', ']', '{', '}':
-		return inFlow
+// mayEndPlain lets most characters pass with one test.
+var mayEndPlain = [256]bool{'\n': true, ':': true, '#': true, ',': true, '?': true, '[': true, ']': true, '{': true, '}': true}
+
+// plainLength measures the plain scalar that text starts with, with any spaces after it.
+func plainLength(text []byte, inFlow bool) int {
+	for i, c := range text {
+		if !mayEndPlain[c] {
+			continue
+		}
+		switch c {
+		case '\n':
+			return i
+		case ':':
+			if isSpace(text[i+1]) {
+				return i
+			}
+		case '#':
+			if text[i-1] == ' ' {
+				return i
+			}
+		default:
+			if inFlow {
+				return i
+			}
+		}
 	}
-	return false
+	return len(text)
 }
 
 // ordinaryEscapes are those within double quotes, by the character after the backslash.
