@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"unique"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -74,13 +73,12 @@ func (o *Object) Resource() *finding.Resource {
 }
 
 // Retype reads apiVersion and kind again, after an edit that may have changed them.
-// They outlive the tree in many places, and interning spares the collector those copies.
 func (o *Object) Retype() {
 	if apiVersion := yamlnode.TextAt(o.Node, "apiVersion"); apiVersion != "" {
-		o.APIVersion = unique.Make(apiVersion).Value()
+		o.APIVersion = apiVersion
 	}
 	if kind := yamlnode.TextAt(o.Node, "kind"); kind != "" {
-		o.Kind = unique.Make(kind).Value()
+		o.Kind = kind
 	}
 	o.Group, o.Version = "", o.APIVersion
 	if group, version, ok := strings.Cut(o.APIVersion, "/"); ok {
