@@ -17,18 +17,27 @@ const anyNamespace = -1
 
 var anyObject = kindName{kind: reftable.AnyKind}
 
-func newDepartures() departures {
-	return departures{numbers: map[string]int32{}, known: map[departure]bool{}}
+func newDepartures(objects int) departures {
+	return departures{numbers: map[string]int32{}, known: make(map[departure]bool, 2*objects)}
+}
+
+// number gives a new word the next one.
+func (d departures) number(word string) int32 {
+	number := d.numbers[word]
+	if number == 0 {
+		number = int32(len(d.numbers) + 1)
+		d.numbers[word] = number
+	}
+	return number
 }
 
 func (d departures) add(id identity) {
-	for _, word := range []string{id.kind.Group, id.kind.Kind, id.name, id.namespace, reftable.AnyKind.Group, reftable.AnyKind.Kind, ""} {
-		if d.numbers[word] == 0 {
-			d.numbers[word] = int32(len(d.numbers) + 1)
-		}
-	}
+	namespace := d.number(id.namespace)
 	for _, object := range []kindName{id.kindName, {id.kind, ""}, {reftable.AnyKind, id.name}, anyObject} {
-		key := d.keyOf(object, d.numbers[id.namespace])
+		key := departure{d.number(object.kind.Group), d.number(object.kind.Kind), d.number(object.name), namespace}
+		if d.known[key] {
+			continue
+		}
 		d.known[key] = true
 		key.namespace = anyNamespace
 		d.known[key] = true
