@@ -43,6 +43,9 @@ func Each(n int, work func(i int)) {
 	}
 }
 
+// Do is Each for a few different pieces of work.
+func Do(works ...func()) { Each(len(works), func(i int) { works[i]() }) }
+
 // Map is Each for work that has a result. The results keep the inputs' order.
 func Map[In, Out any](inputs []In, work func(In) Out) []Out {
 	results := make([]Out, len(inputs))

@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
 )
@@ -29,28 +30,39 @@ func newInventory(judged, known []*facts) *inventory {
 		objects: make(index[*facts], len(judged)), provided: index[provision]{}, pods: index[*labelled]{}, jobs: index[*labelled]{},
 		populated: map[string]bool{metav1.NamespaceDefault: true}, twins: map[*facts]*facts{},
 	}
-	for i, f := range slices.Concat(judged, known) {
-		if i < len(judged) {
+	all := slices.Concat(judged, known)
+	// The two halves fill different fields.
+	parallel.Do(func() {
+		for _, f := range all {
+			v.objects.add(f.kind.Kind, f.name, f.namespace, f)
+			v.objects.add(f.kind.Kind, everything, f.namespace, f)
+		}
+		v.findTwins(judged)
+	}, func() {
+		for _, f := range judged {
 			v.populate(f)
 		}
-		v.objects.add(f.kind.Kind, f.name, f.namespace, f)
-		v.objects.add(f.kind.Kind, everything, f.namespace, f)
-		for _, p := range f.provides {
-			v.provided.add(p.kind, p.name, p.namespace, p)
-			if p.kind == anyKind {
-				v.provided.add(anyKind, everything, p.namespace, p)
-			}
+		for _, f := range all {
+			v.addProvisionsAndPods(f)
 		}
-		for _, p := range f.pods {
-			addLabelled(v.pods, &labelled{p, f})
-			if f.isJob() {
-				addLabelled(v.jobs, &labelled{p, f})
-			}
+	})
+	v.services = sync.OnceValue(v.indexServices)
+	return v
+}
+
+func (v *inventory) addProvisionsAndPods(f *facts) {
+	for _, p := range f.provides {
+		v.provided.add(p.kind, p.name, p.namespace, p)
+		if p.kind == anyKind {
+			v.provided.add(anyKind, everything, p.namespace, p)
 		}
 	}
-	v.services = sync.OnceValue(v.indexServices)
-	v.findTwins(judged)
-	return v
+	for _, p := range f.pods {
+		addLabelled(v.pods, &labelled{p, f})
+		if f.isJob() {
+			addLabelled(v.jobs, &labelled{p, f})
+		}
+	}
 }
 
 func (v *inventory) populate(f *facts) {
