@@ -21,7 +21,7 @@ func newDepartures(objects int) departures {
 	return departures{numbers: map[string]int32{}, known: make(map[departure]bool, 2*objects)}
 }
 
-// number gives a new word the next one.
+// number returns a word's number. A new word gets the next free one.
 func (d departures) number(word string) int32 {
 	number := d.numbers[word]
 	if number == 0 {

@@ -26,7 +26,7 @@ func toggle(name, usage string) cli.Flag {
 	return toggleFlag{&cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}}
 }
 
-// hidden hides flags from the main help. The function takes the flags of render, which has its own help.
+// hidden hides flags from the main help. The KRM function takes the flags of render, which has its own help.
 func hidden(flags []cli.Flag) []cli.Flag {
 	for _, flag := range flags {
 		switch flag := flag.(type) {

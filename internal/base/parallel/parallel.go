@@ -32,7 +32,7 @@ func Each(n int, work func(i int)) {
 		}()
 		drain()
 	}
-	// The caller works too, since it is awake and its stack has grown already.
+	// The caller works too, which saves starting a goroutine and growing its stack.
 	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
 		helpers.Go(drainSafely)
 	}

@@ -29,6 +29,7 @@ func (p *ordinaryParser) scalar(inFlow bool) *yaml.Node {
 var mayEndPlain = [256]bool{'\n': true, ':': true, '#': true, ',': true, '?': true, '[': true, ']': true, '{': true, '}': true}
 
 // plainLength measures the plain scalar that text starts with, with any spaces after it.
+// The text must end in a line feed and not start with #, since the bytes beside a colon or a # are read.
 func plainLength(text []byte, inFlow bool) int {
 	for i, c := range text {
 		if !mayEndPlain[c] {

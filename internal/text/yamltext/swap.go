@@ -10,7 +10,7 @@ import (
 )
 
 // swapNames writes the most common edit, in which one name takes the place of another, as when an image gets a new tag.
-// No character of a name means anything to YAML, so the text need not be read back. It reports false for any other edit.
+// A name needs no quotes or escapes anywhere, so the text need not be read back. It reports false for any other edit.
 func (t *Tree) swapNames() ([]edit, bool) {
 	if !t.ordinary || t.HasAliases() {
 		return nil, false
@@ -31,12 +31,13 @@ type swapper struct {
 	growth          int
 }
 
+// swap records the edits, and reports false if anything but names differs.
 func (s *swapper) swap(typed, wanted *yaml.Node) bool {
 	switch {
 	case typed.Kind != wanted.Kind || len(typed.Content) != len(wanted.Content):
 		return false
 	case typed.Line != wanted.Line || typed.Column != wanted.Column:
-		return false // an entry that moves takes its comments along
+		return false // only the full writer can move an entry with its comments
 	case typed.Kind == yaml.ScalarNode:
 		return yamlnode.Equal(typed, wanted) || s.swapScalar(typed, wanted)
 	}

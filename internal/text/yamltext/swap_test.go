@@ -55,6 +55,24 @@ func TestSwappingNamesGivesWhatTheFullWriterGives(t *testing.T) {
 	}
 }
 
+func TestTextThatIsNoNameGetsItsQuotes(t *testing.T) {
+	for _, text := range []string{"shop:", "yes", "null", "1.10", "@shop", "a: b", "a #b", "a,b", ""} {
+		tree := editable(t, "{name: shop}\n")
+		yamlnode.SetText(yamlnode.Get(tree.Root, "name"), text)
+		if got, want := written(t, tree), `{name: "`+text+"\"}\n"; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAKeyIsNeverSwapped(t *testing.T) {
+	tree := editable(t, "first: a\nsecond: b\n")
+	tree.Root.Content[0].Value = "third"
+	if edits, ok := tree.swapNames(); ok {
+		t.Errorf("got the edits %v", edits)
+	}
+}
+
 func TestSwappingANameKeepsTheSizeLimit(t *testing.T) {
 	tree := editable(t, "name: shop\n")
 	yamlnode.SetText(yamlnode.Get(tree.Root, "name"), strings.Repeat("x", MaxObject))
