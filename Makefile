@@ -39,12 +39,13 @@ race:
 	CGO_ENABLED=1 $(TEST) -race -timeout 30m ./...
 
 # go test -fuzz would take many minutes to instrument Kubernetes' packages; this instruments only ours.
+# Shrinking is bounded, since a slow target would spend all of its time on its first new input.
 fuzz:
 	@grep -rEo --include='*_test.go' '^func Fuzz[[:alnum:]_]*' . | while IFS=': ' read -r file _ target; do \
 		echo "$$target in $${file%/*}"; \
 		$(TEST) -c -gcflags="$$(go list -m)/...=-d=libfuzzer" -o bin/fuzz.test "$${file%/*}" && \
 		(cd "$${file%/*}" && '$(CURDIR)/bin/fuzz.test' -test.run '^$$' -test.fuzz "^$$target\$$" \
-			-test.fuzztime $(FUZZTIME) -test.fuzzcachedir '$(CURDIR)/bin/fuzzcache' </dev/null) || exit; \
+			-test.fuzztime $(FUZZTIME) -test.fuzzminimizetime 20x -test.fuzzcachedir '$(CURDIR)/bin/fuzzcache' </dev/null) || exit; \
 	done
 
 lint:
