@@ -30,29 +30,24 @@ var mayEndPlain = [256]bool{'\n': true, ':': true, '#': true, ',': true, '?': tr
 
 // plainLength measures the plain scalar that text starts with, with any spaces after it.
 // The text must end in a line feed and not start with #, since the bytes beside a colon or a # are read.
-func plainLength(text []byte, inFlow bool) int {
-	for i, c := range text {
-		if !mayEndPlain[c] {
-			continue
-		}
-		switch c {
-		case '\n':
-			return i
-		case ':':
-			if isSpace(text[i+1]) {
-				return i
-			}
-		case '#':
-			if text[i-1] == ' ' {
-				return i
-			}
-		default:
-			if inFlow {
-				return i
-			}
-		}
+func plainLength(text []byte, inFlow bool) (length int) {
+	for !mayEndPlain[text[length]] || !endsPlain(text, length, inFlow) {
+		length++
 	}
-	return len(text)
+	return length
+}
+
+// endsPlain decides about one of the characters in mayEndPlain.
+func endsPlain(text []byte, at int, inFlow bool) bool {
+	switch text[at] {
+	case '\n':
+		return true
+	case ':':
+		return isSpace(text[at+1])
+	case '#':
+		return text[at-1] == ' '
+	}
+	return inFlow
 }
 
 // ordinaryEscapes are those within double quotes, by the character after the backslash.

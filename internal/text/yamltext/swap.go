@@ -2,6 +2,7 @@ package yamltext
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -38,18 +39,12 @@ func (s *swapper) swap(typed, wanted *yaml.Node) bool {
 		return false
 	case typed.Line != wanted.Line || typed.Column != wanted.Column:
 		return false // only the full writer can move an entry with its comments
+	case typed.Kind == yaml.MappingNode && !sameKeys(typed, wanted):
+		return false
 	case typed.Kind == yaml.ScalarNode:
 		return yamlnode.Equal(typed, wanted) || s.swapScalar(typed, wanted)
 	}
-	for i, child := range typed.Content {
-		if isKey := typed.Kind == yaml.MappingNode && i%2 == 0; isKey && child.Value != wanted.Content[i].Value {
-			return false
-		}
-		if !s.swap(child, wanted.Content[i]) {
-			return false
-		}
-	}
-	return true
+	return slices.EqualFunc(typed.Content, wanted.Content, s.swap)
 }
 
 func (s *swapper) swapScalar(typed, wanted *yaml.Node) bool {
