@@ -28,12 +28,12 @@ type masking struct {
 
 // maskingOf takes the trees that are compared, which are made from the subject and its previous state.
 func (p *Pairs) maskingOf(s *check.Subject, previous *manifest.Object, trees ...*yaml.Node) masking {
-	secrets, earlier := p.secrets(), s.Scope.Units[previous.Tree.Document.Source]
+	earlier := s.Scope.Units[previous.Tree.Document.Source]
 	m := masking{
 		secret:    map[*yaml.Node]bool{},
 		copies:    slices.Concat(s.Unit.SecretCopies(), earlier.SecretCopies()),
-		given:     secrets.GivenBy(unit.ObjectName{Kind: s.Kind, Name: s.Name()}),
-		passwords: secret.Sets{secrets.PasswordsOf(s.Unit), secrets.PasswordsOf(earlier)},
+		given:     p.secrets.GivenBy(unit.ObjectName{Kind: s.Kind, Name: s.Name()}),
+		passwords: secret.Sets{p.secrets.PasswordsOf(s.Unit), p.secrets.PasswordsOf(earlier)},
 	}
 	for _, root := range trees {
 		values, keys := secret.Within(root)
@@ -43,20 +43,6 @@ func (p *Pairs) maskingOf(s *check.Subject, previous *manifest.Object, trees ...
 		m.secretKeys = append(m.secretKeys, keys...)
 	}
 	return m
-}
-
-// secrets are those of both states, since a value may be known as secret in only one.
-func (p *Pairs) secrets() *unit.Secrets {
-	type key struct{}
-	shared, known := p.scope.Shared.Load(key{})
-	if !known {
-		units := slices.Clone(p.current)
-		for _, before := range p.previous {
-			units = append(units, before.Unit)
-		}
-		shared, _ = p.scope.Shared.LoadOrStore(key{}, unit.SecretsOf(units))
-	}
-	return shared.(*unit.Secrets)
 }
 
 // maskedPath hides a copied secret that has become a key, or identifies an item of a list.

@@ -34,6 +34,8 @@ type Pairs struct {
 	notNew, notGone sync.Map
 	// released has what a controller deployed and no longer does, and adopted what one newly deploys.
 	released, adopted handover
+	// secrets are those of both states, since a value may be known as secret in only one.
+	secrets *unit.Secrets
 }
 
 // earlierUnit is a unit of the previous state.
@@ -59,7 +61,7 @@ type identity struct {
 // Pair matches the units. Where no name matches and a side is one unit, that is the other side of each.
 func Pair(previous, current []*unit.Unit, scope *check.Scope) *Pairs {
 	p := &Pairs{
-		scope: scope, current: current,
+		scope: scope, current: current, secrets: unit.SecretsOf(slices.Concat(current, previous)),
 		earlier: map[*unit.Unit][]*earlierUnit{}, later: map[*unit.Unit][]*unit.Unit{}, clusters: map[string][]*earlierUnit{},
 	}
 	p.previous = parallel.Map(previous, p.read)
