@@ -7,6 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/slipway-krm/slipway/internal/base/gitrepo"
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
 // Disk gives the machine's own files. If stdin is nil, the path Stdin is refused.
@@ -21,8 +24,8 @@ type disk struct {
 	working string
 	// realPaths remembers the answers of RealPath, each of which costs a system call for every folder on the way.
 	realPaths sync.Map
-	// indexes has a func() gitrepo.Index for the top folder of each checkout.
-	indexes sync.Map
+	// indexes are by the top folder of each checkout.
+	indexes lazy.Map[string, gitrepo.Index]
 }
 
 func (d *disk) Read(path string) ([]byte, error) {

@@ -3,7 +3,6 @@ package files
 import (
 	"errors"
 	"path/filepath"
-	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/gitrepo"
 )
@@ -25,8 +24,7 @@ func (d *disk) IsTracked(path string) bool {
 	if top == "" || err != nil {
 		return false
 	}
-	index, _ := d.indexes.LoadOrStore(top, sync.OnceValue(func() gitrepo.Index { return gitrepo.IndexOf(top) }))
-	return index.(func() gitrepo.Index)().Has(filepath.ToSlash(inCheckout))
+	return d.indexes.Get(top, gitrepo.IndexOf).Has(filepath.ToSlash(inCheckout))
 }
 
 // IsTracked holds for all that the revision has.

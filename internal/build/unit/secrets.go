@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 )
@@ -36,21 +37,28 @@ func (u *Unit) secretInputs() []string {
 	return values
 }
 
+func (u *Unit) passwords() []string { return secret.Passwords(u.Documents().Documents) }
+
 // ObjectName has no namespace, since a build may give an object another than the one that was typed.
 type ObjectName struct{ Kind, Name string }
 
 // Secrets knows which secret values may stand in which objects of a run.
 // It works each set out on first use, and is safe for concurrent use.
 type Secrets struct {
-	units []*Unit
 	// receivers has the units that each object gives values to, directly or through other units.
 	receivers func() map[ObjectName][]*Unit
-	sets      sync.Map // a key of one of the methods to func() *secret.Set
+	all       func() *secret.Set
+
+	passwords, givenTo lazy.Map[*Unit, *secret.Set]
+	givenBy            lazy.Map[ObjectName, *secret.Set]
 }
 
 // SecretsOf does no work yet.
 func SecretsOf(units []*Unit) *Secrets {
-	return &Secrets{units: units, receivers: sync.OnceValue(func() map[ObjectName][]*Unit { return receiversAmong(units) })}
+	return &Secrets{
+		receivers: sync.OnceValue(func() map[ObjectName][]*Unit { return receiversAmong(units) }),
+		all:       sync.OnceValue(func() *secret.Set { return allSecretsOf(units) }),
+	}
 }
 
 func receiversAmong(units []*Unit) map[ObjectName][]*Unit {
@@ -68,12 +76,13 @@ func receiversAmong(units []*Unit) map[ObjectName][]*Unit {
 
 // PasswordsOf has the values of a unit's Secrets that are hidden in all its objects, however they got there.
 func (s *Secrets) PasswordsOf(u *Unit) *secret.Set {
-	type key struct{ *Unit }
-	return s.once(key{u}, func() []string { return secret.Passwords(u.Documents().Documents) })
+	return s.passwords.Get(u, func(u *Unit) *secret.Set { return secret.NewSet(u.passwords()) })
 }
 
 // GivenTo has the values that a unit is given and puts into Secrets.
-func (s *Secrets) GivenTo(u *Unit) *secret.Set { return s.once(u, u.secretInputs) }
+func (s *Secrets) GivenTo(u *Unit) *secret.Set {
+	return s.givenTo.Get(u, func(u *Unit) *secret.Set { return secret.NewSet(u.secretInputs()) })
+}
 
 // GivenBy has the values that an object, such as a HelmRelease, gives to units that put them into Secrets.
 func (s *Secrets) GivenBy(giver ObjectName) *secret.Set {
@@ -81,25 +90,22 @@ func (s *Secrets) GivenBy(giver ObjectName) *secret.Set {
 	if receivers == nil {
 		return &secret.Set{}
 	}
-	return s.once(giver, func() (values []string) {
+	return s.givenBy.Get(giver, func(ObjectName) *secret.Set {
+		var values []string
 		for _, u := range receivers {
 			values = append(values, u.secretInputs()...)
 		}
-		return values
+		return secret.NewSet(values)
 	})
 }
 
 // All is for the text of a whole file, which may belong to any unit.
-func (s *Secrets) All() *secret.Set {
-	return s.once(s, func() (values []string) {
-		for _, u := range s.units {
-			values = append(append(values, u.secretInputs()...), secret.Passwords(u.Documents().Documents)...)
-		}
-		return values
-	})
-}
+func (s *Secrets) All() *secret.Set { return s.all() }
 
-func (s *Secrets) once(key any, list func() []string) *secret.Set {
-	set, _ := s.sets.LoadOrStore(key, sync.OnceValue(func() *secret.Set { return secret.NewSet(list()) }))
-	return set.(func() *secret.Set)()
+func allSecretsOf(units []*Unit) *secret.Set {
+	var values []string
+	for _, u := range units {
+		values = append(append(values, u.secretInputs()...), u.passwords()...)
+	}
+	return secret.NewSet(values)
 }

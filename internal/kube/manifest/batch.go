@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
@@ -18,7 +19,7 @@ type Batch struct {
 
 	load  func(i int) *Parsed
 	slots []slot
-	found sync.Map // group, kind and word to func() []*Object
+	found lazy.Map[[3]string, []*Object] // by group, kind and word
 }
 
 type slot struct {
@@ -100,7 +101,7 @@ func (b *Batch) Find(kind schema.GroupKind) []*Object { return b.FindWith(kind, 
 
 // FindWith is Find among the documents that also mention a word.
 func (b *Batch) FindWith(kind schema.GroupKind, word string) []*Object {
-	find, _ := b.found.LoadOrStore([3]string{kind.Group, kind.Kind, word}, sync.OnceValue(func() (objects []*Object) {
+	return b.found.Get([3]string{kind.Group, kind.Kind, word}, func([3]string) (objects []*Object) {
 		var candidates []int
 		for i, document := range b.Documents {
 			if document.Mentions(word) && document.Mentions(kind.Kind) {
@@ -115,8 +116,7 @@ func (b *Batch) FindWith(kind schema.GroupKind, word string) []*Object {
 			}
 		}
 		return objects
-	}))
-	return find.(func() []*Object)()
+	})
 }
 
 // Objects parses and keeps every document.

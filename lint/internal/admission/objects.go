@@ -2,7 +2,6 @@ package admission
 
 import (
 	"slices"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -10,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	listers "k8s.io/client-go/listers/core/v1"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -21,8 +21,8 @@ import (
 // objects gives admission the objects of a scope as the server stores them. It implements plugins.Objects.
 type objects struct {
 	scope    *check.Scope
-	verdicts sync.Map // *manifest.Object to func() storedObject
-	lists    sync.Map // schema.GroupKind to func() map[string][]runtime.Object
+	verdicts lazy.Map[*manifest.Object, storedObject]
+	lists    lazy.Map[schema.GroupKind, map[string][]runtime.Object]
 }
 
 // storedObject has a nil object if the manifest cannot be decoded.
@@ -34,7 +34,7 @@ type storedObject struct {
 
 // store judges an object without admission, which might otherwise need the object to judge it.
 func (o *objects) store(object *manifest.Object) storedObject {
-	once, _ := o.verdicts.LoadOrStore(object, sync.OnceValue(func() storedObject {
+	return o.verdicts.Get(object, func(object *manifest.Object) storedObject {
 		s := o.scope.NewSubject(object, check.Handle{})
 		verdict := o.scope.Server.Judge(apiserver.Request{
 			Kind: s.GroupVersionKind, Type: s.Type, Object: s.Content(), Namespace: o.scope.NamespaceOf(object), Cluster: o.scope,
@@ -48,8 +48,7 @@ func (o *objects) store(object *manifest.Object) storedObject {
 			yamlnode.Decode(object.Get("status"), &quota.Status)
 		}
 		return storedObject{stored, len(verdict.Errors) == 0, len(verdict.Faults) == 0}
-	}))
-	return once.(func() storedObject)()
+	})
 }
 
 // usable is the stored object if the plugins can rely on it, and otherwise nil.
@@ -68,11 +67,7 @@ func (o *objects) Get(kind schema.GroupKind, namespace, name string) runtime.Obj
 }
 
 func (o *objects) List(kind schema.GroupKind, namespace string) []runtime.Object {
-	index, ok := o.lists.Load(kind)
-	if !ok {
-		index, _ = o.lists.LoadOrStore(kind, sync.OnceValue(func() map[string][]runtime.Object { return o.byNamespace(kind) }))
-	}
-	return index.(func() map[string][]runtime.Object)()[namespace]
+	return o.lists.Get(kind, o.byNamespace)[namespace]
 }
 
 // byNamespace leaves out the objects whose namespace is only a guess.

@@ -2,12 +2,12 @@ package apiserver
 
 import (
 	"fmt"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/openapi"
@@ -15,7 +15,7 @@ import (
 
 // Server judges objects. It is safe for concurrent use.
 type Server struct {
-	endpoints sync.Map // endpointKey to func() *endpoint
+	endpoints lazy.Map[endpointKey, *endpoint]
 }
 
 // Request is one object to be stored.
@@ -100,10 +100,5 @@ type endpointKey struct {
 }
 
 func (s *Server) endpointFor(request Request) *endpoint {
-	key := endpointKey{request.Kind, request.Type}
-	build, ok := s.endpoints.Load(key)
-	if !ok {
-		build, _ = s.endpoints.LoadOrStore(key, sync.OnceValue(func() *endpoint { return newEndpoint(request.Kind, request.Type) }))
-	}
-	return build.(func() *endpoint)()
+	return s.endpoints.Get(endpointKey{request.Kind, request.Type}, func(key endpointKey) *endpoint { return newEndpoint(key.kind, key.definition) })
 }

@@ -4,14 +4,15 @@ package capi
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
@@ -43,7 +44,7 @@ var Family = check.Family{
 }
 
 type pack struct {
-	classes sync.Map // *manifest.Object to func() *class
+	classes lazy.Map[*manifest.Object, *class]
 }
 
 var topologyPath = field.NewPath("spec", "topology")
@@ -107,8 +108,7 @@ func (p *pack) classOf(s *check.Subject, topology *yaml.Node) (_ *class, referen
 		s.Add(f.WithHelp("give it with --existing").Lacking(name, finding.GiveClasses))
 		return nil, nil
 	}
-	read, _ := p.classes.LoadOrStore(object, sync.OnceValue(func() *class { return readClass(object) }))
-	found := read.(func() *class)()
+	found := p.classes.Get(object, readClass)
 	if found.notReady {
 		s.Report(unverified, reference, "the variables of ClusterClass %s conflict or are not ready, so the Cluster is admitted but cannot be reconciled", name)
 		return nil, nil

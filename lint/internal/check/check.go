@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -68,7 +69,7 @@ type Scope struct {
 	Units   map[*yamltext.Source]*unit.Unit
 	Enabled func(*finding.Rule) bool
 
-	named sync.Map // schema.GroupKind to func() map[[2]string]*manifest.Object
+	named lazy.Map[schema.GroupKind, map[[2]string]*manifest.Object]
 }
 
 // Find lists the objects of a kind, with the input's in place of existing ones of the same name.
@@ -80,19 +81,17 @@ func (s *Scope) Find(kind schema.GroupKind) []*manifest.Object {
 
 // Get finds one object. The namespace of a cluster-scoped one is empty.
 func (s *Scope) Get(kind schema.GroupKind, namespace, name string) *manifest.Object {
-	index, ok := s.named.Load(kind)
-	if !ok {
-		index, _ = s.named.LoadOrStore(kind, sync.OnceValue(func() map[[2]string]*manifest.Object {
-			objects := map[[2]string]*manifest.Object{}
-			for _, o := range slices.Concat(s.Existing.Find(kind), s.Input.Find(kind)) {
-				if !o.IsLocal() {
-					objects[[2]string{s.NamespaceOf(o), o.Name()}] = o
-				}
-			}
-			return objects
-		}))
+	return s.named.Get(kind, s.byNamespaceAndName)[[2]string{namespace, name}]
+}
+
+func (s *Scope) byNamespaceAndName(kind schema.GroupKind) map[[2]string]*manifest.Object {
+	objects := map[[2]string]*manifest.Object{}
+	for _, o := range slices.Concat(s.Existing.Find(kind), s.Input.Find(kind)) {
+		if !o.IsLocal() {
+			objects[[2]string{s.NamespaceOf(o), o.Name()}] = o
+		}
 	}
-	return index.(func() map[[2]string]*manifest.Object)()[[2]string{namespace, name}]
+	return objects
 }
 
 // NamespaceOf is where an object would be stored: nowhere if it is cluster-scoped.

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
@@ -21,7 +22,7 @@ type cluster struct {
 	scope *check.Scope
 	// loose has the objects that belong to no cluster. They may be applied to any.
 	loose func() *manifest.Batch
-	kinds sync.Map // schema.GroupKind to func() *index
+	kinds lazy.Map[schema.GroupKind, *index]
 	// circles has, for each object that starts a circle of dependencies, the names around it.
 	circles  func() map[*manifest.Object]circle
 	projects *projects
@@ -45,14 +46,13 @@ func newCluster(scope *check.Scope) *cluster {
 }
 
 func (c *cluster) index(kind schema.GroupKind) *index {
-	once, _ := c.kinds.LoadOrStore(kind, sync.OnceValue(func() *index {
+	return c.kinds.Get(kind, func(kind schema.GroupKind) *index {
 		found := &index{all: slices.Concat(c.scope.Input.Find(kind), c.scope.Existing.Find(kind), c.loose().Find(kind)), named: map[string][]*manifest.Object{}}
 		for _, o := range found.all {
 			found.named[o.Name()] = append(found.named[o.Name()], o)
 		}
 		return found
-	}))
-	return once.(func() *index)()
+	})
 }
 
 // find gives nil if there is no such object. A namespace that is not known, on either side, matches any.

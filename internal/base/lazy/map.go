@@ -1,0 +1,17 @@
+package lazy
+
+import "sync"
+
+// Map works out the value of each key once, however many goroutines ask. The zero Map is ready for use.
+type Map[Key comparable, Value any] struct {
+	values sync.Map // Key to func() Value
+}
+
+// Get returns a key's value, which the first caller's work gives. If that panics, so does every call for the key.
+func (m *Map[Key, Value]) Get(key Key, work func(Key) Value) Value {
+	value, known := m.values.Load(key)
+	if !known {
+		value, _ = m.values.LoadOrStore(key, sync.OnceValue(func() Value { return work(key) }))
+	}
+	return value.(func() Value)()
+}
