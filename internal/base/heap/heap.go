@@ -41,6 +41,7 @@ func Pace() {
 	if os.Getenv("GOGC") == "" {
 		usersLimit.Store(debug.SetMemoryLimit(-1))
 		pacing.Store(true)
+		prepareNextPages()
 		afterEachCollection(setGoal)
 	}
 }

@@ -2,4 +2,6 @@
 
 package heap
 
+func prepareNextPages() {}
+
 func preferHugePages(int) {}
