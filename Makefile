@@ -9,6 +9,8 @@ IMAGE ?= localhost/slipway:dev
 DIST ?= dist
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
+# The tag leaves out urfave/cli's writer of manual pages, which every start would set up.
+TAGS = urfave_cli_no_docs
 LDFLAGS = -s -w -X main.release=$(VERSION)
 # The lint target vets, and vetting Kubernetes' packages takes minutes.
 TEST = go test -vet=off
@@ -17,7 +19,7 @@ STAGING = $(shell awk '$$2 == "=>" { print $$1 "=" $$3 "@" $$4 }' go.work)
 .PHONY: build example test e2e parity race fuzz lint generate catalog tidy image install bench dist
 
 build:
-	go build -ldflags='$(LDFLAGS)' -o bin/slipway ./cmd/slipway
+	go build -tags $(TAGS) -ldflags='$(LDFLAGS)' -o bin/slipway ./cmd/slipway
 
 example: build
 	bin/slipway render --config examples/prod.yaml examples/shop
@@ -74,7 +76,7 @@ image:
 	$(CONTAINER_TOOL) build --build-arg VERSION=$(VERSION) --tag $(IMAGE) $(IMAGE_FLAGS) .
 
 install:
-	go install -ldflags='$(LDFLAGS)' ./cmd/slipway
+	go install -tags $(TAGS) -ldflags='$(LDFLAGS)' ./cmd/slipway
 
 # Needs kustomize and helm. BENCH_FLAGS='-scale=0.1 -runs=1' is a quick try.
 bench: build
