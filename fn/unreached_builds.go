@@ -10,6 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/kustomize"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/host"
 	"github.com/slipway-krm/slipway/internal/kube/imagetable"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/stage"
@@ -86,8 +87,8 @@ func (c buildComparison) withTypedNames(_ int, document *manifest.Parsed) *manif
 			yamlnode.Set(object.Get("metadata"), "annotations", yamlnode.NewMapping())
 		}
 		annotations := object.Get("metadata", "annotations")
-		yamlnode.Set(annotations, "internal.config.kubernetes.io/previousNames", yamlnode.NewString(typed.Name()))
-		yamlnode.Set(annotations, "internal.config.kubernetes.io/previousNamespaces", yamlnode.NewString(typed.Namespace()))
+		yamlnode.Set(annotations, host.PreviousNamesAnnotation, yamlnode.NewString(typed.Name()))
+		yamlnode.Set(annotations, host.PreviousNamespacesAnnotation, yamlnode.NewString(typed.Namespace()))
 	}
 	return noted
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/host"
 	"github.com/slipway-krm/slipway/internal/kube/image"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/openapi"
@@ -121,8 +122,7 @@ func (r *imageRules) inScope(object *manifest.Object, container string) ruleScop
 	}
 	var name, originalName string
 	if object != nil {
-		name = object.Name()
-		originalName, _, _ = strings.Cut(object.Annotation(hostPrefix+"previousNames"), ",")
+		name, originalName = object.Name(), original(object, host.PreviousNamesAnnotation)
 	}
 	for _, objectName := range slices.Compact([]string{name, originalName, ""}) {
 		for _, containerName := range slices.Compact([]string{container, ""}) {

@@ -5,6 +5,7 @@ import (
 	"regexp/syntax"
 	"slices"
 
+	"github.com/slipway-krm/slipway/internal/kube/host"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
 )
@@ -49,7 +50,7 @@ func (r *run) nextPatcher(object *manifest.Object, from int) int {
 		return from
 	}
 	next := len(r.patchers)
-	for _, name := range []string{"", object.Name(), original(object, "previousNames")} {
+	for _, name := range []string{"", object.Name(), original(object, host.PreviousNamesAnnotation)} {
 		places := r.byName[name]
 		if i, _ := slices.BinarySearch(places, from); i < len(places) {
 			next = min(next, places[i])

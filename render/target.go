@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/slipway-krm/slipway/internal/kube/host"
 	"github.com/slipway-krm/slipway/internal/kube/kindset"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
@@ -98,7 +99,7 @@ func (t *target) selectsAnywhere(o *manifest.Object) bool {
 }
 
 func (t *target) hasName(o *manifest.Object) bool {
-	return matches(t.name, o.Name()) || matchesOriginal(t.name, o, "previousNames")
+	return matches(t.name, o.Name()) || matchesOriginal(t.name, o, host.PreviousNamesAnnotation)
 }
 
 func (t *target) hasNamespace(o *manifest.Object) bool {
@@ -108,7 +109,7 @@ func (t *target) hasNamespace(o *manifest.Object) bool {
 	case t.catalog.Scope(o.GroupKind()) == openapi.ClusterScoped:
 		return t.anyScope
 	}
-	return matches(t.namespace, cmp.Or(o.Namespace(), "default")) || matchesOriginal(t.namespace, o, "previousNamespaces")
+	return matches(t.namespace, cmp.Or(o.Namespace(), "default")) || matchesOriginal(t.namespace, o, host.PreviousNamespacesAnnotation)
 }
 
 func matchesOriginal(pattern *regexp.Regexp, o *manifest.Object, annotation string) bool {
@@ -118,7 +119,7 @@ func matchesOriginal(pattern *regexp.Regexp, o *manifest.Object, annotation stri
 
 // original is what an object was called before kustomize renamed it.
 func original(o *manifest.Object, annotation string) string {
-	name, _, _ := strings.Cut(o.Annotation(hostPrefix+annotation), ",")
+	name, _, _ := strings.Cut(o.Annotation(annotation), ",")
 	return name
 }
 

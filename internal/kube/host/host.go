@@ -15,6 +15,10 @@ import (
 const (
 	// KustomizeAnnotation is on every object that kustomize hands to a plugin.
 	KustomizeAnnotation = "kustomize.config.k8s.io/id"
+	// PreviousNamesAnnotation lists an object's names before each of kustomize's renames, the first one first and with commas between.
+	PreviousNamesAnnotation = "internal.config.kubernetes.io/previousNames"
+	// PreviousNamespacesAnnotation lists the namespaces that go with those names.
+	PreviousNamespacesAnnotation = "internal.config.kubernetes.io/previousNamespaces"
 	// OriginAnnotation is where kustomize records the file that an object came from.
 	OriginAnnotation = "config.kubernetes.io/origin"
 	// LastAppliedAnnotation is where kubectl keeps a copy of the manifest, values and all.

@@ -65,6 +65,6 @@ func (s *Subject) isFilledInLater(at place, err *field.Error) bool {
 	}
 	// The reference still has the name from before kustomize's renames.
 	return slices.ContainsFunc(s.Scope.Input.Find(kind), func(target *manifest.Object) bool {
-		return target.Name() == name || slices.Contains(strings.Split(target.Annotation("internal.config.kubernetes.io/previousNames"), ","), name)
+		return target.Name() == name || slices.Contains(strings.Split(target.Annotation(host.PreviousNamesAnnotation), ","), name)
 	})
 }

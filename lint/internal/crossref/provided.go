@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/kube/host"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
@@ -99,11 +100,11 @@ func provisions(s *check.Subject, namespace string) (all []provision) {
 
 // earlierNames has those from before kustomize's renames, which references still use while it runs a plugin.
 func earlierNames(s *check.Subject, namespace string) (all []provision) {
-	names := s.Annotation("internal.config.kubernetes.io/previousNames")
+	names := s.Annotation(host.PreviousNamesAnnotation)
 	if names == "" {
 		return nil
 	}
-	namespaces := strings.Split(s.Annotation("internal.config.kubernetes.io/previousNamespaces"), ",")
+	namespaces := strings.Split(s.Annotation(host.PreviousNamespacesAnnotation), ",")
 	for i, name := range strings.Split(names, ",") {
 		earlier := namespaces[min(i, len(namespaces)-1)]
 		if earlier == metav1.NamespaceDefault { // what kustomize writes for none
