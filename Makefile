@@ -9,7 +9,8 @@ IMAGE ?= localhost/slipway:dev
 DIST ?= dist
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-# The tag leaves out urfave/cli's writer of manual pages, which every start would set up.
+# The tag leaves out urfave/cli's writer of manual pages, whose Markdown library slows every start.
+# Dockerfile and .ci/dist have it too.
 TAGS = urfave_cli_no_docs
 LDFLAGS = -s -w -X main.release=$(VERSION)
 # The lint target vets, and vetting Kubernetes' packages takes minutes.

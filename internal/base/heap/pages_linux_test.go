@@ -1,24 +1,29 @@
 package heap
 
 import (
+	"math"
 	"runtime/debug"
 	"testing"
 	"unsafe"
 )
 
-// A Go release that places objects otherwise would leave the prepared pages unused.
+var heapIsUsed bool
+
+// A Go release that places objects differently would leave the prepared pages unused.
 func TestTheHeapGoesOnAtTheNextStep(t *testing.T) {
-	if read("/gc/cycles/total:gc-cycles") > 0 {
-		t.Skip("a collection has left holes in the heap, which the command does not have at its start")
-	}
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	next := mapNextStep()
-	mapped := read("/memory/classes/heap/released:bytes")
-	object := make([]byte, smallRun)
-	if at := uintptr(unsafe.Pointer(&object[0])); at < next || at > next+hugePage/2 {
-		t.Errorf("the next object is at %#x, want it just behind %#x", at, next)
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(math.MaxInt64))
+	if heapIsUsed || read("/gc/cycles/total:gc-cycles") > 0 {
+		t.Skip("this needs a heap without holes, as the command has at its start")
 	}
-	if mapped < smallRun {
-		t.Errorf("%d unused bytes were mapped, want at least %d", mapped, smallRun)
+	heapIsUsed = true
+
+	next := mapNextStep()
+	if unused := read("/memory/classes/heap/released:bytes"); unused < smallRun {
+		t.Errorf("%d unused bytes are mapped, want at least %d", unused, smallRun)
+	}
+	object := make([]byte, smallRun)
+	if at := uintptr(unsafe.Pointer(&object[0])); at < next || at > next+smallRun/3 {
+		t.Errorf("the next object is at %#x, want it just after %#x", at, next)
 	}
 }

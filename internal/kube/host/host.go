@@ -15,7 +15,7 @@ import (
 const (
 	// KustomizeAnnotation is on every object that kustomize hands to a plugin.
 	KustomizeAnnotation = "kustomize.config.k8s.io/id"
-	// PreviousNamesAnnotation lists an object's names before each of kustomize's renames, the first one first and with commas between.
+	// PreviousNamesAnnotation lists an object's names before each of kustomize's renames, oldest first and separated by commas.
 	PreviousNamesAnnotation = "internal.config.kubernetes.io/previousNames"
 	// PreviousNamespacesAnnotation lists the namespaces that go with those names.
 	PreviousNamespacesAnnotation = "internal.config.kubernetes.io/previousNamespaces"
