@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/slipway-krm/slipway/internal/base/gitrepo"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
@@ -25,7 +24,7 @@ type disk struct {
 	// realPaths remembers the answers of RealPath, each of which costs a system call for every folder on the way.
 	realPaths sync.Map
 	// indexes are by the top folder of each checkout.
-	indexes lazy.Map[string, gitrepo.Index]
+	indexes lazy.Map[string, checkoutIndex]
 }
 
 func (d *disk) Read(path string) ([]byte, error) {

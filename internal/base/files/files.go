@@ -38,7 +38,7 @@ type Files interface {
 	// RealPath is the one name of a file, however it was reached: absolute, and without links.
 	RealPath(path string) string
 	// IsTracked reports whether git has a file, or any file in a folder. The first call may be slow.
-	IsTracked(path string) bool
+	IsTracked(path string) (bool, error)
 }
 
 // Exists reports whether the path leads to anything.

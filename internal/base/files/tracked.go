@@ -2,9 +2,11 @@ package files
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 
 	"github.com/slipway-krm/slipway/internal/base/gitrepo"
+	"github.com/slipway-krm/slipway/internal/base/visible"
 )
 
 // CheckoutOf is the nearest folder at or above a real path that has a .git, or "".
@@ -17,21 +19,37 @@ func CheckoutOf(from Files, folder string) string {
 	return folder
 }
 
-func (d *disk) IsTracked(path string) bool {
+// checkoutIndex is a checkout's index, or why that cannot be read.
+type checkoutIndex struct {
+	paths gitrepo.Index
+	err   error
+}
+
+func readIndex(top string) checkoutIndex {
+	paths, err := gitrepo.IndexOf(top)
+	return checkoutIndex{paths, err}
+}
+
+func (d *disk) IsTracked(path string) (bool, error) {
 	folder := d.RealPath(filepath.Dir(path)) // git tracks a link itself, and not its target
 	top := CheckoutOf(d, folder)
 	inCheckout, err := filepath.Rel(top, filepath.Join(folder, filepath.Base(path)))
 	if top == "" || err != nil {
-		return false
+		return false, nil
 	}
-	return d.indexes.Get(top, gitrepo.IndexOf).Has(filepath.ToSlash(inCheckout))
+	index := d.indexes.Get(top, readIndex)
+	if index.err != nil {
+		const message = "cannot tell whether git tracks %s, which .gitignore matches: %w"
+		return false, fmt.Errorf(message, visible.Text(inCheckout), index.err)
+	}
+	return index.paths.Has(filepath.ToSlash(inCheckout)), nil
 }
 
 // IsTracked holds for all that the revision has.
-func (s *snapshot) IsTracked(path string) bool {
+func (s *snapshot) IsTracked(path string) (bool, error) {
 	found := s.locate(path)
 	if found.onDisk || errors.Is(found.err, ErrSubmodule) {
 		return s.disk.IsTracked(path)
 	}
-	return found.err == nil
+	return found.err == nil, nil
 }

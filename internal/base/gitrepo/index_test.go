@@ -1,6 +1,8 @@
 package gitrepo
 
 import (
+	"crypto"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -9,49 +11,120 @@ import (
 	"testing"
 )
 
-func TestIndexOfReadsEachVersion(t *testing.T) {
+// checkoutWith commits some hundred files, and then runs more commands of git.
+func checkoutWith(t *testing.T, format string, commands ...string) string {
+	t.Helper()
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("the repository is made with git")
 	}
 	top := t.TempDir()
-	git := func(args ...string) {
-		if output, err := exec.CommandContext(t.Context(), "git", append([]string{"-C", top}, args...)...).CombinedOutput(); err != nil {
-			t.Fatalf("git %v: %v: %s", args, err, output)
-		}
+	names := []string{"a.yaml", "ab", strings.Repeat("l", 200), "m.yaml", "new.yaml"}
+	for i := range 300 {
+		names = append(names, fmt.Sprintf("folder%d/%d.yaml", i/150, i))
 	}
-	want := Index{"a.yaml", "ab", strings.Repeat("l", 200), "m.yaml"}
-	for _, name := range want {
-		if err := os.WriteFile(filepath.Join(top, name), nil, 0o666); err != nil {
+	for _, name := range names {
+		path := filepath.Join(top, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, nil, 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}
-	git("init")
-	git("add", ".")
-	git("update-index", "--skip-worktree", "ab") // its entry gets more flags
-	for _, version := range []string{"3", "4"} {
-		git("update-index", "--index-version", version)
-		if got := IndexOf(top); !slices.Equal(got, want) {
-			t.Errorf("version %s gives %q", version, got)
-		}
-		file := filepath.Join(top, ".git", "index")
-		whole, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for size := range len(whole) + 1 {
-			if err := os.WriteFile(file, whole[:size], 0o666); err != nil {
-				t.Fatal(err)
-			}
-			if got := IndexOf(top); !slices.Equal(got, want[:len(got)]) {
-				t.Errorf("%d bytes of version %s give %q", size, version, got)
-			}
+	start := []string{"init --object-format=" + format, "add . :!new.yaml", "commit -m first"}
+	for _, command := range append(start, commands...) {
+		runGit(t, top, command)
+	}
+	return top
+}
+
+func runGit(t *testing.T, folder, command string) string {
+	t.Helper()
+	settings := []string{"-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.com"}
+	output, err := exec.CommandContext(t.Context(), "git", append(settings, strings.Fields(command)...)...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("git %s: %v: %s", command, err, output)
+	}
+	return string(output)
+}
+
+func TestIndexOfListsWhatGitDoes(t *testing.T) {
+	split := []string{
+		"config splitIndex.maxPercentChange 100", "update-index --split-index",
+		"add new.yaml", "rm -r --cached ab folder0", "update-index --chmod=+x m.yaml",
+	}
+	const version4 = "update-index --index-version 4"
+	for name, commands := range map[string][]string{
+		"version 2":           nil,
+		"intent to add":       {"add --intent-to-add new.yaml"},
+		"version 4":           {"update-index --skip-worktree ab", version4},
+		"version 4 in blocks": {"config index.threads 4", version4},
+		"split":               split,
+		"split version 4":     append([]string{version4}, split...),
+		"sparse":              {"sparse-checkout set --cone --sparse-index folder1"},
+		"linked worktree":     {"worktree add linked", "-C linked rm ab", "-C linked update-index --split-index"},
+	} {
+		for _, format := range []string{"sha1", "sha256"} {
+			t.Run(name+" "+format, func(t *testing.T) {
+				t.Parallel()
+				top := checkoutWith(t, format, commands...)
+				if name == "linked worktree" {
+					top = filepath.Join(top, "linked")
+				}
+				want := strings.Fields(runGit(t, top, "ls-files --sparse"))
+				if got, err := IndexOf(top); err != nil || !slices.Equal(got, want) {
+					t.Errorf("got %q, %v; want %q", got, err, want)
+				}
+			})
 		}
 	}
 }
 
+func TestDamagedIndexIsAnError(t *testing.T) {
+	top := checkoutWith(t, "sha1", "rm -r folder0 folder1", "update-index --index-version 4")
+	whole, err := os.ReadFile(filepath.Join(top, ".git", "index"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	content := whole[:len(whole)-crypto.SHA1.Size()]
+	withSkipHash := func(content []byte) []byte { return slices.Concat(content, make([]byte, crypto.SHA1.Size())) }
+	if file, err := decodeIndex(withSkipHash(content), crypto.SHA1); err != nil || len(file.paths) != 4 {
+		t.Errorf("without a checksum: got %q, %v", file.paths, err)
+	}
+	if _, err := decodeIndex(withSkipHash(slices.Concat(content, []byte("next\x00\x00\x00\x00"))), crypto.SHA1); err == nil {
+		t.Error("an unknown extension that is not optional is passed over")
+	}
+	for at := range content {
+		changed := slices.Clone(whole)
+		changed[at] ^= 0xff
+		if _, err := decodeIndex(changed, crypto.SHA1); err == nil {
+			t.Errorf("a change of byte %d is not noticed", at)
+		}
+		// Without a checksum a change may go unnoticed, but must not crash.
+		_, _ = decodeIndex(withSkipHash(changed[:len(content)]), crypto.SHA1)
+		if file, err := decodeIndex(withSkipHash(content[:at]), crypto.SHA1); err == nil && len(file.paths) != 4 {
+			t.Errorf("the first %d bytes give %q", at, file.paths)
+		}
+	}
+}
+
+func TestSplitIndexNeedsItsSharedFile(t *testing.T) {
+	top := checkoutWith(t, "sha1", "update-index --split-index")
+	shared, _ := filepath.Glob(filepath.Join(top, ".git", "sharedindex.*"))
+	if err := os.Remove(shared[0]); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := IndexOf(top); err == nil {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestIndexHasFilesAndTheirFolders(t *testing.T) {
-	index := Index{"apps.yaml", "apps/a.yaml", "build-notes"}
-	for path, want := range map[string]bool{"apps": true, "apps/a.yaml": true, "app": false, "build": false, "z": false} {
+	index := Index{"apps.yaml", "apps/a.yaml", "build-notes", "sparse/"}
+	for path, want := range map[string]bool{
+		"apps": true, "apps/a.yaml": true, "sparse": true, "sparse/deep/a.yaml": true,
+		"app": false, "apps/b.yaml": false, "build": false, "sparse2": false, "z": false,
+	} {
 		if index.Has(path) != want {
 			t.Errorf("Has(%q) is %v", path, !want)
 		}

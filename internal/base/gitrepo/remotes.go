@@ -9,8 +9,7 @@ import (
 
 // Remotes lists the URLs of all remotes of the checkout in a top folder.
 func Remotes(checkout string) (urls []string) {
-	own := gitFolderOf(checkout)
-	for _, remote := range settingsIn(pathFrom(own, textOf(filepath.Join(own, "commondir")))).Section("remote").Subsections {
+	for _, remote := range settingsIn(commonFolderOf(gitFolderOf(checkout))).Section("remote").Subsections {
 		urls = append(urls, remote.OptionAll("url")...)
 		urls = append(urls, remote.OptionAll("pushurl")...)
 	}
@@ -25,6 +24,9 @@ func gitFolderOf(checkout string) string {
 	}
 	return own
 }
+
+// commonFolderOf leads to what a linked worktree shares with the others, which is all but its HEAD and its index.
+func commonFolderOf(own string) string { return pathFrom(own, textOf(filepath.Join(own, "commondir"))) }
 
 func settingsIn(gitFolder string) *config.Config {
 	settings := config.New()

@@ -69,8 +69,7 @@ func open(checkout, gitFolder string) (*Repository, error) {
 	if !exists(filepath.Join(own, "HEAD")) {
 		return nil, fmt.Errorf("a checkout of the git repository %s, which is not there", own)
 	}
-	// A linked worktree has its own HEAD, and shares the rest.
-	common := pathFrom(own, textOf(filepath.Join(own, "commondir")))
+	common := commonFolderOf(own)
 	if err := checkFormat(common); err != nil {
 		return nil, err
 	}

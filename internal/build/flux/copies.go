@@ -117,8 +117,11 @@ func (c *copies) Read(path string) ([]byte, error) { return c.Files.Read(c.origi
 func (c *copies) ReadNamed(path string) ([]byte, error) { return c.Read(path) }
 
 // IsTracked holds for each of the artifact's folders, so that a walk goes on to ask about their files.
-func (c *copies) IsTracked(path string) bool {
-	return c.folders[c.RealPath(path)] != nil || c.Files.IsTracked(c.original(path))
+func (c *copies) IsTracked(path string) (bool, error) {
+	if c.folders[c.RealPath(path)] != nil {
+		return true, nil
+	}
+	return c.Files.IsTracked(c.original(path))
 }
 
 func (c *copies) Stat(path string) (fs.FileInfo, error) {

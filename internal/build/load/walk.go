@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -21,6 +22,8 @@ type walk struct {
 	ignored                       *gitignore.Matcher
 	// takeAll gets the files of every sort, in place of the input. It may be nil.
 	takeAll func(path string)
+	// indexErr fails the walk if git could not say whether it tracks an ignored path.
+	indexErr error
 }
 
 func newWalk(in *Input, root string) *walk {
@@ -67,7 +70,12 @@ func (w *walk) readIgnoreFile(folder, inRepository string) {
 
 // isIgnored is false for what git tracks, whatever .gitignore says, since that is pushed and deployed.
 func (w *walk) isIgnored(path string, isFolder bool) bool {
-	return w.ignored.MatchPath(within(w.inRepository, path), isFolder) && !w.Files.IsTracked(filepath.Join(w.realRoot, path))
+	if !w.ignored.MatchPath(within(w.inRepository, path), isFolder) {
+		return false
+	}
+	tracked, err := w.Files.IsTracked(filepath.Join(w.realRoot, path))
+	w.indexErr = cmp.Or(w.indexErr, err)
+	return !tracked
 }
 
 func (w *walk) folder(path string, inTemplates bool) error {
@@ -83,8 +91,8 @@ func (w *walk) folder(path string, inTemplates bool) error {
 		real := filepath.Join(w.realRoot, child)
 		switch {
 		case !isFolder && w.takeAll == nil && !isCandidate(entry.Name()), entry.Name() == ".git", w.omitted[real]:
-		case w.isIgnored(child, isFolder):
 		case w.excludesBelow(child, isFolder), w.excludesBelow(within(w.inWorkingFolder, child), isFolder):
+		case w.isIgnored(child, isFolder):
 		case isFolder:
 			if err := w.folder(child, inTemplates || isChart && entry.Name() == "templates"); err != nil {
 				return err
@@ -99,7 +107,7 @@ func (w *walk) folder(path string, inTemplates bool) error {
 			}
 		}
 	}
-	return nil
+	return w.indexErr
 }
 
 func (w *walk) file(f File, mode fs.FileMode) error {
