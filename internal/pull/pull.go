@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"sync"
 
@@ -133,6 +134,15 @@ func (r *run) fetchAll(ctx context.Context, items []cache.Item) (fetched int) {
 	return fetched
 }
 
+// isDamaged is false for an entry that another pull has just made, which a run may be reading.
+func (r *run) isDamaged(item cache.Item) bool {
+	if _, err := os.Lstat(r.Cache.PathOf(item)); err != nil {
+		return false
+	}
+	_, whole := r.Cache.Lookup(files.Disk(nil), item)
+	return !whole
+}
+
 func (r *run) fetch(ctx context.Context, item cache.Item) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -141,7 +151,8 @@ func (r *run) fetch(ctx context.Context, item cache.Item) error {
 	if item.Kind == cache.HelmChart {
 		fill = r.helm.fetchChart
 	}
-	err := store(r.Cache.PathOf(item), r.Refresh, func(folder string) error { return fill(ctx, item, folder) })
+	replace := r.Refresh || r.isDamaged(item)
+	err := store(r.Cache.PathOf(item), replace, func(folder string) error { return fill(ctx, item, folder) })
 	r.counting.Lock()
 	defer r.counting.Unlock()
 	r.done++

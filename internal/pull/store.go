@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/slipway-krm/slipway/internal/build/cache"
 )
 
 // partialPrefix starts the name of a folder in which an entry is being made. No entry's name starts so.
@@ -31,6 +33,9 @@ func store(entry string, replace bool, fill func(folder string) error) error {
 	if err := fill(made); err != nil {
 		return err
 	}
+	if err := addChecksum(made); err != nil {
+		return err
+	}
 	if replace {
 		if err := os.Rename(entry, filepath.Join(scratch, "replaced")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -41,6 +46,19 @@ func store(entry string, replace bool, fill func(folder string) error) error {
 		return nil // if the renaming failed, another pull was first
 	}
 	return err
+}
+
+func addChecksum(folder string) error {
+	// What was pulled may have a link of that name, which must not be written through.
+	path := filepath.Join(folder, cache.ChecksumName)
+	if err := os.RemoveAll(path); err != nil {
+		return err
+	}
+	sum, err := cache.Checksum(folder)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(sum), 0o666)
 }
 
 func scratchIn(folder string) (string, error) {

@@ -1,6 +1,6 @@
 // Package cache finds the charts and git repositories that slipway pull has fetched. It writes nothing and starts no program.
 //
-// Each item has a folder of its own, which is either absent or whole: a chart unpacked, with
+// Each item has a folder of its own, which counts as absent unless it is whole: a chart unpacked, with
 // Chart.yaml at its top, or a repository's files without .git. A range or a branch stays at what
 // it meant when it was pulled, so that what else the cache holds cannot change a result.
 package cache
@@ -52,10 +52,10 @@ func label(text string) string {
 	}), "-")
 }
 
-// Lookup gives the folder of an item, if it has been pulled.
+// Lookup gives the folder of an item, if it has been pulled and is still whole. It lists all the entry's files.
 func (c Cache) Lookup(from files.Files, item Item) (folder string, pulled bool) {
 	folder = c.PathOf(item)
-	if c.Folder() == "" || !files.IsFolder(from, folder) {
+	if c.Folder() == "" || !files.IsFolder(from, folder) || !isWhole(folder, item.Kind) {
 		return "", false
 	}
 	return folder, true

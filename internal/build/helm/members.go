@@ -143,7 +143,7 @@ func (a *assembly) findDependencies(s source) (found []source, absent []absence,
 		next, folder := source{pulled: s.pulled, askedAt: s.askedAt}, a.localFolder(s, dependency)
 		if item, remote := s.itemOf(dependency); remote && !held {
 			a.unit.Wants = append(a.unit.Wants, item)
-			folder, _ = a.input.Cache.Lookup(a.input.Files, item)
+			folder, _ = a.input.Pulled(item)
 			next = source{pulled: true, askedAt: s.placeOfDependency(i)}
 		}
 		if folder == "" {

@@ -61,7 +61,7 @@ func (p *project) resolveRemote(l *layer, entry string) *layer {
 		return nil
 	}
 	var top string
-	top, r.pulled = p.input.Cache.Lookup(l.from, r.item)
+	top, r.pulled = p.input.Pulled(r.item)
 	if r.pulled {
 		if kustomization := load.KustomizationIn(l.from, filepath.Join(top, r.path)); kustomization != "" {
 			r.base = p.read(kustomization)

@@ -1,6 +1,10 @@
 package load
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/slipway-krm/slipway/internal/build/cache"
+)
 
 // Charts are the settings with which charts are rendered.
 type Charts struct {
@@ -16,6 +20,16 @@ type Charts struct {
 
 // HasValues reports whether the user has given any.
 func (c Charts) HasValues() bool { return len(c.Values)+len(c.Set) > 0 }
+
+// Pulled gives the folder of an item, if the cache has it. Each is looked up once, however many units need it.
+func (in *Input) Pulled(item cache.Item) (folder string, pulled bool) {
+	type lookup cache.Item
+	folder, _ = Once(in, lookup(item), func() (string, error) {
+		folder, _ := in.Cache.Lookup(in.Files, item)
+		return folder, nil
+	})
+	return folder, folder != ""
+}
 
 // Once works something out once for an input, however many tasks ask. Each use has a key of a type of its own.
 func Once[Key comparable, Value any](in *Input, key Key, work func() (Value, error)) (Value, error) {

@@ -11,7 +11,7 @@ import (
 // The subject is the object that names the item, and is zero if that is no object.
 func (u *Unit) Need(input *load.Input, item cache.Item, at finding.Place, subject finding.Subject) (folder string, pulled bool) {
 	u.Wants = append(u.Wants, item)
-	folder, pulled = input.Cache.Lookup(input.Files, item)
+	folder, pulled = input.Pulled(item)
 	if !pulled {
 		absent := finding.New(finding.Unchecked, "%s is not in the cache", item).WithHelp("run slipway pull on the same paths, which fetches it")
 		u.Findings = append(u.Findings, absent.Lacking(absent.Message(), finding.Pull).In(at).About(subject))

@@ -14,6 +14,7 @@ import (
 	"helm.sh/helm/v4/pkg/ignore"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/cache"
 )
 
 // reader gets the files of one chart and of the subcharts in it. They share one limit.
@@ -61,7 +62,7 @@ func (r *reader) walk(root, folder string, rules *ignore.Rules, above []string) 
 		if err != nil {
 			return nil, err
 		}
-		if entry.Name() == ".git" || rules.Ignore(name, info) {
+		if entry.Name() == ".git" || name == cache.ChecksumName || rules.Ignore(name, info) {
 			continue
 		}
 		r.left -= entrySize + info.Size()
