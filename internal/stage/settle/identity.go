@@ -39,12 +39,16 @@ func (e *entry) identity(field string) identity {
 		}
 		return identity{rule: e.Rule(), field: words}
 	}
-	object := *resource
+	return identity{e.Rule(), lasting(*resource), field}
+}
+
+// lasting leaves out what may change while an object stays the same: its version, and a generator's suffix.
+func lasting(object finding.Resource) finding.Resource {
 	object.APIVersion = object.APIVersion[:max(0, strings.IndexByte(object.APIVersion, '/'))]
 	if object.Kind == "ConfigMap" || object.Kind == "Secret" {
 		object.Name = nameHash().ReplaceAllString(object.Name, "")
 	}
-	return identity{e.Rule(), object, field}
+	return object
 }
 
 // digests remembers the content of list items, since many findings may lie in one.

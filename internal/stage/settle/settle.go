@@ -66,6 +66,7 @@ type entry struct {
 	typedIn unit.ObjectName
 	// names are those by which the field is compared with a baseline's.
 	names fieldNames
+	home  home
 }
 
 func (e *entry) unitName() string {
@@ -73,6 +74,18 @@ func (e *entry) unitName() string {
 		return ""
 	}
 	return e.unit.Name
+}
+
+// findHome also gives the entry a unit, if it has none and its text tells one.
+func (e *entry) findHome(owners map[*yamltext.Source]*unit.Unit) {
+	e.home = home{unit: e.unitName()}
+	document := e.place.Span.Document
+	if document == nil {
+		return
+	}
+	if owner := owners[document.Source]; owner != nil && (e.unit == nil || e.unit == owner) {
+		e.unit, e.home = owner, homeOf(owner, document.Source)
+	}
 }
 
 // group is an outcome with its findings as entries.
@@ -87,7 +100,7 @@ func Settle(in Input) Result {
 	reported := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.severity == finding.Off })
 	if in.Baseline != nil {
 		var old []*entry
-		reported, old = in.Baseline.split(reported)
+		reported, old = in.Baseline.split(reported, residentsOf(in.Units))
 		result.Summary.Old = len(condensed(old))
 	}
 	reported = condensed(reported)
@@ -144,9 +157,7 @@ func gather(in Input) (groups []group, all []*entry) {
 	entriesOf := func(u *unit.Unit, findings []finding.Finding) (entries []*entry) {
 		for _, f := range findings {
 			e := &entry{Finding: f, unit: u, place: f.Site().Place, names: fieldNames{f.Field(), f.Field()}}
-			if document := e.place.Span.Document; u == nil && document != nil {
-				e.unit = owners[document.Source]
-			}
+			e.findHome(owners)
 			entries = append(entries, e)
 		}
 		all = append(all, entries...)
