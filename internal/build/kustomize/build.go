@@ -109,6 +109,11 @@ func (p *project) buildOnce(root *layer) buildResult {
 	case unreadable != nil:
 		built.findings, built.missing = unreadable, unit.SomeObjects
 	}
+	for _, l := range layers {
+		for _, f := range slices.Concat(l.resources, l.settings) {
+			built.findings = append(built.findings, p.stoppingOutput(f.lostDocuments())...)
+		}
+	}
 	return built
 }
 

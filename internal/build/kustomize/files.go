@@ -159,6 +159,27 @@ func (l *layer) duplicateKeys() []finding.Finding {
 	return l.faults()
 }
 
+// lostDocuments reports those that kustomize drops without a word, since it splits a file only at "---" between line feeds.
+func (f *file) lostDocuments() (findings []finding.Finding) {
+	isFirst := true
+	for _, parsed := range f.content().documents {
+		if parsed.Root == nil {
+			continue
+		}
+		if help := lostDocumentHelp[parsed.Document.Opening()]; help != "" && !isFirst {
+			lost := finding.New(finding.Syntax, `kustomize drops this document, since no "---" between line feeds precedes it`)
+			findings = append(findings, lost.WithHelp(help).In(finding.PlaceOf(parsed.FirstSpan())))
+		}
+		isFirst = false
+	}
+	return findings
+}
+
+var lostDocumentHelp = map[yamltext.Opening]string{
+	yamltext.AfterEndMarker:   `put a line with "---" before it`,
+	yamltext.BesideLoneReturn: "save the file with LF or CRLF, and not with carriage returns alone",
+}
+
 // refusedRead is the error for a kustomization whose files no longer fit, after all that other builds have read.
 func (l *layer) refusedRead() error {
 	for _, f := range slices.Concat([]*file{l.file}, l.resources, l.settings) {

@@ -51,8 +51,7 @@ func (s *Source) Documents() []*Document {
 				endCurrent()
 			}
 			current = Document{Source: s, start: offset, body: offset, line: number}
-			rest = bytes.TrimSpace(rest)
-			if len(rest) == 0 || rest[0] == '#' {
+			if isComment(rest) {
 				current.body, current.line = offset+len(line), number+1
 			}
 			// Files that were joined with cat keep their marks.
@@ -74,7 +73,8 @@ func cutMarker(line []byte) (rest []byte, ok bool) {
 	if !startsLikeMarker(line) {
 		return nil, false
 	}
-	return line[3:], len(line) == 3 || isSpace(line[3])
+	next, _ := utf8.DecodeRune(line[3:])
+	return line[3:], len(line) == 3 || isSpace(line[3]) || isUnusualBreak(next)
 }
 
 // appendValues adds d, or one document for each value if d is a JSON stream.

@@ -1,6 +1,11 @@
 package yamltext
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
 
 // Opening says how a document is set off from the one before it. Not every reader takes all that YAML allows.
 type Opening int
@@ -14,6 +19,9 @@ const (
 	OnStartMarker
 	// AfterDirective is after a line such as "%YAML 1.2", and "---".
 	AfterDirective
+	// BesideLoneReturn is after a "---" that only a carriage return parts from its neighbour.
+	// kubectl and kustomize look for that marker only between line feeds.
+	BesideLoneReturn
 )
 
 // Opening says how the document starts.
@@ -21,18 +29,96 @@ func (d *Document) Opening() Opening {
 	line, _, _ := bytes.Cut(d.Source.Text[d.start:d.end], []byte("\n"))
 	_, isMarker := cutMarker(line)
 	switch {
-	case isMarker && line[0] == '.':
+	case !isMarker:
+		return Usual
+	case line[0] == '.':
 		return AfterEndMarker
-	case isMarker && d.body == d.start:
+	case d.body == d.start:
 		return OnStartMarker
-	case isMarker && endsInDirective(d.Source.Text[:d.start]):
+	case d.start > 0 && d.Source.Saved()[d.start-1] == '\r':
+		if isVoid(d.Source.Text[:d.start]) {
+			return Usual // the first document needs no marker
+		}
+		return BesideLoneReturn
+	case d.sharesLineOfMarker():
+		return BesideLoneReturn
+	case d.directive() >= 0:
 		return AfterDirective
 	}
 	return Usual
 }
 
-func endsInDirective(text []byte) bool {
-	text = bytes.TrimRight(text, "\r\n")
-	lastLine := text[bytes.LastIndexByte(text, '\n')+1:]
-	return bytes.HasPrefix(lastLine, []byte("%YAML ")) || bytes.HasPrefix(lastLine, []byte("%TAG "))
+// OpeningSpan is the text that makes the Opening what it is: the directive, or else the marker.
+func (d *Document) OpeningSpan() Span {
+	from := d.start
+	if d.Opening() == AfterDirective {
+		from = d.directive()
+	}
+	// The line is no part of the body, so it gets a document of its own.
+	text := d.Source.Text
+	end := lineEnd(text, from)
+	line := int(d.line) - bytes.Count(text[from:d.body], []byte("\n"))
+	alone := &Document{Source: d.Source, start: from, body: from, end: end, line: int32(line)}
+	return Span{Document: alone, To: end - from, Line: line + 1, Column: 1}
+}
+
+// sharesLineOfMarker reports whether kubectl takes some of the body for a part of the line of "---".
+func (d *Document) sharesLineOfMarker() bool {
+	saved := d.Source.Saved()
+	if saved[d.body-1] != '\r' {
+		return false
+	}
+	line, _, _ := bytes.Cut(saved[d.start+len("---"):], []byte("\n"))
+	rest := bytes.TrimSpace(line)
+	return len(rest) > 0 && (d.start > 0 || rest[0] != '#') // a first line with a comment is passed on whole
+}
+
+// directive is where the directives before the document start, if kubectl takes them for a document. Otherwise it is -1.
+func (d *Document) directive() int {
+	before := d.Source.Text[:d.start]
+	first, previousLine := finalDirectives(before)
+	if previousLine != nil && !bytes.HasPrefix(previousLine, []byte("---")) {
+		return -1 // kubectl reads no further than the end of the previous document
+	}
+	return first
+}
+
+// finalDirectives finds the first of the directives in which a text ends, or -1.
+// It also gives the last line that has a marker or content.
+func finalDirectives(text []byte) (first int, previousLine []byte) {
+	first = -1
+	for end := len(text); end > 0; {
+		start := lineStart(text, end-1)
+		switch line := text[start:end]; {
+		case isDirective(line):
+			first = start
+		case !isComment(line):
+			return first, line
+		}
+		end = start
+	}
+	return first, nil
+}
+
+func isDirective(line []byte) bool {
+	return (bytes.HasPrefix(line, []byte("%YAML")) || bytes.HasPrefix(line, []byte("%TAG"))) && !hidesContent(line)
+}
+
+// isComment is also true for a blank line. It is false if more follows the comment after an unusual line break.
+func isComment(line []byte) bool {
+	line = bytes.TrimSpace(line)
+	return len(line) == 0 || line[0] == '#' && !hidesContent(line)
+}
+
+// unusualBreaks end a line in YAML, and not for an editor or for what splits a file into documents.
+const unusualBreaks = "\u0085\u2028\u2029"
+
+func isUnusualBreak(r rune) bool { return r >= utf8.RuneSelf && strings.ContainsRune(unusualBreaks, r) }
+
+// hidesContent reports whether a line goes on after an unusual break, with more than comments.
+func hidesContent(line []byte) bool {
+	first := bytes.IndexFunc(line, isUnusualBreak)
+	return first >= 0 && slices.ContainsFunc(bytes.FieldsFunc(line[first:], isUnusualBreak), func(part []byte) bool {
+		return !isComment(part)
+	})
 }

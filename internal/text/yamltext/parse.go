@@ -67,6 +67,9 @@ func (d *Document) parseAsTyped(spare []yaml.Node) *Tree {
 }
 
 func (t *Tree) parseAlone(text []byte) {
+	if first, _ := finalDirectives(text); first >= 0 {
+		text = text[:first] // they belong to the next document
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(readable(text)))
 	var document, extra yaml.Node
 	err := decoder.Decode(&document)
@@ -103,8 +106,7 @@ func isVoid(text []byte) bool {
 		if rest, ok := cutMarker(line); ok {
 			content = rest
 		}
-		content = bytes.TrimSpace(content)
-		if len(content) > 0 && content[0] != '#' && !bytes.HasPrefix(line, []byte("%YAML")) {
+		if !isComment(content) && !isDirective(line) {
 			return false
 		}
 	}
