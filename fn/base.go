@@ -3,12 +3,8 @@ package fn
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
-	"sync/atomic"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
-	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -22,23 +18,33 @@ func (r Request) readBase(options load.Options) (*input, error) {
 	if r.readsStdin() {
 		return nil, errors.New("stdin has no earlier revision; name files or folders of a git repository")
 	}
-	revision, err := files.Revision(r.Base, r.Paths[0])
+	revision, err := files.Revision(r.Base, r.Paths[0], options.Cache.Shelves()...)
 	if err != nil {
 		return nil, err
 	}
-	from := &checkout{Files: revision, disk: files.Disk(nil), cache: options.Cache}
 	// Either side may lack a path, but one that both lack is a slip.
+	disk := files.Disk(nil)
 	for _, path := range r.Paths {
-		if _, err := from.disk.Stat(path); err != nil && !files.Exists(from, path) {
+		if _, err := disk.Stat(path); err != nil && !files.Exists(revision, path) {
 			return nil, err
 		}
 	}
-	base, err := r.build(from, options, func(*load.Input) error { return nil }) // a chart may be newer than the revision
-	if err == nil && from.borrowed.Load() {
-		const message = "the files of git submodules were taken as they are now, so changes to them since %s were not checked"
-		base.findings = []finding.Finding{finding.New(finding.Unchecked, message, r.Base)}
+	base, err := r.build(revision, options, func(*load.Input) error { return nil }) // a chart may be newer than the revision
+	if err != nil {
+		return nil, err
 	}
-	return base, err
+	base.revision = revision
+	return base, nil
+}
+
+// missingSubmodules reports what the base was built without.
+func (r Request) missingSubmodules(base *input) (findings []finding.Finding) {
+	for _, folder := range base.revision.MissingSubmodules() {
+		const message = "git does not have the submodule %s as it was at %s, so all that it brings counts as new"
+		f := finding.New(finding.Unchecked, message, base.listed.Typed(folder), r.Base)
+		findings = append(findings, f.WithHelp("fetch the submodule's history, as with git submodule foreach git fetch --unshallow"))
+	}
+	return findings
 }
 
 // judgeBase makes the baseline. The base is judged as new, and as an update of itself:
@@ -59,53 +65,4 @@ func (in *input) judgeBase(linter *lint.Linter) error {
 	}
 	in.baseline = settle.NewBaseline(ways...)
 	return nil
-}
-
-// checkout is a revision, with what only a checkout of it would have: the .git entry, a cache that lies in it, and the files of submodules.
-type checkout struct {
-	files.Files
-	disk  files.Files
-	cache cache.Cache
-	// borrowed says that a submodule's manifest was read from the disk.
-	borrowed atomic.Bool
-}
-
-// holderOf is the disk for what was pulled, which belongs to no revision.
-func (c *checkout) holderOf(path string) files.Files {
-	if c.cache.Holds(c.disk, path) {
-		return c.disk
-	}
-	return c.Files
-}
-
-func (c *checkout) RealPath(path string) string { return c.holderOf(path).RealPath(path) }
-
-func (c *checkout) Read(path string) ([]byte, error) {
-	data, err := c.holderOf(path).Read(path)
-	if !errors.Is(err, files.ErrSubmodule) {
-		return data, err
-	}
-	data, err = c.disk.Read(path)
-	if err == nil && filepath.Base(path) != ".gitignore" {
-		c.borrowed.Store(true)
-	}
-	return data, err
-}
-
-func (c *checkout) ReadNamed(path string) ([]byte, error) { return c.Read(path) }
-
-func (c *checkout) List(path string) ([]fs.DirEntry, error) {
-	entries, err := c.holderOf(path).List(path)
-	if errors.Is(err, files.ErrSubmodule) {
-		return c.disk.List(path)
-	}
-	return entries, err
-}
-
-func (c *checkout) Stat(path string) (fs.FileInfo, error) {
-	info, err := c.holderOf(path).Stat(path)
-	if errors.Is(err, files.ErrSubmodule) || filepath.Base(path) == ".git" {
-		return c.disk.Stat(path)
-	}
-	return info, err
 }

@@ -54,7 +54,7 @@ func (r Release) check(listed *load.Input) error {
 func (r Release) readPiped(from files.Files) (piped map[string][]byte, err error) {
 	piped = map[string][]byte{}
 	for _, path := range r.Values {
-		if files.IsFile(from, path) {
+		if !files.IsStream(from, path) {
 			continue
 		}
 		if piped[path], err = from.ReadNamed(path); err != nil {

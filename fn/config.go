@@ -36,10 +36,14 @@ type Config struct {
 
 // ReadConfig reads a configuration file. Its relative paths start at base.
 func ReadConfig(path, base string) (*Config, error) {
-	data, err := files.Disk(nil).ReadNamed(path)
+	data, err := files.ReadGiven(path)
 	if err != nil {
 		return nil, err
 	}
+	return parseConfig(path, data, base)
+}
+
+func parseConfig(path string, data []byte, base string) (*Config, error) {
 	text, err := yamltext.NewSource(path, data)
 	if err != nil {
 		return nil, err
@@ -163,6 +167,15 @@ func (c *Config) locate(f finding.Finding) finding.Finding {
 		return f
 	}
 	return f.In(c.origin.Place(c.origin.Steps(at))).OnSecret() // a patch may be for a Secret
+}
+
+func (c *Config) patchFiles() (paths []string) {
+	for _, patch := range c.Render.Patches {
+		if patch.Path != "" {
+			paths = append(paths, patch.Path)
+		}
+	}
+	return paths
 }
 
 func (c *Config) rebase(base string) {

@@ -17,6 +17,7 @@ type Fixed struct {
 	// Report is that of Lint, with the Fix of each finding that has one. Remaining is the report once those are made.
 	Report, Remaining *lint.Report
 
+	from      files.Files
 	files     []rewrite.File
 	fromStdin bool
 }
@@ -28,7 +29,7 @@ func Fix(config *Config, request Request) (*Fixed, error) {
 		return nil, err
 	}
 	result := fix.Try(first, w)
-	fixed := &Fixed{Report: reportOf(first.Result), Remaining: reportOf(result.Remaining.Result), files: result.Files, fromStdin: request.readsStdin()}
+	fixed := &Fixed{Report: reportOf(first.Result), Remaining: reportOf(result.Remaining.Result), from: w.first.listed.Files, files: result.Files, fromStdin: request.readsStdin()}
 	for i, settledFix := range result.Fixes {
 		fixed.Report.Findings[i].Fix = settledFix
 	}
@@ -51,7 +52,7 @@ func (f *Fixed) ReplaceFiles(ctx context.Context) error {
 	if f.fromStdin {
 		return errors.New("stdin cannot be written back")
 	}
-	return rewrite.Replace(ctx, f.files)
+	return rewrite.Replace(ctx, f.from, f.files)
 }
 
 // workspace implements fix.Workspace.
@@ -88,7 +89,7 @@ func (w *workspace) Identify(file string) string {
 
 func (w *workspace) Editable(file string) ([]byte, bool) {
 	path := w.Identify(file)
-	if path != files.Stdin && (!files.IsFile(w.files, path) || w.first.listed.Cache.Holds(w.files, path)) {
+	if path != files.Stdin && (!files.IsFile(w.files, path) || w.first.listed.Files.CheckWrite(file) != nil) {
 		return nil, false
 	}
 	data, err := w.files.ReadNamed(path)

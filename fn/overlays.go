@@ -106,7 +106,7 @@ func (e *overlayEdit) finish(config *Config, linter *lint.Linter, renderer stage
 	judged.units = slices.Concat(e.in.units, result.built)
 	report := reportOf(judged.settle(linter, judgement, findings))
 	result.placeInPresentFiles(report.Findings)
-	return &Rendered{Report: report, sources: result.sources, pieces: result.pieces}, nil
+	return &Rendered{Report: report, from: e.in.listed.Files, sources: result.sources, pieces: result.pieces}, nil
 }
 
 // presentBuilds builds the overlays as they are, if the settings need that.

@@ -138,7 +138,7 @@ func (in *input) render(config *Config) (*Rendered, error) {
 	if err := missingFrom(in.units); err != nil && !settled.Failed {
 		return nil, err
 	}
-	return &Rendered{Report: reportOf(settled), sources: in.sources(), pieces: pieces, validator: validator}, nil
+	return &Rendered{Report: reportOf(settled), from: in.listed.Files, sources: in.sources(), pieces: pieces, validator: validator}, nil
 }
 
 // missingFrom refuses an output that lacks a whole unit, even if the rule that says why is turned off.

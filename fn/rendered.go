@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/stage/rewrite"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
@@ -16,6 +17,7 @@ import (
 type Rendered struct {
 	Report *lint.Report
 
+	from    files.Files
 	sources []*yamltext.Source
 	pieces  []yamltext.Piece
 	// validator says that the host takes no objects back.
@@ -50,5 +52,5 @@ func (r *Rendered) ReplaceFiles(ctx context.Context) error {
 	if slices.ContainsFunc(r.Report.Findings, func(f lint.Finding) bool { return f.Rule == finding.Sealed.Name }) {
 		return ErrSealed
 	}
-	return rewrite.Replace(ctx, rewrite.Changed(r.sources, r.pieces))
+	return rewrite.Replace(ctx, r.from, rewrite.Changed(r.sources, r.pieces))
 }

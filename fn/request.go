@@ -50,6 +50,8 @@ type input struct {
 	// base is the paths at the request's revision, if it has one. baseline has their findings, if those are left out.
 	base     *input
 	baseline *settle.Baseline
+	// revision is set in a base.
+	revision *files.Snapshot
 	progress func(total int) (done func())
 	// overlays is set if files are to be edited, and kustomizations build some of them.
 	overlays *overlayEdit
@@ -64,10 +66,7 @@ func (r Request) read(config *Config, purpose load.Purpose) (*input, error) {
 }
 
 func (r Request) options(config *Config, purpose load.Purpose) load.Options {
-	omit := slices.Concat(r.Omit, r.Release.Values, config.Lint.Existing, config.Lint.Previous, cache.In(config.Lint.Cache).Shelves())
-	for _, patch := range config.Render.Patches {
-		omit = append(omit, patch.Path)
-	}
+	omit := slices.Concat(r.Omit, r.Release.Values, config.Lint.Existing, config.Lint.Previous, cache.In(config.Lint.Cache).Shelves(), config.patchFiles())
 	omit = slices.DeleteFunc(omit, func(path string) bool { return path == "" })
 	return load.Options{
 		Purpose:       purpose,
@@ -75,6 +74,7 @@ func (r Request) options(config *Config, purpose load.Purpose) load.Options {
 		AbsentIsEmpty: r.Base != "",
 		Exclude:       config.Lint.Exclude,
 		Omit:          omit,
+		Readable:      config.Lint.Readable,
 		Cache:         cache.In(config.Lint.Cache),
 		Charts:        r.Release.settings(config, purpose),
 		Repositories:  config.Lint.Repositories,
@@ -95,6 +95,8 @@ func (r Request) readUnitsFrom(from files.Files, options load.Options) (*input, 
 // build runs the load and units stages. check may refuse what is listed.
 func (r Request) build(from files.Files, options load.Options, check func(*load.Input) error) (in *input, err error) {
 	in = &input{progress: r.Progress}
+	options.Charts.DefinedIn = options.Confine(from, options.Charts.Definitions)
+	from = options.Confine(from, r.Paths)
 	watch := watchComments(from)
 	if in.listed, err = load.List(watch, r.Paths, options); err != nil {
 		return nil, err
@@ -122,19 +124,24 @@ func (r Request) readContext(in *input, config *Config) (err error) {
 	if first := slices.Index(readers, true); first >= 0 && slices.Contains(readers[first+1:], true) {
 		return errors.New("stdin can be only one of the input, previous and existing; name a file for the others")
 	}
+	options := load.Options{Cache: in.listed.Cache, Readable: config.Lint.Readable}
 	if r.Base != "" {
 		if in.base, err = r.readBase(in.listed.Options); err != nil {
 			return fmt.Errorf("base: %w", err)
 		}
-		in.listedBefore, in.previous, in.findings = in.base.listed, in.base.units, in.base.findings
+		in.listedBefore, in.previous = in.base.listed, in.base.units
+		in.findings = append(in.findings, r.missingSubmodules(in.base)...)
 	} else if len(previous) > 0 {
 		// The previous state is this repository too, also if it is a copy without git's records.
-		options := load.Options{Exclude: config.Lint.Exclude, Cache: in.listed.Cache, Charts: in.listed.Charts, Repositories: gitops.NamesOf(in.listed)}
+		options := options
+		options.Exclude = config.Lint.Exclude
+		options.Charts = in.listed.Charts
+		options.Repositories = gitops.NamesOf(in.listed)
 		if in.listedBefore, in.previous, err = worklist.Read(files.Disk(r.Stdin), previous, options); err != nil {
 			return fmt.Errorf("previous: %w", err)
 		}
 	}
-	if in.existing, err = worklist.ReadWhole(files.Disk(r.Stdin), existing, in.listed.Cache); err != nil {
+	if in.existing, err = worklist.ReadWhole(files.Disk(r.Stdin), existing, options); err != nil {
 		return fmt.Errorf("existing: %w", err)
 	}
 	return nil

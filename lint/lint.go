@@ -69,6 +69,9 @@ type Config struct {
 	Repositories []string `json:"repositories,omitempty"`
 	// Cache is the folder where slipway pull keeps charts and bases. The default is slipway in the user's cache folder.
 	Cache string `json:"cache,omitempty"`
+	// Readable are folders outside its checkout in which the input may name files.
+	// A configuration file cannot set them, since a pull request can edit that.
+	Readable []string `json:"-"`
 
 	// NoCatalog leaves the embedded schemas of popular custom resources unused.
 	NoCatalog bool `json:"noCatalog,omitempty"`
@@ -147,7 +150,7 @@ func New(config Config) (*Linter, error) {
 		}
 	}
 	for _, path := range config.Schemas {
-		if err := catalog.Load(path); err != nil {
+		if err := catalog.Load(path, config.Readable...); err != nil {
 			return nil, fmt.Errorf("schemas: %w", err)
 		}
 	}

@@ -21,10 +21,11 @@ import (
 // loadContext reads what Config.Existing and Config.Previous name.
 func (l *Linter) loadContext(config Config) (err error) {
 	disk := files.Disk(os.Stdin)
-	if _, l.previous, err = worklist.Read(disk, config.Previous, load.Options{Cache: cache.In(config.Cache)}); err != nil {
+	options := load.Options{Cache: cache.In(config.Cache), Readable: config.Readable}
+	if _, l.previous, err = worklist.Read(disk, config.Previous, options); err != nil {
 		return fmt.Errorf("previous: %w", err)
 	}
-	if l.existing, err = worklist.ReadWhole(disk, config.Existing, cache.In(config.Cache)); err != nil {
+	if l.existing, err = worklist.ReadWhole(disk, config.Existing, options); err != nil {
 		return fmt.Errorf("existing: %w", err)
 	}
 	return nil

@@ -69,11 +69,11 @@ type Catalog struct {
 	release schemas.Release
 	// versions has each kind's served versions, the preferred one first.
 	versions map[schema.GroupKind][]*Kind
-	// schemaFiles has the paths of JSON Schemas by their file name, and fromFiles those in use.
-	schemaFiles map[string][]string
+	// schemaFiles has the JSON Schemas by their file name, and fromFiles those in use.
+	schemaFiles map[string][]schemaFile
 	fromFiles   *sync.Map
-	// files is where Load reads. It is nil until then.
-	files files.Files
+	// disk is where Load reads. It is nil until then.
+	disk files.Files
 	// projects has the embedded custom kinds. It is nil unless UseProjects was called.
 	projects func() *Catalog
 }
@@ -84,7 +84,7 @@ func NewCatalog(kubernetesVersion string) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Catalog{release: release, versions: map[schema.GroupKind][]*Kind{}, schemaFiles: map[string][]string{}, fromFiles: &sync.Map{}}
+	c := &Catalog{release: release, versions: map[schema.GroupKind][]*Kind{}, schemaFiles: map[string][]schemaFile{}, fromFiles: &sync.Map{}}
 	for _, resource := range schemas.Resources() {
 		if resource.ServedBy(int(release)) {
 			c.add(c.builtIn(resource))

@@ -68,7 +68,7 @@ func kindOfOperation(operation spec.VendorExtensible) (kind schema.GroupVersionK
 }
 
 // addOpenAPI adds the kinds of a document, and says how many it describes.
-func (c *Catalog) addOpenAPI(d *document, file string) (added int) {
+func (c *Catalog) addOpenAPI(d *document, file schemaFile) (added int) {
 	collections, withStatus := d.routes()
 	definitions := d.schemas()
 	for _, name := range slices.Sorted(maps.Keys(definitions)) {
@@ -86,8 +86,8 @@ func (c *Catalog) addOpenAPI(d *document, file string) (added int) {
 			continue
 		}
 		c.addCustom(kind, func() (*apiextensionsv1.CustomResourceDefinitionVersion, error) {
-			inliner := inliner{from: c.files, documents: map[string]*document{file: d}, withoutRules: d.Swagger != ""}
-			return inliner.version(definitions[name], file, withStatus[kind.GroupVersionKind])
+			inliner := inliner{from: file.from, documents: map[string]*document{file.path: d}, withoutRules: d.Swagger != ""}
+			return inliner.version(definitions[name], file.path, withStatus[kind.GroupVersionKind])
 		})
 	}
 	return added

@@ -20,26 +20,28 @@ import (
 
 // Load adds the schemas in a file or folder: CRDs, OpenAPI v2 or v3 documents,
 // and JSON Schemas named as for kubeconform. A path with none is an error. The
-// path may be a pipe, but a pipe within a folder is refused. One catalog reads
-// at most 256 MiB.
-func (c *Catalog) Load(path string) error {
-	if c.files == nil {
-		c.files = files.Disk(nil)
+// path may be a pipe, but a pipe within a folder is refused. So is a link that
+// leaves the path's checkout, unless it leads into one of the readable folders.
+// One catalog reads at most 256 MiB.
+func (c *Catalog) Load(path string, readable ...string) error {
+	if c.disk == nil {
+		c.disk = files.Disk(nil)
 	}
-	info, err := c.files.Stat(path)
+	from := files.Confine(c.disk, files.Boundary{Paths: []string{path}, Readable: readable})
+	info, err := from.Stat(path)
 	if err != nil {
 		return err
 	}
-	paths, read := []string{path}, c.files.ReadNamed
+	paths, read := []string{path}, from.ReadNamed
 	if info.IsDir() {
-		read = c.files.Read
-		if paths, err = schemaFilesIn(c.files, path); err != nil {
+		read = from.Read
+		if paths, err = schemaFilesIn(from, path); err != nil {
 			return err
 		}
 	}
-	documents := slices.DeleteFunc(slices.Clone(paths), c.noteJSONSchema)
+	documents := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return c.noteJSONSchema(from, path) })
 	found := len(paths) - len(documents)
-	for _, file := range parallel.Map(documents, func(path string) prepared { return prepare(read, path) }) {
+	for _, file := range parallel.Map(documents, func(path string) prepared { return prepare(read, schemaFile{from, path}) }) {
 		if file.err != nil {
 			return file.err
 		}
@@ -59,7 +61,7 @@ func schemaFilesIn(from files.Files, folder string) (paths []string, err error) 
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
 		switch {
-		case entry.Name() == ".git":
+		case entry.Name() == ".git", entry.IsDir() && files.Outside(from, path) != nil: // another checkout
 		case entry.IsDir():
 			below, err := schemaFilesIn(from, path)
 			if err != nil {
@@ -82,17 +84,17 @@ var (
 
 // noteJSONSchema reports whether a file is a JSON Schema, and if so remembers
 // its name. There may be thousands, so each is read when its kind turns up.
-func (c *Catalog) noteJSONSchema(path string) bool {
+func (c *Catalog) noteJSONSchema(from files.Files, path string) bool {
 	name := strings.ToLower(filepath.Base(path))
 	if !schemaFileName().MatchString(name) {
 		return false
 	}
 	// If the file cannot be read, reading it as a document will name the cause.
-	start, err := files.Head(c.files, path, 64)
+	start, err := files.Head(from, path, 64)
 	if err != nil || documentStart().Match(start) {
 		return false
 	}
-	c.schemaFiles[name] = append(slices.Clip(c.schemaFiles[name]), path)
+	c.schemaFiles[name] = append(slices.Clip(c.schemaFiles[name]), schemaFile{from, path})
 	return true
 }
 
@@ -103,28 +105,28 @@ type prepared struct {
 	err   error
 }
 
-func prepare(read func(path string) ([]byte, error), path string) prepared {
-	text, err := readText(read, path)
+func prepare(read func(path string) ([]byte, error), file schemaFile) prepared {
+	text, err := readText(read, file.path)
 	if err != nil {
 		return prepared{err: err}
 	}
 	if document := asOpenAPI(text); document != nil {
-		return prepareOpenAPI(document, path)
+		return prepareOpenAPI(document, file)
 	}
-	return prepareYAML(text, path)
+	return prepareYAML(text, file)
 }
 
-func prepareOpenAPI(document *document, path string) prepared {
-	return prepared{addTo: func(c *Catalog) int { return c.addOpenAPI(document, path) }}
+func prepareOpenAPI(document *document, file schemaFile) prepared {
+	return prepared{addTo: func(c *Catalog) int { return c.addOpenAPI(document, file) }}
 }
 
 // prepareYAML takes an OpenAPI document that is written in YAML, or else CRDs.
-func prepareYAML(text []byte, path string) prepared {
-	batch := manifest.NewBatch(&yamltext.Source{Name: path, Text: text})
+func prepareYAML(text []byte, file schemaFile) prepared {
+	batch := manifest.NewBatch(&yamltext.Source{Name: file.path, Text: text})
 	if openAPIKey().Match(text) {
 		if root := batch.Documents[len(batch.Documents)-1].Parse().Root; root != nil {
 			if document := asOpenAPI(yamlnode.AppendJSON(nil, root)); document != nil {
-				return prepareOpenAPI(document, path)
+				return prepareOpenAPI(document, file)
 			}
 		}
 	}
@@ -135,7 +137,7 @@ func prepareYAML(text []byte, path string) prepared {
 		}
 		if tree := batch.Parse(i); tree.IsBroken() {
 			fault := tree.Flaws[0]
-			return prepared{err: fmt.Errorf("%s:%d:%d: %s", path, fault.Span.Line, fault.Span.Column, fault.Message)}
+			return prepared{err: fmt.Errorf("%s:%d:%d: %s", file.path, fault.Span.Line, fault.Span.Column, fault.Message)}
 		}
 	}
 	return prepared{addTo: func(c *Catalog) int { return c.AddCRDs(batch.CRDs()...) }}

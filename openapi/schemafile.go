@@ -8,6 +8,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/kube/apidata"
@@ -15,6 +16,12 @@ import (
 )
 
 var groupFolder = lazy.Regexp(`^[a-z][a-z0-9-]*(\.[a-z0-9-]+)*\.[a-z]+$`)
+
+// schemaFile is read, like the files that it refers to, within the boundary of the path that it was found in.
+type schemaFile struct {
+	from files.Files
+	path string
+}
 
 // fromSchemaFile finds a kind by the file names that kubeconform's schema locations use.
 func (c *Catalog) fromSchemaFile(kind schema.GroupVersionKind) *Kind {
@@ -25,14 +32,14 @@ func (c *Catalog) fromSchemaFile(kind schema.GroupVersionKind) *Kind {
 		return known.(*Kind)
 	}
 	var found *Kind
-	if file := c.schemaFileFor(kind); file != "" {
+	if file := c.schemaFileFor(kind); file.path != "" {
 		found = c.custom(Kind{GroupVersionKind: kind}, func() (*apiextensionsv1.CustomResourceDefinitionVersion, error) {
-			text, err := readText(c.files.Read, file)
+			text, err := readText(file.from.Read, file.path)
 			if err != nil {
 				return nil, err
 			}
-			inliner := inliner{from: c.files, documents: map[string]*document{}}
-			return inliner.version(text, file, false)
+			inliner := inliner{from: file.from, documents: map[string]*document{}}
+			return inliner.version(text, file.path, false)
 		})
 	}
 	known, _ := c.fromFiles.LoadOrStore(kind, found)
@@ -56,23 +63,23 @@ func (c *Catalog) SchemaFileNear(kind schema.GroupVersionKind) string {
 
 // hasSchemaFileFor passes over the files of built-in kinds, whose names may not say their group.
 func (c *Catalog) hasSchemaFileFor(kind schema.GroupVersionKind) bool {
-	file := c.schemaFileFor(kind)
+	file := c.schemaFileFor(kind).path
 	isBuiltIn := slices.ContainsFunc(schemas.Resources(), func(r *apidata.Resource) bool { return strings.EqualFold(r.Kind, kind.Kind) })
 	return file != "" && (!isBuiltIn || strings.Contains(file, kind.Group))
 }
 
-func (c *Catalog) schemaFileFor(kind schema.GroupVersionKind) (best string) {
+func (c *Catalog) schemaFileFor(kind schema.GroupVersionKind) (best schemaFile) {
 	shortGroup, _, _ := strings.Cut(kind.Group, ".")
 	name := strings.ToLower(kind.Kind)
 	for _, words := range [][]string{{name, kind.Group}, {name, shortGroup}, {kind.Group, name}, {name}} {
 		for _, separator := range []string{"_", "-"} {
 			for _, file := range c.schemaFiles[strings.Join(append(words, kind.Version), separator)+".json"] {
-				folder := filepath.Base(filepath.Dir(file))
+				folder := filepath.Base(filepath.Dir(file.path))
 				if folder == kind.Group {
 					return file
 				}
 				// A bare name in another group's folder is that group's kind.
-				if best == "" && (len(words) > 1 || !groupFolder().MatchString(folder)) {
+				if best.path == "" && (len(words) > 1 || !groupFolder().MatchString(folder)) {
 					best = file
 				}
 			}

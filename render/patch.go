@@ -56,8 +56,8 @@ func readPatch(entry types.Patch, multiplied *int) (patches []patch, err error) 
 		return nil, errors.New("give either patch or path")
 	}
 	if entry.Path != "" {
-		if text, err = files.Disk(nil).ReadNamed(entry.Path); err != nil {
-			return nil, errors.Unwrap(err)
+		if text, err = files.ReadGiven(entry.Path); err != nil {
+			return nil, cmp.Or(errors.Unwrap(err), err) // the caller names the path
 		}
 	}
 	source, err := yamltext.NewSource(entry.Path, text)

@@ -43,6 +43,9 @@ func (s *session) prepare() (*fn.Config, fn.Request, error) {
 		return nil, fn.Request{}, err
 	}
 	request, err := s.request()
+	if err == nil {
+		err = s.reportFile.checkBuilds(config, request)
+	}
 	return config, request, err
 }
 

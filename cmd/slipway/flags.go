@@ -84,6 +84,7 @@ func catalogFlags() []cli.Flag {
 		text("kubernetes-version", "judge by Kubernetes `VERSION`, such as 1.34"),
 		list("schemas", "read CRDs, OpenAPI documents or JSON Schemas from `PATH`"),
 		toggle("no-catalog", "do not use the built-in schemas of custom resources"),
+		list("readable", "let the input name files in `FOLDER`, outside its checkout"),
 	}
 }
 
@@ -121,18 +122,28 @@ func reportFlags() []cli.Flag {
 
 // configure gives the settings of --config or .slipway.yaml, with the flags over them.
 func configure(c *cli.Context) (*fn.Config, error) {
-	path := cmp.Or(c.String("config"), defaultConfig)
-	config := &fn.Config{}
-	info, err := os.Stat(path)
-	if err == nil && !c.IsSet("config") && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("cannot read %s: %w", path, files.ErrNotRegular) // only a pipe that is named is waited for
-	}
-	if c.IsSet("config") || !errors.Is(err, fs.ErrNotExist) {
-		if config, err = fn.ReadConfig(path, filepath.Dir(path)); err != nil {
-			return nil, err
-		}
+	config, err := readConfig(c)
+	if err != nil {
+		return nil, err
 	}
 	return config, applyFlags(c, config)
+}
+
+func readConfig(c *cli.Context) (*fn.Config, error) {
+	if c.IsSet("config") {
+		path := cmp.Or(c.String("config"), defaultConfig)
+		return fn.ReadConfig(path, filepath.Dir(path))
+	}
+	if _, err := os.Stat(defaultConfig); errors.Is(err, fs.ErrNotExist) {
+		return &fn.Config{}, nil
+	}
+	return fn.Found{
+		Path:             defaultConfig,
+		Paths:            c.Args().Slice(),
+		Readable:         c.StringSlice("readable"),
+		ReplacesCache:    c.IsSet("cache"),
+		ReplacesPrevious: c.IsSet("previous") || c.IsSet("base"),
+	}.Read()
 }
 
 func applyFlags(c *cli.Context, config *fn.Config) error {
@@ -172,6 +183,12 @@ func applyFlags(c *cli.Context, config *fn.Config) error {
 	}
 	if c.IsSet("previous") {
 		l.Previous = c.StringSlice("previous")
+	}
+	for _, folder := range c.StringSlice("readable") {
+		if !files.IsFolder(files.Disk(nil), folder) {
+			return fmt.Errorf("--readable %q is not a folder", folder)
+		}
+		l.Readable = append(l.Readable, folder)
 	}
 	for _, path := range c.StringSlice("patch") {
 		r.Patches = append(r.Patches, types.Patch{Path: path})

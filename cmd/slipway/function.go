@@ -22,6 +22,9 @@ func (s *session) function() error {
 	case isTerminal(s.in):
 		return cli.ShowAppHelp(s.Context)
 	}
+	if err := s.reportFile.checkBuilds(&fn.Config{}, fn.Request{}); err != nil {
+		return err
+	}
 	call, err := fn.ReadCall(fn.Request{Stdin: s.in, StdinName: s.String("stdin-filename"), Progress: s.progress.count})
 	if err != nil {
 		return err

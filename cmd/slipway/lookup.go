@@ -41,7 +41,13 @@ func catalogFor(c *cli.Context) (*openapi.Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	linter, err := lint.New(lint.Config{KubernetesVersion: config.Lint.KubernetesVersion, Schemas: config.Lint.Schemas, Existing: config.Lint.Existing, NoCatalog: config.Lint.NoCatalog})
+	linter, err := lint.New(lint.Config{
+		KubernetesVersion: config.Lint.KubernetesVersion,
+		Schemas:           config.Lint.Schemas,
+		Existing:          config.Lint.Existing,
+		Readable:          config.Lint.Readable,
+		NoCatalog:         config.Lint.NoCatalog,
+	})
 	if err != nil {
 		return nil, err
 	}

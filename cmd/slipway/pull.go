@@ -16,7 +16,7 @@ import (
 
 // pullFlags are its own, and those of lint that bear on what the input names.
 func pullFlags() []cli.Flag {
-	shared := []string{"cache", "config", "exclude", "base", "previous", "repository", "kubernetes-version", "namespace", "values", "set", "release-name"}
+	shared := []string{"cache", "config", "exclude", "readable", "base", "previous", "repository", "kubernetes-version", "namespace", "values", "set", "release-name"}
 	flags := []cli.Flag{
 		toggle("dry-run", "list what would be fetched, and fetch nothing"),
 		toggle("refresh", "also fetch what the cache has, since a range or a branch may have moved"),

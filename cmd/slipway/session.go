@@ -21,7 +21,6 @@ import (
 	"github.com/slipway-krm/slipway/fn"
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
-	"github.com/slipway-krm/slipway/internal/build/plain"
 	"github.com/slipway-krm/slipway/lint"
 	"github.com/slipway-krm/slipway/lint/report"
 )
@@ -30,29 +29,31 @@ import (
 type session struct {
 	*cli.Context
 	streams
-	options  report.Options
-	progress *progress
-	plan     bool
-	changes  []lint.Change
+	options    report.Options
+	reportFile *reportFile
+	progress   *progress
+	plan       bool
+	changes    []lint.Change
 }
 
 func (std streams) action(command func(*session) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
-		if err := checkReportFile(c); err != nil {
+		file, err := newReportFile(c)
+		if err != nil {
 			return err
 		}
 		// A progress line would overwrite what the user is typing on stdin.
 		typing := isTerminal(std.in) && slices.Contains(c.Args().Slice(), files.Stdin)
-		s := &session{Context: c, streams: std, options: report.Options{Format: c.String("output"), RunFile: runFile(c)}}
+		s := &session{Context: c, streams: std, reportFile: file, options: report.Options{Format: c.String("output"), RunFile: runFile(c)}}
 		s.progress = startProgress(std.err, isTerminal(std.err) && os.Getenv("TERM") != "dumb" && !typing, time.After)
 		defer s.progress.stop()
-		err := errors.Join(s.options.Validate(), suggest.OneOf("color", c.String("color"), "auto", "always", "never"))
+		err = errors.Join(s.options.Validate(), suggest.OneOf("color", c.String("color"), "auto", "always", "never"))
 		if err == nil {
 			err = command(s)
 		}
 		// Helm drops stderr, so the file is the only place for the cause.
-		if path := c.String("report-file"); path != "" && err != nil && !errors.Is(err, errFindings) {
-			_ = os.WriteFile(path, []byte(describe(err)), 0o666) // only the first error is reported
+		if err != nil && !errors.Is(err, errFindings) {
+			_ = file.write([]byte(describe(err))) // only the first error is reported
 		}
 		return err
 	}
@@ -64,26 +65,6 @@ func runFile(c *cli.Context) string {
 		return config
 	}
 	return cmp.Or(c.Args().First(), c.String("stdin-filename"), files.Stdin)
-}
-
-// checkReportFile refuses a report file that the run reads, or that is a manifest wherever it lies.
-func checkReportFile(c *cli.Context) error {
-	path, disk := c.String("report-file"), files.Disk(nil)
-	if path == "" || !files.IsFile(disk, path) {
-		return nil
-	}
-	inputs := append(c.Args().Slice(), c.String("config"), defaultConfig)
-	for _, flag := range []string{"patch", "schemas", "existing", "previous", "values"} {
-		inputs = append(inputs, c.StringSlice(flag)...)
-	}
-	if slices.ContainsFunc(inputs, func(input string) bool { return sameFile(input, path) }) {
-		return fmt.Errorf("--report-file %s would overwrite an input", path)
-	}
-	data, err := disk.Read(path)
-	if err == nil && plain.IsManifest(disk.RealPath(path), data) {
-		return fmt.Errorf("--report-file %s would overwrite a manifest; name another file", path)
-	}
-	return nil
 }
 
 // checkNamespaceFlags refuses a bad name under its flag, where the stages would name the configuration's key.
@@ -121,9 +102,9 @@ func (s *session) colors(to *os.File) bool {
 func (s *session) conclude(r *lint.Report, to *os.File, always bool) error {
 	s.progress.stop()
 	options := s.options
-	if path := s.String("report-file"); path != "" {
+	if s.reportFile.path != "" {
 		var text bytes.Buffer
-		if err := errors.Join(s.write(&text, r, options), os.WriteFile(path, text.Bytes(), 0o666)); err != nil {
+		if err := errors.Join(s.write(&text, r, options), s.reportFile.write(text.Bytes())); err != nil {
 			return err
 		}
 		options.Format = ""

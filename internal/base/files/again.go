@@ -12,7 +12,7 @@ type rereadable struct {
 }
 
 func (r *rereadable) ReadNamed(path string) ([]byte, error) {
-	if path != Stdin && IsFile(r.Files, path) {
+	if path != Stdin && !IsStream(r.Files, path) {
 		return r.Files.ReadNamed(path)
 	}
 	read, _ := r.streams.LoadOrStore(path, sync.OnceValues(func() ([]byte, error) { return r.Files.ReadNamed(path) }))

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
@@ -22,7 +21,9 @@ type disk struct {
 	stdin   io.Reader
 	working string
 	// realPaths remembers the answers of RealPath, each of which costs a system call for every folder on the way.
-	realPaths sync.Map
+	realPaths lazy.Map[string, string]
+	// linkTargets and checkouts remember those of linkAt and CheckoutOf.
+	linkTargets, checkouts lazy.Map[string, string]
 	// indexes are by the top folder of each checkout.
 	indexes lazy.Map[string, checkoutIndex]
 }
@@ -38,7 +39,7 @@ func (d *disk) Read(path string) ([]byte, error) {
 	if err := d.charge(d.RealPath(path), info.Size()); err != nil {
 		return nil, cannotRead(path, err)
 	}
-	data, err := os.ReadFile(path)
+	data, err := os.ReadFile(d.RealPath(path)) // the path that a boundary checks
 	if err != nil {
 		return nil, cannotRead(path, err)
 	}
@@ -51,7 +52,7 @@ func (d *disk) ReadNamed(path string) ([]byte, error) {
 		return nil, errors.New("this cannot be read from stdin; name a file")
 	case path == Stdin:
 		return d.readStream(path, d.stdin)
-	case IsFile(d, path):
+	case !IsStream(d, path):
 		return d.Read(path)
 	}
 	pipe, err := os.Open(path)
@@ -75,7 +76,7 @@ func (d *disk) readStream(path string, stream io.Reader) ([]byte, error) {
 }
 
 func (d *disk) List(path string) ([]fs.DirEntry, error) {
-	entries, err := os.ReadDir(path)
+	entries, err := os.ReadDir(d.RealPath(path))
 	if err != nil {
 		return nil, cannotRead(path, err)
 	}
@@ -90,10 +91,9 @@ func (d *disk) Stat(path string) (fs.FileInfo, error) {
 	return info, nil
 }
 
-func (d *disk) RealPath(path string) string {
-	if known, ok := d.realPaths.Load(path); ok {
-		return known.(string)
-	}
+func (d *disk) RealPath(path string) string { return d.realPaths.Get(path, d.resolve) }
+
+func (d *disk) resolve(path string) string {
 	absolute := path
 	if d.working != "" && !filepath.IsAbs(path) {
 		// Join is avoided: it would cancel ".." against a link's name, where the system goes up from the link's target.
@@ -101,8 +101,16 @@ func (d *disk) RealPath(path string) string {
 	}
 	real, err := filepath.EvalSymlinks(absolute)
 	if err != nil {
-		real = filepath.Clean(absolute)
+		// A link to a missing file still leads somewhere, and a write would go there.
+		real, _ = follow("", absolute, d.linkAt)
 	}
-	d.realPaths.Store(path, real)
 	return real
+}
+
+// linkAt gives a link's target, or "" for anything else.
+func (d *disk) linkAt(realPath string) (string, error) {
+	return d.linkTargets.Get(realPath, func(realPath string) string {
+		target, _ := os.Readlink(realPath)
+		return target
+	}), nil
 }

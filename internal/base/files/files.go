@@ -1,5 +1,5 @@
 // Package files is the one way in which Slipway reads: from the disk, or from a
-// git revision. The limit on the input's size is enforced here.
+// git revision. The limit on the input's size and the boundary of a run are enforced here.
 package files
 
 import (
@@ -39,6 +39,10 @@ type Files interface {
 	RealPath(path string) string
 	// IsTracked reports whether git has a file, or any file in a folder. The first call may be slow.
 	IsTracked(path string) (bool, error)
+	// CheckoutOf is the nearest folder at or above a real path that has a .git, or "".
+	CheckoutOf(realPath string) string
+	// CheckWrite says why a file may not be changed, or gives nil.
+	CheckWrite(path string) error
 }
 
 // Exists reports whether the path leads to anything.
@@ -52,6 +56,9 @@ func IsFile(from Files, path string) bool {
 	info, err := from.Stat(path)
 	return err == nil && info.Mode().IsRegular()
 }
+
+// IsStream reports whether a path leads to no file that can be read twice. A pipe is none, nor is a deleted file behind /dev/stdin.
+func IsStream(from Files, path string) bool { return !IsFile(from, from.RealPath(path)) }
 
 // IsFolder reports whether the path leads to a folder.
 func IsFolder(from Files, path string) bool {

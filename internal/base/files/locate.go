@@ -3,7 +3,6 @@ package files
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,81 +13,53 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/gitrepo"
 )
 
-// These are Linux's limits on the links in one path, and on the length of a link.
-const mostLinks, longestLink = 40, 4096
-
 // place is where a path leads in a snapshot: to the disk, to an entry of the revision, or to an error.
 type place struct {
 	realPath string
 	onDisk   bool
-	entry    gitrepo.Entry
+	entry    entry
 	err      error
 }
 
-func (s *snapshot) locate(path string) place {
-	if known, ok := s.places.Load(path); ok {
-		return known.(place)
-	}
-	found := s.follow(path)
-	s.places.Store(path, found)
-	return found
+// entry is a file or a folder of a revision, with the repository that has it: the checkout's or a submodule's.
+type entry struct {
+	gitrepo.Entry
+	repository *gitrepo.Repository
 }
 
-// follow takes a path one name at a time, since a link may lead into the checkout or out of it.
-// It goes on past a missing folder, because the working folder may be newer than the revision.
-func (s *snapshot) follow(path string) place {
-	current, names := startOf(s.disk.RealPath("."), path)
-	for links := 0; len(names) > 0; {
-		next := filepath.Join(current, names[0])
-		names = names[1:]
-		target, err := s.linkAt(next)
+// locate follows links itself, since one may lead into the checkout or out of it.
+func (s *Snapshot) locate(path string) place {
+	return s.places.Get(path, func(path string) place {
+		realPath, err := follow(s.disk.RealPath("."), path, s.linkAt)
 		if err != nil {
-			return place{realPath: filepath.Join(next, filepath.Join(names...)), err: err}
+			return place{realPath: realPath, err: err}
 		}
-		if target == "" {
-			current = next
-			continue
-		}
-		links++
-		if links > mostLinks {
-			return place{realPath: next, err: syscall.ELOOP}
-		}
-		start, first := startOf(current, target)
-		current, names = start, append(first, names...)
-	}
-	return s.at(current)
-}
-
-// startOf gives the folder that a path starts from, and the names that follow.
-func startOf(folder, path string) (string, []string) {
-	if filepath.IsAbs(path) {
-		volume := filepath.VolumeName(path)
-		folder, path = volume+string(filepath.Separator), path[len(volume):]
-	}
-	return folder, strings.Split(filepath.ToSlash(path), "/")
+		return s.at(realPath)
+	})
 }
 
 // linkAt gives a link's target, or "" for anything else.
-func (s *snapshot) linkAt(realPath string) (string, error) {
+func (s *Snapshot) linkAt(realPath string) (string, error) {
 	found := s.at(realPath)
 	if found.onDisk {
-		target, _ := os.Readlink(realPath)
-		return target, nil
+		return s.disk.linkAt(realPath)
 	}
 	if found.entry.Mode != filemode.Symlink {
 		return "", nil
 	}
-	if size, _ := s.repository.Size(found.entry.Hash); size > longestLink {
+	repository := found.entry.repository
+	if size, _ := repository.Size(found.entry.Hash); size > longestLink {
 		return "", syscall.ENAMETOOLONG
 	}
-	target, err := s.repository.Content(found.entry.Hash)
+	target, err := repository.Content(found.entry.Hash)
 	return string(target), err
 }
 
 // at looks up a clean, absolute path, and follows no link.
-func (s *snapshot) at(realPath string) place {
-	relative, err := filepath.Rel(s.repository.Root, realPath)
-	if err != nil || !filepath.IsLocal(relative) {
+func (s *Snapshot) at(realPath string) place {
+	folder := s.top.repository.Root
+	relative, err := filepath.Rel(folder, realPath)
+	if err != nil || !filepath.IsLocal(relative) || anyHolds(s.unversioned, realPath) {
 		return place{realPath: realPath, onDisk: true}
 	}
 	found := place{realPath: realPath, entry: s.top}
@@ -101,27 +72,31 @@ func (s *snapshot) at(realPath string) place {
 		if found.err != nil {
 			break
 		}
+		folder = filepath.Join(folder, name)
+		if found.entry.Mode == filemode.Submodule {
+			found.entry = s.submoduleAt(folder, found.entry)
+		}
 	}
 	return found
 }
 
-func (s *snapshot) child(folder gitrepo.Entry, name string) (gitrepo.Entry, error) {
+func (s *Snapshot) child(folder entry, name string) (entry, error) {
 	entries, err := s.entriesOf(folder)
 	if err != nil && !errors.Is(err, syscall.ENOTDIR) {
-		return gitrepo.Entry{}, err
+		return entry{}, err
 	}
-	i, ok := slices.BinarySearchFunc(entries, name, func(entry gitrepo.Entry, name string) int {
-		return strings.Compare(entry.Name, name)
+	i, ok := slices.BinarySearchFunc(entries, name, func(candidate gitrepo.Entry, name string) int {
+		return strings.Compare(candidate.Name, name)
 	})
 	if !ok {
-		return gitrepo.Entry{}, fs.ErrNotExist
+		return entry{}, fs.ErrNotExist
 	}
-	return entries[i], nil
+	return entry{entries[i], folder.repository}, nil
 }
 
-func (s *snapshot) entriesOf(folder gitrepo.Entry) ([]gitrepo.Entry, error) {
+func (s *Snapshot) entriesOf(folder entry) ([]gitrepo.Entry, error) {
 	if folder.Mode == filemode.Submodule {
-		return nil, ErrSubmodule
+		return nil, nil // git does not have its commit
 	}
 	if folder.Mode != filemode.Dir {
 		return nil, syscall.ENOTDIR
@@ -129,7 +104,7 @@ func (s *snapshot) entriesOf(folder gitrepo.Entry) ([]gitrepo.Entry, error) {
 	if known, ok := s.trees.Load(folder.Hash); ok {
 		return known.([]gitrepo.Entry), nil
 	}
-	entries, err := s.repository.Entries(folder.Hash)
+	entries, err := folder.repository.Entries(folder.Hash)
 	if err == nil {
 		s.trees.Store(folder.Hash, entries)
 	}

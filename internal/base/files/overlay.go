@@ -3,6 +3,7 @@ package files
 import (
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"time"
 )
 
@@ -10,6 +11,10 @@ import (
 func Holds(folder, path string) bool {
 	below, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsLocal(below)
+}
+
+func anyHolds(folders []string, path string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return Holds(folder, path) })
 }
 
 // With gives a tree that has some more files, by their real paths. Their folders need not exist, and do not list them.

@@ -11,10 +11,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"github.com/slipway-krm/slipway/internal/base/gitrepo"
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
-
-// ErrSubmodule refuses a path inside a submodule, whose files are not in the revision.
-var ErrSubmodule = errors.New("it is in a git submodule")
 
 // Git stores equal folders once, so a small revision can hold billions of files.
 const mostEntries, deepestFolder = 1_000_000, 500
@@ -25,8 +23,9 @@ var errTooMany = fmt.Errorf("it is over the limit of %d files and folders, or of
 const lfsPointer = "version https://git-lfs.github.com/spec/v1\n"
 
 // Revision gives the files as they were at a revision of the git checkout that
-// holds near, which need not exist. A path outside the checkout is read from the disk.
-func Revision(revision, near string) (Files, error) {
+// holds near, which need not exist. A path outside the checkout is read from the disk,
+// and so is one in the unversioned folders.
+func Revision(revision, near string, unversioned ...string) (*Snapshot, error) {
 	outside := Disk(nil).(*disk)
 	repository, err := gitrepo.Find(outside.RealPath(near))
 	if err != nil {
@@ -36,10 +35,9 @@ func Revision(revision, near string) (Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	past := &snapshot{
-		disk:       outside,
-		repository: repository,
-		top:        gitrepo.Entry{Mode: filemode.Dir, Hash: tree},
+	past := &Snapshot{disk: outside, top: entry{gitrepo.Entry{Mode: filemode.Dir, Hash: tree}, repository}}
+	for _, folder := range unversioned {
+		past.unversioned = append(past.unversioned, outside.RealPath(folder))
 	}
 	if _, err := past.entriesOf(past.top); err != nil {
 		return nil, fmt.Errorf("cannot read revision %q: %w", revision, err)
@@ -47,17 +45,23 @@ func Revision(revision, near string) (Files, error) {
 	return past, nil
 }
 
-// snapshot is the disk, with a revision in the place of the checkout.
-type snapshot struct {
+// Snapshot is the disk, with a revision in the place of the checkout.
+type Snapshot struct {
 	// disk also keeps the one budget for both.
-	disk       *disk
-	repository *gitrepo.Repository
-	top        gitrepo.Entry
-	// trees and counts remember each tree's entries and countBelow by its hash, and places the answers of locate.
-	trees, counts, places sync.Map
+	disk        *disk
+	top         entry
+	unversioned []string
+	// trees and counts remember each tree's entries and countBelow by its hash.
+	trees, counts sync.Map
+	places        lazy.Map[string, place]
+	submodules    lazy.Map[string, entry]
+
+	// mutex guards missing, which has the folders of submodules.
+	mutex   sync.Mutex
+	missing []string
 }
 
-func (s *snapshot) Read(path string) ([]byte, error) {
+func (s *Snapshot) Read(path string) ([]byte, error) {
 	found := s.locate(path)
 	if found.onDisk {
 		return s.disk.Read(found.realPath)
@@ -69,21 +73,21 @@ func (s *snapshot) Read(path string) ([]byte, error) {
 	return data, nil
 }
 
-func (s *snapshot) content(file place) ([]byte, error) {
+func (s *Snapshot) content(file place) ([]byte, error) {
 	if file.err != nil {
 		return nil, file.err
 	}
-	if isFolder(file.entry) {
+	if file.entry.isFolder() {
 		return nil, ErrNotRegular
 	}
-	size, err := s.repository.Size(file.entry.Hash)
+	size, err := file.entry.repository.Size(file.entry.Hash)
 	if err != nil {
 		return nil, err
 	}
 	if err := s.disk.charge(file.realPath, size); err != nil {
 		return nil, err
 	}
-	data, err := s.repository.Content(file.entry.Hash)
+	data, err := file.entry.repository.Content(file.entry.Hash)
 	if bytes.HasPrefix(data, []byte(lfsPointer)) {
 		return nil, errors.New("its content is kept in Git LFS, and not in the revision")
 	}
@@ -91,14 +95,14 @@ func (s *snapshot) content(file place) ([]byte, error) {
 }
 
 // ReadNamed refuses a stream, which has no past.
-func (s *snapshot) ReadNamed(path string) ([]byte, error) {
+func (s *Snapshot) ReadNamed(path string) ([]byte, error) {
 	if path == Stdin {
 		return nil, errors.New("stdin has no git revision; name a file or a folder")
 	}
 	return s.Read(path)
 }
 
-func (s *snapshot) List(path string) ([]fs.DirEntry, error) {
+func (s *Snapshot) List(path string) ([]fs.DirEntry, error) {
 	found := s.locate(path)
 	if found.onDisk {
 		return s.disk.List(found.realPath)
@@ -114,14 +118,14 @@ func (s *snapshot) List(path string) ([]fs.DirEntry, error) {
 		return nil, cannotRead(path, err)
 	}
 	listed := make([]fs.DirEntry, len(entries))
-	for i, entry := range entries {
-		listed[i] = fs.FileInfoToDirEntry(entryInfo{entry, s.repository})
+	for i, child := range entries {
+		listed[i] = fs.FileInfoToDirEntry(entryInfo{entry{child, found.entry.repository}})
 	}
 	return listed, nil
 }
 
 // countBelow counts the files and folders at any depth, up to just over the limit. Too deep a folder counts as that many.
-func (s *snapshot) countBelow(folder gitrepo.Entry, depth int) int {
+func (s *Snapshot) countBelow(folder entry, depth int) int {
 	if known, ok := s.counts.Load(folder.Hash); ok {
 		return known.(int)
 	}
@@ -130,16 +134,16 @@ func (s *snapshot) countBelow(folder gitrepo.Entry, depth int) int {
 	}
 	entries, _ := s.entriesOf(folder) // whoever lists that folder hears of the error
 	count := len(entries)
-	for _, entry := range entries {
-		if entry.Mode == filemode.Dir && count <= mostEntries {
-			count += s.countBelow(entry, depth+1)
+	for _, child := range entries {
+		if child.Mode == filemode.Dir && count <= mostEntries {
+			count += s.countBelow(entry{child, folder.repository}, depth+1)
 		}
 	}
 	s.counts.Store(folder.Hash, count)
 	return count
 }
 
-func (s *snapshot) Stat(path string) (fs.FileInfo, error) {
+func (s *Snapshot) Stat(path string) (fs.FileInfo, error) {
 	found := s.locate(path)
 	if found.onDisk {
 		return s.disk.Stat(found.realPath)
@@ -147,23 +151,24 @@ func (s *snapshot) Stat(path string) (fs.FileInfo, error) {
 	if found.err != nil {
 		return nil, cannotRead(path, found.err)
 	}
-	return entryInfo{found.entry, s.repository}, nil
+	return entryInfo{found.entry}, nil
 }
 
-func (s *snapshot) RealPath(path string) string { return s.locate(path).realPath }
+func (s *Snapshot) RealPath(path string) string { return s.locate(path).realPath }
 
-func isFolder(entry gitrepo.Entry) bool {
-	return entry.Mode == filemode.Dir || entry.Mode == filemode.Submodule
-}
+// CheckoutOf goes by the disk, since a revision has no .git.
+func (s *Snapshot) CheckoutOf(realPath string) string { return s.disk.CheckoutOf(realPath) }
+
+// CheckWrite refuses every file.
+func (s *Snapshot) CheckWrite(string) error { return ErrNotWritable }
+
+func (e entry) isFolder() bool { return e.Mode == filemode.Dir || e.Mode == filemode.Submodule }
 
 // entryInfo is the fs.FileInfo of something in a revision.
-type entryInfo struct {
-	entry      gitrepo.Entry
-	repository *gitrepo.Repository
-}
+type entryInfo struct{ entry entry }
 
 func (i entryInfo) Name() string       { return i.entry.Name }
-func (i entryInfo) IsDir() bool        { return isFolder(i.entry) }
+func (i entryInfo) IsDir() bool        { return i.entry.isFolder() }
 func (i entryInfo) ModTime() time.Time { return time.Time{} }
 func (i entryInfo) Sys() any           { return nil }
 
@@ -174,6 +179,6 @@ func (i entryInfo) Mode() fs.FileMode {
 
 // Size is 0 for a file that a partial clone lacks. Such a file still exists, and Read says what is wrong.
 func (i entryInfo) Size() int64 {
-	size, _ := i.repository.Size(i.entry.Hash)
+	size, _ := i.entry.repository.Size(i.entry.Hash)
 	return size
 }

@@ -50,7 +50,7 @@ func enterHistory(t *testing.T) {
 	t.Chdir("repo")
 }
 
-func openRevision(t *testing.T, revision, near string) Files {
+func openRevision(t *testing.T, revision, near string) *Snapshot {
 	t.Helper()
 	past, err := Revision(revision, near)
 	if err != nil {
@@ -170,7 +170,7 @@ func TestPathsInARevision(t *testing.T) {
 	}
 	for path, want := range map[string]error{
 		".": fs.ErrNotExist, "n": fs.ErrNotExist, "../app/n/below": fs.ErrNotExist, "../../absent": fs.ErrNotExist,
-		"../module/n": ErrSubmodule, "../app": ErrNotRegular,
+		"../module/n": fs.ErrNotExist, "../app": ErrNotRegular,
 	} {
 		if _, err := past.Read(path); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", path, err, want)
@@ -182,8 +182,8 @@ func TestPathsInARevision(t *testing.T) {
 	wantMessage(t, err, "Git LFS")
 	_, err = past.ReadNamed(Stdin)
 	wantMessage(t, err, "stdin")
-	if _, err := past.List("../module"); !errors.Is(err, ErrSubmodule) {
-		t.Errorf("listing a submodule: %v", err)
+	if entries, err := past.List("../module"); len(entries) > 0 || err != nil || len(past.MissingSubmodules()) != 1 {
+		t.Errorf("a submodule that git lacks has %v (%v), and the missing ones are %v", entries, err, past.MissingSubmodules())
 	}
 	if entries, err := past.List("../app"); fmt.Sprint(entries) != "[d deep/ - deep.yaml - n]" {
 		t.Errorf("listed %v, %v", entries, err)
@@ -196,7 +196,7 @@ func TestPathsInARevision(t *testing.T) {
 func TestRevisionKeepsToTheLimit(t *testing.T) {
 	enterHistory(t)
 	past := openRevision(t, "HEAD", ".")
-	past.(*snapshot).disk.spent = MaxInput - 1
+	past.disk.spent = MaxInput - 1
 	if _, err := past.Read("app/n"); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("got %v, want %v", err, ErrTooLarge)
 	}

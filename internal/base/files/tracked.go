@@ -1,23 +1,12 @@
 package files
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 
 	"github.com/slipway-krm/slipway/internal/base/gitrepo"
 	"github.com/slipway-krm/slipway/internal/base/visible"
 )
-
-// CheckoutOf is the nearest folder at or above a real path that has a .git, or "".
-func CheckoutOf(from Files, folder string) string {
-	for ; !Exists(from, filepath.Join(folder, ".git")); folder = filepath.Dir(folder) {
-		if folder == filepath.Dir(folder) {
-			return ""
-		}
-	}
-	return folder
-}
 
 // checkoutIndex is a checkout's index, or why that cannot be read.
 type checkoutIndex struct {
@@ -32,7 +21,7 @@ func readIndex(top string) checkoutIndex {
 
 func (d *disk) IsTracked(path string) (bool, error) {
 	folder := d.RealPath(filepath.Dir(path)) // git tracks a link itself, and not its target
-	top := CheckoutOf(d, folder)
+	top := d.CheckoutOf(folder)
 	inCheckout, err := filepath.Rel(top, filepath.Join(folder, filepath.Base(path)))
 	if top == "" || err != nil {
 		return false, nil
@@ -46,9 +35,9 @@ func (d *disk) IsTracked(path string) (bool, error) {
 }
 
 // IsTracked holds for all that the revision has.
-func (s *snapshot) IsTracked(path string) (bool, error) {
+func (s *Snapshot) IsTracked(path string) (bool, error) {
 	found := s.locate(path)
-	if found.onDisk || errors.Is(found.err, ErrSubmodule) {
+	if found.onDisk {
 		return s.disk.IsTracked(path)
 	}
 	return found.err == nil, nil

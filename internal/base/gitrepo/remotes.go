@@ -28,9 +28,19 @@ func gitFolderOf(checkout string) string {
 // commonFolderOf leads to what a linked worktree shares with the others, which is all but its HEAD and its index.
 func commonFolderOf(own string) string { return pathFrom(own, textOf(filepath.Join(own, "commondir"))) }
 
+// GitFolders lists the folders with git's own files for a checkout. They need not be named .git.
+func GitFolders(checkout string) []string {
+	own := gitFolderOf(checkout)
+	return []string{own, commonFolderOf(own)}
+}
+
 func settingsIn(gitFolder string) *config.Config {
+	return readSettings(filepath.Join(gitFolder, "config"))
+}
+
+func readSettings(path string) *config.Config {
 	settings := config.New()
 	// A setting that go-git cannot parse is no reason to refuse those before it.
-	_ = config.NewDecoder(strings.NewReader(textOf(filepath.Join(gitFolder, "config")))).Decode(settings)
+	_ = config.NewDecoder(strings.NewReader(textOf(path))).Decode(settings)
 	return settings
 }

@@ -36,7 +36,8 @@ type Repository struct {
 	// Root is the checkout's top folder: absolute, and without links.
 	Root string
 
-	shallow bool
+	gitFolder string
+	shallow   bool
 	// mutex guards the stores, which go-git changes as it reads.
 	mutex sync.Mutex
 	// stores has the repository's own store first, then those that it borrows objects from.
@@ -65,7 +66,10 @@ func open(checkout, gitFolder string) (*Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	own := pathFrom(root, gitFolder)
+	return openGitFolder(root, pathFrom(root, gitFolder))
+}
+
+func openGitFolder(root, own string) (*Repository, error) {
 	if !exists(filepath.Join(own, "HEAD")) {
 		return nil, fmt.Errorf("a checkout of the git repository %s, which is not there", own)
 	}
@@ -76,9 +80,10 @@ func open(checkout, gitFolder string) (*Repository, error) {
 	objects := cache.NewObjectLRUDefault()
 	folder := dotgit.NewRepositoryFilesystem(osfs.New(own), osfs.New(common))
 	repository := &Repository{
-		Root:    root,
-		shallow: exists(filepath.Join(common, "shallow")),
-		stores:  []*filesystem.Storage{filesystem.NewStorage(allPacks{folder}, objects)},
+		Root:      root,
+		gitFolder: own,
+		shallow:   exists(filepath.Join(common, "shallow")),
+		stores:    []*filesystem.Storage{filesystem.NewStorage(allPacks{folder}, objects)},
 	}
 	for _, lender := range lendersOf(common) {
 		repository.stores = append(repository.stores, filesystem.NewStorage(allPacks{osfs.New(lender)}, objects))

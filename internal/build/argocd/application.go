@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
@@ -59,6 +61,9 @@ func (a *application) build() ([]*unit.Unit, error) {
 	for _, spec := range a.specs {
 		s := &source{application: a, spec: spec}
 		part, err := s.build()
+		if refusal, isOutside := errors.AsType[*files.OutsideError](err); isOutside {
+			err = fault{unit.NotInSource(refusal.Path, refusal).In(a.placeOf(spec)).About(a.Subject())}
+		}
 		if why, isFault := findingOf(err); isFault {
 			part = gitops.Unbuilt(why)[0]
 		} else if err != nil {

@@ -59,7 +59,10 @@ func (s *source) addFile(u *unit.Unit, path string, isExcluded bool) error {
 		return nil
 	}
 	real := s.files().RealPath(path)
-	if !files.Holds(s.top, real) && !isExcluded {
+	if !files.Within(s.files(), s.top, path) {
+		if isExcluded {
+			return nil
+		}
 		return leaveOut(s.invalid(s.get("path"), "%s is a link that leads out of the repository", path))
 	}
 	file, err := readSource(s.cluster.Input, path)

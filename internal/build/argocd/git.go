@@ -122,7 +122,7 @@ func (s *set) matchOne(entry *yaml.Node, ofFiles bool) ([]string, error) {
 
 // filesBelow lists the files of a repository that lie below one of its folders, by their paths from its top.
 func filesBelow(input *load.Input, top, folder string) (paths []string, err error) {
-	if !files.Holds(top, input.Files.RealPath(filepath.Join(top, folder))) {
+	if !files.Within(input.Files, top, filepath.Join(top, folder)) {
 		return nil, nil
 	}
 	names, err := input.Tree(filepath.Join(top, folder))
@@ -135,7 +135,7 @@ func filesBelow(input *load.Input, top, folder string) (paths []string, err erro
 // contentsOf reads a file that has one mapping of parameters, or a list of them.
 func (s *set) contentsOf(file string) ([]*yaml.Node, error) {
 	input, repository := s.cluster.Input, s.cluster.Repository
-	if !files.Holds(repository.Top(), input.Files.RealPath(repository.Path(file))) {
+	if !files.Within(input.Files, repository.Top(), filepath.Join(repository.Top(), file)) {
 		return nil, nil // Argo CD follows no link out of the repository
 	}
 	root, err := s.readFile(input, repository.Path(file))

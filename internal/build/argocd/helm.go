@@ -18,7 +18,7 @@ import (
 )
 
 func (a *application) hasChart(folder string) bool {
-	return files.IsFile(a.cluster.Input.Files, filepath.Join(folder, charts.MetadataName))
+	return files.MayBeFile(a.cluster.Input.Files, filepath.Join(folder, charts.MetadataName))
 }
 
 func (s *source) localChart() (*unit.Unit, error) {
@@ -75,7 +75,7 @@ func (s *source) render(values []helm.Layer, at *yaml.Node) (*unit.Unit, error) 
 		Chart: s.folder, Name: name.Value, Namespace: cmp.Or(s.text("helm", "namespace"), s.namespace()), Values: values,
 		IncludeCRDs: !yamlnode.IsTrue(s.get("helm", "skipCrds")), SkipSchema: yamlnode.IsTrue(s.get("helm", "skipSchemaValidation")),
 		SkipTests:         true, // Argo CD never runs them
-		KubernetesVersion: s.text("helm", "kubeVersion"), Pulled: s.isPulled(), Place: s.placeOf(at),
+		KubernetesVersion: s.text("helm", "kubeVersion"), Pulled: s.isPulled(), ByController: true, Place: s.placeOf(at),
 	}
 	for _, version := range yamlnode.Items(s.get("helm", "apiVersions")) {
 		release.APIVersions = append(release.APIVersions, version.Value)

@@ -91,7 +91,7 @@ func (s *source) absent(in *yaml.Node, f fault) fault {
 func (s *source) addOverrides() error {
 	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + s.Name() + ".yaml"} {
 		path := filepath.Join(s.folder, name)
-		if filepath.Base(name) != name || !files.IsFile(s.files(), path) {
+		if filepath.Base(name) != name || !files.MayBeFile(s.files(), path) {
 			continue
 		}
 		overrides, err := s.readFile(s.cluster.Input, path)

@@ -75,7 +75,7 @@ func (s *source) findFile(entry *yaml.Node) (namedFile, error) {
 	default:
 		file.path = filepath.Join(s.files().RealPath(s.folder), path)
 	}
-	if !files.Holds(file.top, s.files().RealPath(file.path)) {
+	if !files.Within(s.files(), file.top, file.path) {
 		return file, s.invalid(entry, "the file %q lies outside its source", entry.Value)
 	}
 	return file, nil

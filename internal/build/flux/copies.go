@@ -128,6 +128,9 @@ func (c *copies) Stat(path string) (fs.FileInfo, error) {
 	if c.folders[c.RealPath(path)] != nil {
 		return files.Info{Path: path, Folder: true}, nil
 	}
+	if real := c.RealPath(path); c.originals[real] == "" && files.Holds(c.top, real) {
+		return nil, &fs.PathError{Op: "cannot read", Path: path, Err: fs.ErrNotExist}
+	}
 	return c.Files.Stat(c.original(path))
 }
 

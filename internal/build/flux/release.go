@@ -96,7 +96,7 @@ func (r *release) render(at opened, isPulled bool) (*unit.Unit, error) {
 	wanted := helm.Release{
 		Chart: at.path, Name: r.releaseName(), Namespace: cmp.Or(yamlnode.Text(r.Spec("targetNamespace")), r.Namespace()), Values: values.layers,
 		IncludeCRDs: true, SkipTests: !yamlnode.IsTrue(r.Spec("test", "enable")), SkipHooks: yamlnode.IsTrue(r.Spec("install", "disableHooks")),
-		SkipSchema: yamlnode.IsTrue(r.Spec("install", "disableSchemaValidation")), Pulled: isPulled, Place: r.PlaceOf(r.chartNode()),
+		SkipSchema: yamlnode.IsTrue(r.Spec("install", "disableSchemaValidation")), Pulled: isPulled, ByController: true, Place: r.PlaceOf(r.chartNode()),
 	}
 	wanted.SkipDefaults = slices.ContainsFunc(values.layers, func(l helm.Layer) bool { return l.File != "" }) // valuesFiles replace them
 	if yamlnode.Text(r.Spec("install", "crds")) == "Skip" || yamlnode.IsTrue(r.Spec("install", "skipCRDs")) {

@@ -3,6 +3,7 @@ package flux
 import (
 	"cmp"
 	"encoding/base64"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -54,7 +55,9 @@ func (r *release) valuesAt(at opened) *values {
 
 func (v *values) addFile(at opened, entry *yaml.Node) {
 	path := filepath.Join(at.top, filepath.Clean("/"+yamlnode.Text(entry)))
-	switch {
+	switch refusal := files.Outside(at.input.Files, path); {
+	case refusal != nil:
+		v.findings = append(v.findings, v.owner.NotInSource(entry, fmt.Sprintf("the values file %q", yamlnode.Text(entry)), refusal))
 	case files.IsFile(at.input.Files, path):
 		v.layers = append(v.layers, helm.Layer{File: at.input.Typed(path)})
 	case !yamlnode.IsTrue(yamlnode.Get(v.chart, "ignoreMissingValuesFiles")):

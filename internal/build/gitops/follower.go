@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -87,6 +88,11 @@ func (o Object) Subject() finding.Subject {
 // Fault makes a finding on one of the object's nodes, for the unit that the object names.
 func (o Object) Fault(rule *finding.Rule, at *yaml.Node, format string, args ...any) finding.Finding {
 	return o.Finding(rule, at, format, args...).In(o.PlaceOf(at))
+}
+
+// NotInSource is the Fault of a node that names something beyond the boundary.
+func (o Object) NotInSource(at *yaml.Node, what string, refusal *files.OutsideError) finding.Finding {
+	return o.Fault(finding.GitOpsInvalid, at, "%s", unit.NotInSource(what, refusal).Message())
 }
 
 // IsUnfilled reports whether some text of the object holds a variable or an encrypted value, so that it cannot be followed.

@@ -1,6 +1,7 @@
 package gitops
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,7 +32,7 @@ type Repository struct {
 
 // NamesOf lists the URLs of the checkout that an input lies in: those that the user gave, and its git remotes.
 func NamesOf(input *load.Input) []string {
-	if top := files.CheckoutOf(input.Files, input.Root()); top != "" {
+	if top := input.Files.CheckoutOf(input.Root()); top != "" {
 		return slices.Concat(input.Repositories, gitrepo.Remotes(top))
 	}
 	return input.Repositories
@@ -106,8 +107,12 @@ func (r *Repository) Absent(o Object, at *yaml.Node, noun, path string) finding.
 		f := o.Fault(finding.Unchecked, at, "the %s %q was not found, and without a git checkout the repository's top folder is not known", noun, path)
 		return f.WithHelp("run Slipway in the top folder, or in a git checkout")
 	}
+	wanted := filepath.Join(top, filepath.Clean("/"+path))
+	if refusal := files.Outside(r.input.Files, wanted); refusal != nil {
+		return o.NotInSource(at, fmt.Sprintf("the %s %q", noun, path), refusal)
+	}
 	f := o.Fault(finding.GitOpsInvalid, at, "the %s %q does not exist in the repository", noun, path)
-	return f.WithHelp(NearestName(r.input.Files, filepath.Join(top, filepath.Clean("/"+path))))
+	return f.WithHelp(NearestName(r.input.Files, wanted))
 }
 
 // AbsentPart is the first folder or file along a path that the repository lacks. It is empty if there is none, or the top is not known.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -191,7 +190,7 @@ func (s *search) liesInNamedFolder(folder string, except *candidate) bool {
 }
 
 func (s *search) newCluster(folder string, root *unit.Unit) *Cluster {
-	top := files.CheckoutOf(s.input.Files, folder)
+	top := s.input.Files.CheckoutOf(folder)
 	if s.repositories[top] == nil {
 		s.repositories[top] = newRepository(s.input, top)
 	}

@@ -133,7 +133,7 @@ func tasksOf(input *load.Input, path string) []unit.Task {
 	entries, _ := input.Files.List(filepath.Join(path, "ci")) // most charts have none
 	for _, entry := range entries {
 		file := filepath.Join(path, "ci", entry.Name())
-		if strings.HasSuffix(file, "-values.yaml") && files.IsFile(input.Files, file) {
+		if strings.HasSuffix(file, "-values.yaml") && files.MayBeFile(input.Files, file) {
 			tasks = append(tasks, task(name+" (ci/"+entry.Name()+")", false, func() ([]Layer, error) { return []Layer{{File: file}}, nil }))
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -107,18 +108,23 @@ func inputVersions(input *load.Input) []string {
 	versions, _ := load.Once(input, inInput{}, func() (versions []string, _ error) {
 		folders := chartFolders(input.Listed)
 		listed := slices.DeleteFunc(slices.Clone(input.Listed), func(f load.File) bool { return f.Walked && folders.holding(f.Path) != "" })
-		if len(input.Charts.Definitions) > 0 {
-			if others, err := load.List(input.Files, input.Charts.Definitions, load.Options{AbsentIsEmpty: true}); err == nil {
-				listed = append(listed, others.Listed...)
-			}
-		}
-		for _, f := range listed {
-			data, _ := input.Files.Read(f.Path)
-			if source, err := yamltext.NewSource(f.Path, data); err == nil && bytes.Contains(source.Text, []byte(manifest.CRDKind.Kind)) {
-				versions = append(versions, versionsOf(manifest.NewBatch(source).CRDs())...)
+		versions = versionsIn(input.Files, listed)
+		if settings := input.Charts; len(settings.Definitions) > 0 {
+			if others, err := load.List(settings.DefinedIn, settings.Definitions, load.Options{AbsentIsEmpty: true}); err == nil {
+				versions = append(versions, versionsIn(settings.DefinedIn, others.Listed)...)
 			}
 		}
 		return versions, nil
 	})
+	return versions
+}
+
+func versionsIn(from files.Files, listed []load.File) (versions []string) {
+	for _, f := range listed {
+		data, _ := from.Read(f.Path)
+		if source, err := yamltext.NewSource(f.Path, data); err == nil && bytes.Contains(source.Text, []byte(manifest.CRDKind.Kind)) {
+			versions = append(versions, versionsOf(manifest.NewBatch(source).CRDs())...)
+		}
+	}
 	return versions
 }

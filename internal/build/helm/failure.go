@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/helm/charts"
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -37,8 +39,11 @@ func (r *rendering) placeOfChart() finding.Place {
 func (r *rendering) reportError(err error) {
 	fault, isFault := errors.AsType[*charts.Fault](err)
 	failure, isFailure := errors.AsType[*templates.Failure](err)
+	refusal, isOutside := errors.AsType[*files.OutsideError](err)
 	switch {
 	case errors.Is(err, errStopped):
+	case isOutside:
+		r.report(r.outside(refusal.Path, refusal).In(r.placeOfChart()))
 	case isFault:
 		r.reportFault(fault)
 	case isFailure:
@@ -46,6 +51,14 @@ func (r *rendering) reportError(err error) {
 	default:
 		r.report(finding.New(finding.HelmRender, doesNotRender, err).In(r.placeOfChart()))
 	}
+}
+
+// outside is the finding for a file beyond the boundary. Helm would read it, and a controller would not.
+func (r *rendering) outside(what string, refusal *files.OutsideError) finding.Finding {
+	if r.ByController {
+		return unit.NotInSource(what, refusal)
+	}
+	return unit.NotRead(what, refusal)
 }
 
 // reportFault prefers what Slipway's own parser says of a file, which names the line.

@@ -2,6 +2,7 @@ package helm
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -35,6 +36,8 @@ type absence struct {
 	index int
 	// misfit is the chart that lies at its file:// path, but has another name or version. It may be nil.
 	misfit *charts.Chart
+	// outside is set if that path leads beyond the boundary.
+	outside *files.OutsideError
 }
 
 // member is a chart in its place in a release. One with two aliases is two members.
@@ -146,13 +149,17 @@ func (a *assembly) findDependencies(s source) (found []source, absent []absence,
 			folder, _ = a.input.Pulled(item)
 			next = source{pulled: true, askedAt: s.placeOfDependency(i)}
 		}
-		if folder == "" {
+		if folder != "" {
+			next.Chart, err = loadChart(a.input, folder)
+		}
+		if outside, isOutside := errors.AsType[*files.OutsideError](err); folder == "" || isOutside {
 			if !held {
-				absent = append(absent, absence{index: i})
+				absent = append(absent, absence{index: i, outside: outside})
 			}
+			err = nil
 			continue
 		}
-		if next.Chart, err = loadChart(a.input, folder); err != nil {
+		if err != nil {
 			return nil, nil, err
 		}
 		if strings.HasPrefix(dependency.Repository, "file://") && !fits(next.Chart, dependency) {
@@ -186,7 +193,7 @@ func (a *assembly) localFolder(s source, dependency *chart.Dependency) string {
 	if entry := a.input.Cache.EntryOf(a.input.Files, s.Path); entry != "" && a.input.Cache.EntryOf(a.input.Files, folder) != entry {
 		return "" // a pulled chart has no business with the user's other files
 	}
-	if !files.IsFile(a.input.Files, filepath.Join(folder, charts.MetadataName)) {
+	if !files.MayBeFile(a.input.Files, filepath.Join(folder, charts.MetadataName)) {
 		return ""
 	}
 	return folder
@@ -199,6 +206,10 @@ func (s source) itemOf(dependency *chart.Dependency) (item cache.Item, remote bo
 
 func (r *rendering) reportAbsent(s source, absent absence) {
 	dependency, place := s.Helm.Metadata.Dependencies[absent.index], s.placeOfDependency(absent.index)
+	if absent.outside != nil {
+		r.report(r.outside(absent.outside.Path, absent.outside).In(place))
+		return
+	}
 	if item, remote := s.itemOf(dependency); remote {
 		r.unit.Need(r.input, item, place, finding.Subject{})
 		return

@@ -31,6 +31,8 @@ type Release struct {
 	// Pulled says that the chart is not the user's. A fault then stands on the values that cause it, or
 	// else on Place, and a warning is shown only where the values cause it.
 	Pulled bool
+	// ByController says that Flux or Argo CD renders the chart, with no files but those of its source.
+	ByController bool
 	// Place is the text that asks for the release. It is zero for a chart that is judged alone.
 	Place finding.Place
 }

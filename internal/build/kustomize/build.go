@@ -56,7 +56,7 @@ func (p *project) buildOnce(root *layer) buildResult {
 		if err := l.refusedRead(); err != nil {
 			return buildResult{missing: unit.TheBuild, overLimit: err}
 		}
-		obstacles = append(obstacles, l.obstacles()...)
+		obstacles = slices.Concat(obstacles, l.obstacles(), p.outsideObstacles(l))
 		for _, f := range l.resources {
 			unreadable = append(unreadable, f.faults()...)
 		}

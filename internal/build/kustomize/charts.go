@@ -48,12 +48,14 @@ func (p *project) readCharts(l *layer) {
 			c.node = nodes[i]
 		}
 		metadata := filepath.Join(c.home, charts.MetadataName)
-		c.isLocal = files.IsFile(l.from, l.pathOf(metadata))
-		if c.isLocal {
+		isAtHome := files.IsFile(l.from, l.pathOf(metadata))
+		// Rendering reports a chart beyond the boundary, unless that can be pulled.
+		c.isLocal = isAtHome || c.Repo == "" && files.Outside(l.from, l.pathOf(metadata)) != nil
+		if isAtHome {
 			l.data = append(l.data, p.resolveFile(l, metadata)...)
 		}
 		for _, entry := range append([]string{c.ValuesFile}, c.AdditionalValuesFiles...) {
-			if c.isLocal || c.inChart(entry) == "" {
+			if isAtHome || c.inChart(entry) == "" {
 				l.data = append(l.data, p.resolveFile(l, entry)...)
 			}
 		}
@@ -168,14 +170,14 @@ func (p *project) render(c *chartEntry, namespace string) (*unit.Unit, error) {
 	if u.Missing == unit.TheBuild && p.input.Purpose == load.ToPrint { // an output that lacks a chart is not what was asked for
 		u.Findings[0] = u.Findings[0].WithRule(finding.KustomizeBuild)
 	}
-	if u.Missing == unit.TheBuild || c.layer.missing != nil || c.layer.needs != nil || c.layer.leaving != nil {
+	if u.Missing == unit.TheBuild || c.layer.missing != nil || c.layer.outside != nil || c.layer.needs != nil || c.layer.leaving != nil {
 		u.Missing = unit.TheBuild // values may be among what the kustomization lacks
 		return u, nil
 	}
 	rendered, err := helm.Render(p.input, helm.Release{
 		Chart: folder, Name: cmp.Or(c.ReleaseName, c.NameTemplate), Namespace: namespace, Values: c.values(folder),
 		IncludeCRDs: c.IncludeCRDs, SkipTests: c.SkipTests, SkipHooks: c.SkipHooks, KubernetesVersion: c.KubeVersion, APIVersions: c.ApiVersions,
-		Pulled: !c.isLocal, Place: place,
+		Pulled: !c.isLocal, ByController: p.request != nil, Place: place,
 	})
 	if err != nil {
 		return nil, err

@@ -65,6 +65,10 @@ func (p *project) resolve(l *layer, entry string) (named []*file, included *laye
 			return nil, included
 		}
 	}
+	// Beyond the boundary, only its name can tell a base from a file.
+	if !isInline(entry) && !hasManifestExtension(entry) && !p.leavesRepository(l, entry) && l.noteOutside(entry, true) {
+		return nil, nil
+	}
 	return p.resolveFile(l, entry), nil
 }
 
@@ -83,6 +87,7 @@ func (p *project) resolveFile(l *layer, entry string) []*file {
 	case files.IsFile(l.from, l.pathOf(entry)):
 		l.named[entry] = p.fileAt(l.pathOf(entry))
 		return []*file{l.named[entry]}
+	case l.noteOutside(entry, false):
 	default:
 		l.missing = append(l.missing, entry)
 	}

@@ -66,12 +66,16 @@ func (l *layer) fieldFaults() (findings []finding.Finding) {
 	return findings
 }
 
+// entryName quotes an entry, unless that may be a secret literal in the wrong list.
+func entryName(entry string, site finding.Site) string {
+	if document := site.Span.Document; document == nil || !secret.Read(document.Parse()).IsPublic(site.Span) {
+		return "the file that this entry names"
+	}
+	return strconv.Quote(entry)
+}
+
 func (l *layer) missingEntry(entry string) finding.Finding {
 	site, path := l.siteOf(entry), l.pathOf(entry)
-	shown := strconv.Quote(entry)
-	if document := site.Span.Document; document == nil || !secret.Read(document.Parse()).IsPublic(site.Span) {
-		shown = "the file that this entry names" // the entry may be a literal in the wrong list
-	}
 	switch {
 	case files.IsFolder(l.from, path) && load.KustomizationIn(l.from, path) == "":
 		return finding.New(finding.KustomizeBuild, "the folder %q has no kustomization", entry).At(site)
@@ -83,7 +87,7 @@ func (l *layer) missingEntry(entry string) finding.Finding {
 	for _, sibling := range siblings {
 		names = append(names, sibling.Name())
 	}
-	return finding.New(finding.KustomizeBuild, "%s does not exist", shown).At(site).WithHelp(suggest.DidYouMean(filepath.Base(path), names))
+	return finding.New(finding.KustomizeBuild, "%s does not exist", entryName(entry, site)).At(site).WithHelp(suggest.DidYouMean(filepath.Base(path), names))
 }
 
 // siteOf finds a key or a value in a kustomization, or else gives its start.

@@ -63,6 +63,7 @@ type layer struct {
 	named map[string]*file
 	// missing are the entries that name nothing that kustomize could read.
 	missing []string
+	outside []outsideEntry
 	needs   []need
 	// likeURLs are the entries that name a local file, although they look like a repository's address.
 	likeURLs []string

@@ -48,9 +48,13 @@ func parseRemote(entry string) (r remote, isRepository bool) {
 
 // namesFile goes by the URL alone, where kustomize tries a download first.
 func namesFile(address string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(address))) ||
+	return hasManifestExtension(address) ||
 		strings.Contains(address, "/releases/") && strings.Contains(address, "/download/") ||
 		strings.Contains(address, "/raw/") || strings.Contains(address, "://raw.")
+}
+
+func hasManifestExtension(entry string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(entry)))
 }
 
 // resolveRemote follows an entry that is an address. It returns the kustomization there, if that has been pulled.

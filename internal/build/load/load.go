@@ -45,9 +45,21 @@ type Options struct {
 	Repositories []string
 	// Unfollowed leaves what Flux and Argo CD objects name unbuilt.
 	Unfollowed bool
+	// Readable are folders beyond the input's checkout in which it may name files.
+	Readable []string
 	// Cache has what slipway pull has fetched.
 	Cache  cache.Cache
 	Charts Charts
+}
+
+// Confine holds a tree to the boundary of some paths that the user gave.
+func (o Options) Confine(from files.Files, paths []string) files.Files {
+	return files.Confine(from, files.Boundary{
+		Paths:    paths,
+		Named:    o.Charts.Values,
+		Readable: o.Readable,
+		Cache:    o.Cache.Shelves(),
+	})
 }
 
 // File is a candidate for reading.
@@ -59,6 +71,8 @@ type File struct {
 	Walked bool
 	// Unwanted is a Helm template or a link that leads nowhere.
 	Unwanted bool
+	// Outside is set for a link that leads beyond the boundary.
+	Outside *files.OutsideError
 }
 
 // Input is what some paths hold.
@@ -266,10 +280,13 @@ func (in *Input) addFile(f File) {
 	}
 }
 
-// KustomizationIn is the path of a folder's kustomization, or "".
+// KustomizationIn is the path of a folder's kustomization, or "". That may be a link which cannot be read.
 func KustomizationIn(from files.Files, folder string) string {
+	if !files.IsFolder(from, folder) {
+		return ""
+	}
 	for _, name := range manifest.KustomizationNames {
-		if path := filepath.Join(folder, name); files.IsFile(from, path) {
+		if path := filepath.Join(folder, name); files.MayBeFile(from, path) {
 			return path
 		}
 	}

@@ -3,6 +3,7 @@ package load
 import (
 	"sync"
 
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/cache"
 )
 
@@ -10,7 +11,9 @@ import (
 type Charts struct {
 	KubernetesVersion string
 	// Definitions are files and folders outside the input whose CRDs are at hand.
+	// They are read from DefinedIn, since the input itself may not name them.
 	Definitions []string
+	DefinedIn   files.Files
 	// The others are only for a chart that is judged alone. Values are files, and Set is as Helm's --set.
 	Namespace, ReleaseName string
 	Values, Set            []string

@@ -2,6 +2,7 @@ package load
 
 import (
 	"cmp"
+	"errors"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -30,17 +31,14 @@ func newWalk(in *Input, root string) *walk {
 	w := &walk{Input: in, root: root, realRoot: in.Files.RealPath(root), ignored: &gitignore.Matcher{}}
 	w.inWorkingFolder = relative(in.starts[0], w.realRoot)
 	in.starts = append(in.starts, w.realRoot)
+	top := in.Files.CheckoutOf(w.realRoot)
+	if top == "" || top == w.realRoot {
+		return w // outside a repository, only the folder's own .gitignore files count
+	}
 	var above []string
-	for folder := w.realRoot; !files.Exists(in.Files, filepath.Join(folder, ".git")); above = append(above, folder) {
-		if folder == filepath.Dir(folder) {
-			return w // outside a repository, only the folder's own .gitignore files count
-		}
+	for folder := w.realRoot; folder != top; above = append(above, folder) {
 		folder = filepath.Dir(folder)
 	}
-	if len(above) == 0 {
-		return w
-	}
-	top := above[len(above)-1]
 	for _, folder := range slices.Backward(above) {
 		w.readIgnoreFile(folder, relative(top, folder))
 	}
@@ -93,12 +91,16 @@ func (w *walk) folder(path string, inTemplates bool) error {
 		case !isFolder && w.takeAll == nil && !isCandidate(entry.Name()), entry.Name() == ".git", w.omitted[real]:
 		case w.excludesBelow(child, isFolder), w.excludesBelow(within(w.inWorkingFolder, child), isFolder):
 		case w.isIgnored(child, isFolder):
+		case isFolder && files.IsOtherCheckout(w.Files, real):
+			if w.takeAll == nil {
+				w.PassOver()
+			}
 		case isFolder:
 			if err := w.folder(child, inTemplates || isChart && entry.Name() == "templates"); err != nil {
 				return err
 			}
 		case w.takeAll != nil:
-			if entry.Type().IsRegular() || files.IsFile(w.Files, filepath.Join(w.root, child)) {
+			if entry.Type().IsRegular() || files.MayBeFile(w.Files, filepath.Join(w.root, child)) {
 				w.takeAll(child)
 			}
 		default:
@@ -113,9 +115,11 @@ func (w *walk) folder(path string, inTemplates bool) error {
 func (w *walk) file(f File, mode fs.FileMode) error {
 	isLink := mode&fs.ModeSymlink != 0
 	info, err := w.Files.Stat(f.Path)
+	f.Outside, _ = errors.AsType[*files.OutsideError](err)
 	switch {
 	case err != nil && !isLink:
 		return err
+	case f.Outside != nil: // whoever claims the link reports it
 	case err != nil:
 		f.Unwanted = true
 	case !info.Mode().IsRegular():

@@ -64,7 +64,7 @@ type reading struct {
 }
 
 func read(input *load.Input, f load.File) (*yamltext.Source, error) {
-	if f.Unwanted {
+	if f.Unwanted || f.Outside != nil {
 		return &yamltext.Source{}, nil
 	}
 	readFile := input.Files.ReadNamed
@@ -86,10 +86,21 @@ func read(input *load.Input, f load.File) (*yamltext.Source, error) {
 func recognize(input *load.Input, f load.File, source *yamltext.Source) reading {
 	switch {
 	case f.Unwanted:
+	case f.Outside != nil:
+		return reading{leftOut: []finding.Finding{linkOutside(input, f)}}
 	case !f.Walked || HoldsManifests(source) && !isForTool(source.Text) && !isYTT(source):
 		return reading{source: source}
 	case input.Purpose == load.ToPrint:
 		return reading{leftOut: leftOut(source)}
 	}
 	return reading{}
+}
+
+// linkOutside is an error if the objects are to be printed, since the output may lack some.
+func linkOutside(input *load.Input, link load.File) finding.Finding {
+	f := unit.NotRead("this link", link.Outside).In(finding.Place{File: link.Path})
+	if input.Purpose == load.ToPrint {
+		return f.WithRule(finding.LeftOut)
+	}
+	return f
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/argocd"
-	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/flux"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/helm"
@@ -51,7 +50,7 @@ func Read(from files.Files, paths []string, options load.Options) (*load.Input, 
 	if len(paths) == 0 {
 		return nil, nil, nil
 	}
-	input, err := load.List(from, paths, options)
+	input, err := load.List(options.Confine(from, paths), paths, options)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -60,8 +59,9 @@ func Read(from files.Files, paths []string, options load.Options) (*load.Input, 
 }
 
 // ReadWhole is Read for objects that must all be readable, since the verdicts that rest on them would be wrong otherwise.
-func ReadWhole(from files.Files, paths []string, pulled cache.Cache) ([]*unit.Unit, error) {
-	_, units, err := Read(from, paths, load.Options{Cache: pulled, Unfollowed: true})
+func ReadWhole(from files.Files, paths []string, options load.Options) ([]*unit.Unit, error) {
+	options.Unfollowed = true
+	_, units, err := Read(from, paths, options)
 	for _, u := range units {
 		if gaps := u.Gaps(); len(gaps) > 0 {
 			site, cause := gaps[0].Site(), strings.TrimSuffix(gaps[0].Message()+"; "+gaps[0].Help(), "; ")

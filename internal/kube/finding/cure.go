@@ -25,6 +25,10 @@ var (
 		Summary: "repositories are not known to be this one, so what is deployed from them was not checked",
 		Help:    "give this repository's address with --repository, and lint a checkout of each other",
 	}
+	AllowReading = &Cure{
+		Summary: "paths lead outside the checkout and the given paths, so they were not read",
+		Help:    "if they may be read and shown, give their folders with --readable",
+	}
 	FillIn = &Cure{
 		Summary: "objects have placeholders or encrypted values, so some of their checks did not run",
 		Help:    "fill in or decrypt the values, and pipe the result into slipway lint",

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
 )
 
 // staged is a file's new content, written beside it.
@@ -20,15 +22,16 @@ type staged struct {
 
 // Replace writes all the files or none. Each is first written in full beside its
 // place, so that a full disk or a cancelled ctx stops it before any has changed.
-func Replace(ctx context.Context, files []File) error {
-	all := make([]staged, len(files))
+// The tree that the files were read from says whether they may be written.
+func Replace(ctx context.Context, from files.Files, changed []File) error {
+	all := make([]staged, len(changed))
 	defer func() {
 		for i := range all {
 			all[i].discard()
 		}
 	}()
-	for i, file := range files {
-		if err := all[i].stage(file); err != nil {
+	for i, file := range changed {
+		if err := all[i].stage(from, file); err != nil {
 			return fmt.Errorf("no file was changed: %w", all[i].failure(err))
 		}
 		if err := context.Cause(ctx); err != nil {
@@ -64,8 +67,11 @@ func (s *staged) failure(err error) error {
 	return fmt.Errorf("cannot write %s: %w", s.name, err)
 }
 
-func (s *staged) stage(file File) (err error) {
+func (s *staged) stage(from files.Files, file File) (err error) {
 	s.name = file.source.Name
+	if err := from.CheckWrite(s.name); err != nil {
+		return err
+	}
 	if s.info, err = os.Stat(s.name); err != nil {
 		return err
 	}

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
 )
 
 const (
@@ -63,7 +65,7 @@ func TestReplaceKeepsModesLinksAndEncodings(t *testing.T) {
 	unchanged, err := os.Stat("unchanged")
 	must(t, err)
 
-	must(t, Replace(t.Context(), append(files, moved(t, "link", before, nil)...)))
+	must(t, Replace(t.Context(), disk(), append(files, moved(t, "link", before, nil)...)))
 
 	wantFiles(t, map[string]string{
 		"private": after, "linked": after, "twin": after, "target": after, "link": after, "wide": wide(after), "marked": "\ufeff" + after, "unchanged": after,
@@ -90,7 +92,7 @@ func TestAnEditMadeMeanwhileIsNotLost(t *testing.T) {
 	t.Chdir(t.TempDir())
 	files := append(create(t, "a", before), create(t, "b", before)...)
 	create(t, "b", "# edited\n")
-	wantFailure(t, Replace(t.Context(), files), "cannot write b: it changed after it was read")
+	wantFailure(t, Replace(t.Context(), disk(), files), "cannot write b: it changed after it was read")
 	wantFiles(t, map[string]string{"a": before, "b": "# edited\n"})
 }
 
@@ -98,7 +100,7 @@ func TestAnInterruptChangesNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	wantFailure(t, Replace(ctx, create(t, "a", before)), "context canceled")
+	wantFailure(t, Replace(ctx, disk(), create(t, "a", before)), "context canceled")
 	wantFiles(t, map[string]string{"a": before})
 }
 
@@ -111,7 +113,7 @@ func TestAFullDiskChangesNothing(t *testing.T) {
 	must(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
 	signal.Ignore(syscall.SIGXFSZ)
 	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: limit.Max}))
-	err := Replace(t.Context(), files)
+	err := Replace(t.Context(), disk(), files)
 	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
 	wantFailure(t, err, "cannot write large: file too large")
 	wantFiles(t, map[string]string{"small": before, "large": large})
@@ -124,9 +126,11 @@ func TestALateFailureIsUndone(t *testing.T) {
 	must(t, os.Link("b", "twin"))
 	all := make([]staged, len(files))
 	for i, file := range files {
-		must(t, all[i].stage(file))
+		must(t, all[i].stage(disk(), file))
 	}
 	all[2].discard()
 	wantFailure(t, commitAll(all), "cannot write c: no such file")
 	wantFiles(t, map[string]string{"a": before, "b": before, "twin": before, "c": before})
 }
+
+func disk() files.Files { return files.Disk(nil) }

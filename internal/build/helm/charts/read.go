@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"errors"
 	"io"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -59,6 +60,9 @@ func (r *reader) walk(root, folder string, rules *ignore.Rules, above []string) 
 	for _, entry := range entries {
 		name := path.Join(folder, entry.Name())
 		info, err := r.from.Stat(filepath.Join(root, name))
+		if _, isOutside := errors.AsType[*files.OutsideError](err); isOutside && isUnneeded(name, entry, rules) {
+			continue
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -84,6 +88,15 @@ func (r *reader) walk(root, folder string, rules *ignore.Rules, above []string) 
 		found = append(found, &archive.BufferedFile{Name: name, Data: bytes.TrimPrefix(data, []byte("\ufeff"))})
 	}
 	return found, nil
+}
+
+// isUnneeded reports whether a chart does without an entry that leads beyond the boundary:
+// git's own files, what .helmignore names, and another checkout that is not a subchart.
+func isUnneeded(name string, entry fs.DirEntry, rules *ignore.Rules) bool {
+	isOtherCheckout := entry.IsDir() && path.Base(path.Dir(name)) != "charts"
+	// A link may lead to a folder or to a file, and a pattern may be for folders alone.
+	return entry.Name() == ".git" || isOtherCheckout ||
+		rules.Ignore(name, files.Info{Path: name}) || rules.Ignore(name, files.Info{Path: name, Folder: true})
 }
 
 // unpack measures the archive first, since Helm's own limit counts neither empty files nor archives within archives.

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/slipway-krm/slipway/fn"
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/build/plain"
+)
+
+// reportFile is where --report-file goes. Its path is empty without that flag.
+type reportFile struct {
+	path string
+	// replaceable says that writing is known to lose nothing that a build needs.
+	replaceable bool
+}
+
+// newReportFile refuses what can be told without a build: a link among the input, a named input, or a manifest.
+func newReportFile(c *cli.Context) (*reportFile, error) {
+	file, disk := &reportFile{path: c.String("report-file")}, files.Disk(nil)
+	if file.path == "" {
+		return file, nil
+	}
+	if err := files.CheckOutput(c.Args().Slice(), file.path); err != nil {
+		return nil, fmt.Errorf("--report-file %s: %w", file.path, err)
+	}
+	if files.IsStream(disk, file.path) {
+		file.replaceable = true // it is new, or such as /dev/stdout
+		return file, nil
+	}
+	inputs := slices.Concat(c.Args().Slice(), []string{c.String("config"), defaultConfig}, splitAtCommas(c.StringSlice("values")))
+	for _, flag := range []string{"patch", "schemas", "existing", "previous"} {
+		inputs = append(inputs, c.StringSlice(flag)...)
+	}
+	if slices.ContainsFunc(inputs, func(input string) bool { return sameFile(input, file.path) }) {
+		return nil, file.overwrites("an input")
+	}
+	data, err := disk.Read(file.path)
+	if err == nil && plain.IsManifest(disk.RealPath(file.path), data) {
+		return nil, file.overwrites("a manifest")
+	}
+	file.replaceable = err == nil && (len(bytes.TrimSpace(data)) == 0 || isReport(data))
+	return file, nil
+}
+
+// checkBuilds refuses a file that a build reads. That takes builds of its own, so an earlier report is spared them.
+func (f *reportFile) checkBuilds(config *fn.Config, request fn.Request) error {
+	if f.path == "" || f.replaceable {
+		return nil
+	}
+	if fn.IsRead(config, request, f.path) {
+		return f.overwrites("a file that a build reads")
+	}
+	f.replaceable = true
+	return nil
+}
+
+func (f *reportFile) overwrites(what string) error {
+	return fmt.Errorf("--report-file %s would overwrite %s; name another file", f.path, what)
+}
+
+// write does nothing unless the file has passed its checks.
+func (f *reportFile) write(report []byte) error {
+	if !f.replaceable {
+		return nil
+	}
+	return os.WriteFile(f.path, report, 0o666)
+}
+
+var (
+	// reportStart matches an error, Markdown, JSON, SARIF and JUnit.
+	reportStart = lazy.Regexp(`^(slipway: |\*\*(\d+ objects? checked against |no Kubernetes objects found|\d+ to create, )` +
+		`|\{\n  "(findings|changes)": \[|\{\n  "\$schema": "\S+sarif|<\?xml .*\n<testsuites name="slipway")`)
+	// reportEnd matches the summary with which the other formats end. A plan has one line more.
+	reportEnd = lazy.Regexp(`\d+ errors?, \d+ warnings?, \d+ unchecked.*\n(.*\d+ to create, .*\n)?$`)
+)
+
+// isReport recognises what Slipway itself writes.
+func isReport(data []byte) bool {
+	const longestSummary = 1 << 10
+	return reportStart().Match(data) || reportEnd().Match(data[max(0, len(data)-longestSummary):])
+}

@@ -1,0 +1,57 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/slipway-krm/slipway/internal/base/visible"
+)
+
+// ErrNotWritable refuses a change to a file that is not among the given paths.
+var ErrNotWritable = errors.New("it leads outside the given paths; name the file itself, or leave it out with --exclude")
+
+func (d *disk) CheckWrite(string) error { return nil }
+
+func (c *confined) CheckWrite(path string) error {
+	real := c.Files.RealPath(path)
+	if c.refusal(path) != nil || anyHolds(c.cache, real) {
+		return ErrNotWritable
+	}
+	for _, given := range c.writable {
+		// Another checkout in a given folder is another branch, even if it is readable.
+		top := c.CheckoutOf(given)
+		if Holds(given, real) && (top == "" || c.isInTreeOf([]string{top}, real)) {
+			return nil
+		}
+	}
+	return ErrNotWritable
+}
+
+// checkoutWith gives the run's checkout in which a link lies, or "". Such a link may have come with the input.
+func (c *confined) checkoutWith(l link) string {
+	for _, top := range append(slices.Clip(c.workTrees), c.CheckoutOf(c.Files.RealPath("."))) {
+		if top != "" && c.isInTreeOf([]string{top}, filepath.Dir(l.at)) {
+			return top
+		}
+	}
+	return ""
+}
+
+func (c *confined) leavesCheckout(l link) bool {
+	top := c.checkoutWith(l)
+	return top != "" && !c.isInTreeOf([]string{top}, l.target)
+}
+
+// CheckOutput refuses a place for output, such as a report, if a link among the input decides where that is.
+func CheckOutput(paths []string, output string) error {
+	c := confine(Disk(nil), Boundary{Paths: paths})
+	for _, l := range linksOn(c.Files, output) {
+		if c.checkoutWith(l) != "" || c.isOpen(l.at) && !c.isOpen(l.target) {
+			const advice = "is a link among the input, and nothing is written through it; name the real place"
+			return fmt.Errorf("%s %s", visible.Text(filepath.Base(l.at)), advice)
+		}
+	}
+	return nil
+}
