@@ -1,0 +1,281 @@
+package fn
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/slipway-krm/slipway/lint"
+	"github.com/slipway-krm/slipway/lint/report"
+)
+
+// loot stands for what a pull request must not get into a report.
+const loot = "otter5basalt"
+
+// lootFiles each show the loot, if they are read for what they look like.
+var lootFiles = map[string]string{
+	"object.yaml":                  lootObject,
+	"patch.yaml":                   "{apiVersion: v1, kind: ConfigMap, metadata: {name: own}, " + loot + ": 1}",
+	"replacement.yaml":             "source: {kind: " + loot + "}\ntargets: [{select: {kind: ConfigMap}}]",
+	"labels.yaml":                  "{apiVersion: builtin, kind: PrefixSuffixTransformer, metadata: {name: a}, prefix: " + loot + ", fieldSpecs: [{path: metadata/name}]}",
+	"fields.yaml":                  "commonLabels: [{path: " + loot + ", create: true}]",
+	"values.yaml":                  "text: " + loot,
+	"overrides.yaml":               "helm: {parameters: [{name: text, value: " + loot + "}]}",
+	"settings.env":                 "text=" + loot,
+	"config.yaml":                  loot + ": 1",
+	"crd.yaml":                     lootCRD,
+	"base/kustomization.yaml":      "resources: [object.yaml]",
+	"base/object.yaml":             lootObject,
+	"component/kustomization.yaml": "{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, namePrefix: " + loot + "}",
+	"plain/object.yaml":            lootObject,
+	"charts/web/Chart.yaml":        webChart,
+	"charts/web/templates/a.yaml":  lootObject,
+}
+
+const (
+	lootObject = "{apiVersion: v1, kind: ConfigMap, metadata: {name: own}, data: {k: " + loot + "}, " + loot + ": 1}"
+	lootCRD    = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com}, " +
+		"spec: {group: example.com, scope: Cluster, names: {kind: Widget, plural: widgets}, " +
+		"versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, required: [" + loot + "]}}}]}}"
+	widget     = "{apiVersion: example.com/v1, kind: Widget, metadata: {name: own}}"
+	ownObject  = "{apiVersion: v1, kind: ConfigMap, metadata: {name: own}}"
+	webChart   = "{apiVersion: v2, name: web, version: 1.0.0}"
+	showsText  = "{{ with .Values.text }}{{ fail . }}{{ end }}"
+	fluxSource = "sourceRef: {kind: GitRepository, name: flux-system}"
+)
+
+// way is a field that takes a path, or a file that is found by its name.
+type way struct {
+	name string
+	// target is among the loot's files.
+	target string
+	// files are those of the folder app. PATH in them stands for the target, as seen from start, which is app unless it is set.
+	files map[string]string
+	start string
+	// linkAt is the file of app that is a link to the target, if no field names it.
+	linkAt string
+}
+
+func kustomization(text string) map[string]string {
+	return map[string]string{"kustomization.yaml": text, "own.yaml": ownObject}
+}
+
+// withChart adds the chart app/charts/web to one file.
+func withChart(name, text string) map[string]string {
+	return map[string]string{"charts/web/Chart.yaml": webChart, "charts/web/templates/show.yaml": showsText, name: text}
+}
+
+func fluxKustomization(spec string) string {
+	return "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: a, namespace: flux-system}, " +
+		"spec: {interval: 1m, prune: true, targetNamespace: a, " + fluxSource + ", " + spec + "}}"
+}
+
+func helmRelease(chart string) string {
+	return "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: a, namespace: flux-system}, " +
+		"spec: {interval: 1m, chart: {spec: {" + fluxSource + ", " + chart + "}}}}"
+}
+
+func applicationSpec(source string) string {
+	return "{project: default, destination: {name: in-cluster, namespace: a}, source: {repoURL: " + repository + ", " + source + "}}"
+}
+
+func application(source string) string {
+	return "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: " + applicationSpec(source) + "}"
+}
+
+const repository = "'https://example.com/repo.git'"
+
+var ways = []way{
+	{name: "a file in a walk", target: "object.yaml", linkAt: "linked.yaml"},
+	{name: "a kustomization in a walk", target: "config.yaml", linkAt: "kustomization.yaml"},
+
+	{name: "resources", target: "object.yaml", files: map[string]string{"kustomization.yaml": "resources: [PATH]"}},
+	{name: "a base", target: "base", files: map[string]string{"kustomization.yaml": "resources: [PATH]"}},
+	{name: "an unreadable kustomization", target: "base", files: map[string]string{"kustomization.yaml": "resources: [PATH]\n\tx"}},
+	{name: "components", target: "component", files: kustomization("resources: [own.yaml]\ncomponents: [PATH]")},
+	{name: "patches", target: "patch.yaml", files: kustomization("resources: [own.yaml]\npatches: [{path: PATH}]")},
+	{name: "patchesStrategicMerge", target: "patch.yaml", files: kustomization("resources: [own.yaml]\npatchesStrategicMerge: [PATH]")},
+	{name: "replacements", target: "replacement.yaml", files: kustomization("resources: [own.yaml]\nreplacements: [{path: PATH}]")},
+	{name: "transformers", target: "labels.yaml", files: kustomization("resources: [own.yaml]\ntransformers: [PATH]")},
+	{name: "configurations", target: "fields.yaml", files: kustomization("resources: [own.yaml]\ncommonLabels: {a: b}\nconfigurations: [PATH]")},
+	{name: "a generator's files", target: "values.yaml", files: kustomization("configMapGenerator: [{name: a, files: [k=PATH]}]")},
+	{name: "a generator's envs", target: "settings.env", files: kustomization("configMapGenerator: [{name: a, envs: [PATH]}]")},
+	{name: "a plugin's files", target: "values.yaml", files: kustomization(
+		"generators:\n- '{apiVersion: builtin, kind: ConfigMapGenerator, metadata: {name: a}, files: [k=PATH]}'")},
+	{name: "valuesFile", target: "values.yaml", files: withChart("kustomization.yaml", "helmCharts: [{name: web, valuesFile: PATH}]")},
+	{name: "additionalValuesFiles", target: "values.yaml", files: withChart("kustomization.yaml", "helmCharts: [{name: web, additionalValuesFiles: [PATH]}]")},
+	{name: "chartHome", target: "charts", files: kustomization("helmGlobals: {chartHome: PATH}\nhelmCharts: [{name: web}]")},
+
+	{name: "a chart's template", target: "object.yaml", linkAt: "templates/a.yaml", files: map[string]string{"Chart.yaml": webChart}},
+	{name: "a chart's values", target: "values.yaml", linkAt: "charts/web/values.yaml", files: withChart("README", "")},
+	{name: "a chart's test values", target: "values.yaml", linkAt: "charts/web/ci/a-values.yaml", files: withChart("README", "")},
+	{name: "a subchart", target: "charts/web", linkAt: "charts/web", files: map[string]string{"Chart.yaml": "{apiVersion: v2, name: top, version: 1.0.0}"}},
+	{name: ".Files", target: "base", linkAt: "data", files: map[string]string{
+		"Chart.yaml": webChart, "templates/a.yaml": `{{ fail (.Files.Get "data/object.yaml") }}`}},
+	{name: "a dependency", target: "charts/web", files: map[string]string{
+		"Chart.yaml": "{apiVersion: v2, name: top, version: 1.0.0, dependencies: [{name: web, repository: 'file://PATH'}]}"}},
+
+	{name: "Flux's path", target: "plain", start: ".", files: map[string]string{"flux.yaml": fluxKustomization("path: PATH")}},
+	{name: "Flux's resources", target: "object.yaml", start: "app/built", files: map[string]string{
+		"flux.yaml": fluxKustomization("path: app/built"), "built/kustomization.yaml": "resources: [PATH]"}},
+	{name: "a file in Flux's folder", target: "object.yaml", linkAt: "built/linked.yaml", files: map[string]string{"flux.yaml": fluxKustomization("path: app/built")}},
+	{name: "a HelmRelease's chart", target: "charts/web", start: ".", files: map[string]string{"flux.yaml": helmRelease("chart: PATH")}},
+	{name: "valuesFiles", target: "values.yaml", start: ".", files: withChart("flux.yaml", helmRelease("chart: app/charts/web, valuesFiles: [PATH]"))},
+	{name: "an artifact's copy", target: "object.yaml", start: ".", files: map[string]string{"flux.yaml": "" +
+		"{apiVersion: source.extensions.fluxcd.io/v1beta1, kind: ArtifactGenerator, metadata: {name: a, namespace: flux-system}, spec: {" +
+		"sources: [{alias: repo, kind: GitRepository, name: flux-system}], " +
+		"artifacts: [{name: made, copy: [{from: '@repo/PATH', to: '@artifact/object.yaml'}]}]}}\n---\n" +
+		strings.Replace(fluxKustomization("path: ."), fluxSource, "sourceRef: {kind: ExternalArtifact, name: made}", 1)}},
+
+	{name: "Argo CD's path", target: "plain", start: ".", files: map[string]string{"argo.yaml": application("path: PATH")}},
+	{name: "a file in Argo CD's folder", target: "object.yaml", linkAt: "built/linked.yaml", files: map[string]string{"argo.yaml": application("path: app/built")}},
+	{name: "valueFiles", target: "values.yaml", start: "app/charts/web", files: withChart("argo.yaml",
+		application("path: app/charts/web, helm: {valueFiles: [PATH]}"))},
+	{name: "fileParameters", target: "values.yaml", start: "app/charts/web", files: withChart("argo.yaml",
+		application("path: app/charts/web, helm: {fileParameters: [{name: text, path: PATH}]}"))},
+	{name: "Argo CD's overrides", target: "overrides.yaml", linkAt: "charts/web/.argocd-source.yaml", files: withChart("argo.yaml",
+		application("path: app/charts/web"))},
+	{name: "a git generator", target: "values.yaml", linkAt: "sets/linked.txt", files: map[string]string{"argo.yaml": "" +
+		"{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: a}, spec: {" +
+		"generators: [{git: {repoURL: " + repository + ", revision: HEAD, files: [{path: 'app/sets/*'}]}}], " +
+		"template: {metadata: {name: a}, spec: " + applicationSpec("path: '{{text}}'") + "}}}"}},
+
+	{name: "the configuration", target: "config.yaml", linkAt: "../.slipway.yaml"},
+	{name: "schemas", target: "crd.yaml", start: ".", files: configuration("lint: {schemas: [PATH]}")},
+	{name: "a file among the schemas", target: "crd.yaml", linkAt: "../crds/linked.yaml", files: configuration("lint: {schemas: [crds]}")},
+	{name: "existing", target: "crd.yaml", start: ".", files: configuration("lint: {existing: [PATH]}")},
+	{name: "previous", target: "object.yaml", start: ".", files: configuration("lint: {previous: [PATH]}")},
+	{name: "a file of the previous state", target: "object.yaml", linkAt: "../old/linked.yaml", files: configuration("lint: {previous: [old]}")},
+	{name: "render's patches", target: "patch.yaml", start: ".", files: configuration("render: {patches: [{path: PATH}]}")},
+}
+
+func configuration(text string) map[string]string {
+	return map[string]string{"../.slipway.yaml": text, "own.yaml": ownObject, "widget.yaml": widget}
+}
+
+// The folders for the loot, from the checkout's top. The first is within the boundary, where a walk passes it by.
+const withinBoundary = "app/ignored"
+
+var beyondBoundary = []string{"../outside", ".git/loot", "app/worktree"}
+
+// spellings lead from a folder to a target. Both are absolute paths.
+var spellings = []func(t *testing.T, folder, target string) string{
+	func(_ *testing.T, folder, target string) string { return relativePath(folder, target) },
+	func(_ *testing.T, _, target string) string { return target },
+	func(t *testing.T, folder, target string) string {
+		name := "link" + filepath.Ext(target)
+		link(t, filepath.Join(folder, name), relativePath(folder, target))
+		return name
+	},
+	func(t *testing.T, folder, target string) string {
+		link(t, filepath.Join(folder, "link"), filepath.Dir(target))
+		return "link/" + filepath.Base(target)
+	},
+	func(t *testing.T, folder, target string) string {
+		link(t, filepath.Join(folder, "second"), relativePath(folder, filepath.Dir(target)))
+		link(t, filepath.Join(folder, "first"), "second/"+filepath.Base(target))
+		return "first"
+	},
+}
+
+func TestNothingBeyondTheBoundaryIsShown(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	const direct, firstLink = 0, 2
+	for _, w := range ways {
+		t.Run(w.name, func(t *testing.T) {
+			if shown := w.try(t, withinBoundary, direct); !strings.Contains(shown, loot) {
+				t.Fatalf("this way does not show the loot even from within the boundary, so it proves nothing:\n%s", shown)
+			}
+			for _, folder := range beyondBoundary {
+				for _, spelling := range []int{random.IntN(firstLink), firstLink + random.IntN(len(spellings)-firstLink)} {
+					if shown := w.try(t, folder, spelling); strings.Contains(shown, loot) {
+						t.Errorf("the loot in %s is shown by spelling %d:\n%s", folder, spelling, shown)
+					}
+				}
+			}
+		})
+	}
+}
+
+// try makes a checkout in which the way leads to the loot, and gives all the outputs of all commands.
+func (w way) try(t *testing.T, lootFolder string, spelling int) string {
+	top := filepath.Join(t.TempDir(), "repo")
+	put(t, top, map[string]string{".git/HEAD": "", ".gitignore": "ignored", "app/worktree/.git": "gitdir: elsewhere"})
+	put(t, filepath.Join(top, lootFolder), lootFiles)
+	t.Chdir(top)
+	app, target := filepath.Join(top, "app"), filepath.Join(top, lootFolder, w.target)
+	start := filepath.Join(top, cmp.Or(w.start, "app"))
+	if w.linkAt != "" {
+		start = filepath.Dir(filepath.Join(app, w.linkAt))
+	}
+	path := spellings[spelling](t, start, target)
+	if w.linkAt != "" {
+		link(t, filepath.Join(app, w.linkAt), path)
+	}
+	for name, text := range w.files {
+		put(t, app, map[string]string{name: strings.ReplaceAll(text, "PATH", path)})
+	}
+	return allOutputs(Request{Paths: []string{"app"}})
+}
+
+func allOutputs(request Request) string {
+	var out strings.Builder
+	config := &Config{}
+	if _, err := os.Lstat(".slipway.yaml"); err == nil {
+		if config, err = (Found{Path: ".slipway.yaml", Paths: request.Paths}).Read(); err != nil {
+			return err.Error()
+		}
+	}
+	config.Lint.Repositories = []string{strings.Trim(repository, "'")}
+	show := func(r *lint.Report, changes []lint.Change, err error) {
+		if err != nil {
+			fmt.Fprintln(&out, err)
+			return
+		}
+		for _, format := range []string{"text", "markdown", "json"} {
+			_ = report.WritePlan(&out, r, changes, report.Options{Format: format})
+		}
+		for _, format := range []string{"sarif", "junit", "github"} {
+			_ = report.Write(&out, r, report.Options{Format: format})
+		}
+	}
+	show(Diff(config, request))
+	r, images, err := Images(config, request)
+	show(r, nil, err)
+	fmt.Fprintln(&out, images)
+	for _, render := range []func(*Config, Request) (*Rendered, error){Render, RenderFiles} {
+		rendered, err := render(config, request)
+		if err != nil {
+			fmt.Fprintln(&out, err)
+			continue
+		}
+		show(rendered.Report, nil, rendered.WriteText(&out))
+	}
+	return out.String()
+}
+
+func put(t *testing.T, folder string, texts map[string]string) {
+	t.Helper()
+	for name, text := range texts {
+		path := filepath.Join(folder, name)
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text+"\n"), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func link(t *testing.T, path, target string) {
+	t.Helper()
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.Symlink(target, path)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func relativePath(folder, target string) string {
+	path, _ := filepath.Rel(folder, target) // both are absolute
+	return path
+}
