@@ -97,7 +97,7 @@ func listImages(u *unit.Unit, document *manifest.Parsed, images stage.Images) li
 		for _, field := range images.Find(object) {
 			switch typed := field.Image(); {
 			case strings.TrimSpace(typed.Name) == "": // a controller fills it in
-			case secret.MaskIn(typed.String(), u.CopiedSecrets) != typed.String():
+			case secret.NewSet(u.CopiedSecrets).IsIn(typed.String()):
 				f := object.Finding(finding.Unchecked, field.Site(), "an image is not listed, since it holds a value of a Secret")
 				l.findings = append(l.findings, f)
 			case image.Check(typed.Name) != nil:
@@ -114,7 +114,7 @@ func listImages(u *unit.Unit, document *manifest.Parsed, images stage.Images) li
 func placeOfImage(u *unit.Unit, object *manifest.Object, field imagetable.Field) ImagePlace {
 	steps := object.Steps(field.Site())
 	place := field.Narrow(u.Locate(unit.FieldAt(object, steps)))
-	resource := secret.MaskResource(object.Resource(), u.CopiedSecrets)
+	resource := u.MaskResource(object.Resource())
 	return ImagePlace{File: place.File, Line: place.Span.Line, Resource: resource, Field: yamlnode.FormatPath(steps), Unit: u.Name}
 }
 

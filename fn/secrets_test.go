@@ -2,6 +2,7 @@ package fn
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -123,7 +124,8 @@ func writeTree(t *testing.T, tree map[string]string) string {
 	t.Helper()
 	folder := t.TempDir()
 	for path, text := range tree {
-		if err := os.WriteFile(filepath.Join(folder, path), []byte(text), 0o666); err != nil {
+		path = filepath.Join(folder, path)
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -3,6 +3,8 @@ package cache
 import (
 	"regexp"
 	"strings"
+
+	"github.com/slipway-krm/slipway/internal/kube/secret"
 )
 
 // Item names something that slipway pull fetches: a chart, or a git repository at a ref.
@@ -63,9 +65,10 @@ func (i Item) String() string {
 }
 
 // WithoutCredentials takes the user and the password out of each http URL in a text. A token may stand for either.
+// In an address of any other form, the password is masked.
 func WithoutCredentials(text string) string {
 	if !strings.Contains(text, "@") {
 		return text
 	}
-	return regexp.MustCompile(`(?i)((?:https?|oci)://)[^/\s]*@`).ReplaceAllString(text, "$1")
+	return regexp.MustCompile(`(?i)((?:https?|oci)://)[^/\s]*@`).ReplaceAllString(secret.Masker{}.Mask(text), "$1")
 }

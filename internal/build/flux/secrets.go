@@ -64,13 +64,21 @@ func (s *substitution) noteUsesInSecret(o gitops.Object) {
 
 // recordSecrets tells the unit which values went into its Secrets, and which objects they may have been typed in.
 func (s *substitution) recordSecrets() {
-	var values []string
-	for _, name := range slices.Sorted(maps.Keys(s.inSecrets)) {
-		values = append(values, s.values[name].text)
+	// Any other object may use the same variables, so passwords are hidden in all.
+	var values, passwords []string
+	for _, name := range slices.Sorted(maps.Keys(s.values)) {
+		text := s.values[name].text
+		isNamed := secret.IsPasswordName(name) && secret.MayBePassword(text)
+		if isNamed || s.inSecrets[name] {
+			values = append(values, text)
+		}
+		if isNamed || s.inSecrets[name] && secret.LooksLikePassword(text) {
+			passwords = append(passwords, text)
+		}
 	}
-	// Any other object may use the same variables.
-	passwords := slices.DeleteFunc(slices.Clone(values), func(text string) bool { return !secret.LooksLikePassword(text) })
-	s.unit.CopySearches = append(s.unit.CopySearches, func() []string { return passwords })
+	s.unit.CopySearches = append(s.unit.CopySearches, func() []string {
+		return slices.DeleteFunc(slices.Clone(passwords), secret.CommonWords(s.unit.Documents().Documents))
+	})
 	s.unit.InputSearches = append(s.unit.InputSearches, func() []string { return values })
 	s.unit.ValuesFrom = s.holders
 }

@@ -2,7 +2,6 @@ package flux
 
 import (
 	"cmp"
-	"encoding/base64"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -130,11 +129,11 @@ func (v *values) addTargeted(entry *yaml.Node, holder gitops.Object, value datum
 	v.layers = append(v.layers, layer)
 }
 
-// addSecret records a Secret's text, as it is and as b64enc would write it.
+// addSecret records a Secret's text.
 func (v *values) addSecret(text string) {
 	text = strings.TrimSpace(text)
 	if text != "" {
-		v.secrets = append(v.secrets, text, base64.StdEncoding.EncodeToString([]byte(text)))
+		v.secrets = append(v.secrets, text)
 	}
 }
 

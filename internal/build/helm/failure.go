@@ -82,10 +82,7 @@ func (r *rendering) reportFailure(failure *templates.Failure) {
 			place.Secrecy = finding.Secret
 		}
 	}
-	message := failure.Message
-	for _, word := range slices.SortedFunc(slices.Values(r.secretsIn(failure)), func(a, b string) int { return len(b) - len(a) }) {
-		message = strings.ReplaceAll(message, word, secret.Masked)
-	}
+	message := r.maskedMessage(failure)
 	f := finding.New(finding.HelmRender, doesNotRender, strings.Join(strings.Fields(message), " ")).WithHelp(failure.Help)
 	isDemand := failure.Kind == templates.Demand
 	if isDemand {

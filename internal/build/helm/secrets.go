@@ -2,7 +2,6 @@ package helm
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -37,7 +36,7 @@ func secrecyOfTemplate(place finding.Place) finding.Secrecy {
 	return finding.Public
 }
 
-// listSecretTexts has the data of the release's Secrets, both as printed and decoded.
+// listSecretTexts has the data of the release's Secrets, both as printed and unescaped.
 func (r *rendering) listSecretTexts() (texts []string) {
 	if r.printed == nil {
 		return nil
@@ -52,7 +51,9 @@ func (r *rendering) listSecretTexts() (texts []string) {
 		}
 		for _, object := range parsed.Objects {
 			if secret.Is(object.Node) {
-				texts = append(texts, secret.Data(object.Node)...)
+				for _, text := range secret.Data(object.Node) {
+					texts = append(texts, secret.Readings(text)...)
+				}
 			}
 		}
 	}
@@ -86,16 +87,20 @@ func (r *rendering) listSecretInputs() (values []string) {
 
 // secretsWithin lists the secret values that a field holds, although it is no Secret's and another line is to blame for it.
 func (r *rendering) secretsWithin(n *yaml.Node) (words []string) {
+	readings := secret.Readings(n.Value)
 	for _, s := range r.settings() {
 		own := yamlnode.Text(s.node())
-		if len(own) >= secret.ShortestMasked && strings.Contains(n.Value, own) && (s.tree.secret || slices.Contains(r.secretTexts(), own)) {
+		isHeld := len(own) >= secret.ShortestMasked && slices.ContainsFunc(readings, func(text string) bool { return strings.Contains(text, own) })
+		if isHeld && (s.tree.secret || slices.Contains(r.secretTexts(), own)) {
 			words = append(words, own)
 		}
 	}
 	return words
 }
 
-func hasSecretName(s *setting) bool { return secretName().MatchString(s.key()) }
+func hasSecretName(s *setting) bool {
+	return secretName().MatchString(s.key()) || secret.IsPasswordName(s.key())
+}
 
 // listSecretNames has the keys that the templates of Secrets name, and the definitions that those may include.
 func (r *rendering) listSecretNames() templates.Names {
@@ -116,7 +121,7 @@ func (r *rendering) listSecretNames() templates.Names {
 
 // mayBeSecret is for a release that has printed nothing yet, where only the templates' text can tell.
 func (r *rendering) mayBeSecret(s *setting) bool {
-	if s.tree.secret || slices.ContainsFunc(s.keys, secretName().MatchString) {
+	if s.tree.secret || hasSecretName(s) || slices.ContainsFunc(s.keys, secretName().MatchString) {
 		return true
 	}
 	// A template may write all of a mapping, and name none of its keys.
@@ -133,20 +138,20 @@ func (r *rendering) sharesLineWithSecret(s *setting) bool {
 	})
 }
 
-// secretsIn lists the values that a failure's message quotes, and that may be secret.
-func (r *rendering) secretsIn(failure *templates.Failure) (words []string) {
+// maskedMessage is that of a failure, without the values that may be secret.
+func (r *rendering) maskedMessage(failure *templates.Failure) string {
 	if failure.Kind == templates.Demand && strings.Contains(failure.File.Text, failure.Message) {
-		return nil // the template spells all of it out
+		return failure.Message // the template spells all of it out
 	}
+	values := &secret.Set{}
 	for _, s := range r.settings() {
-		text := yamlnode.Text(s.node())
-		if s.node().Tag != yamlnode.BoolTag && len(text) >= secret.ShortestMasked && r.mayBeSecret(s) {
-			for _, spelling := range []string{text, strings.Join(strings.Fields(text), " "), strings.Trim(strconv.Quote(text), `"`)} {
-				if strings.Contains(failure.Message, spelling) {
-					words = append(words, spelling)
-				}
-			}
+		switch text := yamlnode.Text(s.node()); {
+		case s.node().Tag == yamlnode.BoolTag || !r.mayBeSecret(s):
+		case len(text) >= secret.ShortestMasked:
+			values.Add(text)
+		case secret.IsPasswordName(s.key()):
+			values.AddWords(text)
 		}
 	}
-	return words
+	return secret.Masker{values}.Mask(failure.Message)
 }

@@ -2,7 +2,6 @@ package helm
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -42,16 +41,25 @@ func (s *setting) isNamedIn(names templates.Names) bool {
 	return s.node().Kind == yaml.ScalarNode && !slices.ContainsFunc(s.keys[max(0, len(s.keys)-2):], isUnnamed)
 }
 
-// listCopiedSecrets has the values that go both into a Secret and into another object, as they stand in the latter.
+// listCopiedSecrets has the secret values that go into objects other than Secrets, and what functions make of them there.
 func (r *rendering) listCopiedSecrets() (copies []string) {
 	secrets := r.secretEverywhere()
 	if secrets == nil {
 		return nil
 	}
+	values, byValue := &secret.Set{}, map[string][]*setting{}
 	for _, s := range secrets {
-		for _, spelling := range spellingsOf(s.node()) {
-			if slices.ContainsFunc(r.documents, func(d *document) bool { return d.kind != "Secret" && d.writes(s, spelling) }) {
-				copies = append(append(copies, spelling), secret.Lines(spelling)...)
+		value := strings.TrimSpace(s.node().Value)
+		values.Add(value)
+		byValue[value] = append(byValue[value], s)
+	}
+	for _, d := range r.documents {
+		if d.kind == "Secret" {
+			continue
+		}
+		for _, match := range values.Find(d.text) {
+			if d.writes(byValue[match.Value], match.At) {
+				copies = append(copies, match.Value)
 			}
 		}
 	}
@@ -61,7 +69,7 @@ func (r *rendering) listCopiedSecrets() (copies []string) {
 // secretEverywhere lists the settings that stay secret outside Secrets too. A part of a Secret's text may be
 // as ordinary as the host in an address, so it counts only if its name, its look or its place is a password's.
 func (r *rendering) secretEverywhere() (secrets []*setting) {
-	if r.secretTexts() == nil && !slices.ContainsFunc(r.given, func(tree *valuesTree) bool { return tree.secret }) {
+	if r.printed == nil {
 		return nil
 	}
 	known := map[string]bool{}
@@ -71,40 +79,24 @@ func (r *rendering) secretEverywhere() (secrets []*setting) {
 			known[password] = true
 		}
 	}
+	isCommon := secret.CommonWords(r.printed.Documents())
 	for _, s := range r.settings() {
 		own := strings.TrimSpace(yamlnode.Text(s.node()))
-		if len(own) < secret.ShortestMasked || s.node().Tag == yamlnode.BoolTag {
-			continue
-		}
-		if s.tree.secret || known[own] || (hasSecretName(s) || secret.LooksLikePassword(own)) && r.isSecret(s) {
+		switch {
+		case s.node().Tag == yamlnode.BoolTag:
+		case secret.IsPasswordName(s.key()) && secret.MayBePassword(own) && !isCommon(own):
+			secrets = append(secrets, s)
+		case len(own) < secret.ShortestMasked:
+		case s.tree.secret, known[own], len(known) > 0 && (hasSecretName(s) || secret.LooksLikePassword(own)) && r.isSecret(s):
 			secrets = append(secrets, s)
 		}
 	}
 	return secrets
 }
 
-// spellingsOf gives a value as an action writes it without any function. Helm prints a large number as 1.234567e+06.
-func spellingsOf(value *yaml.Node) []string {
-	spellings := []string{strings.TrimSpace(value.Value)}
-	if number, err := strconv.ParseFloat(value.Value, 64); err == nil && value.Tag != yamlnode.StringTag {
-		spellings = append(spellings, strconv.FormatFloat(number, 'e', -1, 64))
-	}
-	return spellings
-}
-
-// writes reports whether the document has a setting's text from an action that names one of its keys, and so not by chance.
-func (d *document) writes(s *setting, text string) bool {
-	firstLine, _, _ := strings.Cut(text, "\n")
-	for at := 0; ; at += len(firstLine) {
-		found := strings.Index(d.text[at:], firstLine)
-		if found < 0 {
-			return false
-		}
-		at += found
-		q := search{names: templates.Names{}}
-		trace(d.output, d.from+at).addNames(q.names)
-		if q.namesAny(s.keys) {
-			return true
-		}
-	}
+// writes reports whether the text at an offset is from an action that names a key of one of the settings, and so not there by chance.
+func (d *document) writes(settings []*setting, at int) bool {
+	q := search{names: templates.Names{}}
+	trace(d.output, d.from+at).addNames(q.names)
+	return slices.ContainsFunc(settings, func(s *setting) bool { return q.namesAny(s.keys) })
 }

@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"encoding/base64"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,12 +10,11 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// reshaping follows secret values through functions such as urlquery and b64enc, after which no search for their text finds them.
+// reshaping follows secret values through functions such as upper and sha256sum, after which no search for their text finds them.
 // If an action takes such a value and does not write it as it is, all that the action writes is secret.
 type reshaping struct {
-	// byKey has the secret settings by their last keys, and values has their texts.
-	byKey  map[string][]*setting
-	values *secret.Set
+	// byKey has the secret settings by their last keys.
+	byKey map[string][]*setting
 	// named remembers the answers of namedBy, since a node in a loop writes many times.
 	named map[*templates.Node][]string
 }
@@ -24,11 +22,9 @@ type reshaping struct {
 // reshapedCopies lists what the templates make of some settings outside Secrets.
 func (r *rendering) reshapedCopies(secrets []*setting) (copies []string) {
 	search := reshaping{byKey: map[string][]*setting{}, named: map[*templates.Node][]string{}}
-	var texts []string
 	for _, s := range secrets {
-		search.byKey[s.key()], texts = append(search.byKey[s.key()], s), append(texts, yamlnode.Text(s.node()))
+		search.byKey[s.key()] = append(search.byKey[s.key()], s)
 	}
-	search.values = secret.NewSet(texts)
 	for _, d := range r.documents {
 		if d.kind == "Secret" {
 			continue
@@ -62,7 +58,7 @@ func (q reshaping) follow(output *templates.Output, piece templates.Piece) (plai
 		written = unquoted
 	}
 	isLost := func(line string) bool { return !strings.Contains(written, line) }
-	if slices.ContainsFunc(plain, isLost) || slices.ContainsFunc(reshaped, isLost) || q.isEncodedIn(written) {
+	if slices.ContainsFunc(plain, isLost) || slices.ContainsFunc(reshaped, isLost) {
 		return nil, scalarsOf(written)
 	}
 	return plain, reshaped
@@ -85,12 +81,6 @@ func (q reshaping) namedBy(n *templates.Node) []string {
 	}
 	q.named[n] = lines
 	return lines
-}
-
-// isEncodedIn finds a value in base64, also where the action names only a mapping that holds it.
-func (q reshaping) isEncodedIn(written string) bool {
-	decoded, err := base64.StdEncoding.DecodeString(written)
-	return err == nil && q.values.Mask(string(decoded)) != string(decoded)
 }
 
 // scalarsOf gives each line of some text as a field would have it: without a key, a dash or quotes.

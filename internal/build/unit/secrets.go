@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 )
@@ -19,8 +20,13 @@ func runAll(searches []SecretSearch) (values []string) {
 	return values
 }
 
-// SecretCopies lists CopiedSecrets and what the CopySearches find.
-func (u *Unit) SecretCopies() []string { return slices.Concat(u.CopiedSecrets, runAll(u.CopySearches)) }
+// MaskResource hides the CopiedSecrets in an object's identity. It runs no search, since every object is named.
+func (u *Unit) MaskResource(r *finding.Resource) *finding.Resource {
+	if len(u.CopiedSecrets) == 0 {
+		return r
+	}
+	return secret.Masker{secret.NewSet(u.CopiedSecrets)}.MaskResource(r)
+}
 
 // secretInputs lists the values that the unit's deployer gave it, and that may end up in Secrets.
 func (u *Unit) secretInputs() []string {
@@ -37,8 +43,6 @@ func (u *Unit) secretInputs() []string {
 	return values
 }
 
-func (u *Unit) passwords() []string { return secret.Passwords(u.Documents().Documents) }
-
 // ObjectName has no namespace, since a build may give an object another than the one that was typed.
 type ObjectName struct{ Kind, Name string }
 
@@ -49,8 +53,8 @@ type Secrets struct {
 	receivers func() map[ObjectName][]*Unit
 	all       func() *secret.Set
 
-	passwords, givenTo lazy.Map[*Unit, *secret.Set]
-	givenBy            lazy.Map[ObjectName, *secret.Set]
+	passwords, copies, givenTo lazy.Map[*Unit, *secret.Set]
+	givenBy                    lazy.Map[ObjectName, *secret.Set]
 }
 
 // SecretsOf does no work yet.
@@ -76,7 +80,14 @@ func receiversAmong(units []*Unit) map[ObjectName][]*Unit {
 
 // PasswordsOf has the values of a unit's Secrets that are hidden in all its objects, however they got there.
 func (s *Secrets) PasswordsOf(u *Unit) *secret.Set {
-	return s.passwords.Get(u, func(u *Unit) *secret.Set { return secret.NewSet(u.passwords()) })
+	return s.passwords.Get(u, func(u *Unit) *secret.Set { return secret.Passwords(u.Documents().Documents) })
+}
+
+// CopiedBy has the values that a unit's build may have copied from Secrets into other objects.
+func (s *Secrets) CopiedBy(u *Unit) *secret.Set {
+	return s.copies.Get(u, func(u *Unit) *secret.Set {
+		return secret.NewSet(slices.Concat(u.CopiedSecrets, runAll(u.CopySearches)))
+	})
 }
 
 // GivenTo has the values that a unit is given and puts into Secrets.
@@ -103,9 +114,9 @@ func (s *Secrets) GivenBy(giver ObjectName) *secret.Set {
 func (s *Secrets) All() *secret.Set { return s.all() }
 
 func allSecretsOf(units []*Unit) *secret.Set {
-	var values []string
+	all := secret.Passwords(Together(units...).Documents.Documents)
 	for _, u := range units {
-		values = append(append(values, u.secretInputs()...), u.passwords()...)
+		all.Add(u.secretInputs()...)
 	}
-	return secret.NewSet(values)
+	return all
 }

@@ -18,14 +18,32 @@ import (
 // Secrets also hold ordinary words, such as the names of hosts and users. This file tells passwords
 // from those, so that a password can be masked wherever it turns up.
 
-const passwordWord = `(?:pass(?:word|wd|phrase)|pwd?|token|client[-_]?secret|(?:api|access|private|secret|license)[-_]?key)`
-
 var (
-	passwordKey = lazy.Regexp(`(?i)` + passwordWord + `$`)
-	// passwordPlace finds the password in user:password@host, and the value in password=value or token: value.
-	passwordPlace = lazy.Regexp(`(?i):([^\s:@/]+)@|` + passwordWord + `["']?[ \t]*[:=][ \t]*["']?([^\s"',;&]+)`)
-	hostName      = lazy.Regexp(`^(\w+://)?[a-z0-9-]+(\.[a-z0-9-]+)+(:\d+)?/?$`)
+	// passwordEnds are looked for first, since they are quicker to find than passwordName.
+	passwordEnds = []string{"word", "wd", "pw", "pass", "phrase", "token", "secret", "key"}
+	passwordName = lazy.Regexp(`(?i:pass(word|wd|phrase)|pwd?|token|(^|[-_.])pass|` +
+		`(client|jwt|app|api|session|cookie|shared)[-_]?secret|(api|access|private|secret|license|encryption)[-_]?key)$|[a-z]Pass$|_SECRET$`)
+	// otherName matches the keys that only end like a password's: a switch, and the name of a key in some Secret.
+	otherName = lazy.Regexp(`(?i)automount|existing|proxy.pass`)
+	// reference matches what is filled in later, and what is encrypted.
+	reference = lazy.Regexp(`^(\$\{[\w.]+\}|\$\(\w+\)|\{\{.*|ENC\[.*)$`)
+	hostName  = lazy.Regexp(`^(\w+://)?[a-z0-9-]+(\.[a-z0-9-]+)+(:\d+)?/?$`)
+	// beforeHost is looser than the search of an address, as suits text that is known to be secret.
+	beforeHost = lazy.Regexp(`:([^\s:@/]+)@`)
 )
+
+// IsPasswordName reports whether a key, a variable or a flag is named like a password.
+func IsPasswordName(name string) bool {
+	endsIn := func(end string) bool {
+		return len(name) >= len(end) && strings.EqualFold(name[len(name)-len(end):], end)
+	}
+	return slices.ContainsFunc(passwordEnds, endsIn) && passwordName().MatchString(name) && !otherName().MatchString(name)
+}
+
+// MayBePassword is false for a switch, and for text that only stands for a value.
+func MayBePassword(text string) bool {
+	return !slices.Contains([]string{"", "true", "false", "null", Masked}, text) && !reference().MatchString(text)
+}
 
 // shortestPassword is above the length of names such as sha256 and redis01.
 const shortestPassword = 8
@@ -42,49 +60,81 @@ func LooksLikePassword(text string) bool {
 	return false
 }
 
-// PasswordsWithin lists the parts of an address or a configuration that stand where a password does.
-func PasswordsWithin(text string) (passwords []string) {
-	for _, match := range passwordPlace().FindAllStringSubmatch(text, -1) {
-		passwords = append(passwords, match[1]+match[2])
+// passwordsIn lists what stands where a password does, both as it is written and unescaped.
+func passwordsIn(text string) (passwords []string) {
+	for _, r := range readingsOf(text, false) {
+		for _, s := range passwordPlaces(r.text, inData) {
+			passwords = append(passwords, r.text[s.from:s.to])
+		}
 	}
 	return passwords
 }
 
-// NamedPasswords lists the values below a node whose keys are named like a password.
-func NamedPasswords(root *yaml.Node) (passwords []string) {
-	yamlnode.Walk(root, func(key string, n *yaml.Node) bool {
-		switch text := yamlnode.Text(n); {
-		case text != "" && n.Tag != yamlnode.BoolTag && passwordKey().MatchString(key):
-			passwords = append(passwords, text)
-		case strings.Contains(text, "\n"): // values may be given as text
-			passwords = append(passwords, PasswordsWithin(text)...)
-		case passwordKey().MatchString(yamlnode.TextAt(n, "name")):
-			passwords = append(passwords, yamlnode.TextAt(n, "value"))
+// PasswordsWithin lists the parts of a secret address or configuration that stand where a password does.
+func PasswordsWithin(text string) []string {
+	passwords := passwordsIn(text)
+	for _, password := range passwords {
+		// The line may go on with other settings, as in password=a host=b.
+		if first := password[:endAt(password, 0, " ,;&")]; first != "" && strings.Contains(password[len(first):], "=") {
+			passwords = append(passwords, first)
 		}
-		return true
-	})
+	}
+	if strings.Contains(text, "@") {
+		for _, match := range beforeHost().FindAllStringSubmatch(text, -1) {
+			passwords = append(passwords, match[1])
+		}
+	}
+	return passwords
+}
+
+// NamedPasswords lists the values below a node that are named like a password, also within values that are given as text.
+func NamedPasswords(root *yaml.Node) (passwords []string) {
+	for _, n := range namedValues(root) {
+		passwords = append(passwords, n.Value)
+	}
+	for _, text := range yamlnode.Texts(root) {
+		if strings.Contains(text, "\n") {
+			passwords = append(passwords, passwordsIn(text)...)
+		}
+	}
 	return passwords
 }
 
 // Data lists the values of a Secret, both as they are written and decoded.
 func Data(secret *yaml.Node) (texts []string) {
-	for _, field := range []string{"data", "stringData"} {
+	for _, field := range dataFields {
 		for _, text := range yamlnode.Texts(yamlnode.Get(secret, field)) {
-			texts = append(texts, text)
-			if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
-				texts = append(texts, string(decoded))
-			}
+			texts = append(texts, withDecoded(text)...)
 		}
 	}
 	return texts
 }
 
+var dataFields = []string{"data", "stringData"}
+
+func withDecoded(text string) []string {
+	if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
+		return []string{text, string(decoded)}
+	}
+	return []string{text}
+}
+
 // holdingKinds are Secrets, and the objects that hand values to a chart, which may make Secrets of them.
 var holdingKinds = []string{"Secret", "HelmRelease", "Application", "ApplicationSet"}
 
-// Passwords lists the secret values of some documents that look like no ordinary word. It keeps no tree.
-func Passwords(documents []*yamltext.Document) []string {
-	return slices.Concat(parallel.Map(documents, passwordsOf)...)
+// Passwords has the secret values of some documents that look like a password, or are named like one. It keeps no tree.
+func Passwords(documents []*yamltext.Document) *Set {
+	set, common := &Set{}, CommonWords(documents)
+	for _, password := range slices.Concat(parallel.Map(documents, passwordsOf)...) {
+		switch password = strings.TrimSpace(password); {
+		case !MayBePassword(password) || common(password):
+		case len(password) < ShortestMasked || len(password) > shortestPassword || LooksLikePassword(password):
+			set.Add(password)
+		default:
+			set.AddWords(password)
+		}
+	}
+	return set
 }
 
 func passwordsOf(document *yamltext.Document) (passwords []string) {
@@ -93,26 +143,26 @@ func passwordsOf(document *yamltext.Document) (passwords []string) {
 	}
 	for _, o := range manifest.Parse(document).Objects {
 		if Is(o.Node) {
-			for _, text := range Data(o.Node) {
-				passwords = append(passwords, linesLikePasswords(text)...)
-			}
+			passwords = append(passwords, passwordsOfSecret(o.Node)...)
 		} else if slices.Contains(holdingKinds, o.Kind) {
 			passwords = append(passwords, NamedPasswords(o.Get("spec"))...)
 		}
 	}
-	return slices.DeleteFunc(passwords, func(text string) bool { return !LooksLikePassword(text) })
+	return passwords
 }
 
-// linesLikePasswords also has the password within each such line, which may be copied alone.
-func linesLikePasswords(text string) (found []string) {
-	for _, line := range Lines(text) {
-		if !LooksLikePassword(line) {
-			continue
-		}
-		found = append(found, line)
-		if strings.ContainsAny(strings.TrimRight(line, "="), ":=") { // spares base64 the slow search
-			found = append(found, PasswordsWithin(line)...)
+// passwordsOfSecret also has the passwords within its values, which may be copied alone.
+func passwordsOfSecret(secret *yaml.Node) (passwords []string) {
+	for _, field := range dataFields {
+		for _, value := range namedValues(yamlnode.Get(secret, field)) {
+			passwords = append(passwords, withDecoded(value.Value)...)
 		}
 	}
-	return found
+	for _, text := range Data(secret) {
+		passwords = append(passwords, slices.DeleteFunc(Lines(text), func(line string) bool { return !LooksLikePassword(line) })...)
+		if strings.ContainsAny(strings.TrimRight(text, "="), ":=") { // spares base64 the slow search
+			passwords = append(passwords, PasswordsWithin(text)...)
+		}
+	}
+	return passwords
 }

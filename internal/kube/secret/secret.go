@@ -4,7 +4,6 @@ package secret
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -21,24 +20,6 @@ const Masked = "***"
 
 // ShortestMasked keeps a value of a letter or two from blotting out the words that happen to hold it.
 const ShortestMasked = 4
-
-// MaskIn replaces secret values in some text, as they were typed and as a message would quote them.
-func MaskIn(text string, values []string) string {
-	longestFirst := func(a, b string) int { return len(b) - len(a) }
-	for _, value := range slices.SortedFunc(slices.Values(values), longestFirst) {
-		quoted := strconv.Quote(value)
-		text = strings.ReplaceAll(text, quoted, `"`+Masked+`"`)
-		if len(value) >= ShortestMasked || text == value {
-			text = strings.ReplaceAll(strings.ReplaceAll(text, value, Masked), quoted[1:len(quoted)-1], Masked)
-		}
-	}
-	return text
-}
-
-// MaskResource is MaskIn for each part of an object's identity.
-func MaskResource(r *finding.Resource, values []string) *finding.Resource {
-	return &finding.Resource{APIVersion: MaskIn(r.APIVersion, values), Kind: MaskIn(r.Kind, values), Namespace: MaskIn(r.Namespace, values), Name: MaskIn(r.Name, values)}
-}
 
 // Is reports whether a node is a Secret. It also holds for a misspelt kind, whose values are just as secret.
 func Is(n *yaml.Node) bool {

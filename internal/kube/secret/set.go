@@ -6,35 +6,90 @@ import (
 	"strings"
 )
 
-// Set finds secret values in any text, in a time that does not grow with their number.
+// Set has secret values. It finds them in a time that does not grow with their number. The zero Set is empty.
 type Set struct {
-	values map[string]bool
-	// sizes has the lengths of the values by their first bytes, in rising order.
-	sizes map[string][]int
+	values map[string]member
+	// sizes has the lengths of the values by their first bytes, in rising order. It lacks the short values.
+	sizes     map[string][]int
+	hasShort  bool
+	hasSpaces bool
 }
 
-// NewSet takes each line of a value alone, since YAML and templates indent them.
+// member is one spelling of a value, or of a line of it.
+type member struct {
+	value string
+	reach reach
+}
+
+// reach says where some text counts as a secret value. Each takes in those before it.
+type reach int
+
+const (
+	// standingAlone is as a whole text, or between quotes.
+	standingAlone reach = iota + 1
+	// asWord is without a letter or a digit on either side.
+	asWord
+	anywhere
+)
+
+// NewSet makes a set that finds the values anywhere, unless they are short.
 func NewSet(values []string) *Set {
-	s := &Set{values: map[string]bool{}, sizes: map[string][]int{}}
-	for _, value := range values {
-		s.values[value] = value != ""
-		for _, line := range Lines(value) {
-			quoted := strconv.Quote(line)
-			s.add(line)
-			if escaped := quoted[1 : len(quoted)-1]; escaped != line {
-				s.add(escaped)
-			}
-		}
-	}
+	s := &Set{}
+	s.Add(values...)
 	return s
 }
 
-func (s *Set) add(line string) {
-	s.values[line] = true
-	start := line[:ShortestMasked]
-	if at, known := slices.BinarySearch(s.sizes[start], len(line)); !known {
-		s.sizes[start] = slices.Insert(s.sizes[start], at, len(line))
+// Add also takes each line of a value alone, since YAML and templates indent them.
+func (s *Set) Add(values ...string) {
+	for _, value := range values {
+		if len(strings.TrimSpace(value)) < ShortestMasked {
+			s.add(value, standingAlone)
+		} else {
+			s.add(value, anywhere)
+		}
 	}
+}
+
+// AddWords takes values that may be ordinary words, of any length. They are not found within longer words.
+func (s *Set) AddWords(words ...string) {
+	for _, word := range words {
+		s.add(word, asWord)
+	}
+}
+
+func (s *Set) add(value string, reach reach) {
+	if s.values == nil {
+		s.values, s.sizes = map[string]member{}, map[string][]int{}
+	}
+	for _, text := range spellingsOf(value) {
+		if text == "" || s.values[text].reach >= reach {
+			continue
+		}
+		s.values[text] = member{value, reach}
+		s.hasSpaces = s.hasSpaces || strings.Contains(text, " ")
+		if len(text) < ShortestMasked {
+			s.hasShort = true
+			continue
+		}
+		start := text[:ShortestMasked]
+		if at, known := slices.BinarySearch(s.sizes[start], len(text)); !known {
+			s.sizes[start] = slices.Insert(s.sizes[start], at, len(text))
+		}
+	}
+}
+
+// spellingsOf gives the forms of a value that no decoding leads back from.
+func spellingsOf(value string) []string {
+	spellings := append(Lines(value), strings.TrimSpace(value))
+	for _, text := range spellings {
+		if strings.Contains(text, "  ") || strings.Contains(text, "\t") { // a message has single spaces
+			spellings = append(spellings, strings.Join(strings.Fields(text), " "))
+		}
+	}
+	if number, err := strconv.ParseFloat(value, 64); err == nil && number >= 1e6 { // Helm prints it as 1.234567e+06
+		spellings = append(spellings, strconv.FormatFloat(number, 'e', -1, 64))
+	}
+	return spellings
 }
 
 // Lines gives those lines of a value that are long enough to be masked, without the space around them.
@@ -47,42 +102,56 @@ func Lines(value string) (lines []string) {
 	return lines
 }
 
-// Mask replaces the values in some text. A short value is replaced only if it is the whole text.
-func (s *Set) Mask(text string) string {
-	if s.values[text] {
-		return Masked
-	}
-	var masked strings.Builder
-	done := 0
-	for at := 0; at+ShortestMasked <= len(text); at++ {
-		size := s.longestAtStart(text[at:])
-		if size == 0 {
-			continue
-		}
-		if at >= done { // else it overlaps the value before it
-			masked.WriteString(text[done:at] + Masked)
-		}
-		done = max(done, at+size)
-	}
-	return masked.String() + text[done:]
+// Match is a value, and the offset in some text at which it stands.
+type Match struct {
+	Value string
+	At    int
 }
 
-func (s *Set) longestAtStart(text string) int {
-	for _, size := range slices.Backward(s.sizes[text[:ShortestMasked]]) {
-		if size <= len(text) && s.values[text[:size]] {
-			return size
+// Find lists the values in a text, however they are escaped there.
+func (s *Set) Find(text string) (matches []Match) {
+	if len(s.values) == 0 {
+		return nil
+	}
+	for _, r := range readingsOf(text, s.hasSpaces) {
+		for _, found := range s.in(r.text) {
+			matches = append(matches, Match{s.values[r.text[found.from:found.to]].value, r.original(found).from})
 		}
 	}
-	return 0
+	return matches
 }
 
-// Sets mask the values of all their members.
-type Sets []*Set
+// IsIn reports whether a text holds any of the values.
+func (s *Set) IsIn(text string) bool { return len(s.Find(text)) > 0 }
 
-// Mask applies each set in turn.
-func (sets Sets) Mask(text string) string {
-	for _, set := range sets {
-		text = set.Mask(text)
+// in finds the values as they are.
+func (s *Set) in(text string) (found []stretch) {
+	try := func(at stretch) {
+		if at.to <= len(text) && at.isWithin(s.values[text[at.from:at.to]].reach, text) {
+			found = append(found, at)
+		}
 	}
-	return text
+	for at := 0; len(s.sizes) > 0 && at+ShortestMasked <= len(text); at++ {
+		for _, size := range s.sizes[text[at:at+ShortestMasked]] {
+			try(stretch{at, at + size})
+		}
+	}
+	for at := 0; s.hasShort && at < len(text); at++ {
+		for size := 1; size < ShortestMasked && (at == 0 || !isAlphanumeric(text[at-1])); size++ {
+			try(stretch{at, at + size})
+		}
+	}
+	return found
+}
+
+// isWithin reports whether a value of that reach counts at this stretch of a text.
+func (s stretch) isWithin(reach reach, text string) bool {
+	atStart, atEnd := s.from == 0, s.to == len(text)
+	switch reach {
+	case standingAlone:
+		return atStart && strings.TrimSpace(text[s.to:]) == "" || !atStart && !atEnd && text[s.from-1] == '"' && text[s.to] == '"'
+	case asWord:
+		return (atStart || !isAlphanumeric(text[s.from-1])) && (atEnd || !isAlphanumeric(text[s.to]))
+	}
+	return reach == anywhere
 }

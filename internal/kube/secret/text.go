@@ -159,3 +159,15 @@ func (t *Text) Words(object *yaml.Node, steps []yamlnode.Step) (words []string) 
 	}
 	return words
 }
+
+// PasswordsAt lists the passwords in the scalar that some steps lead to.
+func PasswordsAt(steps []yamlnode.Step) []string {
+	if len(steps) == 0 {
+		return nil
+	}
+	last := steps[len(steps)-1]
+	if isNamedPassword(last) {
+		return []string{last.Node().Value}
+	}
+	return passwordsIn(last.Node().Value)
+}

@@ -156,7 +156,7 @@ func (c comparison) context(i, j, step, limit int) (n int) {
 }
 
 func (c comparison) isContext(i, j int) bool {
-	return !c.masking.NoContext && c.old.isContext(i) && c.new.isContext(j) && c.masking.masked(c.old.lines[i]) == c.old.lines[i]
+	return !c.masking.NoContext && c.old.isContext(i) && c.new.isContext(j)
 }
 
 func (c comparison) shareHunk(a, b lcs.Diff) bool {
@@ -173,7 +173,7 @@ func (c comparison) writeHunk(out *bytes.Buffer, changes []lcs.Diff) {
 	}
 	write := func(sign string, lines []string) {
 		for _, line := range lines {
-			if out.WriteString(sign + c.masking.masked(line)); !strings.HasSuffix(line, "\n") {
+			if out.WriteString(sign + line); !strings.HasSuffix(line, "\n") {
 				out.WriteString("\n\\ No newline at end of file\n")
 			}
 		}

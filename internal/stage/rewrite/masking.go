@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"slices"
 	"sort"
 	"strings"
 	"sync"
@@ -25,7 +26,7 @@ type Masking struct {
 // MaskingPasswords hides copies of the passwords that some files hold.
 func MaskingPasswords(sources []*yamltext.Source) Masking {
 	return Masking{Values: sync.OnceValue(func() *secret.Set {
-		return secret.NewSet(secret.Passwords(manifest.NewBatch(sources...).Documents))
+		return secret.Passwords(manifest.NewBatch(sources...).Documents)
 	})}
 }
 
@@ -50,12 +51,11 @@ func (m Masking) apply(c comparison) {
 			c.old.shown[i], c.new.shown[i] = secret.Masked+"\n", secret.Masked+"\n"
 		}
 	}
-}
-
-// masked hides the Values. Only the lines around a change are searched for them.
-func (m Masking) masked(line string) string {
-	if m.Values == nil {
-		return line
+	var masker secret.Masker
+	if m.Values != nil {
+		masker = append(masker, m.Values())
 	}
-	return m.Values().Mask(line)
+	for _, s := range []side{c.old, c.new} {
+		copy(s.shown, slices.Collect(strings.Lines(masker.MaskLines(strings.Join(s.shown, "")))))
+	}
 }

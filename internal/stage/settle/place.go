@@ -70,12 +70,12 @@ func (e *entry) locate(parsed *manifest.Parsed, text *secret.Text) unit.Field {
 	if at.Object != nil {
 		node = at.Object.Node
 		at.Steps = at.Object.Index.Take(site.Route, node)
-		e.secretWords = text.Words(node, at.Steps)
+		e.secretWords, e.passwords = text.Words(node, at.Steps), secret.PasswordsAt(at.Steps)
 	}
 	if e.unit != nil && e.unit.Maps[site.Span.Document.Source] != nil {
 		e.place = e.unit.Locate(at)
 		e.place.Exact = e.place.Exact && site.Exact
-		e.secretWords = append(e.secretWords, e.unit.SecretCopies()...)
+		e.isBuilt = true
 	} else if site.Origin == "" {
 		origin := host.OriginOf(parsed.Document.Body(), node)
 		e.madeFrom, e.hostIndex = origin.File, origin.Index

@@ -9,6 +9,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/stage"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
@@ -59,9 +60,12 @@ type entry struct {
 	hostIndex int
 	// madeFrom is the file that a host says that the text was made from.
 	madeFrom string
-	// public says that the place's line may be shown. secretWords must not be repeated.
-	public      bool
-	secretWords []string
+	// public says that the place's line may be shown. secretWords must not be repeated,
+	// and neither must passwords, which the field's own name or text shows to be such.
+	public                 bool
+	secretWords, passwords []string
+	// isBuilt says that a builder made the text that was judged.
+	isBuilt bool
 	// typedIn names the object that the place is in, if that is not the one that was judged.
 	typedIn unit.ObjectName
 	// names are those by which the field is compared with a baseline's.
@@ -179,7 +183,7 @@ func (r *Result) add(g group) []*entry {
 	}
 	if g.Change != nil {
 		change := *g.Change
-		change.Refused = refused
+		change.Refused, change.Unit = refused, secret.Masker{}.Mask(change.Unit)
 		r.Changes = append(r.Changes, change)
 	}
 	if silentlyCut {

@@ -2,10 +2,13 @@ package settle
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
@@ -14,18 +17,19 @@ import (
 
 // settled is the entry as a report shows it.
 func (e *entry) settled(policy stage.Policy, secrets *unit.Secrets) finding.Settled {
-	span, nearby := e.place.Span, e.secretsNearby(secrets)
+	span, own, nearby := e.place.Span, e.ownSecrets(secrets), e.secretsNearby(secrets)
+	all, addresses := slices.Concat(own, nearby), secret.Masker{}
 	f := finding.Settled{
-		Rule: e.Rule().Name, Severity: e.severity, Field: e.masked(e.Field()),
-		Message: nearby.Mask(e.masked(e.Message())), Help: nearby.Mask(e.masked(e.help())),
-		File: e.place.File, Line: span.Line, Column: span.Column, Origin: cmp.Or(e.place.Origin, e.madeFrom), Way: strings.Join(e.place.Way, "\n"),
-		Unit: e.unitName(),
+		Rule: e.Rule().Name, Severity: e.severity, Field: own.Mask(e.Field()),
+		Message: shortened(all.Mask(e.Message())), Help: all.Mask(e.help()),
+		File: e.place.File, Line: span.Line, Column: span.Column, Origin: cmp.Or(e.place.Origin, e.madeFrom),
+		Way: addresses.Mask(strings.Join(e.place.Way, "\n")), Unit: addresses.Mask(e.unitName()),
 	}
 	if r := e.Subject().Resource; r != nil {
-		f.Resource = secret.MaskResource(r, e.secretWords)
+		f.Resource = own.MaskResource(r)
 	}
 	display := finding.Display{Line: span.Line, Index: e.hostIndex, Fails: e.fails(policy)}
-	display.Lack = finding.Lack{Name: e.masked(e.Lack().Name), Cure: e.Lack().Cure}
+	display.Lack = finding.Lack{Name: own.Mask(e.Lack().Name), Cure: e.Lack().Cure}
 	if e.public && !e.hasSecretOnLine(secrets, nearby) {
 		display.Excerpt = span.Excerpt()
 	}
@@ -36,8 +40,40 @@ func (e *entry) settled(policy stage.Policy, secrets *unit.Secrets) finding.Sett
 	return finding.Displayed(f, display)
 }
 
+// longValue finds what a message in the server's style quotes, if it may be over longestValue.
+var longValue = lazy.Regexp(`(value|Not found): "(?:[^"\\]|\\.){80,}"`)
+
+const longestValue = 80
+
+// shortened cuts a long value short. That must follow masking, which would not know the start of a secret alone.
+func shortened(message string) string {
+	if len(message) < longestValue {
+		return message
+	}
+	return longValue().ReplaceAllStringFunc(message, func(match string) string {
+		label, quoted, _ := strings.Cut(match, ": ")
+		value, _ := strconv.Unquote(quoted) // text that is not in Go's quotes stays whole
+		if characters := []rune(value); len(characters) > longestValue {
+			return fmt.Sprintf("%s: %q...", label, string(characters[:longestValue]))
+		}
+		return match
+	})
+}
+
+// ownSecrets has the values that may stand in any part of the entry's object, even in its name or its keys.
+func (e *entry) ownSecrets(secrets *unit.Secrets) secret.Masker {
+	own := secret.Masker{secret.NewSet(e.secretWords)}
+	if e.isBuilt {
+		own = append(own, secrets.CopiedBy(e.unit))
+	}
+	return own
+}
+
 // secretsNearby has the secret values that the entry's object may hold, although it is no Secret.
-func (e *entry) secretsNearby(secrets *unit.Secrets) (sets secret.Sets) {
+func (e *entry) secretsNearby(secrets *unit.Secrets) secret.Masker {
+	passwords := &secret.Set{}
+	passwords.AddWords(e.passwords...)
+	sets := secret.Masker{passwords}
 	if r := e.Subject().Resource; r != nil {
 		sets = append(sets, secrets.GivenBy(unit.ObjectName{Kind: r.Kind, Name: r.Name}))
 	}
@@ -48,13 +84,12 @@ func (e *entry) secretsNearby(secrets *unit.Secrets) (sets secret.Sets) {
 }
 
 // hasSecretOnLine also looks for the values of the object that the line was typed in, such as a HelmRelease.
-func (e *entry) hasSecretOnLine(secrets *unit.Secrets, nearby secret.Sets) bool {
-	sets := slices.Concat(nearby, secret.Sets{secrets.GivenBy(e.typedIn)})
+func (e *entry) hasSecretOnLine(secrets *unit.Secrets, nearby secret.Masker) bool {
+	sets := slices.Concat(nearby, secret.Masker{secrets.GivenBy(e.typedIn)})
 	if e.unit != nil && e.place.Secrecy == finding.AsTextShows {
 		sets = append(sets, secrets.GivenTo(e.unit))
 	}
-	line := e.place.Span.Excerpt().Text
-	return sets.Mask(line) != line
+	return sets.HidesPartOf(e.place.Span)
 }
 
 // help points out a non-breaking space, which no one can see, where there is no better advice.
@@ -71,5 +106,3 @@ func (e *entry) help() string {
 	}
 	return ""
 }
-
-func (e *entry) masked(text string) string { return secret.MaskIn(text, e.secretWords) }

@@ -12,8 +12,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-const longestValue = 80
-
 var (
 	inBody = lazy.Regexp(`^\S* in body `)
 	// clutter is what helps upstream's developers more than its users.
@@ -71,6 +69,7 @@ func isScalar(value any) bool {
 	}
 }
 
+// displayed gives all of a long value. The settle stage shortens it, once any secret in it is masked.
 func displayed(value any) string {
 	if raw, ok := value.(json.RawMessage); ok {
 		return string(raw)
@@ -78,9 +77,6 @@ func displayed(value any) string {
 	v := reflect.Indirect(reflect.ValueOf(value))
 	if v.Kind() != reflect.String {
 		return fmt.Sprint(v)
-	}
-	if characters := []rune(v.String()); len(characters) > longestValue {
-		return fmt.Sprintf("%q...", string(characters[:longestValue]))
 	}
 	return fmt.Sprintf("%q", v.String())
 }

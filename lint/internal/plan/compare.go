@@ -31,7 +31,8 @@ func (p *Pairs) changedFields(s *check.Subject, previous *manifest.Object) []fin
 	c := comparer{masking: p.maskingOf(s, previous, before, after)}
 	c.compare("", before, after, s.Type.Schema())
 	for i := range c.changes {
-		c.changes[i].Field = c.maskedPath(c.changes[i].Field)
+		// A copied secret may have become a key, or identify an item of a list.
+		c.changes[i].Field = c.copies.Mask(c.changes[i].Field)
 	}
 	return c.changes
 }

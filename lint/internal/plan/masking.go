@@ -3,7 +3,6 @@ package plan
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -19,22 +18,23 @@ import (
 type masking struct {
 	secret     map[*yaml.Node]bool
 	secretKeys []string
-	// copies has the Secrets' values that a build may have put into any field.
-	copies []string
-	// given has the values that the object hands on to Secrets, and passwords those of the Secrets beside it.
-	given     *secret.Set
-	passwords secret.Sets
+	// given has the values that the object hands on to Secrets.
+	given *secret.Set
+	// copies hides the values of Secrets that may have been put into any field. all also hides those that are given.
+	copies, all secret.Masker
 }
 
 // maskingOf takes the trees that are compared, which are made from the subject and its previous state.
 func (p *Pairs) maskingOf(s *check.Subject, previous *manifest.Object, trees ...*yaml.Node) masking {
 	earlier := s.Scope.Units[previous.Tree.Document.Source]
 	m := masking{
-		secret:    map[*yaml.Node]bool{},
-		copies:    slices.Concat(s.Unit.SecretCopies(), earlier.SecretCopies()),
-		given:     p.secrets.GivenBy(unit.ObjectName{Kind: s.Kind, Name: s.Name()}),
-		passwords: secret.Sets{p.secrets.PasswordsOf(s.Unit), p.secrets.PasswordsOf(earlier)},
+		secret: map[*yaml.Node]bool{},
+		given:  p.secrets.GivenBy(unit.ObjectName{Kind: s.Kind, Name: s.Name()}),
 	}
+	for _, u := range []*unit.Unit{s.Unit, earlier} {
+		m.copies = append(m.copies, p.secrets.CopiedBy(u), p.secrets.PasswordsOf(u))
+	}
+	m.all = append(secret.Masker{m.given}, m.copies...)
 	for _, root := range trees {
 		values, keys := secret.Within(root)
 		for _, value := range values {
@@ -45,19 +45,9 @@ func (p *Pairs) maskingOf(s *check.Subject, previous *manifest.Object, trees ...
 	return m
 }
 
-// maskedPath hides a copied secret that has become a key, or identifies an item of a list.
-func (m masking) maskedPath(path string) string {
-	for _, value := range m.copies {
-		if len(value) >= secret.ShortestMasked {
-			path = strings.ReplaceAll(path, value, secret.Masked)
-		}
-	}
-	return m.passwords.Mask(path)
-}
-
 // showChange hides both sides of a value that only one is known to hand on to a Secret, since the other may not have been built.
 func (m masking) showChange(path string, before, after *yaml.Node) finding.FieldChange {
-	isGiven := func(n *yaml.Node) bool { return m.given.Mask(yamlnode.Text(n)) != yamlnode.Text(n) }
+	isGiven := func(n *yaml.Node) bool { return m.given.IsIn(yamlnode.Text(n)) }
 	if yamlnode.Text(before) != "" && yamlnode.Text(after) != "" && isGiven(before) != isGiven(after) {
 		m.secret[before], m.secret[after] = true, true
 	}
@@ -75,7 +65,7 @@ func (m masking) masked(n *yaml.Node) *yaml.Node {
 	if m.secret[n] {
 		return yamlnode.NewString(secret.Masked)
 	}
-	if text := m.passwords.Mask(secret.MaskIn(m.given.Mask(n.Value), m.copies)); text != n.Value {
+	if text := m.all.MaskData(n.Value); text != n.Value {
 		return yamlnode.NewString(text)
 	}
 	shown := *n

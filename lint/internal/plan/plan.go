@@ -53,7 +53,7 @@ func (p *Pairs) resourceOf(o *manifest.Object, u *unit.Unit) *finding.Resource {
 	if resource.Namespace == "" && u.Deployer != nil && p.scope.NamespaceOf(o) != "" {
 		resource.Namespace = u.Namespace
 	}
-	return secret.MaskResource(resource, u.CopiedSecrets)
+	return u.MaskResource(resource)
 }
 
 var takesData = map[[2]string]string{
