@@ -100,7 +100,7 @@ func checkWrapper(list *manifest.Parsed) error {
 // accepts no objects back from one, where kpt would delete the package for that.
 func isValidator(config *Config, batch *manifest.Batch) bool {
 	return config.KustomizeValidator && slices.ContainsFunc(batch.Objects(), func(o *manifest.Object) bool {
-		return o.Annotation(host.KustomizeAnnotation) != ""
+		return host.IsInKustomize(o.Node)
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/host"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/pods"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
@@ -37,10 +38,12 @@ type resident struct {
 	dropped bool
 	// systemRole is the Role that a RoleBinding in one of Kubernetes' own namespaces grants.
 	systemRole string
+	// history is nil unless kustomize passed the object on.
+	history *history
 }
 
 func residentOf(o *manifest.Object, dropped bool) resident {
-	r := resident{identity: identityOf(o), dropped: dropped}
+	r := resident{identity: identityOf(o), dropped: dropped, history: historyOf(o)}
 	inSystem := r.namespace == "kube-system" || r.namespace == "kube-public"
 	if inSystem && o.Is(role.Group, "RoleBinding") && yamlnode.TextAt(o.Node, "roleRef", "kind") == role.Kind {
 		r.systemRole = yamlnode.TextAt(o.Node, "roleRef", "name")
@@ -77,6 +80,10 @@ type move struct {
 	// vacated has the namespaces that objects leave.
 	vacated map[string]bool
 	pinned  map[identity]bool
+	// resolvable has the identities by which kustomize will find an arriving object at the end of its build.
+	resolvable map[identity]bool
+	// affixes are those of the kustomization that runs the function.
+	affixes host.Affixes
 }
 
 func newMove(config *Config, catalog *openapi.Catalog, residents []resident) *move {
@@ -87,15 +94,14 @@ func newMove(config *Config, catalog *openapi.Catalog, residents []resident) *mo
 	}
 	firsts := make(map[kindName]string, len(residents))
 	for _, r := range residents {
-		moves := m.moves(r.identity)
-		if !r.dropped && (moves || r.namespace == m.to) {
+		if !r.dropped && m.arrives(r.identity) {
 			if first, taken := firsts[r.kindName]; !taken {
 				firsts[r.kindName] = r.namespace
 			} else if first != r.namespace {
 				m.contested[r.kindName] = first
 			}
 		}
-		if !moves {
+		if !m.moves(r.identity) {
 			continue
 		}
 		if left := cmp.Or(r.namespace, m.from, "default"); left != m.to {
@@ -103,6 +109,7 @@ func newMove(config *Config, catalog *openapi.Catalog, residents []resident) *mo
 		}
 		m.leaving.add(r.identity)
 	}
+	m.addHistories(residents)
 	return m
 }
 
@@ -110,29 +117,35 @@ func (m *move) moves(id identity) bool {
 	return m.isPlaced(id.kind) && id.namespace != m.to && (m.from == "" || id.namespace == "" || id.namespace == m.from) && !m.pinned[id]
 }
 
+// arrives reports whether an object ends up in the new namespace, since it moves or is there already.
+func (m *move) arrives(id identity) bool { return m.moves(id) || id.namespace == m.to }
+
 func (m *move) apply(object *manifest.Object, templates []pods.Template) []finding.Finding {
 	findings := m.takeReferences(object, templates)
 	id := identityOf(object)
-	moves := m.moves(id)
 	first, isContested := m.contested[id.kindName]
-	if isContested && first != id.namespace && object.Name() != "" && (moves || id.namespace == m.to) && m.isPlaced(id.kind) {
+	if isContested && first != id.namespace && object.Name() != "" && m.arrives(id) && m.isPlaced(id.kind) {
 		f := object.Finding(finding.Collision, object.Get("metadata", "name"), "the move to %q gives this and the %s %s one identity", m.to, object.Kind, describePlace(id.kind, first))
 		findings = append(findings, f.WithHelp("move one namespace at a time with namespaceFrom"))
 	}
-	if !moves {
+	if !m.moves(id) {
 		return findings
 	}
 	if id.namespace == "" && m.catalog.Scope(id.kind) == openapi.UnknownScope {
 		f := object.Finding(finding.UnknownScope, object.Get("kind"), "%s was given a namespace, but nothing says that it is namespaced", object.Kind)
 		findings = append(findings, f.WithHelp("give its CRD in the input or with --schemas"))
 	}
+	return append(findings, m.setNamespace(object)...)
+}
+
+func (m *move) setNamespace(object *manifest.Object) (findings []finding.Finding) {
 	if yamlnode.IsNull(object.Get("metadata")) {
 		yamlnode.Set(object.Node, "metadata", yamlnode.NewMapping())
 	}
 	switch metadata := object.Get("metadata"); {
 	case !yamlnode.IsMapping(metadata):
 		findings = append(findings, object.Finding(finding.RenderFailed, metadata, "the namespace cannot be set: metadata is %s", yamlnode.Describe(metadata)))
-	case id.kind == reftable.Namespace:
+	case object.GroupKind() == reftable.Namespace:
 		yamlnode.SetAfter(metadata, "", "name", m.to)
 	default:
 		yamlnode.SetAfter(metadata, "name", "namespace", m.to)

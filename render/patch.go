@@ -208,6 +208,9 @@ func (r *run) schemaOf(object *manifest.Object) openapi.Schema {
 
 func (p *patch) apply(object *manifest.Object, schema openapi.Schema, copied *copyCount) (err error) {
 	kept := keptFields(object, p.merge != nil)
+	if isInKustomize(object) {
+		defer recordRename(object, host.IDOf(object.Node))
+	}
 	if p.merge == nil {
 		err = applyOperations(object.Node, p.operations, copied)
 	} else {

@@ -193,8 +193,12 @@ func (r *run) render(i int, input *manifest.Parsed) *manifest.Parsed {
 	seals := sealsOf(input, tree)
 	findings := r.patch(tree)
 	tree.Remove(func(o *manifest.Object) bool { return r.drop.Has(o.GroupVersionKind) && !o.IsLocal() })
+	output := tree
+	if slices.ContainsFunc(tree.Objects, isInKustomize) {
+		output = r.forKustomize(tree)
+	}
 	findings = append(findings, slices.Concat(parallel.Map(tree.Objects, r.edit)...)...)
-	parts, err := r.write(tree, input)
+	parts, err := r.write(output, input)
 	findings = append(findings, brokenSeals(seals, tree)...)
 	if err != nil {
 		findings = append(findings, finding.New(finding.RenderFailed, "%v", err).In(finding.PlaceOf(input.FirstSpan())))

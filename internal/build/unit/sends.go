@@ -14,6 +14,6 @@ func (u *Unit) Sends(o *manifest.Object) bool {
 	if !o.IsLocal() {
 		return true
 	}
-	isHosted := host.IsResourceList(o.Tree.Root) || host.Path(o.Node) != "" || o.Annotation(host.KustomizeAnnotation) != ""
+	isHosted := host.IsResourceList(o.Tree.Root) || host.Path(o.Node) != "" || host.IsInKustomize(o.Node)
 	return !o.ConfiguresTool() && !isHosted && u.Missing != TheBuild
 }

@@ -61,7 +61,7 @@ func OriginOf(document []byte, object *yaml.Node) Origin {
 	if file := annotation(object, "postrenderer.helm.sh/postrender-filename"); file != "" {
 		return Origin{File: file}
 	}
-	if annotation(object, KustomizeAnnotation) != "" {
+	if IsInKustomize(object) {
 		return Origin{} // the paths that kustomize gives are invented
 	}
 	index, _ := strconv.Atoi(cmp.Or(annotation(object, "internal.config.kubernetes.io/index"), annotation(object, "config.kubernetes.io/index")))

@@ -52,7 +52,7 @@ func (s *Subject) holdsMalformed(n *yaml.Node) bool {
 
 // isInKustomize reports whether kustomize handed the object to Slipway as a plugin.
 // It fills in its vars, and the namespaces of references, only after all plugins have run.
-func (s *Subject) isInKustomize() bool { return s.Annotation(host.KustomizeAnnotation) != "" }
+func (s *Subject) isInKustomize() bool { return host.IsInKustomize(s.Node) }
 
 // isFilledInLater reports whether an error is about the absent namespace of a reference that kustomize will complete.
 func (s *Subject) isFilledInLater(at place, err *field.Error) bool {
@@ -65,6 +65,6 @@ func (s *Subject) isFilledInLater(at place, err *field.Error) bool {
 	}
 	// The reference still has the name from before kustomize's renames.
 	return slices.ContainsFunc(s.Scope.Input.Find(kind), func(target *manifest.Object) bool {
-		return target.Name() == name || slices.Contains(strings.Split(target.Annotation(host.PreviousNamesAnnotation), ","), name)
+		return target.Name() == name || slices.ContainsFunc(host.PreviousIDs(target.Node), func(id host.ID) bool { return id.Name == name })
 	})
 }

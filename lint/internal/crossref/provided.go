@@ -100,13 +100,8 @@ func provisions(s *check.Subject, namespace string) (all []provision) {
 
 // earlierNames has those from before kustomize's renames, which references still use while it runs a plugin.
 func earlierNames(s *check.Subject, namespace string) (all []provision) {
-	names := s.Annotation(host.PreviousNamesAnnotation)
-	if names == "" {
-		return nil
-	}
-	namespaces := strings.Split(s.Annotation(host.PreviousNamespacesAnnotation), ",")
-	for i, name := range strings.Split(names, ",") {
-		earlier := namespaces[min(i, len(namespaces)-1)]
+	for _, id := range host.PreviousIDs(s.Node) {
+		name, earlier := id.Name, id.Namespace
 		if earlier == metav1.NamespaceDefault { // what kustomize writes for none
 			earlier = ""
 		}
