@@ -102,6 +102,9 @@ func (s *Subject) locate(err *field.Error) place {
 		path = named[1] + named[2]
 	}
 	node, rest := s.follow(path)
+	if err.Type == field.ErrorTypeRequired && rest == "" && yamlnode.Text(node) != "" {
+		node, rest = s.follow(unswapped(path))
+	}
 	if s.Previous != nil && rest == "" && unchangeable().MatchString(err.Detail) {
 		return place{node: s.changedPart(node)}
 	}
@@ -132,6 +135,17 @@ func (s *Subject) locate(err *field.Error) place {
 		}
 	}
 	return place{node, rest}
+}
+
+// unswapped corrects the path of a webhook's Service, of which upstream reports an absent name as the namespace, and the reverse.
+func unswapped(path string) string {
+	switch {
+	case strings.HasSuffix(path, "Config.service.name"):
+		return path + "space"
+	case strings.HasSuffix(path, "Config.service.namespace"):
+		return strings.TrimSuffix(path, "space")
+	}
+	return path
 }
 
 // copiedFrom has the fields whose default is the value of a sibling.
