@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/slipway-krm/slipway/lint"
 )
 
 // commentLimit is in bytes. GitHub takes 65,536 characters in a comment, and the rest is left for a job's own words.
@@ -80,4 +82,32 @@ func noticeOf(leftOut []int, shortened int) string {
 		return ""
 	}
 	return "**Left out to fit a comment:** " + strings.Join(parts, ", ") + ". The text and JSON reports are whole."
+}
+
+// mostSARIFResults stays under the 25,000 at which code scanning refuses a whole upload.
+const mostSARIFResults = 24_999
+
+// fitSARIF keeps errors before warnings, in their order, and gives a sentence on what is missing.
+func fitSARIF(findings []lint.Finding) (kept []lint.Finding, notice string) {
+	if len(findings) <= mostSARIFResults {
+		return findings, ""
+	}
+	total := map[lint.Severity]int{}
+	for i := range findings {
+		total[findings[i].Severity]++
+	}
+	room := map[lint.Severity]int{lint.Error: mostSARIFResults, lint.Warning: max(0, mostSARIFResults-total[lint.Error])}
+	var parts []string
+	for _, severity := range []lint.Severity{lint.Error, lint.Warning} {
+		if over := total[severity] - room[severity]; over > 0 {
+			parts = append(parts, count(over, string(severity)))
+		}
+	}
+	for _, f := range findings {
+		if room[f.Severity] > 0 {
+			room[f.Severity]--
+			kept = append(kept, f)
+		}
+	}
+	return kept, "Left out to fit code scanning's limit: " + strings.Join(parts, ", ") + ". The text and JSON reports are whole."
 }

@@ -24,6 +24,8 @@ func writeGitHub(out *bufio.Writer, report *lint.Report) {
 		if f.File == files.Stdin {
 			message += fmt.Sprintf("\nat line %d of the piped text", f.Line)
 		} else if f.File != "" {
+			// GitHub annotates only a step's first ten errors and warnings, and its log has no properties.
+			message += "\nat " + plain(placeOf(f))
 			properties = "file=" + githubProperty.Replace(filepath.ToSlash(filepath.Clean(f.File))) + ","
 			if f.Line > 0 {
 				properties += fmt.Sprintf("line=%d,col=%d,", f.Line, f.Column)

@@ -82,7 +82,8 @@ func TestCaretsCountCells(t *testing.T) {
 
 func TestGitHubCommandStaysOneCommand(t *testing.T) {
 	line, _, _ := strings.Cut(write(t, awkward("100%0A\r\n::error::forged"), "github"), "\n")
-	equal(t, line, "::error file=a b%2Cc%3A100%25#é.yaml,line=3,col=5,title=server/invalid::100%250A%0D%0A::error::forged")
+	equal(t, line, "::error file=a b%2Cc%3A100%25#é.yaml,line=3,col=5,title=server/invalid::100%250A%0D%0A::error::forged"+
+		"%0Aat a b,c:100%25#é.yaml:3:5")
 }
 
 func TestJUnitKeepsText(t *testing.T) {
@@ -123,6 +124,9 @@ type sarifLog struct {
 					FullDescription struct{ Text string }
 				}
 			}
+		}
+		Invocations []struct {
+			ToolExecutionNotifications []struct{ Message struct{ Text string } }
 		}
 		Results []struct {
 			RuleID, Level string
@@ -170,6 +174,32 @@ func TestSARIFStructure(t *testing.T) {
 		equal(t, rule.FullDescription.Text == "", false)
 	}
 	equal(t, sarif(t, &lint.Report{}).Runs[0].Results == nil, false)
+}
+
+func TestSARIFFitsCodeScanning(t *testing.T) {
+	for _, c := range []struct {
+		warnings, errors, keptErrors int
+		leftOut                      string
+	}{
+		{24_997, 2, 2, ""},
+		{25_000, 2, 2, ": 3 warnings."},
+		{2, 25_000, 24_999, ": 1 error, 2 warnings."},
+	} {
+		findings := slices.Concat(
+			slices.Repeat([]lint.Finding{{Rule: "server/warning", Severity: lint.Warning}}, c.warnings),
+			slices.Repeat([]lint.Finding{{Rule: "server/invalid", Severity: lint.Error}}, c.errors),
+		)
+		run, kept := sarif(t, &lint.Report{Findings: findings}).Runs[0], map[string]int{}
+		for _, result := range run.Results {
+			kept[result.Level]++
+		}
+		equal(t, len(run.Results), 24_999)
+		equal(t, kept["error"], c.keptErrors)
+		equal(t, len(run.Invocations) > 0, c.leftOut != "")
+		for _, invocation := range run.Invocations {
+			equal(t, strings.Contains(invocation.ToolExecutionNotifications[0].Message.Text, c.leftOut), true)
+		}
+	}
 }
 
 func TestSARIFTextIsNoPlaceholderOrLink(t *testing.T) {

@@ -23,9 +23,20 @@ type sarifRun struct {
 			Rules          []sarifRule `json:"rules"`
 		} `json:"driver"`
 	} `json:"tool"`
-	ColumnKind string        `json:"columnKind"`
-	Results    []sarifResult `json:"results"`
-	Properties lint.Summary  `json:"properties"`
+	Invocations []sarifInvocation `json:"invocations,omitempty"`
+	ColumnKind  string            `json:"columnKind"`
+	Results     []sarifResult     `json:"results"`
+	Properties  lint.Summary      `json:"properties"`
+}
+
+type sarifInvocation struct {
+	Successful    bool                `json:"executionSuccessful"`
+	Notifications []sarifNotification `json:"toolExecutionNotifications"`
+}
+
+type sarifNotification struct {
+	Level   lint.Severity `json:"level"`
+	Message sarifText     `json:"message"`
 }
 
 type sarifText struct {
@@ -98,8 +109,12 @@ func toSARIF(report *lint.Report, runFile string) sarifLog {
 		}
 		driver.Rules, indices[rule.Name] = append(driver.Rules, entry), i
 	}
-	for i := range report.Findings {
-		f := &report.Findings[i]
+	findings, notice := fitSARIF(report.Findings)
+	if notice != "" {
+		run.Invocations = []sarifInvocation{{Successful: true, Notifications: []sarifNotification{{lint.Warning, sarifText{notice}}}}}
+	}
+	for i := range findings {
+		f := &findings[i]
 		result := sarifResult{RuleID: f.Rule, RuleIndex: indices[f.Rule], Level: f.Severity, Message: sarifText{escapeSARIF(plainLines(describe(f)))}}
 		// Code scanning refuses a result without a file and a line.
 		var location sarifLocation
