@@ -53,7 +53,7 @@ func checkDefaults(s *check.Subject) {
 		s.LeaveOut("the ranges and quotas of its namespace")
 	}
 	s.ReportErrors(refused, s.Verdict.Admitted.Refusals)
-	if !s.Type.BuiltIn() || s.Unit.Missing != unit.Nothing {
+	if !s.Type.BuiltIn() || s.Unit.Missing != unit.Nothing || s.Unfinished() {
 		return
 	}
 	for _, template := range s.Templates() {
