@@ -105,11 +105,33 @@ func (c *Catalog) builtIn(resource *apidata.Resource) *Kind {
 		if resource.Removed != 0 {
 			kind.Deprecation += fmt.Sprintf(", unavailable in v1.%d+", resource.Removed)
 		}
-		if resource.Replacement != "" {
-			kind.Deprecation += "; use " + resource.Replacement
+		if replacement := c.replacementOf(resource); replacement != "" {
+			kind.Deprecation += "; use " + replacement
 		}
 	}
 	return kind
+}
+
+// replacementOf is upstream's advice for a deprecated resource. Where that names a version
+// of a later release, it is another version of the kind that is served and not deprecated.
+func (c *Catalog) replacementOf(old *apidata.Resource) (replacement string) {
+	if old.Replacement == "" {
+		return ""
+	}
+	release := int(c.release)
+	for _, r := range schemas.Resources() {
+		if !r.ServedBy(release) {
+			continue
+		}
+		name := schema.GroupVersion{Group: r.Group, Version: r.Version}.String() + " " + r.Kind
+		if name == old.Replacement {
+			return name
+		}
+		if r.Group == old.Group && r.Kind == old.Kind && (r.Deprecated == 0 || r.Deprecated > release) {
+			replacement = name
+		}
+	}
+	return replacement
 }
 
 func (c *Catalog) reference(name string) *apidata.Definition {

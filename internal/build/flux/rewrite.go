@@ -18,8 +18,8 @@ import (
 type step struct {
 	// change gives a document's new text. It calls read only if it needs the document parsed.
 	change func(body []byte, read func() gitops.Object) []byte
-	// locate says where the author can change a field of the new text. It gets the same field
-	// in the old text, or else its nearest parent there, and the place where that was typed.
+	// locate is asked only about the documents that have changed. It says where the author can change a field of the
+	// new text. It gets the same field in the old text, or else its nearest parent there, and where that was typed.
 	locate func(after unit.Field, before *yaml.Node, place finding.Place) finding.Place
 }
 
@@ -68,6 +68,9 @@ func (s step) locateIn(old gitops.Object, at unit.Field) finding.Place {
 	}
 	place := old.Unit.Locate(unit.Field{Span: old.Place(steps).Span, Object: old.Object, Steps: steps, Rule: at.Rule})
 	place.Exact = place.Exact && at.Object != nil && len(steps) == len(at.Steps)
+	if bytes.Equal(bytes.TrimSpace(old.Tree.Document.Body()), bytes.TrimSpace(at.Span.Document.Body())) {
+		return place
+	}
 	if isBroken {
 		place.Way = append(slices.Clip(place.Way), "the YAML breaks when Flux fills in this value, whose quotes may be lost in the build")
 	}

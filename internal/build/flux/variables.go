@@ -18,15 +18,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
-
-// substituteKey is the label or annotation with which an object opts out.
-const substituteKey = "kustomize.toolkit.fluxcd.io/substitute"
 
 // variables are those of a Kustomization's postBuild.
 type variables struct {
@@ -115,7 +113,7 @@ func (s *substitution) change(body []byte, read func() gitops.Object) []byte {
 		return body
 	}
 	o := read()
-	if o.Node == nil || o.Annotation(substituteKey) == "disabled" || o.Labels()[substituteKey] == "disabled" {
+	if o.Node == nil || deployer.DisablesSubstitution(o.Get("metadata")) {
 		return body
 	}
 	if refusal := s.overLimit(string(body)); refusal != "" {
@@ -179,7 +177,7 @@ func (s *substitution) examine(o gitops.Object, failed bool) {
 	})
 	if failed {
 		f := o.Fault(finding.GitOpsInvalid, broken, "Flux cannot substitute variables here, since a ${...} is not of a form that it knows")
-		s.refuse(f.WithHelp("write $${...} if it is not meant for Flux, or annotate the object with " + substituteKey + ": disabled"))
+		s.refuse(f.WithHelp("write $${...} if it is not meant for Flux, or annotate the object with " + deployer.SubstituteKey + ": disabled"))
 	}
 }
 

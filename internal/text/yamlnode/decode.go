@@ -26,6 +26,11 @@ func Decode[T any](n *yaml.Node, into T) []Fault {
 
 var quantityType = reflect.TypeFor[resource.Quantity]()
 
+const (
+	quantityHelp = "write a number and a suffix such as m, k, M, G, Ki, Mi or Gi: 250m, 512Mi"
+	base64Help   = "encode it, with its = padding; a Secret takes plain text under stringData"
+)
+
 type decoder struct{ faults []Fault }
 
 // decode reports whether it gave target a value.
@@ -64,9 +69,9 @@ func (d *decoder) decodeCustom(n *yaml.Node, target reflect.Value) bool {
 	case err == nil:
 		return true
 	case target.Type() == quantityType:
-		d.faults = append(d.faults, Fault{Node: n, Message: "not a quantity", Help: "write a number and a suffix such as m, k, M, G, Ki, Mi or Gi: 250m, 512Mi"})
+		d.faults = append(d.faults, unreadable(n, "not a quantity", quantityHelp))
 	default:
-		d.faults = append(d.faults, Fault{Node: n, Message: strings.TrimPrefix(err.Error(), "json: ")})
+		d.faults = append(d.faults, unreadable(n, strings.TrimPrefix(err.Error(), "json: "), ""))
 	}
 	return false
 }
@@ -110,11 +115,7 @@ func (d *decoder) decodeSlice(n *yaml.Node, target reflect.Value, p *plan) bool 
 		}
 		data, err := base64.StdEncoding.DecodeString(n.Value)
 		if err != nil {
-			fault := Fault{Node: n, Message: "the value is not base64", Help: "encode it, with its = padding; a Secret takes plain text under stringData"}
-			if isPlaceholder(n) {
-				fault.Help = PlaceholderHelp
-			}
-			d.faults = append(d.faults, fault)
+			d.faults = append(d.faults, unreadable(n, "the value is not base64", base64Help))
 			return false
 		}
 		target.SetBytes(data)

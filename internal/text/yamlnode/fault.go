@@ -60,8 +60,20 @@ func Describe(n *yaml.Node) string {
 // PlaceholderHelp is the advice for a fault that a ${VAR} causes.
 const PlaceholderHelp = "if ${...} is filled in later, use --placeholders"
 
-func isPlaceholder(n *yaml.Node) bool {
+// IsPlaceholder reports whether a value is nothing but variables.
+func IsPlaceholder(n *yaml.Node) bool {
 	return strings.HasPrefix(Text(n), "${") && strings.HasSuffix(Text(n), "}")
+}
+
+// hasPlaceholder reports whether any part of a value is a variable.
+func hasPlaceholder(n *yaml.Node) bool { return strings.Contains(Text(n), "${") }
+
+// unreadable describes a value that is not of its type's form. If it has a variable, the form cannot be known yet.
+func unreadable(n *yaml.Node, message, help string) Fault {
+	if hasPlaceholder(n) {
+		help = PlaceholderHelp
+	}
+	return Fault{Node: n, Message: message, Help: help}
 }
 
 // Mismatch describes a node of another type than the wanted one, and the likely cure.
@@ -78,7 +90,7 @@ func Mismatch(n *yaml.Node, wanted string) Fault {
 		fault.Help = "remove the quotes"
 	case wanted == WantInt && Describe(n) == WantNumber:
 		fault.Message = "expected an integer, found a fraction or a number out of range"
-	case isPlaceholder(n):
+	case IsPlaceholder(n), hasPlaceholder(n) && wanted != WantList && wanted != WantMapping:
 		fault.Help = PlaceholderHelp
 	case wanted == WantList:
 		fault.Help = `start each item with "- "`

@@ -23,13 +23,16 @@ func (w *write) validate() {
 		if w.allocationFailed && isAllocatedField(err.Field) {
 			continue
 		}
-		w.verdict.Errors = append(w.verdict.Errors, &field.Error{Type: err.Type, Field: err.Field, BadValue: shownValue(err), Detail: err.Detail})
+		shown := &field.Error{Type: err.Type, Field: err.Field, BadValue: shownValue(err), Detail: forRelease(err.Detail)}
+		w.verdict.Errors = append(w.verdict.Errors, shown)
 	}
 	if len(errs) > 0 {
 		return
 	}
 	for _, text := range w.strategyWarnings() {
-		w.verdict.AddWarning("", text)
+		if text = forRelease(text); text != "" {
+			w.verdict.AddWarning("", text)
+		}
 	}
 	strategy.Canonicalize(w.object)
 }

@@ -7,7 +7,6 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
@@ -41,7 +40,7 @@ func (s *Subject) ReportFault(rule *finding.Rule, fault yamlnode.Fault) {
 		s.orphaned[parent] = s.orphaned[parent] || !fault.Unknown || fault.Meant != ""
 	}
 	if _, twice := s.reported[place{node: fault.Node}]; !twice && fault.Message != "" && (fault.Unknown || !s.IsOpaque(fault.Node.Value)) {
-		s.Add(s.Finding(rule, fault.Node, "%s", fault.Message).WithHelp(fault.Help).WithFix(s.fixFor(fault, steps)))
+		s.Add(s.Finding(rule, fault.Node, "%s", fault.Message).WithHelp(s.fitted(fault.Help)).WithFix(s.fixFor(fault, steps)))
 	}
 }
 
@@ -50,6 +49,7 @@ func (s *Subject) ReportErrors(rule *finding.Rule, errs field.ErrorList) {
 	// Upstream walks maps, so its order varies.
 	errs = slices.Clone(errs)
 	slices.SortStableFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Field+a.Detail, b.Field+b.Detail) })
+	errs = s.withoutWiderLists(errs)
 	first := len(s.Findings)
 	for _, err := range errs {
 		at := s.locate(err)
@@ -74,8 +74,8 @@ func (s *Subject) ReportErrors(rule *finding.Rule, errs field.ErrorList) {
 			s.Findings[i] = s.Findings[i].WithMessage(s.Findings[i].Message() + "; " + detailOf(err))
 		default:
 			f := s.Finding(rule, at.node, "%s", message).WithField(path)
-			if at.rest == "" && isCausedByPlaceholder(at.node.Value, err) {
-				f = f.WithHelp(yamlnode.PlaceholderHelp)
+			if at.rest == "" && isCausedByPlaceholder(at.node, err) {
+				f = f.WithHelp(s.fitted(yamlnode.PlaceholderHelp))
 			}
 			s.Add(f)
 			if s.reported == nil {
@@ -84,23 +84,6 @@ func (s *Subject) ReportErrors(rule *finding.Rule, errs field.ErrorList) {
 			s.reported[at] = len(s.Findings) - 1
 		}
 	}
-}
-
-var (
-	placeholder = lazy.Regexp(`\$\{[^}]*\}+`)
-	nameLetters = lazy.Regexp(`^[a-z0-9.-]*$`)
-)
-
-// isCausedByPlaceholder reports whether filling in a value's ${VAR} might cure its error.
-func isCausedByPlaceholder(value string, err *field.Error) bool {
-	if !strings.Contains(value, "${") || err.Type != field.ErrorTypeInvalid && err.Type != field.ErrorTypeNotSupported && err.Type != field.ErrorTypeTypeInvalid {
-		return false
-	}
-	// An error that quotes no value, or another one, is about something else that is wrong with the field.
-	if bad, isText := err.BadValue.(string); !isText || !strings.Contains(bad, "${") {
-		return false
-	}
-	return !strings.Contains(err.Detail, "lower case") || nameLetters().MatchString(placeholder().ReplaceAllString(value, ""))
 }
 
 // isAbsence reports whether adding to the object could cure an error.

@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -25,7 +26,20 @@ func (s *Subject) Content() *yaml.Node {
 
 // hasPlaceholders reports whether a ${VAR} in the object is filled in later. clusterctl does that in the files that it names so.
 func (s *Subject) hasPlaceholders() bool {
-	return s.Scope.Placeholders || s.Unit.Placeholders || strings.HasPrefix(filepath.Base(s.Tree.Document.Source.Name), "cluster-template")
+	return s.Scope.Placeholders || s.Unit.Placeholders && !s.isSparedByFlux() ||
+		strings.HasPrefix(filepath.Base(s.Tree.Document.Source.Name), "cluster-template")
+}
+
+// isSparedByFlux reports whether the object opts out of its Kustomization's variables, so that its text is final.
+func (s *Subject) isSparedByFlux() bool {
+	owner := s.Unit.Deployer
+	if owner == nil || owner.GroupKind() != deployer.FluxKustomization || !deployer.DisablesSubstitution(s.Get("metadata")) {
+		return false
+	}
+	// commonMetadata comes too late to opt out, and the Kustomization's own settings may bring variables that are still open.
+	isOpen := func(text string) bool { return strings.Contains(text, "${") }
+	return !deployer.DisablesSubstitution(owner.Get("spec", "commonMetadata")) &&
+		!slices.ContainsFunc(yamlnode.Texts(owner.Get("spec")), isOpen)
 }
 
 // IsOpaque reports whether text stands for a value that is filled in or decrypted later.
