@@ -7,6 +7,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/build/worklist"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/stage"
 	"github.com/slipway-krm/slipway/internal/stage/settle"
@@ -61,7 +62,7 @@ func (in *input) judgeBase(linter *lint.Linter) error {
 		if err != nil {
 			return fmt.Errorf("base: %w", err)
 		}
-		ways = append(ways, base.toSettle(linter, judgement, nil))
+		ways = append(ways, base.toSettle(linter, judgement, worklist.Unchecked(base.listed, base.units)))
 	}
 	in.baseline = settle.NewBaseline(ways...)
 	return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/plain"
 	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/build/worklist"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/image"
 	"github.com/slipway-krm/slipway/internal/kube/imagetable"
@@ -72,7 +73,8 @@ func Images(config *Config, request Request) (*lint.Report, []Image, error) {
 		judgement.Outcomes = append(judgement.Outcomes, stage.Each(l.findings...)...)
 		uses = append(uses, l.uses...)
 	}
-	return reportOf(in.settle(linter, judgement, plain.UnlistedImages(in.listed, in.units))), byImage(withoutRenderedValues(uses)), nil
+	unlisted := append(worklist.Unchecked(in.listed, in.units), plain.UnlistedImages(in.listed, in.units)...)
+	return reportOf(in.settle(linter, judgement, unlisted)), byImage(withoutRenderedValues(uses)), nil
 }
 
 // listing is what one document has.

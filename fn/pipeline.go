@@ -16,6 +16,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/plain"
 	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/build/worklist"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/stage"
 	"github.com/slipway-krm/slipway/internal/stage/settle"
@@ -46,9 +47,6 @@ func judge(config *Config, request Request, plan bool) (*lint.Report, []lint.Cha
 	if err != nil {
 		return nil, nil, err
 	}
-	if plan && in.listedBefore != nil {
-		in.units = plain.MarkLostFiles(in.listed, in.units, in.listedBefore, in.previous)
-	}
 	linter, err := in.newLinter(config, request.OnlyNew && !plan)
 	if err != nil {
 		return nil, nil, err
@@ -71,6 +69,9 @@ func (in *input) newLinter(config *Config, onlyNew bool) (*lint.Linter, error) {
 
 // lint runs the lint and settle stages.
 func (in *input) lint(linter *lint.Linter, plan bool) (settle.Result, error) {
+	if in.listedBefore != nil {
+		in.units = plain.MarkLostFiles(in.listed, in.units, in.listedBefore, in.previous)
+	}
 	heap.Allow(in.size(), lintNeed)
 	job := in.job(unit.Clusters(in.units))
 	job.Plan = plan
@@ -78,7 +79,7 @@ func (in *input) lint(linter *lint.Linter, plan bool) (settle.Result, error) {
 	if err != nil {
 		return settle.Result{}, err
 	}
-	return in.settle(linter, judgement, nil), nil
+	return in.settle(linter, judgement, worklist.Unchecked(in.listed, in.units)), nil
 }
 
 // Render builds what the request's paths deploy, renders it, and lints the result.

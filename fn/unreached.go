@@ -3,14 +3,18 @@ package fn
 import (
 	"github.com/slipway-krm/slipway/internal/build/helm"
 	"github.com/slipway-krm/slipway/internal/build/kustomize"
+	"github.com/slipway-krm/slipway/internal/build/plain"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/render"
 )
 
 // unreached reports what the paths deploy, and an edit of their files leaves as it is.
 func (in *input) unreached(config render.Config, overlays []*kustomize.Overlay, isEditable map[string]bool) (findings []finding.Finding) {
+	if changesImages(config) || changesMoreThanImages(config) {
+		findings = plain.Unedited(in.listed, !changesMoreThanImages(config))
+	}
 	if !changesImages(config) && !changesEveryObject(config) {
-		return nil
+		return findings
 	}
 	for _, folder := range helm.Charts(in.listed) {
 		f := finding.New(finding.UnmatchedSetting, "this chart stays as it is, since its objects are in no file")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/helm/charts"
+	"github.com/slipway-krm/slipway/internal/build/helmfile"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 )
@@ -86,7 +87,7 @@ func claim(input *load.Input) (tasks []unit.Task) {
 			if folders.standsAlone(input, folder) {
 				paths = append(paths, folder)
 			}
-		case !f.Walked:
+		case !f.Walked, input.Purpose == load.ToJudge && helmfile.HasUsualName(f.Path) && !hasPart(folder, f.Path):
 			return false
 		case !hasPart(folder, f.Path) && input.Purpose == load.ToJudge:
 			input.PassOver()

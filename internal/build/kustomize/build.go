@@ -87,6 +87,8 @@ func (p *project) buildOnce(root *layer) buildResult {
 	switch {
 	case obstacles != nil:
 		return failed(append(obstacles, unreadable...)...)
+	case root.Kind == types.ComponentKind && p.input.Purpose == load.ToJudge && p.request == nil:
+		return failed(append(unreadable, root.componentAlone())...)
 	case needs != nil:
 		return failed(append(unreadable, p.unbuildable(root, needs...))...)
 	case slices.ContainsFunc(layers, (*layer).awaitsPull):
@@ -115,6 +117,12 @@ func (p *project) buildOnce(root *layer) buildResult {
 		}
 	}
 	return built
+}
+
+// componentAlone says why a component is not judged as built: its patches and references need the objects of its parent.
+func (l *layer) componentAlone() finding.Finding {
+	f := finding.New(finding.Unchecked, "only the resources of this component were checked, since no kustomization in the input uses it")
+	return f.WithHelp("run slipway lint on a kustomization that does").At(l.siteOf(types.ComponentKind))
 }
 
 // stoppingOutput gives findings the rule of a failed build if the result is to be printed.

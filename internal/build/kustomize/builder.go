@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/templated"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
@@ -60,15 +61,24 @@ func (p *project) claims(listed load.File) bool {
 	switch f := p.files[listed.Real]; {
 	case f == nil:
 		return building && listed.Walked && p.isInUsedChart(listed.Real)
-	case !f.used: // it is in a component that nothing uses, or commented out
+	case f.resource && (f.used || !building):
+		return building
+	case !f.used: // it is commented out, or part of a template or of a component that nothing uses
 		if listed.Walked {
-			p.input.PassOver()
+			p.passOver(listed, f)
 		}
 		return listed.Walked
-	case f.resource:
-		return building
 	}
 	return building || listed.Walked // a kustomization, a patch or a generator's data
+}
+
+// passOver counts an unused file. A kustomization that may only lack some quotes is unchecked instead.
+func (p *project) passOver(listed load.File, f *file) {
+	if slices.Contains(manifest.KustomizationNames, filepath.Base(listed.Path)) && f.templateSign() == templated.Unclear {
+		p.input.Doubtful = append(p.input.Doubtful, listed)
+	} else {
+		p.input.PassOver()
+	}
 }
 
 func (p *project) unitOf(root *layer) (*unit.Unit, error) {

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
-	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/base/shell"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -136,15 +136,9 @@ func (p *project) unbuildable(root *layer, needs ...placedNeed) finding.Finding 
 	return f.At(needs[0].layer.siteOf(needs[0].entry)).WithHelp(fmt.Sprintf(cure, root.command(flags)))
 }
 
-var plainWord = lazy.Regexp(`^[\w./@+:][\w./@+:-]*$`)
-
 // command is what a user would type into a shell to build the kustomization.
 func (l *layer) command(flags string) string {
-	folder := filepath.ToSlash(filepath.Dir(l.path))
-	if !plainWord().MatchString(folder) {
-		folder = "'" + strings.ReplaceAll(folder, "'", `'\''`) + "'"
-	}
-	return "kustomize build " + flags + folder
+	return "kustomize build " + flags + shell.Quote(filepath.Dir(l.path))
 }
 
 // failure turns kustomize's error into a finding, and looks for the line that it is about.

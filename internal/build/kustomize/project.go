@@ -11,6 +11,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/templated"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
@@ -91,7 +92,7 @@ func readProject(input *load.Input, paths []string) *project {
 	p := newProject(input)
 	var buildable []*layer
 	for _, path := range paths {
-		if l := p.read(path); l != nil && l.Kind != types.ComponentKind && !l.isTemplate() {
+		if l := p.read(path); l != nil && p.mayBeRoot(l) {
 			buildable = append(buildable, l)
 		}
 	}
@@ -202,6 +203,21 @@ func (l *layer) isReadable() bool {
 	return !slices.ContainsFunc(l.faults(), func(f finding.Finding) bool { return f.Rule() != finding.DuplicateKey })
 }
 
-func (l *layer) isTemplate() bool {
-	return slices.ContainsFunc(l.content().documents, func(parsed *manifest.Parsed) bool { return parsed.Templated })
+// mayBeRoot is false for a component that the user did not name, and for a template. But a template
+// among what is to be printed is an error, since the output would lack its objects.
+func (p *project) mayBeRoot(l *layer) bool {
+	if l.Kind == types.ComponentKind {
+		return p.input.IsNamed(l.folder) || p.input.IsNamed(l.from.RealPath(l.path))
+	}
+	return l.templateSign().IsOfManifest() || p.input.Purpose == load.ToPrint
+}
+
+// templateSign ignores a file that can be read, since kustomize takes that as it is.
+func (f *file) templateSign() (sign templated.Sign) {
+	for _, parsed := range f.content().documents {
+		if parsed.Templated {
+			sign = max(sign, templated.SignOf(parsed.Tree))
+		}
+	}
+	return sign
 }

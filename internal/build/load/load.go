@@ -83,12 +83,14 @@ type Input struct {
 	Listed, Unclaimed []File
 	// Unrecognized has those that the last builder passed over too, such as templates.
 	Unrecognized []File
+	// Doubtful has those that no builder can read, although they may deploy something, such as helmfiles. They count as unchecked.
+	Doubtful []File
 
 	// size is that of the listed files together.
 	size int64
 	// root is the folder that units' names start from.
 	root string
-	// named has the real paths of the files that were named, and absolute says that the first path was.
+	// named has the real paths of the files and folders that were named, and absolute says that the first path was.
 	named                map[string]bool
 	absolute, hasFolders bool
 	// seen has the place of each real path in the input, so that nothing is read twice.
@@ -196,7 +198,7 @@ func (in *Input) PathOf(real string) string {
 	return in.Typed(real)
 }
 
-// IsNamed reports whether the file with a real path was named, and not only found in a folder.
+// IsNamed reports whether the file or folder with a real path was named, and not only found in a folder.
 func (in *Input) IsNamed(real string) bool { return in.named[real] }
 
 // HasFolders reports whether any file was found in a folder.
@@ -259,6 +261,7 @@ func (in *Input) add(path string) error {
 		in.addFile(File{Path: path, Real: in.Files.RealPath(path), Size: info.Size()})
 		return nil
 	}
+	in.named[in.Files.RealPath(path)] = true
 	if kustomization := KustomizationIn(in.Files, path); kustomization != "" && in.Purpose == ToPrint {
 		in.addFile(File{Path: kustomization, Real: in.Files.RealPath(kustomization), Walked: true})
 		return nil

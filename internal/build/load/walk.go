@@ -11,6 +11,7 @@ import (
 	"github.com/git-pkgs/gitignore"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/helmfile"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
@@ -88,7 +89,7 @@ func (w *walk) folder(path string, inTemplates bool) error {
 		child, isFolder := within(path, entry.Name()), entry.IsDir()
 		real := filepath.Join(w.realRoot, child)
 		switch {
-		case !isFolder && w.takeAll == nil && !isCandidate(entry.Name()), entry.Name() == ".git", w.omitted[real]:
+		case !isFolder && w.takeAll == nil && !isCandidate(real), entry.Name() == ".git", w.omitted[real]:
 		case w.excludesBelow(child, isFolder), w.excludesBelow(within(w.inWorkingFolder, child), isFolder):
 		case w.isIgnored(child, isFolder):
 		case isFolder && files.IsOtherCheckout(w.Files, real):
@@ -137,7 +138,8 @@ func (w *walk) file(f File, mode fs.FileMode) error {
 	return nil
 }
 
-func isCandidate(name string) bool {
+func isCandidate(path string) bool {
+	name := filepath.Base(path)
 	return slices.Contains([]string{".yaml", ".yml", ".json", ".jsonl", ".ndjson"}, strings.ToLower(filepath.Ext(name))) ||
-		slices.Contains(manifest.KustomizationNames, name)
+		slices.Contains(manifest.KustomizationNames, name) || helmfile.HasUsualName(path)
 }

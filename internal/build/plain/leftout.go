@@ -14,8 +14,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// leftOut has a finding if a file that is not taken has objects for a cluster all the same.
-func leftOut(source *yamltext.Source) []finding.Finding {
+// ifItHasObjects has a finding if a file that is not taken has objects for a cluster all the same.
+func ifItHasObjects(source *yamltext.Source, rule *finding.Rule, consequence string) []finding.Finding {
 	if !bytes.Contains(source.Text, []byte("metadata")) {
 		return nil
 	}
@@ -23,7 +23,7 @@ func leftOut(source *yamltext.Source) []finding.Finding {
 	if withObjects == nil {
 		return nil
 	}
-	return []finding.Finding{whyUnread(finding.LeftOut, "the output would lack the objects of this file", broken, withObjects)}
+	return []finding.Finding{whyUnread(rule, consequence, broken, withObjects)}
 }
 
 // inspect gives the first document that cannot be read, and the first with objects for a cluster. Either may be nil.

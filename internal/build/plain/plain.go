@@ -8,6 +8,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/templated"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
@@ -42,6 +43,9 @@ func build(input *load.Input, claimed []load.File) ([]*unit.Unit, error) {
 			built.Sources = append(built.Sources, r.source)
 		case r.leftOut != nil:
 			built.Findings, built.Missing = append(built.Findings, r.leftOut...), unit.SomeObjects
+		case r.doubtful:
+			input.Doubtful = append(input.Doubtful, claimed[i])
+			continue
 		default:
 			input.PassOver()
 			input.Unrecognized = append(input.Unrecognized, claimed[i])
@@ -59,8 +63,9 @@ func build(input *load.Input, claimed []load.File) ([]*unit.Unit, error) {
 
 // reading is what becomes of a file. It is zero for one that is passed over.
 type reading struct {
-	source  *yamltext.Source
-	leftOut []finding.Finding
+	source   *yamltext.Source
+	leftOut  []finding.Finding
+	doubtful bool
 }
 
 func read(input *load.Input, f load.File) (*yamltext.Source, error) {
@@ -88,10 +93,15 @@ func recognize(input *load.Input, f load.File, source *yamltext.Source) reading 
 	case f.Unwanted:
 	case f.Outside != nil:
 		return reading{leftOut: []finding.Finding{linkOutside(input, f)}}
-	case !f.Walked || HoldsManifests(source) && !isForTool(source.Text) && !isYTT(source):
+	case isHelmfile(source):
+		if input.Purpose == load.ToPrint {
+			return reading{leftOut: []finding.Finding{releasesLeftOut(source)}}
+		}
+		return reading{doubtful: true}
+	case f.Walked:
+		return recognizeWalked(input, source)
+	default:
 		return reading{source: source}
-	case input.Purpose == load.ToPrint:
-		return reading{leftOut: leftOut(source)}
 	}
 	return reading{}
 }
@@ -103,4 +113,16 @@ func linkOutside(input *load.Input, link load.File) finding.Finding {
 		return f.WithRule(finding.LeftOut)
 	}
 	return f
+}
+
+func recognizeWalked(input *load.Input, source *yamltext.Source) reading {
+	found, sign := findObjects(source)
+	isForCluster := found && !isForTool(source.Text) && !isYTT(source)
+	switch {
+	case isForCluster && sign.IsOfManifest():
+		return reading{source: source}
+	case input.Purpose == load.ToPrint:
+		return reading{leftOut: ifItHasObjects(source, finding.LeftOut, "the output would lack the objects of this file")}
+	}
+	return reading{doubtful: isForCluster && sign == templated.Unclear}
 }

@@ -2,15 +2,14 @@ package plain
 
 import (
 	"bytes"
-	"slices"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
-	"github.com/slipway-krm/slipway/internal/kube/apidata"
+	"github.com/slipway-krm/slipway/internal/build/templated"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
-	"github.com/slipway-krm/slipway/schemas"
 )
 
 // beforeKey is the start of a line, a comma, or any part of a line that opens with a brace, since a comma may be what it lacks.
@@ -24,28 +23,31 @@ var (
 // HoldsManifests tells a file of Kubernetes objects, even broken ones, from the
 // other YAML and JSON of a repository and from templates.
 func HoldsManifests(s *yamltext.Source) bool {
+	found, sign := findObjects(s)
+	return found && sign.IsOfManifest()
+}
+
+// findObjects reports whether a file has objects, even broken ones, and whether it is a template of them.
+func findObjects(s *yamltext.Source) (found bool, sign templated.Sign) {
 	startsLine := func(key string) bool {
 		return bytes.HasPrefix(s.Text, []byte(key)) || bytes.Contains(s.Text, []byte("\n"+key))
 	}
 	switch {
 	case !yamltext.MayBeTemplate(s.Text) && startsLine("apiVersion:") && startsLine("kind:") && startsLine("metadata:"):
-		return true
+		return true, templated.None
 	case !bytes.Contains(s.Text, []byte("kind")) && !bytes.Contains(s.Text, []byte("apiVersion")):
-		return false
+		return false, templated.None
 	}
-	found := false
 	for _, document := range s.Documents() {
 		// Once an object is found, only a document that may be a template can change the answer.
-		if found && !yamltext.MayBeTemplate(document.Body()) {
+		if found && (sign == templated.Template || !yamltext.MayBeTemplate(document.Body())) {
 			continue
 		}
 		tree := document.Parse()
-		if isTemplate(tree) {
-			return false
-		}
 		found = found || isBrokenObject(tree) || looksLikeObject(tree.Root)
+		sign = max(sign, templated.SignOf(tree))
 	}
-	return found
+	return found, sign
 }
 
 // isBrokenObject reports whether a document cannot be read, but has the keys of an object.
@@ -59,11 +61,7 @@ func isBrokenObject(tree *yamltext.Tree) bool {
 func looksLikeObject(n *yaml.Node) bool {
 	kind, hasVersion := yamlnode.TextAt(n, "kind"), yamlnode.Get(n, "apiVersion") != nil
 	if yamlnode.Get(n, "metadata") != nil || yamlnode.Get(n, "items") != nil && hasVersion {
-		return hasVersion || isBuiltInKind(kind) || kind != "" && yamlnode.Get(n, "spec") != nil
+		return hasVersion || manifest.IsBuiltInKind(kind) || kind != "" && yamlnode.Get(n, "spec") != nil
 	}
-	return hasVersion && isBuiltInKind(kind)
-}
-
-func isBuiltInKind(kind string) bool {
-	return slices.ContainsFunc(schemas.Resources(), func(r *apidata.Resource) bool { return r.Kind == kind })
+	return hasVersion && manifest.IsBuiltInKind(kind)
 }

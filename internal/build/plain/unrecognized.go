@@ -1,27 +1,27 @@
 package plain
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // MarkLostFiles finds the plain files of a previous state that are now passed over, although they may still have
 // objects. It marks their units as incomplete, so that those claim no deletion, and gives the current units.
 func MarkLostFiles(input *load.Input, units []*unit.Unit, earlier *load.Input, previous []*unit.Unit) []*unit.Unit {
+	if len(input.Unrecognized)+len(input.Doubtful) == 0 {
+		return units
+	}
 	owners := plainUnitsByFile(earlier, previous)
-	for _, f := range unreadFiles(input, units) {
+	wasNotPlain := func(f load.File) bool { return owners[input.NameOf(f.Path)] == nil }
+	lost := slices.DeleteFunc(slices.Concat(input.Unrecognized, input.Doubtful), wasNotPlain)
+	for f, source := range unread(input, lost, units) {
 		before := owners[input.NameOf(f.Path)]
-		if before == nil {
-			continue
-		}
-		source, err := read(input, f)
-		if err != nil {
-			continue // it was read a moment ago, so it has just been deleted
-		}
 		broken, withObjects := inspect(source)
 		if broken == nil && withObjects == nil {
 			continue
@@ -30,21 +30,19 @@ func MarkLostFiles(input *load.Input, units []*unit.Unit, earlier *load.Input, p
 		if i < 0 {
 			i, units = len(units), append(units, &unit.Unit{Name: before.Name, Cluster: before.Cluster})
 		}
-		lost := whyUnread(finding.Unchecked, "the objects of this file were not compared", broken, withObjects)
-		units[i].Findings, units[i].Missing = append(units[i].Findings, lost), max(units[i].Missing, unit.SomeObjects)
+		why := whyUnread(finding.Unchecked, "the objects of this file were not compared", broken, withObjects)
+		units[i].Findings, units[i].Missing = append(units[i].Findings, why), max(units[i].Missing, unit.SomeObjects)
+		input.Doubtful = slices.DeleteFunc(input.Doubtful, func(other load.File) bool { return other == f }) // one finding is enough
 	}
 	return units
 }
 
 // UnlistedImages has a finding for each file that was passed over, although it has objects that may name an image.
 func UnlistedImages(input *load.Input, units []*unit.Unit) (findings []finding.Finding) {
-	for _, f := range unreadFiles(input, units) {
-		source, err := read(input, f)
-		if err != nil || !imageKey().Match(source.Text) {
-			continue
-		}
-		if broken, withObjects := inspect(source); withObjects != nil {
-			findings = append(findings, whyUnread(finding.Unchecked, "no images are listed for the objects of this file", broken, withObjects))
+	const consequence = "no images are listed for the objects of this file"
+	for _, source := range unread(input, input.Unrecognized, units) {
+		if imageKey().Match(source.Text) {
+			findings = append(findings, ifItHasObjects(source, finding.Unchecked, consequence)...)
 		}
 	}
 	return findings
@@ -63,13 +61,23 @@ func plainUnitsByFile(input *load.Input, units []*unit.Unit) map[string]*unit.Un
 	return owners
 }
 
-// unreadFiles lists the unrecognized files, less those that a controller takes as they are.
-func unreadFiles(input *load.Input, units []*unit.Unit) []load.File {
-	isRead := map[string]bool{}
-	for _, u := range units {
-		for _, path := range u.Reads {
-			isRead[path] = true
+// unread reads some files that no builder took, less those that a controller takes as they are.
+func unread(input *load.Input, listed []load.File, units []*unit.Unit) iter.Seq2[load.File, *yamltext.Source] {
+	return func(yield func(load.File, *yamltext.Source) bool) {
+		isRead := map[string]bool{}
+		for _, u := range units {
+			for _, path := range u.Reads {
+				isRead[path] = true
+			}
+		}
+		for _, f := range listed {
+			if isRead[f.Real] {
+				continue
+			}
+			// It was read a moment ago, so an error means that it has just been deleted.
+			if source, err := read(input, f); err == nil && !yield(f, source) {
+				return
+			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(input.Unrecognized), func(f load.File) bool { return isRead[f.Real] })
 }

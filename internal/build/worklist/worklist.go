@@ -14,6 +14,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/plain"
 	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
 // builders are asked for their files in this order, so plain files are whatever the others leave.
@@ -43,6 +44,11 @@ func Build(input *load.Input) ([]*unit.Unit, error) {
 		return nil, err
 	}
 	return kustomize.SetAsideUnlisted(input, units), nil
+}
+
+// Unchecked says what the input may deploy besides the units that were built of it.
+func Unchecked(input *load.Input, units []*unit.Unit) []finding.Finding {
+	return append(plain.Unchecked(input, units), gitops.Unfollowed(input, followers, units)...)
 }
 
 // Read loads and builds objects that are consulted but not judged, such as a previous state. No paths give no units.

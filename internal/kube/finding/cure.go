@@ -29,6 +29,18 @@ var (
 		Summary: "paths lead outside the checkout and the given paths, so they were not read",
 		Help:    "if they may be read and shown, give their folders with --readable",
 	}
+	NameFolder = &Cure{
+		Summary: "objects of Flux or Argo CD are in files that were named alone, so what they deploy was not checked",
+		Help:    "run slipway lint on the repository's folder",
+	}
+	RunHelmfile = &Cure{
+		Summary: "releases of helmfiles were not checked",
+		Help:    "pipe the output of helmfile template into slipway lint",
+	}
+	RunTemplates = &Cure{
+		Summary: "files are templates or lack quotes around a {{ }}, so their objects were not checked",
+		Help:    "add the quotes; or pipe what the templates give into slipway lint, and leave them out with --exclude",
+	}
 	FillIn = &Cure{
 		Summary: "objects have placeholders or encrypted values, so some of their checks did not run",
 		Help:    "fill in or decrypt the values, and pipe the result into slipway lint",

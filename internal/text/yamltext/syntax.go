@@ -101,7 +101,8 @@ var syntaxHelp = map[string]string{
 
 func (t *Tree) failAsTemplate(at int) {
 	t.Templated = true
-	t.fail(BadSyntax, at, "an unrendered {{ }} template is not YAML", "render it first, as in: helm template . | slipway lint")
+	const help = "put the value in quotes, or render the file first, as in: helm template . | slipway lint"
+	t.fail(BadSyntax, at, "an unrendered {{ }} template is not YAML", help)
 }
 
 // errorOffset reads the position from the parser's private state, since its message has only the line where

@@ -1,0 +1,36 @@
+package gitops
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/shell"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+)
+
+// Unfollowed has a finding for each deployer in a file that was named, unless a root reaches that file.
+// Such a file is judged as it stands, since its sources and values are in others.
+func Unfollowed(input *load.Input, followers []Follower, units []*unit.Unit) (findings []finding.Finding) {
+	if !slices.ContainsFunc(input.Listed, func(f load.File) bool { return !f.Walked && f.Real != files.Stdin }) {
+		return nil
+	}
+	for _, u := range units {
+		if !isPlain(u) || u.Cluster != "" {
+			continue
+		}
+		for _, d := range deployersIn(u, followers) {
+			real := input.Files.RealPath(d.Tree.Document.Source.Name)
+			if !input.IsNamed(real) {
+				continue
+			}
+			top := input.Typed(cmp.Or(files.CheckoutOf(input.Files, real), input.Files.RealPath(".")))
+			f := d.Finding(finding.Unchecked, d.Get("kind"), "what this %s deploys was not checked, since its file was named alone", d.Kind)
+			f = f.WithHelp("to check it: slipway lint " + shell.Quote(top))
+			findings = append(findings, f.Lacking(d.String(), finding.NameFolder))
+		}
+	}
+	return findings
+}

@@ -1,0 +1,71 @@
+package plain
+
+import (
+	"slices"
+
+	"github.com/slipway-krm/slipway/internal/base/shell"
+	"github.com/slipway-krm/slipway/internal/build/helmfile"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/templated"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Unchecked has a finding for each release of a helmfile, and for each file that may be a template or a broken manifest.
+func Unchecked(input *load.Input, units []*unit.Unit) (findings []finding.Finding) {
+	for _, source := range unread(input, input.Doubtful, units) {
+		for _, release := range helmfile.Releases(source) {
+			place := finding.PlaceOf(release)
+			f := finding.New(finding.Unchecked, "what this entry of a helmfile deploys was not checked")
+			f = f.WithHelp("to check it: " + helmfileCommand(source) + " | slipway lint")
+			findings = append(findings, f.Lacking(place.String(), finding.RunHelmfile).In(place))
+		}
+		if at, found := unclearAction(source); found {
+			const message = "the objects of this file were not checked: it is a template, or a value lacks its quotes"
+			f := finding.New(finding.Unchecked, message).In(finding.PlaceOf(at))
+			f = f.WithHelp("put the value in quotes; or pipe what the template gives into slipway lint, and leave it out with --exclude")
+			findings = append(findings, f.Lacking(source.Name, finding.RunTemplates))
+		}
+	}
+	return findings
+}
+
+func unclearAction(source *yamltext.Source) (at yamltext.Span, found bool) {
+	if isHelmfile(source) {
+		return at, false
+	}
+	for _, document := range source.Documents() {
+		if tree := document.Parse(); templated.SignOf(tree) == templated.Unclear {
+			return tree.Flaws[0].Span, true
+		}
+	}
+	return at, false
+}
+
+func isHelmfile(source *yamltext.Source) bool { return len(helmfile.Releases(source)) > 0 }
+
+func helmfileCommand(source *yamltext.Source) string {
+	return "helmfile --file " + shell.Quote(source.Name) + " template"
+}
+
+// releasesLeftOut is the error for a helmfile among what is to be printed.
+func releasesLeftOut(source *yamltext.Source) finding.Finding {
+	f := finding.New(finding.LeftOut, "the output would lack the releases of this helmfile")
+	f = f.WithHelp("to render them: " + helmfileCommand(source) + " | slipway render; or leave it out with --exclude")
+	return f.In(finding.PlaceOf(helmfile.Releases(source)[0]))
+}
+
+// Unedited has a finding for each template or helmfile that an edit of files leaves as it is.
+// If only images are edited, a template that names none does not count.
+func Unedited(input *load.Input, onlyImages bool) (findings []finding.Finding) {
+	for _, source := range unread(input, slices.Concat(input.Unrecognized, input.Doubtful), nil) {
+		if releases := helmfile.Releases(source); len(releases) > 0 {
+			f := finding.New(finding.UnmatchedSetting, "the releases of this helmfile stay as they are, since their objects are in no file")
+			findings = append(findings, f.WithHelp("change their values, or leave it out with --exclude").In(finding.PlaceOf(releases[0])))
+		} else if !onlyImages || imageKey().Match(source.Text) {
+			findings = append(findings, ifItHasObjects(source, finding.UnmatchedSetting, "the objects of this file stay as they are")...)
+		}
+	}
+	return findings
+}

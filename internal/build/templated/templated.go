@@ -1,0 +1,141 @@
+// Package templated tells a Go or Jinja template of objects from a manifest in which
+// the quotes were forgotten around a {{ }} that is meant for a program in the cluster.
+package templated
+
+import (
+	"bytes"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Sign is what some text shows of its file. Of several signs, the greatest counts.
+type Sign int
+
+const (
+	// None is that of text without actions, or with actions only within sound values.
+	None Sign = iota
+	// Unclear is that of an unquoted action in a field that takes any text.
+	Unclear
+	// ForgottenQuotes is that of an unquoted action which a program in the cluster fills in.
+	ForgottenQuotes
+	// Template is that of an action which must be filled in before the object can be applied.
+	Template
+)
+
+// IsOfManifest reports whether a file with this sign is judged as it stands.
+func (s Sign) IsOfManifest() bool { return s == None || s == ForgottenQuotes }
+
+var (
+	// control is what only a Go or a Jinja template has.
+	control = lazy.Regexp(`\{\{-?\s*(if|range|with|end|include|define|template|toYaml)\b` +
+		`|\{\{-?\s*\.(Values|Release|Chart)\.` +
+		`|\{%[-+]?\s*(if|for|set|end\w+|include|import|from|macro|block|extends|raw|with|filter)\b|(?m:^\s*\{#)`)
+	// loop declares variables, which may have the names of those of an alert.
+	loop = lazy.Regexp(`^\{\{-?\s*range\b|:=`)
+	// toolWords are those of Jinja, Ansible, Cookiecutter and Helm.
+	toolWords = lazy.Regexp(`\{[%#]|\|\s*(default\(|b64encode|to_\w+)|\b(lookup\(|ansible_|cookiecutter\.)` +
+		`|\.(Values|Release|Chart)\.|\b(include|toYaml)\s`)
+	// clusterWords are those of Prometheus, Alertmanager, Vault's agent, Kyverno and Argo Workflows.
+	clusterWords = lazy.Regexp(`\$(labels|value|externalLabels|externalURL)\b` +
+		`|[\s{(]\.((Common|Group)?(Labels|Annotations)\.|Alerts\b)|\bwith secret\s` +
+		`|\{\{\s*(request\.(object|oldObject|namespace|operation|userInfo)|(inputs|outputs|workflow)\.(parameters|artifacts))\b` +
+		`|\{\{\s*((steps|tasks)\.[\w-]+\.outputs|workflow\.(name|namespace|uid|status))\b`)
+	templatePath = lazy.Regexp(`(?i)(^|/)(roles|playbooks?|ansible|skeleton)/|(^|[/._-])(templates?|tmpl|tpl|j2|jinja2?)[/.]`)
+	kindLine     = lazy.Regexp(`(?m)(?:^|^\s*"|^\{.*?\b)kind"?\s*:\s*["']?(\w+)`)
+
+	anyAction = lazy.Regexp(`^\{\{`)
+	goAction  = lazy.Regexp(`^\{\{[^}]*[\s{(]\.\w|^\{\{\.\w`)
+	release   = lazy.Regexp(`^\{\{[^}]*\.(Release|Chart)\.`)
+)
+
+// filledInCluster has, for some kinds, the key below which their controller fills in actions, and how those look.
+var filledInCluster = map[string]struct {
+	key    string
+	action func() *regexp.Regexp
+}{
+	"ApplicationSet":        {"template", anyAction},
+	"ExternalSecret":        {"template", goAction},
+	"ClusterExternalSecret": {"template", goAction},
+	"PushSecret":            {"template", goAction},
+	"ImageUpdateAutomation": {"messageTemplate", goAction},
+	"HelmRelease":           {"values", release},
+	"Application":           {"valuesObject", release},
+}
+
+// textKeys are those of Kubernetes' own kinds below which any text may stand.
+var textKeys = []string{"annotations", "data", "stringData", "value", "args", "command"}
+
+// SignOf is the greatest sign in a document.
+func SignOf(tree *yamltext.Tree) (sign Sign) {
+	if hasTemplatedName(tree.Root) {
+		return Template
+	}
+	document := tree.Document
+	if !tree.Templated && !(tree.IsBroken() && control().Match(document.Body()) && document.HasActionOutsideText()) {
+		return None
+	}
+	in := context{amongTemplates: templatePath().MatchString(filepath.ToSlash(document.Source.Name))}
+	if match := kindLine().FindSubmatch(document.Body()); match != nil {
+		in.kind = string(match[1])
+	}
+	for action := range document.Actions() {
+		sign = max(sign, in.signOf(action))
+	}
+	return sign
+}
+
+// hasTemplatedName finds the template that is valid YAML, since its expressions stand in quotes or within words.
+func hasTemplatedName(n *yaml.Node) bool {
+	return slices.ContainsFunc([]string{"name", "namespace"}, func(key string) bool {
+		_, rest, opens := strings.Cut(yamlnode.TextAt(n, "metadata", key), "{{")
+		return opens && strings.Contains(rest, "}}")
+	})
+}
+
+// context is what is known of the document that an action is in.
+type context struct {
+	kind string
+	// amongTemplates says that the file's path is one at which templates are kept.
+	amongTemplates bool
+}
+
+func (c context) signOf(action yamltext.Action) Sign {
+	forCluster := clusterWords().Match(action.Text)
+	switch {
+	case action.StartsLine && (!forCluster || loop().Match(action.Text)):
+		return Template
+	case !forCluster && !c.takesText(action.Keys) && bytes.HasPrefix(action.Text, []byte("{{")):
+		return Template
+	case action.InText:
+		return None
+	case c.controllerFills(action):
+		return ForgottenQuotes
+	case toolWords().Match(action.Text):
+		return Template
+	case forCluster:
+		return ForgottenQuotes
+	case c.amongTemplates:
+		return Template
+	}
+	return Unclear
+}
+
+// takesText reports whether an action in quotes could be a field's value. Of a custom kind, only the metadata is known.
+func (c context) takesText(keys []string) bool {
+	isKnown := manifest.IsBuiltInKind(c.kind) || len(keys) > 0 && keys[0] == "metadata"
+	return !isKnown || slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(textKeys, key) })
+}
+
+func (c context) controllerFills(action yamltext.Action) bool {
+	field, known := filledInCluster[c.kind]
+	return known && !c.amongTemplates && slices.Contains(action.Keys, field.key) && field.action().Match(action.Text)
+}
