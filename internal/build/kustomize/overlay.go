@@ -39,6 +39,9 @@ func Overlays(input *load.Input) (overlays []*Overlay) {
 	}
 	p := readProject(input, paths)
 	for _, root := range p.roots {
+		if root.Kind == types.ComponentKind {
+			continue // an images entry in it would also change the objects of its parents
+		}
 		overlay := &Overlay{Folder: root.folder, Source: root.content().source, Resources: map[string]bool{}, Namespace: root.Namespace}
 		overlay.Build = func() (*unit.Unit, error) { return p.unitOf(root) }
 		for _, l := range root.all() {
