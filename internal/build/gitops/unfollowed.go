@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
@@ -26,8 +27,9 @@ func Unfollowed(input *load.Input, followers []Follower, units []*unit.Unit) (fi
 			if !input.IsNamed(real) {
 				continue
 			}
-			top := input.Typed(cmp.Or(files.CheckoutOf(input.Files, real), input.Files.RealPath(".")))
-			f := d.Finding(finding.Unchecked, d.Get("kind"), "what this %s deploys was not checked, since its file was named alone", d.Kind)
+			top := input.Typed(cmp.Or(input.Files.CheckoutOf(filepath.Dir(real)), input.Files.RealPath(".")))
+			const message = "what this %s deploys was not checked, since its file was named alone"
+			f := d.Finding(finding.Unchecked, d.Get("kind"), message, d.Kind).WithField("")
 			f = f.WithHelp("to check it: slipway lint " + shell.Quote(top))
 			findings = append(findings, f.Lacking(d.String(), finding.NameFolder))
 		}

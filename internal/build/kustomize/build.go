@@ -121,7 +121,8 @@ func (p *project) buildOnce(root *layer) buildResult {
 
 // componentAlone says why a component is not judged as built: its patches and references need the objects of its parent.
 func (l *layer) componentAlone() finding.Finding {
-	f := finding.New(finding.Unchecked, "only the resources of this component were checked, since no kustomization in the input uses it")
+	const message = "only the resources of this component were checked, since no kustomization in the input uses it"
+	f := finding.New(finding.Unchecked, message)
 	return f.WithHelp("run slipway lint on a kustomization that does").At(l.siteOf(types.ComponentKind))
 }
 

@@ -152,6 +152,9 @@ func (p *project) failure(root *layer, err error) finding.Finding {
 		return p.unbuildable(root, placedNeed{need{blamed.entryOutside(), "files outside its folder", "--load-restrictor LoadRestrictionsNone "}, blamed})
 	}
 	place := blamed.placeOfCause(failed)
+	if directive, found := blamed.firstDirective(); found && strings.Contains(failed.text, "MalformedYAML") {
+		place = finding.PlaceOf(directive)
+	}
 	if blamed != root {
 		place.Origin = root.path
 	}
@@ -166,6 +169,18 @@ func (l *layer) refusal(root *layer, failed buildError) finding.Finding {
 		return f.WithHelp("to read it: " + root.command(""))
 	}
 	return finding.New(finding.KustomizeBuild, doesNotBuild, wording)
+}
+
+// firstDirective finds a line such as %YAML 1.2, which kustomize takes for a broken document.
+func (l *layer) firstDirective() (at yamltext.Span, found bool) {
+	for _, f := range slices.Concat(l.resources, l.settings) {
+		for _, parsed := range f.content().documents {
+			if parsed.Document.Opening() == yamltext.AfterDirective {
+				return parsed.Document.OpeningSpan(), true
+			}
+		}
+	}
+	return at, false
 }
 
 // entryOutside is the first entry that names a file above the kustomization's folder.

@@ -23,8 +23,8 @@ func Unchecked(input *load.Input, units []*unit.Unit) (findings []finding.Findin
 		}
 		if at, found := unclearAction(source); found {
 			const message = "the objects of this file were not checked: it is a template, or a value lacks its quotes"
-			f := finding.New(finding.Unchecked, message).In(finding.PlaceOf(at))
-			f = f.WithHelp("put the value in quotes; or pipe what the template gives into slipway lint, and leave it out with --exclude")
+			const help = "put the value in quotes; or pipe what the template gives into slipway lint, and --exclude it"
+			f := finding.New(finding.Unchecked, message).WithHelp(help).In(finding.PlaceOf(at))
 			findings = append(findings, f.Lacking(source.Name, finding.RunTemplates))
 		}
 	}
@@ -61,10 +61,12 @@ func releasesLeftOut(source *yamltext.Source) finding.Finding {
 func Unedited(input *load.Input, onlyImages bool) (findings []finding.Finding) {
 	for _, source := range unread(input, slices.Concat(input.Unrecognized, input.Doubtful), nil) {
 		if releases := helmfile.Releases(source); len(releases) > 0 {
-			f := finding.New(finding.UnmatchedSetting, "the releases of this helmfile stay as they are, since their objects are in no file")
-			findings = append(findings, f.WithHelp("change their values, or leave it out with --exclude").In(finding.PlaceOf(releases[0])))
+			f := finding.New(finding.UnmatchedSetting, "the releases of this helmfile stay as they are")
+			f = f.WithHelp("change their values, or leave it out with --exclude")
+			findings = append(findings, f.In(finding.PlaceOf(releases[0])))
 		} else if !onlyImages || imageKey().Match(source.Text) {
-			findings = append(findings, ifItHasObjects(source, finding.UnmatchedSetting, "the objects of this file stay as they are")...)
+			const consequence = "the objects of this file stay as they are"
+			findings = append(findings, ifItHasObjects(source, finding.UnmatchedSetting, consequence)...)
 		}
 	}
 	return findings

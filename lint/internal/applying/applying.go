@@ -113,7 +113,8 @@ func checkSeparator(s *check.Subject) {
 		s.Add(f.WithHelp("remove this line").In(finding.PlaceOf(document.OpeningSpan())))
 	case yamltext.BesideLoneReturn:
 		f := s.Finding(ruleFor(s), s.Node, `kubectl does not read this document, since it finds "---" only between line feeds`)
-		s.Add(f.WithHelp("save the file with LF or CRLF, and not with carriage returns alone").In(finding.PlaceOf(document.OpeningSpan())))
+		f = f.WithHelp("save the file with LF or CRLF, and not with carriage returns alone")
+		s.Add(f.In(finding.PlaceOf(document.OpeningSpan())))
 	case yamltext.Usual:
 	}
 }
