@@ -20,6 +20,8 @@ type Fixed struct {
 	from      files.Files
 	files     []rewrite.File
 	fromStdin bool
+	// untried is why no fix could be tried to the end. It may be nil.
+	untried error
 }
 
 // Fix is Lint, and also tries the fixes that rules offer. If there are any, it builds and lints at least once more.
@@ -29,7 +31,14 @@ func Fix(config *Config, request Request) (*Fixed, error) {
 		return nil, err
 	}
 	result := fix.Try(first, w)
-	fixed := &Fixed{Report: reportOf(first.Result), Remaining: reportOf(result.Remaining.Result), from: w.first.listed.Files, files: result.Files, fromStdin: request.readsStdin()}
+	fixed := &Fixed{
+		Report:    reportOf(first.Result),
+		Remaining: reportOf(result.Remaining.Result),
+		from:      w.first.listed.Files,
+		files:     result.Files,
+		fromStdin: request.readsStdin(),
+		untried:   result.Untried,
+	}
 	for i, settledFix := range result.Fixes {
 		fixed.Report.Findings[i].Fix = settledFix
 	}
@@ -44,13 +53,16 @@ func (f *Fixed) WriteDiff(w io.Writer) error {
 			return err
 		}
 	}
-	return nil
+	return f.untried
 }
 
 // ReplaceFiles writes the fixes to all their files, or to none. The context is heeded only while nothing has changed.
 func (f *Fixed) ReplaceFiles(ctx context.Context) error {
 	if f.fromStdin {
 		return errors.New("stdin cannot be written back")
+	}
+	if f.untried != nil {
+		return f.untried
 	}
 	return rewrite.Replace(ctx, f.from, f.files)
 }
@@ -96,15 +108,23 @@ func (w *workspace) Editable(file string) ([]byte, bool) {
 	return data, err == nil
 }
 
-// Lint builds the input again. The previous and the existing objects stay as they were read.
-func (w *workspace) Lint(changed []rewrite.File) (_ fix.Run, err error) {
+func (w *workspace) filesWith(changed []rewrite.File) (_ files.Files, err error) {
 	texts := map[string][]byte{}
 	for _, file := range changed {
 		if texts[w.Identify(file.Name())], err = file.Bytes(); err != nil {
-			return fix.Run{}, err
+			return nil, err
 		}
 	}
-	built, err := w.request.readUnitsFrom(files.Changed(w.files, texts), w.first.listed.Options)
+	return files.Changed(w.files, texts), nil
+}
+
+// Lint builds the input again. The previous and the existing objects stay as they were read.
+func (w *workspace) Lint(changed []rewrite.File) (fix.Run, error) {
+	from, err := w.filesWith(changed)
+	if err != nil {
+		return fix.Run{}, err
+	}
+	built, err := w.request.readUnitsFrom(from, w.first.listed.Options)
 	if err != nil {
 		return fix.Run{}, err
 	}

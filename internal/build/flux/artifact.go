@@ -99,7 +99,7 @@ func (a artifact) within(o gitops.Object, at *yaml.Node, noun string, build func
 		f := o.Fault(finding.GitOpsInvalid, at, "the %s %q does not exist in the artifact %q", noun, yamlnode.Text(at), name)
 		return unbuilt(f.WithHelp(gitops.NearestName(copies, wanted))), nil
 	}
-	u, err := build(opened{input: input.Over(copies), top: copies.top, path: wanted})
+	u, err := build(opened{input: input.Over(copies).Unfocused(), top: copies.top, path: wanted})
 	if err != nil {
 		return nil, err
 	}

@@ -102,6 +102,9 @@ func (r *rendering) render() error {
 	if err := r.chooseMembers(root); err != nil {
 		return err
 	}
+	if !r.isInFocus() {
+		return nil
+	}
 	r.checkGivenKeys()
 	result, err := r.execute(templates.FirstDraw)
 	if err != nil {
@@ -115,6 +118,21 @@ func (r *rendering) render() error {
 	r.addCRDs()
 	r.addDocuments(result)
 	return nil
+}
+
+func (r *rendering) isInFocus() bool {
+	if r.input.Focus == nil {
+		return true
+	}
+	for _, m := range r.members {
+		for _, file := range m.Files {
+			if r.input.IsInFocus(file.Path) {
+				return true
+			}
+		}
+	}
+	// A value that is set as text may be a file's.
+	return slices.ContainsFunc(r.Values, func(layer Layer) bool { return layer.AsText || layer.File != "" && r.input.IsInFocus(layer.File) })
 }
 
 func (r *rendering) lacksValues() bool {

@@ -83,6 +83,9 @@ func (p *project) passOver(listed load.File, f *file) {
 
 func (p *project) unitOf(root *layer) (*unit.Unit, error) {
 	u := &unit.Unit{Name: p.input.NameOf(filepath.Dir(root.path)), Folder: root.folder, IsPart: p.isPart(root), Maps: map[*yamltext.Source]unit.SourceMap{}}
+	if !p.isInFocus(root) {
+		return u, nil
+	}
 	built := p.build(root)
 	if built.overLimit != nil {
 		return nil, built.overLimit
@@ -103,6 +106,15 @@ func (p *project) unitOf(root *layer) (*unit.Unit, error) {
 	}
 	p.addRemotes(u, root)
 	return u, nil
+}
+
+// isInFocus holds for a build that is handed its objects or renders charts, since its own files do not tell.
+func (p *project) isInFocus(root *layer) bool {
+	if p.input.Focus == nil || p.handed != nil {
+		return true
+	}
+	matters := func(f *file) bool { return p.input.IsInFocus(f.path) }
+	return slices.ContainsFunc(root.all(), func(l *layer) bool { return len(l.charts) > 0 || slices.ContainsFunc(l.files(), matters) })
 }
 
 // addWhatLiesBeneath gives a unit that cannot be built the bases and the plain resources that can.

@@ -174,7 +174,7 @@ func (p *project) render(c *chartEntry, namespace string) (*unit.Unit, error) {
 		u.Missing = unit.TheBuild // values may be among what the kustomization lacks
 		return u, nil
 	}
-	rendered, err := helm.Render(p.input, helm.Release{
+	rendered, err := helm.Render(p.input.Unfocused(), helm.Release{
 		Chart: folder, Name: cmp.Or(c.ReleaseName, c.NameTemplate), Namespace: namespace, Values: c.values(folder),
 		IncludeCRDs: c.IncludeCRDs, SkipTests: c.SkipTests, SkipHooks: c.SkipHooks, KubernetesVersion: c.KubeVersion, APIVersions: c.ApiVersions,
 		Pulled: !c.isLocal, ByController: p.request != nil, Place: place,

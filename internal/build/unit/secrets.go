@@ -78,6 +78,15 @@ func receiversAmong(units []*Unit) map[ObjectName][]*Unit {
 	return receivers
 }
 
+// Givers has the objects that some units take their settings or values from.
+func Givers(units []*Unit) map[ObjectName]bool {
+	givers := map[ObjectName]bool{}
+	for giver := range receiversAmong(units) {
+		givers[giver] = true
+	}
+	return givers
+}
+
 // PasswordsOf has the values of a unit's Secrets that are hidden in all its objects, however they got there.
 func (s *Secrets) PasswordsOf(u *Unit) *secret.Set {
 	return s.passwords.Get(u, func(u *Unit) *secret.Set { return secret.Passwords(u.Documents().Documents) })

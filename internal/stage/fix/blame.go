@@ -39,17 +39,33 @@ const (
 	everything
 )
 
+// harm is a finding that the first run did not have, or a side effect.
+type harm struct {
+	at position
+	// around has the scopes that hold it, from the narrowest.
+	around []scope
+}
+
+func (e sideEffect) harm() harm {
+	at := position{unit: e.unit, file: e.file, detail: e.object.String() + " " + e.field}
+	return harm{at, scopesOf(e.unit, e.file, &e.object, withParents(e.field))}
+}
+
 // scopesAround lists the scopes that hold some fields of a finding's object, from the narrowest.
-func scopesAround(o settle.Occurrence, fields ...string) (scopes []scope) {
-	if resource := o.Subject().Resource; resource != nil {
+func scopesAround(o settle.Occurrence, fields ...string) []scope {
+	return scopesOf(unitOf(o), o.Place.File, o.Subject().Resource, fields)
+}
+
+func scopesOf(unit, file string, resource *finding.Resource, fields []string) (scopes []scope) {
+	if resource != nil {
 		object := *resource
 		object.APIVersion = "" // a move changes it
 		for _, field := range fields {
-			scopes = append(scopes, scope{oneField, unitOf(o), object, field})
+			scopes = append(scopes, scope{oneField, unit, object, field})
 		}
-		scopes = append(scopes, scope{width: oneObject, name: unitOf(o), object: object})
+		scopes = append(scopes, scope{width: oneObject, name: unit, object: object})
 	}
-	return append(scopes, scope{width: oneFile, name: o.Place.File}, scope{width: oneUnit, name: unitOf(o)}, scope{width: everything})
+	return append(scopes, scope{width: oneFile, name: file}, scope{width: oneUnit, name: unit}, scope{width: everything})
 }
 
 // withParents lists a field's path, and that of each field above it.
@@ -62,10 +78,10 @@ func withParents(field string) []string {
 	return paths
 }
 
-// blame suspects the nearest offers of each added finding. A lone suspect is dropped. Of several, half are postponed.
-// It gives the lone suspect of each finding that has one.
-func (v verdicts) blame(added []addition, trying []*offer, patient bool) map[position]*offer {
-	if len(added) == 0 {
+// blame suspects the nearest offers of each harm. A lone suspect is dropped. Of several, half are postponed.
+// It gives the lone suspect of each harm that has one.
+func (v verdicts) blame(harms []harm, trying []*offer, patient bool) map[position]*offer {
+	if len(harms) == 0 {
 		return nil
 	}
 	within := map[scope][]*offer{}
@@ -80,11 +96,10 @@ func (v verdicts) blame(added []addition, trying []*offer, patient bool) map[pos
 	}
 	var suspected []scope
 	seen, lone := map[scope]bool{}, map[position]*offer{}
-	for _, o := range added {
-		around := scopesAround(o.Occurrence, withParents(o.Field())...)
-		nearest := around[slices.IndexFunc(around, func(s scope) bool { return len(within[s]) > 0 })]
+	for _, h := range harms {
+		nearest := h.around[slices.IndexFunc(h.around, func(s scope) bool { return len(within[s]) > 0 })]
 		if len(within[nearest]) == 1 {
-			lone[o.at] = within[nearest][0]
+			lone[h.at] = within[nearest][0]
 		}
 		if !seen[nearest] {
 			suspected, seen[nearest] = append(suspected, nearest), true

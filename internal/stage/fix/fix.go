@@ -1,8 +1,10 @@
 // Package fix turns the fixes that rules offer into edits of the user's files. It keeps
-// only those after which linting again shows their finding gone, and no new one.
+// only those after which linting again shows their finding gone and no new one,
+// and the objects of the whole checkout differ in the corrected fields alone.
 package fix
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -27,6 +29,9 @@ type Workspace interface {
 	Editable(file string) (data []byte, ok bool)
 	// Lint runs the earlier stages as though some files had been changed.
 	Lint(changed []rewrite.File) (Run, error)
+	// BuildCheckout builds the checkouts that the edited files lie in, as though some had been changed. Unless whole
+	// is set, it may leave a unit empty that reads none of them. It gives no units where Lint builds all there are.
+	BuildCheckout(edited []string, whole bool, changed []rewrite.File) ([]*unit.Unit, error)
 }
 
 // Result is the fixes that hold.
@@ -36,6 +41,8 @@ type Result struct {
 	Files []rewrite.File
 	// Remaining is the run with all of them made.
 	Remaining Run
+	// Untried says why there are no fixes, if the checkout could not be built to try them.
+	Untried error
 }
 
 // Try finds the fixes that hold for a run's findings. It writes nothing.
@@ -45,8 +52,11 @@ func Try(first Run, workspace Workspace) Result {
 		return result
 	}
 	occurrences := first.Occurrences()
-	t := newTrial(workspace, occurrences)
-	held, remaining := t.run(offersIn(occurrences, workspace))
+	offers := offersIn(occurrences, workspace)
+	held, remaining, err := newTrial(workspace, first.Units, occurrences, offers).run(offers)
+	if err != nil {
+		result.Untried = fmt.Errorf("nothing was fixed, since the rest of the checkout may read the same files and cannot be built: %w", err)
+	}
 	if len(held) == 0 {
 		return result
 	}
@@ -84,36 +94,53 @@ func byFile(offers []*offer) (files []fileOffers) {
 	return files
 }
 
-func (f fileOffers) splices() (splices []yamltext.Splice) {
-	for _, o := range f.offers {
-		splices = append(splices, o.splices...)
+// name is the workspace's.
+func (f fileOffers) name() string { return f.offers[0].file }
+
+// splicesOf has those of the nested offers too, in the order of the text.
+func splicesOf(offers ...*offer) (splices []yamltext.Splice) {
+	for _, o := range offers {
+		for _, each := range o.withNested() {
+			splices = append(splices, each.splices...)
+		}
 	}
+	slices.SortFunc(splices, func(a, b yamltext.Splice) int { return a.From - b.From })
 	return splices
 }
 
 func (f fileOffers) changed() rewrite.File {
-	return rewrite.Changed([]*yamltext.Source{f.source}, f.source.Spliced(f.splices()))[0]
+	return rewrite.Changed([]*yamltext.Source{f.source}, f.source.Spliced(splicesOf(f.offers...)))[0]
 }
 
 // masking passes on what the units and their source maps know of the file's secrets, which its own text may not show.
 func (f fileOffers) masking(secrets *unit.Secrets) rewrite.Masking {
 	masking := rewrite.Masking{Values: secrets.All}
 	for _, o := range f.offers {
-		for _, occurrence := range o.occurrences {
-			at, span := o.splices[0].From, occurrence.Place.Span
-			from, to := span.ExcerptRange()
-			switch start := span.Document.Offset(); {
-			case !isBuilt(occurrence):
-			case !occurrence.Public:
-				masking.Secret = append(masking.Secret, at)
-			case at < start+to:
-				masking.Public = append(masking.Public, [2]int{start + from, start + to})
+		for _, each := range o.withNested() {
+			masking.Public = append(masking.Public, each.publicLines...)
+			for _, occurrence := range each.occurrences {
+				if isBuilt(occurrence) && !occurrence.Public {
+					masking.Secret = append(masking.Secret, each.splices[0].From)
+				}
+				// Any other line of a chart's values may end in a Secret.
+				masking.NoContext = masking.NoContext || len(occurrence.Place.Templates) > 0
 			}
-			// Any other line of a chart's values may end in a Secret.
-			masking.NoContext = masking.NoContext || len(occurrence.Place.Templates) > 0
 		}
 	}
 	return masking
+}
+
+// listPublicLines has the excerpts around the edit that a source map knows to hold no secret.
+func (o *offer) listPublicLines() (lines [][2]int) {
+	for _, occurrence := range o.occurrences {
+		span := occurrence.Place.Span
+		start := span.Document.Offset()
+		from, to := span.ExcerptRange()
+		if isBuilt(occurrence) && occurrence.Public && o.splices[0].From < start+to {
+			lines = append(lines, [2]int{start + from, start + to})
+		}
+	}
+	return lines
 }
 
 func isBuilt(o settle.Occurrence) bool {

@@ -21,6 +21,10 @@ type offer struct {
 	file    string
 	source  *yamltext.Source
 	splices []yamltext.Splice
+	// publicLines are stretches of the source that a diff may show.
+	publicLines [][2]int
+	// nested has the fixes for faults within a renamed field, however deep.
+	nested []*offer
 }
 
 // offersIn gives the fixes that can be written, in the order of their findings.
@@ -49,7 +53,11 @@ func offersIn(occurrences []settle.Occurrence, workspace Workspace) (offers []*o
 		}
 		place := o.occurrences[0].Place
 		o.source, o.splices = files.holding(o.file, place), splicesFor(o.fix, place.Span)
-		return o.source == nil || o.splices == nil
+		if o.source == nil || o.splices == nil {
+			return true
+		}
+		o.publicLines = o.listPublicLines()
+		return false
 	})
 }
 
@@ -130,7 +138,10 @@ func nameAt(span yamltext.Span, name string) (yamltext.Word, bool) {
 
 func (o *offer) settled(spans func(from, to int) yamltext.Span) *finding.SettledFix {
 	settled := &finding.SettledFix{Description: describe(o.fix)}
-	for _, splice := range o.splices {
+	if len(o.nested) > 0 {
+		settled.Description += ", and correct what it holds"
+	}
+	for _, splice := range splicesOf(o) {
 		// A word is ASCII, so its bytes are its characters.
 		start := spans(splice.From, splice.To)
 		settled.Edits = append(settled.Edits, finding.Edit{Line: start.Line, Column: start.Column, EndColumn: start.Column + splice.To - splice.From, Text: splice.Text})

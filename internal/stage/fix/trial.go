@@ -5,8 +5,8 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/stage/rewrite"
 	"github.com/slipway-krm/slipway/internal/stage/settle"
 )
 
@@ -16,51 +16,50 @@ const (
 	mostRuns = 12
 	// From this run on, all suspects are dropped at once.
 	lastPatientRun = 8
+	// mostNestings bounds the further runs, each of which looks one level deeper into misspelt fields.
+	mostNestings = 6
 )
 
 // trial compares runs with the first.
 type trial struct {
 	workspace Workspace
-	// before has the findings of the first run.
-	before map[position]bool
-	// blamed has the offer that was dropped for each added finding of the latest run.
+	checkout  *checkout
+	// units and before have the units and the findings of the first run.
+	units    []*unit.Unit
+	before   map[position]bool
+	nestings int
+	// blamed has the offer that was dropped for each harm of the latest run.
 	blamed map[position]*offer
 }
 
-// addition is a finding that the first run did not have.
-type addition struct {
-	settle.Occurrence
-	at position
-}
-
-func newTrial(workspace Workspace, first []settle.Occurrence) *trial {
-	t := &trial{workspace: workspace, before: map[position]bool{}}
+func newTrial(workspace Workspace, units []*unit.Unit, first []settle.Occurrence, offers []*offer) *trial {
+	t := &trial{workspace: workspace, checkout: newCheckout(workspace, offers), units: units, before: map[position]bool{}}
 	for _, o := range first {
 		t.before[t.positionOf(o, nil)] = true
 	}
 	return t
 }
 
-// run gives the offers that hold together, and the run that shows it.
-func (t *trial) run(trying []*offer) (held []*offer, remaining Run) {
+// run gives the offers that hold together, and the run that shows it. It fails if the checkout cannot be built.
+func (t *trial) run(trying []*offer) (held []*offer, remaining Run, _ error) {
 	var waiting []*offer
 	for n := 1; n <= mostRuns && len(trying)+len(waiting) > 0; n++ {
 		if len(trying) == 0 {
 			trying, waiting = waiting, nil
 		}
-		var changed []rewrite.File
-		shifts := map[string]shifts{}
-		for _, file := range byFile(slices.Concat(held, trying)) {
-			changed, shifts[file.offers[0].file] = append(changed, file.changed()), shiftsOf(file)
-		}
-		run, err := t.workspace.Lint(changed)
+		a, err := t.attempt(held, trying)
 		if err != nil {
 			break // the first run had no such error, so the offers are not safe
 		}
-		verdicts, cleared := t.judge(run, trying, shifts, n < lastPatientRun)
-		waiting = append(waiting, cleared...)
+		verdicts := t.dropUseless(a, trying)
+		harms, err := t.harmsOf(a, len(verdicts) == 0)
+		if err != nil {
+			return nil, Run{}, err
+		}
+		waiting = append(waiting, t.cleared(harms)...)
+		t.blamed = verdicts.blame(harms, trying, n < lastPatientRun)
 		if len(verdicts) == 0 {
-			held, remaining, trying = append(held, trying...), run, nil
+			held, remaining, trying = a.offers, a.Run, nil
 		}
 		trying = slices.DeleteFunc(trying, func(o *offer) bool {
 			if verdicts[o] == postponed {
@@ -69,41 +68,76 @@ func (t *trial) run(trying []*offer) (held []*offer, remaining Run) {
 			return verdicts[o] != undecided
 		})
 	}
-	return held, remaining
+	return held, remaining, nil
 }
 
-// judge gives no verdict at all if every offer holds. It clears the offers that were dropped for a finding which is still there.
-func (t *trial) judge(run Run, trying []*offer, shifts map[string]shifts, patient bool) (_ verdicts, cleared []*offer) {
-	after, verdicts := map[position]bool{}, verdicts{}
-	var added []addition
-	for _, o := range run.Occurrences() {
-		at := t.positionOf(o, shifts)
-		after[at] = true
+// attempt is a run with some offers made.
+type attempt struct {
+	Run
+	offers []*offer
+	edited editedFiles
+	// found has all of its findings, and added those that the first run did not have.
+	found map[position]bool
+	added []settle.Occurrence
+}
+
+// attempt lints with the offers made, and again while renames bring faults to light that have a fix too.
+func (t *trial) attempt(held, trying []*offer) (a attempt, err error) {
+	a = attempt{offers: slices.Concat(held, trying), found: map[position]bool{}}
+	a.edited = edit(t.workspace, a.offers)
+	if a.Run, err = t.workspace.Lint(a.edited.changed); err != nil {
+		return a, err
+	}
+	for _, o := range a.Occurrences() {
+		at := t.positionOf(o, a.edited.shifts)
+		a.found[at] = true
 		// An error counts although it is exempt, since the server would refuse the object all the same.
 		if !t.before[at] && (!o.Exempt || o.Rule().Severity == finding.Error) {
-			added = append(added, addition{o, at})
+			a.added = append(a.added, o)
 		}
 	}
-	built := newBuiltObjects(run.Units)
+	if t.nestings < mostNestings && nest(a.added, trying, a.edited) {
+		t.nestings++
+		return t.attempt(held, trying)
+	}
+	return a, nil
+}
+
+// dropUseless drops the offers whose finding is still there.
+func (t *trial) dropUseless(a attempt, trying []*offer) verdicts {
+	v := verdicts{}
 	for _, o := range trying {
-		if slices.ContainsFunc(o.occurrences, func(each settle.Occurrence) bool { return after[t.positionOf(each, nil)] }) {
-			verdicts[o] = dropped
-		}
-		if o.fix.Kind == finding.Move && !built.differOnlyInVersion(o.occurrences) {
-			verdicts[o] = dropped
-		}
-		if (o.fix.Kind == finding.Quote || o.fix.Kind == finding.Unquote) && !built.keepTheirSize(o.occurrences) {
-			verdicts[o] = dropped
+		if slices.ContainsFunc(o.occurrences, func(each settle.Occurrence) bool { return a.found[t.positionOf(each, nil)] }) {
+			v[o] = dropped
 		}
 	}
+	return v
+}
+
+// harmsOf lists the new findings and the side effects. The rest of the checkout is built only for an attempt that may still hold.
+func (t *trial) harmsOf(a attempt, mayHold bool) (harms []harm, err error) {
+	for _, o := range a.added {
+		harms = append(harms, harm{t.positionOf(o, a.edited.shifts), scopesAround(o, withParents(o.Field())...)})
+	}
+	effects := compare(t.units, a.Units, a.offers).sideEffects
+	if mayHold && len(harms)+len(effects) == 0 {
+		effects, err = t.checkout.sideEffects(a.edited.changed, a.offers)
+	}
+	for _, effect := range effects {
+		harms = append(harms, effect.harm())
+	}
+	return harms, err
+}
+
+// cleared lists the offers that were dropped for a harm which is still there.
+func (t *trial) cleared(harms []harm) (offers []*offer) {
 	isCleared := map[*offer]bool{}
-	for _, a := range added {
-		if o := t.blamed[a.at]; o != nil && !isCleared[o] {
-			cleared, isCleared[o] = append(cleared, o), true
+	for _, h := range harms {
+		if o := t.blamed[h.at]; o != nil && !isCleared[o] {
+			offers, isCleared[o] = append(offers, o), true
 		}
 	}
-	t.blamed = verdicts.blame(added, trying, patient)
-	return verdicts, cleared
+	return offers
 }
 
 // position is what a finding keeps while the text around it is fixed.
@@ -138,7 +172,7 @@ func unitOf(o settle.Occurrence) string {
 type shifts []struct{ start, moved int }
 
 func shiftsOf(file fileOffers) shifts {
-	splices := file.splices()
+	splices := splicesOf(file.offers...)
 	all, moved := make(shifts, len(splices)), 0
 	for i, splice := range splices {
 		all[i].start = splice.From + moved

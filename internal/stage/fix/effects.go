@@ -1,0 +1,181 @@
+package fix
+
+import (
+	"cmp"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/parallel"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// sideEffect is something that a unit builds in another way, although no fix corrects it. To a template
+// "false" is true, and a patch whose target names an old version stops applying. No finding says so.
+type sideEffect struct {
+	unit string
+	// object is zero if the unit has gained or lost some. Otherwise file is where it is typed, and field is the first that differs.
+	object      finding.Resource
+	file, field string
+}
+
+// comparison is what the units of two builds differ in.
+type comparison struct {
+	sideEffects []sideEffect
+	// changesGiver says that an object has changed which other units are built from, such as a HelmRelease.
+	changesGiver bool
+}
+
+// compare holds the units that are built with some offers made against those that are built without.
+func compare(before, after []*unit.Unit, offers []*offer) (all comparison) {
+	c := comparer{corrections: correctionsOf(offers), givers: unit.Givers(before)}
+	waiting := map[string][]*unit.Unit{}
+	for _, u := range after {
+		waiting[u.Name] = append(waiting[u.Name], u)
+	}
+	var pairs [][2]*unit.Unit
+	for _, u := range before {
+		if later := waiting[u.Name]; len(later) == 0 {
+			all.sideEffects = append(all.sideEffects, sideEffect{unit: u.Name})
+		} else {
+			pairs, waiting[u.Name] = append(pairs, [2]*unit.Unit{u, later[0]}), later[1:]
+		}
+	}
+	for _, u := range after {
+		if len(waiting[u.Name]) > 0 {
+			all.sideEffects = append(all.sideEffects, sideEffect{unit: u.Name})
+		}
+	}
+	all.add(parallel.Map(pairs, func(pair [2]*unit.Unit) comparison { return c.compareUnits(pair[0], pair[1]) }))
+	return all
+}
+
+func (c *comparison) add(parts []comparison) {
+	for _, part := range parts {
+		c.sideEffects = append(c.sideEffects, part.sideEffects...)
+		c.changesGiver = c.changesGiver || part.changesGiver
+	}
+}
+
+type comparer struct {
+	corrections
+	givers map[unit.ObjectName]bool
+}
+
+func (c comparer) compareUnits(before, after *unit.Unit) (all comparison) {
+	was, is := before.Documents().Documents, after.Documents().Documents
+	was, is = notAmong(was, is), notAmong(is, was)
+	if before.Missing != after.Missing || len(was) != len(is) {
+		return comparison{sideEffects: []sideEffect{{unit: before.Name}}}
+	}
+	parts := make([]comparison, len(was))
+	parallel.Each(len(was), func(i int) { parts[i] = c.compareDocuments(before, manifest.Parse(was[i]), manifest.Parse(is[i])) })
+	all.add(parts)
+	return all
+}
+
+// notAmong leaves out the documents whose text the others have too, so that those are never parsed.
+func notAmong(documents, others []*yamltext.Document) []*yamltext.Document {
+	counts := map[string]int{}
+	for _, other := range others {
+		counts[string(other.Body())]++
+	}
+	return slices.DeleteFunc(slices.Clone(documents), func(document *yamltext.Document) bool {
+		text := string(document.Body())
+		counts[text]--
+		return counts[text] >= 0
+	})
+}
+
+func (c comparer) compareDocuments(u *unit.Unit, before, after *manifest.Parsed) (all comparison) {
+	if len(before.Objects) != len(after.Objects) {
+		return comparison{sideEffects: []sideEffect{{unit: u.Name}}}
+	}
+	for i, object := range before.Objects {
+		d := differ{
+			corrections: c.corrections,
+			kind:        object.Kind,
+			isGiver:     c.givers[unit.ObjectName{Kind: object.Kind, Name: object.Name()}],
+			isUnbuilt:   u.Missing == unit.TheBuild,
+		}
+		all.changesGiver = all.changesGiver || d.isGiver
+		if field, differs := d.firstDifference("", object.Node, after.Objects[i].Node); differs {
+			file := u.Locate(unit.FieldAt(object, nil)).File
+			all.sideEffects = append(all.sideEffects, sideEffect{u.Name, *object.Resource(), file, field})
+		}
+	}
+	return all
+}
+
+// differ compares the two states of one object.
+type differ struct {
+	corrections
+	kind string
+	// isGiver says that the object may hold the faulty text on its way to another unit, in any field.
+	isGiver bool
+	// isUnbuilt says that the object is only what its build would have started from.
+	isUnbuilt bool
+}
+
+// firstDifference finds a field at or below a path that differs, and is not a corrected one.
+func (d differ) firstDifference(path string, before, after *yaml.Node) (field string, differs bool) {
+	switch {
+	case yamlnode.IsMapping(before) && yamlnode.IsMapping(after) && len(before.Content) == len(after.Content):
+		return d.firstDifferentEntry(path, before, after)
+	case yamlnode.IsList(before) && yamlnode.IsList(after) && len(before.Content) == len(after.Content):
+		for i, item := range before.Content {
+			if field, differs := d.firstDifference(path+anyIndex, item, after.Content[i]); differs {
+				return field, true
+			}
+		}
+		return "", false
+	case yamlnode.Equal(before, after):
+		return "", false
+	}
+	return path, before.Kind != yaml.ScalarNode || after.Kind != yaml.ScalarNode || !d.isCorrectedValue(path, before, after)
+}
+
+func (d differ) firstDifferentEntry(path string, before, after *yaml.Node) (field string, differs bool) {
+	inBefore, inAfter := yamlnode.Lookup(before), yamlnode.Lookup(after)
+	for key, value := range yamlnode.Entries(before) {
+		field := yamlnode.JoinPath(path, key)
+		if later := inAfter(key); later != nil {
+			if field, differs := d.firstDifference(field, value, later); differs {
+				return field, true
+			}
+			continue
+		}
+		// A renamed field is corrected with all that it holds, which the build's own settings may now reach.
+		name := d.newNames[fieldOfKind{d.kind, field}]
+		if d.isGiver {
+			name = cmp.Or(name, d.newWords[key])
+		}
+		if name == "" || inBefore(name) != nil || inAfter(name) == nil {
+			return field, true
+		}
+	}
+	return "", false
+}
+
+func (d differ) isCorrectedValue(path string, before, after *yaml.Node) bool {
+	at := fieldOfKind{d.kind, path}
+	wasText, isText := before.Tag == yamlnode.StringTag, after.Tag == yamlnode.StringTag
+	switch {
+	case wasText && isText && path == "apiVersion":
+		// A build that failed may have patches that name the old version.
+		return !d.isUnbuilt && d.newValues[newValue{at, after.Value}]
+	case wasText && isText:
+		return d.isGiver && d.isCorrectedText(before.Value, after.Value)
+	case wasText:
+		return d.isRetyped(at, before.Value)
+	}
+	return isText && d.isRetyped(at, after.Value)
+}
+
+func (d differ) isRetyped(at fieldOfKind, word string) bool {
+	return d.newValues[newValue{at, word}] || d.isGiver && d.retyped[word]
+}
