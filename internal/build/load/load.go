@@ -87,6 +87,8 @@ type Input struct {
 	Unrecognized []File
 	// Doubtful has those that no builder can read, although they may deploy something, such as helmfiles. They count as unchecked.
 	Doubtful []File
+	// IndexErr says why git's index could not be read, so that the files which .gitignore matches are listed too.
+	IndexErr error
 
 	// size is that of the listed files together.
 	size int64
@@ -132,6 +134,10 @@ func List(from files.Files, paths []string, options Options) (*Input, error) {
 		if err := in.add(path); err != nil {
 			return nil, err
 		}
+	}
+	// Judging a file too many does no harm, but printing or editing it does.
+	if in.IndexErr != nil && in.Purpose != ToJudge {
+		return nil, in.IndexErr
 	}
 	in.Listed = slices.Clone(in.Unclaimed)
 	// Refusing now saves reading up to the limit first.

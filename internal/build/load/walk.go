@@ -24,8 +24,6 @@ type walk struct {
 	ignored                       *gitignore.Matcher
 	// takeAll gets the files of every sort, in place of the input. It may be nil.
 	takeAll func(path string)
-	// indexErr fails the walk if git could not say whether it tracks an ignored path.
-	indexErr error
 }
 
 func newWalk(in *Input, root string) *walk {
@@ -68,13 +66,14 @@ func (w *walk) readIgnoreFile(folder, inRepository string) {
 }
 
 // isIgnored is false for what git tracks, whatever .gitignore says, since that is pushed and deployed.
+// It is false too if git cannot say.
 func (w *walk) isIgnored(path string, isFolder bool) bool {
 	if !w.ignored.MatchPath(within(w.inRepository, path), isFolder) {
 		return false
 	}
 	tracked, err := w.Files.IsTracked(filepath.Join(w.realRoot, path))
-	w.indexErr = cmp.Or(w.indexErr, err)
-	return !tracked
+	w.IndexErr = cmp.Or(w.IndexErr, err)
+	return !tracked && err == nil
 }
 
 func (w *walk) folder(path string, inTemplates bool) error {
@@ -110,7 +109,7 @@ func (w *walk) folder(path string, inTemplates bool) error {
 			}
 		}
 	}
-	return w.indexErr
+	return nil
 }
 
 func (w *walk) file(f File, mode fs.FileMode) error {

@@ -48,7 +48,12 @@ func Build(input *load.Input) ([]*unit.Unit, error) {
 
 // Unchecked says what the input may deploy besides the units that were built of it.
 func Unchecked(input *load.Input, units []*unit.Unit) []finding.Finding {
-	return append(plain.Unchecked(input, units), gitops.Unfollowed(input, followers, units)...)
+	findings := append(plain.Unchecked(input, units), gitops.Unfollowed(input, followers, units)...)
+	if input.IndexErr != nil {
+		f := finding.New(finding.Unchecked, "%s", input.IndexErr)
+		findings = append(findings, f.WithHelp("so all ignored files were read too; leave out those that are not deployed with --exclude"))
+	}
+	return findings
 }
 
 // Read loads and builds objects that are consulted but not judged, such as a previous state. No paths give no units.
