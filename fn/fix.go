@@ -30,20 +30,40 @@ func Fix(config *Config, request Request) (*Fixed, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := fix.Try(first, w)
+	return w.fixed(fix.Try(first, w), first), nil
+}
+
+// LintWithFixes gives the Report of Fix, unless that would take building a large fleet outside the paths.
+// Then no finding has a Fix, and the summary counts those that may get one.
+func LintWithFixes(config *Config, request Request) (*lint.Report, error) {
+	w, first, err := newWorkspace(config, request)
+	if err != nil {
+		return nil, err
+	}
+	sparing := &sparingWorkspace{workspace: w}
+	result := fix.Try(first, sparing)
+	if !sparing.hasSpared {
+		return w.fixed(result, first).Report, nil
+	}
+	report := reportOf(first.Result)
+	report.Summary.MayBeFixable = len(result.Fixes)
+	return report, nil
+}
+
+func (w *workspace) fixed(result fix.Result, first fix.Run) *Fixed {
 	fixed := &Fixed{
 		Report:    reportOf(first.Result),
 		Remaining: reportOf(result.Remaining.Result),
 		from:      w.first.listed.Files,
 		files:     result.Files,
-		fromStdin: request.readsStdin(),
+		fromStdin: w.request.readsStdin(),
 		untried:   result.Untried,
 	}
 	for i, settledFix := range result.Fixes {
 		fixed.Report.Findings[i].Fix = settledFix
 	}
 	fixed.Report.Summary.Fixable, fixed.Remaining.Summary.Fixed = len(result.Fixes), len(result.Fixes)
-	return fixed, nil
+	return fixed
 }
 
 // WriteDiff writes the fixes as a unified diff, with secrets masked.

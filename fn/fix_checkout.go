@@ -37,6 +37,34 @@ func (w *workspace) BuildCheckout(edited []string, whole bool, changed []rewrite
 	return built.units, nil
 }
 
+// sparingWorkspace leaves the rest of a large fleet unbuilt. Only following all of its Flux and Argo CD
+// objects can tell which of them read a file, and that takes far longer than linting one folder.
+type sparingWorkspace struct {
+	*workspace
+	hasCounted, hasSpared bool
+}
+
+// mostDeployingFiles is about what can be followed in a second.
+const mostDeployingFiles = 50
+
+func (w *sparingWorkspace) BuildCheckout(edited []string, whole bool, changed []rewrite.File) ([]*unit.Unit, error) {
+	if tops := w.checkoutsOf(edited); !w.hasCounted && len(tops) > 0 {
+		w.hasCounted, w.hasSpared = true, !w.hasBuiltAllOf(tops) && w.isLargeFleet(tops)
+	}
+	if w.hasSpared {
+		return nil, nil
+	}
+	return w.workspace.BuildCheckout(edited, whole, changed)
+}
+
+// isLargeFleet counts only the files that the first run has not followed already.
+func (w *workspace) isLargeFleet(tops []string) bool {
+	options := w.first.listed.Options
+	options.Exclude = nil
+	all, err := load.List(options.Confine(w.files, tops), tops, options)
+	return err != nil || all.CountDeployingFiles()-w.first.listed.CountDeployingFiles() > mostDeployingFiles
+}
+
 // checkoutsOf lists the top folders of the checkouts that some files lie in, and of those that have them as submodules.
 func (w *workspace) checkoutsOf(edited []string) (tops []string) {
 	edited = slices.DeleteFunc(slices.Clone(edited), func(file string) bool { return file == files.Stdin })

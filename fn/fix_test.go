@@ -2,6 +2,7 @@ package fn
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -42,5 +43,57 @@ func TestRunsDoNotGrowWithTheNumberOfFixes(t *testing.T) {
 	}
 	if one, many := runsFor(1), runsFor(50); one != many {
 		t.Errorf("one pod takes %d runs, and fifty take %d", one, many)
+	}
+}
+
+func TestPlainLintSparesALargeFleet(t *testing.T) {
+	const source = "{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: a%d}}"
+	for sources, want := range map[int][2]int{mostDeployingFiles: {1, 0}, mostDeployingFiles + 1: {0, 1}} {
+		tree := map[string]string{".git/HEAD": "", "app/a.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: 1}}"}
+		for i := range sources {
+			tree[fmt.Sprintf("fleet/%d.yaml", i)] = fmt.Sprintf(source, i)
+		}
+		request := Request{Paths: []string{filepath.Join(writeTree(t, tree), "app")}}
+		report, err := LintWithFixes(&Config{}, request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := [2]int{report.Summary.Fixable, report.Summary.MayBeFixable}
+		if got != want || (report.Findings[0].Fix != nil) != (want[0] == 1) {
+			t.Errorf("with %d sources, the sure and the possible fixes are %v, want %v", sources, got, want)
+		}
+		if fixed, err := Fix(&Config{}, request); err != nil || fixed.Report.Summary.Fixable != 1 {
+			t.Errorf("with %d sources, Fix gives %+v, %v", sources, fixed, err)
+		}
+	}
+}
+
+func TestOnlyTheReadersOfAFixedFileAreBuilt(t *testing.T) {
+	const settings = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: 1}}"
+	top := writeTree(t, map[string]string{
+		".git/HEAD":                "",
+		"base/kustomization.yaml":  "resources: [a.yaml]",
+		"base/a.yaml":              settings,
+		"prod/kustomization.yaml":  "resources: [../base]",
+		"other/kustomization.yaml": "resources: [a.yaml]",
+		"other/a.yaml":             settings,
+		"chart/Chart.yaml":         "{apiVersion: v2, name: a, version: 1.0.0}",
+		"chart/templates/a.yaml":   settings,
+	})
+	w, _, err := newWorkspace(&Config{}, Request{Paths: []string{filepath.Join(top, "base")}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for whole, want := range map[bool]string{false: "prod", true: "other prod chart"} {
+		units, err := w.BuildCheckout([]string{w.Identify(filepath.Join(top, "base/a.yaml"))}, whole, nil)
+		var built []string
+		for _, u := range units {
+			if len(u.Sources) > 0 {
+				built = append(built, u.Name)
+			}
+		}
+		if got := strings.Join(built, " "); err != nil || got != want {
+			t.Errorf("whole is %t: built %q, want %q; %v", whole, got, want, err)
+		}
 	}
 }

@@ -121,6 +121,8 @@ type Summary struct {
 	// Fixable counts the findings that have a Fix, and Fixed those that are gone because theirs was made.
 	Fixable int `json:"fixable,omitempty"`
 	Fixed   int `json:"fixed,omitempty"`
+	// MayBeFixable counts those whose fix holds for the given paths, and was not tried on the rest of the checkout.
+	MayBeFixable int `json:"mayBeFixable,omitempty"`
 }
 
 // Linter applies one Config. It may be used from several goroutines, but the

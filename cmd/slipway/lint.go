@@ -24,10 +24,14 @@ func (s *session) lint() error {
 		return err
 	}
 	config.Lint.Disabled = false // that setting is for rendering
-	if s.Bool("fix") || s.showsFixes() {
-		return s.lintWithFixes(config, request)
+	if s.Bool("fix") {
+		return s.fix(config, request)
 	}
-	report, err := fn.Lint(config, request)
+	lint := fn.Lint
+	if s.showsFixes() {
+		lint = fn.LintWithFixes
+	}
+	report, err := lint(config, request)
 	if err != nil {
 		return err
 	}
@@ -39,13 +43,11 @@ func (s *session) showsFixes() bool {
 	return !slices.Contains([]string{"short", "github", "junit", "markdown"}, s.options.Format)
 }
 
-func (s *session) lintWithFixes(config *fn.Config, request fn.Request) error {
+func (s *session) fix(config *fn.Config, request fn.Request) error {
 	fixed, err := fn.Fix(config, request)
 	switch {
 	case err != nil:
 		return err
-	case !s.Bool("fix"):
-		return s.conclude(fixed.Report, s.out, true)
 	case s.Bool("diff"):
 		s.progress.stop()
 		if err := fixed.WriteDiff(s.out); err != nil {

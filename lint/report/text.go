@@ -181,6 +181,9 @@ func summaryOf(s lint.Summary) string {
 	if s.Fixable > 0 {
 		text += fmt.Sprintf("; %d fixable with --fix", s.Fixable)
 	}
+	if s.MayBeFixable > 0 {
+		text += fmt.Sprintf("; %d may be fixable with --fix", s.MayBeFixable)
+	}
 	if s.Fixed > 0 {
 		text += fmt.Sprintf("; %d fixed", s.Fixed)
 	}

@@ -45,7 +45,7 @@ func claim(input *load.Input) (tasks []unit.Task) {
 	}
 	for _, root := range p.roots {
 		tasks = append(tasks, func() ([]*unit.Unit, error) {
-			if input.IsFollowed() && len(p.roots) > 1 {
+			if input.IsFollowed() && len(p.roots) > 1 && p.isInFocus(root) {
 				return []*unit.Unit{p.draftOf(root)}, nil
 			}
 			built, err := p.unitOf(root)

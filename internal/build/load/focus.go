@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/base/parallel"
 )
 
 // Focus is for a run that only asks what is built from some files. Builders leave a kustomization
@@ -18,16 +19,33 @@ type Focus struct {
 // FocusOn takes real paths.
 func FocusOn(realPaths []string) *Focus { return &Focus{realPaths: realPaths} }
 
-// deployingGroups are those of the objects that name more to build.
-var deployingGroups = [][]byte{[]byte("fluxcd.io"), []byte("argoproj.io")}
+var applicationKind = lazy.Regexp(`kind["']?: *["']?(Application|ApplicationSet)\b`)
+
+// mayDeploy reports whether some text may have an object of Flux, or an Application.
+func mayDeploy(text []byte) bool {
+	return bytes.Contains(text, []byte("toolkit.fluxcd.io/v")) || bytes.Contains(text, []byte("argoproj.io/v")) && applicationKind().Match(text)
+}
 
 // IsInFocus reports whether a unit that reads a file must be built. The input must have a focus.
 func (in *Input) IsInFocus(path string) bool {
 	return in.Focus.matters.Get(in.Files.RealPath(path), func(real string) bool {
 		data, _ := in.Files.Read(path) // what cannot be read leads nowhere
-		mentions := func(group []byte) bool { return bytes.Contains(data, group) }
-		return slices.Contains(in.Focus.realPaths, real) || slices.ContainsFunc(deployingGroups, mentions)
+		return slices.Contains(in.Focus.realPaths, real) || mayDeploy(data)
 	})
+}
+
+// CountDeployingFiles counts the listed files that may name more to build.
+func (in *Input) CountDeployingFiles() (count int) {
+	deploys := func(f File) bool {
+		data, _ := in.Files.Read(f.Path) // its builder reports a file that cannot be read
+		return mayDeploy(data)
+	}
+	for _, isDeploying := range parallel.Map(in.Listed, deploys) {
+		if isDeploying {
+			count++
+		}
+	}
+	return count
 }
 
 // Unfocused is the same input, for a build that must be made whatever it reads.

@@ -48,6 +48,7 @@ type Summary struct {
 	KubernetesVersion                    string
 	Skipped, PassedOver, UnjudgedValues  int
 	StructureOnly, Old, Fixable, Fixed   int
+	MayBeFixable                         int
 }
 
 // entry is a finding on its way through this stage.
