@@ -99,7 +99,7 @@ func listImages(u *unit.Unit, document *manifest.Parsed, images stage.Images) li
 		for _, field := range images.Find(object) {
 			switch typed := field.Image(); {
 			case strings.TrimSpace(typed.Name) == "": // a controller fills it in
-			case secret.NewSet(u.CopiedSecrets).IsIn(typed.String()):
+			case (secret.Masker{secret.NewSet(u.CopiedSecrets)}).Mask(typed.String()) != typed.String():
 				f := object.Finding(finding.Unchecked, field.Site(), "an image is not listed, since it holds a value of a Secret")
 				l.findings = append(l.findings, f)
 			case image.Check(typed.Name) != nil:

@@ -6,16 +6,12 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
-
-// secretName finds the words with which people name what must not be shown.
-var secretName = lazy.Regexp(`(?i)pass(word|wd|phrase|\b)|secret|token|credential|(api|access|private|license)[-_]?key`)
 
 func public(place finding.Place) finding.Place {
 	if place.Secrecy == finding.AsTextShows {
@@ -30,7 +26,7 @@ func secrecyOfTemplate(place finding.Place) finding.Secrecy {
 		return finding.Secret
 	}
 	// A quoted text on such a line may be a default for a password.
-	if line := place.Span.Excerpt().Text; secretName().MatchString(line) && strings.Contains(line, `"`) {
+	if line := place.Span.Excerpt().Text; secret.HasSecretWord(line) && strings.Contains(line, `"`) {
 		return finding.Secret
 	}
 	return finding.Public
@@ -99,7 +95,7 @@ func (r *rendering) secretsWithin(n *yaml.Node) (words []string) {
 }
 
 func hasSecretName(s *setting) bool {
-	return secretName().MatchString(s.key()) || secret.IsPasswordName(s.key())
+	return secret.HasSecretWord(s.key())
 }
 
 // listSecretNames has the keys that the templates of Secrets name, and the definitions that those may include.
@@ -121,7 +117,7 @@ func (r *rendering) listSecretNames() templates.Names {
 
 // mayBeSecret is for a release that has printed nothing yet, where only the templates' text can tell.
 func (r *rendering) mayBeSecret(s *setting) bool {
-	if s.tree.secret || hasSecretName(s) || slices.ContainsFunc(s.keys, secretName().MatchString) {
+	if s.tree.secret || slices.ContainsFunc(s.keys, secret.HasSecretWord) {
 		return true
 	}
 	// A template may write all of a mapping, and name none of its keys.

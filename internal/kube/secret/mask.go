@@ -30,10 +30,12 @@ func Mask(source *yamltext.Source) []byte {
 	return append(masked, source.Text[done:]...)
 }
 
-// stretch is some of a document's body.
+// stretch is some of a text, such as a document's body.
 type stretch struct{ from, to int }
 
-// hidden lists the values and the comments of the secret parts, in order.
+func byStart(a, b stretch) int { return a.from - b.from }
+
+// hidden lists the named passwords, and the values and the comments of the secret parts, in order.
 func (t *Text) hidden() []stretch {
 	body := t.tree.Document.Body()
 	parts := t.parts
@@ -43,14 +45,14 @@ func (t *Text) hidden() []stretch {
 	case t.whole:
 		parts = []part{{from: 0, to: len(body)}}
 	case parts == nil:
-		return nil
+		return t.named()
 	}
 	values, scalars := t.scalars()
-	hidden := values
+	hidden := append(values, t.named()...)
 	for _, p := range parts {
 		hidden = append(hidden, commentsIn(body, stretch{p.from, p.to}, scalars)...)
 	}
-	slices.SortFunc(hidden, func(a, b stretch) int { return a.from - b.from })
+	slices.SortFunc(hidden, byStart)
 	return hidden
 }
 

@@ -74,7 +74,7 @@ func (m Masker) find(text string, within setting) (found []stretch) {
 			found = append(found, r.original(s))
 		}
 	}
-	slices.SortFunc(found, func(a, b stretch) int { return a.from - b.from })
+	slices.SortFunc(found, byStart)
 	return found
 }
 

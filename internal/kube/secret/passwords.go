@@ -20,8 +20,8 @@ import (
 
 var (
 	// passwordEnds are looked for first, since they are quicker to find than passwordName.
-	passwordEnds = []string{"word", "wd", "pw", "pass", "phrase", "token", "secret", "key"}
-	passwordName = lazy.Regexp(`(?i:pass(word|wd|phrase)|pwd?|token|(^|[-_.])pass|` +
+	passwordEnds = []string{"word", "wd", "pw", "pass", "phrase", "token", "secret", "key", "hash"}
+	passwordName = lazy.Regexp(`(?i:pass(word|wd|phrase)([-_]?hash)?|pwd?|token|(^|[-_.])pass|` +
 		`(client|jwt|app|api|session|cookie|shared)[-_]?secret|(api|access|private|secret|license|encryption)[-_]?key)$|[a-z]Pass$|_SECRET$`)
 	// otherName matches the keys that only end like a password's: a switch, and the name of a key in some Secret.
 	otherName = lazy.Regexp(`(?i)automount|existing|proxy.pass`)
@@ -34,11 +34,18 @@ var (
 
 // IsPasswordName reports whether a key, a variable or a flag is named like a password.
 func IsPasswordName(name string) bool {
+	name = strings.TrimRight(name, "0123456789_-")
 	endsIn := func(end string) bool {
 		return len(name) >= len(end) && strings.EqualFold(name[len(name)-len(end):], end)
 	}
 	return slices.ContainsFunc(passwordEnds, endsIn) && passwordName().MatchString(name) && !otherName().MatchString(name)
 }
+
+// secretWord finds the words with which people name what must not be shown.
+var secretWord = lazy.Regexp(`(?i)pass(word|wd|phrase|\b)|secret|token|credential|(api|access|private|license)[-_]?key`)
+
+// HasSecretWord is looser than IsPasswordName. It also holds for a name such as secretName, whose value is mostly public.
+func HasSecretWord(text string) bool { return secretWord().MatchString(text) || IsPasswordName(text) }
 
 // MayBePassword is false for a switch, and for text that only stands for a value.
 func MayBePassword(text string) bool {
@@ -154,8 +161,11 @@ func passwordsOf(document *yamltext.Document) (passwords []string) {
 // passwordsOfSecret also has the passwords within its values, which may be copied alone.
 func passwordsOfSecret(secret *yaml.Node) (passwords []string) {
 	for _, field := range dataFields {
-		for _, value := range namedValues(yamlnode.Get(secret, field)) {
-			passwords = append(passwords, withDecoded(value.Value)...)
+		for key, value := range yamlnode.Entries(yamlnode.Get(secret, field)) {
+			// A value of many lines is a configuration, most of which is ordinary.
+			if texts := withDecoded(yamlnode.Text(value)); HasSecretWord(key) && len(Lines(texts[len(texts)-1])) < 2 {
+				passwords = append(passwords, texts...)
+			}
 		}
 	}
 	for _, text := range Data(secret) {

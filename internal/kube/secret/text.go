@@ -22,6 +22,8 @@ type Text struct {
 	whole bool
 	// parts are the secret ones, in the order of the text.
 	parts []part
+	// named has the values that are named like a password, in order.
+	named func() []stretch
 	// holders remembers the answers of holdsSecrets for Words, since each may take a search of a large mapping.
 	holders sync.Map
 }
@@ -56,6 +58,7 @@ func MayBeIn(text []byte) bool {
 // Read examines a document's tree, which must not be an edited one.
 func Read(tree *yamltext.Tree) *Text {
 	text := &Text{tree: tree}
+	text.named = sync.OnceValue(text.findNamed)
 	body, source := tree.Document.Body(), tree.Document.Source
 	isKustomization := slices.Contains(manifest.KustomizationNames, filepath.Base(source.Name)) && tree.Document.Start() == 0
 	switch {
@@ -97,6 +100,18 @@ func (t *Text) findParts(n *yaml.Node, key string, from, to int) {
 	}
 }
 
+func (t *Text) findNamed() (named []stretch) {
+	if t.tree.IsBroken() {
+		return nil
+	}
+	for _, value := range namedValues(t.tree.Typed()) {
+		span := t.tree.SpanOf(value)
+		named = append(named, stretch{span.From, span.To})
+	}
+	slices.SortFunc(named, byStart)
+	return named
+}
+
 func holdsSecrets(n *yaml.Node, key string) bool {
 	switch {
 	case n == nil:
@@ -134,7 +149,9 @@ func (t *Text) IsPublic(span yamltext.Span) bool {
 			return false
 		}
 	}
-	return !t.whole
+	named := t.named()
+	next, _ := slices.BinarySearchFunc(named, from+1, func(s stretch, at int) int { return s.to - at })
+	return !t.whole && (next == len(named) || named[next].from >= to)
 }
 
 // Words lists the text along some steps that a message about their end must not repeat: keys that may be
