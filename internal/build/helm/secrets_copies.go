@@ -63,7 +63,7 @@ func (r *rendering) listCopiedSecrets() (copies []string) {
 			}
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(append(copies, r.reshapedCopies(secrets)...))))
+	return slices.Compact(slices.Sorted(slices.Values(append(copies, r.reshapedCopies(secrets, values)...))))
 }
 
 // secretEverywhere lists the settings that stay secret outside Secrets too. A part of a Secret's text may be

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"encoding/base64"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,15 +14,16 @@ import (
 // reshaping follows secret values through functions such as upper and sha256sum, after which no search for their text finds them.
 // If an action takes such a value and does not write it as it is, all that the action writes is secret.
 type reshaping struct {
-	// byKey has the secret settings by their last keys.
-	byKey map[string][]*setting
+	// byKey has the secret settings by their last keys, and values has their texts.
+	byKey  map[string][]*setting
+	values *secret.Set
 	// named remembers the answers of namedBy, since a node in a loop writes many times.
 	named map[*templates.Node][]string
 }
 
 // reshapedCopies lists what the templates make of some settings outside Secrets.
-func (r *rendering) reshapedCopies(secrets []*setting) (copies []string) {
-	search := reshaping{byKey: map[string][]*setting{}, named: map[*templates.Node][]string{}}
+func (r *rendering) reshapedCopies(secrets []*setting, values *secret.Set) (copies []string) {
+	search := reshaping{byKey: map[string][]*setting{}, values: values, named: map[*templates.Node][]string{}}
 	for _, s := range secrets {
 		search.byKey[s.key()] = append(search.byKey[s.key()], s)
 	}
@@ -58,7 +60,7 @@ func (q reshaping) follow(output *templates.Output, piece templates.Piece) (plai
 		written = unquoted
 	}
 	isLost := func(line string) bool { return !strings.Contains(written, line) }
-	if slices.ContainsFunc(plain, isLost) || slices.ContainsFunc(reshaped, isLost) {
+	if slices.ContainsFunc(plain, isLost) || slices.ContainsFunc(reshaped, isLost) || q.isEncodedIn(written) {
 		return nil, scalarsOf(written)
 	}
 	return plain, reshaped
@@ -81,6 +83,12 @@ func (q reshaping) namedBy(n *templates.Node) []string {
 	}
 	q.named[n] = lines
 	return lines
+}
+
+// isEncodedIn finds a value in base64 where the action names only a mapping that holds it, so that a checksum of that is secret too.
+func (q reshaping) isEncodedIn(written string) bool {
+	decoded, err := base64.StdEncoding.DecodeString(written)
+	return err == nil && q.values.IsIn(string(decoded))
 }
 
 // scalarsOf gives each line of some text as a field would have it: without a key, a dash or quotes.

@@ -61,6 +61,11 @@ func (m Masker) HidesPartOf(span yamltext.Span) bool {
 
 // find gives the stretches to hide, in the order of their starts. They may overlap.
 func (m Masker) find(text string, within setting) (found []stretch) {
+	// Most texts are names, which only a set's value could be in.
+	hasValues := slices.ContainsFunc(m, func(s *Set) bool { return len(s.values) > 0 })
+	if !hasValues && within == inSentence && !strings.ContainsAny(text, `@=%"\&`) {
+		return nil
+	}
 	hasSpaces := slices.ContainsFunc(m, func(s *Set) bool { return s.hasSpaces })
 	for _, r := range readingsOf(text, hasSpaces) {
 		var inReading []stretch

@@ -10,7 +10,9 @@ import (
 type Set struct {
 	values map[string]member
 	// sizes has the lengths of the values by their first bytes, in rising order. It lacks the short values.
-	sizes     map[string][]int
+	sizes map[string][]int
+	// starts says which bytes those start with, which spares most look-ups.
+	starts    [256]bool
 	hasShort  bool
 	hasSpaces bool
 }
@@ -72,6 +74,7 @@ func (s *Set) add(value string, reach reach) {
 			continue
 		}
 		start := text[:ShortestMasked]
+		s.starts[start[0]] = true
 		if at, known := slices.BinarySearch(s.sizes[start], len(text)); !known {
 			s.sizes[start] = slices.Insert(s.sizes[start], at, len(text))
 		}
@@ -132,6 +135,9 @@ func (s *Set) in(text string) (found []stretch) {
 		}
 	}
 	for at := 0; len(s.sizes) > 0 && at+ShortestMasked <= len(text); at++ {
+		if !s.starts[text[at]] {
+			continue
+		}
 		for _, size := range s.sizes[text[at:at+ShortestMasked]] {
 			try(stretch{at, at + size})
 		}
