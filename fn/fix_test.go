@@ -49,7 +49,10 @@ func TestRunsDoNotGrowWithTheNumberOfFixes(t *testing.T) {
 func TestPlainLintSparesALargeFleet(t *testing.T) {
 	const source = "{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: a%d}}"
 	for sources, want := range map[int][2]int{mostDeployingFiles: {1, 0}, mostDeployingFiles + 1: {0, 1}} {
-		tree := map[string]string{".git/HEAD": "", "app/a.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: 1}}"}
+		tree := map[string]string{
+			".git/HEAD":  "",
+			"app/a.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: 1}}",
+		}
 		for i := range sources {
 			tree[fmt.Sprintf("fleet/%d.yaml", i)] = fmt.Sprintf(source, i)
 		}

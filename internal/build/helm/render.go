@@ -132,7 +132,9 @@ func (r *rendering) isInFocus() bool {
 		}
 	}
 	// A value that is set as text may be a file's.
-	return slices.ContainsFunc(r.Values, func(layer Layer) bool { return layer.AsText || layer.File != "" && r.input.IsInFocus(layer.File) })
+	return slices.ContainsFunc(r.Values, func(layer Layer) bool {
+		return layer.AsText || layer.File != "" && r.input.IsInFocus(layer.File)
+	})
 }
 
 func (r *rendering) lacksValues() bool {

@@ -86,7 +86,8 @@ func (r *rendering) secretsWithin(n *yaml.Node) (words []string) {
 	readings := secret.Readings(n.Value)
 	for _, s := range r.settings() {
 		own := yamlnode.Text(s.node())
-		isHeld := len(own) >= secret.ShortestMasked && slices.ContainsFunc(readings, func(text string) bool { return strings.Contains(text, own) })
+		holdsOwn := func(text string) bool { return strings.Contains(text, own) }
+		isHeld := len(own) >= secret.ShortestMasked && slices.ContainsFunc(readings, holdsOwn)
 		if isHeld && (s.tree.secret || slices.Contains(r.secretTexts(), own)) {
 			words = append(words, own)
 		}

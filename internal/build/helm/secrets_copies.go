@@ -94,7 +94,8 @@ func (r *rendering) secretEverywhere() (secrets []*setting) {
 	return secrets
 }
 
-// writes reports whether the text at an offset is from an action that names a key of one of the settings, and so not there by chance.
+// writes reports whether the text at an offset is from an action that names a key of one of the settings,
+// and so not there by chance.
 func (d *document) writes(settings []*setting, at int) bool {
 	q := search{names: templates.Names{}}
 	trace(d.output, d.from+at).addNames(q.names)

@@ -85,7 +85,8 @@ func (q reshaping) namedBy(n *templates.Node) []string {
 	return lines
 }
 
-// isEncodedIn finds a value in base64 where the action names only a mapping that holds it, so that a checksum of that is secret too.
+// isEncodedIn finds a value in base64 where the action names only a mapping that holds it,
+// so that a checksum of that is secret too.
 func (q reshaping) isEncodedIn(written string) bool {
 	decoded, err := base64.StdEncoding.DecodeString(written)
 	return err == nil && q.values.IsIn(string(decoded))

@@ -114,7 +114,9 @@ func (p *project) isInFocus(root *layer) bool {
 		return true
 	}
 	matters := func(f *file) bool { return p.input.IsInFocus(f.path) }
-	return slices.ContainsFunc(root.all(), func(l *layer) bool { return len(l.charts) > 0 || slices.ContainsFunc(l.files(), matters) })
+	return slices.ContainsFunc(root.all(), func(l *layer) bool {
+		return len(l.charts) > 0 || slices.ContainsFunc(l.files(), matters)
+	})
 }
 
 // addWhatLiesBeneath gives a unit that cannot be built the bases and the plain resources that can.

@@ -23,7 +23,8 @@ var applicationKind = lazy.Regexp(`kind["']?: *["']?(Application|ApplicationSet)
 
 // mayDeploy reports whether some text may have an object of Flux, or an Application.
 func mayDeploy(text []byte) bool {
-	return bytes.Contains(text, []byte("toolkit.fluxcd.io/v")) || bytes.Contains(text, []byte("argoproj.io/v")) && applicationKind().Match(text)
+	return bytes.Contains(text, []byte("toolkit.fluxcd.io/v")) ||
+		bytes.Contains(text, []byte("argoproj.io/v")) && applicationKind().Match(text)
 }
 
 // IsInFocus reports whether a unit that reads a file must be built. The input must have a focus.

@@ -62,7 +62,8 @@ func namedValues(root *yaml.Node) (values []*yaml.Node) {
 	return values
 }
 
-// isNamedPassword reports whether a step leads to a scalar that its key, the name beside it or the flag before it calls a password.
+// isNamedPassword reports whether a step leads to a scalar that its key, the name beside it
+// or the flag before it calls a password.
 func isNamedPassword(step yamlnode.Step) bool {
 	name := ""
 	switch {

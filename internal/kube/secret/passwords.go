@@ -22,7 +22,8 @@ var (
 	// passwordEnds are looked for first, since they are quicker to find than passwordName.
 	passwordEnds = []string{"word", "wd", "pw", "pass", "phrase", "token", "secret", "key", "hash"}
 	passwordName = lazy.Regexp(`(?i:pass(word|wd|phrase)([-_]?hash)?|pwd?|token|(^|[-_.])pass|` +
-		`(client|jwt|app|api|session|cookie|shared)[-_]?secret|(api|access|private|secret|license|encryption)[-_]?key)$|[a-z]Pass$|_SECRET$`)
+		`(client|jwt|app|api|session|cookie|shared)[-_]?secret|` +
+		`(api|access|private|secret|license|encryption)[-_]?key)$|[a-z]Pass$|_SECRET$`)
 	// otherName matches the keys that only end like a password's: a switch, and the name of a key in some Secret.
 	otherName = lazy.Regexp(`(?i)automount|existing|proxy.pass`)
 	// reference matches what is filled in later, and what is encrypted.

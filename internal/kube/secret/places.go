@@ -147,7 +147,9 @@ func (a assignment) value() stretch {
 		return stretch{}
 	case sign == ':' && a.within == inSentence && !(isTight && isQuotedKey): // only JSON is no sentence
 		return stretch{}
-	case sign == ':' && (isTight && !isQuotedKey && rest[0] > ' ' || rest[0] == '{' || rest[0] == '['): // an image's tag, or a collection
+	case sign == ':' && isTight && !isQuotedKey && rest[0] > ' ': // an image's tag
+		return stretch{}
+	case sign == ':' && (rest[0] == '{' || rest[0] == '['):
 		return stretch{}
 	case rest[0] == '"' || rest[0] == '\'':
 		return quotedAt(text, from)

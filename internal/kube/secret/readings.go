@@ -22,7 +22,8 @@ type reading struct {
 // escape is a stretch of a reading, and that of its parent which it stands for.
 type escape struct{ decoded, encoded stretch }
 
-// The readings of a text may take so many times its size, and so many bytes more. Only text that was made for it gets that far.
+// The readings of a text may take so many times its size, and so many bytes more.
+// Only text that was made for it gets that far.
 const readingsPerByte, readingsAllowance = 32, 1 << 20
 
 // readingsOf gives the text itself, and then what is left when escapings are undone, in any order and number.

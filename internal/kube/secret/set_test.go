@@ -54,7 +54,10 @@ var encoders = map[string]func(string) string{
 }
 
 func TestValueIsFoundInNestedEscapings(t *testing.T) {
-	parts := []string{"&", "<", `"`, "'", "''", `\`, `\n`, "%41", "&amp;", "+", " ", "  ", "\t", "é", "😀", ": ", "#", "=", "a long run of words "}
+	parts := []string{
+		"&", "<", `"`, "'", "''", `\`, `\n`, "%41", "&amp;", "+", " ", "  ", "\t", "é", "😀", ": ", "#", "=",
+		"a long run of words ",
+	}
 	names := []string{"toJson", "toYaml", "quote", "ascii", "urlquery", "path", "html", "js", "b64enc"}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 1000 {

@@ -18,7 +18,8 @@ import (
 // "false" is true, and a patch whose target names an old version stops applying. No finding says so.
 type sideEffect struct {
 	unit string
-	// object is zero if the unit has gained or lost some. Otherwise file is where it is typed, and field is the first that differs.
+	// object is zero if the unit has gained or lost some.
+	// Otherwise file is where it is typed, and field is the first that differs.
 	object      finding.Resource
 	file, field string
 }

@@ -55,7 +55,8 @@ func Try(first Run, workspace Workspace) Result {
 	offers := offersIn(occurrences, workspace)
 	held, remaining, err := newTrial(workspace, first.Units, occurrences, offers).run(offers)
 	if err != nil {
-		result.Untried = fmt.Errorf("nothing was fixed, since the rest of the checkout may read the same files and cannot be built: %w", err)
+		const message = "nothing was fixed, since the rest of the checkout may read the same files and cannot be built: %w"
+		result.Untried = fmt.Errorf(message, err)
 	}
 	if len(held) == 0 {
 		return result

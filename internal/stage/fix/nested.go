@@ -45,7 +45,8 @@ func (f fileOffers) renameAround(inner *offer) *offer {
 		return isBelow && (rest == "" || rest[0] == '.' || rest[0] == '[')
 	}
 	isEdited := func(o *offer) bool { return o.splices[0].From == inner.splices[0].From }
-	if outer.fix.Kind != finding.Rename || !slices.ContainsFunc(outer.occurrences, holdsInner) || slices.ContainsFunc(outer.withNested(), isEdited) {
+	if outer.fix.Kind != finding.Rename || !slices.ContainsFunc(outer.occurrences, holdsInner) ||
+		slices.ContainsFunc(outer.withNested(), isEdited) {
 		return nil
 	}
 	return outer

@@ -114,7 +114,8 @@ func (t *trial) dropUseless(a attempt, trying []*offer) verdicts {
 	return v
 }
 
-// harmsOf lists the new findings and the side effects. The rest of the checkout is built only for an attempt that may still hold.
+// harmsOf lists the new findings and the side effects.
+// The rest of the checkout is built only for an attempt that may still hold.
 func (t *trial) harmsOf(a attempt, mayHold bool) (harms []harm, err error) {
 	for _, o := range a.added {
 		harms = append(harms, harm{t.positionOf(o, a.edited.shifts), scopesAround(o, withParents(o.Field())...)})
