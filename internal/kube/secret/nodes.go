@@ -48,35 +48,3 @@ func strayKeys(secret *yaml.Node) (keys []string) {
 	}
 	return keys
 }
-
-// namedValues lists the scalars below a node that are named like a password.
-func namedValues(root *yaml.Node) (values []*yaml.Node) {
-	yamlnode.Walk(root, func(_ string, n *yaml.Node) bool {
-		for i := range n.Content {
-			if isNamedPassword(yamlnode.Step{Parent: n, Index: i}) {
-				values = append(values, n.Content[i])
-			}
-		}
-		return true
-	})
-	return values
-}
-
-// isNamedPassword reports whether a step leads to a scalar that its key, the name beside it
-// or the flag before it calls a password.
-func isNamedPassword(step yamlnode.Step) bool {
-	name := ""
-	switch {
-	case yamlnode.IsList(step.Parent):
-		if step.Index > 0 && isFlag(step.Parent.Content[step.Index-1].Value) && !isFlag(step.Node().Value) {
-			name = step.Parent.Content[step.Index-1].Value
-		}
-	case step.Index%2 == 0: // a key
-	case step.Key() == "value":
-		name = yamlnode.TextAt(step.Parent, "name")
-	case step.Key() == "secretKey" && yamlnode.Get(step.Parent, "remoteRef") != nil: // an ExternalSecret's name for a key
-	default:
-		name = step.Key()
-	}
-	return IsPasswordName(name) && MayBePassword(yamlnode.Text(step.Node()))
-}

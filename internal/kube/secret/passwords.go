@@ -20,14 +20,15 @@ import (
 
 var (
 	// passwordEnds are looked for first, since they are quicker to find than passwordName.
-	passwordEnds = []string{"word", "wd", "pw", "pass", "phrase", "token", "secret", "key", "hash"}
-	passwordName = lazy.Regexp(`(?i:pass(word|wd|phrase)([-_]?hash)?|pwd?|token|(^|[-_.])pass|` +
-		`(client|jwt|app|api|session|cookie|shared)[-_]?secret|` +
-		`(api|access|private|secret|license|encryption)[-_]?key)$|[a-z]Pass$|_SECRET$`)
+	passwordEnds = []string{"word", "wd", "pw", "pass", "phrase", "code", "token", "secret", "key", "hash", "base"}
+	passwordName = lazy.Regexp(`(?i:pass(word|wd|phrase|code)([-_]?hash)?|pwd?|token|` +
+		`(^|[-_.]|db|sql|root|admin|user|key|store|require)pass|` +
+		`(client|jwt|app|api|session|cookie|shared)[-_]?secret|secret[-_]?key[-_]?base|` +
+		`(api|access|private|secret|license|encryption|master|signing)[-_]?key)$|[a-z]Pass$|_SECRET$`)
 	// otherName matches the keys that only end like a password's: a switch, and the name of a key in some Secret.
 	otherName = lazy.Regexp(`(?i)automount|existing|proxy.pass`)
-	// reference matches what is filled in later, and what is encrypted.
-	reference = lazy.Regexp(`^(\$\{[\w.]+\}|\$\(\w+\)|\{\{.*|ENC\[.*)$`)
+	// reference matches what is filled in later, and what is encrypted. A space may have cut an action short.
+	reference = lazy.Regexp(`^(\$\{[\w.]+\}|\$\(\w+\)|\{\{(.*\}\}.*|[-.$ ].*)?|ENC\[.*)$`)
 	hostName  = lazy.Regexp(`^(\w+://)?[a-z0-9-]+(\.[a-z0-9-]+)+(:\d+)?/?$`)
 	// beforeHost is looser than the search of an address, as suits text that is known to be secret.
 	beforeHost = lazy.Regexp(`:([^\s:@/]+)@`)

@@ -28,7 +28,7 @@ func passwordPlaces(text string, within setting) (found []stretch) {
 
 var (
 	// withScheme finds an address's scheme, user and password. People leave an @ or a slash in a password unescaped.
-	withScheme = lazy.Regexp(`(\w+)://([^\s:/"]*)(?::([^\s/]*|[^\s/@]*[^\s/@\d][^\s/@]*/[^\s@"]*))?@`)
+	withScheme = lazy.Regexp(`(\w+)://([^\s:/"]*)(?::([^\s/]*|(?:[^\s/@]*[^\s/@\d][^\s/@]*)?/[^\s@"]*))?@`)
 	// withoutScheme needs more than a host after the @, since user:jane@example.com has no password.
 	withoutScheme = lazy.Regexp(`(?:^|[\s"'=])[\w.-]+:([^\s/"]+)@[\w.-]+(?:[/(]|:\d+\b)`)
 )

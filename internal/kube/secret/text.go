@@ -183,8 +183,8 @@ func PasswordsAt(steps []yamlnode.Step) []string {
 		return nil
 	}
 	last := steps[len(steps)-1]
-	if isNamedPassword(last) {
-		return []string{last.Node().Value}
+	if len(passwordsAfter(last)) > 0 {
+		return yamlnode.Texts(last.Node())
 	}
 	return passwordsIn(last.Node().Value)
 }
