@@ -78,14 +78,80 @@ func withParents(field string) []string {
 	return paths
 }
 
-// blame suspects the nearest offers of each harm. A lone suspect is dropped. Of several, half are postponed.
-// It gives the lone suspect of each harm that has one.
-func (v verdicts) blame(harms []harm, trying []*offer, patient bool) map[position]*offer {
-	if len(harms) == 0 {
-		return nil
+// suspicions are what the runs so far have shown of which offer causes which harm.
+type suspicions struct {
+	// blamed has the offer that was dropped on suspicion for each harm of the latest run.
+	blamed map[position]*offer
+	// cleared has the offers without which each harm stayed.
+	cleared map[position][]*offer
+}
+
+// clear lists the offers that were dropped for a harm which is still there.
+func (s *suspicions) clear(harms []harm) (offers []*offer) {
+	isListed := map[*offer]bool{}
+	for _, h := range harms {
+		o := s.blamed[h.at]
+		if o == nil {
+			continue
+		}
+		s.cleared[h.at] = append(s.cleared[h.at], o)
+		if !isListed[o] {
+			offers, isListed[o] = append(offers, o), true
+		}
 	}
+	return offers
+}
+
+// blame suspects the nearest offers of each harm. A lone suspect is dropped. Of several, half are postponed.
+func (s *suspicions) blame(v verdicts, harms []harm, trying []*offer, patient bool) {
+	s.blamed = map[position]*offer{}
+	if len(harms) == 0 {
+		return
+	}
+	within := offersByScope(trying)
+	var suspected []suspects
+	seen := map[scope]bool{}
+	for _, h := range harms {
+		nearest := s.nearest(h, within)
+		// An offer that does harm by itself stays dropped, even if another does the same.
+		if len(nearest.offers) == 1 && len(trying) > 1 {
+			s.blamed[h.at] = nearest.offers[0]
+		}
+		if !seen[nearest.scope] {
+			suspected, seen[nearest.scope] = append(suspected, nearest), true
+		}
+	}
+	slices.SortStableFunc(suspected, func(a, b suspects) int { return int(a.width - b.width) })
+	for _, each := range suspected {
+		v.suspect(each.offers, patient)
+	}
+}
+
+// suspects are some of the offers within a scope.
+type suspects struct {
+	scope
+	offers []*offer
+}
+
+// nearest passes over the offers that were cleared of the harm, unless all were.
+func (s *suspicions) nearest(h harm, within map[scope][]*offer) suspects {
+	cleared := s.cleared[h.at]
+	for _, around := range h.around {
+		offers := within[around]
+		if cleared != nil {
+			offers = slices.DeleteFunc(slices.Clone(offers), func(o *offer) bool { return slices.Contains(cleared, o) })
+		}
+		if len(offers) > 0 {
+			return suspects{around, offers}
+		}
+	}
+	all := scope{width: everything}
+	return suspects{all, within[all]}
+}
+
+func offersByScope(offers []*offer) map[scope][]*offer {
 	within := map[scope][]*offer{}
-	for _, o := range trying {
+	for _, o := range offers {
 		for _, each := range o.occurrences {
 			for _, s := range scopesAround(each, fieldAfter(each)) {
 				if others := within[s]; len(others) == 0 || others[len(others)-1] != o {
@@ -94,22 +160,7 @@ func (v verdicts) blame(harms []harm, trying []*offer, patient bool) map[positio
 			}
 		}
 	}
-	var suspected []scope
-	seen, lone := map[scope]bool{}, map[position]*offer{}
-	for _, h := range harms {
-		nearest := h.around[slices.IndexFunc(h.around, func(s scope) bool { return len(within[s]) > 0 })]
-		if len(within[nearest]) == 1 {
-			lone[h.at] = within[nearest][0]
-		}
-		if !seen[nearest] {
-			suspected, seen[nearest] = append(suspected, nearest), true
-		}
-	}
-	slices.SortStableFunc(suspected, func(a, b scope) int { return int(a.width - b.width) })
-	for _, s := range suspected {
-		v.suspect(within[s], patient)
-	}
-	return lone
+	return within
 }
 
 func (v verdicts) suspect(offers []*offer, patient bool) {

@@ -13,9 +13,11 @@ import (
 type corrections struct {
 	newNames  map[fieldOfKind]string
 	newValues map[newValue]bool
-	// newWords and retyped have the same by the typed word alone, for an object that only hands it on.
-	newWords map[string]string
-	retyped  map[string]bool
+	// retypedFields gain or lose quotes.
+	retypedFields map[fieldOfKind]bool
+	// newWords and retypedWords have the same by the typed word alone, for an object that only hands it on.
+	newWords     map[string]string
+	retypedWords map[string]bool
 }
 
 // fieldOfKind has anyIndex for each index in its path.
@@ -33,10 +35,11 @@ var index = lazy.Regexp(`\[\d+\]`)
 
 func correctionsOf(offers []*offer) corrections {
 	c := corrections{
-		newNames:  map[fieldOfKind]string{},
-		newValues: map[newValue]bool{},
-		newWords:  map[string]string{},
-		retyped:   map[string]bool{},
+		newNames:      map[fieldOfKind]string{},
+		newValues:     map[newValue]bool{},
+		retypedFields: map[fieldOfKind]bool{},
+		newWords:      map[string]string{},
+		retypedWords:  map[string]bool{},
 	}
 	for _, o := range offers {
 		for _, each := range o.withNested() {
@@ -59,7 +62,9 @@ func (c corrections) add(o *offer) {
 			c.newValues[newValue{fieldOfKind{at.kind, "apiVersion"}, o.fix.New}] = true
 		default:
 			word := o.word()
-			c.newValues[newValue{at, word}], c.retyped[word] = true, true
+			c.newValues[newValue{at, word}] = true
+			c.retypedFields[at] = true
+			c.retypedWords[word] = true
 		}
 	}
 }

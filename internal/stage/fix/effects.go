@@ -171,6 +171,8 @@ func (d differ) isCorrectedValue(path string, before, after *yaml.Node) bool {
 		return !d.isUnbuilt && d.newValues[newValue{at, after.Value}]
 	case wasText && isText:
 		return d.isGiver && d.isCorrectedText(before.Value, after.Value)
+	case before.Value == after.Value && d.retypedFields[at]:
+		return true // kustomize gives a patch's value the quotes of the one that it replaces
 	case wasText:
 		return d.isRetyped(at, before.Value)
 	}
@@ -178,5 +180,5 @@ func (d differ) isCorrectedValue(path string, before, after *yaml.Node) bool {
 }
 
 func (d differ) isRetyped(at fieldOfKind, word string) bool {
-	return d.newValues[newValue{at, word}] || d.isGiver && d.retyped[word]
+	return d.newValues[newValue{at, word}] || d.isGiver && d.retypedWords[word]
 }

@@ -25,15 +25,20 @@ type trial struct {
 	workspace Workspace
 	checkout  *checkout
 	// units and before have the units and the findings of the first run.
-	units    []*unit.Unit
-	before   map[position]bool
-	nestings int
-	// blamed has the offer that was dropped for each harm of the latest run.
-	blamed map[position]*offer
+	units      []*unit.Unit
+	before     map[position]bool
+	nestings   int
+	suspicions suspicions
 }
 
 func newTrial(workspace Workspace, units []*unit.Unit, first []settle.Occurrence, offers []*offer) *trial {
-	t := &trial{workspace: workspace, checkout: newCheckout(workspace, offers), units: units, before: map[position]bool{}}
+	t := &trial{
+		workspace:  workspace,
+		checkout:   newCheckout(workspace, offers),
+		units:      units,
+		before:     map[position]bool{},
+		suspicions: suspicions{cleared: map[position][]*offer{}},
+	}
 	for _, o := range first {
 		t.before[t.positionOf(o, nil)] = true
 	}
@@ -56,8 +61,8 @@ func (t *trial) run(trying []*offer) (held []*offer, remaining Run, _ error) {
 		if err != nil {
 			return nil, Run{}, err
 		}
-		waiting = append(waiting, t.cleared(harms)...)
-		t.blamed = verdicts.blame(harms, trying, n < lastPatientRun)
+		waiting = append(waiting, t.suspicions.clear(harms)...)
+		t.suspicions.blame(verdicts, harms, trying, n < lastPatientRun)
 		if len(verdicts) == 0 {
 			held, remaining, trying = a.offers, a.Run, nil
 		}
@@ -128,17 +133,6 @@ func (t *trial) harmsOf(a attempt, mayHold bool) (harms []harm, err error) {
 		harms = append(harms, effect.harm())
 	}
 	return harms, err
-}
-
-// cleared lists the offers that were dropped for a harm which is still there.
-func (t *trial) cleared(harms []harm) (offers []*offer) {
-	isCleared := map[*offer]bool{}
-	for _, h := range harms {
-		if o := t.blamed[h.at]; o != nil && !isCleared[o] {
-			offers, isCleared[o] = append(offers, o), true
-		}
-	}
-	return offers
 }
 
 // position is what a finding keeps while the text around it is fixed.
