@@ -100,6 +100,21 @@ func finalDirectives(text []byte) (first int, previousLine []byte) {
 	return first, nil
 }
 
+// leadingDirective finds a directive that only comments precede, or gives -1.
+func leadingDirective(text []byte) int {
+	at := 0
+	for line := range bytes.Lines(text) {
+		if isDirective(line) {
+			return at
+		}
+		if !isComment(line) {
+			break
+		}
+		at += len(line)
+	}
+	return -1
+}
+
 func isDirective(line []byte) bool {
 	return (bytes.HasPrefix(line, []byte("%YAML")) || bytes.HasPrefix(line, []byte("%TAG"))) && !hidesContent(line)
 }

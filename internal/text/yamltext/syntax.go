@@ -67,6 +67,8 @@ func (t *Tree) failToParse(err error, decoder *yaml.Decoder) {
 		t.fail(BadSyntax, at, "the text is not UTF-8", "save the file as UTF-8")
 	case bytes.Contains(text, []byte("<<<<<<<")) && conflictMark().Match(text):
 		t.fail(BadSyntax, conflictMark().FindIndex(text)[0], "an unresolved merge conflict", "")
+	case leadingDirective(text) >= 0:
+		t.fail(BadSyntax, leadingDirective(text), `a directive has no "---" after it`, "remove this line")
 	case t.Document.HasActionOutsideText() && near(templateAction()):
 		t.failAsTemplate(at)
 	case near(tabIndent()) && !isFlow(text):
