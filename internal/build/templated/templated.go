@@ -80,7 +80,8 @@ func SignOf(tree *yamltext.Tree) (sign Sign) {
 		return Template
 	}
 	document := tree.Document
-	if !tree.Templated && !(tree.IsBroken() && control().Match(document.Body()) && document.HasActionOutsideText()) {
+	hasActions := tree.Templated || tree.IsBroken() && control().Match(document.Body()) && document.HasActionOutsideText()
+	if !hasActions {
 		return None
 	}
 	in := context{amongTemplates: templatePath().MatchString(filepath.ToSlash(document.Source.Name))}

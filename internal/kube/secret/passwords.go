@@ -23,10 +23,17 @@ var (
 	passwordEnds = []string{"word", "wd", "pw", "pass", "phrase", "code", "token", "secret", "key", "hash", "base"}
 	passwordName = lazy.Regexp(`(?i:pass(word|wd|phrase|code)([-_]?hash)?|pwd?|token|` +
 		`(^|[-_.]|db|sql|root|admin|user|key|store|require)pass|` +
-		`(client|jwt|app|api|session|cookie|shared)[-_]?secret|secret[-_]?key[-_]?base|` +
+		`(client|jwt|app|api|session|cookie|shared|webhook|signing|hmac)[-_]?secret|secret[-_]?key[-_]?base|` +
 		`(api|access|private|secret|license|encryption|master|signing)[-_]?key)$|[a-z]Pass$|_SECRET$`)
 	// otherName matches the keys that only end like a password's: a switch, and the name of a key in some Secret.
 	otherName = lazy.Regexp(`(?i)automount|existing|proxy.pass`)
+	// qualifiedName matches a name such as password_prod.
+	qualifiedName = lazy.Regexp(`(?i:password)[-_.A-Z]`)
+	// aboutPassword matches those of them that hold no password, such as passwordFile.
+	aboutPassword = lazy.Regexp(`(?i)(1|one|no|forgot).?password|` +
+		`password.*(key|name|ref|secret|file|path|dir|from|source|stdin|env|var|field|attr|command|ur[il]|` +
+		`len|min|max|age|days|ttl|time|expir|polic|rule|regex|pattern|type|mode|method|format|algo|crypt|hash|encod|` +
+		`auth|login|grant|enable|reset|change|update|rotat|generat|check|hint|label|store|manager)`)
 	// reference matches what is filled in later, and what is encrypted. A space may have cut an action short.
 	reference = lazy.Regexp(`^(\$\{[\w.]+\}|\$\(\w+\)|\{\{(.*\}\}.*|[-.$ ].*)?|ENC\[.*)$`)
 	hostName  = lazy.Regexp(`^(\w+://)?[a-z0-9-]+(\.[a-z0-9-]+)+(:\d+)?/?$`)
@@ -40,7 +47,13 @@ func IsPasswordName(name string) bool {
 	endsIn := func(end string) bool {
 		return len(name) >= len(end) && strings.EqualFold(name[len(name)-len(end):], end)
 	}
-	return slices.ContainsFunc(passwordEnds, endsIn) && passwordName().MatchString(name) && !otherName().MatchString(name)
+	if slices.ContainsFunc(passwordEnds, endsIn) && passwordName().MatchString(name) {
+		return !otherName().MatchString(name)
+	}
+	if !strings.Contains(name, "assword") && !strings.Contains(name, "ASSWORD") { // spares most names the slow search
+		return false
+	}
+	return qualifiedName().MatchString(name) && !aboutPassword().MatchString(name) && !otherName().MatchString(name)
 }
 
 // secretWord finds the words with which people name what must not be shown.

@@ -145,7 +145,7 @@ func (a assignment) value() stretch {
 		return stretch{}
 	case sign == ' ' && (a.within == inSentence || !isFlag(text[a.key.from:a.key.to]) || rest[0] == '-'):
 		return stretch{}
-	case sign == ':' && a.within == inSentence && !(isTight && isQuotedKey): // only JSON is no sentence
+	case sign == ':' && a.within == inSentence && (!isTight || !isQuotedKey): // only JSON is no sentence
 		return stretch{}
 	case sign == ':' && isTight && !isQuotedKey && rest[0] > ' ': // an image's tag
 		return stretch{}
