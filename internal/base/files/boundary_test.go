@@ -128,6 +128,22 @@ func TestCheckOutput(t *testing.T) {
 	}
 }
 
+func TestNothingIsWrittenThroughALinkFromAbove(t *testing.T) {
+	enterWorkspace(t)
+	shell(t, "git -C repo add app/out")
+	for output, paths := range map[string][]string{"repo/app/out": nil, "loose/out": {"loose"}} {
+		if CheckOutput(paths, output) == nil {
+			t.Errorf("%s is allowed as an output of %v", output, paths)
+		}
+	}
+	if got := access(Confine(Disk(nil), Boundary{Paths: []string{"repo/app/out"}}), "repo/app/out"); got != "read" {
+		t.Errorf("a committed link that is named: got %s, want read", got)
+	}
+	if err := CheckOutput(nil, "repo/app/away/new"); err != nil {
+		t.Errorf("the user's own link, in a checkout that the run does not read: %v", err)
+	}
+}
+
 func TestSubmoduleIsReadAtItsCommit(t *testing.T) {
 	enterWorkspace(t)
 	t.Chdir("repo")

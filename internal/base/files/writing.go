@@ -29,12 +29,16 @@ func (c *confined) CheckWrite(path string) error {
 	return ErrNotWritable
 }
 
-// checkoutWith gives the run's checkout in which a link lies, or "". Such a link may have come with the input.
+// checkoutWith gives the checkout that a link may have come with, or "".
+// That is one of the run's in which it lies, or any other that tracks it.
 func (c *confined) checkoutWith(l link) string {
 	for _, top := range append(slices.Clip(c.workTrees), c.CheckoutOf(c.Files.RealPath("."))) {
 		if top != "" && c.isInTreeOf([]string{top}, filepath.Dir(l.at)) {
 			return top
 		}
+	}
+	if tracked, err := c.IsTracked(l.at); tracked || err != nil {
+		return c.CheckoutOf(filepath.Dir(l.at))
 	}
 	return ""
 }
@@ -48,7 +52,9 @@ func (c *confined) leavesCheckout(l link) bool {
 func CheckOutput(paths []string, output string) error {
 	c := confine(Disk(nil), Boundary{Paths: paths})
 	for _, l := range linksOn(c.Files, output) {
-		if c.checkoutWith(l) != "" || c.isOpen(l.at) && !c.isOpen(l.target) {
+		leavesPaths := anyHolds(c.writable, l.at) && !anyHolds(c.writable, l.target)
+		leavesBoundary := c.isOpen(l.at) && !c.isOpen(l.target)
+		if leavesPaths || leavesBoundary || c.checkoutWith(l) != "" {
 			const advice = "is a link among the input, and nothing is written through it; name the real place"
 			return fmt.Errorf("%s %s", visible.Text(filepath.Base(l.at)), advice)
 		}
