@@ -19,12 +19,12 @@ func (r Request) readBase(options load.Options) (*input, error) {
 	if r.readsStdin() {
 		return nil, errors.New("stdin has no earlier revision; name files or folders of a git repository")
 	}
-	revision, err := files.Revision(r.Base, r.Paths[0], options.Cache.Shelves()...)
+	disk := files.Disk(nil)
+	revision, err := files.Revision(r.Base, files.RevisionedPath(disk, r.Paths), options.Cache.Shelves()...)
 	if err != nil {
 		return nil, err
 	}
 	// Either side may lack a path, but one that both lack is a slip.
-	disk := files.Disk(nil)
 	for _, path := range r.Paths {
 		if _, err := disk.Stat(path); err != nil && !files.Exists(revision, path) {
 			return nil, err

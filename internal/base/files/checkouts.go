@@ -32,6 +32,23 @@ func isSubmodule(from Files, top string) bool {
 	return err == nil && gitrepo.HasSubmodule(outer, filepath.ToSlash(inOuter))
 }
 
+// RevisionedPath gives a path in the checkout whose revisions are meant for some given paths. That is the first of them,
+// unless it is in a submodule, and the working folder or another of them is in a checkout around that.
+func RevisionedPath(from Files, paths []string) string {
+	var tops []string
+	for _, path := range append(slices.Clip(paths), ".") {
+		tops = append(tops, from.CheckoutOf(from.RealPath(path)))
+	}
+	chosen := paths[0]
+	for top := tops[0]; top != "" && isSubmodule(from, top); {
+		top = from.CheckoutOf(filepath.Dir(top))
+		if slices.Contains(tops, top) {
+			chosen = top
+		}
+	}
+	return chosen
+}
+
 // holdsCheckout reports whether a checkout lies anywhere below a folder, as in a workspace of several.
 func holdsCheckout(from Files, folder string) bool {
 	entries, _ := from.List(folder) // whoever walks the folder reports the error
