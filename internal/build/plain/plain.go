@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/templated"
@@ -93,7 +94,7 @@ func recognize(input *load.Input, f load.File, source *yamltext.Source) reading 
 	case f.Unwanted:
 	case f.Outside != nil:
 		return reading{leftOut: []finding.Finding{linkOutside(input, f)}}
-	case isHelmfile(source):
+	case isHelmfile(source) && !files.IsStream(input.Files, f.Path): // a doubtful file is read again
 		if input.Purpose == load.ToPrint {
 			return reading{leftOut: []finding.Finding{releasesLeftOut(source)}}
 		}
