@@ -49,6 +49,8 @@ var (
 		`|[\s{(]\.((Common|Group)?(Labels|Annotations)\.|Alerts\b)|\bwith secret\s` +
 		`|\{\{\s*(request\.(object|oldObject|namespace|operation|userInfo)|(inputs|outputs|workflow)\.(parameters|artifacts))\b` +
 		`|\{\{\s*((steps|tasks)\.[\w-]+\.outputs|workflow\.(name|namespace|uid|status))\b`)
+	// alertWords are Prometheus' too, but too common to count outside an alert.
+	alertWords   = lazy.Regexp(`[\s{(]\.(Value|Labels|ExternalLabels|ExternalURL)\b|\bquery "`)
 	templatePath = lazy.Regexp(`(?i)(^|/)(roles|playbooks?|ansible|skeleton)/|(^|[/._-])(templates?|tmpl|tpl|j2|jinja2?)[/.]`)
 	kindLine     = lazy.Regexp(`(?m)(?:^|^\s*"|^\{.*?\b)kind"?\s*:\s*["']?(\w+)`)
 
@@ -110,7 +112,8 @@ type context struct {
 }
 
 func (c context) signOf(action yamltext.Action) Sign {
-	forCluster := clusterWords().Match(action.Text)
+	isInAlert := slices.Contains(action.Keys, "rules") && slices.Contains(action.Keys, "annotations")
+	forCluster := clusterWords().Match(action.Text) || isInAlert && alertWords().Match(action.Text)
 	switch {
 	case action.StartsLine && (!forCluster || loop().Match(action.Text)):
 		return Template

@@ -19,6 +19,9 @@ func TestSignOf(t *testing.T) {
 		{"a.yaml", "PrometheusRule", alert + "summary: {{ if gt $value 1.0 }}many{{ end }}", ForgottenQuotes},
 		{"a.yaml", "PrometheusRule", alert + "a: {{ .Labels.job }}\n        b: |\n          {{ range . }}{{ end }}", ForgottenQuotes},
 		{"a.yaml", "PrometheusRule", "spec: {groups: [{rules: [{annotations: {a: {{ $value }} up}}]}]}", ForgottenQuotes},
+		{"a.yaml", "PrometheusRule", alert + "summary: {{ humanize .Value }} errors", ForgottenQuotes},
+		{"a.yaml", "PrometheusRule", alert + "summary:\n          {{ .Value }} errors", ForgottenQuotes},
+		{"a.yaml", "PrometheusRule", alert + `summary: {{ with query "up" }}{{ . | first | value }}{{ end }}`, ForgottenQuotes},
 		{"templates/a.yaml", "PrometheusRule", alert + "summary: {{ $labels.instance }} is down", ForgottenQuotes},
 		{"a.yaml", "ApplicationSet", "spec:\n  template:\n    metadata:\n      name: {{path.basename}}", ForgottenQuotes},
 		{"a.yaml", "ExternalSecret", "spec:\n  target:\n    template:\n      data:\n        a: {{ .token }}", ForgottenQuotes},
@@ -27,6 +30,8 @@ func TestSignOf(t *testing.T) {
 		{"a.yaml", "ClusterPolicy", "spec:\n  key: {{ request.object.kind }}", ForgottenQuotes},
 
 		{"a.yaml", "ConfigMap", "data:\n  legend: {{ pod }}", Unclear},
+		{"a.yaml", "ConfigMap", "data:\n  a: {{ .Value }}", Unclear},
+		{"a.yaml", "PrometheusRule", alert + "summary: {{ query }}", Unclear},
 		{"a.yaml", "Pod", container + "args:\n    - {{ .Name }}", Unclear},
 		{"a.yaml", "PrometheusRule", "spec:\n  groups:\n  - interval: {{ interval }}", Unclear},
 		{"a.yaml", "ExternalSecret", "spec:\n  target:\n    template:\n      type: {{ secret_type }}", Unclear},
