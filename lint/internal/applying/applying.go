@@ -98,10 +98,15 @@ func checkName(s *check.Subject) {
 // checkSeparator reports valid YAML that kubectl does not split into the same documents.
 func checkSeparator(s *check.Subject) {
 	document := s.Tree.Document
-	if s.Handle.Item > 0 || s.Unit.Maps[document.Source] != nil {
+	opening := document.Opening()
+	if opening == yamltext.Usual || s.Handle.Item > 0 {
 		return
 	}
-	switch document.Opening() {
+	// Only a file that is applied as it stands counts. Argo CD splits those of a directory as kubectl does.
+	if s.Unit.Locate(unit.FieldAt(s.Object, nil)).Span.Document != document {
+		return
+	}
+	switch opening {
 	case yamltext.AfterEndMarker:
 		f := s.Finding(dependent, s.Node, `kubectl drops this document without a word, since it follows "..." and no "---"`)
 		s.Add(f.WithHelp(`put a line with "---" before it`))
