@@ -32,6 +32,8 @@ type Config struct {
 
 	// origin is the text that it was read from, if any.
 	origin *manifest.Object
+	// found is set if the user did not name its file.
+	found *foundPaths
 }
 
 // ReadConfig reads a configuration file. Its relative paths start at base.

@@ -13,8 +13,8 @@ import (
 // A change under review can edit it, so it is held to the boundary of the input.
 type Found struct {
 	Path string
-	// Paths and Readable are those of the run.
-	Paths, Readable []string
+	// Paths and Readable are those of the run. Named are the other files and folders that the user gave, such as schemas.
+	Paths, Named, Readable []string
 	// ReplacesCache and ReplacesPrevious say that the user gives those settings, so that the file's do not count.
 	ReplacesCache, ReplacesPrevious bool
 }
@@ -22,11 +22,13 @@ type Found struct {
 // Read refuses a file that is a link beyond the boundary, or that names a path there.
 func (f Found) Read() (*Config, error) {
 	folder := filepath.Dir(f.Path)
-	from := files.Confine(files.Disk(nil), files.Boundary{
+	boundary := files.Boundary{
 		Paths:    append([]string{folder}, f.Paths...),
+		Named:    f.Named,
 		Readable: f.Readable,
 		Cache:    cache.In("").Shelves(),
-	})
+	}
+	from := files.Confine(files.Disk(nil), boundary)
 	data, err := from.Read(f.Path)
 	if err != nil {
 		return nil, err
@@ -35,7 +37,8 @@ func (f Found) Read() (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range f.pathsIn(config) {
+	config.found = &foundPaths{paths: f.pathsIn(config), boundary: boundary}
+	for _, path := range config.found.paths {
 		if refusal := files.Outside(from, path); refusal != nil {
 			return nil, fmt.Errorf("%s: %w", f.Path, refusal)
 		}
@@ -52,4 +55,25 @@ func (f Found) pathsIn(config *Config) []string {
 		paths = append(paths, cache.In(config.Lint.Cache).Shelves()...)
 	}
 	return paths
+}
+
+// foundPaths are the paths in a configuration that was found, and the boundary that holds for them.
+type foundPaths struct {
+	paths    []string
+	boundary files.Boundary
+}
+
+// filesFor gives the tree from which the paths of a setting are built. Only those that the user gave open their work trees.
+func (c *Config) filesFor(paths []string, disk files.Files) files.Files {
+	if c.found == nil {
+		return disk
+	}
+	isFound := func(path string) bool { return slices.Contains(c.found.paths, path) }
+	if !slices.ContainsFunc(paths, isFound) {
+		return disk
+	}
+	boundary := c.found.boundary
+	boundary.Paths = slices.Concat(boundary.Paths, slices.DeleteFunc(slices.Clone(paths), isFound))
+	boundary.Cache = slices.Concat(boundary.Cache, cache.In(c.Lint.Cache).Shelves())
+	return files.Confine(disk, boundary)
 }

@@ -137,11 +137,13 @@ func (r Request) readContext(in *input, config *Config) (err error) {
 		options.Exclude = config.Lint.Exclude
 		options.Charts = in.listed.Charts
 		options.Repositories = gitops.NamesOf(in.listed)
-		if in.listedBefore, in.previous, err = worklist.Read(files.Disk(r.Stdin), previous, options); err != nil {
+		from := config.filesFor(previous, files.Disk(r.Stdin))
+		if in.listedBefore, in.previous, err = worklist.Read(from, previous, options); err != nil {
 			return fmt.Errorf("previous: %w", err)
 		}
 	}
-	if in.existing, err = worklist.ReadWhole(files.Disk(r.Stdin), existing, options); err != nil {
+	from := config.filesFor(existing, files.Disk(r.Stdin))
+	if in.existing, err = worklist.ReadWhole(from, existing, options); err != nil {
 		return fmt.Errorf("existing: %w", err)
 	}
 	return nil

@@ -140,10 +140,20 @@ func readConfig(c *cli.Context) (*fn.Config, error) {
 	return fn.Found{
 		Path:             defaultConfig,
 		Paths:            c.Args().Slice(),
+		Named:            flaggedPaths(c),
 		Readable:         c.StringSlice("readable"),
 		ReplacesCache:    c.IsSet("cache"),
 		ReplacesPrevious: c.IsSet("previous") || c.IsSet("base"),
 	}.Read()
+}
+
+// flaggedPaths are the files and folders that flags name for reading.
+func flaggedPaths(c *cli.Context) []string {
+	paths := splitAtCommas(c.StringSlice("values"))
+	for _, flag := range []string{"patch", "schemas", "existing", "previous"} {
+		paths = append(paths, c.StringSlice(flag)...)
+	}
+	return paths
 }
 
 func applyFlags(c *cli.Context, config *fn.Config) error {
