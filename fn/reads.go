@@ -30,9 +30,10 @@ func IsRead(config *Config, request Request, path string) bool {
 		listed.Unomit(path)
 		return nil
 	}
+	options := request.options(config, load.ToJudge)
 	// A build that fails has read what it could, and the run itself reports the error.
-	if len(request.Paths) > 0 {
-		_, _ = request.build(watch, request.options(config, load.ToJudge), offerToBuilds)
+	if len(request.Paths) > 0 && files.Outside(options.Confine(disk, request.Paths), path) == nil {
+		_, _ = request.build(watch, options, offerToBuilds)
 	}
 	if top := disk.CheckoutOf(watch.real); top != "" && !watch.wanted.Load() {
 		whole := Request{Paths: []string{top}, Omit: request.Omit}

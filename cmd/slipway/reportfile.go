@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"slices"
@@ -34,10 +33,7 @@ func newReportFile(c *cli.Context) (*reportFile, error) {
 		file.replaceable = true // it is new, or such as /dev/stdout
 		return file, nil
 	}
-	inputs := slices.Concat(c.Args().Slice(), []string{c.String("config"), defaultConfig}, splitAtCommas(c.StringSlice("values")))
-	for _, flag := range []string{"patch", "schemas", "existing", "previous"} {
-		inputs = append(inputs, c.StringSlice(flag)...)
-	}
+	inputs := slices.Concat(c.Args().Slice(), []string{c.String("config"), defaultConfig}, flaggedPaths(c))
 	if slices.ContainsFunc(inputs, func(input string) bool { return sameFile(input, file.path) }) {
 		return nil, file.overwrites("an input")
 	}
@@ -45,7 +41,7 @@ func newReportFile(c *cli.Context) (*reportFile, error) {
 	if err == nil && plain.IsManifest(disk.RealPath(file.path), data) {
 		return nil, file.overwrites("a manifest")
 	}
-	file.replaceable = err == nil && (len(bytes.TrimSpace(data)) == 0 || isReport(data))
+	file.replaceable = err == nil && isReport(data)
 	return file, nil
 }
 
