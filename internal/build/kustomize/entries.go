@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -65,8 +66,9 @@ func (p *project) resolve(l *layer, entry string) (named []*file, included *laye
 			return nil, included
 		}
 	}
-	// Beyond the boundary, only its name can tell a base from a file.
-	if !isInline(entry) && !hasManifestExtension(entry) && !p.leavesRepository(l, entry) && l.noteOutside(entry, true) {
+	// Beyond the boundary, only its name can tell a base from a file. kustomize takes no base by an absolute path.
+	mayBeBase := !isInline(entry) && !hasManifestExtension(entry) && !filepath.IsAbs(entry)
+	if mayBeBase && !p.leavesRepository(l, entry) && l.noteOutside(entry, true) {
 		return nil, nil
 	}
 	return p.resolveFile(l, entry), nil

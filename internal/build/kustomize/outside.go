@@ -1,8 +1,6 @@
 package kustomize
 
 import (
-	"fmt"
-
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -12,7 +10,7 @@ import (
 type outsideEntry struct {
 	entry   string
 	refusal *files.OutsideError
-	// isFolder says that it stands for a base or a chart, which kustomize takes from anywhere.
+	// isFolder says that it stands for a base, which kustomize takes from anywhere.
 	isFolder bool
 }
 
@@ -34,10 +32,10 @@ func (p *project) outsideObstacles(l *layer) (findings []finding.Finding) {
 		switch {
 		case p.request != nil:
 			f = unit.NotInSource(what, o.refusal)
-		case o.isFolder:
+		case o.isFolder && !o.refusal.InGit:
 			f = unit.NotRead(what, o.refusal)
 		default:
-			help := fmt.Sprintf("kustomize, too, refuses a file outside the kustomization's folder; %s", o.refusal.Help())
+			help := "from outside its folder, kustomize takes only a base, and by a relative path; " + o.refusal.Help()
 			f = finding.New(finding.KustomizeBuild, "%s %s", what, o.refusal.Reason()).WithHelp(help)
 		}
 		findings = append(findings, f.At(site))
