@@ -105,10 +105,10 @@ func (c *confined) addGiven(path string) {
 	}
 }
 
-// addCache opens a folder of the cache. The cache may lie in the checkout, where a link could stand in that folder's place.
+// addCache opens a folder of the cache. The cache may lie in the checkout, and a link in that folder's place opens nothing.
 func (c *confined) addCache(folder string) {
 	at := filepath.Join(c.Files.RealPath(filepath.Dir(folder)), filepath.Base(folder))
-	if real := c.Files.RealPath(folder); !c.leavesCheckout(link{at, real}) {
+	if real := c.Files.RealPath(folder); real == at || c.checkoutWith(link{at, real}) == "" {
 		c.cache = append(c.cache, real)
 	}
 }

@@ -19,7 +19,7 @@ func enterWorkspace(t *testing.T) {
 		git -c protocol.file.allow=always submodule -q add ../other app/module
 		git config -f .gitmodules submodule.claimed.path app/clone
 		ln -s ../base/f app/in; ln -s ../../far/f app/out; ln -s ../../far app/away; ln -s ../../far/new app/dangling
-		ln -s ../.git/config app/git
+		ln -s ../.git/config app/git; ln -s .. base/up
 		cd ..
 		ln -s ../far/f loose/out; ln -s deep/f far/below; ln -s ../other/f far/beside`)
 }
@@ -67,6 +67,9 @@ func TestBoundary(t *testing.T) {
 		}},
 		{"the cache", "repo", Boundary{Paths: []string{"."}, Cache: []string{"../cache/shelf", "app/away"}}, map[string]string{
 			"../cache/shelf/f": "read", "../cache/f": "outside", "app/away/f": "outside",
+		}},
+		{"a link in the place of the cache", "repo", Boundary{Paths: []string{"."}, Cache: []string{"base/up"}}, map[string]string{
+			"app/f": "write", "app/clone/f": "outside",
 		}},
 		{"no checkout", "loose", Boundary{Paths: []string{"."}}, map[string]string{
 			"f": "write", "../far/f": "read", "../far/below": "read", "out": "outside", "../far/beside": "outside", "../repo/.git/config": "git",
