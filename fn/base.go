@@ -38,8 +38,14 @@ func (r Request) readBase(options load.Options) (*input, error) {
 	return base, nil
 }
 
-// missingSubmodules reports what the base was built without.
-func (r Request) missingSubmodules(base *input) (findings []finding.Finding) {
+// uncompared reports the files whose past the revision does not have.
+func (r Request) uncompared(base *input) (findings []finding.Finding) {
+	for _, path := range r.Paths {
+		if !base.revision.Covers(path) {
+			f := finding.New(finding.Unchecked, "%s is not in the checkout that has %s, so it counts as unchanged", path, r.Base)
+			findings = append(findings, f.WithHelp("to check what has changed there, give it a run of its own"))
+		}
+	}
 	for _, folder := range base.revision.MissingSubmodules() {
 		const message = "git does not have the submodule %s as it was at %s, so all that it brings counts as new"
 		f := finding.New(finding.Unchecked, message, base.listed.Typed(folder), r.Base)

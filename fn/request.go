@@ -130,7 +130,7 @@ func (r Request) readContext(in *input, config *Config) (err error) {
 			return fmt.Errorf("base: %w", err)
 		}
 		in.listedBefore, in.previous = in.base.listed, in.base.units
-		in.findings = append(in.findings, r.missingSubmodules(in.base)...)
+		in.findings = append(in.findings, r.uncompared(in.base)...)
 	} else if len(previous) > 0 {
 		// The previous state is this repository too, also if it is a copy without git's records.
 		options := options

@@ -156,6 +156,9 @@ func (s *Snapshot) Stat(path string) (fs.FileInfo, error) {
 
 func (s *Snapshot) RealPath(path string) string { return s.locate(path).realPath }
 
+// Covers reports whether a path is looked up in the revision, and not on the disk.
+func (s *Snapshot) Covers(path string) bool { return !s.locate(path).onDisk }
+
 // CheckoutOf goes by the disk, since a revision has no .git.
 func (s *Snapshot) CheckoutOf(realPath string) string { return s.disk.CheckoutOf(realPath) }
 

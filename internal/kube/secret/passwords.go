@@ -32,7 +32,7 @@ var (
 	// aboutPassword matches those of them that hold no password, such as passwordFile.
 	aboutPassword = lazy.Regexp(`(?i)(1|one|no|forgot).?password|` +
 		`password.*(key|name|ref|secret|file|path|dir|from|source|stdin|env|var|field|attr|command|ur[il]|` +
-		`len|min|max|age|days|ttl|time|expir|polic|rule|regex|pattern|type|mode|method|format|algo|crypt|hash|encod|` +
+		`length|days|ttl|time|expir|polic|rule|regex|pattern|type|mode|method|format|algo|crypt|hash|encod|` +
 		`auth|login|grant|enable|reset|change|update|rotat|generat|check|hint|label|store|manager)`)
 	// reference matches what is filled in later, and what is encrypted. A space may have cut an action short.
 	reference = lazy.Regexp(`^(\$\{[\w.]+\}|\$\(\w+\)|\{\{(.*\}\}.*|[-.$ ].*)?|ENC\[.*)$`)
