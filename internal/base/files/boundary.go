@@ -35,7 +35,7 @@ func ReadGiven(path string) ([]byte, error) {
 }
 
 func confine(from Files, boundary Boundary) *confined {
-	c := &confined{Files: from}
+	c := &confined{Files: from, readable: pathSet{}, writable: pathSet{}}
 	for _, path := range boundary.Paths {
 		c.addWorkTree(path)
 	}
@@ -43,7 +43,7 @@ func confine(from Files, boundary Boundary) *confined {
 		c.addGiven(path)
 	}
 	for _, folder := range boundary.Readable {
-		c.readable = append(c.readable, from.RealPath(folder))
+		c.readable[from.RealPath(folder)] = true
 	}
 	for _, folder := range boundary.Cache {
 		c.addCache(folder)
@@ -62,8 +62,9 @@ type confined struct {
 	// workTrees may be read with their submodules, but without other checkouts that lie in them.
 	workTrees []string
 	// readable and cache may be read with all that is in them.
-	readable, cache []string
-	writable        []string
+	readable pathSet
+	cache    []string
+	writable pathSet
 	// gitFolders hold git's own files under another name than .git. namedInGit are those of git's files that the user named.
 	gitFolders, namedInGit []string
 
@@ -98,10 +99,10 @@ func (c *confined) addGiven(path string) {
 		c.namedInGit = append(c.namedInGit, real)
 	}
 	if !c.isInWorkTree(real) {
-		c.readable = append(c.readable, real)
+		c.readable[real] = true
 	}
 	if !slices.ContainsFunc(linksOn(c.Files, path), c.leavesCheckout) {
-		c.writable = append(c.writable, real)
+		c.writable[real] = true
 	}
 }
 
@@ -138,7 +139,7 @@ func (c *confined) refusal(path string) *OutsideError {
 }
 
 func (c *confined) isOpen(real string) bool {
-	if c.isInWorkTree(real) || anyHolds(c.readable, real) || anyHolds(c.cache, real) {
+	if c.isInWorkTree(real) || c.readable.holds(real) || anyHolds(c.cache, real) {
 		return true
 	}
 	return Holds(c.Files.RealPath("."), real) && !c.inCheckout()

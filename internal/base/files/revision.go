@@ -163,7 +163,7 @@ func (s *Snapshot) Covers(path string) bool { return !s.locate(path).onDisk }
 func (s *Snapshot) CheckoutOf(realPath string) string { return s.disk.CheckoutOf(realPath) }
 
 // CheckWrite refuses every file.
-func (s *Snapshot) CheckWrite(string) error { return ErrNotWritable }
+func (s *Snapshot) CheckWrite(string) error { return errNotWritable }
 
 func (e entry) isFolder() bool { return e.Mode == filemode.Dir || e.Mode == filemode.Submodule }
 

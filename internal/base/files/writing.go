@@ -9,24 +9,23 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/visible"
 )
 
-// ErrNotWritable refuses a change to a file that is not among the given paths.
-var ErrNotWritable = errors.New("it leads outside the given paths; name the file itself, or leave it out with --exclude")
+// errNotWritable refuses a change to a file that is not among the given paths.
+var errNotWritable = errors.New("it leads outside the given paths; name the file itself, or leave it out with --exclude")
 
 func (d *disk) CheckWrite(string) error { return nil }
 
 func (c *confined) CheckWrite(path string) error {
 	real := c.Files.RealPath(path)
 	if c.refusal(path) != nil || anyHolds(c.cache, real) {
-		return ErrNotWritable
+		return errNotWritable
 	}
-	for _, given := range c.writable {
+	for given := range c.writable.holding(real) {
 		// Another checkout in a given folder is another branch, even if it is readable.
-		top := c.CheckoutOf(given)
-		if Holds(given, real) && (top == "" || c.isInTreeOf([]string{top}, real)) {
+		if top := c.CheckoutOf(given); top == "" || c.isInTreeOf([]string{top}, real) {
 			return nil
 		}
 	}
-	return ErrNotWritable
+	return errNotWritable
 }
 
 // checkoutWith gives the checkout that a link may have come with, or "".
@@ -52,7 +51,7 @@ func (c *confined) leavesCheckout(l link) bool {
 func CheckOutput(paths []string, output string) error {
 	c := confine(Disk(nil), Boundary{Paths: paths})
 	for _, l := range linksOn(c.Files, output) {
-		leavesPaths := anyHolds(c.writable, l.at) && !anyHolds(c.writable, l.target)
+		leavesPaths := c.writable.holds(l.at) && !c.writable.holds(l.target)
 		leavesBoundary := c.isOpen(l.at) && !c.isOpen(l.target)
 		if leavesPaths || leavesBoundary || c.checkoutWith(l) != "" {
 			const advice = "is a link among the input, and nothing is written through it; name the real place"
