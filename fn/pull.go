@@ -45,10 +45,11 @@ func Pull(ctx context.Context, config *Config, request Request, options PullOpti
 		}
 	}
 	reading := request.options(config, load.ToJudge)
-	for _, shelf := range reading.Cache.Shelves() {
-		// The default cache is the user's own, wherever its links lead.
-		if err := files.CheckOutput(request.Paths, shelf); err != nil && config.Lint.Cache != "" {
-			return Pulled{}, fmt.Errorf("cache: %w", err)
+	if config.Lint.Cache != "" { // the default cache is the user's own, wherever its links lead
+		for _, shelf := range reading.Cache.Shelves() {
+			if err := files.CheckOutput(request.Paths, shelf); err != nil {
+				return Pulled{}, fmt.Errorf("cache: %w", err)
+			}
 		}
 	}
 	withoutExisting := *config

@@ -16,6 +16,7 @@ import (
 	"github.com/git-pkgs/gitignore"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
@@ -106,6 +107,8 @@ type Input struct {
 	passedOver *atomic.Int64
 	// shared has the results of Once.
 	shared *sync.Map
+	// pulled has those of Pulled. They hold for every tree that Over gives, since none changes the cache.
+	pulled *lazy.Map[cache.Item, string]
 }
 
 // List lists the paths. None means stdin.
@@ -117,6 +120,7 @@ func List(from files.Files, paths []string, options Options) (*Input, error) {
 		Options: options, Files: from, root: rootOf(from, paths), starts: []string{from.RealPath(".")},
 		named: map[string]bool{}, absolute: filepath.IsAbs(paths[0]), passedOver: &atomic.Int64{}, shared: &sync.Map{},
 		seen: map[string]int{}, excluded: &gitignore.Matcher{}, omitted: map[string]bool{},
+		pulled: &lazy.Map[cache.Item, string]{},
 	}
 	for _, pattern := range options.Exclude {
 		if rest, ok := strings.CutPrefix(filepath.ToSlash(pattern), "./"); ok {

@@ -26,10 +26,9 @@ func (c Charts) HasValues() bool { return len(c.Values)+len(c.Set) > 0 }
 
 // Pulled gives the folder of an item, if the cache has it. Each is looked up once, however many units need it.
 func (in *Input) Pulled(item cache.Item) (folder string, pulled bool) {
-	type lookup cache.Item
-	folder, _ = Once(in, lookup(item), func() (string, error) {
+	folder = in.pulled.Get(item, func(item cache.Item) string {
 		folder, _ := in.Cache.Lookup(in.Files, item)
-		return folder, nil
+		return folder
 	})
 	return folder, folder != ""
 }

@@ -64,6 +64,9 @@ func plainUnitsByFile(input *load.Input, units []*unit.Unit) map[string]*unit.Un
 // unread reads some files that no builder took, less those that a controller takes as they are.
 func unread(input *load.Input, listed []load.File, units []*unit.Unit) iter.Seq2[load.File, *yamltext.Source] {
 	return func(yield func(load.File, *yamltext.Source) bool) {
+		if len(listed) == 0 {
+			return
+		}
 		isRead := map[string]bool{}
 		for _, u := range units {
 			for _, path := range u.Reads {
