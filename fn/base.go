@@ -14,41 +14,40 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// readBase builds the request's paths as they were at its git revision.
-func (r Request) readBase(options load.Options) (*input, error) {
+// readBase builds the request's paths as they were at its git revision. The findings say what that lacks.
+func (r Request) readBase(options load.Options) (*input, []finding.Finding, error) {
 	if r.readsStdin() {
-		return nil, errors.New("stdin has no earlier revision; name files or folders of a git repository")
+		return nil, nil, errors.New("stdin has no earlier revision; name files or folders of a git repository")
 	}
 	disk := files.Disk(nil)
 	revision, err := files.Revision(r.Base, files.RevisionedPath(disk, r.Paths), options.Cache.Shelves()...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// Either side may lack a path, but one that both lack is a slip.
 	for _, path := range r.Paths {
 		if _, err := disk.Stat(path); err != nil && !files.Exists(revision, path) {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	base, err := r.build(revision, options, func(*load.Input) error { return nil }) // a chart may be newer than the revision
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	base.revision = revision
-	return base, nil
+	return base, r.uncompared(revision, base.listed), nil
 }
 
 // uncompared reports the files whose past the revision does not have.
-func (r Request) uncompared(base *input) (findings []finding.Finding) {
+func (r Request) uncompared(revision *files.Snapshot, listed *load.Input) (findings []finding.Finding) {
 	for _, path := range r.Paths {
-		if !base.revision.Covers(path) {
+		if !revision.Covers(path) {
 			f := finding.New(finding.Unchecked, "%s is not in the checkout that has %s, so it counts as unchanged", path, r.Base)
 			findings = append(findings, f.WithHelp("to check what has changed there, give it a run of its own"))
 		}
 	}
-	for _, folder := range base.revision.MissingSubmodules() {
+	for _, folder := range revision.MissingSubmodules() {
 		const message = "git does not have the submodule %s as it was at %s, so all that it brings counts as new"
-		f := finding.New(finding.Unchecked, message, base.listed.Typed(folder), r.Base)
+		f := finding.New(finding.Unchecked, message, listed.Typed(folder), r.Base)
 		findings = append(findings, f.WithHelp("fetch the submodule's history, as with git submodule foreach git fetch --unshallow"))
 	}
 	return findings

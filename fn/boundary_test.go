@@ -262,7 +262,7 @@ func put(t *testing.T, folder string, texts map[string]string) {
 	t.Helper()
 	for name, text := range texts {
 		path := filepath.Join(folder, name)
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text+"\n"), 0o666)); err != nil {
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
 			t.Fatal(err)
 		}
 	}

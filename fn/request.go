@@ -50,8 +50,6 @@ type input struct {
 	// base is the paths at the request's revision, if it has one. baseline has their findings, if those are left out.
 	base     *input
 	baseline *settle.Baseline
-	// revision is set in a base.
-	revision *files.Snapshot
 	progress func(total int) (done func())
 	// overlays is set if files are to be edited, and kustomizations build some of them.
 	overlays *overlayEdit
@@ -126,11 +124,12 @@ func (r Request) readContext(in *input, config *Config) (err error) {
 	}
 	options := load.Options{Cache: in.listed.Cache, Readable: config.Lint.Readable}
 	if r.Base != "" {
-		if in.base, err = r.readBase(in.listed.Options); err != nil {
+		var uncompared []finding.Finding
+		if in.base, uncompared, err = r.readBase(in.listed.Options); err != nil {
 			return fmt.Errorf("base: %w", err)
 		}
 		in.listedBefore, in.previous = in.base.listed, in.base.units
-		in.findings = append(in.findings, r.uncompared(in.base)...)
+		in.findings = append(in.findings, uncompared...)
 	} else if len(previous) > 0 {
 		// The previous state is this repository too, also if it is a copy without git's records.
 		options := options

@@ -2,11 +2,9 @@ package fn
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -123,12 +121,7 @@ func TestNoSlipShowsASecret(t *testing.T) {
 func writeTree(t *testing.T, tree map[string]string) string {
 	t.Helper()
 	folder := t.TempDir()
-	for path, text := range tree {
-		path = filepath.Join(folder, path)
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
-			t.Fatal(err)
-		}
-	}
+	put(t, folder, tree)
 	return folder
 }
 

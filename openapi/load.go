@@ -68,7 +68,7 @@ func schemaFilesIn(from files.Files, folder string) (paths []string, err error) 
 				return nil, err
 			}
 			paths = append(paths, below...)
-		case slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
+		case manifest.HasExtension(path):
 			paths = append(paths, path)
 		}
 	}

@@ -139,7 +139,7 @@ func (a *assembly) assemble(s source, unbuilt bool, depth int) (assembled *chart
 }
 
 // findDependencies reads a file:// dependency where it lies, and a remote one from the cache unless charts/ has it.
-func (a *assembly) findDependencies(s source) (found []source, absent []absence, err error) {
+func (a *assembly) findDependencies(s source) (found []source, absent []absence, _ error) {
 	for i, dependency := range s.Helm.Metadata.Dependencies {
 		isIt := func(c *charts.Chart) bool { return c.Helm.Name() == dependency.Name }
 		held := slices.ContainsFunc(s.Subcharts, isIt)
@@ -149,6 +149,7 @@ func (a *assembly) findDependencies(s source) (found []source, absent []absence,
 			folder, _ = a.input.Pulled(item)
 			next = source{pulled: true, askedAt: s.placeOfDependency(i)}
 		}
+		var err error
 		if folder != "" {
 			next.Chart, err = loadChart(a.input, folder)
 		}
@@ -156,7 +157,6 @@ func (a *assembly) findDependencies(s source) (found []source, absent []absence,
 			if !held {
 				absent = append(absent, absence{index: i, outside: outside})
 			}
-			err = nil
 			continue
 		}
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
 func (p *project) readEntries(l *layer) {
@@ -67,7 +68,7 @@ func (p *project) resolve(l *layer, entry string) (named []*file, included *laye
 		}
 	}
 	// Beyond the boundary, only its name can tell a base from a file. kustomize takes no base by an absolute path.
-	mayBeBase := !isInline(entry) && !hasManifestExtension(entry) && !filepath.IsAbs(entry)
+	mayBeBase := !isInline(entry) && !manifest.HasExtension(entry) && !filepath.IsAbs(entry)
 	if mayBeBase && !p.leavesRepository(l, entry) && l.noteOutside(entry, true) {
 		return nil, nil
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
 // remote is an entry that names a kustomization in a git repository. Kustomize is shown the cache's copy in its place.
@@ -48,13 +49,9 @@ func parseRemote(entry string) (r remote, isRepository bool) {
 
 // namesFile goes by the URL alone, where kustomize tries a download first.
 func namesFile(address string) bool {
-	return hasManifestExtension(address) ||
+	return manifest.HasExtension(address) ||
 		strings.Contains(address, "/releases/") && strings.Contains(address, "/download/") ||
 		strings.Contains(address, "/raw/") || strings.Contains(address, "://raw.")
-}
-
-func hasManifestExtension(entry string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(entry)))
 }
 
 // resolveRemote follows an entry that is an address. It returns the kustomization there, if that has been pulled.

@@ -73,7 +73,7 @@ func IsManifest(path string, data []byte) bool {
 		return true
 	}
 	// A report in another format may quote an object, and would pass for a broken one.
-	mayBeBroken := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
+	mayBeBroken := manifest.HasExtension(path)
 	return slices.ContainsFunc(source.Documents(), func(document *yamltext.Document) bool {
 		tree := document.Parse()
 		isTyped := yamlnode.Get(tree.Root, "apiVersion") != nil && yamlnode.Get(tree.Root, "kind") != nil

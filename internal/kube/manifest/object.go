@@ -6,6 +6,7 @@ package manifest
 
 import (
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -84,6 +85,11 @@ func (o *Object) Retype() {
 	if group, version, ok := strings.Cut(o.APIVersion, "/"); ok {
 		o.Group, o.Version = group, version
 	}
+}
+
+// HasExtension reports whether a path ends in .yaml, .yml or .json, in any case.
+func HasExtension(path string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
 }
 
 // KustomizationNames are the file names that kustomize looks for.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -23,7 +22,7 @@ func Mask(source *yamltext.Source) []byte {
 				continue
 			}
 			masked = append(masked, source.Text[done:from]...)
-			masked = append(masked, Masked+strings.Repeat("\n"+Masked, bytes.Count(source.Text[from:to], []byte("\n")))...)
+			masked = append(masked, maskEachLine(string(source.Text[from:to]))...)
 			done = to
 		}
 	}

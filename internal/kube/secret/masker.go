@@ -24,9 +24,11 @@ func (m Masker) MaskData(text string) string {
 
 // MaskLines is MaskData, but each line stays a line.
 func (m Masker) MaskLines(text string) string {
-	return replace(text, m.find(text, inData), func(hidden string) string {
-		return Masked + strings.Repeat("\n"+Masked, strings.Count(hidden, "\n"))
-	})
+	return replace(text, m.find(text, inData), maskEachLine)
+}
+
+func maskEachLine(hidden string) string {
+	return Masked + strings.Repeat("\n"+Masked, strings.Count(hidden, "\n"))
 }
 
 // MaskResource masks each part of an object's identity.
