@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/slipway-krm/slipway/internal/base/heap"
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/plain"
@@ -53,7 +52,6 @@ func Images(config *Config, request Request) (*lint.Report, []Image, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	heap.Allow(in.size(), lintNeed)
 	// What lies beneath a failed build may have other images than the build would.
 	built := slices.DeleteFunc(slices.Clone(in.units), func(u *unit.Unit) bool { return u.Missing == unit.TheBuild })
 	documents := unit.Together(built...).Documents

@@ -12,7 +12,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/slipway-krm/slipway/internal/base/heap"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/plain"
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -35,12 +34,6 @@ func Lint(config *Config, request Request) (*lint.Report, error) {
 func Diff(config *Config, request Request) (*lint.Report, []lint.Change, error) {
 	return judge(config, request, true)
 }
-
-// The memory that linting and rendering take.
-var lintNeed, renderNeed = heap.Need{Garbage: 2, Peak: 6}, heap.Need{Garbage: 10, Peak: 10}
-
-// garbagePerFile is about what building a kustomization or a chart makes for each of its files.
-const garbagePerFile = 64 << 10
 
 func judge(config *Config, request Request, plan bool) (*lint.Report, []lint.Change, error) {
 	in, err := request.read(config, load.ToJudge)
@@ -72,7 +65,6 @@ func (in *input) lint(linter *lint.Linter, plan bool) (settle.Result, error) {
 	if in.listedBefore != nil {
 		in.units = plain.MarkLostFiles(in.listed, in.units, in.listedBefore, in.previous)
 	}
-	heap.Allow(in.size(), lintNeed)
 	job := in.job(unit.Clusters(in.units))
 	job.Plan = plan
 	judgement, err := stage.Open(linter).Judge(job)
@@ -120,7 +112,6 @@ func (in *input) render(config *Config) (*Rendered, error) {
 	if err != nil {
 		return nil, err
 	}
-	heap.Allow(in.size(), renderNeed)
 	unrendered := unit.Together(in.units...).Documents
 	rendering, err := stage.Open(renderer)(unrendered)
 	if err != nil {
@@ -192,11 +183,4 @@ func (in *input) sources() (sources []*yamltext.Source) {
 	}
 	slices.SortStableFunc(sources, func(a, b *yamltext.Source) int { return a.Order - b.Order })
 	return sources
-}
-
-func (in *input) size() (bytes int) {
-	for _, source := range in.sources() {
-		bytes += len(source.Text)
-	}
-	return bytes
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
-	"github.com/slipway-krm/slipway/internal/base/heap"
 	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/load"
@@ -107,7 +106,6 @@ func (r Request) build(from files.Files, options load.Options, check func(*load.
 			return nil, err
 		}
 	}
-	heap.Allow(len(in.listed.Listed), heap.Need{Garbage: garbagePerFile})
 	in.units, err = worklist.Build(in.listed)
 	in.commented = watch.sources(in.listed)
 	return in, err

@@ -163,13 +163,10 @@ func (r *run) survey(input *manifest.Batch) []resident {
 	}
 	residents := make([][]resident, len(input.Documents))
 	parallel.Each(len(residents), func(i int) {
-		switch {
-		case size < smallInput:
+		if size < smallInput {
 			residents[i] = r.residentsOf(input.Keep(i))
-		case len(r.patchers) > 0:
+		} else {
 			residents[i] = r.residentsOf(input.Parse(i))
-		default:
-			manifest.Peek(input.Documents[i], func(tree *manifest.Parsed) { residents[i] = r.residentsOf(tree) })
 		}
 	})
 	return slices.Concat(residents...)

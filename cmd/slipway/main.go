@@ -13,8 +13,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/slipway-krm/slipway/internal/base/heap"
-	_ "github.com/slipway-krm/slipway/internal/base/heap/early" // puts off the first collection
+	"github.com/slipway-krm/slipway/cmd/slipway/internal/heap"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/base/visible"
 )

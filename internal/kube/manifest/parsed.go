@@ -24,15 +24,8 @@ type Parsed struct {
 }
 
 // Parse reads a document as Kubernetes objects.
-func Parse(document *yamltext.Document) *Parsed { return objectsOf(document.Parse()) }
-
-// Peek is Parse for a short look, which may keep the nodes' strings but nothing else.
-func Peek(document *yamltext.Document, look func(*Parsed)) {
-	document.Peek(func(tree *yamltext.Tree) { look(objectsOf(tree)) })
-}
-
-func objectsOf(tree *yamltext.Tree) *Parsed {
-	p := &Parsed{Tree: tree}
+func Parse(document *yamltext.Document) *Parsed {
+	p := &Parsed{Tree: document.Parse()}
 	if p.Root != nil {
 		p.collect(p.Root, nil, nil)
 		p.RefuseIfOversize(p.nodes)

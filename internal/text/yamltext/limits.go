@@ -89,7 +89,7 @@ func (s *Source) Multiplied() (size int) {
 		if size > mostRepeated || !hasAliases(document.Body()) {
 			continue
 		}
-		if tree := document.parseAsTyped(nil); tree.typed != nil {
+		if tree := document.parseAsTyped(); tree.typed != nil {
 			if measured := tree.inspect(); !measured.failed && document.multiplies(measured.aliased) {
 				size += measured.aliased
 			}

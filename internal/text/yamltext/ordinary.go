@@ -45,14 +45,14 @@ func (p *ordinaryParser) retire() {
 	idleParsers.Put(p)
 }
 
-// parseOrdinary gives a collection's nodes without their comments, or nil. It uses up the spare nodes first.
-func parseOrdinary(text []byte, spare []yaml.Node) *yaml.Node {
+// parseOrdinary gives a collection's nodes without their comments, or nil.
+func parseOrdinary(text []byte) *yaml.Node {
 	if !isOrdinary(text) {
 		return nil
 	}
 	p := idleParsers.Get().(*ordinaryParser)
 	defer p.retire()
-	p.text, p.line, p.spare = text, 1, spare
+	p.text, p.line = text, 1
 	p.skipToContent()
 	root := p.block(-1)
 	if root == nil || root.Kind == yaml.ScalarNode || p.at < len(text) {

@@ -22,7 +22,7 @@ var ordinarySeeds = []string{
 
 // compareWithLibrary wants ordinary text to give the library's nodes, and reports whether it was ordinary.
 func compareWithLibrary(t *testing.T, text []byte) bool {
-	ours := parseOrdinary(text, nil)
+	ours := parseOrdinary(text)
 	if ours == nil {
 		return false
 	}
@@ -102,16 +102,5 @@ func TestAliasesOfAllDocumentsCountTogether(t *testing.T) {
 		if refused != (len(tree.Flaws) == 1 && strings.Contains(tree.Flaws[0].Message, "256 MiB")) {
 			t.Errorf("%d documents: the first has the flaws %v", copies, tree.Flaws)
 		}
-	}
-}
-
-func TestPeekLeavesNothingInItsNodes(t *testing.T) {
-	for _, text := range []string{"a: [1, 2, {b: 'c'}]\nd: |\n  e\n", "a: b\n", "a: &x b\nc: *x\n", "a:\n- b\n- c: d\n"} {
-		document := (&Source{Text: []byte(text)}).Documents()[0]
-		document.Peek(func(tree *Tree) {
-			if !reflect.DeepEqual(tree.Root, document.Parse().Root) {
-				t.Errorf("a peek reads %q otherwise than Parse", text)
-			}
-		})
 	}
 }

@@ -27,9 +27,7 @@ type Tree struct {
 
 	// typed is the tree as it was typed, with its aliases.
 	typed *yaml.Node
-	// ordinary says that the small parser could read the text.
-	ordinary bool
-	index    func() *textIndex
+	index func() *textIndex
 	// unedited is the Root that this tree was copied from.
 	unedited *yaml.Node
 }
@@ -38,17 +36,15 @@ type Tree struct {
 func (t *Tree) IsBroken() bool { return t.Root == nil && len(t.Flaws) > 0 }
 
 // Parse reads the document.
-func (d *Document) Parse() *Tree { return d.parseInto(nil) }
-
-func (d *Document) parseInto(spare []yaml.Node) *Tree {
-	tree := d.parseAsTyped(spare)
+func (d *Document) Parse() *Tree {
+	tree := d.parseAsTyped()
 	if tree.typed != nil {
 		tree.Root = tree.interpret()
 	}
 	return tree
 }
 
-func (d *Document) parseAsTyped(spare []yaml.Node) *Tree {
+func (d *Document) parseAsTyped() *Tree {
 	tree := &Tree{Document: d, index: sync.OnceValue(func() *textIndex { return newTextIndex(d.Body()) })}
 	text := d.Body()
 	if isVoid(text) {
@@ -58,9 +54,8 @@ func (d *Document) parseAsTyped(spare []yaml.Node) *Tree {
 		tree.fail(OverLimit, skipSpace(text, 0), overSize, "")
 		return tree
 	}
-	tree.typed = parseOrdinary(readable(text), spare)
-	tree.ordinary = tree.typed != nil
-	if !tree.ordinary {
+	tree.typed = parseOrdinary(readable(text))
+	if tree.typed == nil {
 		tree.parseAlone(text)
 	}
 	return tree
@@ -88,7 +83,7 @@ func (t *Tree) parseAlone(text []byte) {
 
 // Edit returns a copy of the tree to change. Text writes the changes.
 func (t *Tree) Edit() *Tree {
-	edited := &Tree{Document: t.Document, typed: t.typed, ordinary: t.ordinary, index: t.index, unedited: t.unedited}
+	edited := &Tree{Document: t.Document, typed: t.typed, index: t.index, unedited: t.unedited}
 	if edited.unedited == nil {
 		edited.unedited = t.Root
 	}

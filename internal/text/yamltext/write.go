@@ -30,14 +30,6 @@ func (t *Tree) Piece() (Piece, error) {
 	if t.Root == nil {
 		return Piece{Document: t.Document, edits: []edit{{to: len(t.Document.Body())}}}, nil
 	}
-	if edits, ok := t.swapNames(); ok {
-		return Piece{t.Document, edits}, nil
-	}
-	return t.writeAndReadBack()
-}
-
-// writeAndReadBack writes an edit of any kind.
-func (t *Tree) writeAndReadBack() (Piece, error) {
 	original, body := Piece{Document: t.Document}, t.Document.Body()
 	for _, guarded := range []bool{false, true} {
 		w := writer{textIndex: t.index(), layout: t.layout(), anchors: map[*yaml.Node]*yaml.Node{}}
@@ -50,18 +42,11 @@ func (t *Tree) writeAndReadBack() (Piece, error) {
 		}
 		text := applyEdits(body, 0, len(body), w.edits)
 		// Reading it back is what makes it safe to edit text by its positions.
-		var isRight bool
-		var overLimit error
-		(&Document{Source: &Source{Text: text}, end: len(text)}).Peek(func(written *Tree) {
-			if len(written.Flaws) > 0 && written.Flaws[0].Kind == OverLimit {
-				overLimit = errors.New("with the change, " + written.Flaws[0].Message)
-			}
-			isRight = yamlnode.Equal(written.Root, t.Root)
-		})
-		if overLimit != nil {
-			return original, overLimit
+		written := (&Document{Source: &Source{Text: text}, end: len(text)}).Parse()
+		if len(written.Flaws) > 0 && written.Flaws[0].Kind == OverLimit {
+			return original, errors.New("with the change, " + written.Flaws[0].Message)
 		}
-		if isRight {
+		if yamlnode.Equal(written.Root, t.Root) {
 			return Piece{t.Document, w.edits}, nil
 		}
 	}

@@ -125,3 +125,21 @@ func TestJoin(t *testing.T) {
 		})
 	}
 }
+
+func TestTextThatNeedsQuotesGetsThem(t *testing.T) {
+	for _, text := range []string{"shop:", "yes", "null", "1.10", "@shop", "a: b", "a #b", "a,b", ""} {
+		tree := editable(t, "{name: shop}\n")
+		yamlnode.SetText(yamlnode.Get(tree.Root, "name"), text)
+		if got, want := written(t, tree), `{name: "`+text+"\"}\n"; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAnEditKeepsTheSizeLimit(t *testing.T) {
+	tree := editable(t, "name: shop\n")
+	yamlnode.SetText(yamlnode.Get(tree.Root, "name"), strings.Repeat("x", MaxObject))
+	if _, err := tree.Piece(); err == nil || !strings.Contains(err.Error(), overSize) {
+		t.Errorf("got %v", err)
+	}
+}

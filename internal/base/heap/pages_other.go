@@ -1,7 +1,0 @@
-//go:build !linux
-
-package heap
-
-func prepareNextPages() {}
-
-func preferHugePages(int) {}
