@@ -1,6 +1,7 @@
 package fn
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -63,7 +64,7 @@ func (in *input) judgeBase(linter *lint.Linter) error {
 	for _, previous := range [][]*unit.Unit{nil, in.base.units} {
 		base := *in.base
 		base.previous, base.existing, base.progress = previous, in.existing, nil
-		judgement, err := stage.Open(linter).Judge(base.job(unit.Clusters(base.units)))
+		judgement, err := stage.Open(linter).Judge(context.TODO(), base.job(unit.Clusters(base.units)))
 		if err != nil {
 			return fmt.Errorf("base: %w", err)
 		}

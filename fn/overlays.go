@@ -2,6 +2,7 @@ package fn
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 
@@ -94,7 +95,7 @@ func (e *overlayEdit) finish(config *Config, linter *lint.Linter, renderer stage
 	}
 	unreached = append(unreached, e.lostTargets(config.Render.Namespace, typed, rendering.Documents)...)
 	clusters := append(unit.Clusters(result.built), &unit.Cluster{Units: e.in.units, Documents: rendering.Documents.Then(e.withoutResources)})
-	judgement, err := stage.Open(linter).Judge(e.in.job(clusters))
+	judgement, err := stage.Open(linter).Judge(context.TODO(), e.in.job(clusters))
 	if err != nil {
 		return nil, err
 	}

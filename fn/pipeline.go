@@ -7,6 +7,7 @@
 package fn
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -67,7 +68,7 @@ func (in *input) lint(linter *lint.Linter, plan bool) (settle.Result, error) {
 	}
 	job := in.job(unit.Clusters(in.units))
 	job.Plan = plan
-	judgement, err := stage.Open(linter).Judge(job)
+	judgement, err := stage.Open(linter).Judge(context.TODO(), job)
 	if err != nil {
 		return settle.Result{}, err
 	}
@@ -120,7 +121,7 @@ func (in *input) render(config *Config) (*Rendered, error) {
 	if in.overlays != nil {
 		return in.overlays.finish(config, linter, stage.Open(renderer), unrendered, rendering)
 	}
-	judgement, err := stage.Open(linter).Judge(in.job([]*unit.Cluster{{Units: in.units, Documents: rendering.Documents}}))
+	judgement, err := stage.Open(linter).Judge(context.TODO(), in.job([]*unit.Cluster{{Units: in.units, Documents: rendering.Documents}}))
 	if err != nil {
 		return nil, err
 	}

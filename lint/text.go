@@ -2,6 +2,7 @@ package lint
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 
@@ -41,7 +42,8 @@ func (l *Linter) Lint(name string, text []byte) (*Report, error) {
 		return nil, err
 	}
 	units := []*unit.Unit{{Name: source.Name, Sources: []*yamltext.Source{source}}}
-	judgement, err := l.engine.Judge(stage.Job{Clusters: unit.Clusters(units), Existing: l.existing, Previous: l.previous})
+	job := stage.Job{Clusters: unit.Clusters(units), Existing: l.existing, Previous: l.previous}
+	judgement, err := l.engine.Judge(context.Background(), job)
 	if err != nil {
 		return nil, err
 	}

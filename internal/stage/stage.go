@@ -3,6 +3,8 @@
 package stage
 
 import (
+	"context"
+
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -23,7 +25,8 @@ type Rendering struct {
 
 // Linter is the lint stage.
 type Linter interface {
-	Judge(Job) (Judgement, error)
+	// Judge returns the context's error if that is cancelled before all documents are judged.
+	Judge(context.Context, Job) (Judgement, error)
 	// Policy is what the same settings ask of the settle stage.
 	Policy() Policy
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/base/parallel"
@@ -17,7 +18,11 @@ type clusterRun struct {
 	checkers []check.Checker
 }
 
-func (r *run) judgeCluster(cluster *unit.Cluster) stage.Judgement {
+// judgeCluster returns early, with nothing, if the context is cancelled.
+func (r *run) judgeCluster(ctx context.Context, cluster *unit.Cluster) stage.Judgement {
+	if ctx.Err() != nil {
+		return stage.Judgement{}
+	}
 	catalog := r.catalog
 	if crds := cluster.Documents.CRDs(); len(crds) > 0 && len(r.job.Clusters) > 1 {
 		catalog = catalog.Clone()
@@ -34,11 +39,17 @@ func (r *run) judgeCluster(cluster *unit.Cluster) stage.Judgement {
 	}
 	documents := make([]stage.Judgement, len(cluster.Documents.Documents))
 	parallel.Each(len(documents), func(i int) {
+		if ctx.Err() != nil {
+			return
+		}
 		documents[i] = c.judgeDocument(i)
 		if r.job.Done != nil {
 			r.job.Done()
 		}
 	})
+	if ctx.Err() != nil {
+		return stage.Judgement{}
+	}
 	total := merge(documents)
 	for _, checker := range c.checkers {
 		if checker.Finish != nil {

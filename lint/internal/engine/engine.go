@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -49,7 +50,7 @@ type run struct {
 }
 
 // Judge implements stage.Linter.
-func (e *Engine) Judge(job stage.Job) (stage.Judgement, error) {
+func (e *Engine) Judge(ctx context.Context, job stage.Job) (stage.Judgement, error) {
 	r, err := e.newRun(job)
 	if err != nil {
 		return stage.Judgement{}, err
@@ -59,7 +60,12 @@ func (e *Engine) Judge(job stage.Job) (stage.Judgement, error) {
 		return stage.Judgement{}, err
 	}
 	defer done()
-	total := merge(parallel.Map(job.Clusters, r.judgeCluster))
+	total := merge(parallel.Map(job.Clusters, func(cluster *unit.Cluster) stage.Judgement {
+		return r.judgeCluster(ctx, cluster)
+	}))
+	if err := ctx.Err(); err != nil {
+		return stage.Judgement{}, err
+	}
 	if !e.Settling.Unlinted {
 		for _, err := range r.skip.Unknown() {
 			total.Outcomes = append(total.Outcomes, stage.Each(finding.New(finding.UnmatchedSetting, "skip: %v", err))...)
