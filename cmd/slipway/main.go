@@ -33,8 +33,12 @@ type streams struct{ in, out, err *os.File }
 
 func main() {
 	heap.Pace()
-	log.SetOutput(io.Discard) // kustomize logs advice, which would come between the findings
-	os.Exit(streams{os.Stdin, os.Stdout, os.Stderr}.run(os.Args))
+	std := streams{os.Stdin, os.Stdout, os.Stderr}
+	// Kustomize writes advice to both of these, and it would come between the findings.
+	// A nil file refuses writes. The runtime prints a panic's trace without it.
+	log.SetOutput(io.Discard)
+	os.Stderr = nil
+	os.Exit(std.run(os.Args))
 }
 
 func (std streams) run(args []string) (status int) {

@@ -12,7 +12,6 @@ import (
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
-	"github.com/slipway-krm/slipway/internal/build/kustomize/quiet"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -149,7 +148,7 @@ func (p *project) run(root *layer, origins bool) (_ resmap.ResMap, err error) {
 		options.LoadRestrictions = types.LoadRestrictionsNone // the boundary has been checked
 	}
 	// An absolute path cannot be taken for a repository's URL.
-	return quiet.Run(newView(p, root, origins), root.folder, options)
+	return krusty.MakeKustomizer(options).Run(newView(p, root, origins), root.folder)
 }
 
 // managedBy is what the kustomize program of the linked release writes. Its library would write the version of Slipway's own build.
