@@ -10,7 +10,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/build/worklist"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/stage"
 	"github.com/slipway-krm/slipway/internal/stage/settle"
 	"github.com/slipway-krm/slipway/lint"
 )
@@ -64,7 +63,7 @@ func (in *input) judgeBase(linter *lint.Linter) error {
 	for _, previous := range [][]*unit.Unit{nil, in.base.units} {
 		base := *in.base
 		base.previous, base.existing, base.progress = previous, in.existing, nil
-		judgement, err := stage.Open(linter).Judge(context.TODO(), base.job(unit.Clusters(base.units)))
+		judgement, err := linter.Stage().Judge(context.TODO(), base.job(unit.Clusters(base.units)))
 		if err != nil {
 			return fmt.Errorf("base: %w", err)
 		}

@@ -30,11 +30,11 @@ type Image struct {
 
 // ImagePlace is a field that names an image. File and Line are where its author can change it.
 type ImagePlace struct {
-	File     string         `json:"file"`
-	Line     int            `json:"line,omitempty"`
-	Resource *lint.Resource `json:"resource"`
-	Field    string         `json:"field"`
-	Unit     string         `json:"unit,omitempty"`
+	File     string            `json:"file"`
+	Line     int               `json:"line,omitempty"`
+	Resource *finding.Resource `json:"resource"`
+	Field    string            `json:"field"`
+	Unit     string            `json:"unit,omitempty"`
 }
 
 // Images lists what the request's paths deploy, as built and sorted by name. Of the render
@@ -55,7 +55,7 @@ func Images(config *Config, request Request) (*lint.Report, []Image, error) {
 	// What lies beneath a failed build may have other images than the build would.
 	built := slices.DeleteFunc(slices.Clone(in.units), func(u *unit.Unit) bool { return u.Missing == unit.TheBuild })
 	documents := unit.Together(built...).Documents
-	rendering, err := stage.Open(renderer)(documents)
+	rendering, err := renderer.Start(documents)
 	if err != nil {
 		return nil, nil, err
 	}

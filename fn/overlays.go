@@ -95,7 +95,7 @@ func (e *overlayEdit) finish(config *Config, linter *lint.Linter, renderer stage
 	}
 	unreached = append(unreached, e.lostTargets(config.Render.Namespace, typed, rendering.Documents)...)
 	clusters := append(unit.Clusters(result.built), &unit.Cluster{Units: e.in.units, Documents: rendering.Documents.Then(e.withoutResources)})
-	judgement, err := stage.Open(linter).Judge(context.TODO(), e.in.job(clusters))
+	judgement, err := linter.Stage().Judge(context.TODO(), e.in.job(clusters))
 	if err != nil {
 		return nil, err
 	}
@@ -170,10 +170,8 @@ func (r *editedFiles) placeInPresentFiles(findings []lint.Finding) {
 	}
 	for i, f := range findings {
 		if isBuilt[f.Unit] {
-			display := finding.DisplayOf(&f)
-			f.Line = r.preview.PresentLine(f.File, f.Line)
-			display.Line = f.Line
-			findings[i] = finding.Displayed(f, display)
+			line := r.preview.PresentLine(f.File, f.Line)
+			findings[i].Line, findings[i].Display.Line = line, line
 		}
 	}
 }

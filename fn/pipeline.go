@@ -68,7 +68,7 @@ func (in *input) lint(linter *lint.Linter, plan bool) (settle.Result, error) {
 	}
 	job := in.job(unit.Clusters(in.units))
 	job.Plan = plan
-	judgement, err := stage.Open(linter).Judge(context.TODO(), job)
+	judgement, err := linter.Stage().Judge(context.TODO(), job)
 	if err != nil {
 		return settle.Result{}, err
 	}
@@ -114,14 +114,14 @@ func (in *input) render(config *Config) (*Rendered, error) {
 		return nil, err
 	}
 	unrendered := unit.Together(in.units...).Documents
-	rendering, err := stage.Open(renderer)(unrendered)
+	rendering, err := renderer.Start(unrendered)
 	if err != nil {
 		return nil, err
 	}
 	if in.overlays != nil {
-		return in.overlays.finish(config, linter, stage.Open(renderer), unrendered, rendering)
+		return in.overlays.finish(config, linter, renderer.Start, unrendered, rendering)
 	}
-	judgement, err := stage.Open(linter).Judge(context.TODO(), in.job([]*unit.Cluster{{Units: in.units, Documents: rendering.Documents}}))
+	judgement, err := linter.Stage().Judge(context.TODO(), in.job([]*unit.Cluster{{Units: in.units, Documents: rendering.Documents}}))
 	if err != nil {
 		return nil, err
 	}
@@ -169,13 +169,13 @@ func (in *input) settle(linter *lint.Linter, judgement stage.Judgement, others [
 
 func (in *input) toSettle(linter *lint.Linter, judgement stage.Judgement, others []finding.Finding) settle.Input {
 	return settle.Input{
-		Units: in.units, Judgement: judgement, Others: slices.Concat(in.findings, others), Policy: stage.Open(linter).Policy(),
+		Units: in.units, Judgement: judgement, Others: slices.Concat(in.findings, others), Policy: linter.Stage().Policy(),
 		Commented: in.commented, Baseline: in.baseline, Excludes: in.listed.Excludes, PassedOver: in.listed.PassedOver(),
 	}
 }
 
 func reportOf(settled settle.Result) *lint.Report {
-	return &lint.Report{Findings: settled.Findings, Summary: lint.Summary(settled.Summary), Failed: settled.Failed}
+	return &lint.Report{Findings: settled.Findings, Summary: settled.Summary, Failed: settled.Failed}
 }
 
 func (in *input) sources() (sources []*yamltext.Source) {

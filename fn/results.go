@@ -11,7 +11,6 @@ import (
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
-	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
@@ -41,7 +40,7 @@ func resultOf(f *lint.Finding) *framework.Result {
 		}
 	}
 	if f.File != "" && f.File != files.Stdin && !filepath.IsAbs(f.File) {
-		result.File = &framework.File{Path: asText(filepath.ToSlash(f.File)), Index: finding.DisplayOf(f).Index}
+		result.File = &framework.File{Path: asText(filepath.ToSlash(f.File)), Index: f.Display.Index}
 	}
 	if f.Line > 0 {
 		result.Tags["line"], result.Tags["column"] = strconv.Itoa(f.Line), strconv.Itoa(f.Column)

@@ -27,18 +27,12 @@ import (
 type (
 	// Finding is one fault or one piece of advice.
 	Finding = finding.Settled
-	// Fix is the safe cure of a Finding.
-	Fix = finding.SettledFix
-	// Edit is a part of a Fix.
-	Edit = finding.Edit
-	// Resource names the object of a Finding.
-	Resource = finding.Resource
+	// Summary counts what was checked and what was not.
+	Summary = finding.Summary
 	// Severity says how much a Finding matters.
 	Severity = finding.Severity
 	// Change is what applying the input does to one object.
 	Change = finding.Change
-	// FieldChange is the part of a Change that concerns one field.
-	FieldChange = finding.FieldChange
 )
 
 // The severities. Off only turns a rule off.
@@ -102,38 +96,12 @@ type Report struct {
 	Failed bool `json:"-"`
 }
 
-// Summary counts what was checked and what was not.
-type Summary struct {
-	Objects           int    `json:"objects"`
-	Errors            int    `json:"errors"`
-	Warnings          int    `json:"warnings"`
-	Unchecked         int    `json:"unchecked"`
-	KubernetesVersion string `json:"kubernetesVersion"`
-	// Skipped counts the objects of skipped kinds, PassedOver the files of a folder
-	// that hold no manifests, and UnjudgedValues placeholders and encrypted values.
-	Skipped        int `json:"skipped,omitempty"`
-	PassedOver     int `json:"passedOver,omitempty"`
-	UnjudgedValues int `json:"unjudgedValues,omitempty"`
-	// StructureOnly counts the objects that were checked against the catalog, which has no CEL rules.
-	StructureOnly int `json:"structureOnly,omitempty"`
-	// Old counts the findings that were left out because the base has them too.
-	Old int `json:"old,omitempty"`
-	// Fixable counts the findings that have a Fix, and Fixed those that are gone because theirs was made.
-	Fixable int `json:"fixable,omitempty"`
-	Fixed   int `json:"fixed,omitempty"`
-	// MayBeFixable counts those whose fix holds for the given paths, and was not tried on the rest of the checkout.
-	MayBeFixable int `json:"mayBeFixable,omitempty"`
-}
-
 // Linter applies one Config. It may be used from several goroutines, but the
 // server's feature gates are process-wide, so runs take turns.
 type Linter struct {
-	door
 	engine             *engine.Engine
 	existing, previous []*unit.Unit
 }
-
-type door = stage.Door[stage.Linter]
 
 // New checks the configuration, and reads the files that it names.
 func New(config Config) (*Linter, error) {
@@ -164,7 +132,6 @@ func New(config Config) (*Linter, error) {
 			FailOn: cmp.Or(config.FailOn, "error"), FailOnEmpty: config.FailOnEmpty, Unlinted: config.Disabled,
 		},
 	}}
-	l.door = stage.NewDoor[stage.Linter](l.engine)
 	if err := l.loadContext(config); err != nil {
 		return nil, err
 	}
@@ -183,6 +150,9 @@ func (c *Config) validate() error {
 		badNamespace,
 	)
 }
+
+// Stage is the linter as package fn runs it. Other programs use Lint.
+func (l *Linter) Stage() stage.Linter { return l.engine }
 
 // Catalog has the built-in kinds and those that the configuration's files define, for a renderer to share.
 func (l *Linter) Catalog() *openapi.Catalog {

@@ -48,5 +48,5 @@ func (l *Linter) Lint(name string, text []byte) (*Report, error) {
 		return nil, err
 	}
 	settled := settle.Settle(settle.Input{Units: units, Commented: units[0].Sources, Judgement: judgement, Policy: l.engine.Policy()})
-	return &Report{Findings: settled.Findings, Summary: Summary(settled.Summary), Failed: settled.Failed}, nil
+	return &Report{Findings: settled.Findings, Summary: settled.Summary, Failed: settled.Failed}, nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/kube/image"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 )
 
 // Config is the render section of a Slipway configuration. The zero value changes nothing.
@@ -105,18 +106,19 @@ func (c *Config) validate() error {
 	return errors.Join(errs...)
 }
 
+// isGiven is false for a variable, whose form cannot be checked yet.
+func isGiven(text string) bool { return text != "" && !placeholder.In(text, placeholder.Variable) }
+
 func checkNamespace(setting, name string) error {
-	if name == "" || isPlaceholder(name) || len(validation.IsDNS1123Label(name)) == 0 {
+	if !isGiven(name) || len(validation.IsDNS1123Label(name)) == 0 {
 		return nil
 	}
 	return fmt.Errorf("%s %q is not a namespace's name: use up to 63 lower-case letters, digits and dashes", setting, name)
 }
 
 func isPrefix(text string) bool {
-	return text != "" && (isPlaceholder(text) || image.Check(strings.TrimSuffix(text, "/")+"/image") == nil)
+	return text != "" && (!isGiven(text) || image.Check(strings.TrimSuffix(text, "/")+"/image") == nil)
 }
-
-func isPlaceholder(text string) bool { return strings.Contains(text, "${") }
 
 var (
 	tagForm    = lazy.Regexp(`^\w[\w.-]{0,127}$`)
@@ -133,11 +135,11 @@ func (i Image) validate() error {
 		return fmt.Errorf("name %q must be without tag and digest: a rule matches every version", i.Name)
 	case image.Split(i.NewName).Name != i.NewName:
 		return fmt.Errorf("newName %q must be without tag and digest: use newTag and digest", i.NewName)
-	case i.NewName != "" && !isPlaceholder(i.NewName) && image.Check(i.NewName) != nil:
+	case isGiven(i.NewName) && image.Check(i.NewName) != nil:
 		return fmt.Errorf("newName %q: %w", i.NewName, image.Check(i.NewName))
-	case i.NewTag != "" && !isPlaceholder(i.NewTag) && !tagForm().MatchString(i.NewTag):
+	case isGiven(i.NewTag) && !tagForm().MatchString(i.NewTag):
 		return fmt.Errorf("newTag %q is not a tag: use up to 128 letters, digits, dots, dashes and underscores", i.NewTag)
-	case i.Digest != "" && !isPlaceholder(i.Digest) && !digestForm().MatchString(i.Digest):
+	case isGiven(i.Digest) && !digestForm().MatchString(i.Digest):
 		return fmt.Errorf("digest %q is not of the form sha256:HEX", i.Digest)
 	}
 	return suggest.OneOf("pullPolicy", i.PullPolicy, pullPolicies...)

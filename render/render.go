@@ -26,13 +26,10 @@ import (
 
 // Renderer applies one Config. It is safe for concurrent use.
 type Renderer struct {
-	door
 	config  Config
 	catalog *openapi.Catalog
 	patches []patch
 }
-
-type door = stage.Door[stage.Renderer]
 
 var _ kio.Filter = (*Renderer)(nil)
 
@@ -50,9 +47,7 @@ func New(config Config, catalog *openapi.Catalog) (*Renderer, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Renderer{config: config, catalog: catalog, patches: patches}
-	r.door = stage.NewDoor[stage.Renderer](r.start)
-	return r, nil
+	return &Renderer{config: config, catalog: catalog, patches: patches}, nil
 }
 
 func defaultCatalog() (*openapi.Catalog, error) {
@@ -76,7 +71,7 @@ func (r *Renderer) Filter(nodes []*kyaml.RNode) ([]*kyaml.RNode, error) {
 		}
 		sources = append(sources, &yamltext.Source{Name: fmt.Sprintf("item %d", i), Text: []byte(text), Order: i})
 	}
-	rendering, err := r.start(manifest.NewBatch(sources...))
+	rendering, err := r.Start(manifest.NewBatch(sources...))
 	if err != nil {
 		return nil, err
 	}
@@ -131,8 +126,8 @@ type result struct {
 	checksum string
 }
 
-// start is the render stage.
-func (r *Renderer) start(input *manifest.Batch) (none stage.Rendering, err error) {
+// Start is the render stage, as package fn runs it. Other programs use Filter.
+func (r *Renderer) Start(input *manifest.Batch) (none stage.Rendering, err error) {
 	run := &run{Renderer: r, input: input, catalog: r.catalog.Clone(), results: make([]result, len(input.Documents))}
 	run.catalog.AddCRDs(input.CRDs()...)
 	if run.drop, err = kindset.New(run.catalog, r.config.Drop...); err != nil {

@@ -36,7 +36,7 @@ func renderText(config Config, input string) (output, said string) {
 	if err != nil {
 		return "", err.Error()
 	}
-	rendering, err := renderer.start(manifest.NewBatch(&yamltext.Source{Name: "in.yaml", Text: []byte(input)}))
+	rendering, err := renderer.Start(manifest.NewBatch(&yamltext.Source{Name: "in.yaml", Text: []byte(input)}))
 	if err != nil {
 		return "", err.Error()
 	}

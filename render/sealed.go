@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
@@ -71,7 +71,7 @@ func checksummed(root *yaml.Node) []string {
 	var visit func(path string, n *yaml.Node)
 	visit = func(path string, n *yaml.Node) {
 		switch {
-		case strings.HasPrefix(n.Value, "ENC["):
+		case placeholder.In(n.Value, placeholder.Encrypted):
 			values = append(values, path+n.Value)
 		case n.Kind == yaml.ScalarNode && !onlyEncrypted:
 			values = append(values, n.Value)

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,6 +20,7 @@ import (
 	"github.com/slipway-krm/slipway/fn"
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/lint"
 	"github.com/slipway-krm/slipway/lint/report"
 )
@@ -72,7 +72,7 @@ func runFile(c *cli.Context) string {
 func checkNamespaceFlags(c *cli.Context, rendering bool) error {
 	for _, flag := range []string{"namespace", "namespace-from"} {
 		name := c.String(flag)
-		if name != "" && len(validation.IsDNS1123Label(name)) > 0 && (!rendering || !strings.Contains(name, "${")) {
+		if name != "" && len(validation.IsDNS1123Label(name)) > 0 && (!rendering || !placeholder.In(name, placeholder.Variable)) {
 			return fmt.Errorf("--%s %q is not a namespace's name: use up to 63 lower-case letters, digits and dashes", flag, name)
 		}
 	}

@@ -21,7 +21,7 @@ func foldUnchecked(findings []lint.Finding) []lint.Finding {
 	var cures []*finding.Cure
 	curable := map[*finding.Cure][]lint.Finding{}
 	for _, f := range findings {
-		if cure := lackOf(&f).Cure; cure != nil {
+		if cure := f.Display.Lack.Cure; cure != nil {
 			if curable[cure] == nil {
 				cures = append(cures, cure)
 			}
@@ -31,7 +31,7 @@ func foldUnchecked(findings []lint.Finding) []lint.Finding {
 	isFolded := func(cure *finding.Cure) bool {
 		return len(curable[cure]) >= fewestFolded || cure == finding.Pull && len(curable[cure]) > 1
 	}
-	kept := slices.DeleteFunc(slices.Clone(findings), func(f lint.Finding) bool { return isFolded(lackOf(&f).Cure) })
+	kept := slices.DeleteFunc(slices.Clone(findings), func(f lint.Finding) bool { return isFolded(f.Display.Lack.Cure) })
 	for _, cure := range cures {
 		if isFolded(cure) {
 			kept = append(kept, folded(cure, curable[cure]))
@@ -40,14 +40,12 @@ func foldUnchecked(findings []lint.Finding) []lint.Finding {
 	return kept
 }
 
-func lackOf(f *lint.Finding) finding.Lack { return finding.DisplayOf(f).Lack }
-
 func folded(cure *finding.Cure, findings []lint.Finding) lint.Finding {
 	entry := lint.Finding{Rule: findings[0].Rule, Severity: findings[0].Severity, Message: findings[0].Message, Help: findings[0].Help}
 	var names, places []string
 	isSaid := map[string]bool{"": true}
 	for _, f := range findings {
-		names = append(names, lackOf(&f).Name)
+		names = append(names, f.Display.Lack.Name)
 		if place := placeOf(&f); !isSaid[place] {
 			isSaid[place], places = true, append(places, place)
 		}

@@ -53,7 +53,7 @@ func writeJUnit(w io.Writer, report *lint.Report) error {
 			c.Name += ", " + plain(f.Field) // viewers merge cases of one name
 		}
 		switch {
-		case f.Severity == lint.Error || finding.DisplayOf(f).Fails:
+		case f.Severity == lint.Error || f.Display.Fails:
 			c.Failure = &junitOutcome{message, f.Rule, description}
 			suite.Failures++
 		case finding.IsUnchecked(f.Rule):

@@ -8,7 +8,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
-	"github.com/slipway-krm/slipway/lint"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
 const (
@@ -32,7 +32,7 @@ type diffLine struct{ sign, text string }
 
 // lineDiffOf compares the two sides of a field line by line. It gives nil
 // unless the field holds text, of several lines on at least one side.
-func lineDiffOf(field lint.FieldChange) []diffLine {
+func lineDiffOf(field finding.FieldChange) []diffLine {
 	before, wasText := textLines(field.Old)
 	after, isText := textLines(field.New)
 	if !wasText || !isText || max(len(before), len(after)) < 2 {

@@ -80,7 +80,7 @@ func (m markdown) finding(f *lint.Finding) {
 		place = " at " + code(placeOf(f))
 	}
 	m.out.line("- **", string(f.Severity), "**", place, ": ", prose(f.Message), " (", code(f.Rule), ")")
-	if shown := finding.DisplayOf(f); shown.Excerpt.Text != "" {
+	if shown := f.Display; shown.Excerpt.Text != "" {
 		number := strconv.Itoa(shown.Line)
 		indent, carets := underline(shown)
 		m.block("text", []string{
@@ -115,7 +115,7 @@ func (m markdown) change(change lint.Change) {
 }
 
 // appendField appends the lines for a field. Their signs come first, where viewers colour by them.
-func appendField(lines []string, field lint.FieldChange) []string {
+func appendField(lines []string, field finding.FieldChange) []string {
 	label := " " + plain(field.Field) + ":"
 	if diff := lineDiffOf(field); diff != nil {
 		lines = append(lines, signOf(field)+label)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/lint"
 	"github.com/slipway-krm/slipway/lint/report"
 )
@@ -43,7 +44,7 @@ func TestMarkdownKeepsMessagesAsText(t *testing.T) {
 }
 
 func TestMarkdownPlan(t *testing.T) {
-	update := change("update", "@prod`", "a", edited("a\nb\n", "a\n```\n<b>\n"), lint.FieldChange{Field: "b\n", Old: []byte("1"), New: []byte("2")})
+	update := change("update", "@prod`", "a", edited("a\nb\n", "a\n```\n<b>\n"), finding.FieldChange{Field: "b\n", Old: []byte("1"), New: []byte("2")})
 	update.Refused = true
 	deletion := change("delete", ".", "<b>")
 	deletion.Warning = "may be false"

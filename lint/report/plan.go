@@ -115,7 +115,7 @@ func (p printer) change(change lint.Change) {
 	}
 }
 
-func (p printer) field(field lint.FieldChange) {
+func (p printer) field(field finding.FieldChange) {
 	label := "    " + signOf(field) + " " + plain(field.Field) + ":"
 	lines := lineDiffOf(field)
 	switch {
@@ -134,7 +134,7 @@ func (p printer) field(field lint.FieldChange) {
 }
 
 // signOf says whether a field is added, removed or changed.
-func signOf(field lint.FieldChange) string {
+func signOf(field finding.FieldChange) string {
 	switch {
 	case field.Old == nil:
 		return signAdded

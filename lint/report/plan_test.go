@@ -8,12 +8,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/lint"
 	"github.com/slipway-krm/slipway/lint/report"
 )
 
-func change(action, unit, name string, fields ...lint.FieldChange) lint.Change {
-	return lint.Change{Action: action, Unit: unit, Resource: &lint.Resource{Kind: "ConfigMap", Name: name}, Fields: fields}
+func change(action, unit, name string, fields ...finding.FieldChange) lint.Change {
+	return lint.Change{Action: action, Unit: unit, Resource: &finding.Resource{Kind: "ConfigMap", Name: name}, Fields: fields}
 }
 
 func quoted(text string) json.RawMessage {
@@ -21,8 +22,8 @@ func quoted(text string) json.RawMessage {
 	return value
 }
 
-func edited(before, after string) lint.FieldChange {
-	return lint.FieldChange{Field: "data.a", Old: quoted(before), New: quoted(after)}
+func edited(before, after string) finding.FieldChange {
+	return finding.FieldChange{Field: "data.a", Old: quoted(before), New: quoted(after)}
 }
 
 func writePlan(t *testing.T, options report.Options, changes ...lint.Change) string {
@@ -36,7 +37,7 @@ func writePlan(t *testing.T, options report.Options, changes ...lint.Change) str
 }
 
 // fieldText is what the text format shows below a changed object, without the indentation.
-func fieldText(t *testing.T, field lint.FieldChange) string {
+func fieldText(t *testing.T, field finding.FieldChange) string {
 	t.Helper()
 	_, text, _ := strings.Cut(writePlan(t, report.Options{}, change("update", "", "a", field)), "\n    ")
 	text, _, _ = strings.Cut(text, "\n\n")
@@ -69,14 +70,14 @@ func TestOnlyChangesKeepsTheCounts(t *testing.T) {
 
 func TestLineDiff(t *testing.T) {
 	for name, test := range map[string]struct {
-		field lint.FieldChange
+		field finding.FieldChange
 		want  string
 	}{
 		"one line":       {edited("a\n", "b\n"), `~ data.a: "a\n" -> "b\n"`},
 		"equal":          {edited("a\nb", "a\nb"), `~ data.a: "a\nb" -> "a\nb"`},
-		"not text":       {lint.FieldChange{Field: "a", Old: []byte("null"), New: quoted("a\nb")}, `~ a: null -> "a\nb"`},
-		"added":          {lint.FieldChange{Field: "a", New: quoted("a\nb")}, "+ a:\n+ a\n+ b"},
-		"removed":        {lint.FieldChange{Field: "a", Old: quoted("a\nb\n")}, "- a:\n- a\n- b"},
+		"not text":       {finding.FieldChange{Field: "a", Old: []byte("null"), New: quoted("a\nb")}, `~ a: null -> "a\nb"`},
+		"added":          {finding.FieldChange{Field: "a", New: quoted("a\nb")}, "+ a:\n+ a\n+ b"},
+		"removed":        {finding.FieldChange{Field: "a", Old: quoted("a\nb\n")}, "- a:\n- a\n- b"},
 		"appended":       {edited("a", "a\nb"), "~ data.a:\n  a\n+ b"},
 		"last break":     {edited("a\nb\n", "a\nb"), "~ data.a:\n  a\n- b\n+ b\n\\ no line break at the end"},
 		"control":        {edited("\ta\nb\n", "\ta\nb\x1b\r\n"), "~ data.a:\n  \ta\n- b\n+ b\\x1b\\r"},

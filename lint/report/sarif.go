@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/lint"
 )
 
@@ -129,7 +130,7 @@ func toSARIF(report *lint.Report, runFile string) sarifLog {
 	return sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}}
 }
 
-func toSARIFFix(fix *lint.Fix, artifact sarifArtifact) sarifFix {
+func toSARIFFix(fix *finding.SettledFix, artifact sarifArtifact) sarifFix {
 	change := sarifChange{Artifact: artifact}
 	for _, edit := range fix.Edits {
 		change.Replacements = append(change.Replacements, sarifReplacement{sarifRegion{edit.Line, edit.Column, edit.EndColumn}, sarifText{edit.Text}})

@@ -82,7 +82,7 @@ func (p printer) headline(f *lint.Finding) {
 
 func (p printer) finding(f *lint.Finding) {
 	p.headline(f)
-	shown := finding.DisplayOf(f)
+	shown := f.Display
 	number := strconv.Itoa(shown.Line)
 	margin := strings.Repeat(" ", len(number)+1)
 	if shown.Excerpt.Text != "" {
@@ -108,7 +108,7 @@ func underline(shown finding.Display) (indent, carets string) {
 // notesOf is what there is to say of a finding beside its place and message.
 func notesOf(f *lint.Finding) []string {
 	notes := append([]string{subjectOf(f), f.Help}, strings.Split(f.Way, "\n")...)
-	shown := finding.DisplayOf(f)
+	shown := f.Display
 	switch {
 	case slices.Contains(manifest.KustomizationNames, filepath.Base(f.Origin)):
 		notes = append(notes, "as built by "+f.Origin)

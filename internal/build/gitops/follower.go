@@ -3,8 +3,6 @@
 package gitops
 
 import (
-	"strings"
-
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -13,6 +11,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
@@ -97,7 +96,7 @@ func (o Object) NotInSource(at *yaml.Node, what string, refusal *files.OutsideEr
 
 // IsUnfilled reports whether some text of the object holds a variable or an encrypted value, so that it cannot be followed.
 func (o Object) IsUnfilled(text string) bool {
-	return strings.Contains(text, "${") || strings.HasPrefix(text, "ENC[")
+	return placeholder.In(text, placeholder.Variable|placeholder.Encrypted)
 }
 
 // Unbuilt is the unit of an object that cannot be followed.

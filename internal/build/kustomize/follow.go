@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/kube/listkey"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
@@ -24,9 +25,6 @@ func brings(source, built *yaml.Node) bool {
 	isSameText := source.Value == built.Value || source.Value == built.Value+"\n"
 	return source.Kind == built.Kind && (built.Kind != yaml.ScalarNode || isSameText || yamlnode.Equal(source, built))
 }
-
-// itemKeys identify a list's items, since patches reorder lists.
-var itemKeys = []string{"mountPath", "containerPort", "port", "name", "topologyKey", "ip"}
 
 // follow takes the steps of a built object from a node of another, as far as it can.
 func follow(o *manifest.Object, n *yaml.Node, steps []yamlnode.Step) (taken []yamlnode.Step) {
@@ -51,9 +49,9 @@ func follow(o *manifest.Object, n *yaml.Node, steps []yamlnode.Step) (taken []ya
 
 func findItem(o *manifest.Object, list *yaml.Node, step yamlnode.Step) int {
 	wanted, items := step.Node(), list.Content
-	key, text := "", yamlnode.Text(wanted)
-	if i := slices.IndexFunc(itemKeys, func(key string) bool { return yamlnode.TextAt(wanted, key) != "" }); i >= 0 {
-		key, text = itemKeys[i], yamlnode.TextAt(wanted, itemKeys[i])
+	key, text := listkey.ForMerging(wanted), yamlnode.Text(wanted)
+	if key != "" {
+		text = yamlnode.TextAt(wanted, key)
 	}
 	namesakes := o.Index.ItemsWith(list, key, text)
 	isEqual := func(i int) bool { return yamlnode.Equal(items[i], wanted) }

@@ -24,7 +24,8 @@ type Settled struct {
 	// Fix is set if a safe one has been tried and holds.
 	Fix *SettledFix `json:"fix,omitempty"`
 
-	display Display
+	// Display is for Slipway's own output formats.
+	Display Display `json:"-"`
 }
 
 // Display is what the output formats need of a finding besides its public fields.
@@ -41,12 +42,3 @@ type Display struct {
 	// Lack is what would have let something be checked.
 	Lack Lack
 }
-
-// Displayed completes a settled finding.
-func Displayed(f Settled, display Display) Settled {
-	f.display = display
-	return f
-}
-
-// DisplayOf is zero for a finding that an embedder made.
-func DisplayOf(f *Settled) Display { return f.display }

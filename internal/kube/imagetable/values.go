@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/kube/image"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
@@ -63,7 +64,7 @@ func mayBeImage(n *yaml.Node) bool {
 		return false
 	}
 	name := image.Split(n.Value).Name
-	return !strings.Contains(n.Value, "://") && (image.Check(name) == nil || strings.Contains(name, "${") && strings.Contains(name, "/"))
+	return !strings.Contains(n.Value, "://") && (image.Check(name) == nil || placeholder.In(name, placeholder.Variable) && strings.Contains(name, "/"))
 }
 
 func mayStartImage(text string) bool {

@@ -61,13 +61,3 @@ func (keys Keys) Addresses(patch, item *yaml.Node) bool {
 	})
 }
 
-// Find returns the first item with the same identity as wanted, or nil.
-func (keys Keys) Find(items []*yaml.Node, wanted *yaml.Node) *yaml.Node {
-	identity := keys.Identify(wanted)
-	for _, item := range items {
-		if keys.Identify(item) == identity {
-			return item
-		}
-	}
-	return nil
-}

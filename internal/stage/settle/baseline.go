@@ -108,7 +108,7 @@ func (b *Baseline) split(entries []*entry, now *residents) (fresh, old []*entry)
 }
 
 // excuse gives the summary by which the run fails: one without unchecked objects, unless some are new.
-func (b *Baseline) excuse(summary Summary, fresh []*entry) Summary {
+func (b *Baseline) excuse(summary finding.Summary, fresh []*entry) finding.Summary {
 	if summary.Unchecked <= b.unchecked && !slices.ContainsFunc(fresh, func(e *entry) bool { return finding.IsUnchecked(e.Rule().Name) }) {
 		summary.Unchecked = 0
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/listkey"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -85,25 +86,17 @@ func namesOf(field string, steps []yamlnode.Step, contents digests) fieldNames {
 	return fieldNames{names.byContent + absent, names.byIndex + absent}
 }
 
-// Kubernetes knows the items of most lists by their name. These lists have other keys.
-var listKeys = map[string][]string{
-	"ports": {"containerPort", "port"}, "volumeMounts": {"mountPath"}, "volumeDevices": {"devicePath"},
-	"hostAliases": {"ip"}, "topologySpreadConstraints": {"topologyKey"}, "ownerReferences": {"uid"},
-	"tolerations": {"key"}, "matchExpressions": {"key"}, "items": {"key"}, "rules": {"host", "alert", "record"}, "paths": {"path"},
-}
-
 // keyOf is empty for an item that has no key. A scalar is its own.
 func keyOf(item *yaml.Node, list string) string {
 	if item.Kind == yaml.ScalarNode {
 		return "=" + item.Value
 	}
-	for _, key := range listKeys[list] {
-		if value := yamlnode.TextAt(item, key); value != "" {
-			return key + "=" + value + strings.TrimPrefix(yamlnode.TextAt(item, "protocol"), "TCP")
-		}
+	switch key := listkey.InList(list, item); key {
+	case "":
+		return ""
+	case "name":
+		return "name=" + yamlnode.TextAt(item, key)
+	default:
+		return key + "=" + yamlnode.TextAt(item, key) + strings.TrimPrefix(yamlnode.TextAt(item, "protocol"), "TCP")
 	}
-	if value := yamlnode.TextAt(item, "name"); value != "" {
-		return "name=" + value
-	}
-	return ""
 }

@@ -35,20 +35,11 @@ type Input struct {
 type Result struct {
 	Findings []finding.Settled
 	Changes  []finding.Change
-	Summary  Summary
+	Summary  finding.Summary
 	Failed   bool
 
 	// entries has all findings, and reported those that Findings was made from.
 	entries, reported []*entry
-}
-
-// Summary counts what was checked and what was not. It converts to lint.Summary.
-type Summary struct {
-	Objects, Errors, Warnings, Unchecked int
-	KubernetesVersion                    string
-	Skipped, PassedOver, UnjudgedValues  int
-	StructureOnly, Old, Fixable, Fixed   int
-	MayBeFixable                         int
 }
 
 // entry is a finding on its way through this stage.
@@ -136,7 +127,7 @@ func (in Input) judge(withNames bool) (entries []*entry, result Result) {
 		e.severity = in.severityOf(e, written)
 	}
 	counts := in.Judgement.Counts
-	result = Result{Findings: []finding.Settled{}, Summary: Summary{
+	result = Result{Findings: []finding.Settled{}, Summary: finding.Summary{
 		Objects: counts.Objects, Skipped: counts.Skipped, UnjudgedValues: counts.UnjudgedValues, StructureOnly: counts.StructureOnly,
 		KubernetesVersion: in.Judgement.KubernetesVersion, PassedOver: in.PassedOver,
 	}}

@@ -31,7 +31,7 @@ func (e *entry) fails(policy stage.Policy) bool {
 	return e.severity == finding.Error || policy.FailOn == "warning" || policy.FailOn == "unchecked" && finding.IsUnchecked(e.Rule().Name)
 }
 
-func failed(summary Summary, policy stage.Policy) bool {
+func failed(summary finding.Summary, policy stage.Policy) bool {
 	switch {
 	case summary.Errors > 0, policy.FailOnEmpty && summary.Objects == 0:
 		return true

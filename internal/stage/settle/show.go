@@ -28,16 +28,16 @@ func (e *entry) settled(policy stage.Policy, secrets *unit.Secrets) finding.Sett
 	if r := e.Subject().Resource; r != nil {
 		f.Resource = own.MaskResource(r)
 	}
-	display := finding.Display{Line: span.Line, Index: e.hostIndex, Fails: e.fails(policy)}
-	display.Lack = finding.Lack{Name: own.Mask(e.Lack().Name), Cure: e.Lack().Cure}
+	f.Display = finding.Display{Line: span.Line, Index: e.hostIndex, Fails: e.fails(policy)}
+	f.Display.Lack = finding.Lack{Name: own.Mask(e.Lack().Name), Cure: e.Lack().Cure}
 	if e.public && !e.hasSecretOnLine(secrets, nearby) {
-		display.Excerpt = span.Excerpt()
+		f.Display.Excerpt = span.Excerpt()
 	}
 	// The line in the file that piped text was made from is unknown. The excerpt keeps the line in the piped text.
 	if e.madeFrom != "" && f.File == files.Stdin {
-		f.File, f.Line, f.Column, f.Origin, display.Piped = e.madeFrom, 0, 0, "", true
+		f.File, f.Line, f.Column, f.Origin, f.Display.Piped = e.madeFrom, 0, 0, "", true
 	}
-	return finding.Displayed(f, display)
+	return f
 }
 
 // longValue finds what a message in the server's style quotes, if it may be over longestValue.

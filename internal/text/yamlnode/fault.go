@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 )
 
 // NonBreakingSpace comes with text that is pasted from a web page, and SpaceMessage says so.
@@ -66,7 +67,7 @@ func IsPlaceholder(n *yaml.Node) bool {
 }
 
 // hasPlaceholder reports whether any part of a value is a variable.
-func hasPlaceholder(n *yaml.Node) bool { return strings.Contains(Text(n), "${") }
+func hasPlaceholder(n *yaml.Node) bool { return placeholder.In(Text(n), placeholder.Variable) }
 
 // unreadable describes a value that is not of its type's form. If it has a variable, the form cannot be known yet.
 func unreadable(n *yaml.Node, message, help string) Fault {

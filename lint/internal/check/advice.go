@@ -9,12 +9,13 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
 var (
-	placeholder = lazy.Regexp(`\$\{[^}]*\}+`)
-	nameLetters = lazy.Regexp(`^[a-z0-9.-]*$`)
+	variableForm = lazy.Regexp(`\$\{[^}]*\}+`)
+	nameLetters  = lazy.Regexp(`^[a-z0-9.-]*$`)
 	// unquotedForm matches the errors about a value's form that do not quote the value.
 	unquotedForm = lazy.Regexp(`URL scheme|desired format|trust anchor|^invalid character|invalid value|^failed rule`)
 )
@@ -30,10 +31,10 @@ func isCausedByPlaceholder(n *yaml.Node, err *field.Error) bool {
 	}
 	// An error that quotes another value is mostly about something else that is wrong with the field.
 	bad, _ := err.BadValue.(string)
-	if !strings.Contains(bad, "${") {
+	if !placeholder.In(bad, placeholder.Variable) {
 		return yamlnode.IsPlaceholder(n) && unquotedForm().MatchString(err.Detail)
 	}
-	return !strings.Contains(err.Detail, "lower case") || nameLetters().MatchString(placeholder().ReplaceAllString(bad, ""))
+	return !strings.Contains(err.Detail, "lower case") || nameLetters().MatchString(variableForm().ReplaceAllString(bad, ""))
 }
 
 // fitted replaces the advice for a placeholder where it is known that nothing fills it in.

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -37,27 +38,35 @@ func (s *Subject) isSparedByFlux() bool {
 		return false
 	}
 	// commonMetadata comes too late to opt out, and the Kustomization's own settings may bring variables that are still open.
-	isOpen := func(text string) bool { return strings.Contains(text, "${") }
+	isOpen := func(text string) bool { return placeholder.In(text, placeholder.Variable) }
 	return !deployer.DisablesSubstitution(owner.Get("spec", "commonMetadata")) &&
 		!slices.ContainsFunc(yamlnode.Texts(owner.Get("spec")), isOpen)
 }
 
 // IsOpaque reports whether text stands for a value that is filled in or decrypted later.
 func (s *Subject) IsOpaque(text string) bool {
-	if s.Unfinished() && (strings.Contains(text, "$(") || strings.Contains(text, "${")) {
-		return true // the build, or what follows it, might have filled in the variable
+	return placeholder.In(text, placeholder.Any) && placeholder.In(text, s.opaqueForms())
+}
+
+// opaqueForms are the forms of placeholder that something may still replace in this object.
+func (s *Subject) opaqueForms() (forms placeholder.Form) {
+	if s.Unfinished() || s.hasPlaceholders() {
+		forms |= placeholder.Variable
 	}
-	if strings.Contains(text, "$(") && s.isInKustomize() {
-		return true
+	if s.Unfinished() || s.isInKustomize() {
+		forms |= placeholder.Reference
 	}
-	return strings.Contains(text, "${") && s.hasPlaceholders() || strings.HasPrefix(text, "ENC[") && s.isEncrypted()
+	if s.isEncrypted() {
+		forms |= placeholder.Encrypted
+	}
+	return forms
 }
 
 // CountOpaque counts the opaque values at and below n.
 func (s *Subject) CountOpaque(n *yaml.Node) (count int) {
-	if s.hasPlaceholders() || s.Unfinished() || s.isEncrypted() || s.isInKustomize() {
+	if forms := s.opaqueForms(); forms != 0 {
 		yamlnode.Walk(n, func(key string, n *yaml.Node) bool {
-			if s.IsOpaque(n.Value) {
+			if placeholder.In(n.Value, forms) {
 				count++
 			}
 			return key != "sops"

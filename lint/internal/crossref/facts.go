@@ -13,6 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/hook"
 	"github.com/slipway-krm/slipway/internal/kube/pods"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/openapi"
@@ -218,7 +219,7 @@ func (g *gatherer) addParts(s *check.Subject) {
 			g.parts = nil
 		}
 	}
-	if slices.ContainsFunc(g.parts, isVariable) {
+	if slices.ContainsFunc(g.parts, func(part string) bool { return placeholder.In(part, placeholder.Any) }) {
 		g.parts = nil
 	}
 	slices.Sort(g.parts)
@@ -255,10 +256,5 @@ func (g *gatherer) addSelector(s *check.Subject) {
 }
 
 func isPortName(n *yaml.Node) bool {
-	return n.Tag == yamlnode.StringTag && strings.Trim(n.Value, "0123456789") != "" && !isVariable(n.Value)
-}
-
-// isVariable reports whether text is filled in later, so that nothing can be told from it.
-func isVariable(text string) bool {
-	return strings.Contains(text, "${") || strings.Contains(text, "$(") || strings.HasPrefix(text, "ENC[")
+	return n.Tag == yamlnode.StringTag && strings.Trim(n.Value, "0123456789") != "" && !placeholder.In(n.Value, placeholder.Any)
 }

@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
@@ -49,7 +50,7 @@ func (v *inventory) examineMonitor(f *facts) []problem {
 	for _, namespace := range m.namespaces {
 		// The cluster's own targets, and those in a namespace that the input leaves alone, are not at hand.
 		isForeign := namespace == metav1.NamespaceSystem || namespace != "" && !v.populated[namespace]
-		if isForeign || isVariable(namespace) || v.mayMatchUnseen(&m.selector, targets, namespace) {
+		if isForeign || placeholder.In(namespace, placeholder.Any) || v.mayMatchUnseen(&m.selector, targets, namespace) {
 			return nil
 		}
 		hasCandidates = hasCandidates || len(targets.find(everything, everything, namespace)) > 0

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/kube/pods"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
@@ -43,7 +44,7 @@ func subPathMounts(templates []pods.Template) (mounts []subPathMount) {
 
 // namesAFile is false for the whole volume, for the kubelet's own ..data, and for what validation refuses.
 func namesAFile(subPath string) bool {
-	return path.Clean(subPath) != "." && !path.IsAbs(subPath) && !strings.Contains(subPath, "..") && !isVariable(subPath)
+	return path.Clean(subPath) != "." && !path.IsAbs(subPath) && !strings.Contains(subPath, "..") && !placeholder.In(subPath, placeholder.Any)
 }
 
 func keySourceOf(volumes []*yaml.Node, name string) *yaml.Node {
@@ -80,7 +81,7 @@ func checkMountedItems(s *check.Subject) {
 		var files []string
 		for _, item := range yamlnode.Items(yamlnode.Get(mount.source, "items")) {
 			file := path.Clean(yamlnode.TextAt(item, "path"))
-			found = found || isVariable(file) || strings.HasPrefix(file+"/", wanted+"/")
+			found = found || placeholder.In(file, placeholder.Any) || strings.HasPrefix(file+"/", wanted+"/")
 			files = append(files, file)
 		}
 		if len(files) > 0 && !found {

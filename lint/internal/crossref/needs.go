@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 )
 
 const madeElsewhere = "if it is made elsewhere, give it with --existing"
@@ -18,7 +19,7 @@ func (v *inventory) examineNeed(f *facts, n need) []problem {
 	if kind == "ClusterRole" {
 		namespace = ""
 	}
-	if kind == "" || isVariable(name) || isVariable(namespace) || isWellKnown(kind, namespace, name) {
+	if kind == "" || placeholder.In(name, placeholder.Any) || placeholder.In(namespace, placeholder.Any) || isWellKnown(kind, namespace, name) {
 		return nil
 	}
 	if targets := v.objects.find(kind, name, namespace); len(targets) > 0 {
@@ -98,7 +99,7 @@ func examineParts(n need, targets []*facts) (problems []problem) {
 		if n.needsText && !slices.ContainsFunc(targets, func(t *facts) bool { return !slices.Contains(t.binaryKeys, part.text) }) {
 			message := fmt.Sprintf("ConfigMap %q has the key %q only in binaryData, which a variable cannot read", n.name.text, part.text)
 			problems = append(problems, problem{rule: rule, at: part.at, message: message, help: "move it to data, or mount it as a file"})
-		} else if !isVariable(part.text) && !slices.ContainsFunc(targets, func(t *facts) bool { return t.hasPart(part.text) }) {
+		} else if !placeholder.In(part.text, placeholder.Any) && !slices.ContainsFunc(targets, func(t *facts) bool { return t.hasPart(part.text) }) {
 			message := fmt.Sprintf("%s %q has no %s %q", n.kind.Kind, n.name.text, noun, part.text)
 			problems = append(problems, problem{rule: rule, at: part.at, message: message, help: offer(part.text, targets[0].parts)})
 		}

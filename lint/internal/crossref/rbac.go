@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/openapi"
@@ -82,7 +83,7 @@ func (r *rbac) adviceFor(resource string, groups []string) string {
 
 // advise is empty unless the resource is surely in none of the groups.
 func (r *rbac) advise(resource string, groups []string) string {
-	if len(groups) == 0 || resource == "" || slices.Contains(authorizedOnly, resource) || isVariable(resource+strings.Join(groups, "")) {
+	if len(groups) == 0 || resource == "" || slices.Contains(authorizedOnly, resource) || placeholder.In(resource+strings.Join(groups, ""), placeholder.Any) {
 		return ""
 	}
 	inGroups := func(kind *openapi.Kind) bool {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 )
 
 // labelled is what a selector may match: the pods of a template, or a Service.
@@ -24,7 +25,7 @@ const anyValue = "*"
 func addLabelled(to index[*labelled], target *labelled) {
 	to.add(everything, everything, target.owner.namespace, target)
 	for _, label := range target.labels {
-		if isVariable(label[1]) {
+		if placeholder.In(label[1], placeholder.Any) {
 			label[1] = anyValue
 		}
 		to.add(label[0], everything, target.owner.namespace, target)
@@ -67,7 +68,7 @@ func (v *inventory) hasSlip(f *facts) bool {
 func (v *inventory) mayMatchUnseen(s *selector, targets index[*labelled], namespace string) bool {
 	for key, value := range s.MatchLabels {
 		isOperated := value != everything && len(v.provided.find(anyKind, value, namespace)) > 0
-		if isOperated || isVariable(value) || slices.Contains(addedLabels, key) || len(targets.find(key, anyValue, namespace)) > 0 {
+		if isOperated || placeholder.In(value, placeholder.Any) || slices.Contains(addedLabels, key) || len(targets.find(key, anyValue, namespace)) > 0 {
 			return true
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
@@ -52,7 +53,7 @@ func (c *cluster) generates(name string) bool {
 
 func (c *cluster) checkReference(s *check.Subject, reference *yaml.Node, kind schema.GroupKind) {
 	name, namespace := yamlnode.Get(reference, "name"), c.namespaceOf(s.Object, reference)
-	if kind.Kind == "" || yamlnode.Text(name) == "" || strings.Contains(name.Value+namespace, "${") {
+	if kind.Kind == "" || yamlnode.Text(name) == "" || placeholder.In(name.Value+namespace, placeholder.Variable) {
 		return
 	}
 	if c.find(kind, namespace, name.Value) == nil && !deployer.IsBootstrap(kind.Kind, namespace, name.Value) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/openapi"
@@ -46,7 +47,7 @@ func (r *review) visit(n *yaml.Node, schema, parent openapi.Schema) (doubtful bo
 	switch {
 	case schema.Name() != "":
 		return false // metadata is Kubernetes' own, and the server has judged it
-	case holdsVariable(n.Value):
+	case placeholder.In(n.Value, placeholder.Variable):
 		r.countVariable(n, schema)
 		doubtful = true
 	case n.Tag == yamlnode.StringTag:
@@ -73,7 +74,7 @@ func (r *review) visitFields(n *yaml.Node, schema, parent openapi.Schema) (doubt
 		switch {
 		case known:
 			doubtful = r.visit(value, child, schema) || doubtful
-		case holdsVariable(key):
+		case placeholder.In(key, placeholder.Variable):
 			doubtful = true
 		default:
 			r.reportField(n, key, value, schema, parent)
@@ -82,8 +83,6 @@ func (r *review) visitFields(n *yaml.Node, schema, parent openapi.Schema) (doubt
 	}
 	return doubtful
 }
-
-func holdsVariable(text string) bool { return strings.Contains(text, "${") }
 
 // countVariable counts a value as unjudged, if there was anything to judge and it is not counted as a placeholder.
 func (r *review) countVariable(n *yaml.Node, schema openapi.Schema) {

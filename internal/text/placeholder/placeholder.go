@@ -1,0 +1,25 @@
+// Package placeholder recognizes text that stands for a value which is filled in or decrypted later.
+package placeholder
+
+import "strings"
+
+// Form is a set of the ways in which a placeholder is written.
+type Form int
+
+const (
+	// Variable is ${NAME}, as in Flux and envsubst.
+	Variable Form = 1 << iota
+	// Reference is $(NAME), as in kustomize's vars and a container's arguments.
+	Reference
+	// Encrypted is a whole value that SOPS has encrypted.
+	Encrypted
+	// Any is all of them.
+	Any = Variable | Reference | Encrypted
+)
+
+// In reports whether a text holds a placeholder in one of the forms.
+func In(text string, forms Form) bool {
+	return forms&Variable != 0 && strings.Contains(text, "${") ||
+		forms&Reference != 0 && strings.Contains(text, "$(") ||
+		forms&Encrypted != 0 && strings.HasPrefix(text, "ENC[")
+}
