@@ -1,6 +1,7 @@
 package fn
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -26,10 +27,12 @@ type Rendered struct {
 
 // WriteText writes all documents as one stream.
 func (r *Rendered) WriteText(w io.Writer) error {
-	if r.validator || len(r.pieces) == 0 {
+	text := yamltext.Join(r.pieces)
+	if r.validator || len(text) == 0 {
 		return nil
 	}
-	return yamltext.Write(w, r.sources[0].Mark(), r.pieces)
+	_, err := io.Copy(w, io.MultiReader(bytes.NewReader(r.sources[0].Mark()), bytes.NewReader(text)))
+	return err
 }
 
 // WriteDiff writes what RenderFiles changed as a unified diff, with secrets masked.

@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -25,22 +26,17 @@ func newSchema(field *apidata.Definition) Schema {
 	return Schema{field, field}
 }
 
+// orEmpty lets the zero Schema be read like any other.
+func orEmpty(definition *apidata.Definition) *apidata.Definition { return cmp.Or(definition, empty) }
+
+var empty = &apidata.Definition{}
+
 // Type is "object", "array", "string", "integer", "number", "boolean",
 // "int-or-string" or "quantity", and empty where any value will do.
-func (s Schema) Type() string {
-	if s.shape == nil {
-		return ""
-	}
-	return s.shape.Type
-}
+func (s Schema) Type() string { return orEmpty(s.shape).Type }
 
 // Name is that of a built-in definition, such as io.k8s.api.core.v1.PodSpec.
-func (s Schema) Name() string {
-	if s.field == nil {
-		return ""
-	}
-	return s.field.Ref
-}
+func (s Schema) Name() string { return orEmpty(s.field).Ref }
 
 // Field is the schema of an object's field or a map's value, and whether the key is allowed.
 func (s Schema) Field(key string) (Schema, bool) {
@@ -54,72 +50,37 @@ func (s Schema) Field(key string) (Schema, bool) {
 }
 
 // Fields lists an object's declared fields by name.
-func (s Schema) Fields() []string {
-	if s.shape == nil {
-		return nil
-	}
-	return slices.Sorted(maps.Keys(s.shape.Properties))
-}
+func (s Schema) Fields() []string { return slices.Sorted(maps.Keys(orEmpty(s.shape).Properties)) }
 
 // Requires reports whether an object must have the field.
 func (s Schema) Requires(field string) bool {
-	return s.shape != nil && slices.Contains(s.shape.Required, field)
+	return slices.Contains(orEmpty(s.shape).Required, field)
 }
 
 // Element is the schema of a list's items or a map's values.
 func (s Schema) Element() Schema {
-	switch {
-	case s.shape == nil:
-		return Schema{}
-	case s.shape.Items != nil:
-		return newSchema(s.shape.Items)
-	}
-	return newSchema(s.shape.Values)
+	shape := orEmpty(s.shape)
+	return newSchema(cmp.Or(shape.Items, shape.Values))
 }
 
 // PatchStrategy is how a strategic merge treats the field: "merge",
 // "retainKeys", both with a comma, "replace", or empty for the usual.
-func (s Schema) PatchStrategy() string {
-	if s.field == nil {
-		return ""
-	}
-	return s.field.PatchStrategy
-}
+func (s Schema) PatchStrategy() string { return orEmpty(s.field).PatchStrategy }
 
 // MergeKeys are the fields that together identify an item of a list that is merged.
-func (s Schema) MergeKeys() []string {
-	if s.field == nil {
-		return nil
-	}
-	return slices.Clone(s.field.MergeKeys)
-}
+func (s Schema) MergeKeys() []string { return slices.Clone(orEmpty(s.field).MergeKeys) }
 
 // Default is the value that an absent field is declared to take, or nil.
-func (s Schema) Default() json.RawMessage {
-	if s.field == nil {
-		return nil
-	}
-	return slices.Clone(s.field.Default)
-}
+func (s Schema) Default() json.RawMessage { return slices.Clone(orEmpty(s.field).Default) }
 
 // Format refines Type, as "byte", "int32" or "date-time" do.
-func (s Schema) Format() string {
-	if s.field == nil {
-		return ""
-	}
-	return s.field.Format
-}
+func (s Schema) Format() string { return orEmpty(s.field).Format }
 
 // Enum lists the texts that a custom kind's field may hold. It is empty if the schema names none.
-func (s Schema) Enum() []string {
-	if s.shape == nil {
-		return nil
-	}
-	return slices.Clone(s.shape.Enum)
-}
+func (s Schema) Enum() []string { return slices.Clone(orEmpty(s.shape).Enum) }
 
 // MaybeGated reports whether a feature gate may switch the field off.
-func (s Schema) MaybeGated() bool { return s.field != nil && s.field.MaybeGated }
+func (s Schema) MaybeGated() bool { return orEmpty(s.field).MaybeGated }
 
 // define converts a custom schema. A resource's metadata is that of every object.
 func define(props *apiextensionsv1.JSONSchemaProps, metadata *apidata.Definition, isResource bool) *apidata.Definition {

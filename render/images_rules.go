@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -27,11 +26,7 @@ type imageRule struct {
 }
 
 func (r *imageRule) applyTo(reference image.Reference) image.Reference {
-	reference.Name = cmp.Or(r.NewName, reference.Name)
-	if r.NewTag != "" || r.Digest != "" {
-		reference.Tag, reference.Digest = r.NewTag, r.Digest
-	}
-	return reference
+	return reference.With(image.Reference{Name: r.NewName, Tag: r.NewTag, Digest: r.Digest})
 }
 
 func markAsUsed(rules ...*imageRule) {

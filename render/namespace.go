@@ -87,7 +87,7 @@ type move struct {
 }
 
 func newMove(config *Config, catalog *openapi.Catalog, residents []resident) *move {
-	m := &move{from: config.NamespaceFrom, to: config.Namespace, catalog: catalog, leaving: newDepartures(len(residents)), contested: map[kindName]string{}}
+	m := &move{from: config.NamespaceFrom, to: config.Namespace, catalog: catalog, leaving: departures{}, contested: map[kindName]string{}}
 	m.pinned, m.vacated = pinnedBindings(residents), map[string]bool{}
 	if m.from != "" && m.from != m.to {
 		m.vacated[m.from] = true

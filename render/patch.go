@@ -169,7 +169,8 @@ func newPatchers(patches []patch, config *Config, catalog *openapi.Catalog) (pat
 func (r *run) patch(tree *manifest.Parsed) (findings []finding.Finding) {
 	tree.Remove(func(object *manifest.Object) (deleted bool) {
 		var copied copyCount
-		for p := range r.patchersFor(object) {
+		for i := r.nextPatcher(object, 0); i < len(r.patchers); i = r.nextPatcher(object, i+1) {
+			p := r.patchers[i]
 			if object.IsLocal() || !p.target.selects(object) {
 				if !object.IsLocal() && !p.matched.Load() && p.target.mayHaveSelected(object) {
 					p.matched.Store(true)

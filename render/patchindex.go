@@ -1,7 +1,6 @@
 package render
 
 import (
-	"iter"
 	"regexp/syntax"
 	"slices"
 
@@ -32,18 +31,7 @@ func literalOf(pattern string) string {
 	return string(parsed.Rune)
 }
 
-// patchersFor yields, in order, the patches that may concern an object. It reads
-// the object's name anew at each step, since a patch may change it.
-func (r *run) patchersFor(object *manifest.Object) iter.Seq[*patcher] {
-	return func(yield func(*patcher) bool) {
-		for i := r.nextPatcher(object, 0); i < len(r.patchers); i = r.nextPatcher(object, i+1) {
-			if !yield(r.patchers[i]) {
-				return
-			}
-		}
-	}
-}
-
+// nextPatcher is the first patch from an index on that may concern an object, by the name that it has now.
 func (r *run) nextPatcher(object *manifest.Object, from int) int {
 	// An earlier rendering may have given the Namespace this name in place of any other.
 	if from == len(r.patchers) || object.GroupKind() == reftable.Namespace && object.Name() == r.config.Namespace {

@@ -65,7 +65,7 @@ func (m *move) follows(ref reftable.Ref, referrer *manifest.Object) bool {
 	case ref.Namespace == "":
 		// In a namespaced object, no namespace means its own.
 		isDefault := ref.Kind == reftable.ServiceAccount && ref.Name == "default" && m.leaving.from("", anyObject)
-		return (m.leaving.fromAnywhere(target) || isDefault) && m.catalog.Scope(referrer.GroupKind()) == openapi.ClusterScoped
+		return (m.leaving.from(anyNamespace, target) || isDefault) && m.catalog.Scope(referrer.GroupKind()) == openapi.ClusterScoped
 	case ref.Kind == reftable.ServiceAccount && (ref.Name == "default" || ref.Name == "") && m.vacated[ref.Namespace]:
 		return true
 	case m.leaving.from(ref.Namespace, target):

@@ -8,6 +8,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/apidata"
 )
 
@@ -20,7 +21,7 @@ var (
 	catalogDefinitionTable string
 
 	catalogDefinitionLines = sync.OnceValue(func() []string { return strings.Split(strings.TrimSpace(catalogDefinitionTable), "\n") })
-	catalogDecoded         sync.Map // name to *apiextensionsv1.JSONSchemaProps
+	catalogDecoded         lazy.Map[string, *apiextensionsv1.JSONSchemaProps]
 )
 
 // CatalogKinds lists the custom kinds of the projects in projects.yaml.
@@ -43,15 +44,13 @@ func CatalogSchema(kind apidata.CatalogKind) *apiextensionsv1.JSONSchemaProps {
 
 // catalogDefinition decodes a line on first use. The result is shared, and must not be changed.
 func catalogDefinition(name string) *apiextensionsv1.JSONSchemaProps {
-	if known, ok := catalogDecoded.Load(name); ok {
-		return known.(*apiextensionsv1.JSONSchemaProps)
-	}
-	lines := catalogDefinitionLines()
-	line := lines[sort.SearchStrings(lines, name)]
-	definition := mustDecode[apiextensionsv1.JSONSchemaProps](strings.TrimPrefix(line, name+"\t"))
-	inlineReferences(definition)
-	catalogDecoded.Store(name, definition)
-	return definition
+	return catalogDecoded.Get(name, func(name string) *apiextensionsv1.JSONSchemaProps {
+		lines := catalogDefinitionLines()
+		line := lines[sort.SearchStrings(lines, name)]
+		definition := mustDecode[apiextensionsv1.JSONSchemaProps](strings.TrimPrefix(line, name+"\t"))
+		inlineReferences(definition)
+		return definition
+	})
 }
 
 func inlineReferences(s *apiextensionsv1.JSONSchemaProps) {

@@ -11,6 +11,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/apidata"
 )
 
@@ -23,7 +24,7 @@ var (
 	resourceTable string
 
 	definitionLines = sync.OnceValue(func() []string { return strings.Split(strings.TrimSpace(definitionTable), "\n") })
-	decoded         sync.Map // definitionKey to *apidata.Definition
+	decoded         lazy.Map[definitionKey, *apidata.Definition]
 )
 
 type definitionKey struct {
@@ -67,18 +68,18 @@ func damaged(cause error) error { return fmt.Errorf("the embedded API data is da
 // Definition decodes a named type on first use, and is nil if the release
 // lacks it. It serves package openapi; its types are internal.
 func (r Release) Definition(name string) *apidata.Definition {
-	key := definitionKey{r, name}
-	if known, ok := decoded.Load(key); ok {
-		return known.(*apidata.Definition)
-	}
-	lines, prefix := definitionLines(), name+"\t"
+	return decoded.Get(definitionKey{r, name}, definitionKey.decode)
+}
+
+func (key definitionKey) decode() *apidata.Definition {
+	r := key.release
+	lines, prefix := definitionLines(), key.name+"\t"
 	for i := sort.SearchStrings(lines, prefix); i < len(lines) && strings.HasPrefix(lines[i], prefix); i++ {
 		columns := strings.SplitN(lines[i], "\t", 4)
 		if first, last := numberIn(columns[1]), numberIn(columns[2]); first <= int(r) && int(r) <= last {
 			definition := mustDecode[apidata.Definition](columns[3])
 			r.link(definition)
-			known, _ := decoded.LoadOrStore(key, definition)
-			return known.(*apidata.Definition)
+			return definition
 		}
 	}
 	return nil

@@ -22,6 +22,38 @@ import (
 
 const defaultConfig = ".slipway.yaml"
 
+func text(name, usage string, aliases ...string) cli.Flag {
+	return &cli.StringFlag{Name: name, Usage: usage, Aliases: aliases}
+}
+
+func list(name, usage string, aliases ...string) cli.Flag {
+	return &cli.StringSliceFlag{Name: name, Usage: usage, Aliases: aliases, KeepSpace: true}
+}
+
+func toggle(name, usage string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
+}
+
+// hidden hides flags from the main help. The KRM function takes the flags of render, which has its own help.
+func hidden(flags []cli.Flag) []cli.Flag {
+	for _, flag := range flags {
+		switch flag := flag.(type) {
+		case *cli.StringFlag:
+			flag.Hidden = true
+		case *cli.StringSliceFlag:
+			flag.Hidden = true
+		case *cli.BoolFlag:
+			flag.Hidden = true
+		}
+	}
+	return flags
+}
+
+// only keeps the flags of some names.
+func only(flags []cli.Flag, names ...string) []cli.Flag {
+	return slices.DeleteFunc(flags, func(flag cli.Flag) bool { return !slices.Contains(names, flag.Names()[0]) })
+}
+
 func renderFlags() []cli.Flag {
 	return []cli.Flag{
 		text("namespace", "move objects, and the references to them, to `NAMESPACE`", "n"),
@@ -97,19 +129,11 @@ func lintFlags() []cli.Flag {
 		toggle("placeholders", "do not judge values that hold ${VAR}"),
 		list("skip", "do not judge a `KIND`"),
 		list("exclude", "pass over the files in folders that match `GLOB`"),
-		cacheFlag(),
-		repositoryFlag(),
+		text("cache", "the `FOLDER` where pull keeps charts and bases"),
+		list("repository", "take this checkout for the git repository at `URL`"),
 		list("rule", "set a rule's severity: `RULE=off|warning|error`"),
 		text("fail-on", "exit 1 from this `LEVEL` on: error, unchecked or warning"),
 	)
-}
-
-func repositoryFlag() cli.Flag {
-	return list("repository", "take this checkout for the git repository at `URL`")
-}
-
-func cacheFlag() cli.Flag {
-	return text("cache", "the `FOLDER` where pull keeps charts and bases")
 }
 
 func reportFlags() []cli.Flag {

@@ -14,12 +14,8 @@ import (
 )
 
 func imagesFlags() []cli.Flag {
-	return append(slices.Concat(catalogFlags(), inputFlags(), chartFlags()),
-		list("exclude", "pass over the files in folders that match `GLOB`"),
-		cacheFlag(),
-		repositoryFlag(),
-		list("rule", "set a rule's severity: `RULE=off|warning|error`"),
-		text("fail-on", "exit 1 from this `LEVEL` on: error, unchecked or warning"),
+	shared := only(lintFlags(), "exclude", "cache", "repository", "rule", "fail-on")
+	return append(slices.Concat(catalogFlags(), inputFlags(), chartFlags(), shared),
 		text("output", "the list's `FORMAT`: text or json", "o"),
 		text("color", "`WHEN` to colour findings: auto, always or never"),
 	)

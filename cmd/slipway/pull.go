@@ -16,17 +16,12 @@ import (
 
 // pullFlags are its own, and those of lint that bear on what the input names.
 func pullFlags() []cli.Flag {
-	shared := []string{"cache", "config", "exclude", "readable", "base", "previous", "repository", "kubernetes-version", "namespace", "values", "set", "release-name"}
-	flags := []cli.Flag{
+	own := []cli.Flag{
 		toggle("dry-run", "list what would be fetched, and fetch nothing"),
 		toggle("refresh", "also fetch what the cache has, since a range or a branch may have moved"),
 	}
-	for _, flag := range slices.Concat(judgingFlags(), lintFlags()) {
-		if slices.Contains(shared, flag.Names()[0]) {
-			flags = append(flags, flag)
-		}
-	}
-	return flags
+	shared := only(lintFlags(), "cache", "config", "exclude", "readable", "previous", "repository", "kubernetes-version")
+	return slices.Concat(own, judgingFlags(), shared)
 }
 
 func (s *session) pull() error {

@@ -10,13 +10,13 @@ import (
 // plain keeps users' text from moving the cursor, starting a line or changing direction.
 func plain(text string) string { return visible.Text(text) }
 
-// plainLines is plain for the formats that can hold several lines in a message.
-func plainLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i := range lines {
-		lines[i] = plain(lines[i])
+// plainKeeping is plain for where one control character does no harm, such as a line break in XML.
+func plainKeeping(character, text string) string {
+	parts := strings.Split(text, character)
+	for i, part := range parts {
+		parts[i] = plain(part)
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(parts, character)
 }
 
 // code makes text a Markdown code span. Backslashes would not do: GitHub

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/slipway-krm/slipway/internal/base/group"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/lint"
 )
@@ -18,26 +19,17 @@ const (
 
 // foldUnchecked makes one last entry of all that one cure would get checked, so that it does not bury the faults.
 func foldUnchecked(findings []lint.Finding) []lint.Finding {
-	var cures []*finding.Cure
-	curable := map[*finding.Cure][]lint.Finding{}
-	for _, f := range findings {
-		if cure := f.Display.Lack.Cure; cure != nil {
-			if curable[cure] == nil {
-				cures = append(cures, cure)
-			}
-			curable[cure] = append(curable[cure], f)
+	isFolded := map[*finding.Cure]bool{}
+	var entries []lint.Finding
+	for _, curable := range group.By(findings, func(f lint.Finding) *finding.Cure { return f.Display.Lack.Cure }) {
+		cure := curable[0].Display.Lack.Cure
+		if cure != nil && len(curable) >= fewestFolded || cure == finding.Pull && len(curable) > 1 {
+			isFolded[cure] = true
+			entries = append(entries, folded(cure, curable))
 		}
 	}
-	isFolded := func(cure *finding.Cure) bool {
-		return len(curable[cure]) >= fewestFolded || cure == finding.Pull && len(curable[cure]) > 1
-	}
-	kept := slices.DeleteFunc(slices.Clone(findings), func(f lint.Finding) bool { return isFolded(f.Display.Lack.Cure) })
-	for _, cure := range cures {
-		if isFolded(cure) {
-			kept = append(kept, folded(cure, curable[cure]))
-		}
-	}
-	return kept
+	kept := slices.DeleteFunc(slices.Clone(findings), func(f lint.Finding) bool { return isFolded[f.Display.Lack.Cure] })
+	return append(kept, entries...)
 }
 
 func folded(cure *finding.Cure, findings []lint.Finding) lint.Finding {

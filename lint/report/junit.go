@@ -47,7 +47,7 @@ func writeJUnit(w io.Writer, report *lint.Report) error {
 	suite := &out.Suite
 	for i := range report.Findings {
 		f := &report.Findings[i]
-		file, message, description := plain(f.File), plainLines(f.Message), plainLines(describe(f))
+		file, message, description := plain(f.File), plainKeeping("\n", f.Message), plainKeeping("\n", describe(f))
 		c := junitCase{Name: f.Rule + " at " + cmp.Or(plain(placeOf(f)), "the configuration"), Class: cmp.Or(file, "slipway"), File: file, Line: f.Line}
 		if f.Field != "" {
 			c.Name += ", " + plain(f.Field) // viewers merge cases of one name

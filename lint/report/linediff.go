@@ -123,18 +123,9 @@ func (d *lineDiff) keep(lines []string, followsEdit, precedesEdit bool) {
 func (d *lineDiff) add(sign string, lines []string) {
 	for _, line := range lines {
 		text, ended := strings.CutSuffix(line, "\n")
-		d.lines = append(d.lines, diffLine{sign, plainWithTabs(text)})
+		d.lines = append(d.lines, diffLine{sign, plainKeeping("\t", text)}) // a change may be from a tab to a space
 		if !ended {
 			d.lines = append(d.lines, diffLine{signRemark, "no line break at the end"})
 		}
 	}
-}
-
-// plainWithTabs keeps tabs, since a change may be from a tab to a space.
-func plainWithTabs(text string) string {
-	parts := strings.Split(text, "\t")
-	for i, part := range parts {
-		parts[i] = plain(part)
-	}
-	return strings.Join(parts, "\t")
 }

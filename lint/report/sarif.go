@@ -116,7 +116,7 @@ func toSARIF(report *lint.Report, runFile string) sarifLog {
 	}
 	for i := range findings {
 		f := &findings[i]
-		result := sarifResult{RuleID: f.Rule, RuleIndex: indices[f.Rule], Level: f.Severity, Message: sarifText{escapeSARIF(plainLines(describe(f)))}}
+		result := sarifResult{RuleID: f.Rule, RuleIndex: indices[f.Rule], Level: f.Severity, Message: sarifText{escapeSARIF(plainKeeping("\n", describe(f)))}}
 		// Code scanning refuses a result without a file and a line.
 		var location sarifLocation
 		location.Physical.Artifact.URI = uriOf(cmp.Or(f.File, runFile))

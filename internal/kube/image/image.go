@@ -3,6 +3,7 @@
 package image
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/distribution/reference"
@@ -45,6 +46,15 @@ func (r Reference) String() string {
 		text += "@" + r.Digest
 	}
 	return text
+}
+
+// With is what an entry of kustomize's images makes of the reference. A new tag or digest replaces both old ones.
+func (r Reference) With(change Reference) Reference {
+	r.Name = cmp.Or(change.Name, r.Name)
+	if change.Tag != "" || change.Digest != "" {
+		r.Tag, r.Digest = change.Tag, change.Digest
+	}
+	return r
 }
 
 // Normalize spells a name in full: nginx is docker.io/library/nginx. What is no name stays as it is.

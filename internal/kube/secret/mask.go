@@ -13,20 +13,15 @@ import (
 
 // Mask returns a source's text with all that may be secret replaced, line for line.
 func Mask(source *yamltext.Source) []byte {
-	var masked []byte
-	done := 0
+	var all []stretch
 	for _, document := range source.Documents() {
 		for _, hidden := range Read(document.Parse()).hidden() {
-			from, to := max(done, document.Offset()+hidden.from), document.Offset()+hidden.to
-			if from >= to {
-				continue
+			if hidden.from < hidden.to {
+				all = append(all, stretch{document.Offset() + hidden.from, document.Offset() + hidden.to})
 			}
-			masked = append(masked, source.Text[done:from]...)
-			masked = append(masked, maskEachLine(string(source.Text[from:to]))...)
-			done = to
 		}
 	}
-	return append(masked, source.Text[done:]...)
+	return []byte(replace(string(source.Text), all, maskEachLine))
 }
 
 // stretch is some of a text, such as a document's body.

@@ -25,7 +25,7 @@ type Text struct {
 	// named has the values that are named like a password, in order.
 	named func() []stretch
 	// holders remembers the answers of holdsSecrets for Words, since each may take a search of a large mapping.
-	holders sync.Map
+	holders lazy.Map[*yaml.Node, bool]
 }
 
 // part is a node that holds secrets, and the stretch of text up to the next node, with any comments in it.
@@ -124,11 +124,7 @@ func holdsSecrets(n *yaml.Node, key string) bool {
 }
 
 func (t *Text) holdsSecrets(n *yaml.Node, key string) bool {
-	holds, known := t.holders.Load(n)
-	if !known {
-		holds, _ = t.holders.LoadOrStore(n, holdsSecrets(n, key))
-	}
-	return holds.(bool)
+	return t.holders.Get(n, func(n *yaml.Node) bool { return holdsSecrets(n, key) })
 }
 
 // HoldsAny reports whether some of the document may be secret.

@@ -3,6 +3,7 @@ package promote
 import (
 	"slices"
 
+	"github.com/slipway-krm/slipway/internal/base/group"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/image"
 	"github.com/slipway-krm/slipway/internal/kube/imagetable"
@@ -48,7 +49,8 @@ func (o *overlay) onlyAlias(name string) string {
 // setByAlias edits the entry that renames each of the uses, so that those of other entries stay.
 // It edits nothing and returns false if a use that is to change has no such entry in the overlay itself.
 func (o *overlay) setByAlias(all uses) bool {
-	groups := slices.DeleteFunc(all.byAlias(), func(group uses) bool { return len(group.toChange()) == 0 })
+	groups := group.By(all, func(u use) string { return u.alias })
+	groups = slices.DeleteFunc(groups, func(group uses) bool { return len(group.toChange()) == 0 })
 	for _, group := range groups {
 		if _, ok := group.change(); !ok || o.entries.renamer(group[0].alias, group[0].from.Name) == nil {
 			return false

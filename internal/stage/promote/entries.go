@@ -38,7 +38,7 @@ func (e *entries) all() []*yaml.Node {
 
 func resultOf(entry *yaml.Node) image.Reference {
 	change := image.Reference{Name: yamlnode.TextAt(entry, "newName"), Tag: yamlnode.TextAt(entry, "newTag"), Digest: yamlnode.TextAt(entry, "digest")}
-	return changed(image.Split(yamlnode.TextAt(entry, "name")), change)
+	return image.Split(yamlnode.TextAt(entry, "name")).With(change)
 }
 
 // matchedName is the name that an entry is for.

@@ -1,9 +1,9 @@
 package promote
 
 import (
-	"cmp"
 	"slices"
 
+	"github.com/slipway-krm/slipway/internal/base/group"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/image"
 	"github.com/slipway-krm/slipway/internal/kube/imagetable"
@@ -23,26 +23,23 @@ type use struct {
 type uses []use
 
 // usesByName is in the order of the build. It is empty if there is no build.
-func (p *Promotion) usesByName(o *overlay, built *unit.Unit) (groups []uses) {
+func (p *Promotion) usesByName(o *overlay, built *unit.Unit) []uses {
 	if built.Missing == unit.TheBuild {
 		return nil
 	}
-	indices := map[string]int{}
+	var all uses
 	for _, object := range built.Documents().Objects() {
 		for _, field := range p.in.Images.Find(object) {
 			from := field.Image()
-			if _, known := indices[from.Name]; !known {
-				indices[from.Name], groups = len(groups), append(groups, nil)
-			}
 			alias := p.aliasOf(o, built, object, field)
 			to := p.in.Images.Wanted(object, field.ContainerName, from, alias)
 			if !field.Accepts(to) {
 				to = from // Images.Stays reports it.
 			}
-			groups[indices[from.Name]] = append(groups[indices[from.Name]], use{object, field, from, to, alias})
+			all = append(all, use{object, field, from, to, alias})
 		}
 	}
-	return groups
+	return group.By(all, func(u use) string { return u.from.Name })
 }
 
 // isInContainer holds for the fields that every images entry reaches.
@@ -52,17 +49,6 @@ func isInContainer(field imagetable.Field) bool {
 
 func (all uses) inContainers() uses {
 	return slices.DeleteFunc(slices.Clone(all), func(u use) bool { return !isInContainer(u.field) })
-}
-
-func (all uses) byAlias() (groups []uses) {
-	for _, u := range all {
-		if i := slices.IndexFunc(groups, func(group uses) bool { return group[0].alias == u.alias }); i >= 0 {
-			groups[i] = append(groups[i], u)
-		} else {
-			groups = append(groups, uses{u})
-		}
-	}
-	return groups
 }
 
 func (all uses) toChange() uses {
@@ -79,15 +65,6 @@ func (all uses) change() (change image.Reference, ok bool) {
 			change.Tag, change.Digest = u.to.Tag, u.to.Digest
 		}
 	}
-	isMissed := func(u use) bool { return changed(u.from, change) != u.to }
+	isMissed := func(u use) bool { return u.from.With(change) != u.to }
 	return change, change != image.Reference{} && !slices.ContainsFunc(all, isMissed)
-}
-
-// changed is what an entry makes of an image.
-func changed(from, change image.Reference) image.Reference {
-	from.Name = cmp.Or(change.Name, from.Name)
-	if change.Tag != "" || change.Digest != "" {
-		from.Tag, from.Digest = change.Tag, change.Digest
-	}
-	return from
 }

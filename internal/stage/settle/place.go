@@ -3,6 +3,7 @@ package settle
 import (
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/base/group"
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -44,19 +45,12 @@ func place(entries []*entry, withNames bool) {
 
 // byDocument visits each document that entries are placed in, so that it is parsed once and then let go.
 func byDocument(entries []*entry, visit func(*yamltext.Document, []*entry)) {
-	var documents []*yamltext.Document
-	within := map[*yamltext.Document][]*entry{}
-	for _, e := range entries {
-		document := e.place.Span.Document
-		if document == nil {
-			continue
+	groups := group.By(entries, func(e *entry) *yamltext.Document { return e.place.Span.Document })
+	parallel.Each(len(groups), func(i int) {
+		if document := groups[i][0].place.Span.Document; document != nil {
+			visit(document, groups[i])
 		}
-		if within[document] == nil {
-			documents = append(documents, document)
-		}
-		within[document] = append(within[document], e)
-	}
-	parallel.Each(len(documents), func(i int) { visit(documents[i], within[documents[i]]) })
+	})
 }
 
 // locate places the entry, and gives the field that was judged.

@@ -84,8 +84,8 @@ func (e *entry) findHome(owners map[*yamltext.Source]*unit.Unit) {
 	}
 }
 
-// group is an outcome with its findings as entries.
-type group struct {
+// outcomeEntries is an outcome with its findings as entries.
+type outcomeEntries struct {
 	stage.Outcome
 	entries, notices []*entry
 }
@@ -144,7 +144,7 @@ func condensed(entries []*entry) []*entry {
 	return onePerKind(entries)
 }
 
-func gather(in Input) (groups []group, all []*entry) {
+func gather(in Input) (groups []outcomeEntries, all []*entry) {
 	var outcomes []stage.Outcome
 	for _, u := range in.Units {
 		outcomes = append(outcomes, stage.Outcome{Unit: u, Findings: u.Findings, Unchecked: u.Missing == unit.TheBuild, CutShort: u.Missing == unit.SomeObjects})
@@ -160,13 +160,13 @@ func gather(in Input) (groups []group, all []*entry) {
 		return entries
 	}
 	for _, o := range slices.Concat(outcomes, in.Judgement.Outcomes, stage.Each(in.Others...), stage.Each(in.commentFaults()...)) {
-		groups = append(groups, group{Outcome: o, entries: entriesOf(o.Unit, o.Findings), notices: entriesOf(o.Unit, o.Notices)})
+		groups = append(groups, outcomeEntries{Outcome: o, entries: entriesOf(o.Unit, o.Findings), notices: entriesOf(o.Unit, o.Notices)})
 	}
 	return groups, all
 }
 
-// add counts a group and takes its change, and returns the entries that it has to report.
-func (r *Result) add(g group) []*entry {
+// add counts an outcome and takes its change, and returns the entries that it has to report.
+func (r *Result) add(g outcomeEntries) []*entry {
 	refused := slices.ContainsFunc(g.entries, func(e *entry) bool { return e.severity == finding.Error })
 	silentlyCut := g.CutShort && !refused
 	saysUnchecked := slices.ContainsFunc(g.entries, func(e *entry) bool { return finding.IsUnchecked(e.Rule().Name) })

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
 // plan is what reflection says of a type. It is empty until workOut is called, since a run meets few of a pod's types.
@@ -24,16 +26,12 @@ type plannedField struct {
 }
 
 var (
-	plans       sync.Map // reflect.Type to *plan
+	plans       lazy.Map[reflect.Type, *plan]
 	unmarshaler = reflect.TypeFor[json.Unmarshaler]()
 )
 
 func planFor(t reflect.Type) *plan {
-	known, ok := plans.Load(t)
-	if !ok {
-		known, _ = plans.LoadOrStore(t, &plan{of: t})
-	}
-	return known.(*plan)
+	return plans.Get(t, func(t reflect.Type) *plan { return &plan{of: t} })
 }
 
 func (p *plan) workOut() {

@@ -1,15 +1,15 @@
 package yamlnode
 
 import (
-	"sync"
-
 	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
 // Index makes many searches of one tree quick, by hashing each large mapping or list when it is first searched.
 // The zero value is ready, and safe for concurrent use. A nil Index scans.
 type Index struct {
-	tables sync.Map // tableKey to map[string][]int
+	tables lazy.Map[tableKey, map[string][]int]
 }
 
 // tableKey has the length, so that a node which gained or lost entries is hashed anew.
@@ -21,16 +21,13 @@ type tableKey struct {
 
 // table has the places in n.Content by the text that textAt gives for each.
 func (x *Index) table(n *yaml.Node, itemKey string, stride int, textAt func(i int) string) map[string][]int {
-	key := tableKey{n, len(n.Content), itemKey}
-	if known, ok := x.tables.Load(key); ok {
-		return known.(map[string][]int)
-	}
-	places := make(map[string][]int, len(n.Content)/stride)
-	for i := 0; i < len(n.Content); i += stride {
-		places[textAt(i)] = append(places[textAt(i)], i)
-	}
-	x.tables.Store(key, places)
-	return places
+	return x.tables.Get(tableKey{n, len(n.Content), itemKey}, func(tableKey) map[string][]int {
+		places := make(map[string][]int, len(n.Content)/stride)
+		for i := 0; i < len(n.Content); i += stride {
+			places[textAt(i)] = append(places[textAt(i)], i)
+		}
+		return places
+	})
 }
 
 // IndexOf is as the function of that name.

@@ -1,9 +1,7 @@
 package yamltext
 
 import (
-	"bufio"
 	"bytes"
-	"io"
 	"slices"
 	"strings"
 )
@@ -41,19 +39,7 @@ func (p Piece) saved() []byte {
 
 // Join makes one stream of pieces, which may come from several sources and in
 // any order. Neighbours keep what stood between them.
-func Join(pieces []Piece) []byte { return joined(pieces, func(Piece, int) {}) }
-
-// Write is Join into a writer. A stream that is not empty starts with the mark.
-func Write(w io.Writer, mark []byte, pieces []Piece) error {
-	buffered := bufio.NewWriterSize(w, 64<<10)
-	join(pieces, func(Piece, int) {}, func(text []byte) {
-		// Flush reports an error of these writes.
-		_, _ = buffered.Write(mark)
-		_, _ = buffered.Write(text)
-		mark = nil
-	})
-	return buffered.Flush()
-}
+func Join(pieces []Piece) []byte { return join(pieces, func(Piece, int) {}) }
 
 // Run is a stretch of a source's text that no edit touched: where it starts
 // there, where it starts in the joined text, and its length.
@@ -61,7 +47,7 @@ type Run struct{ Old, New, Size int }
 
 // JoinRuns is Join for the pieces of one source, and also lists their runs.
 func JoinRuns(pieces []Piece) (text []byte, runs []Run) {
-	text = joined(pieces, func(piece Piece, at int) {
+	text = join(pieces, func(piece Piece, at int) {
 		from, size := 0, len(piece.Document.Body())
 		for _, e := range slices.Concat(piece.edits, []edit{{from: size}}) {
 			if e.from > from {
@@ -73,42 +59,16 @@ func JoinRuns(pieces []Piece) (text []byte, runs []Run) {
 	return text, runs
 }
 
-func joined(pieces []Piece, placed func(piece Piece, at int)) []byte {
-	size := 0
-	for _, piece := range pieces {
-		size += piece.Document.end - piece.Document.start
-		for _, e := range piece.edits {
-			size += len(e.text)
-		}
+// endLine adds a line break unless the text is empty or ends in one.
+func endLine(text []byte, eol string) []byte {
+	if len(text) == 0 || text[len(text)-1] == '\n' || text[len(text)-1] == eol[len(eol)-1] {
+		return text
 	}
-	out := make([]byte, 0, size+64)
-	join(pieces, placed, func(text []byte) { out = append(out, text...) })
-	return out
+	return append(text, eol...)
 }
 
-// stream passes text on, and remembers how much it has passed and the last byte.
-type stream struct {
-	pass func(text []byte)
-	size int
-	last byte
-}
-
-func (s *stream) add(text []byte) {
-	if len(text) > 0 {
-		s.pass(text)
-		s.size, s.last = s.size+len(text), text[len(text)-1]
-	}
-}
-
-func (s *stream) endLine(eol string) {
-	if s.size > 0 && s.last != '\n' && s.last != eol[len(eol)-1] {
-		s.add([]byte(eol))
-	}
-}
-
-// join passes on the stream's text bit by bit, and tells placed where each body starts.
-func join(pieces []Piece, placed func(piece Piece, at int), pass func(text []byte)) {
-	out := stream{pass: pass}
+// join tells placed where each body starts.
+func join(pieces []Piece, placed func(piece Piece, at int)) (out []byte) {
 	// kubectl takes a stream that starts with { for JSON, which has no separators.
 	allJSON := !slices.ContainsFunc(pieces, func(p Piece) bool {
 		return len(p.Document.lead()) > 0 || len(bytes.TrimSpace(p.Body())) > 0 && !isJSON(p.Body())
@@ -131,7 +91,7 @@ func join(pieces []Piece, placed func(piece Piece, at int), pass func(text []byt
 		follows := i > 0 && pieces[i-1].Document.Source == document.Source && pieces[i-1].Document.end == document.start
 		separated := bytes.HasPrefix(document.Source.Text[document.start:], []byte("---"))
 		if !follows {
-			out.endLine(eol)
+			out = endLine(out, eol)
 		}
 		switch {
 		case allJSON, follows && (len(lead) > 0 || separated || oneSource):
@@ -139,13 +99,14 @@ func join(pieces []Piece, placed func(piece Piece, at int), pass func(text []byt
 			lead = nil // the file did not start with a separator, and still does not
 		case separated:
 		case i > 0, !oneSource && isFlow(piece.Body()):
-			out.endLine(eol)
+			out = endLine(out, eol)
 			lead = []byte("---" + eol)
 		}
-		out.add(lead)
-		placed(piece, out.size)
-		out.add(body)
+		out = append(out, lead...)
+		placed(piece, len(out))
+		out = append(out, body...)
 	}
+	return out
 }
 
 func isBare(lead []byte) bool { return len(bytes.TrimSpace(lead)) == len("---") }

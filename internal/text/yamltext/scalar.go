@@ -64,10 +64,7 @@ func unreadable(n *yaml.Node) string {
 
 // keyText is the string that a parsed key becomes in JSON.
 func keyText(key *yaml.Node) string {
-	if key.Kind == yaml.AliasNode {
-		key = key.Alias
-	}
-	read := scalarOf(key)
+	read := scalarOf(dealias(key))
 	switch read.Tag {
 	case yamlnode.StringTag:
 		return read.Value
