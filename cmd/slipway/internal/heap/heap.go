@@ -24,7 +24,7 @@ const (
 var pacing atomic.Bool
 
 // Pace keeps the collector paced for the rest of the process.
-// Without it, only the first collection is put off, which suits a process that runs for long.
+// Without it, the runtime's own pacing returns after the first collection, which suits a server.
 func Pace() { pacing.Store(true) }
 
 // The first collection is put off on import, since Kubernetes' packages would set off three before main starts.
@@ -34,7 +34,9 @@ func init() {
 		return
 	}
 	usersLimit := debug.SetMemoryLimit(-1)
-	usualPercent := debug.SetGCPercent(minHeadroom * 100 / startingHeap)
+	usualPercent := debug.SetGCPercent(-1) // reserving the pages must not set off a second collection
+	preferHugePages()
+	debug.SetGCPercent(minHeadroom * 100 / startingHeap)
 	afterNextCollection(func() {
 		if pacing.Load() {
 			pace(usersLimit)
