@@ -164,8 +164,8 @@ func (s ruleScope) eachWithResult(full image.Reference, visit func(*imageRule)) 
 	}
 }
 
-// mostSuggestions bounds the work on near names, each of which is a search through all names.
-const mostSuggestions = 20
+// maxSuggestions bounds the work on near names, each of which is a search through all names.
+const maxSuggestions = 20
 
 func (m *imager) unmatched() (findings []finding.Finding) {
 	for _, rule := range m.rules.all {
@@ -173,7 +173,7 @@ func (m *imager) unmatched() (findings []finding.Finding) {
 			continue
 		}
 		var help string
-		if len(findings) < mostSuggestions {
+		if len(findings) < maxSuggestions {
 			help = m.suggestionFor(rule)
 		}
 		findings = append(findings, unmatched(finding.UnmatchedSetting, "images", rule.index, "the image rule for "+rule.subject()+" matches nothing", help))

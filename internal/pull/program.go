@@ -33,7 +33,7 @@ func output(ctx context.Context, environment []string, program string, args ...s
 
 // gistOf puts the first lines of a program's complaint on one, without advice, labels and credentials.
 func gistOf(complaint string) string {
-	const mostLines = 3
+	const maxLines = 3
 	var kept []string
 	for line := range strings.Lines(cache.WithoutCredentials(complaint)) {
 		line = strings.TrimSpace(line)
@@ -45,5 +45,5 @@ func gistOf(complaint string) string {
 		}
 		kept = append(kept, strings.TrimSuffix(line, "."))
 	}
-	return strings.Join(kept[:min(len(kept), mostLines)], "; ")
+	return strings.Join(kept[:min(len(kept), maxLines)], "; ")
 }

@@ -84,19 +84,19 @@ func noticeOf(leftOut []int, shortened int) string {
 	return "**Left out to fit a comment:** " + strings.Join(parts, ", ") + ". The text and JSON reports are whole."
 }
 
-// mostSARIFResults stays under the 25,000 at which code scanning refuses a whole upload.
-const mostSARIFResults = 24_999
+// maxSARIFResults stays under the 25,000 at which code scanning refuses a whole upload.
+const maxSARIFResults = 24_999
 
 // fitSARIF keeps errors before warnings, in their order, and gives a sentence on what is missing.
 func fitSARIF(findings []lint.Finding) (kept []lint.Finding, notice string) {
-	if len(findings) <= mostSARIFResults {
+	if len(findings) <= maxSARIFResults {
 		return findings, ""
 	}
 	total := map[lint.Severity]int{}
 	for i := range findings {
 		total[findings[i].Severity]++
 	}
-	room := map[lint.Severity]int{lint.Error: mostSARIFResults, lint.Warning: max(0, mostSARIFResults-total[lint.Error])}
+	room := map[lint.Severity]int{lint.Error: maxSARIFResults, lint.Warning: max(0, maxSARIFResults-total[lint.Error])}
 	var parts []string
 	for _, severity := range []lint.Severity{lint.Error, lint.Warning} {
 		if over := total[severity] - room[severity]; over > 0 {

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// fewestFolded is how many findings of one cure are folded. What a pull would cure is folded from two.
-	fewestFolded = 4
+	// minFolded is how many findings of one cure are folded. What a pull would cure is folded from two.
+	minFolded = 4
 	// A folded entry gives this many names and places.
 	foldedNames, foldedPlaces = 12, 3
 )
@@ -23,7 +23,7 @@ func foldUnchecked(findings []lint.Finding) []lint.Finding {
 	var entries []lint.Finding
 	for _, curable := range group.By(findings, func(f lint.Finding) *finding.Cure { return f.Display.Lack.Cure }) {
 		cure := curable[0].Display.Lack.Cure
-		if cure != nil && len(curable) >= fewestFolded || cure == finding.Pull && len(curable) > 1 {
+		if cure != nil && len(curable) >= minFolded || cure == finding.Pull && len(curable) > 1 {
 			isFolded[cure] = true
 			entries = append(entries, folded(cure, curable))
 		}

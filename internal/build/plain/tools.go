@@ -33,7 +33,7 @@ func isYTT(source *yamltext.Source) bool {
 		if directives == 0 {
 			break
 		}
-		yamlnode.Walk(document.Parse().Typed(), func(_ string, n *yaml.Node) bool {
+		yamlnode.Walk(document.Parse().Original(), func(_ string, n *yaml.Node) bool {
 			directives -= len(yttDirective().FindAllStringIndex(n.Value, -1))
 			return true
 		})

@@ -52,7 +52,7 @@ func (t *Text) hidden() []stretch {
 
 // hasMisreadValue spots a tag or an unused anchor, which is what YAML makes of an unquoted password that starts with ! or &.
 func (t *Text) hasMisreadValue() (found bool) {
-	root, body := t.tree.Typed(), t.tree.Document.Body()
+	root, body := t.tree.Original(), t.tree.Document.Body()
 	aliased := map[*yaml.Node]bool{}
 	yamlnode.Each(root, func(n *yaml.Node) { aliased[n.Alias] = true })
 	yamlnode.Each(root, func(n *yaml.Node) {
@@ -78,7 +78,7 @@ func (t *Text) scalars() (values, all []stretch) {
 		span := t.tree.SpanOf(n)
 		return stretch{span.From, span.To}
 	}
-	yamlnode.Each(t.tree.Typed(), func(n *yaml.Node) {
+	yamlnode.Each(t.tree.Original(), func(n *yaml.Node) {
 		if n.Kind == yaml.ScalarNode {
 			all = append(all, stretchOf(n))
 		}

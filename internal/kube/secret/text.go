@@ -104,7 +104,7 @@ func (t *Text) findNamed() (named []stretch) {
 	if t.tree.IsBroken() {
 		return nil
 	}
-	for _, value := range namedValues(t.tree.Typed()) {
+	for _, value := range namedValues(t.tree.Original()) {
 		span := t.tree.SpanOf(value)
 		named = append(named, stretch{span.From, span.To})
 	}

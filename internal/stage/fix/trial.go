@@ -13,11 +13,11 @@ import (
 // All offers are tried in one run, and usually all hold. If not, further runs narrow down the
 // ones to blame. Their number is bounded, so that the cost does not grow with the square of the input.
 const (
-	mostRuns = 12
+	maxRuns = 12
 	// From this run on, all suspects are dropped at once.
 	lastPatientRun = 8
-	// mostNestings bounds the further runs, each of which looks one level deeper into misspelt fields.
-	mostNestings = 6
+	// maxNestings bounds the further runs, each of which looks one level deeper into misspelt fields.
+	maxNestings = 6
 )
 
 // trial compares runs with the first.
@@ -48,7 +48,7 @@ func newTrial(workspace Workspace, units []*unit.Unit, first []settle.Occurrence
 // run gives the offers that hold together, and the run that shows it. It fails if the checkout cannot be built.
 func (t *trial) run(trying []*offer) (held []*offer, remaining Run, _ error) {
 	var waiting []*offer
-	for n := 1; n <= mostRuns && len(trying)+len(waiting) > 0; n++ {
+	for n := 1; n <= maxRuns && len(trying)+len(waiting) > 0; n++ {
 		if len(trying) == 0 {
 			trying, waiting = waiting, nil
 		}
@@ -101,7 +101,7 @@ func (t *trial) attempt(held, trying []*offer) (a attempt, err error) {
 			a.added = append(a.added, o)
 		}
 	}
-	if t.nestings < mostNestings && nest(a.added, trying, a.edited) {
+	if t.nestings < maxNestings && nest(a.added, trying, a.edited) {
 		t.nestings++
 		return t.attempt(held, trying)
 	}

@@ -8,10 +8,10 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// reshaping is how the entries of a typed collection change.
+// reshaping is how the entries of an original collection change.
 type reshaping struct {
 	removed map[int]bool
-	// added has the new entries that follow each typed one. Those under -1 come first.
+	// added has the new entries that follow each original one. Those under -1 come first.
 	added map[int][]entry
 }
 
@@ -30,41 +30,41 @@ func (r *reshaping) add(after int, e entry) {
 }
 
 // updateCollection reports false, and edits nothing, if the collection is better written anew.
-func (w *writer) updateCollection(typed, wanted *yaml.Node, at place) bool {
-	if len(typed.Content) == 0 {
+func (w *writer) updateCollection(original, wanted *yaml.Node, at place) bool {
+	if len(original.Content) == 0 {
 		return len(wanted.Content) == 0
 	}
-	inside := place{parent: typed, inFlow: at.inFlow || typed.Style&yaml.FlowStyle != 0}
-	if inside.inFlow && yamlnode.IsMapping(typed) && !w.json {
+	inside := place{parent: original, inFlow: at.inFlow || original.Style&yaml.FlowStyle != 0}
+	if inside.inFlow && yamlnode.IsMapping(original) && !w.json {
 		defer func(outer layout) { w.layout = outer }(w.layout)
-		w.layout = w.within(w.textIndex, typed)
+		w.layout = w.within(w.textIndex, original)
 	}
-	before, count := len(w.edits), len(typed.Content)
+	before, count := len(w.edits), len(original.Content)
 	var changes reshaping
-	if yamlnode.IsMapping(typed) {
-		changes, count = w.matchKeys(typed, wanted, inside), count/2
+	if yamlnode.IsMapping(original) {
+		changes, count = w.matchKeys(original, wanted, inside), count/2
 	} else {
-		changes = w.matchItems(typed, wanted, inside)
+		changes = w.matchItems(original, wanted, inside)
 	}
 	switch {
 	case changes.removed == nil && changes.added == nil:
-	case len(changes.removed) == count && (inside.inFlow || changes.added == nil), inside.inFlow && !w.isBracketed(typed):
+	case len(changes.removed) == count && (inside.inFlow || changes.added == nil), inside.inFlow && !w.isBracketed(original):
 		w.edits = w.edits[:before]
-		yamlnode.Each(typed, func(n *yaml.Node) { delete(w.anchors, n) })
+		yamlnode.Each(original, func(n *yaml.Node) { delete(w.anchors, n) })
 		return false
 	case inside.inFlow:
-		w.reshapeFlow(w.spans(typed), changes)
+		w.reshapeFlow(w.spans(original), changes)
 	default:
-		w.reshapeBlock(typed, changes)
+		w.reshapeBlock(original, changes)
 	}
 	return true
 }
 
-func (w *writer) matchKeys(typed, wanted *yaml.Node, inside place) (changes reshaping) {
-	if sameKeys(typed, wanted) {
-		for i := 0; i < len(typed.Content); i += 2 {
-			inside.key = typed.Content[i]
-			w.sync(typed.Content[i+1], wanted.Content[i+1], inside)
+func (w *writer) matchKeys(original, wanted *yaml.Node, inside place) (changes reshaping) {
+	if sameKeys(original, wanted) {
+		for i := 0; i < len(original.Content); i += 2 {
+			inside.key = original.Content[i]
+			w.sync(original.Content[i+1], wanted.Content[i+1], inside)
 		}
 		return changes
 	}
@@ -74,7 +74,7 @@ func (w *writer) matchKeys(typed, wanted *yaml.Node, inside place) (changes resh
 		_, isOwn := own[key] // a << would override a key above it
 		return valueOf(key) != nil && !isOwn
 	}
-	entries := entriesOf(typed)
+	entries := entriesOf(original)
 	winners, overridden := lastSetters(entries), map[string]int{}
 	for i, e := range entries {
 		inside.key = e.key
@@ -118,7 +118,7 @@ func (w *writer) matchKeys(typed, wanted *yaml.Node, inside place) (changes resh
 	return changes
 }
 
-// lastSetters has the entry that decides each key of a typed mapping. A << overrides the keys above it.
+// lastSetters has the entry that decides each key of an original mapping. A << overrides the keys above it.
 func lastSetters(entries []entry) map[string]int {
 	setters := make(map[string]int, len(entries))
 	for i, e := range entries {
@@ -135,10 +135,10 @@ func lastSetters(entries []entry) map[string]int {
 	return setters
 }
 
-func sameKeys(typed, wanted *yaml.Node) bool {
-	same := len(typed.Content) == len(wanted.Content)
-	for i := 0; same && i < len(typed.Content); i += 2 {
-		key := typed.Content[i]
+func sameKeys(original, wanted *yaml.Node) bool {
+	same := len(original.Content) == len(wanted.Content)
+	for i := 0; same && i < len(original.Content); i += 2 {
+		key := original.Content[i]
 		same = key.Tag == yamlnode.StringTag && key.Anchor == "" && key.Value == wanted.Content[i].Value
 	}
 	return same
@@ -171,29 +171,29 @@ func (w *writer) keepMerge(value *yaml.Node, at place, mayInherit func(key strin
 	return true
 }
 
-// positioned makes a list whose items match those of typed one for one.
-func positioned(typed *yaml.Node, items []*yaml.Node) *yaml.Node {
+// positioned makes a list whose items match those of original one for one.
+func positioned(original *yaml.Node, items []*yaml.Node) *yaml.Node {
 	list := yamlnode.NewList()
 	for i, item := range items {
 		twin := *item
-		twin.Line, twin.Column = typed.Content[i].Line, typed.Content[i].Column
+		twin.Line, twin.Column = original.Content[i].Line, original.Content[i].Column
 		list.Content = append(list.Content, &twin)
 	}
 	return list
 }
 
 // matchItems pairs items by the position that they were read from.
-func (w *writer) matchItems(typed, wanted *yaml.Node, inside place) (changes reshaping) {
+func (w *writer) matchItems(original, wanted *yaml.Node, inside place) (changes reshaping) {
 	samePlace := func(a, b *yaml.Node) bool { return a.Line == b.Line && a.Column == b.Column }
-	if slices.EqualFunc(typed.Content, wanted.Content, samePlace) {
-		for i, item := range typed.Content {
+	if slices.EqualFunc(original.Content, wanted.Content, samePlace) {
+		for i, item := range original.Content {
 			inside.index = i
 			w.sync(item, wanted.Content[i], inside)
 		}
 		return changes
 	}
-	indices := make(map[[2]int]int, len(typed.Content))
-	for i, item := range typed.Content {
+	indices := make(map[[2]int]int, len(original.Content))
+	for i, item := range original.Content {
 		indices[[2]int{item.Line, item.Column}] = i
 	}
 	origins, kept := make([]int, len(wanted.Content)), map[int]bool{}
@@ -206,14 +206,14 @@ func (w *writer) matchItems(typed, wanted *yaml.Node, inside place) (changes res
 	}
 	// The items that stay fill the slots of the text in their new order.
 	var slots []int
-	for i := range typed.Content {
+	for i := range original.Content {
 		if kept[i] {
 			slots = append(slots, i)
 		} else {
 			changes.remove(i)
 		}
 	}
-	spans, previous := w.spans(typed), -1
+	spans, previous := w.spans(original), -1
 	if !inside.inFlow {
 		spans = w.withComments(spans)
 	}
@@ -225,7 +225,7 @@ func (w *writer) matchItems(typed, wanted *yaml.Node, inside place) (changes res
 		previous, slots = slots[0], slots[1:]
 		before := len(w.edits)
 		inside.index = origins[i]
-		w.sync(typed.Content[origins[i]], item, inside)
+		w.sync(original.Content[origins[i]], item, inside)
 		if origins[i] != previous {
 			w.move(spans[origins[i]], spans[previous], before)
 		}

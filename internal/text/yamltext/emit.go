@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// layout is how a document was typed, which new text follows.
+// layout is how a document was written, which new text follows.
 type layout struct {
 	eol string
 	// json and quoted, which is kubectl's KYAML, hold within brackets.
@@ -42,7 +42,7 @@ func (t *Tree) layout() layout {
 		l.eol = lineBreakOf(t.Document.lead())
 	}
 	seen := map[yaml.Kind]bool{}
-	yamlnode.Each(t.typed, func(n *yaml.Node) {
+	yamlnode.Each(t.original, func(n *yaml.Node) {
 		for i := 0; yamlnode.IsMapping(n) && i < len(n.Content) && len(seen) < 2; i += 2 {
 			key, value := n.Content[i], n.Content[i+1]
 			if len(value.Content) == 0 || value.Style != 0 || value.Anchor != "" || seen[value.Kind] {

@@ -131,7 +131,7 @@ func (p *textIndex) start(n *yaml.Node) int {
 	return p.skipBlank(p.afterProperties(n))
 }
 
-// end is the offset after a typed node's last character.
+// end is the offset after an original node's last character.
 func (p *textIndex) end(n *yaml.Node) int {
 	at := p.start(n)
 	switch {

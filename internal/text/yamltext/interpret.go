@@ -20,14 +20,14 @@ type interpreter struct {
 	// anchors has each anchored node that has been left behind.
 	anchors map[*yaml.Node]extent
 	aliased int
-	// reshaped says that Kubernetes sees another shape than was typed.
+	// reshaped says that Kubernetes sees another shape than was written.
 	reshaped bool
 	failed   bool
 
 	mayHaveBareTag bool
 }
 
-// interpret returns the typed tree as Kubernetes reads it, or nil if it cannot.
+// interpret returns the original tree as Kubernetes reads it, or nil if it cannot.
 // Most documents need only their tags corrected, and are not copied.
 func (t *Tree) interpret() *yaml.Node {
 	reader := t.inspect()
@@ -38,14 +38,14 @@ func (t *Tree) interpret() *yaml.Node {
 		t.fail(OverLimit, t.index().skipBlank(0), overAliases, "")
 		return nil
 	case reader.reshaped:
-		return expand(t.typed, t.reportDuplicate)
+		return expand(t.original, t.reportDuplicate)
 	}
-	return t.typed
+	return t.original
 }
 
 func (t *Tree) inspect() interpreter {
 	reader := interpreter{tree: t, mayHaveBareTag: bytes.IndexByte(t.Document.Body(), '!') >= 0}
-	reader.inspect(t.typed, 1)
+	reader.inspect(t.original, 1)
 	return reader
 }
 
@@ -180,7 +180,7 @@ func (t *Tree) reportDuplicate(first, second *yaml.Node, merged bool) {
 	t.failAt(DuplicateKey, second, fmt.Sprintf("duplicate key %q", first.Value), help)
 }
 
-// expand copies a typed node with aliases, merges and keys resolved. Of two
+// expand copies an original node with aliases, merges and keys resolved. Of two
 // equal keys the later wins, and duplicate hears of it unless it is nil.
 func expand(n *yaml.Node, duplicate func(first, second *yaml.Node, merged bool)) *yaml.Node {
 	switch n.Kind {
@@ -200,9 +200,9 @@ func expand(n *yaml.Node, duplicate func(first, second *yaml.Node, merged bool))
 		return expanded
 	}
 	places, own := map[string]int{}, map[string]*yaml.Node{}
-	put := func(key, value, typedKey *yaml.Node) {
+	put := func(key, value, originalKey *yaml.Node) {
 		if first := own[key.Value]; first != nil && duplicate != nil {
-			duplicate(first, typedKey, isMerge(typedKey))
+			duplicate(first, originalKey, isMerge(originalKey))
 		}
 		if i, ok := places[key.Value]; ok {
 			expanded.Content[i], expanded.Content[i+1] = key, value
@@ -212,11 +212,11 @@ func expand(n *yaml.Node, duplicate func(first, second *yaml.Node, merged bool))
 		expanded.Content = append(expanded.Content, key, value)
 	}
 	for i := 0; i < len(n.Content); i += 2 {
-		typedKey, value := n.Content[i], n.Content[i+1]
-		if !isMerge(typedKey) {
-			key := yamlnode.NewString(keyText(typedKey))
-			key.Style, key.Line, key.Column = typedKey.Style&^yaml.TaggedStyle, typedKey.Line, typedKey.Column
-			put(key, expand(value, duplicate), typedKey)
+		originalKey, value := n.Content[i], n.Content[i+1]
+		if !isMerge(originalKey) {
+			key := yamlnode.NewString(keyText(originalKey))
+			key.Style, key.Line, key.Column = originalKey.Style&^yaml.TaggedStyle, originalKey.Line, originalKey.Column
+			put(key, expand(value, duplicate), originalKey)
 			own[key.Value] = key
 			continue
 		}
@@ -226,7 +226,7 @@ func expand(n *yaml.Node, duplicate func(first, second *yaml.Node, merged bool))
 			for j := 0; j < len(entries); j += 2 {
 				if key := entries[j]; !merged[key.Value] {
 					merged[key.Value] = true
-					put(key, entries[j+1], typedKey)
+					put(key, entries[j+1], originalKey)
 				}
 			}
 		}

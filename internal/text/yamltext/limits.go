@@ -73,10 +73,10 @@ func (t *Tree) RefuseIfOversize(objects iter.Seq[*yaml.Node]) {
 	}
 }
 
-// mostRepeated is how many bytes the aliases of one source, or of those that share the limit, may repeat. Each of many documents may be just within its own limit.
-const mostRepeated = 256 << 20
+// maxRepeated is how many bytes the aliases of one source, or of those that share the limit, may repeat. Each of many documents may be just within its own limit.
+const maxRepeated = 256 << 20
 
-// multiplies reports whether a document's aliases repeat far more than anyone types them for.
+// multiplies reports whether a document's aliases repeat far more than anyone writes them for.
 func (d *Document) multiplies(aliased int) bool { return aliased > 100*len(d.Body()) }
 
 // Multiplied is how many bytes aliases repeat in the documents that they multiply. It expands none, and stops counting over 256 MiB.
@@ -86,10 +86,10 @@ func (s *Source) Multiplied() (size int) {
 		return 0
 	}
 	for _, document := range s.Documents() {
-		if size > mostRepeated || !hasAliases(document.Body()) {
+		if size > maxRepeated || !hasAliases(document.Body()) {
 			continue
 		}
-		if tree := document.parseAsTyped(); tree.typed != nil {
+		if tree := document.parseOriginal(); tree.original != nil {
 			if measured := tree.inspect(); !measured.failed && document.multiplies(measured.aliased) {
 				size += measured.aliased
 			}
@@ -102,7 +102,7 @@ func (s *Source) Multiplied() (size int) {
 func ShareAliasLimit(sources []*Source) {
 	together := sync.OnceValue(func() (size int) {
 		for _, s := range sources {
-			if size <= mostRepeated {
+			if size <= maxRepeated {
 				size += s.Multiplied()
 			}
 		}
@@ -120,7 +120,7 @@ func (s *Source) multipliesTooMuch() bool {
 	}
 	together := s.multipliedTogether
 	measuring.Unlock()
-	return together() > mostRepeated
+	return together() > maxRepeated
 }
 
 // measuring guards Source.multipliedTogether. A Source has no lock of its own, since it may be copied.

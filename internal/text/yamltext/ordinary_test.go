@@ -27,8 +27,8 @@ func compareWithLibrary(t *testing.T, text []byte) bool {
 		return false
 	}
 	library := &Tree{Document: &Document{Source: &Source{Text: text}, end: len(text)}, index: func() *textIndex { return newTextIndex(text) }}
-	if library.parseAlone(text); !reflect.DeepEqual(outline(ours), outline(library.typed)) {
-		t.Fatalf("%q gives\n%v\nand with the library\n%v %v", text, outline(ours), outline(library.typed), library.Flaws)
+	if library.parseAlone(text); !reflect.DeepEqual(outline(ours), outline(library.original)) {
+		t.Fatalf("%q gives\n%v\nand with the library\n%v %v", text, outline(ours), outline(library.original), library.Flaws)
 	}
 	return true
 }

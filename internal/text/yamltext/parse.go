@@ -25,9 +25,9 @@ type Tree struct {
 	// Templated says that the document is unreadable because of {{ }}.
 	Templated bool
 
-	// typed is the tree as it was typed, with its aliases.
-	typed *yaml.Node
-	index func() *textIndex
+	// original is the tree as it was written, with its aliases.
+	original *yaml.Node
+	index    func() *textIndex
 	// unedited is the Root that this tree was copied from.
 	unedited *yaml.Node
 }
@@ -37,14 +37,14 @@ func (t *Tree) IsBroken() bool { return t.Root == nil && len(t.Flaws) > 0 }
 
 // Parse reads the document.
 func (d *Document) Parse() *Tree {
-	tree := d.parseAsTyped()
-	if tree.typed != nil {
+	tree := d.parseOriginal()
+	if tree.original != nil {
 		tree.Root = tree.interpret()
 	}
 	return tree
 }
 
-func (d *Document) parseAsTyped() *Tree {
+func (d *Document) parseOriginal() *Tree {
 	tree := &Tree{Document: d, index: sync.OnceValue(func() *textIndex { return newTextIndex(d.Body()) })}
 	text := d.Body()
 	if isVoid(text) {
@@ -54,8 +54,8 @@ func (d *Document) parseAsTyped() *Tree {
 		tree.fail(OverLimit, skipSpace(text, 0), overSize, "")
 		return tree
 	}
-	tree.typed = parseOrdinary(readable(text))
-	if tree.typed == nil {
+	tree.original = parseOrdinary(readable(text))
+	if tree.original == nil {
 		tree.parseAlone(text)
 	}
 	return tree
@@ -77,13 +77,13 @@ func (t *Tree) parseAlone(text []byte) {
 	case !errors.Is(err, io.EOF):
 		t.failToParse(err, decoder)
 	case len(document.Content) > 0 && document.Content[0].Tag != yamlnode.NullTag:
-		t.typed = document.Content[0]
+		t.original = document.Content[0]
 	}
 }
 
 // Edit returns a copy of the tree to change. Text writes the changes.
 func (t *Tree) Edit() *Tree {
-	edited := &Tree{Document: t.Document, typed: t.typed, index: t.index, unedited: t.unedited}
+	edited := &Tree{Document: t.Document, original: t.original, index: t.index, unedited: t.unedited}
 	if edited.unedited == nil {
 		edited.unedited = t.Root
 	}
@@ -141,5 +141,5 @@ func joinSurrogates(pair []byte) []byte {
 	return []byte(quoted[1 : len(quoted)-1])
 }
 
-// HasAliases reports whether Root has another shape than was typed, so that text in one place may give a value in another.
-func (t *Tree) HasAliases() bool { return t.typed != cmp.Or(t.unedited, t.Root) }
+// HasAliases reports whether Root has another shape than was written, so that text in one place may give a value in another.
+func (t *Tree) HasAliases() bool { return t.original != cmp.Or(t.unedited, t.Root) }

@@ -59,12 +59,12 @@ func (w *writer) breakBefore(offset int) int {
 	return len(bytes.TrimSuffix(above, []byte("\r")))
 }
 
-func (w *writer) reshapeBlock(typed *yaml.Node, changes reshaping) {
-	spans := w.spans(typed)
+func (w *writer) reshapeBlock(original *yaml.Node, changes reshaping) {
+	spans := w.spans(original)
 	wide, indent, l := w.withComments(spans), w.column(spans[0].from), w.layout
-	if yamlnode.IsList(typed) {
+	if yamlnode.IsList(original) {
 		dash := spans[0].from + 1
-		if first := w.offset(typed.Content[0]); first > dash && first < lineEnd(w.text, dash) && skipSpace(w.text, dash) == first {
+		if first := w.offset(original.Content[0]); first > dash && first < lineEnd(w.text, dash) && skipSpace(w.text, dash) == first {
 			l.gap = strings.Repeat(" ", first-dash)
 		}
 	}

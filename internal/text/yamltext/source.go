@@ -4,7 +4,7 @@
 // A Source splits into Documents without parsing. A Document parses into a
 // Tree, whose nodes are as Kubernetes reads them: YAML 1.1 types, string keys,
 // no aliases and no merge keys. Tree.Edit gives a copy to change, and Tree.Text
-// writes the difference into the text as it was typed.
+// writes the difference into the text as it was written.
 package yamltext
 
 import (

@@ -52,8 +52,8 @@ func (s *Source) Spans() func(from, to int) Span {
 	}
 }
 
-// Typed is the tree as it was typed, with its aliases and duplicate keys. It must not be changed.
-func (t *Tree) Typed() *yaml.Node { return t.typed }
+// Original is the tree as it was written, with its aliases and duplicate keys. It must not be changed.
+func (t *Tree) Original() *yaml.Node { return t.original }
 
 // Within moves a span of the text that a | block holds to its place in the file. The receiver is the
 // block's key or header. It reports false for text in any other style, whose lines are not those of the file.

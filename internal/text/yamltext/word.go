@@ -6,7 +6,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// Word is a short scalar as it was typed. It is found without parsing, so it may stand in a template or in a | block.
+// Word is a short scalar as it was written. It is found without parsing, so it may stand in a template or in a | block.
 type Word struct {
 	// Text is without any quotes. From and To are its offsets in the source's text.
 	Text     string

@@ -30,11 +30,11 @@ func (t *Tree) Piece() (Piece, error) {
 	if t.Root == nil {
 		return Piece{Document: t.Document, edits: []edit{{to: len(t.Document.Body())}}}, nil
 	}
-	original, body := Piece{Document: t.Document}, t.Document.Body()
+	unchanged, body := Piece{Document: t.Document}, t.Document.Body()
 	for _, guarded := range []bool{false, true} {
 		w := writer{textIndex: t.index(), layout: t.layout(), anchors: map[*yaml.Node]*yaml.Node{}}
 		w.guarded = guarded
-		if !w.update(t.typed, t.Root, place{}) {
+		if !w.update(t.original, t.Root, place{}) {
 			break
 		}
 		if guarded && !bytes.HasSuffix(w.text, []byte("\n")) {
@@ -44,13 +44,13 @@ func (t *Tree) Piece() (Piece, error) {
 		// Reading it back is what makes it safe to edit text by its positions.
 		written := (&Document{Source: &Source{Text: text}, end: len(text)}).Parse()
 		if len(written.Flaws) > 0 && written.Flaws[0].Kind == OverLimit {
-			return original, errors.New("with the change, " + written.Flaws[0].Message)
+			return unchanged, errors.New("with the change, " + written.Flaws[0].Message)
 		}
 		if yamlnode.Equal(written.Root, t.Root) {
 			return Piece{t.Document, w.edits}, nil
 		}
 	}
-	return original, errUnwritable
+	return unchanged, errUnwritable
 }
 
 // edit replaces the text between two offsets.
@@ -75,7 +75,7 @@ func applyEdits(text []byte, from, to int, edits []edit) []byte {
 	return append(out, text[min(from, to):to]...)
 }
 
-// writer walks the typed tree beside the wanted one, and edits where they differ.
+// writer walks the original tree beside the wanted one, and edits where they differ.
 type writer struct {
 	*textIndex
 	layout
@@ -93,48 +93,48 @@ type place struct {
 
 func (w *writer) edit(from, to int, text string) { w.edits = append(w.edits, edit{from, to, text}) }
 
-// sync edits the typed node until it has the wanted value: in place if it can, and otherwise by replacing it.
-func (w *writer) sync(typed, wanted *yaml.Node, at place) {
-	if !w.update(typed, wanted, at) {
-		w.replace(typed, wanted, at)
+// sync edits the original node until it has the wanted value: in place if it can, and otherwise by replacing it.
+func (w *writer) sync(original, wanted *yaml.Node, at place) {
+	if !w.update(original, wanted, at) {
+		w.replace(original, wanted, at)
 	}
 }
 
-func (w *writer) update(typed, wanted *yaml.Node, at place) (done bool) {
+func (w *writer) update(original, wanted *yaml.Node, at place) (done bool) {
 	switch {
-	case typed.Kind == yaml.AliasNode:
+	case original.Kind == yaml.AliasNode:
 		// An alias stays while its anchor has the wanted value, and is spelt out otherwise.
-		return yamlnode.Equal(w.anchors[typed.Alias], wanted)
-	case typed.Kind != wanted.Kind:
+		return yamlnode.Equal(w.anchors[original.Alias], wanted)
+	case original.Kind != wanted.Kind:
 		return false
-	case typed.Kind == yaml.ScalarNode:
-		done = w.updateScalar(typed, wanted, at)
+	case original.Kind == yaml.ScalarNode:
+		done = w.updateScalar(original, wanted, at)
 	default:
-		done = w.updateCollection(typed, wanted, at)
+		done = w.updateCollection(original, wanted, at)
 	}
-	if done && typed.Anchor != "" {
-		w.anchors[typed] = wanted
+	if done && original.Anchor != "" {
+		w.anchors[original] = wanted
 	}
 	return done
 }
 
-func (w *writer) updateScalar(typed, wanted *yaml.Node, at place) bool {
-	if read := scalarOf(typed); yamlnode.Equal(&read, wanted) {
+func (w *writer) updateScalar(original, wanted *yaml.Node, at place) bool {
+	if read := scalarOf(original); yamlnode.Equal(&read, wanted) {
 		return true
 	}
-	from, to := w.start(typed), w.end(typed)
-	if isBlockScalar(typed) {
-		return w.updateWords(typed, wanted)
+	from, to := w.start(original), w.end(original)
+	if isBlockScalar(original) {
+		return w.updateWords(original, wanted)
 	}
-	if typed.Style&yaml.TaggedStyle != 0 && (typed.Tag != yamlnode.StringTag || wanted.Tag != yamlnode.StringTag) || !at.inFlow && w.fitsLiteral(wanted) {
+	if original.Style&yaml.TaggedStyle != 0 && (original.Tag != yamlnode.StringTag || wanted.Tag != yamlnode.StringTag) || !at.inFlow && w.fitsLiteral(wanted) {
 		return false
 	}
-	style := typed.Style &^ yaml.TaggedStyle
+	style := original.Style &^ yaml.TaggedStyle
 	if style == 0 && retypable(wanted.Value) {
 		style = wanted.Style
 	}
 	text := w.scalar(wanted, style, at.inFlow)
-	if isEmptyScalar(typed) {
+	if isEmptyScalar(original) {
 		if at.inFlow {
 			return false
 		}
@@ -150,14 +150,14 @@ func (w *writer) updateScalar(typed, wanted *yaml.Node, at place) bool {
 var word = lazy.Regexp(`[^ \t\r\n]+`)
 
 // updateWords edits a block scalar word by word if its white space stays, which keeps its header and its folds.
-func (w *writer) updateWords(typed, wanted *yaml.Node) bool {
+func (w *writer) updateWords(original, wanted *yaml.Node) bool {
 	words := word().FindAllString(wanted.Value, -1)
-	if wanted.Tag != yamlnode.StringTag || typed.Tag != yamlnode.StringTag || !isPrintable(strings.Join(words, "")) ||
-		word().ReplaceAllString(typed.Value, "x") != word().ReplaceAllString(wanted.Value, "x") {
+	if wanted.Tag != yamlnode.StringTag || original.Tag != yamlnode.StringTag || !isPrintable(strings.Join(words, "")) ||
+		word().ReplaceAllString(original.Value, "x") != word().ReplaceAllString(wanted.Value, "x") {
 		return false
 	}
-	at := lineEnd(w.text, w.start(typed))
-	for i, old := range word().FindAllString(typed.Value, -1) {
+	at := lineEnd(w.text, w.start(original))
+	for i, old := range word().FindAllString(original.Value, -1) {
 		from := skipSpace(w.text, at)
 		at = min(len(w.text), from+len(old))
 		if old != words[i] {
@@ -168,32 +168,32 @@ func (w *writer) updateWords(typed, wanted *yaml.Node) bool {
 }
 
 // replace writes a value anew. Its anchor stays.
-func (w *writer) replace(typed, wanted *yaml.Node, at place) {
+func (w *writer) replace(original, wanted *yaml.Node, at place) {
 	var anchor string
-	if typed.Anchor != "" {
-		anchor, w.anchors[typed] = "&"+typed.Anchor, wanted
+	if original.Anchor != "" {
+		anchor, w.anchors[original] = "&"+original.Anchor, wanted
 	}
 	if at.inFlow {
-		w.replaceInFlow(typed, wanted, at, anchor)
+		w.replaceInFlow(original, wanted, at, anchor)
 	} else {
-		w.replaceInBlock(typed, wanted, at, anchor)
+		w.replaceInBlock(original, wanted, at, anchor)
 	}
 }
 
-func (w *writer) replaceInFlow(typed, wanted *yaml.Node, at place, anchor string) {
-	from, to := w.offset(typed), w.end(typed)
+func (w *writer) replaceInFlow(original, wanted *yaml.Node, at place, anchor string) {
+	from, to := w.offset(original), w.end(original)
 	indent, ownLine := w.indentation(from)
 	if at.key != nil {
 		indent, ownLine = w.indentation(w.offset(at.key))
 	}
 	text := strings.TrimPrefix(anchor+" "+w.flowEntry(entry{value: wanted}, indent, ownLine), " ")
-	if at.key != nil && isEmptyScalar(typed) {
-		from, to, text = w.end(at.key), w.valueEnd(at.key, typed), w.colon+text
+	if at.key != nil && isEmptyScalar(original) {
+		from, to, text = w.end(at.key), w.valueEnd(at.key, original), w.colon+text
 	}
 	w.edit(from, to, text)
 }
 
-func (w *writer) replaceInBlock(typed, wanted *yaml.Node, at place, anchor string) {
+func (w *writer) replaceInBlock(original, wanted *yaml.Node, at place, anchor string) {
 	var entryStart, from int
 	if at.key != nil {
 		entryStart, from = w.keyStart(at.key), w.skipBlank(w.end(at.key))+1
@@ -201,9 +201,9 @@ func (w *writer) replaceInBlock(typed, wanted *yaml.Node, at place, anchor strin
 		entryStart = w.dashOf(at.parent, at.index)
 		from = entryStart + 1
 	}
-	l, indent, to := w.layout, w.column(entryStart), w.end(typed)
-	if isBlockScalar(typed) && typed.Value != "" && !isSpace(typed.Value[0]) && wanted.Kind == yaml.ScalarNode {
-		if inner := w.column(skipSpace(w.text, lineEnd(w.text, w.start(typed)))); len(inner) > len(indent) {
+	l, indent, to := w.layout, w.column(entryStart), w.end(original)
+	if isBlockScalar(original) && original.Value != "" && !isSpace(original.Value[0]) && wanted.Kind == yaml.ScalarNode {
+		if inner := w.column(skipSpace(w.text, lineEnd(w.text, w.start(original)))); len(inner) > len(indent) {
 			l.step = inner[len(indent):]
 		}
 	}
@@ -217,12 +217,12 @@ func (w *writer) replaceInBlock(typed, wanted *yaml.Node, at place, anchor strin
 	// A comment stays on the key's line, where a new block cannot swallow it.
 	comment := w.trailingComment(to)
 	switch {
-	case isBlockScalar(typed):
-		header := w.start(typed)
+	case isBlockScalar(original):
+		header := w.start(original)
 		comment = w.trailingComment(len(w.text) - len(bytes.TrimLeft(w.text[header:], "|>+-0123456789")))
-	case isBlockCollection(typed) && anchor != "":
-		comment = w.trailingComment(w.afterProperties(typed))
-	case isBlockCollection(typed):
+	case isBlockCollection(original) && anchor != "":
+		comment = w.trailingComment(w.afterProperties(original))
+	case isBlockCollection(original):
 		comment = ""
 	}
 	firstLine := lineEnd([]byte(text), 0)
