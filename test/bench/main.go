@@ -68,7 +68,10 @@ func bench() (err error) {
 	if err := errors.Join(writeSchemas(swagger), writeKustomization()); err != nil {
 		return err
 	}
-	return peers()
+	if err := peers(); err != nil {
+		return err
+	}
+	return changeInFleet()
 }
 
 // The exit statuses that a job may be expected to have.
@@ -108,7 +111,7 @@ func growth(subject, counted string, rows []growthRow) error {
 		}
 		from, to := costs[0], costs[1]
 		fmt.Printf("| %s | %d to %d | %v to %v | %.1f | %d to %d MiB |\n", row.name, objects, 10*objects,
-			from.rounded(), to.rounded(), to.time.Seconds()/from.time.Seconds(), from.peak>>20, to.peak>>20)
+			from.rounded(), to.rounded(), to.over(from), from.peak>>20, to.peak>>20)
 	}
 	return nil
 }
@@ -124,8 +127,8 @@ func peers() error {
 		{"Lint objects", "kubeconform", stream, 100, lint, kubeconform},
 		{"Lint objects", "kubeconform", stream, 10_000, lint, kubeconform},
 		{"Render and lint objects; the peer only renders", "kustomize", stream, 1_000, render, kustomize},
-		{"Build and lint overlays", "kustomize and kubeconform", overlays, 80, lint, script},
-		{"Render and lint charts", "helm and kubeconform", charts, 60, slipway("lint input"), script},
+		{"Build and lint overlays", "kustomize and kubeconform", overlays, 80, lint, script(buildsFile)},
+		{"Render and lint charts", "helm and kubeconform", charts, 60, slipway("lint input"), script(buildsFile)},
 	} {
 		if !strings.Contains(row.name, *only) {
 			continue
@@ -139,7 +142,7 @@ func peers() error {
 			return err
 		}
 		ours, peer := costs[0], costs[1]
-		fmt.Printf("| %s | %d | %v | %s, %v | %.1f |\n", row.name, count, ours.rounded(), row.peerName, peer.rounded(), peer.time.Seconds()/ours.time.Seconds())
+		fmt.Printf("| %s | %d | %v | %s, %v | %.1f |\n", row.name, count, ours.rounded(), row.peerName, peer.rounded(), peer.over(ours))
 	}
 	return nil
 }
@@ -155,6 +158,9 @@ type cost struct {
 }
 
 func (c cost) rounded() time.Duration { return c.time.Round(time.Millisecond) }
+
+// over is how many times as long a run took as another.
+func (c cost) over(other cost) float64 { return c.time.Seconds() / other.time.Seconds() }
 
 // prepare makes a folder anew, with a workload's input in it.
 func prepare(folder string, write workload, objects int) error {

@@ -13,17 +13,33 @@ import (
 	"strings"
 )
 
-// The usual way to check a repository is a script that pipes each build into kubeconform. This one runs a line of buildsFile on each core.
 const buildsFile = "builds.txt"
 
-var script = []string{"sh", "-c", fmt.Sprintf(`tr '\n' '\0' <%s | xargs -0 -n1 -P%d bash -o pipefail -c`, buildsFile, runtime.NumCPU())}
+// script runs a file's lines, one on each core.
+func script(file string) []string {
+	const each = `tr '\n' '\0' <%s | xargs -0 -n1 -P%d bash -o pipefail -c`
+	return []string{"sh", "-c", fmt.Sprintf(each, file, runtime.NumCPU())}
+}
 
+// writeBuilds writes the usual way to check a repository, which pipes each build into kubeconform.
 func writeBuilds(commands []string) error {
-	var lines strings.Builder
+	var lines []string
 	for _, command := range commands {
-		fmt.Fprintf(&lines, "%s | kubeconform -strict -ignore-missing-schemas -schema-location '%s'\n", command, schemaLocation)
+		lines = append(lines, command+" | kubeconform -strict -ignore-missing-schemas -schema-location '"+schemaLocation+"'")
 	}
-	return os.WriteFile(buildsFile, []byte(lines.String()), 0o666)
+	return writeLines(buildsFile, lines)
+}
+
+func writeLines(file string, lines []string) error {
+	return os.WriteFile(file, []byte(strings.Join(lines, "\n")+"\n"), 0o666)
+}
+
+// createChart writes Helm's starter chart.
+func createChart(path string) error {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), exec.Command("helm", "create", path).Run()); err != nil {
+		return fmt.Errorf("helm create: %w", err)
+	}
+	return nil
 }
 
 // overlays writes four for each base.
@@ -46,8 +62,8 @@ func charts(builds int) error {
 	for i := range max(1, builds/3) {
 		name := "chart-" + strconv.Itoa(i)
 		chart := filepath.Join(input, name)
-		if err := errors.Join(os.MkdirAll(input, 0o777), exec.Command("helm", "create", chart).Run()); err != nil {
-			return fmt.Errorf("helm create: %w", err)
+		if err := createChart(chart); err != nil {
+			return err
 		}
 		commands = append(commands, "helm template "+chart)
 		for _, part := range []string{"ingress", "autoscaling"} {
