@@ -7,6 +7,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/build/worklist"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -15,22 +16,22 @@ import (
 )
 
 // readBase builds the request's paths as they were at its git revision. The findings say what that lacks.
-func (r Request) readBase(options load.Options) (*input, []finding.Finding, error) {
+func (w *Workspace) readBase(ctx context.Context, in *input) (*input, []finding.Finding, error) {
+	r, options := w.request, in.listed.Options
 	if r.readsStdin() {
 		return nil, nil, errors.New("stdin has no earlier revision; name files or folders of a git repository")
 	}
-	disk := files.Disk(nil)
-	revision, err := files.Revision(r.Base, files.RevisionedPath(disk, r.Paths), options.Cache.Shelves()...)
+	revision, err := files.AtRevision(r.Base, files.RevisionedPath(w.input, r.Paths), options.Cache.Shelves()...)
 	if err != nil {
 		return nil, nil, err
 	}
-	// Either side may lack a path, but one that both lack is a slip.
+	// Either side may lack a path, but one that both lack is a typo.
 	for _, path := range r.Paths {
-		if _, err := disk.Stat(path); err != nil && !files.Exists(revision, path) {
+		if _, err := w.input.Stat(path); err != nil && !files.Exists(revision, path) {
 			return nil, nil, err
 		}
 	}
-	base, err := r.build(revision, options, func(*load.Input) error { return nil }) // a chart may be newer than the revision
+	base, err := listAndBuild(ctx, snapshot.Of(revision), r.Paths, options, in.purpose)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -38,7 +39,7 @@ func (r Request) readBase(options load.Options) (*input, []finding.Finding, erro
 }
 
 // uncompared reports the files whose past the revision does not have.
-func (r Request) uncompared(revision *files.Snapshot, listed *load.Input) (findings []finding.Finding) {
+func (r Request) uncompared(revision *files.Revision, listed *load.Input) (findings []finding.Finding) {
 	for _, path := range r.Paths {
 		if !revision.Covers(path) {
 			f := finding.New(finding.Unchecked, "%s is not in the checkout that has %s, so it counts as unchanged", path, r.Base)
@@ -55,7 +56,7 @@ func (r Request) uncompared(revision *files.Snapshot, listed *load.Input) (findi
 
 // judgeBase makes the baseline. The base is judged as new, and as an update of itself:
 // the server says nothing of some faults while an object is unchanged, and only an update is doubted for its earlier state.
-func (in *input) judgeBase(linter *lint.Linter) error {
+func (in *input) judgeBase(ctx context.Context, linter *lint.Linter) error {
 	if in.base == nil {
 		return errors.New("--only-new needs --base REVISION, whose findings it leaves out")
 	}
@@ -63,12 +64,12 @@ func (in *input) judgeBase(linter *lint.Linter) error {
 	for _, previous := range [][]*unit.Unit{nil, in.base.units} {
 		base := *in.base
 		base.previous, base.existing, base.progress = previous, in.existing, nil
-		judgement, err := linter.Stage().Judge(context.TODO(), base.job(unit.Clusters(base.units)))
+		judgement, err := linter.Stage().Judge(ctx, base.job(unit.Clusters(base.units)))
 		if err != nil {
 			return fmt.Errorf("base: %w", err)
 		}
 		ways = append(ways, base.toSettle(linter, judgement, worklist.Unchecked(base.listed, base.units)))
 	}
-	in.baseline = settle.NewBaseline(ways...)
+	in.baseline = settle.NewBaseline(ctx, ways...)
 	return nil
 }

@@ -2,6 +2,7 @@ package fn
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -243,12 +244,13 @@ func allOutputs(request Request) string {
 			_ = report.Write(&out, r, report.Options{Format: format})
 		}
 	}
-	show(Diff(config, request))
-	r, images, err := Images(config, request)
+	workspace := NewWorkspace(config, request)
+	show(workspace.Diff(context.Background()))
+	r, images, err := workspace.Images(context.Background())
 	show(r, nil, err)
 	fmt.Fprintln(&out, images)
-	for _, render := range []func(*Config, Request) (*Rendered, error){Render, RenderFiles} {
-		rendered, err := render(config, request)
+	for _, render := range []func(context.Context) (*Rendered, error){workspace.Render, workspace.RenderFiles} {
+		rendered, err := render(context.Background())
 		if err != nil {
 			fmt.Fprintln(&out, err)
 			continue

@@ -2,6 +2,7 @@ package fn
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,7 +11,6 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/fn/framework"
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
-	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/kube/host"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -20,20 +20,21 @@ import (
 
 // Call is what a host sends to the function: a ResourceList, or a bare stream of manifests.
 type Call struct {
-	request Request
-	input   *input
+	workspace *Workspace
+	input     *input
 	// list is nil for a bare stream.
 	list *manifest.Parsed
 }
 
 // ReadCall reads the request's Stdin.
-func ReadCall(request Request) (*Call, error) {
+func ReadCall(ctx context.Context, request Request) (*Call, error) {
 	request.Paths = nil
-	in, err := request.readUnits(load.Options{Purpose: load.ToEdit, StdinName: request.StdinName})
+	w := NewWorkspace(&Config{}, request) // the configuration may be in the call
+	in, err := w.readUnits(ctx, toEdit)
 	if err != nil {
 		return nil, err
 	}
-	return &Call{request: request, input: in, list: resourceListIn(in.units[0].Documents())}, nil
+	return &Call{workspace: w, input: in, list: resourceListIn(in.units[0].Documents())}, nil
 }
 
 // IsResourceList reports whether the host expects a ResourceList back.
@@ -105,16 +106,18 @@ func isValidator(config *Config, batch *manifest.Batch) bool {
 }
 
 // Render runs the pipeline on what the host sent.
-func (c *Call) Render(config *Config) (*Rendered, error) {
-	if err := c.request.readContext(c.input, config); err != nil {
+func (c *Call) Render(ctx context.Context, config *Config) (*Rendered, error) {
+	configured := *c.workspace
+	configured.config = config
+	if err := configured.readContext(ctx, c.input); err != nil {
 		return nil, err
 	}
-	return c.input.render(config)
+	return c.input.render(ctx, config)
 }
 
 // Respond runs the pipeline on a ResourceList, and returns the one to write.
 // Whatever the findings are, that has all the items.
-func (c *Call) Respond(config *Config) (*lint.Report, []byte, error) {
+func (c *Call) Respond(ctx context.Context, config *Config) (*lint.Report, []byte, error) {
 	if c.list == nil {
 		return nil, nil, errors.New("the input is not a ResourceList")
 	}
@@ -124,7 +127,7 @@ func (c *Call) Respond(config *Config) (*lint.Report, []byte, error) {
 			return nil, nil, errors.New("another document follows the ResourceList; make its objects items of the list")
 		}
 	}
-	rendered, err := c.Render(config)
+	rendered, err := c.Render(ctx, config)
 	if err != nil {
 		return nil, nil, err
 	}

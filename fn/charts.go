@@ -23,9 +23,9 @@ type Release struct {
 	Values, Set []string
 }
 
-func (r Release) settings(config *Config, purpose load.Purpose) load.Charts {
+func (r Release) settings(config *Config, purpose purpose) load.Charts {
 	namespace := config.Lint.DefaultNamespace
-	if purpose == load.ToPrint {
+	if purpose == toPrint {
 		namespace = cmp.Or(config.Render.Namespace, namespace)
 	}
 	return load.Charts{
@@ -35,12 +35,12 @@ func (r Release) settings(config *Config, purpose load.Purpose) load.Charts {
 }
 
 // check refuses settings that would do nothing.
-func (r Release) check(listed *load.Input) error {
+func (r Release) check(listed *load.Input, purpose purpose) error {
 	hasChart, _ := helm.Share(listed)
 	switch {
 	case len(r.Values)+len(r.Set)+len(r.Name) == 0:
 		return nil
-	case listed.Purpose == load.ToEdit:
+	case purpose == toEdit:
 		return errors.New("a chart's objects are in no file, so --values, --set and --release-name do not go with --in-place or --diff")
 	case !hasChart:
 		return errors.New("--values, --set and --release-name are for a chart, and the paths hold none; name a folder with Chart.yaml, or a chart's .tgz")

@@ -6,7 +6,6 @@ import (
 	"io"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
-	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/stage/fix"
 	"github.com/slipway-krm/slipway/internal/stage/rewrite"
 	"github.com/slipway-krm/slipway/lint"
@@ -24,39 +23,41 @@ type Fixed struct {
 	untried error
 }
 
-// Fix is Lint, and also tries the fixes that rules offer. If there are any, it builds and lints at least once more.
-func Fix(config *Config, request Request) (*Fixed, error) {
-	w, first, err := newWorkspace(config, request)
+// Fix is Lint, and also tries the fixes that rules offer. If there are any, it builds and lints again what they touch.
+func (w *Workspace) Fix(ctx context.Context) (*Fixed, error) {
+	defer w.memo.Sweep()
+	t, err := w.newTrials(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return w.fixed(fix.Try(first, w), first), nil
+	return t.fixed(fix.Try(t.run, t)), ctx.Err()
 }
 
 // LintWithFixes gives the Report of Fix, unless that would take building a large fleet outside the paths.
 // Then no finding has a Fix, and the summary counts those that may get one.
-func LintWithFixes(config *Config, request Request) (*lint.Report, error) {
-	w, first, err := newWorkspace(config, request)
+func (w *Workspace) LintWithFixes(ctx context.Context) (*lint.Report, error) {
+	defer w.memo.Sweep()
+	t, err := w.newTrials(ctx)
 	if err != nil {
 		return nil, err
 	}
-	sparing := &sparingWorkspace{workspace: w}
-	result := fix.Try(first, sparing)
+	sparing := &sparingTrials{trials: t}
+	result := fix.Try(t.run, sparing)
 	if !sparing.hasSpared {
-		return w.fixed(result, first).Report, nil
+		return t.fixed(result).Report, ctx.Err()
 	}
-	report := reportOf(first.Result)
+	report := reportOf(t.run.Result)
 	report.Summary.MayBeFixable = len(result.Fixes)
-	return report, nil
+	return report, ctx.Err()
 }
 
-func (w *workspace) fixed(result fix.Result, first fix.Run) *Fixed {
+func (t *trials) fixed(result fix.Result) *Fixed {
 	fixed := &Fixed{
-		Report:    reportOf(first.Result),
+		Report:    reportOf(t.run.Result),
 		Remaining: reportOf(result.Remaining.Result),
-		from:      w.first.listed.Files,
+		from:      t.first.listed.Files,
 		files:     result.Files,
-		fromStdin: w.request.readsStdin(),
+		fromStdin: t.request.readsStdin(),
 		untried:   result.Untried,
 	}
 	for i, settledFix := range result.Fixes {
@@ -85,71 +86,4 @@ func (f *Fixed) ReplaceFiles(ctx context.Context) error {
 		return f.untried
 	}
 	return rewrite.Replace(ctx, f.from, f.files)
-}
-
-// workspace implements fix.Workspace.
-type workspace struct {
-	request Request
-	files   files.Files
-	linter  *lint.Linter
-	first   *input
-}
-
-// newWorkspace lints the input as it is.
-func newWorkspace(config *Config, request Request) (*workspace, fix.Run, error) {
-	w := &workspace{request: request, files: files.Rereadable(files.Disk(request.Stdin))}
-	var err error
-	if w.first, err = request.readUnitsFrom(w.files, request.options(config, load.ToJudge)); err != nil {
-		return nil, fix.Run{}, err
-	}
-	if err := request.readContext(w.first, config); err != nil {
-		return nil, fix.Run{}, err
-	}
-	if w.linter, err = w.first.newLinter(config, request.OnlyNew); err != nil {
-		return nil, fix.Run{}, err
-	}
-	settled, err := w.first.lint(w.linter, false)
-	return w, fix.Run{Result: settled, Units: w.first.units}, err
-}
-
-func (w *workspace) Identify(file string) string {
-	if w.request.readsStdin() && file == w.first.listed.PathOf(files.Stdin) {
-		return files.Stdin
-	}
-	return w.files.RealPath(file)
-}
-
-func (w *workspace) Editable(file string) ([]byte, bool) {
-	path := w.Identify(file)
-	if path != files.Stdin && (!files.IsFile(w.files, path) || w.first.listed.Files.CheckWrite(file) != nil) {
-		return nil, false
-	}
-	data, err := w.files.ReadNamed(path)
-	return data, err == nil
-}
-
-func (w *workspace) filesWith(changed []rewrite.File) (_ files.Files, err error) {
-	texts := map[string][]byte{}
-	for _, file := range changed {
-		if texts[w.Identify(file.Name())], err = file.Bytes(); err != nil {
-			return nil, err
-		}
-	}
-	return files.Changed(w.files, texts), nil
-}
-
-// Lint builds the input again. The previous and the existing objects stay as they were read.
-func (w *workspace) Lint(changed []rewrite.File) (fix.Run, error) {
-	from, err := w.filesWith(changed)
-	if err != nil {
-		return fix.Run{}, err
-	}
-	built, err := w.request.readUnitsFrom(from, w.first.listed.Options)
-	if err != nil {
-		return fix.Run{}, err
-	}
-	in := *w.first
-	in.listed, in.units, in.commented, in.progress = built.listed, built.units, built.commented, nil
-	settled, err := in.lint(w.linter, false)
-	return fix.Run{Result: settled, Units: in.units}, err
 }

@@ -11,13 +11,13 @@ import (
 )
 
 type countingWorkspace struct {
-	*workspace
+	*trials
 	runs int
 }
 
 func (w *countingWorkspace) Lint(changed []rewrite.File) (fix.Run, error) {
 	w.runs++
-	return w.workspace.Lint(changed)
+	return w.trials.Lint(changed)
 }
 
 func TestRunsDoNotGrowWithTheNumberOfFixes(t *testing.T) {
@@ -31,12 +31,12 @@ func TestRunsDoNotGrowWithTheNumberOfFixes(t *testing.T) {
 		for i := range pods {
 			fmt.Fprintf(&text, pod, i)
 		}
-		w, first, err := newWorkspace(&Config{}, Request{Stdin: strings.NewReader(text.String())})
+		w, err := NewWorkspace(&Config{}, Request{Stdin: strings.NewReader(text.String())}).newTrials(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
-		counting := &countingWorkspace{workspace: w}
-		if result := fix.Try(first, counting); len(result.Fixes) != 2*pods || result.Remaining.Summary.Errors != pods {
+		counting := &countingWorkspace{trials: w}
+		if result := fix.Try(w.run, counting); len(result.Fixes) != 2*pods || result.Remaining.Summary.Errors != pods {
 			t.Errorf("%d pods got %d fixes and keep %d errors", pods, len(result.Fixes), result.Remaining.Summary.Errors)
 		}
 		return counting.runs
@@ -57,7 +57,7 @@ func TestPlainLintSparesALargeFleet(t *testing.T) {
 			tree[fmt.Sprintf("fleet/%d.yaml", i)] = fmt.Sprintf(source, i)
 		}
 		request := Request{Paths: []string{filepath.Join(writeTree(t, tree), "app")}}
-		report, err := LintWithFixes(&Config{}, request)
+		report, err := NewWorkspace(&Config{}, request).LintWithFixes(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -65,7 +65,7 @@ func TestPlainLintSparesALargeFleet(t *testing.T) {
 		if got != want || (report.Findings[0].Fix != nil) != (want[0] == 1) {
 			t.Errorf("with %d sources, the sure and the possible fixes are %v, want %v", sources, got, want)
 		}
-		if fixed, err := Fix(&Config{}, request); err != nil || fixed.Report.Summary.Fixable != 1 {
+		if fixed, err := NewWorkspace(&Config{}, request).Fix(t.Context()); err != nil || fixed.Report.Summary.Fixable != 1 {
 			t.Errorf("with %d sources, Fix gives %+v, %v", sources, fixed, err)
 		}
 	}
@@ -83,7 +83,7 @@ func TestOnlyTheReadersOfAFixedFileAreBuilt(t *testing.T) {
 		"chart/Chart.yaml":         "{apiVersion: v2, name: a, version: 1.0.0}",
 		"chart/templates/a.yaml":   settings,
 	})
-	w, _, err := newWorkspace(&Config{}, Request{Paths: []string{filepath.Join(top, "base")}})
+	w, err := NewWorkspace(&Config{}, Request{Paths: []string{filepath.Join(top, "base")}}).newTrials(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,12 +1,12 @@
 package fn
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/base/parallel"
-	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/plain"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/build/worklist"
@@ -39,16 +39,16 @@ type ImagePlace struct {
 
 // Images lists what the request's paths deploy, as built and sorted by name. Of the render
 // settings, only imageFields counts. The report says what could not be read or built.
-func Images(config *Config, request Request) (*lint.Report, []Image, error) {
-	in, err := request.readUnits(request.options(config, load.ToJudge))
+func (w *Workspace) Images(ctx context.Context) (*lint.Report, []Image, error) {
+	in, err := w.readUnits(ctx, toJudge)
 	if err != nil {
 		return nil, nil, err
 	}
-	linter, err := newLinter(config.Lint)
+	linter, err := w.linter()
 	if err != nil {
 		return nil, nil, err
 	}
-	renderer, err := render.New(render.Config{ImageFields: config.Render.ImageFields}, linter.Catalog())
+	renderer, err := render.New(render.Config{ImageFields: w.config.Render.ImageFields}, linter.Catalog())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -60,23 +60,26 @@ func Images(config *Config, request Request) (*lint.Report, []Image, error) {
 		return nil, nil, err
 	}
 	owners := unit.Owners(built)
-	listings := make([]listing, len(documents.Documents))
-	parallel.Each(len(listings), func(i int) {
-		listings[i] = listImages(owners[documents.Documents[i].Source], documents.Parse(i), rendering.Images)
+	documentImages := make([]imageListing, len(documents.Documents))
+	parallel.Each(len(documentImages), func(i int) {
+		if ctx.Err() == nil { // settling gives the error
+			documentImages[i] = listImages(owners[documents.Documents[i].Source], documents.Parse(i), rendering.Images)
+		}
 	})
 	judgement := stage.Judgement{KubernetesVersion: linter.Catalog().Release().String()}
 	var uses []imageUse
-	for _, l := range listings {
+	for _, l := range documentImages {
 		judgement.Objects += l.objects
 		judgement.Outcomes = append(judgement.Outcomes, stage.Each(l.findings...)...)
 		uses = append(uses, l.uses...)
 	}
 	unlisted := append(worklist.Unchecked(in.listed, in.units), plain.UnlistedImages(in.listed, in.units)...)
-	return reportOf(in.settle(linter, judgement, unlisted)), byImage(withoutRenderedValues(uses)), nil
+	settled, err := in.settle(ctx, linter, judgement, unlisted)
+	return reportOf(settled), byImage(withoutRenderedValues(uses)), err
 }
 
-// listing is what one document has.
-type listing struct {
+// imageListing is what one document has.
+type imageListing struct {
 	objects  int
 	uses     []imageUse
 	findings []finding.Finding
@@ -91,13 +94,13 @@ type imageUse struct {
 	prefix string
 }
 
-func listImages(u *unit.Unit, document *manifest.Parsed, images stage.Images) listing {
-	l := listing{objects: len(document.Objects), findings: slices.Clip(document.Findings)}
+func listImages(u *unit.Unit, document *manifest.Parsed, images stage.Images) imageListing {
+	l := imageListing{objects: len(document.Objects), findings: slices.Clip(document.Findings)}
 	for _, object := range document.Objects {
 		for _, field := range images.Find(object) {
 			switch typed := field.Image(); {
 			case strings.TrimSpace(typed.Name) == "": // a controller fills it in
-			case (secret.Masker{secret.NewSet(u.CopiedSecrets)}).Mask(typed.String()) != typed.String():
+			case (secret.Masker{secret.NewSet(u.Secret.Copied)}).Mask(typed.String()) != typed.String():
 				f := object.Finding(finding.Unchecked, field.Site(), "an image is not listed, since it holds a value of a Secret")
 				l.findings = append(l.findings, f)
 			case image.Check(typed.Name) != nil:

@@ -1,16 +1,15 @@
 package fn
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
-	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/kustomize"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/build/worklist"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/stage"
@@ -58,23 +57,23 @@ func newOverlayEdit(in *input, paths []string, config *Config) (_ *overlayEdit, 
 }
 
 func (e *overlayEdit) read(from files.Files) ([]*kustomize.Overlay, error) {
-	options := e.in.listed.Options
-	options.Purpose = load.ToJudge
-	listed, err := load.List(from, e.paths, options)
+	listed, err := load.List(e.in.listed.Context, from, e.paths, e.in.listed.Options)
 	if err != nil {
 		return nil, err
 	}
 	return kustomize.Overlays(listed), nil
 }
 
-func buildAll(overlays []*kustomize.Overlay) ([]*unit.Unit, error) {
-	units, errs := make([]*unit.Unit, len(overlays)), make([]error, len(overlays))
-	parallel.Each(len(overlays), func(i int) { units[i], errs[i] = overlays[i].Build() })
-	return units, cmp.Or(errs...)
+func (e *overlayEdit) buildAll(overlays []*kustomize.Overlay) ([]*unit.Unit, error) {
+	var tasks []unit.Task
+	for _, overlay := range overlays {
+		tasks = append(tasks, overlay.Task)
+	}
+	return worklist.Run(e.in.listed, tasks)
 }
 
 // finish renders the files, edits the images entries, and judges the builds that would result.
-func (e *overlayEdit) finish(config *Config, linter *lint.Linter, renderer stage.Renderer, typed *manifest.Batch, rendering stage.Rendering) (*Rendered, error) {
+func (e *overlayEdit) finish(ctx context.Context, config *Config, linter *lint.Linter, renderer stage.Renderer, typed *manifest.Batch, rendering stage.Rendering) (*Rendered, error) {
 	before, err := e.presentBuilds(config.Render)
 	if err != nil {
 		return nil, err
@@ -95,7 +94,7 @@ func (e *overlayEdit) finish(config *Config, linter *lint.Linter, renderer stage
 	}
 	unreached = append(unreached, e.lostTargets(config.Render.Namespace, typed, rendering.Documents)...)
 	clusters := append(unit.Clusters(result.built), &unit.Cluster{Units: e.in.units, Documents: rendering.Documents.Then(e.withoutResources)})
-	judgement, err := linter.Stage().Judge(context.TODO(), e.in.job(clusters))
+	judgement, err := linter.Stage().Judge(ctx, e.in.job(clusters))
 	if err != nil {
 		return nil, err
 	}
@@ -105,8 +104,12 @@ func (e *overlayEdit) finish(config *Config, linter *lint.Linter, renderer stage
 
 	judged := *e.in
 	judged.units = slices.Concat(e.in.units, result.built)
-	report := reportOf(judged.settle(linter, judgement, findings))
-	result.placeInPresentFiles(report.Findings)
+	settled, err := judged.settle(ctx, linter, judgement, findings)
+	if err != nil {
+		return nil, err
+	}
+	report := reportOf(settled)
+	result.placeInPresentFiles(e.in.listed.Files, report.Findings)
 	return &Rendered{Report: report, from: e.in.listed.Files, sources: result.sources, pieces: result.pieces}, nil
 }
 
@@ -115,7 +118,7 @@ func (e *overlayEdit) presentBuilds(config render.Config) ([]*unit.Unit, error) 
 	if !changesImages(config) && !changesMoreThanImages(config) {
 		return nil, nil
 	}
-	return buildAll(e.overlays)
+	return e.buildAll(e.overlays)
 }
 
 // plan gives an empty promotion if no setting changes images.
@@ -143,35 +146,42 @@ type editedFiles struct {
 	sources  []*yamltext.Source
 	pieces   []yamltext.Piece
 	findings []finding.Finding
-	preview  *rewrite.Preview
+	changed  []rewrite.File
 	built    []*unit.Unit
 }
 
 func (e *overlayEdit) preview(rendered []yamltext.Piece, promotion *promote.Promotion) (*editedFiles, error) {
 	sources, pieces, findings := promotion.Edits()
 	result := &editedFiles{sources: append(e.in.sources(), sources...), pieces: slices.Concat(rendered, pieces), findings: findings}
-	result.preview = rewrite.NewPreview(e.in.listed.Files, rewrite.Changed(result.sources, result.pieces))
-	overlays, err := e.read(result.preview)
+	result.changed = rewrite.Changed(result.sources, result.pieces)
+	changes, err := rewrite.Changes(result.changed, e.in.listed.Files.RealPath)
+	if err != nil {
+		return nil, err
+	}
+	overlays, err := e.read(e.in.listed.With(changes).Files)
 	if err != nil {
 		return nil, err
 	}
 	if !slices.EqualFunc(overlays, e.overlays, func(a, b *kustomize.Overlay) bool { return a.Folder == b.Folder }) {
-		return nil, errors.New("the kustomizations changed while they were read; run this again")
+		return nil, errors.New("the edit would change which kustomizations include each other, so nothing was changed")
 	}
-	result.built, err = buildAll(overlays)
+	result.built, err = e.buildAll(overlays)
 	return result, err
 }
 
 // placeInPresentFiles gives findings the lines that their author sees, since the edits may never be written.
-func (r *editedFiles) placeInPresentFiles(findings []lint.Finding) {
-	isBuilt := map[string]bool{}
+func (r *editedFiles) placeInPresentFiles(from files.Files, findings []lint.Finding) {
+	isBuilt, changed := map[string]bool{}, map[string]rewrite.File{}
 	for _, u := range r.built {
 		isBuilt[u.Name] = true
 	}
+	for _, file := range r.changed {
+		changed[from.RealPath(file.Name())] = file
+	}
 	for i, f := range findings {
-		if isBuilt[f.Unit] {
-			line := r.preview.PresentLine(f.File, f.Line)
-			findings[i].Line, findings[i].Display.Line = line, line
+		if file, isChanged := changed[from.RealPath(f.File)]; isChanged && isBuilt[f.Unit] && f.Line > 0 {
+			findings[i].Line = file.PresentLine(f.Line)
+			findings[i].Display.Line = findings[i].Line
 		}
 	}
 }

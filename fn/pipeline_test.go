@@ -127,7 +127,7 @@ func pipe(t *testing.T, text []byte) (*lint.Report, []byte) {
 		Render: render.Config{Namespace: "live", Images: []render.Image{{Name: "shop", NewTag: "2"}}, ImagePullPolicy: "Always", Clean: true, Order: "install"},
 		Lint:   lint.Config{Rules: map[string]lint.Severity{"practice/*": lint.Warning}},
 	}
-	rendered, err := Render(config, Request{Stdin: bytes.NewReader(text)})
+	rendered, err := NewWorkspace(config, Request{Stdin: bytes.NewReader(text)}).Render(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -201,7 +201,7 @@ func planBetween(t *testing.T, path string, before, after []byte) {
 	if err := os.WriteFile(path, before, 0o666); err != nil {
 		t.Fatal(err)
 	}
-	report, changes, err := Diff(&Config{Lint: lint.Config{Previous: []string{path}}}, Request{Stdin: bytes.NewReader(after)})
+	report, changes, err := NewWorkspace(&Config{Lint: lint.Config{Previous: []string{path}}}, Request{Stdin: bytes.NewReader(after)}).Diff(t.Context())
 	if err != nil || len(changes) < report.Summary.Objects && report.Summary.Unchecked == 0 {
 		t.Errorf("from %s to %s: %v, %+v", before, after, err, changes)
 	}

@@ -3,6 +3,7 @@ package fn
 import (
 	"bytes"
 	"cmp"
+	"context"
 
 	"sigs.k8s.io/kustomize/kyaml/fn/framework"
 	"sigs.k8s.io/kustomize/kyaml/kio"
@@ -27,7 +28,8 @@ func (p Processor) Process(list *framework.ResourceList) error {
 	if err := writer.Write(list.Items); err != nil {
 		return err
 	}
-	call, err := ReadCall(Request{Stdin: &text})
+	ctx := context.Background() // kyaml's interface has none
+	call, err := ReadCall(ctx, Request{Stdin: &text})
 	if err != nil {
 		return err
 	}
@@ -35,7 +37,7 @@ func (p Processor) Process(list *framework.ResourceList) error {
 	if err != nil {
 		return err
 	}
-	rendered, err := call.Render(cmp.Or(config, p.Config, &Config{}))
+	rendered, err := call.Render(ctx, cmp.Or(config, p.Config, &Config{}))
 	if err != nil {
 		return err
 	}

@@ -1,14 +1,12 @@
 package fn
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
-	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/pull"
 )
@@ -34,20 +32,12 @@ type Pulled struct {
 }
 
 // Pull puts the charts and the remote bases that the request's paths name into the cache, and those of their
-// previous state. It runs helm and git, and is the only function here that starts a program or uses the network.
-func Pull(ctx context.Context, config *Config, request Request, options PullOptions) (Pulled, error) {
-	// The input is built again after each round of fetches, and a stream can be read only once.
-	var piped []byte
-	if request.Stdin != nil && (request.readsStdin() || slices.Contains(config.Lint.Previous, files.Stdin)) {
-		var err error
-		if piped, err = io.ReadAll(io.LimitReader(request.Stdin, files.MaxInput+1)); err != nil {
-			return Pulled{}, fmt.Errorf("cannot read stdin: %w", err)
-		}
-	}
-	reading := request.options(config, load.ToJudge)
+// previous state. It runs helm and git, and is the only command that starts a program or uses the network.
+func (w *Workspace) Pull(ctx context.Context, options PullOptions) (Pulled, error) {
+	config, pulled := w.config, cache.In(w.config.Lint.Cache)
 	if config.Lint.Cache != "" { // the default cache is the user's own, wherever its links lead
-		for _, shelf := range reading.Cache.Shelves() {
-			if err := files.CheckOutput(request.Paths, shelf); err != nil {
+		for _, shelf := range pulled.Shelves() {
+			if err := files.CheckOutput(w.request.Paths, shelf); err != nil {
 				return Pulled{}, fmt.Errorf("cache: %w", err)
 			}
 		}
@@ -55,16 +45,16 @@ func Pull(ctx context.Context, config *Config, request Request, options PullOpti
 	withoutExisting := *config
 	withoutExisting.Lint.Existing = nil
 	build := func() ([]*unit.Unit, error) {
-		request.Stdin = bytes.NewReader(piped)
-		in, err := request.readUnits(reading)
+		w = w.Reload() // the round before has added to the cache
+		w.config = &withoutExisting
+		in, err := w.read(ctx, toJudge)
 		if err != nil {
 			return nil, err
 		}
-		err = request.readContext(in, &withoutExisting)
-		return slices.Concat(in.units, in.previous), err
+		return slices.Concat(in.units, in.previous), nil
 	}
 	result, err := pull.Run(ctx, pull.Job{
-		Cache: reading.Cache, Build: build,
+		Cache: pulled, Build: build,
 		DryRun: options.DryRun, Refresh: options.Refresh, Progress: options.Progress,
 	})
 	return Pulled(result), err

@@ -2,6 +2,7 @@ package fn
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -132,7 +133,7 @@ func everyOutput(folder, sound string) (output string, failed bool) {
 		return err == nil
 	}
 	for _, sides := range [][2]string{{folder, sound}, {sound, folder}} {
-		found, changes, err := Diff(&Config{Lint: lint.Config{Previous: sides[:1]}}, Request{Paths: sides[1:]})
+		found, changes, err := NewWorkspace(&Config{Lint: lint.Config{Previous: sides[:1]}}, Request{Paths: sides[1:]}).Diff(context.Background())
 		if !note(err) {
 			continue
 		}
@@ -144,7 +145,7 @@ func everyOutput(folder, sound string) (output string, failed bool) {
 	}
 	_, err := Lint(&Config{Lint: lint.Config{Existing: []string{folder}}}, Request{Paths: []string{sound}})
 	note(err)
-	rendered, err := RenderFiles(&Config{Render: render.Config{Namespace: "prod"}}, Request{Paths: []string{folder}})
+	rendered, err := NewWorkspace(&Config{Render: render.Config{Namespace: "prod"}}, Request{Paths: []string{folder}}).RenderFiles(context.Background())
 	if note(err) {
 		note(report.Write(&out, rendered.Report, report.Options{}))
 		note(rendered.WriteDiff(&out))
@@ -162,7 +163,7 @@ func TestSnippetIsShownOnlyWhereItHoldsNoSecret(t *testing.T) {
 		"apiVersion: v1\nkind: Secret\ndata:\n  password: \"open\n":           false,
 	} {
 		// The text of a Secret that is dropped stays on its line.
-		rendered, err := Render(&Config{Render: render.Config{Drop: []string{"Secret"}}}, Request{Stdin: strings.NewReader(text)})
+		rendered, err := NewWorkspace(&Config{Render: render.Config{Drop: []string{"Secret"}}}, Request{Stdin: strings.NewReader(text)}).Render(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}

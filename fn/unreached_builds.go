@@ -55,7 +55,7 @@ func (e *overlayEdit) unreachedInBuilds(config render.Config, renderer stage.Ren
 func (c buildComparison) run(renderer stage.Renderer) (findings []finding.Finding, _ error) {
 	present := c.before.Documents()
 	if len(c.config.Patches) > 0 {
-		present = present.Then(c.withTypedNames)
+		present = present.Then(c.withOriginalNames)
 	}
 	rendering, err := renderer(present)
 	if err != nil {
@@ -75,20 +75,20 @@ func (c buildComparison) run(renderer stage.Renderer) (findings []finding.Findin
 	return findings, nil
 }
 
-// withTypedNames notes what the files call each object, as kustomize does for a plugin, since patches go by that.
-func (c buildComparison) withTypedNames(_ int, document *manifest.Parsed) *manifest.Parsed {
+// withOriginalNames notes what the files call each object, as kustomize does for a plugin, since patches go by that.
+func (c buildComparison) withOriginalNames(_ int, document *manifest.Parsed) *manifest.Parsed {
 	noted := document.Edit()
 	for i, object := range noted.Objects {
-		typed := c.before.Typed(document.Objects[i])
-		if typed == nil {
+		original := c.before.Original(document.Objects[i])
+		if original == nil {
 			continue
 		}
 		if !yamlnode.IsMapping(object.Get("metadata", "annotations")) {
 			yamlnode.Set(object.Get("metadata"), "annotations", yamlnode.NewMapping())
 		}
 		annotations := object.Get("metadata", "annotations")
-		yamlnode.Set(annotations, host.PreviousNamesAnnotation, yamlnode.NewString(typed.Name()))
-		yamlnode.Set(annotations, host.PreviousNamespacesAnnotation, yamlnode.NewString(typed.Namespace()))
+		yamlnode.Set(annotations, host.PreviousNamesAnnotation, yamlnode.NewString(original.Name()))
+		yamlnode.Set(annotations, host.PreviousNamespacesAnnotation, yamlnode.NewString(original.Namespace()))
 	}
 	return noted
 }

@@ -23,10 +23,10 @@ import (
 func (l *Linter) loadContext(config Config) (err error) {
 	disk := files.Disk(os.Stdin)
 	options := load.Options{Cache: cache.In(config.Cache), Readable: config.Readable}
-	if _, l.previous, err = worklist.Read(disk, config.Previous, options); err != nil {
+	if _, l.previous, err = worklist.Read(context.Background(), disk, config.Previous, options); err != nil {
 		return fmt.Errorf("previous: %w", err)
 	}
-	if l.existing, err = worklist.ReadWhole(disk, config.Existing, options); err != nil {
+	if l.existing, err = worklist.ReadWhole(context.Background(), disk, config.Existing, options); err != nil {
 		return fmt.Errorf("existing: %w", err)
 	}
 	return nil
@@ -41,12 +41,12 @@ func (l *Linter) Lint(name string, text []byte) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	units := []*unit.Unit{{Name: source.Name, Sources: []*yamltext.Source{source}}}
+	units := []*unit.Unit{{Placement: unit.Placement{Name: source.Name}, Built: unit.Built{Sources: []*yamltext.Source{source}}}}
 	job := stage.Job{Clusters: unit.Clusters(units), Existing: l.existing, Previous: l.previous}
 	judgement, err := l.engine.Judge(context.Background(), job)
 	if err != nil {
 		return nil, err
 	}
-	settled := settle.Settle(settle.Input{Units: units, Commented: units[0].Sources, Judgement: judgement, Policy: l.engine.Policy()})
-	return &Report{Findings: settled.Findings, Summary: settled.Summary, Failed: settled.Failed}, nil
+	settled, err := settle.Settle(context.Background(), settle.Input{Units: units, Commented: units[0].Sources, Judgement: judgement, Policy: l.engine.Policy()})
+	return &Report{Findings: settled.Findings, Summary: settled.Summary, Failed: settled.Failed}, err
 }

@@ -69,7 +69,7 @@ func (r *Renderer) Filter(nodes []*kyaml.RNode) ([]*kyaml.RNode, error) {
 		if err != nil {
 			return nil, err
 		}
-		sources = append(sources, &yamltext.Source{Name: fmt.Sprintf("item %d", i), Text: []byte(text), Order: i})
+		sources = append(sources, &yamltext.Source{Name: fmt.Sprintf("item %d", i), Text: []byte(text)})
 	}
 	rendering, err := r.Start(manifest.NewBatch(sources...))
 	if err != nil {

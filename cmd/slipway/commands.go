@@ -36,32 +36,35 @@ func (s *session) request() (fn.Request, error) {
 	}, nil
 }
 
-// prepare gives the settings and the request of a command that reads paths.
-func (s *session) prepare() (*fn.Config, fn.Request, error) {
+// prepare gives the settings and the workspace of a command that reads paths.
+func (s *session) prepare() (*fn.Config, *fn.Workspace, error) {
 	config, err := configure(s.Context)
 	if err != nil {
-		return nil, fn.Request{}, err
+		return nil, nil, err
 	}
 	request, err := s.request()
-	if err == nil {
-		err = s.reportFile.checkBuilds(config, request)
+	if err != nil {
+		return nil, nil, err
 	}
-	return config, request, err
+	workspace := fn.NewWorkspace(config, request)
+	return config, workspace, s.reportFile.checkBuilds(s.ctx(), workspace)
 }
+
+func (s *session) ctx() context.Context { return s.Context.Context }
 
 func (s *session) diff() error {
 	if err := suggest.OneOf("diff's output", s.options.Format, "text", "json", "markdown"); err != nil {
 		return err
 	}
-	config, request, err := s.prepare()
+	config, workspace, err := s.prepare()
 	if err != nil {
 		return err
 	}
-	if len(config.Lint.Previous) == 0 && request.Base == "" {
+	if len(config.Lint.Previous) == 0 && !s.IsSet("base") {
 		return errors.New("diff needs --previous PATH, an earlier render or the output of kubectl get -o yaml, or --base REVISION")
 	}
 	config.Lint.Disabled, config.Lint.FailOn = false, s.String("fail-on")
-	report, changes, err := fn.Diff(config, request)
+	report, changes, err := workspace.Diff(s.ctx())
 	if err != nil {
 		return err
 	}
@@ -73,14 +76,14 @@ func (s *session) render() error {
 	if s.Bool("in-place") && (!s.Args().Present() || slices.Contains(s.Args().Slice(), files.Stdin)) {
 		return errors.New("--in-place needs files or folders; stdin cannot be written back")
 	}
-	config, request, err := s.prepare()
+	_, workspace, err := s.prepare()
 	if err != nil {
 		return err
 	}
 	if s.Bool("in-place") || s.Bool("diff") {
-		return s.renderFiles(config, request)
+		return s.renderFiles(workspace)
 	}
-	rendered, err := fn.Render(config, request)
+	rendered, err := workspace.Render(s.ctx())
 	if err != nil {
 		return err
 	}
@@ -94,8 +97,8 @@ func (s *session) print(rendered *fn.Rendered) error {
 	return rendered.WriteText(s.out)
 }
 
-func (s *session) renderFiles(config *fn.Config, request fn.Request) error {
-	rendered, err := fn.RenderFiles(config, request)
+func (s *session) renderFiles(workspace *fn.Workspace) error {
+	rendered, err := workspace.RenderFiles(s.ctx())
 	if err == nil {
 		err = s.conclude(rendered.Report, s.err, false)
 	}

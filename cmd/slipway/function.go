@@ -22,10 +22,10 @@ func (s *session) function() error {
 	case isTerminal(s.in):
 		return cli.ShowAppHelp(s.Context)
 	}
-	if err := s.reportFile.checkBuilds(&fn.Config{}, fn.Request{}); err != nil {
+	if err := s.reportFile.checkBuilds(s.ctx(), fn.NewWorkspace(&fn.Config{}, fn.Request{})); err != nil {
 		return err
 	}
-	call, err := fn.ReadCall(fn.Request{Stdin: s.in, StdinName: s.String("stdin-filename"), Progress: s.progress.count})
+	call, err := fn.ReadCall(s.ctx(), fn.Request{Stdin: s.in, StdinName: s.String("stdin-filename"), Progress: s.progress.count})
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func (s *session) function() error {
 	if err != nil {
 		return err
 	}
-	rendered, err := call.Render(config)
+	rendered, err := call.Render(s.ctx(), config)
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (s *session) respond(call *fn.Call) error {
 	var report *lint.Report
 	var text []byte
 	if err == nil {
-		report, text, err = call.Respond(config)
+		report, text, err = call.Respond(s.ctx(), config)
 	}
 	if err != nil {
 		text = call.Refuse(err)

@@ -27,11 +27,11 @@ func (s *session) images() error {
 	if err := suggest.OneOf("the output of images", format, "text", "json"); err != nil {
 		return err
 	}
-	config, request, err := s.prepare()
+	_, workspace, err := s.prepare()
 	if err != nil {
 		return err
 	}
-	report, images, err := fn.Images(config, request)
+	report, images, err := workspace.Images(s.ctx())
 	if err != nil {
 		return err
 	}

@@ -19,19 +19,19 @@ func (s *session) lint() error {
 	case s.Bool("fix") && !s.Bool("diff") && readsStdin:
 		return errors.New("--fix needs files or folders, since stdin cannot be written back; with --diff it shows the fixes")
 	}
-	config, request, err := s.prepare()
+	config, workspace, err := s.prepare()
 	if err != nil {
 		return err
 	}
 	config.Lint.Disabled = false // that setting is for rendering
 	if s.Bool("fix") {
-		return s.fix(config, request)
+		return s.fix(workspace)
 	}
-	lint := fn.Lint
+	lint := workspace.Lint
 	if s.showsFixes() {
-		lint = fn.LintWithFixes
+		lint = workspace.LintWithFixes
 	}
-	report, err := lint(config, request)
+	report, err := lint(s.ctx())
 	if err != nil {
 		return err
 	}
@@ -43,8 +43,8 @@ func (s *session) showsFixes() bool {
 	return !slices.Contains([]string{"short", "github", "junit", "markdown"}, s.options.Format)
 }
 
-func (s *session) fix(config *fn.Config, request fn.Request) error {
-	fixed, err := fn.Fix(config, request)
+func (s *session) fix(workspace *fn.Workspace) error {
+	fixed, err := workspace.Fix(s.ctx())
 	switch {
 	case err != nil:
 		return err

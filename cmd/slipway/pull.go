@@ -26,7 +26,7 @@ func pullFlags() []cli.Flag {
 
 func (s *session) pull() error {
 	s.progress.stop() // each fetch gets a line instead
-	config, request, err := s.prepare()
+	_, workspace, err := s.prepare()
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (s *session) pull() error {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	options := fn.PullOptions{DryRun: s.Bool("dry-run"), Refresh: s.Bool("refresh"), Progress: s.showFetch}
-	pulled, err := fn.Pull(ctx, config, request, options)
+	pulled, err := workspace.Pull(ctx, options)
 	if err != nil {
 		return err
 	}

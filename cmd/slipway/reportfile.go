@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -46,11 +47,11 @@ func newReportFile(c *cli.Context) (*reportFile, error) {
 }
 
 // checkBuilds refuses a file that a build reads. That takes builds of its own, so an earlier report is spared them.
-func (f *reportFile) checkBuilds(config *fn.Config, request fn.Request) error {
+func (f *reportFile) checkBuilds(ctx context.Context, workspace *fn.Workspace) error {
 	if f.path == "" || f.replaceable {
 		return nil
 	}
-	if fn.IsRead(config, request, f.path) {
+	if workspace.IsRead(ctx, f.path) {
 		return f.overwrites("a file that a build reads")
 	}
 	f.replaceable = true

@@ -96,7 +96,7 @@ func serve(t *testing.T, handler http.Handler) (url string) {
 }
 
 func jobFor(t *testing.T, items ...cache.Item) Job {
-	return Job{Cache: cache.In(t.TempDir()), Build: func() ([]*unit.Unit, error) { return []*unit.Unit{{Wants: items}}, nil }}
+	return Job{Cache: cache.In(t.TempDir()), Build: func() ([]*unit.Unit, error) { return []*unit.Unit{{Built: unit.Built{Wants: items}}}, nil }}
 }
 
 // wantVersions pulls charts, and checks which version each one gets.

@@ -65,7 +65,7 @@ func TestFixturesLintClean(t *testing.T) {
 func TestFixturesDoNotDifferFromThemselves(t *testing.T) {
 	for _, file := range fixtureFiles("*/*") {
 		config := &fn.Config{Lint: lint.Config{Schemas: []string{clusterState}, Previous: []string{file}}}
-		_, changes, err := fn.Diff(config, fn.Request{Paths: []string{file}})
+		_, changes, err := fn.NewWorkspace(config, fn.Request{Paths: []string{file}}).Diff(t.Context())
 		if err != nil || len(changes) == 0 {
 			t.Errorf("%s: no plan: %v", file, err)
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/gitrepo"
 )
 
-// place is where a path leads in a snapshot: to the disk, to an entry of the revision, or to an error.
+// place is where a path leads in a Revision: to the disk, to an entry of the revision, or to an error.
 type place struct {
 	realPath string
 	onDisk   bool
@@ -28,21 +28,21 @@ type entry struct {
 }
 
 // locate follows links itself, since one may lead into the checkout or out of it.
-func (s *Snapshot) locate(path string) place {
-	return s.places.Get(path, func(path string) place {
-		realPath, err := follow(s.disk.RealPath("."), path, s.linkAt)
+func (r *Revision) locate(path string) place {
+	return r.places.Get(path, func(path string) place {
+		realPath, err := follow(r.disk.RealPath("."), path, r.linkAt)
 		if err != nil {
 			return place{realPath: realPath, err: err}
 		}
-		return s.at(realPath)
+		return r.at(realPath)
 	})
 }
 
 // linkAt gives a link's target, or "" for anything else.
-func (s *Snapshot) linkAt(realPath string) (string, error) {
-	found := s.at(realPath)
+func (r *Revision) linkAt(realPath string) (string, error) {
+	found := r.at(realPath)
 	if found.onDisk {
-		return s.disk.linkAt(realPath)
+		return r.disk.linkAt(realPath)
 	}
 	if found.entry.Mode != filemode.Symlink {
 		return "", nil
@@ -56,32 +56,32 @@ func (s *Snapshot) linkAt(realPath string) (string, error) {
 }
 
 // at looks up a clean, absolute path, and follows no link.
-func (s *Snapshot) at(realPath string) place {
-	folder := s.top.repository.Root
+func (r *Revision) at(realPath string) place {
+	folder := r.top.repository.Root
 	relative, err := filepath.Rel(folder, realPath)
-	if err != nil || !filepath.IsLocal(relative) || anyHolds(s.unversioned, realPath) {
+	if err != nil || !filepath.IsLocal(relative) || anyHolds(r.unversioned, realPath) {
 		return place{realPath: realPath, onDisk: true}
 	}
-	found := place{realPath: realPath, entry: s.top}
+	found := place{realPath: realPath, entry: r.top}
 	if relative == "." {
 		found.entry.Name = filepath.Base(realPath)
 		return found
 	}
 	for name := range strings.SplitSeq(relative, string(filepath.Separator)) {
-		found.entry, found.err = s.child(found.entry, name)
+		found.entry, found.err = r.child(found.entry, name)
 		if found.err != nil {
 			break
 		}
 		folder = filepath.Join(folder, name)
 		if found.entry.Mode == filemode.Submodule {
-			found.entry = s.submoduleAt(folder, found.entry)
+			found.entry = r.submoduleAt(folder, found.entry)
 		}
 	}
 	return found
 }
 
-func (s *Snapshot) child(folder entry, name string) (entry, error) {
-	entries, err := s.entriesOf(folder)
+func (r *Revision) child(folder entry, name string) (entry, error) {
+	entries, err := r.entriesOf(folder)
 	if err != nil && !errors.Is(err, syscall.ENOTDIR) {
 		return entry{}, err
 	}
@@ -94,19 +94,19 @@ func (s *Snapshot) child(folder entry, name string) (entry, error) {
 	return entry{entries[i], folder.repository}, nil
 }
 
-func (s *Snapshot) entriesOf(folder entry) ([]gitrepo.Entry, error) {
+func (r *Revision) entriesOf(folder entry) ([]gitrepo.Entry, error) {
 	if folder.Mode == filemode.Submodule {
 		return nil, nil // git does not have its commit
 	}
 	if folder.Mode != filemode.Dir {
 		return nil, syscall.ENOTDIR
 	}
-	if known, ok := s.trees.Load(folder.Hash); ok {
+	if known, ok := r.trees.Load(folder.Hash); ok {
 		return known.([]gitrepo.Entry), nil
 	}
 	entries, err := folder.repository.Entries(folder.Hash)
 	if err == nil {
-		s.trees.Store(folder.Hash, entries)
+		r.trees.Store(folder.Hash, entries)
 	}
 	return entries, err
 }

@@ -2,80 +2,148 @@ package files
 
 import (
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
-	"time"
+	"strings"
+	"syscall"
 )
 
-// Holds reports whether a path is a folder or lies below it. Both must be absolute, or both relative.
-func Holds(folder, path string) bool {
-	below, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(below)
+// Change is what an overlay has at one path: a file with Data, unless another field is set.
+type Change struct {
+	Data []byte
+	// CopyOf is the path of a file beneath the overlay, which is read only when the copy is.
+	CopyOf string
+	// Deleted takes away a file or a folder. NewFolder puts an empty folder in its place.
+	Deleted, NewFolder bool
 }
 
-func anyHolds(folders []string, path string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return Holds(folder, path) })
+// With gives a tree with some changes, which go by their real paths. Stdin goes by that name.
+// The folders above a file are there too, and list it.
+func With(from Files, changes map[string]Change) Files {
+	o := &overlay{Files: from, changes: changes, hidden: pathSet{}, folders: map[string]map[string]bool{}}
+	for path, change := range changes {
+		if change.Deleted || change.NewFolder {
+			o.hidden[path] = true
+		}
+		if change.NewFolder {
+			o.addFolder(path)
+		}
+		if !change.Deleted && path != Stdin {
+			o.addFolder(filepath.Dir(path))[filepath.Base(path)] = true
+		}
+	}
+	return o
 }
-
-// With gives a tree that has some more files, by their real paths. Their folders need not exist, and do not list them.
-func With(from Files, added map[string][]byte) Files { return overlay{from, added} }
 
 type overlay struct {
 	Files
-	added map[string][]byte
+	changes map[string]Change
+	// hidden has the paths at and below which nothing shows through.
+	hidden pathSet
+	// folders has each folder that holds a change, with the names in it that lead to one.
+	folders map[string]map[string]bool
 }
 
-// RealPath follows the links to an added file's folder, although the file itself is not there to be found.
-func (o overlay) RealPath(path string) string {
-	if real := filepath.Join(o.Files.RealPath(filepath.Dir(path)), filepath.Base(path)); o.added[real] != nil {
-		return real
+func (o *overlay) addFolder(path string) (names map[string]bool) {
+	if o.folders[path] == nil {
+		o.folders[path] = map[string]bool{}
+		if parent := filepath.Dir(path); parent != path {
+			o.addFolder(parent)[filepath.Base(path)] = true
+		}
+	}
+	return o.folders[path]
+}
+
+// RealPath does not follow a link that a change has replaced.
+func (o *overlay) RealPath(path string) string {
+	own := filepath.Join(o.Files.RealPath(filepath.Dir(path)), filepath.Base(path))
+	if _, isChanged := o.changes[own]; isChanged {
+		return own
 	}
 	return o.Files.RealPath(path)
 }
 
-func (o overlay) Read(path string) ([]byte, error) {
-	if data, found := o.added[o.RealPath(path)]; found {
-		return data, nil
+// fileAt gives the file that the overlay has at a real path, if it has one.
+func (o *overlay) fileAt(real string) (file Change, found bool) {
+	file, found = o.changes[real]
+	return file, found && !file.Deleted && !file.NewFolder
+}
+
+func (o *overlay) Read(path string) ([]byte, error) {
+	real := o.RealPath(path)
+	switch file, found := o.fileAt(real); {
+	case found && file.CopyOf != "":
+		return o.Files.Read(file.CopyOf)
+	case found:
+		return file.Data, nil
+	case o.folders[real] != nil:
+		return nil, cannotRead(path, ErrNotRegular)
+	case o.hidden.holds(real):
+		return nil, cannotRead(path, syscall.ENOENT)
 	}
 	return o.Files.Read(path)
 }
 
-func (o overlay) Stat(path string) (fs.FileInfo, error) {
+func (o *overlay) ReadNamed(path string) ([]byte, error) {
+	if piped, found := o.fileAt(Stdin); found && path == Stdin {
+		return piped.Data, nil
+	}
 	real := o.RealPath(path)
-	for added, data := range o.added {
-		if added == real || filepath.Dir(added) == real {
-			return Info{Path: real, Bytes: int64(len(data)), Folder: added != real}, nil
-		}
+	if _, found := o.fileAt(real); found || o.hidden.holds(real) {
+		return o.Read(path)
+	}
+	return o.Files.ReadNamed(path)
+}
+
+func (o *overlay) Stat(path string) (fs.FileInfo, error) {
+	real := o.RealPath(path)
+	switch file, found := o.fileAt(real); {
+	case found && file.CopyOf != "":
+		return o.Files.Stat(file.CopyOf)
+	case found:
+		return Info{Path: path, Bytes: int64(len(file.Data))}, nil
+	case o.folders[real] != nil:
+		return Info{Path: path, Folder: true}, nil
+	case o.hidden.holds(real):
+		return nil, cannotRead(path, syscall.ENOENT)
 	}
 	return o.Files.Stat(path)
 }
 
-// Info describes a file or a folder that is not on the disk.
-type Info struct {
-	Path   string
-	Bytes  int64
-	Folder bool
-}
-
-// Name implements fs.FileInfo.
-func (i Info) Name() string { return filepath.Base(i.Path) }
-
-// Size implements fs.FileInfo.
-func (i Info) Size() int64 { return i.Bytes }
-
-// Mode implements fs.FileInfo.
-func (i Info) Mode() fs.FileMode {
-	if i.Folder {
-		return fs.ModeDir
+func (o *overlay) List(path string) ([]fs.DirEntry, error) {
+	real := o.RealPath(path)
+	added := o.folders[real]
+	beneath, err := o.listBeneath(path, real)
+	if err != nil && added == nil {
+		return nil, err
 	}
-	return 0
+	entries := slices.DeleteFunc(slices.Clone(beneath), func(entry fs.DirEntry) bool {
+		return added[entry.Name()] || o.hidden[filepath.Join(real, entry.Name())]
+	})
+	for name := range maps.Keys(added) {
+		info := Info{Path: name, Folder: o.folders[filepath.Join(real, name)] != nil}
+		entries = append(entries, fs.FileInfoToDirEntry(info))
+	}
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries, nil
 }
 
-// ModTime implements fs.FileInfo.
-func (Info) ModTime() time.Time { return time.Time{} }
+func (o *overlay) listBeneath(path, real string) ([]fs.DirEntry, error) {
+	if o.hidden.holds(real) {
+		return nil, cannotRead(path, syscall.ENOENT)
+	}
+	return o.Files.List(path)
+}
 
-// IsDir implements fs.FileInfo.
-func (i Info) IsDir() bool { return i.Folder }
-
-// Sys implements fs.FileInfo.
-func (Info) Sys() any { return nil }
+// IsTracked goes by a copy's original. It holds for the folders of copies, so that a walk goes on to their files.
+func (o *overlay) IsTracked(path string) (bool, error) {
+	real := o.RealPath(path)
+	if original := o.changes[real].CopyOf; original != "" {
+		return o.Files.IsTracked(original)
+	}
+	if o.folders[real] != nil && o.hidden.holds(real) {
+		return true, nil
+	}
+	return o.Files.IsTracked(path)
+}

@@ -3,7 +3,18 @@ package files
 import (
 	"iter"
 	"path/filepath"
+	"slices"
 )
+
+// Holds reports whether a path is a folder or lies below it. Both must be absolute, or both relative.
+func Holds(folder, path string) bool {
+	below, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(below)
+}
+
+func anyHolds(folders []string, path string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return Holds(folder, path) })
+}
 
 // pathSet has real paths, each of which stands for all below it too. A user may name thousands.
 type pathSet map[string]bool

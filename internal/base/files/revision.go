@@ -22,10 +22,10 @@ var errTooMany = fmt.Errorf("it is over the limit of %d files and folders, or of
 // lfsPointer starts what Git LFS commits in place of a file.
 const lfsPointer = "version https://git-lfs.github.com/spec/v1\n"
 
-// Revision gives the files as they were at a revision of the git checkout that
+// AtRevision gives the files as they were at a revision of the git checkout that
 // holds near, which need not exist. A path outside the checkout is read from the disk,
 // and so is one in the unversioned folders.
-func Revision(revision, near string, unversioned ...string) (*Snapshot, error) {
+func AtRevision(revision, near string, unversioned ...string) (*Revision, error) {
 	outside := Disk(nil).(*disk)
 	repository, err := gitrepo.Find(outside.RealPath(near))
 	if err != nil {
@@ -35,7 +35,7 @@ func Revision(revision, near string, unversioned ...string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	past := &Snapshot{disk: outside, top: entry{gitrepo.Entry{Mode: filemode.Dir, Hash: tree}, repository}}
+	past := &Revision{disk: outside, top: entry{gitrepo.Entry{Mode: filemode.Dir, Hash: tree}, repository}}
 	for _, folder := range unversioned {
 		past.unversioned = append(past.unversioned, outside.RealPath(folder))
 	}
@@ -45,8 +45,8 @@ func Revision(revision, near string, unversioned ...string) (*Snapshot, error) {
 	return past, nil
 }
 
-// Snapshot is the disk, with a revision in the place of the checkout.
-type Snapshot struct {
+// Revision is the disk, with a revision in the place of the checkout.
+type Revision struct {
 	// disk also keeps the one budget for both.
 	disk        *disk
 	top         entry
@@ -61,19 +61,19 @@ type Snapshot struct {
 	missing []string
 }
 
-func (s *Snapshot) Read(path string) ([]byte, error) {
-	found := s.locate(path)
+func (r *Revision) Read(path string) ([]byte, error) {
+	found := r.locate(path)
 	if found.onDisk {
-		return s.disk.Read(found.realPath)
+		return r.disk.Read(found.realPath)
 	}
-	data, err := s.content(found)
+	data, err := r.content(found)
 	if err != nil {
 		return nil, cannotRead(path, err)
 	}
 	return data, nil
 }
 
-func (s *Snapshot) content(file place) ([]byte, error) {
+func (r *Revision) content(file place) ([]byte, error) {
 	if file.err != nil {
 		return nil, file.err
 	}
@@ -84,7 +84,7 @@ func (s *Snapshot) content(file place) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.disk.charge(file.realPath, size); err != nil {
+	if err := r.disk.charge(file.realPath, size); err != nil {
 		return nil, err
 	}
 	data, err := file.entry.repository.Content(file.entry.Hash)
@@ -95,23 +95,23 @@ func (s *Snapshot) content(file place) ([]byte, error) {
 }
 
 // ReadNamed refuses a stream, which has no past.
-func (s *Snapshot) ReadNamed(path string) ([]byte, error) {
+func (r *Revision) ReadNamed(path string) ([]byte, error) {
 	if path == Stdin {
 		return nil, errors.New("stdin has no git revision; name a file or a folder")
 	}
-	return s.Read(path)
+	return r.Read(path)
 }
 
-func (s *Snapshot) List(path string) ([]fs.DirEntry, error) {
-	found := s.locate(path)
+func (r *Revision) List(path string) ([]fs.DirEntry, error) {
+	found := r.locate(path)
 	if found.onDisk {
-		return s.disk.List(found.realPath)
+		return r.disk.List(found.realPath)
 	}
 	if found.err != nil {
 		return nil, cannotRead(path, found.err)
 	}
-	entries, err := s.entriesOf(found.entry)
-	if err == nil && s.countBelow(found.entry, 0) > mostEntries {
+	entries, err := r.entriesOf(found.entry)
+	if err == nil && r.countBelow(found.entry, 0) > mostEntries {
 		err = errTooMany
 	}
 	if err != nil {
@@ -125,28 +125,28 @@ func (s *Snapshot) List(path string) ([]fs.DirEntry, error) {
 }
 
 // countBelow counts the files and folders at any depth, up to just over the limit. Too deep a folder counts as that many.
-func (s *Snapshot) countBelow(folder entry, depth int) int {
-	if known, ok := s.counts.Load(folder.Hash); ok {
+func (r *Revision) countBelow(folder entry, depth int) int {
+	if known, ok := r.counts.Load(folder.Hash); ok {
 		return known.(int)
 	}
 	if depth > deepestFolder {
 		return mostEntries + 1
 	}
-	entries, _ := s.entriesOf(folder) // whoever lists that folder hears of the error
+	entries, _ := r.entriesOf(folder) // whoever lists that folder hears of the error
 	count := len(entries)
 	for _, child := range entries {
 		if child.Mode == filemode.Dir && count <= mostEntries {
-			count += s.countBelow(entry{child, folder.repository}, depth+1)
+			count += r.countBelow(entry{child, folder.repository}, depth+1)
 		}
 	}
-	s.counts.Store(folder.Hash, count)
+	r.counts.Store(folder.Hash, count)
 	return count
 }
 
-func (s *Snapshot) Stat(path string) (fs.FileInfo, error) {
-	found := s.locate(path)
+func (r *Revision) Stat(path string) (fs.FileInfo, error) {
+	found := r.locate(path)
 	if found.onDisk {
-		return s.disk.Stat(found.realPath)
+		return r.disk.Stat(found.realPath)
 	}
 	if found.err != nil {
 		return nil, cannotRead(path, found.err)
@@ -154,16 +154,16 @@ func (s *Snapshot) Stat(path string) (fs.FileInfo, error) {
 	return entryInfo{found.entry}, nil
 }
 
-func (s *Snapshot) RealPath(path string) string { return s.locate(path).realPath }
+func (r *Revision) RealPath(path string) string { return r.locate(path).realPath }
 
 // Covers reports whether a path is looked up in the revision, and not on the disk.
-func (s *Snapshot) Covers(path string) bool { return !s.locate(path).onDisk }
+func (r *Revision) Covers(path string) bool { return !r.locate(path).onDisk }
 
 // CheckoutOf goes by the disk, since a revision has no .git.
-func (s *Snapshot) CheckoutOf(realPath string) string { return s.disk.CheckoutOf(realPath) }
+func (r *Revision) CheckoutOf(realPath string) string { return r.disk.CheckoutOf(realPath) }
 
 // CheckWrite refuses every file.
-func (s *Snapshot) CheckWrite(string) error { return errNotWritable }
+func (r *Revision) CheckWrite(string) error { return errNotWritable }
 
 func (e entry) isFolder() bool { return e.Mode == filemode.Dir || e.Mode == filemode.Submodule }
 

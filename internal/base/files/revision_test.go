@@ -50,9 +50,9 @@ func enterHistory(t *testing.T) {
 	t.Chdir("repo")
 }
 
-func openRevision(t *testing.T, revision, near string) *Snapshot {
+func openRevision(t *testing.T, revision, near string) *Revision {
 	t.Helper()
-	past, err := Revision(revision, near)
+	past, err := AtRevision(revision, near)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -99,7 +99,7 @@ func TestUnknownRevisions(t *testing.T) {
 		"HEAD~3":                             "does not go back", "HEAD^3": "does not go back", "HEAD~99999999999999999999": "does not go back",
 		"": "rev-parse", "HEAD@{1}": "rev-parse", "main..side": "rev-parse", "HEAD~x": "rev-parse",
 	} {
-		_, err := Revision(revision, ".")
+		_, err := AtRevision(revision, ".")
 		wantMessage(t, err, fmt.Sprintf("unknown revision %q", revision))
 		wantMessage(t, err, want)
 	}
@@ -109,7 +109,7 @@ func TestUnreadableRepositories(t *testing.T) {
 	t.Chdir(t.TempDir())
 	shell(t, `git init -q --object-format=sha256 long; mkdir moved; echo 'gitdir: ../gone' >moved/.git`)
 	for near, want := range map[string]string{"/": "not in a git repository", "long": "SHA-256", "moved": "not there"} {
-		_, err := Revision("HEAD", near)
+		_, err := AtRevision("HEAD", near)
 		wantMessage(t, err, want)
 	}
 }
@@ -140,7 +140,7 @@ func TestAdviceForAShallowCloneWorks(t *testing.T) {
 	for revision, want := range map[string]string{"HEAD~1": "2", "origin/side": "side", "side": "side", "v1": "1", hash: "2", hash[:7]: "2"} {
 		shell(t, `rm -rf ../shallow; git clone -q --depth=1 "file://$PWD" ../shallow`)
 		wantText(t, openRevision(t, "HEAD", "../shallow"), "../shallow/app/n", "3")
-		_, err := Revision(revision, "../shallow")
+		_, err := AtRevision(revision, "../shallow")
 		wantMessage(t, err, "shallow clone")
 		command := strings.Split(err.Error(), "`")[1]
 		if revision == "v1" {
@@ -228,7 +228,7 @@ func TestRevisionWaitsForNoPipe(t *testing.T) {
 	enterHistory(t)
 	shell(t, "rm .git/config; mkfifo .git/config .git/packed-refs app/.git")
 	wantText(t, openRevision(t, "HEAD", "app"), "app/n", "3")
-	if _, err := Revision("absent", "app"); err == nil {
+	if _, err := AtRevision("absent", "app"); err == nil {
 		t.Error("an absent revision was found")
 	}
 }

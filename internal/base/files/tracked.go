@@ -35,10 +35,10 @@ func (d *disk) IsTracked(path string) (bool, error) {
 }
 
 // IsTracked holds for all that the revision has.
-func (s *Snapshot) IsTracked(path string) (bool, error) {
-	found := s.locate(path)
+func (r *Revision) IsTracked(path string) (bool, error) {
+	found := r.locate(path)
 	if found.onDisk {
-		return s.disk.IsTracked(path)
+		return r.disk.IsTracked(path)
 	}
 	return found.err == nil, nil
 }

@@ -2,6 +2,8 @@
 package parallel
 
 import (
+	"cmp"
+	"context"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -51,4 +53,15 @@ func Map[In, Out any](inputs []In, work func(In) Out) []Out {
 	results := make([]Out, len(inputs))
 	Each(len(inputs), func(i int) { results[i] = work(inputs[i]) })
 	return results
+}
+
+// Try is Map for work that can fail. It gives the first input's error, and starts no more work once the context has ended.
+func Try[In, Out any](ctx context.Context, inputs []In, work func(In) (Out, error)) ([]Out, error) {
+	results, errs := make([]Out, len(inputs)), make([]error, len(inputs))
+	Each(len(inputs), func(i int) {
+		if ctx.Err() == nil {
+			results[i], errs[i] = work(inputs[i])
+		}
+	})
+	return results, cmp.Or(ctx.Err(), cmp.Or(errs...))
 }

@@ -3,7 +3,6 @@ package argocd
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -16,7 +15,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
-	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // application builds the unit of an Application.
@@ -29,7 +27,12 @@ type application struct {
 
 func followApplication(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 	a := &application{origins: newOrigins(o), cluster: cluster, specs: deployer.ArgoSources(o.Get("spec"))}
-	lead := gitops.Lead{Build: a.build, Folders: foldersOf(cluster, o.Get("spec"))}
+	lead := gitops.Lead{
+		Folders:   foldersOf(cluster, o.Get("spec")),
+		Namespace: a.namespace(),
+		Apply:     unit.Applying{Mode: a.applyMode(), NeedsNamespace: a.needsNamespace()},
+		Build:     a.build,
+	}
 	if destination := deployer.ArgoDestinationOf(o.Get("spec")); !destination.IsLocal() {
 		lead.Destination = cmp.Or(destination.Name, destination.Server)
 	}
@@ -52,46 +55,36 @@ func foldersOf(cluster *gitops.Cluster, spec *yaml.Node) (folders []string) {
 	return folders
 }
 
-func (a *application) build() ([]*unit.Unit, error) {
-	u := &unit.Unit{Maps: map[*yamltext.Source]unit.SourceMap{}, Apply: unit.Applying{Mode: a.applyMode()}}
+func (a *application) build() (unit.Built, error) {
 	if len(a.specs) == 0 {
-		u.Missing, u.Findings = unit.TheBuild, []finding.Finding{a.lacks(a.Get("spec"), "the Application has no source").Finding}
+		return unit.Merge(unit.Failed(a.lacks(a.Get("spec"), "the Application has no source").Finding), a.checkNamespace()), nil
 	}
-	var parts []*unit.Unit
+	var parts []unit.Built
 	for _, spec := range a.specs {
-		s := &source{application: a, spec: spec}
-		part, err := s.build()
-		if refusal, isOutside := errors.AsType[*files.OutsideError](err); isOutside {
-			err = fault{unit.NotInSource(refusal.Path, refusal).In(a.placeOf(spec)).About(a.Subject())}
+		part, err := a.buildSource(spec)
+		if err != nil {
+			return unit.Built{}, err
 		}
-		if why, isFault := findingOf(err); isFault {
-			part = gitops.Unbuilt(why)[0]
-		} else if err != nil {
-			return nil, err
-		}
-		a.add(u, part)
 		parts = append(parts, part)
-		u.Reads, u.Wants = append(u.Reads, s.reads...), append(u.Wants, s.wants...)
-		u.Findings = append(u.Findings, s.findings...)
 	}
-	a.setNamespace(u)
-	u.IsOverridden = overrides(parts, u.Namespace)
-	return []*unit.Unit{u}, nil
+	whole := unit.Built{Overridden: overrides(parts, a.namespace()), Placeholders: a.Unit.Placeholders}
+	return unit.Merge(append(parts, whole, a.checkNamespace())...), nil
 }
 
-// add gives a unit what one source has made.
-func (a *application) add(u, part *unit.Unit) {
-	u.Sources, u.Definitions = append(u.Sources, part.Sources...), append(u.Definitions, part.Definitions...)
-	u.Reads, u.Wants, u.Findings = append(u.Reads, part.Reads...), append(u.Wants, part.Wants...), append(u.Findings, part.Findings...)
-	u.Placeholders = u.Placeholders || part.Placeholders || a.Unit.Placeholders
-	u.CopiedSecrets = append(u.CopiedSecrets, part.CopiedSecrets...)
-	u.CopySearches, u.InputSearches = append(u.CopySearches, part.CopySearches...), append(u.InputSearches, part.InputSearches...)
-	maps.Copy(u.Maps, part.Maps)
-	missing := part.Missing
-	if missing == unit.TheBuild && len(part.Sources) == 0 && len(a.specs) > 1 {
-		missing = unit.SomeObjects // those of the other sources are as they would be applied
+func (a *application) buildSource(spec *yaml.Node) (unit.Built, error) {
+	s := &source{application: a, spec: spec}
+	built, err := s.build()
+	if refusal, isOutside := errors.AsType[*files.OutsideError](err); isOutside {
+		err = fault{unit.NotInSource(refusal.Path, refusal).In(a.placeOf(spec)).About(a.Subject())}
 	}
-	u.Missing = max(u.Missing, missing)
+	if why, isFault := findingOf(err); isFault {
+		built, err = unit.Failed(why), nil
+	}
+	built = unit.Merge(built, s.noted)
+	if built.Missing == unit.TheBuild && len(built.Sources) == 0 && len(a.specs) > 1 {
+		built.Missing = unit.SomeObjects // those of the other sources are as they would be applied
+	}
+	return built, err
 }
 
 // lacks reports an absent field. Beneath an overlay that failed to build it is only unchecked, since the overlay might supply it.
@@ -124,15 +117,18 @@ func (a *application) namespace() string {
 	return ""
 }
 
-func (a *application) setNamespace(u *unit.Unit) {
+// needsNamespace reports whether each object must name its own. Some write * for that.
+func (a *application) needsNamespace() bool {
+	name := yamlnode.Text(a.Spec("destination", "namespace"))
+	return (name == "" || name == "*") && a.Unit.Missing != unit.TheBuild
+}
+
+func (a *application) checkNamespace() unit.Built {
 	given := a.Spec("destination", "namespace")
 	name := yamlnode.Text(given)
-	u.Namespace = a.namespace()
-	switch {
-	case name == "" || name == "*": // some write * where each object names its own
-		u.Apply.NeedsNamespace = a.Unit.Missing != unit.TheBuild
-	case u.Namespace == "" && !a.IsUnfilled(name) && !strings.HasPrefix(name, "$("):
-		f := a.invalid(given, "the destination %q is not the name of a namespace", name)
-		u.Findings = append(u.Findings, f.WithHelp("write up to 63 lower-case letters, digits and hyphens"))
+	if name == a.namespace() || name == "*" || a.IsUnfilled(name) || strings.HasPrefix(name, "$(") {
+		return unit.Built{}
 	}
+	f := a.invalid(given, "the destination %q is not the name of a namespace", name)
+	return unit.Built{Findings: []finding.Finding{f.WithHelp("write up to 63 lower-case letters, digits and hyphens")}}
 }

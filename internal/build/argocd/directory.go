@@ -12,6 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/wildcard"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/plain"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -24,22 +25,23 @@ import (
 const skipMarker = "+argocd:skip-file-rendering"
 
 // directory takes the files of a folder as they are.
-func (s *source) directory() (*unit.Unit, error) {
+func (s *source) directory() (unit.Built, error) {
 	names, err := s.cluster.Input.Tree(s.folder)
 	if err != nil {
-		return nil, err
+		return unit.Built{}, err
 	}
-	u, isChosen := &unit.Unit{}, s.chooser()
+	var built unit.Built
+	isChosen := s.chooser()
 	isExcluded := wildcard.Text(s.text("directory", "exclude"))
 	for _, name := range names {
 		if !isChosen(name) {
 			continue
 		}
-		if err := s.addFile(u, filepath.Join(s.folder, name), isExcluded(name)); err != nil {
-			return nil, err
+		if err := s.addFile(&built, filepath.Join(s.folder, name), isExcluded(name)); err != nil {
+			return unit.Built{}, err
 		}
 	}
-	return u, nil
+	return built, nil
 }
 
 // chooser applies recurse and include to a file's path within the folder. In Argo CD's patterns, * also matches a slash.
@@ -53,9 +55,10 @@ func (s *source) chooser() func(name string) bool {
 	}
 }
 
-func (s *source) addFile(u *unit.Unit, path string, isExcluded bool) error {
+func (s *source) addFile(built *unit.Built, path string, isExcluded bool) error {
 	leaveOut := func(f fault) error {
-		u.Findings, u.Missing = append(u.Findings, f.Finding), unit.SomeObjects
+		built.Findings = append(built.Findings, f.Finding)
+		built.Missing = unit.SomeObjects
 		return nil
 	}
 	real := s.files().RealPath(path)
@@ -65,7 +68,7 @@ func (s *source) addFile(u *unit.Unit, path string, isExcluded bool) error {
 		}
 		return leaveOut(s.invalid(s.get("path"), "%s is a link that leads out of the repository", path))
 	}
-	file, err := readSource(s.cluster.Input, path)
+	file, err := snapshot.Source(s.files(), path)
 	if err != nil {
 		return err
 	}
@@ -79,7 +82,8 @@ func (s *source) addFile(u *unit.Unit, path string, isExcluded bool) error {
 		f := s.report(finding.GitOpsInvalid, s.get("directory"), "the directory takes in %s as an object, which no cluster accepts", path)
 		return leaveOut(fault{f}.withHelp("exclude it, or leave out the directory settings so that the kustomization is built"))
 	case isTakenForManifests(file):
-		u.Sources, u.Reads = append(u.Sources, file), append(u.Reads, real)
+		built.Sources = append(built.Sources, file)
+		built.Reads = append(built.Reads, real)
 	}
 	return nil
 }
@@ -89,7 +93,7 @@ func (s *source) passOver(file *yamltext.Source, real string) {
 	if !plain.HoldsManifests(file) || bytes.Contains(file.Text, []byte(deployer.Application.Group+"/v1")) {
 		return
 	}
-	s.reads = append(s.reads, real)
+	s.noted.Reads = append(s.noted.Reads, real)
 	type passedOver string
 	_, _ = load.Once(s.cluster.Input, passedOver(real), func() (bool, error) {
 		s.cluster.Input.PassOver()

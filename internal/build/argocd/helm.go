@@ -13,7 +13,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm"
 	"github.com/slipway-krm/slipway/internal/build/helm/charts"
 	"github.com/slipway-krm/slipway/internal/build/unit"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -21,67 +20,74 @@ func (a *application) hasChart(folder string) bool {
 	return files.MayBeFile(a.cluster.Input.Files, filepath.Join(folder, charts.MetadataName))
 }
 
-func (s *source) localChart() (*unit.Unit, error) {
+func (s *source) localChart() (unit.Built, error) {
 	if !s.hasChart(s.folder) {
-		return nil, s.invalid(s.get("path"), "the source has helm settings, but %s has no Chart.yaml", s.text("path"))
+		return unit.Built{}, s.invalid(s.get("path"), "the source has helm settings, but %s has no Chart.yaml", s.text("path"))
 	}
 	values, err := s.values()
 	if err != nil {
-		return nil, err
+		return unit.Built{}, err
 	}
 	return s.render(values, s.get("path"))
 }
 
-func (s *source) pulledChart() (*unit.Unit, error) {
+func (s *source) pulledChart() (unit.Built, error) {
 	url, name, version := s.text("repoURL"), s.text("chart"), s.text("targetRevision")
 	at := cmp.Or(s.get("chart"), s.get("repoURL"))
 	switch {
 	case s.IsUnfilled(url + name + version):
-		return nil, s.unchecked(at, "the chart's address or version is filled in later, so it was not rendered")
+		return unit.Built{}, s.unchecked(at, "the chart's address or version is filled in later, so it was not rendered")
 	case version == "":
-		return nil, s.lacks(at, "the chart has no targetRevision")
+		return unit.Built{}, s.lacks(at, "the chart has no targetRevision")
 	case strings.HasPrefix(url, "oci://") && strings.HasSuffix(url, "/"+name):
 		name = "" // such a URL names the chart itself
 	case !strings.Contains(url, "://"):
 		url = "oci://" + url
 	}
-	needy := &unit.Unit{}
-	folder, isPulled := needy.Need(s.cluster.Input, cache.Chart(url, name, version), s.placeOf(at), s.Subject())
-	s.wants, s.findings = needy.Wants, needy.Findings
+	item := cache.Chart(url, name, version)
+	folder, isPulled := s.cluster.Input.Pulled(item)
 	if isPulled {
+		s.noted = unit.Pulled(item)
 		s.folder, s.top = folder, s.files().RealPath(folder)
+	} else {
+		s.noted = unit.NotPulled(item, s.placeOf(at), s.Subject())
 	}
 	// A missing values file of this repository is reported even if the chart has not been pulled.
 	values, err := s.values()
 	if err != nil || !isPulled {
-		return &unit.Unit{Missing: unit.TheBuild}, err
+		return unit.Failed(), err
 	}
 	return s.render(values, at)
 }
 
-func (s *source) isPulled() bool { return len(s.wants) > 0 }
+func (s *source) isPulled() bool { return len(s.noted.Wants) > 0 }
 
 // render does as `helm template` does. A fault of the release as a whole stands on at.
-func (s *source) render(values []helm.Layer, at *yaml.Node) (*unit.Unit, error) {
+func (s *source) render(values []helm.Layer, at *yaml.Node) (unit.Built, error) {
 	name := s.Get("metadata", "name")
 	if isSet(s.get("helm", "releaseName")) {
 		name = s.get("helm", "releaseName")
 	}
 	if chartutil.ValidateReleaseName(name.Value) != nil && !s.IsUnfilled(name.Value) {
 		f := s.invalid(name, "Helm refuses %q as the name of a release", name.Value)
-		return nil, f.withHelp("give helm.releaseName up to 53 lower-case letters, digits, hyphens and dots")
+		return unit.Built{}, f.withHelp("give helm.releaseName up to 53 lower-case letters, digits, hyphens and dots")
 	}
 	release := helm.Release{
-		Chart: s.folder, Name: name.Value, Namespace: cmp.Or(s.text("helm", "namespace"), s.namespace()), Values: values,
-		IncludeCRDs: !yamlnode.IsTrue(s.get("helm", "skipCrds")), SkipSchema: yamlnode.IsTrue(s.get("helm", "skipSchemaValidation")),
+		Chart:             s.folder,
+		Name:              name.Value,
+		Namespace:         cmp.Or(s.text("helm", "namespace"), s.namespace()),
+		Values:            values,
+		IncludeCRDs:       !yamlnode.IsTrue(s.get("helm", "skipCrds")),
+		SkipSchema:        yamlnode.IsTrue(s.get("helm", "skipSchemaValidation")),
 		SkipTests:         true, // Argo CD never runs them
-		KubernetesVersion: s.text("helm", "kubeVersion"), Pulled: s.isPulled(), ByController: true, Place: s.placeOf(at),
+		KubernetesVersion: s.text("helm", "kubeVersion"),
+		CRDs:              s.cluster.CRDs,
+		Pulled:            s.isPulled(),
+		ByController:      true,
+		Place:             s.placeOf(at),
 	}
 	for _, version := range yamlnode.Items(s.get("helm", "apiVersions")) {
 		release.APIVersions = append(release.APIVersions, version.Value)
 	}
-	for _, crd := range s.cluster.All(manifest.CRDKind) {
-		release.CRDs = append(release.CRDs, crd.Node)
-	}
-	return helm.Render(s.cluster.Input, release)
+	return helm.Build(s.cluster.Input, release)
 }

@@ -18,13 +18,13 @@ import (
 )
 
 // kustomization builds the folder with the source's options, which Argo CD adds by `kustomize edit`.
-func (s *source) kustomization() (*unit.Unit, error) {
+func (s *source) kustomization() (unit.Built, error) {
 	if load.KustomizationIn(s.files(), s.folder) == "" {
-		return nil, s.invalid(s.get("kustomize"), "the source has kustomize options, but %s has no kustomization", s.text("path"))
+		return unit.Built{}, s.invalid(s.get("kustomize"), "the source has kustomize options, but %s has no kustomization", s.text("path"))
 	}
 	added, err := s.kustomizeOptions()
 	if err != nil {
-		return nil, err
+		return unit.Built{}, err
 	}
 	whole := s.get("path")
 	if isSet(s.get("kustomize")) {

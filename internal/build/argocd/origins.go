@@ -8,6 +8,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -111,7 +112,7 @@ func (o origins) without(mapping *yaml.Node, keys ...string) *yaml.Node {
 
 // readFile gives the first document of a file, which is nil if the file is empty.
 func (o origins) readFile(input *load.Input, path string) (*yaml.Node, error) {
-	source, err := readSource(input, path)
+	source, err := snapshot.Source(input.Files, path)
 	if err != nil {
 		return nil, err
 	}
@@ -124,19 +125,6 @@ func (o origins) readFile(input *load.Input, path string) (*yaml.Node, error) {
 	}
 	file := manifest.Data(tree)
 	return o.adopt(tree.Root, func(n *yaml.Node) finding.Place { return file.Place(file.Steps(n)) }), nil
-}
-
-func readSource(input *load.Input, path string) (*yamltext.Source, error) {
-	data, err := input.Files.Read(path)
-	if err != nil {
-		return nil, err
-	}
-	source, err := yamltext.NewSource(path, data)
-	if err != nil {
-		return nil, err
-	}
-	source.Order = input.Order(input.Files.RealPath(path))
-	return source, nil
 }
 
 // firstTree is nil if no document has content. A tree without a root has the flaw that says why.

@@ -13,9 +13,9 @@ import (
 
 // overrides tells which objects a later source defines again. Argo CD applies only the last, which is how
 // users replace an object of a chart. The parts are what each source has made, and the result is nil for just one.
-func overrides(parts []*unit.Unit, namespace string) func(*manifest.Object) bool {
+func overrides(parts []unit.Built, namespace string) []func(*manifest.Object) bool {
 	// The objects of a failed build do not have their final names.
-	parts = slices.DeleteFunc(slices.Clone(parts), func(part *unit.Unit) bool { return len(part.Sources) == 0 || part.Missing == unit.TheBuild })
+	parts = slices.DeleteFunc(slices.Clone(parts), func(part unit.Built) bool { return len(part.Sources) == 0 || part.Missing == unit.TheBuild })
 	if len(parts) < 2 {
 		return nil
 	}
@@ -31,12 +31,12 @@ func overrides(parts []*unit.Unit, namespace string) func(*manifest.Object) bool
 		for _, source := range part.Sources {
 			partOf[source] = i
 		}
-		for _, o := range manifest.NewBatch(part.Sources...).Objects() {
+		for _, o := range part.Objects() {
 			lastPartWith[identityOf(o)] = i
 		}
 	}
-	return func(o *manifest.Object) bool {
+	return []func(*manifest.Object) bool{func(o *manifest.Object) bool {
 		own, isKnown := partOf[o.Tree.Document.Source]
 		return isKnown && o.Name() != "" && own < lastPartWith[identityOf(o)]
-	}
+	}}
 }

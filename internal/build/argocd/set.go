@@ -45,7 +45,11 @@ func followSet(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 	lead, _ := load.Once(cluster.Input, setIn{cluster, o.Node}, func() (gitops.Lead, error) { // the build gives any error
 		s := &set{origins: newOrigins(o), cluster: cluster, found: map[*yaml.Node]bool{}, matched: map[string][]string{}, filled: map[*yaml.Node]filledText{}}
 		err := s.generateAll()
-		lead := gitops.Lead{Build: func() ([]*unit.Unit, error) { return []*unit.Unit{s.unit()}, err }}
+		lead := gitops.Lead{
+			Namespace: s.Namespace(),
+			Apply:     unit.Applying{Mode: unit.Replacing}, // the controller creates and updates them itself
+			Build:     func() (unit.Built, error) { return s.built(), err },
+		}
 		for _, application := range s.applications {
 			lead.Folders = append(lead.Folders, foldersOf(cluster, yamlnode.Get(application, "spec"))...)
 		}
@@ -183,25 +187,21 @@ func (s *set) reportEmptySearches() {
 	}
 }
 
-func (s *set) unit() *unit.Unit {
-	u := &unit.Unit{
-		Namespace: s.Namespace(), Findings: s.findings, Missing: s.missing, Placeholders: s.Unit.Placeholders,
-		Apply: unit.Applying{Mode: unit.Replacing}, // the controller creates and updates them itself
-	}
+func (s *set) built() unit.Built {
+	built := unit.Built{Findings: s.findings, Missing: s.missing, Placeholders: s.Unit.Placeholders}
 	if len(s.applications) == 0 {
-		return u
+		return built
 	}
-	typed := s.Tree.Document.Source
-	source, byOffset := &yamltext.Source{Name: typed.Name, Order: typed.Order}, map[int]*yaml.Node{}
+	written := s.Tree.Document.Source
+	source, byOffset := &yamltext.Source{Name: written.Name, SortsAs: written.SortsAs}, map[int]*yaml.Node{}
 	for _, application := range s.applications {
 		source.Text = append(source.Text, "---\n"...)
 		byOffset[len(source.Text)] = application
 		source.Text = append(yamlnode.AppendJSON(source.Text, application), '\n')
 	}
-	u.Replace([]*yamltext.Source{source}, map[*yamltext.Source]unit.SourceMap{source: unit.MapFunc(func(at unit.Field) finding.Place {
+	return unit.Merge(built, unit.Mapped(source, unit.MapFunc(func(at unit.Field) finding.Place {
 		return s.placeOfField(byOffset[at.Span.Document.Offset()], at)
-	})})
-	return u
+	})))
 }
 
 // placeOfField leads from a field of one of the Applications to the template or to a parameter.

@@ -26,10 +26,8 @@ type source struct {
 	// folder has the files, as the user would type it. No file is read outside top, which is a real path.
 	folder, top string
 
-	// These count for the unit even if the build fails.
-	reads    []string
-	wants    []cache.Item
-	findings []finding.Finding
+	// noted has the reads, the wants and the findings that count even if the build fails.
+	noted unit.Built
 }
 
 func (s *source) get(keys ...string) *yaml.Node { return yamlnode.Get(s.spec, keys...) }
@@ -38,25 +36,25 @@ func (s *source) text(keys ...string) string { return yamlnode.TextAt(s.spec, ke
 
 func (s *source) files() files.Files { return s.cluster.Input.Files }
 
-func (s *source) build() (*unit.Unit, error) {
+func (s *source) build() (unit.Built, error) {
 	url := s.text("repoURL")
 	switch {
 	case url == "":
-		return nil, s.lacks(s.spec, "the source has no repoURL")
+		return unit.Built{}, s.lacks(s.spec, "the source has no repoURL")
 	case s.text("chart") != "" || strings.HasPrefix(url, "oci://") && isSet(s.get("helm")):
 		return s.pulledChart()
 	case s.text("path") == "" && s.text("ref") != "" && s.Spec("sources") != nil:
-		return &unit.Unit{}, nil // it only lends files to the others
+		return unit.Built{}, nil // it only lends files to the others
 	case s.text("path") == "":
-		return nil, s.lacks(s.spec, "the source has neither a path nor a chart")
+		return unit.Built{}, s.lacks(s.spec, "the source has neither a path nor a chart")
 	case !s.cluster.Repository.Is(url):
-		return nil, fault{gitops.Foreign(s.Object, s.get("repoURL"), url)}
+		return unit.Built{}, fault{gitops.Foreign(s.Object, s.get("repoURL"), url)}
 	}
 	if err := s.open(); err != nil {
-		return nil, err
+		return unit.Built{}, err
 	}
 	if err := s.addOverrides(); err != nil {
-		return nil, err
+		return unit.Built{}, err
 	}
 	return s.buildWithTool()
 }
@@ -103,7 +101,7 @@ func (s *source) addOverrides() error {
 	return nil
 }
 
-func (s *source) buildWithTool() (*unit.Unit, error) {
+func (s *source) buildWithTool() (unit.Built, error) {
 	tools := slices.DeleteFunc([]string{"kustomize", "helm", "directory", "plugin"}, func(tool string) bool {
 		return !isSet(s.get(tool)) && (tool != "plugin" || yamlnode.IsNull(s.get(tool)))
 	})
@@ -111,17 +109,17 @@ func (s *source) buildWithTool() (*unit.Unit, error) {
 		tools = []string{s.discoverTool()}
 	}
 	if len(tools) > 1 || tools[0] != "directory" {
-		s.reads = append(s.reads, s.files().RealPath(s.folder))
+		s.noted.Reads = append(s.noted.Reads, s.files().RealPath(s.folder))
 	}
 	switch {
 	case len(tools) > 1:
-		return nil, s.invalid(s.get(tools[1]), "the source has settings for both %s and %s, and may have those of only one", tools[0], tools[1])
+		return unit.Built{}, s.invalid(s.get(tools[1]), "the source has settings for both %s and %s, and may have those of only one", tools[0], tools[1])
 	case tools[0] == "kustomize":
 		return s.kustomization()
 	case tools[0] == "helm":
 		return s.localChart()
 	case tools[0] == "plugin":
-		return nil, s.plugin()
+		return unit.Built{}, s.plugin()
 	}
 	return s.directory()
 }
@@ -144,10 +142,10 @@ func (s *source) plugin() error {
 		return err
 	}
 	if files.Holds(s.files().RealPath(s.folder), s.files().RealPath(s.PlaceOf(s.Get("spec")).File)) {
-		paths, s.reads = nil, nil
+		paths, s.noted.Reads = nil, nil
 	}
 	for _, path := range paths {
-		s.reads = append(s.reads, s.files().RealPath(filepath.Join(s.folder, path)))
+		s.noted.Reads = append(s.noted.Reads, s.files().RealPath(filepath.Join(s.folder, path)))
 	}
 	f := s.unchecked(s.get("plugin"), "%s is built by a plugin, so it was not checked", s.text("path"))
 	return f.withHelp("run the plugin, and pipe its output into slipway lint")

@@ -29,7 +29,7 @@ func (s *set) chooseSyntax() error {
 		}
 		options = append(options, option.Value)
 	}
-	s.goTemplates = templates.NewFiller(functions, options...)
+	s.goTemplates = templates.NewFiller(s.cluster.Input.Context, functions, options...)
 	return nil
 }
 

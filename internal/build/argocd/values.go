@@ -50,7 +50,7 @@ type namedFile struct {
 func (s *source) findFile(entry *yaml.Node) (namedFile, error) {
 	file, path, repository := namedFile{entry: entry, top: s.top, source: s.spec}, entry.Value, s.cluster.Repository
 	notAtHand := func(why finding.Finding) (namedFile, error) {
-		s.findings = append(s.findings, why)
+		s.noted.Findings = append(s.noted.Findings, why)
 		return file, nil
 	}
 	ref, rest, _ := strings.Cut(path, "/")

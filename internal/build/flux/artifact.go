@@ -14,7 +14,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -84,42 +83,23 @@ func (a artifact) folders(wanted string) (folders []string) {
 	return folders
 }
 
-func (a artifact) within(o gitops.Object, at *yaml.Node, noun string, build func(opened) (*unit.Unit, error)) (*unit.Unit, error) {
+func (a artifact) within(o gitops.Object, at *yaml.Node, noun string, build func(opened) (unit.Built, error)) (unit.Built, error) {
 	input, name := a.cluster.Input, yamlnode.TextAt(a.entry, "name")
-	copies := newCopies(input.Files, filepath.Join(input.Root(), "@artifact"))
+	copies := newCopies(input)
 	for _, operation := range a.operations() {
 		if !copies.add(a.cluster.Repository, operation) {
 			from := yamlnode.Get(operation, "from")
 			_, pattern := cutAlias(yamlnode.Text(from))
-			return unbuilt(a.cluster.Repository.Absent(a.generator, from, "path", pattern)), nil
+			return unit.Failed(a.cluster.Repository.Absent(a.generator, from, "path", pattern)), nil
 		}
 	}
+	withCopies := input.With(copies.changes).Unfocused()
 	wanted := filepath.Join(copies.top, filepath.Clean("/"+yamlnode.Text(at)))
-	if !files.Exists(copies, wanted) {
+	if !files.Exists(withCopies.Files, wanted) {
 		f := o.Fault(finding.GitOpsInvalid, at, "the %s %q does not exist in the artifact %q", noun, yamlnode.Text(at), name)
-		return unbuilt(f.WithHelp(gitops.NearestName(copies, wanted))), nil
+		return unit.Failed(f.WithHelp(gitops.NearestName(withCopies.Files, wanted))), nil
 	}
-	u, err := build(opened{input: input.Over(copies).Unfocused(), top: copies.top, path: wanted})
-	if err != nil {
-		return nil, err
-	}
-	u.Relocate(func(place finding.Place) finding.Place {
-		place.File, place.Origin, place.TextFile = copies.original(place.File), copies.original(place.Origin), copies.original(place.TextFile)
-		place.Way = slices.Clone(place.Way)
-		for i, note := range place.Way {
-			place.Way[i] = copies.withOriginals(note)
-		}
-		return place
-	})
-	for i, f := range u.Findings {
-		u.Findings[i] = f.WithMessage(strings.ReplaceAll(f.Message(), copies.top, "@artifact"))
-	}
-	for _, read := range slices.Clone(u.Reads) {
-		real := input.Files.RealPath(copies.original(read))
-		u.Reads = append(u.Reads, real)
-		if slices.Contains(manifest.KustomizationNames, filepath.Base(real)) || filepath.Base(real) == "Chart.yaml" {
-			u.Reads = append(u.Reads, filepath.Dir(real))
-		}
-	}
-	return u, nil
+	built, err := build(opened{input: withCopies, top: copies.top, path: wanted})
+	originals := unit.Built{Reads: copies.originalsOf(built.Reads)}
+	return unit.Merge(built.Relocate(copies.originalPlace).Abbreviate(copies.top, artifactFolder), originals), err
 }

@@ -2,8 +2,6 @@ package flux
 
 import (
 	"cmp"
-	"io/fs"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -14,20 +12,25 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// copies adds an imaginary folder for an artifact to the real files. Reading a file in it reads the repository's original.
+// artifactFolder is what a Flux user calls the top of an artifact.
+const artifactFolder = "@artifact"
+
+// copies are the files of an artifact, in a made-up folder.
 type copies struct {
-	files.Files
-	top string
-	// originals has the repository's path for each file, and folders says of each folder's entries whether they are folders.
-	originals map[string]string
-	folders   map[string]map[string]bool
+	from    files.Files
+	top     string
+	changes map[string]files.Change
 }
 
-func newCopies(from files.Files, top string) *copies {
-	return &copies{Files: from, top: top, originals: map[string]string{}, folders: map[string]map[string]bool{top: {}}}
+func newCopies(input *load.Input) *copies {
+	top := filepath.Join(input.Root(), artifactFolder)
+	return &copies{from: input.Files, top: top, changes: map[string]files.Change{top: {NewFolder: true}}}
 }
 
 // add carries out one entry of copy, much as cp would, and reports whether its source exists.
@@ -62,14 +65,14 @@ func (c *copies) add(repository *gitops.Repository, operation *yaml.Node) (found
 			target = path.Join(to, path.Base(from), below)
 		}
 		if !excluded.MatchPath(inRepository, false) && !excluded.MatchPath(below, false) {
-			c.put(filepath.Join(c.top, filepath.Clean("/"+target)), filepath.Join(start, below))
+			c.changes[filepath.Join(c.top, filepath.Clean("/"+target))] = files.Change{CopyOf: filepath.Join(start, below)}
 		}
 	}
 	return true
 }
 
 func (c *copies) filesBelow(start, below string) (found []string) {
-	entries, err := c.Files.List(filepath.Join(start, below))
+	entries, err := c.from.List(filepath.Join(start, below))
 	if err != nil {
 		return []string{below} // it is a file, or reading it will name the cause
 	}
@@ -83,23 +86,12 @@ func (c *copies) filesBelow(start, below string) (found []string) {
 	return found
 }
 
-func (c *copies) put(copied, original string) {
-	c.originals[copied] = original
-	for entry := copied; entry != c.top; entry = filepath.Dir(entry) {
-		folder := filepath.Dir(entry)
-		if c.folders[folder] == nil {
-			c.folders[folder] = map[string]bool{}
-		}
-		c.folders[folder][filepath.Base(entry)] = entry != copied
-	}
-}
-
 // original is the repository's path for a file of the artifact. Any other path stays.
 func (c *copies) original(path string) string {
 	if path == "" {
 		return ""
 	}
-	return cmp.Or(c.originals[c.RealPath(path)], path)
+	return cmp.Or(c.changes[c.from.RealPath(path)].CopyOf, path)
 }
 
 // withOriginals replaces the artifact's paths in a note with those of the repository.
@@ -112,35 +104,25 @@ func (c *copies) withOriginals(note string) string {
 	return before + c.original(c.top+below) + c.withOriginals(rest[len(below):])
 }
 
-func (c *copies) Read(path string) ([]byte, error) { return c.Files.Read(c.original(path)) }
-
-func (c *copies) ReadNamed(path string) ([]byte, error) { return c.Read(path) }
-
-// IsTracked holds for each of the artifact's folders, so that a walk goes on to ask about their files.
-func (c *copies) IsTracked(path string) (bool, error) {
-	if c.folders[c.RealPath(path)] != nil {
-		return true, nil
+func (c *copies) originalPlace(place finding.Place) finding.Place {
+	place.File = c.original(place.File)
+	place.Origin = c.original(place.Origin)
+	place.TextFile = c.original(place.TextFile)
+	place.Way = slices.Clone(place.Way)
+	for i, note := range place.Way {
+		place.Way[i] = c.withOriginals(note)
 	}
-	return c.Files.IsTracked(c.original(path))
+	return place
 }
 
-func (c *copies) Stat(path string) (fs.FileInfo, error) {
-	if c.folders[c.RealPath(path)] != nil {
-		return files.Info{Path: path, Folder: true}, nil
+// originalsOf gives the real paths of the repository's files, kustomizations and charts that some were copied from.
+func (c *copies) originalsOf(reads []string) (originals []string) {
+	for _, read := range reads {
+		real := c.from.RealPath(c.original(read))
+		originals = append(originals, real)
+		if name := filepath.Base(real); slices.Contains(manifest.KustomizationNames, name) || name == "Chart.yaml" {
+			originals = append(originals, filepath.Dir(real))
+		}
 	}
-	if real := c.RealPath(path); c.originals[real] == "" && files.Holds(c.top, real) {
-		return nil, &fs.PathError{Op: "cannot read", Path: path, Err: fs.ErrNotExist}
-	}
-	return c.Files.Stat(c.original(path))
-}
-
-func (c *copies) List(path string) (entries []fs.DirEntry, err error) {
-	folder := c.folders[c.RealPath(path)]
-	if folder == nil {
-		return c.Files.List(path)
-	}
-	for _, name := range slices.Sorted(maps.Keys(folder)) {
-		entries = append(entries, fs.FileInfoToDirEntry(files.Info{Path: name, Folder: folder[name]}))
-	}
-	return entries, nil
+	return originals
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -28,24 +27,20 @@ func followKustomization(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 	return gitops.Lead{
 		Folders: source.folders(yamlnode.Text(o.Spec("path"))),
 		Awaits:  variables.awaited(),
-		Build: func() ([]*unit.Unit, error) {
-			u, err := source.within(o, o.Spec("path"), "path", func(at opened) (*unit.Unit, error) { return buildPath(o, at) })
-			if err != nil {
-				return nil, err
+		Apply:   unit.Applying{Mode: unit.ServerSide, Recreates: yamlnode.IsTrue(o.Spec("force")), NeedsNamespace: true},
+		Build: func() (unit.Built, error) {
+			built, err := source.within(o, o.Spec("path"), "path", func(at opened) (unit.Built, error) { return buildPath(o, at) })
+			if err != nil || built.Missing == unit.TheBuild {
+				return built, err
 			}
-			u.Apply = unit.Applying{Mode: unit.ServerSide, Recreates: yamlnode.IsTrue(o.Spec("force")), NeedsNamespace: true}
-			if u.Missing != unit.TheBuild {
-				variables.substitute(u)
-				addCommonMetadata(o, u)
-			}
-			return []*unit.Unit{u}, nil
+			return withCommonMetadata(o, variables.substitute(built)), nil
 		},
 	}
 }
 
-func buildPath(o gitops.Object, at opened) (*unit.Unit, error) {
+func buildPath(o gitops.Object, at opened) (unit.Built, error) {
 	if !files.IsFolder(at.input.Files, at.path) {
-		return unbuilt(o.Fault(finding.GitOpsInvalid, o.Spec("path"), "the path %q is a file, and must be a folder", yamlnode.Text(o.Spec("path")))), nil
+		return unit.Failed(o.Fault(finding.GitOpsInvalid, o.Spec("path"), "the path %q is a file, and must be a folder", yamlnode.Text(o.Spec("path")))), nil
 	}
 	at.input = at.input.Unfocused() // any folder may have the variables or the values of other units
 	request := kustomize.Request{Folder: at.path, Boundary: at.top, WithoutHelm: true, Added: pick(o.Get("spec"),
@@ -58,41 +53,13 @@ func buildPath(o gitops.Object, at opened) (*unit.Unit, error) {
 		yamlnode.Set(request.Added, "components", yamlnode.NewList(components...))
 	}
 	request.Locate = locator(o, cmp.Or(o.Spec("path"), o.Get("spec")))
-	if load.KustomizationIn(at.input.Files, at.path) != "" {
-		return kustomize.Build(at.input, request)
-	}
-	var err error
-	if request.Resources, err = manifestsBelow(at); err != nil {
-		return nil, err
-	}
-	u, err := kustomize.Build(at.input, request)
-	if err == nil && u.Missing == unit.TheBuild {
-		blameObject(u, request.Locate(nil))
-	}
-	return u, err
-}
-
-// blameObject moves a failure from the path to the object that causes it, since no kustomization lists that object's file.
-func blameObject(u *unit.Unit, path finding.Place) {
-	failure := slices.IndexFunc(u.Findings, func(f finding.Finding) bool { return f.Site().String() == path.String() })
-	if failure < 0 {
-		return
-	}
-	seen := map[finding.Resource]gitops.Object{}
-	for _, object := range u.Documents().Objects() {
-		o := gitops.Object{Object: object, Unit: u}
-		first, isRepeat := seen[*o.Resource()]
-		switch {
-		case o.Name() == "":
-			u.Findings[failure] = o.Fault(finding.GitOpsInvalid, cmp.Or(o.Get("metadata"), o.Node), "the object has no name, so Flux cannot build its folder")
-			return
-		case isRepeat:
-			f := o.Fault(finding.GitOpsInvalid, o.Get("metadata", "name"), "%s is defined twice, so Flux cannot build its folder", secret.Name(object))
-			u.Findings[failure] = f.WithHelp("the first is at " + first.PlaceOf(first.Get("metadata", "name")).String())
-			return
+	if load.KustomizationIn(at.input.Files, at.path) == "" {
+		var err error
+		if request.Resources, err = manifestsBelow(at); err != nil {
+			return unit.Built{}, err
 		}
-		seen[*o.Resource()] = o
 	}
+	return kustomize.Build(at.input, request)
 }
 
 // locator leads from the settings that were handed to a build back to the object. A fault of the build as a whole stands on whole.
@@ -113,7 +80,7 @@ const ignoredByDefault = ".github/\n.circleci/\n.travis.yml\n.gitlab-ci.yml\napp
 // below it, except that a folder with a kustomization stands for all within it.
 func manifestsBelow(at opened) (entries []string, err error) {
 	from := at.input.Files
-	listed, err := load.List(from, []string{at.path}, at.input.Options)
+	listed, err := load.List(at.input.Context, from, []string{at.path}, at.input.Options)
 	if err != nil {
 		return nil, err
 	}

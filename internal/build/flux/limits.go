@@ -7,6 +7,7 @@ import (
 
 	"github.com/fluxcd/pkg/envsubst/parse"
 
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
@@ -26,13 +27,13 @@ func (v *variables) overLimit(text string) string {
 	return ""
 }
 
-// sizeOfUnit measures the objects that will be filled in.
-func (s *substitution) sizeOfUnit() (total int) {
-	for _, document := range s.unit.Documents().Documents {
+// sizeOfAll measures the objects that will be filled in.
+func (v *variables) sizeOfAll(sources []*yamltext.Source) (total int) {
+	for _, document := range manifest.NewBatch(sources...).Documents {
 		if !bytes.Contains(document.Body(), []byte("${")) {
 			continue
 		}
-		if size := s.filledSize(string(document.Body())); size <= yamltext.MaxObject {
+		if size := v.filledSize(string(document.Body())); size <= yamltext.MaxObject {
 			total += size
 		}
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/fluxcd/pkg/envsubst"
 
-	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
@@ -27,8 +26,7 @@ func TestVariablesAreMeasuredBeforeTheyAreFilledIn(t *testing.T) {
 
 func TestTheObjectsOfAUnitCountTogether(t *testing.T) {
 	source := yamltext.NewText("in.yaml", []byte(strings.Repeat("---\na: ${A}\n", 300)))
-	s := substitution{variables: largeVariable, unit: &unit.Unit{Sources: []*yamltext.Source{source}}}
-	if size := s.sizeOfUnit() >> 20; size != 300 {
+	if size := largeVariable.sizeOfAll([]*yamltext.Source{source}) >> 20; size != 300 {
 		t.Errorf("got %d MiB, want 300", size)
 	}
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -40,6 +39,11 @@ func followRelease(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 	}
 	lead := r.leadTo(source)
 	lead.Last = true
+	lead.Namespace = r.targetNamespace()
+	lead.Apply.Mode = unit.ServerSide
+	if applied, isSet := yamlnode.ParseBool(yamlnode.Text(r.Spec("install", "serverSideApply"))); isSet && !applied {
+		lead.Apply.Mode = unit.Replacing // Helm's own merge keeps no last-applied annotation
+	}
 	return lead
 }
 
@@ -56,9 +60,8 @@ func (r *release) leadTo(source reference) gitops.Lead {
 	if tree == nil {
 		return deadEnd
 	}
-	return gitops.Lead{Folders: tree.folders(yamlnode.Text(name)), Build: func() ([]*unit.Unit, error) {
-		u, err := tree.within(r.owner, name, "chart", func(at opened) (*unit.Unit, error) { return r.render(at, false) })
-		return []*unit.Unit{u}, err
+	return gitops.Lead{Folders: tree.folders(yamlnode.Text(name)), Build: func() (unit.Built, error) {
+		return tree.within(r.owner, name, "chart", func(at opened) (unit.Built, error) { return r.render(at, false) })
 	}}
 }
 
@@ -68,18 +71,13 @@ func (r *release) pulled(item cache.Item) gitops.Lead {
 			return r.Fault(finding.Unchecked, r.chartNode(), "the chart's address or version is filled in later, so it was not rendered")
 		})
 	}
-	return gitops.Lead{Build: func() ([]*unit.Unit, error) {
-		needy := &unit.Unit{}
-		folder, isPulled := needy.Need(r.cluster.Input, item, r.PlaceOf(r.chartNode()), r.Subject())
+	return gitops.Lead{Build: func() (unit.Built, error) {
+		folder, isPulled := r.cluster.Input.Pulled(item)
 		if !isPulled {
-			return []*unit.Unit{needy}, nil
+			return unit.NotPulled(item, r.PlaceOf(r.chartNode()), r.Subject()), nil
 		}
-		u, err := r.render(opened{input: r.cluster.Input, top: folder, path: folder}, true)
-		if err != nil {
-			return nil, err
-		}
-		u.Wants = append(u.Wants, item)
-		return []*unit.Unit{u}, nil
+		built, err := r.render(opened{input: r.cluster.Input, top: folder, path: folder}, true)
+		return unit.Merge(built, unit.Pulled(item)), err
 	}}
 }
 
@@ -88,42 +86,36 @@ func (r *release) chartNode() *yaml.Node {
 	return cmp.Or(r.Spec("chartRef"), r.Spec("chart", "spec", "chart"), r.Get("spec"))
 }
 
-func (r *release) render(at opened, isPulled bool) (*unit.Unit, error) {
-	values := r.valuesAt(at)
-	if faults := append(r.checkNames(), values.findings...); len(finding.Errors(faults)) > 0 {
-		return &unit.Unit{Missing: unit.TheBuild, Findings: faults, Reads: []string{at.input.Files.RealPath(at.path)}}, nil
-	}
-	wanted := helm.Release{
-		Chart: at.path, Name: r.releaseName(), Namespace: cmp.Or(yamlnode.Text(r.Spec("targetNamespace")), r.Namespace()), Values: values.layers,
-		IncludeCRDs: true, SkipTests: !yamlnode.IsTrue(r.Spec("test", "enable")), SkipHooks: yamlnode.IsTrue(r.Spec("install", "disableHooks")),
-		SkipSchema: yamlnode.IsTrue(r.Spec("install", "disableSchemaValidation")), Pulled: isPulled, ByController: true, Place: r.PlaceOf(r.chartNode()),
-	}
-	wanted.SkipDefaults = slices.ContainsFunc(values.layers, func(l helm.Layer) bool { return l.File != "" }) // valuesFiles replace them
-	if yamlnode.Text(r.Spec("install", "crds")) == "Skip" || yamlnode.IsTrue(r.Spec("install", "skipCRDs")) {
-		wanted.IncludeCRDs = false
-	}
-	for _, crd := range r.cluster.All(manifest.CRDKind) {
-		wanted.CRDs = append(wanted.CRDs, crd.Node)
-	}
-	u, err := helm.Render(at.input, wanted)
-	if err != nil {
-		return nil, err
-	}
-	u.Name, u.Findings = "", append(u.Findings, values.findings...)
-	u.CopiedSecrets, u.ValuesFrom = append(u.CopiedSecrets, values.secrets...), values.holders
-	if u.Missing == unit.SomeObjects && !slices.ContainsFunc(u.Findings, explainsGap) {
-		u.Missing = unit.Nothing // only single values are unknown, and they are counted as placeholders
-	}
-	u.Reads = append(u.Reads, at.input.Files.RealPath(at.path), filepath.Join(at.input.Files.RealPath(at.path), "Chart.yaml"))
-	u.Placeholders, u.Apply.Mode = u.Placeholders || values.hasPlaceholders, unit.ServerSide
-	if applied, isSet := yamlnode.ParseBool(yamlnode.Text(r.Spec("install", "serverSideApply"))); isSet && !applied {
-		u.Apply.Mode = unit.Replacing // Helm's own merge keeps no last-applied annotation
-	}
-	return u, r.postRender(at.input, u)
+func (r *release) targetNamespace() string {
+	return cmp.Or(yamlnode.Text(r.Spec("targetNamespace")), r.Namespace())
 }
 
-func explainsGap(f finding.Finding) bool {
-	return f.Rule() == finding.Unchecked || f.Rule().Severity == finding.Error
+func (r *release) render(at opened, isPulled bool) (unit.Built, error) {
+	values, folder := r.valuesAt(at), at.input.Files.RealPath(at.path)
+	if faults := append(r.checkNames(), values.built.Findings...); len(finding.Errors(faults)) > 0 {
+		return unit.Built{Missing: unit.TheBuild, Findings: faults, Reads: []string{folder}}, nil
+	}
+	install := r.Spec("install")
+	rendered, err := helm.Build(at.input, helm.Release{
+		Chart:        at.path,
+		Name:         r.releaseName(),
+		Namespace:    r.targetNamespace(),
+		Values:       values.layers,
+		SkipDefaults: slices.ContainsFunc(values.layers, func(l helm.Layer) bool { return l.File != "" }), // valuesFiles replace them
+		IncludeCRDs:  yamlnode.TextAt(install, "crds") != "Skip" && !yamlnode.IsTrue(yamlnode.Get(install, "skipCRDs")),
+		SkipTests:    !yamlnode.IsTrue(r.Spec("test", "enable")),
+		SkipHooks:    yamlnode.IsTrue(yamlnode.Get(install, "disableHooks")),
+		SkipSchema:   yamlnode.IsTrue(yamlnode.Get(install, "disableSchemaValidation")),
+		CRDs:         r.cluster.CRDs,
+		Pulled:       isPulled,
+		ByController: true,
+		Place:        r.PlaceOf(r.chartNode()),
+	})
+	if err != nil {
+		return rendered, err
+	}
+	chart := unit.Built{Reads: []string{folder, filepath.Join(folder, "Chart.yaml")}}
+	return r.postRender(at.input, unit.Merge(rendered, values.built, chart))
 }
 
 // checkNames reports a bad name or namespace on the release, and not on each template that writes it.
@@ -140,18 +132,17 @@ func (r *release) checkNames() []finding.Finding {
 	return nil
 }
 
-func (r *release) postRender(input *load.Input, u *unit.Unit) error {
+func (r *release) postRender(input *load.Input, built unit.Built) (_ unit.Built, err error) {
 	for _, renderer := range yamlnode.Items(r.Spec("postRenderers")) {
 		added := pick(yamlnode.Get(renderer, "kustomize"), "patches", "patches", "images", "images")
-		if u.Missing == unit.TheBuild || yamlnode.IsEmpty(added) {
+		if built.Missing == unit.TheBuild || yamlnode.IsEmpty(added) {
 			continue
 		}
-		if err := kustomize.Transform(input, u, kustomize.Request{Added: added, Locate: locator(r.Object, renderer)}); err != nil {
-			return err
+		if built, err = kustomize.Transform(input, built, kustomize.Request{Added: added, Locate: locator(r.Object, renderer)}); err != nil {
+			return built, err
 		}
 	}
-	addCommonMetadata(r.Object, u)
-	return nil
+	return withCommonMetadata(r.Object, built), nil
 }
 
 // Helm's limit on a release's name, and how much of a longer one Flux keeps before a hash.

@@ -23,12 +23,10 @@ type step struct {
 	locate func(after unit.Field, before *yaml.Node, place finding.Place) finding.Place
 }
 
-// apply replaces a unit's text, and keeps the way back to what its authors typed.
-func (s step) apply(u *unit.Unit) {
-	earlier := &unit.Unit{Sources: u.Sources, Maps: u.Maps}
-	var sources []*yamltext.Source
-	maps := map[*yamltext.Source]unit.SourceMap{}
-	for _, old := range u.Sources {
+// apply changes a build's text, and keeps the way back to what its authors wrote.
+func (s step) apply(built unit.Built) unit.Built {
+	earlier := &unit.Unit{Built: built}
+	return built.Transform(func(old *yamltext.Source) (*yamltext.Source, unit.SourceMap) {
 		batch, indices := manifest.NewBatch(old), map[int]int{}
 		read := func(i int) gitops.Object {
 			parsed := batch.Keep(i)
@@ -37,7 +35,7 @@ func (s step) apply(u *unit.Unit) {
 			}
 			return gitops.Object{Object: parsed.Objects[0], Unit: earlier}
 		}
-		changed := &yamltext.Source{Name: old.Name, Order: old.Order}
+		changed := &yamltext.Source{Name: old.Name, SortsAs: old.SortsAs}
 		for i, document := range batch.Documents {
 			changed.Text = append(changed.Text, "---\n"...)
 			indices[len(changed.Text)] = i
@@ -46,12 +44,10 @@ func (s step) apply(u *unit.Unit) {
 				changed.Text = append(changed.Text, '\n')
 			}
 		}
-		sources = append(sources, changed)
-		maps[changed] = unit.MapFunc(func(at unit.Field) finding.Place {
+		return changed, unit.MapFunc(func(at unit.Field) finding.Place {
 			return s.locateIn(read(indices[at.Span.Document.Offset()]), at)
 		})
-	}
-	u.Replace(sources, maps)
+	})
 }
 
 func (s step) locateIn(old gitops.Object, at unit.Field) finding.Place {
@@ -66,7 +62,7 @@ func (s step) locateIn(old gitops.Object, at unit.Field) finding.Place {
 	if len(steps) > 0 {
 		before = steps[len(steps)-1].Node()
 	}
-	place := old.Unit.Locate(unit.Field{Span: old.Place(steps).Span, Object: old.Object, Steps: steps, Rule: at.Rule})
+	place := old.Unit.Locate(unit.Field{Span: old.Place(steps).Span, Object: old.Object, Steps: steps, Fault: at.Fault})
 	place.Exact = place.Exact && at.Object != nil && len(steps) == len(at.Steps)
 	if bytes.Equal(bytes.TrimSpace(old.Tree.Document.Body()), bytes.TrimSpace(at.Span.Document.Body())) {
 		return place
@@ -77,13 +73,13 @@ func (s step) locateIn(old gitops.Object, at unit.Field) finding.Place {
 	return s.locate(at, before, place)
 }
 
-// addCommonMetadata sets labels and annotations on the objects themselves, and not on their templates.
-func addCommonMetadata(o gitops.Object, u *unit.Unit) {
+// withCommonMetadata sets labels and annotations on the objects themselves, and not on their templates.
+func withCommonMetadata(o gitops.Object, built unit.Built) unit.Built {
 	common := pick(o.Spec("commonMetadata"), "labels", "labels", "annotations", "annotations")
 	if yamlnode.IsEmpty(common) {
-		return
+		return built
 	}
-	step{
+	return step{
 		change: func(body []byte, read func() gitops.Object) []byte {
 			object := read()
 			if !yamlnode.IsMapping(object.Get("metadata")) {
@@ -109,5 +105,5 @@ func addCommonMetadata(o gitops.Object, u *unit.Unit) {
 			}
 			return place
 		},
-	}.apply(u)
+	}.apply(built)
 }

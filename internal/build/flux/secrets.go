@@ -9,9 +9,12 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // Reports mask a Secret's value by searching for its text. So a variable from a Secret
@@ -62,8 +65,8 @@ func (s *substitution) noteUsesInSecret(o gitops.Object) {
 	}
 }
 
-// recordSecrets tells the unit which values went into its Secrets, and which objects they may have been typed in.
-func (s *substitution) recordSecrets() {
+// recordSecrets says which values went into the Secrets of some sources, and which objects they may have been typed in.
+func (s *substitution) recordSecrets(filled []*yamltext.Source) {
 	// Any other object may use the same variables, so passwords are hidden in all.
 	var values, passwords []string
 	for _, name := range slices.Sorted(maps.Keys(s.values)) {
@@ -76,9 +79,9 @@ func (s *substitution) recordSecrets() {
 			passwords = append(passwords, text)
 		}
 	}
-	s.unit.CopySearches = append(s.unit.CopySearches, func() []string {
-		return slices.DeleteFunc(slices.Clone(passwords), secret.CommonWords(s.unit.Documents().Documents))
-	})
-	s.unit.InputSearches = append(s.unit.InputSearches, func() []string { return values })
-	s.unit.ValuesFrom = s.holders
+	s.added.Secret.CopySearches = []unit.SecretSearch{func() []string {
+		return slices.DeleteFunc(slices.Clone(passwords), secret.CommonWords(manifest.NewBatch(filled...).Documents))
+	}}
+	s.added.Secret.InputSearches = []unit.SecretSearch{func() []string { return values }}
+	s.added.Secret.Holders = s.holders
 }

@@ -44,7 +44,7 @@ func (r reference) isThisRepository(cluster *gitops.Cluster) bool {
 
 // deadEnd is the lead for a source whose files are not at hand.
 func (r reference) deadEnd() gitops.Lead {
-	lead := gitops.Lead{Build: func() ([]*unit.Unit, error) { return gitops.Unbuilt(r.whyNot()...), nil }}
+	lead := gitops.Lead{Build: func() (unit.Built, error) { return unit.Failed(r.whyNot()...), nil }}
 	if !r.inCluster {
 		lead.Awaits = []string{r.String()}
 	}
@@ -72,8 +72,8 @@ func (r reference) whyNot() []finding.Finding {
 type tree interface {
 	// folders are those of the repository that a path leads to.
 	folders(path string) []string
-	// within runs a build on a path of the tree. An absent path gives a unit that says so, with at as its place.
-	within(o gitops.Object, at *yaml.Node, noun string, build func(opened) (*unit.Unit, error)) (*unit.Unit, error)
+	// within runs a build on a path of the tree. An absent path gives a failed build, with at as its place.
+	within(o gitops.Object, at *yaml.Node, noun string, build func(opened) (unit.Built, error)) (unit.Built, error)
 }
 
 // opened is an existing path of a source, with the input through which its files are read.
@@ -109,7 +109,7 @@ func (c checkout) folders(path string) []string {
 	return nil
 }
 
-func (c checkout) within(o gitops.Object, at *yaml.Node, noun string, build func(opened) (*unit.Unit, error)) (*unit.Unit, error) {
+func (c checkout) within(o gitops.Object, at *yaml.Node, noun string, build func(opened) (unit.Built, error)) (unit.Built, error) {
 	repository, path := c.cluster.Repository, yamlnode.Text(at)
 	found := opened{input: c.cluster.Input, path: repository.Path(path), top: repository.Top()}
 	if c.source.Exists() {
@@ -119,9 +119,7 @@ func (c checkout) within(o gitops.Object, at *yaml.Node, noun string, build func
 	case found.path != "":
 		return build(found)
 	case c.source.Exists() && !yamlnode.IsEmpty(c.source.Spec("include")):
-		return unbuilt(o.Fault(finding.Unchecked, at, "the %s %q may be in another repository that the source includes, so it was not checked", noun, path)), nil
+		return unit.Failed(o.Fault(finding.Unchecked, at, "the %s %q may be in another repository that the source includes, so it was not checked", noun, path)), nil
 	}
-	return unbuilt(repository.Absent(o, at, noun, path)), nil
+	return unit.Failed(repository.Absent(o, at, noun, path)), nil
 }
-
-func unbuilt(why finding.Finding) *unit.Unit { return gitops.Unbuilt(why)[0] }

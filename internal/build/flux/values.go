@@ -13,7 +13,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
@@ -22,13 +21,8 @@ import (
 type values struct {
 	*release
 	layers []helm.Layer
-	// findings say what could not be read.
-	findings []finding.Finding
-	// secrets has the texts that came from Secrets. A chart may write them into any object.
-	secrets []string
-	// holders are the ConfigMaps and Secrets that were read.
-	holders         []*manifest.Object
-	hasPlaceholders bool
+	// built says what could not be read, and which texts came from Secrets. A chart may write those into any object.
+	built unit.Built
 }
 
 // valuesAt follows Flux's order: values files, whole sources, the release's own values, and last the sources with a targetPath.
@@ -56,12 +50,12 @@ func (v *values) addFile(at opened, entry *yaml.Node) {
 	path := filepath.Join(at.top, filepath.Clean("/"+yamlnode.Text(entry)))
 	switch refusal := files.Outside(at.input.Files, path); {
 	case refusal != nil:
-		v.findings = append(v.findings, v.owner.NotInSource(entry, fmt.Sprintf("the values file %q", yamlnode.Text(entry)), refusal))
+		v.report(v.owner.NotInSource(entry, fmt.Sprintf("the values file %q", yamlnode.Text(entry)), refusal))
 	case files.IsFile(at.input.Files, path):
 		v.layers = append(v.layers, helm.Layer{File: at.input.Typed(path)})
 	case !yamlnode.IsTrue(yamlnode.Get(v.chart, "ignoreMissingValuesFiles")):
 		f := v.owner.Fault(finding.GitOpsInvalid, entry, "the values file %q does not exist", yamlnode.Text(entry))
-		v.findings = append(v.findings, f.WithHelp(gitops.NearestName(at.input.Files, path)))
+		v.report(f.WithHelp(gitops.NearestName(at.input.Files, path)))
 	}
 }
 
@@ -71,14 +65,14 @@ func (v *values) addSource(entry *yaml.Node) {
 		v.addUnknown(name, "%s %q is not at hand, so the chart was rendered without its values", yamlnode.TextAt(entry, "kind"), yamlnode.Text(name))
 		return
 	}
-	v.holders = append(v.holders, holder.Object)
+	v.built.Secret.Holders = append(v.built.Secret.Holders, holder.Object)
 	key, target := cmp.Or(yamlnode.TextAt(entry, "valuesKey"), "values.yaml"), yamlnode.TextAt(entry, "targetPath")
 	value, found := dataOf(holder)[key]
 	isSecret := holder.Kind == "Secret"
 	switch {
 	case !found && yamlnode.IsTrue(yamlnode.Get(entry, "optional")):
 	case !found:
-		v.findings = append(v.findings, v.Fault(finding.GitOpsInvalid, cmp.Or(yamlnode.Get(entry, "valuesKey"), name), "%s has no key %q", holder, key))
+		v.report(v.Fault(finding.GitOpsInvalid, cmp.Or(yamlnode.Get(entry, "valuesKey"), name), "%s has no key %q", holder, key))
 	case target != "":
 		v.addTargeted(entry, holder, value)
 	case strings.HasPrefix(value.text, "ENC["):
@@ -92,20 +86,27 @@ func (v *values) addSource(entry *yaml.Node) {
 				return
 			}
 			if len(parsed.Flaws) > 0 && parsed.Flaws[0].Kind == yamltext.OverLimit {
-				v.findings = append(v.findings, holder.Fault(finding.Limit, value.node, "in the key %q, %s", key, parsed.Flaws[0].Message))
+				v.report(holder.Fault(finding.Limit, value.node, "in the key %q, %s", key, parsed.Flaws[0].Message))
 				return
 			}
 			if parsed.Root != nil || len(parsed.Flaws) > 0 {
-				v.findings = append(v.findings, holder.Fault(finding.GitOpsInvalid, value.node, "the key %q does not hold a YAML mapping, as values must be", key))
+				v.report(holder.Fault(finding.GitOpsInvalid, value.node, "the key %q does not hold a YAML mapping, as values must be", key))
 				return
 			}
 		}
 	}
 }
 
+func (v *values) report(f finding.Finding) { v.built.Findings = append(v.built.Findings, f) }
+
+func (v *values) addPlaceholders() {
+	v.layers = append(v.layers, helm.Layer{Unknown: true, Placeholders: true})
+	v.built.Placeholders = true
+}
+
 func (v *values) addUnknown(at *yaml.Node, format string, args ...any) {
 	v.layers = append(v.layers, helm.Layer{Unknown: true})
-	v.findings = append(v.findings, v.Fault(finding.Unchecked, at, format, args...))
+	v.report(v.Fault(finding.Unchecked, at, format, args...))
 }
 
 // addTargeted sets the value at an entry's targetPath, as --set does. A value in quotes is always text.
@@ -114,8 +115,8 @@ func (v *values) addTargeted(entry *yaml.Node, holder gitops.Object, value datum
 	switch {
 	// The syntax of --set could split a secret into parts, which would not be masked.
 	case holder.IsUnfilled(text), layer.Secret && strings.ContainsAny(text, `,{\`):
-		text, v.hasPlaceholders = hiddenValue, true
-		v.layers = append(v.layers, helm.Layer{Unknown: true})
+		text = hiddenValue
+		v.addPlaceholders()
 	case yamlnode.IsTrue(yamlnode.Get(entry, "literal")):
 		text, layer.AsText = strings.NewReplacer(`\`, `\\`, ",", `\,`, "{", `\{`).Replace(text), true
 	case len(text) > 1 && text[0] == text[len(text)-1] && strings.ContainsAny(text[:1], `"'`):
@@ -133,7 +134,7 @@ func (v *values) addTargeted(entry *yaml.Node, holder gitops.Object, value datum
 func (v *values) addSecret(text string) {
 	text = strings.TrimSpace(text)
 	if text != "" {
-		v.secrets = append(v.secrets, text)
+		v.built.Secret.Copied = append(v.built.Secret.Copied, text)
 	}
 }
 
@@ -155,7 +156,7 @@ func (v *values) addNode(root *yaml.Node, isSecret bool, placeOf func(*yaml.Node
 		return true
 	})
 	if isPartial {
-		v.layers, v.hasPlaceholders = append(v.layers, helm.Layer{Unknown: true}), true
+		v.addPlaceholders()
 	}
 	v.layers = append(v.layers, helm.Layer{Node: shown, Secret: isSecret, Locate: func(steps []yamlnode.Step) finding.Place {
 		at := root

@@ -74,7 +74,8 @@ var variableName = lazy.Regexp(`^[_[:alpha:]]\w*$`)
 // substitution is the filling in of one unit's objects.
 type substitution struct {
 	*variables
-	unit *unit.Unit
+	// added has the findings and the secrets that the filling adds to the build.
+	added unit.Built
 	// guessing says that some variable may be in a source that is not at hand.
 	guessing bool
 	// inSecrets has the names of the variables that the data of Secrets use.
@@ -82,31 +83,33 @@ type substitution struct {
 }
 
 // substitute fills in the variables as Flux does: in each object's text, and only if there is any variable.
-func (v *variables) substitute(u *unit.Unit) {
+func (v *variables) substitute(built unit.Built) unit.Built {
 	if len(v.values)+len(v.absent) == 0 {
-		return
+		return built
 	}
+	s := &substitution{variables: v, inSecrets: map[string]bool{}}
 	for _, name := range slices.Sorted(maps.Keys(v.values)) {
 		if value := v.values[name]; !variableName().MatchString(name) {
-			f := value.holder.Fault(finding.GitOpsInvalid, value.node, "this is not a variable's name, which has only letters, digits and _")
-			u.Findings = append(u.Findings, f)
+			s.report(value.holder.Fault(finding.GitOpsInvalid, value.node, "this is not a variable's name, which has only letters, digits and _"))
 		}
 	}
-	s := &substitution{variables: v, unit: u, inSecrets: map[string]bool{}}
-	if s.sizeOfUnit() > files.MaxInput {
+	if v.sizeOfAll(built.Sources) > files.MaxInput {
 		s.refuse(v.owner.Fault(finding.Limit, v.owner.Spec("postBuild"), "with their variables filled in, the objects are over the limit of 256 MiB"))
-		return
+		return unit.Merge(built, s.added)
 	}
-	step{change: s.change, locate: s.locate}.apply(u)
-	s.recordSecrets()
+	filled := step{change: s.change, locate: s.locate}.apply(built)
+	s.recordSecrets(filled.Sources)
 	for _, entry := range v.absent {
 		if s.guessing {
 			name := yamlnode.Get(entry, "name")
 			f := v.owner.Fault(finding.Unchecked, name, "%s %q is not at hand, so values with its variables were not checked", yamlnode.TextAt(entry, "kind"), yamlnode.Text(name))
-			u.Findings = append(u.Findings, f.WithHelp("lint the folder of the whole cluster, if this repository makes it"))
+			s.report(f.WithHelp("lint the folder of the whole cluster, if this repository makes it"))
 		}
 	}
+	return unit.Merge(filled, s.added)
 }
+
+func (s *substitution) report(f finding.Finding) { s.added.Findings = append(s.added.Findings, f) }
 
 func (s *substitution) change(body []byte, read func() gitops.Object) []byte {
 	if !bytes.Contains(body, []byte("${")) && !bytes.Contains(body, []byte("$$")) {
@@ -144,18 +147,19 @@ func (s *substitution) valueOf(name string, exposed bool) string {
 	case !value.isSecret():
 		return text
 	case !exposed && isMaskable(text):
-		if !slices.Contains(s.unit.CopiedSecrets, text) {
-			s.unit.CopiedSecrets = append(s.unit.CopiedSecrets, text)
+		if !slices.Contains(s.added.Secret.Copied, text) {
+			s.added.Secret.Copied = append(s.added.Secret.Copied, text)
 		}
 		return text
 	}
-	s.unit.Placeholders = true
+	s.added.Placeholders = true
 	return "${" + name + "}"
 }
 
 // refuse leaves the object's variables as they are, and keeps them from causing further errors.
 func (s *substitution) refuse(why finding.Finding) {
-	s.unit.Findings, s.unit.Placeholders = append(s.unit.Findings, why), true
+	s.report(why)
+	s.added.Placeholders = true
 }
 
 // examine reports the variables of an object that have no value, or else the text that Flux cannot make sense of.
@@ -171,7 +175,7 @@ func (s *substitution) examine(o gitops.Object, failed bool) {
 				continue
 			}
 			said[name] = true
-			s.unit.Findings = append(s.unit.Findings, s.undefined(o, n, name))
+			s.report(s.undefined(o, n, name))
 		}
 		return true
 	})
@@ -241,7 +245,7 @@ func (s *substitution) locate(after unit.Field, before *yaml.Node, place finding
 			return definition
 		}
 		place.Way = append(slices.Clip(place.Way), fmt.Sprintf("${%s} is set at %s", name, definition))
-		if isWhole && after.Rule != nil && after.Rule.Name == "schema/wrong-type" && after.Steps[len(after.Steps)-1].Node().Tag != yamlnode.StringTag {
+		if isWhole && after.Fault == finding.OfType && after.Steps[len(after.Steps)-1].Node().Tag != yamlnode.StringTag {
 			place.Way = append(place.Way, "quotes around a variable are lost in the build; to get text, make them part of its value")
 		}
 	}

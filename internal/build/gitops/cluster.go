@@ -5,10 +5,12 @@ import (
 	"slices"
 	"sync"
 
+	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
 // Cluster is what one root has reached so far. Followers may use it concurrently.
@@ -36,6 +38,14 @@ func (c *Cluster) FindNearby(kind schema.GroupKind, namespace, name string) (fou
 	return c.rest.find(kind, namespace, name), false
 }
 
+// CRDs lists the cluster's CustomResourceDefinitions.
+func (c *Cluster) CRDs() (crds []*yaml.Node) {
+	for _, crd := range c.All(manifest.CRDKind) {
+		crds = append(crds, crd.Node)
+	}
+	return crds
+}
+
 // All lists the cluster's objects of a kind.
 func (c *Cluster) All(kind schema.GroupKind) []Object { return c.own.index(kind).all }
 
@@ -54,8 +64,8 @@ func (c *Cluster) Mentions(text string) bool {
 // inventory finds objects among some units, to which more may be added between searches.
 type inventory struct {
 	units []*unit.Unit
-	// finishesDrafts says that a draft is built before its objects are indexed, if it has any of the wanted kind.
-	finishesDrafts bool
+	// drafts are built before their objects are indexed, if they have any of the wanted kind.
+	drafts drafts
 
 	mutex sync.Mutex
 	kinds map[schema.GroupKind]*kindIndex
@@ -80,8 +90,8 @@ func (v *inventory) index(kind schema.GroupKind) *kindIndex {
 	index := v.kinds[kind]
 	for ; index.searched < len(v.units); index.searched++ {
 		u := v.units[index.searched]
-		if v.finishesDrafts && len(u.Documents().Find(kind)) > 0 {
-			u = finishedOrDraft(u)
+		if v.drafts[u] != nil && len(u.Documents().Find(kind)) > 0 {
+			u, _ = v.drafts.finish(u) // an error is reported when the unit is built for its own sake
 		}
 		for _, o := range u.Documents().Find(kind) {
 			index.all = append(index.all, Object{o, u})
@@ -100,12 +110,4 @@ func (v *inventory) find(kind schema.GroupKind, namespace, name string) (found O
 		}
 	}
 	return found
-}
-
-// finishedOrDraft ignores an error, which is reported when the unit is built for its own sake.
-func finishedOrDraft(u *unit.Unit) *unit.Unit {
-	if finished, err := u.Finished(); err == nil {
-		return finished
-	}
-	return u
 }

@@ -51,7 +51,7 @@ func (c *clusters) list() []*exploration {
 
 // cover reports whether some cluster has a unit's objects, in its root or in what that reaches.
 func (c *clusters) cover(u *unit.Unit) bool {
-	if isPlain(u) {
+	if u.IsPlain() {
 		if holder := c.holding[u.Sources[0]]; holder != nil && !c.dropped[holder] {
 			return true
 		}
@@ -63,7 +63,7 @@ func (c *clusters) cover(u *unit.Unit) bool {
 // pathsOf lists the paths that a cluster must reach to include a unit: its folder or, for plain files, those with deployers.
 func (c *clusters) pathsOf(u *unit.Unit) (paths []string) {
 	switch {
-	case !isPlain(u):
+	case !u.IsPlain():
 		return []string{u.Folder}
 	case len(u.Sources) == 1:
 		return []string{c.search.realPath(u.Sources[0])}

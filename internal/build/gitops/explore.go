@@ -1,11 +1,9 @@
 package gitops
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/parallel"
@@ -76,22 +74,19 @@ type exploration struct {
 	// followed has the objects that have been built, by cluster and name.
 	followed map[string][]*deployer
 	// foldersOf has the folders that each unit was built from.
-	foldersOf sync.Map
+	foldersOf map[*unit.Unit][]string
 	// reached has the real paths of the files and folders that were read.
 	reached map[string]bool
 	stalls  int
 }
 
 func (e *exploration) run() error {
-	e.followed, e.reached = map[string][]*deployer{}, map[string]bool{}
+	e.followed = map[string][]*deployer{}
+	e.foldersOf = map[*unit.Unit][]string{}
+	e.reached = map[string]bool{}
 	e.pending = deployersIn(e.root, e.followers)
 	for len(e.pending) > 0 {
-		round := e.nextRound()
-		tasks := make([]unit.Task, len(round))
-		for i, d := range round {
-			tasks[i] = e.taskOf(d)
-		}
-		built, err := e.build(tasks, round[0].lead.Last)
+		built, err := e.build(e.nextRound())
 		if err != nil {
 			return err
 		}
@@ -109,24 +104,45 @@ func (e *exploration) run() error {
 	return nil
 }
 
-// build runs a round's tasks. A chart may demand a kind that another chart of the same round defines, so those that fail get a second try.
-func (e *exploration) build(tasks []unit.Task, areCharts bool) ([]*unit.Unit, error) {
-	built, errs := make([][]*unit.Unit, len(tasks)), make([]error, len(tasks))
-	parallel.Each(len(tasks), func(i int) { built[i], errs[i] = tasks[i]() })
-	hasFailed := func(u *unit.Unit) bool { return u.Missing == unit.TheBuild && len(finding.Errors(u.Findings)) > 0 }
-	all := slices.Concat(built...)
-	if !areCharts || !slices.ContainsFunc(all, hasFailed) || len(unit.CRDs(all)) == 0 {
-		return all, cmp.Or(errs...)
+// build makes the units of a round.
+func (e *exploration) build(round []*deployer) ([]*unit.Unit, error) {
+	var tasks []unit.Task
+	var folders [][]string
+	for _, d := range round {
+		if name, isNew := e.follow(d); isNew {
+			tasks = append(tasks, e.taskOf(d, name))
+			folders = append(folders, d.lead.Folders)
+		}
+	}
+	units, err := parallel.Try(e.Input.Context, tasks, unit.Task.Run)
+	if err == nil && round[0].lead.Last {
+		err = e.retryFailed(tasks, units)
+	}
+	for i, u := range units {
+		e.foldersOf[u] = folders[i]
+	}
+	return units, err
+}
+
+// retryFailed builds charts again, since one may demand a kind that another of the same round defines.
+func (e *exploration) retryFailed(tasks []unit.Task, units []*unit.Unit) error {
+	var failed []int
+	for i, u := range units {
+		if u.Missing == unit.TheBuild && len(finding.Errors(u.Findings)) > 0 {
+			failed = append(failed, i)
+		}
+	}
+	if len(failed) == 0 || len(unit.CRDs(units)) == 0 {
+		return nil
 	}
 	known := e.own
-	e.own = &inventory{units: slices.Concat(known.units, all)}
-	parallel.Each(len(tasks), func(i int) {
-		if slices.ContainsFunc(built[i], hasFailed) {
-			built[i], errs[i] = tasks[i]()
-		}
-	})
-	e.own = known
-	return slices.Concat(built...), cmp.Or(errs...)
+	defer func() { e.own = known }()
+	e.own = &inventory{units: slices.Concat(known.units, units)}
+	retried, err := parallel.Try(e.Input.Context, failed, func(i int) (*unit.Unit, error) { return tasks[i].Run() })
+	for j, i := range failed {
+		units[i] = retried[j]
+	}
+	return err
 }
 
 func (e *exploration) isSuperseded(d *deployer) bool {
@@ -168,18 +184,34 @@ func (e *exploration) deploysRoot(d *deployer) bool {
 	})
 }
 
-// taskOf gives the task that builds an object's units. It builds nothing if the object has been followed already.
-func (e *exploration) taskOf(d *deployer) unit.Task {
-	name := d.Unit.Cluster + ": " + d.String()
+// follow notes that an object is built, and gives the name of its unit. It is false if the object has been followed already.
+func (e *exploration) follow(d *deployer) (name string, isNew bool) {
+	name = d.Unit.Cluster + ": " + d.String()
 	namesakes := e.followed[name]
 	// Different objects of one name in the root's files may be meant for different clusters, so each is followed.
 	// Anywhere else, a repeated name is the same object reached again.
 	if slices.ContainsFunc(namesakes, func(earlier *deployer) bool { return d.Unit != e.root || yamlnode.Equal(earlier.Node, d.Node) }) {
-		return func() ([]*unit.Unit, error) { return nil, nil }
+		return "", false
 	}
 	e.followed[name] = append(namesakes, d)
 	if len(namesakes) > 0 {
 		name += fmt.Sprintf(" (%d)", len(namesakes)+1)
+	}
+	return name, true
+}
+
+// taskOf places an object's unit in the cluster.
+func (e *exploration) taskOf(d *deployer, name string) unit.Task {
+	placement := unit.Placement{
+		Name:      name,
+		Cluster:   d.Unit.Cluster,
+		Deployer:  d.Object.Object,
+		Parent:    d.Unit,
+		Namespace: d.lead.Namespace,
+		Apply:     d.lead.Apply,
+	}
+	if d.lead.Destination != "" {
+		placement.Cluster = e.name + " to " + d.lead.Destination
 	}
 	build := d.lead.Build
 	if refusal := e.refusal(d); refusal != "" {
@@ -187,13 +219,14 @@ func (e *exploration) taskOf(d *deployer) unit.Task {
 			return d.Fault(finding.GitOpsInvalid, d.Get("metadata", "name"), "%s", refusal)
 		}).Build
 	}
-	return func() ([]*unit.Unit, error) {
-		units, err := build()
-		for _, u := range units {
-			e.adopt(u, d, name)
+	return unit.Task{Placement: placement, Build: func() (unit.Built, error) {
+		built, err := build()
+		// A parent that was not built might have patched this unit's settings.
+		if d.Unit.Missing == unit.TheBuild {
+			built = unit.Merge(built, unit.Failed())
 		}
-		return units, err
-	}
+		return built.Relocate(d.noteOn), err
+	}}
 }
 
 // refusal says why an object is not followed, or is empty. It ends a circle of units that get a new name on each turn.
@@ -203,7 +236,7 @@ func (e *exploration) refusal(d *deployer) string {
 	}
 	repeats := 0
 	for u := d.Unit; u != nil && len(d.lead.Folders) > 0; u = u.Parent {
-		if folders, _ := e.foldersOf.Load(u); folders == fmt.Sprint(d.lead.Folders) {
+		if slices.Equal(e.foldersOf[u], d.lead.Folders) {
 			repeats++
 		}
 	}
@@ -213,25 +246,10 @@ func (e *exploration) refusal(d *deployer) string {
 	return ""
 }
 
-// adopt makes a built unit part of the cluster.
-func (e *exploration) adopt(u *unit.Unit, d *deployer, name string) {
-	e.foldersOf.Store(u, fmt.Sprint(d.lead.Folders))
-	if u.Name != "" {
-		name += ", " + u.Name
-	}
-	u.Name, u.Deployer, u.Parent, u.Cluster, u.Folder = name, d.Object.Object, d.Unit, d.Unit.Cluster, ""
-	if d.lead.Destination != "" {
-		u.Cluster = e.name + " to " + d.lead.Destination
-	}
-	// A parent that was not built might have patched this unit's settings.
-	if d.Unit.Missing == unit.TheBuild {
-		u.Missing = unit.TheBuild
-	}
+// noteOn says what deploys a place's object. A place within the deployer already says what deploys that, and loses the note.
+func (d *deployer) noteOn(place finding.Place) finding.Place {
 	const deployedBy = "deployed by "
-	u.Relocate(func(place finding.Place) finding.Place {
-		// A place within the deployer already says what deploys the deployer. Keep only the nearest such note.
-		place.Way = slices.DeleteFunc(slices.Clone(place.Way), func(step string) bool { return strings.HasPrefix(step, deployedBy) })
-		place.Way = append(place.Way, deployedBy+d.String())
-		return place
-	})
+	place.Way = slices.DeleteFunc(slices.Clone(place.Way), func(step string) bool { return strings.HasPrefix(step, deployedBy) })
+	place.Way = append(place.Way, deployedBy+d.String())
+	return place
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -32,10 +33,12 @@ type Lead struct {
 	Awaits []string
 	// Last puts the build after all others, as suits a chart, which may ask what kinds the cluster has.
 	Last bool
-	// Destination names the cluster that the units go to, if that is not the object's own.
+	// Destination names the cluster that the unit goes to, if that is not the object's own.
 	Destination string
-	// Build leaves the units' Cluster and Parent unset. Their Name is only needed to tell several apart.
-	Build unit.Task
+	// Namespace and Apply are as in the unit's Placement.
+	Namespace string
+	Apply     unit.Applying
+	Build     func() (unit.Built, error)
 }
 
 // Object is an object of a unit that has been built.
@@ -99,14 +102,9 @@ func (o Object) IsUnfilled(text string) bool {
 	return placeholder.In(text, placeholder.Variable|placeholder.Encrypted)
 }
 
-// Unbuilt is the unit of an object that cannot be followed.
-func Unbuilt(why ...finding.Finding) []*unit.Unit {
-	return []*unit.Unit{{Missing: unit.TheBuild, Findings: why}}
-}
-
 // DeadEnd is the lead of an object that cannot be followed. It takes a function, since placing a finding is slow.
 func DeadEnd(why func() finding.Finding) Lead {
-	return Lead{Build: func() ([]*unit.Unit, error) { return Unbuilt(why()), nil }}
+	return Lead{Build: func() (unit.Built, error) { return unit.Failed(why()), nil }}
 }
 
 // Within places the nodes of a tree that was parsed from one of the object's text values.
@@ -128,15 +126,10 @@ func (o Object) Within(input *load.Input, value *yaml.Node, tree *yamltext.Tree)
 
 // firstMapping reads a file that a generator took a value from. It is nil if there is none.
 func firstMapping(input *load.Input, path string) *manifest.Object {
-	data, err := input.Files.Read(path)
+	source, err := snapshot.Source(input.Files, path)
 	if err != nil {
 		return nil
 	}
-	source, err := yamltext.NewSource(path, data)
-	if err != nil {
-		return nil
-	}
-	source.Order = input.Order(input.Files.RealPath(path))
 	for _, document := range source.Documents() {
 		if tree := document.Parse(); yamlnode.IsMapping(tree.Root) {
 			return manifest.Data(tree)

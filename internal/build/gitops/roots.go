@@ -1,7 +1,6 @@
 package gitops
 
 import (
-	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -29,6 +28,7 @@ type search struct {
 	input     *load.Input
 	followers []Follower
 	all       *inventory
+	drafts    drafts
 	// plain has the plain files that were found in folders, by each folder above them.
 	plain        map[string][]*yamltext.Source
 	repositories map[string]*Repository
@@ -38,11 +38,19 @@ type search struct {
 	explored *clusters
 }
 
-// Follow adds the units that the roots reach, and takes away those that are reached, which are not also judged alone.
-func Follow(input *load.Input, followers []Follower, units []*unit.Unit) ([]*unit.Unit, error) {
+// Follow runs the builders' tasks, and adds the units that the roots reach. It leaves out those that are reached, which are not also judged alone.
+func Follow(input *load.Input, followers []Follower, tasks []unit.Task) ([]*unit.Unit, error) {
+	units, drafts, err := runOrDraft(input.Context, tasks)
+	if err != nil {
+		return nil, err
+	}
 	s := &search{
-		input: input, followers: followers, all: &inventory{units: units, finishesDrafts: true},
-		repositories: map[string]*Repository{}, namedBy: map[string][]*candidate{},
+		input:        input,
+		followers:    followers,
+		all:          &inventory{units: units, drafts: drafts},
+		drafts:       drafts,
+		repositories: map[string]*Repository{},
+		namedBy:      map[string][]*candidate{},
 	}
 	s.explored = newClusters(s)
 	if err := s.explore(s.findCandidates(units)); err != nil {
@@ -67,7 +75,7 @@ func (s *search) explore(candidates []*candidate) (err error) {
 		if s.explored.cover(c.unit) {
 			continue
 		}
-		if c.unit, err = c.unit.Finished(); err != nil {
+		if c.unit, err = s.drafts.finish(c.unit); err != nil {
 			return err
 		}
 		e := s.start(c)
@@ -82,25 +90,26 @@ func (s *search) explore(candidates []*candidate) (err error) {
 // finishDrafts builds the drafts that no cluster reaches, and drops the others. It returns the built
 // units that may be new roots: their files had no deployers, but a chart or a pulled base may add some.
 func (s *search) finishDrafts() (revealing []*unit.Unit, err error) {
-	drafts := slices.DeleteFunc(slices.Clone(s.all.units), func(u *unit.Unit) bool { return u.Finish != nil && s.explored.cover(u) })
-	units, errs := make([]*unit.Unit, len(drafts)), make([]error, len(drafts))
-	parallel.Each(len(drafts), func(i int) { units[i], errs[i] = drafts[i].Finished() })
-	for i, draft := range drafts {
-		if draft.Finish != nil && len(deployersIn(draft, s.followers)) == 0 {
+	left := slices.DeleteFunc(slices.Clone(s.all.units), func(u *unit.Unit) bool { return s.drafts[u] != nil && s.explored.cover(u) })
+	units, err := parallel.Try(s.input.Context, left, s.drafts.finish)
+	for i, u := range left {
+		if s.drafts[u] != nil && len(deployersIn(u, s.followers)) == 0 {
 			revealing = append(revealing, units[i])
 		}
 	}
 	s.all = &inventory{units: units}
-	return revealing, cmp.Or(errs...)
+	return revealing, err
 }
 
-func isPlain(u *unit.Unit) bool { return u.Folder == "" }
+func plainUnit(sources ...*yamltext.Source) *unit.Unit {
+	return &unit.Unit{Built: unit.Built{Sources: sources}}
+}
 
 func (s *search) realPath(source *yamltext.Source) string { return s.input.Files.RealPath(source.Name) }
 
 func (s *search) findCandidates(units []*unit.Unit) (candidates []*candidate) {
 	for _, u := range units {
-		if isPlain(u) {
+		if u.IsPlain() {
 			candidates = append(candidates, s.plainCandidates(u)...)
 		} else if len(deployersIn(u, s.followers)) > 0 {
 			candidates = append(candidates, &candidate{unit: u, folder: u.Folder})
@@ -125,7 +134,7 @@ func (s *search) plainCandidates(u *unit.Unit) (candidates []*candidate) {
 		}
 		folder := filepath.Dir(s.realPath(source))
 		if byFolder[folder] == nil {
-			byFolder[folder] = &candidate{unit: &unit.Unit{}, isPlain: true, folder: folder}
+			byFolder[folder] = &candidate{unit: plainUnit(), isPlain: true, folder: folder}
 			candidates = append(candidates, byFolder[folder])
 		}
 		if own := byFolder[folder].unit; !slices.Contains(own.Sources, source) {
@@ -201,7 +210,8 @@ func (s *search) start(c *candidate) *exploration {
 	root, name := c.unit, c.unit.Name
 	if c.isPlain {
 		name = s.input.NameOf(c.folder)
-		root = &unit.Unit{Name: "plain files in " + name, Sources: s.filesOfRoot(c)}
+		root = plainUnit(s.filesOfRoot(c)...)
+		root.Name = "plain files in " + name
 	}
 	root.Cluster = name
 	e := &exploration{Cluster: s.newCluster(c.folder, root), followers: s.followers, root: root, folder: c.folder}
@@ -216,7 +226,7 @@ func (s *search) filesOfRoot(c *candidate) (sources []*yamltext.Source) {
 		if folder != c.folder && s.liesInNamedFolder(folder, nil) {
 			continue
 		}
-		if !s.explored.cover(&unit.Unit{Sources: []*yamltext.Source{source}}) {
+		if !s.explored.cover(plainUnit(source)) {
 			sources = append(sources, source)
 		}
 	}
@@ -235,7 +245,7 @@ func (s *search) gather() (units []*unit.Unit) {
 	}
 	// remains trims a unit of plain files, and reports whether anything is left of a unit.
 	remains := func(u *unit.Unit) bool {
-		if !isPlain(u) {
+		if !u.IsPlain() {
 			return !reached[u.Folder]
 		}
 		u.Drop(func(source *yamltext.Source) bool {

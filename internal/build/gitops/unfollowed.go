@@ -19,7 +19,7 @@ func Unfollowed(input *load.Input, followers []Follower, units []*unit.Unit) (fi
 		return nil
 	}
 	for _, u := range units {
-		if !isPlain(u) || u.Cluster != "" {
+		if !u.IsPlain() || u.Cluster != "" {
 			continue
 		}
 		for _, d := range deployersIn(u, followers) {

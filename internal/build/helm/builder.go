@@ -17,9 +17,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/unit"
 )
 
-// Builder makes a unit of each chart for each of its sets of values.
-var Builder = unit.Builder{Claim: claim}
-
 // folderSet has the paths of charts' folders.
 type folderSet map[string]bool
 
@@ -63,17 +60,15 @@ func (s folderSet) standsAlone(input *load.Input, folder string) bool {
 	if outer == "" {
 		return true
 	}
-	return input.Purpose == load.ToJudge && !input.Charts.HasValues() && filepath.Dir(folder) != filepath.Join(outer, "charts")
+	return !input.OwnOutput && !input.Charts.HasValues() && filepath.Dir(folder) != filepath.Join(outer, "charts")
 }
 
 func isArchive(f load.File) bool {
 	return !f.Walked && (strings.HasSuffix(f.Path, ".tgz") || strings.HasSuffix(f.Path, ".tar.gz"))
 }
 
-func claim(input *load.Input) (tasks []unit.Task) {
-	if input.Purpose == load.ToEdit {
-		return nil
-	}
+// Claim gives a task for each chart with each of its sets of values.
+func Claim(input *load.Input) (tasks []unit.Task, _ error) {
 	folders := chartFolders(input.Listed)
 	var paths []string
 	input.Claim(func(f load.File) bool {
@@ -87,9 +82,9 @@ func claim(input *load.Input) (tasks []unit.Task) {
 			if folders.standsAlone(input, folder) {
 				paths = append(paths, folder)
 			}
-		case !f.Walked, input.Purpose == load.ToJudge && helmfile.HasUsualName(f.Path) && !hasPart(folder, f.Path):
+		case !f.Walked, !input.OwnOutput && helmfile.HasUsualName(f.Path) && !hasPart(folder, f.Path):
 			return false
-		case !hasPart(folder, f.Path) && input.Purpose == load.ToJudge:
+		case !hasPart(folder, f.Path) && !input.OwnOutput:
 			input.PassOver()
 		}
 		return true
@@ -97,7 +92,7 @@ func claim(input *load.Input) (tasks []unit.Task) {
 	for _, path := range paths {
 		tasks = append(tasks, tasksOf(input, path)...)
 	}
-	return tasks
+	return tasks, nil
 }
 
 // hasPart reports whether a file of a chart is more to Helm than data.
@@ -110,33 +105,36 @@ func hasPart(folder, path string) bool {
 // tasksOf renders a chart with the values that the user gave, or else with its defaults and each file of ci/.
 func tasksOf(input *load.Input, path string) []unit.Task {
 	settings := input.Charts
-	task := func(name string, onDefaults bool, layers func() ([]Layer, error)) unit.Task {
-		return func() ([]*unit.Unit, error) {
-			values, err := layers()
-			if err != nil {
-				return nil, err
-			}
-			r := newRendering(input, Release{
-				Chart: path, Name: settings.ReleaseName, Namespace: settings.Namespace, Values: values,
-				IncludeCRDs: input.Purpose == load.ToJudge, // helm template leaves them out
-			})
-			r.unit.Name, r.unit.Folder, r.onDefaults = name, input.Files.RealPath(path), onDefaults
-			r.unit.HasTestValues = !onDefaults && !settings.HasValues()
-			built, err := r.finish()
-			return []*unit.Unit{built}, err
-		}
+	placement := unit.Placement{Name: input.NameOf(path), Folder: input.Files.RealPath(path), Namespace: settings.Namespace}
+	release := Release{
+		Chart:       path,
+		Name:        settings.ReleaseName,
+		Namespace:   settings.Namespace,
+		IncludeCRDs: !input.OwnOutput, // helm template leaves them out
 	}
-	name, onDefaults := input.NameOf(path), !settings.HasValues()
-	tasks := []unit.Task{task(name, onDefaults, func() ([]Layer, error) { return givenLayers(input) })}
-	if !onDefaults || input.Purpose != load.ToJudge {
+	tasks := []unit.Task{{Placement: placement, Build: func() (_ unit.Built, err error) {
+		given := release
+		given.OnDefaults = !settings.HasValues()
+		if given.Values, err = givenLayers(input); err != nil {
+			return unit.Built{}, err
+		}
+		return Build(input, given)
+	}}}
+	if settings.HasValues() || input.OwnOutput {
 		return tasks
 	}
 	entries, _ := input.Files.List(filepath.Join(path, "ci")) // most charts have none
 	for _, entry := range entries {
 		file := filepath.Join(path, "ci", entry.Name())
-		if strings.HasSuffix(file, "-values.yaml") && files.MayBeFile(input.Files, file) {
-			tasks = append(tasks, task(name+" (ci/"+entry.Name()+")", false, func() ([]Layer, error) { return []Layer{{File: file}}, nil }))
+		if !strings.HasSuffix(file, "-values.yaml") || !files.MayBeFile(input.Files, file) {
+			continue
 		}
+		tested := release
+		tested.Values = []Layer{{File: file}}
+		task := unit.Task{Placement: placement, Build: func() (unit.Built, error) { return Build(input, tested) }}
+		task.Name += " (ci/" + entry.Name() + ")"
+		task.HasTestValues = true
+		tasks = append(tasks, task)
 	}
 	return tasks
 }

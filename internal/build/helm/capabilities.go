@@ -3,6 +3,7 @@ package helm
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
@@ -38,7 +40,7 @@ func (r *rendering) capabilities() (*common.Capabilities, error) {
 	capabilities.HelmVersion.Version += ".0"
 	served := builtInVersions(r.input, release)
 	if r.asksForAPIVersions() {
-		served = slices.Concat(served, r.APIVersions, versionsOf(r.CRDs), inputVersions(r.input), r.ownVersions())
+		served = slices.Concat(served, r.APIVersions, r.clusterVersions(), inputVersions(r.input), r.ownVersions())
 	}
 	capabilities.APIVersions = served
 	return capabilities, nil
@@ -87,15 +89,18 @@ func versionsOf(crds []*yaml.Node) (versions []string) {
 	return versions
 }
 
+func (r *rendering) clusterVersions() []string {
+	if r.CRDs == nil {
+		return nil
+	}
+	return versionsOf(r.CRDs())
+}
+
 // ownVersions are those of crds/, which Helm installs before it renders.
 func (r *rendering) ownVersions() (versions []string) {
-	type definedIn *yamltext.Source
 	for _, m := range r.members {
 		for _, file := range m.CRDs() {
-			defined, _ := load.Once(r.input, definedIn(file.Source), func() ([]string, error) {
-				return versionsOf(manifest.NewBatch(file.Source).CRDs()), nil
-			})
-			versions = append(versions, defined...)
+			versions = append(versions, versionsDefinedIn(r.input, file.Source)...)
 		}
 	}
 	return versions
@@ -108,10 +113,10 @@ func inputVersions(input *load.Input) []string {
 	versions, _ := load.Once(input, inInput{}, func() (versions []string, _ error) {
 		folders := chartFolders(input.Listed)
 		listed := slices.DeleteFunc(slices.Clone(input.Listed), func(f load.File) bool { return f.Walked && folders.holding(f.Path) != "" })
-		versions = versionsIn(input.Files, listed)
+		versions = versionsIn(input, input.Files, listed)
 		if settings := input.Charts; len(settings.Definitions) > 0 {
-			if others, err := load.List(settings.DefinedIn, settings.Definitions, load.Options{AbsentIsEmpty: true}); err == nil {
-				versions = append(versions, versionsIn(settings.DefinedIn, others.Listed)...)
+			if others, err := load.List(input.Context, settings.DefinedIn, settings.Definitions, load.Options{AbsentIsEmpty: true}); err == nil {
+				versions = append(versions, versionsIn(input, settings.DefinedIn, others.Listed)...)
 			}
 		}
 		return versions, nil
@@ -119,12 +124,21 @@ func inputVersions(input *load.Input) []string {
 	return versions
 }
 
-func versionsIn(from files.Files, listed []load.File) (versions []string) {
+func versionsIn(input *load.Input, from files.Files, listed []load.File) (versions []string) {
 	for _, f := range listed {
-		data, _ := from.Read(f.Path)
-		if source, err := yamltext.NewSource(f.Path, data); err == nil && bytes.Contains(source.Text, []byte(manifest.CRDKind.Kind)) {
-			versions = append(versions, versionsOf(manifest.NewBatch(source).CRDs())...)
+		if source, err := snapshot.Source(from, f.Path); err == nil && bytes.Contains(source.Text, []byte(manifest.CRDKind.Kind)) {
+			versions = append(versions, versionsDefinedIn(input, source)...)
 		}
 	}
+	return versions
+}
+
+// definedVersions go by the hash of a file's text.
+var definedVersions = snapshot.Func[[sha256.Size]byte, []string]{Name: "API versions"}
+
+func versionsDefinedIn(input *load.Input, source *yamltext.Source) []string {
+	versions, _ := load.Memoize(input, definedVersions, sha256.Sum256(source.Text), func(files.Files) ([]string, error) {
+		return versionsOf(manifest.NewBatch(source).CRDs()), nil
+	})
 	return versions
 }

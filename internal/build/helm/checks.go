@@ -17,26 +17,34 @@ import (
 )
 
 // checkSchemas holds each member's part of the values against its values.schema.json.
-func (r *rendering) checkSchemas(values map[string]any) (stopped error) {
-	for _, m := range r.members {
+func (r *rendering) checkSchemas(values map[string]any) (breaches map[int][]charts.Breach, stopped error) {
+	breaches = map[int][]charts.Breach{}
+	for i, m := range r.members {
 		schema, err := m.Schema()
 		if err != nil {
-			return err
+			return breaches, err
 		}
-		own := mappingAt(values, m.keys)
-		if schema == nil || own == nil {
-			continue
+		if own := mappingAt(values, m.keys); schema != nil && own != nil {
+			breaches[i] = schema.Check(own)
 		}
-		if schema.Partial && !m.pulled {
-			const message = "the parts of " + charts.SchemaName + " that refer to other documents were not checked"
-			r.report(finding.New(finding.Unchecked, message).WithHelp("copy them into its $defs").In(finding.Place{File: m.Files[charts.SchemaName].Path}))
-		}
-		for _, breach := range schema.Check(own) {
-			r.reportBreach(m, breach)
+		if len(breaches[i]) > 0 {
 			stopped = errStopped
 		}
 	}
-	return stopped
+	return breaches, stopped
+}
+
+func (r *rendering) reportBreaches(breaches map[int][]charts.Breach) {
+	for _, i := range slices.Sorted(maps.Keys(breaches)) {
+		m := r.members[i]
+		if schema, _ := m.Schema(); schema.Partial && !m.pulled { // it has been used
+			const message = "the parts of " + charts.SchemaName + " that refer to other documents were not checked"
+			r.report(finding.New(finding.Unchecked, message).WithHelp("copy them into its $defs").In(finding.Place{File: m.Files[charts.SchemaName].Path}))
+		}
+		for _, breach := range breaches[i] {
+			r.reportBreach(m, breach)
+		}
+	}
 }
 
 func mappingAt(values map[string]any, keys []string) map[string]any {
@@ -93,7 +101,7 @@ func (r *rendering) stopOnSubchartValues() error {
 			return r.stop(f.In(r.placeOfSetting(s, r.placeOfChart(), r.mayBeSecret(s))))
 		}
 	}
-	return r.stop(finding.New(finding.HelmRender, "the values of a subchart are no mapping").In(r.placeOfChart()))
+	return r.stop(finding.New(finding.HelmRender, "%s", errSubchartValues).In(r.placeOfChart()))
 }
 
 // checkGivenKeys warns of a key that does nothing, where one that is much like it would.

@@ -26,7 +26,7 @@ type document struct {
 	name   string
 	member *member
 	output *templates.Output
-	// from is where text starts in the output, and at where it starts in the unit's source.
+	// from is where text starts in the output, and at where it starts in the printed text.
 	from, at int
 	text     string
 	kind     string
@@ -35,7 +35,7 @@ type document struct {
 
 func isNotes(name string) bool { return strings.HasSuffix(name, "NOTES.txt") }
 
-// addDocuments gives the unit what helm template prints: the objects in the order of an install, and then the hooks.
+// addDocuments adds what helm template prints: the objects in the order of an install, and then the hooks.
 func (r *rendering) addDocuments(result *templates.Result) {
 	var documents []*document
 	for _, m := range r.members {
@@ -53,13 +53,13 @@ func (r *rendering) addDocuments(result *templates.Result) {
 		return
 	}
 	metadata := r.members[0].Files[charts.MetadataName]
-	source := &yamltext.Source{Name: metadata.Path, Order: metadata.Source.Order}
+	source := &yamltext.Source{Name: metadata.Path, SortsAs: metadata.Source.SortsAs}
 	for _, d := range documents {
 		source.Text = fmt.Appendf(source.Text, "---\n# Source: %s\n", strings.ReplaceAll(d.name, "\n", " "))
 		d.at = len(source.Text)
 		source.Text = append(append(source.Text, d.text...), '\n')
 	}
-	r.unit.Sources, r.unit.Maps[source] = append(r.unit.Sources, source), &sourceMap{r}
+	r.built = unit.Merge(r.built, unit.Mapped(source, &sourceMap{r}))
 	r.printed, r.documents = source, documents
 }
 
@@ -161,6 +161,7 @@ func inInstallOrder(a, b *document) int {
 
 // addCRDs adds the files of crds/, which are no templates. Where they are not applied, they still define their kinds.
 func (r *rendering) addCRDs() {
+	parts := []unit.Built{r.built}
 	seen := map[*charts.File]bool{}
 	for _, m := range r.members {
 		for _, file := range m.CRDs() {
@@ -168,24 +169,23 @@ func (r *rendering) addCRDs() {
 				continue
 			}
 			seen[file] = true
-			source := *file.Source // the chart's other releases have the file too
-			if !r.IncludeCRDs {
-				r.unit.Definitions = append(r.unit.Definitions, &source)
-				continue
-			}
-			r.unit.Sources = append(r.unit.Sources, &source)
-			if m.pulled {
-				r.unit.Maps[&source] = pulledFile{m}
-			}
+			parts = append(parts, r.crdsIn(file, m))
 		}
 	}
+	r.built = unit.Merge(parts...)
 }
 
-// pulledFile is the source map of a file in a pulled chart's crds/.
-type pulledFile struct{ *member }
-
-func (f pulledFile) Locate(at unit.Field) finding.Place {
-	place := f.own(finding.PlaceOf(at.Span))
-	place.Quiet = finding.Warning
-	return place
+func (r *rendering) crdsIn(file *charts.File, m *member) unit.Built {
+	crds := unit.Mapped(file.Source, nil)
+	switch {
+	case !r.IncludeCRDs:
+		return unit.Built{Definitions: crds.Sources}
+	case !m.pulled:
+		return crds
+	}
+	return crds.Relocate(func(place finding.Place) finding.Place {
+		place = m.own(place)
+		place.Quiet = finding.Warning
+		return place
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
 // An empty or null value leaves no text in the output by which a search could find it.
@@ -17,7 +18,7 @@ const emptiedNote = "it is empty, and takes away the value that the chart would 
 // emptiedBehind gives the emptied setting that a faulty scalar or a syntax error may come from, or nil.
 func (r *rendering) emptiedBehind(f field, written origin) *setting {
 	isScalar := len(f.Steps) > 0 && f.Steps[len(f.Steps)-1].Node().Kind == yaml.ScalarNode
-	if f.Rule == nil || f.IsAboutKey() || written.writer() == nil || f.Object != nil && !isScalar {
+	if f.Fault == finding.NoFault || f.IsAboutKey() || written.writer() == nil || f.Object != nil && !isScalar {
 		return nil
 	}
 	return r.emptiedOnLine(f.member, written.file(), written.offsetInFile())

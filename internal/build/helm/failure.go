@@ -18,7 +18,7 @@ import (
 
 const doesNotRender = "the chart does not render: %s"
 
-func (r *rendering) report(f finding.Finding) { r.unit.Findings = append(r.unit.Findings, f) }
+func (r *rendering) report(f finding.Finding) { r.built.Findings = append(r.built.Findings, f) }
 
 func (r *rendering) stop(f finding.Finding) error {
 	r.report(f)
@@ -34,6 +34,17 @@ func (r *rendering) placeOfChart() finding.Place {
 		return r.members[0].Files[charts.MetadataName].PlaceOf()
 	}
 	return finding.Place{File: filepath.Clean(r.Chart)}
+}
+
+// fail says why there are no objects. For those who would print them, no reason is merely unchecked.
+func (r *rendering) fail(err error) {
+	r.reportError(err)
+	r.built.Missing = unit.TheBuild
+	for i, f := range r.built.Findings {
+		if f.Rule() == finding.Unchecked {
+			r.built.Findings[i] = f.Stopping(finding.HelmRender, "")
+		}
+	}
 }
 
 func (r *rendering) reportError(err error) {
@@ -89,7 +100,7 @@ func (r *rendering) reportFailure(failure *templates.Failure) {
 		f = f.WithMessage("the chart refuses its values: " + message)
 	}
 	switch {
-	case failure.RestsOnCluster() && (!isDemand || !r.onDefaults):
+	case failure.RestsOnCluster() && (!isDemand || !r.OnDefaults):
 		const help = "that depends on the cluster: lookup finds nothing here, and only the CRDs at hand are served; give others with --schemas"
 		f = f.WithRule(finding.Unchecked).WithHelp(help)
 	case isDemand, failure.Kind == templates.Execution && r.lacksValues():
@@ -129,7 +140,7 @@ func (r *rendering) placeOfFailure(failure *templates.Failure) finding.Place {
 // asDemand makes an error that other values could cure a reason to leave the chart unchecked, if those were not given.
 func (r *rendering) asDemand(f finding.Finding) finding.Finding {
 	switch {
-	case r.onDefaults:
+	case r.OnDefaults:
 		return f.WithRule(finding.Unchecked).WithMessage(f.Message() + "; give values with --values or --set").WithHelp("or put them into ci/NAME-values.yaml, which lint tries by itself")
 	case r.lacksValues():
 		return f.WithRule(finding.Unchecked).WithHelp(cmp.Or(f.Help(), "some of its values are not at hand"))

@@ -18,6 +18,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm/charts"
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
@@ -48,12 +50,14 @@ type member struct {
 	keys []string
 }
 
+// loadedCharts go by the path as it was written, since findings name a chart's files by it.
+var loadedCharts = snapshot.Func[string, *charts.Chart]{Name: "chart's files"}
+
 func loadChart(input *load.Input, path string) (*charts.Chart, error) {
 	type chartAt string
-	// The key is the path as typed, since findings name the chart's files by it.
-	return load.Once(input, chartAt(filepath.Clean(path)), func() (*charts.Chart, error) {
-		order := input.Order(input.Files.RealPath(filepath.Join(path, charts.MetadataName)))
-		return charts.Load(input.Files, path, order)
+	path = filepath.Clean(path)
+	return load.Once(input, chartAt(path), func() (*charts.Chart, error) {
+		return load.Memoize(input, loadedCharts, path, func(from files.Files) (*charts.Chart, error) { return charts.Load(from, path) })
 	})
 }
 
@@ -145,7 +149,7 @@ func (a *assembly) findDependencies(s source) (found []source, absent []absence,
 		held := slices.ContainsFunc(s.Subcharts, isIt)
 		next, folder := source{pulled: s.pulled, askedAt: s.askedAt}, a.localFolder(s, dependency)
 		if item, remote := s.itemOf(dependency); remote && !held {
-			a.unit.Wants = append(a.unit.Wants, item)
+			a.built.Wants = append(a.built.Wants, item)
 			folder, _ = a.input.Pulled(item)
 			next = source{pulled: true, askedAt: s.placeOfDependency(i)}
 		}
@@ -211,7 +215,7 @@ func (r *rendering) reportAbsent(s source, absent absence) {
 		return
 	}
 	if item, remote := s.itemOf(dependency); remote {
-		r.unit.Need(r.input, item, place, finding.Subject{})
+		r.built = unit.Merge(r.built, unit.NotPulled(item, place, finding.Subject{}))
 		return
 	}
 	r.report(finding.New(finding.Unchecked, "the dependency %q is not at hand", dependency.Name).WithHelp(absent.cure(dependency)).In(place))
@@ -244,10 +248,8 @@ func (s source) own(place finding.Place) finding.Place {
 	if !s.pulled {
 		return place
 	}
-	asked := s.askedAt
-	asked.Exact, asked.StandsFor = false, fmt.Sprint(s.Helm.Name(), s.nameOf(place), place.Span.Column)
-	asked.Way = append(slices.Clip(asked.Way), "it comes from "+s.nameOf(place)+" in the chart "+s.Helm.Name())
-	return asked
+	name, chart := s.nameOf(place), s.Helm.Name()
+	return s.askedAt.StandingFor(fmt.Sprint(chart, name, place.Span.Column), "it comes from "+name+" in the chart "+chart)
 }
 
 // nameOf leaves out where the chart lies, which for the cache differs between machines.

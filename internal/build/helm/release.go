@@ -15,9 +15,11 @@ type Release struct {
 	Name, Namespace string
 	// Values are merged in order over the chart's own, so the last one wins.
 	Values []Layer
+	// OnDefaults says that nobody has chosen values, so that the chart may well demand some.
+	OnDefaults bool
 	// SkipDefaults leaves the chart's own values.yaml out.
 	SkipDefaults bool
-	// IncludeCRDs adds the files of crds/ to the unit.
+	// IncludeCRDs adds the files of crds/ to the objects.
 	IncludeCRDs bool
 	// SkipTests leaves out the hooks of helm test, and SkipHooks all hooks.
 	SkipTests, SkipHooks bool
@@ -25,8 +27,8 @@ type Release struct {
 	SkipSchema bool
 	// KubernetesVersion is what .Capabilities says in place of the run's version, if it is set.
 	KubernetesVersion string
-	// CRDs and APIVersions add to what .Capabilities has from Kubernetes, the input and the chart itself.
-	CRDs        []*yaml.Node
+	// CRDs and APIVersions add to what .Capabilities has from Kubernetes, the input and the chart itself. CRDs may be nil.
+	CRDs        func() []*yaml.Node
 	APIVersions []string
 	// Pulled says that the chart is not the user's. A fault then stands on the values that cause it, or
 	// else on Place, and a warning is shown only where the values cause it.
@@ -52,4 +54,6 @@ type Layer struct {
 	Secret bool
 	// Unknown says that values are missing here, so a chart that fails for want of one is only unchecked.
 	Unknown bool
+	// Placeholders says that only single values are missing, and that the next layer has placeholders for them.
+	Placeholders bool
 }

@@ -33,15 +33,15 @@ func renderChart(t *testing.T, template, values string) *unit.Unit {
 			t.Fatal(err)
 		}
 	}
-	input, err := load.List(files.Disk(nil), []string{folder}, load.Options{})
+	input, err := load.List(t.Context(), files.Disk(nil), []string{folder}, load.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	u, err := Render(input, Release{Chart: folder})
+	built, err := Build(input, Release{Chart: folder})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return u
+	return &unit.Unit{Built: built}
 }
 
 func locate(u *unit.Unit, o *manifest.Object, n *yaml.Node) finding.Place {

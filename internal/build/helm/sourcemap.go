@@ -106,7 +106,7 @@ func (m *sourceMap) placeOfCause(f field, s *setting, inText string, written ori
 		place.Way = append(slices.Clip(place.Way), emptiedNote)
 	}
 	if offset := strings.Index(s.node().Value, inText); inText != "" && offset >= 0 {
-		place = place.Within(charts.NewFile("", []byte(s.node().Value), 0).PlaceAt(offset, len(inText)))
+		place = place.Within(charts.NewFile("", []byte(s.node().Value), "").PlaceAt(offset, len(inText)))
 	}
 	// A fix there is safe only if the field is a copy of the setting, key and all.
 	last := len(f.Steps) - 1

@@ -82,7 +82,7 @@ func readValues(input *load.Input, path string) (*charts.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		return charts.NewFile(path, source.Text, input.Order(input.Files.RealPath(path))), nil
+		return charts.NewFile(path, source.Text, input.Files.RealPath(path)), nil
 	})
 }
 
@@ -112,10 +112,10 @@ func (r *rendering) mergeFile(path string) ([]*valuesTree, error) {
 // standingFor puts the places of a pulled file of values on the release.
 func (r *rendering) standingFor(locate func([]yamlnode.Step) finding.Place) func([]yamlnode.Step) finding.Place {
 	return func(steps []yamlnode.Step) finding.Place {
-		inCache, place := locate(steps), r.Place
+		inCache := locate(steps)
 		inCache.File = filepath.Base(inCache.File)
-		place.Exact, place.Quiet, place.StandsFor = false, finding.Warning, inCache.String()
-		place.Way = append(slices.Clip(place.Way), "it comes from "+inCache.String()+", which was pulled")
+		place := r.Place.StandingFor(inCache.String(), "it comes from "+inCache.String()+", which was pulled")
+		place.Quiet = finding.Warning
 		return place
 	}
 }

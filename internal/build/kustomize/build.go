@@ -12,7 +12,6 @@ import (
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
-	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
@@ -31,11 +30,6 @@ type buildResult struct {
 	overLimit error
 }
 
-func (b buildResult) addTo(u *unit.Unit) {
-	source := *b.source // a base may lie beneath several units
-	u.Sources, u.Maps[&source] = append(u.Sources, &source), b.sourceMap
-}
-
 func (p *project) build(root *layer) buildResult {
 	root.building.Do(func() { root.built = p.buildOnce(root) })
 	return root.built
@@ -47,7 +41,7 @@ func (p *project) buildOnce(root *layer) buildResult {
 		return buildResult{missing: unit.TheBuild, overLimit: err}
 	}
 	if refusal := p.tooLarge(root); refusal != nil {
-		return buildResult{missing: unit.TheBuild, tooLarge: true, findings: p.stoppingOutput(refusal)}
+		return buildResult{missing: unit.TheBuild, tooLarge: true, findings: stoppingOutput(refusal)}
 	}
 	var obstacles, unreadable []finding.Finding
 	var needs []placedNeed
@@ -80,19 +74,17 @@ func (p *project) buildOnce(root *layer) buildResult {
 	if obstacles == nil {
 		obstacles = root.spreadsTooMuch()
 	}
-	if p.input.Purpose == load.ToPrint {
-		obstacles, unreadable = p.stoppingOutput(append(obstacles, unreadable...)), nil
-	}
+	obstacles, unreadable = stoppingOutput(obstacles), stoppingOutput(unreadable)
 	switch {
 	case obstacles != nil:
 		return failed(append(obstacles, unreadable...)...)
-	case root.Kind == types.ComponentKind && p.input.Purpose == load.ToJudge && p.request == nil:
+	case root.Kind == types.ComponentKind && !p.buildsComponents:
 		return failed(append(unreadable, root.componentAlone())...)
 	case needs != nil:
-		return failed(append(unreadable, p.unbuildable(root, needs...))...)
+		return failed(append(unreadable, unbuildable(root, needs...))...)
 	case slices.ContainsFunc(layers, (*layer).awaitsPull):
-		return failed(unreadable...) // addRemotes gives the reason
-	case slices.ContainsFunc(releases, func(r *release) bool { return r.unit.Missing == unit.TheBuild }):
+		return failed(unreadable...) // remotesOf gives the reason
+	case slices.ContainsFunc(releases, func(r *release) bool { return r.built.Missing == unit.TheBuild }):
 		return failed(unreadable...) // the release has the reason
 	}
 	resources, err := p.run(root, false)
@@ -106,13 +98,13 @@ func (p *project) buildOnce(root *layer) buildResult {
 	case err != nil && unreadable != nil:
 		return failed(unreadable...) // the error is likely caused by a document that is reported already
 	case err != nil:
-		return failed(p.stoppingOutput([]finding.Finding{p.failure(root, err)})...)
+		return failed(stoppingOutput([]finding.Finding{p.failure(root, err)})...)
 	case unreadable != nil:
 		built.findings, built.missing = unreadable, unit.SomeObjects
 	}
 	for _, l := range layers {
 		for _, f := range slices.Concat(l.resources, l.settings) {
-			built.findings = append(built.findings, p.stoppingOutput(f.lostDocuments())...)
+			built.findings = append(built.findings, stoppingOutput(f.lostDocuments())...)
 		}
 	}
 	return built
@@ -125,11 +117,12 @@ func (l *layer) componentAlone() finding.Finding {
 	return f.WithHelp("run slipway lint on a kustomization that does").At(l.siteOf(types.ComponentKind))
 }
 
-// stoppingOutput gives findings the rule of a failed build if the result is to be printed.
-// These faults are reported as a failed build. Under their own rule, users could turn them off and get an output that lacks objects.
-func (p *project) stoppingOutput(findings []finding.Finding) []finding.Finding {
-	for i := 0; i < len(findings) && p.input.Purpose == load.ToPrint; i++ {
-		findings[i] = findings[i].WithRule(finding.KustomizeBuild)
+// stoppingOutput makes faults a failed build for those who would print it.
+func stoppingOutput(findings []finding.Finding) []finding.Finding {
+	for i, f := range findings {
+		if !f.StopsOutput() {
+			findings[i] = f.Stopping(finding.KustomizeBuild, "")
+		}
 	}
 	return findings
 }
@@ -156,7 +149,7 @@ const managedBy = "kustomize-v5.8.1"
 
 // write gives what "kustomize build" prints.
 func (p *project) write(root *layer, resources resmap.ResMap) (buildResult, error) {
-	source := &yamltext.Source{Name: root.path, Order: p.input.Order(p.input.Files.RealPath(root.path))}
+	source := &yamltext.Source{Name: root.path, SortsAs: p.input.Files.RealPath(root.path)}
 	sourceMap := newSourceMap(p, root)
 	if err := p.restoreOrigins(root, resources); err != nil {
 		return buildResult{}, err

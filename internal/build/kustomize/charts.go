@@ -19,7 +19,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/helm"
 	"github.com/slipway-krm/slipway/internal/build/helm/charts"
-	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -112,8 +111,8 @@ func (p *project) isInUsedChart(real string) bool {
 // release is a chart as one build renders it. Kustomize is shown its objects as one more file of resources.
 type release struct {
 	*chartEntry
-	unit *unit.Unit
-	file *file
+	built unit.Built
+	file  *file
 	// entry names that file in the kustomization's folder.
 	entry string
 }
@@ -130,10 +129,10 @@ func (p *project) renderCharts(root *layer) (releases []*release, needs []placed
 				needs = append(needs, placedNeed{need{"helmCharts", "Helm", helmFlags}, l})
 			}
 			r := &release{chartEntry: c, entry: fmt.Sprintf("(chart %d).yaml", i+1)}
-			if r.unit, err = p.render(c, cmp.Or(c.Namespace, inherited[l][0])); err != nil {
+			if r.built, err = p.render(c, cmp.Or(c.Namespace, inherited[l][0])); err != nil {
 				return nil, nil, err
 			}
-			r.file = &file{path: l.pathOf(r.entry), resource: true, content: sync.OnceValue(func() content { return contentOf(r.unit, r.unit.Sources...) })}
+			r.file = &file{path: l.pathOf(r.entry), resource: true, content: sync.OnceValue(func() content { return contentOf(r.built, r.built.Sources...) })}
 			releases = append(releases, r)
 		}
 	}
@@ -158,32 +157,38 @@ func namespacesBelow(root *layer) map[*layer][]string {
 	return namespaces
 }
 
-func (p *project) render(c *chartEntry, namespace string) (*unit.Unit, error) {
-	u, folder, place := &unit.Unit{}, c.layer.pathOf(c.home), c.placeOf(c.node)
+func (p *project) render(c *chartEntry, namespace string) (unit.Built, error) {
+	folder, place := c.layer.pathOf(c.home), c.placeOf(c.node)
 	if err := p.refusalOf(c); err != nil {
-		u.Missing, u.Findings = unit.TheBuild, []finding.Finding{finding.New(finding.KustomizeBuild, doesNotBuild, err).In(place)}
-		return u, nil
+		return unit.Failed(finding.New(finding.KustomizeBuild, doesNotBuild, err).In(place)), nil
 	}
+	var wanted unit.Built
 	if !c.isLocal {
-		folder, _ = u.Need(p.input, cache.Chart(c.Repo, c.Name, c.Version), place, finding.Subject{})
+		item := cache.Chart(c.Repo, c.Name, c.Version)
+		var isPulled bool
+		if folder, isPulled = p.input.Pulled(item); !isPulled {
+			return notPulled(item, place), nil
+		}
+		wanted = unit.Pulled(item)
 	}
-	if u.Missing == unit.TheBuild && p.input.Purpose == load.ToPrint { // an output that lacks a chart is not what was asked for
-		u.Findings[0] = u.Findings[0].WithRule(finding.KustomizeBuild)
+	if l := c.layer; l.missing != nil || l.outside != nil || l.needs != nil || l.leaving != nil {
+		return unit.Merge(wanted, unit.Failed()), nil // values may be among what the kustomization lacks
 	}
-	if u.Missing == unit.TheBuild || c.layer.missing != nil || c.layer.outside != nil || c.layer.needs != nil || c.layer.leaving != nil {
-		u.Missing = unit.TheBuild // values may be among what the kustomization lacks
-		return u, nil
-	}
-	rendered, err := helm.Render(p.input.Unfocused(), helm.Release{
-		Chart: folder, Name: cmp.Or(c.ReleaseName, c.NameTemplate), Namespace: namespace, Values: c.values(folder),
-		IncludeCRDs: c.IncludeCRDs, SkipTests: c.SkipTests, SkipHooks: c.SkipHooks, KubernetesVersion: c.KubeVersion, APIVersions: c.ApiVersions,
-		Pulled: !c.isLocal, ByController: p.request != nil, Place: place,
+	rendered, err := helm.Build(p.input.Unfocused(), helm.Release{
+		Chart:             folder,
+		Name:              cmp.Or(c.ReleaseName, c.NameTemplate),
+		Namespace:         namespace,
+		Values:            c.values(folder),
+		IncludeCRDs:       c.IncludeCRDs,
+		SkipTests:         c.SkipTests,
+		SkipHooks:         c.SkipHooks,
+		KubernetesVersion: c.KubeVersion,
+		APIVersions:       c.ApiVersions,
+		Pulled:            !c.isLocal,
+		ByController:      p.request != nil,
+		Place:             place,
 	})
-	if err != nil {
-		return nil, err
-	}
-	rendered.Wants = append(rendered.Wants, u.Wants...)
-	return rendered, nil
+	return unit.Merge(rendered, wanted), err
 }
 
 func (p *project) refusalOf(c *chartEntry) error {

@@ -50,9 +50,9 @@ func (p *project) isInComment(real string) bool {
 var partNames = []string{"base", "bases", "component", "components"}
 
 // isPart reports whether a kustomization that no other includes is meant to be included all the same.
-// One that the user names, or that a controller builds, is taken to be whole.
+// One that the user names is taken to be whole.
 func (p *project) isPart(root *layer) bool {
-	if root.folder == p.input.Root() || p.request != nil {
+	if root.folder == p.input.Root() {
 		return false
 	}
 	return slices.Contains(partNames, filepath.Base(root.folder)) || slices.Contains(partNames, filepath.Base(filepath.Dir(root.folder))) || p.isInComment(root.folder)

@@ -7,16 +7,15 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// copiedSecrets has the values that replacements and vars may have copied from the unit's Secrets into other objects.
-func copiedSecrets(root *layer, u *unit.Unit) (values []string) {
+// copiedSecrets has the values that replacements and vars may have copied from the build's Secrets into other objects.
+func copiedSecrets(root *layer, built unit.Built) (values []string) {
 	if !slices.ContainsFunc(root.all(), (*layer).copiesFromSecret) {
 		return nil
 	}
-	secrets := manifest.NewBatch(u.Sources...).Objects()
+	secrets := built.Objects()
 	for _, l := range root.all() { // a Secret that is only local configuration is not in the build
 		for _, f := range l.resources {
 			secrets = append(secrets, f.objects()...)

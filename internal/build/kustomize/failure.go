@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -117,7 +116,7 @@ type placedNeed struct {
 }
 
 // unbuildable says what a kustomization needs that only the kustomize program has.
-func (p *project) unbuildable(root *layer, needs ...placedNeed) finding.Finding {
+func unbuildable(root *layer, needs ...placedNeed) finding.Finding {
 	var what []string
 	var flags string
 	for _, n := range needs {
@@ -125,15 +124,10 @@ func (p *project) unbuildable(root *layer, needs ...placedNeed) finding.Finding 
 			what, flags = append(what, n.what), flags+n.flags
 		}
 	}
-	rule, cure := finding.Unchecked, "to check it: %s | slipway lint"
-	if p.input.Purpose == load.ToPrint { // an output that lacks a whole kustomization is not what was asked for
-		rule, cure = finding.KustomizeBuild, "to render it: %s | slipway render"
-	}
-	f := finding.New(rule, "the kustomization in %s needs %s, so it was not built", filepath.Dir(root.path), strings.Join(what, " and "))
-	if rule == finding.Unchecked {
-		f = f.Lacking(filepath.Dir(root.path), finding.RunKustomize)
-	}
-	return f.At(needs[0].layer.siteOf(needs[0].entry)).WithHelp(fmt.Sprintf(cure, root.command(flags)))
+	folder, command := filepath.Dir(root.path), root.command(flags)
+	f := finding.New(finding.Unchecked, "the kustomization in %s needs %s, so it was not built", folder, strings.Join(what, " and "))
+	f = f.At(needs[0].layer.siteOf(needs[0].entry)).WithHelp("to check it: " + command + " | slipway lint")
+	return f.Lacking(folder, finding.RunKustomize).Stopping(finding.KustomizeBuild, "to render it: "+command+" | slipway render")
 }
 
 // command is what a user would type into a shell to build the kustomization.
@@ -149,7 +143,7 @@ func (p *project) failure(root *layer, err error) finding.Finding {
 		return blamed.copiesTooMuch()
 	}
 	if strings.Contains(failed.text, "is not in or below") {
-		return p.unbuildable(root, placedNeed{need{blamed.entryOutside(), "files outside its folder", "--load-restrictor LoadRestrictionsNone "}, blamed})
+		return unbuildable(root, placedNeed{need{blamed.entryOutside(), "files outside its folder", "--load-restrictor LoadRestrictionsNone "}, blamed})
 	}
 	place := blamed.placeOfCause(failed)
 	if directive, found := blamed.firstDirective(); found && strings.Contains(failed.text, "MalformedYAML") {

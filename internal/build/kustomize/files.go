@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -56,9 +57,9 @@ func (p *project) fileAt(path string) *file {
 	if p.files[real] == nil {
 		p.files[real] = &file{path: path, content: sync.OnceValue(func() content {
 			if p.handed != nil && p.handed.sources[real] != nil {
-				return contentOf(p.handed.unit, p.handed.sources[real])
+				return contentOf(p.handed.built, p.handed.sources[real])
 			}
-			return readFile(p.input.Files, path, p.input.Order(real))
+			return readFile(p.input.Files, path)
 		})}
 		p.files[real].multiplied = sync.OnceValue(func() int64 {
 			data, _ := p.input.Files.Read(path) // content has the error
@@ -71,20 +72,11 @@ func (p *project) fileAt(path string) *file {
 	return p.files[real]
 }
 
-func readFile(from files.Files, path string, order int) content {
-	data, err := from.Read(path)
+func readFile(from files.Files, path string) content {
+	source, err := snapshot.Source(from, path)
 	if err != nil {
 		return content{source: &yamltext.Source{Name: path}, err: err}
 	}
-	return parseFile(path, data, order)
-}
-
-func parseFile(path string, data []byte, order int) content {
-	source, err := yamltext.NewSource(path, data)
-	if err != nil {
-		return content{source: &yamltext.Source{Name: path}, err: err}
-	}
-	source.Order = order
 	read := content{source: source}
 	for _, document := range source.Documents() {
 		read.documents = append(read.documents, manifest.Parse(document))
@@ -92,14 +84,14 @@ func parseFile(path string, data []byte, order int) content {
 	return read
 }
 
-// contentOf reads sources that another builder made. Their faults are placed by its unit.
-func contentOf(u *unit.Unit, sources ...*yamltext.Source) (read content) {
+// contentOf reads sources that another builder made. Their faults are placed by its source maps.
+func contentOf(built unit.Built, sources ...*yamltext.Source) (read content) {
 	for _, source := range sources {
 		read.source = source
 		for _, document := range source.Documents() {
 			parsed := manifest.Parse(document)
 			for i, f := range parsed.Findings {
-				parsed.Findings[i] = f.In(u.Locate(unit.Field{Span: f.Site().Span, Rule: f.Rule()}))
+				parsed.Findings[i] = f.In(built.Locate(unit.Field{Span: f.Site().Span, Fault: f.Fault()}))
 			}
 			read.documents = append(read.documents, parsed)
 		}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/load"
-	"github.com/slipway-krm/slipway/internal/build/unit"
 )
 
 const configMap = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {k: v}}\n"
@@ -33,16 +32,15 @@ func (given tree) build(t *testing.T) (string, error) {
 			t.Fatal(err)
 		}
 	}
-	input, err := load.List(files.Disk(nil), []string{"app"}, load.Options{})
+	input, err := load.List(t.Context(), files.Disk(nil), []string{"app"}, load.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	units, err := unit.RunAll(Builder.Claim(input))
+	tasks, err := Claim(input)
 	var messages []string
-	for _, u := range units {
-		if u.Finish != nil && err == nil {
-			u, err = u.Finish()
-		}
+	for _, task := range tasks {
+		u, buildErr := task.Build()
+		err = errors.Join(err, buildErr)
 		for _, f := range u.Findings {
 			messages = append(messages, f.Message())
 		}

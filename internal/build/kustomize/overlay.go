@@ -1,9 +1,6 @@
 package kustomize
 
 import (
-	"path/filepath"
-	"slices"
-
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/slipway-krm/slipway/internal/build/load"
@@ -25,25 +22,18 @@ type Overlay struct {
 	Kustomizations []*manifest.Object
 	// Namespace is the one that the kustomization itself sets, or "".
 	Namespace string
-	// Build makes the unit.
-	Build func() (*unit.Unit, error)
+	Task      unit.Task
 }
 
 // Overlays reads the kustomizations of an input, and builds none of them yet.
 func Overlays(input *load.Input) (overlays []*Overlay) {
-	var paths []string
-	for _, f := range input.Unclaimed {
-		if !f.Unwanted && slices.Contains(manifest.KustomizationNames, filepath.Base(f.Path)) {
-			paths = append(paths, f.Path)
-		}
-	}
-	p := readProject(input, paths)
+	p := readProject(input, kustomizationsAmong(input.Listed, true))
 	for _, root := range p.roots {
 		if root.Kind == types.ComponentKind {
 			continue // an images entry in it would also change the objects of its parents
 		}
 		overlay := &Overlay{Folder: root.folder, Source: root.content().source, Resources: map[string]bool{}, Namespace: root.Namespace}
-		overlay.Build = func() (*unit.Unit, error) { return p.unitOf(root) }
+		overlay.Task = p.taskOf(root)
 		for _, l := range root.all() {
 			overlay.Images = append(overlay.Images, l.Images...)
 			overlay.Kustomizations = append(overlay.Kustomizations, l.roots()...)

@@ -118,7 +118,7 @@ func (p patch) place(steps []yamlnode.Step) finding.Place { return p.inFile(p.Pl
 // placeOfFault is place, except that a wrong key stands on the path of the operation that spells it.
 func (p patch) placeOfFault(s subject, steps []yamlnode.Step) finding.Place {
 	const toValue = 2 // the steps to an operation, and to its value
-	if !yamlnode.IsList(p.Node) || len(steps) != toValue || s.rule == nil || !strings.HasSuffix(s.rule.Name, "-field") {
+	if !yamlnode.IsList(p.Node) || len(steps) != toValue || s.fault != finding.OfKey {
 		return p.place(steps)
 	}
 	return p.place(p.Steps(yamlnode.Get(steps[0].Node(), "path")))

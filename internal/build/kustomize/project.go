@@ -30,6 +30,8 @@ type project struct {
 	commented func() map[string]bool
 	// multiplied measures the aliases of all the roots' files. It is nil until those are known.
 	multiplied func() int64
+	// buildsComponents says that a component is built even without a parent.
+	buildsComponents bool
 	// request is set if a controller asks for the build, and handed if it also gives the objects.
 	request *Request
 	handed  *handed
@@ -90,6 +92,7 @@ const helmFlags, pluginFlags = "--enable-helm ", "--enable-alpha-plugins --enabl
 // readProject reads the kustomization files, and all that they include.
 func readProject(input *load.Input, paths []string) *project {
 	p := newProject(input)
+	p.buildsComponents = input.OwnOutput
 	var buildable []*layer
 	for _, path := range paths {
 		if l := p.read(path); l != nil && p.mayBeRoot(l) {
@@ -209,7 +212,7 @@ func (p *project) mayBeRoot(l *layer) bool {
 	if l.Kind == types.ComponentKind {
 		return p.input.IsNamed(l.folder) || p.input.IsNamed(l.from.RealPath(l.path))
 	}
-	return l.templateSign().IsOfManifest() || p.input.Purpose == load.ToPrint
+	return l.templateSign().IsOfManifest() || p.input.OwnOutput
 }
 
 // templateSign ignores a file that can be read, since kustomize takes that as it is.

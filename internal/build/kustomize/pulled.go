@@ -8,7 +8,6 @@ import (
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
@@ -82,35 +81,6 @@ func (p pulledFiles) ownPlace(place finding.Place) finding.Place {
 		}
 	}
 	return place
-}
-
-// moveBlame applies ownPlace to the findings that a unit has, and to those that it will get.
-func (p pulledFiles) moveBlame(u *unit.Unit) {
-	u.Findings = slices.Clone(u.Findings) // the build's own may serve another unit too
-	for i, f := range u.Findings {
-		if _, isPulled := p.entrances[f.Site().File]; isPulled {
-			u.Findings[i] = f.In(p.ownPlace(f.Site().Place))
-		}
-	}
-	for _, source := range u.Sources {
-		if _, isPulled := p.entrances[source.Name]; isPulled || u.Maps[source] != nil {
-			u.Maps[source] = pulledMap{p, u.Maps[source]}
-		}
-	}
-}
-
-// pulledMap is a source map that never leads into the cache. built is nil for a file that is judged as it is.
-type pulledMap struct {
-	pulledFiles
-	built unit.SourceMap
-}
-
-// Locate implements unit.SourceMap.
-func (m pulledMap) Locate(at unit.Field) finding.Place {
-	if m.built == nil {
-		return m.ownPlace(at.AsTyped())
-	}
-	return m.ownPlace(m.built.Locate(at))
 }
 
 // restoreOrigins makes the originAnnotations that a kustomization asks for name repositories, as kustomize's do, and not the cache.

@@ -139,20 +139,22 @@ func (l *layer) inCache(entries []string) []string {
 	return entries
 }
 
-// addRemotes tells a unit which repositories it is built from, and keeps its findings out of their files.
-func (p *project) addRemotes(u *unit.Unit, root *layer) {
-	earlier := len(u.Findings)
+// remotesOf says which repositories a build is made from, and which of them the cache lacks.
+func remotesOf(root *layer) (parts []unit.Built) {
 	for _, l := range root.all() {
 		for _, r := range l.remotes {
-			u.Need(p.input, r.item, l.placeOfRemote(r), finding.Subject{})
+			if r.pulled {
+				parts = append(parts, unit.Pulled(r.item))
+			} else {
+				parts = append(parts, notPulled(r.item, l.placeOfRemote(r)))
+			}
 		}
 	}
-	if p.input.Purpose == load.ToPrint { // an output that lacks a whole kustomization is not what was asked for
-		for i := earlier; i < len(u.Findings); i++ {
-			u.Findings[i] = u.Findings[i].WithRule(finding.KustomizeBuild)
-		}
-	}
-	if pulled := p.pulledFilesOf(root); len(pulled.entrances) > 0 {
-		pulled.moveBlame(u)
-	}
+	return parts
+}
+
+func notPulled(item cache.Item, at finding.Place) unit.Built {
+	built := unit.NotPulled(item, at, finding.Subject{})
+	built.Findings = stoppingOutput(built.Findings)
+	return built
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
@@ -23,7 +24,7 @@ import (
 // Request is a build that a controller makes, with settings of its own added to the kustomization.
 type Request struct {
 	Folder string
-	// Resources are the entries of the kustomization that is made up for a folder without one.
+	// Resources are the entries of the kustomization that Flux makes up for a folder without one.
 	Resources []string
 	// Added is a mapping in the form of a kustomization, or nil. Its texts replace the folder's, and its lists add to them.
 	Added *yaml.Node
@@ -37,48 +38,35 @@ type Request struct {
 	WithoutHelm bool
 }
 
-// Build makes the unit of a request, which the caller names. A fault in what was added is a gitops/invalid.
-func Build(input *load.Input, request Request) (*unit.Unit, error) { return request.build(input, nil) }
+// Build gives a fault in what was added as a gitops/invalid.
+func Build(input *load.Input, request Request) (unit.Built, error) { return request.build(input, nil) }
 
-// Transform gives a built unit's objects to a request that has no folder, as a post-renderer does.
-func Transform(input *load.Input, u *unit.Unit, request Request) error {
+// Transform gives built objects to a request that has no folder, as a post-renderer does. If that fails, they stay as they are.
+func Transform(input *load.Input, built unit.Built, request Request) (unit.Built, error) {
 	request.Folder = filepath.Join(input.Root(), "(post-renderer)")
-	given := map[string]*yamltext.Source{}
-	before := &unit.Unit{Maps: u.Maps}
-	for i, source := range u.Sources {
+	given := &handed{built: built, sources: map[string]*yamltext.Source{}}
+	for i, source := range built.Sources {
 		request.Resources = append(request.Resources, strconv.Itoa(i)+".yaml")
-		given[filepath.Join(request.Folder, request.Resources[i])] = source
+		given.sources[filepath.Join(request.Folder, request.Resources[i])] = source
 	}
-	transformed, err := request.build(input, &handed{unit: before, sources: given})
-	if err != nil {
-		return err
+	transformed, err := request.build(input, given)
+	if transformed.Missing == unit.TheBuild {
+		return unit.Merge(built, transformed.WithoutObjects()), err
 	}
-	u.Findings, u.Missing = append(u.Findings, transformed.Findings...), max(u.Missing, transformed.Missing)
-	if transformed.Missing != unit.TheBuild {
-		u.Replace(transformed.Sources, transformed.Maps)
-	}
-	return nil
+	return unit.Merge(built.WithoutObjects(), transformed), err
 }
 
 // handed is objects that a build is given in place of files, by the paths that are made up for them.
 type handed struct {
-	unit    *unit.Unit
+	built   unit.Built
 	sources map[string]*yamltext.Source
 }
 
-func (r *Request) build(input *load.Input, given *handed) (*unit.Unit, error) {
-	path, madeUp := load.KustomizationIn(input.Files, r.Folder), map[string][]byte{}
-	if path == "" {
-		path = filepath.Join(r.Folder, manifest.KustomizationNames[0])
-		madeUp[filepath.Join(input.Files.RealPath(r.Folder), filepath.Base(path))], _ = json.Marshal(types.Kustomization{Resources: r.Resources}) // texts always encode
-	}
-	if given != nil {
-		for name, source := range given.sources {
-			madeUp[name] = source.Text
-		}
-	}
-	p := newProject(input.Over(files.With(input.Files, madeUp)))
+func (r *Request) build(input *load.Input, given *handed) (unit.Built, error) {
+	path, madeUp := r.files(input, given)
+	p := newProject(input.With(madeUp))
 	p.request, p.handed = r, given
+	p.buildsComponents = true
 	root := p.read(path)
 	if root == nil {
 		return r.refused("%s is not a kustomization that kustomize can read; give it another name", path), nil
@@ -86,13 +74,15 @@ func (r *Request) build(input *load.Input, given *handed) (*unit.Unit, error) {
 	if outside := p.fileOutside(); outside != "" {
 		return r.refused("%s lies outside the repository", outside), nil
 	}
-	u, err := p.unitOf(root)
+	built, err := p.builtOf(root)
 	if err != nil {
-		return nil, err
+		return built, err
 	}
-	u.Name, u.Reads = "", slices.Concat(slices.Sorted(maps.Keys(p.layers)), slices.Sorted(maps.Keys(p.files)))
-	isMadeUp := func(path string) bool { return path != "" && madeUp[p.input.Files.RealPath(path)] != nil }
-	u.Relocate(func(place finding.Place) finding.Place {
+	isMadeUp := func(path string) bool {
+		_, found := madeUp[p.input.Files.RealPath(path)]
+		return found
+	}
+	built = built.Relocate(func(place finding.Place) finding.Place {
 		if isMadeUp(place.File) {
 			return r.Locate(nil)
 		}
@@ -101,12 +91,35 @@ func (r *Request) build(input *load.Input, given *handed) (*unit.Unit, error) {
 		}
 		return place
 	})
-	r.blameAdditions(input, p, root, u)
-	return u, nil
+	built.Reads = slices.Concat(slices.Sorted(maps.Keys(p.layers)), slices.Sorted(maps.Keys(p.files)))
+	for i, f := range built.Findings {
+		built.Findings[i] = r.blameAdditions(input, root, p.files, f)
+	}
+	if given == nil && isMadeUp(path) && built.Missing == unit.TheBuild {
+		r.blameObject(built)
+	}
+	return built, nil
 }
 
-func (r *Request) refused(format string, args ...any) *unit.Unit {
-	return &unit.Unit{Missing: unit.TheBuild, Findings: []finding.Finding{finding.New(finding.GitOpsInvalid, format, args...).In(r.Locate(nil))}}
+// files gives the path of the kustomization, and the files that are made up for the build.
+func (r *Request) files(input *load.Input, given *handed) (path string, madeUp map[string]files.Change) {
+	madeUp = map[string]files.Change{}
+	if given != nil {
+		for name, source := range given.sources {
+			madeUp[name] = files.Change{Data: source.Text}
+		}
+	}
+	if path = load.KustomizationIn(input.Files, r.Folder); path != "" {
+		return path, madeUp
+	}
+	name := manifest.KustomizationNames[0]
+	text, _ := json.Marshal(types.Kustomization{Resources: r.Resources}) // texts always encode
+	madeUp[filepath.Join(input.Files.RealPath(r.Folder), name)] = files.Change{Data: text}
+	return filepath.Join(r.Folder, name), madeUp
+}
+
+func (r *Request) refused(format string, args ...any) unit.Built {
+	return unit.Failed(finding.New(finding.GitOpsInvalid, format, args...).In(r.Locate(nil)))
 }
 
 // fileOutside is a file that the build would read beyond its boundary, or "".
@@ -119,20 +132,18 @@ func (p *project) fileOutside() string {
 	return ""
 }
 
-// blameAdditions gives the failures that the request brings about to the request.
-func (r *Request) blameAdditions(input *load.Input, p *project, root *layer, u *unit.Unit) {
-	for i, f := range u.Findings {
-		if f.Rule() != finding.KustomizeBuild {
-			continue
-		}
-		site := f.Site()
-		isVague := site.File == root.path && len(site.Route) == 0
-		if isVague && r.buildsWithoutAdditions(input) {
-			u.Findings[i] = f.WithRule(finding.GitOpsInvalid).In(r.Locate(nil))
-		} else if p.files[input.Files.RealPath(site.File)] == nil {
-			u.Findings[i] = f.WithRule(finding.GitOpsInvalid)
-		}
+// blameAdditions gives a failure that the request brings about to the request.
+func (r *Request) blameAdditions(input *load.Input, root *layer, read map[string]*file, f finding.Finding) finding.Finding {
+	site := f.Site()
+	isVague := site.File == root.path && len(site.Route) == 0
+	switch {
+	case f.Rule() != finding.KustomizeBuild:
+	case isVague && r.buildsWithoutAdditions(input):
+		return f.WithRule(finding.GitOpsInvalid).In(r.Locate(nil))
+	case read[input.Files.RealPath(site.File)] == nil:
+		return f.WithRule(finding.GitOpsInvalid)
 	}
+	return f
 }
 
 func (r Request) buildsWithoutAdditions(input *load.Input) bool {
@@ -140,61 +151,32 @@ func (r Request) buildsWithoutAdditions(input *load.Input) bool {
 		return false
 	}
 	r.Added = nil
-	u, err := Build(input, r)
-	return err == nil && u.Missing != unit.TheBuild
+	built, err := Build(input, r)
+	return err == nil && built.Missing != unit.TheBuild
 }
 
-// add puts a request's settings into its root, as `kustomize edit` would.
-func (l *layer) add(request *Request) {
-	l.added = manifest.Elsewhere(cmp.Or(request.Added, yamlnode.NewMapping()), request.Locate)
-	var added types.Kustomization
-	yamlnode.Decode(l.added.Node, &added) // a field of the wrong type is reported on the object that has it
-	l.Namespace = cmp.Or(added.Namespace, l.Namespace)
-	l.NamePrefix, l.NameSuffix = cmp.Or(added.NamePrefix, l.NamePrefix), cmp.Or(added.NameSuffix, l.NameSuffix)
-	l.Components, l.Patches = append(l.Components, added.Components...), append(l.Patches, added.Patches...)
-	l.Labels, l.Replicas = append(l.Labels, added.Labels...), append(l.Replicas, added.Replicas...)
-	l.CommonLabels = merged(l.CommonLabels, added.CommonLabels)
-	l.CommonAnnotations = merged(l.CommonAnnotations, added.CommonAnnotations)
-	for _, image := range added.Images {
-		l.addImage(image, request.ReplacesImages)
+// blameObject moves a failure from the request to the object that causes it, since no kustomization lists that object's file.
+func (r *Request) blameObject(built unit.Built) {
+	request := r.Locate(nil).String()
+	failure := slices.IndexFunc(built.Findings, func(f finding.Finding) bool { return f.Site().String() == request })
+	if failure < 0 {
+		return
 	}
-	if l.CheckEmpty() != nil {
-		l.Namespace = "none" // a controller takes an empty kustomization, which kustomize would refuse
-	}
-}
-
-func merged(own, added map[string]string) map[string]string {
-	if own == nil {
-		return added
-	}
-	maps.Copy(own, added)
-	return own
-}
-
-func (l *layer) addImage(image types.Image, replaces bool) {
-	i := slices.IndexFunc(l.Images, func(own types.Image) bool { return own.Name == image.Name })
-	if i < 0 {
-		i, l.Images = len(l.Images), append(l.Images, types.Image{Name: image.Name})
-	}
-	own := &l.Images[i]
-	set := func(part *string, to string) {
-		if to != "*" {
-			*part = to
+	placeOf := func(o *manifest.Object, n *yaml.Node) finding.Place { return built.Locate(unit.FieldAt(o, o.Steps(n))) }
+	seen := map[finding.Resource]*manifest.Object{}
+	for _, o := range built.Objects() {
+		if o.Name() == "" {
+			at := cmp.Or(o.Get("metadata"), o.Node)
+			f := o.Finding(finding.GitOpsInvalid, at, "the object has no name, so Flux cannot build its folder")
+			built.Findings[failure] = f.In(placeOf(o, at))
+			return
 		}
+		if first := seen[*o.Resource()]; first != nil {
+			at := o.Get("metadata", "name")
+			f := o.Finding(finding.GitOpsInvalid, at, "%s is defined twice, so Flux cannot build its folder", secret.Name(o))
+			built.Findings[failure] = f.In(placeOf(o, at)).WithHelp("the first is at " + placeOf(first, first.Get("metadata", "name")).String())
+			return
+		}
+		seen[*o.Resource()] = o
 	}
-	if replaces || image.NewName != "" {
-		set(&own.NewName, image.NewName)
-	}
-	if replaces || image.NewTag != "" || image.Digest != "" {
-		set(&own.NewTag, image.NewTag)
-		set(&own.Digest, image.Digest)
-	}
-}
-
-// roots has the kustomization's document, and then what a request added to it.
-func (l *layer) roots() []*manifest.Object {
-	if l.added == nil {
-		return l.file.roots()
-	}
-	return append(l.file.roots(), l.added)
 }

@@ -46,15 +46,14 @@ func (m *sourceMap) listPatches() (patches []patch) {
 // subject is a built object, and the one that it was made from if there is one.
 type subject struct {
 	built, source *manifest.Object
-	// rule is the one that it breaks, if it is located for a finding.
-	rule *finding.Rule
+	fault         finding.Fault
 }
 
 // Locate implements unit.SourceMap.
 func (m *sourceMap) Locate(at unit.Field) finding.Place {
 	place := finding.Place{File: m.root.path} // a line of the built text would be of no use
 	if at.Object != nil {
-		place = m.place(subject{built: at.Object, source: m.sourceOf(at.Object), rule: at.Rule}, at.Steps)
+		place = m.place(subject{built: at.Object, source: m.sourceOf(at.Object), fault: at.Fault}, at.Steps)
 	}
 	if place.File != m.root.path {
 		place.Origin = m.root.path
@@ -88,15 +87,15 @@ func (m *sourceMap) place(s subject, steps []yamlnode.Step) finding.Place {
 
 // placeInSource goes on through the source map of a chart, if that made the object.
 func (m *sourceMap) placeInSource(s subject, steps []yamlnode.Step) finding.Place {
-	at := unit.Field{Object: s.source, Steps: follow(s.source, s.source.Node, steps), Rule: s.rule}
-	place := at.AsTyped()
+	at := unit.Field{Object: s.source, Steps: follow(s.source, s.source.Node, steps), Fault: s.fault}
+	place := at.AsWritten()
 	at.Span = place.Span
 	if m.handed != nil {
-		return m.handed.unit.Locate(at)
+		return m.handed.built.Locate(at)
 	}
 	for _, r := range m.root.releases {
-		if slices.Contains(r.unit.Sources, at.Span.Document.Source) {
-			return r.unit.Locate(at)
+		if slices.Contains(r.built.Sources, at.Span.Document.Source) {
+			return r.built.Locate(at)
 		}
 	}
 	return place

@@ -14,16 +14,15 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// SetAsideUnlisted finds the manifests and patches in or below a kustomization's folder that no unit is built from.
-// It takes them out of the plain files, and into a unit of their own that warns of each.
-func SetAsideUnlisted(input *load.Input, units []*unit.Unit) []*unit.Unit {
+// Unlisted finds the manifests and patches in or below a kustomization's folder that no unit is built from, and warns of each.
+// It also gives the plain files that are no longer to be judged with the others.
+func Unlisted(input *load.Input, units []*unit.Unit) (aside unit.Built, moved map[*yamltext.Source]bool) {
 	p := projectOf(input)
 	if len(p.layers) == 0 {
-		return units
+		return aside, nil
 	}
 	uses := usesOf(input, units)
-	aside := &unit.Unit{Name: "unlisted files", Undeployed: true}
-	moved := map[*yamltext.Source]bool{}
+	moved = map[*yamltext.Source]bool{}
 	for _, f := range input.Listed {
 		if !f.Walked || f.Unwanted || p.files[f.Real] != nil || uses.deployed[f.Real] {
 			continue
@@ -50,18 +49,7 @@ func SetAsideUnlisted(input *load.Input, units []*unit.Unit) []*unit.Unit {
 			}
 		}
 	}
-	units = slices.DeleteFunc(units, func(u *unit.Unit) bool {
-		isMoved := func(source *yamltext.Source) bool { return moved[source] }
-		if !slices.ContainsFunc(u.Sources, isMoved) {
-			return false
-		}
-		u.Drop(isMoved)
-		return len(u.Sources)+len(u.Findings) == 0
-	})
-	if len(aside.Sources)+len(aside.Findings) > 0 {
-		units = append(units, aside)
-	}
-	return units
+	return aside, moved
 }
 
 var (
@@ -108,7 +96,7 @@ func usesOf(input *load.Input, units []*unit.Unit) uses {
 		}
 	}
 	for _, u := range units {
-		if u.Folder == "" && u.Parent == nil {
+		if u.IsPlain() {
 			for _, source := range u.Sources {
 				all.plain[input.Files.RealPath(source.Name)], all.leadsFurther[source] = source, isParent[u]
 			}
@@ -150,7 +138,7 @@ func firstEntry(input *load.Input, f load.File, plain *yamltext.Source) *manifes
 	if err != nil || !operationKey().Match(data) {
 		return nil
 	}
-	for _, parsed := range parseFile(f.Path, data, input.Order(f.Real)).documents {
+	for _, parsed := range readFile(input.Files, f.Path).documents {
 		if manifest.IsJSONPatch(parsed.Root) {
 			return manifest.Data(parsed.Tree)
 		}

@@ -24,14 +24,11 @@ type view struct {
 }
 
 func newView(p *project, root *layer, origins bool) *view {
-	madeUp := map[string][]byte{}
+	madeUp := map[string]files.Change{}
 	for _, r := range root.releases {
-		madeUp[filepath.Join(r.layer.folder, r.entry)] = []byte{} // ReadFile gives the text
+		madeUp[filepath.Join(r.layer.folder, r.entry)] = files.Change{} // ReadFile gives the text
 	}
-	from := p.input.Files
-	if len(madeUp) > 0 {
-		from = files.With(from, madeUp)
-	}
+	from := p.input.With(madeUp).Files
 	return &view{FileSystem: filesys.MakeEmptyDirInMemory(), from: from, project: p, root: root, origins: origins, withRemotes: withRemotes(root)}
 }
 

@@ -4,6 +4,7 @@ package load
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,24 +19,15 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/cache"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
-)
-
-// Purpose says what the input is read for, which decides what builders make of it.
-type Purpose int
-
-const (
-	// ToJudge builds all that can be built, and judges what lies beneath the rest.
-	ToJudge Purpose = iota
-	// ToPrint takes a folder that is a kustomization as that alone, and wants each unit whole or not at all.
-	ToPrint
-	// ToEdit builds nothing, so that each object is the text of a file.
-	ToEdit
 )
 
 // Options say how folders are read.
 type Options struct {
-	Purpose Purpose
+	// OwnOutput takes only what the paths' own tools would print. A folder that is a kustomization stands for
+	// that alone, and a chart is taken once, without its crds/. Nothing that the objects name is followed.
+	OwnOutput bool
 	// Exclude has patterns as in .gitignore. Omit has files and folders that serve another purpose.
 	Exclude, Omit []string
 	// StdinName is what findings call stdin. If it is empty, that is "-".
@@ -53,6 +45,8 @@ type Options struct {
 	// Cache has what slipway pull has fetched.
 	Cache  cache.Cache
 	Charts Charts
+	// Memo has the results of earlier builds. It may be nil.
+	Memo *snapshot.Memo
 }
 
 // Confine holds a tree to the boundary of some paths that the user gave.
@@ -81,7 +75,9 @@ type File struct {
 // Input is what some paths hold.
 type Input struct {
 	Options
-	Files files.Files
+	// Context is that of the one run that the input serves.
+	Context context.Context
+	Files   files.Files
 	// Listed has all the files in order, and Unclaimed those that no builder has taken yet.
 	Listed, Unclaimed []File
 	// Unrecognized has those that the last builder passed over too, such as templates.
@@ -107,20 +103,30 @@ type Input struct {
 	passedOver *atomic.Int64
 	// shared has the results of Once.
 	shared *sync.Map
-	// pulled has those of Pulled. They hold for every tree that Over gives, since none changes the cache.
+	// pulled has those of Pulled. They hold for every input that With gives, since none changes the cache.
 	pulled *lazy.Map[cache.Item, string]
 }
 
 // List lists the paths. None means stdin.
-func List(from files.Files, paths []string, options Options) (*Input, error) {
+func List(ctx context.Context, from files.Files, paths []string, options Options) (*Input, error) {
 	if len(paths) == 0 {
 		paths = []string{files.Stdin}
 	}
+	options.Memo = cmp.Or(options.Memo, &snapshot.Memo{})
 	in := &Input{
-		Options: options, Files: from, root: rootOf(from, paths), starts: []string{from.RealPath(".")},
-		named: map[string]bool{}, absolute: filepath.IsAbs(paths[0]), passedOver: &atomic.Int64{}, shared: &sync.Map{},
-		seen: map[string]int{}, excluded: &gitignore.Matcher{}, omitted: map[string]bool{},
-		pulled: &lazy.Map[cache.Item, string]{},
+		Options:    options,
+		Context:    ctx,
+		Files:      from,
+		root:       rootOf(from, paths),
+		named:      map[string]bool{},
+		absolute:   filepath.IsAbs(paths[0]),
+		seen:       map[string]int{},
+		excluded:   &gitignore.Matcher{},
+		starts:     []string{from.RealPath(".")},
+		omitted:    map[string]bool{},
+		passedOver: &atomic.Int64{},
+		shared:     &sync.Map{},
+		pulled:     &lazy.Map[cache.Item, string]{},
 	}
 	for _, pattern := range options.Exclude {
 		if rest, ok := strings.CutPrefix(filepath.ToSlash(pattern), "./"); ok {
@@ -138,10 +144,6 @@ func List(from files.Files, paths []string, options Options) (*Input, error) {
 		if err := in.add(path); err != nil {
 			return nil, err
 		}
-	}
-	// Judging a file too many does no harm, but printing or editing it does.
-	if in.IndexErr != nil && in.Purpose != ToJudge {
-		return nil, in.IndexErr
 	}
 	in.Listed = slices.Clone(in.Unclaimed)
 	// Refusing now saves reading up to the limit first.
@@ -216,15 +218,16 @@ func (in *Input) IsNamed(real string) bool { return in.named[real] }
 // HasFolders reports whether any file was found in a folder.
 func (in *Input) HasFolders() bool { return in.hasFolders }
 
-// Over is the same input, with its files read from another tree.
-func (in *Input) Over(from files.Files) *Input {
+// With is the same input, with some changes to the files that builders read.
+func (in *Input) With(changes map[string]files.Change) *Input {
+	if len(changes) == 0 {
+		return in
+	}
 	other := *in
-	other.Files, other.shared = from, &sync.Map{} // one path may lead to another file there
+	other.Files = files.With(in.Files, changes)
+	other.shared = &sync.Map{} // one path may lead to another file there
 	return &other
 }
-
-// IsFollowed reports whether what Flux and Argo CD objects name is built.
-func (in *Input) IsFollowed() bool { return in.Purpose == ToJudge && !in.Unfollowed }
 
 // Claim takes the files for which mine is true out of Unclaimed.
 func (in *Input) Claim(mine func(File) bool) { in.Unclaimed = slices.DeleteFunc(in.Unclaimed, mine) }
@@ -274,7 +277,7 @@ func (in *Input) add(path string) error {
 		return nil
 	}
 	in.named[in.Files.RealPath(path)] = true
-	if kustomization := KustomizationIn(in.Files, path); kustomization != "" && in.Purpose == ToPrint {
+	if kustomization := KustomizationIn(in.Files, path); kustomization != "" && in.OwnOutput {
 		in.addFile(File{Path: kustomization, Real: in.Files.RealPath(kustomization), Walked: true})
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/cache"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
 )
 
 // Charts are the settings with which charts are rendered.
@@ -37,4 +38,9 @@ func (in *Input) Pulled(item cache.Item) (folder string, pulled bool) {
 func Once[Key comparable, Value any](in *Input, key Key, work func() (Value, error)) (Value, error) {
 	once, _ := in.shared.LoadOrStore(key, sync.OnceValues(work))
 	return once.(func() (Value, error))()
+}
+
+// Memoize is Once for work that may serve other snapshots too. It must read only the files that it is given.
+func Memoize[Key comparable, Value any](in *Input, f snapshot.Func[Key, Value], key Key, work func(files.Files) (Value, error)) (Value, error) {
+	return f.Get(in.Context, in.Memo, in.Files, key, work)
 }

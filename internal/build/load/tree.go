@@ -13,7 +13,7 @@ func (in *Input) Tree(folder string) ([]string, error) {
 		if !files.IsFolder(in.Files, folder) {
 			return nil, nil
 		}
-		w := newWalk(&Input{Files: in.Files, starts: in.starts[:1:1], excluded: in.excluded, omitted: in.omitted}, folder)
+		w := newWalk(&Input{Context: in.Context, Files: in.Files, starts: in.starts[:1:1], excluded: in.excluded, omitted: in.omitted}, folder)
 		w.takeAll = func(path string) { paths = append(paths, path) }
 		err = w.folder("", false)
 		return paths, err

@@ -79,7 +79,7 @@ func (w *walk) isIgnored(path string, isFolder bool) bool {
 func (w *walk) folder(path string, inTemplates bool) error {
 	onDisk := filepath.Join(w.root, path)
 	entries, err := w.Files.List(onDisk)
-	if err != nil {
+	if err = cmp.Or(w.Context.Err(), err); err != nil {
 		return err
 	}
 	w.readIgnoreFile(onDisk, within(w.inRepository, path))

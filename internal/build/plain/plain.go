@@ -3,7 +3,6 @@
 package plain
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
@@ -15,35 +14,31 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Builder claims every file, and so must be asked last.
-var Builder = unit.Builder{Claim: claim}
-
 // The unit's name says whether it came from folders or only from named files. So a single file,
 // such as the output of kubectl get, is not paired with a repository's loose files alone.
 const walkedName, namedName = "plain files", "named files"
 
-func claim(input *load.Input) []unit.Task {
+// Claim takes every file, and so must be asked last.
+func Claim(input *load.Input) ([]unit.Task, error) {
 	claimed := slices.Clone(input.Unclaimed)
 	input.Claim(func(load.File) bool { return true })
-	return []unit.Task{func() ([]*unit.Unit, error) { return build(input, claimed) }}
-}
-
-func build(input *load.Input, claimed []load.File) ([]*unit.Unit, error) {
-	sources, errs := make([]*yamltext.Source, len(claimed)), make([]error, len(claimed))
-	parallel.Each(len(claimed), func(i int) { sources[i], errs[i] = read(input, claimed[i]) })
-	if err := cmp.Or(errs...); err != nil {
+	sources, err := parallel.Try(input.Context, claimed, func(f load.File) (*yamltext.Source, error) { return read(input, f) })
+	if err != nil {
 		return nil, err
 	}
 	yamltext.ShareAliasLimit(sources)
 	readings := make([]reading, len(claimed))
 	parallel.Each(len(claimed), func(i int) { readings[i] = recognize(input, claimed[i], sources[i]) })
-	built := &unit.Unit{Name: namedName}
+
+	var built unit.Built
+	name := namedName
 	for i, r := range readings {
 		switch {
 		case r.source != nil:
 			built.Sources = append(built.Sources, r.source)
 		case r.leftOut != nil:
-			built.Findings, built.Missing = append(built.Findings, r.leftOut...), unit.SomeObjects
+			built.Findings = append(built.Findings, r.leftOut...)
+			built.Missing = unit.SomeObjects
 		case r.doubtful:
 			input.Doubtful = append(input.Doubtful, claimed[i])
 			continue
@@ -53,13 +48,14 @@ func build(input *load.Input, claimed []load.File) ([]*unit.Unit, error) {
 			continue
 		}
 		if claimed[i].Walked {
-			built.Name = walkedName
+			name = walkedName
 		}
 	}
 	if len(built.Sources) == 0 && len(built.Findings) == 0 {
 		return nil, nil
 	}
-	return []*unit.Unit{built}, nil
+	build := func() (unit.Built, error) { return built, nil }
+	return []unit.Task{{Placement: unit.Placement{Name: name}, Build: build}}, nil
 }
 
 // reading is what becomes of a file. It is zero for one that is passed over.
@@ -81,12 +77,7 @@ func read(input *load.Input, f load.File) (*yamltext.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	source, err := yamltext.NewSource(input.PathOf(f.Real), data)
-	if err != nil {
-		return nil, err
-	}
-	source.Order = input.Order(f.Real)
-	return source, nil
+	return yamltext.NewFile(input.PathOf(f.Real), f.Real, data)
 }
 
 func recognize(input *load.Input, f load.File, source *yamltext.Source) reading {
@@ -95,7 +86,7 @@ func recognize(input *load.Input, f load.File, source *yamltext.Source) reading 
 	case f.Outside != nil:
 		return reading{leftOut: []finding.Finding{linkOutside(input, f)}}
 	case isHelmfile(source) && !files.IsStream(input.Files, f.Path): // a doubtful file is read again
-		if input.Purpose == load.ToPrint {
+		if input.OwnOutput {
 			return reading{leftOut: []finding.Finding{releasesLeftOut(source)}}
 		}
 		return reading{doubtful: true}
@@ -110,7 +101,7 @@ func recognize(input *load.Input, f load.File, source *yamltext.Source) reading 
 // linkOutside is an error if the objects are to be printed, since the output may lack some.
 func linkOutside(input *load.Input, link load.File) finding.Finding {
 	f := unit.NotRead("this link", link.Outside).In(finding.Place{File: link.Path})
-	if input.Purpose == load.ToPrint {
+	if input.OwnOutput {
 		return f.WithRule(finding.LeftOut)
 	}
 	return f
@@ -122,7 +113,7 @@ func recognizeWalked(input *load.Input, source *yamltext.Source) reading {
 	switch {
 	case isForCluster && sign.IsOfManifest():
 		return reading{source: source}
-	case input.Purpose == load.ToPrint:
+	case input.OwnOutput:
 		return reading{leftOut: ifItHasObjects(source, finding.LeftOut, "the output would lack the objects of this file")}
 	}
 	return reading{doubtful: isForCluster && sign == templated.Unclear}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/load"
-	"github.com/slipway-krm/slipway/internal/build/unit"
 )
 
 func TestAliasesOfAllFilesShareOneLimit(t *testing.T) {
@@ -21,15 +20,19 @@ func TestAliasesOfAllFilesShareOneLimit(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		input, err := load.List(files.Disk(nil), []string{folder}, load.Options{})
+		input, err := load.List(t.Context(), files.Disk(nil), []string{folder}, load.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		units, err := unit.RunAll(Builder.Claim(input))
-		if err != nil || len(units) != 1 || len(units[0].Sources) != count {
-			t.Fatalf("%d files give %v, %v", count, units, err)
+		tasks, err := Claim(input)
+		if err != nil || len(tasks) != 1 {
+			t.Fatalf("%d files give %v, %v", count, tasks, err)
 		}
-		flaws := units[0].Sources[0].Documents()[0].Parse().Flaws
+		built, err := tasks[0].Build()
+		if err != nil || len(built.Sources) != count {
+			t.Fatalf("%d files give %v, %v", count, built, err)
+		}
+		flaws := built.Sources[0].Documents()[0].Parse().Flaws
 		if refused != (len(flaws) == 1 && strings.Contains(flaws[0].Message, "256 MiB")) {
 			t.Errorf("%d files give %v", count, flaws)
 		}

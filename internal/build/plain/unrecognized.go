@@ -11,30 +11,28 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// MarkLostFiles finds the plain files of a previous state that are now passed over, although they may still have
-// objects. It marks their units as incomplete, so that those claim no deletion, and gives the current units.
-func MarkLostFiles(input *load.Input, units []*unit.Unit, earlier *load.Input, previous []*unit.Unit) []*unit.Unit {
-	if len(input.Unrecognized)+len(input.Doubtful) == 0 {
-		return units
-	}
-	owners := plainUnitsByFile(earlier, previous)
-	wasNotPlain := func(f load.File) bool { return owners[input.NameOf(f.Path)] == nil }
-	lost := slices.DeleteFunc(slices.Concat(input.Unrecognized, input.Doubtful), wasNotPlain)
-	for f, source := range unread(input, lost, units) {
-		before := owners[input.NameOf(f.Path)]
-		broken, withObjects := inspect(source)
-		if broken == nil && withObjects == nil {
-			continue
+// LostFiles finds the plain files of a previous state that are now passed over, although they may still have objects.
+// For each it gives the unit that had it, and the gap that it leaves.
+func LostFiles(input *load.Input, units []*unit.Unit, earlier *load.Input, previous []*unit.Unit) iter.Seq2[*unit.Unit, unit.Built] {
+	return func(yield func(*unit.Unit, unit.Built) bool) {
+		if len(input.Unrecognized)+len(input.Doubtful) == 0 {
+			return
 		}
-		i := slices.IndexFunc(units, func(u *unit.Unit) bool { return u.Name == before.Name })
-		if i < 0 {
-			i, units = len(units), append(units, &unit.Unit{Name: before.Name, Cluster: before.Cluster})
+		owners := plainUnitsByFile(earlier, previous)
+		wasNotPlain := func(f load.File) bool { return owners[input.NameOf(f.Path)] == nil }
+		lost := slices.DeleteFunc(slices.Concat(input.Unrecognized, input.Doubtful), wasNotPlain)
+		for f, source := range unread(input, lost, units) {
+			broken, withObjects := inspect(source)
+			if broken == nil && withObjects == nil {
+				continue
+			}
+			input.Doubtful = slices.DeleteFunc(input.Doubtful, func(other load.File) bool { return other == f }) // one finding is enough
+			why := whyUnread(finding.Unchecked, "the objects of this file were not compared", broken, withObjects)
+			if !yield(owners[input.NameOf(f.Path)], unit.Built{Missing: unit.SomeObjects, Findings: []finding.Finding{why}}) {
+				return
+			}
 		}
-		why := whyUnread(finding.Unchecked, "the objects of this file were not compared", broken, withObjects)
-		units[i].Findings, units[i].Missing = append(units[i].Findings, why), max(units[i].Missing, unit.SomeObjects)
-		input.Doubtful = slices.DeleteFunc(input.Doubtful, func(other load.File) bool { return other == f }) // one finding is enough
 	}
-	return units
 }
 
 // UnlistedImages has a finding for each file that was passed over, although it has objects that may name an image.
@@ -54,7 +52,7 @@ var imageKey = lazy.Regexp(`(?i)image["']?\s*:`)
 func plainUnitsByFile(input *load.Input, units []*unit.Unit) map[string]*unit.Unit {
 	owners := map[string]*unit.Unit{}
 	for source, u := range unit.Owners(units) {
-		if u.Folder == "" && u.Deployer == nil && !u.Undeployed {
+		if u.IsPlain() && !u.Undeployed {
 			owners[input.NameOf(source.Name)] = u
 		}
 	}
@@ -77,7 +75,7 @@ func unread(input *load.Input, listed []load.File, units []*unit.Unit) iter.Seq2
 			if isRead[f.Real] {
 				continue
 			}
-			// It was read a moment ago, so an error means that it has just been deleted.
+			// Its builder has reported a file that cannot be read.
 			if source, err := read(input, f); err == nil && !yield(f, source) {
 				return
 			}

@@ -10,6 +10,23 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 )
 
+// SecretValues are those that a build has handled outside Secrets.
+type SecretValues struct {
+	// Copied may have been copied from Secrets into other objects, where they stay secret.
+	Copied []string
+	// CopySearches give more such values. InputSearches give those that the build was given and puts into Secrets.
+	CopySearches, InputSearches []SecretSearch
+	// Holders are the objects besides the deployer that the given values were written in, such as ConfigMaps.
+	Holders []*manifest.Object
+}
+
+func (v *SecretValues) add(more SecretValues) {
+	v.Copied = append(v.Copied, more.Copied...)
+	v.CopySearches = append(v.CopySearches, more.CopySearches...)
+	v.InputSearches = append(v.InputSearches, more.InputSearches...)
+	v.Holders = append(v.Holders, more.Holders...)
+}
+
 // SecretSearch gives secret values that stand outside Secrets. It takes time, so it runs only for a finding or a change.
 type SecretSearch func() []string
 
@@ -20,12 +37,12 @@ func runAll(searches []SecretSearch) (values []string) {
 	return values
 }
 
-// MaskResource hides the CopiedSecrets in an object's identity. It runs no search, since every object is named.
+// MaskResource hides the copied secrets in an object's identity. It runs no search, since every object is named.
 func (u *Unit) MaskResource(r *finding.Resource) *finding.Resource {
-	if len(u.CopiedSecrets) == 0 {
+	if len(u.Secret.Copied) == 0 {
 		return r
 	}
-	return secret.Masker{secret.NewSet(u.CopiedSecrets)}.MaskResource(r)
+	return secret.Masker{secret.NewSet(u.Secret.Copied)}.MaskResource(r)
 }
 
 // secretInputs lists the values that the unit's deployer gave it, and that may end up in Secrets.
@@ -33,7 +50,7 @@ func (u *Unit) secretInputs() []string {
 	if u.Deployer == nil {
 		return nil
 	}
-	values := runAll(u.InputSearches)
+	values := runAll(u.Secret.InputSearches)
 	if u.Missing == TheBuild { // only their names can tell
 		values = append(values, secret.NamedPasswords(u.Deployer.Get("spec"))...)
 	}
@@ -69,7 +86,7 @@ func receiversAmong(units []*Unit) map[ObjectName][]*Unit {
 	receivers := map[ObjectName][]*Unit{}
 	for _, u := range units {
 		for above := u; above != nil && above.Deployer != nil; above = above.Parent {
-			for _, giver := range append([]*manifest.Object{above.Deployer}, above.ValuesFrom...) {
+			for _, giver := range append([]*manifest.Object{above.Deployer}, above.Secret.Holders...) {
 				name := ObjectName{giver.Kind, giver.Name()}
 				receivers[name] = append(receivers[name], u)
 			}
@@ -95,7 +112,7 @@ func (s *Secrets) PasswordsOf(u *Unit) *secret.Set {
 // CopiedBy has the values that a unit's build may have copied from Secrets into other objects.
 func (s *Secrets) CopiedBy(u *Unit) *secret.Set {
 	return s.copies.Get(u, func(u *Unit) *secret.Set {
-		return secret.NewSet(slices.Concat(u.CopiedSecrets, runAll(u.CopySearches)))
+		return secret.NewSet(slices.Concat(u.Secret.Copied, runAll(u.Secret.CopySearches)))
 	})
 }
 

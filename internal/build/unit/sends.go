@@ -8,8 +8,10 @@ import (
 // Sends reports whether one of the unit's objects reaches the server.
 // kustomize and kpt hold back what is marked local-config, but kubectl and Helm send it.
 func (u *Unit) Sends(o *manifest.Object) bool {
-	if u.IsOverridden != nil && u.IsOverridden(o) {
-		return false
+	for _, isOverridden := range u.Overridden {
+		if isOverridden(o) {
+			return false
+		}
 	}
 	if !o.IsLocal() {
 		return true

@@ -2,10 +2,7 @@
 package worklist
 
 import (
-	"fmt"
-	"strings"
-
-	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/argocd"
 	"github.com/slipway-krm/slipway/internal/build/flux"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
@@ -17,11 +14,14 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
+// builder takes its own files out of the input, and gives a task for each unit in them.
+type builder func(*load.Input) ([]unit.Task, error)
+
 // builders are asked for their files in this order, so plain files are whatever the others leave.
-var builders = []unit.Builder{
-	kustomize.Builder,
-	helm.Builder,
-	plain.Builder,
+var builders = []builder{
+	kustomize.Claim,
+	helm.Claim,
+	plain.Claim,
 }
 
 // followers build what the objects of other units name.
@@ -32,18 +32,63 @@ var followers = []gitops.Follower{
 
 // Build makes the units of an input. Their order depends on the input alone.
 func Build(input *load.Input) ([]*unit.Unit, error) {
-	var tasks []unit.Task
-	for _, builder := range builders {
-		tasks = append(tasks, builder.Claim(input)...)
-	}
-	units, err := unit.RunAll(tasks)
-	if err != nil || !input.IsFollowed() {
-		return units, err
-	}
-	if units, err = gitops.Follow(input, followers, units); err != nil {
+	tasks, err := claim(input, builders...)
+	if err != nil {
 		return nil, err
 	}
-	return kustomize.SetAsideUnlisted(input, units), nil
+	if input.OwnOutput {
+		for i, task := range tasks {
+			tasks[i].Build = func() (unit.Built, error) {
+				built, err := task.Build()
+				return built.ForOutput(), err
+			}
+		}
+	}
+	if input.OwnOutput || input.Unfollowed {
+		return Run(input, tasks)
+	}
+	units, err := gitops.Follow(input, followers, tasks)
+	if err != nil {
+		return nil, err
+	}
+	return inOrderOf(input, setAsideUnlisted(input, units)), nil
+}
+
+// AsWritten builds nothing, so that each object is the text of a file. It leaves out patches and other settings.
+func AsWritten(input *load.Input) ([]*unit.Unit, error) {
+	kustomize.ClaimSettings(input)
+	tasks, err := claim(input, plain.Claim)
+	if err != nil {
+		return nil, err
+	}
+	return Run(input, tasks)
+}
+
+func claim(input *load.Input, builders ...builder) (tasks []unit.Task, _ error) {
+	for _, claimOwn := range builders {
+		own, err := claimOwn(input)
+		if err != nil {
+			return nil, err
+		}
+		tasks = append(tasks, own...)
+	}
+	return tasks, nil
+}
+
+// Run makes a unit of each task.
+func Run(input *load.Input, tasks []unit.Task) ([]*unit.Unit, error) {
+	units, err := parallel.Try(input.Context, tasks, unit.Task.Run)
+	if err != nil {
+		return nil, err
+	}
+	return inOrderOf(input, units), nil
+}
+
+func inOrderOf(input *load.Input, units []*unit.Unit) []*unit.Unit {
+	for _, u := range units {
+		u.Order = input.Order
+	}
+	return units
 }
 
 // Unchecked says what the input may deploy besides the units that were built of it.
@@ -54,30 +99,4 @@ func Unchecked(input *load.Input, units []*unit.Unit) []finding.Finding {
 		findings = append(findings, f.WithHelp("so all ignored files were read too; leave out those that are not deployed with --exclude"))
 	}
 	return findings
-}
-
-// Read loads and builds objects that are consulted but not judged, such as a previous state. No paths give no units.
-func Read(from files.Files, paths []string, options load.Options) (*load.Input, []*unit.Unit, error) {
-	if len(paths) == 0 {
-		return nil, nil, nil
-	}
-	input, err := load.List(options.Confine(from, paths), paths, options)
-	if err != nil {
-		return nil, nil, err
-	}
-	units, err := Build(input)
-	return input, units, err
-}
-
-// ReadWhole is Read for objects that must all be readable, since the verdicts that rest on them would be wrong otherwise.
-func ReadWhole(from files.Files, paths []string, options load.Options) ([]*unit.Unit, error) {
-	options.Unfollowed = true
-	_, units, err := Read(from, paths, options)
-	for _, u := range units {
-		if gaps := u.Gaps(); len(gaps) > 0 {
-			site, cause := gaps[0].Site(), strings.TrimSuffix(gaps[0].Message()+"; "+gaps[0].Help(), "; ")
-			return nil, fmt.Errorf("%s:%d: %s", site.File, max(1, site.Span.Line), cause)
-		}
-	}
-	return units, err
 }

@@ -5,6 +5,7 @@
 package finding
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -26,7 +27,20 @@ type Rule struct {
 	Severity Severity
 	Reason   string
 	Remedy   string
+	// Of is OfKey or OfType for a rule whose faults are always of that part of a field.
+	Of Fault `json:"-"`
 }
+
+// Fault says which part of a field is wrong, so that a source map can blame the text that wrote that part.
+type Fault int
+
+// The faults. NoFault is for a field that is located for another reason.
+const (
+	NoFault Fault = iota
+	OfValue
+	OfKey
+	OfType
+)
 
 // Resource names an object.
 type Resource struct {
@@ -64,6 +78,7 @@ type Finding struct {
 	site          Site
 	fix           Fix
 	lack          Lack
+	inOutput      *refusal
 }
 
 // New makes a finding that has no place yet.
@@ -73,6 +88,9 @@ func New(rule *Rule, format string, args ...any) Finding {
 
 // Rule is the rule that is broken.
 func (f Finding) Rule() *Rule { return f.rule }
+
+// Fault is the part of its field that the finding is about.
+func (f Finding) Fault() Fault { return cmp.Or(f.rule.Of, OfValue) }
 
 // Message says what is wrong.
 func (f Finding) Message() string { return f.message }
@@ -142,6 +160,16 @@ func (f Finding) At(site Site) Finding {
 
 // In puts the finding on some text that is no node.
 func (f Finding) In(place Place) Finding { return f.At(Site{Place: place}) }
+
+// Moved passes the finding's place through a function. In another document, it is on no node.
+func (f Finding) Moved(move func(Place) Place) Finding {
+	place := move(f.site.Place)
+	if place.Span.Document != f.site.Span.Document {
+		return f.In(place)
+	}
+	f.site.Place = place
+	return f
+}
 
 // OnSecret says that the finding's line must not be shown.
 func (f Finding) OnSecret() Finding {

@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -46,6 +47,15 @@ func (p Place) OfKey() Place {
 	if p.Key != nil {
 		return *p.Key
 	}
+	return p
+}
+
+// StandingFor makes the user's text stand for pulled text, which the user cannot change.
+// The name tells that text from other pulled text, and the note says where it is.
+func (p Place) StandingFor(name, note string) Place {
+	p.Exact = false
+	p.StandsFor = name
+	p.Way = append(slices.Clip(p.Way), note)
 	return p
 }
 

@@ -33,8 +33,8 @@ func NewBatch(sources ...*yamltext.Source) *Batch {
 	return &Batch{Documents: documents, slots: make([]slot, len(documents)), load: func(i int) *Parsed { return Parse(documents[i]) }}
 }
 
-// Merge makes one batch of several, with the documents in the order of their sources in the input.
-func Merge(batches ...*Batch) *Batch {
+// Merge makes one batch of several, with the documents in the order of their sources.
+func Merge(order map[*yamltext.Source]int, batches ...*Batch) *Batch {
 	if len(batches) == 1 {
 		return batches[0]
 	}
@@ -49,7 +49,7 @@ func Merge(batches ...*Batch) *Batch {
 		}
 	}
 	documentOf := func(m member) *yamltext.Document { return m.batch.Documents[m.index] }
-	slices.SortStableFunc(members, func(a, b member) int { return documentOf(a).Source.Order - documentOf(b).Source.Order })
+	slices.SortStableFunc(members, func(a, b member) int { return order[documentOf(a).Source] - order[documentOf(b).Source] })
 	merged := &Batch{slots: make([]slot, len(members)), load: func(i int) *Parsed { return members[i].batch.Parse(members[i].index) }}
 	for _, m := range members {
 		merged.Documents = append(merged.Documents, documentOf(m))

@@ -17,7 +17,7 @@ func (p *Promotion) aliasOf(o *overlay, built *unit.Unit, object *manifest.Objec
 	if len(o.aliases[name]) == 0 || field.ContainerName == "" {
 		return o.onlyAlias(name)
 	}
-	if typed := built.Typed(object); typed != nil {
+	if typed := built.Original(object); typed != nil {
 		fields := p.in.Images.Find(typed)
 		if i := slices.IndexFunc(fields, func(f imagetable.Field) bool { return f.ContainerName == field.ContainerName }); i >= 0 {
 			if alias, result := o.rename(fields[i].Image().Name); result == name {

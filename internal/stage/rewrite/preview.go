@@ -7,44 +7,29 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/files"
 )
 
-// Preview is the files as they would be once the changed ones were replaced.
-type Preview struct {
-	files.Files
-	// changed is by real path.
-	changed map[string]File
-}
-
-// NewPreview lays changed files over the others.
-func NewPreview(from files.Files, changed []File) *Preview {
-	p := &Preview{Files: from, changed: map[string]File{}}
+// Changes gives the changed files in the form of an overlay. realPath gives the one name of each.
+func Changes(changed []File, realPath func(string) string) (map[string]files.Change, error) {
+	changes := map[string]files.Change{}
 	for _, file := range changed {
-		p.changed[from.RealPath(file.source.Name)] = file
+		data, err := file.Bytes()
+		if err != nil {
+			return nil, err
+		}
+		changes[realPath(file.Name())] = files.Change{Data: data}
 	}
-	return p
+	return changes, nil
 }
 
-// Read implements files.Files.
-func (p *Preview) Read(path string) ([]byte, error) {
-	if file, ok := p.changed[p.RealPath(path)]; ok {
-		return file.Bytes()
-	}
-	return p.Files.Read(path)
-}
-
-// PresentLine is where a line of the preview stands in the file as it still is. An added line has that of the text before it.
-func (p *Preview) PresentLine(path string, line int) int {
-	file, ok := p.changed[p.RealPath(path)]
-	if !ok || line == 0 {
-		return line
-	}
+// PresentLine is where a line of the new text stands in the file as it still is. An added line has that of the text before it.
+func (f File) PresentLine(line int) int {
 	start := 0
 	for range line - 1 {
-		start += bytes.IndexByte(file.text[start:], '\n') + 1
+		start += bytes.IndexByte(f.text[start:], '\n') + 1
 	}
-	for _, run := range slices.Backward(file.runs) {
+	for _, run := range slices.Backward(f.runs) {
 		if run.New <= start {
 			present := run.Old + min(start-run.New, run.Size-1)
-			return bytes.Count(file.source.Text[:present], []byte("\n")) + 1
+			return bytes.Count(f.source.Text[:present], []byte("\n")) + 1
 		}
 	}
 	return 1

@@ -1,6 +1,7 @@
 package settle
 
 import (
+	"context"
 	"slices"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -14,10 +15,10 @@ type Baseline struct {
 }
 
 // NewBaseline settles the findings of the earlier state, which may have been judged in several ways. What they share counts once.
-func NewBaseline(ways ...Input) *Baseline {
+func NewBaseline(ctx context.Context, ways ...Input) *Baseline {
 	b, kept := &Baseline{}, map[mark]int{}
 	for _, in := range ways {
-		entries, result := in.judge(true)
+		entries, result := in.judge(ctx, true)
 		b.unchecked = max(b.unchecked, result.Summary.Unchecked)
 		b.residents = residentsOf(in.Units)
 		seen := map[mark]int{}

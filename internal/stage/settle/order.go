@@ -61,7 +61,7 @@ func withoutRepeats(entries []*entry) []*entry {
 
 // inInputOrder is a total order, because upstream's checks walk maps and report in no fixed one.
 func inInputOrder(a, b *entry) int {
-	if order := cmp.Or(cmp.Compare(a.fileOrder(), b.fileOrder()), cmp.Compare(a.place.File, b.place.File)); order != 0 {
+	if order := cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(a.place.File, b.place.File)); order != 0 {
 		return order
 	}
 	return cmp.Or(
@@ -73,9 +73,9 @@ func inInputOrder(a, b *entry) int {
 }
 
 // fileOrder puts a finding without a place last.
-func (e *entry) fileOrder() int {
+func (e *entry) fileOrder(order unit.Order) int {
 	if document := cmp.Or(e.place.Span.Document, e.Site().Span.Document); document != nil {
-		return document.Source.Order
+		return order.Of(document.Source)
 	}
 	return math.MaxInt
 }

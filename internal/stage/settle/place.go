@@ -1,6 +1,8 @@
 package settle
 
 import (
+	"context"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/base/group"
@@ -16,8 +18,8 @@ import (
 
 // place takes each entry from the text that was judged to the text that its author typed.
 // A line is public only if both of them show that it is.
-func place(entries []*entry, withNames bool) {
-	byDocument(entries, func(document *yamltext.Document, entries []*entry) {
+func place(ctx context.Context, entries []*entry, withNames bool) {
+	byDocument(ctx, entries, func(document *yamltext.Document, entries []*entry) {
 		parsed := manifest.Parse(document)
 		text, contents := secret.Read(parsed.Tree), digests{}
 		for _, e := range entries {
@@ -33,7 +35,7 @@ func place(entries []*entry, withNames bool) {
 			moved = append(moved, e)
 		}
 	}
-	byDocument(moved, func(document *yamltext.Document, entries []*entry) {
+	byDocument(ctx, moved, func(document *yamltext.Document, entries []*entry) {
 		tree := document.Parse()
 		text := secret.Read(tree)
 		name := unit.ObjectName{Kind: yamlnode.TextAt(tree.Root, "kind"), Name: yamlnode.TextAt(tree.Root, "metadata", "name")}
@@ -44,10 +46,10 @@ func place(entries []*entry, withNames bool) {
 }
 
 // byDocument visits each document that entries are placed in, so that it is parsed once and then let go.
-func byDocument(entries []*entry, visit func(*yamltext.Document, []*entry)) {
+func byDocument(ctx context.Context, entries []*entry, visit func(*yamltext.Document, []*entry)) {
 	groups := group.By(entries, func(e *entry) *yamltext.Document { return e.place.Span.Document })
 	parallel.Each(len(groups), func(i int) {
-		if document := groups[i][0].place.Span.Document; document != nil {
+		if document := groups[i][0].place.Span.Document; document != nil && ctx.Err() == nil {
 			visit(document, groups[i])
 		}
 	})
@@ -56,7 +58,7 @@ func byDocument(entries []*entry, visit func(*yamltext.Document, []*entry)) {
 // locate places the entry, and gives the field that was judged.
 func (e *entry) locate(parsed *manifest.Parsed, text *secret.Text) unit.Field {
 	site := e.Site()
-	at := unit.Field{Span: site.Span, Rule: e.Rule()}
+	at := unit.Field{Span: site.Span, Fault: e.Fault()}
 	var node *yaml.Node
 	if site.Object != (yamlnode.Position{}) {
 		at.Object = parsed.ObjectAt(site.Object)

@@ -4,6 +4,7 @@
 package settle
 
 import (
+	"context"
 	"slices"
 
 	"github.com/slipway-krm/slipway/internal/base/parallel"
@@ -23,7 +24,9 @@ type Input struct {
 	Others []finding.Finding
 	// Commented are the files that were read and may have ignore comments.
 	Commented []*yamltext.Source
-	Policy    stage.Policy
+	// Order is that of the input's files.
+	Order  unit.Order
+	Policy stage.Policy
 	// Baseline has the findings to leave out. It may be nil.
 	Baseline *Baseline
 	// Excludes reports whether the user has excluded a file that a builder led to. It may be nil.
@@ -50,6 +53,8 @@ type entry struct {
 	// place is where the author can change it, and hostIndex the object's position in that file if a host gave one.
 	place     finding.Place
 	hostIndex int
+	// order is that of the place's file in the input.
+	order int
 	// madeFrom is the file that a host says that the text was made from.
 	madeFrom string
 	// public says that the place's line may be shown. secretWords must not be repeated,
@@ -90,9 +95,12 @@ type outcomeEntries struct {
 	entries, notices []*entry
 }
 
-// Settle runs the stage.
-func Settle(in Input) Result {
-	entries, result := in.judge(in.Baseline != nil)
+// Settle runs the stage. It fails only if the context ends.
+func Settle(ctx context.Context, in Input) (Result, error) {
+	entries, result := in.judge(ctx, in.Baseline != nil)
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
 	reported := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.severity == finding.Off })
 	if in.Baseline != nil {
 		var old []*entry
@@ -115,16 +123,17 @@ func Settle(in Input) Result {
 		deciding = in.Baseline.excuse(deciding, reported)
 	}
 	result.Failed = failed(deciding, in.Policy)
-	return result
+	return result, nil
 }
 
 // judge gives each finding its place and its severity. The result has the changes and the counts of objects.
-func (in Input) judge(withNames bool) (entries []*entry, result Result) {
+func (in Input) judge(ctx context.Context, withNames bool) (entries []*entry, result Result) {
 	groups, all := gather(in)
-	place(all, withNames)
+	place(ctx, all, withNames)
 	written := comments{}
 	for _, e := range all {
 		e.severity = in.severityOf(e, written)
+		e.order = e.fileOrder(in.Order)
 	}
 	counts := in.Judgement.Counts
 	result = Result{Findings: []finding.Settled{}, Summary: finding.Summary{

@@ -29,8 +29,8 @@ type Source struct {
 	Name string
 	// Text is UTF-8 without a byte-order mark. A line feed stands for each carriage return that ends a line alone.
 	Text []byte
-	// Order is the source's place in the input, by which findings sort.
-	Order int
+	// SortsAs is the real path of the file whose place in the input it has. It is empty for other text.
+	SortsAs string
 
 	// encoding is set if the file began with a byte-order mark.
 	encoding encoding.Encoding
@@ -61,6 +61,15 @@ func NewSource(name string, data []byte) (*Source, error) {
 	}
 	source.replaceLoneReturns()
 	return source, nil
+}
+
+// NewFile is NewSource for a file of the input.
+func NewFile(name, realPath string, data []byte) (*Source, error) {
+	source, err := NewSource(name, data)
+	if err == nil {
+		source.SortsAs = realPath
+	}
+	return source, err
 }
 
 // NewText is NewSource for text that is known to be UTF-8.

@@ -7,7 +7,7 @@ import (
 )
 
 func TestACollectionLeavesSomeObjectsToItsUsers(t *testing.T) {
-	alone, deployed, tested := &unit.Unit{}, &unit.Unit{Cluster: "prod"}, &unit.Unit{HasTestValues: true}
+	alone, deployed, tested := &unit.Unit{}, &unit.Unit{Placement: unit.Placement{Cluster: "prod"}}, &unit.Unit{Placement: unit.Placement{HasTestValues: true}}
 	for name, c := range map[string]struct {
 		referrer     *facts
 		kind         string

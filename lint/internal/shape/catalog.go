@@ -18,7 +18,7 @@ import (
 )
 
 var newerField = &finding.Rule{
-	Name: "schema/newer-field", Severity: finding.Warning,
+	Name: "schema/newer-field", Severity: finding.Warning, Of: finding.OfKey,
 	Reason: "The catalog lacks a field, value or version, and it is no near miss. Your operator may be of another release than the catalog's.",
 	Remedy: "If your operator has it, give its CRD in the input or with --schemas. Otherwise correct it.",
 }

@@ -19,12 +19,12 @@ import (
 // The rules that the server's decoder reports under, too.
 var (
 	UnknownField = &finding.Rule{
-		Name: "schema/unknown-field", Severity: finding.Error,
+		Name: "schema/unknown-field", Severity: finding.Error, Of: finding.OfKey,
 		Reason: "The kind has no such field in this release. The server refuses it, or without strict validation drops it.",
 		Remedy: "Correct its spelling or its indentation, or choose the release that has it.",
 	}
 	WrongType = &finding.Rule{
-		Name: "schema/wrong-type", Severity: finding.Error,
+		Name: "schema/wrong-type", Severity: finding.Error, Of: finding.OfType,
 		Reason: "A value is not of the type or form that its field takes.",
 		Remedy: "Quote text that YAML reads as a number or a boolean, and unquote numbers.",
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
@@ -30,6 +31,8 @@ const (
 
 // Chart is loaded once, and shared by all of its releases. It must not be changed.
 type Chart struct {
+	// ID is that of no other Chart of the process.
+	ID uint64
 	// Path is that of the folder or archive. A file in an archive has the archive's path and then its own.
 	Path string
 	// Helm has neither templates nor subcharts.
@@ -44,6 +47,8 @@ type Chart struct {
 	schema func() (*Schema, error)
 }
 
+var lastID atomic.Uint64
+
 // Fault says why Helm cannot load a chart.
 type Fault struct {
 	File    *File
@@ -54,9 +59,9 @@ type Fault struct {
 
 func (f *Fault) Error() string { return f.File.Path + ": " + f.Message }
 
-// Load reads the chart at a path. Its files get a place in the input's order.
-func Load(from files.Files, path string, order int) (*Chart, error) {
-	r := &reader{from: from, order: order, left: files.MaxInput}
+// Load reads the chart at a path. All its files take the place of its Chart.yaml in the input's order.
+func Load(from files.Files, path string) (*Chart, error) {
+	r := &reader{from: from, sortsAs: from.RealPath(filepath.Join(path, MetadataName)), left: files.MaxInput}
 	if files.IsFolder(from, path) {
 		found, err := r.folder(path)
 		if err != nil {
@@ -79,10 +84,10 @@ func (r *reader) packedChart(path string, data []byte) (*Chart, error) {
 	return r.chart(path, found, true)
 }
 
-func (r *reader) file(path string, data []byte) *File { return NewFile(path, data, r.order) }
+func (r *reader) file(path string, data []byte) *File { return NewFile(path, data, r.sortsAs) }
 
 func (r *reader) chart(root string, found []*archive.BufferedFile, packed bool) (*Chart, error) {
-	c := &Chart{Path: root, Packed: packed, Files: map[string]*File{}, Templates: map[string]*templates.File{}}
+	c := &Chart{ID: lastID.Add(1), Path: root, Packed: packed, Files: map[string]*File{}, Templates: map[string]*templates.File{}}
 	var own []*archive.BufferedFile
 	subcharts := map[string][]*archive.BufferedFile{}
 	for _, f := range found {

@@ -94,7 +94,7 @@ func FuzzArchive(f *testing.F) {
 }
 
 func schemaOf(text string) (*Schema, error) {
-	return (&Chart{Files: map[string]*File{SchemaName: NewFile(SchemaName, []byte(text), 0)}}).compileSchema()
+	return (&Chart{Files: map[string]*File{SchemaName: NewFile(SchemaName, []byte(text), "")}}).compileSchema()
 }
 
 const secretWord = "quince"
@@ -142,7 +142,7 @@ func FuzzPlaceAt(f *testing.F) {
 	f.Add("a: {{ b }}\r\n--- # c\n...\né", uint(14), uint(9))
 	f.Add("---", uint(1), uint(1))
 	f.Fuzz(func(t *testing.T, text string, offset, size uint) {
-		span := NewFile("a", []byte(text), 0).PlaceAt(int(offset%999), int(size%99)).Span
+		span := NewFile("a", []byte(text), "").PlaceAt(int(offset%999), int(size%99)).Span
 		if span.Document == nil {
 			return
 		}

@@ -20,9 +20,9 @@ import (
 
 // reader gets the files of one chart and of the subcharts in it. They share one limit.
 type reader struct {
-	from  files.Files
-	order int
-	left  int64
+	from    files.Files
+	sortsAs string
+	left    int64
 }
 
 // entrySize is what a file counts for beside its bytes, as in an archive.

@@ -1,6 +1,7 @@
 package templates
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -19,8 +20,8 @@ type Filler struct {
 }
 
 // NewFiller takes options that package template knows.
-func NewFiller(own template.FuncMap, options ...string) *Filler {
-	r := newRun(FirstDraw, options...)
+func NewFiller(ctx context.Context, own template.FuncMap, options ...string) *Filler {
+	r := newRun(ctx, FirstDraw, options...)
 	charged := template.FuncMap{}
 	for name, function := range own {
 		r.functions[name], charged[name] = true, r.charged(function, cost{slow: true})

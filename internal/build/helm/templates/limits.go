@@ -1,6 +1,7 @@
 package templates
 
 import (
+	"context"
 	"math/bits"
 	"reflect"
 	"sync"
@@ -38,6 +39,8 @@ const (
 )
 
 type budget struct {
+	// ctx ends the run at its next step.
+	ctx          context.Context
 	steps, bytes int
 	isLarge      bool
 }
@@ -58,7 +61,7 @@ func (b *budget) step(steps int) error {
 	if b.steps > MaxSteps {
 		return errTooLong
 	}
-	return nil
+	return b.ctx.Err()
 }
 
 func (b *budget) spend(bytes int) error {

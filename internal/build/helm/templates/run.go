@@ -2,6 +2,7 @@ package templates
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"path"
@@ -46,15 +47,16 @@ type run struct {
 	failure *Failure
 }
 
-func newRun(draw Draw, options ...string) *run {
+func newRun(ctx context.Context, draw Draw, options ...string) *run {
 	r := &run{files: map[uint32]*File{}, functions: map[string]bool{}, texts: map[string]*File{}, draws: draws{draw: draw}}
+	r.ctx = ctx
 	r.set = template.New("gotpl").Option(options...).Funcs(template.FuncMap{printGuard: r.printable, rangeGuard: r.rangeable})
 	return r
 }
 
 // Run executes the entries, which may change their scopes. The stand-ins of chance and the clock are those of draw.
-func Run(entries []Entry, draw Draw) (*Result, *Failure) {
-	r := newRun(draw, "missingkey=zero")
+func Run(ctx context.Context, entries []Entry, draw Draw) (*Result, *Failure) {
+	r := newRun(ctx, draw, "missingkey=zero")
 	defer r.end()
 	entries = slices.SortedFunc(slices.Values(entries), deepestFirst)
 	for _, entry := range entries {

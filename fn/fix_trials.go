@@ -1,0 +1,67 @@
+package fn
+
+import (
+	"context"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/stage/fix"
+	"github.com/slipway-krm/slipway/internal/stage/rewrite"
+)
+
+// trials implements fix.Workspace.
+type trials struct {
+	*Workspace
+	// first and run are the input as it is, and its report.
+	first *input
+	run   fix.Run
+}
+
+func (w *Workspace) newTrials(ctx context.Context) (*trials, error) {
+	in, settled, err := w.judge(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	return &trials{Workspace: w, first: in, run: fix.Run{Result: settled, Units: in.units}}, nil
+}
+
+func (t *trials) Identify(file string) string {
+	if t.request.readsStdin() && file == t.first.listed.PathOf(files.Stdin) {
+		return files.Stdin
+	}
+	return t.input.RealPath(file)
+}
+
+func (t *trials) Editable(file string) ([]byte, bool) {
+	path := t.Identify(file)
+	if path != files.Stdin && (!files.IsFile(t.input, path) || t.first.listed.Files.CheckWrite(file) != nil) {
+		return nil, false
+	}
+	data, err := t.input.ReadNamed(path)
+	return data, err == nil
+}
+
+// build gives the units of some paths as though some files had been changed.
+func (t *trials) build(paths []string, options load.Options, changed []rewrite.File) (*input, error) {
+	changes, err := rewrite.Changes(changed, t.Identify)
+	if err != nil {
+		return nil, err
+	}
+	return listAndBuild(t.first.listed.Context, t.input.With(changes), paths, options, toJudge)
+}
+
+// Lint builds the input again. The previous and the existing objects stay as they were read.
+func (t *trials) Lint(changed []rewrite.File) (fix.Run, error) {
+	built, err := t.build(t.request.Paths, t.first.listed.Options, changed)
+	if err != nil {
+		return fix.Run{}, err
+	}
+	in := *t.first
+	in.listed = built.listed
+	in.units = built.units
+	in.commented = built.commented
+	in.progress = nil
+	linter, _ := t.linter() // the first run has used it
+	settled, err := in.lint(in.listed.Context, linter, false)
+	return fix.Run{Result: settled, Units: in.units}, err
+}

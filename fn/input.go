@@ -1,0 +1,134 @@
+package fn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/cache"
+	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/build/worklist"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/stage/settle"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// input is what the load and units stages return.
+type input struct {
+	listed                    *load.Input
+	units, existing, previous []*unit.Unit
+	// listedBefore has the files of the previous state, if there is one.
+	listedBefore *load.Input
+	// findings are those of loading that concern no unit.
+	findings []finding.Finding
+	// commented has the files with ignore comments.
+	commented []*yamltext.Source
+	// base is the paths at the request's revision, if it has one. baseline has their findings, if those are left out.
+	base     *input
+	baseline *settle.Baseline
+	purpose  purpose
+	progress func(total int) (done func())
+	// overlays is set if files are to be edited, and kustomizations build some of them.
+	overlays *overlayEdit
+}
+
+// purpose is what a command reads its input for.
+type purpose int
+
+const (
+	// toJudge builds all that can be built, and takes what lies beneath the rest.
+	toJudge purpose = iota
+	// toPrint builds what the paths' own tools would print, and wants each unit whole or not at all.
+	toPrint
+	// toEdit builds nothing, so that each object is the text of a file.
+	toEdit
+)
+
+// read gives the units of the request's paths, with the objects that are consulted beside them.
+func (w *Workspace) read(ctx context.Context, purpose purpose) (*input, error) {
+	in, err := w.readUnits(ctx, purpose)
+	if err != nil {
+		return nil, err
+	}
+	return in, w.readContext(ctx, in)
+}
+
+func (w *Workspace) readUnits(ctx context.Context, purpose purpose) (*input, error) {
+	r := w.request
+	if r.StdinName != "" && !r.readsStdin() {
+		return nil, errors.New("--stdin-filename names stdin, which is not among the paths; add - to them, or give none")
+	}
+	listed, err := list(ctx, w.input, r.Paths, w.options(purpose))
+	if err != nil {
+		return nil, err
+	}
+	// Judging a file too many does no harm, but printing or editing it does.
+	if listed.IndexErr != nil && purpose != toJudge {
+		return nil, listed.IndexErr
+	}
+	if err := r.Release.check(listed.Input, purpose); err != nil {
+		return nil, err
+	}
+	if listed.Charts.Piped, err = r.Release.readPiped(listed.Files); err != nil {
+		return nil, err
+	}
+	in, err := listed.build(purpose)
+	in.progress = r.Progress
+	return in, err
+}
+
+func (w *Workspace) options(purpose purpose) load.Options {
+	r, settings := w.request, w.config.Lint
+	pulled := cache.In(settings.Cache)
+	omit := slices.Concat(r.Omit, r.Release.Values, settings.Existing, settings.Previous, pulled.Shelves(), w.config.patchFiles())
+	return load.Options{
+		OwnOutput:     purpose == toPrint,
+		StdinName:     r.StdinName,
+		AbsentIsEmpty: r.Base != "",
+		Exclude:       settings.Exclude,
+		Omit:          slices.DeleteFunc(omit, func(path string) bool { return path == "" }),
+		Readable:      settings.Readable,
+		Cache:         pulled,
+		Charts:        r.Release.settings(w.config, purpose),
+		Repositories:  settings.Repositories,
+		Memo:          w.memo,
+	}
+}
+
+// readContext reads the objects that are consulted and not judged.
+func (w *Workspace) readContext(ctx context.Context, in *input) (err error) {
+	r, config := w.request, w.config
+	existing, previous := config.Lint.Existing, config.Lint.Previous
+	readers := []bool{r.readsStdin(), slices.Contains(existing, files.Stdin), slices.Contains(previous, files.Stdin)}
+	if first := slices.Index(readers, true); first >= 0 && slices.Contains(readers[first+1:], true) {
+		return errors.New("stdin can be only one of the input, previous and existing; name a file for the others")
+	}
+	options := load.Options{Cache: in.listed.Cache, Readable: config.Lint.Readable, Memo: w.memo}
+	if r.Base != "" {
+		var uncompared []finding.Finding
+		if in.base, uncompared, err = w.readBase(ctx, in); err != nil {
+			return fmt.Errorf("base: %w", err)
+		}
+		in.listedBefore, in.previous = in.base.listed, in.base.units
+		in.findings = append(in.findings, uncompared...)
+	} else if len(previous) > 0 {
+		// The previous state is this repository too, also if it is a copy without git's records.
+		options := options
+		options.Exclude = config.Lint.Exclude
+		options.Charts = in.listed.Charts
+		options.Repositories = gitops.NamesOf(in.listed)
+		from := config.filesFor(previous, w.previous)
+		if in.listedBefore, in.previous, err = worklist.Read(ctx, from, previous, options); err != nil {
+			return fmt.Errorf("previous: %w", err)
+		}
+	}
+	from := config.filesFor(existing, w.existing)
+	if in.existing, err = worklist.ReadWhole(ctx, from, existing, options); err != nil {
+		return fmt.Errorf("existing: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,75 @@
+package fn
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/text/ignore"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
+	"github.com/slipway-krm/slipway/internal/build/worklist"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// listing is what some paths hold, with a record of all that is read for them.
+type listing struct {
+	*load.Input
+	reader *snapshot.Reader
+}
+
+// list runs the load stage, within the boundary of the paths.
+func list(ctx context.Context, from files.Files, paths []string, options load.Options) (listing, error) {
+	options.Charts.DefinedIn = options.Confine(from, options.Charts.Definitions)
+	reader := snapshot.Record(options.Confine(from, paths))
+	listed, err := load.List(ctx, reader, paths, options)
+	return listing{listed, reader}, err
+}
+
+// build runs the units stage.
+func (l listing) build(purpose purpose) (*input, error) {
+	build := worklist.Build
+	if purpose == toEdit {
+		build = worklist.AsWritten
+	}
+	units, err := build(l.Input)
+	return &input{listed: l.Input, units: units, commented: l.commented(), purpose: purpose}, err
+}
+
+// listAndBuild runs both stages.
+func listAndBuild(ctx context.Context, from files.Files, paths []string, options load.Options, purpose purpose) (*input, error) {
+	listed, err := list(ctx, from, paths, options)
+	if err != nil {
+		return nil, err
+	}
+	return listed.build(purpose)
+}
+
+// commented gives the user's files that were read and may have ignore comments, since what is built has no comments.
+func (l listing) commented() []*yamltext.Source {
+	found := map[string]*yamltext.Source{}
+	for path, data := range l.reader.Contents() {
+		real := path
+		if path != files.Stdin {
+			real = l.Files.RealPath(path)
+		}
+		if !l.IsNamed(real) && !mayHaveComments(path) {
+			continue
+		}
+		source, err := yamltext.NewFile(l.PathOf(real), real, data)
+		if err == nil && ignore.MayBeIn(source.Text) && !l.Cache.Holds(l.Files, real) && !l.Excludes(source.Name) {
+			found[real] = source
+		}
+	}
+	return slices.SortedFunc(maps.Values(found), func(a, b *yamltext.Source) int { return strings.Compare(a.SortsAs, b.SortsAs) })
+}
+
+func mayHaveComments(path string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".tpl"}, strings.ToLower(filepath.Ext(path))) ||
+		slices.Contains(manifest.KustomizationNames, filepath.Base(path))
+}

@@ -1,0 +1,64 @@
+package fn
+
+import (
+	"sync"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
+	"github.com/slipway-krm/slipway/lint"
+)
+
+// Workspace is a request on one state of the files. Its commands share what they have built and judged, and so do
+// those of the workspaces that are derived from it. So a command costs little more than what has changed.
+type Workspace struct {
+	config  *Config
+	request Request
+	// The input, the existing objects and the previous ones each have the limit on size to themselves.
+	input, existing, previous *snapshot.Snapshot
+	memo                      *snapshot.Memo
+	// linter remembers its verdicts.
+	linter func() (*lint.Linter, error)
+}
+
+// NewWorkspace reads nothing yet. Each file stays as it is when a command first reads it.
+func NewWorkspace(config *Config, request Request) *Workspace {
+	return &Workspace{
+		config:   config,
+		request:  request,
+		input:    snapshot.Of(files.Disk(request.Stdin)),
+		existing: snapshot.Of(files.Disk(request.Stdin)),
+		previous: snapshot.Of(files.Disk(request.Stdin)),
+		memo:     &snapshot.Memo{},
+		linter:   linterOf(config),
+	}
+}
+
+func linterOf(config *Config) func() (*lint.Linter, error) {
+	return sync.OnceValues(func() (*lint.Linter, error) { return newLinter(config.Lint) })
+}
+
+// Reload gives a workspace that reads the disk anew. Stdin and pipes keep their text.
+func (w *Workspace) Reload() *Workspace {
+	next := w.derive(func(s *snapshot.Snapshot) *snapshot.Snapshot { return s.Reload(files.Disk(w.request.Stdin)) })
+	if len(w.config.Lint.Schemas) > 0 { // the linter has read those
+		next.linter = linterOf(w.config)
+	}
+	return next
+}
+
+// With gives a workspace in which some files have other text, and writes nothing. A nil text deletes its file.
+func (w *Workspace) With(texts map[string][]byte) *Workspace {
+	changes := map[string]files.Change{}
+	for path, text := range texts {
+		changes[w.input.RealPath(path)] = files.Change{Data: text, Deleted: text == nil}
+	}
+	return w.derive(func(s *snapshot.Snapshot) *snapshot.Snapshot { return s.With(changes) })
+}
+
+func (w *Workspace) derive(change func(*snapshot.Snapshot) *snapshot.Snapshot) *Workspace {
+	next := *w
+	next.input = change(w.input)
+	next.existing = change(w.existing)
+	next.previous = change(w.previous)
+	return &next
+}

@@ -1,0 +1,37 @@
+package files
+
+import (
+	"io/fs"
+	"path/filepath"
+	"time"
+)
+
+// Info describes a file or a folder that is not on the disk.
+type Info struct {
+	Path   string
+	Bytes  int64
+	Folder bool
+}
+
+// Name implements fs.FileInfo.
+func (i Info) Name() string { return filepath.Base(i.Path) }
+
+// Size implements fs.FileInfo.
+func (i Info) Size() int64 { return i.Bytes }
+
+// Mode implements fs.FileInfo.
+func (i Info) Mode() fs.FileMode {
+	if i.Folder {
+		return fs.ModeDir
+	}
+	return 0
+}
+
+// ModTime implements fs.FileInfo.
+func (Info) ModTime() time.Time { return time.Time{} }
+
+// IsDir implements fs.FileInfo.
+func (i Info) IsDir() bool { return i.Folder }
+
+// Sys implements fs.FileInfo.
+func (Info) Sys() any { return nil }

@@ -1,0 +1,140 @@
+package helm
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/chart/common/util"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/helm/charts"
+	"github.com/slipway-krm/slipway/internal/build/helm/templates"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// Executions is the slow part of a rendering. It knows nothing of where the values were written,
+// so its result also serves a release whose text has only moved.
+var Executions = snapshot.Func[[sha256.Size]byte, execution]{Name: "chart"}
+
+type execution struct {
+	// breaches has an entry for each member whose values were held against a schema, by its index.
+	breaches map[int][]charts.Breach
+	result   *templates.Result
+}
+
+// errSubchartValues says that Helm cannot merge the values.
+var errSubchartValues = errors.New("the values of a subchart are no mapping")
+
+func (r *rendering) execute(draw templates.Draw) (*templates.Result, error) {
+	root := r.members[0]
+	capabilities, err := r.capabilities()
+	if err != nil {
+		return nil, err
+	}
+	if wanted := root.Helm.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, capabilities.KubeVersion.String()) {
+		place := root.own(root.Files[charts.MetadataName].PlaceOf(yamlnode.Turn{Key: "kubeVersion"}))
+		refusal := finding.New(finding.HelmRender, "the chart needs Kubernetes %s, and not %s", wanted, capabilities.KubeVersion.Version)
+		return nil, r.stop(refusal.WithHelp("give the cluster's version with --kubernetes-version").In(public(place)))
+	}
+	done, err := load.Memoize(r.input, Executions, r.key(capabilities, draw), func(files.Files) (execution, error) {
+		return r.runTemplates(capabilities, draw)
+	})
+	r.reportBreaches(done.breaches)
+	if errors.Is(err, errSubchartValues) {
+		return nil, r.stopOnSubchartValues()
+	}
+	return done.result, err
+}
+
+// key covers all that runTemplates depends on. A chart's ID stands for all its files.
+func (r *rendering) key(capabilities *common.Capabilities, draw templates.Draw) [sha256.Size]byte {
+	text := fmt.Appendf(nil, "%q %q %t %t %v %q\n", r.Name, r.Namespace, r.SkipDefaults, r.SkipSchema, draw, capabilities.KubeVersion)
+	for _, version := range capabilities.APIVersions {
+		text = append(append(text, version...), 0)
+	}
+	for _, m := range r.members {
+		text = fmt.Appendf(text, "%d %q\n", m.ID, m.keys)
+	}
+	for _, layer := range r.Values {
+		var values []byte
+		if layer.File != "" {
+			file, _ := readValues(r.input, layer.File) // it has been merged
+			values = file.Source.Text
+		} else if layer.Node != nil {
+			values = yamlnode.AppendJSON(nil, layer.Node)
+		}
+		text = fmt.Appendf(text, "%t %t %q %d %s\n", layer.File != "", layer.AsText, layer.Set, len(values), values)
+	}
+	return sha256.Sum256(text)
+}
+
+func (r *rendering) runTemplates(capabilities *common.Capabilities, draw templates.Draw) (done execution, _ error) {
+	root := r.members[0].processed
+	options := common.ReleaseOptions{
+		Name:      cmp.Or(r.Name, "release-name"),
+		Namespace: cmp.Or(r.Namespace, "default"),
+		Revision:  1,
+		IsInstall: true,
+	}
+	values, err := util.ToRenderValuesWithSchemaValidation(root, r.merged, options, capabilities, true)
+	if err != nil {
+		return done, errSubchartValues
+	}
+	if draw == templates.FirstDraw && !r.SkipSchema {
+		if done.breaches, err = r.checkSchemas(values["Values"].(common.Values)); err != nil {
+			return done, err
+		}
+	}
+	scope, err := templates.Scope(root, values)
+	if err != nil {
+		return done, err
+	}
+	var entries []templates.Entry
+	for _, m := range r.members {
+		entries = append(entries, m.entries(scope)...)
+	}
+	var failure *templates.Failure
+	if done.result, failure = templates.Run(r.input.Context, entries, draw); failure != nil {
+		return done, failure
+	}
+	return done, nil
+}
+
+// reportStandIns renders again with other stand-ins, and has a finding if that gives another output.
+func (r *rendering) reportStandIns(first *templates.Result) []finding.Finding {
+	again := *r
+	again.built = unit.Built{}
+	if err := again.refuseChance(first); err != nil {
+		again.fail(err)
+	}
+	return again.built.Findings
+}
+
+// refuseChance stops a release whose output is another with other stand-ins.
+func (r *rendering) refuseChance(first *templates.Result) error {
+	second, err := r.execute(templates.SecondDraw)
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(first.Outputs)) {
+		if isNotes(name) || first.Outputs[name].Text == second.Outputs[name].Text {
+			continue
+		}
+		// One file may keep what it drew in the values, for another to write.
+		chance := first.Chances[max(0, slices.IndexFunc(first.Chances, func(c templates.Chance) bool { return c.Entry == name }))]
+		refusal := finding.New(finding.HelmRender, "%s depends on %s, which gives another result on each run", name, chance.Function)
+		const help = "give the value yourself, or render with Helm; a stand-in could be a password that anyone can predict"
+		return r.stop(refusal.WithHelp(help).In(r.placeOfNode(chance.Node, chance.Node.Offset())))
+	}
+	return nil
+}

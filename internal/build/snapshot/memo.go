@@ -1,0 +1,106 @@
+package snapshot
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+)
+
+// Memo keeps the results of Funcs. The zero Memo is ready for use, and it is safe for concurrent use.
+type Memo struct {
+	mutex sync.Mutex
+	// slots is keyed by a call[Key], and each result is the Value of that call's Func.
+	slots map[any]*slot
+	// runs counts how often each Func has done its work, by name.
+	runs map[string]int
+}
+
+// slot has the results of one key, each for another state of the files.
+type slot struct {
+	// The lock is held during the work, so that a second caller waits for the result.
+	sync.Mutex
+	results []*result
+}
+
+type result struct {
+	value any
+	reads []observation
+	// isUsed says that it has been asked for since the last Sweep.
+	isUsed bool
+}
+
+// Func names some work whose result depends only on a key and on what it reads.
+type Func[Key comparable, Value any] struct{ Name string }
+
+type call[Key comparable] struct {
+	name string
+	key  Key
+}
+
+// Get gives the memo's result for a key if the files still answer as they did then, and else does the work.
+// The result is shared, so nobody may change it. Work that was cancelled is not kept.
+func (f Func[Key, Value]) Get(ctx context.Context, memo *Memo, from files.Files, key Key, work func(files.Files) (Value, error)) (Value, error) {
+	s := memo.slotOf(call[Key]{f.Name, key})
+	s.Lock()
+	defer s.Unlock()
+	for _, known := range s.results {
+		if holdIn(from, known.reads) {
+			known.isUsed = true
+			earlier := known.value.(outcome[Value])
+			return earlier.value, earlier.err
+		}
+	}
+	memo.count(f.Name)
+	reader := Record(from)
+	value, err := work(reader)
+	if ctx.Err() == nil {
+		s.results = append(s.results, &result{outcome[Value]{value, err}, reader.observations(), true})
+	}
+	return value, err
+}
+
+func (m *Memo) slotOf(key any) *slot {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.slots == nil {
+		m.slots, m.runs = map[any]*slot{}, map[string]int{}
+	}
+	if m.slots[key] == nil {
+		m.slots[key] = &slot{}
+	}
+	return m.slots[key]
+}
+
+func (m *Memo) count(name string) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.runs[name]++
+}
+
+// Runs says how often the Func of a name has done its work.
+func (m *Memo) Runs(name string) int {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	return m.runs[name]
+}
+
+// Sweep lets go of the results that nobody has asked for since the last Sweep.
+func (m *Memo) Sweep() {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for key, s := range m.slots {
+		if !s.TryLock() {
+			continue // it is in use
+		}
+		s.results = slices.DeleteFunc(s.results, func(r *result) bool { return !r.isUsed })
+		for _, r := range s.results {
+			r.isUsed = false
+		}
+		if len(s.results) == 0 {
+			delete(m.slots, key)
+		}
+		s.Unlock()
+	}
+}

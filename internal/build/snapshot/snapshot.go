@@ -1,0 +1,78 @@
+// Package snapshot makes a build a function of files that do not change.
+//
+// A Snapshot is one state of the files. A Reader records what some work asks of them.
+// A Memo keeps the work's result for as long as those questions get the same answers,
+// so it serves every snapshot: the checkout, a git revision, and the trial of a fix.
+package snapshot
+
+import (
+	"io/fs"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Snapshot gives the first answer to each question again, whatever happens to the files beneath it.
+// So stdin and pipes can be read twice. Callers must not change what it returns.
+type Snapshot struct {
+	files.Files
+	streams  *lazy.Map[string, outcome[[]byte]]
+	contents lazy.Map[string, outcome[[]byte]]
+	listings lazy.Map[string, outcome[[]fs.DirEntry]]
+	infos    lazy.Map[string, outcome[fs.FileInfo]]
+}
+
+// Of reads nothing yet.
+func Of(from files.Files) *Snapshot {
+	return &Snapshot{Files: from, streams: &lazy.Map[string, outcome[[]byte]]{}}
+}
+
+// Reload gives a snapshot of newer files. It keeps only the streams, which cannot be read again.
+func (s *Snapshot) Reload(from files.Files) *Snapshot {
+	return &Snapshot{Files: from, streams: s.streams}
+}
+
+// With gives the same files with some changes, which go by their real paths.
+func (s *Snapshot) With(changes map[string]files.Change) *Snapshot { return Of(files.With(s, changes)) }
+
+// Read implements files.Files.
+func (s *Snapshot) Read(path string) ([]byte, error) { return once(&s.contents, path, s.Files.Read) }
+
+// ReadNamed implements files.Files.
+func (s *Snapshot) ReadNamed(path string) ([]byte, error) {
+	if path == files.Stdin || files.IsStream(s, path) {
+		return once(s.streams, path, s.Files.ReadNamed)
+	}
+	return s.Read(path)
+}
+
+// List implements files.Files.
+func (s *Snapshot) List(path string) ([]fs.DirEntry, error) {
+	return once(&s.listings, path, s.Files.List)
+}
+
+// Stat implements files.Files.
+func (s *Snapshot) Stat(path string) (fs.FileInfo, error) { return once(&s.infos, path, s.Files.Stat) }
+
+type outcome[Value any] struct {
+	value Value
+	err   error
+}
+
+func once[Value any](known *lazy.Map[string, outcome[Value]], path string, ask func(string) (Value, error)) (Value, error) {
+	first := known.Get(path, func(path string) outcome[Value] {
+		value, err := ask(path)
+		return outcome[Value]{value, err}
+	})
+	return first.value, first.err
+}
+
+// Source reads a file as text.
+func Source(from files.Files, path string) (*yamltext.Source, error) {
+	data, err := from.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	return yamltext.NewFile(path, from.RealPath(path), data)
+}

@@ -1,0 +1,154 @@
+package unit
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/build/cache"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Built is what a builder returns. Nobody changes it after that: its methods give new values.
+type Built struct {
+	// Sources have the objects as they would be applied. No other unit has the same Source value.
+	Sources []*yamltext.Source
+	// Maps has a source map for each source that was built. Any other source is a file as it was written.
+	Maps map[*yamltext.Source]SourceMap
+	// Definitions have CRDs that are not applied with the objects, but define their kinds.
+	Definitions []*yamltext.Source
+	// Overridden has tests for the objects in whose place a later one is applied.
+	Overridden []func(*manifest.Object) bool
+
+	// Findings are those of the build. They include the reason for what is missing.
+	Findings []finding.Finding
+	Missing  Missing
+	// Placeholders says that a ${VAR} in the objects stands for a value that is not at hand, or is secret.
+	Placeholders bool
+	// StandIns report where the objects hold a stand-in for chance or the clock. Each may have to build again.
+	StandIns []func() []finding.Finding
+	Secret   SecretValues
+
+	// Reads has the real paths of the files and folders that a controller builds from. They are not also judged alone.
+	Reads []string
+	// Wants has what only slipway pull can fetch for the build, whether or not it has.
+	Wants []cache.Item
+}
+
+// Missing says how far a build falls short of what would be applied.
+type Missing int
+
+const (
+	// Nothing is missing.
+	Nothing Missing = iota
+	// SomeObjects could not be read. The others are as they would be applied.
+	SomeObjects
+	// TheBuild failed or could not be tried. Any objects are only what it would have started from.
+	TheBuild
+)
+
+// Failed is a build that has nothing but its reasons.
+func Failed(reasons ...finding.Finding) Built { return Built{Missing: TheBuild, Findings: reasons} }
+
+// Mapped is a build of one source. It has a copy, since the source may serve other builds too.
+// The source map is nil for a file as it was written.
+func Mapped(source *yamltext.Source, sourceMap SourceMap) Built {
+	own := *source
+	return Built{Sources: []*yamltext.Source{&own}, Maps: map[*yamltext.Source]SourceMap{&own: sourceMap}}
+}
+
+// Merge gives all that some builds have, in their order.
+func Merge(parts ...Built) Built {
+	all := Built{Maps: map[*yamltext.Source]SourceMap{}}
+	for _, part := range parts {
+		all.Sources = append(all.Sources, part.Sources...)
+		maps.Copy(all.Maps, part.Maps)
+		all.Definitions = append(all.Definitions, part.Definitions...)
+		all.Overridden = append(all.Overridden, part.Overridden...)
+		all.Findings = append(all.Findings, part.Findings...)
+		all.Missing = max(all.Missing, part.Missing)
+		all.Placeholders = all.Placeholders || part.Placeholders
+		all.StandIns = append(all.StandIns, part.StandIns...)
+		all.Secret.add(part.Secret)
+		all.Reads = append(all.Reads, part.Reads...)
+		all.Wants = append(all.Wants, part.Wants...)
+	}
+	return all
+}
+
+// Transform gives each source the text that a function makes of it, with the map that leads back.
+func (b Built) Transform(change func(*yamltext.Source) (*yamltext.Source, SourceMap)) Built {
+	changed := b.WithoutObjects()
+	changed.Maps = map[*yamltext.Source]SourceMap{}
+	for _, old := range b.Sources {
+		source, sourceMap := change(old)
+		changed.Sources = append(changed.Sources, source)
+		changed.Maps[source] = sourceMap
+	}
+	return changed
+}
+
+// Relocate passes each place, of the findings and from the source maps, through a function.
+func (b Built) Relocate(move func(finding.Place) finding.Place) Built {
+	moved := b.Transform(func(source *yamltext.Source) (*yamltext.Source, SourceMap) {
+		inner := b.MapOf(source)
+		return source, MapFunc(func(at Field) finding.Place { return move(inner.Locate(at)) })
+	})
+	moved.Findings = nil
+	for _, f := range b.Findings {
+		moved.Findings = append(moved.Findings, f.Moved(move))
+	}
+	return moved
+}
+
+// Abbreviate gives a made-up folder a shorter name in the messages.
+func (b Built) Abbreviate(folder, name string) Built {
+	b.Findings = slices.Clone(b.Findings)
+	for i, f := range b.Findings {
+		b.Findings[i] = f.WithMessage(strings.ReplaceAll(f.Message(), folder, name))
+	}
+	return b
+}
+
+// Without leaves some sources out.
+func (b Built) Without(unwanted func(*yamltext.Source) bool) Built {
+	b.Sources = slices.DeleteFunc(slices.Clone(b.Sources), unwanted)
+	return b
+}
+
+// WithoutObjects has all but the sources, for a build whose objects go into another.
+func (b Built) WithoutObjects() Built {
+	b.Sources, b.Maps = nil, nil
+	return b
+}
+
+// Mentions reports whether some text stands anywhere in the sources.
+func (b Built) Mentions(text string) bool {
+	return slices.ContainsFunc(b.Sources, func(source *yamltext.Source) bool { return bytes.Contains(source.Text, []byte(text)) })
+}
+
+// Objects parses all the sources.
+func (b Built) Objects() []*manifest.Object { return manifest.NewBatch(b.Sources...).Objects() }
+
+// ForOutput is the build for those who print it, and want it whole or not at all.
+// Nobody can turn off the rules that its gaps then have, and get an output that lacks objects.
+func (b Built) ForOutput() Built {
+	if b.Missing != TheBuild {
+		for _, search := range b.StandIns {
+			if found := search(); found != nil {
+				b = Merge(b, Failed(found...))
+			}
+		}
+	}
+	if b.Missing == TheBuild || b.Missing == SomeObjects && slices.ContainsFunc(b.Findings, finding.Finding.StopsOutput) {
+		b = Merge(b.WithoutObjects(), Failed())
+	}
+	b.Findings = slices.Clone(b.Findings)
+	for i, f := range b.Findings {
+		b.Findings[i] = f.ForOutput()
+	}
+	return b
+}

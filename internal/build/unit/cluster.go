@@ -1,0 +1,62 @@
+package unit
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/parallel"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Cluster is units that are judged together, so that references, CRDs and policies hold across them.
+type Cluster struct {
+	Units []*Unit
+	// Documents are those of the units, or what rendering makes of them.
+	Documents *manifest.Batch
+}
+
+// Together makes one cluster of some units.
+func Together(units ...*Unit) *Cluster {
+	order := map[*yamltext.Source]int{}
+	for _, u := range units {
+		for _, source := range u.Sources {
+			order[source] = u.Order.Of(source)
+		}
+	}
+	return &Cluster{Units: units, Documents: manifest.Merge(order, parallel.Map(units, (*Unit).Documents)...)}
+}
+
+// Clusters groups units by their Cluster, in the order of each group's first unit.
+func Clusters(units []*Unit) []*Cluster {
+	var groups [][]*Unit
+	indices := map[string]int{}
+	for _, u := range units {
+		i, known := indices[u.Cluster]
+		if !known || u.Cluster == "" {
+			i = len(groups)
+			indices[u.Cluster], groups = i, append(groups, nil)
+		}
+		groups[i] = append(groups[i], u)
+	}
+	return parallel.Map(groups, func(group []*Unit) *Cluster { return Together(group...) })
+}
+
+// Owners finds the unit that a source belongs to.
+func Owners(units []*Unit) map[*yamltext.Source]*Unit {
+	owners := map[*yamltext.Source]*Unit{}
+	for _, u := range units {
+		for _, source := range u.Sources {
+			owners[source] = u
+		}
+	}
+	return owners
+}
+
+// CRDs lists the CustomResourceDefinitions of some units, in order.
+func CRDs(units []*Unit) []*yaml.Node {
+	return slices.Concat(parallel.Map(units, func(u *Unit) []*yaml.Node {
+		return append(manifest.NewBatch(u.Definitions...).CRDs(), u.Documents().CRDs()...)
+	})...)
+}

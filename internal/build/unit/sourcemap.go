@@ -1,0 +1,72 @@
+package unit
+
+import (
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// SourceMap leads from built text back to what its author can change. It is safe for concurrent use.
+type SourceMap interface {
+	Locate(at Field) finding.Place
+}
+
+// MapFunc is a function that serves as a SourceMap.
+type MapFunc func(at Field) finding.Place
+
+// Locate implements SourceMap.
+func (f MapFunc) Locate(at Field) finding.Place { return f(at) }
+
+// Field is some built text, and the node that it spells if there is one.
+type Field struct {
+	Span yamltext.Span
+	// Object is nil if the document cannot be read. Steps lead from it to the node.
+	Object *manifest.Object
+	Steps  []yamlnode.Step
+	// InText is the part of the node's text that is meant, if that text was read as YAML of its own.
+	InText yamltext.Span
+	// Fault is what is wrong with the field, if it is located for a finding.
+	Fault finding.Fault
+}
+
+// FieldAt is the field that some steps lead to in an object.
+func FieldAt(object *manifest.Object, steps []yamlnode.Step) Field {
+	return Field{Span: object.Place(steps).Span, Object: object, Steps: steps}
+}
+
+// IsAboutKey reports whether the fault is the key's, so that no value can be to blame.
+func (at Field) IsAboutKey() bool { return at.Fault == finding.OfKey }
+
+// AsWritten is the field's place in its own text, which is right for a file that was not built.
+func (at Field) AsWritten() finding.Place {
+	if at.Object == nil {
+		return finding.PlaceOf(at.Span)
+	}
+	return at.Object.Place(at.Steps)
+}
+
+// MapOf is the source map of one of the sources. For a file as it was written, it leads to the file itself.
+func (b Built) MapOf(source *yamltext.Source) SourceMap {
+	if sourceMap := b.Maps[source]; sourceMap != nil {
+		return sourceMap
+	}
+	return MapFunc(Field.AsWritten)
+}
+
+// Locate gives the place where the author of a built field can change it.
+func (b Built) Locate(at Field) finding.Place { return b.MapOf(at.Span.Document.Source).Locate(at) }
+
+// Original gives a built object as its file has it, or nil if it stands in none.
+func (b Built) Original(built *manifest.Object) *manifest.Object {
+	start := b.Locate(FieldAt(built, nil)).Span
+	if start.Document == nil {
+		return nil
+	}
+	for _, original := range manifest.Parse(start.Document).Objects {
+		if original.Kind == built.Kind && original.Place(nil).Span.From == start.From {
+			return original
+		}
+	}
+	return nil
+}

@@ -1,0 +1,19 @@
+package unit
+
+import "github.com/slipway-krm/slipway/internal/text/yamltext"
+
+// Task is a unit that is yet to be built. Tasks run in parallel.
+type Task struct {
+	Placement
+	// Build gives a fault of the user's as a finding. An error, such as input over the limit, ends the whole run.
+	Build func() (Built, error)
+	// Draft gives the files that the build would start from. It is set if a controller
+	// may turn out to build the unit in its own way, so that Build is never needed.
+	Draft func() []*yamltext.Source
+}
+
+// Run makes the unit.
+func (t Task) Run() (*Unit, error) {
+	built, err := t.Build()
+	return &Unit{Placement: t.Placement, Built: built}, err
+}

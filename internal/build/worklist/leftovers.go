@@ -1,0 +1,42 @@
+package worklist
+
+import (
+	"slices"
+
+	"github.com/slipway-krm/slipway/internal/build/kustomize"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/plain"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// setAsideUnlisted takes the files that their kustomization does not list out of the plain files, and into a unit that warns of each.
+func setAsideUnlisted(input *load.Input, units []*unit.Unit) []*unit.Unit {
+	aside, moved := kustomize.Unlisted(input, units)
+	isMoved := func(source *yamltext.Source) bool { return moved[source] }
+	units = slices.DeleteFunc(units, func(u *unit.Unit) bool {
+		if !slices.ContainsFunc(u.Sources, isMoved) {
+			return false
+		}
+		u.Drop(isMoved)
+		return len(u.Sources)+len(u.Findings) == 0
+	})
+	if len(aside.Sources)+len(aside.Findings) == 0 {
+		return units
+	}
+	return append(units, &unit.Unit{Built: aside, Placement: unit.Placement{Name: "unlisted files", Undeployed: true}})
+}
+
+// MarkLostFiles finds the plain files of a previous state that are now passed over, although they may still have
+// objects. It marks their units as incomplete, so that those claim no deletion, and gives the current units.
+func MarkLostFiles(input *load.Input, units []*unit.Unit, earlier *load.Input, previous []*unit.Unit) []*unit.Unit {
+	for before, gap := range plain.LostFiles(input, units, earlier, previous) {
+		i := slices.IndexFunc(units, func(u *unit.Unit) bool { return u.Name == before.Name })
+		if i < 0 {
+			i = len(units)
+			units = append(units, &unit.Unit{Placement: unit.Placement{Name: before.Name, Cluster: before.Cluster}})
+		}
+		units[i].Built = unit.Merge(units[i].Built, gap)
+	}
+	return units
+}

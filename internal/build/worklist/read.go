@@ -1,0 +1,37 @@
+package worklist
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+)
+
+// Read loads and builds objects that are consulted but not judged, such as a previous state. No paths give no units.
+func Read(ctx context.Context, from files.Files, paths []string, options load.Options) (*load.Input, []*unit.Unit, error) {
+	if len(paths) == 0 {
+		return nil, nil, nil
+	}
+	input, err := load.List(ctx, options.Confine(from, paths), paths, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	units, err := Build(input)
+	return input, units, err
+}
+
+// ReadWhole is Read for objects that must all be readable, since the verdicts that rest on them would be wrong otherwise.
+func ReadWhole(ctx context.Context, from files.Files, paths []string, options load.Options) ([]*unit.Unit, error) {
+	options.Unfollowed = true
+	_, units, err := Read(ctx, from, paths, options)
+	for _, u := range units {
+		if gaps := u.Gaps(); len(gaps) > 0 {
+			site, cause := gaps[0].Site(), strings.TrimSuffix(gaps[0].Message()+"; "+gaps[0].Help(), "; ")
+			return nil, fmt.Errorf("%s:%d: %s", site.File, max(1, site.Span.Line), cause)
+		}
+	}
+	return units, err
+}
