@@ -60,4 +60,3 @@ func (keys Keys) Addresses(patch, item *yaml.Node) bool {
 		return !k.isOpenIn(patch) && k.valueIn(patch) != k.valueIn(item)
 	})
 }
-
