@@ -64,7 +64,7 @@ func readPatch(entry types.Patch, multiplied *int) (patches []patch, err error) 
 	if err != nil {
 		return nil, err
 	}
-	*multiplied += source.Multiplied()
+	*multiplied += source.Multiplied().Bytes
 	if *multiplied > yamltext.MaxObject {
 		return nil, errors.New("what aliases multiply in the patches is over the limit of 16 MiB")
 	}

@@ -62,6 +62,9 @@ func (p *project) buildOnce(root *layer) buildResult {
 		return buildResult{missing: unit.TheBuild, overLimit: err}
 	}
 	root.releases, needs = releases, append(needs, needsOfCharts...)
+	if refusal := p.tooLarge(root, releases...); refusal != nil {
+		return buildResult{missing: unit.TheBuild, tooLarge: true, findings: stoppingOutput(refusal)}
+	}
 	for _, r := range releases {
 		unreadable = append(unreadable, r.file.faults()...)
 	}
@@ -87,10 +90,9 @@ func (p *project) buildOnce(root *layer) buildResult {
 	case slices.ContainsFunc(releases, func(r *release) bool { return r.built.Missing == unit.TheBuild }):
 		return failed(unreadable...) // the release has the reason
 	}
-	resources, err := p.run(root, false)
-	var built buildResult
-	if err == nil {
-		built, err = p.write(root, resources)
+	built, err := p.write(root, newStandIns(p.schemas, root))
+	if err != nil { // a stand-in may be the cause, or be quoted
+		built, err = p.write(root, nil)
 	}
 	switch {
 	case errors.Is(err, files.ErrTooLarge):
@@ -127,8 +129,9 @@ func stoppingOutput(findings []finding.Finding) []finding.Finding {
 	return findings
 }
 
-// run calls kustomize. With origins, each object is annotated with the file that it came from.
-func (p *project) run(root *layer, origins bool) (_ resmap.ResMap, err error) {
+// run calls kustomize.
+func (v *view) run() (_ resmap.ResMap, err error) {
+	root, request := v.root, v.project.request
 	defer holdGlobals(root)()
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -137,18 +140,22 @@ func (p *project) run(root *layer, origins bool) (_ resmap.ResMap, err error) {
 	}()
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionUnspecified // the order that the kustomize command uses
-	if p.request != nil && p.request.Boundary != "" {
+	if request != nil && request.Boundary != "" {
 		options.LoadRestrictions = types.LoadRestrictionsNone // the boundary has been checked
 	}
 	// An absolute path cannot be taken for a repository's URL.
-	return krusty.MakeKustomizer(options).Run(newView(p, root, origins), root.folder)
+	return krusty.MakeKustomizer(options).Run(v, root.folder)
 }
 
 // managedBy is what the kustomize program of the linked release writes. Its library would write the version of Slipway's own build.
 const managedBy = "kustomize-v5.8.1"
 
 // write gives what "kustomize build" prints.
-func (p *project) write(root *layer, resources resmap.ResMap) (buildResult, error) {
+func (p *project) write(root *layer, standIns *standIns) (buildResult, error) {
+	resources, err := newView(p, root, standIns).run()
+	if err != nil {
+		return buildResult{}, err
+	}
 	source := &yamltext.Source{Name: root.path, SortsAs: p.input.Files.RealPath(root.path)}
 	sourceMap := newSourceMap(p, root)
 	if err := p.restoreOrigins(root, resources); err != nil {
@@ -160,7 +167,7 @@ func (p *project) write(root *layer, resources resmap.ResMap) (buildResult, erro
 				return buildResult{}, err
 			}
 		}
-		text, err := asYAML(resource)
+		text, origin, err := standIns.print(resource)
 		if err != nil {
 			return buildResult{}, err
 		}
@@ -168,6 +175,7 @@ func (p *project) write(root *layer, resources resmap.ResMap) (buildResult, erro
 			source.Text = append(source.Text, "---\n"...)
 		}
 		sourceMap.indices[len(source.Text)] = i
+		sourceMap.recorded = append(sourceMap.recorded, origin)
 		source.Text = append(source.Text, text...)
 	}
 	return buildResult{source: source, sourceMap: sourceMap}, nil

@@ -132,7 +132,7 @@ func (p *project) renderCharts(root *layer) (releases []*release, needs []placed
 			if r.built, err = p.render(c, cmp.Or(c.Namespace, inherited[l][0])); err != nil {
 				return nil, nil, err
 			}
-			r.file = &file{path: l.pathOf(r.entry), resource: true, content: sync.OnceValue(func() content { return contentOf(r.built, r.built.Sources...) })}
+			r.file = &file{path: l.pathOf(r.entry), resource: true, content: sync.OnceValue(func() content { return p.contentOf(r.built, r.built.Sources...) })}
 			releases = append(releases, r)
 		}
 	}
@@ -255,9 +255,9 @@ func dropNulls(mapping *yaml.Node) {
 	}
 }
 
-// text has the objects with the mark by which kustomize leaves their namespaces to the chart.
-func (r *release) text() ([]byte, error) {
-	nodes, err := kio.FromBytes(r.file.soundText())
+// markGenerated gives a chart's objects the mark by which kustomize leaves their namespaces to the chart.
+func markGenerated(objects []byte) ([]byte, error) {
+	nodes, err := kio.FromBytes(objects)
 	for _, n := range nodes {
 		err = cmp.Or(err, n.PipeE(kyaml.SetAnnotation(konfig.HelmGeneratedAnnotation, "true")))
 	}

@@ -168,9 +168,9 @@ func (l *layer) refusal(root *layer, failed buildError) finding.Finding {
 // firstDirective finds a line such as %YAML 1.2, which kustomize takes for a broken document.
 func (l *layer) firstDirective() (at yamltext.Span, found bool) {
 	for _, f := range slices.Concat(l.resources, l.settings) {
-		for _, parsed := range f.content().documents {
-			if parsed.Document.Opening() == yamltext.AfterDirective {
-				return parsed.Document.OpeningSpan(), true
+		for _, d := range f.content().documents {
+			if d.Opening() == yamltext.AfterDirective {
+				return d.OpeningSpan(), true
 			}
 		}
 	}

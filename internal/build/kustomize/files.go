@@ -39,8 +39,6 @@ func (l *layer) pathOf(entry string) string {
 type file struct {
 	path string
 	size int64
-	// multiplied measures its aliases without expanding them, as content would.
-	multiplied func() int64
 	// resource says that the file holds whole objects. used says that some build reads it.
 	resource, used bool
 	content        func() content
@@ -48,23 +46,39 @@ type file struct {
 
 type content struct {
 	source    *yamltext.Source
-	documents []*manifest.Parsed
-	err       error
+	documents []*document
+	// multiplied measures the aliases without expanding them.
+	multiplied yamltext.Multiplied
+	err        error
 }
+
+// document is parsed on first use. A CRD's schemas are parsed only for those who look into them.
+type document struct {
+	*yamltext.Document
+	parsed func() *manifest.Parsed
+	// stubbed is nil for all but a faultless CRD.
+	stubbed func() *stubbedCRD
+}
+
+// brief is parsed, except that a CRD may have stubs for its schemas, and then has no true positions.
+func (d *document) brief() *manifest.Parsed {
+	if crd := d.stubbed(); crd != nil {
+		return &manifest.Parsed{Tree: crd.Tree, Objects: []*manifest.Object{crd.Object}}
+	}
+	return d.parsed()
+}
+
+func (f *file) multiplied() int64 { return int64(f.content().multiplied.Bytes) }
 
 func (p *project) fileAt(path string) *file {
 	real := p.input.Files.RealPath(path)
 	if p.files[real] == nil {
 		p.files[real] = &file{path: path, content: sync.OnceValue(func() content {
 			if p.handed != nil && p.handed.sources[real] != nil {
-				return contentOf(p.handed.built, p.handed.sources[real])
+				return p.contentOf(p.handed.built, p.handed.sources[real])
 			}
-			return readFile(p.input.Files, path)
+			return p.readFile(path)
 		})}
-		p.files[real].multiplied = sync.OnceValue(func() int64 {
-			data, _ := p.input.Files.Read(path) // content has the error
-			return multipliedIn(data)
-		})
 		if info, err := p.input.Files.Stat(path); err == nil {
 			p.files[real].size = info.Size()
 		}
@@ -72,28 +86,40 @@ func (p *project) fileAt(path string) *file {
 	return p.files[real]
 }
 
-func readFile(from files.Files, path string) content {
-	source, err := snapshot.Source(from, path)
+func (p *project) readFile(path string) content {
+	source, err := snapshot.Source(p.input.Files, path)
 	if err != nil {
 		return content{source: &yamltext.Source{Name: path}, err: err}
 	}
-	read := content{source: source}
-	for _, document := range source.Documents() {
-		read.documents = append(read.documents, manifest.Parse(document))
-	}
-	return read
+	return p.split(manifest.Parse, source)
 }
 
 // contentOf reads sources that another builder made. Their faults are placed by its source maps.
-func contentOf(built unit.Built, sources ...*yamltext.Source) (read content) {
+func (p *project) contentOf(built unit.Built, sources ...*yamltext.Source) content {
+	return p.split(func(document *yamltext.Document) *manifest.Parsed {
+		parsed := manifest.Parse(document)
+		for i, f := range parsed.Findings {
+			parsed.Findings[i] = f.In(built.Locate(unit.Field{Span: f.Site().Span, Fault: f.Fault()}))
+		}
+		return parsed
+	}, sources...)
+}
+
+func (p *project) split(parse func(*yamltext.Document) *manifest.Parsed, sources ...*yamltext.Source) (read content) {
 	for _, source := range sources {
 		read.source = source
-		for _, document := range source.Documents() {
-			parsed := manifest.Parse(document)
-			for i, f := range parsed.Findings {
-				parsed.Findings[i] = f.In(built.Locate(unit.Field{Span: f.Site().Span, Fault: f.Fault()}))
-			}
-			read.documents = append(read.documents, parsed)
+		read.multiplied = plus(read.multiplied, source.Multiplied())
+		for _, d := range source.Documents() {
+			read.documents = append(read.documents, &document{
+				Document: d,
+				parsed: sync.OnceValue(func() *manifest.Parsed {
+					if read.multiplied.Nodes > maxAliasedNodes { // no build takes the file
+						return &manifest.Parsed{Tree: &yamltext.Tree{Document: d}}
+					}
+					return parse(d)
+				}),
+				stubbed: sync.OnceValue(func() *stubbedCRD { return p.schemas.stub(d) }),
+			})
 		}
 	}
 	return read
@@ -102,26 +128,36 @@ func contentOf(built unit.Built, sources ...*yamltext.Source) (read content) {
 // soundText leaves out broken documents, which are reported already and would hide the faults of the others.
 func (f *file) soundText() []byte {
 	var sound []yamltext.Piece
-	for _, parsed := range f.content().documents {
-		if len(parsed.Findings) == 0 {
-			sound = append(sound, yamltext.Piece{Document: parsed.Document})
+	for _, d := range f.content().documents {
+		if len(d.brief().Findings) == 0 {
+			sound = append(sound, yamltext.Piece{Document: d.Document})
 		}
 	}
 	return yamltext.Join(sound)
 }
 
+// objects may give CRDs with stubs for their schemas.
 func (f *file) objects() (objects []*manifest.Object) {
-	for _, parsed := range f.content().documents {
-		objects = append(objects, parsed.Objects...)
+	for _, d := range f.content().documents {
+		objects = append(objects, d.brief().Objects...)
 	}
 	return objects
 }
 
+func (f *file) trees() (trees []*yamltext.Tree) {
+	for _, d := range f.content().documents {
+		trees = append(trees, d.parsed().Tree)
+	}
+	return trees
+}
+
 // roots has each document of the file, be it an object or not.
-func (f *file) roots() (roots []*manifest.Object) {
-	for _, parsed := range f.content().documents {
-		if parsed.Root != nil {
-			roots = append(roots, manifest.Data(parsed.Tree))
+func (f *file) roots() []*manifest.Object { return rootsOf(f.trees()) }
+
+func rootsOf(trees []*yamltext.Tree) (roots []*manifest.Object) {
+	for _, tree := range trees {
+		if tree.Root != nil {
+			roots = append(roots, manifest.Data(tree))
 		}
 	}
 	return roots
@@ -129,18 +165,26 @@ func (f *file) roots() (roots []*manifest.Object) {
 
 // faults are those of reading the file. Only a resource has to hold objects.
 func (f *file) faults() (findings []finding.Finding) {
-	for _, parsed := range f.content().documents {
+	for _, d := range f.content().documents {
 		if f.resource {
-			findings = append(findings, parsed.Findings...)
+			findings = append(findings, d.brief().Findings...)
 		} else {
-			findings = append(findings, manifest.FlawsOf(parsed.Tree)...)
+			findings = append(findings, manifest.FlawsOf(d.brief().Tree)...)
 		}
 	}
 	return findings
 }
 
-func inlineDocuments(text string) []*yamltext.Document {
-	return (&yamltext.Source{Text: []byte(text)}).Documents()
+// inlineTrees parses text that stands within a kustomization, unless no build takes it.
+func inlineTrees(text string) (trees []*yamltext.Tree) {
+	source := &yamltext.Source{Text: []byte(text)}
+	if source.Multiplied().Nodes > maxAliasedNodes {
+		return nil
+	}
+	for _, document := range source.Documents() {
+		trees = append(trees, document.Parse())
+	}
+	return trees
 }
 
 // duplicateKeys are the faults of a kustomization that do not stop its build, since kustomize takes the later key.
@@ -154,13 +198,13 @@ func (l *layer) duplicateKeys() []finding.Finding {
 // lostDocuments reports those that kustomize drops without a word, since it splits a file only at "---" between line feeds.
 func (f *file) lostDocuments() (findings []finding.Finding) {
 	isFirst := true
-	for _, parsed := range f.content().documents {
-		if parsed.Root == nil {
+	for _, d := range f.content().documents {
+		if d.brief().Root == nil {
 			continue
 		}
-		if help := lostDocumentHelp[parsed.Document.Opening()]; help != "" && !isFirst {
+		if help := lostDocumentHelp[d.Opening()]; help != "" && !isFirst {
 			lost := finding.New(finding.Syntax, `kustomize drops this document, since no "---" between line feeds precedes it`)
-			findings = append(findings, lost.WithHelp(help).In(finding.PlaceOf(parsed.FirstSpan())))
+			findings = append(findings, lost.WithHelp(help).In(finding.PlaceOf(d.parsed().FirstSpan())))
 		}
 		isFirst = false
 	}
@@ -189,8 +233,6 @@ func (l *layer) mayMakeSecrets() bool {
 		read = append(read, r.file)
 	}
 	return slices.ContainsFunc(read, func(f *file) bool {
-		return slices.ContainsFunc(f.content().documents, func(parsed *manifest.Parsed) bool {
-			return secret.MayBeIn(parsed.Document.Body())
-		})
+		return slices.ContainsFunc(f.content().documents, func(d *document) bool { return secret.MayBeIn(d.Body()) })
 	})
 }

@@ -21,6 +21,9 @@ import (
 // mostLayers bounds the kustomizations of one build, repeats counted. The largest public ones have a few hundred.
 const mostLayers = 10_000
 
+// maxAliasedNodes bounds the values that aliases multiply in one build. Kustomize takes over a kilobyte for each.
+const maxAliasedNodes = 20_000
+
 // files lists all that the kustomization itself reads.
 func (l *layer) files() []*file {
 	return slices.Concat([]*file{l.file}, l.resources, l.settings, l.data)
@@ -38,17 +41,31 @@ func (p *project) checkSize(layers []*layer) error {
 }
 
 // tally is how much a build takes in, with a base counted as often as it is included.
-type tally struct{ layers, bytes, multiplied int64 }
+type tally struct {
+	layers, bytes int64
+	multiplied    yamltext.Multiplied
+}
 
-// plenty is over every limit. A tally stops there, so that it cannot overflow.
-const plenty = 1 << 40
+// plenty is over every limit. A sum stops there, so that it cannot overflow.
+const plenty = 1 << 29
 
-func multipliedIn(data []byte) int64 {
-	source, err := yamltext.NewSource("", data)
-	if err != nil {
-		return 0
+func plus(a, b yamltext.Multiplied) yamltext.Multiplied {
+	return yamltext.Multiplied{Bytes: min(a.Bytes+b.Bytes, plenty), Nodes: min(a.Nodes+b.Nodes, plenty)}
+}
+
+func multipliedIn(text string) yamltext.Multiplied {
+	return yamltext.NewText("", []byte(text)).Multiplied()
+}
+
+// yamlFiles lists the files of the kustomization in which kustomize expands aliases.
+func (l *layer) yamlFiles() []*file {
+	read := slices.Concat([]*file{l.file}, l.resources, l.settings)
+	for _, entry := range slices.Concat(l.Crds, []string{l.OpenAPI["path"]}) {
+		if f := l.named[entry]; f != nil {
+			read = append(read, f)
+		}
 	}
-	return int64(source.Multiplied())
+	return read
 }
 
 func (l *layer) tally(known map[*layer]tally) tally {
@@ -60,31 +77,39 @@ func (l *layer) tally(known map[*layer]tally) tally {
 	for _, f := range l.files() {
 		sum.bytes += f.size
 	}
-	for _, f := range slices.Concat(l.resources, l.settings) {
-		sum.multiplied += f.multiplied()
+	for _, f := range l.yamlFiles() {
+		sum.multiplied = plus(sum.multiplied, f.content().multiplied)
 	}
 	for _, inline := range l.embeddedTexts() {
-		sum.multiplied += multipliedIn([]byte(inline.text))
+		sum.multiplied = plus(sum.multiplied, multipliedIn(inline.text))
 	}
 	for _, included := range l.includes {
 		part := included.tally(known)
-		sum = tally{min(sum.layers+part.layers, plenty), min(sum.bytes+part.bytes, plenty), min(sum.multiplied+part.multiplied, plenty)}
+		sum.layers = min(sum.layers+part.layers, plenty)
+		sum.bytes = min(sum.bytes+part.bytes, plenty)
+		sum.multiplied = plus(sum.multiplied, part.multiplied)
 	}
 	known[l] = sum
 	return sum
 }
 
-// tooLarge refuses a build that takes in too much.
-func (p *project) tooLarge(l *layer) []finding.Finding {
-	switch sum := l.tally(map[*layer]tally{}); {
+// tooLarge refuses a build that takes in too much, with the output of some charts.
+func (p *project) tooLarge(l *layer, releases ...*release) []finding.Finding {
+	sum := l.tally(map[*layer]tally{})
+	for _, r := range releases {
+		sum.multiplied = plus(sum.multiplied, r.file.content().multiplied)
+	}
+	switch {
 	case sum.layers > mostLayers:
 		return l.overLimit("", "with repeats counted, the build is over the limit of %d kustomizations", mostLayers)
 	case sum.bytes > files.MaxInput:
 		return l.overLimit("", "with repeats counted, the files of the build are over the limit of 256 MiB")
-	case sum.multiplied > yamltext.MaxObject:
+	case sum.multiplied.Bytes > yamltext.MaxObject:
 		return l.overLimit("", "what aliases multiply in the files and patches of the build is over the limit of 16 MiB")
-	case sum.multiplied > 0 && p.multiplied != nil && p.multiplied() > yamltext.MaxObject:
+	case sum.multiplied.Bytes > 0 && p.multiplied != nil && p.multiplied() > yamltext.MaxObject:
 		return l.overLimit("", "what aliases multiply in the files of all kustomizations is over the limit of 16 MiB")
+	case sum.multiplied.Nodes > maxAliasedNodes:
+		return l.overLimit("", "what aliases multiply in the build is over the limit of %d values", maxAliasedNodes)
 	}
 	return nil
 }
@@ -93,8 +118,8 @@ func (p *project) tooLarge(l *layer) []finding.Finding {
 func multipliedInFiles(layers []*layer) (sum int64) {
 	seen := map[*file]bool{}
 	for _, l := range layers {
-		for _, f := range slices.Concat(l.resources, l.settings) {
-			if !seen[f] && f.multiplied() <= yamltext.MaxObject {
+		for _, f := range l.yamlFiles() {
+			if !seen[f] && f.multiplied() <= yamltext.MaxObject && f.content().multiplied.Nodes <= maxAliasedNodes {
 				seen[f], sum = true, sum+f.multiplied()
 			}
 		}
@@ -124,17 +149,26 @@ type embedded struct {
 	file   *file
 }
 
-func (e embedded) trees() (trees []*yamltext.Tree) {
+func (e embedded) trees() []*yamltext.Tree {
 	if e.file != nil {
-		for _, parsed := range e.file.content().documents {
-			trees = append(trees, parsed.Tree)
-		}
-		return trees
+		return e.file.trees()
 	}
-	for _, document := range inlineDocuments(e.text) {
-		trees = append(trees, document.Parse())
+	return inlineTrees(e.text)
+}
+
+func (e embedded) roots() (roots []*yaml.Node) {
+	for _, root := range rootsOf(e.trees()) {
+		roots = append(roots, root.Node)
 	}
-	return trees
+	return roots
+}
+
+// selector says which objects one of the patch's roots is for.
+func (e embedded) selector(root *yaml.Node) resid.ResId {
+	if e.target != nil {
+		return *e.target
+	}
+	return resid.ResId{Gvk: resid.Gvk{Kind: yamlnode.TextAt(root, "kind")}, Name: yamlnode.TextAt(root, "metadata", "name")}
 }
 
 // embeddedTexts takes the patches from the decoded kustomization, since kustomize forgives the case of their keys.

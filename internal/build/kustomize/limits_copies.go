@@ -14,7 +14,6 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
-	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // A copy of a part of an object into itself doubles it. JSON 6902 operations can do that, and so can replacements.
@@ -28,14 +27,12 @@ const (
 	copyRefusal = "accumulated size increase of copy"
 )
 
-func (e embedded) copies() bool {
-	return slices.ContainsFunc(e.trees(), func(tree *yamltext.Tree) bool {
-		return slices.ContainsFunc(yamlnode.Items(tree.Root), func(operation *yaml.Node) bool { return yamlnode.TextAt(operation, "op") == "copy" })
-	})
+func hasCopy(patch *yaml.Node) bool {
+	return slices.ContainsFunc(yamlnode.Items(patch), func(n *yaml.Node) bool { return yamlnode.TextAt(n, "op") == "copy" })
 }
 
 func (l *layer) copyingPatches() []embedded {
-	return slices.DeleteFunc(l.embeddedTexts(), func(e embedded) bool { return !e.copies() })
+	return slices.DeleteFunc(l.embeddedTexts(), func(e embedded) bool { return !slices.ContainsFunc(e.roots(), hasCopy) })
 }
 
 // mostCopiers is the most patches with copy operations that one object of the build can meet.
@@ -77,15 +74,19 @@ func (l *layer) copiesTooMuch() finding.Finding {
 	return l.overLimit(entry, "what the JSON 6902 operations copy in one object is over the limit of 4 MiB")[0]
 }
 
-// replacements lists those of the kustomization and of its plugins, with the ones in files.
+// replacements lists those of the kustomization and of its plugins, with the ones in files. Each has a source.
 func (l *layer) replacements() (all []types.Replacement) {
-	for _, entry := range slices.Concat(l.Replacements, l.pluginReplacements) {
+	entries := slices.Clone(l.Replacements)
+	for _, config := range l.pluginConfigs {
+		entries = append(entries, decodeEach[types.ReplacementField](getFolded(config, "replacements"))...)
+	}
+	for _, entry := range entries {
 		all = append(all, entry.Replacement)
 		for _, root := range l.settingRoots(entry.Path) {
 			all = append(all, decodeEach[types.Replacement](root.Node)...)
 		}
 	}
-	return all
+	return slices.DeleteFunc(all, func(r types.Replacement) bool { return r.Source == nil })
 }
 
 // decodeEach reads one value or a list of them as kustomize would, and leaves the errors to it.
@@ -149,9 +150,6 @@ func multiplyingReplacements(layers []*layer) []finding.Finding {
 	var writes []write
 	for _, l := range layers {
 		for _, replacement := range l.replacements() {
-			if replacement.Source == nil {
-				continue
-			}
 			source := newField(replacement.Source.ResId, replacement.Source.FieldPath)
 			multiples := multiplesIn(source, writes)
 			for _, w := range writesOf(replacement) {

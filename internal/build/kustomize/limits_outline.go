@@ -10,7 +10,6 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -23,10 +22,6 @@ type outline struct {
 	sizes map[string]int64
 	// copied is how many bytes replacements and vars write into it.
 	copied int64
-}
-
-func outlineOf(o *manifest.Object) *outline {
-	return &outline{kind: o.Kind, name: o.Name(), trees: []*yaml.Node{o.Node}}
 }
 
 // generatedTree is as much of a generated object as a replacement or a var can read.

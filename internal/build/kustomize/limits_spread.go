@@ -1,15 +1,13 @@
 package kustomize
 
 import (
-	"cmp"
 	"slices"
 
+	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
@@ -19,6 +17,7 @@ type spread struct {
 	root *layer
 	// readsValues says that the build has replacements or vars. Only those need to know what patches hold.
 	readsValues bool
+	schemaUsers schemaUsers
 	underWay    map[*layer]bool
 	vars        []*declaredVar
 	bytes       int64
@@ -27,9 +26,9 @@ type spread struct {
 
 // spreadsTooMuch refuses a build that would write too much in all, or into one object.
 func (l *layer) spreadsTooMuch() []finding.Finding {
-	s := &spread{root: l, underWay: map[*layer]bool{}}
+	s := &spread{root: l, schemaUsers: l.schemaUsers(), underWay: map[*layer]bool{}}
 	s.readsValues = slices.ContainsFunc(l.all(), func(l *layer) bool {
-		return len(l.Vars)+len(l.Replacements)+len(l.pluginReplacements) > 0
+		return len(l.Vars)+len(l.replacements()) > 0
 	})
 	s.fillVars(s.visit(l, nil))
 	return s.refusal
@@ -88,8 +87,14 @@ func (s *spread) ownObjects(l *layer) (objects []*outline) {
 		}
 	}
 	for _, f := range read {
-		for _, o := range f.objects() {
-			objects = append(objects, outlineOf(o))
+		for _, d := range f.content().documents {
+			parsed := d.brief()
+			if crd := d.stubbed(); crd != nil && s.schemaUsers.mayUse(crd) {
+				parsed = d.parsed()
+			}
+			for _, o := range parsed.Objects {
+				objects = append(objects, &outline{kind: o.Kind, name: o.Name(), trees: []*yaml.Node{o.Node}})
+			}
 		}
 	}
 	for i, args := range l.generatorArgs() {
@@ -123,7 +128,7 @@ func (e embedded) size() int64 {
 	if e.file != nil {
 		return e.file.size + e.file.multiplied()
 	}
-	return int64(len(e.text)) + multipliedIn([]byte(e.text))
+	return int64(len(e.text) + multipliedIn(e.text).Bytes)
 }
 
 func (s *spread) patch(l *layer, patch embedded, objects []*outline) {
@@ -133,19 +138,15 @@ func (s *spread) patch(l *layer, patch embedded, objects []*outline) {
 	if !s.readsValues || s.refusal != nil {
 		return
 	}
-	for _, tree := range patch.trees() {
-		if tree.Root == nil {
-			continue
-		}
-		own := resid.ResId{Gvk: resid.Gvk{Kind: yamlnode.TextAt(tree.Root, "kind")}, Name: yamlnode.TextAt(tree.Root, "metadata", "name")}
-		for _, o := range selected(objects, *cmp.Or(patch.target, &own)) {
-			o.trees = append(o.trees, tree.Root)
+	for _, root := range patch.roots() {
+		for _, o := range selected(objects, patch.selector(root)) {
+			o.trees = append(o.trees, root)
 		}
 	}
 }
 
 func (s *spread) replace(l *layer, replacement types.Replacement, objects []*outline) {
-	if replacement.Source == nil || s.refusal != nil {
+	if s.refusal != nil {
 		return
 	}
 	_, size := valuesAt(objects, newField(replacement.Source.ResId, replacement.Source.FieldPath))

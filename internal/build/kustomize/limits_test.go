@@ -17,8 +17,8 @@ const configMap = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: 
 // tree is files by their paths. A text such as "sparse 20" stands for so many MiB of zeros.
 type tree map[string]string
 
-// build makes the unit of the folder app, which also has the ConfigMap in a.yaml. It gives the messages of its findings.
-func (given tree) build(t *testing.T) (string, error) {
+// input is the folder app, which also has the ConfigMap in a.yaml.
+func (given tree) input(t *testing.T) *load.Input {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	given["app/a.yaml"] = configMap
@@ -36,7 +36,13 @@ func (given tree) build(t *testing.T) (string, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tasks, err := Claim(input)
+	return input
+}
+
+// build gives the messages of the findings.
+func (given tree) build(t *testing.T) (string, error) {
+	t.Helper()
+	tasks, err := Claim(given.input(t))
 	var messages []string
 	for _, task := range tasks {
 		u, buildErr := task.Build()
@@ -166,6 +172,45 @@ func TestWhatIsWrittenInManyPlaces(t *testing.T) {
 				t.Errorf("got %.200q (%v), want %q", got, err, c.want)
 			}
 		})
+	}
+}
+
+// aliased is a mapping whose aliases repeat a value about ten to the power of levels times.
+func aliased(levels int) string {
+	text := "{a0: &a0 x"
+	for i := range levels {
+		text += fmt.Sprintf(", a%d: &a%[1]d [%s]", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 10))
+	}
+	return text + "}"
+}
+
+func TestValuesThatAliasesMultiply(t *testing.T) {
+	object := func(apiVersion, kind, name string, levels int) string {
+		return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s}, more: %s}\n", apiVersion, kind, name, aliased(levels))
+	}
+	many := object("v1", "ConfigMap", "a", 5)
+	plugin := object("builtin", "ConfigMapGenerator", "b", 5)
+	for name, given := range map[string]tree{
+		"a resource": app("components: [c]", "c/kustomization.yaml", "kind: Component\nresources: [b.yaml]", "c/b.yaml", many),
+		"two files": app("components: [c]", "c/kustomization.yaml", "kind: Component\nresources: [b.yaml, c.yaml]",
+			"c/b.yaml", object("v1", "Pod", "b", 4), "c/c.yaml", object("v1", "Pod", "c", 4)),
+		"a patch":             app("patches: [{path: p.yaml}]", "p.yaml", many),
+		"an inline patch":     app("patches: [{patch: '" + many + "'}]"),
+		"a generator":         app("generators: [g.yaml]", "g.yaml", plugin),
+		"an inline generator": app("generators: ['" + plugin + "']"),
+		"definitions":         app("crds: [d.yaml]", "d.yaml", aliased(5)),
+		"the kustomization":   app("helmCharts: [{name: c, valuesInline: " + aliased(5) + "}]"),
+		"a chart's output": app("helmCharts: [{name: c}]", "charts/c/Chart.yaml", "{apiVersion: v2, name: c, version: 1.0.0}",
+			"charts/c/templates/b.yaml", "# a comment\n"+object("v1", "Pod", "b", 5)),
+	} {
+		t.Run(name, func(t *testing.T) {
+			if got, err := given.build(t); err != nil || !strings.Contains(got, "20000 values") {
+				t.Errorf("got %.200q (%v)", got, err)
+			}
+		})
+	}
+	if got, err := app("patches: [{path: p.yaml}]", "p.yaml", object("v1", "ConfigMap", "a", 4)).build(t); err != nil || got != "" {
+		t.Errorf("fewer values give %.200q (%v)", got, err)
 	}
 }
 

@@ -9,32 +9,47 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
-func (m *sourceMap) indexResources() map[string][]*manifest.Object {
-	byKind, seen := map[string][]*manifest.Object{}, map[*file]bool{}
-	for _, l := range m.layers {
-		for _, f := range l.resources {
-			if seen[f] {
-				continue
-			}
-			seen[f] = true
-			for _, o := range f.objects() {
-				byKind[o.Kind] = append(byKind[o.Kind], o)
-			}
-		}
-	}
-	for _, r := range m.root.releases {
-		for _, o := range r.file.objects() {
-			byKind[o.Kind] = append(byKind[o.Kind], o)
-		}
-	}
-	return byKind
+// resourceIndex has the objects in the files of a build.
+type resourceIndex struct {
+	byKind map[string][]*manifest.Object
+	// stubbed has the documents of the CRDs that have stubs.
+	stubbed map[*manifest.Object]*document
 }
 
-// askForOrigins builds again, and lists the file that each object came from. The build
-// that is judged cannot record them, since a replacement may copy annotations anywhere.
+func (m *sourceMap) indexResources() resourceIndex {
+	var read []*file
+	for _, l := range m.layers {
+		read = append(read, l.resources...)
+	}
+	for _, r := range m.root.releases {
+		read = append(read, r.file)
+	}
+	index := resourceIndex{byKind: map[string][]*manifest.Object{}, stubbed: map[*manifest.Object]*document{}}
+	seen := map[*file]bool{}
+	for _, f := range read {
+		if seen[f] {
+			continue
+		}
+		seen[f] = true
+		for _, d := range f.content().documents {
+			if crd := d.stubbed(); crd != nil {
+				index.stubbed[crd.Object] = d
+			}
+			for _, o := range d.brief().Objects {
+				index.byKind[o.Kind] = append(index.byKind[o.Kind], o)
+			}
+		}
+	}
+	return index
+}
+
+// askForOrigins builds again with kustomize's own origin annotations, which also name the kustomization of a generator.
+// The build that is judged cannot have them, since a replacement may copy annotations anywhere.
 func (m *sourceMap) askForOrigins() []*file {
 	origins := make([]*file, len(m.indices))
-	resources, err := m.run(m.root, true)
+	view := newView(m.project, m.root, nil)
+	view.origins = true
+	resources, err := view.run()
 	if err != nil || resources.Size() != len(origins) {
 		return origins
 	}
@@ -51,7 +66,11 @@ func (m *sourceMap) askForOrigins() []*file {
 }
 
 func (m *sourceMap) originOf(built *manifest.Object) *file {
-	return m.origins()[m.indices[built.Tree.Document.Offset()]]
+	i := m.indices[built.Tree.Document.Offset()]
+	if m.recorded[i] != nil {
+		return m.recorded[i]
+	}
+	return m.origins()[i]
 }
 
 // generator finds the one that made the object, in the kustomization that its origin names.
@@ -66,7 +85,15 @@ func (m *sourceMap) generator(built *manifest.Object) (kustomization *manifest.O
 
 // sourceOf finds the object that a built one was made from, or nil if it was generated.
 func (m *sourceMap) sourceOf(built *manifest.Object) *manifest.Object {
-	candidates := m.byKind()[built.Kind]
+	source := m.briefSourceOf(built)
+	if d := m.resources().stubbed[source]; d != nil {
+		return d.parsed().Objects[0]
+	}
+	return source
+}
+
+func (m *sourceMap) briefSourceOf(built *manifest.Object) *manifest.Object {
+	candidates := m.resources().byKind[built.Kind]
 	if only := m.onlyCandidate(built, candidates); only != nil {
 		return only
 	}

@@ -36,8 +36,7 @@ func (l *layer) patches() (patches []patch) {
 				for _, root := range l.settingRoots(yamlnode.TextAt(entry, "path") + yamlnode.Text(entry)) {
 					patches = append(patches, patch{Object: root, target: p.target})
 				}
-				for _, document := range inlineDocuments(yamlnode.Text(p.inline)) {
-					tree := document.Parse()
+				for _, tree := range inlineTrees(yamlnode.Text(p.inline)) {
 					p.Object, p.faults = nil, manifest.FlawsOf(tree)
 					if tree.Root != nil {
 						p.Object = manifest.Data(tree)

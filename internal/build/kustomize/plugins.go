@@ -6,7 +6,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/konfig"
-	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -26,11 +25,7 @@ func (p *project) readPluginConfig(l *layer, entry string) {
 	var configs []*manifest.Object
 	if isInline(entry) {
 		l.inPlugins = append(l.inPlugins, embedded{entry: entry, text: entry})
-		for _, document := range inlineDocuments(entry) {
-			if tree := document.Parse(); tree.Root != nil {
-				configs = append(configs, manifest.Data(tree))
-			}
-		}
+		configs = rootsOf(inlineTrees(entry))
 	}
 	named, included := p.resolve(l, entry)
 	l.settings = append(l.settings, named...)
@@ -85,5 +80,5 @@ func (p *project) readPluginFiles(l *layer, entry string, config *yaml.Node) {
 		return n == config || slices.Contains(pluginKeys, key)
 	})
 	l.data, l.generators = append(l.data, made.files...), append(l.generators, made)
-	l.pluginReplacements = append(l.pluginReplacements, decodeEach[types.ReplacementField](getFolded(config, "replacements"))...)
+	l.pluginConfigs = append(l.pluginConfigs, config)
 }

@@ -3,6 +3,8 @@ package kustomize
 import (
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	yamlv2 "go.yaml.in/yaml/v2"
 	"go.yaml.in/yaml/v3"
@@ -21,6 +23,7 @@ func asYAML(object *resource.Resource) ([]byte, error) {
 }
 
 // plainValue converts a tree of text, small integers and booleans. It reports false for any other.
+// Such a tree also comes out of a JSON patch as it went in.
 func plainValue(n *yaml.Node) (value any, ok bool) {
 	switch {
 	case n.Style&yaml.TaggedStyle != 0:
@@ -53,16 +56,24 @@ func plainValue(n *yaml.Node) (value any, ok bool) {
 func plainScalar(n *yaml.Node) (value any, ok bool) {
 	switch tag := n.ShortTag(); {
 	case tag == yamlnode.StringTag:
-		// The first writer does not keep the white space of every block, and JSON escapes some characters in ways that YAML lacks.
-		isUnusual := func(r rune) bool { return (r < ' ' || r > '~') && r != '\n' }
-		isRisky := n.Style&yaml.FoldedStyle != 0 || strings.HasPrefix(n.Value, " ") || strings.HasPrefix(n.Value, "\n") || strings.HasSuffix(n.Value, "\n\n")
-		return n.Value, !isRisky && !strings.ContainsFunc(n.Value, isUnusual)
+		return n.Value, isPlainText(n)
 	case n.Style != 0:
 	case tag == yamlnode.IntTag:
-		number, err := strconv.ParseInt(n.Value, 10, 32)
+		number, err := strconv.ParseInt(n.Value, 10, 53) // JSON keeps these exact
 		return number, err == nil && strconv.FormatInt(number, 10) == n.Value
 	case tag == yamlnode.BoolTag:
 		return n.Value == "true", n.Value == "true" || n.Value == "false"
 	}
 	return nil, false
+}
+
+// isPlainText is false where kustomize's first writer may not keep the white space of
+// a block, and for characters that JSON escapes in ways that YAML lacks.
+func isPlainText(n *yaml.Node) bool {
+	text := n.Value
+	isUnusual := func(r rune) bool { return r == utf8.RuneError || !unicode.IsGraphic(r) && r != '\n' && r != '\t' }
+	startsBlank := text != "" && strings.Contains(" \t\n", text[:1])
+	isBlock := n.Style&yaml.LiteralStyle != 0 || strings.Contains(text, "\n")
+	return n.Style&yaml.FoldedStyle == 0 && !(isBlock && startsBlank) &&
+		!strings.HasSuffix(text, "\n\n") && !strings.ContainsFunc(text, isUnusual)
 }

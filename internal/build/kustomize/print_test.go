@@ -14,7 +14,10 @@ func FuzzPrint(f *testing.F) {
 		"a", "'1'", "1", "010", "1e3", "4294967296", "true", "True", "yes", "'on'", "null", "", "2001-01-01", "!!str 1", "[]", "{}", "[a, {b: 1}]",
 		"{b10: 1, b9: 2, B: 3, 1: 4}", "{b10: 1, b9: 2, B: 3}", "{a: 1, a: 2}", "|\n  a\n   b\n", "|+\n  a\n\n", ">\n  a\n\n   b\n", strings.Repeat("long ", 40),
 	} {
-		for _, set := range []string{"", "b", "2", "false", "no", "1.5", "<a&b>", "a: b", "a \nb", "\na", " a\nb", "é\u2028", "~", "<<"} {
+		for _, set := range []string{
+			"", "b", "2", "false", "no", "1.5", "<a&b>", "a: b", "a \nb", "\na", " a\nb", "é\u2028", "~", "<<",
+			" a", "\ta\nb", "a\n\tb", "é\u00a0😀", "\u0085", "9007199254740993",
+		} {
 			f.Add(typed, set)
 		}
 	}
@@ -31,6 +34,13 @@ func FuzzPrint(f *testing.F) {
 		want, wantErr := object.AsYAML()
 		if string(got) != string(want) || (gotErr == nil) != (wantErr == nil) {
 			t.Errorf("%q set to %q prints as %q (%v), and by kustomize as %q (%v)", typed, set, got, gotErr, want, wantErr)
+		}
+		if _, isPlain := plainValue(object.YNode()); isPlain {
+			asJSON, _ := object.MarshalJSON()
+			err := object.UnmarshalJSON(asJSON)
+			if patched, _ := object.AsYAML(); err != nil || string(patched) != string(want) {
+				t.Errorf("%q set to %q prints as %q after a JSON patch (%v), and before as %q", typed, set, patched, err, want)
+			}
 		}
 	})
 }

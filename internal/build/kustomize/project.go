@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
@@ -18,7 +19,8 @@ import (
 
 // project is some kustomizations and all that they include.
 type project struct {
-	input *load.Input
+	input   *load.Input
+	schemas *schemaCache
 	// roots has the kustomizations that no other includes.
 	roots []*layer
 	// layers are by the real paths of their folders, and files by their own.
@@ -39,6 +41,7 @@ type project struct {
 
 func newProject(input *load.Input) *project {
 	p := &project{input: input, layers: map[string]*layer{}, files: map[string]*file{}, chartFolders: map[string]bool{}}
+	p.schemas = schemasOf(input)
 	p.commented = sync.OnceValue(p.pathsInComments)
 	return p
 }
@@ -59,9 +62,9 @@ type layer struct {
 	// settings are patches and the configurations of plugins, and data is whatever else it reads.
 	resources, settings, data []*file
 	// These are kept for the limits.
-	inPlugins          []embedded
-	pluginReplacements []types.ReplacementField
-	generators         []generator
+	pluginConfigs []*yaml.Node
+	inPlugins     []embedded
+	generators    []generator
 	// named has the files by their entries.
 	named map[string]*file
 	// missing are the entries that name nothing that kustomize could read.
@@ -217,9 +220,9 @@ func (p *project) mayBeRoot(l *layer) bool {
 
 // templateSign ignores a file that can be read, since kustomize takes that as it is.
 func (f *file) templateSign() (sign templated.Sign) {
-	for _, parsed := range f.content().documents {
-		if parsed.Templated {
-			sign = max(sign, templated.SignOf(parsed.Tree))
+	for _, tree := range f.trees() {
+		if tree.Templated {
+			sign = max(sign, templated.SignOf(tree))
 		}
 	}
 	return sign

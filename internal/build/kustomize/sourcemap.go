@@ -23,16 +23,18 @@ type sourceMap struct {
 	layers []*layer
 	// indices has the number of each built document, by its offset.
 	indices map[int]int
+	// recorded has the file of each built document, or nil where the build could not record it.
+	recorded []*file
 
 	// These are worked out on first use, since most builds have no finding.
-	patches func() []patch
-	byKind  func() map[string][]*manifest.Object
-	origins func() []*file
+	patches   func() []patch
+	resources func() resourceIndex
+	origins   func() []*file
 }
 
 func newSourceMap(p *project, root *layer) *sourceMap {
 	m := &sourceMap{project: p, root: root, layers: root.all(), indices: map[int]int{}}
-	m.patches, m.byKind, m.origins = sync.OnceValue(m.listPatches), sync.OnceValue(m.indexResources), sync.OnceValue(m.askForOrigins)
+	m.patches, m.resources, m.origins = sync.OnceValue(m.listPatches), sync.OnceValue(m.indexResources), sync.OnceValue(m.askForOrigins)
 	return m
 }
 

@@ -138,9 +138,9 @@ func firstEntry(input *load.Input, f load.File, plain *yamltext.Source) *manifes
 	if err != nil || !operationKey().Match(data) {
 		return nil
 	}
-	for _, parsed := range readFile(input.Files, f.Path).documents {
-		if manifest.IsJSONPatch(parsed.Root) {
-			return manifest.Data(parsed.Tree)
+	for _, d := range projectOf(input).readFile(f.Path).documents {
+		if manifest.IsJSONPatch(d.parsed().Root) {
+			return manifest.Data(d.parsed().Tree)
 		}
 	}
 	return nil

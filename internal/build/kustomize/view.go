@@ -18,18 +18,21 @@ type view struct {
 	from    files.Files
 	project *project
 	root    *layer
+	// origins asks kustomize to annotate each object with the file that it came from.
 	origins bool
+	// standIns is nil if resources are shown as they are.
+	standIns *standIns
 	// withRemotes has the kustomizations that name repositories or charts, by their files.
 	withRemotes map[*file]*layer
 }
 
-func newView(p *project, root *layer, origins bool) *view {
+func newView(p *project, root *layer, standIns *standIns) *view {
 	madeUp := map[string]files.Change{}
 	for _, r := range root.releases {
 		madeUp[filepath.Join(r.layer.folder, r.entry)] = files.Change{} // ReadFile gives the text
 	}
 	from := p.input.With(madeUp).Files
-	return &view{FileSystem: filesys.MakeEmptyDirInMemory(), from: from, project: p, root: root, origins: origins, withRemotes: withRemotes(root)}
+	return &view{FileSystem: filesys.MakeEmptyDirInMemory(), from: from, project: p, root: root, standIns: standIns, withRemotes: withRemotes(root)}
 }
 
 func (v *view) IsDir(path string) bool { return files.IsFolder(v.from, path) }
@@ -50,9 +53,15 @@ func (v *view) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
 
 func (v *view) ReadFile(real string) ([]byte, error) {
 	if r := v.root.releaseAt(real); r != nil {
-		return r.text()
+		return markGenerated(v.standIns.insert(r.file, r.file.soundText()))
 	}
 	f := v.project.files[real]
+	text, err := v.read(f, real)
+	return v.standIns.insert(f, text), err
+}
+
+// read takes a nil file for one that no kustomization is known to name.
+func (v *view) read(f *file, real string) ([]byte, error) {
 	if l := v.withRemotes[f]; l != nil {
 		return json.Marshal(v.adjusted(l))
 	}

@@ -12,14 +12,15 @@ import (
 // nodeWeight is what a node counts towards the size limit, besides its text.
 const nodeWeight = 16
 
-// extent is the size and depth of a subtree with its aliases expanded.
-type extent struct{ size, depth int }
+// extent is the size, depth and number of nodes of a subtree with its aliases expanded.
+type extent struct{ size, depth, nodes int }
 
 type interpreter struct {
 	tree *Tree
 	// anchors has each anchored node that has been left behind.
 	anchors map[*yaml.Node]extent
-	aliased int
+	// aliased and aliasedNodes count the bytes and the nodes that aliases repeat.
+	aliased, aliasedNodes int
 	// reshaped says that Kubernetes sees another shape than was written.
 	reshaped bool
 	failed   bool
@@ -57,7 +58,7 @@ func (r *interpreter) fail(kind FlawKind, at *yaml.Node, message, help string) {
 }
 
 func (r *interpreter) inspect(n *yaml.Node, level int) extent {
-	whole := extent{size: nodeWeight + len(n.Value)}
+	whole := extent{size: nodeWeight + len(n.Value), nodes: 1}
 	switch n.Kind {
 	case yaml.AliasNode:
 		return r.inspectAlias(n, level)
@@ -80,7 +81,7 @@ func (r *interpreter) inspect(n *yaml.Node, level int) extent {
 				continue
 			}
 			child := r.inspect(n.Content[i], level+1)
-			whole = extent{whole.size + child.size, max(whole.depth, child.depth)}
+			whole = extent{whole.size + child.size, max(whole.depth, child.depth), whole.nodes + child.nodes}
 		}
 		whole.depth++
 		if n.Kind == yaml.MappingNode && !r.failed {
@@ -109,7 +110,9 @@ func (r *interpreter) hasBareTag(n *yaml.Node) bool {
 
 func (r *interpreter) inspectAlias(alias *yaml.Node, level int) extent {
 	target, finished := r.anchors[alias.Alias]
-	r.aliased, r.reshaped = r.aliased+target.size, true
+	r.aliased += target.size
+	r.aliasedNodes += target.nodes
+	r.reshaped = true
 	switch {
 	case !finished:
 		r.fail(OverLimit, alias, "the alias is within its own anchor, so expanding it would pass the limit of 16 MiB", "remove the cycle")

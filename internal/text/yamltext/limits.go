@@ -79,23 +79,44 @@ const maxRepeated = 256 << 20
 // multiplies reports whether a document's aliases repeat far more than anyone writes them for.
 func (d *Document) multiplies(aliased int) bool { return aliased > 100*len(d.Body()) }
 
-// Multiplied is how many bytes aliases repeat in the documents that they multiply. It expands none, and stops counting over 256 MiB.
-func (s *Source) Multiplied() (size int) {
-	hasAliases := func(text []byte) bool { return bytes.ContainsRune(text, '&') && bytes.ContainsRune(text, '*') }
-	if !hasAliases(s.Text) {
-		return 0
+// Multiplied is what aliases repeat in the documents that they multiply.
+type Multiplied struct{ Bytes, Nodes int }
+
+// Multiplied expands no alias, and stops counting over 256 MiB.
+func (s *Source) Multiplied() (sum Multiplied) {
+	if !mayHaveAliases(s.Text) {
+		return sum
 	}
 	for _, document := range s.Documents() {
-		if size > maxRepeated || !hasAliases(document.Body()) {
+		if sum.Bytes > maxRepeated || !mayHaveAliases(document.Body()) {
 			continue
 		}
 		if tree := document.parseOriginal(); tree.original != nil {
 			if measured := tree.inspect(); !measured.failed && document.multiplies(measured.aliased) {
-				size += measured.aliased
+				sum.Bytes += measured.aliased
+				sum.Nodes += measured.aliasedNodes
 			}
 		}
 	}
-	return size
+	return sum
+}
+
+var anchorName = lazy.Regexp(`\A[\w-]+`)
+
+// mayHaveAliases looks for a name that follows both an & and a *. Many descriptions have the two signs alone.
+func mayHaveAliases(text []byte) bool {
+	anchors := map[string]bool{}
+	for _, after, found := bytes.Cut(text, []byte("&")); found; _, after, found = bytes.Cut(after, []byte("&")) {
+		if name := anchorName().Find(after); name != nil {
+			anchors[string(name)] = true
+		}
+	}
+	for _, after, found := bytes.Cut(text, []byte("*")); found; _, after, found = bytes.Cut(after, []byte("*")) {
+		if len(anchors) > 0 && anchors[string(anchorName().Find(after))] {
+			return true
+		}
+	}
+	return false
 }
 
 // ShareAliasLimit holds the aliases of some sources to one limit. It must be called before any of them is parsed.
@@ -103,7 +124,7 @@ func ShareAliasLimit(sources []*Source) {
 	together := sync.OnceValue(func() (size int) {
 		for _, s := range sources {
 			if size <= maxRepeated {
-				size += s.Multiplied()
+				size += s.Multiplied().Bytes
 			}
 		}
 		return size

@@ -1,0 +1,113 @@
+package kustomize
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"sigs.k8s.io/kustomize/api/resource"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+const (
+	standInPrefix = "slipway-stand-in-"
+	// originKey is a top-level field that says which file an object came from. Kustomize's own
+	// origin annotations would change what patches see, and cost the square of the number of patches.
+	originKey = standInPrefix + "origin"
+)
+
+// errStandIns says that a build must be made from the files as they are.
+var errStandIns = errors.New("the build depends on a stand-in")
+
+// standIns are the stubs and origin fields that one run of kustomize is shown, and that its output must not have.
+type standIns struct {
+	cache *schemaCache
+	users schemaUsers
+	// verbatim has the files that are also read as patches or as data.
+	verbatim map[*file]bool
+
+	// files are numbered by the origin fields.
+	files []*file
+	// schemas has the printed text of each stub, once for each time that it was shown.
+	schemas map[string][][]byte
+	// hashesObjects says that a name may get a hash of its whole object.
+	hashesObjects bool
+}
+
+func newStandIns(cache *schemaCache, root *layer) *standIns {
+	s := &standIns{cache: cache, users: root.schemaUsers(), verbatim: map[*file]bool{}, schemas: map[string][][]byte{}}
+	for _, l := range root.all() {
+		for _, f := range slices.Concat([]*file{l.file}, l.settings, l.data) {
+			s.verbatim[f] = true
+		}
+	}
+	return s
+}
+
+// firstKey matches up to the first key of a document that is a block mapping.
+var firstKey = lazy.Regexp(`\A((?:[ \t]*(?:#.*)?\r?\n)*)[a-zA-Z]+:\s`)
+
+// insert gives the text that kustomize is to see for a file. A nil standIns changes nothing.
+func (s *standIns) insert(f *file, text []byte) (shown []byte) {
+	if s == nil {
+		return text
+	}
+	s.hashesObjects = s.hashesObjects || bytes.Contains(text, []byte("needsHashSuffix"))
+	source := yamltext.NewText("", text)
+	if f == nil || !f.resource || s.verbatim[f] || !bytes.Equal(source.Text, text) {
+		return text
+	}
+	s.files = append(s.files, f)
+	for _, document := range source.Documents() {
+		shown = append(shown, text[document.Start():document.Offset()]...)
+		body := s.stubbedBody(document)
+		if match := firstKey().FindSubmatch(body); match != nil {
+			shown = fmt.Appendf(shown, "%s%s: %d\n", match[1], originKey, len(s.files)-1)
+			body = body[len(match[1]):]
+		}
+		shown = append(shown, body...)
+	}
+	return shown
+}
+
+func (s *standIns) stubbedBody(document *yamltext.Document) []byte {
+	crd := s.cache.stub(document)
+	if crd == nil || s.users.mayUse(crd) {
+		return document.Body()
+	}
+	for _, stub := range stubsIn(crd.Node) {
+		s.schemas[stub] = append(s.schemas[stub], crd.schemas[stub])
+	}
+	return crd.Tree.Document.Body()
+}
+
+// print gives a built object's text without stand-ins, and its file if that is known.
+// It fails if kustomize has moved, copied or hashed a stand-in.
+func (s *standIns) print(object *resource.Resource) (text []byte, origin *file, err error) {
+	if s == nil {
+		text, err = asYAML(object)
+		return text, nil, err
+	}
+	if number, err := strconv.ParseUint(yamlnode.TextAt(object.YNode(), originKey), 10, 31); err == nil && int(number) < len(s.files) {
+		origin = s.files[number]
+		yamlnode.Delete(object.YNode(), originKey)
+	}
+	text, err = asYAML(object)
+	stubs := stubsIn(object.YNode())
+	if err != nil || s.hashesObjects || bytes.Count(text, []byte(standInPrefix)) != len(stubs) {
+		return nil, nil, errStandIns
+	}
+	for _, stub := range stubs {
+		if len(s.schemas[stub]) == 0 {
+			return nil, nil, errStandIns
+		}
+		text = bytes.Replace(text, []byte(" "+stub+"\n"), s.schemas[stub][0], 1)
+		s.schemas[stub] = s.schemas[stub][1:]
+	}
+	return text, origin, nil
+}
