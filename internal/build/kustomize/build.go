@@ -90,7 +90,7 @@ func (p *project) buildOnce(root *layer) buildResult {
 	case slices.ContainsFunc(releases, func(r *release) bool { return r.built.Missing == unit.TheBuild }):
 		return failed(unreadable...) // the release has the reason
 	}
-	built, err := p.write(root, newStandIns(p.schemas, root))
+	built, err := p.write(root, newStandIns(p.input, root))
 	if err != nil { // a stand-in may be the cause, or be quoted
 		built, err = p.write(root, nil)
 	}

@@ -118,7 +118,7 @@ func (p *project) split(parse func(*yamltext.Document) *manifest.Parsed, sources
 					}
 					return parse(d)
 				}),
-				stubbed: sync.OnceValue(func() *stubbedCRD { return p.schemas.stub(d) }),
+				stubbed: sync.OnceValue(func() *stubbedCRD { return stubSchemas(p.input, d) }),
 			})
 		}
 	}

@@ -19,8 +19,7 @@ import (
 
 // project is some kustomizations and all that they include.
 type project struct {
-	input   *load.Input
-	schemas *schemaCache
+	input *load.Input
 	// roots has the kustomizations that no other includes.
 	roots []*layer
 	// layers are by the real paths of their folders, and files by their own.
@@ -41,7 +40,6 @@ type project struct {
 
 func newProject(input *load.Input) *project {
 	p := &project{input: input, layers: map[string]*layer{}, files: map[string]*file{}, chartFolders: map[string]bool{}}
-	p.schemas = schemasOf(input)
 	p.commented = sync.OnceValue(p.pathsInComments)
 	return p
 }

@@ -67,7 +67,6 @@ func (r *Request) build(input *load.Input, given *handed) (unit.Built, error) {
 	p := newProject(input.With(madeUp))
 	p.request, p.handed = r, given
 	p.buildsComponents = true
-	p.schemas = schemasOf(input)
 	root := p.read(path)
 	if root == nil {
 		return r.refused("%s is not a kustomization that kustomize can read; give it another name", path), nil

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
@@ -26,7 +27,7 @@ var errStandIns = errors.New("the build depends on a stand-in")
 
 // standIns are the stubs and origin fields that one run of kustomize is shown, and that its output must not have.
 type standIns struct {
-	cache *schemaCache
+	input *load.Input
 	users schemaUsers
 	// verbatim has the files that are also read as patches or as data.
 	verbatim map[*file]bool
@@ -39,8 +40,8 @@ type standIns struct {
 	hashesObjects bool
 }
 
-func newStandIns(cache *schemaCache, root *layer) *standIns {
-	s := &standIns{cache: cache, users: root.schemaUsers(), verbatim: map[*file]bool{}, schemas: map[string][][]byte{}}
+func newStandIns(input *load.Input, root *layer) *standIns {
+	s := &standIns{input: input, users: root.schemaUsers(), verbatim: map[*file]bool{}, schemas: map[string][][]byte{}}
 	for _, l := range root.all() {
 		for _, f := range slices.Concat([]*file{l.file}, l.settings, l.data) {
 			s.verbatim[f] = true
@@ -76,12 +77,12 @@ func (s *standIns) insert(f *file, text []byte) (shown []byte) {
 }
 
 func (s *standIns) stubbedBody(document *yamltext.Document) []byte {
-	crd := s.cache.stub(document)
+	crd := stubSchemas(s.input, document)
 	if crd == nil || s.users.mayUse(crd) {
 		return document.Body()
 	}
-	for _, stub := range stubsIn(crd.Node) {
-		s.schemas[stub] = append(s.schemas[stub], crd.schemas[stub])
+	for i, stub := range stubsIn(crd.Node) {
+		s.schemas[stub] = append(s.schemas[stub], crd.schemas[i])
 	}
 	return crd.Tree.Document.Body()
 }

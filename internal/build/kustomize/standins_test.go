@@ -42,8 +42,17 @@ spec:
 %[2]s`, name, indented)
 }
 
+const crdAsJSON = `{"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "ovens"},
+"spec": {"versions": [{"name": "v1", "schema": {"openAPIV3Schema": {
+	"description": "a \"<b>\" \u00e9", "required": ["y"]
+}}}]}}`
+
 // crdFiles are texts for crd.yaml. Those that map to true can have stubs.
 var crdFiles = map[string]bool{
+	crdAsJSON: true,
+	"kind: CustomResourceDefinition\napiVersion: a/v1\nmetadata: {name: ovens}\n" +
+		"spec: {versions: [{schema: {\n      openAPIV3Schema:\n        type: object\n}}]}": false,
+
 	crdWith("ovens", plainSchema):                                                                 true,
 	"# note\n---\n" + crdWith("ovens", plainSchema) + "\n# end\n---\n":                            true,
 	strings.ReplaceAll(crdWith("ovens", plainSchema), "\n", "\r\n"):                               true,
@@ -128,7 +137,7 @@ func withComponents(crds string, settings ...string) tree {
 func checkStandIns(t *testing.T, given tree) bool {
 	t.Helper()
 	p := projectOf(given.input(t))
-	standIns := newStandIns(p.schemas, p.roots[0])
+	standIns := newStandIns(p.input, p.roots[0])
 	got, err := p.write(p.roots[0], standIns)
 	if err != nil {
 		return false

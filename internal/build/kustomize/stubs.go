@@ -3,7 +3,9 @@ package kustomize
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -11,8 +13,10 @@ import (
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
@@ -24,60 +28,92 @@ import (
 const (
 	crdKind    = "CustomResourceDefinition"
 	schemaKey  = "openAPIV3Schema"
+	printedKey = "      " + schemaKey + ":"
 	stubPrefix = standInPrefix + "schema-"
 )
 
-// schemaCache has the printed text of each schema of a run, by its stub. That is nil if the schema cannot be stubbed.
-type schemaCache struct{ printed lazy.Map[string, []byte] }
-
-func schemasOf(input *load.Input) *schemaCache {
-	type key struct{}
-	schemas, _ := load.Once(input, key{}, func() (*schemaCache, error) { return &schemaCache{}, nil })
-	return schemas
-}
+// printedSchemas is keyed by stubs, which have a hash of the schema's text.
+var printedSchemas = snapshot.Func[string, []byte]{Name: "schema"}
 
 // stubbedCRD is a CRD with stubs for its schemas.
 type stubbedCRD struct {
 	*manifest.Object
-	// schemas has the printed text for each stub.
-	schemas map[string][]byte
+	// schemas has the printed text for each stub, in their order.
+	schemas [][]byte
 }
 
-// stub returns nil unless the document is one faultless CRD with a schema that can be stubbed.
-func (c *schemaCache) stub(document *yamltext.Document) *stubbedCRD {
-	rest := document.Body()
-	if len(rest) > yamltext.MaxObject || !document.Mentions(crdKind) {
+// stubSchemas returns nil unless the document is one faultless CRD with a schema that can be stubbed.
+func stubSchemas(input *load.Input, document *yamltext.Document) *stubbedCRD {
+	body := document.Body()
+	if len(body) > yamltext.MaxObject || !document.Mentions(crdKind) {
 		return nil
 	}
 	var text []byte
-	schemas, count := map[string][]byte{}, 0
-	for len(rest) > 0 {
-		entry := rest[:bytes.IndexByte(rest, '\n')+1]
-		if len(entry) == 0 {
-			entry = rest
+	crd, copied := &stubbedCRD{}, 0
+	for found := range schemasIn(body) {
+		stub := fmt.Sprintf("%s%x", stubPrefix, sha256.Sum256(found.entry))
+		printed, _ := load.Memoize(input, printedSchemas, stub, func(files.Files) ([]byte, error) {
+			return printSchema(found.entry), nil
+		})
+		if printed != nil {
+			text = fmt.Appendf(append(text, body[copied:found.start]...), found.stubFormat, stub)
+			crd.schemas, copied = append(crd.schemas, printed), found.end
 		}
-		shown := entry
-		if string(bytes.TrimSpace(entry)) == schemaKey+":" {
-			entry = leadingEntry(rest)
-			stub := fmt.Sprintf("%s%x", stubPrefix, sha256.Sum256(entry))
-			shown = entry
-			if printed := c.printed.Get(stub, func(string) []byte { return printSchema(entry) }); printed != nil {
-				shown = fmt.Appendf(nil, "%*s%s: %s\n", indentOf(entry), "", schemaKey, stub)
-				schemas[stub] = printed
-				count++
+	}
+	if crd.schemas == nil {
+		return nil
+	}
+	// The search took no notice of context. Parsing shows whether it found the schemas of a CRD.
+	parsed := manifest.Parse(yamltext.NewText("", append(text, body[copied:]...)).Documents()[0])
+	if parsed.Findings != nil || parsed.HasAliases() || len(stubsIn(parsed.Root)) != len(crd.schemas) {
+		return nil
+	}
+	crd.Object = parsed.Objects[0]
+	return crd
+}
+
+// schemaText is a stretch of a document that looks like a schema.
+type schemaText struct {
+	start, end int
+	// entry is the key and the schema, as lines of an indented block.
+	entry []byte
+	// stubFormat spells a stub that can be parsed only where the schema can.
+	stubFormat string
+}
+
+var (
+	afterBlockKey = lazy.Regexp(`\A:[ \t\r]*\n`)
+	afterJSONKey  = lazy.Regexp(`\A"\s*:\s*\{`)
+)
+
+// schemasIn finds the values of schemaKey that are indented blocks or JSON objects, without parsing YAML.
+func schemasIn(text []byte) iter.Seq[schemaText] {
+	return func(yield func(schemaText) bool) {
+		for at := 0; ; {
+			i := bytes.Index(text[at:], []byte(schemaKey))
+			if i < 0 {
+				return
 			}
+			at += i + len(schemaKey)
+			var found schemaText
+			if afterBlockKey().Match(text[at:]) {
+				line := bytes.LastIndexByte(text[:at], '\n') + 1
+				entry := leadingEntry(text[line:])
+				found = schemaText{at, line + len(entry), entry, ": |-\n" + strings.Repeat(" ", at-line) + "%s\n"}
+			} else if opening := afterJSONKey().Find(text[at:]); opening != nil {
+				start := at + len(opening) - 1
+				var value json.RawMessage
+				if json.NewDecoder(bytes.NewReader(text[start:])).Decode(&value) != nil {
+					return
+				}
+				found = schemaText{start, start + len(value), fmt.Appendf(nil, "%s %s\n", printedKey, value), `"%s"`}
+			}
+			if found.entry != nil && !yield(found) {
+				return
+			}
+			at = max(at, found.end)
 		}
-		text, rest = append(text, shown...), rest[len(entry):]
 	}
-	if count == 0 {
-		return nil
-	}
-	// The lines were only taken for entries. Parsing shows whether they are.
-	parsed := manifest.Parse(yamltext.NewText("", text).Documents()[0])
-	if parsed.Findings != nil || parsed.HasAliases() || len(stubsIn(parsed.Root)) != count {
-		return nil
-	}
-	return &stubbedCRD{Object: parsed.Objects[0], schemas: schemas}
 }
 
 func indentOf(line []byte) int { return len(line) - len(bytes.TrimLeft(line, " ")) }
@@ -113,7 +149,7 @@ func printSchema(entry []byte) []byte {
 	}
 	printed, err := yamlv2.Marshal(value)
 	printed = bytes.TrimPrefix(printed, []byte(abovePrinted))
-	schema, hasKey := bytes.CutPrefix(printed, []byte("      "+schemaKey+":"))
+	schema, hasKey := bytes.CutPrefix(printed, []byte(printedKey))
 	if err != nil || !hasKey || len(leadingEntry(printed)) < len(printed) {
 		return nil
 	}
@@ -126,8 +162,7 @@ func stubsIn(object *yaml.Node) (stubs []string) {
 		return nil
 	}
 	for _, version := range yamlnode.Items(yamlnode.Get(object, "spec", "versions")) {
-		parent := yamlnode.Get(version, "schema")
-		if stub := yamlnode.TextAt(parent, schemaKey); strings.HasPrefix(stub, stubPrefix) && parent.Style&yaml.FlowStyle == 0 {
+		if stub := yamlnode.TextAt(version, "schema", schemaKey); strings.HasPrefix(stub, stubPrefix) {
 			stubs = append(stubs, stub)
 		}
 	}
