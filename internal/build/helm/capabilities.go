@@ -137,8 +137,7 @@ func versionsIn(input *load.Input, from files.Files, listed []load.File) (versio
 var definedVersions = snapshot.Func[[sha256.Size]byte, []string]{Name: "API versions"}
 
 func versionsDefinedIn(input *load.Input, source *yamltext.Source) []string {
-	versions, _ := load.Memoize(input, definedVersions, sha256.Sum256(source.Text), func(files.Files) ([]string, error) {
-		return versionsOf(manifest.NewBatch(source).CRDs()), nil
+	return definedVersions.Of(input.Memo, sha256.Sum256(source.Text), func() []string {
+		return versionsOf(manifest.NewBatch(source).CRDs())
 	})
-	return versions
 }

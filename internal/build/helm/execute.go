@@ -22,9 +22,9 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Executions is the slow part of a rendering. It knows nothing of where the values were written,
-// so its result also serves a release whose text has only moved.
-var Executions = snapshot.Func[[sha256.Size]byte, execution]{Name: "chart"}
+// executions are the slow part of renderings. They know nothing of where the values were written,
+// so a result also serves a release whose text has only moved.
+var executions = snapshot.Func[[sha256.Size]byte, execution]{Name: "chart"}
 
 type execution struct {
 	// breaches has an entry for each member whose values were held against a schema, by its index.
@@ -46,7 +46,7 @@ func (r *rendering) execute(draw templates.Draw) (*templates.Result, error) {
 		refusal := finding.New(finding.HelmRender, "the chart needs Kubernetes %s, and not %s", wanted, capabilities.KubeVersion.Version)
 		return nil, r.stop(refusal.WithHelp("give the cluster's version with --kubernetes-version").In(public(place)))
 	}
-	done, err := load.Memoize(r.input, Executions, r.key(capabilities, draw), func(files.Files) (execution, error) {
+	done, err := load.Memoize(r.input, executions, r.key(capabilities, draw), func(files.Files) (execution, error) {
 		return r.runTemplates(capabilities, draw)
 	})
 	r.reportBreaches(done.breaches)

@@ -2,14 +2,9 @@ package kustomize
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
-	"sigs.k8s.io/kustomize/api/konfig"
-	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
-	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -90,10 +85,7 @@ func (p *project) buildOnce(root *layer) buildResult {
 	case slices.ContainsFunc(releases, func(r *release) bool { return r.built.Missing == unit.TheBuild }):
 		return failed(unreadable...) // the release has the reason
 	}
-	built, err := p.write(root, newStandIns(p.input, root))
-	if err != nil { // a stand-in may be the cause, or be quoted
-		built, err = p.write(root, nil)
-	}
+	built, err := p.print(root)
 	switch {
 	case errors.Is(err, files.ErrTooLarge):
 		return buildResult{missing: unit.TheBuild, overLimit: files.ErrTooLarge}
@@ -127,56 +119,4 @@ func stoppingOutput(findings []finding.Finding) []finding.Finding {
 		}
 	}
 	return findings
-}
-
-// run calls kustomize.
-func (v *view) run() (_ resmap.ResMap, err error) {
-	root, request := v.root, v.project.request
-	defer holdGlobals(root)()
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("kustomize crashes: %v", cause)
-		}
-	}()
-	options := krusty.MakeDefaultOptions()
-	options.Reorder = krusty.ReorderOptionUnspecified // the order that the kustomize command uses
-	if request != nil && request.Boundary != "" {
-		options.LoadRestrictions = types.LoadRestrictionsNone // the boundary has been checked
-	}
-	// An absolute path cannot be taken for a repository's URL.
-	return krusty.MakeKustomizer(options).Run(v, root.folder)
-}
-
-// managedBy is what the kustomize program of the linked release writes. Its library would write the version of Slipway's own build.
-const managedBy = "kustomize-v5.8.1"
-
-// write gives what "kustomize build" prints.
-func (p *project) write(root *layer, standIns *standIns) (buildResult, error) {
-	resources, err := newView(p, root, standIns).run()
-	if err != nil {
-		return buildResult{}, err
-	}
-	source := &yamltext.Source{Name: root.path, SortsAs: p.input.Files.RealPath(root.path)}
-	sourceMap := newSourceMap(p, root)
-	if err := p.restoreOrigins(root, resources); err != nil {
-		return buildResult{}, err
-	}
-	for i, resource := range resources.Resources() {
-		if slices.Contains(root.BuildMetadata, types.ManagedByLabelOption) {
-			if err := resource.PipeE(kyaml.SetLabel(konfig.ManagedbyLabelKey, managedBy)); err != nil {
-				return buildResult{}, err
-			}
-		}
-		text, origin, err := standIns.print(resource)
-		if err != nil {
-			return buildResult{}, err
-		}
-		if i > 0 {
-			source.Text = append(source.Text, "---\n"...)
-		}
-		sourceMap.indices[len(source.Text)] = i
-		sourceMap.recorded = append(sourceMap.recorded, origin)
-		source.Text = append(source.Text, text...)
-	}
-	return buildResult{source: source, sourceMap: sourceMap}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -86,17 +87,23 @@ func (p *project) fileAt(path string) *file {
 	return p.files[real]
 }
 
+// contents go by the path as it was written, since findings name a file by it.
+var contents = snapshot.Func[string, content]{Name: "kustomization's file"}
+
 func (p *project) readFile(path string) content {
-	source, err := snapshot.Source(p.input.Files, path)
-	if err != nil {
-		return content{source: &yamltext.Source{Name: path}, err: err}
-	}
-	return p.split(manifest.Parse, source)
+	read, _ := load.Memoize(p.input, contents, path, func(from files.Files) (content, error) {
+		source, err := snapshot.Source(from, path)
+		if err != nil {
+			return content{source: &yamltext.Source{Name: path}, err: err}, nil
+		}
+		return split(p.input.Memo, manifest.Parse, source), nil
+	})
+	return read
 }
 
 // contentOf reads sources that another builder made. Their faults are placed by its source maps.
 func (p *project) contentOf(built unit.Built, sources ...*yamltext.Source) content {
-	return p.split(func(document *yamltext.Document) *manifest.Parsed {
+	return split(p.input.Memo, func(document *yamltext.Document) *manifest.Parsed {
 		parsed := manifest.Parse(document)
 		for i, f := range parsed.Findings {
 			parsed.Findings[i] = f.In(built.Locate(unit.Field{Span: f.Site().Span, Fault: f.Fault()}))
@@ -105,7 +112,7 @@ func (p *project) contentOf(built unit.Built, sources ...*yamltext.Source) conte
 	}, sources...)
 }
 
-func (p *project) split(parse func(*yamltext.Document) *manifest.Parsed, sources ...*yamltext.Source) (read content) {
+func split(memo *snapshot.Memo, parse func(*yamltext.Document) *manifest.Parsed, sources ...*yamltext.Source) (read content) {
 	for _, source := range sources {
 		read.source = source
 		read.multiplied = plus(read.multiplied, source.Multiplied())
@@ -118,7 +125,7 @@ func (p *project) split(parse func(*yamltext.Document) *manifest.Parsed, sources
 					}
 					return parse(d)
 				}),
-				stubbed: sync.OnceValue(func() *stubbedCRD { return stubSchemas(p.input, d) }),
+				stubbed: sync.OnceValue(func() *stubbedCRD { return stubSchemas(memo, d) }),
 			})
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
@@ -45,32 +46,36 @@ func (m *sourceMap) indexResources() resourceIndex {
 
 // askForOrigins builds again with kustomize's own origin annotations, which also name the kustomization of a generator.
 // The build that is judged cannot have them, since a replacement may copy annotations anywhere.
-func (m *sourceMap) askForOrigins() []*file {
-	origins := make([]*file, len(m.indices))
-	view := newView(m.project, m.root, nil)
-	view.origins = true
-	resources, err := view.run()
-	if err != nil || resources.Size() != len(origins) {
-		return origins
-	}
-	for i, resource := range resources.Resources() {
-		if recorded, err := resource.GetOrigin(); err == nil && recorded != nil {
-			path := m.root.pathOf(recorded.Path + recorded.ConfiguredIn)
-			origins[i] = m.files[m.input.Files.RealPath(path)]
-			if r := m.root.releaseAt(filepath.Join(m.input.Files.RealPath(filepath.Dir(path)), filepath.Base(path))); r != nil {
-				origins[i] = r.file
+func (m *sourceMap) askForOrigins() []string {
+	asked, _ := m.memoize(m.root, true, func(from files.Files) (asked output, _ error) { // without them, names are compared
+		view := newView(m.project, m.root, from, nil)
+		view.origins = true
+		resources, err := view.run()
+		if err != nil {
+			return asked, err
+		}
+		asked.origins = make([]string, resources.Size())
+		for i, resource := range resources.Resources() {
+			if recorded, err := resource.GetOrigin(); err == nil && recorded != nil {
+				asked.origins[i] = m.root.pathOf(recorded.Path + recorded.ConfiguredIn)
 			}
 		}
-	}
-	return origins
+		return asked, nil
+	})
+	return asked.origins
 }
 
+// originOf is nil if the object's file is not known.
 func (m *sourceMap) originOf(built *manifest.Object) *file {
-	i := m.indices[built.Tree.Document.Offset()]
-	if m.recorded[i] != nil {
-		return m.recorded[i]
+	i := m.printed.indices[built.Tree.Document.Offset()]
+	path := m.printed.origins[i]
+	if path == "" && len(m.origins()) == len(m.printed.origins) {
+		path = m.origins()[i]
 	}
-	return m.origins()[i]
+	if r := m.root.releaseAt(filepath.Join(m.input.Files.RealPath(filepath.Dir(path)), filepath.Base(path))); r != nil {
+		return r.file
+	}
+	return m.files[m.input.Files.RealPath(path)]
 }
 
 // generator finds the one that made the object, in the kustomization that its origin names.

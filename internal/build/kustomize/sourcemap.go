@@ -19,21 +19,18 @@ import (
 // for there, then in the patches, and then in the kustomizations.
 type sourceMap struct {
 	*project
-	root   *layer
-	layers []*layer
-	// indices has the number of each built document, by its offset.
-	indices map[int]int
-	// recorded has the file of each built document, or nil where the build could not record it.
-	recorded []*file
+	root    *layer
+	layers  []*layer
+	printed output
 
 	// These are worked out on first use, since most builds have no finding.
 	patches   func() []patch
 	resources func() resourceIndex
-	origins   func() []*file
+	origins   func() []string
 }
 
-func newSourceMap(p *project, root *layer) *sourceMap {
-	m := &sourceMap{project: p, root: root, layers: root.all(), indices: map[int]int{}}
+func newSourceMap(p *project, root *layer, printed output) *sourceMap {
+	m := &sourceMap{project: p, root: root, layers: root.all(), printed: printed}
 	m.patches, m.resources, m.origins = sync.OnceValue(m.listPatches), sync.OnceValue(m.indexResources), sync.OnceValue(m.askForOrigins)
 	return m
 }

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
-	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
@@ -27,7 +27,7 @@ var errStandIns = errors.New("the build depends on a stand-in")
 
 // standIns are the stubs and origin fields that one run of kustomize is shown, and that its output must not have.
 type standIns struct {
-	input *load.Input
+	memo  *snapshot.Memo
 	users schemaUsers
 	// verbatim has the files that are also read as patches or as data.
 	verbatim map[*file]bool
@@ -40,8 +40,8 @@ type standIns struct {
 	hashesObjects bool
 }
 
-func newStandIns(input *load.Input, root *layer) *standIns {
-	s := &standIns{input: input, users: root.schemaUsers(), verbatim: map[*file]bool{}, schemas: map[string][][]byte{}}
+func newStandIns(memo *snapshot.Memo, root *layer) *standIns {
+	s := &standIns{memo: memo, users: root.schemaUsers(), verbatim: map[*file]bool{}, schemas: map[string][][]byte{}}
 	for _, l := range root.all() {
 		for _, f := range slices.Concat([]*file{l.file}, l.settings, l.data) {
 			s.verbatim[f] = true
@@ -77,7 +77,7 @@ func (s *standIns) insert(f *file, text []byte) (shown []byte) {
 }
 
 func (s *standIns) stubbedBody(document *yamltext.Document) []byte {
-	crd := stubSchemas(s.input, document)
+	crd := stubSchemas(s.memo, document)
 	if crd == nil || s.users.mayUse(crd) {
 		return document.Body()
 	}
@@ -87,25 +87,25 @@ func (s *standIns) stubbedBody(document *yamltext.Document) []byte {
 	return crd.Tree.Document.Body()
 }
 
-// print gives a built object's text without stand-ins, and its file if that is known.
+// print gives a built object's text without stand-ins, and its file's path if that is known.
 // It fails if kustomize has moved, copied or hashed a stand-in.
-func (s *standIns) print(object *resource.Resource) (text []byte, origin *file, err error) {
+func (s *standIns) print(object *resource.Resource) (text []byte, origin string, err error) {
 	if s == nil {
 		text, err = asYAML(object)
-		return text, nil, err
+		return text, "", err
 	}
 	if number, err := strconv.ParseUint(yamlnode.TextAt(object.YNode(), originKey), 10, 31); err == nil && int(number) < len(s.files) {
-		origin = s.files[number]
+		origin = s.files[number].path
 		yamlnode.Delete(object.YNode(), originKey)
 	}
 	text, err = asYAML(object)
 	stubs := stubsIn(object.YNode())
 	if err != nil || s.hashesObjects || bytes.Count(text, []byte(standInPrefix)) != len(stubs) {
-		return nil, nil, errStandIns
+		return nil, "", errStandIns
 	}
 	for _, stub := range stubs {
 		if len(s.schemas[stub]) == 0 {
-			return nil, nil, errStandIns
+			return nil, "", errStandIns
 		}
 		text = bytes.Replace(text, []byte(" "+stub+"\n"), s.schemas[stub][0], 1)
 		s.schemas[stub] = s.schemas[stub][1:]

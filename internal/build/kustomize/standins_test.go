@@ -137,17 +137,17 @@ func withComponents(crds string, settings ...string) tree {
 func checkStandIns(t *testing.T, given tree) bool {
 	t.Helper()
 	p := projectOf(given.input(t))
-	standIns := newStandIns(p.input, p.roots[0])
-	got, err := p.write(p.roots[0], standIns)
+	standIns := newStandIns(p.input.Memo, p.roots[0])
+	got, err := newView(p, p.roots[0], p.input.Files, standIns).print()
 	if err != nil {
 		return false
 	}
-	want, err := p.write(p.roots[0], nil)
+	want, err := newView(p, p.roots[0], p.input.Files, nil).print()
 	if err != nil {
 		t.Fatalf("only stand-ins let %q build: %v", given, err)
 	}
-	if string(got.source.Text) != string(want.source.Text) {
-		t.Fatalf("%q prints as\n%s\nand without stand-ins as\n%s", given, got.source.Text, want.source.Text)
+	if string(got.text) != string(want.text) {
+		t.Fatalf("%q prints as\n%s\nand without stand-ins as\n%s", given, got.text, want.text)
 	}
 	return len(standIns.schemas) > 0
 }
@@ -185,8 +185,8 @@ func TestAResourceThatIsAlsoDataHasNoStandIns(t *testing.T) {
 func TestOriginsOutlastPatches(t *testing.T) {
 	rename := jsonPatch(`{"op": "replace", "path": "/metadata", "value": {"name": "stoves"}}`)
 	p := projectOf(withComponents(crdWith("ovens", plainSchema), rename).input(t))
-	origin := p.build(p.roots[0]).sourceMap.(*sourceMap).recorded[0]
-	if origin == nil || filepath.Base(origin.path) != "crd.yaml" {
+	origin := p.build(p.roots[0]).sourceMap.(*sourceMap).printed.origins[0]
+	if filepath.Base(origin) != "crd.yaml" {
 		t.Errorf("got %v", origin)
 	}
 }

@@ -13,9 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
-	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
-	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -43,7 +41,7 @@ type stubbedCRD struct {
 }
 
 // stubSchemas returns nil unless the document is one faultless CRD with a schema that can be stubbed.
-func stubSchemas(input *load.Input, document *yamltext.Document) *stubbedCRD {
+func stubSchemas(memo *snapshot.Memo, document *yamltext.Document) *stubbedCRD {
 	body := document.Body()
 	if len(body) > yamltext.MaxObject || !document.Mentions(crdKind) {
 		return nil
@@ -52,9 +50,7 @@ func stubSchemas(input *load.Input, document *yamltext.Document) *stubbedCRD {
 	crd, copied := &stubbedCRD{}, 0
 	for found := range schemasIn(body) {
 		stub := fmt.Sprintf("%s%x", stubPrefix, sha256.Sum256(found.entry))
-		printed, _ := load.Memoize(input, printedSchemas, stub, func(files.Files) ([]byte, error) {
-			return printSchema(found.entry), nil
-		})
+		printed := printedSchemas.Of(memo, stub, func() []byte { return printSchema(found.entry) })
 		if printed != nil {
 			text = fmt.Appendf(append(text, body[copied:found.start]...), found.stubFormat, stub)
 			crd.schemas, copied = append(crd.schemas, printed), found.end

@@ -26,12 +26,14 @@ type view struct {
 	withRemotes map[*file]*layer
 }
 
-func newView(p *project, root *layer, standIns *standIns) *view {
+func newView(p *project, root *layer, from files.Files, standIns *standIns) *view {
 	madeUp := map[string]files.Change{}
 	for _, r := range root.releases {
 		madeUp[filepath.Join(r.layer.folder, r.entry)] = files.Change{} // ReadFile gives the text
 	}
-	from := p.input.With(madeUp).Files
+	if len(madeUp) > 0 {
+		from = files.With(from, madeUp)
+	}
 	return &view{FileSystem: filesys.MakeEmptyDirInMemory(), from: from, project: p, root: root, standIns: standIns, withRemotes: withRemotes(root)}
 }
 

@@ -61,6 +61,12 @@ func (f Func[Key, Value]) Get(ctx context.Context, memo *Memo, from files.Files,
 	return value, err
 }
 
+// Of is Get for quick work that depends on its key alone.
+func (f Func[Key, Value]) Of(memo *Memo, key Key, work func() Value) Value {
+	value, _ := f.Get(context.Background(), memo, nil, key, func(files.Files) (Value, error) { return work(), nil })
+	return value
+}
+
 func (m *Memo) slotOf(key any) *slot {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
