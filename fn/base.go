@@ -64,7 +64,9 @@ func (in *input) judgeBase(ctx context.Context, linter *lint.Linter) error {
 	for _, previous := range [][]*unit.Unit{nil, in.base.units} {
 		base := *in.base
 		base.previous, base.existing, base.progress = previous, in.existing, nil
-		judgement, err := linter.Stage().Judge(ctx, base.job(unit.Clusters(base.units)))
+		job := base.job(unit.Clusters(base.units))
+		job.MoreRuns = true
+		judgement, err := linter.Stage().Judge(ctx, job)
 		if err != nil {
 			return fmt.Errorf("base: %w", err)
 		}

@@ -54,7 +54,7 @@ var families = []check.Family{
 
 // withIgnoreCheck puts the check of the ignore annotation first. It needs the finished table, and so cannot be in it.
 func withIgnoreCheck() []check.Family {
-	return slices.Concat([]check.Family{{Start: check.Each(checkIgnoreAnnotation)}}, families)
+	return slices.Concat([]check.Family{{Check: checkIgnoreAnnotation}}, families)
 }
 
 // Rule is an entry of the rule table.

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -37,7 +38,7 @@ func (l *Linter) Lint(name string, text []byte) (*Report, error) {
 	if len(text) > files.MaxInput {
 		return nil, files.ErrTooLarge
 	}
-	source, err := yamltext.NewSource(cmp.Or(name, files.Stdin), text)
+	source, err := yamltext.NewSource(cmp.Or(name, files.Stdin), bytes.Clone(text)) // the memo keeps it
 	if err != nil {
 		return nil, err
 	}

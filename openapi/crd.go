@@ -11,25 +11,31 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
+// CRD is the kinds that one CustomResourceDefinition defines. Catalogs that share it share its decoded schemas.
+type CRD struct {
+	schema.GroupKind
+	served []*Kind
+}
+
 // AddCRDs adds CustomResourceDefinitions, and says how many there were. A later one replaces an earlier one.
 func (c *Catalog) AddCRDs(crds ...*yaml.Node) int {
 	for _, crd := range crds {
-		c.addCRD(yamlnode.Get(crd, "spec"))
+		c.Add(c.ReadCRD(crd, func() *yaml.Node { return crd }))
 	}
 	return len(crds)
 }
 
-func (c *Catalog) addCRD(spec *yaml.Node) {
+// ReadCRD reads the names and versions of a CustomResourceDefinition, and does not keep its nodes.
+// When a version's schema is first needed, it calls reload for them.
+func (c *Catalog) ReadCRD(n *yaml.Node, reload func() *yaml.Node) *CRD {
+	spec := yamlnode.Get(n, "spec")
 	var names apiextensionsv1.CustomResourceDefinitionNames
 	yamlnode.Decode(yamlnode.Get(spec, "names"), &names) // the CRD's own faults are reported where it is linted
 	kind := Kind{Plural: names.Plural, Singular: names.Singular, ShortNames: names.ShortNames, Categories: names.Categories}
 	kind.Group, kind.Kind = yamlnode.TextAt(spec, "group"), names.Kind
 	kind.Scope = scopeOf(yamlnode.TextAt(spec, "scope") != string(apiextensionsv1.ClusterScoped))
-	if earlier := c.versions[kind.GroupKind()]; kind.Group == "" || kind.Kind == "" || len(earlier) > 0 && earlier[0].BuiltIn() {
-		return
-	}
-	c.versions[kind.GroupKind()] = []*Kind{}
-	for _, version := range yamlnode.Items(yamlnode.Get(spec, "versions")) {
+	crd := &CRD{GroupKind: kind.GroupKind()}
+	for i, version := range versionsOf(n) {
 		if !yamlnode.IsTrue(yamlnode.Get(version, "served")) {
 			continue
 		}
@@ -40,7 +46,25 @@ func (c *Catalog) addCRD(spec *yaml.Node) {
 				kind.Deprecation = fmt.Sprintf("%s %s is deprecated", kind.GroupVersion(), kind.Kind)
 			}
 		}
-		c.addCustom(kind, func() (*apiextensionsv1.CustomResourceDefinitionVersion, error) { return decodeVersion(version) })
+		crd.served = append(crd.served, c.custom(kind, func() (*apiextensionsv1.CustomResourceDefinitionVersion, error) {
+			return decodeVersion(versionsOf(reload())[i])
+		}))
+	}
+	return crd
+}
+
+func versionsOf(crd *yaml.Node) []*yaml.Node {
+	return yamlnode.Items(yamlnode.Get(crd, "spec", "versions"))
+}
+
+// Add puts in a CRD that a catalog of the same release has read, in place of an earlier one.
+func (c *Catalog) Add(crd *CRD) {
+	if earlier := c.versions[crd.GroupKind]; crd.Group == "" || crd.Kind == "" || len(earlier) > 0 && earlier[0].BuiltIn() {
+		return
+	}
+	c.versions[crd.GroupKind] = []*Kind{}
+	for _, kind := range crd.served {
+		c.add(kind)
 	}
 }
 

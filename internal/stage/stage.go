@@ -38,6 +38,8 @@ type Job struct {
 	Existing, Previous []*unit.Unit
 	// Plan asks for the change that each object makes.
 	Plan bool
+	// MoreRuns says that much of the same text will be judged again, so that all verdicts are worth keeping.
+	MoreRuns bool
 	// Done is called for each document that has been judged. It may be nil.
 	Done func()
 }

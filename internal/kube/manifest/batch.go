@@ -19,7 +19,9 @@ type Batch struct {
 
 	load  func(i int) *Parsed
 	slots []slot
-	found lazy.Map[[3]string, []*Object] // by group, kind and word
+	found lazy.Map[schema.GroupKind, []*Object]
+	// edited says that the trees are not those of the documents' text.
+	edited bool
 }
 
 type slot struct {
@@ -60,14 +62,26 @@ func Merge(order map[*yamltext.Source]int, batches ...*Batch) *Batch {
 // Then is a batch of what change makes of each tree. It may be called more than
 // once for a document, but never twice at a time.
 func (b *Batch) Then(change func(i int, tree *Parsed) *Parsed) *Batch {
-	return &Batch{Documents: b.Documents, slots: make([]slot, len(b.Documents)), load: func(i int) *Parsed { return change(i, b.Parse(i)) }}
+	load := func(i int) *Parsed { return change(i, b.Parse(i)) }
+	return &Batch{Documents: b.Documents, slots: make([]slot, len(b.Documents)), load: load, edited: true}
 }
+
+// IsEdited reports whether the batch was made by Then.
+func (b *Batch) IsEdited() bool { return b.edited }
 
 // Parse reads one document, unless it was kept.
 func (b *Batch) Parse(i int) *Parsed { return b.parse(i, false) }
 
 // Keep is Parse for a document that will be asked for again.
 func (b *Batch) Keep(i int) *Parsed { return b.parse(i, true) }
+
+// Release undoes Keep.
+func (b *Batch) Release(i int) {
+	s := &b.slots[i]
+	s.Lock()
+	defer s.Unlock()
+	s.kept = nil
+}
 
 func (b *Batch) parse(i int, keep bool) *Parsed {
 	s := &b.slots[i]
@@ -97,14 +111,11 @@ func (b *Batch) CRDs() (crds []*yaml.Node) {
 // Find lists the objects of one kind, in order. It parses only the documents
 // that mention the kind, so that CRDs, Namespaces and policies can be known
 // before anything is judged, wherever they stand.
-func (b *Batch) Find(kind schema.GroupKind) []*Object { return b.FindWith(kind, kind.Kind) }
-
-// FindWith is Find among the documents that also mention a word.
-func (b *Batch) FindWith(kind schema.GroupKind, word string) []*Object {
-	return b.found.Get([3]string{kind.Group, kind.Kind, word}, func([3]string) (objects []*Object) {
+func (b *Batch) Find(kind schema.GroupKind) []*Object {
+	return b.found.Get(kind, func(schema.GroupKind) (objects []*Object) {
 		var candidates []int
 		for i, document := range b.Documents {
-			if document.Mentions(word) && document.Mentions(kind.Kind) {
+			if document.Mentions(kind.Kind) {
 				candidates = append(candidates, i)
 			}
 		}

@@ -41,6 +41,16 @@ func (t *Tree) spanAt(from, to int) Span {
 	return Span{Document: t.Document, From: from, To: max(from, to), Line: line + int(t.Document.line), Column: column}
 }
 
+// In gives the same stretch of another document that has the same body.
+func (s Span) In(other *Document) Span {
+	if s.Line == int(s.Document.line)+1 {
+		s.Column += int(other.column - s.Document.column)
+	}
+	s.Line += int(other.line - s.Document.line)
+	s.Document = other
+	return s
+}
+
 // Spans gives a function that makes the span between two offsets of one line of the text, which need not be YAML.
 func (s *Source) Spans() func(from, to int) Span {
 	documents, index := s.Documents(), newTextIndex(s.Text)

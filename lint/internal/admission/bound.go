@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 	registration "k8s.io/api/admissionregistration/v1"
@@ -16,9 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
-	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
@@ -31,24 +29,15 @@ var (
 
 // boundPolicy is what a validating and a mutating policy with bindings have in common: what each needs in order to run offline.
 type boundPolicy struct {
-	source    *manifest.Object
+	source    *index.Entry
 	paramKind *registration.ParamKind
-	// candidates are the objects of paramKind.
-	candidates func() []*manifest.Object
 
 	needsUser, readsNamespace bool
-
-	skipping sync.Mutex
-	// skipped says why the policy was not applied to some object.
-	skipped string
 }
 
-func newBoundPolicy(scope *check.Scope, source *manifest.Object, paramKind *registration.ParamKind) *boundPolicy {
+func newBoundPolicy(source *index.Entry, paramKind *registration.ParamKind) *boundPolicy {
 	p := &boundPolicy{source: source, paramKind: paramKind}
-	p.candidates = sync.OnceValue(func() []*manifest.Object {
-		return scope.Find(schema.FromAPIVersionAndKind(paramKind.APIVersion, paramKind.Kind).GroupKind())
-	})
-	yamlnode.Walk(source.Get("spec"), func(key string, n *yaml.Node) bool {
+	yamlnode.Walk(source.Object().Get("spec"), func(key string, n *yaml.Node) bool {
 		if key == "expression" || key == "messageExpression" || key == "valueExpression" {
 			code := namespaceOwnName().ReplaceAllString(stringLiteral().ReplaceAllString(n.Value, ""), "")
 			p.needsUser = p.needsUser || key == "expression" && usesUser().MatchString(code)
@@ -56,29 +45,31 @@ func newBoundPolicy(scope *check.Scope, source *manifest.Object, paramKind *regi
 		}
 		return true
 	})
-	if p.needsUser {
-		p.skip("it asks who makes the request, or what they may do")
-	}
 	return p
 }
 
 // storeAs gives a policy or binding of any version, which all have one shape, as v1. It reports whether the server accepts it.
-func (o *objects) storeAs(object *manifest.Object, into runtime.Object) bool {
+func (o objects) storeAs(object *index.Entry, into runtime.Object) bool {
 	stored := o.store(object)
-	if !stored.isValid || !o.scope.Catalog.Lookup(object.GroupVersionKind).BuiltIn() {
+	if !stored.isValid || !o.cluster.Lookup(object.GroupVersionKind).BuiltIn() {
 		return false
 	}
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(stored.object)
 	return err == nil && runtime.DefaultUnstructuredConverter.FromUnstructured(content, into) == nil
 }
 
-// skip notes why the policy was not applied. Of several reasons the same one is kept on every run.
-func (p *boundPolicy) skip(format string, args ...any) {
-	p.skipping.Lock()
-	defer p.skipping.Unlock()
-	if why := fmt.Sprintf(format, args...); p.skipped == "" || why < p.skipped {
-		p.skipped = why
-	}
+// skipped is the fact that a policy was not applied to an object, and why.
+type skipped struct {
+	policy policyName
+	why    string
+}
+
+type policyName struct{ kind, name string }
+
+func (p *boundPolicy) name() policyName { return policyName{p.source.Kind, p.source.Name} }
+
+func (d *dispatcher) skip(policy *boundPolicy, format string, args ...any) {
+	d.subject.Keep(skipped{policy.name(), fmt.Sprintf(format, args...)})
 }
 
 // needsNamespace reports whether more of a namespace than its name decides the outcome.
@@ -100,7 +91,7 @@ func byNameOnly(match *registration.MatchResources) *registration.MatchResources
 	return match
 }
 
-// errSkipped says that a binding cannot be run offline. The policy has the reason.
+// errSkipped says that a binding cannot be run offline. The reason has been kept.
 var errSkipped = errors.New("the binding was skipped")
 
 // hasSecretParameters reports whether the policy's parameters are Secrets.
@@ -109,12 +100,12 @@ func (p *boundPolicy) hasSecretParameters() bool {
 }
 
 // parameters finds what a binding's paramRef names.
-func (o *objects) parameters(policy *boundPolicy, ref *registration.ParamRef, namespace string) (found []runtime.Object, err error) {
+func (d *dispatcher) parameters(policy *boundPolicy, ref *registration.ParamRef, namespace string) (found []runtime.Object, err error) {
 	if policy.paramKind == nil || ref == nil {
 		return []runtime.Object{nil}, nil
 	}
 	kind := schema.FromAPIVersionAndKind(policy.paramKind.APIVersion, policy.paramKind.Kind).GroupKind()
-	scope := o.scope.Catalog.Scope(kind)
+	scope := d.cluster.Catalog().Scope(kind)
 	switch {
 	case scope == openapi.ClusterScoped && ref.Namespace != "":
 		return nil, errors.New("paramRef.namespace must not be provided for a cluster-scoped `paramKind`")
@@ -126,10 +117,10 @@ func (o *objects) parameters(policy *boundPolicy, ref *registration.ParamRef, na
 		return nil, errors.New("cannot use namespaced paramRef in policy binding that matches cluster-scoped resources")
 	}
 	selector, _ := metav1.LabelSelectorAsSelector(ref.Selector) // validated with the binding
-	for _, object := range policy.candidates() {
-		anywhere := scope == openapi.UnknownScope && object.Namespace() == ""
-		if (anywhere || o.scope.NamespaceOf(object) == namespace) && (object.Name() == ref.Name || selector.Matches(labels.Set(object.Labels()))) {
-			if stored := o.store(object).object; stored != nil {
+	for _, object := range d.cluster.Find(kind) {
+		anywhere := scope == openapi.UnknownScope && object.Namespace == ""
+		if (anywhere || object.StoredNamespace() == namespace) && (object.Name == ref.Name || selector.Matches(labels.Set(object.Object().Labels()))) {
+			if stored := d.store(object).object; stored != nil {
 				found = append(found, stored)
 			}
 		}
@@ -137,8 +128,8 @@ func (o *objects) parameters(policy *boundPolicy, ref *registration.ParamRef, na
 	switch {
 	case len(found) > 0 || ref.ParameterNotFoundAction == nil || *ref.ParameterNotFoundAction != registration.DenyAction:
 		return found, nil
-	case !o.scope.Catalog.Defines(kind):
-		policy.skip("neither its parameters nor their CRD are in the input")
+	case !d.cluster.Catalog().Defines(kind):
+		d.skip(policy, "neither its parameters nor their CRD are in the input")
 		return nil, errSkipped
 	}
 	return nil, errors.New("no params found for policy binding with `Deny` parameterNotFoundAction")

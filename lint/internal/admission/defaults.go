@@ -8,10 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
-	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
-	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver/plugins"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
@@ -29,31 +27,19 @@ var (
 	}
 )
 
-// Defaults gives a scope the server's default admission plugins, and reports what they refuse.
-var Defaults = check.Family{Rules: []*finding.Rule{refused, missingClass}, Start: startDefaults}
-
-func startDefaults(scope *check.Scope) check.Checker {
-	scope.Admission = &apiserver.Admission{
-		Server: scope.Server, Catalog: scope.Catalog, Plugins: plugins.New(&objects{scope: scope}), InspectsPods: hasStrictAccount(scope),
-	}
-	return check.Checker{Check: checkDefaults}
-}
-
-// hasStrictAccount reports whether a ServiceAccount may forbid its pods some Secrets.
-func hasStrictAccount(scope *check.Scope) bool {
-	kind := schema.GroupKind{Kind: "ServiceAccount"}
-	return len(scope.Input.FindWith(kind, plugins.StrictAccountAnnotation))+len(scope.Existing.FindWith(kind, plugins.StrictAccountAnnotation)) > 0
-}
+// Defaults reports what the server's default admission plugins refuse.
+var Defaults = check.Family{Rules: []*finding.Rule{refused, missingClass}, Needs: []check.Need{Verdict}, Check: checkDefaults}
 
 func checkDefaults(s *check.Subject) {
-	if !s.Verdict.Decoded() {
+	verdict, chain := Verdict.Of(s), plugins.Chain{Objects: objects{s.Cluster}}
+	if !verdict.Decoded() {
 		return
 	}
-	if s.HasErrors() && s.Scope.Admission.Plugins.Limits(s.Scope.KnownNamespaceOf(s.Object)) {
+	if s.HasErrors() && chain.Limits(s.KnownNamespace) {
 		s.LeaveOut("the ranges and quotas of its namespace")
 	}
-	s.ReportErrors(refused, s.Verdict.Admitted.Refusals)
-	if !s.Type.BuiltIn() || s.Unit.Missing != unit.Nothing || s.Unfinished() {
+	s.ReportErrors(refused, verdict.Admitted.Refusals)
+	if !s.Type.BuiltIn() || s.Incomplete || s.Unfinished {
 		return
 	}
 	for _, template := range s.Templates() {
@@ -66,12 +52,12 @@ func checkDefaults(s *check.Subject) {
 }
 
 func checkClass(s *check.Subject, name *yaml.Node, kind schema.GroupKind) {
-	if yamlnode.Text(name) == "" || s.IsOpaque(name.Value) || s.HasErrorAt(name) || s.Scope.Get(kind, "", name.Value) != nil {
+	if yamlnode.Text(name) == "" || s.IsOpaque(name.Value) || s.HasErrorAt(name) || s.Cluster.Get(kind, "", name.Value) != nil {
 		return
 	}
 	var names []string
-	for _, class := range s.Scope.Find(kind) {
-		names = append(names, class.Name())
+	for _, class := range s.Cluster.Find(kind) {
+		names = append(names, class.Name)
 	}
 	f := s.Finding(missingClass, name, "%s %q is not in the input, and the pod is refused unless the cluster has it", kind.Kind, name.Value)
 	s.Add(f.WithHelp(cmp.Or(strings.TrimPrefix(suggest.Hint(name.Value, names), "; "), "if the cluster has it, give it with --existing")))

@@ -32,9 +32,9 @@ type mutatingPolicy struct {
 	evaluator  func() mutating.PolicyEvaluator
 }
 
-func loadMutating(o *objects) (policies []*mutatingPolicy) {
+func loadMutating(o objects) (policies []*mutatingPolicy) {
 	bindings := map[string][]*mutating.PolicyBinding{}
-	for _, object := range o.scope.Find(mutatingBindingKind) {
+	for _, object := range o.cluster.Find(mutatingBindingKind) {
 		if binding := new(mutating.PolicyBinding); o.storeAs(object, binding) {
 			bindings[binding.Spec.PolicyName] = append(bindings[binding.Spec.PolicyName], binding)
 		}
@@ -42,20 +42,26 @@ func loadMutating(o *objects) (policies []*mutatingPolicy) {
 	if len(bindings) == 0 {
 		return nil
 	}
-	for _, object := range o.scope.Find(mutatingKind) {
-		p := &mutatingPolicy{definition: &mutating.Policy{}, bindings: bindings[object.Name()]}
+	for _, object := range o.cluster.Find(mutatingKind) {
+		p := &mutatingPolicy{definition: &mutating.Policy{}, bindings: bindings[object.Name]}
 		if len(p.bindings) == 0 || !o.storeAs(object, p.definition) {
 			continue
 		}
-		p.boundPolicy = newBoundPolicy(o.scope, object, p.definition.Spec.ParamKind)
+		p.boundPolicy = newBoundPolicy(object, p.definition.Spec.ParamKind)
 		p.evaluator = sync.OnceValue(func() mutating.PolicyEvaluator { return compileMutating(p.definition) })
 		policies = append(policies, p)
 	}
 	return policies
 }
 
-// Mutate implements apiserver.MutatingPolicies. It gives upstream's dispatcher the bindings that can be run offline.
-func (d *dispatcher) Mutate(ctx context.Context, request admission.Attributes) (complete bool, denial error) {
+// mutator implements apiserver.MutatingPolicies.
+type mutator struct {
+	*dispatcher
+	admission *apiserver.Admission
+}
+
+// Mutate gives upstream's dispatcher the bindings that can be run offline.
+func (d mutator) Mutate(ctx context.Context, request admission.Attributes) (complete bool, denial error) {
 	if isPolicy(request.GetKind().GroupKind()) {
 		return true, nil
 	}
@@ -71,7 +77,8 @@ func (d *dispatcher) Mutate(ctx context.Context, request admission.Attributes) (
 			}
 		}
 	}
-	return complete, d.mutator.Dispatch(ctx, request, d.converter, hooks)
+	upstream := mutating.NewDispatcher(nil, d.matcher, typeConverters{d.admission})
+	return complete, upstream.Dispatch(ctx, request, d.converter, hooks)
 }
 
 // hookFor returns nil if the binding does not apply, and errSkipped if it might and cannot be run.
@@ -88,13 +95,13 @@ func (d *dispatcher) hookFor(request admission.Attributes, policy *mutatingPolic
 	case policy.needsUser:
 		return nil, errSkipped
 	case lacksNamespace:
-		policy.skip("it needs the Namespace %q, which is not in the input", request.GetNamespace())
+		d.skip(policy.boundPolicy, "it needs the Namespace %q, which is not in the input", request.GetNamespace())
 		return nil, errSkipped
 	case policy.hasSecretParameters():
-		policy.skip("it could copy a Secret's values into fields that a report shows")
+		d.skip(policy.boundPolicy, "it could copy a Secret's values into fields that a report shows")
 		return nil, errSkipped
 	}
-	found, err := d.objects.parameters(policy.boundPolicy, binding.Spec.ParamRef, request.GetNamespace())
+	found, err := d.parameters(policy.boundPolicy, binding.Spec.ParamRef, request.GetNamespace())
 	if errors.Is(err, errSkipped) || err == nil && len(found) == 0 {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
@@ -21,7 +20,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/pods"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
-	"github.com/slipway-krm/slipway/lint/internal/pod"
 )
 
 var (
@@ -38,53 +36,50 @@ var (
 )
 
 // PodSecurity applies the Pod Security Standards.
-var PodSecurity = check.Family{Rules: []*finding.Rule{podRefused, podWarned}, Start: startPodSecurity}
+var PodSecurity = check.Family{Rules: []*finding.Rule{podRefused, podWarned}, Needs: []check.Need{Verdict}, Check: checkPodSecurity}
 
-type podSecurity struct {
-	defaults  api.Policy
-	evaluator func() policy.Evaluator
-}
-
-func startPodSecurity(scope *check.Scope) check.Checker {
+func defaultLevels(s *check.Subject) api.Policy {
 	open := api.LevelVersion{Level: api.LevelPrivileged, Version: api.LatestVersion()}
-	p := &podSecurity{defaults: api.Policy{Enforce: open, Audit: open, Warn: open}}
-	p.defaults.Enforce.Level = cmp.Or(api.Level(scope.PodSecurity), api.LevelPrivileged)
-	p.evaluator = sync.OnceValue(func() policy.Evaluator {
-		release := api.MajorMinorVersion(1, int(scope.Catalog.Release()))
-		evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), &release)
-		if err != nil {
-			panic(err) // upstream's own checks are valid
-		}
-		return evaluator
-	})
-	return check.Checker{Check: p.check}
+	enforced := open
+	enforced.Level = cmp.Or(api.Level(s.Cluster.PodSecurity), api.LevelPrivileged)
+	return api.Policy{Enforce: enforced, Audit: open, Warn: open}
 }
 
-func (p *podSecurity) check(s *check.Subject) {
+var evaluatorOf = check.PerCluster(func(v *check.View) policy.Evaluator {
+	release := api.MajorMinorVersion(1, int(v.Release))
+	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), &release)
+	if err != nil {
+		panic(err) // upstream's own checks are valid
+	}
+	return evaluator
+})
+
+func checkPodSecurity(s *check.Subject) {
+	verdict := Verdict.Of(s)
 	if s.Is("", "Namespace") {
-		p.checkLabels(s)
+		checkLabels(s)
 	}
 	var extractor psadmission.DefaultPodSpecExtractor
-	if !s.Verdict.Decoded() || !s.Type.BuiltIn() || !extractor.HasPodSpec(schema.GroupResource{Group: s.Group, Resource: s.Type.Plural}) {
+	if !verdict.Decoded() || !s.Type.BuiltIn() || !extractor.HasPodSpec(schema.GroupResource{Group: s.Group, Resource: s.Type.Plural}) {
 		return
 	}
-	labels, _ := s.Scope.NamespaceLabels(s.Scope.NamespaceOf(s.Object))
+	labels, _ := s.Cluster.NamespaceLabels(s.StoredNamespace)
 	for key, value := range labels {
 		if s.IsOpaque(value) {
 			delete(labels, key)
 		}
 	}
-	levels, _ := api.PolicyToEvaluate(labels, p.defaults) // a bad label is reported on the Namespace
+	levels, _ := api.PolicyToEvaluate(labels, defaultLevels(s)) // a bad label is reported on the Namespace
 	if levels.Enforce.Level == api.LevelPrivileged && levels.Warn.Level == api.LevelPrivileged || len(s.Templates()) == 0 {
 		return
 	}
-	metadata, spec, err := extractor.ExtractPodSpec(s.Verdict.Stored())
-	if err != nil || spec == nil || s.Kind == "Pod" && s.Previous != nil && slices.Equal(images(s.Node), images(s.Previous.Node)) {
+	metadata, spec, err := extractor.ExtractPodSpec(verdict.Stored())
+	if err != nil || spec == nil || s.Kind == "Pod" && s.Previous() != nil && slices.Equal(images(s.Node), images(s.Previous().Node)) {
 		return // the server lets a Pod be updated unless an image changes
 	}
-	if s.Scope.Admission.Policies != nil && len(pod.Dependents(s)) > 0 {
+	if len(setUpOf(s.Cluster).mutating) > 0 && len(Dependents(s)) > 0 {
 		// A mutating policy may give the pods what their template lacks.
-		if made := s.Verdict.Pod(); made != nil {
+		if made := verdict.Pod(); made != nil {
 			metadata, spec = &made.ObjectMeta, &made.Spec
 		}
 	}
@@ -92,26 +87,26 @@ func (p *podSecurity) check(s *check.Subject) {
 	if s.Kind != "Pod" {
 		rule, wording = podWarned, "its pods will be refused: would violate PodSecurity %q: %s"
 	}
-	enforced := p.violations(levels.Enforce, s.Templates()[0], metadata, spec)
+	enforced := violations(s, levels.Enforce, metadata, spec)
 	report := func(v violation, rule *finding.Rule, wording string, level api.LevelVersion) {
-		if v.absent && !s.Unfinished() || !v.absent && s.CountOpaque(v.at) == 0 {
+		if v.absent && !s.Unfinished || !v.absent && s.CountOpaque(v.at) == 0 {
 			s.Report(rule, v.at, wording, level.String(), v.String())
 		}
 	}
 	for _, v := range enforced {
 		report(v, rule, wording, levels.Enforce)
 	}
-	for _, v := range p.violations(levels.Warn, s.Templates()[0], metadata, spec) {
+	for _, v := range violations(s, levels.Warn, metadata, spec) {
 		if !slices.ContainsFunc(enforced, func(e violation) bool { return e.at == v.at && e.ForbiddenReason == v.ForbiddenReason }) {
 			report(v, podWarned, "would violate PodSecurity %q: %s", levels.Warn)
 		}
 	}
 }
 
-func (p *podSecurity) checkLabels(s *check.Subject) {
-	_, errs := api.PolicyToEvaluate(s.Labels(), p.defaults)
-	if s.Previous != nil {
-		if _, before := api.PolicyToEvaluate(s.Previous.Labels(), p.defaults); reflect.DeepEqual(before, errs) {
+func checkLabels(s *check.Subject) {
+	_, errs := api.PolicyToEvaluate(s.Labels(), defaultLevels(s))
+	if len(errs) > 0 && s.Previous() != nil {
+		if _, before := api.PolicyToEvaluate(s.Previous().Labels(), defaultLevels(s)); reflect.DeepEqual(before, errs) {
 			return
 		}
 	}
@@ -141,9 +136,10 @@ func (v violation) String() string {
 
 // violations has one entry for each check and each offender. Upstream names
 // offenders only in prose, so the pod is judged without containers and then with each alone.
-func (p *podSecurity) violations(level api.LevelVersion, template pods.Template, metadata *metav1.ObjectMeta, spec *corev1.PodSpec) (found []violation) {
+func violations(s *check.Subject, level api.LevelVersion, metadata *metav1.ObjectMeta, spec *corev1.PodSpec) (found []violation) {
+	evaluator, template := evaluatorOf(s.Cluster), s.Templates()[0]
 	failures := func(spec *corev1.PodSpec) []policy.CheckResult {
-		return slices.DeleteFunc(p.evaluator().EvaluatePod(level, metadata, spec), func(r policy.CheckResult) bool { return r.Allowed })
+		return slices.DeleteFunc(evaluator.EvaluatePod(level, metadata, spec), func(r policy.CheckResult) bool { return r.Allowed })
 	}
 	if len(failures(spec)) == 0 {
 		return nil

@@ -9,13 +9,12 @@ import (
 	"k8s.io/apiserver/pkg/admission"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/generic"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/matching"
-	"k8s.io/apiserver/pkg/admission/plugin/policy/mutating"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/check"
-	"github.com/slipway-krm/slipway/lint/internal/pod"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 var (
@@ -36,53 +35,45 @@ var (
 	}
 )
 
-// Policies applies the admission policies of the input and of the cluster. It comes after Defaults in the rule table.
-var Policies = check.Family{Rules: []*finding.Rule{policyDenies, policyWarns, policyUnchecked}, Start: startPolicies}
+// Policies applies the admission policies of the input and of the cluster.
+var Policies = check.Family{
+	Rules:  []*finding.Rule{policyDenies, policyWarns, policyUnchecked},
+	Needs:  []check.Need{Verdict},
+	Check:  checkPolicies,
+	Finish: reportSkipped,
+}
 
-// dispatcher takes the place of the server's plugins, which need informers and stop at the first denial.
+// dispatcher runs the policies on one subject. The server's own plugins need informers, and stop at the first denial.
 type dispatcher struct {
-	objects    *objects
-	validating []*validatingPolicy
-	mutating   []*mutatingPolicy
-	matcher    generic.PolicyMatcher
-	mutator    generic.Dispatcher[mutating.PolicyHook]
-	converter  admission.ObjectInterfaces
+	*setUp
+	objects
+	subject *check.Subject
+	matcher *matching.Matcher
 }
 
-func startPolicies(scope *check.Scope) check.Checker {
-	stored := &objects{scope: scope}
-	d := &dispatcher{objects: stored, validating: loadValidating(stored), mutating: loadMutating(stored)}
-	if len(d.validating) == 0 && len(d.mutating) == 0 {
-		return check.Checker{}
-	}
-	matcher := matching.NewMatcher(namespaces{objects: stored}, nil)
-	d.matcher = generic.NewPolicyMatcher(matcher)
-	d.converter = apiserver.Converter(scope.Catalog)
-	scope.Admission.InspectsPods = true
-	if len(d.mutating) > 0 {
-		d.mutator = mutating.NewDispatcher(nil, matcher, typeConverters{scope.Admission})
-		scope.Admission.Policies = d
-	}
-	return check.Checker{Check: d.check, Finish: d.finish}
+func newDispatcher(s *check.Subject) *dispatcher {
+	stored := objects{s.Cluster}
+	return &dispatcher{setUpOf(s.Cluster), stored, s, matching.NewMatcher(namespaces{objects: stored}, nil)}
 }
 
-func (d *dispatcher) check(s *check.Subject) {
+func checkPolicies(s *check.Subject) {
 	// The server runs policies on valid objects only, and never on policies themselves.
-	if s.Unfinished() || isPolicy(s.GroupKind()) {
+	if !setUpOf(s.Cluster).hasPolicies() || s.Unfinished || isPolicy(s.GroupKind()) {
 		return
 	}
 	if s.HasErrors() {
 		s.LeaveOut("the admission policies")
 		return
 	}
-	if !s.Verdict.Decoded() {
+	d, verdict := newDispatcher(s), Verdict.Of(s)
+	if !verdict.Decoded() {
 		return
 	}
-	d.judge(target{Subject: s, verdict: s.Verdict, root: s.Node, denies: policyDenies})
-	for _, dependent := range pod.Dependents(s) {
+	d.judge(target{Subject: s, verdict: verdict, root: s.Node, denies: policyDenies})
+	for _, dependent := range Dependents(s) {
 		if len(dependent.Verdict.Errors) == 0 && len(dependent.Verdict.Admitted.Refusals) == 0 {
 			template, _ := yamlnode.Follow(s.Node, dependent.Template)
-			d.judge(target{Subject: s, verdict: dependent.Verdict, root: template, denies: pod.Refused, lead: pod.Lead(dependent)})
+			d.judge(target{Subject: s, verdict: dependent.Verdict, root: template, denies: DependentRefused, lead: Lead(dependent)})
 		}
 	}
 }
@@ -136,29 +127,43 @@ func isPolicy(kind schema.GroupKind) bool {
 func (d *dispatcher) lacksNamespace(request admission.Attributes) bool {
 	namespaceKind := schema.GroupKind{Kind: "Namespace"}
 	isNamespaced := request.GetNamespace() != "" && request.GetKind().GroupKind() != namespaceKind
-	return isNamespaced && d.objects.scope.Get(namespaceKind, "", request.GetNamespace()) == nil
+	return isNamespaced && d.cluster.Get(namespaceKind, "", request.GetNamespace()) == nil
 }
 
 // match never fails: the policy and the binding have passed the server's validation.
 func (d *dispatcher) match(request admission.Attributes, definition generic.PolicyAccessor, binding generic.BindingAccessor) (schema.GroupVersionResource, schema.GroupVersionKind, bool) {
-	applies, resource, kind, _ := d.matcher.DefinitionMatches(request, d.converter, definition)
+	matcher := generic.NewPolicyMatcher(d.matcher)
+	applies, resource, kind, _ := matcher.DefinitionMatches(request, d.converter, definition)
 	if applies {
-		applies, _ = d.matcher.BindingMatches(request, d.converter, binding)
+		applies, _ = matcher.BindingMatches(request, d.converter, binding)
 	}
 	return resource, kind, applies
 }
 
-func (d *dispatcher) finish() (findings []finding.Finding) {
-	report := func(policy *boundPolicy) {
-		if policy.skipped != "" {
-			at := policy.source.Get("metadata", "name")
-			findings = append(findings, policy.source.Finding(policyUnchecked, at, "this policy cannot be judged offline: %s", policy.skipped))
+// reportSkipped gives one reason for each policy that was not applied to some object: the same on every run.
+func reportSkipped(c *check.Cluster, all *index.Complete) (findings []finding.Finding) {
+	reasons := map[policyName][]string{}
+	for _, e := range all.All {
+		for skip := range index.Facts[skipped](e) {
+			reasons[skip.policy] = append(reasons[skip.policy], skip.why)
 		}
 	}
-	for _, policy := range d.mutating {
+	report := func(policy *boundPolicy) {
+		whys := reasons[policy.name()]
+		if policy.needsUser {
+			whys = append(whys, "it asks who makes the request, or what they may do")
+		}
+		if len(whys) > 0 {
+			source := policy.source.Object()
+			at := source.Get("metadata", "name")
+			findings = append(findings, source.Finding(policyUnchecked, at, "this policy cannot be judged offline: %s", slices.Min(whys)))
+		}
+	}
+	cluster := setUpOf(c.View())
+	for _, policy := range cluster.mutating {
 		report(policy.boundPolicy)
 	}
-	for _, policy := range d.validating {
+	for _, policy := range cluster.validating {
 		report(policy.boundPolicy)
 	}
 	return findings

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	quota "k8s.io/apiserver/pkg/quota/v1"
@@ -15,7 +14,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver/plugins"
 	"github.com/slipway-krm/slipway/lint/internal/check"
-	"github.com/slipway-krm/slipway/lint/internal/pod"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 var overQuota = &finding.Rule{
@@ -25,60 +24,37 @@ var overQuota = &finding.Rule{
 }
 
 // Quotas adds up what the objects take from each ResourceQuota. The server's plugin has judged each of them alone.
-var Quotas = check.Family{Rules: []*finding.Rule{overQuota}, Start: func(*check.Scope) check.Checker {
-	l := &ledger{}
-	return check.Checker{Check: l.record, Finish: l.finish}
-}}
+var Quotas = check.Family{Rules: []*finding.Rule{overQuota}, Needs: []check.Need{Verdict}, Check: keepCharges, Finish: addUpCharges}
 
-type ledger struct {
-	sync.Mutex
-	entries []entry
-}
-
-// entry is what one object and its dependents take from one quota.
-type entry struct {
+// charge is the fact of what an object, or one of its dependents, takes from one quota.
+type charge struct {
 	plugins.Charge
-	handle check.Handle
-	// identity is the same for two manifests of one object.
-	identity string
 	// isNew says that the object has no earlier state, so the quota's use should not include it.
 	isNew bool
 	// isPassing says that its pods run to an end, so they leave room for later objects.
 	isPassing bool
-	// finding lacks the end of its message.
-	finding finding.Finding
+	// dependents starts the message if they take the amount, and not the object itself.
+	dependents string
 }
 
-func (l *ledger) record(s *check.Subject) {
-	if !s.Verdict.Decoded() || s.Unfinished() || s.HasErrors() {
+func keepCharges(s *check.Subject) {
+	verdict := Verdict.Of(s)
+	if !verdict.Decoded() || s.Unfinished || s.HasErrors() {
 		return
 	}
-	var entries []entry
-	add := func(charge plugins.Charge, count int64, isPassing bool, f finding.Finding) {
-		charge.Amount = times(charge.Amount, count)
-		entries = append(entries, entry{Charge: charge, handle: s.Handle, isPassing: isPassing, finding: f})
+	keep := func(one plugins.Charge, count int64, isPassing bool, dependents string) {
+		one.Amount = times(one.Amount, count)
+		isNew := s.Previous() == nil && !s.Cluster.Exists(s.GroupKind(), s.StoredNamespace, s.Name())
+		s.Keep(charge{one, isNew, isPassing, dependents})
 	}
-	name := s.Get("metadata", "name")
-	for _, charge := range s.Verdict.Admitted.Charges {
-		add(charge, 1, s.IsHook(), s.Finding(overQuota, cmp.Or(name, s.Node), "it exceeds"))
+	for _, own := range verdict.Admitted.Charges {
+		keep(own, 1, s.IsHook(), "")
 	}
-	for _, dependent := range pod.Dependents(s) {
-		at := cmp.Or(s.Get("spec", "replicas"), s.Get("spec", "parallelism"), name, s.Node)
-		for _, charge := range dependent.Verdict.Admitted.Charges {
-			add(charge, dependent.Count, dependent.Passing, s.Finding(pod.Refused, at, "%s", exceeding(dependent)))
+	for _, dependent := range Dependents(s) {
+		for _, each := range dependent.Verdict.Admitted.Charges {
+			keep(each, dependent.Count, dependent.Passing, exceeding(dependent))
 		}
 	}
-	if len(entries) == 0 {
-		return
-	}
-	isNew := s.Previous == nil && !isExisting(s)
-	for i := range entries {
-		entries[i].identity = fmt.Sprint(s.GroupKind(), " ", cmp.Or(s.Name(), fmt.Sprint(s.Handle)))
-		entries[i].isNew = isNew
-	}
-	l.Lock()
-	defer l.Unlock()
-	l.entries = append(l.entries, entries...)
 }
 
 func exceeding(dependent apiserver.Dependent) string {
@@ -90,12 +66,6 @@ func exceeding(dependent apiserver.Dependent) string {
 		return "its " + noun + " exceeds"
 	}
 	return fmt.Sprintf("its %d %ss exceed", dependent.Count, noun)
-}
-
-func isExisting(s *check.Subject) bool {
-	return slices.ContainsFunc(s.Scope.Existing.Find(s.GroupKind()), func(o *manifest.Object) bool {
-		return o.Name() == s.Name() && s.Scope.NamespaceOf(o) == s.Scope.NamespaceOf(s.Object)
-	})
 }
 
 func times(amount corev1.ResourceList, count int64) corev1.ResourceList {
@@ -112,55 +82,65 @@ func times(amount corev1.ResourceList, count int64) corev1.ResourceList {
 type account struct {
 	// input is what the objects so far take. live is the quota's own use and what the new ones among them take.
 	input, live corev1.ResourceList
-	// first has the manifest that counts for each object.
-	first map[string]check.Handle
+	// first has the manifest that counts for each object, by its kind and name.
+	first map[[3]string]*index.Entry
 }
 
-// finish charges the objects in the order of the input. As on a server, one that does not fit takes nothing.
-func (l *ledger) finish() (findings []finding.Finding) {
-	slices.SortStableFunc(l.entries, func(a, b entry) int {
-		return cmp.Or(cmp.Compare(a.handle.Document, b.handle.Document), cmp.Compare(a.handle.Item, b.handle.Item))
-	})
-	accounts := map[*corev1.ResourceQuota]*account{}
-	for _, e := range l.entries {
-		if accounts[e.Quota] == nil {
-			accounts[e.Quota] = &account{live: e.Quota.Status.Used, first: map[string]check.Handle{}}
-		}
-		if excess := accounts[e.Quota].charge(e); excess != "" {
-			findings = append(findings, e.finding.WithMessage(fmt.Sprintf("%s ResourceQuota %q: %s", e.finding.Message(), e.Quota.Name, excess)))
+// addUpCharges takes the objects in the order of the input. As on a server, one that does not fit takes nothing.
+func addUpCharges(_ *check.Cluster, all *index.Complete) (findings []finding.Finding) {
+	accounts := map[[2]string]*account{}
+	for _, e := range all.Final {
+		for c := range index.Facts[charge](e) {
+			name := [2]string{c.Quota.Namespace, c.Quota.Name}
+			if accounts[name] == nil {
+				accounts[name] = &account{live: c.Quota.Status.Used, first: map[[3]string]*index.Entry{}}
+			}
+			if excess := accounts[name].add(e, c); excess != "" {
+				findings = append(findings, c.exceeds(e.Object(), excess))
+			}
 		}
 	}
 	return findings
 }
 
-// charge adds an entry, or says why it does not fit.
-func (a *account) charge(e entry) (excess string) {
-	if first, isRepeated := a.first[e.identity]; isRepeated && first != e.handle {
-		return excessOver(nil, e, "")
+func (c charge) exceeds(o *manifest.Object, excess string) finding.Finding {
+	at := cmp.Or(o.Get("metadata", "name"), o.Node)
+	if c.dependents == "" {
+		return o.Finding(overQuota, at, "it exceeds ResourceQuota %q: %s", c.Quota.Name, excess)
 	}
-	a.first[e.identity] = e.handle
-	excess = excessOver(a.input, e, "earlier objects of the input take")
-	if excess == "" && e.isNew {
-		excess = excessOver(a.live, e, "the cluster and earlier objects already take")
+	at = cmp.Or(o.Get("spec", "replicas"), o.Get("spec", "parallelism"), at)
+	return o.Finding(DependentRefused, at, "%s ResourceQuota %q: %s", c.dependents, c.Quota.Name, excess)
+}
+
+// add takes an object's charge, or says why it does not fit.
+func (a *account) add(object *index.Entry, c charge) (excess string) {
+	identity := [3]string{object.Group, object.Kind, object.Name}
+	if first := a.first[identity]; first != nil && first != object && object.Name != "" {
+		return excessOver(nil, c, "")
 	}
-	if excess != "" || e.isPassing {
+	a.first[identity] = object
+	excess = excessOver(a.input, c, "earlier objects of the input take")
+	if excess == "" && c.isNew {
+		excess = excessOver(a.live, c, "the cluster and earlier objects already take")
+	}
+	if excess != "" || c.isPassing {
 		return excess
 	}
-	a.input = quota.Add(a.input, e.Amount)
-	if e.isNew {
-		a.live = quota.Add(a.live, e.Amount)
+	a.input = quota.Add(a.input, c.Amount)
+	if c.isNew {
+		a.live = quota.Add(a.live, c.Amount)
 	}
 	return ""
 }
 
-// excessOver describes each resource of which an entry asks for more than is left.
-func excessOver(taken corev1.ResourceList, e entry, takenBy string) string {
-	hard := e.Quota.Spec.Hard
-	_, exceeded := quota.LessThanOrEqual(quota.Mask(quota.Add(taken, e.Amount), quota.ResourceNames(e.Amount)), hard)
+// excessOver describes each resource of which a charge asks for more than is left.
+func excessOver(taken corev1.ResourceList, c charge, takenBy string) string {
+	hard := c.Quota.Spec.Hard
+	_, exceeded := quota.LessThanOrEqual(quota.Mask(quota.Add(taken, c.Amount), quota.ResourceNames(c.Amount)), hard)
 	slices.Sort(exceeded)
 	var parts []string
 	for _, name := range exceeded {
-		asked, limit, used := e.Amount[name], hard[name], taken[name]
+		asked, limit, used := c.Amount[name], hard[name], taken[name]
 		part := fmt.Sprintf("%s is %s, and the limit is %s", name, &asked, &limit)
 		if !used.IsZero() {
 			part += fmt.Sprintf(", of which %s %s", takenBy, &used)

@@ -29,9 +29,9 @@ type validatingPolicy struct {
 	validator  func() validating.Validator
 }
 
-func loadValidating(o *objects) (policies []*validatingPolicy) {
+func loadValidating(o objects) (policies []*validatingPolicy) {
 	bindings := map[string][]*validating.PolicyBinding{}
-	for _, object := range o.scope.Find(validatingBindingKind) {
+	for _, object := range o.cluster.Find(validatingBindingKind) {
 		if binding := new(validating.PolicyBinding); o.storeAs(object, binding) {
 			bindings[binding.Spec.PolicyName] = append(bindings[binding.Spec.PolicyName], binding)
 		}
@@ -39,12 +39,12 @@ func loadValidating(o *objects) (policies []*validatingPolicy) {
 	if len(bindings) == 0 {
 		return nil
 	}
-	for _, object := range o.scope.Find(validatingKind) {
-		p := &validatingPolicy{definition: &validating.Policy{}, bindings: bindings[object.Name()]}
+	for _, object := range o.cluster.Find(validatingKind) {
+		p := &validatingPolicy{definition: &validating.Policy{}, bindings: bindings[object.Name]}
 		if len(p.bindings) == 0 || !o.storeAs(object, p.definition) {
 			continue
 		}
-		p.boundPolicy = newBoundPolicy(o.scope, object, p.definition.Spec.ParamKind)
+		p.boundPolicy = newBoundPolicy(object, p.definition.Spec.ParamKind)
 		p.validator = sync.OnceValue(func() validating.Validator { return compile(p.definition) })
 		policies = append(policies, p)
 	}
@@ -59,13 +59,13 @@ func (d *dispatcher) evaluate(t target, request admission.Attributes, policy *va
 	}
 	resource, kind, applies := d.match(request, validating.NewValidatingAdmissionPolicyAccessor(&definition), validating.NewValidatingAdmissionPolicyBindingAccessor(&matched))
 	if applies && lacksNamespace {
-		policy.skip("it needs the Namespace %q, which is not in the input", request.GetNamespace())
+		d.skip(policy.boundPolicy, "it needs the Namespace %q, which is not in the input", request.GetNamespace())
 	}
 	if !applies || lacksNamespace || policy.needsUser {
 		return
 	}
 	who := fmt.Sprintf("ValidatingAdmissionPolicy '%s' with binding '%s'", definition.Name, binding.Name)
-	parameters, err := d.objects.parameters(policy.boundPolicy, binding.Spec.ParamRef, request.GetNamespace())
+	parameters, err := d.parameters(policy.boundPolicy, binding.Spec.ParamRef, request.GetNamespace())
 	var versioned *admission.VersionedAttributes
 	if err == nil {
 		versioned, err = admission.NewVersionedAttributes(request, kind, d.converter)
@@ -77,7 +77,7 @@ func (d *dispatcher) evaluate(t target, request admission.Attributes, policy *va
 		return
 	}
 	var namespace *corev1.Namespace
-	if name := t.Scope.NamespaceOf(t.Object); name != "" {
+	if name := t.StoredNamespace; name != "" {
 		namespace, _ = namespaces{objects: d.objects}.Get(name)
 	}
 	for _, parameter := range parameters {

@@ -16,15 +16,16 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// Admission is the admission of one cluster.
+// Admission is that of one cluster.
 type Admission struct {
-	Server  *Server
-	Catalog *openapi.Catalog
-	Plugins *plugins.Chain
+	Server *Server
+	// Lookup is that of the cluster's catalog.
+	Lookup  func(schema.GroupVersionKind) *openapi.Kind
+	Plugins plugins.Chain
 	// Policies is nil if the cluster has no mutating policy.
 	Policies MutatingPolicies
-	// InspectsPods says that something at hand, such as a policy, may refuse a pod in any namespace.
-	InspectsPods bool
+	// HasPolicies counts the validating ones too. They, or a strict ServiceAccount, may refuse a pod in any namespace.
+	HasPolicies, HasStrictAccount bool
 }
 
 // MutatingPolicies changes the object of a request as the cluster's MutatingAdmissionPolicies do.
@@ -48,7 +49,7 @@ func (a *Admission) TypeConverter(kind schema.GroupVersionKind) managedfields.Ty
 }
 
 func (a *Admission) endpointOf(kind schema.GroupVersionKind) *endpoint {
-	return a.Server.endpointFor(Request{Kind: kind, Type: a.Catalog.Lookup(kind)})
+	return a.Server.endpointFor(Request{Kind: kind, Type: a.Lookup(kind)})
 }
 
 // runMutatingAdmission runs the mutating plugins and policies.

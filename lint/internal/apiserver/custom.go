@@ -71,6 +71,7 @@ func (e *endpoint) setUpCustomKind(known *openapi.Kind) {
 		e.custom = must(compile(anyObject))
 	}
 	e.custom.fields = e.schema
+	e.hasTransitionRules = hasTransitionRules(e.custom.structural)
 	namespaced := known == nil || known.Scope != openapi.ClusterScoped
 	e.strategy = customresource.NewStrategy(crdserverscheme.NewUnstructuredObjectTyper(), namespaced, e.kind,
 		e.custom.validator, nil, e.custom.structural, subresources.Status, subresources.Scale, nil)

@@ -33,7 +33,7 @@ func (w *write) judgeDependents() (dependents []Dependent) {
 		return nil
 	}
 	admission := w.request.Admission
-	isInspected := admission.InspectsPods || w.request.NamespaceKnown && admission.Plugins.Limits(w.namespace)
+	isInspected := admission.HasPolicies || admission.HasStrictAccount || w.request.NamespaceKnown && admission.Plugins.Limits(w.namespace)
 	if !isInspected && !controllers.MayBeRefused(w.object) {
 		return nil
 	}
@@ -53,7 +53,7 @@ func (w *write) judgeDependent(made controllers.Made) (verdict *Verdict) {
 	}()
 	e := w.request.Admission.endpointOf(corev1.SchemeGroupVersion.WithKind(made.Kind()))
 	request := Request{
-		Kind: e.kind, Namespace: w.namespace, Cluster: w.cluster, Admission: w.request.Admission,
+		Kind: e.kind, Namespace: w.namespace, Cluster: w.request.Cluster, Admission: w.request.Admission,
 		NamespaceKnown: w.request.NamespaceKnown, planned: true,
 	}
 	e.newWrite(request, must(e.applyDefaults(made.Object.DeepCopyObject())), nil, verdict).run()

@@ -9,7 +9,7 @@
 //   - admit runs validating admission.
 //
 // A strategy is upstream's code for storing one kind. The steps learn about the
-// cluster's other objects only through a [Lister].
+// cluster's other objects only through [Namespaces] and an [Admission].
 //
 // For an update, update.go first works out which object applying the manifest
 // would produce, and sends that object through the same steps. merge.go has the

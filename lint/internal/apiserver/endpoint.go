@@ -42,6 +42,8 @@ type endpoint struct {
 	unchecked string
 	// custom is nil for a built-in kind.
 	custom *Schema
+	// hasTransitionRules says that a CEL rule of the custom kind sees the old object.
+	hasTransitionRules bool
 	// typeConverter says how server-side apply merges the kind.
 	typeConverter func() managedfields.TypeConverter
 	// baseContext has the values that are the same for every request.

@@ -5,7 +5,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/kubernetes/pkg/apis/resource"
@@ -20,8 +19,8 @@ type namespaceClient struct {
 func (namespaceClient) Get(ctx context.Context, _ string, _ metav1.GetOptions) (*corev1.Namespace, error) {
 	w := ctx.Value(writeKey{}).(*write)
 	namespace := &corev1.Namespace{}
-	if known := w.cluster.Get(schema.GroupKind{Kind: "Namespace"}, "", w.namespace); known != nil {
-		namespace.Labels = known.Labels()
+	if labels, known := w.request.Cluster.NamespaceLabels(w.namespace); known {
+		namespace.Labels = labels
 		return namespace, nil
 	}
 	w.verdict.Conditional = append(w.verdict.Conditional, field.Forbidden(field.NewPath("spec"),

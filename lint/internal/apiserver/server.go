@@ -2,20 +2,28 @@ package apiserver
 
 import (
 	"fmt"
+	"sync/atomic"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/lint/internal/memo"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
 // Server judges objects. It is safe for concurrent use.
 type Server struct {
-	endpoints lazy.Map[endpointKey, *endpoint]
+	endpoints memo.Map[endpointKey, *endpoint]
+	specs     memo.Map[memo.Digest, *atomic.Pointer[acceptedSpec]]
+}
+
+// EndRun lets go of the schemas that recent runs did not use. All runs of a server must emulate one release.
+func (s *Server) EndRun() {
+	s.endpoints.EndRun()
+	s.specs.EndRun()
 }
 
 // Request is one object to be stored.
@@ -31,8 +39,7 @@ type Request struct {
 	Previous *manifest.Object
 	// Recreated says that the previous state is deleted first, so that the request is a create after all.
 	Recreated bool
-	// Cluster has the other objects that the answer may depend on.
-	Cluster Lister
+	Cluster   Namespaces
 	// Admission is nil to judge the object without admission.
 	Admission *Admission
 	// NamespaceKnown is false if Namespace is only a guess.
@@ -40,19 +47,19 @@ type Request struct {
 
 	// planned says that a controller makes the object later.
 	planned bool
+	// acceptedSpec is set for a CRD that is sent without its schemas.
+	acceptedSpec *acceptedSpec
 }
 
 func (r Request) mayUse(mode unit.ApplyMode) bool {
 	return r.Mode == mode || r.Mode == unit.UnknownMode
 }
 
-// Lister gives the objects that are known to be in the cluster, which may hold more.
-// The namespace of a cluster-scoped kind is empty. It must be safe for concurrent use.
-type Lister interface {
-	// Get returns one object, or nil if it is not known.
-	Get(kind schema.GroupKind, namespace, name string) *manifest.Object
-	// List returns the objects of a kind in one namespace, always in the same order.
-	List(kind schema.GroupKind, namespace string) []*manifest.Object
+func (r Request) meetsPolicies() bool { return r.Admission != nil && r.Admission.HasPolicies }
+
+// Namespaces gives those that are known to be in the cluster, which may hold more.
+type Namespaces interface {
+	NamespaceLabels(name string) (labels map[string]string, known bool)
 }
 
 // Judge answers a request as a dry run with strict field validation would.
@@ -66,12 +73,17 @@ func (s *Server) Judge(request Request) (verdict *Verdict) {
 	}()
 	e := s.endpointFor(request)
 	verdict.Unchecked = e.unchecked
-	if e.strategy == nil {
+	switch {
+	case e.strategy == nil:
 		return verdict
+	case e.custom == nil && e.kind.GroupKind() == manifest.CRDKind && request.Previous == nil && !request.meetsPolicies():
+		s.createCRD(e, request, verdict)
+	default:
+		verdict = e.store(request, verdict)
+		e.checkSize(request, verdict)
 	}
-	verdict = e.store(request, verdict)
-	e.checkSize(request, verdict)
 	e.checkServerSide(request, verdict)
+	verdict.HoldsForRepeat = e.holdsForRepeat(request, verdict)
 	return verdict
 }
 
@@ -100,5 +112,7 @@ type endpointKey struct {
 }
 
 func (s *Server) endpointFor(request Request) *endpoint {
-	return s.endpoints.Get(endpointKey{request.Kind, request.Type}, func(key endpointKey) *endpoint { return newEndpoint(key.kind, key.definition) })
+	return s.endpoints.Get(endpointKey{request.Kind, request.Type}, func() *endpoint {
+		return newEndpoint(request.Kind, request.Type)
+	})
 }

@@ -41,24 +41,15 @@ func TestEveryStoredKindHasAStrategy(t *testing.T) {
 	}
 }
 
-type fakeLister []*manifest.Object
+type fakeCluster []*manifest.Object
 
-func (l fakeLister) List(kind schema.GroupKind, namespace string) (objects []*manifest.Object) {
-	for _, object := range l {
-		if object.GroupKind() == kind && object.Namespace() == namespace {
-			objects = append(objects, object)
+func (c fakeCluster) NamespaceLabels(name string) (labels map[string]string, known bool) {
+	for _, object := range c {
+		if object.Is("", "Namespace") && object.Name() == name {
+			return object.Labels(), true
 		}
 	}
-	return objects
-}
-
-func (l fakeLister) Get(kind schema.GroupKind, namespace, name string) *manifest.Object {
-	for _, object := range l.List(kind, namespace) {
-		if object.Name() == name {
-			return object
-		}
-	}
-	return nil
+	return nil, false
 }
 
 func readObject(text string) *manifest.Object {
@@ -69,7 +60,7 @@ func judge(t *testing.T, release schemas.Release, text, previous string, others 
 	t.Helper()
 	done := must(Emulate(release))
 	defer done()
-	var cluster fakeLister
+	var cluster fakeCluster
 	for _, other := range others {
 		cluster = append(cluster, readObject(other))
 	}

@@ -8,8 +8,8 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/kubernetes/pkg/api/legacyscheme"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/host"
@@ -28,27 +28,30 @@ const (
 )
 
 // checkSize refuses an object that is too large to send, to record in an annotation, or to store.
-func (e *endpoint) checkSize(r Request, verdict *Verdict) {
+// It returns the size as stored, or zero if there was no need to measure that.
+func (e *endpoint) checkSize(r Request, verdict *Verdict) (stored int) {
 	// The annotations count twice: as themselves, and within the record.
 	if (longestEscape+1)*roughSize(r.Object) < maxAnnotations {
-		return
+		return 0
 	}
 	sent := &unstructured.Unstructured{Object: yamlnode.ToValue(r.Object).(map[string]any)}
-	if size := jsonSize(sent); size > maxRequest {
+	size := jsonSize(sent.Object)
+	if size > maxRequest {
 		verdict.Errors = append(verdict.Errors, tooLarge("the object is %d bytes as JSON, and the server takes 3 MiB", size))
-		return
+		return 0
 	}
 	// Some kinds have a tighter limit of their own, whose error says enough.
 	isTooLong := func(err *field.Error) bool { return err.Type == field.ErrorTypeTooLong }
 	if !verdict.Decoded() || slices.ContainsFunc(verdict.Errors, isTooLong) {
-		return
+		return 0
 	}
-	if size := storedSize(verdict.Stored()); size > maxStored {
-		verdict.Conditional = append(verdict.Conditional, tooLarge("the object is %d bytes as stored, and etcd takes 1.5 MiB by default", size))
+	if stored = verdict.storedSize(); stored > maxStored {
+		verdict.Conditional = append(verdict.Conditional, tooLarge("the object is %d bytes as stored, and etcd takes 1.5 MiB by default", stored))
 	}
-	if size := sizeWithLastApplied(sent, r.Namespace); size > maxAnnotations && r.mayUse(unit.ClientSide) {
+	if size := sizeWithLastApplied(sent, size, r.Namespace); size > maxAnnotations && r.mayUse(unit.ClientSide) {
 		verdict.refuseIn(unit.ClientSide, tooLarge("with the last-applied annotation, the annotations are %d bytes, and the server takes 256 KiB", size))
 	}
+	return stored
 }
 
 func tooLarge(format string, size int) *field.Error {
@@ -65,29 +68,34 @@ func roughSize(n *yaml.Node) int {
 }
 
 // jsonSize is the length of an object as clients encode it, which ends in a line break.
-func jsonSize(object *unstructured.Unstructured) int {
-	return len(must(json.Marshal(object.Object))) + 1
-}
+func jsonSize(object map[string]any) int { return len(must(json.Marshal(object))) + 1 }
 
 // storedSize is that of Protocol Buffers for a built-in kind, and of JSON for a custom one.
-func storedSize(object runtime.Object) int {
-	if message, ok := object.(interface{ Size() int }); ok {
-		return message.Size()
+func (v *Verdict) storedSize() int {
+	if custom, ok := v.write.object.(*unstructured.Unstructured); ok {
+		return jsonSize(custom.Object)
 	}
-	return jsonSize(object.(*unstructured.Unstructured))
+	versioned := must(legacyscheme.Scheme.UnsafeConvertToVersion(v.write.object, v.write.endpoint.kind.GroupVersion()))
+	return versioned.(interface{ Size() int }).Size()
 }
 
-// sizeWithLastApplied is the size of the annotations once kubectl has recorded the object among them. It changes the object.
-func sizeWithLastApplied(object *unstructured.Unstructured, namespace string) int {
+// sizeWithLastApplied is the size of the annotations once kubectl has recorded the object among them.
+// It takes the object's jsonSize, and changes its metadata.
+func sizeWithLastApplied(object *unstructured.Unstructured, size int, namespace string) int {
+	// The kind stands in for the rest of the object, which need not be encoded again.
+	head := &unstructured.Unstructured{Object: map[string]any{"kind": ""}}
+	if metadata, has := object.Object["metadata"]; has {
+		head.Object["metadata"] = metadata
+	}
+	size += len(host.LastAppliedAnnotation) - jsonSize(head.Object)
 	annotations := map[string]string{}
-	size := len(host.LastAppliedAnnotation)
-	for key, value := range object.GetAnnotations() {
+	for key, value := range head.GetAnnotations() {
 		if key != host.LastAppliedAnnotation {
 			annotations[key] = value
 			size += len(key) + len(value)
 		}
 	}
-	object.SetAnnotations(annotations)
-	object.SetNamespace(namespace)
-	return size + jsonSize(object)
+	head.SetAnnotations(annotations)
+	head.SetNamespace(namespace)
+	return size + jsonSize(head.Object)
 }

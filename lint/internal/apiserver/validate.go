@@ -18,6 +18,9 @@ func (w *write) validate() {
 	} else {
 		errs = rest.ValidateCreate(w.ctx, w.object, strategy)
 	}
+	if w.request.acceptedSpec != nil {
+		errs = slices.DeleteFunc(errs, func(err *field.Error) bool { return strings.HasPrefix(err.Field, "spec.") })
+	}
 	for _, err := range withoutChanceErrors(errs) {
 		// Skip errors caused by a failed allocation, which was already reported.
 		if w.allocationFailed && isAllocatedField(err.Field) {
@@ -29,7 +32,8 @@ func (w *write) validate() {
 	if len(errs) > 0 {
 		return
 	}
-	for _, text := range w.strategyWarnings() {
+	w.warnings = w.strategyWarnings()
+	for _, text := range w.warnings {
 		if text = forRelease(text); text != "" {
 			w.verdict.AddWarning("", text)
 		}
@@ -38,6 +42,9 @@ func (w *write) validate() {
 }
 
 func (w *write) strategyWarnings() []string {
+	if spec := w.request.acceptedSpec; spec != nil {
+		return spec.warnings // a CRD is warned of nothing else
+	}
 	if w.isUpdate() {
 		return w.endpoint.strategy.WarningsOnUpdate(w.ctx, w.object, w.old)
 	}

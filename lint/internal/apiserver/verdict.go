@@ -30,6 +30,8 @@ type Verdict struct {
 	Unchecked string
 	// Before and After are the two sides of an update, with their defaults.
 	Before, After *yaml.Node
+	// HoldsForRepeat says of a creation that applying the same manifest again would get the same verdict.
+	HoldsForRepeat bool
 
 	// write is nil if the object could not be decoded, or if upstream's code crashed on it.
 	write *write

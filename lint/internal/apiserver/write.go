@@ -17,13 +17,14 @@ type write struct {
 	endpoint  *endpoint
 	request   Request
 	namespace string
-	cluster   Lister
 	ctx       context.Context
 	// object and old have their defaults, and are in the form that the strategy takes. old is nil for a create.
 	object, old runtime.Object
 	// allocationFailed says that a Service did not get its addresses and ports.
 	allocationFailed bool
 	verdict          *Verdict
+	// warnings are the strategy's own.
+	warnings []string
 	// dependents are made on first use.
 	dependents     []Dependent
 	madeDependents bool
@@ -33,7 +34,7 @@ type write struct {
 type writeKey struct{}
 
 func (e *endpoint) newWrite(r Request, object, old runtime.Object, verdict *Verdict) *write {
-	w := &write{endpoint: e, request: r, namespace: r.Namespace, cluster: r.Cluster, object: object, old: old, verdict: verdict}
+	w := &write{endpoint: e, request: r, namespace: r.Namespace, object: object, old: old, verdict: verdict}
 	ctx := request.WithNamespace(e.baseContext, r.Namespace)
 	w.ctx = context.WithValue(warning.WithWarningRecorder(ctx, verdict), writeKey{}, w)
 	return w

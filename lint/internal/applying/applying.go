@@ -3,7 +3,6 @@ package applying
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -12,6 +11,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
+	"github.com/slipway-krm/slipway/lint/internal/admission"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
 
@@ -28,15 +28,15 @@ var (
 	}
 )
 
-// Family comes after the server's verdict, which has the refusals of each way.
-var Family = check.Family{Rules: []*finding.Rule{refused, dependent}, Start: check.Each(judge)}
+// Family reports the refusals of each way.
+var Family = check.Family{Rules: []*finding.Rule{refused, dependent}, Needs: []check.Need{admission.Verdict}, Check: judge}
 
 func judge(s *check.Subject) {
 	checkName(s)
 	checkSeparator(s)
 	for _, mode := range []unit.ApplyMode{unit.ClientSide, unit.ServerSide} {
 		var errs field.ErrorList
-		for _, err := range s.Verdict.RefusedIn[mode] {
+		for _, err := range admission.Verdict.Of(s).RefusedIn[mode] {
 			if !isKnownRepeat(s, err.Field) {
 				errs = append(errs, namingMode(s, err, mode))
 			}
@@ -51,8 +51,8 @@ func judge(s *check.Subject) {
 func namingMode(s *check.Subject, err *field.Error, mode unit.ApplyMode) *field.Error {
 	outcome := "refuses this"
 	_, absentNow := yamlnode.Follow(s.Node, err.Field)
-	if s.Verdict.Before != nil && absentNow != "" {
-		if _, absentBefore := yamlnode.Follow(s.Verdict.Before, err.Field); absentBefore == "" && err.Type == field.ErrorTypeForbidden {
+	if before, _ := s.Sides(); before != nil && absentNow != "" {
+		if _, absentBefore := yamlnode.Follow(before, err.Field); absentBefore == "" && err.Type == field.ErrorTypeForbidden {
 			outcome = "keeps this field from the previous state, and refuses the update"
 		}
 	}
@@ -74,9 +74,7 @@ func isKnownRepeat(s *check.Subject, path string) bool {
 		return false
 	}
 	list := path[:strings.LastIndex(path, "[")]
-	return slices.ContainsFunc(finding.Errors(s.Findings), func(f finding.Finding) bool {
-		return f.Field() == list || strings.HasPrefix(f.Field(), path)
-	})
+	return s.HasErrorOn(func(field string) bool { return field == list || strings.HasPrefix(field, path) })
 }
 
 // checkName reports an object that can only be created. A hook's tool does that, or makes up the name.
@@ -98,15 +96,7 @@ func checkName(s *check.Subject) {
 // checkSeparator reports valid YAML that kubectl does not split into the same documents.
 func checkSeparator(s *check.Subject) {
 	document := s.Tree.Document
-	opening := document.Opening()
-	if opening == yamltext.Usual || s.Handle.Item > 0 {
-		return
-	}
-	// Only a file that is applied as it stands counts. Argo CD splits those of a directory as kubectl does.
-	if s.Unit.Locate(unit.FieldAt(s.Object, nil)).Span.Document != document {
-		return
-	}
-	switch opening {
+	switch s.UnusualOpening() {
 	case yamltext.AfterEndMarker:
 		f := s.Finding(dependent, s.Node, `kubectl drops this document without a word, since it follows "..." and no "---"`)
 		s.Add(f.WithHelp(`put a line with "---" before it`))

@@ -9,12 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 const group = "cluster.x-k8s.io"
@@ -38,18 +37,13 @@ var (
 )
 
 // Family is the Cluster API rule pack.
-var Family = check.Family{
-	Rules: []*finding.Rule{invalid, unverified, ignoredField},
-	Start: func(*check.Scope) check.Checker { return check.Checker{Check: new(pack).check} },
-}
+var Family = check.Family{Rules: []*finding.Rule{invalid, unverified, ignoredField}, Check: checkCluster}
 
-type pack struct {
-	classes lazy.Map[*manifest.Object, *class]
-}
+var classes = check.NewDerived(func(_ *check.View, e *index.Entry) *class { return readClass(e.Object()) })
 
 var topologyPath = field.NewPath("spec", "topology")
 
-func (p *pack) check(s *check.Subject) {
+func checkCluster(s *check.Subject) {
 	topology := s.Get("spec", "topology")
 	if !s.Is(group, "Cluster") || !yamlnode.IsMapping(topology) {
 		return
@@ -63,7 +57,7 @@ func (p *pack) check(s *check.Subject) {
 			}
 		}
 	}
-	class, reference := p.classOf(s, topology)
+	class, reference := classOf(s, topology)
 	if class == nil {
 		return
 	}
@@ -73,8 +67,8 @@ func (p *pack) check(s *check.Subject) {
 		s.Report(unverified, reference, "the ClusterClass takes variables from an extension and has no current status, so faults in them are only warnings")
 	}
 	var before []variableList
-	if s.Previous != nil && yamlnode.IsMapping(s.Previous.Get("spec", "topology")) {
-		before = variableLists(s.Previous.Get("spec", "topology"))
+	if s.Previous() != nil && yamlnode.IsMapping(s.Previous().Get("spec", "topology")) {
+		before = variableLists(s.Previous().Get("spec", "topology"))
 	}
 	for i, list := range lists {
 		var old variableList
@@ -84,13 +78,13 @@ func (p *pack) check(s *check.Subject) {
 		s.ReportErrors(rule, class.validate(list, old, i == 0))
 	}
 	// In a live Cluster, a variable that the manifest leaves out may be one that the cluster wrote and keeps.
-	if before != nil && s.Previous.Get("metadata", "uid") == nil {
+	if before != nil && s.Previous().Get("metadata", "uid") == nil {
 		s.ReportErrors(rule, class.validateRemovals(lists[0], before[0]))
 	}
 }
 
 // classOf reports the reason and returns nil if the variables cannot be judged.
-func (p *pack) classOf(s *check.Subject, topology *yaml.Node) (_ *class, reference *yaml.Node) {
+func classOf(s *check.Subject, topology *yaml.Node) (_ *class, reference *yaml.Node) {
 	reference, path := yamlnode.Get(topology, "classRef"), topologyPath.Child("classRef", "name")
 	name, namespace := yamlnode.TextAt(reference, "name"), yamlnode.TextAt(reference, "namespace")
 	if s.Version == "v1beta1" {
@@ -101,14 +95,14 @@ func (p *pack) classOf(s *check.Subject, topology *yaml.Node) (_ *class, referen
 		s.ReportErrors(invalid, field.ErrorList{field.Required(path, "a topology needs a ClusterClass")})
 		return nil, nil
 	}
-	namespace = cmp.Or(namespace, s.Scope.NamespaceOf(s.Object))
-	object := s.Scope.Get(schema.GroupKind{Group: group, Kind: "ClusterClass"}, namespace, name)
+	namespace = cmp.Or(namespace, s.StoredNamespace)
+	object := s.Cluster.Get(schema.GroupKind{Group: group, Kind: "ClusterClass"}, namespace, name)
 	if object == nil {
 		f := s.Finding(unverified, reference, "ClusterClass %s/%s is not in the input, so the variables were not checked", namespace, name)
 		s.Add(f.WithHelp("give it with --existing").Lacking(name, finding.GiveClasses))
 		return nil, nil
 	}
-	found := p.classes.Get(object, readClass)
+	found := classes.Of(s.Cluster, object)
 	if found.notReady {
 		s.Report(unverified, reference, "the variables of ClusterClass %s conflict or are not ready, so the Cluster is admitted but cannot be reconciled", name)
 		return nil, nil

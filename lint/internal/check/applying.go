@@ -7,7 +7,6 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/hook"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -21,7 +20,7 @@ const (
 
 // ApplyMode is how the object reaches the server. Its own annotations win over its unit's builder, and that over the user's setting.
 func (s *Subject) ApplyMode() unit.ApplyMode {
-	mode := cmp.Or(s.Unit.Apply.Mode, s.Scope.ApplyMode)
+	mode := cmp.Or(s.apply.Mode, s.Cluster.ApplyMode)
 	switch {
 	case s.hasSyncOption("Replace=true"):
 		return unit.Replacing
@@ -39,27 +38,25 @@ func (s *Subject) IsHook() bool {
 	return s.Annotation(hook.Annotation) != "" || phase != "" && phase != "Skip"
 }
 
-// IsAlwaysRecreated reports whether the object is deleted before it is applied, or gets a new name each time.
-func (s *Subject) IsAlwaysRecreated() bool {
-	return s.IsHook() || s.Name() == "" || s.hasSyncOption("Force=true") && s.ApplyMode() == unit.Replacing
+// Applying says what applying an object does if the cluster has it already.
+type Applying struct {
+	// Replaces says that the object needs only to be valid as a new one. Flux's force, for one, deletes the earlier
+	// state if the update is refused.
+	Replaces bool
+	// AlwaysRecreates says that the object is deleted before it is applied, or gets a new name each time.
+	AlwaysRecreates bool
+	// CreatesOnce says that Flux leaves the object alone.
+	CreatesOnce bool
 }
 
-// IsCreatedOnce reports whether Flux leaves the object alone if the cluster has it already.
-func (s *Subject) IsCreatedOnce() bool {
-	return s.tellsFlux(fluxPolicy, "IfNotPresent")
-}
-
-// SetPrevious gives the object its earlier state, which may be nil.
-// Flux's force deletes that state if the update is refused, so such an object needs only to be valid as a new one.
-func (s *Subject) SetPrevious(previous *manifest.Object) {
-	if previous == nil {
-		return
+// Applying rests on the object's annotations and on its unit.
+func (s *Subject) Applying() Applying {
+	a := Applying{
+		AlwaysRecreates: s.IsHook() || s.Name() == "" || s.hasSyncOption("Force=true") && s.ApplyMode() == unit.Replacing,
+		CreatesOnce:     s.tellsFlux(fluxPolicy, "IfNotPresent"),
 	}
-	if s.IsAlwaysRecreated() || s.IsCreatedOnce() || s.Unit.Apply.Recreates || s.tellsFlux(fluxForce, "enabled") {
-		s.Replaced = previous
-	} else {
-		s.Previous = previous
-	}
+	a.Replaces = a.AlwaysRecreates || a.CreatesOnce || s.apply.Recreates || s.tellsFlux(fluxForce, "enabled")
+	return a
 }
 
 // tellsFlux reports whether the object has a setting as an annotation or a label, since Flux reads both.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/host"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 // podEntryUse matches the fields by which a container names an entry of one of its pod's lists.
@@ -64,7 +64,8 @@ func (s *Subject) isFilledInLater(at place, err *field.Error) bool {
 		kind.Kind = "ServiceAccount"
 	}
 	// The reference still has the name from before kustomize's renames.
-	return slices.ContainsFunc(s.Scope.Input.Find(kind), func(target *manifest.Object) bool {
-		return target.Name() == name || slices.ContainsFunc(host.PreviousIDs(target.Node), func(id host.ID) bool { return id.Name == name })
+	hadName := func(id host.ID) bool { return id.Name == name }
+	return slices.ContainsFunc(s.Cluster.Search(kind, kind.Kind), func(target *index.Entry) bool {
+		return !target.IsExisting() && (target.Name == name || slices.ContainsFunc(host.PreviousIDs(target.Object().Node), hadName))
 	})
 }

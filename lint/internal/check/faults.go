@@ -50,10 +50,10 @@ func (s *Subject) ReportErrors(rule *finding.Rule, errs field.ErrorList) {
 	errs = slices.Clone(errs)
 	slices.SortStableFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Field+a.Detail, b.Field+b.Detail) })
 	errs = s.withoutWiderLists(errs)
-	first := len(s.Findings)
+	first := len(s.verdict.Findings)
 	for _, err := range errs {
 		at := s.locate(err)
-		if s.follows(at, err) || s.followsElsewhere(at, err) || s.isFilledInLater(at, err) || s.Unfinished() && isAbsence(at, err) {
+		if s.follows(at, err) || s.followsElsewhere(at, err) || s.isFilledInLater(at, err) || s.Unfinished && isAbsence(at, err) {
 			continue
 		}
 		path := yamlnode.FormatPath(s.Steps(at.node))
@@ -67,11 +67,11 @@ func (s *Subject) ReportErrors(rule *finding.Rule, errs field.ErrorList) {
 		message := s.word(err, at, path)
 		i, twice := s.reported[at]
 		// A warning of another rule says something else, and must not hide an error.
-		twice = twice && (i >= first || s.Findings[i].Rule().Severity == finding.Error)
+		twice = twice && (i >= first || s.verdict.Findings[i].Rule().Severity == finding.Error)
 		switch {
-		case twice && (i < first || strings.Contains(s.Findings[i].Message(), detailOf(err))):
+		case twice && (i < first || strings.Contains(s.verdict.Findings[i].Message(), detailOf(err))):
 		case twice && len(at.node.Content) == 0:
-			s.Findings[i] = s.Findings[i].WithMessage(s.Findings[i].Message() + "; " + detailOf(err))
+			s.verdict.Findings[i] = s.verdict.Findings[i].WithMessage(s.verdict.Findings[i].Message() + "; " + detailOf(err))
 		default:
 			f := s.Finding(rule, at.node, "%s", message).WithField(path)
 			if at.rest == "" && isCausedByPlaceholder(at.node, err) {
@@ -81,7 +81,7 @@ func (s *Subject) ReportErrors(rule *finding.Rule, errs field.ErrorList) {
 			if s.reported == nil {
 				s.reported = map[place]int{}
 			}
-			s.reported[at] = len(s.Findings) - 1
+			s.reported[at] = len(s.verdict.Findings) - 1
 		}
 	}
 }

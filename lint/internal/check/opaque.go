@@ -1,40 +1,43 @@
 package check
 
 import (
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-func (s *Subject) isEncrypted() bool { return s.Get("sops", "mac") != nil }
+func isEncrypted(o *manifest.Object) bool { return o.Get("sops", "mac") != nil }
 
-// Content is the object as it reaches the server, which is without SOPS's own record.
-func (s *Subject) Content() *yaml.Node {
-	if !s.isEncrypted() {
-		return s.Node
+// Content is an object as it reaches the server, which is without SOPS's own record.
+func Content(o *manifest.Object) *yaml.Node {
+	if !isEncrypted(o) {
+		return o.Node
 	}
-	content := *s.Node
+	content := *o.Node
 	content.Content = slices.Clone(content.Content)
 	yamlnode.Delete(&content, "sops")
 	return &content
 }
 
-// hasPlaceholders reports whether a ${VAR} in the object is filled in later. clusterctl does that in the files that it names so.
+// hasPlaceholders reports whether a ${VAR} in the object is filled in later.
 func (s *Subject) hasPlaceholders() bool {
-	return s.Scope.Placeholders || s.Unit.Placeholders && !s.isSparedByFlux() ||
-		strings.HasPrefix(filepath.Base(s.Tree.Document.Source.Name), "cluster-template")
+	return s.fileHasVariables || s.unitHasVariables && !s.isSparedByFlux()
 }
 
 // isSparedByFlux reports whether the object opts out of its Kustomization's variables, so that its text is final.
 func (s *Subject) isSparedByFlux() bool {
-	owner := s.Unit.Deployer
-	if owner == nil || owner.GroupKind() != deployer.FluxKustomization || !deployer.DisablesSubstitution(s.Get("metadata")) {
+	return s.canOptOut && deployer.DisablesSubstitution(s.Get("metadata"))
+}
+
+func letsObjectsOptOut(u *unit.Unit) bool {
+	owner := u.Deployer
+	if owner.GroupKind() != deployer.FluxKustomization {
 		return false
 	}
 	// commonMetadata comes too late to opt out, and the Kustomization's own settings may bring variables that are still open.
@@ -50,13 +53,13 @@ func (s *Subject) IsOpaque(text string) bool {
 
 // opaqueForms are the forms of placeholder that something may still replace in this object.
 func (s *Subject) opaqueForms() (forms placeholder.Form) {
-	if s.Unfinished() || s.hasPlaceholders() {
+	if s.Unfinished || s.hasPlaceholders() {
 		forms |= placeholder.Variable
 	}
-	if s.Unfinished() || s.isInKustomize() {
+	if s.Unfinished || s.isInKustomize() {
 		forms |= placeholder.Reference
 	}
-	if s.isEncrypted() {
+	if isEncrypted(s.Object) {
 		forms |= placeholder.Encrypted
 	}
 	return forms

@@ -105,7 +105,7 @@ func (s *Subject) locate(err *field.Error) place {
 	if err.Type == field.ErrorTypeRequired && rest == "" && yamlnode.Text(node) != "" {
 		node, rest = s.follow(unswapped(path))
 	}
-	if s.Previous != nil && rest == "" && unchangeable().MatchString(err.Detail) {
+	if rest == "" && unchangeable().MatchString(err.Detail) && s.Previous() != nil {
 		return place{node: s.changedPart(node)}
 	}
 	if kind := yamlnode.Get(node, "type"); kind != nil && rest == "" && !isScalar(err.BadValue) && strings.HasSuffix(path, ".updateStrategy") {
@@ -212,9 +212,9 @@ func valuesBelow(n *yaml.Node) map[string]*yaml.Node {
 
 // changedPart goes down from n for as long as an update changes exactly one of its parts.
 func (s *Subject) changedPart(n *yaml.Node) *yaml.Node {
-	before, after := s.Previous.Node, s.Node
-	if s.Verdict != nil && s.Verdict.After != nil {
-		before, after = s.Verdict.Before, s.Verdict.After // these have their defaults
+	before, after := s.Previous().Node, s.Node
+	if s.after != nil {
+		before, after = s.before, s.after // these have their defaults
 	}
 	path := yamlnode.FormatPath(s.Steps(n))
 	if path == "stringData" && after != s.Node {

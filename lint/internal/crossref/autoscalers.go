@@ -7,9 +7,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/pods"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 // autoscaler is a HorizontalPodAutoscaler that measures use as a share of what its target's containers request.
@@ -70,16 +72,16 @@ func requests(n *yaml.Node, resource string) bool {
 	return yamlnode.Get(resources, "requests", resource) != nil || yamlnode.Get(resources, "limits", resource) != nil
 }
 
-func (v *inventory) examineAutoscaler(f *facts) (problems []problem) {
+func (v *inventory) examineAutoscaler(f object) (problems []problem) {
 	a := f.autoscaler
-	if a.targetName == "" || len(v.objects.find("LimitRange", everything, f.namespace)) > 0 {
+	if a.targetName == "" || len(v.Find("LimitRange", index.Any, f.ScopedNamespace())) > 0 {
 		return nil // a LimitRange may supply the requests
 	}
-	targets := v.objects.find(a.targetKind, a.targetName, f.namespace)
-	if len(targets) != 1 || len(targets[0].pods) == 0 || targets[0].incomplete {
+	targets := v.Find(a.targetKind, a.targetName, f.ScopedNamespace())
+	if len(targets) != 1 || targets[0].Unit().Missing != unit.Nothing {
 		return nil
 	}
-	absent := targets[0].pods[0].absentRequests
+	absent := objectOf(targets[0]).absentRequests
 	for _, metric := range a.shares {
 		i := slices.IndexFunc(absent, func(r request) bool {
 			return r.resource == metric.resource && (metric.container == "" || metric.container == r.container)

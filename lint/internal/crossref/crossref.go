@@ -3,13 +3,12 @@
 package crossref
 
 import (
-	"cmp"
 	"slices"
-	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 var (
@@ -58,78 +57,46 @@ var (
 
 // Family checks references.
 var Family = check.Family{
-	Rules: []*finding.Rule{missingObject, wrongNamespace, missingKey, missingPort, emptySelector, selectsJob, missingRequest, duplicate, hookOrder, unknownResource, finding.UnlistedFile},
-	Start: func(scope *check.Scope) check.Checker {
-		c := &checker{scope: scope, rbac: newRBAC(scope.Catalog)}
-		return check.Checker{Check: c.check, Record: c.record, Finish: c.finish}
+	Rules: []*finding.Rule{
+		missingObject, wrongNamespace, missingKey, missingPort, emptySelector, selectsJob,
+		missingRequest, duplicate, hookOrder, unknownResource, finding.UnlistedFile,
 	},
+	Check: func(s *check.Subject) {
+		checkRBAC(s)
+		checkProbePorts(s)
+		checkMountedItems(s)
+	},
+	Record: keepFacts,
+	Finish: finish,
 }
 
-type checker struct {
-	scope *check.Scope
-	rbac  *rbac
-
-	adding        sync.Mutex
-	judged, known []*facts
-}
-
-func (c *checker) check(s *check.Subject) {
-	c.rbac.check(s)
-	checkProbePorts(s)
-	checkMountedItems(s)
-	if s.Unfinished() { // the build might rename it, move it, or add what it names
-		c.record(s)
-	} else {
-		c.add(&c.judged, gather(s).facts)
-	}
-}
-
-func (c *checker) record(s *check.Subject) { c.add(&c.known, gather(s).facts) }
-
-func (c *checker) add(list *[]*facts, f *facts) {
-	c.adding.Lock()
-	defer c.adding.Unlock()
-	*list = append(*list, f)
-}
-
-func (c *checker) finish() []finding.Finding {
-	slices.SortFunc(c.judged, func(a, b *facts) int {
-		return cmp.Or(cmp.Compare(a.handle.Document, b.handle.Document), cmp.Compare(a.handle.Item, b.handle.Item))
-	})
-	slices.SortFunc(c.known, func(a, b *facts) int {
-		return cmp.Or(cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.name, b.name), cmp.Compare(a.kind.Kind, b.kind.Kind))
-	})
-	inventory := newInventory(c.judged, c.known)
-	inventory.doubts = doubts{isCollection(c.scope.AllUnits), findAlternatives(inventory.twins)}
-	problems := parallel.Map(c.judged, inventory.examine)
-	c.forgiveUnreadable(problems)
-	dropRepeatsInBindings(c.judged, problems)
-	inventory.sumUpAbsentKinds(problems)
+// finish examines only the final objects, since a build might rename any other, move it, or add what it names.
+func finish(c *check.Cluster, all *index.Complete) []finding.Finding {
+	v := newInventory(all, isCollection(c.Units))
+	problems := parallel.Map(all.Final, v.examine)
+	dropRepeatsInBindings(all.Final, problems)
+	v.sumUpAbsentKinds(problems)
 	// The items of a List share one document, which is parsed once for all of them.
 	var documents [][]int
-	for i, f := range c.judged {
+	for i, e := range all.Final {
 		switch last := len(documents) - 1; {
 		case len(problems[i]) == 0:
-		case last >= 0 && c.judged[documents[last][0]].handle.Document == f.handle.Document:
+		case last >= 0 && all.Final[documents[last][0]].Document == e.Document:
 			documents[last] = append(documents[last], i)
 		default:
 			documents = append(documents, []int{i})
 		}
 	}
 	return slices.Concat(parallel.Map(documents, func(objects []int) (findings []finding.Finding) {
-		tree := c.scope.Input.Parse(int(c.judged[objects[0]].handle.Document))
+		tree := all.Final[objects[0]].Document.Parse()
 		for _, i := range objects {
-			handle := c.judged[i].handle
-			findings = append(findings, report(c.scope.NewSubject(tree.Objects[handle.Item], handle), problems[i])...)
+			e := all.Final[i]
+			s := c.NewSubject(e, tree.Objects[e.Item])
+			marked := gather(s).marked
+			for _, p := range problems[i] {
+				findings = append(findings, s.Finding(p.rule, marked[p.at], "%s", p.message).WithHelp(p.help))
+			}
 		}
 		return findings
 	})...)
-}
-
-func report(s *check.Subject, problems []problem) []finding.Finding {
-	marked := gather(s).marked
-	for _, p := range problems {
-		s.Add(s.Finding(p.rule, marked[p.at], "%s", p.message).WithHelp(p.help))
-	}
-	return s.Findings
 }

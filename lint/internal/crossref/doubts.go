@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 const (
@@ -35,14 +36,14 @@ func isCollection(units []*unit.Unit) bool {
 	return false
 }
 
-func findAlternatives(twins map[*facts]*facts) map[*unit.Unit]bool {
+func findAlternatives(twins map[*index.Entry]*index.Entry) map[*unit.Unit]bool {
 	repeating := map[*unit.Unit]map[string]bool{}
 	for f, twin := range twins {
-		if twin != nil && twin.source != f.source && !f.built && f.unit.Cluster == "" {
-			if repeating[f.unit] == nil {
-				repeating[f.unit] = map[string]bool{}
+		if twin != nil && twin.File() != f.File() && !f.IsBuilt() && f.Unit().Cluster == "" {
+			if repeating[f.Unit()] == nil {
+				repeating[f.Unit()] = map[string]bool{}
 			}
-			repeating[f.unit][f.source] = true
+			repeating[f.Unit()][f.File()] = true
 		}
 	}
 	alternatives := map[*unit.Unit]bool{}
@@ -53,30 +54,30 @@ func findAlternatives(twins map[*facts]*facts) map[*unit.Unit]bool {
 }
 
 // areAlternatives reports whether two objects of one identity are not meant to be applied together.
-func (d doubts) areAlternatives(f, twin *facts) bool {
-	return twin.source != f.source && (d.alternatives[f.unit] || isSample(f))
+func (d doubts) areAlternatives(f, twin *index.Entry) bool {
+	return twin.File() != f.File() && (d.alternatives[f.Unit()] || isSample(f))
 }
 
-func isSample(f *facts) bool {
-	return !f.built && slices.Contains([]string{"examples", "samples", "tests"}, filepath.Base(filepath.Dir(f.source)))
+func isSample(f *index.Entry) bool {
+	return !f.IsBuilt() && slices.Contains([]string{"examples", "samples", "tests"}, filepath.Base(filepath.Dir(f.File())))
 }
 
 // isPart reports whether an object is deployed together with others that are not at hand.
-func (d doubts) isPart(f *facts) bool {
-	return f.unit.IsPart && f.unit.Cluster == "" || d.alternatives[f.unit] || d.isCollection && isSample(f)
+func (d doubts) isPart(f *index.Entry) bool {
+	return f.Unit().IsPart && f.Unit().Cluster == "" || d.alternatives[f.Unit()] || d.isCollection && isSample(f)
 }
 
 // mayBeElsewhere reports whether an absent object is more likely kept elsewhere than forgotten.
-func (v *inventory) mayBeElsewhere(f *facts, kind, name string) bool {
+func (v *inventory) mayBeElsewhere(f *index.Entry, kind, name string) bool {
 	switch {
 	case v.isPart(f):
 		return true
 	case kind == "ClusterRole": // Platforms and operators put their own name and a colon before those of their roles.
 		return strings.Contains(name, ":")
 	case kind == "Secret": // Whoever takes an application from a collection brings its passwords.
-		return v.isCollection && f.unit.Cluster == ""
+		return v.isCollection && f.Unit().Cluster == ""
 	case kind == "ConfigMap": // Values for a test often name one that the test makes.
-		return v.isCollection && f.unit.HasTestValues
+		return v.isCollection && f.Unit().HasTestValues
 	}
 	return false
 }

@@ -4,20 +4,22 @@ import (
 	"testing"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 func TestACollectionLeavesSomeObjectsToItsUsers(t *testing.T) {
 	alone, deployed, tested := &unit.Unit{}, &unit.Unit{Placement: unit.Placement{Cluster: "prod"}}, &unit.Unit{Placement: unit.Placement{HasTestValues: true}}
 	for name, c := range map[string]struct {
-		referrer     *facts
+		referrer     *index.Entry
 		kind         string
 		inCollection bool
 	}{
-		"a Secret":                        {&facts{unit: alone}, "Secret", true},
-		"a Secret of a whole cluster":     {&facts{unit: deployed}, "Secret", false},
-		"a ConfigMap":                     {&facts{unit: alone}, "ConfigMap", false},
-		"a ConfigMap under a test's file": {&facts{unit: tested}, "ConfigMap", true},
-		"a sample's account":              {&facts{unit: alone, source: "app/samples/pod.yaml"}, "ServiceAccount", true},
+		"a Secret":                        {entryIn(alone, "pod.yaml"), "Secret", true},
+		"a Secret of a whole cluster":     {entryIn(deployed, "pod.yaml"), "Secret", false},
+		"a ConfigMap":                     {entryIn(alone, "pod.yaml"), "ConfigMap", false},
+		"a ConfigMap under a test's file": {entryIn(tested, "pod.yaml"), "ConfigMap", true},
+		"a sample's account":              {entryIn(alone, "app/samples/pod.yaml"), "ServiceAccount", true},
 	} {
 		for _, size := range []int{manyApplications - 1, manyApplications} {
 			units := make([]*unit.Unit, size)
@@ -30,4 +32,8 @@ func TestACollectionLeavesSomeObjectsToItsUsers(t *testing.T) {
 			}
 		}
 	}
+}
+
+func entryIn(u *unit.Unit, file string) *index.Entry {
+	return &index.Entry{Document: &index.Document{Unit: u, Document: &yamltext.Document{Source: &yamltext.Source{Name: file}}}}
 }

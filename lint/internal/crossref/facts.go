@@ -9,35 +9,23 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/hook"
 	"github.com/slipway-krm/slipway/internal/kube/pods"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
-	"github.com/slipway-krm/slipway/openapi"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 // facts is what stays of an object once its tree is let go.
 type facts struct {
-	handle check.Handle
-	kind   schema.GroupKind
-	// namespace is empty if it is not known. The object then matches a reference to any namespace.
-	namespace, name string
-	// source is the file. built says that a builder made it, so that its folder means nothing.
-	source string
-	built  bool
-	// incomplete says that its unit lacks objects, so that what it names may be among those.
-	incomplete bool
-	// unit is what it is applied with, and hook says when, if Helm makes it apart from the rest.
-	unit *unit.Unit
+	// hook says when Helm makes the object, if it does that apart from the rest.
 	hook *hook.Hook
 	// parts are a ConfigMap's or Secret's keys, or a Service's ports, sorted. Nil means any.
 	parts []string
-	// binaryKeys are those of a ConfigMap's binaryData, and labels a Service's own.
+	// binaryKeys are those of a ConfigMap's binaryData.
 	binaryKeys []string
-	labels     [][2]string
 	// syncHook says that it lives only for a step of Argo CD's sync, and so may share its name with an ordinary object.
 	syncHook bool
 
@@ -45,8 +33,31 @@ type facts struct {
 	selector   *selector
 	monitor    *monitor
 	autoscaler *autoscaler
-	pods       []podFacts
 	provides   []provision
+	// hasPods says that it makes some. absentRequests are those of its first pod template.
+	hasPods        bool
+	absentRequests []request
+}
+
+// object is an entry of the index with its facts.
+type object struct {
+	*index.Entry
+	*facts
+}
+
+func objectOf(e *index.Entry) object {
+	for f := range index.Facts[*facts](e) {
+		return object{e, f}
+	}
+	panic("an object of the index has no facts")
+}
+
+func keepFacts(s *check.Subject) {
+	g := gather(s)
+	s.Keep(g.facts)
+	for _, labelled := range g.labelled {
+		s.Keep(labelled)
+	}
 }
 
 // mark is the number of a node. Gathering the facts again from the parsed object leads back to the node.
@@ -79,13 +90,6 @@ type selector struct {
 	hasNumberedPort bool
 }
 
-type podFacts struct {
-	labels [][2]string
-	// ports has the names of the container ports. Nil means any.
-	ports          []string
-	absentRequests []request
-}
-
 // provision is an object that will be made from this one, or another name for this one.
 type provision struct {
 	kind, namespace, name string
@@ -97,7 +101,8 @@ type provision struct {
 
 type gatherer struct {
 	*facts
-	marked []*yaml.Node
+	labelled []*index.Labelled
+	marked   []*yaml.Node
 }
 
 func (g *gatherer) mark(n *yaml.Node) marked {
@@ -106,15 +111,9 @@ func (g *gatherer) mark(n *yaml.Node) marked {
 }
 
 func gather(s *check.Subject) *gatherer {
-	g := &gatherer{facts: &facts{handle: s.Handle, kind: s.GroupKind(), name: s.Name()}}
-	g.source, g.built = s.Tree.Document.Source.Name, s.Unit.Maps[s.Tree.Document.Source] != nil
-	g.incomplete = s.Unit.Missing != unit.Nothing
-	g.unit, g.hook = s.Unit, hook.Of(s.Object)
+	g := &gatherer{facts: &facts{hook: hook.Of(s.Object)}}
 	g.syncHook = g.hook == nil && s.IsHook()
 	g.mark(s.Get("metadata", "name"))
-	if s.Scope.Catalog.Scope(g.kind) != openapi.ClusterScoped {
-		g.namespace = s.Scope.KnownNamespaceOf(s.Object)
-	}
 	// A template deep in a custom resource may be for another namespace or cluster.
 	templates := s.Templates()
 	if !s.Type.BuiltIn() {
@@ -135,7 +134,7 @@ func gather(s *check.Subject) *gatherer {
 	g.addSelector(s)
 	g.addMonitor(s)
 	g.addAutoscaler(s)
-	g.provides = provisions(s, g.namespace)
+	g.provides = provisions(s, s.ScopedNamespace)
 	return g
 }
 
@@ -162,25 +161,25 @@ func (g *gatherer) addNeed(ref reftable.Ref, subPaths []*yaml.Node) {
 	g.needs = append(g.needs, n)
 }
 
-func pairs(labels *yaml.Node) (list [][2]string) {
-	for key, value := range yamlnode.Entries(labels) {
-		list = append(list, [2]string{key, yamlnode.Text(value)})
-	}
-	return list
-}
-
 func (g *gatherer) addPods(s *check.Subject) {
-	for _, template := range s.Templates() {
-		pod := podFacts{labels: pairs(yamlnode.Get(template.Metadata, "labels")), ports: []string{}}
-		containers := template.Containers()
-		for _, container := range containers {
-			pod.ports = append(pod.ports, portNames(container)...)
-		}
-		pod.absentRequests = absentRequests(template, containers)
+	add := func(labels *yaml.Node, ports []string) {
+		g.hasPods = true
+		g.labelled = append(g.labelled, &index.Labelled{Kind: "Pod", Labels: index.Pairs(labels), Ports: ports})
+	}
+	for i, template := range s.Templates() {
+		labels, containers := yamlnode.Get(template.Metadata, "labels"), template.Containers()
 		if !s.Type.BuiltIn() && template.Spec != s.Get("spec", "template", "spec") {
-			pod.ports, pod.absentRequests = nil, nil // the operator adds containers of its own
+			add(labels, nil) // the operator adds containers of its own
+			continue
 		}
-		g.pods = append(g.pods, pod)
+		ports := []string{}
+		for _, container := range containers {
+			ports = append(ports, portNames(container)...)
+		}
+		add(labels, ports)
+		if i == 0 {
+			g.absentRequests = absentRequests(template, containers)
+		}
 	}
 	if !mayBeOperated(s) {
 		return
@@ -188,7 +187,7 @@ func (g *gatherer) addPods(s *check.Subject) {
 	// An operator puts the labels of its resource on the pods that it makes.
 	yamlnode.Walk(s.Node, func(key string, n *yaml.Node) bool {
 		if yamlnode.IsMapping(n) && (key == "labels" || key == "podLabels") {
-			g.pods = append(g.pods, podFacts{labels: pairs(n)})
+			add(n, nil)
 		}
 		return true
 	})
@@ -200,7 +199,7 @@ func portNames(container pods.Container) (names []string) {
 }
 
 func (g *gatherer) addParts(s *check.Subject) {
-	switch g.kind {
+	switch s.GroupKind() {
 	case reftable.ConfigMap, reftable.Secret:
 		// One without keys is filled in later, as the server does for a token. Its parts stay nil, which matches any key.
 		if yamlnode.TextAt(s.Node, "type") != "kubernetes.io/service-account-token" {
@@ -208,7 +207,6 @@ func (g *gatherer) addParts(s *check.Subject) {
 			g.parts = slices.Concat(yamlnode.Keys(s.Get("data")), g.binaryKeys, yamlnode.Keys(s.Get("stringData")))
 		}
 	case reftable.Service:
-		g.labels = pairs(s.Get("metadata", "labels"))
 		for _, port := range yamlnode.Items(s.Get("spec", "ports")) {
 			g.parts = append(g.parts, yamlnode.TextAt(port, "port"))
 			if name := yamlnode.TextAt(port, "name"); name != "" {
@@ -223,6 +221,13 @@ func (g *gatherer) addParts(s *check.Subject) {
 		g.parts = nil
 	}
 	slices.Sort(g.parts)
+	if s.Kind == "Service" {
+		service := &index.Labelled{Kind: s.Kind, Ports: g.parts}
+		if s.Group == "" {
+			service.Labels = index.Pairs(s.Get("metadata", "labels"))
+		}
+		g.labelled = append(g.labelled, service)
+	}
 }
 
 func (f *facts) hasPart(name string) bool {
@@ -234,7 +239,7 @@ func (g *gatherer) addSelector(s *check.Subject) {
 	found := &selector{}
 	var node *yaml.Node
 	switch {
-	case g.kind == reftable.Service && yamlnode.TextAt(s.Node, "spec", "type") != "ExternalName":
+	case s.GroupKind() == reftable.Service && yamlnode.TextAt(s.Node, "spec", "type") != "ExternalName":
 		node = s.Get("spec", "selector")
 		found.MatchLabels = yamlnode.Strings(node)
 		yamlnode.Select(s.Node, []string{"spec", "ports", "*", "targetPort"}, func(port *yaml.Node) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/hook"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 var hookOrder = &finding.Rule{
@@ -15,12 +16,12 @@ var hookOrder = &finding.Rule{
 }
 
 // examineHookOrder is for the hooks that Helm waits for. It makes any other and goes on.
-func examineHookOrder(f *facts, n need, targets []*facts) []problem {
-	if n.weak || f.kind.Kind != "Job" && f.kind.Kind != "Pod" {
+func examineHookOrder(f object, n need, targets []*index.Entry) []problem {
+	if n.weak || f.Kind != "Job" && f.Kind != "Pod" {
 		return nil
 	}
 	for _, event := range []string{hook.PreInstall, hook.PostInstall} {
-		if f.hook.At(event) && !slices.ContainsFunc(targets, func(target *facts) bool { return isThereFor(f, target, event) }) {
+		if f.hook.At(event) && !slices.ContainsFunc(targets, func(target *index.Entry) bool { return isThereFor(f, objectOf(target), event) }) {
 			return []problem{{
 				rule: hookOrder, at: n.name.at,
 				message: fmt.Sprintf("%s %q is only made after this %s hook", n.kind.Kind, n.name.text, event),
@@ -31,9 +32,9 @@ func examineHookOrder(f *facts, n need, targets []*facts) []problem {
 	return nil
 }
 
-func isThereFor(f, target *facts, event string) bool {
+func isThereFor(f, target object, event string) bool {
 	switch {
-	case target.unit != f.unit:
+	case target.Unit() != f.Unit():
 		return true
 	case event == hook.PostInstall && (target.hook == nil || target.hook.At(hook.PreInstall)):
 		return true

@@ -3,74 +3,36 @@ package crossref
 import (
 	"fmt"
 	"slices"
-	"sync"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/kube/reftable"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
+// inventory is a cluster's objects, and what will be made from them.
 type inventory struct {
-	objects  index[*facts]
-	provided index[provision]
-	// pods has all pod templates, and jobs those of Jobs and CronJobs.
-	pods, jobs index[*labelled]
-	services   func() index[*labelled]
-	// populated has the namespaces that the input makes or puts objects in.
-	populated map[string]bool
+	*index.Complete
+	provided index.Table[provision]
 	// twins has the earlier object with the same identity.
-	twins map[*facts]*facts
+	twins map[*index.Entry]*index.Entry
 	doubts
 }
 
-func newInventory(judged, known []*facts) *inventory {
-	v := &inventory{
-		objects: make(index[*facts], len(judged)), provided: index[provision]{}, pods: index[*labelled]{}, jobs: index[*labelled]{},
-		populated: map[string]bool{metav1.NamespaceDefault: true}, twins: map[*facts]*facts{},
-	}
-	all := slices.Concat(judged, known)
-	// The two halves fill different fields.
-	parallel.Do(func() {
-		for _, f := range all {
-			v.objects.add(f.kind.Kind, f.name, f.namespace, f)
-			v.objects.add(f.kind.Kind, everything, f.namespace, f)
-		}
-		v.findTwins(judged)
-	}, func() {
-		for _, f := range judged {
-			v.populate(f)
-		}
-		for _, f := range all {
-			v.addProvisionsAndPods(f)
-		}
-	})
-	v.services = sync.OnceValue(v.indexServices)
+func newInventory(all *index.Complete, isCollection bool) *inventory {
+	v := &inventory{Complete: all, provided: index.Table[provision]{}}
+	parallel.Do(v.findTwins, v.addProvisions)
+	v.doubts = doubts{isCollection, findAlternatives(v.twins)}
 	return v
 }
 
-func (v *inventory) addProvisionsAndPods(f *facts) {
-	for _, p := range f.provides {
-		v.provided.add(p.kind, p.name, p.namespace, p)
-		if p.kind == anyKind {
-			v.provided.add(anyKind, everything, p.namespace, p)
+func (v *inventory) addProvisions() {
+	for _, e := range v.All {
+		for _, p := range objectOf(e).provides {
+			v.provided.Add(p.kind, p.name, p.namespace, p)
+			if p.kind == anyKind {
+				v.provided.Add(anyKind, index.Any, p.namespace, p)
+			}
 		}
-	}
-	for _, p := range f.pods {
-		addLabelled(v.pods, &labelled{p, f})
-		if f.isJob() {
-			addLabelled(v.jobs, &labelled{p, f})
-		}
-	}
-}
-
-func (v *inventory) populate(f *facts) {
-	switch {
-	case f.kind == reftable.Namespace:
-		v.populated[f.name] = true
-	case f.kind.Group != rbacGroup: // RBAC objects are often put into namespaces that belong to others
-		v.populated[f.namespace] = true
 	}
 }
 
@@ -82,13 +44,14 @@ type problem struct {
 	absent [2]string
 }
 
-func (v *inventory) examine(f *facts) (problems []problem) {
-	if twin := v.twins[f]; twin != nil && !v.areAlternatives(f, twin) {
-		help := "the first is in " + twin.source
-		if twin.source == f.source {
+func (v *inventory) examine(e *index.Entry) (problems []problem) {
+	f := objectOf(e)
+	if twin := v.twins[e]; twin != nil && !v.areAlternatives(e, twin) {
+		help := "the first is in " + twin.File()
+		if twin.File() == f.File() {
 			help = "the first is earlier in the same input"
 		}
-		problems = append(problems, problem{rule: duplicate, at: nameMark, message: fmt.Sprintf("%s %q is defined twice", f.kind.Kind, f.name), help: help})
+		problems = append(problems, problem{rule: duplicate, at: nameMark, message: fmt.Sprintf("%s %q is defined twice", f.Kind, f.Name), help: help})
 	}
 	said := map[string]bool{}
 	for _, n := range f.needs {
@@ -108,5 +71,7 @@ func (v *inventory) examine(f *facts) (problems []problem) {
 	if f.autoscaler != nil {
 		problems = append(problems, v.examineAutoscaler(f)...)
 	}
-	return problems
+	return slices.DeleteFunc(problems, func(p problem) bool {
+		return p.rule == missingObject && v.MayLack(e, p.absent[1]) || p.rule == emptySelector && v.MayLack(e, "containers")
+	})
 }

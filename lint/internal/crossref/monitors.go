@@ -9,6 +9,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 // monitor is what a ServiceMonitor or a PodMonitor scrapes.
@@ -30,7 +31,7 @@ func (g *gatherer) addMonitor(s *check.Subject) {
 	if yamlnode.IsTrue(s.Get("spec", "namespaceSelector", "any")) {
 		m.namespaces = []string{""}
 	} else if len(m.namespaces) == 0 {
-		m.namespaces = []string{g.namespace}
+		m.namespaces = []string{s.ScopedNamespace}
 	}
 	for _, endpoint := range slices.Concat(yamlnode.Items(s.Get("spec", "endpoints")), yamlnode.Items(s.Get("spec", "podMetricsEndpoints"))) {
 		if port := yamlnode.Get(endpoint, "port"); port != nil && isPortName(port) {
@@ -40,30 +41,30 @@ func (g *gatherer) addMonitor(s *check.Subject) {
 	m.at, g.monitor = g.mark(node).at, m
 }
 
-func (v *inventory) examineMonitor(f *facts) []problem {
-	targets, noun := v.pods, "pod"
-	if f.kind.Kind == "ServiceMonitor" {
-		targets, noun = v.services(), "Service"
+func (v *inventory) examineMonitor(f object) []problem {
+	targets, noun := v.pods(), "pod"
+	if f.Kind == "ServiceMonitor" {
+		targets, noun = v.Labelled("Service", index.Any), "Service"
 	}
 	m, hasCandidates := f.monitor, false
-	var matching []*labelled
+	var matching []index.Target
 	for _, namespace := range m.namespaces {
 		// The cluster's own targets, and those in a namespace that the input leaves alone, are not at hand.
-		isForeign := namespace == metav1.NamespaceSystem || namespace != "" && !v.populated[namespace]
+		isForeign := namespace == metav1.NamespaceSystem || namespace != "" && !v.Populates(namespace)
 		if isForeign || placeholder.In(namespace, placeholder.Any) || v.mayMatchUnseen(&m.selector, targets, namespace) {
 			return nil
 		}
-		hasCandidates = hasCandidates || len(targets.find(everything, everything, namespace)) > 0
+		hasCandidates = hasCandidates || len(targets.Find(index.Any, index.Any, namespace)) > 0
 		matching = append(matching, selected(targets, &m.selector, namespace, len(m.ports) > 0)...)
 	}
 	if len(matching) > 0 {
 		return missingPorts(&m.selector, matching, noun)
 	}
 	if elsewhere := selected(targets, &m.selector, "", false); len(elsewhere) > 0 {
-		return []problem{matchesOnly(&m.selector, elsewhere[0].owner)}
+		return []problem{matchesOnly(&m.selector, elsewhere[0].Owner)}
 	}
 	// Monitors are often kept apart from what they watch, or watch what an operator or a chart makes.
-	if !hasCandidates || v.isPart(f) || slices.ContainsFunc(m.namespaces, v.hasOperator) {
+	if !hasCandidates || v.isPart(f.Entry) || slices.ContainsFunc(m.namespaces, v.hasOperator) {
 		return nil
 	}
 	help := "all of its labels must be on one pod template"
@@ -75,14 +76,5 @@ func (v *inventory) examineMonitor(f *facts) []problem {
 
 // hasOperator reports whether a custom resource may bring unseen objects into a namespace. An empty one stands for all.
 func (v *inventory) hasOperator(namespace string) bool {
-	return len(v.provided.find(anyKind, everything, namespace)) > 0
-}
-
-// indexServices indexes Services by their own labels.
-func (v *inventory) indexServices() index[*labelled] {
-	services := index[*labelled]{}
-	for _, f := range v.objects.find("Service", everything, "") {
-		addLabelled(services, &labelled{podFacts{labels: f.labels, ports: f.parts}, f})
-	}
-	return services
+	return len(v.provided.Find(anyKind, index.Any, namespace)) > 0
 }

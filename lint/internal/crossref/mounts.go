@@ -73,7 +73,7 @@ func mountedKeys(mounts []subPathMount, name *yaml.Node) (keys []*yaml.Node) {
 
 // checkMountedItems looks for each subPath among the files of a volume that lists its own.
 func checkMountedItems(s *check.Subject) {
-	if !s.Type.BuiltIn() || s.Unfinished() {
+	if !s.Type.BuiltIn() || s.Unfinished {
 		return
 	}
 	for _, mount := range subPathMounts(s.Templates()) {

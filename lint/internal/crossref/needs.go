@@ -10,21 +10,22 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 const madeElsewhere = "if it is made elsewhere, give it with --existing"
 
-func (v *inventory) examineNeed(f *facts, n need) []problem {
-	kind, name, namespace := n.kind.Kind, n.name.text, cmp.Or(n.namespace, f.namespace)
+func (v *inventory) examineNeed(f object, n need) []problem {
+	kind, name, namespace := n.kind.Kind, n.name.text, cmp.Or(n.namespace, f.ScopedNamespace())
 	if kind == "ClusterRole" {
 		namespace = ""
 	}
 	if kind == "" || placeholder.In(name, placeholder.Any) || placeholder.In(namespace, placeholder.Any) || isWellKnown(kind, namespace, name) {
 		return nil
 	}
-	if targets := v.objects.find(kind, name, namespace); len(targets) > 0 {
+	if targets := v.Find(kind, name, namespace); len(targets) > 0 {
 		// A controller may merge more keys into it.
-		if slices.ContainsFunc(v.provided.find(kind, name, namespace), func(p provision) bool { return !p.alias && p.namespace != "" }) {
+		if slices.ContainsFunc(v.provided.Find(kind, name, namespace), func(p provision) bool { return !p.alias && p.namespace != "" }) {
 			return nil
 		}
 		return append(examineParts(n, targets), examineHookOrder(f, n, targets)...)
@@ -36,23 +37,23 @@ func (v *inventory) examineNeed(f *facts, n need) []problem {
 		message := fmt.Sprintf("Role %q is in namespace %q, not in %q", name, metav1.NamespaceSystem, namespace)
 		return []problem{{rule: wrongNamespace, at: n.name.at, message: message, help: "a binding must be in its Role's namespace, and may name subjects of others"}}
 	}
-	if elsewhere := v.objects.find(kind, name, ""); len(elsewhere) > 0 {
-		return []problem{{rule: wrongNamespace, at: n.name.at, message: fmt.Sprintf("%s %q is in namespace %q, not in %q", kind, name, elsewhere[0].namespace, namespace)}}
+	if elsewhere := v.Find(kind, name, ""); len(elsewhere) > 0 {
+		return []problem{{rule: wrongNamespace, at: n.name.at, message: fmt.Sprintf("%s %q is in namespace %q, not in %q", kind, name, elsewhere[0].ScopedNamespace(), namespace)}}
 	}
 	// If the input puts nothing into the target's namespace, the target is managed elsewhere.
-	foreign := namespace != f.namespace && namespace != "" && !v.populated[namespace]
-	others := v.objects.find(kind, everything, namespace)
+	foreign := namespace != f.ScopedNamespace() && namespace != "" && !v.Populates(namespace)
+	others := v.Find(kind, index.Any, namespace)
 	if foreign || n.weak && len(others) == 0 {
 		return nil
 	}
 	help := nearMiss(name, others)
-	if kind == "Role" && (isWellKnown("ClusterRole", "", name) || len(v.objects.find("ClusterRole", name, "")) > 0) {
+	if kind == "Role" && (isWellKnown("ClusterRole", "", name) || len(v.Find("ClusterRole", name, "")) > 0) {
 		help = "there is a ClusterRole of that name: did you mean kind: ClusterRole?"
-	} else if kind == "ClusterRole" && len(v.objects.find("Role", name, f.namespace)) > 0 {
+	} else if kind == "ClusterRole" && len(v.Find("Role", name, f.ScopedNamespace())) > 0 {
 		help = "there is a Role of that name: did you mean kind: Role?"
 	}
 	// kube-system has the cluster's own objects.
-	if help == "" && (namespace == metav1.NamespaceSystem || v.mayBeElsewhere(f, kind, name)) {
+	if help == "" && (namespace == metav1.NamespaceSystem || v.mayBeElsewhere(f.Entry, kind, name)) {
 		return nil
 	}
 	message := fmt.Sprintf("%s %q is not in the input", kind, name)
@@ -62,19 +63,19 @@ func (v *inventory) examineNeed(f *facts, n need) []problem {
 // fewEnough bounds the search for a near name, which would otherwise be quadratic.
 const fewEnough = 200
 
-func nearMiss(name string, others []*facts) string {
+func nearMiss(name string, others []*index.Entry) string {
 	if len(others) > fewEnough {
 		return ""
 	}
 	var names []string
 	for _, other := range others {
-		names = append(names, other.name)
+		names = append(names, other.Name)
 	}
 	return suggest.DidYouMean(name, names)
 }
 
 func (v *inventory) isProvided(kind, name, namespace string) bool {
-	if len(v.provided.find(kind, name, namespace))+len(v.provided.find(anyKind, name, namespace)) > 0 {
+	if len(v.provided.Find(kind, name, namespace))+len(v.provided.Find(anyKind, name, namespace)) > 0 {
 		return true
 	}
 	// Operators name what they make after their resource, as in db-app or prometheus-db.
@@ -82,7 +83,7 @@ func (v *inventory) isProvided(kind, name, namespace string) bool {
 		if c != '-' && c != '.' {
 			continue
 		}
-		candidates := slices.Concat(v.provided.find(kind, name[:i], namespace), v.provided.find(anyKind, name[:i], namespace), v.provided.find(anyKind, name[i+1:], namespace))
+		candidates := slices.Concat(v.provided.Find(kind, name[:i], namespace), v.provided.Find(anyKind, name[:i], namespace), v.provided.Find(anyKind, name[i+1:], namespace))
 		if slices.ContainsFunc(candidates, func(p provision) bool { return p.prefix }) {
 			return true
 		}
@@ -90,18 +91,18 @@ func (v *inventory) isProvided(kind, name, namespace string) bool {
 	return false
 }
 
-func examineParts(n need, targets []*facts) (problems []problem) {
+func examineParts(n need, targets []*index.Entry) (problems []problem) {
 	rule, noun := missingKey, "key"
 	if n.kind.Kind == "Service" {
 		rule, noun = missingPort, "port"
 	}
 	for _, part := range n.parts {
-		if n.needsText && !slices.ContainsFunc(targets, func(t *facts) bool { return !slices.Contains(t.binaryKeys, part.text) }) {
+		if n.needsText && !slices.ContainsFunc(targets, func(t *index.Entry) bool { return !slices.Contains(objectOf(t).binaryKeys, part.text) }) {
 			message := fmt.Sprintf("ConfigMap %q has the key %q only in binaryData, which a variable cannot read", n.name.text, part.text)
 			problems = append(problems, problem{rule: rule, at: part.at, message: message, help: "move it to data, or mount it as a file"})
-		} else if !placeholder.In(part.text, placeholder.Any) && !slices.ContainsFunc(targets, func(t *facts) bool { return t.hasPart(part.text) }) {
+		} else if !placeholder.In(part.text, placeholder.Any) && !slices.ContainsFunc(targets, func(t *index.Entry) bool { return objectOf(t).hasPart(part.text) }) {
 			message := fmt.Sprintf("%s %q has no %s %q", n.kind.Kind, n.name.text, noun, part.text)
-			problems = append(problems, problem{rule: rule, at: part.at, message: message, help: offer(part.text, targets[0].parts)})
+			problems = append(problems, problem{rule: rule, at: part.at, message: message, help: offer(part.text, objectOf(targets[0]).parts)})
 		}
 	}
 	return problems

@@ -11,7 +11,7 @@ import (
 var handlers = [][]string{{"startupProbe"}, {"readinessProbe"}, {"livenessProbe"}, {"lifecycle", "postStart"}, {"lifecycle", "preStop"}}
 
 func checkProbePorts(s *check.Subject) {
-	if !s.Type.BuiltIn() || s.Unfinished() {
+	if !s.Type.BuiltIn() || s.Unfinished {
 		return
 	}
 	for _, template := range s.Templates() {

@@ -27,7 +27,7 @@ var plainGroups = []string{
 
 // mayBeOperated reports whether an operator may make pods and other objects from a custom resource.
 func mayBeOperated(s *check.Subject) bool {
-	return !s.Type.BuiltIn() && !s.Unserved && !slices.Contains(plainGroups, s.Group) &&
+	return !s.Type.BuiltIn() && !s.IsUnserved() && !slices.Contains(plainGroups, s.Group) &&
 		!slices.Contains([]string{"ServiceMonitor", "PodMonitor", "PrometheusRule", "Rollout"}, s.Kind)
 }
 

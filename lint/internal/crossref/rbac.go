@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -17,19 +16,18 @@ import (
 
 const rbacGroup = "rbac.authorization.k8s.io"
 
-// rbac checks the resources that roles name against the catalog.
-type rbac struct {
-	kinds func() []*openapi.Kind
-	// advice remembers the answer for each resource and list of groups.
-	advice sync.Map
-}
+var kindsOf = check.PerCluster(func(v *check.View) []*openapi.Kind { return v.Catalog().Kinds() })
 
-func newRBAC(catalog *openapi.Catalog) *rbac { return &rbac{kinds: sync.OnceValue(catalog.Kinds)} }
+// rbacAdvice is keyed by a resource, and by its groups on a line each.
+var rbacAdvice = check.NewDerived(func(v *check.View, key [2]string) string {
+	return advise(kindsOf(v), key[0], strings.Split(key[1], "\n"))
+})
 
 // authorizedOnly are the resources that the authorizer checks although no API serves them.
 var authorizedOnly = []string{"users", "groups", "uids", "userextras", "signers", "podsecuritypolicies", "*"}
 
-func (r *rbac) check(s *check.Subject) {
+// checkRBAC holds the resources that roles name against the catalog.
+func checkRBAC(s *check.Subject) {
 	if s.Group != rbacGroup {
 		return
 	}
@@ -44,9 +42,9 @@ func (r *rbac) check(s *check.Subject) {
 			// A role that serves old clusters too, or that was mended by adding a rule, still grants what it means to.
 			grants := func(other *yaml.Node) bool {
 				return (slices.Contains(groups, "extensions") || hasVerbsOf(other, rule)) && slices.Contains(textsAt(other, "resources"), n.Value) &&
-					r.adviceFor(resource, textsAt(other, "apiGroups")) == ""
+					adviceFor(s, resource, textsAt(other, "apiGroups")) == ""
 			}
-			if help := r.adviceFor(resource, groups); help != "" && !slices.ContainsFunc(rules, grants) {
+			if help := adviceFor(s, resource, groups); help != "" && !slices.ContainsFunc(rules, grants) {
 				s.Add(s.Finding(unknownResource, n, "no resource %q is in the rule's API groups, so this grants nothing", resource).WithHelp(help))
 			}
 		})
@@ -72,18 +70,16 @@ func textsAt(rule *yaml.Node, key string) (texts []string) {
 	return texts
 }
 
-func (r *rbac) adviceFor(resource string, groups []string) string {
-	key := strings.Join(append([]string{resource}, groups...), "\n")
-	help, ok := r.advice.Load(key)
-	if !ok {
-		help, _ = r.advice.LoadOrStore(key, r.advise(resource, groups))
+func adviceFor(s *check.Subject, resource string, groups []string) string {
+	if len(groups) == 0 {
+		return ""
 	}
-	return help.(string)
+	return rbacAdvice.Of(s.Cluster, [2]string{resource, strings.Join(groups, "\n")})
 }
 
 // advise is empty unless the resource is surely in none of the groups.
-func (r *rbac) advise(resource string, groups []string) string {
-	if len(groups) == 0 || resource == "" || slices.Contains(authorizedOnly, resource) || placeholder.In(resource+strings.Join(groups, ""), placeholder.Any) {
+func advise(kinds []*openapi.Kind, resource string, groups []string) string {
+	if resource == "" || slices.Contains(authorizedOnly, resource) || placeholder.In(resource+strings.Join(groups, ""), placeholder.Any) {
 		return ""
 	}
 	inGroups := func(kind *openapi.Kind) bool {
@@ -92,11 +88,11 @@ func (r *rbac) advise(resource string, groups []string) string {
 	// A group with a dot that is not built in may have resources that no CRD here shows.
 	allKnown := !slices.ContainsFunc(groups, func(group string) bool {
 		return group == "*" || strings.Contains(group, ".") && !strings.Contains(group, "/") &&
-			!slices.ContainsFunc(r.kinds(), func(kind *openapi.Kind) bool { return kind.Group == group && kind.BuiltIn() })
+			!slices.ContainsFunc(kinds, func(kind *openapi.Kind) bool { return kind.Group == group && kind.BuiltIn() })
 	})
 	var named, elsewhere *openapi.Kind
 	var plurals []string
-	for _, kind := range r.kinds() {
+	for _, kind := range kinds {
 		spelt := kind.Plural != "" && (strings.EqualFold(resource, kind.Plural) || strings.EqualFold(resource, kind.Kind) ||
 			resource == kind.Singular || slices.Contains(kind.ShortNames, resource) || resource == kind.Plural+"."+kind.Group)
 		switch {

@@ -4,32 +4,51 @@ package deploy
 import (
 	"cmp"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
 // Family has the rules of the controllers. The builders report under them too.
 var Family = check.Family{
-	Rules: []*finding.Rule{finding.GitOpsInvalid, finding.UndefinedVariable, finding.EmptyGenerator},
-	Start: func(scope *check.Scope) check.Checker {
-		c := newCluster(scope)
-		return check.Checker{Check: c.check}
-	},
+	Rules:  []*finding.Rule{finding.GitOpsInvalid, finding.UndefinedVariable, finding.EmptyGenerator},
+	Relate: relate,
 }
 
-func (c *cluster) check(s *check.Subject) {
-	if s.Unit.Cluster == "" || s.Unfinished() {
-		return
+// relation is the judgement of one object among the controllers' objects.
+type relation struct {
+	*check.Cluster
+	entry    *index.Entry
+	findings []finding.Finding
+}
+
+// relate parses only the controllers' own objects, and those that have a finding.
+func relate(c *check.Cluster, e *index.Entry) []finding.Finding {
+	if e.Unit().Cluster == "" || e.Unfinished() {
+		return nil
 	}
-	checkNamespace(s)
-	c.checkFlux(s)
-	c.checkArgo(s)
+	r := relation{Cluster: c, entry: e}
+	r.checkNamespace()
+	r.checkFlux()
+	r.checkArgo()
+	return r.findings
 }
 
-func checkNamespace(s *check.Subject) {
-	if s.Unit.Apply.NeedsNamespace && s.Namespace() == "" && s.Unit.Namespace == "" && s.Scope.Catalog.Scope(s.GroupKind()) == openapi.Namespaced {
-		f := s.Finding(finding.GitOpsInvalid, cmp.Or(s.Get("metadata"), s.Node), "the object gets no namespace, so it cannot be applied")
-		s.Add(f.WithHelp("give it one, or give one to what deploys it: Flux's targetNamespace, or Argo CD's destination"))
+func (r *relation) report(rule *finding.Rule, at *yaml.Node, help, format string, args ...any) {
+	r.findings = append(r.findings, r.entry.Object().Finding(rule, at, format, args...).WithHelp(help))
+}
+
+func (r *relation) get(keys ...string) *yaml.Node { return r.entry.Object().Get(keys...) }
+
+func (r *relation) subject() *check.Subject { return r.NewSubject(r.entry, r.entry.Object()) }
+
+func (r *relation) checkNamespace() {
+	e, u := r.entry, r.entry.Unit()
+	if u.Apply.NeedsNamespace && e.Namespace == "" && u.Namespace == "" && e.Scope == openapi.Namespaced {
+		const help = "give it one, or give one to what deploys it: Flux's targetNamespace, or Argo CD's destination"
+		r.report(finding.GitOpsInvalid, cmp.Or(r.get("metadata"), r.get()), help, "the object gets no namespace, so it cannot be applied")
 	}
 }

@@ -10,68 +10,69 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-func (c *cluster) checkFlux(s *check.Subject) {
-	switch s.GroupKind() {
+func (r *relation) checkFlux() {
+	switch r.entry.GroupKind() {
 	case deployer.FluxKustomization, deployer.HelmRelease:
-		c.checkSource(s, cmp.Or(s.Get("spec", "sourceRef"), s.Get("spec", "chartRef"), s.Get("spec", "chart", "spec", "sourceRef")))
-		c.checkDependencies(s)
+		r.checkSource(cmp.Or(r.get("spec", "sourceRef"), r.get("spec", "chartRef"), r.get("spec", "chart", "spec", "sourceRef")))
+		r.checkDependencies()
 	case schema.GroupKind{Group: deployer.FluxSources, Kind: "HelmChart"}:
-		c.checkSource(s, s.Get("spec", "sourceRef"))
+		r.checkSource(r.get("spec", "sourceRef"))
 	case deployer.ArtifactGenerator:
-		for _, source := range yamlnode.Items(s.Get("spec", "sources")) {
-			c.checkSource(s, source)
+		for _, source := range yamlnode.Items(r.get("spec", "sources")) {
+			r.checkSource(source)
 		}
 	}
 }
 
-func (c *cluster) namespaceOf(owner *manifest.Object, reference *yaml.Node) string {
-	return cmp.Or(yamlnode.TextAt(reference, "namespace"), c.scope.KnownNamespaceOf(owner))
+func namespaceOf(owner *index.Entry, reference *yaml.Node) string {
+	return cmp.Or(yamlnode.TextAt(reference, "namespace"), owner.KnownNamespace())
 }
 
-func (c *cluster) checkSource(s *check.Subject, reference *yaml.Node) {
+func (r *relation) checkSource(reference *yaml.Node) {
 	kind, name := schema.GroupKind{Group: deployer.FluxSources, Kind: yamlnode.TextAt(reference, "kind")}, yamlnode.TextAt(reference, "name")
-	if kind.Kind != "ExternalArtifact" || !c.generates(name) {
-		c.checkReference(s, reference, kind)
+	if kind.Kind != "ExternalArtifact" || !r.generates(name) {
+		r.checkReference(reference, kind)
 	}
 }
 
 // generates reports whether an ArtifactGenerator makes an artifact of that name, or of names that follow a pattern.
-func (c *cluster) generates(name string) bool {
-	return slices.ContainsFunc(c.index(deployer.ArtifactGenerator).all, func(generator *manifest.Object) bool {
-		return slices.ContainsFunc(yamlnode.Items(generator.Get("spec", "artifacts")), func(artifact *yaml.Node) bool {
+func (r *relation) generates(name string) bool {
+	return slices.ContainsFunc(named(r.Cluster, deployer.ArtifactGenerator, index.Any), func(generator *index.Entry) bool {
+		return slices.ContainsFunc(yamlnode.Items(generator.Object().Get("spec", "artifacts")), func(artifact *yaml.Node) bool {
 			made := yamlnode.TextAt(artifact, "name")
 			return made == name || strings.Contains(made, "{")
 		})
 	})
 }
 
-func (c *cluster) checkReference(s *check.Subject, reference *yaml.Node, kind schema.GroupKind) {
-	name, namespace := yamlnode.Get(reference, "name"), c.namespaceOf(s.Object, reference)
+func (r *relation) checkReference(reference *yaml.Node, kind schema.GroupKind) {
+	name, namespace := yamlnode.Get(reference, "name"), namespaceOf(r.entry, reference)
 	if kind.Kind == "" || yamlnode.Text(name) == "" || placeholder.In(name.Value+namespace, placeholder.Variable) {
 		return
 	}
-	if c.find(kind, namespace, name.Value) == nil && !deployer.IsBootstrap(kind.Kind, namespace, name.Value) {
-		c.reportAbsent(s, name, kind, namespace)
+	if find(r.Cluster, kind, namespace, name.Value) == nil && !deployer.IsBootstrap(kind.Kind, namespace, name.Value) {
+		r.reportAbsent(name, kind, namespace)
 	}
 }
 
-func (c *cluster) checkDependencies(s *check.Subject) {
-	dependencies := yamlnode.Items(s.Get("spec", "dependsOn"))
+func (r *relation) checkDependencies() {
+	dependencies := yamlnode.Items(r.get("spec", "dependsOn"))
 	for _, dependency := range dependencies {
-		c.checkReference(s, dependency, s.GroupKind())
+		r.checkReference(dependency, r.entry.GroupKind())
 	}
 	if len(dependencies) == 0 {
 		return
 	}
-	found, starts := c.circles()[c.find(s.GroupKind(), c.scope.KnownNamespaceOf(s.Object), s.Name())]
+	found, starts := circles.Of(r.Cluster)[find(r.Cluster, r.entry.GroupKind(), r.entry.KnownNamespace(), r.entry.Name)]
 	if starts && found.dependency < len(dependencies) {
-		s.Report(finding.GitOpsInvalid, dependencies[found.dependency], "the dependencies form a circle, so none of them is applied: %s", strings.Join(found.names, " -> "))
+		const message = "the dependencies form a circle, so none of them is applied: %s"
+		r.report(finding.GitOpsInvalid, dependencies[found.dependency], "", message, strings.Join(found.names, " -> "))
 	}
 }
 
@@ -82,21 +83,23 @@ type circle struct {
 	names      []string
 }
 
+var circles = check.NewOnce(findCircles)
+
 // findCircles gives each circle to the object whose dependency closes it.
-func (c *cluster) findCircles() map[*manifest.Object]circle {
-	circles, done := map[*manifest.Object]circle{}, map[*manifest.Object]bool{}
-	var path []*manifest.Object
-	onPath := map[*manifest.Object]int{}
-	var visit func(*manifest.Object)
-	visit = func(o *manifest.Object) {
+func findCircles(c *check.Cluster) map[*index.Entry]circle {
+	circles, done := map[*index.Entry]circle{}, map[*index.Entry]bool{}
+	var path []*index.Entry
+	onPath := map[*index.Entry]int{}
+	var visit func(*index.Entry)
+	visit = func(o *index.Entry) {
 		if done[o] {
 			return
 		}
 		onPath[o], path = len(path), append(path, o)
-		for i, dependency := range yamlnode.Items(o.Get("spec", "dependsOn")) {
-			next := c.find(o.GroupKind(), c.namespaceOf(o, dependency), yamlnode.TextAt(dependency, "name"))
+		for i, dependency := range yamlnode.Items(o.Object().Get("spec", "dependsOn")) {
+			next := find(c, o.GroupKind(), namespaceOf(o, dependency), yamlnode.TextAt(dependency, "name"))
 			if start, closes := onPath[next]; closes {
-				circles[o] = circle{dependency: i, names: append([]string{o.Name()}, namesOf(path[start:])...)}
+				circles[o] = circle{dependency: i, names: append([]string{o.Name}, namesOf(path[start:])...)}
 			} else if next != nil {
 				visit(next)
 			}
@@ -104,15 +107,10 @@ func (c *cluster) findCircles() map[*manifest.Object]circle {
 		delete(onPath, o)
 		path, done[o] = path[:len(path)-1], true
 	}
-	for _, o := range slices.Concat(c.scope.Input.Find(deployer.FluxKustomization), c.scope.Input.Find(deployer.HelmRelease)) {
-		visit(o)
+	for _, o := range slices.Concat(c.Index.Named(deployer.FluxKustomization, index.Any), c.Index.Named(deployer.HelmRelease, index.Any)) {
+		if !o.IsExisting() {
+			visit(o)
+		}
 	}
 	return circles
-}
-
-func namesOf(objects []*manifest.Object) (names []string) {
-	for _, o := range objects {
-		names = append(names, o.Name())
-	}
-	return names
 }

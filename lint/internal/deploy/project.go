@@ -7,8 +7,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/wildcard"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 // project is what an AppProject permits.
@@ -36,8 +36,13 @@ func newPattern(text string, compile func(string) func(string) bool) pattern {
 
 func (p pattern) matches(value string) bool { return p.text == "*" || p.isNamed(value) != p.denies }
 
-func newProject(o *manifest.Object, u *unit.Unit) *project {
-	p := &project{cluster: u.Cluster, isUnknown: u.Missing == unit.TheBuild || strings.Contains(string(yamlnode.AppendJSON(nil, o.Node)), "${")}
+func newProject(e *index.Entry) *project {
+	o := e.Object()
+	p := &project{isUnknown: strings.Contains(string(yamlnode.AppendJSON(nil, o.Node)), "${")}
+	if !e.IsExisting() {
+		p.cluster = e.Unit().Cluster
+		p.isUnknown = p.isUnknown || e.Unit().Missing == unit.TheBuild
+	}
 	for _, entry := range yamlnode.Items(o.Get("spec", "destinations")) {
 		field := func(key string) pattern { return newPattern(yamlnode.TextAt(entry, key), wildcard.Text) }
 		p.destinations = append(p.destinations, allowedDestination{server: field("server"), name: field("name"), namespace: field("namespace")})

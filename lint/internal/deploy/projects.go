@@ -5,73 +5,50 @@ import (
 	"encoding/base64"
 	"maps"
 	"slices"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// projects are Argo CD's in the whole run, since what is deployed to another cluster still has its project at home.
-type projects struct {
-	named func() map[string][]*project
-	// A global project adds to what others permit, and a cluster's or a repository's Secret to what its own does.
-	hasGlobal   func() bool
-	haveSecrets func() map[string]bool
-}
+// projects are Argo CD's in the whole run, by name, since what is deployed to another cluster has its project at home.
+type projects map[string][]*project
 
-func projectsOf(scope *check.Scope) *projects {
-	type key struct{}
-	units, existing := scope.AllUnits, scope.Existing
-	shared, _ := scope.Shared.LoadOrStore(key{}, &projects{
-		named:       sync.OnceValue(func() map[string][]*project { return findProjects(units, existing) }),
-		haveSecrets: sync.OnceValue(func() map[string]bool { return findProjectsOfSecrets(units) }),
-		hasGlobal: sync.OnceValue(func() bool {
-			return slices.ContainsFunc(units, func(u *unit.Unit) bool { return u.Mentions("globalProjects") })
-		}),
-	})
-	return shared.(*projects)
-}
-
-func findProjects(units []*unit.Unit, existing *manifest.Batch) map[string][]*project {
-	named := map[string][]*project{}
-	add := func(batch *manifest.Batch, u *unit.Unit) {
-		for _, o := range batch.Find(deployer.AppProject) {
-			named[o.Name()] = append(named[o.Name()], newProject(o, u))
-		}
+var allProjects = check.NewOnce(func(r *check.Run) projects {
+	named := projects{}
+	for _, e := range r.Everything().Named(deployer.AppProject, index.Any) {
+		named[e.Name] = append(named[e.Name], newProject(e))
 	}
-	for _, u := range units {
-		add(u.Documents(), u)
-	}
-	add(existing, &unit.Unit{})
 	return named
-}
+})
 
-func findProjectsOfSecrets(units []*unit.Unit) map[string]bool {
+// A global project adds to what others permit.
+var hasGlobalProjects = check.NewOnce(func(r *check.Run) bool {
+	return slices.ContainsFunc(r.Units, func(u *unit.Unit) bool { return u.Mentions("globalProjects") })
+})
+
+// A cluster's or a repository's Secret adds to what its own project permits.
+var projectsWithSecrets = check.NewOnce(func(r *check.Run) map[string]bool {
 	names := map[string]bool{}
-	for _, u := range units {
-		for _, secret := range u.Documents().FindWith(schema.GroupKind{Kind: "Secret"}, "project") {
-			if secret.Labels()["argocd.argoproj.io/secret-type"] != "" {
-				decoded, _ := base64.StdEncoding.DecodeString(yamlnode.TextAt(secret.Node, "data", "project")) // the server judges it
-				names[cmp.Or(yamlnode.TextAt(secret.Node, "stringData", "project"), string(decoded))] = true
-			}
+	for _, e := range r.Everything().Search(schema.GroupKind{Kind: "Secret"}, "project") {
+		if secret := e.Object(); !e.IsExisting() && secret.Labels()["argocd.argoproj.io/secret-type"] != "" {
+			decoded, _ := base64.StdEncoding.DecodeString(yamlnode.TextAt(secret.Node, "data", "project")) // the server judges it
+			names[cmp.Or(yamlnode.TextAt(secret.Node, "stringData", "project"), string(decoded))] = true
 		}
 	}
 	return names
-}
+})
 
-func (p *projects) names() []string {
-	return append(slices.Sorted(maps.Keys(p.named())), defaultProject)
-}
+func (p projects) names() []string { return append(slices.Sorted(maps.Keys(p)), defaultProject) }
 
 // meantBy lists the projects that a unit's Application may mean: those of its cluster, or else those of none.
-func (p *projects) meantBy(u *unit.Unit, name string) []*project {
+func (p projects) meantBy(u *unit.Unit, name string) []*project {
 	for _, cluster := range []string{u.Cluster, ""} {
-		found := slices.DeleteFunc(slices.Clone(p.named()[name]), func(p *project) bool { return p.cluster != cluster })
+		found := slices.DeleteFunc(slices.Clone(p[name]), func(p *project) bool { return p.cluster != cluster })
 		if len(found) > 0 {
 			return found
 		}

@@ -2,47 +2,51 @@ package engine
 
 import (
 	"context"
-	"strings"
+	"slices"
+	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/parallel"
-	"github.com/slipway-krm/slipway/internal/build/unit"
-	"github.com/slipway-krm/slipway/internal/kube/secret"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/stage"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
+
+// clusterInput is a cluster of which only the CRDs have been read.
+type clusterInput struct {
+	objects     *index.Index
+	definitions []*index.Definition
+	isRendered  bool
+}
 
 // clusterRun is the judgement of one cluster.
 type clusterRun struct {
 	*run
-	scope    *check.Scope
-	checkers []check.Checker
+	cluster *check.Cluster
+	// families is empty if linting is turned off.
+	families []check.Family
 }
 
 // judgeCluster returns early, with nothing, if the context is cancelled.
-func (r *run) judgeCluster(ctx context.Context, cluster *unit.Cluster) stage.Judgement {
+func (r *run) judgeCluster(ctx context.Context, input clusterInput) stage.Judgement {
 	if ctx.Err() != nil {
 		return stage.Judgement{}
 	}
-	catalog := r.catalog
-	if crds := cluster.Documents.CRDs(); len(crds) > 0 && len(r.job.Clusters) > 1 {
-		catalog = catalog.Clone()
-		catalog.AddCRDs(crds...) // its own version of a CRD wins
+	objects, catalog := input.objects, r.catalogFor(input)
+	objects.SetCatalog(catalog.Catalog)
+	c := &clusterRun{run: r, cluster: &check.Cluster{Run: r.shared, Catalog: catalog, Index: objects}}
+	if !r.Settling.Unlinted {
+		c.families = r.Families
 	}
-	c := &clusterRun{run: r, scope: r.newScope(catalog, cluster.Documents)}
-	for _, family := range r.Families {
-		if family.Start != nil && !r.Settling.Unlinted {
-			c.checkers = append(c.checkers, family.Start(c.scope))
-		}
+	for _, e := range objects.ReadExisting() {
+		c.introduce(e, e.Object())
 	}
-	for _, object := range r.existing.Objects() {
-		introduce(c.scope.NewSubject(object, check.Handle{}), c.checkers)
-	}
-	documents := make([]stage.Judgement, len(cluster.Documents.Documents))
+	documents := make([]stage.Judgement, len(objects.Input))
 	parallel.Each(len(documents), func(i int) {
 		if ctx.Err() != nil {
 			return
 		}
-		documents[i] = c.judgeDocument(i)
+		documents[i] = c.judgeDocument(&objects.Input[i])
 		if r.job.Done != nil {
 			r.job.Done()
 		}
@@ -50,46 +54,44 @@ func (r *run) judgeCluster(ctx context.Context, cluster *unit.Cluster) stage.Jud
 	if ctx.Err() != nil {
 		return stage.Judgement{}
 	}
-	total := merge(documents)
-	for _, checker := range c.checkers {
-		if checker.Finish != nil {
-			total.Outcomes = append(total.Outcomes, stage.Each(checker.Finish()...)...)
+	total, complete := merge(documents), objects.Complete()
+	for _, family := range c.families {
+		if family.Finish != nil {
+			total.Outcomes = append(total.Outcomes, stage.Each(family.Finish(c.cluster, complete)...)...)
 		}
 	}
 	return total
 }
 
-func (c *clusterRun) judgeDocument(i int) stage.Judgement {
-	parsed := c.scope.Input.Parse(i)
-	parts := make([]stage.Judgement, len(parsed.Objects)+1)
-	if len(parsed.Findings) > 0 {
-		owner, unreadable := c.owners[parsed.Document.Source], len(parsed.Unreadable()) > 0
+// judgeDocument parses the document only if the memo lacks something of it.
+func (c *clusterRun) judgeDocument(document *index.Document) stage.Judgement {
+	parse := sync.OnceValue(document.Parse)
+	entries := document.Read(parse)
+	parts := make([]stage.Judgement, len(entries)+1)
+	if len(document.Findings) > 0 {
+		unreadable := len(document.Unreadable()) > 0
 		if unreadable {
-			c.pairs.MarkIncomplete(owner)
+			c.pairs.MarkIncomplete(document.Unit)
 		}
-		parts[0].Outcomes = []stage.Outcome{{Unit: owner, Findings: parsed.Findings, CutShort: unreadable}}
+		parts[0].Outcomes = []stage.Outcome{{Unit: document.Unit, Findings: document.Findings, CutShort: unreadable}}
 	}
-	parallel.Each(len(parsed.Objects), func(j int) {
-		parts[j+1] = c.judgeObject(c.scope.NewSubject(parsed.Objects[j], check.Handle{Document: int32(i), Item: int32(j)}))
+	parallel.Each(len(entries), func(i int) {
+		parts[i+1] = c.judgeObject(&entries[i], func() *manifest.Object { return parse().Objects[i] })
 	})
 	return merge(parts)
 }
 
-// introduce shows checkers an object that counts as present but is not theirs to judge.
-func introduce(s *check.Subject, checkers []check.Checker) {
-	for _, checker := range checkers {
-		if checker.Record != nil {
-			checker.Record(s)
-		}
-	}
+// introduce records an object that counts as present but is not judged.
+func (c *clusterRun) introduce(e *index.Entry, object *manifest.Object) {
+	e.Record(index.Present, c.cluster.NewSubject(e, object).Record(c.families))
 }
 
-func (c *clusterRun) judgeObject(s *check.Subject) (judged stage.Judgement) {
+func (c *clusterRun) judgeObject(e *index.Entry, object func() *manifest.Object) (judged stage.Judgement) {
 	switch {
-	case !s.Unit.Sends(s.Object):
+	case !e.IsSent(object):
 		return judged
-	case c.skip.Has(s.GroupVersionKind):
-		introduce(s, c.checkers)
+	case c.skip.Has(e.GroupVersionKind):
+		c.introduce(e, object())
 		judged.Skipped = 1
 		return judged
 	}
@@ -98,41 +100,34 @@ func (c *clusterRun) judgeObject(s *check.Subject) (judged stage.Judgement) {
 		judged.Outcomes = []stage.Outcome{{Unchecked: true}}
 		return judged
 	}
-	s.SetPrevious(c.pairs.PreviousOf(s))
-	for i, checker := range c.checkers {
-		if s.Unserved {
-			introduce(s, c.checkers[i:])
-			break
-		}
-		if checker.Check != nil {
-			checker.Check(s)
+	previous := c.pairs.PreviousOf(e)
+	own := c.verdictOn(e, object, previous)
+	outcome := stage.Outcome{
+		Unit:      e.Unit(),
+		Findings:  own.Findings,
+		Notices:   own.Notices,
+		CutShort:  own.Unserved || len(own.Notices) > 0,
+		Unchecked: own.kind == nil && !own.Unserved,
+	}
+	if own.Unserved {
+		e.Record(index.Present, own.Facts)
+	} else {
+		e.Record(index.Checked, own.Facts)
+		for i := range c.families {
+			if relate := c.families[i].Relate; relate != nil {
+				outcome.Findings = append(slices.Clip(outcome.Findings), relate(c.cluster, e)...)
+			}
 		}
 	}
-	hidePreviousSecrets(s)
-	judged.UnjudgedValues = s.CountOpaque(s.Node) + s.UnjudgedValues
-	if s.Type.Project() != "" {
-		judged.StructureOnly = 1
-	}
-	outcome := stage.Outcome{Unit: s.Unit, Findings: s.Findings, CutShort: s.Unserved || len(s.Notices) > 0, Notices: s.Notices}
-	outcome.Unchecked = s.Type == nil && !s.Unserved
 	if c.job.Plan {
-		outcome.Change = c.pairs.ChangeOf(s)
+		outcome.Change = c.pairs.ChangeOf(e, previous, own.applying, own.changed)
 	}
 	if len(outcome.Findings) > 0 || outcome.CutShort || outcome.Change != nil {
 		judged.Outcomes = []stage.Outcome{outcome}
 	}
+	judged.UnjudgedValues = own.UnjudgedValues
+	if own.kind.Project() != "" {
+		judged.StructureOnly = 1
+	}
 	return judged
-}
-
-// hidePreviousSecrets masks what an update's findings quote of a damaged earlier Secret, which the settle stage never sees.
-func hidePreviousSecrets(s *check.Subject) {
-	if s.Previous == nil || len(s.Findings) == 0 {
-		return
-	}
-	_, keys := secret.Within(s.Previous.Node)
-	for _, key := range keys {
-		for i, f := range s.Findings {
-			s.Findings[i] = f.WithMessage(strings.ReplaceAll(f.Message(), key, secret.Masked)).WithField(strings.ReplaceAll(f.Field(), key, secret.Masked))
-		}
-	}
 }

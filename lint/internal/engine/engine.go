@@ -14,14 +14,15 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/kindset"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/stage"
-	"github.com/slipway-krm/slipway/internal/text/yamltext"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
+	"github.com/slipway-krm/slipway/lint/internal/memo"
 	"github.com/slipway-krm/slipway/lint/internal/plan"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// Engine implements stage.Linter.
+// Engine implements stage.Linter. Its memos rest on its fields, so those must not change after the first run.
 type Engine struct {
 	Families []check.Family
 	// Catalog has the kinds that are known before any object is seen.
@@ -30,6 +31,11 @@ type Engine struct {
 	// Skip names the kinds that are left alone.
 	Skip     []string
 	Settling stage.Policy
+
+	server   apiserver.Server
+	headers  memo.Map[memo.Digest, []*index.Header]
+	catalogs memo.Map[memo.Digest, *openapi.Catalog]
+	verdicts memo.Map[verdictKey, *variants]
 }
 
 // Policy implements stage.Linter.
@@ -38,34 +44,37 @@ func (e *Engine) Policy() stage.Policy { return e.Settling }
 // run is one judgement of one job.
 type run struct {
 	*Engine
-	job      stage.Job
-	catalog  *openapi.Catalog
-	server   apiserver.Server
-	skip     *kindset.Set
-	units    []*unit.Unit
-	owners   map[*yamltext.Source]*unit.Unit
-	existing *manifest.Batch
-	shared   sync.Map
-	pairs    *plan.Pairs
+	job    stage.Job
+	shared *check.Run
+	reader *index.Reader
+	// definitions are the CRDs of the whole run, and catalog has their kinds.
+	definitions definitions
+	catalog     check.Catalog
+	skip        *kindset.Set
+	pairs       *plan.Pairs
 }
 
 // Judge implements stage.Linter.
 func (e *Engine) Judge(ctx context.Context, job stage.Job) (stage.Judgement, error) {
-	r, err := e.newRun(job)
-	if err != nil {
-		return stage.Judgement{}, err
-	}
-	done, err := apiserver.Emulate(r.catalog.Release())
+	done, err := apiserver.Emulate(e.Catalog.Release())
 	if err != nil {
 		return stage.Judgement{}, err
 	}
 	defer done()
-	total := merge(parallel.Map(job.Clusters, func(cluster *unit.Cluster) stage.Judgement {
-		return r.judgeCluster(ctx, cluster)
-	}))
+	defer e.endRun()
+	r, clusters, err := e.newRun(job)
+	if err != nil {
+		return stage.Judgement{}, err
+	}
+	judged := make([]stage.Judgement, len(clusters))
+	parallel.Each(len(clusters), func(i int) {
+		judged[i] = r.judgeCluster(ctx, clusters[i])
+		clusters[i] = clusterInput{} // its facts can go
+	})
 	if err := ctx.Err(); err != nil {
 		return stage.Judgement{}, err
 	}
+	total := merge(judged)
 	if !e.Settling.Unlinted {
 		for _, err := range r.skip.Unknown() {
 			total.Outcomes = append(total.Outcomes, stage.Each(finding.New(finding.UnmatchedSetting, "skip: %v", err))...)
@@ -76,39 +85,62 @@ func (e *Engine) Judge(ctx context.Context, job stage.Job) (stage.Judgement, err
 		total.Outcomes = append(total.Outcomes, r.pairs.Deletions(r.skip)...)
 		r.pairs.GroupByUnit(total.Outcomes)
 	}
-	total.KubernetesVersion = r.catalog.Release().String()
+	total.KubernetesVersion = e.Catalog.Release().String()
 	return total, nil
 }
 
-func (e *Engine) newRun(job stage.Job) (_ *run, err error) {
-	r := &run{Engine: e, job: job, catalog: e.Catalog.Clone(), existing: unit.Together(job.Existing...).Documents}
+func (e *Engine) endRun() {
+	e.server.EndRun()
+	e.headers.EndRun()
+	e.catalogs.EndRun()
+	e.verdicts.EndRun()
+}
+
+func (e *Engine) newRun(job stage.Job) (_ *run, _ []clusterInput, err error) {
+	var units []*unit.Unit
 	for _, cluster := range job.Clusters {
-		r.units = append(r.units, cluster.Units...)
+		units = append(units, cluster.Units...)
 	}
-	all := slices.Concat(job.Previous, job.Existing, r.units)
-	r.owners = unit.Owners(all)
-	// A CRD serves the whole repository, even one that rendering drops.
-	r.catalog.AddCRDs(unit.CRDs(all)...)
-	for _, cluster := range job.Clusters {
-		r.catalog.AddCRDs(cluster.Documents.CRDs()...)
+	r := &run{Engine: e, job: job}
+	r.reader = &index.Reader{
+		Headers:          &e.headers,
+		MoreRuns:         job.MoreRuns || len(job.Previous) > 0,
+		Owners:           unit.Owners(slices.Concat(job.Previous, job.Existing, units)),
+		DefaultNamespace: e.Settings.DefaultNamespace,
 	}
-	if r.skip, err = kindset.New(r.catalog, e.Skip...); err != nil {
-		return nil, fmt.Errorf("skip: %w", err)
+	existing := unit.Together(job.Existing...).Documents
+	clusters := parallel.Map(job.Clusters, func(cluster *unit.Cluster) clusterInput {
+		objects := r.reader.Index(e.Catalog, cluster.Documents, existing)
+		return clusterInput{objects, objects.Definitions(), cluster.Documents.IsEdited()}
+	})
+	r.definitions = r.allDefinitions(clusters)
+	r.catalog = e.catalogOf(r.definitions)
+	if r.skip, err = kindset.New(r.catalog.Catalog, e.Skip...); err != nil {
+		return nil, nil, fmt.Errorf("skip: %w", err)
 	}
-	r.pairs = plan.Pair(deployed(job.Previous), deployed(r.units), r.newScope(r.catalog, nil))
-	return r, nil
+	r.pairs = plan.Pair(deployed(job.Previous), deployed(units), func(u *unit.Unit) *index.Index {
+		return r.reader.Index(r.catalog.Catalog, u.Documents(), nil)
+	})
+	r.shared = r.share(units, existing)
+	return r, clusters, nil
+}
+
+func (r *run) share(units []*unit.Unit, existing *manifest.Batch) *check.Run {
+	settings := r.Settings
+	settings.Release = r.Catalog.Release()
+	settings.Server = &r.server
+	settings.Enabled = func(rule *finding.Rule) bool { return r.Settling.IsOnAnywhere(rule.Name) }
+	indexOf := func(units []*unit.Unit, existing *manifest.Batch) func() *index.Index {
+		return sync.OnceValue(func() *index.Index {
+			return r.reader.Index(r.catalog.Catalog, unit.Together(units...).Documents, existing)
+		})
+	}
+	loose := slices.DeleteFunc(slices.Clone(units), func(u *unit.Unit) bool { return u.Cluster != "" })
+	return &check.Run{Settings: &settings, Units: units, Everything: indexOf(units, existing), Loose: indexOf(loose, nil)}
 }
 
 func deployed(units []*unit.Unit) []*unit.Unit {
 	return slices.DeleteFunc(slices.Clone(units), func(u *unit.Unit) bool { return u.Undeployed })
-}
-
-func (r *run) newScope(catalog *openapi.Catalog, input *manifest.Batch) *check.Scope {
-	return &check.Scope{
-		Settings: r.Settings, Catalog: catalog, Server: &r.server, Input: input, Existing: r.existing, Units: r.owners, AllUnits: r.units,
-		Shared:  &r.shared,
-		Enabled: func(rule *finding.Rule) bool { return r.Settling.IsOnAnywhere(rule.Name) },
-	}
 }
 
 func merge(parts []stage.Judgement) (sum stage.Judgement) {

@@ -28,7 +28,7 @@ var invalid = &finding.Rule{
 var clusterSchema string
 
 // Family is the Karmada rule pack.
-var Family = check.Family{Rules: []*finding.Rule{invalid}, CRDs: clusterSchema, Start: check.Each(checkCluster)}
+var Family = check.Family{Rules: []*finding.Rule{invalid}, CRDs: clusterSchema, Check: checkCluster}
 
 type clusterSpec struct {
 	SyncMode              string                  `json:"syncMode"`
@@ -58,8 +58,8 @@ func checkCluster(s *check.Subject) {
 	if s.Name() != "" {
 		errs = append(errs, validateName(s.Name(), field.NewPath("metadata", "name"))...)
 	}
-	if s.Previous != nil {
-		uid, old := yamlnode.TextAt(s.Node, "metadata", "uid"), yamlnode.TextAt(s.Previous.Node, "metadata", "uid")
+	if s.Previous() != nil {
+		uid, old := yamlnode.TextAt(s.Node, "metadata", "uid"), yamlnode.TextAt(s.Previous().Node, "metadata", "uid")
 		if uid != "" && old != "" && uid != old {
 			errs = append(errs, field.Invalid(field.NewPath("metadata", "uid"), uid, "field is immutable"))
 		}

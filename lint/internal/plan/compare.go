@@ -12,23 +12,22 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// changedFields compares a judged object with its previous state.
-func (p *Pairs) changedFields(s *check.Subject, previous *manifest.Object) []finding.FieldChange {
-	var before, after *yaml.Node
-	if s.Verdict != nil && s.Verdict.After != nil {
-		before, after = yamlnode.Copy(s.Verdict.Before), s.Verdict.After
-	} else {
-		before, after = yamlnode.Copy(previous.Node), yamlnode.Copy(s.Node)
+// ChangedFields compares a judged object with its previous state.
+func (p *Pairs) ChangedFields(s *check.Subject, e, previous *index.Entry) []finding.FieldChange {
+	before, after := s.Sides()
+	if after == nil {
+		before, after = yamlnode.Copy(previous.Object().Node), yamlnode.Copy(s.Node)
 		manifest.StripServerFields(before)
 		manifest.StripServerFields(after)
 	}
 	if yamlnode.Equal(before, after) {
 		return nil
 	}
-	c := comparer{masking: p.maskingOf(s, previous, before, after)}
+	c := comparer{masking: p.maskingOf(e, previous, before, after)}
 	c.compare("", before, after, s.Type.Schema())
 	for i := range c.changes {
 		// A copied secret may have become a key, or identify an item of a list.

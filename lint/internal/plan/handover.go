@@ -6,8 +6,7 @@ import (
 	"sync"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
-	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 // handover is what Flux or Argo CD deploys in only one of the two states. In the other state the same
@@ -31,10 +30,10 @@ func (p *Pairs) findHandovers() {
 			adopted = append(adopted, after)
 		}
 	}
-	p.released, p.adopted = handoverOf(released), handoverOf(adopted)
+	p.released, p.adopted = p.handoverOf(released), p.handoverOf(adopted)
 }
 
-func handoverOf(units []*unit.Unit) handover {
+func (p *Pairs) handoverOf(units []*unit.Unit) handover {
 	h := handover{paths: map[string]bool{}}
 	for _, u := range units {
 		for _, path := range u.Reads {
@@ -44,8 +43,8 @@ func handoverOf(units []*unit.Unit) handover {
 	h.names = sync.OnceValue(func() map[identity]bool {
 		names := map[identity]bool{}
 		for _, u := range units {
-			for _, o := range manifest.NewBatch(u.Sources...).Objects() {
-				names[identity{kind: o.GroupKind(), name: o.Name()}] = true
+			for _, o := range p.indexOf(u).ReadInput() {
+				names[identity{kind: o.GroupKind(), name: o.Name}] = true
 			}
 		}
 		return names
@@ -54,22 +53,23 @@ func handoverOf(units []*unit.Unit) handover {
 }
 
 // covers reports whether an object of a unit that is judged alone is among what was handed over.
-func (h handover) covers(u *unit.Unit, o *manifest.Object) bool {
+func (h handover) covers(o *index.Entry) bool {
+	u := o.Unit()
 	if u.Cluster != "" || len(h.paths) == 0 {
 		return false
 	}
-	return h.paths[u.Folder] || h.names()[identity{kind: o.GroupKind(), name: o.Name()}]
+	return h.paths[u.Folder] || h.names()[identity{kind: o.GroupKind(), name: o.Name}]
 }
 
 // keepFromSameFile finds an object whose folder has become a root, or has ceased to be one. Its unit changes, but the object stays.
-func (p *Pairs) keepFromSameFile(s *check.Subject, id identity) []*manifest.Object {
-	if !isPlain(s.Unit) {
+func (p *Pairs) keepFromSameFile(e *index.Entry, id identity) []*index.Entry {
+	if !isPlain(e.Unit()) {
 		return nil
 	}
-	isInSameFile := func(o *manifest.Object) bool { return fileNameOf(o) == fileNameOf(s.Object) }
+	isInSameFile := func(o *index.Entry) bool { return filepath.Base(o.File()) == filepath.Base(e.File()) }
 	for _, before := range p.previous {
 		found := before.named[id]
-		if found != nil && isPlain(before.Unit) && (before.Cluster == "") != (s.Unit.Cluster == "") && slices.ContainsFunc(found.namesakes, isInSameFile) {
+		if found != nil && isPlain(before.Unit) && (before.Cluster == "") != (e.Unit().Cluster == "") && slices.ContainsFunc(found.namesakes, isInSameFile) {
 			return keep(id, []*earlierUnit{before})
 		}
 	}
@@ -77,5 +77,3 @@ func (p *Pairs) keepFromSameFile(s *check.Subject, id identity) []*manifest.Obje
 }
 
 func isPlain(u *unit.Unit) bool { return u.Folder == "" && u.Deployer == nil }
-
-func fileNameOf(o *manifest.Object) string { return filepath.Base(o.Tree.Document.Source.Name) }

@@ -8,10 +8,9 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
-	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 // masking hides the secrets in the two states of one object.
@@ -24,14 +23,13 @@ type masking struct {
 	copies, all secret.Masker
 }
 
-// maskingOf takes the trees that are compared, which are made from the subject and its previous state.
-func (p *Pairs) maskingOf(s *check.Subject, previous *manifest.Object, trees ...*yaml.Node) masking {
-	earlier := s.Scope.Units[previous.Tree.Document.Source]
+// maskingOf takes the trees that are compared, which are made from the object and its previous state.
+func (p *Pairs) maskingOf(e, previous *index.Entry, trees ...*yaml.Node) masking {
 	m := masking{
 		secret: map[*yaml.Node]bool{},
-		given:  p.secrets.GivenBy(unit.ObjectName{Kind: s.Kind, Name: s.Name()}),
+		given:  p.secrets.GivenBy(unit.ObjectName{Kind: e.Kind, Name: e.Name}),
 	}
-	for _, u := range []*unit.Unit{s.Unit, earlier} {
+	for _, u := range []*unit.Unit{e.Unit(), previous.Unit()} {
 		m.copies = append(m.copies, p.secrets.CopiedBy(u), p.secrets.PasswordsOf(u))
 	}
 	m.all = append(secret.Masker{m.given}, m.copies...)

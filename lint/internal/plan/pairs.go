@@ -12,14 +12,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
-	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 // Pairs matches the units of two states by name, and then the objects within them. It is safe for concurrent use.
 type Pairs struct {
-	scope    *check.Scope
+	indexOf  func(*unit.Unit) *index.Index
 	previous []*earlierUnit
 	current  []*unit.Unit
 	// earlier and later lead from a unit to its other side.
@@ -49,7 +48,7 @@ type earlierUnit struct {
 
 // earlierObject has all the objects of one identity, since plain files for several clusters may each have one.
 type earlierObject struct {
-	namesakes []*manifest.Object
+	namesakes []*index.Entry
 	stays     atomic.Bool
 }
 
@@ -58,11 +57,15 @@ type identity struct {
 	namespace, name string
 }
 
-// Pair matches the units. Where no name matches and a side is one unit, that is the other side of each.
-func Pair(previous, current []*unit.Unit, scope *check.Scope) *Pairs {
+// Pair matches the units. If no names match and one side has a single unit, it compares each unit of the other side with it.
+func Pair(previous, current []*unit.Unit, indexOf func(*unit.Unit) *index.Index) *Pairs {
 	p := &Pairs{
-		scope: scope, current: current, secrets: unit.SecretsOf(slices.Concat(current, previous)),
-		earlier: map[*unit.Unit][]*earlierUnit{}, later: map[*unit.Unit][]*unit.Unit{}, clusters: map[string][]*earlierUnit{},
+		indexOf:  indexOf,
+		current:  current,
+		secrets:  unit.SecretsOf(slices.Concat(current, previous)),
+		earlier:  map[*unit.Unit][]*earlierUnit{},
+		later:    map[*unit.Unit][]*unit.Unit{},
+		clusters: map[string][]*earlierUnit{},
 	}
 	p.previous = parallel.Map(previous, p.read)
 	byName := map[string]*earlierUnit{}
@@ -97,8 +100,8 @@ func Pair(previous, current []*unit.Unit, scope *check.Scope) *Pairs {
 
 func (id identity) anywhere() identity { return identity{kind: id.kind, name: id.name} }
 
-func (p *Pairs) isAmong(o *manifest.Object, names *sync.Map) bool {
-	_, found := names.Load(p.identityOf(o).anywhere())
+func isAmong(e *index.Entry, names *sync.Map) bool {
+	_, found := names.Load(identityOf(e).anywhere())
 	return found
 }
 
@@ -108,13 +111,21 @@ func (p *Pairs) link(before *earlierUnit, after *unit.Unit) {
 }
 
 func (p *Pairs) read(u *unit.Unit) *earlierUnit {
-	read := &earlierUnit{Unit: u, named: map[identity]*earlierObject{}, gaps: u.Gaps()}
+	read := &earlierUnit{Unit: u, named: map[identity]*earlierObject{}}
+	if u.Missing != unit.Nothing {
+		read.gaps = u.Gaps()
+	}
 	if u.Missing == unit.TheBuild {
 		return read // its objects are not those that were applied
 	}
-	for _, object := range u.Documents().Objects() {
-		id := p.identityOf(object)
-		if !u.Sends(object) || id.name == "" {
+	objects := p.indexOf(u)
+	entries := objects.ReadInput()
+	for i := range objects.Input {
+		read.gaps = append(read.gaps, objects.Input[i].Unreadable()...)
+	}
+	for _, object := range entries {
+		id := identityOf(object)
+		if !object.IsSent(object.Object) || id.name == "" {
 			continue
 		}
 		if read.named[id] == nil {
@@ -126,40 +137,39 @@ func (p *Pairs) read(u *unit.Unit) *earlierUnit {
 	return read
 }
 
-func (p *Pairs) identityOf(o *manifest.Object) identity {
-	kind := o.GroupKind()
-	if kind.Group == "events.k8s.io" {
-		kind.Group = "" // the same objects under another name
+func identityOf(e *index.Entry) identity {
+	id := identity{e.GroupKind(), e.StoredNamespace(), e.Name}
+	if id.kind.Group == "events.k8s.io" {
+		id.kind.Group = "" // the same objects under another name
 	}
-	name := o.Name()
 	// No name has a slash, so this pairs only objects whose names the server makes up.
-	if prefix := yamlnode.TextAt(o.Node, "metadata", "generateName"); name == "" && prefix != "" {
-		name = prefix + "/"
+	if e.Name == "" && e.GenerateName != "" {
+		id.name = e.GenerateName + "/"
 	}
-	return identity{kind, p.scope.NamespaceOf(o), name}
+	return id
 }
 
 // PreviousOf finds an object's earlier state, or nil, and notes that the object stays.
-func (p *Pairs) PreviousOf(s *check.Subject) *manifest.Object {
-	if len(p.previous) == 0 || s.Unfinished() {
+func (p *Pairs) PreviousOf(e *index.Entry) *index.Entry {
+	if len(p.previous) == 0 || e.Unfinished() {
 		return nil
 	}
-	id := p.identityOf(s.Object)
-	if p.mayLack(s.Unit) {
+	id := identityOf(e)
+	if p.mayLack(e.Unit()) {
 		p.notGone.Store(id.anywhere(), true)
 	}
-	candidates := keep(id, p.earlier[s.Unit])
-	if others := keep(id, p.clusters[s.Unit.Cluster]); candidates == nil {
+	candidates := keep(id, p.earlier[e.Unit()])
+	if others := keep(id, p.clusters[e.Unit().Cluster]); candidates == nil {
 		candidates = others
 	}
 	if candidates == nil {
-		candidates = p.keepFromSameFile(s, id)
+		candidates = p.keepFromSameFile(e, id)
 	}
-	return nearest(s.Object, candidates)
+	return nearest(e, candidates)
 }
 
 // keep lists the objects of an identity in some units, and notes that they stay.
-func keep(id identity, units []*earlierUnit) (objects []*manifest.Object) {
+func keep(id identity, units []*earlierUnit) (objects []*index.Entry) {
 	for _, u := range units {
 		if found := u.named[id]; found != nil {
 			found.stays.Store(true)
@@ -170,7 +180,7 @@ func keep(id identity, units []*earlierUnit) (objects []*manifest.Object) {
 }
 
 // nearest chooses among namesakes the one whose file's path ends most like the object's, and of those an equal one.
-func nearest(o *manifest.Object, namesakes []*manifest.Object) (chosen *manifest.Object) {
+func nearest(o *index.Entry, namesakes []*index.Entry) (chosen *index.Entry) {
 	if len(namesakes) == 1 {
 		return namesakes[0]
 	}
@@ -181,7 +191,7 @@ func nearest(o *manifest.Object, namesakes []*manifest.Object) (chosen *manifest
 			shared++
 		}
 		score := 2 * shared
-		if score+1 >= best && yamlnode.Equal(o.Node, namesake.Node) {
+		if score+1 >= best && (o.Text() == namesake.Text() || yamlnode.Equal(o.Object().Node, namesake.Object().Node)) {
 			score++
 		}
 		if score >= best {
@@ -191,8 +201,8 @@ func nearest(o *manifest.Object, namesakes []*manifest.Object) (chosen *manifest
 	return chosen
 }
 
-func pathOf(o *manifest.Object) []string {
-	return strings.Split(filepath.ToSlash(o.Tree.Document.Source.Name), "/")
+func pathOf(o *index.Entry) []string {
+	return strings.Split(filepath.ToSlash(o.File()), "/")
 }
 
 // MarkIncomplete notes that a document of a current unit cannot be read.

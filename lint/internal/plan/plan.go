@@ -2,58 +2,55 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/kindset"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/stage"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 // ChangeOf is the change that a judged object makes. It is nil if that cannot be known.
-func (p *Pairs) ChangeOf(s *check.Subject) *finding.Change {
-	previous := cmp.Or(s.Previous, s.Replaced)
-	if s.Unfinished() || previous == nil && p.mayLack(s.Unit) {
+func (p *Pairs) ChangeOf(e, previous *index.Entry, applying check.Applying, fields []finding.FieldChange) *finding.Change {
+	u, isUpdated := e.Unit(), previous != nil && !applying.Replaces
+	if e.Unfinished() || previous == nil && (p.mayLack(u) || p.released.covers(e)) {
 		return nil
 	}
-	if s.Previous == nil && p.earlier[s.Unit] == nil && p.isAmong(s.Object, &p.notNew) {
+	if !isUpdated && p.earlier[u] == nil && isAmong(e, &p.notNew) {
 		return nil
 	}
-	if previous == nil && p.released.covers(s.Unit, s.Object) {
-		return nil
-	}
-	change := &finding.Change{Action: finding.Create, Resource: p.resourceOf(s.Object, s.Unit), Unit: s.Unit.Name}
+	change := &finding.Change{Action: finding.Create, Resource: resourceOf(e), Unit: u.Name}
 	if previous == nil {
 		return change
 	}
-	if s.IsCreatedOnce() {
-		change.Action = finding.Unchanged
+	change.Action = finding.Unchanged
+	if applying.CreatesOnce {
 		return change
 	}
-	change.Action, change.Fields = finding.Update, p.changedFields(s, previous)
-	if len(change.Fields) == 0 {
-		change.Action = finding.Unchanged
+	if len(fields) > 0 {
+		change.Action, change.Fields, change.Recreated = finding.Update, fields, applying.Replaces
 	}
-	if s.IsAlwaysRecreated() {
-		change.Recreated, change.Warning = true, takesData[[2]string{s.Group, s.Kind}]
-	} else {
-		change.Recreated = s.Replaced != nil && change.Action == finding.Update
+	if applying.AlwaysRecreates {
+		change.Recreated, change.Warning = true, takesData[[2]string{e.Group, e.Kind}]
 	}
 	return change
 }
 
 // resourceOf names an object in the namespace that its controller gives it.
-func (p *Pairs) resourceOf(o *manifest.Object, u *unit.Unit) *finding.Resource {
-	resource := secret.Name(o)
-	if resource.Namespace == "" && u.Deployer != nil && p.scope.NamespaceOf(o) != "" {
-		resource.Namespace = u.Namespace
+func resourceOf(e *index.Entry) *finding.Resource {
+	resource := &finding.Resource{APIVersion: e.APIVersion, Kind: e.Kind, Namespace: e.Namespace, Name: e.Name}
+	if strings.ContainsAny(e.APIVersion+e.Kind+e.Namespace+e.Name, " \n") { // a damaged Secret's values may have run into it
+		resource = secret.Name(e.Object())
 	}
-	return u.MaskResource(resource)
+	if resource.Namespace == "" && e.Unit().Deployer != nil && e.StoredNamespace() != "" {
+		resource.Namespace = e.Unit().Namespace
+	}
+	return e.Unit().MaskResource(resource)
 }
 
 var takesData = map[[2]string]string{
@@ -69,9 +66,9 @@ func (p *Pairs) Deletions(skip *kindset.Set) (outcomes []stage.Outcome) {
 		var deletions []stage.Outcome
 		for _, earlier := range before.objects {
 			o := earlier.namesakes[0]
-			isStray := p.later[before.Unit] == nil && p.isAmong(o, &p.notGone) || p.adopted.covers(before.Unit, o)
+			isStray := p.later[before.Unit] == nil && isAmong(o, &p.notGone) || p.adopted.covers(o)
 			if !earlier.stays.Load() && !isStray && !skip.Has(o.GroupVersionKind) {
-				change := finding.Change{Action: finding.Delete, Resource: p.resourceOf(o, before.Unit), Unit: p.nameOf(before), Warning: takesData[[2]string{o.Group, o.Kind}]}
+				change := finding.Change{Action: finding.Delete, Resource: resourceOf(o), Unit: p.nameOf(before), Warning: takesData[[2]string{o.Group, o.Kind}]}
 				deletions = append(deletions, stage.Outcome{Change: &change})
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/pods"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/admission"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver/controllers"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
@@ -91,7 +92,7 @@ func (k *kubelet) checkSysctls() {
 		switch namespace, _, _ := sysctl.GetNamespace(name.Value); {
 		case namespace == sysctl.UnknownNamespace:
 			k.refuse(name, "the pod will not start: sysctl %q belongs to the whole node, so no kubelet allows it", name.Value)
-		case namespace == sysctl.UserNamespace && yamlnode.IsNull(yamlnode.Get(k.spec, "hostUsers")) && !k.Unfinished(),
+		case namespace == sysctl.UserNamespace && yamlnode.IsNull(yamlnode.Get(k.spec, "hostUsers")) && !k.Unfinished,
 			namespace == sysctl.UserNamespace && yamlnode.IsTrue(yamlnode.Get(k.spec, "hostUsers")):
 			k.refuse(name, "the pod will not start: sysctl %q needs hostUsers: false", name.Value)
 		}
@@ -113,10 +114,11 @@ func (k *kubelet) checkOperatingSystem() {
 func (k *kubelet) checkHostName() {
 	const longest = 64
 	asked := yamlnode.Get(k.spec, "setHostnameAsFQDN")
-	if !yamlnode.IsTrue(asked) || k.HasErrors() || len(k.Verdict.Faults)+len(k.Verdict.Errors) > 0 {
+	verdict := admission.Verdict.Of(k.Subject)
+	if !yamlnode.IsTrue(asked) || k.HasErrors() || len(verdict.Faults)+len(verdict.Errors) > 0 {
 		return
 	}
-	pod := k.Verdict.Pod()
+	pod := verdict.Pod()
 	if pod == nil || pod.Spec.Subdomain == "" {
 		return
 	}
@@ -150,7 +152,7 @@ func (k *kubelet) checkMedium(medium *yaml.Node) {
 	case name == corev1.StorageMediumDefault, name == corev1.StorageMediumMemory:
 	case name != corev1.StorageMediumHugePages && (!hasSize || err != nil):
 		k.refuse(medium, "the pod will not start: unknown storage medium %q; use Memory or HugePages, or leave it out", name)
-	case k.Unfinished():
+	case k.Unfinished:
 	case hasSize && !k.pageSizes()[size.Value()], len(k.pageSizes()) == 0:
 		k.refuse(medium, "the pod will not start: the medium is %s, and no container asks for such pages", name)
 	case !hasSize && len(k.pageSizes()) > 1:
@@ -184,7 +186,7 @@ func (k *kubelet) checkDownwardAPI(volume *yaml.Node) {
 // checkContainerName looks for the container whose resources a variable or a file shows.
 func (k *kubelet) checkContainerName(source *yaml.Node) {
 	name := yamlnode.Get(source, "resourceFieldRef", "containerName")
-	if yamlnode.Text(name) == "" || k.Unfinished() {
+	if yamlnode.Text(name) == "" || k.Unfinished {
 		return
 	}
 	if !slices.ContainsFunc(k.containers, func(c pods.Container) bool { return c.Name() == name.Value || k.IsOpaque(c.Name()) }) {
@@ -198,7 +200,7 @@ var variableUse = lazy.Regexp(`\$\$|\$\(([^)]+)\)`)
 func (k *kubelet) checkSubPaths(container pods.Container) {
 	for _, mount := range yamlnode.Items(yamlnode.Get(container.Node, "volumeMounts")) {
 		expression := yamlnode.Get(mount, "subPathExpr")
-		if yamlnode.Text(expression) == "" || k.Unfinished() || !yamlnode.IsEmpty(yamlnode.Get(container.Node, "envFrom")) {
+		if yamlnode.Text(expression) == "" || k.Unfinished || !yamlnode.IsEmpty(yamlnode.Get(container.Node, "envFrom")) {
 			continue
 		}
 		for _, use := range variableUse().FindAllStringSubmatch(expression.Value, -1) {

@@ -9,55 +9,36 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/lint/internal/admission"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
 
-var (
-	// Refused is also reported by the families of the policies and the quotas.
-	Refused = &finding.Rule{
-		Name: "pod/refused", Severity: finding.Warning,
-		Reason: "The workload is stored, but the pods or claims that its controller makes are refused, or exceed a quota.",
-		Remedy: "Correct the template or the name as the message says, or raise the limit.",
-	}
-	cannotStart = &finding.Rule{
-		Name: "pod/cannot-start", Severity: finding.Warning,
-		Reason: "The server stores the pod, but the kubelet will not start it.",
-		Remedy: "Correct the field as the message says.",
-	}
-)
+var cannotStart = &finding.Rule{
+	Name: "pod/cannot-start", Severity: finding.Warning,
+	Reason: "The server stores the pod, but the kubelet will not start it.",
+	Remedy: "Correct the field as the message says.",
+}
 
 // Family judges the pods behind each object.
-var Family = check.Family{Rules: []*finding.Rule{Refused, cannotStart}, Start: check.Each(judge)}
+var Family = check.Family{
+	Rules: []*finding.Rule{admission.DependentRefused, cannotStart},
+	Needs: []check.Need{admission.Verdict},
+	Check: judge,
+}
 
 func judge(s *check.Subject) {
-	if !s.Verdict.Decoded() || !s.Type.BuiltIn() {
+	if !admission.Verdict.Of(s).Decoded() || !s.Type.BuiltIn() {
 		return
 	}
-	for _, dependent := range Dependents(s) {
+	for _, dependent := range admission.Dependents(s) {
 		reportRefusals(s, dependent)
 	}
 	checkKubelet(s)
 }
 
-// Dependents lists the pod and the claims of an object that will be stored as it is written.
-func Dependents(s *check.Subject) []apiserver.Dependent {
-	if !s.Verdict.Decoded() || len(s.Verdict.Faults) > 0 || len(s.Verdict.Errors) > 0 || s.HasErrors() {
-		return nil
-	}
-	return s.Verdict.Dependents()
-}
-
-// Lead starts a message about a dependent.
-func Lead(dependent apiserver.Dependent) string {
-	if dependent.Kind() == "Pod" {
-		return "its pods will be refused: "
-	}
-	return "its claims will be refused: "
-}
-
 func reportRefusals(s *check.Subject, dependent apiserver.Dependent) {
-	verdict, first := dependent.Verdict, len(s.Findings)
+	verdict := dependent.Verdict
 	var errs field.ErrorList
 	for _, err := range slices.Concat(verdict.Errors, verdict.Admitted.Refusals, verdict.Admitted.Conditional) {
 		// A workload without replicas takes nothing from a quota.
@@ -65,10 +46,8 @@ func reportRefusals(s *check.Subject, dependent apiserver.Dependent) {
 			errs = append(errs, inOwner(s, dependent, *err))
 		}
 	}
-	s.ReportErrors(Refused, withOneOnTheName(errs))
-	for i, f := range s.Findings[first:] {
-		s.Findings[first+i] = f.WithMessage(Lead(dependent) + f.Message())
-	}
+	withLead := func(f finding.Finding) finding.Finding { return f.WithMessage(admission.Lead(dependent) + f.Message()) }
+	s.Reword(withLead, func() { s.ReportErrors(admission.DependentRefused, withOneOnTheName(errs)) })
 }
 
 const ownerName = "metadata.name"

@@ -13,6 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/openapi"
 )
@@ -32,14 +33,16 @@ type review struct {
 	invalid *finding.Rule
 	// doubtful has the schemas of the nodes that hold something which the catalog cannot judge.
 	doubtful map[*yaml.Node]openapi.Schema
+	faults   []yamlnode.Fault
 }
 
 // ReviewCatalogKind reports the fields and enum values that the catalog lacks: a near miss as an error,
-// and any other as a warning. It takes out of the server's verdict what another release might accept.
-func ReviewCatalogKind(s *check.Subject, invalid *finding.Rule) {
-	r := review{Subject: s, invalid: invalid, doubtful: map[*yaml.Node]openapi.Schema{}}
-	r.visit(s.Content(), s.Type.Schema(), openapi.Schema{})
-	s.Verdict.Errors = slices.DeleteFunc(s.Verdict.Errors, r.isDoubtful)
+// and any other as a warning. It returns the server's verdict without what another release might accept.
+func ReviewCatalogKind(s *check.Subject, verdict apiserver.Verdict, invalid *finding.Rule) *apiserver.Verdict {
+	r := review{Subject: s, invalid: invalid, doubtful: map[*yaml.Node]openapi.Schema{}, faults: slices.Clone(verdict.Faults)}
+	r.visit(check.Content(s.Object), s.Type.Schema(), openapi.Schema{})
+	verdict.Faults, verdict.Errors = r.faults, slices.DeleteFunc(slices.Clone(verdict.Errors), r.isDoubtful)
+	return &verdict
 }
 
 // visit reports whether n is or holds something that the catalog cannot judge.
@@ -60,7 +63,7 @@ func (r *review) visit(n *yaml.Node, schema, parent openapi.Schema) (doubtful bo
 		doubtful = r.visitFields(n, schema, parent)
 	case yamlnode.IsMapping(n) && schema.Type() != "":
 		// The mapping is reported as of the wrong type, so its fields are not also unknown.
-		r.Verdict.Faults = slices.DeleteFunc(r.Verdict.Faults, func(f yamlnode.Fault) bool { return slices.Contains(n.Content, f.Node) })
+		r.faults = slices.DeleteFunc(r.faults, func(f yamlnode.Fault) bool { return slices.Contains(n.Content, f.Node) })
 	}
 	if doubtful {
 		r.doubtful[n] = schema
@@ -87,7 +90,7 @@ func (r *review) visitFields(n *yaml.Node, schema, parent openapi.Schema) (doubt
 // countVariable counts a value as unjudged, if there was anything to judge and it is not counted as a placeholder.
 func (r *review) countVariable(n *yaml.Node, schema openapi.Schema) {
 	if schema.Type() != "" && !r.IsOpaque(n.Value) {
-		r.UnjudgedValues++
+		r.CountUnjudged()
 	}
 }
 
@@ -136,15 +139,14 @@ func (r *review) isDoubtful(err *field.Error) bool {
 	return strings.Contains(err.Detail, "(oneOf)") || strings.Contains(err.Detail, "(anyOf)") || strings.Contains(err.Detail, "(allOf)")
 }
 
-// CiteProject names the project's release in each finding that rests on its schema.
+// CiteProject names the project's release in a finding that rests on its schema.
 // invalid is the rule for a value that the server refuses.
-func CiteProject(s *check.Subject, invalid *finding.Rule) {
-	for i, f := range s.Findings {
-		bySchema := f.Rule() == UnknownField || f.Rule() == WrongType || f.Rule() == invalid
-		if bySchema && f.Field() != "metadata" && !strings.HasPrefix(f.Field(), "metadata.") {
-			s.Findings[i] = f.WithMessage(cited(f.Message(), s.Type))
-		}
+func CiteProject(f finding.Finding, kind *openapi.Kind, invalid *finding.Rule) finding.Finding {
+	bySchema := f.Rule() == UnknownField || f.Rule() == WrongType || f.Rule() == invalid
+	if !bySchema || f.Field() == "metadata" || strings.HasPrefix(f.Field(), "metadata.") {
+		return f
 	}
+	return f.WithMessage(cited(f.Message(), kind))
 }
 
 func cited(message string, kind *openapi.Kind) string {

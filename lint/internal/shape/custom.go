@@ -15,7 +15,7 @@ import (
 
 // explainCustomKind reports a custom kind that has no schema: as a slip if it is one, and otherwise as unchecked.
 func explainCustomKind(s *check.Subject) {
-	catalog := s.Scope.Catalog
+	catalog := s.Cluster.Catalog()
 	names := kindsIn(catalog, s.Group)
 	inGroup := slices.DeleteFunc(catalog.ProjectKinds(), func(kind *openapi.Kind) bool { return kind.Group != s.Group })
 	for _, kind := range inGroup {
@@ -36,14 +36,14 @@ func explainCustomKind(s *check.Subject) {
 	if inCatalog >= 0 {
 		message = cited(message, inGroup[inCatalog])
 	}
-	s.Unserved = true
+	s.MarkUnserved()
 	s.Add(s.Finding(unknownKind, s.Get("kind"), "%s", message).WithHelp(suggest.Question(meant)))
 }
 
 // nearVersion is the apiVersion under which the kind is known, if that is a slip away or of a sibling
 // group, as source.toolkit.fluxcd.io is of helm.toolkit.fluxcd.io.
 func nearVersion(s *check.Subject) string {
-	known := customVersions(s.Scope.Catalog, s.Kind)
+	known := customVersions(s.Cluster.Catalog(), s.Kind)
 	if near := suggest.Nearest(s.APIVersion, known); near != "" {
 		return near
 	}

@@ -19,13 +19,13 @@ import (
 
 // explainAbsence tells a kind that no server has from one whose CRD is only not at hand.
 func explainAbsence(s *check.Subject) {
-	catalog := s.Scope.Catalog
+	catalog := s.Cluster.Catalog()
 	refuse := func(key, help, format string, args ...any) {
-		s.Unserved = true
+		s.MarkUnserved()
 		s.Add(s.Finding(unknownKind, s.Get(key), format, args...).WithHelp(help))
 	}
 	if s.IsOpaque(s.Kind) || s.IsOpaque(s.APIVersion) {
-		s.Unserved = true
+		s.MarkUnserved()
 		s.Report(finding.Unchecked, s.Get("kind"), "the object's kind is encrypted or a placeholder, so nothing was checked")
 		return
 	}
@@ -36,7 +36,7 @@ func explainAbsence(s *check.Subject) {
 	case record != nil && record.First > int(release):
 		refuse("apiVersion", replacement(catalog, record), "%s exists since Kubernetes 1.%d, and this is %s", typed, record.First, release)
 	case record != nil:
-		s.Unserved = true
+		s.MarkUnserved()
 		f := s.Finding(unknownKind, s.Get("apiVersion"), "%s was removed in Kubernetes 1.%d", typed, record.Removed)
 		s.Add(f.WithHelp(replacement(catalog, record)).WithFix(moveOf(s)))
 	case catalog.Defines(s.GroupKind()):

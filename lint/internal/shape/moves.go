@@ -53,14 +53,14 @@ var moves = []move{
 
 // moveOf offers the later apiVersion for an object whose own has been removed.
 func moveOf(s *check.Subject) finding.Fix {
-	if s.Unfinished() {
+	if s.Unfinished {
 		return finding.Fix{} // the build that failed may have patches that name the old version
 	}
 	for _, m := range moves {
 		if m.from != s.APIVersion || !slices.Contains(strings.Fields(m.kinds), s.Kind) {
 			continue
 		}
-		if s.Scope.Catalog.Lookup(schema.FromAPIVersionAndKind(m.to, s.Kind)) != nil && (m.holds == nil || m.holds(s.Node)) {
+		if s.Cluster.Lookup(schema.FromAPIVersionAndKind(m.to, s.Kind)) != nil && (m.holds == nil || m.holds(s.Node)) {
 			return finding.Fix{Kind: finding.Move, Old: m.from, New: m.to}
 		}
 	}

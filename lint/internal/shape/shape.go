@@ -38,14 +38,19 @@ var (
 // Family checks kinds, and the fields of built-in ones.
 var Family = check.Family{
 	Rules: []*finding.Rule{UnknownField, WrongType, unknownKind, newerField},
-	Start: check.Each(func(s *check.Subject) {
-		if s.Type == nil {
-			explainAbsence(s)
-		} else if s.Type.BuiltIn() {
-			checkNode(s, s.Content(), s.Type.Schema(), openapi.Schema{})
-		}
-	}),
+	Needs: []check.Need{Gated},
 }
+
+// Gated checks an object, and gives the fields in use that a feature gate may switch off.
+var Gated = check.NewResult(func(s *check.Subject) []*yaml.Node {
+	w := walker{Subject: s}
+	if s.Type == nil {
+		explainAbsence(s)
+	} else if s.Type.BuiltIn() {
+		w.check(check.Content(s.Object), s.Type.Schema(), openapi.Schema{})
+	}
+	return w.gated
+})
 
 // Report reports a fault under the rule for its sort.
 func Report(s *check.Subject, fault yamlnode.Fault) {
@@ -56,27 +61,36 @@ func Report(s *check.Subject, fault yamlnode.Fault) {
 	}
 }
 
-func checkNode(s *check.Subject, n *yaml.Node, schema, parent openapi.Schema) {
+type walker struct {
+	*check.Subject
+	gated []*yaml.Node
+}
+
+func (w *walker) check(n *yaml.Node, schema, parent openapi.Schema) {
 	if yamlnode.IsNull(n) || schema.Type() == "" {
 		return
 	}
 	if wanted := mismatch(n, schema); wanted != "" {
-		Report(s, yamlnode.Mismatch(n, wanted))
+		Report(w.Subject, yamlnode.Mismatch(n, wanted))
 		return
 	}
 	for _, item := range yamlnode.Items(n) {
-		checkNode(s, item, schema.Element(), parent)
+		w.check(item, schema.Element(), parent)
 	}
 	for key, value := range yamlnode.Entries(n) {
 		field, known := schema.Field(key)
 		if !known {
-			Report(s, unknownField(s, n, key, value, schema, parent))
+			Report(w.Subject, unknownField(w.Subject, n, key, value, schema, parent))
 			continue
 		}
 		if field.MaybeGated() {
-			s.Gated = append(s.Gated, value)
+			w.gated = append(w.gated, value)
 		}
-		checkNode(s, value, field, schema)
+		outside := len(w.gated)
+		w.check(value, field, schema)
+		if key == "openAPIV3Schema" { // no known release drops a part of a CRD's schema, and comparing one is slow
+			w.gated = w.gated[:outside]
+		}
 	}
 }
 
@@ -119,7 +133,7 @@ func unknownField(s *check.Subject, mapping *yaml.Node, key string, value *yaml.
 		definition := release.Definition(schema.Name())
 		return definition != nil && definition.Properties[key] != nil
 	}
-	chosen := s.Scope.Catalog.Release()
+	chosen := s.Cluster.Release
 	for release := chosen + 1; release <= schemas.Latest(); release++ {
 		if has(release) {
 			fault.Meant, fault.Help = "", fmt.Sprintf("it exists since Kubernetes %s, and this is %s", release, chosen)

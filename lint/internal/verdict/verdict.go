@@ -11,6 +11,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/admission"
+	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/shape"
 )
@@ -39,25 +41,36 @@ var (
 )
 
 // Family asks the server about each object.
-var Family = check.Family{Rules: []*finding.Rule{invalid, warning, deprecated, clusterDependent}, Start: check.Each(judge)}
+var Family = check.Family{
+	Rules: []*finding.Rule{invalid, warning, deprecated, clusterDependent},
+	Needs: []check.Need{shape.Gated, admission.Verdict},
+	Check: judge,
+}
 
 func judge(s *check.Subject) {
-	s.Verdict = s.Judge()
-	if s.Type.Project() != "" {
-		shape.ReviewCatalogKind(s, invalid)
-		defer shape.CiteProject(s, invalid)
+	verdict := admission.Verdict.Of(s)
+	if s.Type.Project() == "" {
+		report(s, verdict)
+		return
 	}
-	if s.Verdict.Unchecked != "" {
-		s.Report(finding.Unchecked, s.Get("kind"), "%s %s: %s", s.APIVersion, s.Kind, s.Verdict.Unchecked)
+	cite := func(f finding.Finding) finding.Finding { return shape.CiteProject(f, s.Type, invalid) }
+	s.Reword(cite, func() { report(s, shape.ReviewCatalogKind(s, *verdict, invalid)) })
+}
+
+func report(s *check.Subject, verdict *apiserver.Verdict) {
+	if verdict.Unchecked != "" {
+		s.Report(finding.Unchecked, s.Get("kind"), "%s %s: %s", s.APIVersion, s.Kind, verdict.Unchecked)
 	}
-	reportFaults(s)
+	for _, fault := range verdict.Faults {
+		reportFault(s, fault)
+	}
 	var refusals, conditional field.ErrorList
-	for _, err := range s.Verdict.Errors {
+	for _, err := range verdict.Errors {
 		switch {
 		case strings.HasPrefix(err.Detail, "some validation rules were not checked"):
 			s.LeaveOut("the validation rules of its CRD")
 		case reportAsWrongType(s, err):
-		case err.Field == "status.storedVersions" && s.Previous == nil: // it repeats an error of spec.versions
+		case err.Field == "status.storedVersions" && s.Previous() == nil: // it repeats an error of spec.versions
 		case mentionsGate().MatchString(err.Detail):
 			conditional = append(conditional, err)
 		default:
@@ -65,8 +78,8 @@ func judge(s *check.Subject) {
 		}
 	}
 	s.ReportErrors(invalid, refusals)
-	s.ReportErrors(clusterDependent, slices.Concat(conditional, s.Verdict.Conditional, s.Verdict.Admitted.Conditional))
-	for _, text := range slices.Compact(slices.Sorted(slices.Values(s.Verdict.Warnings))) {
+	s.ReportErrors(clusterDependent, slices.Concat(conditional, verdict.Conditional, verdict.Admitted.Conditional))
+	for _, text := range slices.Compact(slices.Sorted(slices.Values(verdict.Warnings))) {
 		if !asksToRenameForeignFinalizer(s, text) {
 			s.ReportWarning(warning, text)
 		}
@@ -78,7 +91,7 @@ func judge(s *check.Subject) {
 	if s.Type.BuiltIn() && strings.ContainsAny(s.Version, "ab") && s.Group != "flowcontrol.apiserver.k8s.io" {
 		s.Add(s.Finding(clusterDependent, s.Get("apiVersion"), "%s is off by default", s.APIVersion).WithHelp("the server needs --runtime-config for it, and usually a feature gate"))
 	} else {
-		reportDroppedFields(s)
+		reportDroppedFields(s, verdict)
 	}
 }
 
@@ -89,17 +102,16 @@ func asksToRenameForeignFinalizer(s *check.Subject, warning string) bool {
 
 var mentionsGate = lazy.Regexp(`feature.gate (is|to be) (disabled|enabled|not enabled)`)
 
-// reportFaults adds what decoding found and the schema did not.
-func reportFaults(s *check.Subject) {
-	for _, fault := range s.Verdict.Faults {
-		before := len(s.Findings)
+// reportFault adds what decoding found and the schema did not.
+func reportFault(s *check.Subject, fault yamlnode.Fault) {
+	if !fault.Unknown || !s.Type.BuiltIn() {
 		shape.Report(s, fault)
-		if fault.Unknown && s.Type.BuiltIn() && len(s.Findings) > before {
-			// The release's schema has the field, but the linked code no longer does.
-			s.Findings = s.Findings[:before]
-			s.Report(finding.Unchecked, fault.Node, "this field is gone from the linked Kubernetes code, so only its schema was checked")
-		}
+		return
 	}
+	// The release's schema has the field, but the linked code no longer does.
+	const gone = "this field is gone from the linked Kubernetes code, so only its schema was checked"
+	unchecked := func(finding.Finding) finding.Finding { return s.Finding(finding.Unchecked, fault.Node, gone) }
+	s.Reword(unchecked, func() { shape.Report(s, fault) })
 }
 
 var (
@@ -123,13 +135,14 @@ func reportAsWrongType(s *check.Subject, err *field.Error) bool {
 }
 
 // reportDroppedFields finds the fields that the strategy removed because their feature gate is off.
-func reportDroppedFields(s *check.Subject) {
-	if len(s.Gated) == 0 || !s.Verdict.Decoded() {
+func reportDroppedFields(s *check.Subject, verdict *apiserver.Verdict) {
+	gated := shape.Gated.Of(s)
+	if len(gated) == 0 || !verdict.Decoded() {
 		return
 	}
-	stored := s.Verdict.Stored()
+	stored := verdict.Stored()
 	var dropped []*yaml.Node
-	for _, n := range s.Gated {
+	for _, n := range gated {
 		steps := s.Steps(n)
 		withinDropped := slices.ContainsFunc(steps, func(step yamlnode.Step) bool {
 			return slices.Contains(dropped, step.Node()) || yamlnode.IsMapping(step.Parent) && step.Key() == "status"
@@ -139,7 +152,7 @@ func reportDroppedFields(s *check.Subject) {
 			continue
 		}
 		dropped = append(dropped, n)
-		s.Report(clusterDependent, n, "the server drops %q: its feature gate is off by default in Kubernetes %s", steps[len(steps)-1].Key(), s.Scope.Catalog.Release())
+		s.Report(clusterDependent, n, "the server drops %q: its feature gate is off by default in Kubernetes %s", steps[len(steps)-1].Key(), s.Cluster.Release)
 	}
 }
 

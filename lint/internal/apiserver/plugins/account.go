@@ -19,7 +19,7 @@ func (c *Chain) applyAccount(r Request, pod *core.Pod) {
 		at = field.NewPath("metadata", "annotations").Key(core.MirrorPodAnnotationKey)
 	}
 	volumes := len(pod.Spec.Volumes)
-	r.refuse(at, c.account.Admit(r.Context, r.Attributes, nil))
+	r.refuse(at, initialized(c.Objects, serviceaccount.NewServiceAccount()).Admit(r.Context, r.Attributes, nil))
 	if len(pod.Spec.Volumes) > volumes {
 		renameVolume(pod, &pod.Spec.Volumes[volumes], tokenVolume)
 	}

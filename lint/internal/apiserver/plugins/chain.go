@@ -22,16 +22,12 @@ import (
 	"k8s.io/kubernetes/plugin/pkg/admission/defaulttolerationseconds"
 	"k8s.io/kubernetes/plugin/pkg/admission/network/defaultingressclass"
 	"k8s.io/kubernetes/plugin/pkg/admission/nodetaint"
-	"k8s.io/kubernetes/plugin/pkg/admission/priority"
-	"k8s.io/kubernetes/plugin/pkg/admission/runtimeclass"
-	"k8s.io/kubernetes/plugin/pkg/admission/serviceaccount"
-	"k8s.io/kubernetes/plugin/pkg/admission/storage/persistentvolume/resize"
 	"k8s.io/kubernetes/plugin/pkg/admission/storage/storageclass/setdefault"
 	"k8s.io/kubernetes/plugin/pkg/admission/storage/storageobjectinuseprotection"
 )
 
 // Objects gives the cluster's objects in version v1, as the server stores them. Callers must not change them.
-// The namespace of a cluster-scoped kind is empty. It must be safe for concurrent use.
+// The namespace of a cluster-scoped kind is empty.
 type Objects interface {
 	// Get returns one object, or nil if it is not at hand.
 	Get(kind schema.GroupKind, namespace, name string) runtime.Object
@@ -39,38 +35,20 @@ type Objects interface {
 	List(kind schema.GroupKind, namespace string) []runtime.Object
 }
 
-// Chain is the plugins of one cluster. It is safe for concurrent use.
-type Chain struct {
-	objects      Objects
-	account      *serviceaccount.Plugin
-	priority     *priority.Plugin
-	runtimeClass *runtimeclass.RuntimeClass
-	resize       admission.ValidationInterface
+// Chain is the plugins of one cluster. It sets up a plugin only for a request that needs it.
+type Chain struct{ Objects Objects }
 
-	nodeTaint, tolerations, storageClass, storageProtection, ingressClass admission.MutationInterface
-}
-
-// New sets up the plugins. It reads no object yet.
-func New(objects Objects) *Chain {
-	c := &Chain{objects: objects, account: serviceaccount.NewServiceAccount(), priority: priority.NewPlugin(), runtimeClass: runtimeclass.NewRuntimeClass()}
-	informers := factory{objects: objects}
-	informers.Initialize(c.account)
-	informers.Initialize(c.priority)
-	informers.Initialize(c.runtimeClass)
-	c.nodeTaint = load[admission.MutationInterface](informers, nodetaint.Register)
-	c.tolerations = load[admission.MutationInterface](informers, defaulttolerationseconds.Register)
-	c.storageClass = load[admission.MutationInterface](informers, setdefault.Register)
-	c.storageProtection = load[admission.MutationInterface](informers, storageobjectinuseprotection.Register)
-	c.ingressClass = load[admission.MutationInterface](informers, defaultingressclass.Register)
-	c.resize = load[admission.ValidationInterface](informers, resize.Register)
-	return c
+// initialized gives a plugin the cluster's objects.
+func initialized[Plugin admission.Interface](objects Objects, plugin Plugin) Plugin {
+	factory{objects: objects}.Initialize(plugin)
+	return plugin
 }
 
 // load makes a plugin through upstream's registry, since some export no constructor.
-func load[Plugin admission.Interface](informers factory, register func(*admission.Plugins)) Plugin {
+func load[Plugin admission.Interface](objects Objects, register func(*admission.Plugins)) Plugin {
 	registry := admission.NewPlugins()
 	register(registry)
-	plugin, err := registry.InitPlugin(registry.Registered()[0], nil, informers)
+	plugin, err := registry.InitPlugin(registry.Registered()[0], nil, factory{objects: objects})
 	if err != nil {
 		panic(err) // These plugins need nothing but informers.
 	}
@@ -114,17 +92,17 @@ func (c *Chain) Mutate(r Request) {
 		c.applyRangeDefaults(r, object)
 		c.applyAccount(r, object)
 		c.applyPriority(r, object)
-		r.mutateWith(c.tolerations)
+		c.mutateWith(r, defaulttolerationseconds.Register)
 		c.applyRuntimeClass(r, object)
 	case *core.PersistentVolumeClaim:
-		r.mutateWith(c.storageClass)
-		r.mutateWith(c.storageProtection)
+		c.mutateWith(r, setdefault.Register)
+		c.mutateWith(r, storageobjectinuseprotection.Register)
 	case *core.PersistentVolume, *storage.VolumeAttributesClass:
-		r.mutateWith(c.storageProtection)
+		c.mutateWith(r, storageobjectinuseprotection.Register)
 	case *core.Node:
-		r.mutateWith(c.nodeTaint)
+		c.mutateWith(r, nodetaint.Register)
 	case *networking.Ingress:
-		r.mutateWith(c.ingressClass)
+		c.mutateWith(r, defaultingressclass.Register)
 	}
 }
 
@@ -147,14 +125,14 @@ func (c *Chain) Validate(r Request) {
 
 // Limits reports whether a namespace has a LimitRange or a ResourceQuota.
 func (c *Chain) Limits(namespace string) bool {
-	return len(c.objects.List(rangeKind, namespace)) > 0 || len(c.objects.List(quotaKind, namespace)) > 0
+	return len(c.Objects.List(rangeKind, namespace)) > 0 || len(c.Objects.List(quotaKind, namespace)) > 0
 }
 
 func (r Request) isCreate() bool { return r.GetOperation() == admission.Create }
 
 // mutateWith runs a plugin that only fills in fields.
-func (r Request) mutateWith(plugin admission.MutationInterface) {
-	if plugin.Handles(r.GetOperation()) {
+func (c *Chain) mutateWith(r Request, register func(*admission.Plugins)) {
+	if plugin := load[admission.MutationInterface](c.Objects, register); plugin.Handles(r.GetOperation()) {
 		r.refuse(field.NewPath("metadata", "name"), plugin.Admit(r.Context, r.Attributes, nil))
 	}
 }

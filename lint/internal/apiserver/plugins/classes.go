@@ -8,15 +8,18 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/admission"
 	"k8s.io/kubernetes/pkg/apis/core"
 	"k8s.io/kubernetes/pkg/apis/core/helper"
 	"k8s.io/kubernetes/pkg/apis/scheduling"
 	"k8s.io/kubernetes/plugin/pkg/admission/priority"
+	"k8s.io/kubernetes/plugin/pkg/admission/runtimeclass"
+	"k8s.io/kubernetes/plugin/pkg/admission/storage/persistentvolume/resize"
 )
 
 // applyPriority gives a pod the priority of its class, or of the default class.
 func (c *Chain) applyPriority(r Request, pod *core.Pod) {
-	err := c.priority.Admit(r.Context, r.Attributes, nil)
+	err := initialized(c.Objects, priority.NewPlugin()).Admit(r.Context, r.Attributes, nil)
 	if err == nil {
 		return
 	}
@@ -29,15 +32,14 @@ func (c *Chain) applyPriority(r Request, pod *core.Pod) {
 	switch {
 	case class == "":
 		r.Conditional = append(r.Conditional, field.Forbidden(at, "refused unless the cluster's default PriorityClass has the same; set priorityClassName instead"))
-	case IsSystemPriority(class) || c.objects.Get(priorityClassKind, "", class) != nil:
+	case IsSystemPriority(class) || c.Objects.Get(priorityClassKind, "", class) != nil:
 		r.refuse(at, err)
 	}
 }
 
 // checkDefaultPriority refuses a second default class.
 func (c *Chain) checkDefaultPriority(r Request, class *scheduling.PriorityClass) {
-	plugin := priority.NewPlugin()
-	factory{objects: earlierClasses{c.objects, class.Name}}.Initialize(plugin)
+	plugin := initialized(earlierClasses{c.Objects, class.Name}, priority.NewPlugin())
 	r.refuse(field.NewPath("globalDefault"), plugin.Validate(r.Context, r.Attributes, nil))
 }
 
@@ -64,7 +66,7 @@ func (c *Chain) applyRuntimeClass(r Request, pod *core.Pod) {
 	}
 	// The plugin names one conflict, chosen at random. Asking again without that key finds them all.
 	for {
-		err := c.runtimeClass.Admit(r.Context, r.Attributes, nil)
+		err := initialized(c.Objects, runtimeclass.NewRuntimeClass()).Admit(r.Context, r.Attributes, nil)
 		if err == nil {
 			return
 		}
@@ -82,8 +84,8 @@ func (c *Chain) applyRuntimeClass(r Request, pod *core.Pod) {
 // checkOverhead refuses an overhead that is not that of the pod's RuntimeClass.
 func (c *Chain) checkOverhead(r Request, pod *core.Pod) {
 	class := pod.Spec.RuntimeClassName
-	if r.isCreate() && (class == nil || c.objects.Get(runtimeClassKind, "", *class) != nil) {
-		r.refuse(field.NewPath("spec", "overhead"), c.runtimeClass.Validate(r.Context, r.Attributes, nil))
+	if r.isCreate() && (class == nil || c.Objects.Get(runtimeClassKind, "", *class) != nil) {
+		r.refuse(field.NewPath("spec", "overhead"), initialized(c.Objects, runtimeclass.NewRuntimeClass()).Validate(r.Context, r.Attributes, nil))
 	}
 }
 
@@ -93,7 +95,8 @@ func (c *Chain) checkResize(r Request, claim *core.PersistentVolumeClaim) {
 	if r.isCreate() || !helper.PersistentVolumeClaimHasClass(claim) {
 		return
 	}
-	if err := c.resize.Validate(r.Context, r.Attributes, nil); err != nil {
+	plugin := load[admission.ValidationInterface](c.Objects, resize.Register)
+	if err := plugin.Validate(r.Context, r.Attributes, nil); err != nil {
 		r.Refusals = append(r.Refusals, field.Forbidden(storagePath(), reasonOf(err)+" (allowVolumeExpansion)"))
 	}
 }

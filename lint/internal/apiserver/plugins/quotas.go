@@ -29,7 +29,7 @@ func (c *Chain) checkQuotas(r Request) {
 	if !r.NamespaceKnown || r.GetNamespace() == "" {
 		return
 	}
-	for _, object := range c.objects.List(quotaKind, r.GetNamespace()) {
+	for _, object := range c.Objects.List(quotaKind, r.GetNamespace()) {
 		stored := object.(*corev1.ResourceQuota)
 		before := startingState(r, stored)
 		after, err := resourcequota.CheckRequest([]corev1.ResourceQuota{before}, r.Attributes, evaluatorFor(r.GetResource().GroupResource()), nil)

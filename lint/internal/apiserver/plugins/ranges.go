@@ -22,7 +22,7 @@ func (c *Chain) rangesFor(r Request) []runtime.Object {
 	if _, isPod := r.GetObject().(*core.Pod); !r.NamespaceKnown || isPod && !r.isCreate() {
 		return nil
 	}
-	return c.objects.List(rangeKind, r.GetNamespace())
+	return c.Objects.List(rangeKind, r.GetNamespace())
 }
 
 func (c *Chain) applyRangeDefaults(r Request, pod *core.Pod) {

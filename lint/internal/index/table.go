@@ -1,10 +1,10 @@
-package crossref
+package index
 
 import "slices"
 
-// index finds values by two words and a namespace. A value without a namespace
+// Table finds values by two words and a namespace. A value without a namespace
 // is found from any, and a search without one finds all.
-type index[T any] map[[2]string]*bucket[T]
+type Table[T any] map[[2]string]*bucket[T]
 
 type bucket[T any] struct {
 	all        []T
@@ -13,7 +13,8 @@ type bucket[T any] struct {
 	byNamespace map[string][]T
 }
 
-func (x index[T]) add(first, second, namespace string, value T) {
+// Add files a value.
+func (x Table[T]) Add(first, second, namespace string, value T) {
 	b := x[[2]string{first, second}]
 	if b == nil {
 		b = &bucket[T]{}
@@ -30,7 +31,8 @@ func (x index[T]) add(first, second, namespace string, value T) {
 	}
 }
 
-func (x index[T]) find(first, second, namespace string) (found []T) {
+// Find gives values that the caller must not change.
+func (x Table[T]) Find(first, second, namespace string) (found []T) {
 	switch b := x[[2]string{first, second}]; {
 	case b == nil:
 	case namespace == "":
@@ -49,5 +51,5 @@ func (x index[T]) find(first, second, namespace string) (found []T) {
 	return found
 }
 
-// everything is the second word of the key under which an index lists all values that share the first word.
-const everything = ""
+// Any is the second word under which a table lists all values that share the first.
+const Any = ""

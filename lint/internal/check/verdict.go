@@ -1,0 +1,71 @@
+package check
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/secret"
+	"github.com/slipway-krm/slipway/lint/internal/index"
+)
+
+// Verdict is what the families say of one object on its own. It holds no tree.
+type Verdict struct {
+	Findings []finding.Finding
+	// Notices say which checks were left out because of the errors in Findings.
+	Notices []finding.Finding
+	Facts   []index.Fact
+	// Unserved says that the server has no such kind.
+	Unserved       bool
+	UnjudgedValues int
+	// DependsOnPrevious is false if a new object's verdict also holds where its previous state is the same text.
+	DependsOnPrevious bool
+}
+
+// Judge takes the subject through the families. Its previous state may be nil.
+func (s *Subject) Judge(families []Family, previous *manifest.Object) Verdict {
+	s.earlier = previous
+	for i := 0; i < len(families) && !s.IsUnserved(); i++ {
+		s.needs = families[i].Needs
+		for _, need := range s.needs {
+			need.provide(s)
+		}
+		if check := families[i].Check; check != nil {
+			check(s)
+		}
+	}
+	s.hidePreviousSecrets()
+	s.verdict.UnjudgedValues += s.CountOpaque(s.Node)
+	s.Record(families)
+	return s.verdict
+}
+
+// Record lets the families keep their facts of the subject.
+func (s *Subject) Record(families []Family) []index.Fact {
+	s.needs = nil
+	for i := range families {
+		if record := families[i].Record; record != nil {
+			record(s)
+		}
+	}
+	return s.verdict.Facts
+}
+
+// hidePreviousSecrets masks what an update's findings quote of a damaged earlier Secret, which the settle stage never sees.
+func (s *Subject) hidePreviousSecrets() {
+	if len(s.verdict.Findings) == 0 {
+		return
+	}
+	// A new object stands in for a previous state of the same text, so that its verdict is not taken for that update's.
+	_, keys := secret.Within(cmp.Or(s.earlier, s.Object).Node)
+	if len(keys) == 0 || s.Previous() == nil {
+		return
+	}
+	for _, key := range keys {
+		for i, f := range s.verdict.Findings {
+			f = f.WithMessage(strings.ReplaceAll(f.Message(), key, secret.Masked))
+			s.verdict.Findings[i] = f.WithField(strings.ReplaceAll(f.Field(), key, secret.Masked))
+		}
+	}
+}

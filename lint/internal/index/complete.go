@@ -1,0 +1,85 @@
+package index
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+)
+
+// Complete is the index of a cluster that has been judged. It finds only the objects that reach the server.
+type Complete struct {
+	*Index
+	// All has the final objects in the order of the input, and then the others by name. Final is the first part.
+	All, Final []*Entry
+
+	labels    lazy.Map[schema.GroupKind, Labels]
+	populated func() map[string]bool
+	// unreadable has the words of the documents that could not be read.
+	unreadable func() map[string]bool
+}
+
+// Complete must be called after every object has been recorded.
+func (x *Index) Complete() *Complete {
+	var final, others []*Entry
+	for e := range x.entries {
+		if e.IsFinal() {
+			final = append(final, e)
+		} else if e.presence != Absent {
+			others = append(others, e)
+		}
+	}
+	slices.SortStableFunc(others, func(a, b *Entry) int {
+		return cmp.Or(cmp.Compare(a.ScopedNamespace(), b.ScopedNamespace()), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
+	})
+	c := &Complete{All: append(final, others...), Final: final}
+	byKind := map[string][]*Entry{}
+	for _, e := range c.All {
+		byKind[e.Kind] = append(byKind[e.Kind], e)
+	}
+	c.Index = &Index{Input: x.Input, Existing: x.Existing, ofKind: func(kind string) []*Entry { return byKind[kind] }}
+	c.populated = sync.OnceValue(c.populatedNamespaces)
+	c.unreadable = sync.OnceValue(c.unreadableWords)
+	return c
+}
+
+// Populates reports whether the input makes a namespace or puts objects in it. Any other is managed elsewhere.
+func (c *Complete) Populates(namespace string) bool { return c.populated()[namespace] }
+
+func (c *Complete) populatedNamespaces() map[string]bool {
+	populated := map[string]bool{metav1.NamespaceDefault: true}
+	for _, e := range c.Final {
+		switch {
+		case e.GroupKind() == schema.GroupKind{Kind: "Namespace"}:
+			populated[e.Name] = true
+		case e.Group != "rbac.authorization.k8s.io": // RBAC objects are often put into namespaces that belong to others
+			populated[e.ScopedNamespace()] = true
+		}
+	}
+	return populated
+}
+
+// MayLack reports whether something that an object refers to, and whose text would have a word, may be missing
+// from the index: because the object's unit is not whole, or because it is in a document with a syntax error.
+func (c *Complete) MayLack(referrer *Entry, word string) bool {
+	return referrer.Unit().Missing != unit.Nothing || c.unreadable()[word]
+}
+
+var nameLike = lazy.Regexp(`[\w.-]+`)
+
+func (c *Complete) unreadableWords() map[string]bool {
+	words := map[string]bool{}
+	for i := range c.Input {
+		if document := &c.Input[i]; len(document.entries) == 0 && len(document.Findings) > 0 {
+			for _, word := range nameLike().FindAll(document.Body(), -1) {
+				words[string(word)] = true
+			}
+		}
+	}
+	return words
+}

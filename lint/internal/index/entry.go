@@ -1,0 +1,133 @@
+package index
+
+import (
+	"cmp"
+	"iter"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/lint/internal/memo"
+	"github.com/slipway-krm/slipway/openapi"
+)
+
+// Header is what an object's text says of its identity.
+type Header struct {
+	schema.GroupVersionKind
+	APIVersion                    string
+	Namespace, Name, GenerateName string
+	IsLocal                       bool
+	// Definition is nil unless the object is a CRD.
+	Definition *Definition
+}
+
+// Entry is one object of an index. It holds no tree.
+type Entry struct {
+	*Header
+	Document *Document
+	// Item is its place among the document's objects.
+	Item  int32
+	Scope openapi.Scope
+
+	presence Presence
+	facts    []Fact
+}
+
+// Presence says what a run has made of an object.
+type Presence int8
+
+const (
+	// Absent is for an object that never reaches the server, or whose turn has not come.
+	Absent Presence = iota
+	// Present is for one that others may refer to, but that was not checked in full.
+	Present
+	// Checked is for one that every family has seen.
+	Checked
+)
+
+// Fact is something that a family keeps of an object, under a type of its own.
+// It must not be changed, and holds no tree and nothing of the object's file or unit.
+type Fact any
+
+// Record notes what has become of the object.
+func (e *Entry) Record(presence Presence, facts []Fact) { e.presence, e.facts = presence, facts }
+
+// Facts gives an object's facts of one type.
+func Facts[T Fact](e *Entry) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for _, fact := range e.facts {
+			if typed, ok := fact.(T); ok && !yield(typed) {
+				return
+			}
+		}
+	}
+}
+
+// IsChecked reports whether every family has seen the object.
+func (e *Entry) IsChecked() bool { return e.presence == Checked }
+
+// IsFinal reports whether the object was checked in the form in which it is applied.
+func (e *Entry) IsFinal() bool { return e.IsChecked() && !e.Unfinished() }
+
+// Object parses the object's document, and keeps the tree.
+func (e *Entry) Object() *manifest.Object { return e.Document.keep().Objects[e.Item] }
+
+// Unit is what the object is applied with.
+func (e *Entry) Unit() *unit.Unit { return e.Document.Unit }
+
+// File is the name of the object's source.
+func (e *Entry) File() string { return e.Document.Source.Name }
+
+// IsBuilt reports whether a builder made the object, so that its file's folder means nothing.
+func (e *Entry) IsBuilt() bool { return e.Unit().Maps[e.Document.Source] != nil }
+
+// IsExisting reports whether the object is in the cluster already, and no part of the input.
+func (e *Entry) IsExisting() bool { return e.Document.existing }
+
+// IsSent reports whether the object reaches the server. It seldom needs the tree.
+func (e *Entry) IsSent(object func() *manifest.Object) bool {
+	return !e.IsLocal && len(e.Unit().Overridden) == 0 || e.Unit().Sends(object())
+}
+
+// Unfinished reports whether the object lies beneath a build that failed, which might have added to it,
+// or may be a patch. What it lacks is then no fault.
+func (e *Entry) Unfinished() bool { return e.Unit().Missing == unit.TheBuild || e.Unit().Undeployed }
+
+// KnownNamespace is the one that the object, its unit or the user names. It is empty if none does.
+func (e *Entry) KnownNamespace() string {
+	return cmp.Or(e.Namespace, e.Unit().Namespace, e.Document.index.reader.DefaultNamespace)
+}
+
+// ScopedNamespace is KnownNamespace, but empty for a cluster-scoped object.
+func (e *Entry) ScopedNamespace() string {
+	if e.Scope == openapi.ClusterScoped {
+		return ""
+	}
+	return e.KnownNamespace()
+}
+
+// StoredNamespace is where the server would store the object. It is empty only for a cluster-scoped one.
+func (e *Entry) StoredNamespace() string {
+	if e.Scope == openapi.ClusterScoped {
+		return ""
+	}
+	return cmp.Or(e.KnownNamespace(), "default")
+}
+
+// Text tells an object's text from any other. It is zero for one that rendering has changed.
+type Text struct {
+	document memo.Digest
+	item     int32
+}
+
+// Text is zero for a nil Entry.
+func (e *Entry) Text() Text {
+	if e == nil || e.Document.digest == (memo.Digest{}) {
+		return Text{}
+	}
+	return Text{e.Document.digest, e.Item}
+}
+
+// IsMemoised reports whether the memo knows the object's text, which then means the same in any file.
+func (e *Entry) IsMemoised() bool { return e.Document.isMemoised }
