@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -33,19 +33,11 @@ func copiedSecrets(root *layer, built unit.Built) (values []string) {
 	return slices.DeleteFunc(values, func(value string) bool { return value == "" })
 }
 
-func (l *layer) copiesFromSecret() (copies bool) {
-	for _, f := range slices.Concat([]*file{l.file}, l.settings) {
-		for _, root := range f.roots() {
-			yamlnode.Walk(root.Node, func(key string, n *yaml.Node) bool {
-				kind, path := yamlnode.TextAt(n, "kind"), yamlnode.TextAt(n, "fieldPath")
-				if key == "objref" && kind == "Secret" || key == "source" && (kind == "Secret" || kind == "") && isInData(path) {
-					copies = true
-				}
-				return !copies
-			})
-		}
-	}
-	return copies
+func (l *layer) copiesFromSecret() bool {
+	return slices.ContainsFunc(l.Vars, func(v types.Var) bool { return v.ObjRef.Kind == "Secret" }) ||
+		slices.ContainsFunc(l.replacements(), func(r types.Replacement) bool {
+			return (r.Source.Kind == "Secret" || r.Source.Kind == "") && isInData(r.Source.FieldPath)
+		})
 }
 
 func isInData(fieldPath string) bool {

@@ -18,8 +18,8 @@ import (
 
 // Kustomize has no limits of its own, and nothing can stop it once it runs. So all that it would multiply is measured beforehand.
 
-// mostLayers bounds the kustomizations of one build, repeats counted. The largest public ones have a few hundred.
-const mostLayers = 10_000
+// maxLayers bounds the kustomizations of one build, repeats counted. The largest public ones have a few hundred.
+const maxLayers = 10_000
 
 // maxAliasedNodes bounds the values that aliases multiply in one build. Kustomize takes over a kilobyte for each.
 const maxAliasedNodes = 20_000
@@ -46,11 +46,11 @@ type tally struct {
 	multiplied    yamltext.Multiplied
 }
 
-// plenty is over every limit. A sum stops there, so that it cannot overflow.
-const plenty = 1 << 29
+// overAllLimits is where a sum stops, so that it cannot overflow.
+const overAllLimits = 1 << 29
 
 func plus(a, b yamltext.Multiplied) yamltext.Multiplied {
-	return yamltext.Multiplied{Bytes: min(a.Bytes+b.Bytes, plenty), Nodes: min(a.Nodes+b.Nodes, plenty)}
+	return yamltext.Multiplied{Bytes: min(a.Bytes+b.Bytes, overAllLimits), Nodes: min(a.Nodes+b.Nodes, overAllLimits)}
 }
 
 func multipliedIn(text string) yamltext.Multiplied {
@@ -85,8 +85,8 @@ func (l *layer) tally(known map[*layer]tally) tally {
 	}
 	for _, included := range l.includes {
 		part := included.tally(known)
-		sum.layers = min(sum.layers+part.layers, plenty)
-		sum.bytes = min(sum.bytes+part.bytes, plenty)
+		sum.layers = min(sum.layers+part.layers, overAllLimits)
+		sum.bytes = min(sum.bytes+part.bytes, overAllLimits)
 		sum.multiplied = plus(sum.multiplied, part.multiplied)
 	}
 	known[l] = sum
@@ -100,8 +100,8 @@ func (p *project) tooLarge(l *layer, releases ...*release) []finding.Finding {
 		sum.multiplied = plus(sum.multiplied, r.file.content().multiplied)
 	}
 	switch {
-	case sum.layers > mostLayers:
-		return l.overLimit("", "with repeats counted, the build is over the limit of %d kustomizations", mostLayers)
+	case sum.layers > maxLayers:
+		return l.overLimit("", "with repeats counted, the build is over the limit of %d kustomizations", maxLayers)
 	case sum.bytes > files.MaxInput:
 		return l.overLimit("", "with repeats counted, the files of the build are over the limit of 256 MiB")
 	case sum.multiplied.Bytes > yamltext.MaxObject:
@@ -156,19 +156,14 @@ func (e embedded) trees() []*yamltext.Tree {
 	return inlineTrees(e.text)
 }
 
-func (e embedded) roots() (roots []*yaml.Node) {
-	for _, root := range rootsOf(e.trees()) {
-		roots = append(roots, root.Node)
-	}
-	return roots
-}
+func (e embedded) roots() []*manifest.Object { return rootsOf(e.trees()) }
 
 // selector says which objects one of the patch's roots is for.
-func (e embedded) selector(root *yaml.Node) resid.ResId {
+func (e embedded) selector(root *manifest.Object) resid.ResId {
 	if e.target != nil {
 		return *e.target
 	}
-	return resid.ResId{Gvk: resid.Gvk{Kind: yamlnode.TextAt(root, "kind")}, Name: yamlnode.TextAt(root, "metadata", "name")}
+	return resid.ResId{Gvk: resid.Gvk{Kind: yamlnode.TextAt(root.Node, "kind")}, Name: root.Name()}
 }
 
 // embeddedTexts takes the patches from the decoded kustomization, since kustomize forgives the case of their keys.
@@ -234,8 +229,8 @@ func (l *layer) generatorArgs() (all []types.GeneratorArgs) {
 
 // getFolded is yamlnode.Get for a plugin's configuration, in which kustomize forgives the case of a key.
 func getFolded(n *yaml.Node, key string) (found *yaml.Node) {
-	for typed, value := range yamlnode.Entries(n) {
-		if strings.EqualFold(typed, key) {
+	for written, value := range yamlnode.Entries(n) {
+		if strings.EqualFold(written, key) {
 			found = value
 		}
 	}

@@ -13,31 +13,33 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/utils"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
 // A copy of a part of an object into itself doubles it. JSON 6902 operations can do that, and so can replacements.
 
 const (
-	// mostCopied is how many bytes JSON 6902 operations may copy in one object.
-	mostCopied = 4 << 20
-	// mostMultiples is how many copies of one value replacements may gather in another.
-	mostMultiples = 1000
+	// maxCopied is how many bytes JSON 6902 operations may copy in one object.
+	maxCopied = 4 << 20
+	// maxCopies is how many copies of one value replacements may gather in another.
+	maxCopies = 1000
 	// copyRefusal is in the error of kustomize's JSON patch library.
 	copyRefusal = "accumulated size increase of copy"
 )
 
-func hasCopy(patch *yaml.Node) bool {
-	return slices.ContainsFunc(yamlnode.Items(patch), func(n *yaml.Node) bool { return yamlnode.TextAt(n, "op") == "copy" })
+func hasCopy(patch *manifest.Object) bool {
+	isCopy := func(operation *yaml.Node) bool { return yamlnode.TextAt(operation, "op") == "copy" }
+	return slices.ContainsFunc(yamlnode.Items(patch.Node), isCopy)
 }
 
 func (l *layer) copyingPatches() []embedded {
 	return slices.DeleteFunc(l.embeddedTexts(), func(e embedded) bool { return !slices.ContainsFunc(e.roots(), hasCopy) })
 }
 
-// mostCopiers is the most patches with copy operations that one object of the build can meet.
-// They share mostCopied, since kustomize counts each patch's copies apart.
-func (l *layer) mostCopiers(known map[*layer]int64) int64 {
+// maxCopiers is the most patches with copy operations that one object of the build can meet.
+// They share maxCopied, since kustomize counts each patch's copies apart.
+func (l *layer) maxCopiers(known map[*layer]int64) int64 {
 	if count, ok := known[l]; ok {
 		return count
 	}
@@ -54,9 +56,9 @@ func (l *layer) mostCopiers(known map[*layer]int64) int64 {
 	}
 	for _, included := range l.includes {
 		if included.Kind == types.ComponentKind {
-			forAny += included.mostCopiers(known)
+			forAny += included.maxCopiers(known)
 		} else {
-			inBases = max(inBases, included.mostCopiers(known))
+			inBases = max(inBases, included.maxCopiers(known))
 		}
 	}
 	known[l] = forAny + forOne + inBases
@@ -122,7 +124,7 @@ func (f field) mayOverlap(other field) bool {
 		!differ(f.object.Kind, other.object.Kind) && !differ(f.object.Name, other.object.Name)
 }
 
-// write is a value that a replacement has put somewhere, and how many of the typed values it is made of.
+// write is a value that a replacement has put somewhere, and how many of the written values it is made of.
 type write struct {
 	field
 	multiples int
@@ -130,7 +132,7 @@ type write struct {
 	adds bool
 }
 
-// multiplesIn counts the typed values that some writes may have gathered in a field.
+// multiplesIn counts the written values that some writes may have gathered in a field.
 func multiplesIn(source field, writes []write) int {
 	whole, parts := 1, 0
 	for _, w := range writes {
@@ -158,9 +160,9 @@ func multiplyingReplacements(layers []*layer) []finding.Finding {
 				if w.mayOverlap(source) && (w.adds || len(w.path) > len(source.path)) {
 					multiples *= 2 // the next target gets the source as it is now
 				}
-				if multiples > mostMultiples {
+				if multiples > maxCopies {
 					const message = "the replacements copy one value into another more than %d times, which could take the object over the limit of 16 MiB"
-					return l.overLimit("replacements", message, mostMultiples)
+					return l.overLimit("replacements", message, maxCopies)
 				}
 			}
 		}

@@ -16,7 +16,7 @@ import (
 // outline is what is known of an object before the build.
 type outline struct {
 	kind, name string
-	// trees has the object as it was typed, and the patches that it may meet.
+	// trees has the object as it was written, and the patches that it may meet.
 	trees []*yaml.Node
 	// sizes has those of the values that replacements write, by their keys.
 	sizes map[string]int64

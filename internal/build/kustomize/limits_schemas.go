@@ -10,8 +10,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// mostFields bounds the definitions of one file under crds, with their references expanded.
-const mostFields = 100_000
+// maxFields bounds the definitions of one file under crds, with their references expanded.
+const maxFields = 100_000
 
 // endlessSchemas reports the files under crds and openapi whose references kustomize would follow without end.
 func (l *layer) endlessSchemas() (findings []finding.Finding) {
@@ -20,8 +20,8 @@ func (l *layer) endlessSchemas() (findings []finding.Finding) {
 			switch size := expandedDefinitions(root.Node); {
 			case size.depth > yamltext.MaxDepth:
 				findings = append(findings, l.overLimit(entry, "a definition in this file refers to itself, or is nested over the limit of 500 levels")...)
-			case size.fields > mostFields:
-				findings = append(findings, l.overLimit(entry, "with their references expanded, the definitions are over the limit of %d fields", mostFields)...)
+			case size.fields > maxFields:
+				findings = append(findings, l.overLimit(entry, "with their references expanded, the definitions are over the limit of %d fields", maxFields)...)
 			}
 		}
 	}
@@ -48,7 +48,7 @@ func expandedDefinitions(definitions *yaml.Node) (total expansion) {
 		known[name] = expansion{depth: yamltext.MaxDepth} // what a reference back to it finds
 		for _, field := range yamlnode.Entries(fieldsOf(name)) {
 			below := measure(yamlnode.TextAt(field, "$ref"))
-			sum = expansion{min(sum.fields+below.fields+1, mostFields+1), max(sum.depth, below.depth+1)}
+			sum = expansion{min(sum.fields+below.fields+1, maxFields+1), max(sum.depth, below.depth+1)}
 		}
 		known[name] = sum
 		return sum

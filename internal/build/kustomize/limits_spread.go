@@ -11,7 +11,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// spread goes through a build in kustomize's order, and adds up what is typed once and written
+// spread goes through a build in kustomize's order, and adds up what is written once and put
 // in many places: patches with a target, common labels and annotations, replacements and vars.
 type spread struct {
 	root *layer
@@ -36,7 +36,7 @@ func (l *layer) spreadsTooMuch() []finding.Finding {
 
 // add counts what an entry of a kustomization writes.
 func (s *spread) add(l *layer, entry string, bytes int64) {
-	s.bytes += min(bytes, plenty)
+	s.bytes += min(bytes, overAllLimits)
 	if s.bytes > files.MaxInput && s.refusal == nil {
 		s.refusal = l.overLimit(entry, "with patches, replacements and vars counted for each place that they may go to, the build is over the limit of 256 MiB")
 	}
@@ -140,7 +140,7 @@ func (s *spread) patch(l *layer, patch embedded, objects []*outline) {
 	}
 	for _, root := range patch.roots() {
 		for _, o := range selected(objects, patch.selector(root)) {
-			o.trees = append(o.trees, root)
+			o.trees = append(o.trees, root.Node)
 		}
 	}
 }

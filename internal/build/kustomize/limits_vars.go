@@ -30,7 +30,7 @@ func (s *spread) fillVars(objects []*outline) {
 			v.measure(objects)
 		}
 	}
-	sizes := filledSizes(declared, s.root.mostFillings())
+	sizes := filledSizes(declared, s.root.maxSubstitutions())
 	for _, o := range objects {
 		for _, name := range referencesIn(o.trees...) {
 			if v := declared[name]; v != nil {
@@ -50,8 +50,8 @@ func (v *declaredVar) measure(objects []*outline) {
 	}
 }
 
-// mostFillings is how often a field may be filled in: once for each entry of varReference that leads to it. Two of kustomize's own can.
-func (l *layer) mostFillings() int {
+// maxSubstitutions is how often a field may be filled in: once for each entry of varReference that leads to it. Two of kustomize's own can.
+func (l *layer) maxSubstitutions() int {
 	count := 2
 	for _, part := range l.all() {
 		for _, entry := range part.Configurations {
@@ -64,13 +64,13 @@ func (l *layer) mostFillings() int {
 }
 
 // filledSizes says what each var comes to in a field that is filled in several times.
-func filledSizes(declared map[string]*declaredVar, fillings int) (sizes map[string]int64) {
-	for range fillings {
+func filledSizes(declared map[string]*declaredVar, substitutions int) (sizes map[string]int64) {
+	for range substitutions {
 		next := map[string]int64{}
 		for name, v := range declared {
 			next[name] = v.size
 			for _, inner := range v.inner {
-				next[name] = min(next[name]+sizes[inner], plenty)
+				next[name] = min(next[name]+sizes[inner], overAllLimits)
 			}
 		}
 		if maps.Equal(next, sizes) {

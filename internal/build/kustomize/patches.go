@@ -111,7 +111,7 @@ func (p patch) find(steps []yamlnode.Step, exact bool) []yamlnode.Step {
 	return nil
 }
 
-// place is where a node of the patch was typed.
+// place is where a node of the patch was written.
 func (p patch) place(steps []yamlnode.Step) finding.Place { return p.inFile(p.Place(steps)) }
 
 // placeOfFault is place, except that a wrong key stands on the path of the operation that spells it.

@@ -183,7 +183,7 @@ func (l *layer) schemaUsers() (users schemaUsers) {
 		}
 		for _, patch := range part.embeddedTexts() {
 			for _, root := range patch.roots() {
-				if namesSchema(root) || hasCopy(root) {
+				if namesSchema(root.Node) || hasCopy(root) {
 					users = append(users, patch.selector(root))
 				}
 			}
