@@ -16,7 +16,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Kustomize has no limits of its own, and nothing can stop it once it runs. So all that it would multiply is measured beforehand.
+// Kustomize has no limits of its own, and nothing can stop it once it runs.
+// So all that it would multiply is measured beforehand.
 
 // maxLayers bounds the kustomizations of one build, repeats counted. The largest public ones have a few hundred.
 const maxLayers = 10_000
@@ -114,7 +115,8 @@ func (p *project) tooLarge(l *layer, releases ...*release) []finding.Finding {
 	return nil
 }
 
-// multipliedInFiles counts each file once, since its trees are kept for all builds. One that is over the limit alone is never expanded.
+// multipliedInFiles counts each file once, since its trees are kept for all builds.
+// One that is over the limit alone is never expanded.
 func multipliedInFiles(layers []*layer) (sum int64) {
 	seen := map[*file]bool{}
 	for _, l := range layers {
@@ -143,7 +145,8 @@ func beyondLimits(layers []*layer) (findings []finding.Finding) {
 type embedded struct {
 	// entry is the text in the kustomization that leads to it.
 	entry string
-	// target has the kind and the name of the objects that it patches, as patterns. It is nil for a patch that names its own object.
+	// target has the kind and the name of the objects that it patches, as patterns.
+	// It is nil for a patch that names its own object.
 	target *resid.ResId
 	text   string
 	file   *file

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -45,10 +46,13 @@ func (m *sourceMap) indexResources() resourceIndex {
 }
 
 // askForOrigins builds again with kustomize's own origin annotations, which also name the kustomization of a generator.
-// The build that is judged cannot have them, since a replacement may copy annotations anywhere.
+// It is for objects that have no origin field: those of generators, Lists and JSON files.
 func (m *sourceMap) askForOrigins() []string {
 	asked, _ := m.memoize(m.root, true, func(from files.Files) (asked output, _ error) { // without them, names are compared
 		view := newView(m.project, m.root, from, nil)
+		if slices.ContainsFunc(m.printed.origins, func(path string) bool { return path != "" }) {
+			view.standIns = newStandIns(m.input.Memo, m.root) // they served the first build
+		}
 		view.origins = true
 		resources, err := view.run()
 		if err != nil {
@@ -108,7 +112,7 @@ func (m *sourceMap) briefSourceOf(built *manifest.Object) *manifest.Object {
 	if _, generator := m.generator(built); generator != nil {
 		return nil
 	}
-	// A patch that replaces all annotations takes the record of the origin with them.
+	// A patch may have replaced both the origin field and the annotations.
 	return likeliest(built, candidates, nameWeight)
 }
 

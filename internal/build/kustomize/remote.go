@@ -111,17 +111,6 @@ func (l *layer) awaitsPull() bool {
 	return slices.ContainsFunc(l.remotes, func(r remote) bool { return !r.pulled })
 }
 
-// withRemotes finds the kustomizations of a build that name repositories or charts. Where links give several one file, it takes the deepest.
-func withRemotes(root *layer) map[*file]*layer {
-	found := map[*file]*layer{}
-	for _, l := range root.all() {
-		if other := found[l.file]; len(l.remotes)+len(l.charts) > 0 && (other == nil || other.depth() < l.depth()) {
-			found[l.file] = l
-		}
-	}
-	return found
-}
-
 func (l *layer) depth() int { return strings.Count(l.folder, string(filepath.Separator)) }
 
 // inCache respells the entries that are addresses as paths. Kustomize takes no absolute one, so

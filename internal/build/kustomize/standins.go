@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"sigs.k8s.io/kustomize/api/resource"
 
@@ -32,8 +31,8 @@ type standIns struct {
 	// verbatim has the files that are also read as patches or as data.
 	verbatim map[*file]bool
 
-	// files are numbered by the origin fields.
-	files []*file
+	// paths has those of the files, by the values of their origin fields.
+	paths map[string]string
 	// schemas has the printed text of each stub, once for each time that it was shown.
 	schemas map[string][][]byte
 	// hashesObjects says that a name may get a hash of its whole object.
@@ -41,13 +40,16 @@ type standIns struct {
 }
 
 func newStandIns(memo *snapshot.Memo, root *layer) *standIns {
-	s := &standIns{memo: memo, users: root.schemaUsers(), verbatim: map[*file]bool{}, schemas: map[string][][]byte{}}
+	verbatim := map[*file]bool{}
 	for _, l := range root.all() {
 		for _, f := range slices.Concat([]*file{l.file}, l.settings, l.data) {
-			s.verbatim[f] = true
+			verbatim[f] = true
 		}
 	}
-	return s
+	return &standIns{
+		memo: memo, users: root.schemaUsers(), verbatim: verbatim,
+		paths: map[string]string{}, schemas: map[string][][]byte{},
+	}
 }
 
 // firstKey matches up to the first key of a document that is a block mapping.
@@ -63,12 +65,13 @@ func (s *standIns) insert(f *file, text []byte) (shown []byte) {
 	if f == nil || !f.resource || s.verbatim[f] || !bytes.Equal(source.Text, text) {
 		return text
 	}
-	s.files = append(s.files, f)
+	origin := fmt.Sprint("file", len(s.paths))
+	s.paths[origin] = f.path
 	for _, document := range source.Documents() {
 		shown = append(shown, text[document.Start():document.Offset()]...)
 		body := s.stubbedBody(document)
 		if match := firstKey().FindSubmatch(body); match != nil {
-			shown = fmt.Appendf(shown, "%s%s: %d\n", match[1], originKey, len(s.files)-1)
+			shown = fmt.Appendf(shown, "%s%s: %s\n", match[1], originKey, origin)
 			body = body[len(match[1]):]
 		}
 		shown = append(shown, body...)
@@ -94,8 +97,8 @@ func (s *standIns) print(object *resource.Resource) (text []byte, origin string,
 		text, err = asYAML(object)
 		return text, "", err
 	}
-	if number, err := strconv.ParseUint(yamlnode.TextAt(object.YNode(), originKey), 10, 31); err == nil && int(number) < len(s.files) {
-		origin = s.files[number].path
+	origin = s.paths[yamlnode.TextAt(object.YNode(), originKey)]
+	if origin != "" {
 		yamlnode.Delete(object.YNode(), originKey)
 	}
 	text, err = asYAML(object)

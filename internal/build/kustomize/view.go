@@ -22,8 +22,8 @@ type view struct {
 	origins bool
 	// standIns is nil if resources are shown as they are.
 	standIns *standIns
-	// withRemotes has the kustomizations that name repositories or charts, by their files.
-	withRemotes map[*file]*layer
+	// adjusted has the kustomizations that are not shown as they were written, by their files.
+	adjusted map[*file]*layer
 }
 
 func newView(p *project, root *layer, from files.Files, standIns *standIns) *view {
@@ -34,7 +34,16 @@ func newView(p *project, root *layer, from files.Files, standIns *standIns) *vie
 	if len(madeUp) > 0 {
 		from = files.With(from, madeUp)
 	}
-	return &view{FileSystem: filesys.MakeEmptyDirInMemory(), from: from, project: p, root: root, standIns: standIns, withRemotes: withRemotes(root)}
+	v := &view{FileSystem: filesys.MakeEmptyDirInMemory(), from: from, project: p, root: root, standIns: standIns}
+	v.adjusted = map[*file]*layer{}
+	for _, l := range root.all() {
+		differs := len(l.remotes)+len(l.charts)+len(l.likeURLs) > 0 || l.added != nil
+		// Where links give several one file, the paths of the deepest into the cache are right for all.
+		if other := v.adjusted[l.file]; differs && (other == nil || other.depth() < l.depth()) {
+			v.adjusted[l.file] = l
+		}
+	}
+	return v
 }
 
 func (v *view) IsDir(path string) bool { return files.IsFolder(v.from, path) }
@@ -64,24 +73,20 @@ func (v *view) ReadFile(real string) ([]byte, error) {
 
 // read takes a nil file for one that no kustomization is known to name.
 func (v *view) read(f *file, real string) ([]byte, error) {
-	if l := v.withRemotes[f]; l != nil {
-		return json.Marshal(v.adjusted(l))
+	switch {
+	case v.adjusted[f] != nil:
+		return json.Marshal(v.adjust(v.adjusted[f]))
+	case f == v.root.file && v.origins:
+		return json.Marshal(v.adjust(v.root))
+	case f != nil && f.resource && f.faults() != nil:
+		return f.soundText(), nil
 	}
-	if l := v.project.layers[filepath.Dir(real)]; l != nil && l.file == f && (len(l.likeURLs) > 0 || l.added != nil || v.origins && l == v.root) {
-		return json.Marshal(v.adjusted(l))
-	}
-	if f == v.root.file && v.origins { // it is a link to a file in another folder
-		return json.Marshal(v.adjusted(v.root))
-	}
-	if f == nil || !f.resource || f.faults() == nil {
-		return v.from.Read(real)
-	}
-	return f.soundText(), nil
+	return v.from.Read(real)
 }
 
-// adjusted asks the root to record origins, spells each entry so that kustomize cannot take it for a repository
+// adjust asks the root to record origins, spells each entry so that kustomize cannot take it for a repository
 // to clone, and has files in place of charts.
-func (v *view) adjusted(l *layer) types.Kustomization {
+func (v *view) adjust(l *layer) types.Kustomization {
 	shown := l.Kustomization
 	if v.origins && l.file == v.root.file {
 		shown.BuildMetadata = append(slices.Clip(shown.BuildMetadata), types.OriginAnnotations)
