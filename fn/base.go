@@ -25,6 +25,9 @@ func (w *Workspace) readBase(ctx context.Context, in *input) (*input, []finding.
 	if err != nil {
 		return nil, nil, err
 	}
+	for _, data := range in.reader.Contents() {
+		revision.Offer(data)
+	}
 	// Either side may lack a path, but one that both lack is a typo.
 	for _, path := range r.Paths {
 		if _, err := w.input.Stat(path); err != nil && !files.Exists(revision, path) {

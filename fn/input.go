@@ -10,6 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/build/worklist"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -19,7 +20,9 @@ import (
 
 // input is what the load and units stages return.
 type input struct {
-	listed                    *load.Input
+	listed *load.Input
+	// reader has what was read for the units.
+	reader                    *snapshot.Reader
 	units, existing, previous []*unit.Unit
 	// listedBefore has the files of the previous state, if there is one.
 	listedBefore *load.Input

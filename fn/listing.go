@@ -38,7 +38,7 @@ func (l listing) build(purpose purpose) (*input, error) {
 		build = worklist.AsWritten
 	}
 	units, err := build(l.Input)
-	return &input{listed: l.Input, units: units, commented: l.commented(), purpose: purpose}, err
+	return &input{listed: l.Input, reader: l.reader, units: units, commented: l.commented(), purpose: purpose}, err
 }
 
 // listAndBuild runs both stages.

@@ -61,6 +61,10 @@ type Revision struct {
 	missing []string
 }
 
+// Offer gives the revision a file's present bytes, which serve wherever git has the same hash. It must come before any read.
+func (r *Revision) Offer(data []byte) { r.top.repository.Offer(data) }
+
+// Read implements Files.
 func (r *Revision) Read(path string) ([]byte, error) {
 	found := r.locate(path)
 	if found.onDisk {

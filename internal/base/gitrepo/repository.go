@@ -42,6 +42,8 @@ type Repository struct {
 	mutex sync.Mutex
 	// stores has the repository's own store first, then those that it borrows objects from.
 	stores []*filesystem.Storage
+	// offered has the content of blobs that need not be looked up.
+	offered map[plumbing.Hash][]byte
 }
 
 // Find opens the repository whose checkout holds an absolute path. The path need not exist.
@@ -118,8 +120,19 @@ func lendersOf(gitFolder string) []string {
 	return folders[1:]
 }
 
+// Offer spares git the work of finding and inflating a blob that is at hand already. It must come before other calls.
+func (r *Repository) Offer(content []byte) {
+	if r.offered == nil {
+		r.offered = map[plumbing.Hash][]byte{}
+	}
+	r.offered[plumbing.ComputeHash(plumbing.BlobObject, content)] = content
+}
+
 // Size gives an object's length without inflating it.
 func (r *Repository) Size(hash plumbing.Hash) (int64, error) {
+	if content, found := r.offered[hash]; found {
+		return int64(len(content)), nil
+	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	for _, store := range r.stores {
@@ -133,6 +146,9 @@ func (r *Repository) Size(hash plumbing.Hash) (int64, error) {
 
 // Content gives an object's bytes.
 func (r *Repository) Content(hash plumbing.Hash) ([]byte, error) {
+	if content, found := r.offered[hash]; found {
+		return content, nil
+	}
 	_, content, err := r.object(hash)
 	return content, err
 }
