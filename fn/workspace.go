@@ -37,7 +37,7 @@ func linterOf(config *Config) func() (*lint.Linter, error) {
 	return sync.OnceValues(func() (*lint.Linter, error) { return newLinter(config.Lint) })
 }
 
-// Reload gives a workspace that reads the disk anew. Stdin and pipes keep their text.
+// Reload gives a workspace that reads the disk anew, and forgets the texts of With. Stdin and pipes keep their text.
 func (w *Workspace) Reload() *Workspace {
 	next := w.derive(func(s *snapshot.Snapshot) *snapshot.Snapshot { return s.Reload(files.Disk(w.request.Stdin)) })
 	if len(w.config.Lint.Schemas) > 0 { // the linter has read those

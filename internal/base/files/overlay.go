@@ -55,15 +55,6 @@ func (o *overlay) addFolder(path string) (names map[string]bool) {
 	return o.folders[path]
 }
 
-// RealPath does not follow a link that a change has replaced.
-func (o *overlay) RealPath(path string) string {
-	own := filepath.Join(o.Files.RealPath(filepath.Dir(path)), filepath.Base(path))
-	if _, isChanged := o.changes[own]; isChanged {
-		return own
-	}
-	return o.Files.RealPath(path)
-}
-
 // fileAt gives the file that the overlay has at a real path, if it has one.
 func (o *overlay) fileAt(real string) (file Change, found bool) {
 	file, found = o.changes[real]

@@ -112,10 +112,10 @@ func (r *Request) files(input *load.Input, given *handed) (path string, madeUp m
 	if path = load.KustomizationIn(input.Files, r.Folder); path != "" {
 		return path, madeUp
 	}
-	name := manifest.KustomizationNames[0]
+	path = filepath.Join(r.Folder, manifest.KustomizationNames[0])
 	text, _ := json.Marshal(types.Kustomization{Resources: r.Resources}) // texts always encode
-	madeUp[filepath.Join(input.Files.RealPath(r.Folder), name)] = files.Change{Data: text}
-	return filepath.Join(r.Folder, name), madeUp
+	madeUp[input.Files.RealPath(path)] = files.Change{Data: text}
+	return path, madeUp
 }
 
 func (r *Request) refused(format string, args ...any) unit.Built {

@@ -6,7 +6,9 @@
 package snapshot
 
 import (
+	"cmp"
 	"io/fs"
+	"maps"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
@@ -17,6 +19,10 @@ import (
 // So stdin and pipes can be read twice. Callers must not change what it returns.
 type Snapshot struct {
 	files.Files
+	// unchanged and changes are what With made it from.
+	unchanged *Snapshot
+	changes   map[string]files.Change
+
 	streams  *lazy.Map[string, outcome[[]byte]]
 	contents lazy.Map[string, outcome[[]byte]]
 	listings lazy.Map[string, outcome[[]fs.DirEntry]]
@@ -28,13 +34,20 @@ func Of(from files.Files) *Snapshot {
 	return &Snapshot{Files: from, streams: &lazy.Map[string, outcome[[]byte]]{}}
 }
 
-// Reload gives a snapshot of newer files. It keeps only the streams, which cannot be read again.
+// Reload gives a snapshot of newer files, without any changes. It keeps only the streams, which cannot be read again.
 func (s *Snapshot) Reload(from files.Files) *Snapshot {
-	return &Snapshot{Files: from, streams: s.streams}
+	return &Snapshot{Files: from, streams: cmp.Or(s.unchanged, s).streams}
 }
 
-// With gives the same files with some changes, which go by their real paths.
-func (s *Snapshot) With(changes map[string]files.Change) *Snapshot { return Of(files.With(s, changes)) }
+// With gives the same files with some changes, which go by their real paths. However often it is repeated, there is one overlay.
+func (s *Snapshot) With(changes map[string]files.Change) *Snapshot {
+	unchanged, all := cmp.Or(s.unchanged, s), map[string]files.Change{}
+	maps.Copy(all, s.changes)
+	maps.Copy(all, changes)
+	changed := Of(files.With(unchanged, all))
+	changed.unchanged, changed.changes = unchanged, all
+	return changed
+}
 
 // Read implements files.Files.
 func (s *Snapshot) Read(path string) ([]byte, error) { return once(&s.contents, path, s.Files.Read) }
