@@ -112,7 +112,6 @@ type endpointKey struct {
 }
 
 func (s *Server) endpointFor(request Request) *endpoint {
-	return s.endpoints.Get(endpointKey{request.Kind, request.Type}, func() *endpoint {
-		return newEndpoint(request.Kind, request.Type)
-	})
+	key := endpointKey{request.Kind, request.Type}
+	return s.endpoints.Get(key, func() *endpoint { return newEndpoint(key.kind, key.definition) })
 }

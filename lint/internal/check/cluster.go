@@ -97,7 +97,7 @@ type derivedValue struct {
 // Of gives the value for a key.
 func (d *Derived[Key, T]) Of(v *View, key Key) T {
 	known := v.cluster.derived.Get(derivedKey{d, key}, func(derivedKey) derivedValue {
-		inner := v.cluster.View()
+		inner := v.cluster.recordingView()
 		value := d.work(inner, key)
 		return derivedValue{value, inner.lookups}
 	})

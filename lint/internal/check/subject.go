@@ -73,7 +73,11 @@ type Subject struct {
 
 // NewSubject takes an entry and its object.
 func (c *Cluster) NewSubject(e *index.Entry, o *manifest.Object) *Subject {
-	return &Subject{Object: o, Placement: c.PlacementOf(e), Cluster: c.View(), entry: e}
+	view := c.View
+	if e.IsMemoised {
+		view = c.recordingView
+	}
+	return &Subject{Object: o, Placement: c.PlacementOf(e), Cluster: view(), entry: e}
 }
 
 // AskServer judges the object as it is applied.

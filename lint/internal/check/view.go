@@ -20,11 +20,17 @@ import (
 type View struct {
 	*Settings
 	cluster *Cluster
+	// lookups is nil if nothing is recorded.
 	lookups []*lookup
 }
 
-// View has recorded nothing yet.
+// View records nothing, and is for those whose results are not memoised.
 func (c *Cluster) View() *View { return &View{Settings: c.Settings, cluster: c} }
+
+func (c *Cluster) recordingView() *View {
+	const usual = 8
+	return &View{Settings: c.Settings, cluster: c, lookups: make([]*lookup, 0, usual)}
+}
 
 // Get finds the object that the cluster will have under a name, or nil.
 func (v *View) Get(kind schema.GroupKind, namespace, name string) *index.Entry {
@@ -113,7 +119,7 @@ func (v *View) ask(q question) *lookup {
 }
 
 func (v *View) record(l *lookup) {
-	if !slices.Contains(v.lookups, l) {
+	if v.lookups != nil && !slices.Contains(v.lookups, l) {
 		v.lookups = append(v.lookups, l)
 	}
 }

@@ -48,11 +48,11 @@ func (g *gatherer) addAutoscaler(s *check.Subject) {
 			a.shares = append(a.shares, share{request{yamlnode.TextAt(source, "container"), resource.Value}, g.mark(resource).at})
 		}
 	}
-	g.autoscaler = a
+	s.Keep(a)
 }
 
-// absentRequests lists what the lasting containers of a pod do not request.
-func absentRequests(template pods.Template, containers []pods.Container) (absent []request) {
+// absentRequestsOf lists what the lasting containers of a pod do not request.
+func absentRequestsOf(template pods.Template, containers []pods.Container) (absent absentRequests) {
 	for _, container := range containers {
 		if container.List != "containers" && yamlnode.TextAt(container.Node, "restartPolicy") != "Always" {
 			continue
@@ -72,16 +72,15 @@ func requests(n *yaml.Node, resource string) bool {
 	return yamlnode.Get(resources, "requests", resource) != nil || yamlnode.Get(resources, "limits", resource) != nil
 }
 
-func (v *inventory) examineAutoscaler(f object) (problems []problem) {
-	a := f.autoscaler
-	if a.targetName == "" || len(v.Find("LimitRange", index.Any, f.ScopedNamespace())) > 0 {
+func (v *inventory) examineAutoscaler(e *index.Entry, a *autoscaler) (problems []problem) {
+	if a.targetName == "" || len(v.Find("LimitRange", index.Any, e.ScopedNamespace())) > 0 {
 		return nil // a LimitRange may supply the requests
 	}
-	targets := v.Find(a.targetKind, a.targetName, f.ScopedNamespace())
+	targets := v.Find(a.targetKind, a.targetName, e.ScopedNamespace())
 	if len(targets) != 1 || targets[0].Unit().Missing != unit.Nothing {
 		return nil
 	}
-	absent := objectOf(targets[0]).absentRequests
+	absent := index.FactOf[absentRequests](targets[0])
 	for _, metric := range a.shares {
 		i := slices.IndexFunc(absent, func(r request) bool {
 			return r.resource == metric.resource && (metric.container == "" || metric.container == r.container)

@@ -66,7 +66,7 @@ var Family = check.Family{
 		checkProbePorts(s)
 		checkMountedItems(s)
 	},
-	Record: keepFacts,
+	Record: func(s *check.Subject) { gather(s) },
 	Finish: finish,
 }
 
@@ -92,7 +92,7 @@ func finish(c *check.Cluster, all *index.Complete) []finding.Finding {
 		for _, i := range objects {
 			e := all.Final[i]
 			s := c.NewSubject(e, tree.Objects[e.Item])
-			marked := gather(s).marked
+			marked := gather(s)
 			for _, p := range problems[i] {
 				findings = append(findings, s.Finding(p.rule, marked[p.at], "%s", p.message).WithHelp(p.help))
 			}

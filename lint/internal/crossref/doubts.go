@@ -38,12 +38,12 @@ func isCollection(units []*unit.Unit) bool {
 
 func findAlternatives(twins map[*index.Entry]*index.Entry) map[*unit.Unit]bool {
 	repeating := map[*unit.Unit]map[string]bool{}
-	for f, twin := range twins {
-		if twin != nil && twin.File() != f.File() && !f.IsBuilt() && f.Unit().Cluster == "" {
-			if repeating[f.Unit()] == nil {
-				repeating[f.Unit()] = map[string]bool{}
+	for e, twin := range twins {
+		if twin != nil && twin.File() != e.File() && !e.IsBuilt() && e.Unit().Cluster == "" {
+			if repeating[e.Unit()] == nil {
+				repeating[e.Unit()] = map[string]bool{}
 			}
-			repeating[f.Unit()][f.File()] = true
+			repeating[e.Unit()][e.File()] = true
 		}
 	}
 	alternatives := map[*unit.Unit]bool{}
@@ -54,30 +54,30 @@ func findAlternatives(twins map[*index.Entry]*index.Entry) map[*unit.Unit]bool {
 }
 
 // areAlternatives reports whether two objects of one identity are not meant to be applied together.
-func (d doubts) areAlternatives(f, twin *index.Entry) bool {
-	return twin.File() != f.File() && (d.alternatives[f.Unit()] || isSample(f))
+func (d doubts) areAlternatives(e, twin *index.Entry) bool {
+	return twin.File() != e.File() && (d.alternatives[e.Unit()] || isSample(e))
 }
 
-func isSample(f *index.Entry) bool {
-	return !f.IsBuilt() && slices.Contains([]string{"examples", "samples", "tests"}, filepath.Base(filepath.Dir(f.File())))
+func isSample(e *index.Entry) bool {
+	return !e.IsBuilt() && slices.Contains([]string{"examples", "samples", "tests"}, filepath.Base(filepath.Dir(e.File())))
 }
 
 // isPart reports whether an object is deployed together with others that are not at hand.
-func (d doubts) isPart(f *index.Entry) bool {
-	return f.Unit().IsPart && f.Unit().Cluster == "" || d.alternatives[f.Unit()] || d.isCollection && isSample(f)
+func (d doubts) isPart(e *index.Entry) bool {
+	return e.Unit().IsPart && e.Unit().Cluster == "" || d.alternatives[e.Unit()] || d.isCollection && isSample(e)
 }
 
 // mayBeElsewhere reports whether an absent object is more likely kept elsewhere than forgotten.
-func (v *inventory) mayBeElsewhere(f *index.Entry, kind, name string) bool {
+func (v *inventory) mayBeElsewhere(e *index.Entry, kind, name string) bool {
 	switch {
-	case v.isPart(f):
+	case v.isPart(e):
 		return true
 	case kind == "ClusterRole": // Platforms and operators put their own name and a colon before those of their roles.
 		return strings.Contains(name, ":")
 	case kind == "Secret": // Whoever takes an application from a collection brings its passwords.
-		return v.isCollection && f.Unit().Cluster == ""
+		return v.isCollection && e.Unit().Cluster == ""
 	case kind == "ConfigMap": // Values for a test often name one that the test makes.
-		return v.isCollection && f.Unit().HasTestValues
+		return v.isCollection && e.Unit().HasTestValues
 	}
 	return false
 }

@@ -18,47 +18,19 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// facts is what stays of an object once its tree is let go.
-type facts struct {
-	// hook says when Helm makes the object, if it does that apart from the rest.
-	hook *hook.Hook
-	// parts are a ConfigMap's or Secret's keys, or a Service's ports, sorted. Nil means any.
+// These facts stay of an object once its tree is let go, if it has them. So do *selector, *monitor, *autoscaler and *hook.Hook.
+type (
+	// parts are a ConfigMap's or Secret's keys, or a Service's ports, sorted. Without them, it may have any.
 	parts []string
 	// binaryKeys are those of a ConfigMap's binaryData.
 	binaryKeys []string
 	// syncHook says that it lives only for a step of Argo CD's sync, and so may share its name with an ordinary object.
-	syncHook bool
-
+	syncHook   bool
 	needs      []need
-	selector   *selector
-	monitor    *monitor
-	autoscaler *autoscaler
-	provides   []provision
-	// hasPods says that it makes some. absentRequests are those of its first pod template.
-	hasPods        bool
+	provisions []provision
+	// absentRequests are those of its first pod template.
 	absentRequests []request
-}
-
-// object is an entry of the index with its facts.
-type object struct {
-	*index.Entry
-	*facts
-}
-
-func objectOf(e *index.Entry) object {
-	for f := range index.Facts[*facts](e) {
-		return object{e, f}
-	}
-	panic("an object of the index has no facts")
-}
-
-func keepFacts(s *check.Subject) {
-	g := gather(s)
-	s.Keep(g.facts)
-	for _, labelled := range g.labelled {
-		s.Keep(labelled)
-	}
-}
+)
 
 // mark is the number of a node. Gathering the facts again from the parsed object leads back to the node.
 type mark int32
@@ -100,9 +72,13 @@ type provision struct {
 }
 
 type gatherer struct {
-	*facts
-	labelled []*index.Labelled
-	marked   []*yaml.Node
+	marked []*yaml.Node
+}
+
+func keepList[List ~[]T, T any](s *check.Subject, list List) {
+	if len(list) > 0 {
+		s.Keep(list)
+	}
 }
 
 func (g *gatherer) mark(n *yaml.Node) marked {
@@ -110,10 +86,27 @@ func (g *gatherer) mark(n *yaml.Node) marked {
 	return marked{yamlnode.Text(n), mark(len(g.marked) - 1)}
 }
 
-func gather(s *check.Subject) *gatherer {
-	g := &gatherer{facts: &facts{hook: hook.Of(s.Object)}}
-	g.syncHook = g.hook == nil && s.IsHook()
+// gather keeps the facts of an object, and returns the nodes that their marks stand for.
+func gather(s *check.Subject) []*yaml.Node {
+	g := &gatherer{}
 	g.mark(s.Get("metadata", "name"))
+	if helmHook := hook.Of(s.Object); helmHook != nil {
+		s.Keep(helmHook)
+	} else if s.IsHook() {
+		s.Keep(syncHook(true))
+	}
+	g.addNeeds(s)
+	addPods(s)
+	addParts(s)
+	g.addSelector(s)
+	g.addMonitor(s)
+	g.addAutoscaler(s)
+	keepList(s, provisionsOf(s, s.ScopedNamespace))
+	return g.marked
+}
+
+func (g *gatherer) addNeeds(s *check.Subject) {
+	var all needs
 	// A template deep in a custom resource may be for another namespace or cluster.
 	templates := s.Templates()
 	if !s.Type.BuiltIn() {
@@ -126,16 +119,10 @@ func gather(s *check.Subject) *gatherer {
 			ref.Need = min(ref.Need, reftable.Weak)
 		}
 		if ref.Need != reftable.Unchecked && ref.Name != "" && (ref.Kind != reftable.Claim || !isReplacedByTemplate(s, ref.Node)) {
-			g.addNeed(ref, mountedKeys(mounts, ref.Node))
+			all = append(all, g.needOf(ref, mountedKeys(mounts, ref.Node)))
 		}
 	}
-	g.addPods(s)
-	g.addParts(s)
-	g.addSelector(s)
-	g.addMonitor(s)
-	g.addAutoscaler(s)
-	g.provides = provisions(s, s.ScopedNamespace)
-	return g
+	keepList(s, all)
 }
 
 // isReplacedByTemplate reports whether a claim's volume has the name of a StatefulSet's claim template, which wins.
@@ -148,7 +135,7 @@ func isReplacedByTemplate(s *check.Subject, claimName *yaml.Node) (replaced bool
 	return replaced
 }
 
-func (g *gatherer) addNeed(ref reftable.Ref, subPaths []*yaml.Node) {
+func (g *gatherer) needOf(ref reftable.Ref, subPaths []*yaml.Node) need {
 	n := need{kind: ref.Kind, name: g.mark(ref.Node), namespace: ref.Namespace, weak: ref.Need == reftable.Weak, needsText: ref.NeedsText}
 	for _, part := range append(ref.Keys, ref.Port) {
 		if yamlnode.Text(part) != "" {
@@ -158,13 +145,12 @@ func (g *gatherer) addNeed(ref reftable.Ref, subPaths []*yaml.Node) {
 	for _, subPath := range subPaths {
 		n.parts = append(n.parts, marked{path.Clean(subPath.Value), g.mark(subPath).at})
 	}
-	g.needs = append(g.needs, n)
+	return n
 }
 
-func (g *gatherer) addPods(s *check.Subject) {
+func addPods(s *check.Subject) {
 	add := func(labels *yaml.Node, ports []string) {
-		g.hasPods = true
-		g.labelled = append(g.labelled, &index.Labelled{Kind: "Pod", Labels: index.Pairs(labels), Ports: ports})
+		s.Keep(&index.Labelled{Kind: "Pod", Labels: index.Pairs(labels), Ports: ports})
 	}
 	for i, template := range s.Templates() {
 		labels, containers := yamlnode.Get(template.Metadata, "labels"), template.Containers()
@@ -178,7 +164,7 @@ func (g *gatherer) addPods(s *check.Subject) {
 		}
 		add(labels, ports)
 		if i == 0 {
-			g.absentRequests = absentRequests(template, containers)
+			keepList(s, absentRequestsOf(template, containers))
 		}
 	}
 	if !mayBeOperated(s) {
@@ -198,41 +184,44 @@ func portNames(container pods.Container) (names []string) {
 	return names
 }
 
-func (g *gatherer) addParts(s *check.Subject) {
+func addParts(s *check.Subject) {
+	var all parts
 	switch s.GroupKind() {
 	case reftable.ConfigMap, reftable.Secret:
 		// One without keys is filled in later, as the server does for a token. Its parts stay nil, which matches any key.
 		if yamlnode.TextAt(s.Node, "type") != "kubernetes.io/service-account-token" {
-			g.binaryKeys = yamlnode.Keys(s.Get("binaryData"))
-			g.parts = slices.Concat(yamlnode.Keys(s.Get("data")), g.binaryKeys, yamlnode.Keys(s.Get("stringData")))
+			binary := yamlnode.Keys(s.Get("binaryData"))
+			keepList(s, binaryKeys(binary))
+			all = slices.Concat(yamlnode.Keys(s.Get("data")), binary, yamlnode.Keys(s.Get("stringData")))
 		}
 	case reftable.Service:
 		for _, port := range yamlnode.Items(s.Get("spec", "ports")) {
-			g.parts = append(g.parts, yamlnode.TextAt(port, "port"))
+			all = append(all, yamlnode.TextAt(port, "port"))
 			if name := yamlnode.TextAt(port, "name"); name != "" {
-				g.parts = append(g.parts, name)
+				all = append(all, name)
 			}
 		}
 		if yamlnode.TextAt(s.Node, "spec", "type") == "ExternalName" {
-			g.parts = nil
+			all = nil
 		}
 	}
-	if slices.ContainsFunc(g.parts, func(part string) bool { return placeholder.In(part, placeholder.Any) }) {
-		g.parts = nil
+	if slices.ContainsFunc(all, func(part string) bool { return placeholder.In(part, placeholder.Any) }) {
+		all = nil
 	}
-	slices.Sort(g.parts)
+	slices.Sort(all)
+	keepList(s, all)
 	if s.Kind == "Service" {
-		service := &index.Labelled{Kind: s.Kind, Ports: g.parts}
+		service := &index.Labelled{Kind: s.Kind, Ports: all}
 		if s.Group == "" {
 			service.Labels = index.Pairs(s.Get("metadata", "labels"))
 		}
-		g.labelled = append(g.labelled, service)
+		s.Keep(service)
 	}
 }
 
-func (f *facts) hasPart(name string) bool {
-	_, found := slices.BinarySearch(f.parts, name)
-	return found || len(f.parts) == 0
+func (p parts) has(name string) bool {
+	_, found := slices.BinarySearch(p, name)
+	return found || len(p) == 0
 }
 
 func (g *gatherer) addSelector(s *check.Subject) {
@@ -256,7 +245,8 @@ func (g *gatherer) addSelector(s *check.Subject) {
 		yamlnode.Decode(node, &found.LabelSelector)
 	}
 	if len(found.MatchLabels)+len(found.MatchExpressions) > 0 {
-		found.at, g.selector = g.mark(node).at, found
+		found.at = g.mark(node).at
+		s.Keep(found)
 	}
 }
 

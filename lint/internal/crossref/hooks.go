@@ -16,12 +16,12 @@ var hookOrder = &finding.Rule{
 }
 
 // examineHookOrder is for the hooks that Helm waits for. It makes any other and goes on.
-func examineHookOrder(f object, n need, targets []*index.Entry) []problem {
-	if n.weak || f.Kind != "Job" && f.Kind != "Pod" {
+func examineHookOrder(e *index.Entry, n need, targets []*index.Entry) []problem {
+	if n.weak || e.Kind != "Job" && e.Kind != "Pod" {
 		return nil
 	}
 	for _, event := range []string{hook.PreInstall, hook.PostInstall} {
-		if f.hook.At(event) && !slices.ContainsFunc(targets, func(target *index.Entry) bool { return isThereFor(f, objectOf(target), event) }) {
+		if hookOf(e).At(event) && !slices.ContainsFunc(targets, func(target *index.Entry) bool { return isThereFor(e, target, event) }) {
 			return []problem{{
 				rule: hookOrder, at: n.name.at,
 				message: fmt.Sprintf("%s %q is only made after this %s hook", n.kind.Kind, n.name.text, event),
@@ -32,13 +32,17 @@ func examineHookOrder(f object, n need, targets []*index.Entry) []problem {
 	return nil
 }
 
-func isThereFor(f, target object, event string) bool {
+func isThereFor(e, target *index.Entry, event string) bool {
+	targetHook := hookOf(target)
 	switch {
-	case target.Unit() != f.Unit():
+	case target.Unit() != e.Unit():
 		return true
-	case event == hook.PostInstall && (target.hook == nil || target.hook.At(hook.PreInstall)):
+	case event == hook.PostInstall && (targetHook == nil || targetHook.At(hook.PreInstall)):
 		return true
 	}
 	// Of two with one weight and name, Helm makes what a pod needs first.
-	return target.hook.At(event) && !target.hook.Follows(f.hook)
+	return targetHook.At(event) && !targetHook.Follows(hookOf(e))
 }
+
+// hookOf is nil unless Helm makes the object apart from the rest.
+func hookOf(e *index.Entry) *hook.Hook { return index.FactOf[*hook.Hook](e) }

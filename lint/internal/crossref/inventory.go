@@ -27,7 +27,7 @@ func newInventory(all *index.Complete, isCollection bool) *inventory {
 
 func (v *inventory) addProvisions() {
 	for _, e := range v.All {
-		for _, p := range objectOf(e).provides {
+		for _, p := range index.FactOf[provisions](e) {
 			v.provided.Add(p.kind, p.name, p.namespace, p)
 			if p.kind == anyKind {
 				v.provided.Add(anyKind, index.Any, p.namespace, p)
@@ -45,31 +45,30 @@ type problem struct {
 }
 
 func (v *inventory) examine(e *index.Entry) (problems []problem) {
-	f := objectOf(e)
 	if twin := v.twins[e]; twin != nil && !v.areAlternatives(e, twin) {
 		help := "the first is in " + twin.File()
-		if twin.File() == f.File() {
+		if twin.File() == e.File() {
 			help = "the first is earlier in the same input"
 		}
-		problems = append(problems, problem{rule: duplicate, at: nameMark, message: fmt.Sprintf("%s %q is defined twice", f.Kind, f.Name), help: help})
+		problems = append(problems, problem{rule: duplicate, at: nameMark, message: fmt.Sprintf("%s %q is defined twice", e.Kind, e.Name), help: help})
 	}
 	said := map[string]bool{}
-	for _, n := range f.needs {
+	for _, n := range index.FactOf[needs](e) {
 		// Ten variables from one absent Secret are one fault.
-		for _, p := range v.examineNeed(f, n) {
+		for _, p := range v.examineNeed(e, n) {
 			if !said[p.message] {
 				said[p.message], problems = true, append(problems, p)
 			}
 		}
 	}
-	if f.selector != nil {
-		problems = append(problems, v.examineSelector(f)...)
+	for s := range index.Facts[*selector](e) {
+		problems = append(problems, v.examineSelector(e, s)...)
 	}
-	if f.monitor != nil {
-		problems = append(problems, v.examineMonitor(f)...)
+	for m := range index.Facts[*monitor](e) {
+		problems = append(problems, v.examineMonitor(e, m)...)
 	}
-	if f.autoscaler != nil {
-		problems = append(problems, v.examineAutoscaler(f)...)
+	for a := range index.Facts[*autoscaler](e) {
+		problems = append(problems, v.examineAutoscaler(e, a)...)
 	}
 	return slices.DeleteFunc(problems, func(p problem) bool {
 		return p.rule == missingObject && v.MayLack(e, p.absent[1]) || p.rule == emptySelector && v.MayLack(e, "containers")

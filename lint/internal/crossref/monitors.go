@@ -38,15 +38,16 @@ func (g *gatherer) addMonitor(s *check.Subject) {
 			m.ports = append(m.ports, g.mark(port))
 		}
 	}
-	m.at, g.monitor = g.mark(node).at, m
+	m.at = g.mark(node).at
+	s.Keep(m)
 }
 
-func (v *inventory) examineMonitor(f object) []problem {
+func (v *inventory) examineMonitor(e *index.Entry, m *monitor) []problem {
 	targets, noun := v.pods(), "pod"
-	if f.Kind == "ServiceMonitor" {
+	if e.Kind == "ServiceMonitor" {
 		targets, noun = v.Labelled("Service", index.Any), "Service"
 	}
-	m, hasCandidates := f.monitor, false
+	hasCandidates := false
 	var matching []index.Target
 	for _, namespace := range m.namespaces {
 		// The cluster's own targets, and those in a namespace that the input leaves alone, are not at hand.
@@ -64,7 +65,7 @@ func (v *inventory) examineMonitor(f object) []problem {
 		return []problem{matchesOnly(&m.selector, elsewhere[0].Owner)}
 	}
 	// Monitors are often kept apart from what they watch, or watch what an operator or a chart makes.
-	if !hasCandidates || v.isPart(f.Entry) || slices.ContainsFunc(m.namespaces, v.hasOperator) {
+	if !hasCandidates || v.isPart(e) || slices.ContainsFunc(m.namespaces, v.hasOperator) {
 		return nil
 	}
 	help := "all of its labels must be on one pod template"

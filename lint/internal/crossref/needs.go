@@ -15,8 +15,8 @@ import (
 
 const madeElsewhere = "if it is made elsewhere, give it with --existing"
 
-func (v *inventory) examineNeed(f object, n need) []problem {
-	kind, name, namespace := n.kind.Kind, n.name.text, cmp.Or(n.namespace, f.ScopedNamespace())
+func (v *inventory) examineNeed(e *index.Entry, n need) []problem {
+	kind, name, namespace := n.kind.Kind, n.name.text, cmp.Or(n.namespace, e.ScopedNamespace())
 	if kind == "ClusterRole" {
 		namespace = ""
 	}
@@ -28,7 +28,7 @@ func (v *inventory) examineNeed(f object, n need) []problem {
 		if slices.ContainsFunc(v.provided.Find(kind, name, namespace), func(p provision) bool { return !p.alias && p.namespace != "" }) {
 			return nil
 		}
-		return append(examineParts(n, targets), examineHookOrder(f, n, targets)...)
+		return append(examineParts(n, targets), examineHookOrder(e, n, targets)...)
 	}
 	if v.isProvided(kind, name, namespace) {
 		return nil
@@ -41,7 +41,7 @@ func (v *inventory) examineNeed(f object, n need) []problem {
 		return []problem{{rule: wrongNamespace, at: n.name.at, message: fmt.Sprintf("%s %q is in namespace %q, not in %q", kind, name, elsewhere[0].ScopedNamespace(), namespace)}}
 	}
 	// If the input puts nothing into the target's namespace, the target is managed elsewhere.
-	foreign := namespace != f.ScopedNamespace() && namespace != "" && !v.Populates(namespace)
+	foreign := namespace != e.ScopedNamespace() && namespace != "" && !v.Populates(namespace)
 	others := v.Find(kind, index.Any, namespace)
 	if foreign || n.weak && len(others) == 0 {
 		return nil
@@ -49,11 +49,11 @@ func (v *inventory) examineNeed(f object, n need) []problem {
 	help := nearMiss(name, others)
 	if kind == "Role" && (isWellKnown("ClusterRole", "", name) || len(v.Find("ClusterRole", name, "")) > 0) {
 		help = "there is a ClusterRole of that name: did you mean kind: ClusterRole?"
-	} else if kind == "ClusterRole" && len(v.Find("Role", name, f.ScopedNamespace())) > 0 {
+	} else if kind == "ClusterRole" && len(v.Find("Role", name, e.ScopedNamespace())) > 0 {
 		help = "there is a Role of that name: did you mean kind: Role?"
 	}
 	// kube-system has the cluster's own objects.
-	if help == "" && (namespace == metav1.NamespaceSystem || v.mayBeElsewhere(f.Entry, kind, name)) {
+	if help == "" && (namespace == metav1.NamespaceSystem || v.mayBeElsewhere(e, kind, name)) {
 		return nil
 	}
 	message := fmt.Sprintf("%s %q is not in the input", kind, name)
@@ -97,12 +97,12 @@ func examineParts(n need, targets []*index.Entry) (problems []problem) {
 		rule, noun = missingPort, "port"
 	}
 	for _, part := range n.parts {
-		if n.needsText && !slices.ContainsFunc(targets, func(t *index.Entry) bool { return !slices.Contains(objectOf(t).binaryKeys, part.text) }) {
+		if n.needsText && !slices.ContainsFunc(targets, func(t *index.Entry) bool { return !slices.Contains(index.FactOf[binaryKeys](t), part.text) }) {
 			message := fmt.Sprintf("ConfigMap %q has the key %q only in binaryData, which a variable cannot read", n.name.text, part.text)
 			problems = append(problems, problem{rule: rule, at: part.at, message: message, help: "move it to data, or mount it as a file"})
-		} else if !placeholder.In(part.text, placeholder.Any) && !slices.ContainsFunc(targets, func(t *index.Entry) bool { return objectOf(t).hasPart(part.text) }) {
+		} else if !placeholder.In(part.text, placeholder.Any) && !slices.ContainsFunc(targets, func(t *index.Entry) bool { return index.FactOf[parts](t).has(part.text) }) {
 			message := fmt.Sprintf("%s %q has no %s %q", n.kind.Kind, n.name.text, noun, part.text)
-			problems = append(problems, problem{rule: rule, at: part.at, message: message, help: offer(part.text, objectOf(targets[0]).parts)})
+			problems = append(problems, problem{rule: rule, at: part.at, message: message, help: offer(part.text, index.FactOf[parts](targets[0]))})
 		}
 	}
 	return problems

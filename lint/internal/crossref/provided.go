@@ -19,7 +19,7 @@ const anyKind = "*"
 
 const gatewayAPI = "gateway.networking.k8s.io"
 
-// plainGroups have custom kinds that are known to make nothing but what provisions says.
+// plainGroups have custom kinds that are known to make nothing but what provisionsOf says.
 var plainGroups = []string{
 	gatewayAPI, "cert-manager.io", "external-secrets.io", "bitnami.com", "networking.istio.io", "security.istio.io",
 	"traefik.io", "route.openshift.io", "cilium.io", "autoscaling.k8s.io", "keda.sh", "apiextensions.k8s.io", "extensions",
@@ -31,8 +31,8 @@ func mayBeOperated(s *check.Subject) bool {
 		!slices.Contains([]string{"ServiceMonitor", "PodMonitor", "PrometheusRule", "Rollout"}, s.Kind)
 }
 
-// provisions lists what will exist because of an object, although it is not in the input.
-func provisions(s *check.Subject, namespace string) (all []provision) {
+// provisionsOf lists what will exist because of an object, although it is not in the input.
+func provisionsOf(s *check.Subject, namespace string) (all provisions) {
 	add := func(kind, name string) { all = append(all, provision{kind: kind, namespace: namespace, name: name}) }
 	secretsAt := func(path string) {
 		yamlnode.Select(s.Node, strings.Split(path, "/"), func(n *yaml.Node) { add("Secret", n.Value) })

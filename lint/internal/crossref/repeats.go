@@ -10,18 +10,22 @@ import (
 // dropRepeatsInBindings leaves an absent account to the workloads that cannot run without it.
 func dropRepeatsInBindings(judged []*index.Entry, problems [][]problem) {
 	needed := map[[2]string]bool{}
-	for i, f := range judged {
+	for i, e := range judged {
 		for _, p := range problems[i] {
-			if p.absent[0] == "ServiceAccount" && p.help == madeElsewhere && objectOf(f).hasPods {
+			if p.absent[0] == "ServiceAccount" && p.help == madeElsewhere && makesPods(e) {
 				needed[p.absent] = true
 			}
 		}
 	}
-	for i, f := range judged {
-		if f.Group == rbacGroup {
+	for i, e := range judged {
+		if e.Group == rbacGroup {
 			problems[i] = slices.DeleteFunc(problems[i], func(p problem) bool { return needed[p.absent] })
 		}
 	}
+}
+
+func makesPods(e *index.Entry) bool {
+	return slices.ContainsFunc(slices.Collect(index.Facts[*index.Labelled](e)), func(l *index.Labelled) bool { return l.Kind == "Pod" })
 }
 
 // manyAbsent is how many missing objects of a kind show that the kind is kept somewhere else, if the input has none.

@@ -12,30 +12,30 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-func (v *inventory) examineSelector(f object) []problem {
-	if v.mayMatchUnseen(f.selector, v.pods(), f.ScopedNamespace()) {
+func (v *inventory) examineSelector(e *index.Entry, s *selector) []problem {
+	if v.mayMatchUnseen(s, v.pods(), e.ScopedNamespace()) {
 		return nil
 	}
-	if matching := selected(v.pods(), f.selector, f.ScopedNamespace(), len(f.selector.ports) > 0); len(matching) > 0 {
-		return append(missingPorts(f.selector, matching, "pod"), v.examineJobs(f)...)
+	if matching := selected(v.pods(), s, e.ScopedNamespace(), len(s.ports) > 0); len(matching) > 0 {
+		return append(missingPorts(s, matching, "pod"), v.examineJobs(e, s)...)
 	}
-	if elsewhere := selected(v.pods(), f.selector, "", false); len(elsewhere) > 0 {
-		return []problem{matchesOnly(f.selector, elsewhere[0].Owner)}
+	if elsewhere := selected(v.pods(), s, "", false); len(elsewhere) > 0 {
+		return []problem{matchesOnly(s, elsewhere[0].Owner)}
 	}
 	// The cluster's own pods run in kube-system.
-	if f.ScopedNamespace() == metav1.NamespaceSystem || v.isPart(f.Entry) && !v.hasSlip(f) {
+	if e.ScopedNamespace() == metav1.NamespaceSystem || v.isPart(e) && !v.hasSlip(e, s) {
 		return nil
 	}
-	return []problem{{rule: emptySelector, at: f.selector.at, message: "the selector matches no pod in the input", help: "all of its labels must be on one pod template"}}
+	return []problem{{rule: emptySelector, at: s.at, message: "the selector matches no pod in the input", help: "all of its labels must be on one pod template"}}
 }
 
 // hasSlip reports whether one of a selector's values is a near miss of a pod's.
-func (v *inventory) hasSlip(f object) bool {
-	pods := v.pods().Find(index.Any, index.Any, f.ScopedNamespace())
+func (v *inventory) hasSlip(e *index.Entry, s *selector) bool {
+	pods := v.pods().Find(index.Any, index.Any, e.ScopedNamespace())
 	return len(pods) <= fewEnough && slices.ContainsFunc(pods, func(pod index.Target) bool {
 		return slices.ContainsFunc(pod.Labels, func(label [2]string) bool {
-			value := f.selector.MatchLabels[label[0]]
-			return value != "" && len(v.pods().Find(label[0], value, f.ScopedNamespace())) == 0 && suggest.Slip(value, []string{label[1]}) != ""
+			value := s.MatchLabels[label[0]]
+			return value != "" && len(v.pods().Find(label[0], value, e.ScopedNamespace())) == 0 && suggest.Slip(value, []string{label[1]}) != ""
 		})
 	})
 }
@@ -49,7 +49,7 @@ func (v *inventory) mayMatchUnseen(s *selector, targets index.Labels, namespace 
 			return true
 		}
 	}
-	return slices.ContainsFunc(s.MatchExpressions, func(e metav1.LabelSelectorRequirement) bool { return slices.Contains(addedLabels, e.Key) })
+	return slices.ContainsFunc(s.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool { return slices.Contains(addedLabels, r.Key) })
 }
 
 func matchesOnly(s *selector, owner *index.Entry) problem {
@@ -72,22 +72,22 @@ func hasPort(target index.Target, name marked) bool {
 }
 
 // examineJobs finds a Job whose pods would get a share of a Service's traffic, beside the pods that serve it.
-func (v *inventory) examineJobs(f object) []problem {
-	if f.GroupKind() != reftable.Service {
+func (v *inventory) examineJobs(e *index.Entry, s *selector) []problem {
+	if e.GroupKind() != reftable.Service {
 		return nil
 	}
-	jobs := selected(v.Labelled("Pod", jobGroup), f.selector, f.ScopedNamespace(), true)
+	jobs := selected(v.Labelled("Pod", jobGroup), s, e.ScopedNamespace(), true)
 	// A pod gets no traffic for a named port that it lacks.
 	i := slices.IndexFunc(jobs, func(job index.Target) bool {
 		isOpen := func(port marked) bool { return hasPort(job, port) }
-		return job.Owner != nil && (f.selector.hasNumberedPort || slices.ContainsFunc(f.selector.ports, isOpen))
+		return job.Owner != nil && (s.hasNumberedPort || slices.ContainsFunc(s.ports, isOpen))
 	})
 	serves := func(pod index.Target) bool { return pod.Owner.Group != jobGroup }
-	if i < 0 || !slices.ContainsFunc(selected(v.pods(), f.selector, f.ScopedNamespace(), true), serves) {
+	if i < 0 || !slices.ContainsFunc(selected(v.pods(), s, e.ScopedNamespace(), true), serves) {
 		return nil
 	}
 	message := fmt.Sprintf("the Service also selects the pods of %s %q, which get its traffic while they run", jobs[i].Owner.Kind, jobs[i].Owner.Name)
-	return []problem{{rule: selectsJob, at: f.selector.at, message: message, help: "select by a label that the job's pods lack"}}
+	return []problem{{rule: selectsJob, at: s.at, message: message, help: "select by a label that the job's pods lack"}}
 }
 
 const jobGroup = "batch"

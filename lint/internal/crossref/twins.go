@@ -22,21 +22,21 @@ func (v *inventory) findTwins() {
 	}
 	namesakes := map[identity][]*index.Entry{}
 	for _, e := range v.Final {
-		if f := objectOf(e); f.Name != "" && !f.syncHook && len(v.Find(f.Kind, f.Name, "")) > 1 {
-			id := identity{f.GroupKind(), cmp.Or(f.ScopedNamespace(), metav1.NamespaceDefault), f.Name, f.hook.String()}
+		if e.Name != "" && !bool(index.FactOf[syncHook](e)) && len(v.Find(e.Kind, e.Name, "")) > 1 {
+			id := identity{e.GroupKind(), cmp.Or(e.ScopedNamespace(), metav1.NamespaceDefault), e.Name, hookOf(e).String()}
 			namesakes[id] = append(namesakes[id], e)
 		}
 	}
 	for _, all := range namesakes {
 		// in has the first object of each folder, and below the first in or below it.
 		in, below := map[string]*index.Entry{}, map[string]*index.Entry{}
-		for _, f := range all {
-			folders := foldersOf(f)
-			v.twins[f], in[folders[0]] = below[folders[0]], cmp.Or(in[folders[0]], f)
+		for _, e := range all {
+			folders := foldersOf(e)
+			v.twins[e], in[folders[0]] = below[folders[0]], cmp.Or(in[folders[0]], e)
 			for i, folder := range folders {
-				below[folder] = cmp.Or(below[folder], f)
+				below[folder] = cmp.Or(below[folder], e)
 				if i > 0 {
-					v.twins[f] = cmp.Or(v.twins[f], in[folder])
+					v.twins[e] = cmp.Or(v.twins[e], in[folder])
 				}
 			}
 		}
@@ -44,8 +44,8 @@ func (v *inventory) findTwins() {
 }
 
 // foldersOf lists an object's folder and those above it. A built object has only the top one, so it is compared with all others.
-func foldersOf(f *index.Entry) (folders []string) {
-	for folder := filepath.Dir(f.File()); !f.IsBuilt() && !slices.Contains(folders, folder); folder = filepath.Dir(folder) {
+func foldersOf(e *index.Entry) (folders []string) {
+	for folder := filepath.Dir(e.File()); !e.IsBuilt() && !slices.Contains(folders, folder); folder = filepath.Dir(folder) {
 		folders = append(folders, folder)
 	}
 	return append(folders, "")

@@ -28,9 +28,9 @@ type clusterRun struct {
 }
 
 // judgeCluster returns early, with nothing, if the context is cancelled.
-func (r *run) judgeCluster(ctx context.Context, input clusterInput) stage.Judgement {
+func (r *run) judgeCluster(ctx context.Context, input clusterInput) []stage.Outcome {
 	if ctx.Err() != nil {
-		return stage.Judgement{}
+		return nil
 	}
 	objects, catalog := input.objects, r.catalogFor(input)
 	objects.SetCatalog(catalog.Catalog)
@@ -41,7 +41,7 @@ func (r *run) judgeCluster(ctx context.Context, input clusterInput) stage.Judgem
 	for _, e := range objects.ReadExisting() {
 		c.introduce(e, e.Object())
 	}
-	documents := make([]stage.Judgement, len(objects.Input))
+	documents := make([][]stage.Outcome, len(objects.Input))
 	parallel.Each(len(documents), func(i int) {
 		if ctx.Err() != nil {
 			return
@@ -52,33 +52,33 @@ func (r *run) judgeCluster(ctx context.Context, input clusterInput) stage.Judgem
 		}
 	})
 	if ctx.Err() != nil {
-		return stage.Judgement{}
+		return nil
 	}
-	total, complete := merge(documents), objects.Complete()
+	outcomes, complete := slices.Concat(documents...), objects.Complete()
 	for _, family := range c.families {
 		if family.Finish != nil {
-			total.Outcomes = append(total.Outcomes, stage.Each(family.Finish(c.cluster, complete)...)...)
+			outcomes = append(outcomes, stage.Each(family.Finish(c.cluster, complete)...)...)
 		}
 	}
-	return total
+	return outcomes
 }
 
 // judgeDocument parses the document only if the memo lacks something of it.
-func (c *clusterRun) judgeDocument(document *index.Document) stage.Judgement {
+func (c *clusterRun) judgeDocument(document *index.Document) []stage.Outcome {
 	parse := sync.OnceValue(document.Parse)
 	entries := document.Read(parse)
-	parts := make([]stage.Judgement, len(entries)+1)
+	parts := make([][]stage.Outcome, len(entries)+1)
 	if len(document.Findings) > 0 {
 		unreadable := len(document.Unreadable()) > 0
 		if unreadable {
 			c.pairs.MarkIncomplete(document.Unit)
 		}
-		parts[0].Outcomes = []stage.Outcome{{Unit: document.Unit, Findings: document.Findings, CutShort: unreadable}}
+		parts[0] = []stage.Outcome{{Unit: document.Unit, Findings: document.Findings, CutShort: unreadable}}
 	}
 	parallel.Each(len(entries), func(i int) {
 		parts[i+1] = c.judgeObject(&entries[i], func() *manifest.Object { return parse().Objects[i] })
 	})
-	return merge(parts)
+	return slices.Concat(parts...)
 }
 
 // introduce records an object that counts as present but is not judged.
@@ -86,19 +86,17 @@ func (c *clusterRun) introduce(e *index.Entry, object *manifest.Object) {
 	e.Record(index.Present, c.cluster.NewSubject(e, object).Record(c.families))
 }
 
-func (c *clusterRun) judgeObject(e *index.Entry, object func() *manifest.Object) (judged stage.Judgement) {
+func (c *clusterRun) judgeObject(e *index.Entry, object func() *manifest.Object) []stage.Outcome {
 	switch {
 	case !e.IsSent(object):
-		return judged
+		return nil
 	case c.skip.Has(e.GroupVersionKind):
 		c.introduce(e, object())
-		judged.Skipped = 1
-		return judged
-	}
-	judged.Objects = 1
-	if c.Settling.Unlinted {
-		judged.Outcomes = []stage.Outcome{{Unchecked: true}}
-		return judged
+		c.count(stage.Counts{Skipped: 1})
+		return nil
+	case c.Settling.Unlinted:
+		c.count(stage.Counts{Objects: 1})
+		return []stage.Outcome{{Unchecked: true}}
 	}
 	previous := c.pairs.PreviousOf(e)
 	own := c.verdictOn(e, object, previous)
@@ -122,12 +120,13 @@ func (c *clusterRun) judgeObject(e *index.Entry, object func() *manifest.Object)
 	if c.job.Plan {
 		outcome.Change = c.pairs.ChangeOf(e, previous, own.applying, own.changed)
 	}
-	if len(outcome.Findings) > 0 || outcome.CutShort || outcome.Change != nil {
-		judged.Outcomes = []stage.Outcome{outcome}
-	}
-	judged.UnjudgedValues = own.UnjudgedValues
+	counts := stage.Counts{Objects: 1, UnjudgedValues: own.UnjudgedValues}
 	if own.kind.Project() != "" {
-		judged.StructureOnly = 1
+		counts.StructureOnly = 1
 	}
-	return judged
+	c.count(counts)
+	if len(outcome.Findings) == 0 && !outcome.CutShort && outcome.Change == nil {
+		return nil
+	}
+	return []stage.Outcome{outcome}
 }

@@ -5,6 +5,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 
@@ -33,7 +34,7 @@ type Engine struct {
 	Settling stage.Policy
 
 	server   apiserver.Server
-	headers  memo.Map[memo.Digest, []*index.Header]
+	headers  memo.Map[memo.Digest, []index.Header]
 	catalogs memo.Map[memo.Digest, *openapi.Catalog]
 	verdicts memo.Map[verdictKey, *variants]
 }
@@ -52,6 +53,9 @@ type run struct {
 	catalog     check.Catalog
 	skip        *kindset.Set
 	pairs       *plan.Pairs
+
+	counting sync.Mutex
+	counts   stage.Counts
 }
 
 // Judge implements stage.Linter.
@@ -66,15 +70,15 @@ func (e *Engine) Judge(ctx context.Context, job stage.Job) (stage.Judgement, err
 	if err != nil {
 		return stage.Judgement{}, err
 	}
-	judged := make([]stage.Judgement, len(clusters))
+	outcomes := make([][]stage.Outcome, len(clusters))
 	parallel.Each(len(clusters), func(i int) {
-		judged[i] = r.judgeCluster(ctx, clusters[i])
+		outcomes[i] = r.judgeCluster(ctx, clusters[i])
 		clusters[i] = clusterInput{} // its facts can go
 	})
 	if err := ctx.Err(); err != nil {
 		return stage.Judgement{}, err
 	}
-	total := merge(judged)
+	total := stage.Judgement{Outcomes: slices.Concat(outcomes...), Counts: r.counts, KubernetesVersion: e.Catalog.Release().String()}
 	if !e.Settling.Unlinted {
 		for _, err := range r.skip.Unknown() {
 			total.Outcomes = append(total.Outcomes, stage.Each(finding.New(finding.UnmatchedSetting, "skip: %v", err))...)
@@ -85,7 +89,6 @@ func (e *Engine) Judge(ctx context.Context, job stage.Job) (stage.Judgement, err
 		total.Outcomes = append(total.Outcomes, r.pairs.Deletions(r.skip)...)
 		r.pairs.GroupByUnit(total.Outcomes)
 	}
-	total.KubernetesVersion = e.Catalog.Release().String()
 	return total, nil
 }
 
@@ -103,10 +106,10 @@ func (e *Engine) newRun(job stage.Job) (_ *run, _ []clusterInput, err error) {
 	}
 	r := &run{Engine: e, job: job}
 	r.reader = &index.Reader{
-		Headers:          &e.headers,
-		MoreRuns:         job.MoreRuns || len(job.Previous) > 0,
-		Owners:           unit.Owners(slices.Concat(job.Previous, job.Existing, units)),
-		DefaultNamespace: e.Settings.DefaultNamespace,
+		Headers:           &e.headers,
+		MaxSmallDocuments: maxSmallDocuments(job),
+		Owners:            unit.Owners(slices.Concat(job.Previous, job.Existing, units)),
+		DefaultNamespace:  e.Settings.DefaultNamespace,
 	}
 	existing := unit.Together(job.Existing...).Documents
 	clusters := parallel.Map(job.Clusters, func(cluster *unit.Cluster) clusterInput {
@@ -123,6 +126,18 @@ func (e *Engine) newRun(job stage.Job) (_ *run, _ []clusterInput, err error) {
 	})
 	r.shared = r.share(units, existing)
 	return r, clusters, nil
+}
+
+// maxSmallDocuments keeps the memo out of the way of a large run in which little is judged twice.
+func maxSmallDocuments(job stage.Job) int {
+	const few, some = 2_000, 10_000
+	switch {
+	case job.MoreRuns || len(job.Previous) > 0:
+		return math.MaxInt
+	case len(job.Clusters) == 1 && len(job.Clusters[0].Documents.Documents) > few:
+		return 0
+	}
+	return some // overlays share much, and a fix may be tried
 }
 
 func (r *run) share(units []*unit.Unit, existing *manifest.Batch) *check.Run {
@@ -143,13 +158,11 @@ func deployed(units []*unit.Unit) []*unit.Unit {
 	return slices.DeleteFunc(slices.Clone(units), func(u *unit.Unit) bool { return u.Undeployed })
 }
 
-func merge(parts []stage.Judgement) (sum stage.Judgement) {
-	for _, part := range parts {
-		sum.Outcomes = append(sum.Outcomes, part.Outcomes...)
-		sum.Objects += part.Objects
-		sum.StructureOnly += part.StructureOnly
-		sum.Skipped += part.Skipped
-		sum.UnjudgedValues += part.UnjudgedValues
-	}
-	return sum
+func (r *run) count(more stage.Counts) {
+	r.counting.Lock()
+	defer r.counting.Unlock()
+	r.counts.Objects += more.Objects
+	r.counts.StructureOnly += more.StructureOnly
+	r.counts.Skipped += more.Skipped
+	r.counts.UnjudgedValues += more.UnjudgedValues
 }

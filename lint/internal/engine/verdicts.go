@@ -56,7 +56,7 @@ func (c *clusterRun) verdictOn(e *index.Entry, object func() *manifest.Object, p
 
 // recall takes a verdict from the memo, or judges the object and adds it.
 func (c *clusterRun) recall(e *index.Entry, object func() *manifest.Object, previous *index.Entry) verdict {
-	if !e.IsMemoised() {
+	if !e.IsMemoised {
 		return c.judge(c.cluster.NewSubject(e, object()), e, previous)
 	}
 	key := verdictKey{e.Text(), previous.Text(), c.cluster.PlacementOf(e), c.job.Plan && previous != nil}

@@ -16,11 +16,8 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// Unless more runs are announced, the memo takes only so many small documents, since it would be as large as they are.
-const (
-	smallDocument     = 4 << 10
-	maxSmallDocuments = 5000
-)
+// smallDocument is the size below which what the memo keeps of a document is about as large as its text.
+const smallDocument = 4 << 10
 
 // Document is one document of an index. Its objects are found on first use.
 type Document struct {
@@ -30,18 +27,20 @@ type Document struct {
 	// Findings are those of parsing it. Read sets them.
 	Findings []finding.Finding
 
-	index    *Index
-	batch    *manifest.Batch
-	position int32
-	existing bool
-
-	isRead  atomic.Bool
-	reading sync.Mutex
+	*origin
 	entries []Entry
 	// digest is that of the body. It is zero if rendering has changed the tree.
-	digest memo.Digest
-	// isMemoised says that the memo knows the text.
-	isMemoised bool
+	digest   memo.Digest
+	reading  sync.Mutex
+	isRead   atomic.Bool
+	position int32
+}
+
+// origin is what the documents of one batch share.
+type origin struct {
+	index    *Index
+	batch    *manifest.Batch
+	existing bool
 }
 
 // Parse gives the document's tree, and does not keep it.
@@ -57,13 +56,19 @@ func (d *Document) Read(parse func() *manifest.Parsed) []Entry {
 		return d.entries
 	}
 	headers := d.recall(parse)
-	d.isMemoised = headers != nil
-	if !d.isMemoised {
+	isMemoised := headers != nil
+	if !isMemoised {
 		headers, d.Findings = d.headersOf(parse()), parse().Findings
 	}
 	d.entries = make([]Entry, len(headers))
 	for i, header := range headers {
-		d.entries[i] = Entry{Header: header, Document: d, Item: int32(i), Scope: d.index.catalog.Scope(header.GroupKind())}
+		d.entries[i] = Entry{
+			Header:     header,
+			Document:   d,
+			Scope:      d.index.catalog.Scope(header.GroupKind()),
+			Item:       int32(i),
+			IsMemoised: isMemoised,
+		}
 	}
 	d.isRead.Store(true)
 	return d.entries
@@ -79,7 +84,7 @@ func (d *Document) readAndKeep() []Entry {
 }
 
 // recall gives the headers that the memo has or takes for the text, or nil.
-func (d *Document) recall(parse func() *manifest.Parsed) []*Header {
+func (d *Document) recall(parse func() *manifest.Parsed) []Header {
 	if d.batch.IsEdited() {
 		return nil
 	}
@@ -88,11 +93,11 @@ func (d *Document) recall(parse func() *manifest.Parsed) []*Header {
 	switch {
 	case d.Opening() != yamltext.Usual: // it is judged by the lines before its body, too
 		return nil
-	case !reader.MoreRuns && len(d.Body()) < smallDocument && reader.Headers.Len() >= maxSmallDocuments:
+	case len(d.Body()) < smallDocument && reader.Headers.Len() >= reader.MaxSmallDocuments:
 		headers, _ := reader.Headers.Peek(d.digest)
 		return headers
 	}
-	return reader.Headers.Get(d.digest, func() []*Header {
+	return reader.Headers.Get(d.digest, func() []Header {
 		if tree := parse(); isMemoisable(tree) {
 			return d.headersOf(tree)
 		}
@@ -108,18 +113,16 @@ func isMemoisable(tree *manifest.Parsed) bool {
 	})
 }
 
-func (d *Document) headersOf(tree *manifest.Parsed) (headers []*Header) {
+func (d *Document) headersOf(tree *manifest.Parsed) (headers []Header) {
 	for _, o := range tree.Objects {
-		header := &Header{
-			GroupVersionKind: o.GroupVersionKind,
-			APIVersion:       o.APIVersion,
-			Namespace:        o.Namespace(),
-			Name:             o.Name(),
-			GenerateName:     yamlnode.TextAt(o.Node, "metadata", "generateName"),
-			IsLocal:          o.IsLocal(),
-		}
+		traits := Traits{GenerateName: yamlnode.TextAt(o.Node, "metadata", "generateName"), IsLocal: o.IsLocal()}
 		if o.GroupKind() == manifest.CRDKind {
-			header.Definition = d.definitionOf(o, len(tree.Objects) == 1)
+			traits.Definition = d.definitionOf(o, len(tree.Objects) == 1)
+		}
+		header := Header{Namespace: o.Namespace(), Name: o.Name(), Traits: noTraits}
+		header.Type = d.index.reader.types.Get(Type{o.GroupVersionKind, o.APIVersion}, func(t Type) *Type { return &t })
+		if traits != *noTraits {
+			header.Traits = new(traits)
 		}
 		headers = append(headers, header)
 	}

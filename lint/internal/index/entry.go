@@ -14,24 +14,38 @@ import (
 
 // Header is what an object's text says of its identity.
 type Header struct {
+	*Type
+	Namespace, Name string
+	*Traits
+}
+
+// Type is shared by the objects of one apiVersion and kind.
+type Type struct {
 	schema.GroupVersionKind
-	APIVersion                    string
-	Namespace, Name, GenerateName string
-	IsLocal                       bool
+	APIVersion string
+}
+
+// Traits are what few objects have. All others share one value.
+type Traits struct {
+	GenerateName string
+	IsLocal      bool
 	// Definition is nil unless the object is a CRD.
 	Definition *Definition
 }
 
-// Entry is one object of an index. It holds no tree.
-type Entry struct {
-	*Header
-	Document *Document
-	// Item is its place among the document's objects.
-	Item  int32
-	Scope openapi.Scope
+var noTraits = &Traits{}
 
-	presence Presence
+// Entry is one object of an index. It holds no tree, and is small, since a run may have 100,000.
+type Entry struct {
+	Header
+	Document *Document
 	facts    []Fact
+	Scope    openapi.Scope
+	// Item is its place among the document's objects.
+	Item int32
+	// IsMemoised says that the memo knows its text, which then means the same in any file.
+	IsMemoised bool
+	presence   Presence
 }
 
 // Presence says what a run has made of an object.
@@ -62,6 +76,14 @@ func Facts[T Fact](e *Entry) iter.Seq[T] {
 			}
 		}
 	}
+}
+
+// FactOf gives the first of them, or else the zero value.
+func FactOf[T Fact](e *Entry) (first T) {
+	for first = range Facts[T](e) {
+		break
+	}
+	return first
 }
 
 // IsChecked reports whether every family has seen the object.
@@ -128,6 +150,3 @@ func (e *Entry) Text() Text {
 	}
 	return Text{e.Document.digest, e.Item}
 }
-
-// IsMemoised reports whether the memo knows the object's text, which then means the same in any file.
-func (e *Entry) IsMemoised() bool { return e.Document.isMemoised }

@@ -22,11 +22,13 @@ import (
 // Reader makes the indexes of one run.
 type Reader struct {
 	// Headers outlasts the run. It has those of each document's text, or nil for a text that is not memoised.
-	Headers *memo.Map[memo.Digest, []*Header]
-	// MoreRuns says that the same texts will be read again.
-	MoreRuns         bool
-	Owners           map[*yamltext.Source]*unit.Unit
-	DefaultNamespace string
+	Headers *memo.Map[memo.Digest, []Header]
+	// MaxSmallDocuments is the size of Headers from which on it takes only large documents.
+	MaxSmallDocuments int
+	Owners            map[*yamltext.Source]*unit.Unit
+	DefaultNamespace  string
+
+	types lazy.Map[Type, *Type]
 }
 
 // Index is safe for concurrent use.
@@ -53,16 +55,9 @@ func (r *Reader) Index(catalog *openapi.Catalog, input, existing *manifest.Batch
 }
 
 func (x *Index) documentsOf(batch *manifest.Batch, existing bool) []Document {
-	documents := make([]Document, len(batch.Documents))
+	documents, from := make([]Document, len(batch.Documents)), &origin{x, batch, existing}
 	for i, text := range batch.Documents {
-		documents[i] = Document{
-			Document: text,
-			Unit:     x.reader.Owners[text.Source],
-			index:    x,
-			batch:    batch,
-			position: int32(i),
-			existing: existing,
-		}
+		documents[i] = Document{Document: text, Unit: x.reader.Owners[text.Source], origin: from, position: int32(i)}
 	}
 	return documents
 }

@@ -89,9 +89,7 @@ func coveredReplicas(v *check.View, all *index.Complete, namespace string, wante
 		if scaleTargets(v)[[3]string{namespace, e.Kind, e.Name}] {
 			return unbounded
 		}
-		for count := range index.Facts[replicas](e) {
-			sum += count
-		}
+		sum += index.FactOf[replicas](e)
 	}
 	return min(sum, unbounded)
 }
