@@ -2,7 +2,6 @@ package check
 
 import (
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -11,13 +10,12 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 )
 
 var (
 	variableForm = lazy.Regexp(`\$\{[^}]*\}+`)
 	nameLetters  = lazy.Regexp(`^[a-z0-9.-]*$`)
-	// unquotedForm matches the errors about a value's form that do not quote the value.
-	unquotedForm = lazy.Regexp(`URL scheme|desired format|trust anchor|^invalid character|invalid value|^failed rule`)
 )
 
 // isCausedByPlaceholder reports whether filling in a ${VAR} at a node might cure its error.
@@ -32,9 +30,9 @@ func isCausedByPlaceholder(n *yaml.Node, err *field.Error) bool {
 	// An error that quotes another value is mostly about something else that is wrong with the field.
 	bad, _ := err.BadValue.(string)
 	if !placeholder.In(bad, placeholder.Variable) {
-		return yamlnode.IsPlaceholder(n) && unquotedForm().MatchString(err.Detail)
+		return yamlnode.IsPlaceholder(n) && apiserver.BadForm.Has(err)
 	}
-	return !strings.Contains(err.Detail, "lower case") || nameLetters().MatchString(variableForm().ReplaceAllString(bad, ""))
+	return !apiserver.NotLowerCase.Has(err) || nameLetters().MatchString(variableForm().ReplaceAllString(bad, ""))
 }
 
 // fitted replaces the advice for a placeholder where it is known that nothing fills it in.
@@ -50,23 +48,16 @@ func (s *Subject) fitted(help string) string {
 func (s *Subject) withoutWiderLists(errs field.ErrorList) field.ErrorList {
 	lists := map[place][][]string{}
 	for _, err := range errs {
-		if values := supportedValues(err); values != nil {
+		if values := apiserver.SupportedValues(err); values != nil {
 			at := s.locate(err)
 			lists[at] = append(lists[at], values)
 		}
 	}
 	return slices.DeleteFunc(errs, func(err *field.Error) bool {
-		values := supportedValues(err)
+		values := apiserver.SupportedValues(err)
 		isNew := func(value string) bool { return !slices.Contains(values, value) }
 		return values != nil && slices.ContainsFunc(lists[s.locate(err)], func(other []string) bool {
 			return len(other) < len(values) && !slices.ContainsFunc(other, isNew)
 		})
 	})
-}
-
-func supportedValues(err *field.Error) []string {
-	if list, found := strings.CutPrefix(err.Detail, "supported values: "); found {
-		return strings.Split(list, ", ")
-	}
-	return nil
 }

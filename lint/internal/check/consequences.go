@@ -11,6 +11,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/host"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
@@ -19,7 +20,7 @@ var podEntryUse = lazy.Regexp(`^(.*)\.\w*[cC]ontainers\[\d+\]\.(volumeMounts|vol
 
 // followsElsewhere reports whether an error is only the consequence of a fault in another part of the object.
 func (s *Subject) followsElsewhere(at place, err *field.Error) bool {
-	if strings.Contains(err.Detail, "does not match template") {
+	if apiserver.SelectorMismatch.Has(err) {
 		return s.hasMalformed(s.Get("spec"), "selector")
 	}
 	if err.Type != field.ErrorTypeNotFound {

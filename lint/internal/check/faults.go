@@ -9,6 +9,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 )
 
 // faults is what keeps one fault from being reported twice.
@@ -69,9 +70,9 @@ func (s *Subject) ReportErrors(rule *finding.Rule, errs field.ErrorList) {
 		// A warning of another rule says something else, and must not hide an error.
 		twice = twice && (i >= first || s.verdict.Findings[i].Rule().Severity == finding.Error)
 		switch {
-		case twice && (i < first || strings.Contains(s.verdict.Findings[i].Message(), detailOf(err))):
+		case twice && (i < first || strings.Contains(s.verdict.Findings[i].Message(), apiserver.Detail(err))):
 		case twice && len(at.node.Content) == 0:
-			s.verdict.Findings[i] = s.verdict.Findings[i].WithMessage(s.verdict.Findings[i].Message() + "; " + detailOf(err))
+			s.verdict.Findings[i] = s.verdict.Findings[i].WithMessage(s.verdict.Findings[i].Message() + "; " + apiserver.Detail(err))
 		default:
 			f := s.Finding(rule, at.node, "%s", message).WithField(path)
 			if at.rest == "" && isCausedByPlaceholder(at.node, err) {
@@ -88,7 +89,7 @@ func (s *Subject) ReportErrors(rule *finding.Rule, errs field.ErrorList) {
 
 // isAbsence reports whether adding to the object could cure an error.
 func isAbsence(at place, err *field.Error) bool {
-	isUnmatched := strings.Contains(err.Detail, "does not match template") // labels can be added to both
+	isUnmatched := apiserver.SelectorMismatch.Has(err) // labels can be added to both
 	return at.rest != "" || err.Type == field.ErrorTypeRequired || err.Type == field.ErrorTypeNotFound || isUnmatched
 }
 
@@ -134,7 +135,7 @@ func (s *Subject) ReportWarning(rule *finding.Rule, text string) {
 		text, _, _ = strings.Cut(text, "; found")
 		text, _, _ = strings.Cut(text, " after skipping")
 	}
-	s.Report(rule, at, "%s", withoutClutter(text))
+	s.Report(rule, at, "%s", apiserver.WithoutClutter(text))
 }
 
 // HasErrorAt reports whether the node is already known to be wrong.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 )
 
 // place is a node, or with rest an absent field below it.
@@ -81,12 +82,7 @@ func (s *Subject) followLoosely(n *yaml.Node, path string) (*yaml.Node, string) 
 	return reached, rest
 }
 
-var (
-	quotedText = lazy.Regexp(`"([^"]+)"`)
-	// pathInText finds the field of a failed oneOf, anyOf or integer format, which only the text names.
-	pathInText   = lazy.Regexp(`^"([^"]+)"|^Checked value must .* in (\S+)$`)
-	unchangeable = lazy.Regexp(`immutable|may not change|updates to .* are forbidden`)
-)
+var quotedText = lazy.Regexp(`"([^"]+)"`)
 
 // Locate gives the node that an error is about or, for an absent field, its nearest ancestor and the path from there.
 func (s *Subject) Locate(err *field.Error) (n *yaml.Node, absent string) {
@@ -97,15 +93,12 @@ func (s *Subject) Locate(err *field.Error) (n *yaml.Node, absent string) {
 // locate finds the field that an error is about. Many name a whole map or list,
 // or a field that defaulting copied, and then the bad value tells which entry.
 func (s *Subject) locate(err *field.Error) place {
-	path := strings.TrimPrefix(err.Field, "<nil>")
-	if named := pathInText().FindStringSubmatch(err.Detail); path == "" && named != nil {
-		path = named[1] + named[2]
-	}
+	path := apiserver.Path(err)
 	node, rest := s.follow(path)
 	if err.Type == field.ErrorTypeRequired && rest == "" && yamlnode.Text(node) != "" {
 		node, rest = s.follow(unswapped(path))
 	}
-	if rest == "" && unchangeable().MatchString(err.Detail) && s.Previous() != nil {
+	if rest == "" && apiserver.Immutable.Has(err) && s.Previous() != nil {
 		return place{node: s.changedPart(node)}
 	}
 	if kind := yamlnode.Get(node, "type"); kind != nil && rest == "" && !isScalar(err.BadValue) && strings.HasSuffix(path, ".updateStrategy") {

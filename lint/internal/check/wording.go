@@ -10,23 +10,17 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 )
 
-var (
-	inBody = lazy.Regexp(`^\S* in body `)
-	// clutter is what helps upstream's developers more than its users.
-	clutter = lazy.Regexp(`(?s),? ?regex used for validation is '.*?'\)|\n.*|:? &?(?:\[\])?\*?[a-z]\w*\.[A-Z]\w*\{.*\}|:? &[A-Z]\w*\{.*\}|: \{[A-Z]\w*:.*\}$`)
-	// repeated matches the messages that repeat the value or the path, and keeps their point.
-	repeated = lazy.Regexp(`^(must be of type [\w-]+): ".*"$|^Checked value (must .*) in \S+$|^\S+ accessor error: .*, (expected \w+)$`)
-	leaf     = lazy.Regexp(`[^.\[\]]*(?:\[[^\]]*\])*$`)
-)
+var leaf = lazy.Regexp(`[^.\[\]]*(?:\[[^\]]*\])*$`)
 
 // word gives the field's name and then upstream's message, without dumps of Go values.
 func (s *Subject) word(err *field.Error, at place, path string) string {
-	parts := []string{leaf().FindString(path), err.Type.String(), "", detailOf(err)}
+	parts := []string{leaf().FindString(path), err.Type.String(), "", apiserver.Detail(err)}
 	if s.Kind == "Secret" && !strings.HasPrefix(err.Field, "metadata") {
-		if strings.HasPrefix(err.Detail, "invalid character") || strings.HasPrefix(err.Detail, "json: ") || strings.HasSuffix(err.Detail, "JSON input") {
-			parts[3] = "must be a JSON object" // the parser's message quotes the content
+		if apiserver.NotJSON.Has(err) {
+			parts[3] = "must be a JSON object"
 		}
 	} else if err.BadValue == "" && at.rest == "" && (len(at.node.Content) > 0 || yamlnode.Text(at.node) != "") {
 		parts[2] = "" // upstream's stand-in for a value that it does not show
@@ -41,20 +35,6 @@ func (s *Subject) word(err *field.Error, at place, path string) string {
 		message.WriteString(part)
 	}
 	return message.String()
-}
-
-func detailOf(err *field.Error) string {
-	return withoutClutter(repeated().ReplaceAllString(inBody().ReplaceAllString(err.Detail, ""), "$1$2$3"))
-}
-
-func withoutClutter(text string) string {
-	detail := clutter().ReplaceAllStringFunc(text, func(cut string) string {
-		if strings.HasSuffix(cut, "')") && !strings.HasPrefix(cut, "\n") {
-			return ")"
-		}
-		return ""
-	})
-	return strings.TrimSpace(strings.NewReplacer(" ()", "", ",  or", ", or", ", )", ")").Replace(detail))
 }
 
 func isScalar(value any) bool {

@@ -136,7 +136,7 @@ func (r *review) isDoubtful(err *field.Error) bool {
 	case err.Type == field.ErrorTypeRequired:
 		return !schema.Requires(absent) // then only one of several alternatives requires it
 	}
-	return strings.Contains(err.Detail, "(oneOf)") || strings.Contains(err.Detail, "(anyOf)") || strings.Contains(err.Detail, "(allOf)")
+	return apiserver.FailedAlternative.Has(err)
 }
 
 // CiteProject names the project's release in a finding that rests on its schema.

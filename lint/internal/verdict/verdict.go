@@ -8,7 +8,6 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/admission"
@@ -67,11 +66,11 @@ func report(s *check.Subject, verdict *apiserver.Verdict) {
 	var refusals, conditional field.ErrorList
 	for _, err := range verdict.Errors {
 		switch {
-		case strings.HasPrefix(err.Detail, "some validation rules were not checked"):
+		case apiserver.RulesSkipped.Has(err):
 			s.LeaveOut("the validation rules of its CRD")
 		case reportAsWrongType(s, err):
 		case err.Field == "status.storedVersions" && s.Previous() == nil: // it repeats an error of spec.versions
-		case mentionsGate().MatchString(err.Detail):
+		case apiserver.NeedsFeatureGate.Has(err):
 			conditional = append(conditional, err)
 		default:
 			refusals = append(refusals, err)
@@ -100,8 +99,6 @@ func asksToRenameForeignFinalizer(s *check.Subject, warning string) bool {
 	return s.Group != "" && strings.HasPrefix(warning, "metadata.finalizers: ") && strings.Contains(warning, "."+s.Group+`": prefer a domain-qualified`)
 }
 
-var mentionsGate = lazy.Regexp(`feature.gate (is|to be) (disabled|enabled|not enabled)`)
-
 // reportFault adds what decoding found and the schema did not.
 func reportFault(s *check.Subject, fault yamlnode.Fault) {
 	if !fault.Unknown || !s.Type.BuiltIn() {
@@ -114,23 +111,14 @@ func reportFault(s *check.Subject, fault yamlnode.Fault) {
 	s.Reword(unchecked, func() { shape.Report(s, fault) })
 }
 
-var (
-	typeError = lazy.Regexp(`in body must be of type (string|integer|number|boolean|array|object|integer,string|int32|int64): `)
-	typeNames = map[string]string{
-		"string": yamlnode.WantString, "integer": yamlnode.WantInt, "number": yamlnode.WantNumber, "boolean": yamlnode.WantBool,
-		"array": yamlnode.WantList, "object": yamlnode.WantMapping, "integer,string": yamlnode.WantInt + " or " + yamlnode.WantString,
-		"int32": yamlnode.WantInt, "int64": yamlnode.WantInt,
-	}
-)
-
 // reportAsWrongType words a custom resource's type error as that of a built-in kind.
 func reportAsWrongType(s *check.Subject, err *field.Error) bool {
-	match := typeError().FindStringSubmatch(err.Detail)
+	wanted := apiserver.WantedType(err)
 	at, rest := s.Index.Follow(s.Node, err.Field)
-	if match == nil || rest != "" {
+	if wanted == "" || rest != "" {
 		return false
 	}
-	shape.Report(s, yamlnode.Mismatch(at, typeNames[match[1]]))
+	shape.Report(s, yamlnode.Mismatch(at, wanted))
 	return true
 }
 

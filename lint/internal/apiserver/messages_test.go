@@ -1,4 +1,4 @@
-package check
+package apiserver
 
 import (
 	"testing"
@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-func TestDetailOfDropsWhatOnlyUpstreamNeeds(t *testing.T) {
+func TestDetailDropsWhatOnlyUpstreamNeeds(t *testing.T) {
 	for detail, want := range map[string]string{
 		"must be a name (e.g. 'a',  or 'b', regex used for validation is '[a-z]+')":        "must be a name (e.g. 'a', or 'b')",
 		"spec is immutable\n@@ -1 +1 @@\n- \"StorageClassName\": \"fast\"":                 "spec is immutable",
@@ -18,7 +18,7 @@ func TestDetailOfDropsWhatOnlyUpstreamNeeds(t *testing.T) {
 		"Checked value must be of type integer with format int32 in spec.decks":            "must be of type integer with format int32",
 		".spec.n accessor error: map[] is of the type map[string]interface {}, expected a": "expected a",
 	} {
-		if got := detailOf(&field.Error{Detail: detail}); got != want {
+		if got := Detail(&field.Error{Detail: detail}); got != want {
 			t.Errorf("%q: got %q, want %q", detail, got, want)
 		}
 	}

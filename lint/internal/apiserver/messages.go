@@ -1,0 +1,98 @@
+package apiserver
+
+import (
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// Class is a sort of error that upstream tells from others only by its words. No other package reads those.
+type Class func() *regexp.Regexp
+
+// The classes. An error may be in several.
+var (
+	RulesSkipped      Class = lazy.Regexp(`^some validation rules were not checked`)
+	NeedsFeatureGate  Class = lazy.Regexp(`feature.gate (is|to be) (disabled|enabled|not enabled)`)
+	Immutable         Class = lazy.Regexp(`immutable|may not change|updates to .* are forbidden`)
+	SelectorMismatch  Class = lazy.Regexp(`does not match template`)
+	FailedAlternative Class = lazy.Regexp(`\((oneOf|anyOf|allOf)\)`)
+	OverQuota         Class = lazy.Regexp(`^exceeded quota`)
+	NotLowerCase      Class = lazy.Regexp(`lower case`)
+	// NotJSON is the parser's message, which quotes the content.
+	NotJSON Class = lazy.Regexp(`^invalid character|^json: |JSON input$`)
+	// BadForm is about a value's form, and does not quote the value.
+	BadForm Class = lazy.Regexp(`URL scheme|desired format|trust anchor|^invalid character|invalid value|^failed rule`)
+)
+
+// Has reports whether an error is in the class.
+func (c Class) Has(err *field.Error) bool { return c().MatchString(err.Detail) }
+
+var (
+	typeError = lazy.Regexp(`in body must be of type ([\w,]+): `)
+	typeNames = map[string]string{
+		"string":         yamlnode.WantString,
+		"integer":        yamlnode.WantInt,
+		"int32":          yamlnode.WantInt,
+		"int64":          yamlnode.WantInt,
+		"integer,string": yamlnode.WantInt + " or " + yamlnode.WantString,
+		"number":         yamlnode.WantNumber,
+		"boolean":        yamlnode.WantBool,
+		"array":          yamlnode.WantList,
+		"object":         yamlnode.WantMapping,
+	}
+)
+
+// WantedType is the type that a custom resource's field should have. It is empty for any other error.
+func WantedType(err *field.Error) string {
+	if match := typeError().FindStringSubmatch(err.Detail); match != nil {
+		return typeNames[match[1]]
+	}
+	return ""
+}
+
+// SupportedValues is nil unless the error lists them.
+func SupportedValues(err *field.Error) []string {
+	if list, found := strings.CutPrefix(err.Detail, "supported values: "); found {
+		return strings.Split(list, ", ")
+	}
+	return nil
+}
+
+var pathInText = lazy.Regexp(`^"([^"]+)"|^Checked value must .* in (\S+)$`)
+
+// Path is that of an error's field. Only the text names that of a failed oneOf, anyOf or integer format.
+func Path(err *field.Error) string {
+	path := strings.TrimPrefix(err.Field, "<nil>")
+	if named := pathInText().FindStringSubmatch(err.Detail); path == "" && named != nil {
+		return named[1] + named[2]
+	}
+	return path
+}
+
+var (
+	inBody = lazy.Regexp(`^\S* in body `)
+	// clutter is what helps upstream's developers more than its users.
+	clutter = lazy.Regexp(`(?s),? ?regex used for validation is '.*?'\)|\n.*|:? &?(?:\[\])?\*?[a-z]\w*\.[A-Z]\w*\{.*\}|:? &[A-Z]\w*\{.*\}|: \{[A-Z]\w*:.*\}$`)
+	// repeated matches the messages that repeat the value or the path, and keeps their point.
+	repeated = lazy.Regexp(`^(must be of type [\w-]+): ".*"$|^Checked value (must .*) in \S+$|^\S+ accessor error: .*, (expected \w+)$`)
+)
+
+// Detail is an error's own words, without its path, its value and any clutter.
+func Detail(err *field.Error) string {
+	return WithoutClutter(repeated().ReplaceAllString(inBody().ReplaceAllString(err.Detail, ""), "$1$2$3"))
+}
+
+// WithoutClutter drops regular expressions and dumps of Go values from a message.
+func WithoutClutter(text string) string {
+	detail := clutter().ReplaceAllStringFunc(text, func(cut string) string {
+		if strings.HasSuffix(cut, "')") && !strings.HasPrefix(cut, "\n") {
+			return ")"
+		}
+		return ""
+	})
+	return strings.TrimSpace(strings.NewReplacer(" ()", "", ",  or", ", or", ", )", ")").Replace(detail))
+}
