@@ -24,8 +24,8 @@ type Pairs struct {
 	// earlier and later lead from a unit to its other side.
 	earlier map[*unit.Unit][]*earlierUnit
 	later   map[*unit.Unit][]*unit.Unit
-	// clusters has the previous units of each cluster, between which an object may move.
-	clusters map[string][]*earlierUnit
+	// clusters has the previous units of each cluster that have an object, since it may move between them.
+	clusters map[inCluster][]*earlierUnit
 	// unreadable has the current units in which a document turned out to be unreadable.
 	unreadable sync.Map
 	// A kustomization that misspells a base fails, and leaves the base looking like a unit of its own. These have the
@@ -57,6 +57,11 @@ type identity struct {
 	namespace, name string
 }
 
+type inCluster struct {
+	cluster string
+	identity
+}
+
 // Pair matches the units. If no names match and one side has a single unit, it compares each unit of the other side with it.
 func Pair(previous, current []*unit.Unit, indexOf func(*unit.Unit) *index.Index) *Pairs {
 	p := &Pairs{
@@ -65,14 +70,16 @@ func Pair(previous, current []*unit.Unit, indexOf func(*unit.Unit) *index.Index)
 		secrets:  unit.SecretsOf(slices.Concat(current, previous)),
 		earlier:  map[*unit.Unit][]*earlierUnit{},
 		later:    map[*unit.Unit][]*unit.Unit{},
-		clusters: map[string][]*earlierUnit{},
+		clusters: map[inCluster][]*earlierUnit{},
 	}
 	p.previous = parallel.Map(previous, p.read)
 	byName := map[string]*earlierUnit{}
 	for _, before := range p.previous {
 		byName[before.Name] = before
-		if before.Cluster != "" {
-			p.clusters[before.Cluster] = append(p.clusters[before.Cluster], before)
+		for id := range before.named {
+			if key := (inCluster{before.Cluster, id}); before.Cluster != "" {
+				p.clusters[key] = append(p.clusters[key], before)
+			}
 		}
 	}
 	for _, after := range current {
@@ -159,7 +166,7 @@ func (p *Pairs) PreviousOf(e *index.Entry) *index.Entry {
 		p.notGone.Store(id.anywhere(), true)
 	}
 	candidates := keep(id, p.earlier[e.Unit()])
-	if others := keep(id, p.clusters[e.Unit().Cluster]); candidates == nil {
+	if others := keep(id, p.clusters[inCluster{e.Unit().Cluster, id}]); candidates == nil {
 		candidates = others
 	}
 	if candidates == nil {
