@@ -7,7 +7,6 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/load"
-	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/build/worklist"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -34,7 +33,7 @@ func (w *Workspace) readBase(ctx context.Context, in *input) (*input, []finding.
 			return nil, nil, err
 		}
 	}
-	base, err := listAndBuild(ctx, snapshot.Of(revision), r.Paths, options, in.purpose)
+	base, err := listAndBuild(ctx, w.input.Over(revision), r.Paths, options, in.purpose)
 	if err != nil {
 		return nil, nil, err
 	}

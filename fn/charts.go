@@ -8,7 +8,6 @@ import (
 
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
-	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/helm"
 	"github.com/slipway-krm/slipway/internal/build/load"
 )
@@ -34,7 +33,7 @@ func (r Release) settings(config *Config, purpose purpose) load.Charts {
 	}
 }
 
-// check refuses settings that would do nothing.
+// check refuses settings that would do nothing, and values that cannot be read.
 func (r Release) check(listed *load.Input, purpose purpose) error {
 	hasChart, _ := helm.Share(listed)
 	switch {
@@ -47,21 +46,12 @@ func (r Release) check(listed *load.Input, purpose purpose) error {
 	case r.Name != "" && chartutil.ValidateReleaseName(r.Name) != nil:
 		return fmt.Errorf("the release name %q must be at most 53 lower-case letters, digits, dashes and dots", r.Name)
 	}
-	return nil
-}
-
-// readPiped reads the values that are in no regular file, since a pipe gives its text only once and the previous state needs it too.
-func (r Release) readPiped(from files.Files) (piped map[string][]byte, err error) {
-	piped = map[string][]byte{}
-	for _, path := range r.Values {
-		if !files.IsStream(from, path) {
-			continue
-		}
-		if piped[path], err = from.ReadNamed(path); err != nil {
-			return nil, fmt.Errorf("values: %w", err)
+	for _, path := range r.Values { // only a base revision may lack one
+		if _, err := listed.Files.ReadNamed(path); err != nil {
+			return fmt.Errorf("values: %w", err)
 		}
 	}
-	return piped, nil
+	return nil
 }
 
 // forCharts gives the release's namespace the meaning that it has in Helm, if the input is nothing but charts:

@@ -40,8 +40,8 @@ type sparingTrials struct {
 	hasCounted, hasSpared bool
 }
 
-// mostDeployingFiles is about what can be followed in a second.
-const mostDeployingFiles = 50
+// maxDeployingFiles is about what can be followed in a second.
+const maxDeployingFiles = 50
 
 func (t *sparingTrials) BuildCheckout(edited []string, whole bool, changed []rewrite.File) ([]*unit.Unit, error) {
 	if tops := t.checkoutsOf(edited); !t.hasCounted && len(tops) > 0 {
@@ -58,7 +58,7 @@ func (t *trials) isLargeFleet(tops []string) bool {
 	options := t.first.listed.Options
 	options.Exclude = nil
 	all, err := list(t.first.listed.Context, t.input, tops, options)
-	return err != nil || all.CountDeployingFiles()-t.first.listed.CountDeployingFiles() > mostDeployingFiles
+	return err != nil || all.CountDeployingFiles()-t.first.listed.CountDeployingFiles() > maxDeployingFiles
 }
 
 // checkoutsOf lists the top folders of the checkouts that some files lie in, and of those that have them as submodules.

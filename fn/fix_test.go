@@ -48,7 +48,7 @@ func TestRunsDoNotGrowWithTheNumberOfFixes(t *testing.T) {
 
 func TestPlainLintSparesALargeFleet(t *testing.T) {
 	const source = "{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: a%d}}"
-	for sources, want := range map[int][2]int{mostDeployingFiles: {1, 0}, mostDeployingFiles + 1: {0, 1}} {
+	for sources, want := range map[int][2]int{maxDeployingFiles: {1, 0}, maxDeployingFiles + 1: {0, 1}} {
 		tree := map[string]string{
 			".git/HEAD":  "",
 			"app/a.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: 1}}",

@@ -76,9 +76,6 @@ func (w *Workspace) readUnits(ctx context.Context, purpose purpose) (*input, err
 	if err := r.Release.check(listed.Input, purpose); err != nil {
 		return nil, err
 	}
-	if listed.Charts.Piped, err = r.Release.readPiped(listed.Files); err != nil {
-		return nil, err
-	}
 	in, err := listed.build(purpose)
 	in.progress = r.Progress
 	return in, err

@@ -22,12 +22,13 @@ type Workspace struct {
 
 // NewWorkspace reads nothing yet. Each file stays as it is when a command first reads it.
 func NewWorkspace(config *Config, request Request) *Workspace {
+	input := snapshot.Of(files.Disk(request.Stdin))
 	return &Workspace{
 		config:   config,
 		request:  request,
-		input:    snapshot.Of(files.Disk(request.Stdin)),
-		existing: snapshot.Of(files.Disk(request.Stdin)),
-		previous: snapshot.Of(files.Disk(request.Stdin)),
+		input:    input,
+		existing: input.Over(files.Disk(request.Stdin)),
+		previous: input.Over(files.Disk(request.Stdin)),
 		memo:     &snapshot.Memo{},
 		linter:   linterOf(config),
 	}
@@ -39,7 +40,7 @@ func linterOf(config *Config) func() (*lint.Linter, error) {
 
 // Reload gives a workspace that reads the disk anew, and forgets the texts of With. Stdin and pipes keep their text.
 func (w *Workspace) Reload() *Workspace {
-	next := w.derive(func(s *snapshot.Snapshot) *snapshot.Snapshot { return s.Reload(files.Disk(w.request.Stdin)) })
+	next := w.derive(func(s *snapshot.Snapshot) *snapshot.Snapshot { return s.Over(files.Disk(w.request.Stdin)) })
 	if len(w.config.Lint.Schemas) > 0 { // the linter has read those
 		next.linter = linterOf(w.config)
 	}

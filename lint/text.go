@@ -10,6 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/build/worklist"
 	"github.com/slipway-krm/slipway/internal/stage"
@@ -22,7 +23,7 @@ import (
 
 // loadContext reads what Config.Existing and Config.Previous name.
 func (l *Linter) loadContext(config Config) (err error) {
-	disk := files.Disk(os.Stdin)
+	disk := snapshot.Of(files.Disk(os.Stdin))
 	options := load.Options{Cache: cache.In(config.Cache), Readable: config.Readable}
 	if _, l.previous, err = worklist.Read(context.Background(), disk, config.Previous, options); err != nil {
 		return fmt.Errorf("previous: %w", err)

@@ -7,7 +7,7 @@ import (
 )
 
 // These are Linux's limits on the links in one path, and on the length of a link.
-const mostLinks, longestLink = 40, 4096
+const maxLinks, maxLinkLength = 40, 4096
 
 // follow resolves a path one name at a time, from a folder that has no links. linkAt gives a link's target,
 // or "" for anything else. It goes on past what is missing, so the result need not exist.
@@ -25,7 +25,7 @@ func follow(folder, path string, linkAt func(realPath string) (string, error)) (
 			continue
 		}
 		links++
-		if links > mostLinks {
+		if links > maxLinks {
 			return next, syscall.ELOOP
 		}
 		start, first := startOf(current, target)

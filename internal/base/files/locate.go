@@ -48,7 +48,7 @@ func (r *Revision) linkAt(realPath string) (string, error) {
 		return "", nil
 	}
 	repository := found.entry.repository
-	if size, _ := repository.Size(found.entry.Hash); size > longestLink {
+	if size, _ := repository.Size(found.entry.Hash); size > maxLinkLength {
 		return "", syscall.ENAMETOOLONG
 	}
 	target, err := repository.Content(found.entry.Hash)

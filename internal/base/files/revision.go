@@ -15,9 +15,9 @@ import (
 )
 
 // Git stores equal folders once, so a small revision can hold billions of files.
-const mostEntries, deepestFolder = 1_000_000, 500
+const maxEntries, maxDepth = 1_000_000, 500
 
-var errTooMany = fmt.Errorf("it is over the limit of %d files and folders, or of %d levels", mostEntries, deepestFolder)
+var errTooMany = fmt.Errorf("it is over the limit of %d files and folders, or of %d levels", maxEntries, maxDepth)
 
 // lfsPointer starts what Git LFS commits in place of a file.
 const lfsPointer = "version https://git-lfs.github.com/spec/v1\n"
@@ -115,7 +115,7 @@ func (r *Revision) List(path string) ([]fs.DirEntry, error) {
 		return nil, cannotRead(path, found.err)
 	}
 	entries, err := r.entriesOf(found.entry)
-	if err == nil && r.countBelow(found.entry, 0) > mostEntries {
+	if err == nil && r.countBelow(found.entry, 0) > maxEntries {
 		err = errTooMany
 	}
 	if err != nil {
@@ -133,13 +133,13 @@ func (r *Revision) countBelow(folder entry, depth int) int {
 	if known, ok := r.counts.Load(folder.Hash); ok {
 		return known.(int)
 	}
-	if depth > deepestFolder {
-		return mostEntries + 1
+	if depth > maxDepth {
+		return maxEntries + 1
 	}
 	entries, _ := r.entriesOf(folder) // whoever lists that folder hears of the error
 	count := len(entries)
 	for _, child := range entries {
-		if child.Mode == filemode.Dir && count <= mostEntries {
+		if child.Mode == filemode.Dir && count <= maxEntries {
 			count += r.countBelow(entry{child, folder.repository}, depth+1)
 		}
 	}

@@ -71,12 +71,13 @@ func (r *rendering) mergeLayers() error {
 func readValues(input *load.Input, path string) (*charts.File, error) {
 	type valuesAt string
 	return load.Once(input, valuesAt(path), func() (*charts.File, error) {
-		data, isPiped := input.Charts.Piped[path]
-		if !isPiped {
-			var err error
-			if data, err = input.Files.Read(path); err != nil {
-				return nil, err
-			}
+		read := input.Files.Read
+		if slices.Contains(input.Charts.Values, path) {
+			read = input.Files.ReadNamed // the user may name a pipe
+		}
+		data, err := read(path)
+		if err != nil {
+			return nil, err
 		}
 		source, err := yamltext.NewSource(path, data)
 		if err != nil {

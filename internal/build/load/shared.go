@@ -18,8 +18,6 @@ type Charts struct {
 	// The others are only for a chart that is judged alone. Values are files, and Set is as Helm's --set.
 	Namespace, ReleaseName string
 	Values, Set            []string
-	// Piped has the text of those Values that could be read only once.
-	Piped map[string][]byte
 }
 
 // HasValues reports whether the user has given any.

@@ -26,7 +26,7 @@ type slot struct {
 
 type result struct {
 	value any
-	reads []observation
+	reads []answer
 	// isUsed says that it has been asked for since the last Sweep.
 	isUsed bool
 }
@@ -56,7 +56,7 @@ func (f Func[Key, Value]) Get(ctx context.Context, memo *Memo, from files.Files,
 	reader := Record(from)
 	value, err := work(reader)
 	if ctx.Err() == nil {
-		s.results = append(s.results, &result{outcome[Value]{value, err}, reader.observations(), true})
+		s.results = append(s.results, &result{outcome[Value]{value, err}, reader.answers(), true})
 	}
 	return value, err
 }

@@ -7,20 +7,20 @@ import (
 	"io/fs"
 	"iter"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 )
 
 // Reader records each read, listing and miss that passes through it. It is safe for concurrent use.
+// It keeps only the questions, since a Snapshot beneath it can give the answers again.
 type Reader struct {
 	files.Files
 
 	mutex sync.Mutex
 	asked map[question]bool
 	// log has each question once, in the order in which they were first asked.
-	log []observation
+	log []question
 }
 
 // Record starts with an empty record.
@@ -42,84 +42,38 @@ const (
 	isTracked
 )
 
-// observation is a question and its answer. The answer leaves out what differs
-// between the disk and a revision for equal files, such as times and permissions.
-type observation struct {
-	question
-	data   []byte
-	answer string
-}
-
-func (r *Reader) note(q question, data []byte, answer string, err error) {
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		answer = "absent"
-	case err != nil:
-		answer = err.Error()
-	}
+// note records a question, and gives the files to put it to.
+func (r *Reader) note(method method, path string) files.Files {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if !r.asked[q] {
+	if q := (question{method, path}); !r.asked[q] {
 		r.asked[q] = true
-		r.log = append(r.log, observation{q, data, answer})
+		r.log = append(r.log, q)
 	}
+	return r.Files
 }
 
 // Read implements files.Files.
-func (r *Reader) Read(path string) ([]byte, error) {
-	data, err := r.Files.Read(path)
-	r.note(question{read, path}, data, "", err)
-	return data, err
-}
+func (r *Reader) Read(path string) ([]byte, error) { return r.note(read, path).Read(path) }
 
 // ReadNamed implements files.Files.
 func (r *Reader) ReadNamed(path string) ([]byte, error) {
-	data, err := r.Files.ReadNamed(path)
-	r.note(question{readNamed, path}, data, "", err)
-	return data, err
+	return r.note(readNamed, path).ReadNamed(path)
 }
 
 // List implements files.Files.
-func (r *Reader) List(path string) ([]fs.DirEntry, error) {
-	entries, err := r.Files.List(path)
-	var names strings.Builder
-	for _, entry := range entries {
-		names.WriteString(entry.Type().String() + entry.Name() + "/")
-	}
-	r.note(question{list, path}, nil, names.String(), err)
-	return entries, err
-}
+func (r *Reader) List(path string) ([]fs.DirEntry, error) { return r.note(list, path).List(path) }
 
 // Stat implements files.Files.
-func (r *Reader) Stat(path string) (fs.FileInfo, error) {
-	info, err := r.Files.Stat(path)
-	var answer string
-	switch {
-	case err != nil:
-	case info.Mode().IsRegular():
-		answer = fmt.Sprint(info.Size())
-	default:
-		answer = info.Mode().Type().String()
-	}
-	r.note(question{stat, path}, nil, answer, err)
-	return info, err
-}
+func (r *Reader) Stat(path string) (fs.FileInfo, error) { return r.note(stat, path).Stat(path) }
 
 // RealPath implements files.Files.
-func (r *Reader) RealPath(path string) string {
-	real := r.Files.RealPath(path)
-	r.note(question{realPath, path}, nil, real, nil)
-	return real
-}
+func (r *Reader) RealPath(path string) string { return r.note(realPath, path).RealPath(path) }
 
 // IsTracked implements files.Files.
-func (r *Reader) IsTracked(path string) (bool, error) {
-	tracked, err := r.Files.IsTracked(path)
-	r.note(question{isTracked, path}, nil, fmt.Sprint(tracked), err)
-	return tracked, err
-}
+func (r *Reader) IsTracked(path string) (bool, error) { return r.note(isTracked, path).IsTracked(path) }
 
-func (r *Reader) observations() []observation {
+func (r *Reader) questions() []question {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	return slices.Clip(r.log)
@@ -128,8 +82,11 @@ func (r *Reader) observations() []observation {
 // Contents gives the path and the bytes of each file that has been read so far.
 func (r *Reader) Contents() iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
-		for _, o := range r.observations() {
-			if o.data != nil && !yield(o.path, o.data) {
+		for _, q := range r.questions() {
+			if q.method != read && q.method != readNamed {
+				continue
+			}
+			if a := q.ask(r.Files); a.failure == "" && !yield(q.path, a.data) {
 				return
 			}
 		}
@@ -138,38 +95,69 @@ func (r *Reader) Contents() iter.Seq2[string, []byte] {
 
 // HasAskedFor reports whether the file with a real path has been read or looked for.
 func (r *Reader) HasAskedFor(real string) bool {
-	return slices.ContainsFunc(r.observations(), func(o observation) bool {
-		return (o.method == read || o.method == stat) && r.Files.RealPath(o.path) == real
+	return slices.ContainsFunc(r.questions(), func(q question) bool {
+		return (q.method == read || q.method == stat) && r.Files.RealPath(q.path) == real
 	})
+}
+
+// answer leaves out what differs between the disk and a revision for equal files, such as times and permissions.
+type answer struct {
+	question
+	data    []byte
+	failure string
+}
+
+func (q question) ask(from files.Files) answer {
+	data, err := q.dataIn(from)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return answer{question: q, failure: "absent"}
+	case err != nil:
+		return answer{question: q, failure: err.Error()}
+	}
+	return answer{question: q, data: data}
+}
+
+func (q question) dataIn(from files.Files) (data []byte, _ error) {
+	switch q.method {
+	case read:
+		return from.Read(q.path)
+	case readNamed:
+		return from.ReadNamed(q.path)
+	case list:
+		entries, err := from.List(q.path)
+		for _, entry := range entries {
+			data = append(data, entry.Type().String()+entry.Name()+"/"...)
+		}
+		return data, err
+	case stat:
+		info, err := from.Stat(q.path)
+		if err != nil {
+			return nil, err
+		}
+		if !info.Mode().IsRegular() {
+			return []byte(info.Mode().Type().String()), nil
+		}
+		return fmt.Append(nil, info.Size()), nil
+	case isTracked:
+		tracked, err := from.IsTracked(q.path)
+		return fmt.Append(nil, tracked), err
+	}
+	return []byte(from.RealPath(q.path)), nil
+}
+
+func (r *Reader) answers() (answers []answer) {
+	for _, q := range r.questions() {
+		answers = append(answers, q.ask(r.Files))
+	}
+	return answers
 }
 
 // holdIn reports whether other files give the same answers. It stops at the first that differs,
 // so it asks nothing that the work itself would not have asked of those files.
-func holdIn(from files.Files, log []observation) bool {
-	again := Record(from)
-	for i, was := range log {
-		again.ask(was.question)
-		if is := again.log[i]; is.answer != was.answer || !bytes.Equal(is.data, was.data) {
-			return false
-		}
-	}
-	return true
-}
-
-// ask leaves the outcome in the record.
-func (r *Reader) ask(q question) {
-	switch q.method {
-	case read:
-		_, _ = r.Read(q.path)
-	case readNamed:
-		_, _ = r.ReadNamed(q.path)
-	case list:
-		_, _ = r.List(q.path)
-	case stat:
-		_, _ = r.Stat(q.path)
-	case realPath:
-		r.RealPath(q.path)
-	case isTracked:
-		_, _ = r.IsTracked(q.path)
-	}
+func holdIn(from files.Files, answers []answer) bool {
+	return !slices.ContainsFunc(answers, func(was answer) bool {
+		is := was.ask(from)
+		return is.failure != was.failure || !bytes.Equal(is.data, was.data)
+	})
 }

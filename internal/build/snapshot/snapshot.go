@@ -34,8 +34,8 @@ func Of(from files.Files) *Snapshot {
 	return &Snapshot{Files: from, streams: &lazy.Map[string, outcome[[]byte]]{}}
 }
 
-// Reload gives a snapshot of newer files, without any changes. It keeps only the streams, which cannot be read again.
-func (s *Snapshot) Reload(from files.Files) *Snapshot {
+// Over gives a snapshot of other files, such as a later or an earlier state. It shares only the streams, which cannot be read again.
+func (s *Snapshot) Over(from files.Files) *Snapshot {
 	return &Snapshot{Files: from, streams: cmp.Or(s.unchanged, s).streams}
 }
 

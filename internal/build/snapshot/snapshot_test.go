@@ -32,7 +32,7 @@ func TestASnapshotKeepsItsFirstAnswers(t *testing.T) {
 		t.Fatal(err)
 	}
 	changed := first.With(map[string]files.Change{first.RealPath("app/a"): {Data: []byte("three")}})
-	for want, s := range map[string]*Snapshot{"one piped": first, "two piped": first.Reload(files.Disk(nil)), "three piped": changed} {
+	for want, s := range map[string]*Snapshot{"one piped": first, "two piped": first.Over(files.Disk(nil)), "three piped": changed} {
 		if got := textOf(s); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}

@@ -38,21 +38,6 @@ type Built struct {
 	Wants []cache.Item
 }
 
-// Missing says how far a build falls short of what would be applied.
-type Missing int
-
-const (
-	// Nothing is missing.
-	Nothing Missing = iota
-	// SomeObjects could not be read. The others are as they would be applied.
-	SomeObjects
-	// TheBuild failed or could not be tried. Any objects are only what it would have started from.
-	TheBuild
-)
-
-// Failed is a build that has nothing but its reasons.
-func Failed(reasons ...finding.Finding) Built { return Built{Missing: TheBuild, Findings: reasons} }
-
 // Mapped is a build of one source. It has a copy, since the source may serve other builds too.
 // The source map is nil for a file as it was written.
 func Mapped(source *yamltext.Source, sourceMap SourceMap) Built {

@@ -1,0 +1,51 @@
+package unit
+
+import (
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/cache"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+)
+
+// Missing says how far a build falls short of what would be applied.
+type Missing int
+
+const (
+	// Nothing is missing.
+	Nothing Missing = iota
+	// SomeObjects could not be read. The others are as they would be applied.
+	SomeObjects
+	// TheBuild failed or could not be tried. Any objects are only what it would have started from.
+	TheBuild
+)
+
+// Failed is a build that has nothing but its reasons.
+func Failed(reasons ...finding.Finding) Built { return Built{Missing: TheBuild, Findings: reasons} }
+
+// NotPulled is the build of something that needs an item which the cache lacks. Some text names the item.
+// The subject is the object with that text, and is zero if that is no object.
+func NotPulled(item cache.Item, at finding.Place, subject finding.Subject) Built {
+	f := finding.New(finding.Unchecked, "%s is not in the cache", item)
+	f = f.WithHelp("run slipway pull on the same paths, which fetches it").Lacking(f.Message(), finding.Pull)
+	return Built{Missing: TheBuild, Findings: []finding.Finding{f.In(at).About(subject)}, Wants: []cache.Item{item}}
+}
+
+// Pulled records that a build is made from an item of the cache.
+func Pulled(item cache.Item) Built { return Built{Wants: []cache.Item{item}} }
+
+// NotRead is the finding for something beyond the boundary that its own tool would read. It is unchecked.
+func NotRead(what string, refusal *files.OutsideError) finding.Finding {
+	f := finding.New(finding.Unchecked, "%s %s, so it was not read", what, refusal.Reason()).WithHelp(refusal.Help())
+	if refusal.InGit {
+		return f
+	}
+	return f.Lacking(refusal.Path, finding.AllowReading)
+}
+
+// NotInSource is the finding for something beyond the boundary that Flux or Argo CD is asked to read.
+// They have only the repository's files, so it is an error.
+func NotInSource(what string, refusal *files.OutsideError) finding.Finding {
+	if refusal.InGit {
+		return finding.New(finding.GitOpsInvalid, "%s %s, which is no part of a source", what, refusal.Reason())
+	}
+	return finding.New(finding.GitOpsInvalid, "%s leads out of the repository", what)
+}
