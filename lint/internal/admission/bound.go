@@ -119,7 +119,8 @@ func (d *dispatcher) parameters(policy *boundPolicy, ref *registration.ParamRef,
 	selector, _ := metav1.LabelSelectorAsSelector(ref.Selector) // validated with the binding
 	for _, object := range d.cluster.Find(kind) {
 		anywhere := scope == openapi.UnknownScope && object.Namespace == ""
-		if (anywhere || object.StoredNamespace() == namespace) && (object.Name == ref.Name || selector.Matches(labels.Set(object.Object().Labels()))) {
+		isNear := anywhere || object.StoredNamespace() == namespace
+		if isNear && (object.Name == ref.Name || selector.Matches(labels.Set(object.Object().Labels()))) {
 			if stored := d.store(object).object; stored != nil {
 				found = append(found, stored)
 			}

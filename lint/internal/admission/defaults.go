@@ -28,7 +28,11 @@ var (
 )
 
 // Defaults reports what the server's default admission plugins refuse.
-var Defaults = check.Family{Rules: []*finding.Rule{refused, missingClass}, Needs: []check.Need{Verdict}, Check: checkDefaults}
+var Defaults = check.Family{
+	Rules: []*finding.Rule{refused, missingClass},
+	Needs: []check.Need{Verdict},
+	Check: checkDefaults,
+}
 
 func checkDefaults(s *check.Subject) {
 	verdict, chain := Verdict.Of(s), plugins.Chain{Objects: objects{s.Cluster}}

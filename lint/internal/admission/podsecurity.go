@@ -36,7 +36,11 @@ var (
 )
 
 // PodSecurity applies the Pod Security Standards.
-var PodSecurity = check.Family{Rules: []*finding.Rule{podRefused, podWarned}, Needs: []check.Need{Verdict}, Check: checkPodSecurity}
+var PodSecurity = check.Family{
+	Rules: []*finding.Rule{podRefused, podWarned},
+	Needs: []check.Need{Verdict},
+	Check: checkPodSecurity,
+}
 
 func defaultLevels(s *check.Subject) api.Policy {
 	open := api.LevelVersion{Level: api.LevelPrivileged, Version: api.LatestVersion()}

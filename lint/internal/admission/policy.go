@@ -156,7 +156,8 @@ func reportSkipped(c *check.Cluster, all *index.Complete) (findings []finding.Fi
 		if len(whys) > 0 {
 			source := policy.source.Object()
 			at := source.Get("metadata", "name")
-			findings = append(findings, source.Finding(policyUnchecked, at, "this policy cannot be judged offline: %s", slices.Min(whys)))
+			const message = "this policy cannot be judged offline: %s"
+			findings = append(findings, source.Finding(policyUnchecked, at, message, slices.Min(whys)))
 		}
 	}
 	cluster := setUpOf(c.View())

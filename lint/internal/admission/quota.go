@@ -24,7 +24,12 @@ var overQuota = &finding.Rule{
 }
 
 // Quotas adds up what the objects take from each ResourceQuota. The server's plugin has judged each of them alone.
-var Quotas = check.Family{Rules: []*finding.Rule{overQuota}, Needs: []check.Need{Verdict}, Check: keepCharges, Finish: addUpCharges}
+var Quotas = check.Family{
+	Rules:  []*finding.Rule{overQuota},
+	Needs:  []check.Need{Verdict},
+	Check:  keepCharges,
+	Finish: addUpCharges,
+}
 
 // charge is the fact of what an object, or one of its dependents, takes from one quota.
 type charge struct {

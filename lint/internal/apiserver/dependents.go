@@ -33,7 +33,8 @@ func (w *write) judgeDependents() (dependents []Dependent) {
 		return nil
 	}
 	admission := w.request.Admission
-	isInspected := admission.HasPolicies || admission.HasStrictAccount || w.request.NamespaceKnown && admission.Plugins.Limits(w.namespace)
+	isInspected := admission.HasPolicies || admission.HasStrictAccount ||
+		w.request.NamespaceKnown && admission.Plugins.Limits(w.namespace)
 	if !isInspected && !controllers.MayBeRefused(w.object) {
 		return nil
 	}

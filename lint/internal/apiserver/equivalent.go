@@ -1,10 +1,10 @@
 package apiserver
 
 import (
-	"sync"
-
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
 // equivalents tells admission which other versions of a resource are served, so
@@ -13,7 +13,7 @@ import (
 type equivalents struct {
 	mapper meta.RESTMapper
 	// known has the answers of mappings, which every policy asks for every object.
-	known sync.Map
+	known lazy.Map[schema.GroupVersionResource, []*meta.RESTMapping]
 }
 
 func (e *equivalents) EquivalentResourcesFor(resource schema.GroupVersionResource, _ string) []schema.GroupVersionResource {
@@ -35,14 +35,11 @@ func (e *equivalents) KindFor(resource schema.GroupVersionResource, _ string) sc
 
 // mappings has every served version of a resource, and none for one that the mapper does not know.
 func (e *equivalents) mappings(resource schema.GroupVersionResource) []*meta.RESTMapping {
-	if known, ok := e.known.Load(resource); ok {
-		return known.([]*meta.RESTMapping)
-	}
-	var mappings []*meta.RESTMapping
-	// The mapper takes the core group's empty name to mean any group.
-	if kind, err := e.mapper.KindFor(resource); err == nil && kind.Group == resource.Group {
-		mappings, _ = e.mapper.RESTMappings(kind.GroupKind())
-	}
-	e.known.Store(resource, mappings)
-	return mappings
+	return e.known.Get(resource, func(schema.GroupVersionResource) (mappings []*meta.RESTMapping) {
+		// The mapper takes the core group's empty name to mean any group.
+		if kind, err := e.mapper.KindFor(resource); err == nil && kind.Group == resource.Group {
+			mappings, _ = e.mapper.RESTMappings(kind.GroupKind())
+		}
+		return mappings
+	})
 }

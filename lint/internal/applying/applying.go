@@ -29,7 +29,11 @@ var (
 )
 
 // Family reports the refusals of each way.
-var Family = check.Family{Rules: []*finding.Rule{refused, dependent}, Needs: []check.Need{admission.Verdict}, Check: judge}
+var Family = check.Family{
+	Rules: []*finding.Rule{refused, dependent},
+	Needs: []check.Need{admission.Verdict},
+	Check: judge,
+}
 
 func judge(s *check.Subject) {
 	checkName(s)

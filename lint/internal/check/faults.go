@@ -72,7 +72,8 @@ func (s *Subject) ReportErrors(rule *finding.Rule, errs field.ErrorList) {
 		switch {
 		case twice && (i < first || strings.Contains(s.verdict.Findings[i].Message(), apiserver.Detail(err))):
 		case twice && len(at.node.Content) == 0:
-			s.verdict.Findings[i] = s.verdict.Findings[i].WithMessage(s.verdict.Findings[i].Message() + "; " + apiserver.Detail(err))
+			own := &s.verdict.Findings[i]
+			*own = own.WithMessage(own.Message() + "; " + apiserver.Detail(err))
 		default:
 			f := s.Finding(rule, at.node, "%s", message).WithField(path)
 			if at.rest == "" && isCausedByPlaceholder(at.node, err) {

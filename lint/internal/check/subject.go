@@ -132,7 +132,8 @@ func (s *Subject) Templates() []pods.Template {
 func (s *Subject) UnusualOpening() yamltext.Opening {
 	document := s.Tree.Document
 	opening := document.Opening()
-	if opening == yamltext.Usual || s.entry.Item > 0 || s.entry.Unit().Locate(unit.FieldAt(s.Object, nil)).Span.Document != document {
+	if opening == yamltext.Usual || s.entry.Item > 0 ||
+		s.entry.Unit().Locate(unit.FieldAt(s.Object, nil)).Span.Document != document {
 		return yamltext.Usual
 	}
 	return opening
@@ -179,11 +180,13 @@ func (s *Subject) HasErrorOn(chosen func(field string) bool) bool {
 
 // LeaveOut notes a check that cannot run because of the object's errors. That is reported if they are silenced.
 func (s *Subject) LeaveOut(what string) {
-	const message = "%s could not be checked, %s"
-	notice := s.Finding(finding.Unchecked, s.Get("kind"), message, what, "because of a fault that is not reported as an error").
+	because := func(cause string) finding.Finding {
+		return s.Finding(finding.Unchecked, s.Get("kind"), "%s could not be checked, %s", what, cause)
+	}
+	notice := because("because of a fault that is not reported as an error").
 		WithHelp("correct the fault, whose rule is ignored, turned off or made a warning")
 	if s.CountOpaque(s.Node) > 0 {
-		notice = s.Finding(finding.Unchecked, s.Get("kind"), message, what, "since some values are placeholders or encrypted").
+		notice = because("since some values are placeholders or encrypted").
 			WithHelp(finding.FillIn.Help).Lacking(s.Resource().String(), finding.FillIn)
 	}
 	s.verdict.Notices = append(s.verdict.Notices, notice)

@@ -15,7 +15,7 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// View is a cluster as one object's verdict sees it. It records each look-up, and is not safe for concurrent use.
+// View is a cluster as one object's verdict sees it. It records its look-ups, and is not safe for concurrent use.
 // Callers must not change the lists that it gives. The namespace of a cluster-scoped object is empty.
 type View struct {
 	*Settings
@@ -75,7 +75,7 @@ func (v *View) Lookup(kind schema.GroupVersionKind) *openapi.Kind {
 	return v.Catalog().Lookup(kind)
 }
 
-// NamespaceLabels are those of a Namespace, as the server stores them. It implements apiserver.Namespaces.
+// NamespaceLabels are those of a Namespace, as the server stores them.
 func (v *View) NamespaceLabels(name string) (labels map[string]string, known bool) {
 	labels = map[string]string{}
 	namespace := v.Get(schema.GroupKind{Kind: "Namespace"}, "", name)
@@ -141,17 +141,19 @@ func (c *Cluster) answer(q question) *lookup {
 		split = i
 	}
 	all := slices.Concat(found[split:], found[:split])
-	return &lookup{question: &q, all: all, stored: lastOfEachName(all), digest: sync.OnceValue(func() memo.Digest { return digestOf(all) })}
+	digest := sync.OnceValue(func() memo.Digest { return digestOf(all) })
+	return &lookup{question: &q, all: all, stored: lastOfEachName(all), digest: digest}
 }
 
 func lastOfEachName(entries []*index.Entry) []*index.Entry {
 	last := map[[2]string]*index.Entry{}
+	nameOf := func(e *index.Entry) [2]string { return [2]string{e.StoredNamespace(), e.Name} }
 	for _, e := range entries {
 		if !e.IsLocal {
-			last[[2]string{e.StoredNamespace(), e.Name}] = e
+			last[nameOf(e)] = e
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(entries), func(e *index.Entry) bool { return last[[2]string{e.StoredNamespace(), e.Name}] != e })
+	return slices.DeleteFunc(slices.Clone(entries), func(e *index.Entry) bool { return last[nameOf(e)] != e })
 }
 
 // digestOf covers all that a family may read of another object.

@@ -18,7 +18,8 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// These facts stay of an object once its tree is let go, if it has them. So do *selector, *monitor, *autoscaler and *hook.Hook.
+// These facts stay of an object once its tree is let go, if it has them.
+// So do *selector, *monitor, *autoscaler, *hook.Hook and *index.Labelled.
 type (
 	// parts are a ConfigMap's or Secret's keys, or a Service's ports, sorted. Without them, it may have any.
 	parts []string

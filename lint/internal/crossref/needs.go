@@ -38,7 +38,8 @@ func (v *inventory) examineNeed(e *index.Entry, n need) []problem {
 		return []problem{{rule: wrongNamespace, at: n.name.at, message: message, help: "a binding must be in its Role's namespace, and may name subjects of others"}}
 	}
 	if elsewhere := v.Find(kind, name, ""); len(elsewhere) > 0 {
-		return []problem{{rule: wrongNamespace, at: n.name.at, message: fmt.Sprintf("%s %q is in namespace %q, not in %q", kind, name, elsewhere[0].ScopedNamespace(), namespace)}}
+		message := fmt.Sprintf("%s %q is in namespace %q, not in %q", kind, name, elsewhere[0].ScopedNamespace(), namespace)
+		return []problem{{rule: wrongNamespace, at: n.name.at, message: message}}
 	}
 	// If the input puts nothing into the target's namespace, the target is managed elsewhere.
 	foreign := namespace != e.ScopedNamespace() && namespace != "" && !v.Populates(namespace)
@@ -97,12 +98,15 @@ func examineParts(n need, targets []*index.Entry) (problems []problem) {
 		rule, noun = missingPort, "port"
 	}
 	for _, part := range n.parts {
-		if n.needsText && !slices.ContainsFunc(targets, func(t *index.Entry) bool { return !slices.Contains(index.FactOf[binaryKeys](t), part.text) }) {
+		hasAsText := func(t *index.Entry) bool { return !slices.Contains(index.FactOf[binaryKeys](t), part.text) }
+		has := func(t *index.Entry) bool { return index.FactOf[parts](t).has(part.text) }
+		if n.needsText && !slices.ContainsFunc(targets, hasAsText) {
 			message := fmt.Sprintf("ConfigMap %q has the key %q only in binaryData, which a variable cannot read", n.name.text, part.text)
 			problems = append(problems, problem{rule: rule, at: part.at, message: message, help: "move it to data, or mount it as a file"})
-		} else if !placeholder.In(part.text, placeholder.Any) && !slices.ContainsFunc(targets, func(t *index.Entry) bool { return index.FactOf[parts](t).has(part.text) }) {
+		} else if !placeholder.In(part.text, placeholder.Any) && !slices.ContainsFunc(targets, has) {
 			message := fmt.Sprintf("%s %q has no %s %q", n.kind.Kind, n.name.text, noun, part.text)
-			problems = append(problems, problem{rule: rule, at: part.at, message: message, help: offer(part.text, index.FactOf[parts](targets[0]))})
+			help := offer(part.text, index.FactOf[parts](targets[0]))
+			problems = append(problems, problem{rule: rule, at: part.at, message: message, help: help})
 		}
 	}
 	return problems

@@ -25,7 +25,8 @@ func dropRepeatsInBindings(judged []*index.Entry, problems [][]problem) {
 }
 
 func makesPods(e *index.Entry) bool {
-	return slices.ContainsFunc(slices.Collect(index.Facts[*index.Labelled](e)), func(l *index.Labelled) bool { return l.Kind == "Pod" })
+	isPod := func(l *index.Labelled) bool { return l.Kind == "Pod" }
+	return slices.ContainsFunc(slices.Collect(index.Facts[*index.Labelled](e)), isPod)
 }
 
 // manyAbsent is how many missing objects of a kind show that the kind is kept somewhere else, if the input has none.

@@ -107,7 +107,8 @@ func findCircles(c *check.Cluster) map[*index.Entry]circle {
 		delete(onPath, o)
 		path, done[o] = path[:len(path)-1], true
 	}
-	for _, o := range slices.Concat(c.Index.Named(deployer.FluxKustomization, index.Any), c.Index.Named(deployer.HelmRelease, index.Any)) {
+	kustomizations := c.Index.Named(deployer.FluxKustomization, index.Any)
+	for _, o := range slices.Concat(kustomizations, c.Index.Named(deployer.HelmRelease, index.Any)) {
 		if !o.IsExisting() {
 			visit(o)
 		}

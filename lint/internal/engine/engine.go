@@ -78,7 +78,8 @@ func (e *Engine) Judge(ctx context.Context, job stage.Job) (stage.Judgement, err
 	if err := ctx.Err(); err != nil {
 		return stage.Judgement{}, err
 	}
-	total := stage.Judgement{Outcomes: slices.Concat(outcomes...), Counts: r.counts, KubernetesVersion: e.Catalog.Release().String()}
+	total := stage.Judgement{Outcomes: slices.Concat(outcomes...), Counts: r.counts}
+	total.KubernetesVersion = e.Catalog.Release().String()
 	if !e.Settling.Unlinted {
 		for _, err := range r.skip.Unknown() {
 			total.Outcomes = append(total.Outcomes, stage.Each(finding.New(finding.UnmatchedSetting, "skip: %v", err))...)

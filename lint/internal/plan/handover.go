@@ -63,17 +63,16 @@ func (h handover) covers(o *index.Entry) bool {
 
 // keepFromSameFile finds an object whose folder has become a root, or has ceased to be one. Its unit changes, but the object stays.
 func (p *Pairs) keepFromSameFile(e *index.Entry, id identity) []*index.Entry {
-	if !isPlain(e.Unit()) {
+	if !e.Unit().IsPlain() {
 		return nil
 	}
 	isInSameFile := func(o *index.Entry) bool { return filepath.Base(o.File()) == filepath.Base(e.File()) }
 	for _, before := range p.previous {
 		found := before.named[id]
-		if found != nil && isPlain(before.Unit) && (before.Cluster == "") != (e.Unit().Cluster == "") && slices.ContainsFunc(found.namesakes, isInSameFile) {
+		changedSides := (before.Cluster == "") != (e.Unit().Cluster == "")
+		if found != nil && before.IsPlain() && changedSides && slices.ContainsFunc(found.namesakes, isInSameFile) {
 			return keep(id, []*earlierUnit{before})
 		}
 	}
 	return nil
 }
-
-func isPlain(u *unit.Unit) bool { return u.Folder == "" && u.Deployer == nil }

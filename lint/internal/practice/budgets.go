@@ -64,8 +64,9 @@ func reportBlockingBudgets(c *check.Cluster, all *index.Complete) (findings []fi
 		budget := e.Object()
 		wanted, at := yamlnode.Strings(budget.Get("spec", "selector", "matchLabels")), budget.Get("spec", "minAvailable")
 		minimum := intstr.Parse(yamlnode.Text(at))
+		hasPlainSelector := len(wanted) > 0 && budget.Get("spec", "selector", "matchExpressions") == nil
 		// checkBounds already reports a budget of 100%.
-		if e.IsExisting() || e.IsLocal || minimum.StrVal == "100%" || len(wanted) == 0 || budget.Get("spec", "selector", "matchExpressions") != nil {
+		if e.IsExisting() || e.IsLocal || minimum.StrVal == "100%" || !hasPlainSelector {
 			continue
 		}
 		covered := coveredReplicas(c.View(), all, e.StoredNamespace(), wanted)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -64,8 +63,13 @@ var containerAdvice = []*advice{
 	}},
 }
 
-// imageFaults remembers each image's verdict: the check is a large regular expression.
-var imageFaults sync.Map
+// imageFaults has each image's fault or "", since the check is a large regular expression.
+var imageFaults = check.NewDerived(func(_ *check.View, text string) string {
+	if err := image.Check(text); err != nil {
+		return err.Error()
+	}
+	return ""
+})
 
 func invalidImage(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.Container) {
 	n := yamlnode.Get(c.Node, "image")
@@ -74,11 +78,7 @@ func invalidImage(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.
 	if text == "" || strings.ContainsAny(text, "${<%") || strings.HasPrefix(text, "ko://") || text == strings.ToUpper(text) || s.IsOpaque(text) || s.HasErrorAt(n) {
 		return
 	}
-	fault, ok := imageFaults.Load(text)
-	if !ok {
-		fault, _ = imageFaults.LoadOrStore(text, image.Check(text))
-	}
-	if fault != nil {
+	if fault := imageFaults.Of(s.Cluster, text); fault != "" {
 		s.Report(rule, n, "%q is not an image: %v", text, fault)
 	}
 }

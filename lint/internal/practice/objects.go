@@ -25,13 +25,19 @@ var objectAdvice = []*advice{
 	}},
 }
 
+var autoscalers = []schema.GroupKind{
+	{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"},
+	{Group: "keda.sh", Kind: "ScaledObject"},
+}
+
 // scaleTargets has the namespace, kind and name of each workload that an autoscaler targets.
 var scaleTargets = check.PerCluster(func(v *check.View) map[[3]string]bool {
 	found := map[[3]string]bool{}
-	for _, kind := range []schema.GroupKind{{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}, {Group: "keda.sh", Kind: "ScaledObject"}} {
+	for _, kind := range autoscalers {
 		for _, e := range v.Find(kind) {
 			target := e.Object().Get("spec", "scaleTargetRef")
-			found[[3]string{e.StoredNamespace(), cmp.Or(yamlnode.TextAt(target, "kind"), "Deployment"), yamlnode.TextAt(target, "name")}] = true
+			targetKind := cmp.Or(yamlnode.TextAt(target, "kind"), "Deployment")
+			found[[3]string{e.StoredNamespace(), targetKind, yamlnode.TextAt(target, "name")}] = true
 		}
 	}
 	return found

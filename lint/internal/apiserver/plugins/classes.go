@@ -85,7 +85,8 @@ func (c *Chain) applyRuntimeClass(r Request, pod *core.Pod) {
 func (c *Chain) checkOverhead(r Request, pod *core.Pod) {
 	class := pod.Spec.RuntimeClassName
 	if r.isCreate() && (class == nil || c.Objects.Get(runtimeClassKind, "", *class) != nil) {
-		r.refuse(field.NewPath("spec", "overhead"), initialized(c.Objects, runtimeclass.NewRuntimeClass()).Validate(r.Context, r.Attributes, nil))
+		plugin := initialized(c.Objects, runtimeclass.NewRuntimeClass())
+		r.refuse(field.NewPath("spec", "overhead"), plugin.Validate(r.Context, r.Attributes, nil))
 	}
 }
 
