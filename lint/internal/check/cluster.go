@@ -20,7 +20,7 @@ type Settings struct {
 	Placeholders     bool
 	Release          schemas.Release
 	Server           *apiserver.Server
-	Enabled          func(*finding.Rule) bool
+	Enabled          map[*finding.Rule]bool
 }
 
 // Run is what all clusters of a job share.

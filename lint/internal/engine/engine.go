@@ -145,7 +145,12 @@ func (r *run) share(units []*unit.Unit, existing *manifest.Batch) *check.Run {
 	settings := r.Settings
 	settings.Release = r.Catalog.Release()
 	settings.Server = &r.server
-	settings.Enabled = func(rule *finding.Rule) bool { return r.Settling.IsOnAnywhere(rule.Name) }
+	settings.Enabled = map[*finding.Rule]bool{}
+	for _, family := range r.Families {
+		for _, rule := range family.Rules {
+			settings.Enabled[rule] = r.Settling.IsOnAnywhere(rule.Name)
+		}
+	}
 	indexOf := func(units []*unit.Unit, existing *manifest.Batch) func() *index.Index {
 		return sync.OnceValue(func() *index.Index {
 			return r.reader.Index(r.catalog.Catalog, unit.Together(units...).Documents, existing)

@@ -81,7 +81,10 @@ func (c *clusterRun) recall(e *index.Entry, object func() *manifest.Object, prev
 }
 
 func (c *clusterRun) judge(s *check.Subject, e, previous *index.Entry) verdict {
-	judged := verdict{kind: s.Type, applying: s.Applying()}
+	judged := verdict{kind: s.Type}
+	if c.job.Plan || e.IsMemoised { // a later run may be a plan
+		judged.applying = s.Applying()
+	}
 	if previous == nil {
 		judged.Verdict = s.Judge(c.families, nil)
 		return judged

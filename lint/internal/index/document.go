@@ -29,6 +29,8 @@ type Document struct {
 
 	*origin
 	entries []Entry
+	// room holds the entry of a document with one object, which spares the collector as many small values.
+	room [1]Entry
 	// digest is that of the body. It is zero if rendering has changed the tree.
 	digest   memo.Digest
 	reading  sync.Mutex
@@ -60,7 +62,7 @@ func (d *Document) Read(parse func() *manifest.Parsed) []Entry {
 	if !isMemoised {
 		headers, d.Findings = d.headersOf(parse()), parse().Findings
 	}
-	d.entries = make([]Entry, len(headers))
+	d.entries = slices.Grow(d.room[:0], len(headers))[:len(headers)]
 	for i, header := range headers {
 		d.entries[i] = Entry{
 			Header:     header,

@@ -8,6 +8,7 @@ package plugins
 import (
 	"context"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -22,6 +23,7 @@ import (
 	"k8s.io/kubernetes/plugin/pkg/admission/defaulttolerationseconds"
 	"k8s.io/kubernetes/plugin/pkg/admission/network/defaultingressclass"
 	"k8s.io/kubernetes/plugin/pkg/admission/nodetaint"
+	"k8s.io/kubernetes/plugin/pkg/admission/storage/persistentvolume/resize"
 	"k8s.io/kubernetes/plugin/pkg/admission/storage/storageclass/setdefault"
 	"k8s.io/kubernetes/plugin/pkg/admission/storage/storageobjectinuseprotection"
 )
@@ -44,11 +46,20 @@ func initialized[Plugin admission.Interface](objects Objects, plugin Plugin) Plu
 	return plugin
 }
 
-// load makes a plugin through upstream's registry, since some export no constructor.
-func load[Plugin admission.Interface](objects Objects, register func(*admission.Plugins)) Plugin {
-	registry := admission.NewPlugins()
-	register(registry)
-	plugin, err := registry.InitPlugin(registry.Registered()[0], nil, factory{objects: objects})
+// registry has the plugins that export no constructor.
+var registry = sync.OnceValue(func() *admission.Plugins {
+	all := admission.NewPlugins()
+	defaulttolerationseconds.Register(all)
+	setdefault.Register(all)
+	storageobjectinuseprotection.Register(all)
+	nodetaint.Register(all)
+	defaultingressclass.Register(all)
+	resize.Register(all)
+	return all
+})
+
+func load[Plugin admission.Interface](objects Objects, name string) Plugin {
+	plugin, err := registry().InitPlugin(name, nil, factory{objects: objects})
 	if err != nil {
 		panic(err) // These plugins need nothing but informers.
 	}
@@ -92,17 +103,17 @@ func (c *Chain) Mutate(r Request) {
 		c.applyRangeDefaults(r, object)
 		c.applyAccount(r, object)
 		c.applyPriority(r, object)
-		c.mutateWith(r, defaulttolerationseconds.Register)
+		c.mutateWith(r, defaulttolerationseconds.PluginName)
 		c.applyRuntimeClass(r, object)
 	case *core.PersistentVolumeClaim:
-		c.mutateWith(r, setdefault.Register)
-		c.mutateWith(r, storageobjectinuseprotection.Register)
+		c.mutateWith(r, setdefault.PluginName)
+		c.mutateWith(r, storageobjectinuseprotection.PluginName)
 	case *core.PersistentVolume, *storage.VolumeAttributesClass:
-		c.mutateWith(r, storageobjectinuseprotection.Register)
+		c.mutateWith(r, storageobjectinuseprotection.PluginName)
 	case *core.Node:
-		c.mutateWith(r, nodetaint.Register)
+		c.mutateWith(r, nodetaint.PluginName)
 	case *networking.Ingress:
-		c.mutateWith(r, defaultingressclass.Register)
+		c.mutateWith(r, defaultingressclass.PluginName)
 	}
 }
 
@@ -131,8 +142,8 @@ func (c *Chain) Limits(namespace string) bool {
 func (r Request) isCreate() bool { return r.GetOperation() == admission.Create }
 
 // mutateWith runs a plugin that only fills in fields.
-func (c *Chain) mutateWith(r Request, register func(*admission.Plugins)) {
-	if plugin := load[admission.MutationInterface](c.Objects, register); plugin.Handles(r.GetOperation()) {
+func (c *Chain) mutateWith(r Request, name string) {
+	if plugin := load[admission.MutationInterface](c.Objects, name); plugin.Handles(r.GetOperation()) {
 		r.refuse(field.NewPath("metadata", "name"), plugin.Admit(r.Context, r.Attributes, nil))
 	}
 }

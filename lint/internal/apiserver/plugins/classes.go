@@ -96,7 +96,7 @@ func (c *Chain) checkResize(r Request, claim *core.PersistentVolumeClaim) {
 	if r.isCreate() || !helper.PersistentVolumeClaimHasClass(claim) {
 		return
 	}
-	plugin := load[admission.ValidationInterface](c.Objects, resize.Register)
+	plugin := load[admission.ValidationInterface](c.Objects, resize.PluginName)
 	if err := plugin.Validate(r.Context, r.Attributes, nil); err != nil {
 		r.Refusals = append(r.Refusals, field.Forbidden(storagePath(), reasonOf(err)+" (allowVolumeExpansion)"))
 	}
