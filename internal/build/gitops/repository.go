@@ -12,7 +12,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/gitrepo"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
-	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -132,12 +131,7 @@ func NearestName(from files.Files, path string) string {
 	for parent := filepath.Dir(path); parent != path && !files.Exists(from, parent); parent = filepath.Dir(path) {
 		path = parent
 	}
-	siblings, _ := from.List(filepath.Dir(path)) // without them there is only no hint
-	var names []string
-	for _, sibling := range siblings {
-		names = append(names, sibling.Name())
-	}
-	return suggest.DidYouMean(filepath.Base(path), names)
+	return load.NearName(from, path)
 }
 
 // Foreign is the finding for a URL that is not this repository's.

@@ -12,111 +12,173 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// buildResult is what comes of one kustomization.
-type buildResult struct {
-	// source has what "kustomize build" prints. It is nil if there is no build.
-	source    *yamltext.Source
-	sourceMap unit.SourceMap
-	missing   unit.Missing
-	findings  []finding.Finding
-	// tooLarge says that the build takes in so much that its bases are not built either.
-	tooLarge bool
-	// overLimit is set if the files are more than the whole input may be.
-	overLimit error
+// build is a kustomization with all that it includes, and what comes of them.
+type build struct {
+	*project
+	root *layer
+	// layers has the root and what it includes, bases first.
+	layers   []*layer
+	releases []*release
+	// needs are those of the releases.
+	needs []need
+	// excess is set if the build takes in so much that its bases are not built either.
+	excess []finding.Finding
+
+	// result has what "kustomize build" prints, or why there is nothing.
+	result unit.Built
+	// err is set if the files are more than the whole input may be.
+	err error
 }
 
-func (p *project) build(root *layer) buildResult {
-	root.building.Do(func() { root.built = p.buildOnce(root) })
-	return root.built
+// buildOf builds a kustomization once, however many ask.
+func (p *project) buildOf(root *layer) *build {
+	return p.builds.Get(root, func(*layer) *build {
+		b := &build{project: p, root: root, layers: root.all()}
+		b.result, b.err = b.run()
+		b.result = stoppingOutput(b.result)
+		return b
+	})
 }
 
-func (p *project) buildOnce(root *layer) buildResult {
-	layers := root.all()
-	if err := p.checkSize(layers); err != nil {
-		return buildResult{missing: unit.TheBuild, overLimit: err}
+func (b *build) run() (unit.Built, error) {
+	if err := b.load(); err != nil || b.excess != nil {
+		return unit.Failed(b.excess...), err
 	}
-	if refusal := p.tooLarge(root); refusal != nil {
-		return buildResult{missing: unit.TheBuild, tooLarge: true, findings: stoppingOutput(refusal)}
+	unreadable := flatMap(b.resources(), (*file).faults)
+	if reasons := b.obstacles(); reasons != nil || b.lacksParts() {
+		return unit.Failed(append(reasons, unreadable...)...), nil
 	}
-	var obstacles, unreadable []finding.Finding
-	var needs []placedNeed
-	for _, l := range layers {
-		if err := l.refusedRead(); err != nil {
-			return buildResult{missing: unit.TheBuild, overLimit: err}
-		}
-		obstacles = slices.Concat(obstacles, l.obstacles(), p.outsideObstacles(l))
-		for _, f := range l.resources {
-			unreadable = append(unreadable, f.faults()...)
-		}
-		for _, n := range l.needs {
-			needs = append(needs, placedNeed{n, l})
-		}
-	}
-	releases, needsOfCharts, err := p.renderCharts(root)
-	if err != nil {
-		return buildResult{missing: unit.TheBuild, overLimit: err}
-	}
-	root.releases, needs = releases, append(needs, needsOfCharts...)
-	if refusal := p.tooLarge(root, releases...); refusal != nil {
-		return buildResult{missing: unit.TheBuild, tooLarge: true, findings: stoppingOutput(refusal)}
-	}
-	for _, r := range releases {
-		unreadable = append(unreadable, r.file.faults()...)
-	}
-	failed := func(findings ...finding.Finding) buildResult {
-		return buildResult{missing: unit.TheBuild, findings: findings}
-	}
-	if obstacles == nil {
-		obstacles = beyondLimits(layers)
-	}
-	if obstacles == nil {
-		obstacles = root.spreadsTooMuch()
-	}
-	obstacles, unreadable = stoppingOutput(obstacles), stoppingOutput(unreadable)
-	switch {
-	case obstacles != nil:
-		return failed(append(obstacles, unreadable...)...)
-	case root.Kind == types.ComponentKind && !p.buildsComponents:
-		return failed(append(unreadable, root.componentAlone())...)
-	case needs != nil:
-		return failed(append(unreadable, unbuildable(root, needs...))...)
-	case slices.ContainsFunc(layers, (*layer).awaitsPull):
-		return failed(unreadable...) // remotesOf gives the reason
-	case slices.ContainsFunc(releases, func(r *release) bool { return r.built.Missing == unit.TheBuild }):
-		return failed(unreadable...) // the release has the reason
-	}
-	built, err := p.print(root)
+	printed, err := b.print()
 	switch {
 	case errors.Is(err, files.ErrTooLarge):
-		return buildResult{missing: unit.TheBuild, overLimit: files.ErrTooLarge}
+		return unit.Failed(), files.ErrTooLarge
 	case err != nil && unreadable != nil:
-		return failed(unreadable...) // the error is likely caused by a document that is reported already
+		return unit.Failed(unreadable...), nil // the error is likely caused by a document that is reported already
 	case err != nil:
-		return failed(stoppingOutput([]finding.Finding{p.failure(root, err)})...)
-	case unreadable != nil:
-		built.findings, built.missing = unreadable, unit.SomeObjects
+		return unit.Failed(b.failure(err)), nil
 	}
-	for _, l := range layers {
-		for _, f := range slices.Concat(l.resources, l.settings) {
-			built.findings = append(built.findings, stoppingOutput(f.lostDocuments())...)
-		}
+	source := &yamltext.Source{Name: b.root.path, SortsAs: b.root.real, Text: printed.text}
+	built := unit.Mapped(source, newSourceMap(b, printed))
+	lost := flatMap(flatMap(b.layers, (*layer).manifests), (*file).lostDocuments)
+	built.Findings = append(unreadable, lost...)
+	if unreadable != nil {
+		built.Missing = unit.SomeObjects
 	}
-	return built
+	return built, nil
 }
 
-// componentAlone says why a component is not judged as built: its patches and references need the objects of its parent.
-func (l *layer) componentAlone() finding.Finding {
-	const message = "only the resources of this component were checked, since no kustomization in the input uses it"
-	f := finding.New(finding.Unchecked, message)
-	return f.WithHelp("run slipway lint on a kustomization that does").At(l.siteOf(types.ComponentKind))
-}
-
-// stoppingOutput makes faults a failed build for those who would print it.
-func stoppingOutput(findings []finding.Finding) []finding.Finding {
-	for i, f := range findings {
-		if !f.StopsOutput() {
-			findings[i] = f.Stopping(finding.KustomizeBuild, "")
+// load reads the files and renders the charts, unless they are too much. It fails only if the input is over its limit.
+func (b *build) load() error {
+	if err := b.checkSize(b.layers); err != nil {
+		return err
+	}
+	if b.excess = b.tooLarge(); b.excess != nil {
+		return nil
+	}
+	for _, f := range flatMap(b.layers, (*layer).parsedFiles) {
+		if err := f.content().err; errors.Is(err, files.ErrTooLarge) {
+			return err // it no longer fits, after all that other builds have read
 		}
 	}
-	return findings
+	if !slices.ContainsFunc(b.layers, (*layer).hasCharts) {
+		return nil
+	}
+	err := b.renderCharts()
+	b.excess = b.tooLarge()
+	return err
+}
+
+// resources lists the files of objects, with the output of the charts.
+func (b *build) resources() []*file {
+	return append(flatMap(b.layers, func(l *layer) []*file { return l.resources }), b.rendered()...)
+}
+
+// obstacles are the reasons not to run kustomize. Each check takes for granted that those before it found nothing.
+func (b *build) obstacles() []finding.Finding {
+	faults := func() []finding.Finding { return flatMap(b.layers, (*layer).obstacles) }
+	for _, check := range []func() []finding.Finding{faults, b.beyondLimits, b.spreadsTooMuch} {
+		if found := check(); found != nil {
+			return found
+		}
+	}
+	if b.root.Kind == types.ComponentKind && !b.buildsComponents {
+		return []finding.Finding{b.root.componentAlone()}
+	}
+	if needs := append(flatMap(b.layers, func(l *layer) []need { return l.needs }), b.needs...); needs != nil {
+		return []finding.Finding{b.root.unbuildable(needs...)}
+	}
+	return nil
+}
+
+// lacksParts reports whether a repository is not pulled or a chart has failed. Each gives its own reason.
+func (b *build) lacksParts() bool {
+	return slices.ContainsFunc(b.layers, (*layer).awaitsPull) ||
+		slices.ContainsFunc(b.releases, func(r *release) bool { return r.built.Missing == unit.TheBuild })
+}
+
+// builtOf builds a kustomization, and adds all that its charts and its remote bases have to say.
+func (p *project) builtOf(root *layer) (unit.Built, error) {
+	if !p.isInFocus(root) {
+		return unit.Built{}, nil
+	}
+	b := p.buildOf(root)
+	if b.err != nil {
+		return unit.Built{}, b.err
+	}
+	parts := []unit.Built{b.result, {Findings: flatMap(b.layers, (*layer).duplicateKeys)}}
+	for _, r := range b.releases {
+		parts = append(parts, r.built.WithoutObjects())
+	}
+	if b.result.Missing == unit.TheBuild {
+		parts = append(parts, b.whatLiesBeneath(root, map[*file]bool{root.file: true})...)
+	} else {
+		parts = append(parts, unit.Built{Secret: unit.SecretValues{Copied: b.copiedSecrets()}})
+	}
+	return b.relocatePulled(unit.Merge(append(parts, flatMap(b.layers, (*layer).repositories)...)...)), nil
+}
+
+// whatLiesBeneath gives the bases and the plain resources of a kustomization in a build that has failed.
+func (b *build) whatLiesBeneath(l *layer, seen map[*file]bool) (parts []unit.Built) {
+	for _, f := range l.resources {
+		if !seen[f] && f.isSafeToRead() {
+			seen[f] = true
+			parts = append(parts, unit.Mapped(f.content().source, nil))
+		}
+	}
+	for _, r := range b.releases {
+		if r.layer == l && l == b.root && r.file.faults() == nil {
+			parts = append(parts, objectsOf(r.built)...)
+		}
+	}
+	for _, base := range l.bases {
+		if seen[base.file] {
+			continue
+		}
+		seen[base.file] = true
+		// A component's patches need the objects of its parent.
+		if b.excess != nil || base.Kind == types.ComponentKind {
+			parts = append(parts, b.whatLiesBeneath(base, seen)...)
+		} else if alone := b.buildOf(base); alone.result.Missing == unit.TheBuild {
+			parts = append(parts, alone.whatLiesBeneath(base, seen)...)
+		} else {
+			parts = append(parts, objectsOf(alone.result)...)
+		}
+	}
+	return parts
+}
+
+// objectsOf has the sources of a build and their maps, for another unit.
+func objectsOf(built unit.Built) (parts []unit.Built) {
+	for _, source := range built.Sources {
+		parts = append(parts, unit.Mapped(source, built.MapOf(source)))
+	}
+	return parts
+}
+
+// flatMap joins the lists that a function gives for some items.
+func flatMap[Item, Part any](items []Item, partsOf func(Item) []Part) (all []Part) {
+	for _, item := range items {
+		all = append(all, partsOf(item)...)
+	}
+	return all
 }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"sigs.k8s.io/kustomize/api/types"
+
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/templated"
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -89,18 +91,18 @@ func (p *project) taskOf(root *layer) unit.Task {
 
 // draft gives the files of objects that the build reads.
 func (l *layer) draft() (sources []*yamltext.Source) {
-	for _, part := range l.all() {
-		for _, f := range part.resources {
-			if f.isSafeToRead() {
-				sources = append(sources, f.content().source)
-			}
+	for _, f := range flatMap(l.all(), func(part *layer) []*file { return part.resources }) {
+		if f.isSafeToRead() {
+			sources = append(sources, f.content().source)
 		}
 	}
 	return sources
 }
 
 // isSafeToRead is false for a file with aliases. Only the build may expand those, once it has measured them.
-func (f *file) isSafeToRead() bool { return f.multiplied() == 0 && f.content().err == nil }
+func (f *file) isSafeToRead() bool {
+	return f.content().multiplied.Bytes == 0 && f.content().err == nil
+}
 
 // isInFocus holds for a build that is handed its objects or renders charts, since its own files do not tell.
 func (p *project) isInFocus(root *layer) bool {
@@ -109,6 +111,43 @@ func (p *project) isInFocus(root *layer) bool {
 	}
 	matters := func(f *file) bool { return p.input.IsInFocus(f.path) }
 	return slices.ContainsFunc(root.all(), func(l *layer) bool {
-		return len(l.charts) > 0 || slices.ContainsFunc(l.files(), matters)
+		return l.hasCharts() || slices.ContainsFunc(l.files(), matters)
 	})
+}
+
+// Overlay is a kustomization that no other includes, as someone who edits its files needs to know it.
+type Overlay struct {
+	// Folder is a real path, and Source is the kustomization's own text.
+	Folder string
+	Source *yamltext.Source
+	// Resources has the real path of each file of objects that the build reads. It is true for those that the overlay lists itself.
+	Resources map[string]bool
+	// Images are the entries of the overlay and of all that it includes, bases first.
+	Images []types.Image
+	// Kustomizations are the overlay's own and all that it includes.
+	Kustomizations []*manifest.Object
+	// Namespace is the one that the kustomization itself sets, or "".
+	Namespace string
+	Task      unit.Task
+}
+
+// Overlays reads the kustomizations of an input, and builds none of them yet.
+func Overlays(input *load.Input) (overlays []*Overlay) {
+	p := readProject(input, kustomizationsAmong(input.Listed, true))
+	for _, root := range p.roots {
+		if root.Kind == types.ComponentKind {
+			continue // an images entry in it would also change the objects of its parents
+		}
+		overlay := &Overlay{Folder: root.folder, Source: root.content().source, Resources: map[string]bool{}, Namespace: root.Namespace}
+		overlay.Task = p.taskOf(root)
+		for _, l := range root.all() {
+			overlay.Images = append(overlay.Images, l.Images...)
+			overlay.Kustomizations = append(overlay.Kustomizations, l.roots()...)
+			for _, f := range l.resources {
+				overlay.Resources[f.real] = l == root
+			}
+		}
+		overlays = append(overlays, overlay)
+	}
+	return overlays
 }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/konfig"
@@ -59,7 +58,7 @@ func (p *project) readCharts(l *layer) {
 			}
 		}
 		if strings.Contains(c.NameTemplate, "{{") {
-			l.needs = append(l.needs, need{"nameTemplate", "Helm", helmFlags})
+			l.needs = append(l.needs, need{l, "nameTemplate", helmProgram})
 		}
 		l.charts = append(l.charts, c)
 	}
@@ -110,33 +109,37 @@ func (p *project) isInUsedChart(real string) bool {
 
 // release is a chart as one build renders it. Kustomize is shown its objects as one more file of resources.
 type release struct {
-	*chartEntry
+	layer *layer
 	built unit.Built
-	file  *file
-	// entry names that file in the kustomization's folder.
-	entry string
+	// file is made up, in the kustomization's folder.
+	file *file
 }
 
 // renderCharts renders all that a build needs. It fails only if the input is over its limit.
-func (p *project) renderCharts(root *layer) (releases []*release, needs []placedNeed, err error) {
-	if !slices.ContainsFunc(root.all(), func(l *layer) bool { return len(l.charts) > 0 }) {
-		return nil, nil, nil
-	}
-	inherited := namespacesBelow(root)
-	for _, l := range root.all() {
+func (b *build) renderCharts() error {
+	inherited := namespacesBelow(b.root)
+	for _, l := range b.layers {
 		for i, c := range l.charts {
 			if c.Namespace == "" && len(inherited[l]) > 1 { // kustomize can be shown only one rendering of it
-				needs = append(needs, placedNeed{need{"helmCharts", "Helm", helmFlags}, l})
+				b.needs = append(b.needs, need{l, "helmCharts", helmProgram})
 			}
-			r := &release{chartEntry: c, entry: fmt.Sprintf("(chart %d).yaml", i+1)}
-			if r.built, err = p.render(c, cmp.Or(c.Namespace, inherited[l][0])); err != nil {
-				return nil, nil, err
+			built, err := b.render(c, cmp.Or(c.Namespace, inherited[l][0]))
+			if err != nil {
+				return err
 			}
-			r.file = &file{path: l.pathOf(r.entry), resource: true, content: sync.OnceValue(func() content { return p.contentOf(r.built, r.built.Sources...) })}
-			releases = append(releases, r)
+			real := filepath.Join(l.folder, fmt.Sprintf("(chart %d).yaml", i+1))
+			b.releases = append(b.releases, &release{l, built, b.madeUpFile(real, built, built.Sources...)})
 		}
 	}
-	return releases, needs, nil
+	return nil
+}
+
+// rendered lists the files of the releases.
+func (b *build) rendered() (output []*file) {
+	for _, r := range b.releases {
+		output = append(output, r.file)
+	}
+	return output
 }
 
 // namespacesBelow gives each kustomization its own namespace, or else those of the nearest above it.
@@ -167,11 +170,11 @@ func (p *project) render(c *chartEntry, namespace string) (unit.Built, error) {
 		item := cache.Chart(c.Repo, c.Name, c.Version)
 		var isPulled bool
 		if folder, isPulled = p.input.Pulled(item); !isPulled {
-			return notPulled(item, place), nil
+			return stoppingOutput(unit.NotPulled(item, place, finding.Subject{})), nil
 		}
 		wanted = unit.Pulled(item)
 	}
-	if l := c.layer; l.missing != nil || l.outside != nil || l.needs != nil || l.leaving != nil {
+	if l := c.layer; l.missing != nil || l.outside != nil || l.needs != nil {
 		return unit.Merge(wanted, unit.Failed()), nil // values may be among what the kustomization lacks
 	}
 	rendered, err := helm.Build(p.input.Unfocused(), helm.Release{
@@ -231,14 +234,14 @@ func (c *chartEntry) values(folder string) (layers []helm.Layer) {
 }
 
 func (c *chartEntry) inlineValues() helm.Layer {
-	typed := cmp.Or(yamlnode.Get(c.node, "valuesInline"), yamlnode.Get(c.node, "valuesLocal"), yamlnode.FromValue(c.ValuesInline))
-	given := yamlnode.Copy(typed)
+	original := cmp.Or(yamlnode.Get(c.node, "valuesInline"), yamlnode.Get(c.node, "valuesLocal"), yamlnode.FromValue(c.ValuesInline))
+	given := yamlnode.Copy(original)
 	if c.ValuesMerge != "replace" { // kustomize's merge drops a null, so Helm never sees it
 		dropNulls(given)
 	}
 	return helm.Layer{Node: given, Locate: func(steps []yamlnode.Step) finding.Place {
-		at := typed
-		for _, step := range yamlnode.RouteOf(steps).From(typed) {
+		at := original
+		for _, step := range yamlnode.RouteOf(steps).From(original) {
 			at = step.Node()
 		}
 		return c.placeOf(at)
@@ -268,10 +271,10 @@ func markGenerated(objects []byte) ([]byte, error) {
 	return []byte(text), err
 }
 
-// releaseAt finds the release whose made-up file has a real path, in the build that starts at the kustomization.
-func (l *layer) releaseAt(real string) *release {
-	for _, r := range l.releases {
-		if real == filepath.Join(r.layer.folder, r.entry) {
+// releaseAt finds the release whose made-up file has a real path.
+func (b *build) releaseAt(real string) *release {
+	for _, r := range b.releases {
+		if r.file.real == real {
 			return r
 		}
 	}

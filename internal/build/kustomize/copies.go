@@ -6,31 +6,22 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
 // copiedSecrets has the values that replacements and vars may have copied from the build's Secrets into other objects.
-func copiedSecrets(root *layer, built unit.Built) (values []string) {
-	if !slices.ContainsFunc(root.all(), (*layer).copiesFromSecret) {
+func (b *build) copiedSecrets() (values []string) {
+	if !slices.ContainsFunc(b.layers, (*layer).copiesFromSecret) {
 		return nil
 	}
-	secrets := built.Objects()
-	for _, l := range root.all() { // a Secret that is only local configuration is not in the build
-		for _, f := range l.resources {
-			secrets = append(secrets, f.objects()...)
-		}
-	}
-	for _, o := range secrets {
+	// A Secret that is only local configuration is not in the result.
+	for _, o := range append(b.result.Objects(), flatMap(b.resources(), (*file).objects)...) {
 		if o.Is("", "Secret") {
-			for _, field := range []string{"data", "stringData"} {
-				for _, value := range yamlnode.Entries(o.Get(field)) {
-					values = append(values, yamlnode.Text(value))
-				}
-			}
+			values = append(values, yamlnode.Texts(o.Get("data"))...)
+			values = append(values, yamlnode.Texts(o.Get("stringData"))...)
 		}
 	}
-	return slices.DeleteFunc(values, func(value string) bool { return value == "" })
+	return values
 }
 
 func (l *layer) copiesFromSecret() bool {

@@ -7,9 +7,12 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
@@ -21,24 +24,18 @@ func (p *project) readEntries(l *layer) {
 			l.bases = append(l.bases, included)
 		}
 	}
-	for _, entry := range l.settingEntries() {
-		l.settings = append(l.settings, p.resolveFile(l, entry)...)
-	}
+	resolveFile := func(entry string) []*file { return p.resolveFile(l, entry) }
+	l.settings = flatMap(l.settingEntries(), resolveFile)
 	for _, entry := range slices.Concat(l.Generators, l.Transformers, l.Validators) {
 		p.readPluginConfig(l, entry)
 	}
-	for _, entry := range l.dataEntries() {
-		l.data = append(l.data, p.resolveFile(l, entry)...)
-	}
+	l.data = append(l.data, flatMap(l.dataEntries(), resolveFile)...)
 	for _, args := range l.generatorArgs() {
-		var made generator
-		for _, entry := range slices.Concat(args.FileSources, args.EnvSources) {
-			if f := l.named[withoutKey(entry)]; f != nil {
-				made = generator{entry, append(made.files, f)}
-			}
+		if entries := slices.Concat(args.FileSources, args.EnvSources); entries != nil {
+			l.checkGenerator(entries[len(entries)-1], entries)
 		}
-		l.generators = append(l.generators, made)
 	}
+	l.embedPatches()
 	p.readCharts(l)
 }
 
@@ -59,7 +56,7 @@ func (p *project) resolve(l *layer, entry string) (named []*file, included *laye
 		if isURL(entry) || slices.Contains(l.Components, entry) || !files.IsFile(l.from, l.pathOf(entry)) {
 			return nil, p.resolveRemote(l, entry)
 		}
-		l.likeURLs = append(l.likeURLs, entry)
+		l.respelled[entry] = "./" + entry
 	}
 	if path := load.KustomizationIn(l.from, l.pathOf(entry)); path != "" && entry != "" && !p.leavesRepository(l, entry) {
 		if included := p.read(path); included != nil {
@@ -69,7 +66,7 @@ func (p *project) resolve(l *layer, entry string) (named []*file, included *laye
 	}
 	// Beyond the boundary, only its name can tell a base from a file. kustomize takes no base by an absolute path.
 	mayBeBase := !isInline(entry) && !manifest.HasExtension(entry) && !filepath.IsAbs(entry)
-	if mayBeBase && !p.leavesRepository(l, entry) && l.noteOutside(entry, true) {
+	if mayBeBase && !p.leavesRepository(l, entry) && p.noteOutside(l, entry, true) {
 		return nil, nil
 	}
 	return p.resolveFile(l, entry), nil
@@ -84,17 +81,41 @@ func (p *project) resolveFile(l *layer, entry string) []*file {
 	switch {
 	case entry == "" || isInline(entry):
 	case isURL(entry):
-		l.needs = append(l.needs, need{entry, "the network", ""})
+		l.needs = append(l.needs, need{l, entry, network})
 	case p.leavesRepository(l, entry):
-		l.leaving = append(l.leaving, entry)
+		leaving := finding.New(finding.KustomizeBuild, "%q leads out of the repository", entry)
+		l.outside = append(l.outside, leaving.At(l.siteOf(entry)))
 	case files.IsFile(l.from, l.pathOf(entry)):
 		l.named[entry] = p.fileAt(l.pathOf(entry))
 		return []*file{l.named[entry]}
-	case l.noteOutside(entry, false):
+	case p.noteOutside(l, entry, false):
 	default:
 		l.missing = append(l.missing, entry)
 	}
 	return nil
+}
+
+// noteOutside reports whether an entry leads beyond the boundary. That is an error where kustomize or the controller
+// refuses the entry too. But kustomize takes a base from anywhere, so that is only unchecked.
+func (p *project) noteOutside(l *layer, entry string, isBase bool) bool {
+	refusal := files.Outside(l.from, l.pathOf(entry))
+	if refusal == nil {
+		return false
+	}
+	site := l.siteOf(entry)
+	what := entryName(entry, site)
+	var f finding.Finding
+	switch {
+	case p.request != nil:
+		f = unit.NotInSource(what, refusal)
+	case isBase && !refusal.InGit:
+		f = unit.NotRead(what, refusal)
+	default:
+		help := "from outside its folder, kustomize takes only a base, and by a relative path; " + refusal.Help()
+		f = finding.New(finding.KustomizeBuild, "%s %s", what, refusal.Reason()).WithHelp(help)
+	}
+	l.outside = append(l.outside, f.At(site))
+	return true
 }
 
 // withoutKey takes the path from a generator's KEY=PATH.
@@ -127,4 +148,15 @@ func (l *layer) dataEntries() []string {
 		}
 	}
 	return entries
+}
+
+// generatorArgs lists the kustomization's own generators.
+func (l *layer) generatorArgs() (all []types.GeneratorArgs) {
+	for _, args := range l.ConfigMapGenerator {
+		all = append(all, args.GeneratorArgs)
+	}
+	for _, args := range l.SecretGenerator {
+		all = append(all, args.GeneratorArgs)
+	}
+	return all
 }

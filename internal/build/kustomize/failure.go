@@ -13,8 +13,8 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/shell"
-	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
@@ -34,10 +34,7 @@ func (l *layer) obstacles() (findings []finding.Finding) {
 	for _, entry := range l.missing {
 		findings = append(findings, l.missingEntry(entry))
 	}
-	findings = append(findings, l.remoteObstacles()...)
-	for _, f := range l.settings {
-		findings = append(findings, f.faults()...)
-	}
+	findings = slices.Concat(findings, l.absentBases(), l.outside, flatMap(l.settings, (*file).faults))
 	for _, p := range l.patches() {
 		for _, fault := range p.faults {
 			fault = fault.WithHelp(strings.TrimSuffix("it is in a patch; "+fault.Help(), "; "))
@@ -60,7 +57,7 @@ func (l *layer) fieldFaults() (findings []finding.Finding) {
 		}
 	}
 	if findings == nil {
-		return []finding.Finding{l.refusal(l, buildError{text: l.err.Error()}).At(l.siteOf(""))}
+		return []finding.Finding{l.refusal(buildError{text: l.err.Error()}).At(l.siteOf(""))}
 	}
 	return findings
 }
@@ -81,12 +78,8 @@ func (l *layer) missingEntry(entry string) finding.Finding {
 	case files.Exists(l.from, path):
 		return finding.New(finding.KustomizeBuild, "%q is not a file that kustomize can read here", entry).At(site)
 	}
-	siblings, _ := l.from.List(filepath.Dir(path)) // without them there is only no hint
-	var names []string
-	for _, sibling := range siblings {
-		names = append(names, sibling.Name())
-	}
-	return finding.New(finding.KustomizeBuild, "%s does not exist", entryName(entry, site)).At(site).WithHelp(suggest.DidYouMean(filepath.Base(path), names))
+	absent := finding.New(finding.KustomizeBuild, "%s does not exist", entryName(entry, site))
+	return absent.At(site).WithHelp(load.NearName(l.from, path))
 }
 
 // siteOf finds a key or a value in a kustomization, or else gives its start.
@@ -110,13 +103,25 @@ func (l *layer) siteOf(entry string) finding.Site {
 	return site
 }
 
-type placedNeed struct {
-	need
+// need is an entry that only the kustomize program can follow.
+type need struct {
 	layer *layer
+	entry string
+	feature
 }
 
+// feature is something that the program has, with the flags that turn it on.
+type feature struct{ what, flags string }
+
+var (
+	network      = feature{"the network", ""}
+	helmProgram  = feature{"Helm", "--enable-helm "}
+	plugins      = feature{"a plugin", "--enable-alpha-plugins --enable-exec "}
+	otherFolders = feature{"files outside its folder", "--load-restrictor LoadRestrictionsNone "}
+)
+
 // unbuildable says what a kustomization needs that only the kustomize program has.
-func unbuildable(root *layer, needs ...placedNeed) finding.Finding {
+func (l *layer) unbuildable(needs ...need) finding.Finding {
 	var what []string
 	var flags string
 	for _, n := range needs {
@@ -124,7 +129,7 @@ func unbuildable(root *layer, needs ...placedNeed) finding.Finding {
 			what, flags = append(what, n.what), flags+n.flags
 		}
 	}
-	folder, command := filepath.Dir(root.path), root.command(flags)
+	folder, command := filepath.Dir(l.path), l.command(flags)
 	f := finding.New(finding.Unchecked, "the kustomization in %s needs %s, so it was not built", folder, strings.Join(what, " and "))
 	f = f.At(needs[0].layer.siteOf(needs[0].entry)).WithHelp("to check it: " + command + " | slipway lint")
 	return f.Lacking(folder, finding.RunKustomize).Stopping(finding.KustomizeBuild, "to render it: "+command+" | slipway render")
@@ -136,38 +141,39 @@ func (l *layer) command(flags string) string {
 }
 
 // failure turns kustomize's error into a finding, and looks for the line that it is about.
-func (p *project) failure(root *layer, err error) finding.Finding {
+func (b *build) failure(err error) finding.Finding {
 	failed := parseError(err)
-	blamed := cmp.Or(p.layers[failed.folder], root)
+	blamed := cmp.Or(b.project.layers[failed.folder], b.root)
 	if strings.Contains(failed.text, copyRefusal) {
 		return blamed.copiesTooMuch()
 	}
 	if strings.Contains(failed.text, "is not in or below") {
-		return unbuildable(root, placedNeed{need{blamed.entryOutside(), "files outside its folder", "--load-restrictor LoadRestrictionsNone "}, blamed})
+		return b.root.unbuildable(need{blamed, blamed.entryOutside(), otherFolders})
 	}
 	place := blamed.placeOfCause(failed)
 	if directive, found := blamed.firstDirective(); found && strings.Contains(failed.text, "MalformedYAML") {
 		place = finding.PlaceOf(directive)
 	}
-	if blamed != root {
-		place.Origin = root.path
+	if blamed != b.root {
+		place.Origin = b.root.path
 	}
-	return blamed.refusal(root, failed).In(place)
+	return b.root.refusal(failed, b.rendered()...).In(place)
 }
 
 // refusal passes an error of kustomize's on, as far as that is known to be safe.
-func (l *layer) refusal(root *layer, failed buildError) finding.Finding {
-	wording := failed.wording(l.from.RealPath("."), slices.ContainsFunc(root.all(), (*layer).mayMakeSecrets))
+func (l *layer) refusal(failed buildError, rendered ...*file) finding.Finding {
+	read := append(flatMap(l.all(), (*layer).parsedFiles), rendered...)
+	wording := failed.wording(l.from.RealPath("."), slices.ContainsFunc(read, (*file).mayHoldSecrets))
 	if wording == "" {
 		f := finding.New(finding.KustomizeBuild, doesNotBuild, "kustomize's message is left out, since it may quote a Secret")
-		return f.WithHelp("to read it: " + root.command(""))
+		return f.WithHelp("to read it: " + l.command(""))
 	}
 	return finding.New(finding.KustomizeBuild, doesNotBuild, wording)
 }
 
 // firstDirective finds a line such as %YAML 1.2, which kustomize takes for a broken document.
 func (l *layer) firstDirective() (at yamltext.Span, found bool) {
-	for _, f := range slices.Concat(l.resources, l.settings) {
+	for _, f := range l.manifests() {
 		for _, d := range f.content().documents {
 			if d.Opening() == yamltext.AfterDirective {
 				return d.OpeningSpan(), true
@@ -180,8 +186,7 @@ func (l *layer) firstDirective() (at yamltext.Span, found bool) {
 // entryOutside is the first entry that names a file above the kustomization's folder.
 func (l *layer) entryOutside() string {
 	for _, entry := range slices.Concat(l.Resources, l.settingEntries(), l.dataEntries()) {
-		path := l.from.RealPath(l.pathOf(entry))
-		if below, err := filepath.Rel(l.folder, path); err == nil && !filepath.IsLocal(below) && files.IsFile(l.from, path) {
+		if f := l.named[entry]; f != nil && !files.Holds(l.folder, f.real) {
 			return entry
 		}
 	}
@@ -205,10 +210,8 @@ func (l *layer) placeOfCause(failed buildError) finding.Place {
 			return key != "spec" && key != "value" && key != "data" && key != "stringData"
 		})
 	}
-	for _, file := range append([]*file{l.file}, l.settings...) {
-		for _, root := range file.roots() {
-			search(root, root.Place)
-		}
+	for _, root := range append(l.file.roots(), flatMap(l.settings, (*file).roots)...) {
+		search(root, root.Place)
 	}
 	for _, p := range l.patches() {
 		if p.Object != nil && p.inline != nil {
@@ -225,4 +228,21 @@ func mentions(message, name string) bool {
 	}
 	found, _ := regexp.MatchString(`(^|[^\w-])`+regexp.QuoteMeta(name)+`($|[^\w/-])`, message)
 	return found
+}
+
+// componentAlone says why a component is not judged as built: its patches and references need the objects of its parent.
+func (l *layer) componentAlone() finding.Finding {
+	const message = "only the resources of this component were checked, since no kustomization in the input uses it"
+	f := finding.New(finding.Unchecked, message)
+	return f.WithHelp("run slipway lint on a kustomization that does").At(l.siteOf(types.ComponentKind))
+}
+
+// stoppingOutput makes the findings of a new build a failure for those who would print it.
+func stoppingOutput(built unit.Built) unit.Built {
+	for i, f := range built.Findings {
+		if !f.StopsOutput() {
+			built.Findings[i] = f.Stopping(finding.KustomizeBuild, "")
+		}
+	}
+	return built
 }

@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,18 +16,18 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// pathOf is where an entry of the kustomization leads, as the user would type it.
+// pathOf is where an entry of the kustomization leads, as the user would write it.
 func (l *layer) pathOf(entry string) string {
 	if filepath.IsAbs(entry) {
 		return entry
 	}
-	typed := filepath.Join(filepath.Dir(l.path), entry)
+	joined := filepath.Join(filepath.Dir(l.path), entry)
 	if !strings.Contains(entry, "..") {
-		return typed
+		return joined
 	}
 	real := l.from.RealPath(filepath.Join(l.folder, entry))
-	if l.from.RealPath(typed) == real {
-		return typed
+	if l.from.RealPath(joined) == real {
+		return joined
 	}
 	if relative, err := filepath.Rel(l.from.RealPath("."), real); err == nil {
 		return relative
@@ -38,8 +37,9 @@ func (l *layer) pathOf(entry string) string {
 
 // file is one that a kustomization names. It is read on first use.
 type file struct {
-	path string
-	size int64
+	// path is as the user would write it. Both it and the real one are empty for inline text.
+	path, real string
+	size       int64
 	// resource says that the file holds whole objects. used says that some build reads it.
 	resource, used bool
 	content        func() content
@@ -69,17 +69,10 @@ func (d *document) brief() *manifest.Parsed {
 	return d.parsed()
 }
 
-func (f *file) multiplied() int64 { return int64(f.content().multiplied.Bytes) }
-
 func (p *project) fileAt(path string) *file {
 	real := p.input.Files.RealPath(path)
 	if p.files[real] == nil {
-		p.files[real] = &file{path: path, content: sync.OnceValue(func() content {
-			if p.handed != nil && p.handed.sources[real] != nil {
-				return p.contentOf(p.handed.built, p.handed.sources[real])
-			}
-			return p.readFile(path)
-		})}
+		p.files[real] = &file{path: path, real: real, content: sync.OnceValue(func() content { return p.readFile(path) })}
 		if info, err := p.input.Files.Stat(path); err == nil {
 			p.files[real].size = info.Size()
 		}
@@ -101,15 +94,23 @@ func (p *project) readFile(path string) content {
 	return read
 }
 
-// contentOf reads sources that another builder made. Their faults are placed by its source maps.
-func (p *project) contentOf(built unit.Built, sources ...*yamltext.Source) content {
-	return split(p.input.Memo, func(document *yamltext.Document) *manifest.Parsed {
+// madeUpFile holds sources that another builder made. Their faults are placed by its source maps.
+func (p *project) madeUpFile(real string, built unit.Built, sources ...*yamltext.Source) *file {
+	parse := func(document *yamltext.Document) *manifest.Parsed {
 		parsed := manifest.Parse(document)
 		for i, f := range parsed.Findings {
 			parsed.Findings[i] = f.In(built.Locate(unit.Field{Span: f.Site().Span, Fault: f.Fault()}))
 		}
 		return parsed
-	}, sources...)
+	}
+	read := func() content { return split(p.input.Memo, parse, sources...) }
+	return &file{path: real, real: real, resource: true, content: sync.OnceValue(read)}
+}
+
+// inlineFile holds text that stands within a kustomization or a plugin's configuration.
+func inlineFile(text string) *file {
+	read := func() content { return split(&snapshot.Memo{}, manifest.Parse, yamltext.NewText("", []byte(text))) }
+	return &file{size: int64(len(text)), content: sync.OnceValue(read)}
 }
 
 func split(memo *snapshot.Memo, parse func(*yamltext.Document) *manifest.Parsed, sources ...*yamltext.Source) (read content) {
@@ -144,11 +145,8 @@ func (f *file) soundText() []byte {
 }
 
 // objects may give CRDs with stubs for their schemas.
-func (f *file) objects() (objects []*manifest.Object) {
-	for _, d := range f.content().documents {
-		objects = append(objects, d.brief().Objects...)
-	}
-	return objects
+func (f *file) objects() []*manifest.Object {
+	return flatMap(f.content().documents, func(d *document) []*manifest.Object { return d.brief().Objects })
 }
 
 func (f *file) trees() (trees []*yamltext.Tree) {
@@ -159,10 +157,8 @@ func (f *file) trees() (trees []*yamltext.Tree) {
 }
 
 // roots has each document of the file, be it an object or not.
-func (f *file) roots() []*manifest.Object { return rootsOf(f.trees()) }
-
-func rootsOf(trees []*yamltext.Tree) (roots []*manifest.Object) {
-	for _, tree := range trees {
+func (f *file) roots() (roots []*manifest.Object) {
+	for _, tree := range f.trees() {
 		if tree.Root != nil {
 			roots = append(roots, manifest.Data(tree))
 		}
@@ -171,27 +167,13 @@ func rootsOf(trees []*yamltext.Tree) (roots []*manifest.Object) {
 }
 
 // faults are those of reading the file. Only a resource has to hold objects.
-func (f *file) faults() (findings []finding.Finding) {
-	for _, d := range f.content().documents {
+func (f *file) faults() []finding.Finding {
+	return flatMap(f.content().documents, func(d *document) []finding.Finding {
 		if f.resource {
-			findings = append(findings, d.brief().Findings...)
-		} else {
-			findings = append(findings, manifest.FlawsOf(d.brief().Tree)...)
+			return d.brief().Findings
 		}
-	}
-	return findings
-}
-
-// inlineTrees parses text that stands within a kustomization, unless no build takes it.
-func inlineTrees(text string) (trees []*yamltext.Tree) {
-	source := &yamltext.Source{Text: []byte(text)}
-	if source.Multiplied().Nodes > maxAliasedNodes {
-		return nil
-	}
-	for _, document := range source.Documents() {
-		trees = append(trees, document.Parse())
-	}
-	return trees
+		return manifest.FlawsOf(d.brief().Tree)
+	})
 }
 
 // duplicateKeys are the faults of a kustomization that do not stop its build, since kustomize takes the later key.
@@ -223,23 +205,6 @@ var lostDocumentHelp = map[yamltext.Opening]string{
 	yamltext.BesideLoneReturn: "save the file with LF or CRLF, and not with carriage returns alone",
 }
 
-// refusedRead is the error for a kustomization whose files no longer fit, after all that other builds have read.
-func (l *layer) refusedRead() error {
-	for _, f := range slices.Concat([]*file{l.file}, l.resources, l.settings) {
-		if err := f.content().err; errors.Is(err, files.ErrTooLarge) {
-			return err
-		}
-	}
-	return nil
-}
-
-// mayMakeSecrets reports whether anything that the kustomization itself reads may hold a Secret's value.
-func (l *layer) mayMakeSecrets() bool {
-	read := slices.Concat([]*file{l.file}, l.resources, l.settings)
-	for _, r := range l.releases {
-		read = append(read, r.file)
-	}
-	return slices.ContainsFunc(read, func(f *file) bool {
-		return slices.ContainsFunc(f.content().documents, func(d *document) bool { return secret.MayBeIn(d.Body()) })
-	})
+func (f *file) mayHoldSecrets() bool {
+	return slices.ContainsFunc(f.content().documents, func(d *document) bool { return secret.MayBeIn(d.Body()) })
 }

@@ -34,35 +34,35 @@ func hasCopy(patch *manifest.Object) bool {
 }
 
 func (l *layer) copyingPatches() []embedded {
-	return slices.DeleteFunc(l.embeddedTexts(), func(e embedded) bool { return !slices.ContainsFunc(e.roots(), hasCopy) })
+	lacksCopy := func(e embedded) bool { return !slices.ContainsFunc(e.roots(), hasCopy) }
+	return slices.DeleteFunc(slices.Clone(l.embedded), lacksCopy)
 }
 
 // maxCopiers is the most patches with copy operations that one object of the build can meet.
 // They share maxCopied, since kustomize counts each patch's copies apart.
-func (l *layer) maxCopiers(known map[*layer]int64) int64 {
-	if count, ok := known[l]; ok {
-		return count
-	}
-	known[l] = 0 // kustomize refuses a cycle
-	var forAny, forOne, inBases int64
-	byName := map[string]int64{}
-	for _, patch := range l.copyingPatches() {
-		if patch.target != nil && isLiteral(patch.target.Name) {
-			byName[patch.target.Name]++
-			forOne = max(forOne, byName[patch.target.Name])
-		} else {
-			forAny++
+func (b *build) maxCopiers() int64 {
+	counts := map[*layer]int64{}
+	for _, l := range b.layers {
+		var forAny, forOne, inBases int64
+		byName := map[string]int64{}
+		for _, patch := range l.copyingPatches() {
+			if patch.target != nil && isLiteral(patch.target.Name) {
+				byName[patch.target.Name]++
+				forOne = max(forOne, byName[patch.target.Name])
+			} else {
+				forAny++
+			}
 		}
-	}
-	for _, included := range l.includes {
-		if included.Kind == types.ComponentKind {
-			forAny += included.maxCopiers(known)
-		} else {
-			inBases = max(inBases, included.maxCopiers(known))
+		for _, included := range l.includes {
+			if included.Kind == types.ComponentKind {
+				forAny += counts[included]
+			} else {
+				inBases = max(inBases, counts[included])
+			}
 		}
+		counts[l] = forAny + forOne + inBases
 	}
-	known[l] = forAny + forOne + inBases
-	return known[l]
+	return counts[b.root]
 }
 
 func isLiteral(pattern string) bool { return pattern != "" && regexp.QuoteMeta(pattern) == pattern }
@@ -148,9 +148,9 @@ func multiplesIn(source field, writes []write) int {
 }
 
 // multiplyingReplacements finds the replacement at which copies of copies pass the limit.
-func multiplyingReplacements(layers []*layer) []finding.Finding {
+func (b *build) multiplyingReplacements() []finding.Finding {
 	var writes []write
-	for _, l := range layers {
+	for _, l := range b.layers {
 		for _, replacement := range l.replacements() {
 			source := newField(replacement.Source.ResId, replacement.Source.FieldPath)
 			multiples := multiplesIn(source, writes)

@@ -54,11 +54,8 @@ func (l *layer) generatedTree(args types.GeneratorArgs) *yaml.Node {
 	return tree
 }
 
-func (o *outline) noteSize(key string, size int64) {
-	if o.sizes == nil {
-		o.sizes = map[string]int64{}
-	}
-	o.sizes[key] = max(o.sizes[key], size)
+func newOutline(kind, name string, trees ...*yaml.Node) *outline {
+	return &outline{kind: kind, name: name, trees: trees, sizes: map[string]int64{}}
 }
 
 // selected lists the objects that a selector may mean. A pattern may mean any, and a name may have had a prefix or a suffix by then.

@@ -65,12 +65,11 @@ func expandedDefinitions(definitions *yaml.Node) (total expansion) {
 // hasEndlessReference looks for a $ref that only ever leads to another. A definition may well contain itself.
 func hasEndlessReference(document *yaml.Node) (endless bool) {
 	definition := yamlnode.Lookup(yamlnode.Get(document, "definitions"))
-	unescape := strings.NewReplacer("~1", "/", "~0", "~")
 	follow := func(n *yaml.Node) *yaml.Node {
 		_, pointer, _ := strings.Cut(yamlnode.TextAt(n, "$ref"), "#/definitions/")
 		keys := strings.Split(pointer, "/")
 		for i, key := range keys {
-			keys[i] = unescape.Replace(key)
+			keys[i] = unescapePointer.Replace(key)
 		}
 		return yamlnode.Get(definition(keys[0]), keys[1:]...)
 	}

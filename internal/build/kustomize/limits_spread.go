@@ -3,7 +3,6 @@ package kustomize
 import (
 	"slices"
 
-	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
@@ -14,7 +13,7 @@ import (
 // spread goes through a build in kustomize's order, and adds up what is written once and put
 // in many places: patches with a target, common labels and annotations, replacements and vars.
 type spread struct {
-	root *layer
+	*build
 	// readsValues says that the build has replacements or vars. Only those need to know what patches hold.
 	readsValues bool
 	schemaUsers schemaUsers
@@ -25,12 +24,12 @@ type spread struct {
 }
 
 // spreadsTooMuch refuses a build that would write too much in all, or into one object.
-func (l *layer) spreadsTooMuch() []finding.Finding {
-	s := &spread{root: l, schemaUsers: l.schemaUsers(), underWay: map[*layer]bool{}}
-	s.readsValues = slices.ContainsFunc(l.all(), func(l *layer) bool {
+func (b *build) spreadsTooMuch() []finding.Finding {
+	s := &spread{build: b, schemaUsers: b.schemaUsers(), underWay: map[*layer]bool{}}
+	s.readsValues = slices.ContainsFunc(b.layers, func(l *layer) bool {
 		return len(l.Vars)+len(l.replacements()) > 0
 	})
-	s.fillVars(s.visit(l, nil))
+	s.fillVars(s.visit(b.root, nil))
 	return s.refusal
 }
 
@@ -66,7 +65,7 @@ func (s *spread) visit(l *layer, objects []*outline) []*outline {
 			objects = append(objects, s.visit(base, nil)...)
 		}
 	}
-	for _, patch := range l.embeddedTexts() {
+	for _, patch := range l.embedded {
 		s.patch(l, patch, objects)
 	}
 	s.add(l, "", l.commonSize()*int64(len(objects)))
@@ -81,7 +80,7 @@ func (s *spread) visit(l *layer, objects []*outline) []*outline {
 
 func (s *spread) ownObjects(l *layer) (objects []*outline) {
 	read := slices.Clone(l.resources)
-	for _, r := range s.root.releases {
+	for _, r := range s.releases {
 		if r.layer == l {
 			read = append(read, r.file)
 		}
@@ -93,12 +92,12 @@ func (s *spread) ownObjects(l *layer) (objects []*outline) {
 				parsed = d.parsed()
 			}
 			for _, o := range parsed.Objects {
-				objects = append(objects, &outline{kind: o.Kind, name: o.Name(), trees: []*yaml.Node{o.Node}})
+				objects = append(objects, newOutline(o.Kind, o.Name(), o.Node))
 			}
 		}
 	}
 	for i, args := range l.generatorArgs() {
-		o := &outline{kind: "ConfigMap", name: args.Name}
+		o := newOutline("ConfigMap", args.Name)
 		if i >= len(l.ConfigMapGenerator) {
 			o.kind = "Secret"
 		}
@@ -124,16 +123,10 @@ func (l *layer) commonSize() (size int64) {
 	return size
 }
 
-func (e embedded) size() int64 {
-	if e.file != nil {
-		return e.file.size + e.file.multiplied()
-	}
-	return int64(len(e.text) + multipliedIn(e.text).Bytes)
-}
-
 func (s *spread) patch(l *layer, patch embedded, objects []*outline) {
 	if patch.target != nil {
-		s.add(l, patch.entry, patch.size()*int64(len(selected(objects, *patch.target))))
+		size := patch.size + int64(patch.content().multiplied.Bytes)
+		s.add(l, patch.entry, size*int64(len(selected(objects, *patch.target))))
 	}
 	if !s.readsValues || s.refusal != nil {
 		return
@@ -151,9 +144,10 @@ func (s *spread) replace(l *layer, replacement types.Replacement, objects []*out
 	}
 	_, size := valuesAt(objects, newField(replacement.Source.ResId, replacement.Source.FieldPath))
 	for _, w := range writesOf(replacement) {
+		key := lastKey(w.path)
 		for _, o := range selected(objects, w.object) {
 			s.copyInto(o, l, "replacements", size*o.countPlaces(w.path))
-			o.noteSize(lastKey(w.path), size)
+			o.sizes[key] = max(o.sizes[key], size)
 		}
 	}
 }

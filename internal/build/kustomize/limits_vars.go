@@ -30,7 +30,7 @@ func (s *spread) fillVars(objects []*outline) {
 			v.measure(objects)
 		}
 	}
-	sizes := filledSizes(declared, s.root.maxSubstitutions())
+	sizes := filledSizes(declared, s.maxSubstitutions())
 	for _, o := range objects {
 		for _, name := range referencesIn(o.trees...) {
 			if v := declared[name]; v != nil {
@@ -51,13 +51,11 @@ func (v *declaredVar) measure(objects []*outline) {
 }
 
 // maxSubstitutions is how often a field may be filled in: once for each entry of varReference that leads to it. Two of kustomize's own can.
-func (l *layer) maxSubstitutions() int {
+func (b *build) maxSubstitutions() int {
 	count := 2
-	for _, part := range l.all() {
-		for _, entry := range part.Configurations {
-			for _, root := range part.settingRoots(entry) {
-				count += len(yamlnode.Items(getFolded(root.Node, "varReference")))
-			}
+	for _, l := range b.layers {
+		for _, root := range flatMap(l.Configurations, l.settingRoots) {
+			count += len(yamlnode.Items(getFolded(root.Node, "varReference")))
 		}
 	}
 	return count

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
@@ -54,58 +53,53 @@ func (e buildError) gist(workingFolder string) string {
 	return dump().ReplaceAllString(strings.ReplaceAll(text, workingFolder+string(filepath.Separator), ""), "")
 }
 
-// knownMessage is a sort of message that names only files, fields and objects, or that has wording of our own.
-type knownMessage struct {
-	pattern *regexp.Regexp
-	// wording takes the place of the match. If it is empty, the match itself is shown.
-	wording string
+// rewordings are for the messages that quote what may be secret.
+var rewordings = []struct{ pattern, wording string }{
+	{`invalid literal source`, "a generator's literal is not KEY=VALUE"},
+	{`invalid utf8 bytes`, "a generator's env file is not UTF-8; save it as UTF-8"},
+	{`illegally repeats the key`, "a generator gives one key twice"},
+	{`missing (key name|file path) for |file path contains '='`, "a generator's file is not PATH or KEY=PATH"},
+	{`unable to parse SM or JSON patch|illegally qualifies as both`, "a patch is neither a strategic merge patch nor a list of JSON 6902 operations"},
 }
 
 // name is a word of a message that is an identity or a path. It has no room for quoted text.
 const name = `[\w./:\[\]=*~-]+`
 
-var knownMessages = sync.OnceValue(func() (known []knownMessage) {
-	for _, sort := range [][2]string{
-		{`invalid literal source`, "a generator's literal is not KEY=VALUE"},
-		{`invalid utf8 bytes`, "a generator's env file is not UTF-8; save it as UTF-8"},
-		{`illegally repeats the key`, "a generator gives one key twice"},
-		{`missing (key name|file path) for |file path contains '='`, "a generator's file is not PATH or KEY=PATH"},
-		{`unable to parse SM or JSON patch|illegally qualifies as both`, "a patch is neither a strategic merge patch nor a list of JSON 6902 operations"},
-		{`no resource matches strategic merge patch "` + name + `"`},
-		{`(no matches for Id|failed to find unique target for patch) ` + name},
-		{`may not add resource with an already registered id: ` + name},
-		{`\w+ "` + name + `" (does not exist; cannot merge or replace|exists; (behavior must be merge or replace|can not use behavior: '\w*'))`},
-		{`\w+ operation does not apply: doc is missing (path|key): "?` + name + `"?(: missing value)?`},
-		{`testing value ` + name + ` failed`},
-		{`cycle detected: candidate root '[^']*' contains visited root '[^']*'`},
-		{`missing (metadata\.name|kind|Resource metadata)`},
-		{`(nothing selected by|multiple matches for selector) ` + name},
-		{`unable to find field "` + name + `" in replacement target`},
-		{"fieldPath `" + name + "` is missing for replacement source " + name},
-		{`resource with name ` + name + ` does not match a config with the following GVK \[[\w./ \[\]]*\]`},
-		{`var '\{\w+ ` + name + ` \{` + name + `\}\}' cannot be mapped to a field in the set of known resources`},
-		{`expected kind (!= )?'\w+' for path '[^']*'( but got '\w*')?`},
-		{`must specify a target for JSON patch|namespace transformation produces ID conflict|kustomization.yaml is empty`},
-	} {
-		known = append(known, knownMessage{regexp.MustCompile(sort[0]), sort[1]})
-	}
-	return known
-})
+// safeMessages are the patterns of those that name only files, fields and objects.
+var safeMessages = []string{
+	`no resource matches strategic merge patch "` + name + `"`,
+	`(no matches for Id|failed to find unique target for patch) ` + name,
+	`may not add resource with an already registered id: ` + name,
+	`\w+ "` + name + `" (does not exist; cannot merge or replace|exists; (behavior must be merge or replace|can not use behavior: '\w*'))`,
+	`\w+ operation does not apply: doc is missing (path|key): "?` + name + `"?(: missing value)?`,
+	`testing value ` + name + ` failed`,
+	`cycle detected: candidate root '[^']*' contains visited root '[^']*'`,
+	`missing (metadata\.name|kind|Resource metadata)`,
+	`(nothing selected by|multiple matches for selector) ` + name,
+	`unable to find field "` + name + `" in replacement target`,
+	"fieldPath `" + name + "` is missing for replacement source " + name,
+	`resource with name ` + name + ` does not match a config with the following GVK \[[\w./ \[\]]*\]`,
+	`var '\{\w+ ` + name + ` \{` + name + `\}\}' cannot be mapped to a field in the set of known resources`,
+	`expected kind (!= )?'\w+' for path '[^']*'( but got '\w*')?`,
+	`must specify a target for JSON patch|namespace transformation produces ID conflict|kustomization.yaml is empty`,
+}
 
 // wording gives the message for a report. If the build reads secrets, kustomize may quote them
 // anywhere, so only a message of a known sort is passed on. Otherwise the result is empty.
 func (e buildError) wording(workingFolder string, readsSecrets bool) string {
-	gist := strings.TrimRight(wrapping().ReplaceAllString(e.gist(workingFolder), ""), ": ")
-	for _, known := range knownMessages() {
-		if known.wording != "" && known.pattern.MatchString(e.text) {
+	for _, known := range rewordings {
+		if regexp.MustCompile(known.pattern).MatchString(e.text) {
 			return known.wording
 		}
-		if match := known.pattern.FindString(gist); match != "" && readsSecrets {
+	}
+	gist := strings.TrimRight(wrapping().ReplaceAllString(e.gist(workingFolder), ""), ": ")
+	if !readsSecrets {
+		return gist
+	}
+	for _, pattern := range safeMessages {
+		if match := regexp.MustCompile(pattern).FindString(gist); match != "" {
 			return match
 		}
 	}
-	if readsSecrets {
-		return ""
-	}
-	return gist
+	return ""
 }

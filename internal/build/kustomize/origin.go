@@ -1,67 +1,42 @@
 package kustomize
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
-// resourceIndex has the objects in the files of a build.
-type resourceIndex struct {
-	byKind map[string][]*manifest.Object
-	// stubbed has the documents of the CRDs that have stubs.
-	stubbed map[*manifest.Object]*document
-}
-
-func (m *sourceMap) indexResources() resourceIndex {
-	var read []*file
-	for _, l := range m.layers {
-		read = append(read, l.resources...)
-	}
-	for _, r := range m.root.releases {
-		read = append(read, r.file)
-	}
-	index := resourceIndex{byKind: map[string][]*manifest.Object{}, stubbed: map[*manifest.Object]*document{}}
-	seen := map[*file]bool{}
-	for _, f := range read {
-		if seen[f] {
-			continue
-		}
-		seen[f] = true
-		for _, d := range f.content().documents {
-			if crd := d.stubbed(); crd != nil {
-				index.stubbed[crd.Object] = d
-			}
-			for _, o := range d.brief().Objects {
-				index.byKind[o.Kind] = append(index.byKind[o.Kind], o)
-			}
+// indexResources has the objects in the files of the build, by their kinds. A file that is listed twice counts once.
+func (m *sourceMap) indexResources() map[string][]*manifest.Object {
+	byKind := map[string][]*manifest.Object{}
+	seen := map[*manifest.Object]bool{}
+	for _, o := range flatMap(m.resources(), (*file).objects) {
+		if !seen[o] {
+			seen[o] = true
+			byKind[o.Kind] = append(byKind[o.Kind], o)
 		}
 	}
-	return index
+	return byKind
 }
 
 // askForOrigins builds again with kustomize's own origin annotations, which also name the kustomization of a generator.
 // It is for objects that have no origin field: those of generators, Lists and JSON files.
 func (m *sourceMap) askForOrigins() []string {
-	asked, _ := m.memoize(m.root, true, func(from files.Files) (asked output, _ error) { // without them, names are compared
-		view := newView(m.project, m.root, from, nil)
+	asked, _ := m.memoize(true, func(v *view) (asked output, _ error) { // without them, names are compared
 		if slices.ContainsFunc(m.printed.origins, func(path string) bool { return path != "" }) {
-			view.standIns = newStandIns(m.input.Memo, m.root) // they served the first build
+			v.standIns = newStandIns(m.build) // they served the first build
 		}
-		view.origins = true
-		resources, err := view.run()
+		resources, err := v.run()
 		if err != nil {
 			return asked, err
 		}
 		asked.origins = make([]string, resources.Size())
 		for i, resource := range resources.Resources() {
 			if recorded, err := resource.GetOrigin(); err == nil && recorded != nil {
-				asked.origins[i] = m.root.pathOf(recorded.Path + recorded.ConfiguredIn)
+				asked.origins[i] = v.from.RealPath(m.root.pathOf(recorded.Path + recorded.ConfiguredIn))
 			}
 		}
 		return asked, nil
@@ -76,10 +51,10 @@ func (m *sourceMap) originOf(built *manifest.Object) *file {
 	if path == "" && len(m.origins()) == len(m.printed.origins) {
 		path = m.origins()[i]
 	}
-	if r := m.root.releaseAt(filepath.Join(m.input.Files.RealPath(filepath.Dir(path)), filepath.Base(path))); r != nil {
+	if r := m.releaseAt(path); r != nil {
 		return r.file
 	}
-	return m.files[m.input.Files.RealPath(path)]
+	return m.files[path]
 }
 
 // generator finds the one that made the object, in the kustomization that its origin names.
@@ -95,15 +70,19 @@ func (m *sourceMap) generator(built *manifest.Object) (kustomization *manifest.O
 // sourceOf finds the object that a built one was made from, or nil if it was generated.
 func (m *sourceMap) sourceOf(built *manifest.Object) *manifest.Object {
 	source := m.briefSourceOf(built)
-	if d := m.resources().stubbed[source]; d != nil {
-		return d.parsed().Objects[0]
+	if source != nil && stubsIn(source.Node) != nil {
+		for _, d := range flatMap(m.resources(), func(f *file) []*document { return f.content().documents }) {
+			if crd := d.stubbed(); crd != nil && crd.Object == source {
+				return d.parsed().Objects[0]
+			}
+		}
 	}
 	return source
 }
 
 func (m *sourceMap) briefSourceOf(built *manifest.Object) *manifest.Object {
-	candidates := m.resources().byKind[built.Kind]
-	if only := m.onlyCandidate(built, candidates); only != nil {
+	candidates := m.byKind()[built.Kind]
+	if only := onlyCandidate(built, candidates); only != nil {
 		return only
 	}
 	if origin := m.originOf(built); origin != nil && origin.resource {
@@ -116,8 +95,8 @@ func (m *sourceMap) briefSourceOf(built *manifest.Object) *manifest.Object {
 	return likeliest(built, candidates, nameWeight)
 }
 
-// onlyCandidate saves the second build where the names leave no doubt.
-func (m *sourceMap) onlyCandidate(built *manifest.Object, candidates []*manifest.Object) (only *manifest.Object) {
+// onlyCandidate saves the second build where the names are unambiguous.
+func onlyCandidate(built *manifest.Object, candidates []*manifest.Object) (only *manifest.Object) {
 	for _, candidate := range candidates {
 		if !strings.Contains(built.Name(), candidate.Name()) {
 			continue

@@ -1,19 +1,54 @@
 package kustomize
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// patch is a strategic merge patch or a list of JSON 6902 operations.
+// embedded is the text of a patch or of a plugin's configuration, as kustomize gets it.
+type embedded struct {
+	*file
+	// entry is the text in the kustomization that leads to it.
+	entry string
+	// target has the kind and the name of the objects that it patches, as patterns.
+	// It is nil for a patch that names its own object.
+	target *resid.ResId
+}
+
+// selector says which objects one of the patch's roots is for.
+func (e embedded) selector(root *manifest.Object) resid.ResId {
+	if e.target != nil {
+		return *e.target
+	}
+	return resid.ResId{Gvk: resid.Gvk{Kind: yamlnode.TextAt(root.Node, "kind")}, Name: root.Name()}
+}
+
+// embedPatches takes them from the decoded kustomization, since kustomize forgives the case of their keys.
+func (l *layer) embedPatches() {
+	for _, patch := range l.PatchesStrategicMerge {
+		entry := string(patch)
+		l.embedded = append(l.embedded, embedded{cmp.Or(l.named[entry], inlineFile(entry)), entry, nil})
+	}
+	for _, patch := range slices.Concat(l.Patches, l.PatchesJson6902) {
+		text := embedded{file: cmp.Or(l.named[patch.Path], inlineFile(patch.Patch)), entry: patch.Path + patch.Patch}
+		if patch.Target != nil {
+			text.target = &patch.Target.ResId
+		}
+		l.embedded = append(l.embedded, text)
+	}
+}
+
+// patch is a strategic merge patch or a list of JSON 6902 operations, with the place where it is written.
 type patch struct {
 	// Object is nil for an inline patch that is empty or has faults.
 	*manifest.Object
@@ -36,7 +71,7 @@ func (l *layer) patches() (patches []patch) {
 				for _, root := range l.settingRoots(yamlnode.TextAt(entry, "path") + yamlnode.Text(entry)) {
 					patches = append(patches, patch{Object: root, target: p.target})
 				}
-				for _, tree := range inlineTrees(yamlnode.Text(p.inline)) {
+				for _, tree := range inlineFile(yamlnode.Text(p.inline)).trees() {
 					p.Object, p.faults = nil, manifest.FlawsOf(tree)
 					if tree.Root != nil {
 						p.Object = manifest.Data(tree)
@@ -87,6 +122,8 @@ func (p patch) isFor(s subject, exact bool) bool {
 	return s.selects(yamlnode.TextAt(p.target, "kind"), yamlnode.TextAt(p.target, "name"), exact)
 }
 
+var unescapePointer = strings.NewReplacer("~1", "/", "~0", "~")
+
 // find returns the steps to where the patch sets the built node, or nil.
 func (p patch) find(steps []yamlnode.Step, exact bool) []yamlnode.Step {
 	if !yamlnode.IsList(p.Node) {
@@ -96,7 +133,7 @@ func (p patch) find(steps []yamlnode.Step, exact bool) []yamlnode.Step {
 		if yamlnode.IsList(step.Parent) {
 			return token == "-" || token == strconv.Itoa(step.Index) || !exact // later patches move items
 		}
-		return strings.NewReplacer("~1", "/", "~0", "~").Replace(token) == step.Key()
+		return unescapePointer.Replace(token) == step.Key()
 	}
 	for _, operation := range slices.Backward(p.Node.Content) {
 		value, tokens := yamlnode.Get(operation, "value"), strings.Split(yamlnode.TextAt(operation, "path"), "/")[1:]

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -24,23 +25,22 @@ var (
 func (p *project) readPluginConfig(l *layer, entry string) {
 	var configs []*manifest.Object
 	if isInline(entry) {
-		l.inPlugins = append(l.inPlugins, embedded{entry: entry, text: entry})
-		configs = rootsOf(inlineTrees(entry))
+		inline := inlineFile(entry)
+		l.embedded = append(l.embedded, embedded{inline, entry, nil})
+		configs = inline.roots()
 	}
 	named, included := p.resolve(l, entry)
 	l.settings = append(l.settings, named...)
-	for _, f := range named {
-		configs = append(configs, f.objects()...)
-	}
+	configs = append(configs, flatMap(named, (*file).objects)...)
 	if included != nil {
 		configs = p.builtConfigs(included)
 	}
 	for _, config := range configs {
 		switch {
 		case yamlnode.TextAt(config.Node, "apiVersion") != konfig.BuiltinPluginApiVersion:
-			l.needs = append(l.needs, need{entry, "a plugin", pluginFlags})
+			l.needs = append(l.needs, need{l, entry, plugins})
 		case yamlnode.TextAt(config.Node, "kind") == "HelmChartInflationGenerator":
-			l.needs = append(l.needs, need{entry, "Helm", helmFlags})
+			l.needs = append(l.needs, need{l, entry, helmProgram})
 		default:
 			p.readPluginFiles(l, entry, config.Node)
 		}
@@ -52,10 +52,7 @@ func (p *project) builtConfigs(folder *layer) []*manifest.Object {
 	if slices.ContainsFunc(folder.all(), func(l *layer) bool { return !l.read }) {
 		return nil // it includes what includes it, which kustomize refuses before it runs a plugin
 	}
-	if built := p.build(folder); built.source != nil {
-		return manifest.NewBatch(built.source).Objects()
-	}
-	return nil // what stops it also stops the kustomization that includes it
+	return p.buildOf(folder).result.Objects() // what stops it also stops the kustomization that includes it
 }
 
 func (p *project) readPluginFiles(l *layer, entry string, config *yaml.Node) {
@@ -63,22 +60,33 @@ func (p *project) readPluginFiles(l *layer, entry string, config *yaml.Node) {
 	if selectors := decodeEach[resid.ResId](getFolded(config, "target")); len(selectors) > 0 {
 		target = &selectors[0]
 	}
-	made := generator{entry: entry}
+	var data []string
 	yamlnode.Walk(config, func(key string, n *yaml.Node) bool {
 		key, text := strings.ToLower(key), yamlnode.Text(n)
 		switch {
 		case text == "":
 		case slices.Contains(pluginDataKeys, key):
-			made.files = append(made.files, p.resolveFile(l, withoutKey(text))...)
-		case slices.Contains(pluginPatchKeys, key), slices.Contains(pluginSettingKeys, key):
-			if slices.Contains(pluginSettingKeys, key) {
-				l.settings = append(l.settings, p.resolveFile(l, text)...)
-			}
-			l.inPlugins = append(l.inPlugins, embedded{entry: entry, target: target, text: text, file: l.named[text]})
+			data = append(data, text)
+			l.data = append(l.data, p.resolveFile(l, withoutKey(text))...)
+		case slices.Contains(pluginSettingKeys, key):
+			l.settings = append(l.settings, p.resolveFile(l, text)...)
+			fallthrough
+		case slices.Contains(pluginPatchKeys, key):
+			l.embedded = append(l.embedded, embedded{cmp.Or(l.named[text], inlineFile(text)), entry, target})
 		}
 		// Elsewhere, as in fieldSpecs, a path leads to a field.
 		return n == config || slices.Contains(pluginKeys, key)
 	})
-	l.data, l.generators = append(l.data, made.files...), append(l.generators, made)
+	l.checkGenerator(entry, data)
 	l.pluginConfigs = append(l.pluginConfigs, config)
+}
+
+// getFolded is yamlnode.Get for a plugin's configuration, in which kustomize forgives the case of a key.
+func getFolded(n *yaml.Node, key string) (found *yaml.Node) {
+	for written, value := range yamlnode.Entries(n) {
+		if strings.EqualFold(written, key) {
+			found = value
+		}
+	}
+	return found
 }

@@ -11,8 +11,10 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/templated"
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
@@ -27,6 +29,7 @@ type project struct {
 	files  map[string]*file
 	// chartFolders has the real paths of the charts that the kustomizations render.
 	chartFolders map[string]bool
+	builds       lazy.Map[*layer, *build]
 	// commented gives the paths that comments name.
 	commented func() map[string]bool
 	// multiplied measures the aliases of all the roots' files. It is nil until those are known.
@@ -35,7 +38,7 @@ type project struct {
 	buildsComponents bool
 	// request is set if a controller asks for the build, and handed if it also gives the objects.
 	request *Request
-	handed  *handed
+	handed  *unit.Built
 }
 
 func newProject(input *load.Input) *project {
@@ -59,36 +62,38 @@ type layer struct {
 	includes, bases []*layer
 	// settings are patches and the configurations of plugins, and data is whatever else it reads.
 	resources, settings, data []*file
-	// These are kept for the limits.
-	pluginConfigs []*yaml.Node
-	inPlugins     []embedded
-	generators    []generator
 	// named has the files by their entries.
-	named map[string]*file
+	named         map[string]*file
+	embedded      []embedded
+	pluginConfigs []*yaml.Node
+	// remotes are the entries that name git repositories.
+	remotes []remote
+	charts  []*chartEntry
+	// respelled has what kustomize is shown in place of the entries that it would clone.
+	respelled map[string]string
+
 	// missing are the entries that name nothing that kustomize could read.
 	missing []string
-	outside []outsideEntry
-	needs   []need
-	// likeURLs are the entries that name a local file, although they look like a repository's address.
-	likeURLs []string
-	// remotes are the entries that name git repositories. leaving are those of a pulled kustomization that lead out of its own.
-	remotes []remote
-	leaving []string
-	charts  []*chartEntry
+	// outside has a finding for each entry that leaves the boundary of the run, or its pulled repository.
+	outside []finding.Finding
+	// oversize has one for each generator whose files are too large.
+	oversize []finding.Finding
+	needs    []need
 
 	// added is what a controller adds to the kustomization.
 	added *manifest.Object
-
-	building sync.Once
-	built    buildResult
-	// releases are the charts of the build that starts here, with those of its bases.
-	releases []*release
 }
 
-// need is an entry that only the kustomize program can follow.
-type need struct{ entry, what, flags string }
+// manifests lists the kustomization's own resources and settings.
+func (l *layer) manifests() []*file { return slices.Concat(l.resources, l.settings) }
 
-const helmFlags, pluginFlags = "--enable-helm ", "--enable-alpha-plugins --enable-exec "
+// parsedFiles adds the kustomization's own file to those.
+func (l *layer) parsedFiles() []*file { return append([]*file{l.file}, l.manifests()...) }
+
+// files lists all that the kustomization itself reads.
+func (l *layer) files() []*file { return append(l.parsedFiles(), l.data...) }
+
+func (l *layer) hasCharts() bool { return len(l.charts) > 0 }
 
 // readProject reads the kustomization files, and all that they include.
 func readProject(input *load.Input, paths []string) *project {
@@ -139,10 +144,13 @@ func (p *project) read(path string) *layer {
 	if known := p.layers[folder]; known != nil {
 		return known
 	}
-	l := &layer{file: p.fileAt(path), from: p.input.Files, folder: folder, named: map[string]*file{}}
+	l := &layer{
+		file: p.fileAt(path), from: p.input.Files, folder: folder,
+		named: map[string]*file{}, respelled: map[string]string{},
+	}
 	if objects := l.objects(); len(objects) > 0 && !objects[0].IsLocal() && objects[0].Get("spec") != nil {
 		if !l.resource {
-			delete(p.files, l.from.RealPath(path))
+			delete(p.files, l.real)
 		}
 		return nil
 	}
@@ -211,7 +219,7 @@ func (l *layer) isReadable() bool {
 // among what is to be printed is an error, since the output would lack its objects.
 func (p *project) mayBeRoot(l *layer) bool {
 	if l.Kind == types.ComponentKind {
-		return p.input.IsNamed(l.folder) || p.input.IsNamed(l.from.RealPath(l.path))
+		return p.input.IsNamed(l.folder) || p.input.IsNamed(l.real)
 	}
 	return l.templateSign().IsOfManifest() || p.input.OwnOutput
 }

@@ -8,28 +8,22 @@ import (
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
-// pulledFiles knows how one build comes to read files of the cache. The user cannot
-// change those, so a fault in one stands on the entry that brings it in.
-type pulledFiles struct {
-	root *layer
-	// entrances are by the paths of the files.
-	entrances map[string]entrance
-}
-
-// entrance is the way to a pulled file.
+// entrance is the way by which a build comes to read a file of the cache.
 type entrance struct {
 	// entry is in the last kustomization on the way that is the user's own.
 	entry finding.Place
-	// repository is the one that has the file, and top is its folder in the cache.
+	// repository is the one that has the file, and path leads from its top to the file.
 	repository remote
-	top        string
+	path       string
 }
 
-func (p *project) pulledFilesOf(root *layer) pulledFiles {
-	pulled := pulledFiles{root: root, entrances: map[string]entrance{}}
+// entrances are by the paths of the pulled files.
+func (b *build) entrances() map[string]entrance {
+	entrances := map[string]entrance{}
 	seen := map[*layer]bool{}
 	var visit func(l *layer, way entrance)
 	visit = func(l *layer, way entrance) {
@@ -37,58 +31,61 @@ func (p *project) pulledFilesOf(root *layer) pulledFiles {
 			return
 		}
 		seen[l] = true
-		if way.top != "" {
+		isPulled := way.repository.pulled
+		if isPulled {
+			top := b.input.Cache.EntryOf(l.from, way.repository.base.folder)
 			for _, f := range l.files() {
-				pulled.entrances[f.path] = way
+				path, _ := filepath.Rel(top, f.real) // both are absolute
+				entrances[f.path] = entrance{way.entry, way.repository, filepath.ToSlash(path)}
 			}
 		}
 		for _, r := range l.remotes {
-			if r.base == nil {
-				continue
+			switch {
+			case r.base == nil:
+			case isPulled:
+				visit(r.base, entrance{entry: way.entry, repository: r})
+			default:
+				visit(r.base, entrance{entry: l.placeOfRemote(r), repository: r})
 			}
-			onward := entrance{entry: way.entry, repository: r, top: p.input.Cache.EntryOf(l.from, r.base.folder)}
-			if way.top == "" {
-				onward.entry = l.placeOfRemote(r)
-			}
-			visit(r.base, onward)
 		}
 		for _, included := range l.includes {
 			visit(included, way)
 		}
 	}
-	visit(root, entrance{})
-	return pulled
+	visit(b.root, entrance{})
+	return entrances
 }
 
-// pathIn gives a pulled file's path from the top of its repository.
-func (p pulledFiles) pathIn(way entrance, file string) string {
-	path, _ := filepath.Rel(way.top, p.root.from.RealPath(file)) // both are absolute
-	return filepath.ToSlash(path)
-}
-
-// ownPlace moves a place in a pulled file to the user's entry, with a note of where it was.
-func (p pulledFiles) ownPlace(place finding.Place) finding.Place {
-	if way, isPulled := p.entrances[place.File]; isPulled {
-		where := p.pathIn(way, place.File)
-		if place.Span.Line > 0 {
-			where += fmt.Sprint(":", place.Span.Line)
+// relocatePulled moves each place in a pulled file, which the user cannot change, to the entry that brings it in.
+func (b *build) relocatePulled(built unit.Built) unit.Built {
+	entrances := b.entrances()
+	if len(entrances) == 0 {
+		return built
+	}
+	return built.Relocate(func(place finding.Place) finding.Place {
+		way, isPulled := entrances[place.File]
+		if !isPulled {
+			return place
 		}
-		notes := append([]string{fmt.Sprintf("from %s in %s", where, way.repository.item)}, place.Way...)
+		if place.Span.Line > 0 {
+			way.path += fmt.Sprint(":", place.Span.Line)
+		}
+		notes := append([]string{fmt.Sprintf("from %s in %s", way.path, way.repository.item)}, place.Way...)
 		place = way.entry
 		place.Exact, place.Way, place.StandsFor = false, notes, notes[0]
-		if place.File != p.root.path {
-			place.Origin = p.root.path
+		if place.File != b.root.path {
+			place.Origin = b.root.path
 		}
-	}
-	return place
+		return place
+	})
 }
 
 // restoreOrigins makes the originAnnotations that a kustomization asks for name repositories, as kustomize's do, and not the cache.
-func (p *project) restoreOrigins(root *layer, resources resmap.ResMap) error {
-	if !slices.Contains(root.BuildMetadata, types.OriginAnnotations) {
+func (b *build) restoreOrigins(resources resmap.ResMap) error {
+	if !slices.Contains(b.root.BuildMetadata, types.OriginAnnotations) {
 		return nil
 	}
-	pulled := p.pulledFilesOf(root)
+	entrances := b.entrances()
 	for _, resource := range resources.Resources() {
 		origin, err := resource.GetOrigin()
 		if err != nil || origin == nil {
@@ -98,12 +95,12 @@ func (p *project) restoreOrigins(root *layer, resources resmap.ResMap) error {
 		if origin.ConfiguredIn != "" {
 			path = &origin.ConfiguredIn
 		}
-		f := p.files[root.from.RealPath(root.pathOf(*path))]
+		f := b.files[b.root.from.RealPath(b.root.pathOf(*path))]
 		if f == nil {
 			continue
 		}
-		if way, isPulled := pulled.entrances[f.path]; isPulled {
-			*path, origin.Repo, origin.Ref = pulled.pathIn(way, f.path), way.repository.item.URL, way.repository.item.Version
+		if way, isPulled := entrances[f.path]; isPulled {
+			*path, origin.Repo, origin.Ref = way.path, way.repository.item.URL, way.repository.item.Version
 			if err := resource.SetOrigin(origin); err != nil {
 				return err
 			}

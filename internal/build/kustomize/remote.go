@@ -58,7 +58,7 @@ func namesFile(address string) bool {
 func (p *project) resolveRemote(l *layer, entry string) *layer {
 	r, isRepository := parseRemote(entry)
 	if !isRepository {
-		l.needs = append(l.needs, need{entry, "the network", ""})
+		l.needs = append(l.needs, need{l, entry, network})
 		return nil
 	}
 	var top string
@@ -70,6 +70,10 @@ func (p *project) resolveRemote(l *layer, entry string) *layer {
 	}
 	if r.base != nil {
 		l.includes = append(l.includes, r.base)
+		// Kustomize takes no absolute path, so this one climbs to the top of the disk first.
+		// That is also right from any folder that is less deep.
+		fromTop := strings.TrimPrefix(r.base.folder, filepath.VolumeName(r.base.folder))
+		l.respelled[entry] = path.Join(strings.Repeat("../", l.depth()), filepath.ToSlash(fromTop))
 	}
 	l.remotes = append(l.remotes, r)
 	return r.base
@@ -84,16 +88,13 @@ func (p *project) leavesRepository(l *layer, entry string) bool {
 	return top != "" && p.input.Cache.EntryOf(l.from, l.pathOf(entry)) != top
 }
 
-// remoteObstacles are the entries whose repositories are at hand and lack what they name, and those that leave theirs.
-func (l *layer) remoteObstacles() (findings []finding.Finding) {
+// absentBases reports the entries whose repositories are at hand and lack what they name.
+func (l *layer) absentBases() (findings []finding.Finding) {
 	for _, r := range l.remotes {
 		if r.pulled && r.base == nil {
 			absent := finding.New(finding.KustomizeBuild, "%s has no kustomization in %q", r.item, filepath.ToSlash(r.path))
 			findings = append(findings, absent.In(l.placeOfRemote(r)))
 		}
-	}
-	for _, entry := range l.leaving {
-		findings = append(findings, finding.New(finding.KustomizeBuild, "%q leads out of the repository", entry).At(l.siteOf(entry)))
 	}
 	return findings
 }
@@ -113,37 +114,14 @@ func (l *layer) awaitsPull() bool {
 
 func (l *layer) depth() int { return strings.Count(l.folder, string(filepath.Separator)) }
 
-// inCache respells the entries that are addresses as paths. Kustomize takes no absolute one, so
-// each climbs to the top of the disk first, which is also right from any folder that is less deep.
-func (l *layer) inCache(entries []string) []string {
-	entries = slices.Clone(entries)
+// repositories says which of them the kustomization is made from, and which the cache lacks.
+func (l *layer) repositories() (parts []unit.Built) {
 	for _, r := range l.remotes {
-		for i, entry := range entries {
-			if entry == r.entry && r.base != nil {
-				fromTop := strings.TrimPrefix(r.base.folder, filepath.VolumeName(r.base.folder))
-				entries[i] = path.Join(strings.Repeat("../", l.depth()), filepath.ToSlash(fromTop))
-			}
-		}
-	}
-	return entries
-}
-
-// remotesOf says which repositories a build is made from, and which of them the cache lacks.
-func remotesOf(root *layer) (parts []unit.Built) {
-	for _, l := range root.all() {
-		for _, r := range l.remotes {
-			if r.pulled {
-				parts = append(parts, unit.Pulled(r.item))
-			} else {
-				parts = append(parts, notPulled(r.item, l.placeOfRemote(r)))
-			}
+		if r.pulled {
+			parts = append(parts, unit.Pulled(r.item))
+		} else {
+			parts = append(parts, stoppingOutput(unit.NotPulled(r.item, l.placeOfRemote(r), finding.Subject{})))
 		}
 	}
 	return parts
-}
-
-func notPulled(item cache.Item, at finding.Place) unit.Built {
-	built := unit.NotPulled(item, at, finding.Subject{})
-	built.Findings = stoppingOutput(built.Findings)
-	return built
 }

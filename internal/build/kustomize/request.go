@@ -18,7 +18,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
-	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // Request is a build that a controller makes, with settings of its own added to the kustomization.
@@ -39,33 +38,44 @@ type Request struct {
 }
 
 // Build gives a fault in what was added as a gitops/invalid.
-func Build(input *load.Input, request Request) (unit.Built, error) { return request.build(input, nil) }
+func Build(input *load.Input, request Request) (unit.Built, error) {
+	return request.build(newProject(input))
+}
 
 // Transform gives built objects to a request that has no folder, as a post-renderer does. If that fails, they stay as they are.
 func Transform(input *load.Input, built unit.Built, request Request) (unit.Built, error) {
 	request.Folder = filepath.Join(input.Root(), "(post-renderer)")
-	given := &handed{built: built, sources: map[string]*yamltext.Source{}}
+	p := newProject(input)
+	p.handed = &built
 	for i, source := range built.Sources {
-		request.Resources = append(request.Resources, strconv.Itoa(i)+".yaml")
-		given.sources[filepath.Join(request.Folder, request.Resources[i])] = source
+		name := strconv.Itoa(i) + ".yaml"
+		request.Resources = append(request.Resources, name)
+		f := p.madeUpFile(filepath.Join(request.Folder, name), built, source)
+		f.size = int64(len(source.Text))
+		p.files[f.real] = f
 	}
-	transformed, err := request.build(input, given)
+	transformed, err := request.build(p)
 	if transformed.Missing == unit.TheBuild {
 		return unit.Merge(built, transformed.WithoutObjects()), err
 	}
 	return unit.Merge(built.WithoutObjects(), transformed), err
 }
 
-// handed is objects that a build is given in place of files, by the paths that are made up for them.
-type handed struct {
-	built   unit.Built
-	sources map[string]*yamltext.Source
-}
-
-func (r *Request) build(input *load.Input, given *handed) (unit.Built, error) {
-	path, madeUp := r.files(input, given)
-	p := newProject(input.With(madeUp))
-	p.request, p.handed = r, given
+// build takes a new project, which has no files but those that it was handed.
+func (r *Request) build(p *project) (unit.Built, error) {
+	input := p.input
+	madeUp := map[string]files.Change{}
+	for real, handed := range p.files {
+		madeUp[real] = files.Change{Data: handed.content().source.Text}
+	}
+	path := load.KustomizationIn(input.Files, r.Folder)
+	if path == "" {
+		path = filepath.Join(r.Folder, manifest.KustomizationNames[0])
+		text, _ := json.Marshal(types.Kustomization{Resources: r.Resources}) // texts always encode
+		madeUp[input.Files.RealPath(path)] = files.Change{Data: text}
+	}
+	p.input = input.With(madeUp)
+	p.request = r
 	p.buildsComponents = true
 	root := p.read(path)
 	if root == nil {
@@ -95,27 +105,10 @@ func (r *Request) build(input *load.Input, given *handed) (unit.Built, error) {
 	for i, f := range built.Findings {
 		built.Findings[i] = r.blameAdditions(input, root, p.files, f)
 	}
-	if given == nil && isMadeUp(path) && built.Missing == unit.TheBuild {
+	if p.handed == nil && isMadeUp(path) && built.Missing == unit.TheBuild {
 		r.blameObject(built)
 	}
 	return built, nil
-}
-
-// files gives the path of the kustomization, and the files that are made up for the build.
-func (r *Request) files(input *load.Input, given *handed) (path string, madeUp map[string]files.Change) {
-	madeUp = map[string]files.Change{}
-	if given != nil {
-		for name, source := range given.sources {
-			madeUp[name] = files.Change{Data: source.Text}
-		}
-	}
-	if path = load.KustomizationIn(input.Files, r.Folder); path != "" {
-		return path, madeUp
-	}
-	path = filepath.Join(r.Folder, manifest.KustomizationNames[0])
-	text, _ := json.Marshal(types.Kustomization{Resources: r.Resources}) // texts always encode
-	madeUp[input.Files.RealPath(path)] = files.Change{Data: text}
-	return path, madeUp
 }
 
 func (r *Request) refused(format string, args ...any) unit.Built {

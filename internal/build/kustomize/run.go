@@ -2,19 +2,24 @@ package kustomize
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
+	"sync"
 
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
@@ -27,49 +32,34 @@ type output struct {
 	text []byte
 	// indices has the number of each document, by its offset.
 	indices map[int]int
-	// origins has the path of each document's file, or "" where that is not known.
+	// origins has the real path of each document's file, or "" where that is not known.
 	origins []string
 }
 
 // print gives the objects of a kustomization that nothing is known to stop.
-func (p *project) print(root *layer) (buildResult, error) {
-	printed, err := p.memoize(root, false, func(from files.Files) (output, error) {
-		printed, err := newView(p, root, from, newStandIns(p.input.Memo, root)).print()
-		if err != nil { // a stand-in may be the cause, or be quoted
-			return newView(p, root, from, nil).print()
+func (b *build) print() (output, error) {
+	return b.memoize(false, func(v *view) (output, error) {
+		v.standIns = newStandIns(b)
+		if printed, err := v.print(); err == nil {
+			return printed, nil
 		}
-		return printed, nil
+		v.standIns = nil // one may be the cause, or be quoted
+		return v.print()
 	})
-	if err != nil {
-		return buildResult{}, err
-	}
-	source := &yamltext.Source{Name: root.path, SortsAs: p.input.Files.RealPath(root.path), Text: printed.text}
-	return buildResult{source: source, sourceMap: newSourceMap(p, root, printed)}, nil
 }
 
-// memoize runs kustomize, unless it has been run on the same files with the same additions.
-func (p *project) memoize(root *layer, forOrigins bool, run func(files.Files) (output, error)) (output, error) {
-	var read []*file
-	key := fmt.Appendf(nil, "%t %t\n", forOrigins, p.mayLeaveFolders())
-	for _, l := range root.all() {
-		key = fmt.Appendf(key, "%q\n", l.folder)
-		for _, f := range l.files() {
-			key = fmt.Appendf(key, "%q %t\n", f.path, f.resource)
-			read = append(read, f)
+// memoize runs kustomize, unless it has been run on the same files with the same substitutes.
+func (b *build) memoize(withOrigins bool, run func(*view) (output, error)) (output, error) {
+	shown := b.substitutes(withOrigins)
+	key := fmt.Appendf(nil, "%q %t %t\n", b.root.folder, withOrigins, b.mayLeaveFolders())
+	for _, real := range slices.Sorted(maps.Keys(shown)) {
+		key = fmt.Appendf(key, "%q %x\n", real, sha256.Sum256(shown[real].Data))
+	}
+	return load.Memoize(b.input, runs, sha256.Sum256(key), func(from files.Files) (output, error) {
+		for _, f := range flatMap(b.layers, (*layer).files) {
+			_, _ = from.Read(f.path) // the stand-ins, the limits and the origins also depend on what kustomize does not read
 		}
-	}
-	if root.added != nil {
-		withAdditions, _ := json.Marshal(root.Kustomization) // it was decoded from the same form
-		key = append(key, withAdditions...)
-	}
-	for _, r := range root.releases {
-		key = fmt.Appendf(key, "%x\n", sha256.Sum256(r.file.soundText()))
-	}
-	return load.Memoize(p.input, runs, sha256.Sum256(key), func(from files.Files) (output, error) {
-		for _, f := range read {
-			_, _ = from.Read(f.path) // kustomize is shown other text for some, which depends on their own
-		}
-		return run(from)
+		return run(&view{FileSystem: filesys.MakeEmptyDirInMemory(), build: b, from: files.With(from, shown)})
 	})
 }
 
@@ -78,7 +68,7 @@ func (p *project) mayLeaveFolders() bool { return p.request != nil && p.request.
 
 // run calls kustomize.
 func (v *view) run() (_ resmap.ResMap, err error) {
-	defer holdGlobals(v.root)()
+	defer v.build.holdGlobals()()
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("kustomize crashes: %v", cause)
@@ -86,11 +76,11 @@ func (v *view) run() (_ resmap.ResMap, err error) {
 	}()
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionUnspecified // the order that the kustomize command uses
-	if v.project.mayLeaveFolders() {
+	if v.build.mayLeaveFolders() {
 		options.LoadRestrictions = types.LoadRestrictionsNone
 	}
 	// An absolute path cannot be taken for a repository's URL.
-	return krusty.MakeKustomizer(options).Run(v, v.root.folder)
+	return krusty.MakeKustomizer(options).Run(v, v.build.root.folder)
 }
 
 // managedBy is what the kustomize program of the linked release writes. Its library would write the version of Slipway's own build.
@@ -99,14 +89,14 @@ const managedBy = "kustomize-v5.8.1"
 func (v *view) print() (output, error) {
 	resources, err := v.run()
 	if err == nil {
-		err = v.project.restoreOrigins(v.root, resources)
+		err = v.build.restoreOrigins(resources)
 	}
 	if err != nil {
 		return output{}, err
 	}
 	printed := output{indices: map[int]int{}}
 	for i, resource := range resources.Resources() {
-		if slices.Contains(v.root.BuildMetadata, types.ManagedByLabelOption) {
+		if slices.Contains(v.build.root.BuildMetadata, types.ManagedByLabelOption) {
 			if err := resource.PipeE(kyaml.SetLabel(konfig.ManagedbyLabelKey, managedBy)); err != nil {
 				return output{}, err
 			}
@@ -123,4 +113,54 @@ func (v *view) print() (output, error) {
 		printed.text = append(printed.text, text...)
 	}
 	return printed, nil
+}
+
+// globals guards what kustomize keeps for the whole process: its schema, which is
+// not safe to read while it loads, and the limit on what a JSON patch may copy.
+var globals struct {
+	sync.RWMutex
+	hasBuiltInSchema bool
+}
+
+// holdGlobals sets them up for one build. Most builds change nothing, and so run side by side.
+func (b *build) holdGlobals() (release func()) {
+	ownSchema := slices.ContainsFunc(b.layers, func(l *layer) bool { return len(l.OpenAPI) > 0 })
+	copiers := b.maxCopiers()
+	if !ownSchema && copiers == 0 {
+		mayMerge := slices.ContainsFunc(b.layers, (*layer).mayMerge)
+		for globals.RLock(); mayMerge && !globals.hasBuiltInSchema; globals.RLock() {
+			globals.RUnlock()
+			loadBuiltInSchema()
+		}
+		return globals.RUnlock
+	}
+	globals.Lock()
+	usualLimit := jsonpatch.AccumulatedCopySizeLimit
+	jsonpatch.AccumulatedCopySizeLimit = max(1, maxCopied/max(1, copiers))
+	if ownSchema {
+		openapi.ResetOpenAPI() // it takes the place of the built-in one, and must not outlast the build
+		globals.hasBuiltInSchema = false
+	}
+	return func() {
+		defer globals.Unlock()
+		jsonpatch.AccumulatedCopySizeLimit = usualLimit
+		if ownSchema {
+			openapi.ResetOpenAPI()
+		}
+	}
+}
+
+func loadBuiltInSchema() {
+	globals.Lock()
+	defer globals.Unlock()
+	openapi.Schema()
+	globals.hasBuiltInSchema = true
+}
+
+// mayMerge reports whether a strategic merge patch may run.
+// Nothing else needs the schema, which takes longer to load than most builds take.
+func (l *layer) mayMerge() bool {
+	return slices.ContainsFunc(l.embedded, func(patch embedded) bool {
+		return slices.ContainsFunc(patch.trees(), func(tree *yamltext.Tree) bool { return !yamlnode.IsList(tree.Root) })
+	})
 }

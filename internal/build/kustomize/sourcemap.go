@@ -18,28 +18,21 @@ import (
 // Kustomize can only say which file an object came from, so the field is looked
 // for there, then in the patches, and then in the kustomizations.
 type sourceMap struct {
-	*project
-	root    *layer
-	layers  []*layer
+	*build
 	printed output
 
 	// These are worked out on first use, since most builds have no finding.
-	patches   func() []patch
-	resources func() resourceIndex
-	origins   func() []string
+	patches func() []patch
+	byKind  func() map[string][]*manifest.Object
+	origins func() []string
 }
 
-func newSourceMap(p *project, root *layer, printed output) *sourceMap {
-	m := &sourceMap{project: p, root: root, layers: root.all(), printed: printed}
-	m.patches, m.resources, m.origins = sync.OnceValue(m.listPatches), sync.OnceValue(m.indexResources), sync.OnceValue(m.askForOrigins)
+func newSourceMap(b *build, printed output) *sourceMap {
+	m := &sourceMap{build: b, printed: printed}
+	m.patches = sync.OnceValue(func() []patch { return flatMap(b.layers, (*layer).patches) })
+	m.byKind = sync.OnceValue(m.indexResources)
+	m.origins = sync.OnceValue(m.askForOrigins)
 	return m
-}
-
-func (m *sourceMap) listPatches() (patches []patch) {
-	for _, l := range m.layers {
-		patches = append(patches, l.patches()...)
-	}
-	return patches
 }
 
 // subject is a built object, and the one that it was made from if there is one.
@@ -90,9 +83,9 @@ func (m *sourceMap) placeInSource(s subject, steps []yamlnode.Step) finding.Plac
 	place := at.AsWritten()
 	at.Span = place.Span
 	if m.handed != nil {
-		return m.handed.built.Locate(at)
+		return m.handed.Locate(at)
 	}
-	for _, r := range m.root.releases {
+	for _, r := range m.releases {
 		if slices.Contains(r.built.Sources, at.Span.Document.Source) {
 			return r.built.Locate(at)
 		}

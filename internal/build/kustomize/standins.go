@@ -28,8 +28,8 @@ var errStandIns = errors.New("the build depends on a stand-in")
 type standIns struct {
 	memo  *snapshot.Memo
 	users schemaUsers
-	// verbatim has the files that are also read as patches or as data.
-	verbatim map[*file]bool
+	// eligible has the real paths of the files of objects, unless they are also read as patches or as data.
+	eligible map[string]bool
 
 	// paths has those of the files, by the values of their origin fields.
 	paths map[string]string
@@ -39,15 +39,18 @@ type standIns struct {
 	hashesObjects bool
 }
 
-func newStandIns(memo *snapshot.Memo, root *layer) *standIns {
-	verbatim := map[*file]bool{}
-	for _, l := range root.all() {
+func newStandIns(b *build) *standIns {
+	eligible := map[string]bool{}
+	for _, f := range b.resources() {
+		eligible[f.real] = true
+	}
+	for _, l := range b.layers {
 		for _, f := range slices.Concat([]*file{l.file}, l.settings, l.data) {
-			verbatim[f] = true
+			delete(eligible, f.real)
 		}
 	}
 	return &standIns{
-		memo: memo, users: root.schemaUsers(), verbatim: verbatim,
+		memo: b.input.Memo, users: b.schemaUsers(), eligible: eligible,
 		paths: map[string]string{}, schemas: map[string][][]byte{},
 	}
 }
@@ -56,17 +59,17 @@ func newStandIns(memo *snapshot.Memo, root *layer) *standIns {
 var firstKey = lazy.Regexp(`\A((?:[ \t]*(?:#.*)?\r?\n)*)[a-zA-Z]+:\s`)
 
 // insert gives the text that kustomize is to see for a file. A nil standIns changes nothing.
-func (s *standIns) insert(f *file, text []byte) (shown []byte) {
+func (s *standIns) insert(real string, text []byte) (shown []byte) {
 	if s == nil {
 		return text
 	}
 	s.hashesObjects = s.hashesObjects || bytes.Contains(text, []byte("needsHashSuffix"))
 	source := yamltext.NewText("", text)
-	if f == nil || !f.resource || s.verbatim[f] || !bytes.Equal(source.Text, text) {
+	if !s.eligible[real] || !bytes.Equal(source.Text, text) {
 		return text
 	}
 	origin := fmt.Sprint("file", len(s.paths))
-	s.paths[origin] = f.path
+	s.paths[origin] = real
 	for _, document := range source.Documents() {
 		shown = append(shown, text[document.Start():document.Offset()]...)
 		body := s.stubbedBody(document)
@@ -90,7 +93,7 @@ func (s *standIns) stubbedBody(document *yamltext.Document) []byte {
 	return crd.Tree.Document.Body()
 }
 
-// print gives a built object's text without stand-ins, and its file's path if that is known.
+// print gives a built object's text without stand-ins, and its file's real path if that is known.
 // It fails if kustomize has moved, copied or hashed a stand-in.
 func (s *standIns) print(object *resource.Resource) (text []byte, origin string, err error) {
 	if s == nil {

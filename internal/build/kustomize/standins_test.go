@@ -137,12 +137,13 @@ func withComponents(crds string, settings ...string) tree {
 func checkStandIns(t *testing.T, given tree) bool {
 	t.Helper()
 	p := projectOf(given.input(t))
-	standIns := newStandIns(p.input.Memo, p.roots[0])
-	got, err := newView(p, p.roots[0], p.input.Files, standIns).print()
+	b := &build{project: p, root: p.roots[0], layers: p.roots[0].all()}
+	standIns := newStandIns(b)
+	got, err := (&view{build: b, from: p.input.Files, standIns: standIns}).print()
 	if err != nil {
 		return false
 	}
-	want, err := newView(p, p.roots[0], p.input.Files, nil).print()
+	want, err := (&view{build: b, from: p.input.Files}).print()
 	if err != nil {
 		t.Fatalf("only stand-ins let %q build: %v", given, err)
 	}
@@ -185,8 +186,8 @@ func TestAResourceThatIsAlsoDataHasNoStandIns(t *testing.T) {
 func TestOriginsOutlastPatches(t *testing.T) {
 	rename := jsonPatch(`{"op": "replace", "path": "/metadata", "value": {"name": "stoves"}}`)
 	p := projectOf(withComponents(crdWith("ovens", plainSchema), rename).input(t))
-	origin := p.build(p.roots[0]).sourceMap.(*sourceMap).printed.origins[0]
-	if filepath.Base(origin) != "crd.yaml" {
-		t.Errorf("got %v", origin)
+	printed, err := p.buildOf(p.roots[0]).print()
+	if err != nil || filepath.Base(printed.origins[0]) != "crd.yaml" {
+		t.Errorf("got %v (%v)", printed.origins, err)
 	}
 }

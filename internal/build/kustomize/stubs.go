@@ -176,19 +176,19 @@ func (users schemaUsers) mayUse(crd *stubbedCRD) bool {
 }
 
 // schemaUsers goes by the key that any path to a schema has to spell. What is copied may hold a schema without that.
-func (l *layer) schemaUsers() (users schemaUsers) {
-	for _, part := range l.all() {
-		if slices.ContainsFunc(part.fieldSpecs(), namesSchema) {
+func (b *build) schemaUsers() (users schemaUsers) {
+	for _, l := range b.layers {
+		if slices.ContainsFunc(l.fieldSpecs(), namesSchema) {
 			return schemaUsers{{}} // it selects every object
 		}
-		for _, patch := range part.embeddedTexts() {
+		for _, patch := range l.embedded {
 			for _, root := range patch.roots() {
 				if namesSchema(root.Node) || hasCopy(root) {
 					users = append(users, patch.selector(root))
 				}
 			}
 		}
-		for _, replacement := range part.replacements() {
+		for _, replacement := range l.replacements() {
 			users = append(users, replacement.Source.ResId)
 			for _, w := range writesOf(replacement) {
 				if strings.Contains(strings.ToLower(strings.Join(w.path, ".")), "schema") {
@@ -196,7 +196,7 @@ func (l *layer) schemaUsers() (users schemaUsers) {
 				}
 			}
 		}
-		for _, v := range part.Vars {
+		for _, v := range l.Vars {
 			users = append(users, resid.ResId{Gvk: v.ObjRef.Gvk, Name: v.ObjRef.Name})
 		}
 	}
@@ -206,10 +206,8 @@ func (l *layer) schemaUsers() (users schemaUsers) {
 // fieldSpecs lists the trees in which a kustomization may give kustomize's transformers more fields to work on.
 func (l *layer) fieldSpecs() []*yaml.Node {
 	trees := slices.Clone(l.pluginConfigs)
-	for _, entry := range slices.Concat(l.Configurations, l.Crds) {
-		for _, root := range l.settingRoots(entry) {
-			trees = append(trees, root.Node)
-		}
+	for _, root := range flatMap(slices.Concat(l.Configurations, l.Crds), l.settingRoots) {
+		trees = append(trees, root.Node)
 	}
 	for _, label := range l.Labels {
 		for _, spec := range label.FieldSpecs {

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"encoding/json"
 	"path/filepath"
 	"slices"
@@ -15,35 +16,10 @@ import (
 // override, such as writing, goes to an empty file system in memory.
 type view struct {
 	filesys.FileSystem
-	from    files.Files
-	project *project
-	root    *layer
-	// origins asks kustomize to annotate each object with the file that it came from.
-	origins bool
+	build *build
+	from  files.Files
 	// standIns is nil if resources are shown as they are.
 	standIns *standIns
-	// adjusted has the kustomizations that are not shown as they were written, by their files.
-	adjusted map[*file]*layer
-}
-
-func newView(p *project, root *layer, from files.Files, standIns *standIns) *view {
-	madeUp := map[string]files.Change{}
-	for _, r := range root.releases {
-		madeUp[filepath.Join(r.layer.folder, r.entry)] = files.Change{} // ReadFile gives the text
-	}
-	if len(madeUp) > 0 {
-		from = files.With(from, madeUp)
-	}
-	v := &view{FileSystem: filesys.MakeEmptyDirInMemory(), from: from, project: p, root: root, standIns: standIns}
-	v.adjusted = map[*file]*layer{}
-	for _, l := range root.all() {
-		differs := len(l.remotes)+len(l.charts)+len(l.likeURLs) > 0 || l.added != nil
-		// Where links give several one file, the paths of the deepest into the cache are right for all.
-		if other := v.adjusted[l.file]; differs && (other == nil || other.depth() < l.depth()) {
-			v.adjusted[l.file] = l
-		}
-	}
-	return v
 }
 
 func (v *view) IsDir(path string) bool { return files.IsFolder(v.from, path) }
@@ -63,46 +39,49 @@ func (v *view) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
 }
 
 func (v *view) ReadFile(real string) ([]byte, error) {
-	if r := v.root.releaseAt(real); r != nil {
-		return markGenerated(v.standIns.insert(r.file, r.file.soundText()))
+	text, err := v.from.Read(real)
+	text = v.standIns.insert(real, text)
+	if v.build.releaseAt(real) != nil {
+		return markGenerated(text)
 	}
-	f := v.project.files[real]
-	text, err := v.read(f, real)
-	return v.standIns.insert(f, text), err
+	return text, err
 }
 
-// read takes a nil file for one that no kustomization is known to name.
-func (v *view) read(f *file, real string) ([]byte, error) {
-	switch {
-	case v.adjusted[f] != nil:
-		return json.Marshal(v.adjust(v.adjusted[f]))
-	case f == v.root.file && v.origins:
-		return json.Marshal(v.adjust(v.root))
-	case f != nil && f.resource && f.faults() != nil:
-		return f.soundText(), nil
+// substitutes has the files that kustomize is not to see as they are written, by their real paths.
+func (b *build) substitutes(withOrigins bool) map[string]files.Change {
+	shown := map[string]files.Change{}
+	for _, f := range b.resources() {
+		if f.faults() != nil || b.releaseAt(f.real) != nil {
+			shown[f.real] = files.Change{Data: f.soundText()}
+		}
 	}
-	return v.from.Read(real)
+	// Where links give several kustomizations one file, the paths of the deepest into the cache are right for all.
+	byDepth := func(a, b *layer) int { return a.depth() - b.depth() }
+	for _, l := range slices.SortedStableFunc(slices.Values(b.layers), byDepth) {
+		if asks := withOrigins && l == b.root; asks || len(l.respelled) > 0 || l.hasCharts() || l.added != nil {
+			text, _ := json.Marshal(b.adjust(l, asks)) // it was decoded from the same form
+			shown[l.real] = files.Change{Data: text}
+		}
+	}
+	return shown
 }
 
-// adjust asks the root to record origins, spells each entry so that kustomize cannot take it for a repository
-// to clone, and has files in place of charts.
-func (v *view) adjust(l *layer) types.Kustomization {
+// adjust spells each entry so that kustomize cannot take it for a repository to clone, and has files in place of charts.
+func (b *build) adjust(l *layer, withOrigins bool) types.Kustomization {
 	shown := l.Kustomization
-	if v.origins && l.file == v.root.file {
+	if withOrigins {
 		shown.BuildMetadata = append(slices.Clip(shown.BuildMetadata), types.OriginAnnotations)
 	}
 	for _, entries := range []*[]string{&shown.Resources, &shown.Components, &shown.Generators, &shown.Transformers, &shown.Validators} {
-		*entries = l.inCache(*entries)
+		*entries = slices.Clone(*entries)
 		for i, entry := range *entries {
-			if slices.Contains(l.likeURLs, entry) {
-				(*entries)[i] = "./" + entry
-			}
+			(*entries)[i] = cmp.Or(l.respelled[entry], entry)
 		}
 	}
 	shown.HelmCharts = nil
-	for _, r := range v.root.releases {
+	for _, r := range b.releases {
 		if r.layer == l {
-			shown.Resources = append(shown.Resources, r.entry)
+			shown.Resources = append(shown.Resources, filepath.Base(r.file.real))
 		}
 	}
 	return shown

@@ -18,6 +18,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -309,4 +310,14 @@ func KustomizationIn(from files.Files, folder string) string {
 		}
 	}
 	return ""
+}
+
+// NearName offers a name in the same folder for a path that does not exist.
+func NearName(from files.Files, path string) string {
+	siblings, _ := from.List(filepath.Dir(path)) // without them there is only no hint
+	var names []string
+	for _, sibling := range siblings {
+		names = append(names, sibling.Name())
+	}
+	return suggest.DidYouMean(filepath.Base(path), names)
 }
