@@ -1,6 +1,7 @@
 package fn_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -58,4 +59,20 @@ func ExampleLint() {
 	}
 	fmt.Println(report.Findings[0].Rule, report.Findings[0].Field)
 	// Output: server/invalid metadata.name
+}
+
+// A workspace can judge text that is not saved yet. It builds again only what that text changes.
+func ExampleWorkspace() {
+	workspace := fn.NewWorkspace(&fn.Config{}, fn.Request{Paths: []string{"namespace.yaml"}})
+	for _, name := range []string{"Prod", "prod"} {
+		text := []byte("{apiVersion: v1, kind: Namespace, metadata: {name: " + name + "}}")
+		report, err := workspace.With(map[string][]byte{"namespace.yaml": text}).Lint(context.Background())
+		if err != nil {
+			panic(err)
+		}
+		fmt.Println(name, report.Summary.Errors)
+	}
+	// Output:
+	// Prod 1
+	// prod 0
 }
