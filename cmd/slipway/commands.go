@@ -5,11 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/slipway-krm/slipway/fn"
 	"github.com/slipway-krm/slipway/internal/base/files"
@@ -108,7 +105,7 @@ func (s *session) renderFiles(workspace *fn.Workspace) error {
 	if err != nil || !s.Bool("in-place") {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := interruptible()
 	defer stop()
 	return s.replaceFiles(ctx, rendered)
 }

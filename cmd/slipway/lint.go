@@ -1,12 +1,8 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 
 	"github.com/slipway-krm/slipway/fn"
 	"github.com/slipway-krm/slipway/internal/base/files"
@@ -55,7 +51,7 @@ func (s *session) fix(workspace *fn.Workspace) error {
 		}
 		return s.conclude(fixed.Report, s.err, true)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := interruptible()
 	defer stop()
 	if err := fixed.ReplaceFiles(ctx); err != nil {
 		return err

@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -87,6 +89,11 @@ func (s *session) replaceFiles(ctx context.Context, rendered *fn.Rendered) error
 	}
 	_, _ = fmt.Fprintln(s.err, "slipway:", err)
 	return errFindings
+}
+
+// interruptible turns the signals that would end the process into the end of a context, for work that writes files.
+func interruptible() (ctx context.Context, stop func()) {
+	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

@@ -15,6 +15,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/helm"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
@@ -31,7 +32,7 @@ func (s *source) values() ([]helm.Layer, error) {
 	}
 	fileParameters, err := s.fileParameters()
 	layers := slices.Concat(fromFiles, own, s.parameters(false), s.parameters(true), fileParameters)
-	if s.Unit.Placeholders && strings.Contains(string(yamlnode.AppendJSON(nil, s.spec)), "${") {
+	if s.Unit.Placeholders && placeholder.In(string(yamlnode.AppendJSON(nil, s.spec)), placeholder.Variable) {
 		layers = append(layers, helm.Layer{Unknown: true})
 	}
 	return layers, err

@@ -13,6 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
@@ -75,7 +76,7 @@ func (v *values) addSource(entry *yaml.Node) {
 		v.report(v.Fault(finding.GitOpsInvalid, cmp.Or(yamlnode.Get(entry, "valuesKey"), name), "%s has no key %q", holder, key))
 	case target != "":
 		v.addTargeted(entry, holder, value)
-	case strings.HasPrefix(value.text, "ENC["):
+	case placeholder.In(value.text, placeholder.Encrypted):
 		v.addUnknown(name, "%s is encrypted, so the chart was rendered without its values", holder)
 	default:
 		tree := (&yamltext.Source{Text: []byte(value.text)}).Documents()
@@ -147,12 +148,12 @@ func (v *values) addNode(root *yaml.Node, isSecret bool, placeOf func(*yaml.Node
 	// A ${VAR} is ordinary text if a Kustomization has built the release and has left no variable open.
 	mayBeFilled, isPartial := v.Unit.Placeholders || v.Unit.Missing == unit.TheBuild || v.Unit.Parent == nil, false
 	yamlnode.Walk(shown, func(_ string, n *yaml.Node) bool {
-		if strings.HasPrefix(n.Value, "ENC[") {
+		if placeholder.In(n.Value, placeholder.Encrypted) {
 			n.Value, isPartial = hiddenValue, true
 		} else if isSecret && n.Tag != yamlnode.BoolTag {
 			v.addSecret(yamlnode.Text(n))
 		}
-		isPartial = isPartial || mayBeFilled && strings.Contains(n.Value, "${")
+		isPartial = isPartial || mayBeFilled && placeholder.In(n.Value, placeholder.Variable)
 		return true
 	})
 	if isPartial {

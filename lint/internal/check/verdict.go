@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -62,10 +61,10 @@ func (s *Subject) hidePreviousSecrets() {
 	if len(keys) == 0 || s.Previous() == nil {
 		return
 	}
-	for _, key := range keys {
-		for i, f := range s.verdict.Findings {
-			f = f.WithMessage(strings.ReplaceAll(f.Message(), key, secret.Masked))
-			s.verdict.Findings[i] = f.WithField(strings.ReplaceAll(f.Field(), key, secret.Masked))
-		}
+	set := secret.NewSet(keys)
+	set.AddWords(keys...) // a short key is hidden in a field's path too
+	masker := secret.Masker{set}
+	for i, f := range s.verdict.Findings {
+		s.verdict.Findings[i] = f.WithMessage(masker.Mask(f.Message())).WithField(masker.Mask(f.Field()))
 	}
 }

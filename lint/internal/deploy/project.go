@@ -7,6 +7,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/wildcard"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
@@ -38,7 +39,7 @@ func (p pattern) matches(value string) bool { return p.text == "*" || p.isNamed(
 
 func newProject(e *index.Entry) *project {
 	o := e.Object()
-	p := &project{isUnknown: strings.Contains(string(yamlnode.AppendJSON(nil, o.Node)), "${")}
+	p := &project{isUnknown: placeholder.In(string(yamlnode.AppendJSON(nil, o.Node)), placeholder.Variable)}
 	if !e.IsExisting() {
 		p.cluster = e.Unit().Cluster
 		p.isUnknown = p.isUnknown || e.Unit().Missing == unit.TheBuild
