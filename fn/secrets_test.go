@@ -92,7 +92,7 @@ var slips = []func(line string) string{
 	func(string) string { return "" },
 }
 
-func TestNoSlipShowsASecret(t *testing.T) {
+func TestNoTypoShowsASecret(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, name := range slices.Sorted(maps.Keys(secretTrees)) {
 		sound, faulty := writeTree(t, secretTrees[name]), 0

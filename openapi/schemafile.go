@@ -52,13 +52,13 @@ func (c *Catalog) SchemaFileNear(kind schema.GroupVersionKind) string {
 	var names []string
 	for file := range c.schemaFiles {
 		for word := range strings.FieldsFuncSeq(file, func(r rune) bool { return r == '_' || r == '-' }) {
-			if suggest.Slip(kind.Kind, []string{word}) != "" && c.hasSchemaFileFor(kind.GroupVersion().WithKind(word)) {
+			if suggest.Typo(kind.Kind, []string{word}) != "" && c.hasSchemaFileFor(kind.GroupVersion().WithKind(word)) {
 				names = append(names, word)
 			}
 		}
 	}
 	slices.Sort(names)
-	return suggest.Slip(kind.Kind, names)
+	return suggest.Typo(kind.Kind, names)
 }
 
 // hasSchemaFileFor passes over the files of built-in kinds, whose names may not say their group.

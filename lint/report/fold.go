@@ -11,28 +11,28 @@ import (
 )
 
 const (
-	// minFolded is how many findings of one cure are folded. What a pull would cure is folded from two.
+	// minFolded is how many findings of one remedy are folded. What a pull would bring is folded from two.
 	minFolded = 4
 	// A folded entry gives this many names and places.
 	foldedNames, foldedPlaces = 12, 3
 )
 
-// foldUnchecked makes one last entry of all that one cure would get checked, so that it does not bury the faults.
+// foldUnchecked makes one last entry of all that one remedy would get checked, so that it does not bury the faults.
 func foldUnchecked(findings []lint.Finding) []lint.Finding {
-	isFolded := map[*finding.Cure]bool{}
+	isFolded := map[*finding.Remedy]bool{}
 	var entries []lint.Finding
-	for _, curable := range group.By(findings, func(f lint.Finding) *finding.Cure { return f.Display.Lack.Cure }) {
-		cure := curable[0].Display.Lack.Cure
-		if cure != nil && len(curable) >= minFolded || cure == finding.Pull && len(curable) > 1 {
-			isFolded[cure] = true
-			entries = append(entries, folded(cure, curable))
+	for _, alike := range group.By(findings, func(f lint.Finding) *finding.Remedy { return f.Display.Lack.Remedy }) {
+		remedy := alike[0].Display.Lack.Remedy
+		if remedy != nil && len(alike) >= minFolded || remedy == finding.Pull && len(alike) > 1 {
+			isFolded[remedy] = true
+			entries = append(entries, folded(remedy, alike))
 		}
 	}
-	kept := slices.DeleteFunc(slices.Clone(findings), func(f lint.Finding) bool { return isFolded[f.Display.Lack.Cure] })
+	kept := slices.DeleteFunc(slices.Clone(findings), func(f lint.Finding) bool { return isFolded[f.Display.Lack.Remedy] })
 	return append(kept, entries...)
 }
 
-func folded(cure *finding.Cure, findings []lint.Finding) lint.Finding {
+func folded(remedy *finding.Remedy, findings []lint.Finding) lint.Finding {
 	entry := lint.Finding{Rule: findings[0].Rule, Severity: findings[0].Severity, Message: findings[0].Message, Help: findings[0].Help}
 	var names, places []string
 	isSaid := map[string]bool{"": true}
@@ -48,10 +48,10 @@ func folded(cure *finding.Cure, findings []lint.Finding) lint.Finding {
 	// Several units may lack the same thing.
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	if len(names) > 1 {
-		entry.Message, entry.Help = fmt.Sprintf("%d %s", len(names), cure.Summary), cure.Help
+		entry.Message, entry.Help = fmt.Sprintf("%d %s", len(names), remedy.Summary), remedy.Help
 	}
 	switch {
-	case cure != finding.Pull && len(names) > 1:
+	case remedy != finding.Pull && len(names) > 1:
 		entry.Way = "they are " + firstOf(names, foldedNames, "other") + "\n--output short gives the place of each"
 	case len(places) > 0:
 		entry.Way = "named at " + firstOf(places, foldedPlaces, "other place")

@@ -14,7 +14,7 @@ func TestWhatAPullCuresIsFoldedForReaders(t *testing.T) {
 	for i := range 6 {
 		chart := fmt.Sprintf("chart web-%d", i/2)
 		absent := lint.Finding{Rule: finding.Unchecked.Name, Severity: lint.Warning, File: "apps.yaml", Line: i + 1, Column: 1, Message: chart + " is not in the cache"}
-		absent.Display.Lack = finding.Lack{Name: chart, Cure: finding.Pull}
+		absent.Display.Lack = finding.Lack{Name: chart, Remedy: finding.Pull}
 		findings = append(findings, absent)
 	}
 	for format, want := range map[string]int{"text": 1, "markdown": 1, "short": 6, "json": 6} {

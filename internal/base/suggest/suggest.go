@@ -10,10 +10,10 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Nearest returns the candidate that is a likely slip away from name, or "".
+// Nearest returns the candidate that is a likely typo away from name, or "".
 func Nearest(name string, candidates []string) string {
 	typed := strings.ToLower(strings.TrimSpace(name))
-	best, bestDistance := "", slipsIn(typed)+1
+	best, bestDistance := "", typosIn(typed)+1
 	for _, candidate := range candidates {
 		if candidate == name || abs(len(candidate)-len(typed)) > bestDistance {
 			continue
@@ -21,9 +21,9 @@ func Nearest(name string, candidates []string) string {
 		lower := strings.ToLower(candidate)
 		distance := levenshtein.ComputeDistance(typed, lower)
 		if distance == 2 && sameLetters(typed, lower) {
-			distance = 1 // two letters swapped are one slip
+			distance = 1 // two letters swapped are one typo
 		}
-		if distance > bestDistance || distance > slipsInOwnWords(typed, lower) || onlyEndAlike(typed, lower) {
+		if distance > bestDistance || distance > typosInOwnWords(typed, lower) || onlyEndAlike(typed, lower) {
 			continue
 		}
 		if distance < bestDistance || distance == bestDistance && best != "" && candidate < best {
@@ -33,15 +33,15 @@ func Nearest(name string, candidates []string) string {
 	return best
 }
 
-// slipsIn is how many slips still leave a text recognisable.
-func slipsIn(text string) int { return min(3, max(1, len(text)/3)) }
+// typosIn is how many typos still leave a text recognisable.
+func typosIn(text string) int { return min(3, max(1, len(text)/3)) }
 
-// slipsInOwnWords leaves out the words that two names share, which do not make ci-secret a slip for mail-secret.
-func slipsInOwnWords(typed, candidate string) int {
+// typosInOwnWords leaves out the words that two names share, which do not make ci-secret a typo for mail-secret.
+func typosInOwnWords(typed, candidate string) int {
 	isSeparator := func(r rune) bool { return strings.ContainsRune("-_./", r) }
 	words, others := strings.FieldsFunc(typed, isSeparator), strings.FieldsFunc(candidate, isSeparator)
 	if len(words) != len(others) {
-		return slipsIn(typed)
+		return typosIn(typed)
 	}
 	var own string
 	for i, word := range words {
@@ -49,7 +49,7 @@ func slipsInOwnWords(typed, candidate string) int {
 			own += word
 		}
 	}
-	return slipsIn(cmp.Or(own, typed))
+	return typosIn(cmp.Or(own, typed))
 }
 
 // onlyEndAlike reports whether two names start with quite different words, as dbPassword and mqPassword do, or one with a word more.

@@ -107,10 +107,10 @@ func (f Finding) Field() string { return f.field }
 // Site is zero for a finding that has no place.
 func (f Finding) Site() Site { return f.site }
 
-// Fix is what the rule offers as a cure.
+// Fix is what the rule offers as a remedy.
 func (f Finding) Fix() Fix { return f.fix }
 
-// WithFix offers a cure.
+// WithFix offers a remedy.
 func (f Finding) WithFix(fix Fix) Finding {
 	f.fix = fix
 	return f

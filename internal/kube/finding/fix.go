@@ -1,6 +1,6 @@
 package finding
 
-// Fix is the one cure that a rule sees for a finding. It is only an offer, which the fix stage tries. The zero value is none.
+// Fix is the one remedy that a rule sees for a finding. It is only an offer, which the fix stage tries. The zero value is none.
 type Fix struct {
 	Kind FixKind
 	// Old and New are the two names of a field, or the two versions.

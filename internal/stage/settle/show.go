@@ -29,7 +29,7 @@ func (e *entry) settled(policy stage.Policy, secrets *unit.Secrets) finding.Sett
 		f.Resource = own.MaskResource(r)
 	}
 	f.Display = finding.Display{Line: span.Line, Index: e.hostIndex, Fails: e.fails(policy)}
-	f.Display.Lack = finding.Lack{Name: own.Mask(e.Lack().Name), Cure: e.Lack().Cure}
+	f.Display.Lack = finding.Lack{Name: own.Mask(e.Lack().Name), Remedy: e.Lack().Remedy}
 	if e.public && !e.hasSecretOnLine(secrets, nearby) {
 		f.Display.Excerpt = span.Excerpt()
 	}

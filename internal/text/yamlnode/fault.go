@@ -25,8 +25,8 @@ type Fault struct {
 	// Unknown marks a field that does not exist; Meant is the likely one.
 	Unknown bool
 	Meant   string
-	// OnlySlip is the one known field that the unknown one can be a misspelling of, if there is just one.
-	OnlySlip string
+	// OnlyTypo is the one known field that the unknown one can be a misspelling of, if there is just one.
+	OnlyTypo string
 	// Wanted is the type that the node should have, if that is the fault.
 	Wanted string
 }
@@ -111,7 +111,7 @@ func UnknownField(mapping *yaml.Node, key string, value *yaml.Node, known []stri
 		return fault
 	}
 	fault.Meant = suggest.Nearest(key, slices.DeleteFunc(slices.Clone(known), func(name string) bool { return Get(mapping, name) != nil }))
-	fault.Help, fault.OnlySlip = suggest.Question(fault.Meant), suggest.OnlySlip(key, known)
+	fault.Help, fault.OnlyTypo = suggest.Question(fault.Meant), suggest.OnlyTypo(key, known)
 	if fault.Meant == "" {
 		fault.Help = suggest.DidYouMean(key, known)
 	}

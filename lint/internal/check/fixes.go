@@ -16,7 +16,7 @@ func (s *Subject) fixFor(fault yamlnode.Fault, steps []yamlnode.Step) finding.Fi
 		// A rule or a subject that starts to work grants more, and a person should decide that.
 	case s.Is("rbac.authorization.k8s.io", "ClusterRole") && (fault.Meant == "labels" || len(steps) > 1 && steps[1].Key() == "labels"):
 		// So does a label by which other roles take in this one's rules.
-	case fault.Unknown && fault.Meant != "" && fault.Meant == fault.OnlySlip:
+	case fault.Unknown && fault.Meant != "" && fault.Meant == fault.OnlyTypo:
 		return finding.Fix{Kind: finding.Rename, Old: steps[len(steps)-1].Key(), New: fault.Meant}
 	case n.Kind != yaml.ScalarNode || yamlnode.IsNull(n):
 	case fault.Wanted == yamlnode.WantString && n.Tag != yamlnode.StringTag:

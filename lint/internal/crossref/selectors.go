@@ -23,19 +23,19 @@ func (v *inventory) examineSelector(e *index.Entry, s *selector) []problem {
 		return []problem{matchesOnly(s, elsewhere[0].Owner)}
 	}
 	// The cluster's own pods run in kube-system.
-	if e.ScopedNamespace() == metav1.NamespaceSystem || v.isPart(e) && !v.hasSlip(e, s) {
+	if e.ScopedNamespace() == metav1.NamespaceSystem || v.isPart(e) && !v.hasTypo(e, s) {
 		return nil
 	}
 	return []problem{{rule: emptySelector, at: s.at, message: "the selector matches no pod in the input", help: "all of its labels must be on one pod template"}}
 }
 
-// hasSlip reports whether one of a selector's values is a near miss of a pod's.
-func (v *inventory) hasSlip(e *index.Entry, s *selector) bool {
+// hasTypo reports whether one of a selector's values is a near miss of a pod's.
+func (v *inventory) hasTypo(e *index.Entry, s *selector) bool {
 	pods := v.pods().Find(index.Any, index.Any, e.ScopedNamespace())
 	return len(pods) <= fewEnough && slices.ContainsFunc(pods, func(pod index.Target) bool {
 		return slices.ContainsFunc(pod.Labels, func(label [2]string) bool {
 			value := s.MatchLabels[label[0]]
-			return value != "" && len(v.pods().Find(label[0], value, e.ScopedNamespace())) == 0 && suggest.Slip(value, []string{label[1]}) != ""
+			return value != "" && len(v.pods().Find(label[0], value, e.ScopedNamespace())) == 0 && suggest.Typo(value, []string{label[1]}) != ""
 		})
 	})
 }

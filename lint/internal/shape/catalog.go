@@ -96,9 +96,9 @@ func (r *review) countVariable(n *yaml.Node, schema openapi.Schema) {
 
 func (r *review) reportField(mapping *yaml.Node, key string, value *yaml.Node, schema, parent openapi.Schema) {
 	fields := schema.Fields()
-	if meant := suggest.Slip(key, fields); meant != "" {
+	if meant := suggest.Typo(key, fields); meant != "" {
 		fault := yamlnode.UnknownField(mapping, key, value, []string{meant})
-		fault.OnlySlip = suggest.OnlySlip(key, fields)
+		fault.OnlyTypo = suggest.OnlyTypo(key, fields)
 		r.ReportFault(UnknownField, fault)
 		return
 	}
@@ -115,7 +115,7 @@ func (r *review) checkEnum(n *yaml.Node, allowed []string) bool {
 	if len(allowed) == 0 || slices.Contains(allowed, n.Value) || r.IsOpaque(n.Value) {
 		return false
 	}
-	if meant := suggest.Slip(n.Value, allowed); meant != "" {
+	if meant := suggest.Typo(n.Value, allowed); meant != "" {
 		r.Add(r.Finding(r.invalid, n, "unsupported value %q", n.Value).WithHelp(suggest.Question(meant)))
 		return true
 	}

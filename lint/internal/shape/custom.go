@@ -21,7 +21,7 @@ func explainCustomKind(s *check.Subject) {
 	for _, kind := range inGroup {
 		names = append(names, kind.Kind)
 	}
-	meant := cmp.Or(suggest.Slip(s.Kind, names), catalog.SchemaFileNear(s.GroupVersionKind))
+	meant := cmp.Or(suggest.Typo(s.Kind, names), catalog.SchemaFileNear(s.GroupVersionKind))
 	inCatalog := slices.IndexFunc(inGroup, func(kind *openapi.Kind) bool { return kind.Kind == meant })
 	if meant == "" || inCatalog < 0 && differsInInitial(s.Kind, meant) {
 		f := s.Finding(finding.Unchecked, s.Get("kind"), "no schema for %s %s, so only its metadata was checked", s.APIVersion, s.Kind).AboutWholeKind()

@@ -6,30 +6,30 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Slip returns the candidate that name can only be a misspelling of, or "". It is
+// Typo returns the candidate that name can only be a misspelling of, or "". It is
 // stricter than Nearest, for where the candidates may be incomplete and the answer makes an error.
-func Slip(name string, candidates []string) string {
-	near := slipsOf(name, candidates)
+func Typo(name string, candidates []string) string {
+	near := typosOf(name, candidates)
 	if nearest := Nearest(name, near); nearest != "" || len(near) == 0 {
 		return nearest
 	}
 	return near[0]
 }
 
-// OnlySlip is Slip, but gives "" if name could be a misspelling of several candidates.
-func OnlySlip(name string, candidates []string) string {
-	if near := slipsOf(name, candidates); len(near) == 1 {
+// OnlyTypo is Typo, but gives "" if name could be a misspelling of several candidates.
+func OnlyTypo(name string, candidates []string) string {
+	if near := typosOf(name, candidates); len(near) == 1 {
 		return near[0]
 	}
 	return ""
 }
 
-func slipsOf(name string, candidates []string) (near []string) {
+func typosOf(name string, candidates []string) (near []string) {
 	for _, candidate := range candidates {
 		if candidate == name {
 			return nil
 		}
-		if isSlip(lettersOf(name), lettersOf(candidate)) {
+		if isTypo(lettersOf(name), lettersOf(candidate)) {
 			near = append(near, candidate)
 		}
 	}
@@ -46,10 +46,10 @@ func lettersOf(name string) string {
 	}, strings.ToLower(name))
 }
 
-// shortestWithTwoSlips is the length from which two slips still leave no doubt about the name.
-const shortestWithTwoSlips = 9
+// shortestWithTwoTypos is the length from which two typos still leave no doubt about the name.
+const shortestWithTwoTypos = 9
 
-func isSlip(typed, meant string) bool {
+func isTypo(typed, meant string) bool {
 	a, b := differingParts(typed, meant)
 	longer := max(len(a), len(b))
 	switch {
@@ -64,7 +64,7 @@ func isSlip(typed, meant string) bool {
 	case longer == 2:
 		return len(a) == len(b) && sameLetters(a, b) // any other change of two letters makes a word, as from min to max
 	}
-	return len(meant) >= shortestWithTwoSlips && levenshtein.ComputeDistance(a, b) <= 2
+	return len(meant) >= shortestWithTwoTypos && levenshtein.ComputeDistance(a, b) <= 2
 }
 
 // differingParts cuts off the start and the end that two names share.

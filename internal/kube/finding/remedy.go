@@ -1,65 +1,65 @@
 package finding
 
-// Cure is a step that would let many unchecked things be checked. The reports that people read have one entry for each cure.
-type Cure struct {
+// Remedy is a step that would let many unchecked things be checked. The reports that people read have one entry for each remedy.
+type Remedy struct {
 	// Summary follows the number of things, as in "12 kinds have no schema".
 	Summary string
 	Help    string
 }
 
-// The cures.
+// The remedies.
 var (
-	Pull = &Cure{
+	Pull = &Remedy{
 		Summary: "charts or repositories are not in the cache",
 		Help:    "run slipway pull on the same paths, which fetches them; with --dry-run it lists them",
 	}
-	GiveSchemas = &Cure{
+	GiveSchemas = &Remedy{
 		Summary: "kinds have no schema, so only their metadata was checked",
 		Help:    "give their CRDs in the input or with --schemas",
 	}
-	RunKustomize = &Cure{
+	RunKustomize = &Remedy{
 		Summary: "kustomizations need the network, a plugin or files outside their folder, so they were not built",
 		Help:    "pipe the output of kustomize build into slipway lint",
 	}
-	NameRepositories = &Cure{
+	NameRepositories = &Remedy{
 		Summary: "repositories are not known to be this one, so what is deployed from them was not checked",
 		Help:    "give this repository's address with --repository, and lint a checkout of each other",
 	}
-	AllowReading = &Cure{
+	AllowReading = &Remedy{
 		Summary: "paths lead outside the checkout and the given paths, so they were not read",
 		Help:    "if they may be read and shown, give their folders with --readable",
 	}
-	NameFolder = &Cure{
+	NameFolder = &Remedy{
 		Summary: "objects of Flux or Argo CD are in files that were named alone, so what they deploy was not checked",
 		Help:    "run slipway lint on the repository's folder",
 	}
-	RunHelmfile = &Cure{
+	RunHelmfile = &Remedy{
 		Summary: "releases of helmfiles were not checked",
 		Help:    "pipe the output of helmfile template into slipway lint",
 	}
-	RunTemplates = &Cure{
+	RunTemplates = &Remedy{
 		Summary: "files are templates or lack quotes around a {{ }}, so their objects were not checked",
 		Help:    "add the quotes; or pipe what the templates give into slipway lint, and leave them out with --exclude",
 	}
-	FillIn = &Cure{
+	FillIn = &Remedy{
 		Summary: "objects have placeholders or encrypted values, so some of their checks did not run",
 		Help:    "fill in or decrypt the values, and pipe the result into slipway lint",
 	}
-	GiveClasses = &Cure{
+	GiveClasses = &Remedy{
 		Summary: "ClusterClasses are not in the input, so their clusters' variables were not checked",
 		Help:    "give them with --existing",
 	}
 )
 
-// Lack is something that is not at hand, and its cure. It is zero for most findings.
+// Lack is something that is not at hand, and its remedy. It is zero for most findings.
 type Lack struct {
-	Name string
-	Cure *Cure
+	Name   string
+	Remedy *Remedy
 }
 
 // Lacking says what the finding's check lacked.
-func (f Finding) Lacking(name string, cure *Cure) Finding {
-	f.lack = Lack{name, cure}
+func (f Finding) Lacking(name string, remedy *Remedy) Finding {
+	f.lack = Lack{name, remedy}
 	return f
 }
 

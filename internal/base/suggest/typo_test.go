@@ -2,10 +2,10 @@ package suggest
 
 import "testing"
 
-func TestSlip(t *testing.T) {
+func TestTypo(t *testing.T) {
 	for _, c := range []struct {
 		typed, meant string
-		isSlip       bool
+		isTypo       bool
 	}{
 		{"sepc", "spec", true},
 		{"dnsName", "dnsNames", true},
@@ -20,8 +20,8 @@ func TestSlip(t *testing.T) {
 		{"cb", "ca", false},
 		{"", "-", false},
 	} {
-		if got := Slip(c.typed, []string{c.meant}); (got == c.meant) != c.isSlip {
-			t.Errorf("Slip(%q, %q) = %q", c.typed, c.meant, got)
+		if got := Typo(c.typed, []string{c.meant}); (got == c.meant) != c.isTypo {
+			t.Errorf("Typo(%q, %q) = %q", c.typed, c.meant, got)
 		}
 	}
 }
