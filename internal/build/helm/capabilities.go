@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -26,36 +28,24 @@ func (r *rendering) capabilities() (*common.Capabilities, error) {
 	// The linter refuses a version that it does not know.
 	release, _ := schemas.ParseRelease(r.input.Charts.KubernetesVersion)
 	release = cmp.Or(release, schemas.Latest())
-	typed := cmp.Or(r.KubernetesVersion, r.input.Charts.KubernetesVersion, release.String())
-	if strings.Count(typed, ".") == 1 && !strings.ContainsAny(typed, "-+") {
-		typed += ".0"
+	asked := cmp.Or(r.KubernetesVersion, r.input.Charts.KubernetesVersion, release.String())
+	if strings.Count(asked, ".") == 1 && !strings.ContainsAny(asked, "-+") {
+		asked += ".0"
 	}
-	version, err := common.ParseKubeVersion(typed)
+	version, err := common.ParseKubeVersion(asked)
 	if err != nil {
-		return nil, fmt.Errorf("%q is no version of Kubernetes", typed)
+		return nil, fmt.Errorf("%q is no version of Kubernetes", asked)
 	}
 	capabilities := common.DefaultCapabilities.Copy()
 	capabilities.KubeVersion = *version
 	// A release's version has three numbers, which charts rely on when they compare it.
 	capabilities.HelmVersion.Version += ".0"
-	served := builtInVersions(r.input, release)
-	if r.asksForAPIVersions() {
-		served = slices.Concat(served, r.APIVersions, r.clusterVersions(), inputVersions(r.input), r.ownVersions())
+	capabilities.APIVersions = servedVersions.Get(release, builtInVersions)
+	// Only a chart that asks is worth the reading of CRDs.
+	if slices.ContainsFunc(r.templates(), func(f *templates.File) bool { return strings.Contains(f.Text, "APIVersions") }) {
+		capabilities.APIVersions = slices.Concat(capabilities.APIVersions, r.addedVersions())
 	}
-	capabilities.APIVersions = served
 	return capabilities, nil
-}
-
-// asksForAPIVersions spares the other charts the reading of CRDs.
-func (r *rendering) asksForAPIVersions() bool {
-	for _, m := range r.members {
-		for _, file := range m.Templates {
-			if strings.Contains(file.Text, "APIVersions") {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // spellings are the two that discovery gives Helm: apps/v1 and apps/v1/Deployment.
@@ -64,17 +54,15 @@ func spellings(group, version, kind string) []string {
 	return []string{groupVersion, groupVersion + "/" + kind}
 }
 
-func builtInVersions(input *load.Input, release schemas.Release) []string {
-	type builtIn struct{}
-	versions, _ := load.Once(input, builtIn{}, func() (versions []string, _ error) {
-		for _, resource := range schemas.Resources() {
-			if resource.ServedBy(int(release)) {
-				versions = append(versions, spellings(resource.Group, resource.Version, resource.Kind)...)
-			}
+var servedVersions lazy.Map[schemas.Release, []string]
+
+func builtInVersions(release schemas.Release) (versions []string) {
+	for _, resource := range schemas.Resources() {
+		if resource.ServedBy(int(release)) {
+			versions = append(versions, spellings(resource.Group, resource.Version, resource.Kind)...)
 		}
-		return slices.Compact(slices.Sorted(slices.Values(versions))), nil
-	})
-	return versions
+	}
+	return slices.Compact(slices.Sorted(slices.Values(versions)))
 }
 
 func versionsOf(crds []*yaml.Node) (versions []string) {
@@ -89,18 +77,16 @@ func versionsOf(crds []*yaml.Node) (versions []string) {
 	return versions
 }
 
-func (r *rendering) clusterVersions() []string {
-	if r.CRDs == nil {
-		return nil
+// addedVersions are those of the release, its cluster, the input, and crds/, which Helm installs before it renders.
+func (r *rendering) addedVersions() []string {
+	var ofCluster []string
+	if r.CRDs != nil {
+		ofCluster = versionsOf(r.CRDs())
 	}
-	return versionsOf(r.CRDs())
-}
-
-// ownVersions are those of crds/, which Helm installs before it renders.
-func (r *rendering) ownVersions() (versions []string) {
+	versions := slices.Concat(r.APIVersions, ofCluster, inputVersions(r.input))
 	for _, m := range r.members {
 		for _, file := range m.CRDs() {
-			versions = append(versions, versionsDefinedIn(r.input, file.Source)...)
+			versions = append(versions, versionsDefinedIn(r.input, file.Source.Text)...)
 		}
 	}
 	return versions
@@ -127,7 +113,7 @@ func inputVersions(input *load.Input) []string {
 func versionsIn(input *load.Input, from files.Files, listed []load.File) (versions []string) {
 	for _, f := range listed {
 		if source, err := snapshot.Source(from, f.Path); err == nil && bytes.Contains(source.Text, []byte(manifest.CRDKind.Kind)) {
-			versions = append(versions, versionsDefinedIn(input, source)...)
+			versions = append(versions, versionsDefinedIn(input, source.Text)...)
 		}
 	}
 	return versions
@@ -136,8 +122,8 @@ func versionsIn(input *load.Input, from files.Files, listed []load.File) (versio
 // definedVersions go by the hash of a file's text.
 var definedVersions = snapshot.Func[[sha256.Size]byte, []string]{Name: "API versions"}
 
-func versionsDefinedIn(input *load.Input, source *yamltext.Source) []string {
-	return definedVersions.Of(input.Memo, sha256.Sum256(source.Text), func() []string {
-		return versionsOf(manifest.NewBatch(source).CRDs())
+func versionsDefinedIn(input *load.Input, text []byte) []string {
+	return definedVersions.Of(input.Memo, sha256.Sum256(text), func() []string {
+		return versionsOf(manifest.NewBatch(&yamltext.Source{Text: text}).CRDs())
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -21,13 +22,13 @@ type search struct {
 }
 
 // settingOf gives the setting that brought a field in, or nil. If the field is a line of the setting's text, inText is that line.
-func (m *sourceMap) settingOf(f field) (s *setting, inText string) {
-	q := search{rendering: m.rendering, scope: f.member.keys, names: templates.Names{}}
+func (r *rendering) settingOf(f field) (s *setting, inText string) {
+	q := search{rendering: r, scope: f.member.keys, names: templates.Names{}}
 	if f.Object == nil || len(f.Steps) == 0 {
 		return q.byLine(f)
 	}
 	last := f.Steps[len(f.Steps)-1]
-	if label := f.originOf(last.Label()); label.piece() != nil && !label.isLiteral() && yamlnode.IsMapping(last.Parent) {
+	if label := f.originOf(last.Label()); label.isAction() && yamlnode.IsMapping(last.Parent) {
 		label.addNames(q.names)
 		if s := q.byKeys(f, label); s != nil {
 			return s, ""
@@ -45,7 +46,7 @@ func (m *sourceMap) settingOf(f field) (s *setting, inText string) {
 		s = q.byContent(f, last.Node())
 	}
 	if s == nil {
-		s = m.itemOfCopiedList(f)
+		s = r.itemOfCopiedList(f)
 	}
 	if s == nil {
 		return q.byLine(f)
@@ -54,22 +55,22 @@ func (m *sourceMap) settingOf(f field) (s *setting, inText string) {
 }
 
 // itemOfCopiedList is for an item of a list that is a setting's whole, although the action names only a mapping above it.
-func (m *sourceMap) itemOfCopiedList(f field) *setting {
+func (r *rendering) itemOfCopiedList(f field) *setting {
 	item := f.Steps[len(f.Steps)-1]
 	if !yamlnode.IsList(item.Parent) {
 		return nil
 	}
 	f.Steps = f.Steps[:len(f.Steps)-1]
-	list, _ := m.settingOf(f)
+	list, _ := r.settingOf(f)
 	if list == nil || !yamlnode.Equal(list.node(), item.Parent) {
 		return nil
 	}
-	return m.settings()[slices.IndexFunc(m.settings(), func(s *setting) bool { return s.parent == list && s.step.Index == item.Index })]
+	return r.settings()[slices.IndexFunc(r.settings(), func(s *setting) bool { return s.parent == list && s.step.Index == item.Index })]
 }
 
 // best gives the setting with the most points. Of equals, the one that wins in the values comes first.
 func (q search) best(points func(s *setting, keys []string) (int, bool)) (best *setting) {
-	most := 0
+	highest := 0
 	for _, s := range q.settings() {
 		keys := s.keys
 		if i := slices.Index(keys, "global"); i >= 0 && startsWith(q.scope, keys[:i]) {
@@ -79,8 +80,8 @@ func (q search) best(points func(s *setting, keys []string) (int, bool)) (best *
 		} else {
 			continue
 		}
-		if earned, fits := points(s, keys); fits && (best == nil || earned > most) {
-			best, most = s, earned
+		if earned, fits := points(s, keys); fits && (best == nil || earned > highest) {
+			best, highest = s, earned
 		}
 	}
 	return best
@@ -110,7 +111,7 @@ func (q search) byKeys(f field, label origin) *setting {
 		if !yamlnode.IsMapping(step.Parent) {
 			continue
 		}
-		if f.originOf(step.Label()).writer() != label.writer() {
+		if f.originOf(step.Label()).writer().piece != label.writer().piece {
 			break
 		}
 		written = slices.Insert(written, 0, step.Key())
@@ -153,21 +154,17 @@ func (q search) byContent(f field, value *yaml.Node) *setting {
 	for len(end.Content) > 0 {
 		end = end.Content[len(end.Content)-1]
 	}
-	if start.piece() == nil || start.isLiteral() || f.originOf(end).writer() != start.writer() {
+	if !start.isAction() || f.originOf(end).writer().piece != start.writer().piece {
 		return nil
 	}
 	start.addNames(q.names)
 	return q.best(func(s *setting, keys []string) (int, bool) {
 		points, fits := q.named(keys)
 		if yamlnode.Equal(value, s.node()) {
-			return points + equalPoints, fits || q.namesAny(keys) && s.parent != nil && yamlnode.IsList(s.step.Parent)
+			return points + equalPoints, fits || q.names.HasAny(keys) && s.parent != nil && yamlnode.IsList(s.step.Parent)
 		}
-		return points, s.node().Kind == value.Kind && len(s.node().Content) > 0 && q.names[s.key()] && start.piece().Calls == nil
+		return points, s.node().Kind == value.Kind && len(s.node().Content) > 0 && q.names[s.key()] && start.piece.Calls == nil
 	})
-}
-
-func (q search) namesAny(keys []string) bool {
-	return slices.ContainsFunc(keys, func(key string) bool { return q.names[key] })
 }
 
 // byText is for a scalar, which may be put together from several settings and the template's own text.
@@ -177,11 +174,11 @@ func (q search) byText(f field, value *yaml.Node) *setting {
 	}
 	span := f.Object.Tree.SpanOf(value)
 	hasOwnText := false
-	for offset := span.From; offset < min(span.To, span.From+longestTraced); offset++ {
+	for offset := span.From; offset < min(span.To, span.From+maxTraced); offset++ {
 		switch o := f.originAt(offset); {
 		case o.isLiteral():
 			hasOwnText = hasOwnText || !strings.ContainsRune("-:/@.\"' ", rune(span.Document.Body()[offset]))
-		case o.piece() != nil && (offset == span.From || f.originAt(offset-1).piece() != o.piece()):
+		case o.piece != nil && (offset == span.From || f.originAt(offset-1).piece != o.piece):
 			o.addNames(q.names)
 		}
 	}
@@ -196,13 +193,13 @@ func (q search) byText(f field, value *yaml.Node) *setting {
 		case s.node().Tag == yamlnode.StringTag && value.Tag != yamlnode.StringTag && own == text && text != "":
 			return 0, false // the value is text, and the template does not quote it
 		case isCopy(value, s.node()), text == base64.StdEncoding.EncodeToString([]byte(own)):
-			return points + equalPoints, fits || q.namesAny(keys) && text != "" && !q.names[s.key()] && s.isGiven() && len(text) > shortestPart
+			return points + equalPoints, fits || q.names.HasAny(keys) && text != "" && !q.names[s.key()] && s.isGiven() && len(text) > minPart
 		case !q.names[s.key()] || hasOwnText && !s.isGiven() && !spoilsName(f, own, text):
 			return 0, false
 		case q.names["AppVersion"] && suspicion(s, text) == 0:
 			return 0, false // an image's repository is not to blame for a tag from Chart.yaml
 		}
-		return points + suspicion(s, text), len(own) >= shortestPart && strings.Contains(text, own) || strings.Contains(own, "{{")
+		return points + suspicion(s, text), len(own) >= minPart && strings.Contains(text, own) || strings.Contains(own, "{{")
 	})
 }
 
@@ -216,8 +213,8 @@ func hasOddCharacters(text string) bool {
 	return strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789./-") != ""
 }
 
-// longestTraced bounds the work on a long text, and shortestPart keeps a short value from being found in any text.
-const longestTraced, shortestPart = 512, 2
+// maxTraced bounds the work on a long text, and minPart keeps a short value from being found in any text.
+const maxTraced, minPart = 512, 2
 
 // suspicion ranks the settings that make up one text: one with odd characters, then a given one, then the last.
 func suspicion(s *setting, text string) (points int) {
@@ -237,7 +234,7 @@ func suspicion(s *setting, text string) (points int) {
 // byLine is for a setting whose text is several lines of YAML, which an action wrote as they are or through tpl.
 func (q search) byLine(f field) (*setting, string) {
 	written := f.originAt(f.Span.From)
-	if written.piece() == nil || written.isLiteral() {
+	if !written.isAction() {
 		return nil, ""
 	}
 	written.addNames(q.names)
@@ -246,6 +243,43 @@ func (q search) byLine(f field) (*setting, string) {
 	line = strings.TrimSpace(line)
 	return q.best(func(s *setting, keys []string) (int, bool) {
 		points, fits := q.named(keys)
-		return points, fits && len(line) > shortestPart && strings.Contains(s.node().Value, line)
+		return points, fits && len(line) > minPart && strings.Contains(s.node().Value, line)
 	}), line
+}
+
+// An empty or null value leaves no text in the output by which a search could find it.
+// So it is known by the template's line that names it, and by the value that it takes away.
+
+const emptiedNote = "it is empty, and takes away the value that the chart would have"
+
+// emptiedBehind gives the emptied setting that a faulty scalar or a syntax error may come from, or nil.
+func (r *rendering) emptiedBehind(f field, writer origin) *setting {
+	isScalar := len(f.Steps) > 0 && f.Steps[len(f.Steps)-1].Node().Kind == yaml.ScalarNode
+	if f.Fault == finding.NoFault || f.IsAboutKey() || writer.piece == nil || f.Object != nil && !isScalar {
+		return nil
+	}
+	return r.emptiedOnLine(f.member, writer.file(), writer.offsetInFile())
+}
+
+// emptiedOnLine gives an emptied setting that a line of a member's template names, also through an include, or nil.
+func (r *rendering) emptiedOnLine(owner *member, template *templates.File, offset int) *setting {
+	if !slices.ContainsFunc(r.settings(), r.isEmptied) {
+		return nil
+	}
+	q := search{rendering: r, scope: owner.keys, names: templates.Names{}}
+	q.names.AddLine(template, offset)
+	q.names.AddIncluded(r.templates())
+	return q.best(func(s *setting, keys []string) (int, bool) {
+		points, _ := q.named(keys)
+		return points, points == len(keys) && r.isEmptied(s)
+	})
+}
+
+// isEmptied reports whether a setting was given as null or "", and wins over a value that is not empty.
+func (r *rendering) isEmptied(s *setting) bool {
+	isInList := len(s.path) != len(s.keys)
+	if !s.isGiven() || s.node().Kind != yaml.ScalarNode || !isBlank(s.node()) || isInList || r.settingAt(s.path) != s {
+		return false
+	}
+	return slices.ContainsFunc(r.settings(), func(other *setting) bool { return slices.Equal(other.path, s.path) && !isBlank(other.node()) })
 }

@@ -16,12 +16,12 @@ import (
 func (r *rendering) placeInDataFile(f field, written origin) (_ finding.Place, found bool) {
 	names := templates.Names{}
 	written.addNames(names)
-	if !names["Files"] || written.isLiteral() || written.writer() == nil {
+	if !names["Files"] || !written.isAction() {
 		return finding.Place{}, false
 	}
-	piece := written.piece()
+	piece := written.piece
 	throughTpl := piece.Node.File.Path == ""
-	text := written.outputs[len(written.outputs)-1].Text[piece.From:piece.To]
+	text := written.output.Text[piece.From:piece.To]
 	if throughTpl {
 		text = piece.Node.File.Text
 	}
@@ -36,19 +36,19 @@ func (r *rendering) placeInDataFile(f field, written origin) (_ finding.Place, f
 	} else if throughTpl {
 		offset, literal = piece.Node.Offset(), false
 	}
-	typed := &templates.Output{Text: string(file.Source.Text)}
-	_, offset = findLine(text, offset, []*templates.Output{typed})
-	place, action := placeInFile(file, typed.Text, offset, literal), r.placeOfOrigin(written)
+	original := &templates.Output{Text: string(file.Source.Text)}
+	_, offset = findLine(text, offset, []*templates.Output{original})
+	place, action := placeInFile(file, original.Text, offset, literal), r.placeOfOrigin(written)
 	place.Exact, place.Secrecy = literal, max(place.Secrecy, action.Secrecy)
 	place = f.member.own(place)
-	place.Way = slices.Concat(place.Way, []string{"it is read by " + r.nameOfNode(written.writer().Node, written.offsetInFile())}, r.wayOf(written))
+	place.Way = slices.Concat(place.Way, r.wayOf(written, "it is read by"))
 	return place, true
 }
 
 // dataFileWith finds the YAML or JSON file that has some text, however that is indented. Of equal files, a named one wins.
 func (m *member) dataFileWith(text string, names templates.Names) (found *charts.File) {
 	words := strings.Fields(text)
-	isWord := func(typed []byte, word string) bool { return string(typed) == word }
+	isWord := func(original []byte, word string) bool { return string(original) == word }
 	for _, name := range slices.Sorted(maps.Keys(m.Files)) {
 		isData := m.Templates[name] == nil && slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))
 		if isData && (found == nil || names[name]) && slices.EqualFunc(bytes.Fields(m.Files[name].Source.Text), words, isWord) {

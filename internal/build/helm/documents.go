@@ -28,9 +28,11 @@ type document struct {
 	output *templates.Output
 	// from is where text starts in the output, and at where it starts in the printed text.
 	from, at int
-	text     string
-	kind     string
-	isHook   bool
+	// header is where the comment with its name starts in the printed text.
+	header int
+	text   string
+	kind   string
+	isHook bool
 }
 
 func isNotes(name string) bool { return strings.HasSuffix(name, "NOTES.txt") }
@@ -55,11 +57,12 @@ func (r *rendering) addDocuments(result *templates.Result) {
 	metadata := r.members[0].Files[charts.MetadataName]
 	source := &yamltext.Source{Name: metadata.Path, SortsAs: metadata.Source.SortsAs}
 	for _, d := range documents {
+		d.header = len(source.Text) + len("---\n")
 		source.Text = fmt.Appendf(source.Text, "---\n# Source: %s\n", strings.ReplaceAll(d.name, "\n", " "))
 		d.at = len(source.Text)
 		source.Text = append(append(source.Text, d.text...), '\n')
 	}
-	r.built = unit.Merge(r.built, unit.Mapped(source, &sourceMap{r}))
+	r.built = unit.Merge(r.built, unit.Mapped(source, r))
 	r.printed, r.documents = source, documents
 }
 

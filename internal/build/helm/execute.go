@@ -59,23 +59,11 @@ func (r *rendering) execute(draw templates.Draw) (*templates.Result, error) {
 // key covers all that runTemplates depends on. A chart's ID stands for all its files.
 func (r *rendering) key(capabilities *common.Capabilities, draw templates.Draw) [sha256.Size]byte {
 	text := fmt.Appendf(nil, "%q %q %t %t %v %q\n", r.Name, r.Namespace, r.SkipDefaults, r.SkipSchema, draw, capabilities.KubeVersion)
-	for _, version := range capabilities.APIVersions {
-		text = append(append(text, version...), 0)
-	}
+	text = fmt.Appendf(text, "%q\n", capabilities.APIVersions)
 	for _, m := range r.members {
 		text = fmt.Appendf(text, "%d %q\n", m.ID, m.keys)
 	}
-	for _, layer := range r.Values {
-		var values []byte
-		if layer.File != "" {
-			file, _ := readValues(r.input, layer.File) // it has been merged
-			values = file.Source.Text
-		} else if layer.Node != nil {
-			values = yamlnode.AppendJSON(nil, layer.Node)
-		}
-		text = fmt.Appendf(text, "%t %t %q %d %s\n", layer.File != "", layer.AsText, layer.Set, len(values), values)
-	}
-	return sha256.Sum256(text)
+	return sha256.Sum256(append(text, r.mergedFrom...))
 }
 
 func (r *rendering) runTemplates(capabilities *common.Capabilities, draw templates.Draw) (done execution, _ error) {
@@ -114,17 +102,10 @@ func (r *rendering) runTemplates(capabilities *common.Capabilities, draw templat
 func (r *rendering) reportStandIns(first *templates.Result) []finding.Finding {
 	again := *r
 	again.built = unit.Built{}
-	if err := again.refuseChance(first); err != nil {
-		again.fail(err)
-	}
-	return again.built.Findings
-}
-
-// refuseChance stops a release whose output is another with other stand-ins.
-func (r *rendering) refuseChance(first *templates.Result) error {
-	second, err := r.execute(templates.SecondDraw)
+	second, err := again.execute(templates.SecondDraw)
 	if err != nil {
-		return err
+		again.fail(err)
+		return again.built.Findings
 	}
 	for _, name := range slices.Sorted(maps.Keys(first.Outputs)) {
 		if isNotes(name) || first.Outputs[name].Text == second.Outputs[name].Text {
@@ -134,7 +115,8 @@ func (r *rendering) refuseChance(first *templates.Result) error {
 		chance := first.Chances[max(0, slices.IndexFunc(first.Chances, func(c templates.Chance) bool { return c.Entry == name }))]
 		refusal := finding.New(finding.HelmRender, "%s depends on %s, which gives another result on each run", name, chance.Function)
 		const help = "give the value yourself, or render with Helm; a stand-in could be a password that anyone can predict"
-		return r.stop(refusal.WithHelp(help).In(r.placeOfNode(chance.Node, chance.Node.Offset())))
+		place := r.placeInTemplate(chance.Node.File, chance.Node.Offset(), false)
+		return []finding.Finding{refusal.WithHelp(help).In(place)}
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package helm
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -38,7 +39,9 @@ func (r *rendering) placeOfChart() finding.Place {
 
 // fail says why there are no objects. For those who would print them, no reason is merely unchecked.
 func (r *rendering) fail(err error) {
-	r.reportError(err)
+	if !errors.Is(err, errStopped) {
+		r.report(r.findingOf(err))
+	}
 	r.built.Missing = unit.TheBuild
 	for i, f := range r.built.Findings {
 		if f.Rule() == finding.Unchecked {
@@ -47,48 +50,42 @@ func (r *rendering) fail(err error) {
 	}
 }
 
-func (r *rendering) reportError(err error) {
-	fault, isFault := errors.AsType[*charts.Fault](err)
-	failure, isFailure := errors.AsType[*templates.Failure](err)
-	refusal, isOutside := errors.AsType[*files.OutsideError](err)
-	switch {
-	case errors.Is(err, errStopped):
-	case isOutside:
-		r.report(r.outside(refusal.Path, refusal).In(r.placeOfChart()))
-	case isFault:
-		r.reportFault(fault)
-	case isFailure:
-		r.reportFailure(failure)
-	default:
-		r.report(finding.New(finding.HelmRender, doesNotRender, err).In(r.placeOfChart()))
+func (r *rendering) findingOf(err error) finding.Finding {
+	if refusal, ok := errors.AsType[*files.OutsideError](err); ok {
+		return r.outside(refusal).In(r.placeOfChart())
 	}
+	if fault, ok := errors.AsType[*charts.Fault](err); ok {
+		return r.findingOfFault(fault)
+	}
+	if failure, ok := errors.AsType[*templates.Failure](err); ok {
+		return r.findingOfFailure(failure)
+	}
+	return finding.New(finding.HelmRender, doesNotRender, err).In(r.placeOfChart())
 }
 
 // outside is the finding for a file beyond the boundary. Helm would read it, and a controller would not.
-func (r *rendering) outside(what string, refusal *files.OutsideError) finding.Finding {
+func (r *rendering) outside(refusal *files.OutsideError) finding.Finding {
 	if r.ByController {
-		return unit.NotInSource(what, refusal)
+		return unit.NotInSource(refusal.Path, refusal)
 	}
-	return unit.NotRead(what, refusal)
+	return unit.NotRead(refusal.Path, refusal)
 }
 
-// reportFault prefers what Slipway's own parser says of a file, which names the line.
-func (r *rendering) reportFault(fault *charts.Fault) {
+// findingOfFault prefers what Slipway's own parser says of a file, which names the line.
+func (r *rendering) findingOfFault(fault *charts.Fault) finding.Finding {
 	if r.input.Cache.Holds(r.input.Files, fault.File.Path) {
-		r.report(finding.New(finding.HelmRender, doesNotRender, filepath.Base(fault.File.Path)+": "+fault.Message).In(r.placeOfChart()))
-		return
+		return r.findingOf(fmt.Errorf("%s: %s", filepath.Base(fault.File.Path), fault.Message))
 	}
-	for _, flaw := range fault.File.Flaws() {
-		r.report(flaw.WithRule(finding.HelmRender).OnSecret())
-		return
+	if flaws := fault.File.Flaws(); len(flaws) > 0 {
+		return flaws[0].WithRule(finding.HelmRender).OnSecret()
 	}
-	r.report(finding.New(finding.HelmRender, doesNotRender, fault.Message).In(fault.File.PlaceOf(fault.Route...)).OnSecret())
+	return finding.New(finding.HelmRender, doesNotRender, fault.Message).In(fault.File.PlaceOf(fault.Route...)).OnSecret()
 }
 
-func (r *rendering) reportFailure(failure *templates.Failure) {
+func (r *rendering) findingOfFailure(failure *templates.Failure) finding.Finding {
 	place := r.placeOfFailure(failure)
 	for _, caller := range failure.Callers[min(1, len(failure.Callers)):] {
-		place.Way = append(slices.Clip(place.Way), "included by "+r.nameOfNode(caller, caller.Offset()))
+		place.Way = append(slices.Clip(place.Way), "included by "+r.nameOfLine(caller.File, caller.Offset()))
 		if secret.MayBeIn([]byte(caller.File.Text)) {
 			place.Secrecy = finding.Secret
 		}
@@ -106,7 +103,7 @@ func (r *rendering) reportFailure(failure *templates.Failure) {
 	case isDemand, failure.Kind == templates.Execution && r.lacksValues():
 		f = r.asDemand(f)
 	}
-	r.report(f.In(place))
+	return f.In(place)
 }
 
 // placeOfFailure is the template's line, unless the text that failed is a value or the template is not the user's.
@@ -133,11 +130,11 @@ func (r *rendering) placeOfFailure(failure *templates.Failure) finding.Place {
 	}
 	inValues := r.placeOfSetting(cause, place, r.mayBeSecret(cause))
 	inValues.Exact = false
-	inValues.Way = append(slices.Clip(inValues.Way), "it is used by "+r.nameOfNode(failure.Callers[0], failure.Offset))
+	inValues.Way = append(slices.Clip(inValues.Way), "it is used by "+r.nameOfLine(failure.File, failure.Offset))
 	return inValues
 }
 
-// asDemand makes an error that other values could cure a reason to leave the chart unchecked, if those were not given.
+// asDemand makes an error that other values could mend a reason to leave the chart unchecked, if those were not given.
 func (r *rendering) asDemand(f finding.Finding) finding.Finding {
 	switch {
 	case r.OnDefaults:

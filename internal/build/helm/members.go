@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -24,30 +25,18 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// source is a chart, and how a release came by it.
-type source struct {
+// member is a chart in its place in a release. One with two aliases is two members.
+type member struct {
 	*charts.Chart
 	// pulled says that its files are not the user's, so that their faults stand on askedAt.
 	pulled  bool
 	askedAt finding.Place
-	absent  []absence
-}
+	// absent has the reason for each dependency that is not at hand, by its alias or else its name.
+	absent map[string]unit.Built
 
-// absence is a dependency that is not at hand.
-type absence struct {
-	index int
-	// misfit is the chart that lies at its file:// path, but has another name or version. It may be nil.
-	misfit *charts.Chart
-	// outside is set if that path leads beyond the boundary.
-	outside *files.OutsideError
-}
-
-// member is a chart in its place in a release. One with two aliases is two members.
-type member struct {
-	source
+	// processed is what Helm has made of the chart, and keys lead from the release's values to its own.
 	processed *chart.Chart
-	// keys lead from the release's values to its own.
-	keys []string
+	keys      []string
 }
 
 // loadedCharts go by the path as it was written, since findings name a chart's files by it.
@@ -61,20 +50,16 @@ func loadChart(input *load.Input, path string) (*charts.Chart, error) {
 	})
 }
 
-// mostMembers bounds a release whose dependencies multiply each other by their aliases.
-const mostMembers = 1000
+// maxMembers bounds a release whose dependencies multiply each other by their aliases.
+const maxMembers = 1000
 
-// assembly puts a chart and its dependencies together for Helm to process.
-type assembly struct {
-	*rendering
-	// sources are found again by their first file, since Helm copies the rest of a chart.
-	sources map[*common.File]source
-}
+// candidates are the charts that may become members. They go by their first file, since Helm copies the rest.
+type candidates map[*common.File]member
 
 // chooseMembers has Helm apply the aliases, conditions and tags.
-func (r *rendering) chooseMembers(root *charts.Chart) error {
-	a := &assembly{rendering: r, sources: map[*common.File]source{}}
-	processed, _, err := a.assemble(source{Chart: root, pulled: r.Pulled, askedAt: r.Place}, true, 0)
+func (r *rendering) chooseMembers(root member) error {
+	all := candidates{}
+	processed, _, err := r.assemble(all, root, true, 0)
 	if err != nil {
 		return err
 	}
@@ -82,16 +67,14 @@ func (r *rendering) chooseMembers(root *charts.Chart) error {
 		processed.Values = map[string]any{}
 	}
 	err = chartutil.ProcessDependencies(processed, r.merged)
-	a.addMember(processed, nil)
+	r.addMember(all, processed, nil)
 	if err != nil {
 		return r.stopOnSubchartValues()
 	}
 	for _, m := range r.members {
-		for _, absent := range m.absent {
-			wanted := m.Helm.Metadata.Dependencies[absent.index]
-			isIt := func(d *chart.Dependency) bool { return d.Name == cmp.Or(wanted.Alias, wanted.Name) }
-			if slices.ContainsFunc(m.processed.Metadata.Dependencies, isIt) { // Helm has left only those that are on
-				r.reportAbsent(m.source, absent)
+		for _, dependency := range m.processed.Metadata.Dependencies { // Helm has left only those that are on
+			if reason, isAbsent := m.absent[dependency.Name]; isAbsent {
+				r.built = unit.Merge(r.built, reason)
 				err = errStopped
 			}
 		}
@@ -99,84 +82,94 @@ func (r *rendering) chooseMembers(root *charts.Chart) error {
 	return err
 }
 
-func (a *assembly) addMember(processed *chart.Chart, keys []string) {
-	a.members = append(a.members, &member{source: a.sources[processed.Raw[0]], processed: processed, keys: keys})
+func (r *rendering) addMember(all candidates, processed *chart.Chart, keys []string) {
+	m := all[processed.Raw[0]]
+	m.processed = processed
+	m.keys = keys
+	r.members = append(r.members, &m)
 	for _, subchart := range processed.Dependencies() {
-		a.addMember(subchart, append(slices.Clip(keys), subchart.Name()))
+		r.addMember(all, subchart, append(slices.Clip(keys), subchart.Name()))
 	}
 }
 
-// assemble also gives the most members that the chart can come to. Only an unbuilt chart
-// gets dependencies from outside, since Helm takes a subchart with whatever it holds.
-func (a *assembly) assemble(s source, unbuilt bool, depth int) (assembled *chart.Chart, size int, err error) {
-	var outer []source
+// assemble puts a chart and its dependencies together for Helm to process, and gives the most members that they can
+// come to. Only an unbuilt chart gets dependencies from outside, since Helm takes a subchart with whatever it holds.
+func (r *rendering) assemble(all candidates, m member, unbuilt bool, depth int) (_ *chart.Chart, size int, err error) {
+	var outer []member
 	if unbuilt {
-		outer, s.absent, err = a.findDependencies(s)
-	}
-	if err != nil {
-		return nil, 0, err
+		if outer, err = r.findDependencies(&m); err != nil {
+			return nil, 0, err
+		}
 	}
 	subcharts := slices.Clone(outer)
-	for _, inner := range s.Subcharts {
-		if !slices.ContainsFunc(outer, func(o source) bool { return o.Helm.Name() == inner.Helm.Name() }) {
-			subcharts = append(subcharts, source{Chart: inner, pulled: s.pulled, askedAt: s.askedAt})
+	for _, inner := range m.Subcharts {
+		if !slices.ContainsFunc(outer, func(o member) bool { return o.Helm.Name() == inner.Helm.Name() }) {
+			subcharts = append(subcharts, m.subchart(inner))
 		}
 	}
-	assembled, size = s.Copy(), 1
-	a.sources[assembled.Raw[0]] = s
+	assembled, size := m.Copy(), 1
+	all[assembled.Raw[0]] = m
 	for i, subchart := range subcharts {
-		if size+depth > mostMembers {
+		if size+depth > maxMembers {
 			break
 		}
-		below, sizeBelow, err := a.assemble(subchart, i < len(outer) && subchart.pulled == s.pulled, depth+1)
+		below, sizeBelow, err := r.assemble(all, subchart, i < len(outer) && subchart.pulled == m.pulled, depth+1)
 		if err != nil {
 			return nil, 0, err
 		}
 		assembled.AddDependency(below)
-		size += sizeBelow * max(1, s.CountUses(below.Name()))
+		size += sizeBelow * max(1, m.CountUses(below.Name()))
 	}
-	if size+depth > mostMembers {
+	if size+depth > maxMembers {
 		const message = "the chart depends on itself, or has more than the limit of 1,000 subcharts"
-		return nil, 0, a.stop(finding.New(finding.HelmRender, message).In(s.placeOfDependency(0)))
+		return nil, 0, r.stop(finding.New(finding.HelmRender, message).In(m.placeOfDependency(0)))
 	}
 	return assembled, size, nil
 }
 
+// subchart is a chart that came the way that the member did.
+func (m *member) subchart(c *charts.Chart) member {
+	return member{Chart: c, pulled: m.pulled, askedAt: m.askedAt}
+}
+
 // findDependencies reads a file:// dependency where it lies, and a remote one from the cache unless charts/ has it.
-func (a *assembly) findDependencies(s source) (found []source, absent []absence, _ error) {
-	for i, dependency := range s.Helm.Metadata.Dependencies {
-		isIt := func(c *charts.Chart) bool { return c.Helm.Name() == dependency.Name }
-		held := slices.ContainsFunc(s.Subcharts, isIt)
-		next, folder := source{pulled: s.pulled, askedAt: s.askedAt}, a.localFolder(s, dependency)
-		if item, remote := s.itemOf(dependency); remote && !held {
-			a.built.Wants = append(a.built.Wants, item)
-			folder, _ = a.input.Pulled(item)
-			next = source{pulled: true, askedAt: s.placeOfDependency(i)}
+// It notes the others as absent.
+func (r *rendering) findDependencies(m *member) (found []member, _ error) {
+	m.absent = map[string]unit.Built{}
+	for i, dependency := range m.Helm.Metadata.Dependencies {
+		name := cmp.Or(dependency.Alias, dependency.Name)
+		isHeld := slices.ContainsFunc(m.Subcharts, func(c *charts.Chart) bool { return c.Helm.Name() == dependency.Name })
+		scheme, _, _ := strings.Cut(dependency.Repository, "://")
+		next, folder := m.subchart(nil), r.localFolder(m, dependency)
+		if !isHeld && slices.Contains([]string{"http", "https", "oci"}, scheme) {
+			item := cache.Chart(dependency.Repository, dependency.Name, m.Locked(dependency))
+			r.built.Wants = append(r.built.Wants, item)
+			next = member{pulled: true, askedAt: m.placeOfDependency(i)}
+			if folder, _ = r.input.Pulled(item); folder == "" {
+				m.absent[name] = unit.NotPulled(item, next.askedAt, finding.Subject{})
+				continue
+			}
 		}
 		var err error
 		if folder != "" {
-			next.Chart, err = loadChart(a.input, folder)
+			next.Chart, err = loadChart(r.input, folder)
 		}
-		if outside, isOutside := errors.AsType[*files.OutsideError](err); folder == "" || isOutside {
-			if !held {
-				absent = append(absent, absence{index: i, outside: outside})
+		switch refusal, isOutside := errors.AsType[*files.OutsideError](err); {
+		case isHeld && (folder == "" || isOutside):
+		case isOutside:
+			m.absent[name] = unit.Failed(r.outside(refusal).In(m.placeOfDependency(i)))
+		case err != nil:
+			return nil, err
+		case folder == "" || scheme == "file" && !fits(next.Chart, dependency):
+			if !slices.ContainsFunc(m.Subcharts, func(c *charts.Chart) bool { return fits(c, dependency) }) {
+				f := finding.New(finding.Unchecked, "the dependency %q is not at hand", dependency.Name)
+				m.absent[name] = unit.Failed(f.WithHelp(helpForAbsent(dependency, next.Chart)).In(m.placeOfDependency(i)))
 			}
-			continue
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		if strings.HasPrefix(dependency.Repository, "file://") && !fits(next.Chart, dependency) {
-			if !slices.ContainsFunc(s.Subcharts, func(c *charts.Chart) bool { return fits(c, dependency) }) {
-				absent = append(absent, absence{index: i, misfit: next.Chart})
-			}
-			continue
-		}
-		if !slices.ContainsFunc(found, func(o source) bool { return o.Chart == next.Chart }) {
+		case !slices.ContainsFunc(found, func(o member) bool { return o.Chart == next.Chart }):
 			found = append(found, next)
 		}
 	}
-	return found, absent, nil
+	return found, nil
 }
 
 // fits reports whether Helm takes a chart for a dependency. One without a version gets the chart, but never its alias.
@@ -186,75 +179,58 @@ func fits(c *charts.Chart, dependency *chart.Dependency) bool {
 }
 
 // localFolder is that of a file:// dependency, or "".
-func (a *assembly) localFolder(s source, dependency *chart.Dependency) string {
+func (r *rendering) localFolder(m *member, dependency *chart.Dependency) string {
 	folder, local := strings.CutPrefix(dependency.Repository, "file://")
-	if !local || s.Packed {
+	if !local || m.Packed {
 		return ""
 	}
 	if !filepath.IsAbs(folder) {
-		folder = filepath.Join(s.Path, folder)
+		folder = filepath.Join(m.Path, folder)
 	}
-	if entry := a.input.Cache.EntryOf(a.input.Files, s.Path); entry != "" && a.input.Cache.EntryOf(a.input.Files, folder) != entry {
+	if entry := r.input.Cache.EntryOf(r.input.Files, m.Path); entry != "" && r.input.Cache.EntryOf(r.input.Files, folder) != entry {
 		return "" // a pulled chart has no business with the user's other files
 	}
-	if !files.MayBeFile(a.input.Files, filepath.Join(folder, charts.MetadataName)) {
+	if !files.MayBeFile(r.input.Files, filepath.Join(folder, charts.MetadataName)) {
 		return ""
 	}
 	return folder
 }
 
-func (s source) itemOf(dependency *chart.Dependency) (item cache.Item, remote bool) {
-	scheme, _, _ := strings.Cut(dependency.Repository, "://")
-	return cache.Chart(dependency.Repository, dependency.Name, s.Locked(dependency)), slices.Contains([]string{"http", "https", "oci"}, scheme)
-}
-
-func (r *rendering) reportAbsent(s source, absent absence) {
-	dependency, place := s.Helm.Metadata.Dependencies[absent.index], s.placeOfDependency(absent.index)
-	if absent.outside != nil {
-		r.report(r.outside(absent.outside.Path, absent.outside).In(place))
-		return
-	}
-	if item, remote := s.itemOf(dependency); remote {
-		r.built = unit.Merge(r.built, unit.NotPulled(item, place, finding.Subject{}))
-		return
-	}
-	r.report(finding.New(finding.Unchecked, "the dependency %q is not at hand", dependency.Name).WithHelp(absent.cure(dependency)).In(place))
-}
-
-func (a absence) cure(dependency *chart.Dependency) string {
+// helpForAbsent takes the chart that lies at a file:// path but has another name or version, or nil.
+func helpForAbsent(dependency *chart.Dependency, misfit *charts.Chart) string {
 	switch path := dependency.Repository; {
 	case !strings.HasPrefix(path, "file://"):
 		return "run helm dependency build, or put it into charts/"
-	case a.misfit == nil:
+	case misfit == nil:
 		return path + " has no " + charts.MetadataName + "; correct the path, or put the chart into charts/"
-	case a.misfit.Helm.Name() != dependency.Name:
-		return fmt.Sprintf("%s has the chart %q; correct the name or the path", path, a.misfit.Helm.Name())
+	case misfit.Helm.Name() != dependency.Name:
+		return fmt.Sprintf("%s has the chart %q; correct the name or the path", path, misfit.Helm.Name())
 	default:
-		return fmt.Sprintf("%s has version %s, which does not fit %q; change one of the two", path, a.misfit.Helm.Metadata.Version, dependency.Version)
+		return fmt.Sprintf("%s has version %s, which does not fit %q; change one of the two", path, misfit.Helm.Metadata.Version, dependency.Version)
 	}
 }
 
-func (s source) placeOfDependency(index int) finding.Place {
-	file := cmp.Or(s.Files[charts.RequirementsName], s.Files[charts.MetadataName])
+func (m *member) placeOfDependency(index int) finding.Place {
+	file := cmp.Or(m.Files[charts.RequirementsName], m.Files[charts.MetadataName])
 	place := file.PlaceOf(yamlnode.Turn{Key: "dependencies"}, yamlnode.Turn{Index: index, InList: true})
 	if text := string(file.Source.Text); cache.WithoutCredentials(text) == text {
 		place = public(place)
 	}
-	return s.own(place)
+	return m.own(place)
 }
 
 // own gives the user's text that stands for a place in the chart's files.
-func (s source) own(place finding.Place) finding.Place {
-	if !s.pulled {
+func (m *member) own(place finding.Place) finding.Place {
+	if !m.pulled {
 		return place
 	}
-	name, chart := s.nameOf(place), s.Helm.Name()
-	return s.askedAt.StandingFor(fmt.Sprint(chart, name, place.Span.Column), "it comes from "+name+" in the chart "+chart)
+	name, chart := m.nameOf(place), m.Helm.Name()
+	return m.askedAt.StandingFor(fmt.Sprint(chart, name, place.Span.Column), "it comes from "+name+" in the chart "+chart)
 }
 
 // nameOf leaves out where the chart lies, which for the cache differs between machines.
-func (s source) nameOf(place finding.Place) string {
-	inChart, _ := filepath.Rel(s.Path, place.File)
+func (m *member) nameOf(place finding.Place) string {
+	inChart, _ := filepath.Rel(m.Path, place.File)
 	place.File = filepath.ToSlash(inChart)
 	return place.String()
 }
@@ -271,6 +247,14 @@ func (m *member) entries(scope map[string]any) (entries []templates.Entry) {
 		}
 	}
 	return entries
+}
+
+// templates lists those of all the members.
+func (r *rendering) templates() (all []*templates.File) {
+	for _, m := range r.members {
+		all = slices.AppendSeq(all, maps.Values(m.Templates))
+	}
+	return all
 }
 
 // fileOf finds a template among the members' files.

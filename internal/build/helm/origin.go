@@ -1,34 +1,32 @@
 package helm
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 )
 
-// origin says which nodes wrote a byte of a template's output.
+// origin says which node wrote a byte of a template's output. It is zero if none did.
 type origin struct {
-	// pieces starts with that of the output itself. Each later one is of a template that the one before it included.
-	pieces []*templates.Piece
-	// outputs has the output of each piece, and offset is the byte's in the last.
-	outputs []*templates.Output
-	offset  int
+	output *templates.Output
+	offset int
+	piece  *templates.Piece
+	// outer is the action that included the output. It points to a zero origin if the output is a file's own.
+	outer *origin
 }
 
-// trace follows a byte down through the includes. Functions such as nindent
-// move an include's text, so it is found again by the content of its line.
-func trace(output *templates.Output, offset int) (o origin) {
-	for output != nil {
-		piece := output.PieceAt(offset)
-		if piece == nil {
-			break
-		}
-		o = origin{pieces: append(o.pieces, piece), outputs: append(o.outputs, output), offset: offset}
-		output, offset = findLine(output.Text[piece.From:piece.To], offset-piece.From, piece.Calls)
+func trace(output *templates.Output, offset int) origin { return origin{}.into(output, offset) }
+
+// into follows a byte of an included output down through the further includes. Functions
+// such as nindent move an include's text, so it is found again by the content of its line.
+func (o origin) into(output *templates.Output, offset int) origin {
+	if output == nil || len(output.PiecesIn(offset, offset+1)) == 0 {
+		return o
 	}
-	return o
+	piece := &output.PiecesIn(offset, offset+1)[0]
+	inner := origin{output: output, offset: offset, piece: piece, outer: &o}
+	return inner.into(findLine(output.Text[piece.From:piece.To], offset-piece.From, piece.Calls))
 }
 
 // findLine looks among some outputs for the line of text that holds a byte, and gives the byte's offset there.
@@ -59,82 +57,87 @@ func findLine(text string, offset int, among []*templates.Output) (found *templa
 
 func indentationOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
-func (o origin) piece() *templates.Piece {
-	if len(o.pieces) == 0 {
-		return nil
-	}
-	return o.pieces[len(o.pieces)-1]
-}
-
 // isLiteral reports whether a file spells the byte out.
 func (o origin) isLiteral() bool {
-	return o.piece() != nil && o.piece().Node.IsLiteral() && o.piece().Node.File.Path != ""
+	return o.piece != nil && o.piece.Node.IsLiteral() && o.file().Path != ""
 }
 
-// writer is the innermost piece that is of a file, and not of some text that tpl was given.
-func (o origin) writer() *templates.Piece {
-	for _, piece := range slices.Backward(o.pieces) {
-		if piece.Node.File.Path != "" {
-			return piece
-		}
+// isAction reports whether an action wrote the byte, perhaps from some text that it gave to tpl.
+func (o origin) isAction() bool { return o.piece != nil && !o.isLiteral() }
+
+func (o origin) file() *templates.File {
+	if o.piece == nil {
+		return nil
 	}
-	return nil
+	return o.piece.Node.File
+}
+
+// offsetInFile is that of the byte if the file spells it out, and else that of the action.
+func (o origin) offsetInFile() int {
+	if o.isLiteral() {
+		return o.piece.Node.Offset() + o.offset - o.piece.From
+	}
+	return o.piece.Node.Offset()
+}
+
+// writer is the innermost origin that is in a file, and not in some text that tpl was given.
+func (o origin) writer() origin {
+	for o.piece != nil && o.file().Path == "" {
+		o = *o.outer
+	}
+	return o
 }
 
 // reencoded finds a line that a named template spells out, although it went through fromYaml and toYaml or a variable.
-func (o origin) reencoded() (_ origin, found bool) {
+// If there is none, it gives o.
+func (o origin) reencoded() origin {
 	plain := strings.NewReplacer(`"`, "", "'", "", "- ", "", " ", "", "\t", "", "\r", "", "\n", "")
-	text := o.outputs[len(o.outputs)-1].Text
-	line, _, _ := strings.Cut(text[strings.LastIndexByte(text[:o.offset], '\n')+1:], "\n")
+	line, _, _ := strings.Cut(o.output.Text[strings.LastIndexByte(o.output.Text[:o.offset], '\n')+1:], "\n")
 	wanted := plain.Replace(line)
-	for level, output := range slices.Backward(o.outputs) {
+	for level := o; level.piece != nil; level = *level.outer {
 		// The nearest include before the line is the likeliest.
-		for _, piece := range slices.Backward(output.Pieces) {
-			if piece.From > o.pieces[level].From {
+		for _, piece := range slices.Backward(level.output.Pieces) {
+			if piece.From > level.piece.From {
 				continue
 			}
-			for call := range callsOf(piece) {
+			for _, call := range callsOf(piece) {
 				at := 0
 				for candidate := range strings.Lines(call.Text) {
 					start := at + len(candidate) - len(strings.TrimLeft(candidate, " -"))
 					at += len(candidate)
-					if plain.Replace(candidate) != wanted {
-						continue
-					}
-					if inner := trace(call, start); inner.isLiteral() {
-						inner.pieces = slices.Concat(o.pieces[:level+1], inner.pieces)
-						inner.outputs = slices.Concat(o.outputs[:level+1], inner.outputs)
-						return inner, true
+					if plain.Replace(candidate) == wanted && trace(call, start).isLiteral() {
+						return level.into(call, start)
 					}
 				}
 			}
 		}
 	}
-	return o, false
+	return o
 }
 
-// callsOf gives all that a piece included, and what those included in turn.
-func callsOf(piece templates.Piece) iter.Seq[*templates.Output] {
-	return func(yield func(*templates.Output) bool) {
-		for waiting := slices.Clone(piece.Calls); len(waiting) > 0 && yield(waiting[0]); waiting = waiting[1:] {
-			for _, inner := range waiting[0].Pieces {
-				waiting = append(waiting, inner.Calls...)
-			}
+// callsOf lists all that a piece included, and what those included in turn.
+func callsOf(piece templates.Piece) []*templates.Output {
+	calls := slices.Clone(piece.Calls)
+	for i := 0; i < len(calls); i++ {
+		for _, inner := range calls[i].Pieces {
+			calls = append(calls, inner.Calls...)
 		}
 	}
+	return calls
 }
 
 // addNames adds the keys by which the byte may have been taken from the values.
 func (o origin) addNames(names templates.Names) {
-	nodes := map[*templates.Node]bool{}
-	for _, piece := range o.pieces {
-		nodes[piece.Node] = true
+	if o.piece == nil {
+		return
 	}
-	if o.piece() != nil {
-		for call := range callsOf(*o.piece()) {
-			for _, piece := range call.Pieces {
-				nodes[piece.Node] = true
-			}
+	nodes := map[*templates.Node]bool{}
+	for level := o; level.piece != nil; level = *level.outer {
+		nodes[level.piece.Node] = true
+	}
+	for _, call := range callsOf(*o.piece) {
+		for _, piece := range call.Pieces {
+			nodes[piece.Node] = true
 		}
 	}
 	for node := range nodes {

@@ -34,9 +34,6 @@ func secrecyOfTemplate(place finding.Place) finding.Secrecy {
 
 // listSecretTexts has the data of the release's Secrets, both as printed and unescaped.
 func (r *rendering) listSecretTexts() (texts []string) {
-	if r.printed == nil {
-		return nil
-	}
 	for _, document := range r.printed.Documents() {
 		if !document.Mentions("Secret") && !document.Mentions("stringData") {
 			continue
@@ -56,15 +53,47 @@ func (r *rendering) listSecretTexts() (texts []string) {
 	return texts
 }
 
+// listNamesInData has the keys that the actions in the Secrets' data name.
+// They tell a value that a function has changed on its way there.
+func (r *rendering) listNamesInData() templates.Names {
+	names := templates.Names{}
+	for _, d := range r.documents {
+		if d.kind != "Secret" {
+			continue
+		}
+		offset, inData := d.from, false
+		for line := range strings.Lines(d.text) {
+			if !strings.ContainsAny(line[:1], " #\r\n") {
+				inData = strings.HasPrefix(line, "data:") || strings.HasPrefix(line, "stringData:")
+			}
+			if inData {
+				// The last byte of a line's value is its action's, even if the template writes the key.
+				trace(d.output, offset+max(0, len(strings.TrimRight(line, "\"'} \r\n"))-1)).addNames(names)
+			}
+			offset += len(line)
+		}
+	}
+	return names
+}
+
+func (s *setting) hasSecretName() bool { return secret.HasSecretWord(s.key()) }
+
+// isNamedIn reports whether the setting is a single value, and the names have its key and its parent's.
+func (s *setting) isNamedIn(names templates.Names) bool {
+	isUnnamed := func(key string) bool { return !names[key] }
+	return s.node().Kind == yaml.ScalarNode && !slices.ContainsFunc(s.keys[max(0, len(s.keys)-2):], isUnnamed)
+}
+
 // isSecret reports whether a setting is known to be secret: it was given as such, a Secret's data is made from it, or has its text.
 func (r *rendering) isSecret(s *setting) bool {
-	if s.tree.secret || r.isNamedInData(s) {
-		return true
+	if r.printed == nil { // a list that is asked for now would stay empty
+		return s.tree.secret
 	}
 	own := strings.TrimSpace(yamlnode.Text(s.node()))
-	return r.printed != nil && own != "" && slices.ContainsFunc(r.secretTexts(), func(text string) bool {
+	hasOwn := func(text string) bool {
 		return text == own || len(own) >= secret.ShortestMasked && strings.Contains(text, own)
-	})
+	}
+	return s.tree.secret || s.isNamedIn(r.namesInData()) || own != "" && slices.ContainsFunc(r.secretTexts(), hasOwn)
 }
 
 // listSecretInputs has the given values that go into a Secret, or may if the release has printed nothing.
@@ -95,21 +124,15 @@ func (r *rendering) secretsWithin(n *yaml.Node) (words []string) {
 	return words
 }
 
-func hasSecretName(s *setting) bool {
-	return secret.HasSecretWord(s.key())
-}
-
 // listSecretNames has the keys that the templates of Secrets name, and the definitions that those may include.
 func (r *rendering) listSecretNames() templates.Names {
 	names := templates.Names{}
 	var partials []*templates.File
-	for _, m := range r.members {
-		for name, file := range m.Templates {
-			if secret.MayBeIn(m.Files[name].Source.Text) {
-				names.AddFile(file)
-			} else {
-				partials = append(partials, file)
-			}
+	for _, file := range r.templates() {
+		if secret.MayBeIn([]byte(file.Text)) {
+			names.AddFile(file)
+		} else {
+			partials = append(partials, file)
 		}
 	}
 	names.AddIncluded(partials)
@@ -118,11 +141,8 @@ func (r *rendering) listSecretNames() templates.Names {
 
 // mayBeSecret is for a release that has printed nothing yet, where only the templates' text can tell.
 func (r *rendering) mayBeSecret(s *setting) bool {
-	if s.tree.secret || slices.ContainsFunc(s.keys, secret.HasSecretWord) {
-		return true
-	}
 	// A template may write all of a mapping, and name none of its keys.
-	return slices.ContainsFunc(s.keys, func(key string) bool { return r.secretNames()[key] })
+	return s.tree.secret || slices.ContainsFunc(s.keys, secret.HasSecretWord) || r.secretNames().HasAny(s.keys)
 }
 
 // sharesLineWithSecret looks at all settings on a line, of which a flow mapping has several.
@@ -131,7 +151,7 @@ func (r *rendering) sharesLineWithSecret(s *setting) bool {
 		if other.tree.root != s.tree.root || other.node().Kind != yaml.ScalarNode || other.node().Line != s.step.Label().Line || other.node().Line == 0 {
 			return false
 		}
-		return hasSecretName(other) || r.isSecret(other) || r.printed == nil && r.mayBeSecret(other)
+		return other.hasSecretName() || r.isSecret(other) || r.printed == nil && r.mayBeSecret(other)
 	})
 }
 

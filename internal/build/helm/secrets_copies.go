@@ -1,69 +1,41 @@
 package helm
 
 import (
+	"encoding/base64"
 	"slices"
+	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// listNamesInData has the keys that the actions in the Secrets' data name. They tell a value that a function has changed on its way there.
-func (r *rendering) listNamesInData() templates.Names {
-	names := templates.Names{}
-	for _, d := range r.documents {
-		if d.kind != "Secret" {
-			continue
-		}
-		offset, inData := d.from, false
-		for line := range strings.Lines(d.text) {
-			if !strings.ContainsAny(line[:1], " #\r\n") {
-				inData = strings.HasPrefix(line, "data:") || strings.HasPrefix(line, "stringData:")
-			}
-			if inData {
-				// The last byte of a line's value is its action's, even if the template writes the key.
-				trace(d.output, offset+max(0, len(strings.TrimRight(line, "\"'} \r\n"))-1)).addNames(names)
-			}
-			offset += len(line)
-		}
-	}
-	return names
-}
-
-func (r *rendering) isNamedInData(s *setting) bool { return s.isNamedIn(r.namesInData()) }
-
-// isNamedIn reports whether the setting is a single value, and the names have its key and its parent's.
-func (s *setting) isNamedIn(names templates.Names) bool {
-	isUnnamed := func(key string) bool { return !names[key] }
-	return s.node().Kind == yaml.ScalarNode && !slices.ContainsFunc(s.keys[max(0, len(s.keys)-2):], isUnnamed)
+// copySearch looks for secret settings in the objects that are no Secrets.
+type copySearch struct {
+	// values has the settings' texts. byValue and byKey have the settings by those, and by their last keys.
+	values         secret.Set
+	byValue, byKey map[string][]*setting
+	// named has the answers of namedBy, since a node in a loop writes many times.
+	named lazy.Map[*templates.Node, []string]
 }
 
 // listCopiedSecrets has the secret values that go into objects other than Secrets, and what functions make of them there.
 func (r *rendering) listCopiedSecrets() (copies []string) {
-	secrets := r.secretEverywhere()
-	if secrets == nil {
-		return nil
-	}
-	values, byValue := &secret.Set{}, map[string][]*setting{}
-	for _, s := range secrets {
+	q := &copySearch{byValue: map[string][]*setting{}, byKey: map[string][]*setting{}}
+	for _, s := range r.secretEverywhere() {
 		value := strings.TrimSpace(s.node().Value)
-		values.Add(value)
-		byValue[value] = append(byValue[value], s)
+		q.values.Add(value)
+		q.byValue[value] = append(q.byValue[value], s)
+		q.byKey[s.key()] = append(q.byKey[s.key()], s)
 	}
 	for _, d := range r.documents {
-		if d.kind == "Secret" {
-			continue
-		}
-		for _, match := range values.Find(d.text) {
-			if d.writes(byValue[match.Value], match.At) {
-				copies = append(copies, match.Value)
-			}
+		if d.kind != "Secret" && len(q.byValue) > 0 {
+			copies = append(copies, q.copiesIn(d)...)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(append(copies, r.reshapedCopies(secrets, values)...))))
+	return slices.Compact(slices.Sorted(slices.Values(copies)))
 }
 
 // secretEverywhere lists the settings that stay secret outside Secrets too. A part of a Secret's text may be
@@ -87,17 +59,84 @@ func (r *rendering) secretEverywhere() (secrets []*setting) {
 		case secret.IsPasswordName(s.key()) && secret.MayBePassword(own) && !isCommon(own):
 			secrets = append(secrets, s)
 		case len(own) < secret.ShortestMasked:
-		case s.tree.secret, known[own], len(known) > 0 && (hasSecretName(s) || secret.LooksLikePassword(own)) && r.isSecret(s):
+		case s.tree.secret, known[own], len(known) > 0 && (s.hasSecretName() || secret.LooksLikePassword(own)) && r.isSecret(s):
 			secrets = append(secrets, s)
 		}
 	}
 	return secrets
 }
 
-// writes reports whether the text at an offset is from an action that names a key of one of the settings,
-// and so not there by chance.
-func (d *document) writes(settings []*setting, at int) bool {
-	q := search{names: templates.Names{}}
-	trace(d.output, d.from+at).addNames(q.names)
-	return slices.ContainsFunc(settings, func(s *setting) bool { return q.namesAny(s.keys) })
+func (q *copySearch) copiesIn(d *document) (copies []string) {
+	for _, match := range q.values.Find(d.text) {
+		// Unless the action names a key of the setting, the text is there by chance.
+		names := templates.Names{}
+		trace(d.output, d.from+match.At).addNames(names)
+		if slices.ContainsFunc(q.byValue[match.Value], func(s *setting) bool { return names.HasAny(s.keys) }) {
+			copies = append(copies, match.Value)
+		}
+	}
+	for _, piece := range d.output.PiecesIn(d.from, d.from+len(d.text)) {
+		_, reshaped := q.follow(d.output, piece)
+		copies = append(copies, reshaped...)
+	}
+	return copies
+}
+
+// follow gives the secret lines that a piece writes: those of the values themselves, and those that were made from them.
+// After a function such as upper or sha256sum, no search for its text finds a value. So if an action
+// takes a value and does not write it as it is, all that the action writes is secret.
+func (q *copySearch) follow(output *templates.Output, piece templates.Piece) (plain, reshaped []string) {
+	written := strings.TrimSpace(output.Text[piece.From:piece.To])
+	if written == "" || piece.Node.IsLiteral() {
+		return nil, nil
+	}
+	plain = slices.Clone(q.named.Get(piece.Node, q.namedBy))
+	for _, call := range piece.Calls {
+		for _, inner := range call.Pieces {
+			innerPlain, innerReshaped := q.follow(call, inner)
+			plain, reshaped = append(plain, innerPlain...), append(reshaped, innerReshaped...)
+		}
+	}
+	if unquoted, err := strconv.Unquote(written); err == nil {
+		written = unquoted
+	}
+	isLost := func(line string) bool { return !strings.Contains(written, line) }
+	if slices.ContainsFunc(plain, isLost) || slices.ContainsFunc(reshaped, isLost) || q.isEncodedIn(written) {
+		return nil, scalarsOf(written)
+	}
+	return plain, reshaped
+}
+
+// namedBy gives the lines of the secret values that a node names.
+func (q *copySearch) namedBy(n *templates.Node) (lines []string) {
+	names := templates.Names{}
+	names.AddNode(n)
+	for name := range names {
+		for _, s := range q.byKey[name] {
+			if s.isNamedIn(names) {
+				lines = append(lines, secret.Lines(yamlnode.Text(s.node()))...)
+			}
+		}
+	}
+	return lines
+}
+
+// isEncodedIn finds a value in base64 where the action names only a mapping that holds it,
+// so that a checksum of that is secret too.
+func (q *copySearch) isEncodedIn(written string) bool {
+	decoded, err := base64.StdEncoding.DecodeString(written)
+	return err == nil && q.values.IsIn(string(decoded))
+}
+
+// scalarsOf gives each line of some text as a field would have it: without a key, a dash or quotes.
+func scalarsOf(written string) (scalars []string) {
+	for _, line := range secret.Lines(written) {
+		if _, value, hasKey := strings.Cut(line, ": "); hasKey {
+			line = value
+		}
+		if line = strings.Trim(strings.TrimPrefix(line, "- "), `"' `); len(line) >= secret.ShortestMasked {
+			scalars = append(scalars, line)
+		}
+	}
+	return scalars
 }

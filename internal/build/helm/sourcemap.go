@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"sort"
@@ -17,61 +16,50 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// sourceMap leads from what a release prints to a line of its templates or its values.
-type sourceMap struct{ *rendering }
-
 // field is a node of a printed document, or only some of its text.
 type field struct {
 	unit.Field
 	*document
 }
 
-// Locate implements unit.SourceMap.
-func (m *sourceMap) Locate(at unit.Field) finding.Place {
-	place := m.locate(at)
+// Locate implements unit.SourceMap. It leads from what a release prints to a line of its templates or its values.
+func (r *rendering) Locate(at unit.Field) finding.Place {
+	place := r.locate(at)
 	if len(at.Steps) > 0 {
-		place.SecretWords = slices.Concat(place.SecretWords, m.secretsWithin(at.Steps[len(at.Steps)-1].Node()))
+		place.SecretWords = slices.Concat(place.SecretWords, r.secretsWithin(at.Steps[len(at.Steps)-1].Node()))
 	}
 	return place
 }
 
-func (m *sourceMap) locate(at unit.Field) finding.Place {
-	after := sort.Search(len(m.documents), func(i int) bool { return m.documents[i].at > at.Span.Document.Offset()+at.Span.From })
-	if after < len(m.documents) && m.documents[after].at < at.Span.Document.Offset()+len(at.Span.Document.Body()) && isInHeader(at.Span) {
-		after++
-	}
-	f := field{at, m.documents[max(0, after-1)]}
+func (r *rendering) locate(at unit.Field) finding.Place {
+	offset := at.Span.Document.Offset() + at.Span.From
+	after := sort.Search(len(r.documents), func(i int) bool { return r.documents[i].header > offset })
+	f := field{at, r.documents[max(0, after-1)]}
 	written := f.originAt(at.Span.From)
-	s, inText := m.settingOf(f)
+	s, inText := r.settingOf(f)
 	if s == nil || !s.isGiven() {
-		s = cmp.Or(m.emptiedBehind(f, written), s)
+		s = cmp.Or(r.emptiedBehind(f, written.writer()), s)
 	}
 	if s != nil && s.isUsers() {
-		place := m.placeOfCause(f, s, inText, written)
-		place.Templates = m.linesOf(written)
+		place := r.placeOfCause(f, s, inText, written)
+		place.Templates = r.linesOf(written)
 		return place
 	}
-	if written.piece() != nil && !written.isLiteral() {
-		written, _ = written.reencoded()
+	if written.isAction() {
+		written = written.reencoded()
 	}
-	place, isInDataFile := m.placeInDataFile(f, written)
+	place, isInDataFile := r.placeInDataFile(f, written)
 	if !isInDataFile {
-		place = m.placeOfOrigin(written)
+		place = r.placeOfOrigin(written)
 	}
-	place.Exact, place.Templates = place.Exact && at.Object != nil, m.linesOf(written)
-	if owner, _ := m.fileOf(written.file()); owner.pulled {
+	place.Exact, place.Templates = place.Exact && at.Object != nil, r.linesOf(written)
+	if owner, _ := r.fileOf(written.writer().file()); owner.pulled {
 		place.Quiet = finding.Warning
 	}
-	if m.lacksValues() && m.Pulled { // what is missing may be just what the object lacks
+	if r.lacksValues() && r.Pulled { // what is missing may be just what the object lacks
 		place.Quiet = finding.Error
 	}
 	return place
-}
-
-// isInHeader reports whether a span starts in the comment that names a document's template.
-func isInHeader(span yamltext.Span) bool {
-	body := span.Document.Body()
-	return bytes.HasPrefix(body, []byte("# Source:")) && !bytes.Contains(body[:span.From], []byte("\n"))
 }
 
 // originAt takes an offset in the body of the field's YAML document.
@@ -93,16 +81,16 @@ func (f field) originOf(n *yaml.Node) origin {
 }
 
 // placeOfCause is the place of the setting that brought a field in.
-func (m *sourceMap) placeOfCause(f field, s *setting, inText string, written origin) finding.Place {
-	template := m.placeOfOrigin(written)
-	place := m.placeOfSetting(s, template, m.isSecret(s) || hasSecretName(s))
+func (r *rendering) placeOfCause(f field, s *setting, inText string, written origin) finding.Place {
+	template := r.placeOfOrigin(written)
+	place := r.placeOfSetting(s, template, r.isSecret(s) || s.hasSecretName())
 	if s.tree.locate == nil {
 		return place
 	}
 	if f.IsAboutKey() {
 		place = place.OfKey()
 	}
-	if m.isEmptied(s) {
+	if r.isEmptied(s) {
 		place.Way = append(slices.Clip(place.Way), emptiedNote)
 	}
 	if offset := strings.Index(s.node().Value, inText); inText != "" && offset >= 0 {
@@ -111,10 +99,7 @@ func (m *sourceMap) placeOfCause(f field, s *setting, inText string, written ori
 	// A fix there is safe only if the field is a copy of the setting, key and all.
 	last := len(f.Steps) - 1
 	place.Exact = place.Exact && last >= 0 && !written.isLiteral() && f.Steps[last].Key() == s.step.Key() && yamlnode.Equal(f.Steps[last].Node(), s.node())
-	if writer := written.writer(); writer != nil {
-		place.Way = append(slices.Clip(place.Way), "it is written by "+m.nameOfNode(writer.Node, written.offsetInFile()))
-		place.Way = append(place.Way, m.wayOf(written)...)
-	}
+	place.Way = slices.Concat(place.Way, r.wayOf(written, "it is written by"))
 	return place
 }
 
@@ -141,35 +126,16 @@ func (r *rendering) placeOfSetting(s *setting, other finding.Place, secret bool)
 	return place
 }
 
-// offsetInFile is that of the byte if the writer spells it out, and else that of the action.
-func (o origin) offsetInFile() int {
-	if o.isLiteral() {
-		return o.piece().Node.Offset() + o.offset - o.piece().From
-	}
-	return o.writer().Node.Offset()
-}
-
-func (o origin) file() *templates.File {
-	if o.writer() == nil {
-		return nil
-	}
-	return o.writer().Node.File
-}
-
 func (r *rendering) placeOfOrigin(o origin) finding.Place {
-	if o.writer() == nil {
+	writer := o.writer()
+	if writer.piece == nil {
 		return r.placeOfChart()
 	}
-	place := r.placeOfNode(o.writer().Node, o.offsetInFile())
-	if owner, _ := r.fileOf(o.file()); !owner.pulled {
-		place.Exact = o.isLiteral()
-	}
-	place.Way = append(slices.Clip(place.Way), r.wayOf(o)...)
+	place := r.placeInTemplate(writer.file(), writer.offsetInFile(), writer.isLiteral())
+	owner, _ := r.fileOf(writer.file())
+	place.Exact = writer.isLiteral() && !owner.pulled
+	place.Way = slices.Concat(place.Way, r.wayOf(*writer.outer, "included by"))
 	return place
-}
-
-func (r *rendering) placeOfNode(n *templates.Node, offset int) finding.Place {
-	return r.placeInTemplate(n.File, offset, n.IsLiteral())
 }
 
 func (r *rendering) placeInTemplate(template *templates.File, offset int, literal bool) finding.Place {
@@ -191,34 +157,27 @@ func placeInFile(file *charts.File, text string, offset int, literal bool) findi
 	return place
 }
 
-// wayOf has a note for each include between a file and the node that wrote a byte, the innermost first.
-func (r *rendering) wayOf(o origin) (notes []string) {
-	for _, piece := range slices.Backward(o.pieces[:max(0, slices.Index(o.pieces, o.writer()))]) {
-		if piece.Node.File.Path != "" {
-			notes = append(notes, "included by "+r.nameOfNode(piece.Node, piece.Node.Offset()))
-		}
+// wayOf has a note for the line that wrote a byte, which starts with some words, and one for each that included it.
+func (r *rendering) wayOf(o origin, words string) (notes []string) {
+	for o = o.writer(); o.piece != nil; o = o.outer.writer() {
+		notes = append(notes, words+" "+r.nameOfLine(o.file(), o.offsetInFile()))
+		words = "included by"
 	}
 	return slices.Compact(notes)
 }
 
-// linesOf has the line that wrote a byte, and each that included it.
-func (r *rendering) linesOf(o origin) (lines []yamltext.Span) {
-	for _, piece := range o.pieces {
-		if piece.Node.File.Path == "" {
-			continue
-		}
-		offset := piece.Node.Offset()
-		if piece == o.writer() {
-			offset = o.offsetInFile()
-		}
-		_, file := r.fileOf(piece.Node.File)
-		lines = append(lines, file.PlaceAt(offset, 0).Span)
+// linesOf has each line that included a byte, the outermost first, and then the line that wrote it.
+func (r *rendering) linesOf(o origin) []yamltext.Span {
+	writer := o.writer()
+	if writer.piece == nil {
+		return nil
 	}
-	return lines
+	_, file := r.fileOf(writer.file())
+	return append(r.linesOf(*writer.outer), file.PlaceAt(writer.offsetInFile(), 0).Span)
 }
 
-func (r *rendering) nameOfNode(n *templates.Node, offset int) string {
-	owner, file := r.fileOf(n.File)
+func (r *rendering) nameOfLine(template *templates.File, offset int) string {
+	owner, file := r.fileOf(template)
 	place := file.PlaceAt(offset, 0)
 	if owner.pulled {
 		return owner.nameOf(place)

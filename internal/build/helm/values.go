@@ -22,7 +22,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// valuesTree is some values as they were typed.
+// valuesTree is some values as they were written.
 type valuesTree struct {
 	root *yaml.Node
 	// locate is nil for values that stand in no file.
@@ -43,26 +43,20 @@ func treesOf(file *charts.File) (trees []*valuesTree) {
 	return trees
 }
 
-func (r *rendering) mergeLayers() error {
+func (r *rendering) mergeLayers() (err error) {
 	r.merged = map[string]any{}
 	for _, layer := range r.Values {
-		var trees []*valuesTree
-		var err error
 		switch {
 		case layer.File != "":
-			trees, err = r.mergeFile(layer.File)
+			err = r.mergeFile(layer)
 		case layer.Set != "":
-			trees, err = r.mergeSet(layer)
+			err = r.mergeSet(layer)
 		case yamlnode.IsMapping(layer.Node):
-			trees, err = r.mergeNode(layer)
+			err = r.mergeNode(layer)
 		}
 		if err != nil {
 			return err
 		}
-		for _, tree := range trees {
-			tree.secret = layer.Secret
-		}
-		r.given = append(r.given, trees...)
 	}
 	return nil
 }
@@ -87,27 +81,29 @@ func readValues(input *load.Input, path string) (*charts.File, error) {
 	})
 }
 
-func (r *rendering) mergeFile(path string) ([]*valuesTree, error) {
-	file, err := readValues(r.input, path)
+func (r *rendering) mergeFile(layer Layer) error {
+	file, err := readValues(r.input, layer.File)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	unreadable := &charts.Fault{File: file, Message: "the values are not a mapping that Helm can read"}
 	if len(file.Flaws()) > 0 {
-		return nil, unreadable
+		return unreadable
 	}
 	values, err := loader.LoadValues(bytes.NewReader(file.Source.Text))
 	if err != nil {
-		return nil, unreadable
+		return unreadable
 	}
 	r.merged = loader.MergeMaps(r.merged, values)
-	trees := treesOf(file)
-	if r.input.Cache.Holds(r.input.Files, path) {
-		for _, tree := range trees {
+	r.mergedFrom = fmt.Appendf(r.mergedFrom, "file %d %s", len(file.Source.Text), file.Source.Text)
+	for _, tree := range treesOf(file) {
+		tree.secret = layer.Secret
+		if r.input.Cache.Holds(r.input.Files, layer.File) {
 			tree.locate, tree.inValuesFile = r.standingFor(tree.locate), false
 		}
+		r.given = append(r.given, tree)
 	}
-	return trees, nil
+	return nil
 }
 
 // standingFor puts the places of a pulled file of values on the release.
@@ -122,21 +118,24 @@ func (r *rendering) standingFor(locate func([]yamlnode.Step) finding.Place) func
 }
 
 // mergeNode goes through JSON, so that numbers are of the type that Helm gives them.
-func (r *rendering) mergeNode(layer Layer) ([]*valuesTree, error) {
+func (r *rendering) mergeNode(layer Layer) error {
+	text := yamlnode.AppendJSON(nil, layer.Node)
 	var values map[string]any
-	if err := json.Unmarshal(yamlnode.AppendJSON(nil, layer.Node), &values); err != nil {
-		return nil, r.stop(finding.New(finding.HelmRender, "the values hold a number that Helm cannot read").In(r.Place))
+	if err := json.Unmarshal(text, &values); err != nil {
+		return r.stop(finding.New(finding.HelmRender, "the values hold a number that Helm cannot read").In(r.Place))
 	}
 	r.merged = loader.MergeMaps(r.merged, values)
-	return []*valuesTree{{root: layer.Node, locate: layer.Locate}}, nil
+	r.mergedFrom = append(r.mergedFrom, text...)
+	r.given = append(r.given, &valuesTree{root: layer.Node, locate: layer.Locate, secret: layer.Secret})
+	return nil
 }
 
-func (r *rendering) mergeSet(layer Layer) ([]*valuesTree, error) {
+func (r *rendering) mergeSet(layer Layer) error {
 	parseInto := strvals.ParseInto
 	if layer.AsText {
 		parseInto = strvals.ParseIntoString
 	}
-	tree, alone := &valuesTree{}, map[string]any{}
+	tree, alone := &valuesTree{secret: layer.Secret}, map[string]any{}
 	if layer.Locate != nil {
 		tree.locate = func([]yamlnode.Step) finding.Place {
 			place := layer.Locate(nil)
@@ -149,10 +148,12 @@ func (r *rendering) mergeSet(layer Layer) ([]*valuesTree, error) {
 		if tree.locate != nil {
 			place = tree.locate(nil)
 		}
-		return nil, r.stop(finding.New(finding.HelmRender, "%s", badSet(layer.Set)).In(place))
+		return r.stop(finding.New(finding.HelmRender, "%s", badSet(layer.Set)).In(place))
 	}
 	tree.root = nodeWithNulls(alone)
-	return []*valuesTree{tree}, nil
+	r.mergedFrom = fmt.Appendf(r.mergedFrom, "set %t %q", layer.AsText, layer.Set)
+	r.given = append(r.given, tree)
+	return nil
 }
 
 // nodeWithNulls keeps the entries that yamlnode.FromValue leaves out, since a null takes away a default.

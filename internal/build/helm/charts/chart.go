@@ -43,8 +43,8 @@ type Chart struct {
 	Subcharts []*Chart
 	// Packed says that the chart is in an archive, where no path leads out of it.
 	Packed bool
-
-	schema func() (*Schema, error)
+	// Schema gives nil if the chart has none.
+	Schema func() (*Schema, error)
 }
 
 var lastID atomic.Uint64
@@ -115,7 +115,7 @@ func (r *reader) chart(root string, found []*archive.BufferedFile, packed bool) 
 	if c.Helm, err = loader.LoadFiles(own); err != nil {
 		return nil, c.faultOf(err)
 	}
-	c.schema = sync.OnceValues(c.compileSchema)
+	c.Schema = sync.OnceValues(c.compileSchema)
 	for _, name := range slices.Sorted(maps.Keys(subcharts)) {
 		if err := r.addSubchart(c, name, subcharts[name]); err != nil {
 			return nil, err
@@ -129,7 +129,7 @@ func (r *reader) addSubchart(c *Chart, name string, found []*archive.BufferedFil
 	switch root := filepath.Join(c.Path, "charts", name); {
 	case strings.HasPrefix(name, "_") || strings.HasPrefix(name, "."):
 		return nil
-	case strings.Count(root, "charts") > deepestSubchart:
+	case strings.Count(root, "charts") > maxSubchartDepth:
 		return &Fault{File: c.Files[MetadataName], Message: "its subcharts are nested past the limit of 100 levels"}
 	case path.Ext(name) == ".tgz":
 		subchart, err = r.packedChart(root, found[0].Data)
@@ -140,7 +140,7 @@ func (r *reader) addSubchart(c *Chart, name string, found []*archive.BufferedFil
 	return err
 }
 
-const deepestSubchart = 100
+const maxSubchartDepth = 100
 
 // faultOf finds the file that an error of Helm's loader is about. The rest of its message may quote that file.
 func (c *Chart) faultOf(err error) *Fault {

@@ -28,8 +28,6 @@ type reader struct {
 // entrySize is what a file counts for beside its bytes, as in an archive.
 const entrySize = 512
 
-const tooLarge = "it unpacks to more than the limit of 256 MiB"
-
 func (r *reader) folder(root string) ([]*archive.BufferedFile, error) {
 	rules := ignore.Empty()
 	if file := filepath.Join(root, ignore.HelmIgnore); files.IsFile(r.from, file) {
@@ -110,7 +108,7 @@ func (r *reader) unpack(name string, data []byte) ([]*archive.BufferedFile, erro
 	r.left -= size
 	switch {
 	case r.left < 0:
-		return nil, refuse(tooLarge)
+		return nil, refuse("it unpacks to more than the limit of 256 MiB")
 	case !errors.Is(err, io.EOF):
 		return nil, refuse("the archive is damaged or cut short")
 	}

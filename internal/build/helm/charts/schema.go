@@ -33,9 +33,6 @@ type Breach struct {
 	OfForm bool
 }
 
-// Schema is nil if the chart has none.
-func (c *Chart) Schema() (*Schema, error) { return c.schema() }
-
 func (c *Chart) compileSchema() (*Schema, error) {
 	file := c.Files[SchemaName]
 	if file == nil {

@@ -34,14 +34,13 @@ type Chance struct {
 }
 
 type draws struct {
-	draw    Draw
+	draw Draw
+	// drawn counts the calls of the entry under way. So its stand-ins do not
+	// depend on other files, and a change shows only where it was made.
 	entry   string
 	drawn   int
 	chances []Chance
 }
-
-// startFile makes the stand-ins of a file independent of all others, so that a change shows only where it was made.
-func (d *draws) startFile(entry string) { d.entry, d.drawn = entry, 0 }
 
 // chance notes a call, and gives the same numbers for it on each run and in both draws.
 func (r *run) chance(function string) *rand.Rand {

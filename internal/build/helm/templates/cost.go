@@ -19,6 +19,8 @@ type cost struct {
 	slow, isYAML bool
 	// shallow functions do not look into the items of their arguments, and merges only where they overlap.
 	shallow, merges bool
+	// steps is the fixed price of a function that is made to be slow.
+	steps int
 }
 
 // isFree has the functions whose work does not grow with their arguments. Most take a chart's whole scope.
@@ -57,6 +59,8 @@ func costOf(name string) cost {
 		return cost{size: func(a []reflect.Value) float64 { return count(a[1], a[0].String()) * itemSize }}
 	case "uniq": // it compares each item with all others
 		return cost{size: func(a []reflect.Value) float64 { return length(a[0].Elem()) * length(a[0].Elem()) * itemSize / 2 }}
+	case "derivepassword":
+		return cost{steps: MaxSteps / 25}
 	case "merge", "mergeoverwrite":
 		return cost{merges: true}
 	case "keys", "values": // they sort
@@ -164,17 +168,15 @@ func (b *budget) pay(cost cost, args []reflect.Value, isVariadic bool) error {
 			return err
 		}
 	}
+	steps := cost.steps
 	if cost.slow {
-		steps := callSteps + (b.bytes-before)/bytesPerStep
-		if cost.isYAML {
-			steps *= yamlFactor
-		}
-		if err := b.step(steps); err != nil {
-			return err
-		}
+		steps = callSteps + (b.bytes-before)/bytesPerStep
 	}
-	if cost.size == nil {
-		return nil
+	if cost.isYAML {
+		steps *= yamlFactor
+	}
+	if err := b.step(steps); err != nil || cost.size == nil {
+		return err
 	}
 	return b.spend(int(min(cost.size(args), MaxBytes+1)))
 }

@@ -22,7 +22,7 @@ type Failure struct {
 	Callers []*Node
 }
 
-// FailureKind tells whether other values could cure a failure.
+// FailureKind tells whether other values could mend a failure.
 type FailureKind int
 
 // The kinds. A Demand is the chart's own, by required or fail.

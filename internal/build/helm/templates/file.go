@@ -18,6 +18,7 @@ import (
 	"text/template/parse"
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // File is the text of a template. It is parsed on first use, and may be shared by any number of runs.
@@ -31,6 +32,8 @@ type File struct {
 	body    *parse.Tree
 	defined map[string]*parse.Tree
 	nodes   []*Node
+	// nodesOf has the nodes of each definition, by its name.
+	nodesOf map[string][]*Node
 	// functions has the names of those that the file calls.
 	functions map[string]bool
 	// known has the names of those that it may call, if they are not Helm's.
@@ -45,8 +48,7 @@ type Node struct {
 	// within is the with or range that gives the node its dot.
 	within *Node
 	// condition is the innermost if, with or range that decides whether it is executed.
-	condition  *Node
-	definition *parse.Tree
+	condition *Node
 	// steps is what it takes to execute, without the work of its functions.
 	steps int
 }
@@ -72,22 +74,20 @@ func (f *File) Parse() *Failure {
 			f.fail(&Failure{Kind: OverLimit, Message: errTooLong.Message})
 			return
 		}
-		const name = "file"
-		f.defined, f.functions = map[string]*parse.Tree{}, map[string]bool{}
-		f.body = parse.New(name + markPrefix)
+		f.defined, f.nodesOf = map[string]*parse.Tree{}, map[string][]*Node{}
+		f.functions = map[string]bool{}
+		f.body = parse.New("file" + markPrefix) // no definition has this name
 		f.body.Mode = parse.SkipFuncCheck
 		if _, err := f.body.Parse(f.Text, "", "", f.defined); err != nil {
 			f.failure = f.syntaxFailure(err)
 			return
 		}
-		for _, tree := range f.defined {
+		for name, tree := range f.defined {
 			// An empty definition must stay empty, or it would replace another of its name.
 			if !parse.IsEmptyTree(tree.Root) {
 				first := len(f.nodes)
 				f.mark(tree.Root, nil, nil, 0)
-				for _, n := range f.nodes[first:] {
-					n.definition = tree
-				}
+				f.nodesOf[name] = f.nodes[first:]
 			}
 		}
 		delete(f.defined, f.body.Name)
@@ -137,7 +137,7 @@ func (f *File) mark(list *parse.ListNode, within, condition *Node, depth int) {
 	if list == nil {
 		return
 	}
-	if depth > deepestValue {
+	if depth > yamltext.MaxDepth {
 		f.fail(&Failure{Kind: OverLimit, Offset: int(list.Pos), Message: "its actions are nested past the limit of 500 levels"})
 		return
 	}
@@ -188,8 +188,8 @@ const rangeGuard = "rangeable"
 // guardRange makes the pipeline the guard's argument, so that an error still names the pipeline's last word.
 func guardRange(pipeline *parse.PipeNode) {
 	guard := parse.NewIdentifier(rangeGuard).SetPos(pipeline.Pos)
-	typed := &parse.PipeNode{NodeType: parse.NodePipe, Pos: pipeline.Pos, Cmds: pipeline.Cmds}
-	pipeline.Cmds = []*parse.CommandNode{{NodeType: parse.NodeCommand, Pos: pipeline.Pos, Args: []parse.Node{guard, typed}}}
+	original := &parse.PipeNode{NodeType: parse.NodePipe, Pos: pipeline.Pos, Cmds: pipeline.Cmds}
+	pipeline.Cmds = []*parse.CommandNode{{NodeType: parse.NodeCommand, Pos: pipeline.Pos, Args: []parse.Node{guard, original}}}
 }
 
 // fileSteps is what a method of .Files takes, such as Glob.

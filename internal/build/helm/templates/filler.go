@@ -22,11 +22,9 @@ type Filler struct {
 // NewFiller takes options that package template knows.
 func NewFiller(ctx context.Context, own template.FuncMap, options ...string) *Filler {
 	r := newRun(ctx, FirstDraw, options...)
-	charged := template.FuncMap{}
 	for name, function := range own {
-		r.functions[name], charged[name] = true, r.charged(function, cost{slow: true})
+		r.addFunction(name, r.charged(function, cost{slow: true}))
 	}
-	r.set.Funcs(charged)
 	known := slices.DeleteFunc(functionNames(), func(name string) bool { return slices.Contains(onlyHelms, name) })
 	return &Filler{run: r, known: slices.AppendSeq(known, maps.Keys(own))}
 }

@@ -56,25 +56,9 @@ func functionNames() []string { return slices.Collect(maps.Keys(stateless())) }
 // function is nil for one that package template has itself.
 func (r *run) function(name string) any {
 	function := stateless()[name]
-	switch standIn := r.standIn(name); {
-	case name == "include":
-		return r.include
-	case name == "tpl":
-		return r.tpl
-	case name == "dict":
-		return r.dict
-	case name == "eq":
-		return r.equalsAny
-	case name == "ne":
-		return r.differs
-	case standIn != nil:
+	if standIn := r.standIn(name); standIn != nil {
 		function = standIn
-	case name == "derivePassword": // it is made to be slow
-		derive := function.(func(uint32, string, string, string, string) string)
-		return func(counter uint32, sort, password, user, site string) (string, error) {
-			return derive(counter, sort, password, user, site), r.step(MaxSteps / 25)
-		}
-	case slices.Contains(borrowed, name):
+	} else if slices.Contains(borrowed, name) {
 		function = func(args ...any) (any, error) { return r.borrow(name, args) }
 	}
 	if function == nil || isFree(name) {

@@ -34,8 +34,6 @@ const (
 	parseSteps = 4
 	// itemSize is what an item of a list or a mapping counts for, beside its text.
 	itemSize = 16
-	// deepestValue is the limit on nesting of any input.
-	deepestValue = 500
 )
 
 type budget struct {
@@ -78,12 +76,10 @@ func (b *budget) spend(bytes int) error {
 
 // spendOn counts all that a value holds, with a part that it holds twice counted twice.
 func (b *budget) spendOn(value reflect.Value, depth int) (err error) {
-	if depth > deepestValue {
+	if depth > yamltext.MaxDepth {
 		return errEndless
 	}
-	switch value.Kind() {
-	case reflect.Interface:
-		return b.spendOn(value.Elem(), depth)
+	switch value = held(value); value.Kind() {
 	case reflect.String:
 		return b.spend(value.Len())
 	case reflect.Slice:
@@ -105,9 +101,7 @@ func (b *budget) spendOn(value reflect.Value, depth int) (err error) {
 
 // spendOnTop counts a text's bytes or a collection's items, and nothing that those hold.
 func (b *budget) spendOnTop(value reflect.Value) error {
-	switch value.Kind() {
-	case reflect.Interface:
-		return b.spendOnTop(value.Elem())
+	switch value = held(value); value.Kind() {
 	case reflect.String:
 		return b.spend(value.Len())
 	case reflect.Slice, reflect.Map:
@@ -118,7 +112,7 @@ func (b *budget) spendOnTop(value reflect.Value) error {
 
 // spendOnMerge counts the entries that a merge visits. It enters only the mappings that both sides have.
 func (b *budget) spendOnMerge(into, from map[string]any, depth int) error {
-	if depth > deepestValue {
+	if depth > yamltext.MaxDepth {
 		return errEndless
 	}
 	for key, value := range from {

@@ -9,13 +9,15 @@ import (
 // Names is a set of the keys that some templates may look up in the values.
 type Names map[string]bool
 
+// HasAny reports whether the set has one of some keys.
+func (names Names) HasAny(keys []string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return names[key] })
+}
+
 // AddFile adds the names of all of a file.
 func (names Names) AddFile(f *File) {
-	if f.Parse() != nil {
-		return
-	}
-	for _, n := range f.nodes {
-		names.addOwn(n)
+	if f.Parse() == nil {
+		names.addOwn(f.nodes)
 	}
 }
 
@@ -42,25 +44,19 @@ func (names Names) AddIncluded(files []*File) {
 			for name, tree := range f.defined {
 				if names[name] && !added[tree] {
 					added[tree] = true
-					names.addDefinition(f, tree)
+					names.addOwn(f.nodesOf[name])
 				}
 			}
 		}
 	}
 }
 
-func (names Names) addDefinition(f *File, definition *parse.Tree) {
-	for _, n := range f.nodes {
-		if n.definition == definition {
-			names.addOwn(n)
+func (names Names) addOwn(nodes []*Node) {
+	for _, n := range nodes {
+		eachWord(n.pipeline(), names.addWord)
+		if call, ok := n.syntax.(*parse.TemplateNode); ok {
+			names[call.Name] = true
 		}
-	}
-}
-
-func (names Names) addOwn(n *Node) {
-	eachWord(n.pipeline(), names.addWord)
-	if call, ok := n.syntax.(*parse.TemplateNode); ok {
-		names[call.Name] = true
 	}
 }
 

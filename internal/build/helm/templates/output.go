@@ -25,13 +25,10 @@ type Piece struct {
 	Calls []*Output
 }
 
-// PieceAt finds the piece that holds a byte of the text, or returns nil.
-func (o *Output) PieceAt(offset int) *Piece {
-	i := sort.Search(len(o.Pieces), func(i int) bool { return o.Pieces[i].To > offset })
-	if i == len(o.Pieces) || o.Pieces[i].From > offset {
-		return nil
-	}
-	return &o.Pieces[i]
+// PiecesIn gives the pieces that hold any byte between two offsets of the text.
+func (o *Output) PiecesIn(from, to int) []Piece {
+	rest := o.Pieces[sort.Search(len(o.Pieces), func(i int) bool { return o.Pieces[i].To > from }):]
+	return rest[:sort.Search(len(rest), func(i int) bool { return rest[i].From >= to })]
 }
 
 // writer makes an Output of what a marked template writes.
@@ -70,8 +67,8 @@ func (w *writer) Write(text []byte) (int, error) {
 	if err := w.pay(text); err != nil {
 		return 0, err
 	}
-	if w.final {
-		text = withoutNoValue(text)
+	if w.final && bytes.Contains(text, []byte(noValue)) {
+		text = bytes.ReplaceAll(text, []byte(noValue), nil)
 	}
 	w.text.Grow(len(text)) // Write alone would grow it in many small steps
 	w.text.Write(text)
@@ -88,13 +85,6 @@ func (w *writer) pay(text []byte) error {
 		return errTooLargeObject
 	}
 	return cmp.Or(w.run.spend(len(text)), w.run.step(callSteps*bytes.Count(text, []byte("\n---"))))
-}
-
-func withoutNoValue(text []byte) []byte {
-	if !bytes.Contains(text, []byte(noValue)) {
-		return text
-	}
-	return bytes.ReplaceAll(text, []byte(noValue), nil)
 }
 
 func (w *writer) endPiece() {

@@ -35,9 +35,10 @@ type Result struct {
 type run struct {
 	budget
 	draws
-	set       *template.Template
-	files     map[uint32]*File
-	functions map[string]bool
+	set   *template.Template
+	files map[uint32]*File
+	// functions are those that the set has. Each is made when a file calls it, since a chart needs few.
+	functions template.FuncMap
 	// texts has what tpl has parsed.
 	texts map[string]*File
 	// stack has a writer for the file, and one for each include and tpl under way.
@@ -48,9 +49,13 @@ type run struct {
 }
 
 func newRun(ctx context.Context, draw Draw, options ...string) *run {
-	r := &run{files: map[uint32]*File{}, functions: map[string]bool{}, texts: map[string]*File{}, draws: draws{draw: draw}}
+	r := &run{files: map[uint32]*File{}, texts: map[string]*File{}, draws: draws{draw: draw}}
 	r.ctx = ctx
-	r.set = template.New("gotpl").Option(options...).Funcs(template.FuncMap{printGuard: r.printable, rangeGuard: r.rangeable})
+	r.functions = template.FuncMap{
+		"include": r.include, "tpl": r.tpl, "dict": r.dict, "eq": r.equalsAny, "ne": r.differs,
+		printGuard: r.printable, rangeGuard: r.rangeable,
+	}
+	r.set = template.New("gotpl").Option(options...).Funcs(r.functions)
 	return r
 }
 
@@ -75,7 +80,7 @@ func Run(ctx context.Context, entries []Entry, draw Draw) (*Result, *Failure) {
 			continue
 		}
 		entry.Scope["Template"] = common.Values{"Name": entry.Name, "BasePath": entry.BasePath}
-		r.startFile(entry.Name)
+		r.entry, r.drawn = entry.Name, 0
 		output, err := r.execute(r.set.Lookup(entry.Name), entry.Scope, true)
 		if err != nil {
 			r.failure.File = cmp.Or(r.failure.File, entry.File)
@@ -97,17 +102,18 @@ func (r *run) add(f *File) {
 	for name, tree := range f.defined {
 		_, _ = r.set.AddParseTree(name, tree) // it never fails
 	}
-	functions := template.FuncMap{}
 	for name := range f.functions {
-		if r.functions[name] {
-			continue
-		}
-		r.functions[name] = true
-		if function := r.function(name); function != nil {
-			functions[name] = function
+		if r.functions[name] == nil {
+			r.addFunction(name, r.function(name))
 		}
 	}
-	r.set.Funcs(functions)
+}
+
+func (r *run) addFunction(name string, function any) {
+	if function != nil {
+		r.functions[name] = function
+		r.set.Funcs(template.FuncMap{name: function})
+	}
 }
 
 func (r *run) execute(t *template.Template, dot any, final bool) (*Output, error) {

@@ -172,7 +172,7 @@ func TestStandInsAreFixedAndDifferBetweenDraws(t *testing.T) {
 func TestNamesFollowVariablesAndDots(t *testing.T) {
 	result, _ := execute(t, `{{ $other := .Values.count }}{{ $all := .Values.labels }}{{ with $all }}{{ index . "a" }}{{ end }}`, FirstDraw)
 	names := Names{}
-	names.AddNode(result.Outputs[entryName].PieceAt(0).Node)
+	names.AddNode(result.Outputs[entryName].Pieces[0].Node)
 	if got := slices.Sorted(maps.Keys(names)); !slices.Equal(got, []string{"Values", "a", "labels"}) {
 		t.Errorf("got %q", got)
 	}
