@@ -53,13 +53,13 @@ var fleet = map[string][]string{
 	"mail/values.yaml":        {configMap("values, namespace: mail", "values.yaml: 'size: 5'"), configMap("values, namespace: mail", "values.yaml: 'size: -2'"), ""},
 	"mail/kustomization.yaml": {"", "resources: [release.yaml]"},
 
-	"chart/Chart.yaml":              {"{apiVersion: v2, name: chart, version: 1.0.0}", "{apiVersion: v2, name: chart}"},
+	"chart/Chart.yaml":              {"{apiVersion: v2, name: chart, version: 1.0.0, annotations: {team: shop}}", "{apiVersion: v2, name: chart}"},
 	"chart/values.yaml":             {"size: 1", "size: -1", ""},
 	"chart/values.schema.json":      {"", `{"properties": {"size": {"minimum": 0}}}`},
 	"chart/.helmignore":             {"", "oven.yaml"},
 	"chart/ci/big-values.yaml":      {"", "size: big"},
 	"chart/templates/_name.tpl":     {`{{ define "name" }}{{ .Release.Name }}{{ end }}`, `{{ define "name" }}Bad_{{ .Release.Name }}{{ end }}`, ""},
-	"chart/templates/web.yaml":      {deployment(`{{ include "name" . }}`, "{{ .Values.size }}"), `{{ fail "no" }}`},
+	"chart/templates/web.yaml":      {deployment(`{{ include "name" . }}`, "{{ .Values.size }}"), `{{ fail "no" }}`, deployment("web", sizeByAnnotation)},
 	"chart/templates/oven.yaml":     {"{{ if .Capabilities.APIVersions.Has \"example.com/v1\" }}\n" + oven("warm") + "{{ end }}", ""},
 	"loose/settings.yaml":           {configMap("loose", "a: b"), configMap("loose", "a: 1"), ""},
 	"loose/more/kustomization.yaml": {"", "resources: [../../shop/base]"},
@@ -69,6 +69,8 @@ const (
 	fleetURL        = "https://example.com/fleet.git"
 	bootstrapSource = "sourceRef: {kind: GitRepository, name: flux-system, namespace: flux-system}"
 	substitutes     = ", postBuild: {substituteFrom: [{kind: ConfigMap, name: settings}]}"
+	// sizeByAnnotation writes into the chart's metadata, where no other rendering may find it.
+	sizeByAnnotation = `{{ (merge (dict "a" .Chart.Annotations) (dict "a" (split "," (print .Values.size)))).a._0 }}`
 )
 
 func object(apiVersion, kind, name, rest string) string {

@@ -240,6 +240,8 @@ func (m *member) entries(scope map[string]any) (entries []templates.Entry) {
 	for _, key := range m.keys {
 		scope = scope["Subcharts"].(map[string]any)[key].(map[string]any)
 	}
+	// Helm copies all but the annotations, and a template may merge into them.
+	scope["Chart"].(map[string]any)["Annotations"] = maps.Clone(m.Helm.Metadata.Annotations)
 	base := m.processed.ChartFullPath()
 	for name, file := range m.Templates {
 		if !m.IsLibrary() || strings.HasPrefix(path.Base(name), "_") {

@@ -23,12 +23,14 @@ import (
 
 const header = "apiVersion: v1\nkind: Sample\nmetadata: {name: sample}\n"
 
-func renderChart(t *testing.T, template, values string) *unit.Unit {
+// listChart writes a chart, and gives its folder with the input that has it.
+func listChart(t *testing.T, template, values string) (*load.Input, string) {
+	const metadata = "{apiVersion: v2, name: till, version: 1.0.0, annotations: {team: shop}}"
 	folder := t.TempDir()
 	if err := os.Mkdir(filepath.Join(folder, "templates"), 0o777); err != nil {
 		t.Fatal(err)
 	}
-	for name, text := range map[string]string{"Chart.yaml": "{apiVersion: v2, name: till, version: 1.0.0}", "values.yaml": values, "templates/a.yaml": template} {
+	for name, text := range map[string]string{"Chart.yaml": metadata, "values.yaml": values, "templates/a.yaml": template} {
 		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
@@ -37,11 +39,57 @@ func renderChart(t *testing.T, template, values string) *unit.Unit {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return input, folder
+}
+
+func renderChart(t *testing.T, template, values string) *unit.Unit {
+	input, folder := listChart(t, template, values)
 	built, err := Build(input, Release{Chart: folder})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return &unit.Unit{Built: built}
+}
+
+// The template changes all that it can reach, and writes what it finds there.
+const changingTemplate = header + `
+{{- $_ := merge (dict "a" .Chart.Annotations) (dict "a" (split "," .Release.Name)) }}
+{{- $_ := merge .Values.nested (dict .Release.Name 1) }}
+{{- $_ := set (first .Values.list) .Release.Name 1 }}
+found: {{ toJson (list .Chart.Annotations .Values .Release .Capabilities.KubeVersion) }}
+types: {{ typeOf .Values.size }} {{ .Capabilities.APIVersions.Has "example.com/v1" }}`
+
+func TestAReleaseGetsNothingFromAnEarlierOne(t *testing.T) {
+	const values = "{nested: {a: 1}, list: [{a: 1}]}"
+	size := yamlnode.FromValue(map[string]any{"size": int64(1)})
+	shared, sharedFolder := listChart(t, changingTemplate, values)
+	printed := map[string]bool{}
+	for _, release := range []Release{
+		{},
+		{Name: "other"},
+		{Namespace: "other"},
+		{KubernetesVersion: "1.20"},
+		{APIVersions: []string{"example.com/v1"}},
+		{Values: []Layer{{Set: "size=1"}}},
+		{Values: []Layer{{Set: "size=1", AsText: true}}},
+		{Values: []Layer{{Node: size}}},
+		{Values: []Layer{{Set: "nested.b=2,list[0].b=2"}}},
+		{Values: []Layer{{Set: "nested.b=2,list[0].b=2"}}, SkipDefaults: true},
+	} {
+		textOf := func(input *load.Input, folder string) string {
+			release.Chart = folder
+			built, err := Build(input, release)
+			if err != nil || len(built.Sources) != 1 {
+				t.Fatalf("%+v: %v, %+v", release, err, built.Findings)
+			}
+			return string(built.Sources[0].Text)
+		}
+		got, alone := textOf(shared, sharedFolder), textOf(listChart(t, changingTemplate, values))
+		if got != alone || printed[got] {
+			t.Errorf("%+v gives\n%s\nand alone\n%s", release, got, alone)
+		}
+		printed[got] = true
+	}
 }
 
 func locate(u *unit.Unit, o *manifest.Object, n *yaml.Node) finding.Place {
