@@ -149,6 +149,38 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+// countdown is a context that counts how often it is asked, and is cancelled from some time on.
+type countdown struct {
+	context.Context
+	left int
+}
+
+func (c *countdown) Err() error {
+	if c.left--; c.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestACancelledRunTakesNoFurtherStep(t *testing.T) {
+	const endless = "{{ range 1000000000000 }}"
+	for _, text := range []string{
+		endless + "{{ end }}",
+		endless + "text{{ end }}",
+		endless + "{{ $_ := toYaml 1 }}{{ end }}",
+		`{{ define "a" }}` + endless + `{{ end }}{{ end }}{{ include "a" . }}`,
+		`{{ define "a" }}{{ template "a" }}{{ end }}{{ template "a" }}`,
+		`{{ tpl "` + endless + `{{ end }}" . }}`,
+	} {
+		ctx := &countdown{Context: t.Context(), left: 100}
+		_, failure := Run(ctx, []Entry{{File: NewFile("a.yaml", text), Name: entryName, Scope: map[string]any{}}}, FirstDraw)
+		// Each step asks, so a run that went on would have asked again.
+		if failure == nil || failure.Kind == OverLimit || ctx.left != -1 {
+			t.Errorf("%s: got %v, after %d answers that it is cancelled", text, failure, -ctx.left)
+		}
+	}
+}
+
 func TestStandInsAreFixedAndDifferBetweenDraws(t *testing.T) {
 	for _, call := range []string{
 		"randAlphaNum 1", "randAlpha 4", "randAscii 4", "randNumeric 1", "randBytes 4", "randInt 0 2", "uuidv4", `shuffle "ab"`,
