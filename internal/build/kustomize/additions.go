@@ -17,9 +17,12 @@ func (l *layer) add(request *Request) {
 	var added types.Kustomization
 	yamlnode.Decode(l.added.Node, &added) // a field of the wrong type is reported on the object that has it
 	l.Namespace = cmp.Or(added.Namespace, l.Namespace)
-	l.NamePrefix, l.NameSuffix = cmp.Or(added.NamePrefix, l.NamePrefix), cmp.Or(added.NameSuffix, l.NameSuffix)
-	l.Components, l.Patches = append(l.Components, added.Components...), append(l.Patches, added.Patches...)
-	l.Labels, l.Replicas = append(l.Labels, added.Labels...), append(l.Replicas, added.Replicas...)
+	l.NamePrefix = cmp.Or(added.NamePrefix, l.NamePrefix)
+	l.NameSuffix = cmp.Or(added.NameSuffix, l.NameSuffix)
+	l.Components = append(l.Components, added.Components...)
+	l.Patches = append(l.Patches, added.Patches...)
+	l.Labels = append(l.Labels, added.Labels...)
+	l.Replicas = append(l.Replicas, added.Replicas...)
 	l.CommonLabels = merged(l.CommonLabels, added.CommonLabels)
 	l.CommonAnnotations = merged(l.CommonAnnotations, added.CommonAnnotations)
 	for _, image := range added.Images {

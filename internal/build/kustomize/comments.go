@@ -23,7 +23,7 @@ func (l *layer) wordsIn(comments *regexp.Regexp) []string {
 // pathsInComments has the real paths that the words in the kustomizations' comments would lead to.
 func (p *project) pathsInComments() map[string]bool {
 	paths := map[string]bool{}
-	for _, l := range p.layers {
+	for _, l := range p.byFolder {
 		for _, name := range l.wordsIn(anyComment()) {
 			if path := filepath.Join(l.folder, strings.TrimRight(strings.Trim(name, "`():;"), ".")); !strings.HasPrefix(l.folder+"/", path+"/") {
 				paths[path] = true
@@ -36,7 +36,7 @@ func (p *project) pathsInComments() map[string]bool {
 // isInComment reports whether a comment names a real path, or a folder above it that is no kustomization's.
 func (p *project) isInComment(real string) bool {
 	for path := real; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if path != real && p.layers[path] != nil {
+		if path != real && p.byFolder[path] != nil {
 			return false
 		}
 		if p.commented()[path] {

@@ -143,7 +143,7 @@ func (l *layer) command(flags string) string {
 // failure turns kustomize's error into a finding, and looks for the line that it is about.
 func (b *build) failure(err error) finding.Finding {
 	failed := parseError(err)
-	blamed := cmp.Or(b.project.layers[failed.folder], b.root)
+	blamed := cmp.Or(b.byFolder[failed.folder], b.root)
 	if strings.Contains(failed.text, copyRefusal) {
 		return blamed.copiesTooMuch()
 	}

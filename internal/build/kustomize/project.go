@@ -24,9 +24,9 @@ type project struct {
 	input *load.Input
 	// roots has the kustomizations that no other includes.
 	roots []*layer
-	// layers are by the real paths of their folders, and files by their own.
-	layers map[string]*layer
-	files  map[string]*file
+	// byFolder has the kustomizations by the real paths of their folders. files are by their own.
+	byFolder map[string]*layer
+	files    map[string]*file
 	// chartFolders has the real paths of the charts that the kustomizations render.
 	chartFolders map[string]bool
 	builds       lazy.Map[*layer, *build]
@@ -42,7 +42,7 @@ type project struct {
 }
 
 func newProject(input *load.Input) *project {
-	p := &project{input: input, layers: map[string]*layer{}, files: map[string]*file{}, chartFolders: map[string]bool{}}
+	p := &project{input: input, byFolder: map[string]*layer{}, files: map[string]*file{}, chartFolders: map[string]bool{}}
 	p.commented = sync.OnceValue(p.pathsInComments)
 	return p
 }
@@ -141,7 +141,7 @@ func readProject(input *load.Input, paths []string) *project {
 // read returns nil for a file that is named kustomization.yaml but holds another kind, as Flux's Kustomization often does.
 func (p *project) read(path string) *layer {
 	folder := p.input.Files.RealPath(filepath.Dir(path))
-	if known := p.layers[folder]; known != nil {
+	if known := p.byFolder[folder]; known != nil {
 		return known
 	}
 	l := &layer{
@@ -154,7 +154,7 @@ func (p *project) read(path string) *layer {
 		}
 		return nil
 	}
-	p.layers[folder] = l
+	p.byFolder[folder] = l
 	defer func() { l.read = true }()
 	text := l.content().source.Text
 	l.err = l.content().err
@@ -172,7 +172,7 @@ func (p *project) read(path string) *layer {
 		return l
 	}
 	l.FixKustomization()
-	if p.request != nil && len(p.layers) == 1 {
+	if p.request != nil && len(p.byFolder) == 1 {
 		l.add(p.request)
 	}
 	l.err = l.CheckEmpty()

@@ -101,7 +101,7 @@ func (r *Request) build(p *project) (unit.Built, error) {
 		}
 		return place
 	})
-	built.Reads = slices.Concat(slices.Sorted(maps.Keys(p.layers)), slices.Sorted(maps.Keys(p.files)))
+	built.Reads = slices.Concat(slices.Sorted(maps.Keys(p.byFolder)), slices.Sorted(maps.Keys(p.files)))
 	for i, f := range built.Findings {
 		built.Findings[i] = r.blameAdditions(input, root, p.files, f)
 	}

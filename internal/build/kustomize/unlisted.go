@@ -18,7 +18,7 @@ import (
 // It also gives the plain files that are no longer to be judged with the others.
 func Unlisted(input *load.Input, units []*unit.Unit) (aside unit.Built, moved map[*yamltext.Source]bool) {
 	p := projectOf(input)
-	if len(p.layers) == 0 {
+	if len(p.byFolder) == 0 {
 		return aside, nil
 	}
 	uses := usesOf(input, units)
@@ -111,7 +111,7 @@ var sampleFolders = lazy.Regexp(`(?i)^(\..+|docs?|examples?|samples?|tests?|test
 // ownerOf is the nearest kustomization in or above a file's folder. It is nil if a chart or a folder of samples lies between.
 func (p *project) ownerOf(real string, uses uses) *layer {
 	for folder := filepath.Dir(real); ; folder = filepath.Dir(folder) {
-		if l := p.layers[folder]; l != nil {
+		if l := p.byFolder[folder]; l != nil {
 			return l
 		}
 		if folder == p.input.Root() || folder == filepath.Dir(folder) || uses.built[folder] || sampleFolders().MatchString(filepath.Base(folder)) {
