@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
@@ -14,19 +15,20 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // application builds the unit of an Application.
 type application struct {
 	origins
-	cluster *gitops.Cluster
-	// specs are its sources as they were typed.
+	// specs are its sources as they were written.
 	specs []*yaml.Node
 }
 
 func followApplication(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
-	a := &application{origins: newOrigins(o), cluster: cluster, specs: deployer.ArgoSources(o.Get("spec"))}
+	a := &application{origins: newOrigins(cluster, o), specs: deployer.ArgoSources(o.Get("spec"))}
 	lead := gitops.Lead{
 		Folders:   foldersOf(cluster, o.Get("spec")),
 		Namespace: a.namespace(),
@@ -56,10 +58,10 @@ func foldersOf(cluster *gitops.Cluster, spec *yaml.Node) (folders []string) {
 }
 
 func (a *application) build() (unit.Built, error) {
-	if len(a.specs) == 0 {
-		return unit.Merge(unit.Failed(a.lacks(a.Get("spec"), "the Application has no source").Finding), a.checkNamespace()), nil
-	}
 	var parts []unit.Built
+	if len(a.specs) == 0 {
+		parts = append(parts, unit.Failed(a.lacks(a.Get("spec"), "the Application has no source")))
+	}
 	for _, spec := range a.specs {
 		part, err := a.buildSource(spec)
 		if err != nil {
@@ -67,17 +69,17 @@ func (a *application) build() (unit.Built, error) {
 		}
 		parts = append(parts, part)
 	}
-	whole := unit.Built{Overridden: overrides(parts, a.namespace()), Placeholders: a.Unit.Placeholders}
-	return unit.Merge(append(parts, whole, a.checkNamespace())...), nil
+	whole := unit.Built{Overridden: overrides(parts, a.namespace()), Findings: a.checkNamespace(), Placeholders: a.Unit.Placeholders}
+	return unit.Merge(append(parts, whole)...), nil
 }
 
 func (a *application) buildSource(spec *yaml.Node) (unit.Built, error) {
 	s := &source{application: a, spec: spec}
 	built, err := s.build()
 	if refusal, isOutside := errors.AsType[*files.OutsideError](err); isOutside {
-		err = fault{unit.NotInSource(refusal.Path, refusal).In(a.placeOf(spec)).About(a.Subject())}
+		err = unit.NotInSource(refusal.Path, refusal).In(a.PlaceOf(spec)).About(a.Subject())
 	}
-	if why, isFault := findingOf(err); isFault {
+	if why, isFault := errors.AsType[finding.Finding](err); isFault {
 		built, err = unit.Failed(why), nil
 	}
 	built = unit.Merge(built, s.noted)
@@ -88,11 +90,11 @@ func (a *application) buildSource(spec *yaml.Node) (unit.Built, error) {
 }
 
 // lacks reports an absent field. Beneath an overlay that failed to build it is only unchecked, since the overlay might supply it.
-func (a *application) lacks(at *yaml.Node, message string) fault {
+func (a *application) lacks(at *yaml.Node, message string) finding.Finding {
 	if a.Unit.Missing == unit.TheBuild {
-		return a.unchecked(at, "%s before its overlay is applied, so it was not followed", message)
+		return a.Unchecked(at, "%s before its overlay is applied, so it was not followed", message)
 	}
-	return a.invalid(at, "%s", message)
+	return a.Invalid(at, "%s", message)
 }
 
 func (a *application) applyMode() unit.ApplyMode {
@@ -123,12 +125,42 @@ func (a *application) needsNamespace() bool {
 	return (name == "" || name == "*") && a.Unit.Missing != unit.TheBuild
 }
 
-func (a *application) checkNamespace() unit.Built {
+func (a *application) checkNamespace() []finding.Finding {
 	given := a.Spec("destination", "namespace")
 	name := yamlnode.Text(given)
 	if name == a.namespace() || name == "*" || a.IsUnfilled(name) || strings.HasPrefix(name, "$(") {
-		return unit.Built{}
+		return nil
 	}
-	f := a.invalid(given, "the destination %q is not the name of a namespace", name)
-	return unit.Built{Findings: []finding.Finding{f.WithHelp("write up to 63 lower-case letters, digits and hyphens")}}
+	f := a.Invalid(given, "the destination %q is not the name of a namespace", name)
+	return []finding.Finding{f.WithHelp("write up to 63 lower-case letters, digits and hyphens")}
+}
+
+// overrides tells which objects a later source defines again. Argo CD applies only the last, which is how
+// users replace an object of a chart. The parts are what each source has made, and the result is nil for just one.
+func overrides(parts []unit.Built, namespace string) []func(*manifest.Object) bool {
+	// The objects of a failed build do not have their final names.
+	parts = slices.DeleteFunc(slices.Clone(parts), func(part unit.Built) bool { return len(part.Sources) == 0 || part.Missing == unit.TheBuild })
+	if len(parts) < 2 {
+		return nil
+	}
+	type identity struct {
+		kind            schema.GroupKind
+		namespace, name string
+	}
+	identityOf := func(o *manifest.Object) identity {
+		return identity{o.GroupKind(), cmp.Or(o.Namespace(), namespace), o.Name()}
+	}
+	partOf, lastPartWith := map[*yamltext.Source]int{}, map[identity]int{}
+	for i, part := range parts {
+		for _, source := range part.Sources {
+			partOf[source] = i
+		}
+		for _, o := range part.Objects() {
+			lastPartWith[identityOf(o)] = i
+		}
+	}
+	return []func(*manifest.Object) bool{func(o *manifest.Object) bool {
+		own, isKnown := partOf[o.Tree.Document.Source]
+		return isKnown && o.Name() != "" && own < lastPartWith[identityOf(o)]
+	}}
 }

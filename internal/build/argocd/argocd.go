@@ -5,19 +5,12 @@
 package argocd
 
 import (
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 )
 
-// Follower follows Applications and ApplicationSets.
-var Follower = gitops.Follower{
-	Kinds: []schema.GroupKind{deployer.Application, deployer.ApplicationSet},
-	Follow: func(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
-		if o.GroupKind() == deployer.ApplicationSet {
-			return followSet(cluster, o)
-		}
-		return followApplication(cluster, o)
-	},
+// Followers follow Applications and ApplicationSets.
+var Followers = []gitops.Follower{
+	{Kind: deployer.Application, Follow: followApplication},
+	{Kind: deployer.ApplicationSet, Follow: followSet},
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/wildcard"
+	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/plain"
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
@@ -24,68 +25,57 @@ import (
 // skipMarker anywhere in a file makes Argo CD pass over it.
 const skipMarker = "+argocd:skip-file-rendering"
 
-// directory takes the files of a folder as they are.
+// directory takes the files of a folder as they are. In Argo CD's patterns, * also matches a slash.
 func (s *source) directory() (unit.Built, error) {
 	names, err := s.cluster.Input.Tree(s.folder)
 	if err != nil {
 		return unit.Built{}, err
 	}
-	var built unit.Built
-	isChosen := s.chooser()
+	isIncluded := wildcard.Text(cmp.Or(s.text("directory", "include"), "*"))
 	isExcluded := wildcard.Text(s.text("directory", "exclude"))
+	recurses := yamlnode.IsTrue(s.get("directory", "recurse"))
+	takesAll := yamlnode.IsTrue(s.get("directory", "disableExtensionFilter"))
+	var parts []unit.Built
 	for _, name := range names {
-		if !isChosen(name) {
+		hasExtension := slices.Contains([]string{".yaml", ".yml", ".json", ".jsonnet"}, path.Ext(name))
+		if !recurses && strings.Contains(name, "/") || !takesAll && !hasExtension || !isIncluded(name) {
 			continue
 		}
-		if err := s.addFile(&built, filepath.Join(s.folder, name), isExcluded(name)); err != nil {
+		part, err := s.file(filepath.Join(s.folder, name), isExcluded(name))
+		if err != nil {
 			return unit.Built{}, err
 		}
+		parts = append(parts, part)
 	}
-	return built, nil
+	return unit.Merge(parts...), nil
 }
 
-// chooser applies recurse and include to a file's path within the folder. In Argo CD's patterns, * also matches a slash.
-func (s *source) chooser() func(name string) bool {
-	isIncluded := wildcard.Text(cmp.Or(s.text("directory", "include"), "*"))
-	recurses, takesAll := yamlnode.IsTrue(s.get("directory", "recurse")), yamlnode.IsTrue(s.get("directory", "disableExtensionFilter"))
-	return func(name string) bool {
-		return (recurses || !strings.Contains(name, "/")) &&
-			(takesAll || slices.Contains([]string{".yaml", ".yml", ".json", ".jsonnet"}, path.Ext(name))) &&
-			isIncluded(name)
-	}
-}
-
-func (s *source) addFile(built *unit.Built, path string, isExcluded bool) error {
-	leaveOut := func(f fault) error {
-		built.Findings = append(built.Findings, f.Finding)
-		built.Missing = unit.SomeObjects
-		return nil
-	}
-	real := s.files().RealPath(path)
+func (s *source) file(path string, isExcluded bool) (unit.Built, error) {
 	if !files.Within(s.files(), s.top, path) {
 		if isExcluded {
-			return nil
+			return unit.Built{}, nil
 		}
-		return leaveOut(s.invalid(s.get("path"), "%s is a link that leads out of the repository", path))
+		return leftOut(s.Invalid(s.get("path"), "%s is a link that leads out of the repository", path)), nil
 	}
-	file, err := snapshot.Source(s.files(), path)
-	if err != nil {
-		return err
-	}
-	switch {
+	switch file, err := snapshot.Source(s.files(), path); {
+	case err != nil:
+		return unit.Built{}, err
 	case isExcluded || bytes.Contains(file.Text, []byte(skipMarker)):
-		s.passOver(file, real)
+		s.passOver(file, s.files().RealPath(path))
 	case filepath.Ext(path) == ".jsonnet":
-		f := s.unchecked(s.get("path"), "%s is Jsonnet, so it was not checked", path)
-		return leaveOut(f.withHelp("evaluate it, and pipe the result into slipway lint"))
+		f := s.Unchecked(s.get("path"), "%s is Jsonnet, so it was not checked", path)
+		return leftOut(f.WithHelp("evaluate it, and pipe the result into slipway lint")), nil
 	case isKustomization(file):
-		f := s.report(finding.GitOpsInvalid, s.get("directory"), "the directory takes in %s as an object, which no cluster accepts", path)
-		return leaveOut(fault{f}.withHelp("exclude it, or leave out the directory settings so that the kustomization is built"))
+		f := s.Invalid(s.get("directory"), "the directory takes in %s as an object, which no cluster accepts", path)
+		return leftOut(f.WithHelp("exclude it, or leave out the directory settings so that the kustomization is built")), nil
 	case isTakenForManifests(file):
-		built.Sources = append(built.Sources, file)
-		built.Reads = append(built.Reads, real)
+		return unit.Built{Sources: []*yamltext.Source{file}, Reads: []string{s.files().RealPath(path)}}, nil
 	}
-	return nil
+	return unit.Built{}, nil
+}
+
+func leftOut(why finding.Finding) unit.Built {
+	return unit.Built{Findings: []finding.Finding{why}, Missing: unit.SomeObjects}
 }
 
 // passOver keeps a file that is left out on purpose from being judged alone. One with Argo CD's own objects may be a root, and stays.
@@ -104,7 +94,7 @@ func (s *source) passOver(file *yamltext.Source, real string) {
 // isKustomization is false for a kustomization without a kind, since Argo CD passes over such a file.
 func isKustomization(file *yamltext.Source) bool {
 	return slices.Contains(manifest.KustomizationNames, filepath.Base(file.Name)) && bytes.Contains(file.Text, []byte("kustomize.config.k8s.io/")) &&
-		firstTree(file) != nil && yamlnode.Get(firstTree(file).Root, "kind") != nil
+		gitops.FirstTree(file) != nil && yamlnode.Get(gitops.FirstTree(file).Root, "kind") != nil
 }
 
 // isTakenForManifests includes a broken file that has these three words, since Argo CD then fails on it and does not pass it over.

@@ -10,8 +10,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// sortOf gives a generator's name, such as list, and its settings.
-func sortOf(generator *yaml.Node) (string, *yaml.Node) {
+// typeOf gives a generator's name, such as list, and its settings.
+func typeOf(generator *yaml.Node) (string, *yaml.Node) {
 	for key, settings := range yamlnode.Entries(generator) {
 		if key != "selector" && !yamlnode.IsNull(settings) {
 			return key, settings
@@ -22,7 +22,7 @@ func sortOf(generator *yaml.Node) (string, *yaml.Node) {
 
 // generate gives a mapping of parameters for each Application. Within a matrix, outer has the parameters of the earlier generator.
 func (s *set) generate(generator, outer *yaml.Node) (sets []*yaml.Node, err error) {
-	switch sort, settings := sortOf(generator); sort {
+	switch name, settings := typeOf(generator); name {
 	case "list":
 		sets, err = s.list(settings, outer)
 	case "git":
@@ -32,21 +32,17 @@ func (s *set) generate(generator, outer *yaml.Node) (sets []*yaml.Node, err erro
 	case "merge":
 		sets, err = s.mergeByKeys(settings, outer)
 	case "clusters", "clusterDecisionResource", "scmProvider", "pullRequest", "plugin":
-		f := s.unchecked(settings, "the %s generator needs a cluster or a service, so its Applications were not checked", sort)
-		err = f.withHelp("to check them, lint a copy that has a list generator in its place")
+		f := s.Unchecked(settings, "the %s generator needs a cluster or a service, so its Applications were not checked", name)
+		err = f.WithHelp("to check them, lint a copy that has a list generator in its place")
 	case "":
-		err = s.invalid(generator, "the generator is empty")
+		err = s.Invalid(generator, "the generator is empty")
 	default:
-		err = s.unchecked(settings, "Slipway does not know the generator %q, so its Applications were not checked", sort)
+		err = s.Unchecked(settings, "Slipway does not know the generator %q, so its Applications were not checked", name)
 	}
 	if err != nil {
 		return nil, err
 	}
-	size := nodeSize
-	for _, parameters := range sets {
-		size += sizeOf(parameters)
-	}
-	if err := s.spendBytes(generator, size); err != nil {
+	if err := s.spendBytes(generator, sizeOf(yamlnode.NewList(sets...))); err != nil {
 		return nil, err
 	}
 	return s.selectFrom(sets, yamlnode.Get(generator, "selector"), outer)
@@ -72,7 +68,7 @@ func (s *set) list(settings, outer *yaml.Node) (sets []*yaml.Node, err error) {
 		return nil, err
 	}
 	if elements != nil && (!yamlnode.IsList(elements) || !areMappings(elements.Content)) {
-		return nil, s.invalid(text, "elementsYaml does not come to a list of mappings")
+		return nil, s.Invalid(text, "elementsYaml does not come to a list of mappings")
 	}
 	for _, element := range yamlnode.Items(elements) {
 		sets = append(sets, s.inSyntax(element))
@@ -87,7 +83,7 @@ func areMappings(nodes []*yaml.Node) bool {
 // checkElement holds an element to the older syntax, which takes only text, and a mapping of text named values.
 func (s *set) checkElement(element *yaml.Node) error {
 	if !yamlnode.IsMapping(element) {
-		return s.invalid(element, "an element must be a mapping")
+		return s.Invalid(element, "an element must be a mapping")
 	}
 	for key, value := range yamlnode.Entries(element) {
 		texts := []*yaml.Node{value}
@@ -95,7 +91,7 @@ func (s *set) checkElement(element *yaml.Node) error {
 			texts = value.Content
 		}
 		if i := slices.IndexFunc(texts, func(n *yaml.Node) bool { return n.Tag != yamlnode.StringTag }); i >= 0 && s.goTemplates == nil {
-			return s.invalid(texts[i], "without goTemplate, the values of an element must be text").withHelp("put it in quotes, or set goTemplate: true")
+			return s.Invalid(texts[i], "without goTemplate, the values of an element must be text").WithHelp("put it in quotes, or set goTemplate: true")
 		}
 	}
 	return nil
@@ -137,7 +133,7 @@ func (s *set) flatten(root *yaml.Node) *yaml.Node {
 func (s *set) matrix(settings, outer *yaml.Node) (sets []*yaml.Node, err error) {
 	generators := yamlnode.Items(yamlnode.Get(settings, "generators"))
 	if len(generators) != 2 {
-		return nil, s.invalid(settings, "a matrix takes two generators, and not %d", len(generators)).withHelp("for a third, nest a matrix in it")
+		return nil, s.Invalid(settings, "a matrix takes two generators, and not %d", len(generators)).WithHelp("for a third, nest a matrix in it")
 	}
 	firsts, err := s.generate(generators[0], outer)
 	if err != nil {
@@ -163,7 +159,7 @@ func (s *set) checkClashes(first, second *yaml.Node) error {
 	inFirst := yamlnode.Lookup(first)
 	for key, value := range yamlnode.Entries(second) {
 		if other := inFirst(key); s.goTemplates == nil && other != nil && other.Value != value.Value {
-			return s.invalid(value, "both generators of the matrix give the parameter %q, with different values", key).withHelp("rename one; a git generator has pathParamPrefix for that")
+			return s.Invalid(value, "both generators of the matrix give the parameter %q, with different values", key).WithHelp("rename one; a git generator has pathParamPrefix for that")
 		}
 	}
 	return nil
@@ -173,7 +169,7 @@ func (s *set) checkClashes(first, second *yaml.Node) error {
 func (s *set) mergeByKeys(settings, outer *yaml.Node) (sets []*yaml.Node, err error) {
 	generators, keys := yamlnode.Items(yamlnode.Get(settings, "generators")), yamlnode.Items(yamlnode.Get(settings, "mergeKeys"))
 	if len(generators) < 2 || len(keys) == 0 {
-		return nil, s.invalid(settings, "a merge takes at least two generators and one of mergeKeys")
+		return nil, s.Invalid(settings, "a merge takes at least two generators and one of mergeKeys")
 	}
 	indices := map[string]int{}
 	for round, generator := range generators {
@@ -185,7 +181,7 @@ func (s *set) mergeByKeys(settings, outer *yaml.Node) (sets []*yaml.Node, err er
 		for _, parameters := range generated {
 			identity := identityOf(parameters, keys)
 			if seen[identity] {
-				return nil, s.invalid(parameters, "two sets of parameters of one generator have the same merge keys")
+				return nil, s.Invalid(parameters, "two sets of parameters of one generator have the same merge keys")
 			}
 			seen[identity] = true
 			if round == 0 {

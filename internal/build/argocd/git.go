@@ -20,38 +20,38 @@ import (
 )
 
 // git makes parameters of each folder, or of each file's contents, that the generator's patterns match.
-func (s *set) git(typed, outer *yaml.Node) (sets []*yaml.Node, err error) {
-	settings, err := s.fillingOf(outer).tree(s.without(typed, "values", "template"))
+func (s *set) git(original, outer *yaml.Node) (sets []*yaml.Node, err error) {
+	settings, err := s.fillingOf(outer).tree(s.without(original, "values", "template"))
 	if err != nil {
 		return nil, err
 	}
 	if url := yamlnode.TextAt(settings, "repoURL"); !s.cluster.Repository.Is(url) {
-		return nil, fault{gitops.Foreign(s.Object, cmp.Or(yamlnode.Get(typed, "repoURL"), typed), url)}
+		return nil, gitops.Foreign(s.Object, cmp.Or(yamlnode.Get(original, "repoURL"), original), url)
 	}
 	patterns, ofFiles := patternsOf(settings)
 	if len(yamlnode.Items(patterns)) == 0 {
-		return nil, s.invalid(typed, "the git generator has neither directories nor files")
+		return nil, s.Invalid(original, "the git generator has neither directories nor files")
 	}
 	paths, err := s.match(patterns, ofFiles)
 	if err != nil {
 		return nil, err
 	}
-	s.noteSearch(typed, len(paths) > 0)
+	s.noteSearch(original, len(paths) > 0)
 	for _, matched := range paths {
-		contents := []*yaml.Node{s.madeFrom(typed, yamlnode.NewMapping())}
+		contents := []*yaml.Node{s.madeFrom(original, yamlnode.NewMapping())}
 		if ofFiles {
 			if contents, err = s.contentsOf(matched); err != nil {
 				return nil, err
 			}
 		}
 		where := s.pathParameters(matched, ofFiles, yamlnode.TextAt(settings, "pathParamPrefix"))
-		s.adopt(where, func(*yaml.Node) finding.Place { return s.placeOf(typed) })
+		s.adopt(where, func(*yaml.Node) finding.Place { return s.PlaceOf(original) })
 		for _, content := range contents {
 			parameters := s.merge(s.without(s.inSyntax(content), yamlnode.Keys(where)...), where)
-			if parameters, err = s.withValues(parameters, yamlnode.Get(typed, "values"), outer); err != nil {
+			if parameters, err = s.withValues(parameters, yamlnode.Get(original, "values"), outer); err != nil {
 				return nil, err
 			}
-			if err := s.spendBytes(typed, sizeOf(parameters)); err != nil {
+			if err := s.spendBytes(original, sizeOf(parameters)); err != nil {
 				return nil, err
 			}
 			sets = append(sets, parameters)
@@ -97,7 +97,7 @@ func (s *set) matchOne(entry *yaml.Node, ofFiles bool) ([]string, error) {
 	}
 	start := wildcard.LiteralFolder(pattern)
 	if repository.Path(start) == "" && repository.Top() == "" || s.IsUnfilled(yamlnode.TextAt(entry, "path")) {
-		return nil, fault{repository.Absent(s.Object, entry, "path", yamlnode.TextAt(entry, "path")).In(s.placeOf(entry))}
+		return nil, repository.Absent(s.Object, entry, "path", yamlnode.TextAt(entry, "path"))
 	}
 	paths, err := filesBelow(s.cluster.Input, repository.Top(), start)
 	if err = cmp.Or(err, s.spendBytes(entry, len(paths))); err != nil {
@@ -138,13 +138,13 @@ func (s *set) contentsOf(file string) ([]*yaml.Node, error) {
 	if !files.Within(input.Files, repository.Top(), filepath.Join(repository.Top(), file)) {
 		return nil, nil // Argo CD follows no link out of the repository
 	}
-	root, err := s.readFile(input, repository.Path(file))
+	root, err := s.readFile(repository.Path(file))
 	contents := []*yaml.Node{cmp.Or(root, yamlnode.NewMapping())}
 	if yamlnode.IsList(root) {
 		contents = root.Content
 	}
 	if err == nil && !areMappings(contents) {
-		err = s.invalid(root, "a generator's file must hold a mapping, or a list of them")
+		err = s.Invalid(root, "a generator's file must hold a mapping, or a list of them")
 	}
 	return contents, err
 }
@@ -199,7 +199,7 @@ func (s *set) emptyGit(settings *yaml.Node) finding.Finding {
 	if ofFiles {
 		what = "file"
 	}
-	f := s.report(finding.EmptyGenerator, at, "the generator matches no %s of this repository", what)
+	f := s.Fault(finding.EmptyGenerator, at, "the generator matches no %s of this repository", what)
 	start := filepath.Join(s.cluster.Repository.Top(), filepath.Clean("/"+wildcard.LiteralFolder(at.Value)))
 	if files.Exists(s.cluster.Input.Files, start) {
 		return f

@@ -22,13 +22,9 @@ func (a *application) hasChart(folder string) bool {
 
 func (s *source) localChart() (unit.Built, error) {
 	if !s.hasChart(s.folder) {
-		return unit.Built{}, s.invalid(s.get("path"), "the source has helm settings, but %s has no Chart.yaml", s.text("path"))
+		return unit.Built{}, s.Invalid(s.get("path"), "the source has helm settings, but %s has no Chart.yaml", s.text("path"))
 	}
-	values, err := s.values()
-	if err != nil {
-		return unit.Built{}, err
-	}
-	return s.render(values, s.get("path"))
+	return s.render(s.get("path"))
 }
 
 func (s *source) pulledChart() (unit.Built, error) {
@@ -36,7 +32,7 @@ func (s *source) pulledChart() (unit.Built, error) {
 	at := cmp.Or(s.get("chart"), s.get("repoURL"))
 	switch {
 	case s.IsUnfilled(url + name + version):
-		return unit.Built{}, s.unchecked(at, "the chart's address or version is filled in later, so it was not rendered")
+		return unit.Built{}, s.Unchecked(at, "the chart's address or version is filled in later, so it was not rendered")
 	case version == "":
 		return unit.Built{}, s.lacks(at, "the chart has no targetRevision")
 	case strings.HasPrefix(url, "oci://") && strings.HasSuffix(url, "/"+name):
@@ -45,32 +41,31 @@ func (s *source) pulledChart() (unit.Built, error) {
 		url = "oci://" + url
 	}
 	item := cache.Chart(url, name, version)
-	folder, isPulled := s.cluster.Input.Pulled(item)
-	if isPulled {
+	if folder, isPulled := s.cluster.Input.Pulled(item); isPulled {
 		s.noted = unit.Pulled(item)
 		s.folder, s.top = folder, s.files().RealPath(folder)
 	} else {
-		s.noted = unit.NotPulled(item, s.placeOf(at), s.Subject())
+		s.noted = unit.NotPulled(item, s.PlaceOf(at), s.Subject())
 	}
-	// A missing values file of this repository is reported even if the chart has not been pulled.
-	values, err := s.values()
-	if err != nil || !isPulled {
-		return unit.Failed(), err
-	}
-	return s.render(values, at)
+	return s.render(at)
 }
 
 func (s *source) isPulled() bool { return len(s.noted.Wants) > 0 }
 
 // render does as `helm template` does. A fault of the release as a whole stands on at.
-func (s *source) render(values []helm.Layer, at *yaml.Node) (unit.Built, error) {
+func (s *source) render(at *yaml.Node) (unit.Built, error) {
+	// A missing values file of this repository is reported even if the chart has not been pulled.
+	values, err := s.values()
+	if err != nil || s.folder == "" {
+		return unit.Failed(), err
+	}
 	name := s.Get("metadata", "name")
 	if isSet(s.get("helm", "releaseName")) {
 		name = s.get("helm", "releaseName")
 	}
 	if chartutil.ValidateReleaseName(name.Value) != nil && !s.IsUnfilled(name.Value) {
-		f := s.invalid(name, "Helm refuses %q as the name of a release", name.Value)
-		return unit.Built{}, f.withHelp("give helm.releaseName up to 53 lower-case letters, digits, hyphens and dots")
+		f := s.Invalid(name, "Helm refuses %q as the name of a release", name.Value)
+		return unit.Built{}, f.WithHelp("give helm.releaseName up to 53 lower-case letters, digits, hyphens and dots")
 	}
 	release := helm.Release{
 		Chart:             s.folder,
@@ -84,7 +79,7 @@ func (s *source) render(values []helm.Layer, at *yaml.Node) (unit.Built, error) 
 		CRDs:              s.cluster.CRDs,
 		Pulled:            s.isPulled(),
 		ByController:      true,
-		Place:             s.placeOf(at),
+		Place:             s.PlaceOf(at),
 	}
 	for _, version := range yamlnode.Items(s.get("helm", "apiVersions")) {
 		release.APIVersions = append(release.APIVersions, version.Value)

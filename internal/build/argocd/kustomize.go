@@ -2,25 +2,22 @@ package argocd
 
 import (
 	"cmp"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/kustomize"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
-	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
 // kustomization builds the folder with the source's options, which Argo CD adds by `kustomize edit`.
 func (s *source) kustomization() (unit.Built, error) {
 	if load.KustomizationIn(s.files(), s.folder) == "" {
-		return unit.Built{}, s.invalid(s.get("kustomize"), "the source has kustomize options, but %s has no kustomization", s.text("path"))
+		return unit.Built{}, s.Invalid(s.get("kustomize"), "the source has kustomize options, but %s has no kustomization", s.text("path"))
 	}
 	added, err := s.kustomizeOptions()
 	if err != nil {
@@ -30,8 +27,7 @@ func (s *source) kustomization() (unit.Built, error) {
 	if isSet(s.get("kustomize")) {
 		whole = s.get("kustomize")
 	}
-	request := kustomize.Request{Folder: s.folder, Added: added, ReplacesImages: true}
-	request.Locate = func(steps []yamlnode.Step) finding.Place { return s.locate(steps, whole) }
+	request := kustomize.Request{Folder: s.folder, Added: added, ReplacesImages: true, Locate: s.Locator(whole)}
 	// Argo CD's own settings may lift kustomize's restriction to a kustomization's folder.
 	if s.cluster.Mentions("LoadRestrictionsNone") {
 		request.Boundary = s.top
@@ -51,9 +47,7 @@ func (s *source) kustomizeOptions() (*yaml.Node, error) {
 	for _, name := range []string{"namespace", "namePrefix", "nameSuffix", "patches"} {
 		add(name, option(name))
 	}
-	add("components", yamlnode.NewList(slices.DeleteFunc(slices.Clone(yamlnode.Items(option("components"))), func(component *yaml.Node) bool {
-		return yamlnode.IsTrue(option("ignoreMissingComponents")) && !files.Exists(s.files(), filepath.Join(s.folder, yamlnode.Text(component)))
-	})...))
+	add("components", gitops.Components(s.get("kustomize"), s.files(), s.folder))
 
 	labels := s.expandValues(option("commonLabels"))
 	if !yamlnode.IsTrue(option("labelWithoutSelector")) {
@@ -109,7 +103,7 @@ func (s *source) imageEntry(given *yaml.Node) (*yaml.Node, error) {
 		name, image = image, ""
 	}
 	if name == "" || image+tag+digest == "" {
-		return nil, s.invalid(given, "the image %q changes nothing, which kustomize refuses", given.Value).withHelp("write IMAGE:TAG, IMAGE@DIGEST or OLD=NEW:TAG")
+		return nil, s.Invalid(given, "the image %q changes nothing, which kustomize refuses", given.Value).WithHelp("write IMAGE:TAG, IMAGE@DIGEST or OLD=NEW:TAG")
 	}
 	entry := s.madeFrom(given, yamlnode.NewMapping())
 	for _, field := range [][2]string{{"name", name}, {"newName", image}, {"newTag", tag}, {"digest", digest}} {
@@ -126,9 +120,9 @@ func (s *source) replicasEntry(given *yaml.Node) (*yaml.Node, error) {
 	count, err := strconv.ParseInt(at.Value, 10, 32)
 	switch {
 	case s.IsUnfilled(at.Value):
-		return nil, s.unchecked(at, "the count is filled in later, so the kustomization was not built")
+		return nil, s.Unchecked(at, "the count is filled in later, so the kustomization was not built")
 	case err != nil:
-		return nil, s.invalid(at, "the count of replicas must be a whole number")
+		return nil, s.Invalid(at, "the count of replicas must be a whole number")
 	}
 	return put(s.without(given, "count"), "count", s.madeFrom(at, yamlnode.NewInt(count))), nil
 }

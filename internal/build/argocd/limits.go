@@ -5,13 +5,14 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
 // The limits on all ApplicationSets of a cluster. Go templates also have those of a chart, for each set.
 const (
-	mostApplications = 4000
-	mostBytes        = 16 << 20
+	maxApplications = 4000
+	maxBytes        = 16 << 20
 	// nodeSize is what a key or a value counts for, beside its text.
 	nodeSize = 16
 )
@@ -26,7 +27,7 @@ type allowance struct {
 func allowanceOf(cluster *gitops.Cluster) *allowance {
 	type allowanceIn struct{ *gitops.Cluster }
 	left, _ := load.Once(cluster.Input, allowanceIn{cluster}, func() (*allowance, error) {
-		return &allowance{applications: mostApplications, bytes: mostBytes}, nil
+		return &allowance{applications: maxApplications, bytes: maxBytes}, nil
 	})
 	return left
 }
@@ -47,9 +48,9 @@ func (s *set) spendBytes(at *yaml.Node, count int) error {
 	return s.overLimit(at, "the cluster's ApplicationSets make more than the limit of 16 MiB of parameters and Applications")
 }
 
-func (s *set) overLimit(at *yaml.Node, message string) fault {
+func (s *set) overLimit(at *yaml.Node, message string) finding.Finding {
 	s.allowance.isSpent = true
-	return s.invalid(at, "%s", message)
+	return s.Invalid(at, "%s", message)
 }
 
 func sizeOf(n *yaml.Node) (size int) {

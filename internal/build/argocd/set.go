@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -19,7 +20,6 @@ import (
 // set generates the Applications of an ApplicationSet, which make up its unit.
 type set struct {
 	origins
-	cluster *gitops.Cluster
 	// goTemplates is nil if the set has the older syntax, which only replaces {{name}}.
 	goTemplates *templates.Filler
 	allowance   allowance
@@ -32,8 +32,8 @@ type set struct {
 	filled map[*yaml.Node]filledText
 
 	applications []*yaml.Node
-	findings     []finding.Finding
-	missing      unit.Missing
+	// noted says what is wrong with the set, and whether Applications are missing for that.
+	noted unit.Built
 }
 
 // followSet generates at once, since only the Applications tell which folders are named.
@@ -43,7 +43,7 @@ func followSet(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 		node    *yaml.Node
 	}
 	lead, _ := load.Once(cluster.Input, setIn{cluster, o.Node}, func() (gitops.Lead, error) { // the build gives any error
-		s := &set{origins: newOrigins(o), cluster: cluster, found: map[*yaml.Node]bool{}, matched: map[string][]string{}, filled: map[*yaml.Node]filledText{}}
+		s := &set{origins: newOrigins(cluster, o), found: map[*yaml.Node]bool{}, matched: map[string][]string{}, filled: map[*yaml.Node]filledText{}}
 		err := s.generateAll()
 		lead := gitops.Lead{
 			Namespace: s.Namespace(),
@@ -71,7 +71,7 @@ func (s *set) generateAll() error {
 		}
 		if s.allowance.isSpent {
 			s.applications, s.searches = nil, nil
-			clear(s.elsewhere)
+			clear(s.Origins)
 			clear(s.filled)
 			return nil
 		}
@@ -84,12 +84,17 @@ func (s *set) generateAll() error {
 
 // note keeps a fault as a finding, and gives any other error back.
 func (s *set) note(err error) error {
-	why, isFault := findingOf(err)
+	why, isFault := errors.AsType[finding.Finding](err)
 	if !isFault {
 		return err
 	}
-	s.findings, s.missing = append(s.findings, why), unit.SomeObjects
+	s.leaveOut(why)
 	return nil
+}
+
+func (s *set) leaveOut(why finding.Finding) {
+	s.noted.Findings = append(s.noted.Findings, why)
+	s.noted.Missing = unit.SomeObjects
 }
 
 func (s *set) addApplications(generator *yaml.Node) error {
@@ -100,7 +105,7 @@ func (s *set) addApplications(generator *yaml.Node) error {
 	if err := s.spendApplications(generator, len(sets)); err != nil {
 		return err
 	}
-	_, settings := sortOf(generator)
+	_, settings := typeOf(generator)
 	template := s.merge(s.Spec("template"), s.onlySet(yamlnode.Get(settings, "template")))
 	for _, parameters := range sets {
 		application, err := s.instantiate(template, parameters)
@@ -140,7 +145,7 @@ func (s *set) instantiate(template, parameters *yaml.Node) (*yaml.Node, error) {
 			return nil, err
 		}
 		if changes != nil && !yamlnode.IsMapping(changes) {
-			return nil, s.invalid(patch, "the templatePatch does not come to a mapping")
+			return nil, s.Invalid(patch, "the templatePatch does not come to a mapping")
 		}
 		// A patch cannot change the project.
 		filled = s.merge(s.merge(filled, changes), mappingOf("spec", mappingOf("project", yamlnode.Get(filled, "spec", "project"))))
@@ -158,8 +163,8 @@ func (s *set) dropNamesakes() {
 		name := yamlnode.Get(application, "metadata", "name")
 		isRepeat := name != nil && seen[name.Value]
 		if isRepeat {
-			f := s.invalid(s.Spec("template", "metadata", "name"), "two Applications get the name %q", name.Value)
-			s.findings, s.missing = append(s.findings, f.WithHelp("put into the name a parameter that tells them apart")), unit.SomeObjects
+			f := s.Invalid(s.Spec("template", "metadata", "name"), "two Applications get the name %q", name.Value)
+			s.leaveOut(f.WithHelp("put into the name a parameter that tells them apart"))
 		}
 		seen[yamlnode.Text(name)] = true
 		return isRepeat
@@ -179,16 +184,16 @@ func (s *set) reportEmptySearches() {
 		switch {
 		case s.found[search]:
 		case yamlnode.Get(search, "repoURL") != nil:
-			s.findings = append(s.findings, s.emptyGit(search))
+			s.noted.Findings = append(s.noted.Findings, s.emptyGit(search))
 		default:
-			f := s.report(finding.EmptyGenerator, search, "the selector matches nothing that its generator makes")
-			s.findings = append(s.findings, f.WithHelp("correct its keys and values, which are held against the parameters"))
+			f := s.Fault(finding.EmptyGenerator, search, "the selector matches nothing that its generator makes")
+			s.noted.Findings = append(s.noted.Findings, f.WithHelp("correct its keys and values, which are held against the parameters"))
 		}
 	}
 }
 
 func (s *set) built() unit.Built {
-	built := unit.Built{Findings: s.findings, Missing: s.missing, Placeholders: s.Unit.Placeholders}
+	built := unit.Merge(s.noted, unit.Built{Placeholders: s.Unit.Placeholders})
 	if len(s.applications) == 0 {
 		return built
 	}
@@ -207,7 +212,7 @@ func (s *set) built() unit.Built {
 // placeOfField leads from a field of one of the Applications to the template or to a parameter.
 func (s *set) placeOfField(application *yaml.Node, at unit.Field) finding.Place {
 	steps := yamlnode.RouteOf(at.Steps).From(application)
-	place := s.locate(steps, s.Spec("template"))
+	place := s.Locator(s.Spec("template"))(steps)
 	if len(steps) > 0 && at.InText.Document != nil {
 		if text, isFilled := s.filled[steps[len(steps)-1].Node()]; isFilled {
 			place = text.blameLine(at.InText)

@@ -48,7 +48,7 @@ func (s *source) build() (unit.Built, error) {
 	case s.text("path") == "":
 		return unit.Built{}, s.lacks(s.spec, "the source has neither a path nor a chart")
 	case !s.cluster.Repository.Is(url):
-		return unit.Built{}, fault{gitops.Foreign(s.Object, s.get("repoURL"), url)}
+		return unit.Built{}, gitops.Foreign(s.Object, s.get("repoURL"), url)
 	}
 	if err := s.open(); err != nil {
 		return unit.Built{}, err
@@ -65,22 +65,22 @@ func (s *source) open() error {
 	s.folder, s.top = repository.Path(path), repository.Top()
 	switch {
 	case strings.HasPrefix(path, "/"):
-		return s.invalid(at, "the path %q starts with a slash, which Argo CD refuses", path)
+		return s.Invalid(at, "the path %q starts with a slash, which Argo CD refuses", path)
 	case !filepath.IsLocal(path) || s.folder != "" && !files.Holds(s.top, s.files().RealPath(s.folder)):
-		return s.invalid(at, "the path %q leads out of the repository", path)
+		return s.Invalid(at, "the path %q leads out of the repository", path)
 	case s.folder == "":
-		return s.absent(s.spec, fault{repository.Absent(s.Object, at, "path", path)})
+		return s.absent(s.spec, repository.Absent(s.Object, at, "path", path))
 	case !files.IsFolder(s.files(), s.folder):
-		return s.invalid(at, "the path %q is a file, and must be a folder", path).withHelp("name its folder, and the file under directory.include")
+		return s.Invalid(at, "the path %q is a file, and must be a folder", path).WithHelp("name its folder, and the file under directory.include")
 	}
 	return nil
 }
 
 // absent makes an absent file unchecked if its source is pinned to a release or a commit, which may well have it.
-func (s *source) absent(in *yaml.Node, f fault) fault {
+func (s *source) absent(in *yaml.Node, f finding.Finding) finding.Finding {
 	revision := yamlnode.TextAt(in, "targetRevision")
 	if regexp.MustCompile(`^(v?\d+\.\d|[0-9a-f]{7,40}$|refs/tags/)`).MatchString(revision) {
-		return fault{f.WithRule(finding.Unchecked).WithHelp("the source is pinned to " + revision + ", which may have it")}
+		return f.WithRule(finding.Unchecked).WithHelp("the source is pinned to " + revision + ", which may have it")
 	}
 	return f
 }
@@ -92,7 +92,7 @@ func (s *source) addOverrides() error {
 		if filepath.Base(name) != name || !files.MayBeFile(s.files(), path) {
 			continue
 		}
-		overrides, err := s.readFile(s.cluster.Input, path)
+		overrides, err := s.readFile(path)
 		if err != nil {
 			return err
 		}
@@ -113,7 +113,7 @@ func (s *source) buildWithTool() (unit.Built, error) {
 	}
 	switch {
 	case len(tools) > 1:
-		return unit.Built{}, s.invalid(s.get(tools[1]), "the source has settings for both %s and %s, and may have those of only one", tools[0], tools[1])
+		return unit.Built{}, s.Invalid(s.get(tools[1]), "the source has settings for both %s and %s, and may have those of only one", tools[0], tools[1])
 	case tools[0] == "kustomize":
 		return s.kustomization()
 	case tools[0] == "helm":
@@ -147,8 +147,8 @@ func (s *source) plugin() error {
 	for _, path := range paths {
 		s.noted.Reads = append(s.noted.Reads, s.files().RealPath(filepath.Join(s.folder, path)))
 	}
-	f := s.unchecked(s.get("plugin"), "%s is built by a plugin, so it was not checked", s.text("path"))
-	return f.withHelp("run the plugin, and pipe its output into slipway lint")
+	f := s.Unchecked(s.get("plugin"), "%s is built by a plugin, so it was not checked", s.text("path"))
+	return f.WithHelp("run the plugin, and pipe its output into slipway lint")
 }
 
 // standInRevision is the same at every commit, so that a diff shows only what the files change.

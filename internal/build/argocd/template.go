@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -25,7 +26,7 @@ func (s *set) chooseSyntax() error {
 	var options []string
 	for _, option := range yamlnode.Items(s.Spec("goTemplateOptions")) {
 		if !slices.Contains(goTemplateOptions, option.Value) {
-			return s.invalid(option, "Go templates have no option %q", option.Value).withHelp(suggest.DidYouMean(option.Value, goTemplateOptions))
+			return s.Invalid(option, "Go templates have no option %q", option.Value).WithHelp(suggest.DidYouMean(option.Value, goTemplateOptions))
 		}
 		options = append(options, option.Value)
 	}
@@ -56,12 +57,12 @@ func (f *filling) tree(n *yaml.Node) (*yaml.Node, error) {
 			return n, err
 		}
 		made, filled := yamlnode.NewString(text), filledText{set: f.set, template: n, parameters: f.parameters, text: text}
-		f.elsewhere[made], f.filled[made] = func(*yaml.Node) finding.Place { return filled.blame() }, filled
+		f.Origins[made], f.filled[made] = func(*yaml.Node) finding.Place { return filled.blame() }, filled
 		return made, nil
 	}
 	content := make([]*yaml.Node, len(n.Content))
 	for i, child := range n.Content {
-		if isKey := yamlnode.IsMapping(n) && i%2 == 0; isKey && f.elsewhere[child] == nil {
+		if isKey := yamlnode.IsMapping(n) && i%2 == 0; isKey && f.Origins[child] == nil {
 			f.madeFrom(n.Content[i+1], child) // only values have a place of their own
 		}
 		var err error
@@ -82,13 +83,13 @@ func (f *filling) parsed(n *yaml.Node, what string) (*yaml.Node, error) {
 		return nil, err
 	}
 	text := filledText{set: f.set, template: n, parameters: f.parameters, text: filled.Value}
-	tree := firstTree(yamltext.NewText("", []byte(filled.Value)))
+	tree := gitops.FirstTree(yamltext.NewText("", []byte(filled.Value)))
 	switch {
 	case tree == nil:
 		return nil, nil
 	case tree.Root == nil:
 		flaw := tree.Flaws[0]
-		return nil, fault{f.invalid(n, "%s does not come to YAML: %s", what, flaw.Message).In(text.blameLine(flaw.Span))}
+		return nil, f.Invalid(n, "%s does not come to YAML: %s", what, flaw.Message).In(text.blameLine(flaw.Span))
 	}
 	if err := f.spendBytes(n, sizeOf(tree.Root)); err != nil {
 		return nil, err
@@ -107,7 +108,7 @@ func (f *filling) text(n *yaml.Node) (text string, err error) {
 		var isClosed bool
 		text, isClosed = replaceNames(n.Value, yamlnode.Lookup(f.parameters), f.allowance.bytes)
 		if !isClosed {
-			err = f.invalid(n, "the template has a {{ without its }}")
+			err = f.Invalid(n, "the template has a {{ without its }}")
 		}
 	}
 	if err != nil {
@@ -145,7 +146,7 @@ func replaceNames(template string, valueOf func(string) *yaml.Node, size int) (t
 func (f *filling) execute(n *yaml.Node) (string, error) {
 	// Going through JSON gives numbers the type that they have in Argo CD.
 	if f.dot == nil && json.Unmarshal(yamlnode.AppendJSON(nil, f.parameters), &f.dot) != nil {
-		return "", f.invalid(f.parameters, "the parameters hold a number that Argo CD cannot read")
+		return "", f.Invalid(f.parameters, "the parameters hold a number that Argo CD cannot read")
 	}
 	text, failure := f.goTemplates.Fill(n.Value, f.dot)
 	switch {
@@ -159,11 +160,11 @@ func (f *filling) execute(n *yaml.Node) (string, error) {
 		return "", err
 	}
 	place := f.placeOffset(n, failure.Offset)
-	if from := f.placeOf(f.parameters); failure.Kind != templates.Syntax {
+	if from := f.PlaceOf(f.parameters); failure.Kind != templates.Syntax {
 		place.Way = append(slices.Clip(place.Way), "with the parameters from "+from.String())
 	}
 	why := f.Finding(finding.GitOpsInvalid, n, "the template fails: %s", failure.Message)
-	return "", fault{why.WithHelp(cmp.Or(failure.Help, f.nearKey(failure.Message))).In(place)}
+	return "", why.WithHelp(cmp.Or(failure.Help, f.nearKey(failure.Message))).In(place)
 }
 
 // nearKey offers a parameter for the one that a failure misses.

@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/helm"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
@@ -68,7 +70,7 @@ func (s *source) findFile(entry *yaml.Node) (namedFile, error) {
 	}
 	switch path = s.expand(path); {
 	case strings.Contains(path, "://") || s.IsUnfilled(path):
-		return notAtHand(s.report(finding.Unchecked, entry, "this file is not at hand, so the chart was rendered without it"))
+		return notAtHand(s.Unchecked(entry, "this file is not at hand, so the chart was rendered without it"))
 	case file.top == "": // it is in a chart that has not been pulled
 		return file, nil
 	case strings.HasPrefix(path, "/"):
@@ -77,7 +79,7 @@ func (s *source) findFile(entry *yaml.Node) (namedFile, error) {
 		file.path = filepath.Join(s.files().RealPath(s.folder), path)
 	}
 	if !files.Within(s.files(), file.top, file.path) {
-		return file, s.invalid(entry, "the file %q lies outside its source", entry.Value)
+		return file, s.Invalid(entry, "the file %q lies outside its source", entry.Value)
 	}
 	return file, nil
 }
@@ -93,16 +95,16 @@ func (s *source) refs() []string {
 	return refs
 }
 
-func (s *source) absentFile(file namedFile) fault {
-	f := s.invalid(file.entry, "the values file %q does not exist", file.entry.Value)
+func (s *source) absentFile(file namedFile) finding.Finding {
+	f := s.Invalid(file.entry, "the values file %q does not exist", file.entry.Value)
 	ref, _, _ := strings.Cut(file.entry.Value, "/")
 	switch {
 	case strings.HasPrefix(ref, "$") && !strings.Contains(ref, "ARGOCD_") && !slices.Contains(s.refs(), ref):
-		return f.withHelp(cmp.Or(suggest.DidYouMean(ref, s.refs()), "no source has the ref "+ref[1:]))
+		return f.WithHelp(cmp.Or(suggest.DidYouMean(ref, s.refs()), "no source has the ref "+ref[1:]))
 	case s.isInPulledChart(file):
-		return f.withHelp("it is looked for in the chart; for a file of this repository, add a source with a ref, and write $REF/PATH")
+		return f.WithHelp("it is looked for in the chart; for a file of this repository, add a source with a ref, and write $REF/PATH")
 	}
-	return s.absent(file.source, f.withHelp(gitops.NearestName(s.files(), file.path)))
+	return s.absent(file.source, f.WithHelp(gitops.NearestName(s.files(), file.path)))
 }
 
 func (s *source) isInPulledChart(file namedFile) bool { return s.isPulled() && file.top == s.top }
@@ -168,9 +170,9 @@ func (s *source) fileLayer(file namedFile, path string) (helm.Layer, error) {
 	if !s.isInPulledChart(file) {
 		return helm.Layer{File: s.cluster.Input.Typed(path)}, nil
 	}
-	values, err := s.readFile(s.cluster.Input, path)
-	if _, isFault := findingOf(err); isFault {
-		err = s.invalid(file.entry, "the chart's file %q is not YAML", file.entry.Value)
+	values, err := s.readFile(path)
+	if _, isFault := errors.AsType[finding.Finding](err); isFault {
+		err = s.Invalid(file.entry, "the chart's file %q is not YAML", file.entry.Value)
 	}
 	return helm.Layer{Node: values, Locate: s.standingOn(file.entry)}, err
 }
@@ -178,27 +180,28 @@ func (s *source) fileLayer(file namedFile, path string) (helm.Layer, error) {
 // standingOn places all of some values on one node.
 func (s *source) standingOn(at *yaml.Node) func([]yamlnode.Step) finding.Place {
 	stand := s.madeFrom(at, &yaml.Node{})
-	return func([]yamlnode.Step) finding.Place { return s.placeOf(stand) }
+	return func([]yamlnode.Step) finding.Place { return s.PlaceOf(stand) }
 }
 
 // ownValues are valuesObject or, only without that, the text of values.
 func (s *source) ownValues() ([]helm.Layer, error) {
 	values, text := s.get("helm", "valuesObject"), s.get("helm", "values")
 	if yamlnode.IsNull(values) {
-		tree := firstTree(yamltext.NewText("", []byte(yamlnode.Text(text))))
+		tree := gitops.FirstTree(yamltext.NewText("", []byte(yamlnode.Text(text))))
 		switch {
 		case tree == nil:
 			return nil, nil
 		case tree.Root == nil:
 			flaw := tree.Flaws[0]
-			f := s.invalid(text, "the values are not YAML: %s", flaw.Message)
-			return nil, fault{f.WithHelp(flaw.Help).In(s.placeLine(text, finding.PlaceOf(flaw.Span)))}
+			f := s.Invalid(text, "the values are not YAML: %s", flaw.Message)
+			return nil, f.WithHelp(flaw.Help).In(s.placeLine(text, finding.PlaceOf(flaw.Span)))
 		case !yamlnode.IsMapping(tree.Root):
-			return nil, s.invalid(text, "the values are not a mapping")
+			return nil, s.Invalid(text, "the values are not a mapping")
 		}
-		values = s.adoptText(text, tree)
+		inner := manifest.Data(tree)
+		values = s.adopt(tree.Root, func(n *yaml.Node) finding.Place { return s.placeLine(text, inner.Place(inner.Steps(n))) })
 	}
-	return []helm.Layer{{Node: values, Locate: func(steps []yamlnode.Step) finding.Place { return s.locate(steps, values) }}}, nil
+	return []helm.Layer{{Node: values, Locate: s.Locator(values)}}, nil
 }
 
 // bareComma is one that Argo CD escapes in a parameter, unless that is a list in braces.
@@ -236,7 +239,7 @@ func (s *source) fileParameters() (layers []helm.Layer, err error) {
 		if err != nil {
 			return nil, err
 		}
-		value := strings.NewReplacer(`\`, `\\`, ",", `\,`, "{", `\{`).Replace(string(data))
+		value := gitops.EscapeForSet(string(data))
 		layers = append(layers, helm.Layer{Set: yamlnode.TextAt(parameter, "name") + "=" + value, AsText: true, Locate: s.standingOn(file.entry)})
 	}
 	return layers, nil

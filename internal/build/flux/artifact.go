@@ -13,7 +13,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
-	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -33,9 +32,10 @@ func artifactOf(cluster *gitops.Cluster, r reference) (tree, gitops.Lead) {
 			}
 			a := artifact{cluster, generator, entry}
 			if at, obstacle := a.obstacle(); at != nil {
-				return nil, gitops.DeadEnd(func() finding.Finding {
-					return generator.Fault(finding.Unchecked, at, "what is deployed from the artifact %q was not checked, since %s", name, obstacle)
-				})
+				const message = "what is deployed from the artifact %q was not checked, since %s"
+				return nil, gitops.Lead{Build: func() (unit.Built, error) {
+					return unit.Failed(generator.Unchecked(at, message, name, obstacle)), nil
+				}}
 			}
 			return a, gitops.Lead{}
 		}
@@ -85,7 +85,8 @@ func (a artifact) folders(wanted string) (folders []string) {
 
 func (a artifact) within(o gitops.Object, at *yaml.Node, noun string, build func(opened) (unit.Built, error)) (unit.Built, error) {
 	input, name := a.cluster.Input, yamlnode.TextAt(a.entry, "name")
-	copies := newCopies(input)
+	top := filepath.Join(input.Root(), artifactFolder)
+	copies := &copies{from: input.Files, top: top, changes: map[string]files.Change{top: {NewFolder: true}}}
 	for _, operation := range a.operations() {
 		if !copies.add(a.cluster.Repository, operation) {
 			from := yamlnode.Get(operation, "from")
@@ -94,12 +95,12 @@ func (a artifact) within(o gitops.Object, at *yaml.Node, noun string, build func
 		}
 	}
 	withCopies := input.With(copies.changes).Unfocused()
-	wanted := filepath.Join(copies.top, filepath.Clean("/"+yamlnode.Text(at)))
+	wanted := filepath.Join(top, filepath.Clean("/"+yamlnode.Text(at)))
 	if !files.Exists(withCopies.Files, wanted) {
-		f := o.Fault(finding.GitOpsInvalid, at, "the %s %q does not exist in the artifact %q", noun, yamlnode.Text(at), name)
+		f := o.Invalid(at, "the %s %q does not exist in the artifact %q", noun, yamlnode.Text(at), name)
 		return unit.Failed(f.WithHelp(gitops.NearestName(withCopies.Files, wanted))), nil
 	}
-	built, err := build(opened{input: withCopies, top: copies.top, path: wanted})
+	built, err := build(opened{input: withCopies, top: top, path: wanted})
 	originals := unit.Built{Reads: copies.originalsOf(built.Reads)}
-	return unit.Merge(built.Relocate(copies.originalPlace).Abbreviate(copies.top, artifactFolder), originals), err
+	return unit.Merge(built.Relocate(copies.originalPlace).Abbreviate(top, artifactFolder), originals), err
 }

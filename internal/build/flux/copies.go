@@ -12,7 +12,6 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
-	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -26,11 +25,6 @@ type copies struct {
 	from    files.Files
 	top     string
 	changes map[string]files.Change
-}
-
-func newCopies(input *load.Input) *copies {
-	top := filepath.Join(input.Root(), artifactFolder)
-	return &copies{from: input.Files, top: top, changes: map[string]files.Change{top: {NewFolder: true}}}
 }
 
 // add carries out one entry of copy, much as cp would, and reports whether its source exists.

@@ -14,19 +14,15 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Follower follows Kustomizations and HelmReleases.
-var Follower = gitops.Follower{
-	Kinds: []schema.GroupKind{deployer.FluxKustomization, deployer.HelmRelease},
-	Follow: func(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
-		var lead gitops.Lead
-		if o.GroupKind() == deployer.HelmRelease {
-			lead = followRelease(cluster, o)
-		} else {
-			lead = followKustomization(cluster, o)
-		}
-		lead.Destination = cmp.Or(yamlnode.Text(o.Spec("kubeConfig", "secretRef", "name")), yamlnode.Text(o.Spec("kubeConfig", "configMapRef", "name")))
-		return lead
-	},
+// Followers follow Kustomizations and HelmReleases.
+var Followers = []gitops.Follower{
+	{Kind: deployer.FluxKustomization, Follow: followKustomization},
+	{Kind: deployer.HelmRelease, Follow: followRelease},
+}
+
+func destinationOf(o gitops.Object) string {
+	config := o.Spec("kubeConfig")
+	return cmp.Or(yamlnode.TextAt(config, "secretRef", "name"), yamlnode.TextAt(config, "configMapRef", "name"))
 }
 
 // findData finds the ConfigMap or Secret that an entry of substituteFrom or valuesFrom names.
@@ -34,11 +30,14 @@ func findData(cluster *gitops.Cluster, o gitops.Object, entry *yaml.Node) gitops
 	return cluster.Find(schema.GroupKind{Kind: yamlnode.TextAt(entry, "kind")}, o.Namespace(), yamlnode.TextAt(entry, "name"))
 }
 
-// datum is one value of a ConfigMap or a Secret.
+// datum is one value of a ConfigMap or a Secret, or a variable that a Kustomization sets itself.
 type datum struct {
-	text string
-	node *yaml.Node
+	text   string
+	node   *yaml.Node
+	holder gitops.Object
 }
+
+func (d datum) isSecret() bool { return d.holder.Kind == "Secret" }
 
 func dataOf(holder gitops.Object) map[string]datum {
 	data := map[string]datum{}
@@ -48,7 +47,7 @@ func dataOf(holder gitops.Object) map[string]datum {
 			if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && holder.Kind == "Secret" && field == "data" {
 				text = string(decoded)
 			}
-			data[key] = datum{text, value}
+			data[key] = datum{text, value, holder}
 		}
 	}
 	return data

@@ -11,16 +11,16 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// mostVariables bounds those of one object, since Flux's parser goes one call deeper for each.
-const mostVariables = 100_000
+// maxVariables bounds those of one object, since Flux's parser goes one call deeper for each.
+const maxVariables = 100_000
 
 func countVariables(text string) int { return strings.Count(text, "${") + strings.Count(text, "$$") }
 
 // overLimit says why an object's variables are not filled in, or is empty.
 func (v *variables) overLimit(text string) string {
 	switch {
-	case countVariables(text) > mostVariables:
-		return fmt.Sprintf("the object is over the limit of %d variables", mostVariables)
+	case countVariables(text) > maxVariables:
+		return fmt.Sprintf("the object is over the limit of %d variables", maxVariables)
 	case v.filledSize(text) > yamltext.MaxObject:
 		return "with its variables filled in, the object is over the limit of 16 MiB"
 	}
@@ -42,7 +42,7 @@ func (v *variables) sizeOfAll(sources []*yamltext.Source) (total int) {
 
 // filledSize is at most how long a text is with its variables filled in. It is zero if that cannot be done.
 func (v *variables) filledSize(text string) int {
-	if countVariables(text) > mostVariables {
+	if countVariables(text) > maxVariables {
 		return 0
 	}
 	tree, err := parse.Parse(text)

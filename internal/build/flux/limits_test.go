@@ -9,7 +9,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-var largeVariable = &variables{values: map[string]variable{"A": {datum: datum{text: strings.Repeat("x", 1<<20)}}}}
+var largeVariable = &variables{values: map[string]datum{"A": {text: strings.Repeat("x", 1<<20)}}}
 
 func TestVariablesAreMeasuredBeforeTheyAreFilledIn(t *testing.T) {
 	for text, want := range map[string]string{
@@ -36,7 +36,7 @@ func FuzzFilledSize(f *testing.F) {
 	for _, seed := range []string{"a ${A} $${A} ${B:=${A}}", "${A//a/${A}} ${A/b/${A}} ${A//${B}/${A}}", "${#B} ${A^^} ${A:1:2} ${A%%a*}", "${A"} {
 		f.Add(seed)
 	}
-	v := &variables{values: map[string]variable{"A": {datum: datum{text: strings.Repeat("ab", 50)}}}}
+	v := &variables{values: map[string]datum{"A": {text: strings.Repeat("ab", 50)}}}
 	f.Fuzz(func(t *testing.T, text string) {
 		if v.overLimit(text) != "" {
 			return

@@ -39,6 +39,7 @@ func followRelease(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 	}
 	lead := r.leadTo(source)
 	lead.Last = true
+	lead.Destination = destinationOf(o)
 	lead.Namespace = r.targetNamespace()
 	lead.Apply.Mode = unit.ServerSide
 	if applied, isSet := yamlnode.ParseBool(yamlnode.Text(r.Spec("install", "serverSideApply"))); isSet && !applied {
@@ -66,12 +67,10 @@ func (r *release) leadTo(source reference) gitops.Lead {
 }
 
 func (r *release) pulled(item cache.Item) gitops.Lead {
-	if r.IsUnfilled(item.URL + item.Name + item.Version) {
-		return gitops.DeadEnd(func() finding.Finding {
-			return r.Fault(finding.Unchecked, r.chartNode(), "the chart's address or version is filled in later, so it was not rendered")
-		})
-	}
 	return gitops.Lead{Build: func() (unit.Built, error) {
+		if r.IsUnfilled(item.URL + item.Name + item.Version) {
+			return unit.Failed(r.Unchecked(r.chartNode(), "the chart's address or version is filled in later, so it was not rendered")), nil
+		}
 		folder, isPulled := r.cluster.Input.Pulled(item)
 		if !isPulled {
 			return unit.NotPulled(item, r.PlaceOf(r.chartNode()), r.Subject()), nil
@@ -122,11 +121,11 @@ func (r *release) render(at opened, isPulled bool) (unit.Built, error) {
 func (r *release) checkNames() []finding.Finding {
 	namespace, name := r.Spec("targetNamespace"), r.Spec("releaseName")
 	if text := yamlnode.Text(namespace); text != "" && !r.IsUnfilled(text) && len(validation.IsDNS1123Label(text)) > 0 {
-		f := r.Fault(finding.GitOpsInvalid, namespace, "%q is not the name of a namespace", text)
+		f := r.Invalid(namespace, "%q is not the name of a namespace", text)
 		return []finding.Finding{f.WithHelp("write up to 63 lower-case letters, digits and hyphens")}
 	}
 	if text := yamlnode.Text(name); text != "" && !r.IsUnfilled(text) && chartutil.ValidateReleaseName(r.releaseName()) != nil {
-		f := r.Fault(finding.GitOpsInvalid, name, "Helm refuses %q as the name of a release", text)
+		f := r.Invalid(name, "Helm refuses %q as the name of a release", text)
 		return []finding.Finding{f.WithHelp("write up to 53 lower-case letters, digits, hyphens and dots")}
 	}
 	return nil
@@ -138,7 +137,7 @@ func (r *release) postRender(input *load.Input, built unit.Built) (_ unit.Built,
 		if built.Missing == unit.TheBuild || yamlnode.IsEmpty(added) {
 			continue
 		}
-		if built, err = kustomize.Transform(input, built, kustomize.Request{Added: added, Locate: locator(r.Object, renderer)}); err != nil {
+		if built, err = kustomize.Transform(input, built, kustomize.Request{Added: added, Locate: r.Locator(renderer)}); err != nil {
 			return built, err
 		}
 	}

@@ -3,6 +3,8 @@ package flux
 import (
 	"bytes"
 	"slices"
+	"sort"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -19,7 +21,7 @@ type step struct {
 	// change gives a document's new text. It calls read only if it needs the document parsed.
 	change func(body []byte, read func() gitops.Object) []byte
 	// locate is asked only about the documents that have changed. It says where the author can change a field of the
-	// new text. It gets the same field in the old text, or else its nearest parent there, and where that was typed.
+	// new text. It gets the same field in the old text, or else its nearest parent there, and where that was written.
 	locate func(after unit.Field, before *yaml.Node, place finding.Place) finding.Place
 }
 
@@ -71,6 +73,27 @@ func (s step) locateIn(old gitops.Object, at unit.Field) finding.Place {
 		place.Way = append(slices.Clip(place.Way), "the YAML breaks when Flux fills in this value, whose quotes may be lost in the build")
 	}
 	return s.locate(at, before, place)
+}
+
+// valueThatBreaks finds the value whose variables make a document unreadable. The parser may name a line far from it.
+// Filling in keeps the lines, so it is on the first line that breaks the document once those up to it are filled in.
+func valueThatBreaks(original *yamltext.Tree, filled []byte) *yaml.Node {
+	before, after := slices.Collect(bytes.Lines(original.Document.Body())), slices.Collect(bytes.Lines(filled))
+	line := sort.Search(min(len(before), len(after))-1, func(i int) bool {
+		return isUnreadable(bytes.Join(slices.Concat(after[:i+1], before[i+1:]), nil))
+	})
+	lineEnd, culprit := len(bytes.Join(before[:line+1], nil)), original.Root
+	yamlnode.Walk(original.Root, func(_ string, n *yaml.Node) bool {
+		if strings.Contains(n.Value, "${") && original.SpanOf(n).From < lineEnd {
+			culprit = n
+		}
+		return true
+	})
+	return culprit
+}
+
+func isUnreadable(text []byte) bool {
+	return slices.ContainsFunc(yamltext.NewText("", text).Documents(), func(d *yamltext.Document) bool { return d.Parse().Root == nil })
 }
 
 // withCommonMetadata sets labels and annotations on the objects themselves, and not on their templates.

@@ -65,7 +65,7 @@ func (s *substitution) noteUsesInSecret(o gitops.Object) {
 	}
 }
 
-// recordSecrets says which values went into the Secrets of some sources, and which objects they may have been typed in.
+// recordSecrets says which values went into the Secrets of some sources, and which objects they may have been written in.
 func (s *substitution) recordSecrets(filled []*yamltext.Source) {
 	// Any other object may use the same variables, so passwords are hidden in all.
 	var values, passwords []string

@@ -53,18 +53,18 @@ func (r reference) deadEnd() gitops.Lead {
 
 // whyNot says why the source was not followed. It says nothing of a missing source, which the linter reports.
 func (r reference) whyNot() []finding.Finding {
+	blamed, at := r.owner, r.node
 	switch {
 	case r.owner.IsUnfilled(r.name + r.namespace):
-		return []finding.Finding{r.owner.Fault(finding.Unchecked, r.node, "the source's name is filled in later, so it was not followed")}
-	case !r.target.Exists() && deployer.IsBootstrap(r.kind, r.namespace, r.name):
-		f := r.owner.Fault(finding.Unchecked, r.node, "what is deployed from %s was not checked, since its files are not at hand", r)
-		return []finding.Finding{f.WithHelp("lint the folder that it is made from")}
-	case !r.target.Exists():
-		return nil
-	case r.kind == "GitRepository":
+		return []finding.Finding{r.owner.Unchecked(r.node, "the source's name is filled in later, so it was not followed")}
+	case r.target.Exists() && r.kind == "GitRepository":
 		return []finding.Finding{gitops.Foreign(r.target, r.target.Spec("url"), yamlnode.Text(r.target.Spec("url")))}
+	case r.target.Exists():
+		blamed, at = r.target, r.target.Get("metadata", "name")
+	case !deployer.IsBootstrap(r.kind, r.namespace, r.name):
+		return nil
 	}
-	f := r.target.Fault(finding.Unchecked, r.target.Get("metadata", "name"), "what is deployed from %s was not checked, since its files are not at hand", r)
+	f := blamed.Unchecked(at, "what is deployed from %s was not checked, since its files are not at hand", r)
 	return []finding.Finding{f.WithHelp("lint the folder that it is made from")}
 }
 
@@ -119,7 +119,7 @@ func (c checkout) within(o gitops.Object, at *yaml.Node, noun string, build func
 	case found.path != "":
 		return build(found)
 	case c.source.Exists() && !yamlnode.IsEmpty(c.source.Spec("include")):
-		return unit.Failed(o.Fault(finding.Unchecked, at, "the %s %q may be in another repository that the source includes, so it was not checked", noun, path)), nil
+		return unit.Failed(o.Unchecked(at, "the %s %q may be in another repository that the source includes, so it was not checked", noun, path)), nil
 	}
 	return unit.Failed(repository.Absent(o, at, noun, path)), nil
 }

@@ -11,8 +11,10 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/helm"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
@@ -55,7 +57,7 @@ func (v *values) addFile(at opened, entry *yaml.Node) {
 	case files.IsFile(at.input.Files, path):
 		v.layers = append(v.layers, helm.Layer{File: at.input.Typed(path)})
 	case !yamlnode.IsTrue(yamlnode.Get(v.chart, "ignoreMissingValuesFiles")):
-		f := v.owner.Fault(finding.GitOpsInvalid, entry, "the values file %q does not exist", yamlnode.Text(entry))
+		f := v.owner.Invalid(entry, "the values file %q does not exist", yamlnode.Text(entry))
 		v.report(f.WithHelp(gitops.NearestName(at.input.Files, path)))
 	}
 }
@@ -69,32 +71,47 @@ func (v *values) addSource(entry *yaml.Node) {
 	v.built.Secret.Holders = append(v.built.Secret.Holders, holder.Object)
 	key, target := cmp.Or(yamlnode.TextAt(entry, "valuesKey"), "values.yaml"), yamlnode.TextAt(entry, "targetPath")
 	value, found := dataOf(holder)[key]
-	isSecret := holder.Kind == "Secret"
 	switch {
 	case !found && yamlnode.IsTrue(yamlnode.Get(entry, "optional")):
 	case !found:
-		v.report(v.Fault(finding.GitOpsInvalid, cmp.Or(yamlnode.Get(entry, "valuesKey"), name), "%s has no key %q", holder, key))
+		v.report(v.Invalid(cmp.Or(yamlnode.Get(entry, "valuesKey"), name), "%s has no key %q", holder, key))
 	case target != "":
-		v.addTargeted(entry, holder, value)
+		v.addTargeted(entry, value)
 	case placeholder.In(value.text, placeholder.Encrypted):
 		v.addUnknown(name, "%s is encrypted, so the chart was rendered without its values", holder)
 	default:
-		tree := (&yamltext.Source{Text: []byte(value.text)}).Documents()
-		for _, document := range tree {
-			parsed := document.Parse()
-			if yamlnode.IsMapping(parsed.Root) {
-				v.addNode(parsed.Root, isSecret, holder.Within(v.cluster.Input, value.node, parsed))
-				return
-			}
-			if len(parsed.Flaws) > 0 && parsed.Flaws[0].Kind == yamltext.OverLimit {
-				v.report(holder.Fault(finding.Limit, value.node, "in the key %q, %s", key, parsed.Flaws[0].Message))
-				return
-			}
-			if parsed.Root != nil || len(parsed.Flaws) > 0 {
-				v.report(holder.Fault(finding.GitOpsInvalid, value.node, "the key %q does not hold a YAML mapping, as values must be", key))
-				return
+		v.addText(key, value)
+	}
+}
+
+// addText takes the values that a key holds as YAML.
+func (v *values) addText(key string, value datum) {
+	switch tree := gitops.FirstTree(&yamltext.Source{Text: []byte(value.text)}); {
+	case tree == nil:
+	case yamlnode.IsMapping(tree.Root):
+		v.addNode(tree.Root, value.isSecret(), v.placerWithin(value, manifest.Data(tree)))
+	case len(tree.Flaws) > 0 && tree.Flaws[0].Kind == yamltext.OverLimit:
+		v.report(value.holder.Fault(finding.Limit, value.node, "in the key %q, %s", key, tree.Flaws[0].Message))
+	default:
+		v.report(value.holder.Invalid(value.node, "the key %q does not hold a YAML mapping, as values must be", key))
+	}
+}
+
+// placerWithin places the nodes that were parsed from a value. If a generator took that from a file, they stand there.
+func (v *values) placerWithin(value datum, inner *manifest.Object) gitops.Placer {
+	return func(n *yaml.Node) finding.Place {
+		outer, steps := value.holder.PlaceOf(value.node), inner.Steps(n)
+		place := outer.Within(inner.Place(steps))
+		if file, err := snapshot.Source(v.cluster.Input.Files, outer.TextFile); err == nil {
+			if tree := gitops.FirstTree(file); tree != nil && yamlnode.IsMapping(tree.Root) {
+				place = manifest.Data(tree).Place(yamlnode.RouteOf(steps).From(tree.Root))
+				place.Secrecy = finding.Public // a values file is no object, and would otherwise count as secret
 			}
 		}
+		if value.isSecret() {
+			place.Secrecy = finding.Secret
+		}
+		return place
 	}
 }
 
@@ -111,15 +128,15 @@ func (v *values) addUnknown(at *yaml.Node, format string, args ...any) {
 }
 
 // addTargeted sets the value at an entry's targetPath, as --set does. A value in quotes is always text.
-func (v *values) addTargeted(entry *yaml.Node, holder gitops.Object, value datum) {
-	layer, text := helm.Layer{Secret: holder.Kind == "Secret"}, value.text
+func (v *values) addTargeted(entry *yaml.Node, value datum) {
+	layer, text := helm.Layer{Secret: value.isSecret()}, value.text
 	switch {
 	// The syntax of --set could split a secret into parts, which would not be masked.
-	case holder.IsUnfilled(text), layer.Secret && strings.ContainsAny(text, `,{\`):
+	case v.IsUnfilled(text), layer.Secret && strings.ContainsAny(text, `,{\`):
 		text = hiddenValue
 		v.addPlaceholders()
 	case yamlnode.IsTrue(yamlnode.Get(entry, "literal")):
-		text, layer.AsText = strings.NewReplacer(`\`, `\\`, ",", `\,`, "{", `\{`).Replace(text), true
+		text, layer.AsText = gitops.EscapeForSet(text), true
 	case len(text) > 1 && text[0] == text[len(text)-1] && strings.ContainsAny(text[:1], `"'`):
 		text, layer.AsText = strings.Trim(text, `"'`), true
 	}
@@ -127,7 +144,7 @@ func (v *values) addTargeted(entry *yaml.Node, holder gitops.Object, value datum
 		v.addSecret(strings.Trim(value.text, `"'`))
 	}
 	layer.Set = yamlnode.TextAt(entry, "targetPath") + "=" + text
-	layer.Locate = func([]yamlnode.Step) finding.Place { return holder.PlaceOf(value.node) }
+	layer.Locate = func([]yamlnode.Step) finding.Place { return value.holder.PlaceOf(value.node) }
 	v.layers = append(v.layers, layer)
 }
 
@@ -142,7 +159,7 @@ func (v *values) addSecret(text string) {
 // hiddenValue replaces a value that is not known or cannot be masked. As a placeholder, it is not judged.
 const hiddenValue = "${hidden}"
 
-func (v *values) addNode(root *yaml.Node, isSecret bool, placeOf func(*yaml.Node) finding.Place) {
+func (v *values) addNode(root *yaml.Node, isSecret bool, placeOf gitops.Placer) {
 	shown := yamlnode.Copy(root)
 	yamlnode.Delete(shown, "sops")
 	// A ${VAR} is ordinary text if a Kustomization has built the release and has left no variable open.

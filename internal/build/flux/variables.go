@@ -29,22 +29,15 @@ import (
 // variables are those of a Kustomization's postBuild.
 type variables struct {
 	owner  gitops.Object
-	values map[string]variable
+	values map[string]datum
 	// absent has the entries of substituteFrom that name nothing at hand.
 	absent []*yaml.Node
 	// holders are the ConfigMaps and Secrets that the other entries name.
 	holders []*manifest.Object
 }
 
-type variable struct {
-	datum
-	holder gitops.Object
-}
-
-func (v variable) isSecret() bool { return v.holder.Kind == "Secret" }
-
 func variablesOf(cluster *gitops.Cluster, o gitops.Object) *variables {
-	v := &variables{owner: o, values: map[string]variable{}}
+	v := &variables{owner: o, values: map[string]datum{}}
 	for _, entry := range yamlnode.Items(o.Spec("postBuild", "substituteFrom")) {
 		holder := findData(cluster, o, entry)
 		if !holder.Exists() {
@@ -52,12 +45,10 @@ func variablesOf(cluster *gitops.Cluster, o gitops.Object) *variables {
 			continue
 		}
 		v.holders = append(v.holders, holder.Object)
-		for name, value := range dataOf(holder) {
-			v.values[name] = variable{value, holder}
-		}
+		maps.Copy(v.values, dataOf(holder))
 	}
 	for name, value := range yamlnode.Entries(o.Spec("postBuild", "substitute")) {
-		v.values[name] = variable{datum{yamlnode.Text(value), value}, o}
+		v.values[name] = datum{yamlnode.Text(value), value, o}
 	}
 	return v
 }
@@ -90,7 +81,7 @@ func (v *variables) substitute(built unit.Built) unit.Built {
 	s := &substitution{variables: v, inSecrets: map[string]bool{}}
 	for _, name := range slices.Sorted(maps.Keys(v.values)) {
 		if value := v.values[name]; !variableName().MatchString(name) {
-			s.report(value.holder.Fault(finding.GitOpsInvalid, value.node, "this is not a variable's name, which has only letters, digits and _"))
+			s.report(value.holder.Invalid(value.node, "this is not a variable's name, which has only letters, digits and _"))
 		}
 	}
 	if v.sizeOfAll(built.Sources) > files.MaxInput {
@@ -102,7 +93,7 @@ func (v *variables) substitute(built unit.Built) unit.Built {
 	for _, entry := range v.absent {
 		if s.guessing {
 			name := yamlnode.Get(entry, "name")
-			f := v.owner.Fault(finding.Unchecked, name, "%s %q is not at hand, so values with its variables were not checked", yamlnode.TextAt(entry, "kind"), yamlnode.Text(name))
+			f := v.owner.Unchecked(name, "%s %q is not at hand, so values with its variables were not checked", yamlnode.TextAt(entry, "kind"), yamlnode.Text(name))
 			s.report(f.WithHelp("lint the folder of the whole cluster, if this repository makes it"))
 		}
 	}
@@ -180,7 +171,7 @@ func (s *substitution) examine(o gitops.Object, failed bool) {
 		return true
 	})
 	if failed {
-		f := o.Fault(finding.GitOpsInvalid, broken, "Flux cannot substitute variables here, since a ${...} is not of a form that it knows")
+		f := o.Invalid(broken, "Flux cannot substitute variables here, since a ${...} is not of a form that it knows")
 		s.refuse(f.WithHelp("write $${...} if it is not meant for Flux, or annotate the object with " + deployer.SubstituteKey + ": disabled"))
 	}
 }

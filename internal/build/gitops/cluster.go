@@ -2,12 +2,15 @@ package gitops
 
 import (
 	"bytes"
+	"context"
 	"slices"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -18,7 +21,6 @@ type Cluster struct {
 	Input      *load.Input
 	Repository *Repository
 
-	name string
 	// own has the units of this cluster. rest has all units of the input, whichever cluster they are in.
 	own, rest *inventory
 }
@@ -61,48 +63,67 @@ func (c *Cluster) Mentions(text string) bool {
 	return inPaths || slices.ContainsFunc(c.own.units, func(u *unit.Unit) bool { return u.Mentions(text) })
 }
 
-// inventory finds objects among some units, to which more may be added between searches.
+// inventory finds objects among some units.
 type inventory struct {
 	units []*unit.Unit
-	// drafts are built before their objects are indexed, if they have any of the wanted kind.
-	drafts drafts
-
-	mutex sync.Mutex
-	kinds map[schema.GroupKind]*kindIndex
+	// drafts are units that have only the files that their builds would start from, each with the function that builds it.
+	// So a kustomization that turns out to be a controller's is not also built alone.
+	drafts map[*unit.Unit]func() (*unit.Unit, error)
+	kinds  lazy.Map[schema.GroupKind, kindIndex]
 }
 
 type kindIndex struct {
 	all   []Object
 	named map[string][]Object
-	// searched is how many of the inventory's units have been indexed.
-	searched int
 }
 
-func (v *inventory) index(kind schema.GroupKind) *kindIndex {
-	v.mutex.Lock()
-	defer v.mutex.Unlock()
-	if v.kinds == nil {
-		v.kinds = map[schema.GroupKind]*kindIndex{}
-	}
-	if v.kinds[kind] == nil {
-		v.kinds[kind] = &kindIndex{named: map[string][]Object{}}
-	}
-	index := v.kinds[kind]
-	for ; index.searched < len(v.units); index.searched++ {
-		u := v.units[index.searched]
-		if v.drafts[u] != nil && len(u.Documents().Find(kind)) > 0 {
-			u, _ = v.drafts.finish(u) // an error is reported when the unit is built for its own sake
+// runOrDraft makes a unit of each task.
+func runOrDraft(ctx context.Context, tasks []unit.Task) (*inventory, error) {
+	units, err := parallel.Try(ctx, tasks, func(task unit.Task) (*unit.Unit, error) {
+		if task.Draft == nil {
+			return task.Run()
 		}
-		for _, o := range u.Documents().Find(kind) {
-			index.all = append(index.all, Object{o, u})
-			index.named[o.Name()] = append(index.named[o.Name()], Object{o, u})
+		return &unit.Unit{Placement: task.Placement, Built: unit.Built{Sources: task.Draft()}}, nil
+	})
+	v := &inventory{units: units, drafts: map[*unit.Unit]func() (*unit.Unit, error){}}
+	for i, task := range tasks {
+		if task.Draft != nil {
+			v.drafts[units[i]] = sync.OnceValues(task.Run)
 		}
 	}
-	return index
+	return v, err
+}
+
+// finish gives the unit itself, unless it is a draft.
+func (v *inventory) finish(u *unit.Unit) (*unit.Unit, error) {
+	if v.drafts[u] == nil {
+		return u, nil
+	}
+	return v.drafts[u]()
+}
+
+// index builds the drafts that have an object of the kind.
+func (v *inventory) index(kind schema.GroupKind) kindIndex {
+	return v.kinds.Get(kind, func(kind schema.GroupKind) kindIndex {
+		index := kindIndex{named: map[string][]Object{}}
+		for _, u := range v.units {
+			if len(u.Documents().Find(kind)) == 0 {
+				continue
+			}
+			if built, err := v.finish(u); err == nil { // an error is reported when the unit is built for its own sake
+				u = built
+			}
+			for _, o := range u.Documents().Find(kind) {
+				index.all = append(index.all, Object{Object: o, Unit: u})
+				index.named[o.Name()] = append(index.named[o.Name()], Object{Object: o, Unit: u})
+			}
+		}
+		return index
+	})
 }
 
 // find prefers an exact match of the namespace. Of several such objects it takes the last,
-// since an object as a controller builds it comes after the same object as it was typed.
+// since an object as a controller builds it comes after the same object as it was written.
 func (v *inventory) find(kind schema.GroupKind, namespace, name string) (found Object) {
 	for _, o := range v.index(kind).named[name] {
 		if o.Namespace() == namespace || !found.Exists() && (namespace == "" || o.Namespace() == "") {

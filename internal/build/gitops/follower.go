@@ -3,12 +3,15 @@
 package gitops
 
 import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
-	"github.com/slipway-krm/slipway/internal/build/load"
-	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -17,10 +20,9 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Follower builds what one controller would.
+// Follower builds what a controller would for one kind of object that names something to deploy.
 type Follower struct {
-	// Kinds are those of the objects that name something to deploy.
-	Kinds []schema.GroupKind
+	Kind schema.GroupKind
 	// Follow must be quick, since it may be asked more than once. The slow work is in the lead's Build.
 	Follow func(*Cluster, Object) Lead
 }
@@ -45,7 +47,12 @@ type Lead struct {
 type Object struct {
 	*manifest.Object
 	Unit *unit.Unit
+	// Origins places the nodes that were made or read for the object, and are not its own. It may be nil.
+	Origins map[*yaml.Node]Placer
 }
+
+// Placer says where the author of a node can change it.
+type Placer func(*yaml.Node) finding.Place
 
 // Exists is false for what Find gives when there is no such object.
 func (o Object) Exists() bool { return o.Object != nil }
@@ -54,32 +61,32 @@ func (o Object) Exists() bool { return o.Object != nil }
 func (o Object) Spec(keys ...string) *yaml.Node { return yamlnode.Get(o.Get("spec"), keys...) }
 
 // Namespace is the object's own, or else its unit's. It is empty if neither is known.
-func (o Object) Namespace() string {
-	if namespace := o.Object.Namespace(); namespace != "" {
-		return namespace
-	}
-	return o.Unit.Namespace
-}
+func (o Object) Namespace() string { return cmp.Or(o.Object.Namespace(), o.Unit.Namespace) }
 
 // String names the object for a reader.
 func (o Object) String() string {
 	return finding.Resource{Kind: o.Kind, Namespace: o.Namespace(), Name: o.Name()}.String()
 }
 
-// PlaceOf is where the author of one of the object's nodes can change it. For any other node it is the object's own place.
+// PlaceOf is where the author of a node can change it. For a node of unknown origin it is the object's own place.
 func (o Object) PlaceOf(n *yaml.Node) finding.Place {
-	steps := o.Steps(n)
-	return o.Unit.Locate(unit.FieldAt(o.Object, steps))
+	if place := o.Origins[n]; place != nil {
+		return place(n)
+	}
+	return o.Unit.Locate(unit.FieldAt(o.Object, o.Steps(n)))
 }
 
-// Locate is PlaceOf for the last node along some steps that is the object's. The steps may start in a node that was made from its parts.
-func (o Object) Locate(steps []yamlnode.Step) finding.Place {
-	for i := len(steps) - 1; i >= 0; i-- {
-		if len(o.Steps(steps[i].Node())) > 0 {
-			return o.PlaceOf(steps[i].Node())
+// Locator leads from the settings that a build is handed back to the object. It places the
+// last node along some steps whose origin is known. If there is none, it places whole.
+func (o Object) Locator(whole *yaml.Node) func([]yamlnode.Step) finding.Place {
+	return func(steps []yamlnode.Step) finding.Place {
+		for _, step := range slices.Backward(steps) {
+			if o.Origins[step.Node()] != nil || len(o.Steps(step.Node())) > 0 {
+				return o.PlaceOf(step.Node())
+			}
 		}
+		return o.PlaceOf(whole)
 	}
-	return o.PlaceOf(o.Get("spec"))
 }
 
 // Subject names the object in a finding.
@@ -92,9 +99,19 @@ func (o Object) Fault(rule *finding.Rule, at *yaml.Node, format string, args ...
 	return o.Finding(rule, at, format, args...).In(o.PlaceOf(at))
 }
 
+// Invalid is the Fault of something that the controller refuses.
+func (o Object) Invalid(at *yaml.Node, format string, args ...any) finding.Finding {
+	return o.Fault(finding.GitOpsInvalid, at, format, args...)
+}
+
+// Unchecked is the Fault of something that Slipway cannot follow.
+func (o Object) Unchecked(at *yaml.Node, format string, args ...any) finding.Finding {
+	return o.Fault(finding.Unchecked, at, format, args...)
+}
+
 // NotInSource is the Fault of a node that names something beyond the boundary.
 func (o Object) NotInSource(at *yaml.Node, what string, refusal *files.OutsideError) finding.Finding {
-	return o.Fault(finding.GitOpsInvalid, at, "%s", unit.NotInSource(what, refusal).Message())
+	return o.Invalid(at, "%s", unit.NotInSource(what, refusal).Message())
 }
 
 // IsUnfilled reports whether some text of the object holds a variable or an encrypted value, so that it cannot be followed.
@@ -102,38 +119,26 @@ func (o Object) IsUnfilled(text string) bool {
 	return placeholder.In(text, placeholder.Variable|placeholder.Encrypted)
 }
 
-// DeadEnd is the lead of an object that cannot be followed. It takes a function, since placing a finding is slow.
-func DeadEnd(why func() finding.Finding) Lead {
-	return Lead{Build: func() (unit.Built, error) { return unit.Failed(why()), nil }}
-}
-
-// Within places the nodes of a tree that was parsed from one of the object's text values.
-func (o Object) Within(input *load.Input, value *yaml.Node, tree *yamltext.Tree) func(*yaml.Node) finding.Place {
-	inner := manifest.Data(tree)
-	return func(n *yaml.Node) finding.Place {
-		outer, steps := o.PlaceOf(value), inner.Steps(n)
-		place := outer.Within(inner.Place(steps))
-		if file := firstMapping(input, outer.TextFile); file != nil {
-			place = file.Place(yamlnode.RouteOf(steps).From(file.Node))
-			place.Secrecy = finding.Public // a values file is no object, and would otherwise count as secret
-		}
-		if o.Kind == "Secret" {
-			place.Secrecy = finding.Secret
-		}
-		return place
-	}
-}
-
-// firstMapping reads a file that a generator took a value from. It is nil if there is none.
-func firstMapping(input *load.Input, path string) *manifest.Object {
-	source, err := snapshot.Source(input.Files, path)
-	if err != nil {
-		return nil
-	}
+// FirstTree is nil if no document has content. A tree without a root has the flaw that says why.
+func FirstTree(source *yamltext.Source) *yamltext.Tree {
 	for _, document := range source.Documents() {
-		if tree := document.Parse(); yamlnode.IsMapping(tree.Root) {
-			return manifest.Data(tree)
+		if tree := document.Parse(); tree.Root != nil || tree.IsBroken() {
+			return tree
 		}
 	}
 	return nil
+}
+
+// Components are those of a controller's kustomize options, less the absent ones if it is told to ignore them.
+func Components(options *yaml.Node, from files.Files, folder string) *yaml.Node {
+	ignoresMissing := yamlnode.IsTrue(yamlnode.Get(options, "ignoreMissingComponents"))
+	components := slices.Clone(yamlnode.Items(yamlnode.Get(options, "components")))
+	return yamlnode.NewList(slices.DeleteFunc(components, func(component *yaml.Node) bool {
+		return ignoresMissing && !files.Exists(from, filepath.Join(folder, yamlnode.Text(component)))
+	})...)
+}
+
+// EscapeForSet makes a text one value in the syntax of Helm's --set.
+func EscapeForSet(text string) string {
+	return strings.NewReplacer(`\`, `\\`, ",", `\,`, "{", `\{`).Replace(text)
 }

@@ -30,20 +30,18 @@ type Repository struct {
 }
 
 // NamesOf lists the URLs of the checkout that an input lies in: those that the user gave, and its git remotes.
-func NamesOf(input *load.Input) []string {
-	if top := input.Files.CheckoutOf(input.Root()); top != "" {
-		return slices.Concat(input.Repositories, gitrepo.Remotes(top))
+func NamesOf(input *load.Input) []string { return urlsOf(input, input.Files.CheckoutOf(input.Root())) }
+
+func urlsOf(input *load.Input, top string) []string {
+	if top == "" {
+		return input.Repositories
 	}
-	return input.Repositories
+	return slices.Concat(input.Repositories, gitrepo.Remotes(top))
 }
 
 func newRepository(input *load.Input, top string) *Repository {
 	r := &Repository{input: input, top: top}
-	urls := input.Repositories
-	if top != "" {
-		urls = slices.Concat(urls, gitrepo.Remotes(top))
-	}
-	for _, url := range urls {
+	for _, url := range urlsOf(input, top) {
 		r.names = append(r.names, withoutSpelling(url))
 	}
 	// The top is the folder that was given, or one between that and the working folder.
@@ -101,16 +99,16 @@ func (r *Repository) Absent(o Object, at *yaml.Node, noun, path string) finding.
 	top := r.Top()
 	switch {
 	case o.IsUnfilled(path):
-		return o.Fault(finding.Unchecked, at, "the %s %q is filled in later, so it was not followed", noun, path)
+		return o.Unchecked(at, "the %s %q is filled in later, so it was not followed", noun, path)
 	case top == "":
-		f := o.Fault(finding.Unchecked, at, "the %s %q was not found, and without a git checkout the repository's top folder is not known", noun, path)
+		f := o.Unchecked(at, "the %s %q was not found, and without a git checkout the repository's top folder is not known", noun, path)
 		return f.WithHelp("run Slipway in the top folder, or in a git checkout")
 	}
 	wanted := filepath.Join(top, filepath.Clean("/"+path))
 	if refusal := files.Outside(r.input.Files, wanted); refusal != nil {
 		return o.NotInSource(at, fmt.Sprintf("the %s %q", noun, path), refusal)
 	}
-	f := o.Fault(finding.GitOpsInvalid, at, "the %s %q does not exist in the repository", noun, path)
+	f := o.Invalid(at, "the %s %q does not exist in the repository", noun, path)
 	return f.WithHelp(NearestName(r.input.Files, wanted))
 }
 
@@ -137,6 +135,6 @@ func NearestName(from files.Files, path string) string {
 // Foreign is the finding for a URL that is not this repository's.
 func Foreign(o Object, at *yaml.Node, url string) finding.Finding {
 	url = cache.WithoutCredentials(url)
-	f := o.Fault(finding.Unchecked, at, "what is deployed from %s was not checked, since that is not known to be this repository", url)
+	f := o.Unchecked(at, "what is deployed from %s was not checked, since that is not known to be this repository", url)
 	return f.WithHelp("if it is, give --repository "+url+"; if not, lint a checkout of that one").Lacking(url, finding.NameRepositories)
 }

@@ -2,6 +2,8 @@
 package worklist
 
 import (
+	"slices"
+
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/argocd"
 	"github.com/slipway-krm/slipway/internal/build/flux"
@@ -25,10 +27,7 @@ var builders = []builder{
 }
 
 // followers build what the objects of other units name.
-var followers = []gitops.Follower{
-	flux.Follower,
-	argocd.Follower,
-}
+var followers = slices.Concat(flux.Followers, argocd.Followers)
 
 // Build makes the units of an input. Their order depends on the input alone.
 func Build(input *load.Input) ([]*unit.Unit, error) {

@@ -95,6 +95,9 @@ func (f Finding) Fault() Fault { return cmp.Or(f.rule.Of, OfValue) }
 // Message says what is wrong.
 func (f Finding) Message() string { return f.message }
 
+// Error lets a builder return a user's fault from deep within, to where it is reported.
+func (f Finding) Error() string { return f.message }
+
 // Help says what to do about it, if that is known.
 func (f Finding) Help() string { return f.help }
 
