@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 	registration "k8s.io/api/admissionregistration/v1"
@@ -13,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apiserver/pkg/admission/plugin/policy/generic"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -27,16 +30,63 @@ var (
 	namespaceOwnName = lazy.Regexp(`namespaceObject\.metadata\.name\b`)
 )
 
-// boundPolicy is what a validating and a mutating policy with bindings have in common: what each needs in order to run offline.
+// boundPolicy is what a validating and a mutating policy have in common, with what each needs in order to run offline.
 type boundPolicy struct {
-	source    *index.Entry
-	paramKind *registration.ParamKind
+	generic.PolicyAccessor
+	source *index.Entry
 
 	needsUser, readsNamespace bool
 }
 
-func newBoundPolicy(source *index.Entry, paramKind *registration.ParamKind) *boundPolicy {
-	p := &boundPolicy{source: source, paramKind: paramKind}
+// loadedPolicy is a policy of one sort with its bindings. Its expressions are compiled on first use.
+type loadedPolicy[Definition, Binding, Program any] struct {
+	*boundPolicy
+	definition *Definition
+	bindings   []*Binding
+	program    func() Program
+}
+
+// The kinds of policy. That of a binding has a suffix.
+const (
+	validatingKind = "ValidatingAdmissionPolicy"
+	mutatingKind   = "MutatingAdmissionPolicy"
+	bindingSuffix  = "Binding"
+)
+
+func isPolicy(kind schema.GroupKind) bool {
+	name := strings.TrimSuffix(kind.Kind, bindingSuffix)
+	return kind.Group == registration.GroupName && (name == validatingKind || name == mutatingKind)
+}
+
+// load gives the valid policies of one kind that have a valid binding.
+func load[Binding, Definition, Program any](
+	o objects, kind string, access func(*Definition) generic.PolicyAccessor, compile func(*Definition) Program,
+) (policies []*loadedPolicy[Definition, Binding, Program]) {
+	bindings := map[string][]*Binding{}
+	for _, e := range o.cluster.Find(schema.GroupKind{Group: registration.GroupName, Kind: kind + bindingSuffix}) {
+		if binding := new(Binding); storeAs(o, e, binding) {
+			name := yamlnode.TextAt(e.Object().Node, "spec", "policyName")
+			bindings[name] = append(bindings[name], binding)
+		}
+	}
+	if len(bindings) == 0 {
+		return nil
+	}
+	for _, e := range o.cluster.Find(schema.GroupKind{Group: registration.GroupName, Kind: kind}) {
+		if definition := new(Definition); bindings[e.Name] != nil && storeAs(o, e, definition) {
+			policies = append(policies, &loadedPolicy[Definition, Binding, Program]{
+				boundPolicy: newBoundPolicy(e, access(definition)),
+				definition:  definition,
+				bindings:    bindings[e.Name],
+				program:     sync.OnceValue(func() Program { return compile(definition) }),
+			})
+		}
+	}
+	return policies
+}
+
+func newBoundPolicy(source *index.Entry, definition generic.PolicyAccessor) *boundPolicy {
+	p := &boundPolicy{PolicyAccessor: definition, source: source}
 	yamlnode.Walk(source.Object().Get("spec"), func(key string, n *yaml.Node) bool {
 		if key == "expression" || key == "messageExpression" || key == "valueExpression" {
 			code := namespaceOwnName().ReplaceAllString(stringLiteral().ReplaceAllString(n.Value, ""), "")
@@ -49,7 +99,7 @@ func newBoundPolicy(source *index.Entry, paramKind *registration.ParamKind) *bou
 }
 
 // storeAs gives a policy or binding of any version, which all have one shape, as v1. It reports whether the server accepts it.
-func (o objects) storeAs(object *index.Entry, into runtime.Object) bool {
+func storeAs[T any](o objects, object *index.Entry, into *T) bool {
 	stored := o.store(object)
 	if !stored.isValid || !o.cluster.Lookup(object.GroupVersionKind).BuiltIn() {
 		return false
@@ -68,8 +118,10 @@ type policyName struct{ kind, name string }
 
 func (p *boundPolicy) name() policyName { return policyName{p.source.Kind, p.source.Name} }
 
-func (d *dispatcher) skip(policy *boundPolicy, format string, args ...any) {
+// skip keeps the reason for the report, and returns errSkipped.
+func (d *dispatcher) skip(policy *boundPolicy, format string, args ...any) error {
 	d.subject.Keep(skipped{policy.name(), fmt.Sprintf(format, args...)})
+	return errSkipped
 }
 
 // needsNamespace reports whether more of a namespace than its name decides the outcome.
@@ -91,20 +143,24 @@ func byNameOnly(match *registration.MatchResources) *registration.MatchResources
 	return match
 }
 
-// errSkipped says that a binding cannot be run offline. The reason has been kept.
-var errSkipped = errors.New("the binding was skipped")
+// Why a binding is not run: it does not apply, or it might and cannot be run offline.
+var (
+	errNoMatch = errors.New("the binding does not apply")
+	errSkipped = errors.New("the binding was skipped")
+)
 
 // hasSecretParameters reports whether the policy's parameters are Secrets.
 func (p *boundPolicy) hasSecretParameters() bool {
-	return p.paramKind != nil && p.paramKind.Kind == "Secret"
+	return p.GetParamKind() != nil && p.GetParamKind().Kind == "Secret"
 }
 
 // parameters finds what a binding's paramRef names.
 func (d *dispatcher) parameters(policy *boundPolicy, ref *registration.ParamRef, namespace string) (found []runtime.Object, err error) {
-	if policy.paramKind == nil || ref == nil {
+	paramKind := policy.GetParamKind()
+	if paramKind == nil || ref == nil {
 		return []runtime.Object{nil}, nil
 	}
-	kind := schema.FromAPIVersionAndKind(policy.paramKind.APIVersion, policy.paramKind.Kind).GroupKind()
+	kind := schema.FromAPIVersionAndKind(paramKind.APIVersion, paramKind.Kind).GroupKind()
 	scope := d.cluster.Catalog().Scope(kind)
 	switch {
 	case scope == openapi.ClusterScoped && ref.Namespace != "":
@@ -130,8 +186,7 @@ func (d *dispatcher) parameters(policy *boundPolicy, ref *registration.ParamRef,
 	case len(found) > 0 || ref.ParameterNotFoundAction == nil || *ref.ParameterNotFoundAction != registration.DenyAction:
 		return found, nil
 	case !d.cluster.Catalog().Defines(kind):
-		d.skip(policy, "neither its parameters nor their CRD are in the input")
-		return nil, errSkipped
+		return nil, d.skip(policy, "neither its parameters nor their CRD are in the input")
 	}
 	return nil, errors.New("no params found for policy binding with `Deny` parameterNotFoundAction")
 }

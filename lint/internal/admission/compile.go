@@ -95,7 +95,7 @@ func compileConditions(
 
 // describe places decision i of count at the field that its expression reads.
 // A computed message could spell out a secret, so then only the fixed one is given.
-func (p *validatingPolicy) describe(root *yaml.Node, i, count int, decision validating.PolicyDecision, secret bool) (at *yaml.Node, message string) {
+func describe(p *validatingPolicy, root *yaml.Node, i, count int, decision validating.PolicyDecision, secret bool) (at *yaml.Node, message string) {
 	at, message = root, decision.Message
 	if count != len(p.definition.Spec.Validations) {
 		if secret {

@@ -94,7 +94,8 @@ func checkPodSecurity(s *check.Subject) {
 	enforced := violations(s, levels.Enforce, metadata, spec)
 	report := func(v violation, rule *finding.Rule, wording string, level api.LevelVersion) {
 		if v.absent && !s.Unfinished || !v.absent && s.CountOpaque(v.at) == 0 {
-			s.Report(rule, v.at, wording, level.String(), v.String())
+			result := policy.AggregateCheckResults([]policy.CheckResult{v.CheckResult})
+			s.Report(rule, v.at, wording, level.String(), result.ForbiddenDetail())
 		}
 	}
 	for _, v := range enforced {
@@ -129,13 +130,6 @@ type violation struct {
 	at *yaml.Node
 	// absent says that the fault is a field that at lacks.
 	absent bool
-}
-
-func (v violation) String() string {
-	if v.ForbiddenDetail == "" {
-		return v.ForbiddenReason
-	}
-	return v.ForbiddenReason + " (" + v.ForbiddenDetail + ")"
 }
 
 // violations has one entry for each check and each offender. Upstream names

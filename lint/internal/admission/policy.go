@@ -5,10 +5,12 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+	registration "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/admission"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/generic"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/matching"
+	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -119,27 +121,6 @@ func (d *dispatcher) judge(t target) {
 	}
 }
 
-func isPolicy(kind schema.GroupKind) bool {
-	return slices.Contains([]schema.GroupKind{validatingKind, validatingBindingKind, mutatingKind, mutatingBindingKind}, kind)
-}
-
-// lacksNamespace reports whether the request goes to a Namespace that is not at hand.
-func (d *dispatcher) lacksNamespace(request admission.Attributes) bool {
-	namespaceKind := schema.GroupKind{Kind: "Namespace"}
-	isNamespaced := request.GetNamespace() != "" && request.GetKind().GroupKind() != namespaceKind
-	return isNamespaced && d.cluster.Get(namespaceKind, "", request.GetNamespace()) == nil
-}
-
-// match never fails: the policy and the binding have passed the server's validation.
-func (d *dispatcher) match(request admission.Attributes, definition generic.PolicyAccessor, binding generic.BindingAccessor) (schema.GroupVersionResource, schema.GroupVersionKind, bool) {
-	matcher := generic.NewPolicyMatcher(d.matcher)
-	applies, resource, kind, _ := matcher.DefinitionMatches(request, d.converter, definition)
-	if applies {
-		applies, _ = matcher.BindingMatches(request, d.converter, binding)
-	}
-	return resource, kind, applies
-}
-
 // reportSkipped gives one reason for each policy that was not applied to some object: the same on every run.
 func reportSkipped(c *check.Cluster, all *index.Complete) (findings []finding.Finding) {
 	reasons := map[policyName][]string{}
@@ -168,4 +149,43 @@ func reportSkipped(c *check.Cluster, all *index.Complete) (findings []finding.Fi
 		report(policy.boundPolicy)
 	}
 	return findings
+}
+
+// lacksNamespace reports whether the request goes to a Namespace that is not at hand.
+func (d *dispatcher) lacksNamespace(request admission.Attributes) bool {
+	namespaceKind := schema.GroupKind{Kind: "Namespace"}
+	isNamespaced := request.GetNamespace() != "" && request.GetKind().GroupKind() != namespaceKind
+	return isNamespaced && d.cluster.Get(namespaceKind, "", request.GetNamespace()) == nil
+}
+
+// match gives the version in which a policy wants a request, if a binding with these resources can be run on it.
+func (d *dispatcher) match(
+	request admission.Attributes, policy *boundPolicy, resources *registration.MatchResources,
+) (resource schema.GroupVersionResource, kind schema.GroupVersionKind, err error) {
+	constraints := policy.GetMatchConstraints()
+	lacksNamespace := d.lacksNamespace(request) && policy.needsNamespace(constraints, resources)
+	if lacksNamespace {
+		constraints, resources = byNameOnly(constraints), byNameOnly(resources)
+	}
+	// Matching never fails, since the policy and the binding have passed the server's validation.
+	matcher := generic.NewPolicyMatcher(d.matcher)
+	applies, resource, kind, _ := matcher.DefinitionMatches(request, d.converter, constrainedTo(constraints))
+	if applies && resources != nil {
+		applies, _, _, _ = matcher.DefinitionMatches(request, d.converter, constrainedTo(resources))
+	}
+	switch {
+	case !applies:
+		err = errNoMatch
+	case policy.needsUser:
+		err = errSkipped
+	case lacksNamespace:
+		err = d.skip(policy, "it needs the Namespace %q, which is not in the input", request.GetNamespace())
+	}
+	return resource, kind, err
+}
+
+// constrainedTo wraps the rules of any policy or binding for upstream's matcher, which treats them all alike.
+func constrainedTo(rules *registration.MatchResources) generic.PolicyAccessor {
+	spec := registration.ValidatingAdmissionPolicySpec{MatchConstraints: rules}
+	return validating.NewValidatingAdmissionPolicyAccessor(&validating.Policy{Spec: spec})
 }

@@ -43,13 +43,13 @@ type Admitted struct {
 	Incomplete bool
 }
 
-// TypeConverter tells a mutating policy how the lists of a kind merge.
-func (a *Admission) TypeConverter(kind schema.GroupVersionKind) managedfields.TypeConverter {
+// GetTypeConverter tells a mutating policy how the lists of a kind merge.
+func (a *Admission) GetTypeConverter(kind schema.GroupVersionKind) managedfields.TypeConverter {
 	return a.endpointOf(kind).typeConverter()
 }
 
 func (a *Admission) endpointOf(kind schema.GroupVersionKind) *endpoint {
-	return a.Server.endpointFor(Request{Kind: kind, Type: a.Lookup(kind)})
+	return a.Server.endpointFor(kind, a.Lookup(kind))
 }
 
 // runMutatingAdmission runs the mutating plugins and policies.

@@ -10,11 +10,23 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// Converter lets admission plugins turn objects into the other versions of their kinds.
+// Converter lets admission plugins turn objects into the other versions of their kinds,
+// so that a rule for one version also matches the others.
 func Converter(catalog *openapi.Catalog) admission.ObjectInterfaces {
-	versions := &equivalents{mapper: catalog.RESTMapper()}
+	versions := runtime.NewEquivalentResourceRegistry()
+	for _, preferred := range catalog.Kinds() {
+		for _, kind := range catalog.Versions(preferred.GroupKind()) {
+			versions.RegisterKindFor(kind.GroupVersion().WithResource(kind.Plural), "", kind.GroupVersionKind)
+		}
+	}
 	scheme := withCustomKinds{legacyscheme.Scheme}
-	return &admission.RuntimeObjectInterfaces{ObjectCreater: scheme, ObjectTyper: scheme, ObjectDefaulter: scheme, ObjectConvertor: scheme, EquivalentResourceMapper: versions}
+	return &admission.RuntimeObjectInterfaces{
+		ObjectCreater:            scheme,
+		ObjectTyper:              scheme,
+		ObjectDefaulter:          scheme,
+		ObjectConvertor:          scheme,
+		EquivalentResourceMapper: versions,
+	}
 }
 
 // withCustomKinds converts custom resources as a CRD without a webhook does: only apiVersion changes.

@@ -1,64 +1,60 @@
 package apiserver
 
 import (
+	"context"
 	"slices"
-	"sync/atomic"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/memo"
 )
 
-// acceptedSpec is what is known of a CRD's spec once the server has taken a CRD that has it.
-// Validating its schemas is nearly all the work, and overlays often change only the metadata.
+// acceptedSpec is the strategy for a CRD whose spec the server has already taken in another CRD.
+// Validating the schemas is nearly all the work, and overlays often change only the metadata.
 type acceptedSpec struct {
+	strategy
 	warnings []string
-	// storedSize is that of the whole CRD, or zero if it is far below the limit.
+	// storedSize is that of the whole first CRD.
 	storedSize int
 }
 
+// Validate passes over the complaints that the schemas are missing.
+func (a acceptedSpec) Validate(ctx context.Context, crd runtime.Object) field.ErrorList {
+	isInSpec := func(err *field.Error) bool { return strings.HasPrefix(err.Field, "spec.") }
+	return slices.DeleteFunc(a.strategy.Validate(ctx, crd), isInSpec)
+}
+
+// WarningsOnCreate are all about the spec.
+func (a acceptedSpec) WarningsOnCreate(context.Context, runtime.Object) []string { return a.warnings }
+
 // createCRD judges a new CRD without its schemas if they are known to be accepted, and otherwise in full.
 func (s *Server) createCRD(e *endpoint, request Request, verdict *Verdict) {
-	known := s.specs.Get(memo.OfNode(yamlnode.Get(request.Object, "spec")), func() *atomic.Pointer[acceptedSpec] {
-		return &atomic.Pointer[acceptedSpec]{}
-	})
-	if spec := known.Load(); spec != nil {
-		short := request
-		short.Object, short.acceptedSpec = withoutSchemas(request.Object), spec
-		e.store(short, verdict)
-		if !verdict.Decoded() || spec.storedSize+verdict.storedSize() <= maxStored {
-			e.checkSize(request, verdict)
+	spec := memo.OfNode(yamlnode.Get(request.Object, "spec"))
+	if accepted, known := s.specs.Peek(spec); known {
+		lenient, short := *e, request
+		lenient.strategy = accepted
+		short.Object = withoutSchemas(request.Object)
+		lenient.store(short, verdict)
+		// A fault must name the CRD's own node, and a size must count the schemas.
+		if verdict.Decoded() && len(verdict.Faults) == 0 && accepted.storedSize+verdict.storedSize() <= maxStored {
 			return
 		}
 		*verdict = Verdict{}
 	}
 	e.store(request, verdict)
-	size := e.checkSize(request, verdict)
 	if verdict.Decoded() && len(verdict.Faults) == 0 && len(verdict.Errors) == 0 {
-		known.Store(&acceptedSpec{warnings: verdict.write.warnings, storedSize: size})
+		w := verdict.write
+		accepted := acceptedSpec{e.strategy, e.strategy.WarningsOnCreate(w.ctx, w.object), verdict.storedSize()}
+		s.specs.Get(spec, func() acceptedSpec { return accepted })
 	}
 }
 
-// withoutSchemas shares all other nodes with the CRD, so that faults in those are found on its own.
 func withoutSchemas(crd *yaml.Node) *yaml.Node {
-	spec := yamlnode.Get(crd, "spec")
-	versions := shallowCopy(yamlnode.Get(spec, "versions"))
-	for i, version := range versions.Content {
-		versions.Content[i] = shallowCopy(version)
-		yamlnode.Delete(versions.Content[i], "schema")
-	}
-	return withValue(crd, "spec", withValue(spec, "versions", versions))
-}
-
-func withValue(mapping *yaml.Node, key string, value *yaml.Node) *yaml.Node {
-	changed := shallowCopy(mapping)
-	changed.Content[yamlnode.IndexOf(mapping, key)+1] = value
-	return changed
-}
-
-func shallowCopy(n *yaml.Node) *yaml.Node {
-	copied := *n
-	copied.Content = slices.Clone(n.Content)
-	return &copied
+	schemas := map[*yaml.Node]bool{}
+	yamlnode.Select(crd, []string{"spec", "versions", "*", "schema"}, func(schema *yaml.Node) { schemas[schema] = true })
+	return withoutNodes(crd, schemas)
 }

@@ -13,12 +13,15 @@ func TestAKnownSpecChangesNoVerdictOnACRD(t *testing.T) {
 	done := must(Emulate(schemas.Latest()))
 	defer done()
 	catalog := must(openapi.NewCatalog(""))
+	admission := &Admission{}
 	judge := func(server *Server, metadata, version string) (said string, isShort bool) {
 		crd := readObject(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {` + metadata + `},
 			spec: {group: example.com, scope: Cluster, names: {kind: Oven, plural: ovens},
 			versions: [{name: v1, served: true, storage: true, ` + version + `}]}}`)
-		v := server.Judge(Request{Kind: crd.GroupVersionKind, Type: catalog.Lookup(crd.GroupVersionKind), Object: crd.Node})
-		return fmt.Sprint(len(v.Faults), v.Errors, v.Conditional, v.RefusedIn, v.Warnings), v.write.request.acceptedSpec != nil
+		kind := crd.GroupVersionKind
+		v := server.Judge(Request{Kind: kind, Type: catalog.Lookup(kind), Object: crd.Node, Admission: admission})
+		_, isShort = v.write.endpoint.strategy.(acceptedSpec)
+		return fmt.Sprint(len(v.Faults), v.Errors, v.Conditional, v.RefusedIn, v.Warnings), isShort
 	}
 	withField := func(field string) string {
 		return "schema: {openAPIV3Schema: {type: object, properties: {heat: {" + field + "}}}}"
@@ -55,5 +58,13 @@ func TestAKnownSpecChangesNoVerdictOnACRD(t *testing.T) {
 				t.Errorf("%s: judged without its schema: %t", what, isShort)
 			}
 		}
+	}
+
+	// A policy's parameters are stored without admission, and must be whole.
+	admission = nil
+	warm := new(Server)
+	judge(warm, name, withField("type: string"))
+	if _, isShort := judge(warm, name, withField("type: string")); isShort {
+		t.Error("a CRD was stored without its schema")
 	}
 }

@@ -1,11 +1,8 @@
 package apiserver
 
 import (
-	"fmt"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/slipway-krm/slipway/lint/internal/apiserver/controllers"
 )
@@ -34,7 +31,7 @@ func (w *write) judgeDependents() (dependents []Dependent) {
 	}
 	admission := w.request.Admission
 	isInspected := admission.HasPolicies || admission.HasStrictAccount ||
-		w.request.NamespaceKnown && admission.Plugins.Limits(w.namespace)
+		w.request.NamespaceKnown && admission.Plugins.Limits(w.request.Namespace)
 	if !isInspected && !controllers.MayBeRefused(w.object) {
 		return nil
 	}
@@ -46,15 +43,10 @@ func (w *write) judgeDependents() (dependents []Dependent) {
 
 func (w *write) judgeDependent(made controllers.Made) (verdict *Verdict) {
 	verdict = &Verdict{}
-	defer func() {
-		if cause := recover(); cause != nil {
-			verdict.write = nil
-			verdict.Errors = append(verdict.Errors, field.InternalError(nil, fmt.Errorf("the API server's validation crashes on it: %v", cause)))
-		}
-	}()
+	defer verdict.recordCrash("it")
 	e := w.request.Admission.endpointOf(corev1.SchemeGroupVersion.WithKind(made.Kind()))
 	request := Request{
-		Kind: e.kind, Namespace: w.namespace, Cluster: w.request.Cluster, Admission: w.request.Admission,
+		Kind: e.kind, Namespace: w.request.Namespace, Cluster: w.request.Cluster, Admission: w.request.Admission,
 		NamespaceKnown: w.request.NamespaceKnown, planned: true,
 	}
 	e.newWrite(request, must(e.applyDefaults(made.Object.DeepCopyObject())), nil, verdict).run()

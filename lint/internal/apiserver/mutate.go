@@ -101,7 +101,7 @@ func (w *write) prepareUpdate(metadata metav1.Object) error {
 
 // setNamespace gives the object the request's namespace, or none if its kind is cluster-scoped.
 func (w *write) setNamespace(metadata metav1.Object) error {
-	expected := rest.ExpectedNamespaceForScope(w.namespace, w.endpoint.strategy.NamespaceScoped())
+	expected := rest.ExpectedNamespaceForScope(w.request.Namespace, w.endpoint.strategy.NamespaceScoped())
 	return rest.EnsureObjectNamespaceMatchesRequestNamespace(expected, metadata)
 }
 

@@ -19,7 +19,7 @@ type namespaceClient struct {
 func (namespaceClient) Get(ctx context.Context, _ string, _ metav1.GetOptions) (*corev1.Namespace, error) {
 	w := ctx.Value(writeKey{}).(*write)
 	namespace := &corev1.Namespace{}
-	if labels, known := w.request.Cluster.NamespaceLabels(w.namespace); known {
+	if labels, known := w.request.Cluster.NamespaceLabels(w.request.Namespace); known {
 		namespace.Labels = labels
 		return namespace, nil
 	}

@@ -32,8 +32,11 @@ type previousState struct {
 	live, guessed bool
 }
 
-// loadPrevious returns the state that the request updates, or nil if that cannot be decoded.
-func (e *endpoint) loadPrevious(r Request, verdict *Verdict) *previousState {
+// loadPrevious returns the state that an object updates, or nil if there is none that can be decoded.
+func (e *endpoint) loadPrevious(r Request, object runtime.Object, verdict *Verdict) *previousState {
+	if r.Previous == nil || needsGeneratedName(object) {
+		return nil
+	}
 	stored := e.decodePrevious(r.Previous)
 	if stored == nil {
 		return nil

@@ -19,7 +19,7 @@ func (e *endpoint) holdsForRepeat(request Request, verdict *Verdict) bool {
 	admitted := verdict.Admitted
 	said := len(verdict.Faults) + len(verdict.Errors) + len(verdict.Conditional) + len(verdict.Warnings) +
 		len(admitted.Refusals) + len(admitted.Conditional) + len(admitted.Charges)
-	return said == 0 && !e.hasTransitionRules && !request.meetsPolicies() && !isLive(&manifest.Object{Node: request.Object})
+	return said == 0 && !e.hasTransitionRules && !isLive(&manifest.Object{Node: request.Object})
 }
 
 func hasTransitionRules(schema *structuralschema.Structural) (found bool) {

@@ -1,12 +1,8 @@
 package apiserver
 
 import (
-	"fmt"
-	"sync/atomic"
-
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -17,7 +13,7 @@ import (
 // Server judges objects. It is safe for concurrent use.
 type Server struct {
 	endpoints memo.Map[endpointKey, *endpoint]
-	specs     memo.Map[memo.Digest, *atomic.Pointer[acceptedSpec]]
+	specs     memo.Map[memo.Digest, acceptedSpec]
 }
 
 // EndRun lets go of the schemas that recent runs did not use. All runs of a server must emulate one release.
@@ -47,15 +43,11 @@ type Request struct {
 
 	// planned says that a controller makes the object later.
 	planned bool
-	// acceptedSpec is set for a CRD that is sent without its schemas.
-	acceptedSpec *acceptedSpec
 }
 
 func (r Request) mayUse(mode unit.ApplyMode) bool {
 	return r.Mode == mode || r.Mode == unit.UnknownMode
 }
-
-func (r Request) meetsPolicies() bool { return r.Admission != nil && r.Admission.HasPolicies }
 
 // Namespaces gives those that are known to be in the cluster, which may hold more.
 type Namespaces interface {
@@ -65,45 +57,40 @@ type Namespaces interface {
 // Judge answers a request as a dry run with strict field validation would.
 func (s *Server) Judge(request Request) (verdict *Verdict) {
 	verdict = &Verdict{}
-	defer func() {
-		if cause := recover(); cause != nil {
-			verdict.write = nil
-			verdict.Errors = append(verdict.Errors, field.InternalError(nil, fmt.Errorf("the API server's validation crashes on this object: %v", cause)))
-		}
-	}()
-	e := s.endpointFor(request)
+	defer verdict.recordCrash("this object")
+	e := s.endpointFor(request.Kind, request.Type)
 	verdict.Unchecked = e.unchecked
-	switch {
-	case e.strategy == nil:
+	if e.strategy == nil {
 		return verdict
-	case e.custom == nil && e.kind.GroupKind() == manifest.CRDKind && request.Previous == nil && !request.meetsPolicies():
-		s.createCRD(e, request, verdict)
-	default:
-		verdict = e.store(request, verdict)
-		e.checkSize(request, verdict)
 	}
+	// A policy may read a CRD's schemas, as its object or as a parameter, which is stored without admission.
+	isUnobserved := request.Admission != nil && !request.Admission.HasPolicies
+	if isUnobserved && e.custom == nil && e.kind.GroupKind() == manifest.CRDKind && request.Previous == nil {
+		s.createCRD(e, request, verdict)
+	} else {
+		e.store(request, verdict)
+	}
+	e.checkSize(request, verdict)
 	e.checkServerSide(request, verdict)
-	verdict.HoldsForRepeat = e.holdsForRepeat(request, verdict)
+	verdict.HoldsForRepeat = isUnobserved && e.holdsForRepeat(request, verdict)
 	return verdict
 }
 
-// store judges the request as a create or an update. verdict has what was found so far.
-func (e *endpoint) store(request Request, verdict *Verdict) *Verdict {
+// store judges the request as a create or an update.
+func (e *endpoint) store(request Request, verdict *Verdict) {
 	object, faults := e.decodeWithDefaults(request.Object)
 	verdict.Faults = faults
-	if request.Previous != nil && !needsGeneratedName(object) {
-		switch previous := e.loadPrevious(request, verdict); {
-		case previous == nil:
-		case request.Recreated:
-			e.newUpdate(request, previous, verdict).compare()
-		default:
-			return e.newUpdate(request, previous, verdict).judge()
+	if previous := e.loadPrevious(request, object, verdict); previous != nil {
+		u := update{e, request, withoutFaults(request.Object, faults), previous, verdict}
+		if !request.Recreated {
+			*verdict = *u.judge()
+			return
 		}
+		u.compare(u.merge(unit.ClientSide, previous), verdict) // for the plan
 	}
 	if object != nil {
 		e.newWrite(request, object, nil, verdict).run()
 	}
-	return verdict
 }
 
 type endpointKey struct {
@@ -111,7 +98,6 @@ type endpointKey struct {
 	definition *openapi.Kind
 }
 
-func (s *Server) endpointFor(request Request) *endpoint {
-	key := endpointKey{request.Kind, request.Type}
-	return s.endpoints.Get(key, func() *endpoint { return newEndpoint(key.kind, key.definition) })
+func (s *Server) endpointFor(kind schema.GroupVersionKind, definition *openapi.Kind) *endpoint {
+	return s.endpoints.Get(endpointKey{kind, definition}, func() *endpoint { return newEndpoint(kind, definition) })
 }

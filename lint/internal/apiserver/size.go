@@ -28,30 +28,28 @@ const (
 )
 
 // checkSize refuses an object that is too large to send, to record in an annotation, or to store.
-// It returns the size as stored, or zero if there was no need to measure that.
-func (e *endpoint) checkSize(r Request, verdict *Verdict) (stored int) {
+func (e *endpoint) checkSize(r Request, verdict *Verdict) {
 	// The annotations count twice: as themselves, and within the record.
 	if (longestEscape+1)*roughSize(r.Object) < maxAnnotations {
-		return 0
+		return
 	}
 	sent := &unstructured.Unstructured{Object: yamlnode.ToValue(r.Object).(map[string]any)}
 	size := jsonSize(sent.Object)
 	if size > maxRequest {
 		verdict.Errors = append(verdict.Errors, tooLarge("the object is %d bytes as JSON, and the server takes 3 MiB", size))
-		return 0
+		return
 	}
 	// Some kinds have a tighter limit of their own, whose error says enough.
 	isTooLong := func(err *field.Error) bool { return err.Type == field.ErrorTypeTooLong }
 	if !verdict.Decoded() || slices.ContainsFunc(verdict.Errors, isTooLong) {
-		return 0
+		return
 	}
-	if stored = verdict.storedSize(); stored > maxStored {
+	if stored := verdict.storedSize(); stored > maxStored {
 		verdict.Conditional = append(verdict.Conditional, tooLarge("the object is %d bytes as stored, and etcd takes 1.5 MiB by default", stored))
 	}
 	if size := sizeWithLastApplied(sent, size, r.Namespace); size > maxAnnotations && r.mayUse(unit.ClientSide) {
 		verdict.refuseIn(unit.ClientSide, tooLarge("with the last-applied annotation, the annotations are %d bytes, and the server takes 256 KiB", size))
 	}
-	return stored
 }
 
 func tooLarge(format string, size int) *field.Error {

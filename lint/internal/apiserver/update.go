@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
-	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -17,12 +17,8 @@ type update struct {
 	// manifest is the request's object without the values that could not be decoded.
 	manifest *yaml.Node
 	previous *previousState
-	// base has what was found before the merge.
+	// base has the faults and the conditional refusals that were found before the merge.
 	base *Verdict
-}
-
-func (e *endpoint) newUpdate(r Request, previous *previousState, base *Verdict) *update {
-	return &update{endpoint: e, request: r, manifest: withoutFaults(r.Object, base.Faults), previous: previous, base: base}
 }
 
 // judge applies the manifest in the request's way. A refusal is the server's own only if the other way is refused too.
@@ -36,31 +32,26 @@ func (u *update) judge() *Verdict {
 		first, second = second, first
 	}
 	verdict := u.apply(first)
-	if !u.isRefused(verdict) && (mode != unit.UnknownMode || yamlnode.Equal(verdict.Before, verdict.After)) {
+	if !isRefused(verdict) && (mode != unit.UnknownMode || yamlnode.Equal(verdict.Before, verdict.After)) {
 		return verdict
 	}
 	other := u.apply(second)
 	switch {
-	case u.isRefused(verdict) == u.isRefused(other):
+	case isRefused(verdict) == isRefused(other):
 		return verdict
-	case u.isRefused(other):
-		verdict.refuseIn(second, u.errorsOf(other)...)
+	case isRefused(other):
+		verdict.refuseIn(second, other.Errors...)
 		return verdict
 	case mode == unit.UnknownMode:
-		other.refuseIn(first, u.errorsOf(verdict)...)
+		other.refuseIn(first, verdict.Errors...)
 		return other
 	}
-	verdict.refuseIn(first, u.errorsOf(verdict)...)
-	verdict.Errors = slices.Clone(u.base.Errors)
+	verdict.refuseIn(first, verdict.Errors...)
+	verdict.Errors = nil
 	return verdict
 }
 
-// errorsOf lists the errors that one way of applying has added.
-func (u *update) errorsOf(verdict *Verdict) field.ErrorList {
-	return verdict.Errors[len(u.base.Errors):]
-}
-
-func (u *update) isRefused(verdict *Verdict) bool { return len(u.errorsOf(verdict)) > 0 }
+func isRefused(verdict *Verdict) bool { return len(verdict.Errors) > 0 }
 
 // isRepeat reports whether the previous state is this very manifest, so that there is nothing to merge.
 func (u *update) isRepeat() bool {
@@ -73,7 +64,7 @@ func (u *update) apply(mode unit.ApplyMode) *Verdict {
 	if yamlnode.Get(u.previous.owned, "stringData") != nil {
 		removing := *u.previous
 		removing.owned = withStringDataAsData(removing.owned)
-		if verdict := u.send(u.merge(mode, &removing)); !u.isRefused(verdict) {
+		if verdict := u.send(u.merge(mode, &removing)); !isRefused(verdict) {
 			return verdict
 		}
 	}
@@ -111,21 +102,21 @@ func (u *update) merge(mode unit.ApplyMode, previous *previousState) *yaml.Node 
 
 // send takes a merged object through the server's steps.
 func (u *update) send(merged *yaml.Node) *Verdict {
-	e, verdict := u.endpoint, u.base.clone()
-	object, _ := e.decodeWithDefaults(merged)
-	if object == nil {
-		return verdict
+	verdict := *u.base
+	verdict.Conditional = slices.Clone(verdict.Conditional)
+	if object := u.compare(merged, &verdict); object != nil {
+		u.endpoint.newWrite(u.request, object, u.previous.stored.DeepCopyObject(), &verdict).run()
 	}
-	verdict.Before, verdict.After = u.previous.before, e.toComparableNode(object)
-	e.newWrite(u.request, object, u.previous.stored.DeepCopyObject(), verdict).run()
-	return verdict
+	return &verdict
 }
 
-// compare gives a recreated object's verdict the two sides that an update would have, for the plan.
-func (u *update) compare() {
-	if object, _ := u.endpoint.decodeWithDefaults(u.merge(unit.ClientSide, u.previous)); object != nil {
-		u.base.Before, u.base.After = u.previous.before, u.endpoint.toComparableNode(object)
+// compare gives a verdict the two sides of the update. It returns the merged object, or nil if that cannot be decoded.
+func (u *update) compare(merged *yaml.Node, verdict *Verdict) runtime.Object {
+	object, _ := u.endpoint.decodeWithDefaults(merged)
+	if object != nil {
+		verdict.Before, verdict.After = u.previous.before, u.endpoint.toComparableNode(object)
 	}
+	return object
 }
 
 // withoutFaults copies nodes without the fields that have faults, since a merge takes only what fits the schema.

@@ -18,9 +18,6 @@ func (w *write) validate() {
 	} else {
 		errs = rest.ValidateCreate(w.ctx, w.object, strategy)
 	}
-	if w.request.acceptedSpec != nil {
-		errs = slices.DeleteFunc(errs, func(err *field.Error) bool { return strings.HasPrefix(err.Field, "spec.") })
-	}
 	for _, err := range withoutChanceErrors(errs) {
 		// Skip errors caused by a failed allocation, which was already reported.
 		if w.allocationFailed && isAllocatedField(err.Field) {
@@ -32,8 +29,7 @@ func (w *write) validate() {
 	if len(errs) > 0 {
 		return
 	}
-	w.warnings = w.strategyWarnings()
-	for _, text := range w.warnings {
+	for _, text := range w.strategyWarnings() {
 		if text = forRelease(text); text != "" {
 			w.verdict.AddWarning("", text)
 		}
@@ -42,9 +38,6 @@ func (w *write) validate() {
 }
 
 func (w *write) strategyWarnings() []string {
-	if spec := w.request.acceptedSpec; spec != nil {
-		return spec.warnings // a CRD is warned of nothing else
-	}
 	if w.isUpdate() {
 		return w.endpoint.strategy.WarningsOnUpdate(w.ctx, w.object, w.old)
 	}
@@ -52,7 +45,7 @@ func (w *write) strategyWarnings() []string {
 }
 
 // The server names up to four of the costliest rules of a schema that is over its CEL budget.
-const costlyRule, mostCostlyRules = "contributed to estimated rule cost total", 4
+const costlyRule, maxCostlyRules = "contributed to estimated rule cost total", 4
 
 // withoutChanceErrors drops those names if there may be more such rules, since the order of a map decides among
 // rules of equal cost. The error about the whole schema stays, and so does that of each rule over its own budget.
@@ -68,6 +61,6 @@ func withoutChanceErrors(errs field.ErrorList) field.ErrorList {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(errs), func(err *field.Error) bool {
-		return strings.HasPrefix(err.Detail, costlyRule) && named[schemaOf(err)] >= mostCostlyRules
+		return strings.HasPrefix(err.Detail, costlyRule) && named[schemaOf(err)] >= maxCostlyRules
 	})
 }

@@ -1,7 +1,7 @@
 package apiserver
 
 import (
-	"slices"
+	"fmt"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -60,11 +60,11 @@ func (v *Verdict) Stored() runtime.Object { return v.write.endpoint.toVersioned(
 // Attributes is the request as a validating admission policy sees it.
 func (v *Verdict) Attributes() admission.Attributes { return v.write.attributes() }
 
-// clone returns a verdict that can be added to without changing v.
-func (v *Verdict) clone() *Verdict {
-	clone := *v
-	clone.Errors = slices.Clone(v.Errors)
-	clone.Conditional = slices.Clone(v.Conditional)
-	clone.Warnings = slices.Clone(v.Warnings)
-	return &clone
+// recordCrash must be deferred. It makes an error of a panic in upstream's code.
+func (v *Verdict) recordCrash(subject string) {
+	if cause := recover(); cause != nil {
+		err := fmt.Errorf("the API server's validation crashes on %s: %v", subject, cause)
+		v.Errors = append(v.Errors, field.InternalError(nil, err))
+		v.write = nil
+	}
 }

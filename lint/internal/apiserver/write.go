@@ -14,17 +14,14 @@ import (
 
 // write is one attempt to create or update an object. The steps after decoding are its methods.
 type write struct {
-	endpoint  *endpoint
-	request   Request
-	namespace string
-	ctx       context.Context
+	endpoint *endpoint
+	request  Request
+	ctx      context.Context
 	// object and old have their defaults, and are in the form that the strategy takes. old is nil for a create.
 	object, old runtime.Object
 	// allocationFailed says that a Service did not get its addresses and ports.
 	allocationFailed bool
 	verdict          *Verdict
-	// warnings are the strategy's own.
-	warnings []string
 	// dependents are made on first use.
 	dependents     []Dependent
 	madeDependents bool
@@ -34,7 +31,7 @@ type write struct {
 type writeKey struct{}
 
 func (e *endpoint) newWrite(r Request, object, old runtime.Object, verdict *Verdict) *write {
-	w := &write{endpoint: e, request: r, namespace: r.Namespace, object: object, old: old, verdict: verdict}
+	w := &write{endpoint: e, request: r, object: object, old: old, verdict: verdict}
 	ctx := request.WithNamespace(e.baseContext, r.Namespace)
 	w.ctx = context.WithValue(warning.WithWarningRecorder(ctx, verdict), writeKey{}, w)
 	return w
@@ -62,7 +59,7 @@ func (w *write) refuse(err error) {
 // attributes describes the write to an admission plugin.
 func (w *write) attributes() admission.Attributes {
 	name := must(meta.Accessor(w.object)).GetName()
-	namespace := w.namespace
+	namespace := w.request.Namespace
 	if _, ok := w.object.(*core.Namespace); ok {
 		namespace = name
 	}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/kubernetes/pkg/apis/core"
 	"k8s.io/kubernetes/pkg/apis/core/helper"
 	"k8s.io/kubernetes/pkg/apis/scheduling"
+	systemclasses "k8s.io/kubernetes/pkg/apis/scheduling/v1"
 	"k8s.io/kubernetes/plugin/pkg/admission/priority"
 	"k8s.io/kubernetes/plugin/pkg/admission/runtimeclass"
 	"k8s.io/kubernetes/plugin/pkg/admission/storage/persistentvolume/resize"
@@ -103,3 +104,16 @@ func (c *Chain) checkResize(r Request, claim *core.PersistentVolumeClaim) {
 }
 
 func storagePath() *field.Path { return field.NewPath("spec", "resources", "requests", "storage") }
+
+// IsSystemPriority reports whether every cluster has a PriorityClass of this name.
+func IsSystemPriority(name string) bool { return systemPriority(name) != 0 }
+
+// systemPriority is the value of such a class, and 0 for any other name.
+func systemPriority(name string) int32 {
+	for _, class := range systemclasses.SystemPriorityClasses() {
+		if class.Name == name {
+			return class.Value
+		}
+	}
+	return 0
+}
