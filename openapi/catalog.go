@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/apidata"
 	"github.com/slipway-krm/slipway/schemas"
 )
@@ -40,7 +41,18 @@ type Kind struct {
 
 	project string
 	schema  func() Schema
-	custom  func() (*apiextensionsv1.CustomResourceDefinitionVersion, error)
+	custom  func() (*crdVersion, error)
+}
+
+type crdVersion = apiextensionsv1.CustomResourceDefinitionVersion
+
+// newVersion is the version of a CRD that would have a schema from elsewhere.
+func newVersion(root *apiextensionsv1.JSONSchemaProps, withStatus bool) *crdVersion {
+	version := &crdVersion{Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: root}}
+	if withStatus {
+		version.Subresources = &apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}}
+	}
+	return version
 }
 
 // Schema is the kind's structure. A nil Kind has the zero Schema.
@@ -71,12 +83,14 @@ type Catalog struct {
 	versions map[schema.GroupKind][]*Kind
 	// schemaFiles has the JSON Schemas by their file name, and fromFiles those in use.
 	schemaFiles map[string][]schemaFile
-	fromFiles   *sync.Map
+	fromFiles   *kindsByName
 	// disk is where Load reads. It is nil until then.
 	disk files.Files
 	// projects has the embedded custom kinds. It is nil unless UseProjects was called.
 	projects func() *Catalog
 }
+
+type kindsByName = lazy.Map[schema.GroupVersionKind, *Kind]
 
 // NewCatalog has the built-in kinds of a release such as "1.34". Empty means the latest.
 func NewCatalog(kubernetesVersion string) (*Catalog, error) {
@@ -84,7 +98,7 @@ func NewCatalog(kubernetesVersion string) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Catalog{release: release, versions: map[schema.GroupKind][]*Kind{}, schemaFiles: map[string][]schemaFile{}, fromFiles: &sync.Map{}}
+	c := &Catalog{release: release, versions: map[schema.GroupKind][]*Kind{}, schemaFiles: map[string][]schemaFile{}, fromFiles: &kindsByName{}}
 	for _, resource := range schemas.Resources() {
 		if resource.ServedBy(int(release)) {
 			c.add(c.builtIn(resource))
@@ -157,12 +171,8 @@ func (c *Catalog) add(kind *Kind) {
 	c.versions[kind.GroupKind()] = versions
 }
 
-// addCustom completes and adds a kind whose schema is decoded on first use.
-func (c *Catalog) addCustom(kind Kind, load func() (*apiextensionsv1.CustomResourceDefinitionVersion, error)) {
-	c.add(c.custom(kind, load))
-}
-
-func (c *Catalog) custom(kind Kind, load func() (*apiextensionsv1.CustomResourceDefinitionVersion, error)) *Kind {
+// custom completes a kind whose schema is decoded on first use.
+func (c *Catalog) custom(kind Kind, load func() (*crdVersion, error)) *Kind {
 	kind.Singular = cmp.Or(kind.Singular, strings.ToLower(kind.Kind))
 	kind.custom = sync.OnceValues(load)
 	kind.schema = sync.OnceValue(func() Schema {
@@ -178,7 +188,7 @@ func (c *Catalog) custom(kind Kind, load func() (*apiextensionsv1.CustomResource
 // Clone returns a catalog that can be added to without changing this one.
 func (c *Catalog) Clone() *Catalog {
 	clone := *c
-	clone.versions, clone.schemaFiles, clone.fromFiles = maps.Clone(c.versions), maps.Clone(c.schemaFiles), &sync.Map{}
+	clone.versions, clone.schemaFiles, clone.fromFiles = maps.Clone(c.versions), maps.Clone(c.schemaFiles), &kindsByName{}
 	return &clone
 }
 

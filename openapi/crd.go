@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -17,12 +18,11 @@ type CRD struct {
 	served []*Kind
 }
 
-// AddCRDs adds CustomResourceDefinitions, and says how many there were. A later one replaces an earlier one.
-func (c *Catalog) AddCRDs(crds ...*yaml.Node) int {
+// AddCRDs adds CustomResourceDefinitions. A later one replaces an earlier one.
+func (c *Catalog) AddCRDs(crds ...*yaml.Node) {
 	for _, crd := range crds {
 		c.Add(c.ReadCRD(crd, func() *yaml.Node { return crd }))
 	}
-	return len(crds)
 }
 
 // ReadCRD reads the names and versions of a CustomResourceDefinition, and does not keep its nodes.
@@ -41,12 +41,10 @@ func (c *Catalog) ReadCRD(n *yaml.Node, reload func() *yaml.Node) *CRD {
 		}
 		kind.Version, kind.Deprecation = yamlnode.TextAt(version, "name"), ""
 		if yamlnode.IsTrue(yamlnode.Get(version, "deprecated")) {
-			kind.Deprecation = yamlnode.TextAt(version, "deprecationWarning")
-			if kind.Deprecation == "" {
-				kind.Deprecation = fmt.Sprintf("%s %s is deprecated", kind.GroupVersion(), kind.Kind)
-			}
+			usual := fmt.Sprintf("%s %s is deprecated", kind.GroupVersion(), kind.Kind)
+			kind.Deprecation = cmp.Or(yamlnode.TextAt(version, "deprecationWarning"), usual)
 		}
-		crd.served = append(crd.served, c.custom(kind, func() (*apiextensionsv1.CustomResourceDefinitionVersion, error) {
+		crd.served = append(crd.served, c.custom(kind, func() (*crdVersion, error) {
 			return decodeVersion(versionsOf(reload())[i])
 		}))
 	}
@@ -68,8 +66,8 @@ func (c *Catalog) Add(crd *CRD) {
 	}
 }
 
-func decodeVersion(n *yaml.Node) (*apiextensionsv1.CustomResourceDefinitionVersion, error) {
-	version := &apiextensionsv1.CustomResourceDefinitionVersion{}
+func decodeVersion(n *yaml.Node) (*crdVersion, error) {
+	version := &crdVersion{}
 	for _, fault := range yamlnode.Decode(n, version) {
 		if !fault.Unknown {
 			return nil, fmt.Errorf("its CRD is malformed: %s", fault.Message)

@@ -144,7 +144,7 @@ func toDraft4(level keywords) {
 	}
 	// Converters round the largest int64 to just past it, where it limits nothing.
 	for _, key := range []string{"maxLength", "maxItems", "maxProperties"} {
-		if most, ok := level[key].(float64); ok && most >= 1<<63 {
+		if limit, ok := level[key].(float64); ok && limit >= 1<<63 {
 			delete(level, key)
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/go-openapi/spec"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
@@ -85,10 +84,10 @@ func (c *Catalog) addOpenAPI(d *document, file schemaFile) (added int) {
 		} else if strings.HasSuffix(kind.Kind, "List") || strings.HasPrefix(name, "io.k8s.api") {
 			continue
 		}
-		c.addCustom(kind, func() (*apiextensionsv1.CustomResourceDefinitionVersion, error) {
+		c.add(c.custom(kind, func() (*crdVersion, error) {
 			inliner := inliner{from: file.from, documents: map[string]*document{file.path: d}, withoutRules: d.Swagger != ""}
 			return inliner.version(definitions[name], file.path, withStatus[kind.GroupVersionKind])
-		})
+		}))
 	}
 	return added
 }

@@ -32,6 +32,8 @@ type inliner struct {
 	size int
 	// withoutRules is for OpenAPI v2, which leaves out the defaults and nullable fields that CEL rules rely on.
 	withoutRules bool
+	// err is the first fault. After it, every schema converts to an empty one.
+	err error
 }
 
 // reference names a definition in a file.
@@ -45,75 +47,66 @@ const (
 	sizeOfSchema = 512
 )
 
-func (in *inliner) version(text []byte, file string, withStatus bool) (*apiextensionsv1.CustomResourceDefinitionVersion, error) {
+func (in *inliner) version(text []byte, file string, withStatus bool) (*crdVersion, error) {
 	in.decoded = map[reference]*spec.Schema{}
-	root, err := in.convertRoot(text, file)
-	if err != nil {
-		return nil, fmt.Errorf("its schema in %s is unusable: %w", file, err)
+	source, err := decodeSchema(text)
+	in.err = err
+	root := in.convert(source, file, true)
+	if in.err != nil {
+		return nil, fmt.Errorf("its schema in %s is unusable: %w", file, in.err)
 	}
 	root.Type = "object"
 	if root.Properties != nil {
 		root.Properties["metadata"] = apiextensionsv1.JSONSchemaProps{Type: "object"}
 	}
-	version := &apiextensionsv1.CustomResourceDefinitionVersion{Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: root}}
-	if withStatus {
-		version.Subresources = &apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}}
-	}
-	return version, nil
+	return newVersion(root, withStatus), nil
 }
 
-func (in *inliner) convertRoot(text []byte, file string) (*apiextensionsv1.JSONSchemaProps, error) {
-	source, err := decodeSchema(text)
-	if err != nil {
-		return nil, err
-	}
-	return in.convert(source, file, true)
+func (in *inliner) fail(err error) *apiextensionsv1.JSONSchemaProps {
+	in.err = err
+	return &apiextensionsv1.JSONSchemaProps{}
 }
 
 // convert takes one schema. Within allOf, anyOf, oneOf and not it is not structural: it only adds conditions.
-func (in *inliner) convert(source *spec.Schema, file string, structural bool) (*apiextensionsv1.JSONSchemaProps, error) {
+func (in *inliner) convert(source *spec.Schema, file string, structural bool) *apiextensionsv1.JSONSchemaProps {
 	in.size += sizeOfSchema
 	switch {
+	case in.err != nil:
+		return &apiextensionsv1.JSONSchemaProps{}
 	case in.size > maxSchemaSize:
-		return nil, fmt.Errorf("with its references expanded, it is over the limit of %d MiB", maxSchemaSize>>20)
+		return in.fail(fmt.Errorf("with its references expanded, it is over the limit of %d MiB", maxSchemaSize>>20))
 	case len(in.within) > maxReferences:
-		return nil, fmt.Errorf("its references are nested deeper than the limit of %d levels", maxReferences)
+		return in.fail(fmt.Errorf("its references are nested deeper than the limit of %d levels", maxReferences))
 	case source.Ref.GetURL() != nil:
 		return in.follow(source.Ref, file, structural)
 	case len(source.AllOf) == 1 && source.Type == nil && source.Properties == nil:
 		return in.convert(&source.AllOf[0], file, structural) // OpenAPI v3 wraps a $ref to describe it
 	}
-	props, failure := ownKeywords(source)
-	child := func(source *spec.Schema, structural bool) *apiextensionsv1.JSONSchemaProps {
-		if failure != nil {
-			return &apiextensionsv1.JSONSchemaProps{}
-		}
-		converted, err := in.convert(source, file, structural)
-		if err != nil {
-			failure, converted = err, &apiextensionsv1.JSONSchemaProps{}
-		}
-		return converted
+	props, err := ownKeywords(source)
+	in.err = err
+	child := func(source *spec.Schema) *apiextensionsv1.JSONSchemaProps {
+		return in.convert(source, file, structural)
 	}
 	conditions := func(sources []spec.Schema) (converted []apiextensionsv1.JSONSchemaProps) {
 		for i := range sources {
-			converted = append(converted, *child(&sources[i], false))
+			converted = append(converted, *in.convert(&sources[i], file, false))
 		}
 		return converted
 	}
 	props.AllOf, props.AnyOf, props.OneOf = conditions(source.AllOf), conditions(source.AnyOf), conditions(source.OneOf)
 	if source.Not != nil {
-		props.Not = child(source.Not, false)
+		props.Not = in.convert(source.Not, file, false)
 	}
 	if source.Properties != nil {
 		props.Properties = map[string]apiextensionsv1.JSONSchemaProps{}
 	}
 	for _, name := range slices.Sorted(maps.Keys(source.Properties)) {
-		props.Properties[name] = *child(ptr.To(source.Properties[name]), structural)
+		props.Properties[name] = *child(ptr.To(source.Properties[name]))
 	}
 	if source.Items != nil {
-		props.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: child(source.Items.Schema, structural)}
+		props.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: child(source.Items.Schema)}
 	} else if structural && props.Type == "array" {
-		props.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: child(&spec.Schema{}, structural)}
+		props.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: child(&spec.Schema{})}
 	}
 	if props.Format == "int-or-string" {
 		props.Type, props.Format, props.XIntOrString, props.OneOf = "", "", true, nil
@@ -123,11 +116,11 @@ func (in *inliner) convert(source *spec.Schema, file string, structural bool) (*
 	}
 	mayBeObject := !props.XIntOrString && (props.Type == "object" || props.Type == "")
 	if additional := source.AdditionalProperties; additional != nil && additional.Schema != nil {
-		props.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: child(additional.Schema, structural)}
+		props.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: child(additional.Schema)}
 	} else if structural && mayBeObject && takesAnyField(source) {
 		props.XPreserveUnknownFields = ptr.To(true)
 	}
-	return props, failure
+	return props
 }
 
 // takesAnyField is false for a schema that lists its fields and says no more, as a CRD would be read.
@@ -141,7 +134,7 @@ func takesAnyField(source *spec.Schema) bool {
 	return source.Properties == nil
 }
 
-func (in *inliner) follow(ref spec.Ref, file string, structural bool) (*apiextensionsv1.JSONSchemaProps, error) {
+func (in *inliner) follow(ref spec.Ref, file string, structural bool) *apiextensionsv1.JSONSchemaProps {
 	target := ref.GetURL()
 	if target.Path != "" {
 		file = filepath.Join(filepath.Dir(file), path.Base(target.Path)) // a URL's file is looked for beside this one
@@ -152,16 +145,16 @@ func (in *inliner) follow(ref spec.Ref, file string, structural bool) (*apiexten
 	}
 	document, err := in.document(file)
 	if err != nil {
-		return nil, err
+		return in.fail(err)
 	}
 	text, ok := document.schemas()[name]
 	if !ok {
-		return nil, fmt.Errorf("nothing answers to $ref %q", cmp.Or(ref.String(), "#"))
+		return in.fail(fmt.Errorf("nothing answers to $ref %q", cmp.Or(ref.String(), "#")))
 	}
 	source := in.decoded[reference{file, name}]
 	if source == nil {
 		if source, err = decodeSchema(text); err != nil {
-			return nil, err
+			return in.fail(err)
 		}
 		in.decoded[reference{file, name}] = source
 	}

@@ -2,11 +2,13 @@ package openapi
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -40,12 +42,19 @@ func (c *Catalog) Load(path string, readable ...string) error {
 		}
 	}
 	documents := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return c.noteJSONSchema(from, path) })
+	contents, err := parallel.Try(context.Background(), documents, func(path string) (content, error) {
+		return readContent(read, path)
+	})
+	if err != nil {
+		return err
+	}
 	found := len(paths) - len(documents)
-	for _, file := range parallel.Map(documents, func(path string) prepared { return prepare(read, schemaFile{from, path}) }) {
-		if file.err != nil {
-			return file.err
+	for i, file := range contents {
+		c.AddCRDs(file.crds...)
+		found += len(file.crds)
+		if file.openAPI != nil {
+			found += c.addOpenAPI(file.openAPI, schemaFile{from, documents[i]})
 		}
-		found += file.addTo(c)
 	}
 	if found == 0 {
 		return fmt.Errorf("%s holds no CRD, OpenAPI document or JSON Schema named like KIND_VERSION.json", path)
@@ -98,49 +107,39 @@ func (c *Catalog) noteJSONSchema(from files.Files, path string) bool {
 	return true
 }
 
-// prepared is a file whose slow parsing is done.
-type prepared struct {
-	// addTo adds the file's kinds, and says how many definitions it has.
-	addTo func(*Catalog) int
-	err   error
+// content is what a file defines: an OpenAPI document, in JSON or YAML, or else CRDs.
+type content struct {
+	openAPI *document
+	crds    []*yaml.Node
 }
 
-func prepare(read func(path string) ([]byte, error), file schemaFile) prepared {
-	text, err := readText(read, file.path)
+func readContent(read func(path string) ([]byte, error), path string) (content, error) {
+	text, err := readText(read, path)
 	if err != nil {
-		return prepared{err: err}
+		return content{}, err
 	}
 	if document := asOpenAPI(text); document != nil {
-		return prepareOpenAPI(document, file)
+		return content{openAPI: document}, nil
 	}
-	return prepareYAML(text, file)
-}
-
-func prepareOpenAPI(document *document, file schemaFile) prepared {
-	return prepared{addTo: func(c *Catalog) int { return c.addOpenAPI(document, file) }}
-}
-
-// prepareYAML takes an OpenAPI document that is written in YAML, or else CRDs.
-func prepareYAML(text []byte, file schemaFile) prepared {
-	batch := manifest.NewBatch(&yamltext.Source{Name: file.path, Text: text})
+	batch := manifest.NewBatch(&yamltext.Source{Name: path, Text: text})
 	if openAPIKey().Match(text) {
 		if root := batch.Documents[len(batch.Documents)-1].Parse().Root; root != nil {
 			if document := asOpenAPI(yamlnode.AppendJSON(nil, root)); document != nil {
-				return prepareOpenAPI(document, file)
+				return content{openAPI: document}, nil
 			}
 		}
 	}
-	batch.Find(manifest.CRDKind)
+	crds := batch.CRDs()
 	for i, document := range batch.Documents {
 		if !bytes.Contains(document.Body(), []byte(manifest.CRDKind.Kind)) {
 			continue
 		}
 		if tree := batch.Parse(i); tree.IsBroken() {
 			fault := tree.Flaws[0]
-			return prepared{err: fmt.Errorf("%s:%d:%d: %s", file.path, fault.Span.Line, fault.Span.Column, fault.Message)}
+			return content{}, fmt.Errorf("%s:%d:%d: %s", path, fault.Span.Line, fault.Span.Column, fault.Message)
 		}
 	}
-	return prepared{addTo: func(c *Catalog) int { return c.AddCRDs(batch.CRDs()...) }}
+	return content{crds: crds}, nil
 }
 
 // readText gives a file as UTF-8, without a byte-order mark.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/kube/apidata"
@@ -35,16 +34,13 @@ func (c *Catalog) addProjectKind(record apidata.CatalogKind) {
 	if record.Deprecated {
 		kind.Deprecation = fmt.Sprintf("%s %s is deprecated in %s", kind.GroupVersion(), kind.Kind, record.Project)
 	}
-	c.addCustom(kind, func() (*apiextensionsv1.CustomResourceDefinitionVersion, error) {
-		version := &apiextensionsv1.CustomResourceDefinitionVersion{
-			Name: record.Version, Served: true, Deprecated: record.Deprecated,
-			Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: schemas.CatalogSchema(record)},
-		}
-		if record.HasStatus {
-			version.Subresources = &apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}}
-		}
+	c.add(c.custom(kind, func() (*crdVersion, error) {
+		version := newVersion(schemas.CatalogSchema(record), record.HasStatus)
+		version.Name = record.Version
+		version.Served = true
+		version.Deprecated = record.Deprecated
 		return version, nil
-	})
+	}))
 }
 
 // Project is the name and release, such as "cert-manager v1.21.3", that an

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
@@ -28,12 +27,12 @@ func (c *Catalog) fromSchemaFile(kind schema.GroupVersionKind) *Kind {
 	if len(c.schemaFiles) == 0 {
 		return nil
 	}
-	if known, ok := c.fromFiles.Load(kind); ok {
-		return known.(*Kind)
-	}
-	var found *Kind
-	if file := c.schemaFileFor(kind); file.path != "" {
-		found = c.custom(Kind{GroupVersionKind: kind}, func() (*apiextensionsv1.CustomResourceDefinitionVersion, error) {
+	return c.fromFiles.Get(kind, func(kind schema.GroupVersionKind) *Kind {
+		file := c.schemaFileFor(kind)
+		if file.path == "" {
+			return nil
+		}
+		return c.custom(Kind{GroupVersionKind: kind}, func() (*crdVersion, error) {
 			text, err := readText(file.from.Read, file.path)
 			if err != nil {
 				return nil, err
@@ -41,9 +40,7 @@ func (c *Catalog) fromSchemaFile(kind schema.GroupVersionKind) *Kind {
 			inliner := inliner{from: file.from, documents: map[string]*document{}}
 			return inliner.version(text, file.path, false)
 		})
-	}
-	known, _ := c.fromFiles.LoadOrStore(kind, found)
-	return known.(*Kind)
+	})
 }
 
 // SchemaFileNear is the kind, in lower case as a JSON Schema's file name has it,

@@ -60,9 +60,9 @@ func folded(remedy *finding.Remedy, findings []lint.Finding) lint.Finding {
 }
 
 // firstOf lists the first items, and counts the rest.
-func firstOf(items []string, most int, noun string) string {
-	if len(items) > most {
-		return strings.Join(items[:most], ", ") + " and " + count(len(items)-most, noun)
+func firstOf(items []string, limit int, noun string) string {
+	if len(items) > limit {
+		return strings.Join(items[:limit], ", ") + " and " + count(len(items)-limit, noun)
 	}
 	return strings.Join(items, ", ")
 }

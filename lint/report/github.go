@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -15,9 +14,8 @@ var (
 	githubProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-// writeGitHub writes the workflow commands that GitHub Actions shows as annotations.
-func writeGitHub(out *bufio.Writer, report *lint.Report) {
-	p := printer{Writer: out}
+// github writes the workflow commands that GitHub Actions shows as annotations.
+func (p printer) github(report *lint.Report) {
 	for i := range report.Findings {
 		f := &report.Findings[i]
 		properties, message := "", describe(f)

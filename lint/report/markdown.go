@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"strconv"
 	"strings"
 
@@ -9,12 +8,9 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// writeMarkdown writes for a pull request's comment: the summary, and then as many of the items as fit.
-func writeMarkdown(w *bufio.Writer, summary []string, items []item) {
-	out := printer{Writer: w}
-	for _, line := range summary {
-		out.line(line)
-	}
+// markdown writes for a pull request's comment: the summary, and then as many of the items as fit.
+func (p printer) markdown(summary string, items []item) {
+	p.rawLine(summary)
 	texts, notice := fit(items)
 	heading := ""
 	for i, text := range texts {
@@ -22,35 +18,27 @@ func writeMarkdown(w *bufio.Writer, summary []string, items []item) {
 			heading = items[i].heading
 			text = heading + text
 		}
-		_, _ = w.WriteString(text) // the writer keeps an error for Flush
+		_, _ = p.WriteString(text) // the writer keeps an error for Flush
 	}
 	if notice != "" {
-		out.line()
-		out.line(notice)
+		p.rawLine("\n", notice)
 	}
 }
 
 // markdown writes a finding or a change as a list item. Users' text gets there only through code, prose and block.
 type markdown struct{ out printer }
 
-// itemWriter makes items, one after another.
-func itemWriter() func(heading string, sort itemSort, write func(markdown)) item {
+func newItem(heading string, sort itemSort, write func(markdown)) item {
 	var text strings.Builder
-	m := markdown{printer{Writer: bufio.NewWriter(&text)}}
-	return func(heading string, sort itemSort, write func(markdown)) item {
-		text.Reset()
-		write(m)
-		_ = m.out.Flush() // a Builder cannot fail
-		if heading != "" {
-			heading = "\n### " + heading + "\n"
-		}
-		first, _, _ := strings.Cut(text.String(), "\n")
-		return item{heading: heading, brief: "\n" + first + "\n", whole: "\n" + text.String(), sort: sort}
+	write(markdown{printer{StringWriter: &text}})
+	if heading != "" {
+		heading = "\n### " + heading + "\n"
 	}
+	first, _, _ := strings.Cut(text.String(), "\n")
+	return item{heading: heading, brief: "\n" + first + "\n", whole: "\n" + text.String(), sort: sort}
 }
 
 func findingItems(findings []lint.Finding, heading string) (items []item) {
-	newItem := itemWriter()
 	for _, f := range foldUnchecked(findings) {
 		sort := aWarning
 		if f.Severity == lint.Error {
@@ -64,7 +52,7 @@ func findingItems(findings []lint.Finding, heading string) (items []item) {
 var changeSorts = map[string]itemSort{finding.Delete: aDeletion, finding.Create: aChange, finding.Update: aChange, finding.Unchanged: anUnchanged}
 
 func planItems(plan plan) (items []item) {
-	newItem, heading := itemWriter(), ""
+	heading := ""
 	for i, change := range plan.Changes {
 		if plan.needsHeading(i) {
 			heading = unitHeading(change.Unit, code)

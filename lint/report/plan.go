@@ -35,10 +35,10 @@ func WritePlan(w io.Writer, report *lint.Report, changes []lint.Change, options 
 		return writeJSON(w, plan)
 	}
 	out := bufio.NewWriter(w)
-	if options.Format == "markdown" {
-		writeMarkdown(out, []string{"**" + plan.Summary.counts() + "**", "", summaryOf(plan.Summary.Summary)}, planItems(plan))
+	if p := (printer{out, options.Color}); options.Format == "markdown" {
+		p.markdown("**"+plan.Summary.counts()+"**\n\n"+summaryOf(plan.Summary.Summary), planItems(plan))
 	} else {
-		printer{out, options.Color}.plan(plan)
+		p.plan(plan)
 	}
 	return out.Flush()
 }
@@ -122,7 +122,7 @@ func (p printer) field(field finding.FieldChange) {
 	case lines != nil:
 		p.line(label)
 		for _, line := range lines {
-			p.diffLine(line)
+			p.line("        ", p.styled(signStyles[line.sign], line.sign+" "+line.text))
 		}
 	case field.Old == nil:
 		p.line(label, " ", plain(string(field.New)))
@@ -144,15 +144,4 @@ func signOf(field finding.FieldChange) string {
 	return signChanged
 }
 
-func (p printer) diffLine(line diffLine) {
-	text := line.sign + " " + line.text
-	switch line.sign {
-	case signAdded:
-		text = p.styled(green, text)
-	case signRemoved:
-		text = p.styled(red, text)
-	case signRemark:
-		text = p.styled(faint, text)
-	}
-	p.line("        ", text)
-}
+var signStyles = map[string]string{signAdded: green, signRemoved: red, signRemark: faint}

@@ -36,24 +36,22 @@ func Write(w io.Writer, report *lint.Report, options Options) error {
 	if err := options.Validate(); err != nil {
 		return err
 	}
-	switch options.Format {
+	out := bufio.NewWriter(w)
+	switch p := (printer{out, options.Color}); options.Format {
 	case "json":
 		return writeJSON(w, report)
 	case "sarif":
 		return writeJSON(w, toSARIF(report, cmp.Or(options.RunFile, ".slipway.yaml")))
 	case "junit":
 		return writeJUnit(w, report)
-	}
-	out := bufio.NewWriter(w)
-	switch options.Format {
 	case "github":
-		writeGitHub(out, report)
+		p.github(report)
 	case "markdown":
-		writeMarkdown(out, []string{"**" + summaryOf(report.Summary) + "**"}, findingItems(report.Findings, ""))
+		p.markdown("**"+summaryOf(report.Summary)+"**", findingItems(report.Findings, ""))
 	case "short":
-		printer{out, options.Color}.shortReport(report.Findings, report.Summary)
+		p.shortReport(report.Findings, report.Summary)
 	default:
-		printer{out, options.Color}.report(report.Findings, report.Summary)
+		p.report(report.Findings, report.Summary)
 	}
 	return out.Flush()
 }

@@ -1,8 +1,8 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -28,18 +28,18 @@ const (
 )
 
 type printer struct {
-	*bufio.Writer
+	io.StringWriter
 	color bool
 }
 
 // line writes a line that no CI system takes for a command.
 func (p printer) line(parts ...string) { p.rawLine(visible.Line(strings.Join(parts, ""))) }
 
-// rawLine ignores errors, which the writer keeps for Flush.
+// rawLine ignores errors, which a bufio.Writer keeps for Flush.
 func (p printer) rawLine(parts ...string) { _, _ = p.WriteString(strings.Join(parts, "") + "\n") }
 
 func (p printer) styled(style, text string) string {
-	if !p.color {
+	if !p.color || style == "" {
 		return text
 	}
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
@@ -159,11 +159,13 @@ func subjectOf(f *lint.Finding) string {
 	return f.Resource.String() + ", " + path
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
+func count(n int, noun string) string { return strconv.Itoa(n) + " " + plural(n, noun) }
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return noun
 	}
-	return strconv.Itoa(n) + " " + noun
+	return noun + "s"
 }
 
 func summaryOf(s lint.Summary) string {
@@ -172,29 +174,18 @@ func summaryOf(s lint.Summary) string {
 		text = "no Kubernetes objects found"
 	}
 	text += fmt.Sprintf(": %s, %s, %d unchecked", count(s.Errors, "error"), count(s.Warnings, "warning"), s.Unchecked)
-	if s.StructureOnly > 0 {
-		text += fmt.Sprintf(", %d checked for structure only", s.StructureOnly)
+	mention := func(n int, format string) {
+		if n > 0 {
+			text += fmt.Sprintf(format, n)
+		}
 	}
-	if s.Skipped > 0 {
-		text += fmt.Sprintf(", %d skipped", s.Skipped)
-	}
-	if s.Fixable > 0 {
-		text += fmt.Sprintf("; %d fixable with --fix", s.Fixable)
-	}
-	if s.MayBeFixable > 0 {
-		text += fmt.Sprintf("; %d may be fixable with --fix", s.MayBeFixable)
-	}
-	if s.Fixed > 0 {
-		text += fmt.Sprintf("; %d fixed", s.Fixed)
-	}
-	if s.Old > 0 {
-		text += "; " + count(s.Old, "old finding") + " left out"
-	}
-	if s.UnjudgedValues > 0 {
-		text += "; " + count(s.UnjudgedValues, "placeholder or encrypted value") + " not judged"
-	}
-	if s.PassedOver > 0 {
-		text += "; " + count(s.PassedOver, "other file") + " passed over"
-	}
+	mention(s.StructureOnly, ", %d checked for structure only")
+	mention(s.Skipped, ", %d skipped")
+	mention(s.Fixable, "; %d fixable with --fix")
+	mention(s.MayBeFixable, "; %d may be fixable with --fix")
+	mention(s.Fixed, "; %d fixed")
+	mention(s.Old, "; %d "+plural(s.Old, "old finding")+" left out")
+	mention(s.UnjudgedValues, "; %d placeholder or encrypted "+plural(s.UnjudgedValues, "value")+" not judged")
+	mention(s.PassedOver, "; %d "+plural(s.PassedOver, "other file")+" passed over")
 	return text
 }

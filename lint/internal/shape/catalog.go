@@ -31,60 +31,60 @@ type review struct {
 	*check.Subject
 	// invalid is the rule for a value that the server refuses.
 	invalid *finding.Rule
-	// doubtful has the schemas of the nodes that hold something which the catalog cannot judge.
-	doubtful map[*yaml.Node]openapi.Schema
-	faults   []yamlnode.Fault
+	// uncertain has the schemas of the nodes that hold something which the catalog cannot judge.
+	uncertain map[*yaml.Node]openapi.Schema
+	faults    []yamlnode.Fault
 }
 
 // ReviewCatalogKind reports the fields and enum values that the catalog lacks: a near miss as an error,
 // and any other as a warning. It returns the server's verdict without what another release might accept.
 func ReviewCatalogKind(s *check.Subject, verdict apiserver.Verdict, invalid *finding.Rule) *apiserver.Verdict {
-	r := review{Subject: s, invalid: invalid, doubtful: map[*yaml.Node]openapi.Schema{}, faults: slices.Clone(verdict.Faults)}
+	r := review{Subject: s, invalid: invalid, uncertain: map[*yaml.Node]openapi.Schema{}, faults: slices.Clone(verdict.Faults)}
 	r.visit(check.Content(s.Object), s.Type.Schema(), openapi.Schema{})
-	verdict.Faults, verdict.Errors = r.faults, slices.DeleteFunc(slices.Clone(verdict.Errors), r.isDoubtful)
+	verdict.Faults, verdict.Errors = r.faults, slices.DeleteFunc(slices.Clone(verdict.Errors), r.isUncertain)
 	return &verdict
 }
 
 // visit reports whether n is or holds something that the catalog cannot judge.
-func (r *review) visit(n *yaml.Node, schema, parent openapi.Schema) (doubtful bool) {
+func (r *review) visit(n *yaml.Node, schema, parent openapi.Schema) (uncertain bool) {
 	switch {
 	case schema.Name() != "":
 		return false // metadata is Kubernetes' own, and the server has judged it
 	case placeholder.In(n.Value, placeholder.Variable):
 		r.countVariable(n, schema)
-		doubtful = true
+		uncertain = true
 	case n.Tag == yamlnode.StringTag:
-		doubtful = r.checkEnum(n, schema.Enum())
+		uncertain = r.checkEnum(n, schema.Enum())
 	case yamlnode.IsList(n) && schema.Type() == "array":
 		for _, item := range n.Content {
-			doubtful = r.visit(item, schema.Element(), parent) || doubtful
+			uncertain = r.visit(item, schema.Element(), parent) || uncertain
 		}
 	case yamlnode.IsMapping(n) && schema.Type() == "object":
-		doubtful = r.visitFields(n, schema, parent)
+		uncertain = r.visitFields(n, schema, parent)
 	case yamlnode.IsMapping(n) && schema.Type() != "":
 		// The mapping is reported as of the wrong type, so its fields are not also unknown.
 		r.faults = slices.DeleteFunc(r.faults, func(f yamlnode.Fault) bool { return slices.Contains(n.Content, f.Node) })
 	}
-	if doubtful {
-		r.doubtful[n] = schema
+	if uncertain {
+		r.uncertain[n] = schema
 	}
-	return doubtful
+	return uncertain
 }
 
-func (r *review) visitFields(n *yaml.Node, schema, parent openapi.Schema) (doubtful bool) {
+func (r *review) visitFields(n *yaml.Node, schema, parent openapi.Schema) (uncertain bool) {
 	for key, value := range yamlnode.Entries(n) {
 		child, known := schema.Field(key)
 		switch {
 		case known:
-			doubtful = r.visit(value, child, schema) || doubtful
+			uncertain = r.visit(value, child, schema) || uncertain
 		case placeholder.In(key, placeholder.Variable):
-			doubtful = true
+			uncertain = true
 		default:
 			r.reportField(n, key, value, schema, parent)
-			doubtful = true
+			uncertain = true
 		}
 	}
-	return doubtful
+	return uncertain
 }
 
 // countVariable counts a value as unjudged, if there was anything to judge and it is not counted as a placeholder.
@@ -124,12 +124,12 @@ func (r *review) checkEnum(n *yaml.Node, allowed []string) bool {
 	return true
 }
 
-// isDoubtful reports whether an error might be due only to what the catalog cannot judge.
-func (r *review) isDoubtful(err *field.Error) bool {
+// isUncertain reports whether an error might be due only to what the catalog cannot judge.
+func (r *review) isUncertain(err *field.Error) bool {
 	n, absent := r.Locate(err)
-	schema, doubtful := r.doubtful[n]
+	schema, uncertain := r.uncertain[n]
 	switch {
-	case !doubtful:
+	case !uncertain:
 		return false
 	case n.Kind == yaml.ScalarNode:
 		return true

@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// explainCustomKind reports a custom kind that has no schema: as a slip if it is one, and otherwise as unchecked.
+// explainCustomKind reports a custom kind that has no schema: as a typo if it is one, and otherwise as unchecked.
 func explainCustomKind(s *check.Subject) {
 	catalog := s.Cluster.Catalog()
 	names := kindsIn(catalog, s.Group)
@@ -40,7 +40,7 @@ func explainCustomKind(s *check.Subject) {
 	s.Add(s.Finding(unknownKind, s.Get("kind"), "%s", message).WithHelp(suggest.Question(meant)))
 }
 
-// nearVersion is the apiVersion under which the kind is known, if that is a slip away or of a sibling
+// nearVersion is the apiVersion under which the kind is known, if that is a typo away or of a sibling
 // group, as source.toolkit.fluxcd.io is of helm.toolkit.fluxcd.io.
 func nearVersion(s *check.Subject) string {
 	known := customVersions(s.Cluster.Catalog(), s.Kind)
@@ -59,17 +59,17 @@ func nearVersion(s *check.Subject) string {
 
 // differsInInitial reports whether a capital letter is added or replaced, as in XDatabase or VLRule beside
 // Database or VMRule. Such kinds come in families, of which the user may have given only some.
-func differsInInitial(typed, meant string) bool {
-	for i := range min(len(typed), len(meant)) {
-		if !strings.EqualFold(typed[i:i+1], meant[i:i+1]) {
-			return unicode.IsUpper(rune(typed[i])) && (i == 0 || len(typed) >= len(meant))
+func differsInInitial(written, meant string) bool {
+	for i := range min(len(written), len(meant)) {
+		if !strings.EqualFold(written[i:i+1], meant[i:i+1]) {
+			return unicode.IsUpper(rune(written[i])) && (i == 0 || len(written) >= len(meant))
 		}
 	}
 	return false
 }
 
 // explainProjectVersion warns of a version that the catalog lacks. Projects add and drop
-// versions that differ in one character, so it is never taken for a slip.
+// versions that differ in one character, so it is never taken for a typo.
 func explainProjectVersion(s *check.Subject, versions []*openapi.Kind) {
 	var names []string
 	for _, version := range versions {

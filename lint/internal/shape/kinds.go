@@ -29,15 +29,15 @@ func explainAbsence(s *check.Subject) {
 		s.Report(finding.Unchecked, s.Get("kind"), "the object's kind is encrypted or a placeholder, so nothing was checked")
 		return
 	}
-	release, typed := catalog.Release(), s.APIVersion+" "+s.Kind
+	release, written := catalog.Release(), s.APIVersion+" "+s.Kind
 	record := recordOf(s.APIVersion, s.Kind)
 	projectVersions := catalog.ProjectVersions(s.GroupKind())
 	switch {
 	case record != nil && record.First > int(release):
-		refuse("apiVersion", replacement(catalog, record), "%s exists since Kubernetes 1.%d, and this is %s", typed, record.First, release)
+		refuse("apiVersion", replacement(catalog, record), "%s exists since Kubernetes 1.%d, and this is %s", written, record.First, release)
 	case record != nil:
 		s.MarkUnserved()
-		f := s.Finding(unknownKind, s.Get("apiVersion"), "%s was removed in Kubernetes 1.%d", typed, record.Removed)
+		f := s.Finding(unknownKind, s.Get("apiVersion"), "%s was removed in Kubernetes 1.%d", written, record.Removed)
 		s.Add(f.WithHelp(replacement(catalog, record)).WithFix(moveOf(s)))
 	case catalog.Defines(s.GroupKind()):
 		refuse("apiVersion", servedVersions(catalog.Versions(s.GroupKind())), "%s is not served in version %q", s.Kind, s.Version)
@@ -111,9 +111,9 @@ func misspeltGroup(catalog *openapi.Catalog, s *check.Subject) *openapi.Kind {
 		if r.Kind != s.Kind || r.Group == "" && s.Group != "core.k8s.io" || strings.HasSuffix(s.Group, ".x-k8s.io") {
 			continue
 		}
-		typed := strings.ToLower(s.Group)
-		stem := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(typed, ".io"), ".k8s"), ".kubernetes")
-		if levenshtein.ComputeDistance(typed, r.Group) <= 2 || stem == "core" || strings.HasPrefix(r.Group+".", stem+".") {
+		written := strings.ToLower(s.Group)
+		stem := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(written, ".io"), ".k8s"), ".kubernetes")
+		if levenshtein.ComputeDistance(written, r.Group) <= 2 || stem == "core" || strings.HasPrefix(r.Group+".", stem+".") {
 			return builtInNamed(catalog, s.Kind)
 		}
 	}

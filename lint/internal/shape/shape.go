@@ -70,7 +70,7 @@ func (w *walker) check(n *yaml.Node, schema, parent openapi.Schema) {
 	if yamlnode.IsNull(n) || schema.Type() == "" {
 		return
 	}
-	if wanted := mismatch(n, schema); wanted != "" {
+	if wanted, fits := typeOf(n, schema); !fits {
 		Report(w.Subject, yamlnode.Mismatch(n, wanted))
 		return
 	}
@@ -94,37 +94,31 @@ func (w *walker) check(n *yaml.Node, schema, parent openapi.Schema) {
 	}
 }
 
-// mismatch names the type that n should have, if it has another.
-func mismatch(n *yaml.Node, schema openapi.Schema) string {
-	unless := func(fits bool, wanted string) string {
-		if fits {
-			return ""
-		}
-		return wanted
-	}
+// typeOf names the type that n should have, and says whether it does.
+func typeOf(n *yaml.Node, schema openapi.Schema) (wanted string, fits bool) {
 	isString := n.Tag == yamlnode.StringTag
 	switch schema.Type() {
 	case "object":
-		return unless(yamlnode.IsMapping(n), yamlnode.WantMapping)
+		return yamlnode.WantMapping, yamlnode.IsMapping(n)
 	case "array":
-		return unless(yamlnode.IsList(n), yamlnode.WantList)
+		return yamlnode.WantList, yamlnode.IsList(n)
 	case "string":
 		// Go's decoder also takes bytes as a list of numbers.
-		return unless(isString || schema.Format() == "byte" && yamlnode.IsList(n), yamlnode.WantString)
+		return yamlnode.WantString, isString || schema.Format() == "byte" && yamlnode.IsList(n)
 	case "boolean":
-		return unless(n.Tag == yamlnode.BoolTag, yamlnode.WantBool)
+		return yamlnode.WantBool, n.Tag == yamlnode.BoolTag
 	}
 	_, isInt := yamlnode.Int(n)
 	_, isNumber := yamlnode.Float(n)
 	switch schema.Type() {
 	case "integer":
-		return unless(isInt, yamlnode.WantInt)
+		return yamlnode.WantInt, isInt
 	case apidata.IntOrString:
-		return unless(isString || isInt, yamlnode.WantInt+" or "+yamlnode.WantString)
+		return yamlnode.WantInt + " or " + yamlnode.WantString, isString || isInt
 	case apidata.Quantity:
-		return unless(isString || isNumber, "a quantity")
+		return "a quantity", isString || isNumber
 	}
-	return unless(isNumber, yamlnode.WantNumber)
+	return yamlnode.WantNumber, isNumber
 }
 
 func unknownField(s *check.Subject, mapping *yaml.Node, key string, value *yaml.Node, schema, parent openapi.Schema) yamlnode.Fault {
