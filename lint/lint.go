@@ -19,6 +19,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/stage"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
+	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/engine"
 	"github.com/slipway-krm/slipway/openapi"
@@ -124,14 +125,26 @@ func New(config Config) (*Linter, error) {
 			return nil, fmt.Errorf("schemas: %w", err)
 		}
 	}
-	l := &Linter{engine: &engine.Engine{
-		Families: withIgnoreCheck(), Catalog: catalog, Skip: config.Skip,
-		Settings: check.Settings{ApplyMode: unit.ApplyMode(config.ApplyMode), DefaultNamespace: config.DefaultNamespace, PodSecurity: config.PodSecurity, Placeholders: config.Placeholders},
-		Settling: stage.Policy{
-			Severities: chosen, Overrides: overrides, CheckRule: checkRule,
-			FailOn: cmp.Or(config.FailOn, "error"), FailOnEmpty: config.FailOnEmpty, Unlinted: config.Disabled,
-		},
-	}}
+	policy := stage.Policy{
+		Severities:  chosen,
+		Overrides:   overrides,
+		CheckRule:   checkRule,
+		FailOn:      cmp.Or(config.FailOn, "error"),
+		FailOnEmpty: config.FailOnEmpty,
+		Unlinted:    config.Disabled,
+	}
+	settings := &check.Settings{
+		DefaultNamespace: config.DefaultNamespace,
+		ApplyMode:        unit.ApplyMode(config.ApplyMode),
+		PodSecurity:      config.PodSecurity,
+		Placeholders:     config.Placeholders,
+		Release:          catalog.Release(),
+		Server:           &apiserver.Server{},
+		IsOn:             policy.IsOnAnywhere,
+	}
+	// The check of the ignore annotation needs the finished table, and so cannot be in it.
+	all := slices.Concat([]check.Family{{Check: checkIgnoreAnnotation}}, families)
+	l := &Linter{engine: &engine.Engine{Families: all, Catalog: catalog, Settings: settings, Skip: config.Skip, Settling: policy}}
 	if err := l.loadContext(config); err != nil {
 		return nil, err
 	}

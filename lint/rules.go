@@ -31,7 +31,6 @@ import (
 // comes before the server, so that of two errors on one field its own is kept.
 var families = []check.Family{
 	{Rules: []*finding.Rule{finding.Syntax, finding.DuplicateKey, finding.Limit, finding.NotAnObject, finding.Unchecked}},
-	{Rules: []*finding.Rule{finding.UnknownRule}},
 	shape.Family,
 	capi.Family,
 	karmada.Family,
@@ -46,15 +45,10 @@ var families = []check.Family{
 	deploy.Family,
 	practice.Family,
 	{Rules: []*finding.Rule{
-		finding.UnmatchedSetting, finding.UnmatchedPatch, finding.RenderFailed, finding.Collision,
+		finding.UnknownRule, finding.UnmatchedSetting, finding.UnmatchedPatch, finding.RenderFailed, finding.Collision,
 		finding.UnknownScope, finding.ReferenceStays, finding.ImageStays, finding.Sealed, finding.LeftOut,
 		finding.KustomizeBuild, finding.HelmRender, finding.HelmValues, finding.HelmUnknownValue,
 	}},
-}
-
-// withIgnoreCheck puts the check of the ignore annotation first. It needs the finished table, and so cannot be in it.
-func withIgnoreCheck() []check.Family {
-	return slices.Concat([]check.Family{{Check: checkIgnoreAnnotation}}, families)
 }
 
 // Rule is an entry of the rule table.

@@ -75,14 +75,6 @@ func (b *Batch) Parse(i int) *Parsed { return b.parse(i, false) }
 // Keep is Parse for a document that will be asked for again.
 func (b *Batch) Keep(i int) *Parsed { return b.parse(i, true) }
 
-// Release undoes Keep.
-func (b *Batch) Release(i int) {
-	s := &b.slots[i]
-	s.Lock()
-	defer s.Unlock()
-	s.kept = nil
-}
-
 func (b *Batch) parse(i int, keep bool) *Parsed {
 	s := &b.slots[i]
 	s.Lock()

@@ -25,7 +25,7 @@ type storedObject struct {
 }
 
 // asStored judges an object without admission, which might otherwise need the object to judge it.
-var asStored = check.NewDerived(func(v *check.View, e *index.Entry) storedObject {
+var asStored = check.Derive(func(v *check.View, e *index.Entry) storedObject {
 	verdict := v.Server.Judge(apiserver.Request{
 		Kind:      e.GroupVersionKind,
 		Type:      v.Lookup(e.GroupVersionKind),
@@ -44,7 +44,7 @@ var asStored = check.NewDerived(func(v *check.View, e *index.Entry) storedObject
 	return storedObject{stored, len(verdict.Errors) == 0, len(verdict.Faults) == 0}
 })
 
-func (o objects) store(e *index.Entry) storedObject { return asStored.Of(o.cluster, e) }
+func (o objects) store(e *index.Entry) storedObject { return asStored(o.cluster, e) }
 
 // usable is the stored object if the plugins can rely on it, and otherwise nil.
 func (o objects) usable(e *index.Entry) runtime.Object {

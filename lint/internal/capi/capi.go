@@ -39,7 +39,7 @@ var (
 // Family is the Cluster API rule pack.
 var Family = check.Family{Rules: []*finding.Rule{invalid, unverified, ignoredField}, Check: checkCluster}
 
-var classes = check.NewDerived(func(_ *check.View, e *index.Entry) *class { return readClass(e.Object()) })
+var classes = check.Derive(func(_ *check.View, e *index.Entry) *class { return readClass(e.Object()) })
 
 var topologyPath = field.NewPath("spec", "topology")
 
@@ -102,7 +102,7 @@ func classOf(s *check.Subject, topology *yaml.Node) (_ *class, reference *yaml.N
 		s.Add(f.WithHelp("give it with --existing").Lacking(name, finding.GiveClasses))
 		return nil, nil
 	}
-	found := classes.Of(s.Cluster, object)
+	found := classes(s.Cluster, object)
 	if found.notReady {
 		s.Report(unverified, reference, "the variables of ClusterClass %s conflict or are not ready, so the Cluster is admitted but cannot be reconciled", name)
 		return nil, nil

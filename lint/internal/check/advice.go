@@ -18,7 +18,7 @@ var (
 	nameLetters  = lazy.Regexp(`^[a-z0-9.-]*$`)
 )
 
-// isCausedByPlaceholder reports whether filling in a ${VAR} at a node might cure its error.
+// isCausedByPlaceholder reports whether filling in a ${VAR} at a node might mend its error.
 func isCausedByPlaceholder(n *yaml.Node, err *field.Error) bool {
 	if err.Type != field.ErrorTypeInvalid && err.Type != field.ErrorTypeNotSupported && err.Type != field.ErrorTypeTypeInvalid {
 		return false

@@ -3,7 +3,6 @@ package check
 import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/unit"
-	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 	"github.com/slipway-krm/slipway/lint/internal/memo"
@@ -20,7 +19,8 @@ type Settings struct {
 	Placeholders     bool
 	Release          schemas.Release
 	Server           *apiserver.Server
-	Enabled          map[*finding.Rule]bool
+	// IsOn reports whether a rule may be reported in any file.
+	IsOn func(rule string) bool
 }
 
 // Run is what all clusters of a job share.
@@ -35,22 +35,14 @@ type Run struct {
 	values
 }
 
-// values has those of each Once for one run or one cluster.
+// values has what has been worked out for one run or one cluster.
 type values struct{ known lazy.Map[any, any] }
 
 func (v *values) once() *values { return v }
 
-// Once is something that Relate and Finish work out once for a Run, or for a Cluster.
-type Once[Owner interface{ once() *values }, T any] struct{ work func(Owner) T }
-
-// NewOnce takes the work.
-func NewOnce[Owner interface{ once() *values }, T any](work func(Owner) T) *Once[Owner, T] {
-	return &Once[Owner, T]{work}
-}
-
-// Of gives the value for a run or a cluster.
-func (o *Once[Owner, T]) Of(owner Owner) T {
-	return owner.once().known.Get(o, func(any) any { return o.work(owner) }).(T)
+// Once makes a function that does its work only once for a Run, or for a Cluster. It is for Relate and Finish.
+func Once[Owner interface{ once() *values }, T any](work func(Owner) T) func(Owner) T {
+	return func(owner Owner) T { return owner.once().known.Get(&work, func(any) any { return work(owner) }).(T) }
 }
 
 // Catalog is the kinds of a cluster. Two with one digest have the same.
@@ -66,43 +58,31 @@ type Cluster struct {
 	Index   *index.Index
 
 	values
-	lookups lazy.Map[question, *lookup]
-	derived lazy.Map[derivedKey, derivedValue]
+	lookups lazy.Map[question, lookup]
 	// sparing tells of each unit whether its objects can opt out of Flux's variables.
 	sparing lazy.Map[*unit.Unit, bool]
 }
 
-// Derived is something that a family works out from a cluster's objects, once for each key.
-// Whoever uses it is taken to have made its look-ups. So the value must not hold on to the view.
-type Derived[Key comparable, T any] struct{ work func(*View, Key) T }
-
-// NewDerived takes the work.
-func NewDerived[Key comparable, T any](work func(*View, Key) T) *Derived[Key, T] {
-	return &Derived[Key, T]{work}
-}
-
-// PerCluster is NewDerived for work that has no key. It gives the function that returns the value.
-func PerCluster[T any](work func(*View) T) func(*View) T {
-	derived := NewDerived(func(v *View, _ struct{}) T { return work(v) })
-	return func(v *View) T { return derived.Of(v, struct{}{}) }
-}
-
-type derivedKey struct{ derived, key any }
-
-type derivedValue struct {
-	value   any
-	lookups []*lookup
-}
-
-// Of gives the value for a key.
-func (d *Derived[Key, T]) Of(v *View, key Key) T {
-	known := v.cluster.derived.Get(derivedKey{d, key}, func(derivedKey) derivedValue {
-		inner := v.cluster.recordingView()
-		value := d.work(inner, key)
-		return derivedValue{value, inner.lookups}
-	})
-	for _, l := range known.lookups {
-		v.record(l)
+// Derive makes a function that works something out from a cluster's objects, once for each key.
+// Whoever calls it is taken to have made its look-ups. So the value must not hold on to the view.
+func Derive[Key comparable, T any](work func(*View, Key) T) func(*View, Key) T {
+	type derived struct {
+		value T
+		reads Reads
 	}
-	return known.value.(T)
+	return func(v *View, key Key) T {
+		known := v.cluster.known.Get([2]any{&work, key}, func(any) any {
+			inner := v.cluster.View()
+			value := work(inner, key)
+			return derived{value, inner.reads}
+		}).(derived)
+		v.record(known.reads...)
+		return known.value
+	}
+}
+
+// PerCluster is Derive for work that has no key.
+func PerCluster[T any](work func(*View) T) func(*View) T {
+	derive := Derive(func(v *View, _ struct{}) T { return work(v) })
+	return func(v *View) T { return derive(v, struct{}{}) }
 }

@@ -64,7 +64,7 @@ type Subject struct {
 	verdict       Verdict
 	// needs are those of the family whose turn it is.
 	needs   []Need
-	results []provided
+	results map[Need]any
 
 	templates []pods.Template
 	searched  bool
@@ -73,11 +73,7 @@ type Subject struct {
 
 // NewSubject takes an entry and its object.
 func (c *Cluster) NewSubject(e *index.Entry, o *manifest.Object) *Subject {
-	view := c.View
-	if e.IsMemoised {
-		view = c.recordingView
-	}
-	return &Subject{Object: o, Placement: c.PlacementOf(e), Cluster: view(), entry: e}
+	return &Subject{Object: o, Placement: c.PlacementOf(e), Cluster: c.View(), entry: e}
 }
 
 // AskServer judges the object as it is applied.
@@ -90,7 +86,7 @@ func (s *Subject) AskServer(admission *apiserver.Admission) *apiserver.Verdict {
 		NamespaceKnown: s.KnownNamespace != "",
 		Mode:           s.ApplyMode(),
 		Previous:       s.earlier,
-		Recreated:      s.earlier != nil && s.Applying().Replaces,
+		Recreated:      s.earlier != nil && s.verdict.Applying.Replaces,
 		Cluster:        s.Cluster,
 		Admission:      admission,
 	})
@@ -110,7 +106,7 @@ func (s *Subject) requestNamespace() string {
 // Previous is the earlier state that the object updates. It is nil if the object is judged as new.
 func (s *Subject) Previous() *manifest.Object {
 	s.verdict.DependsOnPrevious = true
-	if s.earlier == nil || s.Applying().Replaces {
+	if s.verdict.Applying.Replaces {
 		return nil
 	}
 	return s.earlier
@@ -125,6 +121,12 @@ func (s *Subject) Templates() []pods.Template {
 		s.templates, s.searched = pods.Find(s.Object, s.Type), true
 	}
 	return s.templates
+}
+
+// IsWhole reports whether a pod template is all that its pods get. One deep in a custom resource may be only
+// a patch on the operator's own, or be for another namespace or cluster.
+func (s *Subject) IsWhole(template pods.Template) bool {
+	return s.Type.BuiltIn() || template.Spec == s.Get("spec", "template", "spec")
 }
 
 // UnusualOpening is how the object's document is set off, if the object is its first and the file is applied as it stands.

@@ -18,13 +18,17 @@ type Verdict struct {
 	// Unserved says that the server has no such kind.
 	Unserved       bool
 	UnjudgedValues int
+	Applying       Applying
 	// DependsOnPrevious is false if a new object's verdict also holds where its previous state is the same text.
 	DependsOnPrevious bool
+	Reads             Reads
 }
 
 // Judge takes the subject through the families. Its previous state may be nil.
 func (s *Subject) Judge(families []Family, previous *manifest.Object) Verdict {
 	s.earlier = previous
+	s.results = map[Need]any{}
+	s.verdict.Applying = s.Applying()
 	for i := 0; i < len(families) && !s.IsUnserved(); i++ {
 		s.needs = families[i].Needs
 		for _, need := range s.needs {
@@ -37,6 +41,7 @@ func (s *Subject) Judge(families []Family, previous *manifest.Object) Verdict {
 	s.hidePreviousSecrets()
 	s.verdict.UnjudgedValues += s.CountOpaque(s.Node)
 	s.Record(families)
+	s.verdict.Reads = s.Cluster.reads
 	return s.verdict
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -20,24 +19,15 @@ import (
 type View struct {
 	*Settings
 	cluster *Cluster
-	// lookups is nil if nothing is recorded.
-	lookups []*lookup
+	reads   Reads
 }
 
-// View records nothing, and is for those whose results are not memoised.
+// View starts with no look-ups.
 func (c *Cluster) View() *View { return &View{Settings: c.Settings, cluster: c} }
-
-func (c *Cluster) recordingView() *View {
-	const usual = 8
-	return &View{Settings: c.Settings, cluster: c, lookups: make([]*lookup, 0, usual)}
-}
 
 // Get finds the object that the cluster will have under a name, or nil.
 func (v *View) Get(kind schema.GroupKind, namespace, name string) *index.Entry {
-	if found := v.ask(question{by: byName, kind: kind, namespace: namespace, text: name}).stored; len(found) > 0 {
-		return found[0]
-	}
-	return nil
+	return cmp.Or(v.ask(question{by: byName, kind: kind, namespace: namespace, text: name}).stored...)
 }
 
 // Exists reports whether the cluster has an object before the input is applied.
@@ -104,31 +94,46 @@ const (
 	wholeCatalog
 )
 
-// lookup is a question with one cluster's answer.
-type lookup struct {
-	question *question
-	// all has the existing objects and then the input's. stored leaves out those that are local or are replaced.
-	all, stored []*index.Entry
-	digest      func() memo.Digest
+// read is a question with the digest of one cluster's answer.
+type read struct {
+	question
+	answer memo.Digest
 }
 
-func (v *View) ask(q question) *lookup {
+// Reads are the look-ups that a verdict rests on.
+type Reads []*read
+
+// HoldIn reports whether a cluster gives the same answers.
+func (reads Reads) HoldIn(c *Cluster) bool {
+	return !slices.ContainsFunc(reads, func(r *read) bool { return c.lookups.Get(r.question, c.answer).answer != r.answer })
+}
+
+// lookup is a read with the objects that it found.
+type lookup struct {
+	*read
+	// all has the existing objects and then the input's. stored leaves out those that are local or are replaced.
+	all, stored []*index.Entry
+}
+
+func (v *View) ask(q question) lookup {
 	l := v.cluster.lookups.Get(q, v.cluster.answer)
-	v.record(l)
+	v.record(l.read)
 	return l
 }
 
-func (v *View) record(l *lookup) {
-	if v.lookups != nil && !slices.Contains(v.lookups, l) {
-		v.lookups = append(v.lookups, l)
+func (v *View) record(reads ...*read) {
+	for _, r := range reads {
+		if !slices.Contains(v.reads, r) {
+			v.reads = append(v.reads, r)
+		}
 	}
 }
 
-func (c *Cluster) answer(q question) *lookup {
+func (c *Cluster) answer(q question) lookup {
 	var found []*index.Entry
 	switch q.by {
 	case wholeCatalog:
-		return &lookup{question: &q, digest: func() memo.Digest { return c.Catalog.Digest }}
+		return lookup{read: &read{q, c.Catalog.Digest}}
 	case byWord:
 		found = c.Index.Search(q.kind, q.text)
 	case byName, byNamespace:
@@ -136,13 +141,10 @@ func (c *Cluster) answer(q question) *lookup {
 			return e.Group != q.kind.Group || e.StoredNamespace() != q.namespace || q.by == byName && e.Name != q.text
 		})
 	}
-	split := len(found)
 	if i := slices.IndexFunc(found, (*index.Entry).IsExisting); i >= 0 {
-		split = i
+		found = slices.Concat(found[i:], found[:i])
 	}
-	all := slices.Concat(found[split:], found[:split])
-	digest := sync.OnceValue(func() memo.Digest { return digestOf(all) })
-	return &lookup{question: &q, all: all, stored: lastOfEachName(all), digest: digest}
+	return lookup{&read{q, digestOf(found)}, found, lastOfEachName(found)}
 }
 
 func lastOfEachName(entries []*index.Entry) []*index.Entry {
@@ -169,26 +171,4 @@ func digestOf(entries []*index.Entry) (digest memo.Digest) {
 		digest = memo.With(digest, consulted{e.Text(), e.KnownNamespace(), e.Scope, e.Unit().Missing, e.IsExisting()})
 	}
 	return digest
-}
-
-// Reads are the look-ups that a verdict rests on, with the digests of their answers.
-type Reads []read
-
-type read struct {
-	question *question
-	answer   memo.Digest
-}
-
-// Reads gives what the view has recorded.
-func (v *View) Reads() Reads {
-	reads := make(Reads, len(v.lookups))
-	for i, l := range v.lookups {
-		reads[i] = read{l.question, l.digest()}
-	}
-	return reads
-}
-
-// HoldIn reports whether a cluster gives the same answers.
-func (reads Reads) HoldIn(c *Cluster) bool {
-	return !slices.ContainsFunc(reads, func(r read) bool { return c.lookups.Get(*r.question, c.answer).digest() != r.answer })
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -27,14 +28,7 @@ func (s *Subject) word(err *field.Error, at place, path string) string {
 	} else if isScalar(err.BadValue) && err.Type != field.ErrorTypeRequired && err.Type != field.ErrorTypeForbidden && err.Type != field.ErrorTypeTooLong {
 		parts[2] = displayed(err.BadValue)
 	}
-	var message strings.Builder
-	for _, part := range parts {
-		if part != "" && message.Len() > 0 {
-			message.WriteString(": ")
-		}
-		message.WriteString(part)
-	}
-	return message.String()
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
 }
 
 func isScalar(value any) bool {

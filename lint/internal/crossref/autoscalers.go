@@ -2,7 +2,6 @@ package crossref
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -29,7 +28,7 @@ type share struct {
 // request names a resource of a container.
 type request struct{ container, resource string }
 
-func (g *gatherer) addAutoscaler(s *check.Subject) {
+func (m *marks) addAutoscaler(s *check.Subject) {
 	target := s.Get("spec", "scaleTargetRef")
 	if !s.Is("autoscaling", "HorizontalPodAutoscaler") || target == nil {
 		return
@@ -39,13 +38,13 @@ func (g *gatherer) addAutoscaler(s *check.Subject) {
 	if len(metrics) == 0 {
 		// The default metric is the share of CPU.
 		at := cmp.Or(s.Get("spec", "targetCPUUtilizationPercentage"), target)
-		a.shares = append(a.shares, share{request{resource: "cpu"}, g.mark(at).at})
+		a.shares = append(a.shares, share{request{resource: "cpu"}, m.mark(at).at})
 	}
 	for _, metric := range metrics {
 		source := cmp.Or(yamlnode.Get(metric, "resource"), yamlnode.Get(metric, "containerResource"))
 		resource := yamlnode.Get(source, "name")
 		if resource != nil && yamlnode.Get(source, "target", "averageUtilization") != nil && yamlnode.Get(source, "target", "averageValue") == nil {
-			a.shares = append(a.shares, share{request{yamlnode.TextAt(source, "container"), resource.Value}, g.mark(resource).at})
+			a.shares = append(a.shares, share{request{yamlnode.TextAt(source, "container"), resource.Value}, m.mark(resource).at})
 		}
 	}
 	s.Keep(a)
@@ -72,13 +71,11 @@ func requests(n *yaml.Node, resource string) bool {
 	return yamlnode.Get(resources, "requests", resource) != nil || yamlnode.Get(resources, "limits", resource) != nil
 }
 
-func (v *inventory) examineAutoscaler(e *index.Entry, a *autoscaler) (problems []problem) {
-	if a.targetName == "" || len(v.Find("LimitRange", index.Any, e.ScopedNamespace())) > 0 {
-		return nil // a LimitRange may supply the requests
-	}
-	targets := v.Find(a.targetKind, a.targetName, e.ScopedNamespace())
-	if len(targets) != 1 || targets[0].Unit().Missing != unit.Nothing {
-		return nil
+func (a *autoscaler) examine(x *examination) {
+	targets := x.Find(a.targetKind, a.targetName, x.entry.ScopedNamespace())
+	mayGetDefaults := len(x.Find("LimitRange", index.Any, x.entry.ScopedNamespace())) > 0
+	if a.targetName == "" || mayGetDefaults || len(targets) != 1 || targets[0].Unit().Missing != unit.Nothing {
+		return
 	}
 	absent := index.FactOf[absentRequests](targets[0])
 	for _, metric := range a.shares {
@@ -86,12 +83,9 @@ func (v *inventory) examineAutoscaler(e *index.Entry, a *autoscaler) (problems [
 			return r.resource == metric.resource && (metric.container == "" || metric.container == r.container)
 		})
 		if i >= 0 {
-			problems = append(problems, problem{
-				rule: missingRequest, at: metric.at,
-				message: fmt.Sprintf("container %q of %s %q has no %s request, so its utilization cannot be measured", absent[i].container, a.targetKind, a.targetName, metric.resource),
-				help:    "give the container a request, or the metric an averageValue",
-			})
+			const message = "container %q of %s %q has no %s request, so its utilization cannot be measured"
+			const help = "give the container a request, or the metric an averageValue"
+			x.report(missingRequest, metric.at, help, message, absent[i].container, a.targetKind, a.targetName, metric.resource)
 		}
 	}
-	return problems
 }

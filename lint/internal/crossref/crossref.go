@@ -5,6 +5,7 @@ package crossref
 import (
 	"slices"
 
+	"github.com/slipway-krm/slipway/internal/base/group"
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/lint/internal/check"
@@ -73,27 +74,17 @@ var Family = check.Family{
 // finish examines only the final objects, since a build might rename any other, move it, or add what it names.
 func finish(c *check.Cluster, all *index.Complete) []finding.Finding {
 	v := newInventory(all, isCollection(c.Units))
-	problems := parallel.Map(all.Final, v.examine)
-	dropRepeatsInBindings(all.Final, problems)
-	v.sumUpAbsentKinds(problems)
+	faulty := slices.DeleteFunc(parallel.Map(all.Final, v.examine), func(x *examination) bool { return x == nil })
+	dropRepeatsInBindings(faulty)
+	v.sumUpAbsentKinds(faulty)
 	// The items of a List share one document, which is parsed once for all of them.
-	var documents [][]int
-	for i, e := range all.Final {
-		switch last := len(documents) - 1; {
-		case len(problems[i]) == 0:
-		case last >= 0 && all.Final[documents[last][0]].Document == e.Document:
-			documents[last] = append(documents[last], i)
-		default:
-			documents = append(documents, []int{i})
-		}
-	}
-	return slices.Concat(parallel.Map(documents, func(objects []int) (findings []finding.Finding) {
-		tree := all.Final[objects[0]].Document.Parse()
-		for _, i := range objects {
-			e := all.Final[i]
-			s := c.NewSubject(e, tree.Objects[e.Item])
+	documents := group.By(faulty, func(x *examination) *index.Document { return x.entry.Document })
+	return slices.Concat(parallel.Map(documents, func(objects []*examination) (findings []finding.Finding) {
+		tree := objects[0].entry.Document.Parse()
+		for _, x := range objects {
+			s := c.NewSubject(x.entry, tree.Objects[x.entry.Item])
 			marked := gather(s)
-			for _, p := range problems[i] {
+			for _, p := range x.problems {
 				findings = append(findings, s.Finding(p.rule, marked[p.at], "%s", p.message).WithHelp(p.help))
 			}
 		}

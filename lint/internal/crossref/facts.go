@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/kube/hook"
@@ -19,7 +18,7 @@ import (
 )
 
 // These facts stay of an object once its tree is let go, if it has them.
-// So do *selector, *monitor, *autoscaler, *hook.Hook and *index.Labelled.
+// So do *selector, *autoscaler, *hook.Hook and *index.Labelled.
 type (
 	// parts are a ConfigMap's or Secret's keys, or a Service's ports, sorted. Without them, it may have any.
 	parts []string
@@ -54,15 +53,6 @@ type need struct {
 	needsText bool
 }
 
-type selector struct {
-	metav1.LabelSelector
-	at mark
-	// ports are the container ports that a Service names, or the ports that a monitor does.
-	ports []marked
-	// hasNumberedPort says that a Service also sends to a port by its number.
-	hasNumberedPort bool
-}
-
 // provision is an object that will be made from this one, or another name for this one.
 type provision struct {
 	kind, namespace, name string
@@ -72,9 +62,8 @@ type provision struct {
 	alias bool
 }
 
-type gatherer struct {
-	marked []*yaml.Node
-}
+// marks has the node that each mark of an object stands for.
+type marks []*yaml.Node
 
 func keepList[List ~[]T, T any](s *check.Subject, list List) {
 	if len(list) > 0 {
@@ -82,37 +71,31 @@ func keepList[List ~[]T, T any](s *check.Subject, list List) {
 	}
 }
 
-func (g *gatherer) mark(n *yaml.Node) marked {
-	g.marked = append(g.marked, n)
-	return marked{yamlnode.Text(n), mark(len(g.marked) - 1)}
+func (m *marks) mark(n *yaml.Node) marked {
+	*m = append(*m, n)
+	return marked{yamlnode.Text(n), mark(len(*m) - 1)}
 }
 
-// gather keeps the facts of an object, and returns the nodes that their marks stand for.
-func gather(s *check.Subject) []*yaml.Node {
-	g := &gatherer{}
-	g.mark(s.Get("metadata", "name"))
+// gather keeps the facts of an object.
+func gather(s *check.Subject) marks {
+	m := marks{s.Get("metadata", "name")}
 	if helmHook := hook.Of(s.Object); helmHook != nil {
 		s.Keep(helmHook)
 	} else if s.IsHook() {
 		s.Keep(syncHook(true))
 	}
-	g.addNeeds(s)
+	m.addNeeds(s)
 	addPods(s)
 	addParts(s)
-	g.addSelector(s)
-	g.addMonitor(s)
-	g.addAutoscaler(s)
-	keepList(s, provisionsOf(s, s.ScopedNamespace))
-	return g.marked
+	m.addSelector(s)
+	m.addAutoscaler(s)
+	keepList(s, provisionsOf(s))
+	return m
 }
 
-func (g *gatherer) addNeeds(s *check.Subject) {
+func (m *marks) addNeeds(s *check.Subject) {
 	var all needs
-	// A template deep in a custom resource may be for another namespace or cluster.
-	templates := s.Templates()
-	if !s.Type.BuiltIn() {
-		templates = slices.DeleteFunc(slices.Clone(templates), func(t pods.Template) bool { return t.Spec != s.Get("spec", "template", "spec") })
-	}
+	templates := slices.DeleteFunc(slices.Clone(s.Templates()), func(t pods.Template) bool { return !s.IsWhole(t) })
 	mounts := subPathMounts(templates)
 	for _, ref := range reftable.Of(s.Object, templates) {
 		// A route's backend of another kind, such as a ServiceImport, is some controller's to make.
@@ -120,7 +103,7 @@ func (g *gatherer) addNeeds(s *check.Subject) {
 			ref.Need = min(ref.Need, reftable.Weak)
 		}
 		if ref.Need != reftable.Unchecked && ref.Name != "" && (ref.Kind != reftable.Claim || !isReplacedByTemplate(s, ref.Node)) {
-			all = append(all, g.needOf(ref, mountedKeys(mounts, ref.Node)))
+			all = append(all, m.needOf(ref, mountedKeys(mounts, ref.Node)))
 		}
 	}
 	keepList(s, all)
@@ -136,15 +119,15 @@ func isReplacedByTemplate(s *check.Subject, claimName *yaml.Node) (replaced bool
 	return replaced
 }
 
-func (g *gatherer) needOf(ref reftable.Ref, subPaths []*yaml.Node) need {
-	n := need{kind: ref.Kind, name: g.mark(ref.Node), namespace: ref.Namespace, weak: ref.Need == reftable.Weak, needsText: ref.NeedsText}
+func (m *marks) needOf(ref reftable.Ref, subPaths []*yaml.Node) need {
+	n := need{kind: ref.Kind, name: m.mark(ref.Node), namespace: ref.Namespace, weak: ref.Need == reftable.Weak, needsText: ref.NeedsText}
 	for _, part := range append(ref.Keys, ref.Port) {
 		if yamlnode.Text(part) != "" {
-			n.parts = append(n.parts, g.mark(part))
+			n.parts = append(n.parts, m.mark(part))
 		}
 	}
 	for _, subPath := range subPaths {
-		n.parts = append(n.parts, marked{path.Clean(subPath.Value), g.mark(subPath).at})
+		n.parts = append(n.parts, marked{path.Clean(subPath.Value), m.mark(subPath).at})
 	}
 	return n
 }
@@ -155,7 +138,7 @@ func addPods(s *check.Subject) {
 	}
 	for i, template := range s.Templates() {
 		labels, containers := yamlnode.Get(template.Metadata, "labels"), template.Containers()
-		if !s.Type.BuiltIn() && template.Spec != s.Get("spec", "template", "spec") {
+		if !s.IsWhole(template) {
 			add(labels, nil) // the operator adds containers of its own
 			continue
 		}
@@ -223,32 +206,6 @@ func addParts(s *check.Subject) {
 func (p parts) has(name string) bool {
 	_, found := slices.BinarySearch(p, name)
 	return found || len(p) == 0
-}
-
-func (g *gatherer) addSelector(s *check.Subject) {
-	found := &selector{}
-	var node *yaml.Node
-	switch {
-	case s.GroupKind() == reftable.Service && yamlnode.TextAt(s.Node, "spec", "type") != "ExternalName":
-		node = s.Get("spec", "selector")
-		found.MatchLabels = yamlnode.Strings(node)
-		yamlnode.Select(s.Node, []string{"spec", "ports", "*", "targetPort"}, func(port *yaml.Node) {
-			if isPortName(port) {
-				found.ports = append(found.ports, g.mark(port))
-			}
-		})
-		found.hasNumberedPort = len(found.ports) < len(yamlnode.Items(s.Get("spec", "ports")))
-	case s.Is("policy", "PodDisruptionBudget"):
-		node = s.Get("spec", "selector")
-		yamlnode.Decode(node, &found.LabelSelector)
-	case s.Is("networking.k8s.io", "NetworkPolicy"):
-		node = s.Get("spec", "podSelector")
-		yamlnode.Decode(node, &found.LabelSelector)
-	}
-	if len(found.MatchLabels)+len(found.MatchExpressions) > 0 {
-		found.at = g.mark(node).at
-		s.Keep(found)
-	}
 }
 
 func isPortName(n *yaml.Node) bool {

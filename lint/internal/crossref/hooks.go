@@ -1,7 +1,6 @@
 package crossref
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -16,20 +15,16 @@ var hookOrder = &finding.Rule{
 }
 
 // examineHookOrder is for the hooks that Helm waits for. It makes any other and goes on.
-func examineHookOrder(e *index.Entry, n need, targets []*index.Entry) []problem {
-	if n.weak || e.Kind != "Job" && e.Kind != "Pod" {
-		return nil
-	}
+func (x *examination) examineHookOrder(n need, targets []*index.Entry) {
+	e := x.entry
 	for _, event := range []string{hook.PreInstall, hook.PostInstall} {
-		if hookOf(e).At(event) && !slices.ContainsFunc(targets, func(target *index.Entry) bool { return isThereFor(e, target, event) }) {
-			return []problem{{
-				rule: hookOrder, at: n.name.at,
-				message: fmt.Sprintf("%s %q is only made after this %s hook", n.kind.Kind, n.name.text, event),
-				help:    fmt.Sprintf("make it a %s hook with a lower helm.sh/hook-weight, or run this one later", event),
-			}}
+		isThere := func(target *index.Entry) bool { return isThereFor(e, target, event) }
+		if !n.weak && (e.Kind == "Job" || e.Kind == "Pod") && hookOf(e).At(event) && !slices.ContainsFunc(targets, isThere) {
+			help := "make it a " + event + " hook with a lower helm.sh/hook-weight, or run this one later"
+			x.report(hookOrder, n.name.at, help, "%s %q is only made after this %s hook", n.kind.Kind, n.name.text, event)
+			return
 		}
 	}
-	return nil
 }
 
 func isThereFor(e, target *index.Entry, event string) bool {

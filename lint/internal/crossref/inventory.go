@@ -2,9 +2,9 @@ package crossref
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/slipway-krm/slipway/internal/base/parallel"
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
@@ -15,13 +15,15 @@ type inventory struct {
 	provided index.Table[provision]
 	// twins has the earlier object with the same identity.
 	twins map[*index.Entry]*index.Entry
-	doubts
+	// repeating has each unit's plain files that define others' objects again.
+	repeating    map[*unit.Unit]map[string]bool
+	isCollection bool
 }
 
 func newInventory(all *index.Complete, isCollection bool) *inventory {
-	v := &inventory{Complete: all, provided: index.Table[provision]{}}
+	v := &inventory{Complete: all, provided: index.Table[provision]{}, isCollection: isCollection}
 	parallel.Do(v.findTwins, v.addProvisions)
-	v.doubts = doubts{isCollection, findAlternatives(v.twins)}
+	v.findRepeating()
 	return v
 }
 
@@ -44,33 +46,31 @@ type problem struct {
 	absent [2]string
 }
 
-func (v *inventory) examine(e *index.Entry) (problems []problem) {
-	if twin := v.twins[e]; twin != nil && !v.areAlternatives(e, twin) {
-		help := "the first is in " + twin.File()
-		if twin.File() == e.File() {
-			help = "the first is earlier in the same input"
-		}
-		problems = append(problems, problem{rule: duplicate, at: nameMark, message: fmt.Sprintf("%s %q is defined twice", e.Kind, e.Name), help: help})
+// reference is a fact by which an object names or selects others.
+type reference interface{ examine(*examination) }
+
+// examination follows the references of one object.
+type examination struct {
+	*inventory
+	entry    *index.Entry
+	problems []*problem
+}
+
+// examine gives nil for an object without problems.
+func (v *inventory) examine(e *index.Entry) *examination {
+	x := &examination{inventory: v, entry: e}
+	x.examineTwin()
+	for r := range index.Facts[reference](e) {
+		r.examine(x)
 	}
-	said := map[string]bool{}
-	for _, n := range index.FactOf[needs](e) {
-		// Ten variables from one absent Secret are one fault.
-		for _, p := range v.examineNeed(e, n) {
-			if !said[p.message] {
-				said[p.message], problems = true, append(problems, p)
-			}
-		}
+	if len(x.problems) == 0 {
+		return nil
 	}
-	for s := range index.Facts[*selector](e) {
-		problems = append(problems, v.examineSelector(e, s)...)
-	}
-	for m := range index.Facts[*monitor](e) {
-		problems = append(problems, v.examineMonitor(e, m)...)
-	}
-	for a := range index.Facts[*autoscaler](e) {
-		problems = append(problems, v.examineAutoscaler(e, a)...)
-	}
-	return slices.DeleteFunc(problems, func(p problem) bool {
-		return p.rule == missingObject && v.MayLack(e, p.absent[1]) || p.rule == emptySelector && v.MayLack(e, "containers")
-	})
+	return x
+}
+
+func (x *examination) report(rule *finding.Rule, at mark, help, format string, args ...any) *problem {
+	p := &problem{rule: rule, at: at, message: fmt.Sprintf(format, args...), help: help}
+	x.problems = append(x.problems, p)
+	return p
 }

@@ -2,7 +2,6 @@ package crossref
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -15,65 +14,71 @@ import (
 
 const madeElsewhere = "if it is made elsewhere, give it with --existing"
 
-func (v *inventory) examineNeed(e *index.Entry, n need) []problem {
-	kind, name, namespace := n.kind.Kind, n.name.text, cmp.Or(n.namespace, e.ScopedNamespace())
+func (all needs) examine(x *examination) {
+	for _, n := range all {
+		x.examineNeed(n)
+	}
+	// Ten variables from one absent Secret are one fault.
+	said := map[string]bool{}
+	x.problems = slices.DeleteFunc(x.problems, func(p *problem) bool {
+		isRepeat := said[p.message]
+		said[p.message] = true
+		return isRepeat
+	})
+}
+
+func (x *examination) examineNeed(n need) {
+	kind, name, namespace := n.kind.Kind, n.name.text, cmp.Or(n.namespace, x.entry.ScopedNamespace())
 	if kind == "ClusterRole" {
 		namespace = ""
 	}
-	if kind == "" || placeholder.In(name, placeholder.Any) || placeholder.In(namespace, placeholder.Any) || isWellKnown(kind, namespace, name) {
-		return nil
+	isUnknown := kind == "" || placeholder.In(name, placeholder.Any) || placeholder.In(namespace, placeholder.Any)
+	if isUnknown || isWellKnown(kind, namespace, name) {
+		return
 	}
-	if targets := v.Find(kind, name, namespace); len(targets) > 0 {
-		// A controller may merge more keys into it.
-		if slices.ContainsFunc(v.provided.Find(kind, name, namespace), func(p provision) bool { return !p.alias && p.namespace != "" }) {
-			return nil
-		}
-		return append(examineParts(n, targets), examineHookOrder(e, n, targets)...)
+	const elsewhere = "%s %q is in namespace %q, not in %q"
+	addsKeys := func(p provision) bool { return !p.alias && p.namespace != "" }
+	switch targets, namesakes := x.Find(kind, name, namespace), x.Find(kind, name, ""); {
+	case len(targets) > 0 && !slices.ContainsFunc(x.provided.Find(kind, name, namespace), addsKeys):
+		x.examineParts(n, targets)
+		x.examineHookOrder(n, targets)
+	case x.isProvided(kind, name, namespace):
+	case kind == "Role" && slices.Contains(systemRoles, name):
+		const help = "a binding must be in its Role's namespace, and may name subjects of others"
+		x.report(wrongNamespace, n.name.at, help, elsewhere, kind, name, metav1.NamespaceSystem, namespace)
+	case len(namesakes) > 0:
+		x.report(wrongNamespace, n.name.at, "", elsewhere, kind, name, namesakes[0].ScopedNamespace(), namespace)
+	default:
+		x.examineAbsent(n, namespace)
 	}
-	if v.isProvided(kind, name, namespace) {
-		return nil
-	}
-	if kind == "Role" && slices.Contains(systemRoles, name) {
-		message := fmt.Sprintf("Role %q is in namespace %q, not in %q", name, metav1.NamespaceSystem, namespace)
-		return []problem{{rule: wrongNamespace, at: n.name.at, message: message, help: "a binding must be in its Role's namespace, and may name subjects of others"}}
-	}
-	if elsewhere := v.Find(kind, name, ""); len(elsewhere) > 0 {
-		message := fmt.Sprintf("%s %q is in namespace %q, not in %q", kind, name, elsewhere[0].ScopedNamespace(), namespace)
-		return []problem{{rule: wrongNamespace, at: n.name.at, message: message}}
-	}
+}
+
+func (x *examination) examineAbsent(n need, namespace string) {
+	e, kind, name := x.entry, n.kind.Kind, n.name.text
 	// If the input puts nothing into the target's namespace, the target is managed elsewhere.
-	foreign := namespace != e.ScopedNamespace() && namespace != "" && !v.Populates(namespace)
-	others := v.Find(kind, index.Any, namespace)
-	if foreign || n.weak && len(others) == 0 {
-		return nil
+	isForeign := namespace != e.ScopedNamespace() && namespace != "" && !x.Populates(namespace)
+	others := x.Find(kind, index.Any, namespace)
+	if isForeign || n.weak && len(others) == 0 || x.MayLack(e, name) {
+		return
 	}
-	help := nearMiss(name, others)
-	if kind == "Role" && (isWellKnown("ClusterRole", "", name) || len(v.Find("ClusterRole", name, "")) > 0) {
+	var help string
+	switch {
+	case kind == "Role" && (isWellKnown("ClusterRole", "", name) || len(x.Find("ClusterRole", name, "")) > 0):
 		help = "there is a ClusterRole of that name: did you mean kind: ClusterRole?"
-	} else if kind == "ClusterRole" && len(v.Find("Role", name, e.ScopedNamespace())) > 0 {
+	case kind == "ClusterRole" && len(x.Find("Role", name, e.ScopedNamespace())) > 0:
 		help = "there is a Role of that name: did you mean kind: Role?"
+	case len(others) <= fewEnough:
+		help = suggest.DidYouMean(name, index.Names(others))
 	}
 	// kube-system has the cluster's own objects.
-	if help == "" && (namespace == metav1.NamespaceSystem || v.mayBeElsewhere(e, kind, name)) {
-		return nil
+	if help != "" || namespace != metav1.NamespaceSystem && !x.mayBeElsewhere(e, kind, name) {
+		p := x.report(missingObject, n.name.at, cmp.Or(help, madeElsewhere), "%s %q is not in the input", kind, name)
+		p.absent = [2]string{kind, name}
 	}
-	message := fmt.Sprintf("%s %q is not in the input", kind, name)
-	return []problem{{missingObject, n.name.at, message, cmp.Or(help, madeElsewhere), [2]string{kind, name}}}
 }
 
 // fewEnough bounds the search for a near name, which would otherwise be quadratic.
 const fewEnough = 200
-
-func nearMiss(name string, others []*index.Entry) string {
-	if len(others) > fewEnough {
-		return ""
-	}
-	var names []string
-	for _, other := range others {
-		names = append(names, other.Name)
-	}
-	return suggest.DidYouMean(name, names)
-}
 
 func (v *inventory) isProvided(kind, name, namespace string) bool {
 	if len(v.provided.Find(kind, name, namespace))+len(v.provided.Find(anyKind, name, namespace)) > 0 {
@@ -92,7 +97,7 @@ func (v *inventory) isProvided(kind, name, namespace string) bool {
 	return false
 }
 
-func examineParts(n need, targets []*index.Entry) (problems []problem) {
+func (x *examination) examineParts(n need, targets []*index.Entry) {
 	rule, noun := missingKey, "key"
 	if n.kind.Kind == "Service" {
 		rule, noun = missingPort, "port"
@@ -101,15 +106,13 @@ func examineParts(n need, targets []*index.Entry) (problems []problem) {
 		hasAsText := func(t *index.Entry) bool { return !slices.Contains(index.FactOf[binaryKeys](t), part.text) }
 		has := func(t *index.Entry) bool { return index.FactOf[parts](t).has(part.text) }
 		if n.needsText && !slices.ContainsFunc(targets, hasAsText) {
-			message := fmt.Sprintf("ConfigMap %q has the key %q only in binaryData, which a variable cannot read", n.name.text, part.text)
-			problems = append(problems, problem{rule: rule, at: part.at, message: message, help: "move it to data, or mount it as a file"})
+			const message = "ConfigMap %q has the key %q only in binaryData, which a variable cannot read"
+			x.report(rule, part.at, "move it to data, or mount it as a file", message, n.name.text, part.text)
 		} else if !placeholder.In(part.text, placeholder.Any) && !slices.ContainsFunc(targets, has) {
-			message := fmt.Sprintf("%s %q has no %s %q", n.kind.Kind, n.name.text, noun, part.text)
 			help := offer(part.text, index.FactOf[parts](targets[0]))
-			problems = append(problems, problem{rule: rule, at: part.at, message: message, help: help})
+			x.report(rule, part.at, help, "%s %q has no %s %q", n.kind.Kind, n.name.text, noun, part.text)
 		}
 	}
-	return problems
 }
 
 // offer names the nearest of the names, or all of them if they are few.

@@ -32,7 +32,8 @@ func mayBeOperated(s *check.Subject) bool {
 }
 
 // provisionsOf lists what will exist because of an object, although it is not in the input.
-func provisionsOf(s *check.Subject, namespace string) (all provisions) {
+func provisionsOf(s *check.Subject) (all provisions) {
+	namespace := s.ScopedNamespace
 	add := func(kind, name string) { all = append(all, provision{kind: kind, namespace: namespace, name: name}) }
 	secretsAt := func(path string) {
 		yamlnode.Select(s.Node, strings.Split(path, "/"), func(n *yaml.Node) { add("Secret", n.Value) })
@@ -133,10 +134,7 @@ var creation = lazy.Regexp(`(?:--secret-name[= ]|\bcreate secret (?:generic|tls|
 func madeByCommand(s *check.Subject, add func(kind, name string)) {
 	for _, template := range s.Templates() {
 		for _, container := range template.Containers() {
-			var line string
-			for _, n := range slices.Concat(yamlnode.Items(yamlnode.Get(container.Node, "command")), yamlnode.Items(yamlnode.Get(container.Node, "args"))) {
-				line += " " + n.Value
-			}
+			line := strings.Join(slices.Concat(textsAt(container.Node, "command"), textsAt(container.Node, "args")), " ")
 			if !strings.Contains(line, "create") && !strings.Contains(line, "secret") {
 				continue
 			}
@@ -153,9 +151,7 @@ func madeByCommand(s *check.Subject, add func(kind, name string)) {
 
 // selfMade finds the objects that a program makes for itself: its Role names them, and may create their kind.
 func selfMade(s *check.Subject, add func(kind, name string)) {
-	lists := func(rule *yaml.Node, key, value string) bool {
-		return slices.ContainsFunc(yamlnode.Items(yamlnode.Get(rule, key)), func(n *yaml.Node) bool { return n.Value == value })
-	}
+	lists := func(rule *yaml.Node, key, value string) bool { return slices.Contains(textsAt(rule, key), value) }
 	rules := yamlnode.Items(s.Get("rules"))
 	for _, kind := range [][2]string{{"Secret", "secrets"}, {"ConfigMap", "configmaps"}} {
 		if !slices.ContainsFunc(rules, func(rule *yaml.Node) bool { return lists(rule, "resources", kind[1]) && lists(rule, "verbs", "create") }) {

@@ -19,7 +19,7 @@ const rbacGroup = "rbac.authorization.k8s.io"
 var kindsOf = check.PerCluster(func(v *check.View) []*openapi.Kind { return v.Catalog().Kinds() })
 
 // rbacAdvice is keyed by a resource, and by its groups on a line each.
-var rbacAdvice = check.NewDerived(func(v *check.View, key [2]string) string {
+var rbacAdvice = check.Derive(func(v *check.View, key [2]string) string {
 	return advise(kindsOf(v), key[0], strings.Split(key[1], "\n"))
 })
 
@@ -74,7 +74,7 @@ func adviceFor(s *check.Subject, resource string, groups []string) string {
 	if len(groups) == 0 {
 		return ""
 	}
-	return rbacAdvice.Of(s.Cluster, [2]string{resource, strings.Join(groups, "\n")})
+	return rbacAdvice(s.Cluster, [2]string{resource, strings.Join(groups, "\n")})
 }
 
 // advise is empty unless the resource is surely in none of the groups.

@@ -1,26 +1,26 @@
 package crossref
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/slipway-krm/slipway/internal/base/group"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 // dropRepeatsInBindings leaves an absent account to the workloads that cannot run without it.
-func dropRepeatsInBindings(judged []*index.Entry, problems [][]problem) {
+func dropRepeatsInBindings(faulty []*examination) {
 	needed := map[[2]string]bool{}
-	for i, e := range judged {
-		for _, p := range problems[i] {
-			if p.absent[0] == "ServiceAccount" && p.help == madeElsewhere && makesPods(e) {
+	for _, x := range faulty {
+		for _, p := range x.problems {
+			if p.absent[0] == "ServiceAccount" && p.help == madeElsewhere && makesPods(x.entry) {
 				needed[p.absent] = true
 			}
 		}
 	}
-	for i, e := range judged {
-		if e.Group == rbacGroup {
-			problems[i] = slices.DeleteFunc(problems[i], func(p problem) bool { return needed[p.absent] })
-		}
+	for _, x := range faulty {
+		x.problems = slices.DeleteFunc(x.problems, func(p *problem) bool { return x.entry.Group == rbacGroup && needed[p.absent] })
 	}
 }
 
@@ -33,29 +33,25 @@ func makesPods(e *index.Entry) bool {
 const manyAbsent = 6
 
 // sumUpAbsentKinds leaves one warning for each such kind.
-func (v *inventory) sumUpAbsentKinds(problems [][]problem) {
-	absent := map[string]map[string]bool{}
-	for _, p := range slices.Concat(problems...) {
-		if kind := p.absent[0]; kind != "" && len(v.Find(kind, index.Any, "")) == 0 {
-			if absent[kind] == nil {
-				absent[kind] = map[string]bool{}
+func (v *inventory) sumUpAbsentKinds(faulty []*examination) {
+	var absences []*problem
+	for _, x := range faulty {
+		for _, p := range x.problems {
+			if kind := p.absent[0]; kind != "" && len(v.Find(kind, index.Any, "")) == 0 {
+				absences = append(absences, p)
 			}
-			absent[kind][p.absent[1]] = true
 		}
 	}
-	said := map[string]bool{}
-	for i, all := range problems {
-		problems[i] = nil
-		for _, p := range all {
-			if kind := p.absent[0]; len(absent[kind]) >= manyAbsent {
-				if said[kind] {
-					continue
-				}
-				said[kind] = true
-				p.message += fmt.Sprintf(", nor are %d others that are referred to", len(absent[kind])-1)
-				p.help = fmt.Sprintf("the input has no %s at all; if they are made elsewhere, give them with --existing", kind)
-			}
-			problems[i] = append(problems[i], p)
+	firstOf := map[string]*problem{}
+	for _, ofKind := range group.By(absences, func(p *problem) string { return p.absent[0] }) {
+		if count := len(group.By(ofKind, func(p *problem) string { return p.absent[1] })); count >= manyAbsent {
+			first, kind := ofKind[0], ofKind[0].absent[0]
+			first.message += fmt.Sprintf(", nor are %d others that are referred to", count-1)
+			first.help = fmt.Sprintf("the input has no %s at all; if they are made elsewhere, give them with --existing", kind)
+			firstOf[kind] = first
 		}
+	}
+	for _, x := range faulty {
+		x.problems = slices.DeleteFunc(x.problems, func(p *problem) bool { return cmp.Or(firstOf[p.absent[0]], p) != p })
 	}
 }

@@ -1,32 +1,128 @@
 package crossref
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 
+	"go.yaml.in/yaml/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-func (v *inventory) examineSelector(e *index.Entry, s *selector) []problem {
-	if v.mayMatchUnseen(s, v.pods(), e.ScopedNamespace()) {
-		return nil
+// target is what a selector selects.
+type target struct{ kind, noun, labelsAre string }
+
+var (
+	podTarget     = &target{kind: "Pod", noun: "pod", labelsAre: "on one pod template"}
+	serviceTarget = &target{kind: "Service", noun: "Service", labelsAre: "in one Service's own metadata"}
+)
+
+const monitoring = "monitoring.coreos.com"
+
+// selectorRows say where a kind's spec has its selector, and the names of its targets' ports.
+var selectorRows = map[schema.GroupKind]struct {
+	target     *target
+	key, ports string
+}{
+	reftable.Service: {podTarget, "selector", "ports/*/targetPort"},
+	{Group: "policy", Kind: "PodDisruptionBudget"}:      {podTarget, "selector", ""},
+	{Group: "networking.k8s.io", Kind: "NetworkPolicy"}: {podTarget, "podSelector", ""},
+	{Group: monitoring, Kind: "PodMonitor"}:             {podTarget, "selector", "podMetricsEndpoints/*/port"},
+	{Group: monitoring, Kind: "ServiceMonitor"}:         {serviceTarget, "selector", "endpoints/*/port"},
+}
+
+type selector struct {
+	metav1.LabelSelector
+	*target
+	at mark
+	// namespaces has only the empty one if it looks in all.
+	namespaces []string
+	ports      []marked
+	// hasNumberedPort says that a Service also sends to a port by its number.
+	hasNumberedPort bool
+}
+
+func (m *marks) addSelector(s *check.Subject) {
+	row, selects := selectorRows[s.GroupKind()]
+	if !selects {
+		return
 	}
-	if matching := selected(v.pods(), s, e.ScopedNamespace(), len(s.ports) > 0); len(matching) > 0 {
-		return append(missingPorts(s, matching, "pod"), v.examineJobs(e, s)...)
+	spec := s.Get("spec")
+	node := yamlnode.Get(spec, row.key)
+	found := &selector{target: row.target, at: m.mark(node).at, namespaces: namespacesOf(s)}
+	if s.GroupKind() != reftable.Service {
+		yamlnode.Decode(node, &found.LabelSelector)
+	} else if yamlnode.TextAt(spec, "type") != "ExternalName" {
+		found.MatchLabels = yamlnode.Strings(node)
 	}
-	if elsewhere := selected(v.pods(), s, "", false); len(elsewhere) > 0 {
-		return []problem{matchesOnly(s, elsewhere[0].Owner)}
+	yamlnode.Select(spec, strings.Split(row.ports, "/"), func(port *yaml.Node) {
+		if isPortName(port) {
+			found.ports = append(found.ports, m.mark(port))
+		}
+	})
+	found.hasNumberedPort = len(found.ports) < len(yamlnode.Items(yamlnode.Get(spec, "ports")))
+	if len(found.MatchLabels)+len(found.MatchExpressions) > 0 {
+		s.Keep(found)
 	}
-	// The cluster's own pods run in kube-system.
-	if e.ScopedNamespace() == metav1.NamespaceSystem || v.isPart(e) && !v.hasTypo(e, s) {
-		return nil
+}
+
+// namespacesOf lists those in which an object selects. Only a monitor can look beyond its own.
+func namespacesOf(s *check.Subject) []string {
+	chosen := s.Get("spec", "namespaceSelector")
+	switch names := textsAt(chosen, "matchNames"); {
+	case s.Group != monitoring:
+	case yamlnode.IsTrue(yamlnode.Get(chosen, "any")):
+		return []string{""}
+	case len(names) > 0:
+		return names
 	}
-	return []problem{{rule: emptySelector, at: s.at, message: "the selector matches no pod in the input", help: "all of its labels must be on one pod template"}}
+	return []string{s.ScopedNamespace}
+}
+
+func (s *selector) examine(x *examination) {
+	targets := x.Labelled(s.kind, index.Any)
+	var matching []index.Target
+	for _, namespace := range s.namespaces {
+		if x.entry.Group == monitoring && x.isForeign(namespace) || x.mayMatchUnseen(s, targets, namespace) {
+			return
+		}
+		matching = append(matching, selected(targets, s, namespace, len(s.ports) > 0)...)
+	}
+	if len(matching) > 0 {
+		x.examinePorts(s, matching)
+		x.examineJobs(s)
+	} else if elsewhere := selected(targets, s, "", false); len(elsewhere) > 0 {
+		owner := elsewhere[0].Owner
+		const message = "the selector matches only %s %q, which is in namespace %q"
+		x.report(wrongNamespace, s.at, "", message, owner.Kind, owner.Name, owner.ScopedNamespace())
+	} else if !x.mayHaveTargetsElsewhere(s, targets) && !x.MayLack(x.entry, "containers") {
+		help := "all of its labels must be " + s.labelsAre
+		x.report(emptySelector, s.at, help, "the selector matches no %s in the input", s.noun)
+	}
+}
+
+// isForeign reports whether a namespace is not at hand: it is the cluster's own, or the input leaves it alone.
+func (v *inventory) isForeign(namespace string) bool {
+	return namespace == metav1.NamespaceSystem || namespace != "" && !v.Populates(namespace) ||
+		placeholder.In(namespace, placeholder.Any)
+}
+
+func (x *examination) mayHaveTargetsElsewhere(s *selector, targets index.Labels) bool {
+	e := x.entry
+	if e.Group != monitoring { // The cluster's own pods run in kube-system.
+		return e.ScopedNamespace() == metav1.NamespaceSystem || x.isPart(e) && !x.hasTypo(e, s)
+	}
+	// Monitors are often kept apart from what they watch, or watch what an operator or a chart makes.
+	hasTargets := func(namespace string) bool { return len(targets.Find(index.Any, index.Any, namespace)) > 0 }
+	hasOperator := func(namespace string) bool { return len(x.provided.Find(anyKind, index.Any, namespace)) > 0 }
+	return !slices.ContainsFunc(s.namespaces, hasTargets) || x.isPart(e) || slices.ContainsFunc(s.namespaces, hasOperator)
 }
 
 // hasTypo reports whether one of a selector's values is a near miss of a pod's.
@@ -52,19 +148,13 @@ func (v *inventory) mayMatchUnseen(s *selector, targets index.Labels, namespace 
 	return slices.ContainsFunc(s.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool { return slices.Contains(addedLabels, r.Key) })
 }
 
-func matchesOnly(s *selector, owner *index.Entry) problem {
-	message := fmt.Sprintf("the selector matches only %s %q, which is in namespace %q", owner.Kind, owner.Name, owner.ScopedNamespace())
-	return problem{rule: wrongNamespace, at: s.at, message: message}
-}
-
-func missingPorts(s *selector, matching []index.Target, noun string) (problems []problem) {
+func (x *examination) examinePorts(s *selector, matching []index.Target) {
 	for _, port := range s.ports {
 		if !slices.ContainsFunc(matching, func(target index.Target) bool { return hasPort(target, port) }) {
-			message := fmt.Sprintf("no selected %s has a port named %q", noun, port.text)
-			problems = append(problems, problem{rule: missingPort, at: port.at, message: message, help: offer(port.text, matching[0].Ports)})
+			help := offer(port.text, matching[0].Ports)
+			x.report(missingPort, port.at, help, "no selected %s has a port named %q", s.noun, port.text)
 		}
 	}
-	return problems
 }
 
 func hasPort(target index.Target, name marked) bool {
@@ -72,22 +162,21 @@ func hasPort(target index.Target, name marked) bool {
 }
 
 // examineJobs finds a Job whose pods would get a share of a Service's traffic, beside the pods that serve it.
-func (v *inventory) examineJobs(e *index.Entry, s *selector) []problem {
-	if e.GroupKind() != reftable.Service {
-		return nil
+func (x *examination) examineJobs(s *selector) {
+	if x.entry.GroupKind() != reftable.Service {
+		return
 	}
-	jobs := selected(v.Labelled("Pod", jobGroup), s, e.ScopedNamespace(), true)
+	jobs := selected(x.Labelled("Pod", jobGroup), s, x.entry.ScopedNamespace(), true)
 	// A pod gets no traffic for a named port that it lacks.
 	i := slices.IndexFunc(jobs, func(job index.Target) bool {
 		isOpen := func(port marked) bool { return hasPort(job, port) }
 		return job.Owner != nil && (s.hasNumberedPort || slices.ContainsFunc(s.ports, isOpen))
 	})
 	serves := func(pod index.Target) bool { return pod.Owner.Group != jobGroup }
-	if i < 0 || !slices.ContainsFunc(selected(v.pods(), s, e.ScopedNamespace(), true), serves) {
-		return nil
+	if i >= 0 && slices.ContainsFunc(selected(x.pods(), s, x.entry.ScopedNamespace(), true), serves) {
+		const message = "the Service also selects the pods of %s %q, which get its traffic while they run"
+		x.report(selectsJob, s.at, "select by a label that the job's pods lack", message, jobs[i].Owner.Kind, jobs[i].Owner.Name)
 	}
-	message := fmt.Sprintf("the Service also selects the pods of %s %q, which get its traffic while they run", jobs[i].Owner.Kind, jobs[i].Owner.Name)
-	return []problem{{rule: selectsJob, at: s.at, message: message, help: "select by a label that the job's pods lack"}}
 }
 
 const jobGroup = "batch"

@@ -50,3 +50,14 @@ func foldersOf(e *index.Entry) (folders []string) {
 	}
 	return append(folders, "")
 }
+
+func (x *examination) examineTwin() {
+	e, twin := x.entry, x.twins[x.entry]
+	switch {
+	case twin == nil:
+	case twin.File() == e.File():
+		x.report(duplicate, nameMark, "the first is earlier in the same input", "%s %q is defined twice", e.Kind, e.Name)
+	case !x.hasAlternatives(e.Unit()) && !isSample(e):
+		x.report(duplicate, nameMark, "the first is in "+twin.File(), "%s %q is defined twice", e.Kind, e.Name)
+	}
+}

@@ -34,7 +34,7 @@ func (r *relation) checkApplication() {
 		r.report(finding.GitOpsInvalid, at, "", "the destination must have either a server or a name")
 		return
 	}
-	s, known, name := r.subject(), allProjects.Of(r.Run), yamlnode.Get(spec, "project")
+	s, known, name := r.subject(), allProjects(r.Run), yamlnode.Get(spec, "project")
 	if yamlnode.Text(name) == "" || s.CountOpaque(name)+s.CountOpaque(at) > 0 {
 		return
 	}
@@ -65,7 +65,7 @@ func (r *relation) checkDeployed(application *manifest.Object) {
 	if r.entry.Namespace == "" || r.entry.Scope != openapi.Namespaced {
 		return
 	}
-	projects, own := allProjects.Of(r.Run).meantBy(r.entry.Unit().Parent, name), destination
+	projects, own := allProjects(r.Run).meantBy(r.entry.Unit().Parent, name), destination
 	own.Namespace = r.entry.Namespace
 	forbids := func(d deployer.ArgoDestination) bool {
 		return allForbid(projects, func(p *project) bool { return p.permits(d) })
@@ -90,7 +90,7 @@ func allForbid(projects []*project, permits func(*project) bool) bool {
 
 // forbid reports what a project's list lacks. That is no error if Argo CD's settings may add to the list.
 func (r *relation) forbid(at *yaml.Node, project, what, list string) {
-	if hasGlobalProjects.Of(r.Run) || projectsWithSecrets.Of(r.Run)[project] {
+	if hasGlobalProjects(r.Run) || projectsWithSecrets(r.Run)[project] {
 		const message = "the project %q does not list %s, but a global project or a Secret of the project may permit it"
 		r.report(finding.Unchecked, at, "", message, project, what)
 		return

@@ -37,18 +37,11 @@ func find(c *check.Cluster, kind schema.GroupKind, namespace, name string) (foun
 
 // reportAbsent says that a name leads nowhere, and where the object or a near name is.
 func (r *relation) reportAbsent(at *yaml.Node, kind schema.GroupKind, namespace string) {
-	help := cmp.Or(suggest.DidYouMean(at.Value, namesOf(named(r.Cluster, kind, index.Any))), madeElsewhere)
+	help := cmp.Or(suggest.DidYouMean(at.Value, index.Names(named(r.Cluster, kind, index.Any))), madeElsewhere)
 	if elsewhere := named(r.Cluster, kind, at.Value); len(elsewhere) > 0 {
 		help = "there is one in the namespace " + elsewhere[0].KnownNamespace() + ", but none in " + namespace
 	} else if at.Value == deployer.BootstrapSource {
 		help = "Flux makes its own in the namespace " + deployer.BootstrapSource + ", but there is none in " + namespace
 	}
 	r.report(finding.MissingObject, at, help, "%s %q is not in the cluster", kind.Kind, at.Value)
-}
-
-func namesOf(entries []*index.Entry) (names []string) {
-	for _, e := range entries {
-		names = append(names, e.Name)
-	}
-	return names
 }

@@ -69,7 +69,7 @@ func (r *relation) checkDependencies() {
 	if len(dependencies) == 0 {
 		return
 	}
-	found, starts := circles.Of(r.Cluster)[find(r.Cluster, r.entry.GroupKind(), r.entry.KnownNamespace(), r.entry.Name)]
+	found, starts := circles(r.Cluster)[find(r.Cluster, r.entry.GroupKind(), r.entry.KnownNamespace(), r.entry.Name)]
 	if starts && found.dependency < len(dependencies) {
 		const message = "the dependencies form a circle, so none of them is applied: %s"
 		r.report(finding.GitOpsInvalid, dependencies[found.dependency], "", message, strings.Join(found.names, " -> "))
@@ -83,7 +83,7 @@ type circle struct {
 	names      []string
 }
 
-var circles = check.NewOnce(findCircles)
+var circles = check.Once(findCircles)
 
 // findCircles gives each circle to the object whose dependency closes it.
 func findCircles(c *check.Cluster) map[*index.Entry]circle {
@@ -99,7 +99,7 @@ func findCircles(c *check.Cluster) map[*index.Entry]circle {
 		for i, dependency := range yamlnode.Items(o.Object().Get("spec", "dependsOn")) {
 			next := find(c, o.GroupKind(), namespaceOf(o, dependency), yamlnode.TextAt(dependency, "name"))
 			if start, closes := onPath[next]; closes {
-				circles[o] = circle{dependency: i, names: append([]string{o.Name}, namesOf(path[start:])...)}
+				circles[o] = circle{dependency: i, names: append([]string{o.Name}, index.Names(path[start:])...)}
 			} else if next != nil {
 				visit(next)
 			}

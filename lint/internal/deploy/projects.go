@@ -18,7 +18,7 @@ import (
 // projects are Argo CD's in the whole run, by name, since what is deployed to another cluster has its project at home.
 type projects map[string][]*project
 
-var allProjects = check.NewOnce(func(r *check.Run) projects {
+var allProjects = check.Once(func(r *check.Run) projects {
 	named := projects{}
 	for _, e := range r.Everything().Named(deployer.AppProject, index.Any) {
 		named[e.Name] = append(named[e.Name], newProject(e))
@@ -27,12 +27,12 @@ var allProjects = check.NewOnce(func(r *check.Run) projects {
 })
 
 // A global project adds to what others permit.
-var hasGlobalProjects = check.NewOnce(func(r *check.Run) bool {
+var hasGlobalProjects = check.Once(func(r *check.Run) bool {
 	return slices.ContainsFunc(r.Units, func(u *unit.Unit) bool { return u.Mentions("globalProjects") })
 })
 
 // A cluster's or a repository's Secret adds to what its own project permits.
-var projectsWithSecrets = check.NewOnce(func(r *check.Run) map[string]bool {
+var projectsWithSecrets = check.Once(func(r *check.Run) map[string]bool {
 	names := map[string]bool{}
 	for _, e := range r.Everything().Search(schema.GroupKind{Kind: "Secret"}, "project") {
 		if secret := e.Object(); !e.IsExisting() && secret.Labels()["argocd.argoproj.io/secret-type"] != "" {

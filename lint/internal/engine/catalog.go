@@ -27,8 +27,12 @@ func (d definitions) add(crds []*index.Definition) {
 	}
 }
 
+func (r *run) definitionsIn(batch *manifest.Batch) []*index.Definition {
+	return r.reader.Definitions(r.Catalog, batch)
+}
+
 // allDefinitions gathers the CRDs of the whole run, since each serves the whole repository.
-func (r *run) allDefinitions(clusters []clusterInput) definitions {
+func (r *run) allDefinitions() definitions {
 	var batches []*manifest.Batch
 	add := func(units []*unit.Unit, withDocuments bool) {
 		for _, u := range units {
@@ -39,28 +43,24 @@ func (r *run) allDefinitions(clusters []clusterInput) definitions {
 		}
 	}
 	add(slices.Concat(r.job.Previous, r.job.Existing), true)
-	for i, cluster := range r.job.Clusters {
-		add(cluster.Units, clusters[i].isRendered) // rendering may have dropped some
+	for _, cluster := range r.job.Clusters {
+		add(cluster.Units, cluster.Documents.IsEdited()) // rendering may have dropped some
 	}
 	all := definitions{}
-	all.add(slices.Concat(parallel.Map(batches, func(batch *manifest.Batch) []*index.Definition {
-		return r.reader.Index(r.Catalog, batch, nil).Definitions()
-	})...))
-	for _, cluster := range clusters {
-		all.add(cluster.definitions)
-	}
+	all.add(slices.Concat(parallel.Map(batches, r.definitionsIn)...))
+	all.add(slices.Concat(r.own...))
 	return all
 }
 
 // catalogFor gives the run's catalog, in which a cluster's own version of a CRD wins.
-func (r *run) catalogFor(cluster clusterInput) check.Catalog {
-	differs := func(own *index.Definition) bool { return r.definitions[own.GroupKind].Spec != own.Spec }
-	if !slices.ContainsFunc(cluster.definitions, differs) {
+func (r *run) catalogFor(own []*index.Definition) check.Catalog {
+	differs := func(crd *index.Definition) bool { return r.definitions[crd.GroupKind].Spec != crd.Spec }
+	if !slices.ContainsFunc(own, differs) {
 		return r.catalog
 	}
-	own := maps.Clone(r.definitions)
-	own.add(cluster.definitions)
-	return r.catalogOf(own)
+	crds := maps.Clone(r.definitions)
+	crds.add(own)
+	return r.catalogOf(crds)
 }
 
 func (e *Engine) catalogOf(crds definitions) check.Catalog {

@@ -12,73 +12,51 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// clusterInput is a cluster of which only the CRDs have been read.
-type clusterInput struct {
-	objects     *index.Index
-	definitions []*index.Definition
-	isRendered  bool
-}
-
 // clusterRun is the judgement of one cluster.
 type clusterRun struct {
 	*run
 	cluster *check.Cluster
-	// families is empty if linting is turned off.
-	families []check.Family
 }
 
-// judgeCluster returns early, with nothing, if the context is cancelled.
-func (r *run) judgeCluster(ctx context.Context, input clusterInput) []stage.Outcome {
-	if ctx.Err() != nil {
-		return nil
-	}
-	objects, catalog := input.objects, r.catalogFor(input)
-	objects.SetCatalog(catalog.Catalog)
+// judgeCluster gives nothing if the context ends.
+func (r *run) judgeCluster(ctx context.Context, documents *manifest.Batch, catalog check.Catalog) []stage.Outcome {
+	objects := r.reader.Index(catalog.Catalog, documents, r.existing)
 	c := &clusterRun{run: r, cluster: &check.Cluster{Run: r.shared, Catalog: catalog, Index: objects}}
-	if !r.Settling.Unlinted {
-		c.families = r.Families
-	}
 	for _, e := range objects.ReadExisting() {
 		c.introduce(e, e.Object())
 	}
-	documents := make([][]stage.Outcome, len(objects.Input))
-	parallel.Each(len(documents), func(i int) {
-		if ctx.Err() != nil {
-			return
-		}
-		documents[i] = c.judgeDocument(&objects.Input[i])
+	outcomes, err := parallel.Try(ctx, objects.Input, func(document *index.Document) ([]stage.Outcome, error) {
 		if r.job.Done != nil {
-			r.job.Done()
+			defer r.job.Done()
 		}
+		return c.judgeDocument(document), nil
 	})
-	if ctx.Err() != nil {
+	if err != nil {
 		return nil
 	}
-	outcomes, complete := slices.Concat(documents...), objects.Complete()
-	for _, family := range c.families {
+	complete := objects.Complete()
+	for _, family := range r.families {
 		if family.Finish != nil {
-			outcomes = append(outcomes, stage.Each(family.Finish(c.cluster, complete)...)...)
+			outcomes = append(outcomes, stage.Each(family.Finish(c.cluster, complete)...))
 		}
 	}
-	return outcomes
+	return slices.Concat(outcomes...)
 }
 
 // judgeDocument parses the document only if the memo lacks something of it.
 func (c *clusterRun) judgeDocument(document *index.Document) []stage.Outcome {
 	parse := sync.OnceValue(document.Parse)
-	entries := document.Read(parse)
-	parts := make([][]stage.Outcome, len(entries)+1)
-	if len(document.Findings) > 0 {
-		unreadable := len(document.Unreadable()) > 0
-		if unreadable {
-			c.pairs.MarkIncomplete(document.Unit)
-		}
-		parts[0] = []stage.Outcome{{Unit: document.Unit, Findings: document.Findings, CutShort: unreadable}}
+	outcomes := slices.Concat(parallel.Map(document.Read(parse), func(e *index.Entry) []stage.Outcome {
+		return c.judgeObject(e, func() *manifest.Object { return parse().Objects[e.Item] })
+	})...)
+	if len(document.Findings) == 0 {
+		return outcomes
 	}
-	parallel.Each(len(entries), func(i int) {
-		parts[i+1] = c.judgeObject(&entries[i], func() *manifest.Object { return parse().Objects[i] })
-	})
-	return slices.Concat(parts...)
+	unreadable := len(document.Unreadable()) > 0
+	if unreadable {
+		c.pairs.MarkIncomplete(document.Unit)
+	}
+	return slices.Insert(outcomes, 0, stage.Outcome{Unit: document.Unit, Findings: document.Findings, CutShort: unreadable})
 }
 
 // introduce records an object that counts as present but is not judged.
@@ -99,13 +77,14 @@ func (c *clusterRun) judgeObject(e *index.Entry, object func() *manifest.Object)
 		return []stage.Outcome{{Unchecked: true}}
 	}
 	previous := c.pairs.PreviousOf(e)
+	kind := c.cluster.Catalog.Lookup(e.GroupVersionKind)
 	own := c.verdictOn(e, object, previous)
 	outcome := stage.Outcome{
 		Unit:      e.Unit(),
 		Findings:  own.Findings,
 		Notices:   own.Notices,
 		CutShort:  own.Unserved || len(own.Notices) > 0,
-		Unchecked: own.kind == nil && !own.Unserved,
+		Unchecked: kind == nil && !own.Unserved,
 	}
 	if own.Unserved {
 		e.Record(index.Present, own.Facts)
@@ -118,10 +97,10 @@ func (c *clusterRun) judgeObject(e *index.Entry, object func() *manifest.Object)
 		}
 	}
 	if c.job.Plan {
-		outcome.Change = c.pairs.ChangeOf(e, previous, own.applying, own.changed)
+		outcome.Change = c.pairs.ChangeOf(e, previous, own.Applying, own.changed)
 	}
 	counts := stage.Counts{Objects: 1, UnjudgedValues: own.UnjudgedValues}
-	if own.kind.Project() != "" {
+	if kind.Project() != "" {
 		counts.StructureOnly = 1
 	}
 	c.count(counts)

@@ -28,12 +28,11 @@ type Engine struct {
 	Families []check.Family
 	// Catalog has the kinds that are known before any object is seen.
 	Catalog  *openapi.Catalog
-	Settings check.Settings
+	Settings *check.Settings
 	// Skip names the kinds that are left alone.
 	Skip     []string
 	Settling stage.Policy
 
-	server   apiserver.Server
 	headers  memo.Map[memo.Digest, []index.Header]
 	catalogs memo.Map[memo.Digest, *openapi.Catalog]
 	verdicts memo.Map[verdictKey, *variants]
@@ -45,10 +44,14 @@ func (e *Engine) Policy() stage.Policy { return e.Settling }
 // run is one judgement of one job.
 type run struct {
 	*Engine
-	job    stage.Job
-	shared *check.Run
-	reader *index.Reader
-	// definitions are the CRDs of the whole run, and catalog has their kinds.
+	job stage.Job
+	// families is empty if linting is turned off.
+	families []check.Family
+	existing *manifest.Batch
+	shared   *check.Run
+	reader   *index.Reader
+	// own has the CRDs of each cluster, and definitions those of the whole run, whose kinds are in catalog.
+	own         [][]*index.Definition
 	definitions definitions
 	catalog     check.Catalog
 	skip        *kindset.Set
@@ -66,14 +69,15 @@ func (e *Engine) Judge(ctx context.Context, job stage.Job) (stage.Judgement, err
 	}
 	defer done()
 	defer e.endRun()
-	r, clusters, err := e.newRun(job)
+	r, err := e.newRun(job)
 	if err != nil {
 		return stage.Judgement{}, err
 	}
-	outcomes := make([][]stage.Outcome, len(clusters))
-	parallel.Each(len(clusters), func(i int) {
-		outcomes[i] = r.judgeCluster(ctx, clusters[i])
-		clusters[i] = clusterInput{} // its facts can go
+	outcomes := make([][]stage.Outcome, len(job.Clusters))
+	parallel.Each(len(outcomes), func(i int) {
+		if ctx.Err() == nil {
+			outcomes[i] = r.judgeCluster(ctx, job.Clusters[i].Documents, r.catalogFor(r.own[i]))
+		}
 	})
 	if err := ctx.Err(); err != nil {
 		return stage.Judgement{}, err
@@ -94,39 +98,38 @@ func (e *Engine) Judge(ctx context.Context, job stage.Job) (stage.Judgement, err
 }
 
 func (e *Engine) endRun() {
-	e.server.EndRun()
+	e.Settings.Server.EndRun()
 	e.headers.EndRun()
 	e.catalogs.EndRun()
 	e.verdicts.EndRun()
 }
 
-func (e *Engine) newRun(job stage.Job) (_ *run, _ []clusterInput, err error) {
+func (e *Engine) newRun(job stage.Job) (_ *run, err error) {
 	var units []*unit.Unit
 	for _, cluster := range job.Clusters {
 		units = append(units, cluster.Units...)
 	}
-	r := &run{Engine: e, job: job}
+	r := &run{Engine: e, job: job, existing: unit.Together(job.Existing...).Documents}
+	if !e.Settling.Unlinted {
+		r.families = e.Families
+	}
 	r.reader = &index.Reader{
 		Headers:           &e.headers,
 		MaxSmallDocuments: maxSmallDocuments(job),
 		Owners:            unit.Owners(slices.Concat(job.Previous, job.Existing, units)),
 		DefaultNamespace:  e.Settings.DefaultNamespace,
 	}
-	existing := unit.Together(job.Existing...).Documents
-	clusters := parallel.Map(job.Clusters, func(cluster *unit.Cluster) clusterInput {
-		objects := r.reader.Index(e.Catalog, cluster.Documents, existing)
-		return clusterInput{objects, objects.Definitions(), cluster.Documents.IsEdited()}
-	})
-	r.definitions = r.allDefinitions(clusters)
+	r.own = parallel.Map(job.Clusters, func(c *unit.Cluster) []*index.Definition { return r.definitionsIn(c.Documents) })
+	r.definitions = r.allDefinitions()
 	r.catalog = e.catalogOf(r.definitions)
 	if r.skip, err = kindset.New(r.catalog.Catalog, e.Skip...); err != nil {
-		return nil, nil, fmt.Errorf("skip: %w", err)
+		return nil, fmt.Errorf("skip: %w", err)
 	}
 	r.pairs = plan.Pair(deployed(job.Previous), deployed(units), func(u *unit.Unit) *index.Index {
 		return r.reader.Index(r.catalog.Catalog, u.Documents(), nil)
 	})
-	r.shared = r.share(units, existing)
-	return r, clusters, nil
+	r.shared = r.share(units)
+	return r, nil
 }
 
 // maxSmallDocuments keeps the memo out of the way of a large run in which little is judged twice.
@@ -141,23 +144,14 @@ func maxSmallDocuments(job stage.Job) int {
 	return some // overlays share much, and a fix may be tried
 }
 
-func (r *run) share(units []*unit.Unit, existing *manifest.Batch) *check.Run {
-	settings := r.Settings
-	settings.Release = r.Catalog.Release()
-	settings.Server = &r.server
-	settings.Enabled = map[*finding.Rule]bool{}
-	for _, family := range r.Families {
-		for _, rule := range family.Rules {
-			settings.Enabled[rule] = r.Settling.IsOnAnywhere(rule.Name)
-		}
-	}
+func (r *run) share(units []*unit.Unit) *check.Run {
 	indexOf := func(units []*unit.Unit, existing *manifest.Batch) func() *index.Index {
 		return sync.OnceValue(func() *index.Index {
 			return r.reader.Index(r.catalog.Catalog, unit.Together(units...).Documents, existing)
 		})
 	}
 	loose := slices.DeleteFunc(slices.Clone(units), func(u *unit.Unit) bool { return u.Cluster != "" })
-	return &check.Run{Settings: &settings, Units: units, Everything: indexOf(units, existing), Loose: indexOf(loose, nil)}
+	return &check.Run{Settings: r.Settings, Units: units, Everything: indexOf(units, r.existing), Loose: indexOf(loose, nil)}
 }
 
 func deployed(units []*unit.Unit) []*unit.Unit {

@@ -9,14 +9,11 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/index"
-	"github.com/slipway-krm/slipway/openapi"
 )
 
-// verdict is an object's own verdict, with what a plan and a summary need to know of it.
+// verdict is an object's own verdict.
 type verdict struct {
 	check.Verdict
-	kind     *openapi.Kind
-	applying check.Applying
 	// changed has the fields that differ from the previous state, if a plan is asked for.
 	changed []finding.FieldChange
 }
@@ -32,12 +29,7 @@ type verdictKey struct {
 // variants are the verdicts of one key in clusters that answer their look-ups differently. The latest comes first.
 type variants struct {
 	sync.Mutex
-	list []variant
-}
-
-type variant struct {
-	verdict
-	reads check.Reads
+	list []verdict
 }
 
 // maxVariants keeps a text that stands in a thousand different clusters from being compared with each of them.
@@ -57,39 +49,33 @@ func (c *clusterRun) verdictOn(e *index.Entry, object func() *manifest.Object, p
 // recall takes a verdict from the memo, or judges the object and adds it.
 func (c *clusterRun) recall(e *index.Entry, object func() *manifest.Object, previous *index.Entry) verdict {
 	if !e.IsMemoised {
-		return c.judge(c.cluster.NewSubject(e, object()), e, previous)
+		return c.judge(e, object(), previous)
 	}
 	key := verdictKey{e.Text(), previous.Text(), c.cluster.PlacementOf(e), c.job.Plan && previous != nil}
 	known := c.verdicts.Get(key, func() *variants { return &variants{} })
 	known.Lock() // others with the same text wait, since that is less work than judging it too
 	defer known.Unlock()
 	for _, v := range known.list {
-		if v.reads.HoldIn(c.cluster) {
+		if v.Reads.HoldIn(c.cluster) {
 			v.Findings = readdressed(v.Findings, e.Document.Document)
 			v.Notices = readdressed(v.Notices, e.Document.Document)
-			return v.verdict
+			return v
 		}
 	}
-	s := c.cluster.NewSubject(e, object())
-	judged := c.judge(s, e, previous)
+	judged := c.judge(e, object(), previous)
 	// Changed fields are masked by the secrets of the whole run, which no key covers.
 	if len(judged.changed) == 0 {
-		kept := known.list[:min(len(known.list), maxVariants-1)]
-		known.list = slices.Concat([]variant{{judged, s.Cluster.Reads()}}, kept)
+		known.list = slices.Insert(known.list[:min(len(known.list), maxVariants-1)], 0, judged)
 	}
 	return judged
 }
 
-func (c *clusterRun) judge(s *check.Subject, e, previous *index.Entry) verdict {
-	judged := verdict{kind: s.Type}
-	if c.job.Plan || e.IsMemoised { // a later run may be a plan
-		judged.applying = s.Applying()
-	}
+func (c *clusterRun) judge(e *index.Entry, object *manifest.Object, previous *index.Entry) verdict {
+	s := c.cluster.NewSubject(e, object)
 	if previous == nil {
-		judged.Verdict = s.Judge(c.families, nil)
-		return judged
+		return verdict{Verdict: s.Judge(c.families, nil)}
 	}
-	judged.Verdict = s.Judge(c.families, previous.Object())
+	judged := verdict{Verdict: s.Judge(c.families, previous.Object())}
 	if c.job.Plan {
 		judged.changed = c.pairs.ChangedFields(s, e, previous)
 	}

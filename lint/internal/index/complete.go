@@ -27,7 +27,7 @@ type Complete struct {
 // Complete must be called after every object has been recorded.
 func (x *Index) Complete() *Complete {
 	var final, others []*Entry
-	for e := range x.entries {
+	for _, e := range slices.Concat(x.ReadInput(), x.ReadExisting()) {
 		if e.IsFinal() {
 			final = append(final, e)
 		} else if e.presence != Absent {
@@ -42,7 +42,7 @@ func (x *Index) Complete() *Complete {
 	for _, e := range c.All {
 		byKind[e.Kind] = append(byKind[e.Kind], e)
 	}
-	c.Index = &Index{Input: x.Input, Existing: x.Existing, ofKind: func(kind string) []*Entry { return byKind[kind] }}
+	c.Index = &Index{Input: x.Input, ofKind: func(kind string) []*Entry { return byKind[kind] }}
 	c.populated = sync.OnceValue(c.populatedNamespaces)
 	c.unreadable = sync.OnceValue(c.unreadableWords)
 	return c
@@ -74,8 +74,8 @@ var nameLike = lazy.Regexp(`[\w.-]+`)
 
 func (c *Complete) unreadableWords() map[string]bool {
 	words := map[string]bool{}
-	for i := range c.Input {
-		if document := &c.Input[i]; len(document.entries) == 0 && len(document.Findings) > 0 {
+	for _, document := range c.Input {
+		if len(document.entries) == 0 && len(document.Findings) > 0 {
 			for _, word := range nameLike().FindAll(document.Body(), -1) {
 				words[string(word)] = true
 			}

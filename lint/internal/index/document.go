@@ -3,10 +3,10 @@ package index
 import (
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -27,62 +27,40 @@ type Document struct {
 	// Findings are those of parsing it. Read sets them.
 	Findings []finding.Finding
 
-	*origin
-	entries []Entry
-	// room holds the entry of a document with one object, which spares the collector as many small values.
-	room [1]Entry
-	// digest is that of the body. It is zero if rendering has changed the tree.
-	digest   memo.Digest
-	reading  sync.Mutex
-	isRead   atomic.Bool
-	position int32
-}
-
-// origin is what the documents of one batch share.
-type origin struct {
 	index    *Index
 	batch    *manifest.Batch
+	position int
 	existing bool
+
+	reading sync.Once
+	entries []*Entry
+	// digest is that of the body. It is zero if rendering has changed the tree.
+	digest memo.Digest
 }
 
 // Parse gives the document's tree, and does not keep it.
-func (d *Document) Parse() *manifest.Parsed { return d.batch.Parse(int(d.position)) }
-
-func (d *Document) keep() *manifest.Parsed { return d.batch.Keep(int(d.position)) }
+func (d *Document) Parse() *manifest.Parsed { return d.batch.Parse(d.position) }
 
 // Read gives the document's objects. It calls parse only if neither this index nor the memo has met the text.
-func (d *Document) Read(parse func() *manifest.Parsed) []Entry {
-	d.reading.Lock()
-	defer d.reading.Unlock()
-	if d.isRead.Load() {
-		return d.entries
-	}
-	headers := d.recall(parse)
-	isMemoised := headers != nil
-	if !isMemoised {
-		headers, d.Findings = d.headersOf(parse()), parse().Findings
-	}
-	d.entries = slices.Grow(d.room[:0], len(headers))[:len(headers)]
-	for i, header := range headers {
-		d.entries[i] = Entry{
-			Header:     header,
-			Document:   d,
-			Scope:      d.index.catalog.Scope(header.GroupKind()),
-			Item:       int32(i),
-			IsMemoised: isMemoised,
+func (d *Document) Read(parse func() *manifest.Parsed) []*Entry {
+	d.reading.Do(func() {
+		headers := d.recall(parse)
+		isMemoised := headers != nil
+		if !isMemoised {
+			headers = d.headersOf(parse())
+			d.Findings = parse().Findings
 		}
-	}
-	d.isRead.Store(true)
+		for i, header := range headers {
+			scope := d.index.catalog.Scope(header.GroupKind())
+			d.entries = append(d.entries, &Entry{Header: header, Document: d, Scope: scope, Item: i, IsMemoised: isMemoised})
+		}
+	})
 	return d.entries
 }
 
-// readAndKeep is Read for a document whose tree may be asked for. That of a CRD is not, and is most of a large repository.
-func (d *Document) readAndKeep() []Entry {
-	entries := d.Read(d.keep)
-	if len(entries) == 1 && entries[0].Definition != nil && !d.existing && !d.batch.IsEdited() {
-		d.batch.Release(int(d.position))
-	}
-	return entries
+// readAll lists the objects of some documents, and keeps no tree.
+func readAll(documents []*Document) []*Entry {
+	return slices.Concat(parallel.Map(documents, func(d *Document) []*Entry { return d.Read(sync.OnceValue(d.Parse)) })...)
 }
 
 // recall gives the headers that the memo has or takes for the text, or nil.
@@ -92,12 +70,10 @@ func (d *Document) recall(parse func() *manifest.Parsed) []Header {
 	}
 	d.digest = memo.OfText(d.Body())
 	reader := d.index.reader
-	switch {
-	case d.Opening() != yamltext.Usual: // it is judged by the lines before its body, too
+	fits := len(d.Body()) >= smallDocument || reader.Headers.Fits(d.digest, reader.MaxSmallDocuments)
+	// A document with an unusual opening is judged by the lines before its body, too.
+	if !fits || d.Opening() != yamltext.Usual {
 		return nil
-	case len(d.Body()) < smallDocument && reader.Headers.Len() >= reader.MaxSmallDocuments:
-		headers, _ := reader.Headers.Peek(d.digest)
-		return headers
 	}
 	return reader.Headers.Get(d.digest, func() []Header {
 		if tree := parse(); isMemoisable(tree) {
@@ -117,14 +93,15 @@ func isMemoisable(tree *manifest.Parsed) bool {
 
 func (d *Document) headersOf(tree *manifest.Parsed) (headers []Header) {
 	for _, o := range tree.Objects {
-		traits := Traits{GenerateName: yamlnode.TextAt(o.Node, "metadata", "generateName"), IsLocal: o.IsLocal()}
-		if o.GroupKind() == manifest.CRDKind {
-			traits.Definition = d.definitionOf(o, len(tree.Objects) == 1)
+		header := Header{
+			Type:         d.index.reader.types.Get(Type{o.GroupVersionKind, o.APIVersion}, func(t Type) *Type { return &t }),
+			Namespace:    o.Namespace(),
+			Name:         o.Name(),
+			GenerateName: yamlnode.TextAt(o.Node, "metadata", "generateName"),
+			IsLocal:      o.IsLocal(),
 		}
-		header := Header{Namespace: o.Namespace(), Name: o.Name(), Traits: noTraits}
-		header.Type = d.index.reader.types.Get(Type{o.GroupVersionKind, o.APIVersion}, func(t Type) *Type { return &t })
-		if traits != *noTraits {
-			header.Traits = new(traits)
+		if o.GroupKind() == manifest.CRDKind {
+			header.Definition = d.definitionOf(o, len(tree.Objects) == 1)
 		}
 		headers = append(headers, header)
 	}
@@ -145,23 +122,6 @@ func (d *Document) definitionOf(crd *manifest.Object, isAlone bool) *Definition 
 		reload = func() *yaml.Node { return manifest.Parse(text).Objects[0].Node }
 	}
 	return &Definition{CRD: d.index.catalog.ReadCRD(crd.Node, reload), Spec: memo.OfNode(crd.Get("spec"))}
-}
-
-// mayHave reports whether the document may have an object of a kind, and mentions a word.
-func (d *Document) mayHave(kind, word string) bool {
-	if d.isRead.Load() && !d.has(kind) {
-		return false
-	}
-	return d.Mentions(word) && (word == kind || d.Mentions(kind))
-}
-
-func (d *Document) has(kind string) bool {
-	for i := range d.entries {
-		if d.entries[i].Kind == kind {
-			return true
-		}
-	}
-	return false
 }
 
 // Unreadable gives the findings that say why the document, or an item of it, gave no object.

@@ -15,8 +15,10 @@ import (
 // Header is what an object's text says of its identity.
 type Header struct {
 	*Type
-	Namespace, Name string
-	*Traits
+	Namespace, Name, GenerateName string
+	IsLocal                       bool
+	// Definition is nil unless the object is a CRD.
+	Definition *Definition
 }
 
 // Type is shared by the objects of one apiVersion and kind.
@@ -25,16 +27,6 @@ type Type struct {
 	APIVersion string
 }
 
-// Traits are what few objects have. All others share one value.
-type Traits struct {
-	GenerateName string
-	IsLocal      bool
-	// Definition is nil unless the object is a CRD.
-	Definition *Definition
-}
-
-var noTraits = &Traits{}
-
 // Entry is one object of an index. It holds no tree, and is small, since a run may have 100,000.
 type Entry struct {
 	Header
@@ -42,7 +34,7 @@ type Entry struct {
 	facts    []Fact
 	Scope    openapi.Scope
 	// Item is its place among the document's objects.
-	Item int32
+	Item int
 	// IsMemoised says that the memo knows its text, which then means the same in any file.
 	IsMemoised bool
 	presence   Presence
@@ -93,7 +85,9 @@ func (e *Entry) IsChecked() bool { return e.presence == Checked }
 func (e *Entry) IsFinal() bool { return e.IsChecked() && !e.Unfinished() }
 
 // Object parses the object's document, and keeps the tree.
-func (e *Entry) Object() *manifest.Object { return e.Document.keep().Objects[e.Item] }
+func (e *Entry) Object() *manifest.Object {
+	return e.Document.batch.Keep(e.Document.position).Objects[e.Item]
+}
 
 // Unit is what the object is applied with.
 func (e *Entry) Unit() *unit.Unit { return e.Document.Unit }
@@ -137,16 +131,24 @@ func (e *Entry) StoredNamespace() string {
 	return cmp.Or(e.KnownNamespace(), "default")
 }
 
-// Text tells an object's text from any other. It is zero for one that rendering has changed.
+// Text tells an object's text from any other.
 type Text struct {
 	document memo.Digest
-	item     int32
+	item     int
 }
 
-// Text is zero for a nil Entry.
+// Text is zero for a nil Entry. That of an object which rendering has changed equals none that it has not.
 func (e *Entry) Text() Text {
-	if e == nil || e.Document.digest == (memo.Digest{}) {
+	if e == nil {
 		return Text{}
 	}
 	return Text{e.Document.digest, e.Item}
+}
+
+// Names lists those of some objects.
+func Names(entries []*Entry) (names []string) {
+	for _, e := range entries {
+		names = append(names, e.Name)
+	}
+	return names
 }

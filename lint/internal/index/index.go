@@ -6,12 +6,10 @@ package index
 
 import (
 	"slices"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
-	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
@@ -33,11 +31,13 @@ type Reader struct {
 
 // Index is safe for concurrent use.
 type Index struct {
-	// Input is judged. Existing is already in the cluster.
-	Input, Existing []Document
+	// Input is judged.
+	Input []*Document
 
-	reader  *Reader
-	catalog *openapi.Catalog
+	// existing is already in the cluster.
+	existing []*Document
+	reader   *Reader
+	catalog  *openapi.Catalog
 	// ofKind gives the objects whose kind has some name, in any group.
 	ofKind func(kind string) []*Entry
 	names  lazy.Map[string, Table[*Entry]]
@@ -46,81 +46,35 @@ type Index struct {
 // Index reads nothing yet. The existing objects may be nil.
 func (r *Reader) Index(catalog *openapi.Catalog, input, existing *manifest.Batch) *Index {
 	x := &Index{reader: r, catalog: catalog}
-	x.ofKind = func(kind string) []*Entry { return x.search(kind, kind) }
+	x.ofKind = func(kind string) []*Entry { return x.search(kind) }
 	x.Input = x.documentsOf(input, false)
 	if existing != nil {
-		x.Existing = x.documentsOf(existing, true)
+		x.existing = x.documentsOf(existing, true)
 	}
 	return x
 }
 
-func (x *Index) documentsOf(batch *manifest.Batch, existing bool) []Document {
-	documents, from := make([]Document, len(batch.Documents)), &origin{x, batch, existing}
+func (x *Index) documentsOf(batch *manifest.Batch, existing bool) (documents []*Document) {
 	for i, text := range batch.Documents {
-		documents[i] = Document{Document: text, Unit: x.reader.Owners[text.Source], origin: from, position: int32(i)}
+		owner := x.reader.Owners[text.Source]
+		documents = append(documents, &Document{Document: text, Unit: owner, index: x, batch: batch, position: i, existing: existing})
 	}
 	return documents
 }
 
-// documents yields the input, and then what exists.
-func (x *Index) documents(yield func(*Document) bool) {
-	for _, documents := range [][]Document{x.Input, x.Existing} {
-		for i := range documents {
-			if !yield(&documents[i]) {
-				return
-			}
-		}
-	}
-}
-
-// entries yields the objects that have been read.
-func (x *Index) entries(yield func(*Entry) bool) {
-	for document := range x.documents {
-		for i := range document.entries {
-			if !yield(&document.entries[i]) {
-				return
-			}
-		}
-	}
-}
-
-// Definitions lists those of the input's CRDs, in order.
-func (x *Index) Definitions() (definitions []*Definition) {
-	for _, crd := range x.Search(manifest.CRDKind, manifest.CRDKind.Kind) {
-		if !crd.IsExisting() {
-			definitions = append(definitions, crd.Definition)
-		}
+// Definitions lists those of a batch's CRDs, in order.
+func (r *Reader) Definitions(catalog *openapi.Catalog, batch *manifest.Batch) (definitions []*Definition) {
+	for _, crd := range r.Index(catalog, batch, nil).Search(manifest.CRDKind) {
+		definitions = append(definitions, crd.Definition)
 	}
 	return definitions
 }
 
-// SetCatalog gives the objects their scopes, once the CRDs are known. It must come before any look-up by name.
-func (x *Index) SetCatalog(catalog *openapi.Catalog) {
-	x.catalog = catalog
-	for e := range x.entries {
-		e.Scope = catalog.Scope(e.GroupKind())
-	}
-}
+// ReadInput lists the objects of the input.
+func (x *Index) ReadInput() []*Entry { return readAll(x.Input) }
 
-// ReadInput lists the objects of the input, and keeps no tree.
-func (x *Index) ReadInput() []*Entry {
-	return readAll(x.Input, func(d *Document) []Entry { return d.Read(sync.OnceValue(d.Parse)) })
-}
-
-// ReadExisting lists the existing objects, whose trees every cluster needs.
-func (x *Index) ReadExisting() []*Entry {
-	return readAll(x.Existing, func(d *Document) []Entry { return d.Read(d.keep) })
-}
-
-func readAll(documents []Document, read func(*Document) []Entry) (all []*Entry) {
-	parallel.Each(len(documents), func(i int) { read(&documents[i]) })
-	for i := range documents {
-		for j := range documents[i].entries {
-			all = append(all, &documents[i].entries[j])
-		}
-	}
-	return all
-}
+// ReadExisting lists the objects that are already in the cluster.
+func (x *Index) ReadExisting() []*Entry { return readAll(x.existing) }
 
 // Find lists objects by their kind's name, and by their own name unless that is Any. The input's come first.
 // An object whose namespace is not known is found from any, and a search without a namespace finds all.
@@ -144,26 +98,17 @@ func (x *Index) byName(kind string) Table[*Entry] {
 	return table
 }
 
-// Search lists the objects of a kind whose documents mention a word. It reads no other document.
-func (x *Index) Search(kind schema.GroupKind, word string) []*Entry {
-	return inGroup(kind.Group, x.search(kind.Kind, word))
+// Search lists the objects of a kind whose documents mention some words. It reads no other document.
+func (x *Index) Search(kind schema.GroupKind, words ...string) []*Entry {
+	return inGroup(kind.Group, x.search(kind.Kind, words...))
 }
 
-func (x *Index) search(kind, word string) (found []*Entry) {
-	var candidates []*Document
-	for document := range x.documents {
-		if document.mayHave(kind, word) {
-			candidates = append(candidates, document)
-		}
+func (x *Index) search(kind string, words ...string) []*Entry {
+	candidates := slices.Concat(x.Input, x.existing)
+	for _, word := range slices.Compact(append(slices.Clip(words), kind)) {
+		candidates = slices.DeleteFunc(candidates, func(d *Document) bool { return !d.Mentions(word) })
 	}
-	for _, entries := range parallel.Map(candidates, (*Document).readAndKeep) {
-		for i := range entries {
-			if entries[i].Kind == kind {
-				found = append(found, &entries[i])
-			}
-		}
-	}
-	return found
+	return slices.DeleteFunc(readAll(candidates), func(e *Entry) bool { return e.Kind != kind })
 }
 
 func inGroup(group string, entries []*Entry) []*Entry {

@@ -127,8 +127,8 @@ func (p *Pairs) read(u *unit.Unit) *earlierUnit {
 	}
 	objects := p.indexOf(u)
 	entries := objects.ReadInput()
-	for i := range objects.Input {
-		read.gaps = append(read.gaps, objects.Input[i].Unreadable()...)
+	for _, document := range objects.Input {
+		read.gaps = append(read.gaps, document.Unreadable()...)
 	}
 	for _, object := range entries {
 		id := identityOf(object)

@@ -63,8 +63,8 @@ var containerAdvice = []*advice{
 	}},
 }
 
-// imageFaults has each image's fault or "", since the check is a large regular expression.
-var imageFaults = check.NewDerived(func(_ *check.View, text string) string {
+// imageFault is empty for a valid image. It is worked out once, since the check is a large regular expression.
+var imageFault = check.Derive(func(_ *check.View, text string) string {
 	if err := image.Check(text); err != nil {
 		return err.Error()
 	}
@@ -78,7 +78,7 @@ func invalidImage(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.
 	if text == "" || strings.ContainsAny(text, "${<%") || strings.HasPrefix(text, "ko://") || text == strings.ToUpper(text) || s.IsOpaque(text) || s.HasErrorAt(n) {
 		return
 	}
-	if fault := imageFaults.Of(s.Cluster, text); fault != "" {
+	if fault := imageFault(s.Cluster, text); fault != "" {
 		s.Report(rule, n, "%q is not an image: %v", text, fault)
 	}
 }

@@ -1,5 +1,5 @@
 // Package practice gives advice on what Kubernetes accepts and one may regret.
-// Only near-certain slips are on by default.
+// Only near-certain mistakes are on by default.
 package practice
 
 import (
@@ -29,18 +29,17 @@ func rules() (all []*finding.Rule) {
 
 func advise(s *check.Subject) {
 	for _, a := range objectAdvice {
-		if s.Cluster.Enabled[&a.Rule] {
+		if s.Cluster.IsOn(a.Name) {
 			a.object(&a.Rule, s)
 		}
 	}
 	for _, pod := range s.Templates() {
-		// In a custom resource a container may be only a patch on the operator's own.
-		if !s.Type.BuiltIn() && pod.Spec != s.Get("spec", "template", "spec") {
+		if !s.IsWhole(pod) {
 			continue
 		}
 		for _, container := range pod.Containers() {
 			for _, a := range containerAdvice {
-				if s.Cluster.Enabled[&a.Rule] {
+				if s.Cluster.IsOn(a.Name) {
 					a.container(&a.Rule, s, pod, container)
 				}
 			}

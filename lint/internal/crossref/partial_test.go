@@ -26,7 +26,7 @@ func TestACollectionLeavesSomeObjectsToItsUsers(t *testing.T) {
 			for i := range units {
 				units[i] = alone
 			}
-			v := &inventory{doubts: doubts{isCollection: isCollection(units)}}
+			v := &inventory{isCollection: isCollection(units)}
 			if got, want := v.mayBeElsewhere(c.referrer, c.kind, "login"), c.inCollection && size == manyApplications; got != want {
 				t.Errorf("%s among %d units: got %t, want %t", name, size, got, want)
 			}

@@ -9,19 +9,15 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
+// This file tells where the input is evidently not all that is deployed.
+// There, only a near miss shows that a reference is broken.
+
 const (
 	// manyApplications is how many units that are judged alone make an input a collection, and not one deployment.
 	manyApplications = 10
 	// manyAlternatives is how many plain files must define others' objects again to show that they are applied one by one.
 	manyAlternatives = 3
 )
-
-// doubts says where the input is evidently not all that is deployed. There, only a near miss shows that a reference is broken.
-type doubts struct {
-	isCollection bool
-	// alternatives has the units whose plain files are examples or variants of each other.
-	alternatives map[*unit.Unit]bool
-}
 
 func isCollection(units []*unit.Unit) bool {
 	alone := 0
@@ -36,26 +32,21 @@ func isCollection(units []*unit.Unit) bool {
 	return false
 }
 
-func findAlternatives(twins map[*index.Entry]*index.Entry) map[*unit.Unit]bool {
-	repeating := map[*unit.Unit]map[string]bool{}
-	for e, twin := range twins {
+func (v *inventory) findRepeating() {
+	v.repeating = map[*unit.Unit]map[string]bool{}
+	for e, twin := range v.twins {
 		if twin != nil && twin.File() != e.File() && !e.IsBuilt() && e.Unit().Cluster == "" {
-			if repeating[e.Unit()] == nil {
-				repeating[e.Unit()] = map[string]bool{}
+			if v.repeating[e.Unit()] == nil {
+				v.repeating[e.Unit()] = map[string]bool{}
 			}
-			repeating[e.Unit()][e.File()] = true
+			v.repeating[e.Unit()][e.File()] = true
 		}
 	}
-	alternatives := map[*unit.Unit]bool{}
-	for u, files := range repeating {
-		alternatives[u] = len(files) >= manyAlternatives
-	}
-	return alternatives
 }
 
-// areAlternatives reports whether two objects of one identity are not meant to be applied together.
-func (d doubts) areAlternatives(e, twin *index.Entry) bool {
-	return twin.File() != e.File() && (d.alternatives[e.Unit()] || isSample(e))
+// hasAlternatives reports whether a unit's plain files are examples or variants of each other.
+func (v *inventory) hasAlternatives(u *unit.Unit) bool {
+	return len(v.repeating[u]) >= manyAlternatives
 }
 
 func isSample(e *index.Entry) bool {
@@ -63,8 +54,8 @@ func isSample(e *index.Entry) bool {
 }
 
 // isPart reports whether an object is deployed together with others that are not at hand.
-func (d doubts) isPart(e *index.Entry) bool {
-	return e.Unit().IsPart && e.Unit().Cluster == "" || d.alternatives[e.Unit()] || d.isCollection && isSample(e)
+func (v *inventory) isPart(e *index.Entry) bool {
+	return e.Unit().IsPart && e.Unit().Cluster == "" || v.hasAlternatives(e.Unit()) || v.isCollection && isSample(e)
 }
 
 // mayBeElsewhere reports whether an absent object is more likely kept elsewhere than forgotten.
