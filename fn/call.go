@@ -107,9 +107,7 @@ func isValidator(config *Config, batch *manifest.Batch) bool {
 
 // Render runs the pipeline on what the host sent.
 func (c *Call) Render(ctx context.Context, config *Config) (*Rendered, error) {
-	configured := *c.workspace
-	configured.config = config
-	if err := configured.readContext(ctx, c.input); err != nil {
+	if err := c.workspace.readContext(ctx, c.input, config); err != nil {
 		return nil, err
 	}
 	return c.input.render(ctx, config)

@@ -41,9 +41,9 @@ func (w *Workspace) LintWithFixes(ctx context.Context) (*lint.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	sparing := &sparingTrials{trials: t}
-	result := fix.Try(t.run, sparing)
-	if !sparing.hasSpared {
+	t.maySpare = true
+	result := fix.Try(t.run, t)
+	if !t.hasSpared {
 		return t.fixed(result).Report, ctx.Err()
 	}
 	report := reportOf(t.run.Result)

@@ -16,6 +16,12 @@ func (t *trials) BuildCheckout(edited []string, whole bool, changed []rewrite.Fi
 	if len(tops) == 0 || t.hasBuiltAllOf(tops) {
 		return nil, nil
 	}
+	if t.maySpare {
+		t.maySpare, t.hasSpared = false, t.isLargeFleet(tops)
+	}
+	if t.hasSpared {
+		return nil, nil
+	}
 	options := t.first.listed.Options
 	options.Exclude, options.StdinName = nil, ""
 	options.Charts.Values, options.Charts.Set, options.Charts.ReleaseName = nil, nil, ""
@@ -33,27 +39,11 @@ func (t *trials) BuildCheckout(edited []string, whole bool, changed []rewrite.Fi
 	return built.units, nil
 }
 
-// sparingTrials leaves the rest of a large fleet unbuilt. Only following all of its Flux and Argo CD
-// objects can tell which of them read a file, and that takes far longer than linting one folder.
-type sparingTrials struct {
-	*trials
-	hasCounted, hasSpared bool
-}
-
 // maxDeployingFiles is about what can be followed in a second.
 const maxDeployingFiles = 50
 
-func (t *sparingTrials) BuildCheckout(edited []string, whole bool, changed []rewrite.File) ([]*unit.Unit, error) {
-	if tops := t.checkoutsOf(edited); !t.hasCounted && len(tops) > 0 {
-		t.hasCounted, t.hasSpared = true, !t.hasBuiltAllOf(tops) && t.isLargeFleet(tops)
-	}
-	if t.hasSpared {
-		return nil, nil
-	}
-	return t.trials.BuildCheckout(edited, whole, changed)
-}
-
-// isLargeFleet counts only the files that the first run has not followed already.
+// isLargeFleet counts the files of Flux and Argo CD that the first run has not followed. Only following all of them
+// can tell which units read a file, and that takes far longer than linting one folder.
 func (t *trials) isLargeFleet(tops []string) bool {
 	options := t.first.listed.Options
 	options.Exclude = nil

@@ -15,6 +15,8 @@ type trials struct {
 	// first and run are the input as it is, and its report.
 	first *input
 	run   fix.Run
+	// maySpare allows the rest of a large fleet to stay unbuilt, until that is decided. hasSpared says that it does.
+	maySpare, hasSpared bool
 }
 
 func (w *Workspace) newTrials(ctx context.Context) (*trials, error) {

@@ -57,7 +57,7 @@ func (w *Workspace) read(ctx context.Context, purpose purpose) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
-	return in, w.readContext(ctx, in)
+	return in, w.readContext(ctx, in, w.config)
 }
 
 func (w *Workspace) readUnits(ctx context.Context, purpose purpose) (*input, error) {
@@ -100,8 +100,8 @@ func (w *Workspace) options(purpose purpose) load.Options {
 }
 
 // readContext reads the objects that are consulted and not judged.
-func (w *Workspace) readContext(ctx context.Context, in *input) (err error) {
-	r, config := w.request, w.config
+func (w *Workspace) readContext(ctx context.Context, in *input, config *Config) (err error) {
+	r := w.request
 	existing, previous := config.Lint.Existing, config.Lint.Previous
 	readers := []bool{r.readsStdin(), slices.Contains(existing, files.Stdin), slices.Contains(previous, files.Stdin)}
 	if first := slices.Index(readers, true); first >= 0 && slices.Contains(readers[first+1:], true) {

@@ -11,25 +11,12 @@ import (
 	"github.com/slipway-krm/slipway/internal/pull"
 )
 
-// PullOptions say what Pull does.
-type PullOptions struct {
-	// DryRun fetches nothing. Refresh also fetches what the cache has, since a range or a branch may have moved.
-	DryRun, Refresh bool
-	// Progress is told of each fetch that has ended, one at a time. It may be nil.
-	Progress func(done, total int, item string, failed bool)
-}
-
-// Pulled says what Pull did.
-type Pulled struct {
-	// Fetched describes each chart and repository that was fetched, or would be in a dry run.
-	Fetched []string
-	// Cached counts those that the cache had already.
-	Cached int
-	// Broken names the units with errors that stop their builds, and that may so name more than was found.
-	Broken []string
-	// Failures has an error for each that could not be fetched.
-	Failures []error
-}
+type (
+	// PullOptions say what Pull does.
+	PullOptions = pull.Options
+	// Pulled says what Pull did.
+	Pulled = pull.Result
+)
 
 // Pull puts the charts and the remote bases that the request's paths name into the cache, and those of their
 // previous state. It runs helm and git, and is the only command that starts a program or uses the network.
@@ -46,16 +33,12 @@ func (w *Workspace) Pull(ctx context.Context, options PullOptions) (Pulled, erro
 	withoutExisting.Lint.Existing = nil
 	build := func() ([]*unit.Unit, error) {
 		w = w.Reload() // the round before has added to the cache
-		w.config = &withoutExisting
-		in, err := w.read(ctx, toJudge)
+		in, err := w.readUnits(ctx, toJudge)
 		if err != nil {
 			return nil, err
 		}
-		return slices.Concat(in.units, in.previous), nil
+		err = w.readContext(ctx, in, &withoutExisting)
+		return slices.Concat(in.units, in.previous), err
 	}
-	result, err := pull.Run(ctx, pull.Job{
-		Cache: pulled, Build: build,
-		DryRun: options.DryRun, Refresh: options.Refresh, Progress: options.Progress,
-	})
-	return Pulled(result), err
+	return pull.Run(ctx, pull.Job{Cache: pulled, Build: build, Options: options})
 }

@@ -57,6 +57,7 @@ func randomEdit(random *rand.Rand) (path string, text []byte) {
 }
 
 func TestAWarmWorkspaceEqualsAColdRun(t *testing.T) {
+	reports := map[string]bool{}
 	for seed := range uint64(3) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		untouched, edited := writeTree(t, soundFleet()), writeTree(t, soundFleet())
@@ -64,7 +65,6 @@ func TestAWarmWorkspaceEqualsAColdRun(t *testing.T) {
 		overlaid := fleetWorkspace(Request{})
 		t.Chdir(edited)
 		reloaded := fleetWorkspace(Request{})
-		reports := map[string]bool{}
 		for step := range 40 {
 			path, text := randomEdit(random)
 			t.Chdir(untouched)
@@ -86,9 +86,9 @@ func TestAWarmWorkspaceEqualsAColdRun(t *testing.T) {
 			}
 			reports[cold] = true
 		}
-		if len(reports) < 10 {
-			t.Errorf("with seed %d, the edits give only %d reports", seed, len(reports))
-		}
+	}
+	if len(reports) < 20 {
+		t.Errorf("the edits give only %d reports", len(reports))
 	}
 }
 

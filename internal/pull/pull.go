@@ -25,9 +25,14 @@ type Job struct {
 	Cache cache.Cache
 	// Build makes the units anew, from the cache as it is by then.
 	Build func() ([]*unit.Unit, error)
-	// DryRun fetches nothing. Refresh also fetches what the cache has.
+	Options
+}
+
+// Options are the user's.
+type Options struct {
+	// DryRun fetches nothing. Refresh also fetches what the cache has, since a range or a branch may have moved.
 	DryRun, Refresh bool
-	// Progress is told of each fetch that has ended, one at a time. The total grows as more is found.
+	// Progress is told of each fetch that has ended, one at a time. The total grows as more is found. It may be nil.
 	Progress func(done, total int, item string, failed bool)
 }
 

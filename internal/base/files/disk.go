@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/slipway-krm/slipway/internal/base/gitrepo"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
@@ -25,7 +26,7 @@ type disk struct {
 	// linkTargets and checkouts remember those of linkAt and CheckoutOf.
 	linkTargets, checkouts lazy.Map[string, string]
 	// indexes are by the top folder of each checkout.
-	indexes lazy.Map[string, checkoutIndex]
+	indexes lazy.Results[string, gitrepo.Index]
 }
 
 func (d *disk) Read(path string) ([]byte, error) {

@@ -8,9 +8,10 @@ import (
 
 // Info describes a file or a folder that is not on the disk.
 type Info struct {
-	Path   string
-	Bytes  int64
-	Folder bool
+	Path  string
+	Bytes int64
+	// Type is zero for a regular file.
+	Type fs.FileMode
 }
 
 // Name implements fs.FileInfo.
@@ -20,18 +21,13 @@ func (i Info) Name() string { return filepath.Base(i.Path) }
 func (i Info) Size() int64 { return i.Bytes }
 
 // Mode implements fs.FileInfo.
-func (i Info) Mode() fs.FileMode {
-	if i.Folder {
-		return fs.ModeDir
-	}
-	return 0
-}
+func (i Info) Mode() fs.FileMode { return i.Type }
 
 // ModTime implements fs.FileInfo.
 func (Info) ModTime() time.Time { return time.Time{} }
 
 // IsDir implements fs.FileInfo.
-func (i Info) IsDir() bool { return i.Folder }
+func (i Info) IsDir() bool { return i.Type.IsDir() }
 
 // Sys implements fs.FileInfo.
 func (Info) Sys() any { return nil }

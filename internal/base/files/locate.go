@@ -101,12 +101,5 @@ func (r *Revision) entriesOf(folder entry) ([]gitrepo.Entry, error) {
 	if folder.Mode != filemode.Dir {
 		return nil, syscall.ENOTDIR
 	}
-	if known, ok := r.trees.Load(folder.Hash); ok {
-		return known.([]gitrepo.Entry), nil
-	}
-	entries, err := folder.repository.Entries(folder.Hash)
-	if err == nil {
-		r.trees.Store(folder.Hash, entries)
-	}
-	return entries, err
+	return r.trees.Get(folder.Hash, folder.repository.Entries)
 }

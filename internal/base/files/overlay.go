@@ -2,7 +2,6 @@ package files
 
 import (
 	"io/fs"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -95,7 +94,7 @@ func (o *overlay) Stat(path string) (fs.FileInfo, error) {
 	case found:
 		return Info{Path: path, Bytes: int64(len(file.Data))}, nil
 	case o.folders[real] != nil:
-		return Info{Path: path, Folder: true}, nil
+		return Info{Path: path, Type: fs.ModeDir}, nil
 	case o.hidden.holds(real):
 		return nil, cannotRead(path, syscall.ENOENT)
 	}
@@ -112,8 +111,11 @@ func (o *overlay) List(path string) ([]fs.DirEntry, error) {
 	entries := slices.DeleteFunc(slices.Clone(beneath), func(entry fs.DirEntry) bool {
 		return added[entry.Name()] || o.hidden[filepath.Join(real, entry.Name())]
 	})
-	for name := range maps.Keys(added) {
-		info := Info{Path: name, Folder: o.folders[filepath.Join(real, name)] != nil}
+	for name := range added {
+		info := Info{Path: name}
+		if o.folders[filepath.Join(real, name)] != nil {
+			info.Type = fs.ModeDir
+		}
 		entries = append(entries, fs.FileInfoToDirEntry(info))
 	}
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 	"sync"
-	"time"
 
+	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"github.com/slipway-krm/slipway/internal/base/gitrepo"
@@ -52,9 +52,10 @@ type Revision struct {
 	top         entry
 	unversioned []string
 	// trees and counts remember each tree's entries and countBelow by its hash.
-	trees, counts sync.Map
-	places        lazy.Map[string, place]
-	submodules    lazy.Map[string, entry]
+	trees      lazy.Results[plumbing.Hash, []gitrepo.Entry]
+	counts     sync.Map
+	places     lazy.Map[string, place]
+	submodules lazy.Map[string, entry]
 
 	// mutex guards missing, which has the folders of submodules.
 	mutex   sync.Mutex
@@ -81,7 +82,7 @@ func (r *Revision) content(file place) ([]byte, error) {
 	if file.err != nil {
 		return nil, file.err
 	}
-	if file.entry.isFolder() {
+	if infoOf(file.entry.Entry).IsDir() {
 		return nil, ErrNotRegular
 	}
 	size, err := file.entry.repository.Size(file.entry.Hash)
@@ -123,7 +124,7 @@ func (r *Revision) List(path string) ([]fs.DirEntry, error) {
 	}
 	listed := make([]fs.DirEntry, len(entries))
 	for i, child := range entries {
-		listed[i] = fs.FileInfoToDirEntry(entryInfo{entry{child, found.entry.repository}})
+		listed[i] = fs.FileInfoToDirEntry(infoOf(child))
 	}
 	return listed, nil
 }
@@ -155,7 +156,12 @@ func (r *Revision) Stat(path string) (fs.FileInfo, error) {
 	if found.err != nil {
 		return nil, cannotRead(path, found.err)
 	}
-	return entryInfo{found.entry}, nil
+	info := infoOf(found.entry.Entry)
+	if !info.IsDir() {
+		// A file that a partial clone lacks still exists, and Read says what is wrong.
+		info.Bytes, _ = found.entry.repository.Size(found.entry.Hash)
+	}
+	return info, nil
 }
 
 func (r *Revision) RealPath(path string) string { return r.locate(path).realPath }
@@ -169,23 +175,8 @@ func (r *Revision) CheckoutOf(realPath string) string { return r.disk.CheckoutOf
 // CheckWrite refuses every file.
 func (r *Revision) CheckWrite(string) error { return errNotWritable }
 
-func (e entry) isFolder() bool { return e.Mode == filemode.Dir || e.Mode == filemode.Submodule }
-
-// entryInfo is the fs.FileInfo of something in a revision.
-type entryInfo struct{ entry entry }
-
-func (i entryInfo) Name() string       { return i.entry.Name }
-func (i entryInfo) IsDir() bool        { return i.entry.isFolder() }
-func (i entryInfo) ModTime() time.Time { return time.Time{} }
-func (i entryInfo) Sys() any           { return nil }
-
-func (i entryInfo) Mode() fs.FileMode {
-	mode, _ := i.entry.Mode.ToOSFileMode() // Git takes any other mode for a regular file too.
-	return mode
-}
-
-// Size is 0 for a file that a partial clone lacks. Such a file still exists, and Read says what is wrong.
-func (i entryInfo) Size() int64 {
-	size, _ := i.entry.repository.Size(i.entry.Hash)
-	return size
+// infoOf has no size.
+func infoOf(e gitrepo.Entry) Info {
+	mode, _ := e.Mode.ToOSFileMode() // Git takes any other mode for a regular file too.
+	return Info{Path: e.Name, Type: mode.Type()}
 }

@@ -15,3 +15,16 @@ func (m *Map[Key, Value]) Get(key Key, work func(Key) Value) Value {
 	}
 	return value.(func() Value)()
 }
+
+// Results is a Map for work that can fail. It remembers the error too.
+type Results[Key comparable, Value any] struct {
+	outcomes Map[Key, func() (Value, error)]
+}
+
+// Get returns what the first caller's work gives for a key.
+func (r *Results[Key, Value]) Get(key Key, work func(Key) (Value, error)) (Value, error) {
+	return r.outcomes.Get(key, func(key Key) func() (Value, error) {
+		value, err := work(key)
+		return func() (Value, error) { return value, err }
+	})()
+}

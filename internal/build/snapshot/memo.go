@@ -26,6 +26,7 @@ type slot struct {
 
 type result struct {
 	value any
+	err   error
 	reads []answer
 	// isUsed says that it has been asked for since the last Sweep.
 	isUsed bool
@@ -48,15 +49,14 @@ func (f Func[Key, Value]) Get(ctx context.Context, memo *Memo, from files.Files,
 	for _, known := range s.results {
 		if holdIn(from, known.reads) {
 			known.isUsed = true
-			earlier := known.value.(outcome[Value])
-			return earlier.value, earlier.err
+			return known.value.(Value), known.err
 		}
 	}
 	memo.count(f.Name)
 	reader := Record(from)
 	value, err := work(reader)
 	if ctx.Err() == nil {
-		s.results = append(s.results, &result{outcome[Value]{value, err}, reader.answers(), true})
+		s.results = append(s.results, &result{value: value, err: err, reads: reader.answers(), isUsed: true})
 	}
 	return value, err
 }

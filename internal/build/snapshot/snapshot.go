@@ -23,15 +23,15 @@ type Snapshot struct {
 	unchanged *Snapshot
 	changes   map[string]files.Change
 
-	streams  *lazy.Map[string, outcome[[]byte]]
-	contents lazy.Map[string, outcome[[]byte]]
-	listings lazy.Map[string, outcome[[]fs.DirEntry]]
-	infos    lazy.Map[string, outcome[fs.FileInfo]]
+	streams  *lazy.Results[string, []byte]
+	contents lazy.Results[string, []byte]
+	listings lazy.Results[string, []fs.DirEntry]
+	infos    lazy.Results[string, fs.FileInfo]
 }
 
 // Of reads nothing yet.
 func Of(from files.Files) *Snapshot {
-	return &Snapshot{Files: from, streams: &lazy.Map[string, outcome[[]byte]]{}}
+	return &Snapshot{Files: from, streams: &lazy.Results[string, []byte]{}}
 }
 
 // Over gives a snapshot of other files, such as a later or an earlier state. It shares only the streams, which cannot be read again.
@@ -50,36 +50,23 @@ func (s *Snapshot) With(changes map[string]files.Change) *Snapshot {
 }
 
 // Read implements files.Files.
-func (s *Snapshot) Read(path string) ([]byte, error) { return once(&s.contents, path, s.Files.Read) }
+func (s *Snapshot) Read(path string) ([]byte, error) { return s.contents.Get(path, s.Files.Read) }
 
 // ReadNamed implements files.Files.
 func (s *Snapshot) ReadNamed(path string) ([]byte, error) {
 	if path == files.Stdin || files.IsStream(s, path) {
-		return once(s.streams, path, s.Files.ReadNamed)
+		return s.streams.Get(path, s.Files.ReadNamed)
 	}
 	return s.Read(path)
 }
 
 // List implements files.Files.
 func (s *Snapshot) List(path string) ([]fs.DirEntry, error) {
-	return once(&s.listings, path, s.Files.List)
+	return s.listings.Get(path, s.Files.List)
 }
 
 // Stat implements files.Files.
-func (s *Snapshot) Stat(path string) (fs.FileInfo, error) { return once(&s.infos, path, s.Files.Stat) }
-
-type outcome[Value any] struct {
-	value Value
-	err   error
-}
-
-func once[Value any](known *lazy.Map[string, outcome[Value]], path string, ask func(string) (Value, error)) (Value, error) {
-	first := known.Get(path, func(path string) outcome[Value] {
-		value, err := ask(path)
-		return outcome[Value]{value, err}
-	})
-	return first.value, first.err
-}
+func (s *Snapshot) Stat(path string) (fs.FileInfo, error) { return s.infos.Get(path, s.Files.Stat) }
 
 // Source reads a file as text.
 func Source(from files.Files, path string) (*yamltext.Source, error) {

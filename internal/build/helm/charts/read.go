@@ -94,7 +94,7 @@ func isUnneeded(name string, entry fs.DirEntry, rules *ignore.Rules) bool {
 	isOtherCheckout := entry.IsDir() && path.Base(path.Dir(name)) != "charts"
 	// A link may lead to a folder or to a file, and a pattern may be for folders alone.
 	return entry.Name() == ".git" || isOtherCheckout ||
-		rules.Ignore(name, files.Info{Path: name}) || rules.Ignore(name, files.Info{Path: name, Folder: true})
+		rules.Ignore(name, files.Info{Path: name}) || rules.Ignore(name, files.Info{Path: name, Type: fs.ModeDir})
 }
 
 // unpack measures the archive first, since Helm's own limit counts neither empty files nor archives within archives.
