@@ -37,6 +37,17 @@ func (m *Map[Key, Value]) use(key Key, work func() Value) *entry[Value] {
 	return m.entries[key]
 }
 
+// Peek returns a key's value if it has one, and adds nothing.
+func (m *Map[Key, Value]) Peek(key Key) (value Value, known bool) {
+	m.mutex.Lock()
+	found := m.entries[key]
+	m.mutex.Unlock()
+	if found == nil {
+		return value, false
+	}
+	return m.Get(key, found.value), true
+}
+
 // Fits reports whether the map has a key already, or is below a number of keys.
 func (m *Map[Key, Value]) Fits(key Key, maxKeys int) bool {
 	m.mutex.Lock()
