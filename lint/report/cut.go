@@ -34,6 +34,13 @@ const (
 
 var sortNames = []string{"error", "deletion", "change", "warning", "unchanged object"}
 
+func sortOf(f *lint.Finding) itemSort {
+	if f.Severity == lint.Error {
+		return anError
+	}
+	return aWarning
+}
+
 // fit gives the text of each item within the limit, which is empty for one that is left out, and a sentence on what is missing.
 // Every first line comes before any details.
 func fit(items []item) (texts []string, notice string) {
@@ -65,10 +72,11 @@ func fit(items []item) (texts []string, notice string) {
 			texts[i], room = items[i].whole, room-details
 		}
 	}
-	return texts, noticeOf(leftOut, shortened)
+	return texts, noticeOf("**Left out to fit a comment:**", leftOut, shortened)
 }
 
-func noticeOf(leftOut []int, shortened int) string {
+// noticeOf takes the counts of what is left out by their sort.
+func noticeOf(lead string, leftOut []int, shortened int) string {
 	var parts []string
 	for sort, n := range leftOut {
 		if n > 0 {
@@ -81,7 +89,7 @@ func noticeOf(leftOut []int, shortened int) string {
 	if parts == nil {
 		return ""
 	}
-	return "**Left out to fit a comment:** " + strings.Join(parts, ", ") + ". The text and JSON reports are whole."
+	return lead + " " + strings.Join(parts, ", ") + ". The text and JSON reports are whole."
 }
 
 // maxSARIFResults stays under the 25,000 at which code scanning refuses a whole upload.
@@ -89,25 +97,20 @@ const maxSARIFResults = 24_999
 
 // fitSARIF keeps errors before warnings, in their order, and gives a sentence on what is missing.
 func fitSARIF(findings []lint.Finding) (kept []lint.Finding, notice string) {
-	if len(findings) <= maxSARIFResults {
-		return findings, ""
-	}
-	total := map[lint.Severity]int{}
+	room := map[itemSort]int{anError: maxSARIFResults, aWarning: maxSARIFResults}
 	for i := range findings {
-		total[findings[i].Severity]++
-	}
-	room := map[lint.Severity]int{lint.Error: maxSARIFResults, lint.Warning: max(0, maxSARIFResults-total[lint.Error])}
-	var parts []string
-	for _, severity := range []lint.Severity{lint.Error, lint.Warning} {
-		if over := total[severity] - room[severity]; over > 0 {
-			parts = append(parts, count(over, string(severity)))
+		if sortOf(&findings[i]) == anError {
+			room[aWarning]--
 		}
 	}
+	leftOut := make([]int, len(sortNames))
 	for _, f := range findings {
-		if room[f.Severity] > 0 {
-			room[f.Severity]--
+		if sort := sortOf(&f); room[sort] > 0 {
+			room[sort]--
 			kept = append(kept, f)
+		} else {
+			leftOut[sort]++
 		}
 	}
-	return kept, "Left out to fit code scanning's limit: " + strings.Join(parts, ", ") + ". The text and JSON reports are whole."
+	return kept, noticeOf("Left out to fit code scanning's limit:", leftOut, 0)
 }

@@ -40,11 +40,7 @@ func newItem(heading string, sort itemSort, write func(markdown)) item {
 
 func findingItems(findings []lint.Finding, heading string) (items []item) {
 	for _, f := range foldUnchecked(findings) {
-		sort := aWarning
-		if f.Severity == lint.Error {
-			sort = anError
-		}
-		items = append(items, newItem(heading, sort, func(m markdown) { m.finding(&f) }))
+		items = append(items, newItem(heading, sortOf(&f), func(m markdown) { m.finding(&f) }))
 	}
 	return items
 }

@@ -60,9 +60,16 @@ func TestAKnownSpecChangesNoVerdictOnACRD(t *testing.T) {
 		}
 	}
 
+	// Neither the schema nor the metadata is too large alone.
+	warm := new(Server)
+	judge(warm, name, described(20_000))
+	owner := ", ownerReferences: [{apiVersion: v1, kind: Node, name: a, uid: " + strings.Repeat("b", maxStored-10_000) + "}]"
+	if said, _ := judge(warm, name+owner, described(20_000)); !strings.Contains(said, "bytes as stored") {
+		t.Errorf("the size was not reported: %s", said)
+	}
+
 	// A policy's parameters are stored without admission, and must be whole.
 	admission = nil
-	warm := new(Server)
 	judge(warm, name, withField("type: string"))
 	if _, isShort := judge(warm, name, withField("type: string")); isShort {
 		t.Error("a CRD was stored without its schema")

@@ -88,7 +88,7 @@ func (e *Engine) Judge(ctx context.Context, job stage.Job) (stage.Judgement, err
 		for _, err := range r.skip.Unknown() {
 			total.Outcomes = append(total.Outcomes, stage.Each(finding.New(finding.UnmatchedSetting, "skip: %v", err))...)
 		}
-		total.Outcomes = append(total.Outcomes, r.pairs.Doubts()...)
+		total.Outcomes = append(total.Outcomes, r.pairs.GapWarnings()...)
 	}
 	if job.Plan {
 		total.Outcomes = append(total.Outcomes, r.pairs.Deletions(r.skip)...)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
@@ -13,7 +15,7 @@ import (
 // files are judged alone, and that must not show as a second creation or deletion of their objects.
 type handover struct {
 	// paths are the real ones of the files and folders.
-	paths map[string]bool
+	paths sets.Set[string]
 	// names has the objects' kinds and names, since a controller may give them a namespace.
 	names func() map[identity]bool
 }
@@ -34,11 +36,9 @@ func (p *Pairs) findHandovers() {
 }
 
 func (p *Pairs) handoverOf(units []*unit.Unit) handover {
-	h := handover{paths: map[string]bool{}}
+	h := handover{paths: sets.New[string]()}
 	for _, u := range units {
-		for _, path := range u.Reads {
-			h.paths[path] = true
-		}
+		h.paths.Insert(u.Reads...)
 	}
 	h.names = sync.OnceValue(func() map[identity]bool {
 		names := map[identity]bool{}
@@ -58,7 +58,7 @@ func (h handover) covers(o *index.Entry) bool {
 	if u.Cluster != "" || len(h.paths) == 0 {
 		return false
 	}
-	return h.paths[u.Folder] || h.names()[identity{kind: o.GroupKind(), name: o.Name}]
+	return h.paths.Has(u.Folder) || h.names()[identity{kind: o.GroupKind(), name: o.Name}]
 }
 
 // keepFromSameFile finds an object whose folder has become a root, or has ceased to be one. Its unit changes, but the object stays.

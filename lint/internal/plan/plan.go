@@ -98,8 +98,8 @@ func (p *Pairs) withheld(before *earlierUnit, count int) []stage.Outcome {
 	return stage.Each(finding.New(finding.Unchecked, message, count, before.Name))
 }
 
-// Doubts has a warning for each previous unit that could not be read or built in full.
-func (p *Pairs) Doubts() (outcomes []stage.Outcome) {
+// GapWarnings has a warning for each previous unit that could not be read or built in full.
+func (p *Pairs) GapWarnings() (outcomes []stage.Outcome) {
 	for _, before := range p.previous {
 		later := p.later[before.Unit]
 		if len(before.gaps) == 0 || len(later) == 1 && later[0].Missing == unit.TheBuild {

@@ -62,7 +62,7 @@ func planned(t *testing.T, previous, current []*unit.Unit, skip ...string) (line
 			outcomes = append(outcomes, stage.Outcome{Change: pairs.ChangeOf(e, before, s.Applying(), fields)})
 		}
 	}
-	outcomes = slices.Concat(outcomes, pairs.Doubts(), pairs.Deletions(skipped))
+	outcomes = slices.Concat(outcomes, pairs.GapWarnings(), pairs.Deletions(skipped))
 	pairs.GroupByUnit(outcomes)
 	for _, outcome := range outcomes {
 		lines = append(lines, describe(outcome)...)

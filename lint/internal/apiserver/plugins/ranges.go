@@ -38,22 +38,19 @@ func (c *Chain) checkPodRanges(r Request, pod *core.Pod) {
 		ofContainers := onlyLimitsOf(corev1.LimitTypeContainer, limits)
 		for _, container := range containersOf(pod) {
 			alone := &core.Pod{Spec: core.PodSpec{Containers: []core.Container{*container.Container}}}
-			for _, breach := range breachesOf(limits, limitranger.PodValidateLimitFunc(ofContainers, alone)) {
-				r.Refusals = append(r.Refusals, field.Forbidden(breach.below(container.resourcesPath()), breach.reason))
-			}
+			err := limitranger.PodValidateLimitFunc(ofContainers, alone)
+			r.refuseBreaches(limits, err, func(a amount) *field.Path { return a.below(container.resourcesPath()) })
 		}
-		for _, breach := range breachesOf(limits, limitranger.PodValidateLimitFunc(onlyLimitsOf(corev1.LimitTypePod, limits), pod)) {
-			r.Refusals = append(r.Refusals, field.Forbidden(breach.inPod(pod), breach.reason))
-		}
+		err := limitranger.PodValidateLimitFunc(onlyLimitsOf(corev1.LimitTypePod, limits), pod)
+		r.refuseBreaches(limits, err, func(a amount) *field.Path { return a.inPod(pod) })
 	}
 }
 
 func (c *Chain) checkClaimRanges(r Request, claim *core.PersistentVolumeClaim) {
 	for _, object := range c.rangesFor(r) {
 		limits := object.(*corev1.LimitRange)
-		for _, breach := range breachesOf(limits, limitranger.PersistentVolumeClaimValidateLimitFunc(limits, claim)) {
-			r.Refusals = append(r.Refusals, field.Forbidden(breach.below(field.NewPath("spec", "resources")), breach.reason))
-		}
+		err := limitranger.PersistentVolumeClaimValidateLimitFunc(limits, claim)
+		r.refuseBreaches(limits, err, func(a amount) *field.Path { return a.below(field.NewPath("spec", "resources")) })
 	}
 }
 
@@ -94,23 +91,17 @@ func (a amount) listIn(c container) core.ResourceList {
 	return c.Resources.Requests
 }
 
-// breach is one bound of a LimitRange that an object does not keep.
-type breach struct {
-	amount
-	reason string
-}
-
-// breachesOf reads messages such as "maximum cpu usage per Container is 2, but limit is 3".
-func breachesOf(limits *corev1.LimitRange, err error) (breaches []breach) {
+// refuseBreaches reads messages such as "maximum cpu usage per Container is 2, but limit is 3".
+func (r Request) refuseBreaches(limits *corev1.LimitRange, err error, fieldOf func(amount) *field.Path) {
 	var all utilerrors.Aggregate
 	if !errors.As(err, &all) {
-		return nil
+		return
 	}
 	for _, one := range all.Errors() {
 		text := strings.ReplaceAll(one.Error(), ".  No ", ", but no ")
 		resource, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(text, "minimum "), "maximum "), " ")
 		_, given, _ := strings.Cut(text, ", but ")
-		breaches = append(breaches, breach{amount{resource, !strings.Contains(given, "request")}, fmt.Sprintf("LimitRange %q: %s", limits.Name, text)})
+		at := fieldOf(amount{resource, !strings.Contains(given, "request")})
+		r.Refusals = append(r.Refusals, field.Forbidden(at, fmt.Sprintf("LimitRange %q: %s", limits.Name, text)))
 	}
-	return breaches
 }
