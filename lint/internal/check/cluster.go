@@ -5,7 +5,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/index"
-	"github.com/slipway-krm/slipway/lint/internal/memo"
 	"github.com/slipway-krm/slipway/openapi"
 	"github.com/slipway-krm/slipway/schemas"
 )
@@ -45,16 +44,11 @@ func Once[Owner interface{ once() *values }, T any](work func(Owner) T) func(Own
 	return func(owner Owner) T { return owner.once().known.Get(&work, func(any) any { return work(owner) }).(T) }
 }
 
-// Catalog is the kinds of a cluster. Two with one digest have the same.
-type Catalog struct {
-	*openapi.Catalog
-	Digest memo.Digest
-}
-
 // Cluster is the objects that are judged together.
 type Cluster struct {
 	*Run
-	Catalog Catalog
+	// Catalog is one value for all clusters that have the same kinds.
+	Catalog *openapi.Catalog
 	Index   *index.Index
 
 	values

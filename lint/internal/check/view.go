@@ -54,7 +54,7 @@ func (v *View) Search(kind schema.GroupKind, word string) []*index.Entry {
 // Catalog has the cluster's kinds. A verdict that asks for it depends on every CRD.
 func (v *View) Catalog() *openapi.Catalog {
 	v.ask(question{by: wholeCatalog})
-	return v.cluster.Catalog.Catalog
+	return v.cluster.Catalog
 }
 
 // Lookup is that of the Catalog. No CRD can change its answer for a built-in kind.
@@ -94,10 +94,11 @@ const (
 	wholeCatalog
 )
 
-// read is a question with the digest of one cluster's answer.
+// read is a question with one cluster's answer: the digest of some objects, or its catalog.
 type read struct {
 	question
-	answer memo.Digest
+	objects memo.Digest
+	catalog *openapi.Catalog
 }
 
 // Reads are the look-ups that a verdict rests on.
@@ -105,7 +106,7 @@ type Reads []*read
 
 // HoldIn reports whether a cluster gives the same answers.
 func (reads Reads) HoldIn(c *Cluster) bool {
-	return !slices.ContainsFunc(reads, func(r *read) bool { return c.lookups.Get(r.question, c.answer).answer != r.answer })
+	return !slices.ContainsFunc(reads, func(r *read) bool { return *c.lookups.Get(r.question, c.answer).read != *r })
 }
 
 // lookup is a read with the objects that it found.
@@ -133,7 +134,7 @@ func (c *Cluster) answer(q question) lookup {
 	var found []*index.Entry
 	switch q.by {
 	case wholeCatalog:
-		return lookup{read: &read{q, c.Catalog.Digest}}
+		return lookup{read: &read{question: q, catalog: c.Catalog}}
 	case byWord:
 		found = c.Index.Search(q.kind, q.text)
 	case byName, byNamespace:
@@ -144,7 +145,7 @@ func (c *Cluster) answer(q question) lookup {
 	if i := slices.IndexFunc(found, (*index.Entry).IsExisting); i >= 0 {
 		found = slices.Concat(found[i:], found[:i])
 	}
-	return lookup{&read{q, digestOf(found)}, found, lastOfEachName(found)}
+	return lookup{&read{question: q, objects: digestOf(found)}, found, lastOfEachName(found)}
 }
 
 func lastOfEachName(entries []*index.Entry) []*index.Entry {

@@ -9,7 +9,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
-	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 	"github.com/slipway-krm/slipway/lint/internal/memo"
 	"github.com/slipway-krm/slipway/openapi"
@@ -53,7 +52,7 @@ func (r *run) allDefinitions() definitions {
 }
 
 // catalogFor gives the run's catalog, in which a cluster's own version of a CRD wins.
-func (r *run) catalogFor(own []*index.Definition) check.Catalog {
+func (r *run) catalogFor(own []*index.Definition) *openapi.Catalog {
 	differs := func(crd *index.Definition) bool { return r.definitions[crd.GroupKind].Spec != crd.Spec }
 	if !slices.ContainsFunc(own, differs) {
 		return r.catalog
@@ -63,17 +62,18 @@ func (r *run) catalogFor(own []*index.Definition) check.Catalog {
 	return r.catalogOf(crds)
 }
 
-func (e *Engine) catalogOf(crds definitions) check.Catalog {
+// catalogOf gives the same value for the same CRDs, since verdicts compare catalogs and kinds by identity.
+func (e *Engine) catalogOf(crds definitions) *openapi.Catalog {
 	var digest memo.Digest
 	for _, crd := range crds { // a sum, since a map has no order
 		digest[0] += crd.Spec[0]
 		digest[1] += crd.Spec[1]
 	}
-	return check.Catalog{Digest: digest, Catalog: e.catalogs.Get(digest, func() *openapi.Catalog {
+	return e.catalogs.Get(digest, func() *openapi.Catalog {
 		catalog := e.Catalog.Clone()
 		for _, crd := range crds {
 			catalog.Add(crd.CRD)
 		}
 		return catalog
-	})}
+	})
 }

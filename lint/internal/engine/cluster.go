@@ -10,6 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/stage"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/index"
+	"github.com/slipway-krm/slipway/openapi"
 )
 
 // clusterRun is the judgement of one cluster.
@@ -19,8 +20,8 @@ type clusterRun struct {
 }
 
 // judgeCluster gives nothing if the context ends.
-func (r *run) judgeCluster(ctx context.Context, documents *manifest.Batch, catalog check.Catalog) []stage.Outcome {
-	objects := r.reader.Index(catalog.Catalog, documents, r.existing)
+func (r *run) judgeCluster(ctx context.Context, documents *manifest.Batch, catalog *openapi.Catalog) []stage.Outcome {
+	objects := r.reader.Index(catalog, documents, r.existing)
 	c := &clusterRun{run: r, cluster: &check.Cluster{Run: r.shared, Catalog: catalog, Index: objects}}
 	for _, e := range objects.ReadExisting() {
 		c.introduce(e, e.Object())

@@ -53,7 +53,7 @@ type run struct {
 	// own has the CRDs of each cluster, and definitions those of the whole run, whose kinds are in catalog.
 	own         [][]*index.Definition
 	definitions definitions
-	catalog     check.Catalog
+	catalog     *openapi.Catalog
 	skip        *kindset.Set
 	pairs       *plan.Pairs
 
@@ -122,11 +122,11 @@ func (e *Engine) newRun(job stage.Job) (_ *run, err error) {
 	r.own = parallel.Map(job.Clusters, func(c *unit.Cluster) []*index.Definition { return r.definitionsIn(c.Documents) })
 	r.definitions = r.allDefinitions()
 	r.catalog = e.catalogOf(r.definitions)
-	if r.skip, err = kindset.New(r.catalog.Catalog, e.Skip...); err != nil {
+	if r.skip, err = kindset.New(r.catalog, e.Skip...); err != nil {
 		return nil, fmt.Errorf("skip: %w", err)
 	}
 	r.pairs = plan.Pair(deployed(job.Previous), deployed(units), func(u *unit.Unit) *index.Index {
-		return r.reader.Index(r.catalog.Catalog, u.Documents(), nil)
+		return r.reader.Index(r.catalog, u.Documents(), nil)
 	})
 	r.shared = r.share(units)
 	return r, nil
@@ -147,7 +147,7 @@ func maxSmallDocuments(job stage.Job) int {
 func (r *run) share(units []*unit.Unit) *check.Run {
 	indexOf := func(units []*unit.Unit, existing *manifest.Batch) func() *index.Index {
 		return sync.OnceValue(func() *index.Index {
-			return r.reader.Index(r.catalog.Catalog, unit.Together(units...).Documents, existing)
+			return r.reader.Index(r.catalog, unit.Together(units...).Documents, existing)
 		})
 	}
 	loose := slices.DeleteFunc(slices.Clone(units), func(u *unit.Unit) bool { return u.Cluster != "" })

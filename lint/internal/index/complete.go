@@ -3,7 +3,6 @@ package index
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -19,9 +18,9 @@ type Complete struct {
 	All, Final []*Entry
 
 	labels    lazy.Map[schema.GroupKind, Labels]
-	populated func() map[string]bool
+	populated map[string]bool
 	// unreadable has the words of the documents that could not be read.
-	unreadable func() map[string]bool
+	unreadable map[string]bool
 }
 
 // Complete must be called after every object has been recorded.
@@ -43,17 +42,17 @@ func (x *Index) Complete() *Complete {
 		byKind[e.Kind] = append(byKind[e.Kind], e)
 	}
 	c.Index = &Index{Input: x.Input, ofKind: func(kind string) []*Entry { return byKind[kind] }}
-	c.populated = sync.OnceValue(c.populatedNamespaces)
-	c.unreadable = sync.OnceValue(c.unreadableWords)
+	c.populated = populatedNamespaces(final)
+	c.unreadable = unreadableWords(x.Input)
 	return c
 }
 
 // Populates reports whether the input makes a namespace or puts objects in it. Any other is managed elsewhere.
-func (c *Complete) Populates(namespace string) bool { return c.populated()[namespace] }
+func (c *Complete) Populates(namespace string) bool { return c.populated[namespace] }
 
-func (c *Complete) populatedNamespaces() map[string]bool {
+func populatedNamespaces(final []*Entry) map[string]bool {
 	populated := map[string]bool{metav1.NamespaceDefault: true}
-	for _, e := range c.Final {
+	for _, e := range final {
 		switch {
 		case e.GroupKind() == schema.GroupKind{Kind: "Namespace"}:
 			populated[e.Name] = true
@@ -67,14 +66,14 @@ func (c *Complete) populatedNamespaces() map[string]bool {
 // MayLack reports whether something that an object refers to, and whose text would have a word, may be missing
 // from the index: because the object's unit is not whole, or because it is in a document with a syntax error.
 func (c *Complete) MayLack(referrer *Entry, word string) bool {
-	return referrer.Unit().Missing != unit.Nothing || c.unreadable()[word]
+	return referrer.Unit().Missing != unit.Nothing || c.unreadable[word]
 }
 
 var nameLike = lazy.Regexp(`[\w.-]+`)
 
-func (c *Complete) unreadableWords() map[string]bool {
+func unreadableWords(documents []*Document) map[string]bool {
 	words := map[string]bool{}
-	for _, document := range c.Input {
+	for _, document := range documents {
 		if len(document.entries) == 0 && len(document.Findings) > 0 {
 			for _, word := range nameLike().FindAll(document.Body(), -1) {
 				words[string(word)] = true

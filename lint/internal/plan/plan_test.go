@@ -49,7 +49,7 @@ func planned(t *testing.T, previous, current []*unit.Unit, skip ...string) (line
 	}
 	reader := index.Reader{Headers: &memo.Map[memo.Digest, []index.Header]{}, Owners: unit.Owners(slices.Concat(previous, current))}
 	indexOf := func(u *unit.Unit) *index.Index { return reader.Index(catalog, u.Documents(), nil) }
-	cluster := &check.Cluster{Run: &check.Run{Settings: &check.Settings{}}, Catalog: check.Catalog{Catalog: catalog}}
+	cluster := &check.Cluster{Run: &check.Run{Settings: &check.Settings{}}, Catalog: catalog}
 	pairs := plan.Pair(previous, current, indexOf)
 	var outcomes []stage.Outcome
 	for _, u := range current {
