@@ -140,7 +140,12 @@ func New(config Config) (*Linter, error) {
 		Placeholders:     config.Placeholders,
 		Release:          catalog.Release(),
 		Server:           &apiserver.Server{},
-		IsOn:             policy.IsOnAnywhere,
+		Enabled:          map[*Rule]bool{},
+	}
+	for _, family := range families {
+		for _, rule := range family.Rules {
+			settings.Enabled[rule] = policy.IsOnAnywhere(rule.Name)
+		}
 	}
 	// The check of the ignore annotation needs the finished table, and so cannot be in it.
 	all := slices.Concat([]check.Family{{Check: checkIgnoreAnnotation}}, families)

@@ -3,6 +3,7 @@ package check
 import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 	"github.com/slipway-krm/slipway/openapi"
@@ -18,8 +19,8 @@ type Settings struct {
 	Placeholders     bool
 	Release          schemas.Release
 	Server           *apiserver.Server
-	// IsOn reports whether a rule may be reported in any file.
-	IsOn func(rule string) bool
+	// Enabled says whether a rule may be reported in any file.
+	Enabled map[*finding.Rule]bool
 }
 
 // Run is what all clusters of a job share.

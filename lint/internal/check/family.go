@@ -38,10 +38,20 @@ type Result[T any] struct{ work func(*Subject) T }
 // NewResult takes the work, which may report findings too.
 func NewResult[T any](work func(*Subject) T) *Result[T] { return &Result[T]{work} }
 
+// provided is a result with its value for one subject. A list of them costs far less than a map.
+type provided struct {
+	need  Need
+	value any
+}
+
 func (r *Result[T]) provide(s *Subject) {
-	if _, known := s.results[r]; !known {
-		s.results[r] = r.work(s)
+	if r.indexIn(s) < 0 {
+		s.results = append(s.results, provided{r, r.work(s)})
 	}
+}
+
+func (r *Result[T]) indexIn(s *Subject) int {
+	return slices.IndexFunc(s.results, func(p provided) bool { return p.need == Need(r) })
 }
 
 // Of gives the result to a family that has it among its Needs.
@@ -49,5 +59,5 @@ func (r *Result[T]) Of(s *Subject) T {
 	if !slices.Contains(s.needs, Need(r)) {
 		panic("a family of rules uses a result that it does not declare")
 	}
-	return s.results[r].(T)
+	return s.results[r.indexIn(s)].value.(T)
 }

@@ -64,7 +64,7 @@ type Subject struct {
 	verdict       Verdict
 	// needs are those of the family whose turn it is.
 	needs   []Need
-	results map[Need]any
+	results []provided
 
 	templates []pods.Template
 	searched  bool

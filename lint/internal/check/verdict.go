@@ -27,7 +27,6 @@ type Verdict struct {
 // Judge takes the subject through the families. Its previous state may be nil.
 func (s *Subject) Judge(families []Family, previous *manifest.Object) Verdict {
 	s.earlier = previous
-	s.results = map[Need]any{}
 	s.verdict.Applying = s.Applying()
 	for i := 0; i < len(families) && !s.IsUnserved(); i++ {
 		s.needs = families[i].Needs

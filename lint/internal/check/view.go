@@ -22,8 +22,10 @@ type View struct {
 	reads   Reads
 }
 
-// View starts with no look-ups.
-func (c *Cluster) View() *View { return &View{Settings: c.Settings, cluster: c} }
+// View starts with no look-ups, and with room for those of a usual object.
+func (c *Cluster) View() *View {
+	return &View{Settings: c.Settings, cluster: c, reads: make(Reads, 0, 8)}
+}
 
 // Get finds the object that the cluster will have under a name, or nil.
 func (v *View) Get(kind schema.GroupKind, namespace, name string) *index.Entry {

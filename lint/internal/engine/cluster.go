@@ -47,9 +47,12 @@ func (r *run) judgeCluster(ctx context.Context, documents *manifest.Batch, catal
 // judgeDocument parses the document only if the memo lacks something of it.
 func (c *clusterRun) judgeDocument(document *index.Document) []stage.Outcome {
 	parse := sync.OnceValue(document.Parse)
-	outcomes := slices.Concat(parallel.Map(document.Read(parse), func(e *index.Entry) []stage.Outcome {
-		return c.judgeObject(e, func() *manifest.Object { return parse().Objects[e.Item] })
-	})...)
+	entries := document.Read(parse)
+	parts := make([][]stage.Outcome, len(entries))
+	parallel.Each(len(entries), func(i int) {
+		parts[i] = c.judgeObject(&entries[i], func() *manifest.Object { return parse().Objects[i] })
+	})
+	outcomes := slices.Concat(parts...)
 	if len(document.Findings) == 0 {
 		return outcomes
 	}

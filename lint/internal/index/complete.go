@@ -26,7 +26,7 @@ type Complete struct {
 // Complete must be called after every object has been recorded.
 func (x *Index) Complete() *Complete {
 	var final, others []*Entry
-	for _, e := range slices.Concat(x.ReadInput(), x.ReadExisting()) {
+	for _, e := range entriesOf(slices.Concat(x.Input, x.existing)) {
 		if e.IsFinal() {
 			final = append(final, e)
 		} else if e.presence != Absent {

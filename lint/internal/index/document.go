@@ -33,7 +33,9 @@ type Document struct {
 	existing bool
 
 	reading sync.Once
-	entries []*Entry
+	entries []Entry
+	// room holds the entry of a document with one object, which spares the collector as many small values.
+	room [1]Entry
 	// digest is that of the body. It is zero if rendering has changed the tree.
 	digest memo.Digest
 }
@@ -42,7 +44,7 @@ type Document struct {
 func (d *Document) Parse() *manifest.Parsed { return d.batch.Parse(d.position) }
 
 // Read gives the document's objects. It calls parse only if neither this index nor the memo has met the text.
-func (d *Document) Read(parse func() *manifest.Parsed) []*Entry {
+func (d *Document) Read(parse func() *manifest.Parsed) []Entry {
 	d.reading.Do(func() {
 		headers := d.recall(parse)
 		isMemoised := headers != nil
@@ -50,9 +52,10 @@ func (d *Document) Read(parse func() *manifest.Parsed) []*Entry {
 			headers = d.headersOf(parse())
 			d.Findings = parse().Findings
 		}
+		d.entries = d.room[:0]
 		for i, header := range headers {
 			scope := d.index.catalog.Scope(header.GroupKind())
-			d.entries = append(d.entries, &Entry{Header: header, Document: d, Scope: scope, Item: i, IsMemoised: isMemoised})
+			d.entries = append(d.entries, Entry{Header: header, Document: d, Scope: scope, Item: i, IsMemoised: isMemoised})
 		}
 	})
 	return d.entries
@@ -60,7 +63,18 @@ func (d *Document) Read(parse func() *manifest.Parsed) []*Entry {
 
 // readAll lists the objects of some documents, and keeps no tree.
 func readAll(documents []*Document) []*Entry {
-	return slices.Concat(parallel.Map(documents, func(d *Document) []*Entry { return d.Read(sync.OnceValue(d.Parse)) })...)
+	parallel.Each(len(documents), func(i int) { documents[i].Read(sync.OnceValue(documents[i].Parse)) })
+	return entriesOf(documents)
+}
+
+// entriesOf lists the objects of documents that have been read.
+func entriesOf(documents []*Document) (all []*Entry) {
+	for _, document := range documents {
+		for i := range document.entries {
+			all = append(all, &document.entries[i])
+		}
+	}
+	return all
 }
 
 // recall gives the headers that the memo has or takes for the text, or nil.

@@ -46,7 +46,7 @@ type Index struct {
 // Index reads nothing yet. The existing objects may be nil.
 func (r *Reader) Index(catalog *openapi.Catalog, input, existing *manifest.Batch) *Index {
 	x := &Index{reader: r, catalog: catalog}
-	x.ofKind = func(kind string) []*Entry { return x.search(kind) }
+	x.ofKind = func(kind string) []*Entry { return x.search(kind, kind) }
 	x.Input = x.documentsOf(input, false)
 	if existing != nil {
 		x.existing = x.documentsOf(existing, true)
@@ -55,17 +55,27 @@ func (r *Reader) Index(catalog *openapi.Catalog, input, existing *manifest.Batch
 }
 
 func (x *Index) documentsOf(batch *manifest.Batch, existing bool) (documents []*Document) {
+	all := make([]Document, len(batch.Documents))
 	for i, text := range batch.Documents {
-		owner := x.reader.Owners[text.Source]
-		documents = append(documents, &Document{Document: text, Unit: owner, index: x, batch: batch, position: i, existing: existing})
+		all[i] = Document{Document: text, Unit: x.reader.Owners[text.Source], index: x, batch: batch, position: i, existing: existing}
+		documents = append(documents, &all[i])
 	}
 	return documents
 }
 
 // Definitions lists those of a batch's CRDs, in order.
 func (r *Reader) Definitions(catalog *openapi.Catalog, batch *manifest.Batch) (definitions []*Definition) {
-	for _, crd := range r.Index(catalog, batch, nil).Search(manifest.CRDKind) {
-		definitions = append(definitions, crd.Definition)
+	x := &Index{reader: r, catalog: catalog}
+	var candidates []*Document
+	for i, text := range batch.Documents {
+		if text.Mentions(manifest.CRDKind.Kind) {
+			candidates = append(candidates, &Document{Document: text, index: x, batch: batch, position: i})
+		}
+	}
+	for _, e := range readAll(candidates) {
+		if e.Definition != nil {
+			definitions = append(definitions, e.Definition)
+		}
 	}
 	return definitions
 }
@@ -98,16 +108,15 @@ func (x *Index) byName(kind string) Table[*Entry] {
 	return table
 }
 
-// Search lists the objects of a kind whose documents mention some words. It reads no other document.
-func (x *Index) Search(kind schema.GroupKind, words ...string) []*Entry {
-	return inGroup(kind.Group, x.search(kind.Kind, words...))
+// Search lists the objects of a kind whose documents mention a word. It reads no other document.
+func (x *Index) Search(kind schema.GroupKind, word string) []*Entry {
+	return inGroup(kind.Group, x.search(kind.Kind, word))
 }
 
-func (x *Index) search(kind string, words ...string) []*Entry {
-	candidates := slices.Concat(x.Input, x.existing)
-	for _, word := range slices.Compact(append(slices.Clip(words), kind)) {
-		candidates = slices.DeleteFunc(candidates, func(d *Document) bool { return !d.Mentions(word) })
-	}
+func (x *Index) search(kind string, word string) []*Entry {
+	candidates := slices.DeleteFunc(slices.Concat(x.Input, x.existing), func(d *Document) bool {
+		return !d.Mentions(word) || !d.Mentions(kind)
+	})
 	return slices.DeleteFunc(readAll(candidates), func(e *Entry) bool { return e.Kind != kind })
 }
 

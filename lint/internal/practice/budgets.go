@@ -57,7 +57,7 @@ func keepReplicas(s *check.Subject) {
 
 // reportBlockingBudgets finds the budgets whose minimum is all the replicas that they cover.
 func reportBlockingBudgets(c *check.Cluster, all *index.Complete) (findings []finding.Finding) {
-	if !c.IsOn(blockedEviction.Name) {
+	if !c.Enabled[&blockedEviction.Rule] {
 		return nil
 	}
 	for _, e := range c.View().Search(budgetKind, "minAvailable") {

@@ -29,7 +29,7 @@ func rules() (all []*finding.Rule) {
 
 func advise(s *check.Subject) {
 	for _, a := range objectAdvice {
-		if s.Cluster.IsOn(a.Name) {
+		if s.Cluster.Enabled[&a.Rule] {
 			a.object(&a.Rule, s)
 		}
 	}
@@ -39,7 +39,7 @@ func advise(s *check.Subject) {
 		}
 		for _, container := range pod.Containers() {
 			for _, a := range containerAdvice {
-				if s.Cluster.IsOn(a.Name) {
+				if s.Cluster.Enabled[&a.Rule] {
 					a.container(&a.Rule, s, pod, container)
 				}
 			}
