@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -11,8 +13,8 @@ import (
 // Parsing is the largest part of a run, and nearly all manifests use a small part of YAML. This
 // file and ordinary_scalar.go read that part several times as fast as the library, into the same nodes.
 //
-// Ordinary text is printable ASCII with line feeds. It has no anchors, tags or explicit keys, and
-// only a | block spans lines. At anything else, faults included, the library takes over.
+// Ordinary text is printable, with line feeds. It has no anchors, tags, explicit keys or > blocks, and is
+// ASCII before each node on that node's line. At anything else, faults included, the library takes over.
 
 const (
 	// deepestOrdinary leaves deep nesting to the library, and longestKey is within its limit on a key.
@@ -47,7 +49,8 @@ func (p *ordinaryParser) retire() {
 
 // parseOrdinary gives a collection's nodes without their comments, or nil.
 func parseOrdinary(text []byte) *yaml.Node {
-	if !isOrdinary(text) {
+	isOrdinary, isASCII := classify(text)
+	if !isOrdinary {
 		return nil
 	}
 	p := idleParsers.Get().(*ordinaryParser)
@@ -55,19 +58,38 @@ func parseOrdinary(text []byte) *yaml.Node {
 	p.text, p.line = text, 1
 	p.skipToContent()
 	root := p.block(-1)
-	if root == nil || root.Kind == yaml.ScalarNode || p.at < len(text) {
+	if root == nil || root.Kind == yaml.ScalarNode || p.at < len(text) || !isASCII && hasWideColumns(root) {
 		return nil
 	}
 	return root
 }
 
-func isOrdinary(text []byte) bool {
-	for i, c := range text {
-		if (c < ' ' || c > '~') && (c != '\n' || startsLikeMarker(text[i+1:])) {
-			return false
+func classify(text []byte) (isOrdinary, isASCII bool) {
+	isASCII = true
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case ' ' <= c && c <= '~':
+		case c == '\n' && !startsLikeMarker(text[i+1:]):
+		default:
+			r, size := utf8.DecodeRune(text[i:])
+			if size == 1 || !unicode.IsGraphic(r) {
+				return false, false
+			}
+			i, isASCII = i+size-1, false
 		}
 	}
-	return bytes.HasSuffix(text, []byte("\n")) && !startsLikeMarker(text)
+	return bytes.HasSuffix(text, []byte("\n")) && !startsLikeMarker(text), isASCII
+}
+
+// hasWideColumns reports whether a node may follow a character of several bytes on its line, where the parser counts bytes.
+func hasWideColumns(n *yaml.Node) bool {
+	for i, child := range n.Content {
+		mayPrecede := n.Style == yaml.FlowStyle || n.Kind == yaml.MappingNode && i%2 == 0
+		if mayPrecede && utf8.RuneCountInString(child.Value) < len(child.Value) || hasWideColumns(child) {
+			return true
+		}
+	}
+	return false
 }
 
 // column counts from zero. It is -1 at the end, which so closes every collection.
@@ -151,7 +173,7 @@ func (p *ordinaryParser) block(parentIndent int) *yaml.Node {
 	if scalar != nil && p.isAt(':') {
 		return p.blockMapping(scalar)
 	}
-	return p.endOfLine(scalar)
+	return p.wholeScalar(scalar, parentIndent)
 }
 
 // inline reads a value that may follow a key on its line, and goes on to the next content.
@@ -162,7 +184,7 @@ func (p *ordinaryParser) inline(parentIndent int) *yaml.Node {
 	case '[', '{':
 		return p.endOfLine(p.flow())
 	}
-	return p.endOfLine(p.scalar(false))
+	return p.wholeScalar(p.scalar(false), parentIndent)
 }
 
 func (p *ordinaryParser) endOfLine(value *yaml.Node) *yaml.Node {

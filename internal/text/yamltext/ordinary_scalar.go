@@ -2,6 +2,7 @@ package yamltext
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -9,11 +10,11 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// scalar reads a plain or a quoted one that ends on its line.
+// scalar reads a quoted one, or the first line of a plain one.
 func (p *ordinaryParser) scalar(inFlow bool) *yaml.Node {
 	switch first := p.text[p.at]; {
 	case first == '"' || first == '\'':
-		return p.quoted(first)
+		return p.quoted(first, inFlow)
 	case isLetter(first):
 	case p.isAt('-'), strings.IndexByte("?:,[]{}#&*!|>%@`<\n", first) >= 0:
 		return nil
@@ -23,6 +24,42 @@ func (p *ordinaryParser) scalar(inFlow bool) *yaml.Node {
 	word := p.recent.find(bytes.TrimRight(p.text[start:p.at], " "))
 	n.Value, n.Tag = word.text, word.tag
 	return n
+}
+
+// wholeScalar adds the further lines of a plain scalar that is a value in a block, and goes on to the next content.
+func (p *ordinaryParser) wholeScalar(n *yaml.Node, parentIndent int) *yaml.Node {
+	var value []byte
+	for n != nil && n.Style == 0 && p.text[p.at] == '\n' {
+		folded := p.foldLines()
+		if p.column() <= parentIndent || p.at == len(p.text) || p.text[p.at] == '#' {
+			p.skipToContent()
+			return withText(n, value)
+		}
+		start := p.at
+		p.at += plainLength(p.text[start:], false)
+		value = append(append(value, folded...), bytes.TrimRight(p.text[start:p.at], " ")...)
+	}
+	return p.endOfLine(withText(n, value))
+}
+
+// withText adds to a plain scalar.
+func withText(n *yaml.Node, more []byte) *yaml.Node {
+	if more != nil {
+		n.Value += string(more)
+		n.Tag = plainTag(n.Value)
+	}
+	return n
+}
+
+// foldLines goes from a line's end to the next text. It gives a space, or a line feed for each blank line.
+func (p *ordinaryParser) foldLines() string {
+	first := p.line
+	for p.at < len(p.text) && p.text[p.at] == '\n' {
+		if p.nextLine(); p.at < len(p.text) {
+			p.skipSpaces()
+		}
+	}
+	return cmp.Or(strings.Repeat("\n", p.line-first-1), " ")
 }
 
 // mayEndPlain lets most characters pass with one test.
@@ -51,32 +88,46 @@ func endsPlain(text []byte, at int, inFlow bool) bool {
 }
 
 // ordinaryEscapes are those within double quotes, by the character after the backslash.
-var ordinaryEscapes = map[byte]byte{'"': '"', '\\': '\\', 'n': '\n', 't': '\t'}
+var ordinaryEscapes = map[byte]byte{'"': '"', '\\': '\\', ' ': ' ', 'n': '\n', 't': '\t'}
 
-func (p *ordinaryParser) quoted(quote byte) *yaml.Node {
+func (p *ordinaryParser) quoted(quote byte, inFlow bool) *yaml.Node {
 	n := p.newNode(yaml.ScalarNode, yamlnode.StringTag)
 	n.Style = yaml.DoubleQuotedStyle
 	if quote == '\'' {
 		n.Style = yaml.SingleQuotedStyle
 	}
-	value := make([]byte, 0, 64)
-	for p.at++; p.text[p.at] != '\n'; p.at++ {
-		c := p.text[p.at]
+	// kept is how much of the value stays if its line ends next, which drops the spaces before it.
+	value, kept := make([]byte, 0, 64), 0
+	for p.at++; p.at < len(p.text); {
+		c, isEscape := p.text[p.at], quote == '"' && p.text[p.at] == '\\'
 		switch {
-		case c == '\'' && quote == '\'' && p.text[p.at+1] == '\'':
+		case c == '\n':
+			value = append(value[:kept], p.foldLines()...)
+		case isEscape && p.text[p.at+1] == '\n':
 			p.at++
-		case c == quote:
+			value = append(value, strings.Trim(p.foldLines(), " ")...)
+		case isEscape && ordinaryEscapes[p.text[p.at+1]] == 0:
+			return nil
+		case isEscape:
+			value = append(value, ordinaryEscapes[p.text[p.at+1]])
+			p.at += 2
+		case c == quote && (quote == '"' || p.text[p.at+1] != quote):
 			p.at++
 			n.Value = string(value)
-			return n
-		case c == '\\' && quote == '"':
-			p.at++
-			c = ordinaryEscapes[p.text[p.at]]
-			if c == 0 {
+			if n.Line != p.line && (inFlow || !p.endsLine()) { // a key must be on one line
 				return nil
 			}
+			return n
+		case c == quote:
+			value = append(value, c)
+			p.at += 2
+		default:
+			value = append(value, c)
+			p.at++
 		}
-		value = append(value, c)
+		if c != ' ' {
+			kept = len(value)
+		}
 	}
 	return nil
 }

@@ -18,6 +18,8 @@ var ordinarySeeds = []string{
 	"a: |\n  one\n\n    two\n   \n\n # comment\nb: |- # note\n   three\nc:\n- |\n  four\n",
 	"{\n  \"a\": [1, {\"b\":null}],\n  \"c\": \"d\",\n}\n",
 	"  a:\n    b\n  \"c d\": --e=f\n",
+	"a: one\n  two  \n\n   - three # note\nb:\n- 2001-01-01\n  10:00:00\n- é ’\n  1\n# é\nc: |\n  é\n",
+	"a: 'one \n  it''s\n\n\n  two '\nb:\n- \"one\\\n  \\ two \\ \n\n  three \\\n\n  é\"\n",
 }
 
 // compareWithLibrary wants ordinary text to give the library's nodes, and reports whether it was ordinary.
@@ -50,8 +52,9 @@ func FuzzOrdinary(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text []byte) { compareWithLibrary(t, text) })
 }
 
-var slips = []string{
+var typos = []string{
 	"", " ", "  ", "\n", "\n ", "\n  ", "- ", "-", ": ", ":", " #", "#", "'", `"`, `\`, ",", "[", "]", "{", "}", "|", "|-\n", "?", "a", "a: ", "1", ".", "&", "<<",
+	"é", "\u00a0", "\u2028", "\ufeff", "\xff",
 }
 
 func TestOrdinaryTextReadsAsInTheLibrary(t *testing.T) {
@@ -64,7 +67,7 @@ func TestOrdinaryTextReadsAsInTheLibrary(t *testing.T) {
 			text := seed
 			for range 1 + random.IntN(4) {
 				from := random.IntN(len(text))
-				text = text[:from] + slips[random.IntN(len(slips))] + text[min(from+random.IntN(4), len(text)-1):]
+				text = text[:from] + typos[random.IntN(len(typos))] + text[min(from+random.IntN(4), len(text)-1):]
 			}
 			compareWithLibrary(t, []byte(text))
 		}
