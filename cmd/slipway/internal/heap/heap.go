@@ -12,7 +12,7 @@ import (
 
 const (
 	// The headroom is how much may be allocated between two collections of a small heap.
-	minHeadroom, maxHeadroom = 64 << 20, 96 << 20
+	minHeadroom, maxHeadroom = 64 << 20, 128 << 20
 	// minPercent is the growth between two collections of a large one.
 	minPercent = 50
 	// startingHeap is what the runtime scales by the percentage before its first collection.
