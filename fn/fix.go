@@ -25,7 +25,6 @@ type Fixed struct {
 
 // Fix is Lint, and also tries the fixes that rules offer. If there are any, it builds and lints again what they touch.
 func (w *Workspace) Fix(ctx context.Context) (*Fixed, error) {
-	defer w.memo.Sweep()
 	t, err := w.newTrials(ctx)
 	if err != nil {
 		return nil, err
@@ -36,7 +35,6 @@ func (w *Workspace) Fix(ctx context.Context) (*Fixed, error) {
 // LintWithFixes gives the Report of Fix, unless that would take building a large fleet outside the paths.
 // Then no finding has a Fix, and the summary counts those that may get one.
 func (w *Workspace) LintWithFixes(ctx context.Context) (*lint.Report, error) {
-	defer w.memo.Sweep()
 	t, err := w.newTrials(ctx)
 	if err != nil {
 		return nil, err

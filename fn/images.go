@@ -55,7 +55,7 @@ func (w *Workspace) Images(ctx context.Context) (*lint.Report, []Image, error) {
 	// What lies beneath a failed build may have other images than the build would.
 	built := slices.DeleteFunc(slices.Clone(in.units), func(u *unit.Unit) bool { return u.Missing == unit.TheBuild })
 	documents := unit.Together(built...).Documents
-	rendering, err := renderer.Start(documents)
+	rendering, err := renderer.Start(ctx, documents)
 	if err != nil {
 		return nil, nil, err
 	}

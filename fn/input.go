@@ -60,7 +60,9 @@ func (w *Workspace) read(ctx context.Context, purpose purpose) (*input, error) {
 	return in, w.readContext(ctx, in, w.config)
 }
 
+// readUnits starts each command.
 func (w *Workspace) readUnits(ctx context.Context, purpose purpose) (*input, error) {
+	w.memo.Sweep()
 	r := w.request
 	if r.StdinName != "" && !r.readsStdin() {
 		return nil, errors.New("--stdin-filename names stdin, which is not among the paths; add - to them, or give none")

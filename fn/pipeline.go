@@ -26,7 +26,6 @@ func Lint(config *Config, request Request) (*lint.Report, error) {
 
 // Lint judges all that the request's paths deploy.
 func (w *Workspace) Lint(ctx context.Context) (*lint.Report, error) {
-	defer w.memo.Sweep()
 	_, settled, err := w.judge(ctx, false)
 	if err != nil {
 		return nil, err
@@ -36,7 +35,6 @@ func (w *Workspace) Lint(ctx context.Context) (*lint.Report, error) {
 
 // Diff is Lint, and also says what applying would change.
 func (w *Workspace) Diff(ctx context.Context) (*lint.Report, []lint.Change, error) {
-	defer w.memo.Sweep()
 	_, settled, err := w.judge(ctx, true)
 	if err != nil {
 		return nil, nil, err

@@ -50,7 +50,7 @@ func (in *input) render(ctx context.Context, config *Config) (*Rendered, error) 
 		return nil, err
 	}
 	unrendered := unit.Together(in.units...).Documents
-	rendering, err := renderer.Start(unrendered)
+	rendering, err := renderer.Start(ctx, unrendered)
 	if err != nil {
 		return nil, err
 	}

@@ -57,7 +57,7 @@ func (c buildComparison) run(renderer stage.Renderer) (findings []finding.Findin
 	if len(c.config.Patches) > 0 {
 		present = present.Then(c.withOriginalNames)
 	}
-	rendering, err := renderer(present)
+	rendering, err := renderer(c.in.listed.Context, present)
 	if err != nil {
 		return nil, err
 	}

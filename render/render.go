@@ -7,6 +7,7 @@ package render
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -71,7 +72,7 @@ func (r *Renderer) Filter(nodes []*kyaml.RNode) ([]*kyaml.RNode, error) {
 		}
 		sources = append(sources, &yamltext.Source{Name: fmt.Sprintf("item %d", i), Text: []byte(text)})
 	}
-	rendering, err := r.Start(manifest.NewBatch(sources...))
+	rendering, err := r.Start(context.Background(), manifest.NewBatch(sources...))
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +128,7 @@ type result struct {
 }
 
 // Start is the render stage, as package fn runs it. Other programs use Filter.
-func (r *Renderer) Start(input *manifest.Batch) (none stage.Rendering, err error) {
+func (r *Renderer) Start(ctx context.Context, input *manifest.Batch) (none stage.Rendering, err error) {
 	run := &run{Renderer: r, input: input, catalog: r.catalog.Clone(), results: make([]result, len(input.Documents))}
 	run.catalog.AddCRDs(input.CRDs()...)
 	if run.drop, err = kindset.New(run.catalog, r.config.Drop...); err != nil {
@@ -141,26 +142,28 @@ func (r *Renderer) Start(input *manifest.Batch) (none stage.Rendering, err error
 		return none, err
 	}
 	if r.config.Namespace != "" {
-		run.move = newMove(&r.config, run.catalog, run.survey(input))
+		run.move = newMove(&r.config, run.catalog, run.survey(ctx, input))
 	}
 	rendered := input.Then(run.render)
-	return stage.Rendering{Documents: rendered, Images: run.images, Finish: func() ([]yamltext.Piece, []finding.Finding) { return run.finish(rendered) }}, nil
+	return stage.Rendering{Documents: rendered, Images: run.images, Finish: func() ([]yamltext.Piece, []finding.Finding) { return run.finish(ctx, rendered) }}, ctx.Err()
 }
 
 // smallInput is how much text is parsed once and kept, rather than parsed twice.
 const smallInput = 1 << 20
 
 // survey lists the objects as the patches leave them, since a reference may precede its target.
-func (r *run) survey(input *manifest.Batch) []resident {
+func (r *run) survey(ctx context.Context, input *manifest.Batch) []resident {
 	size := 0
 	for _, document := range input.Documents {
 		size += len(document.Body())
 	}
 	residents := make([][]resident, len(input.Documents))
 	parallel.Each(len(residents), func(i int) {
-		if size < smallInput {
+		switch {
+		case ctx.Err() != nil:
+		case size < smallInput:
 			residents[i] = r.residentsOf(input.Keep(i))
-		} else {
+		default:
 			residents[i] = r.residentsOf(input.Parse(i))
 		}
 	})
@@ -216,9 +219,9 @@ func (r *run) edit(object *manifest.Object) (findings []finding.Finding) {
 	return findings
 }
 
-func (r *run) finish(rendered *manifest.Batch) ([]yamltext.Piece, []finding.Finding) {
+func (r *run) finish(ctx context.Context, rendered *manifest.Batch) ([]yamltext.Piece, []finding.Finding) {
 	parallel.Each(len(r.results), func(i int) {
-		if !r.results[i].done {
+		if !r.results[i].done && ctx.Err() == nil {
 			rendered.Parse(i)
 		}
 	})

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"sync"
@@ -36,7 +37,7 @@ func renderText(config Config, input string) (output, said string) {
 	if err != nil {
 		return "", err.Error()
 	}
-	rendering, err := renderer.Start(manifest.NewBatch(&yamltext.Source{Name: "in.yaml", Text: []byte(input)}))
+	rendering, err := renderer.Start(context.Background(), manifest.NewBatch(&yamltext.Source{Name: "in.yaml", Text: []byte(input)}))
 	if err != nil {
 		return "", err.Error()
 	}

@@ -12,13 +12,14 @@ import (
 )
 
 // Renderer is the render stage.
-type Renderer func(input *manifest.Batch) (Rendering, error)
+type Renderer func(ctx context.Context, input *manifest.Batch) (Rendering, error)
 
 // Rendering is what the render stage returns.
 type Rendering struct {
 	// Documents are each rendered when they are asked for, so that a tree can be judged and then let go.
 	Documents *manifest.Batch
 	// Finish renders any that were not asked for, and gives the text of all with rendering's own findings.
+	// If the context has ended, those are incomplete.
 	Finish func() ([]yamltext.Piece, []finding.Finding)
 	Images Images
 }

@@ -74,6 +74,6 @@ func isPlainText(n *yaml.Node) bool {
 	isUnusual := func(r rune) bool { return r == utf8.RuneError || !unicode.IsGraphic(r) && r != '\n' && r != '\t' }
 	startsBlank := text != "" && strings.Contains(" \t\n", text[:1])
 	isBlock := n.Style&yaml.LiteralStyle != 0 || strings.Contains(text, "\n")
-	return n.Style&yaml.FoldedStyle == 0 && !(isBlock && startsBlank) &&
-		!strings.HasSuffix(text, "\n\n") && !strings.ContainsFunc(text, isUnusual)
+	mayLoseSpace := n.Style&yaml.FoldedStyle != 0 || isBlock && startsBlank || strings.HasSuffix(text, "\n\n")
+	return !mayLoseSpace && !strings.ContainsFunc(text, isUnusual)
 }

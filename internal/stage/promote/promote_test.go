@@ -2,6 +2,7 @@ package promote
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -67,7 +68,7 @@ func plan(t *testing.T, kustomization string, rule render.Image) *Promotion {
 
 	renderer := must(render.New(render.Config{Images: []render.Image{rule}}, nil))
 	in := build(t)
-	in.Images = must(renderer.Start(manifest.NewBatch())).Images
+	in.Images = must(renderer.Start(context.Background(), manifest.NewBatch())).Images
 	in.Names = []string{rule.Name}
 	return Plan(in)
 }
