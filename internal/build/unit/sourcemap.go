@@ -46,6 +46,9 @@ func (at Field) AsWritten() finding.Place {
 	return at.Object.Place(at.Steps)
 }
 
+// IsBuilt reports whether a source is a builder's text, and not a file as it was written.
+func (b Built) IsBuilt(source *yamltext.Source) bool { return b.Maps[source] != nil }
+
 // MapOf is the source map of one of the sources. For a file as it was written, it leads to the file itself.
 func (b Built) MapOf(source *yamltext.Source) SourceMap {
 	if sourceMap := b.Maps[source]; sourceMap != nil {

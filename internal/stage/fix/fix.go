@@ -146,5 +146,5 @@ func (o *offer) listPublicLines() (lines [][2]int) {
 
 func isBuilt(o settle.Occurrence) bool {
 	document := o.Site().Span.Document
-	return o.Unit != nil && document != nil && o.Unit.Maps[document.Source] != nil
+	return o.Unit != nil && document != nil && o.Unit.IsBuilt(document.Source)
 }

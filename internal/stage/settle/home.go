@@ -12,7 +12,7 @@ import (
 type home struct{ unit, file string }
 
 func homeOf(u *unit.Unit, source *yamltext.Source) home {
-	if u.Maps[source] != nil {
+	if u.IsBuilt(source) {
 		return home{unit: u.Name}
 	}
 	return home{u.Name, source.Name}

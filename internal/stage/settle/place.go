@@ -68,7 +68,7 @@ func (e *entry) locate(parsed *manifest.Parsed, text *secret.Text) unit.Field {
 		at.Steps = at.Object.Index.Take(site.Route, node)
 		e.secretWords, e.passwords = text.Words(node, at.Steps), secret.PasswordsAt(at.Steps)
 	}
-	if e.unit != nil && e.unit.Maps[site.Span.Document.Source] != nil {
+	if e.unit != nil && e.unit.IsBuilt(site.Span.Document.Source) {
 		e.place = e.unit.Locate(at)
 		e.place.Exact = e.place.Exact && site.Exact
 		e.isBuilt = true

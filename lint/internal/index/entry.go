@@ -96,7 +96,7 @@ func (e *Entry) Unit() *unit.Unit { return e.Document.Unit }
 func (e *Entry) File() string { return e.Document.Source.Name }
 
 // IsBuilt reports whether a builder made the object, so that its file's folder means nothing.
-func (e *Entry) IsBuilt() bool { return e.Unit().Maps[e.Document.Source] != nil }
+func (e *Entry) IsBuilt() bool { return e.Unit().IsBuilt(e.Document.Source) }
 
 // IsExisting reports whether the object is in the cluster already, and no part of the input.
 func (e *Entry) IsExisting() bool { return e.Document.existing }
