@@ -94,7 +94,10 @@ func (a artifact) within(o gitops.Object, at *yaml.Node, noun string, build func
 			return unit.Failed(a.cluster.Repository.Absent(a.generator, from, "path", pattern)), nil
 		}
 	}
-	withCopies := input.With(copies.changes).Unfocused()
+	withCopies := input.With(copies.changes)
+	if !input.Postpones() { // a focus on files does not know them under their new paths
+		withCopies = withCopies.Unfocused()
+	}
 	wanted := filepath.Join(top, filepath.Clean("/"+yamlnode.Text(at)))
 	if !files.Exists(withCopies.Files, wanted) {
 		f := o.Invalid(at, "the %s %q does not exist in the artifact %q", noun, yamlnode.Text(at), name)

@@ -60,7 +60,9 @@ func (c *Cluster) Mentions(text string) bool {
 			return bytes.Contains(data, []byte(text))
 		}), nil
 	})
-	return inPaths || slices.ContainsFunc(c.own.units, func(u *unit.Unit) bool { return u.Mentions(text) })
+	return inPaths || slices.ContainsFunc(c.own.units, func(u *unit.Unit) bool {
+		return (u.Mentions(text) || u.Postponed.Contain(text)) && u.FinishedIfPossible().Mentions(text)
+	})
 }
 
 // inventory finds objects among some units.
@@ -78,17 +80,24 @@ type kindIndex struct {
 }
 
 // runOrDraft makes a unit of each task.
-func runOrDraft(ctx context.Context, tasks []unit.Task) (*inventory, error) {
+func runOrDraft(ctx context.Context, tasks []unit.Task, followers []Follower) (*inventory, error) {
+	run := func(task unit.Task) (*unit.Unit, error) {
+		u, err := task.Run()
+		if err != nil {
+			return u, err
+		}
+		return finishIfDeploying(u, followers)
+	}
 	units, err := parallel.Try(ctx, tasks, func(task unit.Task) (*unit.Unit, error) {
 		if task.Draft == nil {
-			return task.Run()
+			return run(task)
 		}
 		return &unit.Unit{Placement: task.Placement, Built: unit.Built{Sources: task.Draft()}}, nil
 	})
 	v := &inventory{units: units, drafts: map[*unit.Unit]func() (*unit.Unit, error){}}
 	for i, task := range tasks {
 		if task.Draft != nil {
-			v.drafts[units[i]] = sync.OnceValues(task.Run)
+			v.drafts[units[i]] = sync.OnceValues(func() (*unit.Unit, error) { return run(task) })
 		}
 	}
 	return v, err
@@ -102,16 +111,16 @@ func (v *inventory) finish(u *unit.Unit) (*unit.Unit, error) {
 	return v.drafts[u]()
 }
 
-// index builds the drafts that have an object of the kind.
+// index builds the drafts that have an object of the kind, and the postponed units that may.
 func (v *inventory) index(kind schema.GroupKind) kindIndex {
 	return v.kinds.Get(kind, func(kind schema.GroupKind) kindIndex {
 		index := kindIndex{named: map[string][]Object{}}
 		for _, u := range v.units {
-			if len(u.Documents().Find(kind)) == 0 {
+			if !u.MayHave(kind) {
 				continue
 			}
 			if built, err := v.finish(u); err == nil { // an error is reported when the unit is built for its own sake
-				u = built
+				u = built.FinishedIfPossible()
 			}
 			for _, o := range u.Documents().Find(kind) {
 				index.all = append(index.all, Object{Object: o, Unit: u})

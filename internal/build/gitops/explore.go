@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
-	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -31,6 +30,8 @@ type deployer struct {
 	// placement and built are those of the unit that the object names, once it is followed.
 	placement unit.Placement
 	built     *unit.Unit
+	// view is the cluster as the unit's round saw it, for a build that was postponed. It is nil for any other.
+	view *Cluster
 }
 
 func deployersIn(u *unit.Unit, followers []Follower) (found []*deployer) {
@@ -50,7 +51,8 @@ func deployersIn(u *unit.Unit, followers []Follower) (found []*deployer) {
 // exploration builds all that one root reaches.
 type exploration struct {
 	*Cluster
-	root *unit.Unit
+	followers []Follower
+	root      *unit.Unit
 	// folder is the real path of the root's folder, and paths are what another cluster must reach to include the root.
 	folder  string
 	paths   []string
@@ -64,10 +66,10 @@ type exploration struct {
 	isDropped bool
 }
 
-func (e *exploration) run(followers []Follower) error {
+func (e *exploration) run() error {
 	e.followed = map[string][]*deployer{}
 	e.reached = map[string]bool{}
-	e.pending = deployersIn(e.root, followers)
+	e.pending = deployersIn(e.root, e.followers)
 	for len(e.pending) > 0 {
 		round := slices.DeleteFunc(e.nextRound(), func(d *deployer) bool { return !e.follow(d) })
 		if err := e.build(round); err != nil {
@@ -77,7 +79,7 @@ func (e *exploration) run(followers []Follower) error {
 			for _, path := range d.built.Reads {
 				e.reached[path] = true
 			}
-			for _, child := range deployersIn(d.built, followers) {
+			for _, child := range deployersIn(d.built, e.followers) {
 				child.parent = d
 				e.pending = append(e.pending, child)
 			}
@@ -85,39 +87,6 @@ func (e *exploration) run(followers []Follower) error {
 		e.pending = slices.DeleteFunc(e.pending, e.isSuperseded)
 	}
 	return nil
-}
-
-// build adds the units of a round to the cluster.
-func (e *exploration) build(round []*deployer) error {
-	earlier := e.own.units
-	units, err := parallel.Try(e.Input.Context, round, (*deployer).build)
-	e.own = &inventory{units: slices.Concat(earlier, units)}
-	if err != nil || !slices.ContainsFunc(round, (*deployer).isFailedChart) || len(unit.CRDs(units)) == 0 {
-		return err
-	}
-	// A chart may demand a kind that another of the same round defines.
-	units, err = parallel.Try(e.Input.Context, round, func(d *deployer) (*unit.Unit, error) {
-		if d.isFailedChart() {
-			return d.build()
-		}
-		return d.built, nil
-	})
-	e.own = &inventory{units: slices.Concat(earlier, units)}
-	return err
-}
-
-func (d *deployer) build() (*unit.Unit, error) {
-	built, err := d.lead.Build()
-	// A parent that was not built might have patched this unit's settings.
-	if d.Unit.Missing == unit.TheBuild {
-		built = unit.Merge(built, unit.Failed())
-	}
-	d.built = &unit.Unit{Placement: d.placement, Built: built.Relocate(d.noteOn)}
-	return d.built, err
-}
-
-func (d *deployer) isFailedChart() bool {
-	return d.lead.Last && d.built.Missing == unit.TheBuild && len(finding.Errors(d.built.Findings)) > 0
 }
 
 // isSuperseded holds in a root that deploys itself, whose objects are followed as that build makes them.

@@ -29,7 +29,7 @@ type search struct {
 
 // Follow runs the builders' tasks, and adds the units that the roots reach. It leaves out those that are reached, which are not also judged alone.
 func Follow(input *load.Input, followers []Follower, tasks []unit.Task) ([]*unit.Unit, error) {
-	all, err := runOrDraft(input.Context, tasks)
+	all, err := runOrDraft(input.Context, tasks, followers)
 	if err != nil {
 		return nil, err
 	}
@@ -70,8 +70,14 @@ func (s *search) explore(units []*unit.Unit) error {
 			root.Name = "plain files in " + name
 		}
 		root.Cluster = name
-		e := &exploration{Cluster: s.newCluster(folder, root), root: root, folder: folder, paths: s.pathsOf(root)}
-		if err := e.run(s.followers); err != nil {
+		e := &exploration{
+			Cluster:   s.newCluster(folder, root),
+			followers: s.followers,
+			root:      root,
+			folder:    folder,
+			paths:     s.pathsOf(root),
+		}
+		if err := e.run(); err != nil {
 			return err
 		}
 		s.explored.add(e)

@@ -112,14 +112,21 @@ func tasksOf(input *load.Input, path string) []unit.Task {
 		Namespace:   settings.Namespace,
 		IncludeCRDs: !input.OwnOutput, // helm template leaves them out
 	}
-	tasks := []unit.Task{{Placement: placement, Build: func() (_ unit.Built, err error) {
+	taskOf := func(build func(*load.Input) (unit.Built, error)) unit.Task {
+		return unit.Task{
+			Placement: placement,
+			Build:     func() (unit.Built, error) { return build(input) },
+			Finish:    func() (unit.Built, error) { return build(input.Unfocused()) },
+		}
+	}
+	tasks := []unit.Task{taskOf(func(input *load.Input) (_ unit.Built, err error) {
 		given := release
 		given.OnDefaults = !settings.HasValues()
 		if given.Values, err = givenLayers(input); err != nil {
 			return unit.Built{}, err
 		}
 		return Build(input, given)
-	}}}
+	})}
 	if settings.HasValues() || input.OwnOutput {
 		return tasks
 	}
@@ -131,7 +138,7 @@ func tasksOf(input *load.Input, path string) []unit.Task {
 		}
 		tested := release
 		tested.Values = []Layer{{File: file}}
-		task := unit.Task{Placement: placement, Build: func() (unit.Built, error) { return Build(input, tested) }}
+		task := taskOf(func(input *load.Input) (unit.Built, error) { return Build(input, tested) })
 		task.Name += " (ci/" + entry.Name() + ")"
 		task.HasTestValues = true
 		tasks = append(tasks, task)

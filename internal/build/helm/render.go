@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/helm/charts"
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -135,6 +136,10 @@ func (r *rendering) render() error {
 	if err := r.chooseMembers(root); err != nil {
 		return err
 	}
+	if r.input.Postpones() {
+		r.built.Postponed = r.texts()
+		return nil
+	}
 	if !r.isInFocus() {
 		return nil
 	}
@@ -149,6 +154,19 @@ func (r *rendering) render() error {
 	r.addCRDs()
 	r.addDocuments(result)
 	return nil
+}
+
+// texts are the values and the files, less those that only describe the chart and speak of kinds in prose.
+func (r *rendering) texts() unit.Texts {
+	texts := unit.Texts{r.mergedFrom}
+	for _, m := range r.members {
+		for name, file := range m.Files {
+			if name != charts.MetadataName && name != "README.md" {
+				texts = append(texts, file.Source.Text)
+			}
+		}
+	}
+	return texts
 }
 
 func (r *rendering) isInFocus() bool {

@@ -98,12 +98,13 @@ func (r *rendering) isSecret(s *setting) bool {
 
 // listSecretInputs has the given values that go into a Secret, or may if the release has printed nothing.
 func (r *rendering) listSecretInputs() (values []string) {
+	mayPrintSecret := r.built.Postponed.HasWord("Secret") || r.built.Postponed.HasWord("stringData")
 	for _, s := range r.settings() {
 		text := yamlnode.Text(s.node())
 		if !s.isGiven() || text == "" || s.node().Tag == yamlnode.BoolTag {
 			continue
 		}
-		if r.isSecret(s) || r.printed == nil && r.mayBeSecret(s) {
+		if mayPrintSecret || r.isSecret(s) || r.printed == nil && r.mayBeSecret(s) {
 			values = append(values, text)
 		}
 	}

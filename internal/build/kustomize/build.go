@@ -116,11 +116,19 @@ func (b *build) lacksParts() bool {
 		slices.ContainsFunc(b.releases, func(r *release) bool { return r.built.Missing == unit.TheBuild })
 }
 
-// builtOf builds a kustomization, and adds all that its charts and its remote bases have to say.
+// builtOf builds as much of a kustomization as the input's focus asks for.
 func (p *project) builtOf(root *layer) (unit.Built, error) {
-	if !p.isInFocus(root) {
+	switch {
+	case p.input.Postpones():
+		return p.postponed(root)
+	case !p.isInFocus(root):
 		return unit.Built{}, nil
 	}
+	return p.wholeOf(root)
+}
+
+// wholeOf builds a kustomization, and adds all that its charts and its remote bases have to say.
+func (p *project) wholeOf(root *layer) (unit.Built, error) {
 	b := p.buildOf(root)
 	if b.err != nil {
 		return unit.Built{}, b.err

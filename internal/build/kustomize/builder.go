@@ -82,6 +82,7 @@ func (p *project) taskOf(root *layer) unit.Task {
 	task := unit.Task{
 		Placement: unit.Placement{Name: p.input.NameOf(filepath.Dir(root.path)), Folder: root.folder, IsPart: p.isPart(root)},
 		Build:     func() (unit.Built, error) { return p.builtOf(root) },
+		Finish:    func() (unit.Built, error) { return p.wholeOf(root) },
 	}
 	if len(p.roots) > 1 && p.isInFocus(root) {
 		task.Draft = root.draft
@@ -106,7 +107,7 @@ func (f *file) isSafeToRead() bool {
 
 // isInFocus holds for a build that is handed its objects or renders charts, since its own files do not tell.
 func (p *project) isInFocus(root *layer) bool {
-	if p.input.Focus == nil || p.handed != nil {
+	if p.input.Focus == nil || p.input.Postpones() || p.handed != nil {
 		return true
 	}
 	matters := func(f *file) bool { return p.input.IsInFocus(f.path) }

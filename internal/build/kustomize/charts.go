@@ -18,6 +18,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/helm"
 	"github.com/slipway-krm/slipway/internal/build/helm/charts"
+	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -123,7 +124,7 @@ func (b *build) renderCharts() error {
 			if c.Namespace == "" && len(inherited[l]) > 1 { // kustomize can be shown only one rendering of it
 				b.needs = append(b.needs, need{l, "helmCharts", helmProgram})
 			}
-			built, err := b.render(c, cmp.Or(c.Namespace, inherited[l][0]))
+			built, err := b.render(b.input.Unfocused(), c, cmp.Or(c.Namespace, inherited[l][0]))
 			if err != nil {
 				return err
 			}
@@ -160,7 +161,7 @@ func namespacesBelow(root *layer) map[*layer][]string {
 	return namespaces
 }
 
-func (p *project) render(c *chartEntry, namespace string) (unit.Built, error) {
+func (p *project) render(input *load.Input, c *chartEntry, namespace string) (unit.Built, error) {
 	folder, place := c.layer.pathOf(c.home), c.placeOf(c.node)
 	if err := p.refusalOf(c); err != nil {
 		return unit.Failed(finding.New(finding.KustomizeBuild, doesNotBuild, err).In(place)), nil
@@ -177,7 +178,7 @@ func (p *project) render(c *chartEntry, namespace string) (unit.Built, error) {
 	if l := c.layer; l.missing != nil || l.outside != nil || l.needs != nil {
 		return unit.Merge(wanted, unit.Failed()), nil // values may be among what the kustomization lacks
 	}
-	rendered, err := helm.Build(p.input.Unfocused(), helm.Release{
+	rendered, err := helm.Build(input, helm.Release{
 		Chart:             folder,
 		Name:              cmp.Or(c.ReleaseName, c.NameTemplate),
 		Namespace:         namespace,

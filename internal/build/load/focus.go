@@ -8,16 +8,24 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 )
 
-// Focus is for a run that only asks what is built from some files. Builders leave a kustomization
-// or a chart empty if it reads none of them, and has no object that may lead to a unit that does.
+// Focus is for a run that wants only some of the units.
 type Focus struct {
+	postpones bool
 	realPaths []string
 	// matters remembers the answers of IsInFocus, since many units share a file.
 	matters lazy.Map[string, bool]
 }
 
-// FocusOn takes real paths.
+// FocusOn is for a run that only asks what is built from the files with some real paths. Builders leave a
+// kustomization or a chart empty if it reads none of them, and has no object that may lead to a unit that does.
 func FocusOn(realPaths []string) *Focus { return &Focus{realPaths: realPaths} }
+
+// FocusOnNames is for a run that finds all the units, and then chooses among them by name.
+// Builders postpone each kustomization and chart, which is finished only if something turns out to need it.
+func FocusOnNames() *Focus { return &Focus{postpones: true} }
+
+// Postpones reports whether the focus is on names.
+func (in *Input) Postpones() bool { return in.Focus != nil && in.Focus.postpones }
 
 var applicationKind = lazy.Regexp(`kind["']?: *["']?(Application|ApplicationSet)\b`)
 

@@ -39,7 +39,7 @@ type Options struct {
 	Repositories []string
 	// Unfollowed leaves what Flux and Argo CD objects name unbuilt.
 	Unfollowed bool
-	// Focus spares the builds that have nothing to do with some files. It may be nil.
+	// Focus spares the builds that a run does not need. It may be nil.
 	Focus *Focus
 	// Readable are folders beyond the input's checkout in which it may name files.
 	Readable []string

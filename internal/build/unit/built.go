@@ -36,6 +36,8 @@ type Built struct {
 	Reads []string
 	// Wants has what only slipway pull can fetch for the build, whether or not it has.
 	Wants []cache.Item
+	// Postponed has the texts of the parts that a focus has put off.
+	Postponed Texts
 }
 
 // Mapped is a build of one source. It has a copy, since the source may serve other builds too.
@@ -60,6 +62,7 @@ func Merge(parts ...Built) Built {
 		all.Secret.add(part.Secret)
 		all.Reads = append(all.Reads, part.Reads...)
 		all.Wants = append(all.Wants, part.Wants...)
+		all.Postponed = append(all.Postponed, part.Postponed...)
 	}
 	return all
 }

@@ -37,6 +37,7 @@ func TestMergeLosesNoField(t *testing.T) {
 	full.Secret = SecretValues{[]string{"a"}, make([]SecretSearch, 1), make([]SecretSearch, 1), make([]*manifest.Object, 1)}
 	full.Reads = []string{"a"}
 	full.Wants = make([]cache.Item, 1)
+	full.Postponed = make(Texts, 1)
 	for field, value := range reflect.ValueOf(full).Fields() {
 		if value.IsZero() {
 			t.Errorf("this test does not set %s", field.Name)

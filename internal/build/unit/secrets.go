@@ -51,8 +51,12 @@ func (u *Unit) secretInputs() []string {
 		return nil
 	}
 	values := runAll(u.Secret.InputSearches)
-	if u.Missing == TheBuild { // only their names can tell
+	if u.Missing == TheBuild || u.IsPostponed() { // only their names can tell
 		values = append(values, secret.NamedPasswords(u.Deployer.Get("spec"))...)
+	}
+	// A postponed build lists all that may be secret, and only the finished one knows what is.
+	if len(values) > 0 && u.FinishedIfPossible() != u {
+		return u.FinishedIfPossible().secretInputs()
 	}
 	for _, value := range values { // a variable from further up may have been only this part
 		values = append(values, secret.PasswordsWithin(value)...)

@@ -7,6 +7,8 @@ type Task struct {
 	Placement
 	// Build gives a fault of the user's as a finding. An error, such as input over the limit, ends the whole run.
 	Build func() (Built, error)
+	// Finish is Build without the input's focus. It is set if Build may postpone.
+	Finish func() (Built, error)
 	// Draft gives the files that the build would start from. It is set if a controller
 	// may turn out to build the unit in its own way, so that Build is never needed.
 	Draft func() []*yamltext.Source
@@ -15,5 +17,9 @@ type Task struct {
 // Run makes the unit.
 func (t Task) Run() (*Unit, error) {
 	built, err := t.Build()
-	return &Unit{Placement: t.Placement, Built: built}, err
+	u := &Unit{Placement: t.Placement, Built: built}
+	if built.IsPostponed() {
+		u = u.FinishedBy(Task{Placement: t.Placement, Build: t.Finish}.Run)
+	}
+	return u, err
 }

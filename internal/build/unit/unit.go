@@ -18,6 +18,8 @@ type Unit struct {
 
 	split     sync.Once
 	documents *manifest.Batch
+	// finish is nil unless the unit is postponed.
+	finish func() (*Unit, error)
 }
 
 // Placement says what a unit is to its run, and where and how it is applied.

@@ -83,6 +83,15 @@ func Run(input *load.Input, tasks []unit.Task) ([]*unit.Unit, error) {
 	return inOrderOf(input, units), nil
 }
 
+// Finish builds those of some units that a focus has postponed.
+func Finish(input *load.Input, units []*unit.Unit) ([]*unit.Unit, error) {
+	finished, err := parallel.Try(input.Context, units, (*unit.Unit).Finished)
+	if err != nil {
+		return nil, err
+	}
+	return inOrderOf(input, finished), nil
+}
+
 func inOrderOf(input *load.Input, units []*unit.Unit) []*unit.Unit {
 	for _, u := range units {
 		u.Order = input.Order

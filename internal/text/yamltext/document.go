@@ -117,11 +117,14 @@ func firstValueEnd(text []byte) int {
 }
 
 // Mentions reports whether word stands alone somewhere in the document.
-func (d *Document) Mentions(word string) bool {
+func (d *Document) Mentions(word string) bool { return HasWord(d.Body(), word) }
+
+// HasWord is Mentions for any text.
+func HasWord(text []byte, word string) bool {
 	if word == "" {
 		return false
 	}
-	for text := d.Body(); ; {
+	for {
 		i := bytes.Index(text, []byte(word))
 		if i < 0 {
 			return false
