@@ -37,10 +37,10 @@ type ImagePlace struct {
 	Unit     string            `json:"unit,omitempty"`
 }
 
-// Images lists what the request's paths deploy, as built and sorted by name. Of the render
+// Images lists what the request's units deploy, as built and sorted by name. Of the render
 // settings, only imageFields counts. The report says what could not be read or built.
 func (w *Workspace) Images(ctx context.Context) (*lint.Report, []Image, error) {
-	in, err := w.readUnits(ctx, toJudge)
+	in, err := w.readChosen(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -74,7 +74,7 @@ func (w *Workspace) Images(ctx context.Context) (*lint.Report, []Image, error) {
 		uses = append(uses, l.uses...)
 	}
 	unlisted := append(worklist.Unchecked(in.listed, in.units), plain.UnlistedImages(in.listed, in.units)...)
-	settled, err := in.settle(ctx, linter, judgement, unlisted)
+	settled, err := in.settle(ctx, linter, judgement, w.ofChosen(in, unlisted))
 	return reportOf(settled), byImage(withoutRenderedValues(uses)), err
 }
 

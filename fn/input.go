@@ -24,6 +24,8 @@ type input struct {
 	// reader has what was read for the units.
 	reader                    *snapshot.Reader
 	units, existing, previous []*unit.Unit
+	// unchosen has the units that the request leaves out. They may be postponed.
+	unchosen []*unit.Unit
 	// listedBefore has the files of the previous state, if there is one.
 	listedBefore *load.Input
 	// findings are those of loading that concern no unit.
@@ -45,6 +47,8 @@ type purpose int
 const (
 	// toJudge builds all that can be built, and takes what lies beneath the rest.
 	toJudge purpose = iota
+	// toChoose finds the units of toJudge, and postpones the builds that lead to no others.
+	toChoose
 	// toPrint builds what the paths' own tools would print, and wants each unit whole or not at all.
 	toPrint
 	// toEdit builds nothing, so that each object is the text of a file.
@@ -72,7 +76,7 @@ func (w *Workspace) readUnits(ctx context.Context, purpose purpose) (*input, err
 		return nil, err
 	}
 	// Judging a file too many does no harm, but printing or editing it does.
-	if listed.IndexErr != nil && purpose != toJudge {
+	if listed.IndexErr != nil && (purpose == toPrint || purpose == toEdit) {
 		return nil, listed.IndexErr
 	}
 	if err := r.Release.check(listed.Input, purpose); err != nil {
@@ -87,7 +91,12 @@ func (w *Workspace) options(purpose purpose) load.Options {
 	r, settings := w.request, w.config.Lint
 	pulled := cache.In(settings.Cache)
 	omit := slices.Concat(r.Omit, r.Release.Values, settings.Existing, settings.Previous, pulled.Shelves(), w.config.patchFiles())
+	var focus *load.Focus
+	if purpose == toChoose {
+		focus = load.FocusOnNames()
+	}
 	return load.Options{
+		Focus:         focus,
 		OwnOutput:     purpose == toPrint,
 		StdinName:     r.StdinName,
 		AbsentIsEmpty: r.Base != "",

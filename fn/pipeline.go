@@ -99,6 +99,7 @@ func (in *input) settle(ctx context.Context, linter *lint.Linter, judgement stag
 func (in *input) toSettle(linter *lint.Linter, judgement stage.Judgement, others []finding.Finding) settle.Input {
 	return settle.Input{
 		Units:      in.units,
+		Unchosen:   in.unchosen,
 		Judgement:  judgement,
 		Others:     slices.Concat(in.findings, others),
 		Commented:  in.commented,

@@ -20,6 +20,8 @@ type Request struct {
 	Base string
 	// OnlyNew leaves out the findings that the paths had at Base too. Only Lint and Fix heed it.
 	OnlyNew bool
+	// Units are patterns for the names of units, in which * stands for anything. Only Show, Units and Images heed them.
+	Units []string
 	// Release is for the charts among the paths, and those of the previous state.
 	Release Release
 	// Progress is told how many documents there are, and returns what to call after each. It may be nil.

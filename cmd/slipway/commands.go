@@ -25,12 +25,16 @@ func (s *session) request() (fn.Request, error) {
 	if s.IsSet("base") && s.String("base") == "" {
 		return fn.Request{}, errors.New("--base is empty")
 	}
+	return s.requestOfFlags(), nil
+}
+
+func (s *session) requestOfFlags() fn.Request {
 	return fn.Request{
 		Paths: s.Args().Slice(), Stdin: s.in, StdinName: s.String("stdin-filename"), Progress: s.progress.count,
-		Base: s.String("base"), OnlyNew: s.Bool("only-new"),
+		Base: s.String("base"), OnlyNew: s.Bool("only-new"), Units: s.StringSlice("unit"),
 		Release: fn.Release{Name: s.String("release-name"), Namespace: s.String("namespace"), Values: splitAtCommas(s.StringSlice("values")), Set: s.StringSlice("set")},
 		Omit:    []string{cmp.Or(s.String("config"), defaultConfig), s.String("report-file")},
-	}, nil
+	}
 }
 
 // prepare gives the settings and the workspace of a command that reads paths.

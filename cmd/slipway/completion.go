@@ -2,19 +2,43 @@ package main
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"text/template"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/slipway-krm/slipway/fn"
 	"github.com/slipway-krm/slipway/lint"
 	"github.com/slipway-krm/slipway/schemas"
 )
 
 // Each script offers a flag's values after the flag, a command's flags after a dash, the
 // commands first, and then a command's arguments. Where it has none of these, it offers paths.
+// For the names of units it passes the command's other words to slipway complete-unit.
 var completions = map[string]string{
-	"bash": `_slipway() {
+	"bash": `# Bash splits a name at each colon, and replaces only its last part. So the name is read from the line.
+_slipway_units() {
+  local word='(("[^"]*"|'"'[^']*'"'|\\.|[^[:space:]"'"'"'\\])*)("[^"]*|'"'[^']*"')?'
+  [[ ${COMP_LINE:0:COMP_POINT} =~ ^(.*)[[:space:]]--unit(=|[[:space:]]+)($word)$ ]] || return
+  local others="${BASH_REMATCH[1]} ${COMP_LINE:COMP_POINT}" typed=${BASH_REMATCH[3]} quote=${BASH_REMATCH[6]:0:1} kept name
+  kept=$(xargs printf %s 2>/dev/null <<<"${typed%"$2"}$quote")
+  typed=$(xargs printf %s 2>/dev/null <<<"$typed$quote")
+  COMPREPLY=()
+  while IFS= read -r name; do
+    [[ $name == "$typed"* ]] || continue
+    name=${name#"$kept"}
+    case $quote in
+      '') printf -v name %q "$name"; name=${name//:/\\:} ;;
+      *) [[ $name == *[\'\"\$\\\!$'\x60']* ]] && continue ;;
+    esac
+    COMPREPLY+=("$name")
+  done < <(xargs "$1" complete-unit 2>/dev/null <<<"${others#*"${COMP_WORDS[1]}"}")
+  compopt +o default 2>/dev/null || true
+}
+_slipway() {
+  _slipway_units "$@" && return
   local typed=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD-1]} command=${COMP_WORDS[1]} place=$COMP_CWORD offers
   # Bash splits --output=json into three words.
   if [[ $typed == = ]]; then typed=; elif [[ $before == = ]]; then before=${COMP_WORDS[COMP_CWORD-2]}; fi
@@ -26,11 +50,25 @@ complete -o default -F _slipway slipway
 _slipway() {
   local typed=${words[CURRENT]} before=${words[CURRENT-1]} command=${words[2]} place=$((CURRENT-1)) offers
   if [[ $typed == --*=* ]]; then before=${typed%%=*} typed= place=; compset -P 1 '*='; fi
+  if [[ $before == --unit ]]; then
+    local -a names=(${(f)"$(${(Q)words[1]} complete-unit "${(@Q)words[3,-1]}" 2>/dev/null)"})
+    compadd -a names
+    return
+  fi
 ` + shellOffers + `  if [[ -n $offers ]]; then compadd -- ${=offers}; else _files; fi
 }
 if [[ ${funcstack[1]} == _slipway ]]; then _slipway; else compdef _slipway slipway; fi
 `,
-	"fish": `complete -c slipway -n __fish_use_subcommand -f -a '{{.Commands}}'
+	"fish": `function __slipway_units
+  set -l before (commandline -opc)
+  set -l typed (commandline -ot)
+  set -l after (commandline -op)
+  set -e after[1..(count $before $typed)]
+  test $before[-1] = --unit; and set -a before ''
+  $before[1] complete-unit $before[3..-1] $after 2>/dev/null
+end
+complete -c slipway -l unit -n '__fish_seen_subcommand_from show images' -x -a '(__slipway_units)'
+complete -c slipway -n __fish_use_subcommand -f -a '{{.Commands}}'
 {{- range $command, $flags := .Flags}}{{range split $flags}}
 complete -c slipway -n '__fish_seen_subcommand_from {{$command}}' -l {{slice . 2}}{{with index $.Values .}} -x -a '{{.}}'{{end}}
 {{- end}}{{end}}
@@ -45,6 +83,13 @@ complete -c slipway -n 'test (commandline -opc)[-1] = {{$command}} -a (count (co
   $values = @{ {{range $flag, $words := .Values}}'{{$flag}}' = '{{$words}}'; {{end}}}
   $arguments = @{ {{range $command, $words := .Arguments}}'{{$command}}' = '{{$words}}'; {{end}}}
   $typed = @($line.CommandElements | Where-Object { $_.Extent.EndOffset -lt $cursor } | ForEach-Object { "$_" })
+  if ($typed[-1] -eq '--unit') {
+    $texts = @($line.CommandElements | ForEach-Object { if ($_.Value -is [string]) { $_.Value } else { "$_" } })
+    $others = @($texts | Select-Object -First ($typed.Count - 1) | Select-Object -Skip 2) +
+      @($texts | Select-Object -Skip ($typed.Count + [int][bool]$word))
+    return & $typed[0] complete-unit @others 2>$null | Where-Object { $_.StartsWith($word.Trim("'", '"')) } |
+      ForEach-Object { "'" + [Management.Automation.Language.CodeGeneration]::EscapeSingleQuotedStringContent($_) + "'" }
+  }
   $offers = if ($typed.Count -eq 1) { '{{.Commands}}' } elseif ($word -like '-*') { $flags[$typed[1]] } elseif ($typed.Count -eq 2) { $arguments[$typed[1]] } else { $values[$typed[-1]] }
   "$offers".Split(' ') | Where-Object { $_ -and $_.StartsWith($word) }
 }
@@ -117,4 +162,30 @@ func completion(c *cli.Context) error {
 		return errors.New("name a shell: bash, zsh, fish or powershell")
 	}
 	return template.Must(template.New("").Funcs(template.FuncMap{"split": strings.Fields}).Parse(script)).Execute(c.App.Writer, offersOf(c.App))
+}
+
+// completeUnitFlags are those of the commands that take --unit.
+func completeUnitFlags() []cli.Flag {
+	return append(imagesFlags(), only(showFlags(), "list", "existing")...)
+}
+
+// completeUnit lists all the units of a command line that is still being typed.
+// If that has no path yet it takes the working folder, and it never waits for stdin.
+func (s *session) completeUnit() error {
+	config, err := configure(s.Context)
+	if err != nil {
+		return err
+	}
+	request := s.requestOfFlags()
+	request.Units, request.Stdin = nil, strings.NewReader("")
+	if len(request.Paths) == 0 {
+		request.Paths = []string{"."}
+	}
+	for i, path := range request.Paths {
+		below, isInHome := strings.CutPrefix(path, "~/") // the shell has not expanded it yet
+		if home, err := os.UserHomeDir(); err == nil && isInHome {
+			request.Paths[i] = filepath.Join(home, below)
+		}
+	}
+	return s.listUnits(fn.NewWorkspace(config, request))
 }

@@ -14,11 +14,8 @@ import (
 )
 
 func imagesFlags() []cli.Flag {
-	shared := only(lintFlags(), "exclude", "cache", "repository", "rule", "fail-on")
-	return append(slices.Concat(catalogFlags(), inputFlags(), chartFlags(), shared),
-		text("output", "the list's `FORMAT`: text or json", "o"),
-		text("color", "`WHEN` to colour findings: auto, always or never"),
-	)
+	judging := only(lintFlags(), "no-catalog", "rule")
+	return slices.Concat(buildFlags(), judging, []cli.Flag{text("output", "the list's `FORMAT`: text or json", "o")})
 }
 
 // images writes the list to stdout even if it is incomplete. What it lacks goes to stderr, always as text.

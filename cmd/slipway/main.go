@@ -94,6 +94,10 @@ func (std streams) newApp() *cli.App {
 				Name: "diff", Usage: "show what applying would create, update and delete", ArgsUsage: "--base REVISION|--previous PATH [PATH...]", Action: std.action((*session).diff),
 				Flags: slices.Concat(diffFlags(), judgingFlags(), chartFlags(), lintFlags(), reportFlags()),
 			},
+			{
+				Name: "show", Usage: "print the objects that the input deploys, as built", ArgsUsage: "[PATH...]",
+				Action: std.action((*session).show), Flags: showFlags(),
+			},
 			{Name: "pull", Usage: "fetch the charts and remote bases that the input names", ArgsUsage: "[PATH...]", Action: std.action((*session).pull), Flags: pullFlags()},
 			{
 				Name: "images", Usage: "list the images that the input deploys", ArgsUsage: "[PATH...]", Action: std.action((*session).images),
@@ -105,6 +109,7 @@ func (std streams) newApp() *cli.App {
 			{Name: "install", Usage: "register as kustomize's plugin or Helm's post-renderer", ArgsUsage: "kustomize|helm", Action: install},
 			{Name: "version", Usage: "show the version, and the linked Kubernetes release", Action: version},
 			{Name: "completion", Usage: "print a shell's completion script", ArgsUsage: "bash|zsh|fish|powershell", Action: completion},
+			{Name: "complete-unit", Hidden: true, Action: std.action((*session).completeUnit), Flags: completeUnitFlags()},
 		},
 		Writer: std.out, ErrWriter: std.err,
 		DisableSliceFlagSeparator: true,

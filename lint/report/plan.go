@@ -90,7 +90,8 @@ func (p printer) plan(plan plan) {
 	if len(plan.Changes) > 0 {
 		p.line()
 	}
-	p.report(plan.Findings, plan.Summary.Summary)
+	p.findings(plan.Findings)
+	p.summary(plan.Summary.Summary)
 	p.line(p.styled(bold, plan.Summary.counts()))
 }
 

@@ -22,6 +22,8 @@ type Options struct {
 	Color bool
 	// OnlyChanges leaves the unchanged objects out of a plan. Its summary still counts them.
 	OnlyChanges bool
+	// NoSummary leaves the last line out of text, for a command that has judged no object.
+	NoSummary bool
 	// RunFile is where SARIF, which needs a place for each finding, puts those about the whole run. The default is .slipway.yaml.
 	RunFile string
 }
@@ -51,7 +53,10 @@ func Write(w io.Writer, report *lint.Report, options Options) error {
 	case "short":
 		p.shortReport(report.Findings, report.Summary)
 	default:
-		p.report(report.Findings, report.Summary)
+		p.findings(report.Findings)
+		if !options.NoSummary {
+			p.summary(report.Summary)
+		}
 	}
 	return out.Flush()
 }

@@ -45,20 +45,21 @@ func (p printer) styled(style, text string) string {
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
 }
 
-func (p printer) report(findings []lint.Finding, summary lint.Summary) {
+func (p printer) findings(findings []lint.Finding) {
 	findings = foldUnchecked(findings)
 	for i := range findings {
 		p.finding(&findings[i])
 	}
-	p.line(p.styled(bold, summaryOf(summary)))
 }
+
+func (p printer) summary(summary lint.Summary) { p.line(p.styled(bold, summaryOf(summary))) }
 
 // shortReport gives each finding one line.
 func (p printer) shortReport(findings []lint.Finding, summary lint.Summary) {
 	for i := range findings {
 		p.headline(&findings[i])
 	}
-	p.line(p.styled(bold, summaryOf(summary)))
+	p.summary(summary)
 }
 
 func styleOf(severity lint.Severity) string {

@@ -16,6 +16,11 @@ func Text(pattern string) func(string) bool { return compile(pattern, ".") }
 // Path is Text for a pattern in which * and ? stop at a slash, and ** stands for any number of folders.
 func Path(pattern string) func(string) bool { return compile(pattern, "[^/]") }
 
+// Stars is Text for a pattern in which only * has a meaning, so that any other name matches itself.
+func Stars(pattern string) func(string) bool {
+	return Text(strings.NewReplacer(`\`, `\\`, "?", `\?`, "[", `\[`, "{", `\{`).Replace(pattern))
+}
+
 // LiteralFolder is the folder that a pattern spells out before its first wildcard. It may be empty.
 func LiteralFolder(pattern string) string {
 	if i := strings.IndexAny(pattern, `*?[{\`); i >= 0 {

@@ -18,7 +18,9 @@ import (
 // Input is all that the earlier stages have found.
 type Input struct {
 	// Units have the findings of building them, and the source maps.
-	Units     []*unit.Unit
+	Units []*unit.Unit
+	// Unchosen are the run's other units, which only tell what is secret.
+	Unchosen  []*unit.Unit
 	Judgement stage.Judgement
 	// Others are the findings of the remaining stages, such as rendering.
 	Others []finding.Finding
@@ -109,7 +111,7 @@ func Settle(ctx context.Context, in Input) (Result, error) {
 	}
 	reported = condensed(reported)
 	result.entries, result.reported = entries, reported
-	secrets := unit.SecretsOf(in.Units)
+	secrets := unit.SecretsOf(slices.Concat(in.Units, in.Unchosen))
 	result.Findings = append(result.Findings, parallel.Map(reported, func(e *entry) finding.Settled { return e.settled(in.Policy, secrets) })...)
 	for _, e := range reported {
 		if e.severity == finding.Error {

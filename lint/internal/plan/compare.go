@@ -49,7 +49,7 @@ func (c *comparer) compare(path string, before, after *yaml.Node, schema openapi
 		inBefore, inAfter := yamlnode.Lookup(before), yamlnode.Lookup(after)
 		for _, key := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(yamlnode.Keys(before), yamlnode.Keys(after))))) {
 			field, _ := schema.Field(key)
-			c.compare(yamlnode.JoinPath(path, c.shownKey(key)), inBefore(key), inAfter(key), field)
+			c.compare(yamlnode.JoinPath(path, c.hider.Key(key)), inBefore(key), inAfter(key), field)
 		}
 	case keys != nil && (yamlnode.IsList(before) || before == nil) && (yamlnode.IsList(after) || after == nil):
 		c.compareByKey(path, yamlnode.Items(before), yamlnode.Items(after), keys, schema.Element())

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"encoding/json"
-	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -15,31 +14,20 @@ import (
 
 // masking hides the secrets in the two states of one object.
 type masking struct {
-	secret     map[*yaml.Node]bool
-	secretKeys []string
+	hider *secret.Hider
 	// given has the values that the object hands on to Secrets.
 	given *secret.Set
-	// copies hides the values of Secrets that may have been put into any field. all also hides those that are given.
-	copies, all secret.Masker
+	// copies hides the values of Secrets that may have been put into any field.
+	copies secret.Masker
 }
 
 // maskingOf takes the trees that are compared, which are made from the object and its previous state.
 func (p *Pairs) maskingOf(e, previous *index.Entry, trees ...*yaml.Node) masking {
-	m := masking{
-		secret: map[*yaml.Node]bool{},
-		given:  p.secrets.GivenBy(unit.ObjectName{Kind: e.Kind, Name: e.Name}),
-	}
+	m := masking{given: p.secrets.GivenBy(unit.ObjectName{Kind: e.Kind, Name: e.Name})}
 	for _, u := range []*unit.Unit{e.Unit(), previous.Unit()} {
 		m.copies = append(m.copies, p.secrets.CopiedBy(u), p.secrets.PasswordsOf(u))
 	}
-	m.all = append(secret.Masker{m.given}, m.copies...)
-	for _, root := range trees {
-		values, keys := secret.Within(root)
-		for _, value := range values {
-			m.secret[value] = true
-		}
-		m.secretKeys = append(m.secretKeys, keys...)
-	}
+	m.hider = secret.NewHider(append(secret.Masker{m.given}, m.copies...), trees...)
 	return m
 }
 
@@ -47,7 +35,7 @@ func (p *Pairs) maskingOf(e, previous *index.Entry, trees ...*yaml.Node) masking
 func (m masking) showChange(path string, before, after *yaml.Node) finding.FieldChange {
 	isGiven := func(n *yaml.Node) bool { return m.given.IsIn(yamlnode.Text(n)) }
 	if yamlnode.Text(before) != "" && yamlnode.Text(after) != "" && isGiven(before) != isGiven(after) {
-		m.secret[before], m.secret[after] = true, true
+		m.hider.Hide(before, after)
 	}
 	return finding.FieldChange{Field: path, Old: m.show(before), New: m.show(after)}
 }
@@ -56,30 +44,5 @@ func (m masking) show(n *yaml.Node) json.RawMessage {
 	if n == nil {
 		return nil
 	}
-	return yamlnode.AppendJSON(nil, m.masked(n))
-}
-
-func (m masking) masked(n *yaml.Node) *yaml.Node {
-	if m.secret[n] {
-		return yamlnode.NewString(secret.Masked)
-	}
-	if text := m.all.MaskData(n.Value); text != n.Value {
-		return yamlnode.NewString(text)
-	}
-	shown := *n
-	shown.Content = nil
-	for i, child := range n.Content {
-		if yamlnode.IsMapping(n) && i%2 == 0 {
-			child = yamlnode.NewString(m.shownKey(child.Value))
-		}
-		shown.Content = append(shown.Content, m.masked(child))
-	}
-	return &shown
-}
-
-func (m masking) shownKey(key string) string {
-	if slices.Contains(m.secretKeys, key) {
-		return secret.Masked
-	}
-	return key
+	return yamlnode.AppendJSON(nil, m.hider.Shown(n))
 }

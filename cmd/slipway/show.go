@@ -1,0 +1,83 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/slipway-krm/slipway/fn"
+	"github.com/slipway-krm/slipway/lint"
+)
+
+// buildFlags are those of the commands that build units and do not lint them.
+func buildFlags() []cli.Flag {
+	own := []cli.Flag{
+		list("unit", "take only the units whose names match `PATTERN`, in which * stands for anything"),
+		text("namespace", "render a chart in `NAMESPACE`", "n"),
+	}
+	building := only(lintFlags(),
+		"config", "kubernetes-version", "schemas", "readable", "exclude", "cache", "repository",
+		"stdin-filename", "fail-on", "fail-on-empty",
+	)
+	return slices.Concat(own, chartFlags(), building, only(reportFlags(), "color"))
+}
+
+func showFlags() []cli.Flag {
+	own := []cli.Flag{toggle("list", "print only the units' names")}
+	return slices.Concat(own, buildFlags(), only(lintFlags(), "existing"))
+}
+
+// show writes the objects to stdout even if some are missing. What is missing goes to stderr.
+func (s *session) show() error {
+	config, workspace, err := s.prepare()
+	if err != nil {
+		return err
+	}
+	if s.Bool("list") {
+		return s.listUnits(workspace)
+	}
+	// What a configuration asks of linting does not hold here.
+	config.Lint.FailOn, config.Lint.FailOnEmpty = s.String("fail-on"), s.Bool("fail-on-empty")
+	report, objects, err := workspace.Show(s.ctx())
+	if err != nil {
+		return err
+	}
+	s.progress.stop()
+	if _, err := s.out.Write(objects); err != nil {
+		return err
+	}
+	s.options.NoSummary = true
+	err = s.conclude(report, s.err, false)
+	if note := shortfallOf(report.Summary); note != "" {
+		_, _ = fmt.Fprintln(s.err, "slipway:", note)
+	}
+	return err
+}
+
+// shortfallOf is empty if there are objects, and none is missing.
+func shortfallOf(summary lint.Summary) string {
+	switch {
+	case summary.Unchecked > 0:
+		return fmt.Sprintf("the output is not complete: %d unchecked", summary.Unchecked)
+	case summary.Objects+summary.Errors == 0:
+		return "no Kubernetes objects found"
+	}
+	return ""
+}
+
+func (s *session) listUnits(workspace *fn.Workspace) error {
+	names, err := workspace.Units(s.ctx())
+	if err != nil {
+		return err
+	}
+	s.progress.stop()
+	var lines strings.Builder
+	for _, name := range names {
+		lines.WriteString(printable(name) + "\n")
+	}
+	_, err = io.WriteString(s.out, lines.String())
+	return err
+}

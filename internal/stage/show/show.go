@@ -1,0 +1,111 @@
+// Package show writes units as one YAML stream, for reading and for other checkers.
+//
+// Each object is written anew from its tree, as Kubernetes reads it. So the stream has no anchor, no List,
+// and none of the files' comments, which may hold old passwords.
+package show
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/base/parallel"
+	"github.com/slipway-krm/slipway/internal/base/visible"
+	"github.com/slipway-krm/slipway/internal/build/helm/charts"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/host"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/secret"
+	"github.com/slipway-krm/slipway/internal/stage"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Stream is some units as they are shown.
+type Stream struct {
+	Text []byte
+	// Objects counts those that are deployed, with the Secrets.
+	Objects int
+	// Outcomes say what is wrong with the text of documents.
+	Outcomes []stage.Outcome
+}
+
+func (s *Stream) add(parts ...Stream) {
+	for _, part := range parts {
+		s.Text = append(s.Text, part.Text...)
+		s.Objects += part.Objects
+		s.Outcomes = append(s.Outcomes, part.Outcomes...)
+	}
+}
+
+// comment keeps users' text on its line. YAML also refuses two characters that are no controls.
+func (s *Stream) comment(text string) {
+	text = strings.NewReplacer("\ufffe", `\ufffe`, "\uffff", `\uffff`).Replace(visible.Text(text))
+	s.Text = append(s.Text, "# "+text+"\n"...)
+}
+
+// Name is a unit's name as it is shown and chosen. The address of its cluster may hold a password.
+func Name(u *unit.Unit) string { return visible.Text(secret.Masker{}.Mask(u.Name)) }
+
+// Units writes finished units. The secrets are those of the whole run, since any unit may make a value secret.
+func Units(ctx context.Context, units []*unit.Unit, secrets *unit.Secrets) (all Stream, _ error) {
+	all.add(parallel.Map(units, func(u *unit.Unit) Stream { return newWriter(u, secrets).write(ctx) })...)
+	return all, ctx.Err()
+}
+
+func (w writer) write(ctx context.Context) (s Stream) {
+	s.comment("Unit: " + Name(w.unit))
+	switch w.unit.Missing {
+	case unit.TheBuild:
+		s.comment("It was not built.")
+		return s // its objects are only what the build would have started from
+	case unit.SomeObjects:
+		s.comment("It was not built in full.")
+	}
+	documents := w.unit.Documents()
+	parts := make([]Stream, len(documents.Documents))
+	parallel.Each(len(parts), func(i int) {
+		if ctx.Err() == nil {
+			parts[i] = w.document(documents.Parse(i))
+		}
+	})
+	s.add(parts...)
+	return s
+}
+
+func (w writer) document(document *manifest.Parsed) (s Stream) {
+	if len(document.Findings) > 0 {
+		unreadable := len(document.Unreadable()) > 0
+		s.Outcomes = []stage.Outcome{{Unit: w.unit, Findings: document.Findings, CutShort: unreadable}}
+		if unreadable {
+			s.comment("What could not be read as an object is not shown.")
+		}
+	}
+	aliased := secret.Aliased(document.Tree)
+	for _, o := range document.Objects {
+		if !w.unit.Sends(o) {
+			continue
+		}
+		s.Objects++
+		switch {
+		case secret.Is(o.Node) || o.Is("", "Secret"): // an item of a SecretList need not say its kind
+			s.comment(w.nameOf(o) + " is not shown.")
+		case secret.MayHideInFlaws(document.Tree):
+			s.comment(w.nameOf(o) + " is not shown, since its duplicate keys may be those of a Secret.")
+		default:
+			s.Text = append(s.Text, "---\n"...)
+			if template := templateOf(document.Document); template != "" {
+				s.comment("Source: " + w.copies.Mask(template))
+			}
+			s.Text = append(s.Text, yamltext.Format(w.shown(o, aliased))...)
+		}
+	}
+	return s
+}
+
+// templateOf is the chart's file that has written a document, or "".
+func templateOf(document *yamltext.Document) string {
+	if filepath.Base(document.Source.Name) != charts.MetadataName {
+		return ""
+	}
+	return host.OriginOf(document.Body(), nil).File
+}
