@@ -11,7 +11,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/worklist"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/stage/settle"
-	"github.com/slipway-krm/slipway/lint"
 )
 
 // readBase builds the request's paths as they were at its git revision. The findings say what that lacks.
@@ -58,7 +57,7 @@ func (r Request) uncompared(revision *files.Revision, listed *load.Input) (findi
 
 // judgeBase makes the baseline. The base is judged as new, and as an update of itself:
 // the server says nothing of some faults while an object is unchanged, and only an update is doubted for its earlier state.
-func (in *input) judgeBase(ctx context.Context, linter *lint.Linter) error {
+func (in *input) judgeBase(ctx context.Context, linter *linters) error {
 	if in.base == nil {
 		return errors.New("--only-new needs --base REVISION, whose findings it leaves out")
 	}
@@ -68,7 +67,7 @@ func (in *input) judgeBase(ctx context.Context, linter *lint.Linter) error {
 		base.previous, base.existing, base.progress = previous, in.existing, nil
 		job := base.job(unit.Clusters(base.units))
 		job.MoreRuns = true
-		judgement, err := linter.Stage().Judge(ctx, job)
+		judgement, err := base.judge(ctx, linter, job)
 		if err != nil {
 			return fmt.Errorf("base: %w", err)
 		}

@@ -30,6 +30,9 @@ type Config struct {
 	// validators, which must not be given any objects back.
 	KustomizeValidator bool `json:"kustomizeValidator,omitempty"`
 
+	// Flags sets what the command line does. That wins over the configurations that kustomizations list too. It may be nil.
+	Flags func(*lint.Config) `json:"-"`
+
 	// origin is the text that it was read from, if any.
 	origin *manifest.Object
 	// found is set if the user did not name its file.
@@ -73,6 +76,15 @@ func parseConfig(path string, data []byte, base string) (*Config, error) {
 }
 
 func decodeConfig(object *manifest.Object) (*Config, error) {
+	config, faults := decodeSettings(object)
+	var errs []error
+	for _, fault := range faults {
+		errs = append(errs, errorOf(fault))
+	}
+	return config, errors.Join(errs...)
+}
+
+func decodeSettings(object *manifest.Object) (_ *Config, findings []finding.Finding) {
 	object.Retype()
 	config, settings := &Config{origin: object}, yamlnode.Copy(object.Node)
 	for _, key := range []string{"apiVersion", "kind", "metadata"} {
@@ -99,16 +111,15 @@ func decodeConfig(object *manifest.Object) (*Config, error) {
 		}
 		faults = []yamlnode.Fault{{Node: at, Message: fmt.Sprintf("expected a %s %s or a v1 ConfigMap, found %s %s", apiVersion, kind, object.APIVersion, object.Kind)}}
 	}
-	var errs []error
 	for _, fault := range faults {
 		// The fault is on a copy, which has the original's positions.
 		at, _ := yamlnode.Follow(object.Node, yamlnode.FormatPath(yamlnode.StepsBetween(settings, fault.Node)))
 		if steps := object.Steps(fault.Node); len(steps) > 0 {
 			at = fault.Node
 		}
-		errs = append(errs, errorOf(findingOf(object, at, fault)))
+		findings = append(findings, findingOf(object, at, fault))
 	}
-	return config, errors.Join(errs...)
+	return config, findings
 }
 
 // spellOutOff restores each off that was written without quotes, which YAML 1.1 takes for false.
@@ -125,7 +136,7 @@ func findingOf(object *manifest.Object, at *yaml.Node, fault yamlnode.Fault) fin
 	if at.Tag == yamlnode.FloatTag && help != "" {
 		help = "quote it: without quotes it is a number, and 1.10 becomes 1.1"
 	}
-	return object.Finding(&finding.Rule{}, at, "%s", fault.Message).WithHelp(help)
+	return object.Finding(finding.KustomizeBuild, at, "%s", fault.Message).WithHelp(help)
 }
 
 // errorOf turns a finding about the configuration into the error that ends the run.
@@ -150,11 +161,18 @@ func (c *Config) located(findings []finding.Finding, validator bool) (located []
 		}
 		located = append(located, f)
 	}
-	if validator && !reflect.ValueOf(c.Render).IsZero() {
-		f := finding.New(finding.UnmatchedSetting, "a validator cannot change objects, so the render settings have no effect")
-		located = append(located, f.WithHelp("list them under transformers, in a configuration without kustomizeValidator"))
+	if validator {
+		located = append(located, c.unusedByValidator()...)
 	}
 	return located
+}
+
+func (c *Config) unusedByValidator() []finding.Finding {
+	if reflect.ValueOf(c.Render).IsZero() {
+		return nil
+	}
+	f := finding.New(finding.UnmatchedSetting, "a validator cannot change objects, so the render settings have no effect")
+	return []finding.Finding{f.WithHelp("list them under transformers, in a configuration without kustomizeValidator")}
 }
 
 func (c *Config) locate(f finding.Finding) finding.Finding {

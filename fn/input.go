@@ -106,6 +106,7 @@ func (w *Workspace) options(purpose purpose) load.Options {
 		Cache:         pulled,
 		Charts:        r.Release.settings(w.config, purpose),
 		Repositories:  settings.Repositories,
+		NewFunction:   newFunction,
 		Memo:          w.memo,
 	}
 }
@@ -118,7 +119,7 @@ func (w *Workspace) readContext(ctx context.Context, in *input, config *Config) 
 	if first := slices.Index(readers, true); first >= 0 && slices.Contains(readers[first+1:], true) {
 		return errors.New("stdin can be only one of the input, previous and existing; name a file for the others")
 	}
-	options := load.Options{Cache: in.listed.Cache, Readable: config.Lint.Readable, Memo: w.memo}
+	options := load.Options{Cache: in.listed.Cache, Readable: config.Lint.Readable, NewFunction: newFunction, Memo: w.memo}
 	if r.Base != "" {
 		var uncompared []finding.Finding
 		if in.base, uncompared, err = w.readBase(ctx, in); err != nil {

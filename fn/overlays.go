@@ -73,7 +73,7 @@ func (e *overlayEdit) buildAll(overlays []*kustomize.Overlay) ([]*unit.Unit, err
 }
 
 // finish renders the files, edits the images entries, and judges the builds that would result.
-func (e *overlayEdit) finish(ctx context.Context, config *Config, linter *lint.Linter, renderer stage.Renderer, typed *manifest.Batch, rendering stage.Rendering) (*Rendered, error) {
+func (e *overlayEdit) finish(ctx context.Context, config *Config, linter *linters, renderer stage.Renderer, typed *manifest.Batch, rendering stage.Rendering) (*Rendered, error) {
 	before, err := e.presentBuilds(config.Render)
 	if err != nil {
 		return nil, err
@@ -94,7 +94,9 @@ func (e *overlayEdit) finish(ctx context.Context, config *Config, linter *lint.L
 	}
 	unreached = append(unreached, e.lostTargets(config.Render.Namespace, typed, rendering.Documents)...)
 	clusters := append(unit.Clusters(result.built), &unit.Cluster{Units: e.in.units, Documents: rendering.Documents.Then(e.withoutResources)})
-	judgement, err := linter.Stage().Judge(ctx, e.in.job(clusters))
+	judged := *e.in
+	judged.units = slices.Concat(e.in.units, result.built)
+	judgement, err := judged.judge(ctx, linter, e.in.job(clusters))
 	if err != nil {
 		return nil, err
 	}
@@ -102,8 +104,6 @@ func (e *overlayEdit) finish(ctx context.Context, config *Config, linter *lint.L
 	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Rule() == finding.ImageStays && e.isBuilt(f.Site().File) })
 	findings = slices.Concat(config.located(findings, false), result.findings, promotion.Check(result.built), unreached)
 
-	judged := *e.in
-	judged.units = slices.Concat(e.in.units, result.built)
 	settled, err := judged.settle(ctx, linter, judgement, findings)
 	if err != nil {
 		return nil, err

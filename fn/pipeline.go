@@ -61,23 +61,17 @@ func (w *Workspace) judge(ctx context.Context, plan bool) (*input, settle.Result
 }
 
 // lint runs the lint and settle stages.
-func (in *input) lint(ctx context.Context, linter *lint.Linter, plan bool) (settle.Result, error) {
+func (in *input) lint(ctx context.Context, linter *linters, plan bool) (settle.Result, error) {
 	if in.listedBefore != nil {
 		in.units = worklist.MarkLostFiles(in.listed, in.units, in.listedBefore, in.previous)
 	}
 	job := in.job(unit.Clusters(in.units))
 	job.Plan = plan
-	judgement, err := linter.Stage().Judge(ctx, job)
+	judgement, err := in.judge(ctx, linter, job)
 	if err != nil {
 		return settle.Result{}, err
 	}
 	return in.settle(ctx, linter, judgement, worklist.Unchecked(in.listed, in.units))
-}
-
-// newLinter leaves out the paths that the load stage has read already.
-func newLinter(settings lint.Config) (*lint.Linter, error) {
-	settings.Existing, settings.Previous = nil, nil
-	return lint.New(settings)
 }
 
 func (in *input) job(clusters []*unit.Cluster) stage.Job {
@@ -92,11 +86,11 @@ func (in *input) job(clusters []*unit.Cluster) stage.Job {
 	return job
 }
 
-func (in *input) settle(ctx context.Context, linter *lint.Linter, judgement stage.Judgement, others []finding.Finding) (settle.Result, error) {
+func (in *input) settle(ctx context.Context, linter *linters, judgement stage.Judgement, others []finding.Finding) (settle.Result, error) {
 	return settle.Settle(ctx, in.toSettle(linter, judgement, others))
 }
 
-func (in *input) toSettle(linter *lint.Linter, judgement stage.Judgement, others []finding.Finding) settle.Input {
+func (in *input) toSettle(linter *linters, judgement stage.Judgement, others []finding.Finding) settle.Input {
 	return settle.Input{
 		Units:      in.units,
 		Unchosen:   in.unchosen,
@@ -105,6 +99,7 @@ func (in *input) toSettle(linter *lint.Linter, judgement stage.Judgement, others
 		Commented:  in.commented,
 		Order:      in.listed.Order,
 		Policy:     linter.Stage().Policy(),
+		Policies:   linter.policies(in),
 		Baseline:   in.baseline,
 		Excludes:   in.listed.Excludes,
 		PassedOver: in.listed.PassedOver(),

@@ -34,12 +34,12 @@ func (w *Workspace) RenderFiles(ctx context.Context) (*Rendered, error) {
 
 // render takes all units as one cluster, since they go into one output.
 func (in *input) render(ctx context.Context, config *Config) (*Rendered, error) {
-	settings := config.Lint
+	settings := *config
 	// A bad name is left for the renderer, which refuses it under its own setting.
 	if len(validation.IsDNS1123Label(config.Render.Namespace)) == 0 {
-		settings.DefaultNamespace = config.Render.Namespace
+		settings.Lint.DefaultNamespace = config.Render.Namespace
 	}
-	linter, err := newLinter(settings)
+	linter, err := newLinter(&settings)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func (in *input) render(ctx context.Context, config *Config) (*Rendered, error) 
 	if in.overlays != nil {
 		return in.overlays.finish(ctx, config, linter, renderer.Start, unrendered, rendering)
 	}
-	judgement, err := linter.Stage().Judge(ctx, in.job([]*unit.Cluster{{Units: in.units, Documents: rendering.Documents}}))
+	judgement, err := in.judge(ctx, linter, in.job([]*unit.Cluster{{Units: in.units, Documents: rendering.Documents}}))
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
-	"github.com/slipway-krm/slipway/lint"
 )
 
 // Workspace is a request on one state of the files. Its commands share what they have built and judged, and so do
@@ -17,7 +16,7 @@ type Workspace struct {
 	input, existing, previous *snapshot.Snapshot
 	memo                      *snapshot.Memo
 	// linter remembers its verdicts.
-	linter func() (*lint.Linter, error)
+	linter func() (*linters, error)
 }
 
 // NewWorkspace reads nothing yet. Each file stays as it is when a command first reads it.
@@ -34,17 +33,22 @@ func NewWorkspace(config *Config, request Request) *Workspace {
 	}
 }
 
-func linterOf(config *Config) func() (*lint.Linter, error) {
-	return sync.OnceValues(func() (*lint.Linter, error) { return newLinter(config.Lint) })
+func linterOf(config *Config) func() (*linters, error) {
+	return sync.OnceValues(func() (*linters, error) { return newLinter(config) })
 }
 
 // Reload gives a workspace that reads the disk anew, and forgets the texts of With. Stdin and pipes keep their text.
 func (w *Workspace) Reload() *Workspace {
 	next := w.derive(func(s *snapshot.Snapshot) *snapshot.Snapshot { return s.Over(files.Disk(w.request.Stdin)) })
-	if len(w.config.Lint.Schemas) > 0 { // the linter has read those
+	if len(w.config.Lint.Schemas) > 0 || w.listsSchemas() { // the linters have read those
 		next.linter = linterOf(w.config)
 	}
 	return next
+}
+
+func (w *Workspace) listsSchemas() bool {
+	linter, err := w.linter()
+	return err == nil && linter.hasReadSchemas.Load()
 }
 
 // With gives a workspace in which some files have other text, and writes nothing. A nil text deletes its file.

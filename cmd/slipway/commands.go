@@ -64,7 +64,6 @@ func (s *session) diff() error {
 	if len(config.Lint.Previous) == 0 && !s.IsSet("base") {
 		return errors.New("diff needs --previous PATH, an earlier render or the output of kubectl get -o yaml, or --base REVISION")
 	}
-	config.Lint.Disabled, config.Lint.FailOn = false, s.String("fail-on")
 	report, changes, err := workspace.Diff(s.ctx())
 	if err != nil {
 		return err

@@ -181,53 +181,77 @@ func flaggedPaths(c *cli.Context) []string {
 }
 
 func applyFlags(c *cli.Context, config *fn.Config) error {
-	r, l := &config.Render, &config.Lint
-	namespace := &r.Namespace
-	if c.Command.Name == "lint" || c.Command.Name == "diff" {
-		namespace = &l.DefaultNamespace
-	}
-	for name, setting := range map[string]*string{
-		"namespace": namespace, "namespace-from": &r.NamespaceFrom, "image-pull-policy": &r.ImagePullPolicy, "order": &r.Order,
-		"kubernetes-version": &l.KubernetesVersion, "apply-mode": &l.ApplyMode, "pod-security": &l.PodSecurity, "fail-on": &l.FailOn,
-		"cache": &l.Cache,
-	} {
-		if c.IsSet(name) {
-			*setting = c.String(name)
-		}
-	}
 	// An empty value is refused, since it usually comes from an unset variable in a script.
-	if c.IsSet("namespace") && *namespace == "" {
+	if c.IsSet("namespace") && c.String("namespace") == "" {
 		return errors.New("--namespace is empty")
 	}
-	if err := checkNamespaceFlags(c, namespace == &r.Namespace); err != nil {
+	if err := checkNamespaceFlags(c, movesObjects(c)); err != nil {
 		return err
 	}
-	for name, setting := range map[string]*bool{
-		"clean": &r.Clean, "no-lint": &l.Disabled, "no-catalog": &l.NoCatalog, "placeholders": &l.Placeholders, "fail-on-empty": &l.FailOnEmpty,
-	} {
-		if c.IsSet(name) {
-			*setting = c.Bool(name)
-		}
+	config.Flags = func(settings *lint.Config) { _ = applyLintFlags(c, settings) } // they are checked below
+	return errors.Join(applyRenderFlags(c, &config.Render), applyLintFlags(c, &config.Lint))
+}
+
+// movesObjects is false for the commands whose --namespace only says where objects would land.
+func movesObjects(c *cli.Context) bool { return c.Command.Name != "lint" && c.Command.Name != "diff" }
+
+func applyRenderFlags(c *cli.Context, r *render.Config) error {
+	if movesObjects(c) {
+		replace(c, c.String, map[string]*string{"namespace": &r.Namespace})
 	}
+	replace(c, c.String, map[string]*string{"namespace-from": &r.NamespaceFrom, "image-pull-policy": &r.ImagePullPolicy, "order": &r.Order})
+	replace(c, c.Bool, map[string]*bool{"clean": &r.Clean})
+	r.Drop = append(r.Drop, kinds(c, "drop")...)
+	for _, path := range c.StringSlice("patch") {
+		r.Patches = append(r.Patches, types.Patch{Path: path})
+	}
+	return errors.Join(addImages(r, c.StringSlice("image")), addRegistries(r, c.StringSlice("registry")))
+}
+
+func applyLintFlags(c *cli.Context, l *lint.Config) error {
+	if !movesObjects(c) {
+		replace(c, c.String, map[string]*string{"namespace": &l.DefaultNamespace})
+	}
+	replace(c, c.String, map[string]*string{
+		"kubernetes-version": &l.KubernetesVersion, "apply-mode": &l.ApplyMode, "pod-security": &l.PodSecurity,
+		"fail-on": &l.FailOn, "cache": &l.Cache,
+	})
+	replace(c, c.Bool, map[string]*bool{
+		"no-lint": &l.Disabled, "no-catalog": &l.NoCatalog, "placeholders": &l.Placeholders, "fail-on-empty": &l.FailOnEmpty,
+	})
+	replace(c, c.StringSlice, map[string]*[]string{"previous": &l.Previous})
 	for name, setting := range map[string]*[]string{"schemas": &l.Schemas, "existing": &l.Existing, "exclude": &l.Exclude, "repository": &l.Repositories} {
-		*setting = append(*setting, c.StringSlice(name)...)
+		*setting = slices.Concat(*setting, c.StringSlice(name))
 	}
-	for name, setting := range map[string]*[]string{"drop": &r.Drop, "skip": &l.Skip} {
-		*setting = append(*setting, strings.Fields(strings.ReplaceAll(strings.Join(c.StringSlice(name), " "), ",", " "))...)
-	}
-	if c.IsSet("previous") {
-		l.Previous = c.StringSlice("previous")
+	l.Skip = slices.Concat(l.Skip, kinds(c, "skip"))
+
+	switch c.Command.Name {
+	case "diff": // a plan fails only on errors, unless its own flag says otherwise
+		l.Disabled, l.FailOn = false, c.String("fail-on")
+	case "lint": // that setting is for rendering
+		l.Disabled = false
 	}
 	for _, folder := range c.StringSlice("readable") {
 		if !files.IsFolder(files.Disk(nil), folder) {
 			return fmt.Errorf("--readable %q is not a folder", folder)
 		}
-		l.Readable = append(l.Readable, folder)
 	}
-	for _, path := range c.StringSlice("patch") {
-		r.Patches = append(r.Patches, types.Patch{Path: path})
+	l.Readable = c.StringSlice("readable")
+	return addRules(l, c.StringSlice("rule"))
+}
+
+// replace gives some settings the values of their flags, where those are given.
+func replace[T any](c *cli.Context, valueOf func(flag string) T, settings map[string]*T) {
+	for flag, setting := range settings {
+		if c.IsSet(flag) {
+			*setting = valueOf(flag)
+		}
 	}
-	return errors.Join(addImages(r, c.StringSlice("image")), addRegistries(r, c.StringSlice("registry")), addRules(l, c.StringSlice("rule")))
+}
+
+// kinds reads a flag whose values may have several, between commas or spaces.
+func kinds(c *cli.Context, flag string) []string {
+	return strings.Fields(strings.ReplaceAll(strings.Join(c.StringSlice(flag), " "), ",", " "))
 }
 
 // addImages lets a flag change the configuration's rule for the same image, which would otherwise rename it first.

@@ -15,11 +15,10 @@ func (s *session) lint() error {
 	case s.Bool("fix") && !s.Bool("diff") && readsStdin:
 		return errors.New("--fix needs files or folders, since stdin cannot be written back; with --diff it shows the fixes")
 	}
-	config, workspace, err := s.prepare()
+	_, workspace, err := s.prepare()
 	if err != nil {
 		return err
 	}
-	config.Lint.Disabled = false // that setting is for rendering
 	if s.Bool("fix") {
 		return s.fix(workspace)
 	}

@@ -4,6 +4,8 @@ package stage
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -37,6 +39,10 @@ type Job struct {
 	Clusters []*unit.Cluster
 	// Existing is already in the cluster, and Previous is the earlier state of the clusters' units.
 	Existing, Previous []*unit.Unit
+	// Only chooses the units to judge, where other linters judge the rest. Their objects still count as present. It may be nil.
+	Only func(*unit.Unit) bool
+	// IsPart says that another job reports what concerns the whole run, such as deletions.
+	IsPart bool
 	// Plan asks for the change that each object makes.
 	Plan bool
 	// MoreRuns says that much of the same text will be judged again, so that all verdicts are worth keeping.
@@ -45,6 +51,17 @@ type Job struct {
 	Done func()
 }
 
+// Units are those of all clusters.
+func (j Job) Units() (units []*unit.Unit) {
+	for _, cluster := range j.Clusters {
+		units = append(units, cluster.Units...)
+	}
+	return units
+}
+
+// Judges reports whether a unit is among those to judge.
+func (j Job) Judges(u *unit.Unit) bool { return j.Only == nil || j.Only(u) }
+
 // Judgement is what the lint stage returns.
 type Judgement struct {
 	Outcomes []Outcome
@@ -52,8 +69,28 @@ type Judgement struct {
 	KubernetesVersion string
 }
 
+// Add takes in the judgement of other units, which may be by another release.
+func (j *Judgement) Add(other Judgement) {
+	switch {
+	case j.Objects == 0:
+		j.KubernetesVersion = other.KubernetesVersion
+	case other.Objects > 0 && !strings.Contains(j.KubernetesVersion, other.KubernetesVersion):
+		j.KubernetesVersion += " and " + other.KubernetesVersion
+	}
+	j.Outcomes = append(j.Outcomes, other.Outcomes...)
+	j.Counts.Add(other.Counts)
+}
+
 // Counts are those of a summary that no severity can change.
 type Counts struct{ Objects, StructureOnly, Skipped, UnjudgedValues int }
+
+// Add adds other counts to these.
+func (c *Counts) Add(more Counts) {
+	c.Objects += more.Objects
+	c.StructureOnly += more.StructureOnly
+	c.Skipped += more.Skipped
+	c.UnjudgedValues += more.UnjudgedValues
+}
 
 // Outcome is what there is to say of one object, one unreadable document or one unit.
 type Outcome struct {
@@ -67,6 +104,8 @@ type Outcome struct {
 	// If the settings leave none of those an error, it is unchecked, and Notices are reported.
 	CutShort bool
 	Notices  []finding.Finding
+	// Policy holds in place of the unit's, unless it is nil.
+	Policy *Policy
 }
 
 // Each makes an outcome of each finding.
@@ -75,4 +114,25 @@ func Each(findings ...finding.Finding) (outcomes []Outcome) {
 		outcomes = append(outcomes, Outcome{Findings: []finding.Finding{f}})
 	}
 	return outcomes
+}
+
+// GroupByUnit orders outcomes so that the changes of each unit stand together.
+func GroupByUnit(outcomes []Outcome, units []*unit.Unit) {
+	ranks := map[string]int{}
+	for i, u := range units {
+		ranks[u.Name] = i
+	}
+	rank := func(o Outcome) int {
+		name := ""
+		if o.Change != nil {
+			name = o.Change.Unit
+		} else if o.Unit != nil {
+			name = o.Unit.Name
+		}
+		if i, isCurrent := ranks[name]; isCurrent {
+			return i
+		}
+		return len(units)
+	}
+	slices.SortStableFunc(outcomes, func(a, b Outcome) int { return rank(a) - rank(b) })
 }

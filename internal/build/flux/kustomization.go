@@ -46,7 +46,7 @@ func buildPath(o gitops.Object, at opened) (unit.Built, error) {
 		return unit.Failed(o.Invalid(o.Spec("path"), "the path %q is a file, and must be a folder", yamlnode.Text(o.Spec("path")))), nil
 	}
 	at.input = at.input.Unfocused() // any folder may have the variables or the values of other units
-	request := kustomize.Request{Folder: at.path, Boundary: at.top, WithoutHelm: true, Added: pick(o.Get("spec"),
+	request := kustomize.Request{Folder: at.path, Boundary: at.top, WithoutHelm: true, WithoutPlugins: true, Added: pick(o.Get("spec"),
 		"namespace", "targetNamespace", "namePrefix", "namePrefix", "nameSuffix", "nameSuffix", "patches", "patches", "images", "images",
 	)}
 	if components := gitops.Components(o.Get("spec"), at.input.Files, at.path); !yamlnode.IsEmpty(components) {

@@ -16,6 +16,8 @@ import (
 type build struct {
 	*project
 	root *layer
+	// isOfConfigs says that the root is a folder of plugins' configurations, which kustomize takes before the steps that end a build.
+	isOfConfigs bool
 	// layers has the root and what it includes, bases first.
 	layers   []*layer
 	releases []*release
@@ -32,12 +34,14 @@ type build struct {
 
 // buildOf builds a kustomization once, however many ask.
 func (p *project) buildOf(root *layer) *build {
-	return p.builds.Get(root, func(*layer) *build {
-		b := &build{project: p, root: root, layers: root.all()}
-		b.result, b.err = b.run()
-		b.result = stoppingOutput(b.result)
-		return b
-	})
+	return p.builds.Get(root, func(*layer) *build { return p.newBuild(root, false) })
+}
+
+func (p *project) newBuild(root *layer, isOfConfigs bool) *build {
+	b := &build{project: p, root: root, isOfConfigs: isOfConfigs, layers: root.all()}
+	b.result, b.err = b.run()
+	b.result = stoppingOutput(b.result)
+	return b
 }
 
 func (b *build) run() (unit.Built, error) {
@@ -49,16 +53,17 @@ func (b *build) run() (unit.Built, error) {
 		return unit.Failed(append(reasons, unreadable...)...), nil
 	}
 	printed, err := b.print()
+	calls := unit.Built{Calls: b.callsOf(printed)}
 	switch {
 	case errors.Is(err, files.ErrTooLarge):
 		return unit.Failed(), files.ErrTooLarge
 	case err != nil && unreadable != nil:
 		return unit.Failed(unreadable...), nil // the error is likely caused by a document that is reported already
 	case err != nil:
-		return unit.Failed(b.failure(err)), nil
+		return unit.Merge(calls, unit.Failed(b.failure(err))), nil
 	}
 	source := &yamltext.Source{Name: b.root.path, SortsAs: b.root.real, Text: printed.text}
-	built := unit.Mapped(source, newSourceMap(b, printed))
+	built := unit.Merge(calls, unit.Mapped(source, newSourceMap(b, printed, func(whole output) output { return whole })))
 	lost := flatMap(flatMap(b.layers, (*layer).manifests), (*file).lostDocuments)
 	built.Findings = append(unreadable, lost...)
 	if unreadable != nil {
@@ -104,10 +109,11 @@ func (b *build) obstacles() []finding.Finding {
 	if b.root.Kind == types.ComponentKind && !b.buildsComponents {
 		return []finding.Finding{b.root.componentAlone()}
 	}
-	if needs := append(flatMap(b.layers, func(l *layer) []need { return l.needs }), b.needs...); needs != nil {
+	if needs := slices.Concat(flatMap(b.layers, func(l *layer) []need { return l.needs }), b.needs, b.functionNeeds()); len(needs) > 0 {
 		return []finding.Finding{b.root.unbuildable(needs...)}
 	}
-	return nil
+	pluginFaults := flatMap(b.layers, func(l *layer) []finding.Finding { return l.pluginFaults })
+	return append(pluginFaults, flatMap(b.functions(), (*function).faults)...)
 }
 
 // lacksParts reports whether a repository is not pulled or a chart has failed. Each gives its own reason.
@@ -133,7 +139,7 @@ func (p *project) wholeOf(root *layer) (unit.Built, error) {
 	if b.err != nil {
 		return unit.Built{}, b.err
 	}
-	parts := []unit.Built{b.result, {Findings: flatMap(b.layers, (*layer).duplicateKeys)}}
+	parts := []unit.Built{b.result, {Findings: flatMap(b.layers, (*layer).duplicateKeys), Configs: b.configs()}}
 	for _, r := range b.releases {
 		parts = append(parts, r.built.WithoutObjects())
 	}

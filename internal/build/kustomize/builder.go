@@ -60,7 +60,7 @@ func kustomizationsAmong(listed []load.File, withNamed bool) (paths []string) {
 func (p *project) claims(listed load.File) bool {
 	switch f := p.files[listed.Real]; {
 	case f == nil:
-		return listed.Walked && p.isInUsedChart(listed.Real)
+		return listed.Walked && p.isSetAside(listed.Real)
 	case f.used:
 		return true
 	case listed.Walked: // it is commented out, or part of a template or of a component that nothing uses
@@ -123,8 +123,10 @@ type Overlay struct {
 	Source *yamltext.Source
 	// Resources has the real path of each file of objects that the build reads. It is true for those that the overlay lists itself.
 	Resources map[string]bool
-	// Images are the entries of the overlay and of all that it includes, bases first.
+	// Images are the entries of the overlay and of all that it includes, bases first, with the rules of the bases' functions.
 	Images []types.Image
+	// Function is the render section of the last Slipway configuration under its own transformers, or nil. It runs after the entries.
+	Function *manifest.Object
 	// Kustomizations are the overlay's own and all that it includes.
 	Kustomizations []*manifest.Object
 	// Namespace is the one that the kustomization itself sets, or "".
@@ -143,6 +145,13 @@ func Overlays(input *load.Input) (overlays []*Overlay) {
 		overlay.Task = p.taskOf(root)
 		for _, l := range root.all() {
 			overlay.Images = append(overlay.Images, l.Images...)
+			for _, section := range l.renderSettings() {
+				if l == root {
+					overlay.Function = section
+				} else {
+					overlay.Images = append(overlay.Images, decodeEach[types.Image](section.Get("images"))...)
+				}
+			}
 			overlay.Kustomizations = append(overlay.Kustomizations, l.roots()...)
 			for _, f := range l.resources {
 				overlay.Resources[f.real] = l == root

@@ -98,16 +98,6 @@ func (c *chartEntry) placeOf(n *yaml.Node) finding.Place {
 	return place
 }
 
-// isInUsedChart reports whether a file belongs to a chart that a kustomization renders, which is not also judged alone.
-func (p *project) isInUsedChart(real string) bool {
-	for folder := filepath.Dir(real); len(p.chartFolders) > 0 && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if p.chartFolders[folder] {
-			return true
-		}
-	}
-	return false
-}
-
 // release is a chart as one build renders it. Kustomize is shown its objects as one more file of resources.
 type release struct {
 	layer *layer
@@ -175,7 +165,7 @@ func (p *project) render(input *load.Input, c *chartEntry, namespace string) (un
 		}
 		wanted = unit.Pulled(item)
 	}
-	if l := c.layer; l.missing != nil || l.outside != nil || l.needs != nil {
+	if l := c.layer; l.missing != nil || l.refused != nil || l.needs != nil {
 		return unit.Merge(wanted, unit.Failed()), nil // values may be among what the kustomization lacks
 	}
 	rendered, err := helm.Build(input, helm.Release{

@@ -21,10 +21,12 @@ func (l *layer) wordsIn(comments *regexp.Regexp) []string {
 }
 
 // pathsInComments has the real paths that the words in the kustomizations' comments would lead to.
+// The schemas that a function names count as well, since those need not be listed either.
 func (p *project) pathsInComments() map[string]bool {
 	paths := map[string]bool{}
 	for _, l := range p.byFolder {
-		for _, name := range l.wordsIn(anyComment()) {
+		schemas := flatMap(l.functions, func(f *function) []string { return f.consulted("schemas") })
+		for _, name := range append(l.wordsIn(anyComment()), schemas...) {
 			if path := filepath.Join(l.folder, strings.TrimRight(strings.Trim(name, "`():;"), ".")); !strings.HasPrefix(l.folder+"/", path+"/") {
 				paths[path] = true
 			}

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -22,13 +23,13 @@ func (p *project) readEntries(l *layer) {
 		l.addResources(named)
 		if included != nil {
 			l.bases = append(l.bases, included)
+			l.folders[entry] = included
+			l.folders[cmp.Or(l.respelled[entry], entry)] = included
 		}
 	}
 	resolveFile := func(entry string) []*file { return p.resolveFile(l, entry) }
 	l.settings = flatMap(l.settingEntries(), resolveFile)
-	for _, entry := range slices.Concat(l.Generators, l.Transformers, l.Validators) {
-		p.readPluginConfig(l, entry)
-	}
+	p.readPlugins(l)
 	l.data = append(l.data, flatMap(l.dataEntries(), resolveFile)...)
 	for _, args := range l.generatorArgs() {
 		if entries := slices.Concat(args.FileSources, args.EnvSources); entries != nil {
@@ -84,7 +85,7 @@ func (p *project) resolveFile(l *layer, entry string) []*file {
 		l.needs = append(l.needs, need{l, entry, network})
 	case p.leavesRepository(l, entry):
 		leaving := finding.New(finding.KustomizeBuild, "%q leads out of the repository", entry)
-		l.outside = append(l.outside, leaving.At(l.siteOf(entry)))
+		l.refused = append(l.refused, leaving.At(l.siteOf(entry)))
 	case files.IsFile(l.from, l.pathOf(entry)):
 		l.named[entry] = p.fileAt(l.pathOf(entry))
 		return []*file{l.named[entry]}
@@ -114,7 +115,7 @@ func (p *project) noteOutside(l *layer, entry string, isBase bool) bool {
 		help := "from outside its folder, kustomize takes only a base, and by a relative path; " + refusal.Help()
 		f = finding.New(finding.KustomizeBuild, "%s %s", what, refusal.Reason()).WithHelp(help)
 	}
-	l.outside = append(l.outside, f.At(site))
+	l.refused = append(l.refused, f.At(site))
 	return true
 }
 

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -34,7 +35,7 @@ func (l *layer) obstacles() (findings []finding.Finding) {
 	for _, entry := range l.missing {
 		findings = append(findings, l.missingEntry(entry))
 	}
-	findings = slices.Concat(findings, l.absentBases(), l.outside, flatMap(l.settings, (*file).faults))
+	findings = slices.Concat(findings, l.absentBases(), l.refused, flatMap(l.settings, (*file).faults))
 	for _, p := range l.patches() {
 		for _, fault := range p.faults {
 			fault = fault.WithHelp(strings.TrimSuffix("it is in a patch; "+fault.Help(), "; "))
@@ -88,7 +89,7 @@ func (l *layer) siteOf(entry string) finding.Site {
 	if documents := l.content().documents; len(documents) > 0 {
 		site.Span = yamltext.Span{Document: documents[0].Document, Line: 1, Column: 1}
 	}
-	for _, root := range l.roots() {
+	for _, root := range append(l.roots(), l.renderSettings()...) {
 		at := root.Node
 		yamlnode.Walk(at, func(key string, n *yaml.Node) bool {
 			if entry != "" && at == root.Node && key != "name" && (key == entry || n.Value == entry || withoutKey(n.Value) == entry) {
@@ -96,7 +97,7 @@ func (l *layer) siteOf(entry string) finding.Site {
 			}
 			return true
 		})
-		if at != root.Node || root != l.added {
+		if at != root.Node || root.Tree != nil {
 			site = root.Site(root.Steps(at))
 		}
 	}
@@ -114,10 +115,12 @@ type need struct {
 type feature struct{ what, flags string }
 
 var (
-	network      = feature{"the network", ""}
-	helmProgram  = feature{"Helm", "--enable-helm "}
-	plugins      = feature{"a plugin", "--enable-alpha-plugins --enable-exec "}
-	otherFolders = feature{"files outside its folder", "--load-restrictor LoadRestrictionsNone "}
+	network        = feature{"the network", ""}
+	helmProgram    = feature{"Helm", "--enable-helm "}
+	plugins        = feature{"a plugin", "--enable-alpha-plugins --enable-exec "}
+	functionFlags  = feature{"the kustomize program, to give a function its args", plugins.flags}
+	containerFiles = feature{"a container, which sees only the files that are mounted", plugins.flags}
+	otherFolders   = feature{"files outside its folder", "--load-restrictor LoadRestrictionsNone "}
 )
 
 // unbuildable says what a kustomization needs that only the kustomize program has.
@@ -142,6 +145,9 @@ func (l *layer) command(flags string) string {
 
 // failure turns kustomize's error into a finding, and looks for the line that it is about.
 func (b *build) failure(err error) finding.Finding {
+	if known, isKnown := errors.AsType[finding.Finding](err); isKnown {
+		return known
+	}
 	failed := parseError(err)
 	blamed := cmp.Or(b.byFolder[failed.folder], b.root)
 	if strings.Contains(failed.text, copyRefusal) {

@@ -32,7 +32,7 @@ func (p *project) guessEntries(l *layer) {
 			l.data = append(l.data, named...)
 		}
 	}
-	l.missing, l.outside, l.needs, l.remotes = nil, nil, nil, nil // most words are no entries
+	l.missing, l.refused, l.needs, l.remotes = nil, nil, nil, nil // most words are no entries
 }
 
 // keyAt gives the name of the key that a word of the text is, even if it lacks its colon.

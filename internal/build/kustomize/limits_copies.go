@@ -79,7 +79,7 @@ func (l *layer) copiesTooMuch() finding.Finding {
 // replacements lists those of the kustomization and of its plugins, with the ones in files. Each has a source.
 func (l *layer) replacements() (all []types.Replacement) {
 	entries := slices.Clone(l.Replacements)
-	for _, config := range l.pluginConfigs {
+	for _, config := range l.builtInConfigs {
 		entries = append(entries, decodeEach[types.ReplacementField](getFolded(config, "replacements"))...)
 	}
 	for _, entry := range entries {

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -26,10 +27,18 @@ var (
 	// goID is an object's identity as Go prints it.
 	goID = lazy.Regexp(`id resid.ResId\{.*?Kind:"(\w+)".*?Name:("[^"]*").*?\}`)
 	// dump starts where the message goes on to print an object, a patch or a value.
-	dump         = lazy.Regexp(`(?s)( from \[patch:| \[patch:| in object| for value | map\[|:? \{"|\n).*`)
-	pluginConfig = lazy.Regexp("(?s)trouble configuring builtin \\w+ with config: `.*`: ")
-	literals     = lazy.Regexp(`(?s)literal sources \[.*\]: `)
+	dump       = lazy.Regexp(`(?s)( from \[patch:| \[patch:| in object| for value | map\[|:? \{"|\n).*`)
+	configDump = lazy.Regexp("(?s)trouble configuring builtin \\w+ with config: `.*`: ")
+	literals   = lazy.Regexp(`(?s)literal sources \[.*\]: `)
 )
+
+// inFolder words the error of a run from some kustomization as kustomize would in a run from the root.
+func inFolder(start *layer, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("recursed accumulation of path '%s': %w", start.folder, err)
+}
 
 func parseError(err error) buildError {
 	parsed := buildError{text: err.Error()}
@@ -49,7 +58,7 @@ func parseError(err error) buildError {
 // gist is the message without dumps of Go values and configurations. Paths in it start at the working folder.
 func (e buildError) gist(workingFolder string) string {
 	text := literals().ReplaceAllString(e.text, "")
-	text = goID().ReplaceAllString(pluginConfig().ReplaceAllString(text, ""), "$1 $2")
+	text = goID().ReplaceAllString(configDump().ReplaceAllString(text, ""), "$1 $2")
 	return dump().ReplaceAllString(strings.ReplaceAll(text, workingFolder+string(filepath.Separator), ""), "")
 }
 

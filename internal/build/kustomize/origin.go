@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/resource"
 
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
@@ -23,25 +24,37 @@ func (m *sourceMap) indexResources() map[string][]*manifest.Object {
 }
 
 // askForOrigins builds again with kustomize's own origin annotations, which also name the kustomization of a generator.
-// It is for objects that have no origin field: those of generators, Lists and JSON files.
-func (m *sourceMap) askForOrigins() []string {
-	asked, _ := m.memoize(true, func(v *view) (asked output, _ error) { // without them, names are compared
+// It is for objects that have no origin field: those of generators, Lists, JSON files and staged builds.
+func (m *sourceMap) askForOrigins() output {
+	asked, _ := m.memoize(true, func(v *view) (output, error) { // without them, names are compared
 		if slices.ContainsFunc(m.printed.origins, func(path string) bool { return path != "" }) {
 			v.standIns = newStandIns(m.build) // they served the first build
 		}
-		resources, err := v.run()
-		if err != nil {
-			return asked, err
+		objects, calls, err := v.objects(true)
+		asked := output{calls: calls}
+		for _, object := range objects {
+			asked.origins = append(asked.origins, m.fileOf(object))
 		}
-		asked.origins = make([]string, resources.Size())
-		for i, resource := range resources.Resources() {
-			if recorded, err := resource.GetOrigin(); err == nil && recorded != nil {
-				asked.origins[i] = v.from.RealPath(m.root.pathOf(recorded.Path + recorded.ConfiguredIn))
-			}
-		}
-		return asked, nil
+		return asked, err
 	})
-	return asked.origins
+	return asked
+}
+
+// fileOf is the real path in an object's origin annotation, or "".
+func (b *build) fileOf(object *resource.Resource) string {
+	origin, err := object.GetOrigin()
+	if err != nil || origin == nil {
+		return ""
+	}
+	return b.input.Files.RealPath(b.root.pathOf(*pathIn(origin)))
+}
+
+// pathIn is the field of an origin that names its file.
+func pathIn(origin *resource.Origin) *string {
+	if origin.ConfiguredIn != "" {
+		return &origin.ConfiguredIn
+	}
+	return &origin.Path
 }
 
 // originOf is nil if the object's file is not known.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -40,12 +41,16 @@ func (l *layer) embedPatches() {
 		l.embedded = append(l.embedded, embedded{cmp.Or(l.named[entry], inlineFile(entry)), entry, nil})
 	}
 	for _, patch := range slices.Concat(l.Patches, l.PatchesJson6902) {
-		text := embedded{file: cmp.Or(l.named[patch.Path], inlineFile(patch.Patch)), entry: patch.Path + patch.Patch}
-		if patch.Target != nil {
-			text.target = &patch.Target.ResId
-		}
-		l.embedded = append(l.embedded, text)
+		l.embedPatch(patch)
 	}
+}
+
+func (l *layer) embedPatch(patch types.Patch) {
+	text := embedded{file: cmp.Or(l.named[patch.Path], inlineFile(patch.Patch)), entry: patch.Path + patch.Patch}
+	if patch.Target != nil {
+		text.target = &patch.Target.ResId
+	}
+	l.embedded = append(l.embedded, text)
 }
 
 // patch is a strategic merge patch or a list of JSON 6902 operations, with the place where it is written.
@@ -61,7 +66,7 @@ type patch struct {
 
 // patches lists the layer's patches in the order in which they apply.
 func (l *layer) patches() (patches []patch) {
-	for _, kustomization := range l.roots() {
+	for _, kustomization := range append(l.roots(), l.renderSettings()...) {
 		for _, list := range []string{"patchesStrategicMerge", "patches", "patchesJson6902"} {
 			for _, entry := range yamlnode.Items(kustomization.Get(list)) {
 				p := patch{target: yamlnode.Get(entry, "target"), inline: yamlnode.Get(entry, "patch"), within: kustomization}

@@ -9,6 +9,8 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
@@ -21,38 +23,94 @@ var (
 	pluginKeys        = slices.Concat(pluginSettingKeys, pluginPatchKeys, pluginDataKeys, []string{"replacements"})
 )
 
-// readPluginConfig follows an entry of generators, transformers or validators.
-func (p *project) readPluginConfig(l *layer, entry string) {
-	var configs []*manifest.Object
+// pluginList is one of a kustomization's lists of plugins.
+type pluginList int
+
+const (
+	generators pluginList = iota
+	transformers
+	validators
+)
+
+// pluginEntries are in the order in which kustomize runs them, which has inline configurations first.
+func (l *layer) pluginEntries(list pluginList) []string {
+	var inline, named []string
+	for _, entry := range [][]string{l.Generators, l.Transformers, l.Validators}[list] {
+		if isInline(entry) {
+			inline = append(inline, entry)
+		} else {
+			named = append(named, entry)
+		}
+	}
+	return append(inline, named...)
+}
+
+// pluginConfig is an object that an entry of such a list gives. It is placed where its author can change it.
+type pluginConfig struct {
+	*manifest.Object
+	list  pluginList
+	entry string
+	// written is the object in its own text, which is the entry's or a build's if it has no file.
+	written *manifest.Object
+}
+
+func (p *project) readPlugins(l *layer) {
+	for _, list := range []pluginList{generators, transformers, validators} {
+		for _, entry := range l.pluginEntries(list) {
+			objects, locate := p.configsOf(l, entry)
+			for _, o := range objects {
+				placed := manifest.Elsewhere(o.Node, func(steps []yamlnode.Step) finding.Place { return locate(unit.FieldAt(o, steps)) })
+				p.readPlugin(l, pluginConfig{Object: placed, list: list, entry: entry, written: o})
+			}
+		}
+	}
+	isStaged := func(entry string) bool { return l.stagedComponent(entry) != nil }
+	l.runsFunctions = len(l.functions) > 0 || slices.ContainsFunc(l.Components, isStaged)
+}
+
+// configsOf follows an entry, which is inline text, a file or a folder.
+func (p *project) configsOf(l *layer, entry string) (configs []*manifest.Object, locate unit.MapFunc) {
+	l.pluginTexts[entry] = []byte(entry)
 	if isInline(entry) {
 		inline := inlineFile(entry)
 		l.embedded = append(l.embedded, embedded{inline, entry, nil})
-		configs = inline.roots()
+		return inline.roots(), func(at unit.Field) finding.Place { return l.siteOf(entry).Within(at.AsWritten()) }
 	}
 	named, included := p.resolve(l, entry)
 	l.settings = append(l.settings, named...)
-	configs = append(configs, flatMap(named, (*file).objects)...)
-	if included != nil {
-		configs = p.builtConfigs(included)
-	}
-	for _, config := range configs {
-		switch {
-		case yamlnode.TextAt(config.Node, "apiVersion") != konfig.BuiltinPluginApiVersion:
-			l.needs = append(l.needs, need{l, entry, plugins})
-		case yamlnode.TextAt(config.Node, "kind") == "HelmChartInflationGenerator":
-			l.needs = append(l.needs, need{l, entry, helmProgram})
-		default:
-			p.readPluginFiles(l, entry, config.Node)
+	if included == nil {
+		for _, f := range named {
+			l.pluginTexts[entry] = f.content().source.Text
 		}
+		return flatMap(named, (*file).objects), unit.Field.AsWritten
 	}
+	built := p.builtConfigs(included)
+	if built.Missing == unit.TheBuild {
+		l.pluginFaults = append(l.pluginFaults, built.Findings...)
+	}
+	for _, source := range built.Sources {
+		l.pluginTexts[entry] = source.Text
+	}
+	return built.Objects(), built.Locate
 }
 
 // builtConfigs builds a folder of plugins' configurations. A patch in it may write an address that kustomize would fetch.
-func (p *project) builtConfigs(folder *layer) []*manifest.Object {
+func (p *project) builtConfigs(folder *layer) unit.Built {
 	if slices.ContainsFunc(folder.all(), func(l *layer) bool { return !l.read }) {
-		return nil // it includes what includes it, which kustomize refuses before it runs a plugin
+		return unit.Built{} // it includes what includes it, which kustomize refuses before it runs a plugin
 	}
-	return p.buildOf(folder).result.Objects() // what stops it also stops the kustomization that includes it
+	return p.configBuilds.Get(folder, func(*layer) *build { return p.newBuild(folder, true) }).result
+}
+
+func (p *project) readPlugin(l *layer, config pluginConfig) {
+	switch {
+	case config.APIVersion != konfig.BuiltinPluginApiVersion:
+		p.readFunction(l, config)
+	case config.Kind == "HelmChartInflationGenerator":
+		l.needs = append(l.needs, need{l, config.entry, helmProgram})
+	default:
+		p.readPluginFiles(l, config.entry, config.Node)
+	}
 }
 
 func (p *project) readPluginFiles(l *layer, entry string, config *yaml.Node) {
@@ -78,7 +136,7 @@ func (p *project) readPluginFiles(l *layer, entry string, config *yaml.Node) {
 		return n == config || slices.Contains(pluginKeys, key)
 	})
 	l.checkGenerator(entry, data)
-	l.pluginConfigs = append(l.pluginConfigs, config)
+	l.builtInConfigs = append(l.builtInConfigs, config)
 }
 
 // getFolded is yamlnode.Get for a plugin's configuration, in which kustomize forgives the case of a key.

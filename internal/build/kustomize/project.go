@@ -27,9 +27,10 @@ type project struct {
 	// byFolder has the kustomizations by the real paths of their folders. files are by their own.
 	byFolder map[string]*layer
 	files    map[string]*file
-	// chartFolders has the real paths of the charts that the kustomizations render.
-	chartFolders map[string]bool
-	builds       lazy.Map[*layer, *build]
+	// setAside has the real paths of the charts that the kustomizations render, and of the objects that their functions consult.
+	setAside map[string]bool
+	// builds are those of whole kustomizations, and configBuilds those of folders of plugins' configurations.
+	builds, configBuilds lazy.Map[*layer, *build]
 	// commented gives the paths that comments name.
 	commented func() map[string]bool
 	// multiplied measures the aliases of all the roots' files. It is nil until those are known.
@@ -42,7 +43,7 @@ type project struct {
 }
 
 func newProject(input *load.Input) *project {
-	p := &project{input: input, byFolder: map[string]*layer{}, files: map[string]*file{}, chartFolders: map[string]bool{}}
+	p := &project{input: input, byFolder: map[string]*layer{}, files: map[string]*file{}, setAside: map[string]bool{}}
 	p.commented = sync.OnceValue(p.pathsInComments)
 	return p
 }
@@ -62,10 +63,19 @@ type layer struct {
 	includes, bases []*layer
 	// settings are patches and the configurations of plugins, and data is whatever else it reads.
 	resources, settings, data []*file
-	// named has the files by their entries.
-	named         map[string]*file
-	embedded      []embedded
-	pluginConfigs []*yaml.Node
+	// named has the files by their entries, and folders the bases and components, also by what kustomize is shown for them.
+	named    map[string]*file
+	folders  map[string]*layer
+	embedded []embedded
+	// pluginTexts has the configurations that each entry of generators, transformers or validators gives.
+	pluginTexts map[string][]byte
+	// pluginFaults say why a folder of them does not build.
+	pluginFaults []finding.Finding
+	// builtInConfigs are those among them for built-in plugins, and functions those for Slipway.
+	builtInConfigs []*yaml.Node
+	functions      []*function
+	// runsFunctions says that the kustomization or one of its components has any.
+	runsFunctions bool
 	// remotes are the entries that name git repositories.
 	remotes []remote
 	charts  []*chartEntry
@@ -74,8 +84,8 @@ type layer struct {
 
 	// missing are the entries that name nothing that kustomize could read.
 	missing []string
-	// outside has a finding for each entry that leaves the boundary of the run, or its pulled repository.
-	outside []finding.Finding
+	// refused has a finding for each entry that leaves the boundary of the run or its pulled repository, or that the controller does not take.
+	refused []finding.Finding
 	// oversize has one for each generator whose files are too large.
 	oversize []finding.Finding
 	needs    []need
@@ -129,13 +139,34 @@ func readProject(input *load.Input, paths []string) *project {
 		for _, f := range l.files() {
 			f.used = true
 		}
-		for _, c := range l.charts {
-			if c.isLocal {
-				p.chartFolders[input.Files.RealPath(l.pathOf(c.home))] = true
-			}
+		for _, entry := range l.entriesSetAside() {
+			p.setAside[input.Files.RealPath(l.pathOf(entry))] = true
 		}
 	}
 	return p
+}
+
+// entriesSetAside lead to the local charts, and to the objects that functions only consult. Neither is also judged alone.
+func (l *layer) entriesSetAside() (entries []string) {
+	for _, c := range l.charts {
+		if c.isLocal {
+			entries = append(entries, c.home)
+		}
+	}
+	for _, f := range l.functions {
+		entries = append(entries, f.consulted("existing", "previous")...)
+	}
+	return entries
+}
+
+// isSetAside reports whether a file is one of those, or lies in one.
+func (p *project) isSetAside(real string) bool {
+	for path := real; len(p.setAside) > 0 && path != filepath.Dir(path); path = filepath.Dir(path) {
+		if p.setAside[path] {
+			return true
+		}
+	}
+	return false
 }
 
 // read returns nil for a file that is named kustomization.yaml but holds another kind, as Flux's Kustomization often does.
@@ -146,7 +177,7 @@ func (p *project) read(path string) *layer {
 	}
 	l := &layer{
 		file: p.fileAt(path), from: p.input.Files, folder: folder,
-		named: map[string]*file{}, respelled: map[string]string{},
+		named: map[string]*file{}, folders: map[string]*layer{}, pluginTexts: map[string][]byte{}, respelled: map[string]string{},
 	}
 	if objects := l.objects(); len(objects) > 0 && !objects[0].IsLocal() && objects[0].Get("spec") != nil {
 		if !l.resource {

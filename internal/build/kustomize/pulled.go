@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -81,27 +81,24 @@ func (b *build) relocatePulled(built unit.Built) unit.Built {
 }
 
 // restoreOrigins makes the originAnnotations that a kustomization asks for name repositories, as kustomize's do, and not the cache.
-func (b *build) restoreOrigins(resources resmap.ResMap) error {
+func (b *build) restoreOrigins(objects []*resource.Resource) error {
 	if !slices.Contains(b.root.BuildMetadata, types.OriginAnnotations) {
 		return nil
 	}
 	entrances := b.entrances()
-	for _, resource := range resources.Resources() {
-		origin, err := resource.GetOrigin()
+	for _, object := range objects {
+		origin, err := object.GetOrigin()
 		if err != nil || origin == nil {
 			continue
 		}
-		path := &origin.Path
-		if origin.ConfiguredIn != "" {
-			path = &origin.ConfiguredIn
-		}
+		path := pathIn(origin)
 		f := b.files[b.root.from.RealPath(b.root.pathOf(*path))]
 		if f == nil {
 			continue
 		}
 		if way, isPulled := entrances[f.path]; isPulled {
 			*path, origin.Repo, origin.Ref = way.path, way.repository.item.URL, way.repository.item.Version
-			if err := resource.SetOrigin(origin); err != nil {
+			if err := object.SetOrigin(origin); err != nil {
 				return err
 			}
 		}

@@ -33,8 +33,8 @@ type Request struct {
 	Locate func(steps []yamlnode.Step) finding.Place
 	// Boundary is the real path of a folder in which any file may be read. If it is empty, kustomize's own restriction holds.
 	Boundary string
-	// WithoutHelm says that the controller refuses helmCharts.
-	WithoutHelm bool
+	// WithoutHelm says that the controller refuses helmCharts, and WithoutPlugins that it refuses all but the built-in ones.
+	WithoutHelm, WithoutPlugins bool
 }
 
 // Build gives a fault in what was added as a gitops/invalid.

@@ -10,9 +10,8 @@ import (
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -34,14 +33,28 @@ type output struct {
 	indices map[int]int
 	// origins has the real path of each document's file, or "" where that is not known.
 	origins []string
+	// calls are those of functions. A build that fails has them too.
+	calls []call
+}
+
+// add appends an object's text.
+func (o *output) add(text []byte, origin string) {
+	if o.indices == nil {
+		o.indices = map[int]int{}
+	} else {
+		o.text = append(o.text, "---\n"...)
+	}
+	o.indices[len(o.text)] = len(o.origins)
+	o.origins = append(o.origins, origin)
+	o.text = append(o.text, text...)
 }
 
 // print gives the objects of a kustomization that nothing is known to stop.
 func (b *build) print() (output, error) {
 	return b.memoize(false, func(v *view) (output, error) {
 		v.standIns = newStandIns(b)
-		if printed, err := v.print(); err == nil {
-			return printed, nil
+		if printed, err := v.print(); err == nil || v.standIns == nil {
+			return printed, err
 		}
 		v.standIns = nil // one may be the cause, or be quoted
 		return v.print()
@@ -51,24 +64,28 @@ func (b *build) print() (output, error) {
 // memoize runs kustomize, unless it has been run on the same files with the same substitutes.
 func (b *build) memoize(withOrigins bool, run func(*view) (output, error)) (output, error) {
 	shown := b.substitutes(withOrigins)
-	key := fmt.Appendf(nil, "%q %t %t\n", b.root.folder, withOrigins, b.mayLeaveFolders())
-	for _, real := range slices.Sorted(maps.Keys(shown)) {
-		key = fmt.Appendf(key, "%q %x\n", real, sha256.Sum256(shown[real].Data))
-	}
-	return load.Memoize(b.input, runs, sha256.Sum256(key), func(from files.Files) (output, error) {
+	work := func(from files.Files) (output, error) {
 		for _, f := range flatMap(b.layers, (*layer).files) {
 			_, _ = from.Read(f.path) // the stand-ins, the limits and the origins also depend on what kustomize does not read
 		}
-		return run(&view{FileSystem: filesys.MakeEmptyDirInMemory(), build: b, from: files.With(from, shown)})
-	})
+		defer b.holdGlobals()()
+		return run(newView(b, files.With(from, shown)))
+	}
+	if slices.ContainsFunc(b.functions(), (*function).consultsFiles) {
+		return work(b.input.Files) // the memo would not know when those change
+	}
+	key := fmt.Appendf(nil, "%q %t %t %t\n", b.root.folder, withOrigins, b.mayLeaveFolders(), b.isOfConfigs)
+	for _, real := range slices.Sorted(maps.Keys(shown)) {
+		key = fmt.Appendf(key, "%q %x\n", real, sha256.Sum256(shown[real].Data))
+	}
+	return load.Memoize(b.input, runs, sha256.Sum256(key), work)
 }
 
 // mayLeaveFolders says that a kustomization may name files outside its folder. The request's boundary has been checked.
 func (p *project) mayLeaveFolders() bool { return p.request != nil && p.request.Boundary != "" }
 
-// run calls kustomize.
-func (v *view) run() (_ resmap.ResMap, err error) {
-	defer v.build.holdGlobals()()
+// run calls kustomize on one of the build's kustomizations.
+func (v *view) run(start *layer) (_ []*resource.Resource, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("kustomize crashes: %v", cause)
@@ -80,37 +97,36 @@ func (v *view) run() (_ resmap.ResMap, err error) {
 		options.LoadRestrictions = types.LoadRestrictionsNone
 	}
 	// An absolute path cannot be taken for a repository's URL.
-	return krusty.MakeKustomizer(options).Run(v, v.build.root.folder)
+	objects, err := krusty.MakeKustomizer(options).Run(v, start.folder)
+	if err != nil {
+		return nil, err
+	}
+	return objects.Resources(), nil
 }
 
 // managedBy is what the kustomize program of the linked release writes. Its library would write the version of Slipway's own build.
 const managedBy = "kustomize-v5.8.1"
 
 func (v *view) print() (output, error) {
-	resources, err := v.run()
+	objects, calls, err := v.objects(false)
 	if err == nil {
-		err = v.build.restoreOrigins(resources)
+		err = v.build.restoreOrigins(objects)
 	}
+	printed := output{calls: calls}
 	if err != nil {
-		return output{}, err
+		return printed, err
 	}
-	printed := output{indices: map[int]int{}}
-	for i, resource := range resources.Resources() {
+	for _, object := range objects {
 		if slices.Contains(v.build.root.BuildMetadata, types.ManagedByLabelOption) {
-			if err := resource.PipeE(kyaml.SetLabel(konfig.ManagedbyLabelKey, managedBy)); err != nil {
-				return output{}, err
+			if err := object.PipeE(kyaml.SetLabel(konfig.ManagedbyLabelKey, managedBy)); err != nil {
+				return printed, err
 			}
 		}
-		text, origin, err := v.standIns.print(resource)
+		text, origin, err := v.standIns.print(object)
 		if err != nil {
-			return output{}, err
+			return printed, err
 		}
-		if i > 0 {
-			printed.text = append(printed.text, "---\n"...)
-		}
-		printed.indices[len(printed.text)] = i
-		printed.origins = append(printed.origins, origin)
-		printed.text = append(printed.text, text...)
+		printed.add(text, origin)
 	}
 	return printed, nil
 }

@@ -20,6 +20,11 @@ func (m *sourceMap) placeInSettings(s subject, steps []yamlnode.Step) (place fin
 		return place, false
 	}
 	for _, l := range slices.Backward(m.layers) {
+		for _, section := range slices.Backward(l.renderSettings()) {
+			if at := renderSettingFor(section.Node, steps[len(steps)-1]); at != nil {
+				return inexact(section, section.Steps(at)), true
+			}
+		}
 		for _, kustomization := range l.roots() {
 			for _, entry := range slices.Backward(yamlnode.Items(kustomization.Get("replacements"))) {
 				if at := replacementFor(entry, s, steps); at != nil {
@@ -146,6 +151,42 @@ func imageSetting(entry *yaml.Node, built string) *yaml.Node {
 		return name
 	}
 	return cmp.Or(yamlnode.Get(entry, "digest"), yamlnode.Get(entry, "newTag"), name)
+}
+
+// renderSettingFor finds the setting of a function that writes a built scalar.
+func renderSettingFor(section *yaml.Node, field yamlnode.Step) (at *yaml.Node) {
+	value := field.Node().Value
+	take := func(n *yaml.Node) {
+		if n.Value == value {
+			at = n
+		}
+	}
+	switch field.Key() {
+	case "namespace":
+		yamlnode.Select(section, []string{"namespace"}, take)
+	case "imagePullPolicy":
+		yamlnode.Select(section, []string{"imagePullPolicy"}, take)
+		yamlnode.Select(section, []string{"images", "*", "pullPolicy"}, take)
+	case "image":
+		yamlnode.Select(section, []string{"registries", "*", "to"}, func(to *yaml.Node) {
+			if strings.HasPrefix(value, to.Value) {
+				at = to
+			}
+		})
+		yamlnode.Select(section, []string{"images", "*"}, func(rule *yaml.Node) { at = cmp.Or(ruleSetting(rule, value), at) })
+	}
+	return at
+}
+
+// ruleSetting is imageSetting for a function's rule, whose result a registry may have moved.
+func ruleSetting(rule *yaml.Node, built string) *yaml.Node {
+	got := image.Split(built)
+	name := cmp.Or(yamlnode.TextAt(rule, "newName"), yamlnode.TextAt(rule, "name"), got.Name)
+	version := image.Reference{Tag: yamlnode.TextAt(rule, "newTag"), Digest: yamlnode.TextAt(rule, "digest")}
+	if path.Base(name) != path.Base(got.Name) || got.With(version) != got {
+		return nil
+	}
+	return cmp.Or(yamlnode.Get(rule, "digest"), yamlnode.Get(rule, "newTag"), yamlnode.Get(rule, "newName"))
 }
 
 // generatorOf finds the generator with the longest name that is part of the built object's.

@@ -27,11 +27,12 @@ type sourceMap struct {
 	origins func() []string
 }
 
-func newSourceMap(b *build, printed output) *sourceMap {
-	m := &sourceMap{build: b, printed: printed}
+// newSourceMap is for one of the texts of an output: its own, or one of a call.
+func newSourceMap(b *build, printed output, part func(output) output) *sourceMap {
+	m := &sourceMap{build: b, printed: part(printed)}
 	m.patches = sync.OnceValue(func() []patch { return flatMap(b.layers, (*layer).patches) })
 	m.byKind = sync.OnceValue(m.indexResources)
-	m.origins = sync.OnceValue(m.askForOrigins)
+	m.origins = sync.OnceValue(func() []string { return part(m.askForOrigins()).origins })
 	return m
 }
 

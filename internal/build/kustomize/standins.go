@@ -39,7 +39,11 @@ type standIns struct {
 	hashesObjects bool
 }
 
+// newStandIns gives nil for a staged build, since a function needs the objects as they are.
 func newStandIns(b *build) *standIns {
+	if b.isStaged() {
+		return nil
+	}
 	eligible := map[string]bool{}
 	for _, f := range b.resources() {
 		eligible[f.real] = true

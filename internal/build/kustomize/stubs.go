@@ -205,7 +205,7 @@ func (b *build) schemaUsers() (users schemaUsers) {
 
 // fieldSpecs lists the trees in which a kustomization may give kustomize's transformers more fields to work on.
 func (l *layer) fieldSpecs() []*yaml.Node {
-	trees := slices.Clone(l.pluginConfigs)
+	trees := slices.Clone(l.builtInConfigs)
 	for _, root := range flatMap(slices.Concat(l.Configurations, l.Crds), l.settingRoots) {
 		trees = append(trees, root.Node)
 	}

@@ -20,6 +20,12 @@ type view struct {
 	from  files.Files
 	// standIns is nil if resources are shown as they are.
 	standIns *standIns
+	// withoutVars hides those of all kustomizations, so that none is filled in yet.
+	withoutVars bool
+}
+
+func newView(b *build, from files.Files) *view {
+	return &view{FileSystem: filesys.MakeEmptyDirInMemory(), build: b, from: from}
 }
 
 func (v *view) IsDir(path string) bool { return files.IsFolder(v.from, path) }
@@ -44,7 +50,20 @@ func (v *view) ReadFile(real string) ([]byte, error) {
 	if v.build.releaseAt(real) != nil {
 		return markGenerated(text)
 	}
+	if v.withoutVars && slices.ContainsFunc(v.build.layers, func(l *layer) bool { return l.real == real }) {
+		return dropVars(text)
+	}
 	return text, err
+}
+
+func dropVars(kustomization []byte) ([]byte, error) {
+	var k types.Kustomization
+	if err := k.Unmarshal(kustomization); err != nil {
+		return nil, err
+	}
+	k.Vars = nil
+	k.MetaData = &types.ObjectMeta{} // it may have had nothing else, and kustomize refuses an empty one
+	return json.Marshal(k)
 }
 
 // substitutes has the files that kustomize is not to see as they are written, by their real paths.

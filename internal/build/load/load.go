@@ -46,6 +46,8 @@ type Options struct {
 	// Cache has what slipway pull has fetched.
 	Cache  cache.Cache
 	Charts Charts
+	// NewFunction may be nil. Then a kustomization that lists Slipway needs a plugin, like any other.
+	NewFunction NewFunction
 	// Memo has the results of earlier builds. It may be nil.
 	Memo *snapshot.Memo
 }

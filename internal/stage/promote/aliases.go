@@ -4,20 +4,18 @@ import (
 	"slices"
 
 	"github.com/slipway-krm/slipway/internal/base/group"
-	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/image"
 	"github.com/slipway-krm/slipway/internal/kube/imagetable"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
 // aliasOf is the name that a built image had before an entry renamed it, or "". A rule may know it by either.
 // Several entries may give one name, so this starts from the name in the object's file.
-func (p *Promotion) aliasOf(o *overlay, built *unit.Unit, object *manifest.Object, field imagetable.Field) string {
-	name := field.Image().Name
+func (p *Promotion) aliasOf(o *overlay, u use) string {
+	name, field := u.from.Name, u.field
 	if len(o.aliases[name]) == 0 || field.ContainerName == "" {
 		return o.onlyAlias(name)
 	}
-	if typed := built.Original(object); typed != nil {
+	if typed := u.unit.Original(u.object); typed != nil {
 		fields := p.in.Images.Find(typed)
 		if i := slices.IndexFunc(fields, func(f imagetable.Field) bool { return f.ContainerName == field.ContainerName }); i >= 0 {
 			if alias, result := o.rename(fields[i].Image().Name); result == name {
@@ -36,6 +34,12 @@ func (o *overlay) rename(name string) (alias, result string) {
 		}
 	}
 	return alias, name
+}
+
+func (o *overlay) addAlias(alias, name string) {
+	if alias != "" && name != "" && alias != name && !slices.Contains(o.aliases[name], alias) {
+		o.aliases[name] = append(o.aliases[name], alias)
+	}
 }
 
 // onlyAlias is "" unless the entries make a name out of just one other.

@@ -10,9 +10,10 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// entries is the images list of one kustomization, for editing.
+// entries is the images list of one kustomization, or the rules of a function, for editing.
 type entries struct {
-	trees []*yamltext.Tree
+	source *yamltext.Source
+	trees  []*yamltext.Tree
 	// root is nil if the kustomization cannot be read.
 	root *yaml.Node
 	// settled has the entries that were set. One that did not do what was wanted matches only some of the uses.
@@ -20,7 +21,7 @@ type entries struct {
 }
 
 func readEntries(source *yamltext.Source) *entries {
-	e := &entries{settled: map[*yaml.Node]bool{}}
+	e := &entries{source: source, settled: map[*yaml.Node]bool{}}
 	for _, document := range source.Documents() {
 		tree := document.Parse().Edit()
 		e.trees = append(e.trees, tree)
@@ -36,9 +37,12 @@ func (e *entries) all() []*yaml.Node {
 	return slices.Concat(yamlnode.Items(yamlnode.Get(e.root, "images")), yamlnode.Items(yamlnode.Get(e.root, "imageTags")))
 }
 
+func changeOf(entry *yaml.Node) image.Reference {
+	return image.Reference{Name: yamlnode.TextAt(entry, "newName"), Tag: yamlnode.TextAt(entry, "newTag"), Digest: yamlnode.TextAt(entry, "digest")}
+}
+
 func resultOf(entry *yaml.Node) image.Reference {
-	change := image.Reference{Name: yamlnode.TextAt(entry, "newName"), Tag: yamlnode.TextAt(entry, "newTag"), Digest: yamlnode.TextAt(entry, "digest")}
-	return image.Split(yamlnode.TextAt(entry, "name")).With(change)
+	return image.Split(yamlnode.TextAt(entry, "name")).With(changeOf(entry))
 }
 
 // matchedName is the name that an entry is for.

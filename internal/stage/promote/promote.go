@@ -1,12 +1,10 @@
 // Package promote makes overlays build the images that the settings ask for.
 //
 // An image is changed where it is decided. If a file of the input spells it as it is built, that is
-// left to rendering. Otherwise the overlay's images entry is edited, or one is added.
+// left to rendering. Otherwise the rule of the overlay's function or its images entry is edited, or an entry is added.
 package promote
 
 import (
-	"slices"
-
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/kustomize"
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -39,6 +37,9 @@ type Promotion struct {
 	readers map[string][]*overlay
 	// hasEntry has the names that an entry of any kustomization matches.
 	hasEntry map[string]bool
+	// edited has the kustomizations and configurations, each once.
+	edited []*entries
+	byPath map[string]*entries
 }
 
 type overlay struct {
@@ -52,18 +53,16 @@ type overlay struct {
 
 // Plan decides where each image is changed, and edits the entries.
 func Plan(in Input) *Promotion {
-	p := &Promotion{in: in, readers: map[string][]*overlay{}, hasEntry: map[string]bool{}}
+	p := &Promotion{in: in, readers: map[string][]*overlay{}, hasEntry: map[string]bool{}, byPath: map[string]*entries{}}
 	for _, given := range in.Overlays {
-		o := &overlay{Overlay: given, entries: readEntries(given.Source), byEntry: map[string]bool{}, aliases: map[string][]string{}}
+		o := &overlay{Overlay: given, entries: p.entriesOf(given.Source), byEntry: map[string]bool{}, aliases: map[string][]string{}}
 		for _, entry := range o.Images {
 			name := image.Split(entry.Name).Name
 			p.hasEntry[name], o.byEntry[name] = true, true
 			if entry.NewName != "" {
 				o.byEntry[entry.NewName] = true
 			}
-			if entry.NewName != "" && entry.NewName != name && !slices.Contains(o.aliases[entry.NewName], name) {
-				o.aliases[entry.NewName] = append(o.aliases[entry.NewName], name)
-			}
+			o.addAlias(name, entry.NewName)
 		}
 		for path := range o.Resources {
 			p.readers[path] = append(p.readers[path], o)
@@ -80,12 +79,29 @@ func Plan(in Input) *Promotion {
 	return p
 }
 
+func (p *Promotion) entriesOf(source *yamltext.Source) *entries {
+	real := p.in.Files.RealPath(source.Name)
+	if p.byPath[real] == nil {
+		p.byPath[real] = readEntries(source)
+		p.edited = append(p.edited, p.byPath[real])
+	}
+	return p.byPath[real]
+}
+
 func (p *Promotion) plan(o *overlay, built *unit.Unit) {
-	for _, uses := range p.usesByName(o, built) {
+	p.addFunctionAliases(o, built)
+	for _, uses := range p.decidedUses(o, built) {
+		if rule := uses[0].rule; rule != nil {
+			o.byEntry[uses[0].alias] = true
+			if change, ok := uses.change(); ok {
+				p.setRule(o, rule, change)
+			}
+			continue
+		}
 		name, containers := uses[0].from.Name, uses.inContainers()
 		for _, use := range containers.toChange() {
 			// A new name in a shared file would part it from the entries that match the old one.
-			if !p.isSpeltInInput(o, built, use) || use.to.Name != name && p.hasEntry[name] {
+			if !p.isSpeltInInput(o, use) || use.to.Name != name && p.hasEntry[name] {
 				o.byEntry[name] = true
 			}
 		}
@@ -107,9 +123,9 @@ func (o *overlay) set(all uses) {
 
 // isSpeltInInput reports whether rendering may edit the text that a built image comes from.
 // For an overlay that the user named, that is only a file that it lists itself, since others may share its bases.
-func (p *Promotion) isSpeltInInput(o *overlay, built *unit.Unit, u use) bool {
+func (p *Promotion) isSpeltInInput(o *overlay, u use) bool {
 	steps := u.object.Steps(u.field.Site())
-	place := built.Locate(unit.FieldAt(u.object, steps))
+	place := u.unit.Locate(unit.FieldAt(u.object, steps))
 	path := p.in.Files.RealPath(place.File)
 	isOwn, isResource := o.Resources[path]
 	return place.Exact && isResource && p.in.Editable[path] && (isOwn || !p.in.Named[o.Folder])
@@ -156,8 +172,8 @@ func (p *Promotion) Spares(object *manifest.Object, field imagetable.Field) bool
 // not as wanted, such as one that a patch repeats. It reports whether it has edited any.
 func (p *Promotion) Mend(built []*unit.Unit) (edited bool) {
 	for i, o := range p.overlays {
-		for _, uses := range p.usesByName(o, built[i]) {
-			if change, ok := uses.change(); ok {
+		for _, uses := range p.decidedUses(o, built[i]) {
+			if change, ok := uses.change(); ok && uses[0].rule == nil {
 				o.entries.set(uses[0].from.Name, change)
 				edited = true
 			}
@@ -169,16 +185,11 @@ func (p *Promotion) Mend(built []*unit.Unit) (edited bool) {
 // Check takes the builds of the edited overlays, and reports each image that is not as wanted.
 func (p *Promotion) Check(built []*unit.Unit) (findings []finding.Finding) {
 	for i, o := range p.overlays {
-		for _, uses := range p.usesByName(o, built[i]) {
-			help := "no images entry reaches this field; edit the file or the setting that it comes from"
-			if _, ok := uses.change(); !ok {
-				help = "an images entry would also change other containers of that image; use a patch in the kustomization"
-			}
-			for _, u := range uses.toChange() {
-				f := u.object.Finding(finding.RenderFailed, u.field.Site(), "%s would still build %s, and not %s", o.Source.Name, u.from, u.to)
-				findings = append(findings, f.WithHelp(help))
-			}
+		missed := o.missed(p.builtUses(o, built[i]))
+		if missed == nil && o.Function != nil { // a rule may not know an image by the name that the function gives it
+			missed = o.missed(p.decidedUses(o, built[i]))
 		}
+		findings = append(findings, missed...)
 		for _, object := range built[i].Documents().Objects() {
 			findings = append(findings, p.in.Images.Stays(object)...)
 		}
@@ -186,14 +197,28 @@ func (p *Promotion) Check(built []*unit.Unit) (findings []finding.Finding) {
 	return findings
 }
 
-// Edits gives the kustomizations and their new text.
-func (p *Promotion) Edits() (sources []*yamltext.Source, pieces []yamltext.Piece, findings []finding.Finding) {
-	for _, o := range p.overlays {
-		written, err := o.entries.write()
-		if err != nil {
-			findings = append(findings, finding.New(finding.RenderFailed, "%v", err).In(finding.Place{File: o.Source.Name}))
+func (o *overlay) missed(all []uses) (findings []finding.Finding) {
+	for _, uses := range all {
+		help := "no images entry reaches this field; edit the file or the setting that it comes from"
+		if _, ok := uses.change(); !ok {
+			help = "an images entry would also change other containers of that image; use a patch in the kustomization"
 		}
-		sources, pieces = append(sources, o.Source), append(pieces, written...)
+		for _, u := range uses.toChange() {
+			f := u.object.Finding(finding.RenderFailed, u.field.Site(), "%s would still build %s, and not %s", o.Source.Name, u.from, u.to)
+			findings = append(findings, f.WithHelp(help))
+		}
+	}
+	return findings
+}
+
+// Edits gives the kustomizations and configurations, and their new text.
+func (p *Promotion) Edits() (sources []*yamltext.Source, pieces []yamltext.Piece, findings []finding.Finding) {
+	for _, e := range p.edited {
+		written, err := e.write()
+		if err != nil {
+			findings = append(findings, finding.New(finding.RenderFailed, "%v", err).In(finding.Place{File: e.source.Name}))
+		}
+		sources, pieces = append(sources, e.source), append(pieces, written...)
 	}
 	return sources, pieces, findings
 }

@@ -3,6 +3,8 @@ package promote
 import (
 	"slices"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/slipway-krm/slipway/internal/base/group"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/image"
@@ -12,34 +14,64 @@ import (
 
 // use is an image of a build, and what the settings make of it.
 type use struct {
+	// unit is the build that has the object.
+	unit     *unit.Unit
 	object   *manifest.Object
 	field    imagetable.Field
 	from, to image.Reference
-	// alias is the name that an entry renamed it from, or "".
+	// alias is the name that an entry or a function renamed it from, or "".
 	alias string
+	// rule is that of the overlay's function which decides the image, or nil.
+	rule *yaml.Node
 }
 
 // uses all have one name, spelt in one way, and so are matched by the same entries.
 type uses []use
 
-// usesByName is in the order of the build. It is empty if there is no build.
-func (p *Promotion) usesByName(o *overlay, built *unit.Unit) []uses {
+func (p *Promotion) imagesOf(objects []*manifest.Object) (all uses) {
+	for _, object := range objects {
+		for _, field := range p.in.Images.Find(object) {
+			all = append(all, use{object: object, field: field, from: field.Image()})
+		}
+	}
+	return all
+}
+
+func (p *Promotion) wanted(u use) image.Reference {
+	if to := p.in.Images.Wanted(u.object, u.field.ContainerName, u.from, u.alias); u.field.Accepts(to) {
+		return to
+	}
+	return u.from // Images.Stays reports it.
+}
+
+// builtUses are in the order of the build. There are none if it has failed.
+func (p *Promotion) builtUses(o *overlay, built *unit.Unit) []uses {
 	if built.Missing == unit.TheBuild {
 		return nil
 	}
-	var all uses
-	for _, object := range built.Documents().Objects() {
-		for _, field := range p.in.Images.Find(object) {
-			from := field.Image()
-			alias := p.aliasOf(o, built, object, field)
-			to := p.in.Images.Wanted(object, field.ContainerName, from, alias)
-			if !field.Accepts(to) {
-				to = from // Images.Stays reports it.
-			}
-			all = append(all, use{object, field, from, to, alias})
-		}
+	all := p.imagesOf(built.Documents().Objects())
+	for i := range all {
+		all[i].unit = built
+		all[i].alias = p.aliasOf(o, all[i])
+		all[i].to = p.wanted(all[i])
 	}
-	return group.By(all, func(u use) string { return u.from.Name })
+	return all.byDecider()
+}
+
+// decidedUses are the images at the point of the build where an edit of the overlay can change them.
+func (p *Promotion) decidedUses(o *overlay, built *unit.Unit) []uses {
+	if call := o.ownCall(built); call != nil && built.Missing != unit.TheBuild {
+		return p.usesAround(o, built, *call).byDecider()
+	}
+	return p.builtUses(o, built)
+}
+
+func (all uses) byDecider() []uses {
+	type decider struct {
+		name string
+		rule *yaml.Node
+	}
+	return group.By(all, func(u use) decider { return decider{u.from.Name, u.rule} })
 }
 
 // isInContainer holds for the fields that every images entry reaches.

@@ -4,7 +4,9 @@
 package settle
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/slipway-krm/slipway/internal/base/parallel"
@@ -29,6 +31,8 @@ type Input struct {
 	// Order is that of the input's files.
 	Order  unit.Order
 	Policy stage.Policy
+	// Policies has those of the units with settings of their own.
+	Policies map[*unit.Unit]*stage.Policy
 	// Baseline has the findings to leave out. It may be nil.
 	Baseline *Baseline
 	// Excludes reports whether the user has excluded a file that a builder led to. It may be nil.
@@ -51,6 +55,7 @@ type Result struct {
 type entry struct {
 	finding.Finding
 	unit     *unit.Unit
+	policy   *stage.Policy
 	severity finding.Severity
 	// place is where the author can change it, and hostIndex the object's position in that file if a host gave one.
 	place     finding.Place
@@ -112,7 +117,7 @@ func Settle(ctx context.Context, in Input) (Result, error) {
 	reported = condensed(reported)
 	result.entries, result.reported = entries, reported
 	secrets := unit.SecretsOf(slices.Concat(in.Units, in.Unchosen))
-	result.Findings = append(result.Findings, parallel.Map(reported, func(e *entry) finding.Settled { return e.settled(in.Policy, secrets) })...)
+	result.Findings = append(result.Findings, parallel.Map(reported, func(e *entry) finding.Settled { return e.settled(secrets) })...)
 	for _, e := range reported {
 		if e.severity == finding.Error {
 			result.Summary.Errors++
@@ -124,7 +129,7 @@ func Settle(ctx context.Context, in Input) (Result, error) {
 	if in.Baseline != nil {
 		deciding = in.Baseline.excuse(deciding, reported)
 	}
-	result.Failed = failed(deciding, in.Policy)
+	result.Failed = slices.ContainsFunc(reported, (*entry).fails) || failsWithoutFinding(deciding, in.Policy)
 	return result, nil
 }
 
@@ -150,28 +155,38 @@ func (in Input) judge(ctx context.Context, withNames bool) (entries []*entry, re
 
 // condensed has one entry for each fault, in the order of the input.
 func condensed(entries []*entry) []*entry {
+	// Of the units that share a fault, one may have stricter settings.
+	slices.SortStableFunc(entries, func(a, b *entry) int { return b.weight() - a.weight() })
 	entries = withoutRepeats(entries)
 	slices.SortStableFunc(entries, inInputOrder)
 	return onePerKind(entries)
 }
 
 func gather(in Input) (groups []outcomeEntries, all []*entry) {
-	var outcomes []stage.Outcome
+	var ofUnits, ofCalls []stage.Outcome
+	owners, policies := unit.Owners(in.Units), map[*unit.Unit]*stage.Policy{}
+	maps.Copy(policies, in.Policies)
 	for _, u := range in.Units {
-		outcomes = append(outcomes, stage.Outcome{Unit: u, Findings: u.Findings, Unchecked: u.Missing == unit.TheBuild, CutShort: u.Missing == unit.SomeObjects})
+		ofUnits = append(ofUnits, stage.Outcome{Unit: u, Findings: u.Findings, Unchecked: u.Missing == unit.TheBuild, CutShort: u.Missing == unit.SomeObjects})
+		for _, call := range u.Calls {
+			midway := u.Midway(unit.Merge(call.Input, call.Output))
+			maps.Copy(owners, unit.Owners([]*unit.Unit{midway}))
+			policies[midway] = policies[u]
+			ofCalls = append(ofCalls, stage.Outcome{Unit: midway, Findings: midway.Findings})
+		}
 	}
-	owners := unit.Owners(in.Units)
-	entriesOf := func(u *unit.Unit, findings []finding.Finding) (entries []*entry) {
+	entriesOf := func(o stage.Outcome, findings []finding.Finding) (entries []*entry) {
 		for _, f := range findings {
-			e := &entry{Finding: f, unit: u, place: f.Site().Place, names: fieldNames{f.Field(), f.Field()}}
+			e := &entry{Finding: f, unit: o.Unit, place: f.Site().Place, names: fieldNames{f.Field(), f.Field()}}
 			e.findHome(owners)
+			e.policy = cmp.Or(o.Policy, policies[e.unit], &in.Policy)
 			entries = append(entries, e)
 		}
 		all = append(all, entries...)
 		return entries
 	}
-	for _, o := range slices.Concat(outcomes, in.Judgement.Outcomes, stage.Each(in.Others...), stage.Each(in.commentFaults()...)) {
-		groups = append(groups, outcomeEntries{Outcome: o, entries: entriesOf(o.Unit, o.Findings), notices: entriesOf(o.Unit, o.Notices)})
+	for _, o := range slices.Concat(ofUnits, ofCalls, in.Judgement.Outcomes, stage.Each(in.Others...), stage.Each(in.commentFaults()...)) {
+		groups = append(groups, outcomeEntries{Outcome: o, entries: entriesOf(o, o.Findings), notices: entriesOf(o, o.Notices)})
 	}
 	return groups, all
 }

@@ -17,7 +17,7 @@ func (in Input) severityOf(e *entry, written comments) finding.Severity {
 	if ignored || in.Excludes != nil && e.unit != nil && e.place.File != "" && in.Excludes(e.place.File) {
 		return finding.Off
 	}
-	return in.Policy.SeverityIn(e.place.File, rule)
+	return e.policy.SeverityIn(e.place.File, rule)
 }
 
 // isQuiet goes by the rule's default, so that a stricter setting does not bring out what the user cannot change.
@@ -27,16 +27,23 @@ func (e *entry) isQuiet() bool {
 }
 
 // fails reports whether one finding is enough to fail the run.
-func (e *entry) fails(policy stage.Policy) bool {
-	return e.severity == finding.Error || policy.FailOn == "warning" || policy.FailOn == "unchecked" && finding.IsUnchecked(e.Rule().Name)
+func (e *entry) fails() bool {
+	isUnchecked := finding.IsUnchecked(e.Rule().Name) && !e.policy.Unlinted
+	return e.severity == finding.Error || e.policy.FailOn == "warning" || e.policy.FailOn == "unchecked" && isUnchecked
 }
 
-func failed(summary finding.Summary, policy stage.Policy) bool {
+// weight is higher for a finding that matters more.
+func (e *entry) weight() int {
 	switch {
-	case summary.Errors > 0, policy.FailOnEmpty && summary.Objects == 0:
-		return true
-	case policy.FailOn == "warning" && summary.Warnings > 0:
-		return true
+	case e.severity == finding.Error:
+		return 2
+	case e.fails():
+		return 1
 	}
-	return policy.FailOn != "error" && summary.Unchecked > 0 && !policy.Unlinted
+	return 0
+}
+
+// failsWithoutFinding reports whether the counts alone fail the run.
+func failsWithoutFinding(summary finding.Summary, policy stage.Policy) bool {
+	return policy.FailOnEmpty && summary.Objects == 0 || policy.FailOn != "error" && summary.Unchecked > 0 && !policy.Unlinted
 }

@@ -12,11 +12,10 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
-	"github.com/slipway-krm/slipway/internal/stage"
 )
 
 // settled is the entry as a report shows it.
-func (e *entry) settled(policy stage.Policy, secrets *unit.Secrets) finding.Settled {
+func (e *entry) settled(secrets *unit.Secrets) finding.Settled {
 	span, own, nearby := e.place.Span, e.ownSecrets(secrets), e.secretsNearby(secrets)
 	all, addresses := slices.Concat(own, nearby), secret.Masker{}
 	f := finding.Settled{
@@ -28,7 +27,7 @@ func (e *entry) settled(policy stage.Policy, secrets *unit.Secrets) finding.Sett
 	if r := e.Subject().Resource; r != nil {
 		f.Resource = own.MaskResource(r)
 	}
-	f.Display = finding.Display{Line: span.Line, Index: e.hostIndex, Fails: e.fails(policy)}
+	f.Display = finding.Display{Line: span.Line, Index: e.hostIndex, Fails: e.fails()}
 	f.Display.Lack = finding.Lack{Name: own.Mask(e.Lack().Name), Remedy: e.Lack().Remedy}
 	if e.public && !e.hasSecretOnLine(secrets, nearby) {
 		f.Display.Excerpt = span.Excerpt()

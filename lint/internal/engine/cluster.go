@@ -60,6 +60,9 @@ func (c *clusterRun) judgeDocument(document *index.Document) []stage.Outcome {
 	if unreadable {
 		c.pairs.MarkIncomplete(document.Unit)
 	}
+	if !c.job.Judges(document.Unit) {
+		return outcomes
+	}
 	return slices.Insert(outcomes, 0, stage.Outcome{Unit: document.Unit, Findings: document.Findings, CutShort: unreadable})
 }
 
@@ -71,6 +74,10 @@ func (c *clusterRun) introduce(e *index.Entry, object *manifest.Object) {
 func (c *clusterRun) judgeObject(e *index.Entry, object func() *manifest.Object) []stage.Outcome {
 	switch {
 	case !e.IsSent(object):
+		return nil
+	case !c.job.Judges(e.Unit()):
+		c.pairs.PreviousOf(e) // it stays
+		c.introduce(e, object())
 		return nil
 	case c.skip.Has(e.GroupVersionKind):
 		c.introduce(e, object())

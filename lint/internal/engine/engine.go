@@ -75,7 +75,7 @@ func (e *Engine) Judge(ctx context.Context, job stage.Job) (stage.Judgement, err
 	}
 	outcomes := make([][]stage.Outcome, len(job.Clusters))
 	parallel.Each(len(outcomes), func(i int) {
-		if ctx.Err() == nil {
+		if ctx.Err() == nil && (!job.IsPart || slices.ContainsFunc(job.Clusters[i].Units, job.Judges)) {
 			outcomes[i] = r.judgeCluster(ctx, job.Clusters[i].Documents, r.catalogFor(r.own[i]))
 		}
 	})
@@ -88,11 +88,12 @@ func (e *Engine) Judge(ctx context.Context, job stage.Job) (stage.Judgement, err
 		for _, err := range r.skip.Unknown() {
 			total.Outcomes = append(total.Outcomes, stage.Each(finding.New(finding.UnmatchedSetting, "skip: %v", err))...)
 		}
+	}
+	if !job.IsPart && !e.Settling.Unlinted {
 		total.Outcomes = append(total.Outcomes, r.pairs.GapWarnings()...)
 	}
-	if job.Plan {
+	if !job.IsPart && job.Plan {
 		total.Outcomes = append(total.Outcomes, r.pairs.Deletions(r.skip)...)
-		r.pairs.GroupByUnit(total.Outcomes)
 	}
 	return total, nil
 }
@@ -105,10 +106,7 @@ func (e *Engine) endRun() {
 }
 
 func (e *Engine) newRun(job stage.Job) (_ *run, err error) {
-	var units []*unit.Unit
-	for _, cluster := range job.Clusters {
-		units = append(units, cluster.Units...)
-	}
+	units := job.Units()
 	r := &run{Engine: e, job: job, existing: unit.Together(job.Existing...).Documents}
 	if !e.Settling.Unlinted {
 		r.families = e.Families
@@ -161,8 +159,5 @@ func deployed(units []*unit.Unit) []*unit.Unit {
 func (r *run) count(more stage.Counts) {
 	r.counting.Lock()
 	defer r.counting.Unlock()
-	r.counts.Objects += more.Objects
-	r.counts.StructureOnly += more.StructureOnly
-	r.counts.Skipped += more.Skipped
-	r.counts.UnjudgedValues += more.UnjudgedValues
+	r.counts.Add(more)
 }

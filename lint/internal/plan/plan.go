@@ -3,7 +3,6 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -115,25 +114,4 @@ func (p *Pairs) GapWarnings() (outcomes []stage.Outcome) {
 		outcomes = append(outcomes, stage.Outcome{Unit: before.Unit, Findings: []finding.Finding{finding.New(finding.Unchecked, message, before.Name).WithHelp(help)}})
 	}
 	return outcomes
-}
-
-// GroupByUnit orders outcomes so that the changes of each unit stand together.
-func (p *Pairs) GroupByUnit(outcomes []stage.Outcome) {
-	ranks := map[string]int{}
-	for i, after := range p.current {
-		ranks[after.Name] = i
-	}
-	rank := func(o stage.Outcome) int {
-		name := ""
-		if o.Change != nil {
-			name = o.Change.Unit
-		} else if o.Unit != nil {
-			name = o.Unit.Name
-		}
-		if i, isCurrent := ranks[name]; isCurrent {
-			return i
-		}
-		return len(p.current)
-	}
-	slices.SortStableFunc(outcomes, func(a, b stage.Outcome) int { return rank(a) - rank(b) })
 }

@@ -1,0 +1,176 @@
+package kustomize
+
+import (
+	"errors"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/host"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// call is one run of a function, as the memo keeps it.
+type call struct {
+	// function is an index into those of the build.
+	function      int
+	input, output output
+	// source has the input's text, which the findings point into.
+	source   *yamltext.Source
+	findings []finding.Finding
+	isLast   bool
+}
+
+// validate records the objects that a validator sees. It changes none, so the stage goes on.
+func (s *staging) validate(now stage, f *function, isLast bool) error {
+	var seen state
+	if !isLast { // or else they are those of the build
+		var err error
+		if seen, err = s.finish(now); err != nil {
+			return err
+		}
+	}
+	_, err := s.call(f, seen.objects, isLast)
+	return err
+}
+
+// transform finishes a stage, and runs a function on its objects.
+func (s *staging) transform(now stage, f *function, isLast bool) (*state, error) {
+	next, err := s.finish(now)
+	if err != nil {
+		return nil, err
+	}
+	output, err := s.call(f, next.objects, isLast)
+	if err != nil {
+		return nil, err
+	}
+	positions := map[objectID]int{}
+	for i, object := range next.objects {
+		positions[idOf(object)] = i - len(next.objects)
+	}
+	// Kustomize takes an object with another ID for a new one, and appends it.
+	slices.SortStableFunc(output, func(a, b *resource.Resource) int { return positions[idOf(a)] - positions[idOf(b)] })
+	for _, v := range next.vars {
+		if err := s.checkVar(v, next.objects, output); err != nil {
+			return nil, err
+		}
+	}
+	next.objects = output
+	return &next, nil
+}
+
+// objectID is what kustomize tells objects apart by.
+type objectID struct {
+	apiVersion string
+	host.ID
+}
+
+func idOf(object *resource.Resource) objectID {
+	return objectID{object.GetApiVersion(), host.IDOf(object.YNode())}
+}
+
+// checkVar refuses a var of an earlier stage that would not find its object again. Kustomize ties it to that where it is declared.
+func (s *staging) checkVar(v declaredVar, input, output []*resource.Resource) error {
+	wanted := resid.NewResIdWithNamespace(v.ObjRef.GVK(), v.ObjRef.Name, v.ObjRef.Namespace)
+	isWanted := wanted.Equals
+	if wanted.Namespace == "" {
+		isWanted = wanted.GvknEquals
+	}
+	matches := slices.DeleteFunc(slices.Clone(input), func(object *resource.Resource) bool {
+		return !slices.ContainsFunc(append(object.PrevIds(), object.CurId()), isWanted)
+	})
+	switch {
+	case len(matches) > 1:
+		return s.root.unbuildable(need{v.in, "vars", besideFunction("a var that several objects match")})
+	case len(matches) == 1 && !slices.ContainsFunc(output, func(o *resource.Resource) bool { return idOf(o) == idOf(matches[0]) }):
+		lost := finding.New(finding.KustomizeBuild, "kustomize loses the var %q, since a function moves or drops its object", v.Name)
+		return lost.WithHelp("declare it beside the function or above it, or use replacements").At(v.in.siteOf("vars"))
+	}
+	return nil
+}
+
+// call hands objects to a function as kustomize does, and records that.
+func (s *staging) call(f *function, objects []*resource.Resource, isLast bool) ([]*resource.Resource, error) {
+	c := call{function: slices.Index(s.functions(), f), isLast: isLast}
+	defer func() { s.calls = append(s.calls, c) }()
+	var input []*resource.Resource
+	for _, object := range objects {
+		marked := object.DeepCopy()
+		if err := marked.PipeE(kyaml.SetAnnotation(host.KustomizeAnnotation, object.CurId().String())); err != nil {
+			return nil, err
+		}
+		input = append(input, marked)
+	}
+	var err error
+	if c.input, err = s.printAll(input); err != nil {
+		return nil, err
+	}
+	c.source = &yamltext.Source{Name: f.layer.path, SortsAs: f.layer.real, Text: c.input.text}
+
+	prepared, _ := f.prepare() // its faults were obstacles
+	var text []byte
+	if text, c.findings, err = prepared.Transform(s.input.Context, c.source); err != nil {
+		if fault, isFault := errors.AsType[finding.Finding](err); isFault {
+			return nil, f.placed([]finding.Finding{fault})[0]
+		}
+		return nil, err
+	}
+	output, err := resources.SliceFromBytes(text)
+	if err != nil {
+		return nil, err
+	}
+	if c.output, err = s.printAll(output); err != nil {
+		return nil, err
+	}
+	for _, object := range output {
+		if err := object.PipeE(kyaml.ClearAnnotation(host.KustomizeAnnotation)); err != nil {
+			return nil, err
+		}
+	}
+	return output, nil
+}
+
+func (s *staging) printAll(objects []*resource.Resource) (printed output, _ error) {
+	for _, object := range objects {
+		text, err := asYAML(object)
+		if err != nil {
+			return output{}, err
+		}
+		printed.add(text, s.fileOf(object))
+	}
+	return printed, nil
+}
+
+// callsOf gives the calls their source maps.
+func (b *build) callsOf(printed output) (calls []unit.Call) {
+	for i, c := range printed.calls {
+		f := b.functions()[c.function]
+		inputMap := newSourceMap(b, printed, func(o output) output { return o.call(i).input })
+		outputMap := newSourceMap(b, printed, func(o output) output { return o.call(i).output })
+		calls = append(calls, unit.Call{
+			Config: f.FunctionConfig,
+			Place:  f.Place(nil),
+			Input: unit.Built{
+				Sources:  []*yamltext.Source{c.source},
+				Maps:     map[*yamltext.Source]unit.SourceMap{c.source: inputMap},
+				Findings: f.placed(c.findings),
+			},
+			Output:      unit.Mapped(&yamltext.Source{Name: f.layer.path, SortsAs: f.layer.real, Text: c.output.text}, outputMap),
+			IsValidator: f.list == validators,
+			IsLast:      c.isLast,
+		})
+	}
+	return calls
+}
+
+// call is empty if the build has failed before it.
+func (o output) call(i int) call {
+	if i < len(o.calls) {
+		return o.calls[i]
+	}
+	return call{}
+}

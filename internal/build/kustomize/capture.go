@@ -1,0 +1,131 @@
+package kustomize
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/kio"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/slipway-krm/slipway/internal/kube/host"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// Kustomize prints objects only after the steps that end a build: hashes, references, vars, dropping local
+// configuration and sorting. This file gets them from the middle of one, by leaving those steps nothing to do.
+
+const (
+	// annotationsKey is a top-level field with a copy of the annotations, of which kustomize removes its own.
+	annotationsKey = standInPrefix + "annotations"
+
+	copyAnnotations = `
+apiVersion: builtin
+kind: PatchJson6902Transformer
+metadata: {name: ` + annotationsKey + `}
+target: {name: ".*"}
+jsonOp: '[{"op": "copy", "from": "/metadata/annotations", "path": "/` + annotationsKey + `"}]'`
+
+	// disarmAnnotations overwrites those by which the last steps choose their objects.
+	disarmAnnotations = `
+apiVersion: builtin
+kind: AnnotationsTransformer
+metadata: {name: ` + annotationsKey + `}
+fieldSpecs: [{path: metadata/annotations, create: true}]
+annotations:
+  config.kubernetes.io/local-config: "false"
+  internal.config.kubernetes.io/needsHashSuffix: none
+  internal.config.kubernetes.io/previousKinds: none
+  internal.config.kubernetes.io/previousNames: none
+  internal.config.kubernetes.io/previousNamespaces: none`
+)
+
+// capture gives the objects as a stage leaves them. It takes two runs, since a JSON patch rounds large numbers.
+func (s *staging) capture(now stage) ([]*resource.Resource, error) {
+	objects, err := s.runWith(now, disarmAnnotations)
+	if err != nil {
+		return nil, err
+	}
+	copies, err := s.runWith(now, copyAnnotations, disarmAnnotations)
+	if err != nil {
+		return nil, err
+	}
+	for i, object := range objects {
+		original := yamlnode.Strings(yamlnode.Get(copies[i].YNode(), annotationsKey))
+		annotations := object.GetAnnotations()
+		delete(annotations, konfig.IgnoredByKustomizeAnnotation)
+		for key, value := range original {
+			if key == konfig.IgnoredByKustomizeAnnotation || slices.Contains(resource.BuildAnnotations, key) {
+				annotations[key] = value
+			}
+		}
+		if err := object.SetAnnotations(annotations); err != nil {
+			return nil, err
+		}
+	}
+	return objects, s.restoreCarriedOrigins(now.layer, objects)
+}
+
+// runWith runs a stage as a build of its own, with some more transformers at its end.
+func (s *staging) runWith(now stage, transformers ...string) ([]*resource.Resource, error) {
+	now.todo.Transformers = slices.Concat(now.todo.Transformers, transformers)
+	now.todo.SortOptions = &types.SortOptions{Order: types.FIFOSortOrder}
+	now.todo.BuildMetadata = nil
+	if s.withOrigins {
+		now.todo.BuildMetadata = []string{types.OriginAnnotations}
+	}
+	shown, err := s.show(now)
+	if err != nil {
+		return nil, err
+	}
+	v := newView(s.build, shown)
+	v.withoutVars = true
+	return v.run(now.layer)
+}
+
+// carriedOrigin is an annotation that keeps an object's origin, since kustomize records the made-up file in its place.
+const carriedOrigin = standInPrefix + "carried-origin"
+
+// withCarriedOrigins gives the text of that file.
+func (s *staging) withCarriedOrigins(objects []*resource.Resource) ([]byte, error) {
+	var nodes []*kyaml.RNode
+	for _, object := range objects {
+		node := object.Copy()
+		if s.withOrigins {
+			if err := node.PipeE(kyaml.SetAnnotation(carriedOrigin, object.GetAnnotations()[host.OriginAnnotation])); err != nil {
+				return nil, err
+			}
+		}
+		nodes = append(nodes, node)
+	}
+	text, err := kio.StringAll(nodes)
+	return []byte(text), err
+}
+
+// restoreCarriedOrigins gives the objects of a run from some kustomization the origins that a run from the root would.
+func (s *staging) restoreCarriedOrigins(start *layer, objects []*resource.Resource) (err error) {
+	if !s.withOrigins {
+		return nil
+	}
+	way, _ := filepath.Rel(s.root.folder, start.folder) // both are absolute
+	for _, object := range objects {
+		annotations := object.GetAnnotations()
+		carried, isCarried := annotations[carriedOrigin]
+		if isCarried {
+			delete(annotations, carriedOrigin)
+			annotations[host.OriginAnnotation] = carried
+			if carried == "" {
+				delete(annotations, host.OriginAnnotation)
+			}
+			err = cmp.Or(err, object.SetAnnotations(annotations))
+		} else if origin, _ := object.GetOrigin(); origin != nil { // one that cannot be read stays as it is
+			path := pathIn(origin)
+			*path = filepath.ToSlash(filepath.Join(way, *path))
+			err = cmp.Or(err, object.SetOrigin(origin))
+		}
+	}
+	return err
+}

@@ -1,0 +1,197 @@
+package kustomize
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/fn/runtime/runtimeutil"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/image"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// function is a Slipway configuration under a kustomization's transformers or validators.
+type function struct {
+	pluginConfig
+	unit.FunctionConfig
+	layer *layer
+	// prepare gives what runs it, or the faults of the configuration.
+	prepare func() (load.Function, []finding.Finding)
+}
+
+// programOf is the name of the executable or the image that kustomize would run for a configuration, with its function's spec.
+// The spec is empty for a plugin.
+func programOf(config *manifest.Object) (name string, spec *runtimeutil.FunctionSpec) {
+	spec, err := runtimeutil.GetFunctionSpec(kyaml.NewRNode(config.Node))
+	switch {
+	case err != nil:
+		return "", nil
+	case spec == nil && config.APIVersion == "slipway.dev/v1" && config.Kind == "Slipway":
+		return "slipway", &runtimeutil.FunctionSpec{}
+	case spec == nil:
+		return "", nil
+	case spec.Container.Image != "":
+		return path.Base(image.Split(spec.Container.Image).Name), spec
+	}
+	return strings.TrimSuffix(path.Base(filepath.ToSlash(spec.Exec.Path)), ".exe"), spec
+}
+
+// readFunction takes up a configuration that is not for a built-in plugin.
+func (p *project) readFunction(l *layer, config pluginConfig) {
+	name, spec := programOf(config.Object)
+	switch {
+	case p.request != nil && p.request.WithoutPlugins:
+		refusal := finding.New(finding.GitOpsInvalid, "Flux runs no plugins, so it cannot build a kustomization with this entry")
+		if name == "slipway" {
+			refusal = refusal.WithHelp("use kustomize's own namespace, images and patches, or commit what slipway render prints")
+		}
+		l.refused = append(l.refused, refusal.At(l.siteOf(config.entry)))
+	case name != "slipway" || config.list == generators || p.input.NewFunction == nil:
+		l.needs = append(l.needs, need{l, config.entry, plugins})
+	case len(spec.Exec.Args) > 0:
+		l.needs = append(l.needs, need{l, config.entry, functionFlags})
+	default:
+		f := p.newFunction(l, config)
+		l.functions = append(l.functions, f)
+		p.readFunctionFiles(f)
+		if spec.Container.Image != "" && f.namesFiles() {
+			l.needs = append(l.needs, need{l, config.entry, containerFiles})
+		}
+	}
+}
+
+func (p *project) newFunction(l *layer, config pluginConfig) *function {
+	f := &function{pluginConfig: config, layer: l}
+	f.FunctionConfig = unit.FunctionConfig{Text: config.asJSON(), Folder: filepath.Dir(l.path)}
+	f.prepare = sync.OnceValues(func() (load.Function, []finding.Finding) { return p.input.NewFunction(p.input, f.FunctionConfig) })
+	return f
+}
+
+// asJSON is the configuration as kustomize passes it on, in which yes and off are text.
+func (c pluginConfig) asJSON() string {
+	if c.Node == c.written.Tree.Root {
+		if object, err := resources.FromBytes(c.written.Tree.Document.Body()); err == nil {
+			if text, err := object.MarshalJSON(); err == nil {
+				return string(text)
+			}
+		}
+	}
+	return string(yamlnode.AppendJSON(nil, c.Node))
+}
+
+func (p *project) readFunctionFiles(f *function) {
+	l := f.layer
+	for _, patch := range f.patches() {
+		// Kustomize does not hold a function to the kustomization's folder.
+		if patch.Path != "" && !p.noteOutside(l, patch.Path, true) {
+			l.settings = append(l.settings, p.resolveFile(l, patch.Path)...)
+		}
+		l.embedPatch(patch)
+	}
+}
+
+func (f *function) patches() []types.Patch {
+	return decodeEach[types.Patch](f.Get("render", "patches"))
+}
+
+// consulted lists the paths of some lint settings.
+func (f *function) consulted(settings ...string) []string {
+	return flatMap(settings, func(setting string) []string { return yamlnode.Texts(f.Get("lint", setting)) })
+}
+
+// consultsFiles reports whether the function reads files that are no part of the build.
+func (f *function) consultsFiles() bool {
+	return len(f.consulted("schemas", "existing", "previous")) > 0
+}
+
+func (f *function) namesFiles() bool {
+	return f.consultsFiles() || slices.ContainsFunc(f.patches(), func(patch types.Patch) bool { return patch.Path != "" })
+}
+
+// renderSettings has the render sections of the kustomization's functions, which have the form of a kustomization.
+func (l *layer) renderSettings() (sections []*manifest.Object) {
+	for _, f := range l.functions {
+		if section := f.Get("render"); f.list == transformers && section != nil {
+			above := f.Steps(section)
+			locate := func(steps []yamlnode.Step) finding.Place { return f.Place(slices.Concat(above, steps)) }
+			sections = append(sections, manifest.Elsewhere(section, locate))
+		}
+	}
+	return sections
+}
+
+// functions lists those of a build, bases first.
+func (b *build) functions() []*function {
+	return flatMap(b.layers, func(l *layer) []*function { return l.functions })
+}
+
+// configs are those that the build lists, whether or not it gets to run them.
+func (b *build) configs() (configs []unit.FunctionConfig) {
+	for _, f := range b.functions() {
+		configs = append(configs, f.FunctionConfig)
+	}
+	return configs
+}
+
+// faults are those with which the function would end the build, or empty it.
+func (f *function) faults() []finding.Finding {
+	prepared, faults := f.prepare()
+	switch {
+	case faults != nil:
+		return f.placed(faults)
+	case f.Name() == "":
+		return f.refusal("metadata", "kustomize takes no configuration without metadata.name", "")
+	case f.list == validators && !prepared.IsValidator():
+		const message = "the function hands its objects back, and kustomize refuses that of a validator"
+		return f.refusal("kind", message, "add kustomizeValidator: true, or list it under transformers")
+	case f.list == transformers && prepared.IsValidator():
+		const message = "the function hands no objects back, so under transformers it deletes them all"
+		return f.refusal("kustomizeValidator", message, "list it under validators, or remove this setting")
+	}
+	return nil
+}
+
+func (f *function) refusal(field, message, help string) []finding.Finding {
+	return f.placed([]finding.Finding{finding.New(finding.KustomizeBuild, "%s", message).WithHelp(help).WithField(field)})
+}
+
+// placed puts the findings that have no place on the setting that they name, or else on the configuration.
+func (f *function) placed(findings []finding.Finding) (placed []finding.Finding) {
+	for _, found := range findings {
+		if found.Site().File == "" {
+			at, _ := yamlnode.Follow(f.Node, found.Field())
+			found = found.In(f.Place(f.Steps(at)))
+		}
+		placed = append(placed, found)
+	}
+	return placed
+}
+
+// functionNeeds are the settings beside which a function cannot be run in process, since they hold across a whole run of kustomize.
+func (b *build) functionNeeds() (needs []need) {
+	if len(b.functions()) == 0 {
+		return nil
+	}
+	if slices.Contains(b.root.BuildMetadata, types.TransformerAnnotations) {
+		needs = append(needs, need{b.root, types.TransformerAnnotations, besideFunction(types.TransformerAnnotations)})
+	}
+	for _, l := range b.layers {
+		if l != b.root && len(l.OpenAPI) > 0 {
+			needs = append(needs, need{l, "openapi", besideFunction("a base's openapi")})
+		}
+	}
+	return needs
+}
+
+func besideFunction(setting string) feature {
+	return feature{"the kustomize program, to run a function beside " + setting, plugins.flags}
+}
