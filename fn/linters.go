@@ -8,9 +8,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/unit"
-	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/stage"
-	"github.com/slipway-krm/slipway/internal/stage/settle"
 	"github.com/slipway-krm/slipway/lint"
 )
 
@@ -115,7 +113,9 @@ func (in *input) judge(ctx context.Context, linter *linters, job stage.Job) (sta
 	if job.Plan {
 		stage.GroupByUnit(total.Outcomes, job.Units())
 	}
-	return total, in.judgeCalls(ctx, linter, &total)
+	ofCalls, err := in.judgeCalls(ctx, linter)
+	total.Outcomes = append(total.Outcomes, ofCalls...)
+	return total, err
 }
 
 func (s *share) partOf(job stage.Job) stage.Job {
@@ -127,48 +127,6 @@ func (s *share) partOf(job stage.Job) stage.Job {
 		job.Previous = s.previous
 	}
 	return job
-}
-
-// judgeCalls adds what makes a function fail in the middle of a build, since nothing after it then runs.
-func (in *input) judgeCalls(ctx context.Context, linter *linters, total *stage.Judgement) error {
-	for _, u := range in.units {
-		for _, call := range u.Calls {
-			c, _ := readListed(in.listed, call.Config)
-			if call.IsLast || c == nil || c.config.Lint.Disabled || linter.config.Lint.Disabled {
-				continue
-			}
-			s, _, err := linter.shareFor(lint.Config{Readable: in.listed.Readable}, c)
-			if err != nil {
-				return err
-			}
-			midway := u.Midway(call.Output.Relocate(func(place finding.Place) finding.Place {
-				place.Way = append(slices.Clip(place.Way), "it fails the function of "+call.Place.File+", which sees no later change")
-				return place
-			}))
-			failing, err := s.failing(ctx, midway)
-			if err != nil {
-				return err
-			}
-			total.Outcomes = append(total.Outcomes, stage.Outcome{Unit: midway, Findings: failing, Policy: new(s.linter.Stage().Policy())})
-		}
-	}
-	return nil
-}
-
-// failing judges a unit alone, and gives the findings that fail it.
-func (s *share) failing(ctx context.Context, u *unit.Unit) (findings []finding.Finding, _ error) {
-	units, linter := []*unit.Unit{u}, s.linter.Stage()
-	judgement, err := linter.Judge(ctx, stage.Job{Clusters: unit.Clusters(units), Existing: s.existing, Previous: s.previous})
-	if err != nil {
-		return nil, err
-	}
-	settled, err := settle.Settle(ctx, settle.Input{Units: units, Judgement: judgement, Policy: linter.Policy()})
-	for _, o := range settled.Occurrences() {
-		if o.Reported >= 0 && settled.Findings[o.Reported].Display.Fails {
-			findings = append(findings, o.WithFix(finding.Fix{}))
-		}
-	}
-	return findings, err
 }
 
 // policies has those of the units with settings of their own.

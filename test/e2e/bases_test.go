@@ -55,7 +55,7 @@ func TestTreeOfBases(t *testing.T) {
 // referenceWarning would be false, since the trees' references all hold once kustomize has resolved them.
 var referenceWarning = regexp.MustCompile(`\[(ref/.*|render/reference-stays)\]`)
 
-// build writes the layers, and builds the last.
+// build writes the layers, and builds the last. Slipway must build the same in process.
 func build(t *testing.T, layers []*layer, bySlipway func(*layer) bool) string {
 	t.Helper()
 	dir := t.TempDir()
@@ -75,6 +75,9 @@ func build(t *testing.T, layers []*layer, bySlipway func(*layer) bool) string {
 	out, err := command.Output()
 	if err != nil || referenceWarning.MatchString(stderr.String()) {
 		t.Fatalf("the build is not clean (%v):\n%s\n%s", err, &stderr, &kustomizations)
+	}
+	if inProcess := run(t, "slipway", "render", top) + "\n"; inProcess != string(out) {
+		t.Errorf("slipway render differs:\n%s\n%s", diff.Diff("kustomize", out, "slipway", []byte(inProcess)), &kustomizations)
 	}
 	return string(out)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/diff"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
@@ -17,6 +18,11 @@ const root, version = "../..", "v0.0.0-e2e"
 
 func TestPlugins(t *testing.T) {
 	runScripts(t, "testdata/plugins", nil)
+}
+
+// TestListed holds Slipway's builds of kustomizations that list it against kustomize's.
+func TestListed(t *testing.T) {
+	runScripts(t, "testdata/listed", nil)
 }
 
 func TestExecFunction(t *testing.T) {
@@ -37,7 +43,7 @@ func runScripts(t *testing.T, dir string, variables map[string]string) {
 		Dir:                 dir,
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"expand": expand},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"expand": expand, "same": same, "refused": refused},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "my home"))
 			env.Setenv("PATH", os.Getenv("PATH"))
@@ -58,6 +64,32 @@ func expand(ts *testscript.TestScript, _ bool, files []string) {
 	for _, file := range files {
 		ts.Check(os.WriteFile(ts.MkAbs(file), []byte(os.Expand(ts.ReadFile(file), ts.Getenv)), 0o666))
 	}
+}
+
+// same builds kustomizations with kustomize and with Slipway, and compares the bytes: same FOLDER...
+func same(ts *testscript.TestScript, _ bool, folders []string) {
+	for _, folder := range folders {
+		ts.Check(kustomizeWithPlugins(ts, folder))
+		want := ts.ReadFile("stdout")
+		ts.Check(ts.Exec("slipway", "render", folder))
+		if got := ts.ReadFile("stdout"); got != want {
+			ts.Fatalf("%s", diff.Diff("kustomize", []byte(want), "slipway", []byte(got)))
+		}
+	}
+}
+
+// refused wants kustomize to fail on a kustomization, and Slipway to find an error in it: refused FOLDER
+func refused(ts *testscript.TestScript, _ bool, folder []string) {
+	if kustomizeWithPlugins(ts, folder[0]) == nil {
+		ts.Fatalf("kustomize builds %s", folder[0])
+	}
+	if ts.Exec("slipway", "lint", "-o", "short", folder[0]) == nil {
+		ts.Fatalf("slipway lint passes %s", folder[0])
+	}
+}
+
+func kustomizeWithPlugins(ts *testscript.TestScript, folder string) error {
+	return ts.Exec("kustomize", "build", "--enable-alpha-plugins", "--enable-exec", "--enable-helm", folder)
 }
 
 func check(t *testing.T, err error) {

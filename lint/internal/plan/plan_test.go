@@ -63,7 +63,7 @@ func planned(t *testing.T, previous, current []*unit.Unit, skip ...string) (line
 		}
 	}
 	outcomes = slices.Concat(outcomes, pairs.GapWarnings(), pairs.Deletions(skipped))
-	pairs.GroupByUnit(outcomes)
+	stage.GroupByUnit(outcomes, current)
 	for _, outcome := range outcomes {
 		lines = append(lines, describe(outcome)...)
 	}
