@@ -24,7 +24,7 @@ var fleet = map[string][]string{
 	"cluster/crd.yaml": {ovenCRD("integer"), ovenCRD("string"), ""},
 	"argo/app.yaml":    {argoApp("chart", "helm: {valuesObject: {size: 3}}"), argoApp("chart", "helm: {valuesObject: {size: -3}}"), argoApp("shop/test", ""), ""},
 
-	"shop/base/kustomization.yaml": {"resources: [web.yaml, oven.yaml]", "resources: [web.yaml]\nnamePrefix: a-", "resources: [web.yaml", ""},
+	"shop/base/kustomization.yaml": {"resources: [web.yaml, oven.yaml]", "resources: [web.yaml]\nnamePrefix: a-", "resources: [web.yaml", "", "resources: [web.yaml]\ntransformers: ['" + inlineFunction + "']"},
 	"shop/base/web.yaml": {
 		deployment("web", "1"),
 		deployment("web", "-1"),
@@ -36,8 +36,15 @@ var fleet = map[string][]string{
 	"shop/prod/kustomization.yaml": {"resources: [../base]\npatches: [{path: patch.yaml}]", "resources: [../base]", ""},
 	"shop/prod/patch.yaml":         {webPatch("replicas: 3"), webPatch("pausd: true"), ""},
 	"shop/test/kustomization.yaml": {
-		"resources: [../base]\nconfigMapGenerator: [{name: env, envs: [test.env]}]",
+		"resources: [../base]\nconfigMapGenerator: [{name: env, envs: [test.env]}]\ntransformers: [slipway.yaml]",
 		"helmGlobals: {chartHome: ../..}\nhelmCharts: [{name: chart, releaseName: test, valuesInline: {size: -4}}]",
+		"",
+	},
+	"shop/test/slipway.yaml": {
+		function("render: {namespace: test}"),
+		function("render: {patches: [{path: ../prod/patch.yaml}]}"),
+		function("render: {images: [{name: webb, newTag: latest}]}\nlint: {podSecurity: restricted}"),
+		function("lint: {existing: [../../cluster/crd.yaml]}"),
 		"",
 	},
 	"shop/test/test.env": {"A=1", "A/B=2", ""},
@@ -69,6 +76,7 @@ const (
 	fleetURL        = "https://example.com/fleet.git"
 	bootstrapSource = "sourceRef: {kind: GitRepository, name: flux-system, namespace: flux-system}"
 	substitutes     = ", postBuild: {substituteFrom: [{kind: ConfigMap, name: settings}]}"
+	inlineFunction  = "{apiVersion: slipway.dev/v1, kind: Slipway, metadata: {name: base}, render: {namespace: base}}"
 	// sizeByAnnotation writes into the chart's metadata, where no other rendering may find it.
 	sizeByAnnotation = `{{ (merge (dict "a" .Chart.Annotations) (dict "a" (split "," (print .Values.size)))).a._0 }}`
 )
@@ -91,6 +99,8 @@ func argoApp(path, more string) string {
 	spec := "spec:\n  project: default\n  destination: {name: in-cluster, namespace: argo}\n  source: {repoURL: '" + fleetURL + "', path: " + path + ", " + more + "}"
 	return object("argoproj.io/v1alpha1", "Application", "app", spec)
 }
+
+func function(settings string) string { return object("slipway.dev/v1", "Slipway", "test", settings) }
 
 func configMap(name, data string) string { return object("v1", "ConfigMap", name, "data: {"+data+"}") }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/types"
+
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/plain"
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -48,7 +50,7 @@ func (w *Workspace) Images(ctx context.Context) (*lint.Report, []Image, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	renderer, err := render.New(render.Config{ImageFields: w.config.Render.ImageFields}, linter.Catalog())
+	renderer, err := render.New(render.Config{ImageFields: w.imageFields(in)}, linter.Catalog())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -76,6 +78,21 @@ func (w *Workspace) Images(ctx context.Context) (*lint.Report, []Image, error) {
 	unlisted := append(worklist.Unchecked(in.listed, in.units), plain.UnlistedImages(in.listed, in.units)...)
 	settled, err := in.settle(ctx, linter, judgement, w.ofChosen(in, unlisted))
 	return reportOf(settled), byImage(withoutRenderedValues(uses)), err
+}
+
+// imageFields are those of the configuration, and of those that the kustomizations list.
+func (w *Workspace) imageFields(in *input) []types.FieldSpec {
+	fields := slices.Clone(w.config.Render.ImageFields)
+	for _, u := range in.units {
+		for _, c := range in.listedBy(u) {
+			for _, field := range c.config.Render.ImageFields {
+				if !slices.Contains(fields, field) {
+					fields = append(fields, field)
+				}
+			}
+		}
+	}
+	return fields
 }
 
 // imageListing is what one document has.

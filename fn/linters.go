@@ -65,14 +65,8 @@ func (l *linters) shareFor(settings lint.Config, configs ...*listed) (_ *share, 
 func (l *linters) sharesOf(in *input) (shares []*share, _ error) {
 	byKey := map[string]*share{}
 	for _, u := range in.units {
-		var configs []*listed
-		for _, config := range u.Configs {
-			// The build has reported one that cannot be read.
-			if c, _ := readListed(in.listed, config); c != nil && c.hasLintSettings() {
-				configs = append(configs, c)
-			}
-		}
-		if configs == nil {
+		configs := slices.DeleteFunc(in.listedBy(u), func(c *listed) bool { return !c.hasLintSettings() })
+		if len(configs) == 0 {
 			continue
 		}
 		s, key, err := l.shareFor(l.config.Lint, configs...)

@@ -48,6 +48,16 @@ func readListed(in *load.Input, config unit.FunctionConfig) (*listed, []finding.
 	return r.listed, r.faults
 }
 
+// listedBy gives the configurations of a unit's kustomizations. Its build has reported those that cannot be read.
+func (in *input) listedBy(u *unit.Unit) (configs []*listed) {
+	for _, config := range u.Configs {
+		if c, _ := readListed(in.listed, config); c != nil {
+			configs = append(configs, c)
+		}
+	}
+	return configs
+}
+
 func newListed(in *load.Input, given unit.FunctionConfig) (_ *listed, faults []finding.Finding) {
 	tree := yamltext.NewText("", []byte(given.Text)).Documents()[0].Parse()
 	config, faults := decodeSettings(&manifest.Object{Node: tree.Root, Tree: tree})

@@ -26,12 +26,13 @@ func (w *Workspace) Show(ctx context.Context) (*lint.Report, []byte, error) {
 		return nil, nil, err
 	}
 	// No setting for linting can make a unit that fails to build pass, or one that builds fail.
-	linter, err := newLinter(lint.Config{
+	linter, err := newLinter(&Config{Lint: lint.Config{
 		KubernetesVersion: w.config.Lint.KubernetesVersion,
 		FailOn:            w.config.Lint.FailOn,
 		FailOnEmpty:       w.config.Lint.FailOnEmpty,
+		Readable:          w.config.Lint.Readable,
 		Rules:             map[string]lint.Severity{finding.DuplicateKey.Name: lint.Warning},
-	})
+	}})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -154,7 +154,9 @@ func (l *layer) entriesSetAside() (entries []string) {
 		}
 	}
 	for _, f := range l.functions {
-		entries = append(entries, f.consulted("existing", "previous")...)
+		// What lies outside its folder may well be deployed.
+		isElsewhere := func(entry string) bool { return !filepath.IsLocal(entry) }
+		entries = append(entries, slices.DeleteFunc(f.consulted("existing", "previous"), isElsewhere)...)
 	}
 	return entries
 }

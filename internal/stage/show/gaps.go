@@ -13,6 +13,10 @@ func WithGaps(u *unit.Unit) *unit.Unit {
 	built.Findings = slices.DeleteFunc(slices.Clone(u.Findings), func(f finding.Finding) bool {
 		return f.Rule().Severity != finding.Error && !finding.IsUnchecked(f.Rule().Name)
 	})
+	built.Calls = slices.Clone(u.Calls)
+	for i, call := range u.Calls {
+		built.Calls[i].Input.Findings = finding.Errors(call.Input.Findings)
+	}
 	if built.Missing != unit.Nothing && len(built.Findings) == 0 {
 		built.Findings = append(built.Findings, unexplained(u))
 	}
