@@ -13,12 +13,12 @@ func TestReadmeShowsWhatItsExampleGives(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, example := range strings.Split(string(readme), "$ slipway ")[1:] {
-		example, _, _ = strings.Cut(example, "```")
-		args, want, _ := strings.Cut(example, "\n")
-		got, _ := exec.Command("slipway", strings.Fields(args)...).CombinedOutput() // its mistake makes it exit 1
+	for _, example := range strings.Split(string(readme), "\n$ ")[1:] {
+		example, _, _ = strings.Cut(example+"\n", "```")
+		command, want, _ := strings.Cut(example, "\n")
+		got, _ := exec.Command("sh", "-c", command).CombinedOutput() // a mistake makes it exit 1
 		if want == "" || string(got) != want {
-			t.Errorf("slipway %s gives:\n%s", args, got)
+			t.Errorf("%s gives:\n%s", command, got)
 		}
 	}
 }
