@@ -24,7 +24,13 @@ var fleet = map[string][]string{
 	"cluster/crd.yaml": {ovenCRD("integer"), ovenCRD("string"), ""},
 	"argo/app.yaml":    {argoApp("chart", "helm: {valuesObject: {size: 3}}"), argoApp("chart", "helm: {valuesObject: {size: -3}}"), argoApp("shop/test", ""), ""},
 
-	"shop/base/kustomization.yaml": {"resources: [web.yaml, oven.yaml]", "resources: [web.yaml]\nnamePrefix: a-", "resources: [web.yaml", "", "resources: [web.yaml]\ntransformers: ['" + inlineFunction + "']"},
+	"shop/base/kustomization.yaml": {
+		"resources: [web.yaml, oven.yaml]",
+		"resources: [web.yaml]\nnamePrefix: a-",
+		"resources: [web.yaml]\ntransformers: ['" + inlineFunction + "']",
+		"resources: [web.yaml",
+		"",
+	},
 	"shop/base/web.yaml": {
 		deployment("web", "1"),
 		deployment("web", "-1"),

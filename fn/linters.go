@@ -12,7 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// linters are that of a run, and those of the units whose kustomizations list lint settings of their own.
+// linters has the run's linter, and others for the units whose kustomizations list lint settings of their own.
 type linters struct {
 	*lint.Linter
 	config *Config
@@ -36,69 +36,69 @@ func (l *linters) create(settings lint.Config) (*lint.Linter, error) {
 	return lint.New(settings)
 }
 
-// share is some units with the same settings of their own.
-type share struct {
+// unitGroup is some units with the same settings of their own.
+type unitGroup struct {
 	linter             *lint.Linter
 	units              map[*unit.Unit]bool
 	existing, previous []*unit.Unit
 }
 
-// shareFor has no units yet. Its settings are some given ones, then those of the configurations, then the flags.
-func (l *linters) shareFor(settings lint.Config, configs ...*listed) (_ *share, key string, err error) {
-	s := &share{units: map[*unit.Unit]bool{}}
+// groupFor makes a group that has no units yet. It lays the configurations over some settings, and the flags over those.
+func (l *linters) groupFor(settings lint.Config, configs ...*listedConfig) (_ *unitGroup, key string, err error) {
+	g := &unitGroup{units: map[*unit.Unit]bool{}}
 	for _, c := range configs {
 		settings = settings.With(c.config.Lint)
-		s.existing = append(s.existing, c.existing...)
-		s.previous = append(s.previous, c.previous...)
+		g.existing = append(g.existing, c.existing...)
+		g.previous = append(g.previous, c.previous...)
 	}
 	key = fmt.Sprintf("%#v", settings)
-	s.linter, err = l.others.Get(key, func(string) (*lint.Linter, error) {
+	g.linter, err = l.others.Get(key, func(string) (*lint.Linter, error) {
 		if l.config.Flags != nil {
 			l.config.Flags(&settings)
 		}
 		return l.create(settings)
 	})
-	return s, key, err
+	return g, key, err
 }
 
-// sharesOf groups the units that have settings of their own.
-func (l *linters) sharesOf(in *input) (shares []*share, _ error) {
-	byKey := map[string]*share{}
+// groupsOf groups the units that have settings of their own.
+func (l *linters) groupsOf(in *input) (groups []*unitGroup, _ error) {
+	byKey := map[string]*unitGroup{}
 	for _, u := range in.units {
-		configs := slices.DeleteFunc(in.listedBy(u), func(c *listed) bool { return !c.hasLintSettings() })
+		configs := slices.DeleteFunc(in.listedBy(u), func(c *listedConfig) bool { return !c.hasLintSettings() })
 		if len(configs) == 0 {
 			continue
 		}
-		s, key, err := l.shareFor(l.config.Lint, configs...)
+		g, key, err := l.groupFor(l.config.Lint, configs...)
 		if err != nil {
 			return nil, err
 		}
 		if byKey[key] == nil {
-			byKey[key], shares = s, append(shares, s)
+			byKey[key], groups = g, append(groups, g)
 		}
 		byKey[key].units[u] = true
 	}
-	return shares, nil
+	return groups, nil
 }
 
 // judge runs the lint stage, with each unit's own settings.
 func (in *input) judge(ctx context.Context, linter *linters, job stage.Job) (stage.Judgement, error) {
-	shares, err := linter.sharesOf(in)
+	groups, err := linter.groupsOf(in)
 	if err != nil {
 		return stage.Judgement{}, err
 	}
 	own := job
-	if shares != nil {
+	if groups != nil {
 		own.Only = func(u *unit.Unit) bool {
-			return !slices.ContainsFunc(shares, func(s *share) bool { return s.units[u] })
+			return !slices.ContainsFunc(groups, func(g *unitGroup) bool { return g.units[u] })
 		}
 	}
 	total, err := linter.Stage().Judge(ctx, own)
 	if err != nil {
 		return total, err
 	}
-	for _, s := range shares {
-		judgement, err := s.linter.Stage().Judge(ctx, s.partOf(job))
+	for _, g := range groups {
+		judgement, err := g.linter.Stage().Judge(ctx, g.partOf(job))
 		if err != nil {
 			return total, err
 		}
@@ -112,24 +112,24 @@ func (in *input) judge(ctx context.Context, linter *linters, job stage.Job) (sta
 	return total, err
 }
 
-func (s *share) partOf(job stage.Job) stage.Job {
-	job.Only = func(u *unit.Unit) bool { return s.units[u] }
+func (g *unitGroup) partOf(job stage.Job) stage.Job {
+	job.Only = func(u *unit.Unit) bool { return g.units[u] }
 	job.IsPart = true
 	job.Done = nil
-	job.Existing = slices.Concat(job.Existing, s.existing)
+	job.Existing = slices.Concat(job.Existing, g.existing)
 	if len(job.Previous) == 0 {
-		job.Previous = s.previous
+		job.Previous = g.previous
 	}
 	return job
 }
 
-// policies has those of the units with settings of their own.
+// policies has a policy for each of the units with settings of their own.
 func (l *linters) policies(in *input) map[*unit.Unit]*stage.Policy {
-	shares, _ := l.sharesOf(in) // each setting has been checked, by the run or by its build
+	groups, _ := l.groupsOf(in) // each setting has been checked, by the run or by its build
 	policies := map[*unit.Unit]*stage.Policy{}
-	for _, s := range shares {
-		for u := range s.units {
-			policies[u] = new(s.linter.Stage().Policy())
+	for _, g := range groups {
+		for u := range g.units {
+			policies[u] = new(g.linter.Stage().Policy())
 		}
 	}
 	return policies

@@ -23,8 +23,8 @@ import (
 	"github.com/slipway-krm/slipway/render"
 )
 
-// listed is a configuration that a kustomization lists, with all that it names read. It implements load.Function.
-type listed struct {
+// listedConfig is a configuration that a kustomization lists, with all that it names read. It implements load.Function.
+type listedConfig struct {
 	config             *Config
 	existing, previous []*unit.Unit
 	renderer           *render.Renderer
@@ -36,20 +36,20 @@ func newFunction(in *load.Input, config unit.FunctionConfig) (load.Function, []f
 }
 
 // readListed reads a configuration once for an input. It gives nil if there are faults.
-func readListed(in *load.Input, config unit.FunctionConfig) (*listed, []finding.Finding) {
+func readListed(in *load.Input, config unit.FunctionConfig) (*listedConfig, []finding.Finding) {
 	type result struct {
-		*listed
+		*listedConfig
 		faults []finding.Finding
 	}
 	r, _ := load.Once(in, config, func() (result, error) {
 		l, faults := newListed(in, config)
 		return result{l, faults}, nil
 	})
-	return r.listed, r.faults
+	return r.listedConfig, r.faults
 }
 
 // listedBy gives the configurations of a unit's kustomizations. Its build has reported those that cannot be read.
-func (in *input) listedBy(u *unit.Unit) (configs []*listed) {
+func (in *input) listedBy(u *unit.Unit) (configs []*listedConfig) {
 	for _, config := range u.Configs {
 		if c, _ := readListed(in.listed, config); c != nil {
 			configs = append(configs, c)
@@ -58,7 +58,7 @@ func (in *input) listedBy(u *unit.Unit) (configs []*listed) {
 	return configs
 }
 
-func newListed(in *load.Input, given unit.FunctionConfig) (_ *listed, faults []finding.Finding) {
+func newListed(in *load.Input, given unit.FunctionConfig) (_ *listedConfig, faults []finding.Finding) {
 	tree := yamltext.NewText("", []byte(given.Text)).Documents()[0].Parse()
 	config, faults := decodeSettings(&manifest.Object{Node: tree.Root, Tree: tree})
 	if faults != nil {
@@ -73,7 +73,7 @@ func newListed(in *load.Input, given unit.FunctionConfig) (_ *listed, faults []f
 		return nil, faults
 	}
 
-	l := &listed{config: config}
+	l := &listedConfig{config: config}
 	linter, err := newLinter(config)
 	if err == nil {
 		err = l.readContext(in)
@@ -99,7 +99,8 @@ func (c *Config) pathsBeyond(from files.Files) (faults []finding.Finding) {
 		for i, path := range paths {
 			field := fmt.Sprintf("lint.%s[%d]", setting, i)
 			if path == files.Stdin {
-				faults = append(faults, finding.New(finding.KustomizeBuild, "a function's stdin has the objects; name a file").WithField(field))
+				f := finding.New(finding.KustomizeBuild, "a function's stdin has the objects")
+				faults = append(faults, f.WithHelp("name a file").WithField(field))
 			} else if refusal := files.Outside(from, path); refusal != nil {
 				faults = append(faults, unit.NotRead(strconv.Quote(path), refusal).WithField(field))
 			}
@@ -112,7 +113,7 @@ func (c *Config) pathsBeyond(from files.Files) (faults []finding.Finding) {
 }
 
 // readContext runs no functions, since one could name the folder that lists it.
-func (l *listed) readContext(in *load.Input) (err error) {
+func (l *listedConfig) readContext(in *load.Input) (err error) {
 	options := load.Options{Cache: in.Cache, Readable: in.Readable, Memo: in.Memo}
 	if _, l.previous, err = worklist.Read(in.Context, in.Files, l.config.Lint.Previous, options); err != nil {
 		return fmt.Errorf("previous: %w", err)
@@ -165,15 +166,15 @@ func (c *Config) settingIn(section, message string) string {
 }
 
 // hasLintSettings is false if there are none that hold for a unit.
-func (l *listed) hasLintSettings() bool {
+func (l *listedConfig) hasLintSettings() bool {
 	return !reflect.ValueOf(lint.Config{}.With(l.config.Lint)).IsZero()
 }
 
 // IsValidator implements load.Function.
-func (l *listed) IsValidator() bool { return l.config.KustomizeValidator }
+func (l *listedConfig) IsValidator() bool { return l.config.KustomizeValidator }
 
 // Transform implements load.Function. A validator's output is its input.
-func (l *listed) Transform(ctx context.Context, objects *yamltext.Source) ([]byte, []finding.Finding, error) {
+func (l *listedConfig) Transform(ctx context.Context, objects *yamltext.Source) ([]byte, []finding.Finding, error) {
 	if l.IsValidator() {
 		return objects.Text, l.config.unusedByValidator(), nil
 	}

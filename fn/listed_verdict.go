@@ -27,7 +27,7 @@ func (in *input) judgeCalls(ctx context.Context, linter *linters) (outcomes []st
 			if call.IsLast {
 				continue
 			}
-			own, _, err := linter.shareFor(lint.Config{Readable: in.listed.Readable}, c)
+			own, _, err := linter.groupFor(lint.Config{Readable: in.listed.Readable}, c)
 			if err != nil {
 				return nil, err
 			}
@@ -56,11 +56,11 @@ func outputOf(u *unit.Unit, call unit.Call) *unit.Unit {
 }
 
 // failing judges a unit alone, and keeps the findings that fail it.
-func (s *share) failing(ctx context.Context, u *unit.Unit) (stage.Outcome, error) {
-	linter := s.linter.Stage()
+func (g *unitGroup) failing(ctx context.Context, u *unit.Unit) (stage.Outcome, error) {
+	linter := g.linter.Stage()
 	units := []*unit.Unit{{Built: u.Built}} // the function does not know what deploys its objects
 	outcome := stage.Outcome{Unit: u, Policy: new(linter.Policy())}
-	judgement, err := linter.Judge(ctx, stage.Job{Clusters: unit.Clusters(units), Existing: s.existing, Previous: s.previous})
+	judgement, err := linter.Judge(ctx, stage.Job{Clusters: unit.Clusters(units), Existing: g.existing, Previous: g.previous})
 	if err != nil {
 		return outcome, err
 	}

@@ -199,7 +199,9 @@ func applyRenderFlags(c *cli.Context, r *render.Config) error {
 	if movesObjects(c) {
 		replace(c, c.String, map[string]*string{"namespace": &r.Namespace})
 	}
-	replace(c, c.String, map[string]*string{"namespace-from": &r.NamespaceFrom, "image-pull-policy": &r.ImagePullPolicy, "order": &r.Order})
+	replace(c, c.String, map[string]*string{
+		"namespace-from": &r.NamespaceFrom, "image-pull-policy": &r.ImagePullPolicy, "order": &r.Order,
+	})
 	replace(c, c.Bool, map[string]*bool{"clean": &r.Clean})
 	r.Drop = append(r.Drop, kinds(c, "drop")...)
 	for _, path := range c.StringSlice("patch") {
@@ -220,7 +222,9 @@ func applyLintFlags(c *cli.Context, l *lint.Config) error {
 		"no-lint": &l.Disabled, "no-catalog": &l.NoCatalog, "placeholders": &l.Placeholders, "fail-on-empty": &l.FailOnEmpty,
 	})
 	replace(c, c.StringSlice, map[string]*[]string{"previous": &l.Previous})
-	for name, setting := range map[string]*[]string{"schemas": &l.Schemas, "existing": &l.Existing, "exclude": &l.Exclude, "repository": &l.Repositories} {
+	for name, setting := range map[string]*[]string{
+		"schemas": &l.Schemas, "existing": &l.Existing, "exclude": &l.Exclude, "repository": &l.Repositories,
+	} {
 		*setting = slices.Concat(*setting, c.StringSlice(name))
 	}
 	l.Skip = slices.Concat(l.Skip, kinds(c, "skip"))

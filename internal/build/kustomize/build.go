@@ -16,7 +16,8 @@ import (
 type build struct {
 	*project
 	root *layer
-	// isOfConfigs says that the root is a folder of plugins' configurations, which kustomize takes before the steps that end a build.
+	// isOfConfigs says that the root is a folder of plugins' configurations.
+	// Kustomize takes those as they are before the steps that end a build.
 	isOfConfigs bool
 	// layers has the root and what it includes, bases first.
 	layers   []*layer
@@ -109,11 +110,12 @@ func (b *build) obstacles() []finding.Finding {
 	if b.root.Kind == types.ComponentKind && !b.buildsComponents {
 		return []finding.Finding{b.root.componentAlone()}
 	}
-	if needs := slices.Concat(flatMap(b.layers, func(l *layer) []need { return l.needs }), b.needs, b.functionNeeds()); len(needs) > 0 {
+	needs := slices.Concat(flatMap(b.layers, func(l *layer) []need { return l.needs }), b.needs, b.functionNeeds())
+	if len(needs) > 0 {
 		return []finding.Finding{b.root.unbuildable(needs...)}
 	}
 	pluginFaults := flatMap(b.layers, func(l *layer) []finding.Finding { return l.pluginFaults })
-	return append(pluginFaults, flatMap(b.functions(), (*function).faults)...)
+	return append(pluginFaults, flatMap(b.functions(), b.faultsOf)...)
 }
 
 // lacksParts reports whether a repository is not pulled or a chart has failed. Each gives its own reason.

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/host"
@@ -25,26 +26,26 @@ type call struct {
 	isLast   bool
 }
 
-// validate records the objects that a validator sees. It changes none, so the stage goes on.
-func (s *staging) validate(now stage, f *function, isLast bool) error {
+// validate records the objects that a validator sees. It changes none, so the phase goes on.
+func (b *phasedBuild) validate(now phase, f *function, isLast bool) error {
 	var seen state
 	if !isLast { // or else they are those of the build
 		var err error
-		if seen, err = s.finish(now); err != nil {
+		if seen, err = b.finish(now); err != nil {
 			return err
 		}
 	}
-	_, err := s.call(f, seen.objects, isLast)
+	_, err := b.call(f, seen.objects, isLast)
 	return err
 }
 
-// transform finishes a stage, and runs a function on its objects.
-func (s *staging) transform(now stage, f *function, isLast bool) (*state, error) {
-	next, err := s.finish(now)
+// transform finishes a phase, and runs a function on its objects.
+func (b *phasedBuild) transform(now phase, f *function, isLast bool) (*state, error) {
+	next, err := b.finish(now)
 	if err != nil {
 		return nil, err
 	}
-	output, err := s.call(f, next.objects, isLast)
+	output, err := b.call(f, next.objects, isLast)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +56,7 @@ func (s *staging) transform(now stage, f *function, isLast bool) (*state, error)
 	// Kustomize takes an object with another ID for a new one, and appends it.
 	slices.SortStableFunc(output, func(a, b *resource.Resource) int { return positions[idOf(a)] - positions[idOf(b)] })
 	for _, v := range next.vars {
-		if err := s.checkVar(v, next.objects, output); err != nil {
+		if err := b.checkVar(v, next.objects, output); err != nil {
 			return nil, err
 		}
 	}
@@ -73,8 +74,8 @@ func idOf(object *resource.Resource) objectID {
 	return objectID{object.GetApiVersion(), host.IDOf(object.YNode())}
 }
 
-// checkVar refuses a var of an earlier stage that would not find its object again. Kustomize ties it to that where it is declared.
-func (s *staging) checkVar(v declaredVar, input, output []*resource.Resource) error {
+// checkVar refuses a var of an earlier phase that would not find its object again. Kustomize ties it to that where it is declared.
+func (b *phasedBuild) checkVar(v declaredVar, input, output []*resource.Resource) error {
 	wanted := resid.NewResIdWithNamespace(v.ObjRef.GVK(), v.ObjRef.Name, v.ObjRef.Namespace)
 	isWanted := wanted.Equals
 	if wanted.Namespace == "" {
@@ -85,7 +86,7 @@ func (s *staging) checkVar(v declaredVar, input, output []*resource.Resource) er
 	})
 	switch {
 	case len(matches) > 1:
-		return s.root.unbuildable(need{v.in, "vars", besideFunction("a var that several objects match")})
+		return b.root.unbuildable(need{v.in, "vars", besideFunction("a var that several objects match")})
 	case len(matches) == 1 && !slices.ContainsFunc(output, func(o *resource.Resource) bool { return idOf(o) == idOf(matches[0]) }):
 		lost := finding.New(finding.KustomizeBuild, "kustomize loses the var %q, since a function moves or drops its object", v.Name)
 		return lost.WithHelp("declare it beside the function or above it, or use replacements").At(v.in.siteOf("vars"))
@@ -94,9 +95,8 @@ func (s *staging) checkVar(v declaredVar, input, output []*resource.Resource) er
 }
 
 // call hands objects to a function as kustomize does, and records that.
-func (s *staging) call(f *function, objects []*resource.Resource, isLast bool) ([]*resource.Resource, error) {
-	c := call{function: slices.Index(s.functions(), f), isLast: isLast}
-	defer func() { s.calls = append(s.calls, c) }()
+func (b *phasedBuild) call(f *function, objects []*resource.Resource, isLast bool) ([]*resource.Resource, error) {
+	c := call{function: slices.Index(b.functions(), f), isLast: isLast}
 	var input []*resource.Resource
 	for _, object := range objects {
 		marked := object.DeepCopy()
@@ -106,24 +106,28 @@ func (s *staging) call(f *function, objects []*resource.Resource, isLast bool) (
 		input = append(input, marked)
 	}
 	var err error
-	if c.input, err = s.printAll(input); err != nil {
+	if c.input, err = b.printAll(input); err != nil {
 		return nil, err
+	}
+	if b.handedOver += len(c.input.text); b.handedOver > files.MaxInput {
+		return nil, f.layer.overLimit(f.entry, "what the build hands to its functions is over the limit of 256 MiB")[0]
 	}
 	c.source = &yamltext.Source{Name: f.layer.path, SortsAs: f.layer.real, Text: c.input.text}
 
 	prepared, _ := f.prepare() // its faults were obstacles
 	var text []byte
-	if text, c.findings, err = prepared.Transform(s.input.Context, c.source); err != nil {
+	if text, c.findings, err = prepared.Transform(b.input.Context, c.source); err != nil {
 		if fault, isFault := errors.AsType[finding.Finding](err); isFault {
 			return nil, f.placed([]finding.Finding{fault})[0]
 		}
 		return nil, err
 	}
-	output, err := resources.SliceFromBytes(text)
+	defer func() { b.calls = append(b.calls, c) }() // its findings may say why kustomize cannot read the output
+	output, err := resourceFactory.SliceFromBytes(text)
 	if err != nil {
 		return nil, err
 	}
-	if c.output, err = s.printAll(output); err != nil {
+	if c.output, err = b.printAll(output); err != nil {
 		return nil, err
 	}
 	for _, object := range output {
@@ -134,13 +138,13 @@ func (s *staging) call(f *function, objects []*resource.Resource, isLast bool) (
 	return output, nil
 }
 
-func (s *staging) printAll(objects []*resource.Resource) (printed output, _ error) {
+func (b *phasedBuild) printAll(objects []*resource.Resource) (printed output, _ error) {
 	for _, object := range objects {
 		text, err := asYAML(object)
 		if err != nil {
 			return output{}, err
 		}
-		printed.add(text, s.fileOf(object))
+		printed.add(text, b.fileOf(object))
 	}
 	return printed, nil
 }

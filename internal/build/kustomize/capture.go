@@ -43,13 +43,13 @@ annotations:
   internal.config.kubernetes.io/previousNamespaces: none`
 )
 
-// capture gives the objects as a stage leaves them. It takes two runs, since a JSON patch rounds large numbers.
-func (s *staging) capture(now stage) ([]*resource.Resource, error) {
-	objects, err := s.runWith(now, disarmAnnotations)
+// capture gives the objects as a phase leaves them. It takes two runs, since a JSON patch rounds large numbers.
+func (b *phasedBuild) capture(now phase) ([]*resource.Resource, error) {
+	objects, err := b.runWith(now, disarmAnnotations)
 	if err != nil {
 		return nil, err
 	}
-	copies, err := s.runWith(now, copyAnnotations, disarmAnnotations)
+	copies, err := b.runWith(now, copyAnnotations, disarmAnnotations)
 	if err != nil {
 		return nil, err
 	}
@@ -66,22 +66,22 @@ func (s *staging) capture(now stage) ([]*resource.Resource, error) {
 			return nil, err
 		}
 	}
-	return objects, s.restoreCarriedOrigins(now.layer, objects)
+	return objects, b.restoreCarriedOrigins(now.layer, objects)
 }
 
-// runWith runs a stage as a build of its own, with some more transformers at its end.
-func (s *staging) runWith(now stage, transformers ...string) ([]*resource.Resource, error) {
+// runWith runs a phase as a build of its own, with some more transformers at its end.
+func (b *phasedBuild) runWith(now phase, transformers ...string) ([]*resource.Resource, error) {
 	now.todo.Transformers = slices.Concat(now.todo.Transformers, transformers)
 	now.todo.SortOptions = &types.SortOptions{Order: types.FIFOSortOrder}
 	now.todo.BuildMetadata = nil
-	if s.withOrigins {
+	if b.withOrigins {
 		now.todo.BuildMetadata = []string{types.OriginAnnotations}
 	}
-	shown, err := s.show(now)
+	shown, err := b.show(now)
 	if err != nil {
 		return nil, err
 	}
-	v := newView(s.build, shown)
+	v := newView(b.build, shown)
 	v.withoutVars = true
 	return v.run(now.layer)
 }
@@ -90,11 +90,11 @@ func (s *staging) runWith(now stage, transformers ...string) ([]*resource.Resour
 const carriedOrigin = standInPrefix + "carried-origin"
 
 // withCarriedOrigins gives the text of that file.
-func (s *staging) withCarriedOrigins(objects []*resource.Resource) ([]byte, error) {
+func (b *phasedBuild) withCarriedOrigins(objects []*resource.Resource) ([]byte, error) {
 	var nodes []*kyaml.RNode
 	for _, object := range objects {
 		node := object.Copy()
-		if s.withOrigins {
+		if b.withOrigins {
 			if err := node.PipeE(kyaml.SetAnnotation(carriedOrigin, object.GetAnnotations()[host.OriginAnnotation])); err != nil {
 				return nil, err
 			}
@@ -106,11 +106,11 @@ func (s *staging) withCarriedOrigins(objects []*resource.Resource) ([]byte, erro
 }
 
 // restoreCarriedOrigins gives the objects of a run from some kustomization the origins that a run from the root would.
-func (s *staging) restoreCarriedOrigins(start *layer, objects []*resource.Resource) (err error) {
-	if !s.withOrigins {
+func (b *phasedBuild) restoreCarriedOrigins(start *layer, objects []*resource.Resource) (err error) {
+	if !b.withOrigins {
 		return nil
 	}
-	way, _ := filepath.Rel(s.root.folder, start.folder) // both are absolute
+	way, _ := filepath.Rel(b.root.folder, start.folder) // both are absolute
 	for _, object := range objects {
 		annotations := object.GetAnnotations()
 		carried, isCarried := annotations[carriedOrigin]

@@ -115,12 +115,10 @@ type need struct {
 type feature struct{ what, flags string }
 
 var (
-	network        = feature{"the network", ""}
-	helmProgram    = feature{"Helm", "--enable-helm "}
-	plugins        = feature{"a plugin", "--enable-alpha-plugins --enable-exec "}
-	functionFlags  = feature{"the kustomize program, to give a function its args", plugins.flags}
-	containerFiles = feature{"a container, which sees only the files that are mounted", plugins.flags}
-	otherFolders   = feature{"files outside its folder", "--load-restrictor LoadRestrictionsNone "}
+	network      = feature{"the network", ""}
+	helmProgram  = feature{"Helm", "--enable-helm "}
+	plugins      = feature{"a plugin", "--enable-alpha-plugins --enable-exec "}
+	otherFolders = feature{"files outside its folder", "--load-restrictor LoadRestrictionsNone "}
 )
 
 // unbuildable says what a kustomization needs that only the kustomize program has.

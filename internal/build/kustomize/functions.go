@@ -19,6 +19,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
+// What keeps a function from being run in process.
+var (
+	functionFlags    = feature{"the kustomize program, to give a function its args", plugins.flags}
+	containerFiles   = feature{"a container, which sees only the files that are mounted", plugins.flags}
+	echoingValidator = feature{"the kustomize program, which may refuse a validator that lacks kustomizeValidator", plugins.flags}
+)
+
 // function is a Slipway configuration under a kustomization's transformers or validators.
 type function struct {
 	pluginConfig
@@ -28,8 +35,8 @@ type function struct {
 	prepare func() (load.Function, []finding.Finding)
 }
 
-// programOf is the name of the executable or the image that kustomize would run for a configuration, with its function's spec.
-// The spec is empty for a plugin.
+// programOf names the executable or the image that kustomize would run for a configuration.
+// It also gives the function's spec, which is empty for a plugin.
 func programOf(config *manifest.Object) (name string, spec *runtimeutil.FunctionSpec) {
 	spec, err := runtimeutil.GetFunctionSpec(kyaml.NewRNode(config.Node))
 	switch {
@@ -72,14 +79,16 @@ func (p *project) readFunction(l *layer, config pluginConfig) {
 func (p *project) newFunction(l *layer, config pluginConfig) *function {
 	f := &function{pluginConfig: config, layer: l}
 	f.FunctionConfig = unit.FunctionConfig{Text: config.asJSON(), Folder: filepath.Dir(l.path)}
-	f.prepare = sync.OnceValues(func() (load.Function, []finding.Finding) { return p.input.NewFunction(p.input, f.FunctionConfig) })
+	f.prepare = sync.OnceValues(func() (load.Function, []finding.Finding) {
+		return p.input.NewFunction(p.input, f.FunctionConfig)
+	})
 	return f
 }
 
 // asJSON is the configuration as kustomize passes it on, in which yes and off are text.
 func (c pluginConfig) asJSON() string {
 	if c.Node == c.written.Tree.Root {
-		if object, err := resources.FromBytes(c.written.Tree.Document.Body()); err == nil {
+		if object, err := resourceFactory.FromBytes(c.written.Tree.Document.Body()); err == nil {
 			if text, err := object.MarshalJSON(); err == nil {
 				return string(text)
 			}
@@ -142,18 +151,24 @@ func (b *build) configs() (configs []unit.FunctionConfig) {
 	return configs
 }
 
-// faults are those with which the function would end the build, or empty it.
-func (f *function) faults() []finding.Finding {
+// faultsOf are those with which a function would end the build, or empty it.
+func (b *build) faultsOf(f *function) []finding.Finding {
 	prepared, faults := f.prepare()
-	switch {
-	case faults != nil:
+	if faults != nil {
 		return f.placed(faults)
+	}
+	echoes := f.list == validators && !prepared.IsValidator()
+	isTransformer := func(other *function) bool { return other.list == transformers }
+	switch {
 	case f.Name() == "":
 		return f.refusal("metadata", "kustomize takes no configuration without metadata.name", "")
-	case f.list == validators && !prepared.IsValidator():
+	case echoes && slices.ContainsFunc(b.functions(), isTransformer):
+		// Kustomize compares even lines and columns, and those may agree if a function wrote them.
+		return []finding.Finding{b.root.unbuildable(need{f.layer, f.entry, echoingValidator})}
+	case echoes:
 		const message = "the function hands its objects back, and kustomize refuses that of a validator"
 		return f.refusal("kind", message, "add kustomizeValidator: true, or list it under transformers")
-	case f.list == transformers && prepared.IsValidator():
+	case isTransformer(f) && prepared.IsValidator():
 		const message = "the function hands no objects back, so under transformers it deletes them all"
 		return f.refusal("kustomizeValidator", message, "list it under validators, or remove this setting")
 	}
@@ -176,7 +191,7 @@ func (f *function) placed(findings []finding.Finding) (placed []finding.Finding)
 	return placed
 }
 
-// functionNeeds are the settings beside which a function cannot be run in process, since they hold across a whole run of kustomize.
+// functionNeeds are the settings that would span the phases of a build, and cannot be carried from one to the next.
 func (b *build) functionNeeds() (needs []need) {
 	if len(b.functions()) == 0 {
 		return nil

@@ -24,7 +24,7 @@ func (m *sourceMap) indexResources() map[string][]*manifest.Object {
 }
 
 // askForOrigins builds again with kustomize's own origin annotations, which also name the kustomization of a generator.
-// It is for objects that have no origin field: those of generators, Lists, JSON files and staged builds.
+// It is for objects that have no origin field: those of generators, Lists, JSON files and phased builds.
 func (m *sourceMap) askForOrigins() output {
 	asked, _ := m.memoize(true, func(v *view) (output, error) { // without them, names are compared
 		if slices.ContainsFunc(m.printed.origins, func(path string) bool { return path != "" }) {

@@ -59,13 +59,13 @@ func (p *project) readPlugins(l *layer) {
 		for _, entry := range l.pluginEntries(list) {
 			objects, locate := p.configsOf(l, entry)
 			for _, o := range objects {
-				placed := manifest.Elsewhere(o.Node, func(steps []yamlnode.Step) finding.Place { return locate(unit.FieldAt(o, steps)) })
-				p.readPlugin(l, pluginConfig{Object: placed, list: list, entry: entry, written: o})
+				place := func(steps []yamlnode.Step) finding.Place { return locate(unit.FieldAt(o, steps)) }
+				p.readPlugin(l, pluginConfig{Object: manifest.Elsewhere(o.Node, place), list: list, entry: entry, written: o})
 			}
 		}
 	}
-	isStaged := func(entry string) bool { return l.stagedComponent(entry) != nil }
-	l.runsFunctions = len(l.functions) > 0 || slices.ContainsFunc(l.Components, isStaged)
+	isPhased := func(entry string) bool { return l.phasedComponent(entry) != nil }
+	l.runsFunctions = len(l.functions) > 0 || slices.ContainsFunc(l.Components, isPhased)
 }
 
 // configsOf follows an entry, which is inline text, a file or a folder.

@@ -84,7 +84,8 @@ type layer struct {
 
 	// missing are the entries that name nothing that kustomize could read.
 	missing []string
-	// refused has a finding for each entry that leaves the boundary of the run or its pulled repository, or that the controller does not take.
+	// refused has a finding for each entry that leaves the boundary of the run or its pulled repository,
+	// or that the controller does not take.
 	refused []finding.Finding
 	// oversize has one for each generator whose files are too large.
 	oversize []finding.Finding

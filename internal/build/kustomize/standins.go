@@ -39,9 +39,9 @@ type standIns struct {
 	hashesObjects bool
 }
 
-// newStandIns gives nil for a staged build, since a function needs the objects as they are.
+// newStandIns gives nil for a phased build, since a function needs the objects as they are.
 func newStandIns(b *build) *standIns {
-	if b.isStaged() {
+	if b.isPhased() {
 		return nil
 	}
 	eligible := map[string]bool{}

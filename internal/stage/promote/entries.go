@@ -38,7 +38,11 @@ func (e *entries) all() []*yaml.Node {
 }
 
 func changeOf(entry *yaml.Node) image.Reference {
-	return image.Reference{Name: yamlnode.TextAt(entry, "newName"), Tag: yamlnode.TextAt(entry, "newTag"), Digest: yamlnode.TextAt(entry, "digest")}
+	return image.Reference{
+		Name:   yamlnode.TextAt(entry, "newName"),
+		Tag:    yamlnode.TextAt(entry, "newTag"),
+		Digest: yamlnode.TextAt(entry, "digest"),
+	}
 }
 
 func resultOf(entry *yaml.Node) image.Reference {

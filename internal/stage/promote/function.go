@@ -13,27 +13,28 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// passage is an image as a function hands it back, and as it was given that.
-type passage struct {
+// imagePair is an image as a function hands it back, and as it was given that.
+type imagePair struct {
 	after use
 	// before has no object if a patch of the function has added the image.
 	before use
 }
 
-// passagesOf pairs the images of a call by their objects and containers.
-func (p *Promotion) passagesOf(call unit.Call) (passages []passage) {
+// pairsOf pairs the images of a call by their objects and containers.
+func (p *Promotion) pairsOf(call unit.Call) (pairs []imagePair) {
 	type key struct{ object, field string }
 	keyOf := func(u use) key {
-		return key{u.object.Annotation(host.KustomizeAnnotation), cmp.Or(u.field.ContainerName, yamlnode.FormatPath(u.object.Steps(u.field.Site())))}
+		path := yamlnode.FormatPath(u.object.Steps(u.field.Site()))
+		return key{u.object.Annotation(host.KustomizeAnnotation), cmp.Or(u.field.ContainerName, path)}
 	}
 	given := map[key]use{}
 	for _, u := range p.imagesOf(call.Input.Objects()) {
 		given[keyOf(u)] = u
 	}
 	for _, u := range p.imagesOf(call.Output.Objects()) {
-		passages = append(passages, passage{after: u, before: given[keyOf(u)]})
+		pairs = append(pairs, imagePair{after: u, before: given[keyOf(u)]})
 	}
-	return passages
+	return pairs
 }
 
 // addFunctionAliases lets a rule know an image by the name that it had before a base's function.
@@ -42,8 +43,8 @@ func (p *Promotion) addFunctionAliases(o *overlay, built *unit.Unit) {
 		if own := o.ownCall(built); call.IsValidator || own != nil && call.Config == own.Config {
 			continue
 		}
-		for _, pass := range p.passagesOf(call) {
-			o.addAlias(pass.before.from.Name, pass.after.from.Name)
+		for _, pair := range p.pairsOf(call) {
+			o.addAlias(pair.before.from.Name, pair.after.from.Name)
 		}
 	}
 }
@@ -62,8 +63,8 @@ func (o *overlay) ownCall(built *unit.Unit) *unit.Call {
 // It gives the others as the function gets them, since entries and files can change them only there.
 func (p *Promotion) usesAround(o *overlay, built *unit.Unit, call unit.Call) (all uses) {
 	input := built.Midway(call.Input)
-	for _, pass := range p.passagesOf(call) {
-		before, after := pass.before, pass.after
+	for _, pair := range p.pairsOf(call) {
+		before, after := pair.before, pair.after
 		after.alias = before.from.Name
 		after.to = p.wanted(after)
 		if before.object != nil {
@@ -74,7 +75,7 @@ func (p *Promotion) usesAround(o *overlay, built *unit.Unit, call unit.Call) (al
 			}
 		}
 		after.unit = built.Midway(call.Output)
-		after.rule = o.ruleFor(pass)
+		after.rule = o.ruleFor(pair)
 		if after.rule != nil {
 			all = append(all, after)
 		} else if before.object != nil {
@@ -87,16 +88,17 @@ func (p *Promotion) usesAround(o *overlay, built *unit.Unit, call unit.Call) (al
 }
 
 // ruleFor is the last rule of the overlay's function that has a say in an image, or nil.
-func (o *overlay) ruleFor(pass passage) *yaml.Node {
-	result := pass.after.from
-	names := []string{"", image.Normalize(pass.before.from.Name), image.Normalize(result.Name)}
+func (o *overlay) ruleFor(pair imagePair) *yaml.Node {
+	result := pair.after.from
+	names := []string{"", image.Normalize(pair.before.from.Name), image.Normalize(result.Name)}
 	for _, rule := range slices.Backward(yamlnode.Items(o.Function.Get("images"))) {
 		change := changeOf(rule)
 		container := yamlnode.TextAt(rule, "container")
-		matches := slices.Contains(names, image.Normalize(yamlnode.TextAt(rule, "name"))) && (container == "" || container == pass.after.field.ContainerName)
+		hasName := slices.Contains(names, image.Normalize(yamlnode.TextAt(rule, "name")))
+		hasContainer := container == "" || container == pair.after.field.ContainerName
 		// Whether its target has matched shows in the result.
 		hasHeld := result.With(image.Reference{Tag: change.Tag, Digest: change.Digest}) == result
-		if matches && hasHeld && change != (image.Reference{}) {
+		if hasName && hasContainer && hasHeld && change != (image.Reference{}) {
 			return rule
 		}
 	}

@@ -1,0 +1,149 @@
+package kustomize
+
+import (
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+)
+
+// Kustomize can run a function only as a program. So a kustomization that lists one is built in phases:
+// kustomize runs up to the function, the function runs in process, and kustomize goes on from its output.
+
+// phasedBuild is one such build.
+type phasedBuild struct {
+	*build
+	// from has the files, and what is shown in place of the kustomizations whose functions have run.
+	from        files.Files
+	withOrigins bool
+	calls       []call
+	// handedOver counts the bytes of their input.
+	handedOver int
+}
+
+// isPhased reports whether kustomize cannot make the build in one run.
+func (b *build) isPhased() bool { return b.isOfConfigs || len(b.functions()) > 0 }
+
+// objects runs the build. It also gives the calls of functions if the build fails.
+func (v *view) objects(withOrigins bool) ([]*resource.Resource, []call, error) {
+	if !v.build.isPhased() {
+		objects, err := v.run(v.build.root)
+		return objects, nil, err
+	}
+	b := &phasedBuild{build: v.build, from: v.from}
+	b.withOrigins = withOrigins || slices.Contains(b.root.BuildMetadata, types.OriginAnnotations)
+	objects, err := b.run()
+	return objects, b.calls, err
+}
+
+func (b *phasedBuild) run() ([]*resource.Resource, error) {
+	for _, l := range b.layers {
+		// A component is run in phases by each kustomization that uses it, since it works on that one's objects.
+		if l != b.root && (!l.runsFunctions || l.Kind == types.ComponentKind) {
+			continue
+		}
+		last, err := b.advance(l, nil)
+		if err != nil {
+			return nil, err
+		}
+		if l == b.root && b.isOfConfigs {
+			end, err := b.finish(last)
+			return end.objects, err
+		}
+		if b.from, err = b.show(last); err != nil {
+			return nil, err
+		}
+	}
+	objects, err := newView(b.build, b.from).run(b.root)
+	if err != nil {
+		return nil, err
+	}
+	return objects, b.restoreCarriedOrigins(b.root, objects)
+}
+
+// phasedComponent is the component that an entry leads to, if that runs functions.
+func (l *layer) phasedComponent(entry string) *layer {
+	if c := l.folders[entry]; c != nil && c.Kind == types.ComponentKind && c.runsFunctions {
+		return c
+	}
+	return nil
+}
+
+// advance runs a kustomization up to the end of its last function, and gives the rest.
+func (b *phasedBuild) advance(l *layer, earlier *state) (phase, error) {
+	whole := b.adjust(l, l == b.root && b.withOrigins)
+	now := phase{layer: l, todo: whole, earlier: earlier}
+	now.todo.Components, now.todo.Transformers, now.todo.Validators, now.todo.Vars = nil, nil, nil, nil
+	for i, entry := range l.Components {
+		c := l.phasedComponent(entry)
+		if c == nil {
+			now.todo.Components = append(now.todo.Components, whole.Components[i])
+			continue
+		}
+		after, err := b.runComponent(phase{layer: l, todo: loading(now.todo), earlier: now.earlier}, c)
+		if err != nil {
+			return now, err
+		}
+		now = phase{layer: l, todo: withoutLoading(now.todo), earlier: after}
+	}
+	now, err := b.runPlugins(now)
+	now.todo.Vars = l.Vars
+	return now, err
+}
+
+func (b *phasedBuild) runComponent(before phase, component *layer) (*state, error) {
+	earlier, err := b.finish(before)
+	if err != nil {
+		return nil, err
+	}
+	last, err := b.advance(component, &earlier)
+	if err != nil {
+		return nil, err
+	}
+	after, err := b.finish(last)
+	return &after, err
+}
+
+// runPlugins adds the built-in transformers and validators to a phase. It starts a new one after each function that changes objects.
+func (b *phasedBuild) runPlugins(now phase) (phase, error) {
+	listed, err := now.layer.listedPlugins()
+	if err != nil {
+		return now, inFolder(now.layer, err)
+	}
+	for i, plugin := range listed {
+		isLast := now.layer == b.root && i == len(listed)-1
+		switch f := plugin.function; {
+		case f == nil && plugin.list == transformers:
+			now.todo.Transformers = append(now.todo.Transformers, plugin.text)
+		case f == nil:
+			now.todo.Validators = append(now.todo.Validators, plugin.text)
+		case f.list == validators:
+			err = b.validate(now, f, isLast)
+		default:
+			now.earlier, err = b.transform(now, f, isLast)
+			now.todo = finishing(now.todo)
+		}
+		if err != nil {
+			return now, inFolder(now.layer, err)
+		}
+	}
+	return now, nil
+}
+
+// finish runs a phase, without the steps that end a build.
+func (b *phasedBuild) finish(now phase) (next state, err error) {
+	if now.earlier != nil {
+		next = *now.earlier
+	}
+	work := now.todo
+	work.OpenAPI, work.BuildMetadata, work.SortOptions, work.Vars = nil, nil, nil, nil
+	if isEmpty := work.CheckEmpty() != nil; !isEmpty {
+		if next.objects, err = b.capture(now); err != nil {
+			return next, inFolder(now.layer, err)
+		}
+	}
+	next.add(now)
+	return next, nil
+}

@@ -1,0 +1,50 @@
+package kustomize
+
+import (
+	"sigs.k8s.io/kustomize/api/hasher"
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/resource"
+)
+
+// plugin is a transformer or a validator: a function, or the text of a built-in one's configuration.
+type plugin struct {
+	list     pluginList
+	function *function
+	text     string
+}
+
+// resourceFactory reads objects as kustomize does.
+var resourceFactory = resource.NewFactory(&hasher.Hasher{})
+
+// listedPlugins are in their order. It fails where kustomize refuses the lists.
+func (l *layer) listedPlugins() (listed []plugin, _ error) {
+	for _, list := range []pluginList{transformers, validators} {
+		configs := resmap.New()
+		for _, entry := range l.pluginEntries(list) {
+			more, err := resmap.NewFactory(resourceFactory).NewResMapFromBytes(l.pluginTexts[entry])
+			if err == nil {
+				err = configs.AppendAll(more)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		for _, config := range configs.Resources() {
+			text, err := config.RNode.String()
+			if err != nil {
+				return nil, err
+			}
+			listed = append(listed, plugin{list, l.functionOf(list, config), text})
+		}
+	}
+	return listed, nil
+}
+
+func (l *layer) functionOf(list pluginList, config *resource.Resource) *function {
+	for _, f := range l.functions {
+		if f.list == list && f.Kind == config.GetKind() && f.Name() == config.GetName() && f.Namespace() == config.GetNamespace() {
+			return f
+		}
+	}
+	return nil
+}
