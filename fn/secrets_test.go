@@ -43,6 +43,18 @@ stringData:
 {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "login"}, "data": {"password": "` + marker + `"}}
 ]}
 `},
+	"a Secret before a workload": {"all.yaml": `apiVersion: v1
+kind: Secret
+metadata:
+  name: login
+data:
+  a: ` + marker + `
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: web
+`},
 	"a generator": {"login.env": "user=clerk\npassword=" + marker + "\n", "kustomization.yaml": `secretGenerator:
 - name: login
   envs:
@@ -125,7 +137,7 @@ func writeTree(t *testing.T, tree map[string]string) string {
 	return folder
 }
 
-// everyOutput is all that lint, diff and render --diff print of a folder, errors included.
+// everyOutput is all that lint, diff, show and render --diff print of a folder, errors included.
 func everyOutput(folder, sound string) (output string, failed bool) {
 	var out bytes.Buffer
 	note := func(err error) bool {
@@ -141,6 +153,13 @@ func everyOutput(folder, sound string) (output string, failed bool) {
 		for _, format := range []string{"text", "short", "markdown", "json", "sarif", "junit", "github"} {
 			note(report.Write(&out, found, report.Options{Format: format}))
 			note(report.WritePlan(&out, found, changes, report.Options{Format: format}))
+		}
+	}
+	for _, units := range [][]string{nil, {"*"}} {
+		found, objects, err := NewWorkspace(&Config{}, Request{Paths: []string{folder}, Units: units}).Show(context.Background())
+		if note(err) {
+			out.Write(objects)
+			note(report.Write(&out, found, report.Options{}))
 		}
 	}
 	_, err := Lint(&Config{Lint: lint.Config{Existing: []string{folder}}}, Request{Paths: []string{sound}})
@@ -183,11 +202,31 @@ func TestMisreadAndEmbeddedSecretsAreNotShown(t *testing.T) {
 		secret + "stringData:\n  password: &%s\n",
 		secret + "stringData:\n  password: &%s more\n",
 		"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: addon\ndata:\n  login.yaml: |\n    kind: Secret\n    data:\n      password: %s\n",
+		"apiVersion: example.com/v1\nkind: Login\nmetadata:\n  name: a\nspec:\n  password: {%s}\n",
 		"apiVersion: example.com/v1\nkind: Sync\nmetadata:\n  name: apps\npatches:\n- target: {kind: Secret}\n  patch: '[{op: add, path: /data/a, value: %s}]'\n",
 	} {
 		treeWith := func(value string) string { return writeTree(t, map[string]string{"a.yaml": fmt.Sprintf(text, value)}) }
 		if output, _ := everyOutput(treeWith(marker), treeWith("other")); strings.Contains(output, marker) {
 			t.Errorf("%s shows its secret:\n%s", text, output)
+		}
+	}
+}
+
+func TestShowHidesWhatOnlyTheDocumentMakesSecret(t *testing.T) {
+	const word, head = "zebraquartz", "apiVersion: example.com/v1\nkind: Sync\nmetadata: {name: apps}\n"
+	for _, text := range []string{
+		head + "spec: {a: b} # it was %s\n",
+		head + "spec: {password: &word %s, copy: *word}\n",
+		head + "patches: [{target: {name: login}, patch: '[{op: add, path: /stringData/a, value: %s}]'}]\n",
+		"apiVersion: v1\nkind: Secret\nmetadata: {name: a}\ndata: {a: %s}\n" + head,
+		"{apiVersion: v1, kind: SecretList, items: [{metadata: {name: a}, data: {a: %s}}]}",
+		"apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: &all {a: %s}}\n" +
+			"- {apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: *all}\n",
+	} {
+		request := Request{Stdin: strings.NewReader(fmt.Sprintf(text, word))}
+		found, objects, err := NewWorkspace(&Config{}, request).Show(t.Context())
+		if err != nil || found.Summary.Objects == 0 || bytes.Contains(objects, []byte(word)) {
+			t.Errorf("%s gives %v:\n%s", text, err, objects)
 		}
 	}
 }

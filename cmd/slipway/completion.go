@@ -20,10 +20,14 @@ import (
 var completions = map[string]string{
 	"bash": `# Bash splits a name at each colon, and replaces only its last part. So the name is read from the line.
 _slipway_units() {
+  # A word is closed quotes, escapes and other characters, and then perhaps a quote that is still open.
   local word='(("[^"]*"|'"'[^']*'"'|\\.|[^[:space:]"'"'"'\\])*)("[^"]*|'"'[^']*"')?'
-  [[ ${COMP_LINE:0:COMP_POINT} =~ ^(.*)[[:space:]]--unit(=|[[:space:]]+)($word)$ ]] || return
-  local others="${BASH_REMATCH[1]} ${COMP_LINE:COMP_POINT}" typed=${BASH_REMATCH[3]} quote=${BASH_REMATCH[6]:0:1} kept name
-  kept=$(xargs printf %s 2>/dev/null <<<"${typed%"$2"}$quote")
+  local line=${COMP_LINE-${COMP_WORDS[*]}} replaced=${2-${COMP_WORDS[COMP_CWORD]}}
+  local point=${COMP_POINT-${#line}}
+  [[ ${line:0:point} =~ ^(.*)[[:space:]]--unit(=|[[:space:]]+)($word)$ ]] || return
+  local others="${BASH_REMATCH[1]} ${line:point}" typed=${BASH_REMATCH[3]} quote=${BASH_REMATCH[6]:0:1} kept name
+  # xargs takes quotes away, and expands nothing.
+  kept=$(xargs printf %s 2>/dev/null <<<"${typed%"$replaced"}$quote")
   typed=$(xargs printf %s 2>/dev/null <<<"$typed$quote")
   COMPREPLY=()
   while IFS= read -r name; do
@@ -31,10 +35,10 @@ _slipway_units() {
     name=${name#"$kept"}
     case $quote in
       '') printf -v name %q "$name"; name=${name//:/\\:} ;;
-      *) [[ $name == *[\'\"\$\\\!$'\x60']* ]] && continue ;;
+      *) [[ $name == *[\'\"\$\\\!$'\x60']* ]] && continue ;; # the quotes could not hold it
     esac
     COMPREPLY+=("$name")
-  done < <(xargs "$1" complete-unit 2>/dev/null <<<"${others#*"${COMP_WORDS[1]}"}")
+  done < <(xargs "${COMP_WORDS[0]}" 2>/dev/null <<<"complete-unit ${others#*"${COMP_WORDS[1]}"}")
   compopt +o default 2>/dev/null || true
 }
 _slipway() {

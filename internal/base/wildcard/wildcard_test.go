@@ -60,3 +60,20 @@ func FuzzPath(f *testing.F) {
 		}
 	})
 }
+
+func TestStarsGivesNothingElseAMeaning(t *testing.T) {
+	for _, c := range []struct {
+		pattern, text string
+		want          bool
+	}{
+		{"*shop", "prod: Kustomization apps/shop", true},
+		{"shop", "prod: Kustomization apps/shop", false},
+		{`a[1] {b,c}? \d (ci/e.yaml)`, `a[1] {b,c}? \d (ci/e.yaml)`, true},
+		{"a?", "ab", false},
+		{"{a,b}", "a", false},
+	} {
+		if got := Stars(c.pattern)(c.text); got != c.want {
+			t.Errorf("%q on %q: got %t", c.pattern, c.text, got)
+		}
+	}
+}

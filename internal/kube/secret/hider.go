@@ -44,7 +44,7 @@ func (h *Hider) Shown(n *yaml.Node) *yaml.Node {
 	shown := *n
 	shown.Content = nil
 	for i, child := range n.Content {
-		if yamlnode.IsMapping(n) && i%2 == 0 {
+		if yamlnode.IsMapping(n) && i%2 == 0 && !h.nodes[child] {
 			child = yamlnode.NewString(h.Key(child.Value))
 		}
 		shown.Content = append(shown.Content, h.Shown(child))

@@ -70,6 +70,8 @@ func Read(tree *yamltext.Tree) *Text {
 		// An alias may take a value from anywhere in the document. A duplicate key hides its first
 		// value from the tree, which may be a whole Secret that has lost the --- after it.
 		text.whole = len(text.parts) > 0 && tree.HasAliases() || len(tree.Flaws) > 0 && MayBeIn(body)
+		// The last line of a patch may have lost its indentation.
+		text.whole = text.whole || len(text.parts) > 0 && isKustomization && yamlnode.Get(tree.Root, "value") != nil
 	default:
 		text.whole = mayBeCutOff(source)
 	}

@@ -11,18 +11,20 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/openapi"
 )
 
 // writer writes one unit, and hides what a plan of it would.
 type writer struct {
 	unit    *unit.Unit
 	secrets *unit.Secrets
+	catalog *openapi.Catalog
 	// copies has the values that may stand in any part of an object, even in its name.
 	copies secret.Masker
 }
 
-func newWriter(u *unit.Unit, secrets *unit.Secrets) writer {
-	w := writer{unit: u, secrets: secrets}
+func newWriter(u *unit.Unit, secrets *unit.Secrets, catalog *openapi.Catalog) writer {
+	w := writer{unit: u, secrets: secrets, catalog: catalog}
 	// What a build has copied into a HelmRelease goes on into that one's objects.
 	for above := u; above != nil; above = above.Parent {
 		w.copies = append(w.copies, secrets.CopiedBy(above))
@@ -45,7 +47,10 @@ func (w writer) shown(o *manifest.Object, aliased []*yaml.Node) *yaml.Node {
 	hider.Hide(aliased...)
 	hider.Hide(secret.PossiblePatches(o.Node)...)
 	shown := hider.Shown(o.Node)
-	yamlnode.Each(shown, numberMaskedKeys)
+	if hasMaskedKeyBelow(shown) {
+		restoreFields(shown, o.Node, w.catalog.Lookup(o.GroupVersionKind).Schema())
+		yamlnode.Each(shown, numberMaskedKeys)
+	}
 	w.identify(shown, o)
 	return shown
 }
@@ -61,15 +66,40 @@ func (w writer) identify(shown *yaml.Node, o *manifest.Object) {
 	shown.Content = append(head.Content, shown.Content...)
 
 	for key, text := range map[string]string{"name": name.Name, "namespace": name.Namespace} {
-		if n := yamlnode.Get(shown, "metadata", key); strings.Contains(yamlnode.Text(n), secret.Masked) {
+		if n := yamlnode.Get(shown, "metadata", key); isMasked(yamlnode.Text(n)) {
 			yamlnode.SetText(n, text)
 		}
 	}
 }
 
+func isMasked(text string) bool { return strings.Contains(text, secret.Masked) }
+
+func hasMaskedKeyBelow(root *yaml.Node) (found bool) {
+	yamlnode.Walk(root, func(key string, _ *yaml.Node) bool {
+		found = found || isMasked(key)
+		return !found
+	})
+	return found
+}
+
+// restoreFields puts back the keys that the kind's schema declares. If a Secret holds a word such as "value",
+// masking those would spoil the object, and give the word away.
+func restoreFields(shown, original *yaml.Node, schema openapi.Schema) {
+	for i, item := range yamlnode.Items(shown) {
+		restoreFields(item, original.Content[i], schema.Element())
+	}
+	for i := 0; yamlnode.IsMapping(shown) && i < len(shown.Content); i += 2 {
+		key := original.Content[i].Value
+		if isMasked(shown.Content[i].Value) && slices.Contains(schema.Fields(), key) {
+			shown.Content[i] = yamlnode.NewString(key)
+		}
+		field, _ := schema.Field(key)
+		restoreFields(shown.Content[i+1], original.Content[i+1], field)
+	}
+}
+
 // numberMaskedKeys keeps the keys of a mapping apart where masking has made them equal.
 func numberMaskedKeys(mapping *yaml.Node) {
-	isMasked := func(key string) bool { return strings.Contains(key, secret.Masked) }
 	if !slices.ContainsFunc(yamlnode.Keys(mapping), isMasked) {
 		return
 	}

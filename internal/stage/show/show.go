@@ -7,6 +7,7 @@ package show
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/base/parallel"
@@ -17,7 +18,9 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/stage"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
+	"github.com/slipway-krm/slipway/openapi"
 )
 
 // Stream is some units as they are shown.
@@ -37,29 +40,39 @@ func (s *Stream) add(parts ...Stream) {
 	}
 }
 
-// comment keeps users' text on its line. YAML also refuses two characters that are no controls.
+// comment takes a text that starts with #, and keeps it to one line.
 func (s *Stream) comment(text string) {
-	text = strings.NewReplacer("\ufffe", `\ufffe`, "\uffff", `\uffff`).Replace(visible.Text(text))
-	s.Text = append(s.Text, "# "+text+"\n"...)
+	s.Text = append(s.Text, nonCharacters.Replace(visible.Text(text))+"\n"...)
 }
+
+// nonCharacters are no controls, and YAML refuses them all the same.
+var nonCharacters = strings.NewReplacer("\ufffe", `\ufffe`, "\uffff", `\uffff`)
 
 // Name is a unit's name as it is shown and chosen. The address of its cluster may hold a password.
 func Name(u *unit.Unit) string { return visible.Text(secret.Masker{}.Mask(u.Name)) }
 
-// Units writes finished units. The secrets are those of the whole run, since any unit may make a value secret.
-func Units(ctx context.Context, units []*unit.Unit, secrets *unit.Secrets) (all Stream, _ error) {
-	all.add(parallel.Map(units, func(u *unit.Unit) Stream { return newWriter(u, secrets).write(ctx) })...)
+// Input is what there is to show.
+type Input struct {
+	// Units are finished. Unchosen are the run's others, which only tell what is secret.
+	Units, Unchosen []*unit.Unit
+	Catalog         *openapi.Catalog
+}
+
+// Write fails only if the context ends.
+func Write(ctx context.Context, in Input) (all Stream, _ error) {
+	secrets := unit.SecretsOf(slices.Concat(in.Units, in.Unchosen))
+	all.add(parallel.Map(in.Units, func(u *unit.Unit) Stream { return newWriter(u, secrets, in.Catalog).write(ctx) })...)
 	return all, ctx.Err()
 }
 
 func (w writer) write(ctx context.Context) (s Stream) {
-	s.comment("Unit: " + Name(w.unit))
+	s.comment(placeholder.UnitHeading + Name(w.unit))
 	switch w.unit.Missing {
 	case unit.TheBuild:
-		s.comment("It was not built.")
+		s.comment("# It was not built.")
 		return s // its objects are only what the build would have started from
 	case unit.SomeObjects:
-		s.comment("It was not built in full.")
+		s.comment("# It was not built in full.")
 	}
 	documents := w.unit.Documents()
 	parts := make([]Stream, len(documents.Documents))
@@ -77,7 +90,7 @@ func (w writer) document(document *manifest.Parsed) (s Stream) {
 		unreadable := len(document.Unreadable()) > 0
 		s.Outcomes = []stage.Outcome{{Unit: w.unit, Findings: document.Findings, CutShort: unreadable}}
 		if unreadable {
-			s.comment("What could not be read as an object is not shown.")
+			s.comment("# What could not be read as an object is not shown.")
 		}
 	}
 	aliased := secret.Aliased(document.Tree)
@@ -88,13 +101,13 @@ func (w writer) document(document *manifest.Parsed) (s Stream) {
 		s.Objects++
 		switch {
 		case secret.Is(o.Node) || o.Is("", "Secret"): // an item of a SecretList need not say its kind
-			s.comment(w.nameOf(o) + " is not shown.")
+			s.comment("# " + w.nameOf(o) + " is not shown.")
 		case secret.MayHideInFlaws(document.Tree):
-			s.comment(w.nameOf(o) + " is not shown, since its duplicate keys may be those of a Secret.")
+			s.comment("# " + w.nameOf(o) + " is not shown, since its duplicate keys may be those of a Secret.")
 		default:
 			s.Text = append(s.Text, "---\n"...)
 			if template := templateOf(document.Document); template != "" {
-				s.comment("Source: " + w.copies.Mask(template))
+				s.comment("# Source: " + w.copies.Mask(template))
 			}
 			s.Text = append(s.Text, yamltext.Format(w.shown(o, aliased))...)
 		}

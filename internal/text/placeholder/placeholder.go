@@ -1,7 +1,10 @@
 // Package placeholder recognizes text that stands for a value which is filled in or decrypted later.
 package placeholder
 
-import "strings"
+import (
+	"bytes"
+	"strings"
+)
 
 // Form is a set of the ways in which a placeholder is written.
 type Form int
@@ -13,7 +16,9 @@ const (
 	Reference
 	// Encrypted is a whole value that SOPS has encrypted.
 	Encrypted
-	// Any is all of them.
+	// Masked is ***, which is a placeholder only in what slipway show has printed.
+	Masked
+	// Any is all of them but Masked.
 	Any = Variable | Reference | Encrypted
 )
 
@@ -21,5 +26,12 @@ const (
 func In(text string, forms Form) bool {
 	return forms&Variable != 0 && strings.Contains(text, "${") ||
 		forms&Reference != 0 && strings.Contains(text, "$(") ||
-		forms&Encrypted != 0 && strings.HasPrefix(text, "ENC[")
+		forms&Encrypted != 0 && strings.HasPrefix(text, "ENC[") ||
+		forms&Masked != 0 && strings.Contains(text, "***")
 }
+
+// UnitHeading starts each unit that slipway show prints.
+const UnitHeading = "# Unit: "
+
+// IsShown reports whether a file's text is what slipway show has printed.
+func IsShown(text []byte) bool { return bytes.HasPrefix(text, []byte(UnitHeading)) }

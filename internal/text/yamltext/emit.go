@@ -24,6 +24,8 @@ type layout struct {
 	colon, comma string
 	// guarded is for a second try, after a block scalar has swallowed the lines that an edit put below it.
 	guarded bool
+	// marksLongKeys allows the form with a question mark, which an edit does not bring into a file.
+	marksLongKeys bool
 }
 
 func isJSON(text []byte) bool { return isFlow(text) && json.Valid(text) }
@@ -82,8 +84,15 @@ func (l layout) blockEntry(key, value *yaml.Node, indent string) string {
 	if key == nil {
 		return "-" + l.blockValue(value, indent, true)
 	}
-	return l.scalar(key, key.Style, false) + ":" + l.blockValue(value, indent, false)
+	label := l.scalar(key, key.Style, false)
+	if l.marksLongKeys && len(label) > longestSimpleKey {
+		label = "? " + label + l.eol + indent
+	}
+	return label + ":" + l.blockValue(value, indent, false)
 }
+
+// longestSimpleKey is YAML's limit on a key without a question mark.
+const longestSimpleKey = 1024
 
 // blockValue writes what follows the colon or the dash of an entry that stands at indent.
 func (l layout) blockValue(n *yaml.Node, indent string, afterDash bool) string {

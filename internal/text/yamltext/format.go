@@ -15,7 +15,7 @@ import (
 func Format(mapping *yaml.Node) string {
 	root := yamlnode.Copy(mapping)
 	yamlnode.Each(root, restyle)
-	l := layout{eol: "\n", step: "  ", gap: " ", colon: ": ", comma: ", "}
+	l := layout{eol: "\n", step: "  ", gap: " ", colon: ": ", comma: ", ", marksLongKeys: true}
 	var text strings.Builder
 	for _, e := range entriesOf(root) {
 		text.WriteString(l.blockEntry(e.key, e.value, "") + l.eol)

@@ -48,7 +48,7 @@ func letsObjectsOptOut(u *unit.Unit) bool {
 
 // IsOpaque reports whether text stands for a value that is filled in or decrypted later.
 func (s *Subject) IsOpaque(text string) bool {
-	return placeholder.In(text, placeholder.Any) && placeholder.In(text, s.opaqueForms())
+	return placeholder.In(text, placeholder.Any|placeholder.Masked) && placeholder.In(text, s.opaqueForms())
 }
 
 // opaqueForms are the forms of placeholder that something may still replace in this object.
@@ -61,6 +61,9 @@ func (s *Subject) opaqueForms() (forms placeholder.Form) {
 	}
 	if isEncrypted(s.Object) {
 		forms |= placeholder.Encrypted
+	}
+	if s.isShown {
+		forms |= placeholder.Masked
 	}
 	return forms
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/pods"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/index"
@@ -30,6 +31,8 @@ type Placement struct {
 	apply unit.Applying
 	// A ${VAR} is filled in later if either is set, but an object may opt out of its unit's variables if canOptOut is.
 	fileHasVariables, unitHasVariables, canOptOut bool
+	// isShown says that the file is what slipway show has printed.
+	isShown bool
 }
 
 // PlacementOf needs no tree.
@@ -47,6 +50,7 @@ func (c *Cluster) PlacementOf(e *index.Entry) Placement {
 		fileHasVariables: c.Placeholders || strings.HasPrefix(filepath.Base(e.File()), "cluster-template"),
 		unitHasVariables: u.Placeholders,
 		canOptOut:        u.Deployer != nil && c.sparing.Get(u, letsObjectsOptOut),
+		isShown:          placeholder.IsShown(e.Document.Source.Text),
 	}
 }
 
