@@ -10,6 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/worklist"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/stage"
+	"github.com/slipway-krm/slipway/internal/stage/settle"
 	"github.com/slipway-krm/slipway/internal/stage/show"
 	"github.com/slipway-krm/slipway/lint"
 )
@@ -26,13 +27,15 @@ func (w *Workspace) Show(ctx context.Context) (*lint.Report, []byte, error) {
 		return nil, nil, err
 	}
 	in.units = parallel.Map(show.Deployed(in.units), show.WithGaps)
-	in.commented = nil // their faults are for lint to report
 	stream, err := show.Write(ctx, show.Input{Units: in.units, Unchosen: in.unchosen, Catalog: linter.Catalog()})
 	if err != nil {
 		return nil, nil, err
 	}
 	judgement := stage.Judgement{Outcomes: stream.Outcomes, Counts: stage.Counts{Objects: stream.Objects}}
-	settled, err := in.settle(ctx, linter, judgement, w.ofChosen(in, worklist.Unchecked(in.listed, in.units)))
+	toSettle := in.toSettle(linter, judgement, w.ofChosen(in, worklist.Unchecked(in.listed, in.units)))
+	// Faults in ignore comments, and the settings of listed configurations, are for linting.
+	toSettle.Commented, toSettle.Policies = nil, nil
+	settled, err := settle.Settle(ctx, toSettle)
 	settled.Failed = settled.Failed || slices.ContainsFunc(in.units, show.HasFailed)
 	return reportOf(settled), stream.Text, err
 }

@@ -224,6 +224,9 @@ func (s *search) liesInNamedFolder(folder string, except *unit.Unit) bool {
 func (s *search) newCluster(folder string, root *unit.Unit) *Cluster {
 	top := s.input.Files.CheckoutOf(folder)
 	repository := s.repositories.Get(top, func(top string) *Repository { return newRepository(s.input, top) })
+	if s.input.Postpones() { // the root may lose files to other units before a postponed build looks into it
+		root = &unit.Unit{Built: root.Built, Placement: root.Placement}
+	}
 	return &Cluster{Input: s.input, Repository: repository, own: &inventory{units: []*unit.Unit{root}}, rest: s.all}
 }
 
