@@ -57,7 +57,7 @@ func (r Request) uncompared(revision *files.Revision, listed *load.Input) (findi
 
 // judgeBase makes the baseline. The base is judged as new, and as an update of itself:
 // the server says nothing of some faults while an object is unchanged, and only an update is doubted for its earlier state.
-func (in *input) judgeBase(ctx context.Context, linter *linters) error {
+func (in *input) judgeBase(ctx context.Context, linter *runLinter) error {
 	if in.base == nil {
 		return errors.New("--only-new needs --base REVISION, whose findings it leaves out")
 	}

@@ -20,7 +20,7 @@ import (
 	"github.com/slipway-krm/slipway/render"
 )
 
-const apiVersion, kind = "slipway.dev/v1", "Slipway"
+const apiVersion, kind = manifest.ConfigAPIVersion, manifest.ConfigKind
 
 // Config is a Slipway configuration.
 type Config struct {
@@ -135,6 +135,9 @@ func findingOf(object *manifest.Object, at *yaml.Node, fault yamlnode.Fault) fin
 	help := fault.Help
 	if at.Tag == yamlnode.FloatTag && help != "" {
 		help = "quote it: without quotes it is a number, and 1.10 becomes 1.1"
+	}
+	if at.Tag == yamlnode.StringTag && help == yamlnode.RemoveQuotes {
+		help = "write true or false, without quotes" // kustomize puts them around yes and on
 	}
 	return object.Finding(finding.KustomizeBuild, at, "%s", fault.Message).WithHelp(help)
 }

@@ -84,7 +84,7 @@ func (w *Workspace) Images(ctx context.Context) (*lint.Report, []Image, error) {
 func (w *Workspace) imageFields(in *input) []types.FieldSpec {
 	fields := slices.Clone(w.config.Render.ImageFields)
 	for _, u := range in.units {
-		for _, c := range in.listedBy(u) {
+		for _, c := range in.configsOf(u.Functions) {
 			for _, field := range c.config.Render.ImageFields {
 				if !slices.Contains(fields, field) {
 					fields = append(fields, field)

@@ -1,136 +1,78 @@
 package fn
 
 import (
-	"context"
 	"fmt"
-	"slices"
-	"sync/atomic"
 
-	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/stage"
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// linters has the run's linter, and others for the units whose kustomizations list lint settings of their own.
-type linters struct {
+// runLinter is the linter of a run, with the configuration that the settings of single units are laid over.
+type runLinter struct {
 	*lint.Linter
 	config *Config
-	// others are by their settings, as text.
-	others lazy.Results[string, *lint.Linter]
-	// hasReadSchemas says that some of them know files which no snapshot has.
-	hasReadSchemas atomic.Bool
 }
 
-func newLinter(config *Config) (_ *linters, err error) {
-	l := &linters{config: config}
-	l.Linter, err = l.create(config.Lint)
-	return l, err
+func newLinter(config *Config) (*runLinter, error) {
+	linter, err := lint.New(withoutContext(config.Lint))
+	return &runLinter{linter, config}, err
 }
 
-func (l *linters) create(settings lint.Config) (*lint.Linter, error) {
-	if len(settings.Schemas) > 0 {
-		l.hasReadSchemas.Store(true)
+// withoutContext leaves out the paths that the load stage reads.
+func withoutContext(settings lint.Config) lint.Config {
+	settings.Existing, settings.Previous = nil, nil
+	return settings
+}
+
+// with gives the linter whose settings are the run's, then those of some listed configurations, and then the flags.
+func (l *runLinter) with(in *load.Input, configs ...*listedConfig) (*listedLinter, error) {
+	settings := l.config.Lint
+	for _, c := range configs {
+		settings = settings.With(c.config.Lint)
 	}
-	settings.Existing, settings.Previous = nil, nil // the load stage reads those
-	return lint.New(settings)
+	if l.config.Flags != nil {
+		l.config.Flags(&settings)
+	}
+	return linterFor(in, settings, configs)
 }
 
-// unitGroup is some units with the same settings of their own.
-type unitGroup struct {
-	linter             *lint.Linter
-	units              map[*unit.Unit]bool
+// listedLinter judges by the settings of some listed configurations, beside the objects that those name.
+type listedLinter struct {
+	*lint.Linter
 	existing, previous []*unit.Unit
 }
 
-// groupFor makes a group that has no units yet. It lays the configurations over some settings, and the flags over those.
-func (l *linters) groupFor(settings lint.Config, configs ...*listedConfig) (_ *unitGroup, key string, err error) {
-	g := &unitGroup{units: map[*unit.Unit]bool{}}
+// linterFor gives the same value for the same settings and paths, so that units can be grouped by it.
+func linterFor(in *load.Input, settings lint.Config, configs []*listedConfig) (*listedLinter, error) {
+	type settingsText string
+	l, key := &listedLinter{}, fmt.Sprintf("%#v", settings)
+	var schemas []string
 	for _, c := range configs {
-		settings = settings.With(c.config.Lint)
-		g.existing = append(g.existing, c.existing...)
-		g.previous = append(g.previous, c.previous...)
+		own := c.config.Lint
+		key += fmt.Sprintf("%q %q %q", own.Schemas, own.Existing, own.Previous)
+		schemas = append(schemas, own.Schemas...)
+		l.existing = append(l.existing, c.existing...)
+		l.previous = append(l.previous, c.previous...)
 	}
-	key = fmt.Sprintf("%#v", settings)
-	g.linter, err = l.others.Get(key, func(string) (*lint.Linter, error) {
-		if l.config.Flags != nil {
-			l.config.Flags(&settings)
-		}
-		return l.create(settings)
-	})
-	return g, key, err
-}
-
-// groupsOf groups the units that have settings of their own.
-func (l *linters) groupsOf(in *input) (groups []*unitGroup, _ error) {
-	byKey := map[string]*unitGroup{}
-	for _, u := range in.units {
-		configs := slices.DeleteFunc(in.listedBy(u), func(c *listedConfig) bool { return !c.hasLintSettings() })
-		if len(configs) == 0 {
-			continue
-		}
-		g, key, err := l.groupFor(l.config.Lint, configs...)
-		if err != nil {
+	return load.Once(in, settingsText(key), func() (_ *listedLinter, err error) {
+		if l.Linter, err = lint.New(withoutContext(settings)); err != nil {
 			return nil, err
 		}
-		if byKey[key] == nil {
-			byKey[key], groups = g, append(groups, g)
-		}
-		byKey[key].units[u] = true
-	}
-	return groups, nil
+		return l, l.LoadSchemas(in.Files, schemas)
+	})
 }
 
-// judge runs the lint stage, with each unit's own settings.
-func (in *input) judge(ctx context.Context, linter *linters, job stage.Job) (stage.Judgement, error) {
-	groups, err := linter.groupsOf(in)
+// policyWith is the run's policy as some functions change it. It is nil if they do not.
+func (in *input) policyWith(linter *runLinter, functions ...unit.Function) *stage.Policy {
+	configs := in.withLintSettings(functions)
+	if len(configs) == 0 {
+		return nil
+	}
+	own, err := linter.with(in.listed, configs...)
 	if err != nil {
-		return stage.Judgement{}, err
+		return nil // judging by it has ended the run
 	}
-	own := job
-	if groups != nil {
-		own.Only = func(u *unit.Unit) bool {
-			return !slices.ContainsFunc(groups, func(g *unitGroup) bool { return g.units[u] })
-		}
-	}
-	total, err := linter.Stage().Judge(ctx, own)
-	if err != nil {
-		return total, err
-	}
-	for _, g := range groups {
-		judgement, err := g.linter.Stage().Judge(ctx, g.partOf(job))
-		if err != nil {
-			return total, err
-		}
-		total.Add(judgement)
-	}
-	if job.Plan {
-		stage.GroupByUnit(total.Outcomes, job.Units())
-	}
-	ofCalls, err := in.judgeCalls(ctx, linter)
-	total.Outcomes = append(total.Outcomes, ofCalls...)
-	return total, err
-}
-
-func (g *unitGroup) partOf(job stage.Job) stage.Job {
-	job.Only = func(u *unit.Unit) bool { return g.units[u] }
-	job.IsPart = true
-	job.Done = nil
-	job.Existing = slices.Concat(job.Existing, g.existing)
-	if len(job.Previous) == 0 {
-		job.Previous = g.previous
-	}
-	return job
-}
-
-// policies has a policy for each of the units with settings of their own.
-func (l *linters) policies(in *input) map[*unit.Unit]*stage.Policy {
-	groups, _ := l.groupsOf(in) // each setting has been checked, by the run or by its build
-	policies := map[*unit.Unit]*stage.Policy{}
-	for _, g := range groups {
-		for u := range g.units {
-			policies[u] = new(g.linter.Stage().Policy())
-		}
-	}
-	return policies
+	return new(own.Stage().Policy())
 }

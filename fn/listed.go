@@ -27,7 +27,9 @@ import (
 type listedConfig struct {
 	config             *Config
 	existing, previous []*unit.Unit
-	renderer           *render.Renderer
+	// linter and renderer are those of the function under kustomize.
+	linter   *listedLinter
+	renderer *render.Renderer
 }
 
 // newFunction is a load.NewFunction.
@@ -48,14 +50,23 @@ func readListed(in *load.Input, config unit.FunctionConfig) (*listedConfig, []fi
 	return r.listedConfig, r.faults
 }
 
-// listedBy gives the configurations of a unit's kustomizations. Its build has reported those that cannot be read.
-func (in *input) listedBy(u *unit.Unit) (configs []*listedConfig) {
-	for _, config := range u.Configs {
-		if c, _ := readListed(in.listed, config); c != nil {
+// configsOf gives those of some functions. Their builds have reported the ones that cannot be read.
+func (in *input) configsOf(functions []unit.Function) (configs []*listedConfig) {
+	for _, f := range functions {
+		if c, _ := readListed(in.listed, f.Config); c != nil {
 			configs = append(configs, c)
 		}
 	}
 	return configs
+}
+
+// withLintSettings leaves out those that have none which could hold for a unit.
+func (in *input) withLintSettings(functions []unit.Function) []*listedConfig {
+	return slices.DeleteFunc(in.configsOf(functions), func(c *listedConfig) bool {
+		own := c.config.Lint
+		namesFiles := len(own.Schemas)+len(own.Existing)+len(own.Previous) > 0
+		return !namesFiles && reflect.ValueOf(lint.Config{}.With(own)).IsZero()
+	})
 }
 
 func newListed(in *load.Input, given unit.FunctionConfig) (_ *listedConfig, faults []finding.Finding) {
@@ -68,20 +79,21 @@ func newListed(in *load.Input, given unit.FunctionConfig) (_ *listedConfig, faul
 		return nil, faults
 	}
 	config.rebase(given.Folder)
-	config.Lint.Readable = in.Readable
 	if faults := config.pathsBeyond(in.Files); faults != nil {
 		return nil, faults
 	}
 
 	l := &listedConfig{config: config}
-	linter, err := newLinter(config)
+	err := l.readContext(in)
 	if err == nil {
-		err = l.readContext(in)
+		own := config.Lint
+		own.Schemas = nil // they are read from the input's files
+		l.linter, err = linterFor(in, own, []*listedConfig{l})
 	}
 	if err != nil {
 		return nil, config.faultsIn("lint", err)
 	}
-	catalog := linter.Catalog()
+	catalog := l.linter.Catalog()
 	catalog.AddCRDs(unit.CRDs(slices.Concat(l.previous, l.existing))...)
 	settings, err := withPatchesRead(config.Render, in.Files)
 	if err == nil {
@@ -112,9 +124,11 @@ func (c *Config) pathsBeyond(from files.Files) (faults []finding.Finding) {
 	return faults
 }
 
-// readContext runs no functions, since one could name the folder that lists it.
 func (l *listedConfig) readContext(in *load.Input) (err error) {
-	options := load.Options{Cache: in.Cache, Readable: in.Readable, Memo: in.Memo}
+	if in.IsContext { // a function could name the folder that lists it
+		return nil
+	}
+	options := load.Options{Cache: in.Cache, Readable: in.Readable, NewFunction: newFunction, IsContext: true, Memo: in.Memo}
 	if _, l.previous, err = worklist.Read(in.Context, in.Files, l.config.Lint.Previous, options); err != nil {
 		return fmt.Errorf("previous: %w", err)
 	}
@@ -163,11 +177,6 @@ func (c *Config) settingIn(section, message string) string {
 		return true
 	})
 	return yamlnode.FormatPath(c.origin.Steps(at))
-}
-
-// hasLintSettings is false if there are none that hold for a unit.
-func (l *listedConfig) hasLintSettings() bool {
-	return !reflect.ValueOf(lint.Config{}.With(l.config.Lint)).IsZero()
 }
 
 // IsValidator implements load.Function.

@@ -73,7 +73,7 @@ func (e *overlayEdit) buildAll(overlays []*kustomize.Overlay) ([]*unit.Unit, err
 }
 
 // finish renders the files, edits the images entries, and judges the builds that would result.
-func (e *overlayEdit) finish(ctx context.Context, config *Config, linter *linters, renderer stage.Renderer, typed *manifest.Batch, rendering stage.Rendering) (*Rendered, error) {
+func (e *overlayEdit) finish(ctx context.Context, config *Config, linter *runLinter, renderer stage.Renderer, typed *manifest.Batch, rendering stage.Rendering) (*Rendered, error) {
 	before, err := e.presentBuilds(config.Render)
 	if err != nil {
 		return nil, err
@@ -127,6 +127,7 @@ func (e *overlayEdit) plan(config render.Config, images stage.Images, built []*u
 		return promote.Plan(promote.Input{Files: e.in.listed.Files})
 	}
 	in := promote.Input{Files: e.in.listed.Files, Overlays: e.overlays, Built: built, Images: images, Named: map[string]bool{}, Editable: map[string]bool{}}
+	in.ImagesOf = e.imagesOf
 	for _, path := range e.paths {
 		in.Named[in.Files.RealPath(path)] = true
 	}
@@ -139,6 +140,13 @@ func (e *overlayEdit) plan(config render.Config, images stage.Images, built []*u
 		}
 	}
 	return promote.Plan(in)
+}
+
+// imagesOf starts a call's rendering again, to ask it about its rules. The build has shown that this works.
+func (e *overlayEdit) imagesOf(call unit.Call) stage.Images {
+	c, _ := readListed(e.in.listed, call.Config)
+	rendering, _ := c.renderer.Start(context.Background(), manifest.NewBatch(call.Input.Sources...))
+	return rendering.Images
 }
 
 // editedFiles are the files with all edits, and what the overlays build from them.

@@ -61,7 +61,7 @@ func (w *Workspace) judge(ctx context.Context, plan bool) (*input, settle.Result
 }
 
 // lint runs the lint and settle stages.
-func (in *input) lint(ctx context.Context, linter *linters, plan bool) (settle.Result, error) {
+func (in *input) lint(ctx context.Context, linter *runLinter, plan bool) (settle.Result, error) {
 	if in.listedBefore != nil {
 		in.units = worklist.MarkLostFiles(in.listed, in.units, in.listedBefore, in.previous)
 	}
@@ -86,11 +86,11 @@ func (in *input) job(clusters []*unit.Cluster) stage.Job {
 	return job
 }
 
-func (in *input) settle(ctx context.Context, linter *linters, judgement stage.Judgement, others []finding.Finding) (settle.Result, error) {
+func (in *input) settle(ctx context.Context, linter *runLinter, judgement stage.Judgement, others []finding.Finding) (settle.Result, error) {
 	return settle.Settle(ctx, in.toSettle(linter, judgement, others))
 }
 
-func (in *input) toSettle(linter *linters, judgement stage.Judgement, others []finding.Finding) settle.Input {
+func (in *input) toSettle(linter *runLinter, judgement stage.Judgement, others []finding.Finding) settle.Input {
 	return settle.Input{
 		Units:      in.units,
 		Unchosen:   in.unchosen,
@@ -99,7 +99,7 @@ func (in *input) toSettle(linter *linters, judgement stage.Judgement, others []f
 		Commented:  in.commented,
 		Order:      in.listed.Order,
 		Policy:     linter.Stage().Policy(),
-		Policies:   linter.policies(in),
+		PolicyWith: func(functions ...unit.Function) *stage.Policy { return in.policyWith(linter, functions...) },
 		Baseline:   in.baseline,
 		Excludes:   in.listed.Excludes,
 		PassedOver: in.listed.PassedOver(),

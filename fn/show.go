@@ -41,7 +41,7 @@ func (w *Workspace) Show(ctx context.Context) (*lint.Report, []byte, error) {
 }
 
 // linterForShow has no severities of the user's, which must not make a failed build pass, or a sound one fail.
-func (w *Workspace) linterForShow() (*linters, error) {
+func (w *Workspace) linterForShow() (*runLinter, error) {
 	settings := w.config.Lint
 	for _, path := range settings.Existing { // only charts read these, and would pass over an absent one
 		if _, err := w.existing.Stat(path); err != nil && path != files.Stdin {

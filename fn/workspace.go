@@ -16,7 +16,7 @@ type Workspace struct {
 	input, existing, previous *snapshot.Snapshot
 	memo                      *snapshot.Memo
 	// linter remembers its verdicts.
-	linter func() (*linters, error)
+	linter func() (*runLinter, error)
 }
 
 // NewWorkspace reads nothing yet. Each file stays as it is when a command first reads it.
@@ -33,22 +33,17 @@ func NewWorkspace(config *Config, request Request) *Workspace {
 	}
 }
 
-func linterOf(config *Config) func() (*linters, error) {
-	return sync.OnceValues(func() (*linters, error) { return newLinter(config) })
+func linterOf(config *Config) func() (*runLinter, error) {
+	return sync.OnceValues(func() (*runLinter, error) { return newLinter(config) })
 }
 
 // Reload gives a workspace that reads the disk anew, and forgets the texts of With. Stdin and pipes keep their text.
 func (w *Workspace) Reload() *Workspace {
 	next := w.derive(func(s *snapshot.Snapshot) *snapshot.Snapshot { return s.Over(files.Disk(w.request.Stdin)) })
-	if len(w.config.Lint.Schemas) > 0 || w.listsSchemas() { // the linters have read those
+	if len(w.config.Lint.Schemas) > 0 { // the linter has read those
 		next.linter = linterOf(w.config)
 	}
 	return next
-}
-
-func (w *Workspace) listsSchemas() bool {
-	linter, err := w.linter()
-	return err == nil && linter.hasReadSchemas.Load()
 }
 
 // With gives a workspace in which some files have other text, and writes nothing. A nil text deletes its file.

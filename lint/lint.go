@@ -13,6 +13,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -167,6 +168,16 @@ func (c *Config) validate() error {
 		suggest.OneOf("failOn", c.FailOn, "error", "unchecked", "warning"),
 		badNamespace,
 	)
+}
+
+// LoadSchemas adds to Config.Schemas from the files of a run, as package fn has them. It must precede all linting.
+func (l *Linter) LoadSchemas(from files.Files, paths []string) error {
+	for _, path := range paths {
+		if err := l.engine.Catalog.LoadFrom(from, path); err != nil {
+			return fmt.Errorf("schemas: %w", err)
+		}
+	}
+	return nil
 }
 
 // Stage is the linter as package fn runs it. Other programs use Lint.

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// With gives the settings with those that another configuration makes for judging objects.
+// With gives the settings with those that another configuration makes for judging objects, except those that name files.
 // A single value replaces this one's, and a list adds to it. The other's rules must be valid.
 func (c Config) With(other Config) Config {
 	c.DefaultNamespace = cmp.Or(other.DefaultNamespace, c.DefaultNamespace)
@@ -16,9 +16,6 @@ func (c Config) With(other Config) Config {
 	c.FailOn = cmp.Or(other.FailOn, c.FailOn)
 	c.NoCatalog = c.NoCatalog || other.NoCatalog
 	c.Placeholders = c.Placeholders || other.Placeholders
-	c.Schemas = slices.Concat(c.Schemas, other.Schemas)
-	c.Existing = slices.Concat(c.Existing, other.Existing)
-	c.Previous = slices.Concat(c.Previous, other.Previous)
 	c.Skip = slices.Concat(c.Skip, other.Skip)
 	c.Overrides = slices.Concat(c.Overrides, other.Overrides)
 	if len(other.Rules) > 0 {

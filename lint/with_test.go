@@ -22,8 +22,8 @@ func TestWith(t *testing.T) {
 			other: Config{Rules: map[string]Severity{"ref/missing-k*": Off}},
 			want:  Config{Rules: map[string]Severity{"ref/missing-key": Off, "server/*": Off}},
 		},
-		"what is about the whole run stays out": {
-			other: Config{Disabled: true, Cache: "cache", Exclude: []string{"*"}, Repositories: []string{"url"}},
+		"what is about the whole run, or names files, stays out": {
+			other: Config{Disabled: true, Cache: "cache", Exclude: []string{"*"}, Schemas: []string{"crds"}},
 		},
 	} {
 		if got := c.base.With(c.other); !reflect.DeepEqual(got, c.want) {

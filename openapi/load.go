@@ -29,7 +29,11 @@ func (c *Catalog) Load(path string, readable ...string) error {
 	if c.disk == nil {
 		c.disk = files.Disk(nil)
 	}
-	from := files.Confine(c.disk, files.Boundary{Paths: []string{path}, Readable: readable})
+	return c.LoadFrom(files.Confine(c.disk, files.Boundary{Paths: []string{path}, Readable: readable}), path)
+}
+
+// LoadFrom is Load for the files of a run, as package fn has them.
+func (c *Catalog) LoadFrom(from files.Files, path string) error {
 	info, err := from.Stat(path)
 	if err != nil {
 		return err

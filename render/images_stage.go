@@ -1,6 +1,8 @@
 package render
 
 import (
+	"slices"
+
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/image"
 	"github.com/slipway-krm/slipway/internal/kube/imagetable"
@@ -26,6 +28,16 @@ func (m *imager) Wanted(object *manifest.Object, container string, from image.Re
 	to, matches, _ := m.rewrite(from, rules)
 	markAsUsed(matches...)
 	return to
+}
+
+// Rules implements stage.Images.
+func (m *imager) Rules(object *manifest.Object, container string, from image.Reference) (indices []int) {
+	m.settle(from, m.rules.inScope(object, container), m.fullName, func(rule *imageRule) {
+		if !slices.Contains(indices, rule.index) { // a second round only finds that nothing is left to do
+			indices = append(indices, rule.index)
+		}
+	})
+	return indices
 }
 
 // Stays implements stage.Images.

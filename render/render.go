@@ -237,7 +237,7 @@ func (r *run) finish(ctx context.Context, rendered *manifest.Batch) ([]yamltext.
 	}
 	for _, err := range r.drop.Unknown() {
 		// An unknown kind is an error here, since a typo would let an uninstall delete what it should spare.
-		findings = append(findings, finding.New(finding.RenderFailed, "drop: %v", err))
+		findings = append(findings, finding.New(finding.RenderFailed, "drop: %v", err).WithField("render.drop"))
 	}
 	return r.inOrder(), append(findings, r.images.unmatched()...)
 }

@@ -39,8 +39,8 @@ type Job struct {
 	Clusters []*unit.Cluster
 	// Existing is already in the cluster, and Previous is the earlier state of the clusters' units.
 	Existing, Previous []*unit.Unit
-	// Only chooses the units to judge, where other linters judge the rest. Their objects still count as present. It may be nil.
-	Only func(*unit.Unit) bool
+	// Only chooses the documents to judge, where other linters judge the rest. Those still count as present. It may be nil.
+	Only func(*yamltext.Document) bool
 	// IsPart says that another job reports what concerns the whole run, such as deletions.
 	IsPart bool
 	// Plan asks for the change that each object makes.
@@ -59,8 +59,8 @@ func (j Job) Units() (units []*unit.Unit) {
 	return units
 }
 
-// Judges reports whether a unit is among those to judge.
-func (j Job) Judges(u *unit.Unit) bool { return j.Only == nil || j.Only(u) }
+// Judges reports whether a document is among those to judge.
+func (j Job) Judges(document *yamltext.Document) bool { return j.Only == nil || j.Only(document) }
 
 // Judgement is what the lint stage returns.
 type Judgement struct {
@@ -69,7 +69,7 @@ type Judgement struct {
 	KubernetesVersion string
 }
 
-// Add takes in the judgement of other units, which may be by another release.
+// Add takes in the judgement of other documents, which may be by another release.
 func (j *Judgement) Add(other Judgement) {
 	switch {
 	case j.Objects == 0:

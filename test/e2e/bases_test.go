@@ -76,7 +76,7 @@ func build(t *testing.T, layers []*layer, bySlipway func(*layer) bool) string {
 	if err != nil || referenceWarning.MatchString(stderr.String()) {
 		t.Fatalf("the build is not clean (%v):\n%s\n%s", err, &stderr, &kustomizations)
 	}
-	if inProcess := run(t, "slipway", "render", top) + "\n"; inProcess != string(out) {
+	if inProcess := run(t, "slipway", "render", "--no-lint", top) + "\n"; inProcess != string(out) {
 		t.Errorf("slipway render differs:\n%s\n%s", diff.Diff("kustomize", out, "slipway", []byte(inProcess)), &kustomizations)
 	}
 	return string(out)

@@ -141,7 +141,7 @@ func (p *project) wholeOf(root *layer) (unit.Built, error) {
 	if b.err != nil {
 		return unit.Built{}, b.err
 	}
-	parts := []unit.Built{b.result, {Findings: flatMap(b.layers, (*layer).duplicateKeys), Configs: b.configs()}}
+	parts := []unit.Built{b.result, {Findings: flatMap(b.layers, (*layer).duplicateKeys), Functions: b.scopedFunctions()}}
 	for _, r := range b.releases {
 		parts = append(parts, r.built.WithoutObjects())
 	}

@@ -125,8 +125,6 @@ type Overlay struct {
 	Resources map[string]bool
 	// Images are the entries of the overlay and of all that it includes, bases first, with the rules of the bases' functions.
 	Images []types.Image
-	// Function is the render section of the last Slipway configuration under its own transformers, or nil. It runs after the entries.
-	Function *manifest.Object
 	// Kustomizations are the overlay's own and all that it includes.
 	Kustomizations []*manifest.Object
 	// Namespace is the one that the kustomization itself sets, or "".
@@ -146,9 +144,7 @@ func Overlays(input *load.Input) (overlays []*Overlay) {
 		for _, l := range root.all() {
 			overlay.Images = append(overlay.Images, l.Images...)
 			for _, section := range l.renderSettings() {
-				if l == root {
-					overlay.Function = section
-				} else {
+				if l != root {
 					overlay.Images = append(overlay.Images, decodeEach[types.Image](section.Get("images"))...)
 				}
 			}

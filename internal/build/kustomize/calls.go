@@ -53,7 +53,7 @@ func (b *phasedBuild) transform(now phase, f *function, isLast bool) (*state, er
 	for i, object := range next.objects {
 		positions[idOf(object)] = i - len(next.objects)
 	}
-	// Kustomize takes an object with another ID for a new one, and appends it.
+	// Kustomize takes an object with another ID for a new one, and appends it. So the known positions are below zero.
 	slices.SortStableFunc(output, func(a, b *resource.Resource) int { return positions[idOf(a)] - positions[idOf(b)] })
 	for _, v := range next.vars {
 		if err := b.checkVar(v, next.objects, output); err != nil {
@@ -97,56 +97,55 @@ func (b *phasedBuild) checkVar(v declaredVar, input, output []*resource.Resource
 // call hands objects to a function as kustomize does, and records that.
 func (b *phasedBuild) call(f *function, objects []*resource.Resource, isLast bool) ([]*resource.Resource, error) {
 	c := call{function: slices.Index(b.functions(), f), isLast: isLast}
-	var input []*resource.Resource
 	for _, object := range objects {
 		marked := object.DeepCopy()
 		if err := marked.PipeE(kyaml.SetAnnotation(host.KustomizeAnnotation, object.CurId().String())); err != nil {
 			return nil, err
 		}
-		input = append(input, marked)
-	}
-	var err error
-	if c.input, err = b.printAll(input); err != nil {
-		return nil, err
+		text, err := asYAML(marked)
+		if err != nil {
+			return nil, err
+		}
+		c.input.add(text, b.fileOf(object))
 	}
 	if b.handedOver += len(c.input.text); b.handedOver > files.MaxInput {
 		return nil, f.layer.overLimit(f.entry, "what the build hands to its functions is over the limit of 256 MiB")[0]
 	}
-	c.source = &yamltext.Source{Name: f.layer.path, SortsAs: f.layer.real, Text: c.input.text}
+	c.source = f.sourceOf(c.input.text)
 
 	prepared, _ := f.prepare() // its faults were obstacles
-	var text []byte
-	if text, c.findings, err = prepared.Transform(b.input.Context, c.source); err != nil {
-		if fault, isFault := errors.AsType[finding.Finding](err); isFault {
-			return nil, f.placed([]finding.Finding{fault})[0]
-		}
+	text, findings, err := prepared.Transform(b.input.Context, c.source)
+	if fault, isFault := errors.AsType[finding.Finding](err); isFault {
+		return nil, f.placed([]finding.Finding{fault})[0]
+	} else if err != nil {
 		return nil, err
 	}
-	defer func() { b.calls = append(b.calls, c) }() // its findings may say why kustomize cannot read the output
-	output, err := resourceFactory.SliceFromBytes(text)
-	if err != nil {
-		return nil, err
-	}
-	if c.output, err = b.printAll(output); err != nil {
-		return nil, err
-	}
-	for _, object := range output {
-		if err := object.PipeE(kyaml.ClearAnnotation(host.KustomizeAnnotation)); err != nil {
-			return nil, err
-		}
-	}
-	return output, nil
+	c.findings = findings
+	output, err := b.takeBack(f.sourceOf(text), &c.output)
+	b.calls = append(b.calls, c) // even so, since its findings may say why kustomize cannot read the output
+	return output, err
 }
 
-func (b *phasedBuild) printAll(objects []*resource.Resource) (printed output, _ error) {
-	for _, object := range objects {
-		text, err := asYAML(object)
+// takeBack reads a function's output as kustomize does, and adds it to a record.
+func (b *phasedBuild) takeBack(source *yamltext.Source, record *output) (objects []*resource.Resource, _ error) {
+	for _, document := range source.Documents() {
+		read, err := resourceFactory.SliceFromBytes(document.Body())
 		if err != nil {
-			return output{}, err
+			return nil, err
 		}
-		printed.add(text, b.fileOf(object))
+		for _, object := range read {
+			record.add(document.Body(), b.fileOf(object))
+			if err := object.PipeE(kyaml.ClearAnnotation(host.KustomizeAnnotation)); err != nil {
+				return nil, err
+			}
+		}
+		objects = append(objects, read...)
 	}
-	return printed, nil
+	return objects, nil
+}
+
+func (f *function) sourceOf(objects []byte) *yamltext.Source {
+	return &yamltext.Source{Name: f.layer.path, SortsAs: f.layer.real, Text: objects}
 }
 
 // callsOf gives the calls their source maps.
@@ -155,18 +154,20 @@ func (b *build) callsOf(printed output) (calls []unit.Call) {
 		f := b.functions()[c.function]
 		inputMap := newSourceMap(b, printed, func(o output) output { return o.call(i).input })
 		outputMap := newSourceMap(b, printed, func(o output) output { return o.call(i).output })
-		calls = append(calls, unit.Call{
-			Config: f.FunctionConfig,
-			Place:  f.Place(nil),
+		call := unit.Call{
+			Function: f.forUnit(),
 			Input: unit.Built{
 				Sources:  []*yamltext.Source{c.source},
 				Maps:     map[*yamltext.Source]unit.SourceMap{c.source: inputMap},
 				Findings: f.placed(c.findings),
 			},
-			Output:      unit.Mapped(&yamltext.Source{Name: f.layer.path, SortsAs: f.layer.real, Text: c.output.text}, outputMap),
-			IsValidator: f.list == validators,
-			IsLast:      c.isLast,
-		})
+			Output: unit.Mapped(f.sourceOf(c.output.text), outputMap),
+			IsLast: c.isLast,
+		}
+		if f.layer == b.root && f.list == transformers {
+			call.Own = f.Object
+		}
+		calls = append(calls, call)
 	}
 	return calls
 }

@@ -37,25 +37,30 @@ type function struct {
 
 // programOf names the executable or the image that kustomize would run for a configuration.
 // It also gives the function's spec, which is empty for a plugin.
-func programOf(config *manifest.Object) (name string, spec *runtimeutil.FunctionSpec) {
+func programOf(config *manifest.Object) (name string, _ *runtimeutil.FunctionSpec, _ error) {
 	spec, err := runtimeutil.GetFunctionSpec(kyaml.NewRNode(config.Node))
 	switch {
 	case err != nil:
-		return "", nil
-	case spec == nil && config.APIVersion == "slipway.dev/v1" && config.Kind == "Slipway":
-		return "slipway", &runtimeutil.FunctionSpec{}
+		return "", nil, err
+	case spec == nil && config.APIVersion == manifest.ConfigAPIVersion && config.Kind == manifest.ConfigKind:
+		return "slipway", &runtimeutil.FunctionSpec{}, nil
 	case spec == nil:
-		return "", nil
+		return "", nil, nil
 	case spec.Container.Image != "":
-		return path.Base(image.Split(spec.Container.Image).Name), spec
+		return path.Base(image.Split(spec.Container.Image).Name), spec, nil
 	}
-	return strings.TrimSuffix(path.Base(filepath.ToSlash(spec.Exec.Path)), ".exe"), spec
+	return strings.TrimSuffix(path.Base(filepath.ToSlash(spec.Exec.Path)), ".exe"), spec, nil
 }
 
 // readFunction takes up a configuration that is not for a built-in plugin.
 func (p *project) readFunction(l *layer, config pluginConfig) {
-	name, spec := programOf(config.Object)
+	name, spec, err := programOf(config.Object)
 	switch {
+	case err != nil: // its message may quote the annotation, with the values of its envs
+		at, _ := yamlnode.Follow(config.Node, "metadata.annotations")
+		unreadable := finding.New(finding.KustomizeBuild, "kustomize cannot read which function this configuration is for")
+		unreadable = unreadable.WithHelp("write exec: {path: PROGRAM} or container: {image: IMAGE} in the annotation")
+		l.refused = append(l.refused, unreadable.In(config.Place(config.Steps(at))))
 	case p.request != nil && p.request.WithoutPlugins:
 		refusal := finding.New(finding.GitOpsInvalid, "Flux runs no plugins, so it cannot build a kustomization with this entry")
 		if name == "slipway" {
@@ -70,7 +75,7 @@ func (p *project) readFunction(l *layer, config pluginConfig) {
 		f := p.newFunction(l, config)
 		l.functions = append(l.functions, f)
 		p.readFunctionFiles(f)
-		if spec.Container.Image != "" && f.namesFiles() {
+		if spec.Container.Image != "" && (f.namesFiles() || len(spec.Container.StorageMounts) > 0) {
 			l.needs = append(l.needs, need{l, config.entry, containerFiles})
 		}
 	}
@@ -141,14 +146,6 @@ func (l *layer) renderSettings() (sections []*manifest.Object) {
 // functions lists those of a build, bases first.
 func (b *build) functions() []*function {
 	return flatMap(b.layers, func(l *layer) []*function { return l.functions })
-}
-
-// configs are those that the build lists, whether or not it gets to run them.
-func (b *build) configs() (configs []unit.FunctionConfig) {
-	for _, f := range b.functions() {
-		configs = append(configs, f.FunctionConfig)
-	}
-	return configs
 }
 
 // faultsOf are those with which a function would end the build, or empty it.

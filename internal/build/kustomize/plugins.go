@@ -35,7 +35,8 @@ const (
 // pluginEntries are in the order in which kustomize runs them, which has inline configurations first.
 func (l *layer) pluginEntries(list pluginList) []string {
 	var inline, named []string
-	for _, entry := range [][]string{l.Generators, l.Transformers, l.Validators}[list] {
+	lists := map[pluginList][]string{generators: l.Generators, transformers: l.Transformers, validators: l.Validators}
+	for _, entry := range lists[list] {
 		if isInline(entry) {
 			inline = append(inline, entry)
 		} else {

@@ -48,6 +48,8 @@ type Options struct {
 	Charts Charts
 	// NewFunction may be nil. Then a kustomization that lists Slipway needs a plugin, like any other.
 	NewFunction NewFunction
+	// IsContext says that a function consults these objects, so that the functions among them consult none.
+	IsContext bool
 	// Memo has the results of earlier builds. It may be nil.
 	Memo *snapshot.Memo
 }

@@ -38,9 +38,9 @@ type Built struct {
 	Wants []cache.Item
 	// Postponed has the texts of the parts that a focus has put off.
 	Postponed Texts
-	// Configs are the Slipway configurations that the kustomizations list, bases first. Calls are their runs.
-	Configs []FunctionConfig
-	Calls   []Call
+	// Functions are the Slipway configurations that the kustomizations list, bases first. Calls are their runs.
+	Functions []Function
+	Calls     []Call
 }
 
 // Mapped is a build of one source. It has a copy, since the source may serve other builds too.
@@ -66,7 +66,7 @@ func Merge(parts ...Built) Built {
 		all.Reads = append(all.Reads, part.Reads...)
 		all.Wants = append(all.Wants, part.Wants...)
 		all.Postponed = append(all.Postponed, part.Postponed...)
-		all.Configs = append(all.Configs, part.Configs...)
+		all.Functions = append(all.Functions, part.Functions...)
 		all.Calls = append(all.Calls, part.Calls...)
 	}
 	return all
@@ -94,7 +94,10 @@ func (b Built) Relocate(move func(finding.Place) finding.Place) Built {
 	for _, f := range b.Findings {
 		moved.Findings = append(moved.Findings, f.Moved(move))
 	}
-	moved.Calls = nil
+	moved.Functions, moved.Calls = nil, nil
+	for _, f := range b.Functions {
+		moved.Functions = append(moved.Functions, f.relocate(move))
+	}
 	for _, c := range b.Calls {
 		moved.Calls = append(moved.Calls, c.relocate(move))
 	}

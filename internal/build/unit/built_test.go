@@ -38,7 +38,7 @@ func TestMergeLosesNoField(t *testing.T) {
 	full.Reads = []string{"a"}
 	full.Wants = make([]cache.Item, 1)
 	full.Postponed = make(Texts, 1)
-	full.Configs = make([]FunctionConfig, 1)
+	full.Functions = make([]Function, 1)
 	full.Calls = make([]Call, 1)
 	for field, value := range reflect.ValueOf(full).Fields() {
 		if value.IsZero() {

@@ -1,6 +1,9 @@
 package unit
 
-import "github.com/slipway-krm/slipway/internal/kube/finding"
+import (
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+)
 
 // FunctionConfig is a Slipway configuration that a kustomization lists.
 type FunctionConfig struct {
@@ -10,29 +13,40 @@ type FunctionConfig struct {
 	Folder string
 }
 
-// Call is one run of such a configuration, in the middle of a build.
-type Call struct {
+// Function is such a configuration within one build.
+type Function struct {
 	Config FunctionConfig
 	// Place is where the configuration starts.
 	Place finding.Place
+	// Scope has the objects that its lint settings hold for. It is nil if they hold for the whole unit.
+	Scope map[finding.Resource]bool
+}
+
+// Call is one run of a function, in the middle of a build.
+type Call struct {
+	Function
 	// Input has the objects that the function was given, and what rendering found. Output has those that it handed back.
 	Input, Output Built
-	// IsValidator says that the output is the input.
-	IsValidator bool
-	// IsLast says that only kustomize's own last steps follow, so that the output is as good as the build's.
+	// Own is the configuration as it is written, if the top kustomization lists it under transformers. Otherwise it is nil.
+	Own *manifest.Object
+	// IsLast says that only kustomize's own last steps follow, so that the build's objects stand for the output.
 	IsLast bool
 }
 
+func (f Function) relocate(move func(finding.Place) finding.Place) Function {
+	f.Place = move(f.Place)
+	return f
+}
+
 func (c Call) relocate(move func(finding.Place) finding.Place) Call {
-	c.Place = move(c.Place)
+	c.Function = c.Function.relocate(move)
 	c.Input = c.Input.Relocate(move)
 	c.Output = c.Output.Relocate(move)
 	return c
 }
 
-// Midway is the unit as it stood at some point of its build.
-func (u *Unit) Midway(built Built) *Unit {
+// AsOf is the unit with the objects that it had at some point of its build.
+func (u *Unit) AsOf(built Built) *Unit {
 	built.Secret = u.Secret
-	built.Placeholders = u.Placeholders
 	return &Unit{Built: built, Placement: u.Placement}
 }

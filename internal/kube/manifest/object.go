@@ -101,6 +101,12 @@ func (o *Object) IsLocal() bool {
 	return local != "" && local != "false" || o.ConfiguresTool()
 }
 
+// The type of Slipway's own configuration.
+const (
+	ConfigAPIVersion = "slipway.dev/v1"
+	ConfigKind       = "Slipway"
+)
+
 // ConfiguresTool reports whether the object is a tool's settings by its kind or its use, whatever it is marked as.
 func (o *Object) ConfiguresTool() bool {
 	switch o.Group {

@@ -1,115 +1,81 @@
 package promote
 
 import (
-	"cmp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
-	"github.com/slipway-krm/slipway/internal/kube/host"
 	"github.com/slipway-krm/slipway/internal/kube/image"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// imagePair is an image as a function hands it back, and as it was given that.
-type imagePair struct {
-	after use
-	// before has no object if a patch of the function has added the image.
-	before use
-}
-
-// pairsOf pairs the images of a call by their objects and containers.
-func (p *Promotion) pairsOf(call unit.Call) (pairs []imagePair) {
-	type key struct{ object, field string }
-	keyOf := func(u use) key {
-		path := yamlnode.FormatPath(u.object.Steps(u.field.Site()))
-		return key{u.object.Annotation(host.KustomizeAnnotation), cmp.Or(u.field.ContainerName, path)}
-	}
-	given := map[key]use{}
-	for _, u := range p.imagesOf(call.Input.Objects()) {
-		given[keyOf(u)] = u
-	}
-	for _, u := range p.imagesOf(call.Output.Objects()) {
-		pairs = append(pairs, imagePair{after: u, before: given[keyOf(u)]})
-	}
-	return pairs
+func hasOwnFunction(built *unit.Unit) bool {
+	return built.Missing != unit.TheBuild && slices.ContainsFunc(built.Calls, func(c unit.Call) bool { return c.Own != nil })
 }
 
 // addFunctionAliases lets a rule know an image by the name that it had before a base's function.
 func (p *Promotion) addFunctionAliases(o *overlay, built *unit.Unit) {
 	for _, call := range built.Calls {
-		if own := o.ownCall(built); call.IsValidator || own != nil && call.Config == own.Config {
+		if call.Own != nil {
 			continue
 		}
-		for _, pair := range p.pairsOf(call) {
-			o.addAlias(pair.before.from.Name, pair.after.from.Name)
+		given := p.givenTo(built, call)
+		for _, output := range p.imagesIn(built, call.Output) {
+			o.addAlias(given[keyInCall(output)].from.Name, output.from.Name)
 		}
 	}
 }
 
-// ownCall is that of the overlay's Function, or nil.
-func (o *overlay) ownCall(built *unit.Unit) *unit.Call {
-	for _, call := range slices.Backward(built.Calls) {
-		if o.Function != nil && !call.IsValidator {
-			return &call
+// usesAround gives each rule that decides an image all the images that it matches, as the functions leave them.
+// It gives the undecided images as the functions get them, since entries and files can change them only there.
+func (p *Promotion) usesAround(o *overlay, built *unit.Unit) (all uses) {
+	traces := p.tracesOf(built)
+	decides := map[rule]bool{}
+	var undecided uses
+	for i := range traces {
+		t := &traces[i]
+		p.findWanted(o, t)
+		if r := t.decider(); r != (rule{}) {
+			decides[r] = true
+		} else if t.first.object != nil {
+			change, _ := uses{t.last}.change()
+			t.first.to = t.first.from.With(change)
+			undecided = append(undecided, t.first)
 		}
 	}
-	return nil
-}
-
-// usesAround gives the images that a rule of the overlay's function decides, as that leaves them.
-// It gives the others as the function gets them, since entries and files can change them only there.
-func (p *Promotion) usesAround(o *overlay, built *unit.Unit, call unit.Call) (all uses) {
-	input := built.Midway(call.Input)
-	for _, pair := range p.pairsOf(call) {
-		before, after := pair.before, pair.after
-		after.alias = before.from.Name
-		after.to = p.wanted(after)
-		if before.object != nil {
-			before.unit = input
-			before.alias = p.aliasOf(o, before)
-			if after.to == after.from {
-				after.to = p.wanted(use{object: after.object, field: after.field, from: after.from, alias: before.alias})
+	for _, t := range traces {
+		for _, r := range t.rules {
+			if decides[r] {
+				t.last.rule = r
+				all = append(all, t.last)
 			}
 		}
-		after.unit = built.Midway(call.Output)
-		after.rule = o.ruleFor(pair)
-		if after.rule != nil {
-			all = append(all, after)
-		} else if before.object != nil {
-			change, _ := uses{after}.change()
-			before.to = before.from.With(change)
-			all = append(all, before)
-		}
 	}
-	return all
+	return append(all, undecided...)
 }
 
-// ruleFor is the last rule of the overlay's function that has a say in an image, or nil.
-func (o *overlay) ruleFor(pair imagePair) *yaml.Node {
-	result := pair.after.from
-	names := []string{"", image.Normalize(pair.before.from.Name), image.Normalize(result.Name)}
-	for _, rule := range slices.Backward(yamlnode.Items(o.Function.Get("images"))) {
-		change := changeOf(rule)
-		container := yamlnode.TextAt(rule, "container")
-		hasName := slices.Contains(names, image.Normalize(yamlnode.TextAt(rule, "name")))
-		hasContainer := container == "" || container == pair.after.field.ContainerName
-		// Whether its target has matched shows in the result.
-		hasHeld := result.With(image.Reference{Tag: change.Tag, Digest: change.Digest}) == result
-		if hasName && hasContainer && hasHeld && change != (image.Reference{}) {
-			return rule
-		}
+// findWanted lets the settings know the image by any name that it has had.
+func (p *Promotion) findWanted(o *overlay, t *trace) {
+	t.last.alias = t.first.from.Name
+	t.last.to = p.wanted(t.last)
+	if t.first.object == nil {
+		return
 	}
-	return nil
+	t.first.alias = p.aliasOf(o, t.first)
+	if t.last.to == t.last.from {
+		earliest := t.last
+		earliest.alias = t.first.alias
+		t.last.to = p.wanted(earliest)
+	}
 }
 
-// setRule edits a rule of the overlay's function where it is written, if that may be changed.
-func (p *Promotion) setRule(o *overlay, rule *yaml.Node, change image.Reference) {
-	place := o.Function.Place(o.Function.Steps(rule))
-	if place.Span.Document != nil && p.in.Files.CheckWrite(place.File) == nil {
-		p.entriesOf(place.Span.Document.Source).editRule(place.Span.Document.Offset(), rule, change)
+// setRule edits a rule where it is written, if that may be changed.
+func (p *Promotion) setRule(r rule, change image.Reference) {
+	place := r.config.Place(r.config.Steps(r.node))
+	if r.node != nil && place.Span.Document != nil && p.in.Files.CheckWrite(place.File) == nil {
+		p.entriesOf(place.Span.Document.Source).editRule(place.Span.Document.Offset(), r.node, change)
 	}
 }
 

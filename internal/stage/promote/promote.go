@@ -23,6 +23,8 @@ type Input struct {
 	// Built has the unit of each overlay, before any edit.
 	Built  []*unit.Unit
 	Images stage.Images
+	// ImagesOf gives those of the function that a call has run.
+	ImagesOf func(unit.Call) stage.Images
 	// Named has the real paths that the user gave, and Editable those of the files that rendering edits.
 	Named, Editable map[string]bool
 	// Names are those of the image rules that hold for every container.
@@ -91,10 +93,12 @@ func (p *Promotion) entriesOf(source *yamltext.Source) *entries {
 func (p *Promotion) plan(o *overlay, built *unit.Unit) {
 	p.addFunctionAliases(o, built)
 	for _, uses := range p.decidedUses(o, built) {
-		if rule := uses[0].rule; rule != nil {
-			o.byEntry[uses[0].alias] = true
+		if uses[0].isByRule() {
+			for _, u := range uses {
+				o.byEntry[u.alias] = true
+			}
 			if change, ok := uses.change(); ok {
-				p.setRule(o, rule, change)
+				p.setRule(uses[0].rule, change)
 			}
 			continue
 		}
@@ -173,7 +177,7 @@ func (p *Promotion) Spares(object *manifest.Object, field imagetable.Field) bool
 func (p *Promotion) Mend(built []*unit.Unit) (edited bool) {
 	for i, o := range p.overlays {
 		for _, uses := range p.decidedUses(o, built[i]) {
-			if change, ok := uses.change(); ok && uses[0].rule == nil {
+			if change, ok := uses.change(); ok && !uses[0].isByRule() {
 				o.entries.set(uses[0].from.Name, change)
 				edited = true
 			}
@@ -185,9 +189,9 @@ func (p *Promotion) Mend(built []*unit.Unit) (edited bool) {
 // Check takes the builds of the edited overlays, and reports each image that is not as wanted.
 func (p *Promotion) Check(built []*unit.Unit) (findings []finding.Finding) {
 	for i, o := range p.overlays {
-		missed := o.missed(p.builtUses(o, built[i]))
-		if missed == nil && o.Function != nil { // a rule may not know an image by the name that the function gives it
-			missed = o.missed(p.decidedUses(o, built[i]))
+		missed := o.missed(p.decidedUses(o, built[i]))
+		if missed == nil && hasOwnFunction(built[i]) { // a transformer after the function may undo its work
+			missed = o.missed(p.builtUses(o, built[i]))
 		}
 		findings = append(findings, missed...)
 		for _, object := range built[i].Documents().Objects() {
@@ -202,6 +206,10 @@ func (o *overlay) missed(all []uses) (findings []finding.Finding) {
 		help := "no images entry reaches this field; edit the file or the setting that it comes from"
 		if _, ok := uses.change(); !ok {
 			help = "an images entry would also change other containers of that image; use a patch in the kustomization"
+		}
+		if r := uses[0].rule; uses[0].isByRule() {
+			help = "edit the rule at " + r.config.Place(r.config.Steps(r.node)).String() + " by hand; " +
+				"it also covers other images, lies outside the given paths or is not under render.images"
 		}
 		for _, u := range uses.toChange() {
 			f := u.object.Finding(finding.RenderFailed, u.field.Site(), "%s would still build %s, and not %s", o.Source.Name, u.from, u.to)

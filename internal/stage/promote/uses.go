@@ -3,8 +3,6 @@ package promote
 import (
 	"slices"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/slipway-krm/slipway/internal/base/group"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/image"
@@ -21,17 +19,19 @@ type use struct {
 	from, to image.Reference
 	// alias is the name that an entry or a function renamed it from, or "".
 	alias string
-	// rule is that of the overlay's function which decides the image, or nil.
-	rule *yaml.Node
+	// rule is that of the overlay's function which is to change the image. It is zero if there is none.
+	rule rule
 }
 
-// uses all have one name, spelt in one way, and so are matched by the same entries.
+func (u use) isByRule() bool { return u.rule != rule{} }
+
+// uses are matched by one rule. Or they have one name, spelt in one way, and so are matched by the same entries.
 type uses []use
 
-func (p *Promotion) imagesOf(objects []*manifest.Object) (all uses) {
-	for _, object := range objects {
+func (p *Promotion) imagesOf(built *unit.Unit) (all uses) {
+	for _, object := range built.Documents().Objects() {
 		for _, field := range p.in.Images.Find(object) {
-			all = append(all, use{object: object, field: field, from: field.Image()})
+			all = append(all, use{unit: built, object: object, field: field, from: field.Image()})
 		}
 	}
 	return all
@@ -49,9 +49,8 @@ func (p *Promotion) builtUses(o *overlay, built *unit.Unit) []uses {
 	if built.Missing == unit.TheBuild {
 		return nil
 	}
-	all := p.imagesOf(built.Documents().Objects())
+	all := p.imagesOf(built)
 	for i := range all {
-		all[i].unit = built
 		all[i].alias = p.aliasOf(o, all[i])
 		all[i].to = p.wanted(all[i])
 	}
@@ -60,8 +59,8 @@ func (p *Promotion) builtUses(o *overlay, built *unit.Unit) []uses {
 
 // decidedUses are the images at the point of the build where an edit of the overlay can change them.
 func (p *Promotion) decidedUses(o *overlay, built *unit.Unit) []uses {
-	if call := o.ownCall(built); call != nil && built.Missing != unit.TheBuild {
-		return p.usesAround(o, built, *call).byDecider()
+	if hasOwnFunction(built) {
+		return p.usesAround(o, built).byDecider()
 	}
 	return p.builtUses(o, built)
 }
@@ -69,9 +68,14 @@ func (p *Promotion) decidedUses(o *overlay, built *unit.Unit) []uses {
 func (all uses) byDecider() []uses {
 	type decider struct {
 		name string
-		rule *yaml.Node
+		rule rule
 	}
-	return group.By(all, func(u use) decider { return decider{u.from.Name, u.rule} })
+	return group.By(all, func(u use) decider {
+		if u.isByRule() {
+			return decider{rule: u.rule}
+		}
+		return decider{name: u.from.Name}
+	})
 }
 
 // isInContainer holds for the fields that every images entry reaches.

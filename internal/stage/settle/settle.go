@@ -31,8 +31,8 @@ type Input struct {
 	// Order is that of the input's files.
 	Order  unit.Order
 	Policy stage.Policy
-	// Policies has those of the units with settings of their own.
-	Policies map[*unit.Unit]*stage.Policy
+	// PolicyWith gives the policy as the settings of some functions change it, or nil. Units without functions do not need it.
+	PolicyWith func(...unit.Function) *stage.Policy
 	// Baseline has the findings to leave out. It may be nil.
 	Baseline *Baseline
 	// Excludes reports whether the user has excluded a file that a builder led to. It may be nil.
@@ -165,14 +165,17 @@ func condensed(entries []*entry) []*entry {
 func gather(in Input) (groups []outcomeEntries, all []*entry) {
 	var ofUnits, ofCalls []stage.Outcome
 	owners, policies := unit.Owners(in.Units), map[*unit.Unit]*stage.Policy{}
-	maps.Copy(policies, in.Policies)
 	for _, u := range in.Units {
 		ofUnits = append(ofUnits, stage.Outcome{Unit: u, Findings: u.Findings, Unchecked: u.Missing == unit.TheBuild, CutShort: u.Missing == unit.SomeObjects})
+		if len(u.Functions) > 0 {
+			hasScope := func(f unit.Function) bool { return f.Scope != nil }
+			policies[u] = in.PolicyWith(slices.DeleteFunc(slices.Clone(u.Functions), hasScope)...)
+		}
 		for _, call := range u.Calls {
-			midway := u.Midway(unit.Merge(call.Input, call.Output))
-			maps.Copy(owners, unit.Owners([]*unit.Unit{midway}))
-			policies[midway] = policies[u]
-			ofCalls = append(ofCalls, stage.Outcome{Unit: midway, Findings: midway.Findings})
+			atCall := u.AsOf(unit.Merge(call.Input, call.Output))
+			maps.Copy(owners, unit.Owners([]*unit.Unit{atCall}))
+			policies[atCall] = in.PolicyWith(call.Function)
+			ofCalls = append(ofCalls, stage.Outcome{Unit: atCall, Findings: atCall.Findings})
 		}
 	}
 	entriesOf := func(o stage.Outcome, findings []finding.Finding) (entries []*entry) {

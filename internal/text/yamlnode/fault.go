@@ -88,7 +88,7 @@ func Mismatch(n *yaml.Node, wanted string) Fault {
 	case wanted == WantString && Text(n) != "":
 		fault.Help = "quote the value: without quotes it is read as a number"
 	case n.Tag == StringTag && (wanted == WantBool && isBool || (wanted == WantInt || wanted == WantNumber) && err == nil):
-		fault.Help = "remove the quotes"
+		fault.Help = RemoveQuotes
 	case wanted == WantInt && Describe(n) == WantNumber:
 		fault.Message = "expected an integer, found a fraction or a number out of range"
 	case IsPlaceholder(n), hasPlaceholder(n) && wanted != WantList && wanted != WantMapping:
@@ -117,3 +117,6 @@ func UnknownField(mapping *yaml.Node, key string, value *yaml.Node, known []stri
 	}
 	return fault
 }
+
+// RemoveQuotes is the help for a string that spells the boolean or the number that is wanted.
+const RemoveQuotes = "remove the quotes"

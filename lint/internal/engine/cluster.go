@@ -60,7 +60,7 @@ func (c *clusterRun) judgeDocument(document *index.Document) []stage.Outcome {
 	if unreadable {
 		c.pairs.MarkIncomplete(document.Unit)
 	}
-	if !c.job.Judges(document.Unit) {
+	if !c.job.Judges(document.Document) {
 		return outcomes
 	}
 	return slices.Insert(outcomes, 0, stage.Outcome{Unit: document.Unit, Findings: document.Findings, CutShort: unreadable})
@@ -75,7 +75,7 @@ func (c *clusterRun) judgeObject(e *index.Entry, object func() *manifest.Object)
 	switch {
 	case !e.IsSent(object):
 		return nil
-	case !c.job.Judges(e.Unit()):
+	case !c.job.Judges(e.Document.Document):
 		c.pairs.PreviousOf(e) // it stays
 		c.introduce(e, object())
 		return nil

@@ -1,0 +1,87 @@
+package kustomize
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+)
+
+// scopedFunctions are those that the build lists, whether or not it gets to run them.
+func (b *build) scopedFunctions() (scoped []unit.Function) {
+	for _, f := range b.functions() {
+		function := f.forUnit()
+		if !b.root.leadsOnlyTo(f.layer) {
+			function.Scope = b.descendantsOf(f)
+		}
+		scoped = append(scoped, function)
+	}
+	return scoped
+}
+
+func (f *function) forUnit() unit.Function {
+	return unit.Function{Config: f.FunctionConfig, Place: f.Place(nil)}
+}
+
+// leadsOnlyTo reports whether no other base stands beside the way down to a kustomization or a component.
+func (l *layer) leadsOnlyTo(target *layer) bool {
+	seen := map[*layer]bool{} // kustomize refuses a cycle
+	for l != target && !seen[l] {
+		seen[l] = true
+		var bases []*layer
+		for _, base := range l.bases {
+			if base.Kind != types.ComponentKind {
+				bases = append(bases, base)
+			} else if slices.Contains(base.all(), target) {
+				return true
+			}
+		}
+		if len(bases) != 1 {
+			return false
+		}
+		l = bases[0]
+	}
+	return l == target
+}
+
+// descendantsOf has the built objects that have gone through a function.
+// Overlays may have moved one, and given its name a prefix, a suffix or a hash.
+func (b *build) descendantsOf(f *function) map[finding.Resource]bool {
+	byKind := map[string][]*manifest.Object{}
+	for _, o := range b.result.Objects() {
+		byKind[o.Kind] = append(byKind[o.Kind], o)
+	}
+	descendants := map[finding.Resource]bool{}
+	for _, call := range b.result.Calls {
+		if call.Config != f.FunctionConfig {
+			continue
+		}
+		for _, earlier := range call.Output.Objects() {
+			if built := closestTo(earlier, byKind[earlier.Kind]); built != nil {
+				descendants[*built.Resource()] = true
+			}
+		}
+	}
+	return descendants
+}
+
+// closestTo prefers an object's own namespace, and then the shortest name that holds its own. It may give nil.
+func closestTo(earlier *manifest.Object, built []*manifest.Object) (closest *manifest.Object) {
+	const elsewhere = 1000 // above the length of any name
+	least := math.MaxInt
+	for _, o := range built {
+		distance := len(o.Name())
+		if o.Namespace() != earlier.Namespace() {
+			distance += elsewhere
+		}
+		if distance < least && strings.Contains(o.Name(), earlier.Name()) {
+			closest, least = o, distance
+		}
+	}
+	return closest
+}
