@@ -1,6 +1,7 @@
 package fn
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -33,8 +34,7 @@ func (w *Workspace) Show(ctx context.Context) (*lint.Report, []byte, error) {
 	}
 	judgement := stage.Judgement{Outcomes: stream.Outcomes, Counts: stage.Counts{Objects: stream.Objects}}
 	toSettle := in.toSettle(linter, judgement, w.ofChosen(in, worklist.Unchecked(in.listed, in.units)))
-	// Faults in ignore comments, and the settings of listed configurations, are for linting.
-	toSettle.Commented, toSettle.Policies = nil, nil
+	toSettle.Commented = nil // their faults are for linting
 	settled, err := settle.Settle(ctx, toSettle)
 	settled.Failed = settled.Failed || slices.ContainsFunc(in.units, show.HasFailed)
 	return reportOf(settled), stream.Text, err
@@ -50,5 +50,9 @@ func (w *Workspace) linterForShow() (*runLinter, error) {
 	}
 	settings.Rules = map[string]lint.Severity{finding.DuplicateKey.Name: lint.Warning}
 	settings.Overrides, settings.Disabled = nil, false
-	return newLinter(&Config{Lint: settings})
+	// A listed configuration only says which of its function's findings fail the build.
+	overListed := func(own *lint.Config) {
+		*own = own.With(lint.Config{FailOn: cmp.Or(settings.FailOn, "error"), Rules: settings.Rules})
+	}
+	return newLinter(&Config{Lint: settings, Flags: overListed})
 }

@@ -93,12 +93,17 @@ func ruleAt(config *manifest.Object, i int) rule {
 	return rule{config: config}
 }
 
-// decider is the last rule that sets the version. It is zero if there is none.
-// A new name goes into the last rule of any sort, since the rules match the old one.
+// decider is the last rule that has a say in what is to change, or else in the version. It is zero if there is none.
+// A rule that matches by name has a say in a new name, since it would not match that.
 func (t trace) decider() rule {
-	renames := t.last.to.Name != t.last.from.Name
+	from, to := t.last.from, t.last.to
+	renames := to.Name != from.Name
+	onlyRenames := renames && to.Tag == from.Tag && to.Digest == from.Digest
 	for _, r := range slices.Backward(t.rules) {
-		if change := changeOf(r.node); renames || r.node == nil || change.Tag != "" || change.Digest != "" {
+		change := changeOf(r.node)
+		decidesName := renames && (change.Name != "" || matchedName(r.node) != "")
+		decidesVersion := !onlyRenames && (change.Tag != "" || change.Digest != "")
+		if decidesName || decidesVersion || r.node == nil {
 			return r
 		}
 	}

@@ -31,7 +31,7 @@ type Input struct {
 	// Order is that of the input's files.
 	Order  unit.Order
 	Policy stage.Policy
-	// PolicyWith gives the policy as the settings of some functions change it, or nil. Units without functions do not need it.
+	// PolicyWith gives the policy as the settings of some functions change it, or nil. It may be nil itself.
 	PolicyWith func(...unit.Function) *stage.Policy
 	// Baseline has the findings to leave out. It may be nil.
 	Baseline *Baseline
@@ -167,14 +167,12 @@ func gather(in Input) (groups []outcomeEntries, all []*entry) {
 	owners, policies := unit.Owners(in.Units), map[*unit.Unit]*stage.Policy{}
 	for _, u := range in.Units {
 		ofUnits = append(ofUnits, stage.Outcome{Unit: u, Findings: u.Findings, Unchecked: u.Missing == unit.TheBuild, CutShort: u.Missing == unit.SomeObjects})
-		if len(u.Functions) > 0 {
-			hasScope := func(f unit.Function) bool { return f.Scope != nil }
-			policies[u] = in.PolicyWith(slices.DeleteFunc(slices.Clone(u.Functions), hasScope)...)
-		}
+		hasScope := func(f unit.Function) bool { return f.Scope != nil }
+		policies[u] = in.policyWith(slices.DeleteFunc(slices.Clone(u.Functions), hasScope)...)
 		for _, call := range u.Calls {
 			atCall := u.AsOf(unit.Merge(call.Input, call.Output))
 			maps.Copy(owners, unit.Owners([]*unit.Unit{atCall}))
-			policies[atCall] = in.PolicyWith(call.Function)
+			policies[atCall] = in.policyWith(call.Function)
 			ofCalls = append(ofCalls, stage.Outcome{Unit: atCall, Findings: atCall.Findings})
 		}
 	}
@@ -192,6 +190,13 @@ func gather(in Input) (groups []outcomeEntries, all []*entry) {
 		groups = append(groups, outcomeEntries{Outcome: o, entries: entriesOf(o, o.Findings), notices: entriesOf(o, o.Notices)})
 	}
 	return groups, all
+}
+
+func (in Input) policyWith(functions ...unit.Function) *stage.Policy {
+	if in.PolicyWith == nil {
+		return nil
+	}
+	return in.PolicyWith(functions...)
 }
 
 // add counts an outcome and takes its change, and returns the entries that it has to report.
