@@ -35,47 +35,40 @@ type function struct {
 	prepare func() (load.Function, []finding.Finding)
 }
 
-// programOf names the executable or the image that kustomize would run for a configuration.
-// It also gives the function's spec, which is empty for a plugin.
-func programOf(config *manifest.Object) (name string, _ *runtimeutil.FunctionSpec, _ error) {
-	spec, err := runtimeutil.GetFunctionSpec(kyaml.NewRNode(config.Node))
+// isForSlipway goes by the name of a function's image or executable. A plugin has no spec, and goes by its kind.
+func isForSlipway(config *manifest.Object, spec *runtimeutil.FunctionSpec) bool {
 	switch {
-	case err != nil:
-		return "", nil, err
-	case spec == nil && config.APIVersion == manifest.ConfigAPIVersion && config.Kind == manifest.ConfigKind:
-		return "slipway", &runtimeutil.FunctionSpec{}, nil
 	case spec == nil:
-		return "", nil, nil
+		return config.APIVersion == manifest.ConfigAPIVersion && config.Kind == manifest.ConfigKind
 	case spec.Container.Image != "":
-		return path.Base(image.Split(spec.Container.Image).Name), spec, nil
+		return path.Base(image.Split(spec.Container.Image).Name) == "slipway"
 	}
-	return strings.TrimSuffix(path.Base(filepath.ToSlash(spec.Exec.Path)), ".exe"), spec, nil
+	return strings.TrimSuffix(path.Base(filepath.ToSlash(spec.Exec.Path)), ".exe") == "slipway"
 }
 
 // readFunction takes up a configuration that is not for a built-in plugin.
 func (p *project) readFunction(l *layer, config pluginConfig) {
-	name, spec, err := programOf(config.Object)
+	spec, err := runtimeutil.GetFunctionSpec(kyaml.NewRNode(config.Node))
 	switch {
+	case !isForSlipway(config.Object, spec) || config.list == generators || p.input.NewFunction == nil:
+		l.needs = append(l.needs, need{l, config.entry, plugins})
+	case p.request != nil && p.request.WithoutPlugins:
+		refusal := finding.New(finding.GitOpsInvalid, "Flux runs no plugins, so it cannot build a kustomization with this entry")
+		refusal = refusal.WithHelp("use kustomize's own namespace, images and patches, or commit what slipway render prints")
+		l.refused = append(l.refused, refusal.At(l.siteOf(config.entry)))
 	case err != nil: // its message may quote the annotation, with the values of its envs
 		at, _ := yamlnode.Follow(config.Node, "metadata.annotations")
 		unreadable := finding.New(finding.KustomizeBuild, "kustomize cannot read which function this configuration is for")
-		unreadable = unreadable.WithHelp("write exec: {path: PROGRAM} or container: {image: IMAGE} in the annotation")
+		unreadable = unreadable.WithHelp("write exec: {path: slipway} or container: {image: IMAGE} in the annotation")
 		l.refused = append(l.refused, unreadable.In(config.Place(config.Steps(at))))
-	case p.request != nil && p.request.WithoutPlugins:
-		refusal := finding.New(finding.GitOpsInvalid, "Flux runs no plugins, so it cannot build a kustomization with this entry")
-		if name == "slipway" {
-			refusal = refusal.WithHelp("use kustomize's own namespace, images and patches, or commit what slipway render prints")
-		}
-		l.refused = append(l.refused, refusal.At(l.siteOf(config.entry)))
-	case name != "slipway" || config.list == generators || p.input.NewFunction == nil:
-		l.needs = append(l.needs, need{l, config.entry, plugins})
-	case len(spec.Exec.Args) > 0:
+	case spec != nil && len(spec.Exec.Args) > 0:
 		l.needs = append(l.needs, need{l, config.entry, functionFlags})
 	default:
 		f := p.newFunction(l, config)
 		l.functions = append(l.functions, f)
 		p.readFunctionFiles(f)
-		if spec.Container.Image != "" && (f.namesFiles() || len(spec.Container.StorageMounts) > 0) {
+		isContainer := spec != nil && spec.Container.Image != ""
+		if isContainer && (f.namesFiles() || len(spec.Container.StorageMounts) > 0) {
 			l.needs = append(l.needs, need{l, config.entry, containerFiles})
 		}
 	}
