@@ -18,6 +18,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/stage"
+	"github.com/slipway-krm/slipway/internal/stage/show"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint"
 	"github.com/slipway-krm/slipway/render"
@@ -75,6 +76,7 @@ func (w *Workspace) Images(ctx context.Context) (*lint.Report, []Image, error) {
 		judgement.Outcomes = append(judgement.Outcomes, stage.Each(l.findings...)...)
 		uses = append(uses, l.uses...)
 	}
+	judgement.Outcomes = append(judgement.Outcomes, show.Explain(in.units, in.unchosen)...)
 	unlisted := append(worklist.Unchecked(in.listed, in.units), plain.UnlistedImages(in.listed, in.units)...)
 	settled, err := in.settle(ctx, linter, judgement, w.ofChosen(in, unlisted))
 	return reportOf(settled), byImage(withoutRenderedValues(uses)), err

@@ -11,7 +11,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/worklist"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/stage"
-	"github.com/slipway-krm/slipway/internal/stage/settle"
 	"github.com/slipway-krm/slipway/internal/stage/show"
 	"github.com/slipway-krm/slipway/lint"
 )
@@ -27,15 +26,14 @@ func (w *Workspace) Show(ctx context.Context) (*lint.Report, []byte, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	in.units = parallel.Map(show.Deployed(in.units), show.WithGaps)
+	in.units = parallel.Map(show.Deployed(in.units), show.WithoutAdvice)
+	in.commented = nil // their faults are for the linter
 	stream, err := show.Write(ctx, show.Input{Units: in.units, Unchosen: in.unchosen, Catalog: linter.Catalog()})
 	if err != nil {
 		return nil, nil, err
 	}
-	judgement := stage.Judgement{Outcomes: stream.Outcomes, Counts: stage.Counts{Objects: stream.Objects}}
-	toSettle := in.toSettle(linter, judgement, w.ofChosen(in, worklist.Unchecked(in.listed, in.units)))
-	toSettle.Commented = nil // their faults are for linting
-	settled, err := settle.Settle(ctx, toSettle)
+	judgement := stage.Judgement{Outcomes: append(stream.Outcomes, show.Explain(in.units, in.unchosen)...), Counts: stream.Counts}
+	settled, err := in.settle(ctx, linter, judgement, w.ofChosen(in, worklist.Unchecked(in.listed, in.units)))
 	settled.Failed = settled.Failed || slices.ContainsFunc(in.units, show.HasFailed)
 	return reportOf(settled), stream.Text, err
 }
@@ -48,11 +46,11 @@ func (w *Workspace) linterForShow() (*runLinter, error) {
 			return nil, fmt.Errorf("existing: %w", err)
 		}
 	}
-	settings.Rules = map[string]lint.Severity{finding.DuplicateKey.Name: lint.Warning}
-	settings.Overrides, settings.Disabled = nil, false
-	// A listed configuration only says which of its function's findings fail the build.
-	overListed := func(own *lint.Config) {
-		*own = own.With(lint.Config{FailOn: cmp.Or(settings.FailOn, "error"), Rules: settings.Rules})
+	fixed := lint.Config{
+		FailOn: cmp.Or(settings.FailOn, "error"),
+		Rules:  map[string]lint.Severity{finding.DuplicateKey.Name: lint.Warning},
 	}
-	return newLinter(&Config{Lint: settings, Flags: overListed})
+	settings.Rules, settings.Overrides, settings.Disabled = nil, nil, false
+	// A listed configuration may still say which of its function's findings fail the build, but these two stay.
+	return newLinter(&Config{Lint: settings.With(fixed), Flags: func(own *lint.Config) { *own = own.With(fixed) }})
 }

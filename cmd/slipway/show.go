@@ -51,21 +51,23 @@ func (s *session) show() error {
 	}
 	s.options.NoSummary = true
 	err = s.conclude(report, s.err, false)
-	if note := shortfallOf(report.Summary); note != "" {
+	for _, note := range shortfallsOf(report.Summary) {
 		_, _ = fmt.Fprintln(s.err, "slipway:", note)
 	}
 	return err
 }
 
-// shortfallOf is empty if there are objects, and none is missing.
-func shortfallOf(summary lint.Summary) string {
-	switch {
-	case summary.Unchecked > 0:
-		return fmt.Sprintf("the output is not complete: %d unchecked", summary.Unchecked)
-	case summary.Objects+summary.Errors == 0:
-		return "no Kubernetes objects found"
+// shortfallsOf says how the output falls short of what is deployed.
+func shortfallsOf(summary lint.Summary) (notes []string) {
+	if summary.Unchecked > 0 {
+		notes = append(notes, fmt.Sprintf("the output is not complete: %d unchecked", summary.Unchecked))
+	} else if summary.Objects+summary.Errors == 0 {
+		notes = append(notes, "no Kubernetes objects found")
 	}
-	return ""
+	if summary.UnjudgedValues > 0 {
+		notes = append(notes, fmt.Sprintf("placeholder or encrypted values in the output: %d", summary.UnjudgedValues))
+	}
+	return notes
 }
 
 func (s *session) listUnits(workspace *fn.Workspace) error {

@@ -100,6 +100,8 @@ type Outcome struct {
 	Change   *finding.Change
 	// Unchecked says that it was not judged in full, even if no finding says so.
 	Unchecked bool
+	// IsCounted says that the findings only explain what is counted as unchecked already.
+	IsCounted bool
 	// CutShort says that checks were left out because of the errors among Findings.
 	// If the settings leave none of those an error, it is unchecked, and Notices are reported.
 	CutShort bool

@@ -12,8 +12,8 @@ import (
 // The pattern may have a * for anything, and may lack the start and the end of the name.
 func Closest(pattern string, names []string) string {
 	type candidate struct {
-		name             string
-		inParts, asWhole int
+		name                    string
+		inParts, atEnd, asWhole int
 	}
 	var candidates []candidate
 	for _, name := range names {
@@ -21,10 +21,15 @@ func Closest(pattern string, names []string) string {
 		for part := range strings.SplitSeq(strings.ToLower(pattern), "*") {
 			c.inParts += distanceWithin(part, strings.ToLower(name))
 		}
+		c.atEnd = levenshtein.ComputeDistance(lastWord(pattern), lastWord(name))
 		candidates = append(candidates, c)
 	}
-	return slices.MinFunc(candidates, func(a, b candidate) int { return cmp.Or(a.inParts-b.inParts, a.asWhole-b.asWhole) }).name
+	return slices.MinFunc(candidates, func(a, b candidate) int {
+		return cmp.Or(a.inParts-b.inParts, a.atEnd-b.atEnd, a.asWhole-b.asWhole)
+	}).name
 }
+
+func lastWord(text string) string { return text[strings.LastIndexAny(text, " /*")+1:] }
 
 // distanceWithin is the least number of edits after which a part stands somewhere in a text.
 func distanceWithin(part, text string) int {

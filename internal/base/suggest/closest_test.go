@@ -7,9 +7,10 @@ func TestClosest(t *testing.T) {
 	for pattern, want := range map[string]string{
 		"prod: HelmRelease shop/cahce": "prod: HelmRelease shop/cache",
 		"shop/cache":                   "prod: HelmRelease shop/cache",
+		"*mil":                         "test: Kustomization shop/mail",
 		"*warmr":                       "prod: HelmRelease shop/cache-warmer",
 		"test*kustomisation*":          "test: Kustomization shop/mail",
-		"":                             "plain files",
+		"plain":                        "plain files",
 	} {
 		if got := Closest(pattern, names); got != want {
 			t.Errorf("%q gives %q, want %q", pattern, got, want)

@@ -10,60 +10,63 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
-// build adds the units of a round to the cluster. One that is postponed takes the same two tries when it is finished.
+// build adds the units of a round to the cluster.
 func (e *exploration) build(round []*deployer) error {
 	earlier := e.own.units
-	first, err := parallel.Try(e.Input.Context, round, e.firstTry)
+	tried, err := parallel.Try(e.Input.Context, round, e.firstTry)
 	if err != nil {
 		return err
 	}
-	withRound := &inventory{units: slices.Concat(earlier, first)}
-	e.own = withRound
-
-	// A chart may demand a kind that another of the same round defines.
-	definesKinds := sync.OnceValue(func() bool { return hasCRDs(first) })
-	secondTry := func(d *deployer, u *unit.Unit) (*unit.Unit, error) {
-		if !d.lead.Last || !hasFailed(u) || !definesKinds() {
-			return u, nil
-		}
-		if d.view != nil {
-			d.view.own = withRound
-		}
-		return d.build()
+	again := retry{
+		cluster:      &inventory{units: slices.Concat(earlier, tried)},
+		definesKinds: sync.OnceValue(func() bool { return hasCRDs(tried) }),
 	}
-	for i, d := range round {
-		d.built = first[i]
-	}
-	units, err := parallel.Try(e.Input.Context, round, func(d *deployer) (_ *unit.Unit, err error) {
-		tried := d.built
-		if !tried.IsPostponed() {
-			d.built, err = secondTry(d, tried)
-			return d.built, err
-		}
-		d.built = tried.FinishedBy(func() (*unit.Unit, error) {
-			finished, err := tried.Finished()
-			if err != nil {
-				return nil, err
-			}
-			return secondTry(d, finished)
-		})
-		return d.built, nil
-	})
+	e.own = again.cluster
+	units, err := parallel.Try(e.Input.Context, round, again.nowOrLater)
 	e.own = &inventory{units: slices.Concat(earlier, units)}
 	return err
 }
 
 // firstTry lets a unit stay postponed unless it may lead to others.
-func (e *exploration) firstTry(d *deployer) (*unit.Unit, error) {
-	u, err := d.build()
-	if err != nil || !u.IsPostponed() {
-		return u, err
+func (e *exploration) firstTry(d *deployer) (_ *unit.Unit, err error) {
+	if d.built, err = d.build(); err != nil || !d.built.IsPostponed() {
+		return d.built, err
 	}
+	// It will be built without the focus, in the cluster as it is now.
 	view := *e.Cluster
 	view.Input = e.Input.Unfocused()
 	d.view = &view
 	d.lead = d.follower.Follow(d.view, d.Object)
-	return finishIfDeploying(u.FinishedBy(d.build), e.followers)
+	d.built, err = finishIfDeploying(d.built.FinishedBy(d.build), e.followers)
+	return d.built, err
+}
+
+// retry is the second try of a round's charts, since one may demand a kind that another defines.
+type retry struct {
+	// cluster has the round's first tries.
+	cluster      *inventory
+	definesKinds func() bool
+}
+
+// nowOrLater leaves the second try of a postponed unit until that is finished.
+func (r retry) nowOrLater(d *deployer) (_ *unit.Unit, err error) {
+	tried := d.built
+	finish := func() (*unit.Unit, error) {
+		u, err := tried.Finished()
+		if err != nil || !d.lead.Last || !hasFailed(u) || !r.definesKinds() {
+			return u, err
+		}
+		if d.view != nil {
+			d.view.own = r.cluster
+		}
+		return d.build()
+	}
+	if tried.IsPostponed() {
+		d.built = tried.FinishedBy(finish)
+	} else {
+		d.built, err = finish()
+	}
+	return d.built, err
 }
 
 // finishIfDeploying finishes a postponed unit that may have deployers, since the run must know all its units.

@@ -106,6 +106,9 @@ func hasPart(folder, path string) bool {
 func tasksOf(input *load.Input, path string) []unit.Task {
 	settings := input.Charts
 	placement := unit.Placement{Name: input.NameOf(path), Folder: input.Files.RealPath(path), Namespace: settings.Namespace}
+	if load.KustomizationIn(input.Files, path) != "" { // that has the folder's name already
+		placement.Name += " (chart)"
+	}
 	release := Release{
 		Chart:       path,
 		Name:        settings.ReleaseName,

@@ -3,6 +3,7 @@ package unit
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -24,7 +25,7 @@ func (t Texts) Contain(part string) bool {
 	return slices.ContainsFunc(t, func(text []byte) bool { return bytes.Contains(text, []byte(part)) })
 }
 
-// restOfKey matches what follows a group in the key of a label or an annotation, and not in an apiVersion.
+// restOfKey matches what follows the group in a label such as argoproj.io/instance, and not in argoproj.io/v1alpha1.
 var restOfKey = lazy.Regexp(`^/([a-uw-z]|v[a-z])`)
 
 // mayGive looks for a kind and its group apart, since a template may take each from another file.
@@ -38,7 +39,12 @@ func (t Texts) mayGive(kind schema.GroupKind) bool {
 			text = rest
 		}
 	}
-	return (kind.Group == "" || slices.ContainsFunc(t, namesGroup)) && t.HasWord(kind.Kind)
+	if kind.Group == "" {
+		return t.HasWord(kind.Kind)
+	}
+	// A template may capitalize a key of its values.
+	hasAsKey := func(text []byte) bool { return bytes.Contains(bytes.ToLower(text), []byte(strings.ToLower(kind.Kind)+":")) }
+	return slices.ContainsFunc(t, namesGroup) && (t.HasWord(kind.Kind) || slices.ContainsFunc(t, hasAsKey))
 }
 
 // IsPostponed reports whether some of the build is yet to be made, so that nothing but its Reads is complete.

@@ -45,6 +45,10 @@ var (
 		Summary: "objects have placeholders or encrypted values, so some of their checks did not run",
 		Help:    "fill in or decrypt the values, and pipe the result into slipway lint",
 	}
+	RunLint = &Remedy{
+		Summary: "units lack something, such as their source, so they were not built",
+		Help:    "slipway lint says what is missing",
+	}
 	GiveClasses = &Remedy{
 		Summary: "ClusterClasses are not in the input, so their clusters' variables were not checked",
 		Help:    "give them with --existing",

@@ -204,7 +204,7 @@ func (r *Result) add(g outcomeEntries) []*entry {
 	refused := slices.ContainsFunc(g.entries, func(e *entry) bool { return e.severity == finding.Error })
 	silentlyCut := g.CutShort && !refused
 	saysUnchecked := slices.ContainsFunc(g.entries, func(e *entry) bool { return finding.IsUnchecked(e.Rule().Name) })
-	if g.Unchecked || silentlyCut || saysUnchecked {
+	if g.Unchecked || silentlyCut || saysUnchecked && !g.IsCounted {
 		r.Summary.Unchecked++
 	}
 	if g.Change != nil {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/base/visible"
 	"github.com/slipway-krm/slipway/internal/build/helm/charts"
@@ -19,6 +21,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/stage"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 	"github.com/slipway-krm/slipway/openapi"
 )
@@ -26,8 +29,8 @@ import (
 // Stream is some units as they are shown.
 type Stream struct {
 	Text []byte
-	// Objects counts those that are deployed, with the Secrets.
-	Objects int
+	// Counts has the objects that are deployed, with the Secrets, and the shown values that stand for others.
+	Counts stage.Counts
 	// Outcomes say what is wrong with the text of documents.
 	Outcomes []stage.Outcome
 }
@@ -35,7 +38,7 @@ type Stream struct {
 func (s *Stream) add(parts ...Stream) {
 	for _, part := range parts {
 		s.Text = append(s.Text, part.Text...)
-		s.Objects += part.Objects
+		s.Counts.Add(part.Counts)
 		s.Outcomes = append(s.Outcomes, part.Outcomes...)
 	}
 }
@@ -74,6 +77,9 @@ func (w writer) write(ctx context.Context) (s Stream) {
 	case unit.SomeObjects:
 		s.comment("# It was not built in full.")
 	}
+	if w.unit.Placeholders {
+		s.comment("# Some of its variables or values are not at hand or are secret, and have placeholders.")
+	}
 	documents := w.unit.Documents()
 	parts := make([]Stream, len(documents.Documents))
 	parallel.Each(len(parts), func(i int) {
@@ -98,7 +104,7 @@ func (w writer) document(document *manifest.Parsed) (s Stream) {
 		if !w.unit.Sends(o) {
 			continue
 		}
-		s.Objects++
+		s.Counts.Objects++
 		switch {
 		case secret.Is(o.Node) || o.Is("", "Secret"): // an item of a SecretList need not say its kind
 			s.comment("# " + w.nameOf(o) + " is not shown.")
@@ -109,10 +115,26 @@ func (w writer) document(document *manifest.Parsed) (s Stream) {
 			if template := templateOf(document.Document); template != "" {
 				s.comment("# Source: " + w.copies.Mask(template))
 			}
+			s.Counts.UnjudgedValues += w.countPlaceholders(o)
 			s.Text = append(s.Text, yamltext.Format(w.shown(o, aliased))...)
 		}
 	}
 	return s
+}
+
+// countPlaceholders counts the values that a controller would fill in or decrypt.
+func (w writer) countPlaceholders(o *manifest.Object) (count int) {
+	forms := placeholder.Encrypted
+	if w.unit.Placeholders {
+		forms |= placeholder.Variable
+	}
+	yamlnode.Walk(o.Node, func(key string, n *yaml.Node) bool {
+		if placeholder.In(n.Value, forms) {
+			count++
+		}
+		return key != "sops"
+	})
+	return count
 }
 
 // templateOf is the chart's file that has written a document, or "".

@@ -29,6 +29,9 @@ func restyle(n *yaml.Node) {
 	case n.Kind != yaml.ScalarNode:
 	case n.Tag != yamlnode.StringTag: // the versions differ on yes and on 0644
 		n.Value = string(yamlnode.AppendJSON(nil, n))
+		if n.Tag == yamlnode.FloatTag && !strings.Contains(n.Value, ".") { // in 1.1, an exponent needs a point
+			n.Value = strings.Replace(n.Value, "e", ".0e", 1)
+		}
 	case slices.ContainsFunc(strings.Split(n.Value, "\n"), visible.IsCommand): // a line of a | block could steer a CI job
 		n.Style = yaml.DoubleQuotedStyle
 	}

@@ -15,6 +15,7 @@ func TestFormat(t *testing.T) {
 		`{"b": {"c": ["d", {}], "e": []}, "a": "f"}`: "b:\n  c:\n  - d\n  - {}\n  e: []\na: f\n",
 		"a: &x {b: 1} # note\nc: {<<: *x}":           "a:\n  b: 1\nc:\n  b: 1\n",
 		"{a: yes, b: 'yes', c: 0644, d: ~, 1: '2'}":  "a: true\nb: \"yes\"\nc: 420\nd: null\n\"1\": \"2\"\n",
+		"{a: 1e-7, b: 1.5}":                          "a: 1.0e-7\nb: 1.5\n",
 		`a: "one\ntwo\n"`:                            "a: |\n  one\n  two\n",
 		`a: "one\n::error::two\n"`:                   `a: "one\n::error::two\n"` + "\n",
 	} {
