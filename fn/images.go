@@ -62,11 +62,12 @@ func (w *Workspace) Images(ctx context.Context) (*lint.Report, []Image, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	owners := unit.Owners(built)
+	owners, secrets := unit.Owners(built), unit.SecretsOf(slices.Concat(in.units, in.unchosen))
 	documentImages := make([]imageListing, len(documents.Documents))
 	parallel.Each(len(documentImages), func(i int) {
 		if ctx.Err() == nil { // settling gives the error
-			documentImages[i] = listImages(owners[documents.Documents[i].Source], documents.Parse(i), rendering.Images)
+			owner := owners[documents.Documents[i].Source]
+			documentImages[i] = listImages(owner, documents.Parse(i), rendering.Images, secrets)
 		}
 	})
 	judgement := stage.Judgement{KubernetesVersion: linter.Catalog().Release().String()}
@@ -113,31 +114,41 @@ type imageUse struct {
 	prefix string
 }
 
-func listImages(u *unit.Unit, document *manifest.Parsed, images stage.Images) imageListing {
+func listImages(u *unit.Unit, document *manifest.Parsed, images stage.Images, secrets *unit.Secrets) imageListing {
 	l := imageListing{objects: len(document.Objects), findings: slices.Clip(document.Findings)}
 	for _, object := range document.Objects {
 		for _, field := range images.Find(object) {
 			switch typed := field.Image(); {
 			case strings.TrimSpace(typed.Name) == "": // a controller fills it in
-			case (secret.Masker{secret.NewSet(u.Secret.Copied)}).Mask(typed.String()) != typed.String():
+			case holdsSecret(typed, secrets.In(u)):
 				f := object.Finding(finding.Unchecked, field.Site(), "an image is not listed, since it holds a value of a Secret")
 				l.findings = append(l.findings, f)
 			case image.Check(typed.Name) != nil:
 				f := object.Finding(finding.Unchecked, field.Site(), "%q is not listed, since %q is no image's name", typed.String(), typed.Name)
 				l.findings = append(l.findings, f)
 			default:
-				l.uses = append(l.uses, imageUse{typed: typed, place: placeOfImage(u, object, field), unit: u, inValues: field.InValues, prefix: field.Prefix})
+				l.uses = append(l.uses, imageUse{
+					typed: typed, place: placeOfImage(u, object, field, secrets.CopiesIn(u)),
+					unit: u, inValues: field.InValues, prefix: field.Prefix,
+				})
 			}
 		}
 	}
 	return l
 }
 
-func placeOfImage(u *unit.Unit, object *manifest.Object, field imagetable.Field) ImagePlace {
+func holdsSecret(typed image.Reference, secrets secret.Masker) bool {
+	text := typed.String()
+	return secrets.For(secret.Field{Key: "image", Text: text}).Mask(text) != text
+}
+
+func placeOfImage(u *unit.Unit, object *manifest.Object, field imagetable.Field, copies secret.Masker) ImagePlace {
 	steps := object.Steps(field.Site())
 	place := field.Narrow(u.Locate(unit.FieldAt(object, steps)))
-	resource := u.MaskResource(object.Resource())
-	return ImagePlace{File: place.File, Line: place.Span.Line, Resource: resource, Field: yamlnode.FormatPath(steps), Unit: u.Name}
+	return ImagePlace{
+		File: place.File, Line: place.Span.Line, Resource: copies.MaskResource(object.Resource()),
+		Field: yamlnode.FormatPath(steps), Unit: secret.Masker{}.Mask(u.Name),
+	}
 }
 
 // withoutRenderedValues leaves out an image in a release's values if the release was rendered

@@ -46,7 +46,10 @@ var users = []string{
 }
 
 func TestNoEscapingShowsASecret(t *testing.T) {
-	starts := []string{"toJson .Values.db", "toRawJson .Values.db", "toPrettyJson .Values.db", "toYaml .Values.db", "toToml .Values.db", ".Values.db.KEY"}
+	starts := []string{
+		"toJson .Values.db", "toRawJson .Values.db", "toPrettyJson .Values.db", "toYaml .Values.db",
+		"toToml .Values.db", ".Values.db.KEY", "toJson .Values", "toYaml .Values",
+	}
 	functions := []string{"quote", "squote", "toJson", "toYaml", `printf "%q"`, "urlquery", "html", "js", "b64enc"}
 	parts := []string{"&", "<", `"`, "'", `\`, "%41", "+", " ", "é", ": ", "\n", " many words that make a line fold over "}
 	random := rand.New(rand.NewPCG(3, 4))
@@ -60,7 +63,7 @@ func TestNoEscapingShowsASecret(t *testing.T) {
 			middle += parts[random.IntN(len(parts))]
 		}
 		tree := maps.Clone(giver.files)
-		tree["chart/Chart.yaml"] = "{apiVersion: v2, name: shop, version: 1.0.0}\n"
+		tree["chart/Chart.yaml"] = chartOfShop
 		tree["chart/templates/a.yaml"] = strings.Replace(user, "TEXT", text, 1)
 		stateWith := func(end string) string {
 			value, _ := json.Marshal(marker + middle + marker + end)

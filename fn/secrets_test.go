@@ -3,6 +3,7 @@ package fn
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -137,7 +138,7 @@ func writeTree(t *testing.T, tree map[string]string) string {
 	return folder
 }
 
-// everyOutput is all that lint, diff, show and render --diff print of a folder, errors included.
+// everyOutput is all that lint, diff, show, images and render --diff print of a folder, errors included.
 func everyOutput(folder, sound string) (output string, failed bool) {
 	var out bytes.Buffer
 	note := func(err error) bool {
@@ -162,7 +163,12 @@ func everyOutput(folder, sound string) (output string, failed bool) {
 			note(report.Write(&out, found, report.Options{}))
 		}
 	}
-	_, err := Lint(&Config{Lint: lint.Config{Existing: []string{folder}}}, Request{Paths: []string{sound}})
+	found, images, err := NewWorkspace(&Config{}, Request{Paths: []string{folder}}).Images(context.Background())
+	if note(err) {
+		note(json.NewEncoder(&out).Encode(images))
+		note(report.Write(&out, found, report.Options{}))
+	}
+	_, err = Lint(&Config{Lint: lint.Config{Existing: []string{folder}}}, Request{Paths: []string{sound}})
 	note(err)
 	rendered, err := NewWorkspace(&Config{Render: render.Config{Namespace: "prod"}}, Request{Paths: []string{folder}}).RenderFiles(context.Background())
 	if note(err) {

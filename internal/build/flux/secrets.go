@@ -1,10 +1,12 @@
 package flux
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/fluxcd/pkg/envsubst"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
@@ -53,7 +55,16 @@ func exposedVariables(o gitops.Object) map[string]bool {
 	return exposed
 }
 
-func (s *substitution) noteUsesInSecret(o gitops.Object) {
+// blank is a word that no field has by chance.
+const blank = "_blank_"
+
+// noteUses records the variables that an object alters, and those that go into a Secret.
+func (s *substitution) noteUses(o gitops.Object) {
+	body := o.Tree.Document.Body()
+	for _, at := range alteredUse().FindAllSubmatchIndex(body, -1) {
+		name := string(body[at[2]:at[3]])
+		s.altered[name] = append(s.altered[name], useAtStart(body[at[0]:]))
+	}
 	if !secret.Is(o.Node) {
 		return
 	}
@@ -63,6 +74,21 @@ func (s *substitution) noteUsesInSecret(o gitops.Object) {
 			s.inSecrets[name] = true
 		}
 	}
+}
+
+// useAtStart is the ${...} that a text starts with. It may have others within it.
+func useAtStart(text []byte) string {
+	open := 0
+	for at, c := range text {
+		if bytes.HasPrefix(text[at:], []byte("${")) {
+			open++
+		} else if c == '}' {
+			if open--; open == 0 {
+				return string(text[:at+1])
+			}
+		}
+	}
+	return ""
 }
 
 // recordSecrets says which values went into the Secrets of some sources, and which objects they may have been written in.
@@ -76,12 +102,44 @@ func (s *substitution) recordSecrets(filled []*yamltext.Source) {
 			values = append(values, text)
 		}
 		if isNamed || s.inSecrets[name] && secret.LooksLikePassword(text) {
-			passwords = append(passwords, text)
+			passwords = append(passwords, name)
 		}
 	}
-	s.added.Secret.CopySearches = []unit.SecretSearch{func() []string {
-		return slices.DeleteFunc(slices.Clone(passwords), secret.CommonWords(manifest.NewBatch(filled...).Documents))
-	}}
-	s.added.Secret.InputSearches = []unit.SecretSearch{func() []string { return values }}
+	documents := func() []*yamltext.Document { return manifest.NewBatch(filled...).Documents }
+	s.added.Secret.CopySearches = []unit.CopySearch{
+		func() *secret.Set { return s.passwordsOf(passwords, documents()) },
+		func() *secret.Set { return s.copiesIn(documents()) },
+	}
+	s.added.Secret.InputSearches = []unit.InputSearch{func() []string { return values }}
 	s.added.Secret.Holders = s.holders
+}
+
+// passwordsOf has the values of some variables, and what forms such as ${NAME^^} have made of them.
+func (s *substitution) passwordsOf(names []string, filled []*yamltext.Document) *secret.Set {
+	passwords, isCommon := &secret.Set{}, secret.CommonWords(filled)
+	valueOf := func(name string) (string, bool) { return s.values[name].asVariable(), true }
+	for _, name := range names {
+		if isCommon(s.values[name].text) {
+			continue
+		}
+		passwords.Add(s.values[name].text)
+		for _, use := range s.altered[name] {
+			altered, _ := envsubst.Eval(use, valueOf) // a use that does not parse was not filled in
+			passwords.Add(altered)
+		}
+	}
+	return passwords
+}
+
+// copiesIn has the values that were filled in from Secrets.
+func (s *substitution) copiesIn(filled []*yamltext.Document) *secret.Set {
+	copies := &secret.Set{}
+	for name := range s.copied {
+		copies.Add(s.values[name].asVariable())
+	}
+	copies.Spare(func() secret.Fields {
+		blanked := yamltext.NewText("", bytes.Join(s.blanked, []byte("\n---\n")))
+		return copies.Untouched(blanked.Documents(), filled)
+	})
+	return copies
 }

@@ -24,7 +24,7 @@ import (
 type values struct {
 	*release
 	layers []helm.Layer
-	// built says what could not be read, and which texts came from Secrets. A chart may write those into any object.
+	// built says what could not be read, and which objects hold values.
 	built unit.Built
 }
 
@@ -140,20 +140,9 @@ func (v *values) addTargeted(entry *yaml.Node, value datum) {
 	case len(text) > 1 && text[0] == text[len(text)-1] && strings.ContainsAny(text[:1], `"'`):
 		text, layer.AsText = strings.Trim(text, `"'`), true
 	}
-	if layer.Secret && text != hiddenValue {
-		v.addSecret(strings.Trim(value.text, `"'`))
-	}
 	layer.Set = yamlnode.TextAt(entry, "targetPath") + "=" + text
 	layer.Locate = func([]yamlnode.Step) finding.Place { return value.holder.PlaceOf(value.node) }
 	v.layers = append(v.layers, layer)
-}
-
-// addSecret records a Secret's text.
-func (v *values) addSecret(text string) {
-	text = strings.TrimSpace(text)
-	if text != "" {
-		v.built.Secret.Copied = append(v.built.Secret.Copied, text)
-	}
 }
 
 // hiddenValue replaces a value that is not known or cannot be masked. As a placeholder, it is not judged.
@@ -167,8 +156,6 @@ func (v *values) addNode(root *yaml.Node, isSecret bool, placeOf gitops.Placer) 
 	yamlnode.Walk(shown, func(_ string, n *yaml.Node) bool {
 		if placeholder.In(n.Value, placeholder.Encrypted) {
 			n.Value, isPartial = hiddenValue, true
-		} else if isSecret && n.Tag != yamlnode.BoolTag {
-			v.addSecret(yamlnode.Text(n))
 		}
 		isPartial = isPartial || mayBeFilled && placeholder.In(n.Value, placeholder.Variable)
 		return true

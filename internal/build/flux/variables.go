@@ -71,6 +71,12 @@ type substitution struct {
 	guessing bool
 	// inSecrets has the names of the variables that the data of Secrets use.
 	inSecrets map[string]bool
+	// copied has the names of the variables from Secrets that were filled in.
+	copied map[string]bool
+	// altered has the uses such as ${NAME^^} by their variables' names.
+	altered map[string][]string
+	// blanked has each document as it would be if no Secret gave it a value.
+	blanked [][]byte
 }
 
 // substitute fills in the variables as Flux does: in each object's text, and only if there is any variable.
@@ -78,7 +84,7 @@ func (v *variables) substitute(built unit.Built) unit.Built {
 	if len(v.values)+len(v.absent) == 0 {
 		return built
 	}
-	s := &substitution{variables: v, inSecrets: map[string]bool{}}
+	s := &substitution{variables: v, inSecrets: map[string]bool{}, copied: map[string]bool{}, altered: map[string][]string{}}
 	for _, name := range slices.Sorted(maps.Keys(v.values)) {
 		if value := v.values[name]; !variableName().MatchString(name) {
 			s.report(value.holder.Invalid(value.node, "this is not a variable's name, which has only letters, digits and _"))
@@ -103,32 +109,53 @@ func (v *variables) substitute(built unit.Built) unit.Built {
 func (s *substitution) report(f finding.Finding) { s.added.Findings = append(s.added.Findings, f) }
 
 func (s *substitution) change(body []byte, read func() gitops.Object) []byte {
+	filled, blanked := s.fill(body, read)
+	s.blanked = append(s.blanked, blanked)
+	return filled
+}
+
+// fill gives a document with its variables' values, and the same with a blank for each value of a Secret.
+func (s *substitution) fill(body []byte, read func() gitops.Object) (filled, blanked []byte) {
 	if !bytes.Contains(body, []byte("${")) && !bytes.Contains(body, []byte("$$")) {
-		return body
+		return body, body
 	}
 	o := read()
 	if o.Node == nil || deployer.DisablesSubstitution(o.Get("metadata")) {
-		return body
+		return body, body
 	}
 	if refusal := s.overLimit(string(body)); refusal != "" {
 		s.refuse(o.Fault(finding.Limit, o.Node, "%s", refusal))
-		return body
+		return body, body
 	}
-	s.noteUsesInSecret(o)
+	s.noteUses(o)
 	exposed := exposedVariables(o)
-	text, err := envsubst.Eval(string(body), func(name string) (string, bool) { return s.valueOf(name, exposed[name]), true })
+	valueOf := func(name string) (string, bool) { return s.valueOf(name, exposed[name]), true }
+	text, err := envsubst.Eval(string(body), valueOf)
 	s.examine(o, err != nil)
 	if err != nil {
-		return body
+		return body, body
 	}
-	return []byte(text)
+	filled = []byte(text)
+	if len(s.copied) == 0 {
+		return filled, filled
+	}
+	text, _ = envsubst.Eval(string(body), func(name string) (string, bool) { // the text has parsed above
+		if s.copied[name] && !exposed[name] {
+			return blank, true
+		}
+		return valueOf(name)
+	})
+	return filled, []byte(text)
 }
+
+// asVariable is the text without its line breaks, as Flux fills it in.
+func (d datum) asVariable() string { return strings.ReplaceAll(d.text, "\n", "") }
 
 // valueOf gives a variable's value, or else a placeholder, which is not judged.
 // Exposed says that the variable stands where a Secret's value could not be masked.
 func (s *substitution) valueOf(name string, exposed bool) string {
 	value, defined := s.values[name]
-	text := strings.ReplaceAll(value.text, "\n", "")
+	text := value.asVariable()
 	switch {
 	case !defined && len(s.absent) > 0:
 		s.guessing = true
@@ -138,9 +165,7 @@ func (s *substitution) valueOf(name string, exposed bool) string {
 	case !value.isSecret():
 		return text
 	case !exposed && isMaskable(text):
-		if !slices.Contains(s.added.Secret.Copied, text) {
-			s.added.Secret.Copied = append(s.added.Secret.Copied, text)
-		}
+		s.copied[name] = true
 		return text
 	}
 	s.added.Placeholders = true

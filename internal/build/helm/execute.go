@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -69,8 +68,8 @@ func (r *rendering) key(capabilities *common.Capabilities, draw templates.Draw) 
 func (r *rendering) runTemplates(capabilities *common.Capabilities, draw templates.Draw) (done execution, _ error) {
 	root := r.members[0].processed
 	options := common.ReleaseOptions{
-		Name:      cmp.Or(r.Name, "release-name"),
-		Namespace: cmp.Or(r.Namespace, "default"),
+		Name:      r.releaseName(),
+		Namespace: r.releaseNamespace(),
 		Revision:  1,
 		IsInstall: true,
 	}

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -61,6 +62,9 @@ func indentationOf(line string) int { return len(line) - len(strings.TrimLeft(li
 func (o origin) isLiteral() bool {
 	return o.piece != nil && o.piece.Node.IsLiteral() && o.file().Path != ""
 }
+
+// spellsOut is isLiteral for some bytes from this one on.
+func (o origin) spellsOut(size int) bool { return o.isLiteral() && o.offset+size <= o.piece.To }
 
 // isAction reports whether an action wrote the byte, perhaps from some text that it gave to tpl.
 func (o origin) isAction() bool { return o.piece != nil && !o.isLiteral() }
@@ -128,8 +132,15 @@ func callsOf(piece templates.Piece) []*templates.Output {
 
 // addNames adds the keys by which the byte may have been taken from the values.
 func (o origin) addNames(names templates.Names) {
+	for _, node := range o.actions() {
+		names.AddNode(node)
+	}
+}
+
+// actions lists those that may have had a part in the byte, in no order.
+func (o origin) actions() []*templates.Node {
 	if o.piece == nil {
-		return
+		return nil
 	}
 	nodes := map[*templates.Node]bool{}
 	for level := o; level.piece != nil; level = *level.outer {
@@ -140,9 +151,5 @@ func (o origin) addNames(names templates.Names) {
 			nodes[piece.Node] = true
 		}
 	}
-	for node := range nodes {
-		if !node.IsLiteral() {
-			names.AddNode(node)
-		}
-	}
+	return slices.DeleteFunc(slices.Collect(maps.Keys(nodes)), (*templates.Node).IsLiteral)
 }

@@ -5,6 +5,7 @@
 package helm
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"path"
@@ -54,6 +55,10 @@ type Release struct {
 	// Place is the text that asks for the release. It is zero for a chart that is judged alone.
 	Place finding.Place
 }
+
+func (r Release) releaseName() string { return cmp.Or(r.Name, "release-name") }
+
+func (r Release) releaseNamespace() string { return cmp.Or(r.Namespace, "default") }
 
 // Layer is some values. It has one of File, Set and Node, or none if it is Unknown.
 type Layer struct {
@@ -107,8 +112,8 @@ func Build(input *load.Input, release Release) (unit.Built, error) {
 	r.secretTexts = sync.OnceValue(r.listSecretTexts)
 	r.secretNames = sync.OnceValue(r.listSecretNames)
 	r.namesInData = sync.OnceValue(r.listNamesInData)
-	r.built.Secret.CopySearches = []unit.SecretSearch{sync.OnceValue(r.listCopiedSecrets)}
-	r.built.Secret.InputSearches = []unit.SecretSearch{sync.OnceValue(r.listSecretInputs)}
+	r.built.Secret.CopySearches = []unit.CopySearch{sync.OnceValue(r.searchCopies)}
+	r.built.Secret.InputSearches = []unit.InputSearch{sync.OnceValue(r.listSecretInputs)}
 
 	switch err := r.render(); {
 	case errors.Is(err, files.ErrTooLarge):

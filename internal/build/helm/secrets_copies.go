@@ -14,35 +14,53 @@ import (
 
 // copySearch looks for secret settings in the objects that are no Secrets.
 type copySearch struct {
+	*rendering
 	// values has the settings' texts. byValue and byKey have the settings by those, and by their last keys.
 	values         secret.Set
 	byValue, byKey map[string][]*setting
+	// reshaped has what functions have made of the values.
+	reshaped map[string]bool
 	// named has the answers of namedBy, since a node in a loop writes many times.
 	named lazy.Map[*templates.Node, []string]
 }
 
-// listCopiedSecrets has the secret values that go into objects other than Secrets, and what functions make of them there.
-func (r *rendering) listCopiedSecrets() (copies []string) {
-	q := &copySearch{byValue: map[string][]*setting{}, byKey: map[string][]*setting{}}
-	for _, s := range r.secretEverywhere() {
-		value := strings.TrimSpace(s.node().Value)
-		q.values.Add(value)
-		q.byValue[value] = append(q.byValue[value], s)
-		q.byKey[s.key()] = append(q.byKey[s.key()], s)
+// searchCopies finds the secret values that go into objects other than Secrets, and what functions make of them there.
+func (r *rendering) searchCopies() *secret.Set {
+	q := &copySearch{
+		rendering: r,
+		byValue:   map[string][]*setting{},
+		byKey:     map[string][]*setting{},
+		reshaped:  map[string]bool{},
 	}
-	for _, d := range r.documents {
-		if d.kind != "Secret" && len(q.byValue) > 0 {
-			copies = append(copies, q.copiesIn(d)...)
+	copies := &secret.Set{}
+	for _, s := range r.secretEverywhere() {
+		own := strings.TrimSpace(s.node().Value)
+		for _, value := range secret.Cases(own) {
+			q.values.Add(value)
+			q.byValue[value] = append(q.byValue[value], s)
+		}
+		q.byKey[s.key()] = append(q.byKey[s.key()], s)
+		if s.tree.secret { // a message may have it too
+			copies.Add(own)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(copies)))
+	for _, d := range r.documents {
+		if len(q.byValue) > 0 && !d.isSecret() {
+			copies.Add(q.copiesIn(d)...)
+		}
+	}
+	copies.Spare(func() secret.Fields { return q.fieldsWithoutCopy(copies) })
+	return copies
 }
 
 // secretEverywhere lists the settings that stay secret outside Secrets too. A part of a Secret's text may be
 // as ordinary as the host in an address, so it counts only if its name, its look or its place is a password's.
 func (r *rendering) secretEverywhere() (secrets []*setting) {
+	isFromSecret := func(s *setting) bool {
+		return s.tree.secret && s.node().Tag != yamlnode.BoolTag && strings.TrimSpace(yamlnode.Text(s.node())) != ""
+	}
 	if r.printed == nil {
-		return nil
+		return slices.DeleteFunc(slices.Clone(r.settings()), func(s *setting) bool { return !isFromSecret(s) })
 	}
 	known := map[string]bool{}
 	for _, text := range r.secretTexts() {
@@ -53,13 +71,18 @@ func (r *rendering) secretEverywhere() (secrets []*setting) {
 	}
 	isCommon := secret.CommonWords(r.printed.Documents())
 	for _, s := range r.settings() {
-		own := strings.TrimSpace(yamlnode.Text(s.node()))
+		own, isSecret := strings.TrimSpace(yamlnode.Text(s.node())), false
 		switch {
 		case s.node().Tag == yamlnode.BoolTag:
-		case secret.IsPasswordName(s.key()) && secret.MayBePassword(own) && !isCommon(own):
-			secrets = append(secrets, s)
+		case isFromSecret(s), secret.IsPasswordName(s.key()) && secret.MayBePassword(own) && !isCommon(own):
+			isSecret = true
 		case len(own) < secret.ShortestMasked:
-		case s.tree.secret, known[own], len(known) > 0 && (s.hasSecretName() || secret.LooksLikePassword(own)) && r.isSecret(s):
+		case known[own]: // an application and its database's user often have one name
+			isSecret = !isCommon(own) || !r.isOnlyLikeSecretData(s)
+		default:
+			isSecret = len(known) > 0 && (s.hasSecretName() || secret.LooksLikePassword(own)) && r.isSecret(s)
+		}
+		if isSecret {
 			secrets = append(secrets, s)
 		}
 	}
@@ -68,16 +91,16 @@ func (r *rendering) secretEverywhere() (secrets []*setting) {
 
 func (q *copySearch) copiesIn(d *document) (copies []string) {
 	for _, match := range q.values.Find(d.text) {
-		// Unless the action names a key of the setting, the text is there by chance.
-		names := templates.Names{}
-		trace(d.output, d.from+match.At).addNames(names)
-		if slices.ContainsFunc(q.byValue[match.Value], func(s *setting) bool { return names.HasAny(s.keys) }) {
+		if !slices.Contains(copies, match.Value) && q.mayBeCopy(d, match, q.byValue[match.Value]...) {
 			copies = append(copies, match.Value)
 		}
 	}
 	for _, piece := range d.output.PiecesIn(d.from, d.from+len(d.text)) {
 		_, reshaped := q.follow(d.output, piece)
 		copies = append(copies, reshaped...)
+		for _, text := range reshaped {
+			q.reshaped[text] = true
+		}
 	}
 	return copies
 }

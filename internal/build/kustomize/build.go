@@ -148,7 +148,7 @@ func (p *project) wholeOf(root *layer) (unit.Built, error) {
 	if b.result.Missing == unit.TheBuild {
 		parts = append(parts, b.whatLiesBeneath(root, map[*file]bool{root.file: true})...)
 	} else {
-		parts = append(parts, unit.Built{Secret: unit.SecretValues{Copied: b.copiedSecrets()}})
+		parts = append(parts, unit.Built{Secret: unit.SecretValues{CopySearches: b.copySearches()}})
 	}
 	return b.relocatePulled(unit.Merge(append(parts, flatMap(b.layers, (*layer).repositories)...)...)), nil
 }

@@ -6,14 +6,23 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// copiedSecrets has the values that replacements and vars may have copied from the build's Secrets into other objects.
-func (b *build) copiedSecrets() (values []string) {
+// copySearches give the values that replacements and vars may have copied from the build's Secrets into other objects.
+func (b *build) copySearches() []unit.CopySearch {
 	if !slices.ContainsFunc(b.layers, (*layer).copiesFromSecret) {
 		return nil
 	}
+	var input []*yamltext.Source
+	for _, f := range b.resources() {
+		input = append(input, f.content().source)
+	}
+	var values []string
 	// A Secret that is only local configuration is not in the result.
 	for _, o := range append(b.result.Objects(), flatMap(b.resources(), (*file).objects)...) {
 		if o.Is("", "Secret") {
@@ -21,14 +30,51 @@ func (b *build) copiedSecrets() (values []string) {
 			values = append(values, yamlnode.Texts(o.Get("stringData"))...)
 		}
 	}
+	copies, output := secret.NewSet(withParts(values, flatMap(b.layers, (*layer).replacements))), b.result.Sources
+	copies.Spare(func() secret.Fields {
+		return copies.Untouched(manifest.NewBatch(input...).Documents, manifest.NewBatch(output...).Documents)
+	})
+	return []unit.CopySearch{func() *secret.Set { return copies }}
+}
+
+// withParts adds the parts that replacements may take of some values, and of those parts in turn.
+func withParts(values []string, replacements []types.Replacement) []string {
+	isListed := map[string]bool{}
+	for i := 0; i < len(values); i++ {
+		for _, r := range replacements {
+			for _, part := range partsOf(values[i], r) {
+				if !isListed[part] {
+					isListed[part] = true
+					values = append(values, part)
+				}
+			}
+		}
+	}
 	return values
+}
+
+func partsOf(value string, r types.Replacement) []string {
+	options := r.Source.Options
+	if options == nil || options.Delimiter == "" {
+		return nil
+	}
+	parts := strings.Split(value, options.Delimiter)
+	switch {
+	case r.Source.Kind != "Secret": // its source may have a copy of the value after any other text
+		return parts
+	case 0 <= options.Index && options.Index < len(parts):
+		return parts[options.Index : options.Index+1]
+	}
+	return nil
 }
 
 func (l *layer) copiesFromSecret() bool {
 	return slices.ContainsFunc(l.Vars, func(v types.Var) bool { return v.ObjRef.Kind == "Secret" }) ||
-		slices.ContainsFunc(l.replacements(), func(r types.Replacement) bool {
-			return (r.Source.Kind == "Secret" || r.Source.Kind == "") && isInData(r.Source.FieldPath)
-		})
+		slices.ContainsFunc(l.replacements(), mayReadSecret)
+}
+
+func mayReadSecret(r types.Replacement) bool {
+	return (r.Source.Kind == "Secret" || r.Source.Kind == "") && isInData(r.Source.FieldPath)
 }
 
 func isInData(fieldPath string) bool {

@@ -34,7 +34,7 @@ func TestMergeLosesNoField(t *testing.T) {
 	full.Missing = SomeObjects
 	full.Placeholders = true
 	full.StandIns = make([]func() []finding.Finding, 1)
-	full.Secret = SecretValues{[]string{"a"}, make([]SecretSearch, 1), make([]SecretSearch, 1), make([]*manifest.Object, 1)}
+	full.Secret = SecretValues{make([]CopySearch, 1), make([]InputSearch, 1), make([]*manifest.Object, 1)}
 	full.Reads = []string{"a"}
 	full.Wants = make([]cache.Item, 1)
 	full.Postponed = make(Texts, 1)

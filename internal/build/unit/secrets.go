@@ -1,56 +1,47 @@
 package unit
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
-	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // SecretValues are those that a build has handled outside Secrets.
 type SecretValues struct {
-	// Copied may have been copied from Secrets into other objects, where they stay secret.
-	Copied []string
-	// CopySearches give more such values. InputSearches give those that the build was given and puts into Secrets.
-	CopySearches, InputSearches []SecretSearch
+	// CopySearches give the values that may have been copied from Secrets into other objects, where they stay secret.
+	CopySearches []CopySearch
+	// InputSearches give those that the build was given and puts into Secrets.
+	InputSearches []InputSearch
 	// Holders are the objects besides the deployer that the given values were written in, such as ConfigMaps.
 	Holders []*manifest.Object
 }
 
 func (v *SecretValues) add(more SecretValues) {
-	v.Copied = append(v.Copied, more.Copied...)
 	v.CopySearches = append(v.CopySearches, more.CopySearches...)
 	v.InputSearches = append(v.InputSearches, more.InputSearches...)
 	v.Holders = append(v.Holders, more.Holders...)
 }
 
-// SecretSearch gives secret values that stand outside Secrets. It takes time, so it runs only for a finding or a change.
-type SecretSearch func() []string
-
-func runAll(searches []SecretSearch) (values []string) {
-	for _, search := range searches {
-		values = append(values, search()...)
-	}
-	return values
-}
-
-// MaskResource hides the copied secrets in an object's identity. It runs no search, since every object is named.
-func (u *Unit) MaskResource(r *finding.Resource) *finding.Resource {
-	if len(u.Secret.Copied) == 0 {
-		return r
-	}
-	return secret.Masker{secret.NewSet(u.Secret.Copied)}.MaskResource(r)
-}
+// The searches take time, so they run only once there is something to show.
+type (
+	// CopySearch gives a set that may spare some of the build's fields.
+	CopySearch func() *secret.Set
+	// InputSearch gives plain values.
+	InputSearch func() []string
+)
 
 // secretInputs lists the values that the unit's deployer gave it, and that may end up in Secrets.
 func (u *Unit) secretInputs() []string {
 	if u.Deployer == nil {
 		return nil
 	}
-	values := runAll(u.Secret.InputSearches)
+	var values []string
+	for _, search := range u.Secret.InputSearches {
+		values = append(values, search()...)
+	}
 	if u.Missing == TheBuild || u.IsPostponed() { // only their names can tell
 		values = append(values, secret.NamedPasswords(u.Deployer.Get("spec"))...)
 	}
@@ -73,9 +64,11 @@ type Secrets struct {
 	// receivers has the units that each object gives values to, directly or through other units.
 	receivers func() map[ObjectName][]*Unit
 	all       func() *secret.Set
+	owners    func() map[*yamltext.Source]*Unit
 
-	passwords, copies, givenTo lazy.Map[*Unit, *secret.Set]
-	givenBy                    lazy.Map[ObjectName, *secret.Set]
+	passwords, inherited, givenTo lazy.Map[*Unit, *secret.Set]
+	copies                        lazy.Map[*Unit, secret.Masker]
+	givenBy                       lazy.Map[ObjectName, *secret.Set]
 }
 
 // SecretsOf does no work yet.
@@ -83,6 +76,7 @@ func SecretsOf(units []*Unit) *Secrets {
 	return &Secrets{
 		receivers: sync.OnceValue(func() map[ObjectName][]*Unit { return receiversAmong(units) }),
 		all:       sync.OnceValue(func() *secret.Set { return allSecretsOf(units) }),
+		owners:    sync.OnceValue(func() map[*yamltext.Source]*Unit { return Owners(units) }),
 	}
 }
 
@@ -90,13 +84,21 @@ func receiversAmong(units []*Unit) map[ObjectName][]*Unit {
 	receivers := map[ObjectName][]*Unit{}
 	for _, u := range units {
 		for above := u; above != nil && above.Deployer != nil; above = above.Parent {
-			for _, giver := range append([]*manifest.Object{above.Deployer}, above.Secret.Holders...) {
+			for _, giver := range above.givers() {
 				name := ObjectName{giver.Kind, giver.Name()}
 				receivers[name] = append(receivers[name], u)
 			}
 		}
 	}
 	return receivers
+}
+
+// givers are the objects that a unit's own build takes its settings and values from.
+func (u *Unit) givers() []*manifest.Object {
+	if u.Deployer == nil {
+		return nil
+	}
+	return append([]*manifest.Object{u.Deployer}, u.Secret.Holders...)
 }
 
 // Givers has the objects that some units take their settings or values from.
@@ -111,13 +113,6 @@ func Givers(units []*Unit) map[ObjectName]bool {
 // PasswordsOf has the values of a unit's Secrets that are hidden in all its objects, however they got there.
 func (s *Secrets) PasswordsOf(u *Unit) *secret.Set {
 	return s.passwords.Get(u, func(u *Unit) *secret.Set { return secret.Passwords(u.Documents().Documents) })
-}
-
-// CopiedBy has the values that a unit's build may have copied from Secrets into other objects.
-func (s *Secrets) CopiedBy(u *Unit) *secret.Set {
-	return s.copies.Get(u, func(u *Unit) *secret.Set {
-		return secret.NewSet(slices.Concat(u.Secret.Copied, runAll(u.Secret.CopySearches)))
-	})
 }
 
 // GivenTo has the values that a unit is given and puts into Secrets.

@@ -2,10 +2,12 @@ package secret
 
 import (
 	"slices"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // Hider hides the secrets in some objects' trees: what Within lists, and what a Masker finds in the rest.
@@ -13,17 +15,49 @@ type Hider struct {
 	masker Masker
 	nodes  map[*yaml.Node]bool
 	keys   []string
+	// fieldKeys has the key of each scalar's Field. Most objects have nothing to mask, and never need them.
+	fieldKeys func() map[*yaml.Node]string
 }
 
-// NewHider takes the objects whose nodes are to be shown.
-func NewHider(masker Masker, objects ...*yaml.Node) *Hider {
+// Tree is an object whose nodes are to be shown.
+type Tree struct {
+	// Root is the object's node, or a changed copy of that.
+	Root *yaml.Node
+	// Document is the one that has the object.
+	Document *yamltext.Tree
+}
+
+// NewHider takes the states of one object.
+func NewHider(masker Masker, trees ...Tree) *Hider {
 	h := &Hider{masker: masker, nodes: map[*yaml.Node]bool{}}
-	for _, object := range objects {
-		values, keys := Within(object)
+	h.fieldKeys = sync.OnceValue(func() map[*yaml.Node]string { return fieldKeysOf(trees) })
+	for _, tree := range trees {
+		values, keys := Within(tree.Root)
 		h.Hide(values...)
 		h.keys = append(h.keys, keys...)
+		h.hideTexts(tree.Root, Aliased(tree.Document))
+		if MayHaveSwallowedSecret(tree.Document) {
+			h.Hide(Values(tree.Root)...)
+		}
 	}
 	return h
+}
+
+func fieldKeysOf(trees []Tree) map[*yaml.Node]string {
+	keys := map[*yaml.Node]string{}
+	for _, tree := range trees {
+		EachField(tree.Root, func(n *yaml.Node, field Field) { keys[n] = field.Key })
+	}
+	return keys
+}
+
+func (h *Hider) hideTexts(root *yaml.Node, texts []string) {
+	yamlnode.Walk(root, func(_ string, n *yaml.Node) bool {
+		if slices.Contains(texts, n.Value) {
+			h.Hide(n)
+		}
+		return len(texts) > 0
+	})
 }
 
 // Hide adds nodes of which nothing is shown.
@@ -38,7 +72,7 @@ func (h *Hider) Shown(n *yaml.Node) *yaml.Node {
 	if h.nodes[n] {
 		return yamlnode.NewString(Masked)
 	}
-	if text := h.masker.MaskData(n.Value); text != n.Value {
+	if text := h.masked(n); text != n.Value {
 		return yamlnode.NewString(text)
 	}
 	shown := *n
@@ -50,6 +84,13 @@ func (h *Hider) Shown(n *yaml.Node) *yaml.Node {
 		shown.Content = append(shown.Content, h.Shown(child))
 	}
 	return &shown
+}
+
+func (h *Hider) masked(n *yaml.Node) string {
+	if h.masker.MaskData(n.Value) == n.Value {
+		return n.Value
+	}
+	return h.masker.For(Field{h.fieldKeys()[n], n.Value}).MaskData(n.Value)
 }
 
 // Key hides a key of a Secret that may be a line of its values.

@@ -33,12 +33,18 @@ func maskEachLine(hidden string) string {
 
 // MaskResource masks each part of an object's identity.
 func (m Masker) MaskResource(r *finding.Resource) *finding.Resource {
+	mask := func(key, text string) string { return m.For(Field{key, text}).Mask(text) }
 	return &finding.Resource{
-		APIVersion: m.Mask(r.APIVersion),
-		Kind:       m.Mask(r.Kind),
-		Namespace:  m.Mask(r.Namespace),
-		Name:       m.Mask(r.Name),
+		APIVersion: mask("apiVersion", r.APIVersion),
+		Kind:       mask("kind", r.Kind),
+		Namespace:  mask("namespace", r.Namespace),
+		Name:       mask("name", r.Name),
 	}
+}
+
+// For leaves out the sets whose values a field has only by chance.
+func (m Masker) For(field Field) Masker {
+	return slices.DeleteFunc(slices.Clone(m), func(s *Set) bool { return s.spared != nil && s.FindIn(field) == nil })
 }
 
 // HidesPartOf reports whether a span's excerpt has any of a secret, which may start or end outside it.
@@ -65,7 +71,8 @@ func (m Masker) HidesPartOf(span yamltext.Span) bool {
 func (m Masker) find(text string, within setting) (found []stretch) {
 	// Most texts are names, which only a set's value could be in.
 	hasValues := slices.ContainsFunc(m, func(s *Set) bool { return len(s.values) > 0 })
-	if !hasValues && within == inSentence && !strings.ContainsAny(text, `@=%"\&`) {
+	hasPlaces := within == inData || strings.ContainsAny(text, `@=%"\&`) || strings.Contains(text, privateKeyMark)
+	if !hasValues && !hasPlaces {
 		return nil
 	}
 	hasSpaces := slices.ContainsFunc(m, func(s *Set) bool { return s.hasSpaces })

@@ -21,10 +21,10 @@ func namedValues(root *yaml.Node) (values []*yaml.Node) {
 
 // passwordsAfter gives the scalars that a step leads to, if it names them like a password.
 func passwordsAfter(step yamlnode.Step) (passwords []*yaml.Node) {
-	if name := nameOf(step); !IsPasswordName(name) && !isMisspelt(name, "password") {
+	name, value := nameOf(step), step.Node()
+	if !IsPasswordName(name) && !isMisspelt(name, "password") && (!isLoginName(name) || !isLogin(value.Value)) {
 		return nil
 	}
-	value := step.Node()
 	scalars := []*yaml.Node{value}
 	switch { // YAML makes these of a password in brackets or braces that lacks its quotes
 	case yamlnode.IsList(value):

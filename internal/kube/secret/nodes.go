@@ -15,7 +15,7 @@ func Within(object *yaml.Node) (values []*yaml.Node, keys []string) {
 		switch {
 		case Is(n):
 			values, keys = append(values, Values(n)...), append(keys, strayKeys(n)...)
-		case isPatchOfSecret(n):
+		case isPatchOfSecret(n), mayPatchSecret(n):
 			values = append(values, yamlnode.Get(n, "patch"))
 		case spellsSecret(yamlnode.Text(n)):
 			values = append(values, n)
@@ -27,6 +27,12 @@ func Within(object *yaml.Node) (values []*yaml.Node, keys []string) {
 
 func isPatchOfSecret(n *yaml.Node) bool {
 	return yamlnode.Get(n, "patch") != nil && resembles(yamlnode.TextAt(n, "target", "kind"), "Secret")
+}
+
+// mayPatchSecret holds for a patch that sets data, and whose target names no kind.
+func mayPatchSecret(n *yaml.Node) bool {
+	patch := yamlnode.Get(n, "patch")
+	return patch != nil && yamlnode.TextAt(n, "target", "kind") == "" && embedded().MatchString(patch.Value)
 }
 
 // spellsSecret is stricter than the test for a snippet, since a plan without a configuration's changes is of little use.

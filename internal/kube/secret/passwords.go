@@ -124,12 +124,23 @@ func NamedPasswords(root *yaml.Node) (passwords []string) {
 
 // Data lists the values of a Secret, both as they are written and decoded.
 func Data(secret *yaml.Node) (texts []string) {
-	for _, field := range dataFields {
-		for _, text := range yamlnode.Texts(yamlnode.Get(secret, field)) {
-			texts = append(texts, withDecoded(text)...)
-		}
+	for _, n := range DataNodes(secret) {
+		texts = append(texts, withDecoded(n.Value)...)
 	}
 	return texts
+}
+
+// DataNodes lists the scalars of a Secret's data that are not empty.
+func DataNodes(secret *yaml.Node) (values []*yaml.Node) {
+	for _, field := range dataFields {
+		yamlnode.Walk(yamlnode.Get(secret, field), func(_ string, n *yaml.Node) bool {
+			if yamlnode.Text(n) != "" {
+				values = append(values, n)
+			}
+			return true
+		})
+	}
+	return values
 }
 
 var dataFields = []string{"data", "stringData"}

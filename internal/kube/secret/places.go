@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
@@ -16,9 +17,9 @@ const (
 	inData
 )
 
-// passwordPlaces finds the password in user:password@host, and the value in password=value or token: value.
+// passwordPlaces finds the password in user:password@host, the value in password=value or token: value, and private keys.
 func passwordPlaces(text string, within setting) (found []stretch) {
-	for _, s := range append(addressPasswords(text), assignedPasswords(text, within)...) {
+	for _, s := range slices.Concat(addressPasswords(text), assignedPasswords(text, within), privateKeys(text)) {
 		if MayBePassword(text[s.from:s.to]) {
 			found = append(found, s)
 		}
@@ -87,10 +88,14 @@ func assignedPasswords(text string, within setting) (found []stretch) {
 			} else {
 				continue
 			}
-		} else if !IsPasswordName(text[key.from:key.to]) {
+		} else if name := text[key.from:key.to]; !IsPasswordName(name) && !isLoginName(name) {
 			continue
 		}
-		if value := (assignment{text, key, at, within}).value(); value.from < value.to {
+		value := assignment{text, key, at, within}.value()
+		if isLoginName(text[key.from:key.to]) && !isLogin(text[value.from:max(value.from, value.to)]) {
+			continue
+		}
+		if value.from < value.to {
 			found = append(found, value)
 			at = value.to - 1
 		}

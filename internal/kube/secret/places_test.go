@@ -57,3 +57,19 @@ func TestValueThatIsNamedLikeAPasswordIsMasked(t *testing.T) {
 		"password: ${PASSWORD}\ntoken: \"{{ .token }}\"\nthe password is long",
 	)
 }
+
+func TestCredentialIsMaskedByItsForm(t *testing.T) {
+	const line = "cXVpbmNlIGFuZCBtZWRsYXIgYW5kIHNsb2U"
+	pem := func(label, body string) string {
+		return "-----BEGIN " + label + "-----" + body + "-----END " + label + "-----"
+	}
+	checkMasks(t, Masker{}.MaskData,
+		pem("RSA PRIVATE KEY", "\n«Proc-Type: 4,ENCRYPTED\n\n"+line+"»\n")+"\n"+pem("CERTIFICATE", "\n"+line+"\n"),
+		pem("PGP PRIVATE KEY BLOCK", " «"+line+"» ")+pem("PRIVATE KEY", "«"+line+"»"),
+		"-----BEGIN OPENSSH PRIVATE KEY-----\n«"+line+"»",
+		"it starts with -----BEGIN PRIVATE KEY----- and goes on",
+		`{"auths":{"example.com":{"auth":"«bWU6cGlw»"}}}`,
+		"_auth=«bWU6cGlw»\nauth: none\nauth=basic",
+	)
+	checkMasks(t, Masker{}.Mask, "bad value "+pem("PRIVATE KEY", " «"+line+"» "))
+}

@@ -27,10 +27,50 @@ func Is(n *yaml.Node) bool {
 		return true
 	}
 	kind, hasData := yamlnode.TextAt(n, "kind"), yamlnode.Get(n, "data") != nil
-	if hasData && yamlnode.TextAt(n, "apiVersion") == "v1" {
-		return !resembles(kind, "ConfigMap")
+	isObject := hasData || yamlnode.Get(n, "metadata") != nil || yamlnode.Get(n, "items") != nil
+	if isObject && resembles(kind, "Secret", "SecretList") {
+		return !onlyDescribesSecret(n)
 	}
-	return (hasData || yamlnode.Get(n, "metadata") != nil || yamlnode.Get(n, "items") != nil) && resembles(kind, "Secret", "SecretList")
+	return hasData && yamlnode.TextAt(n, "apiVersion") == "v1" && !resembles(kind, "ConfigMap") && !hasBodyAsData(n)
+}
+
+// valueField matches the fields in which a custom resource may hold a secret's value.
+var valueField = lazy.Regexp(`(?i)(data|value|string|text|binary|payload|content|secret|literal|entrie)s?(base64|json)?$`)
+
+// onlyDescribesSecret holds for a custom resource that is called Secret and has no value, such as one of Crossplane's.
+func onlyDescribesSecret(n *yaml.Node) bool {
+	group, _, hasGroup := strings.Cut(yamlnode.TextAt(n, "apiVersion"), "/")
+	if !hasGroup || !strings.Contains(group, ".") || yamlnode.Get(n, "spec") == nil {
+		return false
+	}
+	hasValue := false
+	for key, field := range yamlnode.Entries(n) {
+		switch key {
+		case "apiVersion", "kind", "metadata":
+		case "spec", "status":
+			yamlnode.Walk(field, func(key string, _ *yaml.Node) bool {
+				hasValue = hasValue || key != "metadata" && valueField().MatchString(key)
+				return !hasValue
+			})
+		default:
+			return false
+		}
+	}
+	return !hasValue
+}
+
+// hasBodyAsData holds for a reference with the fields of its object under data, such as Kyverno's generate.
+// A Secret has metadata in place of a name, and nothing but text as data.
+func hasBodyAsData(n *yaml.Node) bool {
+	if yamlnode.Get(n, "name") == nil || yamlnode.Get(n, "metadata") != nil || yamlnode.Get(n, "data", "data") != nil {
+		return false
+	}
+	for _, value := range yamlnode.Entries(yamlnode.Get(n, "data")) {
+		if value.Kind != yaml.ScalarNode || value.Tag == yamlnode.BoolTag {
+			return true
+		}
+	}
+	return false
 }
 
 func resembles(word string, names ...string) bool {

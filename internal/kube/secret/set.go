@@ -15,6 +15,8 @@ type Set struct {
 	starts    [256]bool
 	hasShort  bool
 	hasSpaces bool
+	// spared is nil unless a builder knows where the values stand by chance.
+	spared func() Fields
 }
 
 // member is one spelling of a value, or of a line of it.
@@ -105,10 +107,23 @@ func Lines(value string) (lines []string) {
 	return lines
 }
 
-// Match is a value, and the offset in some text at which it stands.
+// Cases gives a value as it is, in upper case and in lower case, which is what templates most often make of one.
+// A short word in another case is more likely a part of some name.
+func Cases(value string) []string {
+	if len(value) < shortestPassword {
+		return []string{value}
+	}
+	cases := []string{value, strings.ToUpper(value), strings.ToLower(value)}
+	slices.Sort(cases)
+	return slices.Compact(cases)
+}
+
+// Match is a value, and the stretch of some text in which it stands.
 type Match struct {
 	Value string
-	At    int
+	// Text is what was found, without its escapings. It may be one line of the value.
+	Text     string
+	From, To int
 }
 
 // Find lists the values in a text, however they are escaped there.
@@ -118,7 +133,8 @@ func (s *Set) Find(text string) (matches []Match) {
 	}
 	for _, r := range readingsOf(text, s.hasSpaces) {
 		for _, found := range s.in(r.text) {
-			matches = append(matches, Match{s.values[r.text[found.from:found.to]].value, r.original(found).from})
+			spelling, at := r.text[found.from:found.to], r.original(found)
+			matches = append(matches, Match{Value: s.values[spelling].value, Text: spelling, From: at.from, To: at.to})
 		}
 	}
 	return matches

@@ -7,29 +7,28 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// This file is for those who show whole objects. It finds what keeps a line from being a snippet, and Within does not list.
+// Some values are secret only because of what else their document has. Within sees one object's tree, in which
+// aliases are resolved and duplicate keys are gone, so it cannot find them. This file looks at the text as it was written.
 
-// MayHideInFlaws reports whether a document with duplicate keys may have taken in a Secret that has lost the --- after it.
-// The later object's kind wins, and the Secret's data stays.
-func MayHideInFlaws(tree *yamltext.Tree) bool {
+// MayHaveSwallowedSecret reports whether a document may be two objects without the --- between them, of which one
+// is a Secret. The later object's kind then wins, and the Secret's data looks like that object's own.
+func MayHaveSwallowedSecret(tree *yamltext.Tree) bool {
 	if len(tree.Flaws) == 0 {
 		return false
 	}
-	root, kinds := tree.Original(), 0
-	for key := range yamlnode.Entries(root) {
-		if key == "kind" || key == "apiVersion" {
-			kinds++
-		}
+	times := map[string]int{}
+	for key := range yamlnode.Entries(tree.Original()) {
+		times[key]++
 	}
-	return kinds > 2 && MayBeIn(tree.Document.Body())
+	return (times["kind"] > 1 || times["apiVersion"] > 1) && MayBeIn(tree.Document.Body())
 }
 
-// Aliased lists the scalars of a document that share an anchor with a secret value.
-func Aliased(tree *yamltext.Tree) (copies []*yaml.Node) {
+// Aliased lists the secret values of a document that lie within an anchor, and so may be in any other field too.
+func Aliased(tree *yamltext.Tree) (texts []string) {
 	if !tree.HasAliases() {
 		return nil
 	}
-	isAnchored, isSecret := map[string]bool{}, map[string]bool{}
+	isAnchored := map[string]bool{}
 	yamlnode.Each(tree.Original(), func(n *yaml.Node) {
 		if n.Anchor != "" {
 			for _, text := range yamlnode.Texts(n) {
@@ -39,25 +38,9 @@ func Aliased(tree *yamltext.Tree) (copies []*yaml.Node) {
 	})
 	values, _ := Within(tree.Root)
 	for _, value := range values {
-		isSecret[value.Value] = isAnchored[value.Value]
+		if isAnchored[value.Value] {
+			texts = append(texts, value.Value)
+		}
 	}
-	yamlnode.Walk(tree.Root, func(_ string, n *yaml.Node) bool {
-		if isSecret[n.Value] {
-			copies = append(copies, n)
-		}
-		return true
-	})
-	return copies
-}
-
-// PossiblePatches lists the patches in an object that may give a Secret its values, since their target names no kind.
-func PossiblePatches(object *yaml.Node) (patches []*yaml.Node) {
-	yamlnode.Walk(object, func(_ string, n *yaml.Node) bool {
-		patch := yamlnode.Get(n, "patch")
-		if patch != nil && yamlnode.TextAt(n, "target", "kind") == "" && embedded().MatchString(patch.Value) {
-			patches = append(patches, patch)
-		}
-		return true
-	})
-	return patches
+	return texts
 }

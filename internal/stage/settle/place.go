@@ -21,9 +21,10 @@ import (
 func place(ctx context.Context, entries []*entry, withNames bool) {
 	byDocument(ctx, entries, func(document *yamltext.Document, entries []*entry) {
 		parsed := manifest.Parse(document)
-		text, contents := secret.Read(parsed.Tree), digests{}
+		text, aliased, contents := secret.Read(parsed.Tree), secret.Aliased(parsed.Tree), digests{}
 		for _, e := range entries {
 			at := e.locate(parsed, text)
+			e.passwords = append(e.passwords, aliased...)
 			if withNames {
 				e.names = namesOf(e.Field(), at.Steps, contents)
 			}

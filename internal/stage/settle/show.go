@@ -63,7 +63,7 @@ func shortened(message string) string {
 func (e *entry) ownSecrets(secrets *unit.Secrets) secret.Masker {
 	own := secret.Masker{secret.NewSet(e.secretWords)}
 	if e.isBuilt {
-		own = append(own, secrets.CopiedBy(e.unit))
+		own = append(own, secrets.CopiesIn(e.unit)...)
 	}
 	return own
 }
@@ -77,7 +77,7 @@ func (e *entry) secretsNearby(secrets *unit.Secrets) secret.Masker {
 		sets = append(sets, secrets.GivenBy(unit.ObjectName{Kind: r.Kind, Name: r.Name}))
 	}
 	if e.unit != nil {
-		sets = append(sets, secrets.PasswordsOf(e.unit))
+		sets = append(sets, secrets.PasswordsOf(e.unit), secrets.InheritedBy(e.unit))
 	}
 	return sets
 }

@@ -24,12 +24,7 @@ type writer struct {
 }
 
 func newWriter(u *unit.Unit, secrets *unit.Secrets, catalog *openapi.Catalog) writer {
-	w := writer{unit: u, secrets: secrets, catalog: catalog}
-	// What a build has copied into a HelmRelease goes on into that one's objects.
-	for above := u; above != nil; above = above.Parent {
-		w.copies = append(w.copies, secrets.CopiedBy(above))
-	}
-	return w
+	return writer{unit: u, secrets: secrets, catalog: catalog, copies: secrets.CopiesIn(u)}
 }
 
 func (w writer) nameOf(o *manifest.Object) string {
@@ -40,13 +35,9 @@ func (w writer) nameOf(o *manifest.Object) string {
 	return w.copies.MaskResource(name).String()
 }
 
-// shown is the object with its secrets hidden. Aliased has those that other parts of its document make secret.
-func (w writer) shown(o *manifest.Object, aliased []*yaml.Node) *yaml.Node {
-	given := w.secrets.GivenBy(unit.ObjectName{Kind: o.Kind, Name: o.Name()})
-	hider := secret.NewHider(slices.Concat(w.copies, secret.Masker{given, w.secrets.PasswordsOf(w.unit)}), o.Node)
-	hider.Hide(aliased...)
-	hider.Hide(secret.PossiblePatches(o.Node)...)
-	shown := hider.Shown(o.Node)
+// shown is the object with its secrets hidden.
+func (w writer) shown(o *manifest.Object) *yaml.Node {
+	shown := w.secrets.HiderOf(unit.State{Unit: w.unit, Object: o, Root: o.Node}).Shown(o.Node)
 	if hasMaskedKeyBelow(shown) {
 		restoreFields(shown, o.Node, w.catalog.Lookup(o.GroupVersionKind).Schema())
 		yamlnode.Each(shown, numberMaskedKeys)

@@ -99,7 +99,6 @@ func (w writer) document(document *manifest.Parsed) (s Stream) {
 			s.comment("# What could not be read as an object is not shown.")
 		}
 	}
-	aliased := secret.Aliased(document.Tree)
 	for _, o := range document.Objects {
 		if !w.unit.Sends(o) {
 			continue
@@ -108,15 +107,15 @@ func (w writer) document(document *manifest.Parsed) (s Stream) {
 		switch {
 		case secret.Is(o.Node) || o.Is("", "Secret"): // an item of a SecretList need not say its kind
 			s.comment("# " + w.nameOf(o) + " is not shown.")
-		case secret.MayHideInFlaws(document.Tree):
+		case secret.MayHaveSwallowedSecret(document.Tree):
 			s.comment("# " + w.nameOf(o) + " is not shown, since its duplicate keys may be those of a Secret.")
 		default:
 			s.Text = append(s.Text, "---\n"...)
 			if template := templateOf(document.Document); template != "" {
-				s.comment("# Source: " + w.copies.Mask(template))
+				s.comment("# Source: " + template)
 			}
 			s.Counts.UnjudgedValues += w.countPlaceholders(o)
-			s.Text = append(s.Text, yamltext.Format(w.shown(o, aliased))...)
+			s.Text = append(s.Text, yamltext.Format(w.shown(o))...)
 		}
 	}
 	return s

@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/listkey"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -27,7 +28,10 @@ func (p *Pairs) ChangedFields(s *check.Subject, e, previous *index.Entry) []find
 	if yamlnode.Equal(before, after) {
 		return nil
 	}
-	c := comparer{masking: p.maskingOf(e, previous, before, after)}
+	c := comparer{masking: p.maskingOf(
+		unit.State{Unit: previous.Unit(), Object: previous.Object(), Root: before},
+		unit.State{Unit: e.Unit(), Object: s.Object, Root: after},
+	)}
 	c.compare("", before, after, s.Type.Schema())
 	for i := range c.changes {
 		// A copied secret may have become a key, or identify an item of a list.

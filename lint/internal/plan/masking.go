@@ -2,6 +2,7 @@ package plan
 
 import (
 	"encoding/json"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -9,7 +10,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
-	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 // masking hides the secrets in the two states of one object.
@@ -22,13 +22,12 @@ type masking struct {
 }
 
 // maskingOf takes the trees that are compared, which are made from the object and its previous state.
-func (p *Pairs) maskingOf(e, previous *index.Entry, trees ...*yaml.Node) masking {
-	m := masking{given: p.secrets.GivenBy(unit.ObjectName{Kind: e.Kind, Name: e.Name})}
-	for _, u := range []*unit.Unit{e.Unit(), previous.Unit()} {
-		m.copies = append(m.copies, p.secrets.CopiedBy(u), p.secrets.PasswordsOf(u))
+func (p *Pairs) maskingOf(before, after unit.State) masking {
+	return masking{
+		hider:  p.secrets.HiderOf(before, after),
+		given:  p.secrets.GivenBy(unit.ObjectName{Kind: after.Object.Kind, Name: after.Object.Name()}),
+		copies: slices.Concat(p.secrets.In(before.Unit), p.secrets.In(after.Unit)),
 	}
-	m.hider = secret.NewHider(append(secret.Masker{m.given}, m.copies...), trees...)
-	return m
 }
 
 // showChange hides both sides of a value that only one is known to hand on to a Secret, since the other may not have been built.

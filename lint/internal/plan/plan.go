@@ -23,7 +23,7 @@ func (p *Pairs) ChangeOf(e, previous *index.Entry, applying check.Applying, fiel
 	if !isUpdated && p.earlier[u] == nil && isAmong(e, &p.notNew) {
 		return nil
 	}
-	change := &finding.Change{Action: finding.Create, Resource: resourceOf(e), Unit: u.Name}
+	change := &finding.Change{Action: finding.Create, Resource: p.resourceOf(e), Unit: u.Name}
 	if previous == nil {
 		return change
 	}
@@ -41,7 +41,7 @@ func (p *Pairs) ChangeOf(e, previous *index.Entry, applying check.Applying, fiel
 }
 
 // resourceOf names an object in the namespace that its controller gives it.
-func resourceOf(e *index.Entry) *finding.Resource {
+func (p *Pairs) resourceOf(e *index.Entry) *finding.Resource {
 	resource := &finding.Resource{APIVersion: e.APIVersion, Kind: e.Kind, Namespace: e.Namespace, Name: e.Name}
 	if strings.ContainsAny(e.APIVersion+e.Kind+e.Namespace+e.Name, " \n") { // a damaged Secret's values may have run into it
 		resource = secret.Name(e.Object())
@@ -49,7 +49,7 @@ func resourceOf(e *index.Entry) *finding.Resource {
 	if resource.Namespace == "" && e.Unit().Deployer != nil && e.StoredNamespace() != "" {
 		resource.Namespace = e.Unit().Namespace
 	}
-	return e.Unit().MaskResource(resource)
+	return p.secrets.CopiesIn(e.Unit()).MaskResource(resource)
 }
 
 var takesData = map[[2]string]string{
@@ -67,7 +67,7 @@ func (p *Pairs) Deletions(skip *kindset.Set) (outcomes []stage.Outcome) {
 			o := earlier.namesakes[0]
 			isStray := p.later[before.Unit] == nil && isAmong(o, &p.notGone) || p.adopted.covers(o)
 			if !earlier.stays.Load() && !isStray && !skip.Has(o.GroupVersionKind) {
-				change := finding.Change{Action: finding.Delete, Resource: resourceOf(o), Unit: p.nameOf(before), Warning: takesData[[2]string{o.Group, o.Kind}]}
+				change := finding.Change{Action: finding.Delete, Resource: p.resourceOf(o), Unit: p.nameOf(before), Warning: takesData[[2]string{o.Group, o.Kind}]}
 				deletions = append(deletions, stage.Outcome{Change: &change})
 			}
 		}

@@ -62,22 +62,36 @@ func (names Names) addOwn(nodes []*Node) {
 
 // AddNode adds the names by which a node reaches what it writes: its own, those of the with and
 // range around it, and those that its variables were given.
-func (names Names) AddNode(n *Node) { names.addNode(n, map[*Node]bool{}) }
+func (names Names) AddNode(n *Node) { n.eachInput(names.addWord, map[*Node]bool{}) }
 
-func (names Names) addNode(n *Node, seen map[*Node]bool) {
+// AddTaken adds those of AddNode's names whose values are taken whole. Of .Values.db.user that is only user.
+func (names Names) AddTaken(n *Node) {
+	isTemplateName := false
+	n.eachInput(func(word parse.Node) {
+		if keys := keysOf(word); len(keys) > 0 {
+			names[keys[len(keys)-1]] = true
+		} else if !isTemplateName {
+			names.addWord(word)
+		}
+		function, isFunction := word.(*parse.IdentifierNode)
+		isTemplateName = isFunction && function.Ident == "include"
+	}, map[*Node]bool{})
+}
+
+func (n *Node) eachInput(visit func(parse.Node), seen map[*Node]bool) {
 	if n == nil || seen[n] {
 		return
 	}
 	seen[n] = true
 	eachWord(n.pipeline(), func(word parse.Node) {
-		names.addWord(word)
+		visit(word)
 		if variable, ok := word.(*parse.VariableNode); ok {
 			for _, assignment := range n.assignmentsOf(variable.Ident[0]) {
-				names.addNode(assignment, seen)
+				assignment.eachInput(visit, seen)
 			}
 		}
 	})
-	names.addNode(n.within, seen)
+	n.within.eachInput(visit, seen)
 }
 
 func (names Names) addWord(word parse.Node) {
