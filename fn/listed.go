@@ -71,6 +71,10 @@ func (in *input) withLintSettings(functions []unit.Function) []*listedConfig {
 
 func newListed(in *load.Input, given unit.FunctionConfig) (_ *listedConfig, faults []finding.Finding) {
 	tree := yamltext.NewText("", []byte(given.Text)).Documents()[0].Parse()
+	if len(tree.Flaws) > 0 {
+		const message = "the configuration cannot be read once kustomize has passed it on: %s"
+		return nil, []finding.Finding{finding.New(finding.KustomizeBuild, message, tree.Flaws[0].Message)}
+	}
 	config, faults := decodeSettings(&manifest.Object{Node: tree.Root, Tree: tree})
 	if faults != nil {
 		for i, f := range faults {

@@ -43,7 +43,9 @@ func (t Texts) mayGive(kind schema.GroupKind) bool {
 		return t.HasWord(kind.Kind)
 	}
 	// A template may capitalize a key of its values.
-	hasAsKey := func(text []byte) bool { return bytes.Contains(bytes.ToLower(text), []byte(strings.ToLower(kind.Kind)+":")) }
+	hasAsKey := func(text []byte) bool {
+		return bytes.Contains(bytes.ToLower(text), []byte(strings.ToLower(kind.Kind)+":"))
+	}
 	return slices.ContainsFunc(t, namesGroup) && (t.HasWord(kind.Kind) || slices.ContainsFunc(t, hasAsKey))
 }
 
