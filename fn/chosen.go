@@ -16,7 +16,7 @@ func (w *Workspace) Units(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	chosen := show.Deployed(in.units)
+	chosen := unit.Deployed(in.units)
 	if len(w.request.Units) > 0 {
 		chosen, _, err = show.Choose(in.units, w.request.Units)
 	}

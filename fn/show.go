@@ -8,6 +8,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/parallel"
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/build/worklist"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/stage"
@@ -26,7 +27,7 @@ func (w *Workspace) Show(ctx context.Context) (*lint.Report, []byte, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	in.units = parallel.Map(show.Deployed(in.units), show.WithoutAdvice)
+	in.units = parallel.Map(unit.Deployed(in.units), show.WithoutAdvice)
 	in.commented = nil // their faults are for the linter
 	stream, err := show.Write(ctx, show.Input{Units: in.units, Unchosen: in.unchosen, Catalog: linter.Catalog()})
 	if err != nil {

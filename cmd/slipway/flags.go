@@ -234,6 +234,8 @@ func applyLintFlags(c *cli.Context, l *lint.Config) error {
 		l.Disabled, l.FailOn = false, c.String("fail-on")
 	case "lint": // that setting is for rendering
 		l.Disabled = false
+	case "show": // what a configuration asks of linting does not hold here
+		l.FailOn, l.FailOnEmpty = c.String("fail-on"), c.Bool("fail-on-empty")
 	}
 	for _, folder := range c.StringSlice("readable") {
 		if !files.IsFolder(files.Disk(nil), folder) {

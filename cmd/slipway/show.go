@@ -32,15 +32,13 @@ func showFlags() []cli.Flag {
 
 // show writes the objects to stdout even if some are missing. What is missing goes to stderr.
 func (s *session) show() error {
-	config, workspace, err := s.prepare()
+	_, workspace, err := s.prepare()
 	if err != nil {
 		return err
 	}
 	if s.Bool("list") {
 		return s.listUnits(workspace)
 	}
-	// What a configuration asks of linting does not hold here.
-	config.Lint.FailOn, config.Lint.FailOnEmpty = s.String("fail-on"), s.Bool("fail-on-empty")
 	report, objects, err := workspace.Show(s.ctx())
 	if err != nil {
 		return err

@@ -35,7 +35,7 @@ func ReadGiven(path string) ([]byte, error) {
 }
 
 func confine(from Files, boundary Boundary) *confined {
-	c := &confined{Files: from, readable: pathSet{}, writable: pathSet{}}
+	c := &confined{Files: from, readable: PathSet{}, writable: PathSet{}}
 	for _, path := range boundary.Paths {
 		c.addWorkTree(path)
 	}
@@ -62,9 +62,9 @@ type confined struct {
 	// workTrees may be read with their submodules, but without other checkouts that lie in them.
 	workTrees []string
 	// readable and cache may be read with all that is in them.
-	readable pathSet
+	readable PathSet
 	cache    []string
-	writable pathSet
+	writable PathSet
 	// gitFolders hold git's own files under another name than .git. namedInGit are those of git's files that the user named.
 	gitFolders, namedInGit []string
 
@@ -139,7 +139,7 @@ func (c *confined) refusal(path string) *OutsideError {
 }
 
 func (c *confined) isOpen(real string) bool {
-	if c.isInWorkTree(real) || c.readable.holds(real) || anyHolds(c.cache, real) {
+	if c.isInWorkTree(real) || c.readable.Holds(real) || anyHolds(c.cache, real) {
 		return true
 	}
 	return Holds(c.Files.RealPath("."), real) && !c.inCheckout()

@@ -20,7 +20,7 @@ type Change struct {
 // With gives a tree with some changes, which go by their real paths. Stdin goes by that name.
 // The folders above a file are there too, and list it.
 func With(from Files, changes map[string]Change) Files {
-	o := &overlay{Files: from, changes: changes, hidden: pathSet{}, folders: map[string]map[string]bool{}}
+	o := &overlay{Files: from, changes: changes, hidden: PathSet{}, folders: map[string]map[string]bool{}}
 	for path, change := range changes {
 		if change.Deleted || change.NewFolder {
 			o.hidden[path] = true
@@ -39,7 +39,7 @@ type overlay struct {
 	Files
 	changes map[string]Change
 	// hidden has the paths at and below which nothing shows through.
-	hidden pathSet
+	hidden PathSet
 	// folders has each folder that holds a change, with the names in it that lead to one.
 	folders map[string]map[string]bool
 }
@@ -69,7 +69,7 @@ func (o *overlay) Read(path string) ([]byte, error) {
 		return file.Data, nil
 	case o.folders[real] != nil:
 		return nil, cannotRead(path, ErrNotRegular)
-	case o.hidden.holds(real):
+	case o.hidden.Holds(real):
 		return nil, cannotRead(path, syscall.ENOENT)
 	}
 	return o.Files.Read(path)
@@ -80,7 +80,7 @@ func (o *overlay) ReadNamed(path string) ([]byte, error) {
 		return piped.Data, nil
 	}
 	real := o.RealPath(path)
-	if _, found := o.fileAt(real); found || o.hidden.holds(real) {
+	if _, found := o.fileAt(real); found || o.hidden.Holds(real) {
 		return o.Read(path)
 	}
 	return o.Files.ReadNamed(path)
@@ -95,7 +95,7 @@ func (o *overlay) Stat(path string) (fs.FileInfo, error) {
 		return Info{Path: path, Bytes: int64(len(file.Data))}, nil
 	case o.folders[real] != nil:
 		return Info{Path: path, Type: fs.ModeDir}, nil
-	case o.hidden.holds(real):
+	case o.hidden.Holds(real):
 		return nil, cannotRead(path, syscall.ENOENT)
 	}
 	return o.Files.Stat(path)
@@ -123,7 +123,7 @@ func (o *overlay) List(path string) ([]fs.DirEntry, error) {
 }
 
 func (o *overlay) listBeneath(path, real string) ([]fs.DirEntry, error) {
-	if o.hidden.holds(real) {
+	if o.hidden.Holds(real) {
 		return nil, cannotRead(path, syscall.ENOENT)
 	}
 	return o.Files.List(path)
@@ -135,7 +135,7 @@ func (o *overlay) IsTracked(path string) (bool, error) {
 	if original := o.changes[real].CopyOf; original != "" {
 		return o.Files.IsTracked(original)
 	}
-	if o.folders[real] != nil && o.hidden.holds(real) {
+	if o.folders[real] != nil && o.hidden.Holds(real) {
 		return true, nil
 	}
 	return o.Files.IsTracked(path)

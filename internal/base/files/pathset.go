@@ -16,13 +16,13 @@ func anyHolds(folders []string, path string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return Holds(folder, path) })
 }
 
-// pathSet has real paths, each of which stands for all below it too. A user may name thousands.
-type pathSet map[string]bool
+// PathSet has real paths, each of which stands for all below it too. A user may name thousands.
+type PathSet map[string]bool
 
 // holding lists the members that are a real path itself, or a folder above it.
-func (s pathSet) holding(real string) iter.Seq[string] {
+func (s PathSet) holding(real string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for path, below := real, ""; path != below; path, below = filepath.Dir(path), path {
+		for path, below := real, ""; len(s) > 0 && path != below; path, below = filepath.Dir(path), path {
 			if s[path] && !yield(path) {
 				return
 			}
@@ -30,7 +30,8 @@ func (s pathSet) holding(real string) iter.Seq[string] {
 	}
 }
 
-func (s pathSet) holds(real string) bool {
+// Holds reports whether a real path is a member, or lies in one.
+func (s PathSet) Holds(real string) bool {
 	for range s.holding(real) {
 		return true
 	}

@@ -51,7 +51,7 @@ func (c *confined) leavesCheckout(l link) bool {
 func CheckOutput(paths []string, output string) error {
 	c := confine(Disk(nil), Boundary{Paths: paths})
 	for _, l := range linksOn(c.Files, output) {
-		leavesPaths := c.writable.holds(l.at) && !c.writable.holds(l.target)
+		leavesPaths := c.writable.Holds(l.at) && !c.writable.Holds(l.target)
 		leavesBoundary := c.isOpen(l.at) && !c.isOpen(l.target)
 		if leavesPaths || leavesBoundary || c.checkoutWith(l) != "" {
 			const advice = "is a link among the input, and nothing is written through it; name the real place"

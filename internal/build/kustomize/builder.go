@@ -60,7 +60,7 @@ func kustomizationsAmong(listed []load.File, withNamed bool) (paths []string) {
 func (p *project) claims(listed load.File) bool {
 	switch f := p.files[listed.Real]; {
 	case f == nil:
-		return listed.Walked && p.isSetAside(listed.Real)
+		return listed.Walked && p.setAside.Holds(listed.Real)
 	case f.used:
 		return true
 	case listed.Walked: // it is commented out, or part of a template or of a component that nothing uses
@@ -143,8 +143,8 @@ func Overlays(input *load.Input) (overlays []*Overlay) {
 		overlay.Task = p.taskOf(root)
 		for _, l := range root.all() {
 			overlay.Images = append(overlay.Images, l.Images...)
-			for _, section := range l.renderSettings() {
-				if l != root {
+			if l != root {
+				for _, section := range l.renderSettings() {
 					overlay.Images = append(overlay.Images, decodeEach[types.Image](section.Get("images"))...)
 				}
 			}

@@ -34,9 +34,6 @@ var (
 
 // inFolder words the error of a run from some kustomization as kustomize would in a run from the root.
 func inFolder(start *layer, err error) error {
-	if err == nil {
-		return nil
-	}
 	return fmt.Errorf("recursed accumulation of path '%s': %w", start.folder, err)
 }
 

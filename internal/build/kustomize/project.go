@@ -28,7 +28,7 @@ type project struct {
 	byFolder map[string]*layer
 	files    map[string]*file
 	// setAside has the real paths of the charts that the kustomizations render, and of the objects that their functions consult.
-	setAside map[string]bool
+	setAside files.PathSet
 	// builds are those of whole kustomizations, and configBuilds those of folders of plugins' configurations.
 	builds, configBuilds lazy.Map[*layer, *build]
 	// commented gives the paths that comments name.
@@ -43,7 +43,7 @@ type project struct {
 }
 
 func newProject(input *load.Input) *project {
-	p := &project{input: input, byFolder: map[string]*layer{}, files: map[string]*file{}, setAside: map[string]bool{}}
+	p := &project{input: input, byFolder: map[string]*layer{}, files: map[string]*file{}, setAside: files.PathSet{}}
 	p.commented = sync.OnceValue(p.pathsInComments)
 	return p
 }
@@ -160,16 +160,6 @@ func (l *layer) entriesSetAside() (entries []string) {
 		entries = append(entries, slices.DeleteFunc(f.consulted("existing", "previous"), isElsewhere)...)
 	}
 	return entries
-}
-
-// isSetAside reports whether a file is one of those, or lies in one.
-func (p *project) isSetAside(real string) bool {
-	for path := real; len(p.setAside) > 0 && path != filepath.Dir(path); path = filepath.Dir(path) {
-		if p.setAside[path] {
-			return true
-		}
-	}
-	return false
 }
 
 // read returns nil for a file that is named kustomization.yaml but holds another kind, as Flux's Kustomization often does.

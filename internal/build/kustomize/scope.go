@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -14,10 +15,11 @@ import (
 
 // scopedFunctions are those that the build lists, whether or not it gets to run them.
 func (b *build) scopedFunctions() (scoped []unit.Function) {
+	byKind := sync.OnceValue(b.objectsByKind)
 	for _, f := range b.functions() {
 		function := f.forUnit()
 		if !b.root.leadsOnlyTo(f.layer) {
-			function.Scope = b.descendantsOf(f)
+			function.Scope = b.descendantsOf(f, byKind())
 		}
 		scoped = append(scoped, function)
 	}
@@ -49,13 +51,17 @@ func (l *layer) leadsOnlyTo(target *layer) bool {
 	return l == target
 }
 
-// descendantsOf has the built objects that have gone through a function.
-// Overlays may have moved one, and given its name a prefix, a suffix or a hash.
-func (b *build) descendantsOf(f *function) map[finding.Resource]bool {
+func (b *build) objectsByKind() map[string][]*manifest.Object {
 	byKind := map[string][]*manifest.Object{}
 	for _, o := range b.result.Objects() {
 		byKind[o.Kind] = append(byKind[o.Kind], o)
 	}
+	return byKind
+}
+
+// descendantsOf has the built objects that have gone through a function.
+// Overlays may have moved one, and given its name a prefix, a suffix or a hash.
+func (b *build) descendantsOf(f *function, byKind map[string][]*manifest.Object) map[finding.Resource]bool {
 	descendants := map[finding.Resource]bool{}
 	for _, call := range b.result.Calls {
 		if call.Config != f.FunctionConfig {

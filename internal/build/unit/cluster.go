@@ -60,3 +60,8 @@ func CRDs(units []*Unit) []*yaml.Node {
 		return append(manifest.NewBatch(u.Definitions...).CRDs(), u.Documents().CRDs()...)
 	})...)
 }
+
+// Deployed leaves out the units that nothing applies.
+func Deployed(units []*Unit) []*Unit {
+	return slices.DeleteFunc(slices.Clone(units), func(u *Unit) bool { return u.Undeployed })
+}

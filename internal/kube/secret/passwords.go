@@ -133,12 +133,7 @@ func Data(secret *yaml.Node) (texts []string) {
 // DataNodes lists the scalars of a Secret's data that are not empty.
 func DataNodes(secret *yaml.Node) (values []*yaml.Node) {
 	for _, field := range dataFields {
-		yamlnode.Walk(yamlnode.Get(secret, field), func(_ string, n *yaml.Node) bool {
-			if yamlnode.Text(n) != "" {
-				values = append(values, n)
-			}
-			return true
-		})
+		values = appendScalars(values, yamlnode.Get(secret, field))
 	}
 	return values
 }

@@ -80,26 +80,29 @@ func resembles(word string, names ...string) bool {
 // Values lists the scalars of a Secret that must not be shown. Its annotations
 // are among them, since deploy tools keep copies of the whole object there.
 func Values(secret *yaml.Node) (values []*yaml.Node) {
-	add := func(within *yaml.Node) {
-		yamlnode.Walk(within, func(_ string, n *yaml.Node) bool {
-			if yamlnode.Text(n) != "" {
-				values = append(values, n)
-			}
-			return true
-		})
-	}
 	for key, value := range yamlnode.Entries(secret) {
 		if key == "metadata" && yamlnode.IsMapping(value) {
 			for key, value := range yamlnode.Entries(value) {
 				if !slices.Contains(publicMetadata, key) || key != "labels" && isDamaged(value) {
-					add(value)
+					values = appendScalars(values, value)
 				}
 			}
 		} else if !slices.Contains(publicFields, key) || isDamaged(value) {
-			add(value)
+			values = appendScalars(values, value)
 		}
 	}
 	return values
+}
+
+// appendScalars adds those at and below a node that are not empty.
+func appendScalars(scalars []*yaml.Node, within *yaml.Node) []*yaml.Node {
+	yamlnode.Walk(within, func(_ string, n *yaml.Node) bool {
+		if yamlnode.Text(n) != "" {
+			scalars = append(scalars, n)
+		}
+		return true
+	})
+	return scalars
 }
 
 // The fields of a Secret whose values are public.

@@ -10,11 +10,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/unit"
 )
 
-// Deployed leaves out the units that nothing applies.
-func Deployed(units []*unit.Unit) []*unit.Unit {
-	return slices.DeleteFunc(slices.Clone(units), func(u *unit.Unit) bool { return u.Undeployed })
-}
-
 // Names are those of some units.
 func Names(units []*unit.Unit) (names []string) {
 	for _, u := range units {
@@ -26,7 +21,7 @@ func Names(units []*unit.Unit) (names []string) {
 // Choose parts the units into those whose names match one of some patterns and the others, each in their order.
 // It refuses a pattern that matches no unit which is deployed.
 func Choose(units []*unit.Unit, patterns []string) (chosen, others []*unit.Unit, _ error) {
-	names := Names(Deployed(units))
+	names := Names(unit.Deployed(units))
 	var matchers []func(string) bool
 	var errs []error
 	for _, pattern := range patterns {

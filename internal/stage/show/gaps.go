@@ -30,10 +30,11 @@ func gapsOf(u *unit.Unit) []finding.Finding {
 func Explain(chosen, unchosen []*unit.Unit) (outcomes []stage.Outcome) {
 	isCause := map[*unit.Unit]bool{}
 	for _, u := range chosen {
-		for _, above := range unbuiltAbove(u) {
+		causes := unbuiltAbove(u)
+		for _, above := range causes {
 			isCause[above] = true
 		}
-		if u.Missing != unit.Nothing && unbuiltAbove(u) == nil && len(gapsOf(u)) == 0 {
+		if u.Missing != unit.Nothing && causes == nil && len(gapsOf(u)) == 0 {
 			outcomes = append(outcomes, stage.Outcome{Unit: u, Findings: []finding.Finding{unexplained(u)}, IsCounted: true})
 		}
 	}

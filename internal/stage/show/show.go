@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/base/visible"
 	"github.com/slipway-krm/slipway/internal/build/helm/charts"
@@ -122,18 +120,12 @@ func (w writer) document(document *manifest.Parsed) (s Stream) {
 }
 
 // countPlaceholders counts the values that a controller would fill in or decrypt.
-func (w writer) countPlaceholders(o *manifest.Object) (count int) {
+func (w writer) countPlaceholders(o *manifest.Object) int {
 	forms := placeholder.Encrypted
 	if w.unit.Placeholders {
 		forms |= placeholder.Variable
 	}
-	yamlnode.Walk(o.Node, func(key string, n *yaml.Node) bool {
-		if placeholder.In(n.Value, forms) {
-			count++
-		}
-		return key != "sops"
-	})
-	return count
+	return yamlnode.CountPlaceholders(o.Node, forms)
 }
 
 // templateOf is the chart's file that has written a document, or "".

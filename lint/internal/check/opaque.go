@@ -69,14 +69,6 @@ func (s *Subject) opaqueForms() (forms placeholder.Form) {
 }
 
 // CountOpaque counts the opaque values at and below n.
-func (s *Subject) CountOpaque(n *yaml.Node) (count int) {
-	if forms := s.opaqueForms(); forms != 0 {
-		yamlnode.Walk(n, func(key string, n *yaml.Node) bool {
-			if placeholder.In(n.Value, forms) {
-				count++
-			}
-			return key != "sops"
-		})
-	}
-	return count
+func (s *Subject) CountOpaque(n *yaml.Node) int {
+	return yamlnode.CountPlaceholders(n, s.opaqueForms())
 }

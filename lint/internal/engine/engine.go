@@ -123,7 +123,7 @@ func (e *Engine) newRun(job stage.Job) (_ *run, err error) {
 	if r.skip, err = kindset.New(r.catalog, e.Skip...); err != nil {
 		return nil, fmt.Errorf("skip: %w", err)
 	}
-	r.pairs = plan.Pair(deployed(job.Previous), deployed(units), func(u *unit.Unit) *index.Index {
+	r.pairs = plan.Pair(unit.Deployed(job.Previous), unit.Deployed(units), func(u *unit.Unit) *index.Index {
 		return r.reader.Index(r.catalog, u.Documents(), nil)
 	})
 	r.shared = r.share(units)
@@ -150,10 +150,6 @@ func (r *run) share(units []*unit.Unit) *check.Run {
 	}
 	loose := slices.DeleteFunc(slices.Clone(units), func(u *unit.Unit) bool { return u.Cluster != "" })
 	return &check.Run{Settings: r.Settings, Units: units, Everything: indexOf(units, r.existing), Loose: indexOf(loose, nil)}
-}
-
-func deployed(units []*unit.Unit) []*unit.Unit {
-	return slices.DeleteFunc(slices.Clone(units), func(u *unit.Unit) bool { return u.Undeployed })
 }
 
 func (r *run) count(more stage.Counts) {
