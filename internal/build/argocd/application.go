@@ -43,20 +43,6 @@ func followApplication(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 	return lead
 }
 
-// foldersOf lists the folders of this repository that an Application's spec names.
-func foldersOf(cluster *gitops.Cluster, spec *yaml.Node) (folders []string) {
-	for _, source := range deployer.ArgoSources(spec) {
-		path := yamlnode.TextAt(source, "path")
-		if path == "" || !cluster.Repository.Is(yamlnode.TextAt(source, "repoURL")) {
-			continue
-		}
-		if folder := cluster.Repository.Path(path); folder != "" {
-			folders = append(folders, folder)
-		}
-	}
-	return folders
-}
-
 func (a *application) build() (unit.Built, error) {
 	var parts []unit.Built
 	if len(a.specs) == 0 {

@@ -15,6 +15,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
@@ -35,6 +36,20 @@ func (s *source) get(keys ...string) *yaml.Node { return yamlnode.Get(s.spec, ke
 func (s *source) text(keys ...string) string { return yamlnode.TextAt(s.spec, keys...) }
 
 func (s *source) files() files.Files { return s.cluster.Input.Files }
+
+// foldersOf lists the folders of this repository that an Application's spec names.
+func foldersOf(cluster *gitops.Cluster, spec *yaml.Node) (folders []string) {
+	for _, source := range deployer.ArgoSources(spec) {
+		path := yamlnode.TextAt(source, "path")
+		if path == "" || !cluster.Repository.Is(yamlnode.TextAt(source, "repoURL")) {
+			continue
+		}
+		if folder := cluster.Repository.Path(path); folder != "" {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}
 
 func (s *source) build() (unit.Built, error) {
 	url := s.text("repoURL")
@@ -132,23 +147,6 @@ func (s *source) discoverTool() string {
 		return "helm"
 	}
 	return "directory"
-}
-
-// plugin reports the source as unchecked. The folder's files are only the plugin's input,
-// so they are not judged alone either, unless the Application itself lies among them.
-func (s *source) plugin() error {
-	paths, err := s.cluster.Input.Tree(s.folder)
-	if err != nil {
-		return err
-	}
-	if files.Holds(s.files().RealPath(s.folder), s.files().RealPath(s.PlaceOf(s.Get("spec")).File)) {
-		paths, s.noted.Reads = nil, nil
-	}
-	for _, path := range paths {
-		s.noted.Reads = append(s.noted.Reads, s.files().RealPath(filepath.Join(s.folder, path)))
-	}
-	f := s.Unchecked(s.get("plugin"), "%s is built by a plugin, so it was not checked", s.text("path"))
-	return f.WithHelp("run the plugin, and pipe its output into slipway lint")
 }
 
 // standInRevision is the same at every commit, so that a diff shows only what the files change.
