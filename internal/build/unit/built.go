@@ -34,6 +34,8 @@ type Built struct {
 
 	// Reads has the real paths of the files and folders that a controller builds from. They are not also judged alone.
 	Reads []string
+	// MayRead has patterns, as for filepath.Match, of the real paths that a deployer which was not followed may build from.
+	MayRead []string
 	// Wants has what only slipway pull can fetch for the build, whether or not it has.
 	Wants []cache.Item
 	// Postponed has the texts of the parts that a focus has put off.
@@ -64,6 +66,7 @@ func Merge(parts ...Built) Built {
 		all.StandIns = append(all.StandIns, part.StandIns...)
 		all.Secret.add(part.Secret)
 		all.Reads = append(all.Reads, part.Reads...)
+		all.MayRead = append(all.MayRead, part.MayRead...)
 		all.Wants = append(all.Wants, part.Wants...)
 		all.Postponed = append(all.Postponed, part.Postponed...)
 		all.Functions = append(all.Functions, part.Functions...)

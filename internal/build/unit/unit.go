@@ -34,6 +34,8 @@ type Placement struct {
 	HasTestValues bool
 	// Undeployed says that nothing applies the unit. Its objects may be patches, and are part of no plan.
 	Undeployed bool
+	// Unreached says that the input has clusters, and none reaches the unit. Whoever applies it may add what it lacks.
+	Unreached bool
 	// Order is that of the input that the unit was found in.
 	Order Order
 
