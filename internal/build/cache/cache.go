@@ -1,8 +1,8 @@
-// Package cache finds the charts and git repositories that slipway pull has fetched. It writes nothing and starts no program.
+// Package cache finds what slipway pull has fetched. It writes nothing and starts no program.
 //
 // Each item has a folder of its own, which counts as absent unless it is whole: a chart unpacked, with
-// Chart.yaml at its top, or a repository's files without .git. A range or a branch stays at what
-// it meant when it was pulled, so that what else the cache holds cannot change a result.
+// Chart.yaml at its top, a repository's files without .git, an artifact's files, or a single file.
+// A range or a branch stays at what it meant when it was pulled, so that what else the cache holds cannot change a result.
 package cache
 
 import (
@@ -37,10 +37,18 @@ func (c Cache) Folder() string {
 
 // PathOf is where an item is, or would be. No text of the item can lead out of the cache.
 func (c Cache) PathOf(item Item) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t", item.URL, item.Name, item.Version, item.WithoutSubmodules))
+	key := fmt.Appendf(nil, "%q %q %q %t", item.URL, item.Name, item.Version, item.WithoutSubmodules)
+	if item.Selector != (Selector{}) { // other items keep the names that earlier releases gave them
+		key = fmt.Appendf(key, " %t %q %q", item.IsRange, item.TagFilter, item.MediaType)
+	}
+	sum := sha256.Sum256(key)
 	name := item.Name
-	if item.Kind == GitRepository {
-		name = strings.TrimSuffix(path.Base(WithoutCredentials(item.URL)), ".git")
+	switch url := WithoutCredentials(item.URL); item.Kind {
+	case GitRepository, OCIArtifact:
+		name = strings.TrimSuffix(path.Base(url), ".git")
+	case SingleFile:
+		name = path.Base(WithoutQuery(url))
+	case HelmChart:
 	}
 	return filepath.Join(c.Folder(), string(item.Kind), fmt.Sprintf("%.40s-%x", label(name+" "+item.Version), sum[:12]))
 }
@@ -67,7 +75,11 @@ func (c Cache) Shelves() []string {
 	if folder == "" {
 		return nil
 	}
-	return []string{filepath.Join(folder, string(HelmChart)), filepath.Join(folder, string(GitRepository))}
+	shelves := make([]string, len(kinds))
+	for i, kind := range kinds {
+		shelves[i] = filepath.Join(folder, string(kind))
+	}
+	return shelves
 }
 
 // EntryOf gives the real path of the entry that a path is in, or "" if it is in none.

@@ -22,6 +22,13 @@ func TestEachItemHasItsOwnEntryInTheCache(t *testing.T) {
 		Git("..", ".."),
 		Git("https://example.com/web", "1.0.0"),
 		{Kind: GitRepository, URL: "https://example.com/web", Version: "1.0.0", WithoutSubmodules: true},
+		GitRange("https://example.com/web", "1.0.0"),
+		Artifact("oci://example.com/web", "1.0.0"),
+		ArtifactRange("oci://example.com/web", "1.0.0"),
+		{Kind: OCIArtifact, URL: "oci://example.com/web", Version: "1.0.0", Selector: Selector{IsRange: true, TagFilter: "rc"}},
+		{Kind: OCIArtifact, URL: "oci://example.com/web", Version: "1.0.0", Selector: Selector{MediaType: "rc"}},
+		File("https://example.com/web.yaml"),
+		File("https://example.com/web.yaml?v=2"),
 	} {
 		path := pulled.PathOf(item)
 		if !slices.Contains(pulled.Shelves(), filepath.Dir(path)) {
@@ -51,6 +58,8 @@ func TestDescriptionHasNoCredentials(t *testing.T) {
 	for item, want := range map[Item]string{
 		Chart("https://me:p@ss@example.com/charts", "web", ""): "chart web from https://example.com/charts",
 		Git("https://token@example.com/shop", "v1"):            "repository https://example.com/shop at v1",
+		Artifact("oci://me:pass@example.com/shop", ""):         "artifact oci://example.com/shop at latest",
+		File("https://me:pass@example.com/a.yaml?sig=abc"):     "file https://example.com/a.yaml?***",
 		Git("git@example.com:shop/web", ""):                    "repository git@example.com:shop/web",
 	} {
 		if got := item.String(); got != want {
@@ -66,7 +75,7 @@ func FuzzItem(f *testing.F) {
 	f.Add("oci://me:p@ss@example.com/charts/", `..\..`, strings.Repeat("ü9", 300))
 	pulled, portable := In(f.TempDir()), regexp.MustCompile(`^[a-z0-9-]{1,80}$`)
 	f.Fuzz(func(t *testing.T, url, name, version string) {
-		for _, item := range []Item{Chart(url, name, version), Git(url, version)} {
+		for _, item := range []Item{Chart(url, name, version), Git(url, version), ArtifactRange(url, version), File(url)} {
 			path := pulled.PathOf(item)
 			if !slices.Contains(pulled.Shelves(), filepath.Dir(path)) || !portable.MatchString(filepath.Base(path)) {
 				t.Fatalf("%#v is at %q", item, path)

@@ -29,7 +29,7 @@ func Checksum(folder string) (string, error) {
 func isWhole(entry string, kind Kind) bool {
 	recorded, err := readChecksum(entry)
 	if errors.Is(err, fs.ErrNotExist) {
-		return looksWhole(entry, kind)
+		return (kind == HelmChart || kind == GitRepository) && looksWhole(entry, kind)
 	}
 	actual, walkErr := Checksum(entry)
 	return err == nil && walkErr == nil && recorded == actual

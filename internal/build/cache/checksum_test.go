@@ -37,6 +37,7 @@ func TestDamagedEntryIsAbsent(t *testing.T) {
 		"a file added":                {chart, writing("templates/more.yaml", "x"), false},
 		"the checksum cut short":      {chart, writing(ChecksumName, ""), false},
 		"no checksum":                 {chart, removing(ChecksumName), true},
+		"no checksum, an artifact":    {Artifact("oci://example.com/web", ""), removing(ChecksumName), false},
 		"no checksum, a submodule":    {repository, removing(ChecksumName, template), true},
 		"no checksum, no templates":   {chart, removing(ChecksumName, template), false},
 		"no checksum, no Chart.yaml":  {chart, removing(ChecksumName, "Chart.yaml"), false},

@@ -1,34 +1,53 @@
 package cache
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 )
 
-// Item names something that slipway pull fetches: a chart, or a git repository at a ref.
+// Item names something that slipway pull fetches: a chart, a git repository at a ref, an OCI artifact or a single file.
 // Equal items share an entry of the cache. The fields are a manifest's text, and so are not to be trusted.
 type Item struct {
 	Kind Kind
-	// URL is that of a git repository or of a chart repository (http, https or oci), without the chart's name.
+	// URL is that of a repository, an artifact or a file. A chart repository's (http, https or oci) lacks the chart's name.
 	URL string
 	// Name is the chart's.
 	Name string
-	// Version is a chart's version, range, tag or digest, or a git ref. If it is empty, the latest is meant.
+	// Version is a chart's version or range, a tag, a digest or a git ref. If it is empty, the latest is meant.
 	Version string
 	// WithoutSubmodules leaves out those of a git repository.
 	WithoutSubmodules bool
+	Selector
 }
 
-// Kind says which program fetches an item. It is also the name of the cache's folder for such items.
+// Selector says more about what is meant of a repository or an artifact.
+type Selector struct {
+	// IsRange says that the version is a semver range, which means the highest tag in it.
+	IsRange bool
+	// TagFilter is a regular expression that the tags of an artifact's range must match, as Flux's semverFilter is.
+	TagFilter string
+	// MediaType chooses an artifact's layer, as Flux's layerSelector does. Without one, the first layer is meant.
+	MediaType string
+}
+
+// Kind says how an item is fetched. It is also the name of the cache's folder for such items.
 type Kind string
 
 // The kinds.
 const (
 	HelmChart     Kind = "pulled-charts"
 	GitRepository Kind = "pulled-repositories"
+	OCIArtifact   Kind = "pulled-artifacts"
+	SingleFile    Kind = "pulled-files"
 )
+
+var kinds = []Kind{HelmChart, GitRepository, OCIArtifact, SingleFile}
+
+// FileName is the name that a single file has in its entry.
+const FileName = "file"
 
 const ociScheme = "oci://"
 
@@ -44,9 +63,29 @@ func Chart(repositoryURL, name, version string) Item {
 	return Item{Kind: HelmChart, URL: url, Name: name, Version: strings.TrimSpace(version)}
 }
 
-// Git names all the files of a repository at a branch, a tag or a commit.
+// Git names all the files of a repository at a branch, a tag, a commit or a full ref, such as refs/heads/main.
+// An empty ref means HEAD.
 func Git(url, ref string) Item {
 	return Item{Kind: GitRepository, URL: strings.TrimRight(url, "/"), Version: ref}
+}
+
+// GitRange names all the files of a repository at its highest tag in a semver range.
+func GitRange(url, semverRange string) Item { return Git(url, semverRange).asRange() }
+
+// Artifact names the files in an OCI artifact's layer. The version is a tag, a digest, or empty for the tag latest.
+func Artifact(url, version string) Item {
+	return Item{Kind: OCIArtifact, URL: strings.TrimRight(url, "/"), Version: cmp.Or(strings.TrimSpace(version), "latest")}
+}
+
+// ArtifactRange names the files of the OCI artifact with the highest tag in a semver range.
+func ArtifactRange(url, semverRange string) Item { return Artifact(url, semverRange).asRange() }
+
+// File names what an http or https URL serves. Its entry has that as FileName.
+func File(url string) Item { return Item{Kind: SingleFile, URL: url} }
+
+func (i Item) asRange() Item {
+	i.IsRange = true
+	return i
 }
 
 // IsOCI reports whether a chart comes from a registry.
@@ -55,13 +94,28 @@ func (i Item) IsOCI() bool { return strings.HasPrefix(i.URL, ociScheme) }
 // String describes the item for a reader, without any password in its URL.
 func (i Item) String() string {
 	url := WithoutCredentials(i.URL)
-	switch {
-	case i.Kind == HelmChart:
-		return "chart " + strings.TrimSpace(i.Name+" "+i.Version) + " from " + url
-	case i.Version == "":
-		return "repository " + url
+	at := ""
+	if i.Version != "" {
+		at = " at " + i.Version
 	}
-	return "repository " + url + " at " + i.Version
+	switch i.Kind {
+	case HelmChart:
+		return "chart " + strings.TrimSpace(i.Name+" "+i.Version) + " from " + url
+	case OCIArtifact:
+		return "artifact " + url + at
+	case SingleFile:
+		return "file " + WithoutQuery(url)
+	default:
+		return "repository " + url + at
+	}
+}
+
+// WithoutQuery masks the query of a URL, since any part of it may be a token.
+func WithoutQuery(url string) string {
+	if address, query, _ := strings.Cut(url, "?"); query != "" {
+		return address + "?" + secret.Masked
+	}
+	return url
 }
 
 // WithoutCredentials takes the user and the password out of each http URL in a text. A token may stand for either.
