@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/fill"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
@@ -22,13 +23,14 @@ import (
 
 // application builds the unit of an Application.
 type application struct {
-	origins
+	fill.Trees
+	cluster *gitops.Cluster
 	// specs are its sources as they were written.
 	specs []*yaml.Node
 }
 
 func followApplication(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
-	a := &application{origins: newOrigins(cluster, o), specs: deployer.ArgoSources(o.Get("spec"))}
+	a := &application{Trees: fill.NewTrees(cluster, o), cluster: cluster, specs: deployer.ArgoSources(o.Get("spec"))}
 	lead := gitops.Lead{
 		Folders:   foldersOf(cluster, o.Get("spec")),
 		Namespace: a.namespace(),
@@ -149,4 +151,22 @@ func overrides(parts []unit.Built, namespace string) []func(*manifest.Object) bo
 		own, isKnown := partOf[o.Tree.Document.Source]
 		return isKnown && o.Name() != "" && own < lastPartWith[identityOf(o)]
 	}}
+}
+
+// isSet tells a value from the zero of its type, which Argo CD takes for an absent one.
+func isSet(n *yaml.Node) bool {
+	switch {
+	case yamlnode.IsMapping(n):
+		for _, value := range yamlnode.Entries(n) {
+			if isSet(value) {
+				return true
+			}
+		}
+		return false
+	case yamlnode.IsEmpty(n):
+		return false
+	case n.Tag == yamlnode.BoolTag:
+		return yamlnode.IsTrue(n)
+	}
+	return yamlnode.IsList(n) || n.Value != ""
 }

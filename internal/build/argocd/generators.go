@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/build/fill"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -42,15 +43,15 @@ func (s *set) generate(generator, outer *yaml.Node) (sets []*yaml.Node, err erro
 	if err != nil {
 		return nil, err
 	}
-	if err := s.spendBytes(generator, sizeOf(yamlnode.NewList(sets...))); err != nil {
+	if err := s.SpendBytes(generator, fill.SizeOf(yamlnode.NewList(sets...))); err != nil {
 		return nil, err
 	}
 	return s.selectFrom(sets, yamlnode.Get(generator, "selector"), outer)
 }
 
 func (s *set) list(settings, outer *yaml.Node) (sets []*yaml.Node, err error) {
-	f := s.fillingOf(outer)
-	elements, err := f.tree(yamlnode.Get(settings, "elements"))
+	f := s.FillingOf(outer)
+	elements, err := f.Tree(yamlnode.Get(settings, "elements"))
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +65,7 @@ func (s *set) list(settings, outer *yaml.Node) (sets []*yaml.Node, err error) {
 	if !isSet(text) {
 		return sets, nil
 	}
-	if elements, err = f.parsed(text, "elementsYaml"); err != nil {
+	if elements, err = f.Parsed(text, "elementsYaml"); err != nil {
 		return nil, err
 	}
 	if elements != nil && (!yamlnode.IsList(elements) || !areMappings(elements.Content)) {
@@ -90,7 +91,7 @@ func (s *set) checkElement(element *yaml.Node) error {
 		if key == "values" && yamlnode.IsMapping(value) {
 			texts = value.Content
 		}
-		if i := slices.IndexFunc(texts, func(n *yaml.Node) bool { return n.Tag != yamlnode.StringTag }); i >= 0 && s.goTemplates == nil {
+		if i := slices.IndexFunc(texts, func(n *yaml.Node) bool { return n.Tag != yamlnode.StringTag }); i >= 0 && s.GoTemplates == nil {
 			return s.Invalid(texts[i], "without goTemplate, the values of an element must be text").WithHelp("put it in quotes, or set goTemplate: true")
 		}
 	}
@@ -99,7 +100,7 @@ func (s *set) checkElement(element *yaml.Node) error {
 
 // inSyntax gives parameters the form that the set's templates take.
 func (s *set) inSyntax(parameters *yaml.Node) *yaml.Node {
-	if s.goTemplates != nil {
+	if s.GoTemplates != nil {
 		return parameters
 	}
 	return s.flatten(parameters)
@@ -107,11 +108,10 @@ func (s *set) inSyntax(parameters *yaml.Node) *yaml.Node {
 
 // flatten makes one mapping of all the scalars in a tree, under keys such as cluster.ports.0.
 func (s *set) flatten(root *yaml.Node) *yaml.Node {
-	flat := s.madeFrom(root, yamlnode.NewMapping())
+	flat := s.MadeFrom(root, yamlnode.NewMapping())
 	var add func(path string, n *yaml.Node)
 	add = func(path string, n *yaml.Node) {
-		s.allowance.bytes -= len(path)
-		if s.allowance.bytes < 0 {
+		if !s.Affords(len(path)) {
 			return // the next charge refuses the set
 		}
 		for key, value := range yamlnode.Entries(n) {
@@ -121,7 +121,7 @@ func (s *set) flatten(root *yaml.Node) *yaml.Node {
 			add(path+"."+strconv.Itoa(i), item)
 		}
 		if n.Kind == yaml.ScalarNode {
-			put(flat, path, n)
+			yamlnode.Put(flat, path, n)
 		}
 	}
 	for key, value := range yamlnode.Entries(root) {
@@ -140,15 +140,15 @@ func (s *set) matrix(settings, outer *yaml.Node) (sets []*yaml.Node, err error) 
 		return nil, err
 	}
 	for _, first := range firsts {
-		seconds, err := s.generate(generators[1], s.merge(first, outer))
+		seconds, err := s.generate(generators[1], s.Merge(first, outer))
 		if err != nil {
 			return nil, err
 		}
 		for _, second := range seconds {
-			if err := cmp.Or(s.checkClashes(first, second), s.spendBytes(settings, sizeOf(first))); err != nil {
+			if err := cmp.Or(s.checkClashes(first, second), s.SpendBytes(settings, fill.SizeOf(first))); err != nil {
 				return nil, err
 			}
-			sets = append(sets, s.merge(second, first))
+			sets = append(sets, s.Merge(second, first))
 		}
 	}
 	return sets, nil
@@ -158,7 +158,7 @@ func (s *set) matrix(settings, outer *yaml.Node) (sets []*yaml.Node, err error) 
 func (s *set) checkClashes(first, second *yaml.Node) error {
 	inFirst := yamlnode.Lookup(first)
 	for key, value := range yamlnode.Entries(second) {
-		if other := inFirst(key); s.goTemplates == nil && other != nil && other.Value != value.Value {
+		if other := inFirst(key); s.GoTemplates == nil && other != nil && other.Value != value.Value {
 			return s.Invalid(value, "both generators of the matrix give the parameter %q, with different values", key).WithHelp("rename one; a git generator has pathParamPrefix for that")
 		}
 	}
@@ -187,9 +187,9 @@ func (s *set) mergeByKeys(settings, outer *yaml.Node) (sets []*yaml.Node, err er
 			if round == 0 {
 				indices[identity], sets = len(sets), append(sets, parameters)
 			} else if i, inFirst := indices[identity]; inFirst {
-				sets[i] = s.merge(sets[i], parameters)
+				sets[i] = s.Merge(sets[i], parameters)
 			}
-			if err := s.spendBytes(settings, len(identity)); err != nil {
+			if err := s.SpendBytes(settings, len(identity)); err != nil {
 				return nil, err
 			}
 		}
@@ -212,11 +212,11 @@ func (s *set) selectFrom(sets []*yaml.Node, selector, outer *yaml.Node) (selecte
 	if yamlnode.IsEmpty(selector) || len(sets) == 0 {
 		return sets, nil
 	}
-	filled, err := s.fillingOf(outer).tree(selector)
+	filled, err := s.FillingOf(outer).Tree(selector)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.spendBytes(selector, len(sets)*sizeOf(filled)); err != nil {
+	if err := s.SpendBytes(selector, len(sets)*fill.SizeOf(filled)); err != nil {
 		return nil, err
 	}
 	for _, parameters := range sets {
@@ -225,7 +225,7 @@ func (s *set) selectFrom(sets []*yaml.Node, selector, outer *yaml.Node) (selecte
 		}
 	}
 	s.noteSearch(selector, len(selected) > 0)
-	return selected, s.spendBytes(selector, 0)
+	return selected, s.SpendBytes(selector, 0)
 }
 
 // selects is a label selector that takes any text for a key or a value, as Argo CD's does.

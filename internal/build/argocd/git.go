@@ -13,6 +13,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/wildcard"
+	"github.com/slipway-krm/slipway/internal/build/fill"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -21,7 +22,7 @@ import (
 
 // git makes parameters of each folder, or of each file's contents, that the generator's patterns match.
 func (s *set) git(original, outer *yaml.Node) (sets []*yaml.Node, err error) {
-	settings, err := s.fillingOf(outer).tree(s.without(original, "values", "template"))
+	settings, err := s.FillingOf(outer).Tree(s.Without(original, "values", "template"))
 	if err != nil {
 		return nil, err
 	}
@@ -38,20 +39,20 @@ func (s *set) git(original, outer *yaml.Node) (sets []*yaml.Node, err error) {
 	}
 	s.noteSearch(original, len(paths) > 0)
 	for _, matched := range paths {
-		contents := []*yaml.Node{s.madeFrom(original, yamlnode.NewMapping())}
+		contents := []*yaml.Node{s.MadeFrom(original, yamlnode.NewMapping())}
 		if ofFiles {
 			if contents, err = s.contentsOf(matched); err != nil {
 				return nil, err
 			}
 		}
 		where := s.pathParameters(matched, ofFiles, yamlnode.TextAt(settings, "pathParamPrefix"))
-		s.adopt(where, func(*yaml.Node) finding.Place { return s.PlaceOf(original) })
+		s.Adopt(where, func(*yaml.Node) finding.Place { return s.PlaceOf(original) })
 		for _, content := range contents {
-			parameters := s.merge(s.without(s.inSyntax(content), yamlnode.Keys(where)...), where)
+			parameters := s.Merge(s.Without(s.inSyntax(content), yamlnode.Keys(where)...), where)
 			if parameters, err = s.withValues(parameters, yamlnode.Get(original, "values"), outer); err != nil {
 				return nil, err
 			}
-			if err := s.spendBytes(original, sizeOf(parameters)); err != nil {
+			if err := s.SpendBytes(original, fill.SizeOf(parameters)); err != nil {
 				return nil, err
 			}
 			sets = append(sets, parameters)
@@ -100,7 +101,7 @@ func (s *set) matchOne(entry *yaml.Node, ofFiles bool) ([]string, error) {
 		return nil, repository.Absent(s.Object, entry, "path", yamlnode.TextAt(entry, "path"))
 	}
 	paths, err := filesBelow(s.cluster.Input, repository.Top(), start)
-	if err = cmp.Or(err, s.spendBytes(entry, len(paths))); err != nil {
+	if err = cmp.Or(err, s.SpendBytes(entry, len(paths))); err != nil {
 		return nil, err
 	}
 	if ofFiles { // as `git ls-files` does, where * also matches a slash, and a folder stands for its files
@@ -138,7 +139,7 @@ func (s *set) contentsOf(file string) ([]*yaml.Node, error) {
 	if !files.Within(input.Files, repository.Top(), filepath.Join(repository.Top(), file)) {
 		return nil, nil // Argo CD follows no link out of the repository
 	}
-	root, err := s.readFile(repository.Path(file))
+	root, err := s.ReadFile(repository.Path(file))
 	contents := []*yaml.Node{cmp.Or(root, yamlnode.NewMapping())}
 	if yamlnode.IsList(root) {
 		contents = root.Content
@@ -152,7 +153,7 @@ func (s *set) contentsOf(file string) ([]*yaml.Node, error) {
 func (s *set) pathParameters(matched string, isFile bool, prefix string) *yaml.Node {
 	folder, parts := matched, yamlnode.NewMapping()
 	add := func(key, value string) {
-		put(put(parts, key, yamlnode.NewString(value)), key+"Normalized", yamlnode.NewString(normalize(value)))
+		yamlnode.Put(yamlnode.Put(parts, key, yamlnode.NewString(value)), key+"Normalized", yamlnode.NewString(normalize(value)))
 	}
 	if isFile {
 		folder = path.Dir(matched)
@@ -163,20 +164,20 @@ func (s *set) pathParameters(matched string, isFile bool, prefix string) *yaml.N
 	for segment := range strings.SplitSeq(folder, "/") {
 		segments.Content = append(segments.Content, yamlnode.NewString(segment))
 	}
-	if s.goTemplates != nil {
-		parameters := mappingOf("path", put(put(parts, "path", yamlnode.NewString(folder)), "segments", segments))
+	if s.GoTemplates != nil {
+		parameters := yamlnode.MappingOf("path", yamlnode.Put(yamlnode.Put(parts, "path", yamlnode.NewString(folder)), "segments", segments))
 		if prefix != "" {
-			return mappingOf(prefix, parameters)
+			return yamlnode.MappingOf(prefix, parameters)
 		}
 		return parameters
 	}
 	name := strings.TrimPrefix(prefix+".path", ".")
-	parameters := mappingOf(name, yamlnode.NewString(folder))
+	parameters := yamlnode.MappingOf(name, yamlnode.NewString(folder))
 	for key, value := range yamlnode.Entries(parts) {
-		put(parameters, name+"."+key, value)
+		yamlnode.Put(parameters, name+"."+key, value)
 	}
 	for i, segment := range segments.Content {
-		put(parameters, fmt.Sprintf("%s[%d]", name, i), segment)
+		yamlnode.Put(parameters, fmt.Sprintf("%s[%d]", name, i), segment)
 	}
 	return parameters
 }
@@ -186,11 +187,11 @@ func (s *set) withValues(parameters, values, outer *yaml.Node) (*yaml.Node, erro
 	if yamlnode.IsEmpty(values) {
 		return parameters, nil
 	}
-	filled, err := s.fillingOf(s.merge(parameters, outer)).tree(values)
+	filled, err := s.FillingOf(s.Merge(parameters, outer)).Tree(values)
 	if err != nil {
 		return nil, err
 	}
-	return s.merge(s.without(parameters, "values"), s.inSyntax(mappingOf("values", filled))), nil
+	return s.Merge(s.Without(parameters, "values"), s.inSyntax(yamlnode.MappingOf("values", filled))), nil
 }
 
 func (s *set) emptyGit(settings *yaml.Node) finding.Finding {

@@ -41,7 +41,7 @@ func (s *source) kustomizeOptions() (*yaml.Node, error) {
 	added := yamlnode.NewMapping()
 	add := func(key string, value *yaml.Node) {
 		if !yamlnode.IsEmpty(value) {
-			put(added, key, value)
+			yamlnode.Put(added, key, value)
 		}
 	}
 	for _, name := range []string{"namespace", "namePrefix", "nameSuffix", "patches"} {
@@ -53,7 +53,7 @@ func (s *source) kustomizeOptions() (*yaml.Node, error) {
 	if !yamlnode.IsTrue(option("labelWithoutSelector")) {
 		add("commonLabels", labels)
 	} else if !yamlnode.IsEmpty(labels) {
-		add("labels", yamlnode.NewList(put(mappingOf("pairs", labels), "includeTemplates", option("labelIncludeTemplates"))))
+		add("labels", yamlnode.NewList(yamlnode.Put(yamlnode.MappingOf("pairs", labels), "includeTemplates", option("labelIncludeTemplates"))))
 	}
 	annotations := option("commonAnnotations")
 	if yamlnode.IsTrue(option("commonAnnotationsEnvsubst")) {
@@ -83,7 +83,7 @@ func convertEach(list *yaml.Node, convert func(*yaml.Node) (*yaml.Node, error)) 
 func (s *source) expandValues(mapping *yaml.Node) *yaml.Node {
 	expanded := yamlnode.NewMapping()
 	for key, value := range yamlnode.Entries(mapping) {
-		put(expanded, key, s.madeFrom(value, yamlnode.NewString(s.expand(value.Value))))
+		yamlnode.Put(expanded, key, s.MadeFrom(value, yamlnode.NewString(s.expand(value.Value))))
 	}
 	return expanded
 }
@@ -105,10 +105,10 @@ func (s *source) imageEntry(given *yaml.Node) (*yaml.Node, error) {
 	if name == "" || image+tag+digest == "" {
 		return nil, s.Invalid(given, "the image %q changes nothing, which kustomize refuses", given.Value).WithHelp("write IMAGE:TAG, IMAGE@DIGEST or OLD=NEW:TAG")
 	}
-	entry := s.madeFrom(given, yamlnode.NewMapping())
+	entry := s.MadeFrom(given, yamlnode.NewMapping())
 	for _, field := range [][2]string{{"name", name}, {"newName", image}, {"newTag", tag}, {"digest", digest}} {
 		if field[1] != "" {
-			put(entry, field[0], yamlnode.NewString(field[1]))
+			yamlnode.Put(entry, field[0], yamlnode.NewString(field[1]))
 		}
 	}
 	return entry, nil
@@ -124,5 +124,5 @@ func (s *source) replicasEntry(given *yaml.Node) (*yaml.Node, error) {
 	case err != nil:
 		return nil, s.Invalid(at, "the count of replicas must be a whole number")
 	}
-	return put(s.without(given, "count"), "count", s.madeFrom(at, yamlnode.NewInt(count))), nil
+	return yamlnode.Put(s.Without(given, "count"), "count", s.MadeFrom(at, yamlnode.NewInt(count))), nil
 }

@@ -7,29 +7,24 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/build/fill"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
-	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
-	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // set generates the Applications of an ApplicationSet, which make up its unit.
 type set struct {
-	origins
-	// goTemplates is nil if the set has the older syntax, which only replaces {{name}}.
-	goTemplates *templates.Filler
-	allowance   allowance
+	*fill.Set
+	cluster *gitops.Cluster
 	// searches are the git generators and selectors that have run, and found says which of them matched anything.
 	searches []*yaml.Node
 	found    map[*yaml.Node]bool
 	// matched has what each list of patterns has come to, since a matrix may ask often.
 	matched map[string][]string
-	// filled says what each text that the set has filled in was made from.
-	filled map[*yaml.Node]filledText
 
 	applications []*yaml.Node
 	// noted says what is wrong with the set, and whether Applications are missing for that.
@@ -43,7 +38,7 @@ func followSet(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 		node    *yaml.Node
 	}
 	lead, _ := load.Once(cluster.Input, setIn{cluster, o.Node}, func() (gitops.Lead, error) { // the build gives any error
-		s := &set{origins: newOrigins(cluster, o), found: map[*yaml.Node]bool{}, matched: map[string][]string{}, filled: map[*yaml.Node]filledText{}}
+		s := &set{Set: fill.NewSet(cluster, o, dialect), cluster: cluster, found: map[*yaml.Node]bool{}, matched: map[string][]string{}}
 		err := s.generateAll()
 		lead := gitops.Lead{
 			Namespace: s.Namespace(),
@@ -63,20 +58,17 @@ func (s *set) generateAll() error {
 	if err := s.chooseSyntax(); err != nil {
 		return s.note(err)
 	}
-	left := allowanceOf(s.cluster)
-	s.allowance = *left
 	for _, generator := range yamlnode.Items(s.Spec("generators")) {
 		if err := s.note(s.addApplications(generator)); err != nil {
 			return err
 		}
-		if s.allowance.isSpent {
+		if s.IsOverLimit() {
 			s.applications, s.searches = nil, nil
-			clear(s.Origins)
-			clear(s.filled)
+			s.Discard()
 			return nil
 		}
 	}
-	*left = s.allowance
+	s.Keep()
 	s.dropNamesakes()
 	s.reportEmptySearches()
 	return nil
@@ -102,16 +94,16 @@ func (s *set) addApplications(generator *yaml.Node) error {
 	if err != nil {
 		return err
 	}
-	if err := s.spendApplications(generator, len(sets)); err != nil {
+	if err := s.SpendObjects(generator, len(sets)); err != nil {
 		return err
 	}
 	_, settings := typeOf(generator)
-	template := s.merge(s.Spec("template"), s.onlySet(yamlnode.Get(settings, "template")))
+	template := s.Merge(s.Spec("template"), s.onlySet(yamlnode.Get(settings, "template")))
 	for _, parameters := range sets {
 		application, err := s.instantiate(template, parameters)
 		if err == nil {
 			s.applications = append(s.applications, application)
-		} else if err := s.note(err); err != nil || s.allowance.isSpent {
+		} else if err := s.note(err); err != nil || s.IsOverLimit() {
 			return err
 		}
 	}
@@ -126,21 +118,21 @@ func (s *set) onlySet(n *yaml.Node) *yaml.Node {
 	if !yamlnode.IsMapping(n) {
 		return n
 	}
-	kept := s.madeFrom(n, yamlnode.NewMapping())
+	kept := s.MadeFrom(n, yamlnode.NewMapping())
 	for key, value := range yamlnode.Entries(n) {
-		put(kept, key, s.onlySet(value))
+		yamlnode.Put(kept, key, s.onlySet(value))
 	}
 	return kept
 }
 
 func (s *set) instantiate(template, parameters *yaml.Node) (*yaml.Node, error) {
-	f := s.fillingOf(parameters)
-	filled, err := f.tree(cmp.Or(template, yamlnode.NewMapping()))
+	f := s.FillingOf(parameters)
+	filled, err := f.Tree(cmp.Or(template, yamlnode.NewMapping()))
 	if err != nil {
 		return nil, err
 	}
 	if patch := s.Spec("templatePatch"); isSet(patch) {
-		changes, err := f.parsed(patch, "the templatePatch")
+		changes, err := f.Parsed(patch, "the templatePatch")
 		if err != nil {
 			return nil, err
 		}
@@ -148,13 +140,13 @@ func (s *set) instantiate(template, parameters *yaml.Node) (*yaml.Node, error) {
 			return nil, s.Invalid(patch, "the templatePatch does not come to a mapping")
 		}
 		// A patch cannot change the project.
-		filled = s.merge(s.merge(filled, changes), mappingOf("spec", mappingOf("project", yamlnode.Get(filled, "spec", "project"))))
+		filled = s.Merge(s.Merge(filled, changes), yamlnode.MappingOf("spec", yamlnode.MappingOf("project", yamlnode.Get(filled, "spec", "project"))))
 	}
-	metadata := s.without(yamlnode.Get(filled, "metadata"), "namespace")
-	application := mappingOf("apiVersion", s.Get("apiVersion"))
-	put(application, "kind", s.madeFrom(s.Spec("template"), yamlnode.NewString(deployer.Application.Kind)))
-	put(application, "metadata", put(metadata, "namespace", s.Get("metadata", "namespace")))
-	return put(application, "spec", yamlnode.Get(filled, "spec")), nil
+	metadata := s.Without(yamlnode.Get(filled, "metadata"), "namespace")
+	application := yamlnode.MappingOf("apiVersion", s.Get("apiVersion"))
+	yamlnode.Put(application, "kind", s.MadeFrom(s.Spec("template"), yamlnode.NewString(deployer.Application.Kind)))
+	yamlnode.Put(application, "metadata", yamlnode.Put(metadata, "namespace", s.Get("metadata", "namespace")))
+	return yamlnode.Put(application, "spec", yamlnode.Get(filled, "spec")), nil
 }
 
 func (s *set) dropNamesakes() {
@@ -193,34 +185,5 @@ func (s *set) reportEmptySearches() {
 }
 
 func (s *set) built() unit.Built {
-	built := unit.Merge(s.noted, unit.Built{Placeholders: s.Unit.Placeholders})
-	if len(s.applications) == 0 {
-		return built
-	}
-	written := s.Tree.Document.Source
-	source, byOffset := &yamltext.Source{Name: written.Name, SortsAs: written.SortsAs}, map[int]*yaml.Node{}
-	for _, application := range s.applications {
-		source.Text = append(source.Text, "---\n"...)
-		byOffset[len(source.Text)] = application
-		source.Text = append(yamlnode.AppendJSON(source.Text, application), '\n')
-	}
-	return unit.Merge(built, unit.Mapped(source, unit.MapFunc(func(at unit.Field) finding.Place {
-		return s.placeOfField(byOffset[at.Span.Document.Offset()], at)
-	})))
-}
-
-// placeOfField leads from a field of one of the Applications to the template or to a parameter.
-func (s *set) placeOfField(application *yaml.Node, at unit.Field) finding.Place {
-	steps := yamlnode.RouteOf(at.Steps).From(application)
-	place := s.Locator(s.Spec("template"))(steps)
-	if len(steps) > 0 && at.InText.Document != nil {
-		if text, isFilled := s.filled[steps[len(steps)-1].Node()]; isFilled {
-			place = text.blameLine(at.InText)
-		}
-	}
-	if at.IsAboutKey() {
-		place = place.OfKey()
-	}
-	place.Exact = false // the line serves other Applications too
-	return place
+	return unit.Merge(s.noted, s.Built(s.applications, s.Spec("template")))
 }

@@ -107,11 +107,11 @@ func (s *source) addOverrides() error {
 		if filepath.Base(name) != name || !files.MayBeFile(s.files(), path) {
 			continue
 		}
-		overrides, err := s.readFile(path)
+		overrides, err := s.ReadFile(path)
 		if err != nil {
 			return err
 		}
-		s.spec = s.merge(s.spec, s.without(overrides, "repoURL", "path", "chart", "targetRevision"))
+		s.spec = s.Merge(s.spec, s.Without(overrides, "repoURL", "path", "chart", "targetRevision"))
 	}
 	return nil
 }

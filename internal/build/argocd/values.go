@@ -170,7 +170,7 @@ func (s *source) fileLayer(file namedFile, path string) (helm.Layer, error) {
 	if !s.isInPulledChart(file) {
 		return helm.Layer{File: s.cluster.Input.Typed(path)}, nil
 	}
-	values, err := s.readFile(path)
+	values, err := s.ReadFile(path)
 	if _, isFault := errors.AsType[finding.Finding](err); isFault {
 		err = s.Invalid(file.entry, "the chart's file %q is not YAML", file.entry.Value)
 	}
@@ -179,7 +179,7 @@ func (s *source) fileLayer(file namedFile, path string) (helm.Layer, error) {
 
 // standingOn places all of some values on one node.
 func (s *source) standingOn(at *yaml.Node) func([]yamlnode.Step) finding.Place {
-	stand := s.madeFrom(at, &yaml.Node{})
+	stand := s.MadeFrom(at, &yaml.Node{})
 	return func([]yamlnode.Step) finding.Place { return s.PlaceOf(stand) }
 }
 
@@ -194,12 +194,12 @@ func (s *source) ownValues() ([]helm.Layer, error) {
 		case tree.Root == nil:
 			flaw := tree.Flaws[0]
 			f := s.Invalid(text, "the values are not YAML: %s", flaw.Message)
-			return nil, f.WithHelp(flaw.Help).In(s.placeLine(text, finding.PlaceOf(flaw.Span)))
+			return nil, f.WithHelp(flaw.Help).In(s.PlaceLine(text, finding.PlaceOf(flaw.Span)))
 		case !yamlnode.IsMapping(tree.Root):
 			return nil, s.Invalid(text, "the values are not a mapping")
 		}
 		inner := manifest.Data(tree)
-		values = s.adopt(tree.Root, func(n *yaml.Node) finding.Place { return s.placeLine(text, inner.Place(inner.Steps(n))) })
+		values = s.Adopt(tree.Root, func(n *yaml.Node) finding.Place { return s.PlaceLine(text, inner.Place(inner.Steps(n))) })
 	}
 	return []helm.Layer{{Node: values, Locate: s.Locator(values)}}, nil
 }

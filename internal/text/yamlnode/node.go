@@ -150,6 +150,19 @@ func NewList(items ...*yaml.Node) *yaml.Node {
 	return &yaml.Node{Kind: yaml.SequenceNode, Content: items}
 }
 
+// Put adds a key that a new mapping lacks. An absent value adds nothing. It returns the mapping.
+func Put(mapping *yaml.Node, key string, value *yaml.Node) *yaml.Node {
+	if value != nil {
+		mapping.Content = append(mapping.Content, NewString(key), value)
+	}
+	return mapping
+}
+
+// MappingOf makes a mapping of one key, or an empty one if the value is absent.
+func MappingOf(key string, value *yaml.Node) *yaml.Node {
+	return Put(NewMapping(), key, value)
+}
+
 // Set gives key the value. A new key goes last.
 func Set(mapping *yaml.Node, key string, value *yaml.Node) {
 	if existing := Get(mapping, key); existing != nil {

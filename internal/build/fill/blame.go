@@ -1,4 +1,4 @@
-package argocd
+package fill
 
 import (
 	"bytes"
@@ -15,7 +15,7 @@ import (
 
 // filledText is what a set made of one text of its template, with one mapping of parameters.
 type filledText struct {
-	set                  *set
+	set                  *Set
 	template, parameters *yaml.Node
 	text                 string
 }
@@ -32,7 +32,7 @@ func (t filledText) blame() finding.Place {
 
 // blameLine is blame for one line of a text that is YAML of its own, such as Helm's values.
 func (t filledText) blameLine(inText yamltext.Span) finding.Place {
-	place, original := t.set.placeLine(t.template, finding.PlaceOf(inText)), t.template.Value
+	place, original := t.set.PlaceLine(t.template, finding.PlaceOf(inText)), t.template.Value
 	if place.Span != t.set.PlaceOf(t.template).Span {
 		original = place.Span.Excerpt().Text
 	}
@@ -42,9 +42,13 @@ func (t filledText) blameLine(inText yamltext.Span) finding.Place {
 	value := valueOnLine(inText.Excerpt().Text)
 	culprit := t.parameterIn(original, func(given string) bool { return given == value })
 	if culprit == nil {
-		place.Way = append(slices.Clip(place.Way), "with the parameters from "+t.set.PlaceOf(t.parameters).String())
+		place.Way = append(slices.Clip(place.Way), t.set.noteOn(t.parameters))
 	}
 	return t.standOn(culprit, place)
+}
+
+func (s *Set) noteOn(parameters *yaml.Node) string {
+	return "with the " + s.dialect.Parameters + " from " + s.PlaceOf(parameters).String()
 }
 
 // valueOnLine is what follows the key or the dash on a line of YAML, without its quotes.
@@ -79,11 +83,11 @@ func (t filledText) standOn(parameter *yaml.Node, template finding.Place) findin
 	return place
 }
 
-// placeLine moves a place in a text value to the file that has the value. If that
+// PlaceLine moves a place in a text value to the file that has the value. If that
 // has a template of the text, it is the line of the template that looks most alike.
-func (o origins) placeLine(text *yaml.Node, inner finding.Place) finding.Place {
+func (o Trees) PlaceLine(text *yaml.Node, inner finding.Place) finding.Place {
 	outer := o.PlaceOf(text)
-	if steps := o.Steps(text); len(steps) > 0 { // an ApplicationSet may have filled in that line
+	if steps := o.Steps(text); len(steps) > 0 { // a set may have filled in that line
 		outer = o.Unit.Locate(unit.Field{Span: o.Place(steps).Span, Object: o.Object.Object, Steps: steps, InText: inner.Span})
 	}
 	if moved := outer.Within(inner); moved.Span != outer.Span || outer.Span.Document == nil {
@@ -104,7 +108,7 @@ func (o origins) placeLine(text *yaml.Node, inner finding.Place) finding.Place {
 }
 
 // placeOffset is the place of the line that has some byte of a text value.
-func (o origins) placeOffset(text *yaml.Node, offset int) finding.Place {
+func (o Trees) placeOffset(text *yaml.Node, offset int) finding.Place {
 	place := o.PlaceOf(text)
 	line := strings.Count(text.Value[:min(offset, len(text.Value))], "\n")
 	if block := blockAt(place.Span); line < len(block) {

@@ -1,0 +1,19 @@
+package argocd
+
+import "testing"
+
+func TestSlugify(t *testing.T) {
+	for want, args := range map[string][]any{
+		"feat-my-branch-1-2": {"Feat/My__Branch 1.2!"},
+		"feat-my":            {9, "feat/my-branch"},
+		"feat-my-b":          {9, false, "feat/my-branch"},
+		"fea":                {3, "feature"},
+	} {
+		if got, err := slugify(args...); got != want || err != nil {
+			t.Errorf("%v gives %q and %v, want %q", args, got, err, want)
+		}
+	}
+	if _, err := slugify("9", "text"); err == nil {
+		t.Error("a length that is text passes")
+	}
+}

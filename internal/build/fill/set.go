@@ -1,0 +1,74 @@
+// Package fill fills in the templates of an object that generates others, such as an ApplicationSet.
+// It holds the work to limits, and leads from what is made back to the template or to a parameter.
+package fill
+
+import (
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/build/helm/templates"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Dialect has a controller's words for messages.
+type Dialect struct {
+	Controller string
+	// Objects names what its sets make, and Parameters what they put into their templates.
+	Objects, Parameters string
+}
+
+// Set fills in the templates of one object.
+type Set struct {
+	Trees
+	// GoTemplates is nil if the set only replaces {{name}}.
+	GoTemplates *templates.Filler
+
+	dialect   Dialect
+	allowance allowance
+	// filled says what each text that the set has filled in was made from.
+	filled map[*yaml.Node]filledText
+}
+
+// NewSet starts with what the cluster's earlier sets have left of the limits.
+func NewSet(cluster *gitops.Cluster, o gitops.Object, dialect Dialect) *Set {
+	s := &Set{Trees: NewTrees(cluster, o), dialect: dialect, filled: map[*yaml.Node]filledText{}}
+	s.allowance = *s.shared()
+	return s
+}
+
+// Built makes a unit of objects that were filled in. A field of unknown origin stands on template.
+func (s *Set) Built(objects []*yaml.Node, template *yaml.Node) unit.Built {
+	built := unit.Built{Placeholders: s.Unit.Placeholders}
+	if len(objects) == 0 {
+		return built
+	}
+	written := s.Tree.Document.Source
+	source, byOffset := &yamltext.Source{Name: written.Name, SortsAs: written.SortsAs}, map[int]*yaml.Node{}
+	for _, object := range objects {
+		source.Text = append(source.Text, "---\n"...)
+		byOffset[len(source.Text)] = object
+		source.Text = append(yamlnode.AppendJSON(source.Text, object), '\n')
+	}
+	return unit.Merge(built, unit.Mapped(source, unit.MapFunc(func(at unit.Field) finding.Place {
+		return s.placeOfField(byOffset[at.Span.Document.Offset()], template, at)
+	})))
+}
+
+// placeOfField leads from a field of one of the objects to the template or to a parameter.
+func (s *Set) placeOfField(object, template *yaml.Node, at unit.Field) finding.Place {
+	steps := yamlnode.RouteOf(at.Steps).From(object)
+	place := s.Locator(template)(steps)
+	if len(steps) > 0 && at.InText.Document != nil {
+		if text, isFilled := s.filled[steps[len(steps)-1].Node()]; isFilled {
+			place = text.blameLine(at.InText)
+		}
+	}
+	if at.IsAboutKey() {
+		place = place.OfKey()
+	}
+	place.Exact = false // the line serves other objects too
+	return place
+}

@@ -1,0 +1,95 @@
+package fill
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// Trees puts trees together for an object, and leads from their nodes back to where they were written.
+// Such trees share their nodes, so none is ever changed.
+type Trees struct {
+	gitops.Object
+	cluster *gitops.Cluster
+}
+
+// NewTrees gives the object origins of its own.
+func NewTrees(cluster *gitops.Cluster, o gitops.Object) Trees {
+	o.Origins = map[*yaml.Node]gitops.Placer{}
+	return Trees{Object: o, cluster: cluster}
+}
+
+// Adopt records how to place the nodes of a tree that was parsed from other text.
+func (o Trees) Adopt(root *yaml.Node, place gitops.Placer) *yaml.Node {
+	yamlnode.Walk(root, func(_ string, n *yaml.Node) bool {
+		o.Origins[n] = place
+		return true
+	})
+	return root
+}
+
+// MadeFrom gives a new node the place of the node that it was made from.
+func (o Trees) MadeFrom(from, made *yaml.Node) *yaml.Node {
+	o.Origins[made] = func(*yaml.Node) finding.Place {
+		place := o.PlaceOf(from)
+		place.Exact = false
+		return place
+	}
+	return made
+}
+
+// Merge lays one tree over another, as a JSON merge patch does.
+func (o Trees) Merge(base, over *yaml.Node) *yaml.Node {
+	if over == nil {
+		return base
+	}
+	if !yamlnode.IsMapping(base) || !yamlnode.IsMapping(over) {
+		return over
+	}
+	merged, inBase, inOver := o.MadeFrom(base, yamlnode.NewMapping()), yamlnode.Lookup(base), yamlnode.Lookup(over)
+	for key, value := range yamlnode.Entries(base) {
+		if patch := inOver(key); patch == nil || !yamlnode.IsNull(patch) {
+			yamlnode.Put(merged, key, o.Merge(value, patch))
+		}
+	}
+	for key, value := range yamlnode.Entries(over) {
+		if inBase(key) == nil && !yamlnode.IsNull(value) {
+			yamlnode.Put(merged, key, value)
+		}
+	}
+	return merged
+}
+
+// Without is a mapping less some of its keys.
+func (o Trees) Without(mapping *yaml.Node, keys ...string) *yaml.Node {
+	rest := o.MadeFrom(mapping, yamlnode.NewMapping())
+	for key, value := range yamlnode.Entries(mapping) {
+		if !slices.Contains(keys, key) {
+			yamlnode.Put(rest, key, value)
+		}
+	}
+	return rest
+}
+
+// ReadFile gives the first document of a file, which is nil if the file is empty.
+func (o Trees) ReadFile(path string) (*yaml.Node, error) {
+	source, err := snapshot.Source(o.cluster.Input.Files, path)
+	if err != nil {
+		return nil, err
+	}
+	tree := gitops.FirstTree(source)
+	switch {
+	case tree == nil:
+		return nil, nil
+	case tree.Root == nil:
+		return nil, manifest.FlawsOf(tree)[0]
+	}
+	file := manifest.Data(tree)
+	return o.Adopt(tree.Root, func(n *yaml.Node) finding.Place { return file.Place(file.Steps(n)) }), nil
+}
