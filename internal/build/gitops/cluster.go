@@ -79,27 +79,32 @@ type kindIndex struct {
 	named map[string][]Object
 }
 
-// runOrDraft makes a unit of each task.
-func runOrDraft(ctx context.Context, tasks []unit.Task, followers []Follower) (*inventory, error) {
-	run := func(task unit.Task) (*unit.Unit, error) {
-		u, err := task.Run()
-		if err != nil {
-			return u, err
-		}
-		return finishIfDeploying(u, followers)
+func runTask(task unit.Task, followers []Follower) (*unit.Unit, error) {
+	u, err := task.Run()
+	if err != nil {
+		return u, err
 	}
+	return finishIfDeploying(u, followers)
+}
+
+// runOrDraft makes a unit of each task, or of each of its environments.
+func runOrDraft(ctx context.Context, tasks []unit.Task, followers []Follower) (*inventory, error) {
 	units, err := parallel.Try(ctx, tasks, func(task unit.Task) (*unit.Unit, error) {
 		if task.Draft == nil {
-			return run(task)
+			return runTask(task, followers)
 		}
 		return &unit.Unit{Placement: task.Placement, Built: unit.Built{Sources: task.Draft()}}, nil
 	})
-	v := &inventory{units: units, drafts: map[*unit.Unit]func() (*unit.Unit, error){}}
+	if err != nil {
+		return nil, err
+	}
+	v := &inventory{drafts: map[*unit.Unit]func() (*unit.Unit, error){}}
 	for i, task := range tasks {
 		if task.Draft != nil {
-			v.drafts[units[i]] = sync.OnceValues(func() (*unit.Unit, error) { return run(task) })
+			v.drafts[units[i]] = sync.OnceValues(func() (*unit.Unit, error) { return runTask(task, followers) })
 		}
 	}
+	v.units, err = withEnvironments(ctx, tasks, units, followers)
 	return v, err
 }
 

@@ -64,6 +64,8 @@ type exploration struct {
 	stalls  int
 	// isDropped says that the cluster has turned out to be part of a later one.
 	isDropped bool
+	// isRootReplaced says that the root is an environment, and that a unit of the cluster renders its chart.
+	isRootReplaced bool
 }
 
 func (e *exploration) run() error {
@@ -86,6 +88,7 @@ func (e *exploration) run() error {
 		}
 		e.pending = slices.DeleteFunc(e.pending, e.isSuperseded)
 	}
+	e.spareEnvironments()
 	return nil
 }
 

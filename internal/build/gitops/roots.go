@@ -243,7 +243,7 @@ func (s *search) gather() (units []*unit.Unit) {
 	// remains trims a unit of plain files, and reports whether anything is left of a unit.
 	remains := func(u *unit.Unit) bool {
 		if !u.IsPlain() {
-			return !s.explored.reach(u.Folder)
+			return !s.explored.reach(u.Folder) || s.keepUnrendered(u)
 		}
 		u.Drop(func(source *yamltext.Source) bool {
 			return s.explored.reach(s.realPath(source)) || u.Cluster == "" && s.explored.hold(source)
@@ -253,7 +253,7 @@ func (s *search) gather() (units []*unit.Unit) {
 	explored := slices.DeleteFunc(s.explored.all, func(e *exploration) bool { return e.isDropped })
 	slices.SortStableFunc(explored, func(a, b *exploration) int { return strings.Compare(a.root.Cluster, b.root.Cluster) })
 	for _, e := range explored {
-		if remains(e.root) {
+		if !e.isRootReplaced && remains(e.root) {
 			units = append(units, e.root)
 		}
 		units = append(units, e.own.units[1:]...)

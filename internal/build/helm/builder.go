@@ -71,8 +71,12 @@ func isArchive(f load.File) bool {
 func Claim(input *load.Input) (tasks []unit.Task, _ error) {
 	folders := chartFolders(input.Listed)
 	var paths []string
+	environments := map[string][]string{}
 	input.Claim(func(f load.File) bool {
 		folder := folders.holding(f.Path)
+		if f.Walked && isEnvironment(folder, f.Path) {
+			environments[folder] = append(environments[folder], f.Path)
+		}
 		switch {
 		case isArchive(f):
 			paths = append(paths, f.Path)
@@ -90,7 +94,7 @@ func Claim(input *load.Input) (tasks []unit.Task, _ error) {
 		return true
 	})
 	for _, path := range paths {
-		tasks = append(tasks, tasksOf(input, path)...)
+		tasks = append(tasks, tasksOf(input, path, environments[path])...)
 	}
 	return tasks, nil
 }
@@ -103,9 +107,10 @@ func hasPart(folder, path string) bool {
 }
 
 // tasksOf renders a chart with the values that the user gave, or else with its defaults and each file of ci/.
-func tasksOf(input *load.Input, path string) []unit.Task {
+// The environments are the paths of its values-NAME.yaml.
+func tasksOf(input *load.Input, path string, environments []string) []unit.Task {
 	settings := input.Charts
-	placement := unit.Placement{Name: input.NameOf(path), Folder: input.Files.RealPath(path), Namespace: settings.Namespace}
+	placement := unit.Placement{Name: input.NameOf(path), Folder: input.Files.RealPath(path), Namespace: settings.Namespace, IsChart: true}
 	if load.KustomizationIn(input.Files, path) != "" { // that has the folder's name already
 		placement.Name += " (chart)"
 	}
@@ -133,16 +138,31 @@ func tasksOf(input *load.Input, path string) []unit.Task {
 	if settings.HasValues() || input.OwnOutput {
 		return tasks
 	}
+	taskOn := func(file, name string) unit.Task {
+		given := release
+		given.Values = []Layer{{File: file}}
+		task := taskOf(func(input *load.Input) (unit.Built, error) { return Build(input, given) })
+		task.Name += " (" + name + ")"
+		return task
+	}
+	tasks[0].Environments = func() (tasks []unit.Task) {
+		if len(environments) == 0 || !mayDeploy(input, path, environments) {
+			return nil
+		}
+		for _, file := range environments {
+			task := taskOn(file, filepath.Base(file))
+			task.IsEnvironment = true
+			tasks = append(tasks, task)
+		}
+		return tasks
+	}
 	entries, _ := input.Files.List(filepath.Join(path, "ci")) // most charts have none
 	for _, entry := range entries {
 		file := filepath.Join(path, "ci", entry.Name())
 		if !strings.HasSuffix(file, "-values.yaml") || !files.MayBeFile(input.Files, file) {
 			continue
 		}
-		tested := release
-		tested.Values = []Layer{{File: file}}
-		task := taskOf(func(input *load.Input) (unit.Built, error) { return Build(input, tested) })
-		task.Name += " (ci/" + entry.Name() + ")"
+		task := taskOn(file, "ci/"+entry.Name())
 		task.HasTestValues = true
 		tasks = append(tasks, task)
 	}

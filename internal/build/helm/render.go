@@ -123,6 +123,9 @@ func Build(input *load.Input, release Release) (unit.Built, error) {
 	case slices.ContainsFunc(r.Values, func(layer Layer) bool { return layer.Unknown && !layer.Placeholders }):
 		r.built.Missing = unit.SomeObjects
 	}
+	if r.ByController && !r.Pulled {
+		r.built.Reads = r.reads()
+	}
 	return r.built, nil
 }
 

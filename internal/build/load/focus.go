@@ -29,8 +29,8 @@ func (in *Input) Postpones() bool { return in.Focus != nil && in.Focus.postpones
 
 var applicationKind = lazy.Regexp(`kind["']?: *["']?(Application|ApplicationSet)\b`)
 
-// mayDeploy reports whether some text may have an object of Flux, or an Application.
-func mayDeploy(text []byte) bool {
+// MayDeploy reports whether some text may have an object of Flux, or an Application.
+func MayDeploy(text []byte) bool {
 	return bytes.Contains(text, []byte("toolkit.fluxcd.io/v")) ||
 		bytes.Contains(text, []byte("argoproj.io/v")) && applicationKind().Match(text)
 }
@@ -39,7 +39,7 @@ func mayDeploy(text []byte) bool {
 func (in *Input) IsInFocus(path string) bool {
 	return in.Focus.matters.Get(in.Files.RealPath(path), func(real string) bool {
 		data, _ := in.Files.Read(path) // what cannot be read leads nowhere
-		return slices.Contains(in.Focus.realPaths, real) || mayDeploy(data)
+		return slices.Contains(in.Focus.realPaths, real) || MayDeploy(data)
 	})
 }
 
@@ -47,7 +47,7 @@ func (in *Input) IsInFocus(path string) bool {
 func (in *Input) CountDeployingFiles() (count int) {
 	deploys := func(f File) bool {
 		data, _ := in.Files.Read(f.Path) // its builder reports a file that cannot be read
-		return mayDeploy(data)
+		return MayDeploy(data)
 	}
 	for _, isDeploying := range parallel.Map(in.Listed, deploys) {
 		if isDeploying {

@@ -12,6 +12,8 @@ type Task struct {
 	// Draft gives the files that the build would start from. It is set if a controller
 	// may turn out to build the unit in its own way, so that Build is never needed.
 	Draft func() []*yamltext.Source
+	// Environments gives a task for each values-NAME.yaml beside a chart that may write objects of Flux or Argo CD. It may be nil.
+	Environments func() []Task
 }
 
 // Run makes the unit.

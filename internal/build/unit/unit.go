@@ -30,6 +30,8 @@ type Placement struct {
 	Folder string
 	// IsPart says that the unit is a base or a component, to which an overlay that is not at hand adds objects.
 	IsPart bool
+	// IsChart says that Folder is a chart's, and IsEnvironment that it has the values of a values-NAME.yaml there.
+	IsChart, IsEnvironment bool
 	// HasTestValues says that the unit is a chart with the values of a file in its ci folder.
 	HasTestValues bool
 	// Undeployed says that nothing applies the unit. Its objects may be patches, and are part of no plan.
