@@ -1,6 +1,7 @@
 package pull
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -10,36 +11,90 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/cache"
 )
 
-// fetchRepository puts a repository's files at a ref into an empty folder, as kustomize clones them.
+// ownTransports are those that git may use for a repository that the input names.
+const ownTransports = "https:ssh:file"
+
+var (
+	// remoteAddress starts a URL or the form of scp. Git would take anything else for a path or an option.
+	remoteAddress = lazy.Regexp(`^\w[^/:\s]*:`)
+	commitID      = lazy.Regexp(`^[[:xdigit:]]{7,64}$`)
+)
+
+// fetchRepository puts a repository's files at a ref into an empty folder.
 func fetchRepository(ctx context.Context, item cache.Item, folder string) error {
-	ref := item.Version
-	if ref == "" {
-		ref = "HEAD"
-	}
-	// Git would take these for an option or for the syntax of a refspec. No ref's name has them.
-	if strings.ContainsAny(ref[:1], "-+") || strings.ContainsAny(ref, ":*^ ") || strings.ContainsFunc(ref, unicode.IsControl) {
-		return errors.New("the ref is not the name of a branch, a tag or a commit")
-	}
-	if strings.HasPrefix(item.URL, "-") {
+	if !remoteAddress().MatchString(item.URL) {
 		return errors.New("that is not a repository's URL")
 	}
-	for _, args := range [][]string{
-		{"init", "--quiet", "--template="},
-		{"remote", "add", "--", "origin", item.URL},
-		{"fetch", "--quiet", "--depth=1", "--no-tags", "--", "origin", ref},
-		{"checkout", "--quiet", "--detach", "FETCH_HEAD"},
-	} {
-		if err := git(ctx, folder, "https:ssh:file", args...); err != nil {
-			return err
-		}
+	if _, err := git(ctx, folder, ownTransports, "init", "--quiet", "--template="); err != nil {
+		return err
+	}
+	if _, err := git(ctx, folder, ownTransports, "remote", "add", "--", "origin", item.URL); err != nil {
+		return err
+	}
+	ref, err := refOf(ctx, item, folder)
+	if err != nil {
+		return err
+	}
+	if err := checkOut(ctx, folder, ref); err != nil {
+		return err
 	}
 	if err := fetchSubmodules(ctx, item, folder); err != nil {
 		return err
 	}
 	return keepOwnFiles(folder)
+}
+
+// refOf gives what to ask the remote for.
+func refOf(ctx context.Context, item cache.Item, folder string) (string, error) {
+	if item.IsRange {
+		return tagInRange(ctx, item, folder)
+	}
+	ref := cmp.Or(item.Version, "HEAD")
+	// Git would take these for an option or for the syntax of a refspec. No ref's name has them.
+	if strings.ContainsAny(ref[:1], "-+") || strings.ContainsAny(ref, ":*^ ") || strings.ContainsFunc(ref, unicode.IsControl) {
+		return "", errors.New("the ref is not the name of a branch, a tag or a commit")
+	}
+	return ref, nil
+}
+
+func tagInRange(ctx context.Context, item cache.Item, folder string) (ref string, err error) {
+	const prefix = "refs/tags/"
+	listed, err := git(ctx, folder, ownTransports, "ls-remote", "--tags", "--refs", "origin")
+	if err != nil {
+		return "", err
+	}
+	var tags []string
+	for word := range strings.FieldsSeq(string(listed)) {
+		if tag, isTag := strings.CutPrefix(word, prefix); isTag {
+			tags = append(tags, tag)
+		}
+	}
+	tag, err := highestTag(item, tags)
+	return prefix + tag, err
+}
+
+// checkOut fetches the history only for a commit that the remote does not give alone, such as one whose ID is cut short.
+func checkOut(ctx context.Context, folder, ref string) error {
+	revision := "FETCH_HEAD"
+	_, err := git(ctx, folder, ownTransports, "fetch", "--quiet", "--depth=1", "--no-tags", "--", "origin", ref)
+	if err != nil && commitID().MatchString(ref) {
+		revision = ref + "^{commit}"
+		if _, err := git(ctx, folder, ownTransports, "fetch", "--quiet", "--tags", "origin"); err != nil {
+			return err
+		}
+		if _, err = git(ctx, folder, ownTransports, "rev-parse", "--verify", revision); err != nil {
+			return errors.New("the repository has no such commit, branch or tag")
+		}
+	}
+	if err != nil {
+		return err
+	}
+	_, err = git(ctx, folder, ownTransports, "checkout", "--quiet", "--detach", revision)
+	return err
 }
 
 func fetchSubmodules(ctx context.Context, item cache.Item, folder string) error {
@@ -51,7 +106,8 @@ func fetchSubmodules(ctx context.Context, item cache.Item, folder string) error 
 	if strings.HasPrefix(item.URL, "file://") {
 		transports += ":file"
 	}
-	return git(ctx, folder, transports, "submodule", "--quiet", "update", "--init", "--recursive")
+	_, err := git(ctx, folder, transports, "submodule", "--quiet", "update", "--init", "--recursive")
+	return err
 }
 
 // checkoutVariables tie git to one checkout. They are set when Slipway runs in a hook, and would turn git on the user's own.
@@ -60,16 +116,18 @@ var checkoutVariables = []string{
 	"GIT_PREFIX", "GIT_NAMESPACE", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_QUARANTINE_PATH", "GIT_IMPLICIT_WORK_TREE",
 }
 
-func git(ctx context.Context, folder, transports string, args ...string) error {
+func git(ctx context.Context, folder, transports string, args ...string) ([]byte, error) {
 	environment := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(checkoutVariables, name)
 	})
 	// Several fetches run at once, so none can ask for a password.
 	environment = append(environment, "GIT_ALLOW_PROTOCOL="+transports, "GIT_TERMINAL_PROMPT=0")
-	settings := []string{"-C", folder, "-c", "core.hooksPath=" + os.DevNull, "-c", "core.autocrlf=false", "-c", "core.fsmonitor=false", "-c", "maintenance.auto=false"}
-	_, err := output(ctx, environment, "git", append(settings, args...)...)
-	return err
+	settings := []string{
+		"-C", folder, "-c", "core.hooksPath=" + os.DevNull, "-c", "core.autocrlf=false",
+		"-c", "core.fsmonitor=false", "-c", "maintenance.auto=false",
+	}
+	return output(ctx, environment, "git", append(settings, args...)...)
 }
 
 // keepOwnFiles removes git's records, which may hold a password, and each link that leads to no file of the repository.

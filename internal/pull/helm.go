@@ -5,13 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/Masterminds/semver/v3"
+	"oras.land/oras-go/v2/registry"
 
 	"github.com/slipway-krm/slipway/internal/build/cache"
 )
@@ -31,15 +33,48 @@ type addedRepository struct {
 	updateErr error
 }
 
+// chartLayer is the media type of a chart's archive in a registry.
+const chartLayer = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
+
 // fetchChart unpacks a chart into an empty folder.
 func (h *helm) fetchChart(ctx context.Context, item cache.Item, folder string) error {
-	source, err := h.argumentsFor(ctx, item)
+	archive, err := h.downloadChart(ctx, item, filepath.Dir(folder))
 	if err != nil {
 		return err
 	}
-	downloads := filepath.Join(filepath.Dir(folder), "downloads")
-	if err := os.Mkdir(downloads, 0o777); err != nil {
+	if err := unpack(archive, folder, withoutTopFolder); err != nil {
 		return err
+	}
+	if _, err := os.Stat(filepath.Join(folder, "Chart.yaml")); err != nil {
+		return errors.New("its archive has no Chart.yaml")
+	}
+	return nil
+}
+
+// downloadChart goes to the registry itself for a tag that Helm does not see, which is any but a plain version.
+func (h *helm) downloadChart(ctx context.Context, item cache.Item, folder string) (archive string, err error) {
+	_, notRange := semver.NewConstraint(item.Version)
+	mayBeOtherTag := notRange != nil || strings.HasPrefix(item.Version, "v")
+	if item.IsOCI() && mayBeOtherTag && (registry.Reference{Reference: item.Version}).ValidateReferenceAsTag() == nil {
+		artifact := cache.Artifact(item.URL+"/"+item.Name, item.Version)
+		artifact.MediaType = chartLayer
+		archive, err = downloadLayer(ctx, artifact, folder)
+		// Without such a tag, Helm takes v1.0.0 for 1.0.0, and latest for the highest version.
+		if err == nil || notRange != nil && item.Version != "latest" {
+			return archive, err
+		}
+	}
+	return h.pull(ctx, item, filepath.Join(folder, "downloads"))
+}
+
+// pull runs "helm pull" into a new folder.
+func (h *helm) pull(ctx context.Context, item cache.Item, downloads string) (archive string, err error) {
+	source, err := h.argumentsFor(ctx, item)
+	if err != nil {
+		return "", err
+	}
+	if err := os.Mkdir(downloads, 0o777); err != nil {
+		return "", err
 	}
 	pull := []string{"pull", "--destination=" + downloads}
 	_, err = output(ctx, nil, "helm", slices.Concat(pull, source)...)
@@ -47,13 +82,13 @@ func (h *helm) fetchChart(ctx context.Context, item cache.Item, folder string) e
 		_, err = output(ctx, nil, "helm", slices.Concat(pull, []string{"--plain-http"}, source)...)
 	}
 	if err != nil {
-		return err
+		return "", err
 	}
 	archives, err := os.ReadDir(downloads)
 	if err != nil || len(archives) != 1 {
-		return errors.New("helm did not write one archive")
+		return "", errors.New("helm did not write one archive")
 	}
-	return unpack(filepath.Join(downloads, archives[0].Name()), folder)
+	return filepath.Join(downloads, archives[0].Name()), nil
 }
 
 // argumentsFor names a chart to "helm pull". Text from a manifest comes only after = or --, so it cannot become an option.
@@ -115,5 +150,5 @@ func (a *addedRepository) update(ctx context.Context) error {
 // isLocalRegistry holds for a registry on this machine, which is the only sort that may lack TLS.
 func isLocalRegistry(item cache.Item) bool {
 	address, err := url.Parse(item.URL)
-	return err == nil && item.IsOCI() && (address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback())
+	return err == nil && item.IsOCI() && isLoopback(address)
 }

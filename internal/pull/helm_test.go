@@ -12,6 +12,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -33,6 +34,18 @@ func archiveOf(t *testing.T, contents map[string]string) []byte {
 	return packed.Bytes()
 }
 
+// archiveWith has entries without content. It stops short after one that claims to have some.
+func archiveWith(t *testing.T, headers ...*tar.Header) []byte {
+	var packed bytes.Buffer
+	zipped := gzip.NewWriter(&packed)
+	archive := tar.NewWriter(zipped)
+	for _, header := range headers {
+		check(t, archive.WriteHeader(header))
+	}
+	check(t, zipped.Close())
+	return packed.Bytes()
+}
+
 func digestOf(content []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(content)) }
 
 // site is a chart repository and a registry, with the chart web in two versions.
@@ -42,14 +55,21 @@ type site struct {
 	digests map[string]string
 }
 
+// emptySite also hides the user's settings and logins.
+func emptySite(t *testing.T) *site {
+	for _, variable := range []string{"HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "DOCKER_CONFIG"} {
+		t.Setenv(variable, t.TempDir())
+	}
+	t.Setenv("HELM_REGISTRY_CONFIG", "")
+	check(t, os.Unsetenv("HELM_REGISTRY_CONFIG"))
+	return &site{pages: map[string][]byte{}, digests: map[string]string{}}
+}
+
 func newSite(t *testing.T) *site {
 	if _, err := exec.LookPath("helm"); err != nil {
 		t.Skip("needs helm")
 	}
-	for _, variable := range []string{"HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME"} {
-		t.Setenv(variable, t.TempDir())
-	}
-	s := &site{pages: map[string][]byte{}, digests: map[string]string{}}
+	s := emptySite(t)
 	index := "apiVersion: v1\nentries:\n  web:\n"
 	for _, version := range []string{"1.0.0", "1.1.0"} {
 		metadata := fmt.Sprintf(`{"apiVersion": "v2", "name": "web", "version": %q}`, version)
@@ -70,6 +90,13 @@ func newSite(t *testing.T) *site {
 
 const manifestType = "application/vnd.oci.image.manifest.v1+json"
 
+func (s *site) addManifest(tag string, layers ...string) {
+	manifest := fmt.Appendf(nil, `{"schemaVersion": 2, "mediaType": %q, "layers": [%s]}`, manifestType, strings.Join(layers, ", "))
+	s.digests[tag] = digestOf(manifest)
+	s.pages["/v2/charts/web/manifests/"+tag] = manifest
+	s.pages["/v2/charts/web/manifests/"+digestOf(manifest)] = manifest
+}
+
 func (s *site) addBlob(mediaType string, content []byte) (descriptor string) {
 	s.pages["/v2/charts/web/blobs/"+digestOf(content)] = content
 	return fmt.Sprintf(`{"mediaType": %q, "digest": %q, "size": %d}`, mediaType, digestOf(content), len(content))
@@ -84,7 +111,11 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if strings.Contains(r.URL.Path, "/manifests/") {
 		w.Header().Set("Content-Type", manifestType)
 	}
-	w.Header().Set("Docker-Content-Digest", digestOf(page))
+	claimed := digestOf(page)
+	if asked := path.Base(r.URL.Path); strings.HasPrefix(asked, "sha256:") {
+		claimed = asked // so that only the content can show a forgery
+	}
+	w.Header().Set("Docker-Content-Digest", claimed)
 	w.Header().Set("Content-Length", fmt.Sprint(len(page)))
 	_, _ = w.Write(page)
 }
@@ -131,6 +162,22 @@ func TestChartsComeInTheVersionNamed(t *testing.T) {
 	})
 }
 
+func TestChartComesByATagThatHelmDoesNotSee(t *testing.T) {
+	s := emptySite(t)
+	tags := []string{"latest", "v1.0.0", "1.0.0_build", "main"}
+	for _, tag := range tags {
+		chart := s.addBlob(chartLayer, archiveOf(t, map[string]string{"web/Chart.yaml": tag}))
+		s.addManifest(tag, s.addBlob("text/plain", []byte("signature")), chart)
+	}
+	s.addManifest("bare", s.addBlob(chartLayer, archiveOf(t, map[string]string{"web/values.yaml": ""})))
+	url := serveRegistry(t, s)
+	for _, tag := range tags {
+		wantFiles(t, cache.Chart(url, "", tag), "Chart.yaml="+tag)
+	}
+	wantFailure(t, cache.Chart(url, "", "absent"), "404 Not Found")
+	wantFailure(t, cache.Chart(url, "", "bare"), "has no Chart.yaml")
+}
+
 func TestAddedRepositoryLendsItsCredentials(t *testing.T) {
 	s := newSite(t)
 	url := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -155,11 +202,7 @@ func TestFailureNamesItsCause(t *testing.T) {
 		cache.Chart("--help", "web", ""):          "starts with https://",
 		cache.Chart("@absent", "web", ""):         "add it with helm repo add",
 	} {
-		result, err := Run(t.Context(), jobFor(t, item))
-		check(t, err)
-		if got := fmt.Sprint(result.Failures); !strings.Contains(got, want) || strings.Contains(got, "sesame") {
-			t.Errorf("got %s, want %q and no password", got, want)
-		}
+		wantFailure(t, item, want)
 	}
 }
 

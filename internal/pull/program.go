@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/cache"
 )
 
@@ -35,7 +36,7 @@ func output(ctx context.Context, environment []string, program string, args ...s
 func gistOf(complaint string) string {
 	const maxLines = 3
 	var kept []string
-	for line := range strings.Lines(cache.WithoutCredentials(complaint)) {
+	for line := range strings.Lines(withoutSecrets(complaint)) {
 		line = strings.TrimSpace(line)
 		if line == "" || strings.HasPrefix(line, "hint:") || strings.HasPrefix(strings.ToLower(line), "warning:") {
 			continue
@@ -46,4 +47,12 @@ func gistOf(complaint string) string {
 		kept = append(kept, strings.TrimSuffix(line, "."))
 	}
 	return strings.Join(kept[:min(len(kept), maxLines)], "; ")
+}
+
+// urlWithQuery also matches in a path, which is how git quotes some URLs.
+var urlWithQuery = lazy.Regexp(`/[^\s?"']*\?[^\s"']+`)
+
+// withoutSecrets takes the credentials and the query out of each URL in a message.
+func withoutSecrets(message string) string {
+	return urlWithQuery().ReplaceAllStringFunc(cache.WithoutCredentials(message), cache.WithoutQuery)
 }

@@ -1,5 +1,5 @@
-// Package pull fills the cache, by running the user's helm and git, so that credentials, proxies and
-// certificates are theirs. It is the only code that starts a program, and only slipway pull calls it.
+// Package pull fills the cache. It runs the user's helm and git, so that credentials, proxies and certificates are theirs,
+// and downloads artifacts and files itself. No other code starts a program or uses the network, and only slipway pull calls it.
 package pull
 
 import (
@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/cache"
@@ -19,6 +20,9 @@ import (
 
 // fetchesAtOnce does not follow the number of cores, since a fetch mostly waits.
 const fetchesAtOnce = 8
+
+// maxFetchTime ends a fetch from a server that sends a little at a time for ever.
+const maxFetchTime = 30 * time.Minute
 
 // Job is one run of slipway pull.
 type Job struct {
@@ -97,10 +101,10 @@ func (r *run) newWants(units []*unit.Unit) (items []cache.Item) {
 	disk := files.Disk(nil)
 	for _, u := range units {
 		for _, item := range u.Wants {
-			if r.seen[item] {
+			if r.seen[firstChoice(item)] {
 				continue
 			}
-			r.seen[item] = true
+			r.seen[firstChoice(item)] = true
 			if _, pulled := r.Cache.Lookup(disk, item); pulled && !r.Refresh {
 				r.result.Cached++
 			} else {
@@ -112,9 +116,15 @@ func (r *run) newWants(units []*unit.Unit) (items []cache.Item) {
 	return items
 }
 
+// firstChoice is an item without the file that it may turn out to be.
+func firstChoice(item cache.Item) cache.Item {
+	item.OrFile = ""
+	return item
+}
+
 // fetchAll returns how many of the items it fetched.
 func (r *run) fetchAll(ctx context.Context, items []cache.Item) (fetched int) {
-	errs := make([]error, len(items))
+	got, errs := slices.Clone(items), make([]error, len(items))
 	if !r.DryRun {
 		r.total += len(items)
 		slots := make(chan struct{}, fetchesAtOnce)
@@ -122,7 +132,7 @@ func (r *run) fetchAll(ctx context.Context, items []cache.Item) (fetched int) {
 		for i, item := range items {
 			slots <- struct{}{}
 			fetches.Go(func() {
-				errs[i] = r.fetch(ctx, item)
+				got[i], errs[i] = r.fetch(ctx, item)
 				<-slots
 			})
 		}
@@ -133,7 +143,11 @@ func (r *run) fetchAll(ctx context.Context, items []cache.Item) (fetched int) {
 			r.result.Failures = append(r.result.Failures, fmt.Errorf("cannot pull %s: %w", item, errs[i]))
 			continue
 		}
-		r.result.Fetched = append(r.result.Fetched, item.String())
+		if got[i] != item {
+			r.seen[got[i]] = true
+			delete(r.seen, firstChoice(item)) // other URLs that start alike get their turn in the next round
+		}
+		r.result.Fetched = append(r.result.Fetched, got[i].String())
 		fetched++
 	}
 	return fetched
@@ -148,21 +162,41 @@ func (r *run) isDamaged(item cache.Item) bool {
 	return !whole
 }
 
-func (r *run) fetch(ctx context.Context, item cache.Item) error {
+// fetch gives the item, or the file that it has turned out to be.
+func (r *run) fetch(ctx context.Context, item cache.Item) (cache.Item, error) {
 	if ctx.Err() != nil {
-		return ctx.Err()
+		return item, ctx.Err()
 	}
-	fill := fetchRepository
-	if item.Kind == cache.HelmChart {
-		fill = r.helm.fetchChart
+	err := r.store(ctx, item)
+	if file := cache.File(item.OrFile); err != nil && item.OrFile != "" {
+		if fileErr := r.store(ctx, file); fileErr != nil {
+			err = fmt.Errorf("%w; and as a file: %w", err, fileErr)
+		} else {
+			item, err = file, nil
+		}
 	}
-	replace := r.Refresh || r.isDamaged(item)
-	err := store(r.Cache.PathOf(item), replace, func(folder string) error { return fill(ctx, item, folder) })
 	r.counting.Lock()
 	defer r.counting.Unlock()
 	r.done++
 	if r.Progress != nil && ctx.Err() == nil {
 		r.Progress(r.done, r.total, item.String(), err != nil)
+	}
+	return item, err
+}
+
+func (r *run) store(ctx context.Context, item cache.Item) error {
+	fill := map[cache.Kind]func(context.Context, cache.Item, string) error{
+		cache.HelmChart:     r.helm.fetchChart,
+		cache.GitRepository: fetchRepository,
+		cache.OCIArtifact:   fetchArtifact,
+		cache.SingleFile:    fetchFile,
+	}[item.Kind]
+	ctx, cancel := context.WithTimeout(ctx, maxFetchTime)
+	defer cancel()
+	replace := r.Refresh || r.isDamaged(item)
+	err := store(r.Cache.PathOf(item), replace, func(folder string) error { return fill(ctx, item, folder) })
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return fmt.Errorf("it has not arrived after %.0f minutes", maxFetchTime.Minutes())
 	}
 	return err
 }

@@ -1,9 +1,11 @@
 package pull
 
 import (
+	"archive/tar"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -68,13 +70,14 @@ func TestFolderOfAKilledPullIsRemoved(t *testing.T) {
 
 func TestBadArchivesAreRefused(t *testing.T) {
 	for want, content := range map[string][]byte{
-		"not a chart's archive":  []byte("<html>"),
-		"has no Chart.yaml":      archiveOf(t, map[string]string{"web/values.yaml": ""}),
+		"not a tar.gz archive":   []byte("<html>"),
+		"more than 100,000":      archiveWith(t, slices.Repeat([]*tar.Header{{Name: "web/", Typeflag: tar.TypeDir}}, maxEntries+1)...),
+		"is a directory":         archiveWith(t, &tar.Header{Name: "web/a/b"}, &tar.Header{Name: "web/a"}),
 		"lies outside the chart": archiveOf(t, map[string]string{"web/../../outside": ""}),
 	} {
 		archive := filepath.Join(t.TempDir(), "web.tgz")
 		check(t, os.WriteFile(archive, content, 0o666))
-		if err := unpack(archive, t.TempDir()); err == nil || !strings.Contains(err.Error(), want) {
+		if err := unpack(archive, t.TempDir(), withoutTopFolder); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -14,9 +14,40 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/files"
 )
 
-// unpack writes a chart's files into a folder, leaving out the archive's top folder.
-// "helm pull --untar" is not used, since it makes folders from the chart's name.
-func unpack(archive, folder string) error {
+// maxEntries bounds an archive's files, folders and links together.
+const maxEntries = 100_000
+
+var (
+	errTooLarge = errors.New("it is over the limit of 256 MiB")
+	errTooMany  = errors.New("it has more than 100,000 files and folders")
+)
+
+// layout gives the path in the folder for an entry of an archive, or "" to leave the entry out.
+type layout func(header *tar.Header) (string, error)
+
+// asPacked is the layout of an artifact.
+func asPacked(header *tar.Header) (string, error) {
+	if !filepath.IsLocal(header.Name) || strings.Contains(header.Name, `\`) {
+		return "", fmt.Errorf("%q lies outside the artifact", header.Name)
+	}
+	return header.Name, nil
+}
+
+// withoutTopFolder is the layout of a chart. "helm pull --untar" is not used, since it makes folders from the chart's name.
+func withoutTopFolder(header *tar.Header) (string, error) {
+	if header.Typeflag == tar.TypeDir {
+		return "", nil
+	}
+	// An archive made on Windows may have backslashes.
+	_, name, inChart := strings.Cut(strings.TrimPrefix(strings.ReplaceAll(header.Name, `\`, "/"), "./"), "/")
+	if !inChart || !filepath.IsLocal(name) {
+		return "", fmt.Errorf("%q lies outside the chart", header.Name)
+	}
+	return name, nil
+}
+
+// unpack writes the files of a tar.gz into a folder.
+func unpack(archive, folder string, pathOf layout) error {
 	packed, err := os.Open(archive)
 	if err != nil {
 		return err
@@ -24,42 +55,54 @@ func unpack(archive, folder string) error {
 	defer func() { _ = packed.Close() }()
 	unzipped, err := gzip.NewReader(packed)
 	if err != nil {
-		return errors.New("what the repository sent is not a chart's archive")
+		return errors.New("what the server sent is not a tar.gz archive")
 	}
-	if err := unpackFiles(tar.NewReader(unzipped), folder); err != nil {
+	if err := unpackFiles(tar.NewReader(limited(unzipped)), folder, pathOf); err != nil {
 		return fmt.Errorf("its archive cannot be unpacked: %w", err)
-	}
-	if _, err := os.Stat(filepath.Join(folder, "Chart.yaml")); err != nil {
-		return errors.New("its archive has no Chart.yaml")
 	}
 	return nil
 }
 
-// unpackFiles makes only regular files, so no link can lead a later one out of the folder.
-func unpackFiles(archive *tar.Reader, folder string) error {
-	const headerSize = 512 // counting it also bounds the number of files
-	room := int64(files.MaxInput)
-	for {
+// unpackFiles makes only regular files and folders, so no link can lead a later one out of the folder.
+func unpackFiles(archive *tar.Reader, folder string, pathOf layout) error {
+	room := int64(files.MaxInput) // a sparse file is larger than what is read for it
+	made := map[string]bool{".": true}
+	for entries := 1; ; entries++ {
 		header, err := archive.Next()
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF):
 			return nil
+		case err != nil:
+			return err
+		case header.Size > room:
+			return errTooLarge
+		case entries > maxEntries:
+			return errTooMany
+		case header.Typeflag != tar.TypeReg && header.Typeflag != tar.TypeDir:
+			continue
 		}
+		room -= max(header.Size, 0)
+		name, err := pathOf(header)
 		if err != nil {
 			return err
 		}
-		if header.Size > room-headerSize {
-			return errors.New("it is over the limit of 256 MiB")
+		// One entry makes all the folders above it.
+		for part := path.Clean(name); !made[part]; part = path.Dir(part) {
+			made[part] = true
 		}
-		room -= header.Size + headerSize
-		if header.Typeflag != tar.TypeReg {
-			continue
+		switch {
+		case len(made) > maxEntries:
+			err = errTooMany
+		case name == "":
+		case header.Typeflag == tar.TypeDir:
+			err = os.MkdirAll(filepath.Join(folder, name), 0o777)
+		default:
+			err = writeFile(filepath.Join(folder, name), archive)
 		}
-		// An archive made on Windows may have backslashes.
-		_, name, inChart := strings.Cut(strings.TrimPrefix(strings.ReplaceAll(header.Name, `\`, "/"), "./"), "/")
-		if !inChart || !filepath.IsLocal(name) {
-			return fmt.Errorf("%q lies outside the chart", header.Name)
+		if failed, ok := errors.AsType[*os.PathError](err); ok {
+			return fmt.Errorf("%.200q: %w", name, failed.Err)
 		}
-		if err := writeFile(filepath.Join(folder, path.Clean(name)), archive); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -75,4 +118,19 @@ func writeFile(name string, content io.Reader) error {
 	}
 	_, err = io.Copy(file, content)
 	return errors.Join(err, file.Close())
+}
+
+// limited fails with errTooLarge where an io.LimitReader would end in silence.
+func limited(from io.Reader) io.Reader {
+	return limitedReader{&io.LimitedReader{R: from, N: files.MaxInput + 1}}
+}
+
+type limitedReader struct{ from *io.LimitedReader }
+
+func (r limitedReader) Read(buffer []byte) (int, error) {
+	n, err := r.from.Read(buffer)
+	if r.from.N == 0 {
+		return 0, errTooLarge
+	}
+	return n, err
 }

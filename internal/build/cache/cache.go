@@ -39,16 +39,12 @@ func (c Cache) Folder() string {
 func (c Cache) PathOf(item Item) string {
 	key := fmt.Appendf(nil, "%q %q %q %t", item.URL, item.Name, item.Version, item.WithoutSubmodules)
 	if item.Selector != (Selector{}) { // other items keep the names that earlier releases gave them
-		key = fmt.Appendf(key, " %t %q %q", item.IsRange, item.TagFilter, item.MediaType)
+		key = fmt.Appendf(key, " %t %t %q %q", item.IsRange, item.TakesShortTags, item.TagFilter, item.MediaType)
 	}
 	sum := sha256.Sum256(key)
 	name := item.Name
-	switch url := WithoutCredentials(item.URL); item.Kind {
-	case GitRepository, OCIArtifact:
-		name = strings.TrimSuffix(path.Base(url), ".git")
-	case SingleFile:
-		name = path.Base(WithoutQuery(url))
-	case HelmChart:
+	if item.Kind != HelmChart {
+		name = strings.TrimSuffix(path.Base(WithoutQuery(WithoutCredentials(item.URL))), ".git")
 	}
 	return filepath.Join(c.Folder(), string(item.Kind), fmt.Sprintf("%.40s-%x", label(name+" "+item.Version), sum[:12]))
 }

@@ -21,12 +21,17 @@ type Item struct {
 	// WithoutSubmodules leaves out those of a git repository.
 	WithoutSubmodules bool
 	Selector
+	// OrFile is a URL that names either this repository or a single file, which only its server knows.
+	// If git fails, the file is fetched as an item of its own.
+	OrFile string
 }
 
 // Selector says more about what is meant of a repository or an artifact.
 type Selector struct {
 	// IsRange says that the version is a semver range, which means the highest tag in it.
 	IsRange bool
+	// TakesShortTags counts tags such as v1 and v1.2 as versions in a range. Argo CD does, and Flux does not.
+	TakesShortTags bool
 	// TagFilter is a regular expression that the tags of an artifact's range must match, as Flux's semverFilter is.
 	TagFilter string
 	// MediaType chooses an artifact's layer, as Flux's layerSelector does. Without one, the first layer is meant.
@@ -93,7 +98,7 @@ func (i Item) IsOCI() bool { return strings.HasPrefix(i.URL, ociScheme) }
 
 // String describes the item for a reader, without any password in its URL.
 func (i Item) String() string {
-	url := WithoutCredentials(i.URL)
+	url := WithoutQuery(WithoutCredentials(i.URL))
 	at := ""
 	if i.Version != "" {
 		at = " at " + i.Version
@@ -104,7 +109,7 @@ func (i Item) String() string {
 	case OCIArtifact:
 		return "artifact " + url + at
 	case SingleFile:
-		return "file " + WithoutQuery(url)
+		return "file " + url
 	default:
 		return "repository " + url + at
 	}
