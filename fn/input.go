@@ -106,6 +106,7 @@ func (w *Workspace) options(purpose purpose) load.Options {
 		Cache:         pulled,
 		Charts:        r.Release.settings(w.config, purpose),
 		Repositories:  settings.Repositories,
+		Base:          r.Base,
 		NewFunction:   newFunction,
 		Memo:          w.memo,
 	}
@@ -133,6 +134,7 @@ func (w *Workspace) readContext(ctx context.Context, in *input, config *Config) 
 		options.Exclude = config.Lint.Exclude
 		options.Charts = in.listed.Charts
 		options.Repositories = gitops.NamesOf(in.listed)
+		options.CopyOf = in.listed.Files.CheckoutOf(in.listed.Root())
 		from := config.filesFor(previous, w.previous)
 		if in.listedBefore, in.previous, err = worklist.Read(ctx, from, previous, options); err != nil {
 			return fmt.Errorf("previous: %w", err)

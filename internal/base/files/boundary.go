@@ -95,7 +95,7 @@ func (c *confined) addGiven(path string) {
 		return
 	}
 	real := c.Files.RealPath(path)
-	if hasGitFolder(c.absolute(path)) {
+	if hasGitFolder(absoluteIn(c.Files, path)) {
 		c.namedInGit = append(c.namedInGit, real)
 	}
 	if !c.isInWorkTree(real) {
@@ -114,12 +114,12 @@ func (c *confined) addCache(folder string) {
 	}
 }
 
-// absolute follows none of the path's own links.
-func (c *confined) absolute(path string) string {
+// absoluteIn follows none of the path's own links.
+func absoluteIn(from Files, path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
-	return filepath.Join(c.Files.RealPath("."), path)
+	return filepath.Join(from.RealPath("."), path)
 }
 
 // refusal is nil for a path that may be read.
@@ -168,7 +168,7 @@ func (c *confined) isInTreeOf(tops []string, real string) bool {
 	}
 	top := c.CheckoutOf(real)
 	for !slices.Contains(tops, top) {
-		if !c.submodules.Get(top, func(top string) bool { return isSubmodule(c.Files, top) }) {
+		if !c.submodules.Get(top, func(top string) bool { return IsSubmodule(c.Files, top) }) {
 			return false
 		}
 		top = c.CheckoutOf(filepath.Dir(top))
@@ -207,7 +207,7 @@ func (c *confined) Stat(path string) (fs.FileInfo, error) {
 // RealPath keeps the links of a refused path. Their target must not be shown, nor be asked for in their place.
 func (c *confined) RealPath(path string) string {
 	if c.refusal(path) != nil {
-		return c.absolute(path)
+		return absoluteIn(c.Files, path)
 	}
 	return c.Files.RealPath(path)
 }

@@ -23,10 +23,11 @@ func (d *disk) CheckoutOf(real string) string {
 
 // IsOtherCheckout reports whether a real path is the top of a checkout or a worktree that lies in another, and is no submodule of it.
 func IsOtherCheckout(from Files, folder string) bool {
-	return from.CheckoutOf(folder) == folder && from.CheckoutOf(filepath.Dir(folder)) != "" && !isSubmodule(from, folder)
+	return from.CheckoutOf(folder) == folder && from.CheckoutOf(filepath.Dir(folder)) != "" && !IsSubmodule(from, folder)
 }
 
-func isSubmodule(from Files, top string) bool {
+// IsSubmodule reports whether the checkout with a top folder is a submodule of the one around it.
+func IsSubmodule(from Files, top string) bool {
 	outer := from.CheckoutOf(filepath.Dir(top))
 	inOuter, err := filepath.Rel(outer, top)
 	return err == nil && gitrepo.HasSubmodule(outer, filepath.ToSlash(inOuter))
@@ -40,7 +41,7 @@ func RevisionedPath(from Files, paths []string) string {
 		tops = append(tops, from.CheckoutOf(from.RealPath(path)))
 	}
 	chosen := paths[0]
-	for top := tops[0]; top != "" && isSubmodule(from, top); {
+	for top := tops[0]; top != "" && IsSubmodule(from, top); {
 		top = from.CheckoutOf(filepath.Dir(top))
 		if slices.Contains(tops, top) {
 			chosen = top

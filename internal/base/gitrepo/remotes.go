@@ -2,18 +2,23 @@ package gitrepo
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 )
 
-// Remotes lists the URLs of all remotes of the checkout in a top folder.
-func Remotes(checkout string) (urls []string) {
+// Remote is one address of a remote, which may have several.
+type Remote struct{ Name, URL string }
+
+// Remotes lists those of the checkout in a top folder.
+func Remotes(checkout string) (remotes []Remote) {
 	for _, remote := range settingsIn(commonFolderOf(gitFolderOf(checkout))).Section("remote").Subsections {
-		urls = append(urls, remote.OptionAll("url")...)
-		urls = append(urls, remote.OptionAll("pushurl")...)
+		for _, url := range slices.Concat(remote.OptionAll("url"), remote.OptionAll("pushurl")) {
+			remotes = append(remotes, Remote{Name: remote.Name, URL: url})
+		}
 	}
-	return urls
+	return remotes
 }
 
 // gitFolderOf follows the file that a linked worktree or a submodule has in place of .git.

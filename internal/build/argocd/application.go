@@ -40,8 +40,7 @@ func followApplication(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 	if destination := deployer.ArgoDestinationOf(o.Get("spec")); !destination.IsLocal() {
 		lead.Destination = cmp.Or(destination.Name, destination.Server)
 	}
-	lead.Last = slices.ContainsFunc(a.specs, func(spec *yaml.Node) bool { return yamlnode.TextAt(spec, "chart") != "" }) ||
-		slices.ContainsFunc(lead.Folders, a.hasChart)
+	lead.Last = slices.ContainsFunc(a.specs, a.isChart)
 	return lead
 }
 
@@ -70,7 +69,7 @@ func (a *application) buildSource(spec *yaml.Node) (unit.Built, error) {
 	if why, isFault := errors.AsType[finding.Finding](err); isFault {
 		built, err = unit.Failed(why), nil
 	}
-	built = unit.Merge(built, s.noted)
+	built = s.blame(unit.Merge(built, s.noted))
 	if built.Missing == unit.TheBuild && len(built.Sources) == 0 && len(a.specs) > 1 {
 		built.Missing = unit.SomeObjects // those of the other sources are as they would be applied
 	}

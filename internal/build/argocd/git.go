@@ -13,6 +13,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/wildcard"
+	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/fill"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/load"
@@ -26,14 +27,15 @@ func (s *set) git(original, outer *yaml.Node) (sets []*yaml.Node, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if url := yamlnode.TextAt(settings, "repoURL"); !s.cluster.Repository.Is(url) {
-		return nil, gitops.Foreign(s.Object, cmp.Or(yamlnode.Get(original, "repoURL"), original), url)
+	tree, err := s.treeOf(original, settings)
+	if err != nil {
+		return nil, err
 	}
 	patterns, ofFiles := patternsOf(settings)
 	if len(yamlnode.Items(patterns)) == 0 {
 		return nil, s.Invalid(original, "the git generator has neither directories nor files")
 	}
-	paths, err := s.match(patterns, ofFiles)
+	paths, err := s.match(tree, patterns, ofFiles)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +43,7 @@ func (s *set) git(original, outer *yaml.Node) (sets []*yaml.Node, err error) {
 	for _, matched := range paths {
 		contents := []*yaml.Node{s.MadeFrom(original, yamlnode.NewMapping())}
 		if ofFiles {
-			if contents, err = s.contentsOf(matched); err != nil {
+			if contents, err = s.contentsOf(tree, matched); err != nil {
 				return nil, err
 			}
 		}
@@ -61,6 +63,30 @@ func (s *set) git(original, outer *yaml.Node) (sets []*yaml.Node, err error) {
 	return sets, nil
 }
 
+// treeOf gives the files that a generator searches, and records them for the set's build.
+func (s *set) treeOf(original, settings *yaml.Node) (*gitops.Tree, error) {
+	source := sourceAt(s.cluster, yamlnode.TextAt(settings, "repoURL"), yamlnode.TextAt(settings, "revision"))
+	i := slices.IndexFunc(s.searched, func(known searchedTree) bool { return known.item == source.Item && known.generator == original })
+	if i < 0 {
+		i = len(s.searched)
+		s.searched = append(s.searched, searchedTree{Tree: s.cluster.Resolve(source), item: source.Item, generator: original})
+	}
+	tree := s.searched[i].Tree
+	if !tree.IsAtHand() {
+		gap := tree.NotAtHand(s.Object, cmp.Or(yamlnode.Get(original, "repoURL"), original))
+		s.noted.Wants = append(s.noted.Wants, gap.Wants...)
+		return nil, gap.Findings[0]
+	}
+	return tree, nil
+}
+
+// searchedTree is one that a git generator has searched. In a matrix, one generator may search several.
+type searchedTree struct {
+	*gitops.Tree
+	item      cache.Item
+	generator *yaml.Node
+}
+
 func patternsOf(settings *yaml.Node) (patterns *yaml.Node, ofFiles bool) {
 	if directories := yamlnode.Get(settings, "directories"); isSet(directories) {
 		return directories, false
@@ -69,14 +95,14 @@ func patternsOf(settings *yaml.Node) (patterns *yaml.Node, ofFiles bool) {
 }
 
 // match lists the paths that some pattern includes and none excludes, in whatever order the patterns stand.
-func (s *set) match(patterns *yaml.Node, ofFiles bool) ([]string, error) {
-	key := fmt.Sprint(ofFiles, string(yamlnode.AppendJSON(nil, patterns)))
+func (s *set) match(tree *gitops.Tree, patterns *yaml.Node, ofFiles bool) ([]string, error) {
+	key := fmt.Sprint(tree.Top(), ofFiles, string(yamlnode.AppendJSON(nil, patterns)))
 	if paths, known := s.matched[key]; known {
 		return paths, nil
 	}
 	isIncluded := map[string]bool{}
 	for _, entry := range patterns.Content {
-		paths, err := s.matchOne(entry, ofFiles)
+		paths, err := s.matchOne(tree, entry, ofFiles)
 		if err != nil {
 			return nil, err
 		}
@@ -90,17 +116,17 @@ func (s *set) match(patterns *yaml.Node, ofFiles bool) ([]string, error) {
 	return s.matched[key], nil
 }
 
-func (s *set) matchOne(entry *yaml.Node, ofFiles bool) ([]string, error) {
+func (s *set) matchOne(tree *gitops.Tree, entry *yaml.Node, ofFiles bool) ([]string, error) {
 	// Braces mean nothing in either sort of pattern.
-	pattern, repository := strings.ReplaceAll(yamlnode.TextAt(entry, "path"), "{", `\{`), s.cluster.Repository
+	pattern := strings.ReplaceAll(yamlnode.TextAt(entry, "path"), "{", `\{`)
 	if ofFiles {
 		pattern = path.Clean(pattern)
 	}
 	start := wildcard.LiteralFolder(pattern)
-	if repository.Path(start) == "" && repository.Top() == "" || s.IsUnfilled(yamlnode.TextAt(entry, "path")) {
-		return nil, repository.Absent(s.Object, entry, "path", yamlnode.TextAt(entry, "path"))
+	if tree.Path(start) == "" && tree.Top() == "" || s.IsUnfilled(yamlnode.TextAt(entry, "path")) {
+		return nil, tree.Absent(s.Object, entry, "path", yamlnode.TextAt(entry, "path"))
 	}
-	paths, err := filesBelow(s.cluster.Input, repository.Top(), start)
+	paths, err := filesBelow(s.cluster.Input, tree.Top(), start)
 	if err = cmp.Or(err, s.SpendBytes(entry, len(paths))); err != nil {
 		return nil, err
 	}
@@ -134,12 +160,11 @@ func filesBelow(input *load.Input, top, folder string) (paths []string, err erro
 }
 
 // contentsOf reads a file that has one mapping of parameters, or a list of them.
-func (s *set) contentsOf(file string) ([]*yaml.Node, error) {
-	input, repository := s.cluster.Input, s.cluster.Repository
-	if !files.Within(input.Files, repository.Top(), filepath.Join(repository.Top(), file)) {
+func (s *set) contentsOf(tree *gitops.Tree, file string) ([]*yaml.Node, error) {
+	if !files.Within(s.cluster.Input.Files, tree.Top(), filepath.Join(tree.Top(), file)) {
 		return nil, nil // Argo CD follows no link out of the repository
 	}
-	root, err := s.ReadFile(repository.Path(file))
+	root, err := s.ReadFile(tree.Path(file))
 	contents := []*yaml.Node{cmp.Or(root, yamlnode.NewMapping())}
 	if yamlnode.IsList(root) {
 		contents = root.Content
@@ -200,10 +225,11 @@ func (s *set) emptyGit(settings *yaml.Node) finding.Finding {
 	if ofFiles {
 		what = "file"
 	}
-	f := s.Fault(finding.EmptyGenerator, at, "the generator matches no %s of this repository", what)
-	start := filepath.Join(s.cluster.Repository.Top(), filepath.Clean("/"+wildcard.LiteralFolder(at.Value)))
+	tree := s.searched[slices.IndexFunc(s.searched, func(t searchedTree) bool { return t.generator == settings && t.IsAtHand() })]
+	f := s.Fault(finding.EmptyGenerator, at, "the generator matches no %s of %s", what, tree)
+	start := filepath.Join(tree.Top(), filepath.Clean("/"+wildcard.LiteralFolder(at.Value)))
 	if files.Exists(s.cluster.Input.Files, start) {
 		return f
 	}
-	return f.WithHelp(gitops.NearestName(s.cluster.Input.Files, start))
+	return tree.Lacks(f.WithHelp(gitops.NearestName(s.cluster.Input.Files, start)), start)
 }

@@ -20,6 +20,16 @@ func (a *application) hasChart(folder string) bool {
 	return files.MayBeFile(a.cluster.Input.Files, filepath.Join(folder, charts.MetadataName))
 }
 
+// isChart reports whether one of the sources renders a chart.
+func (a *application) isChart(spec *yaml.Node) bool {
+	path := yamlnode.TextAt(spec, "path")
+	if path == "" {
+		return yamlnode.TextAt(spec, "chart") != ""
+	}
+	tree := treeOf(a.cluster, spec)
+	return yamlnode.TextAt(spec, "chart") != "" || tree.IsAtHand() && tree.Path(path) != "" && a.hasChart(tree.Path(path))
+}
+
 func (s *source) localChart() (unit.Built, error) {
 	if !s.hasChart(s.folder) {
 		return unit.Built{}, s.Invalid(s.get("path"), "the source has helm settings, but %s has no Chart.yaml", s.text("path"))
@@ -50,7 +60,7 @@ func (s *source) pulledChart() (unit.Built, error) {
 	return s.render(at)
 }
 
-func (s *source) isPulled() bool { return len(s.noted.Wants) > 0 }
+func (s *source) isPulled() bool { return s.tree == nil || s.tree.IsPulled() }
 
 // render does as `helm template` does. A fault of the release as a whole stands on at.
 func (s *source) render(at *yaml.Node) (unit.Built, error) {

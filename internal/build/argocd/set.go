@@ -24,7 +24,8 @@ type set struct {
 	searches []*yaml.Node
 	found    map[*yaml.Node]bool
 	// matched has what each list of patterns has come to, since a matrix may ask often.
-	matched map[string][]string
+	matched  map[string][]string
+	searched []searchedTree
 
 	applications []*yaml.Node
 	// noted says what is wrong with the set, and whether Applications are missing for that.
@@ -185,5 +186,9 @@ func (s *set) reportEmptySearches() {
 }
 
 func (s *set) built() unit.Built {
-	return unit.Merge(s.noted, s.Built(s.applications, s.Spec("template")))
+	built := unit.Merge(s.noted, s.Built(s.applications, s.Spec("template")))
+	for _, tree := range s.searched {
+		built = tree.Blame(built, s.Object, tree.generator)
+	}
+	return built
 }

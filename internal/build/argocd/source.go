@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +15,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
-	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -24,11 +22,15 @@ import (
 type source struct {
 	*application
 	spec *yaml.Node
+	// tree is nil for a chart from a chart repository.
+	tree *gitops.Tree
 	// folder has the files, as the user would type it. No file is read outside top, which is a real path.
 	folder, top string
 
 	// noted has the reads, the wants and the findings that count even if the build fails.
 	noted unit.Built
+	// borrowed has an entry for each other source whose files the build names.
+	borrowed []namedFile
 }
 
 func (s *source) get(keys ...string) *yaml.Node { return yamlnode.Get(s.spec, keys...) }
@@ -37,15 +39,11 @@ func (s *source) text(keys ...string) string { return yamlnode.TextAt(s.spec, ke
 
 func (s *source) files() files.Files { return s.cluster.Input.Files }
 
-// foldersOf lists the folders of this repository that an Application's spec names.
+// foldersOf lists the folders of checkouts that an Application's spec names.
 func foldersOf(cluster *gitops.Cluster, spec *yaml.Node) (folders []string) {
 	for _, source := range deployer.ArgoSources(spec) {
-		path := yamlnode.TextAt(source, "path")
-		if path == "" || !cluster.Repository.Is(yamlnode.TextAt(source, "repoURL")) {
-			continue
-		}
-		if folder := cluster.Repository.Path(path); folder != "" {
-			folders = append(folders, folder)
+		if path := yamlnode.TextAt(source, "path"); path != "" {
+			folders = append(folders, treeOf(cluster, source).Folders(path)...)
 		}
 	}
 	return folders
@@ -56,14 +54,15 @@ func (s *source) build() (unit.Built, error) {
 	switch {
 	case url == "":
 		return unit.Built{}, s.lacks(s.spec, "the source has no repoURL")
-	case s.text("chart") != "" || strings.HasPrefix(url, "oci://") && isSet(s.get("helm")):
+	case s.text("chart") != "" || strings.HasPrefix(url, "oci://") && isSet(s.get("helm")) && !s.isInCheckout():
 		return s.pulledChart()
 	case s.text("path") == "" && s.text("ref") != "" && s.Spec("sources") != nil:
 		return unit.Built{}, nil // it only lends files to the others
 	case s.text("path") == "":
 		return unit.Built{}, s.lacks(s.spec, "the source has neither a path nor a chart")
-	case !s.cluster.Repository.Is(url):
-		return unit.Built{}, gitops.Foreign(s.Object, s.get("repoURL"), url)
+	}
+	if s.tree = treeOf(s.cluster, s.spec); !s.tree.IsAtHand() {
+		return s.tree.NotAtHand(s.Object, s.get("repoURL")), nil
 	}
 	if err := s.open(); err != nil {
 		return unit.Built{}, err
@@ -74,30 +73,36 @@ func (s *source) build() (unit.Built, error) {
 	return s.buildWithTool()
 }
 
-// open finds the source's folder in this repository.
+func (s *source) isInCheckout() bool {
+	return s.text("path") != "" && s.cluster.Checkout(sourceAt(s.cluster, s.text("repoURL"), s.text("targetRevision"))) != nil
+}
+
+// blame puts what stands in a pulled file, or in one at another ref, on the entry that names it.
+func (s *source) blame(built unit.Built) unit.Built {
+	if s.tree != nil {
+		built = s.tree.Blame(built, s.Object, s.get("path"))
+	}
+	for _, file := range s.borrowed {
+		built = file.tree.Blame(built, s.Object, file.entry)
+	}
+	return built
+}
+
+// open finds the source's folder in its tree.
 func (s *source) open() error {
-	at, path, repository := s.get("path"), s.text("path"), s.cluster.Repository
-	s.folder, s.top = repository.Path(path), repository.Top()
+	at, path := s.get("path"), s.text("path")
+	s.folder, s.top = s.tree.Path(path), s.tree.Top()
 	switch {
 	case strings.HasPrefix(path, "/"):
 		return s.Invalid(at, "the path %q starts with a slash, which Argo CD refuses", path)
 	case !filepath.IsLocal(path) || s.folder != "" && !files.Holds(s.top, s.files().RealPath(s.folder)):
 		return s.Invalid(at, "the path %q leads out of the repository", path)
 	case s.folder == "":
-		return s.absent(s.spec, repository.Absent(s.Object, at, "path", path))
+		return s.tree.Absent(s.Object, at, "path", path)
 	case !files.IsFolder(s.files(), s.folder):
 		return s.Invalid(at, "the path %q is a file, and must be a folder", path).WithHelp("name its folder, and the file under directory.include")
 	}
 	return nil
-}
-
-// absent makes an absent file unchecked if its source is pinned to a release or a commit, which may well have it.
-func (s *source) absent(in *yaml.Node, f finding.Finding) finding.Finding {
-	revision := yamlnode.TextAt(in, "targetRevision")
-	if regexp.MustCompile(`^(v?\d+\.\d|[0-9a-f]{7,40}$|refs/tags/)`).MatchString(revision) {
-		return f.WithRule(finding.Unchecked).WithHelp("the source is pinned to " + revision + ", which may have it")
-	}
-	return f
 }
 
 // addOverrides takes in the files by which a folder changes the settings of the Applications that deploy it.

@@ -15,6 +15,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/wildcard"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/helm"
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
@@ -45,27 +46,31 @@ type namedFile struct {
 	entry *yaml.Node
 	// path is a real path within top. It is empty if the file is not at hand.
 	path, top string
-	// source is the one that has the file.
-	source *yaml.Node
+	// tree has the file. It is nil in a chart from a chart repository.
+	tree *gitops.Tree
 }
 
 // findFile resolves a path that starts at the chart, with a slash at the top of its repository, or with $REF at that of another source.
 func (s *source) findFile(entry *yaml.Node) (namedFile, error) {
-	file, path, repository := namedFile{entry: entry, top: s.top, source: s.spec}, entry.Value, s.cluster.Repository
+	file, path := namedFile{entry: entry, top: s.top, tree: s.tree}, entry.Value
 	notAtHand := func(why finding.Finding) (namedFile, error) {
 		s.noted.Findings = append(s.noted.Findings, why)
 		return file, nil
 	}
 	ref, rest, _ := strings.Cut(path, "/")
 	if lender := slices.Index(s.refs(), ref); lender >= 0 && ref != "" {
-		file.source, path = s.specs[lender], "/"+rest
-		if url := yamlnode.Get(file.source, "repoURL"); !repository.Is(yamlnode.Text(url)) {
-			return notAtHand(gitops.Foreign(s.Object, url, yamlnode.Text(url)))
+		file.tree, path = treeOf(s.cluster, s.specs[lender]), "/"+rest
+		if !file.tree.IsAtHand() {
+			gap := file.tree.NotAtHand(s.Object, yamlnode.Get(s.specs[lender], "repoURL"))
+			gap.Missing = unit.Nothing // the chart is rendered without the file
+			s.noted = unit.Merge(s.noted, gap)
+			return file, nil
 		}
-		repository.Path(wildcard.LiteralFolder(s.expand(path))) // without git, this finds the top
-		file.top = repository.Top()
+		s.borrowed = append(s.borrowed, file)
+		file.tree.Path(wildcard.LiteralFolder(s.expand(path))) // without git, this finds the top
+		file.top = file.tree.Top()
 		if file.top == "" {
-			return notAtHand(repository.Absent(s.Object, entry, "values file", rest))
+			return notAtHand(file.tree.Absent(s.Object, entry, "values file", rest))
 		}
 	}
 	switch path = s.expand(path); {
@@ -104,10 +109,10 @@ func (s *source) absentFile(file namedFile) finding.Finding {
 	case s.isInPulledChart(file):
 		return f.WithHelp("it is looked for in the chart; for a file of this repository, add a source with a ref, and write $REF/PATH")
 	}
-	return s.absent(file.source, f.WithHelp(gitops.NearestName(s.files(), file.path)))
+	return file.tree.Lacks(f.WithHelp(gitops.NearestName(s.files(), file.path)), file.path)
 }
 
-func (s *source) isInPulledChart(file namedFile) bool { return s.isPulled() && file.top == s.top }
+func (s *source) isInPulledChart(file namedFile) bool { return file.tree == nil }
 
 func (s *source) valueFiles() (layers []helm.Layer, err error) {
 	var named []namedFile

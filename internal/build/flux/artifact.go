@@ -2,6 +2,7 @@ package flux
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,51 +17,68 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// artifact is an entry of an ArtifactGenerator, all of whose copies are from this repository.
+// artifact is an entry of an ArtifactGenerator, all of whose copies are from trees at hand.
 type artifact struct {
 	cluster   *gitops.Cluster
 	generator gitops.Object
 	entry     *yaml.Node
+	// trees are by their aliases.
+	trees map[string]*tree
 }
 
-func artifactOf(cluster *gitops.Cluster, r reference) (tree, gitops.Lead) {
+func artifactOf(cluster *gitops.Cluster, r reference) (contents, gitops.Lead) {
 	for _, generator := range cluster.All(deployer.ArtifactGenerator) {
 		for _, entry := range yamlnode.Items(generator.Spec("artifacts")) {
 			name := yamlnode.TextAt(entry, "name")
 			if cmp.Or(generator.Namespace(), r.namespace) != cmp.Or(r.namespace, generator.Namespace()) || name != r.name && !strings.Contains(name, "{") {
 				continue
 			}
-			a := artifact{cluster, generator, entry}
-			if at, obstacle := a.obstacle(); at != nil {
-				const message = "what is deployed from the artifact %q was not checked, since %s"
-				return nil, gitops.Lead{Build: func() (unit.Built, error) {
-					return unit.Failed(generator.Unchecked(at, message, name, obstacle)), nil
-				}}
-			}
-			return a, gitops.Lead{}
+			return artifact{cluster: cluster, generator: generator, entry: entry, trees: map[string]*tree{}}.open()
 		}
 	}
 	return nil, r.deadEnd()
 }
 
-// obstacle says why the artifact cannot be made from this repository's files alone. At is nil if it can.
-func (a artifact) obstacle() (at *yaml.Node, why string) {
+// open finds the artifact's trees, or else gives the lead that says why it cannot be made.
+func (a artifact) open() (contents, gitops.Lead) {
 	if name := yamlnode.Get(a.entry, "name"); strings.Contains(yamlnode.Text(name), "{") {
-		return name, "its name is a pattern"
+		return nil, a.deadEnd(name, "its name is a pattern")
 	}
+	sources := yamlnode.Items(a.generator.Spec("sources"))
 	for _, operation := range a.operations() {
-		alias, _ := cutAlias(yamlnode.TextAt(operation, "from"))
-		isThisRepository := slices.ContainsFunc(yamlnode.Items(a.generator.Spec("sources")), func(source *yaml.Node) bool {
-			return yamlnode.TextAt(source, "alias") == alias && resolve(a.cluster, a.generator, source).isThisRepository(a.cluster)
-		})
-		if !isThisRepository {
-			return operation, "it copies from a source that is not known to be this repository; if it is, give its URL with --repository"
-		}
 		if strategy := yamlnode.Get(operation, "strategy"); cmp.Or(yamlnode.Text(strategy), "Overwrite") != "Overwrite" {
-			return strategy, "it merges or unpacks files"
+			return nil, a.deadEnd(strategy, "it merges or unpacks files")
 		}
+		alias, _ := cutAlias(yamlnode.TextAt(operation, "from"))
+		i := slices.IndexFunc(sources, func(source *yaml.Node) bool { return yamlnode.TextAt(source, "alias") == alias })
+		if i < 0 {
+			return nil, a.deadEnd(operation, "it copies from an alias that no source has")
+		}
+		named := resolve(a.cluster, a.generator, sources[i])
+		found, deadEnd := treeOf(a.cluster, named)
+		if found == nil && !named.target.Exists() {
+			deadEnd.Build = a.deadEnd(operation, "it copies from a source that is not at hand").Build
+		}
+		if found == nil {
+			return nil, deadEnd
+		}
+		a.trees[alias] = found
 	}
-	return nil, ""
+	return a, gitops.Lead{}
+}
+
+func (a artifact) deadEnd(at *yaml.Node, why string) gitops.Lead {
+	const message = "what is deployed from the artifact %q was not checked, since %s"
+	return gitops.Lead{Build: func() (unit.Built, error) {
+		return unit.Failed(a.generator.Unchecked(at, message, yamlnode.TextAt(a.entry, "name"), why)), nil
+	}}
+}
+
+func (a artifact) awaited() (names []string) {
+	for _, alias := range slices.Sorted(maps.Keys(a.trees)) {
+		names = append(names, a.trees[alias].awaited()...)
+	}
+	return names
 }
 
 func (a artifact) operations() []*yaml.Node { return yamlnode.Items(yamlnode.Get(a.entry, "copy")) }
@@ -73,25 +91,32 @@ func cutAlias(text string) (alias, rest string) {
 
 func (a artifact) folders(wanted string) (folders []string) {
 	for _, operation := range a.operations() {
-		_, from := cutAlias(yamlnode.TextAt(operation, "from"))
+		alias, from := cutAlias(yamlnode.TextAt(operation, "from"))
 		_, to := cutAlias(yamlnode.TextAt(operation, "to"))
 		below, err := filepath.Rel(path.Clean("/"+to), path.Clean("/"+wanted))
 		if folder, isWhole := strings.CutSuffix(from, "**"); isWhole && err == nil && filepath.IsLocal(below) {
-			folders = append(folders, checkout{cluster: a.cluster}.folders(path.Join(folder, below))...)
+			folders = append(folders, a.trees[alias].Folders(path.Join(folder, below))...)
 		}
 	}
 	return folders
 }
 
 func (a artifact) within(o gitops.Object, at *yaml.Node, noun string, build func(opened) (unit.Built, error)) (unit.Built, error) {
+	built, err := a.withinCopies(o, at, noun, build)
+	for _, alias := range slices.Sorted(maps.Keys(a.trees)) {
+		built = a.trees[alias].Blame(built, o, cmp.Or(at, o.Get("spec")))
+	}
+	return built, err
+}
+
+func (a artifact) withinCopies(o gitops.Object, at *yaml.Node, noun string, build func(opened) (unit.Built, error)) (unit.Built, error) {
 	input, name := a.cluster.Input, yamlnode.TextAt(a.entry, "name")
 	top := filepath.Join(input.Root(), artifactFolder)
 	copies := &copies{from: input.Files, top: top, changes: map[string]files.Change{top: {NewFolder: true}}}
 	for _, operation := range a.operations() {
-		if !copies.add(a.cluster.Repository, operation) {
-			from := yamlnode.Get(operation, "from")
-			_, pattern := cutAlias(yamlnode.Text(from))
-			return unit.Failed(a.cluster.Repository.Absent(a.generator, from, "path", pattern)), nil
+		from := yamlnode.Get(operation, "from")
+		if alias, pattern := cutAlias(yamlnode.Text(from)); !copies.add(a.trees[alias].Tree, operation) {
+			return unit.Failed(a.trees[alias].Absent(a.generator, from, "path", pattern)), nil
 		}
 	}
 	withCopies := input.With(copies.changes)

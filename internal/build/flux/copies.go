@@ -28,14 +28,14 @@ type copies struct {
 }
 
 // add carries out one entry of copy, much as cp would, and reports whether its source exists.
-func (c *copies) add(repository *gitops.Repository, operation *yaml.Node) (found bool) {
+func (c *copies) add(source *gitops.Tree, operation *yaml.Node) (found bool) {
 	_, from := cutAlias(yamlnode.TextAt(operation, "from"))
 	_, to := cutAlias(yamlnode.TextAt(operation, "to"))
 	literal := from
 	if i := strings.IndexAny(from, "*?[{"); i >= 0 {
 		literal = path.Dir(from[:i] + "x")
 	}
-	start := repository.Path(literal)
+	start := source.Path(literal)
 	if start == "" {
 		return false
 	}

@@ -2,12 +2,9 @@ package flux
 
 import (
 	"cmp"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/git-pkgs/gitignore"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
@@ -20,7 +17,7 @@ import (
 )
 
 func followKustomization(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
-	source, deadEnd := treeOf(cluster, resolve(cluster, o, o.Spec("sourceRef")))
+	source, deadEnd := contentsOf(cluster, resolve(cluster, o, o.Spec("sourceRef")))
 	if source == nil {
 		deadEnd.Destination = destinationOf(o)
 		return deadEnd
@@ -28,15 +25,17 @@ func followKustomization(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 	variables := variablesOf(cluster, o)
 	return gitops.Lead{
 		Folders:     source.folders(yamlnode.Text(o.Spec("path"))),
-		Awaits:      variables.awaited(),
+		Awaits:      append(source.awaited(), variables.awaited()...),
 		Destination: destinationOf(o),
 		Apply:       unit.Applying{Mode: unit.ServerSide, Recreates: yamlnode.IsTrue(o.Spec("force")), NeedsNamespace: true},
 		Build: func() (unit.Built, error) {
-			built, err := source.within(o, o.Spec("path"), "path", func(at opened) (unit.Built, error) { return buildPath(o, at) })
-			if err != nil || built.Missing == unit.TheBuild {
-				return built, err
-			}
-			return withCommonMetadata(o, variables.substitute(built)), nil
+			return source.within(o, o.Spec("path"), "path", func(at opened) (unit.Built, error) {
+				built, err := buildPath(o, at)
+				if err != nil || built.Missing == unit.TheBuild {
+					return built, err
+				}
+				return withCommonMetadata(o, variables.substitute(built)), nil
+			})
 		},
 	}
 }
@@ -63,10 +62,6 @@ func buildPath(o gitops.Object, at opened) (unit.Built, error) {
 	return kustomize.Build(at.input, request)
 }
 
-// ignoredByDefault has the YAML files that Flux leaves out of every source.
-const ignoredByDefault = ".github/\n.circleci/\n.travis.yml\n.gitlab-ci.yml\nappveyor.yml\n.drone.yml\ncloudbuild.yaml\n" +
-	"codeship-services.yml\ncodeship-steps.yml\n.goreleaser.yml\n.sops.yaml\n.flux.yaml\n"
-
 // manifestsBelow lists what Flux takes from a folder without a kustomization: each YAML file
 // below it, except that a folder with a kustomization stands for all within it.
 func manifestsBelow(at opened) (entries []string, err error) {
@@ -89,27 +84,4 @@ func manifestsBelow(at opened) (entries []string, err error) {
 		}
 	}
 	return slices.Compact(entries), nil
-}
-
-// ignoredIn applies the .sourceignore files of a source, and the source's own patterns.
-func ignoredIn(at opened) func(real string) bool {
-	var patterns gitignore.Matcher
-	patterns.AddPatterns([]byte(cmp.Or(at.ignored, ignoredByDefault)), "")
-	isRead := map[string]bool{}
-	return func(real string) bool {
-		below, err := filepath.Rel(at.top, real)
-		if err != nil || !filepath.IsLocal(below) {
-			return false
-		}
-		folder := ""
-		for name := range strings.SplitSeq(filepath.ToSlash(below), "/") {
-			if !isRead[folder] {
-				own, _ := at.input.Files.Read(filepath.Join(at.top, folder, ".sourceignore")) // most folders have none
-				patterns.AddPatterns(own, folder)
-				isRead[folder] = true
-			}
-			folder = path.Join(folder, name)
-		}
-		return patterns.MatchPath(filepath.ToSlash(below), false)
-	}
 }

@@ -53,17 +53,24 @@ func (r *release) leadTo(source reference) gitops.Lead {
 	switch target := source.target; {
 	case target.Exists() && source.kind == "HelmRepository":
 		return r.pulled(cache.Chart(yamlnode.Text(target.Spec("url")), yamlnode.Text(name), yamlnode.TextAt(r.chart, "version")))
-	case target.Exists() && source.kind == "OCIRepository":
+	case target.Exists() && source.kind == "OCIRepository" && !r.isChartOfCheckout(source):
 		version := cmp.Or(target.Spec("ref", "digest"), target.Spec("ref", "semver"), target.Spec("ref", "tag"))
 		return r.pulled(cache.Chart(yamlnode.Text(target.Spec("url")), "", yamlnode.Text(version)))
 	}
-	tree, deadEnd := treeOf(r.cluster, source)
+	tree, deadEnd := contentsOf(r.cluster, source)
 	if tree == nil {
 		return deadEnd
 	}
 	return gitops.Lead{Folders: tree.folders(yamlnode.Text(name)), Build: func() (unit.Built, error) {
-		return tree.within(r.owner, name, "chart", func(at opened) (unit.Built, error) { return r.render(at, false) })
+		return tree.within(r.owner, name, "chart", r.render)
 	}}
+}
+
+// isChartOfCheckout reports whether an OCIRepository is made from a folder at hand that has a chart at its top.
+func (r *release) isChartOfCheckout(named reference) bool {
+	source, _ := named.source(r.cluster)
+	tree := r.cluster.Checkout(source)
+	return tree != nil && tree.IsAtHand() && tree.Path("Chart.yaml") != ""
 }
 
 func (r *release) pulled(item cache.Item) gitops.Lead {
@@ -75,7 +82,7 @@ func (r *release) pulled(item cache.Item) gitops.Lead {
 		if !isPulled {
 			return unit.NotPulled(item, r.PlaceOf(r.chartNode()), r.Subject()), nil
 		}
-		built, err := r.render(opened{input: r.cluster.Input, top: folder, path: folder}, true)
+		built, err := r.render(opened{input: r.cluster.Input, top: folder, path: folder, isPulled: true})
 		return unit.Merge(built, unit.Pulled(item)), err
 	}}
 }
@@ -89,7 +96,7 @@ func (r *release) targetNamespace() string {
 	return cmp.Or(yamlnode.Text(r.Spec("targetNamespace")), r.Namespace())
 }
 
-func (r *release) render(at opened, isPulled bool) (unit.Built, error) {
+func (r *release) render(at opened) (unit.Built, error) {
 	values, folder := r.valuesAt(at), at.input.Files.RealPath(at.path)
 	if faults := append(r.checkNames(), values.built.Findings...); len(finding.Errors(faults)) > 0 {
 		return unit.Built{Missing: unit.TheBuild, Findings: faults, Reads: []string{folder}}, nil
@@ -106,7 +113,7 @@ func (r *release) render(at opened, isPulled bool) (unit.Built, error) {
 		SkipHooks:    yamlnode.IsTrue(yamlnode.Get(install, "disableHooks")),
 		SkipSchema:   yamlnode.IsTrue(yamlnode.Get(install, "disableSchemaValidation")),
 		CRDs:         r.cluster.CRDs,
-		Pulled:       isPulled,
+		Pulled:       at.isPulled,
 		ByController: true,
 		Place:        r.PlaceOf(r.chartNode()),
 	})

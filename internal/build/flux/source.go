@@ -6,6 +6,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -35,20 +36,71 @@ func (r reference) String() string {
 	return finding.Resource{Kind: r.kind, Namespace: r.namespace, Name: r.name}.String()
 }
 
-func (r reference) isThisRepository(cluster *gitops.Cluster) bool {
-	if r.kind != "GitRepository" {
-		return false
+// source is what the reference names, if that is a git repository or an OCI artifact.
+func (r reference) source(cluster *gitops.Cluster) (source gitops.Source, isKnown bool) {
+	source.IsBootstrap = r.name == deployer.BootstrapSource
+	var spec *yaml.Node
+	if r.inCluster || r.target.Exists() && !source.IsBootstrap { // each cluster has a bootstrap source of its own
+		spec = r.target.Get("spec")
 	}
-	return r.name == deployer.BootstrapSource || r.target.Exists() && cluster.Repository.Is(yamlnode.Text(r.target.Spec("url")))
+	switch r.kind {
+	case "GitRepository":
+		source.Item = gitItem(spec)
+	case "OCIRepository":
+		source.Item = artifactItem(spec)
+	default:
+		return source, false
+	}
+	source.Deployed = func() []string { return r.deployedPaths(cluster) }
+	return source, spec != nil || source.IsBootstrap
+}
+
+// gitItem takes a GitRepository's spec, and the ref that Flux prefers.
+func gitItem(spec *yaml.Node) cache.Item {
+	url, ref := yamlnode.TextAt(spec, "url"), func(key string) string { return yamlnode.TextAt(spec, "ref", key) }
+	item := cache.Git(url, cmp.Or(ref("commit"), ref("name"), ref("tag"), ref("branch")))
+	if ref("semver") != "" && ref("commit")+ref("name") == "" {
+		item = cache.GitRange(url, ref("semver"))
+	}
+	item.WithoutSubmodules = !yamlnode.IsTrue(yamlnode.Get(spec, "recurseSubmodules"))
+	return item
+}
+
+// artifactItem takes an OCIRepository's spec, and the ref that Flux prefers.
+func artifactItem(spec *yaml.Node) cache.Item {
+	url, ref := yamlnode.TextAt(spec, "url"), func(key string) string { return yamlnode.TextAt(spec, "ref", key) }
+	item := cache.Artifact(url, cmp.Or(ref("digest"), ref("tag")))
+	if ref("semver") != "" && ref("digest") == "" {
+		item = cache.ArtifactRange(url, ref("semver"))
+		item.TagFilter = ref("semverFilter")
+	}
+	item.MediaType = yamlnode.TextAt(spec, "layerSelector", "mediaType")
+	return item
+}
+
+// deployedPaths lists those of the cluster's Kustomizations that name the same source.
+func (r reference) deployedPaths(cluster *gitops.Cluster) (paths []string) {
+	for _, o := range cluster.All(deployer.FluxKustomization) {
+		named := o.Spec("sourceRef")
+		isNamesake := yamlnode.TextAt(named, "name") == r.name && yamlnode.TextAt(named, "kind") == r.kind
+		if isNamesake && cmp.Or(yamlnode.TextAt(named, "namespace"), o.Namespace()) == r.namespace {
+			paths = append(paths, yamlnode.Text(o.Spec("path")))
+		}
+	}
+	return paths
+}
+
+// awaited names the source while the cluster lacks it. The unit that makes it may still patch its ref, or fill that in.
+func (r reference) awaited() []string {
+	if r.inCluster || r.kind == "GitRepository" && r.name == deployer.BootstrapSource {
+		return nil
+	}
+	return []string{r.String()}
 }
 
 // deadEnd is the lead for a source whose files are not at hand.
 func (r reference) deadEnd() gitops.Lead {
-	lead := gitops.Lead{Build: func() (unit.Built, error) { return unit.Failed(r.whyNot()...), nil }}
-	if !r.inCluster {
-		lead.Awaits = []string{r.String()}
-	}
-	return lead
+	return gitops.Lead{Awaits: r.awaited(), Build: func() (unit.Built, error) { return unit.Failed(r.whyNot()...), nil }}
 }
 
 // whyNot says why the source was not followed. It says nothing of a missing source, which the linter reports.
@@ -57,8 +109,6 @@ func (r reference) whyNot() []finding.Finding {
 	switch {
 	case r.owner.IsUnfilled(r.name + r.namespace):
 		return []finding.Finding{r.owner.Unchecked(r.node, "the source's name is filled in later, so it was not followed")}
-	case r.target.Exists() && r.kind == "GitRepository":
-		return []finding.Finding{gitops.Foreign(r.target, r.target.Spec("url"), yamlnode.Text(r.target.Spec("url")))}
 	case r.target.Exists():
 		blamed, at = r.target, r.target.Get("metadata", "name")
 	case !deployer.IsBootstrap(r.kind, r.namespace, r.name):
@@ -68,11 +118,13 @@ func (r reference) whyNot() []finding.Finding {
 	return []finding.Finding{f.WithHelp("lint the folder that it is made from")}
 }
 
-// tree is the files of a source: this repository, or an artifact that is made from it.
-type tree interface {
-	// folders are those of the repository that a path leads to.
+// contents are the files of a source: a tree, or an artifact that is copied together from trees.
+type contents interface {
+	// folders are those of a checkout that a path leads to.
 	folders(path string) []string
-	// within runs a build on a path of the tree. An absent path gives a failed build, with at as its place.
+	// awaited names the sources that the cluster lacks so far.
+	awaited() []string
+	// within runs a build on the path that a node has. An absent path gives a failed build, with that node as its place.
 	within(o gitops.Object, at *yaml.Node, noun string, build func(opened) (unit.Built, error)) (unit.Built, error)
 }
 
@@ -83,43 +135,60 @@ type opened struct {
 	top, path string
 	// ignored has the source's own patterns of files to leave out.
 	ignored string
+	// isPulled says that the files are in the cache.
+	isPulled bool
 }
 
-// treeOf gives the files that a reference names, or else the lead that says why they are not at hand.
-func treeOf(cluster *gitops.Cluster, r reference) (tree, gitops.Lead) {
-	if r.isThisRepository(cluster) {
-		return checkout{cluster, r.target}, gitops.Lead{}
-	}
+// contentsOf gives the files that a reference names, or else the lead that says why they are not at hand.
+func contentsOf(cluster *gitops.Cluster, r reference) (contents, gitops.Lead) {
 	if r.kind == "ExternalArtifact" {
 		return artifactOf(cluster, r)
 	}
-	return nil, r.deadEnd()
-}
-
-// checkout is this repository.
-type checkout struct {
-	cluster *gitops.Cluster
-	source  gitops.Object
-}
-
-func (c checkout) folders(path string) []string {
-	if found := c.cluster.Repository.Path(path); found != "" {
-		return []string{found}
+	found, deadEnd := treeOf(cluster, r)
+	if found == nil {
+		return nil, deadEnd
 	}
-	return nil
+	return found, gitops.Lead{}
 }
 
-func (c checkout) within(o gitops.Object, at *yaml.Node, noun string, build func(opened) (unit.Built, error)) (unit.Built, error) {
-	repository, path := c.cluster.Repository, yamlnode.Text(at)
-	found := opened{input: c.cluster.Input, path: repository.Path(path), top: repository.Top()}
-	if c.source.Exists() {
-		found.ignored = yamlnode.Text(c.source.Spec("ignore"))
+// tree is the files of a GitRepository or an OCIRepository.
+type tree struct {
+	*gitops.Tree
+	reference
+	cluster *gitops.Cluster
+}
+
+// treeOf is contentsOf for those two kinds.
+func treeOf(cluster *gitops.Cluster, r reference) (*tree, gitops.Lead) {
+	source, isKnown := r.source(cluster)
+	if !isKnown {
+		return nil, r.deadEnd()
+	}
+	found, deadEnd := cluster.Resolve(source), r.deadEnd()
+	if found.IsAtHand() {
+		return &tree{Tree: found, reference: r, cluster: cluster}, gitops.Lead{}
+	}
+	if source.URL != "" {
+		deadEnd.Build = func() (unit.Built, error) { return found.NotAtHand(r.target, r.target.Spec("url")), nil }
+	}
+	return nil, deadEnd
+}
+
+func (t *tree) folders(path string) []string { return t.Folders(path) }
+
+func (t *tree) within(o gitops.Object, at *yaml.Node, noun string, build func(opened) (unit.Built, error)) (built unit.Built, err error) {
+	path := yamlnode.Text(at)
+	found := opened{input: t.cluster.Input, path: t.Path(path), top: t.Top(), isPulled: t.IsPulled()}
+	if t.target.Exists() {
+		found.ignored = yamlnode.Text(t.target.Spec("ignore"))
 	}
 	switch {
 	case found.path != "":
-		return build(found)
-	case c.source.Exists() && !yamlnode.IsEmpty(c.source.Spec("include")):
-		return unit.Failed(o.Unchecked(at, "the %s %q may be in another repository that the source includes, so it was not checked", noun, path)), nil
+		built, err = build(found)
+	case t.target.Exists() && !yamlnode.IsEmpty(t.target.Spec("include")):
+		built = unit.Failed(o.Unchecked(at, "the %s %q may be in another repository that the source includes, so it was not checked", noun, path))
+	default:
+		built = unit.Failed(t.Absent(o, at, noun, path))
 	}
-	return unit.Failed(repository.Absent(o, at, noun, path)), nil
+	return t.Blame(built, o, cmp.Or(at, o.Get("spec"))), err
 }

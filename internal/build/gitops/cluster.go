@@ -21,6 +21,8 @@ type Cluster struct {
 	Input      *load.Input
 	Repository *Repository
 
+	// rootFolder is the real path of the root's folder.
+	rootFolder string
 	// own has the units of this cluster. rest has all units of the input, whichever cluster they are in.
 	own, rest *inventory
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/base/group"
-	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -20,8 +19,7 @@ type search struct {
 	followers []Follower
 	all       *inventory
 	// plain has the plain files that were found in folders, by each folder above them.
-	plain        map[string][]*yamltext.Source
-	repositories lazy.Map[string, *Repository]
+	plain map[string][]*yamltext.Source
 	// namedBy has the candidates that name each folder.
 	namedBy  map[string][]*unit.Unit
 	explored clusters
@@ -222,12 +220,11 @@ func (s *search) liesInNamedFolder(folder string, except *unit.Unit) bool {
 }
 
 func (s *search) newCluster(folder string, root *unit.Unit) *Cluster {
-	top := s.input.Files.CheckoutOf(folder)
-	repository := s.repositories.Get(top, func(top string) *Repository { return newRepository(s.input, top) })
+	repository := repositoryAt(s.input, s.input.Files.CheckoutOf(folder))
 	if s.input.Postpones() { // the root may lose files to other units before a postponed build looks into it
 		root = &unit.Unit{Built: root.Built, Placement: root.Placement}
 	}
-	return &Cluster{Input: s.input, Repository: repository, own: &inventory{units: []*unit.Unit{root}}, rest: s.all}
+	return &Cluster{Input: s.input, Repository: repository, rootFolder: folder, own: &inventory{units: []*unit.Unit{root}}, rest: s.all}
 }
 
 // filesOfRoot lists the files in a plain root's folder, and those in its subfolders that nothing is known to deploy.

@@ -37,6 +37,10 @@ type Options struct {
 	AbsentIsEmpty bool
 	// Repositories are URLs that name this checkout, besides its remotes.
 	Repositories []string
+	// Base is the git revision that the run compares with. The work tree stands for its branch.
+	Base string
+	// CopyOf is the top of the checkout that the input is an earlier copy of. Its refs serve where the input has no git.
+	CopyOf string
 	// Unfollowed leaves what Flux and Argo CD objects name unbuilt.
 	Unfollowed bool
 	// Focus spares the builds that a run does not need. It may be nil.
@@ -83,6 +87,8 @@ type Input struct {
 	// Context is that of the one run that the input serves.
 	Context context.Context
 	Files   files.Files
+	// Mounts adds the trees of other git refs to Files.
+	Mounts *files.Mounts
 	// Listed has all the files in order, and Unclaimed those that no builder has taken yet.
 	Listed, Unclaimed []File
 	// Unrecognized has those that the last builder passed over too, such as templates.
@@ -118,10 +124,12 @@ func List(ctx context.Context, from files.Files, paths []string, options Options
 		paths = []string{files.Stdin}
 	}
 	options.Memo = cmp.Or(options.Memo, &snapshot.Memo{})
+	mounts := files.WithMounts(from)
 	in := &Input{
 		Options:    options,
 		Context:    ctx,
-		Files:      from,
+		Files:      mounts,
+		Mounts:     mounts,
 		root:       rootOf(from, paths),
 		named:      map[string]bool{},
 		absolute:   filepath.IsAbs(paths[0]),

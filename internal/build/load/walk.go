@@ -66,9 +66,9 @@ func (w *walk) readIgnoreFile(folder, inRepository string) {
 }
 
 // isIgnored is false for what git tracks, whatever .gitignore says, since that is pushed and deployed.
-// It is false too if git cannot say.
+// It is false too for what was pulled, and if git cannot say.
 func (w *walk) isIgnored(path string, isFolder bool) bool {
-	if !w.ignored.MatchPath(within(w.inRepository, path), isFolder) {
+	if !w.ignored.MatchPath(within(w.inRepository, path), isFolder) || w.Cache.Holds(w.Files, w.realRoot) {
 		return false
 	}
 	tracked, err := w.Files.IsTracked(filepath.Join(w.realRoot, path))
@@ -155,6 +155,7 @@ func (in *Input) Tree(folder string) ([]string, error) {
 			return nil, nil
 		}
 		w := newWalk(&Input{Context: in.Context, Files: in.Files, starts: in.starts[:1:1], excluded: in.excluded, omitted: in.omitted}, folder)
+		w.Cache = in.Cache
 		w.takeAll = func(path string) { paths = append(paths, path) }
 		err = w.folder("", false)
 		return paths, err

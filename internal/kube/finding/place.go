@@ -59,6 +59,20 @@ func (p Place) StandingFor(name, note string) Place {
 	return p
 }
 
+// BroughtInBy moves a place in a file that the user cannot change to the user's entry that brings that file in.
+// The path leads to the file from the top of its source, such as a repository.
+func (p Place) BroughtInBy(entry Place, path, source string) Place {
+	p.File = path
+	note := "from " + p.String() + " in " + source
+	entry.Exact, entry.Key, entry.TextFile = false, nil, ""
+	entry.StandsFor += note
+	entry.Way = slices.Concat([]string{note}, p.Way, entry.Way)
+	entry.Templates = append(slices.Clip(p.Templates), p.Span) // so that an ignore comment there still counts
+	entry.SecretWords = slices.Concat(entry.SecretWords, p.SecretWords)
+	entry.Quiet = p.Quiet
+	return entry
+}
+
 // PlaceOf is the place of a span in its own file.
 func PlaceOf(span yamltext.Span) Place { return Place{File: span.Document.Source.Name, Span: span} }
 

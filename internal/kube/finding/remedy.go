@@ -23,7 +23,11 @@ var (
 	}
 	NameRepositories = &Remedy{
 		Summary: "repositories are not known to be this one, so what is deployed from them was not checked",
-		Help:    "give this repository's address with --repository, and lint a checkout of each other",
+		Help:    "give this repository's address with --repository; for the others, run slipway pull, or give their checkouts as paths too",
+	}
+	FetchRefs = &Remedy{
+		Summary: "paths are not in the work tree, and their sources are at refs that git does not have here",
+		Help:    "fetch those branches and tags, as with git fetch --tags origin '+refs/heads/*:refs/remotes/origin/*'",
 	}
 	AllowReading = &Remedy{
 		Summary: "paths lead outside the checkout and the given paths, so they were not read",

@@ -1,0 +1,85 @@
+package gitops
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+)
+
+// Blame is the last step of whatever is built from a tree. The user cannot change a pulled file or one at another ref,
+// so each place in one moves to the node that brings it in. A place that leads to the user's own variable, patch or value stays.
+func (t *Tree) Blame(built unit.Built, o Object, at *yaml.Node) unit.Built {
+	if t.isWorkTree() || !t.IsAtHand() {
+		return built
+	}
+	top, separator := t.Top(), string(filepath.Separator)
+	typed := t.input.Typed(top)
+	b := blame{
+		Tree:    t,
+		entry:   sync.OnceValue(func() finding.Place { return o.PlaceOf(at) }),
+		fromTop: strings.NewReplacer(top+separator, "", typed+separator, "", top, ".", typed, "."),
+	}
+	built = built.Relocate(b.move)
+	for i, f := range built.Findings {
+		built.Findings[i] = f.WithMessage(b.fromTop.Replace(f.Message())).WithHelp(b.fromTop.Replace(f.Help()))
+	}
+	if t.IsPulled() {
+		return unit.Merge(built, unit.Pulled(t.item))
+	}
+	return unit.Merge(built, unit.Built{MayRead: t.patternsInWorkTree(built.Reads)})
+}
+
+// blame moves the places of one build.
+type blame struct {
+	*Tree
+	entry func() finding.Place
+	// fromTop makes the tree's paths in a text start at its top, since its folder differs between machines.
+	fromTop *strings.Replacer
+}
+
+func (b blame) move(place finding.Place) finding.Place {
+	place.Way = slices.Clone(place.Way)
+	for i, note := range place.Way {
+		if short := b.fromTop.Replace(note); short != note {
+			place.Way[i] = short + " in " + b.String()
+		}
+	}
+	if place.Key != nil {
+		key := b.move(*place.Key)
+		place.Key = &key
+	}
+	if b.holds(place.Origin) {
+		place.Origin = ""
+	}
+	if !b.holds(place.File) {
+		return place
+	}
+	real := b.input.Files.RealPath(place.File)
+	moved := place.BroughtInBy(b.entry(), filepath.ToSlash(b.fromTop.Replace(real)), b.String())
+	if b.workTree != nil && b.input.Excludes(b.inWorkTree(real)) {
+		moved.Quiet = finding.Error
+	}
+	return moved
+}
+
+func (t *Tree) holds(path string) bool {
+	return path != "" && files.Holds(t.Top(), t.input.Files.RealPath(path))
+}
+
+// patternsInWorkTree match the work tree's side of the files that were read at a ref, which a later ref will have.
+func (t *Tree) patternsInWorkTree(reads []string) (patterns []string) {
+	escape := strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
+	for _, real := range reads {
+		if files.Holds(t.Top(), real) {
+			patterns = append(patterns, escape.Replace(t.inWorkTree(real)))
+		}
+	}
+	return patterns
+}

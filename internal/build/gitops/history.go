@@ -1,0 +1,153 @@
+package gitops
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/Masterminds/semver/v3"
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/slipway-krm/slipway/internal/base/gitrepo"
+	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/build/cache"
+)
+
+// history tells what the refs of one remote come to in a checkout.
+type history struct {
+	// git is nil if the checkout's history cannot be read.
+	git    *gitrepo.Repository
+	remote string
+	// defaults are the branches that may be the remote's default one.
+	defaults []string
+	// base is the revision that the run compares with, if there is one.
+	base string
+
+	detachedAt func() []plumbing.Hash
+	refs       lazy.Map[cache.Item, ref]
+}
+
+// ref is what git has for a source's branch, tag, range or commit.
+type ref struct {
+	// name is the source's own, or the tag that its range comes to.
+	name string
+	// tree is zero if git lacks the ref.
+	tree     plumbing.Hash
+	isBranch bool
+	// isWorkTree says that the work tree stands for the ref.
+	isWorkTree bool
+}
+
+func newHistory(git *gitrepo.Repository, remote, base string) *history {
+	h := &history{git: git, remote: remote, base: base, defaults: []string{"main", "master"}}
+	if git != nil {
+		if branch := cmp.Or(git.DefaultBranch(remote), git.DefaultBranch(usualRemote)); branch != "" {
+			h.defaults = []string{branch}
+		}
+	}
+	h.detachedAt = sync.OnceValue(h.findDetached)
+	return h
+}
+
+const usualRemote = "origin"
+
+// find takes an artifact's tag for the branch or the tag of git that it is made from.
+func (h *history) find(item cache.Item) ref {
+	return h.refs.Get(item, func(item cache.Item) ref {
+		found := h.lookUp(item)
+		isLatest := slices.Contains([]string{"", "HEAD"}, item.Version) || item.Kind == cache.OCIArtifact && item.Version == "latest"
+		found.isWorkTree = isLatest || h.isWorkedOn(found)
+		if h.git != nil && h.git.IsPartial() { // it would have to fetch the files
+			found.tree = plumbing.ZeroHash
+		}
+		return found
+	})
+}
+
+var commitHash = lazy.Regexp(`^[0-9a-fA-F]{7,40}$`)
+
+func (h *history) lookUp(item cache.Item) ref {
+	name := strings.TrimPrefix(item.Version, "refs/heads/")
+	if item.IsRange && h.git != nil {
+		name = cmp.Or(highestTag(h.git.Tags(), name), name)
+	}
+	if tree := h.branch(name); !tree.IsZero() {
+		return ref{name: name, tree: tree, isBranch: true}
+	}
+	if strings.HasPrefix(name, "refs/") || commitHash().MatchString(name) {
+		return ref{name: name, tree: h.firstOf(name)}
+	}
+	return ref{name: name, tree: h.firstOf("refs/tags/" + name)}
+}
+
+// branch prefers the remote's, which is what a controller sees, to a local one that may have fallen behind.
+func (h *history) branch(name string) plumbing.Hash {
+	return h.firstOf("refs/remotes/"+h.remote+"/"+name, "refs/heads/"+name, "refs/remotes/"+usualRemote+"/"+name)
+}
+
+// firstOf gives the tree of the first revision that git has, or zero.
+func (h *history) firstOf(revisions ...string) plumbing.Hash {
+	if h.git == nil {
+		return plumbing.ZeroHash
+	}
+	for _, revision := range revisions {
+		if tree, err := h.git.TreeAt(revision); err == nil {
+			return tree
+		}
+	}
+	return plumbing.ZeroHash
+}
+
+// isWorkedOn reports whether the work tree's changes are bound for a branch: the default one, the current one, or the base.
+func (h *history) isWorkedOn(r ref) bool {
+	if slices.Contains(h.defaults, r.name) || h.git != nil && h.git.CurrentBranch() == r.name {
+		return true
+	}
+	return r.isBranch && (r.name == h.baseBranch() || slices.Contains(h.detachedAt(), r.tree))
+}
+
+// baseBranch is the base's name without its remote.
+func (h *history) baseBranch() string {
+	name := h.base
+	for _, prefix := range []string{"refs/heads/", "refs/remotes/", h.remote + "/", usualRemote + "/"} {
+		name = strings.TrimPrefix(name, prefix)
+	}
+	return name
+}
+
+// findDetached gives the trees by which to know the branch that a detached HEAD is for. CI checks out a branch's tip,
+// or a pull request that is merged into it, and may give the base as a hash. A tree of the default branch means only that branch.
+func (h *history) findDetached() []plumbing.Hash {
+	isDefault := func(tree plumbing.Hash) bool {
+		return slices.ContainsFunc(h.defaults, func(name string) bool { return h.branch(name) == tree })
+	}
+	head := h.firstOf("HEAD")
+	if h.git.CurrentBranch() != "" || !head.IsZero() && isDefault(head) {
+		return nil
+	}
+	trees := []plumbing.Hash{head}
+	if isMerge := !h.firstOf("HEAD^2").IsZero(); isMerge {
+		trees = append(trees, h.firstOf("HEAD^1"))
+	}
+	if commitHash().MatchString(h.base) {
+		trees = append(trees, h.firstOf(h.base))
+	}
+	return slices.DeleteFunc(trees, isDefault)
+}
+
+// highestTag is empty if no tag is in the range.
+func highestTag(tags []string, semverRange string) (highest string) {
+	constraint, err := semver.NewConstraint(semverRange)
+	if err != nil {
+		return ""
+	}
+	var best *semver.Version
+	for _, tag := range tags {
+		version, err := semver.NewVersion(tag)
+		if err == nil && constraint.Check(version) && (best == nil || version.GreaterThan(best)) {
+			best, highest = version, tag
+		}
+	}
+	return highest
+}
