@@ -6,6 +6,8 @@ import (
 	"text/template"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/slipway-krm/slipway/internal/build/fill"
 )
 
 // functions are those that Argo CD adds to sprig's.
@@ -42,14 +44,7 @@ func slugify(args ...any) (string, error) {
 			return "", errors.New("it takes a length, a boolean and a text")
 		}
 	}
-	slug := strings.Join(strings.FieldsFunc(normalize(text), func(r rune) bool { return r == '-' || r == '.' }), "-")
-	if length <= 0 || len(slug) <= length {
-		return slug, nil
-	}
-	if end := strings.LastIndexByte(slug[:length+1], '-'); atWord && end > 0 {
-		length = end
-	}
-	return slug[:length], nil
+	return fill.Slug(normalize(text), length, atWord), nil
 }
 
 func toYAML(value any) (string, error) {

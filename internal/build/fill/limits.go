@@ -42,6 +42,7 @@ func (s *Set) Keep() { *s.shared() = s.allowance }
 func (s *Set) Discard() {
 	clear(s.Origins)
 	clear(s.filled)
+	clear(s.unquoted)
 }
 
 // IsOverLimit reports whether a limit has refused the set.

@@ -3,6 +3,8 @@
 package fill
 
 import (
+	"slices"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/build/gitops"
@@ -30,11 +32,13 @@ type Set struct {
 	allowance allowance
 	// filled says what each text that the set has filled in was made from.
 	filled map[*yaml.Node]filledText
+	// unquoted has the numbers and booleans that an action has written into a Stream.
+	unquoted map[*yaml.Node]bool
 }
 
 // NewSet starts with what the cluster's earlier sets have left of the limits.
 func NewSet(cluster *gitops.Cluster, o gitops.Object, dialect Dialect) *Set {
-	s := &Set{Trees: NewTrees(cluster, o), dialect: dialect, filled: map[*yaml.Node]filledText{}}
+	s := &Set{Trees: NewTrees(cluster, o), dialect: dialect, filled: map[*yaml.Node]filledText{}, unquoted: map[*yaml.Node]bool{}}
 	s.allowance = *s.shared()
 	return s
 }
@@ -65,6 +69,10 @@ func (s *Set) placeOfField(object, template *yaml.Node, at unit.Field) finding.P
 		if text, isFilled := s.filled[steps[len(steps)-1].Node()]; isFilled {
 			place = text.blameLine(at.InText)
 		}
+	}
+	if len(steps) > 0 && at.Fault == finding.OfType && s.unquoted[steps[len(steps)-1].Node()] {
+		place = place.OfKey()
+		place.Way = append(slices.Clip(place.Way), "what the action writes is read as YAML; to get text, end it with | quote")
 	}
 	if at.IsAboutKey() {
 		place = place.OfKey()

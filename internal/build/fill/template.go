@@ -132,23 +132,27 @@ func (f *Filling) execute(n *yaml.Node) (string, error) {
 	if f.dot == nil && json.Unmarshal(yamlnode.AppendJSON(nil, f.parameters), &f.dot) != nil {
 		return "", f.Invalid(f.parameters, "the %s hold a number that %s cannot read", f.dialect.Parameters, f.dialect.Controller)
 	}
-	text, failure := f.GoTemplates.Fill(n.Value, f.dot)
-	switch {
-	case failure == nil:
-		return text, nil
-	case failure.Kind == templates.OverLimit:
-		return "", f.overLimit(n, "the %s is refused: %s", f.Kind, failure.Message)
+	output, failure := f.GoTemplates.Fill(n.Value, f.dot)
+	if failure != nil {
+		return "", f.failed(n, failure, f.placeOffset(n, failure.Offset))
+	}
+	return output.Text, nil
+}
+
+// failed is the finding for a template that fails at some place.
+func (f *Filling) failed(n *yaml.Node, failure *templates.Failure, place finding.Place) error {
+	if failure.Kind == templates.OverLimit {
+		return f.overLimit(n, "the %s is refused: %s", f.Kind, failure.Message)
 	}
 	// A template that fails for each of many parameters has cost something too.
-	if err := f.SpendBytes(n, len(n.Value)); err != nil {
-		return "", err
+	if err := f.SpendBytes(n, SizeOf(n)); err != nil {
+		return err
 	}
-	place := f.placeOffset(n, failure.Offset)
 	if failure.Kind != templates.Syntax {
 		place.Way = append(slices.Clip(place.Way), f.noteOn(f.parameters))
 	}
 	why := f.Finding(finding.GitOpsInvalid, n, "the template fails: %s", failure.Message)
-	return "", why.WithHelp(cmp.Or(failure.Help, f.nearKey(failure.Message))).In(place)
+	return why.WithHelp(cmp.Or(failure.Help, f.nearKey(failure.Message))).In(place)
 }
 
 // nearKey offers a parameter for the one that a failure misses.

@@ -26,8 +26,13 @@ func destinationOf(o gitops.Object) string {
 }
 
 // findData finds the ConfigMap or Secret that an entry of substituteFrom or valuesFrom names.
+// One whose data come only in the cluster is not at hand.
 func findData(cluster *gitops.Cluster, o gitops.Object, entry *yaml.Node) gitops.Object {
-	return cluster.Find(schema.GroupKind{Kind: yamlnode.TextAt(entry, "kind")}, o.Namespace(), yamlnode.TextAt(entry, "name"))
+	found := cluster.Find(schema.GroupKind{Kind: yamlnode.TextAt(entry, "kind")}, o.Namespace(), yamlnode.TextAt(entry, "name"))
+	if found.Exists() && deployer.GetsDataLater(found.Node) {
+		return gitops.Object{}
+	}
+	return found
 }
 
 // datum is one value of a ConfigMap or a Secret, or a variable that a Kustomization sets itself.

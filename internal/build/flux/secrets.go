@@ -39,7 +39,7 @@ func isMaskable(text string) bool {
 func exposedVariables(o gitops.Object) map[string]bool {
 	exposed := map[string]bool{}
 	// The values in a controller's object go on into other units, and into the names of what is pulled.
-	leadsFurther := strings.HasSuffix(o.Group, ".fluxcd.io") || o.Group == deployer.Application.Group
+	leadsFurther := strings.HasSuffix(o.Group, ".fluxcd.io") || o.Group == deployer.FluxOperator || o.Group == deployer.Application.Group
 	yamlnode.Walk(o.Node, func(key string, n *yaml.Node) bool {
 		if leadsFurther || slices.Contains(namingKeys, key) {
 			names, _ := variablesIn(n.Value, true) // the substitution reports a text that does not parse

@@ -103,6 +103,9 @@ func (e *exploration) nextRound() (round []*deployer) {
 		d.lead = d.follower.Follow(e.Cluster, d.Object)
 	}
 	oldest := e.pending[max(0, slices.IndexFunc(e.pending, func(d *deployer) bool { return !d.lead.Last }))]
+	if i := slices.IndexFunc(e.pending, func(d *deployer) bool { return d.lead.Generates }); i >= 0 {
+		oldest = e.pending[i]
+	}
 	preferences := []func(*deployer) bool{
 		e.deploysRoot,
 		func(d *deployer) bool { return !d.lead.Last && len(d.lead.Awaits) == 0 },
@@ -126,7 +129,8 @@ func (e *exploration) nextRound() (round []*deployer) {
 }
 
 func (e *exploration) deploysRoot(d *deployer) bool {
-	return d.Unit == e.root && slices.ContainsFunc(d.lead.Folders, func(folder string) bool {
+	isRoots := d.Unit == e.root || d.parent != nil && d.parent.Unit == e.root && d.parent.lead.Generates
+	return isRoots && slices.ContainsFunc(d.lead.Folders, func(folder string) bool {
 		real := e.Input.Files.RealPath(folder)
 		return real == e.folder || !d.lead.Last && files.Holds(real, e.folder)
 	})

@@ -29,9 +29,9 @@ func (in *Input) Postpones() bool { return in.Focus != nil && in.Focus.postpones
 
 var applicationKind = lazy.Regexp(`kind["']?: *["']?(Application|ApplicationSet)\b`)
 
-// MayDeploy reports whether some text may have an object of Flux, or an Application.
+// MayDeploy reports whether some text may have an object of Flux or its operator, or an Application.
 func MayDeploy(text []byte) bool {
-	return bytes.Contains(text, []byte("toolkit.fluxcd.io/v")) ||
+	return bytes.Contains(text, []byte("toolkit.fluxcd.io/v")) || bytes.Contains(text, []byte("fluxcd.controlplane.io/v")) ||
 		bytes.Contains(text, []byte("argoproj.io/v")) && applicationKind().Match(text)
 }
 

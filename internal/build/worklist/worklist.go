@@ -7,6 +7,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/argocd"
 	"github.com/slipway-krm/slipway/internal/build/flux"
+	"github.com/slipway-krm/slipway/internal/build/fluxoperator"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/helm"
 	"github.com/slipway-krm/slipway/internal/build/kustomize"
@@ -27,7 +28,7 @@ var builders = []builder{
 }
 
 // followers build what the objects of other units name.
-var followers = slices.Concat(flux.Followers, argocd.Followers)
+var followers = slices.Concat(flux.Followers, fluxoperator.Followers, argocd.Followers)
 
 // Build makes the units of an input. Their order depends on the input alone.
 func Build(input *load.Input) ([]*unit.Unit, error) {

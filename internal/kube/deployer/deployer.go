@@ -1,4 +1,4 @@
-// Package deployer names the kinds with which Flux and Argo CD are told what to deploy.
+// Package deployer names the kinds with which Flux, Flux Operator and Argo CD are told what to deploy.
 package deployer
 
 import "k8s.io/apimachinery/pkg/runtime/schema"
@@ -24,4 +24,7 @@ var (
 	Application       = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
 	ApplicationSet    = schema.GroupKind{Group: "argoproj.io", Kind: "ApplicationSet"}
 	AppProject        = schema.GroupKind{Group: "argoproj.io", Kind: "AppProject"}
+	FluxInstance      = schema.GroupKind{Group: FluxOperator, Kind: "FluxInstance"}
+	ResourceSet       = schema.GroupKind{Group: FluxOperator, Kind: "ResourceSet"}
+	InputProvider     = schema.GroupKind{Group: FluxOperator, Kind: "ResourceSetInputProvider"}
 )

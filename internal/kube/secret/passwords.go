@@ -147,8 +147,8 @@ func withDecoded(text string) []string {
 	return []string{text}
 }
 
-// holdingKinds are Secrets, and the objects that hand values to a chart, which may make Secrets of them.
-var holdingKinds = []string{"Secret", "HelmRelease", "Application", "ApplicationSet"}
+// holdingKinds are Secrets, and the objects that hand values to a chart or a template, which may make Secrets of them.
+var holdingKinds = []string{"Secret", "HelmRelease", "Application", "ApplicationSet", "ResourceSet", "ResourceSetInputProvider"}
 
 // Passwords has the secret values of some documents that look like a password, or are named like one. It keeps no tree.
 func Passwords(documents []*yamltext.Document) *Set {

@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
@@ -102,6 +103,9 @@ func (s *Subject) follows(at place, err *field.Error) bool {
 	if value, ok := err.BadValue.(string); ok && s.IsOpaque(value) {
 		return true
 	}
+	if strings.HasPrefix(err.Field, "data[") && deployer.GetsDataLater(s.Node) {
+		return true
+	}
 	missing := at.rest != "" && err.Type == field.ErrorTypeRequired
 	if !missing && (s.IsOpaque(at.node.Value) || !isScalar(err.BadValue) && s.CountOpaque(at.node) > 0 && err.Type != field.ErrorTypeForbidden) {
 		return true
@@ -129,7 +133,7 @@ func (s *Subject) ReportWarning(rule *finding.Rule, text string) {
 		}
 	}
 	// A warning about a Secret's content would be false if the content is encrypted, a placeholder or malformed.
-	if s.IsOpaque(yamlnode.Text(at)) || s.Kind == "Secret" && (s.CountOpaque(s.Node) > 0 || s.malformed != nil) {
+	if s.IsOpaque(yamlnode.Text(at)) || s.Kind == "Secret" && (s.CountOpaque(s.Node) > 0 || s.malformed != nil || deployer.GetsDataLater(s.Node)) {
 		return
 	}
 	if s.Kind == "Secret" && strings.HasPrefix(text, "tls: ") {

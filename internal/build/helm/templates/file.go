@@ -7,6 +7,7 @@
 package templates
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"regexp"
@@ -38,6 +39,8 @@ type File struct {
 	functions map[string]bool
 	// known has the names of those that it may call, if they are not Helm's.
 	known []string
+	// left and right are its delimiters, if they are not Go's own.
+	left, right string
 }
 
 // Node is some literal text, an action, or the head of an if, a with or a range.
@@ -65,7 +68,7 @@ func (n *Node) Offset() int { return int(n.syntax.Position()) }
 // IsLiteral reports whether the node is text that is written as it stands.
 func (n *Node) IsLiteral() bool { return n.syntax.Type() == parse.NodeText }
 
-func (f *File) parsingSteps() int { return parseSteps * strings.Count(f.Text, "{{") }
+func (f *File) parsingSteps() int { return parseSteps * strings.Count(f.Text, cmp.Or(f.left, "{{")) }
 
 // Parse says why the text is no template, or returns nil.
 func (f *File) Parse() *Failure {
@@ -78,7 +81,7 @@ func (f *File) Parse() *Failure {
 		f.functions = map[string]bool{}
 		f.body = parse.New("file" + markPrefix) // no definition has this name
 		f.body.Mode = parse.SkipFuncCheck
-		if _, err := f.body.Parse(f.Text, "", "", f.defined); err != nil {
+		if _, err := f.body.Parse(f.Text, f.left, f.right, f.defined); err != nil {
 			f.failure = f.syntaxFailure(err)
 			return
 		}
@@ -112,7 +115,7 @@ func (f *File) syntaxFailure(err error) *Failure {
 		line, failure.Offset = line-1, failure.Offset+len(text)
 	}
 	if failure.Message == "unexpected EOF" {
-		failure.Help = "an if, with, range or define lacks its {{ end }}"
+		failure.Help = fmt.Sprintf("an if, with, range or define lacks its %s end %s", cmp.Or(f.left, "{{"), cmp.Or(f.right, "}}"))
 	}
 	return failure
 }
@@ -208,9 +211,16 @@ func (n *Node) noteWord(word parse.Node) {
 	default:
 		n.File.fail(&Failure{
 			Kind: Syntax, Offset: int(call.Pos),
-			Message: fmt.Sprintf("there is no function %q", call.Ident), Help: suggest.DidYouMean(call.Ident, functionNames()),
+			Message: fmt.Sprintf("there is no function %q", call.Ident), Help: suggest.DidYouMean(call.Ident, n.File.knownFunctions()),
 		})
 	}
+}
+
+func (f *File) knownFunctions() []string {
+	if f.known == nil {
+		return functionNames()
+	}
+	return f.known
 }
 
 // fail keeps the first failure in the text, although definitions are visited in no fixed order.

@@ -1,0 +1,260 @@
+package fill
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/build/helm/templates"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Stream is a Go template of YAML documents. It is filled in as text and only then parsed, so an action may write any type.
+type Stream struct {
+	// Node is what the template was taken from.
+	Node *yaml.Node
+	Text string
+	// placeOf says where a byte of the text was written.
+	placeOf func(offset int) finding.Place
+}
+
+// StreamIn is the template that a text value holds.
+func (s *Set) StreamIn(text *yaml.Node) Stream {
+	return Stream{Node: text, Text: text.Value, placeOf: func(offset int) finding.Place { return s.placeOffset(text, offset) }}
+}
+
+// StreamOf is the template that a tree comes to once a server has stored it: with sorted keys, and without its own quotes.
+func (s *Set) StreamOf(tree *yaml.Node) Stream {
+	var text strings.Builder
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	encoder.CompactSeqIndent()
+	_ = encoder.Encode(yamlnode.ToValue(tree)) // plain values always encode
+	parse := sync.OnceValue(func() *yamltext.Tree { return gitops.FirstTree(yamltext.NewText("", []byte(text.String()))) })
+	return Stream{Node: tree, Text: text.String(), placeOf: func(offset int) finding.Place {
+		steps := stepsToLine(parse(), 1+strings.Count(text.String()[:offset], "\n"))
+		return s.Locator(tree)(yamlnode.RouteOf(steps).From(tree))
+	}}
+}
+
+// stepsToLine leads to the innermost field that has a line of a document in block style.
+func stepsToLine(tree *yamltext.Tree, line int) (steps []yamlnode.Step) {
+	if tree == nil || tree.Root == nil {
+		return nil
+	}
+	for parent := tree.Root; ; parent = steps[len(steps)-1].Node() {
+		last := yamlnode.Step{}
+		for i := range parent.Content {
+			step := yamlnode.Step{Parent: parent, Index: i}
+			if (yamlnode.IsList(parent) || i%2 == 1) && tree.SpanOf(step.Label()).Line <= line {
+				last = step
+			}
+		}
+		if last.Parent == nil {
+			return steps
+		}
+		steps = append(steps, last)
+	}
+}
+
+// Check says why a stream cannot be filled in, whatever the parameters are.
+func (s *Set) Check(stream Stream) error {
+	if placeholder.In(stream.Text, placeholder.Encrypted) {
+		return s.Unchecked(stream.Node, "the template is encrypted, so its objects were not checked")
+	}
+	if failure := s.GoTemplates.Parse(stream.Text); failure != nil {
+		return s.FillingOf(nil).failed(stream.Node, failure, stream.placeOf(failure.Offset))
+	}
+	return nil
+}
+
+// Documents fills in a stream. The faults are those of the stream, or of single documents, which are left out.
+func (f *Filling) Documents(stream Stream) (roots []*yaml.Node, faults []error) {
+	if f.dot == nil {
+		f.dot, _ = yamlnode.ToValue(f.parameters).(map[string]any)
+	}
+	output, failure := f.GoTemplates.Fill(stream.Text, f.dot)
+	if failure != nil {
+		return nil, []error{f.failedStream(stream, failure)}
+	}
+	if err := f.SpendBytes(stream.Node, nodeSize+len(output.Text)); err != nil {
+		return nil, []error{err}
+	}
+	filled := filledStream{Filling: f, stream: stream, output: output}
+	for _, document := range yamltext.NewText("", []byte(output.Text)).Documents() {
+		root, err := filled.read(document)
+		if err != nil {
+			faults = append(faults, err)
+		} else if !yamlnode.IsNull(root) {
+			roots = append(roots, root)
+		}
+		if f.IsOverLimit() {
+			break
+		}
+	}
+	return roots, faults
+}
+
+// failedStream does not blame a template for a parameter that is yet to get its value.
+func (f *Filling) failedStream(stream Stream, failure *templates.Failure) error {
+	place := stream.placeOf(failure.Offset)
+	if failure.Kind != templates.OverLimit && len(failure.Callers) > 0 && f.unfilledIn(failure.Callers[0]) != nil {
+		return f.needsValue(stream, place)
+	}
+	return f.failed(stream.Node, failure, place)
+}
+
+// unfilledIn finds a parameter that an action takes, and that holds a variable or is encrypted. It may be nil.
+func (f *Filling) unfilledIn(action *templates.Node) (found *yaml.Node) {
+	names := templates.Names{}
+	names.AddTaken(action)
+	yamlnode.Walk(f.parameters, func(key string, value *yaml.Node) bool {
+		if names[key] && f.isOpen(value.Value) {
+			found = value
+		}
+		return found == nil
+	})
+	return found
+}
+
+// isOpen is false for a ${VAR} that is ordinary text, since the object's Kustomization has left no variable open.
+func (s *Set) isOpen(text string) bool {
+	mayBeFilled := s.Unit.Placeholders || s.Unit.Missing == unit.TheBuild || s.Unit.Parent == nil
+	return placeholder.In(text, placeholder.Encrypted) || mayBeFilled && placeholder.In(text, placeholder.Variable)
+}
+
+func (f *Filling) needsValue(stream Stream, place finding.Place) finding.Finding {
+	const message = "this action works on a value that is filled in later, so its object was not checked"
+	return f.Finding(finding.Unchecked, stream.Node, message).In(place)
+}
+
+// filledStream is what a stream wrote with one mapping of parameters.
+type filledStream struct {
+	*Filling
+	stream Stream
+	output *templates.Output
+}
+
+// read gives nil for an empty document.
+func (s filledStream) read(document *yamltext.Document) (*yaml.Node, error) {
+	for _, piece := range s.actionsIn(document.Offset(), document.Offset()+len(document.Body())) {
+		// A function has made something of a placeholder, which would now be judged as if it were the value.
+		if !s.IsUnfilled(strings.Trim(s.output.Text[piece.From:piece.To], `"'`)) && s.unfilledIn(piece.Node) != nil {
+			return nil, s.needsValue(s.stream, s.stream.placeOf(piece.Node.Offset()))
+		}
+	}
+	tree := document.Parse()
+	if len(tree.Flaws) > 0 && tree.Root == nil {
+		flaw := tree.Flaws[0]
+		place := s.withNote(s.placeAt(document.Offset() + flaw.Span.From))
+		return nil, s.Finding(finding.GitOpsInvalid, s.stream.Node, "the template does not come to YAML: %s", flaw.Message).In(place)
+	}
+	if tree.Root == nil {
+		return nil, nil
+	}
+	inner := manifest.Data(tree)
+	yamlnode.Walk(tree.Root, func(_ string, n *yaml.Node) bool {
+		if n.Kind == yaml.ScalarNode && n.Tag != yamlnode.StringTag && len(s.actionsOf(tree, n)) > 0 {
+			s.unquoted[n] = true
+		}
+		return true
+	})
+	return s.Adopt(tree.Root, func(n *yaml.Node) finding.Place { return s.blame(inner, n) }), s.SpendBytes(s.stream.Node, SizeOf(tree.Root))
+}
+
+// actionsIn lists what actions wrote between two offsets of the output.
+func (s filledStream) actionsIn(from, to int) []templates.Piece {
+	return slices.DeleteFunc(slices.Clone(s.output.PiecesIn(from, to)), func(p templates.Piece) bool { return p.Node.IsLiteral() })
+}
+
+func (s filledStream) actionsOf(tree *yamltext.Tree, n *yaml.Node) []templates.Piece {
+	span := tree.SpanOf(n)
+	return s.actionsIn(tree.Document.Offset()+span.From, tree.Document.Offset()+span.To)
+}
+
+// placeAt is the line of the template that wrote a byte of the output.
+func (s filledStream) placeAt(offset int) finding.Place {
+	offset = min(offset, len(s.output.Text)-1)
+	for _, piece := range s.output.PiecesIn(offset, offset+1) {
+		if piece.Node.IsLiteral() {
+			return s.stream.placeOf(piece.Node.Offset() + offset - piece.From)
+		}
+		return s.stream.placeOf(piece.Node.Offset())
+	}
+	return s.PlaceOf(s.stream.Node)
+}
+
+func (s filledStream) withNote(place finding.Place) finding.Place {
+	if !yamlnode.IsEmpty(s.parameters) {
+		place.Way = append(slices.Clip(place.Way), s.noteOn(s.parameters))
+	}
+	return place
+}
+
+// blame stands on a parameter if that is the whole value, or is the part of a path that does not exist. Otherwise it stands on the template.
+func (s filledStream) blame(document *manifest.Object, n *yaml.Node) finding.Place {
+	label := document.Tree.Document.Offset() + document.Place(document.Steps(n)).Span.From
+	template, actions := s.placeAt(label), s.actionsOf(document.Tree, n)
+	if len(actions) == 0 {
+		return template
+	}
+	names := templates.Names{}
+	for _, action := range actions {
+		names.AddNode(action.Node)
+	}
+	text := filledText{set: s.Set, text: n.Value}
+	if len(s.actionsIn(label, label+1)) > 0 && label < document.Tree.Document.Offset()+document.Tree.SpanOf(n).From {
+		// The key is an action's too, as with toYaml, so a fault of the key is not the template's.
+		if culprit := s.copiedField(names, document.Steps(n)); culprit != nil {
+			place := text.standOn(culprit, template)
+			place.Key = nil
+			return place
+		}
+	}
+	if culprit := s.parameterFor(names, n); culprit != nil {
+		return text.standOn(culprit, template)
+	}
+	place := text.standOn(nil, s.withNote(template))
+	place.Key = &template
+	return place
+}
+
+// parameterFor finds, among the written parameters with some names, the one that is to blame for a value. It may be nil.
+func (s filledStream) parameterFor(names templates.Names, n *yaml.Node) (found *yaml.Node) {
+	absent := s.cluster.Repository.AbsentPart(n.Value)
+	yamlnode.Walk(s.parameters, func(key string, value *yaml.Node) bool {
+		isWhole := n.Kind == yaml.ScalarNode && value.Kind == n.Kind && value.Value == n.Value || yamlnode.Equal(value, n)
+		isAbsent := absent != "" && slices.Contains(strings.Split(value.Value, "/"), absent)
+		if names[key] && value.Line > 0 && (isWhole || isAbsent) {
+			found = value
+		}
+		return found == nil
+	})
+	return found
+}
+
+// copiedField finds the field that some steps lead to, within the parameters with some names. It may be nil.
+func (s filledStream) copiedField(names templates.Names, steps []yamlnode.Step) (found *yaml.Node) {
+	last := steps[len(steps)-1]
+	yamlnode.Walk(s.parameters, func(key string, named *yaml.Node) bool {
+		if !names[key] {
+			return true
+		}
+		yamlnode.Walk(named, func(key string, value *yaml.Node) bool {
+			if found == nil && key == last.Key() && yamlnode.Equal(value, last.Node()) {
+				found = value
+			}
+			return found == nil
+		})
+		return false
+	})
+	return found
+}

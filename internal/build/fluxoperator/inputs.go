@@ -1,0 +1,105 @@
+package fluxoperator
+
+import (
+	"cmp"
+	"fmt"
+	"hash/adler32"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/build/fill"
+	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// maxPermutations is Flux Operator's own limit.
+const maxPermutations = 10_000
+
+// export is the inputs that one object gives: the set itself, or a provider.
+type export struct {
+	name   string
+	inputs []*yaml.Node
+}
+
+// inputs gives a mapping for each time that the templates are filled in.
+func (s *set) inputs() (inputs []*yaml.Node, err error) {
+	var exports []export
+	if own := yamlnode.Items(s.Spec("inputs")); len(own) > 0 {
+		for _, input := range own {
+			if !yamlnode.IsMapping(input) {
+				return nil, s.Invalid(input, "an input must be a mapping")
+			}
+		}
+		exports = append(exports, s.exportOf(s.Object, own...))
+	}
+	for _, provider := range s.providers.static {
+		values := provider.Spec("defaultValues")
+		if !yamlnode.IsMapping(values) {
+			values = yamlnode.NewMapping()
+		}
+		exports = append(exports, s.exportOf(provider, s.Adopt(values, provider.PlaceOf)))
+	}
+	if yamlnode.Text(s.Spec("inputStrategy", "name")) == "Permute" {
+		return s.permute(exports)
+	}
+	for _, e := range exports {
+		inputs = append(inputs, e.inputs...)
+	}
+	return inputs, nil
+}
+
+// exportOf adds the built-in fields to an object's inputs.
+func (s *set) exportOf(from gitops.Object, written ...*yaml.Node) export {
+	provider := yamlnode.FromValue(map[string]any{
+		"apiVersion": from.APIVersion, "kind": from.Kind, "name": from.Name(), "namespace": cmp.Or(from.Namespace(), "default"),
+	})
+	e := export{name: from.Name()}
+	for i, input := range written {
+		id := cmp.Or(yamlnode.Get(input, "id"), standInID(fmt.Sprint(from, " ", i)))
+		e.inputs = append(e.inputs, yamlnode.Put(yamlnode.Put(s.Without(input, "id", "provider"), "id", id), "provider", provider))
+	}
+	return e
+}
+
+// standInID has the form of an id, which only the cluster knows: a checksum, in digits.
+func standInID(of string) *yaml.Node {
+	return yamlnode.NewString(strconv.FormatUint(uint64(adler32.Checksum([]byte(of))), 10))
+}
+
+// permute gives each choice of one input from each export. It gives none if an export is not known.
+func (s *set) permute(exports []export) ([]*yaml.Node, error) {
+	if len(exports) == 0 || len(s.providers.gaps) > 0 {
+		return nil, nil
+	}
+	// A static provider has one input, so the first export decides how many there are.
+	if len(exports[0].inputs) > maxPermutations {
+		return nil, s.Invalid(s.Spec("inputStrategy"), "the inputs have more than Flux Operator's limit of 10,000 permutations")
+	}
+	var permutations []*yaml.Node
+	for i, first := range exports[0].inputs {
+		permutation := s.MadeFrom(first, yamlnode.MappingOf(keyOf(exports[0].name), first))
+		for _, other := range exports[1:] {
+			yamlnode.Set(permutation, keyOf(other.name), other.inputs[0])
+		}
+		yamlnode.Set(permutation, "id", standInID(fmt.Sprint(s.Object, " permutation ", i)))
+		if err := s.SpendBytes(s.Spec("inputStrategy"), fill.SizeOf(permutation)); err != nil {
+			return nil, err
+		}
+		permutations = append(permutations, permutation)
+	}
+	return permutations, nil
+}
+
+// keyOf is the key under which a permutation has the input from the object with some name.
+func keyOf(name string) string { return strings.ReplaceAll(fill.Slug(name, 0, false), "-", "_") }
+
+// withoutInputs is the fault of a set that has no inputs, and whose templates fail. An overlay may be meant to add some.
+func (s *set) withoutInputs(why finding.Finding) finding.Finding {
+	if !strings.Contains(why.Message(), "has no entry for key") {
+		return why
+	}
+	return s.Unchecked(s.Get("spec"), "the templates read inputs and the set has none, so their objects were not checked")
+}

@@ -1,0 +1,131 @@
+package fluxoperator
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/build/fill"
+	"github.com/slipway-krm/slipway/internal/build/flux"
+	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/build/kustomize"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/deployer"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// instance makes the source and the Kustomization of a FluxInstance's sync. Flux's own controllers are no part of its unit.
+type instance struct {
+	*fill.Set
+	cluster *gitops.Cluster
+}
+
+// sourceFields has, for each kind of source, where it takes the URL and the ref of a sync.
+var sourceFields = map[string]struct {
+	url string
+	ref []string
+}{
+	"GitRepository": {"url", []string{"ref", "name"}},
+	"OCIRepository": {"url", []string{"ref", "tag"}},
+	"Bucket":        {"endpoint", []string{"bucketName"}},
+}
+
+func followInstance(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
+	i := instance{Set: fill.NewSet(cluster, o, dialect), cluster: cluster}
+	built := i.synced()
+	return gitops.Lead{
+		Folders:   cluster.FoldersNamedIn(built, flux.Followers),
+		Generates: true,
+		Namespace: o.Namespace(),
+		Apply:     unit.Applying{Mode: unit.ServerSide},
+		Build:     func() (unit.Built, error) { return i.patched(built) },
+	}
+}
+
+func (i instance) sync(key string) *yaml.Node { return i.Spec("sync", key) }
+
+func (i instance) synced() unit.Built {
+	if yamlnode.IsEmpty(i.Spec("sync")) {
+		return unit.Built{}
+	}
+	fields, isKnown := sourceFields[yamlnode.Text(i.sync("kind"))]
+	if !isKnown || i.sync("url") == nil || i.sync("ref") == nil || i.sync("path") == nil {
+		return unit.Failed(i.Unchecked(i.Spec("sync"), "the sync was not followed, since it needs a kind of source, a url, a ref and a path"))
+	}
+	name := cmp.Or(i.sync("name"), yamlnode.NewString(cmp.Or(i.Namespace(), deployer.BootstrapSource)))
+
+	source := yamlnode.MappingOf("interval", cmp.Or(i.sync("interval"), yamlnode.NewString("1m")))
+	yamlnode.Put(source, fields.url, i.sync("url"))
+	yamlnode.Put(source, fields.ref[0], nested(fields.ref[1:], i.sync("ref")))
+	yamlnode.Put(source, "provider", i.sync("provider"))
+	if secret := i.sync("pullSecret"); yamlnode.Text(secret) != "" {
+		yamlnode.Put(source, "secretRef", yamlnode.MappingOf("name", secret))
+	}
+
+	root := yamlnode.FromValue(map[string]any{"interval": "10m", "prune": true})
+	yamlnode.Put(root, "path", i.sync("path"))
+	yamlnode.Put(root, "sourceRef", yamlnode.Put(yamlnode.MappingOf("kind", i.sync("kind")), "name", name))
+
+	return i.Built([]*yaml.Node{
+		i.object(deployer.FluxSources, i.sync("kind").Value, name, source),
+		i.object(deployer.FluxKustomization.Group, deployer.FluxKustomization.Kind, name, root),
+	}, i.Spec("sync"))
+}
+
+// nested puts a value below some keys.
+func nested(keys []string, value *yaml.Node) *yaml.Node {
+	for _, key := range slices.Backward(keys) {
+		value = yamlnode.MappingOf(key, value)
+	}
+	return value
+}
+
+func (i instance) object(group, kind string, name, spec *yaml.Node) *yaml.Node {
+	object := yamlnode.FromValue(map[string]any{"apiVersion": group + "/v1", "kind": kind})
+	metadata := yamlnode.MappingOf("name", name)
+	if namespace := i.Namespace(); namespace != "" {
+		yamlnode.Put(metadata, "namespace", yamlnode.NewString(namespace))
+	}
+	object = yamlnode.Put(yamlnode.Put(object, "metadata", metadata), "spec", spec)
+	return withCommonMetadata(i.Trees, i.MadeFrom(i.Spec("sync"), object))
+}
+
+// absentField matches the failures of a JSON patch that names a field which is not there.
+var absentField = lazy.Regexp(`missing (path|key|value)|nonexistent (key|path)`)
+
+// patched applies the patches that are not meant for the controllers.
+func (i instance) patched(built unit.Built) (unit.Built, error) {
+	for _, patch := range yamlnode.Items(i.Spec("kustomize", "patches")) {
+		if len(built.Sources) == 0 || built.Missing == unit.TheBuild || !i.mayTarget(patch) {
+			continue
+		}
+		request := kustomize.Request{Added: yamlnode.MappingOf("patches", yamlnode.NewList(patch)), Locate: i.Locator(patch)}
+		changed, err := kustomize.Transform(i.cluster.Input.Unfocused(), built, request)
+		if err != nil {
+			return unit.Built{}, err
+		}
+		// The specification does not list all the fields of the two objects, so one that is absent here may be there.
+		if slices.ContainsFunc(changed.Findings, func(f finding.Finding) bool { return absentField().MatchString(f.Message()) }) {
+			f := i.Unchecked(patch, "this patch needs a field that the sync does not give, so it was not applied")
+			changed = unit.Merge(built, unit.Built{Findings: []finding.Finding{f}, Missing: unit.SomeObjects})
+		}
+		built = changed
+	}
+	return built, nil
+}
+
+// mayTarget reports whether a patch's kind lets it apply to the source or the Kustomization.
+func (i instance) mayTarget(patch *yaml.Node) bool {
+	kinds := []string{yamlnode.Text(i.sync("kind")), deployer.FluxKustomization.Kind}
+	if target := yamlnode.Get(patch, "target"); !yamlnode.IsNull(target) {
+		pattern, err := regexp.Compile("^(?:" + cmp.Or(yamlnode.TextAt(target, "kind"), ".*") + ")$")
+		return err != nil || slices.ContainsFunc(kinds, pattern.MatchString) // kustomize reports a bad pattern
+	}
+	tree := gitops.FirstTree(yamltext.NewText("", []byte(yamlnode.TextAt(patch, "patch"))))
+	return tree != nil && slices.Contains(kinds, yamlnode.TextAt(tree.Root, "kind"))
+}
