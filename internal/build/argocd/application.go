@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/fill"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -38,7 +39,10 @@ func followApplication(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 		Build:     a.build,
 	}
 	if destination := deployer.ArgoDestinationOf(o.Get("spec")); !destination.IsLocal() {
-		lead.Destination = cmp.Or(destination.Name, destination.Server)
+		lead.Destination = cache.WithoutCredentials(cmp.Or(destination.Name, destination.Server))
+		if parts := unknownPattern().FindStringSubmatch(lead.Destination); parts != nil {
+			lead.Destination = parts[1]
+		}
 	}
 	lead.Last = slices.ContainsFunc(a.specs, a.isChart)
 	return lead
@@ -56,20 +60,70 @@ func (a *application) build() (unit.Built, error) {
 		}
 		parts = append(parts, part)
 	}
-	whole := unit.Built{Overridden: overrides(parts, a.namespace()), Findings: a.checkNamespace(), Placeholders: a.Unit.Placeholders}
+	whole := unit.Built{Overridden: overrides(parts, a.namespace()), Findings: a.checkNamespace(), Placeholders: a.passesPlaceholders()}
+	if n := firstUnknown(yamlnode.NewList(a.specs...)); n != nil {
+		n = cmp.Or(unknownLocation(a.specs...), n)
+		whole.Findings = append(whole.Findings, dependsOnCluster(a.Trees, a.PlaceOf(n), n.Value, a.maker().Name()))
+	}
 	return unit.Merge(append(parts, whole)...), nil
+}
+
+// maker is the set that has generated the Application, or else the Application itself.
+func (a *application) maker() *manifest.Object {
+	if by := a.Unit.Deployer; by != nil && by.GroupKind() == deployer.ApplicationSet {
+		return by
+	}
+	return a.Object.Object
+}
+
+// passesPlaceholders reports whether a ${VAR} in what is deployed may be filled in later. A stand-in's destination does not get there.
+func (a *application) passesPlaceholders() bool {
+	if a.maker() == a.Object.Object {
+		return a.Unit.Placeholders
+	}
+	return a.Unit.Parent.Placeholders || firstUnknown(yamlnode.NewList(a.specs...)) != nil
+}
+
+// unknownLocation finds an unknown parameter that decides which files some sources deploy. It may be nil.
+func unknownLocation(sources ...*yaml.Node) *yaml.Node {
+	for _, source := range sources {
+		keys := []string{"repoURL", "path", "directory"}
+		if yamlnode.TextAt(source, "chart") != "" {
+			keys = []string{"repoURL", "chart", "targetRevision"}
+		} else if yamlnode.TextAt(source, "path") == "" {
+			continue // it only lends files to the others
+		}
+		for _, key := range keys {
+			if n := firstUnknown(yamlnode.Get(source, key)); n != nil {
+				return n
+			}
+		}
+	}
+	return nil
 }
 
 func (a *application) buildSource(spec *yaml.Node) (unit.Built, error) {
 	s := &source{application: a, spec: spec}
-	built, err := s.build()
+	built, err := unit.Failed(), error(nil)
+	if unknownLocation(spec) == nil {
+		built, err = s.build()
+	}
 	if refusal, isOutside := errors.AsType[*files.OutsideError](err); isOutside {
 		err = unit.NotInSource(refusal.Path, refusal).In(a.PlaceOf(spec)).About(a.Subject())
 	}
 	if why, isFault := errors.AsType[finding.Finding](err); isFault {
 		built, err = unit.Failed(why), nil
 	}
-	built = s.blame(unit.Merge(built, s.noted))
+	if err != nil {
+		return unit.Built{}, err
+	}
+	built = unit.Merge(built, s.noted)
+	empty, err := s.checkNotEmpty(built)
+	built.Findings = append(built.Findings, empty...)
+	if firstUnknown(yamlnode.NewList(a.specs...)) != nil { // the Application has one finding for all of these
+		built.Findings = slices.DeleteFunc(built.Findings, isDueToUnknown)
+	}
+	built = s.blame(built)
 	if built.Missing == unit.TheBuild && len(built.Sources) == 0 && len(a.specs) > 1 {
 		built.Missing = unit.SomeObjects // those of the other sources are as they would be applied
 	}

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/build/fill"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -21,18 +22,30 @@ func typeOf(generator *yaml.Node) (string, *yaml.Node) {
 	return "", nil
 }
 
-// generate gives a mapping of parameters for each Application. Within a matrix, outer has the parameters of the earlier generator.
-func (s *set) generate(generator, outer *yaml.Node) (sets []*yaml.Node, err error) {
+// scope is what a generator gets from the matrices and merges that it is in.
+type scope struct {
+	// outer has the parameters of a matrix's first generator.
+	outer *yaml.Node
+	// standIns are the clusters that a merge's other generators tell of.
+	standIns []standIn
+	// overrides says that the generator is a later one of a merge.
+	overrides bool
+}
+
+// generate gives a mapping of parameters for each Application.
+func (s *set) generate(generator *yaml.Node, in scope) (sets []*yaml.Node, err error) {
 	switch name, settings := typeOf(generator); name {
 	case "list":
-		sets, err = s.list(settings, outer)
+		sets, err = s.list(settings, in.outer)
 	case "git":
-		sets, err = s.git(settings, outer)
+		sets, err = s.git(settings, in.outer)
 	case "matrix":
-		sets, err = s.matrix(settings, outer)
+		sets, err = s.matrix(settings, in)
 	case "merge":
-		sets, err = s.mergeByKeys(settings, outer)
-	case "clusters", "clusterDecisionResource", "scmProvider", "pullRequest", "plugin":
+		sets, err = s.mergeByKeys(settings, in)
+	case "clusters":
+		sets, err = s.clusters(settings, in)
+	case "clusterDecisionResource", "scmProvider", "pullRequest", "plugin":
 		f := s.Unchecked(settings, "the %s generator needs a cluster or a service, so its Applications were not checked", name)
 		err = f.WithHelp("to check them, lint a copy that has a list generator in its place")
 	case "":
@@ -46,7 +59,7 @@ func (s *set) generate(generator, outer *yaml.Node) (sets []*yaml.Node, err erro
 	if err := s.SpendBytes(generator, fill.SizeOf(yamlnode.NewList(sets...))); err != nil {
 		return nil, err
 	}
-	return s.selectFrom(sets, yamlnode.Get(generator, "selector"), outer)
+	return s.selectFrom(sets, yamlnode.Get(generator, "selector"), in.outer)
 }
 
 func (s *set) list(settings, outer *yaml.Node) (sets []*yaml.Node, err error) {
@@ -130,17 +143,19 @@ func (s *set) flatten(root *yaml.Node) *yaml.Node {
 	return flat
 }
 
-func (s *set) matrix(settings, outer *yaml.Node) (sets []*yaml.Node, err error) {
+func (s *set) matrix(settings *yaml.Node, in scope) (sets []*yaml.Node, err error) {
 	generators := yamlnode.Items(yamlnode.Get(settings, "generators"))
 	if len(generators) != 2 {
 		return nil, s.Invalid(settings, "a matrix takes two generators, and not %d", len(generators)).WithHelp("for a third, nest a matrix in it")
 	}
-	firsts, err := s.generate(generators[0], outer)
+	firsts, err := s.generate(generators[0], in)
 	if err != nil {
 		return nil, err
 	}
 	for _, first := range firsts {
-		seconds, err := s.generate(generators[1], s.Merge(first, outer))
+		inner := in
+		inner.outer = s.Merge(first, in.outer)
+		seconds, err := s.generate(generators[1], inner)
 		if err != nil {
 			return nil, err
 		}
@@ -158,7 +173,8 @@ func (s *set) matrix(settings, outer *yaml.Node) (sets []*yaml.Node, err error) 
 func (s *set) checkClashes(first, second *yaml.Node) error {
 	inFirst := yamlnode.Lookup(first)
 	for key, value := range yamlnode.Entries(second) {
-		if other := inFirst(key); s.GoTemplates == nil && other != nil && other.Value != value.Value {
+		other := inFirst(key)
+		if s.GoTemplates == nil && other != nil && other.Value != value.Value && !hasUnknown(other.Value+value.Value) {
 			return s.Invalid(value, "both generators of the matrix give the parameter %q, with different values", key).WithHelp("rename one; a git generator has pathParamPrefix for that")
 		}
 	}
@@ -166,21 +182,24 @@ func (s *set) checkClashes(first, second *yaml.Node) error {
 }
 
 // mergeByKeys lays the parameters of the later generators over those of the first that have the same merge keys.
-func (s *set) mergeByKeys(settings, outer *yaml.Node) (sets []*yaml.Node, err error) {
+func (s *set) mergeByKeys(settings *yaml.Node, in scope) (sets []*yaml.Node, err error) {
 	generators, keys := yamlnode.Items(yamlnode.Get(settings, "generators")), yamlnode.Items(yamlnode.Get(settings, "mergeKeys"))
 	if len(generators) < 2 || len(keys) == 0 {
 		return nil, s.Invalid(settings, "a merge takes at least two generators and one of mergeKeys")
 	}
+	if in, err = s.withToldClusters(in, generators, keys); err != nil {
+		return nil, err
+	}
 	indices := map[string]int{}
 	for round, generator := range generators {
-		generated, err := s.generate(generator, outer)
+		generated, err := s.generate(generator, in)
 		if err != nil {
 			return nil, err
 		}
 		seen := map[string]bool{}
 		for _, parameters := range generated {
 			identity := identityOf(parameters, keys)
-			if seen[identity] {
+			if seen[identity] && aliasIn(parameters) == "" { // two stand-ins need not both exist
 				return nil, s.Invalid(parameters, "two sets of parameters of one generator have the same merge keys")
 			}
 			seen[identity] = true
@@ -193,8 +212,26 @@ func (s *set) mergeByKeys(settings, outer *yaml.Node) (sets []*yaml.Node, err er
 				return nil, err
 			}
 		}
+		if round == 0 {
+			in = scope{outer: in.outer, standIns: slices.Concat(s.standInsOf(sets), s.toldBy(sets, keys)), overrides: true}
+		}
 	}
 	return sets, nil
+}
+
+// withToldClusters gives the first generator of a merge a stand-in for each cluster that the later ones single out.
+func (s *set) withToldClusters(in scope, generators, keys []*yaml.Node) (scope, error) {
+	if len(s.secrets) > 0 || in.overrides || !hasClusters(yamlnode.NewList(generators[0])) {
+		return in, nil
+	}
+	for _, generator := range generators[1:] {
+		sets, err := s.generate(generator, scope{outer: in.outer})
+		if err != nil {
+			return in, err
+		}
+		in.standIns = slices.Concat(in.standIns, s.toldBy(sets, keys))
+	}
+	return in, nil
 }
 
 func identityOf(parameters *yaml.Node, keys []*yaml.Node) string {
@@ -224,14 +261,23 @@ func (s *set) selectFrom(sets []*yaml.Node, selector, outer *yaml.Node) (selecte
 			selected = append(selected, parameters)
 		}
 	}
-	s.noteSearch(selector, len(selected) > 0)
+	s.noteSearch(selector, len(selected) > 0, s.emptySelector)
 	return selected, s.SpendBytes(selector, 0)
 }
 
-// selects is a label selector that takes any text for a key or a value, as Argo CD's does.
+func (s *set) emptySelector(selector *yaml.Node) finding.Finding {
+	f := s.Fault(finding.EmptyGenerator, selector, "the selector matches nothing that its generator makes")
+	return f.WithHelp("correct its keys and values, which are held against the parameters")
+}
+
+// selects is a label selector that takes any text for a key or a value, as Argo CD's does. What is unknown is taken to match.
 func selects(selector *yaml.Node, parameters map[string]string) bool {
+	isUnknown := func(key string, wanted *yaml.Node) bool {
+		value, exists := parameters[key]
+		return hasUnknown(value) || firstUnknown(wanted) != nil || !exists && isMetadata(key) && parameters["metadata."+otherKeys] != ""
+	}
 	for key, wanted := range yamlnode.Entries(yamlnode.Get(selector, "matchLabels")) {
-		if value, exists := parameters[key]; !exists || value != wanted.Value {
+		if value, exists := parameters[key]; (!exists || value != wanted.Value) && !isUnknown(key, wanted) {
 			return false
 		}
 	}
@@ -239,7 +285,7 @@ func selects(selector *yaml.Node, parameters map[string]string) bool {
 		value, exists := parameters[yamlnode.TextAt(expression, "key")]
 		isListed := exists && slices.ContainsFunc(yamlnode.Items(yamlnode.Get(expression, "values")), func(n *yaml.Node) bool { return n.Value == value })
 		holds := map[string]bool{"In": isListed, "NotIn": !isListed, "Exists": exists, "DoesNotExist": !exists}
-		if !holds[yamlnode.TextAt(expression, "operator")] {
+		if !holds[yamlnode.TextAt(expression, "operator")] && !isUnknown(yamlnode.TextAt(expression, "key"), expression) {
 			return false
 		}
 	}

@@ -39,7 +39,7 @@ func (s *set) git(original, outer *yaml.Node) (sets []*yaml.Node, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.noteSearch(original, len(paths) > 0)
+	s.noteSearch(original, len(paths) > 0, s.emptyGit)
 	for _, matched := range paths {
 		contents := []*yaml.Node{s.MadeFrom(original, yamlnode.NewMapping())}
 		if ofFiles {

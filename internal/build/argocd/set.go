@@ -3,7 +3,9 @@ package argocd
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -20,37 +22,85 @@ import (
 type set struct {
 	*fill.Set
 	cluster *gitops.Cluster
-	// searches are the git generators and selectors that have run, and found says which of them matched anything.
-	searches []*yaml.Node
+	// secrets register the clusters. Without any, standIns has those that take their place, by their aliases.
+	secrets  []gitops.Object
+	standIns map[string]standIn
+	// searches are the generators and selectors that have looked for something, and found says which of them matched.
+	searches []search
 	found    map[*yaml.Node]bool
 	// matched has what each list of patterns has come to, since a matrix may ask often.
 	matched  map[string][]string
 	searched []searchedTree
 
-	applications []*yaml.Node
+	applications []generated
 	// noted says what is wrong with the set, and whether Applications are missing for that.
 	noted unit.Built
 }
 
+// search is a generator or a selector, with its finding for when it matches nothing.
+type search struct {
+	settings *yaml.Node
+	empty    func(settings *yaml.Node) finding.Finding
+}
+
+// generated is an Application, and where it comes from.
+type generated struct {
+	application, generator *yaml.Node
+	// alias is that of its stand-in. It is empty if it has none.
+	alias string
+}
+
+func (g generated) spec() *yaml.Node { return yamlnode.Get(g.application, "spec") }
+
+func newSet(cluster *gitops.Cluster, o gitops.Object, secrets []gitops.Object) *set {
+	return &set{
+		Set:      fill.NewSet(cluster, o, dialect),
+		cluster:  cluster,
+		secrets:  secrets,
+		standIns: map[string]standIn{},
+		found:    map[*yaml.Node]bool{},
+		matched:  map[string][]string{},
+	}
+}
+
 // followSet generates at once, since only the Applications tell which folders are named.
+// It does so again only if the cluster has got other cluster Secrets since it was last asked.
 func followSet(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 	type setIn struct {
 		cluster *gitops.Cluster
 		node    *yaml.Node
 	}
-	lead, _ := load.Once(cluster.Input, setIn{cluster, o.Node}, func() (gitops.Lead, error) { // the build gives any error
-		s := &set{Set: fill.NewSet(cluster, o, dialect), cluster: cluster, found: map[*yaml.Node]bool{}, matched: map[string][]string{}}
-		err := s.generateAll()
-		lead := gitops.Lead{
-			Namespace: s.Namespace(),
-			Apply:     unit.Applying{Mode: unit.Replacing}, // the controller creates and updates them itself
-			Build:     func() (unit.Built, error) { return s.built(), err },
+	type result struct {
+		set  *set
+		lead gitops.Lead
+	}
+	latest, _ := load.Once(cluster.Input, setIn{cluster, o.Node}, func() (*result, error) { return &result{}, nil })
+	var secrets []gitops.Object
+	if hasClusters(o.Spec("generators")) {
+		secrets = clusterSecrets(cluster, o)
+	}
+	if latest.set != nil {
+		if slices.EqualFunc(latest.set.secrets, secrets, func(a, b gitops.Object) bool { return yamlnode.Equal(a.Node, b.Node) }) {
+			return latest.lead
 		}
-		for _, application := range s.applications {
-			lead.Folders = append(lead.Folders, foldersOf(cluster, yamlnode.Get(application, "spec"))...)
-		}
-		return lead, nil
-	})
+		latest.set.Release()
+	}
+	latest.set = newSet(cluster, o, secrets)
+	latest.lead = latest.set.follow()
+	return latest.lead
+}
+
+func (s *set) follow() gitops.Lead {
+	err := s.generateAll()
+	lead := gitops.Lead{
+		Last:      hasClusters(s.Spec("generators")), // another unit may have the cluster Secrets
+		Namespace: s.Namespace(),
+		Apply:     unit.Applying{Mode: unit.Replacing}, // the controller creates and updates them itself
+		Build:     func() (unit.Built, error) { return s.built(), err },
+	}
+	for _, g := range s.applications {
+		lead.Folders = append(lead.Folders, foldersOf(s.cluster, g.spec())...)
+	}
 	return lead
 }
 
@@ -72,7 +122,7 @@ func (s *set) generateAll() error {
 	s.Keep()
 	s.dropNamesakes()
 	s.reportEmptySearches()
-	return nil
+	return s.allowForOtherClusters()
 }
 
 // note keeps a fault as a finding, and gives any other error back.
@@ -80,6 +130,9 @@ func (s *set) note(err error) error {
 	why, isFault := errors.AsType[finding.Finding](err)
 	if !isFault {
 		return err
+	}
+	if isDueToUnknown(why) && !s.IsOverLimit() {
+		why = dependsOnCluster(s.Trees, why.Site().Place, why.Message()+why.Site().Place.StandsFor, s.Name())
 	}
 	s.leaveOut(why)
 	return nil
@@ -91,24 +144,59 @@ func (s *set) leaveOut(why finding.Finding) {
 }
 
 func (s *set) addApplications(generator *yaml.Node) error {
-	sets, err := s.generate(generator, nil)
-	if err != nil {
-		return err
+	name, settings := typeOf(generator)
+	if name == "" { // Argo CD passes over it, and refuses it only in a matrix or a merge
+		f := s.Fault(finding.EmptyGenerator, generator, "the generator is empty, so it makes no Application")
+		s.noted.Findings = append(s.noted.Findings, f.WithHelp("give it a type, such as list or clusters"))
+		return nil
 	}
-	if err := s.SpendObjects(generator, len(sets)); err != nil {
-		return err
-	}
-	_, settings := typeOf(generator)
 	template := s.Merge(s.Spec("template"), s.onlySet(yamlnode.Get(settings, "template")))
+	sets, err := s.generate(generator, scope{})
+	if err == nil {
+		err = s.SpendObjects(generator, len(sets))
+	}
+	if err != nil {
+		s.noteMayRead(deployer.ArgoSources(yamlnode.Get(template, "spec")))
+		return err
+	}
+	var made []generated
 	for _, parameters := range sets {
 		application, err := s.instantiate(template, parameters)
 		if err == nil {
-			s.applications = append(s.applications, application)
+			made = append(made, s.generated(application, generator, parameters))
 		} else if err := s.note(err); err != nil || s.IsOverLimit() {
 			return err
 		}
 	}
+	if len(s.secrets) == 0 {
+		made = s.dropUnlikely(made)
+	}
+	s.applications = append(s.applications, made...)
 	return nil
+}
+
+func (s *set) generated(application, generator, parameters *yaml.Node) generated {
+	if len(s.standIns) == 0 {
+		return generated{application: application, generator: generator}
+	}
+	sources := slices.Clone(deployer.ArgoSources(yamlnode.Get(application, "spec")))
+	s.noteMayRead(slices.DeleteFunc(sources, func(source *yaml.Node) bool { return unknownLocation(source) == nil }))
+	return generated{application: s.withAliases(application), generator: generator, alias: aliasIn(parameters)}
+}
+
+// allowForOtherClusters notes the folders that the set would name for a cluster whose Secret is not at hand, if it takes none that is.
+func (s *set) allowForOtherClusters() error {
+	if len(s.secrets) == 0 || len(s.applications) > 0 {
+		return nil
+	}
+	blind := newSet(s.cluster, s.Object, nil)
+	err := blind.generateAll()
+	blind.Release()
+	for _, g := range blind.applications {
+		blind.noteMayRead(deployer.ArgoSources(g.spec()))
+	}
+	s.noted.MayRead = append(s.noted.MayRead, blind.noted.MayRead...)
+	return err
 }
 
 // onlySet leaves out the empty values of a generator's template, which do not replace those of the set's.
@@ -137,6 +225,14 @@ func (s *set) instantiate(template, parameters *yaml.Node) (*yaml.Node, error) {
 		if err != nil {
 			return nil, err
 		}
+		if changes != nil && hasUnknown(changes.Value) {
+			if strings.Contains(patch.Value, "source") || strings.Contains(patch.Value, "destination") {
+				s.noteMayRead(deployer.ArgoSources(yamlnode.Get(filled, "spec")))
+				return nil, dependsOnCluster(s.Trees, s.PlaceOf(patch), changes.Value, s.Name())
+			}
+			s.noted.Findings = append(s.noted.Findings, dependsOnCluster(s.Trees, s.PlaceOf(patch), changes.Value, s.Name()))
+			changes = nil // it cannot change what is deployed, or where
+		}
 		if changes != nil && !yamlnode.IsMapping(changes) {
 			return nil, s.Invalid(patch, "the templatePatch does not come to a mapping")
 		}
@@ -150,43 +246,54 @@ func (s *set) instantiate(template, parameters *yaml.Node) (*yaml.Node, error) {
 	return yamlnode.Put(application, "spec", yamlnode.Get(filled, "spec")), nil
 }
 
+// dropNamesakes reports Applications of one name. Those of different stand-ins need not both exist, and get a number.
 func (s *set) dropNamesakes() {
-	seen := map[string]bool{}
-	s.applications = slices.DeleteFunc(s.applications, func(application *yaml.Node) bool {
-		name := yamlnode.Get(application, "metadata", "name")
-		isRepeat := name != nil && seen[name.Value]
-		if isRepeat {
+	named := map[string][]generated{}
+	var kept []generated
+	for _, g := range s.applications {
+		name := yamlnode.Get(g.application, "metadata", "name")
+		earlier := named[yamlnode.Text(name)]
+		clashes := func(other generated) bool {
+			return other.alias == g.alias && (g.alias == "" || other.generator == g.generator)
+		}
+		if name != nil && slices.ContainsFunc(earlier, clashes) {
 			f := s.Invalid(s.Spec("template", "metadata", "name"), "two Applications get the name %q", name.Value)
 			s.leaveOut(f.WithHelp("put into the name a parameter that tells them apart"))
+			continue
 		}
-		seen[yamlnode.Text(name)] = true
-		return isRepeat
-	})
+		named[yamlnode.Text(name)] = append(earlier, g)
+		if name != nil && len(earlier) > 0 {
+			numbered := s.MadeFrom(name, yamlnode.NewString(fmt.Sprintf("%s-%d", name.Value, len(earlier)+1)))
+			g.application = s.Merge(g.application, yamlnode.MappingOf("metadata", yamlnode.MappingOf("name", numbered)))
+		}
+		kept = append(kept, g)
+	}
+	s.applications = kept
 }
 
 // noteSearch records whether a generator or a selector matched. In a matrix, one match in all its rounds is enough.
-func (s *set) noteSearch(search *yaml.Node, matches bool) {
-	if _, known := s.found[search]; !known {
-		s.searches = append(s.searches, search)
+func (s *set) noteSearch(settings *yaml.Node, matches bool, empty func(*yaml.Node) finding.Finding) {
+	if _, known := s.found[settings]; !known {
+		s.searches = append(s.searches, search{settings, empty})
 	}
-	s.found[search] = s.found[search] || matches
+	s.found[settings] = s.found[settings] || matches
 }
 
 func (s *set) reportEmptySearches() {
 	for _, search := range s.searches {
-		switch {
-		case s.found[search]:
-		case yamlnode.Get(search, "repoURL") != nil:
-			s.noted.Findings = append(s.noted.Findings, s.emptyGit(search))
-		default:
-			f := s.Fault(finding.EmptyGenerator, search, "the selector matches nothing that its generator makes")
-			s.noted.Findings = append(s.noted.Findings, f.WithHelp("correct its keys and values, which are held against the parameters"))
+		if !s.found[search.settings] {
+			s.noted.Findings = append(s.noted.Findings, search.empty(search.settings))
 		}
 	}
 }
 
 func (s *set) built() unit.Built {
-	built := unit.Merge(s.noted, s.Built(s.applications, s.Spec("template")))
+	var applications []*yaml.Node
+	for _, g := range s.applications {
+		applications = append(applications, g.application)
+	}
+	hasPlaceholders := firstUnknown(yamlnode.NewList(applications...)) != nil
+	built := unit.Merge(s.noted, s.Built(applications, s.Spec("template")), unit.Built{Placeholders: hasPlaceholders})
 	for _, tree := range s.searched {
 		built = tree.Blame(built, s.Object, tree.generator)
 	}

@@ -36,7 +36,17 @@ func (s *Set) shared() *allowance {
 }
 
 // Keep takes what the set has spent from the allowance of the cluster's later sets.
-func (s *Set) Keep() { *s.shared() = s.allowance }
+func (s *Set) Keep() {
+	shared := s.shared()
+	s.kept = allowance{objects: shared.objects - s.allowance.objects, bytes: shared.bytes - s.allowance.bytes}
+	*shared = s.allowance
+}
+
+// Release undoes Keep, for a set whose objects are not used after all.
+func (s *Set) Release() {
+	s.shared().objects += s.kept.objects
+	s.shared().bytes += s.kept.bytes
+}
 
 // Discard lets go of all that was filled in, for a set that makes nothing.
 func (s *Set) Discard() {

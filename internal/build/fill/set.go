@@ -27,9 +27,13 @@ type Set struct {
 	Trees
 	// GoTemplates is nil if the set only replaces {{name}}.
 	GoTemplates *templates.Filler
+	// Rewrite changes each template before it is filled in with some parameters. It may be nil.
+	Rewrite func(template string, parameters *yaml.Node) string
 
 	dialect   Dialect
 	allowance allowance
+	// kept is what the set has taken from the allowance of the others.
+	kept allowance
 	// filled says what each text that the set has filled in was made from.
 	filled map[*yaml.Node]filledText
 	// unquoted has the numbers and booleans that an action has written into a Stream.

@@ -90,7 +90,7 @@ func (f *Filling) text(n *yaml.Node) (text string, err error) {
 		text, err = f.execute(n)
 	default:
 		var isClosed bool
-		text, isClosed = replaceNames(n.Value, yamlnode.Lookup(f.parameters), f.allowance.bytes)
+		text, isClosed = replaceNames(f.rewritten(n), yamlnode.Lookup(f.parameters), f.allowance.bytes)
 		if !isClosed {
 			err = f.Invalid(n, "the template has a {{ without its }}")
 		}
@@ -99,6 +99,13 @@ func (f *Filling) text(n *yaml.Node) (text string, err error) {
 		return "", err
 	}
 	return text, f.SpendBytes(n, nodeSize+max(len(text), len(n.Value)))
+}
+
+func (f *Filling) rewritten(template *yaml.Node) string {
+	if f.Rewrite == nil {
+		return template.Value
+	}
+	return f.Rewrite(template.Value, f.parameters)
 }
 
 // replaceNames is Argo CD's older syntax, which leaves a name without a value as it stands. It stops once the text is over a size.
@@ -132,7 +139,7 @@ func (f *Filling) execute(n *yaml.Node) (string, error) {
 	if f.dot == nil && json.Unmarshal(yamlnode.AppendJSON(nil, f.parameters), &f.dot) != nil {
 		return "", f.Invalid(f.parameters, "the %s hold a number that %s cannot read", f.dialect.Parameters, f.dialect.Controller)
 	}
-	output, failure := f.GoTemplates.Fill(n.Value, f.dot)
+	output, failure := f.GoTemplates.Fill(f.rewritten(n), f.dot)
 	if failure != nil {
 		return "", f.failed(n, failure, f.placeOffset(n, failure.Offset))
 	}

@@ -28,9 +28,8 @@ func (l *layer) add(request *Request) {
 	for _, image := range added.Images {
 		l.addImage(image, request.ReplacesImages)
 	}
-	if l.CheckEmpty() != nil {
-		l.Namespace = "none" // a controller takes an empty kustomization, which kustomize would refuse
-	}
+	// A controller takes an empty kustomization, which kustomize would refuse. So it would `resources: []`, once that is encoded again.
+	l.MetaData = cmp.Or(l.MetaData, &types.ObjectMeta{})
 }
 
 func merged(own, added map[string]string) map[string]string {

@@ -53,6 +53,18 @@ var (
 		Summary: "units lack something, such as their source, so they were not built",
 		Help:    "slipway lint says what is missing",
 	}
+	GiveClusters = &Remedy{
+		Summary: "ApplicationSets depend on clusters that are not at hand, so what they deploy was not checked in full",
+		Help:    "add the clusters' Secrets to the input; they need no credentials",
+	}
+	MatchClusters = &Remedy{
+		Summary: "ApplicationSets select none of the cluster Secrets at hand",
+		Help:    "correct their selectors, or add the clusters' Secrets to the input",
+	}
+	ListClusters = &Remedy{
+		Summary: "ApplicationSets have no folder for a cluster that their merge leaves out",
+		Help:    "if Argo CD has no such cluster, add the clusters' Secrets to the input, which tell so",
+	}
 	GiveClasses = &Remedy{
 		Summary: "ClusterClasses are not in the input, so their clusters' variables were not checked",
 		Help:    "give them with --existing",

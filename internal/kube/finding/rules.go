@@ -96,7 +96,12 @@ var (
 	EmptyGenerator = &Rule{
 		Name: "gitops/empty-generator", Severity: Warning,
 		Reason: "An ApplicationSet's generator matches nothing in this repository, so it makes no Application.",
-		Remedy: "Correct its path, which starts at the top of the repository.",
+		Remedy: "Correct its selector, or its path, which starts at the top of the repository.",
+	}
+	EmptySource = &Rule{
+		Name: "gitops/empty-source", Severity: Warning,
+		Reason: "An Application deploys nothing: its folder has no manifest, or is absent for a cluster that Argo CD may have.",
+		Remedy: "Correct the path, or set directory.recurse. If the folder is meant to be empty, set syncPolicy.automated.allowEmpty.",
 	}
 	ImageStays = &Rule{
 		Name: "render/image-stays", Severity: Warning,

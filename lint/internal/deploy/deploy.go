@@ -14,7 +14,7 @@ import (
 
 // Family has the rules of the controllers. The builders report under them too.
 var Family = check.Family{
-	Rules:  []*finding.Rule{finding.GitOpsInvalid, finding.UndefinedVariable, finding.EmptyGenerator},
+	Rules:  []*finding.Rule{finding.GitOpsInvalid, finding.UndefinedVariable, finding.EmptyGenerator, finding.EmptySource},
 	Relate: relate,
 }
 

@@ -1,0 +1,60 @@
+package argocd
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/build/helm/charts"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// checkNotEmpty reports a directory in which Argo CD finds no manifest. It then deploys nothing, and shows the Application as synced.
+// A kustomization or a chart that gives no objects is taken to mean that, and so is a folder with only a .gitkeep.
+func (s *source) checkNotEmpty(built unit.Built) ([]finding.Finding, error) {
+	isEmpty := s.folder != "" && len(built.Sources)+len(built.Findings)+len(built.Postponed) == 0 && built.Missing == unit.Nothing
+	isDirectory := isEmpty && (isSet(s.get("directory")) || !isBuildable(s.files(), s.folder))
+	if !isDirectory || s.text("ref") != "" || yamlnode.IsTrue(s.Spec("syncPolicy", "automated", "allowEmpty")) {
+		return nil, nil
+	}
+	names, err := s.cluster.Input.Tree(s.folder)
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return strings.HasPrefix(path.Base(name), ".") })
+	if err != nil || len(names) == 0 {
+		return nil, err
+	}
+	f := s.Fault(finding.EmptySource, s.get("path"), "the folder %q deploys nothing, since Argo CD finds no manifest in it", s.text("path"))
+	return []finding.Finding{f.WithHelp(s.whatIsNear(names))}, nil
+}
+
+// whatIsNear says what the user may have meant to deploy, of the files below the folder.
+func (s *source) whatIsNear(names []string) string {
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(strings.Count(a, "/"), strings.Count(b, "/")) })
+	nearest := func(isWanted func(name string) bool) string {
+		if i := slices.IndexFunc(names, isWanted); i >= 0 {
+			return path.Join(s.text("path"), names[i])
+		}
+		return ""
+	}
+	built := nearest(func(name string) bool {
+		return slices.Contains(manifest.KustomizationNames, path.Base(name)) || path.Base(name) == charts.MetadataName
+	})
+	lower := nearest(func(name string) bool {
+		return strings.Contains(name, "/") && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name))
+	})
+	switch {
+	case built != "" && path.Dir(built) == path.Clean(s.text("path")):
+		return "leave out the directory settings, so that " + path.Base(built) + " is built"
+	case built != "":
+		return "only the folder itself is built, and not " + built + ": name that one's folder, or move the file up"
+	case lower != "" && !yamlnode.IsTrue(s.get("directory", "recurse")):
+		return "to deploy files such as " + lower + ", set directory.recurse: true"
+	case s.text("directory", "include")+s.text("directory", "exclude") != "":
+		return "correct directory.include or directory.exclude"
+	}
+	return "correct the path; if it is meant to be empty, set syncPolicy.automated.allowEmpty"
+}
