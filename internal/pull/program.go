@@ -54,5 +54,5 @@ var urlWithQuery = lazy.Regexp(`/[^\s?"']*\?[^\s"']+`)
 
 // withoutSecrets takes the credentials and the query out of each URL in a message.
 func withoutSecrets(message string) string {
-	return urlWithQuery().ReplaceAllStringFunc(cache.WithoutCredentials(message), cache.WithoutQuery)
+	return urlWithQuery().ReplaceAllStringFunc(cache.WithoutCredentials(message), cache.Redacted)
 }

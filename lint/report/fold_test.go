@@ -23,7 +23,7 @@ func TestWhatAPullCuresIsFoldedForReaders(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := strings.ReplaceAll(out.String(), "`", "")
-		counted := strings.Contains(got, "3 charts or repositories") && strings.Contains(got, "and 3 other places")
+		counted := strings.Contains(got, "3 charts, repositories or files") && strings.Contains(got, "and 3 other places")
 		if strings.Count(got, "not in the cache") != want || counted != (want == 1) || !strings.Contains(got, "no schema") {
 			t.Errorf("%s, want %d entries for the cache:\n%s", format, want, got)
 		}

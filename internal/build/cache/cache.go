@@ -44,7 +44,7 @@ func (c Cache) PathOf(item Item) string {
 	sum := sha256.Sum256(key)
 	name := item.Name
 	if item.Kind != HelmChart {
-		name = strings.TrimSuffix(path.Base(WithoutQuery(WithoutCredentials(item.URL))), ".git")
+		name = strings.TrimSuffix(path.Base(Redacted(item.URL)), ".git")
 	}
 	return filepath.Join(c.Folder(), string(item.Kind), fmt.Sprintf("%.40s-%x", label(name+" "+item.Version), sum[:12]))
 }

@@ -96,9 +96,9 @@ func (i Item) asRange() Item {
 // IsOCI reports whether a chart comes from a registry.
 func (i Item) IsOCI() bool { return strings.HasPrefix(i.URL, ociScheme) }
 
-// String describes the item for a reader, without any password in its URL.
+// String describes the item for a reader, without any secret in its URL.
 func (i Item) String() string {
-	url := WithoutQuery(WithoutCredentials(i.URL))
+	url := Redacted(i.URL)
 	at := ""
 	if i.Version != "" {
 		at = " at " + i.Version
@@ -115,8 +115,9 @@ func (i Item) String() string {
 	}
 }
 
-// WithoutQuery masks the query of a URL, since any part of it may be a token.
-func WithoutQuery(url string) string {
+// Redacted is a URL as it may be shown: without credentials, and with its query masked, since any part of that may be a token.
+func Redacted(url string) string {
+	url = WithoutCredentials(url)
 	if address, query, _ := strings.Cut(url, "?"); query != "" {
 		return address + "?" + secret.Masked
 	}

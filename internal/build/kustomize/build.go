@@ -118,7 +118,7 @@ func (b *build) obstacles() []finding.Finding {
 	return append(pluginFaults, flatMap(b.functions(), b.faultsOf)...)
 }
 
-// lacksParts reports whether a repository is not pulled or a chart has failed. Each gives its own reason.
+// lacksParts reports whether a repository or a file is not pulled or a chart has failed. Each gives its own reason.
 func (b *build) lacksParts() bool {
 	return slices.ContainsFunc(b.layers, (*layer).awaitsPull) ||
 		slices.ContainsFunc(b.releases, func(r *release) bool { return r.built.Missing == unit.TheBuild })
@@ -150,7 +150,7 @@ func (p *project) wholeOf(root *layer) (unit.Built, error) {
 	} else {
 		parts = append(parts, unit.Built{Secret: unit.SecretValues{CopySearches: b.copySearches()}})
 	}
-	return b.relocatePulled(unit.Merge(append(parts, flatMap(b.layers, (*layer).repositories)...)...)), nil
+	return b.relocatePulled(unit.Merge(append(parts, flatMap(b.layers, (*layer).pulledItems)...)...)), nil
 }
 
 // whatLiesBeneath gives the bases and the plain resources of a kustomization in a build that has failed.

@@ -55,7 +55,7 @@ func (p *project) readCharts(l *layer) {
 		}
 		for _, entry := range append([]string{c.ValuesFile}, c.AdditionalValuesFiles...) {
 			if isAtHome || c.inChart(entry) == "" {
-				l.data = append(l.data, p.resolveFile(l, entry)...)
+				l.data = append(l.data, p.resolveFileOrURL(l, entry)...)
 			}
 		}
 		if strings.Contains(c.NameTemplate, "{{") {
@@ -78,7 +78,7 @@ func homeOf(globals *types.HelmGlobals, chart types.HelmChart) string {
 
 // inChart gives the path within the chart that an entry leads to, or "".
 func (c *chartEntry) inChart(entry string) string {
-	if below, err := filepath.Rel(c.home, entry); err == nil && filepath.IsLocal(below) {
+	if below, err := filepath.Rel(c.home, entry); err == nil && filepath.IsLocal(below) && !isURL(entry) {
 		return below
 	}
 	return ""
@@ -165,7 +165,7 @@ func (p *project) render(input *load.Input, c *chartEntry, namespace string) (un
 		}
 		wanted = unit.Pulled(item)
 	}
-	if l := c.layer; l.missing != nil || l.refused != nil || l.needs != nil {
+	if l := c.layer; l.missing != nil || l.refused != nil || l.needs != nil || l.awaitsFile() {
 		return unit.Merge(wanted, unit.Failed()), nil // values may be among what the kustomization lacks
 	}
 	rendered, err := helm.Build(input, helm.Release{
@@ -204,6 +204,9 @@ func (c *chartEntry) values(folder string) (layers []helm.Layer) {
 	fileOf := func(entry string) helm.Layer {
 		if below := c.inChart(entry); below != "" {
 			return helm.Layer{File: filepath.Join(folder, below)}
+		}
+		if isURL(entry) {
+			return helm.Layer{File: c.layer.named[entry].path}
 		}
 		return helm.Layer{File: c.layer.pathOf(entry)}
 	}

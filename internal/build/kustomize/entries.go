@@ -2,12 +2,10 @@ package kustomize
 
 import (
 	"cmp"
-	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
@@ -27,7 +25,7 @@ func (p *project) readEntries(l *layer) {
 			l.folders[cmp.Or(l.respelled[entry], entry)] = included
 		}
 	}
-	resolveFile := func(entry string) []*file { return p.resolveFile(l, entry) }
+	resolveFile := func(entry string) []*file { return p.resolveFileOrURL(l, entry) }
 	l.settings = flatMap(l.settingEntries(), resolveFile)
 	p.readPlugins(l)
 	l.data = append(l.data, flatMap(l.dataEntries(), resolveFile)...)
@@ -52,10 +50,12 @@ func isInline(entry string) bool {
 
 // resolve follows an entry that may be a repository, a folder or a file. It returns the file or the folder's kustomization.
 func (p *project) resolve(l *layer, entry string) (named []*file, included *layer) {
-	// kustomize does not export its parser of repository addresses, but Origin.Append calls it.
-	if !isInline(entry) && new(resource.Origin).Append(entry).Repo != "" {
-		if isURL(entry) || slices.Contains(l.Components, entry) || !files.IsFile(l.from, l.pathOf(entry)) {
-			return nil, p.resolveRemote(l, entry)
+	if isURL(entry) {
+		return p.resolveURL(l, entry)
+	}
+	if isAddress(entry) {
+		if slices.Contains(l.Components, entry) || !files.IsFile(l.from, l.pathOf(entry)) {
+			return nil, p.resolveRemote(l, parseRemote(entry))
 		}
 		l.respelled[entry] = "./" + entry
 	}
@@ -71,11 +71,6 @@ func (p *project) resolve(l *layer, entry string) (named []*file, included *laye
 		return nil, nil
 	}
 	return p.resolveFile(l, entry), nil
-}
-
-func isURL(entry string) bool {
-	address, err := url.Parse(entry)
-	return err == nil && (address.Scheme == "http" || address.Scheme == "https")
 }
 
 func (p *project) resolveFile(l *layer, entry string) []*file {
@@ -121,7 +116,7 @@ func (p *project) noteOutside(l *layer, entry string, isBase bool) bool {
 
 // withoutKey takes the path from a generator's KEY=PATH.
 func withoutKey(entry string) string {
-	if key, path, ok := strings.Cut(entry, "="); ok && !strings.Contains(key, "/") {
+	if key, path, ok := strings.Cut(entry, "="); ok && (!strings.Contains(key, "/") || isURL(path) && !isURL(entry)) {
 		return path
 	}
 	return entry

@@ -147,6 +147,7 @@ func (b *build) failure(err error) finding.Finding {
 		return known
 	}
 	failed := parseError(err)
+	failed.text = b.withURLs(failed.text)
 	blamed := cmp.Or(b.byFolder[failed.folder], b.root)
 	if strings.Contains(failed.text, copyRefusal) {
 		return blamed.copiesTooMuch()
@@ -190,7 +191,7 @@ func (l *layer) firstDirective() (at yamltext.Span, found bool) {
 // entryOutside is the first entry that names a file above the kustomization's folder.
 func (l *layer) entryOutside() string {
 	for _, entry := range slices.Concat(l.Resources, l.settingEntries(), l.dataEntries()) {
-		if f := l.named[entry]; f != nil && !files.Holds(l.folder, f.real) {
+		if f := l.named[entry]; f != nil && !isURL(entry) && !files.Holds(l.folder, f.real) {
 			return entry
 		}
 	}

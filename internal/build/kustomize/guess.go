@@ -32,7 +32,8 @@ func (p *project) guessEntries(l *layer) {
 			l.data = append(l.data, named...)
 		}
 	}
-	l.missing, l.refused, l.needs, l.remotes = nil, nil, nil, nil // most words are no entries
+	l.missing, l.refused, l.needs = nil, nil, nil // most words are no entries
+	l.remotes = slices.DeleteFunc(l.remotes, func(r remote) bool { return !r.pulled || r.isAbsent() })
 }
 
 // keyAt gives the name of the key that a word of the text is, even if it lacks its colon.

@@ -46,7 +46,7 @@ func (b *build) fileOf(object *resource.Resource) string {
 	if err != nil || origin == nil {
 		return ""
 	}
-	return b.input.Files.RealPath(b.root.pathOf(*pathIn(origin)))
+	return b.withoutAlias(b.input.Files.RealPath(b.root.pathOf(*pathIn(origin))))
 }
 
 // pathIn is the field of an origin that names its file.

@@ -76,10 +76,10 @@ type layer struct {
 	functions      []*function
 	// runsFunctions says that the kustomization or one of its components has any.
 	runsFunctions bool
-	// remotes are the entries that name git repositories.
+	// remotes are the entries that name git repositories, or files by their URLs.
 	remotes []remote
 	charts  []*chartEntry
-	// respelled has what kustomize is shown in place of the entries that it would clone.
+	// respelled has what kustomize is shown in place of the entries that it would fetch.
 	respelled map[string]string
 
 	// missing are the entries that name nothing that kustomize could read.

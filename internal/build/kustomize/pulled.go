@@ -16,9 +16,22 @@ import (
 type entrance struct {
 	// entry is in the last kustomization on the way that is the user's own.
 	entry finding.Place
-	// repository is the one that has the file, and path leads from its top to the file.
-	repository remote
-	path       string
+	// source is the repository that has the file, or the file itself. path leads from a repository's top to the file.
+	source remote
+	path   string
+}
+
+// describe says where a line of the file is, for a reader. Line 0 is the whole file.
+func (e entrance) describe(line int) string {
+	switch {
+	case e.source.file != nil && line > 0:
+		return fmt.Sprintf("from line %d of %s", line, e.source.item)
+	case e.source.file != nil:
+		return fmt.Sprintf("from %s", e.source.item)
+	case line > 0:
+		return fmt.Sprintf("from %s:%d in %s", e.path, line, e.source.item)
+	}
+	return fmt.Sprintf("from %s in %s", e.path, e.source.item)
 }
 
 // entrances are by the paths of the pulled files.
@@ -31,21 +44,23 @@ func (b *build) entrances() map[string]entrance {
 			return
 		}
 		seen[l] = true
-		isPulled := way.repository.pulled
+		isPulled := way.source.pulled
 		if isPulled {
-			top := b.input.Cache.EntryOf(l.from, way.repository.base.folder)
+			top := b.input.Cache.EntryOf(l.from, way.source.base.folder)
 			for _, f := range l.files() {
 				path, _ := filepath.Rel(top, f.real) // both are absolute
-				entrances[f.path] = entrance{way.entry, way.repository, filepath.ToSlash(path)}
+				entrances[f.path] = entrance{way.entry, way.source, filepath.ToSlash(path)}
 			}
 		}
 		for _, r := range l.remotes {
-			switch {
-			case r.base == nil:
-			case isPulled:
-				visit(r.base, entrance{entry: way.entry, repository: r})
-			default:
-				visit(r.base, entrance{entry: l.placeOfRemote(r), repository: r})
+			next := entrance{entry: way.entry, source: r}
+			if !isPulled {
+				next.entry = l.placeOfRemote(r)
+			}
+			if r.file != nil {
+				entrances[r.file.path] = next
+			} else if r.base != nil {
+				visit(r.base, next)
 			}
 		}
 		for _, included := range l.includes {
@@ -67,10 +82,7 @@ func (b *build) relocatePulled(built unit.Built) unit.Built {
 		if !isPulled {
 			return place
 		}
-		if place.Span.Line > 0 {
-			way.path += fmt.Sprint(":", place.Span.Line)
-		}
-		notes := append([]string{fmt.Sprintf("from %s in %s", way.path, way.repository.item)}, place.Way...)
+		notes := append([]string{way.describe(place.Span.Line)}, place.Way...)
 		place = way.entry
 		place.Exact, place.Way, place.StandsFor = false, notes, notes[0]
 		if place.File != b.root.path {
@@ -80,7 +92,7 @@ func (b *build) relocatePulled(built unit.Built) unit.Built {
 	})
 }
 
-// restoreOrigins makes the originAnnotations that a kustomization asks for name repositories, as kustomize's do, and not the cache.
+// restoreOrigins makes the originAnnotations that a kustomization asks for name repositories and URLs, as kustomize's do, and not the cache.
 func (b *build) restoreOrigins(objects []*resource.Resource) error {
 	if !slices.Contains(b.root.BuildMetadata, types.OriginAnnotations) {
 		return nil
@@ -91,17 +103,35 @@ func (b *build) restoreOrigins(objects []*resource.Resource) error {
 		if err != nil || origin == nil {
 			continue
 		}
-		path := pathIn(origin)
-		f := b.files[b.root.from.RealPath(b.root.pathOf(*path))]
-		if f == nil {
-			continue
-		}
-		if way, isPulled := entrances[f.path]; isPulled {
-			*path, origin.Repo, origin.Ref = way.path, way.repository.item.URL, way.repository.item.Version
+		if b.restoreOrigin(origin, entrances) {
 			if err := object.SetOrigin(origin); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (b *build) restoreOrigin(origin *resource.Origin, entrances map[string]entrance) (isChanged bool) {
+	path := pathIn(origin)
+	real := b.root.from.RealPath(b.root.pathOf(*path))
+	f := b.files[real]
+	download, isAlias := b.downloadAt(*path)
+	// An alias lies beside its kustomization, which may be a pulled one.
+	if l := b.byFolder[filepath.Dir(real)]; isAlias && l != nil {
+		f = l.file
+	}
+	if f == nil {
+		return false
+	}
+	way, isPulled := entrances[f.path]
+	if isPulled {
+		*path, origin.Repo, origin.Ref = way.path, way.source.item.URL, way.source.item.Version
+	}
+	if isAlias {
+		folder := resource.Origin{Path: filepath.Dir(*path), Repo: origin.Repo, Ref: origin.Ref}
+		named := folder.Append(download.entry)
+		*path, origin.Repo, origin.Ref = named.Path, named.Repo, named.Ref
+	}
+	return isPulled || isAlias
 }

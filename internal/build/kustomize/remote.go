@@ -14,28 +14,32 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
-// remote is an entry that names a kustomization in a git repository. Kustomize is shown the cache's copy in its place.
+// remote is an entry that names a kustomization in a git repository, or a file by its URL.
+// Kustomize is shown the cache's copy in its place.
 type remote struct {
 	entry string
 	item  cache.Item
 	// path leads from the top of the repository to the kustomization's folder.
 	path string
-	// pulled says that the cache has the repository. base is nil unless that has the kustomization.
+	// pulled says that the cache has the item. base is nil unless that is a repository with the kustomization.
 	pulled bool
 	base   *layer
+	// file is nil unless the item is a file that has been pulled.
+	file *file
 }
 
-// parseRemote reads an address that kustomize would clone. It is false for one that it would download as a file.
-func parseRemote(entry string) (r remote, isRepository bool) {
+// isAddress reports whether kustomize can take an entry for a repository. It does not export its parser, but Origin.Append calls it.
+func isAddress(entry string) bool {
+	return !isInline(entry) && new(resource.Origin).Append(entry).Repo != ""
+}
+
+// parseRemote reads an address as kustomize does to clone it.
+func parseRemote(entry string) remote {
 	origin := new(resource.Origin).Append(entry)
 	address, query, _ := strings.Cut(entry, "?")
-	if isURL(entry) && origin.Ref == "" && namesFile(address) {
-		return r, false
-	}
-	r = remote{entry: entry, item: cache.Git(origin.Repo, origin.Ref), path: origin.Path}
+	r := remote{entry: entry, item: cache.Git(origin.Repo, origin.Ref), path: origin.Path}
 	// For the top of a repository, an origin has the name of kustomize's stand-in for the clone.
 	if r.path == "notCloned" && !strings.HasSuffix(address, r.path) {
 		r.path = "."
@@ -44,23 +48,27 @@ func parseRemote(entry string) (r remote, isRepository bool) {
 	if submodules, err := strconv.ParseBool(options.Get("submodules")); err == nil {
 		r.item.WithoutSubmodules = !submodules
 	}
-	return r, true
+	return r
 }
 
-// namesFile goes by the URL alone, where kustomize tries a download first.
-func namesFile(address string) bool {
-	return manifest.HasExtension(address) ||
-		strings.Contains(address, "/releases/") && strings.Contains(address, "/download/") ||
-		strings.Contains(address, "/raw/") || strings.Contains(address, "://raw.")
-}
-
-// resolveRemote follows an entry that is an address. It returns the kustomization there, if that has been pulled.
-func (p *project) resolveRemote(l *layer, entry string) *layer {
-	r, isRepository := parseRemote(entry)
-	if !isRepository {
-		l.needs = append(l.needs, need{l, entry, network})
-		return nil
+// resolveURL follows an http or https URL that may be a file's or a repository's.
+func (p *project) resolveURL(l *layer, entry string) (named []*file, included *layer) {
+	sort := sortOf(entry)
+	if slices.Contains(l.Components, entry) && isAddress(entry) {
+		sort = ofRepository
 	}
+	if _, isFile := p.input.Pulled(cache.File(entry)); sort == ofFile || sort == ofEither && isFile || !isAddress(entry) {
+		return p.resolveFileOrURL(l, entry), nil
+	}
+	r := parseRemote(entry)
+	if sort == ofEither {
+		r.item.OrFile = entry
+	}
+	return nil, p.resolveRemote(l, r)
+}
+
+// resolveRemote returns the kustomization in a repository, if that has been pulled.
+func (p *project) resolveRemote(l *layer, r remote) *layer {
 	var top string
 	top, r.pulled = p.input.Pulled(r.item)
 	if r.pulled {
@@ -73,7 +81,7 @@ func (p *project) resolveRemote(l *layer, entry string) *layer {
 		// Kustomize takes no absolute path, so this one climbs to the top of the disk first.
 		// That is also right from any folder that is less deep.
 		fromTop := strings.TrimPrefix(r.base.folder, filepath.VolumeName(r.base.folder))
-		l.respelled[entry] = path.Join(strings.Repeat("../", l.depth()), filepath.ToSlash(fromTop))
+		l.respelled[r.entry] = path.Join(strings.Repeat("../", l.depth()), filepath.ToSlash(fromTop))
 	}
 	l.remotes = append(l.remotes, r)
 	return r.base
@@ -88,10 +96,13 @@ func (p *project) leavesRepository(l *layer, entry string) bool {
 	return top != "" && p.input.Cache.EntryOf(l.from, l.pathOf(entry)) != top
 }
 
+// isAbsent reports whether the repository is at hand, and lacks the kustomization.
+func (r remote) isAbsent() bool { return r.pulled && r.base == nil && r.file == nil }
+
 // absentBases reports the entries whose repositories are at hand and lack what they name.
 func (l *layer) absentBases() (findings []finding.Finding) {
 	for _, r := range l.remotes {
-		if r.pulled && r.base == nil {
+		if r.isAbsent() {
 			absent := finding.New(finding.KustomizeBuild, "%s has no kustomization in %q", r.item, filepath.ToSlash(r.path))
 			findings = append(findings, absent.In(l.placeOfRemote(r)))
 		}
@@ -101,21 +112,26 @@ func (l *layer) absentBases() (findings []finding.Finding) {
 
 func (l *layer) placeOfRemote(r remote) finding.Place {
 	place := l.siteOf(r.entry).Place
-	if cache.WithoutCredentials(r.entry) != r.entry {
+	if cache.WithoutCredentials(r.entry) != r.entry || isURL(r.entry) && hasOwnQuery(r.entry) {
 		place.Secrecy = finding.Secret
 	}
 	return place
 }
 
-// awaitsPull reports whether the kustomization names a repository that the cache lacks, and that kustomize would clone.
+// awaitsPull reports whether the kustomization names something that the cache lacks, and that kustomize would fetch.
 func (l *layer) awaitsPull() bool {
 	return slices.ContainsFunc(l.remotes, func(r remote) bool { return !r.pulled })
 }
 
+// awaitsFile is awaitsPull for single files alone.
+func (l *layer) awaitsFile() bool {
+	return slices.ContainsFunc(l.remotes, func(r remote) bool { return !r.pulled && r.item.Kind == cache.SingleFile })
+}
+
 func (l *layer) depth() int { return strings.Count(l.folder, string(filepath.Separator)) }
 
-// repositories says which of them the kustomization is made from, and which the cache lacks.
-func (l *layer) repositories() (parts []unit.Built) {
+// pulledItems says which repositories and files the kustomization is made from, and which the cache lacks.
+func (l *layer) pulledItems() (parts []unit.Built) {
 	for _, r := range l.remotes {
 		if r.pulled {
 			parts = append(parts, unit.Pulled(r.item))

@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"testing"
 
-	"sigs.k8s.io/kustomize/api/resource"
-
 	"github.com/slipway-krm/slipway/internal/build/cache"
 )
 
@@ -19,10 +17,10 @@ func FuzzRemoteStaysInItsRepository(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, entry string) {
-		if new(resource.Origin).Append(entry).Repo == "" {
+		if !isAddress(entry) {
 			return
 		}
-		if r, isRepository := parseRemote(entry); isRepository && (r.item.URL == "" || !filepath.IsLocal(filepath.Join(".", r.path))) {
+		if r := parseRemote(entry); r.item.URL == "" || !filepath.IsLocal(filepath.Join(".", r.path)) {
 			t.Fatalf("%q leads to %q in %q", entry, r.path, r.item.URL)
 		}
 	})
@@ -38,11 +36,30 @@ func FuzzRemoteKeepsItsParts(f *testing.F) {
 		}
 		for _, repository := range []string{"https://example.com/team/" + name, "git@example.com:team/" + name + ".git"} {
 			for folder, want := range map[string]string{"": ".", "//" + path: path} {
-				r, isRepository := parseRemote(repository + folder + "?ref=" + ref)
-				if !isRepository || r.item != cache.Git(repository, ref) || r.path != want {
+				r := parseRemote(repository + folder + "?ref=" + ref)
+				if r.item != cache.Git(repository, ref) || r.path != want {
 					t.Fatalf("%s%s at %s gives %+v", repository, folder, ref, r)
 				}
 			}
 		}
 	})
+}
+
+func TestSortOfURL(t *testing.T) {
+	for path, want := range map[string]urlSort{
+		"/a/b/install.yaml":                    ofFile,
+		"/a/b/releases/download/v1/install":    ofFile,
+		"/a/b/raw/main/install":                ofFile,
+		"/install/latest?namespace=a":          ofEither,
+		"/a/b//c":                              ofRepository,
+		"/a/b.git":                             ofRepository,
+		"/a/b/c?ref=v1.yaml&timeout=9":         ofRepository,
+		"/a/b/c":                               ofEither,
+		"/a/b//raw/c?ref=v1":                   ofEither,
+		"/api/1/files/install.yaml/raw?ref=v1": ofEither,
+	} {
+		if got := sortOf("https://example.com" + path); got != want {
+			t.Errorf("%s: got %d, want %d", path, got, want)
+		}
+	}
 }

@@ -33,6 +33,9 @@ func (v *view) IsDir(path string) bool { return files.IsFolder(v.from, path) }
 func (v *view) Exists(path string) bool { return files.Exists(v.from, path) }
 
 func (v *view) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
+	if _, isAlias := v.build.downloadAt(path); isAlias {
+		return filesys.ConfirmedDir(filepath.Dir(path)), filepath.Base(path), nil
+	}
 	info, err := v.from.Stat(path)
 	if err != nil {
 		return "", "", err
@@ -45,6 +48,7 @@ func (v *view) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
 }
 
 func (v *view) ReadFile(real string) ([]byte, error) {
+	real = v.build.withoutAlias(real)
 	text, err := v.from.Read(real)
 	text = v.standIns.insert(real, text)
 	if v.build.releaseAt(real) != nil {
@@ -85,18 +89,16 @@ func (b *build) substitutes(withOrigins bool) map[string]files.Change {
 	return shown
 }
 
-// adjust spells each entry so that kustomize cannot take it for a repository to clone, and has files in place of charts.
+// adjust spells each entry so that kustomize cannot take it for something to fetch, and has files in place of charts.
 func (b *build) adjust(l *layer, withOrigins bool) types.Kustomization {
 	shown := l.Kustomization
 	if withOrigins {
 		shown.BuildMetadata = append(slices.Clip(shown.BuildMetadata), types.OriginAnnotations)
 	}
 	for _, entries := range []*[]string{&shown.Resources, &shown.Components, &shown.Generators, &shown.Transformers, &shown.Validators} {
-		*entries = slices.Clone(*entries)
-		for i, entry := range *entries {
-			(*entries)[i] = cmp.Or(l.respelled[entry], entry)
-		}
+		editEach(entries, func(entry *string) { *entry = cmp.Or(l.respelled[*entry], *entry) })
 	}
+	l.aliasFiles(&shown)
 	shown.HelmCharts = nil
 	for _, r := range b.releases {
 		if r.layer == l {

@@ -10,7 +10,7 @@ type Remedy struct {
 // The remedies.
 var (
 	Pull = &Remedy{
-		Summary: "charts or repositories are not in the cache",
+		Summary: "charts, repositories or files are not in the cache",
 		Help:    "run slipway pull on the same paths, which fetches them; with --dry-run it lists them",
 	}
 	GiveSchemas = &Remedy{
