@@ -9,6 +9,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/syncs"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -23,12 +24,18 @@ type reference struct {
 	// target does not exist if nothing at hand has that name.
 	target    gitops.Object
 	inCluster bool
+	// sync may make the target, if isSynced says so.
+	sync     syncs.Sync
+	isSynced bool
 }
 
 func resolve(cluster *gitops.Cluster, owner gitops.Object, node *yaml.Node) reference {
 	r := reference{owner: owner, node: node, kind: yamlnode.TextAt(node, "kind"), name: yamlnode.TextAt(node, "name")}
 	r.namespace = cmp.Or(yamlnode.TextAt(node, "namespace"), owner.Namespace())
 	r.target, r.inCluster = cluster.FindNearby(schema.GroupKind{Group: deployer.FluxSources, Kind: r.kind}, r.namespace, r.name)
+	if !r.target.Exists() && r.name != deployer.BootstrapSource && deployer.IsSyncSource(r.kind) && len(cluster.All(deployer.FluxInstance)) == 0 {
+		r.sync, r.isSynced = syncs.Find(cluster.Input, r.kind, r.namespace, r.name)
+	}
 	return r
 }
 
@@ -42,6 +49,8 @@ func (r reference) source(cluster *gitops.Cluster) (source gitops.Source, isKnow
 	var spec *yaml.Node
 	if r.inCluster || r.target.Exists() && !source.IsBootstrap { // each cluster has a bootstrap source of its own
 		spec = r.target.Get("spec")
+	} else if r.sync.URL != "" {
+		spec = yamlnode.FromValue(map[string]any{"url": r.sync.URL, "ref": map[string]any{"name": r.sync.Ref, "tag": r.sync.Ref}})
 	}
 	switch r.kind {
 	case "GitRepository":
@@ -111,7 +120,7 @@ func (r reference) whyNot() []finding.Finding {
 		return []finding.Finding{r.owner.Unchecked(r.node, "the source's name is filled in later, so it was not followed")}
 	case r.target.Exists():
 		blamed, at = r.target, r.target.Get("metadata", "name")
-	case !deployer.IsBootstrap(r.kind, r.namespace, r.name):
+	case !r.isSynced && !deployer.IsBootstrap(r.kind, r.namespace, r.name):
 		return nil
 	}
 	f := blamed.Unchecked(at, "what is deployed from %s was not checked, since its files are not at hand", r)
@@ -168,7 +177,7 @@ func treeOf(cluster *gitops.Cluster, r reference) (*tree, gitops.Lead) {
 	if found.IsAtHand() {
 		return &tree{Tree: found, reference: r, cluster: cluster}, gitops.Lead{}
 	}
-	if source.URL != "" {
+	if source.URL != "" && r.target.Exists() {
 		deadEnd.Build = func() (unit.Built, error) { return found.NotAtHand(r.target, r.target.Spec("url")), nil }
 	}
 	return nil, deadEnd

@@ -169,7 +169,7 @@ func (s *set) add(step, object *yaml.Node) {
 	}
 }
 
-// note keeps a fault, for which objects are missing. All that a set's steps give as errors are findings.
+// note keeps a fault, for which objects are missing. Filling in a set gives no other errors.
 func (s *set) note(err error) {
 	if why, isFault := errors.AsType[finding.Finding](err); isFault {
 		s.noted.Findings = append(s.noted.Findings, why)

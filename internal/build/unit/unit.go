@@ -40,6 +40,8 @@ type Placement struct {
 	Unreached bool
 	// Order is that of the input that the unit was found in.
 	Order Order
+	// IsSynced reports whether a FluxInstance outside the unit's cluster may make a source or a Kustomization. It may be nil.
+	IsSynced func(kind, namespace, name string) bool
 
 	// Cluster names the cluster that the unit shares with others. If it is empty, the unit is judged alone.
 	Cluster string

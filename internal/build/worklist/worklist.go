@@ -13,6 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/kustomize"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/plain"
+	"github.com/slipway-krm/slipway/internal/build/syncs"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
@@ -50,6 +51,12 @@ func Build(input *load.Input) ([]*unit.Unit, error) {
 	units, err := gitops.Follow(input, followers, tasks)
 	if err != nil {
 		return nil, err
+	}
+	for _, u := range units {
+		u.IsSynced = func(kind, namespace, name string) bool {
+			_, exists := syncs.Find(input, kind, namespace, name)
+			return exists
+		}
 	}
 	return inOrderOf(input, setAsideUnlisted(input, units)), nil
 }

@@ -12,8 +12,13 @@ const BootstrapSource = "flux-system"
 // IsBootstrap reports whether a reference names the source or the Kustomization that Flux makes
 // when it is installed, which no file need define. An empty namespace is one that is not known.
 func IsBootstrap(kind, namespace, name string) bool {
-	isMade := kind == "GitRepository" || kind == "OCIRepository" || kind == "Bucket" || kind == FluxKustomization.Kind
+	isMade := IsSyncSource(kind) || kind == FluxKustomization.Kind
 	return isMade && name == BootstrapSource && (namespace == "" || namespace == BootstrapSource)
+}
+
+// IsSyncSource reports whether Flux can be installed from a source of some kind.
+func IsSyncSource(kind string) bool {
+	return kind == "GitRepository" || kind == "OCIRepository" || kind == "Bucket"
 }
 
 // The kinds.

@@ -56,9 +56,16 @@ func (r *relation) checkReference(reference *yaml.Node, kind schema.GroupKind) {
 	if kind.Kind == "" || yamlnode.Text(name) == "" || placeholder.In(name.Value+namespace, placeholder.Variable) {
 		return
 	}
-	if find(r.Cluster, kind, namespace, name.Value) == nil && !deployer.IsBootstrap(kind.Kind, namespace, name.Value) {
+	if find(r.Cluster, kind, namespace, name.Value) == nil && !r.isMadeByInstalling(kind.Kind, namespace, name.Value) {
 		r.reportAbsent(name, kind, namespace)
 	}
+}
+
+// isMadeByInstalling holds for the source and the Kustomization that Flux starts from. A cluster has only one FluxInstance.
+func (r *relation) isMadeByInstalling(kind, namespace, name string) bool {
+	isSynced := r.entry.Unit().IsSynced
+	return deployer.IsBootstrap(kind, namespace, name) ||
+		isSynced != nil && len(r.Index.Named(deployer.FluxInstance, index.Any)) == 0 && isSynced(kind, namespace, name)
 }
 
 func (r *relation) checkDependencies() {
