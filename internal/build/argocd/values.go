@@ -36,7 +36,7 @@ func (s *source) values() ([]helm.Layer, error) {
 	fileParameters, err := s.fileParameters()
 	layers := slices.Concat(fromFiles, own, s.parameters(false), s.parameters(true), fileParameters)
 	if s.Unit.Placeholders && placeholder.In(string(yamlnode.AppendJSON(nil, s.spec)), placeholder.Variable) {
-		layers = append(layers, helm.Layer{Unknown: true})
+		layers = append(layers, helm.Layer{Unknown: true, Placeholders: true})
 	}
 	return layers, err
 }

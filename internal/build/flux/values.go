@@ -65,7 +65,7 @@ func (v *values) addFile(at opened, entry *yaml.Node) {
 func (v *values) addSource(entry *yaml.Node) {
 	holder, name := findData(v.cluster, v.Object, entry), yamlnode.Get(entry, "name")
 	if !holder.Exists() {
-		v.addUnknown(name, "%s %q is not at hand, so the chart was rendered without its values", yamlnode.TextAt(entry, "kind"), yamlnode.Text(name))
+		v.addAbsent(entry)
 		return
 	}
 	v.built.Secret.Holders = append(v.built.Secret.Holders, holder.Object)
@@ -78,7 +78,8 @@ func (v *values) addSource(entry *yaml.Node) {
 	case target != "":
 		v.addTargeted(entry, value)
 	case placeholder.In(value.text, placeholder.Encrypted):
-		v.addUnknown(name, "%s is encrypted, so the chart was rendered without its values", holder)
+		v.layers = append(v.layers, helm.Layer{Unknown: true})
+		v.reportUnknown(name, holder.String(), "is encrypted, so the chart was rendered without its values")
 	default:
 		v.addText(key, value)
 	}
@@ -122,9 +123,25 @@ func (v *values) addPlaceholders() {
 	v.built.Placeholders = true
 }
 
-func (v *values) addUnknown(at *yaml.Node, format string, args ...any) {
-	v.layers = append(v.layers, helm.Layer{Unknown: true})
-	v.report(v.Fault(finding.Unchecked, at, format, args...))
+// addAbsent is for a source that the cluster lacks, such as a Secret that an operator makes.
+func (v *values) addAbsent(entry *yaml.Node) {
+	name, target := yamlnode.Get(entry, "name"), yamlnode.Get(entry, "targetPath")
+	source := fmt.Sprintf("%s %q", yamlnode.TextAt(entry, "kind"), yamlnode.Text(name))
+	if yamlnode.Text(target) == "" {
+		v.layers = append(v.layers, helm.Layer{Unknown: true})
+		v.reportUnknown(name, source, "is not at hand, so the chart was rendered without its values")
+		return
+	}
+	v.addPlaceholders()
+	v.layers = append(v.layers, helm.Layer{
+		Set:    target.Value + "=" + helm.Hidden,
+		Locate: func([]yamlnode.Step) finding.Place { return v.PlaceOf(target) },
+	})
+	v.reportUnknown(name, source, "is not at hand, so "+target.Value+" was not judged")
+}
+
+func (v *values) reportUnknown(at *yaml.Node, source, why string) {
+	v.report(v.Unchecked(at, "%s %s", source, why).Lacking(source, finding.GiveValueSources))
 }
 
 // addTargeted sets the value at an entry's targetPath, as --set does. A value in quotes is always text.
@@ -133,7 +150,7 @@ func (v *values) addTargeted(entry *yaml.Node, value datum) {
 	switch {
 	// The syntax of --set could split a secret into parts, which would not be masked.
 	case v.IsUnfilled(text), layer.Secret && strings.ContainsAny(text, `,{\`):
-		text = hiddenValue
+		text = helm.Hidden
 		v.addPlaceholders()
 	case yamlnode.IsTrue(yamlnode.Get(entry, "literal")):
 		text, layer.AsText = gitops.EscapeForSet(text), true
@@ -145,9 +162,6 @@ func (v *values) addTargeted(entry *yaml.Node, value datum) {
 	v.layers = append(v.layers, layer)
 }
 
-// hiddenValue replaces a value that is not known or cannot be masked. As a placeholder, it is not judged.
-const hiddenValue = "${hidden}"
-
 func (v *values) addNode(root *yaml.Node, isSecret bool, placeOf gitops.Placer) {
 	shown := yamlnode.Copy(root)
 	yamlnode.Delete(shown, "sops")
@@ -155,7 +169,7 @@ func (v *values) addNode(root *yaml.Node, isSecret bool, placeOf gitops.Placer) 
 	mayBeFilled, isPartial := v.Unit.Placeholders || v.Unit.Missing == unit.TheBuild || v.Unit.Parent == nil, false
 	yamlnode.Walk(shown, func(_ string, n *yaml.Node) bool {
 		if placeholder.In(n.Value, placeholder.Encrypted) {
-			n.Value, isPartial = hiddenValue, true
+			n.Value, isPartial = helm.Hidden, true
 		}
 		isPartial = isPartial || mayBeFilled && placeholder.In(n.Value, placeholder.Variable)
 		return true

@@ -58,7 +58,9 @@ func (s *search) keepUnrendered(u *unit.Unit) bool {
 	if !u.IsChart || u.Cluster != "" || s.explored.reach(filepath.Join(u.Folder, charts.MetadataName)) {
 		return false
 	}
-	failsOnIt := func(deployed *unit.Unit) bool { return hasFailed(deployed) && slices.Contains(deployed.Reads, u.Folder) }
+	failsOnIt := func(deployed *unit.Unit) bool {
+		return hasFailed(deployed) && slices.Contains(deployed.Reads, u.Folder)
+	}
 	u.Undeployed = slices.ContainsFunc(s.explored.reaching[u.Folder], func(e *exploration) bool {
 		return slices.ContainsFunc(e.own.units, failsOnIt)
 	})

@@ -27,14 +27,15 @@ func (r *rendering) checkSchemas(values map[string]any) (breaches map[int][]char
 		if own := mappingAt(values, m.keys); schema != nil && own != nil {
 			breaches[i] = schema.Check(own)
 		}
-		if len(breaches[i]) > 0 {
+		if len(breaches[i]) > 0 && !r.lacksValues() {
 			stopped = errStopped
 		}
 	}
 	return breaches, stopped
 }
 
-func (r *rendering) reportBreaches(breaches map[int][]charts.Breach) {
+// reportBreaches also says whether one of them is an error.
+func (r *rendering) reportBreaches(breaches map[int][]charts.Breach) (isRefused bool) {
 	for _, i := range slices.Sorted(maps.Keys(breaches)) {
 		m := r.members[i]
 		if schema, _ := m.Schema(); schema.Partial && !m.pulled { // it has been used
@@ -42,9 +43,15 @@ func (r *rendering) reportBreaches(breaches map[int][]charts.Breach) {
 			r.report(finding.New(finding.Unchecked, message).WithHelp("copy them into its $defs").In(finding.Place{File: m.Files[charts.SchemaName].Path}))
 		}
 		for _, breach := range breaches[i] {
-			r.reportBreach(m, breach)
+			if s := r.settingAt(slices.Concat(m.keys, breach.Path)); s != nil && r.isPlaceholder(s) {
+				continue
+			}
+			f := r.findingOfBreach(m, breach)
+			r.report(f)
+			isRefused = isRefused || f.Rule() != finding.Unchecked
 		}
 	}
+	return isRefused
 }
 
 func mappingAt(values map[string]any, keys []string) map[string]any {
@@ -54,7 +61,7 @@ func mappingAt(values map[string]any, keys []string) map[string]any {
 	return values
 }
 
-func (r *rendering) reportBreach(m *member, breach charts.Breach) {
+func (r *rendering) findingOfBreach(m *member, breach charts.Breach) finding.Finding {
 	path := slices.Concat(m.keys, breach.Path)
 	name := "the whole of the values"
 	if len(path) > 0 {
@@ -68,10 +75,10 @@ func (r *rendering) reportBreach(m *member, breach charts.Breach) {
 	}
 	// A mapping may be refused for what it lacks.
 	wanting := breach.Absent || s == nil || isBlank(s.node()) || yamlnode.IsMapping(s.node()) && len(s.path) == len(path) && breach.OfForm
-	if wanting {
+	if wanting || r.mayBeReplaced(s) {
 		f = r.asDemand(f)
 	}
-	r.report(f.In(place))
+	return f.In(place)
 }
 
 func isBlank(n *yaml.Node) bool {

@@ -48,16 +48,27 @@ func (r *rendering) execute(draw templates.Draw) (*templates.Result, error) {
 	done, err := load.Memoize(r.input, executions, r.key(capabilities, draw), func(files.Files) (execution, error) {
 		return r.runTemplates(capabilities, draw)
 	})
-	r.reportBreaches(done.breaches)
+	if r.reportBreaches(done.breaches) {
+		return nil, errStopped
+	}
 	if errors.Is(err, errSubchartValues) {
 		return nil, r.stopOnSubchartValues()
 	}
 	return done.result, err
 }
 
+// options let a release that lacks values go on without them, so that the rest of it is judged.
+func (r *rendering) options(draw templates.Draw) templates.Options {
+	options := templates.Options{Draw: draw, Lenient: r.lacksValues()}
+	if r.lacksValuesFile() {
+		options.Required = Hidden
+	}
+	return options
+}
+
 // key covers all that runTemplates depends on. A chart's ID stands for all its files.
 func (r *rendering) key(capabilities *common.Capabilities, draw templates.Draw) [sha256.Size]byte {
-	text := fmt.Appendf(nil, "%q %q %t %t %v %q\n", r.Name, r.Namespace, r.SkipDefaults, r.SkipSchema, draw, capabilities.KubeVersion)
+	text := fmt.Appendf(nil, "%q %q %t %t %v %q\n", r.Name, r.Namespace, r.SkipDefaults, r.SkipSchema, r.options(draw), capabilities.KubeVersion)
 	text = fmt.Appendf(text, "%q\n", capabilities.APIVersions)
 	for _, m := range r.members {
 		text = fmt.Appendf(text, "%d %q\n", m.ID, m.keys)
@@ -91,7 +102,7 @@ func (r *rendering) runTemplates(capabilities *common.Capabilities, draw templat
 		entries = append(entries, m.entries(scope)...)
 	}
 	var failure *templates.Failure
-	if done.result, failure = templates.Run(r.input.Context, entries, draw); failure != nil {
+	if done.result, failure = templates.Run(r.input.Context, entries, r.options(draw)); failure != nil {
 		return done, failure
 	}
 	return done, nil
@@ -107,7 +118,7 @@ func (r *rendering) reportStandIns(first *templates.Result) []finding.Finding {
 		return again.built.Findings
 	}
 	for _, name := range slices.Sorted(maps.Keys(first.Outputs)) {
-		if isNotes(name) || first.Outputs[name].Text == second.Outputs[name].Text {
+		if isNotes(name) || second.Outputs[name] == nil || first.Outputs[name].Text == second.Outputs[name].Text {
 			continue
 		}
 		// One file may keep what it drew in the values, for another to write.

@@ -96,11 +96,15 @@ func (r *rendering) findingOfFailure(failure *templates.Failure) finding.Finding
 	if isDemand {
 		f = f.WithMessage("the chart refuses its values: " + message)
 	}
+	wanted, spelling := r.failsForWant(failure)
+	f = f.WithHelp(cmp.Or(spelling, f.Help()))
 	switch {
 	case failure.RestsOnCluster() && (!isDemand || !r.OnDefaults):
 		const help = "that depends on the cluster: lookup finds nothing here, and only the CRDs at hand are served; give others with --schemas"
 		f = f.WithRule(finding.Unchecked).WithHelp(help)
-	case isDemand, failure.Kind == templates.Execution && r.lacksValues():
+	case isDemand && r.refusesStandInName(failure):
+		f = forStandInName(f)
+	case isDemand, wanted != "", failure.Kind == templates.Execution && r.lacksValues():
 		f = r.asDemand(f)
 	}
 	return f.In(place)
@@ -125,6 +129,9 @@ func (r *rendering) placeOfFailure(failure *templates.Failure) finding.Place {
 	if cause == nil && len(failure.Callers) > 0 && (failure.Kind == templates.Execution || failure.Kind == templates.Demand) {
 		cause = r.emptiedOnLine(owner, failure.File, failure.Offset)
 	}
+	if cause == nil && failure.Kind == templates.Demand {
+		cause = r.lackingForSubchart(failure)
+	}
 	if cause == nil {
 		return place
 	}
@@ -132,15 +139,4 @@ func (r *rendering) placeOfFailure(failure *templates.Failure) finding.Place {
 	inValues.Exact = false
 	inValues.Way = append(slices.Clip(inValues.Way), "it is used by "+r.nameOfLine(failure.File, failure.Offset))
 	return inValues
-}
-
-// asDemand makes an error that other values could mend a reason to leave the chart unchecked, if those were not given.
-func (r *rendering) asDemand(f finding.Finding) finding.Finding {
-	switch {
-	case r.OnDefaults:
-		return f.WithRule(finding.Unchecked).WithMessage(f.Message() + "; give values with --values or --set").WithHelp("or put them into ci/NAME-values.yaml, which lint tries by itself")
-	case r.lacksValues():
-		return f.WithRule(finding.Unchecked).WithHelp(cmp.Or(f.Help(), "some of its values are not at hand"))
-	}
-	return f
 }

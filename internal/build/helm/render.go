@@ -56,9 +56,12 @@ type Release struct {
 	Place finding.Place
 }
 
-func (r Release) releaseName() string { return cmp.Or(r.Name, "release-name") }
+func (r Release) releaseName() string { return cmp.Or(r.Name, standInName) }
 
 func (r Release) releaseNamespace() string { return cmp.Or(r.Namespace, "default") }
+
+// Hidden replaces a value that is not known or cannot be masked. As a placeholder, it is not judged.
+const Hidden = "${hidden}"
 
 // Layer is some values. It has one of File, Set and Node, or none if it is Unknown.
 type Layer struct {
@@ -73,7 +76,7 @@ type Layer struct {
 	Locate func(steps []yamlnode.Step) finding.Place
 	// Secret values are never shown.
 	Secret bool
-	// Unknown says that values are missing here, so a chart that fails for want of one is only unchecked.
+	// Unknown says that values are missing here, so an error that they could mend is only unchecked.
 	Unknown bool
 	// Placeholders says that only single values are missing, and that the next layer has placeholders for them.
 	Placeholders bool
@@ -120,8 +123,8 @@ func Build(input *load.Input, release Release) (unit.Built, error) {
 		return unit.Built{}, err
 	case err != nil:
 		r.fail(err)
-	case slices.ContainsFunc(r.Values, func(layer Layer) bool { return layer.Unknown && !layer.Placeholders }):
-		r.built.Missing = unit.SomeObjects
+	case r.lacksValuesFile():
+		r.built.Missing, r.built.Placeholders = unit.SomeObjects, r.built.Mentions(Hidden)
 	}
 	if r.ByController && !r.Pulled {
 		r.built.Reads = r.reads()
@@ -159,6 +162,10 @@ func (r *rendering) render() error {
 	if len(result.Chances) > 0 {
 		r.built.StandIns = append(r.built.StandIns, func() []finding.Finding { return r.reportStandIns(result) })
 	}
+	for _, failure := range result.Skipped {
+		r.report(r.findingOfFailure(failure))
+		r.built.Missing = unit.SomeObjects
+	}
 	r.addCRDs()
 	r.addDocuments(result)
 	return nil
@@ -192,10 +199,6 @@ func (r *rendering) isInFocus() bool {
 	return slices.ContainsFunc(r.Values, func(layer Layer) bool {
 		return layer.AsText || layer.File != "" && r.input.IsInFocus(layer.File)
 	})
-}
-
-func (r *rendering) lacksValues() bool {
-	return slices.ContainsFunc(r.Values, func(layer Layer) bool { return layer.Unknown })
 }
 
 // checkLibrary only parses, since a library's definitions mean nothing without a chart that uses them.

@@ -42,7 +42,7 @@ func (r *rendering) locate(at unit.Field) finding.Place {
 	}
 	if s != nil && s.isUsers() {
 		place := r.placeOfCause(f, s, inText, written)
-		place.Templates = r.linesOf(written)
+		place.Templates, place.Revise = r.linesOf(written), r.reviser(f, s)
 		return place
 	}
 	if written.isAction() {
@@ -53,6 +53,7 @@ func (r *rendering) locate(at unit.Field) finding.Place {
 		place = r.placeOfOrigin(written)
 	}
 	place.Exact, place.Templates = place.Exact && at.Object != nil, r.linesOf(written)
+	place.Revise = r.reviser(f, s)
 	if owner, _ := r.fileOf(written.writer().file()); owner.pulled {
 		place.Quiet = finding.Warning
 	}

@@ -32,6 +32,8 @@ type valuesTree struct {
 	inValuesFile bool
 	// defaultsOf is the chart whose values.yaml this is. It is nil for values that were given.
 	defaultsOf *member
+	// isBelowUnknown says that a file which is not at hand is merged over these values.
+	isBelowUnknown bool
 }
 
 func treesOf(file *charts.File) (trees []*valuesTree) {
@@ -53,6 +55,10 @@ func (r *rendering) mergeLayers() (err error) {
 			err = r.mergeSet(layer)
 		case yamlnode.IsMapping(layer.Node):
 			err = r.mergeNode(layer)
+		case layer.isUnknownFile():
+			for _, tree := range r.given {
+				tree.isBelowUnknown = true
+			}
 		}
 		if err != nil {
 			return err

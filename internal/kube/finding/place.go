@@ -30,6 +30,8 @@ type Place struct {
 	Key *Place
 	// Quiet says which findings here are not the user's business: those of a pulled chart that are warnings, or also errors.
 	Quiet Severity
+	// Revise makes a finding here unchecked if it rests on what the builder had to assume, and gives any other back. It may be nil.
+	Revise func(Finding) Finding
 	// SecretWords are values from here that a finding must not repeat.
 	SecretWords []string
 }

@@ -49,6 +49,14 @@ var (
 		Summary: "objects have placeholders or encrypted values, so some of their checks did not run",
 		Help:    "fill in or decrypt the values, and pipe the result into slipway lint",
 	}
+	GiveValues = &Remedy{
+		Summary: "charts need values that their defaults lack",
+		Help:    "give values with --values or --set, or put them into ci/NAME-values.yaml, which lint tries by itself",
+	}
+	GiveValueSources = &Remedy{
+		Summary: "Secrets or ConfigMaps with values are not at hand, so their releases were judged without those",
+		Help:    "keep only the secret values there, each with a targetPath, so that all others are judged",
+	}
 	RunLint = &Remedy{
 		Summary: "units lack something, such as their source, so they were not built",
 		Help:    "slipway lint says what is missing",

@@ -70,6 +70,8 @@ type entry struct {
 	secretWords, passwords []string
 	// isBuilt says that a builder made the text that was judged.
 	isBuilt bool
+	// isRevised says that the builder has made the finding unchecked.
+	isRevised bool
 	// typedIn names the object that the place is in, if that is not the one that was judged.
 	typedIn unit.ObjectName
 	// names are those by which the field is compared with a baseline's.
@@ -140,6 +142,9 @@ func (in Input) judge(ctx context.Context, withNames bool) (entries []*entry, re
 	written := comments{}
 	for _, e := range all {
 		e.severity = in.severityOf(e, written)
+		if e.revise() {
+			e.severity = in.severityOf(e, written)
+		}
 		e.order = e.fileOrder(in.Order)
 	}
 	counts := in.Judgement.Counts
@@ -159,7 +164,7 @@ func condensed(entries []*entry) []*entry {
 	slices.SortStableFunc(entries, func(a, b *entry) int { return b.weight() - a.weight() })
 	entries = withoutRepeats(entries)
 	slices.SortStableFunc(entries, inInputOrder)
-	return onePerKind(entries)
+	return onePerKind(onePerTemplateLine(entries))
 }
 
 func gather(in Input) (groups []outcomeEntries, all []*entry) {
@@ -212,7 +217,7 @@ func (r *Result) add(g outcomeEntries) []*entry {
 		change.Refused, change.Unit = refused, secret.Masker{}.Mask(change.Unit)
 		r.Changes = append(r.Changes, change)
 	}
-	if silentlyCut {
+	if silentlyCut && !slices.ContainsFunc(g.entries, func(e *entry) bool { return e.isRevised }) {
 		return slices.Concat(g.entries, g.notices)
 	}
 	return g.entries

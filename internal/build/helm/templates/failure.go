@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
 // Failure says why templates cannot be executed. Its message may quote any value.
@@ -20,6 +22,8 @@ type Failure struct {
 	Text string
 	// Callers has the action that failed and then those that included it.
 	Callers []*Node
+	// OnNil says that an Execution failed on a value that is absent or null.
+	OnNil bool
 }
 
 // FailureKind tells whether other values could mend a failure.
@@ -91,12 +95,21 @@ func failureOf(err error) *Failure {
 	if field, ok := strings.CutPrefix(cause, "nil pointer evaluating any"); ok && strings.Contains(expression, field) {
 		absent := cmp.Or(expression[:strings.LastIndex(expression, field)], "the dot")
 		return &Failure{
-			Kind: Execution, Message: fmt.Sprintf("%s has no value, so %s cannot be read", absent, expression),
-			Help: "correct the name, give it a default in values.yaml, or test for it with if or with",
+			Kind:    Execution,
+			Message: fmt.Sprintf("%s has no value, so %s cannot be read", absent, expression),
+			Help:    "correct the name, give it a default in values.yaml, or test for it with if or with",
+			OnNil:   !slices.Contains(builtIn, absent[strings.LastIndexByte(absent, '.')+1:]),
 		}
 	}
-	if strings.HasPrefix(cause, "error calling ") {
-		return &Failure{Kind: Execution, Message: cause}
+	failure := &Failure{Kind: Execution, Message: cause, OnNil: nilArgument().MatchString(cause)}
+	if !strings.HasPrefix(cause, "error calling ") {
+		failure.Message = fmt.Sprintf("at %s: %s", expression, cause)
 	}
-	return &Failure{Kind: Execution, Message: fmt.Sprintf("at %s: %s", expression, cause)}
+	return failure
 }
+
+// builtIn are the objects of Helm's dot. A template that lacks one has the wrong dot, which no values mend.
+var builtIn = []string{"Values", "Release", "Chart", "Capabilities", "Files", "Template", "Subcharts"}
+
+// nilArgument matches what package template and sprig say of a function that is given nil.
+var nilArgument = lazy.Regexp(`^invalid value; expected|; got any$|of (untyped nil|nil pointer)|nil pointer dereference|any is nil|<nil>$`)

@@ -120,6 +120,15 @@ func required(message string, value any) (any, error) {
 	return value, nil
 }
 
+func requiredOr(standIn string) func(string, any) any {
+	return func(message string, value any) any {
+		if _, err := required(message, value); err != nil {
+			return standIn
+		}
+		return value
+	}
+}
+
 func fail(message string) (string, error) {
 	return "", &Failure{Kind: Demand, Message: cmp.Or(strings.Join(strings.Fields(message), " "), "a value is required")}
 }

@@ -15,6 +15,13 @@ import (
 type Output struct {
 	Text   string
 	Pieces []Piece
+	Blanks []Blank
+}
+
+// Blank is an action that wrote an empty value or none, or the head of an if, a with or a range. At is where it stands in the text.
+type Blank struct {
+	Node *Node
+	At   int
 }
 
 // Piece is what one node wrote. It is empty for an action that only includes something into a variable.
@@ -36,6 +43,7 @@ type writer struct {
 	run    *run
 	text   strings.Builder
 	pieces []Piece
+	blanks []Blank
 	// current is the piece of the node whose mark came last.
 	current Piece
 	// inDocument counts the bytes since the last separator of documents.
@@ -92,12 +100,25 @@ func (w *writer) endPiece() {
 	if w.current.Node != nil && (w.current.To > w.current.From || w.current.Calls != nil) {
 		w.pieces = append(w.pieces, w.current)
 	}
+	if n := w.current.Node; n != nil && (n.isControl() || n.Prints() && isBlank(w.text.String()[w.current.From:])) {
+		w.blanks = append(w.blanks, Blank{Node: n, At: w.current.From})
+	}
 	w.current = Piece{From: w.text.Len()}
+}
+
+// isBlank reports whether a text is what an action writes for an empty value, also through quote, toYaml or printf.
+func isBlank(text string) bool {
+	const longestName = 253
+	switch text = strings.Trim(text, " \n\"'"); text {
+	case "", noValue, "null", "[]", "{}":
+		return true
+	}
+	return len(text) <= longestName && strings.Contains(text, "(<nil>)")
 }
 
 func (w *writer) output() *Output {
 	w.endPiece()
-	return &Output{Text: w.text.String(), Pieces: w.pieces}
+	return &Output{Text: w.text.String(), Pieces: w.pieces, Blanks: w.blanks}
 }
 
 // markedBy gives the node that some written text is the mark of, or nil.

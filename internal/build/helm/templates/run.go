@@ -30,6 +30,18 @@ type Result struct {
 	Outputs map[string]*Output
 	// Chances are the calls that got a stand-in.
 	Chances []Chance
+	// Skipped has the failure of each entry that a lenient run has left out.
+	Skipped []*Failure
+}
+
+// Options say how entries are executed.
+type Options struct {
+	// Draw chooses the stand-ins of chance and the clock.
+	Draw Draw
+	// Lenient goes on with the other entries after one has failed in a way that values could mend.
+	Lenient bool
+	// Required is what that function gives for an empty value. If it is empty, the function fails as in Helm.
+	Required string
 }
 
 type run struct {
@@ -59,10 +71,13 @@ func newRun(ctx context.Context, draw Draw, options ...string) *run {
 	return r
 }
 
-// Run executes the entries, which may change their scopes. The stand-ins of chance and the clock are those of draw.
-func Run(ctx context.Context, entries []Entry, draw Draw) (*Result, *Failure) {
-	r := newRun(ctx, draw, "missingkey=zero")
+// Run executes the entries, which may change their scopes.
+func Run(ctx context.Context, entries []Entry, options Options) (*Result, *Failure) {
+	r := newRun(ctx, options.Draw, "missingkey=zero")
 	defer r.end()
+	if options.Required != "" {
+		r.addFunction("required", requiredOr(options.Required))
+	}
 	entries = slices.SortedFunc(slices.Values(entries), deepestFirst)
 	for _, entry := range entries {
 		if r.files[entry.File.id] == nil && r.step(entry.File.parsingSteps()) != nil {
@@ -74,7 +89,7 @@ func Run(ctx context.Context, entries []Entry, draw Draw) (*Result, *Failure) {
 		r.add(entry.File)
 		_, _ = r.set.AddParseTree(entry.Name, entry.File.body) // it never fails
 	}
-	outputs := map[string]*Output{}
+	result := &Result{Outputs: map[string]*Output{}}
 	for _, entry := range entries {
 		if strings.HasPrefix(path.Base(entry.Name), "_") {
 			continue
@@ -82,13 +97,19 @@ func Run(ctx context.Context, entries []Entry, draw Draw) (*Result, *Failure) {
 		entry.Scope["Template"] = common.Values{"Name": entry.Name, "BasePath": entry.BasePath}
 		r.entry, r.drawn = entry.Name, 0
 		output, err := r.execute(r.set.Lookup(entry.Name), entry.Scope, true)
-		if err != nil {
-			r.failure.File = cmp.Or(r.failure.File, entry.File)
+		if err == nil {
+			result.Outputs[entry.Name] = output
+			continue
+		}
+		r.failure.File = cmp.Or(r.failure.File, entry.File)
+		if !options.Lenient || r.failure.Kind != Execution && r.failure.Kind != Demand {
 			return nil, r.failure
 		}
-		outputs[entry.Name] = output
+		result.Skipped = append(result.Skipped, r.failure)
+		r.failure, r.depth = nil, 0
 	}
-	return &Result{Outputs: outputs, Chances: r.chances}, nil
+	result.Chances = r.chances
+	return result, nil
 }
 
 // deepestFirst is Helm's order, in which a chart's definitions replace those of its subcharts.
@@ -147,7 +168,7 @@ func (r *run) include(name string, dot any) (string, error) {
 	for _, t := range r.set.Templates() {
 		names = append(names, t.Name())
 	}
-	return "", &Failure{Kind: Execution, Message: fmt.Sprintf("no template is named %q", name), Help: suggest.DidYouMean(name, names)}
+	return "", &Failure{Kind: Syntax, Message: fmt.Sprintf("no template is named %q", name), Help: suggest.DidYouMean(name, names)}
 }
 
 func (r *run) tpl(text string, dot any) (string, error) {

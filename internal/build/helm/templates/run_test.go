@@ -28,7 +28,7 @@ func execute(t testing.TB, text string, draw Draw) (*Result, *Failure) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Run(context.Background(), []Entry{{File: NewFile("a.yaml", text), Name: entryName, BasePath: "till/templates", Scope: scope}}, draw)
+	return Run(context.Background(), []Entry{{File: NewFile("a.yaml", text), Name: entryName, BasePath: "till/templates", Scope: scope}}, Options{Draw: draw})
 }
 
 // FuzzMarksChangeNothing holds the marked templates against Helm's engine, and each piece against the text that it claims.
@@ -173,7 +173,7 @@ func TestACancelledRunTakesNoFurtherStep(t *testing.T) {
 		`{{ tpl "` + endless + `{{ end }}" . }}`,
 	} {
 		ctx := &countdown{Context: t.Context(), left: 100}
-		_, failure := Run(ctx, []Entry{{File: NewFile("a.yaml", text), Name: entryName, Scope: map[string]any{}}}, FirstDraw)
+		_, failure := Run(ctx, []Entry{{File: NewFile("a.yaml", text), Name: entryName, Scope: map[string]any{}}}, Options{Draw: FirstDraw})
 		// Each step asks, so a run that went on would have asked again.
 		if failure == nil || failure.Kind == OverLimit || ctx.left != -1 {
 			t.Errorf("%s: got %v, after %d answers that it is cancelled", text, failure, -ctx.left)

@@ -1,0 +1,167 @@
+package helm
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/build/helm/templates"
+)
+
+// This file tells a template that wants a value, which its deployer may give, from one that is wrong.
+
+// calls are a node of a template and then the actions that included it, the innermost first.
+type calls []*templates.Node
+
+// wantedValue names the value that a node reads, given that the node found nothing there. It is empty if the
+// node reads none, or one that is misspelt. The help then offers the spelling, if that is known.
+func (r *rendering) wantedValue(m *member, nodes calls) (name, help string) {
+	isHandedValues := slices.ContainsFunc(nodes[1:], func(caller *templates.Node) bool {
+		return slices.ContainsFunc(caller.Paths(), func(path []string) bool { return slices.Contains(path, "Values") })
+	})
+	for _, path := range nodes[0].Paths() {
+		switch at := slices.Index(path, "Values"); {
+		case at >= 0:
+			if meant := r.meantKey(slices.Concat(m.keys, path[at+1:])); meant != "" {
+				return "", suggest.Question(meant)
+			}
+			name = cmp.Or(name, "."+strings.Join(path[at:], "."))
+		case isHandedValues && (len(path) == 0 || !unicode.IsUpper(rune(path[0][0]))): // Helm's own objects have capitals
+			name = cmp.Or(name, "."+strings.Join(path, "."))
+		}
+	}
+	return name, ""
+}
+
+// meantKey is for a path that the values lack. It gives the near key with which they would have it, or "".
+func (r *rendering) meantKey(path []string) string {
+	known := 0
+	if s := r.settingAt(path); s != nil {
+		known = len(s.path)
+	}
+	if known == len(path) || path[known] == templates.AnyKey {
+		return ""
+	}
+	meant := slices.Clone(path)
+	meant[known] = suggest.Nearest(path[known], r.defaultKeys(path[:known]))
+	if s := r.settingAt(meant); s == nil || len(s.path) < len(meant) {
+		return ""
+	}
+	return meant[known]
+}
+
+// failsForWant names the value for want of which a template fails. See wantedValue.
+func (r *rendering) failsForWant(failure *templates.Failure) (name, help string) {
+	if !failure.OnNil || len(failure.Callers) == 0 {
+		return "", ""
+	}
+	owner, _ := r.fileOf(failure.Callers[len(failure.Callers)-1].File)
+	return r.wantedValue(owner, failure.Callers)
+}
+
+// lackingForSubchart gives the user's mapping that lacks the value which a subchart demands, or nil.
+// Many charts may share the subchart, and each needs a change of its own. The outer chart's values.yaml goes
+// before the given values, since one change there serves every release.
+func (r *rendering) lackingForSubchart(failure *templates.Failure) *setting {
+	if len(failure.Callers) == 0 {
+		return nil
+	}
+	m, _ := r.fileOf(failure.Callers[len(failure.Callers)-1].File)
+	for _, path := range failure.Callers[0].Paths() {
+		if len(m.keys) == 0 || len(path) == 0 || path[0] != "Values" || slices.Contains(path, "global") {
+			continue
+		}
+		wanted := slices.Concat(m.keys, path[1:])
+		holders := slices.DeleteFunc(slices.Clone(r.settings()), func(s *setting) bool {
+			return !s.isUsers() || s.tree.defaultsOf == m || !startsWith(wanted, s.path)
+		})
+		if len(holders) > 0 {
+			outermost := holders[len(holders)-1].tree
+			holders = slices.DeleteFunc(holders, func(s *setting) bool { return s.tree != outermost })
+			return holders[len(holders)-1]
+		}
+	}
+	return nil
+}
+
+// blankIn names an empty or absent value that was written into a field, or is empty. The setting is the field's, or nil.
+func (r *rendering) blankIn(f field, s *setting) string {
+	node := f.node()
+	if node != nil && node.Kind != yaml.ScalarNode && !isBlank(node) {
+		return ""
+	}
+	if s != nil && node != nil && isBlank(s.node()) && isBlank(node) {
+		return ".Values." + strings.Join(s.path, ".")
+	}
+	from, to := f.extent()
+	blanks := blanksIn(f.output, from, to, nil)
+	// An if, a with or a range can only be the cause of an empty field that no action has written.
+	if isWritten := slices.ContainsFunc(blanks, calls.prints); isWritten || node == nil || !isBlank(node) {
+		blanks = slices.DeleteFunc(blanks, func(nodes calls) bool { return !nodes.prints() })
+	}
+	for _, nodes := range blanks {
+		if name, _ := r.wantedValue(f.member, nodes); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+func (c calls) prints() bool { return c[0].Prints() }
+
+// node is nil for text that cannot be read.
+func (f field) node() *yaml.Node {
+	if f.Object == nil {
+		return nil
+	}
+	if len(f.Steps) == 0 {
+		return f.Object.Node
+	}
+	return f.Steps[len(f.Steps)-1].Node()
+}
+
+// extent gives the offsets in the output between which a field's key and value were written. For text that cannot be read, it is the line.
+func (f field) extent() (from, to int) {
+	text, start := f.output.Text, f.from+f.Span.Document.Offset()-f.at
+	within := func(offset int) int { return min(max(0, start+offset), len(text)) }
+	if len(f.Steps) == 0 || f.node().Line == 0 {
+		return lineAround(text, within(f.Span.From))
+	}
+	label := f.Object.Tree.SpanOf(f.Steps[len(f.Steps)-1].Label())
+	from, to = within(label.From), within(max(label.To, f.Object.Tree.SpanOf(f.node()).To))
+	gap := " "
+	if isBlank(f.node()) {
+		gap = " :\r\n"
+	}
+	return from, len(text) - len(strings.TrimLeft(text[to:], gap))
+}
+
+func lineAround(text string, offset int) (from, to int) {
+	rest, _, _ := strings.Cut(text[offset:], "\n")
+	return strings.LastIndexByte(text[:offset], '\n') + 1, offset + len(rest)
+}
+
+// blanksIn lists the nodes that wrote nothing between two offsets of an output, also in what that includes there.
+func blanksIn(output *templates.Output, from, to int, outer calls) (blanks []calls) {
+	for _, blank := range output.Blanks {
+		if from <= blank.At && blank.At <= to {
+			blanks = append(blanks, slices.Concat(calls{blank.Node}, outer))
+		}
+	}
+	for _, piece := range output.PiecesIn(from, to) {
+		text, callers := output.Text[piece.From:piece.To], slices.Concat(calls{piece.Node}, outer)
+		if !strings.Contains(strings.TrimSpace(text), "\n") {
+			for _, call := range piece.Calls {
+				blanks = append(blanks, blanksIn(call, 0, len(call.Text), callers)...)
+			}
+		} else if call, at := findLine(text, max(0, from-piece.From), piece.Calls); call != nil {
+			start, end := lineAround(call.Text, min(at, len(call.Text)))
+			blanks = append(blanks, blanksIn(call, start, end, callers)...)
+		}
+	}
+	return blanks
+}
