@@ -62,7 +62,7 @@ func (a *application) build() (unit.Built, error) {
 	}
 	whole := unit.Built{Overridden: overrides(parts, a.namespace()), Findings: a.checkNamespace(), Placeholders: a.passesPlaceholders()}
 	if n := firstUnknown(yamlnode.NewList(a.specs...)); n != nil {
-		n = cmp.Or(unknownLocation(a.specs...), n)
+		n = cmp.Or(decisiveUnknown(a.specs...), n)
 		whole.Findings = append(whole.Findings, dependsOnCluster(a.Trees, a.PlaceOf(n), n.Value, a.maker().Name()))
 	}
 	return unit.Merge(append(parts, whole)...), nil
@@ -84,30 +84,12 @@ func (a *application) passesPlaceholders() bool {
 	return a.Unit.Parent.Placeholders || firstUnknown(yamlnode.NewList(a.specs...)) != nil
 }
 
-// unknownLocation finds an unknown parameter that decides which files some sources deploy. It may be nil.
-func unknownLocation(sources ...*yaml.Node) *yaml.Node {
-	for _, source := range sources {
-		keys := []string{"repoURL", "path", "directory"}
-		if yamlnode.TextAt(source, "chart") != "" {
-			keys = []string{"repoURL", "chart", "targetRevision"}
-		} else if yamlnode.TextAt(source, "path") == "" {
-			continue // it only lends files to the others
-		}
-		for _, key := range keys {
-			if n := firstUnknown(yamlnode.Get(source, key)); n != nil {
-				return n
-			}
-		}
-	}
-	return nil
-}
-
 func (a *application) buildSource(spec *yaml.Node) (unit.Built, error) {
 	s := &source{application: a, spec: spec}
-	built, err := unit.Failed(), error(nil)
-	if unknownLocation(spec) == nil {
-		built, err = s.build()
+	if decisiveUnknown(spec) != nil {
+		return a.withOtherSources(unit.Failed()), nil
 	}
+	built, err := s.build()
 	if refusal, isOutside := errors.AsType[*files.OutsideError](err); isOutside {
 		err = unit.NotInSource(refusal.Path, refusal).In(a.PlaceOf(spec)).About(a.Subject())
 	}
@@ -123,11 +105,14 @@ func (a *application) buildSource(spec *yaml.Node) (unit.Built, error) {
 	if firstUnknown(yamlnode.NewList(a.specs...)) != nil { // the Application has one finding for all of these
 		built.Findings = slices.DeleteFunc(built.Findings, isDueToUnknown)
 	}
-	built = s.blame(built)
+	return a.withOtherSources(s.blame(built)), err
+}
+
+func (a *application) withOtherSources(built unit.Built) unit.Built {
 	if built.Missing == unit.TheBuild && len(built.Sources) == 0 && len(a.specs) > 1 {
 		built.Missing = unit.SomeObjects // those of the other sources are as they would be applied
 	}
-	return built, err
+	return built
 }
 
 // lacks reports an absent field. Beneath an overlay that failed to build it is only unchecked, since the overlay might supply it.

@@ -2,7 +2,6 @@ package argocd
 
 import (
 	"cmp"
-	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -71,10 +70,11 @@ func patternsFor(folder string) (patterns []string) {
 	return slices.Compact(patterns)
 }
 
-// dropUnlikely sifts the Applications that a merge gives for several stand-ins, of which the first is for all other clusters.
-// A cluster that it singles out may be another Argo CD's, and there may be no others. So an absent folder is seldom an error.
+// dropUnlikely sifts the Applications that a merge gives for stand-ins. A cluster that it singles out may be
+// another Argo CD's, and there may be none that it leaves out. So an absent folder is seldom an error.
 func (s *set) dropUnlikely(made []generated) []generated {
-	if !slices.ContainsFunc(made, func(g generated) bool { return g.alias != made[0].alias }) {
+	isTold := func(g generated) bool { return s.standIns[g.alias].isTold }
+	if !slices.ContainsFunc(made, isTold) {
 		return made
 	}
 	var present []string
@@ -84,22 +84,23 @@ func (s *set) dropUnlikely(made []generated) []generated {
 	return slices.DeleteFunc(slices.Clone(made), func(g generated) bool {
 		absent, top := s.absentPath(g.spec())
 		if absent == nil {
-			return slices.ContainsFunc(foldersOf(s.cluster, g.spec()), func(folder string) bool { return s.onlyHolds(folder, present) })
+			holdsOthers := func(folder string) bool { return s.onlyHolds(folder, present) }
+			return !isTold(g) && slices.ContainsFunc(foldersOf(s.cluster, g.spec()), holdsOthers)
 		}
-		c, isFirst := s.standIns[g.alias], g.alias == made[0].alias
 		near := gitops.NearestName(s.cluster.Input.Files, filepath.Join(top, absent.Value))
-		f := s.Fault(finding.EmptySource, absent, "the path %q does not exist, so nothing is deployed to %s", absent.Value, c)
-		f = f.WithHelp(cmp.Or(near, "if Argo CD has such a cluster, its Application fails"))
-		switch {
+		warning := func(cluster string) finding.Finding {
+			f := s.Fault(finding.EmptySource, absent, "the path %q does not exist, so nothing is deployed to %s", absent.Value, cluster)
+			return f.WithHelp(cmp.Or(near, "if Argo CD has such a cluster, its Application fails"))
+		}
+		switch c := s.standIns[g.alias]; {
 		case len(present) == 0:
-			return !isFirst // one error is enough
-		case isFirst && !c.isListed() && near != "":
+			return g != made[0] && c.isTold // one error is enough
+		case !c.isTold && near != "":
 			return false // it is a typo
-		case isFirst && !c.isListed():
-			f = f.WithMessage(fmt.Sprintf("the path %q does not exist, so nothing is deployed to a cluster that the merge leaves out", absent.Value))
-			s.noted.Findings = append(s.noted.Findings, f.Lacking(s.Name(), finding.ListClusters))
+		case !c.isTold:
+			s.noted.Findings = append(s.noted.Findings, warning("a cluster that the merge leaves out").Lacking(s.Name(), finding.ListClusters))
 		case !c.isListed() || !existsBeside(s.cluster.Input.Files, top, absent.Value):
-			s.noted.Findings = append(s.noted.Findings, f)
+			s.noted.Findings = append(s.noted.Findings, warning(c.String()))
 		}
 		return true
 	})
@@ -122,7 +123,9 @@ func (s *set) absentPath(spec *yaml.Node) (absent *yaml.Node, top string) {
 // onlyHolds reports whether a folder builds nothing itself, and lies above that of another cluster.
 func (s *set) onlyHolds(folder string, others []string) bool {
 	from := s.cluster.Input.Files
-	isBelow := func(other string) bool { return other != folder && files.Holds(from.RealPath(folder), from.RealPath(other)) }
+	isBelow := func(other string) bool {
+		return other != folder && files.Holds(from.RealPath(folder), from.RealPath(other))
+	}
 	return !isBuildable(from, folder) && slices.ContainsFunc(others, isBelow)
 }
 

@@ -213,7 +213,7 @@ func (s *set) mergeByKeys(settings *yaml.Node, in scope) (sets []*yaml.Node, err
 			}
 		}
 		if round == 0 {
-			in = scope{outer: in.outer, standIns: slices.Concat(s.standInsOf(sets), s.toldBy(sets, keys)), overrides: true}
+			in = scope{outer: in.outer, standIns: s.standInsOf(sets, keys), overrides: true}
 		}
 	}
 	return sets, nil

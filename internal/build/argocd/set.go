@@ -180,7 +180,7 @@ func (s *set) generated(application, generator, parameters *yaml.Node) generated
 		return generated{application: application, generator: generator}
 	}
 	sources := slices.Clone(deployer.ArgoSources(yamlnode.Get(application, "spec")))
-	s.noteMayRead(slices.DeleteFunc(sources, func(source *yaml.Node) bool { return unknownLocation(source) == nil }))
+	s.noteMayRead(slices.DeleteFunc(sources, func(source *yaml.Node) bool { return decisiveUnknown(source) == nil }))
 	return generated{application: s.withAliases(application), generator: generator, alias: aliasIn(parameters)}
 }
 

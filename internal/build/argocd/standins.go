@@ -25,6 +25,8 @@ type standIn struct {
 	name, nameNormalized, server *yaml.Node
 	// demands are those of the selectors that it is taken to match.
 	demands labels.Requirements
+	// isTold says that a later generator of a merge singles it out.
+	isTold bool
 }
 
 func (c standIn) isListed() bool { return cmp.Or(c.name, c.nameNormalized, c.server) != nil }
@@ -166,16 +168,19 @@ func (s *set) toldBy(sets, keys []*yaml.Node) (told []standIn) {
 		if generated, isStandIn := s.standIns[aliasIn(parameters)]; isStandIn {
 			c = generated
 		}
+		c.isTold = true
 		told = append(told, c)
 	}
 	return told
 }
 
-// standInsOf lists the stand-ins that some parameters were generated for.
-func (s *set) standInsOf(sets []*yaml.Node) (found []standIn) {
+// standInsOf lists the stand-ins that some parameters were generated for, or that their merge keys single out.
+func (s *set) standInsOf(sets, keys []*yaml.Node) (found []standIn) {
 	for _, parameters := range sets {
 		if c, isStandIn := s.standIns[aliasIn(parameters)]; isStandIn {
 			found = append(found, c)
+		} else {
+			found = append(found, s.toldBy([]*yaml.Node{parameters}, keys)...)
 		}
 	}
 	return found

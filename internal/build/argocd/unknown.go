@@ -9,8 +9,10 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/fill"
+	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // otherKeys is a key of a stand-in's metadata. It stands for the labels and annotations that are not known.
@@ -26,9 +28,12 @@ var (
 	actionPattern = lazy.Regexp(`(?s)(\{\{(?:-\s)?)\s*(.*?)\s*((?:\s-)?\}\})`)
 	// controlPattern is the text of an action on which those after it depend.
 	controlPattern = lazy.Regexp(`^(?:(?:if|else|range|with|template|block)\b|\$\w*\s*:?=)`)
-	// readPattern finds `index .a.b "c"`, with two groups, `.a.b`, with a third, and dig, which may read anything.
-	readPattern = lazy.Regexp(`\b(?:index|get)\s+\$?((?:\.\w+)*)\.?((?:\s+"[^"]*")+)|(?:^|[\s(|$=])((?:\.\w+)+)|\bdig\s`)
-	quoted      = lazy.Regexp(`"[^"]*"`)
+	// readPattern finds what an action reads. Each way has a group for its fields, and one for its keys in quotes.
+	readPattern = lazy.Regexp(`\b(?:index|get)\s+\$?((?:\.\w+)*)\.?((?:\s+"[^"]*")+)` + // index .a.b "c"
+		`|\bdig((?:\s+"[^"]*")+)\s+(?:"[^"]*"|[\w-]+)\s+\$?((?:\.\w+)*)\.?` + // dig "b" "c" DEFAULT .a
+		`|(?:^|[\s(|$=])((?:\.\w+)+)` + // .a.b.c
+		`|\bdig\s`) // any other dig may read anything
+	quoted = lazy.Regexp(`"[^"]*"`)
 )
 
 // firstUnknown finds a text with an unknown parameter in a tree. It may be nil.
@@ -122,8 +127,8 @@ func rewriteActions(template string, parameters *yaml.Node) string {
 
 // keysRead gives the path of the parameter that a match of readPattern reads.
 func keysRead(parts []string) []string {
-	keys := strings.FieldsFunc(parts[1]+parts[3], func(r rune) bool { return r == '.' })
-	for _, key := range quoted().FindAllString(parts[2], -1) {
+	keys := strings.FieldsFunc(parts[1]+parts[4]+parts[5], func(r rune) bool { return r == '.' })
+	for _, key := range quoted().FindAllString(parts[2]+parts[3], -1) {
 		keys = append(keys, strings.Trim(key, `"`))
 	}
 	return keys
@@ -132,6 +137,9 @@ func keysRead(parts []string) []string {
 // unknownIn gives the placeholder of an unknown parameter that an action reads, or nothing.
 // An action that only prints a parameter needs no help, and keeps the part of it that is known.
 func unknownIn(action string, parameters *yaml.Node) string {
+	if strings.HasPrefix(action, "/*") {
+		return ""
+	}
 	alias := aliasIn(yamlnode.Get(parameters, "metadata", otherKeys))
 	for _, parts := range readPattern().FindAllStringSubmatch(action, -1) {
 		keys := keysRead(parts)
@@ -159,6 +167,30 @@ func withEmptyLabels(action string, parameters *yaml.Node) string {
 		}
 		return read
 	})
+}
+
+// decisiveUnknown finds a text with an unknown parameter, without which one of some sources cannot be built. It may be nil.
+func decisiveUnknown(sources ...*yaml.Node) *yaml.Node {
+	for _, source := range sources {
+		keys := []string{"repoURL", "path", "directory"}
+		if yamlnode.TextAt(source, "chart") != "" {
+			keys = []string{"repoURL", "chart", "targetRevision"}
+		} else if yamlnode.TextAt(source, "path") == "" {
+			continue // it only lends files to the others
+		}
+		for _, key := range keys {
+			if n := firstUnknown(yamlnode.Get(source, key)); n != nil {
+				return n
+			}
+		}
+		// The parameter may stand for whole lines of YAML.
+		if values := firstUnknown(yamlnode.Get(source, "helm", "values")); values != nil {
+			if tree := gitops.FirstTree(yamltext.NewText("", []byte(values.Value))); tree != nil && !yamlnode.IsMapping(tree.Root) {
+				return values
+			}
+		}
+	}
+	return nil
 }
 
 // isDueToUnknown reports whether a finding is about text with an unknown parameter.
