@@ -33,7 +33,7 @@ func (x *examination) examineNeed(n need) {
 		namespace = ""
 	}
 	isUnknown := kind == "" || placeholder.In(name, placeholder.Any) || placeholder.In(namespace, placeholder.Any)
-	if isUnknown || isWellKnown(kind, namespace, name) {
+	if isUnknown || isWellKnown(kind, namespace, name) || kind == "ServiceAccount" && isOptionalPartOfFlux(x.entry, name) {
 		return
 	}
 	const elsewhere = "%s %q is in namespace %q, not in %q"

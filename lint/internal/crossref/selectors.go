@@ -87,6 +87,9 @@ func namespacesOf(s *check.Subject) []string {
 }
 
 func (s *selector) examine(x *examination) {
+	if isOptionalPartOfFlux(x.entry, s.MatchLabels["app"]) {
+		return
+	}
 	targets := x.Labelled(s.kind, index.Any)
 	var matching []index.Target
 	for _, namespace := range s.namespaces {

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 // systemRoles are the Roles that every cluster has in kube-system, and nowhere else.
@@ -34,6 +36,19 @@ var wellKnown = []struct {
 	{"ConfigMap", "", []string{"istio-ca-root-cert", "istio-ca-crl"}},
 	// Flux
 	{"Service", "flux-system", []string{"notification-controller", "source-controller", "webhook-receiver"}},
+}
+
+// fluxControllers are those that `flux install` can install.
+var fluxControllers = []string{
+	"source-controller", "source-watcher", "kustomize-controller", "helm-controller", "notification-controller",
+	"image-reflector-controller", "image-automation-controller",
+}
+
+// isOptionalPartOfFlux reports whether one of Flux's own objects names a controller of Flux.
+// Its bindings and network policies name them all, whichever are installed.
+func isOptionalPartOfFlux(referrer *index.Entry, name string) bool {
+	return (referrer.Kind == "ClusterRoleBinding" || referrer.Kind == "NetworkPolicy") && slices.Contains(fluxControllers, name) &&
+		referrer.Object().Labels()["app.kubernetes.io/part-of"] == "flux"
 }
 
 // isWellKnown reports whether the cluster has the object without being given it.

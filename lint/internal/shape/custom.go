@@ -76,5 +76,5 @@ func explainProjectVersion(s *check.Subject, versions []*openapi.Kind) {
 		names = append(names, version.Version)
 	}
 	f := s.Finding(newerField, s.Get("apiVersion"), "%s has no version %q of %s, so only its metadata was checked", versions[0].Project(), s.Version, s.Kind)
-	s.Add(f.WithHelp(fmt.Sprintf("it has %s; %s", strings.Join(names, " and "), otherRelease)))
+	s.Add(f.WithHelp(fmt.Sprintf("it has %s; %s", strings.Join(names, " and "), otherRelease)).AboutWholeKind())
 }
