@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -19,9 +20,17 @@ func read(t *testing.T, path string) string {
 }
 
 func TestCatalogIsThatOfTheTable(t *testing.T) {
-	sum := sha256.Sum256([]byte(read(t, "projects.yaml") + catalogKindTable + catalogDefinitionTable))
+	written, err := filepath.Glob("written/*.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	sources := read(t, "projects.yaml")
+	for _, path := range written {
+		sources += read(t, path)
+	}
+	sum := sha256.Sum256([]byte(sources + catalogKindTable + catalogDefinitionTable))
 	if fmt.Sprintf("%x\n", sum) != read(t, "data/catalog.sum") {
-		t.Error("projects.yaml or the catalog's data was edited: run make catalog")
+		t.Error("projects.yaml, a written CRD or the catalog's data was edited: run make catalog")
 	}
 	page := read(t, "../docs/catalog.md")
 	for _, kind := range CatalogKinds() {

@@ -1,6 +1,7 @@
 # The projects of the catalog. To add or update one, change its entry and run `make catalog`.
 #
 # crds names the CRD files that the module ships. types names Go packages, for a module that ships none.
+# written names a file of CRDs in this folder, for a project whose own files may not be used. It takes the place of a module.
 # filledIn names required fields that the project's webhook supplies before the server looks for them.
 # A module's go directive must not be newer than the Go that runs the generator.
 
@@ -23,6 +24,7 @@
 - {name: Flux image-reflector-controller, module: github.com/fluxcd/image-reflector-controller/api, version: v1.2.5, types: [./v1]}
 - {name: Flux kustomize-controller, module: github.com/fluxcd/kustomize-controller/api, version: v1.9.6, types: [./v1]}
 - {name: Flux notification-controller, module: github.com/fluxcd/notification-controller/api, version: v1.9.4, types: [./v1, ./v1beta3]}
+- {name: Flux Operator, version: v1 API, written: written/flux-operator.yaml}
 - {name: Flux source-controller, module: github.com/fluxcd/source-controller/api, version: v1.9.6, types: [./v1]}
 - {name: Flux source-watcher, module: github.com/fluxcd/source-watcher/api/v2, version: v2.2.4, types: [./v1beta1]}
 # The experimental channel has all that the standard one has, and a cluster may have either.

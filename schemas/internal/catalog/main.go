@@ -17,6 +17,7 @@ import (
 // These are relative to the folder of package schemas.
 const (
 	projectsFile    = "projects.yaml"
+	writtenFiles    = "written/*.yaml"
 	kindsFile       = "data/catalog-kinds.tsv"
 	definitionsFile = "data/catalog-definitions.tsv"
 	sumFile         = "data/catalog.sum"
@@ -49,7 +50,7 @@ func generate(root string) error {
 	}
 	all, rows := newIndex(), ""
 	for _, p := range projects {
-		crds, err := p.load()
+		crds, err := p.load(root)
 		if err == nil {
 			err = all.add(p, crds)
 		}
@@ -59,8 +60,12 @@ func generate(root string) error {
 		rows += p.row(crds)
 	}
 	kinds, definitions := sortedLines(all.kinds), sortedLines(all.definitions)
-	// A test compares the sum, and so notices without the network that the table or the data was edited alone.
-	sum := sha256.Sum256(slices.Concat(table, []byte(kinds), []byte(definitions)))
+	written, err := readAll(filepath.Join(root, writtenFiles))
+	if err != nil {
+		return err
+	}
+	// A test compares the sum, and so notices without the network that a source or the data was edited alone.
+	sum := sha256.Sum256(slices.Concat(table, written, []byte(kinds), []byte(definitions)))
 	for file, text := range map[string]string{
 		kindsFile:       kinds,
 		definitionsFile: definitions,
@@ -72,6 +77,22 @@ func generate(root string) error {
 		}
 	}
 	return nil
+}
+
+// readAll joins the files that a glob matches, in the order of their names.
+func readAll(glob string) (all []byte, err error) {
+	paths, err := filepath.Glob(glob)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, text...)
+	}
+	return all, nil
 }
 
 // sortedLines gives a line for each entry: its key, a tab and its value.

@@ -26,11 +26,17 @@ type project struct {
 	// CRDs are globs of files in the module, and Types are packages in it.
 	CRDs  []string `json:"crds"`
 	Types []string `json:"types"`
+	// Written is a file of CRDs beside projects.yaml, in place of a module.
+	Written string `json:"written"`
 	// FilledIn names the required fields that a mutating webhook supplies.
 	FilledIn []string `json:"filledIn"`
 }
 
-func (p project) load() (crds []customKind, err error) {
+// load takes the folder of projects.yaml.
+func (p project) load(root string) (crds []customKind, err error) {
+	if p.Written != "" {
+		return fromFiles(filepath.Join(root, p.Written))
+	}
 	folder, err := p.download()
 	if err != nil {
 		return nil, err
