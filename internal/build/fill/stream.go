@@ -76,7 +76,7 @@ func (s *Set) Check(stream Stream) error {
 	return nil
 }
 
-// Documents fills in a stream. The faults are those of the stream, or of single documents, which are left out.
+// Documents fills in a stream. The faults are those of the stream, or of single documents.
 func (f *Filling) Documents(stream Stream) (roots []*yaml.Node, faults []error) {
 	if f.dot == nil {
 		f.dot, _ = yamlnode.ToValue(f.parameters).(map[string]any)
@@ -90,10 +90,9 @@ func (f *Filling) Documents(stream Stream) (roots []*yaml.Node, faults []error) 
 	}
 	filled := filledStream{Filling: f, stream: stream, output: output}
 	for _, document := range yamltext.NewText("", []byte(output.Text)).Documents() {
-		root, err := filled.read(document)
-		if err != nil {
-			faults = append(faults, err)
-		} else if !yamlnode.IsNull(root) {
+		root, own := filled.read(document)
+		faults = append(faults, own...)
+		if !yamlnode.IsNull(root) {
 			roots = append(roots, root)
 		}
 		if f.IsOverLimit() {
@@ -143,22 +142,27 @@ type filledStream struct {
 	output *templates.Output
 }
 
-// read gives nil for an empty document.
-func (s filledStream) read(document *yamltext.Document) (*yaml.Node, error) {
+// read gives no root for a document that is empty or cannot be judged.
+func (s filledStream) read(document *yamltext.Document) (root *yaml.Node, faults []error) {
 	for _, piece := range s.actionsIn(document.Offset(), document.Offset()+len(document.Body())) {
 		// A function has made something of a placeholder, which would now be judged as if it were the value.
 		if !s.IsUnfilled(strings.Trim(s.output.Text[piece.From:piece.To], `"'`)) && s.unfilledIn(piece.Node) != nil {
-			return nil, s.needsValue(s.stream, s.stream.placeOf(piece.Node.Offset()))
+			return nil, []error{s.needsValue(s.stream, s.stream.placeOf(piece.Node.Offset()))}
 		}
 	}
 	tree := document.Parse()
-	if len(tree.Flaws) > 0 && tree.Root == nil {
-		flaw := tree.Flaws[0]
-		place := s.withNote(s.placeAt(document.Offset() + flaw.Span.From))
-		return nil, s.Finding(finding.GitOpsInvalid, s.stream.Node, "the template does not come to YAML: %s", flaw.Message).In(place)
+	for _, flaw := range tree.Flaws {
+		fault := s.Finding(finding.GitOpsInvalid, s.stream.Node, "the template does not come to YAML: %s", flaw.Message)
+		if flaw.Kind == yamltext.DuplicateKey {
+			fault = s.Finding(finding.DuplicateKey, s.stream.Node, "%s", flaw.Message)
+		}
+		faults = append(faults, fault.In(s.withNote(s.placeAt(document.Offset()+flaw.Span.From))))
 	}
 	if tree.Root == nil {
-		return nil, nil
+		return nil, faults
+	}
+	if err := s.SpendBytes(s.stream.Node, SizeOf(tree.Root)); err != nil {
+		return nil, []error{err}
 	}
 	inner := manifest.Data(tree)
 	yamlnode.Walk(tree.Root, func(_ string, n *yaml.Node) bool {
@@ -167,7 +171,7 @@ func (s filledStream) read(document *yamltext.Document) (*yaml.Node, error) {
 		}
 		return true
 	})
-	return s.Adopt(tree.Root, func(n *yaml.Node) finding.Place { return s.blame(inner, n) }), s.SpendBytes(s.stream.Node, SizeOf(tree.Root))
+	return s.Adopt(tree.Root, func(n *yaml.Node) finding.Place { return s.blame(inner, n) }), faults
 }
 
 // actionsIn lists what actions wrote between two offsets of the output.

@@ -169,11 +169,13 @@ func (s *set) add(step, object *yaml.Node) {
 	}
 }
 
-// note keeps a fault, for which objects are missing. Filling in a set gives no other errors.
+// note keeps a fault. Filling in a set gives no other errors.
 func (s *set) note(err error) {
 	if why, isFault := errors.AsType[finding.Finding](err); isFault {
 		s.noted.Findings = append(s.noted.Findings, why)
-		s.noted.Missing = unit.SomeObjects
+		if why.Rule() != finding.DuplicateKey {
+			s.noted.Missing = unit.SomeObjects
+		}
 	}
 }
 

@@ -43,18 +43,29 @@ func Find(input *load.Input, kind, namespace, name string) (found Sync, exists b
 	return found, exists
 }
 
+// The search reads little, since it counts against the limit on a run's input. The files that install Flux are small.
+const (
+	maxFile  = 128 << 10
+	maxTotal = 64 << 20
+)
+
 // allIn reads the input's whole checkout, since Flux is seldom installed from the folder that it deploys.
 func allIn(input *load.Input) []Sync {
 	type syncsOfInput struct{}
 	all, _ := load.Once(input, syncsOfInput{}, func() (all []Sync, _ error) {
 		top := cmp.Or(input.Files.CheckoutOf(input.Root()), input.Root())
 		paths, _ := input.Tree(top) // what cannot be read has no sync
-		terraform := map[string][]byte{}
+		terraform, left := map[string][]byte{}, int64(maxTotal)
 		for _, path := range paths {
 			isTerraform := slices.Contains([]string{".tf", ".tofu", ".tfvars"}, filepath.Ext(path))
 			if !isTerraform && !slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(path)) {
 				continue
 			}
+			info, err := input.Files.Stat(filepath.Join(top, path))
+			if err != nil || info.Size() > min(maxFile, left) {
+				continue
+			}
+			left -= info.Size()
 			text, _ := input.Files.Read(filepath.Join(top, path))
 			if isTerraform {
 				terraform[filepath.Dir(path)] = append(terraform[filepath.Dir(path)], text...)

@@ -12,6 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
@@ -56,9 +57,20 @@ func (r *relation) checkReference(reference *yaml.Node, kind schema.GroupKind) {
 	if kind.Kind == "" || yamlnode.Text(name) == "" || placeholder.In(name.Value+namespace, placeholder.Variable) {
 		return
 	}
-	if find(r.Cluster, kind, namespace, name.Value) == nil && !r.isMadeByInstalling(kind.Kind, namespace, name.Value) {
+	exists := find(r.Cluster, kind, namespace, name.Value) != nil
+	if !exists && !r.isMadeByInstalling(kind.Kind, namespace, name.Value) && !r.mayComeFromSet(kind.Kind, name.Value) {
 		r.reportAbsent(name, kind, namespace)
 	}
+}
+
+// mayComeFromSet holds if a ResourceSet spells out the kind and the name, and has providers whose inputs may not be known.
+func (r *relation) mayComeFromSet(kind, name string) bool {
+	by := r.entry.Unit().Deployer
+	return slices.ContainsFunc(r.Index.Named(deployer.ResourceSet, index.Any), func(set *index.Entry) bool {
+		isOwn := by != nil && by.GroupKind() == deployer.ResourceSet && by.Name() == set.Name
+		spells := func(word string) bool { return yamltext.HasWord(set.Document.Body(), word) }
+		return !isOwn && spells(kind) && spells(name) && set.Object().Get("spec", "inputsFrom") != nil
+	})
 }
 
 // isMadeByInstalling holds for the source and the Kustomization that Flux starts from. A cluster has only one FluxInstance.
