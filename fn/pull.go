@@ -18,7 +18,7 @@ type (
 	Pulled = pull.Result
 )
 
-// Pull puts the charts and the remote bases that the request's paths name into the cache, and those of their
+// Pull puts the charts, sources, bases and files that the request's paths name into the cache, and those of their
 // previous state. It runs helm and git, and is the only command that starts a program or uses the network.
 func (w *Workspace) Pull(ctx context.Context, options PullOptions) (Pulled, error) {
 	config, pulled := w.config, cache.In(w.config.Lint.Cache)

@@ -63,7 +63,7 @@ type Config struct {
 	ApplyMode string `json:"applyMode,omitempty"`
 	// Repositories are URLs by which Flux and Argo CD objects name this checkout, besides its git remotes.
 	Repositories []string `json:"repositories,omitempty"`
-	// Cache is the folder where slipway pull keeps charts and bases. The default is slipway in the user's cache folder.
+	// Cache is the folder where slipway pull keeps what it fetches. The default is slipway in the user's cache folder.
 	Cache string `json:"cache,omitempty"`
 	// Readable are folders outside its checkout in which the input may name files.
 	// A configuration file cannot set them, since a pull request can edit that.

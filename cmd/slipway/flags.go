@@ -129,7 +129,7 @@ func lintFlags() []cli.Flag {
 		toggle("placeholders", "do not judge values that hold ${VAR}"),
 		list("skip", "do not judge a `KIND`"),
 		list("exclude", "pass over the files in folders that match `GLOB`"),
-		text("cache", "the `FOLDER` where pull keeps charts and bases"),
+		text("cache", "the `FOLDER` where pull keeps what it fetches"),
 		list("repository", "take this checkout for the git or oci:// source at `URL`; URL=FOLDER names its folder"),
 		list("rule", "set a rule's severity: `RULE=off|warning|error`"),
 		text("fail-on", "exit 1 from this `LEVEL` on: error, unchecked or warning"),

@@ -84,9 +84,9 @@ func TestFileIsWhatTheServerSends(t *testing.T) {
 	})
 	site.Handle("/index.html", answering("<html>"))
 	url := serve(t, site)
-	wantFiles(t, cache.File(url+"/latest?sig=sesame"), "file=referer: ")
-	wantFiles(t, cache.File(strings.Replace(url, "//", "//me:open@", 1)+"/private.yaml?sig=1"), "file=open sig=1")
-	wantFiles(t, cache.File(url+"/index.html"), "file=<html>")
+	wantFiles(t, cache.File(url+"/latest?sig=sesame"), "pulled-file=referer: ")
+	wantFiles(t, cache.File(strings.Replace(url, "//", "//me:open@", 1)+"/private.yaml?sig=1"), "pulled-file=open sig=1")
+	wantFiles(t, cache.File(url+"/index.html"), "pulled-file=<html>")
 }
 
 func TestFailedDownloadNamesItsCause(t *testing.T) {

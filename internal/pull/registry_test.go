@@ -61,6 +61,7 @@ func TestArtifactHasOnlyFilesAndFolders(t *testing.T) {
 		&tar.Header{Name: "link", Typeflag: tar.TypeSymlink, Linkname: ".."},
 		&tar.Header{Name: "link/a.yaml"},
 		&tar.Header{Name: "hard", Typeflag: tar.TypeLink, Linkname: "link/a.yaml"},
+		&tar.Header{Name: ".git/config"},
 		&tar.Header{Name: "pipe", Typeflag: tar.TypeFifo})))
 	wantFiles(t, cache.Artifact(serveRegistry(t, s), ""), "empty/ link/ link/a.yaml=")
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
@@ -25,10 +26,13 @@ var (
 // layout gives the path in the folder for an entry of an archive, or "" to leave the entry out.
 type layout func(header *tar.Header) (string, error)
 
-// asPacked is the layout of an artifact.
+// asPacked is the layout of an artifact. A .git is left out, since it would make a checkout of the entry.
 func asPacked(header *tar.Header) (string, error) {
 	if !filepath.IsLocal(header.Name) || strings.Contains(header.Name, `\`) {
 		return "", fmt.Errorf("%q lies outside the artifact", header.Name)
+	}
+	if slices.Contains(strings.Split(strings.ToLower(header.Name), "/"), ".git") {
+		return "", nil
 	}
 	return header.Name, nil
 }

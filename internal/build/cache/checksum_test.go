@@ -64,12 +64,25 @@ func TestDamagedEntryIsAbsent(t *testing.T) {
 // The names are those that the first release gave its entries.
 func TestEntriesKeepTheirNames(t *testing.T) {
 	for item, want := range map[Item]string{
-		Chart("https://example.com", "web", "1.0.0"): "pulled-charts/web-1-0-0-31e4101e2cb8cc91072b022a",
-		Git("https://example.com/web.git", "v1"):     "pulled-repositories/web-v1-6db6d11970b303fdba0c07d5",
+		Chart("https://example.com", "web", "1.0.0"):                                 "pulled-charts/web-1-0-0-31e4101e2cb8cc91072b022a",
+		{Kind: GitRepository, URL: "git@example.com:a/web", WithoutSubmodules: true}: "pulled-repositories/web-0bd119db271b2e1d011887c6",
+		Git("https://example.com/web.git", "v1"):                                     "pulled-repositories/web-v1-6db6d11970b303fdba0c07d5",
 	} {
 		pulled := In(t.TempDir())
 		if got := pulled.PathOf(item); got != filepath.Join(pulled.Folder(), want) {
 			t.Errorf("%s is at %s, want %s", item, got, want)
 		}
+	}
+}
+
+// The checksum is one that an earlier release wrote.
+func TestEarlierEntryStillOpens(t *testing.T) {
+	pulled, item := In(t.TempDir()), Git("https://example.com/web.git", "v1")
+	err := os.CopyFS(pulled.PathOf(item), fstest.MapFS{
+		"kustomization.yaml": {Data: []byte("resources: []\n")},
+		ChecksumName:         {Data: []byte("4c1421f95e50a573abe9b2aa08a23b088fc1774216eb54ccb86d476cdddb368e\n")},
+	})
+	if _, whole := pulled.Lookup(files.Disk(nil), item); err != nil || !whole {
+		t.Errorf("Lookup gives %v, after %v", whole, err)
 	}
 }

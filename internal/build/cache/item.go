@@ -52,7 +52,7 @@ const (
 var kinds = []Kind{HelmChart, GitRepository, OCIArtifact, SingleFile}
 
 // FileName is the name that a single file has in its entry.
-const FileName = "file"
+const FileName = "pulled-file"
 
 const ociScheme = "oci://"
 

@@ -150,7 +150,7 @@ func (p *project) wholeOf(root *layer) (unit.Built, error) {
 	} else {
 		parts = append(parts, unit.Built{Secret: unit.SecretValues{CopySearches: b.copySearches()}})
 	}
-	return b.relocatePulled(unit.Merge(append(parts, flatMap(b.layers, (*layer).pulledItems)...)...)), nil
+	return b.hideQueries(b.relocatePulled(unit.Merge(append(parts, flatMap(b.layers, (*layer).pulledItems)...)...))), nil
 }
 
 // whatLiesBeneath gives the bases and the plain resources of a kustomization in a build that has failed.

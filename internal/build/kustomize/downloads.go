@@ -20,9 +20,6 @@ import (
 
 const aliasPrefix = "(pulled "
 
-// gitOptions are what kustomize reads from the query of a repository's address.
-var gitOptions = []string{"ref", "version", "timeout", "submodules"}
-
 func isURL(entry string) bool {
 	address, err := url.Parse(entry)
 	return err == nil && (address.Scheme == "http" || address.Scheme == "https")
@@ -53,15 +50,6 @@ func sortOf(entry string) urlSort {
 		return ofFile
 	}
 	return ofRepository
-}
-
-// hasOwnQuery reports whether a URL's query has more than kustomize's options for git. That may be a token.
-func hasOwnQuery(entry string) bool {
-	_, query, _ := strings.Cut(entry, "?")
-	return slices.ContainsFunc(strings.Split(query, "&"), func(parameter string) bool {
-		name, _, _ := strings.Cut(parameter, "=")
-		return name != "" && !slices.Contains(gitOptions, name)
-	})
 }
 
 // resolveFileOrURL is resolveFile for the fields of the kustomization itself, in which a URL can be given an alias.

@@ -112,7 +112,7 @@ func (l *layer) absentBases() (findings []finding.Finding) {
 
 func (l *layer) placeOfRemote(r remote) finding.Place {
 	place := l.siteOf(r.entry).Place
-	if cache.WithoutCredentials(r.entry) != r.entry || isURL(r.entry) && hasOwnQuery(r.entry) {
+	if cache.WithoutCredentials(r.entry) != r.entry || hasOwnQuery(r.entry) {
 		place.Secrecy = finding.Secret
 	}
 	return place
