@@ -135,7 +135,7 @@ func hasOwnQuery(entry string) bool {
 	})
 }
 
-// restoreOrigins makes the originAnnotations that a kustomization asks for name repositories and URLs, as kustomize's do, and not the cache.
+// restoreOrigins makes originAnnotations name repositories and URLs, as kustomize's do, and not the cache.
 func (b *build) restoreOrigins(objects []*resource.Resource) error {
 	if !slices.Contains(b.root.BuildMetadata, types.OriginAnnotations) {
 		return nil
