@@ -181,10 +181,15 @@ func (s *substitution) refuse(why finding.Finding) {
 // examine reports the variables of an object that have no value, or else the text that Flux cannot make sense of.
 func (s *substitution) examine(o gitops.Object, failed bool) {
 	said, broken := map[string]bool{}, o.Node
-	yamlnode.Walk(o.Node, func(_ string, n *yaml.Node) bool {
+	// Flux's own CRDs explain variables by examples, which the user cannot change.
+	isFluxCRD := o.GroupKind() == manifest.CRDKind && strings.HasSuffix(o.Name(), ".fluxcd.io")
+	yamlnode.Walk(o.Node, func(key string, n *yaml.Node) bool {
 		names, err := variablesIn(n.Value, false)
 		if err != nil && broken == o.Node {
 			broken = n
+		}
+		if isFluxCRD && key == "description" {
+			return true
 		}
 		for _, name := range names {
 			if _, defined := s.values[name]; defined || said[name] || failed || len(s.absent) > 0 {

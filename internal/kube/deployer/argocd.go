@@ -5,6 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -35,6 +36,11 @@ type ArgoDestination struct{ Server, Name, Namespace string }
 func ArgoDestinationOf(spec *yaml.Node) ArgoDestination {
 	text := func(key string) string { return yamlnode.TextAt(spec, "destination", key) }
 	return ArgoDestination{Server: strings.TrimRight(text("server"), "/"), Name: text("name"), Namespace: text("namespace")}
+}
+
+// IsUnknown reports whether a placeholder stands for the cluster, which may then be any.
+func (d ArgoDestination) IsUnknown() bool {
+	return placeholder.In(d.Server+d.Name, placeholder.Variable)
 }
 
 // IsLocal reports whether the cluster is the one that Argo CD runs in.

@@ -18,6 +18,8 @@ type inventory struct {
 	// repeating has each unit's plain files that define others' objects again.
 	repeating    map[*unit.Unit]map[string]bool
 	isCollection bool
+	// everything has the objects of all clusters.
+	everything func() *index.Index
 }
 
 func newInventory(all *index.Complete, isCollection bool) *inventory {

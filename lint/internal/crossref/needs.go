@@ -42,7 +42,7 @@ func (x *examination) examineNeed(n need) {
 	case len(targets) > 0 && !slices.ContainsFunc(x.provided.Find(kind, name, namespace), addsKeys):
 		x.examineParts(n, targets)
 		x.examineHookOrder(n, targets)
-	case x.isProvided(kind, name, namespace):
+	case x.isProvided(kind, name, namespace) || x.mayGoAlong(kind, name, namespace):
 	case kind == "Role" && slices.Contains(systemRoles, name):
 		const help = "a binding must be in its Role's namespace, and may name subjects of others"
 		x.report(wrongNamespace, n.name.at, help, elsewhere, kind, name, metav1.NamespaceSystem, namespace)

@@ -11,7 +11,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
-	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/openapi"
 )
@@ -72,12 +71,10 @@ func (r *relation) checkDeployed(application *manifest.Object) {
 		return allForbid(projects, func(p *project) bool { return p.permits(d) })
 	}
 	// A destination that is itself forbidden is reported on the Application.
-	if forbids(own) && !forbids(destination) && !r.subject().IsOpaque(own.Namespace) && !isUnknown(destination) {
+	if forbids(own) && !forbids(destination) && !r.subject().IsOpaque(own.Namespace) && !destination.IsUnknown() {
 		r.forbid(r.get("metadata", "namespace"), name, "the destination "+describe(own), "destinations")
 	}
 }
-
-func isUnknown(d deployer.ArgoDestination) bool { return placeholder.In(d.Server+d.Name, placeholder.Variable) }
 
 func describe(d deployer.ArgoDestination) string {
 	cluster := cache.WithoutCredentials(cmp.Or(d.Name, d.Server))
