@@ -57,6 +57,10 @@ var (
 		Summary: "Secrets or ConfigMaps with values are not at hand, so their releases were judged without those",
 		Help:    "keep only the secret values there, each with a targetPath, so that all others are judged",
 	}
+	DeployOrDelete = &Remedy{
+		Summary: "objects or builds are incomplete and no cluster reaches them, so they were checked only in part",
+		Help:    "delete what is left over, or leave it out with --exclude; to judge a file or a folder as it stands, lint it alone",
+	}
 	RunLint = &Remedy{
 		Summary: "units lack something, such as their source, so they were not built",
 		Help:    "slipway lint says what is missing",

@@ -41,7 +41,10 @@ func (s *Subject) ReportFault(rule *finding.Rule, fault yamlnode.Fault) {
 		s.misspelt[place{parent, fault.Meant}] = fault.Meant != ""
 		s.orphaned[parent] = s.orphaned[parent] || !fault.Unknown || fault.Meant != ""
 	}
-	if _, twice := s.reported[place{node: fault.Node}]; !twice && fault.Message != "" && (fault.Unknown || !s.IsOpaque(fault.Node.Value)) {
+	if _, twice := s.reported[place{node: fault.Node}]; twice || fault.Message == "" {
+		return
+	}
+	if fault.Unknown || !s.IsOpaque(fault.Node.Value) && !s.excuseAsPartial(false, fault.Node.Value) {
 		s.Add(s.Finding(rule, fault.Node, "%s", fault.Message).WithHelp(s.fitted(fault.Help)).WithFix(s.fixFor(fault, steps)))
 	}
 }
@@ -55,7 +58,10 @@ func (s *Subject) ReportErrors(rule *finding.Rule, errs field.ErrorList) {
 	first := len(s.verdict.Findings)
 	for _, err := range errs {
 		at := s.locate(err)
-		if s.follows(at, err) || s.followsElsewhere(at, err) || s.isFilledInLater(at, err) || s.Unfinished && isAbsence(at, err) {
+		if s.follows(at, err) || s.followsElsewhere(at, err) || s.isFilledInLater(at, err) {
+			continue
+		}
+		if s.excuseAsPartial(isAbsence(at, err), at.node.Value) {
 			continue
 		}
 		path := yamlnode.FormatPath(s.Steps(at.node))
@@ -87,12 +93,6 @@ func (s *Subject) ReportErrors(rule *finding.Rule, errs field.ErrorList) {
 			s.reported[at] = len(s.verdict.Findings) - 1
 		}
 	}
-}
-
-// isAbsence reports whether adding to the object could mend an error.
-func isAbsence(at place, err *field.Error) bool {
-	isUnmatched := apiserver.SelectorMismatch.Has(err) // labels can be added to both
-	return at.rest != "" || err.Type == field.ErrorTypeRequired || err.Type == field.ErrorTypeNotFound || isUnmatched
 }
 
 // follows reports whether an error is only the consequence of a malformed or opaque value.

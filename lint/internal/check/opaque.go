@@ -53,10 +53,10 @@ func (s *Subject) IsOpaque(text string) bool {
 
 // opaqueForms are the forms of placeholder that something may still replace in this object.
 func (s *Subject) opaqueForms() (forms placeholder.Form) {
-	if s.Unfinished || s.hasPlaceholders() {
+	if s.mayBePartial() || s.hasPlaceholders() {
 		forms |= placeholder.Variable
 	}
-	if s.Unfinished || s.isInKustomize() {
+	if s.mayBePartial() || s.isInKustomize() {
 		forms |= placeholder.Reference
 	}
 	if isEncrypted(s.Object) {

@@ -28,6 +28,8 @@ type Placement struct {
 	// Unfinished is as for an index.Entry, and Incomplete says that the unit lacks objects.
 	Unfinished, Incomplete bool
 
+	// unreached says that no cluster reaches the unit, so that the object may be a patch or a template.
+	unreached bool
 	apply unit.Applying
 	// A ${VAR} is filled in later if either is set, but an object may opt out of its unit's variables if canOptOut is.
 	fileHasVariables, unitHasVariables, canOptOut bool
@@ -45,6 +47,7 @@ func (c *Cluster) PlacementOf(e *index.Entry) Placement {
 		StoredNamespace: e.StoredNamespace(),
 		Unfinished:      e.Unfinished(),
 		Incomplete:      u.Missing != unit.Nothing,
+		unreached:       u.Unreached,
 		apply:           u.Apply,
 		// clusterctl fills in the files that it names so.
 		fileHasVariables: c.Placeholders || strings.HasPrefix(filepath.Base(e.File()), "cluster-template"),
@@ -73,6 +76,7 @@ type Subject struct {
 	templates []pods.Template
 	searched  bool
 	faults
+	gaps
 }
 
 // NewSubject takes an entry and its object.
@@ -182,18 +186,4 @@ func (s *Subject) HasErrorOn(chosen func(field string) bool) bool {
 	return slices.ContainsFunc(s.verdict.Findings, func(f finding.Finding) bool {
 		return f.Rule().Severity == finding.Error && chosen(f.Field())
 	})
-}
-
-// LeaveOut notes a check that cannot run because of the object's errors. That is reported if they are silenced.
-func (s *Subject) LeaveOut(what string) {
-	because := func(cause string) finding.Finding {
-		return s.Finding(finding.Unchecked, s.Get("kind"), "%s could not be checked, %s", what, cause)
-	}
-	notice := because("because of a fault that is not reported as an error").
-		WithHelp("correct the fault, whose rule is ignored, turned off or made a warning")
-	if s.CountOpaque(s.Node) > 0 {
-		notice = because("since some values are placeholders or encrypted").
-			WithHelp(finding.FillIn.Help).Lacking(s.Resource().String(), finding.FillIn)
-	}
-	s.verdict.Notices = append(s.verdict.Notices, notice)
 }

@@ -12,9 +12,10 @@ import (
 // Verdict is what the families say of one object on its own. It holds no tree.
 type Verdict struct {
 	Findings []finding.Finding
-	// Notices say which checks were left out because of the errors in Findings.
-	Notices []finding.Finding
-	Facts   []index.Fact
+	// CutShort says that checks were left out. Notices say which and why, unless the unit's findings do.
+	CutShort bool
+	Notices  []finding.Finding
+	Facts    []index.Fact
 	// Unserved says that the server has no such kind.
 	Unserved       bool
 	UnjudgedValues int
@@ -37,6 +38,7 @@ func (s *Subject) Judge(families []Family, previous *manifest.Object) Verdict {
 			check(s)
 		}
 	}
+	s.noteGaps()
 	s.hidePreviousSecrets()
 	s.verdict.UnjudgedValues += s.CountOpaque(s.Node)
 	s.Record(families)

@@ -55,7 +55,8 @@ func isSample(e *index.Entry) bool {
 
 // isPart reports whether an object is deployed together with others that are not at hand.
 func (v *inventory) isPart(e *index.Entry) bool {
-	return e.Unit().IsPart && e.Unit().Cluster == "" || v.hasAlternatives(e.Unit()) || v.isCollection && isSample(e)
+	u := e.Unit()
+	return u.Unreached || u.IsPart && u.Cluster == "" || v.hasAlternatives(u) || v.isCollection && isSample(e)
 }
 
 // mayBeElsewhere reports whether an absent object is more likely kept elsewhere than forgotten.

@@ -57,7 +57,7 @@ func (x *examination) examineTwin() {
 	case twin == nil:
 	case twin.File() == e.File():
 		x.report(duplicate, nameMark, "the first is earlier in the same input", "%s %q is defined twice", e.Kind, e.Name)
-	case !x.hasAlternatives(e.Unit()) && !isSample(e):
+	case !x.hasAlternatives(e.Unit()) && !isSample(e) && (e.IsBuilt() || !e.Unit().Unreached):
 		x.report(duplicate, nameMark, "the first is in "+twin.File(), "%s %q is defined twice", e.Kind, e.Name)
 	}
 }

@@ -27,7 +27,7 @@ type relation struct {
 
 // relate parses only the controllers' own objects, and those that have a finding.
 func relate(c *check.Cluster, e *index.Entry) []finding.Finding {
-	if e.Unit().Cluster == "" || e.Unfinished() {
+	if e.Unit().Cluster == "" || e.Unfinished() || e.Unit().Unreached {
 		return nil
 	}
 	r := relation{Cluster: c, entry: e}

@@ -94,7 +94,7 @@ func (c *clusterRun) judgeObject(e *index.Entry, object func() *manifest.Object)
 		Unit:      e.Unit(),
 		Findings:  own.Findings,
 		Notices:   own.Notices,
-		CutShort:  own.Unserved || len(own.Notices) > 0,
+		CutShort:  own.Unserved || own.CutShort,
 		Unchecked: kind == nil && !own.Unserved,
 	}
 	if own.Unserved {
