@@ -75,7 +75,7 @@ type File struct {
 	Size       int64
 	// Walked is false for a file that was named, which is never passed over.
 	Walked bool
-	// Unwanted is a Helm template or a link that leads nowhere.
+	// Unwanted is for a file that is no manifest whatever it holds, such as a Helm template, a test's fixture or a link that leads nowhere.
 	Unwanted bool
 	// Outside is set for a link that leads beyond the boundary.
 	Outside *files.OutsideError
@@ -242,13 +242,32 @@ func (in *Input) With(changes map[string]files.Change) *Input {
 	return &other
 }
 
+// FoldersAbove lists the real paths from the folder of a file that a walk has found up to the one that was named.
+func (in *Input) FoldersAbove(path string) []string {
+	folder := in.Files.RealPath(filepath.Dir(path))
+	folders := []string{folder}
+	for !in.named[folder] && folder != filepath.Dir(folder) {
+		folder = filepath.Dir(folder)
+		folders = append(folders, folder)
+	}
+	return folders
+}
+
+// MarkUnwanted must be called before any file is claimed.
+func (in *Input) MarkUnwanted(isUnwanted func(File) bool) {
+	for i, f := range in.Listed {
+		in.Listed[i].Unwanted = f.Unwanted || isUnwanted(f)
+	}
+	in.Unclaimed = slices.Clone(in.Listed)
+}
+
 // Claim takes the files for which mine is true out of Unclaimed.
 func (in *Input) Claim(mine func(File) bool) { in.Unclaimed = slices.DeleteFunc(in.Unclaimed, mine) }
 
 // PassOver counts a file that turned out to hold no manifests. It is safe for concurrent use.
 func (in *Input) PassOver() { in.passedOver.Add(1) }
 
-// PassedOver is that count.
+// PassedOver is that count. It leaves out the Unrecognized files, which a controller may yet read.
 func (in *Input) PassedOver() int { return int(in.passedOver.Load()) }
 
 // Order is the place in the input of the file with a real path. What only a builder leads to comes last.

@@ -43,7 +43,6 @@ func Claim(input *load.Input) ([]unit.Task, error) {
 			input.Doubtful = append(input.Doubtful, claimed[i])
 			continue
 		default:
-			input.PassOver()
 			input.Unrecognized = append(input.Unrecognized, claimed[i])
 			continue
 		}

@@ -65,12 +65,7 @@ func unread(input *load.Input, listed []load.File, units []*unit.Unit) iter.Seq2
 		if len(listed) == 0 {
 			return
 		}
-		isRead := map[string]bool{}
-		for _, u := range units {
-			for _, path := range u.Reads {
-				isRead[path] = true
-			}
-		}
+		isRead := unit.ReadsOf(units)
 		for _, f := range listed {
 			if isRead[f.Real] {
 				continue

@@ -65,3 +65,14 @@ func CRDs(units []*Unit) []*yaml.Node {
 func Deployed(units []*Unit) []*Unit {
 	return slices.DeleteFunc(slices.Clone(units), func(u *Unit) bool { return u.Undeployed })
 }
+
+// ReadsOf has the real paths that controllers build some units from.
+func ReadsOf(units []*Unit) map[string]bool {
+	isRead := map[string]bool{}
+	for _, u := range units {
+		for _, path := range u.Reads {
+			isRead[path] = true
+		}
+	}
+	return isRead
+}

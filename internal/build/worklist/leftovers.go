@@ -40,3 +40,14 @@ func MarkLostFiles(input *load.Input, units []*unit.Unit, earlier *load.Input, p
 	}
 	return units
 }
+
+// PassedOver counts the files that no unit is made from.
+func PassedOver(input *load.Input, units []*unit.Unit) int {
+	count, isRead := input.PassedOver(), unit.ReadsOf(units)
+	for _, f := range input.Unrecognized {
+		if !isRead[f.Real] {
+			count++
+		}
+	}
+	return count
+}

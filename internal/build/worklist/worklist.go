@@ -6,6 +6,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/argocd"
+	"github.com/slipway-krm/slipway/internal/build/aside"
 	"github.com/slipway-krm/slipway/internal/build/flux"
 	"github.com/slipway-krm/slipway/internal/build/fluxoperator"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
@@ -33,6 +34,9 @@ var followers = slices.Concat(flux.Followers, fluxoperator.Followers, argocd.Fol
 
 // Build makes the units of an input. Their order depends on the input alone.
 func Build(input *load.Input) ([]*unit.Unit, error) {
+	if !input.OwnOutput && !input.Unfollowed {
+		aside.Mark(input)
+	}
 	tasks, err := claim(input, builders...)
 	if err != nil {
 		return nil, err
