@@ -16,8 +16,6 @@ const (
 	maxUnits = 5000
 	// maxRepeats is how often one folder may be built along a chain of units, as a chart of Applications may be.
 	maxRepeats = 3
-	// maxStalls bounds the rounds in which every pending object waits for something. After that, all are built at once.
-	maxStalls = 20
 )
 
 // deployer is an object that names something to deploy.
@@ -27,12 +25,16 @@ type deployer struct {
 	lead     Lead
 	// parent is the deployer of the object's own unit. It is nil in a root.
 	parent *deployer
+	// replaces is an earlier try at the same object, whose unit is outdated. It may be nil.
+	replaces *deployer
 	// placement and built are those of the unit that the object names, once it is followed.
 	placement unit.Placement
 	built     *unit.Unit
 	// view is the cluster as the unit's round saw it, for a build that was postponed. It is nil for any other.
 	view *Cluster
 }
+
+func (d *deployer) name() string { return d.Unit.Cluster + ": " + d.String() }
 
 func deployersIn(u *unit.Unit, followers []Follower) (found []*deployer) {
 	for _, follower := range followers {
@@ -54,14 +56,16 @@ type exploration struct {
 	followers []Follower
 	root      *unit.Unit
 	// folder is the real path of the root's folder, and paths are what another cluster must reach to include the root.
-	folder  string
-	paths   []string
-	pending []*deployer
+	folder string
+	paths  []string
+	// pending are yet to be built, and done have been, in that order.
+	pending, done []*deployer
 	// followed has the objects that have been built, by cluster and name.
 	followed map[string][]*deployer
 	// reached has the real paths of the files and folders that were read.
 	reached map[string]bool
-	stalls  int
+	// rebuilds counts the rounds of outdated units.
+	rebuilds int
 	// isDropped says that the cluster has turned out to be part of a later one.
 	isDropped bool
 	// isRootReplaced says that the root is an environment, and that a unit of the cluster renders its chart.
@@ -72,19 +76,14 @@ func (e *exploration) run() error {
 	e.followed = map[string][]*deployer{}
 	e.reached = map[string]bool{}
 	e.pending = deployersIn(e.root, e.followers)
-	for len(e.pending) > 0 {
-		round := slices.DeleteFunc(e.nextRound(), func(d *deployer) bool { return !e.follow(d) })
+	for round := e.nextRound(); len(round) > 0; round = e.nextRound() {
+		e.forgetReplacedBy(round)
+		round = slices.DeleteFunc(round, func(d *deployer) bool { return !e.follow(d) })
 		if err := e.build(round); err != nil {
 			return err
 		}
 		for _, d := range round {
-			for _, path := range d.built.Reads {
-				e.reached[path] = true
-			}
-			for _, child := range deployersIn(d.built, e.followers) {
-				child.parent = d
-				e.pending = append(e.pending, child)
-			}
+			e.add(d)
 		}
 		e.pending = slices.DeleteFunc(e.pending, e.isSuperseded)
 	}
@@ -92,40 +91,58 @@ func (e *exploration) run() error {
 	return nil
 }
 
+// add takes in a deployer that has been built, and those that its unit has.
+func (e *exploration) add(d *deployer) {
+	e.done = append(e.done, d)
+	e.reach(d)
+	for _, child := range deployersIn(d.built, e.followers) {
+		child.parent = d
+		e.pending = append(e.pending, child)
+	}
+}
+
+func (e *exploration) reach(d *deployer) {
+	for _, path := range d.built.Reads {
+		e.reached[path] = true
+	}
+}
+
 // isSuperseded holds in a root that deploys itself, whose objects are followed as that build makes them.
 func (e *exploration) isSuperseded(d *deployer) bool {
 	return d.Unit == e.root && (e.reached[e.root.Folder] || e.reached[e.Input.Files.RealPath(d.Tree.Document.Source.Name)])
 }
 
-// nextRound takes the pending objects that are best built now.
-func (e *exploration) nextRound() (round []*deployer) {
+// nextRound takes the objects that are best built now. The order only saves work, since what is built too early is built again.
+func (e *exploration) nextRound() []*deployer {
+	if round := e.rewrittenRoots(); round != nil {
+		return round
+	}
 	for _, d := range e.pending {
 		d.lead = d.follower.Follow(e.Cluster, d.Object)
 	}
-	oldest := e.pending[max(0, slices.IndexFunc(e.pending, func(d *deployer) bool { return !d.lead.Last }))]
-	if i := slices.IndexFunc(e.pending, func(d *deployer) bool { return d.lead.Generates }); i >= 0 {
-		oldest = e.pending[i]
-	}
-	preferences := []func(*deployer) bool{
-		e.deploysRoot,
-		func(d *deployer) bool { return !d.lead.Last && len(d.lead.Awaits) == 0 },
-		// Every object waits for something. Give up first on the one that has waited longest, and on those that wait for the same.
-		func(d *deployer) bool {
-			return !d.lead.Last && (slices.Equal(d.lead.Awaits, oldest.lead.Awaits) || e.stalls > maxStalls)
-		},
-		func(*deployer) bool { return true },
-	}
-	preferred := preferences[slices.IndexFunc(preferences, func(p func(*deployer) bool) bool { return slices.ContainsFunc(e.pending, p) })]
-	e.pending = slices.DeleteFunc(e.pending, func(d *deployer) bool {
-		if preferred(d) {
-			round = append(round, d)
+	isEarly := func(d *deployer) bool { return !d.lead.Last }
+	isReady := func(d *deployer) bool { return isEarly(d) && len(d.lead.Awaits) == 0 }
+	for _, preferred := range []func(*deployer) bool{e.deploysRoot, isReady, isEarly} {
+		if round := e.take(preferred); round != nil {
+			return round
 		}
-		return preferred(d)
-	})
-	if len(round[0].lead.Awaits) > 0 {
-		e.stalls++
 	}
-	return round
+	if round := e.outdated(); round != nil {
+		return round
+	}
+	return e.take(func(*deployer) bool { return true })
+}
+
+// take removes some objects from the pending ones.
+func (e *exploration) take(wanted func(*deployer) bool) (taken []*deployer) {
+	e.pending = slices.DeleteFunc(e.pending, func(d *deployer) bool {
+		if wanted(d) {
+			taken = append(taken, d)
+			return true
+		}
+		return false
+	})
+	return taken
 }
 
 func (e *exploration) deploysRoot(d *deployer) bool {
@@ -138,7 +155,7 @@ func (e *exploration) deploysRoot(d *deployer) bool {
 
 // follow gives an object's unit its place in the cluster. It is false if the object has been followed already.
 func (e *exploration) follow(d *deployer) (isNew bool) {
-	name := d.Unit.Cluster + ": " + d.String()
+	name := d.name()
 	namesakes := e.followed[name]
 	// Different objects of one name in the root's files may be meant for different clusters, so each is followed.
 	// Anywhere else, a repeated name is the same object reached again.

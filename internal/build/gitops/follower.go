@@ -31,7 +31,7 @@ type Follower struct {
 type Lead struct {
 	// Folders are those of this repository that the build starts from.
 	Folders []string
-	// Awaits names objects that the build wants and the cluster lacks so far. Other units are built first, since they may have them.
+	// Awaits names objects that the build wants and the cluster lacks so far. If one turns up later, the unit is built again.
 	Awaits []string
 	// Last puts the build after all others, as suits a chart, which may ask what kinds the cluster has.
 	Last bool

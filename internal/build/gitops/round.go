@@ -12,7 +12,10 @@ import (
 
 // build adds the units of a round to the cluster.
 func (e *exploration) build(round []*deployer) error {
-	earlier := e.own.units
+	earlier := slices.Clone(e.own.units[:1]) // the root
+	for _, d := range e.done {
+		earlier = append(earlier, d.built)
+	}
 	tried, err := parallel.Try(e.Input.Context, round, e.firstTry)
 	if err != nil {
 		return err

@@ -81,9 +81,6 @@ func (b *build) memoize(withOrigins bool, run func(*view) (output, error)) (outp
 	return load.Memoize(b.input, runs, sha256.Sum256(key), work)
 }
 
-// mayLeaveFolders says that a kustomization may name files outside its folder. The request's boundary has been checked.
-func (p *project) mayLeaveFolders() bool { return p.request != nil && p.request.Boundary != "" }
-
 // run calls kustomize on one of the build's kustomizations.
 func (v *view) run(start *layer) (_ []*resource.Resource, err error) {
 	defer func() {

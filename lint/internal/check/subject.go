@@ -30,7 +30,7 @@ type Placement struct {
 
 	// unreached says that no cluster reaches the unit, so that the object may be a patch or a template.
 	unreached bool
-	apply unit.Applying
+	apply     unit.Applying
 	// A ${VAR} is filled in later if either is set, but an object may opt out of its unit's variables if canOptOut is.
 	fileHasVariables, unitHasVariables, canOptOut bool
 	// isShown says that the file is what slipway show has printed.
