@@ -73,6 +73,9 @@ func Question(name string) string {
 	return fmt.Sprintf("did you mean %q?", name)
 }
 
+// IsQuestion reports whether some help offers a near name.
+func IsQuestion(help string) bool { return strings.Contains(help, "did you mean ") }
+
 // Hint is DidYouMean for the end of an error message.
 func Hint(name string, candidates []string) string {
 	if question := DidYouMean(name, candidates); question != "" {

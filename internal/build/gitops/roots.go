@@ -249,14 +249,23 @@ func (s *search) gather() (units []*unit.Unit) {
 	}
 	explored := slices.DeleteFunc(s.explored.all, func(e *exploration) bool { return e.isDropped })
 	slices.SortStableFunc(explored, func(a, b *exploration) int { return strings.Compare(a.root.Cluster, b.root.Cluster) })
+	unreached, hasCluster := s.findUnreached(explored)
 	for _, e := range explored {
+		for _, u := range append(e.own.units, e.root) {
+			u.Unreached = unreached[e]
+			u.Undeployed = u.Undeployed || unreached[e] && e.root.IsSwitchedOff
+		}
 		if !e.isRootReplaced && remains(e.root) {
 			units = append(units, e.root)
 		}
 		units = append(units, e.own.units[1:]...)
 	}
 	for _, u := range s.all.units {
-		if u.Cluster == "" && remains(u) {
+		switch {
+		case u.Cluster != "" || !remains(u):
+		case hasCluster:
+			units = append(units, s.markUnreached(u)...)
+		default:
 			units = append(units, u)
 		}
 	}

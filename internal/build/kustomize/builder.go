@@ -80,9 +80,14 @@ func (p *project) passOver(listed load.File, f *file) {
 
 func (p *project) taskOf(root *layer) unit.Task {
 	task := unit.Task{
-		Placement: unit.Placement{Name: p.input.NameOf(filepath.Dir(root.path)), Folder: root.folder, IsPart: p.isPart(root)},
-		Build:     func() (unit.Built, error) { return p.builtOf(root) },
-		Finish:    func() (unit.Built, error) { return p.wholeOf(root) },
+		Placement: unit.Placement{
+			Name:          p.input.NameOf(filepath.Dir(root.path)),
+			Folder:        root.folder,
+			IsPart:        p.isPart(root),
+			IsSwitchedOff: p.switchedOff().Holds(root.folder),
+		},
+		Build:  func() (unit.Built, error) { return p.builtOf(root) },
+		Finish: func() (unit.Built, error) { return p.wholeOf(root) },
 	}
 	if len(p.roots) > 1 && p.isInFocus(root) {
 		task.Draft = root.draft

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
@@ -33,6 +34,23 @@ func (p *project) pathsInComments() map[string]bool {
 		}
 	}
 	return paths
+}
+
+// foldersSwitchedOff has the folders that commented-out entries name. An entry such as wiki/ks.yaml stands for its folder.
+func (p *project) foldersSwitchedOff() files.PathSet {
+	folders := files.PathSet{}
+	for _, l := range p.byFolder {
+		for _, name := range l.wordsIn(commentedOutEntry()) {
+			path := l.from.RealPath(l.pathOf(name))
+			if f := p.files[path]; f != nil && !f.used && f.isForFlux() {
+				path = filepath.Dir(path)
+			}
+			if !files.Holds(path, l.folder) && files.IsFolder(l.from, path) {
+				folders[path] = true
+			}
+		}
+	}
+	return folders
 }
 
 // isInComment reports whether a comment names a real path, or a folder above it that is no kustomization's.

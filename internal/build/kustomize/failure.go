@@ -80,7 +80,11 @@ func (l *layer) missingEntry(entry string) finding.Finding {
 		return finding.New(finding.KustomizeBuild, "%q is not a file that kustomize can read here", entry).At(site)
 	}
 	absent := finding.New(finding.KustomizeBuild, "%s does not exist", entryName(entry, site))
-	return absent.At(site).WithHelp(load.NearName(l.from, path))
+	absent = absent.At(site).WithHelp(load.NearName(l.from, path))
+	if !filepath.IsLocal(entry) {
+		return absent.InContext()
+	}
+	return absent
 }
 
 // siteOf finds a key or a value in a kustomization, or else gives its start.

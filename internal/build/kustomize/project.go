@@ -13,7 +13,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/load"
-	"github.com/slipway-krm/slipway/internal/build/templated"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -33,6 +32,10 @@ type project struct {
 	builds, configBuilds lazy.Map[*layer, *build]
 	// commented gives the paths that comments name.
 	commented func() map[string]bool
+	// switchedOff gives the folders that only entries in comments lead to.
+	switchedOff func() files.PathSet
+	// withTemplates gives the folders that hold some.
+	withTemplates func() map[string]bool
 	// multiplied measures the aliases of all the roots' files. It is nil until those are known.
 	multiplied func() int64
 	// buildsComponents says that a component is built even without a parent.
@@ -45,6 +48,8 @@ type project struct {
 func newProject(input *load.Input) *project {
 	p := &project{input: input, byFolder: map[string]*layer{}, files: map[string]*file{}, setAside: files.PathSet{}}
 	p.commented = sync.OnceValue(p.pathsInComments)
+	p.withTemplates = sync.OnceValue(p.foldersWithTemplates)
+	p.switchedOff = sync.OnceValue(p.foldersSwitchedOff)
 	return p
 }
 
@@ -237,23 +242,4 @@ func (l *layer) includesItself() bool {
 // isReadable is true even with duplicate keys, since kustomize takes the later one.
 func (l *layer) isReadable() bool {
 	return !slices.ContainsFunc(l.faults(), func(f finding.Finding) bool { return f.Rule() != finding.DuplicateKey })
-}
-
-// mayBeRoot is false for a component that the user did not name, and for a template. But a template
-// among what is to be printed is an error, since the output would lack its objects.
-func (p *project) mayBeRoot(l *layer) bool {
-	if l.Kind == types.ComponentKind {
-		return p.input.IsNamed(l.folder) || p.input.IsNamed(l.real)
-	}
-	return l.templateSign().IsOfManifest() || p.input.OwnOutput
-}
-
-// templateSign ignores a file that can be read, since kustomize takes that as it is.
-func (f *file) templateSign() (sign templated.Sign) {
-	for _, tree := range f.trees() {
-		if tree.Templated {
-			sign = max(sign, templated.SignOf(tree))
-		}
-	}
-	return sign
 }

@@ -49,6 +49,7 @@ func Unlisted(input *load.Input, units []*unit.Unit) (aside unit.Built, moved ma
 			}
 		}
 	}
+	aside.Findings = append(aside.Findings, p.unlistedOverlays(units, uses.deployed)...)
 	return aside, moved
 }
 
@@ -86,14 +87,11 @@ type uses struct {
 }
 
 func usesOf(input *load.Input, units []*unit.Unit) uses {
-	all := uses{deployed: map[string]bool{}, built: map[string]bool{}, plain: map[string]*yamltext.Source{}, leadsFurther: map[*yamltext.Source]bool{}}
+	all := uses{deployed: unit.ReadsOf(units), built: map[string]bool{}, plain: map[string]*yamltext.Source{}, leadsFurther: map[*yamltext.Source]bool{}}
 	isParent := map[*unit.Unit]bool{}
 	for _, u := range units {
 		isParent[u.Parent] = isParent[u.Parent] || len(u.Reads) > 0
 		all.built[u.Folder] = true
-		for _, path := range u.Reads {
-			all.deployed[path] = true
-		}
 	}
 	for _, u := range units {
 		if u.IsPlain() {

@@ -16,7 +16,7 @@ import (
 
 // The unit's name says whether it came from folders or only from named files. So a single file,
 // such as the output of kubectl get, is not paired with a repository's loose files alone.
-const walkedName, namedName = "plain files", "named files"
+const walkedName, NamedName = "plain files", "named files"
 
 // Claim takes every file, and so must be asked last.
 func Claim(input *load.Input) ([]unit.Task, error) {
@@ -31,7 +31,7 @@ func Claim(input *load.Input) ([]unit.Task, error) {
 	parallel.Each(len(claimed), func(i int) { readings[i] = recognize(input, claimed[i], sources[i]) })
 
 	var built unit.Built
-	name := namedName
+	name := NamedName
 	for i, r := range readings {
 		switch {
 		case r.source != nil:

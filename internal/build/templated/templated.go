@@ -54,9 +54,10 @@ var (
 	templatePath = lazy.Regexp(`(?i)(^|/)(roles|playbooks?|ansible|skeleton)/|(^|[/._-])(templates?|tmpl|tpl|j2|jinja2?)[/.]`)
 	kindLine     = lazy.Regexp(`(?m)(?:^|^\s*"|^\{.*?\b)kind"?\s*:\s*["']?(\w+)`)
 
-	anyAction = lazy.Regexp(`^\{\{`)
-	goAction  = lazy.Regexp(`^\{\{[^}]*[\s{(]\.\w|^\{\{\.\w`)
-	release   = lazy.Regexp(`^\{\{[^}]*\.(Release|Chart)\.`)
+	jinjaVariable = lazy.Regexp(`\{\{\s*[a-zA-Z_][^{}]*\}\}`)
+	anyAction     = lazy.Regexp(`^\{\{`)
+	goAction      = lazy.Regexp(`^\{\{[^}]*[\s{(]\.\w|^\{\{\.\w`)
+	release       = lazy.Regexp(`^\{\{[^}]*\.(Release|Chart)\.`)
 )
 
 // filledInCluster has, for some kinds, the key below which their controller fills in actions, and how those look.
@@ -83,15 +84,35 @@ func SignOf(tree *yamltext.Tree) (sign Sign) {
 	}
 	document := tree.Document
 	hasActions := tree.Templated || tree.IsBroken() && control().Match(document.Body()) && document.HasActionOutsideText()
-	if !hasActions {
+	in := context{amongTemplates: IsAmongTemplates(document.Source.Name)}
+	if !hasActions && !in.amongTemplates {
 		return None
 	}
-	in := context{amongTemplates: templatePath().MatchString(filepath.ToSlash(document.Source.Name))}
 	if match := kindLine().FindSubmatch(document.Body()); match != nil {
 		in.kind = string(match[1])
 	}
+	if !hasActions {
+		return in.signOfQuoted(tree.Root, nil)
+	}
 	for action := range document.Actions() {
 		sign = max(sign, in.signOf(action))
+	}
+	return sign
+}
+
+// IsAmongTemplates reports whether a path is one at which templates are kept.
+func IsAmongTemplates(path string) bool { return templatePath().MatchString(filepath.ToSlash(path)) }
+
+// signOfQuoted finds the Jinja template that is valid YAML, by a variable in a field that takes no free text. The keys lead to the node.
+func (c context) signOfQuoted(n *yaml.Node, keys []string) (sign Sign) {
+	if text := yamlnode.Text(n); jinjaVariable().MatchString(text) && !clusterWords().MatchString(text) && !c.takesText(keys) {
+		return Template
+	}
+	for key, value := range yamlnode.Entries(n) {
+		sign = max(sign, c.signOfQuoted(value, append(keys, key)))
+	}
+	for _, item := range yamlnode.Items(n) {
+		sign = max(sign, c.signOfQuoted(item, keys))
 	}
 	return sign
 }

@@ -30,6 +30,8 @@ type Placement struct {
 	Folder string
 	// IsPart says that the unit is a base or a component, to which an overlay that is not at hand adds objects.
 	IsPart bool
+	// IsSwitchedOff says that a kustomization's entry which led to the unit has been commented out.
+	IsSwitchedOff bool
 	// IsChart says that Folder is a chart's, and IsEnvironment that it has the values of a values-NAME.yaml there.
 	IsChart, IsEnvironment bool
 	// HasTestValues says that the unit is a chart with the values of a file in its ci folder.

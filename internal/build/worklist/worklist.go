@@ -56,13 +56,15 @@ func Build(input *load.Input) ([]*unit.Unit, error) {
 	if err != nil {
 		return nil, err
 	}
+	units = setAsideUnlisted(input, units)
 	for _, u := range units {
+		excuseIfUnreached(u)
 		u.IsSynced = func(kind, namespace, name string) bool {
 			_, exists := syncs.Find(input, kind, namespace, name)
 			return exists
 		}
 	}
-	return inOrderOf(input, setAsideUnlisted(input, units)), nil
+	return inOrderOf(input, units), nil
 }
 
 // AsWritten builds nothing, so that each object is the text of a file. It leaves out patches and other settings.
@@ -101,7 +103,13 @@ func Finish(input *load.Input, units []*unit.Unit) ([]*unit.Unit, error) {
 	if err != nil {
 		return nil, err
 	}
-	return inOrderOf(input, finished), nil
+	for i, u := range units {
+		if finished[i] != u { // what is known of its place has grown since it was postponed
+			finished[i] = &unit.Unit{Built: finished[i].Built, Placement: u.Placement}
+			excuseIfUnreached(finished[i])
+		}
+	}
+	return finished, nil
 }
 
 func inOrderOf(input *load.Input, units []*unit.Unit) []*unit.Unit {

@@ -79,6 +79,7 @@ type Finding struct {
 	fix           Fix
 	lack          Lack
 	inOutput      *refusal
+	needsContext  bool
 }
 
 // New makes a finding that has no place yet.
@@ -179,6 +180,15 @@ func (f Finding) OnSecret() Finding {
 	f.site.Secrecy = Secret
 	return f
 }
+
+// InContext says that the fault may be none where the file is meant to be used, as with a base that a moved folder lacks.
+func (f Finding) InContext() Finding {
+	f.needsContext = true
+	return f
+}
+
+// HoldsAnywhere is false after InContext.
+func (f Finding) HoldsAnywhere() bool { return !f.needsContext }
 
 // Errors lists the findings whose rules are errors by default.
 func Errors(findings []Finding) (errors []Finding) {

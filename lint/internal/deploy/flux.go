@@ -20,7 +20,7 @@ import (
 func (r *relation) checkFlux() {
 	switch r.entry.GroupKind() {
 	case deployer.FluxKustomization, deployer.HelmRelease:
-		r.checkSource(cmp.Or(r.get("spec", "sourceRef"), r.get("spec", "chartRef"), r.get("spec", "chart", "spec", "sourceRef")))
+		r.checkSource(deployer.FluxSourceOf(r.get("spec")))
 		r.checkDependencies()
 	case schema.GroupKind{Group: deployer.FluxSources, Kind: "HelmChart"}:
 		r.checkSource(r.get("spec", "sourceRef"))

@@ -1,0 +1,91 @@
+package kustomize
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/mention"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+)
+
+// minReachedSiblings is how many reached folders show that their parent is a list of things to deploy.
+const minReachedSiblings = 3
+
+// unlistedOverlays warns of each kustomization that no cluster reaches and nothing mentions, beside others that are reached.
+func (p *project) unlistedOverlays(units []*unit.Unit, isRead map[string]bool) (findings []finding.Finding) {
+	var mayRead []string
+	for _, u := range units {
+		mayRead = append(mayRead, u.MayRead...)
+	}
+	reachedIn := map[string]int{}
+	for path := range isRead {
+		if p.byFolder[path] != nil {
+			reachedIn[filepath.Dir(path)]++
+		}
+	}
+	for _, u := range units {
+		l := p.byFolder[u.Folder]
+		if l == nil || !u.Unreached || u.IsChart || u.IsPart || u.IsSwitchedOff || l.folder == p.input.Root() {
+			continue
+		}
+		isInUse := slices.ContainsFunc(l.manifests(), func(f *file) bool { return isRead[f.real] && files.Holds(l.folder, f.real) })
+		if !isInUse && !p.isLikeReached(l, isRead, reachedIn[filepath.Dir(l.folder)]) {
+			continue
+		}
+		if mayBeRead(mayRead, l.folder) || p.isMeantByTypo(l) || mention.Of(p.input, l.folder) {
+			continue
+		}
+		if isInUse {
+			findings = append(findings, l.unlistedResources(isRead)...)
+		} else {
+			f := finding.New(finding.UnlistedFile, "no cluster deploys this kustomization, although others beside it are deployed")
+			findings = append(findings, f.WithHelp(unlistedOverlayHelp).In(finding.Place{File: l.path, Span: l.siteOf("").Span}))
+		}
+	}
+	return findings
+}
+
+const unlistedOverlayHelp = "list it or delete it; if it is applied in another way, give its path in a comment, a script or a README"
+
+// isLikeReached reports whether a kustomization is of a sort with those beside it that clusters reach.
+func (p *project) isLikeReached(l *layer, isRead map[string]bool, reachedSiblings int) bool {
+	parent := filepath.Dir(l.folder)
+	sharesBase := slices.ContainsFunc(l.all(), func(base *layer) bool { return isRead[base.folder] })
+	isInList := p.byFolder[parent] != nil && isRead[parent] || reachedSiblings >= minReachedSiblings && parent != p.input.Root()
+	return reachedSiblings > 0 && (sharesBase || isInList)
+}
+
+func mayBeRead(patterns []string, folder string) bool {
+	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if slices.ContainsFunc(patterns, func(pattern string) bool { matches, _ := filepath.Match(pattern, folder); return matches }) {
+			return true
+		}
+	}
+	return false
+}
+
+// isMeantByTypo reports whether an entry names an absent folder beside the kustomization's. One fault gets one finding.
+func (p *project) isMeantByTypo(l *layer) bool {
+	for _, other := range p.byFolder {
+		for _, entry := range other.missing {
+			if filepath.Dir(filepath.Join(other.folder, entry)) == filepath.Dir(l.folder) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// unlistedResources is for an overlay whose files clusters list one by one. It warns of those that they leave out.
+func (l *layer) unlistedResources(isRead map[string]bool) (findings []finding.Finding) {
+	for _, f := range l.resources {
+		if objects := f.roots(); !isRead[f.real] && len(objects) > 0 {
+			const message = "only %s lists this file, and no cluster deploys that"
+			unlisted := finding.New(finding.UnlistedFile, message, l.path).At(objects[0].Site(objects[0].Steps(objects[0].Get("kind"))))
+			findings = append(findings, unlisted.WithHelp("list it where the other files of its folder are listed, or delete it"))
+		}
+	}
+	return findings
+}
