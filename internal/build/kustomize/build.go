@@ -19,6 +19,8 @@ type build struct {
 	// isOfConfigs says that the root is a folder of plugins' configurations.
 	// Kustomize takes those as they are before the steps that end a build.
 	isOfConfigs bool
+	// skipsMissing says that the entries which name nothing are left out.
+	skipsMissing bool
 	// layers has the root and what it includes, bases first.
 	layers   []*layer
 	releases []*release
@@ -101,7 +103,12 @@ func (b *build) resources() []*file {
 
 // obstacles are the reasons not to run kustomize. Each check takes for granted that those before it found nothing.
 func (b *build) obstacles() []finding.Finding {
-	faults := func() []finding.Finding { return flatMap(b.layers, (*layer).obstacles) }
+	faults := func() []finding.Finding {
+		if b.skipsMissing {
+			return flatMap(b.layers, (*layer).obstacles)
+		}
+		return append(flatMap(b.layers, (*layer).obstacles), flatMap(b.layers, (*layer).missingEntries)...)
+	}
 	for _, check := range []func() []finding.Finding{faults, b.beyondLimits, b.spreadsTooMuch} {
 		if found := check(); found != nil {
 			return found
@@ -146,49 +153,11 @@ func (p *project) wholeOf(root *layer) (unit.Built, error) {
 		parts = append(parts, r.built.WithoutObjects())
 	}
 	if b.result.Missing == unit.TheBuild {
-		parts = append(parts, b.whatLiesBeneath(root, map[*file]bool{root.file: true})...)
+		parts = append(parts, b.remainder()...)
 	} else {
 		parts = append(parts, unit.Built{Secret: unit.SecretValues{CopySearches: b.copySearches()}})
 	}
 	return b.hideQueries(b.relocatePulled(unit.Merge(append(parts, flatMap(b.layers, (*layer).pulledItems)...)...))), nil
-}
-
-// whatLiesBeneath gives the bases and the plain resources of a kustomization in a build that has failed.
-func (b *build) whatLiesBeneath(l *layer, seen map[*file]bool) (parts []unit.Built) {
-	for _, f := range l.resources {
-		if !seen[f] && f.isSafeToRead() {
-			seen[f] = true
-			parts = append(parts, unit.Mapped(f.content().source, nil))
-		}
-	}
-	for _, r := range b.releases {
-		if r.layer == l && l == b.root && r.file.faults() == nil {
-			parts = append(parts, objectsOf(r.built)...)
-		}
-	}
-	for _, base := range l.bases {
-		if seen[base.file] {
-			continue
-		}
-		seen[base.file] = true
-		// A component's patches need the objects of its parent.
-		if b.excess != nil || base.Kind == types.ComponentKind {
-			parts = append(parts, b.whatLiesBeneath(base, seen)...)
-		} else if alone := b.buildOf(base); alone.result.Missing == unit.TheBuild {
-			parts = append(parts, alone.whatLiesBeneath(base, seen)...)
-		} else {
-			parts = append(parts, objectsOf(alone.result)...)
-		}
-	}
-	return parts
-}
-
-// objectsOf has the sources of a build and their maps, for another unit.
-func objectsOf(built unit.Built) (parts []unit.Built) {
-	for _, source := range built.Sources {
-		parts = append(parts, unit.Mapped(source, built.MapOf(source)))
-	}
-	return parts
 }
 
 // flatMap joins the lists that a function gives for some items.

@@ -32,9 +32,6 @@ func (l *layer) obstacles() (findings []finding.Finding) {
 	} else if l.err != nil {
 		findings = l.fieldFaults()
 	}
-	for _, entry := range l.missing {
-		findings = append(findings, l.missingEntry(entry))
-	}
 	findings = slices.Concat(findings, l.absentBases(), l.refused, flatMap(l.settings, (*file).faults))
 	for _, p := range l.patches() {
 		for _, fault := range p.faults {
@@ -42,6 +39,13 @@ func (l *layer) obstacles() (findings []finding.Finding) {
 			// A patch that cannot be read does not say whether it is for a Secret.
 			findings = append(findings, fault.In(p.inFile(fault.Site().Place)).OnSecret())
 		}
+	}
+	return findings
+}
+
+func (l *layer) missingEntries() (findings []finding.Finding) {
+	for _, entry := range l.missing {
+		findings = append(findings, l.missingEntry(entry))
 	}
 	return findings
 }
@@ -57,10 +61,14 @@ func (l *layer) fieldFaults() (findings []finding.Finding) {
 			findings = append(findings, finding.New(finding.KustomizeBuild, doesNotBuild, fault.Message).WithHelp(fault.Help).At(root.Site(steps)))
 		}
 	}
-	if findings == nil {
-		return []finding.Finding{l.refusal(buildError{text: l.err.Error()}).At(l.siteOf(""))}
+	if findings != nil {
+		return findings
 	}
-	return findings
+	refusal := l.refusal(buildError{text: l.err.Error()}).At(l.siteOf(""))
+	if l.CheckEmpty() != nil { // all its entries may have been commented out
+		refusal = refusal.InContext()
+	}
+	return []finding.Finding{refusal}
 }
 
 // entryName quotes an entry, unless that may be a secret literal in the wrong list.
