@@ -1,24 +1,97 @@
 package argocd
 
 import (
+	"io/fs"
+	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/helmfile"
+	"github.com/slipway-krm/slipway/internal/build/kustomize"
+	"github.com/slipway-krm/slipway/internal/build/plain"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
+	"github.com/slipway-krm/slipway/internal/build/templated"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // plugin reports the source as unchecked. The folder's files are only the plugin's input,
-// so they are not judged alone either, unless the Application itself lies among them.
-func (s *source) plugin() error {
-	paths, err := s.cluster.Input.Tree(s.folder)
-	if err != nil {
-		return err
-	}
-	if files.Holds(s.files().RealPath(s.folder), s.files().RealPath(s.PlaceOf(s.Get("spec")).File)) {
-		paths, s.noted.Reads = nil, nil
-	}
-	for _, path := range paths {
-		s.noted.Reads = append(s.noted.Reads, s.files().RealPath(filepath.Join(s.folder, path)))
-	}
+// so they are judged as those beneath a build that failed: for what is wrong in any context.
+func (s *source) plugin() (unit.Built, error) {
 	f := s.Unchecked(s.get("plugin"), "%s is built by a plugin, so it was not checked", s.text("path"))
-	return f.WithHelp("run the plugin, and pipe its output into slipway lint")
+	unchecked := unit.Failed(f.WithHelp("run the plugin, and pipe its output into slipway lint"))
+	folder := s.files().RealPath(s.folder)
+	if files.Holds(folder, s.files().RealPath(s.PlaceOf(s.Get("spec")).File)) {
+		s.noted.Reads = nil // they are judged with the Application, which lies among them
+		return unchecked, nil
+	}
+	names, err := s.cluster.Input.Tree(s.folder)
+	if err != nil {
+		return unit.Built{}, err
+	}
+	var given unit.Built
+	switch s.discoverTool() {
+	case "kustomize":
+		given, err = s.pluginKustomization()
+	case "directory":
+		names = s.outsideBuilds(names)
+		unchecked.MayRead = []string{folder}
+		given, err = s.pluginManifests(names)
+	}
+	for _, name := range names {
+		s.noted.Reads = append(s.noted.Reads, s.files().RealPath(filepath.Join(s.folder, name)))
+	}
+	return unit.Merge(unchecked, given), err
+}
+
+// pluginKustomization leaves one beside a chart or a helmfile alone, since the plugin then gives it their output.
+func (s *source) pluginKustomization() (unit.Built, error) {
+	hasHelmfile := func(entry fs.DirEntry) bool { return helmfile.HasUsualName(entry.Name()) }
+	if entries, _ := s.files().List(s.folder); s.hasChart(s.folder) || slices.ContainsFunc(entries, hasHelmfile) {
+		return unit.Built{}, nil
+	}
+	request := kustomize.Request{Folder: s.folder, Boundary: s.top, Preprocessed: true, Locate: s.Locator(s.get("path"))}
+	built, err := kustomize.Build(s.cluster.Input.Unfocused(), request)
+	built.Findings = slices.DeleteFunc(finding.Errors(built.Findings), func(f finding.Finding) bool {
+		document := f.Site().Span.Document
+		return f.Rule() == finding.Syntax && document != nil && isTemplate(document.Source)
+	})
+	return built.Without(isTemplate), err
+}
+
+// outsideBuilds leaves out the files of the kustomizations and charts in subfolders, which are judged on their own.
+func (s *source) outsideBuilds(names []string) []string {
+	built := files.PathSet{}
+	for _, name := range names {
+		if base := path.Base(name); base == "Chart.yaml" || slices.Contains(manifest.KustomizationNames, base) {
+			built[path.Dir(name)] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(names), built.Holds)
+}
+
+func (s *source) pluginManifests(names []string) (built unit.Built, _ error) {
+	for _, name := range names {
+		path := filepath.Join(s.folder, name)
+		if !manifest.HasExtension(name) || !files.Within(s.files(), s.top, path) {
+			continue
+		}
+		file, err := snapshot.Source(s.files(), path)
+		if err != nil {
+			return unit.Built{}, err
+		}
+		if plain.IsForCluster(file) && !isTemplate(file) {
+			built.Sources = append(built.Sources, file)
+		}
+	}
+	return built, nil
+}
+
+// isTemplate reports whether a file must be filled in before it can be read.
+func isTemplate(file *yamltext.Source) bool {
+	_, needsVariables := templated.BrokenByVariable(file)
+	return needsVariables || plain.IsTemplate(file)
 }

@@ -139,7 +139,7 @@ func (s *source) buildWithTool() (unit.Built, error) {
 	case tools[0] == "helm":
 		return s.localChart()
 	case tools[0] == "plugin":
-		return unit.Built{}, s.plugin()
+		return s.plugin()
 	}
 	return s.directory()
 }

@@ -35,7 +35,7 @@ type Lead struct {
 	Awaits []string
 	// Last puts the build after all others, as suits a chart, which may ask what kinds the cluster has.
 	Last bool
-	// Generates says that the unit is made from the object's own text. If all wait, it is built first, since it may have what they lack.
+	// Generates says that the unit is made from the object's own text, and not from files.
 	Generates bool
 	// Destination names the cluster that the unit goes to, if that is not the object's own.
 	Destination string

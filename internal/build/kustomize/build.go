@@ -62,6 +62,8 @@ func (b *build) run() (unit.Built, error) {
 		return unit.Failed(), files.ErrTooLarge
 	case err != nil && unreadable != nil:
 		return unit.Failed(unreadable...), nil // the error is likely caused by a document that is reported already
+	case err != nil && b.isPreprocessed():
+		return unit.Failed(), nil
 	case err != nil:
 		return unit.Merge(calls, unit.Failed(b.failure(err))), nil
 	}
@@ -107,7 +109,7 @@ func (b *build) obstacles() []finding.Finding {
 		if b.skipsMissing {
 			return flatMap(b.layers, (*layer).obstacles)
 		}
-		return append(flatMap(b.layers, (*layer).obstacles), flatMap(b.layers, (*layer).missingEntries)...)
+		return append(flatMap(b.layers, (*layer).obstacles), flatMap(b.layers, b.missingEntries)...)
 	}
 	for _, check := range []func() []finding.Finding{faults, b.beyondLimits, b.spreadsTooMuch} {
 		if found := check(); found != nil {

@@ -43,9 +43,11 @@ func (l *layer) obstacles() (findings []finding.Finding) {
 	return findings
 }
 
-func (l *layer) missingEntries() (findings []finding.Finding) {
+func (b *build) missingEntries(l *layer) (findings []finding.Finding) {
 	for _, entry := range l.missing {
-		findings = append(findings, l.missingEntry(entry))
+		if !b.isPreprocessed() || !l.mayBeMadeFirst(entry) {
+			findings = append(findings, l.missingEntry(entry))
+		}
 	}
 	return findings
 }

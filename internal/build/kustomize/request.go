@@ -35,6 +35,9 @@ type Request struct {
 	Boundary string
 	// WithoutHelm says that the controller refuses helmCharts, and WithoutPlugins that it refuses all but the built-in ones.
 	WithoutHelm, WithoutPlugins bool
+	// Preprocessed says that a program may fill in the files, or make more, before kustomize runs.
+	// Only the faults that it could not cure are reported.
+	Preprocessed bool
 }
 
 // Build gives a fault in what was added as a gitops/invalid.

@@ -1,11 +1,16 @@
 package kustomize
 
 import (
+	"io/fs"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/slipway-krm/slipway/internal/build/templated"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 )
 
 // mayBeRoot is false for a component that the user did not name, and for a template. But a template
@@ -57,4 +62,20 @@ func (f *file) templateSign() (sign templated.Sign) {
 		}
 	}
 	return sign
+}
+
+func (p *project) isPreprocessed() bool { return p.request != nil && p.request.Preprocessed }
+
+// mayBeMadeFirst reports whether a missing entry has a variable, or names what may be made of a file such as NAME.enc.yaml or NAME.yaml.j2.
+func (l *layer) mayBeMadeFirst(entry string) bool {
+	if placeholder.In(entry, placeholder.Any) || placeholder.IsMarker(entry) {
+		return true
+	}
+	folder, name := filepath.Split(l.pathOf(entry))
+	stem := strings.TrimSuffix(name, filepath.Ext(name))
+	siblings, _ := l.from.List(filepath.Clean(folder)) // an absent folder has none
+	return slices.ContainsFunc(siblings, func(sibling fs.DirEntry) bool {
+		rest, hasStem := strings.CutPrefix(sibling.Name(), stem+".")
+		return hasStem && (strings.Contains(rest, ".") || !manifest.HasExtension(sibling.Name()))
+	})
 }

@@ -2,6 +2,7 @@ package plain
 
 import (
 	"bytes"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -64,4 +65,15 @@ func looksLikeObject(n *yaml.Node) bool {
 		return hasVersion || manifest.IsBuiltInKind(kind) || kind != "" && yamlnode.Get(n, "spec") != nil
 	}
 	return hasVersion && manifest.IsBuiltInKind(kind)
+}
+
+// IsForCluster is HoldsManifests, but false for the configuration of a tool.
+func IsForCluster(s *yamltext.Source) bool { return HoldsManifests(s) && !isForTool(s.Text) }
+
+// IsTemplate reports whether a file is a Go, Jinja or ytt template.
+func IsTemplate(s *yamltext.Source) bool {
+	isTemplate := func(document *yamltext.Document) bool {
+		return yamltext.MayBeTemplate(document.Body()) && templated.SignOf(document.Parse()) != templated.None
+	}
+	return isYTT(s) || slices.ContainsFunc(s.Documents(), isTemplate)
 }

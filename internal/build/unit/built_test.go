@@ -36,6 +36,7 @@ func TestMergeLosesNoField(t *testing.T) {
 	full.StandIns = make([]func() []finding.Finding, 1)
 	full.Secret = SecretValues{make([]CopySearch, 1), make([]InputSearch, 1), make([]*manifest.Object, 1)}
 	full.Reads = []string{"a"}
+	full.MayRead = []string{"*"}
 	full.Wants = make([]cache.Item, 1)
 	full.Postponed = make(Texts, 1)
 	full.Functions = make([]Function, 1)
