@@ -42,7 +42,9 @@ func (s *source) plugin() (unit.Built, error) {
 		given, err = s.pluginManifests(names)
 	}
 	for _, name := range names {
-		s.noted.Reads = append(s.noted.Reads, s.files().RealPath(filepath.Join(s.folder, name)))
+		if path.Base(name) != "Chart.yaml" { // a chart that is not rendered here is judged alone
+			s.noted.Reads = append(s.noted.Reads, s.files().RealPath(filepath.Join(s.folder, name)))
+		}
 	}
 	return unit.Merge(unchecked, given), err
 }
