@@ -72,7 +72,8 @@ func (s *Set) SpendBytes(at *yaml.Node, count int) error {
 	if s.Affords(count) {
 		return nil
 	}
-	return s.overLimit(at, "the cluster's %ss make more than the limit of 16 MiB of %s and %s", s.Kind, s.dialect.Parameters, s.dialect.Objects)
+	const message = "the cluster's %ss make more than the limit of 16 MiB of %s and %s"
+	return s.overLimit(at, message, s.Kind, s.dialect.Parameters, s.dialect.Objects)
 }
 
 // Affords spends bytes, and leaves it to the next SpendBytes to refuse the set.

@@ -187,13 +187,14 @@ func (s filledStream) actionsOf(tree *yamltext.Tree, n *yaml.Node) []templates.P
 // placeAt is the line of the template that wrote a byte of the output.
 func (s filledStream) placeAt(offset int) finding.Place {
 	offset = min(offset, len(s.output.Text)-1)
-	for _, piece := range s.output.PiecesIn(offset, offset+1) {
-		if piece.Node.IsLiteral() {
-			return s.stream.placeOf(piece.Node.Offset() + offset - piece.From)
-		}
-		return s.stream.placeOf(piece.Node.Offset())
+	pieces := s.output.PiecesIn(offset, offset+1)
+	switch {
+	case len(pieces) == 0:
+		return s.PlaceOf(s.stream.Node)
+	case pieces[0].Node.IsLiteral():
+		return s.stream.placeOf(pieces[0].Node.Offset() + offset - pieces[0].From)
 	}
-	return s.PlaceOf(s.stream.Node)
+	return s.stream.placeOf(pieces[0].Node.Offset())
 }
 
 func (s filledStream) withNote(place finding.Place) finding.Place {
@@ -203,7 +204,8 @@ func (s filledStream) withNote(place finding.Place) finding.Place {
 	return place
 }
 
-// blame stands on a parameter if that is the whole value, or is the part of a path that does not exist. Otherwise it stands on the template.
+// blame stands on a parameter if that is the whole value, or is the part of a path that does not exist.
+// Otherwise it stands on the template.
 func (s filledStream) blame(document *manifest.Object, n *yaml.Node) finding.Place {
 	label := document.Tree.Document.Offset() + document.Place(document.Steps(n)).Span.From
 	template, actions := s.placeAt(label), s.actionsOf(document.Tree, n)

@@ -74,7 +74,7 @@ func (s *set) permute(exports []export) ([]*yaml.Node, error) {
 	if len(exports) == 0 || len(s.providers.gaps) > 0 {
 		return nil, nil
 	}
-	// A static provider has one input, so the first export decides how many there are.
+	// A static provider has one input, so only the first export may have several.
 	if len(exports[0].inputs) > maxPermutations {
 		return nil, s.Invalid(s.Spec("inputStrategy"), "the inputs have more than Flux Operator's limit of 10,000 permutations")
 	}

@@ -107,7 +107,8 @@ func appendSync(all []Sync, sync *yaml.Node, namespace string) []Sync {
 		return all
 	}
 	text := func(key string) string { return yamlnode.TextAt(sync, key) }
-	return append(all, Sync{Kind: cmp.Or(text("kind"), "GitRepository"), Namespace: namespace, Name: text("name"), URL: text("url"), Ref: text("ref")})
+	kind := cmp.Or(text("kind"), "GitRepository")
+	return append(all, Sync{Kind: kind, Namespace: namespace, Name: text("name"), URL: text("url"), Ref: text("ref")})
 }
 
 var (
