@@ -28,7 +28,8 @@ func execute(t testing.TB, text string, draw Draw) (*Result, *Failure) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Run(context.Background(), []Entry{{File: NewFile("a.yaml", text), Name: entryName, BasePath: "till/templates", Scope: scope}}, Options{Draw: draw})
+	entry := Entry{File: NewFile("a.yaml", text), Name: entryName, BasePath: "till/templates", Scope: scope}
+	return Run(context.Background(), []Entry{entry}, Options{Draw: draw})
 }
 
 // FuzzMarksChangeNothing holds the marked templates against Helm's engine, and each piece against the text that it claims.
