@@ -1,14 +1,20 @@
 package fluxoperator
 
 import (
+	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/base/wildcard"
 	"github.com/slipway-krm/slipway/internal/build/fill"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 )
+
+// maxOpenFolders is how many folders an input that is not known may stand for.
+const maxOpenFolders = 4
 
 var (
 	pathField = lazy.Regexp(`(?m)^ *path: +(.+)$`)
@@ -17,12 +23,23 @@ var (
 
 // noteUnknownPaths records which folders a template's Kustomizations may deploy, if they have not all been made.
 func (s *set) noteUnknownPaths(stream fill.Stream) {
-	top := s.cluster.Repository.Top()
-	if s.noted.Missing == unit.Nothing || top == "" || !strings.Contains(stream.Text, deployer.FluxKustomization.Group) {
+	if s.noted.Missing == unit.Nothing || !strings.Contains(stream.Text, deployer.FluxKustomization.Group) {
 		return
 	}
-	for _, match := range pathField().FindAllStringSubmatch(stream.Text, -1) {
-		pattern := strings.Trim(openPart().ReplaceAllString(match[1], "*"), ` "'`)
-		s.noted.MayRead = append(s.noted.MayRead, filepath.Join(top, filepath.Clean("/"+pattern)))
+	top := wildcard.Literal(cmp.Or(s.cluster.Repository.Top(), s.cluster.Input.Root()))
+	for _, pattern := range pathPatterns(stream.Text) {
+		s.noted.MayRead = append(s.noted.MayRead, filepath.Join(top, pattern))
 	}
+}
+
+// pathPatterns gives patterns of all that the paths in a template may come to.
+func pathPatterns(template string) (patterns []string) {
+	for _, match := range pathField().FindAllStringSubmatch(template, -1) {
+		path, _, _ := strings.Cut(openPart().ReplaceAllString(match[1], "*"), " #")
+		path = filepath.Clean("/" + strings.Trim(path, ` "'`))
+		for depth := range maxOpenFolders {
+			patterns = append(patterns, strings.Replace(path, "*", "*"+strings.Repeat("/*", depth), 1))
+		}
+	}
+	return slices.Compact(patterns)
 }
