@@ -41,7 +41,10 @@ func (s *set) clusters(settings *yaml.Node, in scope) (sets []*yaml.Node, err er
 	var matches []match
 	if len(s.secrets) == 0 {
 		matches = s.matchStandIns(settings, demands, in)
-	} else if matches = s.matchSecrets(settings, demands); !in.overrides {
+	} else {
+		matches = s.matchSecrets(settings, demands)
+	}
+	if !in.overrides {
 		s.noteSearch(settings, len(matches) > 0, s.emptyClusters)
 	}
 	for _, m := range matches {
@@ -131,6 +134,10 @@ func (s *set) matchSecrets(settings *yaml.Node, demands labels.Requirements) (ma
 }
 
 func (s *set) emptyClusters(settings *yaml.Node) finding.Finding {
-	f := s.Fault(finding.EmptyGenerator, yamlnode.Get(settings, "selector"), "the selector matches none of the cluster Secrets at hand")
+	selector := yamlnode.Get(settings, "selector")
+	if len(s.secrets) == 0 {
+		return s.Fault(finding.EmptyGenerator, selector, "the selector contradicts itself, so it matches no cluster")
+	}
+	f := s.Fault(finding.EmptyGenerator, selector, "the selector matches none of the cluster Secrets at hand")
 	return f.WithHelp("correct its labels, or add the cluster's Secret to the input").Lacking(s.Name(), finding.MatchClusters)
 }

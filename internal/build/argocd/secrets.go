@@ -33,7 +33,9 @@ func clusterSecrets(cluster *gitops.Cluster, set gitops.Object) []gitops.Object 
 		secrets = slices.DeleteFunc(cluster.PlainMentioning(kind, secretTypeLabel), isOther)
 	}
 	// They lie in Argo CD's namespace, which is most often the set's too.
-	beside := slices.DeleteFunc(slices.Clone(secrets), func(o gitops.Object) bool { return o.Namespace() != "" && o.Namespace() != set.Namespace() })
+	beside := slices.DeleteFunc(slices.Clone(secrets), func(o gitops.Object) bool {
+		return o.Namespace() != "" && o.Namespace() != set.Namespace()
+	})
 	if len(beside) > 0 {
 		secrets = beside
 	}
@@ -69,8 +71,9 @@ func (s *set) parametersOfSecret(secret gitops.Object) *yaml.Node {
 	s.Adopt(parameters, func(*yaml.Node) finding.Place { return secret.PlaceOf(secret.Get("metadata", "name")) })
 	metadata := yamlnode.NewMapping()
 	for _, key := range []string{"labels", "annotations"} {
+		written := s.Adopt(secret.Get("metadata", key), secret.PlaceOf)
 		// kubectl's annotation repeats the credentials.
-		if entries := s.Without(s.Adopt(secret.Get("metadata", key), secret.PlaceOf), corev1.LastAppliedConfigAnnotation); !yamlnode.IsEmpty(entries) {
+		if entries := s.Without(written, corev1.LastAppliedConfigAnnotation); !yamlnode.IsEmpty(entries) {
 			yamlnode.Put(metadata, key, entries)
 		}
 	}

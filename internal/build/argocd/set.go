@@ -132,7 +132,7 @@ func (s *set) note(err error) error {
 		return err
 	}
 	if isDueToUnknown(why) && !s.IsOverLimit() {
-		why = dependsOnCluster(s.Trees, why.Site().Place, why.Message()+why.Site().Place.StandsFor, s.Name())
+		why = dependsOnCluster(s.Trees, why.Site().Place, why.Message()+why.Site().StandsFor, s.Name())
 	}
 	s.leaveOut(why)
 	return nil
@@ -237,7 +237,8 @@ func (s *set) instantiate(template, parameters *yaml.Node) (*yaml.Node, error) {
 			return nil, s.Invalid(patch, "the templatePatch does not come to a mapping")
 		}
 		// A patch cannot change the project.
-		filled = s.Merge(s.Merge(filled, changes), yamlnode.MappingOf("spec", yamlnode.MappingOf("project", yamlnode.Get(filled, "spec", "project"))))
+		project := yamlnode.MappingOf("project", yamlnode.Get(filled, "spec", "project"))
+		filled = s.Merge(s.Merge(filled, changes), yamlnode.MappingOf("spec", project))
 	}
 	metadata := s.Without(yamlnode.Get(filled, "metadata"), "namespace")
 	application := yamlnode.MappingOf("apiVersion", s.Get("apiVersion"))

@@ -64,7 +64,9 @@ func (c standIn) meeting(demands labels.Requirements) (standIn, bool) {
 		return demand.Key() == secretTypeLabel && demand.Matches(standIn{}.knownLabels()) // every cluster meets it
 	})
 	known := c.knownLabels()
-	return c, !slices.ContainsFunc(c.demands, func(demand labels.Requirement) bool { return known.Has(demand.Key()) && !demand.Matches(known) })
+	return c, !slices.ContainsFunc(c.demands, func(demand labels.Requirement) bool {
+		return known.Has(demand.Key()) && !demand.Matches(known)
+	})
 }
 
 // meets reports whether the cluster is known to meet some demands.

@@ -195,7 +195,7 @@ func decisiveUnknown(sources ...*yaml.Node) *yaml.Node {
 
 // isDueToUnknown reports whether a finding is about text with an unknown parameter.
 func isDueToUnknown(f finding.Finding) bool {
-	return slices.ContainsFunc([]string{f.Message(), f.Site().Place.StandsFor}, hasUnknown)
+	return slices.ContainsFunc([]string{f.Message(), f.Site().StandsFor}, hasUnknown)
 }
 
 // dependsOnCluster is the one finding for all that an unknown parameter in a text leaves unchecked.
