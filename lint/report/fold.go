@@ -11,11 +11,43 @@ import (
 )
 
 const (
-	// minFolded is how many findings of one remedy are folded. What a pull would bring is folded from two.
+	// minFolded is how many findings of one remedy, or with the same words, are folded. What a pull would bring is folded from two.
 	minFolded = 4
 	// A folded entry gives this many names and places.
 	foldedNames, foldedPlaces = 12, 3
 )
+
+// fold shortens the findings for a report that people read.
+func fold(findings []lint.Finding) []lint.Finding { return foldRepeats(foldUnchecked(findings)) }
+
+// foldRepeats lets the first of many warnings with the same words stand for the others. Copies of a file repeat its warnings.
+func foldRepeats(findings []lint.Finding) (kept []lint.Finding) {
+	type wording struct{ rule, message, help string }
+	wordingOf := func(f lint.Finding) wording { return wording{f.Rule, f.Message, f.Help} }
+	places := map[wording][]string{}
+	for _, f := range findings {
+		if f.Severity == lint.Warning && f.File != "" {
+			places[wordingOf(f)] = append(places[wordingOf(f)], placeOf(&f))
+		}
+	}
+	isShown := map[wording]bool{}
+	for _, f := range findings {
+		said := wordingOf(f)
+		if f.Severity == lint.Warning && len(places[said]) >= minFolded {
+			if isShown[said] {
+				continue
+			}
+			isShown[said] = true
+			f.Way += "\nalso at " + firstOf(places[said][1:], foldedPlaces, "other place")
+			if len(places[said])-1 > foldedPlaces {
+				f.Way += ", which --output short lists"
+			}
+			f.Way = strings.TrimPrefix(f.Way, "\n")
+		}
+		kept = append(kept, f)
+	}
+	return kept
+}
 
 // foldUnchecked makes one last entry of all that one remedy would get checked, so that it does not bury the faults.
 func foldUnchecked(findings []lint.Finding) []lint.Finding {

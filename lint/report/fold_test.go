@@ -29,3 +29,19 @@ func TestWhatAPullCuresIsFoldedForReaders(t *testing.T) {
 		}
 	}
 }
+
+func TestRepeatedWarningsAreFoldedAndErrorsAreNot(t *testing.T) {
+	var findings []lint.Finding
+	for i := range 5 {
+		file := fmt.Sprintf("copy-%d.yaml", i)
+		findings = append(findings,
+			lint.Finding{Rule: "ref/missing-object", Severity: lint.Warning, File: file, Line: 1, Column: 1, Message: "absent"},
+			lint.Finding{Rule: "server/invalid", Severity: lint.Error, File: file, Line: 2, Column: 1, Message: "refused"},
+		)
+	}
+	folded := fold(findings)
+	const note = "also at copy-1.yaml:1:1, copy-2.yaml:1:1, copy-3.yaml:1:1 and 1 other place, which --output short lists"
+	if len(folded) != 6 || folded[0].Way != note {
+		t.Errorf("got %d findings, and the note %q", len(folded), folded[0].Way)
+	}
+}

@@ -39,7 +39,7 @@ func newItem(heading string, sort itemSort, write func(markdown)) item {
 }
 
 func findingItems(findings []lint.Finding, heading string) (items []item) {
-	for _, f := range foldUnchecked(findings) {
+	for _, f := range fold(findings) {
 		items = append(items, newItem(heading, sortOf(&f), func(m markdown) { m.finding(&f) }))
 	}
 	return items

@@ -46,7 +46,7 @@ func (p printer) styled(style, text string) string {
 }
 
 func (p printer) findings(findings []lint.Finding) {
-	findings = foldUnchecked(findings)
+	findings = fold(findings)
 	for i := range findings {
 		p.finding(&findings[i])
 	}

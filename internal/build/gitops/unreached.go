@@ -23,8 +23,14 @@ func (s *search) findUnreached(explored []*exploration) (unreached map[*explorat
 		return !e.deploysItself() && (e.root.IsSwitchedOff || s.isUnlisted(e) || e.borrowsFrom(leading))
 	})
 	if len(evident) == 0 {
+		evident = leading
+	}
+	if len(evident) == 0 {
 		// The path of the only cluster may be misspelt, and what it is meant to reach must not be blamed for that.
-		return nil, len(leading) > 0 || slices.ContainsFunc(explored, (*exploration).namesAbsentPath)
+		evident = slices.DeleteFunc(slices.Clone(explored), func(e *exploration) bool { return !e.namesAbsentPath() })
+	}
+	if len(evident) == 0 {
+		return nil, false
 	}
 	traits := map[string]bool{}
 	for _, e := range evident {

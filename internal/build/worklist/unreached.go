@@ -37,14 +37,16 @@ func excused(u *unit.Unit) (findings []finding.Finding) {
 
 // dropTemplates takes out the plain files that are no YAML until their variables are filled in.
 func dropTemplates(u *unit.Unit) {
+	var dropped []finding.Finding
 	u.Drop(func(source *yamltext.Source) bool {
 		at, isTemplate := templated.BrokenByVariable(source)
 		if isTemplate {
 			f := finding.New(finding.Unchecked, "no cluster reaches this file, and it cannot be read until its variables are filled in")
-			u.Findings = append(u.Findings, incomplete(f.In(finding.PlaceOf(at)), source.Name))
+			dropped = append(dropped, incomplete(f.In(finding.PlaceOf(at)), source.Name))
 		}
 		return isTemplate
 	})
+	u.Findings = append(u.Findings, dropped...)
 }
 
 func incomplete(f finding.Finding, name string) finding.Finding {
