@@ -2,6 +2,7 @@ package fluxoperator
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -78,7 +79,8 @@ func (p *providers) addSelected(written *yaml.Node) {
 		p.gaps = append(p.gaps, f.WithHelp(giveWholeCluster))
 	}
 	p.add(written, selected...)
-	p.await(selector.String()) // any unit that is yet to be built may have another
+	// Any later unit may have another. The count makes the set outdated when one does.
+	p.await(fmt.Sprintf("%s, beyond the first %d", selector, len(selected)))
 }
 
 func (p *providers) await(name string) {
