@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/wildcard"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/helm/charts"
 	"github.com/slipway-krm/slipway/internal/build/load"
@@ -36,12 +37,10 @@ func (s *set) noteMayRead(sources []*yaml.Node) {
 		}
 		top = cmp.Or(top, s.cluster.Input.Root())
 		for _, pattern := range patternsFor(folder) {
-			s.noted.MayRead = append(s.noted.MayRead, filepath.Join(escapePattern(top), pattern))
+			s.noted.MayRead = append(s.noted.MayRead, filepath.Join(wildcard.Literal(top), pattern))
 		}
 	}
 }
-
-var escapePattern = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace
 
 // patternsFor gives the patterns of all that a path with actions or unknown parameters may come to.
 func patternsFor(folder string) (patterns []string) {
@@ -62,7 +61,7 @@ func patternsFor(folder string) (patterns []string) {
 		}
 		return anyText
 	})
-	folder = escapePattern(path.Clean("/" + folder))
+	folder = wildcard.Literal(path.Clean("/" + folder))
 	for depth := range maxOpenFolders {
 		pattern := strings.Replace(folder, anyText, "*"+strings.Repeat("/*", depth), 1)
 		patterns = append(patterns, strings.NewReplacer(oneName, "*", anyText, "*").Replace(pattern))
