@@ -73,7 +73,7 @@ func tagInRange(ctx context.Context, item cache.Item, folder string) (ref string
 			tags = append(tags, tag)
 		}
 	}
-	tag, err := highestTag(item, tags)
+	tag, err := item.HighestTag(tags)
 	return prefix + tag, err
 }
 

@@ -142,7 +142,7 @@ func referenceOf(ctx context.Context, repository *remote.Repository, item cache.
 	if err != nil {
 		return "", err
 	}
-	return highestTag(item, tags)
+	return item.HighestTag(tags)
 }
 
 func manifestAt(ctx context.Context, repository *remote.Repository, reference string) (m manifest, err error) {

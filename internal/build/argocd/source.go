@@ -54,7 +54,7 @@ func (s *source) build() (unit.Built, error) {
 	switch {
 	case url == "":
 		return unit.Built{}, s.lacks(s.spec, "the source has no repoURL")
-	case s.text("chart") != "" || strings.HasPrefix(url, "oci://") && isSet(s.get("helm")) && !s.isInCheckout():
+	case s.text("chart") != "" || s.isChartInRegistry():
 		return s.pulledChart()
 	case s.text("path") == "" && s.text("ref") != "" && s.Spec("sources") != nil:
 		return unit.Built{}, nil // it only lends files to the others
@@ -73,8 +73,13 @@ func (s *source) build() (unit.Built, error) {
 	return s.buildWithTool()
 }
 
-func (s *source) isInCheckout() bool {
-	return s.text("path") != "" && s.cluster.Checkout(sourceAt(s.cluster, s.text("repoURL"), s.text("targetRevision"))) != nil
+// isChartInRegistry reports whether the source has helm settings for all of an artifact that no checkout makes.
+func (s *source) isChartInRegistry() bool {
+	url := s.text("repoURL")
+	if !strings.HasPrefix(url, "oci://") || !isSet(s.get("helm")) || filepath.Clean(s.text("path")) != "." {
+		return false
+	}
+	return s.cluster.Checkout(sourceAt(s.cluster, url, s.text("targetRevision"))) == nil
 }
 
 // blame puts what stands in a pulled file, or in one at another ref, on the entry that names it.
@@ -92,6 +97,9 @@ func (s *source) blame(built unit.Built) unit.Built {
 func (s *source) open() error {
 	at, path := s.get("path"), s.text("path")
 	s.folder, s.top = s.tree.Path(path), s.tree.Top()
+	if chart := s.packedChart(); chart != "" && filepath.Clean(path) == "." {
+		s.folder, s.top = chart, chart
+	}
 	switch {
 	case strings.HasPrefix(path, "/"):
 		return s.Invalid(at, "the path %q starts with a slash, which Argo CD refuses", path)
@@ -103,6 +111,18 @@ func (s *source) open() error {
 		return s.Invalid(at, "the path %q is a file, and must be a folder", path).WithHelp("name its folder, and the file under directory.include")
 	}
 	return nil
+}
+
+// packedChart is the one folder of a pulled artifact that is a chart, or "". Argo CD takes that folder for the top.
+func (s *source) packedChart() string {
+	url := s.text("repoURL")
+	if !strings.HasPrefix(url, "oci://") || !s.tree.IsPulled() {
+		return ""
+	}
+	if folder := s.tree.Path(filepath.Base(url)); folder != "" && s.hasChart(folder) {
+		return folder
+	}
+	return ""
 }
 
 // addOverrides takes in the files by which a folder changes the settings of the Applications that deploy it.

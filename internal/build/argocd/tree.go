@@ -38,7 +38,9 @@ func itemAt(url, revision string) cache.Item {
 	if strings.HasPrefix(url, "oci://") {
 		item = cache.Artifact(url, revision)
 	}
-	item.IsRange = isRange(revision)
+	if isRange(revision) {
+		item.IsRange, item.TakesShortTags = true, true
+	}
 	return item
 }
 

@@ -74,9 +74,16 @@ func (a artifact) deadEnd(at *yaml.Node, why string) gitops.Lead {
 	}}
 }
 
-func (a artifact) awaited() (names []string) {
+func (a artifact) sortedTrees() (trees []*tree) {
 	for _, alias := range slices.Sorted(maps.Keys(a.trees)) {
-		names = append(names, a.trees[alias].awaited()...)
+		trees = append(trees, a.trees[alias])
+	}
+	return trees
+}
+
+func (a artifact) awaited() (names []string) {
+	for _, t := range a.sortedTrees() {
+		names = append(names, t.awaited()...)
 	}
 	return names
 }
@@ -103,8 +110,8 @@ func (a artifact) folders(wanted string) (folders []string) {
 
 func (a artifact) within(o gitops.Object, at *yaml.Node, noun string, build func(opened) (unit.Built, error)) (unit.Built, error) {
 	built, err := a.withinCopies(o, at, noun, build)
-	for _, alias := range slices.Sorted(maps.Keys(a.trees)) {
-		built = a.trees[alias].Blame(built, o, cmp.Or(at, o.Get("spec")))
+	for _, t := range a.sortedTrees() {
+		built = t.Blame(built, o, cmp.Or(at, o.Get("spec")))
 	}
 	return built, err
 }
@@ -124,11 +131,15 @@ func (a artifact) withinCopies(o gitops.Object, at *yaml.Node, noun string, buil
 		withCopies = withCopies.Unfocused()
 	}
 	wanted := filepath.Join(top, filepath.Clean("/"+yamlnode.Text(at)))
+	found := opened{input: withCopies, top: top, path: wanted}
+	for _, t := range a.sortedTrees() {
+		found.trees = append(found.trees, t.Tree)
+	}
 	if !files.Exists(withCopies.Files, wanted) {
 		f := o.Invalid(at, "the %s %q does not exist in the artifact %q", noun, yamlnode.Text(at), name)
-		return unit.Failed(f.WithHelp(gitops.NearestName(withCopies.Files, wanted))), nil
+		return unit.Failed(found.lacks(f.WithHelp(gitops.NearestName(withCopies.Files, wanted)), wanted)), nil
 	}
-	built, err := build(opened{input: withCopies, top: top, path: wanted})
+	built, err := build(found)
 	originals := unit.Built{Reads: copies.originalsOf(built.Reads)}
 	return unit.Merge(built.Relocate(copies.originalPlace).Abbreviate(top, artifactFolder), originals), err
 }

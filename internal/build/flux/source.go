@@ -146,6 +146,16 @@ type opened struct {
 	ignored string
 	// isPulled says that the files are in the cache.
 	isPulled bool
+	// trees are those that the files come from. A chart from a chart repository has none.
+	trees []*gitops.Tree
+}
+
+// lacks is Lacks of each of the trees.
+func (at opened) lacks(f finding.Finding, real string) finding.Finding {
+	for _, tree := range at.trees {
+		f = tree.Lacks(f, real)
+	}
+	return f
 }
 
 // contentsOf gives the files that a reference names, or else the lead that says why they are not at hand.
@@ -187,7 +197,7 @@ func (t *tree) folders(path string) []string { return t.Folders(path) }
 
 func (t *tree) within(o gitops.Object, at *yaml.Node, noun string, build func(opened) (unit.Built, error)) (built unit.Built, err error) {
 	path := yamlnode.Text(at)
-	found := opened{input: t.cluster.Input, path: t.Path(path), top: t.Top(), isPulled: t.IsPulled()}
+	found := opened{input: t.cluster.Input, path: t.Path(path), top: t.Top(), isPulled: t.IsPulled(), trees: []*gitops.Tree{t.Tree}}
 	if t.target.Exists() {
 		found.ignored = yamlnode.Text(t.target.Spec("ignore"))
 	}

@@ -58,7 +58,8 @@ func (v *values) addFile(at opened, entry *yaml.Node) {
 		v.layers = append(v.layers, helm.Layer{File: at.input.Typed(path)})
 	case !yamlnode.IsTrue(yamlnode.Get(v.chart, "ignoreMissingValuesFiles")):
 		f := v.owner.Invalid(entry, "the values file %q does not exist", yamlnode.Text(entry))
-		v.report(f.WithHelp(gitops.NearestName(at.input.Files, path)))
+		v.report(at.lacks(f.WithHelp(gitops.NearestName(at.input.Files, path)), path))
+		v.layers = append(v.layers, helm.Layer{Unknown: true})
 	}
 }
 

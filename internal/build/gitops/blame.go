@@ -62,7 +62,8 @@ func (b blame) move(place finding.Place) finding.Place {
 		return place
 	}
 	real := b.input.Files.RealPath(place.File)
-	moved := place.BroughtInBy(b.entry(), filepath.ToSlash(b.fromTop.Replace(real)), b.String())
+	place.File = filepath.ToSlash(b.fromTop.Replace(real))
+	moved := place.BroughtInBy(b.entry(), "from "+place.String()+" in "+b.String())
 	if b.workTree != nil && b.input.Excludes(b.inWorkTree(real)) {
 		moved.Quiet = finding.Error
 	}
@@ -73,12 +74,16 @@ func (t *Tree) holds(path string) bool {
 	return path != "" && files.Holds(t.Top(), t.input.Files.RealPath(path))
 }
 
+// EscapePattern gives the pattern for MayRead that matches just one path.
+func EscapePattern(path string) string { return patternEscaper.Replace(path) }
+
+var patternEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
+
 // patternsInWorkTree match the work tree's side of the files that were read at a ref, which a later ref will have.
 func (t *Tree) patternsInWorkTree(reads []string) (patterns []string) {
-	escape := strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
 	for _, real := range reads {
 		if files.Holds(t.Top(), real) {
-			patterns = append(patterns, escape.Replace(t.inWorkTree(real)))
+			patterns = append(patterns, EscapePattern(t.inWorkTree(real)))
 		}
 	}
 	return patterns

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/Masterminds/semver/v3"
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/slipway-krm/slipway/internal/base/gitrepo"
@@ -70,7 +69,8 @@ var commitHash = lazy.Regexp(`^[0-9a-fA-F]{7,40}$`)
 func (h *history) lookUp(item cache.Item) ref {
 	name := strings.TrimPrefix(item.Version, "refs/heads/")
 	if item.IsRange && h.git != nil {
-		name = cmp.Or(highestTag(h.git.Tags(), name), name)
+		highest, _ := item.HighestTag(h.git.Tags()) // without one, git lacks the ref
+		name = cmp.Or(highest, name)
 	}
 	if tree := h.branch(name); !tree.IsZero() {
 		return ref{name: name, tree: tree, isBranch: true}
@@ -134,20 +134,4 @@ func (h *history) findDetached() []plumbing.Hash {
 		trees = append(trees, h.firstOf(h.base))
 	}
 	return slices.DeleteFunc(trees, isDefault)
-}
-
-// highestTag is empty if no tag is in the range.
-func highestTag(tags []string, semverRange string) (highest string) {
-	constraint, err := semver.NewConstraint(semverRange)
-	if err != nil {
-		return ""
-	}
-	var best *semver.Version
-	for _, tag := range tags {
-		version, err := semver.NewVersion(tag)
-		if err == nil && constraint.Check(version) && (best == nil || version.GreaterThan(best)) {
-			best, highest = version, tag
-		}
-	}
-	return highest
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/gitrepo"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/load"
 )
 
@@ -114,7 +115,10 @@ func (r *Repository) remoteAt(url string) string {
 	return ""
 }
 
-func (r *Repository) isRemote(url string) bool { return r.remoteAt(url) != "" }
+// isCloneOf is false for an artifact, even if its host serves a repository at the same path.
+func (r *Repository) isCloneOf(source Source) bool {
+	return source.Kind == cache.GitRepository && r.remoteAt(source.URL) != ""
+}
 
 func (r *Repository) historyOf(url string) *history {
 	return r.histories.Get(cmp.Or(r.remoteAt(url), usualRemote), func(remote string) *history {

@@ -31,14 +31,14 @@ func (c *Cluster) Resolve(source Source) *Tree {
 // Checkout is Resolve without the cache. It is nil if no checkout has the source.
 func (c *Cluster) Checkout(source Source) *Tree {
 	own := c.Repository
-	if own.isRemote(source.URL) {
+	if own.isCloneOf(source) {
 		return c.treeOf(own, own.Tree, source)
 	}
 	if tree := c.givenTree(source); tree != nil {
 		return tree
 	}
 	for _, other := range givenCheckouts(c.Input) {
-		if other.isRemote(source.URL) {
+		if other.isCloneOf(source) {
 			return c.treeOf(other, other.Tree, source)
 		}
 	}
@@ -56,7 +56,8 @@ func (c *Cluster) givenTree(source Source) (found *Tree) {
 		url, folder := cutFolder(entry)
 		name := withoutSpelling(url)
 		below, fits := strings.CutPrefix(withoutSpelling(source.URL)+"/", name+"/")
-		if !fits || len(name) <= longest || below != "" && source.Kind != cache.OCIArtifact {
+		isArtifact := source.Kind == cache.OCIArtifact
+		if !fits || len(name) <= longest || isArtifact != strings.HasPrefix(url, "oci://") || below != "" && !isArtifact {
 			continue
 		}
 		if tree := c.treeInFolder(source, folder, below); tree != nil {

@@ -164,9 +164,9 @@ func (t *Tree) Absent(o Object, at *yaml.Node, noun, path string) finding.Findin
 func (t *Tree) Lacks(f finding.Finding, real string) finding.Finding {
 	if t.lackedRef != "" {
 		f = f.WithRule(finding.Unchecked).Lacking(f.Message(), finding.FetchRefs)
-		return f.WithHelp("the source is at " + t.lackedRef + ", which git does not have here, and which may have it")
+		return f.WithHelp(fmt.Sprintf("the source is at %q, which git does not have here, so the work tree was read in its place", t.lackedRef))
 	}
-	if t.workTree == nil || !files.Exists(t.input.Files, t.inWorkTree(real)) {
+	if t.workTree == nil || !t.holds(real) || !files.Exists(t.input.Files, t.inWorkTree(real)) {
 		return f
 	}
 	if t.isBranch && t.differsInWorkTree(f.Site().File) {

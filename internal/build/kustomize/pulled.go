@@ -83,9 +83,7 @@ func (b *build) relocatePulled(built unit.Built) unit.Built {
 		if !isPulled {
 			return place
 		}
-		notes := append([]string{way.describe(place.Span.Line)}, place.Way...)
-		place = way.entry
-		place.Exact, place.Way, place.StandsFor = false, notes, notes[0]
+		place = place.BroughtInBy(way.entry, way.describe(place.Span.Line))
 		if place.File != b.root.path {
 			place.Origin = b.root.path
 		}

@@ -62,10 +62,8 @@ func (p Place) StandingFor(name, note string) Place {
 }
 
 // BroughtInBy moves a place in a file that the user cannot change to the user's entry that brings that file in.
-// The path leads to the file from the top of its source, such as a repository.
-func (p Place) BroughtInBy(entry Place, path, source string) Place {
-	p.File = path
-	note := "from " + p.String() + " in " + source
+// The note says where the place was.
+func (p Place) BroughtInBy(entry Place, note string) Place {
 	entry.Exact, entry.Key, entry.TextFile = false, nil, ""
 	entry.StandsFor += note
 	entry.Way = slices.Concat([]string{note}, p.Way, entry.Way)

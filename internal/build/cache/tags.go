@@ -1,4 +1,4 @@
-package pull
+package cache
 
 import (
 	"cmp"
@@ -9,17 +9,15 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
-
-	"github.com/slipway-krm/slipway/internal/build/cache"
 )
 
-// highestTag chooses among the tags of a repository for an item whose version is a range.
-func highestTag(item cache.Item, tags []string) (string, error) {
-	wanted, err := semver.NewConstraint(item.Version)
+// HighestTag chooses among the tags of a repository for an item whose version is a range.
+func (i Item) HighestTag(tags []string) (string, error) {
+	wanted, err := semver.NewConstraint(i.Version)
 	if err != nil {
 		return "", errors.New("the version is not a semver range")
 	}
-	filter, err := regexp.Compile(item.TagFilter)
+	filter, err := regexp.Compile(i.TagFilter)
 	if err != nil {
 		return "", fmt.Errorf("the filter of tags is not a regular expression: %w", err)
 	}
@@ -27,7 +25,7 @@ func highestTag(item cache.Item, tags []string) (string, error) {
 	for _, tag := range tags {
 		version, err := semver.NewVersion(tag)
 		isComplete := strings.Count(tag, ".") >= 2
-		if err == nil && (isComplete || item.TakesShortTags) && filter.MatchString(tag) && wanted.Check(version) {
+		if err == nil && (isComplete || i.TakesShortTags) && filter.MatchString(tag) && wanted.Check(version) {
 			matching = append(matching, version)
 		}
 	}

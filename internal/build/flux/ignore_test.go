@@ -1,0 +1,37 @@
+package flux
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/load"
+)
+
+func TestWhatASourceIgnores(t *testing.T) {
+	for name, c := range map[string]struct {
+		atTop, inApps, own, path string
+		isIgnored                bool
+	}{
+		"a default":                            {path: "apps/.sops.yaml", isIgnored: true},
+		"no default beside a pattern":          {atTop: "*.md", path: "apps/.sops.yaml"},
+		"a default beside a comment":           {own: "# none\n", path: ".github/ci.yaml", isIgnored: true},
+		"all but a nested folder":              {own: "/*\n!/apps/north\n", path: "apps/north/a/b.yaml"},
+		"beside that folder":                   {own: "/*\n!/apps/north\n", path: "apps/south/b.yaml", isIgnored: true},
+		"excluded again":                       {atTop: "/*\r\n!/apps/\r\n/apps/**/test\r\n", path: "apps/a/test/b.yaml", isIgnored: true},
+		"a deeper file has the later word":     {atTop: "*.yaml", inApps: "!/b.yaml", path: "apps/b.yaml"},
+		"the source has the last word":         {inApps: "b.yaml", own: "!b.yaml", path: "apps/b.yaml"},
+		"a deeper file holds only for its own": {inApps: "b.yaml", path: "base/b.yaml"},
+	} {
+		disk := files.Disk(nil)
+		top := disk.RealPath(t.TempDir())
+		from := files.With(disk, map[string]files.Change{
+			filepath.Join(top, ".sourceignore"):         {Data: []byte(c.atTop)},
+			filepath.Join(top, "apps", ".sourceignore"): {Data: []byte(c.inApps)},
+		})
+		isIgnored := ignoredIn(opened{input: &load.Input{Files: from}, top: top, ignored: c.own})
+		if got := isIgnored(filepath.Join(top, c.path)); got != c.isIgnored {
+			t.Errorf("%s: %s is ignored: got %t, want %t", name, c.path, got, c.isIgnored)
+		}
+	}
+}
