@@ -104,13 +104,12 @@ func (t *Tree) NotAtHand(o Object, at *yaml.Node) unit.Built {
 		return unit.Failed(f.Lacking(o.String(), finding.FillIn))
 	}
 	f := o.Unchecked(at, message, url, "that is not known to be this repository").Lacking(url, finding.NameRepositories)
-	help := "if it is, give --repository " + url + "; if not, "
-	if o.IsUnfilled(t.item.Version) {
-		return unit.Failed(f.WithHelp(help + "give its checkout as a path too, since a ref that is filled in later cannot be pulled"))
+	help := "if it is, give --repository " + url + "; if not, run slipway pull, or give its checkout as a path too"
+	if t.item.Kind == cache.OCIArtifact {
+		help = "if it is, give --repository " + url + ", with =FOLDER if it is made from a folder; if not, run slipway pull"
 	}
-	help += "run slipway pull"
-	if t.item.Kind == cache.GitRepository {
-		help += ", or give its checkout as a path too"
+	if o.IsUnfilled(t.item.Version) {
+		return unit.Failed(f.WithHelp("its ref is filled in later, so it cannot be pulled; give its checkout as a path, or --repository " + url))
 	}
 	return unit.Merge(unit.Failed(f.WithHelp(help)), unit.Pulled(t.item))
 }
@@ -126,10 +125,16 @@ func (t *Tree) Path(path string) string {
 
 // Folders is the lead's Folders for a path. A pulled tree has none, so that pulling does not change what the roots are.
 func (t *Tree) Folders(path string) []string {
-	if !t.IsAtHand() || t.IsPulled() || t.Path(path) == "" {
+	if !t.IsAtHand() || t.IsPulled() {
 		return nil
 	}
-	return []string{t.Path(path)}
+	if found := t.Path(path); found != "" {
+		return []string{found}
+	}
+	if t.workTree != nil { // that folder is what is meant, although the ref lacks it
+		return t.workTree.Folders(path)
+	}
+	return nil
 }
 
 // Top is the real path of the top folder. It is empty while that is not known.
