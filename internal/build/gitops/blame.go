@@ -9,8 +9,10 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/wildcard"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // Blame is the last step of whatever is built from a tree. The user cannot change a pulled file or one at another ref,
@@ -26,7 +28,7 @@ func (t *Tree) Blame(built unit.Built, o Object, at *yaml.Node) unit.Built {
 		entry:   sync.OnceValue(func() finding.Place { return o.PlaceOf(at) }),
 		fromTop: strings.NewReplacer(top+separator, "", typed+separator, "", top, ".", typed, "."),
 	}
-	built = built.Relocate(b.move)
+	built = b.rename(built).Relocate(b.move)
 	for i, f := range built.Findings {
 		built.Findings[i] = f.WithMessage(b.fromTop.Replace(f.Message())).WithHelp(b.fromTop.Replace(f.Help()))
 	}
@@ -42,6 +44,22 @@ type blame struct {
 	entry func() finding.Place
 	// fromTop makes the tree's paths in a text start at its top, since its folder differs between machines.
 	fromTop *strings.Replacer
+}
+
+// rename calls each file that is deployed as it stands by its path from the top, since a rule may quote that name.
+func (b blame) rename(built unit.Built) unit.Built {
+	return built.Transform(func(source *yamltext.Source) (*yamltext.Source, unit.SourceMap) {
+		if built.IsBuilt(source) || !b.holds(source.Name) {
+			return source, built.MapOf(source)
+		}
+		renamed := *source
+		renamed.Name = b.fromTop.Replace(source.Name)
+		return &renamed, unit.MapFunc(func(at unit.Field) finding.Place {
+			place := at.AsWritten()
+			place.File = source.Name
+			return place
+		})
+	})
 }
 
 func (b blame) move(place finding.Place) finding.Place {
@@ -74,16 +92,11 @@ func (t *Tree) holds(path string) bool {
 	return path != "" && files.Holds(t.Top(), t.input.Files.RealPath(path))
 }
 
-// EscapePattern gives the pattern for MayRead that matches just one path.
-func EscapePattern(path string) string { return patternEscaper.Replace(path) }
-
-var patternEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
-
 // patternsInWorkTree match the work tree's side of the files that were read at a ref, which a later ref will have.
 func (t *Tree) patternsInWorkTree(reads []string) (patterns []string) {
 	for _, real := range reads {
 		if files.Holds(t.Top(), real) {
-			patterns = append(patterns, EscapePattern(t.inWorkTree(real)))
+			patterns = append(patterns, wildcard.Literal(t.inWorkTree(real)))
 		}
 	}
 	return patterns
