@@ -17,7 +17,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
-// Tree is the files of a source, which the cluster's input reads. If it is not at hand, only NotAtHand may be called.
+// Tree is the files of a source, which the cluster's input reads. Path, Top and Absent need a tree that is at hand.
 type Tree struct {
 	input *load.Input
 	// top is nil if the files are not at hand.
@@ -99,7 +99,9 @@ func (t *Tree) NotAtHand(o Object, at *yaml.Node) unit.Built {
 	case t.absentFolder != "":
 		f := o.Unchecked(at, message, url, fmt.Sprintf("the folder %q that is given for it was not found", t.absentFolder))
 		return unit.Failed(f.WithHelp("correct it; if it lies in another checkout, give that as a path too"))
-	case url == "" || o.IsUnfilled(t.item.URL):
+	case url == "":
+		return unit.Failed(o.Unchecked(at, "the source has no address, so it was not followed"))
+	case o.IsUnfilled(t.item.URL):
 		f := o.Unchecked(at, "the source's address is filled in later, so it was not followed")
 		return unit.Failed(f.Lacking(o.String(), finding.FillIn))
 	}
@@ -170,6 +172,9 @@ func (t *Tree) Lacks(f finding.Finding, real string) finding.Finding {
 	if t.lackedRef != "" {
 		f = f.WithRule(finding.Unchecked).Lacking(f.Message(), finding.FetchRefs)
 		return f.WithHelp(fmt.Sprintf("the source is at %q, which git does not have here, so the work tree was read in its place", t.lackedRef))
+	}
+	if t.IsPulled() && f.Help() == "" {
+		return f.WithHelp("if the source has gained it since it was pulled, run slipway pull --refresh")
 	}
 	if t.workTree == nil || !t.holds(real) || !files.Exists(t.input.Files, t.inWorkTree(real)) {
 		return f
