@@ -39,6 +39,14 @@ func (w *Workspace) readBase(ctx context.Context, in *input) (*input, []finding.
 	return base, r.uncompared(revision, base.listed), nil
 }
 
+// baseCheckout is the top of the checkout in which the request's revision is looked up, or "".
+func (w *Workspace) baseCheckout() string {
+	if w.request.Base == "" || w.request.readsStdin() {
+		return ""
+	}
+	return w.input.CheckoutOf(w.input.RealPath(files.RevisionedPath(w.input, w.request.Paths)))
+}
+
 // uncompared reports the files whose past the revision does not have.
 func (r Request) uncompared(revision *files.Revision, listed *load.Input) (findings []finding.Finding) {
 	for _, path := range r.Paths {

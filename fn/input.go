@@ -107,6 +107,7 @@ func (w *Workspace) options(purpose purpose) load.Options {
 		Charts:        r.Release.settings(w.config, purpose),
 		Repositories:  settings.Repositories,
 		Base:          r.Base,
+		BaseIn:        w.baseCheckout(),
 		NewFunction:   newFunction,
 		Memo:          w.memo,
 	}

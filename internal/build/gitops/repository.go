@@ -122,6 +122,9 @@ func (r *Repository) isCloneOf(source Source) bool {
 
 func (r *Repository) historyOf(url string) *history {
 	return r.histories.Get(cmp.Or(r.remoteAt(url), usualRemote), func(remote string) *history {
+		if r.Top() != r.input.BaseIn {
+			return newHistory(r.git(), remote, "")
+		}
 		return newHistory(r.git(), remote, r.input.Base)
 	})
 }

@@ -37,8 +37,8 @@ type Options struct {
 	AbsentIsEmpty bool
 	// Repositories are URLs that name this checkout, besides its remotes.
 	Repositories []string
-	// Base is the git revision that the run compares with. The work tree stands for its branch.
-	Base string
+	// Base is the git revision that the run compares with, in the checkout whose top is BaseIn. The work tree stands for its branch.
+	Base, BaseIn string
 	// CopyOf is the top of the checkout that the input is an earlier copy of. Its refs serve where the input has no git.
 	CopyOf string
 	// Unfollowed leaves what Flux and Argo CD objects name unbuilt.
