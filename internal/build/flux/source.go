@@ -205,7 +205,8 @@ func (t *tree) within(o gitops.Object, at *yaml.Node, noun string, build func(op
 	case found.path != "":
 		built, err = build(found)
 	case t.target.Exists() && !yamlnode.IsEmpty(t.target.Spec("include")):
-		built = unit.Failed(o.Unchecked(at, "the %s %q may be in another repository that the source includes, so it was not checked", noun, path))
+		const message = "the %s %q may be in another repository that the source includes, so it was not checked"
+		built = unit.Failed(o.Unchecked(at, message, noun, path))
 	default:
 		built = unit.Failed(t.Absent(o, at, noun, path))
 	}

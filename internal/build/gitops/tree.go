@@ -111,9 +111,10 @@ func (t *Tree) NotAtHand(o Object, at *yaml.Node) unit.Built {
 		help = "if it is, give --repository " + url + ", with =FOLDER if it is made from a folder; if not, run slipway pull"
 	}
 	if o.IsUnfilled(t.item.Version) {
-		return unit.Failed(f.WithHelp("its ref is filled in later, so it cannot be pulled; give its checkout as a path, or --repository " + url))
+		help = "its ref is filled in later, so it cannot be pulled; give its checkout as a path, or --repository " + url
+		return unit.Failed(f.WithHelp(help))
 	}
-	return unit.Merge(unit.Failed(f.WithHelp(help)), unit.Pulled(t.item))
+	return unit.Built{Missing: unit.TheBuild, Findings: []finding.Finding{f.WithHelp(help)}, Wants: []cache.Item{t.item}}
 }
 
 // Path finds a path of the tree, and gives it as the user would type it. It is empty if there is no such thing.
@@ -171,7 +172,8 @@ func (t *Tree) Absent(o Object, at *yaml.Node, noun, path string) finding.Findin
 func (t *Tree) Lacks(f finding.Finding, real string) finding.Finding {
 	if t.lackedRef != "" {
 		f = f.WithRule(finding.Unchecked).Lacking(f.Message(), finding.FetchRefs)
-		return f.WithHelp(fmt.Sprintf("the source is at %q, which git does not have here, so the work tree was read in its place", t.lackedRef))
+		const help = "the source is at %q, which git does not have here, so the work tree was read in its place"
+		return f.WithHelp(fmt.Sprintf(help, t.lackedRef))
 	}
 	if t.IsPulled() && f.Help() == "" {
 		return f.WithHelp("if the source has gained it since it was pulled, run slipway pull --refresh")
