@@ -49,7 +49,7 @@ var sideFolder = lazy.Regexp(`/(\.[^/]+|tests?[-_/]?data|(tests?[-_/]|__)fixture
 
 // isInSideFolder looks only below the folder that was named.
 func (s *search) isInSideFolder(f load.File) bool {
-	return slices.ContainsFunc(s.input.FoldersAbove(f.Path), func(folder string) bool {
+	return slices.ContainsFunc(s.input.WayUp(filepath.Dir(f.Path)), func(folder string) bool {
 		return !s.input.IsNamed(folder) && s.isSideFolder.Get(filepath.ToSlash(folder), sideFolder().MatchString)
 	})
 }

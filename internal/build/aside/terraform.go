@@ -22,7 +22,7 @@ func (s *search) isTerraformTemplate(f load.File, text []byte) bool {
 	if !bytes.Contains(text, []byte("${")) && !bytes.Contains(text, []byte("%{")) {
 		return false
 	}
-	for _, folder := range s.input.FoldersAbove(f.Path) {
+	for _, folder := range s.input.WayUp(filepath.Dir(f.Path)) {
 		for _, pattern := range s.templatePatterns.Get(folder, s.templatesUsedIn) {
 			if matches, _ := filepath.Match(pattern, f.Real); matches {
 				return true

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/plain"
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -18,20 +17,8 @@ import (
 
 // findUnreached gives the explorations that are no clusters. It also reports whether any is one.
 func (s *search) findUnreached(explored []*exploration) (unreached map[*exploration]bool, hasCluster bool) {
-	leading := slices.DeleteFunc(slices.Clone(explored), func(e *exploration) bool { return !e.leadsIntoRepository() })
-	evident := slices.DeleteFunc(slices.Clone(leading), func(e *exploration) bool {
-		return !e.deploysItself() && (e.root.IsSwitchedOff || s.isUnlisted(e) || e.borrowsFrom(leading))
-	})
-	if len(evident) == 0 {
-		evident = leading
-	}
-	if len(evident) == 0 {
-		// The path of the only cluster may be misspelt, and what it is meant to reach must not be blamed for that.
-		evident = slices.DeleteFunc(slices.Clone(explored), func(e *exploration) bool { return !e.namesAbsentPath() })
-	}
-	if len(evident) == 0 {
-		return nil, false
-	}
+	guesses := guessesOf(explored)
+	evident := s.evidentClusters(explored, guesses)
 	traits := map[string]bool{}
 	for _, e := range evident {
 		for _, trait := range e.traits() {
@@ -41,9 +28,28 @@ func (s *search) findUnreached(explored []*exploration) (unreached map[*explorat
 	unreached = map[*exploration]bool{}
 	for _, e := range explored {
 		isAlike := slices.ContainsFunc(e.traits(), func(trait string) bool { return traits[trait] })
-		unreached[e] = !e.deploysItself() && (!isAlike || e.root.IsSwitchedOff)
+		isPiece := e.root.IsSwitchedOff || guesses.cover(e)
+		unreached[e] = len(evident) > 0 && !e.deploysItself() && (!isAlike || isPiece)
 	}
-	return unreached, true
+	return unreached, len(evident) > 0
+}
+
+// evidentClusters are those that deploy folders of the input, and show no sign of being a piece of another.
+func (s *search) evidentClusters(explored []*exploration, guesses guesses) []*exploration {
+	leading := slices.DeleteFunc(slices.Clone(explored), func(e *exploration) bool {
+		return !e.leadsIntoRepository() && len(guesses.of[e]) == 0
+	})
+	whole := slices.DeleteFunc(slices.Clone(leading), func(e *exploration) bool {
+		return !e.deploysItself() && (e.root.IsSwitchedOff || guesses.cover(e) || s.isUnlisted(e) || e.borrowsFrom(leading))
+	})
+	switch {
+	case len(whole) > 0:
+		return whole
+	case len(leading) > 0:
+		return leading
+	}
+	// The path of the only cluster may be misspelt, and what it is meant to reach must not be blamed for that.
+	return slices.DeleteFunc(slices.Clone(explored), func(e *exploration) bool { return !e.namesAbsentPath() })
 }
 
 func (e *exploration) leadsIntoRepository() bool {
@@ -62,15 +68,9 @@ func (e *exploration) namesAbsentPath() bool {
 
 // isUnlisted reports whether a root lies in or below a kustomization which another cluster builds without it.
 func (s *search) isUnlisted(e *exploration) bool {
-	for folder := e.folder; files.Holds(s.input.Root(), folder); folder = filepath.Dir(folder) {
-		if load.KustomizationIn(s.input.Files, folder) != "" && s.explored.reach(folder) && !e.reached[folder] {
-			return true
-		}
-		if folder == filepath.Dir(folder) {
-			break
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.input.WayUp(e.folder), func(folder string) bool {
+		return s.explored.reach(folder) && !e.reached[folder] && load.KustomizationIn(s.input.Files, folder) != ""
+	})
 }
 
 // borrowsFrom reports whether the root's objects need something that they do not lead to, and that one of some other clusters has.

@@ -28,7 +28,7 @@ func (p *project) isScaffold(l *layer) bool {
 	if p.input.IsNamed(l.folder) || p.input.IsNamed(l.real) || !templated.IsAmongTemplates(p.input.NameOf(l.folder)+"/") {
 		return false
 	}
-	hasTemplate := slices.ContainsFunc(p.input.FoldersAbove(l.path), func(folder string) bool {
+	hasTemplate := slices.ContainsFunc(p.input.WayUp(l.folder), func(folder string) bool {
 		return templated.IsAmongTemplates(p.input.NameOf(folder)+"/") && p.withTemplates()[folder]
 	})
 	return hasTemplate && slices.ContainsFunc(l.all(), func(part *layer) bool {
@@ -44,7 +44,7 @@ func (p *project) foldersWithTemplates() map[string]bool {
 			continue
 		}
 		if f := (&file{content: func() content { return p.readFile(listed.Path) }}); f.isTemplate() {
-			for _, folder := range p.input.FoldersAbove(listed.Path) {
+			for _, folder := range p.input.WayUp(filepath.Dir(listed.Path)) {
 				folders[folder] = true
 			}
 		}

@@ -242,9 +242,9 @@ func (in *Input) With(changes map[string]files.Change) *Input {
 	return &other
 }
 
-// FoldersAbove lists the real paths from the folder of a file that a walk has found up to the one that was named.
-func (in *Input) FoldersAbove(path string) []string {
-	folder := in.Files.RealPath(filepath.Dir(path))
+// WayUp lists the real paths from a folder that a walk has entered up to the one that was named.
+func (in *Input) WayUp(folder string) []string {
+	folder = in.Files.RealPath(folder)
 	folders := []string{folder}
 	for !in.named[folder] && folder != filepath.Dir(folder) {
 		folder = filepath.Dir(folder)
