@@ -11,7 +11,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
-	"github.com/slipway-krm/slipway/internal/base/wildcard"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/helm/charts"
 	"github.com/slipway-krm/slipway/internal/build/load"
@@ -19,9 +18,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
-
-// maxOpenFolders is how many folders a parameter that is not known may stand for.
-const maxOpenFolders = 4
 
 // noteMayRead records the folders that the sources of an Application or of a template may name.
 func (s *set) noteMayRead(sources []*yaml.Node) {
@@ -35,38 +31,21 @@ func (s *set) noteMayRead(sources []*yaml.Node) {
 			}
 			top = tree.Top()
 		}
-		top = cmp.Or(top, s.cluster.Input.Root())
-		for _, pattern := range patternsFor(folder) {
-			s.noted.MayRead = append(s.noted.MayRead, filepath.Join(wildcard.Literal(top), pattern))
+		if folder != "" {
+			s.noted.MayRead = append(s.noted.MayRead, filepath.Join(cmp.Or(top, s.cluster.Input.Root()), patternFor(folder)))
 		}
 	}
 }
 
-// patternsFor gives the patterns of all that a path with actions or unknown parameters may come to.
-func patternsFor(folder string) (patterns []string) {
-	if folder == "" {
-		return nil
-	}
-	// No path has these characters. A name or a label has no slash, and any other text may.
-	const oneName, anyText = "\x00", "\x01"
+// patternFor puts a * for each action and each unknown parameter of a path, and for all from a condition on.
+func patternFor(folder string) string {
 	for _, at := range actionPattern().FindAllStringSubmatchIndex(folder, -1) {
 		if controlPattern().MatchString(folder[at[4]:at[5]]) {
-			folder = folder[:at[0]] + anyText
+			folder = folder[:at[0]] + "*"
 			break
 		}
 	}
-	folder = unknownPattern().ReplaceAllStringFunc(actionPattern().ReplaceAllString(folder, anyText), func(found string) string {
-		if name := unknownPattern().FindStringSubmatch(found)[2]; strings.HasPrefix(name, "name") || strings.HasPrefix(name, labelPrefix) {
-			return oneName
-		}
-		return anyText
-	})
-	folder = wildcard.Literal(path.Clean("/" + folder))
-	for depth := range maxOpenFolders {
-		pattern := strings.Replace(folder, anyText, "*"+strings.Repeat("/*", depth), 1)
-		patterns = append(patterns, strings.NewReplacer(oneName, "*", anyText, "*").Replace(pattern))
-	}
-	return slices.Compact(patterns)
+	return path.Clean("/" + unknownPattern().ReplaceAllString(actionPattern().ReplaceAllString(folder, "*"), "*"))
 }
 
 // dropUnlikely sifts the Applications that a merge gives for stand-ins. A cluster that it singles out may be
@@ -87,19 +66,17 @@ func (s *set) dropUnlikely(made []generated) []generated {
 			return !isTold(g) && slices.ContainsFunc(foldersOf(s.cluster, g.spec()), holdsOthers)
 		}
 		near := gitops.NearestName(s.cluster.Input.Files, filepath.Join(top, absent.Value))
-		warning := func(cluster string) finding.Finding {
-			f := s.Fault(finding.EmptySource, absent, "the path %q does not exist, so nothing is deployed to %s", absent.Value, cluster)
-			return f.WithHelp(cmp.Or(near, "if Argo CD has such a cluster, its Application fails"))
-		}
 		switch c := s.standIns[g.alias]; {
 		case len(present) == 0:
 			return g != made[0] && c.isTold // one error is enough
 		case !c.isTold && near != "":
 			return false // it is a typo
-		case !c.isTold:
-			s.noted.Findings = append(s.noted.Findings, warning("a cluster that the merge leaves out").Lacking(s.Name(), finding.ListClusters))
+		case !c.isTold: // many name an absent folder on purpose, for clusters that do not exist
+			f := s.Unchecked(absent, "the path %q does not exist, which matters only if the merge leaves out a cluster", absent.Value)
+			s.noted.Findings = append(s.noted.Findings, f.WithHelp(finding.ListClusters.Help).Lacking(s.Name(), finding.ListClusters))
 		case !c.isListed() || !existsBeside(s.cluster.Input.Files, top, absent.Value):
-			s.noted.Findings = append(s.noted.Findings, warning(c.String()))
+			f := s.Fault(finding.EmptySource, absent, "the path %q does not exist, so nothing is deployed to %s", absent.Value, c.String())
+			s.noted.Findings = append(s.noted.Findings, f.WithHelp(cmp.Or(near, "if Argo CD has such a cluster, its Application fails")))
 		}
 		return true
 	})

@@ -1,7 +1,6 @@
 package argocd
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -45,17 +44,15 @@ func TestRewriteActions(t *testing.T) {
 	}
 }
 
-func TestPatternsFor(t *testing.T) {
-	for folder, want := range map[string][]string{
-		"":           nil,
-		"./apps/[a]": {`/apps/\[a]`},
-		"../../etc":  {"/etc"},
-		"apps/" + unknown("any", "name") + "/k8s":                     {"/apps/*/k8s"},
-		"apps/v" + unknown("any", "metadata.labels.example.com/ring"): {"/apps/v*"},
-		"apps/{{ .branch }}/k8s":                                      {"/apps/*/k8s", "/apps/*/*/k8s", "/apps/*/*/*/k8s", "/apps/*/*/*/*/k8s"},
-		"apps/{{ if .a }}b/c{{ end }}/rest":                           {"/apps/*", "/apps/*/*", "/apps/*/*/*", "/apps/*/*/*/*"},
+func TestPatternFor(t *testing.T) {
+	for folder, want := range map[string]string{
+		"./apps/[a]": "/apps/[a]",
+		"../../etc":  "/etc",
+		"apps/v" + unknown("any", "metadata.labels.example.com/ring"): "/apps/v*",
+		"apps/{{ .branch }}/k8s":            "/apps/*/k8s",
+		"apps/{{ if .a }}b/c{{ end }}/rest": "/apps/*",
 	} {
-		if got := patternsFor(folder); !slices.Equal(got, want) {
+		if got := patternFor(folder); got != want {
 			t.Errorf("%q gives %q, want %q", folder, got, want)
 		}
 	}

@@ -2,6 +2,8 @@ package flux
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -209,6 +211,9 @@ func (t *tree) within(o gitops.Object, at *yaml.Node, noun string, build func(op
 		built = unit.Failed(o.Unchecked(at, message, noun, path))
 	default:
 		built = unit.Failed(t.Absent(o, at, noun, path))
+		if o.IsUnfilled(path) {
+			built.MayRead = []string{filepath.Join(cmp.Or(t.Top(), t.cluster.Input.Root()), os.Expand(path, func(string) string { return "*" }))}
+		}
 	}
 	return t.Blame(built, o, cmp.Or(at, o.Get("spec"))), err
 }

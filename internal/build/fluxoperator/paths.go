@@ -3,18 +3,13 @@ package fluxoperator
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
-	"github.com/slipway-krm/slipway/internal/base/wildcard"
 	"github.com/slipway-krm/slipway/internal/build/fill"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 )
-
-// maxOpenFolders is how many folders an input that is not known may stand for.
-const maxOpenFolders = 4
 
 var (
 	pathField = lazy.Regexp(`(?m)^ *path: +(.+)$`)
@@ -26,7 +21,7 @@ func (s *set) noteUnknownPaths(stream fill.Stream) {
 	if s.noted.Missing == unit.Nothing || !strings.Contains(stream.Text, deployer.FluxKustomization.Group) {
 		return
 	}
-	top := wildcard.Literal(cmp.Or(s.cluster.Repository.Top(), s.cluster.Input.Root()))
+	top := cmp.Or(s.cluster.Repository.Top(), s.cluster.Input.Root())
 	for _, pattern := range pathPatterns(stream.Text) {
 		s.noted.MayRead = append(s.noted.MayRead, filepath.Join(top, pattern))
 	}
@@ -36,10 +31,7 @@ func (s *set) noteUnknownPaths(stream fill.Stream) {
 func pathPatterns(template string) (patterns []string) {
 	for _, match := range pathField().FindAllStringSubmatch(template, -1) {
 		path, _, _ := strings.Cut(openPart().ReplaceAllString(match[1], "*"), " #")
-		path = filepath.Clean("/" + strings.Trim(path, ` "'`))
-		for depth := range maxOpenFolders {
-			patterns = append(patterns, strings.Replace(path, "*", "*"+strings.Repeat("/*", depth), 1))
-		}
+		patterns = append(patterns, filepath.Clean("/"+strings.Trim(path, ` "'`)))
 	}
-	return slices.Compact(patterns)
+	return patterns
 }

@@ -8,7 +8,7 @@ import (
 func TestPathPatterns(t *testing.T) {
 	for template, want := range map[string]string{
 		"spec:\n  path: ./apps/web # fixed\n":            "/apps/web",
-		`  path: "../<< inputs.app | lower >>/${STAGE}"`: "/*/* /*/*/* /*/*/*/* /*/*/*/*/*",
+		`  path: "../<< inputs.app | lower >>/${STAGE}"`: "/*/*",
 		"  subpath: web": "",
 	} {
 		if got := strings.Join(pathPatterns(template), " "); got != want {

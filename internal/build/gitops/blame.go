@@ -9,7 +9,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
-	"github.com/slipway-krm/slipway/internal/base/wildcard"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
@@ -35,7 +34,7 @@ func (t *Tree) Blame(built unit.Built, o Object, at *yaml.Node) unit.Built {
 	if t.IsPulled() {
 		return unit.Merge(built, unit.Pulled(t.item))
 	}
-	return unit.Merge(built, unit.Built{MayRead: t.patternsInWorkTree(built.Reads)})
+	return unit.Merge(built, unit.Built{MayRead: t.pathsInWorkTree(built.Reads)})
 }
 
 // blame moves the places of one build.
@@ -92,12 +91,12 @@ func (t *Tree) holds(path string) bool {
 	return path != "" && files.Holds(t.Top(), t.input.Files.RealPath(path))
 }
 
-// patternsInWorkTree match the work tree's side of the files that were read at a ref, which a later ref will have.
-func (t *Tree) patternsInWorkTree(reads []string) (patterns []string) {
+// pathsInWorkTree are the work tree's side of the files that were read at a ref, which a later ref will have.
+func (t *Tree) pathsInWorkTree(reads []string) (paths []string) {
 	for _, real := range reads {
 		if files.Holds(t.Top(), real) {
-			patterns = append(patterns, wildcard.Literal(t.inWorkTree(real)))
+			paths = append(paths, t.inWorkTree(real))
 		}
 	}
-	return patterns
+	return paths
 }

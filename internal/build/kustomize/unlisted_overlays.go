@@ -3,6 +3,7 @@ package kustomize
 import (
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/mention"
@@ -15,10 +16,7 @@ const minReachedSiblings = 3
 
 // unlistedOverlays warns of each kustomization that no cluster reaches and nothing mentions, beside others that are reached.
 func (p *project) unlistedOverlays(units []*unit.Unit, isRead map[string]bool) (findings []finding.Finding) {
-	var mayRead []string
-	for _, u := range units {
-		mayRead = append(mayRead, u.MayRead...)
-	}
+	mayBeRead := sync.OnceValue(func() func(string) bool { return unit.MayReadOf(units) })
 	reachedIn := map[string]int{}
 	for path := range isRead {
 		if p.byFolder[path] != nil {
@@ -34,7 +32,7 @@ func (p *project) unlistedOverlays(units []*unit.Unit, isRead map[string]bool) (
 		if !isInUse && !p.isLikeReached(l, isRead, reachedIn[filepath.Dir(l.folder)]) {
 			continue
 		}
-		if mayBeRead(mayRead, l.folder) || p.isMeantByTypo(l) || mention.Of(p.input, l.folder) {
+		if mayBeRead()(l.folder) || p.isMeantByTypo(l) || mention.Of(p.input, l.folder) {
 			continue
 		}
 		if isInUse {
@@ -55,15 +53,6 @@ func (p *project) isLikeReached(l *layer, isRead map[string]bool, reachedSibling
 	sharesBase := slices.ContainsFunc(l.all(), func(base *layer) bool { return isRead[base.folder] })
 	isInList := p.byFolder[parent] != nil && isRead[parent] || reachedSiblings >= minReachedSiblings && parent != p.input.Root()
 	return reachedSiblings > 0 && (sharesBase || isInList)
-}
-
-func mayBeRead(patterns []string, folder string) bool {
-	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if slices.ContainsFunc(patterns, func(pattern string) bool { matches, _ := filepath.Match(pattern, folder); return matches }) {
-			return true
-		}
-	}
-	return false
 }
 
 // isMeantByTypo reports whether an entry names an absent folder beside the kustomization's. One fault gets one finding.

@@ -55,7 +55,11 @@ func indexPaths(input *load.Input) map[string][]path {
 			return nil
 		}
 		text, _ := input.Files.Read(file) // what cannot be read mentions nothing
-		return pathsIn(string(text))
+		paths := pathsIn(string(text))
+		if load.MayDeploy(text) { // what a deployer's variables stand for is known from following it
+			paths = slices.DeleteFunc(paths, func(p path) bool { return slices.Contains(p, "*") })
+		}
+		return paths
 	})
 	byParent := map[string][]path{}
 	for _, p := range slices.Concat(found...) {

@@ -34,7 +34,7 @@ type Built struct {
 
 	// Reads has the real paths of the files and folders that a controller builds from. They are not also judged alone.
 	Reads []string
-	// MayRead has patterns, as for filepath.Match, of the real paths that a deployer which was not followed may build from.
+	// MayRead has the real paths that a deployer which was not followed may build from. A * in one stands for any text.
 	MayRead []string
 	// Wants has what only slipway pull can fetch for the build, whether or not it has.
 	Wants []cache.Item

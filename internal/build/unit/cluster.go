@@ -1,11 +1,15 @@
 package unit
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/parallel"
+	"github.com/slipway-krm/slipway/internal/base/wildcard"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
@@ -75,4 +79,26 @@ func ReadsOf(units []*Unit) map[string]bool {
 		}
 	}
 	return isRead
+}
+
+// MayReadOf gives a test for the real paths in and below those that some units may be built from.
+func MayReadOf(units []*Unit) func(path string) bool {
+	paths, patterns := files.PathSet{}, map[string]func(string) bool{}
+	for _, u := range units {
+		for _, path := range u.MayRead {
+			if !strings.Contains(path, "*") {
+				paths[path] = true
+			} else if patterns[path] == nil {
+				patterns[path] = wildcard.Stars(filepath.ToSlash(path) + "/*")
+			}
+		}
+	}
+	return func(path string) bool {
+		for _, matches := range patterns {
+			if matches(filepath.ToSlash(path) + "/") {
+				return true
+			}
+		}
+		return paths.Holds(path)
+	}
 }
