@@ -80,7 +80,7 @@ var (
 	}
 	UnlistedFile = &Rule{
 		Name: "ref/unlisted-file", Severity: Warning,
-		Reason: "A manifest or a patch lies in or below a kustomization's folder, and nothing lists it, not even in a comment. So it is not deployed.",
+		Reason: "A manifest or a patch lies in or below a kustomization's folder, and nothing lists it, not even in a comment; or no cluster reaches an overlay that lies beside others which are reached. So it is not deployed.",
 		Remedy: "List it or delete it. If it is applied in another way, name it in a comment of the kustomization.",
 	}
 	GitOpsInvalid = &Rule{

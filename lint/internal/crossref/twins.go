@@ -58,6 +58,10 @@ func (x *examination) examineTwin() {
 	case twin.File() == e.File():
 		x.report(duplicate, nameMark, "the first is earlier in the same input", "%s %q is defined twice", e.Kind, e.Name)
 	case !x.hasAlternatives(e.Unit()) && !isSample(e) && (e.IsBuilt() || !e.Unit().Unreached):
-		x.report(duplicate, nameMark, "the first is in "+twin.File(), "%s %q is defined twice", e.Kind, e.Name)
+		help := "the first is in " + twin.File()
+		if twin.IsBuilt() && twin.Unit().Deployer != nil { // its file may be one that a controller makes up
+			help = "the first is deployed by " + twin.Unit().Deployer.Resource().String()
+		}
+		x.report(duplicate, nameMark, help, "%s %q is defined twice", e.Kind, e.Name)
 	}
 }
