@@ -62,19 +62,18 @@ func refOf(ctx context.Context, item cache.Item, folder string) (string, error) 
 }
 
 func tagInRange(ctx context.Context, item cache.Item, folder string) (ref string, err error) {
-	const prefix = "refs/tags/"
 	listed, err := git(ctx, folder, ownTransports, "ls-remote", "--tags", "--refs", "origin")
 	if err != nil {
 		return "", err
 	}
 	var tags []string
 	for word := range strings.FieldsSeq(string(listed)) {
-		if tag, isTag := strings.CutPrefix(word, prefix); isTag {
+		if tag, isTag := strings.CutPrefix(word, cache.TagPrefix); isTag {
 			tags = append(tags, tag)
 		}
 	}
 	tag, err := item.HighestTag(tags)
-	return prefix + tag, err
+	return cache.TagPrefix + tag, err
 }
 
 // checkOut fetches the history only for a commit that the remote does not give alone, such as one whose ID is cut short.

@@ -54,6 +54,12 @@ var kinds = []Kind{HelmChart, GitRepository, OCIArtifact, SingleFile}
 // FileName is the name that a single file has in its entry.
 const FileName = "pulled-file"
 
+// These start the full name of a git ref. Git takes a bare name for a tag first, even if a branch has it too.
+const (
+	BranchPrefix = "refs/heads/"
+	TagPrefix    = "refs/tags/"
+)
+
 const ociScheme = "oci://"
 
 // Chart names a chart. The name may be empty if an oci URL ends with it, as an OCIRepository's does.
@@ -96,12 +102,20 @@ func (i Item) asRange() Item {
 // IsOCI reports whether a chart comes from a registry.
 func (i Item) IsOCI() bool { return strings.HasPrefix(i.URL, ociScheme) }
 
+// ShortVersion is the version as a reader knows it: a branch or a tag goes by its name alone.
+func (i Item) ShortVersion() string {
+	if branch, isBranch := strings.CutPrefix(i.Version, BranchPrefix); isBranch {
+		return branch
+	}
+	return strings.TrimPrefix(i.Version, TagPrefix)
+}
+
 // String describes the item for a reader, without any secret in its URL.
 func (i Item) String() string {
 	url := Redacted(i.URL)
 	at := ""
 	if i.Version != "" {
-		at = " at " + i.Version
+		at = " at " + i.ShortVersion()
 	}
 	switch i.Kind {
 	case HelmChart:

@@ -35,7 +35,8 @@ func resolve(cluster *gitops.Cluster, owner gitops.Object, node *yaml.Node) refe
 	r := reference{owner: owner, node: node, kind: yamlnode.TextAt(node, "kind"), name: yamlnode.TextAt(node, "name")}
 	r.namespace = cmp.Or(yamlnode.TextAt(node, "namespace"), owner.Namespace())
 	r.target, r.inCluster = cluster.FindNearby(schema.GroupKind{Group: deployer.FluxSources, Kind: r.kind}, r.namespace, r.name)
-	if !r.target.Exists() && r.name != deployer.BootstrapSource && deployer.IsSyncSource(r.kind) && len(cluster.All(deployer.FluxInstance)) == 0 {
+	mayBeSynced := !r.target.Exists() && deployer.IsSyncSource(r.kind) && !r.isBootstrapRepository()
+	if mayBeSynced && len(cluster.All(deployer.FluxInstance)) == 0 {
 		r.sync, r.isSynced = syncs.Find(cluster.Input, r.kind, r.namespace, r.name)
 	}
 	return r
@@ -45,8 +46,13 @@ func (r reference) String() string {
 	return finding.Resource{Kind: r.kind, Namespace: r.namespace, Name: r.name}.String()
 }
 
+// isBootstrapRepository holds for the one source that is this repository, whatever its URL.
+func (r reference) isBootstrapRepository() bool {
+	return r.kind == "GitRepository" && r.name == deployer.BootstrapSource
+}
+
 // source is what the reference names, if that is a git repository or an OCI artifact.
-func (r reference) source(cluster *gitops.Cluster) (source gitops.Source, isKnown bool) {
+func (r reference) source(cluster *gitops.Cluster) (source gitops.Source, hasFiles bool) {
 	source.IsBootstrap = r.name == deployer.BootstrapSource
 	var spec *yaml.Node
 	if r.inCluster || r.target.Exists() && !source.IsBootstrap { // each cluster has a bootstrap source of its own
@@ -59,19 +65,26 @@ func (r reference) source(cluster *gitops.Cluster) (source gitops.Source, isKnow
 		source.Item = gitItem(spec)
 	case "OCIRepository":
 		source.Item = artifactItem(spec)
+		source.Synced = func() []string { return r.syncedPaths(cluster) }
 	default:
 		return source, false
 	}
 	source.Deployed = func() []string { return r.deployedPaths(cluster) }
-	return source, spec != nil || source.IsBootstrap
+	return source, true
 }
 
 // gitItem takes a GitRepository's spec, and the ref that Flux prefers.
 func gitItem(spec *yaml.Node) cache.Item {
 	url, ref := yamlnode.TextAt(spec, "url"), func(key string) string { return yamlnode.TextAt(spec, "ref", key) }
-	item := cache.Git(url, cmp.Or(ref("commit"), ref("name"), ref("tag"), ref("branch")))
-	if ref("semver") != "" && ref("commit")+ref("name") == "" {
+	item := cache.Git(url, cmp.Or(ref("commit"), ref("name")))
+	switch {
+	case item.Version != "":
+	case ref("semver") != "":
 		item = cache.GitRange(url, ref("semver"))
+	case ref("tag") != "":
+		item.Version = cache.TagPrefix + ref("tag")
+	case ref("branch") != "":
+		item.Version = cache.BranchPrefix + ref("branch")
 	}
 	item.WithoutSubmodules = !yamlnode.IsTrue(yamlnode.Get(spec, "recurseSubmodules"))
 	return item
@@ -101,9 +114,23 @@ func (r reference) deployedPaths(cluster *gitops.Cluster) (paths []string) {
 	return paths
 }
 
+// syncedPaths lists the folders of clusters, as the FluxInstances that make the source name them.
+func (r reference) syncedPaths(cluster *gitops.Cluster) (paths []string) {
+	instances := cluster.All(deployer.FluxInstance)
+	for _, o := range instances {
+		if cmp.Or(yamlnode.Text(o.Spec("sync", "name")), o.Namespace(), deployer.BootstrapSource) == r.name {
+			paths = append(paths, yamlnode.Text(o.Spec("sync", "path")))
+		}
+	}
+	if len(instances) == 0 && (r.isSynced || r.name == deployer.BootstrapSource) {
+		return syncs.Paths(cluster.Input, r.kind, r.namespace, r.name)
+	}
+	return paths
+}
+
 // awaited names the source while the cluster lacks it. The unit that makes it may still patch its ref, or fill that in.
 func (r reference) awaited() []string {
-	if r.inCluster || r.kind == "GitRepository" && r.name == deployer.BootstrapSource {
+	if r.inCluster || r.isBootstrapRepository() {
 		return nil
 	}
 	return []string{r.String()}
@@ -181,16 +208,20 @@ type tree struct {
 
 // treeOf is contentsOf for those two kinds.
 func treeOf(cluster *gitops.Cluster, r reference) (*tree, gitops.Lead) {
-	source, isKnown := r.source(cluster)
-	if !isKnown {
+	source, hasFiles := r.source(cluster)
+	if !hasFiles {
 		return nil, r.deadEnd()
 	}
 	found, deadEnd := cluster.Resolve(source), r.deadEnd()
 	if found.IsAtHand() {
 		return &tree{Tree: found, reference: r, cluster: cluster}, gitops.Lead{}
 	}
-	if source.URL != "" && r.target.Exists() {
-		deadEnd.Build = func() (unit.Built, error) { return found.NotAtHand(r.target, r.target.Spec("url")), nil }
+	blamed, at := r.owner, r.node
+	if r.target.Exists() {
+		blamed, at = r.target, r.target.Spec("url")
+	}
+	if source.URL != "" {
+		deadEnd.Build = func() (unit.Built, error) { return found.NotAtHand(blamed, at), nil }
 	}
 	return nil, deadEnd
 }

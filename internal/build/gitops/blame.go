@@ -81,8 +81,15 @@ func (b blame) move(place finding.Place) finding.Place {
 	real := b.input.Files.RealPath(place.File)
 	place.File = filepath.ToSlash(b.fromTop.Replace(real))
 	moved := place.BroughtInBy(b.entry(), "from "+place.String()+" in "+b.String())
-	if b.workTree != nil && b.input.Excludes(b.inWorkTree(real)) {
+	if b.workTree == nil {
+		return moved
+	}
+	own := b.inWorkTree(real)
+	if b.input.Excludes(own) {
 		moved.Quiet = finding.Error
+	}
+	if !b.differsInWorkTree(own) {
+		moved.Twin = &finding.Place{File: b.input.PathOf(own), Span: place.Span, StandsFor: place.StandsFor}
 	}
 	return moved
 }

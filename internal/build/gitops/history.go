@@ -32,7 +32,8 @@ type ref struct {
 	// name is the source's own, or the tag that its range comes to.
 	name string
 	// tree is zero if git lacks the ref.
-	tree     plumbing.Hash
+	tree plumbing.Hash
+	// isBranch also holds for a bare name that git lacks.
 	isBranch bool
 	// isWorkTree says that the work tree stands for the ref.
 	isWorkTree bool
@@ -67,23 +68,29 @@ func (h *history) find(item cache.Item) ref {
 var commitHash = lazy.Regexp(`^[0-9a-fA-F]{7,40}$`)
 
 func (h *history) lookUp(item cache.Item) ref {
-	name := strings.TrimPrefix(item.Version, "refs/heads/")
+	name := item.ShortVersion()
 	if item.IsRange && h.git != nil {
 		highest, _ := item.HighestTag(h.git.Tags()) // without one, git lacks the ref
 		name = cmp.Or(highest, name)
 	}
-	if tree := h.branch(name); !tree.IsZero() {
-		return ref{name: name, tree: tree, isBranch: true}
-	}
-	if strings.HasPrefix(name, "refs/") || commitHash().MatchString(name) {
+	tag := ref{name: name, tree: h.firstOf(cache.TagPrefix + name)}
+	branch := ref{name: name, tree: h.branch(name), isBranch: true}
+	switch {
+	case item.IsRange || strings.HasPrefix(item.Version, cache.TagPrefix):
+		return tag
+	case !branch.tree.IsZero() || strings.HasPrefix(item.Version, cache.BranchPrefix):
+		return branch
+	case !tag.tree.IsZero():
+		return tag
+	case strings.HasPrefix(name, "refs/") || commitHash().MatchString(name):
 		return ref{name: name, tree: h.firstOf(name)}
 	}
-	return ref{name: name, tree: h.firstOf("refs/tags/" + name)}
+	return branch
 }
 
 // branch prefers the remote's, which is what a controller sees, to a local one that may have fallen behind.
 func (h *history) branch(name string) plumbing.Hash {
-	return h.firstOf("refs/remotes/"+h.remote+"/"+name, "refs/heads/"+name, "refs/remotes/"+usualRemote+"/"+name)
+	return h.firstOf("refs/remotes/"+h.remote+"/"+name, cache.BranchPrefix+name, "refs/remotes/"+usualRemote+"/"+name)
 }
 
 // firstOf gives the tree of the first revision that git has, or zero.
@@ -101,16 +108,19 @@ func (h *history) firstOf(revisions ...string) plumbing.Hash {
 
 // isWorkedOn reports whether the work tree's changes are bound for a branch: the default one, the current one, or the base.
 func (h *history) isWorkedOn(r ref) bool {
-	if slices.Contains(h.defaults, r.name) || h.git != nil && h.git.CurrentBranch() == r.name {
+	switch {
+	case !r.isBranch:
+		return false
+	case slices.Contains(h.defaults, r.name) || h.git != nil && h.git.CurrentBranch() == r.name:
 		return true
 	}
-	return r.isBranch && (r.name == h.baseBranch() || slices.Contains(h.detachedAt(), r.tree))
+	return !r.tree.IsZero() && (r.name == h.baseBranch() || slices.Contains(h.detachedAt(), r.tree))
 }
 
 // baseBranch is the base's name without its remote.
 func (h *history) baseBranch() string {
 	name := h.base
-	for _, prefix := range []string{"refs/heads/", "refs/remotes/", h.remote + "/", usualRemote + "/"} {
+	for _, prefix := range []string{cache.BranchPrefix, "refs/remotes/", h.remote + "/", usualRemote + "/"} {
 		name = strings.TrimPrefix(name, prefix)
 	}
 	return name

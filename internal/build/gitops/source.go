@@ -1,6 +1,7 @@
 package gitops
 
 import (
+	"cmp"
 	"path"
 	"path/filepath"
 	"slices"
@@ -18,6 +19,8 @@ type Source struct {
 	IsBootstrap bool
 	// Deployed lists the paths that the cluster deploys from the source. It may be nil, and is seldom called.
 	Deployed func() []string
+	// Synced lists the paths at which the source has the folders of clusters, if Flux's installation makes it. It may be nil.
+	Synced func() []string
 }
 
 // Resolve finds the files of a source: in a checkout's work tree, at one of its refs, or in the cache.
@@ -42,11 +45,50 @@ func (c *Cluster) Checkout(source Source) *Tree {
 			return c.treeOf(other, other.Tree, source)
 		}
 	}
-	// An artifact may be made from anything, so it takes the root's own path to tell that it is made from here.
-	if source.IsBootstrap && (source.Kind == cache.GitRepository || c.deploysRoot(own.Tree, source)) {
+	return c.rootsOwnTree(source)
+}
+
+// rootsOwnTree finds a source that no URL ties to a checkout, but that the cluster's own folder is deployed from.
+func (c *Cluster) rootsOwnTree(source Source) *Tree {
+	own := c.Repository
+	if source.IsBootstrap && source.Kind == cache.GitRepository {
 		return c.treeOf(own, own.Tree, source)
 	}
+	if (source.IsBootstrap || source.URL == "") && c.deploysRoot(own.Tree, source) {
+		return own.Tree
+	}
+	return c.syncedTree(source)
+}
+
+// syncedTree finds the folder that a cluster's own artifact is made from: the outermost one above the root in which
+// a sync's path holds the root. It is nil if there is none.
+func (c *Cluster) syncedTree(source Source) *Tree {
+	if source.Synced == nil {
+		return nil
+	}
+	paths := source.Synced()
+	for _, folder := range c.foldersAboveRoot() {
+		holdsRoot := func(synced string) bool {
+			synced = path.Clean("/" + synced)
+			return synced != "/" && files.Holds(filepath.Join(folder, synced), c.rootFolder)
+		}
+		if slices.ContainsFunc(paths, holdsRoot) {
+			return &Tree{input: c.Input, top: &top{path: folder}}
+		}
+	}
 	return nil
+}
+
+// foldersAboveRoot starts at the top of the checkout or, without git, at the outermost folder that may be the top.
+func (c *Cluster) foldersAboveRoot() (folders []string) {
+	tops := c.Repository.top.candidates()
+	outermost := tops[len(tops)-1]
+	for folder := c.rootFolder; folder != outermost && files.Holds(outermost, folder); {
+		folder = filepath.Dir(folder)
+		folders = append(folders, folder)
+	}
+	slices.Reverse(folders)
+	return folders
 }
 
 // givenTree finds a source among the URLs that the user has given. Of those that fit, the longest counts.
@@ -79,7 +121,7 @@ func cutFolder(entry string) (url, folder string) {
 func (c *Cluster) treeInFolder(source Source, folder, below string) *Tree {
 	own, from := c.Repository, c.Input.Files
 	if folder == "" && below == "" {
-		return c.treeOf(own, own.Tree, source)
+		return cmp.Or(c.syncedTree(source), c.treeOf(own, own.Tree, source))
 	}
 	starts := append(own.top.candidates(), ".")
 	if filepath.IsAbs(folder) {

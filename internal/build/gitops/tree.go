@@ -93,7 +93,7 @@ func (t *Tree) String() string {
 
 // NotAtHand is the build of anything from a tree that is not. At is where an object has the source's URL.
 func (t *Tree) NotAtHand(o Object, at *yaml.Node) unit.Built {
-	url := cache.WithoutCredentials(t.item.URL)
+	url := cache.Redacted(t.item.URL)
 	const message = "what is deployed from %s was not checked, since %s"
 	switch {
 	case t.absentFolder != "":
@@ -126,7 +126,7 @@ func (t *Tree) Path(path string) string {
 	return t.input.Typed(found)
 }
 
-// Folders is the lead's Folders for a path. A pulled tree has none, so that pulling does not change what the roots are.
+// Folders gives a Lead's Folders for a path. A pulled tree has none, so that pulling does not change what the roots are.
 func (t *Tree) Folders(path string) []string {
 	if !t.IsAtHand() || t.IsPulled() {
 		return nil
@@ -184,7 +184,7 @@ func (t *Tree) Lacks(f finding.Finding, real string) finding.Finding {
 	if t.isBranch && t.differsInWorkTree(f.Site().File) {
 		return f.WithRule(finding.Unchecked).WithHelp("the work tree has it, and may bring it to that branch together with this file")
 	}
-	return f.WithHelp("the work tree has it, but the source is at " + t.item.Version)
+	return f.WithHelp("the work tree has it, but the source is at " + t.item.ShortVersion())
 }
 
 // inWorkTree takes a real path at a ref.

@@ -20,7 +20,7 @@ import (
 // Sync makes a source and a Kustomization of one name. Whatever is not known of it is empty.
 type Sync struct {
 	Kind, Namespace, Name string
-	URL, Ref              string
+	URL, Ref, Path        string
 }
 
 func (s Sync) makes(kind, namespace, name string) bool {
@@ -41,6 +41,16 @@ func Find(input *load.Input, kind, namespace, name string) (found Sync, exists b
 		}
 	}
 	return found, exists
+}
+
+// Paths lists those of the syncs that may make a source. Each cluster's sync has its own.
+func Paths(input *load.Input, kind, namespace, name string) (paths []string) {
+	for _, s := range allIn(input) {
+		if s.Path != "" && s.makes(kind, namespace, name) {
+			paths = append(paths, s.Path)
+		}
+	}
+	return paths
 }
 
 // The search reads little, since it counts against the limit on a run's input. The files that install Flux are small.
@@ -108,7 +118,7 @@ func appendSync(all []Sync, sync *yaml.Node, namespace string) []Sync {
 	}
 	text := func(key string) string { return yamlnode.TextAt(sync, key) }
 	kind := cmp.Or(text("kind"), "GitRepository")
-	return append(all, Sync{Kind: kind, Namespace: namespace, Name: text("name"), URL: text("url"), Ref: text("ref")})
+	return append(all, Sync{Kind: kind, Namespace: namespace, Name: text("name"), URL: text("url"), Ref: text("ref"), Path: text("path")})
 }
 
 var (

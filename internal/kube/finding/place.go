@@ -26,6 +26,8 @@ type Place struct {
 	Templates []yamltext.Span
 	// StandsFor names the pulled or generated text that has the fault, where this place only brings that in. It tells such faults apart.
 	StandsFor string
+	// Twin is the user's own copy of that text, if the text is from another git ref and its file is the same there.
+	Twin *Place
 	// Key is where the field's key is typed, if this place has only its value.
 	Key *Place
 	// Quiet says which findings here are not the user's business: those of a pulled chart that are warnings, or also errors.

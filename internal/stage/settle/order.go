@@ -22,10 +22,12 @@ type fault struct {
 	standsFor    string
 }
 
-func (e *entry) fault() fault {
+func (e *entry) fault() fault { return e.faultAt(e.place) }
+
+func (e *entry) faultAt(place finding.Place) fault {
 	path := e.Field()
-	f := fault{rule: e.Rule(), file: e.place.File, line: e.place.Span.Line, column: e.place.Span.Column, field: path[strings.LastIndexAny(path, ".]")+1:]}
-	f.standsFor = e.place.StandsFor
+	f := fault{rule: e.Rule(), file: place.File, line: place.Span.Line, column: place.Span.Column, standsFor: place.StandsFor}
+	f.field = path[strings.LastIndexAny(path, ".]")+1:]
 	if resource := e.Subject().Resource; resource == nil {
 		f.words = e.Message()
 	} else if f.line == 0 {
@@ -56,6 +58,24 @@ func withoutRepeats(entries []*entry) []*entry {
 		}
 		firsts[this.fault], said[this] = object, true
 		return false
+	})
+}
+
+// withoutTwins drops a finding from another git ref if the work tree's copy of that file has it too.
+func withoutTwins(entries []*entry) []*entry {
+	if !slices.ContainsFunc(entries, func(e *entry) bool { return e.place.Twin != nil }) {
+		return entries
+	}
+	type wording struct {
+		fault
+		severity finding.Severity
+	}
+	said := map[wording]bool{}
+	for _, e := range entries {
+		said[wording{e.fault(), e.severity}] = true
+	}
+	return slices.DeleteFunc(entries, func(e *entry) bool {
+		return e.place.Twin != nil && said[wording{e.faultAt(*e.place.Twin), e.severity}]
 	})
 }
 

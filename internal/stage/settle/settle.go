@@ -162,7 +162,7 @@ func (in Input) judge(ctx context.Context, withNames bool) (entries []*entry, re
 func condensed(entries []*entry) []*entry {
 	// Of the units that share a fault, one may have stricter settings.
 	slices.SortStableFunc(entries, func(a, b *entry) int { return b.weight() - a.weight() })
-	entries = withoutRepeats(entries)
+	entries = withoutRepeats(withoutTwins(entries))
 	slices.SortStableFunc(entries, inInputOrder)
 	return onePerKind(onePerTemplateLine(entries))
 }
