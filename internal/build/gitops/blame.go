@@ -45,14 +45,17 @@ type blame struct {
 	fromTop *strings.Replacer
 }
 
-// rename calls each file that is deployed as it stands by its path from the top, since a rule may quote that name.
+// rename calls each source by its path from the top, since a rule may quote that name.
 func (b blame) rename(built unit.Built) unit.Built {
 	return built.Transform(func(source *yamltext.Source) (*yamltext.Source, unit.SourceMap) {
-		if built.IsBuilt(source) || !b.holds(source.Name) {
+		if !b.holds(source.Name) {
 			return source, built.MapOf(source)
 		}
 		renamed := *source
 		renamed.Name = b.fromTop.Replace(source.Name)
+		if built.IsBuilt(source) {
+			return &renamed, built.MapOf(source)
+		}
 		return &renamed, unit.MapFunc(func(at unit.Field) finding.Place {
 			place := at.AsWritten()
 			place.File = source.Name

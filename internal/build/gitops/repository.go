@@ -99,6 +99,7 @@ var (
 
 // withoutSpelling makes one text of the https and ssh addresses of a repository.
 func withoutSpelling(url string) string {
+	url, _, _ = strings.Cut(url, "?")
 	url = beforePath().ReplaceAllString(strings.ToLower(strings.TrimSpace(url)), "$1$2/")
 	parts := slices.DeleteFunc(strings.Split(url, "/"), func(part string) bool { return slices.Contains(oneSided, part) })
 	return strings.TrimSuffix(strings.TrimPrefix(strings.Join(parts, "/"), "ssh."), ".git")
