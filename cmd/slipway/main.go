@@ -98,7 +98,7 @@ func (std streams) newApp() *cli.App {
 				Name: "show", Usage: "print the objects that the input deploys, as built", ArgsUsage: "[PATH...]",
 				Action: std.action((*session).show), Flags: showFlags(),
 			},
-			{Name: "pull", Usage: "fetch the charts and remote bases that the input names", ArgsUsage: "[PATH...]", Action: std.action((*session).pull), Flags: pullFlags()},
+			{Name: "pull", Usage: "fetch the charts, sources and files that the input names", ArgsUsage: "[PATH...]", Action: std.action((*session).pull), Flags: pullFlags()},
 			{
 				Name: "images", Usage: "list the images that the input deploys", ArgsUsage: "[PATH...]", Action: std.action((*session).images),
 				Flags: imagesFlags(),

@@ -262,7 +262,10 @@ func (s *substitution) locate(after unit.Field, before *yaml.Node, place finding
 		definition := value.holder.PlaceOf(value.node)
 		isWhole := len(after.Steps) > 0 && before.Value == "${"+name+"}"
 		if isWhole && !value.isSecret() && after.Steps[len(after.Steps)-1].Node().Tag == yamlnode.StringTag {
-			definition.Way = []string{fmt.Sprintf("it fills in ${%s} at %s", name, place)}
+			if definition.StandsFor == "" { // otherwise its notes say where the value is written
+				definition.Way = nil
+			}
+			definition.Way = append(slices.Clip(definition.Way), fmt.Sprintf("it fills in ${%s} at %s", name, place))
 			return definition
 		}
 		place.Way = append(slices.Clip(place.Way), fmt.Sprintf("${%s} is set at %s", name, definition))

@@ -89,10 +89,21 @@ func (t *Tree) Lacks(f finding.Finding, real string) finding.Finding {
 	if t.workTree == nil || !t.holds(real) || !files.Exists(t.input.Files, t.inWorkTree(real)) {
 		return f
 	}
-	if t.isBranch && t.differsInWorkTree(f.Site().File) {
+	if t.isBranch && t.mayGetByMerge(f.Site().File) {
 		return f.WithRule(finding.Unchecked).WithHelp("the work tree has it, and may bring it to that branch together with this file")
 	}
 	return f.WithHelp("the work tree has it, but the source is at " + t.item.ShortVersion())
+}
+
+// mayGetByMerge reports whether a file of the work tree is new or changed, in a folder that the branch has too.
+// A branch without that folder has other contents than the work tree, and gets no merges from it.
+func (t *Tree) mayGetByMerge(file string) bool {
+	below, err := filepath.Rel(t.workTree.Top(), t.input.Files.RealPath(file))
+	if err != nil || !filepath.IsLocal(below) {
+		return false
+	}
+	atBranch := filepath.Join(t.Top(), below)
+	return files.IsFolder(t.input.Files, filepath.Dir(atBranch)) && !t.isSameInWorkTree(atBranch)
 }
 
 // AbsentPart is the first folder or file along a path that the tree lacks. It is empty if there is none, or the top is not known.

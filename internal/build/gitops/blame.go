@@ -11,7 +11,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // Blame is the last step of whatever is built from a tree. The user cannot change a pulled file or one at another ref,
@@ -27,7 +26,7 @@ func (t *Tree) Blame(built unit.Built, o Object, at *yaml.Node) unit.Built {
 		entry:   sync.OnceValue(func() finding.Place { return o.PlaceOf(at) }),
 		fromTop: strings.NewReplacer(top+separator, "", typed+separator, "", top, ".", typed, "."),
 	}
-	built = b.rename(built).Relocate(b.move)
+	built = built.Relocate(b.move)
 	for i, f := range built.Findings {
 		built.Findings[i] = f.WithMessage(b.fromTop.Replace(f.Message())).WithHelp(b.fromTop.Replace(f.Help()))
 	}
@@ -43,25 +42,6 @@ type blame struct {
 	entry func() finding.Place
 	// fromTop makes the tree's paths in a text start at its top, since its folder differs between machines.
 	fromTop *strings.Replacer
-}
-
-// rename calls each source by its path from the top, since a rule may quote that name.
-func (b blame) rename(built unit.Built) unit.Built {
-	return built.Transform(func(source *yamltext.Source) (*yamltext.Source, unit.SourceMap) {
-		if !b.holds(source.Name) {
-			return source, built.MapOf(source)
-		}
-		renamed := *source
-		renamed.Name = b.fromTop.Replace(source.Name)
-		if built.IsBuilt(source) {
-			return &renamed, built.MapOf(source)
-		}
-		return &renamed, unit.MapFunc(func(at unit.Field) finding.Place {
-			place := at.AsWritten()
-			place.File = source.Name
-			return place
-		})
-	})
 }
 
 func (b blame) move(place finding.Place) finding.Place {
@@ -91,7 +71,7 @@ func (b blame) move(place finding.Place) finding.Place {
 	if b.input.Excludes(own) {
 		moved.Quiet = finding.Error
 	}
-	if !b.differsInWorkTree(own) {
+	if b.isSameInWorkTree(real) {
 		moved.Twin = &finding.Place{File: b.input.PathOf(own), Span: place.Span, StandsFor: place.StandsFor}
 	}
 	return moved

@@ -121,14 +121,9 @@ func (t *Tree) inWorkTree(real string) string {
 	return t.workTree.Top() + strings.TrimPrefix(real, t.Top())
 }
 
-// differsInWorkTree reports whether the work tree has a file that the ref lacks, or has with other text.
-func (t *Tree) differsInWorkTree(file string) bool {
-	from := t.input.Files
-	below, err := filepath.Rel(t.workTree.Top(), from.RealPath(file))
-	if err != nil || !filepath.IsLocal(below) {
-		return false
-	}
-	now, _ := from.Read(file) // what cannot be read counts as empty
-	then, _ := from.Read(filepath.Join(t.Top(), below))
-	return !bytes.Equal(now, then)
+// isSameInWorkTree takes the real path of a file at a ref.
+func (t *Tree) isSameInWorkTree(real string) bool {
+	then, _ := t.input.Files.Read(real) // what cannot be read counts as empty
+	now, _ := t.input.Files.Read(t.inWorkTree(real))
+	return bytes.Equal(now, then)
 }

@@ -66,7 +66,8 @@ func (p Place) StandingFor(name, note string) Place {
 // BroughtInBy moves a place in a file that the user cannot change to the user's entry that brings that file in.
 // The note says where the place was.
 func (p Place) BroughtInBy(entry Place, note string) Place {
-	entry.Exact, entry.Key, entry.TextFile = false, nil, ""
+	entry.Exact, entry.TextFile = false, ""
+	entry.Key, entry.Twin = nil, nil
 	entry.StandsFor += note
 	entry.Way = slices.Concat([]string{note}, p.Way, entry.Way)
 	entry.Templates = append(slices.Clip(p.Templates), p.Span) // so that an ignore comment there still counts
