@@ -38,7 +38,7 @@ func sortOf(entry string) urlSort {
 	address, _ := url.Parse(entry) // it is a URL
 	hasRef := address.Query().Has("ref") || address.Query().Has("version")
 	hasAny := func(marks ...string) bool {
-		return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(address.Path+"/", mark) })
+		return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(strings.TrimSuffix(address.Path, "/")+"/", mark) })
 	}
 	isRaw := hasAny("/raw/") || strings.HasPrefix(address.Host, "raw.") || hasAny("/releases/") && hasAny("/download/")
 	isLikeFile := manifest.HasExtension(address.Path) || isRaw

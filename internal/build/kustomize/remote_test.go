@@ -55,6 +55,7 @@ func TestSortOfURL(t *testing.T) {
 		"/a/b.git":                             ofRepository,
 		"/a/b/c?ref=v1.yaml&timeout=9":         ofRepository,
 		"/a/b/c":                               ofEither,
+		"/a/b/c/":                              ofEither,
 		"/a/b//raw/c?ref=v1":                   ofEither,
 		"/api/1/files/install.yaml/raw?ref=v1": ofEither,
 	} {
