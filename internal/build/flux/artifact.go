@@ -30,10 +30,10 @@ func artifactOf(cluster *gitops.Cluster, r reference) (contents, gitops.Lead) {
 	for _, generator := range cluster.All(deployer.ArtifactGenerator) {
 		for _, entry := range yamlnode.Items(generator.Spec("artifacts")) {
 			name := yamlnode.TextAt(entry, "name")
-			if cmp.Or(generator.Namespace(), r.namespace) != cmp.Or(r.namespace, generator.Namespace()) || name != r.name && !strings.Contains(name, "{") {
-				continue
+			isInNamespace := generator.Namespace() == r.namespace || generator.Namespace() == "" || r.namespace == ""
+			if isInNamespace && (name == r.name || strings.Contains(name, "{")) {
+				return artifact{cluster: cluster, generator: generator, entry: entry, trees: map[string]*tree{}}.open()
 			}
-			return artifact{cluster: cluster, generator: generator, entry: entry, trees: map[string]*tree{}}.open()
 		}
 	}
 	return nil, r.deadEnd()
