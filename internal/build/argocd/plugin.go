@@ -94,6 +94,5 @@ func (s *source) pluginManifests(names []string) (built unit.Built, _ error) {
 
 // isTemplate reports whether a file must be filled in before it can be read.
 func isTemplate(file *yamltext.Source) bool {
-	_, needsVariables := templated.BrokenByVariable(file)
-	return needsVariables || plain.IsTemplate(file)
+	return plain.IsTemplate(file) || slices.ContainsFunc(file.Documents(), templated.NeedsVariables)
 }

@@ -2,6 +2,7 @@ package aside
 
 import (
 	"bytes"
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/base/wildcard"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -19,79 +21,111 @@ import (
 // testTool says which of the files that a tool's tests name are fixtures.
 type testTool struct {
 	group string
+	// fileName is that of a test which needs no apiVersion.
+	fileName string
 	// subjects are the keys below which a test names what it tests. That may be deployed, wherever it lies.
 	subjects []string
-	// expectations are the keys below which it names fixtures. Any other file is one only in the test's own folder.
-	expectations []string
+	// assertions are the keys below which it names half objects. Any other file is a fixture only among the tests.
+	assertions []string
 }
 
 var testTools = []testTool{
-	{group: "chainsaw.kyverno.io", expectations: []string{"assert", "error", "patch", "update"}},
-	{group: "kuttl.dev", expectations: []string{"assert", "error"}},
-	{
-		group:        "cli.kyverno.io",
-		subjects:     []string{"policies", "exceptions"},
-		expectations: []string{"resources", "targetResources", "results"},
-	},
-	{
-		group:        "test.gatekeeper.sh",
-		subjects:     []string{"template", "constraint"},
-		expectations: []string{"cases"},
-	},
+	{group: "chainsaw.kyverno.io", assertions: []string{"assert", "error", "patch", "update"}},
+	{group: "kuttl.dev", assertions: []string{"assert", "error", "testDirs"}},
+	{group: "cli.kyverno.io", fileName: "kyverno-test.yaml", subjects: []string{"policies", "exceptions"}},
+	{group: "test.gatekeeper.sh", subjects: []string{"template", "constraint"}},
 }
 
-// assertStep is the name by which kuttl and Chainsaw know an assertion, in a folder whose numbered files are a test's steps.
-var assertStep = lazy.Regexp(`^\d+-assert(-[^.]*)?\.ya?ml$`)
+var (
+	// In kuttl's and Chainsaw's short form, the numbered files of a folder are the steps of a test.
+	step           = lazy.Regexp(`^\d+-`)
+	plainAssert    = lazy.Regexp(`^\d+-assert\.ya?ml$`)
+	anyAssertion   = lazy.Regexp(`^\d+-(assert|errors)\b`)
+	testFolderName = lazy.Regexp(`(?i)(^|[._-])(tests?|e2e|kuttl|chainsaw)($|[._-])`)
+)
 
-// fixturesOf is empty unless the file is a test.
-func (s *search) fixturesOf(test load.File, text []byte) (fixtures []string) {
-	folder := filepath.Dir(test.Real)
-	if assertStep().MatchString(filepath.Base(test.Real)) {
+// fixturesOf is empty unless the file is a test, or one of a test's assertions.
+func (s *search) fixturesOf(f load.File, text []byte) (fixtures []string) {
+	folder, name := filepath.Dir(f.Real), filepath.Base(f.Real)
+	switch {
+	case anyAssertion().MatchString(name) && s.testsAround(folder) != "":
 		return []string{folder}
+	case plainAssert().MatchString(name):
+		return s.entriesOf(folder, step().MatchString)
 	}
-	i := slices.IndexFunc(testTools, func(tool testTool) bool { return bytes.Contains(text, []byte(tool.group+"/v")) })
+	i := slices.IndexFunc(testTools, func(tool testTool) bool {
+		return name == tool.fileName || bytes.Contains(text, []byte(tool.group+"/v"))
+	})
 	if i < 0 {
 		return nil
 	}
-	source, err := snapshot.Source(s.input.Files, test.Path)
+	source, err := snapshot.Source(s.input.Files, f.Path)
 	if err != nil {
 		return nil
 	}
+	tool := testTools[i]
 	for _, document := range source.Documents() {
-		if root := document.Parse().Root; strings.HasPrefix(yamlnode.TextAt(root, "apiVersion"), testTools[i].group+"/") {
-			fixtures = append(fixtures, s.namedBy(testTools[i], folder, root)...)
+		if root := document.Parse().Root; name == tool.fileName || strings.HasPrefix(yamlnode.TextAt(root, "apiVersion"), tool.group+"/") {
+			fixtures = append(fixtures, s.namedBy(tool, folder, root)...)
 		}
 	}
 	return fixtures
 }
 
+// testsAround is the outermost folder for tests that holds a folder, or "".
+func (s *search) testsAround(folder string) string {
+	for _, above := range slices.Backward(s.input.WayUp(folder)) {
+		if !s.input.IsNamed(above) && testFolderName().MatchString(filepath.Base(above)) {
+			return above
+		}
+	}
+	return ""
+}
+
 func (s *search) namedBy(tool testTool, folder string, test *yaml.Node) (fixtures []string) {
+	tests := cmp.Or(s.testsAround(folder), folder)
+	isAmongTests := func(path string) bool {
+		if s.input.IsNamed(tests) { // all else of the input lies below that too
+			return filepath.Dir(path) == tests && manifest.HasExtension(path) || s.testsAround(path) != ""
+		}
+		return path != tests && files.Holds(tests, path)
+	}
 	yamlnode.Walk(test, func(key string, n *yaml.Node) bool {
-		if slices.Contains(tool.expectations, key) {
-			fixtures = append(fixtures, s.filesIn(folder, yamlnode.Texts(n))...)
-		}
-		isElsewhere := func(path string) bool { return !files.Holds(folder, path) }
-		if slices.Contains(tool.subjects, key) {
+		switch {
+		case slices.Contains(tool.subjects, key), key == "metadata":
 			return false
+		case slices.Contains(tool.assertions, key):
+			isAbove := func(path string) bool { return files.Holds(path, folder) }
+			fixtures = append(fixtures, slices.DeleteFunc(s.pathsIn(folder, yamlnode.Texts(n)), isAbove)...)
 		}
-		fixtures = append(fixtures, slices.DeleteFunc(s.filesIn(folder, []string{n.Value}), isElsewhere)...)
+		for _, path := range s.pathsIn(folder, []string{n.Value}) {
+			if isAmongTests(path) && !files.Holds(path, folder) {
+				fixtures = append(fixtures, path)
+			}
+		}
 		return true
 	})
 	return fixtures
 }
 
-// filesIn lists the manifests that the words of some texts name, so that those in a test's scripts count too. A name may be a pattern.
-func (s *search) filesIn(folder string, texts []string) (paths []string) {
+// pathsIn lists the files and folders that the words of some texts name, so that those in a test's scripts count too.
+// A name may be a pattern.
+func (s *search) pathsIn(folder string, texts []string) (paths []string) {
 	for word := range strings.FieldsSeq(strings.Join(texts, " ")) {
-		if !manifest.HasExtension(word) {
+		if !manifest.HasExtension(word) && (!strings.Contains(word, "/") || strings.Contains(word, "*")) {
 			continue
 		}
 		parent, pattern := filepath.Split(filepath.Join(folder, word))
-		entries, _ := s.input.Files.List(parent) // a word need not be a path
-		for _, entry := range entries {
-			if matches, _ := filepath.Match(pattern, entry.Name()); matches {
-				paths = append(paths, filepath.Join(parent, entry.Name()))
-			}
+		paths = append(paths, s.entriesOf(parent, wildcard.Text(pattern))...)
+	}
+	return paths
+}
+
+func (s *search) entriesOf(folder string, wanted func(name string) bool) (paths []string) {
+	entries, _ := s.input.Files.List(folder) // a word need not be a path
+	for _, entry := range entries {
+		if wanted(entry.Name()) {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
 		}
 	}
 	return paths

@@ -11,10 +11,11 @@ import (
 var (
 	// terraformSyntax is what neither envsubst nor Flux would take.
 	terraformSyntax = lazy.Regexp(`%\{~?\s*end(if|for)\s*~?\}|\$\{(jsonencode|yamlencode|base64encode|indent)\(`)
-	// templateUse matches the ways in which Terraform's code gives the path of a template.
-	templateUse   = lazy.Regexp(`(?:templatefile\(|template\s*=\s*(?:"\$\{)?file\(|pattern\s*=)\s*"(?:\$\{path\.\w+\}/)?([^"]+)"`)
+	// templateUse matches the ways in which Terraform's code fills in a template, and manifestPath a path that it may give for one.
+	templateUse   = lazy.Regexp(`templatefile\(|template_file|path_documents`)
+	manifestPath  = lazy.Regexp(`"(?:\$\{path\.\w+\}/|%s/)?([^"\n]+\.(?:ya?ml|json)|[^"\n]*/\$\{each\.\w+\})"`)
 	blockStart    = lazy.Regexp(`(?m)[:-] [|>][-+\d]*\s*$`)
-	interpolation = lazy.Regexp(`\$\{[^}]*\}`)
+	interpolation = lazy.Regexp(`\$\{[^}]*\}|%s`)
 )
 
 // isTerraformTemplate reports whether a file has Terraform's own syntax, or has variables and is filled in by the code in a folder above it.
@@ -49,7 +50,10 @@ func (s *search) templatesUsedIn(folder string) (patterns []string) {
 			continue
 		}
 		code, _ := s.input.Files.Read(filepath.Join(folder, entry.Name())) // what cannot be read names no template
-		for _, use := range templateUse().FindAllSubmatch(code, -1) {
+		if !templateUse().Match(code) {
+			continue
+		}
+		for _, use := range manifestPath().FindAllSubmatch(code, -1) {
 			patterns = append(patterns, filepath.Join(folder, interpolation().ReplaceAllString(string(use[1]), "*")))
 		}
 	}

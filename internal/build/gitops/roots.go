@@ -25,7 +25,7 @@ type search struct {
 	explored clusters
 }
 
-// Follow runs the builders' tasks, and adds the units that the roots reach. It leaves out those that are reached, which are not also judged alone.
+// Follow runs the builders' tasks, and adds the units that the roots reach. A task's unit that is reached is not also judged alone.
 func Follow(input *load.Input, followers []Follower, tasks []unit.Task) ([]*unit.Unit, error) {
 	all, err := runOrDraft(input.Context, tasks, followers)
 	if err != nil {
@@ -249,11 +249,10 @@ func (s *search) gather() (units []*unit.Unit) {
 	}
 	explored := slices.DeleteFunc(s.explored.all, func(e *exploration) bool { return e.isDropped })
 	slices.SortStableFunc(explored, func(a, b *exploration) int { return strings.Compare(a.root.Cluster, b.root.Cluster) })
-	unreached, hasCluster := s.findUnreached(explored)
+	strays, hasCluster := s.findStrays(explored)
 	for _, e := range explored {
 		for _, u := range append(e.own.units, e.root) {
-			u.Unreached = unreached[e]
-			u.Undeployed = u.Undeployed || unreached[e] && e.root.IsSwitchedOff
+			u.Unreached = strays[e]
 		}
 		if !e.isRootReplaced && remains(e.root) {
 			units = append(units, e.root)

@@ -75,5 +75,6 @@ func (p *project) isPart(root *layer) bool {
 	if root.folder == p.input.Root() {
 		return false
 	}
-	return slices.Contains(partNames, filepath.Base(root.folder)) || slices.Contains(partNames, filepath.Base(filepath.Dir(root.folder))) || p.isInComment(root.folder)
+	isForParts := func(folder string) bool { return slices.Contains(partNames, filepath.Base(folder)) }
+	return isForParts(root.folder) || isForParts(filepath.Dir(root.folder)) || p.isInComment(root.folder)
 }

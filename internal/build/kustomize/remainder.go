@@ -3,10 +3,17 @@ package kustomize
 import (
 	"cmp"
 	"slices"
+	"strings"
+	"sync"
 
+	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // remainder gives the objects that can still be judged in a build that has failed.
@@ -18,21 +25,77 @@ func (b *build) remainder() []unit.Built {
 			return append(objectsOf(rest.result), unit.Built{Secret: unit.SecretValues{CopySearches: rest.copySearches()}})
 		}
 	}
-	return b.whatLiesBeneath(b.root, map[*file]bool{b.root.file: true})
+	parts := b.whatLiesBeneath(b.root, map[*file]bool{b.root.file: true})
+	patches := sync.OnceValue(func() []patch { return flatMap(b.layers, (*layer).patches) })
+	for i, part := range parts {
+		parts[i] = part.Transform(func(source *yamltext.Source) (*yamltext.Source, unit.SourceMap) {
+			return source, unit.MapFunc(func(at unit.Field) finding.Place {
+				place := part.MapOf(source).Locate(at)
+				if at.Fault == finding.OfValue && at.Object != nil && b.mayOverwrite(at, place, patches()) {
+					place.Quiet = finding.Error
+				}
+				return place
+			})
+		})
+	}
+	return parts
 }
 
-// withoutMissing is a kustomization less the resources, components and patches that the layer lacks.
+// mayOverwrite reports whether the failed build might have given a field of an object beneath it another value.
+func (b *build) mayOverwrite(at unit.Field, typed finding.Place, patches []patch) bool {
+	var keys []string
+	for _, step := range at.Steps {
+		if yamlnode.IsMapping(step.Parent) {
+			keys = append(keys, step.Key())
+		}
+	}
+	path := strings.Join(keys, ".")
+	if path == "metadata.namespace" || path == "metadata.name" && at.Object.Is("", "Namespace") {
+		return slices.ContainsFunc(b.layers, func(l *layer) bool { return l.path != typed.File && l.setsNamespace() })
+	}
+	if len(keys) < 2 || keys[0] == "metadata" {
+		return false
+	}
+	// A value may be refused for that of its neighbour, as a request is for its limit.
+	nearest := keys[max(1, len(keys)-2):]
+	if at.Steps[len(at.Steps)-1].Node().Kind == yaml.ScalarNode {
+		nearest = keys[len(keys)-1:]
+	}
+	return slices.ContainsFunc(patches, func(p patch) bool {
+		isNamed := func(key string) bool { return yamltext.HasWord(p.Tree.Document.Body(), key) }
+		return p.isFor(subject{built: at.Object}, false) && p.place(nil).File != typed.File && slices.ContainsFunc(nearest, isNamed)
+	})
+}
+
+var namespaceKey = lazy.Regexp(`(?m)^namespace:`)
+
+// setsNamespace also holds for a kustomization that cannot be decoded.
+func (l *layer) setsNamespace() bool {
+	return l.Namespace != "" || namespaceKey().Match(l.content().source.Text)
+}
+
+// withoutMissing is a kustomization less the entries that the layer lacks.
 func (l *layer) withoutMissing(k types.Kustomization) types.Kustomization {
-	isMissing := func(entry string) bool { return slices.Contains(l.missing, entry) }
+	isMissing := func(entry string) bool { return slices.Contains(l.missing, withoutKey(entry)) }
+	drop := func(lists ...*[]string) {
+		for _, list := range lists {
+			*list = without(*list, isMissing)
+		}
+	}
+	drop(&k.Resources, &k.Components, &k.Configurations, &k.Crds, &k.Generators, &k.Transformers, &k.Validators)
+	editEach(&k.ConfigMapGenerator, func(args *types.ConfigMapArgs) { drop(&args.FileSources, &args.EnvSources) })
+	editEach(&k.SecretGenerator, func(args *types.SecretArgs) { drop(&args.FileSources, &args.EnvSources) })
 	isMissingPatch := func(patch types.Patch) bool { return isMissing(patch.Path) }
-	isMissingMerge := func(entry types.PatchStrategicMerge) bool { return isMissing(string(entry)) }
-	k.Resources = slices.DeleteFunc(slices.Clone(k.Resources), isMissing)
-	k.Components = slices.DeleteFunc(slices.Clone(k.Components), isMissing)
-	k.Patches = slices.DeleteFunc(slices.Clone(k.Patches), isMissingPatch)
-	k.PatchesJson6902 = slices.DeleteFunc(slices.Clone(k.PatchesJson6902), isMissingPatch)
-	k.PatchesStrategicMerge = slices.DeleteFunc(slices.Clone(k.PatchesStrategicMerge), isMissingMerge)
+	k.Patches = without(k.Patches, isMissingPatch)
+	k.PatchesJson6902 = without(k.PatchesJson6902, isMissingPatch)
+	k.PatchesStrategicMerge = without(k.PatchesStrategicMerge, func(entry types.PatchStrategicMerge) bool { return isMissing(string(entry)) })
+	k.Replacements = without(k.Replacements, func(entry types.ReplacementField) bool { return isMissing(entry.Path) })
 	k.MetaData = cmp.Or(k.MetaData, &types.ObjectMeta{}) // kustomize refuses an empty one
 	return k
+}
+
+func without[Item any](list []Item, unwanted func(Item) bool) []Item {
+	return slices.DeleteFunc(slices.Clone(list), unwanted)
 }
 
 // whatLiesBeneath gives the bases and the plain resources of a kustomization in a build that has failed.

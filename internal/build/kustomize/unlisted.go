@@ -10,6 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
@@ -71,11 +72,8 @@ var patchDirective = lazy.Regexp(`\$(patch|retainKeys|setElementOrder|deleteFrom
 
 // needsTarget reports whether a patch leaves it to a target to say which object it is for.
 func needsTarget(patch *manifest.Object) bool {
-	return patch.Get("apiVersion") == nil || standInName().MatchString(yamlnode.TextAt(patch.Node, "metadata", "name"))
+	return patch.Get("apiVersion") == nil || placeholder.IsUnusedName(yamlnode.TextAt(patch.Node, "metadata", "name"))
 }
-
-// standInName is what people write where kustomize demands a name that it does not use.
-var standInName = lazy.Regexp(`(?i)\*|^_+$|not.?(important|used|matter)$`)
 
 // uses says what the units have made of the files. Its paths are real ones.
 type uses struct {

@@ -17,6 +17,7 @@ const minReachedSiblings = 3
 // unlistedOverlays warns of each kustomization that no cluster reaches and nothing mentions, beside others that are reached.
 func (p *project) unlistedOverlays(units []*unit.Unit, isRead map[string]bool) (findings []finding.Finding) {
 	mayBeRead := sync.OnceValue(func() func(string) bool { return unit.MayReadOf(units) })
+	withTypos := p.foldersWithAbsentEntries()
 	reachedIn := map[string]int{}
 	for path := range isRead {
 		if p.byFolder[path] != nil {
@@ -32,7 +33,7 @@ func (p *project) unlistedOverlays(units []*unit.Unit, isRead map[string]bool) (
 		if !isInUse && !p.isLikeReached(l, isRead, reachedIn[filepath.Dir(l.folder)]) {
 			continue
 		}
-		if mayBeRead()(l.folder) || p.isMeantByTypo(l) || mention.Of(p.input, l.folder) {
+		if mayBeRead()(l.folder) || withTypos[filepath.Dir(l.folder)] || mention.Of(p.input, l.folder) {
 			continue
 		}
 		if isInUse {
@@ -55,16 +56,15 @@ func (p *project) isLikeReached(l *layer, isRead map[string]bool, reachedSibling
 	return reachedSiblings > 0 && (sharesBase || isInList)
 }
 
-// isMeantByTypo reports whether an entry names an absent folder beside the kustomization's. One fault gets one finding.
-func (p *project) isMeantByTypo(l *layer) bool {
-	for _, other := range p.byFolder {
-		for _, entry := range other.missing {
-			if filepath.Dir(filepath.Join(other.folder, entry)) == filepath.Dir(l.folder) {
-				return true
-			}
+// foldersWithAbsentEntries are those in which an entry names something absent. It may be meant for what nothing lists there.
+func (p *project) foldersWithAbsentEntries() map[string]bool {
+	folders := map[string]bool{}
+	for _, l := range p.byFolder {
+		for _, entry := range l.missing {
+			folders[filepath.Dir(filepath.Join(l.folder, entry))] = true
 		}
 	}
-	return false
+	return folders
 }
 
 // unlistedResources is for an overlay whose files clusters list one by one. It warns of those that they leave out.

@@ -32,7 +32,8 @@ func Of(input *load.Input, folder string) bool {
 type path []string
 
 func (p path) isEndOf(names []string) bool {
-	return len(p) <= len(names) && slices.EqualFunc(p, names[len(names)-len(p):], func(own, name string) bool { return own == "*" || own == name })
+	fits := func(own, name string) bool { return own == "*" || own == name }
+	return len(p) <= len(names) && slices.EqualFunc(p, names[len(names)-len(p):], fits)
 }
 
 // maxSize spares the search of generated files.
@@ -40,7 +41,8 @@ const maxSize = 200 << 10
 
 // textExtensions are those of scripts, configurations and pages. A Makefile and many scripts have none.
 var textExtensions = []string{
-	"", ".sh", ".bash", ".ps1", ".py", ".go", ".mk", ".just", ".groovy", ".tf", ".hcl", ".toml", ".yaml", ".yml", ".md", ".adoc", ".rst", ".txt",
+	"", ".sh", ".bash", ".ps1", ".py", ".go", ".mk", ".just", ".groovy",
+	".tf", ".hcl", ".toml", ".yaml", ".yml", ".md", ".adoc", ".rst", ".txt",
 }
 
 // indexPaths has the paths in the files of the input's folder, by their last name but one.
@@ -76,6 +78,7 @@ func pathsIn(text string) (paths []path) {
 		if !strings.Contains(line, "/") {
 			continue
 		}
+		line = strings.ReplaceAll(line, "*", "?") // a pattern takes in all that there is, and so says nothing of one folder
 		if strings.ContainsAny(line, "${<") {
 			line = variable().ReplaceAllString(line, "*")
 		}

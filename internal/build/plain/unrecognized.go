@@ -21,6 +21,9 @@ func LostFiles(input *load.Input, units []*unit.Unit, earlier *load.Input, previ
 		owners := plainUnitsByFile(earlier, previous)
 		wasNotPlain := func(f load.File) bool { return owners[input.NameOf(f.Path)] == nil }
 		lost := slices.DeleteFunc(slices.Concat(input.Unrecognized, input.Doubtful), wasNotPlain)
+		for i := range lost {
+			lost[i].Unwanted = false // it may have been taken for a fixture
+		}
 		for f, source := range unread(input, lost, units) {
 			broken, withObjects := inspect(source)
 			if broken == nil && withObjects == nil {

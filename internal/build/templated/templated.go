@@ -85,6 +85,9 @@ func SignOf(tree *yamltext.Tree) (sign Sign) {
 	document := tree.Document
 	hasActions := tree.Templated || tree.IsBroken() && control().Match(document.Body()) && document.HasActionOutsideText()
 	in := context{amongTemplates: IsAmongTemplates(document.Source.Name)}
+	if !hasActions && hasAnsibleValue(tree.Root) {
+		return Template
+	}
 	if !hasActions && !in.amongTemplates {
 		return None
 	}
@@ -102,6 +105,15 @@ func SignOf(tree *yamltext.Tree) (sign Sign) {
 
 // IsAmongTemplates reports whether a path is one at which templates are kept.
 func IsAmongTemplates(path string) bool { return templatePath().MatchString(filepath.ToSlash(path)) }
+
+var ansibleValue = lazy.Regexp(`^\{\{[^}\n]*(\|\s*(default\(|b64encode|to_(nice_)?(json|yaml))|\blookup\(|ansible_)[^\n]*$`)
+
+// hasAnsibleValue finds a value that only Ansible could fill in. A block of text may hold a playbook, and does not count.
+func hasAnsibleValue(n *yaml.Node) bool {
+	return slices.ContainsFunc(yamlnode.Texts(n), func(text string) bool {
+		return strings.HasPrefix(text, "{{") && ansibleValue().MatchString(text)
+	})
+}
 
 // signOfQuoted finds the Jinja template that is valid YAML, by a variable in a field that takes no free text. The keys lead to the node.
 func (c context) signOfQuoted(n *yaml.Node, keys []string) (sign Sign) {

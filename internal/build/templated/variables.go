@@ -2,6 +2,7 @@ package templated
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
@@ -12,24 +13,14 @@ var (
 	variableLine = lazy.Regexp(`(?m)^[ \t]*\$(\{[^{}\n]*\}|\w+)[ \t]*\r?$`)
 )
 
-// BrokenByVariable finds the fault in a file that envsubst's variables alone keep from being YAML.
-func BrokenByVariable(source *yamltext.Source) (at yamltext.Span, found bool) {
-	if !bytes.Contains(source.Text, []byte("$")) {
-		return at, false
+// NeedsVariables reports whether envsubst's variables are all that keeps a document from being YAML.
+func NeedsVariables(document *yamltext.Document) bool {
+	text := document.Body()
+	if !bytes.Contains(text, []byte("$")) || !isBroken(document) {
+		return false
 	}
-	if at, found = firstFlaw(source); !found {
-		return at, false
-	}
-	filled := variable().ReplaceAllLiteral(variableLine().ReplaceAllLiteral(source.Text, nil), []byte("x"))
-	_, staysBroken := firstFlaw(yamltext.NewText(source.Name, filled))
-	return at, !staysBroken
+	filled := variable().ReplaceAllLiteral(variableLine().ReplaceAllLiteral(text, nil), []byte("x"))
+	return !slices.ContainsFunc(yamltext.NewText("", filled).Documents(), isBroken)
 }
 
-func firstFlaw(source *yamltext.Source) (at yamltext.Span, found bool) {
-	for _, document := range source.Documents() {
-		if tree := document.Parse(); tree.IsBroken() {
-			return tree.Flaws[0].Span, true
-		}
-	}
-	return at, false
-}
+func isBroken(document *yamltext.Document) bool { return document.Parse().IsBroken() }

@@ -58,7 +58,7 @@ func Build(input *load.Input) ([]*unit.Unit, error) {
 	}
 	units = setAsideUnlisted(input, units)
 	for _, u := range units {
-		excuseIfUnreached(u)
+		u.Findings = u.Excused(u.Findings)
 		u.IsSynced = func(kind, namespace, name string) bool {
 			_, exists := syncs.Find(input, kind, namespace, name)
 			return exists
@@ -106,7 +106,7 @@ func Finish(input *load.Input, units []*unit.Unit) ([]*unit.Unit, error) {
 	for i, u := range units {
 		if finished[i] != u { // what is known of its place has grown since it was postponed
 			finished[i] = &unit.Unit{Built: finished[i].Built, Placement: u.Placement}
-			excuseIfUnreached(finished[i])
+			finished[i].Findings = u.Excused(finished[i].Findings)
 		}
 	}
 	return finished, nil

@@ -58,8 +58,8 @@ var (
 		Help:    "keep only the secret values there, each with a targetPath, so that all others are judged",
 	}
 	DeployOrDelete = &Remedy{
-		Summary: "objects or builds are incomplete and no cluster reaches them, so they were checked only in part",
-		Help:    "delete what is left over, or leave it out with --exclude; to judge a file or a folder as it stands, lint it alone",
+		Summary: "objects or files that no cluster is known to deploy are incomplete, so they were checked only in part",
+		Help:    "lint what is applied by hand on its own, and delete or --exclude what is left over; if a source deploys it, give --repository",
 	}
 	RunLint = &Remedy{
 		Summary: "units lack something, such as their source, so they were not built",

@@ -92,7 +92,7 @@ func (w writer) write(ctx context.Context) (s Stream) {
 func (w writer) document(document *manifest.Parsed) (s Stream) {
 	if len(document.Findings) > 0 {
 		unreadable := len(document.Unreadable()) > 0
-		s.Outcomes = []stage.Outcome{{Unit: w.unit, Findings: document.Findings, CutShort: unreadable}}
+		s.Outcomes = []stage.Outcome{{Unit: w.unit, Findings: w.unit.Excused(document.Findings), CutShort: unreadable}}
 		if unreadable {
 			s.comment("# What could not be read as an object is not shown.")
 		}

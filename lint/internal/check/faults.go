@@ -44,7 +44,11 @@ func (s *Subject) ReportFault(rule *finding.Rule, fault yamlnode.Fault) {
 	if _, twice := s.reported[place{node: fault.Node}]; twice || fault.Message == "" {
 		return
 	}
-	if fault.Unknown || !s.IsOpaque(fault.Node.Value) && !s.excuseAsPartial(false, fault.Node.Value) {
+	switch {
+	case !fault.Unknown && s.IsOpaque(fault.Node.Value):
+	case s.isGap(fault, steps):
+		s.takeAsPartial(steps, "")
+	default:
 		s.Add(s.Finding(rule, fault.Node, "%s", fault.Message).WithHelp(s.fitted(fault.Help)).WithFix(s.fixFor(fault, steps)))
 	}
 }
@@ -54,14 +58,11 @@ func (s *Subject) ReportErrors(rule *finding.Rule, errs field.ErrorList) {
 	// Upstream walks maps, so its order varies.
 	errs = slices.Clone(errs)
 	slices.SortStableFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Field+a.Detail, b.Field+b.Detail) })
-	errs = s.withoutWiderLists(errs)
+	errs = s.withoutGaps(s.withoutWiderLists(errs))
 	first := len(s.verdict.Findings)
 	for _, err := range errs {
 		at := s.locate(err)
 		if s.follows(at, err) || s.followsElsewhere(at, err) || s.isFilledInLater(at, err) {
-			continue
-		}
-		if s.excuseAsPartial(isAbsence(at, err), at.node.Value) {
 			continue
 		}
 		path := yamlnode.FormatPath(s.Steps(at.node))

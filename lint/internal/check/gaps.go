@@ -1,10 +1,15 @@
 package check
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 )
 
@@ -12,8 +17,8 @@ import (
 type gaps struct {
 	// leftOut names the checks that could not run.
 	leftOut []string
-	// isPartial says that the object has shown itself to be a patch or a template.
-	isPartial bool
+	// partialAt is the first field that has shown the object to be a patch or a template.
+	partialAt string
 }
 
 // LeaveOut notes a check that cannot run because of the object's errors. That is reported if they are silenced.
@@ -22,20 +27,50 @@ func (s *Subject) LeaveOut(what string) { s.leftOut = append(s.leftOut, what) }
 // mayBePartial reports whether something that is not at hand may complete the object before it is applied.
 func (s *Subject) mayBePartial() bool { return s.Unfinished || s.unreached }
 
-// excuseAsPartial reports whether a fault is only that of a patch or a template. The later checks then take the object for one.
-func (s *Subject) excuseAsPartial(isAbsence bool, value string) bool {
-	if !s.mayBePartial() || !isAbsence && !placeholder.IsMarker(value) {
-		return false
+// takeAsPartial has the later checks treat the object as a patch or a template, for what one of its fields has or lacks.
+func (s *Subject) takeAsPartial(steps []yamlnode.Step, absent string) {
+	if s.Kind == "Secret" { // a damaged one may have a value for a key
+		steps = steps[:min(1, len(steps))]
 	}
-	s.isPartial = true
+	s.partialAt = cmp.Or(s.partialAt, strings.Trim(yamlnode.FormatPath(steps)+"."+absent, "."), "its top")
 	s.Unfinished = true
-	return true
 }
 
-// isAbsence reports whether adding to the object could mend an error.
-func isAbsence(at place, err *field.Error) bool {
-	isUnmatched := apiserver.SelectorMismatch.Has(err) // labels can be added to both
-	return at.rest != "" || err.Type == field.ErrorTypeRequired || err.Type == field.ErrorTypeNotFound || isUnmatched
+// withoutGaps leaves out the errors that only show the object to be a patch or a template, if it may be one.
+func (s *Subject) withoutGaps(errs field.ErrorList) field.ErrorList {
+	if !s.mayBePartial() {
+		return errs
+	}
+	errs = slices.DeleteFunc(errs, func(err *field.Error) bool {
+		at := s.locate(err)
+		isAbsent := at.rest != "" || err.Type == field.ErrorTypeRequired
+		isGap := (isAbsent || isToBeReplaced(at.node.Value, err)) && !s.follows(at, err)
+		if isGap {
+			s.takeAsPartial(s.Steps(at.node), at.rest)
+		}
+		return isGap
+	})
+	// A patch need not have what its parts refer to. In a whole object, such a mismatch is a typo.
+	return slices.DeleteFunc(errs, func(err *field.Error) bool {
+		return s.Unfinished && (err.Type == field.ErrorTypeNotFound || apiserver.SelectorMismatch.Has(err))
+	})
+}
+
+func isToBeReplaced(value string, err *field.Error) bool {
+	isChoice := err.Type == field.ErrorTypeNotSupported
+	isName := err.Field == "metadata.name"
+	return placeholder.IsMarker(value) || !isChoice && placeholder.IsStandIn(value) || isName && placeholder.IsUnusedName(value)
+}
+
+// isGap is withoutGaps for a node that does not fit its type. The steps lead to it.
+func (s *Subject) isGap(fault yamlnode.Fault, steps []yamlnode.Step) bool {
+	if !s.mayBePartial() || len(steps) == 0 {
+		return false
+	}
+	if fault.Unknown {
+		return strings.HasPrefix(steps[len(steps)-1].Key(), "$") // a patch's directive
+	}
+	return placeholder.IsMarker(fault.Node.Value) || placeholder.IsStandIn(fault.Node.Value)
 }
 
 // noteGaps says what was not checked, and why.
@@ -47,15 +82,15 @@ func (s *Subject) noteGaps() {
 	if s.entry.Unfinished() && !s.HasErrors() {
 		return // a finding about its unit or its file gives the cause
 	}
-	if s.isPartial {
-		f := notice("the object is incomplete and no cluster reaches it, so it was checked only in part")
+	if s.partialAt != "" && s.unreached {
+		f := notice("no cluster is known to deploy this object, and it is incomplete at %s, so it was checked only in part", s.partialAt)
 		f = f.WithHelp(finding.DeployOrDelete.Help).Lacking(s.Resource().String(), finding.DeployOrDelete)
 		s.verdict.CutShort = true
 		s.verdict.Notices = append(s.verdict.Notices, f)
 		return
 	}
 	for _, what := range s.leftOut {
-		f := notice("%s could not be checked, since the server would not get that far", what)
+		f := notice("%s could not be checked, since the object does not fit its schema", what)
 		if errors := finding.Errors(s.verdict.Findings); len(errors) > 0 {
 			f = notice("%s could not be checked, since the object breaks the rule %s", what, errors[0].Rule().Name)
 			f = f.WithHelp("that rule is ignored, turned off or made a warning here; correct the fault")

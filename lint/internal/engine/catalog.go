@@ -31,10 +31,15 @@ func (r *run) definitionsIn(batch *manifest.Batch) []*index.Definition {
 }
 
 // allDefinitions gathers the CRDs of the whole run, since each serves the whole repository.
+// One that no cluster reaches may be a stub or an old copy, and so defines only a kind that nothing else does.
 func (r *run) allDefinitions() definitions {
-	var batches []*manifest.Batch
+	var batches, unreached []*manifest.Batch
 	add := func(units []*unit.Unit, withDocuments bool) {
 		for _, u := range units {
+			if u.Unreached {
+				unreached = append(unreached, manifest.NewBatch(u.Definitions...), u.Documents())
+				continue
+			}
 			batches = append(batches, manifest.NewBatch(u.Definitions...))
 			if withDocuments {
 				batches = append(batches, u.Documents())
@@ -42,18 +47,29 @@ func (r *run) allDefinitions() definitions {
 		}
 	}
 	add(slices.Concat(r.job.Previous, r.job.Existing), true)
-	for _, cluster := range r.job.Clusters {
+	var own []*index.Definition
+	for i, cluster := range r.job.Clusters {
 		add(cluster.Units, cluster.Documents.IsEdited()) // rendering may have dropped some
+		if !slices.ContainsFunc(cluster.Units, func(u *unit.Unit) bool { return u.Unreached }) {
+			own = append(own, r.own[i]...)
+		}
+	}
+	isKnown := func(crd *index.Definition) bool {
+		return r.Catalog.Defines(crd.GroupKind) || len(r.Catalog.ProjectVersions(crd.GroupKind)) > 0
 	}
 	all := definitions{}
+	all.add(slices.DeleteFunc(slices.Concat(parallel.Map(unreached, r.definitionsIn)...), isKnown))
 	all.add(slices.Concat(parallel.Map(batches, r.definitionsIn)...))
-	all.add(slices.Concat(r.own...))
+	all.add(own)
 	return all
 }
 
 // catalogFor gives the run's catalog, in which a cluster's own version of a CRD wins.
 func (r *run) catalogFor(own []*index.Definition) *openapi.Catalog {
-	differs := func(crd *index.Definition) bool { return r.definitions[crd.GroupKind].Spec != crd.Spec }
+	differs := func(crd *index.Definition) bool {
+		shared := r.definitions[crd.GroupKind]
+		return shared == nil || shared.Spec != crd.Spec
+	}
 	if !slices.ContainsFunc(own, differs) {
 		return r.catalog
 	}

@@ -63,7 +63,7 @@ func (c *clusterRun) judgeDocument(document *index.Document) []stage.Outcome {
 	if !c.job.Judges(document.Document) {
 		return outcomes
 	}
-	return slices.Insert(outcomes, 0, stage.Outcome{Unit: document.Unit, Findings: document.Findings, CutShort: unreadable})
+	return slices.Insert(outcomes, 0, stage.Outcome{Unit: document.Unit, Findings: document.Unit.Excused(document.Findings), CutShort: unreadable})
 }
 
 // introduce records an object that counts as present but is not judged.

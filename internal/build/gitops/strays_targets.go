@@ -10,19 +10,19 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// guesses are the folders of the input that have the path of a Flux Kustomization whose source is not at hand.
+// possibleTargets are the folders of the input that have the path of a Flux Kustomization whose source is not at hand.
 // That source may well be made from this repository, and the Kustomization may add patches and variables.
-type guesses struct {
-	of map[*exploration][]string
-	by map[string][]*exploration
+type possibleTargets struct {
+	naming map[*exploration]bool
+	by     map[string][]*exploration
 }
 
-func guessesOf(explored []*exploration) guesses {
-	all := guesses{of: map[*exploration][]string{}, by: map[string][]*exploration{}}
+func possibleTargetsOf(explored []*exploration) possibleTargets {
+	all := possibleTargets{naming: map[*exploration]bool{}, by: map[string][]*exploration{}}
 	for _, e := range explored {
 		for _, d := range e.done {
-			if folder := e.guessFolder(d); folder != "" {
-				all.of[e] = append(all.of[e], folder)
+			if folder := e.possibleTarget(d); folder != "" {
+				all.naming[e] = true
 				all.by[folder] = append(all.by[folder], e)
 			}
 		}
@@ -30,8 +30,8 @@ func guessesOf(explored []*exploration) guesses {
 	return all
 }
 
-// guessFolder looks for the path in each folder above the root, since an artifact may be made from any.
-func (e *exploration) guessFolder(d *deployer) string {
+// possibleTarget looks for the path in each folder above the root, since an artifact may be made from any.
+func (e *exploration) possibleTarget(d *deployer) string {
 	wanted := filepath.Clean("/" + yamlnode.Text(d.Spec("path")))
 	isDeadEnd := len(d.lead.Folders) == 0 && d.built.Missing == unit.TheBuild && !hasFailed(d.built)
 	if d.GroupKind() != kinds.FluxKustomization || !isDeadEnd || wanted == filepath.Dir(wanted) {
@@ -45,10 +45,12 @@ func (e *exploration) guessFolder(d *deployer) string {
 	return ""
 }
 
-// cover reports whether a root lies in a folder that another cluster may deploy.
-func (g guesses) cover(e *exploration) bool {
+func (all possibleTargets) areNamedBy(e *exploration) bool { return all.naming[e] }
+
+// hold reports whether a root lies in a target of another, and reaches nothing of the input by itself.
+func (all possibleTargets) hold(e *exploration) bool {
 	isOther := func(other *exploration) bool { return other != e }
-	return slices.ContainsFunc(e.Input.WayUp(e.folder), func(folder string) bool {
-		return slices.ContainsFunc(g.by[folder], isOther)
+	return !e.leadsIntoInput() && slices.ContainsFunc(e.Input.WayUp(e.folder), func(folder string) bool {
+		return slices.ContainsFunc(all.by[folder], isOther)
 	})
 }
