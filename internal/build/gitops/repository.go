@@ -91,8 +91,8 @@ func givenCheckouts(input *load.Input) []*Repository {
 }
 
 var (
-	// beforePath is a URL's scheme, user and port, or the user and colon of git's short form for ssh.
-	beforePath = lazy.Regexp(`^(?:[a-z+]+://(?:[^/]*@)?([^/:]*)(?::\d*)?|(?:[^/:]*@)?([^/:]*):)`)
+	// beforePath is a URL's scheme, user and port, or the user and colon of git's short form for ssh. Some leave that colon out.
+	beforePath = lazy.Regexp(`^(?:[a-z+]+://(?:[^/]*@)?([^/:]*)(?::\d*)?|(?:[^/:]*@)?([^/:]*):|[^/:]*@)`)
 	// oneSided has the parts that some hosts put into only one of the https and ssh addresses.
 	oneSided = []string{"", "v3", "_git", "scm"}
 )

@@ -12,6 +12,7 @@ func TestSpellingsOfARepository(t *testing.T) {
 		"https://token@git.example.com/team/fleet/":    "git.example.com/team/fleet",
 		"ssh://git@git.example.com:2222/team/fleet":    "git.example.com/team/fleet",
 		"git@git.example.com:team/fleet.git":           "git.example.com/team/fleet",
+		"git@git.example.com/team/fleet":               "git.example.com/team/fleet",
 		"git@ssh.example.com:v3/org/project/fleet":     "example.com/org/project/fleet",
 		"https://example.com/org/project/_git/fleet":   "example.com/org/project/fleet",
 		"https://git.example.com/team/fleet-archive":   "git.example.com/team/fleet-archive",
