@@ -4,6 +4,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -13,6 +14,7 @@ import (
 const (
 	maxObjects = 4000
 	maxBytes   = 16 << 20
+	maxSteps   = 4 * templates.MaxSteps
 	// nodeSize is what a key or a value counts for, beside its text.
 	nodeSize = 16
 )
@@ -33,6 +35,23 @@ func (s *Set) shared() *allowance {
 		return &allowance{objects: maxObjects, bytes: maxBytes}, nil
 	})
 	return left
+}
+
+// run executes a Go template. Its steps count against the cluster's even if the set is refused, since a set may make any number of others.
+func (f *Filling) run(template string) (*templates.Output, *templates.Failure) {
+	type stepsIn struct {
+		cluster *gitops.Cluster
+		kind    string
+	}
+	taken, _ := load.Once(f.cluster.Input, stepsIn{f.cluster, f.Kind}, func() (*int, error) { return new(int), nil })
+	if *taken > maxSteps {
+		message := "the cluster's " + f.Kind + "s take more than the limit of 8,000,000 steps together"
+		return nil, &templates.Failure{Kind: templates.OverLimit, Message: message}
+	}
+	before := f.GoTemplates.Steps()
+	output, failure := f.GoTemplates.Fill(template, f.dot)
+	*taken += min(f.GoTemplates.Steps()-before, templates.MaxSteps)
+	return output, failure
 }
 
 // Keep takes what the set has spent from the allowance of the cluster's later sets.

@@ -81,7 +81,7 @@ func (f *Filling) Documents(stream Stream) (roots []*yaml.Node, faults []error) 
 	if f.dot == nil {
 		f.dot, _ = yamlnode.ToValue(f.parameters).(map[string]any)
 	}
-	output, failure := f.GoTemplates.Fill(stream.Text, f.dot)
+	output, failure := f.run(stream.Text)
 	if failure != nil {
 		return nil, []error{f.failedStream(stream, failure)}
 	}
@@ -89,6 +89,10 @@ func (f *Filling) Documents(stream Stream) (roots []*yaml.Node, faults []error) 
 		return nil, []error{err}
 	}
 	filled := filledStream{Filling: f, stream: stream, output: output}
+	if head := filled.openCondition(); head != nil {
+		const message = "this condition rests on a value that is filled in later, so only one of its branches was checked"
+		faults = append(faults, f.Finding(finding.Unchecked, stream.Node, message).In(stream.placeOf(head.Offset())))
+	}
 	for _, document := range yamltext.NewText("", []byte(output.Text)).Documents() {
 		root, own := filled.read(document)
 		faults = append(faults, own...)
@@ -140,6 +144,18 @@ type filledStream struct {
 	*Filling
 	stream Stream
 	output *templates.Output
+}
+
+// openCondition finds an if or a with on a parameter that is yet to get its value. It may be nil.
+func (s filledStream) openCondition() *templates.Node {
+	seen := map[*templates.Node]bool{}
+	for _, blank := range s.output.Blanks {
+		if !seen[blank.Node] && !blank.Node.Prints() && s.unfilledIn(blank.Node) != nil {
+			return blank.Node
+		}
+		seen[blank.Node] = true
+	}
+	return nil
 }
 
 // read gives no root for a document that is empty or cannot be judged.

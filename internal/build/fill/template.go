@@ -139,7 +139,7 @@ func (f *Filling) execute(n *yaml.Node) (string, error) {
 	if f.dot == nil && json.Unmarshal(yamlnode.AppendJSON(nil, f.parameters), &f.dot) != nil {
 		return "", f.Invalid(f.parameters, "the %s hold a number that %s cannot read", f.dialect.Parameters, f.dialect.Controller)
 	}
-	output, failure := f.GoTemplates.Fill(f.rewritten(n), f.dot)
+	output, failure := f.run(f.rewritten(n))
 	if failure != nil {
 		return "", f.failed(n, failure, f.placeOffset(n, failure.Offset))
 	}

@@ -77,6 +77,11 @@ func (o Trees) Without(mapping *yaml.Node, keys ...string) *yaml.Node {
 	return rest
 }
 
+// With is a mapping with another value for one key, which goes last.
+func (o Trees) With(mapping *yaml.Node, key string, value *yaml.Node) *yaml.Node {
+	return yamlnode.Put(o.Without(mapping, key), key, value)
+}
+
 // ReadFile gives the first document of a file, which is nil if the file is empty.
 func (o Trees) ReadFile(path string) (*yaml.Node, error) {
 	source, err := snapshot.Source(o.cluster.Input.Files, path)

@@ -59,7 +59,7 @@ func (s *set) exportOf(from gitops.Object, written ...*yaml.Node) export {
 	e := export{name: from.Name()}
 	for i, input := range written {
 		id := cmp.Or(yamlnode.Get(input, "id"), standInID(fmt.Sprint(from, " ", i)))
-		e.inputs = append(e.inputs, yamlnode.Put(yamlnode.Put(s.Without(input, "id", "provider"), "id", id), "provider", provider))
+		e.inputs = append(e.inputs, s.With(s.With(input, "id", id), "provider", provider))
 	}
 	return e
 }
@@ -82,9 +82,9 @@ func (s *set) permute(exports []export) ([]*yaml.Node, error) {
 	for i, first := range exports[0].inputs {
 		permutation := s.MadeFrom(first, yamlnode.MappingOf(keyOf(exports[0].name), first))
 		for _, other := range exports[1:] {
-			yamlnode.Set(permutation, keyOf(other.name), other.inputs[0])
+			permutation = s.With(permutation, keyOf(other.name), other.inputs[0])
 		}
-		yamlnode.Set(permutation, "id", standInID(fmt.Sprint(s.Object, " permutation ", i)))
+		permutation = s.With(permutation, "id", standInID(fmt.Sprint(s.Object, " permutation ", i)))
 		if err := s.SpendBytes(s.Spec("inputStrategy"), fill.SizeOf(permutation)); err != nil {
 			return nil, err
 		}

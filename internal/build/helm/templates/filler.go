@@ -61,6 +61,9 @@ func (f *Filler) Parse(text string) *Failure {
 	return f.run.texts[text].Parse()
 }
 
+// Steps counts those that all its texts have taken so far.
+func (f *Filler) Steps() int { return f.run.steps }
+
 // Fill executes a text. An absent key is written as package template writes it.
 func (f *Filler) Fill(text string, dot map[string]any) (*Output, *Failure) {
 	r := f.run
