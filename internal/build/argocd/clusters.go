@@ -105,15 +105,17 @@ func firstOf(faults field.ErrorList, otherwise error) string {
 
 // matchSecrets adds Argo CD's own cluster, unless it has a Secret. Without one it has no labels, so no selector takes it.
 func (s *set) matchSecrets(settings *yaml.Node, demands labels.Requirements) (matches []match) {
-	selector, takesLocal := labels.NewSelector().Add(demands...), len(demands) == 0
-	places := map[string]int{}
+	takesLocal, places := len(demands) == 0, map[string]int{}
 	for _, secret := range s.secrets {
-		if !selector.Matches(labels.Set(secret.Labels())) {
+		has := labels.Set(secret.labels())
+		// A label whose value is not known is taken to match.
+		fails := func(demand labels.Requirement) bool { return !demand.Matches(has) && !secret.isUnknown(has[demand.Key()]) }
+		if slices.ContainsFunc(demands, fails) {
 			continue
 		}
 		found := match{parameters: s.parametersOfSecret(secret)}
 		name, server := yamlnode.TextAt(found.parameters, "name"), yamlnode.TextAt(found.parameters, "server")
-		takesLocal = takesLocal && server != deployer.ArgoLocalServer
+		takesLocal = takesLocal && server != deployer.ArgoLocalServer && name != deployer.ArgoLocalName
 		if i, isRepeat := places[name]; isRepeat { // Argo CD keeps one cluster of each name
 			matches[i] = found
 			continue

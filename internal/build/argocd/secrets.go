@@ -1,9 +1,11 @@
 package argocd
 
 import (
+	"cmp"
 	"encoding/base64"
 	"maps"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
@@ -21,47 +23,101 @@ const (
 	clusterSecretType = "cluster"
 )
 
+// secretKinds are Secrets and what an operator makes them from, each with the path of the Secret's template.
+var secretKinds = []struct {
+	schema.GroupKind
+	template []string
+}{
+	{schema.GroupKind{Group: "external-secrets.io", Kind: "ExternalSecret"}, []string{"spec", "target", "template"}},
+	{schema.GroupKind{Group: "bitnami.com", Kind: "SealedSecret"}, []string{"spec", "template"}},
+	{schema.GroupKind{Kind: "Secret"}, nil},
+}
+
+// clusterSecret is a Secret that registers a cluster, or an object from which an operator makes one.
+type clusterSecret struct {
+	gitops.Object
+	// template has the Secret's metadata and data. In a Secret it is the whole object.
+	template *yaml.Node
+}
+
+func (c clusterSecret) isMadeLater() bool { return c.template != c.Node }
+
+// metadata gives the labels or the annotations. An ExternalSecret without a template hands on its own.
+func (c clusterSecret) metadata(key string) *yaml.Node {
+	if c.template == nil && c.Kind == "ExternalSecret" {
+		return c.Get("metadata", key)
+	}
+	return yamlnode.Get(c.template, "metadata", key)
+}
+
+func (c clusterSecret) labels() map[string]string { return yamlnode.Strings(c.metadata("labels")) }
+
+// isUnknown reports whether a text of the Secret gets its value later.
+func (c clusterSecret) isUnknown(text string) bool {
+	return c.IsUnfilled(text) || c.isMadeLater() && strings.Contains(text, "{{")
+}
+
+// value is the text that the Secret has under a key, once the server has stored it.
+func (c clusterSecret) value(key string) (text string, isKnown bool) {
+	text = yamlnode.TextAt(c.template, "data", key)
+	if c.isMadeLater() {
+		return text, text != "" && !c.isUnknown(text)
+	}
+	if plain := c.Get("stringData", key); plain != nil {
+		text = yamlnode.Text(plain)
+	} else if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
+		text = string(decoded)
+	}
+	return text, !c.isUnknown(text)
+}
+
+// secretsAmong lists those that register clusters, of the objects that a look-up finds.
+func secretsAmong(find func(kind schema.GroupKind, text string) []gitops.Object) (secrets []clusterSecret) {
+	for _, kind := range secretKinds {
+		for _, o := range find(kind.GroupKind, secretTypeLabel) {
+			if secret := (clusterSecret{o, o.Get(kind.template...)}); secret.labels()[secretTypeLabel] == clusterSecretType {
+				secrets = append(secrets, secret)
+			}
+		}
+	}
+	return secrets
+}
+
 // clusterSecrets lists the Secrets that register clusters for a set: those of its own cluster, or else those in plain files.
 // A kustomization that the cluster does not reach is taken to be another Argo CD's.
-func clusterSecrets(cluster *gitops.Cluster, set gitops.Object) []gitops.Object {
-	kind := schema.GroupKind{Kind: "Secret"}
-	isOther := func(o gitops.Object) bool { return o.Labels()[secretTypeLabel] != clusterSecretType }
-	secrets := slices.DeleteFunc(cluster.AllMentioning(kind, secretTypeLabel), func(o gitops.Object) bool {
-		return isOther(o) || o.Unit.Cluster != set.Unit.Cluster
-	})
+func clusterSecrets(cluster *gitops.Cluster, set gitops.Object) []clusterSecret {
+	secrets := slices.DeleteFunc(secretsAmong(cluster.AllMentioning), func(c clusterSecret) bool { return c.Unit.Cluster != set.Unit.Cluster })
 	if len(secrets) == 0 {
-		secrets = slices.DeleteFunc(cluster.PlainMentioning(kind, secretTypeLabel), isOther)
+		secrets = secretsAmong(cluster.PlainMentioning)
 	}
 	// They lie in Argo CD's namespace, which is most often the set's too.
-	beside := slices.DeleteFunc(slices.Clone(secrets), func(o gitops.Object) bool {
-		return o.Namespace() != "" && o.Namespace() != set.Namespace()
+	beside := slices.DeleteFunc(slices.Clone(secrets), func(c clusterSecret) bool {
+		return c.Namespace() != "" && c.Namespace() != set.Namespace()
 	})
 	if len(beside) > 0 {
 		secrets = beside
 	}
 	// A Secret as a controller builds it comes after the same one as it was written.
-	byName := map[string]gitops.Object{}
+	byName := map[string]clusterSecret{}
 	for _, secret := range secrets {
 		byName[secret.Name()] = secret
 	}
-	secrets = nil
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		secrets = append(secrets, byName[name])
-	}
-	return secrets
+	return slices.SortedFunc(maps.Values(byName), func(a, b clusterSecret) int { return cmp.Compare(a.Name(), b.Name()) })
 }
 
 // parametersOfSecret takes only what Argo CD hands to templates, and so never the credentials under config.
-func (s *set) parametersOfSecret(secret gitops.Object) *yaml.Node {
+func (s *set) parametersOfSecret(secret clusterSecret) *yaml.Node {
+	placeholder := func(parameter string) string {
+		return unknown(s.register(standIn{name: yamlnode.NewString(secret.Name())}), parameter)
+	}
 	parameters := yamlnode.NewMapping()
 	add := func(key, text string) { yamlnode.Put(parameters, key, yamlnode.NewString(text)) }
 	for _, key := range []string{"name", "server", "project"} {
-		text := cache.WithoutCredentials(valueIn(secret, key))
+		text, isKnown := secret.value(key)
+		text = cache.WithoutCredentials(text)
 		normalized := normalize(text)
-		if secret.IsUnfilled(text) {
-			alias := s.register(standIn{name: yamlnode.NewString(secret.Name())})
-			text = unknown(alias, key)
-			normalized = unknown(alias, "nameNormalized")
+		if !isKnown {
+			text, normalized = placeholder(key), placeholder("nameNormalized")
 		}
 		add(key, text)
 		if key == "name" {
@@ -70,24 +126,18 @@ func (s *set) parametersOfSecret(secret gitops.Object) *yaml.Node {
 	}
 	s.Adopt(parameters, func(*yaml.Node) finding.Place { return secret.PlaceOf(secret.Get("metadata", "name")) })
 	metadata := yamlnode.NewMapping()
-	for _, key := range []string{"labels", "annotations"} {
-		written := s.Adopt(secret.Get("metadata", key), secret.PlaceOf)
+	for _, field := range []string{"labels", "annotations"} {
 		// kubectl's annotation repeats the credentials.
-		if entries := s.Without(written, corev1.LastAppliedConfigAnnotation); !yamlnode.IsEmpty(entries) {
-			yamlnode.Put(metadata, key, entries)
+		entries := s.Without(s.Adopt(secret.metadata(field), secret.PlaceOf), corev1.LastAppliedConfigAnnotation)
+		for _, key := range yamlnode.Keys(entries) {
+			if written := yamlnode.Get(entries, key); secret.isMadeLater() && secret.isUnknown(written.Value) {
+				value := s.MadeFrom(written, yamlnode.NewString(placeholder("metadata."+field+"."+key)))
+				entries = s.With(entries, key, value)
+			}
+		}
+		if !yamlnode.IsEmpty(entries) {
+			yamlnode.Put(metadata, field, entries)
 		}
 	}
 	return yamlnode.Put(parameters, "metadata", metadata)
-}
-
-// valueIn is the text that a Secret has under a key, once the server has stored it.
-func valueIn(secret gitops.Object, key string) string {
-	if plain := secret.Get("stringData", key); plain != nil {
-		return yamlnode.Text(plain)
-	}
-	text := yamlnode.Text(secret.Get("data", key))
-	if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
-		return string(decoded)
-	}
-	return text
 }

@@ -23,7 +23,7 @@ type set struct {
 	*fill.Set
 	cluster *gitops.Cluster
 	// secrets register the clusters. Without any, standIns has those that take their place, by their aliases.
-	secrets  []gitops.Object
+	secrets  []clusterSecret
 	standIns map[string]standIn
 	// searches are the generators and selectors that have looked for something, and found says which of them matched.
 	searches []search
@@ -52,7 +52,7 @@ type generated struct {
 
 func (g generated) spec() *yaml.Node { return yamlnode.Get(g.application, "spec") }
 
-func newSet(cluster *gitops.Cluster, o gitops.Object, secrets []gitops.Object) *set {
+func newSet(cluster *gitops.Cluster, o gitops.Object, secrets []clusterSecret) *set {
 	return &set{
 		Set:      fill.NewSet(cluster, o, dialect),
 		cluster:  cluster,
@@ -75,12 +75,12 @@ func followSet(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 		lead gitops.Lead
 	}
 	latest, _ := load.Once(cluster.Input, setIn{cluster, o.Node}, func() (*result, error) { return &result{}, nil })
-	var secrets []gitops.Object
+	var secrets []clusterSecret
 	if hasClusters(o.Spec("generators")) {
 		secrets = clusterSecrets(cluster, o)
 	}
 	if latest.set != nil {
-		if slices.EqualFunc(latest.set.secrets, secrets, func(a, b gitops.Object) bool { return yamlnode.Equal(a.Node, b.Node) }) {
+		if slices.EqualFunc(latest.set.secrets, secrets, func(a, b clusterSecret) bool { return yamlnode.Equal(a.Node, b.Node) }) {
 			return latest.lead
 		}
 		latest.set.Release()

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -191,12 +192,15 @@ func (s *set) standInsOf(sets, keys []*yaml.Node) (found []standIn) {
 // maxReleaseName is Helm's limit. A release is named after its Application, unless it has a name of its own.
 const maxReleaseName = 53
 
+// nameVariable is the Application's name in Argo CD's build environment.
+var nameVariable = lazy.Regexp(`\$ARGOCD_APP_NAME\b|\$\{ARGOCD_APP_NAME\}`)
+
 // withAliases gives an Application of a stand-in valid metadata, and a destination that says which cluster is meant.
 func (s *set) withAliases(application *yaml.Node) *yaml.Node {
 	alias := func(parts []string) string { return parts[1] }
-	metadata := s.replaceUnknown(yamlnode.Get(application, "metadata"), alias)
+	metadata := s.replaceIn(yamlnode.Get(application, "metadata"), unknownPattern(), alias)
 	if len(yamlnode.TextAt(metadata, "name")) > maxReleaseName { // the cluster's own name may be shorter
-		metadata = s.replaceUnknown(yamlnode.Get(application, "metadata"), func([]string) string { return "x" })
+		metadata = s.replaceIn(yamlnode.Get(application, "metadata"), unknownPattern(), func([]string) string { return "x" })
 	}
 	destination := yamlnode.NewMapping()
 	for _, key := range []string{"name", "server"} {
@@ -206,10 +210,13 @@ func (s *set) withAliases(application *yaml.Node) *yaml.Node {
 		}
 	}
 	spec := yamlnode.Get(application, "spec")
+	if name := yamlnode.TextAt(application, "metadata", "name"); hasUnknown(name) { // no file is named after an alias
+		spec = s.replaceIn(spec, nameVariable(), func([]string) string { return name })
+	}
 	if !yamlnode.IsEmpty(destination) {
 		spec = s.Merge(spec, yamlnode.MappingOf("destination", destination))
 	}
-	return yamlnode.Put(yamlnode.Put(s.Without(application, "metadata", "spec"), "metadata", metadata), "spec", spec)
+	return s.With(s.With(application, "metadata", metadata), "spec", spec)
 }
 
 func (s *set) describe(alias string) string {

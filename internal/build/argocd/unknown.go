@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,20 +67,23 @@ func unknownValues(alias string, values *yaml.Node) *yaml.Node {
 	return doubtful
 }
 
-// replaceUnknown gives a tree with other text for each unknown parameter. with gets the groups of unknownPattern.
-func (s *set) replaceUnknown(n *yaml.Node, with func(parts []string) string) *yaml.Node {
+// replaceIn gives a tree with other text for each match of a pattern. with gets the match and its groups.
+func (s *set) replaceIn(n *yaml.Node, pattern *regexp.Regexp, with func(parts []string) string) *yaml.Node {
 	switch {
-	case n == nil || n.Kind == yaml.ScalarNode && !hasUnknown(n.Value):
+	case n == nil || n.Kind == yaml.ScalarNode && !pattern.MatchString(n.Value):
 		return n
 	case n.Kind == yaml.ScalarNode:
-		replace := func(found string) string { return with(unknownPattern().FindStringSubmatch(found)) }
-		return s.MadeFrom(n, yamlnode.NewString(unknownPattern().ReplaceAllStringFunc(n.Value, replace)))
+		replace := func(found string) string { return with(pattern.FindStringSubmatch(found)) }
+		return s.MadeFrom(n, yamlnode.NewString(pattern.ReplaceAllStringFunc(n.Value, replace)))
 	}
-	replaced := s.MadeFrom(n, &yaml.Node{Kind: n.Kind})
+	var content []*yaml.Node
 	for _, child := range n.Content {
-		replaced.Content = append(replaced.Content, s.replaceUnknown(child, with))
+		content = append(content, s.replaceIn(child, pattern, with))
 	}
-	return replaced
+	if slices.Equal(content, n.Content) {
+		return n
+	}
+	return s.MadeFrom(n, &yaml.Node{Kind: n.Kind, Content: content})
 }
 
 // rewriteNames puts a placeholder for each {{metadata.labels.KEY}} or annotation that a stand-in may have.

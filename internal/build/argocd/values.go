@@ -74,6 +74,8 @@ func (s *source) findFile(entry *yaml.Node) (namedFile, error) {
 		}
 	}
 	switch path = s.expand(path); {
+	case hasUnknown(path): // the Application has one finding for all that depends on its cluster
+		return file, nil
 	case strings.Contains(path, "://") || s.IsUnfilled(path):
 		return notAtHand(s.Unchecked(entry, "this file is not at hand, so the chart was rendered without it"))
 	case file.top == "": // it is in a chart that has not been pulled
