@@ -115,10 +115,13 @@ func (a *application) withOtherSources(built unit.Built) unit.Built {
 	return built
 }
 
-// lacks reports an absent field. Beneath an overlay that failed to build it is only unchecked, since the overlay might supply it.
+// lacks reports an absent field. That is only unchecked if an overlay that failed to build, or a chart's values, might supply it.
 func (a *application) lacks(at *yaml.Node, message string) finding.Finding {
-	if a.Unit.Missing == unit.TheBuild {
+	switch {
+	case a.Unit.Missing == unit.TheBuild:
 		return a.Unchecked(at, "%s before its overlay is applied, so it was not followed", message)
+	case a.Unit.RestsOnDefaults():
+		return a.Unchecked(at, "%s without given values, so it was not followed", message)
 	}
 	return a.Invalid(at, "%s", message)
 }

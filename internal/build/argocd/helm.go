@@ -44,7 +44,7 @@ func (s *source) pulledChart() (unit.Built, error) {
 	case s.IsUnfilled(url + name + version):
 		return unit.Built{}, s.Unchecked(at, "the chart's address or version is filled in later, so it was not rendered")
 	case version == "":
-		return unit.Built{}, s.lacks(at, "the chart has no targetRevision")
+		return unit.Built{}, s.lacks(cmp.Or(s.get("targetRevision"), at), "the chart has no targetRevision")
 	case strings.HasPrefix(url, "oci://") && strings.HasSuffix(url, "/"+name):
 		name = "" // such a URL names the chart itself
 	case !strings.Contains(url, "://"):
@@ -82,6 +82,7 @@ func (s *source) render(at *yaml.Node) (unit.Built, error) {
 		Name:              name.Value,
 		Namespace:         cmp.Or(s.text("helm", "namespace"), s.namespace()),
 		Values:            values,
+		OnDefaults:        s.Unit.RestsOnDefaults(),
 		IncludeCRDs:       !yamlnode.IsTrue(s.get("helm", "skipCrds")),
 		SkipSchema:        yamlnode.IsTrue(s.get("helm", "skipSchemaValidation")),
 		SkipTests:         true, // Argo CD never runs them

@@ -107,6 +107,7 @@ func (r *release) render(at opened) (unit.Built, error) {
 		Name:         r.releaseName(),
 		Namespace:    r.targetNamespace(),
 		Values:       values.layers,
+		OnDefaults:   r.Unit.RestsOnDefaults(),
 		SkipDefaults: slices.ContainsFunc(values.layers, func(l helm.Layer) bool { return l.File != "" }), // valuesFiles replace them
 		IncludeCRDs:  yamlnode.TextAt(install, "crds") != "Skip" && !yamlnode.IsTrue(yamlnode.Get(install, "skipCRDs")),
 		SkipTests:    !yamlnode.IsTrue(r.Spec("test", "enable")),

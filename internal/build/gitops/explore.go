@@ -102,6 +102,9 @@ func (e *exploration) add(d *deployer) {
 }
 
 func (e *exploration) reach(d *deployer) {
+	if d.Unit.RestsOnDefaults() && d.built.Missing == unit.TheBuild {
+		return // what it names may have environments of its own
+	}
 	for _, path := range d.built.Reads {
 		e.reached[path] = true
 	}

@@ -182,6 +182,7 @@ func (s *search) indexPlainFiles(u *unit.Unit) {
 
 // likelyRootsFirst sorts the candidates, so that one which another reaches is seldom explored in vain.
 // It drops the charts that name no folder of this repository, since their Applications and releases are only examples.
+// Those of an environment are real.
 func (s *search) likelyRootsFirst(candidates []*unit.Unit) []*unit.Unit {
 	candidates = slices.DeleteFunc(candidates, func(c *unit.Unit) bool {
 		cluster, namesFolders := s.newCluster(s.folderOf(c), c), false
@@ -192,7 +193,7 @@ func (s *search) likelyRootsFirst(candidates []*unit.Unit) []*unit.Unit {
 				namesFolders = true
 			}
 		}
-		return !c.IsPlain() && !namesFolders && load.KustomizationIn(s.input.Files, c.Folder) == ""
+		return !c.IsPlain() && !c.IsEnvironment && !namesFolders && load.KustomizationIn(s.input.Files, c.Folder) == ""
 	})
 	depth := func(c *unit.Unit) int { return strings.Count(s.folderOf(c), string(filepath.Separator)) }
 	slices.SortStableFunc(candidates, func(a, b *unit.Unit) int { return depth(a) - depth(b) })

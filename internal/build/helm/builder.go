@@ -74,10 +74,10 @@ func Claim(input *load.Input) (tasks []unit.Task, _ error) {
 	environments := map[string][]string{}
 	input.Claim(func(f load.File) bool {
 		folder := folders.holding(f.Path)
-		if f.Walked && isEnvironment(folder, f.Path) {
-			environments[folder] = append(environments[folder], f.Path)
-		}
 		switch {
+		case f.Walked && !input.OwnOutput && isEnvironment(folder, f.Path):
+			environments[folder] = append(environments[folder], f.Path)
+			input.PassOverUnlessRead(f.Real)
 		case isArchive(f):
 			paths = append(paths, f.Path)
 		case folder == "":
@@ -138,9 +138,12 @@ func tasksOf(input *load.Input, path string, environments []string) []unit.Task 
 	if settings.HasValues() || input.OwnOutput {
 		return tasks
 	}
-	taskOn := func(file, name string) unit.Task {
+	taskOn := func(name string, onDefaults bool, files ...string) unit.Task {
 		given := release
-		given.Values = []Layer{{File: file}}
+		given.OnDefaults = onDefaults
+		for _, file := range files {
+			given.Values = append(given.Values, Layer{File: file})
+		}
 		task := taskOf(func(input *load.Input) (unit.Built, error) { return Build(input, given) })
 		task.Name += " (" + name + ")"
 		return task
@@ -149,8 +152,8 @@ func tasksOf(input *load.Input, path string, environments []string) []unit.Task 
 		if len(environments) == 0 || !mayDeploy(input, path, environments) {
 			return nil
 		}
-		for _, file := range environments {
-			task := taskOn(file, filepath.Base(file))
+		for _, e := range environmentsOf(input, environments) {
+			task := taskOn(filepath.Base(e.file), e.isPartial, append(slices.Clip(e.shared), e.file)...)
 			task.IsEnvironment = true
 			tasks = append(tasks, task)
 		}
@@ -162,7 +165,7 @@ func tasksOf(input *load.Input, path string, environments []string) []unit.Task 
 		if !strings.HasSuffix(file, "-values.yaml") || !files.MayBeFile(input.Files, file) {
 			continue
 		}
-		task := taskOn(file, "ci/"+entry.Name())
+		task := taskOn("ci/"+entry.Name(), false, file)
 		task.HasTestValues = true
 		tasks = append(tasks, task)
 	}

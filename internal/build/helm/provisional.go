@@ -41,7 +41,7 @@ func (r *rendering) reviser(f field, s *setting) func(finding.Finding) finding.F
 		case !r.OnDefaults:
 			return found
 		}
-		if name := r.blankIn(f, s); name != "" {
+		if name := cmp.Or(r.blankIn(f, s), r.blankBelow(f, found.Message())); name != "" {
 			return r.asDemand(found.WithMessage(found.Message() + "; " + name + " is empty"))
 		}
 		return found

@@ -129,6 +129,9 @@ func Build(input *load.Input, release Release) (unit.Built, error) {
 	if r.ByController && !r.Pulled {
 		r.built.Reads = r.reads()
 	}
+	if !r.Pulled {
+		r.built.Reads = append(r.built.Reads, r.environmentsRead()...)
+	}
 	return r.built, nil
 }
 
@@ -168,6 +171,7 @@ func (r *rendering) render() error {
 	}
 	r.addCRDs()
 	r.addDocuments(result)
+	r.built.LacksValues = r.OnDefaults && slices.ContainsFunc(r.documents, r.handsOnBlank)
 	return nil
 }
 

@@ -8,8 +8,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
 // This file tells a template that wants a value, which its deployer may give, from one that is wrong.
@@ -56,11 +59,27 @@ func (r *rendering) meantKey(path []string) string {
 
 // failsForWant names the value for want of which a template fails. See wantedValue.
 func (r *rendering) failsForWant(failure *templates.Failure) (name, help string) {
-	if !failure.OnNil || len(failure.Callers) == 0 {
+	if len(failure.Callers) == 0 {
 		return "", ""
 	}
 	owner, _ := r.fileOf(failure.Callers[len(failure.Callers)-1].File)
-	return r.wantedValue(owner, failure.Callers)
+	if failure.OnNil || failure.InFunction && r.readsBlank(owner, failure.Callers[0]) {
+		return r.wantedValue(owner, failure.Callers)
+	}
+	return "", ""
+}
+
+// readsBlank reports whether a node reads a value that is empty or absent.
+func (r *rendering) readsBlank(m *member, n *templates.Node) bool {
+	return slices.ContainsFunc(n.Paths(), func(path []string) bool {
+		at := slices.Index(path, "Values")
+		if at < 0 || at == len(path)-1 || slices.Contains(path, templates.AnyKey) {
+			return false
+		}
+		path = slices.Concat(m.keys, path[at+1:])
+		s := r.settingAt(path)
+		return s == nil || len(s.path) < len(path) || isBlank(s.node())
+	})
 }
 
 // lackingForSubchart gives the user's mapping that lacks the value which a subchart demands, or nil.
@@ -88,6 +107,24 @@ func (r *rendering) lackingForSubchart(failure *templates.Failure) *setting {
 	return nil
 }
 
+// handsOnBlank reports whether a document is a deployer into which an empty value was written.
+func (r *rendering) handsOnBlank(d *document) bool {
+	if !load.MayDeploy([]byte(d.text)) {
+		return false
+	}
+	return r.firstWanted(d.member, slices.DeleteFunc(blanksIn(d.output, d.from, d.from+len(d.text), nil), calls.isControl)) != ""
+}
+
+// firstWanted names the first value that some nodes want, or is empty.
+func (r *rendering) firstWanted(m *member, blanks []calls) string {
+	for _, nodes := range blanks {
+		if name, _ := r.wantedValue(m, nodes); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
 // blankIn names an empty or absent value that was written into a field, or is empty. The setting is the field's, or nil.
 func (r *rendering) blankIn(f field, s *setting) string {
 	node := f.node()
@@ -101,17 +138,51 @@ func (r *rendering) blankIn(f field, s *setting) string {
 	blanks := blanksIn(f.output, from, to, nil)
 	// An if, a with or a range can only be the cause of an empty field that no action has written.
 	if isWritten := slices.ContainsFunc(blanks, calls.prints); isWritten || node == nil || !isBlank(node) {
-		blanks = slices.DeleteFunc(blanks, func(nodes calls) bool { return !nodes.prints() })
+		blanks = slices.DeleteFunc(blanks, calls.isControl)
 	}
-	for _, nodes := range blanks {
-		if name, _ := r.wantedValue(f.member, nodes); name != "" {
-			return name
+	return r.firstWanted(f.member, blanks)
+}
+
+// blankBelow is blankIn for a fault of a mapping. It names the value for want of which a field that the message names is empty or left out.
+func (r *rendering) blankBelow(f field, message string) string {
+	mapping := f.node()
+	if !yamlnode.IsMapping(mapping) || len(f.Steps) == 0 {
+		return ""
+	}
+	from, _ := f.extent()
+	to := endOfBlock(f.output.Text, from)
+	for _, key := range keysNamedIn(message) {
+		if i := slices.Index(mapping.Content, yamlnode.Get(mapping, key)); i >= 0 {
+			inner := f
+			inner.Steps = append(slices.Clip(f.Steps), yamlnode.Step{Parent: mapping, Index: i})
+			if name := r.blankIn(inner, nil); name != "" && isBlank(inner.node()) {
+				return name
+			}
+			continue
+		}
+		for _, nodes := range blanksIn(f.output, from, to, nil) {
+			if nodes[0].Guards(key+":") && r.readsBlank(f.member, nodes[0]) {
+				name, _ := r.wantedValue(f.member, nodes)
+				return name
+			}
 		}
 	}
 	return ""
 }
 
+// namedKey finds the field that the server requires, and those that it sets in back quotes.
+var namedKey = lazy.Regexp("(\\w+): Required value|`(\\w+)`")
+
+func keysNamedIn(message string) (keys []string) {
+	for _, match := range namedKey().FindAllStringSubmatch(message, -1) {
+		keys = append(keys, match[1]+match[2])
+	}
+	return keys
+}
+
 func (c calls) prints() bool { return c[0].Prints() }
+
+func (c calls) isControl() bool { return !c.prints() }
 
 // node is nil for text that cannot be read.
 func (f field) node() *yaml.Node {
@@ -138,6 +209,18 @@ func (f field) extent() (from, to int) {
 		gap = " :\r\n"
 	}
 	return from, len(text) - len(strings.TrimLeft(text[to:], gap))
+}
+
+// endOfBlock gives the offset of the first later line that is indented no further than the key at an offset.
+func endOfBlock(text string, key int) int {
+	start, end := lineAround(text, key)
+	for line := range strings.Lines(text[end:]) {
+		if rest := strings.TrimLeft(line, " "); strings.TrimSpace(rest) != "" && len(line)-len(rest) <= key-start {
+			break
+		}
+		end += len(line)
+	}
+	return end
 }
 
 func lineAround(text string, offset int) (from, to int) {

@@ -112,6 +112,8 @@ type Input struct {
 	starts     []string
 	omitted    map[string]bool
 	passedOver *atomic.Int64
+	// spare has the real paths of the files that are passed over unless a build takes them.
+	spare []string
 	// shared has the results of Once.
 	shared *sync.Map
 	// pulled has those of Pulled. They hold for every input that With gives, since none changes the cache.
@@ -267,8 +269,14 @@ func (in *Input) Claim(mine func(File) bool) { in.Unclaimed = slices.DeleteFunc(
 // PassOver counts a file that turned out to hold no manifests. It is safe for concurrent use.
 func (in *Input) PassOver() { in.passedOver.Add(1) }
 
-// PassedOver is that count. It leaves out the Unrecognized files, which a controller may yet read.
-func (in *Input) PassedOver() int { return int(in.passedOver.Load()) }
+// PassOverUnlessRead is PassOver for a file that a build may yet take. It is for a Claim, and not safe for concurrent use.
+func (in *Input) PassOverUnlessRead(real string) { in.spare = append(in.spare, real) }
+
+// PassedOver is that count, given the real paths that were read. It leaves out the Unrecognized files.
+func (in *Input) PassedOver(isRead map[string]bool) int {
+	unread := slices.DeleteFunc(slices.Clone(in.spare), func(real string) bool { return isRead[real] })
+	return int(in.passedOver.Load()) + len(unread)
+}
 
 // Order is the place in the input of the file with a real path. What only a builder leads to comes last.
 func (in *Input) Order(real string) int {

@@ -28,6 +28,8 @@ type Built struct {
 	Missing  Missing
 	// Placeholders says that a ${VAR} in the objects stands for a value that is not at hand, or is secret.
 	Placeholders bool
+	// LacksValues says that a chart on its bare defaults has written empty values into objects that deploy others.
+	LacksValues bool
 	// StandIns report where the objects hold a stand-in for chance or the clock. Each may have to build again.
 	StandIns []func() []finding.Finding
 	Secret   SecretValues
@@ -63,6 +65,7 @@ func Merge(parts ...Built) Built {
 		all.Findings = append(all.Findings, part.Findings...)
 		all.Missing = max(all.Missing, part.Missing)
 		all.Placeholders = all.Placeholders || part.Placeholders
+		all.LacksValues = all.LacksValues || part.LacksValues
 		all.StandIns = append(all.StandIns, part.StandIns...)
 		all.Secret.add(part.Secret)
 		all.Reads = append(all.Reads, part.Reads...)

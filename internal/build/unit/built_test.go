@@ -33,6 +33,7 @@ func TestMergeLosesNoField(t *testing.T) {
 	full.Findings = make([]finding.Finding, 1)
 	full.Missing = SomeObjects
 	full.Placeholders = true
+	full.LacksValues = true
 	full.StandIns = make([]func() []finding.Finding, 1)
 	full.Secret = SecretValues{make([]CopySearch, 1), make([]InputSearch, 1), make([]*manifest.Object, 1)}
 	full.Reads = []string{"a"}

@@ -97,6 +97,11 @@ func (u *Unit) Documents() *manifest.Batch {
 	return u.documents
 }
 
+// RestsOnDefaults reports whether the unit, or one that leads to it, is a chart that lacks values. What it deploys then lacks them too.
+func (u *Unit) RestsOnDefaults() bool {
+	return u != nil && (u.LacksValues || u.Parent.RestsOnDefaults())
+}
+
 // Drop takes out the sources that turn out to be another unit's. It is for the work list, and not safe for concurrent use.
 func (u *Unit) Drop(unwanted func(*yamltext.Source) bool) {
 	u.Built = u.Without(unwanted)

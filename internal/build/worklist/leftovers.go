@@ -43,7 +43,8 @@ func MarkLostFiles(input *load.Input, units []*unit.Unit, earlier *load.Input, p
 
 // PassedOver counts the files that no unit is made from.
 func PassedOver(input *load.Input, units []*unit.Unit) int {
-	count, isRead := input.PassedOver(), unit.ReadsOf(units)
+	isRead := unit.ReadsOf(units)
+	count := input.PassedOver(isRead)
 	for _, f := range input.Unrecognized {
 		if !isRead[f.Real] {
 			count++

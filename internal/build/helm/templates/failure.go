@@ -24,6 +24,8 @@ type Failure struct {
 	Callers []*Node
 	// OnNil says that an Execution failed on a value that is absent or null.
 	OnNil bool
+	// InFunction says that a function refused the values that it was given.
+	InFunction bool
 }
 
 // FailureKind tells whether other values could mend a failure.
@@ -102,7 +104,9 @@ func failureOf(err error) *Failure {
 		}
 	}
 	failure := &Failure{Kind: Execution, Message: cause, OnNil: nilArgument().MatchString(cause)}
-	if !strings.HasPrefix(cause, "error calling ") {
+	isCall := strings.HasPrefix(cause, "error calling ")
+	failure.InFunction = isCall && !strings.HasPrefix(cause, "error calling include") && !strings.HasPrefix(cause, "error calling tpl")
+	if !isCall {
 		failure.Message = fmt.Sprintf("at %s: %s", expression, cause)
 	}
 	return failure

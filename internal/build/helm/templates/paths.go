@@ -2,6 +2,7 @@ package templates
 
 import (
 	"slices"
+	"strings"
 	"text/template/parse"
 )
 
@@ -52,6 +53,14 @@ func (n *Node) givenPath() (path []string) {
 
 // Condition is the innermost if, with or range that decides whether the node is executed, or nil.
 func (n *Node) Condition() *Node { return n.condition }
+
+// Guards reports whether the node is the head of an if, a with or a range that itself decides whether some text is written.
+func (n *Node) Guards(text string) bool {
+	return slices.ContainsFunc(n.File.nodes, func(inner *Node) bool {
+		literal, isLiteral := inner.syntax.(*parse.TextNode)
+		return isLiteral && inner.condition == n && strings.Contains(string(literal.Text), text)
+	})
+}
 
 // Prints reports whether the node is an action that writes its result.
 func (n *Node) Prints() bool {
