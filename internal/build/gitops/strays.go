@@ -14,7 +14,8 @@ import (
 // A stray is a root that is no cluster: a leftover patch of a HelmRelease, an archived application, or one that is switched off.
 //
 // A root is a cluster if it deploys itself, or if it deploys a folder of the input and shows no sign of belonging to another.
-// A root that resembles one of those is a cluster too, so that a mistake in it is not excused. All others are strays.
+// A root that resembles one of those is a cluster too, so that a mistake in it is not excused.
+// So is each environment of a chart. All others are strays.
 
 // findStrays also reports whether any root is a cluster. If none is, there are no strays.
 func (s *search) findStrays(explored []*exploration) (strays map[*exploration]bool, hasCluster bool) {
@@ -27,7 +28,7 @@ func (s *search) findStrays(explored []*exploration) (strays map[*exploration]bo
 	resembles := resemblance(certain)
 	for _, e := range explored {
 		isPart := e.root.IsSwitchedOff || mayDeploy.hold(e)
-		strays[e] = !certain[e] && (isPart || !resembles(e))
+		strays[e] = !certain[e] && !e.root.IsEnvironment && (isPart || !resembles(e))
 	}
 	return strays, true
 }
