@@ -104,6 +104,7 @@ func (r *rendering) findingOfFailure(failure *templates.Failure) finding.Finding
 		f = f.WithRule(finding.Unchecked).WithHelp(help)
 	case isDemand && r.refusesStandInName(failure):
 		f = forStandInName(f)
+	case isDemand && r.demandsBesidePlaceholders(failure):
 	case isDemand, wanted != "", failure.Kind == templates.Execution && r.lacksValues():
 		f = r.asDemand(f)
 	}

@@ -78,6 +78,26 @@ func (r *rendering) isPlaceholder(s *setting) bool {
 	return r.lacksValues() && s.isGiven() && placeholder.In(s.node().Value, placeholder.Variable)
 }
 
+// demandsBesidePlaceholders reports whether a chart demands an empty value, when all that is unknown are other values.
+// A subchart may be switched on by one of those.
+func (r *rendering) demandsBesidePlaceholders(failure *templates.Failure) bool {
+	if r.OnDefaults || !r.lacksValues() || r.lacksValuesFile() || len(failure.Callers) == 0 {
+		return false
+	}
+	owner, _ := r.fileOf(failure.Callers[len(failure.Callers)-1].File)
+	if len(owner.keys) > 0 || !r.readsBlank(owner, failure.Callers[0]) {
+		return false
+	}
+	names := templates.Names{}
+	for _, caller := range failure.Callers {
+		for n := caller; n != nil; n = n.Condition() {
+			names.AddNode(n)
+		}
+	}
+	names.AddIncluded(r.templates())
+	return !slices.ContainsFunc(r.settings(), func(s *setting) bool { return r.isPlaceholder(s) && names[s.key()] })
+}
+
 // hidesPlaceholder reports whether a field is made from a placeholder, and no longer shows that, as after int or b64enc.
 func (r *rendering) hidesPlaceholder(f field) bool {
 	if n := f.node(); n != nil && (n.Kind != yaml.ScalarNode || placeholder.In(n.Value, placeholder.Variable)) {
