@@ -15,7 +15,7 @@ import (
 )
 
 // checkNotEmpty reports a directory in which Argo CD finds no manifest. It then deploys nothing, and shows the Application as synced.
-// A kustomization or a chart that gives no objects is taken to mean that, and so is a folder with only a .gitkeep.
+// A kustomization or a chart that gives no objects is taken to mean that.
 func (s *source) checkNotEmpty(built unit.Built) ([]finding.Finding, error) {
 	isEmpty := s.folder != "" && len(built.Sources)+len(built.Findings)+len(built.Postponed) == 0 && built.Missing == unit.Nothing
 	isDirectory := isEmpty && (isSet(s.get("directory")) || !isBuildable(s.files(), s.folder))
@@ -23,10 +23,10 @@ func (s *source) checkNotEmpty(built unit.Built) ([]finding.Finding, error) {
 		return nil, nil
 	}
 	names, err := s.cluster.Input.Tree(s.folder)
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return strings.HasPrefix(path.Base(name), ".") })
-	if err != nil || len(names) == 0 {
+	if err != nil {
 		return nil, err
 	}
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return strings.HasPrefix(path.Base(name), ".") })
 	f := s.Fault(finding.EmptySource, s.get("path"), "the folder %q deploys nothing, since Argo CD finds no manifest in it", s.text("path"))
 	return []finding.Finding{f.WithHelp(s.whatIsNear(names))}, nil
 }
