@@ -44,6 +44,8 @@ func (r *release) valuesAt(at opened) *values {
 	addSources(false)
 	if own := r.Spec("values"); yamlnode.IsMapping(own) {
 		v.addNode(own, false, r.PlaceOf)
+	} else if r.Unit.IsOpen(yamlnode.Text(own)) {
+		v.layers = append(v.layers, helm.Layer{Unknown: true})
 	}
 	addSources(true)
 	return v
@@ -166,13 +168,12 @@ func (v *values) addTargeted(entry *yaml.Node, value datum) {
 func (v *values) addNode(root *yaml.Node, isSecret bool, placeOf gitops.Placer) {
 	shown := yamlnode.Copy(root)
 	yamlnode.Delete(shown, "sops")
-	// A ${VAR} is ordinary text if a Kustomization has built the release and has left no variable open.
-	mayBeFilled, isPartial := v.Unit.Placeholders || v.Unit.Missing == unit.TheBuild || v.Unit.Parent == nil, false
+	isPartial := false
 	yamlnode.Walk(shown, func(_ string, n *yaml.Node) bool {
+		isPartial = isPartial || v.Unit.IsOpen(n.Value)
 		if placeholder.In(n.Value, placeholder.Encrypted) {
-			n.Value, isPartial = helm.Hidden, true
+			n.Value = helm.Hidden
 		}
-		isPartial = isPartial || mayBeFilled && placeholder.In(n.Value, placeholder.Variable)
 		return true
 	})
 	if isPartial {

@@ -8,6 +8,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/host"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
@@ -95,6 +96,13 @@ const (
 func (u *Unit) Documents() *manifest.Batch {
 	u.split.Do(func() { u.documents = manifest.NewBatch(u.Sources...) })
 	return u.documents
+}
+
+// IsOpen reports whether a text of the unit is encrypted, or has a variable that may yet be filled in.
+// A ${VAR} is ordinary text if a Kustomization has built the unit and has left no variable open.
+func (u *Unit) IsOpen(text string) bool {
+	mayBeFilled := u.Placeholders || u.Missing == TheBuild || u.Parent == nil
+	return placeholder.In(text, placeholder.Encrypted) || mayBeFilled && placeholder.In(text, placeholder.Variable)
 }
 
 // RestsOnDefaults reports whether the unit, or one that leads to it, is a chart that lacks values. What it deploys then lacks them too.
