@@ -73,8 +73,9 @@ func (s *set) demandsOf(written, outer *yaml.Node) (labels.Requirements, error) 
 	if err != nil || yamlnode.IsEmpty(filled) {
 		return nil, err
 	}
-	if i := slices.IndexFunc(yamlnode.Texts(filled), s.IsUnfilled); i >= 0 {
-		return nil, s.Unchecked(written, "the selector's %q is filled in later, so its Applications were not checked", yamlnode.Texts(filled)[i])
+	texts := yamlnode.Texts(filled)
+	if i := slices.IndexFunc(texts, s.IsUnfilled); i >= 0 {
+		return nil, s.Unchecked(written, "the selector's %q is filled in later, so its Applications were not checked", texts[i])
 	}
 	var typed metav1.LabelSelector
 	if json.Unmarshal(yamlnode.AppendJSON(nil, filled), &typed) != nil {
@@ -109,7 +110,9 @@ func (s *set) matchSecrets(settings *yaml.Node, demands labels.Requirements) (ma
 	for _, secret := range s.secrets {
 		has := labels.Set(secret.labels())
 		// A label whose value is not known is taken to match.
-		fails := func(demand labels.Requirement) bool { return !demand.Matches(has) && !secret.isUnknown(has[demand.Key()]) }
+		fails := func(demand labels.Requirement) bool {
+			return !demand.Matches(has) && !secret.isUnknown(has[demand.Key()])
+		}
 		if slices.ContainsFunc(demands, fails) {
 			continue
 		}

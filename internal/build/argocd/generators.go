@@ -8,7 +8,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/build/fill"
-	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -105,7 +104,8 @@ func (s *set) checkElement(element *yaml.Node) error {
 			texts = value.Content
 		}
 		if i := slices.IndexFunc(texts, func(n *yaml.Node) bool { return n.Tag != yamlnode.StringTag }); i >= 0 && s.GoTemplates == nil {
-			return s.Invalid(texts[i], "without goTemplate, the values of an element must be text").WithHelp("put it in quotes, or set goTemplate: true")
+			f := s.Invalid(texts[i], "without goTemplate, the values of an element must be text")
+			return f.WithHelp("put it in quotes, or set goTemplate: true")
 		}
 	}
 	return nil
@@ -175,7 +175,8 @@ func (s *set) checkClashes(first, second *yaml.Node) error {
 	for key, value := range yamlnode.Entries(second) {
 		other := inFirst(key)
 		if s.GoTemplates == nil && other != nil && other.Value != value.Value && !hasUnknown(other.Value+value.Value) {
-			return s.Invalid(value, "both generators of the matrix give the parameter %q, with different values", key).WithHelp("rename one; a git generator has pathParamPrefix for that")
+			f := s.Invalid(value, "both generators of the matrix give the parameter %q, with different values", key)
+			return f.WithHelp("rename one; a git generator has pathParamPrefix for that")
 		}
 	}
 	return nil
@@ -243,51 +244,4 @@ func identityOf(parameters *yaml.Node, keys []*yaml.Node) string {
 		identity = append(identity, ',')
 	}
 	return string(identity)
-}
-
-func (s *set) selectFrom(sets []*yaml.Node, selector, outer *yaml.Node) (selected []*yaml.Node, err error) {
-	if yamlnode.IsEmpty(selector) || len(sets) == 0 {
-		return sets, nil
-	}
-	filled, err := s.FillingOf(outer).Tree(selector)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.SpendBytes(selector, len(sets)*fill.SizeOf(filled)); err != nil {
-		return nil, err
-	}
-	for _, parameters := range sets {
-		if selects(filled, yamlnode.Strings(s.flatten(parameters))) {
-			selected = append(selected, parameters)
-		}
-	}
-	s.noteSearch(selector, len(selected) > 0, s.emptySelector)
-	return selected, s.SpendBytes(selector, 0)
-}
-
-func (s *set) emptySelector(selector *yaml.Node) finding.Finding {
-	f := s.Fault(finding.EmptyGenerator, selector, "the selector matches nothing that its generator makes")
-	return f.WithHelp("correct its keys and values, which are held against the parameters")
-}
-
-// selects is a label selector that takes any text for a key or a value, as Argo CD's does. What is unknown is taken to match.
-func selects(selector *yaml.Node, parameters map[string]string) bool {
-	isUnknown := func(key string, wanted *yaml.Node) bool {
-		value, exists := parameters[key]
-		return hasUnknown(value) || firstUnknown(wanted) != nil || !exists && isMetadata(key) && parameters["metadata."+otherKeys] != ""
-	}
-	for key, wanted := range yamlnode.Entries(yamlnode.Get(selector, "matchLabels")) {
-		if value, exists := parameters[key]; (!exists || value != wanted.Value) && !isUnknown(key, wanted) {
-			return false
-		}
-	}
-	for _, expression := range yamlnode.Items(yamlnode.Get(selector, "matchExpressions")) {
-		value, exists := parameters[yamlnode.TextAt(expression, "key")]
-		isListed := exists && slices.ContainsFunc(yamlnode.Items(yamlnode.Get(expression, "values")), func(n *yaml.Node) bool { return n.Value == value })
-		holds := map[string]bool{"In": isListed, "NotIn": !isListed, "Exists": exists, "DoesNotExist": !exists}
-		if !holds[yamlnode.TextAt(expression, "operator")] && !isUnknown(yamlnode.TextAt(expression, "key"), expression) {
-			return false
-		}
-	}
-	return true
 }

@@ -86,7 +86,8 @@ func secretsAmong(find func(kind schema.GroupKind, text string) []gitops.Object)
 // clusterSecrets lists the Secrets that register clusters for a set: those of its own cluster, or else those in plain files.
 // A kustomization that the cluster does not reach is taken to be another Argo CD's.
 func clusterSecrets(cluster *gitops.Cluster, set gitops.Object) []clusterSecret {
-	secrets := slices.DeleteFunc(secretsAmong(cluster.AllMentioning), func(c clusterSecret) bool { return c.Unit.Cluster != set.Unit.Cluster })
+	isElsewhere := func(c clusterSecret) bool { return c.Unit.Cluster != set.Unit.Cluster }
+	secrets := slices.DeleteFunc(secretsAmong(cluster.AllMentioning), isElsewhere)
 	if len(secrets) == 0 {
 		secrets = secretsAmong(cluster.PlainMentioning)
 	}

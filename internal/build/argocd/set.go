@@ -1,11 +1,9 @@
 package argocd
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -197,54 +195,6 @@ func (s *set) allowForOtherClusters() error {
 	}
 	s.noted.MayRead = append(s.noted.MayRead, blind.noted.MayRead...)
 	return err
-}
-
-// onlySet leaves out the empty values of a generator's template, which do not replace those of the set's.
-func (s *set) onlySet(n *yaml.Node) *yaml.Node {
-	if !isSet(n) {
-		return nil
-	}
-	if !yamlnode.IsMapping(n) {
-		return n
-	}
-	kept := s.MadeFrom(n, yamlnode.NewMapping())
-	for key, value := range yamlnode.Entries(n) {
-		yamlnode.Put(kept, key, s.onlySet(value))
-	}
-	return kept
-}
-
-func (s *set) instantiate(template, parameters *yaml.Node) (*yaml.Node, error) {
-	f := s.FillingOf(parameters)
-	filled, err := f.Tree(cmp.Or(template, yamlnode.NewMapping()))
-	if err != nil {
-		return nil, err
-	}
-	if patch := s.Spec("templatePatch"); isSet(patch) {
-		changes, err := f.Parsed(patch, "the templatePatch")
-		if err != nil {
-			return nil, err
-		}
-		if changes != nil && hasUnknown(changes.Value) {
-			if strings.Contains(patch.Value, "source") || strings.Contains(patch.Value, "destination") {
-				s.noteMayRead(deployer.ArgoSources(yamlnode.Get(filled, "spec")))
-				return nil, dependsOnCluster(s.Trees, s.PlaceOf(patch), changes.Value, s.Name())
-			}
-			s.noted.Findings = append(s.noted.Findings, dependsOnCluster(s.Trees, s.PlaceOf(patch), changes.Value, s.Name()))
-			changes = nil // it cannot change what is deployed, or where
-		}
-		if changes != nil && !yamlnode.IsMapping(changes) {
-			return nil, s.Invalid(patch, "the templatePatch does not come to a mapping")
-		}
-		// A patch cannot change the project.
-		project := yamlnode.MappingOf("project", yamlnode.Get(filled, "spec", "project"))
-		filled = s.Merge(s.Merge(filled, changes), yamlnode.MappingOf("spec", project))
-	}
-	metadata := s.Without(yamlnode.Get(filled, "metadata"), "namespace")
-	application := yamlnode.MappingOf("apiVersion", s.Get("apiVersion"))
-	yamlnode.Put(application, "kind", s.MadeFrom(s.Spec("template"), yamlnode.NewString(deployer.Application.Kind)))
-	yamlnode.Put(application, "metadata", yamlnode.Put(metadata, "namespace", s.Get("metadata", "namespace")))
-	return yamlnode.Put(application, "spec", yamlnode.Get(filled, "spec")), nil
 }
 
 // dropNamesakes reports Applications of one name. Those of different stand-ins need not both exist, and get a number.

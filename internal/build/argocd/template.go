@@ -1,13 +1,16 @@
 package argocd
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/build/fill"
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
+	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -37,4 +40,58 @@ func (s *set) rewriteWith(rewrite func(template string, parameters *yaml.Node) s
 	if hasClusters(s.Spec("generators")) {
 		s.Rewrite = rewrite
 	}
+}
+
+// onlySet leaves out the empty values of a generator's template, which do not replace those of the set's.
+func (s *set) onlySet(n *yaml.Node) *yaml.Node {
+	if !isSet(n) {
+		return nil
+	}
+	if !yamlnode.IsMapping(n) {
+		return n
+	}
+	kept := s.MadeFrom(n, yamlnode.NewMapping())
+	for key, value := range yamlnode.Entries(n) {
+		yamlnode.Put(kept, key, s.onlySet(value))
+	}
+	return kept
+}
+
+func (s *set) instantiate(template, parameters *yaml.Node) (*yaml.Node, error) {
+	f := s.FillingOf(parameters)
+	filled, err := f.Tree(cmp.Or(template, yamlnode.NewMapping()))
+	if err != nil {
+		return nil, err
+	}
+	if patch := s.Spec("templatePatch"); isSet(patch) {
+		if filled, err = s.patched(filled, patch, f); err != nil {
+			return nil, err
+		}
+	}
+	metadata := s.Without(yamlnode.Get(filled, "metadata"), "namespace")
+	application := yamlnode.MappingOf("apiVersion", s.Get("apiVersion"))
+	yamlnode.Put(application, "kind", s.MadeFrom(s.Spec("template"), yamlnode.NewString(deployer.Application.Kind)))
+	yamlnode.Put(application, "metadata", yamlnode.Put(metadata, "namespace", s.Get("metadata", "namespace")))
+	return yamlnode.Put(application, "spec", yamlnode.Get(filled, "spec")), nil
+}
+
+// patched applies the templatePatch, which cannot change the project.
+func (s *set) patched(application, patch *yaml.Node, f *fill.Filling) (*yaml.Node, error) {
+	changes, err := f.Parsed(patch, "the templatePatch")
+	switch {
+	case err != nil || changes == nil:
+		return application, err
+	case hasUnknown(changes.Value):
+		why := dependsOnCluster(s.Trees, s.PlaceOf(patch), changes.Value, s.Name())
+		if strings.Contains(patch.Value, "source") || strings.Contains(patch.Value, "destination") {
+			s.noteMayRead(deployer.ArgoSources(yamlnode.Get(application, "spec")))
+			return nil, why
+		}
+		s.noted.Findings = append(s.noted.Findings, why)
+		return application, nil // the patch cannot change what is deployed, or where
+	case !yamlnode.IsMapping(changes):
+		return nil, s.Invalid(patch, "the templatePatch does not come to a mapping")
+	}
+	project := yamlnode.MappingOf("project", yamlnode.Get(application, "spec", "project"))
+	return s.Merge(s.Merge(application, changes), yamlnode.MappingOf("spec", project)), nil
 }

@@ -3,8 +3,6 @@ package argocd
 import (
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -22,20 +20,8 @@ const otherKeys = "*"
 // unknown is the placeholder for a parameter of a stand-in. Like any ${VAR}, it is not judged.
 func unknown(alias, parameter string) string { return "${clusters[" + alias + "]." + parameter + "}" }
 
-var (
-	// unknownPattern has the alias and the parameter as its groups.
-	unknownPattern = lazy.Regexp(`\$\{clusters\[([^\]]*)\]\.([^}]*)\}`)
-	// actionPattern has an action's opening, its text and its end.
-	actionPattern = lazy.Regexp(`(?s)(\{\{(?:-\s)?)\s*(.*?)\s*((?:\s-)?\}\})`)
-	// controlPattern is the text of an action on which those after it depend.
-	controlPattern = lazy.Regexp(`^(?:(?:if|else|range|with|template|block)\b|\$\w*\s*:?=)`)
-	// readPattern finds what an action reads. Each way has a group for its fields, and one for its keys in quotes.
-	readPattern = lazy.Regexp(`\b(?:index|get)\s+\$?((?:\.\w+)*)\.?((?:\s+"[^"]*")+)` + // index .a.b "c"
-		`|\bdig((?:\s+"[^"]*")+)\s+(?:"[^"]*"|[\w-]+)\s+\$?((?:\.\w+)*)\.?` + // dig "b" "c" DEFAULT .a
-		`|(?:^|[\s(|$=])((?:\.\w+)+)` + // .a.b.c
-		`|\bdig\s`) // any other dig may read anything
-	quoted = lazy.Regexp(`"[^"]*"`)
-)
+// unknownPattern has the alias and the parameter as its groups.
+var unknownPattern = lazy.Regexp(`\$\{clusters\[([^\]]*)\]\.([^}]*)\}`)
 
 // firstUnknown finds a text with an unknown parameter in a tree. It may be nil.
 func firstUnknown(tree *yaml.Node) (found *yaml.Node) {
@@ -84,93 +70,6 @@ func (s *set) replaceIn(n *yaml.Node, pattern *regexp.Regexp, with func(parts []
 		return n
 	}
 	return s.MadeFrom(n, &yaml.Node{Kind: n.Kind, Content: content})
-}
-
-// rewriteNames puts a placeholder for each {{metadata.labels.KEY}} or annotation that a stand-in may have.
-func rewriteNames(template string, parameters *yaml.Node) string {
-	return actionPattern().ReplaceAllStringFunc(template, func(action string) string {
-		name := actionPattern().FindStringSubmatch(action)[2]
-		alias := aliasIn(yamlnode.Get(parameters, "metadata."+otherKeys))
-		if alias == "" || !isMetadata(name) || yamlnode.Get(parameters, name) != nil {
-			return action
-		}
-		return unknown(alias, name)
-	})
-}
-
-func isMetadata(parameter string) bool {
-	return strings.HasPrefix(parameter, labelPrefix) || strings.HasPrefix(parameter, "metadata.annotations.")
-}
-
-// rewriteActions makes each action of a Go template that works on an unknown parameter give a placeholder.
-// A function would otherwise turn it into text that looks real. After a condition on one, all the rest is unknown.
-func rewriteActions(template string, parameters *yaml.Node) string {
-	var rewritten strings.Builder
-	end, firstControl := 0, len(template)
-	for _, at := range actionPattern().FindAllStringSubmatchIndex(template, -1) {
-		text := template[at[4]:at[5]]
-		isControl := controlPattern().MatchString(text)
-		if isControl && firstControl == len(template) {
-			firstControl = rewritten.Len() + at[0] - end
-		}
-		rewritten.WriteString(template[end:at[4]])
-		switch placeholder := unknownIn(text, parameters); {
-		case placeholder == "":
-			rewritten.WriteString(withEmptyLabels(text, parameters))
-		case !isControl:
-			rewritten.WriteString(strconv.Quote(placeholder))
-		case strings.Contains(template, "\n"): // the start of a YAML text is of no use
-			return placeholder
-		default:
-			return rewritten.String()[:firstControl] + placeholder
-		}
-		end = at[5]
-	}
-	return rewritten.String() + template[end:]
-}
-
-// keysRead gives the path of the parameter that a match of readPattern reads.
-func keysRead(parts []string) []string {
-	keys := strings.FieldsFunc(parts[1]+parts[4]+parts[5], func(r rune) bool { return r == '.' })
-	for _, key := range quoted().FindAllString(parts[2]+parts[3], -1) {
-		keys = append(keys, strings.Trim(key, `"`))
-	}
-	return keys
-}
-
-// unknownIn gives the placeholder of an unknown parameter that an action reads, or nothing.
-// An action that only prints a parameter needs no help, and keeps the part of it that is known.
-func unknownIn(action string, parameters *yaml.Node) string {
-	if strings.HasPrefix(action, "/*") {
-		return ""
-	}
-	alias := aliasIn(yamlnode.Get(parameters, "metadata", otherKeys))
-	for _, parts := range readPattern().FindAllStringSubmatch(action, -1) {
-		keys := keysRead(parts)
-		value, name := yamlnode.Get(parameters, keys...), strings.Join(keys, ".")
-		isText := value != nil && value.Kind == yaml.ScalarNode
-		switch holder := firstUnknown(value); {
-		case isText && parts[0] == action:
-		case holder != nil:
-			return unknownPattern().FindString(holder.Value)
-		case alias != "" && !isText && isMetadata(name+"."):
-			return unknown(alias, name)
-		}
-	}
-	return ""
-}
-
-// withEmptyLabels makes `index` give an empty text for a label or an annotation that a cluster lacks, as it does in Argo CD.
-func withEmptyLabels(action string, parameters *yaml.Node) string {
-	return readPattern().ReplaceAllStringFunc(action, func(read string) string {
-		parts := readPattern().FindStringSubmatch(read)
-		keys := keysRead(parts)
-		isLookup := parts[2] != "" && len(keys) == 3 && isMetadata(strings.Join(keys, "."))
-		if isLookup && yamlnode.Get(parameters, keys[:2]...) != nil && yamlnode.Get(parameters, keys...) == nil {
-			return `print ""`
-		}
-		return read
-	})
 }
 
 // decisiveUnknown finds a text with an unknown parameter, without which one of some sources cannot be built. It may be nil.

@@ -55,7 +55,8 @@ func (i instance) synced() unit.Built {
 	}
 	fields, isKnown := sourceFields[yamlnode.Text(i.sync("kind"))]
 	if !isKnown || i.sync("url") == nil || i.sync("ref") == nil || i.sync("path") == nil {
-		return unit.Failed(i.Unchecked(i.Spec("sync"), "the sync was not followed, since it needs a kind of source, a url, a ref and a path"))
+		const message = "the sync was not followed, since it needs a kind of source, a url, a ref and a path"
+		return unit.Failed(i.Unchecked(i.Spec("sync"), message))
 	}
 	name := cmp.Or(i.sync("name"), yamlnode.NewString(cmp.Or(i.Namespace(), deployer.BootstrapSource)))
 
