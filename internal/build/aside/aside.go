@@ -10,6 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
 )
 
 // Mark keeps those files from becoming units of their own. A kustomization or a controller that names one still reads it.
@@ -37,11 +38,14 @@ func (s *search) pathsShownBy(f load.File) []string {
 	if !f.Walked || f.Unwanted || f.Outside != nil {
 		return nil
 	}
-	text, _ := s.input.Files.Read(f.Path) // its builder reports a file that cannot be read
-	if s.isTerraformTemplate(f, text) {
+	source, err := snapshot.Source(s.input.Files, f.Path)
+	if err != nil {
+		return nil // its builder reports that
+	}
+	if s.isTerraformTemplate(f, source.Text) {
 		return []string{f.Real}
 	}
-	return s.fixturesOf(f, text)
+	return s.fixturesOf(f, source)
 }
 
 // sideFolder matches the end of the path of a hidden folder, or of one with the data of tests.

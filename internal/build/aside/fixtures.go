@@ -13,9 +13,9 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/wildcard"
 	"github.com/slipway-krm/slipway/internal/build/load"
-	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // testTool says which of the files that a tool's tests name are fixtures.
@@ -45,7 +45,7 @@ var (
 )
 
 // fixturesOf is empty unless the file is a test, or one of a test's assertions.
-func (s *search) fixturesOf(f load.File, text []byte) (fixtures []string) {
+func (s *search) fixturesOf(f load.File, source *yamltext.Source) (fixtures []string) {
 	folder, name := filepath.Dir(f.Real), filepath.Base(f.Real)
 	switch {
 	case anyAssertion().MatchString(name) && s.testsAround(folder) != "":
@@ -54,13 +54,9 @@ func (s *search) fixturesOf(f load.File, text []byte) (fixtures []string) {
 		return s.entriesOf(folder, step().MatchString)
 	}
 	i := slices.IndexFunc(testTools, func(tool testTool) bool {
-		return name == tool.fileName || bytes.Contains(text, []byte(tool.group+"/v"))
+		return name == tool.fileName || bytes.Contains(source.Text, []byte(tool.group+"/v"))
 	})
 	if i < 0 {
-		return nil
-	}
-	source, err := snapshot.Source(s.input.Files, f.Path)
-	if err != nil {
 		return nil
 	}
 	tool := testTools[i]
