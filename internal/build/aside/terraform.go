@@ -18,7 +18,7 @@ var (
 	interpolation = lazy.Regexp(`\$\{[^}]*\}|%s`)
 )
 
-// isTerraformTemplate reports whether a file has Terraform's own syntax, or has variables and is filled in by the code in a folder above it.
+// isTerraformTemplate reports whether a file has Terraform's own syntax, or has variables that the code in a folder above fills in.
 func (s *search) isTerraformTemplate(f load.File, text []byte) bool {
 	if !bytes.Contains(text, []byte("${")) && !bytes.Contains(text, []byte("%{")) {
 		return false

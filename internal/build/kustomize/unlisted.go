@@ -85,7 +85,12 @@ type uses struct {
 }
 
 func usesOf(input *load.Input, units []*unit.Unit) uses {
-	all := uses{deployed: unit.ReadsOf(units), built: map[string]bool{}, plain: map[string]*yamltext.Source{}, leadsFurther: map[*yamltext.Source]bool{}}
+	all := uses{
+		deployed:     unit.ReadsOf(units),
+		built:        map[string]bool{},
+		plain:        map[string]*yamltext.Source{},
+		leadsFurther: map[*yamltext.Source]bool{},
+	}
 	isParent := map[*unit.Unit]bool{}
 	for _, u := range units {
 		isParent[u.Parent] = isParent[u.Parent] || len(u.Reads) > 0

@@ -27,5 +27,6 @@ var (
 // IsUnusedName reports whether a text is what people write where kustomize demands a name that it does not use.
 func IsUnusedName(text string) bool { return unusedName().MatchString(text) }
 
-// IsStandIn finds words such as CLUSTER_NAME. They are a weaker sign than a marker, since a choice among fixed values may be mistyped in this way too.
+// IsStandIn finds words such as CLUSTER_NAME. They are a weaker sign than a marker,
+// since a choice among fixed values may be mistyped in this way too.
 func IsStandIn(text string) bool { return capitals().MatchString(text) }

@@ -134,7 +134,8 @@ func (s *Subject) ReportWarning(rule *finding.Rule, text string) {
 		}
 	}
 	// A warning about a Secret's content would be false if the content is encrypted, a placeholder or malformed.
-	if s.IsOpaque(yamlnode.Text(at)) || s.Kind == "Secret" && (s.CountOpaque(s.Node) > 0 || s.malformed != nil || deployer.GetsDataLater(s.Node)) {
+	hasUnknownContent := s.Kind == "Secret" && (s.CountOpaque(s.Node) > 0 || s.malformed != nil || deployer.GetsDataLater(s.Node))
+	if hasUnknownContent || s.IsOpaque(yamlnode.Text(at)) {
 		return
 	}
 	if s.Kind == "Secret" && strings.HasPrefix(text, "tls: ") {

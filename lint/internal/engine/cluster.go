@@ -63,7 +63,8 @@ func (c *clusterRun) judgeDocument(document *index.Document) []stage.Outcome {
 	if !c.job.Judges(document.Document) {
 		return outcomes
 	}
-	return slices.Insert(outcomes, 0, stage.Outcome{Unit: document.Unit, Findings: document.Unit.Excused(document.Findings), CutShort: unreadable})
+	findings := document.Unit.Excused(document.Findings)
+	return slices.Insert(outcomes, 0, stage.Outcome{Unit: document.Unit, Findings: findings, CutShort: unreadable})
 }
 
 // introduce records an object that counts as present but is not judged.
