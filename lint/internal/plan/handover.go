@@ -18,11 +18,14 @@ type handover struct {
 	paths sets.Set[string]
 	// names has the objects' kinds and names, since a controller may give them a namespace.
 	names func() map[identity]bool
+	// reached has all that the clusters of that state are built from, since an entry of a kustomization may be switched too.
+	reached func() map[string]bool
 }
 
 func (p *Pairs) findHandovers() {
-	var released, adopted []*unit.Unit
+	var previous, released, adopted []*unit.Unit
 	for _, before := range p.previous {
+		previous = append(previous, before.Unit)
 		if before.Deployer != nil && (p.later[before.Unit] == nil || p.mayRemain(before.Unit)) {
 			released = append(released, before.Unit)
 		}
@@ -32,11 +35,16 @@ func (p *Pairs) findHandovers() {
 			adopted = append(adopted, after)
 		}
 	}
-	p.released, p.adopted = p.handoverOf(released), p.handoverOf(adopted)
+	p.released = p.handoverOf(released, previous)
+	p.adopted = p.handoverOf(adopted, p.current)
 }
 
-func (p *Pairs) handoverOf(units []*unit.Unit) handover {
+// handoverOf takes some units of a state, and all of them.
+func (p *Pairs) handoverOf(units, state []*unit.Unit) handover {
 	h := handover{paths: sets.New[string]()}
+	h.reached = sync.OnceValue(func() map[string]bool {
+		return unit.ReadsOf(slices.DeleteFunc(slices.Clone(state), func(u *unit.Unit) bool { return u.Unreached }))
+	})
 	for _, u := range units {
 		h.paths.Insert(u.Reads...)
 	}
@@ -54,7 +62,13 @@ func (p *Pairs) handoverOf(units []*unit.Unit) handover {
 
 // covers reports whether an object of a unit that is judged alone is among what was handed over.
 func (h handover) covers(o *index.Entry) bool {
-	u := o.Unit()
+	u, root := o.Unit(), o.Unit()
+	for root.Parent != nil {
+		root = root.Parent
+	}
+	if u.Unreached && h.reached()[root.Folder] {
+		return true
+	}
 	if u.Cluster != "" || len(h.paths) == 0 {
 		return false
 	}
