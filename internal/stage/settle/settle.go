@@ -217,7 +217,9 @@ func (r *Result) add(g outcomeEntries) []*entry {
 		change.Refused, change.Unit = refused, secret.Masker{}.Mask(change.Unit)
 		r.Changes = append(r.Changes, change)
 	}
-	if silentlyCut && !slices.ContainsFunc(g.entries, func(e *entry) bool { return e.isRevised }) {
+	// A notice blames an error that the user has silenced, and not one that a builder has taken back.
+	isTakenBack := func(e *entry) bool { return e.isRevised || e.place.Quiet == finding.Error }
+	if silentlyCut && !slices.ContainsFunc(g.entries, isTakenBack) {
 		return slices.Concat(g.entries, g.notices)
 	}
 	return g.entries
