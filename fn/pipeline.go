@@ -102,7 +102,7 @@ func (in *input) toSettle(linter *runLinter, judgement stage.Judgement, others [
 		PolicyWith: func(functions ...unit.Function) *stage.Policy { return in.policyWith(linter, functions...) },
 		Baseline:   in.baseline,
 		Excludes:   in.listed.Excludes,
-		PassedOver: worklist.PassedOver(in.listed, slices.Concat(in.units, in.unchosen)),
+		PassedOver: in.listed.PassedOver(unit.ReadsOf(slices.Concat(in.units, in.unchosen))),
 	}
 }
 

@@ -28,10 +28,13 @@ type application struct {
 	cluster *gitops.Cluster
 	// specs are its sources as they were written.
 	specs []*yaml.Node
+	// unknown is the first text in those that has an unknown parameter. It may be nil.
+	unknown *yaml.Node
 }
 
 func followApplication(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 	a := &application{Trees: fill.NewTrees(cluster, o), cluster: cluster, specs: deployer.ArgoSources(o.Get("spec"))}
+	a.unknown = firstUnknown(yamlnode.NewList(a.specs...))
 	lead := gitops.Lead{
 		Folders:   foldersOf(cluster, o.Get("spec")),
 		Namespace: a.namespace(),
@@ -61,8 +64,8 @@ func (a *application) build() (unit.Built, error) {
 		parts = append(parts, part)
 	}
 	whole := unit.Built{Overridden: overrides(parts, a.namespace()), Findings: a.checkNamespace(), Placeholders: a.passesPlaceholders()}
-	if n := firstUnknown(yamlnode.NewList(a.specs...)); n != nil {
-		n = cmp.Or(decisiveUnknown(a.specs...), n)
+	if a.unknown != nil {
+		n := cmp.Or(decisiveUnknown(a.specs...), a.unknown)
 		whole.Findings = append(whole.Findings, dependsOnCluster(a.Trees, a.PlaceOf(n), n.Value, a.maker().Name()))
 	}
 	return unit.Merge(append(parts, whole)...), nil
@@ -81,7 +84,7 @@ func (a *application) passesPlaceholders() bool {
 	if a.maker() == a.Object.Object {
 		return a.Unit.Placeholders
 	}
-	return a.Unit.Parent.Placeholders || firstUnknown(yamlnode.NewList(a.specs...)) != nil
+	return a.Unit.Parent.Placeholders || a.unknown != nil
 }
 
 func (a *application) buildSource(spec *yaml.Node) (unit.Built, error) {
@@ -102,7 +105,7 @@ func (a *application) buildSource(spec *yaml.Node) (unit.Built, error) {
 	built = unit.Merge(built, s.noted)
 	empty, err := s.checkNotEmpty(built)
 	built.Findings = append(built.Findings, empty...)
-	if firstUnknown(yamlnode.NewList(a.specs...)) != nil { // the Application has one finding for all of these
+	if a.unknown != nil { // the Application has one finding for all of these
 		built.Findings = slices.DeleteFunc(built.Findings, isDueToUnknown)
 	}
 	return a.withOtherSources(s.blame(built)), err

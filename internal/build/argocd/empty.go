@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/slipway-krm/slipway/internal/build/helm/charts"
+	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -40,9 +39,7 @@ func (s *source) whatIsNear(names []string) string {
 		}
 		return ""
 	}
-	built := nearest(func(name string) bool {
-		return slices.Contains(manifest.KustomizationNames, path.Base(name)) || path.Base(name) == charts.MetadataName
-	})
+	built := nearest(load.IsBuildFile)
 	lower := nearest(func(name string) bool {
 		return strings.Contains(name, "/") && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name))
 	})

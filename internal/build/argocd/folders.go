@@ -12,7 +12,6 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
-	"github.com/slipway-krm/slipway/internal/build/helm/charts"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -23,16 +22,12 @@ import (
 func (s *set) noteMayRead(sources []*yaml.Node) {
 	for _, source := range sources {
 		url, folder := yamlnode.TextAt(source, "repoURL"), yamlnode.TextAt(source, "path")
-		top := s.cluster.Repository.Top() // a URL that is not known may be this repository's
+		tree := s.cluster.Repository.Tree // a URL that is not known may be this repository's
 		if !s.IsUnfilled(url) && !strings.Contains(url, "{{") {
-			tree := s.cluster.Checkout(sourceAt(s.cluster, url, ""))
-			if tree == nil || !tree.IsAtHand() {
-				continue
-			}
-			top = tree.Top()
+			tree = s.cluster.Checkout(sourceAt(s.cluster, url, ""))
 		}
-		if folder != "" {
-			s.noted.MayRead = append(s.noted.MayRead, filepath.Join(cmp.Or(top, s.cluster.Input.Root()), patternFor(folder)))
+		if folder != "" && tree != nil && tree.IsAtHand() {
+			s.noted.MayRead = append(s.noted.MayRead, tree.Pattern(patternFor(folder)))
 		}
 	}
 }
@@ -106,7 +101,7 @@ func (s *set) onlyHolds(folder string, others []string) bool {
 }
 
 func isBuildable(from files.Files, folder string) bool {
-	return load.KustomizationIn(from, folder) != "" || files.MayBeFile(from, filepath.Join(folder, charts.MetadataName))
+	return load.KustomizationIn(from, folder) != "" || hasChart(from, folder)
 }
 
 // existsBeside reports whether an absent path, such as staging/edge, exists for another environment, as production/edge does.

@@ -16,8 +16,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-func (a *application) hasChart(folder string) bool {
-	return files.MayBeFile(a.cluster.Input.Files, filepath.Join(folder, charts.MetadataName))
+func hasChart(from files.Files, folder string) bool {
+	return files.MayBeFile(from, filepath.Join(folder, charts.MetadataName))
 }
 
 // isChart reports whether one of the sources renders a chart.
@@ -27,11 +27,11 @@ func (a *application) isChart(spec *yaml.Node) bool {
 		return yamlnode.TextAt(spec, "chart") != ""
 	}
 	tree := treeOf(a.cluster, spec)
-	return yamlnode.TextAt(spec, "chart") != "" || tree.IsAtHand() && tree.Path(path) != "" && a.hasChart(tree.Path(path))
+	return yamlnode.TextAt(spec, "chart") != "" || tree.IsAtHand() && tree.Path(path) != "" && hasChart(a.cluster.Input.Files, tree.Path(path))
 }
 
 func (s *source) localChart() (unit.Built, error) {
-	if !s.hasChart(s.folder) {
+	if !hasChart(s.files(), s.folder) {
 		return unit.Built{}, s.Invalid(s.get("path"), "the source has helm settings, but %s has no Chart.yaml", s.text("path"))
 	}
 	return s.render(s.get("path"))

@@ -7,8 +7,10 @@ import (
 	"slices"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/helm/charts"
 	"github.com/slipway-krm/slipway/internal/build/helmfile"
 	"github.com/slipway-krm/slipway/internal/build/kustomize"
+	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/plain"
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/build/templated"
@@ -37,12 +39,12 @@ func (s *source) plugin() (unit.Built, error) {
 	case "kustomize":
 		given, err = s.pluginKustomization()
 	case "directory":
-		names = s.outsideBuilds(names)
+		names = outsideBuilds(names)
 		unchecked.MayRead = []string{folder}
 		given, err = s.pluginManifests(names)
 	}
 	for _, name := range names {
-		if path.Base(name) != "Chart.yaml" { // a chart that is not rendered here is judged alone
+		if path.Base(name) != charts.MetadataName { // a chart that is not rendered here is judged alone
 			s.noted.Reads = append(s.noted.Reads, s.files().RealPath(filepath.Join(s.folder, name)))
 		}
 	}
@@ -52,7 +54,7 @@ func (s *source) plugin() (unit.Built, error) {
 // pluginKustomization leaves one beside a chart or a helmfile alone, since the plugin then gives it their output.
 func (s *source) pluginKustomization() (unit.Built, error) {
 	hasHelmfile := func(entry fs.DirEntry) bool { return helmfile.HasUsualName(entry.Name()) }
-	if entries, _ := s.files().List(s.folder); s.hasChart(s.folder) || slices.ContainsFunc(entries, hasHelmfile) {
+	if entries, _ := s.files().List(s.folder); hasChart(s.files(), s.folder) || slices.ContainsFunc(entries, hasHelmfile) {
 		return unit.Built{}, nil
 	}
 	request := kustomize.Request{Folder: s.folder, Boundary: s.top, Preprocessed: true, Locate: s.Locator(s.get("path"))}
@@ -65,10 +67,10 @@ func (s *source) pluginKustomization() (unit.Built, error) {
 }
 
 // outsideBuilds leaves out the files of the kustomizations and charts in subfolders, which are judged on their own.
-func (s *source) outsideBuilds(names []string) []string {
+func outsideBuilds(names []string) []string {
 	built := files.PathSet{}
 	for _, name := range names {
-		if base := path.Base(name); base == "Chart.yaml" || slices.Contains(manifest.KustomizationNames, base) {
+		if load.IsBuildFile(name) {
 			built[path.Dir(name)] = true
 		}
 	}

@@ -119,7 +119,7 @@ func (s *source) packedChart() string {
 	if !strings.HasPrefix(url, "oci://") || !s.tree.IsPulled() {
 		return ""
 	}
-	if folder := s.tree.Path(filepath.Base(url)); folder != "" && s.hasChart(folder) {
+	if folder := s.tree.Path(filepath.Base(url)); folder != "" && hasChart(s.files(), folder) {
 		return folder
 	}
 	return ""
@@ -168,7 +168,7 @@ func (s *source) discoverTool() string {
 	switch {
 	case load.KustomizationIn(s.files(), s.folder) != "":
 		return "kustomize"
-	case s.hasChart(s.folder):
+	case hasChart(s.files(), s.folder):
 		return "helm"
 	}
 	return "directory"

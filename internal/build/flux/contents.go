@@ -3,7 +3,6 @@ package flux
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 
 	"go.yaml.in/yaml/v3"
 
@@ -101,7 +100,7 @@ func (t *tree) within(o gitops.Object, at *yaml.Node, noun string, build func(op
 	default:
 		built = unit.Failed(t.Absent(o, at, noun, path))
 		if o.IsUnfilled(path) {
-			built.MayRead = []string{filepath.Join(cmp.Or(t.Top(), t.cluster.Input.Root()), os.Expand(path, func(string) string { return "*" }))}
+			built.MayRead = []string{t.Pattern(os.Expand(path, func(string) string { return "*" }))}
 		}
 	}
 	return t.Blame(built, o, cmp.Or(at, o.Get("spec"))), err

@@ -12,8 +12,8 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -114,7 +114,7 @@ func (c *copies) originalsOf(reads []string) (originals []string) {
 	for _, read := range reads {
 		real := c.from.RealPath(c.original(read))
 		originals = append(originals, real)
-		if name := filepath.Base(real); slices.Contains(manifest.KustomizationNames, name) || name == "Chart.yaml" {
+		if load.IsBuildFile(real) {
 			originals = append(originals, filepath.Dir(real))
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/helm"
+	"github.com/slipway-krm/slipway/internal/build/helm/charts"
 	"github.com/slipway-krm/slipway/internal/build/kustomize"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -70,7 +71,7 @@ func (r *release) leadTo(source reference) gitops.Lead {
 func (r *release) isChartOfCheckout(named reference) bool {
 	source, _ := named.source(r.cluster)
 	tree := r.cluster.Checkout(source)
-	return tree != nil && tree.IsAtHand() && tree.Path("Chart.yaml") != ""
+	return tree != nil && tree.IsAtHand() && tree.Path(charts.MetadataName) != ""
 }
 
 func (r *release) pulled(item cache.Item) gitops.Lead {
@@ -121,7 +122,7 @@ func (r *release) render(at opened) (unit.Built, error) {
 	if err != nil {
 		return rendered, err
 	}
-	chart := unit.Built{Reads: []string{folder, filepath.Join(folder, "Chart.yaml")}}
+	chart := unit.Built{Reads: []string{folder, filepath.Join(folder, charts.MetadataName)}}
 	return r.postRender(at.input, unit.Merge(rendered, values.built, chart))
 }
 

@@ -1,7 +1,6 @@
 package fluxoperator
 
 import (
-	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -21,9 +20,8 @@ func (s *set) noteUnknownPaths(stream fill.Stream) {
 	if s.noted.Missing == unit.Nothing || !strings.Contains(stream.Text, deployer.FluxKustomization.Group) {
 		return
 	}
-	top := cmp.Or(s.cluster.Repository.Top(), s.cluster.Input.Root())
 	for _, pattern := range pathPatterns(stream.Text) {
-		s.noted.MayRead = append(s.noted.MayRead, filepath.Join(top, pattern))
+		s.noted.MayRead = append(s.noted.MayRead, s.cluster.Repository.Pattern(pattern))
 	}
 }
 

@@ -35,7 +35,7 @@ type ref struct {
 	tree plumbing.Hash
 	// isBranch also holds for a bare name that git lacks.
 	isBranch bool
-	// isWorkTree says that the work tree stands for the ref.
+	// isWorkTree says that the work tree stands for the ref, so that the other fields do not matter.
 	isWorkTree bool
 }
 
@@ -54,10 +54,12 @@ const usualRemote = "origin"
 
 // find takes an artifact's tag for the branch or the tag of git that it is made from.
 func (h *history) find(item cache.Item) ref {
+	if item.Version == "" || item.Version == "HEAD" || item.Kind == cache.OCIArtifact && item.Version == "latest" {
+		return ref{isWorkTree: true}
+	}
 	return h.refs.Get(item, func(item cache.Item) ref {
 		found := h.lookUp(item)
-		isLatest := slices.Contains([]string{"", "HEAD"}, item.Version) || item.Kind == cache.OCIArtifact && item.Version == "latest"
-		found.isWorkTree = isLatest || h.isWorkedOn(found)
+		found.isWorkTree = h.isWorkedOn(found)
 		if h.git != nil && h.git.IsPartial() { // it would have to fetch the files
 			found.tree = plumbing.ZeroHash
 		}

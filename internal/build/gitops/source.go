@@ -47,7 +47,7 @@ func (c *Cluster) Checkout(source Source) *Tree {
 func (c *Cluster) treeOf(r *Repository, workTree *Tree, source Source) *Tree {
 	history := r.historyOf(source.URL)
 	at := history.find(source.Item)
-	if at.isWorkTree || c.deploysRoot(workTree, source) {
+	if at.isWorkTree || c.hasRootFrom(workTree, source) {
 		return workTree
 	}
 	if at.tree.IsZero() {

@@ -15,7 +15,7 @@ func (c *Cluster) rootsOwnTree(source Source) *Tree {
 	if source.IsBootstrap && source.Kind == cache.GitRepository {
 		return c.treeOf(own, own.Tree, source)
 	}
-	if (source.IsBootstrap || source.URL == "") && c.deploysRoot(own.Tree, source) {
+	if (source.IsBootstrap || source.URL == "") && c.hasRootFrom(own.Tree, source) {
 		return own.Tree
 	}
 	return c.syncedTree(source)
@@ -59,9 +59,9 @@ func (c *Cluster) foldersAboveRoot() (folders []string) {
 	return folders
 }
 
-// deploysRoot reports whether the cluster's root comes from a source. The root is read from the work tree,
+// hasRootFrom reports whether the cluster's root comes from a source. The root is read from the work tree,
 // which then stands for that source's ref.
-func (c *Cluster) deploysRoot(workTree *Tree, source Source) bool {
+func (c *Cluster) hasRootFrom(workTree *Tree, source Source) bool {
 	paths := source.Deployed()
 	deploysTop := source.IsBootstrap && source.Kind == cache.GitRepository && slices.ContainsFunc(paths, isTop)
 	return slices.ContainsFunc(workTree.top.candidates(), func(top string) bool {

@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"bytes"
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -114,6 +115,11 @@ func (t *Tree) Top() string {
 	t.top.mutex.Lock()
 	defer t.top.mutex.Unlock()
 	return t.top.path
+}
+
+// Pattern puts a pattern of paths below the top folder, or below the input's while that is not known. See unit.Built.MayRead.
+func (t *Tree) Pattern(below string) string {
+	return filepath.Join(cmp.Or(t.Top(), t.input.Root()), below)
 }
 
 // inWorkTree takes a real path at a ref.

@@ -84,7 +84,7 @@ func (r *rendering) demandsBesidePlaceholders(failure *templates.Failure) bool {
 	if r.OnDefaults || !r.lacksValues() || r.lacksValuesFile() || len(failure.Callers) == 0 {
 		return false
 	}
-	owner, _ := r.fileOf(failure.Callers[len(failure.Callers)-1].File)
+	owner := r.ownerOf(failure)
 	if len(owner.keys) > 0 || !r.readsBlank(owner, failure.Callers[0]) {
 		return false
 	}

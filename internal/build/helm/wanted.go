@@ -62,11 +62,17 @@ func (r *rendering) failsForWant(failure *templates.Failure) (name, help string)
 	if len(failure.Callers) == 0 {
 		return "", ""
 	}
-	owner, _ := r.fileOf(failure.Callers[len(failure.Callers)-1].File)
+	owner := r.ownerOf(failure)
 	if failure.OnNil || failure.InFunction && r.readsBlank(owner, failure.Callers[0]) {
 		return r.wantedValue(owner, failure.Callers)
 	}
 	return "", ""
+}
+
+// ownerOf is the chart whose template has led to a failure, which must have callers.
+func (r *rendering) ownerOf(failure *templates.Failure) *member {
+	owner, _ := r.fileOf(failure.Callers[len(failure.Callers)-1].File)
+	return owner
 }
 
 // readsBlank reports whether a node reads a value that is empty or absent.
@@ -89,7 +95,7 @@ func (r *rendering) lackingForSubchart(failure *templates.Failure) *setting {
 	if len(failure.Callers) == 0 {
 		return nil
 	}
-	m, _ := r.fileOf(failure.Callers[len(failure.Callers)-1].File)
+	m := r.ownerOf(failure)
 	for _, path := range failure.Callers[0].Paths() {
 		if len(m.keys) == 0 || len(path) == 0 || path[0] != "Values" || slices.Contains(path, "global") {
 			continue

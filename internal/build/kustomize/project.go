@@ -34,7 +34,7 @@ type project struct {
 	commented func() map[string]bool
 	// switchedOff gives the folders that only entries in comments lead to.
 	switchedOff func() files.PathSet
-	// withTemplates gives the folders that hold some.
+	// withTemplates gives the folders for templates that have one in or below them.
 	withTemplates func() map[string]bool
 	// multiplied measures the aliases of all the roots' files. It is nil until those are known.
 	multiplied func() int64

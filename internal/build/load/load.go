@@ -272,7 +272,7 @@ func (in *Input) PassOver() { in.passedOver.Add(1) }
 // PassOverUnlessRead is PassOver for a file that a build may yet take. It is for a Claim, and not safe for concurrent use.
 func (in *Input) PassOverUnlessRead(real string) { in.spare = append(in.spare, real) }
 
-// PassedOver is that count, given the real paths that were read. It leaves out the Unrecognized files.
+// PassedOver is that count, given the real paths that were read.
 func (in *Input) PassedOver(isRead map[string]bool) int {
 	unread := slices.DeleteFunc(slices.Clone(in.spare), func(real string) bool { return isRead[real] })
 	return int(in.passedOver.Load()) + len(unread)
@@ -336,6 +336,14 @@ func (in *Input) addFile(f File) {
 	} else if earlier := in.Unclaimed[i]; earlier.Walked && (!f.Walked || earlier.Unwanted) {
 		in.Unclaimed[i] = f
 	}
+}
+
+const chartMetadata = "Chart.yaml"
+
+// IsBuildFile reports whether a file's name makes its folder a kustomization or a chart.
+func IsBuildFile(path string) bool {
+	name := filepath.Base(path)
+	return name == chartMetadata || slices.Contains(manifest.KustomizationNames, name)
 }
 
 // KustomizationIn is the path of a folder's kustomization, or "". That may be a link which cannot be read.

@@ -83,7 +83,7 @@ func (w *walk) folder(path string, inTemplates bool) error {
 		return err
 	}
 	w.readIgnoreFile(onDisk, within(w.inRepository, path))
-	isChart := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "Chart.yaml" })
+	isChart := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == chartMetadata })
 	for _, entry := range entries {
 		child, isFolder := within(path, entry.Name()), entry.IsDir()
 		real := filepath.Join(w.realRoot, child)

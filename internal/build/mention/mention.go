@@ -21,10 +21,11 @@ func Of(input *load.Input, folder string) bool {
 	type key struct{}
 	byParent, _ := load.Once(input, key{}, func() (map[string][]path, error) { return indexPaths(input), nil })
 	wanted := strings.Split(filepath.ToSlash(folder), "/")
+	isTypo := func(name string) bool {
+		return suggest.Nearest(name, wanted[len(wanted)-1:]) != "" && !files.Exists(input.Files, filepath.Join(folder, "..", name))
+	}
 	return slices.ContainsFunc(byParent[filepath.Base(filepath.Dir(folder))], func(p path) bool {
-		last := p[len(p)-1]
-		isTypo := suggest.Nearest(last, wanted[len(wanted)-1:]) != "" && !files.Exists(input.Files, filepath.Join(folder, "..", last))
-		return p.isEndOf(wanted) || isTypo && p[:len(p)-1].isEndOf(wanted[:len(wanted)-1])
+		return p.isEndOf(wanted) || p[:len(p)-1].isEndOf(wanted[:len(wanted)-1]) && isTypo(p[len(p)-1])
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -69,7 +70,7 @@ func IsManifest(path string, data []byte) bool {
 	}
 	name := filepath.Base(path)
 	isValues := strings.HasSuffix(name, ".yaml") && strings.Contains(name, "values")
-	if name == "Chart.yaml" || isValues || slices.Contains(manifest.KustomizationNames, name) {
+	if isValues || load.IsBuildFile(name) {
 		return true
 	}
 	// A report in another format may quote an object, and would pass for a broken one.

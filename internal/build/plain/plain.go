@@ -44,6 +44,7 @@ func Claim(input *load.Input) ([]unit.Task, error) {
 			continue
 		default:
 			input.Unrecognized = append(input.Unrecognized, claimed[i])
+			input.PassOverUnlessRead(claimed[i].Real)
 			continue
 		}
 		if claimed[i].Walked {

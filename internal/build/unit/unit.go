@@ -105,6 +105,14 @@ func (u *Unit) IsOpen(text string) bool {
 	return placeholder.In(text, placeholder.Encrypted) || mayBeFilled && placeholder.In(text, placeholder.Variable)
 }
 
+// Root is the first of the units that lead to this one, or the unit itself.
+func (u *Unit) Root() *Unit {
+	for u.Parent != nil {
+		u = u.Parent
+	}
+	return u
+}
+
 // RestsOnDefaults reports whether the unit, or one that leads to it, is a chart that lacks values. What it deploys then lacks them too.
 func (u *Unit) RestsOnDefaults() bool {
 	return u != nil && (u.LacksValues || u.Parent.RestsOnDefaults())

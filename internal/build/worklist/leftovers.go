@@ -40,15 +40,3 @@ func MarkLostFiles(input *load.Input, units []*unit.Unit, earlier *load.Input, p
 	}
 	return units
 }
-
-// PassedOver counts the files that no unit is made from.
-func PassedOver(input *load.Input, units []*unit.Unit) int {
-	isRead := unit.ReadsOf(units)
-	count := input.PassedOver(isRead)
-	for _, f := range input.Unrecognized {
-		if !isRead[f.Real] {
-			count++
-		}
-	}
-	return count
-}

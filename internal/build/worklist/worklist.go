@@ -57,12 +57,12 @@ func Build(input *load.Input) ([]*unit.Unit, error) {
 		return nil, err
 	}
 	units = setAsideUnlisted(input, units)
+	isSynced := func(kind, namespace, name string) bool {
+		_, exists := syncs.Find(input, kind, namespace, name)
+		return exists
+	}
 	for _, u := range units {
-		u.Findings = u.Excused(u.Findings)
-		u.IsSynced = func(kind, namespace, name string) bool {
-			_, exists := syncs.Find(input, kind, namespace, name)
-			return exists
-		}
+		u.Findings, u.IsSynced = u.Excused(u.Findings), isSynced
 	}
 	return inOrderOf(input, units), nil
 }

@@ -17,15 +17,8 @@ func (x *examination) mayGoAlong(kind, name, namespace string) bool {
 	}
 	return slices.ContainsFunc(x.everything().Find(kind, name, namespace), func(target *index.Entry) bool {
 		other := target.Unit()
-		return other != nil && other.Deployer != nil && rootOf(other) == rootOf(own) && (goesAnywhere(own) || goesAnywhere(other))
+		return other != nil && other.Deployer != nil && other.Root() == own.Root() && (goesAnywhere(own) || goesAnywhere(other))
 	})
-}
-
-func rootOf(u *unit.Unit) *unit.Unit {
-	for u.Parent != nil {
-		u = u.Parent
-	}
-	return u
 }
 
 func goesAnywhere(u *unit.Unit) bool {

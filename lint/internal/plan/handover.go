@@ -62,11 +62,8 @@ func (p *Pairs) handoverOf(units, state []*unit.Unit) handover {
 
 // covers reports whether an object of a unit that is judged alone is among what was handed over.
 func (h handover) covers(o *index.Entry) bool {
-	u, root := o.Unit(), o.Unit()
-	for root.Parent != nil {
-		root = root.Parent
-	}
-	if u.Unreached && h.reached()[root.Folder] {
+	u := o.Unit()
+	if u.Unreached && h.reached()[u.Root().Folder] {
 		return true
 	}
 	if u.Cluster != "" || len(h.paths) == 0 {
