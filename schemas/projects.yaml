@@ -3,6 +3,7 @@
 # crds names the CRD files that the module ships. types names Go packages, for a module that ships none.
 # written names a file of CRDs in this folder, for a project whose own files may not be used. It takes the place of a module.
 # filledIn names required fields that the project's webhook supplies before the server looks for them.
+# older names the last release that serves versions which clusters still run. Only those versions are taken from it.
 # A module's go directive must not be newer than the Go that runs the generator.
 
 - {name: Argo CD, module: github.com/argoproj/argo-cd/v3, version: v3.5.13, crds: [manifests/crds/*-crd.yaml]}
@@ -16,16 +17,17 @@
   version: v1.14.2
   crds: [core/config/crd/bases/*.yaml, "*/kubeadm/config/crd/bases/*.yaml"]
   filledIn: [selector]
+- {name: Crossplane, module: github.com/crossplane/crossplane/v2, version: v2.4.3, crds: [cluster/crds/*.yaml]}
 - {name: Envoy Gateway, module: github.com/envoyproxy/gateway, version: v1.9.1, crds: [charts/gateway-helm/charts/crds/crds/generated/*.yaml]}
 - {name: ExternalDNS, module: sigs.k8s.io/external-dns, version: v0.21.0, crds: [config/crd/standard/*.yaml]}
-- {name: External Secrets, module: github.com/external-secrets/external-secrets, version: v1.3.2, crds: [config/crds/bases/*_*.yaml]}
-- {name: Flux helm-controller, module: github.com/fluxcd/helm-controller/api, version: v1.6.5, types: [./v2]}
-- {name: Flux image-automation-controller, module: github.com/fluxcd/image-automation-controller/api, version: v1.2.5, types: [./v1]}
-- {name: Flux image-reflector-controller, module: github.com/fluxcd/image-reflector-controller/api, version: v1.2.5, types: [./v1]}
-- {name: Flux kustomize-controller, module: github.com/fluxcd/kustomize-controller/api, version: v1.9.6, types: [./v1]}
-- {name: Flux notification-controller, module: github.com/fluxcd/notification-controller/api, version: v1.9.4, types: [./v1, ./v1beta3]}
+- {name: External Secrets, module: github.com/external-secrets/external-secrets, version: v1.3.2, older: v0.16.2, crds: [config/crds/bases/*_*.yaml]}
+- {name: Flux helm-controller, module: github.com/fluxcd/helm-controller/api, version: v1.6.5, older: v1.3.0, types: [./...]}
+- {name: Flux image-automation-controller, module: github.com/fluxcd/image-automation-controller/api, version: v1.2.5, older: v0.41.2, types: [./...]}
+- {name: Flux image-reflector-controller, module: github.com/fluxcd/image-reflector-controller/api, version: v1.2.5, older: v0.35.2, types: [./...]}
+- {name: Flux kustomize-controller, module: github.com/fluxcd/kustomize-controller/api, version: v1.9.6, older: v1.6.1, types: [./...]}
+- {name: Flux notification-controller, module: github.com/fluxcd/notification-controller/api, version: v1.9.4, older: v1.6.0, types: [./...]}
 - {name: Flux Operator, version: v1 API, written: written/flux-operator.yaml}
-- {name: Flux source-controller, module: github.com/fluxcd/source-controller/api, version: v1.9.6, types: [./v1]}
+- {name: Flux source-controller, module: github.com/fluxcd/source-controller/api, version: v1.9.6, older: v1.6.2, types: [./...]}
 - {name: Flux source-watcher, module: github.com/fluxcd/source-watcher/api/v2, version: v2.2.4, types: [./v1beta1]}
 # The experimental channel has all that the standard one has, and a cluster may have either.
 - {name: Gateway API, module: sigs.k8s.io/gateway-api, version: v1.6.3, crds: [config/crd/experimental/gateway.*.yaml]}
@@ -33,6 +35,7 @@
 - {name: Istio, module: istio.io/api, version: v1.32.2, crds: [kubernetes/customresourcedefinitions.gen.yaml]}
 - {name: KEDA, module: github.com/kedacore/keda/v2, version: v2.20.2, crds: [config/crd/bases/*.yaml]}
 - {name: Knative Serving, module: knative.dev/serving, version: v0.51.0, crds: [config/core/300-resources/*.yaml]}
+- {name: Kueue, module: sigs.k8s.io/kueue, version: v0.17.8, crds: [config/components/crd/bases/*.yaml]}
 - {name: Kyverno, module: github.com/kyverno/kyverno, version: v1.19.1, crds: [config/crds/*kyverno*/*.yaml]}
 - {name: MetalLB, module: go.universe.tf/metallb, version: v0.16.2, crds: [config/crd/bases/*.yaml]}
 - {name: Network attachments, module: github.com/k8snetworkplumbingwg/network-attachment-definition-client, version: v1.7.7, crds: [artifacts/networks-crd.yaml]}
@@ -46,8 +49,14 @@
   - quota/v1/zz_generated.crd-manifests/*.yaml
   - route/v1/zz_generated.crd-manifests/*.yaml
   - security/v1/zz_generated.crd-manifests/*.yaml
+- {name: OpenTelemetry Operator, module: github.com/open-telemetry/opentelemetry-operator, version: v0.165.0, crds: [config/crd/bases/*.yaml]}
 - {name: Operator Lifecycle Manager, module: github.com/operator-framework/api, version: v0.47.1, crds: [crds/*.yaml]}
 - {name: Prometheus Operator, module: github.com/prometheus-operator/prometheus-operator, version: v0.94.2, crds: [example/prometheus-operator-crd-full/*.yaml]}
 - {name: Sealed Secrets, module: github.com/bitnami-labs/sealed-secrets, version: v0.40.0, crds: [helm/sealed-secrets/crds/*.yaml]}
+- {name: Secrets Store CSI Driver, module: sigs.k8s.io/secrets-store-csi-driver, version: v1.6.0, crds: [config/crd/bases/*.yaml]}
 - {name: Tekton Pipelines, module: github.com/tektoncd/pipeline, version: v1.16.0, crds: [config/300-crds/*.yaml], filledIn: [name]}
+- {name: trust-manager, module: github.com/cert-manager/trust-manager, version: v0.25.0, crds: [deploy/crds/trust.*.yaml]}
+- {name: Velero, module: github.com/vmware-tanzu/velero, version: v1.18.3, crds: [config/crd/v1/bases/*.yaml]}
+- {name: Vertical Pod Autoscaler, module: k8s.io/autoscaler/vertical-pod-autoscaler, version: v1.8.1, crds: [deploy/vpa-v1-crd-gen.yaml]}
+- {name: VictoriaMetrics Operator, module: github.com/VictoriaMetrics/operator/api, version: v0.74.1, types: [./operator/v1, ./operator/v1beta1]}
 - {name: Volume snapshots, module: github.com/kubernetes-csi/external-snapshotter/client/v8, version: v8.7.0, crds: [config/crd/*_*.yaml]}

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -19,6 +20,34 @@ func newIndex() *index {
 	return &index{kinds: map[string]string{}, definitions: map[string]string{}}
 }
 
+// addProject gives the CRDs of the project's main release. The root is the folder of projects.yaml.
+func (x *index) addProject(p project, root string) ([]customKind, error) {
+	crds, err := p.load(root)
+	if err != nil {
+		return nil, err
+	}
+	if err := x.add(p, crds); err != nil || p.Older == "" {
+		return crds, err
+	}
+	older := p
+	older.Version = p.Older
+	olderCRDs, err := older.load(root)
+	if err != nil {
+		return nil, err
+	}
+	for i := range olderCRDs {
+		crd := &olderCRDs[i]
+		crd.Spec.Versions = slices.DeleteFunc(crd.Spec.Versions, func(version customVersion) bool {
+			return x.kinds[keyOf(*crd, version)] != ""
+		})
+	}
+	return crds, x.add(older, olderCRDs)
+}
+
+func keyOf(crd customKind, version customVersion) string {
+	return strings.Join([]string{crd.Spec.Group, crd.Spec.Names.Kind, version.Name}, "\t")
+}
+
 func (x *index) add(p project, crds []customKind) error {
 	for _, crd := range crds {
 		names := crd.Spec.Names
@@ -26,7 +55,7 @@ func (x *index) add(p project, crds []customKind) error {
 			if !version.Served {
 				continue
 			}
-			key := strings.Join([]string{crd.Spec.Group, names.Kind, version.Name}, "\t")
+			key := keyOf(crd, version)
 			if x.kinds[key] != "" || version.Schema == nil {
 				return fmt.Errorf("%s %s is there twice, or has no schema", crd.Name, version.Name)
 			}

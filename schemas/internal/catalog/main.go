@@ -50,10 +50,7 @@ func generate(root string) error {
 	}
 	all, rows := newIndex(), ""
 	for _, p := range projects {
-		crds, err := p.load(root)
-		if err == nil {
-			err = all.add(p, crds)
-		}
+		crds, err := all.addProject(p, root)
 		if err != nil {
 			return fmt.Errorf("%s: %w", p.Name, err)
 		}

@@ -16,7 +16,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 )
 
-type customKind = apiextensionsv1.CustomResourceDefinition
+type (
+	customKind    = apiextensionsv1.CustomResourceDefinition
+	customVersion = apiextensionsv1.CustomResourceDefinitionVersion
+)
 
 // project is an entry of projects.yaml.
 type project struct {
@@ -30,6 +33,8 @@ type project struct {
 	Written string `json:"written"`
 	// FilledIn names the required fields that a mutating webhook supplies.
 	FilledIn []string `json:"filledIn"`
+	// Older is the last release that serves versions which this one has dropped.
+	Older string `json:"older"`
 }
 
 // load takes the folder of projects.yaml.
@@ -118,5 +123,9 @@ func (p project) row(crds []customKind) string {
 		groups = append(groups, "`"+crd.Spec.Group+"`")
 	}
 	slices.Sort(groups)
-	return fmt.Sprintf("| %s | %s | %d | %s |\n", p.Name, p.Version, len(crds), strings.Join(slices.Compact(groups), ", "))
+	release := p.Version
+	if p.Older != "" {
+		release += ", and " + p.Older
+	}
+	return fmt.Sprintf("| %s | %s | %d | %s |\n", p.Name, release, len(crds), strings.Join(slices.Compact(groups), ", "))
 }
