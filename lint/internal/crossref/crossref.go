@@ -73,8 +73,7 @@ var Family = check.Family{
 
 // finish examines only the final objects, since a build might rename any other, move it, or add what it names.
 func finish(c *check.Cluster, all *index.Complete) []finding.Finding {
-	v := newInventory(all, isCollection(c.Units))
-	v.everything = c.Everything
+	v := &inventory{all}
 	faulty := slices.DeleteFunc(parallel.Map(all.Final, v.examine), func(x *examination) bool { return x == nil })
 	dropRepeatsInBindings(faulty)
 	v.sumUpAbsentKinds(faulty)

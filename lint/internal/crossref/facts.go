@@ -18,14 +18,13 @@ import (
 )
 
 // These facts stay of an object once its tree is let go, if it has them.
-// So do *selector, *autoscaler, *hook.Hook, hook.Sync and *index.Labelled.
+// So do *selector, *autoscaler, *hook.Hook, hook.Sync, index.Provisions and *index.Labelled.
 type (
 	// parts are a ConfigMap's or Secret's keys, or a Service's ports, sorted. Without them, it may have any.
 	parts []string
 	// binaryKeys are those of a ConfigMap's binaryData.
 	binaryKeys []string
 	needs      []need
-	provisions []provision
 	// absentRequests are those of its first pod template.
 	absentRequests []request
 )
@@ -49,15 +48,6 @@ type need struct {
 	parts     []marked
 	// needsText says that the parts are read as variables.
 	needsText bool
-}
-
-// provision is an object that will be made from this one, or another name for this one.
-type provision struct {
-	kind, namespace, name string
-	// prefix says that name is only how the names start.
-	prefix bool
-	// alias says that the name is another one for this very object, so no further keys or ports are added to it.
-	alias bool
 }
 
 // marks has the node that each mark of an object stands for.

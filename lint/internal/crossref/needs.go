@@ -28,74 +28,51 @@ func (all needs) examine(x *examination) {
 }
 
 func (x *examination) examineNeed(n need) {
-	kind, name, namespace := n.kind.Kind, n.name.text, cmp.Or(n.namespace, x.entry.ScopedNamespace())
-	if kind == "ClusterRole" {
-		namespace = ""
+	wanted := index.Ref{GroupKind: n.kind, Namespace: cmp.Or(n.namespace, x.entry.ScopedNamespace()), Name: n.name.text}
+	if wanted.Kind == "ClusterRole" {
+		wanted.Namespace = ""
 	}
-	isUnknown := kind == "" || placeholder.In(name, placeholder.Any) || placeholder.In(namespace, placeholder.Any)
-	if isUnknown || isWellKnown(kind, namespace, name) || kind == "ServiceAccount" && isOptionalPartOfFlux(x.entry, name) {
+	if wanted.Kind == "ServiceAccount" && isOptionalPartOfFlux(x.entry, wanted.Name) {
 		return
 	}
 	const elsewhere = "%s %q is in namespace %q, not in %q"
-	addsKeys := func(p provision) bool { return !p.alias && p.namespace != "" }
-	switch targets, namesakes := x.Find(kind, name, namespace), x.Find(kind, name, ""); {
-	case len(targets) > 0 && !slices.ContainsFunc(x.provided.Find(kind, name, namespace), addsKeys):
-		x.examineParts(n, targets)
-		x.examineHookOrder(n, targets)
-	case x.isProvided(kind, name, namespace) || x.mayGoAlong(kind, name, namespace):
-	case kind == "Role" && slices.Contains(systemRoles, name):
+	switch found := x.Resolve(x.entry, wanted); {
+	case found.State == index.Here:
+		x.examineParts(n, found.Entries)
+		x.examineHookOrder(n, found.Entries)
+	case found.State == index.Made:
+	case wanted.Kind == "Role" && slices.Contains(index.SystemRoles, wanted.Name):
 		const help = "a binding must be in its Role's namespace, and may name subjects of others"
-		x.report(wrongNamespace, n.name.at, help, elsewhere, kind, name, metav1.NamespaceSystem, namespace)
-	case len(namesakes) > 0:
-		x.report(wrongNamespace, n.name.at, "", elsewhere, kind, name, namesakes[0].ScopedNamespace(), namespace)
+		x.report(wrongNamespace, n.name.at, help, elsewhere, wanted.Kind, wanted.Name, metav1.NamespaceSystem, wanted.Namespace)
+	case found.State == index.Elsewhere:
+		x.report(wrongNamespace, n.name.at, "", elsewhere, wanted.Kind, wanted.Name, found.Namespace, wanted.Namespace)
 	default:
-		x.examineAbsent(n, namespace)
+		x.examineAbsent(n, wanted, found)
 	}
 }
 
-func (x *examination) examineAbsent(n need, namespace string) {
-	e, kind, name := x.entry, n.kind.Kind, n.name.text
-	// If the input puts nothing into the target's namespace, the target is managed elsewhere.
-	isForeign := namespace != e.ScopedNamespace() && namespace != "" && !x.Populates(namespace)
-	others := x.Find(kind, index.Any, namespace)
-	if isForeign || n.weak && len(others) == 0 || x.MayLack(e, name) {
-		return
-	}
-	var help string
-	switch {
-	case kind == "Role" && (isWellKnown("ClusterRole", "", name) || len(x.Find("ClusterRole", name, "")) > 0):
-		help = "there is a ClusterRole of that name: did you mean kind: ClusterRole?"
-	case kind == "ClusterRole" && len(x.Find("Role", name, e.ScopedNamespace())) > 0:
-		help = "there is a Role of that name: did you mean kind: Role?"
-	case len(others) <= fewEnough:
-		help = suggest.DidYouMean(name, index.Names(others))
-	}
-	// kube-system has the cluster's own objects.
-	if help != "" || namespace != metav1.NamespaceSystem && !x.mayBeElsewhere(e, kind, name) {
-		p := x.report(missingObject, n.name.at, cmp.Or(help, madeElsewhere), "%s %q is not in the input", kind, name)
-		p.absent = [2]string{kind, name}
+func (x *examination) examineAbsent(n need, wanted index.Ref, found index.Resolution) {
+	help := cmp.Or(x.otherKindOfRole(wanted), suggest.Question(found.Near))
+	isAbsent := found.State == index.Lacking && (!n.weak || len(x.Find(wanted.Kind, index.Any, wanted.Namespace)) > 0)
+	if help != "" || isAbsent {
+		p := x.report(missingObject, n.name.at, cmp.Or(help, madeElsewhere), "%s %q is not in the input", wanted.Kind, wanted.Name)
+		p.absent = [2]string{wanted.Kind, wanted.Name}
 	}
 }
 
-// fewEnough bounds the search for a near name, which would otherwise be quadratic.
-const fewEnough = 200
-
-func (v *inventory) isProvided(kind, name, namespace string) bool {
-	if len(v.provided.Find(kind, name, namespace))+len(v.provided.Find(anyKind, name, namespace)) > 0 {
-		return true
+// otherKindOfRole gives help for a binding that takes a Role for a ClusterRole, or the reverse.
+func (x *examination) otherKindOfRole(wanted index.Ref) string {
+	switch name := wanted.Name; {
+	case x.MayLack(x.entry, name):
+	case wanted.Kind == "Role" && (index.IsWellKnown("ClusterRole", "", name) || len(x.Find("ClusterRole", name, "")) > 0):
+		return "there is a ClusterRole of that name: did you mean kind: ClusterRole?"
+	case wanted.Kind == "ClusterRole" && len(x.Find("Role", name, x.entry.ScopedNamespace())) > 0:
+		return "there is a Role of that name: did you mean kind: Role?"
 	}
-	// Operators name what they make after their resource, as in db-app or prometheus-db.
-	for i, c := range name {
-		if c != '-' && c != '.' {
-			continue
-		}
-		candidates := slices.Concat(v.provided.Find(kind, name[:i], namespace), v.provided.Find(anyKind, name[:i], namespace), v.provided.Find(anyKind, name[i+1:], namespace))
-		if slices.ContainsFunc(candidates, func(p provision) bool { return p.prefix }) {
-			return true
-		}
-	}
-	return false
+	return ""
 }
+
+const fewEnough = index.FewEnough
 
 func (x *examination) examineParts(n need, targets []*index.Entry) {
 	rule, noun := missingKey, "key"

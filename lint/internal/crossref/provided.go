@@ -12,10 +12,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/host"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 )
-
-// anyKind is the kind of what an unknown operator may make.
-const anyKind = "*"
 
 const gatewayAPI = "gateway.networking.k8s.io"
 
@@ -32,9 +30,11 @@ func mayBeOperated(s *check.Subject) bool {
 }
 
 // provisionsOf lists what will exist because of an object, although it is not in the input.
-func provisionsOf(s *check.Subject) (all provisions) {
+func provisionsOf(s *check.Subject) (all index.Provisions) {
 	namespace := s.ScopedNamespace
-	add := func(kind, name string) { all = append(all, provision{kind: kind, namespace: namespace, name: name}) }
+	add := func(kind, name string) {
+		all = append(all, index.Provision{Kind: kind, Namespace: namespace, Name: name})
+	}
 	secretsAt := func(path string) {
 		yamlnode.Select(s.Node, strings.Split(path, "/"), func(n *yaml.Node) { add("Secret", n.Value) })
 	}
@@ -63,7 +63,7 @@ func provisionsOf(s *check.Subject) (all provisions) {
 		}
 	case "StatefulSet":
 		yamlnode.Select(s.Node, []string{"spec", "volumeClaimTemplates", "*", "metadata", "name"}, func(n *yaml.Node) {
-			all = append(all, provision{kind: "PersistentVolumeClaim", namespace: namespace, name: n.Value + "-" + s.Name(), prefix: true})
+			all = append(all, index.Provision{Kind: "PersistentVolumeClaim", Namespace: namespace, Name: n.Value + "-" + s.Name(), IsPrefix: true})
 		})
 	case "Role":
 		selfMade(s, add)
@@ -76,18 +76,18 @@ func provisionsOf(s *check.Subject) (all provisions) {
 	}
 	if len(all) > 0 && isCopied(s) {
 		for i := range all {
-			all[i].namespace = ""
+			all[i].Namespace = ""
 		}
 	}
 	if mayBeOperated(s) {
 		// Flux and Argo CD can install a release in another namespace, and under another name.
 		into := cmp.Or(yamlnode.TextAt(s.Node, "spec", "targetNamespace"), yamlnode.TextAt(s.Node, "spec", "destination", "namespace"), namespace)
 		release := cmp.Or(yamlnode.TextAt(s.Node, "spec", "releaseName"), yamlnode.TextAt(s.Node, "spec", "source", "helm", "releaseName"), s.Name())
-		all = append(all, provision{kind: anyKind, namespace: into, name: release, prefix: true})
-		all = append(all, provision{kind: "ServiceAccount", namespace: into, name: strings.ToLower(s.Kind), prefix: true})
+		all = append(all, index.Provision{Kind: index.AnyKind, Namespace: into, Name: release, IsPrefix: true})
+		all = append(all, index.Provision{Kind: "ServiceAccount", Namespace: into, Name: strings.ToLower(s.Kind), IsPrefix: true})
 		yamlnode.Walk(s.Get("spec"), func(key string, n *yaml.Node) bool {
 			if key == "fullnameOverride" {
-				all = append(all, provision{kind: anyKind, namespace: into, name: n.Value, prefix: true})
+				all = append(all, index.Provision{Kind: index.AnyKind, Namespace: into, Name: n.Value, IsPrefix: true})
 			} else if key == "destination" || key == "target" || key == "writeConnectionSecretToRef" || key == "secretTemplates" {
 				add("Secret", yamlnode.TextAt(n, "name"))
 			} else if strings.HasSuffix(strings.ToLower(key), "secretname") {
@@ -100,13 +100,13 @@ func provisionsOf(s *check.Subject) (all provisions) {
 }
 
 // earlierNames has those from before kustomize's renames, which references still use while it runs a plugin.
-func earlierNames(s *check.Subject, namespace string) (all []provision) {
+func earlierNames(s *check.Subject, namespace string) (all index.Provisions) {
 	for _, id := range host.PreviousIDs(s.Node) {
 		name, earlier := id.Name, id.Namespace
 		if earlier == metav1.NamespaceDefault { // what kustomize writes for none
 			earlier = ""
 		}
-		all = append(all, provision{kind: s.Kind, namespace: namespace, name: name, alias: true}, provision{kind: s.Kind, namespace: earlier, name: name, alias: true})
+		all = append(all, index.Provision{Kind: s.Kind, Namespace: namespace, Name: name, IsAlias: true}, index.Provision{Kind: s.Kind, Namespace: earlier, Name: name, IsAlias: true})
 	}
 	return all
 }

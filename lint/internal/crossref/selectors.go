@@ -120,12 +120,12 @@ func (v *inventory) isForeign(namespace string) bool {
 func (x *examination) mayHaveTargetsElsewhere(s *selector, targets index.Labels) bool {
 	e := x.entry
 	if e.Group != monitoring { // The cluster's own pods run in kube-system.
-		return e.ScopedNamespace() == metav1.NamespaceSystem || x.isPart(e) && !x.hasTypo(e, s)
+		return e.ScopedNamespace() == metav1.NamespaceSystem || x.IsPart(e) && !x.hasTypo(e, s)
 	}
 	// Monitors are often kept apart from what they watch, or watch what an operator or a chart makes.
 	hasTargets := func(namespace string) bool { return len(targets.Find(index.Any, index.Any, namespace)) > 0 }
-	hasOperator := func(namespace string) bool { return len(x.provided.Find(anyKind, index.Any, namespace)) > 0 }
-	return !slices.ContainsFunc(s.namespaces, hasTargets) || x.isPart(e) || slices.ContainsFunc(s.namespaces, hasOperator)
+	hasOperator := func(namespace string) bool { return x.HasOperated(index.Any, namespace) }
+	return !slices.ContainsFunc(s.namespaces, hasTargets) || x.IsPart(e) || slices.ContainsFunc(s.namespaces, hasOperator)
 }
 
 // hasTypo reports whether one of a selector's values is a near miss of a pod's.
@@ -143,7 +143,7 @@ func (v *inventory) hasTypo(e *index.Entry, s *selector) bool {
 // Controllers add some, and operators label what they make with their resource's name.
 func (v *inventory) mayMatchUnseen(s *selector, targets index.Labels, namespace string) bool {
 	for key, value := range s.MatchLabels {
-		isOperated := value != index.Any && len(v.provided.Find(anyKind, value, namespace)) > 0
+		isOperated := value != index.Any && v.HasOperated(value, namespace)
 		if isOperated || placeholder.In(value, placeholder.Any) || slices.Contains(addedLabels, key) || len(targets.Find(key, index.Unknown, namespace)) > 0 {
 			return true
 		}

@@ -2,41 +2,9 @@ package crossref
 
 import (
 	"slices"
-	"strings"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
-
-// systemRoles are the Roles that every cluster has in kube-system, and nowhere else.
-var systemRoles = []string{
-	"extension-apiserver-authentication-reader", "system:controller:cloud-provider", "system:controller:token-cleaner",
-	"system::leader-locking-kube-controller-manager", "system::leader-locking-kube-scheduler",
-}
-
-// wellKnown has the objects that Kubernetes or a common platform makes. An empty namespace stands for all.
-var wellKnown = []struct {
-	kind, namespace string
-	names           []string
-}{
-	{"ServiceAccount", "", []string{"default"}},
-	{"ConfigMap", "", []string{"kube-root-ca.crt"}},
-	{"Service", metav1.NamespaceDefault, []string{"kubernetes"}},
-	{"ClusterRole", "", []string{"cluster-admin", "admin", "edit", "view"}},
-	{"Role", metav1.NamespaceSystem, systemRoles},
-	// OpenShift
-	{"ServiceAccount", "", []string{"builder", "deployer", "pipeline"}},
-	{"ConfigMap", "", []string{"openshift-service-ca.crt"}},
-	{"ClusterRole", "", []string{
-		"basic-user", "cluster-reader", "cluster-status", "self-provisioner", "storage-admin", "sudoer", "registry-admin", "registry-editor", "registry-viewer",
-		"cluster-monitoring-view", "monitoring-edit", "monitoring-rules-edit", "monitoring-rules-view", "alert-routing-edit",
-	}},
-	// Istio
-	{"ConfigMap", "", []string{"istio-ca-root-cert", "istio-ca-crl"}},
-	// Flux
-	{"Service", "flux-system", []string{"notification-controller", "source-controller", "webhook-receiver"}},
-}
 
 // fluxControllers are those that `flux install` can install.
 var fluxControllers = []string{
@@ -49,14 +17,4 @@ var fluxControllers = []string{
 func isOptionalPartOfFlux(referrer *index.Entry, name string) bool {
 	return (referrer.Kind == "ClusterRoleBinding" || referrer.Kind == "NetworkPolicy") && slices.Contains(fluxControllers, name) &&
 		referrer.Object().Labels()["app.kubernetes.io/part-of"] == "flux"
-}
-
-// isWellKnown reports whether the cluster has the object without being given it.
-func isWellKnown(kind, namespace, name string) bool {
-	for _, known := range wellKnown {
-		if known.kind == kind && (known.namespace == namespace || known.namespace == "" || namespace == "") && slices.Contains(known.names, name) {
-			return true
-		}
-	}
-	return (kind == "ClusterRole" || kind == "Role" && !slices.Contains(systemRoles, name)) && strings.HasPrefix(name, "system:")
 }

@@ -56,7 +56,7 @@ func (j *unitJudge) judge(ctx context.Context, u *unit.Unit) []stage.Outcome {
 	for _, source := range u.Definitions {
 		crds = append(crds, j.definitions.Get(source, j.definitionsIn)...)
 	}
-	return r.judgeCluster(ctx, cluster.Documents, r.catalogFor(slices.Concat(crds, r.own[0])))
+	return r.judgeCluster(ctx, cluster, r.catalogFor(slices.Concat(crds, r.own[0])))
 }
 
 func (j *unitJudge) definitionsIn(source *yamltext.Source) []*index.Definition {

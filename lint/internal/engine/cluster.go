@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/parallel"
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/stage"
 	"github.com/slipway-krm/slipway/lint/internal/check"
@@ -21,8 +22,8 @@ type clusterRun struct {
 }
 
 // judgeCluster gives nothing if the context ends.
-func (r *run) judgeCluster(ctx context.Context, documents *manifest.Batch, catalog *openapi.Catalog) []stage.Outcome {
-	objects := r.reader.Index(catalog, documents, r.existing)
+func (r *run) judgeCluster(ctx context.Context, cluster *unit.Cluster, catalog *openapi.Catalog) []stage.Outcome {
+	objects := r.reader.Index(catalog, cluster.Documents, r.existing)
 	c := &clusterRun{run: r, cluster: &check.Cluster{Run: r.shared, Catalog: catalog, Index: objects}}
 	for _, e := range objects.ReadExisting() {
 		c.introduce(e, e.Object())
@@ -36,7 +37,11 @@ func (r *run) judgeCluster(ctx context.Context, documents *manifest.Batch, catal
 	if err != nil {
 		return nil
 	}
-	complete := objects.Complete()
+	complete := objects.Complete(index.Surroundings{
+		Units:      cluster.Units,
+		AllUnits:   r.shared.Units,
+		Everything: r.shared.Everything,
+	})
 	for _, family := range r.families {
 		if family.Finish != nil {
 			outcomes = append(outcomes, stage.Each(family.Finish(c.cluster, complete)...))

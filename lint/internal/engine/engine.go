@@ -76,7 +76,7 @@ func (e *Engine) Judge(ctx context.Context, job stage.Job) (stage.Judgement, err
 	outcomes := make([][]stage.Outcome, len(job.Clusters))
 	parallel.Each(len(outcomes), func(i int) {
 		if ctx.Err() == nil && (!job.IsPart || slices.ContainsFunc(job.Clusters[i].Documents.Documents, job.Judges)) {
-			outcomes[i] = r.judgeCluster(ctx, job.Clusters[i].Documents, r.catalogFor(r.own[i]))
+			outcomes[i] = r.judgeCluster(ctx, job.Clusters[i], r.catalogFor(r.own[i]))
 		}
 	})
 	if err := ctx.Err(); err != nil {

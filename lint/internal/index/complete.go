@@ -8,8 +8,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 )
+
+const rbacGroup = "rbac.authorization.k8s.io"
 
 // Complete is the index of a cluster that has been judged. It finds only the objects that reach the server.
 type Complete struct {
@@ -21,10 +24,25 @@ type Complete struct {
 	populated map[string]bool
 	// unreadable has the words of the documents that could not be read.
 	unreadable map[string]bool
+	provided   Table[Provision]
+	gaps       gaps
+	twins      map[*Entry]*Entry
+	// repeating has each unit's plain files that define others' objects again.
+	repeating    map[*unit.Unit]map[string]bool
+	isCollection bool
+	everything   func() *Index
+}
+
+// Surroundings are what a cluster is made of, and what lies beside it.
+type Surroundings struct {
+	// Units are the cluster's own, also those that gave no object. AllUnits are those of all clusters.
+	Units, AllUnits []*unit.Unit
+	// Everything has the objects of all clusters.
+	Everything func() *Index
 }
 
 // Complete must be called after every object has been recorded.
-func (x *Index) Complete() *Complete {
+func (x *Index) Complete(around Surroundings) *Complete {
 	var final, others []*Entry
 	for _, e := range entriesOf(slices.Concat(x.Input, x.existing)) {
 		if e.IsFinal() {
@@ -44,6 +62,11 @@ func (x *Index) Complete() *Complete {
 	c.Index = &Index{Input: x.Input, ofKind: func(kind string) []*Entry { return byKind[kind] }}
 	c.populated = populatedNamespaces(final)
 	c.unreadable = unreadableWords(x.Input)
+	c.isCollection = isCollection(around.AllUnits)
+	c.everything = around.Everything
+	c.gaps = gapsOf(around.Units)
+	parallel.Do(c.findTwins, func() { c.addProvisions(around.Units) })
+	c.findRepeating()
 	return c
 }
 
@@ -56,7 +79,7 @@ func populatedNamespaces(final []*Entry) map[string]bool {
 		switch {
 		case e.GroupKind() == schema.GroupKind{Kind: "Namespace"}:
 			populated[e.Name] = true
-		case e.Group != "rbac.authorization.k8s.io": // RBAC objects are often put into namespaces that belong to others
+		case e.Group != rbacGroup: // RBAC objects are often put into namespaces that belong to others
 			populated[e.ScopedNamespace()] = true
 		}
 	}

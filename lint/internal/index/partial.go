@@ -1,4 +1,4 @@
-package crossref
+package index
 
 import (
 	"path/filepath"
@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
-	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 // This file tells where the input is evidently not all that is deployed.
@@ -32,44 +31,45 @@ func isCollection(units []*unit.Unit) bool {
 	return false
 }
 
-func (v *inventory) findRepeating() {
-	v.repeating = map[*unit.Unit]map[string]bool{}
-	for e, twin := range v.twins {
+func (c *Complete) findRepeating() {
+	c.repeating = map[*unit.Unit]map[string]bool{}
+	for e, twin := range c.twins {
 		if twin != nil && twin.File() != e.File() && !e.IsBuilt() && e.Unit().Cluster == "" {
-			if v.repeating[e.Unit()] == nil {
-				v.repeating[e.Unit()] = map[string]bool{}
+			if c.repeating[e.Unit()] == nil {
+				c.repeating[e.Unit()] = map[string]bool{}
 			}
-			v.repeating[e.Unit()][e.File()] = true
+			c.repeating[e.Unit()][e.File()] = true
 		}
 	}
 }
 
-// hasAlternatives reports whether a unit's plain files are examples or variants of each other.
-func (v *inventory) hasAlternatives(u *unit.Unit) bool {
-	return len(v.repeating[u]) >= manyAlternatives
+// HasAlternatives reports whether a unit's plain files are examples or variants of each other.
+func (c *Complete) HasAlternatives(u *unit.Unit) bool {
+	return len(c.repeating[u]) >= manyAlternatives
 }
 
-func isSample(e *index.Entry) bool {
+// IsSample reports whether an object is in a plain file of a folder of examples or tests.
+func (e *Entry) IsSample() bool {
 	return !e.IsBuilt() && slices.Contains([]string{"examples", "samples", "tests"}, filepath.Base(filepath.Dir(e.File())))
 }
 
-// isPart reports whether an object is deployed together with others that are not at hand.
-func (v *inventory) isPart(e *index.Entry) bool {
+// IsPart reports whether an object is deployed together with others that are not at hand.
+func (c *Complete) IsPart(e *Entry) bool {
 	u := e.Unit()
-	return u.Unreached || u.IsPart && u.Cluster == "" || v.hasAlternatives(u) || v.isCollection && isSample(e)
+	return u.Unreached || u.IsPart && u.Cluster == "" || c.HasAlternatives(u) || c.isCollection && e.IsSample()
 }
 
 // mayBeElsewhere reports whether an absent object is more likely kept elsewhere than forgotten.
-func (v *inventory) mayBeElsewhere(e *index.Entry, kind, name string) bool {
+func (c *Complete) mayBeElsewhere(e *Entry, kind, name string) bool {
 	switch {
-	case v.isPart(e):
+	case c.IsPart(e):
 		return true
 	case kind == "ClusterRole": // Platforms and operators put their own name and a colon before those of their roles.
 		return strings.Contains(name, ":")
 	case kind == "Secret": // Whoever takes an application from a collection brings its passwords.
-		return v.isCollection && e.Unit().Cluster == ""
+		return c.isCollection && e.Unit().Cluster == ""
 	case kind == "ConfigMap": // Values for a test often name one that the test makes.
-		return v.isCollection && e.Unit().HasTestValues
+		return c.isCollection && e.Unit().HasTestValues
 	}
 	return false
 }

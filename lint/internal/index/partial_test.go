@@ -1,17 +1,16 @@
-package crossref
+package index
 
 import (
 	"testing"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
-	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
 func TestACollectionLeavesSomeObjectsToItsUsers(t *testing.T) {
 	alone, deployed, tested := &unit.Unit{}, &unit.Unit{Placement: unit.Placement{Cluster: "prod"}}, &unit.Unit{Placement: unit.Placement{HasTestValues: true}}
-	for name, c := range map[string]struct {
-		referrer     *index.Entry
+	for name, test := range map[string]struct {
+		referrer     *Entry
 		kind         string
 		inCollection bool
 	}{
@@ -26,14 +25,14 @@ func TestACollectionLeavesSomeObjectsToItsUsers(t *testing.T) {
 			for i := range units {
 				units[i] = alone
 			}
-			v := &inventory{isCollection: isCollection(units)}
-			if got, want := v.mayBeElsewhere(c.referrer, c.kind, "login"), c.inCollection && size == manyApplications; got != want {
+			c := &Complete{isCollection: isCollection(units)}
+			if got, want := c.mayBeElsewhere(test.referrer, test.kind, "login"), test.inCollection && size == manyApplications; got != want {
 				t.Errorf("%s among %d units: got %t, want %t", name, size, got, want)
 			}
 		}
 	}
 }
 
-func entryIn(u *unit.Unit, file string) *index.Entry {
-	return &index.Entry{Document: &index.Document{Unit: u, Document: &yamltext.Document{Source: &yamltext.Source{Name: file}}}}
+func entryIn(u *unit.Unit, file string) *Entry {
+	return &Entry{Document: &Document{Unit: u, Document: &yamltext.Document{Source: &yamltext.Source{Name: file}}}}
 }
