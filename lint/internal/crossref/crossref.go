@@ -21,12 +21,13 @@ var (
 	}
 	missingKey = &finding.Rule{
 		Name: "ref/missing-key", Severity: finding.Warning,
-		Reason: "A pod asks for a key that the ConfigMap or Secret lacks, and so will not start, or gets an empty folder for a subPath.",
+		Reason: "A pod asks for a key that the ConfigMap or Secret lacks, and so will not start, or gets an empty folder for a subPath. " +
+			"Or an ExternalSecret's template reads a key that none of its sources gives.",
 		Remedy: "Correct the key, add it, or mark the reference optional.",
 	}
 	missingPort = &finding.Rule{
 		Name: "ref/missing-port", Severity: finding.Warning,
-		Reason: "A route, a Service, a monitor, a probe or a hook names a port that its target lacks.",
+		Reason: "A route, a Service, a policy, a monitor, a probe or a hook names a port or a listener that its target lacks.",
 		Remedy: "Correct the port's name or number.",
 	}
 	emptySelector = &finding.Rule{
@@ -60,12 +61,13 @@ var (
 var Family = check.Family{
 	Rules: []*finding.Rule{
 		missingObject, wrongNamespace, missingKey, missingPort, emptySelector, selectsJob,
-		missingRequest, duplicate, hookOrder, unknownResource, finding.UnlistedFile,
+		notAllowed, missingRequest, duplicate, hookOrder, unknownResource, finding.UnlistedFile,
 	},
 	Check: func(s *check.Subject) {
 		checkRBAC(s)
 		checkProbePorts(s)
 		checkMountedItems(s)
+		checkTemplateKeys(s)
 	},
 	Record: func(s *check.Subject) { gather(s) },
 	Finish: finish,

@@ -77,6 +77,11 @@ func gather(s *check.Subject) marks {
 	addParts(s)
 	m.addSelector(s)
 	m.addAutoscaler(s)
+	m.addAttachments(s)
+	m.addCrossings(s)
+	m.addSubsets(s)
+	m.addPeers(s)
+	addWrittenKeys(s)
 	keepList(s, provisionsOf(s))
 	return m
 }

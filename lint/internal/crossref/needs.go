@@ -41,6 +41,7 @@ func (x *examination) examineNeed(n need) {
 		x.examineParts(n, found.Entries)
 		x.examineHookOrder(n, found.Entries)
 	case found.State == index.Made:
+		x.examineMadeKeys(n, found)
 	case wanted.Kind == "Role" && slices.Contains(index.SystemRoles, wanted.Name):
 		const help = "a binding must be in its Role's namespace, and may name subjects of others"
 		x.report(wrongNamespace, n.name.at, help, elsewhere, wanted.Kind, wanted.Name, metav1.NamespaceSystem, wanted.Namespace)

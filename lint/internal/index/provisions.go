@@ -20,8 +20,6 @@ type Provision struct {
 	IsPrefix bool
 	// IsAlias says that Name is another one for the very object, so no further keys or ports are added to it.
 	IsAlias bool
-	// Keys are all that the object will have, sorted. Nil means any.
-	Keys []string
 	// Maker is the object that has the fact. Complete sets it.
 	Maker *Entry
 }

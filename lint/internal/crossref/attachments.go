@@ -1,0 +1,153 @@
+package crossref
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/gatewayapi"
+	"github.com/slipway-krm/slipway/lint/internal/index"
+)
+
+var notAllowed = &finding.Rule{
+	Name: "ref/not-allowed", Severity: finding.Warning,
+	Reason: "A route's Gateway, listener or backend, or a listener's certificate, exists and does not admit it.",
+	Remedy: "Widen the listener's allowedRoutes, use a host name that it serves, or add a ReferenceGrant beside the target.",
+}
+
+// attachment is the fact that a route, a ListenerSet or a policy names a parent, or a part of one.
+type attachment struct {
+	kind      schema.GroupKind
+	namespace string
+	// An absent section or port has the mark of the name.
+	name, section, port marked
+	hostnames           []string
+	hostnamesAt         mark
+}
+
+// ruleNames is the fact that a route has rules of these names.
+type ruleNames []string
+
+func isOfGatewayAPI(group string) bool {
+	return group == gatewayapi.Group || group == gatewayapi.ExperimentalGroup
+}
+
+func isRoute(kind schema.GroupKind) bool {
+	return isOfGatewayAPI(kind.Group) && strings.HasSuffix(kind.Kind, "Route")
+}
+
+// addAttachments also keeps what others may attach to.
+func (m *marks) addAttachments(s *check.Subject) {
+	switch kind := s.GroupKind(); {
+	case gatewayapi.HasListeners(kind):
+		s.Keep(gatewayapi.ParentOf(s.Get("spec")))
+		if parent := s.Get("spec", "parentRef"); parent != nil {
+			s.Keep(m.attachmentOf(parent))
+		}
+	case isRoute(kind):
+		s.Keep(ruleNames(textsIn(s.Node, "spec/rules/*/name")))
+		parents, hostnames := yamlnode.Items(s.Get("spec", "parentRefs")), s.Get("spec", "hostnames")
+		for _, parent := range parents {
+			a := m.attachmentOf(parent)
+			a.hostnames, a.hostnamesAt = yamlnode.Texts(hostnames), a.section.at
+			if len(parents) == 1 && len(a.hostnames) > 0 {
+				a.hostnamesAt = m.mark(cmp.Or(yamlnode.Items(hostnames)...)).at
+			}
+			s.Keep(a)
+		}
+	case strings.HasSuffix(s.Kind, "Policy"):
+		for _, target := range append([]*yaml.Node{s.Get("spec", "targetRef")}, yamlnode.Items(s.Get("spec", "targetRefs"))...) {
+			if yamlnode.TextAt(target, "sectionName") != "" {
+				s.Keep(m.attachmentOf(target))
+			}
+		}
+	}
+}
+
+func textsIn(n *yaml.Node, path string) (texts []string) {
+	yamlnode.Select(n, strings.Split(path, "/"), func(n *yaml.Node) { texts = append(texts, n.Value) })
+	return texts
+}
+
+func (m *marks) attachmentOf(ref *yaml.Node) *attachment {
+	kind := gatewayapi.KindOf(ref, schema.GroupKind{Group: gatewayapi.Group, Kind: "Gateway"})
+	name := m.mark(cmp.Or(yamlnode.Get(ref, "name"), ref))
+	part := func(key string) marked {
+		if n := yamlnode.Get(ref, key); n != nil {
+			return m.mark(n)
+		}
+		return marked{at: name.at}
+	}
+	return &attachment{
+		kind:      kind,
+		namespace: yamlnode.TextAt(ref, "namespace"),
+		name:      name,
+		section:   part("sectionName"),
+		port:      part("port"),
+	}
+}
+
+// examine reports only if none of the parent's namesakes takes the attachment. That a parent is absent is a need's to say.
+func (a *attachment) examine(x *examination) {
+	wanted := index.Ref{GroupKind: a.kind, Namespace: cmp.Or(a.namespace, x.entry.ScopedNamespace()), Name: a.name.text}
+	found := x.Resolve(x.entry, wanted)
+	if found.State != index.Here || a.name.text == "" {
+		return
+	}
+	var first *problem
+	for _, parent := range found.Entries {
+		p := x.refusalBy(parent, a)
+		if p == nil || mayBeAmended(parent) {
+			return
+		}
+		first = cmp.Or(first, p)
+	}
+	x.report(first.rule, first.at, first.help, "%s", first.message)
+}
+
+func (a *attachment) parent() string { return fmt.Sprintf("%s %q", a.kind.Kind, a.name.text) }
+
+// mayBeAmended reports whether an object may have more in the cluster than it has here.
+func mayBeAmended(e *index.Entry) bool { return !e.IsExisting() && e.Unfinished() }
+
+// refusal is a problem that is not reported yet.
+func refusal(rule *finding.Rule, at mark, help, format string, args ...any) *problem {
+	return &problem{rule: rule, at: at, help: help, message: fmt.Sprintf(format, args...)}
+}
+
+func (x *examination) refusalBy(e *index.Entry, a *attachment) *problem {
+	parent := index.FactOf[*gatewayapi.Parent](e)
+	switch {
+	case parent != nil && gatewayapi.HasListeners(x.entry.GroupKind()):
+		if help := x.whyNotAmong(parent.ListenerSets, "allowedListeners", a); help != "" {
+			return refusal(notAllowed, a.name.at, help, "%s admits no ListenerSet from %s", a.parent(), x.ownNamespace())
+		}
+	case parent != nil:
+		return x.refusalByListeners(parent.Listeners, a)
+	case e.GroupKind() == reftable.Service:
+		if ports := index.FactOf[parts](e); len(ports) > 0 {
+			return cmp.Or(a.lacking(ports, "port", a.section), a.lacking(ports, "port", a.port))
+		}
+	case isRoute(e.GroupKind()) && !strings.HasPrefix(a.section.text, "rule-"): // Kuadrant's name for an unnamed rule
+		return a.lacking(index.FactOf[ruleNames](e), "rule", a.section)
+	}
+	return nil
+}
+
+// lacking gives nil if no name is wanted, or it is among the names.
+func (a *attachment) lacking(names []string, noun string, wanted marked) *problem {
+	isWanted := func(name string) bool { return gatewayapi.MayEqual(name, wanted.text) }
+	if wanted.text == "" || placeholder.In(wanted.text, placeholder.Any) || slices.ContainsFunc(names, isWanted) {
+		return nil
+	}
+	return refusal(missingPort, wanted.at, offer(wanted.text, names), "%s has no %s %q", a.parent(), noun, wanted.text)
+}

@@ -1,0 +1,111 @@
+package crossref
+
+import (
+	"fmt"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/gatewayapi"
+	"github.com/slipway-krm/slipway/lint/internal/index"
+)
+
+// crossing is the fact that an object refers to another namespace, where a ReferenceGrant must allow it.
+type crossing struct {
+	target index.Ref
+	at     mark
+}
+
+// grantedFields have the references that need a grant, with the kind that each has by default.
+var grantedFields = map[string]schema.GroupKind{
+	"backendRef":           reftable.Service,
+	"backendRefs":          reftable.Service,
+	"certificateRefs":      reftable.Secret,
+	"clientCertificateRef": reftable.Secret,
+	"caCertificateRefs":    reftable.Secret,
+}
+
+// envoyPolicies are Envoy Gateway's kinds that keep to ReferenceGrants too.
+var envoyPolicies = []string{"SecurityPolicy", "EnvoyExtensionPolicy", "ClientTrafficPolicy"}
+
+func needsGrants(s *check.Subject) bool {
+	if !isRoute(s.GroupKind()) {
+		return gatewayapi.HasListeners(s.GroupKind()) || s.Group == "gateway.envoyproxy.io" && slices.Contains(envoyPolicies, s.Kind)
+	}
+	// A mesh's route, whose parents are Services, may send to any namespace.
+	parents := yamlnode.Items(s.Get("spec", "parentRefs"))
+	return len(parents) == 0 || slices.ContainsFunc(parents, func(n *yaml.Node) bool { return yamlnode.TextAt(n, "kind") != "Service" })
+}
+
+func (m *marks) addCrossings(s *check.Subject) {
+	if s.GroupKind() == gatewayapi.GrantKind {
+		s.Keep(gatewayapi.GrantOf(s.Get("spec")))
+	}
+	if !needsGrants(s) || s.ScopedNamespace == "" {
+		return
+	}
+	yamlnode.Walk(s.Get("spec"), func(key string, n *yaml.Node) bool {
+		kind, needsGrant := grantedFields[key]
+		name, namespace := yamlnode.Get(n, "name"), yamlnode.TextAt(n, "namespace")
+		if needsGrant && yamlnode.Text(name) != "" && namespace != "" && !gatewayapi.MayEqual(namespace, s.ScopedNamespace) {
+			target := index.Ref{GroupKind: gatewayapi.KindOf(n, kind), Namespace: namespace, Name: name.Value}
+			s.Keep(&crossing{target, m.mark(name).at})
+		}
+		return true
+	})
+}
+
+func (c *crossing) examine(x *examination) {
+	from := gatewayapi.End{Kind: x.entry.GroupKind(), Name: x.entry.ScopedNamespace()}
+	to := gatewayapi.End{Kind: c.target.GroupKind, Name: c.target.Name}
+	permits := func(e *index.Entry) bool {
+		grant := index.FactOf[*gatewayapi.Grant](e)
+		return grant != nil && grant.Permits(from, to)
+	}
+	grants := x.Find(gatewayapi.GrantKind.Kind, index.Any, c.target.Namespace)
+	if slices.ContainsFunc(grants, permits) || slices.ContainsFunc(grants, mayBeAmended) {
+		return
+	}
+	state := x.Resolve(x.entry, c.target).State
+	help := nearGrant(grants, from, to)
+	if misplaced := x.Find(gatewayapi.GrantKind.Kind, index.Any, from.Name); help == "" && slices.ContainsFunc(misplaced, permits) {
+		help = fmt.Sprintf("a ReferenceGrant belongs in the target's namespace, and not in %q", from.Name)
+	}
+	isAbsent := (state == index.Here || state == index.Made) && x.IsKnownInFull(x.entry, c.target.Namespace) &&
+		!x.MayLack(x.entry, gatewayapi.GrantKind.Kind)
+	if help == "" && isAbsent {
+		help = fmt.Sprintf("it needs from: {group: %s, kind: %s, namespace: %s} and to: {group: %q, kind: %s}",
+			from.Kind.Group, from.Kind.Kind, from.Name, to.Kind.Group, to.Kind.Kind)
+	}
+	if help != "" {
+		const message = "no ReferenceGrant in namespace %q lets this %s refer to %s %q"
+		x.report(notAllowed, c.at, help, message, c.target.Namespace, from.Kind.Kind, to.Kind.Kind, to.Name)
+	}
+}
+
+// nearGrant gives help if a grant would cover a reference but for a typo in one name.
+func nearGrant(grants []*index.Entry, from, to gatewayapi.End) string {
+	for _, e := range grants {
+		grant := index.FactOf[*gatewayapi.Grant](e)
+		if grant == nil {
+			continue
+		}
+		for _, source := range grant.From {
+			for _, target := range grant.To {
+				switch {
+				case source.Kind != from.Kind || target.Kind != to.Kind:
+				case to.IsAmong(grant.To) && suggest.Typo(source.Name, []string{from.Name}) != "":
+					return fmt.Sprintf("ReferenceGrant %q names the namespace %q", e.Name, source.Name)
+				case from.IsAmong(grant.From) && suggest.Typo(target.Name, []string{to.Name}) != "":
+					return fmt.Sprintf("ReferenceGrant %q names %s %q", e.Name, to.Kind.Kind, target.Name)
+				}
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,136 @@
+package crossref
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
+)
+
+// peer is some pods of one namespace, or of any if that is empty.
+type peer struct {
+	selector
+	namespace string
+}
+
+type (
+	// namedPorts is the fact that a NetworkPolicy's rule opens ports by their names on some pods.
+	namedPorts struct {
+		names []marked
+		on    []*peer
+	}
+	// splitPeer is the fact that a rule has pods of its own namespace as one peer, and whole namespaces as the next.
+	// A stray dash makes that of a peer that was meant to have both selectors.
+	splitPeer struct{ subject, pods *peer }
+)
+
+func (m *marks) addPeers(s *check.Subject) {
+	if !s.Is("networking.k8s.io", "NetworkPolicy") {
+		return
+	}
+	subject := m.peerOf(s, s.Get("spec"))
+	for _, rule := range yamlnode.Items(s.Get("spec", "ingress")) {
+		m.addSplitPeers(s, subject, yamlnode.Items(yamlnode.Get(rule, "from")))
+		if names := m.portNamesOf(rule); len(names) > 0 {
+			s.Keep(&namedPorts{names, []*peer{subject}})
+		}
+	}
+	for _, rule := range yamlnode.Items(s.Get("spec", "egress")) {
+		to := yamlnode.Items(yamlnode.Get(rule, "to"))
+		m.addSplitPeers(s, subject, to)
+		ports := &namedPorts{names: m.portNamesOf(rule)}
+		if len(ports.names) == 0 || slices.ContainsFunc(to, func(n *yaml.Node) bool { return yamlnode.Get(n, "ipBlock") != nil }) {
+			continue
+		}
+		for _, n := range to {
+			ports.on = append(ports.on, m.peerOf(s, n))
+		}
+		s.Keep(ports)
+	}
+}
+
+func (m *marks) portNamesOf(rule *yaml.Node) (names []marked) {
+	yamlnode.Select(rule, []string{"ports", "*", "port"}, func(port *yaml.Node) {
+		if isPortName(port) {
+			names = append(names, m.mark(port))
+		}
+	})
+	return names
+}
+
+func (m *marks) peerOf(s *check.Subject, n *yaml.Node) *peer {
+	p := &peer{namespace: s.ScopedNamespace}
+	if pods := yamlnode.Get(n, "podSelector"); pods != nil {
+		p.at = m.mark(pods).at
+		yamlnode.Decode(pods, &p.LabelSelector)
+	}
+	if namespaces := yamlnode.Get(n, "namespaceSelector"); !yamlnode.IsNull(namespaces) {
+		p.namespace = yamlnode.TextAt(namespaces, "matchLabels", corev1.LabelMetadataName)
+	}
+	return p
+}
+
+func (p *peer) isEveryPod() bool { return len(p.MatchLabels)+len(p.MatchExpressions) == 0 }
+
+func (m *marks) addSplitPeers(s *check.Subject, subject *peer, peers []*yaml.Node) {
+	hasOnly := func(i int, key string) bool {
+		return i >= 0 && i < len(peers) && slices.Equal(yamlnode.Keys(peers[i]), []string{key})
+	}
+	for i, n := range peers {
+		if hasOnly(i, "podSelector") && (hasOnly(i-1, "namespaceSelector") || hasOnly(i+1, "namespaceSelector")) {
+			s.Keep(&splitPeer{subject, m.peerOf(s, n)})
+		}
+	}
+}
+
+// hasAllPods reports whether no pod that is not at hand can be among a peer's.
+func (x *examination) hasAllPods(p *peer) bool {
+	isBroad := p.isEveryPod() && (p.namespace == "" && x.entry.ScopedNamespace() != "" || x.HasOperated(index.Any, p.namespace))
+	return !isBroad && x.IsKnownInFull(x.entry, p.namespace) && !x.MayLack(x.entry, "containers")
+}
+
+// injectedPorts are those of the sidecars that Istio, Linkerd and Dapr add to a pod.
+var injectedPorts = []string{"http-envoy-prom", "linkerd-proxy", "linkerd-admin", "dapr-http", "dapr-grpc", "dapr-internal", "dapr-metrics"}
+
+func (n *namedPorts) examine(x *examination) {
+	var names []string
+	hasAll := true
+	for _, p := range n.on {
+		pods := selected(x.pods(), &p.selector, p.namespace, true)
+		if len(pods) == 0 || len(pods) > fewEnough || x.mayMatchUnseen(&p.selector, x.pods(), p.namespace) {
+			return
+		}
+		for _, pod := range pods {
+			if pod.Ports == nil {
+				return
+			}
+			names = append(names, pod.Ports...)
+		}
+		hasAll = hasAll && x.hasAllPods(p)
+	}
+	if len(n.on) == 0 || slices.ContainsFunc(names, isFilledInLater) {
+		return
+	}
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	for _, port := range n.names {
+		isAbsent := hasAll && !slices.Contains(names, port.text) && !slices.Contains(injectedPorts, port.text)
+		if isAbsent || suggest.Typo(port.text, names) != "" {
+			x.report(missingPort, port.at, offer(port.text, names), "no selected pod has a port named %q", port.text)
+		}
+	}
+}
+
+// examine reports the pods' peer if it selects nothing, in a policy that guards something.
+func (split *splitPeer) examine(x *examination) {
+	p := split.pods
+	selects := func(p *peer) bool { return len(selected(x.pods(), &p.selector, p.namespace, false)) > 0 }
+	if selects(split.subject) && !selects(p) && x.hasAllPods(p) && !x.mayMatchUnseen(&p.selector, x.pods(), p.namespace) {
+		const message = "the peer matches no pod in the policy's own namespace, and the peer beside it admits whole namespaces"
+		x.report(emptySelector, p.at, "to admit only these pods of those namespaces, drop the dash between the two selectors", message)
+	}
+}

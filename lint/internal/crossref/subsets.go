@@ -1,0 +1,110 @@
+package crossref
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
+)
+
+const (
+	istioNetworking = "networking.istio.io"
+	destinationRule = "DestinationRule"
+)
+
+type (
+	// subsets is the fact that a DestinationRule defines some for a host.
+	subsets struct {
+		host  meshHost
+		names []string
+	}
+	// subsetUse is the fact that a VirtualService sends traffic to one.
+	subsetUse struct {
+		host meshHost
+		name marked
+	}
+)
+
+// meshHost is a Service, whose namespace may not be known, or else any other name or wildcard.
+type meshHost struct {
+	name, namespace string
+	isService       bool
+}
+
+// meshHostOf follows Istio, for which only a name without a dot is short for a Service's.
+func meshHostOf(host, ownNamespace string) meshHost {
+	switch labels := strings.Split(host, "."); {
+	case strings.HasPrefix(host, "*"):
+	case len(labels) == 1:
+		return meshHost{host, ownNamespace, true}
+	case len(labels) > 3 && labels[2] == "svc":
+		return meshHost{labels[0], labels[1], true}
+	}
+	return meshHost{name: host}
+}
+
+// mayCover reports whether a DestinationRule for h may apply to traffic for another host.
+func (h meshHost) mayCover(other meshHost) bool {
+	suffix, isWildcard := strings.CutPrefix(h.name, "*")
+	switch {
+	case isFilledInLater(h.name + h.namespace):
+		return true
+	case !isWildcard:
+		return h.name == other.name && (h.namespace == other.namespace || h.namespace == "" || other.namespace == "")
+	case !other.isService:
+		return strings.HasSuffix(other.name, suffix)
+	}
+	if start, _, isInCluster := strings.Cut(suffix, ".svc."); isInCluster {
+		return other.namespace == "" || strings.HasSuffix(other.name+"."+other.namespace, start)
+	}
+	return strings.HasSuffix(".cluster.local", suffix)
+}
+
+func (m *marks) addSubsets(s *check.Subject) {
+	hostIn := func(n *yaml.Node) meshHost { return meshHostOf(yamlnode.TextAt(n, "host"), s.ScopedNamespace) }
+	switch {
+	case s.Is(istioNetworking, destinationRule):
+		s.Keep(subsets{hostIn(s.Get("spec")), textsIn(s.Node, "spec/subsets/*/name")})
+	case s.Is(istioNetworking, "VirtualService"):
+		yamlnode.Walk(s.Get("spec"), func(key string, n *yaml.Node) bool {
+			if name := yamlnode.Get(n, "subset"); (key == "destination" || key == "mirror") && yamlnode.Text(name) != "" {
+				s.Keep(&subsetUse{hostIn(n), m.mark(name)})
+			}
+			return true
+		})
+	}
+}
+
+// examine takes the DestinationRules of all namespaces, since which one applies depends on the client.
+func (u *subsetUse) examine(x *examination) {
+	if u.host.name == "" || isFilledInLater(u.host.name+u.host.namespace+u.name.text) {
+		return
+	}
+	var defined []string
+	hasRule := false
+	for _, e := range x.Find(destinationRule, index.Any, "") {
+		if rule := index.FactOf[subsets](e); rule.host.mayCover(u.host) {
+			if mayBeAmended(e) || slices.Contains(rule.names, u.name.text) || slices.ContainsFunc(rule.names, isFilledInLater) {
+				return
+			}
+			defined, hasRule = append(defined, rule.names...), true
+		}
+	}
+	namespace := cmp.Or(u.host.namespace, x.entry.ScopedNamespace())
+	isAbsent := x.IsKnownInFull(x.entry, namespace) && x.IsKnownInFull(x.entry, x.entry.ScopedNamespace()) &&
+		!x.MayLack(x.entry, destinationRule)
+	if !isAbsent && suggest.Typo(u.name.text, defined) == "" {
+		return
+	}
+	help := offer(u.name.text, slices.Compact(slices.Sorted(slices.Values(defined))))
+	if !hasRule {
+		help = "none is for that host; " + madeElsewhere
+	}
+	x.report(missingObject, u.name.at, help, "no DestinationRule defines the subset %q of %q", u.name.text, u.host.name)
+}

@@ -1,0 +1,115 @@
+package secretkeys
+
+import (
+	"slices"
+	"text/template/parse"
+)
+
+// Reads lists the keys that an ExternalSecret's template cannot do without, each once.
+// A field such as .key fails if the key is absent. The function index gives an empty text, which a template may be ready for.
+func Reads(template string) ([]string, error) {
+	tree := parse.New("")
+	tree.Mode = parse.SkipFuncCheck
+	if _, err := tree.Parse(template, "", "", map[string]*parse.Tree{}); err != nil {
+		return nil, err
+	}
+	var r reader
+	r.walk(tree.Root, scope{dotIsRoot: true})
+	return r.keys, nil
+}
+
+type reader struct{ keys []string }
+
+// scope is what holds at one node of a template.
+type scope struct {
+	dotIsRoot bool
+	// mayBeEmpty says that the value is tested, or has a fallback.
+	mayBeEmpty bool
+}
+
+// fallbacks are the functions that expect an empty value.
+var fallbacks = []string{"default", "coalesce", "or", "and", "not", "empty", "eq", "ne", "ternary"}
+
+func (r *reader) add(key string) {
+	if !slices.Contains(r.keys, key) {
+		r.keys = append(r.keys, key)
+	}
+}
+
+func (r *reader) walk(node parse.Node, in scope) {
+	switch n := node.(type) {
+	case *parse.ListNode:
+		if n == nil {
+			return
+		}
+		for _, child := range n.Nodes {
+			r.walk(child, in)
+		}
+	case *parse.ActionNode:
+		r.walk(n.Pipe, in)
+	case *parse.IfNode:
+		r.branch(&n.BranchNode, in, in)
+	case *parse.WithNode:
+		r.branch(&n.BranchNode, in, scope{})
+	case *parse.RangeNode:
+		r.branch(&n.BranchNode, in, scope{})
+	case *parse.PipeNode:
+		r.pipeline(n, in)
+	case *parse.ChainNode:
+		r.walk(n.Node, in)
+	case *parse.FieldNode:
+		if in.dotIsRoot {
+			r.add(n.Ident[0])
+		}
+	case *parse.VariableNode:
+		if n.Ident[0] == "$" && len(n.Ident) > 1 {
+			r.add(n.Ident[1])
+		}
+	}
+}
+
+// branch leaves out the body if its condition asks for a key with index, since it may never run.
+func (r *reader) branch(n *parse.BranchNode, outer, body scope) {
+	r.walk(n.Pipe, scope{dotIsRoot: outer.dotIsRoot, mayBeEmpty: true})
+	if !calls(n.Pipe, "index", "hasKey") {
+		r.walk(n.List, body)
+		r.walk(n.ElseList, outer)
+	}
+}
+
+func (r *reader) pipeline(n *parse.PipeNode, in scope) {
+	in.mayBeEmpty = in.mayBeEmpty || len(n.Decl) > 0 || calls(n, fallbacks...)
+	for _, command := range n.Cmds {
+		if key := indexedKey(command.Args, in); key != nil && !in.mayBeEmpty {
+			r.add(key.Text)
+		}
+		for _, argument := range command.Args {
+			r.walk(argument, in)
+		}
+	}
+}
+
+// indexedKey gives the key of index . "key", or nil.
+func indexedKey(words []parse.Node, in scope) *parse.StringNode {
+	if len(words) < 3 || words[0].String() != "index" {
+		return nil
+	}
+	if of := words[1].String(); of != "$" && (of != "." || !in.dotIsRoot) {
+		return nil
+	}
+	key, _ := words[2].(*parse.StringNode)
+	return key
+}
+
+// calls reports whether a pipeline uses one of some functions, at any depth.
+func calls(node parse.Node, functions ...string) bool {
+	switch n := node.(type) {
+	case *parse.IdentifierNode:
+		return slices.Contains(functions, n.Ident)
+	case *parse.PipeNode:
+		return slices.ContainsFunc(n.Cmds, func(command *parse.CommandNode) bool {
+			return slices.ContainsFunc(command.Args, func(word parse.Node) bool { return calls(word, functions...) })
+		})
+	}
+	return false
+}

@@ -1,0 +1,39 @@
+// Package secretkeys tells which keys a controller writes into the Secret that it makes,
+// and which ones an ExternalSecret's templates read.
+package secretkeys
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/base/wildcard"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
+)
+
+// Set has keys in which * stands for text that is not known. No real key has that character.
+type Set []string
+
+// unknown is the key that may be any.
+const unknown = "*"
+
+func setOf(keys ...string) Set {
+	set := make(Set, len(keys))
+	for i, key := range keys {
+		set[i] = key
+		if placeholder.In(key, placeholder.Any) {
+			set[i] = unknown
+		}
+	}
+	return set
+}
+
+// IsOpen reports whether the set may have any key at all.
+func (s Set) IsOpen() bool { return slices.Contains(s, unknown) }
+
+// MayHave reports whether a key can be among the set's.
+func (s Set) MayHave(key string) bool {
+	return s.IsOpen() || slices.Contains(s, key) || placeholder.In(key, placeholder.Any) ||
+		slices.ContainsFunc(s, func(own string) bool { return isPattern(own) && wildcard.Stars(own)(key) })
+}
+
+func isPattern(key string) bool { return strings.Contains(key, unknown) }

@@ -1,0 +1,101 @@
+package secretkeys
+
+import (
+	"regexp"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// Lookup finds an object in the namespace of the one that is read, or gives nil.
+type Lookup func(kind schema.GroupKind, name string) *yaml.Node
+
+// Fetched gives the keys that an ExternalSecret's spec takes from its stores and generators.
+func Fetched(spec *yaml.Node, lookup Lookup) (keys Set) {
+	for _, item := range yamlnode.Items(yamlnode.Get(spec, "data")) {
+		keys = append(keys, setOf(yamlnode.TextAt(item, "secretKey"))...)
+	}
+	for _, source := range yamlnode.Items(yamlnode.Get(spec, "dataFrom")) {
+		given := generated(yamlnode.Get(source, "sourceRef", "generatorRef"), lookup)
+		for _, step := range yamlnode.Items(yamlnode.Get(source, "rewrite")) {
+			given = rewritten(given, yamlnode.Get(step, "regexp"))
+		}
+		keys = append(keys, given...)
+	}
+	return keys
+}
+
+// generators has the keys of each kind that always gives the same ones.
+var generators = map[string]Set{
+	"ACRAccessToken":        {"username", "password"},
+	"CloudsmithAccessToken": {"auth", "expiry"},
+	"ECRAuthorizationToken": {"username", "password", "proxy_endpoint", "expires_at"},
+	"GCRAccessToken":        {"username", "password", "expiry"},
+	"GithubAccessToken":     {"token"},
+	"Grafana":               {"login", "token"},
+	"MFA":                   {"token", "timeLeft"},
+	"QuayAccessToken":       {"registry", "auth", "expiry"},
+	"SSHKey":                {"privateKey", "publicKey"},
+	"STSSessionToken":       {"access_key_id", "secret_access_key", "session_token", "expiration"},
+	"UUID":                  {"uuid"},
+}
+
+// generated takes nil for a source that is a store, which may have any key.
+func generated(reference *yaml.Node, lookup Lookup) Set {
+	kind := yamlnode.TextAt(reference, "kind")
+	if keys, isFixed := generators[kind]; isFixed {
+		return keys
+	}
+	if kind != "Password" {
+		return Set{unknown}
+	}
+	password := lookup(schema.GroupKind{Group: "generators." + externalSecrets, Kind: kind}, yamlnode.TextAt(reference, "name"))
+	if password == nil {
+		return Set{unknown}
+	}
+	if chosen := yamlnode.Texts(yamlnode.Get(password, "spec", "secretKeys")); len(chosen) > 0 {
+		return setOf(chosen...)
+	}
+	return Set{"password"}
+}
+
+var (
+	// treatsAllAlike matches the expressions that take the whole of any key, or only its start or its end.
+	treatsAllAlike = lazy.Regexp(`^\^?(\.[*+]|\((\?P?<\w+>)?\.[*+]\))\$?$|^[$^]$`)
+	keyForm        = lazy.Regexp(`^[\w.*-]*$`)
+)
+
+// rewritten takes nil for a step that is a template or a merge, which may give any key.
+func rewritten(keys Set, step *yaml.Node) (result Set) {
+	source := yamlnode.TextAt(step, "source")
+	expression, err := regexp.Compile(source)
+	isUnknown := slices.ContainsFunc(keys, isPattern) && !treatsAllAlike().MatchString(source)
+	if step == nil || err != nil || isUnknown || setOf(source).IsOpen() {
+		return Set{unknown}
+	}
+	target := yamlnode.TextAt(step, "target")
+	if hasVariable(target, expression) {
+		return Set{unknown}
+	}
+	for _, key := range keys {
+		key = expression.ReplaceAllString(key, target)
+		if !keyForm().MatchString(key) {
+			key = unknown
+		}
+		result = append(result, key)
+	}
+	return result
+}
+
+var braced = lazy.Regexp(`\$\{(\D[^}]*)\}`)
+
+// hasVariable reports whether a replacement has a ${NAME} that is no group of its expression, and so is filled in later.
+func hasVariable(target string, expression *regexp.Regexp) bool {
+	return slices.ContainsFunc(braced().FindAllStringSubmatch(target, -1), func(match []string) bool {
+		return expression.SubexpIndex(match[1]) < 0
+	})
+}
