@@ -33,6 +33,7 @@
 - {name: Gateway API, module: sigs.k8s.io/gateway-api, version: v1.6.3, crds: [config/crd/experimental/gateway.*.yaml]}
 - {name: Grafana Operator, module: github.com/grafana/grafana-operator/v5, version: v5.24.0, crds: [config/crd/bases/*.yaml]}
 - {name: Istio, module: istio.io/api, version: v1.32.2, crds: [kubernetes/customresourcedefinitions.gen.yaml]}
+- {name: Karpenter, module: github.com/aws/karpenter-provider-aws, version: v1.15.3, crds: [pkg/apis/crds/karpenter.*.yaml]}
 - {name: KEDA, module: github.com/kedacore/keda/v2, version: v2.20.2, crds: [config/crd/bases/*.yaml]}
 - {name: Knative Serving, module: knative.dev/serving, version: v0.51.0, crds: [config/core/300-resources/*.yaml]}
 - {name: Kueue, module: sigs.k8s.io/kueue, version: v0.17.8, crds: [config/components/crd/bases/*.yaml]}
@@ -55,6 +56,7 @@
 - {name: Sealed Secrets, module: github.com/bitnami-labs/sealed-secrets, version: v0.40.0, crds: [helm/sealed-secrets/crds/*.yaml]}
 - {name: Secrets Store CSI Driver, module: sigs.k8s.io/secrets-store-csi-driver, version: v1.6.0, crds: [config/crd/bases/*.yaml]}
 - {name: Tekton Pipelines, module: github.com/tektoncd/pipeline, version: v1.16.0, crds: [config/300-crds/*.yaml], filledIn: [name]}
+- {name: Traefik, module: github.com/traefik/traefik/v3, version: v3.8.3, crds: [docs/content/reference/dynamic-configuration/traefik.io_*.yaml]}
 - {name: trust-manager, module: github.com/cert-manager/trust-manager, version: v0.25.0, crds: [deploy/crds/trust.*.yaml]}
 - {name: Velero, module: github.com/vmware-tanzu/velero, version: v1.18.3, crds: [config/crd/v1/bases/*.yaml]}
 - {name: Vertical Pod Autoscaler, module: k8s.io/autoscaler/vertical-pod-autoscaler, version: v1.8.1, crds: [deploy/vpa-v1-crd-gen.yaml]}
