@@ -2,7 +2,6 @@ package flux
 
 import (
 	"bytes"
-	"strings"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
@@ -11,36 +10,23 @@ import (
 )
 
 // placeInValue narrows the place of a value of several lines, such as a script, to a part of it.
-// It looks for the same text where the value is written, in whatever style, or in the file that a generator read it from.
+// That may be in the file that a generator read the value from.
 func placeInValue(from files.Files, whole finding.Place, value string, start, end int) finding.Place {
-	var source *yamltext.Source
-	var offset int
-	switch span := whole.Span; {
-	case whole.TextFile != "":
-		source, _ = snapshot.Source(from, whole.TextFile) // the build has read it
-	case whole.Exact && span.Document != nil && !isOnItsFirstLine(span, value):
-		source = span.Document.Source
-		offset = span.Document.Offset() + span.From
-	}
-	if source == nil {
-		return whole
-	}
-	part := value[start:end]
-	for earlier := strings.Count(value[:start], part); earlier >= 0; earlier-- {
-		next := bytes.Index(source.Text[offset:], []byte(part))
-		if next < 0 {
+	part := finding.Part{Value: value, From: start, To: end}
+	if whole.TextFile == "" {
+		if whole.Span.Document == nil || isOnItsFirstLine(whole.Span, value) {
 			return whole
 		}
-		offset += next + len(part)
+		return whole.Narrowed(part)
 	}
-	span := source.Spans()(offset-len(part), offset)
-	if whole.TextFile != "" {
-		whole.File, whole.TextFile = whole.TextFile, ""
-	} else if span.Document.Offset() != whole.Span.Document.Offset() {
+	source, err := snapshot.Source(from, whole.TextFile)
+	if err != nil {
 		return whole
 	}
-	whole.Span = span
-	whole.Exact = false
+	if span, found := part.In(source, 0); found {
+		whole.File, whole.TextFile = whole.TextFile, ""
+		whole.Span, whole.Exact = span, false
+	}
 	return whole
 }
 

@@ -162,6 +162,12 @@ func (f Finding) At(site Site) Finding {
 	return f
 }
 
+// OnPart puts the finding on a stretch of its node's text, wherever that is written.
+func (f Finding) OnPart(part Part) Finding {
+	f.site.Part = part
+	return f
+}
+
 // In puts the finding on some text that is no node.
 func (f Finding) In(place Place) Finding { return f.At(Site{Place: place}) }
 

@@ -108,4 +108,6 @@ type Site struct {
 	// Object is where the node's object starts, and Route leads on from there. Both are zero for text that is no node.
 	Object yamlnode.Position
 	Route  yamlnode.Route
+	// Part is zero unless the fault is in one stretch of the node's text.
+	Part Part
 }

@@ -73,8 +73,10 @@ func (e *entry) locate(parsed *manifest.Parsed, text *secret.Text) unit.Field {
 		origin := host.OriginOf(parsed.Document.Body(), node)
 		e.madeFrom, e.hostIndex = origin.File, origin.Index
 	}
+	e.place = e.place.Narrowed(site.Part)
 	e.secretWords = append(e.secretWords, e.place.SecretWords...)
-	e.public = site.Secrecy == finding.Public || site.Secrecy == finding.AsTextShows && text.IsPublic(site.Span)
+	isPublic := text.IsPublic(site.Span) && text.IsPublic(site.Narrowed(site.Part).Span)
+	e.public = site.Secrecy == finding.Public || site.Secrecy == finding.AsTextShows && isPublic
 	e.public = e.public && e.place.Secrecy != finding.Secret && e.place.Span.Document != nil
 	return at
 }
