@@ -21,6 +21,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/karmada"
 	"github.com/slipway-krm/slipway/lint/internal/pod"
 	"github.com/slipway-krm/slipway/lint/internal/practice"
+	"github.com/slipway-krm/slipway/lint/internal/prometheus"
 	"github.com/slipway-krm/slipway/lint/internal/shape"
 	"github.com/slipway-krm/slipway/lint/internal/verdict"
 )
@@ -41,6 +42,7 @@ var families = []check.Family{
 	admission.Policies,
 	admission.Quotas,
 	pod.Family,
+	prometheus.Family,
 	crossref.Family,
 	deploy.Family,
 	practice.Family,

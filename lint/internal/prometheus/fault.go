@@ -1,0 +1,98 @@
+package prometheus
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/prometheus/prometheus/promql/parser"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// fault is one of the loader's errors, with its place in the rule.
+type fault struct {
+	node          *yaml.Node
+	part          finding.Part
+	message, help string
+	// isOfSyntax says that the expression does not parse.
+	isOfSyntax bool
+}
+
+// The loader tells only in its wording which field is at fault.
+var (
+	ofTemplate      = lazy.Regexp(`(?s)^(label|annotation) (".*?"): template: .*?:(\d+): (.*)`)
+	ofName          = lazy.Regexp(`(?s)^invalid (label|annotation) name: (.*)`)
+	ofField         = lazy.Regexp(`field '(\w+)'|^only one of '(\w+)'|(record)ing rule name`)
+	unknownFunction = lazy.Regexp(`^unknown function with name "(\w+)"`)
+)
+
+func faultOf(rule *yaml.Node, err error) fault {
+	if errs, isOfSyntax := errors.AsType[parser.ParseErrors](err); isOfSyntax {
+		return expressionFault(yamlnode.Get(rule, "expr"), errs[0])
+	}
+	if match := ofTemplate().FindStringSubmatch(err.Error()); match != nil {
+		name, _ := strconv.Unquote(match[2])
+		line, _ := strconv.Atoi(match[3])
+		node := cmp.Or(yamlnode.Get(rule, match[1]+"s", name), rule)
+		message := fmt.Sprintf("Prometheus cannot parse the template of the %s %q: %s", match[1], name, match[4])
+		return fault{node: node, part: actionOnLine(node.Value, line), message: message}
+	}
+	var node *yaml.Node
+	if match := ofName().FindStringSubmatch(err.Error()); match != nil {
+		node = yamlnode.Get(rule, match[1]+"s", match[2])
+	} else if match := ofField().FindStringSubmatch(err.Error()); match != nil {
+		node = yamlnode.Get(rule, cmp.Or(match[1:]...))
+	}
+	return fault{node: cmp.Or(node, rule), message: "Prometheus refuses the rule: " + err.Error()}
+}
+
+func expressionFault(expression *yaml.Node, err parser.ParseErr) fault {
+	f := fault{
+		node:       expression,
+		part:       wordAt(expression.Value, int(err.PositionRange.Start)),
+		message:    "Prometheus cannot parse the expression: " + err.Err.Error(),
+		isOfSyntax: true,
+	}
+	if match := unknownFunction().FindStringSubmatch(err.Err.Error()); match != nil {
+		f.help = suggest.DidYouMean(match[1], slices.Sorted(maps.Keys(parser.Functions)))
+	}
+	return f
+}
+
+// wordAt is the text from an offset to the next space. At the end of the text, it is the last word.
+// It stops short of a quote or a backslash, which YAML may spell in another way.
+func wordAt(text string, offset int) finding.Part {
+	offset = min(max(offset, 0), len(text))
+	rest := strings.TrimLeft(text[offset:], " \t\r\n\"'\\")
+	from := len(text) - len(rest)
+	if rest == "" {
+		from = strings.LastIndexFunc(strings.TrimRightFunc(text, endsWord), endsWord) + 1
+	}
+	length := strings.IndexFunc(text[from:]+" ", endsWord)
+	return finding.Part{Value: text, From: from, To: from + length}
+}
+
+func endsWord(r rune) bool {
+	return r <= unicode.MaxASCII && (unicode.IsSpace(r) || strings.ContainsRune(`"'\`, r))
+}
+
+// actionOnLine is the start of the first action on a line of a template. It is zero if the text has one line only.
+func actionOnLine(text string, line int) finding.Part {
+	lines := slices.Collect(strings.Lines(text))
+	if len(lines) < 2 {
+		return finding.Part{}
+	}
+	line = min(max(line, 1), len(lines))
+	start := len(strings.Join(lines[:line-1], ""))
+	return wordAt(text, start+max(0, strings.Index(lines[line-1], "{{")))
+}
