@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -26,29 +27,40 @@ var rbacAdvice = check.Derive(func(v *check.View, key [2]string) string {
 // authorizedOnly are the resources that the authorizer checks although no API serves them.
 var authorizedOnly = []string{"users", "groups", "uids", "userextras", "signers", "podsecuritypolicies", "*"}
 
-// checkRBAC holds the resources that roles name against the catalog.
+// checkRBAC holds the resources and groups that roles name against the catalog.
 func checkRBAC(s *check.Subject) {
 	if s.Group != rbacGroup {
 		return
 	}
 	rules := yamlnode.Items(s.Get("rules"))
 	for _, rule := range rules {
-		groups := textsAt(rule, "apiGroups")
-		yamlnode.Select(rule, []string{"resources", "*"}, func(n *yaml.Node) {
-			resource, _, _ := strings.Cut(n.Value, "/")
-			if isImpersonation(rule, resource) {
-				return
-			}
-			// A role that serves old clusters too, or that was mended by adding a rule, still grants what it means to.
-			grants := func(other *yaml.Node) bool {
-				return (slices.Contains(groups, "extensions") || hasVerbsOf(other, rule)) && slices.Contains(textsAt(other, "resources"), n.Value) &&
-					adviceFor(s, resource, textsAt(other, "apiGroups")) == ""
-			}
-			if help := adviceFor(s, resource, groups); help != "" && !slices.ContainsFunc(rules, grants) {
-				s.Add(s.Finding(unknownResource, n, "no resource %q is in the rule's API groups, so this grants nothing", resource).WithHelp(help))
-			}
-		})
+		if !checkResources(s, rule, rules) {
+			checkGroups(s, rule)
+		}
 	}
+}
+
+// checkResources says whether it reported any of the rule's resources.
+func checkResources(s *check.Subject, rule *yaml.Node, rules []*yaml.Node) (reported bool) {
+	groups := textsAt(rule, "apiGroups")
+	yamlnode.Select(rule, []string{"resources", "*"}, func(n *yaml.Node) {
+		resource, _, _ := strings.Cut(n.Value, "/")
+		if isImpersonation(rule, resource) {
+			return
+		}
+		// A role that serves old clusters too, or that was mended by adding a rule, still grants what it means to.
+		grants := func(other *yaml.Node) bool {
+			return (slices.Contains(groups, "extensions") || hasVerbsOf(other, rule)) &&
+				slices.Contains(textsAt(other, "resources"), n.Value) &&
+				adviceFor(s, resource, textsAt(other, "apiGroups")) == ""
+		}
+		if help := adviceFor(s, resource, groups); help != "" && !slices.ContainsFunc(rules, grants) {
+			f := s.Finding(unknownResource, n, "no resource %q is in the rule's API groups, so this grants nothing", resource)
+			s.Add(f.WithHelp(help))
+			reported = true
+		}
+	})
+	return reported
 }
 
 func hasVerbsOf(rule, other *yaml.Node) bool {
@@ -71,7 +83,8 @@ func textsAt(rule *yaml.Node, key string) (texts []string) {
 }
 
 func adviceFor(s *check.Subject, resource string, groups []string) string {
-	if len(groups) == 0 {
+	// With a stray space, the fault is the group's.
+	if len(groups) == 0 || strings.ContainsFunc(strings.Join(groups, ""), unicode.IsSpace) {
 		return ""
 	}
 	return rbacAdvice(s.Cluster, [2]string{resource, strings.Join(groups, "\n")})
