@@ -72,6 +72,7 @@ func (s *Server) Judge(request Request) (verdict *Verdict) {
 	}
 	e.checkSize(request, verdict)
 	e.checkServerSide(request, verdict)
+	checkResourceVersion(request, verdict)
 	verdict.HoldsForRepeat = isUnobserved && e.holdsForRepeat(request, verdict)
 	return verdict
 }

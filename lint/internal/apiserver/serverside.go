@@ -3,7 +3,6 @@ package apiserver
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
@@ -41,21 +40,6 @@ func (e *endpoint) checkServerSide(r Request, verdict *Verdict) {
 	// The search is fast and knows the lines, but structured-merge-diff has the last word.
 	if _, err := e.toTyped(withoutFaults(r.Object, verdict.Faults)); err != nil {
 		verdict.refuseIn(unit.ServerSide, lists.errs...)
-	}
-}
-
-// checkRecordedFields looks at the metadata that the server writes, which a manifest has if it was copied from a cluster.
-func checkRecordedFields(r Request, metadata *yaml.Node, verdict *Verdict) {
-	path := field.NewPath("metadata")
-	if len(yamlnode.Items(yamlnode.Get(metadata, "managedFields"))) > 0 {
-		verdict.refuseIn(unit.ServerSide, field.Forbidden(path.Child("managedFields"), "only the server writes these"))
-	}
-	if version := yamlnode.TextAt(metadata, "resourceVersion"); strings.Trim(version, "0123456789") != "" {
-		verdict.refuseIn(unit.ServerSide, field.Invalid(path.Child("resourceVersion"), version, "must be a number"))
-	}
-	if yamlnode.TextAt(metadata, "uid") != "" && r.Mode == unit.ServerSide && r.Previous == nil {
-		const detail = "server-side apply refuses this unless the cluster already has the object with this uid; render --clean removes it"
-		verdict.Conditional = append(verdict.Conditional, field.Forbidden(path.Child("uid"), detail))
 	}
 }
 

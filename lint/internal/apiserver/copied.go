@@ -1,0 +1,41 @@
+package apiserver
+
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// checkRecordedFields looks at the metadata that the server writes, which a manifest has if it was copied from a cluster.
+func checkRecordedFields(r Request, metadata *yaml.Node, verdict *Verdict) {
+	path := field.NewPath("metadata")
+	if len(yamlnode.Items(yamlnode.Get(metadata, "managedFields"))) > 0 {
+		verdict.refuseIn(unit.ServerSide, field.Forbidden(path.Child("managedFields"), "only the server writes these"))
+	}
+	if version := yamlnode.TextAt(metadata, "resourceVersion"); !isNumber(version) {
+		verdict.refuseIn(unit.ServerSide, field.Invalid(path.Child("resourceVersion"), version, "must be a number"))
+	}
+	if yamlnode.TextAt(metadata, "uid") != "" && r.Mode == unit.ServerSide && r.Previous == nil {
+		const detail = "server-side apply refuses this unless the cluster already has the object with this uid; render --clean removes it"
+		verdict.Conditional = append(verdict.Conditional, field.Forbidden(path.Child("uid"), detail))
+	}
+}
+
+// checkResourceVersion warns of a version that makes each apply a conflict, once the cluster has any other.
+func checkResourceVersion(r Request, verdict *Verdict) {
+	version := yamlnode.TextAt(r.Object, "metadata", "resourceVersion")
+	if strings.Trim(version, "0") == "" || !isNumber(version) || r.Mode == unit.Replacing {
+		return
+	}
+	if r.Mode == unit.UnknownMode && yamlnode.TextAt(r.Object, "metadata", "uid") != "" {
+		return // what kubectl has just printed is linted too
+	}
+	const detail = "applying is refused as a conflict unless the cluster has the object in just this version; render --clean removes it"
+	verdict.Conditional = append(verdict.Conditional, field.Forbidden(field.NewPath("metadata", "resourceVersion"), detail))
+}
+
+func isNumber(text string) bool { return strings.Trim(text, "0123456789") == "" }
