@@ -11,7 +11,6 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
-	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/gatewayapi"
@@ -146,7 +145,7 @@ func (x *examination) refusalBy(e *index.Entry, a *attachment) *problem {
 // lacking gives nil if no name is wanted, or it is among the names.
 func (a *attachment) lacking(names []string, noun string, wanted marked) *problem {
 	isWanted := func(name string) bool { return gatewayapi.MayEqual(name, wanted.text) }
-	if wanted.text == "" || placeholder.In(wanted.text, placeholder.Any) || slices.ContainsFunc(names, isWanted) {
+	if wanted.text == "" || isFilledInLater(wanted.text) || slices.ContainsFunc(names, isWanted) {
 		return nil
 	}
 	return refusal(missingPort, wanted.at, offer(wanted.text, names), "%s has no %s %q", a.parent(), noun, wanted.text)

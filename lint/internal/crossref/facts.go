@@ -81,8 +81,10 @@ func gather(s *check.Subject) marks {
 	m.addCrossings(s)
 	m.addSubsets(s)
 	m.addPeers(s)
-	addWrittenKeys(s)
-	keepList(s, provisionsOf(s))
+	if provisions := provisionsOf(s); len(provisions) > 0 {
+		s.Keep(provisions)
+		addWrittenKeys(s)
+	}
 	return m
 }
 

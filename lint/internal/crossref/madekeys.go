@@ -9,7 +9,6 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
-	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 	"github.com/slipway-krm/slipway/lint/internal/secretkeys"
@@ -30,10 +29,17 @@ func addWrittenKeys(s *check.Subject) {
 	}
 }
 
+// isWritten reports whether a controller may add keys to a Secret, even to one that is in the input.
+func isWritten(n need, found index.Resolution) bool {
+	return n.kind == reftable.Secret && slices.ContainsFunc(found.Provisions, func(p index.Provision) bool {
+		return index.FactOf[*secretkeys.Written](p.Maker) != nil
+	})
+}
+
 // examineMadeKeys follows a need to a Secret that controllers write.
 // Other provisions of that name are only guesses, and do not count beside a controller that owns the Secret.
 func (x *examination) examineMadeKeys(n need, found index.Resolution) {
-	if n.kind != reftable.Secret || len(n.parts) == 0 {
+	if len(n.parts) == 0 || !isWritten(n, found) {
 		return
 	}
 	var keys secretkeys.Set
@@ -57,7 +63,7 @@ func (x *examination) examineMadeKeys(n need, found index.Resolution) {
 		keys = append(keys, index.FactOf[parts](e)...)
 		isGuessed = isGuessed || len(index.FactOf[parts](e)) == 0
 	}
-	if maker == nil || !isOwned && (isGuessed || len(found.Entries) == 0) {
+	if !isOwned && (isGuessed || len(found.Entries) == 0) {
 		return
 	}
 	for _, key := range n.parts {
@@ -74,44 +80,4 @@ func offerKeys(key string, keys secretkeys.Set) string {
 		return question
 	}
 	return "the keys are " + strings.Join(keys, ", ")
-}
-
-// templatePaths lead from an ExternalSecret's template to what is executed with its keys.
-var templatePaths = [][]string{{"data"}, {"metadata", "labels"}, {"metadata", "annotations"}, {"templateFrom", "*", "literal"}}
-
-// checkTemplateKeys finds the keys that an ExternalSecret's templates read, and that none of its sources can give.
-func checkTemplateKeys(s *check.Subject) {
-	spec := secretkeys.ExternalSpec(s.Object)
-	template := yamlnode.Get(spec, "target", "template")
-	if template == nil || s.Unfinished {
-		return
-	}
-	lookup := lookupBeside(s)
-	fetched := secretkeys.Fetched(spec, lookup)
-	if fetched.IsOpen() || len(fetched) == 0 { // one without sources is a patch, or is refused
-		return
-	}
-	checkText := func(text string, at *yaml.Node) {
-		keys, _ := secretkeys.Reads(text)
-		for _, key := range keys {
-			if !fetched.MayHave(key) {
-				const message = "the template reads the key %q, which neither data nor dataFrom gives"
-				s.Add(s.Finding(missingKey, at, message, key).WithHelp(offerKeys(key, fetched)))
-			}
-		}
-	}
-	for _, path := range templatePaths {
-		yamlnode.Select(template, path, func(texts *yaml.Node) {
-			yamlnode.Walk(texts, func(_ string, n *yaml.Node) bool {
-				checkText(yamlnode.Text(n), n)
-				return true
-			})
-		})
-	}
-	yamlnode.Select(template, []string{"templateFrom", "*", "configMap"}, func(from *yaml.Node) {
-		configMap := lookup(reftable.ConfigMap, yamlnode.TextAt(from, "name"))
-		yamlnode.Select(from, []string{"items", "*", "key"}, func(key *yaml.Node) {
-			checkText(yamlnode.TextAt(configMap, "data", key.Value), key)
-		})
-	})
 }

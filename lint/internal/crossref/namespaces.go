@@ -1,7 +1,6 @@
 package crossref
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -12,8 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
-	"github.com/slipway-krm/slipway/internal/kube/deployer"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -34,22 +32,29 @@ var labellers = []string{
 // mayBeSelected is false only if it is known that a Namespace's labels do not match.
 func (x *examination) mayBeSelected(namespace string, selector *metav1.LabelSelector) bool {
 	parsed, err := metav1.LabelSelectorAsSelector(selector)
-	if err != nil || placeholder.In(namespace, placeholder.Any) { // a placeholder in the selector makes it invalid
+	if err != nil || isFilledInLater(namespace) { // a placeholder in the selector makes it invalid
 		return true
 	}
-	has, isAtHand := x.labelsOf(namespace)
+	own, isAtHand := x.ownLabels(namespace)
+	if parsed.Matches(own) {
+		return true
+	}
+	deployed, isCreated := x.deployedLabels(namespace)
+	has := labels.Merge(deployed, own)
+	keys := slices.Sorted(maps.Keys(has))
+	hasAll := (isAtHand || isCreated) && !slices.ContainsFunc(keys, isFilledInLater)
 	requirements, _ := parsed.Requirements()
 	return !slices.ContainsFunc(requirements, func(r labels.Requirement) bool {
 		value, isSet := has[r.Key()]
 		switch {
-		case r.Matches(has) || placeholder.In(value, placeholder.Any):
+		case r.Matches(has) || isFilledInLater(value):
 			return false
 		case isSet:
 			return true
-		case !isAtHand || x.mayAddLabel(r.Key()):
+		case !hasAll || x.mayAddLabel(r.Key()):
 			return false
 		}
-		return x.IsKnownInFull(x.entry, namespace) || suggest.Typo(r.Key(), slices.Sorted(maps.Keys(has))) != ""
+		return x.IsKnownInFull(x.entry, namespace) || suggest.Typo(r.Key(), keys) != ""
 	})
 }
 
@@ -59,45 +64,42 @@ func (v *inventory) mayAddLabel(key string) bool {
 		slices.ContainsFunc(labellers, func(kind string) bool { return slices.ContainsFunc(v.Find(kind, index.Any, ""), mentionsIt) })
 }
 
-// labelsOf gives those of a Namespace, and whether what makes it is at hand. If it is not, only its name is known.
-func (x *examination) labelsOf(namespace string) (all labels.Set, isAtHand bool) {
+// ownLabels gives those that a Namespace's manifest has, and whether that is at hand.
+func (v *inventory) ownLabels(namespace string) (all labels.Set, isAtHand bool) {
 	all = labels.Set{}
-	var deployers []*manifest.Object
-	for _, e := range slices.Concat(x.Named(deployer.HelmRelease, index.Any), x.Named(deployer.Application, index.Any)) {
-		if e.Document.Mentions("createNamespace") || e.Document.Mentions("CreateNamespace") {
-			deployers = append(deployers, e.Object())
-		}
-	}
-	// The object's own Application may be generated, or be in another cluster.
-	if own := x.entry.Unit().Deployer; own != nil {
-		deployers = append(deployers, own)
-	}
-	for _, d := range deployers {
-		if made, given := namespaceMadeBy(d); made == namespace {
-			maps.Copy(all, given)
-			isAtHand = true
-		}
-	}
-	for _, e := range x.Named(reftable.Namespace, namespace) {
+	for _, e := range v.Named(reftable.Namespace, namespace) {
 		maps.Copy(all, e.Object().Labels())
 		isAtHand = !mayBeAmended(e)
 	}
 	all[corev1.LabelMetadataName] = namespace
-	return all, isAtHand && !slices.ContainsFunc(slices.Collect(maps.Keys(all)), isFilledInLater)
+	return all, isAtHand
+}
+
+// deployedLabels gives those of the deployers that create a Namespace, and whether any does.
+func (v *inventory) deployedLabels(namespace string) (all labels.Set, isCreated bool) {
+	all = labels.Set{}
+	var last *unit.Unit
+	for _, document := range v.Input {
+		if u := document.Unit; u != last && u.Deployer != nil && u.Namespace == namespace {
+			given, creates := labelsGivenBy(u.Deployer.Get("spec"), namespace)
+			maps.Copy(all, given)
+			isCreated = isCreated || creates
+		}
+		last = document.Unit
+	}
+	return all, isCreated
+}
+
+// labelsGivenBy takes the spec of a HelmRelease or an Application that deploys into a namespace.
+func labelsGivenBy(spec *yaml.Node, namespace string) (given map[string]string, creates bool) {
+	if yamlnode.IsTrue(yamlnode.Get(spec, "install", "createNamespace")) {
+		return map[string]string{"name": namespace}, true
+	}
+	policy := yamlnode.Get(spec, "syncPolicy")
+	if slices.Contains(textsAt(policy, "syncOptions"), "CreateNamespace=true") {
+		return yamlnode.Strings(yamlnode.Get(policy, "managedNamespaceMetadata", "labels")), true
+	}
+	return nil, false
 }
 
 func isFilledInLater(text string) bool { return placeholder.In(text, placeholder.Any) }
-
-// namespaceMadeBy gives the Namespace that a deployer creates if it is absent, with its labels.
-func namespaceMadeBy(d *manifest.Object) (name string, given map[string]string) {
-	spec := d.Get("spec")
-	at := func(keys ...string) *yaml.Node { return yamlnode.Get(spec, keys...) }
-	switch {
-	case yamlnode.IsTrue(at("install", "createNamespace")):
-		name = cmp.Or(yamlnode.Text(at("targetNamespace")), d.Namespace())
-		return name, map[string]string{"name": name}
-	case slices.Contains(yamlnode.Texts(at("syncPolicy", "syncOptions")), "CreateNamespace=true"):
-		return deployer.ArgoDestinationOf(spec).Namespace, yamlnode.Strings(at("syncPolicy", "managedNamespaceMetadata", "labels"))
-	}
-	return "", nil
-}

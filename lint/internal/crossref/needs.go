@@ -37,11 +37,11 @@ func (x *examination) examineNeed(n need) {
 	}
 	const elsewhere = "%s %q is in namespace %q, not in %q"
 	switch found := x.Resolve(x.entry, wanted); {
+	case found.State == index.Made || isWritten(n, found):
+		x.examineMadeKeys(n, found)
 	case found.State == index.Here:
 		x.examineParts(n, found.Entries)
 		x.examineHookOrder(n, found.Entries)
-	case found.State == index.Made:
-		x.examineMadeKeys(n, found)
 	case wanted.Kind == "Role" && slices.Contains(index.SystemRoles, wanted.Name):
 		const help = "a binding must be in its Role's namespace, and may name subjects of others"
 		x.report(wrongNamespace, n.name.at, help, elsewhere, wanted.Kind, wanted.Name, metav1.NamespaceSystem, wanted.Namespace)

@@ -81,30 +81,41 @@ func (m *marks) addSubsets(s *check.Subject) {
 	}
 }
 
+func (u *subsetUse) mayBeIn(e *index.Entry) bool {
+	rule := index.FactOf[subsets](e)
+	return rule.host.mayCover(u.host) &&
+		(slices.Contains(rule.names, u.name.text) || slices.ContainsFunc(rule.names, isFilledInLater) || mayBeAmended(e))
+}
+
 // examine takes the DestinationRules of all namespaces, since which one applies depends on the client.
 func (u *subsetUse) examine(x *examination) {
 	if u.host.name == "" || isFilledInLater(u.host.name+u.host.namespace+u.name.text) {
 		return
 	}
+	namespace := cmp.Or(u.host.namespace, x.entry.ScopedNamespace())
+	all := x.Find(destinationRule, index.Any, "")
+	// The rule is mostly beside the Service, which spares a search of all.
+	if slices.ContainsFunc(x.Find(destinationRule, index.Any, namespace), u.mayBeIn) || slices.ContainsFunc(all, u.mayBeIn) {
+		return
+	}
 	var defined []string
 	hasRule := false
-	for _, e := range x.Find(destinationRule, index.Any, "") {
+	for _, e := range all {
 		if rule := index.FactOf[subsets](e); rule.host.mayCover(u.host) {
-			if mayBeAmended(e) || slices.Contains(rule.names, u.name.text) || slices.ContainsFunc(rule.names, isFilledInLater) {
-				return
-			}
 			defined, hasRule = append(defined, rule.names...), true
 		}
 	}
-	namespace := cmp.Or(u.host.namespace, x.entry.ScopedNamespace())
 	isAbsent := x.IsKnownInFull(x.entry, namespace) && x.IsKnownInFull(x.entry, x.entry.ScopedNamespace()) &&
 		!x.MayLack(x.entry, destinationRule)
 	if !isAbsent && suggest.Typo(u.name.text, defined) == "" {
 		return
 	}
 	help := offer(u.name.text, slices.Compact(slices.Sorted(slices.Values(defined))))
-	if !hasRule {
+	switch {
+	case !hasRule:
 		help = "none is for that host; " + madeElsewhere
+	case len(defined) == 0:
+		help = "the one for that host has no subsets"
 	}
 	x.report(missingObject, u.name.at, help, "no DestinationRule defines the subset %q of %q", u.name.text, u.host.name)
 }

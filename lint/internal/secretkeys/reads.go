@@ -2,23 +2,33 @@ package secretkeys
 
 import (
 	"slices"
+	"strings"
 	"text/template/parse"
 )
 
+// Read is a key, and the offset at which a template first names it.
+type Read struct {
+	Key string
+	At  int
+}
+
 // Reads lists the keys that an ExternalSecret's template cannot do without, each once.
 // A field such as .key fails if the key is absent. The function index gives an empty text, which a template may be ready for.
-func Reads(template string) ([]string, error) {
+func Reads(template string) ([]Read, error) {
 	tree := parse.New("")
 	tree.Mode = parse.SkipFuncCheck
 	if _, err := tree.Parse(template, "", "", map[string]*parse.Tree{}); err != nil {
 		return nil, err
 	}
-	var r reader
+	r := reader{template: template}
 	r.walk(tree.Root, scope{dotIsRoot: true})
-	return r.keys, nil
+	return r.reads, nil
 }
 
-type reader struct{ keys []string }
+type reader struct {
+	template string
+	reads    []Read
+}
 
 // scope is what holds at one node of a template.
 type scope struct {
@@ -30,9 +40,14 @@ type scope struct {
 // fallbacks are the functions that expect an empty value.
 var fallbacks = []string{"default", "coalesce", "or", "and", "not", "empty", "eq", "ne", "ternary"}
 
-func (r *reader) add(key string) {
-	if !slices.Contains(r.keys, key) {
-		r.keys = append(r.keys, key)
+// add searches backwards, since the position of a chain such as .a.b is that of its second field.
+func (r *reader) add(key string, node parse.Node) {
+	if slices.ContainsFunc(r.reads, func(read Read) bool { return read.Key == key }) {
+		return
+	}
+	end := min(len(r.template), int(node.Position())+1+len(key))
+	if at := strings.LastIndex(r.template[:end], key); at >= 0 { // else it is written with escapes, and is no valid key
+		r.reads = append(r.reads, Read{key, at})
 	}
 }
 
@@ -59,11 +74,11 @@ func (r *reader) walk(node parse.Node, in scope) {
 		r.walk(n.Node, in)
 	case *parse.FieldNode:
 		if in.dotIsRoot {
-			r.add(n.Ident[0])
+			r.add(n.Ident[0], n)
 		}
 	case *parse.VariableNode:
 		if n.Ident[0] == "$" && len(n.Ident) > 1 {
-			r.add(n.Ident[1])
+			r.add(n.Ident[1], n)
 		}
 	}
 }
@@ -81,7 +96,7 @@ func (r *reader) pipeline(n *parse.PipeNode, in scope) {
 	in.mayBeEmpty = in.mayBeEmpty || len(n.Decl) > 0 || calls(n, fallbacks...)
 	for _, command := range n.Cmds {
 		if key := indexedKey(command.Args, in); key != nil && !in.mayBeEmpty {
-			r.add(key.Text)
+			r.add(key.Text, key)
 		}
 		for _, argument := range command.Args {
 			r.walk(argument, in)

@@ -36,7 +36,11 @@ func TestReads(t *testing.T) {
 		`{{ "{{ .quoted }}" }}{{/* .comment */}}`:                "",
 		``: "",
 	} {
-		keys, err := Reads(template)
+		reads, err := Reads(template)
+		var keys []string
+		for _, read := range reads {
+			keys = append(keys, template[read.At:][:len(read.Key)])
+		}
 		if got := strings.Join(keys, " "); got != want || err != nil {
 			t.Errorf("%s: got %q and %v, want %q", template, got, err, want)
 		}

@@ -29,6 +29,8 @@ var makers = map[schema.GroupKind]func(*manifest.Object, Lookup) *Written{
 	// An annotation has cert-manager make a plain Certificate for these.
 	{Group: "networking.k8s.io", Kind: "Ingress"}:         byCertificate,
 	{Group: "gateway.networking.k8s.io", Kind: "Gateway"}: byCertificate,
+	// One has OpenShift issue a certificate for this.
+	{Kind: "Service"}: func(*manifest.Object, Lookup) *Written { return &Written{Keys: Set{"tls.crt", "tls.key"}} },
 }
 
 // WrittenFor gives nil for an object of any other kind.
