@@ -37,6 +37,12 @@ func (m *Mounts) Mount(repository *gitrepo.Repository, tree plumbing.Hash) strin
 	return folder
 }
 
+// Holds reports whether a path lies in a mounted tree.
+func (m *Mounts) Holds(path string) bool {
+	_, isMounted := m.holding(path).(*mount)
+	return isMounted
+}
+
 // holding gives the files that answer for a path.
 func (m *Mounts) holding(path string) Files {
 	if !strings.Contains(path, mountMark) {

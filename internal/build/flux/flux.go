@@ -16,7 +16,7 @@ import (
 
 // Followers follow Kustomizations and HelmReleases.
 var Followers = []gitops.Follower{
-	{Kind: deployer.FluxKustomization, Follow: followKustomization, Conclude: concludeKustomization},
+	{Kind: deployer.FluxKustomization, Follow: followKustomization, Conclude: concludeKustomization, Review: checkImageMarkers},
 	{Kind: deployer.HelmRelease, Follow: followRelease, Conclude: concludeRelease},
 }
 

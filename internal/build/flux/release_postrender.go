@@ -81,23 +81,24 @@ func (r *release) passThrough(input *load.Input, built unit.Built, strategy stra
 	}
 	changesObjects := hasRenderers || !yamlnode.IsEmpty(r.Spec("commonMetadata"))
 	if !changesObjects || strategy == combined || !hasDocument(built, isHook) {
-		return r.transform(input, built)
+		return r.transform(input, built, hasAllValues)
 	}
 	hooks := withoutDocuments(built.OnlyObjects(), func(body []byte) bool { return !isHook(body) })
-	ordinary, err := r.transform(input, withoutDocuments(built, isHook))
+	ordinary, err := r.transform(input, withoutDocuments(built, isHook), hasAllValues)
 	if err == nil && strategy == separate && ordinary.Missing != unit.TheBuild {
-		hooks, err = r.transform(input, hooks)
+		hooks, err = r.transform(input, hooks, hasAllValues)
 	}
 	return unit.Merge(ordinary, hooks), err
 }
 
-func (r *release) transform(input *load.Input, built unit.Built) (_ unit.Built, err error) {
+func (r *release) transform(input *load.Input, built unit.Built, hasAllValues bool) (_ unit.Built, err error) {
 	for _, renderer := range yamlnode.Items(r.Spec("postRenderers")) {
 		added := pick(yamlnode.Get(renderer, "kustomize"), "patches", "patches", "images", "images")
 		if built.Missing == unit.TheBuild || yamlnode.IsEmpty(added) {
 			continue
 		}
-		if built, err = kustomize.Transform(input, built, kustomize.Request{Added: added, Locate: r.Locator(renderer)}); err != nil {
+		request := kustomize.Request{Added: added, Locate: r.Locator(renderer), IsPartial: !hasAllValues}
+		if built, err = kustomize.Transform(input, built, request); err != nil {
 			return built, err
 		}
 	}

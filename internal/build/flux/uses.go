@@ -86,15 +86,17 @@ func (s *substitution) placeOf(o gitops.Object, in scalar, start, end int) findi
 // whatReleasesDo ends the message for an undefined variable, while the cluster's Flux is not known to be strict.
 const whatReleasesDo = "Flux leaves it empty or, by default from 2.9 on, fails the build"
 
-// reportUndefined reports each variable of an object that has no value. Flux also works out a default that it does not need.
+// reportUndefined reports each variable of an object that has no value, and notes those with a default.
+// Flux also works out a default that it does not need.
 func (s *substitution) reportUndefined(o gitops.Object) {
-	if len(s.absent) > 0 {
-		return
-	}
 	said := map[string]bool{}
 	for _, in := range scalarsOf(o) {
 		for _, use := range usesIn(in.text) {
-			if _, defined := s.values[use.Param]; !defined && !hasDefault(use) && !said[use.Param] {
+			switch _, defined := s.values[use.Param]; {
+			case defined:
+			case hasDefault(use):
+				s.defaulted[use.Param] = func() finding.Place { return o.PlaceOf(in.node) }
+			case len(s.absent) == 0 && !said[use.Param]:
 				said[use.Param] = true
 				s.report(s.undefined(o, in, use.Param))
 			}

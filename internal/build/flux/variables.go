@@ -22,8 +22,9 @@ import (
 
 // variables are those of a Kustomization's postBuild.
 type variables struct {
-	owner  gitops.Object
-	values map[string]datum
+	cluster *gitops.Cluster
+	owner   gitops.Object
+	values  map[string]datum
 	// absent has the entries of substituteFrom that name nothing at hand.
 	absent []*yaml.Node
 	// holders are the ConfigMaps and Secrets that the other entries name.
@@ -31,7 +32,7 @@ type variables struct {
 }
 
 func variablesOf(cluster *gitops.Cluster, o gitops.Object) *variables {
-	v := &variables{owner: o, values: map[string]datum{}}
+	v := &variables{cluster: cluster, owner: o, values: map[string]datum{}}
 	for _, entry := range yamlnode.Items(o.Spec("postBuild", "substituteFrom")) {
 		holder := findData(cluster, o, entry)
 		if !holder.Exists() {
@@ -65,6 +66,8 @@ type substitution struct {
 	added unit.Built
 	// guessing says that some variable may be in a source that is not at hand.
 	guessing bool
+	// isRefused says that some object could not be filled in.
+	isRefused bool
 	// inSecrets has the names of the variables that the data of Secrets use.
 	inSecrets map[string]bool
 	// copied has the names of the variables from Secrets that were filled in.
@@ -73,6 +76,10 @@ type substitution struct {
 	altered map[string][]string
 	// blanked has each document as it would be if no Secret gave it a value.
 	blanked [][]byte
+	// used has the names of the variables that the objects use.
+	used map[string]bool
+	// defaulted gives the place of a use of each variable that has only its default.
+	defaulted map[string]func() finding.Place
 }
 
 // substitute fills in the variables as Flux does: in each object's text, and only if there is any variable or it is told to.
@@ -81,6 +88,7 @@ func (v *variables) substitute(from files.Files, built unit.Built) unit.Built {
 		return built
 	}
 	s := &substitution{variables: v, from: from, inSecrets: map[string]bool{}, copied: map[string]bool{}, altered: map[string][]string{}}
+	s.used, s.defaulted = map[string]bool{}, map[string]func() finding.Place{}
 	for _, name := range slices.Sorted(maps.Keys(v.values)) {
 		if value := v.values[name]; !variableName().MatchString(name) {
 			s.report(value.holder.Invalid(value.node, "this is not a variable's name, which has only letters, digits and _"))
@@ -99,7 +107,7 @@ func (v *variables) substitute(from files.Files, built unit.Built) unit.Built {
 			s.report(f.WithHelp("lint the folder of the whole cluster, if this repository makes it"))
 		}
 	}
-	return unit.Merge(filled, s.added)
+	return unit.Merge(filled, s.added, unit.ReviewOf(from, s.settings))
 }
 
 func (s *substitution) report(f finding.Finding) { s.added.Findings = append(s.added.Findings, f) }
@@ -151,6 +159,7 @@ func (d datum) asVariable() string { return strings.ReplaceAll(d.text, "\n", "")
 // valueOf gives a variable's value, or else a placeholder, which is not judged.
 // Exposed says that the variable stands where a Secret's value could not be masked.
 func (s *substitution) valueOf(name string, exposed bool) string {
+	s.used[name] = true
 	value, defined := s.values[name]
 	text := value.asVariable()
 	switch {
@@ -173,6 +182,7 @@ func (s *substitution) valueOf(name string, exposed bool) string {
 func (s *substitution) refuse(why finding.Finding) {
 	s.report(why)
 	s.added.Placeholders = true
+	s.isRefused = true
 }
 
 // locate blames a variable's definition if a text field is only that variable.

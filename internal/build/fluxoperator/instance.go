@@ -106,6 +106,7 @@ func (i instance) patched(built unit.Built) (unit.Built, error) {
 			continue
 		}
 		request := kustomize.Request{Added: yamlnode.MappingOf("patches", yamlnode.NewList(patch)), Locate: i.Locator(patch)}
+		request.IsPartial = true // Flux's controllers are not built
 		changed, err := kustomize.Transform(i.cluster.Input.Unfocused(), built, request)
 		if err != nil {
 			return unit.Built{}, err

@@ -211,6 +211,19 @@ func (e *exploration) refusal(d *deployer) string {
 	return ""
 }
 
+// withReviews adds those of the followers to some units of the cluster.
+func (e *exploration) withReviews(units ...*unit.Unit) []*unit.Unit {
+	for _, u := range units {
+		for _, follower := range e.followers {
+			if follower.Review != nil {
+				review := unit.Review{Findings: func() []finding.Finding { return follower.Review(e.Cluster, u) }}
+				u.Reviews = append(slices.Clip(u.Reviews), review)
+			}
+		}
+	}
+	return units
+}
+
 // noteOn says what deploys a place's object. A place within the deployer already says what deploys that, and loses the note.
 func (d *deployer) noteOn(place finding.Place) finding.Place {
 	const deployedBy = "deployed by "

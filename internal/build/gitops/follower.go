@@ -27,6 +27,8 @@ type Follower struct {
 	Follow func(*Cluster, Object) Lead
 	// Conclude revises the findings of the object's unit, once the whole cluster is built. It may be nil.
 	Conclude func(*Cluster, Object, []finding.Finding) []finding.Finding
+	// Review checks any unit of a cluster, once all clusters are built and only for linting. It may be nil.
+	Review func(*Cluster, *unit.Unit) []finding.Finding
 }
 
 // Lead says what one object deploys, and how to build it.

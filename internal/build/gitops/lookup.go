@@ -27,6 +27,15 @@ func (c *Cluster) PlainMentioning(kind schema.GroupKind, text string) []Object {
 	return c.rest.narrowed(func(u *unit.Unit) bool { return u.IsPlain() && u.Mentions(text) }).index(kind).all
 }
 
+// AllInInput is All for every cluster, and for what none reaches. It is for a Review, and may list an object twice.
+func (c *Cluster) AllInInput(kind schema.GroupKind) []Object {
+	all := slices.Clone(c.rest.mentioning(kind.Kind).index(kind).all)
+	for _, e := range c.explored.all {
+		all = append(all, e.AllMentioning(kind, kind.Kind)...)
+	}
+	return all
+}
+
 // FilesMentioning lists the cluster's files that have one of some texts. It is for Conclude.
 // The input's only cluster also has the files that it does not reach, except for examples.
 func (c *Cluster) FilesMentioning(texts ...string) (paths []string) {

@@ -263,9 +263,9 @@ func (s *search) gather() (units []*unit.Unit) {
 			u.Unreached = strays[e]
 		}
 		if !e.isRootReplaced && remains(e.root) {
-			units = append(units, e.root)
+			units = append(units, e.withReviews(e.root)...)
 		}
-		units = append(units, e.own.units[1:]...)
+		units = append(units, e.withReviews(e.own.units[1:]...)...)
 	}
 	for _, u := range s.all.units {
 		switch {

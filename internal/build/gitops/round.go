@@ -4,10 +4,13 @@ import (
 	"slices"
 	"sync"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
 // build adds the units of a round to the cluster.
@@ -90,7 +93,24 @@ func (d *deployer) build() (*unit.Unit, error) {
 	if d.Unit.Missing == unit.TheBuild && !slices.Contains(built.Reads, d.Unit.Folder) {
 		built = unit.Merge(built, unit.Failed())
 	}
+	if built.Missing == unit.TheBuild {
+		built = unit.Merge(built, unit.ReviewOf(d.input.Files, d.untriedSettings))
+	}
 	return &unit.Unit{Placement: d.placement, Built: built.Relocate(d.noteOn)}, err
+}
+
+// untriedSettings are the entries of a deployer whose build has failed. Any of them may have an effect.
+func (d *deployer) untriedSettings() (settings []unit.Setting) {
+	yamlnode.Walk(d.Get("spec"), func(key string, n *yaml.Node) bool {
+		if !slices.Contains([]string{"patches", "images", "substitute"}, key) {
+			return key != "values"
+		}
+		for _, entry := range n.Content {
+			settings = append(settings, unit.Setting{List: key, Place: func() finding.Place { return d.PlaceOf(entry) }})
+		}
+		return false
+	})
+	return settings
 }
 
 func hasFailed(u *unit.Unit) bool {

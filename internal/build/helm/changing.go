@@ -19,7 +19,7 @@ type unstableCall struct {
 	node     *templates.Node
 }
 
-// Changing implements unit.Release.
+// Changing lists the fields that differ from one rendering to the next.
 // It finds nothing if values are missing, since those may hold the password that the chart would otherwise make up.
 func (r *review) Changing() []unit.ChangingField {
 	if r.result == nil || r.OnDefaults || r.lacksValuesFile() || r.readable() == nil {

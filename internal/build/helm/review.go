@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
-// review implements unit.Release. It has the checks of a finished rendering that only linting asks for.
+// review implements unit.Reader. It has the checks of a finished rendering that only linting asks for.
 type review struct {
 	*rendering
 	// readable gives nil if it is not known what the release reads.
@@ -36,7 +36,7 @@ func newReview(of *rendering, given func() []*valuesTree) unit.Review {
 	})
 	r.settingsByKey = sync.OnceValue(func() map[string][]*setting { return r.listByKey(given()) })
 	r.deploys = sync.OnceValue(func() bool { return r.printed != nil && load.MayDeploy(r.printed.Text) })
-	return unit.Review{Release: r}
+	return unit.Review{Findings: r.Findings, Reader: r, Changing: r.Changing}
 }
 
 // NotRendered is for a release whose chart is not at hand. It may read any of the values that it shares with others.
@@ -49,7 +49,7 @@ func NotRendered(input *load.Input, values func() []Layer) unit.Built {
 	return unit.Built{Reviews: []unit.Review{newReview(&rendering{input: input}, given)}}
 }
 
-// Findings implements unit.Release.
+// Findings are those that hold whatever other releases do.
 func (r *review) Findings() []finding.Finding {
 	if r.readable() == nil || len(r.members) == 0 {
 		return nil
@@ -67,7 +67,7 @@ func (r *review) checkSteps() []finding.Finding {
 	return []finding.Finding{f.In(r.members[0].Files[charts.MetadataName].PlaceOf())}
 }
 
-// Reads implements unit.Release.
+// Reads implements unit.Reader.
 func (r *review) Reads(value unit.Value) bool {
 	if r.settingsByKey()[value.Key] == nil {
 		return false

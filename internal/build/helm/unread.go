@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Unread implements unit.Release. Of the keys that do nothing, it lists only the topmost.
+// Unread implements unit.Reader. Of the keys that do nothing, it lists only the topmost.
 func (r *review) Unread() (values []unit.UnreadValue) {
 	if r.readable() == nil || len(r.members) == 0 {
 		return nil
@@ -46,7 +46,7 @@ func (r *review) unreadGiven(tree *valuesTree) (values []unit.UnreadValue) {
 		case meant != "" && !holdsAnchor(s):
 			values = append(values, unit.UnreadValue{
 				Value: r.valueOf(s), IsNearMiss: true,
-				Finding: func() finding.Finding { return r.findingOfNearMiss(s, meant) },
+				Finding: func([]*unit.Unit) finding.Finding { return r.findingOfNearMiss(s, meant) },
 			})
 		case reach == reads.Read:
 			return true
@@ -91,7 +91,8 @@ func (r *review) unreadDefaults(m *member) (values []unit.UnreadValue) {
 }
 
 func (r *review) unread(s *setting) unit.UnreadValue {
-	return unit.UnreadValue{Value: r.valueOf(s), Finding: func() finding.Finding { return r.findingOfUnread(s) }}
+	report := func([]*unit.Unit) finding.Finding { return r.findingOfUnread(s) }
+	return unit.UnreadValue{Value: r.valueOf(s), Finding: report}
 }
 
 func (r *review) findingOfUnread(s *setting) finding.Finding {

@@ -154,7 +154,7 @@ func (p *project) wholeOf(root *layer) (unit.Built, error) {
 		return unit.Built{}, b.err
 	}
 	parts := []unit.Built{b.result, {Findings: flatMap(b.layers, (*layer).duplicateKeys), Functions: b.scopedFunctions()}}
-	parts = append(parts, unit.Built{Findings: b.looseFaults()})
+	parts = append(parts, unit.Built{Findings: b.looseFaults()}, b.reviewSettings())
 	for _, r := range b.releases {
 		parts = append(parts, r.built.WithoutObjects())
 	}

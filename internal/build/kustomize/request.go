@@ -42,6 +42,8 @@ type Request struct {
 	// Preprocessed says that a program may fill in the files, or make more, before kustomize runs.
 	// Only the faults that it could not cure are reported.
 	Preprocessed bool
+	// IsPartial says that the controller may have more objects than were handed over, so that any setting may match one.
+	IsPartial bool
 }
 
 // Capabilities are those of kustomize's flags for Helm. An empty version is the run's.

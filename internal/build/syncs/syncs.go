@@ -62,12 +62,19 @@ const (
 
 // SmallFiles gives the YAML and Terraform files of the input's whole checkout, by their paths from its top.
 func SmallFiles(input *load.Input) iter.Seq2[string, []byte] {
+	return smallFiles(input, func(string) bool { return true })
+}
+
+func smallFiles(input *load.Input, isWanted func(real string) bool) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
 		top := cmp.Or(input.Files.CheckoutOf(input.Root()), input.Root())
 		paths, _ := input.Tree(top) // what cannot be read has nothing to find
 		left := int64(maxTotal)
 		for _, path := range paths {
 			if !isTerraform(path) && !slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(path)) {
+				continue
+			}
+			if !isWanted(filepath.Join(top, path)) {
 				continue
 			}
 			info, err := input.Files.Stat(filepath.Join(top, path))
@@ -80,6 +87,19 @@ func SmallFiles(input *load.Input) iter.Seq2[string, []byte] {
 			}
 		}
 	}
+}
+
+// IsMentionedOutside reports whether a file of the checkout that is not among the input's has some text.
+func IsMentionedOutside(input *load.Input, text string) bool {
+	type outside struct{}
+	texts, _ := load.Once(input, outside{}, func() (texts [][]byte, _ error) {
+		isOutside := func(real string) bool { return !input.IsListed(real) }
+		for _, text := range smallFiles(input, isOutside) {
+			texts = append(texts, text)
+		}
+		return texts, nil
+	})
+	return slices.ContainsFunc(texts, func(data []byte) bool { return bytes.Contains(data, []byte(text)) })
 }
 
 func isTerraform(path string) bool {

@@ -40,7 +40,7 @@ type Built struct {
 	// StandIns report where the objects hold a stand-in for chance or the clock. Each may have to build again.
 	StandIns []func() []finding.Finding
 	Secret   SecretValues
-	// Reviews has one for each release of a chart, also if that was not rendered.
+	// Reviews has the checks that only linting pays for. A release of a chart has one even if it was not rendered.
 	Reviews []Review
 
 	// Reads has the real paths of the files and folders that a controller builds from. They are not also judged alone.

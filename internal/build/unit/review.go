@@ -9,31 +9,30 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Review has the checks of a chart's release.
-// They are made only when the unit is linted, so that no other command pays for them.
+// Review has checks of a build that are made only when its unit is linted, so that no other command pays for them.
+// Any field may be nil.
 type Review struct {
-	Release Release
+	// Findings are those that hold whatever other builds do.
+	Findings func() []finding.Finding
+	Reader   Reader
+	// Changing lists the fields of a chart's release that differ from one rendering to the next.
+	Changing func() []ChangingField
 	// Compare gives the findings of those changing fields that the release's controller compares.
-	// It is nil if no controller does.
 	Compare func([]ChangingField) []finding.Finding
 
 	// moves are the functions that the build's places have been passed through.
 	moves []func(finding.Place) finding.Place
 }
 
-// Release is what a review asks of a chart with its values. It is safe for concurrent use.
-type Release interface {
-	// Findings are those that hold whatever other releases do.
-	Findings() []finding.Finding
-	// Unread lists the values that do nothing in this release.
+// Reader is a build that is given values, such as a chart's release. It is safe for concurrent use.
+type Reader interface {
+	// Unread lists the values that do nothing in this build.
 	Unread() []UnreadValue
-	// Reads reports whether the release is given a value, and may use it.
+	// Reads reports whether the build is given a value, and may use it.
 	Reads(Value) bool
-	// Changing lists the fields that differ from one rendering to the next.
-	Changing() []ChangingField
 }
 
-// Value names a key of some values by where it is written, which is the same for all the releases that share it.
+// Value names a chart's value or a setting by where it is written, which is the same for all the builds that share it.
 type Value struct {
 	Key string
 	// File is a real path. It is empty for a value from the command line.
@@ -43,15 +42,17 @@ type Value struct {
 	Origin string
 	// InObject says that the release has the value from an object, which another chart may have written.
 	InObject bool
+	// IsSetting says that it is a Setting, and no value of a chart.
+	IsSetting bool
 }
 
-// UnreadValue is a value that one release does not read.
+// UnreadValue is a value that one build does not read.
 type UnreadValue struct {
 	Value
-	// IsNearMiss says that the release reads a key of nearly the same name.
+	// IsNearMiss says that the build reads a key of nearly the same name.
 	IsNearMiss bool
-	// Finding may be slow.
-	Finding func() finding.Finding
+	// Finding may be slow, and may give none. It takes the other units of the build's cluster.
+	Finding func(others []*Unit) finding.Finding
 }
 
 // ChangingField is a field of a release's object.
@@ -86,18 +87,23 @@ type reviewed struct {
 }
 
 func (r *reviewed) run() {
-	findings := r.Release.Findings()
-	if r.Compare != nil {
-		findings = slices.Concat(findings, r.Compare(r.Release.Changing()))
+	var findings []finding.Finding
+	if r.Findings != nil {
+		findings = r.Findings()
+	}
+	if r.Changing != nil && r.Compare != nil {
+		findings = slices.Concat(findings, r.Compare(r.Changing()))
 	}
 	for _, f := range findings {
 		r.findings = append(r.findings, r.moved(f))
 	}
-	r.unread = r.Release.Unread()
+	if r.Reader != nil {
+		r.unread = r.Reader.Unread()
+	}
 }
 
 // Reviewed makes the reviews of a run's units, and gives the findings of each unit.
-// A value that several releases share is reported only if none of them reads it.
+// A value that several builds share is reported only if none of them reads it.
 func Reviewed(ctx context.Context, units []*Unit) ([][]finding.Finding, error) {
 	var all []*reviewed
 	for i, u := range units {
@@ -110,7 +116,7 @@ func Reviewed(ctx context.Context, units []*Unit) ([][]finding.Finding, error) {
 			all[i].run()
 		}
 	})
-	unread := readByNone(ctx, all)
+	unread := readByNone(ctx, units, all)
 	findings := make([][]finding.Finding, len(units))
 	for _, r := range all {
 		findings[r.unit] = append(findings[r.unit], r.findings...)
@@ -123,8 +129,8 @@ func Reviewed(ctx context.Context, units []*Unit) ([][]finding.Finding, error) {
 	return findings, ctx.Err()
 }
 
-// readByNone gives one finding for each value that no release reads. It prefers that of a near miss, which says more.
-func readByNone(ctx context.Context, all []*reviewed) map[Value]finding.Finding {
+// readByNone gives one finding for each value that no build reads. It prefers that of a near miss, which says more.
+func readByNone(ctx context.Context, units []*Unit, all []*reviewed) map[Value]finding.Finding {
 	type candidate struct {
 		UnreadValue
 		of *reviewed
@@ -142,10 +148,13 @@ func readByNone(ctx context.Context, all []*reviewed) map[Value]finding.Finding 
 		}
 	}
 	findings := parallel.Map(candidates, func(c candidate) finding.Finding {
-		if ctx.Err() != nil || slices.ContainsFunc(all, func(r *reviewed) bool { return r.Release.Reads(c.Value) }) {
+		reads := func(r *reviewed) bool { return r.Reader != nil && r.Reader.Reads(c.Value) }
+		if ctx.Err() != nil || slices.ContainsFunc(all, reads) {
 			return finding.Finding{}
 		}
-		return c.of.moved(c.Finding())
+		own := units[c.of.unit]
+		isApart := func(u *Unit) bool { return u == own || u.Cluster == "" || u.Cluster != own.Cluster }
+		return c.of.moved(c.Finding(slices.DeleteFunc(slices.Clone(units), isApart)))
 	})
 	byValue := map[Value]finding.Finding{}
 	for i, f := range findings {

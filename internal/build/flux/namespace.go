@@ -1,0 +1,77 @@
+package flux
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/build/gitops"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/deployer"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+var namespaceKind = schema.GroupKind{Kind: "Namespace"}
+
+// systemNamespaces have owners that no file need show.
+var systemNamespaces = map[string]string{
+	"default":                "Kubernetes",
+	"kube-node-lease":        "Kubernetes",
+	"kube-public":            "Kubernetes",
+	"kube-system":            "Kubernetes",
+	deployer.BootstrapSource: "Flux",
+}
+
+// checkRenamedNamespace reports a Namespace that targetNamespace turns into one that is not the Kustomization's to prune.
+func checkRenamedNamespace(cluster *gitops.Cluster, o gitops.Object, built unit.Built) (findings []finding.Finding) {
+	at := o.Spec("targetNamespace")
+	target := yamlnode.Text(at)
+	if target == "" || o.IsUnfilled(target) || !yamlnode.IsTrue(o.Spec("prune")) {
+		return nil
+	}
+	for _, namespace := range manifest.NewBatch(built.Sources...).Find(namespaceKind) {
+		if namespace.Name() != target || isKeptFromPruning(namespace) {
+			continue
+		}
+		written := built.Original(namespace)
+		if written == nil || written.Name() == target || o.IsUnfilled(written.Name()) {
+			continue
+		}
+		if owner := ownerOfNamespace(cluster, o, target); owner != "" {
+			const message = "this renames the Namespace %q to %q, which belongs to %s, and pruning would delete that"
+			f := o.Fault(finding.UnmatchedSetting, at, message, written.Name(), target, owner)
+			findings = append(findings, f.WithHelp("move the Namespace at "+written.Place(nil).String()+
+				" out of this path, or annotate it with "+deployer.FluxPrefix+"prune: disabled"))
+		}
+	}
+	return findings
+}
+
+func isKeptFromPruning(o *manifest.Object) bool {
+	tells := func(key, value string) bool { return deployer.TellsFlux(o.Node, deployer.FluxPrefix+key, value) }
+	return tells("prune", "disabled") || tells("reconcile", "disabled") || tells("ssa", "ignore")
+}
+
+// ownerOfNamespace names another than the Kustomization, or is empty.
+func ownerOfNamespace(cluster *gitops.Cluster, o gitops.Object, name string) string {
+	if owner := systemNamespaces[name]; owner != "" || destinationOf(o) != "" {
+		return owner
+	}
+	all := cluster.All(namespaceKind)
+	i := slices.IndexFunc(all, func(other gitops.Object) bool {
+		by := other.Unit.Deployer
+		isOwn := by != nil && *by.Resource() == *o.Resource()
+		return other.Name() == name && other.Unit.Cluster == o.Unit.Cluster && !isOwn
+	})
+	switch {
+	case i >= 0 && all[i].Unit.Deployer != nil:
+		return all[i].Unit.Deployer.Resource().String()
+	case i >= 0:
+		return all[i].Unit.Name
+	case name == o.Namespace():
+		return "whoever made it for this Kustomization"
+	}
+	return ""
+}

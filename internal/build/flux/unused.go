@@ -1,0 +1,70 @@
+package flux
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/build/syncs"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+)
+
+// settings are the variables that the Kustomization sets. Many are set for all apps alike,
+// so one that is not used is suspect only beside a variable of a like name that falls back on its default.
+func (s *substitution) settings() (settings []unit.Setting) {
+	defaults := slices.Sorted(maps.Keys(s.defaulted))
+	for _, name := range slices.Sorted(maps.Keys(s.values)) {
+		value := s.values[name]
+		isOwn := value.holder.Object == s.owner.Object
+		setting := unit.Setting{List: "substitute", Place: func() finding.Place { return value.holder.PlaceOf(value.node) }}
+		if !s.used[name] && !s.isRefused {
+			meant := likeName(name, defaults, isOwn)
+			if meant == "" {
+				continue
+			}
+			setting.Unused = func([]*unit.Unit) finding.Finding { return s.unused(name, meant, isOwn) }
+		} else if !isOwn {
+			continue // unused searches the files for the uses of a shared variable
+		}
+		settings = append(settings, setting)
+	}
+	return settings
+}
+
+// unused gives no finding if builds outside the input may share the variable.
+func (s *substitution) unused(name, meant string, isOwn bool) finding.Finding {
+	input, value := s.cluster.Input, s.values[name]
+	f := value.holder.Fault(finding.UnmatchedSetting, value.node, "nothing uses the variable %s", name)
+	if !input.IsListed(input.Files.RealPath(f.Site().File)) {
+		return finding.Finding{}
+	}
+	if use := "${" + name; !isOwn && (s.cluster.Mentions(use) || syncs.IsMentionedOutside(input, use)) {
+		return finding.Finding{}
+	}
+	if value.isSecret() {
+		f = f.OnSecret()
+	}
+	return f.WithHelp(suggest.Question(meant) + " It falls back on its default at " + s.defaulted[meant]().String())
+}
+
+// likeName finds a name that is a typo away, or has the same words and at most one more. For a Kustomization's own
+// variable the same last word will do, which says what the value is, as in BACKUP_SIZE and VOLUME_SIZE.
+func likeName(name string, candidates []string, isOwn bool) string {
+	if nearest := suggest.Nearest(name, candidates); nearest != "" {
+		return nearest
+	}
+	words := wordsOf(name)
+	for _, candidate := range candidates {
+		others := wordsOf(candidate)
+		shared := len(slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !slices.Contains(others, word) }))
+		isWithin := shared > 1 && shared == min(len(words), len(others)) && max(len(words), len(others)) <= shared+1
+		if isWithin || isOwn && words[len(words)-1] == others[len(others)-1] {
+			return candidate
+		}
+	}
+	return ""
+}
+
+func wordsOf(name string) []string { return strings.Split(strings.ToLower(name), "_") }

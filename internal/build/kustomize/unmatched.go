@@ -1,0 +1,156 @@
+package kustomize
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/slipway-krm/slipway/internal/build/syncs"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// entry is a patch or an entry of images, as a kustomization or a controller's object has it.
+type entry struct {
+	entryID
+	within *manifest.Object
+	node   *yaml.Node
+}
+
+// reviewSettings reports the patches and the entries of images that match nothing.
+func (b *build) reviewSettings() unit.Built {
+	if !slices.ContainsFunc(b.layers, (*layer).selectsObjects) {
+		return unit.Built{}
+	}
+	return unit.ReviewOf(b.input.Files, b.settings)
+}
+
+func (l *layer) selectsObjects() bool {
+	hasTarget := func(patch types.Patch) bool { return patch.Target != nil }
+	return len(l.Images)+len(l.PatchesJson6902) > 0 || slices.ContainsFunc(l.Patches, hasTarget)
+}
+
+func (b *build) settings() (settings []unit.Setting) {
+	t := &trace{}
+	if b.hasAllObjects() {
+		t = newTrace(b)
+	}
+	for _, e := range flatMap(b.layers, (*layer).entries) {
+		s := unit.Setting{List: "kustomization", Place: e.place}
+		if e.isAdded() {
+			s.List = e.list
+		}
+		if missed, isMiss := t.misses[e.entryID]; isMiss && !t.hits[e.entryID] && !b.mayMatchLater(e, missed) {
+			s.Unused = func(others []*unit.Unit) finding.Finding { return b.unmatched(e, missed, others) }
+		}
+		settings = append(settings, s)
+	}
+	return settings
+}
+
+func (b *build) hasAllObjects() bool {
+	if b.request == nil {
+		return b.result.Missing == unit.Nothing && b.root.Kind != types.ComponentKind
+	}
+	isHandedAll := b.handed == nil || b.handed.Missing == unit.Nothing
+	return b.result.Missing == unit.Nothing && isHandedAll && !b.request.IsPartial && !b.request.Preprocessed
+}
+
+// entries pairs the decoded entries with their text. It leaves out a list whose key is spelt in another case.
+func (l *layer) entries() (all []entry) {
+	if !l.selectsObjects() {
+		return nil
+	}
+	written := func(list string) (entries []entry) {
+		for _, root := range l.roots() {
+			for _, node := range yamlnode.Items(root.Get(list)) {
+				entries = append(entries, entry{entryID{l, list, len(entries)}, root, node})
+			}
+		}
+		return entries
+	}
+	if patches := written("patches"); len(patches) == len(l.Patches) {
+		all = patches
+	}
+	if patches := written("patchesJson6902"); len(patches) == len(l.PatchesJson6902) {
+		all = append(all, patches...)
+	}
+	for i, e := range written("images") {
+		name := yamlnode.TextAt(e.node, "name")
+		if e.isAdded() { // it was merged into the folder's entry of that name
+			i = slices.IndexFunc(l.Images, func(image types.Image) bool { return image.Name == name })
+		}
+		e.index = i
+		all = append(all, e)
+	}
+	return all
+}
+
+func (e entry) isAdded() bool { return e.within == e.layer.added }
+
+func (e entry) place() finding.Place { return e.within.Place(e.within.Steps(e.node)) }
+
+// mayMatchLater holds for an entry with a variable that is yet to be filled in,
+// and for a custom kind beside a chart, which may make that only in a cluster with its CRD.
+func (b *build) mayMatchLater(e entry, missed miss) bool {
+	if hasVariable(missed.String()) && (e.isAdded() || !b.keepsVariables()) {
+		return true
+	}
+	if missed.target == nil || missed.target.Kind == "" || manifest.IsBuiltInKind(missed.target.Kind) {
+		return false
+	}
+	hasChart := b.handed != nil || slices.ContainsFunc(missed.objects, func(o traced) bool { return o.isRendered })
+	return hasChart && !missed.hasKind() && missed.nearKind() == ""
+}
+
+// unmatched gives no finding for an entry that the user cannot change, or that builds outside the input may share.
+func (b *build) unmatched(e entry, missed miss, others []*unit.Unit) finding.Finding {
+	at := cmp.Or(yamlnode.Get(e.node, "target"), yamlnode.Get(e.node, "name"), e.node)
+	place := e.within.Place(e.within.Steps(at))
+	real := b.input.Files.RealPath(place.File)
+	switch {
+	case e.isAdded() && !b.input.IsListed(real):
+	case b.input.Mounts.Holds(real) || b.input.Cache.Holds(b.input.Files, real):
+	case e.layer.Kind == types.ComponentKind && b.mayHaveOtherUsers(e.layer):
+	case missed.target == nil:
+		f := finding.New(finding.UnmatchedSetting, "no image is named %q, so this entry does nothing", missed.image)
+		return f.In(place).WithHelp(missed.imageHelp(others))
+	default:
+		f := finding.New(finding.UnmatchedSetting, "the patch for %s matches no object", missed)
+		return f.In(place).WithHelp(missed.patchHelp(e, others))
+	}
+	return finding.Finding{}
+}
+
+// mayHaveOtherUsers takes a component. Any other kustomization matches the same objects in every build.
+func (b *build) mayHaveOtherUsers(component *layer) bool {
+	return slices.ContainsFunc(b.layers, func(l *layer) bool {
+		if l.Kind != types.ComponentKind || !slices.Contains(l.all(), component) {
+			return false
+		}
+		return !b.input.IsListed(l.real) || syncs.IsMentionedOutside(b.input, "/"+filepath.Base(l.folder))
+	})
+}
+
+// String says what the entry looks for.
+func (m miss) String() string {
+	if m.target == nil {
+		return m.image
+	}
+	parts := []string{m.target.Kind, m.target.Name}
+	for _, field := range targetFields {
+		if text := *field.in(m.target); text != "" && field.phrase != "" {
+			parts = append(parts, field.phrase, text)
+		}
+	}
+	if m.target.Kind+m.target.Name == "" {
+		parts[0] = "anything"
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
+}

@@ -1,0 +1,66 @@
+package unit
+
+import (
+	"sync"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+)
+
+// Setting is an entry that a build is given, such as a patch or a variable. Builds share it if it is written in one place.
+type Setting struct {
+	// List names the list or the mapping that has the entry. Only settings of the same List have their places compared.
+	List string
+	// Place may be slow.
+	Place func() finding.Place
+	// Unused is nil if the setting may have an effect on this build. It is as the Finding of an UnreadValue.
+	Unused func(others []*Unit) finding.Finding
+}
+
+// ReviewOf has a review that reports each of some settings, unless it may have an effect on any build.
+func ReviewOf(from files.Files, settings func() []Setting) Built {
+	r := &settingsReader{from: from, all: sync.OnceValue(settings)}
+	return Built{Reviews: []Review{{Reader: r}}}
+}
+
+type settingsReader struct {
+	from files.Files
+	all  func() []Setting
+	// used has those that may have an effect, by their List.
+	used lazy.Map[string, map[Value]bool]
+}
+
+func (r *settingsReader) Unread() (unread []UnreadValue) {
+	for _, s := range r.all() {
+		if s.Unused != nil {
+			unread = append(unread, UnreadValue{Value: r.valueOf(s), Finding: s.Unused})
+		}
+	}
+	return unread
+}
+
+func (r *settingsReader) Reads(value Value) bool {
+	return value.IsSetting && r.used.Get(value.Key, r.usedIn)[value]
+}
+
+func (r *settingsReader) usedIn(list string) map[Value]bool {
+	used := map[Value]bool{}
+	for _, s := range r.all() {
+		if s.List == list && s.Unused == nil {
+			used[r.valueOf(s)] = true
+		}
+	}
+	return used
+}
+
+func (r *settingsReader) valueOf(s Setting) Value {
+	place := s.Place()
+	return Value{
+		Key:       s.List,
+		File:      r.from.RealPath(place.File),
+		Line:      place.Span.Line,
+		Column:    place.Span.Column,
+		IsSetting: true,
+	}
+}
