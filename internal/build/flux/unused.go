@@ -40,7 +40,11 @@ func (s *substitution) unused(name, meant string, isOwn bool) finding.Finding {
 	if !input.IsListed(input.Files.RealPath(f.Site().File)) {
 		return finding.Finding{}
 	}
-	if use := "${" + name; !isOwn && (s.cluster.Mentions(use) || syncs.IsMentionedOutside(input, use)) {
+	isUsedWith := func(next rune) bool {
+		use := "${" + name + string(next)
+		return s.cluster.Mentions(use) || syncs.IsMentionedOutside(input, use)
+	}
+	if !isOwn && strings.ContainsFunc("}:=-+?^,/#%", isUsedWith) {
 		return finding.Finding{}
 	}
 	if value.isSecret() {

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -106,6 +107,9 @@ func (t *trace) loaded(l *layer) (objects []*traced) {
 	}
 	for _, f := range l.resources {
 		add(f, t.handed != nil)
+		if strings.HasPrefix(filepath.Base(f.path), "gotk-") && f.objects() == nil { // flux bootstrap will fill it
+			objects = append(objects, &traced{unknown: anyFacet})
+		}
 	}
 	for _, r := range t.releases {
 		if r.layer == l {

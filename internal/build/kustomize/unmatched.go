@@ -117,10 +117,11 @@ func (b *build) unmatched(e entry, missed miss, others []*unit.Unit) finding.Fin
 	switch {
 	case e.isAdded() && !b.input.IsListed(real):
 	case b.input.Mounts.Holds(real) || b.input.Cache.Holds(b.input.Files, real):
-	case e.layer.Kind == types.ComponentKind && b.mayHaveOtherUsers(e.layer):
+	case !e.isAdded() && b.mayMatchOutside(e.layer):
 	case missed.target == nil:
 		f := finding.New(finding.UnmatchedSetting, "no image is named %q, so this entry does nothing", missed.image)
 		return f.In(place).WithHelp(missed.imageHelp(others))
+	case e.layer.Kind == types.ComponentKind && missed.isStandingRule():
 	default:
 		f := finding.New(finding.UnmatchedSetting, "the patch for %s matches no object", missed)
 		return f.In(place).WithHelp(missed.patchHelp(e, others))
@@ -128,14 +129,24 @@ func (b *build) unmatched(e entry, missed miss, others []*unit.Unit) finding.Fin
 	return finding.Finding{}
 }
 
-// mayHaveOtherUsers takes a component. Any other kustomization matches the same objects in every build.
-func (b *build) mayHaveOtherUsers(component *layer) bool {
+// mayMatchOutside reports whether a build outside the input may give a kustomization other objects.
+// It may use a component, or add components to the root. Any other kustomization has the same objects in every build.
+func (b *build) mayMatchOutside(own *layer) bool {
+	isNamedOutside := func(l *layer, more ...string) bool {
+		return syncs.IsMentionedOutside(b.input, append(more, "components:", filepath.Base(l.folder))...)
+	}
+	if own.Kind != types.ComponentKind {
+		return own == b.root && b.request == nil && isNamedOutside(own, "path:", "spec:")
+	}
 	return slices.ContainsFunc(b.layers, func(l *layer) bool {
-		if l.Kind != types.ComponentKind || !slices.Contains(l.all(), component) {
-			return false
-		}
-		return !b.input.IsListed(l.real) || syncs.IsMentionedOutside(b.input, "/"+filepath.Base(l.folder))
+		leadsToOwn := l.Kind == types.ComponentKind && slices.Contains(l.all(), own)
+		return leadsToOwn && (!b.input.IsListed(l.real) || isNamedOutside(l))
 	})
+}
+
+// isStandingRule reports whether a patch is for whichever objects opt in or out, now or later, and has no typo.
+func (m miss) isStandingRule() bool {
+	return m.target.Name == "" && m.target.LabelSelector+m.target.AnnotationSelector != "" && m.nearLabel() == ""
 }
 
 // String says what the entry looks for.

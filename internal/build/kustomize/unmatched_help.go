@@ -3,23 +3,22 @@ package kustomize
 import (
 	"cmp"
 	"fmt"
-	"path"
+	"maps"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
-	"github.com/slipway-krm/slipway/internal/kube/image"
-	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// targetField is one of the conditions of a patch's target, other than the name.
+// targetField is one of the conditions of a patch's target, other than the kind and the name.
 type targetField struct {
 	key string
-	// phrase comes before its value in a message. It is empty for a field that messages leave out or name first.
+	// phrase comes before its value in a message. It is empty for a field that messages leave out.
 	phrase string
 	in     func(*types.Selector) *string
 	// of gives an object's own value. It is nil for a selector.
@@ -32,7 +31,6 @@ var targetFields = []targetField{
 	{"version", "", func(s *types.Selector) *string { return &s.Version }, func(o traced) string { return o.current.Version }},
 	{"labelSelector", "with", func(s *types.Selector) *string { return &s.LabelSelector }, nil},
 	{"annotationSelector", "with", func(s *types.Selector) *string { return &s.AnnotationSelector }, nil},
-	{"kind", "", func(s *types.Selector) *string { return &s.Kind }, func(o traced) string { return o.current.Kind }},
 }
 
 func (o traced) namespace() string {
@@ -54,22 +52,27 @@ func (m miss) hasKind() bool {
 }
 
 func (m miss) nearKind() string {
+	if m.hasKind() {
+		return ""
+	}
 	return suggest.Nearest(m.target.Kind, flatMap(m.objects, func(o traced) []string { return []string{o.current.Kind} }))
 }
 
 // patchHelp gives the likeliest cause.
 func (m miss) patchHelp(e entry, others []*unit.Unit) string {
-	anyName := *m.target
-	anyName.Name = ""
+	var anyName types.Selector
+	anyName.Kind = m.target.Kind
 	names := flatMap(m.selected(anyName), func(o traced) []string { return []string{o.current.Name} })
-	isTarget := func(o *traced) bool { return m.target.Name != "" && o.isSelectedBy(m.target) }
+	isTarget := func(o *traced) bool { return o.isSelectedBy(m.target) }
 	return cmp.Or(
 		m.tooEarly(e),
-		madeElsewhere(others, m.target.Kind, isTarget),
-		suggest.DidYouMean(m.target.Name, names),
 		m.wrongField(),
+		suggest.DidYouMean(m.target.Name, names),
+		suggest.Question(m.nearKind()),
+		madeElsewhere(without(others, m.isApart), m.target.Kind, isTarget),
 		m.releaseHelp(),
-		whatThereIs("it could match", names),
+		m.otherKind(),
+		whatThereIs("of that kind it sees", names),
 		"correct its target, or remove it",
 	)
 }
@@ -86,24 +89,58 @@ func (m miss) tooEarly(e entry) string {
 	return ""
 }
 
-// wrongField finds the one condition that keeps the target from an object.
+// wrongField finds a condition that keeps the target from an object of its kind and name.
 func (m miss) wrongField() string {
+	var named types.Selector
+	named.Kind, named.Name = m.target.Kind, m.target.Name
+	found := m.selected(named)
 	for _, field := range targetFields {
-		rest := *m.target
-		*field.in(&rest) = ""
-		found := m.selected(rest)
+		*field.in(&named) = *field.in(m.target)
 		switch {
 		case len(found) == 0:
-		case field.key == "kind" && m.nearKind() != "" && !m.hasKind():
-			return suggest.Question(m.nearKind())
-		case field.key == "kind" && (rest.Name == "" || m.releaseHelp() != ""):
+			return ""
+		case len(m.selected(named)) > 0:
+			found = m.selected(named)
 		case field.of == nil:
-			return fmt.Sprintf("its %s does not select %s", field.key, found[0])
+			return cmp.Or(suggest.Question(m.nearLabel()), fmt.Sprintf("its %s does not select %s", field.key, found[0]))
 		case field.of(found[0]) == "":
 			return fmt.Sprintf("%s has no %s at this step of the build", found[0], field.key)
 		default:
 			return fmt.Sprintf("%s has the %s %q", found[0], field.key, field.of(found[0]))
 		}
+	}
+	return ""
+}
+
+// nearLabel finds a key or a value of the objects' labels that the target has a typo for.
+func (m miss) nearLabel() string {
+	values := map[string][]string{}
+	for _, o := range m.objects {
+		for key, value := range o.labels() {
+			values[key] = append(values[key], value)
+		}
+	}
+	requirements, _ := labels.ParseToRequirements(m.target.LabelSelector) // kustomize refuses one that does not parse
+	for _, r := range requirements {
+		written, candidates := r.ValuesUnsorted(), values[r.Key()]
+		if candidates == nil {
+			written, candidates = []string{r.Key()}, slices.Collect(maps.Keys(values))
+		}
+		for _, word := range written {
+			if near := suggest.Nearest(word, candidates); near != "" && !slices.Contains(candidates, word) {
+				return near
+			}
+		}
+	}
+	return ""
+}
+
+// otherKind finds the object of the target's name.
+func (m miss) otherKind() string {
+	var named types.Selector
+	named.Name = m.target.Name
+	if found := m.selected(named); named.Name != "" && len(found) > 0 {
+		return fmt.Sprintf("%s is of the kind %s", found[0].current.Name, found[0].current.Kind)
 	}
 	return ""
 }
@@ -127,10 +164,19 @@ func (m miss) releaseHelp() string {
 	return ""
 }
 
+// isApart holds for a unit that cannot be meant. Unless a target has a name, only one that the build deploys can be.
+func (m miss) isApart(u *unit.Unit) bool {
+	if u.Deployer == nil {
+		return true
+	}
+	isDeployer := func(o traced) bool { return o.current.Kind == u.Deployer.Kind && o.current.Name == u.Deployer.Name() }
+	return (m.target == nil || m.target.Name == "") && !slices.ContainsFunc(m.objects, isDeployer)
+}
+
 // madeElsewhere names the unit that has what an entry looks for. It parses only the units that mention a hint.
 func madeElsewhere(others []*unit.Unit, hint string, isSought func(*traced) bool) string {
 	for _, u := range others {
-		if u.Deployer == nil || !u.Mentions(hint) {
+		if !u.Mentions(hint) {
 			continue
 		}
 		for _, object := range u.Objects() {
@@ -144,62 +190,6 @@ func madeElsewhere(others []*unit.Unit, hint string, isSought func(*traced) bool
 				advice = usePostRenderers
 			}
 			return fmt.Sprintf("%s is made by %s, which this does not reach; %s", o, u.Deployer.Resource(), advice)
-		}
-	}
-	return ""
-}
-
-func (m miss) imageHelp(others []*unit.Unit) string {
-	isNamed := func(text string) bool { return image.Split(text).Name == m.image }
-	var names []string
-	for _, o := range m.objects {
-		for _, r := range o.renamed {
-			if isNamed(r.from) {
-				return fmt.Sprintf("%s has already replaced that name; write %q", r.by.path, r.to)
-			}
-		}
-		for _, text := range o.images {
-			if isNamed(text) {
-				return fmt.Sprintf("kustomize does not take %q for an image with a tag", text)
-			}
-			names = append(names, image.Split(text).Name)
-		}
-	}
-	hasImage := func(o *traced) bool { return slices.ContainsFunc(o.allImages(nil), isNamed) }
-	// A name that differs only in its registry or its owner is as good as a typo.
-	isNamesake := func(name string) bool { return path.Base(name) == path.Base(image.Split(m.image).Name) }
-	if i := slices.IndexFunc(names, isNamesake); i >= 0 {
-		return suggest.Question(names[i])
-	}
-	return cmp.Or(
-		suggest.DidYouMean(m.image, names),
-		m.inOtherField(isNamed),
-		m.releaseOf(others, hasImage),
-		m.releaseHelp(),
-		whatThereIs("the images here are", names),
-		"remove it, since there is no image at this step of the build",
-	)
-}
-
-// releaseOf is madeElsewhere for the HelmReleases of the build itself, since any unit may have the same image.
-func (m miss) releaseOf(others []*unit.Unit, isSought func(*traced) bool) string {
-	isApart := func(u *unit.Unit) bool {
-		return u.Deployer == nil || !slices.ContainsFunc(m.objects, func(o traced) bool {
-			return o.current.Kind == u.Deployer.Kind && o.current.Name == u.Deployer.Name()
-		})
-	}
-	return madeElsewhere(without(others, isApart), m.image, isSought)
-}
-
-// inOtherField finds the image in a field that kustomize does not know for one.
-func (m miss) inOtherField(isNamed func(string) bool) string {
-	for _, o := range m.objects {
-		switch {
-		case !slices.ContainsFunc(yamlnode.Texts(yamlnode.Get(o.source, "spec")), isNamed):
-		case o.current.Kind == deployer.HelmRelease.Kind:
-			return fmt.Sprintf("kustomize does not change the images of %s; %s", o, usePostRenderers)
-		case strings.Contains(m.image, "/"): // a single word may be any other name
-			return fmt.Sprintf("%s has it outside a container's image; name that field under configurations", o)
 		}
 	}
 	return ""

@@ -89,8 +89,8 @@ func smallFiles(input *load.Input, isWanted func(real string) bool) iter.Seq2[st
 	}
 }
 
-// IsMentionedOutside reports whether a file of the checkout that is not among the input's has some text.
-func IsMentionedOutside(input *load.Input, text string) bool {
+// IsMentionedOutside reports whether a file of the checkout that is not among the input's has all of some words.
+func IsMentionedOutside(input *load.Input, words ...string) bool {
 	type outside struct{}
 	texts, _ := load.Once(input, outside{}, func() (texts [][]byte, _ error) {
 		isOutside := func(real string) bool { return !input.IsListed(real) }
@@ -99,7 +99,9 @@ func IsMentionedOutside(input *load.Input, text string) bool {
 		}
 		return texts, nil
 	})
-	return slices.ContainsFunc(texts, func(data []byte) bool { return bytes.Contains(data, []byte(text)) })
+	return slices.ContainsFunc(texts, func(text []byte) bool {
+		return !slices.ContainsFunc(words, func(word string) bool { return !bytes.Contains(text, []byte(word)) })
+	})
 }
 
 func isTerraform(path string) bool {
