@@ -1,0 +1,23 @@
+package flux
+
+import "testing"
+
+func TestLikeName(t *testing.T) {
+	for _, c := range []struct {
+		name, other string
+		isOwn, want bool
+	}{
+		{"REPLICA", "REPLICAS", false, true},
+		{"replicas", "REPLICAS", false, true},
+		{"DISK_SIZE", "APP_DISK_SIZE", false, true},
+		{"SIZE_DISK", "DISK_SIZE", false, true},
+		{"DISK_SIZE", "VOLUME_SIZE", true, true},
+		{"DISK_SIZE", "VOLUME_SIZE", false, false},
+		{"APP", "APP_UID", true, false},
+		{"DISK_SIZE", "DISK_CLASS", true, false},
+	} {
+		if got := likeName(c.name, []string{c.other}, c.isOwn) != ""; got != c.want {
+			t.Errorf("%+v: got %t", c, got)
+		}
+	}
+}
