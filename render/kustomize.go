@@ -53,7 +53,7 @@ func (m *move) applyForKustomize(object *manifest.Object, templates []pods.Templ
 	id := identityOf(object)
 	// kustomize shows a namespaced object only the targets in its own namespace.
 	seesTargets := m.arrives(id) || !m.isPlaced(id.kind)
-	for _, ref := range referencesOf(object, templates) {
+	for _, ref := range reftable.Of(object, templates) {
 		if ref.Move != nil && m.follows(ref, object) && (!seesTargets || !m.isResolvedByKustomize(ref, object)) {
 			ref.Move(m.to)
 		}

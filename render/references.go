@@ -11,13 +11,9 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-func referencesOf(object *manifest.Object, templates []pods.Template) []reftable.Ref {
-	return append(reftable.Of(object, templates), reftable.OfProjects(object)...)
-}
-
 // takeReferences rewrites the references that follow the move, and reports what still names a namespace that objects leave.
 func (m *move) takeReferences(object *manifest.Object, templates []pods.Template) (findings []finding.Finding) {
-	refs := referencesOf(object, templates)
+	refs := reftable.Of(object, templates)
 	for _, ref := range refs {
 		switch {
 		case ref.Move == nil:

@@ -26,7 +26,17 @@ type Search struct {
 // Mentions lists what an object's flags, variables, data and expressions name in those namespaces.
 // A mention of a namespace itself has the kind Namespace and no name.
 func (s Search) Mentions(object *manifest.Object, templates []pods.Template) []Ref {
-	f := finder{namespaces: s.Namespaces}
+	var all []Ref
+	s.walk(object, templates, func(label, text string, n *yaml.Node) {
+		all = append(all, s.mentionsIn(label, text, n)...)
+	})
+	return all
+}
+
+// finder is given each free text, and the node that stands for it. The label is the key, flag or variable whose value it is.
+type finder func(label, text string, n *yaml.Node)
+
+func (s Search) walk(object *manifest.Object, templates []pods.Template, f finder) {
 	f.inAnnotations(object.Get("metadata"), s.Known)
 	for _, template := range templates {
 		f.inAnnotations(template.Metadata, nil)
@@ -57,7 +67,6 @@ func (s Search) Mentions(object *manifest.Object, templates []pods.Template) []R
 		}
 		f.inFields(object.Get("spec"), done)
 	}
-	return f.found
 }
 
 func isAmong(n *yaml.Node, refs []Ref) bool {
@@ -68,12 +77,7 @@ func isExpression(key string) bool {
 	return key == "expression" || strings.HasSuffix(key, "Expression")
 }
 
-type finder struct {
-	namespaces map[string]bool
-	found      []Ref
-}
-
-func (f *finder) inContainer(container *yaml.Node) {
+func (f finder) inContainer(container *yaml.Node) {
 	flag := ""
 	for _, key := range []string{"command", "args"} {
 		for _, argument := range yamlnode.Items(yamlnode.Get(container, key)) {
@@ -97,7 +101,7 @@ func (f *finder) inContainer(container *yaml.Node) {
 
 // inAnnotations leaves out the records of where an object came from, which tools rewrite themselves.
 // For the same reason the key is no label: a bare name, as in meta.helm.sh/release-namespace, does not count.
-func (f *finder) inAnnotations(metadata *yaml.Node, known []Ref) {
+func (f finder) inAnnotations(metadata *yaml.Node, known []Ref) {
 	for key, value := range yamlnode.Entries(yamlnode.Get(metadata, "annotations")) {
 		isRecord := key == host.LastAppliedAnnotation || strings.Contains(key, "config.k") || strings.HasSuffix(key, "/tracking-id")
 		if !isRecord && !isAmong(value, known) {
@@ -106,17 +110,17 @@ func (f *finder) inAnnotations(metadata *yaml.Node, known []Ref) {
 	}
 }
 
-func (f *finder) inSecret(secret *manifest.Object) {
+func (f finder) inSecret(secret *manifest.Object) {
 	f.inFields(secret.Get("stringData"), nil)
 	for key, value := range yamlnode.Entries(secret.Get("data")) {
 		if text, err := base64.StdEncoding.DecodeString(value.Value); err == nil {
-			f.inWords(key, string(text), value)
+			f(key, string(text), value)
 		}
 	}
 }
 
 // inFields searches all the values below root, but for those that are done.
-func (f *finder) inFields(root *yaml.Node, done map[*yaml.Node]bool) {
+func (f finder) inFields(root *yaml.Node, done map[*yaml.Node]bool) {
 	yamlnode.Walk(root, func(key string, n *yaml.Node) bool {
 		if done[n] {
 			return false
@@ -126,11 +130,10 @@ func (f *finder) inFields(root *yaml.Node, done map[*yaml.Node]bool) {
 	})
 }
 
-// inText searches a scalar. The label is the key, flag or variable whose value it is.
-func (f *finder) inText(label string, n *yaml.Node) { f.inWords(label, yamlnode.Text(n), n) }
+func (f finder) inText(label string, n *yaml.Node) { f(label, yamlnode.Text(n), n) }
 
-// inWords searches the text that a node stands for, word by word.
-func (f *finder) inWords(label, text string, n *yaml.Node) {
+// mentionsIn searches a text word by word.
+func (s Search) mentionsIn(label, text string, n *yaml.Node) (found []Ref) {
 	type target struct {
 		kind            schema.GroupKind
 		namespace, name string
@@ -139,7 +142,7 @@ func (f *finder) inWords(label, text string, n *yaml.Node) {
 	for start := 0; start < len(text); start++ {
 		word := firstWord(text[start:])
 		end := start + len(word)
-		if f.namespaces[word] {
+		if s.Namespaces[word] {
 			kind, name := readContext(label, text[max(0, start-reach):start], text[end:min(len(text), end+reach)])
 			if t := (target{kind, word, name}); !kind.Empty() && !seen[t] {
 				if seen == nil {
@@ -147,9 +150,10 @@ func (f *finder) inWords(label, text string, n *yaml.Node) {
 				}
 				seen[t] = true
 				// An object without a namespace may well be another of the same name, so each is a guess.
-				f.found = append(f.found, Ref{Kind: kind, Name: name, Namespace: word, Node: n, Guess: true})
+				found = append(found, Ref{Kind: kind, Name: name, Namespace: word, Node: n, Guess: true})
 			}
 		}
 		start = end
 	}
+	return found
 }

@@ -35,84 +35,61 @@ func anywhere(readers map[string]reader) reader {
 	}
 }
 
-// fluxObject reads a reference that gives a kind of Flux's without its group.
-func fluxObject(n *yaml.Node, found func(Ref)) {
-	group := fluxSource
-	switch yamlnode.TextAt(n, "kind") {
-	case "Kustomization":
-		group = fluxKustomize
-	case "HelmRelease":
-		group = fluxHelm
-	case "ImageRepository", "ImagePolicy", "ImageUpdateAutomation":
-		group = fluxImage
-	case "Deployment", "DaemonSet", "StatefulSet":
-		group = "apps"
-	}
-	object{kind: schema.GroupKind{Group: group}}.read(n, found)
-}
-
-// fluxTargets reads the namespaces that Flux installs into, unless they are those of another cluster.
-func fluxTargets(spec *yaml.Node, found func(Ref)) {
-	if yamlnode.Get(spec, "kubeConfig") == nil {
-		readRows(spec, []row{at("targetNamespace", namespaceName), at("storageNamespace", namespaceName)}, found)
-	}
-}
-
-// localDestination reads the namespace that Argo CD installs into, unless it is that of another cluster.
-func localDestination(n *yaml.Node, found func(Ref)) {
-	cluster := yamlnode.TextAt(n, "server") + yamlnode.TextAt(n, "name")
-	if strings.Contains(cluster, "//kubernetes.default") || slices.Contains([]string{"", "*", "**", "in-cluster"}, cluster) {
-		readRows(n, []row{at("namespace", namespaceName)}, found)
-	}
-}
-
-// namespaceSelectors reads the Prometheus Operator's selectors, such as ruleNamespaceSelector.
-func namespaceSelectors(spec *yaml.Node, found func(Ref)) {
-	for key, selector := range yamlnode.Entries(spec) {
-		if strings.HasSuffix(key, "NamespaceSelector") {
-			namespaceSelector(selector, found)
+// nameOrPath reads NAME or NAMESPACE/NAME.
+func nameOrPath(kind schema.GroupKind, need Need) reader {
+	inOwn, inOther := name(kind, need), needed(need, namespacedName(kind))
+	return func(n *yaml.Node, found func(Ref)) {
+		if strings.Contains(yamlnode.Text(n), "/") {
+			inOther(n, found)
+		} else {
+			inOwn(n, found)
 		}
 	}
 }
 
-// credentials reads what the providers of External Secrets log in with. Each has its own fields, but all of one shape.
-func credentials(root *yaml.Node, found func(Ref)) {
-	yamlnode.Walk(root, func(key string, n *yaml.Node) bool {
-		kind := Secret
-		switch {
-		case key == "serviceAccountRef" || key == "serviceAccount":
-			kind = ServiceAccount
-		case yamlnode.TextAt(n, "type") == ConfigMap.Kind:
-			kind = ConfigMap
+// undotted passes over a name with a dot, which is a host's or has a namespace in it.
+func undotted(read reader) reader {
+	return func(n *yaml.Node, found func(Ref)) {
+		read(n, func(ref Ref) {
+			if !strings.Contains(ref.Name, ".") {
+				found(ref)
+			}
+		})
+	}
+}
+
+// selectorFields are all that a reference to one key of a Secret or a ConfigMap has. KEDA adds the parameter.
+var selectorFields = []string{"name", "key", "optional", "parameter"}
+
+// keySelectors reads each reference to a key at any depth. Projects have hundreds of such fields, all of one shape.
+func keySelectors(need Need) reader {
+	isOther := func(field string) bool { return !slices.Contains(selectorFields, field) }
+	return func(root *yaml.Node, found func(Ref)) {
+		yamlnode.Walk(root, func(field string, n *yaml.Node) bool {
+			switch {
+			case field == "privateKeySecretRef": // cert-manager makes that one
+			case yamlnode.Get(n, "key") == nil || slices.ContainsFunc(yamlnode.Keys(n), isOther):
+			case strings.Contains(strings.ToLower(field), "configmap"):
+				object{kind: ConfigMap, need: need}.read(n, found)
+			default:
+				object{kind: Secret, need: need}.read(n, found)
+			}
+			return true
+		})
+	}
+}
+
+// tektonObject reads a reference to a Task or a Pipeline, unless that is fetched from elsewhere.
+func tektonObject(kindName string) reader {
+	return func(n *yaml.Node, found func(Ref)) {
+		if yamlnode.TextAt(n, "resolver")+yamlnode.TextAt(n, "bundle") == "" {
+			object{kind: kind(tekton, kindName), need: Weak}.read(n, found)
 		}
-		object{kind: kind}.read(n, found)
-		return true
-	})
+	}
 }
 
 // principal reads a SPIFFE identity.
 var principal = inText(ServiceAccount, `^(?:spiffe://)?[^/]+/ns/(?P<namespace>[^/]+)/sa/(?P<name>[^/]+)$`)
-
-// scopedHost reads Istio's NAMESPACE/HOST, where each part may name a namespace.
-func scopedHost(n *yaml.Node, found func(Ref)) {
-	parts := strings.SplitN(yamlnode.Text(n), "/", 2)
-	readPart := func(i int, read reader) {
-		part := yamlnode.NewString(parts[i])
-		read(part, func(ref Ref) {
-			move := ref.Move
-			ref.Node, ref.Move = n, func(namespace string) {
-				move(namespace)
-				parts[i] = part.Value
-				yamlnode.SetText(n, strings.Join(parts, "/"))
-			}
-			found(ref)
-		})
-	}
-	readPart(len(parts)-1, serviceHost)
-	if len(parts) == 2 {
-		readPart(0, namespaceName)
-	}
-}
 
 // ciliumSelector reads the labels that Cilium gives each endpoint for its namespace.
 func ciliumSelector(n *yaml.Node, found func(Ref)) {

@@ -10,55 +10,65 @@ import (
 // ofProject has rows by API group. Within a group, a path means the same in every kind that has it.
 var ofProject = sync.OnceValue(func() map[string][]row {
 	flux, clusterAPI, knative, openShift := fluxRows(), clusterAPIRows(), knativeRows(), openShiftRows()
+	gateways, crossplane := gatewayRows(), crossplaneRows()
 	return map[string][]row{
 		networking: nginxRows(),
 
+		gatewayAPI: gateways, "gateway.networking.x-k8s.io": gateways,
+
 		fluxKustomize: append(slices.Clip(flux), at("spec/dependsOn/*", to(fluxKustomize, "Kustomization"))),
 		fluxHelm:      append(slices.Clip(flux), at("spec/dependsOn/*", to(fluxHelm, "HelmRelease"))),
-		fluxSource:    flux, fluxImage: flux, "notification.toolkit.fluxcd.io": flux, "source.extensions.fluxcd.io": flux,
+		fluxImage:     append(slices.Clip(flux), at("spec/sourceRef", needed(Deployed, fluxObject))),
+		fluxSource:    flux, fluxNotification: flux, "source.extensions.fluxcd.io": flux,
 
-		"argoproj.io": {
-			at("spec/destination", localDestination),
-			at("spec/destinations/*", localDestination),
-			at("spec/template/spec/destination", localDestination),
-			at("spec/destinationServiceAccounts/*", localDestination),
-			at("spec/sourceNamespaces/*", namespaceName),
+		argo: argoRows(),
+
+		certManager: issuerRows(),
+		"trust.cert-manager.io": {
+			at("spec/target/namespaceSelector", namespaceSelector),
+			at("spec/sources", keySelectors(External)),
 		},
 
-		certManager: {
-			at("spec/acme/solvers/*/http01/gatewayHTTPRoute/parentRefs/*", object{kind: gateway}.read),
-			at("spec/uris/*", principal),
-		},
-		"trust.cert-manager.io": {at("spec/target/namespaceSelector", namespaceSelector)},
-
-		monitoring: {
-			at("spec", namespaceSelectors),
-			at("spec/targets/ingress/namespaceSelector/matchNames/*", namespaceName),
-			at("spec/prober/url", serviceHost),
-			at("spec/staticConfigs/*/targets/*", serviceHost),
-			at("spec/kubernetesSDConfigs/*/namespaces/names/*", namespaceName),
-			at("spec/alerting/alertmanagers/*/tlsConfig/serverName", serviceHost),
-			at("spec/excludedFromEnforcement/*", anyObject),
+		monitoring:                     monitoringRows(),
+		"operator.victoriametrics.com": {at("spec", keySelectors(Deployed))},
+		"opentelemetry.io":             {at("spec/env", keySelectors(Deployed))},
+		grafana: {
+			at("spec", keySelectors(Deployed)),
+			at("spec/folderRef", name(kind(grafana, "GrafanaFolder"), Deployed)),
 		},
 
-		"external-secrets.io": {
-			at("spec/provider", credentials),
-			at("spec/provider/kubernetes/remoteNamespace", namespaceName),
-			at("spec/conditions/*/namespaces/*", namespaceName),
-			at("spec/conditions/*/namespaceSelector", namespaceSelector),
-			at("spec/namespaces/*", namespaceName),
-			at("spec/namespaceSelector", namespaceSelector),
-			at("spec/namespaceSelectors/*", namespaceSelector),
+		externalSecrets: externalSecretsRows(),
+		generators:      {at("spec", credentials)},
+
+		keda: {
+			at("spec/triggers/*/authenticationRef", object{kind: kind(keda, "TriggerAuthentication"), need: Deployed}.read),
+			at("spec", keySelectors(Deployed)),
 		},
-		"generators.external-secrets.io": {at("spec", credentials)},
+		kueue: {
+			at("spec/clusterQueue", name(kind(kueue, "ClusterQueue"), Weak)),
+			at("spec/resourceGroups/*/flavors/*", object{kind: kind(kueue, "ResourceFlavor"), need: Weak}.read),
+		},
+		"karpenter.sh": {at("spec/template/spec/nodeClassRef", object{need: Deployed}.read)},
+		velero: {
+			at("spec/credential", keySelectors(External)),
+			at("spec/storageLocation", name(kind(velero, "BackupStorageLocation"), Weak)),
+			at("spec/template/storageLocation", name(kind(velero, "BackupStorageLocation"), Weak)),
+		},
 
-		istioNetworking:     istioRows(),
-		"security.istio.io": istioSecurityRows(),
-		"cilium.io":         {at("spec", ciliumRule()), at("specs/*", ciliumRule())},
+		compositions: crossplane, packages: crossplane, "ops.crossplane.io": crossplane,
 
-		"gateway.envoyproxy.io": {at("spec", envoyReferences())},
-		"metallb.io": {
-			at("spec/passwordSecret", object{kind: Secret}.read),
+		istioNetworking:       istioRows(),
+		"security.istio.io":   istioSecurityRows(),
+		"extensions.istio.io": policyTargets, "telemetry.istio.io": policyTargets,
+		traefik:     traefikRows(),
+		"cilium.io": {at("spec", ciliumRule()), at("specs/*", ciliumRule())},
+
+		"gateway.envoyproxy.io": append(slices.Clip(policyTargets), at("spec", envoyReferences())),
+		metalLB: {
+			at("spec/passwordSecret", object{kind: Secret, need: External}.read),
+			at("spec/ipAddressPools/*", name(kind(metalLB, "IPAddressPool"), Deployed)),
+			at("spec/peers/*", name(kind(metalLB, "BGPPeer"), Deployed)),
+			at("spec/bfdProfile", name(kind(metalLB, "BFDProfile"), Deployed)),
 			at("spec/serviceAllocation/namespaces/*", namespaceName),
 			at("spec/serviceAllocation/namespaceSelectors/*", namespaceSelector),
 		},
@@ -68,9 +78,13 @@ var ofProject = sync.OnceValue(func() map[string][]row {
 
 		olm: {
 			at("spec/targetNamespaces/*", namespaceName),
-			at("spec", object{kind: schema.GroupKind{Group: olm, Kind: "CatalogSource"}, nameKey: "source", namespaceKey: "sourceNamespace"}.read),
+			at("spec", object{kind: schema.GroupKind{Group: olm, Kind: "CatalogSource"}, need: External, nameKey: "source", namespaceKey: "sourceNamespace"}.read),
 		},
 		"apps.openshift.io": openShift, "build.openshift.io": openShift, "image.openshift.io": openShift,
+		"route.openshift.io": {
+			at("spec/to", object{kind: Service, need: Deployed}.read),
+			at("spec/alternateBackends/*", object{kind: Service, need: Deployed}.read),
+		},
 		"security.openshift.io": {at("users/*", userName), at("groups/*", groupName)},
 		"console.openshift.io": {
 			at("spec/backend/service", object{kind: Service}.read),
@@ -82,7 +96,13 @@ var ofProject = sync.OnceValue(func() map[string][]row {
 			"configMap": object{kind: ConfigMap}.read, "secret": object{kind: Secret}.read, "clone": anyObject, "paramRef": anyObject,
 		}))},
 		"policies.kyverno.io": {at("spec", anywhere(map[string]reader{"namespaceSelector": namespaceSelector}))},
-		"tekton.dev":          {at("spec/authorities/*/key/secretRef", object{kind: Secret}.read)},
+		tekton: {
+			at("spec/authorities/*/key/secretRef", object{kind: Secret}.read),
+			at("spec/pipelineRef", tektonObject("Pipeline")),
+			at("spec/taskRef", tektonObject("Task")),
+			at("spec/tasks/*/taskRef", tektonObject("Task")),
+			at("spec/finally/*/taskRef", tektonObject("Task")),
+		},
 		"triggers.tekton.dev": {
 			at("spec/namespaceSelector/matchNames/*", namespaceName),
 			at("spec/clientConfig/service", object{kind: Service}.read),
@@ -90,87 +110,28 @@ var ofProject = sync.OnceValue(func() map[string][]row {
 		"eventing.knative.dev": knative, "messaging.knative.dev": knative, "sources.knative.dev": knative,
 		"flows.knative.dev": knative, "serving.knative.dev": knative,
 
-		"postgresql.cnpg.io": {at("spec/externalClusters/*/connectionParameters/host", serviceHost)},
-		"bitnami.com":        {at("spec/template/metadata", object{kind: schema.GroupKind{Group: "bitnami.com", Kind: "SealedSecret"}, nameOptional: true}.read)},
-		snapshots:            {at("spec/volumeSnapshotRef", to(snapshots, "VolumeSnapshot"))},
-		"group" + snapshots:  {at("spec/volumeGroupSnapshotRef", to("group"+snapshots, "VolumeGroupSnapshot"))},
+		postgres:      postgresRows(),
+		"bitnami.com": {at("spec/template/metadata", object{kind: schema.GroupKind{Group: "bitnami.com", Kind: "SealedSecret"}, nameOptional: true}.read)},
+		snapshots: {
+			at("spec/volumeSnapshotRef", to(snapshots, "VolumeSnapshot")),
+			at("spec/source/persistentVolumeClaimName", name(Claim, Deployed)),
+			at("spec/source/volumeSnapshotContentName", name(kind(snapshots, "VolumeSnapshotContent"), Weak)),
+			at("spec/volumeSnapshotClassName", name(kind(snapshots, "VolumeSnapshotClass"), External)),
+		},
+		"group" + snapshots: {at("spec/volumeGroupSnapshotRef", to("group"+snapshots, "VolumeGroupSnapshot"))},
 	}
 })
 
 const (
-	nginx           = "nginx.ingress.kubernetes.io/"
-	fluxKustomize   = "kustomize.toolkit.fluxcd.io"
-	fluxHelm        = "helm.toolkit.fluxcd.io"
-	fluxSource      = "source.toolkit.fluxcd.io"
-	fluxImage       = "image.toolkit.fluxcd.io"
-	istioNetworking = "networking.istio.io"
-	olm             = "operators.coreos.com"
-	snapshots       = "snapshot.storage.k8s.io"
+	grafana   = "grafana.integreatly.org"
+	keda      = "keda.sh"
+	kueue     = "kueue.x-k8s.io"
+	metalLB   = "metallb.io"
+	olm       = "operators.coreos.com"
+	snapshots = "snapshot.storage.k8s.io"
+	tekton    = "tekton.dev"
+	velero    = "velero.io"
 )
-
-func nginxRows() []row {
-	annotation := func(key string, read reader) row { return row{[]string{"metadata", "annotations", nginx + key}, read} }
-	secret, configMap := namespacedName(Secret), namespacedName(ConfigMap)
-	return []row{
-		annotation("auth-secret", secret),
-		annotation("auth-tls-secret", secret),
-		annotation("proxy-ssl-secret", secret),
-		annotation("auth-proxy-set-headers", configMap),
-		annotation("custom-headers", configMap),
-		annotation("fastcgi-params-configmap", configMap),
-		annotation("proxy-ssl-name", serviceHost),
-		annotation("upstream-vhost", serviceHost),
-	}
-}
-
-func fluxRows() []row {
-	return []row{
-		at("spec", fluxTargets),
-		at("spec/sourceRef", fluxObject),
-		at("spec/chartRef", fluxObject),
-		at("spec/chart/spec/sourceRef", fluxObject),
-		at("spec/sources/*", fluxObject),
-		at("spec/eventSources/*", fluxObject),
-		at("spec/resources/*", fluxObject),
-		at("spec/healthChecks/*", fluxObject),
-		at("spec/imageRepositoryRef", to(fluxImage, "ImageRepository")),
-		at("spec/accessFrom/namespaceSelectors/*", namespaceSelector),
-	}
-}
-
-func istioRows() []row {
-	istioGateway := namespacedName(schema.GroupKind{Group: istioNetworking, Kind: "Gateway"})
-	return []row{
-		at("spec/hosts/*", serviceHost),
-		at("spec/servers/*/hosts/*", scopedHost),
-		at("spec/egress/*/hosts/*", scopedHost),
-		at("spec/http/*/delegate", to(istioNetworking, "VirtualService")),
-		at("spec/http/*/rewrite/authority", serviceHost),
-		at("spec", anywhere(map[string]reader{
-			"host": serviceHost, "sni": serviceHost, "sniHosts": serviceHost, "subjectAltNames": principal,
-			"gateways": istioGateway, "exportTo": namespaceName, "sourceNamespace": namespaceName,
-		})),
-	}
-}
-
-func istioSecurityRows() []row {
-	account := namespacedName(ServiceAccount)
-	return []row{at("spec/rules/*", anywhere(map[string]reader{
-		"namespaces": namespaceName, "notNamespaces": namespaceName,
-		"principals": principal, "notPrincipals": principal,
-		"serviceAccounts": account, "notServiceAccounts": account,
-		"hosts": serviceHost, "notHosts": serviceHost,
-	}))}
-}
-
-func envoyReferences() reader {
-	service, secret := object{kind: Service}.read, object{kind: Secret}.read
-	return anywhere(map[string]reader{
-		"backendRef": service, "backendRefs": service, "hostname": serviceHost,
-		"caCertificateRef": secret, "caCertificateRefs": secret, "clientCertificateRef": secret, "refs": secret,
-		"clientIDRef": secret, "clientSecret": secret, "credentialRefs": secret, "pullSecretRef": secret, "users": secret, "valueRef": secret,
-	})
-}
 
 func ciliumRule() reader {
 	service, named := object{kind: Service}.read, object{kind: Service, nameKey: "serviceName"}.read
@@ -184,15 +145,15 @@ func ciliumRule() reader {
 }
 
 func clusterAPIRows() []row {
-	typed := object{}.read
+	typed := object{need: Weak}.read
 	class := schema.GroupKind{Group: "cluster.x-k8s.io", Kind: "ClusterClass"}
 	return []row{
 		at("spec", anywhere(map[string]reader{
 			"infrastructureRef": typed, "controlPlaneRef": typed, "configRef": typed, "ref": typed, "remediationTemplate": typed,
 			"identityRef": anyObject, "clientSecret": object{kind: Secret}.read,
 		})),
-		at("spec/topology", object{kind: class, nameKey: "class", namespaceKey: "classNamespace"}.read),
-		at("spec/topology/classRef", object{kind: class}.read),
+		at("spec/topology", object{kind: class, need: Weak, nameKey: "class", namespaceKey: "classNamespace"}.read),
+		at("spec/topology/classRef", object{kind: class, need: Weak}.read),
 		at("spec/allowedNamespaces/list/*", namespaceName),
 		at("spec/clientConfig/service", object{kind: Service}.read),
 		at("spec/namespaceSelector", namespaceSelector),

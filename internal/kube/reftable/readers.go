@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
@@ -69,6 +70,32 @@ func name(kind schema.GroupKind, need Need) reader {
 		if text := yamlnode.Text(n); text != "" {
 			found(Ref{Kind: kind, Name: text, Need: need, Node: n})
 		}
+	}
+}
+
+// needed says what follows if the targets of some references are absent.
+func needed(need Need, read reader) reader {
+	return func(n *yaml.Node, found func(Ref)) {
+		read(n, func(ref Ref) {
+			ref.Need = need
+			found(ref)
+		})
+	}
+}
+
+func kind(group, name string) schema.GroupKind { return schema.GroupKind{Group: group, Kind: name} }
+
+// dataSource reads what a claim is filled from. Once it has been, the source may go.
+func dataSource(spec *yaml.Node, found func(Ref)) {
+	source := object{kind: Claim, need: Weak}.read
+	source(yamlnode.Get(spec, "dataSource"), found)
+	source(yamlnode.Get(spec, "dataSourceRef"), found)
+}
+
+// tokenAccount reads the account of a token. Without it, the token controller deletes the Secret.
+func tokenAccount(secret *yaml.Node, found func(Ref)) {
+	if yamlnode.TextAt(secret, "type") == string(corev1.SecretTypeServiceAccountToken) {
+		name(ServiceAccount, Strong)(yamlnode.Get(secret, "metadata", "annotations", corev1.ServiceAccountNameKey), found)
 	}
 }
 

@@ -32,8 +32,12 @@ type Need int
 const (
 	// Unchecked references only follow a move.
 	Unchecked Need = iota
-	// Weak references often name an object that is made elsewhere, so they are reported only where the input has others of the kind.
+	// External ones usually name what is made by hand or by a platform, so only a plain typo is reported.
+	External
+	// Weak ones often name an object that is made elsewhere, so they are reported only where the input has others of the kind.
 	Weak
+	// Deployed ones often name what another file or folder has. They are Weak, unless Flux or Argo CD deploys the referrer.
+	Deployed
 	// Strong ones break the object.
 	Strong
 )
@@ -45,7 +49,9 @@ type Ref struct {
 	Name string
 	// Namespace is empty where it is the referrer's own, or the target has none.
 	Namespace string
-	Need      Need
+	// InAnyNamespace says that an empty Namespace is not the referrer's own.
+	InAnyNamespace bool
+	Need           Need
 	// Node is where the name is written. Keys and Port name parts of the target.
 	Node *yaml.Node
 	Keys []*yaml.Node
@@ -71,17 +77,15 @@ type row struct {
 // at makes a row. In path, * is each item of a list.
 func at(path string, read reader) row { return row{strings.Split(path, "/"), read} }
 
+// annotation makes a row for an annotation, whose key may have a slash.
+func annotation(key string, read reader) row {
+	return row{[]string{"metadata", "annotations", key}, read}
+}
+
 func readRows(n *yaml.Node, rows []row, found func(Ref)) {
 	for _, row := range rows {
 		yamlnode.Select(n, row.path, func(n *yaml.Node) { row.read(n, found) })
 	}
-}
-
-// OfProjects lists an object's further references, in the fields of well-known projects.
-// They only follow a move, so linting does not ask for them.
-func OfProjects(object *manifest.Object) (all []Ref) {
-	readRows(object.Node, ofProject()[object.Group], func(ref Ref) { all = append(all, ref) })
-	return all
 }
 
 // Of lists the references of an object and of its pod templates.
@@ -90,7 +94,10 @@ func Of(object *manifest.Object, templates []pods.Template) (all []Ref) {
 	apply := func(n *yaml.Node, rows []row) { readRows(n, rows, found) }
 	apply(object.Get("metadata", "annotations"), ofAnnotations)
 	apply(object.Node, ofKind[object.GroupKind()])
-	apply(object.Node, ofGroup[object.Group])
+	if strings.Contains(object.Group, ".") {
+		apply(object.Node, ofProject()[object.Group])
+		apply(object.Node, ofCrossplaneResources)
+	}
 	for _, template := range templates {
 		apply(template.Spec, ofPod)
 		for _, container := range template.Containers() {

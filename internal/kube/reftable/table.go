@@ -38,6 +38,7 @@ var ofPod = []row{
 	at("volumes/*/secret", object{kind: Secret, need: Strong, nameKey: "secretName"}.read),
 	at("volumes/*/persistentVolumeClaim", object{kind: Claim, need: Strong, nameKey: "claimName"}.read),
 	at("volumes/*/csi/nodePublishSecretRef", object{kind: Secret, need: Strong}.read),
+	at("volumes/*/csi/volumeAttributes/secretProviderClass", name(kind("secrets-store.csi.x-k8s.io", "SecretProviderClass"), Deployed)),
 	at("volumes/*/cephfs/secretRef", object{kind: Secret, need: Strong}.read),
 	at("volumes/*/cinder/secretRef", object{kind: Secret, need: Strong}.read),
 	at("volumes/*/flexVolume/secretRef", object{kind: Secret, need: Strong}.read),
@@ -55,8 +56,8 @@ var ofPod = []row{
 }
 
 var ofAnnotations = []row{
-	{[]string{"cert-manager.io/inject-ca-from"}, namespacedName(certificate)},
-	{[]string{"cert-manager.io/inject-ca-from-secret"}, namespacedName(Secret)},
+	{[]string{"cert-manager.io/inject-ca-from"}, needed(Deployed, namespacedName(certificate))},
+	{[]string{"cert-manager.io/inject-ca-from-secret"}, needed(External, namespacedName(Secret))},
 	{[]string{"config.kubernetes.io/depends-on"}, dependsOn},
 }
 
@@ -83,7 +84,8 @@ var (
 
 var ofKind = map[schema.GroupKind][]row{
 	Namespace: {{[]string{"metadata", "labels", nameLabel}, namespaceName}},
-	Claim:     {at("spec/dataSourceRef", object{kind: Claim}.read)},
+	Claim:     {at("spec", dataSource)},
+	Secret:    {{nil, tokenAccount}},
 	{Kind: "PersistentVolume"}: {
 		at("spec/claimRef", object{kind: Claim}.read),
 		at("spec/csi/controllerExpandSecretRef", volumeSecret),
@@ -98,8 +100,11 @@ var ofKind = map[schema.GroupKind][]row{
 	{Group: "storage.k8s.io", Kind: "StorageClass"}:                 {at("parameters", classSecrets)},
 	{Group: "snapshot.storage.k8s.io", Kind: "VolumeSnapshotClass"}: {at("parameters", classSecrets)},
 
-	Service:                              {at("spec/externalName", serviceHost)},
-	{Group: "apps", Kind: "StatefulSet"}: {at("spec/serviceName", name(Service, Weak))},
+	Service: {at("spec/externalName", serviceHost)},
+	{Group: "apps", Kind: "StatefulSet"}: {
+		at("spec/serviceName", name(Service, Weak)),
+		at("spec/volumeClaimTemplates/*/spec", dataSource),
+	},
 	{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}:      {at("spec/scaleTargetRef", object{need: Strong}.read)},
 	{Group: "autoscaling.k8s.io", Kind: "VerticalPodAutoscaler"}: {at("spec/targetRef", object{need: Strong}.read)},
 	{Group: "keda.sh", Kind: "ScaledObject"}:                     {at("spec/scaleTargetRef", object{kind: deployment, need: Strong}.read)},
@@ -111,6 +116,7 @@ var ofKind = map[schema.GroupKind][]row{
 		at("spec/defaultBackend/service", backend),
 		at("spec/rules/*/http/paths/*/backend/service", backend),
 		at("spec/tls/*/secretName", name(Secret, Weak)),
+		at("metadata/annotations", annotatedIssuer),
 	},
 	{Group: networking, Kind: "IngressClass"}: {at("spec/parameters", object{}.read)},
 	{Group: networking, Kind: "NetworkPolicy"}: {
@@ -140,26 +146,5 @@ var ofKind = map[schema.GroupKind][]row{
 	certificate: {at("spec/dnsNames/*", serviceHost), at("spec/commonName", serviceHost)},
 	{Group: monitoring, Kind: "ServiceMonitor"}: ofMonitor,
 	{Group: monitoring, Kind: "PodMonitor"}:     ofMonitor,
-	{Group: monitoring, Kind: "Prometheus"}:     {at("spec/alerting/alertmanagers/*", object{kind: Service}.read)},
-}
-
-// ofGroup has the rows that hold for every kind of a group.
-var ofGroup = map[string][]row{gatewayAPI: ofGateways, "gateway.networking.x-k8s.io": ofGateways}
-
-var ofGateways = []row{
-	at("spec/parentRef", object{kind: gateway}.read),
-	at("spec/parentRefs/*", object{kind: gateway}.read),
-	at("spec/parametersRef", object{}.read),
-	at("spec/rules/*/backendRefs/*", backend),
-	at("spec/rules/*/filters/*/requestMirror/backendRef", backend),
-	at("spec/rules/*/filters/*/externalAuth/backendRef", backend),
-	at("spec/rules/*/backendRefs/*/filters/*/requestMirror/backendRef", backend),
-	at("spec/rules/*/backendRefs/*/filters/*/externalAuth/backendRef", backend),
-	at("spec/listeners/*/tls/certificateRefs/*", object{kind: Secret, need: Weak}.read),
-	at("spec/listeners/*/allowedRoutes/namespaces/selector", namespaceSelector),
-	at("spec/allowedListeners/namespaces/selector", namespaceSelector),
-	at("spec/tls/backend/clientCertificateRef", object{kind: Secret}.read),
-	at("spec/tls/frontend/default/validation/caCertificateRefs/*", object{}.read),
-	at("spec/tls/frontend/perPort/*/tls/validation/caCertificateRefs/*", object{}.read),
-	at("spec/validation/hostname", serviceHost),
+	{Group: monitoring, Kind: "Prometheus"}:     {at("spec/alerting/alertmanagers/*", object{kind: Service, need: Weak, port: "port"}.read)},
 }

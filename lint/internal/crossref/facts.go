@@ -24,7 +24,9 @@ type (
 	parts []string
 	// binaryKeys are those of a ConfigMap's binaryData.
 	binaryKeys []string
-	needs      []need
+	// headless marks a Service whose name leads straight to its pods, on any port.
+	headless struct{}
+	needs    []need
 	// absentRequests are those of its first pod template.
 	absentRequests []request
 )
@@ -44,10 +46,12 @@ type need struct {
 	kind      schema.GroupKind
 	name      marked
 	namespace string
-	weak      bool
+	strength  reftable.Need
 	parts     []marked
 	// needsText says that the parts are read as variables.
 	needsText bool
+	// inAnyNamespace says that an empty namespace is not the referrer's own.
+	inAnyNamespace bool
 }
 
 // marks has the node that each mark of an object stands for.
@@ -92,10 +96,12 @@ func (m *marks) addNeeds(s *check.Subject) {
 	var all needs
 	templates := slices.DeleteFunc(slices.Clone(s.Templates()), func(t pods.Template) bool { return !s.IsWhole(t) })
 	mounts := subPathMounts(templates)
-	for _, ref := range reftable.Of(s.Object, templates) {
+	refs := reftable.Of(s.Object, templates)
+	m.addAddresses(s, templates, refs)
+	for _, ref := range refs {
 		// A route's backend of another kind, such as a ServiceImport, is some controller's to make.
-		if s.Group == gatewayAPI && ref.Kind != reftable.Service {
-			ref.Need = min(ref.Need, reftable.Weak)
+		if s.Group == gatewayAPI && ref.Kind != reftable.Service && ref.Need == reftable.Strong {
+			ref.Need = reftable.Weak
 		}
 		if ref.Need != reftable.Unchecked && ref.Name != "" && (ref.Kind != reftable.Claim || !isReplacedByTemplate(s, ref.Node)) {
 			all = append(all, m.needOf(ref, mountedKeys(mounts, ref.Node)))
@@ -115,7 +121,14 @@ func isReplacedByTemplate(s *check.Subject, claimName *yaml.Node) (replaced bool
 }
 
 func (m *marks) needOf(ref reftable.Ref, subPaths []*yaml.Node) need {
-	n := need{kind: ref.Kind, name: m.mark(ref.Node), namespace: ref.Namespace, weak: ref.Need == reftable.Weak, needsText: ref.NeedsText}
+	n := need{
+		kind:           ref.Kind,
+		name:           marked{ref.Name, m.mark(ref.Node).at},
+		namespace:      ref.Namespace,
+		strength:       ref.Need,
+		needsText:      ref.NeedsText,
+		inAnyNamespace: ref.InAnyNamespace,
+	}
 	for _, part := range append(ref.Keys, ref.Port) {
 		if yamlnode.Text(part) != "" {
 			n.parts = append(n.parts, m.mark(part))
@@ -183,6 +196,9 @@ func addParts(s *check.Subject) {
 		if yamlnode.TextAt(s.Node, "spec", "type") == "ExternalName" {
 			all = nil
 		}
+		if yamlnode.TextAt(s.Node, "spec", "clusterIP") == "None" {
+			s.Keep(headless{})
+		}
 	}
 	if slices.ContainsFunc(all, func(part string) bool { return placeholder.In(part, placeholder.Any) }) {
 		all = nil
@@ -203,6 +219,8 @@ func (p parts) has(name string) bool {
 	return found || len(p) == 0
 }
 
+func isNumber(text string) bool { return strings.Trim(text, "0123456789") == "" }
+
 func isPortName(n *yaml.Node) bool {
-	return n.Tag == yamlnode.StringTag && strings.Trim(n.Value, "0123456789") != "" && !placeholder.In(n.Value, placeholder.Any)
+	return n.Tag == yamlnode.StringTag && !isNumber(n.Value) && !placeholder.In(n.Value, placeholder.Any)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/hook"
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
@@ -17,7 +18,7 @@ var hookOrder = &finding.Rule{
 // examineHookOrder is for the hooks that their tool waits for. It makes any other and goes on.
 func (x *examination) examineHookOrder(n need, targets []*index.Entry) {
 	switch e := x.entry; {
-	case n.weak || e.Kind != "Job" && e.Kind != "Pod":
+	case n.strength != reftable.Strong || e.Kind != "Job" && e.Kind != "Pod":
 	case e.Unit().Apply.ByArgoCD:
 		x.examineSyncOrder(n, targets)
 	default:

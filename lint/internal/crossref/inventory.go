@@ -16,6 +16,8 @@ type problem struct {
 	message, help string
 	// absent is the kind and name of what is not in the input.
 	absent [2]string
+	// within is set for a problem with an address in a value. It lacks the value itself.
+	within *finding.Part
 }
 
 // reference is a fact by which an object names or selects others.

@@ -2,23 +2,32 @@ package crossref
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-const madeElsewhere = "if it is made elsewhere, give it with --existing"
+const (
+	madeElsewhere    = "if it is made elsewhere, give it with --existing"
+	inOtherNamespace = "%s %q is in namespace %q, not in %q"
+)
 
 func (all needs) examine(x *examination) {
 	for _, n := range all {
 		x.examineNeed(n)
 	}
-	// Ten variables from one absent Secret are one fault.
+	x.dropRepeats()
+}
+
+// dropRepeats makes one fault of ten variables from one absent Secret.
+func (x *examination) dropRepeats() {
 	said := map[string]bool{}
 	x.problems = slices.DeleteFunc(x.problems, func(p *problem) bool {
 		isRepeat := said[p.message]
@@ -29,13 +38,12 @@ func (all needs) examine(x *examination) {
 
 func (x *examination) examineNeed(n need) {
 	wanted := index.Ref{GroupKind: n.kind, Namespace: cmp.Or(n.namespace, x.entry.ScopedNamespace()), Name: n.name.text}
-	if wanted.Kind == "ClusterRole" {
-		wanted.Namespace = ""
+	if n.inAnyNamespace {
+		wanted.Namespace = n.namespace
 	}
 	if wanted.Kind == "ServiceAccount" && isOptionalPartOfFlux(x.entry, wanted.Name) {
 		return
 	}
-	const elsewhere = "%s %q is in namespace %q, not in %q"
 	switch found := x.Resolve(x.entry, wanted); {
 	case found.State == index.Made || isWritten(n, found):
 		x.examineMadeKeys(n, found)
@@ -44,31 +52,51 @@ func (x *examination) examineNeed(n need) {
 		x.examineHookOrder(n, found.Entries)
 	case wanted.Kind == "Role" && slices.Contains(index.SystemRoles, wanted.Name):
 		const help = "a binding must be in its Role's namespace, and may name subjects of others"
-		x.report(wrongNamespace, n.name.at, help, elsewhere, wanted.Kind, wanted.Name, metav1.NamespaceSystem, wanted.Namespace)
+		x.report(wrongNamespace, n.name.at, help, inOtherNamespace, wanted.Kind, wanted.Name, metav1.NamespaceSystem, wanted.Namespace)
 	case found.State == index.Elsewhere:
-		x.report(wrongNamespace, n.name.at, "", elsewhere, wanted.Kind, wanted.Name, found.Namespace, wanted.Namespace)
+		x.report(wrongNamespace, n.name.at, "", inOtherNamespace, wanted.Kind, wanted.Name, found.Namespace, wanted.Namespace)
 	default:
-		x.examineAbsent(n, wanted, found)
+		x.examineAbsent(n, x.Scoped(wanted), found)
 	}
 }
 
 func (x *examination) examineAbsent(n need, wanted index.Ref, found index.Resolution) {
-	help := cmp.Or(x.otherKindOfRole(wanted), suggest.Question(found.Near))
-	isAbsent := found.State == index.Lacking && (!n.weak || len(x.Find(wanted.Kind, index.Any, wanted.Namespace)) > 0)
-	if help != "" || isAbsent {
+	help := x.otherKind(wanted)
+	if found.IsPlainTypo || n.strength > reftable.External {
+		help = cmp.Or(help, suggest.Question(found.Near))
+	}
+	if help != "" || found.State == index.Lacking && x.absenceCounts(n.strength, wanted) {
 		p := x.report(missingObject, n.name.at, cmp.Or(help, madeElsewhere), "%s %q is not in the input", wanted.Kind, wanted.Name)
 		p.absent = [2]string{wanted.Kind, wanted.Name}
 	}
 }
 
-// otherKindOfRole gives help for a binding that takes a Role for a ClusterRole, or the reverse.
-func (x *examination) otherKindOfRole(wanted index.Ref) string {
-	switch name := wanted.Name; {
-	case x.MayLack(x.entry, name):
-	case wanted.Kind == "Role" && (index.IsWellKnown("ClusterRole", "", name) || len(x.Find("ClusterRole", name, "")) > 0):
-		return "there is a ClusterRole of that name: did you mean kind: ClusterRole?"
-	case wanted.Kind == "ClusterRole" && len(x.Find("Role", name, x.entry.ScopedNamespace())) > 0:
-		return "there is a Role of that name: did you mean kind: Role?"
+func (x *examination) absenceCounts(strength reftable.Need, wanted index.Ref) bool {
+	switch {
+	case strength == reftable.Strong, strength == reftable.Deployed && x.entry.Unit().Cluster != "":
+		return true
+	case strength == reftable.External:
+		return false
+	}
+	return x.HasKind(wanted)
+}
+
+// workloads are the kinds that are taken for one another.
+var workloads = []string{"Deployment", "StatefulSet", "DaemonSet", "Rollout"}
+
+// otherKind gives help for a reference that has the right name and a sibling kind, such as Issuer for ClusterIssuer.
+func (x *examination) otherKind(wanted index.Ref) string {
+	siblings, namespace := []string{"Cluster" + wanted.Kind}, cmp.Or(wanted.Namespace, x.entry.ScopedNamespace())
+	if namespaced, isClusterWide := strings.CutPrefix(wanted.Kind, "Cluster"); isClusterWide {
+		siblings = []string{namespaced}
+	} else if slices.Contains(workloads, wanted.Kind) {
+		siblings = workloads
+	}
+	for _, kind := range siblings {
+		exists := index.IsWellKnown(kind, namespace, wanted.Name) || len(x.Find(kind, wanted.Name, namespace)) > 0
+		if exists && kind != wanted.Kind && !x.MayLack(x.entry, wanted.Name) && !x.HasOperated(wanted.Name, wanted.Namespace) {
+			return fmt.Sprintf("there is %s %s of that name: did you mean kind: %[2]s?", articleOf(kind), kind)
+		}
 	}
 	return ""
 }
@@ -102,4 +130,11 @@ func offer(name string, names []string) string {
 		return question
 	}
 	return "it has " + strings.Join(names, ", ")
+}
+
+func articleOf(kind string) string {
+	if strings.ContainsAny(kind[:1], "AEIO") {
+		return "an"
+	}
+	return "a"
 }

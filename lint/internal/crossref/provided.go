@@ -17,18 +17,6 @@ import (
 
 const gatewayAPI = "gateway.networking.k8s.io"
 
-// plainGroups have custom kinds that are known to make nothing but what provisionsOf says.
-var plainGroups = []string{
-	gatewayAPI, "cert-manager.io", "external-secrets.io", "bitnami.com", "networking.istio.io", "security.istio.io",
-	"traefik.io", "route.openshift.io", "cilium.io", "autoscaling.k8s.io", "keda.sh", "apiextensions.k8s.io", "extensions",
-}
-
-// mayBeOperated reports whether an operator may make pods and other objects from a custom resource.
-func mayBeOperated(s *check.Subject) bool {
-	return !s.Type.BuiltIn() && !s.IsUnserved() && !slices.Contains(plainGroups, s.Group) &&
-		!slices.Contains([]string{"ServiceMonitor", "PodMonitor", "PrometheusRule", "Rollout"}, s.Kind)
-}
-
 // provisionsOf lists what will exist because of an object, although it is not in the input.
 func provisionsOf(s *check.Subject) (all index.Provisions) {
 	namespace := s.ScopedNamespace
@@ -65,6 +53,15 @@ func provisionsOf(s *check.Subject) (all index.Provisions) {
 		yamlnode.Select(s.Node, []string{"spec", "volumeClaimTemplates", "*", "metadata", "name"}, func(n *yaml.Node) {
 			all = append(all, index.Provision{Kind: "PersistentVolumeClaim", Namespace: namespace, Name: n.Value + "-" + s.Name(), IsPrefix: true})
 		})
+	case "ServiceEntry":
+		yamlnode.Select(s.Node, []string{"spec", "hosts", "*"}, func(host *yaml.Node) {
+			name, _, _ := strings.Cut(host.Value, ".")
+			all = append(all, index.Provision{Kind: "Service", Name: name, IsAlias: true})
+		})
+	case "ClusterPolicy", "Policy":
+		yamlnode.Select(s.Node, []string{"spec", "rules", "*", "generate"}, func(made *yaml.Node) {
+			all = append(all, index.Provision{Kind: yamlnode.TextAt(made, "kind"), Name: yamlnode.TextAt(made, "name")})
+		})
 	case "Role":
 		selfMade(s, add)
 	case "Job", "CronJob":
@@ -79,24 +76,7 @@ func provisionsOf(s *check.Subject) (all index.Provisions) {
 			all[i].Namespace = ""
 		}
 	}
-	if mayBeOperated(s) {
-		// Flux and Argo CD can install a release in another namespace, and under another name.
-		into := cmp.Or(yamlnode.TextAt(s.Node, "spec", "targetNamespace"), yamlnode.TextAt(s.Node, "spec", "destination", "namespace"), namespace)
-		release := cmp.Or(yamlnode.TextAt(s.Node, "spec", "releaseName"), yamlnode.TextAt(s.Node, "spec", "source", "helm", "releaseName"), s.Name())
-		all = append(all, index.Provision{Kind: index.AnyKind, Namespace: into, Name: release, IsPrefix: true})
-		all = append(all, index.Provision{Kind: "ServiceAccount", Namespace: into, Name: strings.ToLower(s.Kind), IsPrefix: true})
-		yamlnode.Walk(s.Get("spec"), func(key string, n *yaml.Node) bool {
-			if key == "fullnameOverride" {
-				all = append(all, index.Provision{Kind: index.AnyKind, Namespace: into, Name: n.Value, IsPrefix: true})
-			} else if key == "destination" || key == "target" || key == "writeConnectionSecretToRef" || key == "secretTemplates" {
-				add("Secret", yamlnode.TextAt(n, "name"))
-			} else if strings.HasSuffix(strings.ToLower(key), "secretname") {
-				add("Secret", n.Value)
-			}
-			return true
-		})
-	}
-	return append(all, earlierNames(s, namespace)...)
+	return slices.Concat(all, madeByOperator(s), earlierNames(s, namespace))
 }
 
 // earlierNames has those from before kustomize's renames, which references still use while it runs a plugin.

@@ -6,15 +6,9 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// fluxControllers are those that `flux install` can install.
-var fluxControllers = []string{
-	"source-controller", "source-watcher", "kustomize-controller", "helm-controller", "notification-controller",
-	"image-reflector-controller", "image-automation-controller",
-}
-
 // isOptionalPartOfFlux reports whether one of Flux's own objects names a controller of Flux.
 // Its bindings and network policies name them all, whichever are installed.
 func isOptionalPartOfFlux(referrer *index.Entry, name string) bool {
-	return (referrer.Kind == "ClusterRoleBinding" || referrer.Kind == "NetworkPolicy") && slices.Contains(fluxControllers, name) &&
+	return (referrer.Kind == "ClusterRoleBinding" || referrer.Kind == "NetworkPolicy") && slices.Contains(index.FluxControllers, name) &&
 		referrer.Object().Labels()["app.kubernetes.io/part-of"] == "flux"
 }

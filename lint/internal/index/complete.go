@@ -26,6 +26,7 @@ type Complete struct {
 	unreadable map[string]bool
 	provided   Table[Provision]
 	gaps       gaps
+	isBuilt    map[deployerID]bool
 	twins      map[*Entry]*Entry
 	// repeating has each unit's plain files that define others' objects again.
 	repeating    map[*unit.Unit]map[string]bool
@@ -59,13 +60,14 @@ func (x *Index) Complete(around Surroundings) *Complete {
 	for _, e := range c.All {
 		byKind[e.Kind] = append(byKind[e.Kind], e)
 	}
-	c.Index = &Index{Input: x.Input, ofKind: func(kind string) []*Entry { return byKind[kind] }}
+	c.Index = &Index{Input: x.Input, catalog: x.catalog, ofKind: func(kind string) []*Entry { return byKind[kind] }}
 	c.populated = populatedNamespaces(final)
 	c.unreadable = unreadableWords(x.Input)
 	c.isCollection = isCollection(around.AllUnits)
 	c.everything = around.Everything
 	c.gaps = gapsOf(around.Units)
-	parallel.Do(c.findTwins, func() { c.addProvisions(around.Units) })
+	c.isBuilt = builtDeployers(around.Units)
+	parallel.Do(c.findTwins, c.addProvisions)
 	c.findRepeating()
 	return c
 }

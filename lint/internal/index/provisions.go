@@ -9,6 +9,9 @@ import (
 // AnyKind is the kind of what an unknown operator may make.
 const AnyKind = "*"
 
+// AnyName is the name in a provision of something that may make objects of its kind under any name.
+const AnyName = "*"
+
 // Provisions is the fact that some objects will exist because of this one, although they are not in the input.
 type Provisions []Provision
 
@@ -25,15 +28,14 @@ type Provision struct {
 }
 
 // addProvisions leaves out the guesses at what a deployer makes, if it has been built in full.
-func (c *Complete) addProvisions(units []*unit.Unit) {
+func (c *Complete) addProvisions() {
 	c.provided = Table[Provision]{}
-	isBuilt := builtDeployers(units)
 	for _, e := range c.All {
 		provisions := FactOf[Provisions](e)
 		if len(provisions) == 0 {
 			continue
 		}
-		isKnown := isBuilt[deployerID{e.Unit(), e.Kind, e.Name}]
+		isKnown := c.IsBuiltInFull(e)
 		for _, p := range provisions {
 			if isKnown && !p.IsAlias {
 				continue
@@ -45,6 +47,11 @@ func (c *Complete) addProvisions(units []*unit.Unit) {
 			}
 		}
 	}
+}
+
+// IsBuiltInFull reports whether an object is a deployer, and all that it deploys is in this cluster's input.
+func (c *Complete) IsBuiltInFull(e *Entry) bool {
+	return c.isBuilt[deployerID{e.Unit(), e.Kind, e.Name}]
 }
 
 type deployerID struct {
@@ -77,6 +84,9 @@ func (c *Complete) isNamedAfterMaker(wanted Ref) bool {
 	isPrefix := func(kind, name string) bool {
 		found := c.provided.Find(kind, name, wanted.Namespace)
 		return name != Any && slices.ContainsFunc(found, func(p Provision) bool { return p.IsPrefix })
+	}
+	if isPrefix(wanted.Kind, AnyName) {
+		return true
 	}
 	for i, char := range wanted.Name {
 		start, end := wanted.Name[:i], wanted.Name[i+1:]

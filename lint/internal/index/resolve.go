@@ -7,7 +7,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
+	"github.com/slipway-krm/slipway/openapi"
 )
 
 // Ref names an object. Its Namespace is empty if the object has none, or if that is not known.
@@ -15,6 +17,8 @@ type Ref struct {
 	schema.GroupKind
 	Namespace, Name string
 }
+
+func (r Ref) isCustom() bool { return strings.Contains(r.Group, ".") && r.Group != rbacGroup }
 
 // State says whether a cluster has an object.
 type State int
@@ -44,16 +48,16 @@ type Resolution struct {
 	Provisions []Provision
 	// Namespace is where an object is that is Elsewhere, and Near is the name that was Misspelt.
 	Namespace, Near string
+	// IsPlainTypo says that the name can hardly be another object's than Near.
+	IsPlainTypo bool
 }
-
-// FewEnough bounds the search for a near name, which would otherwise be quadratic.
-const FewEnough = 200
 
 // Resolve looks for what an object refers to.
 func (c *Complete) Resolve(referrer *Entry, wanted Ref) Resolution {
 	if wanted.Kind == "" || placeholder.In(wanted.Name, placeholder.Any) || placeholder.In(wanted.Namespace, placeholder.Any) {
 		return Resolution{}
 	}
+	wanted = c.Scoped(wanted)
 	if IsWellKnown(wanted.Kind, wanted.Namespace, wanted.Name) {
 		return Resolution{State: Made}
 	}
@@ -67,57 +71,66 @@ func (c *Complete) Resolve(referrer *Entry, wanted Ref) Resolution {
 		found.State = Here
 	case len(found.Provisions) > 0:
 		found.State = Made
+	case isMadeByInstallingFlux(referrer, wanted):
+		found.State = Made
 	case !c.HasOperated(wanted.Name, wanted.Namespace) && !c.mayGoAlong(referrer, wanted):
 		return c.resolveAbsent(referrer, wanted)
 	}
 	return found
 }
 
+// Scoped drops the namespace of a kind that has none, or is not known to have one.
+func (c *Complete) Scoped(wanted Ref) Ref {
+	if wanted.Kind == "ClusterRole" || wanted.isCustom() && c.catalog.Scope(wanted.GroupKind) != openapi.Namespaced {
+		wanted.Namespace = ""
+	}
+	return wanted
+}
+
+func isMadeByInstallingFlux(referrer *Entry, wanted Ref) bool {
+	isSynced := referrer.Unit().IsSynced
+	return deployer.IsBootstrap(wanted.Kind, wanted.Namespace, wanted.Name) ||
+		isSynced != nil && strings.HasSuffix(wanted.Group, ".fluxcd.io") && isSynced(wanted.Kind, wanted.Namespace, wanted.Name)
+}
+
 func (c *Complete) resolveAbsent(referrer *Entry, wanted Ref) Resolution {
-	mayBeOperated := c.isNamedAfterMaker(wanted)
-	if namesakes := c.matching(wanted, wanted.Name, ""); len(namesakes) > 0 && !mayBeOperated {
+	mayBeOperated, hasGap := c.isNamedAfterMaker(wanted), c.HasGap(wanted.Namespace)
+	// Charts make namesakes of a Service or a Secret in many namespaces, but seldom those of a Gateway or a store.
+	mayBeNamesake := mayBeOperated || hasGap && !wanted.isCustom()
+	if namesakes := c.matching(wanted, wanted.Name, ""); len(namesakes) > 0 && !mayBeNamesake {
 		return Resolution{State: Elsewhere, Namespace: namesakes[0].ScopedNamespace()}
 	}
 	if c.unreadable[wanted.Name] || c.isForeign(referrer, wanted.Namespace) {
 		return Resolution{}
 	}
-	// What an operator or a chart makes has names much like those beside it, so only a plain typo counts there.
-	mayBeMade := mayBeOperated || c.HasGap(wanted.Namespace)
-	nearest := suggest.Nearest
-	if mayBeMade {
-		nearest = suggest.Typo
+	names := c.namesBeside(wanted)
+	if near := plainTypo(wanted.Name, names); near != "" {
+		return Resolution{State: Misspelt, Near: near, IsPlainTypo: true}
 	}
-	switch near := nearest(wanted.Name, c.namesBeside(wanted)); {
-	case near != "":
+	// What an operator or a chart makes has names much like those beside it, so only a plain typo counts there.
+	if mayBeOperated || hasGap {
+		return Resolution{}
+	}
+	if near := suggest.Nearest(wanted.Name, names); near != "" {
 		return Resolution{State: Misspelt, Near: near}
-	case mayBeMade || !c.IsKnownInFull(referrer, wanted.Namespace) || c.mayBeElsewhere(referrer, wanted.Kind, wanted.Name):
+	}
+	if !c.IsKnownInFull(referrer, wanted.Namespace) || c.mayBeElsewhere(referrer, wanted.Kind, wanted.Name) {
 		return Resolution{}
 	}
 	return Resolution{State: Lacking}
+}
+
+// HasKind reports whether there is any object of a Ref's kind in its namespace.
+func (c *Complete) HasKind(wanted Ref) bool {
+	return len(c.matching(wanted, Any, wanted.Namespace)) > 0
 }
 
 // matching is Find for a Ref's kind. The group counts only for custom kinds, whose names may be used twice.
 // A built-in kind may be served under an older group, or by a platform's own.
 func (c *Complete) matching(wanted Ref, name, namespace string) []*Entry {
 	found := c.Find(wanted.Kind, name, namespace)
-	isCustom := strings.Contains(wanted.Group, ".") && wanted.Group != rbacGroup
-	if isCustom && slices.ContainsFunc(found, func(e *Entry) bool { return e.Group != wanted.Group }) {
+	if wanted.isCustom() && slices.ContainsFunc(found, func(e *Entry) bool { return e.Group != wanted.Group }) {
 		return inGroup(wanted.Group, found)
 	}
 	return found
-}
-
-// namesBeside lists the names that a kind has, or will have, in a namespace. It gives none if they are too many.
-func (c *Complete) namesBeside(wanted Ref) []string {
-	made := c.provided.Find(wanted.Kind, Any, wanted.Namespace)
-	if len(c.Find(wanted.Kind, Any, wanted.Namespace))+len(made) > FewEnough {
-		return nil
-	}
-	names := Names(c.matching(wanted, Any, wanted.Namespace))
-	for _, p := range made {
-		if !p.IsPrefix && !p.IsAlias {
-			names = append(names, p.Name)
-		}
-	}
-	return names
 }

@@ -34,6 +34,16 @@ var wellKnown = []struct {
 	{"ConfigMap", "", []string{"istio-ca-root-cert", "istio-ca-crl"}},
 	// Flux
 	{"Service", "flux-system", []string{"notification-controller", "source-controller", "webhook-receiver"}},
+	{"ServiceAccount", "flux-system", FluxControllers},
+	{"Secret", "flux-system", []string{"flux-system"}},
+	// Crossplane
+	{"DeploymentRuntimeConfig", "", []string{"default"}},
+}
+
+// FluxControllers are those that `flux install` can install.
+var FluxControllers = []string{
+	"source-controller", "source-watcher", "kustomize-controller", "helm-controller", "notification-controller",
+	"image-reflector-controller", "image-automation-controller",
 }
 
 // IsWellKnown reports whether the cluster has the object without being given it.

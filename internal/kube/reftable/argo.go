@@ -1,0 +1,65 @@
+package reftable
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+const argo = "argoproj.io"
+
+func argoRows() []row {
+	service, ingress := name(Service, Deployed), name(kind(networking, "Ingress"), Deployed)
+	virtualService := undotted(object{kind: kind(istioNetworking, "VirtualService"), need: Deployed}.read)
+	analysis := argoTemplate("AnalysisTemplate", "templateName")
+	workflow := argoTemplate("WorkflowTemplate", "name")
+	workflows := anywhere(map[string]reader{"templateRef": workflow})
+	return []row{
+		at("spec/destination", localDestination),
+		at("spec/destinations/*", localDestination),
+		at("spec/template/spec/destination", localDestination),
+		at("spec/destinationServiceAccounts/*", localDestination),
+		at("spec/sourceNamespaces/*", namespaceName),
+
+		at("spec/workloadRef", object{kind: deployment, need: Deployed}.read),
+		at("spec/strategy", anywhere(map[string]reader{
+			"activeService": service, "previewService": service, "canaryService": service, "stableService": service,
+			"pingService": service, "pongService": service,
+			"stableIngress": ingress, "stableIngresses": ingress, "ingress": ingress, "ingresses": ingress,
+			"templates": analysis, "analyses": analysis,
+		})),
+		at("spec/strategy/canary/trafficRouting/istio", anywhere(map[string]reader{
+			"virtualService": virtualService, "virtualServices": virtualService,
+			"destinationRule": object{kind: kind(istioNetworking, "DestinationRule"), need: Deployed}.read,
+		})),
+		at("spec/analyses/*", analysis),
+		at("spec/templates/*", analysis),
+
+		at("spec/workflowTemplateRef", workflow),
+		at("spec/workflowSpec/workflowTemplateRef", workflow),
+		at("spec/templates", workflows),
+		at("spec/workflowSpec/templates", workflows),
+	}
+}
+
+// argoTemplate reads a reference to a template, which is to the kind's cluster-scoped sibling with clusterScope.
+func argoTemplate(kindName, nameKey string) reader {
+	return func(n *yaml.Node, found func(Ref)) {
+		target := kind(argo, kindName)
+		if yamlnode.IsTrue(yamlnode.Get(n, "clusterScope")) {
+			target.Kind = "Cluster" + kindName
+		}
+		object{kind: target, need: Deployed, nameKey: nameKey}.read(n, found)
+	}
+}
+
+// localDestination reads the namespace that Argo CD installs into, unless it is that of another cluster.
+func localDestination(n *yaml.Node, found func(Ref)) {
+	cluster := yamlnode.TextAt(n, "server") + yamlnode.TextAt(n, "name")
+	if strings.Contains(cluster, "//kubernetes.default") || slices.Contains([]string{"", "*", "**", "in-cluster"}, cluster) {
+		readRows(n, []row{at("namespace", namespaceName)}, found)
+	}
+}

@@ -1,0 +1,112 @@
+package crossref
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
+)
+
+const postgres = "postgresql.cnpg.io"
+
+// plainGroups and plainKinds are custom kinds that make no pods, and nothing but what provisionsOf says.
+var (
+	plainGroups = []string{
+		gatewayAPI, "cert-manager.io", "external-secrets.io", "generators.external-secrets.io", "bitnami.com",
+		"networking.istio.io", "security.istio.io", "traefik.io", "route.openshift.io", "cilium.io", "metallb.io",
+		"autoscaling.k8s.io", "keda.sh", "apiextensions.k8s.io", "extensions", "snapshot.storage.k8s.io",
+		"source.toolkit.fluxcd.io", "image.toolkit.fluxcd.io", "notification.toolkit.fluxcd.io",
+		"karpenter.sh", "kueue.x-k8s.io", "velero.io",
+	}
+	plainKinds = []string{
+		"ServiceMonitor", "PodMonitor", "PrometheusRule", "AlertmanagerConfig", "Probe", "ScrapeConfig",
+		"Rollout", "AnalysisTemplate", "ClusterAnalysisTemplate", "AppProject", "ScheduledBackup",
+		"Composition", "CompositeResourceDefinition", "ProviderConfig", "ClusterProviderConfig", "DeploymentRuntimeConfig",
+		"GrafanaDashboard", "GrafanaDatasource", "GrafanaFolder",
+	}
+)
+
+// mayBeOperated reports whether an operator may make pods and other objects from a custom resource.
+func mayBeOperated(s *check.Subject) bool {
+	return !s.Type.BuiltIn() && !s.IsUnserved() && !slices.Contains(plainGroups, s.Group) && !slices.Contains(plainKinds, s.Kind)
+}
+
+// products has the names of what some operators make, by kind. A % is the resource's own name, and a last * any ending.
+var products = map[schema.GroupKind]struct {
+	// isAll says that the operator makes no more that others refer to.
+	isAll bool
+	names map[string][]string
+}{
+	{Group: postgres, Kind: "Cluster"}: {isAll: true, names: map[string][]string{
+		"Secret":                {"%-app", "%-superuser", "%-ca", "%-server", "%-replication", "%-pooler", "%-pull-secret"},
+		"Service":               {"%-rw", "%-ro", "%-r", "%-any"},
+		"PersistentVolumeClaim": {"%*"},
+	}},
+	{Group: monitoring, Kind: "Prometheus"}:      {names: map[string][]string{"Service": {"prometheus-operated"}}},
+	{Group: monitoring, Kind: "PrometheusAgent"}: {names: map[string][]string{"Service": {"prometheus-agent-operated"}}},
+	{Group: monitoring, Kind: "Alertmanager"}:    {names: map[string][]string{"Service": {"alertmanager-operated"}}},
+	{Group: monitoring, Kind: "ThanosRuler"}:     {names: map[string][]string{"Service": {"thanos-ruler-operated"}}},
+	{Group: gatewayAPI, Kind: "Gateway"}: {names: map[string][]string{
+		"Service":    {"%", "%*", "cilium-gateway-%"},
+		"Deployment": {"%", "%*"},
+	}},
+	{Group: "pkg.crossplane.io", Kind: "Configuration"}: {names: map[string][]string{
+		"Composition": {"**"},
+		"Function":    {"**"},
+	}},
+}
+
+// madeByOperator lists what is known to be made from a custom resource, and guesses the rest.
+func madeByOperator(s *check.Subject) (all index.Provisions) {
+	if s.Type.BuiltIn() {
+		return nil
+	}
+	add := func(kind, namespace, name string, isPrefix bool) {
+		all = append(all, index.Provision{Kind: kind, Namespace: namespace, Name: name, IsPrefix: isPrefix})
+	}
+	namespace, known := s.ScopedNamespace, products[s.GroupKind()]
+	for _, kind := range slices.Sorted(maps.Keys(known.names)) {
+		for _, pattern := range known.names[kind] {
+			name, isPrefix := strings.CutSuffix(strings.ReplaceAll(pattern, "%", s.Name()), "*")
+			add(kind, namespace, name, isPrefix)
+		}
+	}
+	if !mayBeOperated(s) {
+		return all
+	}
+	// Flux and Argo CD can install a release in another namespace, and under another name.
+	spec := s.Get("spec")
+	into := cmp.Or(yamlnode.TextAt(spec, "targetNamespace"), yamlnode.TextAt(spec, "destination", "namespace"), namespace)
+	release := cmp.Or(yamlnode.TextAt(spec, "releaseName"), yamlnode.TextAt(spec, "source", "helm", "releaseName"), s.Name())
+	add(index.AnyKind, into, release, !known.isAll)
+	if known.isAll {
+		yamlnode.Select(spec, additionalServices, func(name *yaml.Node) { add("Service", into, name.Value, false) })
+		return all
+	}
+	add("ServiceAccount", into, strings.ToLower(s.Kind), true)
+	if strings.HasSuffix(s.Kind, "Secret") { // such as a VaultSecret
+		add("Secret", namespace, s.Name(), false)
+	}
+	yamlnode.Walk(spec, func(key string, n *yaml.Node) bool {
+		switch {
+		case key == "fullnameOverride":
+			add(index.AnyKind, into, n.Value, true)
+		case slices.Contains([]string{"destination", "target", "writeConnectionSecretToRef", "secretTemplates"}, key):
+			add("Secret", namespace, yamlnode.TextAt(n, "name"), false)
+		case strings.HasSuffix(strings.ToLower(key), "secretname"):
+			add("Secret", namespace, n.Value, false)
+		}
+		return true
+	})
+	return all
+}
+
+// additionalServices leads to those that a CloudNativePG Cluster asks for.
+var additionalServices = strings.Split("managed/services/additional/*/serviceTemplate/metadata/name", "/")

@@ -1,0 +1,45 @@
+package index
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/base/suggest"
+)
+
+// FewEnough bounds the search for a near name, which would otherwise be quadratic.
+const FewEnough = 200
+
+// namesBeside lists the names that a kind has, or will have, in a namespace. It gives none if they are too many.
+func (c *Complete) namesBeside(wanted Ref) []string {
+	made := c.provided.Find(wanted.Kind, Any, wanted.Namespace)
+	if len(c.Find(wanted.Kind, Any, wanted.Namespace))+len(made) > FewEnough {
+		return nil
+	}
+	names := Names(c.matching(wanted, Any, wanted.Namespace))
+	for _, p := range made {
+		if !p.IsPrefix && !p.IsAlias {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
+// plainTypo gives the name that was misspelt, or that differs only in the word for an environment.
+func plainTypo(name string, names []string) string {
+	if near := suggest.Typo(name, names); near != "" || len(names) == 0 {
+		return near
+	}
+	bare := withoutEnvironment(name)
+	if i := slices.IndexFunc(names, func(other string) bool { return withoutEnvironment(other) == bare }); i >= 0 && bare != "" {
+		return names[i]
+	}
+	return ""
+}
+
+var environments = []string{"dev", "development", "test", "qa", "uat", "stg", "stage", "staging", "prd", "prod", "production"}
+
+func withoutEnvironment(name string) string {
+	words := slices.DeleteFunc(strings.Split(name, "-"), func(word string) bool { return slices.Contains(environments, word) })
+	return strings.Join(words, "-")
+}
