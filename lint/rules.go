@@ -19,6 +19,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/crossref"
 	"github.com/slipway-krm/slipway/lint/internal/deploy"
 	"github.com/slipway-krm/slipway/lint/internal/karmada"
+	"github.com/slipway-krm/slipway/lint/internal/order"
 	"github.com/slipway-krm/slipway/lint/internal/pod"
 	"github.com/slipway-krm/slipway/lint/internal/practice"
 	"github.com/slipway-krm/slipway/lint/internal/prometheus"
@@ -45,6 +46,7 @@ var families = []check.Family{
 	prometheus.Family,
 	crossref.Family,
 	deploy.Family,
+	order.Family,
 	practice.Family,
 	{Rules: []*finding.Rule{
 		finding.UnknownRule, finding.UnmatchedSetting, finding.UnmatchedPatch, finding.RenderFailed, finding.Collision,

@@ -15,6 +15,9 @@ import (
 // ArgoSyncOptions is the annotation in which an object lists its own sync options.
 const ArgoSyncOptions = "argocd.argoproj.io/sync-options"
 
+// DefaultProject is in every installation of Argo CD.
+const DefaultProject = "default"
+
 // ArgoSources lists the sources that an Application's spec is built from.
 func ArgoSources(spec *yaml.Node) []*yaml.Node {
 	if dry := yamlnode.Get(spec, "sourceHydrator", "drySource"); yamlnode.IsMapping(dry) {

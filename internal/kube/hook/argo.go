@@ -17,11 +17,12 @@ const (
 )
 
 // syncPhases are the phases of a sync, in their order.
-var syncPhases = []string{"PreSync", mainPhase, "PostSync", "SyncFail"}
+var syncPhases = []string{"PreSync", mainPhase, "PostSync", failPhase}
 
 const (
 	// mainPhase has the ordinary objects.
 	mainPhase = "Sync"
+	failPhase = "SyncFail"
 	skip      = "Skip"
 )
 
@@ -120,9 +121,30 @@ func (s Sync) Phase() string {
 	return mainPhase
 }
 
-// Follows reports whether Argo CD applies this object only once another one is healthy, or in no sync at all.
-// It applies all objects of one wave before it waits for any.
-func (s Sync) Follows(other Sync) bool {
-	rank := func(s Sync) int { return slices.Index(syncPhases, s.Phase()) }
-	return s.Phase() == "" || cmp.Or(cmp.Compare(rank(s), rank(other)), cmp.Compare(s.wave, other.wave)) > 0
+// IsInGoodSync reports whether a sync in which nothing fails applies the object.
+func (s Sync) IsInGoodSync() bool { return s.Phase() != "" && s.Phase() != failPhase }
+
+// Wave is the objects that Argo CD applies before it waits for any.
+type Wave struct {
+	Phase  string
+	Number int
 }
+
+// Wave is the first that has the object.
+func (s Sync) Wave() Wave { return Wave{s.Phase(), s.wave} }
+
+func (w Wave) String() string {
+	if w.Phase == mainPhase {
+		return "wave " + strconv.Itoa(w.Number)
+	}
+	return w.Phase + " wave " + strconv.Itoa(w.Number)
+}
+
+// Compare orders two objects by their waves.
+func (s Sync) Compare(other Sync) int {
+	rank := func(s Sync) int { return slices.Index(syncPhases, s.Phase()) }
+	return cmp.Or(cmp.Compare(rank(s), rank(other)), cmp.Compare(s.wave, other.wave))
+}
+
+// Follows reports whether Argo CD applies this object only once another one is healthy, or in no sync at all.
+func (s Sync) Follows(other Sync) bool { return s.Phase() == "" || s.Compare(other) > 0 }

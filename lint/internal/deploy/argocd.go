@@ -17,9 +17,6 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// defaultProject is in every installation.
-const defaultProject = "default"
-
 func (r *relation) checkArgo() {
 	if r.entry.GroupKind() == deployer.Application {
 		r.checkApplication()
@@ -41,7 +38,7 @@ func (r *relation) checkApplication() {
 	if yamlnode.Text(name) == "" || s.CountOpaque(name)+s.CountOpaque(at) > 0 {
 		return
 	}
-	if name.Value != defaultProject && len(known[name.Value]) == 0 {
+	if name.Value != deployer.DefaultProject && len(known[name.Value]) == 0 {
 		help := cmp.Or(suggest.DidYouMean(name.Value, known.names()), madeElsewhere)
 		r.report(finding.MissingObject, name, help, "AppProject %q is not in the cluster", name.Value)
 	}
@@ -67,7 +64,7 @@ func (r *relation) checkApplication() {
 // checkOwnNamespace passes over the default project, since an Application in another namespace may be another Argo CD's.
 func (r *relation) checkOwnNamespace(projects []*project, name string) {
 	namespace := knownNamespace(r.entry)
-	if name == defaultProject || namespace == "" || r.subject().IsOpaque(namespace) {
+	if name == deployer.DefaultProject || namespace == "" || r.subject().IsOpaque(namespace) {
 		return
 	}
 	if allForbid(projects, func(p *project) bool { return p.permitsApplicationIn(namespace) }) {

@@ -9,11 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
-	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
-	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
@@ -21,7 +19,9 @@ func (r *relation) checkFlux() {
 	switch r.entry.GroupKind() {
 	case deployer.FluxKustomization, deployer.HelmRelease:
 		r.checkSource(deployer.FluxSourceOf(r.get("spec")))
-		r.checkDependencies()
+		for _, dependency := range yamlnode.Items(r.get("spec", "dependsOn")) {
+			r.checkReference(dependency, r.entry.GroupKind())
+		}
 	case schema.GroupKind{Group: deployer.FluxSources, Kind: "HelmChart"}:
 		r.checkSource(r.get("spec", "sourceRef"))
 	case deployer.ArtifactGenerator:
@@ -78,59 +78,4 @@ func (r *relation) isMadeByInstalling(kind, namespace, name string) bool {
 	isSynced := r.entry.Unit().IsSynced
 	return deployer.IsBootstrap(kind, namespace, name) ||
 		isSynced != nil && len(r.Index.Named(deployer.FluxInstance, index.Any)) == 0 && isSynced(kind, namespace, name)
-}
-
-func (r *relation) checkDependencies() {
-	dependencies := yamlnode.Items(r.get("spec", "dependsOn"))
-	for _, dependency := range dependencies {
-		r.checkReference(dependency, r.entry.GroupKind())
-	}
-	if len(dependencies) == 0 {
-		return
-	}
-	found, starts := circles(r.Cluster)[find(r.Cluster, r.entry.GroupKind(), r.entry.KnownNamespace(), r.entry.Name)]
-	if starts && found.dependency < len(dependencies) {
-		const message = "the dependencies form a circle, so none of them is applied: %s"
-		r.report(finding.GitOpsInvalid, dependencies[found.dependency], "", message, strings.Join(found.names, " -> "))
-	}
-}
-
-// circle is some objects that wait for one another.
-type circle struct {
-	// dependency is the index of the first object's dependency that leads into the circle.
-	dependency int
-	names      []string
-}
-
-var circles = check.Once(findCircles)
-
-// findCircles gives each circle to the object whose dependency closes it.
-func findCircles(c *check.Cluster) map[*index.Entry]circle {
-	circles, done := map[*index.Entry]circle{}, map[*index.Entry]bool{}
-	var path []*index.Entry
-	onPath := map[*index.Entry]int{}
-	var visit func(*index.Entry)
-	visit = func(o *index.Entry) {
-		if done[o] {
-			return
-		}
-		onPath[o], path = len(path), append(path, o)
-		for i, dependency := range yamlnode.Items(o.Object().Get("spec", "dependsOn")) {
-			next := find(c, o.GroupKind(), namespaceOf(o, dependency), yamlnode.TextAt(dependency, "name"))
-			if start, closes := onPath[next]; closes {
-				circles[o] = circle{dependency: i, names: append([]string{o.Name}, index.Names(path[start:])...)}
-			} else if next != nil {
-				visit(next)
-			}
-		}
-		delete(onPath, o)
-		path, done[o] = path[:len(path)-1], true
-	}
-	kustomizations := c.Index.Named(deployer.FluxKustomization, index.Any)
-	for _, o := range slices.Concat(kustomizations, c.Index.Named(deployer.HelmRelease, index.Any)) {
-		if !o.IsExisting() {
-			visit(o)
-		}
-	}
-	return circles
 }

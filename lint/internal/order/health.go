@@ -1,0 +1,138 @@
+package order
+
+import (
+	"bytes"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/kube/deployer"
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
+)
+
+var (
+	autoscaler = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
+
+	ofPods = references("ConfigMap", "Secret", "ServiceAccount", "PersistentVolumeClaim")
+	// ofWorkload also has the classes without which the server refuses its pods.
+	ofWorkload = []reader{
+		ofPods,
+		named("spec/template/spec/priorityClassName", priorityClass),
+		named("spec/template/spec/runtimeClassName", runtimeClass),
+	}
+	ofScaler = []reader{references("Deployment", "StatefulSet", "Rollout")}
+)
+
+// toRun has what an object needs to become ready. Any other kind is taken to be ready once it is applied.
+var toRun = map[schema.GroupKind][]reader{
+	{Kind: "Pod"}:                           append([]reader{ofPods}, ofPodAdmission...),
+	{Group: "apps", Kind: "Deployment"}:     ofWorkload,
+	{Group: "apps", Kind: "StatefulSet"}:    ofWorkload,
+	{Group: "apps", Kind: "DaemonSet"}:      ofWorkload,
+	{Group: "apps", Kind: "ReplicaSet"}:     ofWorkload,
+	{Group: "batch", Kind: "Job"}:           ofWorkload,
+	{Group: "argoproj.io", Kind: "Rollout"}: ofWorkload,
+	reftable.Claim:                          {named("spec/volumeName", volume)},
+
+	autoscaler:                               ofScaler,
+	{Group: "keda.sh", Kind: "ScaledObject"}: ofScaler,
+
+	{Group: "external-secrets.io", Kind: "ExternalSecret"}: {
+		field{"spec/secretStoreRef", schema.GroupKind{Group: "external-secrets.io", Kind: "SecretStore"}, always, nil}.read,
+	},
+	{Group: "cert-manager.io", Kind: "Certificate"}: {
+		field{"spec/issuerRef", schema.GroupKind{Group: "cert-manager.io", Kind: "Issuer"}, always, nil}.read,
+	},
+
+	{Group: deployer.FluxSources, Kind: "HelmChart"}: {sourceAt("spec/sourceRef")},
+	deployer.ArtifactGenerator:                       {sourceAt("spec/sources/*")},
+}
+
+// toBeReady has the needs of a unit that waits for some of its objects.
+func (r *rollout) toBeReady(objects []*index.Entry) (needs []*need) {
+	for _, e := range objects {
+		if r.waitsFor(e) {
+			needs = append(needs, &need{anyOf: []*event{r.ready(e)}})
+		}
+	}
+	return needs
+}
+
+func (r *rollout) waitsFor(e *index.Entry) bool {
+	kind := e.GroupKind()
+	switch {
+	case toRun[kind] == nil && len(r.rolloutsOf(e)) == 0:
+		return false
+	case r.unit.Apply.ByArgoCD && kind == deployer.Application: // Argo CD has no test of its own for these
+		return argoHealthIsSet(r.cluster.Run)(kind)
+	case r.unit.Apply.ByArgoCD:
+		return !argoHealthIsSet(r.cluster.Run)(kind)
+	}
+	// Flux takes an object without a condition Ready as healthy, and never waits for the Kustomization itself.
+	isItself := kind == r.unit.Deployer.GroupKind() && e.Name == r.unit.Deployer.Name()
+	hasOwnTest := false
+	for _, test := range yamlnode.Items(r.spec("healthCheckExprs")) {
+		hasOwnTest = hasOwnTest || yamlnode.TextAt(test, "kind") == e.Kind
+	}
+	return kind != autoscaler && kind != deployer.Application && !isItself && !hasOwnTest
+}
+
+// argoHealthIsSet reports whether any settings of Argo CD, in a ConfigMap or a chart's values, test a kind's health.
+var argoHealthIsSet = check.Once(func(run *check.Run) func(schema.GroupKind) bool {
+	const settings = "resource.customizations"
+	var texts [][]byte
+	for _, u := range run.Units {
+		for _, source := range u.Sources {
+			if bytes.Contains(source.Text, []byte(settings)) {
+				texts = append(texts, source.Text)
+			}
+		}
+	}
+	return func(kind schema.GroupKind) bool {
+		key := settings + ".health." + kind.Kind
+		if kind.Group != "" {
+			key = settings + ".health." + kind.Group + "_" + kind.Kind
+		}
+		return slices.ContainsFunc(texts, func(text []byte) bool { return yamltext.HasWord(text, key) })
+	}
+})
+
+// ready is the event at which an object is healthy.
+func (d *deployment) ready(e *index.Entry) *event {
+	if d.readiness[e] == nil {
+		d.readiness[e] = &event{name: e.Kind + " " + e.Name, listNeeds: func() []*need { return d.needsToRun(e) }}
+	}
+	return d.readiness[e]
+}
+
+func (d *deployment) needsToRun(e *index.Entry) []*need {
+	if e.IsExisting() || e.Unfinished() {
+		return nil
+	}
+	done := &need{}
+	for _, r := range d.rolloutsOf(e) {
+		done.anyOf = append(done.anyOf, r.last)
+	}
+	needs := []*need{done}
+	if made := d.applied[e]; made != nil {
+		needs = append(needs, &need{anyOf: []*event{made}})
+	}
+	if readers := toRun[e.GroupKind()]; readers != nil && !isIdle(e) {
+		needs = append(needs, d.follow(e, readers)...)
+	}
+	if e.GroupKind() == reftable.Claim {
+		needs = append(needs, d.needsToBind(e)...)
+	}
+	return needs
+}
+
+// isIdle reports whether a workload is healthy without any pod.
+func isIdle(e *index.Entry) bool {
+	spec := e.Object().Get("spec")
+	return yamlnode.TextAt(spec, "replicas") == "0" || yamlnode.IsTrue(yamlnode.Get(spec, "suspend")) ||
+		e.Kind == "DaemonSet" && yamlnode.TextAt(spec, "updateStrategy", "type") == "OnDelete"
+}

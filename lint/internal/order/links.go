@@ -1,0 +1,140 @@
+package order
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/kube/deployer"
+	"github.com/slipway-krm/slipway/internal/kube/pods"
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/index"
+)
+
+// link is a field by which an object waits for another.
+type link struct {
+	target index.Ref
+	// at is nil for the object's own kind and namespace.
+	at *yaml.Node
+	// isToBeReady says that it is not enough for the target to exist.
+	isToBeReady bool
+	why         *reason
+}
+
+// reader finds some of an object's links.
+type reader func(*index.Entry) []link
+
+func read(e *index.Entry, readers []reader) (links []link) {
+	for _, read := range readers {
+		links = append(links, read(e)...)
+	}
+	return links
+}
+
+// field reads a mapping with a name, and perhaps a kind and a namespace. In its path, * is each item of a list.
+type field struct {
+	path string
+	// kind is used where the mapping gives none.
+	kind schema.GroupKind
+	// isReady tells from the mapping whether the target must be ready. It is nil if the target need only exist.
+	isReady func(*yaml.Node) bool
+	why     *reason
+}
+
+func (f field) read(e *index.Entry) (links []link) {
+	yamlnode.Select(e.Object().Node, strings.Split(f.path, "/"), func(n *yaml.Node) {
+		target := index.Ref{
+			GroupKind: schema.GroupKind{Group: f.kind.Group, Kind: cmp.Or(yamlnode.TextAt(n, "kind"), f.kind.Kind)},
+			Namespace: cmp.Or(yamlnode.TextAt(n, "namespace"), e.KnownNamespace()),
+			Name:      yamlnode.TextAt(n, "name"),
+		}
+		if group, _, hasGroup := strings.Cut(yamlnode.TextAt(n, "apiVersion"), "/"); hasGroup {
+			target.Group = group
+		}
+		if target.Name != "" && !yamlnode.IsTrue(yamlnode.Get(n, "optional")) {
+			links = append(links, link{target: target, at: n, isToBeReady: f.isReady != nil && f.isReady(n), why: f.why})
+		}
+	})
+	return links
+}
+
+// named reads a field that holds only the name of a cluster-scoped object.
+func named(path string, kind schema.GroupKind) reader {
+	return func(e *index.Entry) (links []link) {
+		yamlnode.Select(e.Object().Node, strings.Split(path, "/"), func(n *yaml.Node) {
+			if yamlnode.Text(n) != "" {
+				links = append(links, link{target: index.Ref{GroupKind: kind, Name: n.Value}, at: n})
+			}
+		})
+		return links
+	}
+}
+
+// references reads those rows of the table of references that lead to some kinds, and without which an object breaks.
+func references(kinds ...string) reader {
+	return func(e *index.Entry) (links []link) {
+		for _, ref := range reftable.Of(e.Object(), podTemplatesOf(e)) {
+			if ref.Need == reftable.Strong && ref.Name != "" && slices.Contains(kinds, ref.Kind.Kind) {
+				target := index.Ref{GroupKind: ref.Kind, Namespace: cmp.Or(ref.Namespace, e.ScopedNamespace()), Name: ref.Name}
+				links = append(links, link{target: target, at: ref.Node})
+			}
+		}
+		return links
+	}
+}
+
+func podTemplatesOf(e *index.Entry) []pods.Template {
+	spec := e.Object().Get("spec", "template", "spec")
+	if e.Kind == "Pod" {
+		spec = e.Object().Get("spec")
+	}
+	if spec == nil {
+		return nil
+	}
+	return []pods.Template{{Spec: spec}}
+}
+
+func always(*yaml.Node) bool { return true }
+
+// lacksExpression holds unless an expression replaces the test for readiness, which may then pass at any time.
+func lacksExpression(n *yaml.Node) bool { return yamlnode.Get(n, "readyExpr") == nil }
+
+func asksForReadiness(n *yaml.Node) bool {
+	return yamlnode.IsTrue(yamlnode.Get(n, "ready")) && lacksExpression(n)
+}
+
+func sourceAt(path string) reader {
+	return field{path, schema.GroupKind{Group: deployer.FluxSources}, always, input}.read
+}
+
+// toStart has what a controller waits for before it builds a unit.
+// It leaves out the keys to a repository and to encrypted files, which are knowingly made by hand first.
+var toStart = map[schema.GroupKind][]reader{
+	deployer.FluxKustomization: {
+		field{"spec/dependsOn/*", deployer.FluxKustomization, lacksExpression, dependency}.read,
+		sourceAt("spec/sourceRef"),
+		field{path: "spec/postBuild/substituteFrom/*", why: input}.read,
+	},
+	deployer.HelmRelease: {
+		field{"spec/dependsOn/*", deployer.HelmRelease, lacksExpression, dependency}.read,
+		sourceAt("spec/chartRef"),
+		sourceAt("spec/chart/spec/sourceRef"),
+		field{path: "spec/valuesFrom/*", why: input}.read,
+	},
+	deployer.ResourceSet: {field{path: "spec/dependsOn/*", isReady: asksForReadiness, why: dependency}.read},
+	deployer.Application: {projectOf},
+}
+
+func projectOf(e *index.Entry) []link {
+	links := named("spec/project", deployer.AppProject)(e)
+	for i := range links {
+		links[i].why = input
+	}
+	return slices.DeleteFunc(links, func(l link) bool { return l.target.Name == deployer.DefaultProject })
+}
+
+var healthChecks = []reader{field{path: "spec/healthChecks/*", isReady: always, why: healthCheck}.read}
