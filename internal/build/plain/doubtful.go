@@ -2,6 +2,7 @@ package plain
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/shell"
 	"github.com/slipway-krm/slipway/internal/build/helmfile"
@@ -29,6 +30,21 @@ func Unchecked(input *load.Input, units []*unit.Unit) (findings []finding.Findin
 		}
 	}
 	return findings
+}
+
+// InHelmfiles gives a test for the words of the input's helmfiles. It reads them on first use.
+func InHelmfiles(input *load.Input) func(word string) bool {
+	helmfiles := sync.OnceValue(func() (sources []*yamltext.Source) {
+		for _, source := range unread(input, input.Doubtful, nil) {
+			if isHelmfile(source) {
+				sources = append(sources, source)
+			}
+		}
+		return sources
+	})
+	return func(word string) bool {
+		return slices.ContainsFunc(helmfiles(), func(s *yamltext.Source) bool { return yamltext.HasWord(s.Text, word) })
+	}
 }
 
 func unclearAction(source *yamltext.Source) (at yamltext.Span, found bool) {

@@ -62,8 +62,10 @@ func Build(input *load.Input) ([]*unit.Unit, error) {
 		_, exists := syncs.Find(input, kind, namespace, name)
 		return exists
 	}
+	isInHelmfile := plain.InHelmfiles(input)
 	for _, u := range units {
 		u.Findings, u.IsSynced = u.Concluded(u.Findings), isSynced
+		u.IsInHelmfile = isInHelmfile
 	}
 	return inOrderOf(input, units), nil
 }

@@ -94,7 +94,7 @@ func entryOf(o *manifest.Object, holder *unit.Unit, namesakes []*index.Entry) *i
 
 // then adds an event that follows the unit's others. The function may be nil.
 func (r *rollout) then(listNeeds func() []*need) *event {
-	previous := &need{anyOf: []*event{r.last}}
+	previous := after(r.last)
 	r.last = &event{name: r.name, listNeeds: func() []*need {
 		if listNeeds == nil {
 			return []*need{previous}
@@ -123,7 +123,7 @@ func (r *rollout) needsToStart() []*need {
 		return slices.DeleteFunc(needs, func(n *need) bool { return n.why != dependency })
 	}
 	if made := r.applied[r.deployer]; made != nil {
-		needs = append(needs, &need{anyOf: []*event{made}})
+		return slices.Insert(needs, 0, after(made))
 	}
 	return needs
 }

@@ -2,6 +2,7 @@ package order
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/hook"
@@ -13,6 +14,8 @@ var excuses = []func(*deployment, cause) bool{
 	(*deployment).isHookOrder,
 	(*deployment).mayBeConditional,
 	(*deployment).mayHaveOwnStage,
+	(*deployment).isInstalledByHelmfile,
+	(*deployment).isInBootstrapFiles,
 }
 
 func (d *deployment) excusedIn(circle []*need) *need {
@@ -41,5 +44,21 @@ func (*deployment) mayBeConditional(c cause) bool {
 func (d *deployment) mayHaveOwnStage(c cause) bool {
 	return c.why == dryRun && c.at != nil && slices.ContainsFunc(d.cluster.Units, func(u *unit.Unit) bool {
 		return u.Mentions("--custom-apply-stage-kinds")
+	})
+}
+
+// isInstalledByHelmfile holds for what a release brings that a helmfile has too, as is usual for starting a cluster.
+func (*deployment) isInstalledByHelmfile(c cause) bool {
+	return c.at == nil && slices.ContainsFunc(c.sources, func(s source) bool {
+		by := s.unit.Deployer
+		return by != nil && s.unit.IsInHelmfile != nil && s.unit.IsInHelmfile(by.Name())
+	})
+}
+
+// isInBootstrapFiles holds for an object that is also in a file which no controller applies, and which is for starting.
+func (d *deployment) isInBootstrapFiles(c cause) bool {
+	return c.why != dependency && slices.ContainsFunc(d.cluster.Loose().Named(c.target.GroupKind, index.Any), func(e *index.Entry) bool {
+		isTarget := e.Name == c.target.Name || definedBy(e) == c.target
+		return isTarget && strings.Contains(strings.ToLower(e.File()), "bootstrap")
 	})
 }

@@ -25,6 +25,8 @@ type need struct {
 	isMet bool
 }
 
+func after(e *event) *need { return &need{anyOf: []*event{e}} }
+
 // breakCircles lets all happen that the goals rest on. Where that comes to a stop, choose is given a circle,
 // in which each need waits for the event of the next. The need that it chooses is taken as met.
 func breakCircles(goals []*event, choose func(circle []*need) *need) {

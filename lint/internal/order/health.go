@@ -56,7 +56,7 @@ var toRun = map[schema.GroupKind][]reader{
 func (r *rollout) toBeReady(objects []*index.Entry) (needs []*need) {
 	for _, e := range objects {
 		if r.waitsFor(e) {
-			needs = append(needs, &need{anyOf: []*event{r.ready(e)}})
+			needs = append(needs, after(r.ready(e)))
 		}
 	}
 	return needs
@@ -119,7 +119,7 @@ func (d *deployment) needsToRun(e *index.Entry) []*need {
 	}
 	needs := []*need{done}
 	if made := d.applied[e]; made != nil {
-		needs = append(needs, &need{anyOf: []*event{made}})
+		needs = append(needs, after(made))
 	}
 	if readers := toRun[e.GroupKind()]; readers != nil && !isIdle(e) {
 		needs = append(needs, d.follow(e, readers)...)

@@ -27,7 +27,7 @@ type reason struct {
 var (
 	dryRun = &reason{
 		"Flux's dry run fails without %s, which comes from %s",
-		"split them into two Kustomizations, and let this object's depend on the other",
+		"deploy that from a Kustomization of its own, on which this object's Kustomization depends",
 	}
 	argoDryRun = &reason{
 		"Argo CD's dry run fails without %s, which comes from %s",

@@ -30,12 +30,20 @@ func (r *rollout) spec(keys ...string) *yaml.Node {
 	return yamlnode.Get(r.unit.Deployer.Get("spec"), keys...)
 }
 
+// fluxDefinitions are the kinds that Flux applies first. Then come those whose names end in Class, and then the rest.
+var fluxDefinitions = []schema.GroupKind{
+	manifest.CRDKind,
+	reftable.Namespace,
+	{Group: "rbac.authorization.k8s.io", Kind: "ClusterRole"},
+	{Group: "storage.k8s.io", Kind: "CSIDriver"},
+}
+
 // addFluxStages follows ApplyAllStaged in fluxcd/pkg/ssa. Nothing of a stage is applied until all of it passes a dry run.
 func (r *rollout) addFluxStages() {
 	var stages [3][]*index.Entry
 	for _, e := range r.objects {
 		switch {
-		case slices.Contains([]string{manifest.CRDKind.Kind, "Namespace", "ClusterRole", "CSIDriver"}, e.Kind):
+		case slices.Contains(fluxDefinitions, e.GroupKind()):
 			stages[0] = append(stages[0], e)
 		case strings.HasSuffix(e.Kind, "Class"):
 			stages[1] = append(stages[1], e)
@@ -43,11 +51,11 @@ func (r *rollout) addFluxStages() {
 			stages[2] = append(stages[2], e)
 		}
 	}
-	for i, objects := range stages {
+	for _, objects := range stages {
 		switch {
 		case r.spec("steps") != nil: // a ResourceSet's steps are each applied apart
 			r.apply(objects, nil)
-		case len(objects) > 0 || i == 0:
+		case len(objects) > 0:
 			r.apply(objects, func() []*need { return r.toAdmit(objects, dryRun, kindOf, namespaceOf, lookedUpFor) })
 		}
 	}
