@@ -19,8 +19,8 @@ import (
 
 var notAllowed = &finding.Rule{
 	Name: "ref/not-allowed", Severity: finding.Warning,
-	Reason: "A route's Gateway, listener or backend, or a listener's certificate, exists and does not admit it.",
-	Remedy: "Widen the listener's allowedRoutes, use a host name that it serves, or add a ReferenceGrant beside the target.",
+	Reason: "A Gateway, a listener, a backend or a certificate exists, and does not admit what refers to it.",
+	Remedy: "Widen allowedRoutes, use a host name that the listener serves, or add a ReferenceGrant.",
 }
 
 // attachment is the fact that a route, a ListenerSet or a policy names a parent, or a part of one.
@@ -64,7 +64,8 @@ func (m *marks) addAttachments(s *check.Subject) {
 			s.Keep(a)
 		}
 	case strings.HasSuffix(s.Kind, "Policy"):
-		for _, target := range append([]*yaml.Node{s.Get("spec", "targetRef")}, yamlnode.Items(s.Get("spec", "targetRefs"))...) {
+		targets := yamlnode.Items(s.Get("spec", "targetRefs"))
+		for _, target := range append(slices.Clip(targets), s.Get("spec", "targetRef")) {
 			if yamlnode.TextAt(target, "sectionName") != "" {
 				s.Keep(m.attachmentOf(target))
 			}
@@ -95,7 +96,7 @@ func (m *marks) attachmentOf(ref *yaml.Node) *attachment {
 	}
 }
 
-// examine reports only if none of the parent's namesakes takes the attachment. That a parent is absent is a need's to say.
+// examine reports only if none of the parent's namesakes takes the attachment. A need reports an absent parent.
 func (a *attachment) examine(x *examination) {
 	wanted := index.Ref{GroupKind: a.kind, Namespace: cmp.Or(a.namespace, x.entry.ScopedNamespace()), Name: a.name.text}
 	found := x.Resolve(x.entry, wanted)
@@ -128,7 +129,8 @@ func (x *examination) refusalBy(e *index.Entry, a *attachment) *problem {
 	switch {
 	case parent != nil && gatewayapi.HasListeners(x.entry.GroupKind()):
 		if help := x.whyNotAmong(parent.ListenerSets, "allowedListeners", a); help != "" {
-			return refusal(notAllowed, a.name.at, help, "%s admits no ListenerSet from %s", a.parent(), x.ownNamespace())
+			const message = "%s admits no ListenerSet from %s"
+			return refusal(notAllowed, a.name.at, help, message, a.parent(), x.ownNamespace())
 		}
 	case parent != nil:
 		return x.refusalByListeners(parent.Listeners, a)
@@ -136,7 +138,7 @@ func (x *examination) refusalBy(e *index.Entry, a *attachment) *problem {
 		if ports := index.FactOf[parts](e); len(ports) > 0 {
 			return cmp.Or(a.lacking(ports, "port", a.section), a.lacking(ports, "port", a.port))
 		}
-	case isRoute(e.GroupKind()) && !strings.HasPrefix(a.section.text, "rule-"): // Kuadrant's name for an unnamed rule
+	case isRoute(e.GroupKind()) && !strings.HasPrefix(a.section.text, "rule-"): // as Kuadrant calls unnamed ones
 		return a.lacking(index.FactOf[ruleNames](e), "rule", a.section)
 	}
 	return nil

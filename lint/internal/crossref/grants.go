@@ -34,12 +34,16 @@ var grantedFields = map[string]schema.GroupKind{
 var envoyPolicies = []string{"SecurityPolicy", "EnvoyExtensionPolicy", "ClientTrafficPolicy"}
 
 func needsGrants(s *check.Subject) bool {
+	if s.Group == "gateway.envoyproxy.io" {
+		return slices.Contains(envoyPolicies, s.Kind)
+	}
 	if !isRoute(s.GroupKind()) {
-		return gatewayapi.HasListeners(s.GroupKind()) || s.Group == "gateway.envoyproxy.io" && slices.Contains(envoyPolicies, s.Kind)
+		return gatewayapi.HasListeners(s.GroupKind())
 	}
 	// A mesh's route, whose parents are Services, may send to any namespace.
 	parents := yamlnode.Items(s.Get("spec", "parentRefs"))
-	return len(parents) == 0 || slices.ContainsFunc(parents, func(n *yaml.Node) bool { return yamlnode.TextAt(n, "kind") != "Service" })
+	isGateway := func(n *yaml.Node) bool { return yamlnode.TextAt(n, "kind") != "Service" }
+	return len(parents) == 0 || slices.ContainsFunc(parents, isGateway)
 }
 
 func (m *marks) addCrossings(s *check.Subject) {
@@ -52,7 +56,8 @@ func (m *marks) addCrossings(s *check.Subject) {
 	yamlnode.Walk(s.Get("spec"), func(key string, n *yaml.Node) bool {
 		kind, needsGrant := grantedFields[key]
 		name, namespace := yamlnode.Get(n, "name"), yamlnode.TextAt(n, "namespace")
-		if needsGrant && yamlnode.Text(name) != "" && namespace != "" && !gatewayapi.MayEqual(namespace, s.ScopedNamespace) {
+		crosses := namespace != "" && !gatewayapi.MayEqual(namespace, s.ScopedNamespace)
+		if needsGrant && crosses && yamlnode.Text(name) != "" {
 			target := index.Ref{GroupKind: gatewayapi.KindOf(n, kind), Namespace: namespace, Name: name.Value}
 			s.Keep(&crossing{target, m.mark(name).at})
 		}
@@ -73,7 +78,7 @@ func (c *crossing) examine(x *examination) {
 	}
 	state := x.Resolve(x.entry, c.target).State
 	help := nearGrant(grants, from, to)
-	if misplaced := x.Find(gatewayapi.GrantKind.Kind, index.Any, from.Name); help == "" && slices.ContainsFunc(misplaced, permits) {
+	if help == "" && slices.ContainsFunc(x.Find(gatewayapi.GrantKind.Kind, index.Any, from.Name), permits) {
 		help = fmt.Sprintf("a ReferenceGrant belongs in the target's namespace, and not in %q", from.Name)
 	}
 	isAbsent := (state == index.Here || state == index.Made) && x.IsKnownInFull(x.entry, c.target.Namespace) &&

@@ -44,12 +44,14 @@ func (x *examination) refusalByListeners(listeners []listener, a *attachment) *p
 		help := "it listens for " + list(func(l listener) string { return l.Protocol })
 		return refusal(notAllowed, at, help, "%s carry a route of kind %s", cannot, kind.Kind)
 	case !narrow(func(l listener) bool { return l.Allows(kind) }):
-		return refusal(notAllowed, at, "add it to allowedRoutes.kinds", "%s admit a route of kind %s", cannot, kind.Kind)
+		const help = "add it to allowedRoutes.kinds"
+		return refusal(notAllowed, at, help, "%s admit a route of kind %s", cannot, kind.Kind)
 	case !narrow(func(l listener) bool { return l.Serves(a.hostnames) }):
 		help := "it serves " + list(func(l listener) string { return l.Hostname })
 		return refusal(notAllowed, a.hostnamesAt, help, "%s serve %s", cannot, strings.Join(a.hostnames, " or "))
 	case !narrow(func(l listener) bool { return whyNotFromHere(l) == "" }):
-		return refusal(notAllowed, at, whyNotFromHere(listeners[0]), "%s admit a route from %s", cannot, x.ownNamespace())
+		help := whyNotFromHere(listeners[0])
+		return refusal(notAllowed, at, help, "%s admit a route from %s", cannot, x.ownNamespace())
 	}
 	return nil
 }

@@ -69,7 +69,8 @@ func (x *examination) examineMadeKeys(n need, found index.Resolution) {
 	for _, key := range n.parts {
 		if !keys.MayHave(key.text) {
 			const message = "%s %q writes no key %q into Secret %q"
-			x.report(missingKey, key.at, offerKeys(key.text, keys), message, maker.Kind, maker.Name, key.text, n.name.text)
+			help := offerKeys(key.text, keys)
+			x.report(missingKey, key.at, help, message, maker.Kind, maker.Name, key.text, n.name.text)
 		}
 	}
 }

@@ -20,7 +20,8 @@ import (
 
 // platformLabels are parts of the keys with which deployers and platforms label Namespaces.
 var platformLabels = []string{
-	"fluxcd.io/", "fluxcd.controlplane.io/", "argoproj.io/", "app.kubernetes.io/instance", "app.kubernetes.io/managed-by",
+	"fluxcd.io/", "fluxcd.controlplane.io/", "argoproj.io/",
+	"app.kubernetes.io/instance", "app.kubernetes.io/managed-by",
 	"pod-security.kubernetes.io/", "openshift.io/", "cattle.io/", "clastix.io/", "hnc.x-k8s.io/",
 }
 
@@ -60,8 +61,9 @@ func (x *examination) mayBeSelected(namespace string, selector *metav1.LabelSele
 
 func (v *inventory) mayAddLabel(key string) bool {
 	mentionsIt := func(e *index.Entry) bool { return e.Document.Mentions(key) }
-	return slices.ContainsFunc(platformLabels, func(part string) bool { return strings.Contains(key, part) }) ||
-		slices.ContainsFunc(labellers, func(kind string) bool { return slices.ContainsFunc(v.Find(kind, index.Any, ""), mentionsIt) })
+	mayAddIt := func(kind string) bool { return slices.ContainsFunc(v.Find(kind, index.Any, ""), mentionsIt) }
+	isInKey := func(part string) bool { return strings.Contains(key, part) }
+	return slices.ContainsFunc(platformLabels, isInKey) || slices.ContainsFunc(labellers, mayAddIt)
 }
 
 // ownLabels gives those that a Namespace's manifest has, and whether that is at hand.

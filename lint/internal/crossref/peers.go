@@ -44,7 +44,8 @@ func (m *marks) addPeers(s *check.Subject) {
 		to := yamlnode.Items(yamlnode.Get(rule, "to"))
 		m.addSplitPeers(s, subject, to)
 		ports := &namedPorts{names: m.portNamesOf(rule)}
-		if len(ports.names) == 0 || slices.ContainsFunc(to, func(n *yaml.Node) bool { return yamlnode.Get(n, "ipBlock") != nil }) {
+		isBlock := func(n *yaml.Node) bool { return yamlnode.Get(n, "ipBlock") != nil }
+		if len(ports.names) == 0 || len(to) == 0 || slices.ContainsFunc(to, isBlock) { // the peers may be any pods
 			continue
 		}
 		for _, n := range to {
@@ -90,12 +91,15 @@ func (m *marks) addSplitPeers(s *check.Subject, subject *peer, peers []*yaml.Nod
 
 // hasAllPods reports whether no pod that is not at hand can be among a peer's.
 func (x *examination) hasAllPods(p *peer) bool {
-	isBroad := p.isEveryPod() && (p.namespace == "" && x.entry.ScopedNamespace() != "" || x.HasOperated(index.Any, p.namespace))
+	isAnywhere := p.namespace == "" && x.entry.ScopedNamespace() != ""
+	isBroad := p.isEveryPod() && (isAnywhere || x.HasOperated(index.Any, p.namespace))
 	return !isBroad && x.IsKnownInFull(x.entry, p.namespace) && !x.MayLack(x.entry, "containers")
 }
 
 // injectedPorts are those of the sidecars that Istio, Linkerd and Dapr add to a pod.
-var injectedPorts = []string{"http-envoy-prom", "linkerd-proxy", "linkerd-admin", "dapr-http", "dapr-grpc", "dapr-internal", "dapr-metrics"}
+var injectedPorts = []string{
+	"http-envoy-prom", "linkerd-proxy", "linkerd-admin", "dapr-http", "dapr-grpc", "dapr-internal", "dapr-metrics",
+}
 
 func (n *namedPorts) examine(x *examination) {
 	var names []string
@@ -113,7 +117,7 @@ func (n *namedPorts) examine(x *examination) {
 		}
 		hasAll = hasAll && x.hasAllPods(p)
 	}
-	if len(n.on) == 0 || slices.ContainsFunc(names, isFilledInLater) {
+	if slices.ContainsFunc(names, isFilledInLater) {
 		return
 	}
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
@@ -129,8 +133,10 @@ func (n *namedPorts) examine(x *examination) {
 func (split *splitPeer) examine(x *examination) {
 	p := split.pods
 	selects := func(p *peer) bool { return len(selected(x.pods(), &p.selector, p.namespace, false)) > 0 }
-	if selects(split.subject) && !selects(p) && x.hasAllPods(p) && !x.mayMatchUnseen(&p.selector, x.pods(), p.namespace) {
-		const message = "the peer matches no pod in the policy's own namespace, and the peer beside it admits whole namespaces"
-		x.report(emptySelector, p.at, "to admit only these pods of those namespaces, drop the dash between the two selectors", message)
+	isEmpty := !selects(p) && x.hasAllPods(p) && !x.mayMatchUnseen(&p.selector, x.pods(), p.namespace)
+	if isEmpty && selects(split.subject) {
+		const message = "the peer matches no pod in this namespace, and the peer beside it admits whole namespaces"
+		const help = "to admit only these pods of those namespaces, drop the dash between the two selectors"
+		x.report(emptySelector, p.at, help, message)
 	}
 }

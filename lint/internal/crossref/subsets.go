@@ -73,7 +73,8 @@ func (m *marks) addSubsets(s *check.Subject) {
 		s.Keep(subsets{hostIn(s.Get("spec")), textsIn(s.Node, "spec/subsets/*/name")})
 	case s.Is(istioNetworking, "VirtualService"):
 		yamlnode.Walk(s.Get("spec"), func(key string, n *yaml.Node) bool {
-			if name := yamlnode.Get(n, "subset"); (key == "destination" || key == "mirror") && yamlnode.Text(name) != "" {
+			name := yamlnode.Get(n, "subset")
+			if (key == "destination" || key == "mirror") && yamlnode.Text(name) != "" {
 				s.Keep(&subsetUse{hostIn(n), m.mark(name)})
 			}
 			return true
@@ -83,8 +84,8 @@ func (m *marks) addSubsets(s *check.Subject) {
 
 func (u *subsetUse) mayBeIn(e *index.Entry) bool {
 	rule := index.FactOf[subsets](e)
-	return rule.host.mayCover(u.host) &&
-		(slices.Contains(rule.names, u.name.text) || slices.ContainsFunc(rule.names, isFilledInLater) || mayBeAmended(e))
+	mayBeIt := func(name string) bool { return name == u.name.text || isFilledInLater(name) }
+	return rule.host.mayCover(u.host) && (slices.ContainsFunc(rule.names, mayBeIt) || mayBeAmended(e))
 }
 
 // examine takes the DestinationRules of all namespaces, since which one applies depends on the client.
@@ -93,9 +94,10 @@ func (u *subsetUse) examine(x *examination) {
 		return
 	}
 	namespace := cmp.Or(u.host.namespace, x.entry.ScopedNamespace())
+	beside := x.Find(destinationRule, index.Any, namespace)
 	all := x.Find(destinationRule, index.Any, "")
 	// The rule is mostly beside the Service, which spares a search of all.
-	if slices.ContainsFunc(x.Find(destinationRule, index.Any, namespace), u.mayBeIn) || slices.ContainsFunc(all, u.mayBeIn) {
+	if slices.ContainsFunc(beside, u.mayBeIn) || slices.ContainsFunc(all, u.mayBeIn) {
 		return
 	}
 	var defined []string

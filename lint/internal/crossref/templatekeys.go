@@ -54,7 +54,8 @@ func checkTemplate(s *check.Subject, text string, at *yaml.Node, fetched secretk
 	if err != nil && !s.IsOpaque(text) {
 		// The parser's own words are left out, since they may quote a secret.
 		help := `check its braces, and read a key that has a hyphen as {{ index . "the-key" }}`
-		s.Add(s.Finding(missingKey, at, "the template does not parse, so the Secret gets none of its keys").WithHelp(help))
+		const message = "the template does not parse, so the Secret gets none of its keys"
+		s.Add(s.Finding(missingKey, at, message).WithHelp(help))
 	}
 	for _, read := range reads {
 		if fetched.MayHave(read.Key) {

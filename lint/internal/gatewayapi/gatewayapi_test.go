@@ -41,7 +41,8 @@ func TestCarries(t *testing.T) {
 		{"TCP", "UDPRoute", false},
 		{"HBONE", "TCPRoute", true},
 	} {
-		if got := (Listener{Protocol: test.protocol}).Carries(schema.GroupKind{Group: Group, Kind: test.kind}); got != test.want {
+		route := schema.GroupKind{Group: Group, Kind: test.kind}
+		if got := (Listener{Protocol: test.protocol}).Carries(route); got != test.want {
 			t.Errorf("%s for %s: got %t", test.protocol, test.kind, got)
 		}
 	}

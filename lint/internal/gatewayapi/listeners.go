@@ -111,7 +111,8 @@ func (l Listener) Carries(route schema.GroupKind) bool {
 
 // Allows reports whether allowedRoutes leaves room for a kind of route.
 func (l Listener) Allows(route schema.GroupKind) bool {
-	return len(l.Kinds) == 0 || slices.ContainsFunc(l.Kinds, func(kind schema.GroupKind) bool { return mayBeKind(kind, route) })
+	fits := func(kind schema.GroupKind) bool { return mayBeKind(kind, route) }
+	return len(l.Kinds) == 0 || slices.ContainsFunc(l.Kinds, fits)
 }
 
 // Serves reports whether the listener has a host name in common with a route.

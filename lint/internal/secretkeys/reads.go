@@ -13,7 +13,8 @@ type Read struct {
 }
 
 // Reads lists the keys that an ExternalSecret's template cannot do without, each once.
-// A field such as .key fails if the key is absent. The function index gives an empty text, which a template may be ready for.
+// A field such as .key fails if the key is absent.
+// The function index gives an empty text instead, which a template may be ready for.
 func Reads(template string) ([]Read, error) {
 	tree := parse.New("")
 	tree.Mode = parse.SkipFuncCheck

@@ -53,7 +53,8 @@ func generated(reference *yaml.Node, lookup Lookup) Set {
 	if kind != "Password" {
 		return Set{unknown}
 	}
-	password := lookup(schema.GroupKind{Group: "generators." + externalSecrets, Kind: kind}, yamlnode.TextAt(reference, "name"))
+	const group = "generators." + externalSecrets
+	password := lookup(schema.GroupKind{Group: group, Kind: kind}, yamlnode.TextAt(reference, "name"))
 	if password == nil {
 		return Set{unknown}
 	}
@@ -93,7 +94,7 @@ func rewritten(keys Set, step *yaml.Node) (result Set) {
 
 var braced = lazy.Regexp(`\$\{(\D[^}]*)\}`)
 
-// hasVariable reports whether a replacement has a ${NAME} that is no group of its expression, and so is filled in later.
+// hasVariable reports whether a replacement has a ${NAME} that is no group of its expression.
 func hasVariable(target string, expression *regexp.Regexp) bool {
 	return slices.ContainsFunc(braced().FindAllStringSubmatch(target, -1), func(match []string) bool {
 		return expression.SubexpIndex(match[1]) < 0

@@ -91,7 +91,8 @@ func bySealedSecret(o *manifest.Object, _ Lookup) *Written {
 	if o.Get("spec", "data") != nil { // the old form, which seals all keys as one value
 		return &Written{Keys: Set{unknown}}
 	}
-	keys := slices.Concat(yamlnode.Keys(o.Get("spec", "encryptedData")), yamlnode.Keys(o.Get("spec", "template", "data")))
+	keys := yamlnode.Keys(o.Get("spec", "encryptedData"))
+	keys = append(keys, yamlnode.Keys(o.Get("spec", "template", "data"))...)
 	const patch = "sealedsecrets.bitnami.com/patch"
 	adds := o.Annotation(patch) != "" || o.Get("spec", "template", "metadata", "annotations", patch) != nil
 	return &Written{Keys: setOf(keys...), Adds: adds}
