@@ -47,10 +47,14 @@ func (r *rendering) capabilities() (*common.Capabilities, error) {
 	}
 	capabilities.APIVersions = servedVersions.Get(release, builtInVersions)
 	// Only a chart that asks is worth the reading of CRDs.
-	if slices.ContainsFunc(r.templates(), func(f *templates.File) bool { return strings.Contains(f.Text, "APIVersions") }) {
+	if r.asksForKinds() {
 		capabilities.APIVersions = slices.Concat(capabilities.APIVersions, r.addedVersions())
 	}
 	return capabilities, nil
+}
+
+func (r *rendering) asksForKinds() bool {
+	return slices.ContainsFunc(r.templates(), func(f *templates.File) bool { return strings.Contains(f.Text, "APIVersions") })
 }
 
 // spellings are the two that discovery gives Helm: apps/v1 and apps/v1/Deployment.

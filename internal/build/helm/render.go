@@ -203,6 +203,7 @@ func (r *rendering) render() error {
 		r.built.Missing = unit.SomeObjects
 	}
 	r.addCRDs()
+	r.built.AsksForKinds = r.ByController && r.asksForKinds()
 	r.addDocuments(result)
 	r.built.LacksValues = r.OnDefaults && slices.ContainsFunc(r.documents, r.handsOnBlank)
 	return nil

@@ -1,6 +1,7 @@
 package plain
 
 import (
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -35,8 +36,9 @@ func Unchecked(input *load.Input, units []*unit.Unit) (findings []finding.Findin
 // InHelmfiles gives a test for the words of the input's helmfiles. It reads them on first use.
 func InHelmfiles(input *load.Input) func(word string) bool {
 	helmfiles := sync.OnceValue(func() (sources []*yamltext.Source) {
-		for _, source := range unread(input, input.Doubtful, nil) {
-			if isHelmfile(source) {
+		for _, source := range unread(input, slices.Concat(input.Unrecognized, input.Doubtful), nil) {
+			// One whose releases take their charts from a template is known only by its folder.
+			if isHelmfile(source) || filepath.Base(filepath.Dir(source.Name)) == "helmfile" {
 				sources = append(sources, source)
 			}
 		}

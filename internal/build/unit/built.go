@@ -23,6 +23,8 @@ type Built struct {
 	ChartCRDs map[*yamltext.Source]bool
 	// ChartName is that of the first chart that was rendered for it, if there is one.
 	ChartName string
+	// AsksForKinds says that a chart's templates ask which kinds the cluster has, so a new one may get fewer objects.
+	AsksForKinds bool
 	// Definitions have CRDs that are not applied with the objects, but define their kinds.
 	Definitions []*yamltext.Source
 	// Dropped has tests for the objects that their controller never applies, such as one that a later object replaces.
@@ -71,6 +73,7 @@ func Merge(parts ...Built) Built {
 		maps.Copy(all.Maps, part.Maps)
 		maps.Copy(all.ChartCRDs, part.ChartCRDs)
 		all.ChartName = cmp.Or(all.ChartName, part.ChartName)
+		all.AsksForKinds = all.AsksForKinds || part.AsksForKinds
 		all.Definitions = append(all.Definitions, part.Definitions...)
 		all.Dropped = append(all.Dropped, part.Dropped...)
 		all.Skipped = append(all.Skipped, part.Skipped...)

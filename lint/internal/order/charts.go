@@ -5,77 +5,109 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// chart says which CRDs a well-known chart brings, for when it is not pulled.
+// chart says which CRDs a well-known chart brings.
 type chart struct {
-	groups []string
-	// switches are the values that turn the CRDs on or off. Without any of them, isOptIn says that they are off.
-	switches []string
+	// defines lists groups, or single kinds as KIND.GROUP, with spaces between them.
+	defines string
+	// switches lists the values that turn the CRDs on or off. If none is given, they are on unless isOptIn is set.
+	switches string
 	isOptIn  bool
+	// isByProgram says that the chart's program makes the CRDs, so they are not seen even if the chart is pulled.
+	isByProgram bool
 }
 
 // charts leaves out network plugins, since a cluster has one before any controller runs.
 var charts = map[string]chart{
-	"cert-manager": {
-		groups:   []string{"acme.cert-manager.io", "cert-manager.io"},
-		switches: []string{"crds.enabled", "installCRDs"},
-		isOptIn:  true,
+	"argo-cd": {
+		defines:  "Application.argoproj.io ApplicationSet.argoproj.io AppProject.argoproj.io",
+		switches: "crds.install",
 	},
-	"cloudnative-pg":            {groups: []string{"postgresql.cnpg.io"}, switches: []string{"crds.create"}},
-	"external-secrets":          {groups: []string{"external-secrets.io", "generators.external-secrets.io"}, switches: []string{"installCRDs"}},
-	"gateway-helm":              {groups: []string{"gateway.envoyproxy.io"}, switches: []string{"crds.enabled"}},
-	"grafana-operator":          {groups: []string{"grafana.integreatly.org"}},
-	"keda":                      {groups: []string{"keda.sh", "eventing.keda.sh"}, switches: []string{"crds.install"}},
-	"kube-prometheus-stack":     {groups: []string{"monitoring.coreos.com"}, switches: []string{"crds.enabled"}},
-	"kyverno":                   {groups: []string{"kyverno.io", "policies.kyverno.io"}, switches: []string{"crds.install"}},
-	"longhorn":                  {groups: []string{"longhorn.io"}},
-	"metallb":                   {groups: []string{"metallb.io"}, switches: []string{"crds.enabled"}},
-	"prometheus-operator-crds":  {groups: []string{"monitoring.coreos.com"}},
-	"rook-ceph":                 {groups: []string{"ceph.rook.io"}, switches: []string{"crds.enabled"}},
-	"sealed-secrets":            {groups: []string{"bitnami.com"}},
-	"strimzi-kafka-operator":    {groups: []string{"kafka.strimzi.io"}},
-	"traefik":                   {groups: []string{"traefik.io"}},
-	"victoria-metrics-operator": {groups: []string{"operator.victoriametrics.com"}, switches: []string{"crds.enabled"}},
+	"argo-rollouts": {
+		defines:  "Rollout.argoproj.io AnalysisTemplate.argoproj.io ClusterAnalysisTemplate.argoproj.io",
+		switches: "installCRDs",
+	},
+	"external-secrets": {
+		defines:  "external-secrets.io generators.external-secrets.io",
+		switches: "installCRDs",
+	},
+	"victoria-metrics-k8s-stack": {
+		defines:  "operator.victoriametrics.com",
+		switches: "victoria-metrics-operator.enabled",
+	},
+	"cert-manager": {defines: "cert-manager.io", switches: "crds.enabled installCRDs", isOptIn: true},
+	"crossplane":   {defines: "pkg.crossplane.io apiextensions.crossplane.io", isByProgram: true},
+
+	"cloudnative-pg":            {defines: "postgresql.cnpg.io", switches: "crds.create"},
+	"flagger":                   {defines: "flagger.app"},
+	"gatekeeper":                {defines: "templates.gatekeeper.sh config.gatekeeper.sh mutations.gatekeeper.sh"},
+	"gateway-api":               {defines: "gateway.networking.k8s.io"},
+	"gateway-helm":              {defines: "gateway.envoyproxy.io", switches: "crds.enabled"},
+	"grafana-operator":          {defines: "grafana.integreatly.org"},
+	"karpenter":                 {defines: "karpenter.sh karpenter.k8s.aws"},
+	"keda":                      {defines: "keda.sh eventing.keda.sh", switches: "crds.install"},
+	"kube-prometheus-stack":     {defines: "monitoring.coreos.com", switches: "crds.enabled"},
+	"kyverno":                   {defines: "kyverno.io policies.kyverno.io", switches: "crds.install"},
+	"longhorn":                  {defines: "longhorn.io"},
+	"metallb":                   {defines: "metallb.io", switches: "crds.enabled"},
+	"opentelemetry-operator":    {defines: "opentelemetry.io", switches: "crds.create"},
+	"prometheus-operator-crds":  {defines: "monitoring.coreos.com"},
+	"rook-ceph":                 {defines: "ceph.rook.io", switches: "crds.enabled"},
+	"sealed-secrets":            {defines: "SealedSecret.bitnami.com"},
+	"strimzi-kafka-operator":    {defines: "kafka.strimzi.io"},
+	"tailscale-operator":        {defines: "tailscale.com", switches: "installCRDs"},
+	"traefik":                   {defines: "traefik.io"},
+	"trust-manager":             {defines: "trust.cert-manager.io", switches: "crds.enabled"},
+	"velero":                    {defines: "velero.io"},
+	"victoria-metrics-operator": {defines: "operator.victoriametrics.com", switches: "crds.enabled"},
+	"volsync":                   {defines: "volsync.backube", switches: "manageCRDs"},
 }
 
-// withUnseenSources adds the units that could not be built and bring the CRDs of a group.
-// If there is a source for sure, it also adds those that only may.
-func (d *deployment) withUnseenSources(sources []source, group string) []source {
-	var doubtful []source
-	for _, r := range d.rollouts {
-		switch s := (source{event: r.start, unit: r.unit}); {
-		case r.unit.Missing == unit.Nothing:
-		case r.brings(group):
-			sources = append(sources, s)
-		case r.mayBring(group):
-			doubtful = append(doubtful, s)
+func (c chart) hasKind(kind schema.GroupKind) bool {
+	for word := range strings.FieldsSeq(c.defines) {
+		if word == kind.Group || word == kind.String() {
+			return true
 		}
 	}
-	if len(sources) == 0 {
-		return nil
+	return false
+}
+
+// withUnseenSources adds the units that bring a kind's CRD without showing it.
+// If the CRD has any source then, it also adds those that only may.
+func (d *deployment) withUnseenSources(sources []source, kind schema.GroupKind) []source {
+	var others []*rollout
+	for _, r := range d.rollouts {
+		if slices.ContainsFunc(r.unit.Wants, func(item cache.Item) bool { return r.bringsUnseen(item.Name, kind) }) {
+			sources = append(sources, source{event: r.start, unit: r.unit})
+		} else if r.unit.Missing != unit.Nothing {
+			others = append(others, r)
+		}
 	}
-	return append(sources, doubtful...)
+	for _, r := range others {
+		if len(sources) > 0 && r.mayBring(kind) {
+			sources = append(sources, source{event: r.start, unit: r.unit})
+		}
+	}
+	return sources
 }
 
-func (r *rollout) brings(group string) bool {
-	return slices.ContainsFunc(r.unit.Wants, func(item cache.Item) bool {
-		known := charts[item.Name]
-		return slices.Contains(known.groups, group) && r.installsCRDs(known)
-	})
-}
-
-func (r *rollout) installsCRDs(c chart) bool {
+func (r *rollout) bringsUnseen(chartName string, kind schema.GroupKind) bool {
+	c, isKnown := charts[chartName]
+	if !isKnown || r.unit.Missing == unit.Nothing && !c.isByProgram || !c.hasKind(kind) {
+		return false
+	}
 	helm := r.spec("source", "helm")
 	if yamlnode.Text(r.spec("install", "crds")) == "Skip" || yamlnode.IsTrue(yamlnode.Get(helm, "skipCrds")) {
 		return false
 	}
 	var given []*yaml.Node
-	for _, path := range c.switches {
+	for path := range strings.FieldsSeq(c.switches) {
 		for _, values := range []*yaml.Node{r.spec("values"), yamlnode.Get(helm, "valuesObject")} {
 			if value := yamlnode.Get(values, strings.Split(path, ".")...); value != nil {
 				given = append(given, value)
@@ -85,18 +117,25 @@ func (r *rollout) installsCRDs(c chart) bool {
 	return slices.ContainsFunc(given, yamlnode.IsTrue) || len(given) == 0 && !c.isOptIn
 }
 
-// mayBring goes by the unit's name and by what it lacks: those speak of CRDs, or of the group's project.
-func (r *rollout) mayBring(group string) bool {
-	hints := r.name + yamlnode.Text(r.spec("path"))
+// mayBring goes by the names of a unit that was not built, and of what it lacks.
+// They must speak of the kind's project, or of CRDs and of no other project.
+func (r *rollout) mayBring(kind schema.GroupKind) bool {
+	own := strings.ToLower(r.name + " " + yamlnode.Text(r.spec("path")))
+	all := own
 	for _, item := range r.unit.Wants {
 		if _, isKnown := charts[item.Name]; isKnown {
 			return false
 		}
-		hints += " " + item.URL + " " + item.Name
+		all += strings.ToLower(" " + item.URL + " " + item.Name)
 	}
-	hints = strings.ToLower(hints)
-	words := strings.Split(group, ".")
-	return strings.Contains(hints, "crd") || slices.ContainsFunc(words[:len(words)-1], func(word string) bool {
-		return word != "k8s" && strings.Contains(hints, word)
-	})
+	isOfAnother := false
+	for name, c := range charts {
+		if strings.Contains(own, name) && c.hasKind(kind) {
+			return true
+		}
+		isOfAnother = isOfAnother || strings.Contains(own, name)
+	}
+	words := strings.Split(kind.Group, ".")
+	isNamed := func(word string) bool { return word != "k8s" && strings.Contains(all, word) }
+	return strings.Contains(all, "crd") && !isOfAnother || slices.ContainsFunc(words[:len(words)-1], isNamed)
 }

@@ -35,7 +35,8 @@ func (d *deployment) needsToBind(claim *index.Entry) []*need {
 		return yamlnode.TextAt(e.Object().Node, "spec", "storageClassName") == class.Name
 	}
 	if at != nil && !slices.ContainsFunc(d.all.Named(volume, index.Any), isOfClass) {
-		needs = append(needs, d.needOf(claim, link{target: index.Ref{GroupKind: storageClass, Name: class.Name}, at: at}))
+		target := index.Ref{GroupKind: storageClass, Name: class.Name}
+		needs = append(needs, d.needOf(claim, link{target: target, at: at, why: running}))
 	}
 	if yamlnode.Text(class.Object().Get("volumeBindingMode")) == "WaitForFirstConsumer" {
 		at = cmp.Or(at, claim.Object().Get("metadata", "name"))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/hook"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
@@ -20,8 +21,10 @@ var excuses = []func(*deployment, cause) bool{
 
 func (d *deployment) excusedIn(circle []*need) *need {
 	for _, n := range circle {
-		if n.why != nil && slices.ContainsFunc(excuses, func(excuse func(*deployment, cause) bool) bool { return excuse(d, n.cause) }) {
-			return n
+		for _, isExcused := range excuses {
+			if n.why != nil && isExcused(d, n.cause) {
+				return n
+			}
 		}
 	}
 	return nil
@@ -34,10 +37,9 @@ func (*deployment) isHookOrder(c cause) bool {
 	return c.why == running && isHook && isJob(c.by) && c.target.Group == "" && slices.ContainsFunc(c.sources, isBeside)
 }
 
-// mayBeConditional holds if a chart was rendered with a CRD at hand. It may make the custom resource only then.
+// mayBeConditional holds for a custom resource of a chart that may make it only where its CRD is.
 func (*deployment) mayBeConditional(c cause) bool {
-	isOutsideCharts := func(s source) bool { return s.entry != nil && s.unit.ChartName == "" }
-	return c.at == nil && c.target.Kind != "Namespace" && c.by.Unit().ChartName != "" && slices.ContainsFunc(c.sources, isOutsideCharts)
+	return c.target.GroupKind == manifest.CRDKind && c.at == nil && c.by.Unit().AsksForKinds
 }
 
 // mayHaveOwnStage holds if kustomize-controller is told to apply further kinds ahead of the rest.
@@ -57,8 +59,9 @@ func (*deployment) isInstalledByHelmfile(c cause) bool {
 
 // isInBootstrapFiles holds for an object that is also in a file which no controller applies, and which is for starting.
 func (d *deployment) isInBootstrapFiles(c cause) bool {
-	return c.why != dependency && slices.ContainsFunc(d.cluster.Loose().Named(c.target.GroupKind, index.Any), func(e *index.Entry) bool {
+	isCopy := func(e *index.Entry) bool {
 		isTarget := e.Name == c.target.Name || definedBy(e) == c.target
 		return isTarget && strings.Contains(strings.ToLower(e.File()), "bootstrap")
-	})
+	}
+	return c.why != dependency && slices.ContainsFunc(d.cluster.Loose().Named(c.target.GroupKind, index.Any), isCopy)
 }

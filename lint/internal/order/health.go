@@ -15,7 +15,9 @@ import (
 )
 
 var (
-	autoscaler = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
+	secretStore = schema.GroupKind{Group: "external-secrets.io", Kind: "SecretStore"}
+	issuer      = schema.GroupKind{Group: "cert-manager.io", Kind: "Issuer"}
+	autoscaler  = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
 
 	ofPods = references("ConfigMap", "Secret", "ServiceAccount", "PersistentVolumeClaim")
 	// ofWorkload also has the classes without which the server refuses its pods.
@@ -38,14 +40,16 @@ var toRun = map[schema.GroupKind][]reader{
 	{Group: "argoproj.io", Kind: "Rollout"}: ofWorkload,
 	reftable.Claim:                          {named("spec/volumeName", volume)},
 
+	{Group: "apiregistration.k8s.io", Kind: "APIService"}: {references("Service")},
+
 	autoscaler:                               ofScaler,
 	{Group: "keda.sh", Kind: "ScaledObject"}: ofScaler,
 
 	{Group: "external-secrets.io", Kind: "ExternalSecret"}: {
-		field{"spec/secretStoreRef", schema.GroupKind{Group: "external-secrets.io", Kind: "SecretStore"}, always, nil}.read,
+		field{path: "spec/secretStoreRef", kind: secretStore, isReady: always}.read,
 	},
 	{Group: "cert-manager.io", Kind: "Certificate"}: {
-		field{"spec/issuerRef", schema.GroupKind{Group: "cert-manager.io", Kind: "Issuer"}, always, nil}.read,
+		field{path: "spec/issuerRef", kind: issuer, isReady: always}.read,
 	},
 
 	{Group: deployer.FluxSources, Kind: "HelmChart"}: {sourceAt("spec/sourceRef")},

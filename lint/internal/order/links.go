@@ -54,9 +54,12 @@ func (f field) read(e *index.Entry) (links []link) {
 		}
 		if group, _, hasGroup := strings.Cut(yamlnode.TextAt(n, "apiVersion"), "/"); hasGroup {
 			target.Group = group
+		} else if group := yamlnode.TextAt(n, "group"); group != "" {
+			target.Group = group
 		}
 		if target.Name != "" && !yamlnode.IsTrue(yamlnode.Get(n, "optional")) {
-			links = append(links, link{target: target, at: n, isToBeReady: f.isReady != nil && f.isReady(n), why: f.why})
+			isToBeReady := f.isReady != nil && f.isReady(n)
+			links = append(links, link{target: target, at: n, isToBeReady: isToBeReady, why: f.why})
 		}
 	})
 	return links
@@ -79,7 +82,8 @@ func references(kinds ...string) reader {
 	return func(e *index.Entry) (links []link) {
 		for _, ref := range reftable.Of(e.Object(), podTemplatesOf(e)) {
 			if ref.Need == reftable.Strong && ref.Name != "" && slices.Contains(kinds, ref.Kind.Kind) {
-				target := index.Ref{GroupKind: ref.Kind, Namespace: cmp.Or(ref.Namespace, e.ScopedNamespace()), Name: ref.Name}
+				namespace := cmp.Or(ref.Namespace, e.ScopedNamespace())
+				target := index.Ref{GroupKind: ref.Kind, Namespace: namespace, Name: ref.Name}
 				links = append(links, link{target: target, at: ref.Node})
 			}
 		}

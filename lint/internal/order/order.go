@@ -32,15 +32,23 @@ func finish(c *check.Cluster, all *index.Complete) (findings []finding.Finding) 
 		return nil
 	}
 	d := newDeployment(c, all, units)
+	type fault struct {
+		by     *index.Entry
+		target index.Ref
+	}
+	isReported := map[fault]bool{}
 	breakCircles(d.goals, func(circle []*need) *need {
 		if excused := d.excusedIn(circle); excused != nil {
 			return excused
 		}
 		circle = fromCulprit(circle)
-		if by := circle[0].by; by != nil && by.IsFinal() {
-			findings = append(findings, d.report(circle))
+		culprit := circle[0]
+		// A dry run and a wave may both need one CRD.
+		if key := (fault{culprit.by, culprit.target}); key.by != nil && key.by.IsFinal() && !isReported[key] {
+			isReported[key] = true
+			findings = append(findings, report(circle))
 		}
-		return circle[0]
+		return culprit
 	})
 	return findings
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
@@ -20,34 +21,34 @@ type cause struct {
 
 // reason is a sort of need.
 type reason struct {
-	// message has a place for what is needed, and one for what makes that. Without it, the circle speaks for itself.
+	// message has a place for what is needed. Without it, the circle speaks for itself.
 	message, help string
 }
 
 var (
 	dryRun = &reason{
-		"Flux's dry run fails without %s, which comes from %s",
+		"Flux's dry run fails without %s",
 		"deploy that from a Kustomization of its own, on which this object's Kustomization depends",
 	}
 	argoDryRun = &reason{
-		"Argo CD's dry run fails without %s, which comes from %s",
+		"Argo CD's dry run fails without %s",
 		"give this object the sync option SkipDryRunOnMissingResource=true, or move it to another Application",
 	}
 	install = &reason{
-		"Helm cannot install the release without %s, which comes from %s",
-		"move the CRD to the chart's crds folder, or to a release that is installed first",
+		"Helm cannot install the release without %s",
+		"deploy that before this release; a chart's own CRDs go into its crds folder",
 	}
-	syncWave      = &reason{"the sync stops at this object without %s, which comes from %s", "give this object a later wave"}
+	syncWave      = &reason{"the sync stops at this object without %s", "give this object a later wave"}
 	firstConsumer = &reason{
-		"this claim is waited for, and is not bound without %s, which comes from %s",
+		"this claim is waited for, and is not bound without %s",
 		"apply the claim together with the first workload that mounts it",
 	}
 	running = &reason{
-		"this object is waited for, and is not ready without %s, which comes from %s",
+		"this object is waited for, and is not ready without %s",
 		"deploy that together with this object, or before it",
 	}
 	dependency  = &reason{help: "remove this dependency, or move what is needed to a unit of its own"}
-	input       = &reason{"this cannot start without %s, which comes from %s", "move that to a unit that does not wait for this one"}
+	input       = &reason{"this cannot be built without %s", "deploy that from a unit that does not wait for this one"}
 	healthCheck = &reason{help: "remove this health check"}
 )
 
@@ -66,24 +67,24 @@ func fromCulprit(circle []*need) []*need {
 	return circle
 }
 
-func (d *deployment) report(circle []*need) finding.Finding {
+func report(circle []*need) finding.Finding {
 	culprit, o := circle[0], circle[0].by.Object()
 	at := culprit.at
-	if at == nil && culprit.target.Kind == "Namespace" {
+	if at == nil && culprit.target.GroupKind == reftable.Namespace {
 		at = o.Get("metadata", "namespace")
 	}
 	at = cmp.Or(at, o.Get("kind"))
 	names := namesIn(circle)
 	way := strings.Join(append(names, names[0]), " -> ")
 	if isOnlyDependencies(circle) {
-		way = strings.ReplaceAll(way, o.Kind+" ", "")
-		return o.Finding(finding.GitOpsInvalid, at, "the dependencies form a circle, so none of them is applied: %s", way)
+		const message = "the dependencies form a circle, so none of them is applied: %s"
+		return o.Finding(finding.GitOpsInvalid, at, message, strings.ReplaceAll(way, o.Kind+" ", ""))
 	}
-	message := "these wait for one another: " + way
+	message := "each of these waits for the next: " + way
 	if culprit.why.message != "" {
-		message = fmt.Sprintf(culprit.why.message, culprit.wanted(), culprit.origin())
-		if len(names) > 2 {
-			message += "; " + "these wait for one another: " + way
+		message = fmt.Sprintf(culprit.why.message, culprit.wanted()) + ", which " + culprit.origin()
+		if len(names) > 2 && culprit.sources[0].unit != culprit.by.Unit() {
+			message += ": " + way
 		}
 	}
 	return o.Finding(rule, at, "on a new cluster, %s", message).WithHelp(culprit.why.help)
@@ -110,22 +111,24 @@ func namesIn(circle []*need) (names []string) {
 func (c cause) wanted() string {
 	switch {
 	case c.why == firstConsumer:
-		return "the pods of " + c.sources[0].entry.Kind + " " + c.sources[0].entry.Name
+		return "a pod of " + c.sources[0].entry.Kind + " " + c.sources[0].entry.Name
 	case c.target.GroupKind == manifest.CRDKind && c.at == nil:
 		return "the CRD of " + c.target.Name
 	}
 	return fmt.Sprintf("%s %q", c.target.Kind, c.target.Name)
 }
 
+// origin says where the wanted object comes from.
 func (c cause) origin() string {
 	s := c.sources[0]
-	switch {
+	switch by := s.unit.Deployer; {
 	case s.unit == c.by.Unit() && s.unit.Apply.ByArgoCD && s.entry != nil:
-		return fmt.Sprintf("%s, after this object's %s", syncOf(s.entry).Wave(), syncOf(c.by).Wave())
-	case s.unit.Deployer == nil:
-		return s.event.name
+		return fmt.Sprintf("comes in %s, after this object's %s", syncOf(s.entry).Wave(), syncOf(c.by).Wave())
+	case by == nil:
+		return "comes from " + s.event.name + " only later"
 	case s.unit == c.by.Unit():
-		return "the same " + s.unit.Deployer.Kind
+		return "comes with the same " + by.Kind
+	default:
+		return "comes from " + by.Kind + " " + by.Name() + " only later"
 	}
-	return s.unit.Deployer.Kind + " " + s.unit.Deployer.Name() + ", which waits for this"
 }

@@ -3,13 +3,9 @@ package order
 import (
 	"cmp"
 	"slices"
-	"strings"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/index"
@@ -65,8 +61,9 @@ func (d *deployment) sourceOf(e *index.Entry, isToBeReady bool) source {
 func (d *deployment) sourcesOfNamed(e *index.Entry, l link) (sources []source) {
 	target := l.target
 	isItself := target.GroupKind == e.GroupKind() && target.Name == e.Name && target.Namespace == e.KnownNamespace()
-	isInstalled := l.why != dependency && deployer.IsBootstrap(target.Kind, target.Namespace, target.Name)
-	if isInstalled || isItself && l.why == healthCheck || index.IsWellKnown(target.Kind, target.Namespace, target.Name) {
+	isInstalled := target.Group == deployer.FluxSources && deployer.IsBootstrap(target.Kind, target.Namespace, target.Name)
+	isInstalled = isInstalled || index.IsWellKnown(target.Kind, target.Namespace, target.Name)
+	if isInstalled || isItself && l.why == healthCheck {
 		return nil
 	}
 	for _, found := range d.all.Find(target.Kind, target.Name, target.Namespace) {
@@ -103,48 +100,3 @@ func (d *deployment) makersOf(e *index.Entry, target index.Ref) (makers []*index
 
 // secretMakers say for sure which Secret they make. For any other kind that is a guess.
 var secretMakers = []string{"ExternalSecret", "ClusterExternalSecret", "SealedSecret", "Certificate"}
-
-// sourcesOf is for a CRD or a Namespace.
-func (d *deployment) sourcesOf(target index.Ref) []source {
-	sources, isKnown := d.sources[target]
-	if !isKnown {
-		sources = d.findSources(target)
-		d.sources[target] = sources
-	}
-	return sources
-}
-
-func (d *deployment) findSources(target index.Ref) (sources []source) {
-	if d.isInstalled(target) {
-		return nil
-	}
-	if target.GroupKind == reftable.Namespace {
-		for _, e := range d.all.Named(reftable.Namespace, target.Name) {
-			sources = append(sources, d.sourceOf(e, false))
-		}
-		for _, r := range d.rollouts {
-			if r.unit.Namespace == target.Name && r.createsNamespace() {
-				sources = append(sources, source{event: r.start, unit: r.unit})
-			}
-		}
-		return sources
-	}
-	for _, e := range d.all.Find(manifest.CRDKind.Kind, index.Any, "") {
-		if definedBy(e) == target {
-			sources = append(sources, d.sourceOf(e, false))
-		}
-	}
-	return d.withUnseenSources(sources, target.Namespace)
-}
-
-// isInstalled reports whether a CRD or a Namespace is Kubernetes' own, or that of the controller which starts it all.
-func (d *deployment) isInstalled(target index.Ref) bool {
-	first := d.rollouts[0].unit.Deployer
-	if target.GroupKind == reftable.Namespace {
-		isSystems := target.Name == metav1.NamespaceDefault || strings.HasPrefix(target.Name, "kube-")
-		return isSystems || target.Name == deployer.BootstrapSource || target.Name == first.Namespace()
-	}
-	isFluxs := func(group string) bool { return strings.Contains(group, "fluxcd.") }
-	group := target.Namespace
-	return group == first.Group || isFluxs(group) && isFluxs(first.Group)
-}

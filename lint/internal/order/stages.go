@@ -7,7 +7,6 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/slipway-krm/slipway/internal/base/group"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/hook"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -38,7 +37,7 @@ var fluxDefinitions = []schema.GroupKind{
 	{Group: "storage.k8s.io", Kind: "CSIDriver"},
 }
 
-// addFluxStages follows ApplyAllStaged in fluxcd/pkg/ssa. Nothing of a stage is applied until all of it passes a dry run.
+// addFluxStages follows ApplyAllStaged in fluxcd/pkg/ssa. A stage is applied once all of it passes a dry run.
 func (r *rollout) addFluxStages() {
 	var stages [3][]*index.Entry
 	for _, e := range r.objects {
@@ -68,36 +67,34 @@ func (r *rollout) addFluxStages() {
 
 // addHelmStages follows Helm's install, which must know every kind of a stage before it makes any object of that.
 func (r *rollout) addHelmStages() {
-	var crds, before, main, after []*index.Entry
+	var first, before, main, later []*index.Entry
 	for _, e := range r.objects {
 		switch h := index.FactOf[*hook.Hook](e); {
-		case r.unit.ChartCRDs[e.Document.Source]:
-			crds = append(crds, e)
+		case r.unit.ChartCRDs[e.Document.Source], e.GroupKind() == reftable.Namespace:
+			first = append(first, e)
 		case h == nil:
 			main = append(main, e)
 		case h.At(hook.PreInstall):
 			before = append(before, e)
 		case h.At(hook.PostInstall):
-			after = append(after, e)
+			later = append(later, e)
 		}
 	}
-	r.apply(slices.Concat(crds, before), nil)
-	r.apply(main, func() []*need { return append(r.toAdmit(main, install, kindOf), r.toBeReady(jobsIn(before))...) })
-	awaited := slices.Clone(main)
-	if yamlnode.IsTrue(r.spec("install", "disableWait")) {
-		awaited = nil
-	} else if yamlnode.IsTrue(r.spec("install", "disableWaitForJobs")) {
-		awaited = slices.DeleteFunc(awaited, func(e *index.Entry) bool { return e.Kind == "Job" })
+	r.apply(slices.Concat(first, before), nil)
+	r.apply(main, func() []*need {
+		return append(r.toAdmit(main, install, kindOf, namespaceOf), r.toBeReady(jobsIn(before))...)
+	})
+	ready := r.then(func() []*need { return r.toBeReady(slices.DeleteFunc(slices.Clone(main), r.helmPassesOver)) })
+	for _, e := range later {
+		r.applied[e] = ready
 	}
-	// Helm 3 waits for no custom resource.
-	awaited = slices.DeleteFunc(awaited, func(e *index.Entry) bool { return strings.Contains(e.Group, ".") })
-	ready := r.then(func() []*need { return r.toBeReady(awaited) })
-	if len(after) > 0 {
-		for _, e := range after {
-			r.applied[e] = ready
-		}
-		r.then(func() []*need { return r.toBeReady(jobsIn(after)) })
-	}
+	r.then(func() []*need { return r.toBeReady(jobsIn(later)) })
+}
+
+// helmPassesOver reports whether an install may end before an object is ready. Helm 3 waits for no custom resource.
+func (r *rollout) helmPassesOver(e *index.Entry) bool {
+	return yamlnode.IsTrue(r.spec("install", "disableWait")) || strings.Contains(e.Group, ".") ||
+		e.Kind == "Job" && yamlnode.IsTrue(r.spec("install", "disableWaitForJobs"))
 }
 
 // jobsIn gives the hooks that are waited for.
@@ -106,78 +103,3 @@ func jobsIn(hooks []*index.Entry) []*index.Entry {
 }
 
 func isJob(e *index.Entry) bool { return e.Kind == "Job" || e.Kind == "Pod" }
-
-func syncOf(e *index.Entry) hook.Sync { return index.FactOf[hook.Sync](e) }
-
-// addWaves follows Sync in gitops-engine. It applies what it can of a wave, and goes on once all of that is healthy.
-func (r *rollout) addWaves() {
-	objects := slices.DeleteFunc(slices.Clone(r.objects), func(e *index.Entry) bool { return !syncOf(e).IsInGoodSync() })
-	slices.SortStableFunc(objects, func(a, b *index.Entry) int { return syncOf(a).Compare(syncOf(b)) })
-	r.then(func() []*need { return r.toPassArgoDryRun(objects) })
-	var toGoOn func() []*need
-	for _, wave := range group.By(objects, func(e *index.Entry) hook.Wave { return syncOf(e).Wave() }) {
-		r.apply(wave, toGoOn)
-		toGoOn = func() []*need { return append(r.toAdmit(wave, syncWave, kindOf, namespaceOf), r.toBeReady(wave)...) }
-	}
-	r.then(toGoOn)
-	r.advanceDefinitions(objects)
-}
-
-// advanceDefinitions moves a CRD or a Namespace to the wave of the first object that needs it, as Argo CD does.
-func (r *rollout) advanceDefinitions(objects []*index.Entry) {
-	if len(objects) == 0 || r.applied[objects[0]] == r.applied[objects[len(objects)-1]] {
-		return
-	}
-	firstNeeded := map[index.Ref]*event{}
-	for _, e := range objects {
-		if earlier := firstNeeded[definedBy(e)]; earlier != nil {
-			r.applied[e] = earlier
-		}
-		for _, ref := range []index.Ref{crdOf(e.GroupKind()), namespaceRef(e.ScopedNamespace())} {
-			if firstNeeded[ref] == nil {
-				firstNeeded[ref] = r.applied[e]
-			}
-		}
-	}
-}
-
-// toPassArgoDryRun has the kinds that must be known before the first wave: those that another unit defines.
-func (r *rollout) toPassArgoDryRun(objects []*index.Entry) []*need {
-	const skips = "SkipDryRunOnMissingResource=true"
-	if r.hasSyncOption(skips) {
-		return nil
-	}
-	objects = slices.DeleteFunc(slices.Clone(objects), func(e *index.Entry) bool {
-		sources := r.sourcesOf(crdOf(e.GroupKind()))
-		return len(sources) == 0 || slices.ContainsFunc(sources, func(s source) bool { return s.unit == r.unit }) ||
-			e.Document.Mentions(skips)
-	})
-	return r.toAdmit(objects, argoDryRun, kindOf)
-}
-
-func (r *rollout) hasSyncOption(option string) bool {
-	return slices.Contains(yamlnode.Texts(r.spec("syncPolicy", "syncOptions")), option)
-}
-
-// createsNamespace reports whether the controller makes the unit's namespace, if that is not there.
-func (r *rollout) createsNamespace() bool {
-	return yamlnode.IsTrue(r.spec("install", "createNamespace")) || r.hasSyncOption("CreateNamespace=true")
-}
-
-func namespaceRef(name string) index.Ref { return index.Ref{GroupKind: reftable.Namespace, Name: name} }
-
-// crdOf stands for a CRD by the kind that it defines, since only the CRD itself tells its plural.
-func crdOf(kind schema.GroupKind) index.Ref {
-	return index.Ref{GroupKind: manifest.CRDKind, Namespace: kind.Group, Name: kind.Kind}
-}
-
-// definedBy is zero unless the object is a CRD or a Namespace.
-func definedBy(e *index.Entry) index.Ref {
-	switch {
-	case e.Definition != nil && e.Definition.CRD != nil:
-		return crdOf(e.Definition.GroupKind)
-	case e.GroupKind() == reftable.Namespace:
-		return namespaceRef(e.Name)
-	}
-	return index.Ref{}
-}
