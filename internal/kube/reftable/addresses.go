@@ -68,11 +68,12 @@ func standsAlone(before, address, after string) bool {
 	isComment := strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") || strings.Contains(line, " # ")
 	isFilledIn := before != "" && strings.ContainsAny(before[len(before)-1:], `$%})>*\`)
 	isField := strings.HasSuffix(before, ".") && !strings.Contains(address, ".cluster.local") && !strings.Contains(address, ":")
-	return !isComment && !isFilledIn && !isField && firstWord(after) == ""
+	goesOn := firstWord(after) != "" // also in another domain, such as clusterset.local
+	return !isComment && !isFilledIn && !isField && !goesOn
 }
 
 // hostEndings are those of the variables that say where another program is.
-var hostEndings = []string{"_HOST", "_HOSTNAME", "_ADDR", "_ADDRESS", "_URL", "_URI", "_ENDPOINT"}
+var hostEndings = []string{"_HOST", "_ADDR", "_ADDRESS", "_URL", "_URI", "_ENDPOINT"}
 
 var shortAddress = lazy.Regexp(`^(?:https?://|grpc://|tcp://|redis://)?(([a-z][a-z0-9-]*)(?::(\d+))?)(?:/.*)?$`)
 

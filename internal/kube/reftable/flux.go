@@ -38,6 +38,8 @@ func fluxRows() []row {
 		at("spec/verify/secretRef", secret),
 		at("spec/git/commit/signingKey/secretRef", secret),
 		at("spec/decryption/secretRef", firstSecret),
+		at("spec/valuesFrom/*", object{need: External}.read),
+		at("spec/postBuild/substituteFrom/*", object{need: External}.read),
 		at("spec/kubeConfig/secretRef", firstSecret),
 		at("spec/kubeConfig/configMapRef", object{kind: ConfigMap, need: External}.read),
 	}

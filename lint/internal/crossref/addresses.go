@@ -74,8 +74,9 @@ func (x *examination) examineAddress(a address) *problem {
 	switch found := x.Resolve(x.entry, wanted); {
 	case found.State == index.Here:
 		if a.port != "" && !slices.ContainsFunc(found.Entries, a.reaches) {
-			ports := slices.DeleteFunc(slices.Clone(index.FactOf[parts](found.Entries[0])), func(port string) bool { return !isNumber(port) })
-			return x.report(missingPort, a.at, offer("", ports), "Service %q has no port %q", a.service, a.port)
+			isName := func(port string) bool { return !isNumber(port) }
+			ports := slices.DeleteFunc(slices.Clone(index.FactOf[parts](found.Entries[0])), isName)
+			return x.report(missingPort, a.at, offer(a.port, ports), "Service %q has no port %q", a.service, a.port)
 		}
 	case found.State == index.Made:
 	case found.IsPlainTypo:
@@ -88,10 +89,15 @@ func (x *examination) examineAddress(a address) *problem {
 		if x.IsKnownInFull(x.entry, a.namespace) || suggest.Typo(a.namespace, []string{found.Namespace}) != "" {
 			return x.report(wrongNamespace, a.at, "", inOtherNamespace, "Service", a.service, found.Namespace, a.namespace)
 		}
-	case found.State != index.Unsure && x.entry.Unit().Cluster != "" && x.IsKnownInFull(x.entry, a.namespace):
+	case found.State != index.Unsure && x.hasAllServices(a.namespace):
 		return x.report(missingObject, a.at, cmp.Or(suggest.Question(found.Near), madeElsewhere), absent, a.service)
 	}
 	return nil
+}
+
+// hasAllServices reports whether a namespace is part of a whole cluster, and no operator adds Services to it.
+func (x *examination) hasAllServices(namespace string) bool {
+	return x.entry.Unit().Cluster != "" && x.IsKnownInFull(x.entry, namespace) && !x.HasOperated(index.Any, namespace)
 }
 
 func (a address) reaches(service *index.Entry) bool {

@@ -72,8 +72,11 @@ func (x *examination) examineAbsent(n need, wanted index.Ref, found index.Resolu
 }
 
 func (x *examination) absenceCounts(strength reftable.Need, wanted index.Ref) bool {
+	// Argo CD is often given only some of a cluster's applications, and not the platform that they share.
+	u := x.entry.Unit()
+	isDeployed := u.Cluster != "" && (wanted.Namespace != "" || !u.Apply.ByArgoCD)
 	switch {
-	case strength == reftable.Strong, strength == reftable.Deployed && x.entry.Unit().Cluster != "":
+	case strength == reftable.Strong, strength == reftable.Deployed && isDeployed:
 		return true
 	case strength == reftable.External:
 		return false
@@ -92,9 +95,12 @@ func (x *examination) otherKind(wanted index.Ref) string {
 	} else if slices.Contains(workloads, wanted.Kind) {
 		siblings = workloads
 	}
+	if wanted.Kind == "" || x.MayLack(x.entry, wanted.Name) || x.HasOperated(wanted.Name, wanted.Namespace) {
+		return ""
+	}
 	for _, kind := range siblings {
 		exists := index.IsWellKnown(kind, namespace, wanted.Name) || len(x.Find(kind, wanted.Name, namespace)) > 0
-		if exists && kind != wanted.Kind && !x.MayLack(x.entry, wanted.Name) && !x.HasOperated(wanted.Name, wanted.Namespace) {
+		if exists && kind != wanted.Kind {
 			return fmt.Sprintf("there is %s %s of that name: did you mean kind: %[2]s?", articleOf(kind), kind)
 		}
 	}

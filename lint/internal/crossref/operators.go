@@ -87,7 +87,6 @@ func madeByOperator(s *check.Subject) (all index.Provisions) {
 	release := cmp.Or(yamlnode.TextAt(spec, "releaseName"), yamlnode.TextAt(spec, "source", "helm", "releaseName"), s.Name())
 	add(index.AnyKind, into, release, !known.isAll)
 	if known.isAll {
-		yamlnode.Select(spec, additionalServices, func(name *yaml.Node) { add("Service", into, name.Value, false) })
 		return all
 	}
 	add("ServiceAccount", into, strings.ToLower(s.Kind), true)
@@ -107,6 +106,3 @@ func madeByOperator(s *check.Subject) (all index.Provisions) {
 	})
 	return all
 }
-
-// additionalServices leads to those that a CloudNativePG Cluster asks for.
-var additionalServices = strings.Split("managed/services/additional/*/serviceTemplate/metadata/name", "/")

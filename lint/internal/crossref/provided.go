@@ -23,9 +23,10 @@ func provisionsOf(s *check.Subject) (all index.Provisions) {
 	add := func(kind, name string) {
 		all = append(all, index.Provision{Kind: kind, Namespace: namespace, Name: name})
 	}
-	secretsAt := func(path string) {
-		yamlnode.Select(s.Node, strings.Split(path, "/"), func(n *yaml.Node) { add("Secret", n.Value) })
+	namedAt := func(kind, path string) {
+		yamlnode.Select(s.Node, strings.Split(path, "/"), func(n *yaml.Node) { add(kind, n.Value) })
 	}
+	secretsAt := func(path string) { namedAt("Secret", path) }
 	issued := slices.ContainsFunc(yamlnode.Keys(s.Get("metadata", "annotations")), func(key string) bool {
 		return strings.HasPrefix(key, "cert-manager.io/") || key == "kubernetes.io/tls-acme"
 	})
@@ -53,6 +54,14 @@ func provisionsOf(s *check.Subject) (all index.Provisions) {
 		yamlnode.Select(s.Node, []string{"spec", "volumeClaimTemplates", "*", "metadata", "name"}, func(n *yaml.Node) {
 			all = append(all, index.Provision{Kind: "PersistentVolumeClaim", Namespace: namespace, Name: n.Value + "-" + s.Name(), IsPrefix: true})
 		})
+	case "Cluster":
+		namedAt("Service", "spec/managed/services/additional/*/serviceTemplate/metadata/name")
+	case "FluxInstance": // it is given this Secret before Flux runs
+		secretsAt("spec/sync/pullSecret")
+	case "EnvoyProxy":
+		namespace = "" // that of Envoy Gateway itself
+		namedAt("Service", "spec/provider/kubernetes/envoyService/name")
+		namedAt("Deployment", "spec/provider/kubernetes/envoyDeployment/name")
 	case "ServiceEntry":
 		yamlnode.Select(s.Node, []string{"spec", "hosts", "*"}, func(host *yaml.Node) {
 			name, _, _ := strings.Cut(host.Value, ".")
@@ -76,7 +85,7 @@ func provisionsOf(s *check.Subject) (all index.Provisions) {
 			all[i].Namespace = ""
 		}
 	}
-	return slices.Concat(all, madeByOperator(s), earlierNames(s, namespace))
+	return slices.Concat(all, madeByOperator(s), earlierNames(s, s.ScopedNamespace))
 }
 
 // earlierNames has those from before kustomize's renames, which references still use while it runs a plugin.

@@ -101,6 +101,8 @@ func (s *selector) examine(x *examination) {
 	if len(matching) > 0 {
 		x.examinePorts(s, matching)
 		x.examineJobs(s)
+	} else if slices.ContainsFunc(s.namespaces, x.HasGap) && !x.hasTypo(x.entry, s) {
+		return // a chart that is not at hand may make the targets
 	} else if elsewhere := selected(targets, s, "", false); len(elsewhere) > 0 {
 		owner := elsewhere[0].Owner
 		const message = "the selector matches only %s %q, which is in namespace %q"

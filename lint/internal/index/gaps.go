@@ -1,9 +1,13 @@
 package index
 
 import (
+	"slices"
+	"strings"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 )
 
@@ -25,7 +29,12 @@ func gapsOf(units []*unit.Unit) gaps {
 	return all
 }
 
-func isWhole(u *unit.Unit) bool { return u.Missing == unit.Nothing }
+// isWhole is false for a release that was rendered without some of its values, which may switch objects on.
+func isWhole(u *unit.Unit) bool {
+	isUnchecked := func(f finding.Finding) bool { return f.Rule() == finding.Unchecked }
+	isRelease := u.Deployer != nil && u.ChartName != ""
+	return u.Missing == unit.Nothing && (!isRelease || !slices.ContainsFunc(u.Findings, isUnchecked))
+}
 
 // HasGap reports whether a unit that could not be built, such as a chart that is not pulled, may put objects
 // into a namespace. Any such unit may make cluster-scoped ones, for which the namespace is empty.
@@ -36,9 +45,9 @@ func (c *Complete) HasGap(namespace string) bool {
 // IsKnownInFull reports whether all objects of a namespace are at hand, as far as an object that refers to it can tell.
 // Only then does it count that one is absent. The namespace is empty for cluster-scoped objects.
 func (c *Complete) IsKnownInFull(referrer *Entry, namespace string) bool {
-	// kube-system has the cluster's own objects.
-	return !c.HasGap(namespace) && !c.isForeign(referrer, namespace) && namespace != metav1.NamespaceSystem &&
-		!c.IsPart(referrer)
+	isPlatforms := namespace == metav1.NamespaceSystem ||
+		strings.HasPrefix(namespace, "openshift-") && namespace != referrer.ScopedNamespace()
+	return !isPlatforms && !c.HasGap(namespace) && !c.isForeign(referrer, namespace) && !c.IsPart(referrer)
 }
 
 // isForeign reports whether the input puts nothing into a namespace, which is then managed elsewhere.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 )
 
 // FewEnough bounds the search for a near name, which would otherwise be quadratic.
@@ -42,4 +43,13 @@ var environments = []string{"dev", "development", "test", "qa", "uat", "stg", "s
 func withoutEnvironment(name string) string {
 	words := slices.DeleteFunc(strings.Split(name, "-"), func(word string) bool { return slices.Contains(environments, word) })
 	return strings.Join(words, "-")
+}
+
+// mayBeFilledIn reports whether one of some names has variables that may turn it into name.
+func mayBeFilledIn(name string, names []string) bool {
+	return slices.ContainsFunc(names, func(other string) bool {
+		start, _, _ := strings.Cut(other, "${")
+		end := other[strings.LastIndexByte(other, '}')+1:]
+		return placeholder.In(other, placeholder.Variable) && strings.HasPrefix(name, start) && strings.HasSuffix(name, end)
+	})
 }

@@ -108,7 +108,7 @@ func (c *Complete) resolveAbsent(referrer *Entry, wanted Ref) Resolution {
 		return Resolution{State: Misspelt, Near: near, IsPlainTypo: true}
 	}
 	// What an operator or a chart makes has names much like those beside it, so only a plain typo counts there.
-	if mayBeOperated || hasGap {
+	if mayBeOperated || hasGap || mayBeFilledIn(wanted.Name, names) {
 		return Resolution{}
 	}
 	if near := suggest.Nearest(wanted.Name, names); near != "" {
