@@ -19,6 +19,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/crossref"
 	"github.com/slipway-krm/slipway/lint/internal/deploy"
 	"github.com/slipway-krm/slipway/lint/internal/karmada"
+	"github.com/slipway-krm/slipway/lint/internal/operator"
 	"github.com/slipway-krm/slipway/lint/internal/order"
 	"github.com/slipway-krm/slipway/lint/internal/pod"
 	"github.com/slipway-krm/slipway/lint/internal/practice"
@@ -37,6 +38,7 @@ var families = []check.Family{
 	capi.Family,
 	karmada.Family,
 	verdict.Family,
+	operator.Family,
 	applying.Family,
 	admission.Defaults,
 	admission.PodSecurity,

@@ -52,6 +52,14 @@ func (k *Kind) Project() string {
 	return k.project
 }
 
+// ProjectKind is Lookup for the embedded projects, even if a given CRD has taken the kind's place.
+func (c *Catalog) ProjectKind(kind schema.GroupVersionKind) *Kind {
+	if c.projects == nil {
+		return nil
+	}
+	return inVersion(c.projects().Versions(kind.GroupKind()), kind.Version)
+}
+
 // ProjectVersions is Versions for the embedded projects. It is empty for a kind that the catalog Defines.
 func (c *Catalog) ProjectVersions(kind schema.GroupKind) []*Kind {
 	if c.projects == nil || c.Defines(kind) {

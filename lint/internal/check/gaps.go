@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -71,6 +72,15 @@ func (s *Subject) isGap(fault yamlnode.Fault, steps []yamlnode.Step) bool {
 		return strings.HasPrefix(steps[len(steps)-1].Key(), "$") // a patch's directive
 	}
 	return placeholder.IsMarker(fault.Node.Value) || placeholder.IsStandIn(fault.Node.Value)
+}
+
+// ExcuseAsGap is withoutGaps for a node that a rule refuses, perhaps for a field that it lacks.
+func (s *Subject) ExcuseAsGap(n *yaml.Node, absent string) bool {
+	isGap := s.mayBePartial() && (absent != "" || placeholder.IsMarker(n.Value) || placeholder.IsStandIn(n.Value))
+	if isGap {
+		s.takeAsPartial(s.Steps(n), absent)
+	}
+	return isGap
 }
 
 // noteGaps says what was not checked, and why.

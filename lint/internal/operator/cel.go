@@ -1,0 +1,85 @@
+package operator
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/ext"
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apiserver/pkg/cel/library"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// environment has only those of the server's libraries that the rules use, since all of them cost more than a small run.
+var environment = sync.OnceValues(func() (*cel.Env, error) {
+	return cel.NewEnv(cel.OptionalTypes(), ext.Strings(), library.Quantity(), library.IP())
+})
+
+// compile checks no types, so that one program serves every kind, version and given CRD.
+func compile(expression string) (cel.Program, error) {
+	env, err := environment()
+	if err != nil {
+		return nil, err
+	}
+	parsed, issues := env.Parse(expression)
+	if err := issues.Err(); err != nil {
+		return nil, err
+	}
+	return env.Program(parsed, cel.EvalOptions(cel.OptOptimize))
+}
+
+// evaluation shows nodes to one run of a program as it reads them, and notes whether it read an opaque one.
+type evaluation struct {
+	isOpaque   func(text string) bool
+	readOpaque bool
+}
+
+// holds is false if the answer rests on a value that is filled in later. The summary counts those as not judged.
+func (e *evaluation) holds(r *rule, variables map[string]*yaml.Node) (bool, error) {
+	program, err := r.program()
+	if err != nil {
+		return false, err
+	}
+	bindings := map[string]any{}
+	for name, n := range variables {
+		bindings[name] = func() ref.Val { return e.NativeToValue(n) }
+	}
+	result, _, err := program.Eval(bindings)
+	switch {
+	case e.readOpaque:
+		return false, nil
+	case err != nil:
+		return false, err
+	case result.Type() != types.BoolType:
+		return false, errors.New("the result is not a boolean")
+	}
+	return result == types.True, nil
+}
+
+// NativeToValue implements types.Adapter. A field that is null is absent, as it is on the server.
+func (e *evaluation) NativeToValue(native any) ref.Val {
+	n, isNode := native.(*yaml.Node)
+	switch {
+	case !isNode:
+		return types.DefaultTypeAdapter.NativeToValue(native)
+	case yamlnode.IsList(n):
+		return types.NewDynamicList(e, n.Content)
+	case yamlnode.IsMapping(n):
+		fields := map[string]any{}
+		for key, child := range yamlnode.Entries(n) {
+			e.read(key)
+			if !yamlnode.IsNull(child) {
+				fields[key] = child
+			}
+		}
+		return types.NewStringInterfaceMap(e, fields)
+	}
+	e.read(yamlnode.Text(n))
+	return types.DefaultTypeAdapter.NativeToValue(yamlnode.ToValue(n))
+}
+
+func (e *evaluation) read(text string) { e.readOpaque = e.readOpaque || e.isOpaque(text) }
