@@ -16,7 +16,12 @@ import (
 
 // Followers follow Kustomizations and HelmReleases.
 var Followers = []gitops.Follower{
-	{Kind: deployer.FluxKustomization, Follow: followKustomization, Conclude: concludeKustomization, Review: checkImageMarkers},
+	{
+		Kind:     deployer.FluxKustomization,
+		Follow:   followKustomization,
+		Conclude: concludeKustomization,
+		Review:   checkImageMarkers,
+	},
 	{Kind: deployer.HelmRelease, Follow: followRelease, Conclude: concludeRelease},
 }
 

@@ -34,9 +34,9 @@ func followKustomization(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 					return built, err
 				}
 				built = withCommonMetadata(o, variables.substitute(at.input.Files, built))
-				review := unit.Review{Findings: func() []finding.Finding { return checkRenamedNamespace(cluster, o, built) }}
-				checks := unit.Built{Findings: checkDecryption(cluster, o, built), Reviews: []unit.Review{review}}
-				return unit.Merge(built, checks), nil
+				renamed := func() []finding.Finding { return checkRenamedNamespace(cluster, o, built) }
+				reviews := []unit.Review{{Findings: renamed}}
+				return unit.Merge(built, unit.Built{Findings: checkDecryption(cluster, o, built), Reviews: reviews}), nil
 			})
 		},
 	}

@@ -28,7 +28,7 @@ var marker = lazy.Regexp(`(?m)^[ \t]*[^#\s].*[ \t]#[ \t]*(\{[ \t]*"\$imagepolicy
 // checkImageMarkers goes through each checkout that one of a unit's automations writes to.
 // Without an automation at hand, a marker may be meant for one in another repository.
 func checkImageMarkers(cluster *gitops.Cluster, u *unit.Unit) (findings []finding.Finding) {
-	if !u.Mentions(automationKind.Kind) {
+	if u.Unreached || !u.Mentions(automationKind.Kind) {
 		return nil
 	}
 	for _, o := range u.Documents().Find(automationKind) {
@@ -62,8 +62,9 @@ func uncoveredMarkers(cluster *gitops.Cluster, top string) (findings []finding.F
 		for _, match := range marker().FindAllSubmatchIndex(source.Text, -1) {
 			help := whyNotUpdated(automations, top, f.Real, string(source.Text[match[4]:match[5]]))
 			if help != "" {
-				uncovered := finding.New(finding.UnmatchedSetting, "no ImageUpdateAutomation covers this marker, so it is never updated")
-				findings = append(findings, uncovered.WithHelp(help).In(finding.PlaceOf(source.Spans()(match[2], match[3]))))
+				const message = "no ImageUpdateAutomation covers this marker, so it is never updated"
+				place := finding.PlaceOf(source.Spans()(match[2], match[3]))
+				findings = append(findings, finding.New(finding.UnmatchedSetting, message).WithHelp(help).In(place))
 				break
 			}
 		}

@@ -24,7 +24,7 @@ var systemNamespaces = map[string]string{
 	deployer.BootstrapSource: "Flux",
 }
 
-// checkRenamedNamespace reports a Namespace that targetNamespace turns into one that is not the Kustomization's to prune.
+// checkRenamedNamespace reports a Namespace that targetNamespace turns into one that others own.
 func checkRenamedNamespace(cluster *gitops.Cluster, o gitops.Object, built unit.Built) (findings []finding.Finding) {
 	at := o.Spec("targetNamespace")
 	target := yamlnode.Text(at)

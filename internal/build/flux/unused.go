@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/build/syncs"
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -18,7 +20,8 @@ func (s *substitution) settings() (settings []unit.Setting) {
 	for _, name := range slices.Sorted(maps.Keys(s.values)) {
 		value := s.values[name]
 		isOwn := value.holder.Object == s.owner.Object
-		setting := unit.Setting{List: "substitute", Place: func() finding.Place { return value.holder.PlaceOf(value.node) }}
+		place := func() finding.Place { return value.holder.PlaceOf(value.node) }
+		setting := unit.Setting{List: "substitute", Place: place}
 		if !s.used[name] && !s.isRefused {
 			meant := likeName(name, defaults, isOwn)
 			if meant == "" {
@@ -62,7 +65,7 @@ func likeName(name string, candidates []string, isOwn bool) string {
 	words := wordsOf(name)
 	for _, candidate := range candidates {
 		others := wordsOf(candidate)
-		shared := len(slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !slices.Contains(others, word) }))
+		shared := sets.New(words...).Intersection(sets.New(others...)).Len()
 		isWithin := shared > 1 && shared == min(len(words), len(others)) && max(len(words), len(others)) <= shared+1
 		if isWithin || isOwn && words[len(words)-1] == others[len(others)-1] {
 			return candidate

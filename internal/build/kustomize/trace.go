@@ -201,6 +201,7 @@ func (t *trace) effectsOf(patch *manifest.Object) (changed facet, images []strin
 
 func (t *trace) setImage(id entryID, entry types.Image, objects []*traced) {
 	pattern, err := regexp.Compile("^" + entry.Name + `(:[\w.{}-]*)?(@.+)?$`)
+	change := image.Reference{Name: entry.NewName, Tag: entry.NewTag, Digest: entry.Digest}
 	isHit := false
 	for _, o := range objects {
 		isHit = isHit || o.unknown&imagesFacet != 0
@@ -210,7 +211,7 @@ func (t *trace) setImage(id entryID, entry types.Image, objects []*traced) {
 				continue
 			}
 			isHit = true
-			changed := image.Split(text).With(image.Reference{Name: entry.NewName, Tag: entry.NewTag, Digest: entry.Digest})
+			changed := image.Split(text).With(change)
 			o.images = slices.Clone(o.images) // a miss may have the old ones
 			o.images[i] = changed.String() + entry.TagSuffix
 			o.renamed = append(slices.Clip(o.renamed), renaming{from: text, to: changed.Name, by: id.layer})
@@ -226,8 +227,10 @@ func (l *layer) traceReplacements(objects []*traced) {
 		for _, root := range l.settingRoots(entry.Path) {
 			replacements = append(replacements, decodeEach[types.Replacement](root.Node)...)
 		}
-		for _, target := range flatMap(replacements, func(r types.Replacement) []*types.TargetSelector { return r.Targets }) {
-			traceReplacement(target, objects)
+		for _, replacement := range replacements {
+			for _, target := range replacement.Targets {
+				traceReplacement(target, objects)
+			}
 		}
 	}
 }

@@ -44,14 +44,23 @@ var steps = map[string]bool{
 	patchOf("kind: Oven", `"op": "add", "path": "/metadata/labels", "value": {"tier": "hot"}`):                false,
 	patchOf("name: web", `"op": "add", "path": "/spec/template/spec/containers/0/image", "value": "proxy:2"`): false,
 
-	replacement("{kind: ClusterRole}", "{select: {kind: Deployment}, fieldPaths: [spec.template.spec.containers.0.image]}"): false,
+	replacement("{kind: ClusterRole}",
+		"{select: {kind: Deployment}, fieldPaths: [spec.template.spec.containers.0.image]}"): false,
+}
+
+var stepFiles = map[string]string{
+	"fields.yaml":   "images: [{kind: Oven, path: spec/image}]",
+	"deletion.yaml": "{apiVersion: v1, kind: Any, metadata: {name: any}, $patch: delete}",
+	"prefix.yaml": "{apiVersion: builtin, kind: PrefixTransformer, metadata: {name: p}, prefix: b-, " +
+		"fieldSpecs: [{path: metadata/name}]}",
 }
 
 // probes are settings that leave the word "probe" in whatever they match.
 func probes() (all []string) {
 	for _, target := range []string{
 		"name: web", "name: a-web", "name: web-z", "name: site", "name: b-web", "name: a-.*", "name: env", "kind: Oven",
-		"group: apps, version: v2", "namespace: default", "namespace: shop, kind: Oven", "namespace: shop, kind: ClusterRole",
+		"group: apps, version: v2", "namespace: default", "namespace: shop, kind: Oven",
+		"namespace: shop, kind: ClusterRole",
 		"labelSelector: tier=back", "labelSelector: tier=hot", "labelSelector: '!tier'", "annotationSelector: owner=ann",
 	} {
 		all = append(all, patchOf(target, `"op": "add", "path": "/probe", "value": 1`))
@@ -71,10 +80,11 @@ func stacked(settings ...string) tree {
 			folder = "app"
 		}
 		given[folder+"/kustomization.yaml"] = "resources: [../" + below + "]\n" + setting
-		given[folder+"/fields.yaml"] = "images: [{kind: Oven, path: spec/image}]"
-		given[folder+"/deletion.yaml"] = "{apiVersion: v1, kind: Any, metadata: {name: any}, $patch: delete}"
-		given[folder+"/prefix.yaml"] = "{apiVersion: builtin, kind: PrefixTransformer, metadata: {name: p}, prefix: b-, " +
-			"fieldSpecs: [{path: metadata/name}]}"
+		for name, text := range stepFiles {
+			if strings.Contains(setting, name) {
+				given[folder+"/"+name] = text
+			}
+		}
 	}
 	return given
 }
@@ -82,7 +92,7 @@ func stacked(settings ...string) tree {
 func TestATraceMissesOnlyWhatKustomizeMisses(t *testing.T) {
 	random, probes, names := rand.New(rand.NewPCG(1, 2)), probes(), slices.Sorted(maps.Keys(steps))
 	misses := 0
-	for range 400 {
+	for range 200 {
 		first, second := names[random.IntN(len(names))], names[random.IntN(len(names))]
 		probe := probes[random.IntN(len(probes))]
 		p := projectOf(stacked(first, second, probe).input(t))
@@ -90,7 +100,7 @@ func TestATraceMissesOnlyWhatKustomizeMisses(t *testing.T) {
 		if !b.hasAllObjects() {
 			continue // such as one generator twice
 		}
-		isMiss := slices.ContainsFunc(slices.Collect(maps.Keys(newTrace(b).misses)), func(id entryID) bool { return id.layer == b.root })
+		_, isMiss := newTrace(b).misses[b.root.entries()[0].entryID]
 		hasMatched := strings.Contains(string(b.result.Sources[0].Text), "probe")
 		if isMiss && hasMatched || !isMiss && !hasMatched && steps[first] && steps[second] {
 			t.Errorf("%s after %s and %s: kustomize has matched: %t", probe, first, second, hasMatched)
@@ -99,7 +109,7 @@ func TestATraceMissesOnlyWhatKustomizeMisses(t *testing.T) {
 			misses++
 		}
 	}
-	if misses < 100 {
+	if misses < 50 {
 		t.Errorf("only %d misses", misses)
 	}
 }

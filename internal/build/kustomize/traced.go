@@ -73,7 +73,8 @@ type renaming struct {
 }
 
 func newTraced(o *manifest.Object, isRendered, keepsVariables bool) *traced {
-	id := resid.ResId{Gvk: resid.Gvk{Group: o.Group, Version: o.Version, Kind: o.Kind}, Name: o.Name(), Namespace: o.Namespace()}
+	kind := resid.Gvk{Group: o.Group, Version: o.Version, Kind: o.Kind}
+	id := resid.ResId{Gvk: kind, Name: o.Name(), Namespace: o.Namespace()}
 	t := &traced{source: o.Node, original: id, current: id, isRendered: isRendered}
 	if !keepsVariables && hasVariable(id.Name+id.Namespace) {
 		t.unknown = nameFacet | namespaceFacet
@@ -126,7 +127,8 @@ func (o *traced) isIn(pattern string) bool {
 	if o.isClusterScoped() {
 		return matches(pattern, resid.TotallyNotANamespace, true)
 	}
-	return matches(pattern, o.current.EffectiveNamespace(), true) || matches(pattern, o.original.EffectiveNamespace(), true)
+	return matches(pattern, o.current.EffectiveNamespace(), true) ||
+		matches(pattern, o.original.EffectiveNamespace(), true)
 }
 
 func (o *traced) isClusterScoped() bool {
@@ -162,7 +164,7 @@ func (o *traced) annotations() labels.Set {
 	return all
 }
 
-// allImages are those in the fields that kustomize changes: of containers and volumes, and those with some further keys.
+// allImages are those that kustomize changes: of containers, of volumes, and under some further keys.
 func (o *traced) allImages(keys []string) []string {
 	if o.hasReadImages || o.current.Kind == manifest.CRDKind.Kind {
 		return o.images

@@ -27,11 +27,15 @@ type targetField struct {
 
 var targetFields = []targetField{
 	{"namespace", "in", func(s *types.Selector) *string { return &s.Namespace }, traced.namespace},
-	{"group", "", func(s *types.Selector) *string { return &s.Group }, func(o traced) string { return o.current.Group }},
-	{"version", "", func(s *types.Selector) *string { return &s.Version }, func(o traced) string { return o.current.Version }},
+	{"group", "", func(s *types.Selector) *string { return &s.Group }, traced.group},
+	{"version", "", func(s *types.Selector) *string { return &s.Version }, traced.version},
 	{"labelSelector", "with", func(s *types.Selector) *string { return &s.LabelSelector }, nil},
 	{"annotationSelector", "with", func(s *types.Selector) *string { return &s.AnnotationSelector }, nil},
 }
+
+func (o traced) group() string { return o.current.Group }
+
+func (o traced) version() string { return o.current.Version }
 
 func (o traced) namespace() string {
 	if o.isClusterScoped() {
@@ -55,7 +59,8 @@ func (m miss) nearKind() string {
 	if m.hasKind() {
 		return ""
 	}
-	return suggest.Nearest(m.target.Kind, flatMap(m.objects, func(o traced) []string { return []string{o.current.Kind} }))
+	kinds := flatMap(m.objects, func(o traced) []string { return []string{o.current.Kind} })
+	return suggest.Nearest(m.target.Kind, kinds)
 }
 
 // patchHelp gives the likeliest cause.
@@ -83,7 +88,7 @@ func (m miss) tooEarly(e entry) string {
 		later := o
 		later.setMetadata(&e.layer.Kustomization)
 		if e.list == "patches" && later.isSelectedBy(m.target) {
-			return fmt.Sprintf("patches come before the namespace, name and labels that %s gets here; select it as it is before those", o)
+			return fmt.Sprintf("select %s as it is before this kustomization sets its name, namespace and labels", o)
 		}
 	}
 	return ""
@@ -149,19 +154,31 @@ const usePostRenderers = "use its values or its postRenderers"
 
 // releaseHelp is for a target that a HelmRelease of the build may make, whether or not its chart is at hand.
 func (m miss) releaseHelp() string {
-	for _, o := range m.objects {
-		if o.current.Kind != deployer.HelmRelease.Kind || m.target != nil && strings.HasSuffix(m.target.Group, "fluxcd.io") {
-			continue
+	sought := m.image
+	if m.target != nil {
+		isForFlux := m.target.Kind == deployer.HelmRelease.Kind || strings.HasSuffix(m.target.Group, "fluxcd.io")
+		if isForFlux {
+			return ""
 		}
-		sought := m.image
-		if m.target != nil {
-			sought = cmp.Or(m.target.Name, o.original.Name)
-		}
-		if strings.Contains(sought, o.original.Name) && (m.target == nil || m.target.Kind != o.current.Kind) {
-			return fmt.Sprintf("if %s makes it, kustomize never sees it; %s", o, usePostRenderers)
-		}
+		sought = m.target.Name
 	}
-	return ""
+	releases := without(m.objects, func(o traced) bool { return o.current.Kind != deployer.HelmRelease.Kind })
+	isNamesake := func(o traced) bool { return strings.Contains(sought, o.original.Name) }
+	maker := "a HelmRelease"
+	if i := slices.IndexFunc(releases, isNamesake); i >= 0 {
+		maker = releases[i].String()
+	} else if len(releases) == 0 || m.hasOwnCandidates() {
+		return ""
+	}
+	return fmt.Sprintf("if %s makes it, kustomize never sees it; %s", maker, usePostRenderers)
+}
+
+// hasOwnCandidates reports whether the build has any object of the target's kind, or else any image.
+func (m miss) hasOwnCandidates() bool {
+	if m.target != nil {
+		return m.hasKind()
+	}
+	return slices.ContainsFunc(m.objects, func(o traced) bool { return len(o.images) > 0 })
 }
 
 // isApart holds for a unit that cannot be meant. Unless a target has a name, only one that the build deploys can be.

@@ -8,7 +8,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
-// Setting is an entry that a build is given, such as a patch or a variable. Builds share it if it is written in one place.
+// Setting is an entry that a build is given, such as a patch or a variable.
+// Builds share it if it is written in one place.
 type Setting struct {
 	// List names the list or the mapping that has the entry. Only settings of the same List have their places compared.
 	List string

@@ -37,8 +37,8 @@ var (
 
 	UnmatchedSetting = &Rule{
 		Name: "render/unmatched-setting", Severity: Warning,
-		Reason: "A patch, an image rule or another setting matches nothing in any build that uses it, or a targetNamespace takes over " +
-			"a Namespace of others; or an edit of files cannot reach a chart or a base.",
+		Reason: "A patch, an image rule or another setting matches nothing in any build that uses it, " +
+			"or a targetNamespace takes over a Namespace of others; or an edit of files cannot reach a chart or a base.",
 		Remedy: "Correct the name, or remove the setting. Change a chart by its values, and name a base among the paths.",
 	}
 	UnmatchedPatch = &Rule{
