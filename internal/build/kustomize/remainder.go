@@ -122,7 +122,7 @@ func (b *build) whatLiesBeneath(l *layer, seen map[*file]bool) (parts []unit.Bui
 		} else if alone := b.buildOf(base); alone.result.Missing == unit.TheBuild {
 			parts = append(parts, alone.whatLiesBeneath(base, seen)...)
 		} else {
-			parts = append(parts, objectsOf(alone.result)...)
+			parts = append(append(parts, alone.reviewSettings()), objectsOf(alone.result)...)
 		}
 	}
 	return parts

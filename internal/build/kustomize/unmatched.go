@@ -37,11 +37,13 @@ func (l *layer) selectsObjects() bool {
 }
 
 func (b *build) settings() (settings []unit.Setting) {
-	t := &trace{}
+	t, layers := &trace{}, b.layers
 	if b.hasAllObjects() {
 		t = newTrace(b)
+	} else { // a base has the same objects in every build, so this one adds no doubt about it
+		layers = without(layers, func(l *layer) bool { return l != b.root && l.Kind != types.ComponentKind })
 	}
-	for _, e := range flatMap(b.layers, (*layer).entries) {
+	for _, e := range flatMap(layers, (*layer).entries) {
 		s := unit.Setting{List: "kustomization", Place: e.place}
 		if e.isAdded() {
 			s.List = e.list
@@ -132,15 +134,16 @@ func (b *build) unmatched(e entry, missed miss, others []*unit.Unit) finding.Fin
 // mayMatchOutside reports whether a build outside the input may give a kustomization other objects.
 // It may use a component, or add components to the root. Any other kustomization has the same objects in every build.
 func (b *build) mayMatchOutside(own *layer) bool {
-	isNamedOutside := func(l *layer, more ...string) bool {
-		return syncs.IsMentionedOutside(b.input, append(more, "components:", filepath.Base(l.folder))...)
+	isNamedOutside := func(words ...string) bool {
+		return syncs.IsMentionedOutside(b.input, append(words, "components:")...)
 	}
 	if own.Kind != types.ComponentKind {
-		return own == b.root && b.request == nil && isNamedOutside(own, "path:", "spec:")
+		path, err := filepath.Rel(b.input.Files.CheckoutOf(own.folder), own.folder)
+		return own == b.root && b.request == nil && err == nil && isNamedOutside("path:", filepath.ToSlash(path))
 	}
 	return slices.ContainsFunc(b.layers, func(l *layer) bool {
 		leadsToOwn := l.Kind == types.ComponentKind && slices.Contains(l.all(), own)
-		return leadsToOwn && (!b.input.IsListed(l.real) || isNamedOutside(l))
+		return leadsToOwn && (!b.input.IsListed(l.real) || isNamedOutside(filepath.Base(l.folder)))
 	})
 }
 
