@@ -3,11 +3,11 @@ package order
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
@@ -15,6 +15,7 @@ import (
 var (
 	storageClass = schema.GroupKind{Group: "storage.k8s.io", Kind: "StorageClass"}
 	volume       = schema.GroupKind{Kind: "PersistentVolume"}
+	claimKey     = lazy.Regexp(`(?i)claim|pvc`)
 )
 
 // needsToBind has a claim's class, and a pod if the class waits for one. A volume of the input may make both needless.
@@ -53,7 +54,7 @@ func (d *deployment) consumersOf(claim *index.Entry) (consumers []source) {
 		}
 		mounts := false
 		yamlnode.Walk(e.Object().Get("spec"), func(key string, n *yaml.Node) bool {
-			mounts = mounts || yamlnode.Text(n) == claim.Name && strings.Contains(strings.ToLower(key), "claim")
+			mounts = mounts || yamlnode.Text(n) == claim.Name && claimKey().MatchString(key)
 			return !mounts
 		})
 		if mounts {

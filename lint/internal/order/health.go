@@ -1,16 +1,14 @@
 package order
 
 import (
-	"bytes"
 	"slices"
 
+	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
-	"github.com/slipway-krm/slipway/internal/text/yamltext"
-	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
@@ -72,38 +70,17 @@ func (r *rollout) waitsFor(e *index.Entry) bool {
 	case toRun[kind] == nil && len(r.rolloutsOf(e)) == 0:
 		return false
 	case r.unit.Apply.ByArgoCD && kind == deployer.Application: // Argo CD has no test of its own for these
-		return argoHealthIsSet(r.cluster.Run)(kind)
+		return argoHealthTests(r.cluster.Run).has(kind)
 	case r.unit.Apply.ByArgoCD:
-		return !argoHealthIsSet(r.cluster.Run)(kind)
+		return !argoHealthTests(r.cluster.Run).has(kind)
 	}
 	// Flux takes an object without a condition Ready as healthy, and never waits for the Kustomization itself.
 	isItself := kind == r.unit.Deployer.GroupKind() && e.Name == r.unit.Deployer.Name()
-	hasOwnTest := false
-	for _, test := range yamlnode.Items(r.spec("healthCheckExprs")) {
-		hasOwnTest = hasOwnTest || yamlnode.TextAt(test, "kind") == e.Kind
-	}
+	hasOwnTest := slices.ContainsFunc(yamlnode.Items(r.spec("healthCheckExprs")), func(test *yaml.Node) bool {
+		return yamlnode.TextAt(test, "kind") == e.Kind
+	})
 	return kind != autoscaler && kind != deployer.Application && !isItself && !hasOwnTest
 }
-
-// argoHealthIsSet reports whether any settings of Argo CD, in a ConfigMap or a chart's values, test a kind's health.
-var argoHealthIsSet = check.Once(func(run *check.Run) func(schema.GroupKind) bool {
-	const settings = "resource.customizations"
-	var texts [][]byte
-	for _, u := range run.Units {
-		for _, source := range u.Sources {
-			if bytes.Contains(source.Text, []byte(settings)) {
-				texts = append(texts, source.Text)
-			}
-		}
-	}
-	return func(kind schema.GroupKind) bool {
-		key := settings + ".health." + kind.Kind
-		if kind.Group != "" {
-			key = settings + ".health." + kind.Group + "_" + kind.Kind
-		}
-		return slices.ContainsFunc(texts, func(text []byte) bool { return yamltext.HasWord(text, key) })
-	}
-})
 
 // ready is the event at which an object is healthy.
 func (d *deployment) ready(e *index.Entry) *event {

@@ -61,8 +61,8 @@ func (d *deployment) sourceOf(e *index.Entry, isToBeReady bool) source {
 func (d *deployment) sourcesOfNamed(e *index.Entry, l link) (sources []source) {
 	target := l.target
 	isItself := target.GroupKind == e.GroupKind() && target.Name == e.Name && target.Namespace == e.KnownNamespace()
-	isInstalled := target.Group == deployer.FluxSources && deployer.IsBootstrap(target.Kind, target.Namespace, target.Name)
-	isInstalled = isInstalled || index.IsWellKnown(target.Kind, target.Namespace, target.Name)
+	isInstalled := index.IsWellKnown(target.Kind, target.Namespace, target.Name) ||
+		target.Group == deployer.FluxSources && deployer.IsBootstrap(target.Kind, target.Namespace, target.Name)
 	if isInstalled || isItself && l.why == healthCheck {
 		return nil
 	}
