@@ -77,7 +77,7 @@ func (x *examination) examineMadeKeys(n need, found index.Resolution) {
 
 func offerKeys(key string, keys secretkeys.Set) string {
 	keys = slices.Compact(slices.Sorted(slices.Values(keys)))
-	if question := suggest.DidYouMean(key, keys); question != "" || len(keys) == 0 || len(keys) > 8 {
+	if question := suggest.DidYouMean(key, keys); question != "" || len(keys) > 8 {
 		return question
 	}
 	return "the keys are " + strings.Join(keys, ", ")

@@ -85,6 +85,7 @@ func TestWrittenFor(t *testing.T) {
 		{external + `{data: {b: x}, templateFrom: [{literal: x, target: Labels}]}`, "b"},
 		{certificate + `{keystores: {jks: {create: false}}, additionalOutputFormats: [type: DER]}`, "tls.crt tls.key ca.crt key.der"},
 		{certificate + `{keystores: {pkcs12: {create: true}}}`, "tls.crt tls.key ca.crt keystore.p12 truststore.p12"},
+		{sealed + `{}`, "*"},
 		{sealed + `{encryptedData: {a: x}, template: {data: {b: x}}}`, "a b"},
 	} {
 		written := WrittenFor(manifest.Elsewhere(nodeOf(t, test.object), nil), nothing)

@@ -35,10 +35,15 @@ var makers = map[schema.GroupKind]func(*manifest.Object, Lookup) *Written{
 
 // WrittenFor gives nil for an object of any other kind.
 func WrittenFor(o *manifest.Object, lookup Lookup) *Written {
-	if written := makers[o.GroupKind()]; written != nil {
-		return written(o, lookup)
+	read := makers[o.GroupKind()]
+	if read == nil {
+		return nil
 	}
-	return nil
+	written := read(o, lookup)
+	if len(written.Keys) == 0 { // the object is a patch, or is filled in later
+		written.Keys = Set{unknown}
+	}
+	return written
 }
 
 // ExternalSpec gives the spec of an ExternalSecret, or of those that a ClusterExternalSecret makes, or else nil.
