@@ -206,6 +206,7 @@ func (r *rendering) render() error {
 	r.built.AsksForKinds = r.ByController && r.asksForKinds()
 	r.addDocuments(result)
 	r.built.LacksValues = r.OnDefaults && slices.ContainsFunc(r.documents, r.handsOnBlank)
+	r.built.LacksValuesFile = r.lacksValuesFile()
 	return nil
 }
 

@@ -39,6 +39,8 @@ type Built struct {
 	Placeholders bool
 	// LacksValues says that a chart on its bare defaults has written empty values into objects that deploy others.
 	LacksValues bool
+	// LacksValuesFile says that a chart was rendered without a whole source of values, which may switch objects on.
+	LacksValuesFile bool
 	// StandIns report where the objects hold a stand-in for chance or the clock. Each may have to build again.
 	StandIns []func() []finding.Finding
 	Secret   SecretValues
@@ -81,6 +83,7 @@ func Merge(parts ...Built) Built {
 		all.Missing = max(all.Missing, part.Missing)
 		all.Placeholders = all.Placeholders || part.Placeholders
 		all.LacksValues = all.LacksValues || part.LacksValues
+		all.LacksValuesFile = all.LacksValuesFile || part.LacksValuesFile
 		all.StandIns = append(all.StandIns, part.StandIns...)
 		all.Secret.add(part.Secret)
 		all.Reviews = append(all.Reviews, part.Reviews...)

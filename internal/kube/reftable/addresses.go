@@ -56,8 +56,11 @@ func addressesIn(text string) (all []Address) {
 		name := lastWord(strings.TrimSuffix(text[:end-len(namespace)], "."))
 		from := max(0, end-len(namespace)-1-len(name))
 		parts := longAddress().FindStringSubmatch(text[from:min(len(text), end+reach)])
-		if parts != nil && standsAlone(text[max(0, from-reach):from], parts[0], text[from+len(parts[0]):]) {
-			all = append(all, Address{Service: parts[1], Namespace: parts[2], Port: parts[3], From: from, To: from + len(parts[0])})
+		if parts == nil {
+			continue
+		}
+		if to := from + len(parts[0]); standsAlone(text[max(0, from-reach):from], parts[0], text[to:]) {
+			all = append(all, Address{Service: parts[1], Namespace: parts[2], Port: parts[3], From: from, To: to})
 		}
 	}
 }
@@ -67,8 +70,8 @@ func standsAlone(before, address, after string) bool {
 	line := strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:])
 	isComment := strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") || strings.Contains(line, " # ")
 	isFilledIn := before != "" && strings.ContainsAny(before[len(before)-1:], `$%})>*\`)
-	isField := strings.HasSuffix(before, ".") && !strings.Contains(address, ".cluster.local") && !strings.Contains(address, ":")
-	goesOn := firstWord(after) != "" // also in another domain, such as clusterset.local
+	isField := strings.HasSuffix(before, ".") && strings.HasSuffix(address, AddressHint) // as in .Values.db.main.svc
+	goesOn := firstWord(after) != ""                                                     // also in another domain, such as clusterset.local
 	return !isComment && !isFilledIn && !isField && !goesOn
 }
 

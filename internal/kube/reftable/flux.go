@@ -71,7 +71,7 @@ func watchedObject(n *yaml.Node, found func(Ref)) {
 	})
 }
 
-// fluxTargets reads the namespaces that Flux installs into and its account there, unless they are those of another cluster.
+// fluxTargets reads the namespaces that Flux installs into, and its account, unless they are in another cluster.
 func fluxTargets(spec *yaml.Node, found func(Ref)) {
 	if yamlnode.Get(spec, "kubeConfig") == nil {
 		readRows(spec, ofFluxTargets, found)

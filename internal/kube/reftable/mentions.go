@@ -33,7 +33,8 @@ func (s Search) Mentions(object *manifest.Object, templates []pods.Template) []R
 	return all
 }
 
-// finder is given each free text, and the node that stands for it. The label is the key, flag or variable whose value it is.
+// finder is given each free text, and the node that stands for it.
+// The label is the key, flag or variable whose value it is.
 type finder func(label, text string, n *yaml.Node)
 
 func (s Search) walk(object *manifest.Object, templates []pods.Template, f finder) {

@@ -59,7 +59,9 @@ var ofProject = sync.OnceValue(func() map[string][]row {
 
 		istioNetworking:       istioRows(),
 		"security.istio.io":   istioSecurityRows(),
-		"extensions.istio.io": policyTargets, "telemetry.istio.io": policyTargets,
+		"extensions.istio.io": policyTargets,
+		"telemetry.istio.io":  policyTargets,
+
 		traefik:     traefikRows(),
 		"cilium.io": {at("spec", ciliumRule()), at("specs/*", ciliumRule())},
 
@@ -78,7 +80,9 @@ var ofProject = sync.OnceValue(func() map[string][]row {
 
 		olm: {
 			at("spec/targetNamespaces/*", namespaceName),
-			at("spec", object{kind: schema.GroupKind{Group: olm, Kind: "CatalogSource"}, need: External, nameKey: "source", namespaceKey: "sourceNamespace"}.read),
+			at("spec", object{
+				kind: kind(olm, "CatalogSource"), need: External, nameKey: "source", namespaceKey: "sourceNamespace",
+			}.read),
 		},
 		"apps.openshift.io": openShift, "build.openshift.io": openShift, "image.openshift.io": openShift,
 		"route.openshift.io": {
@@ -111,7 +115,7 @@ var ofProject = sync.OnceValue(func() map[string][]row {
 		"flows.knative.dev": knative, "serving.knative.dev": knative,
 
 		postgres:      postgresRows(),
-		"bitnami.com": {at("spec/template/metadata", object{kind: schema.GroupKind{Group: "bitnami.com", Kind: "SealedSecret"}, nameOptional: true}.read)},
+		"bitnami.com": {at("spec/template/metadata", object{kind: kind("bitnami.com", "SealedSecret"), nameOptional: true}.read)},
 		snapshots: {
 			at("spec/volumeSnapshotRef", to(snapshots, "VolumeSnapshot")),
 			at("spec/source/persistentVolumeClaimName", name(Claim, Deployed)),

@@ -34,9 +34,9 @@ const (
 	Unchecked Need = iota
 	// External ones usually name what is made by hand or by a platform, so only a plain typo is reported.
 	External
-	// Weak ones often name an object that is made elsewhere, so they are reported only where the input has others of the kind.
+	// Weak ones often name what is made elsewhere, so they count only where the input has others of the kind.
 	Weak
-	// Deployed ones often name what another file or folder has. They are Weak, unless Flux or Argo CD deploys the referrer.
+	// Deployed ones often name what another folder has. They are Weak, unless Flux or Argo CD deploys the referrer.
 	Deployed
 	// Strong ones break the object.
 	Strong

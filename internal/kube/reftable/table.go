@@ -12,9 +12,10 @@ const (
 )
 
 var (
-	certificate = schema.GroupKind{Group: certManager, Kind: "Certificate"}
-	deployment  = schema.GroupKind{Group: "apps", Kind: "Deployment"}
-	gateway     = schema.GroupKind{Group: gatewayAPI, Kind: "Gateway"}
+	certificate   = schema.GroupKind{Group: certManager, Kind: "Certificate"}
+	deployment    = schema.GroupKind{Group: "apps", Kind: "Deployment"}
+	providerClass = kind("secrets-store.csi.x-k8s.io", "SecretProviderClass")
+	gateway       = schema.GroupKind{Group: gatewayAPI, Kind: "Gateway"}
 
 	// A service that the API server calls must say its namespace.
 	calledService = object{kind: Service, need: Strong, port: "port", namespaceRequired: true}.read
@@ -38,7 +39,7 @@ var ofPod = []row{
 	at("volumes/*/secret", object{kind: Secret, need: Strong, nameKey: "secretName"}.read),
 	at("volumes/*/persistentVolumeClaim", object{kind: Claim, need: Strong, nameKey: "claimName"}.read),
 	at("volumes/*/csi/nodePublishSecretRef", object{kind: Secret, need: Strong}.read),
-	at("volumes/*/csi/volumeAttributes/secretProviderClass", name(kind("secrets-store.csi.x-k8s.io", "SecretProviderClass"), Deployed)),
+	at("volumes/*/csi/volumeAttributes/secretProviderClass", name(providerClass, Deployed)),
 	at("volumes/*/cephfs/secretRef", object{kind: Secret, need: Strong}.read),
 	at("volumes/*/cinder/secretRef", object{kind: Secret, need: Strong}.read),
 	at("volumes/*/flexVolume/secretRef", object{kind: Secret, need: Strong}.read),
@@ -146,5 +147,7 @@ var ofKind = map[schema.GroupKind][]row{
 	certificate: {at("spec/dnsNames/*", serviceHost), at("spec/commonName", serviceHost)},
 	{Group: monitoring, Kind: "ServiceMonitor"}: ofMonitor,
 	{Group: monitoring, Kind: "PodMonitor"}:     ofMonitor,
-	{Group: monitoring, Kind: "Prometheus"}:     {at("spec/alerting/alertmanagers/*", object{kind: Service, need: Weak, port: "port"}.read)},
+	{Group: monitoring, Kind: "Prometheus"}: {
+		at("spec/alerting/alertmanagers/*", object{kind: Service, need: Weak, port: "port"}.read),
+	},
 }

@@ -33,7 +33,8 @@ type address struct {
 func (m *marks) addAddresses(s *check.Subject, templates []pods.Template, refs []reftable.Ref) {
 	var found []reftable.Address
 	if bytes.Contains(s.Tree.Document.Body(), []byte(reftable.AddressHint)) && !isForAnotherCluster(s) {
-		checked := slices.DeleteFunc(slices.Clone(refs), func(ref reftable.Ref) bool { return ref.Need == reftable.Unchecked })
+		isUnchecked := func(ref reftable.Ref) bool { return ref.Need == reftable.Unchecked }
+		checked := slices.DeleteFunc(slices.Clone(refs), isUnchecked)
 		search := reftable.Search{Known: checked, Custom: !s.Type.BuiltIn() && s.Group != manifest.CRDKind.Group}
 		found = search.Addresses(s.Object, templates)
 	}
@@ -69,7 +70,8 @@ func (all addresses) examine(x *examination) {
 }
 
 func (x *examination) examineAddress(a address) *problem {
-	wanted := index.Ref{GroupKind: reftable.Service, Namespace: cmp.Or(a.namespace, x.entry.ScopedNamespace()), Name: a.service}
+	namespace := cmp.Or(a.namespace, x.entry.ScopedNamespace())
+	wanted := index.Ref{GroupKind: reftable.Service, Namespace: namespace, Name: a.service}
 	const absent = "Service %q is not in the input"
 	switch found := x.Resolve(x.entry, wanted); {
 	case found.State == index.Here:
@@ -86,7 +88,7 @@ func (x *examination) examineAddress(a address) *problem {
 			return x.report(missingObject, a.at, help, absent, a.service)
 		}
 	case found.State == index.Elsewhere:
-		if x.IsKnownInFull(x.entry, a.namespace) || suggest.Typo(a.namespace, []string{found.Namespace}) != "" {
+		if x.isMisplaced(wanted, found) {
 			return x.report(wrongNamespace, a.at, "", inOtherNamespace, "Service", a.service, found.Namespace, a.namespace)
 		}
 	case found.State != index.Unsure && x.hasAllServices(a.namespace):
@@ -107,7 +109,7 @@ func (a address) reaches(service *index.Entry) bool {
 	return service.Group != "" || index.FactOf[parts](service).has(a.port)
 }
 
-// namesakeOfHost gives help if a host has the name of a container, by which it is reached in Docker Compose but not here.
+// namesakeOfHost gives help if a host has the name of a container, which would do in Docker Compose.
 func (x *examination) namesakeOfHost(wanted index.Ref) string {
 	candidates := x.pods().Find(index.Any, index.Any, wanted.Namespace)
 	if len(candidates) > fewEnough || !x.IsKnownInFull(x.entry, wanted.Namespace) || !x.HasKind(wanted) {

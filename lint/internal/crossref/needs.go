@@ -52,12 +52,22 @@ func (x *examination) examineNeed(n need) {
 		x.examineHookOrder(n, found.Entries)
 	case wanted.Kind == "Role" && slices.Contains(index.SystemRoles, wanted.Name):
 		const help = "a binding must be in its Role's namespace, and may name subjects of others"
-		x.report(wrongNamespace, n.name.at, help, inOtherNamespace, wanted.Kind, wanted.Name, metav1.NamespaceSystem, wanted.Namespace)
+		x.report(wrongNamespace, n.name.at, help, inOtherNamespace, "Role", wanted.Name, metav1.NamespaceSystem, wanted.Namespace)
+	case found.State == index.Elsewhere && n.isLooseService() && !x.isMisplaced(wanted, found):
 	case found.State == index.Elsewhere:
 		x.report(wrongNamespace, n.name.at, "", inOtherNamespace, wanted.Kind, wanted.Name, found.Namespace, wanted.Namespace)
 	default:
 		x.examineAbsent(n, x.Scoped(wanted), found)
 	}
+}
+
+func (n need) isLooseService() bool {
+	return n.kind == reftable.Service && n.namespace != "" && n.strength < reftable.Strong
+}
+
+// isMisplaced reports whether a Service in another namespace is the one that was meant, and not just a namesake.
+func (x *examination) isMisplaced(wanted index.Ref, found index.Resolution) bool {
+	return x.IsKnownInFull(x.entry, wanted.Namespace) || suggest.Typo(wanted.Namespace, []string{found.Namespace}) != ""
 }
 
 func (x *examination) examineAbsent(n need, wanted index.Ref, found index.Resolution) {
@@ -66,7 +76,8 @@ func (x *examination) examineAbsent(n need, wanted index.Ref, found index.Resolu
 		help = cmp.Or(help, suggest.Question(found.Near))
 	}
 	if help != "" || found.State == index.Lacking && x.absenceCounts(n.strength, wanted) {
-		p := x.report(missingObject, n.name.at, cmp.Or(help, madeElsewhere), "%s %q is not in the input", wanted.Kind, wanted.Name)
+		help = cmp.Or(help, madeElsewhere)
+		p := x.report(missingObject, n.name.at, help, "%s %q is not in the input", wanted.Kind, wanted.Name)
 		p.absent = [2]string{wanted.Kind, wanted.Name}
 	}
 }
@@ -74,7 +85,7 @@ func (x *examination) examineAbsent(n need, wanted index.Ref, found index.Resolu
 func (x *examination) absenceCounts(strength reftable.Need, wanted index.Ref) bool {
 	// Argo CD is often given only some of a cluster's applications, and not the platform that they share.
 	u := x.entry.Unit()
-	isDeployed := u.Cluster != "" && (wanted.Namespace != "" || !u.Apply.ByArgoCD)
+	isDeployed := u.Cluster != "" && (wanted.Namespace != "" || u.Deployer != nil && !u.Apply.ByArgoCD)
 	switch {
 	case strength == reftable.Strong, strength == reftable.Deployed && isDeployed:
 		return true

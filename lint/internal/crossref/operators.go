@@ -35,7 +35,8 @@ var (
 
 // mayBeOperated reports whether an operator may make pods and other objects from a custom resource.
 func mayBeOperated(s *check.Subject) bool {
-	return !s.Type.BuiltIn() && !s.IsUnserved() && !slices.Contains(plainGroups, s.Group) && !slices.Contains(plainKinds, s.Kind)
+	return !s.Type.BuiltIn() && !s.IsUnserved() &&
+		!slices.Contains(plainGroups, s.Group) && !slices.Contains(plainKinds, s.Kind)
 }
 
 // products has the names of what some operators make, by kind. A % is the resource's own name, and a last * any ending.
@@ -84,7 +85,8 @@ func madeByOperator(s *check.Subject) (all index.Provisions) {
 	// Flux and Argo CD can install a release in another namespace, and under another name.
 	spec := s.Get("spec")
 	into := cmp.Or(yamlnode.TextAt(spec, "targetNamespace"), yamlnode.TextAt(spec, "destination", "namespace"), namespace)
-	release := cmp.Or(yamlnode.TextAt(spec, "releaseName"), yamlnode.TextAt(spec, "source", "helm", "releaseName"), s.Name())
+	release := cmp.Or(yamlnode.TextAt(spec, "releaseName"), yamlnode.TextAt(spec, "source", "helm", "releaseName"))
+	release = cmp.Or(release, s.Name())
 	add(index.AnyKind, into, release, !known.isAll)
 	if known.isAll {
 		return all

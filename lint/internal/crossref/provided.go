@@ -52,7 +52,8 @@ func provisionsOf(s *check.Subject) (all index.Provisions) {
 		}
 	case "StatefulSet":
 		yamlnode.Select(s.Node, []string{"spec", "volumeClaimTemplates", "*", "metadata", "name"}, func(n *yaml.Node) {
-			all = append(all, index.Provision{Kind: "PersistentVolumeClaim", Namespace: namespace, Name: n.Value + "-" + s.Name(), IsPrefix: true})
+			start := n.Value + "-" + s.Name()
+			all = append(all, index.Provision{Kind: "PersistentVolumeClaim", Namespace: namespace, Name: start, IsPrefix: true})
 		})
 	case "Cluster":
 		namedAt("Service", "spec/managed/services/additional/*/serviceTemplate/metadata/name")
@@ -95,7 +96,9 @@ func earlierNames(s *check.Subject, namespace string) (all index.Provisions) {
 		if earlier == metav1.NamespaceDefault { // what kustomize writes for none
 			earlier = ""
 		}
-		all = append(all, index.Provision{Kind: s.Kind, Namespace: namespace, Name: name, IsAlias: true}, index.Provision{Kind: s.Kind, Namespace: earlier, Name: name, IsAlias: true})
+		for _, in := range []string{namespace, earlier} {
+			all = append(all, index.Provision{Kind: s.Kind, Namespace: in, Name: name, IsAlias: true})
+		}
 	}
 	return all
 }

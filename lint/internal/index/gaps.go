@@ -1,13 +1,11 @@
 package index
 
 import (
-	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
-	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 )
 
@@ -29,12 +27,7 @@ func gapsOf(units []*unit.Unit) gaps {
 	return all
 }
 
-// isWhole is false for a release that was rendered without some of its values, which may switch objects on.
-func isWhole(u *unit.Unit) bool {
-	isUnchecked := func(f finding.Finding) bool { return f.Rule() == finding.Unchecked }
-	isRelease := u.Deployer != nil && u.ChartName != ""
-	return u.Missing == unit.Nothing && (!isRelease || !slices.ContainsFunc(u.Findings, isUnchecked))
-}
+func isWhole(u *unit.Unit) bool { return u.Missing == unit.Nothing && !u.LacksValuesFile }
 
 // HasGap reports whether a unit that could not be built, such as a chart that is not pulled, may put objects
 // into a namespace. Any such unit may make cluster-scoped ones, for which the namespace is empty.

@@ -32,17 +32,20 @@ func plainTypo(name string, names []string) string {
 		return near
 	}
 	bare := withoutEnvironment(name)
-	if i := slices.IndexFunc(names, func(other string) bool { return withoutEnvironment(other) == bare }); i >= 0 && bare != "" {
+	i := slices.IndexFunc(names, func(other string) bool { return withoutEnvironment(other) == bare })
+	if i >= 0 && bare != "" {
 		return names[i]
 	}
 	return ""
 }
 
-var environments = []string{"dev", "development", "test", "qa", "uat", "stg", "stage", "staging", "prd", "prod", "production"}
+var environments = []string{
+	"dev", "development", "test", "qa", "uat", "stg", "stage", "staging", "prd", "prod", "production",
+}
 
 func withoutEnvironment(name string) string {
-	words := slices.DeleteFunc(strings.Split(name, "-"), func(word string) bool { return slices.Contains(environments, word) })
-	return strings.Join(words, "-")
+	isEnvironment := func(word string) bool { return slices.Contains(environments, word) }
+	return strings.Join(slices.DeleteFunc(strings.Split(name, "-"), isEnvironment), "-")
 }
 
 // mayBeFilledIn reports whether one of some names has variables that may turn it into name.

@@ -89,8 +89,11 @@ func (c *Complete) isNamedAfterMaker(wanted Ref) bool {
 		return true
 	}
 	for i, char := range wanted.Name {
+		if char != '-' && char != '.' {
+			continue
+		}
 		start, end := wanted.Name[:i], wanted.Name[i+1:]
-		if (char == '-' || char == '.') && (isPrefix(wanted.Kind, start) || isPrefix(AnyKind, start) || isPrefix(AnyKind, end)) {
+		if isPrefix(wanted.Kind, start) || isPrefix(AnyKind, start) || isPrefix(AnyKind, end) {
 			return true
 		}
 	}

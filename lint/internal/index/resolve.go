@@ -54,7 +54,8 @@ type Resolution struct {
 
 // Resolve looks for what an object refers to.
 func (c *Complete) Resolve(referrer *Entry, wanted Ref) Resolution {
-	if wanted.Kind == "" || placeholder.In(wanted.Name, placeholder.Any) || placeholder.In(wanted.Namespace, placeholder.Any) {
+	isOpen := placeholder.In(wanted.Name, placeholder.Any) || placeholder.In(wanted.Namespace, placeholder.Any)
+	if wanted.Kind == "" || isOpen {
 		return Resolution{}
 	}
 	wanted = c.Scoped(wanted)
@@ -89,8 +90,11 @@ func (c *Complete) Scoped(wanted Ref) Ref {
 
 func isMadeByInstallingFlux(referrer *Entry, wanted Ref) bool {
 	isSynced := referrer.Unit().IsSynced
+	if !strings.HasSuffix(wanted.Group, ".fluxcd.io") {
+		return false
+	}
 	return deployer.IsBootstrap(wanted.Kind, wanted.Namespace, wanted.Name) ||
-		isSynced != nil && strings.HasSuffix(wanted.Group, ".fluxcd.io") && isSynced(wanted.Kind, wanted.Namespace, wanted.Name)
+		isSynced != nil && isSynced(wanted.Kind, wanted.Namespace, wanted.Name)
 }
 
 func (c *Complete) resolveAbsent(referrer *Entry, wanted Ref) Resolution {
