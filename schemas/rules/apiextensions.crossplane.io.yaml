@@ -99,5 +99,6 @@ rules:
   in: [Composition.spec.pipeline.*.credentials.*]
   without: [secretRef]
   when: self.source == 'Secret'
-  passes: {spec: {pipeline: [{<<: *step, credentials: [{name: a, source: Secret, secretRef: {name: a, namespace: b}}]}]}}
+  passes:
+    spec: {pipeline: [{<<: *step, credentials: [{name: a, source: Secret, secretRef: {name: a, namespace: b}}]}]}
   fails: {spec: {pipeline: [{<<: *step, credentials: [{name: a, source: Secret}]}]}}

@@ -88,7 +88,8 @@ rules:
   when: self.type in ['RequestHeaderModifier', 'ResponseHeaderModifier', 'RequestRedirect', 'URLRewrite', 'CORS']
   at: type
   passes:
-    spec: {rules: [{filters: [&mirror {type: RequestMirror, requestMirror: {backendRef: {name: a, port: 80}}}, *mirror]}]}
+    spec:
+      rules: [{filters: [&mirror {type: RequestMirror, requestMirror: {backendRef: {name: a, port: 80}}}, *mirror]}]
   fails: {spec: {rules: [{filters: [*rewrite, *rewrite]}]}}
 
 - message: a request cannot be both redirected and rewritten
@@ -209,7 +210,8 @@ rules:
   by: crd
   in: *listeners
   repeats: [port, protocol, hostname]
-  passes: {spec: {listeners: [&a {name: a, port: 80, protocol: HTTP}, {name: b, port: 80, protocol: HTTP, hostname: b.test}]}}
+  passes:
+    spec: {listeners: [&a {name: a, port: 80, protocol: HTTP}, {name: b, port: 80, protocol: HTTP, hostname: b.test}]}
   fails: {spec: {listeners: [*a, {name: b, port: 80, protocol: HTTP}]}}
 
 - message: the Gateway has this address already

@@ -16,7 +16,8 @@ rules:
     (earlier + [self]).filter(item, has(item.failureAction)).map(item, item.failureAction)]
     .exists(actions, actions[size(actions) - 1].lowerAscii() == 'audit')
   at: mutateDigest|failureAction
-  passes: {spec: {rules: [{name: signed, match: *pods, verifyImages: [{imageReferences: ["*"], failureAction: Enforce}]}]}}
+  passes:
+    spec: {rules: [{name: signed, match: *pods, verifyImages: [{imageReferences: ["*"], failureAction: Enforce}]}]}
   fails: {spec: {rules: [{name: signed, match: *pods, verifyImages: [{imageReferences: ["*"]}]}]}}
 
 - message: a policy that runs in the background cannot select by who made the request
@@ -33,9 +34,10 @@ rules:
   help: "set spec.background: false, since it is on by default"
   by: webhook
   in: [ClusterPolicy|Policy.spec.rules.**]
+  contains: "{{"
   when: >-
-    self.contains('{{') &&
-    self.matches(r'[{][{]([^{}]*[^{}.])?(serviceAccountName(space)?|request[.](userInfo|roles|clusterRoles))\b[^{}]*[}][}]') &&
+    self.matches(r'(^|[^\\])[{][{]([^{}]*[^{}.])?' +
+    r'(serviceAccountName(space)?|request[.](userInfo|roles|clusterRoles))\b[^{}]*[}][}]') &&
     object.spec.?background.orValue(true) && !object.spec.rules.exists(rule, rule.?mutate.?targets.hasValue())
   passes: {spec: {rules: [{<<: *rule, validate: {deny: {}, message: "{{ request.object.spec.serviceAccountName }}"}}]}}
   fails: {spec: {rules: [{<<: *rule, validate: {deny: {}, message: "{{ request.userInfo.username }} may not"}}]}}
@@ -129,7 +131,8 @@ rules:
     size(['patchStrategicMerge', 'patchesJson6902', 'foreach'].filter(field,
     field in self && size(self[field]) > 0)) > 1
   passes: {spec: {rules: [&mutates {name: owner, match: *pods, mutate: *label}]}}
-  fails: {spec: {rules: [{<<: *mutates, mutate: {<<: *label, patchesJson6902: "[{op: remove, path: /spec/hostname}]"}}]}}
+  fails:
+    spec: {rules: [{<<: *mutates, mutate: {<<: *label, patchesJson6902: "[{op: remove, path: /spec/hostname}]"}}]}
 
 - message: to mutate existing objects on an update of the policy, a rule needs targets
   help: add targets, or remove mutateExistingOnPolicyUpdate

@@ -27,6 +27,8 @@ type Placement struct {
 	KnownNamespace, ScopedNamespace, StoredNamespace string
 	// Unfinished is as for an index.Entry, and Incomplete says that the unit lacks objects.
 	Unfinished, Incomplete bool
+	// MayMove says that whoever deploys the unit still chooses its namespace, as for a base or a chart on its own.
+	MayMove bool
 
 	// unreached says that no cluster reaches the unit, so that the object may be a patch or a template.
 	unreached bool
@@ -47,6 +49,7 @@ func (c *Cluster) PlacementOf(e *index.Entry) Placement {
 		StoredNamespace: e.StoredNamespace(),
 		Unfinished:      e.Unfinished(),
 		Incomplete:      u.Missing != unit.Nothing,
+		MayMove:         u.IsPart || u.IsChart && u.Deployer == nil,
 		unreached:       u.Unreached,
 		apply:           u.Apply,
 		// clusterctl fills in the files that it names so.

@@ -14,7 +14,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// environment has only those of the server's libraries that the rules use, since all of them cost more than a small run.
+// environment has only those of the server's libraries that the rules use, since each takes time to set up.
 var environment = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(cel.OptionalTypes(), ext.Strings(), library.Quantity(), library.IP())
 })

@@ -21,10 +21,10 @@ type exampleFile struct {
 	OptOut map[string]string `yaml:"optOut"`
 	Bases  map[string]object
 	Rules  []struct {
-		Message, Help, By, At, When string
-		In, With, Without, Repeats  []string
-		Changed                     bool
-		Passes, Fails               object
+		Message, Help, By, At, Contains, When string
+		In, With, Without, Repeats            []string
+		Changed                               bool
+		Passes, Fails                         object
 	}
 }
 
@@ -66,9 +66,9 @@ func TestEachRulePassesAndFailsItsExamples(t *testing.T) {
 func blank(t *testing.T, linter *lint.Linter, group, kind string) []byte {
 	for _, known := range linter.Catalog().ProjectKinds() {
 		if known.Kind == kind && strings.HasSuffix(known.Group, group) {
-			preferred := linter.Catalog().ProjectVersions(known.GroupKind())[0]
+			apiVersion := linter.Catalog().ProjectVersions(known.GroupKind())[0].GroupVersion().String()
 			metadata := object{"name": "example", "namespace": "shop"}
-			return patched([]byte("{}"), object{"apiVersion": preferred.GroupVersion().String(), "kind": kind, "metadata": metadata})
+			return patched([]byte("{}"), object{"apiVersion": apiVersion, "kind": kind, "metadata": metadata})
 		}
 	}
 	t.Fatalf("the catalog has no %s in %s", kind, group)

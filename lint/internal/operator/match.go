@@ -2,6 +2,7 @@ package operator
 
 import (
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -20,7 +21,7 @@ type subject struct {
 func (s subject) candidates(t target) (found []value) {
 	seen := map[identity]bool{}
 	value{node: s.Node}.follow(t.path, func(v value) {
-		if len(t.Repeats) > 0 && !s.isRepeat(v, t.Repeats, seen) {
+		if !strings.Contains(v.node.Value, t.Contains) || len(t.Repeats) > 0 && !s.isRepeat(v, t.Repeats, seen) {
 			return
 		}
 		if hasAll(v, t.With) && s.lacksAll(v, t.Without) && (!t.Changed || s.isChanged(v.node)) {
@@ -97,6 +98,18 @@ func (s subject) isChanged(n *yaml.Node) bool {
 	return isSet(old) && !yamlnode.Equal(old, n) && s.CountOpaque(old)+s.CountOpaque(n) == 0
 }
 
+// isForgiven follows the server, which lets an update keep what breaks a CRD's rule. It pairs no items of most lists,
+// so the outermost list around the node must be as it was, or else the spec.
+func (s subject) isForgiven(n *yaml.Node) bool {
+	whole := s.Get("spec")
+	for _, step := range slices.Backward(s.Steps(n)) {
+		if yamlnode.IsList(step.Parent) {
+			whole = step.Parent
+		}
+	}
+	return yamlnode.Equal(whole, s.previous(whole))
+}
+
 // isRefused asks the rule's expression about a candidate.
 func (s subject) isRefused(r *rule, v value) (bool, error) {
 	if r.When == "" {
@@ -107,6 +120,9 @@ func (s subject) isRefused(r *rule, v value) (bool, error) {
 		"earlier":      yamlnode.NewList(v.earlier...),
 		"object":       s.Node,
 		"ownNamespace": yamlnode.NewString(s.KnownNamespace),
+	}
+	if s.MayMove {
+		variables["ownNamespace"] = yamlnode.NewString("")
 	}
 	if r.Changed {
 		variables["oldSelf"] = s.previous(v.node)

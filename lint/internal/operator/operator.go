@@ -8,7 +8,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
 
@@ -59,10 +58,7 @@ func (s subject) apply(rules kindRules) (refusals, undecided []refusal) {
 			switch isBroken, err := s.isRefused(t.rule, v); {
 			case err != nil:
 				undecided = append(undecided, refusal{t.rule, v})
-			case !isBroken:
-			case t.By == byCRD && yamlnode.Equal(v.node, s.previous(v.node)):
-				// The server forgives what an update leaves as it is.
-			default:
+			case isBroken && (t.By != byCRD || !s.isForgiven(v.node)):
 				refusals = append(refusals, refusal{t.rule, v})
 			}
 		}
@@ -99,7 +95,8 @@ func (s subject) report(refusals, undecided []refusal) {
 	default:
 		// CEL's own error is left out, since it may quote a secret.
 		const message = "a value here has an unexpected form, so a rule of %s could not be checked"
-		s.Add(s.Finding(finding.Unchecked, undecided[0].line(), message, project).WithHelp("the rule: " + undecided[0].Message))
+		first := undecided[0]
+		s.Add(s.Finding(finding.Unchecked, first.line(), message, project).WithHelp("the rule: " + first.Message))
 	}
 }
 

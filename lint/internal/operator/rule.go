@@ -31,6 +31,8 @@ type rule struct {
 
 	// With, Without and Repeats name fields. They spare most objects the cost of compiling When.
 	With, Without, Repeats []string
+	// Contains is a part of a string.
+	Contains string
 	// Changed says that the rule is for an update which changes the value.
 	Changed bool
 	When    string

@@ -28,7 +28,9 @@ func TestRulesNameOnlyKindsAndFieldsOfTheCatalog(t *testing.T) {
 				t.Errorf("%q lacks its help, or who refuses", r.Message)
 			}
 			for _, steps := range pathsOf(r) {
-				hasPath := func(kind *openapi.Kind) bool { return kind.Kind == steps[0] && declares(kind.Schema(), steps[1:]) }
+				hasPath := func(kind *openapi.Kind) bool {
+					return kind.Kind == steps[0] && declares(kind.Schema(), steps[1:])
+				}
 				if !slices.ContainsFunc(kinds, hasPath) {
 					t.Errorf("%q: the catalog has no %s", r.Message, strings.Join(steps, "."))
 				}
