@@ -21,6 +21,8 @@ var ofProject = sync.OnceValue(func() map[string][]row {
 		fluxImage:     append(slices.Clip(flux), at("spec/sourceRef", needed(Deployed, fluxObject))),
 		fluxSource:    flux, fluxNotification: flux, "source.extensions.fluxcd.io": flux,
 
+		"fluxcd.controlplane.io": {at("spec/secretRef", object{kind: Secret, need: Weak}.read)},
+
 		argo: argoRows(),
 
 		certManager: issuerRows(),
