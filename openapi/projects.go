@@ -21,8 +21,20 @@ func (c *Catalog) UseProjects() {
 		for _, record := range schemas.CatalogKinds() {
 			projects.addProjectKind(record)
 		}
+		for _, versions := range projects.versions {
+			offerPreferred(versions)
+		}
 		return projects
 	})
+}
+
+// offerPreferred names the first version in the warnings about the others.
+func offerPreferred(versions []*Kind) {
+	for _, kind := range versions[1:] {
+		if kind.Deprecation != "" && versions[0].Deprecation == "" {
+			kind.Deprecation += "; use " + versions[0].GroupVersion().String()
+		}
+	}
 }
 
 func (c *Catalog) addProjectKind(record apidata.CatalogKind) {

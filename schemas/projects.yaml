@@ -60,5 +60,5 @@
 - {name: trust-manager, module: github.com/cert-manager/trust-manager, version: v0.25.0, crds: [deploy/crds/trust.*.yaml]}
 - {name: Velero, module: github.com/vmware-tanzu/velero, version: v1.18.3, crds: [config/crd/v1/bases/*.yaml]}
 - {name: Vertical Pod Autoscaler, module: k8s.io/autoscaler/vertical-pod-autoscaler, version: v1.8.1, crds: [deploy/vpa-v1-crd-gen.yaml]}
-- {name: VictoriaMetrics Operator, module: github.com/VictoriaMetrics/operator/api, version: v0.74.1, types: [./operator/v1, ./operator/v1beta1]}
+- {name: VictoriaMetrics Operator, module: github.com/VictoriaMetrics/operator/api, version: v0.74.1, types: [./operator/...]}
 - {name: Volume snapshots, module: github.com/kubernetes-csi/external-snapshotter/client/v8, version: v8.7.0, crds: [config/crd/*_*.yaml]}

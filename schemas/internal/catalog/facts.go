@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -38,7 +39,10 @@ func (p project) factsOf(s schema, share func(schema) schema) schema {
 		facts.Not = new(child(*s.Not))
 	}
 	if s.Items != nil {
-		facts.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: new(child(*s.Items.Schema))}
+		item := *s.Items.Schema
+		// The server keeps the unknown fields of each item, if their list says so.
+		item.XPreserveUnknownFields = cmp.Or(item.XPreserveUnknownFields, s.XPreserveUnknownFields)
+		facts.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: new(child(item))}
 	}
 	if values := s.AdditionalProperties; values != nil {
 		facts.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: values.Allows}

@@ -27,6 +27,8 @@ func fromGoTypes(folder string, patterns []string) ([]customKind, error) {
 	parser := &crd.Parser{
 		Collector: &markers.Collector{Registry: registry},
 		Checker:   &loader.TypeChecker{NodeFilters: []loader.NodeFilter{generator.CheckFilter()}},
+		// Without this, the metadata of a template would have no fields.
+		GenerateEmbeddedObjectMeta: true,
 	}
 	crd.AddKnownTypes(parser)
 	for _, root := range roots {
@@ -34,6 +36,7 @@ func fromGoTypes(folder string, patterns []string) ([]customKind, error) {
 	}
 	for _, kind := range crd.FindKubeKinds(parser, crd.FindMetav1(roots)) {
 		parser.NeedCRDFor(kind, nil)
+		crd.FixTopLevelMetadata(parser.CustomResourceDefinitions[kind])
 	}
 	// Only the types in use are checked, so type errors are to be expected.
 	if loader.PrintErrors(roots, packages.TypeError) {
