@@ -34,8 +34,10 @@ func TestCatalogIsThatOfTheTable(t *testing.T) {
 	}
 	page := read(t, "../docs/catalog.md")
 	for _, kind := range CatalogKinds() {
-		if row := "| " + strings.Replace(kind.Project, " v", " | v", 1) + " |"; !strings.Contains(page, row) {
-			t.Fatalf("docs/catalog.md lacks %s: run make catalog", row)
+		name, release, _ := strings.Cut(kind.Project, " v")
+		_, row, _ := strings.Cut(page, "\n| "+name+" | ")
+		if releases, _, _ := strings.Cut(row, " |"); !strings.Contains(releases, "v"+release) {
+			t.Fatalf("docs/catalog.md lacks %s: run make catalog", kind.Project)
 		}
 	}
 }

@@ -38,6 +38,7 @@ func TestMergeLosesNoField(t *testing.T) {
 	full.Placeholders = true
 	full.LacksValues = true
 	full.LacksValuesFile = true
+	full.AsksForKinds = true
 	full.StandIns = make([]func() []finding.Finding, 1)
 	full.Secret = SecretValues{make([]CopySearch, 1), make([]InputSearch, 1), make([]*manifest.Object, 1)}
 	full.Reviews = make([]Review, 1)
