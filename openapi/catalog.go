@@ -38,6 +38,8 @@ type Kind struct {
 	Scope                  Scope
 	// Deprecation is the server's warning about this version, if it has one.
 	Deprecation string
+	// LacksRules says that the source of the schema leaves out the CRD's CEL rules.
+	LacksRules bool
 
 	project string
 	schema  func() Schema

@@ -84,8 +84,10 @@ func (c *Catalog) addOpenAPI(d *document, file schemaFile) (added int) {
 		} else if strings.HasSuffix(kind.Kind, "List") || strings.HasPrefix(name, "io.k8s.api") {
 			continue
 		}
+		kind.LacksRules = d.Swagger != ""
 		c.add(c.custom(kind, func() (*crdVersion, error) {
-			inliner := inliner{from: file.from, documents: map[string]*document{file.path: d}, withoutRules: d.Swagger != ""}
+			documents := map[string]*document{file.path: d}
+			inliner := inliner{from: file.from, documents: documents, withoutRules: kind.LacksRules}
 			return inliner.version(definitions[name], file.path, withStatus[kind.GroupVersionKind])
 		}))
 	}

@@ -46,6 +46,7 @@ func (c *Catalog) addProjectKind(record apidata.CatalogKind) {
 	if record.Deprecated {
 		kind.Deprecation = fmt.Sprintf("%s %s is deprecated in %s", kind.GroupVersion(), kind.Kind, record.Project)
 	}
+	kind.LacksRules = true
 	c.add(c.custom(kind, func() (*crdVersion, error) {
 		version := newVersion(schemas.CatalogSchema(record), record.HasStatus)
 		version.Name = record.Version

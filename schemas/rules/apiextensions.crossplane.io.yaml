@@ -10,7 +10,7 @@ bases:
   Composition:
     spec:
       compositeTypeRef: {apiVersion: example.com/v1, kind: Queue}
-      pipeline: [&step {step: render, functionRef: {name: templates}}]
+      pipeline: [{step: render, functionRef: {name: templates}}]
 
 rules:
 - message: a definition of version v2 cannot offer claims
@@ -92,13 +92,3 @@ rules:
   without: [pipeline]
   passes: {}
   fails: {spec: {mode: Pipeline, pipeline: null}}
-
-- message: a step's credentials need a secretRef
-  help: name the Secret and its namespace, or remove the credentials
-  by: crd
-  in: [Composition.spec.pipeline.*.credentials.*]
-  without: [secretRef]
-  when: self.source == 'Secret'
-  passes:
-    spec: {pipeline: [{<<: *step, credentials: [{name: a, source: Secret, secretRef: {name: a, namespace: b}}]}]}
-  fails: {spec: {pipeline: [{<<: *step, credentials: [{name: a, source: Secret}]}]}}

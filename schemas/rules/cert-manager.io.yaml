@@ -1,4 +1,6 @@
 # cert-manager
+optOut: {cert-manager.io/disable-validation: "true"}
+
 bases:
   Certificate: {spec: {secretName: shop-tls, issuerRef: {name: ca}, dnsNames: [shop.example.com]}}
   Issuer: {spec: {acme: {server: "https://acme.example.com", privateKeySecretRef: {name: account}}}}
@@ -6,9 +8,9 @@ bases:
 rules:
 - message: this is no duration that cert-manager can read
   help: its longest unit is h, so write 90 days as 2160h
-  by: webhook
+  by: controller
   in: [Certificate.spec.duration|renewBefore]
-  when: "!self.matches('^[-+]?(0|([0-9.]+(ns|us|µs|μs|ms|s|m|h))+)$')"
+  when: "!self.matches('^[-+]?(0|(([0-9]+[.]?|[0-9]*[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')"
   passes: {spec: {duration: 2160h0m0s}}
   fails: {spec: {duration: 90d}}
 
@@ -49,7 +51,7 @@ rules:
 
 - message: the certificate is for no name
   help: give it dnsNames, or a commonName, ipAddresses, uris or emailAddresses
-  by: webhook
+  by: controller
   in: [Certificate.spec]
   without: [dnsNames, commonName, literalSubject, ipAddresses, uris, emailAddresses, otherNames]
   passes: {spec: {dnsNames: null, commonName: shop}}
@@ -63,18 +65,9 @@ rules:
   passes: {spec: {commonName: shop.example.com}}
   fails: {spec: {commonName: orders-and-payments-webhook.a-rather-long-namespace.svc.cluster.local}}
 
-- message: a Certificate cannot have a commonName beside a literalSubject
-  help: put it into literalSubject, as CN=
-  by: webhook
-  in: [Certificate.spec]
-  with: [literalSubject, commonName]
-  at: commonName
-  passes: {spec: {literalSubject: CN=shop}}
-  fails: {spec: {literalSubject: O=Shop, commonName: shop}}
-
 - message: this is no valid name for a Secret
   help: use lower-case letters, digits, hyphens and dots, and start and end with a letter or a digit
-  by: webhook
+  by: controller
   in: [Certificate.spec.secretName]
   when: self.matches('[^a-z0-9.-]|(^|[.])[.-]|[.-]([.]|$)')
   passes: {spec: {secretName: wildcard.example.com-tls}}
@@ -82,7 +75,7 @@ rules:
 
 - message: cert-manager's own issuers are of the kind Issuer or ClusterIssuer
   help: correct the kind, or give the group of the external issuer
-  by: webhook
+  by: controller
   in: [Certificate.spec.issuerRef]
   with: [kind]
   when: "!(self.kind in ['Issuer', 'ClusterIssuer']) && self.?group.orValue('') in ['', 'cert-manager.io']"
@@ -101,7 +94,7 @@ rules:
 
 - message: an RSA key must have 2048 to 8192 bits
   help: "change the size, or set algorithm: ECDSA for a size of 256, 384 or 521"
-  by: webhook
+  by: controller
   in: [Certificate.spec.privateKey]
   with: [size]
   when: self.?algorithm.orValue('RSA') == 'RSA' && self.size > 0 && (self.size < 2048 || self.size > 8192)
@@ -111,7 +104,7 @@ rules:
 
 - message: an ECDSA key must have 256, 384 or 521 bits
   help: change the size, or remove it to get 256
-  by: webhook
+  by: controller
   in: [Certificate.spec.privateKey]
   with: [algorithm, size]
   when: self.algorithm == 'ECDSA' && self.size > 0 && !(self.size in [256, 384, 521])
@@ -137,7 +130,7 @@ rules:
 
 - message: the issuer has no type
   help: "give it acme, ca, vault, venafi or selfSigned; the last needs its braces, as in selfSigned: {}"
-  by: webhook
+  by: controller
   in: [Issuer|ClusterIssuer.spec]
   without: [acme, ca, vault, venafi, selfSigned]
   passes: {spec: {acme: null, selfSigned: {}}}

@@ -23,29 +23,19 @@ rules:
   help: its longest unit is h, so write a day as 24h
   by: webhook
   in: [ExternalSecret.spec.refreshInterval, ClusterExternalSecret.spec.externalSecretSpec.refreshInterval]
-  when: "!self.matches('^[-+]?(0|([0-9.]+(ns|us|µs|μs|ms|s|m|h))+)$')"
+  when: "!self.matches('^[-+]?(0|(([0-9]+[.]?|[0-9]*[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')"
   passes: {spec: {refreshInterval: "0"}}
   fails: {spec: {refreshInterval: 1d}}
 
 - message: an ExternalSecret cannot delete a Secret that it does not create
   help: make creationPolicy Owner, or deletionPolicy Retain
   by: webhook
-  in: &targets [ExternalSecret.spec.target, ClusterExternalSecret.spec.externalSecretSpec.target]
+  in: [ExternalSecret.spec.target, ClusterExternalSecret.spec.externalSecretSpec.target]
   with: [creationPolicy, deletionPolicy]
   when: self.creationPolicy in ['Merge', 'None'] && self.deletionPolicy == 'Delete'
   at: deletionPolicy
   passes: {spec: {target: {creationPolicy: Owner, deletionPolicy: Delete}}}
   fails: {spec: {target: {creationPolicy: Merge, deletionPolicy: Delete}}}
-
-- message: with the creationPolicy None there is no Secret for the deletionPolicy Merge to change
-  help: make creationPolicy Merge, or deletionPolicy Retain
-  by: webhook
-  in: *targets
-  with: [creationPolicy, deletionPolicy]
-  when: self.creationPolicy == 'None' && self.deletionPolicy == 'Merge'
-  at: deletionPolicy
-  passes: {spec: {target: {creationPolicy: Merge, deletionPolicy: Merge}}}
-  fails: {spec: {target: {creationPolicy: None, deletionPolicy: Merge}}}
 
 - message: an earlier item writes this secretKey too
   help: remove one of the two, or rename it

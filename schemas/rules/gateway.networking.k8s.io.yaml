@@ -144,17 +144,9 @@ rules:
   help: remove the wildcard or the other items
   by: crd
   in: [HTTPRoute.spec.rules.*.filters.*.cors.allowOrigins|allowMethods]
-  when: size(self) > 1 && '*' in self
+  when: self != ['*'] && self.exists(item, item == '*')
   passes: {spec: {rules: [{filters: [{type: CORS, cors: {allowMethods: ["*"]}}]}]}}
   fails: {spec: {rules: [{filters: [{type: CORS, cors: {allowMethods: ["*", GET]}}]}]}}
-
-- message: a match of a method names neither a service nor a method
-  help: name one of them, or remove the match to take every call
-  by: crd
-  in: [GRPCRoute.spec.rules.*.matches.*.method]
-  without: [service, method]
-  passes: {spec: {rules: [{matches: [{method: {service: shop.Orders}}]}]}}
-  fails: {spec: {rules: [{matches: [{method: {type: Exact}}]}]}}
 
 - message: an Exact service or method must be a plain name
   help: "write shop.Orders as the service and List as the method; for a pattern, set type: RegularExpression"
@@ -213,16 +205,6 @@ rules:
   passes:
     spec: {listeners: [&a {name: a, port: 80, protocol: HTTP}, {name: b, port: 80, protocol: HTTP, hostname: b.test}]}
   fails: {spec: {listeners: [*a, {name: b, port: 80, protocol: HTTP}]}}
-
-- message: the Gateway has this address already
-  help: remove one of the two
-  by: crd
-  in: [Gateway.spec.addresses.*]
-  with: [value]
-  repeats: [type, value]
-  when: self.?type.orValue('IPAddress') in ['IPAddress', 'Hostname']
-  passes: {spec: {addresses: [{value: 192.0.2.1}, {value: 192.0.2.2}]}}
-  fails: {spec: {addresses: [{value: 192.0.2.1}, {value: 192.0.2.1}]}}
 
 - message: a GatewayClass cannot move to another controller
   help: make a class with a new name, or delete this one first

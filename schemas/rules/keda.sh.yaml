@@ -116,12 +116,3 @@ rules:
   passes:
     spec: {triggers: [{type: cron, metadata: {start: 0 8 * * *, end: 0 18 * * *, timezone: UTC, desiredReplicas: "2"}}]}
   fails: {spec: {triggers: [{type: cron, metadata: {start: 0 8 * * *, end: 0 18 * * *, desiredReplicas: "2"}}]}}
-
-- message: scalingModifiers need a formula
-  help: add one over the triggers' names, or remove scalingModifiers
-  by: webhook
-  in: [ScaledObject.spec.advanced.scalingModifiers]
-  with: [target]
-  without: [formula]
-  passes: {spec: {triggers: [*queue], advanced: {scalingModifiers: {target: "2", formula: queue / 2}}}}
-  fails: {spec: {triggers: [*queue], advanced: {scalingModifiers: {target: "2"}}}}

@@ -7,7 +7,7 @@ bases:
 
 rules:
 - message: the memory request is lower than shared_buffers
-  help: raise the request, or lower shared_buffers to about a quarter of it
+  help: raise the request, or lower shared_buffers to about a quarter of it; a bare number counts as MB
   by: webhook
   in: [Cluster.spec]
   with: [postgresql.parameters.shared_buffers, resources.requests.memory]

@@ -39,15 +39,6 @@ rules:
   passes: {spec: {upgrade: {strategy: {name: RetryOnFailure, retryInterval: 5m}}}}
   fails: {spec: {upgrade: {strategy: {name: RemediateOnFailure, retryInterval: 5m}}}}
 
-- message: a kubeConfig cannot have both secretRef and configMapRef
-  help: keep one of them
-  by: crd
-  in: [Kustomization|HelmRelease.spec.kubeConfig]
-  with: [secretRef, configMapRef]
-  at: configMapRef
-  passes: {spec: {kubeConfig: {secretRef: {name: edge}}}}
-  fails: {spec: {kubeConfig: {secretRef: {name: edge}, configMapRef: {name: edge}}}}
-
 - message: a HelmRepository of the type oci needs an oci:// address
   help: change the address, or remove type if it serves an index.yaml
   by: controller
@@ -57,6 +48,15 @@ rules:
   at: url
   passes: {spec: {type: oci, url: "oci://registry.example.com/charts"}}
   fails: {spec: {type: oci}}
+
+- message: a HelmRepository with an oci:// address needs the type oci
+  help: "add type: oci"
+  by: controller
+  in: [HelmRepository.spec.url]
+  contains: oci://
+  when: self.startsWith('oci://') && object.spec.?type.orValue('default') == 'default'
+  passes: {spec: {type: oci, url: "oci://registry.example.com/charts"}}
+  fails: {spec: {url: "oci://registry.example.com/charts"}}
 
 - message: an OCIRepository's address cannot have a tag or a digest
   help: move it to ref.tag or ref.digest
@@ -91,9 +91,9 @@ rules:
   help: give only the registry and the name; an ImagePolicy chooses the tag
   by: controller
   in: [ImageRepository.spec.image]
-  when: self.matches('://|/.*:')
+  when: self.matches('://|:[^/]*$')
   passes: {spec: {image: "registry.example.com:5000/shop"}}
-  fails: {spec: {image: "registry.example.com/shop:1.0"}}
+  fails: {spec: {image: "shop:1.0"}}
 
 - message: the policy does not say how to order tags
   help: give it semver, alphabetical or numerical

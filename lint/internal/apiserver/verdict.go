@@ -59,6 +59,9 @@ func (v *Verdict) Decoded() bool { return v != nil && v.write != nil }
 // Stored is the object as the server would keep it, in the request's version.
 func (v *Verdict) Stored() runtime.Object { return v.write.endpoint.toVersioned(v.write.object) }
 
+// StoredNode is Stored as a tree.
+func (v *Verdict) StoredNode() *yaml.Node { return v.write.endpoint.toNode(v.write.object) }
+
 // Attributes is the request as a validating admission policy sees it.
 func (v *Verdict) Attributes() admission.Attributes { return v.write.attributes() }
 

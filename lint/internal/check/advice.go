@@ -35,8 +35,8 @@ func isCausedByPlaceholder(n *yaml.Node, err *field.Error) bool {
 	return !apiserver.NotLowerCase.Has(err) || nameLetters().MatchString(variableForm().ReplaceAllString(bad, ""))
 }
 
-// fitted replaces the advice for a placeholder where it is known that nothing fills it in.
-func (s *Subject) fitted(help string) string {
+// FitHelp replaces the advice for a placeholder where it is known that nothing fills it in.
+func (s *Subject) FitHelp(help string) string {
 	if help == yamlnode.PlaceholderHelp && s.isSparedByFlux() {
 		return "Flux fills in no variable here, since " + deployer.SubstituteKey + " is disabled"
 	}

@@ -49,7 +49,7 @@ func (s *Subject) ReportFault(rule *finding.Rule, fault yamlnode.Fault) {
 	case s.isGap(fault, steps):
 		s.takeAsPartial(steps, "")
 	default:
-		s.Add(s.Finding(rule, fault.Node, "%s", fault.Message).WithHelp(s.fitted(fault.Help)).WithFix(s.fixFor(fault, steps)))
+		s.Add(s.Finding(rule, fault.Node, "%s", fault.Message).WithHelp(s.FitHelp(fault.Help)).WithFix(s.fixFor(fault, steps)))
 	}
 }
 
@@ -85,7 +85,7 @@ func (s *Subject) ReportErrors(rule *finding.Rule, errs field.ErrorList) {
 		default:
 			f := s.Finding(rule, at.node, "%s", message).WithField(path)
 			if at.rest == "" && isCausedByPlaceholder(at.node, err) {
-				f = f.WithHelp(s.fitted(yamlnode.PlaceholderHelp))
+				f = f.WithHelp(s.FitHelp(yamlnode.PlaceholderHelp))
 			}
 			s.Add(f)
 			if s.reported == nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/ext"
+	"github.com/google/cel-go/interpreter"
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apiserver/pkg/cel/library"
 
@@ -32,14 +33,19 @@ func compile(expression string) (cel.Program, error) {
 	return env.Program(parsed, cel.EvalOptions(cel.OptOptimize))
 }
 
-// evaluation shows nodes to one run of a program as it reads them, and notes whether it read an opaque one.
-type evaluation struct {
-	isOpaque   func(text string) bool
+// maxReads limits the work on one object, since some expressions compare each item of a list with all others.
+const maxReads = 200_000
+
+// evaluator runs the expressions about one object. It shows them nodes only as they read them.
+type evaluator struct {
+	isOpaque func(text string) bool
+	reads    int
+	// readOpaque is about the current expression.
 	readOpaque bool
 }
 
 // holds is false if the answer rests on a value that is filled in later. The summary counts those as not judged.
-func (e *evaluation) holds(r *rule, variables map[string]*yaml.Node) (bool, error) {
+func (e *evaluator) holds(r *rule, variables map[string]*yaml.Node) (bool, error) {
 	program, err := r.program()
 	if err != nil {
 		return false, err
@@ -48,6 +54,7 @@ func (e *evaluation) holds(r *rule, variables map[string]*yaml.Node) (bool, erro
 	for name, n := range variables {
 		bindings[name] = func() ref.Val { return e.NativeToValue(n) }
 	}
+	e.readOpaque = false
 	result, _, err := program.Eval(bindings)
 	switch {
 	case e.readOpaque:
@@ -61,7 +68,7 @@ func (e *evaluation) holds(r *rule, variables map[string]*yaml.Node) (bool, erro
 }
 
 // NativeToValue implements types.Adapter. A field that is null is absent, as it is on the server.
-func (e *evaluation) NativeToValue(native any) ref.Val {
+func (e *evaluator) NativeToValue(native any) ref.Val {
 	n, isNode := native.(*yaml.Node)
 	switch {
 	case !isNode:
@@ -82,4 +89,11 @@ func (e *evaluation) NativeToValue(native any) ref.Val {
 	return types.DefaultTypeAdapter.NativeToValue(yamlnode.ToValue(n))
 }
 
-func (e *evaluation) read(text string) { e.readOpaque = e.readOpaque || e.isOpaque(text) }
+func (e *evaluator) read(text string) {
+	e.readOpaque = e.readOpaque || e.isOpaque(text)
+	e.reads++
+	if e.reads > maxReads {
+		// This is how CEL's own limit stops a program. Eval returns it as an error.
+		panic(interpreter.EvalCancelledError{Cause: interpreter.CostLimitExceeded})
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -59,6 +60,21 @@ func TestEachRulePassesAndFailsItsExamples(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestAnObjectThatTakesTooMuchWorkIsUnchecked(t *testing.T) {
+	linter := must(lint.New(lint.Config{}))
+	vaults := object{}
+	for i := range 1000 {
+		vaults["vault-"+strconv.Itoa(i)] = i
+	}
+	token := object{"connectTokenSecretRef": object{"name": "connect", "key": "token"}}
+	provider := object{"connectHost": "http://connect.test", "vaults": vaults, "auth": object{"secretRef": token}}
+	store := blank(t, linter, "external-secrets.io", "SecretStore")
+	found := judged(linter, patched(store, object{"spec": object{"provider": object{"onepassword": provider}}}))
+	if len(found) != 1 || !strings.HasPrefix(found[0], "schema/unchecked: ") {
+		t.Errorf("the store has %q", found)
 	}
 }
 

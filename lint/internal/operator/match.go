@@ -6,21 +6,25 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// subject is an object with the catalog's kind, which the rules were written for. A given CRD may differ from it.
+// subject is an object under the rules of its project.
 type subject struct {
 	*check.Subject
+	// object is what the rules read: the manifest, or what the server makes of it.
+	object *manifest.Object
+	// catalogKind is the kind that the rules were written for. A given CRD may differ from it.
 	catalogKind *openapi.Kind
 }
 
 // candidates lists the values that meet a rule's conditions, except for its expression.
 func (s subject) candidates(t target) (found []value) {
 	seen := map[identity]bool{}
-	value{node: s.Node}.follow(t.path, func(v value) {
+	value{node: s.object.Node}.follow(t.path, func(v value) {
 		if !strings.Contains(v.node.Value, t.Contains) || len(t.Repeats) > 0 && !s.isRepeat(v, t.Repeats, seen) {
 			return
 		}
@@ -45,7 +49,7 @@ func (s subject) lacksAll(v value, fields []string) bool {
 
 func (s subject) hasUnknownField(mapping *yaml.Node) bool {
 	schema := s.catalogKind.Schema()
-	for _, step := range s.Steps(mapping) {
+	for _, step := range s.object.Steps(mapping) {
 		if yamlnode.IsList(step.Parent) {
 			schema = schema.Element()
 		} else {
@@ -86,7 +90,7 @@ func (s subject) previous(n *yaml.Node) *yaml.Node {
 	if s.Previous() == nil {
 		return nil
 	}
-	old, rest := yamlnode.Follow(s.Previous().Node, yamlnode.FormatPath(s.Steps(n)))
+	old, rest := yamlnode.Follow(s.Previous().Node, yamlnode.FormatPath(s.object.Steps(n)))
 	if rest != "" {
 		return nil
 	}
@@ -101,8 +105,8 @@ func (s subject) isChanged(n *yaml.Node) bool {
 // isForgiven follows the server, which lets an update keep what breaks a CRD's rule. It pairs no items of most lists,
 // so the outermost list around the node must be as it was, or else the spec.
 func (s subject) isForgiven(n *yaml.Node) bool {
-	whole := s.Get("spec")
-	for _, step := range slices.Backward(s.Steps(n)) {
+	whole := s.object.Get("spec")
+	for _, step := range slices.Backward(s.object.Steps(n)) {
 		if yamlnode.IsList(step.Parent) {
 			whole = step.Parent
 		}
@@ -111,14 +115,14 @@ func (s subject) isForgiven(n *yaml.Node) bool {
 }
 
 // isRefused asks the rule's expression about a candidate.
-func (s subject) isRefused(r *rule, v value) (bool, error) {
+func (s subject) isRefused(expressions *evaluator, r *rule, v value) (bool, error) {
 	if r.When == "" {
 		return true, nil
 	}
 	variables := map[string]*yaml.Node{
 		"self":         v.node,
 		"earlier":      yamlnode.NewList(v.earlier...),
-		"object":       s.Node,
+		"object":       s.object.Node,
 		"ownNamespace": yamlnode.NewString(s.KnownNamespace),
 	}
 	if s.MayMove {
@@ -127,5 +131,5 @@ func (s subject) isRefused(r *rule, v value) (bool, error) {
 	if r.Changed {
 		variables["oldSelf"] = s.previous(v.node)
 	}
-	return (&evaluation{isOpaque: s.IsOpaque}).holds(r, variables)
+	return expressions.holds(r, variables)
 }

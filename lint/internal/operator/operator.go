@@ -8,6 +8,10 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/admission"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
 
@@ -18,13 +22,15 @@ var refused = &finding.Rule{
 }
 
 // Family must come after the server's verdict, since its rules are for objects that fit their schema.
-var Family = check.Family{Rules: []*finding.Rule{refused}, Check: judge}
+var Family = check.Family{Rules: []*finding.Rule{refused}, Needs: []check.Need{admission.Verdict}, Check: judge}
 
 // refusal is a rule and a value that breaks it.
 type refusal struct {
 	*rule
 	value
 }
+
+func (r refusal) line() *yaml.Node { return cmp.Or(r.find(r.At), r.node) }
 
 func judge(s *check.Subject) {
 	if s.Type == nil || s.Type.BuiltIn() || s.Unfinished {
@@ -43,19 +49,21 @@ func judge(s *check.Subject) {
 	case s.HasErrors():
 		s.LeaveOut("the rules of " + catalogKind.Project())
 	default:
-		o := subject{s, catalogKind}
-		o.report(o.apply(rules))
+		o := subject{Subject: s, object: s.Object, catalogKind: catalogKind}
+		refusals, undecided := o.apply(rules.targets)
+		o.report(o.withoutAccepted(refusals, rules), undecided)
 	}
 }
 
 // apply gives the rules that the object breaks, and those whose expression failed.
-func (s subject) apply(rules kindRules) (refusals, undecided []refusal) {
-	for _, t := range rules.targets {
-		if t.By == byCRD && s.Type.Project() == "" || t.By == byWebhook && s.optsOut(rules.optOut) {
+func (s subject) apply(targets []target) (refusals, undecided []refusal) {
+	expressions := &evaluator{isOpaque: s.IsOpaque}
+	for _, t := range targets {
+		if t.By == byCRD && !s.Type.LacksRules {
 			continue
 		}
 		for _, v := range s.candidates(t) {
-			switch isBroken, err := s.isRefused(t.rule, v); {
+			switch isBroken, err := s.isRefused(expressions, t.rule, v); {
 			case err != nil:
 				undecided = append(undecided, refusal{t.rule, v})
 			case isBroken && (t.By != byCRD || !s.isForgiven(v.node)):
@@ -66,9 +74,28 @@ func (s subject) apply(rules kindRules) (refusals, undecided []refusal) {
 	return refusals, undecided
 }
 
-func (s subject) optsOut(annotations map[string]string) bool {
-	for key, value := range annotations {
-		if given := s.Annotation(key); given == value || s.IsOpaque(given) {
+// withoutAccepted asks the rules again, about the object as mutating policies and the merge of an update leave it.
+// That is what the project sees, but only the manifest has lines to point to.
+func (s subject) withoutAccepted(refusals []refusal, rules kindRules) []refusal {
+	if len(refusals) == 0 {
+		return nil
+	}
+	if verdict := admission.Verdict.Of(s.Subject); verdict.Decoded() {
+		s.object = manifest.Elsewhere(verdict.StoredNode(), nil)
+	}
+	optsOut := s.optsOut(rules.optOut)
+	remains := map[*rule]bool{}
+	broken, undecided := s.apply(rules.targets)
+	for _, r := range slices.Concat(broken, undecided) {
+		remains[r.rule] = r.By != byWebhook || !optsOut
+	}
+	return slices.DeleteFunc(refusals, func(r refusal) bool { return !remains[r.rule] })
+}
+
+func (s subject) optsOut(marks map[string]string) bool {
+	for key, value := range marks {
+		labels, _ := s.Cluster.NamespaceLabels(s.ScopedNamespace)
+		if given := cmp.Or(s.object.Annotation(key), labels[key]); given == value || s.IsOpaque(given) {
 			return true
 		}
 	}
@@ -80,24 +107,32 @@ func (s subject) report(refusals, undecided []refusal) {
 	if slices.ContainsFunc(refusals, func(r refusal) bool { return s.ExcuseAsGap(r.line(), cmp.Or(r.Without...)) }) {
 		return
 	}
-	project := s.catalogKind.Project()
 	reported := map[*yaml.Node]bool{}
 	for _, r := range refusals {
 		if at := r.line(); !reported[at] {
 			reported[at] = true
-			s.Add(s.Finding(refused, at, "%s (as of %s)", r.Message, project).WithHelp(r.Help))
+			s.Add(s.describe(r))
 		}
 	}
-	switch {
+	switch project := s.catalogKind.Project(); {
 	case len(undecided) == 0:
-	case len(refusals) > 0:
+	case s.HasErrors():
 		s.LeaveOut("some rules of " + project)
 	default:
 		// CEL's own error is left out, since it may quote a secret.
-		const message = "a value here has an unexpected form, so a rule of %s could not be checked"
+		const message = "a value here has an unexpected form or size, so a rule of %s could not be checked"
 		first := undecided[0]
 		s.Add(s.Finding(finding.Unchecked, first.line(), message, project).WithHelp("the rule: " + first.Message))
 	}
 }
 
-func (r refusal) line() *yaml.Node { return cmp.Or(r.find(r.At), r.node) }
+func (s subject) describe(r refusal) finding.Finding {
+	kind, help := refused, r.Help
+	switch {
+	case admission.Verdict.Of(s.Subject).Admitted.Incomplete:
+		kind, help = finding.Unchecked, "a mutating policy that cannot be run offline might cure this"
+	case placeholder.In(r.line().Value, placeholder.Variable) && !s.IsOpaque(r.line().Value):
+		help = s.FitHelp(yamlnode.PlaceholderHelp)
+	}
+	return s.Finding(kind, r.line(), "%s (as of %s)", r.Message, s.catalogKind.Project()).WithHelp(help)
+}

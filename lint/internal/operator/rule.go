@@ -16,7 +16,7 @@ import (
 
 // ruleFile is one of schemas/rules. docs/operators.md describes the format.
 type ruleFile struct {
-	// OptOut has the annotations with which an object passes the project's webhook unchecked.
+	// OptOut has the annotations, or the labels of a Namespace, with which an object skips the project's webhook.
 	OptOut map[string]string `yaml:"optOut"`
 	Rules  []*rule
 }
