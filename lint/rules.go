@@ -24,6 +24,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/pod"
 	"github.com/slipway-krm/slipway/lint/internal/practice"
 	"github.com/slipway-krm/slipway/lint/internal/prometheus"
+	"github.com/slipway-krm/slipway/lint/internal/rbac"
 	"github.com/slipway-krm/slipway/lint/internal/shape"
 	"github.com/slipway-krm/slipway/lint/internal/verdict"
 )
@@ -46,6 +47,7 @@ var families = []check.Family{
 	admission.Quotas,
 	pod.Family,
 	prometheus.Family,
+	rbac.Family,
 	crossref.Family,
 	deploy.Family,
 	order.Family,

@@ -11,7 +11,8 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// takeReferences rewrites the references that follow the move, and reports what still names a namespace that objects leave.
+// takeReferences rewrites the references that follow the move,
+// and reports what still names a namespace that objects leave.
 func (m *move) takeReferences(object *manifest.Object, templates []pods.Template) (findings []finding.Finding) {
 	refs := reftable.Of(object, templates)
 	for _, ref := range refs {
@@ -20,14 +21,16 @@ func (m *move) takeReferences(object *manifest.Object, templates []pods.Template
 		case m.follows(ref, object):
 			ref.Move(m.to)
 		case ref.Kind == reftable.Namespace && m.leaving.from(ref.Name, anyObject):
-			f := object.Finding(finding.ReferenceStays, ref.Node, "this still selects namespace %q, although its objects move to %q", ref.Name, m.to)
+			const message = "this still selects namespace %q, although its objects move to %q"
+			f := object.Finding(finding.ReferenceStays, ref.Node, message, ref.Name, m.to)
 			findings = append(findings, f.WithHelp("set namespaceFrom, or add the Namespace to the input, to make it follow"))
 		}
 	}
 	if len(m.vacated) == 0 {
 		return findings
 	}
-	search := reftable.Search{Namespaces: m.vacated, Known: refs, Custom: !m.catalog.Lookup(object.GroupVersionKind).BuiltIn() && object.Group != manifest.CRDKind.Group}
+	isCustom := !m.catalog.Lookup(object.GroupVersionKind).BuiltIn() && object.Group != manifest.CRDKind.Group
+	search := reftable.Search{Namespaces: m.vacated, Known: refs, Custom: isCustom}
 	for _, ref := range search.Mentions(object, templates) {
 		if ref.Kind == reftable.Namespace || m.follows(ref, object) {
 			findings = append(findings, m.mentionStays(object, ref))
@@ -37,7 +40,8 @@ func (m *move) takeReferences(object *manifest.Object, templates []pods.Template
 }
 
 func (m *move) mentionStays(object *manifest.Object, ref reftable.Ref) finding.Finding {
-	named, mover, help := fmt.Sprintf("namespace %q", ref.Namespace), "its objects move", "free text is never rewritten; patch it"
+	named, mover := fmt.Sprintf("namespace %q", ref.Namespace), "its objects move"
+	help := "free text is never rewritten; patch it"
 	switch {
 	case secret.Is(object.Node):
 		named = "the old namespace"
@@ -50,7 +54,8 @@ func (m *move) mentionStays(object *manifest.Object, ref reftable.Ref) finding.F
 	default:
 		named, mover = ref.Namespace+"/"+ref.Name, "that object moves"
 	}
-	return object.Finding(finding.ReferenceStays, ref.Node, "this still names %s, although %s to %q", named, mover, m.to).WithHelp(help)
+	const message = "this still names %s, although %s to %q"
+	return object.Finding(finding.ReferenceStays, ref.Node, message, named, mover, m.to).WithHelp(help)
 }
 
 func (m *move) follows(ref reftable.Ref, referrer *manifest.Object) bool {
@@ -61,7 +66,8 @@ func (m *move) follows(ref reftable.Ref, referrer *manifest.Object) bool {
 	case ref.Namespace == "":
 		// In a namespaced object, no namespace means its own.
 		isDefault := ref.Kind == reftable.ServiceAccount && ref.Name == "default" && m.leaving.from("", anyObject)
-		return (m.leaving.from(anyNamespace, target) || isDefault) && m.catalog.Scope(referrer.GroupKind()) == openapi.ClusterScoped
+		return (m.leaving.from(anyNamespace, target) || isDefault) &&
+			m.catalog.Scope(referrer.GroupKind()) == openapi.ClusterScoped
 	case ref.Kind == reftable.ServiceAccount && (ref.Name == "default" || ref.Name == "") && m.vacated[ref.Namespace]:
 		return true
 	case m.leaving.from(ref.Namespace, target):

@@ -19,7 +19,7 @@ func TestProjectReferences(t *testing.T) {
 		"v1 Service", "v1 ServiceAccount", "v1 Secret", "v1 ConfigMap", "source.toolkit.fluxcd.io/v1 GitRepository",
 		"kustomize.toolkit.fluxcd.io/v1 Kustomization", "helm.toolkit.fluxcd.io/v2 HelmRelease", "networking.istio.io/v1 Gateway",
 		"cluster.x-k8s.io/v1beta1 ClusterClass", "operators.coreos.com/v1alpha1 CatalogSource", "image.openshift.io/v1 ImageStream",
-		"snapshot.storage.k8s.io/v1 VolumeSnapshot",
+		"snapshot.storage.k8s.io/v1 VolumeSnapshot", "traefik.io/v1alpha1 Middleware", "gateway.networking.k8s.io/v1 Gateway",
 	} {
 		apiVersion, name, _ := strings.Cut(kind, " ")
 		targets += object(apiVersion, name, "name: a, namespace: "+moves)
@@ -48,6 +48,9 @@ func TestProjectReferences(t *testing.T) {
 		"metallb.io/v1beta1 IPAddressPool":                 "spec: {serviceAllocation: {namespaces: [%], namespaceSelectors: [" + selector + "]}}",
 		"tekton.dev/v1alpha1 VerificationPolicy":           "spec: {authorities: [{key: {secretRef: " + ref + "}}]}",
 		"snapshot.storage.k8s.io/v1 VolumeSnapshotContent": "spec: {volumeSnapshotRef: " + ref + "}",
+		"traefik.io/v1alpha1 IngressRoute":                 "spec: {routes: [{services: [" + ref + "], middlewares: [" + ref + "]}]}",
+		"security.istio.io/v1 RequestAuthentication":       "spec: {targetRefs: [{group: gateway.networking.k8s.io, kind: Gateway, name: a, namespace: %}]}",
+		"apiextensions.crossplane.io/v1 Composition":       "spec: {pipeline: [{credentials: [{secretRef: " + ref + "}]}]}",
 		"networking.k8s.io/v1 Ingress":                     "  annotations: {nginx.ingress.kubernetes.io/auth-secret: %/a, nginx.ingress.kubernetes.io/custom-headers: %/a}",
 	} {
 		apiVersion, name, _ := strings.Cut(kind, " ")

@@ -71,7 +71,8 @@ func standsAlone(before, address, after string) bool {
 	isComment := strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") || strings.Contains(line, " # ")
 	isFilledIn := before != "" && strings.ContainsAny(before[len(before)-1:], `$%})>*\`)
 	isField := strings.HasSuffix(before, ".") && strings.HasSuffix(address, AddressHint) // as in .Values.db.main.svc
-	goesOn := firstWord(after) != ""                                                     // also in another domain, such as clusterset.local
+	// It may also go on into another domain, such as clusterset.local.
+	goesOn := firstWord(after) != ""
 	return !isComment && !isFilledIn && !isField && !goesOn
 }
 

@@ -59,7 +59,8 @@ func argoTemplate(kindName, nameKey string) reader {
 // localDestination reads the namespace that Argo CD installs into, unless it is that of another cluster.
 func localDestination(n *yaml.Node, found func(Ref)) {
 	cluster := yamlnode.TextAt(n, "server") + yamlnode.TextAt(n, "name")
-	if strings.Contains(cluster, "//kubernetes.default") || slices.Contains([]string{"", "*", "**", "in-cluster"}, cluster) {
+	mayBeOwn := slices.Contains([]string{"", "*", "**", "in-cluster"}, cluster)
+	if mayBeOwn || strings.Contains(cluster, "//kubernetes.default") {
 		readRows(n, []row{at("namespace", namespaceName)}, found)
 	}
 }

@@ -104,7 +104,8 @@ func (f finder) inContainer(container *yaml.Node) {
 // For the same reason the key is no label: a bare name, as in meta.helm.sh/release-namespace, does not count.
 func (f finder) inAnnotations(metadata *yaml.Node, known []Ref) {
 	for key, value := range yamlnode.Entries(yamlnode.Get(metadata, "annotations")) {
-		isRecord := key == host.LastAppliedAnnotation || strings.Contains(key, "config.k") || strings.HasSuffix(key, "/tracking-id")
+		isRecord := key == host.LastAppliedAnnotation || strings.Contains(key, "config.k") ||
+			strings.HasSuffix(key, "/tracking-id")
 		if !isRecord && !isAmong(value, known) {
 			f.inText("", value)
 		}

@@ -77,8 +77,9 @@ var ofProject = sync.OnceValue(func() map[string][]row {
 			at("spec/serviceAllocation/namespaceSelectors/*", namespaceSelector),
 		},
 
-		"cluster.x-k8s.io": clusterAPI, "controlplane.cluster.x-k8s.io": clusterAPI, "bootstrap.cluster.x-k8s.io": clusterAPI,
-		"infrastructure.cluster.x-k8s.io": clusterAPI, "runtime.cluster.x-k8s.io": clusterAPI,
+		"cluster.x-k8s.io": clusterAPI, "controlplane.cluster.x-k8s.io": clusterAPI,
+		"bootstrap.cluster.x-k8s.io": clusterAPI, "infrastructure.cluster.x-k8s.io": clusterAPI,
+		"runtime.cluster.x-k8s.io": clusterAPI,
 
 		olm: {
 			at("spec/targetNamespaces/*", namespaceName),
@@ -99,7 +100,8 @@ var ofProject = sync.OnceValue(func() map[string][]row {
 
 		"kyverno.io": {at("spec", anywhere(map[string]reader{
 			"namespaces": namespaceName, "namespaceSelector": namespaceSelector, "subjects": subject,
-			"configMap": object{kind: ConfigMap}.read, "secret": object{kind: Secret}.read, "clone": anyObject, "paramRef": anyObject,
+			"configMap": object{kind: ConfigMap}.read, "secret": object{kind: Secret}.read,
+			"clone": anyObject, "paramRef": anyObject,
 		}))},
 		"policies.kyverno.io": {at("spec", anywhere(map[string]reader{"namespaceSelector": namespaceSelector}))},
 		tekton: {
@@ -116,8 +118,10 @@ var ofProject = sync.OnceValue(func() map[string][]row {
 		"eventing.knative.dev": knative, "messaging.knative.dev": knative, "sources.knative.dev": knative,
 		"flows.knative.dev": knative, "serving.knative.dev": knative,
 
-		postgres:      postgresRows(),
-		"bitnami.com": {at("spec/template/metadata", object{kind: kind("bitnami.com", "SealedSecret"), nameOptional: true}.read)},
+		postgres: postgresRows(),
+		"bitnami.com": {
+			at("spec/template/metadata", object{kind: kind("bitnami.com", "SealedSecret"), nameOptional: true}.read),
+		},
 		snapshots: {
 			at("spec/volumeSnapshotRef", to(snapshots, "VolumeSnapshot")),
 			at("spec/source/persistentVolumeClaimName", name(Claim, Deployed)),
@@ -155,8 +159,8 @@ func clusterAPIRows() []row {
 	class := schema.GroupKind{Group: "cluster.x-k8s.io", Kind: "ClusterClass"}
 	return []row{
 		at("spec", anywhere(map[string]reader{
-			"infrastructureRef": typed, "controlPlaneRef": typed, "configRef": typed, "ref": typed, "remediationTemplate": typed,
-			"identityRef": anyObject, "clientSecret": object{kind: Secret}.read,
+			"infrastructureRef": typed, "controlPlaneRef": typed, "configRef": typed, "ref": typed,
+			"remediationTemplate": typed, "identityRef": anyObject, "clientSecret": object{kind: Secret}.read,
 		})),
 		at("spec/topology", object{kind: class, need: Weak, nameKey: "class", namespaceKey: "classNamespace"}.read),
 		at("spec/topology/classRef", object{kind: class, need: Weak}.read),

@@ -29,12 +29,13 @@ type object struct {
 
 func (o object) read(n *yaml.Node, found func(Ref)) {
 	nameKey, namespaceKey := cmp.Or(o.nameKey, "name"), cmp.Or(o.namespaceKey, "namespace")
-	ref := Ref{Kind: o.kindIn(n), Need: o.need, NeedsText: o.needsText, Node: yamlnode.Get(n, nameKey), Namespace: yamlnode.TextAt(n, namespaceKey)}
+	ref := Ref{Kind: o.kindIn(n), Need: o.need, NeedsText: o.needsText, Node: yamlnode.Get(n, nameKey)}
 	ref.Name = yamlnode.Text(ref.Node)
 	if ref.Name == "" && !o.nameOptional {
 		return
 	}
 	ref.NamespaceNode = yamlnode.Get(n, namespaceKey)
+	ref.Namespace = yamlnode.Text(ref.NamespaceNode)
 	if ref.Name == "*" {
 		ref.Name = ""
 	}
@@ -56,7 +57,8 @@ func (o object) read(n *yaml.Node, found func(Ref)) {
 
 func (o object) kindIn(n *yaml.Node) schema.GroupKind {
 	kind := schema.GroupKind{Group: o.kind.Group, Kind: cmp.Or(yamlnode.TextAt(n, "kind"), o.kind.Kind)}
-	if group := cmp.Or(yamlnode.Get(n, "group"), yamlnode.Get(n, "apiGroup")); group != nil && (yamlnode.Text(group) != "" || kind.Group != rbac) {
+	group := cmp.Or(yamlnode.Get(n, "group"), yamlnode.Get(n, "apiGroup"))
+	if group != nil && (yamlnode.Text(group) != "" || kind.Group != rbac) {
 		kind.Group = yamlnode.Text(group)
 	} else if version, err := schema.ParseGroupVersion(yamlnode.TextAt(n, "apiVersion")); err == nil && !version.Empty() {
 		kind.Group = version.Group
@@ -85,8 +87,9 @@ func needed(need Need, read reader) reader {
 
 func kind(group, name string) schema.GroupKind { return schema.GroupKind{Group: group, Kind: name} }
 
-// dataSource reads what a claim is filled from. Once it has been, the source may go.
-func dataSource(spec *yaml.Node, found func(Ref)) {
+// claimSpec reads a claim's class, and what it is filled from. Once it has been, the source may go.
+func claimSpec(spec *yaml.Node, found func(Ref)) {
+	name(kind("storage.k8s.io", "StorageClass"), External)(yamlnode.Get(spec, "storageClassName"), found)
 	source := object{kind: Claim, need: Weak}.read
 	source(yamlnode.Get(spec, "dataSource"), found)
 	source(yamlnode.Get(spec, "dataSourceRef"), found)
@@ -110,7 +113,8 @@ func classSecrets(parameters *yaml.Node, found func(Ref)) {
 
 // podAccount also takes the field's old name, which the server still honours.
 func podAccount(spec *yaml.Node, found func(Ref)) {
-	name(ServiceAccount, Strong)(cmp.Or(yamlnode.Get(spec, "serviceAccountName"), yamlnode.Get(spec, "serviceAccount")), found)
+	account := cmp.Or(yamlnode.Get(spec, "serviceAccountName"), yamlnode.Get(spec, "serviceAccount"))
+	name(ServiceAccount, Strong)(account, found)
 }
 
 func subject(n *yaml.Node, found func(Ref)) {
@@ -125,7 +129,8 @@ func subject(n *yaml.Node, found func(Ref)) {
 }
 
 func namespaceName(n *yaml.Node, found func(Ref)) {
-	found(Ref{Kind: Namespace, Name: yamlnode.Text(n), Node: n, Move: func(namespace string) { yamlnode.SetText(n, namespace) }})
+	move := func(namespace string) { yamlnode.SetText(n, namespace) }
+	found(Ref{Kind: Namespace, Name: yamlnode.Text(n), Node: n, Move: move})
 }
 
 func namespaceSelector(n *yaml.Node, found func(Ref)) {
@@ -152,9 +157,11 @@ var (
 	userName  = inText(ServiceAccount, `^system:serviceaccount:(?P<namespace>[^:]+):(?P<name>[^:]+)$`)
 	groupName = inText(ServiceAccount, `^system:serviceaccounts:(?P<namespace>[^:]+)$`)
 	// Without .svc, a name such as shop.com may be anything.
-	clusterHost = inText(Service, `^(?:[^.]+\.)?(?P<name>[^.]+)\.(?P<namespace>[^.]+)\.svc(?:\.cluster(?:\.local)?)?\.?(?::\d+)?$`)
-	shortHost   = inText(Service, `^(?:\*\.)?(?P<name>[^.*]+)\.(?P<namespace>[^.:]+)(?::\d+)?$`)
-	dependency  = lazy.Regexp(`^\s*(?P<group>[^/]*)/namespaces/(?P<namespace>[^/]+)/(?P<kind>[^/]+)/(?P<name>[^/\s]+)\s*$`)
+	clusterHost = inText(Service,
+		`^(?:[^.]+\.)?(?P<name>[^.]+)\.(?P<namespace>[^.]+)\.svc(?:\.cluster(?:\.local)?)?\.?(?::\d+)?$`)
+	shortHost  = inText(Service, `^(?:\*\.)?(?P<name>[^.*]+)\.(?P<namespace>[^.:]+)(?::\d+)?$`)
+	dependency = lazy.Regexp(
+		`^\s*(?P<group>[^/]*)/namespaces/(?P<namespace>[^/]+)/(?P<kind>[^/]+)/(?P<name>[^/\s]+)\s*$`)
 	namespaceID = lazy.Regexp(`^\s*/Namespace/(?P<namespace>[^/\s]+)\s*$`)
 )
 
@@ -209,7 +216,7 @@ func match(form *regexp.Regexp, text string, write func(string)) (Ref, bool) {
 		}
 		return ""
 	}
-	ref := Ref{Kind: schema.GroupKind{Group: part("group"), Kind: part("kind")}, Name: part("name"), Namespace: part("namespace")}
+	ref := Ref{Kind: kind(part("group"), part("kind")), Name: part("name"), Namespace: part("namespace")}
 	if ref.Name == "*" {
 		ref.Name = ""
 	}

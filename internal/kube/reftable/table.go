@@ -32,8 +32,8 @@ var ofContainer = []row{
 
 var ofPod = []row{
 	{nil, podAccount},
-	at("resourceClaims/*/resourceClaimName", name(schema.GroupKind{Group: "resource.k8s.io", Kind: "ResourceClaim"}, Strong)),
-	at("resourceClaims/*/resourceClaimTemplateName", name(schema.GroupKind{Group: "resource.k8s.io", Kind: "ResourceClaimTemplate"}, Strong)),
+	at("resourceClaims/*/resourceClaimName", name(kind("resource.k8s.io", "ResourceClaim"), Strong)),
+	at("resourceClaims/*/resourceClaimTemplateName", name(kind("resource.k8s.io", "ResourceClaimTemplate"), Strong)),
 	at("imagePullSecrets/*", object{kind: Secret, need: Weak}.read),
 	at("volumes/*/configMap", object{kind: ConfigMap, need: Strong}.read),
 	at("volumes/*/secret", object{kind: Secret, need: Strong, nameKey: "secretName"}.read),
@@ -85,7 +85,7 @@ var (
 
 var ofKind = map[schema.GroupKind][]row{
 	Namespace: {{[]string{"metadata", "labels", nameLabel}, namespaceName}},
-	Claim:     {at("spec", dataSource)},
+	Claim:     {at("spec", claimSpec)},
 	Secret:    {{nil, tokenAccount}},
 	{Kind: "PersistentVolume"}: {
 		at("spec/claimRef", object{kind: Claim}.read),
@@ -104,11 +104,13 @@ var ofKind = map[schema.GroupKind][]row{
 	Service: {at("spec/externalName", serviceHost)},
 	{Group: "apps", Kind: "StatefulSet"}: {
 		at("spec/serviceName", name(Service, Weak)),
-		at("spec/volumeClaimTemplates/*/spec", dataSource),
+		at("spec/volumeClaimTemplates/*/spec", claimSpec),
 	},
 	{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}:      {at("spec/scaleTargetRef", object{need: Strong}.read)},
 	{Group: "autoscaling.k8s.io", Kind: "VerticalPodAutoscaler"}: {at("spec/targetRef", object{need: Strong}.read)},
-	{Group: "keda.sh", Kind: "ScaledObject"}:                     {at("spec/scaleTargetRef", object{kind: deployment, need: Strong}.read)},
+	{Group: "keda.sh", Kind: "ScaledObject"}: {
+		at("spec/scaleTargetRef", object{kind: deployment, need: Strong}.read),
+	},
 
 	{Group: rbac, Kind: "RoleBinding"}:        ofBinding,
 	{Group: rbac, Kind: "ClusterRoleBinding"}: ofBinding,
@@ -117,6 +119,7 @@ var ofKind = map[schema.GroupKind][]row{
 		at("spec/defaultBackend/service", backend),
 		at("spec/rules/*/http/paths/*/backend/service", backend),
 		at("spec/tls/*/secretName", name(Secret, Weak)),
+		at("spec/ingressClassName", name(kind(networking, "IngressClass"), External)),
 		at("metadata/annotations", annotatedIssuer),
 	},
 	{Group: networking, Kind: "IngressClass"}: {at("spec/parameters", object{}.read)},

@@ -97,7 +97,8 @@ func envoyReferences() reader {
 	return anywhere(map[string]reader{
 		"backendRef": service, "backendRefs": service, "hostname": serviceHost,
 		"caCertificateRef": secret, "caCertificateRefs": secret, "clientCertificateRef": secret, "refs": secret,
-		"clientIDRef": secret, "clientSecret": secret, "credentialRefs": secret, "pullSecretRef": secret, "users": secret, "valueRef": secret,
+		"clientIDRef": secret, "clientSecret": secret, "credentialRefs": secret, "pullSecretRef": secret,
+		"users": secret, "valueRef": secret,
 	})
 }
 

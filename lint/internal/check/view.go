@@ -32,6 +32,15 @@ func (v *View) Get(kind schema.GroupKind, namespace, name string) *index.Entry {
 	return cmp.Or(v.ask(question{by: byName, kind: kind, namespace: namespace, text: name}).stored...)
 }
 
+// Only is Get, but gives nil if the input defines the object more than once, as folders for several clusters do.
+func (v *View) Only(kind schema.GroupKind, namespace, name string) *index.Entry {
+	found := v.ask(question{by: byName, kind: kind, namespace: namespace, text: name})
+	if n := len(found.all); n > 1 && !found.all[n-2].IsExisting() {
+		return nil
+	}
+	return cmp.Or(found.stored...)
+}
+
 // Exists reports whether the cluster has an object before the input is applied.
 func (v *View) Exists(kind schema.GroupKind, namespace, name string) bool {
 	namesakes := v.ask(question{by: byName, kind: kind, namespace: namespace, text: name}).all

@@ -28,6 +28,8 @@ type address struct {
 	at                       mark
 	// from and to are its place in the value.
 	from, to int
+	// mayBeUnused is for a file that a chart writes, where a proxy often has routes to parts that are switched off.
+	mayBeUnused bool
 }
 
 func (m *marks) addAddresses(s *check.Subject, templates []pods.Template, refs []reftable.Ref) {
@@ -43,7 +45,9 @@ func (m *marks) addAddresses(s *check.Subject, templates []pods.Template, refs [
 	}
 	var all addresses
 	for _, a := range found {
-		all = append(all, address{a.Service, a.Namespace, a.Port, m.mark(a.Node).at, a.From, a.To})
+		isFile := s.GroupKind() == reftable.ConfigMap && strings.Contains(a.Node.Value, "\n")
+		mayBeUnused := isFile && yamlnode.TextAt(s.Node, "metadata", "labels", "app.kubernetes.io/managed-by") == "Helm"
+		all = append(all, address{a.Service, a.Namespace, a.Port, m.mark(a.Node).at, a.From, a.To, mayBeUnused})
 	}
 	keepList(s, all)
 }
@@ -91,7 +95,7 @@ func (x *examination) examineAddress(a address) *problem {
 		if x.isMisplaced(wanted, found) {
 			return x.report(wrongNamespace, a.at, "", inOtherNamespace, "Service", a.service, found.Namespace, a.namespace)
 		}
-	case found.State != index.Unsure && x.hasAllServices(a.namespace):
+	case found.State != index.Unsure && !a.mayBeUnused && x.hasAllServices(a.namespace):
 		return x.report(missingObject, a.at, cmp.Or(suggest.Question(found.Near), madeElsewhere), absent, a.service)
 	}
 	return nil
@@ -112,7 +116,8 @@ func (a address) reaches(service *index.Entry) bool {
 // namesakeOfHost gives help if a host has the name of a container, which would do in Docker Compose.
 func (x *examination) namesakeOfHost(wanted index.Ref) string {
 	candidates := x.pods().Find(index.Any, index.Any, wanted.Namespace)
-	if len(candidates) > fewEnough || !x.IsKnownInFull(x.entry, wanted.Namespace) || !x.HasKind(wanted) {
+	mayBeMade := x.HasOperated(wanted.Name, wanted.Namespace) || !x.IsKnownInFull(x.entry, wanted.Namespace)
+	if len(candidates) > fewEnough || mayBeMade || !x.HasKind(wanted) {
 		return ""
 	}
 	for _, pod := range candidates {

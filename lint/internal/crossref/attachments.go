@@ -73,11 +73,6 @@ func (m *marks) addAttachments(s *check.Subject) {
 	}
 }
 
-func textsIn(n *yaml.Node, path string) (texts []string) {
-	yamlnode.Select(n, strings.Split(path, "/"), func(n *yaml.Node) { texts = append(texts, n.Value) })
-	return texts
-}
-
 func (m *marks) attachmentOf(ref *yaml.Node) *attachment {
 	kind := gatewayapi.KindOf(ref, schema.GroupKind{Group: gatewayapi.Group, Kind: "Gateway"})
 	name := m.mark(cmp.Or(yamlnode.Get(ref, "name"), ref))

@@ -43,7 +43,8 @@ func (m *marks) addAutoscaler(s *check.Subject) {
 	for _, metric := range metrics {
 		source := cmp.Or(yamlnode.Get(metric, "resource"), yamlnode.Get(metric, "containerResource"))
 		resource := yamlnode.Get(source, "name")
-		if resource != nil && yamlnode.Get(source, "target", "averageUtilization") != nil && yamlnode.Get(source, "target", "averageValue") == nil {
+		if resource != nil && yamlnode.Get(source, "target", "averageUtilization") != nil &&
+			yamlnode.Get(source, "target", "averageValue") == nil {
 			a.shares = append(a.shares, share{request{yamlnode.TextAt(source, "container"), resource.Value}, m.mark(resource).at})
 		}
 	}

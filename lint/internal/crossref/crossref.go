@@ -50,21 +50,15 @@ var (
 		Reason: "Two objects of one folder or kustomization have one kind, namespace and name, so applying both keeps only the later.",
 		Remedy: "Rename or remove one, or lint the two apart if they are for different clusters.",
 	}
-	unknownResource = &finding.Rule{
-		Name: "ref/rbac-resource", Severity: finding.Warning,
-		Reason: "An RBAC rule names a kind, a singular or the wrong API group, and so grants nothing.",
-		Remedy: "Use the lower-case plural and the group that slipway api-resources lists.",
-	}
 )
 
 // Family checks references.
 var Family = check.Family{
 	Rules: []*finding.Rule{
 		missingObject, wrongNamespace, missingKey, missingPort, emptySelector, selectsJob,
-		notAllowed, missingRequest, duplicate, hookOrder, unknownResource, finding.UnlistedFile,
+		notAllowed, missingRequest, duplicate, hookOrder, finding.UnlistedFile,
 	},
 	Check: func(s *check.Subject) {
-		checkRBAC(s)
 		checkProbePorts(s)
 		checkMountedItems(s)
 		checkTemplateKeys(s)

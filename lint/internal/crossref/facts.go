@@ -14,6 +14,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/gatewayapi"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
@@ -100,10 +101,11 @@ func (m *marks) addNeeds(s *check.Subject) {
 	m.addAddresses(s, templates, refs)
 	for _, ref := range refs {
 		// A route's backend of another kind, such as a ServiceImport, is some controller's to make.
-		if s.Group == gatewayAPI && ref.Kind != reftable.Service && ref.Need == reftable.Strong {
+		if s.Group == gatewayapi.Group && ref.Kind != reftable.Service && ref.Need == reftable.Strong {
 			ref.Need = reftable.Weak
 		}
-		if ref.Need != reftable.Unchecked && ref.Name != "" && (ref.Kind != reftable.Claim || !isReplacedByTemplate(s, ref.Node)) {
+		isReplaced := ref.Kind == reftable.Claim && isReplacedByTemplate(s, ref.Node)
+		if ref.Need != reftable.Unchecked && ref.Name != "" && !isReplaced {
 			all = append(all, m.needOf(ref, mountedKeys(mounts, ref.Node)))
 		}
 	}
@@ -111,13 +113,14 @@ func (m *marks) addNeeds(s *check.Subject) {
 }
 
 // isReplacedByTemplate reports whether a claim's volume has the name of a StatefulSet's claim template, which wins.
-func isReplacedByTemplate(s *check.Subject, claimName *yaml.Node) (replaced bool) {
-	yamlnode.Select(s.Node, []string{"spec", "volumeClaimTemplates", "*", "metadata", "name"}, func(name *yaml.Node) {
-		replaced = replaced || slices.ContainsFunc(yamlnode.Items(s.Get("spec", "template", "spec", "volumes")), func(volume *yaml.Node) bool {
-			return yamlnode.Get(volume, "persistentVolumeClaim", "claimName") == claimName && yamlnode.TextAt(volume, "name") == name.Value
-		})
-	})
-	return replaced
+func isReplacedByTemplate(s *check.Subject, claimName *yaml.Node) bool {
+	for _, volume := range yamlnode.Items(s.Get("spec", "template", "spec", "volumes")) {
+		if yamlnode.Get(volume, "persistentVolumeClaim", "claimName") == claimName {
+			templates := textsIn(s.Node, "spec/volumeClaimTemplates/*/metadata/name")
+			return slices.Contains(templates, yamlnode.TextAt(volume, "name"))
+		}
+	}
+	return false
 }
 
 func (m *marks) needOf(ref reftable.Ref, subPaths []*yaml.Node) need {
@@ -223,4 +226,10 @@ func isNumber(text string) bool { return strings.Trim(text, "0123456789") == "" 
 
 func isPortName(n *yaml.Node) bool {
 	return n.Tag == yamlnode.StringTag && !isNumber(n.Value) && !placeholder.In(n.Value, placeholder.Any)
+}
+
+// textsIn lists the values that a path such as spec/rules/*/name leads to.
+func textsIn(n *yaml.Node, path string) (texts []string) {
+	yamlnode.Select(n, strings.Split(path, "/"), func(n *yaml.Node) { texts = append(texts, n.Value) })
+	return texts
 }

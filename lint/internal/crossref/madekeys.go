@@ -16,7 +16,7 @@ import (
 
 func lookupBeside(s *check.Subject) secretkeys.Lookup {
 	return func(kind schema.GroupKind, name string) *yaml.Node {
-		if e := s.Cluster.Get(kind, s.StoredNamespace, name); e != nil {
+		if e := s.Cluster.Only(kind, s.StoredNamespace, name); e != nil {
 			return e.Object().Node
 		}
 		return nil
@@ -77,8 +77,11 @@ func (x *examination) examineMadeKeys(n need, found index.Resolution) {
 
 func offerKeys(key string, keys secretkeys.Set) string {
 	keys = slices.Compact(slices.Sorted(slices.Values(keys)))
-	if question := suggest.DidYouMean(key, keys); question != "" || len(keys) > 8 {
-		return question
+	if near := suggest.Nearest(key, keys); near != "" && !secretkeys.IsPattern(near) {
+		return suggest.Question(near)
+	}
+	if len(keys) > 8 || slices.Contains(keys, "") {
+		return ""
 	}
 	return "the keys are " + strings.Join(keys, ", ")
 }

@@ -44,7 +44,8 @@ func subPathMounts(templates []pods.Template) (mounts []subPathMount) {
 
 // namesAFile is false for the whole volume, for the kubelet's own ..data, and for what validation refuses.
 func namesAFile(subPath string) bool {
-	return path.Clean(subPath) != "." && !path.IsAbs(subPath) && !strings.Contains(subPath, "..") && !placeholder.In(subPath, placeholder.Any)
+	return path.Clean(subPath) != "." && !path.IsAbs(subPath) && !strings.Contains(subPath, "..") &&
+		!placeholder.In(subPath, placeholder.Any)
 }
 
 func keySourceOf(volumes []*yaml.Node, name string) *yaml.Node {
@@ -85,7 +86,8 @@ func checkMountedItems(s *check.Subject) {
 			files = append(files, file)
 		}
 		if len(files) > 0 && !found {
-			s.Add(s.Finding(missingKey, mount.subPath, "no item of the volume has the path %q", wanted).WithHelp(offer(wanted, files)))
+			f := s.Finding(missingKey, mount.subPath, "no item of the volume has the path %q", wanted)
+			s.Add(f.WithHelp(offer(wanted, files)))
 		}
 	}
 }

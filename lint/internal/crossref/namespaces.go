@@ -98,7 +98,7 @@ func labelsGivenBy(spec *yaml.Node, namespace string) (given map[string]string, 
 		return map[string]string{"name": namespace}, true
 	}
 	policy := yamlnode.Get(spec, "syncPolicy")
-	if slices.Contains(textsAt(policy, "syncOptions"), "CreateNamespace=true") {
+	if slices.Contains(textsIn(policy, "syncOptions/*"), "CreateNamespace=true") {
 		return yamlnode.Strings(yamlnode.Get(policy, "managedNamespaceMetadata", "labels")), true
 	}
 	return nil, false

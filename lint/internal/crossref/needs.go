@@ -52,10 +52,12 @@ func (x *examination) examineNeed(n need) {
 		x.examineHookOrder(n, found.Entries)
 	case wanted.Kind == "Role" && slices.Contains(index.SystemRoles, wanted.Name):
 		const help = "a binding must be in its Role's namespace, and may name subjects of others"
-		x.report(wrongNamespace, n.name.at, help, inOtherNamespace, "Role", wanted.Name, metav1.NamespaceSystem, wanted.Namespace)
+		x.report(wrongNamespace, n.name.at, help, inOtherNamespace,
+			"Role", wanted.Name, metav1.NamespaceSystem, wanted.Namespace)
 	case found.State == index.Elsewhere && n.isLooseService() && !x.isMisplaced(wanted, found):
 	case found.State == index.Elsewhere:
-		x.report(wrongNamespace, n.name.at, "", inOtherNamespace, wanted.Kind, wanted.Name, found.Namespace, wanted.Namespace)
+		x.report(wrongNamespace, n.name.at, "", inOtherNamespace,
+			wanted.Kind, wanted.Name, found.Namespace, wanted.Namespace)
 	default:
 		x.examineAbsent(n, x.Scoped(wanted), found)
 	}
@@ -71,7 +73,10 @@ func (x *examination) isMisplaced(wanted index.Ref, found index.Resolution) bool
 }
 
 func (x *examination) examineAbsent(n need, wanted index.Ref, found index.Resolution) {
-	help := x.otherKind(wanted)
+	var help string
+	if !x.MayLack(x.entry, wanted.Name) && !x.HasOperated(wanted.Name, wanted.Namespace) {
+		help = cmp.Or(x.otherKind(wanted), x.secretOfMaker(wanted))
+	}
 	if found.IsPlainTypo || n.strength > reftable.External {
 		help = cmp.Or(help, suggest.Question(found.Near))
 	}
@@ -106,13 +111,29 @@ func (x *examination) otherKind(wanted index.Ref) string {
 	} else if slices.Contains(workloads, wanted.Kind) {
 		siblings = workloads
 	}
-	if wanted.Kind == "" || x.MayLack(x.entry, wanted.Name) || x.HasOperated(wanted.Name, wanted.Namespace) {
+	if wanted.Kind == "" {
 		return ""
 	}
 	for _, kind := range siblings {
 		exists := index.IsWellKnown(kind, namespace, wanted.Name) || len(x.Find(kind, wanted.Name, namespace)) > 0
 		if exists && kind != wanted.Kind {
 			return fmt.Sprintf("there is %s %s of that name: did you mean kind: %[2]s?", articleOf(kind), kind)
+		}
+	}
+	return ""
+}
+
+// secretOfMaker gives help for a reference that has the name of a Secret's maker, and not that of the Secret.
+func (x *examination) secretOfMaker(wanted index.Ref) string {
+	if wanted.GroupKind != reftable.Secret {
+		return ""
+	}
+	for _, kind := range []string{"ExternalSecret", "Certificate"} {
+		for _, maker := range x.Find(kind, wanted.Name, wanted.Namespace) {
+			made := index.FactOf[index.Provisions](maker)
+			if len(made) > 0 && made[0].Kind == wanted.Kind && !isFilledInLater(made[0].Name) && !mayBeAmended(maker) {
+				return fmt.Sprintf("that is the name of %s %s: %s", articleOf(kind), kind, suggest.Question(made[0].Name))
+			}
 		}
 	}
 	return ""
@@ -154,4 +175,12 @@ func articleOf(kind string) string {
 		return "an"
 	}
 	return "a"
+}
+
+// isOptionalPartOfFlux reports whether one of Flux's own objects names a controller of Flux.
+// Its bindings and network policies name them all, whichever are installed.
+func isOptionalPartOfFlux(referrer *index.Entry, name string) bool {
+	return (referrer.Kind == "ClusterRoleBinding" || referrer.Kind == "NetworkPolicy") &&
+		slices.Contains(index.FluxControllers, name) &&
+		referrer.Object().Labels()["app.kubernetes.io/part-of"] == "flux"
 }

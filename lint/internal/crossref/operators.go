@@ -11,6 +11,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/gatewayapi"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
@@ -19,7 +20,7 @@ const postgres = "postgresql.cnpg.io"
 // plainGroups and plainKinds are custom kinds that make no pods, and nothing but what provisionsOf says.
 var (
 	plainGroups = []string{
-		gatewayAPI, "cert-manager.io", "external-secrets.io", "generators.external-secrets.io", "bitnami.com",
+		gatewayapi.Group, "cert-manager.io", "external-secrets.io", "generators.external-secrets.io", "bitnami.com",
 		"networking.istio.io", "security.istio.io", "traefik.io", "route.openshift.io", "cilium.io", "metallb.io",
 		"autoscaling.k8s.io", "keda.sh", "apiextensions.k8s.io", "extensions", "snapshot.storage.k8s.io",
 		"source.toolkit.fluxcd.io", "image.toolkit.fluxcd.io", "notification.toolkit.fluxcd.io",
@@ -54,7 +55,7 @@ var products = map[schema.GroupKind]struct {
 	{Group: monitoring, Kind: "PrometheusAgent"}: {names: map[string][]string{"Service": {"prometheus-agent-operated"}}},
 	{Group: monitoring, Kind: "Alertmanager"}:    {names: map[string][]string{"Service": {"alertmanager-operated"}}},
 	{Group: monitoring, Kind: "ThanosRuler"}:     {names: map[string][]string{"Service": {"thanos-ruler-operated"}}},
-	{Group: gatewayAPI, Kind: "Gateway"}: {names: map[string][]string{
+	{Group: gatewayapi.Group, Kind: "Gateway"}: {names: map[string][]string{
 		"Service":    {"%", "%*", "cilium-gateway-%"},
 		"Deployment": {"%", "%*"},
 	}},

@@ -8,7 +8,9 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
 
-var handlers = [][]string{{"startupProbe"}, {"readinessProbe"}, {"livenessProbe"}, {"lifecycle", "postStart"}, {"lifecycle", "preStop"}}
+var handlers = [][]string{
+	{"startupProbe"}, {"readinessProbe"}, {"livenessProbe"}, {"lifecycle", "postStart"}, {"lifecycle", "preStop"},
+}
 
 func checkProbePorts(s *check.Subject) {
 	if !s.Type.BuiltIn() || s.Unfinished {
@@ -20,7 +22,8 @@ func checkProbePorts(s *check.Subject) {
 				handler := yamlnode.Get(container.Node, keys...)
 				port := cmp.Or(yamlnode.Get(handler, "httpGet", "port"), yamlnode.Get(handler, "tcpSocket", "port"))
 				if port != nil && isPortName(port) && !slices.Contains(portNames(container), port.Value) && !s.HasErrorAt(port) {
-					s.Add(s.Finding(missingPort, port, "container %q has no port named %q", container.Name(), port.Value).WithHelp(offer(port.Value, portNames(container))))
+					f := s.Finding(missingPort, port, "container %q has no port named %q", container.Name(), port.Value)
+					s.Add(f.WithHelp(offer(port.Value, portNames(container))))
 				}
 			}
 		}

@@ -15,8 +15,6 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-const gatewayAPI = "gateway.networking.k8s.io"
-
 // provisionsOf lists what will exist because of an object, although it is not in the input.
 func provisionsOf(s *check.Subject) (all index.Provisions) {
 	namespace := s.ScopedNamespace
@@ -33,10 +31,10 @@ func provisionsOf(s *check.Subject) (all index.Provisions) {
 	switch s.Kind {
 	case "Certificate":
 		secretsAt("spec/secretName")
-	case "ExternalSecret":
-		add("Secret", cmp.Or(yamlnode.TextAt(s.Node, "spec", "target", "name"), s.Name()))
-	case "ClusterExternalSecret":
-		add("Secret", cmp.Or(yamlnode.TextAt(s.Node, "spec", "externalSecretSpec", "target", "name"), yamlnode.TextAt(s.Node, "spec", "externalSecretName"), s.Name()))
+	case "ExternalSecret", "ClusterExternalSecret":
+		target := cmp.Or(s.Get("spec", "target"), s.Get("spec", "externalSecretSpec", "target"))
+		name := cmp.Or(yamlnode.TextAt(target, "name"), yamlnode.TextAt(s.Node, "spec", "externalSecretName"), s.Name())
+		add(cmp.Or(yamlnode.TextAt(target, "manifest", "kind"), "Secret"), name)
 	case "SealedSecret":
 		add("Secret", s.Name())
 	case "Ingress", "Gateway":
@@ -53,7 +51,8 @@ func provisionsOf(s *check.Subject) (all index.Provisions) {
 	case "StatefulSet":
 		yamlnode.Select(s.Node, []string{"spec", "volumeClaimTemplates", "*", "metadata", "name"}, func(n *yaml.Node) {
 			start := n.Value + "-" + s.Name()
-			all = append(all, index.Provision{Kind: "PersistentVolumeClaim", Namespace: namespace, Name: start, IsPrefix: true})
+			claims := index.Provision{Kind: "PersistentVolumeClaim", Namespace: namespace, Name: start, IsPrefix: true}
+			all = append(all, claims)
 		})
 	case "Cluster":
 		namedAt("Service", "spec/managed/services/additional/*/serviceTemplate/metadata/name")
@@ -75,7 +74,7 @@ func provisionsOf(s *check.Subject) (all index.Provisions) {
 	case "Role":
 		selfMade(s, add)
 	case "Job", "CronJob":
-		madeByCommand(s, add)
+		all = madeByCommand(s)
 	case "Secret", "ConfigMap":
 		if isCopied(s) {
 			add(s.Kind, s.Name())
@@ -104,12 +103,17 @@ func earlierNames(s *check.Subject, namespace string) (all index.Provisions) {
 }
 
 // copiers are the starts of the annotations that have a Secret or ConfigMap copied to other namespaces.
-var copiers = []string{"reflector.v1.k8s.emberstack.com/reflection-auto", "replicator.v1.mittwald.de/replicate-to", "kubed.appscode.com/sync"}
+var copiers = []string{
+	"reflector.v1.k8s.emberstack.com/reflection-auto",
+	"replicator.v1.mittwald.de/replicate-to",
+	"kubed.appscode.com/sync",
+}
 
 func isCopied(s *check.Subject) bool {
 	for _, annotations := range []*yaml.Node{
 		s.Get("metadata", "annotations"), s.Get("spec", "secretTemplate", "annotations"),
-		s.Get("spec", "template", "metadata", "annotations"), s.Get("spec", "target", "template", "metadata", "annotations"),
+		s.Get("spec", "template", "metadata", "annotations"),
+		s.Get("spec", "target", "template", "metadata", "annotations"),
 	} {
 		for key := range yamlnode.Entries(annotations) {
 			if slices.ContainsFunc(copiers, func(start string) bool { return strings.HasPrefix(key, start) }) {
@@ -120,13 +124,22 @@ func isCopied(s *check.Subject) bool {
 	return false
 }
 
-var creation = lazy.Regexp(`(?:--secret-name[= ]|\bcreate secret (?:generic|tls|docker-registry) |\bcreate (configmap|cm) )["']?([a-z0-9.-]+)`)
+var creation = lazy.Regexp(`(?:--secret-name[= ]|\bcreate secret (?:generic|tls|docker-registry) |` +
+	`\bcreate (configmap|cm) )["']?([a-z0-9.-]+)`)
 
 // madeByCommand finds what a job's command line says that it makes, as those that issue a webhook's certificate do.
-func madeByCommand(s *check.Subject, add func(kind, name string)) {
+func madeByCommand(s *check.Subject) (all index.Provisions) {
+	add := func(kind, name string) {
+		isPrefix := name == index.AnyName
+		all = append(all, index.Provision{Kind: kind, Namespace: s.ScopedNamespace, Name: name, IsPrefix: isPrefix})
+	}
 	for _, template := range s.Templates() {
 		for _, container := range template.Containers() {
-			line := strings.Join(slices.Concat(textsAt(container.Node, "command"), textsAt(container.Node, "args")), " ")
+			words := slices.Concat(textsIn(container.Node, "command/*"), textsIn(container.Node, "args/*"))
+			line := strings.Join(words, " ")
+			if strings.Contains(line, "certgen") { // that of Envoy Gateway, Contour or Cilium chooses its own names
+				add("Secret", index.AnyName)
+			}
 			if !strings.Contains(line, "create") && !strings.Contains(line, "secret") {
 				continue
 			}
@@ -139,14 +152,18 @@ func madeByCommand(s *check.Subject, add func(kind, name string)) {
 			}
 		}
 	}
+	return all
 }
 
 // selfMade finds the objects that a program makes for itself: its Role names them, and may create their kind.
 func selfMade(s *check.Subject, add func(kind, name string)) {
-	lists := func(rule *yaml.Node, key, value string) bool { return slices.Contains(textsAt(rule, key), value) }
+	lists := func(rule *yaml.Node, key, value string) bool { return slices.Contains(textsIn(rule, key+"/*"), value) }
 	rules := yamlnode.Items(s.Get("rules"))
 	for _, kind := range [][2]string{{"Secret", "secrets"}, {"ConfigMap", "configmaps"}} {
-		if !slices.ContainsFunc(rules, func(rule *yaml.Node) bool { return lists(rule, "resources", kind[1]) && lists(rule, "verbs", "create") }) {
+		creates := func(rule *yaml.Node) bool {
+			return lists(rule, "resources", kind[1]) && lists(rule, "verbs", "create")
+		}
+		if !slices.ContainsFunc(rules, creates) {
 			continue
 		}
 		for _, rule := range rules {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	rbacv1 "k8s.io/api/rbac/v1"
+
 	"github.com/slipway-krm/slipway/internal/base/group"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
@@ -20,7 +22,9 @@ func dropRepeatsInBindings(faulty []*examination) {
 		}
 	}
 	for _, x := range faulty {
-		x.problems = slices.DeleteFunc(x.problems, func(p *problem) bool { return x.entry.Group == rbacGroup && needed[p.absent] })
+		if x.entry.Group == rbacv1.GroupName {
+			x.problems = slices.DeleteFunc(x.problems, func(p *problem) bool { return needed[p.absent] })
+		}
 	}
 }
 
@@ -47,7 +51,8 @@ func (v *inventory) sumUpAbsentKinds(faulty []*examination) {
 		if count := len(group.By(ofKind, func(p *problem) string { return p.absent[1] })); count >= manyAbsent {
 			first, kind := ofKind[0], ofKind[0].absent[0]
 			first.message += fmt.Sprintf(", nor are %d others that are referred to", count-1)
-			first.help = fmt.Sprintf("the input has no %s at all; if they are made elsewhere, give them with --existing", kind)
+			const help = "the input has no %s at all; if they are made elsewhere, give them with --existing"
+			first.help = fmt.Sprintf(help, kind)
 			firstOf[kind] = first
 		}
 	}

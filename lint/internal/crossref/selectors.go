@@ -76,7 +76,7 @@ func (m *marks) addSelector(s *check.Subject) {
 // namespacesOf lists those in which an object selects. Only a monitor can look beyond its own.
 func namespacesOf(s *check.Subject) []string {
 	chosen := s.Get("spec", "namespaceSelector")
-	switch names := textsAt(chosen, "matchNames"); {
+	switch names := textsIn(chosen, "matchNames/*"); {
 	case s.Group != monitoring:
 	case yamlnode.IsTrue(yamlnode.Get(chosen, "any")):
 		return []string{""}
@@ -136,7 +136,8 @@ func (v *inventory) hasTypo(e *index.Entry, s *selector) bool {
 	return len(pods) <= fewEnough && slices.ContainsFunc(pods, func(pod index.Target) bool {
 		return slices.ContainsFunc(pod.Labels, func(label [2]string) bool {
 			value := s.MatchLabels[label[0]]
-			return value != "" && len(v.pods().Find(label[0], value, e.ScopedNamespace())) == 0 && suggest.Typo(value, []string{label[1]}) != ""
+			return value != "" && len(v.pods().Find(label[0], value, e.ScopedNamespace())) == 0 &&
+				suggest.Typo(value, []string{label[1]}) != ""
 		})
 	})
 }
@@ -146,11 +147,13 @@ func (v *inventory) hasTypo(e *index.Entry, s *selector) bool {
 func (v *inventory) mayMatchUnseen(s *selector, targets index.Labels, namespace string) bool {
 	for key, value := range s.MatchLabels {
 		isOperated := value != index.Any && v.HasOperated(value, namespace)
-		if isOperated || placeholder.In(value, placeholder.Any) || slices.Contains(addedLabels, key) || len(targets.Find(key, index.Unknown, namespace)) > 0 {
+		isOpen := isFilledInLater(value) || len(targets.Find(key, index.Unknown, namespace)) > 0
+		if isOperated || isOpen || slices.Contains(addedLabels, key) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(s.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool { return slices.Contains(addedLabels, r.Key) })
+	isAdded := func(r metav1.LabelSelectorRequirement) bool { return slices.Contains(addedLabels, r.Key) }
+	return slices.ContainsFunc(s.MatchExpressions, isAdded)
 }
 
 func (x *examination) examinePorts(s *selector, matching []index.Target) {
@@ -180,7 +183,8 @@ func (x *examination) examineJobs(s *selector) {
 	serves := func(pod index.Target) bool { return pod.Owner.Group != jobGroup }
 	if i >= 0 && slices.ContainsFunc(selected(x.pods(), s, x.entry.ScopedNamespace(), true), serves) {
 		const message = "the Service also selects the pods of %s %q, which get its traffic while they run"
-		x.report(selectsJob, s.at, "select by a label that the job's pods lack", message, jobs[i].Owner.Kind, jobs[i].Owner.Name)
+		const help = "select by a label that the job's pods lack"
+		x.report(selectsJob, s.at, help, message, jobs[i].Owner.Kind, jobs[i].Owner.Name)
 	}
 }
 

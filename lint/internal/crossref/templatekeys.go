@@ -9,6 +9,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/operator"
 	"github.com/slipway-krm/slipway/lint/internal/secretkeys"
 )
 
@@ -53,9 +54,10 @@ func checkTemplate(s *check.Subject, text string, at *yaml.Node, fetched secretk
 	reads, err := secretkeys.Reads(text)
 	if err != nil && !s.IsOpaque(text) {
 		// The parser's own words are left out, since they may quote a secret.
+		// It is no error, since a flag of the controller can change the braces.
 		help := `check its braces, and read a key that has a hyphen as {{ index . "the-key" }}`
-		const message = "the template does not parse, so the Secret gets none of its keys"
-		s.Add(s.Finding(missingKey, at, message).WithHelp(help))
+		const message = "the template does not parse, so External Secrets writes no Secret"
+		s.Add(s.Finding(operator.LikelyRefused, at, message).WithHelp(help))
 	}
 	for _, read := range reads {
 		if fetched.MayHave(read.Key) {

@@ -53,7 +53,11 @@ func (x *Index) Complete(around Surroundings) *Complete {
 		}
 	}
 	slices.SortStableFunc(others, func(a, b *Entry) int {
-		return cmp.Or(cmp.Compare(a.ScopedNamespace(), b.ScopedNamespace()), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
+		return cmp.Or(
+			cmp.Compare(a.ScopedNamespace(), b.ScopedNamespace()),
+			cmp.Compare(a.Name, b.Name),
+			cmp.Compare(a.Kind, b.Kind),
+		)
 	})
 	c := &Complete{All: append(final, others...), Final: final}
 	byKind := map[string][]*Entry{}

@@ -17,7 +17,8 @@ func (c *Complete) mayGoAlong(referrer *Entry, wanted Ref) bool {
 	namesakes := c.everything().Find(wanted.Kind, wanted.Name, wanted.Namespace)
 	return slices.ContainsFunc(namesakes, func(target *Entry) bool {
 		other := target.Unit()
-		return other != nil && other.Deployer != nil && other.Root() == own.Root() && (goesAnywhere(own) || goesAnywhere(other))
+		return other != nil && other.Deployer != nil && other.Root() == own.Root() &&
+			(goesAnywhere(own) || goesAnywhere(other))
 	})
 }
 

@@ -39,6 +39,20 @@ func plainTypo(name string, names []string) string {
 	return ""
 }
 
+// oneWordApart gives a name that has a word more or less at one end, as vault-main has than vault.
+func oneWordApart(name string, names []string) string {
+	extends := func(long, short string) bool {
+		_, withoutFirst, hasWords := strings.Cut(long, "-")
+		return hasWords && (short == withoutFirst || short == long[:strings.LastIndexByte(long, '-')])
+	}
+	for _, other := range names {
+		if extends(name, other) || extends(other, name) {
+			return other
+		}
+	}
+	return ""
+}
+
 var environments = []string{
 	"dev", "development", "test", "qa", "uat", "stg", "stage", "staging", "prd", "prod", "production",
 }

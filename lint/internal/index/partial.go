@@ -14,7 +14,7 @@ import (
 const (
 	// manyApplications is how many units that are judged alone make an input a collection, and not one deployment.
 	manyApplications = 10
-	// manyAlternatives is how many plain files must define others' objects again to show that they are applied one by one.
+	// manyAlternatives is how many plain files must repeat others' objects to show that each is applied alone.
 	manyAlternatives = 3
 )
 
@@ -50,7 +50,8 @@ func (c *Complete) HasAlternatives(u *unit.Unit) bool {
 
 // IsSample reports whether an object is in a plain file of a folder of examples or tests.
 func (e *Entry) IsSample() bool {
-	return !e.IsBuilt() && slices.Contains([]string{"examples", "samples", "tests"}, filepath.Base(filepath.Dir(e.File())))
+	return !e.IsBuilt() &&
+		slices.Contains([]string{"examples", "samples", "tests"}, filepath.Base(filepath.Dir(e.File())))
 }
 
 // IsPart reports whether an object is deployed together with others that are not at hand.

@@ -112,8 +112,11 @@ func (c *Complete) resolveAbsent(referrer *Entry, wanted Ref) Resolution {
 		return Resolution{State: Misspelt, Near: near, IsPlainTypo: true}
 	}
 	// What an operator or a chart makes has names much like those beside it, so only a plain typo counts there.
-	if mayBeOperated || hasGap || mayBeFilledIn(wanted.Name, names) {
+	if mayBeOperated || mayBeFilledIn(wanted.Name, names) {
 		return Resolution{}
+	}
+	if hasGap {
+		return c.resolveBesideGap(referrer, wanted, names)
 	}
 	if near := suggest.Nearest(wanted.Name, names); near != "" {
 		return Resolution{State: Misspelt, Near: near}
@@ -122,6 +125,21 @@ func (c *Complete) resolveAbsent(referrer *Entry, wanted Ref) Resolution {
 		return Resolution{}
 	}
 	return Resolution{State: Lacking}
+}
+
+// resolveBesideGap is for an object that a unit which is not at hand might make. Where the input keeps a custom kind
+// itself, such as its stores or Gateways, a chart adds one of a like name only if its values ask for that.
+func (c *Complete) resolveBesideGap(referrer *Entry, wanted Ref, names []string) Resolution {
+	if !wanted.isCustom() || !c.HasKind(wanted) || c.IsPart(referrer) || c.gaps.words()[wanted.Name] {
+		return Resolution{}
+	}
+	if near := oneWordApart(wanted.Name, names); near != "" {
+		return Resolution{State: Misspelt, Near: near}
+	}
+	if wanted.Group == "image.toolkit.fluxcd.io" { // these describe the repository itself, so no chart brings its own
+		return Resolution{State: Lacking}
+	}
+	return Resolution{}
 }
 
 // HasKind reports whether there is any object of a Ref's kind in its namespace.

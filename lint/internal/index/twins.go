@@ -63,9 +63,13 @@ func (c *Complete) findTwins() {
 	}
 }
 
-// foldersOf lists an object's folder and those above it. A built object has only the top one, so it is compared with all others.
+// foldersOf lists an object's folder and those above it.
+// A built object has only the top one, so it is compared with all others.
 func foldersOf(e *Entry) (folders []string) {
-	for folder := filepath.Dir(e.File()); !e.IsBuilt() && !slices.Contains(folders, folder); folder = filepath.Dir(folder) {
+	if e.IsBuilt() {
+		return []string{""}
+	}
+	for folder := filepath.Dir(e.File()); !slices.Contains(folders, folder); folder = filepath.Dir(folder) {
 		folders = append(folders, folder)
 	}
 	return append(folders, "")

@@ -27,8 +27,9 @@ var wellKnown = []struct {
 	{"ServiceAccount", "", []string{"builder", "deployer", "pipeline"}},
 	{"ConfigMap", "", []string{"openshift-service-ca.crt"}},
 	{"ClusterRole", "", []string{
-		"basic-user", "cluster-reader", "cluster-status", "self-provisioner", "storage-admin", "sudoer", "registry-admin", "registry-editor", "registry-viewer",
-		"cluster-monitoring-view", "monitoring-edit", "monitoring-rules-edit", "monitoring-rules-view", "alert-routing-edit",
+		"basic-user", "cluster-reader", "cluster-status", "self-provisioner", "storage-admin", "sudoer",
+		"registry-admin", "registry-editor", "registry-viewer", "cluster-monitoring-view",
+		"monitoring-edit", "monitoring-rules-edit", "monitoring-rules-view", "alert-routing-edit",
 	}},
 	// Istio
 	{"ConfigMap", "", []string{"istio-ca-root-cert", "istio-ca-crl"}},
@@ -49,9 +50,11 @@ var FluxControllers = []string{
 // IsWellKnown reports whether the cluster has the object without being given it.
 func IsWellKnown(kind, namespace, name string) bool {
 	for _, known := range wellKnown {
-		if known.kind == kind && (known.namespace == namespace || known.namespace == "" || namespace == "") && slices.Contains(known.names, name) {
+		isThere := known.namespace == namespace || known.namespace == "" || namespace == ""
+		if known.kind == kind && isThere && slices.Contains(known.names, name) {
 			return true
 		}
 	}
-	return (kind == "ClusterRole" || kind == "Role" && !slices.Contains(SystemRoles, name)) && strings.HasPrefix(name, "system:")
+	return strings.HasPrefix(name, "system:") &&
+		(kind == "ClusterRole" || kind == "Role" && !slices.Contains(SystemRoles, name))
 }

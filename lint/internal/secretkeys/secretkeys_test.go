@@ -59,6 +59,7 @@ func TestFetched(t *testing.T) {
 		`rewrite: [regexp: {source: "-", target: "_"}, regexp: {source: "^", target: "db_"}]`:         "db_*",
 		`rewrite: [regexp: {source: "^", target: "db_"}, transform: {template: "{{ upper .value}}"}]`: "*",
 		`sourceRef: {generatorRef: {kind: Password, name: unseen}}`:                                   "*",
+		`rewrite: [transform: {template: "db_{{ .value | lower }}"}]`:                                 "db_*",
 		uuid: "uuid",
 		uuid + `, rewrite: [regexp: {source: uu, target: own_}]`: "own_id",
 	} {

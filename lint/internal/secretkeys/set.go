@@ -33,7 +33,8 @@ func (s Set) IsOpen() bool { return slices.Contains(s, unknown) }
 // MayHave reports whether a key can be among the set's.
 func (s Set) MayHave(key string) bool {
 	return s.IsOpen() || slices.Contains(s, key) || placeholder.In(key, placeholder.Any) ||
-		slices.ContainsFunc(s, func(own string) bool { return isPattern(own) && wildcard.Stars(own)(key) })
+		slices.ContainsFunc(s, func(own string) bool { return IsPattern(own) && wildcard.Stars(own)(key) })
 }
 
-func isPattern(key string) bool { return strings.Contains(key, unknown) }
+// IsPattern reports whether only a part of a key is known.
+func IsPattern(key string) bool { return strings.Contains(key, unknown) }

@@ -22,7 +22,11 @@ func Fetched(spec *yaml.Node, lookup Lookup) (keys Set) {
 	for _, source := range yamlnode.Items(yamlnode.Get(spec, "dataFrom")) {
 		given := generated(yamlnode.Get(source, "sourceRef", "generatorRef"), lookup)
 		for _, step := range yamlnode.Items(yamlnode.Get(source, "rewrite")) {
-			given = rewritten(given, yamlnode.Get(step, "regexp"))
+			if template := yamlnode.Get(step, "transform", "template"); template != nil {
+				given = transformed(template.Value)
+			} else {
+				given = rewritten(given, yamlnode.Get(step, "regexp"))
+			}
 		}
 		keys = append(keys, given...)
 	}
@@ -67,14 +71,24 @@ func generated(reference *yaml.Node, lookup Lookup) Set {
 var (
 	// treatsAllAlike matches the expressions that take the whole of any key, or only its start or its end.
 	treatsAllAlike = lazy.Regexp(`^\^?(\.[*+]|\((\?P?<\w+>)?\.[*+]\))\$?$|^[$^]$`)
+	actions        = lazy.Regexp(`(?s)\{\{.*\}\}`)
 	keyForm        = lazy.Regexp(`^[\w.*-]*$`)
 )
 
-// rewritten takes nil for a step that is a template or a merge, which may give any key.
+// transformed knows only the text before a template's first action and after its last.
+func transformed(template string) Set {
+	key := actions().ReplaceAllString(template, unknown)
+	if !keyForm().MatchString(key) {
+		return Set{unknown}
+	}
+	return Set{key}
+}
+
+// rewritten takes nil for a step that is a merge, which may give any key.
 func rewritten(keys Set, step *yaml.Node) (result Set) {
 	source := yamlnode.TextAt(step, "source")
 	expression, err := regexp.Compile(source)
-	isUnknown := slices.ContainsFunc(keys, isPattern) && !treatsAllAlike().MatchString(source)
+	isUnknown := slices.ContainsFunc(keys, IsPattern) && !treatsAllAlike().MatchString(source)
 	if step == nil || err != nil || isUnknown || setOf(source).IsOpen() {
 		return Set{unknown}
 	}

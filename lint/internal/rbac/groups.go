@@ -1,4 +1,4 @@
-package crossref
+package rbac
 
 import (
 	"cmp"
@@ -36,7 +36,8 @@ func checkGroups(s *check.Subject, rule *yaml.Node) {
 		if isClear {
 			help = cmp.Or(suggest.Question(meant), `the core group is written ""`)
 		}
-		s.Add(s.Finding(unknownResource, n, "no API group can have the name %q, so it grants nothing", group).WithHelp(help))
+		f := s.Finding(unknownResource, n, "no API group can have the name %q, so it grants nothing", group)
+		s.Add(f.WithHelp(help))
 	})
 }
 

@@ -1,4 +1,5 @@
-package crossref
+// Package rbac finds the rules of roles that grant nothing, since no cluster has the group or the resource.
+package rbac
 
 import (
 	"fmt"
@@ -7,29 +8,38 @@ import (
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-const rbacGroup = "rbac.authorization.k8s.io"
+var unknownResource = &finding.Rule{
+	Name: "ref/rbac-resource", Severity: finding.Warning,
+	Reason: "An RBAC rule names a kind, a singular or the wrong API group, and so grants nothing.",
+	Remedy: "Use the lower-case plural and the group that slipway api-resources lists.",
+}
+
+// Family checks Roles and ClusterRoles.
+var Family = check.Family{Rules: []*finding.Rule{unknownResource}, Check: checkRole}
 
 var kindsOf = check.PerCluster(func(v *check.View) []*openapi.Kind { return v.Catalog().Kinds() })
 
-// rbacAdvice is keyed by a resource, and by its groups on a line each.
-var rbacAdvice = check.Derive(func(v *check.View, key [2]string) string {
+// advice is keyed by a resource, and by its groups on a line each.
+var advice = check.Derive(func(v *check.View, key [2]string) string {
 	return advise(kindsOf(v), key[0], strings.Split(key[1], "\n"))
 })
 
 // authorizedOnly are the resources that the authorizer checks although no API serves them.
 var authorizedOnly = []string{"users", "groups", "uids", "userextras", "signers", "podsecuritypolicies", "*"}
 
-// checkRBAC holds the resources and groups that roles name against the catalog.
-func checkRBAC(s *check.Subject) {
-	if s.Group != rbacGroup {
+// checkRole holds the resources and groups that roles name against the catalog.
+func checkRole(s *check.Subject) {
+	if s.Group != rbacv1.GroupName {
 		return
 	}
 	rules := yamlnode.Items(s.Get("rules"))
@@ -65,14 +75,17 @@ func checkResources(s *check.Subject, rule *yaml.Node, rules []*yaml.Node) (repo
 
 func hasVerbsOf(rule, other *yaml.Node) bool {
 	verbs := textsAt(rule, "verbs")
-	return slices.Contains(verbs, "*") || !slices.ContainsFunc(textsAt(other, "verbs"), func(verb string) bool { return !slices.Contains(verbs, verb) })
+	isLacking := func(verb string) bool { return !slices.Contains(verbs, verb) }
+	return slices.Contains(verbs, "*") || !slices.ContainsFunc(textsAt(other, "verbs"), isLacking)
 }
 
-// isImpersonation reports whether a rule grants constrained impersonation, whose resources only the authorizer knows in that group.
+// isImpersonation reports whether a rule grants constrained impersonation,
+// whose resources only the authorizer knows in that group.
 func isImpersonation(rule *yaml.Node, resource string) bool {
 	impersonates := func(verb string) bool { return verb == "*" || strings.HasPrefix(verb, "impersonate:") }
 	return (resource == "serviceaccounts" || resource == "nodes") &&
-		slices.Contains(textsAt(rule, "apiGroups"), "authentication.k8s.io") && slices.ContainsFunc(textsAt(rule, "verbs"), impersonates)
+		slices.Contains(textsAt(rule, "apiGroups"), "authentication.k8s.io") &&
+		slices.ContainsFunc(textsAt(rule, "verbs"), impersonates)
 }
 
 func textsAt(rule *yaml.Node, key string) (texts []string) {
@@ -87,12 +100,13 @@ func adviceFor(s *check.Subject, resource string, groups []string) string {
 	if len(groups) == 0 || strings.ContainsFunc(strings.Join(groups, ""), unicode.IsSpace) {
 		return ""
 	}
-	return rbacAdvice(s.Cluster, [2]string{resource, strings.Join(groups, "\n")})
+	return advice(s.Cluster, [2]string{resource, strings.Join(groups, "\n")})
 }
 
 // advise is empty unless the resource is surely in none of the groups.
 func advise(kinds []*openapi.Kind, resource string, groups []string) string {
-	if resource == "" || slices.Contains(authorizedOnly, resource) || placeholder.In(resource+strings.Join(groups, ""), placeholder.Any) {
+	if resource == "" || slices.Contains(authorizedOnly, resource) ||
+		placeholder.In(resource+strings.Join(groups, ""), placeholder.Any) {
 		return ""
 	}
 	inGroups := func(kind *openapi.Kind) bool {
