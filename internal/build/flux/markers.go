@@ -23,7 +23,8 @@ import (
 var automationKind = schema.GroupKind{Group: "image.toolkit.fluxcd.io", Kind: "ImageUpdateAutomation"}
 
 // marker matches the comment after a value, and in it the namespace of the policy.
-var marker = lazy.Regexp(`(?m)^[ \t]*[^#\s].*[ \t]#[ \t]*(\{[ \t]*"\$imagepolicy"[ \t]*:[ \t]*"([^":]*):.*\})`)
+// One with a variable is part of a template, since an automation reads the files as they are written.
+var marker = lazy.Regexp(`(?m)^[ \t]*[^#\s].*[ \t]#[ \t]*(\{[ \t]*"\$imagepolicy"[ \t]*:[ \t]*"([^":$]*):[^$\n]*\})`)
 
 // checkImageMarkers goes through each checkout that one of a unit's automations writes to.
 // Without an automation at hand, a marker may be meant for one in another repository.
@@ -48,7 +49,8 @@ func checkImageMarkers(cluster *gitops.Cluster, u *unit.Unit) (findings []findin
 	return findings
 }
 
-// uncoveredMarkers reports the first such marker of each file. Any automation of the input may be for this checkout.
+// uncoveredMarkers reports the first such marker of each deployed file.
+// Any automation of the input may be for this checkout.
 func uncoveredMarkers(cluster *gitops.Cluster, top string) (findings []finding.Finding) {
 	input, automations := cluster.Input, cluster.AllInInput(automationKind)
 	for _, f := range input.Listed {
@@ -57,6 +59,9 @@ func uncoveredMarkers(cluster *gitops.Cluster, top string) (findings []finding.F
 		}
 		source, err := snapshot.Source(input.Files, f.Path)
 		if err != nil || !bytes.Contains(source.Text, []byte("$imagepolicy")) { // its builder reports the error
+			continue
+		}
+		if !cluster.IsDeployed(f.Real) {
 			continue
 		}
 		for _, match := range marker().FindAllSubmatchIndex(source.Text, -1) {
@@ -78,11 +83,10 @@ func uncoveredMarkers(cluster *gitops.Cluster, top string) (findings []finding.F
 // whyNotUpdated is empty if one of the automations may update a marker, which names the namespace of its policy.
 func whyNotUpdated(automations []gitops.Object, top, real, namespace string) string {
 	pathOf := func(o gitops.Object) string { return cmp.Or(yamlnode.Text(o.Spec("update", "path")), "./") }
-	hasFile := func(o gitops.Object) bool {
-		return o.IsUnfilled(pathOf(o)) || files.Holds(filepath.Join(top, cleanBelow(pathOf(o))), real)
-	}
+	folderOf := func(o gitops.Object) string { return filepath.Join(top, cleanBelow(pathOf(o))) }
+	hasFile := func(o gitops.Object) bool { return o.IsUnfilled(pathOf(o)) || files.Holds(folderOf(o), real) }
 	hasPolicy := func(o gitops.Object) bool {
-		return o.Namespace() == namespace || o.Namespace() == "" || o.IsUnfilled(o.Namespace()+namespace)
+		return o.Namespace() == namespace || o.Namespace() == "" || o.IsUnfilled(o.Namespace())
 	}
 	if slices.ContainsFunc(automations, func(o gitops.Object) bool { return hasFile(o) && hasPolicy(o) }) {
 		return ""
@@ -90,6 +94,14 @@ func whyNotUpdated(automations []gitops.Object, top, real, namespace string) str
 	if i := slices.IndexFunc(automations, hasFile); i >= 0 {
 		return fmt.Sprintf("%s takes only the policies of its own namespace", automations[i])
 	}
-	nearest := automations[max(0, slices.IndexFunc(automations, hasPolicy))]
+	nearness := func(o gitops.Object) int { return lengthInCommon(folderOf(o), real) }
+	nearest := slices.MaxFunc(automations, func(a, b gitops.Object) int { return nearness(a) - nearness(b) })
 	return fmt.Sprintf("%s has the path %q; widen that, or remove the marker", nearest, pathOf(nearest))
+}
+
+func lengthInCommon(a, b string) (n int) {
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
 }

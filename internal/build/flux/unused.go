@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/build/syncs"
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -57,21 +58,33 @@ func (s *substitution) unused(name, meant string, isOwn bool) finding.Finding {
 }
 
 // likeName finds a name that is a typo away, or has the same words and at most one more. For a Kustomization's own
-// variable the same last word will do, which says what the value is, as in BACKUP_SIZE and VOLUME_SIZE.
+// variable one other word will do, if the last says what the value is, as in BACKUP_SIZE and VOLUME_SIZE.
 func likeName(name string, candidates []string, isOwn bool) string {
 	if nearest := suggest.Nearest(name, candidates); nearest != "" {
 		return nearest
 	}
 	words := wordsOf(name)
+	last := words[len(words)-1]
 	for _, candidate := range candidates {
 		others := wordsOf(candidate)
 		shared := sets.New(words...).Intersection(sets.New(others...)).Len()
-		isWithin := shared > 1 && shared == min(len(words), len(others)) && max(len(words), len(others)) <= shared+1
-		if isWithin || isOwn && words[len(words)-1] == others[len(others)-1] {
+		if max(len(words), len(others)) > shared+1 {
+			continue
+		}
+		isWithin := shared > 1 && shared == min(len(words), len(others))
+		if isWithin || isOwn && last == others[len(others)-1] && !slices.Contains(vagueWords, last) {
 			return candidate
 		}
 	}
 	return ""
 }
 
-func wordsOf(name string) []string { return strings.Split(strings.ToLower(name), "_") }
+// vagueWords end the names of many variables that have nothing in common.
+var vagueWords = []string{"name", "namespace", "enabled"}
+
+var wordBoundary = lazy.Regexp(`([a-z])([A-Z])`)
+
+// wordsOf splits a name such as DISK_SIZE or diskSize.
+func wordsOf(name string) []string {
+	return strings.Split(strings.ToLower(wordBoundary().ReplaceAllString(name, "${1}_$2")), "_")
+}

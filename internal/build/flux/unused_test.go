@@ -13,6 +13,10 @@ func TestLikeName(t *testing.T) {
 		{"SIZE_DISK", "DISK_SIZE", false, true},
 		{"DISK_SIZE", "VOLUME_SIZE", true, true},
 		{"DISK_SIZE", "VOLUME_SIZE", false, false},
+		{"diskSize", "volumeSize", true, true},
+		{"SIZE", "VOLUME_SIZE", true, true},
+		{"CLUSTER_NAME", "SECRET_NAME", true, false},
+		{"LOGIN_LOGOUT_PATH", "HEALTH_PATH", true, false},
 		{"APP", "APP_UID", true, false},
 		{"DISK_SIZE", "DISK_CLASS", true, false},
 	} {

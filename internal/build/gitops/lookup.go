@@ -1,6 +1,7 @@
 package gitops
 
 import (
+	"path/filepath"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -36,14 +37,25 @@ func (c *Cluster) AllInInput(kind schema.GroupKind) []Object {
 	return all
 }
 
+// IsDeployed reports whether any cluster of the input has a file or, as for a chart's values, its folder.
+// It is for a Review.
+func (c *Cluster) IsDeployed(real string) bool {
+	return slices.ContainsFunc(c.explored.all, func(e *exploration) bool {
+		return !e.isDropped && !e.root.Unreached && (e.hasFile(real) || e.reached[filepath.Dir(real)])
+	})
+}
+
+func (e *exploration) hasFile(real string) bool {
+	return e.reached[real] || files.Holds(e.folder, real)
+}
+
 // FilesMentioning lists the cluster's files that have one of some texts. It is for Conclude.
 // The input's only cluster also has the files that it does not reach, except for examples.
 func (c *Cluster) FilesMentioning(texts ...string) (paths []string) {
 	own := c.explored.all[slices.IndexFunc(c.explored.all, func(e *exploration) bool { return e.Cluster == c })]
 	isOnly := !slices.ContainsFunc(c.explored.all, func(e *exploration) bool { return e != own && !e.isDropped && !e.root.Unreached })
 	for _, f := range c.Input.Listed {
-		isOwn := own.reached[f.Real] || files.Holds(own.folder, f.Real)
-		if !isOwn && (!isOnly || exampleFolder().MatchString(c.Input.NameOf(f.Real))) {
+		if !own.hasFile(f.Real) && (!isOnly || exampleFolder().MatchString(c.Input.NameOf(f.Real))) {
 			continue
 		}
 		data, _ := c.Input.Files.Read(f.Path) // its builder reports a file that cannot be read

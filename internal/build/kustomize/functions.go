@@ -102,7 +102,7 @@ func (p *project) readFunctionFiles(f *function) {
 		if patch.Path != "" && !p.noteOutside(l, patch.Path, true) {
 			l.settings = append(l.settings, p.resolveFile(l, patch.Path)...)
 		}
-		l.embedPatch(patch)
+		l.embedded = append(l.embedded, l.textOf(patch))
 	}
 }
 

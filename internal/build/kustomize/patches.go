@@ -41,16 +41,16 @@ func (l *layer) embedPatches() {
 		l.embedded = append(l.embedded, embedded{cmp.Or(l.named[entry], inlineFile(entry)), entry, nil})
 	}
 	for _, patch := range slices.Concat(l.Patches, l.PatchesJson6902) {
-		l.embedPatch(patch)
+		l.embedded = append(l.embedded, l.textOf(patch))
 	}
 }
 
-func (l *layer) embedPatch(patch types.Patch) {
+func (l *layer) textOf(patch types.Patch) embedded {
 	text := embedded{file: cmp.Or(l.named[patch.Path], inlineFile(patch.Patch)), entry: patch.Path + patch.Patch}
 	if patch.Target != nil {
 		text.target = &patch.Target.ResId
 	}
-	l.embedded = append(l.embedded, text)
+	return text
 }
 
 // patch is a strategic merge patch or a list of JSON 6902 operations, with the place where it is written.

@@ -111,6 +111,9 @@ func (p *project) readPlugin(l *layer, config pluginConfig) {
 		l.needs = append(l.needs, need{l, config.entry, helmProgram})
 	default:
 		p.readPluginFiles(l, config.entry, config.Node)
+		if config.list == transformers {
+			l.builtInTransformers = append(l.builtInTransformers, config)
+		}
 	}
 }
 

@@ -79,6 +79,8 @@ type layer struct {
 	// builtInConfigs are those among them for built-in plugins, and functions those for Slipway.
 	builtInConfigs []*yaml.Node
 	functions      []*function
+	// builtInTransformers are in the order in which they run.
+	builtInTransformers []pluginConfig
 	// runsFunctions says that the kustomization or one of its components has any.
 	runsFunctions bool
 	// remotes are the entries that name git repositories, or files by their URLs.

@@ -10,7 +10,6 @@ import (
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/image"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -36,6 +35,8 @@ type entryID struct {
 	index int
 }
 
+const transformersList = "transformers"
+
 // miss is a patch's target or else an image's name, with the objects that it was tried on.
 type miss struct {
 	target  *types.Selector
@@ -47,13 +48,22 @@ func newTrace(b *build) *trace {
 	t := &trace{build: b, misses: map[entryID]miss{}, hits: map[entryID]bool{}}
 	for _, l := range b.layers {
 		for _, config := range flatMap(l.Configurations, l.settingRoots) {
-			for _, field := range yamlnode.Items(config.Get("images")) {
-				t.imageKeys = append(t.imageKeys, strings.TrimSuffix(path.Base(yamlnode.TextAt(field, "path")), "[]"))
+			t.addImageKeys(config.Get("images"))
+		}
+		for _, config := range l.builtInTransformers {
+			if config.Kind == imageTransformer {
+				t.addImageKeys(getFolded(config.Node, "fieldSpecs"))
 			}
 		}
 	}
 	t.through(b.root, nil)
 	return t
+}
+
+func (t *trace) addImageKeys(fieldSpecs *yaml.Node) {
+	for _, field := range yamlnode.Items(fieldSpecs) {
+		t.imageKeys = append(t.imageKeys, strings.TrimSuffix(path.Base(yamlnode.TextAt(field, "path")), "[]"))
+	}
 }
 
 // through gives the objects after a kustomization. A component starts with those of its parent.
@@ -82,13 +92,11 @@ func (t *trace) through(l *layer, objects []*traced) []*traced {
 		t.setImage(entryID{l, "images", i}, entry, objects)
 	}
 	l.traceReplacements(objects)
-	if len(l.Transformers) > 0 {
-		for _, o := range objects {
-			o.unknown |= anyFacet &^ kindFacet
-		}
-	}
-	if len(l.Generators)+len(l.functions) > 0 {
+	if len(l.functions) > 0 {
 		objects = append(objects, &traced{unknown: anyFacet})
+	}
+	for i, config := range l.builtInTransformers {
+		objects = t.transform(entryID{l, transformersList, i}, config, objects)
 	}
 	return objects
 }
@@ -219,44 +227,3 @@ func (t *trace) setImage(id entryID, entry types.Image, objects []*traced) {
 	}
 	t.record(id, isHit, miss{image: entry.Name}, objects)
 }
-
-// traceReplacements makes unknown what they write.
-func (l *layer) traceReplacements(objects []*traced) {
-	for _, entry := range l.Replacements {
-		replacements := []types.Replacement{entry.Replacement}
-		for _, root := range l.settingRoots(entry.Path) {
-			replacements = append(replacements, decodeEach[types.Replacement](root.Node)...)
-		}
-		for _, replacement := range replacements {
-			for _, target := range replacement.Targets {
-				traceReplacement(target, objects)
-			}
-		}
-	}
-}
-
-func traceReplacement(target *types.TargetSelector, objects []*traced) {
-	if target == nil || target.Select == nil {
-		return
-	}
-	var changed facet
-	if len(target.FieldPaths) == 0 {
-		changed = facetAt(strings.ReplaceAll(types.DefaultReplacementFieldPath, ".", "/"))
-	}
-	for _, field := range target.FieldPaths {
-		changed |= facetAt(strings.ReplaceAll(field, ".", "/"))
-		if mayHoldImage().MatchString(field) {
-			changed |= imagesFacet
-		}
-	}
-	// A replacement also selects by the names that an object has had in between.
-	ofKind := &types.Selector{}
-	ofKind.Kind = target.Select.Kind
-	for _, o := range objects {
-		if o.isSelectedBy(ofKind) {
-			o.unknown |= changed
-		}
-	}
-}
-
-var mayHoldImage = lazy.Regexp(`(?i)image|(containers(\.(\d+|\*|\[.*\]))?|spec|template)$`)

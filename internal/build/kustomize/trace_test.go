@@ -38,6 +38,9 @@ var steps = map[string]bool{
 	"configurations: [fields.yaml]":                          false,
 	"configMapGenerator: [{name: env, literals: [a=b]}]":     false,
 	"transformers: [prefix.yaml]":                            false,
+	"transformers: [label.yaml]":                             false,
+	"transformers: [tag.yaml]":                               false,
+	"transformers: [rekind.yaml]":                            false,
 	"patches: [{target: {kind: Oven}, path: deletion.yaml}]": true,
 
 	patchOf("name: web", `"op": "replace", "path": "/metadata/name", "value": "site"`):                        false,
@@ -51,6 +54,12 @@ var steps = map[string]bool{
 var stepFiles = map[string]string{
 	"fields.yaml":   "images: [{kind: Oven, path: spec/image}]",
 	"deletion.yaml": "{apiVersion: v1, kind: Any, metadata: {name: any}, $patch: delete}",
+	"label.yaml": "{apiVersion: builtin, kind: LabelTransformer, metadata: {name: l}, labels: {tier: hot}, " +
+		"fieldSpecs: [{path: metadata/labels, create: true}]}",
+	"tag.yaml": "{apiVersion: builtin, kind: ImageTagTransformer, metadata: {name: t}, " +
+		"imageTag: {name: heat, newName: proxy}, fieldSpecs: [{kind: Oven, path: spec/image}]}",
+	"rekind.yaml": "{apiVersion: builtin, kind: PatchTransformer, metadata: {name: k}, target: {name: web}, " +
+		"patch: '- {op: replace, path: /kind, value: Oven}'}",
 	"prefix.yaml": "{apiVersion: builtin, kind: PrefixTransformer, metadata: {name: p}, prefix: b-, " +
 		"fieldSpecs: [{path: metadata/name}]}",
 }

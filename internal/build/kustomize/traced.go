@@ -138,7 +138,7 @@ func (o *traced) isClusterScoped() bool {
 }
 
 func selectorTakes(selector string, pairs func() labels.Set) bool {
-	if selector == "" {
+	if selector == "" || strings.Contains(selector, "config.kubernetes.io/origin") { // which kustomize itself adds
 		return true
 	}
 	parsed, err := labels.Parse(selector)

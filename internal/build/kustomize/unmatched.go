@@ -16,7 +16,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// entry is a patch or an entry of images, as a kustomization or a controller's object has it.
+// entry is a patch, an entry of images or a transformer, as a kustomization or a controller's object has it.
 type entry struct {
 	entryID
 	within *manifest.Object
@@ -33,17 +33,18 @@ func (b *build) reviewSettings() unit.Built {
 
 func (l *layer) selectsObjects() bool {
 	hasTarget := func(patch types.Patch) bool { return patch.Target != nil }
-	return len(l.Images)+len(l.PatchesJson6902) > 0 || slices.ContainsFunc(l.Patches, hasTarget)
+	hasOthers := len(l.Images)+len(l.PatchesJson6902)+len(l.builtInTransformers) > 0
+	return hasOthers || slices.ContainsFunc(l.Patches, hasTarget)
 }
 
 func (b *build) settings() (settings []unit.Setting) {
-	t, layers := &trace{}, b.layers
+	t, entries := &trace{}, flatMap(b.layers, (*layer).entries)
 	if b.hasAllObjects() {
 		t = newTrace(b)
 	} else { // a base has the same objects in every build, so this one adds no doubt about it
-		layers = without(layers, func(l *layer) bool { return l != b.root && l.Kind != types.ComponentKind })
+		entries = without(entries, func(e entry) bool { return e.layer != b.root && !e.isReusable() })
 	}
-	for _, e := range flatMap(layers, (*layer).entries) {
+	for _, e := range entries {
 		s := unit.Setting{List: "kustomization", Place: e.place}
 		if e.isAdded() {
 			s.List = e.list
@@ -91,7 +92,15 @@ func (l *layer) entries() (all []entry) {
 		e.index = i
 		all = append(all, e)
 	}
+	for i, config := range l.builtInTransformers {
+		all = append(all, entry{entryID{l, transformersList, i}, config.Object, config.Node})
+	}
 	return all
+}
+
+// isReusable reports whether other builds may try an entry on other objects.
+func (e entry) isReusable() bool {
+	return e.layer.Kind == types.ComponentKind || e.list == transformersList
 }
 
 func (e entry) isAdded() bool { return e.within == e.layer.added }
@@ -113,17 +122,23 @@ func (b *build) mayMatchLater(e entry, missed miss) bool {
 
 // unmatched gives no finding for an entry that the user cannot change, or that builds outside the input may share.
 func (b *build) unmatched(e entry, missed miss, others []*unit.Unit) finding.Finding {
-	at := cmp.Or(yamlnode.Get(e.node, "target"), yamlnode.Get(e.node, "name"), e.node)
+	at := cmp.Or(
+		yamlnode.Get(e.node, "target"),
+		yamlnode.Get(e.node, "name"),
+		yamlnode.Get(e.node, "imageTag", "name"),
+		e.node,
+	)
 	place := e.within.Place(e.within.Steps(at))
 	real := b.input.Files.RealPath(place.File)
 	switch {
 	case e.isAdded() && !b.input.IsListed(real):
 	case b.input.Mounts.Holds(real) || b.input.Cache.Holds(b.input.Files, real):
 	case !e.isAdded() && b.mayMatchOutside(e.layer):
+	case e.list == transformersList && syncs.IsMentionedOutside(b.input, "transformers:"):
 	case missed.target == nil:
 		f := finding.New(finding.UnmatchedSetting, "no image is named %q, so this entry does nothing", missed.image)
 		return f.In(place).WithHelp(missed.imageHelp(others))
-	case e.layer.Kind == types.ComponentKind && missed.isStandingRule():
+	case missed.isStandingRule(e):
 	default:
 		f := finding.New(finding.UnmatchedSetting, "the patch for %s matches no object", missed)
 		return f.In(place).WithHelp(missed.patchHelp(e, others))
@@ -145,11 +160,6 @@ func (b *build) mayMatchOutside(own *layer) bool {
 		leadsToOwn := l.Kind == types.ComponentKind && slices.Contains(l.all(), own)
 		return leadsToOwn && (!b.input.IsListed(l.real) || isNamedOutside(filepath.Base(l.folder)))
 	})
-}
-
-// isStandingRule reports whether a patch is for whichever objects opt in or out, now or later, and has no typo.
-func (m miss) isStandingRule() bool {
-	return m.target.Name == "" && m.target.LabelSelector+m.target.AnnotationSelector != "" && m.nearLabel() == ""
 }
 
 // String says what the entry looks for.

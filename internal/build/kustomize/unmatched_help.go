@@ -3,11 +3,9 @@ package kustomize
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/slipway-krm/slipway/internal/base/suggest"
@@ -74,12 +72,22 @@ func (m miss) patchHelp(e entry, others []*unit.Unit) string {
 		m.wrongField(),
 		suggest.DidYouMean(m.target.Name, names),
 		suggest.Question(m.nearKind()),
+		unfilled(names),
 		madeElsewhere(without(others, m.isApart), m.target.Kind, isTarget),
 		m.releaseHelp(),
 		m.otherKind(),
 		whatThereIs("of that kind it sees", names),
 		"correct its target, or remove it",
 	)
+}
+
+// unfilled is for a name that may be the sought one only once its variables are filled in.
+func unfilled(names []string) string {
+	i := slices.IndexFunc(names, hasVariable)
+	if i < 0 {
+		return ""
+	}
+	return fmt.Sprintf("variables are filled in later, so kustomize still sees the name %q", names[i])
 }
 
 // tooEarly is for a target that has what the same kustomization sets after its patches.
@@ -112,29 +120,6 @@ func (m miss) wrongField() string {
 			return fmt.Sprintf("%s has no %s at this step of the build", found[0], field.key)
 		default:
 			return fmt.Sprintf("%s has the %s %q", found[0], field.key, field.of(found[0]))
-		}
-	}
-	return ""
-}
-
-// nearLabel finds a key or a value of the objects' labels that the target has a typo for.
-func (m miss) nearLabel() string {
-	values := map[string][]string{}
-	for _, o := range m.objects {
-		for key, value := range o.labels() {
-			values[key] = append(values[key], value)
-		}
-	}
-	requirements, _ := labels.ParseToRequirements(m.target.LabelSelector) // kustomize refuses one that does not parse
-	for _, r := range requirements {
-		written, candidates := r.ValuesUnsorted(), values[r.Key()]
-		if candidates == nil {
-			written, candidates = []string{r.Key()}, slices.Collect(maps.Keys(values))
-		}
-		for _, word := range written {
-			if near := suggest.Nearest(word, candidates); near != "" && !slices.Contains(candidates, word) {
-				return near
-			}
 		}
 	}
 	return ""
