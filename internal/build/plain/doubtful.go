@@ -1,9 +1,7 @@
 package plain
 
 import (
-	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/shell"
 	"github.com/slipway-krm/slipway/internal/build/helmfile"
@@ -31,22 +29,6 @@ func Unchecked(input *load.Input, units []*unit.Unit) (findings []finding.Findin
 		}
 	}
 	return findings
-}
-
-// InHelmfiles gives a test for the words of the input's helmfiles. It reads them on first use.
-func InHelmfiles(input *load.Input) func(word string) bool {
-	helmfiles := sync.OnceValue(func() (sources []*yamltext.Source) {
-		for _, source := range unread(input, slices.Concat(input.Unrecognized, input.Doubtful), nil) {
-			// One whose releases take their charts from a template is known only by its folder.
-			if isHelmfile(source) || filepath.Base(filepath.Dir(source.Name)) == "helmfile" {
-				sources = append(sources, source)
-			}
-		}
-		return sources
-	})
-	return func(word string) bool {
-		return slices.ContainsFunc(helmfiles(), func(s *yamltext.Source) bool { return yamltext.HasWord(s.Text, word) })
-	}
 }
 
 func unclearAction(source *yamltext.Source) (at yamltext.Span, found bool) {

@@ -1,5 +1,6 @@
 // Package syncs finds the syncs of FluxInstances that no unit of a cluster makes: those that
 // are only given as values of the flux-instance chart, or in Terraform, or in a folder of their own.
+// It also finds what else the checkout says outside the input, such as what its scripts install.
 package syncs
 
 import (
@@ -62,19 +63,20 @@ const (
 
 // SmallFiles gives the YAML and Terraform files of the input's whole checkout, by their paths from its top.
 func SmallFiles(input *load.Input) iter.Seq2[string, []byte] {
-	return smallFiles(input, func(string) bool { return true })
+	return smallFiles(input, func(path, _ string) bool { return isYAMLOrTerraform(path) })
 }
 
-func smallFiles(input *load.Input, isWanted func(real string) bool) iter.Seq2[string, []byte] {
+func isYAMLOrTerraform(path string) bool {
+	return isTerraform(path) || slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(path))
+}
+
+func smallFiles(input *load.Input, isWanted func(path, real string) bool) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
 		top := cmp.Or(input.Files.CheckoutOf(input.Root()), input.Root())
 		paths, _ := input.Tree(top) // what cannot be read has nothing to find
 		left := int64(maxTotal)
 		for _, path := range paths {
-			if !isTerraform(path) && !slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(path)) {
-				continue
-			}
-			if !isWanted(filepath.Join(top, path)) {
+			if !isWanted(path, filepath.Join(top, path)) {
 				continue
 			}
 			info, err := input.Files.Stat(filepath.Join(top, path))
@@ -93,7 +95,7 @@ func smallFiles(input *load.Input, isWanted func(real string) bool) iter.Seq2[st
 func IsMentionedOutside(input *load.Input, words ...string) bool {
 	type outside struct{}
 	texts, _ := load.Once(input, outside{}, func() (texts [][]byte, _ error) {
-		isOutside := func(real string) bool { return !input.IsListed(real) }
+		isOutside := func(path, real string) bool { return isYAMLOrTerraform(path) && !input.IsListed(real) }
 		for _, text := range smallFiles(input, isOutside) {
 			texts = append(texts, text)
 		}

@@ -45,8 +45,8 @@ type Placement struct {
 	Order Order
 	// IsSynced reports whether a FluxInstance outside the unit's cluster may make a source or a Kustomization. It may be nil.
 	IsSynced func(kind, namespace, name string) bool
-	// IsInHelmfile reports whether a helmfile of the input names a release. It may be nil.
-	IsInHelmfile func(release string) bool
+	// IsSetUp reports whether a helmfile, a script or the like makes something before any controller runs. It may be nil.
+	IsSetUp func(kind, name string) bool
 
 	// Cluster names the cluster that the unit shares with others. If it is empty, the unit is judged alone.
 	Cluster string

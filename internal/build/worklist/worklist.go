@@ -62,10 +62,10 @@ func Build(input *load.Input) ([]*unit.Unit, error) {
 		_, exists := syncs.Find(input, kind, namespace, name)
 		return exists
 	}
-	isInHelmfile := plain.InHelmfiles(input)
+	isSetUp := func(kind, name string) bool { return syncs.IsSetUp(input, kind, name) }
 	for _, u := range units {
 		u.Findings, u.IsSynced = u.Concluded(u.Findings), isSynced
-		u.IsInHelmfile = isInHelmfile
+		u.IsSetUp = isSetUp
 	}
 	return inOrderOf(input, units), nil
 }

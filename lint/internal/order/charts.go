@@ -47,7 +47,6 @@ var charts = map[string]chart{
 	"cloudnative-pg":            {defines: "postgresql.cnpg.io", switches: "crds.create"},
 	"flagger":                   {defines: "flagger.app"},
 	"gatekeeper":                {defines: "templates.gatekeeper.sh config.gatekeeper.sh mutations.gatekeeper.sh"},
-	"gateway-api":               {defines: "gateway.networking.k8s.io"},
 	"gateway-helm":              {defines: "gateway.envoyproxy.io", switches: "crds.enabled"},
 	"grafana-operator":          {defines: "grafana.integreatly.org"},
 	"karpenter":                 {defines: "karpenter.sh karpenter.k8s.aws"},
@@ -78,6 +77,16 @@ func (c chart) hasKind(kind schema.GroupKind) bool {
 	return false
 }
 
+// chartsDefining is in no order.
+func chartsDefining(kind schema.GroupKind) (names []string) {
+	for name, c := range charts {
+		if c.hasKind(kind) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // withUnseenSources adds the units that bring a kind's CRD without showing it.
 // If the CRD has any source then, it also adds those that only may.
 func (d *deployment) withUnseenSources(sources []source, kind schema.GroupKind) []source {
@@ -103,7 +112,8 @@ func (r *rollout) bringsUnseen(chartName string, kind schema.GroupKind) bool {
 		return false
 	}
 	helm := r.spec("source", "helm")
-	if yamlnode.Text(r.spec("install", "crds")) == "Skip" || yamlnode.IsTrue(yamlnode.Get(helm, "skipCrds")) {
+	if yamlnode.Text(r.spec("install", "crds")) == "Skip" || yamlnode.IsTrue(r.spec("install", "skipCRDs")) ||
+		yamlnode.IsTrue(yamlnode.Get(helm, "skipCrds")) {
 		return false
 	}
 	var given []*yaml.Node

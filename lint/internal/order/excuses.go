@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/hook"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
@@ -15,7 +15,8 @@ var excuses = []func(*deployment, cause) bool{
 	(*deployment).isHookOrder,
 	(*deployment).mayBeConditional,
 	(*deployment).mayHaveOwnStage,
-	(*deployment).isInstalledByHelmfile,
+	(*deployment).isIgnoredByFlux,
+	(*deployment).isSetUpByHand,
 	(*deployment).isInBootstrapFiles,
 }
 
@@ -39,7 +40,7 @@ func (*deployment) isHookOrder(c cause) bool {
 
 // mayBeConditional holds for a custom resource of a chart that may make it only where its CRD is.
 func (*deployment) mayBeConditional(c cause) bool {
-	return c.target.GroupKind == manifest.CRDKind && c.at == nil && c.by.Unit().AsksForKinds
+	return c.isForCRD() && c.by.Unit().AsksForKinds
 }
 
 // mayHaveOwnStage holds if kustomize-controller is told to apply further kinds ahead of the rest.
@@ -49,12 +50,40 @@ func (d *deployment) mayHaveOwnStage(c cause) bool {
 	})
 }
 
-// isInstalledByHelmfile holds for what a release brings that a helmfile has too, as is usual for starting a cluster.
-func (*deployment) isInstalledByHelmfile(c cause) bool {
-	return c.at == nil && slices.ContainsFunc(c.sources, func(s source) bool {
-		by := s.unit.Deployer
-		return by != nil && s.unit.IsInHelmfile != nil && s.unit.IsInHelmfile(by.Name())
-	})
+// isIgnoredByFlux holds if either object is left to others, so that Flux neither tries it nor makes it.
+func (*deployment) isIgnoredByFlux(c cause) bool {
+	isIgnored := func(e *index.Entry) bool {
+		if e == nil || e.Unit().Deployer == nil || e.Unit().Deployer.GroupKind() != deployer.FluxKustomization {
+			return false
+		}
+		return deployer.TellsFlux(e.Object().Node, deployer.FluxPrefix+"ssa", "ignore") ||
+			deployer.TellsFlux(e.Object().Node, deployer.FluxPrefix+"reconcile", "disabled")
+	}
+	isLeftOut := func(s source) bool { return isIgnored(s.entry) }
+	return c.why != dependency && (isIgnored(c.by) || slices.ContainsFunc(c.sources, isLeftOut))
+}
+
+// isSetUpByHand holds for what a helmfile, a script or the like makes too, as is usual for starting a cluster.
+func (*deployment) isSetUpByHand(c cause) bool {
+	isSetUp := c.by.Unit().IsSetUp
+	if isSetUp == nil || c.why == dependency {
+		return false
+	}
+	isInstalled := func(name string) bool { return isSetUp(deployer.HelmRelease.Kind, name) }
+	return isSetUp(c.target.Kind, c.target.Name) || slices.ContainsFunc(releasesBringing(c), isInstalled)
+}
+
+// releasesBringing has the names of the releases and charts from which the wanted object may come.
+func releasesBringing(c cause) (names []string) {
+	for _, s := range c.sources {
+		if by := s.unit.Deployer; by != nil && s.unit != c.by.Unit() && by.GroupKind() != deployer.FluxKustomization {
+			names = append(names, by.Name(), s.unit.ChartName)
+		}
+	}
+	if c.isForCRD() {
+		names = append(names, chartsDefining(kindDefinedBy(c.target))...)
+	}
+	return names
 }
 
 // isInBootstrapFiles holds for an object that is also in a file which no controller applies, and which is for starting.

@@ -18,11 +18,12 @@ var (
 	autoscaler  = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
 
 	ofPods = references("ConfigMap", "Secret", "ServiceAccount", "PersistentVolumeClaim")
-	// ofWorkload also has the classes without which the server refuses its pods.
+	// ofWorkload also has the classes without which its pods are refused, or get no volume.
 	ofWorkload = []reader{
 		ofPods,
 		named("spec/template/spec/priorityClassName", priorityClass),
 		named("spec/template/spec/runtimeClassName", runtimeClass),
+		named("spec/volumeClaimTemplates/*/spec/storageClassName", storageClass),
 	}
 	ofScaler = []reader{references("Deployment", "StatefulSet", "Rollout")}
 )

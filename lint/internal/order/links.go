@@ -104,11 +104,15 @@ func podTemplatesOf(e *index.Entry) []pods.Template {
 
 func always(*yaml.Node) bool { return true }
 
-// lacksExpression holds unless an expression replaces the test for readiness, which may then pass at any time.
-func lacksExpression(n *yaml.Node) bool { return yamlnode.Get(n, "readyExpr") == nil }
+// testsReadiness holds unless an expression replaces the test for readiness with one that may pass at any time.
+func testsReadiness(n *yaml.Node) bool {
+	expression := strings.ReplaceAll(yamlnode.TextAt(n, "readyExpr"), `"`, "'")
+	asksForReady := strings.Contains(expression, "== 'Ready'") && strings.Contains(expression, "== 'True'")
+	return expression == "" || asksForReady && !strings.ContainsAny(expression, "|?!")
+}
 
 func asksForReadiness(n *yaml.Node) bool {
-	return yamlnode.IsTrue(yamlnode.Get(n, "ready")) && lacksExpression(n)
+	return yamlnode.IsTrue(yamlnode.Get(n, "ready")) && testsReadiness(n)
 }
 
 func sourceAt(path string) reader {
@@ -119,12 +123,12 @@ func sourceAt(path string) reader {
 // It leaves out the keys to a repository and to encrypted files, which are knowingly made by hand first.
 var toStart = map[schema.GroupKind][]reader{
 	deployer.FluxKustomization: {
-		field{"spec/dependsOn/*", deployer.FluxKustomization, lacksExpression, dependency}.read,
+		field{"spec/dependsOn/*", deployer.FluxKustomization, testsReadiness, dependency}.read,
 		sourceAt("spec/sourceRef"),
 		field{path: "spec/postBuild/substituteFrom/*", why: input}.read,
 	},
 	deployer.HelmRelease: {
-		field{"spec/dependsOn/*", deployer.HelmRelease, lacksExpression, dependency}.read,
+		field{"spec/dependsOn/*", deployer.HelmRelease, testsReadiness, dependency}.read,
 		sourceAt("spec/chartRef"),
 		sourceAt("spec/chart/spec/sourceRef"),
 		field{path: "spec/valuesFrom/*", why: input}.read,

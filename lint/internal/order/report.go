@@ -19,6 +19,9 @@ type cause struct {
 	sources []source
 }
 
+// isForCRD reports whether the object needs the CRD of its own kind.
+func (c cause) isForCRD() bool { return c.target.GroupKind == manifest.CRDKind && c.at == nil }
+
 // reason is a sort of need.
 type reason struct {
 	// message has a place for what is needed. Without it, the circle speaks for itself.
@@ -112,7 +115,7 @@ func (c cause) wanted() string {
 	switch {
 	case c.why == firstConsumer:
 		return "a pod of " + c.sources[0].entry.Kind + " " + c.sources[0].entry.Name
-	case c.target.GroupKind == manifest.CRDKind && c.at == nil:
+	case c.isForCRD():
 		return "the CRD of " + c.target.Name
 	}
 	return fmt.Sprintf("%s %q", c.target.Kind, c.target.Name)

@@ -107,8 +107,8 @@ func report(s *check.Subject, f fault) {
 	s.Add(found)
 }
 
-// logPipeline matches the filter that follows a selector in LogQL.
-var logPipeline = lazy.Regexp("}\\s*(\\|[=~>]|\\|\\s*(json|logfmt|pattern|regexp|unpack)\\b|![=~]\\s*[\"`])")
+// logPipeline matches what only LogQL has: a filter after a selector that names no metric, or a count of bytes.
+var logPipeline = lazy.Regexp(`(?s)(^|[(\s])\{.*}\s*(\||![=~>]\s*["\x60])|\bbytes_(rate|over_time)\s*\(`)
 
 // otherLanguage names the language of another program that loads these objects, if the expression may be for that.
 func otherLanguage(s *check.Subject, f fault) string {

@@ -1,0 +1,43 @@
+package syncs
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestWhatSetupFilesMake(t *testing.T) {
+	const (
+		helmfile  = "repositories:\n- name: vendor\nreleases:\n- name: tls\n  chart: jetstack/cert-manager\n"
+		script    = "# helm install old\nhelm upgrade \\\n  --install mesh-base -n mesh\nkubectl wait secret/late\n"
+		task      = "cmds:\n- kubectl -n shop create secret generic login\n"
+		terraform = "resource \"helm_release\" \"a\" {\n  chart = \"keda\"\n}\noutput \"longhorn\" {\n}\n"
+		template  = "kind: Secret\nmetadata:\n  name: site\nstringData:\n  other: {{ value }}\n"
+	)
+	for _, c := range []struct {
+		path, text, kind, name string
+		want                   bool
+	}{
+		{"helmfile.yaml.gotmpl", helmfile, "HelmRelease", "tls", true},
+		{"start/helmfile.d/00.yaml", helmfile, "HelmRelease", "cert-manager", true},
+		{"helmfile.yaml", helmfile, "HelmRelease", "vendor", false},
+		{"values.yaml", helmfile, "HelmRelease", "tls", false},
+		{"up.sh", script, "HelmRelease", "mesh-base", true},
+		{"Makefile", script, "Namespace", "mesh", true},
+		{"up.sh", script, "HelmRelease", "base", false},
+		{"up.sh", script, "HelmRelease", "old", false},
+		{"up.sh", script, "Secret", "late", false},
+		{"README.md", script, "HelmRelease", "mesh-base", false},
+		{".taskfiles/start.yaml", task, "Secret", "login", true},
+		{"Taskfile.yml", task, "ConfigMap", "login", false},
+		{"main.tf", terraform, "HelmRelease", "keda", true},
+		{"main.tf", terraform, "HelmRelease", "longhorn", false},
+		{"bootstrap/all.yaml.j2", template, "Secret", "site", true},
+		{"bootstrap/all.yaml.j2", template, "Secret", "other", false},
+		{"apps/all.yaml.j2", template, "Secret", "site", false},
+	} {
+		makes := func(s step) bool { return s.makes(c.kind, c.name) }
+		if got := stepPattern(c.path) != nil && slices.ContainsFunc(stepsIn(c.path, []byte(c.text)), makes); got != c.want {
+			t.Errorf("%s makes %s %s: %t, want %t", c.path, c.kind, c.name, got, c.want)
+		}
+	}
+}
