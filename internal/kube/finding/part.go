@@ -37,7 +37,8 @@ func (p Place) Narrowed(part Part) Place {
 		return p
 	}
 	start := p.Span.From + len(beforeValue().Find(document.Body()[p.Span.From:]))
-	if span, found := part.In(document.Source, document.Offset()+start); found && span.Document.Offset() == document.Offset() {
+	span, found := part.In(document.Source, document.Offset()+start)
+	if found && span.Document.Offset() == document.Offset() {
 		p.Span, p.Exact = span, false
 	}
 	return p

@@ -10,7 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// checkRecordedFields looks at the metadata that the server writes, which a manifest has if it was copied from a cluster.
+// checkRecordedFields looks at the metadata that the server writes, as in a manifest copied from a cluster.
 func checkRecordedFields(r Request, metadata *yaml.Node, verdict *Verdict) {
 	path := field.NewPath("metadata")
 	if len(yamlnode.Items(yamlnode.Get(metadata, "managedFields"))) > 0 {
@@ -20,7 +20,8 @@ func checkRecordedFields(r Request, metadata *yaml.Node, verdict *Verdict) {
 		verdict.refuseIn(unit.ServerSide, field.Invalid(path.Child("resourceVersion"), version, "must be a number"))
 	}
 	if yamlnode.TextAt(metadata, "uid") != "" && r.Mode == unit.ServerSide && r.Previous == nil {
-		const detail = "server-side apply refuses this unless the cluster already has the object with this uid; render --clean removes it"
+		const detail = "server-side apply refuses this unless the cluster already has the object with this uid; " +
+			"render --clean removes it"
 		verdict.Conditional = append(verdict.Conditional, field.Forbidden(path.Child("uid"), detail))
 	}
 }
@@ -34,8 +35,10 @@ func checkResourceVersion(r Request, verdict *Verdict) {
 	if r.Mode == unit.UnknownMode && yamlnode.TextAt(r.Object, "metadata", "uid") != "" {
 		return // what kubectl has just printed is linted too
 	}
-	const detail = "applying is refused as a conflict unless the cluster has the object in just this version; render --clean removes it"
-	verdict.Conditional = append(verdict.Conditional, field.Forbidden(field.NewPath("metadata", "resourceVersion"), detail))
+	const detail = "applying is refused as a conflict unless the cluster has the object in just this version; " +
+		"render --clean removes it"
+	path := field.NewPath("metadata", "resourceVersion")
+	verdict.Conditional = append(verdict.Conditional, field.Forbidden(path, detail))
 }
 
 func isNumber(text string) bool { return strings.Trim(text, "0123456789") == "" }

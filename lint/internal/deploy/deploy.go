@@ -57,6 +57,7 @@ func (r *relation) checkNamespace() {
 	e, u := r.entry, r.entry.Unit()
 	if u.Apply.NeedsNamespace && e.Namespace == "" && u.Namespace == "" && e.Scope == openapi.Namespaced {
 		const help = "give it one, or give one to what deploys it: Flux's targetNamespace, or Argo CD's destination"
-		r.report(finding.GitOpsInvalid, cmp.Or(r.get("metadata"), r.get()), help, "the object gets no namespace, so it cannot be applied")
+		at := cmp.Or(r.get("metadata"), r.get())
+		r.report(finding.GitOpsInvalid, at, help, "the object gets no namespace, so it cannot be applied")
 	}
 }

@@ -36,20 +36,22 @@ func namespaceOf(owner *index.Entry, reference *yaml.Node) string {
 }
 
 func (r *relation) checkSource(reference *yaml.Node) {
-	kind, name := schema.GroupKind{Group: deployer.FluxSources, Kind: yamlnode.TextAt(reference, "kind")}, yamlnode.TextAt(reference, "name")
-	if kind.Kind != "ExternalArtifact" || !r.generates(name) {
+	kind := schema.GroupKind{Group: deployer.FluxSources, Kind: yamlnode.TextAt(reference, "kind")}
+	if kind.Kind != "ExternalArtifact" || !r.generates(yamlnode.TextAt(reference, "name")) {
 		r.checkReference(reference, kind)
 	}
 }
 
 // generates reports whether an ArtifactGenerator makes an artifact of that name, or of names that follow a pattern.
 func (r *relation) generates(name string) bool {
-	return slices.ContainsFunc(named(r.Cluster, deployer.ArtifactGenerator, index.Any), func(generator *index.Entry) bool {
-		return slices.ContainsFunc(yamlnode.Items(generator.Object().Get("spec", "artifacts")), func(artifact *yaml.Node) bool {
-			made := yamlnode.TextAt(artifact, "name")
-			return made == name || strings.Contains(made, "{")
-		})
-	})
+	for _, generator := range named(r.Cluster, deployer.ArtifactGenerator, index.Any) {
+		for _, artifact := range yamlnode.Items(generator.Object().Get("spec", "artifacts")) {
+			if made := yamlnode.TextAt(artifact, "name"); made == name || strings.Contains(made, "{") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (r *relation) checkReference(reference *yaml.Node, kind schema.GroupKind) {
@@ -63,7 +65,7 @@ func (r *relation) checkReference(reference *yaml.Node, kind schema.GroupKind) {
 	}
 }
 
-// mayComeFromSet holds if a ResourceSet spells out the kind and the name, and has providers whose inputs may not be known.
+// mayComeFromSet holds if a ResourceSet spells out the kind and the name, and its inputs may not be known.
 func (r *relation) mayComeFromSet(kind, name string) bool {
 	by := r.entry.Unit().Deployer
 	return slices.ContainsFunc(r.Index.Named(deployer.ResourceSet, index.Any), func(set *index.Entry) bool {
@@ -73,7 +75,8 @@ func (r *relation) mayComeFromSet(kind, name string) bool {
 	})
 }
 
-// isMadeByInstalling holds for the source and the Kustomization that Flux starts from. A cluster has only one FluxInstance.
+// isMadeByInstalling holds for the source and the Kustomization that Flux starts from.
+// A cluster has only one FluxInstance.
 func (r *relation) isMadeByInstalling(kind, namespace, name string) bool {
 	isSynced := r.entry.Unit().IsSynced
 	return deployer.IsBootstrap(kind, namespace, name) ||

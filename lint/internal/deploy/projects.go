@@ -43,7 +43,9 @@ var projectsWithSecrets = check.Once(func(r *check.Run) map[string]bool {
 	return names
 })
 
-func (p projects) names() []string { return append(slices.Sorted(maps.Keys(p)), deployer.DefaultProject) }
+func (p projects) names() []string {
+	return append(slices.Sorted(maps.Keys(p)), deployer.DefaultProject)
+}
 
 // meantBy lists the projects that a unit's Application may mean: those of its cluster, or else those of none.
 func (p projects) meantBy(u *unit.Unit, name string) []*project {

@@ -41,25 +41,25 @@ func (d *deployment) needsToBind(claim *index.Entry) []*need {
 	}
 	if yamlnode.Text(class.Object().Get("volumeBindingMode")) == "WaitForFirstConsumer" {
 		at = cmp.Or(at, claim.Object().Get("metadata", "name"))
-		needs = append(needs, d.needFrom(d.consumersOf(claim), claim, link{at: at, why: firstConsumer}))
+		consumers := d.consumers.Get(claim.ScopedNamespace(), d.findConsumers)[claim.Name]
+		needs = append(needs, d.needFrom(consumers, claim, link{at: at, why: firstConsumer}))
 	}
 	return needs
 }
 
-// consumersOf gives the objects whose pods may mount a claim. A release that is given its name may be one.
-func (d *deployment) consumersOf(claim *index.Entry) (consumers []source) {
+// findConsumers gives the objects whose pods may mount each claim. A release that is given its name may be one.
+func (d *deployment) findConsumers(namespace string) map[string][]source {
+	consumers := map[string][]source{}
 	for _, e := range d.all.All {
-		if e.ScopedNamespace() != claim.ScopedNamespace() || !e.Document.Mentions(claim.Name) {
+		if e.ScopedNamespace() != namespace || !claimKey().Match(e.Document.Body()) {
 			continue
 		}
-		mounts := false
 		yamlnode.Walk(e.Object().Get("spec"), func(key string, n *yaml.Node) bool {
-			mounts = mounts || yamlnode.Text(n) == claim.Name && claimKey().MatchString(key)
-			return !mounts
+			if name := yamlnode.Text(n); name != "" && claimKey().MatchString(key) {
+				consumers[name] = append(consumers[name], d.sourceOf(e, false))
+			}
+			return true
 		})
-		if mounts {
-			consumers = append(consumers, d.sourceOf(e, false))
-		}
 	}
 	return consumers
 }

@@ -37,12 +37,7 @@ func definedBy(e *index.Entry) index.Ref {
 
 // sourcesOf is for a CRD or a Namespace.
 func (d *deployment) sourcesOf(target index.Ref) []source {
-	sources, isKnown := d.sources[target]
-	if !isKnown {
-		sources = d.findSources(target)
-		d.sources[target] = sources
-	}
-	return sources
+	return d.sources.Get(target, d.findSources)
 }
 
 func (d *deployment) findSources(target index.Ref) (sources []source) {

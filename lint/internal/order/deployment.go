@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
@@ -26,7 +28,9 @@ type deployment struct {
 	// readiness has the events that have been asked for so far.
 	readiness map[*index.Entry]*event
 	// sources remembers what makes each CRD and Namespace, since many objects ask.
-	sources map[index.Ref][]source
+	sources lazy.Map[index.Ref, []source]
+	// consumers remembers, for each namespace, what may mount the claim of each name.
+	consumers lazy.Map[string, map[string][]source]
 }
 
 // rollout is the events of one unit.
@@ -48,7 +52,6 @@ func newDeployment(c *check.Cluster, all *index.Complete, units []*unit.Unit) *d
 		byDeployer: index.Table[*rollout]{},
 		applied:    make(map[*index.Entry]*event, len(all.All)),
 		readiness:  map[*index.Entry]*event{},
-		sources:    map[index.Ref][]source{},
 	}
 	objects := map[*unit.Unit][]*index.Entry{}
 	for _, e := range all.All {
@@ -124,6 +127,10 @@ func (r *rollout) needsToStart() []*need {
 	}
 	if made := r.applied[r.deployer]; made != nil {
 		return slices.Insert(needs, 0, after(made))
+	}
+	// Whoever applies the first Application by hand applies its project too.
+	if r.deployer.GroupKind() == deployer.Application {
+		return nil
 	}
 	return needs
 }
