@@ -76,14 +76,11 @@ func (c *crossing) examine(x *examination) {
 	if slices.ContainsFunc(grants, permits) || slices.ContainsFunc(grants, mayBeAmended) {
 		return
 	}
-	state := x.Resolve(x.entry, c.target).State
 	help := nearGrant(grants, from, to)
 	if help == "" && slices.ContainsFunc(x.Find(gatewayapi.GrantKind.Kind, index.Any, from.Name), permits) {
 		help = fmt.Sprintf("a ReferenceGrant belongs in the target's namespace, and not in %q", from.Name)
 	}
-	isAbsent := (state == index.Here || state == index.Made) && x.IsKnownInFull(x.entry, c.target.Namespace) &&
-		!x.MayLack(x.entry, gatewayapi.GrantKind.Kind)
-	if help == "" && isAbsent {
+	if help == "" && x.hasAllGrants(c.target, grants) {
 		help = fmt.Sprintf("it needs from: {group: %s, kind: %s, namespace: %s} and to: {group: %q, kind: %s}",
 			from.Kind.Group, from.Kind.Kind, from.Name, to.Kind.Group, to.Kind.Kind)
 	}
@@ -91,6 +88,24 @@ func (c *crossing) examine(x *examination) {
 		const message = "no ReferenceGrant in namespace %q lets this %s refer to %s %q"
 		x.report(notAllowed, c.at, help, message, c.target.Namespace, from.Kind.Kind, to.Kind.Kind, to.Name)
 	}
+}
+
+// hasAllGrants reports whether the grants that are at hand are all that a target has.
+func (x *examination) hasAllGrants(target index.Ref, grants []*index.Entry) bool {
+	if x.MayLack(x.entry, gatewayapi.GrantKind.Kind) {
+		return false
+	}
+	if x.IsKnownInFull(x.entry, target.Namespace) {
+		state := x.Resolve(x.entry, target).State
+		return state == index.Here || state == index.Made
+	}
+	// Where the input itself says who may refer to the target, a chart that is not pulled hardly adds to that.
+	isForTarget := func(e *index.Entry) bool {
+		grant := index.FactOf[*gatewayapi.Grant](e)
+		return grant != nil && gatewayapi.End{Kind: target.GroupKind, Name: target.Name}.IsAmong(grant.To)
+	}
+	return x.HasGap(target.Namespace) && !x.IsPart(x.entry) && !x.GapsMention(gatewayapi.GrantKind.Kind) &&
+		slices.ContainsFunc(grants, isForTarget)
 }
 
 // nearGrant gives help if a grant would cover a reference but for a typo in one name.

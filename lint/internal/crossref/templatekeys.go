@@ -1,12 +1,14 @@
 package crossref
 
 import (
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/operator"
@@ -52,17 +54,15 @@ func checkTemplate(s *check.Subject, text string, at *yaml.Node, fetched secretk
 		return
 	}
 	reads, err := secretkeys.Reads(text)
-	if err != nil && !s.IsOpaque(text) {
+	if err != nil && !s.IsOpaque(text) && !placeholder.In(text, placeholder.Variable) {
 		// The parser's own words are left out, since they may quote a secret.
 		// It is no error, since a flag of the controller can change the braces.
 		help := `check its braces, and read a key that has a hyphen as {{ index . "the-key" }}`
 		const message = "the template does not parse, so External Secrets writes no Secret"
 		s.Add(s.Finding(operator.LikelyRefused, at, message).WithHelp(help))
 	}
-	for _, read := range reads {
-		if fetched.MayHave(read.Key) {
-			continue
-		}
+	lacking := slices.DeleteFunc(reads, func(read secretkeys.Read) bool { return fetched.MayHave(read.Key) })
+	for _, read := range lacking[:min(len(lacking), maxPartFindings)] {
 		f := s.Finding(missingKey, at, "the template reads the key %q, which neither data nor dataFrom gives", read.Key)
 		if at.Value == text {
 			f = f.OnPart(finding.Part{Value: text, From: read.At, To: read.At + len(read.Key)})

@@ -70,6 +70,9 @@ func (c *Complete) HasGap(namespace string) bool {
 	return open[namespace] || open[""] || namespace == "" && len(open) > 0
 }
 
+// GapsMention reports whether a word is among the values of a unit that could not be built.
+func (c *Complete) GapsMention(word string) bool { return c.gaps.words()[word] }
+
 // IsKnownInFull reports whether all objects of a namespace are at hand, as far as an object that refers to it can tell.
 // Only then does it count that one is absent. The namespace is empty for cluster-scoped objects.
 func (c *Complete) IsKnownInFull(referrer *Entry, namespace string) bool {

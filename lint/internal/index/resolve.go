@@ -127,16 +127,19 @@ func (c *Complete) resolveAbsent(referrer *Entry, wanted Ref) Resolution {
 	return Resolution{State: Lacking}
 }
 
+// ownersGroups say where a team's images and messages go, so no chart brings such objects of its own.
+var ownersGroups = []string{"image.toolkit.fluxcd.io", "notification.toolkit.fluxcd.io"}
+
 // resolveBesideGap is for an object that a unit which is not at hand might make. Where the input keeps a custom kind
 // itself, such as its stores or Gateways, a chart adds one of a like name only if its values ask for that.
 func (c *Complete) resolveBesideGap(referrer *Entry, wanted Ref, names []string) Resolution {
-	if !wanted.isCustom() || !c.HasKind(wanted) || c.IsPart(referrer) || c.gaps.words()[wanted.Name] {
+	if !wanted.isCustom() || !c.HasKind(wanted) || c.IsPart(referrer) || c.GapsMention(wanted.Name) {
 		return Resolution{}
 	}
 	if near := oneWordApart(wanted.Name, names); near != "" {
 		return Resolution{State: Misspelt, Near: near}
 	}
-	if wanted.Group == "image.toolkit.fluxcd.io" { // these describe the repository itself, so no chart brings its own
+	if slices.Contains(ownersGroups, wanted.Group) {
 		return Resolution{State: Lacking}
 	}
 	return Resolution{}
