@@ -6,7 +6,7 @@ bases:
   Pooler: {spec: {cluster: {name: orders}, pgbouncer: {}}}
 
 rules:
-- message: the memory request is lower than shared_buffers
+- message: shared_buffers does not fit into the memory that is requested
   help: raise the request, or lower shared_buffers to about a quarter of it; a bare number counts as MB
   by: webhook
   in: [Cluster.spec]
@@ -165,7 +165,7 @@ rules:
   passes: *recovers
   fails: {spec: {externalClusters: [{name: old}]}}
 
-- message: maxSyncReplicas must be below the number of instances
+- message: there are too few replicas for this maxSyncReplicas
   help: the primary is one of the instances; add one, or lower maxSyncReplicas
   by: webhook
   in: [Cluster.spec]
