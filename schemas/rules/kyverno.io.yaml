@@ -115,8 +115,8 @@ rules:
   passes: {spec: {rules: [{<<: *rule, validate: {message: not here, deny: {}}}]}}
   fails: {spec: {rules: [{<<: *rule, validate: {message: not here}}]}}
 
-- message: validate can have only one of pattern, anyPattern, deny, foreach, podSecurity and cel
-  help: make a rule for each
+- message: validate has more than one way to check
+  help: give each a rule of its own, such as one for pattern and one for deny
   by: webhook
   in: [ClusterPolicy|Policy.spec.rules.*.validate]
   when: size(['pattern', 'anyPattern', 'deny', 'foreach', 'podSecurity', 'cel'].filter(field, field in self)) > 1

@@ -49,15 +49,6 @@ rules:
   passes: {spec: {type: oci, url: "oci://registry.example.com/charts"}}
   fails: {spec: {type: oci}}
 
-- message: a HelmRepository with an oci:// address needs the type oci
-  help: "add type: oci"
-  by: controller
-  in: [HelmRepository.spec.url]
-  contains: oci://
-  when: self.startsWith('oci://') && object.spec.?type.orValue('default') == 'default'
-  passes: {spec: {type: oci, url: "oci://registry.example.com/charts"}}
-  fails: {spec: {url: "oci://registry.example.com/charts"}}
-
 - message: an OCIRepository's address cannot have a tag or a digest
   help: move it to ref.tag or ref.digest
   by: controller
