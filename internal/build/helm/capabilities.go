@@ -54,7 +54,8 @@ func (r *rendering) capabilities() (*common.Capabilities, error) {
 }
 
 func (r *rendering) asksForKinds() bool {
-	return slices.ContainsFunc(r.templates(), func(f *templates.File) bool { return strings.Contains(f.Text, "APIVersions") })
+	asks := func(f *templates.File) bool { return strings.Contains(f.Text, "APIVersions") }
+	return slices.ContainsFunc(r.templates(), asks)
 }
 
 // spellings are the two that discovery gives Helm: apps/v1 and apps/v1/Deployment.

@@ -58,7 +58,10 @@ func (m miss) nearKind() string {
 		return ""
 	}
 	kinds := flatMap(m.objects, func(o traced) []string { return []string{o.current.Kind} })
-	return suggest.Nearest(m.target.Kind, kinds)
+	hasWordMore := func(kind string) bool { // as ApplicationSet has beside Application
+		return strings.HasPrefix(kind, m.target.Kind) && len(kind) > len(m.target.Kind)+1
+	}
+	return suggest.Nearest(m.target.Kind, without(kinds, hasWordMore))
 }
 
 // patchHelp gives the likeliest cause.
