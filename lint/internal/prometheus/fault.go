@@ -65,9 +65,6 @@ func expressionFault(expression *yaml.Node, err parser.ParseErr) fault {
 	}
 	if match := unknownFunction().FindStringSubmatch(err.Err.Error()); match != nil {
 		f.help = suggest.DidYouMean(match[1], slices.Sorted(maps.Keys(parser.Functions)))
-		if match[1] == "holt_winters" {
-			f.help = "Prometheus 3 calls it double_exponential_smoothing"
-		}
 	}
 	return f
 }

@@ -102,7 +102,7 @@ func report(s *check.Subject, f fault) {
 	found := s.Finding(invalidRule, f.node, "%s", f.message).WithHelp(f.help).OnPart(f.part)
 	if language := otherLanguage(s, f); language != "" {
 		found = found.WithRule(finding.Unchecked).WithHelp("")
-		found = found.WithMessage("the expression is not PromQL, and was not checked as " + language)
+		found = found.WithMessage("the expression is not Prometheus 3's PromQL, and was not checked as " + language)
 	}
 	s.Add(found)
 }
@@ -120,6 +120,8 @@ func otherLanguage(s *check.Subject, f fault) string {
 		return ""
 	case logPipeline().MatchString(f.node.Value):
 		return "Loki's LogQL"
+	case strings.HasSuffix(f.message, `"holt_winters"`):
+		return "that of Prometheus 2; holt_winters is now double_exponential_smoothing"
 	case hasVictoria("VMAlert") || hasVictoria("VMRule"):
 		return "MetricsQL, which this cluster's VictoriaMetrics reads"
 	}
