@@ -2,6 +2,7 @@ package settle
 
 import (
 	"context"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -22,9 +23,11 @@ func place(ctx context.Context, entries []*entry, withNames bool) {
 	byDocument(ctx, entries, func(document *yamltext.Document, entries []*entry) {
 		parsed := manifest.Parse(document)
 		text, aliased, contents := secret.Read(parsed.Tree), secret.Aliased(parsed.Tree), digests{}
+		passwords := fieldPasswords{}
+		keepFirstParts(entries)
 		for _, e := range entries {
 			at := e.locate(parsed, text)
-			e.passwords = append(e.passwords, aliased...)
+			e.passwords = slices.Concat(passwords.at(at.Steps), aliased)
 			if withNames {
 				e.names = namesOf(e.Field(), at.Steps, contents)
 			}
@@ -46,6 +49,36 @@ func place(ctx context.Context, entries []*entry, withNames bool) {
 	})
 }
 
+// fieldPasswords searches each field once, since a long text may have many findings.
+type fieldPasswords map[yamlnode.Step][]string
+
+func (known fieldPasswords) at(steps []yamlnode.Step) []string {
+	if len(steps) == 0 {
+		return nil
+	}
+	field := steps[len(steps)-1]
+	if _, isKnown := known[field]; !isKnown {
+		known[field] = secret.PasswordsAt(steps)
+	}
+	return known[field]
+}
+
+// maxParts bounds the searches in one document, since each reads all of its file.
+const maxParts = 100
+
+// keepFirstParts leaves the later findings on their fields as a whole.
+func keepFirstParts(entries []*entry) {
+	parts := 0
+	for _, e := range entries {
+		if e.Site().Part.Value == "" {
+			continue
+		}
+		if parts++; parts > maxParts {
+			e.Finding = e.OnPart(finding.Part{})
+		}
+	}
+}
+
 // byDocument visits each document that entries are placed in, so that it is parsed once and then let go.
 func byDocument(ctx context.Context, entries []*entry, visit func(*yamltext.Document, []*entry)) {
 	groups := group.By(entries, func(e *entry) *yamltext.Document { return e.place.Span.Document })
@@ -63,7 +96,7 @@ func (e *entry) locate(parsed *manifest.Parsed, text *secret.Text) unit.Field {
 	var node *yaml.Node
 	if at.Object != nil {
 		node = at.Object.Node
-		e.secretWords, e.passwords = text.Words(node, at.Steps), secret.PasswordsAt(at.Steps)
+		e.secretWords = text.Words(node, at.Steps)
 	}
 	if e.unit != nil && e.unit.IsBuilt(site.Span.Document.Source) {
 		e.place = e.unit.Locate(at)

@@ -65,18 +65,13 @@ func (all addresses) examine(x *examination) {
 	if x.IsBuiltInFull(x.entry) { // its values are judged in the objects that they go into
 		return
 	}
-	earlier := len(x.problems)
 	for _, a := range all {
 		if p := x.examineAddress(a); p != nil {
 			p.within = &finding.Part{From: a.from, To: a.to}
 		}
 	}
 	x.dropRepeats()
-	x.problems = x.problems[:min(len(x.problems), earlier+maxPartFindings)]
 }
-
-// maxPartFindings bounds the findings on parts of one text, since placing each reads all of it.
-const maxPartFindings = 100
 
 func (x *examination) examineAddress(a address) *problem {
 	namespace := cmp.Or(a.namespace, x.entry.ScopedNamespace())

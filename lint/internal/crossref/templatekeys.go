@@ -62,7 +62,7 @@ func checkTemplate(s *check.Subject, text string, at *yaml.Node, fetched secretk
 		s.Add(s.Finding(operator.LikelyRefused, at, message).WithHelp(help))
 	}
 	lacking := slices.DeleteFunc(reads, func(read secretkeys.Read) bool { return fetched.MayHave(read.Key) })
-	for _, read := range lacking[:min(len(lacking), maxPartFindings)] {
+	for _, read := range lacking {
 		f := s.Finding(missingKey, at, "the template reads the key %q, which neither data nor dataFrom gives", read.Key)
 		if at.Value == text {
 			f = f.OnPart(finding.Part{Value: text, From: read.At, To: read.At + len(read.Key)})
