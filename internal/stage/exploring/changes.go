@@ -35,8 +35,15 @@ func (f fault) isUsersToMend() bool {
 			return false
 		}
 		return f.lacksWhatIsTakenAway(c) || f.wasAskedFor(c) || f.needsOtherFields(c) ||
-			f.isNotOffered(c) || f.lacksContent(c)
+			f.isNotOffered(c) || f.lacksContent(c) || f.holdsMadeUpText(c)
 	})
+}
+
+// holdsMadeUpText reports whether the fault is within a text, such as a PromQL expression, into which a made-up
+// word was put. That word need not fit the text's language.
+func (f fault) holdsMadeUpText(c change) bool {
+	isWithin := func(word string) bool { return strings.Contains(f.Site().Part.Value, word) }
+	return c.Origin == explore.MadeUp && slices.ContainsFunc(yamlnode.Texts(yamlnode.FromValue(c.Value)), isWithin)
 }
 
 // lacksContent reports whether a new entry leaves a whole part of its object's spec null, as a rule without its groups does.

@@ -29,6 +29,12 @@ func faultOf(rule *finding.Rule, field, message string, changes ...change) fault
 	return fault{Finding: finding.New(rule, "%s", message).WithField(field), changes: changes}
 }
 
+func faultIn(expression string, changes ...change) fault {
+	f := faultOf(invalid, "expr", "Prometheus cannot parse the expression", changes...)
+	f.Finding = f.OnPart(finding.Part{Value: expression, To: 1})
+	return f
+}
+
 func TestWhoseFaultItIs(t *testing.T) {
 	const (
 		noPort    = `no selected pod has a port named "http"`
@@ -42,6 +48,12 @@ func TestWhoseFaultItIs(t *testing.T) {
 		fault
 		isUsers bool
 	}{
+		"a made-up word is no PromQL": {
+			faultIn("sum by (shop-labels) (up)", changeOf("labels", []any{}, []any{"shop-labels"}, explore.MadeUp)), true,
+		},
+		"a made-up word turns on a broken expression": {
+			faultIn("sum(up", changeOf("labels", []any{}, []any{"shop-labels"}, explore.MadeUp)), false,
+		},
 		"a switch lacks its target": {faultOf(missingPort, "port", noPort, turned("monitor", true)), false},
 		"the target is turned off":  {faultOf(missingPort, "port", noPort, turned("metrics", false)), true},
 		"a switch leaves a mount":   {faultOf(invalid, "name", noVolume, turned("persistence", false)), false},
