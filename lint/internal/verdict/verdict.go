@@ -34,8 +34,9 @@ var (
 	}
 	clusterDependent = &finding.Rule{
 		Name: "server/cluster-dependent", Severity: finding.Warning,
-		Reason: "The answer depends on how the cluster is set up: its node ports, its IP families, or an API or field that is off by default.",
-		Remedy: "Check the cluster's set-up, and turn the rule off if it fits.",
+		Reason: "The answer depends on how the cluster is set up: its node ports, its IP families, an API or field that is off by default, " +
+			"or the stored object that a copied uid or resourceVersion belongs to.",
+		Remedy: "Remove what was copied. Otherwise check the cluster's set-up, and turn the rule off if it fits.",
 	}
 )
 
