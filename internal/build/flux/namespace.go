@@ -3,17 +3,14 @@ package flux
 import (
 	"slices"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
-
-var namespaceKind = schema.GroupKind{Kind: "Namespace"}
 
 // systemNamespaces have owners that no file need show.
 var systemNamespaces = map[string]string{
@@ -31,7 +28,7 @@ func checkRenamedNamespace(cluster *gitops.Cluster, o gitops.Object, built unit.
 	if target == "" || o.IsUnfilled(target) || !yamlnode.IsTrue(o.Spec("prune")) {
 		return nil
 	}
-	for _, namespace := range manifest.NewBatch(built.Sources...).Find(namespaceKind) {
+	for _, namespace := range manifest.NewBatch(built.Sources...).Find(reftable.Namespace) {
 		if namespace.Name() != target || isKeptFromPruning(namespace) {
 			continue
 		}
@@ -50,8 +47,7 @@ func checkRenamedNamespace(cluster *gitops.Cluster, o gitops.Object, built unit.
 }
 
 func isKeptFromPruning(o *manifest.Object) bool {
-	tells := func(key, value string) bool { return deployer.TellsFlux(o.Node, deployer.FluxPrefix+key, value) }
-	return tells("prune", "disabled") || tells("reconcile", "disabled") || tells("ssa", "ignore")
+	return deployer.TellsFlux(o.Node, deployer.FluxPrefix+"prune", "disabled") || deployer.IsIgnoredByFlux(o.Node)
 }
 
 // ownerOfNamespace names another than the Kustomization, or is empty.
@@ -59,7 +55,7 @@ func ownerOfNamespace(cluster *gitops.Cluster, o gitops.Object, name string) str
 	if owner := systemNamespaces[name]; owner != "" || destinationOf(o) != "" {
 		return owner
 	}
-	all := cluster.All(namespaceKind)
+	all := cluster.All(reftable.Namespace)
 	i := slices.IndexFunc(all, func(other gitops.Object) bool {
 		by := other.Unit.Deployer
 		isOwn := by != nil && *by.Resource() == *o.Resource()

@@ -21,6 +21,11 @@ func TellsFlux(object *yaml.Node, key, value string) bool {
 	return has("annotations") || has("labels")
 }
 
+// IsIgnoredByFlux reports whether an object tells a Kustomization neither to apply it nor to prune it.
+func IsIgnoredByFlux(object *yaml.Node) bool {
+	return TellsFlux(object, FluxPrefix+"ssa", "ignore") || TellsFlux(object, FluxPrefix+"reconcile", "disabled")
+}
+
 // SubstituteKey is the label or annotation with which an object opts out of Flux's variables.
 const SubstituteKey = FluxPrefix + "substitute"
 

@@ -13,6 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
+	"github.com/slipway-krm/slipway/openapi"
 )
 
 // place is a node, or with rest an absent field below it.
@@ -144,16 +145,21 @@ func unswapped(path string) string {
 // copiedFrom has the fields whose default is the value of a sibling.
 var copiedFrom = map[string]string{"targetPort": "port", "hostPort": "containerPort"}
 
-// declaresScalar reports whether the schema has a named field with a plain value at a path below n.
-func (s *Subject) declaresScalar(n *yaml.Node, path string) bool {
-	schema := s.Type.Schema()
-	for _, step := range s.Steps(n) {
+// SchemaAt follows some steps from the schema of a whole object.
+func SchemaAt(schema openapi.Schema, steps []yamlnode.Step) openapi.Schema {
+	for _, step := range steps {
 		if yamlnode.IsList(step.Parent) {
 			schema = schema.Element()
 		} else {
 			schema, _ = schema.Field(step.Key())
 		}
 	}
+	return schema
+}
+
+// declaresScalar reports whether the schema has a named field with a plain value at a path below n.
+func (s *Subject) declaresScalar(n *yaml.Node, path string) bool {
+	schema := SchemaAt(s.Type.Schema(), s.Steps(n))
 	for key := range strings.SplitSeq(path, ".") {
 		if !slices.Contains(schema.Fields(), key) {
 			return false

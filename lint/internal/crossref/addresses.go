@@ -117,7 +117,7 @@ func (a address) reaches(service *index.Entry) bool {
 func (x *examination) namesakeOfHost(wanted index.Ref) string {
 	candidates := x.pods().Find(index.Any, index.Any, wanted.Namespace)
 	mayBeMade := x.HasOperated(wanted.Name, wanted.Namespace) || !x.IsKnownInFull(x.entry, wanted.Namespace)
-	if len(candidates) > fewEnough || mayBeMade || !x.HasKind(wanted) {
+	if len(candidates) > index.FewEnough || mayBeMade || !x.HasKind(wanted) {
 		return ""
 	}
 	for _, pod := range candidates {

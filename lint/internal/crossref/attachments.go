@@ -114,18 +114,13 @@ func (a *attachment) parent() string { return fmt.Sprintf("%s %q", a.kind.Kind, 
 // mayBeAmended reports whether an object may have more in the cluster than it has here.
 func mayBeAmended(e *index.Entry) bool { return !e.IsExisting() && e.Unfinished() }
 
-// refusal is a problem that is not reported yet.
-func refusal(rule *finding.Rule, at mark, help, format string, args ...any) *problem {
-	return &problem{rule: rule, at: at, help: help, message: fmt.Sprintf(format, args...)}
-}
-
 func (x *examination) refusalBy(e *index.Entry, a *attachment) *problem {
 	parent := index.FactOf[*gatewayapi.Parent](e)
 	switch {
 	case parent != nil && gatewayapi.HasListeners(x.entry.GroupKind()):
 		if help := x.whyNotAmong(parent.ListenerSets, "allowedListeners", a); help != "" {
 			const message = "%s admits no ListenerSet from %s"
-			return refusal(notAllowed, a.name.at, help, message, a.parent(), x.ownNamespace())
+			return newProblem(notAllowed, a.name.at, help, message, a.parent(), x.ownNamespace())
 		}
 	case parent != nil:
 		return x.refusalByListeners(parent.Listeners, a)
@@ -145,5 +140,6 @@ func (a *attachment) lacking(names []string, noun string, wanted marked) *proble
 	if wanted.text == "" || isFilledInLater(wanted.text) || slices.ContainsFunc(names, isWanted) {
 		return nil
 	}
-	return refusal(missingPort, wanted.at, offer(wanted.text, names), "%s has no %s %q", a.parent(), noun, wanted.text)
+	help := offer(wanted.text, names)
+	return newProblem(missingPort, wanted.at, help, "%s has no %s %q", a.parent(), noun, wanted.text)
 }

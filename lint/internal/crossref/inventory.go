@@ -44,7 +44,12 @@ func (v *inventory) examine(e *index.Entry) *examination {
 }
 
 func (x *examination) report(rule *finding.Rule, at mark, help, format string, args ...any) *problem {
-	p := &problem{rule: rule, at: at, message: fmt.Sprintf(format, args...), help: help}
+	p := newProblem(rule, at, help, format, args...)
 	x.problems = append(x.problems, p)
 	return p
+}
+
+// newProblem is one that is not reported yet.
+func newProblem(rule *finding.Rule, at mark, help, format string, args ...any) *problem {
+	return &problem{rule: rule, at: at, help: help, message: fmt.Sprintf(format, args...)}
 }

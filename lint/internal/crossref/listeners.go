@@ -38,20 +38,20 @@ func (x *examination) refusalByListeners(listeners []listener, a *attachment) *p
 		return a.lacking(distinct(listeners, func(l listener) string { return l.Name }), "listener", a.section)
 	case !narrow(isOnPort):
 		help := "it listens on " + list(func(l listener) string { return l.Port })
-		return refusal(missingPort, a.port.at, help, "%s be reached on port %s", cannot, a.port.text)
+		return newProblem(missingPort, a.port.at, help, "%s be reached on port %s", cannot, a.port.text)
 	case !isRoute(kind):
 	case !narrow(func(l listener) bool { return l.Carries(kind) }):
 		help := "it listens for " + list(func(l listener) string { return l.Protocol })
-		return refusal(notAllowed, at, help, "%s carry a route of kind %s", cannot, kind.Kind)
+		return newProblem(notAllowed, at, help, "%s carry a route of kind %s", cannot, kind.Kind)
 	case !narrow(func(l listener) bool { return l.Allows(kind) }):
 		const help = "add it to allowedRoutes.kinds"
-		return refusal(notAllowed, at, help, "%s admit a route of kind %s", cannot, kind.Kind)
+		return newProblem(notAllowed, at, help, "%s admit a route of kind %s", cannot, kind.Kind)
 	case !narrow(func(l listener) bool { return l.Serves(a.hostnames) }):
 		help := "it serves " + list(func(l listener) string { return l.Hostname })
-		return refusal(notAllowed, a.hostnamesAt, help, "%s serve %s", cannot, strings.Join(a.hostnames, " or "))
+		return newProblem(notAllowed, a.hostnamesAt, help, "%s serve %s", cannot, strings.Join(a.hostnames, " or "))
 	case !narrow(func(l listener) bool { return whyNotFromHere(l) == "" }):
 		help := whyNotFromHere(listeners[0])
-		return refusal(notAllowed, at, help, "%s admit a route from %s", cannot, x.ownNamespace())
+		return newProblem(notAllowed, at, help, "%s admit a route from %s", cannot, x.ownNamespace())
 	}
 	return nil
 }

@@ -139,8 +139,6 @@ func (x *examination) secretOfMaker(wanted index.Ref) string {
 	return ""
 }
 
-const fewEnough = index.FewEnough
-
 func (x *examination) examineParts(n need, targets []*index.Entry) {
 	rule, noun := missingKey, "key"
 	if n.kind.Kind == "Service" {
@@ -161,7 +159,7 @@ func (x *examination) examineParts(n need, targets []*index.Entry) {
 
 // offer names the nearest of the names, or all of them if they are few.
 func offer(name string, names []string) string {
-	if len(names) > fewEnough {
+	if len(names) > index.FewEnough {
 		return ""
 	}
 	if question := suggest.DidYouMean(name, names); question != "" || len(names) == 0 || len(names) > 6 {

@@ -106,7 +106,7 @@ func (n *namedPorts) examine(x *examination) {
 	hasAll := true
 	for _, p := range n.on {
 		pods := selected(x.pods(), &p.selector, p.namespace, true)
-		if len(pods) == 0 || len(pods) > fewEnough || x.mayMatchUnseen(&p.selector, x.pods(), p.namespace) {
+		if len(pods) == 0 || len(pods) > index.FewEnough || x.mayMatchUnseen(&p.selector, x.pods(), p.namespace) {
 			return
 		}
 		for _, pod := range pods {

@@ -133,7 +133,7 @@ func (x *examination) mayHaveTargetsElsewhere(s *selector, targets index.Labels)
 // hasTypo reports whether one of a selector's values is a near miss of a pod's.
 func (v *inventory) hasTypo(e *index.Entry, s *selector) bool {
 	pods := v.pods().Find(index.Any, index.Any, e.ScopedNamespace())
-	return len(pods) <= fewEnough && slices.ContainsFunc(pods, func(pod index.Target) bool {
+	return len(pods) <= index.FewEnough && slices.ContainsFunc(pods, func(pod index.Target) bool {
 		return slices.ContainsFunc(pod.Labels, func(label [2]string) bool {
 			value := s.MatchLabels[label[0]]
 			return value != "" && len(v.pods().Find(label[0], value, e.ScopedNamespace())) == 0 &&
@@ -198,7 +198,7 @@ var addedLabels = []string{
 // selected lists the targets that match: all, or enough to know that some do.
 func selected(targets index.Labels, s *selector, namespace string, all bool) []index.Target {
 	if all {
-		return targets.Select(&s.LabelSelector, namespace, fewEnough+1)
+		return targets.Select(&s.LabelSelector, namespace, index.FewEnough+1)
 	}
 	return targets.Select(&s.LabelSelector, namespace, 1)
 }

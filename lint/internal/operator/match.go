@@ -48,14 +48,7 @@ func (s subject) lacksAll(v value, fields []string) bool {
 }
 
 func (s subject) hasUnknownField(mapping *yaml.Node) bool {
-	schema := s.catalogKind.Schema()
-	for _, step := range s.object.Steps(mapping) {
-		if yamlnode.IsList(step.Parent) {
-			schema = schema.Element()
-		} else {
-			schema, _ = schema.Field(step.Key())
-		}
-	}
+	schema := check.SchemaAt(s.catalogKind.Schema(), s.object.Steps(mapping))
 	return slices.ContainsFunc(yamlnode.Keys(mapping), func(key string) bool {
 		_, isKnown := schema.Field(key)
 		return !isKnown

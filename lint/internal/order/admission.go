@@ -43,20 +43,3 @@ func lookedUpFor(e *index.Entry) []link {
 	}
 	return read(e, ofPodAdmission)
 }
-
-// toAdmit has one need for each thing that some objects need, which is that of the first.
-func (r *rollout) toAdmit(objects []*index.Entry, why *reason, lookups ...reader) (needs []*need) {
-	isListed := map[index.Ref]bool{}
-	for _, e := range objects {
-		for _, look := range lookups {
-			for _, l := range look(e) {
-				if !isListed[l.target] {
-					isListed[l.target] = true
-					l.why = why
-					needs = append(needs, r.needOf(e, l))
-				}
-			}
-		}
-	}
-	return needs
-}

@@ -56,8 +56,7 @@ func (*deployment) isIgnoredByFlux(c cause) bool {
 		if e == nil || e.Unit().Deployer == nil || e.Unit().Deployer.GroupKind() != deployer.FluxKustomization {
 			return false
 		}
-		return deployer.TellsFlux(e.Object().Node, deployer.FluxPrefix+"ssa", "ignore") ||
-			deployer.TellsFlux(e.Object().Node, deployer.FluxPrefix+"reconcile", "disabled")
+		return deployer.IsIgnoredByFlux(e.Object().Node)
 	}
 	isLeftOut := func(s source) bool { return isIgnored(s.entry) }
 	return c.why != dependency && (isIgnored(c.by) || slices.ContainsFunc(c.sources, isLeftOut))

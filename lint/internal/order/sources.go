@@ -21,13 +21,21 @@ type source struct {
 }
 
 // follow gives the needs of an object's links.
-func (d *deployment) follow(e *index.Entry, readers []reader) (needs []*need) {
+func (d *deployment) follow(e *index.Entry, readers []reader) []*need {
+	return d.needsOf([]*index.Entry{e}, running, readers...)
+}
+
+// needsOf has one need for each target of some objects' links, which is that of the first.
+// The reason is for a link that has none of its own.
+func (d *deployment) needsOf(objects []*index.Entry, why *reason, readers ...reader) (needs []*need) {
 	isListed := map[index.Ref]bool{}
-	for _, l := range read(e, readers) {
-		if !isListed[l.target] {
-			isListed[l.target] = true
-			l.why = cmp.Or(l.why, running)
-			needs = append(needs, d.needOf(e, l))
+	for _, e := range objects {
+		for _, l := range read(e, readers) {
+			if !isListed[l.target] {
+				isListed[l.target] = true
+				l.why = cmp.Or(l.why, why)
+				needs = append(needs, d.needOf(e, l))
+			}
 		}
 	}
 	return needs

@@ -21,7 +21,7 @@ func (r *rollout) addWaves() {
 	var toGoOn func() []*need
 	for _, wave := range group.By(objects, func(e *index.Entry) hook.Wave { return syncOf(e).Wave() }) {
 		r.apply(wave, toGoOn)
-		toGoOn = func() []*need { return append(r.toAdmit(wave, syncWave, kindOf, namespaceOf), r.toBeReady(wave)...) }
+		toGoOn = func() []*need { return append(r.needsOf(wave, syncWave, kindOf, namespaceOf), r.toBeReady(wave)...) }
 	}
 	r.then(toGoOn)
 	r.advanceDefinitions(objects)
@@ -56,7 +56,7 @@ func (r *rollout) toPassArgoDryRun(objects []*index.Entry) []*need {
 		return len(sources) == 0 || slices.ContainsFunc(sources, func(s source) bool { return s.unit == r.unit }) ||
 			e.Document.Mentions(skips)
 	})
-	return r.toAdmit(objects, argoDryRun, kindOf)
+	return r.needsOf(objects, argoDryRun, kindOf)
 }
 
 func (r *rollout) hasSyncOption(option string) bool {

@@ -68,22 +68,14 @@ func ruleOf(n *yaml.Node) rulefmt.Rule {
 		Expr:          yamlnode.TextAt(n, "expr"),
 		For:           durationAt(n, "for"),
 		KeepFiringFor: durationAt(n, "keep_firing_for"),
-		Labels:        textsAt(n, "labels"),
-		Annotations:   textsAt(n, "annotations"),
+		Labels:        yamlnode.Strings(yamlnode.Get(n, "labels")),
+		Annotations:   yamlnode.Strings(yamlnode.Get(n, "annotations")),
 	}
 }
 
 func durationAt(n *yaml.Node, key string) model.Duration {
 	duration, _ := model.ParseDuration(yamlnode.TextAt(n, key)) // the schema's pattern refuses any other text
 	return duration
-}
-
-func textsAt(n *yaml.Node, key string) map[string]string {
-	texts := map[string]string{}
-	for name, value := range yamlnode.Entries(yamlnode.Get(n, key)) {
-		texts[name] = yamlnode.Text(value)
-	}
-	return texts
 }
 
 // breaksSchema reports whether the rule has an error already, of which Prometheus's would only be the result.
