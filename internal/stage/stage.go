@@ -135,7 +135,7 @@ type Outcome struct {
 // Each makes an outcome of each finding.
 func Each(findings ...finding.Finding) (outcomes []Outcome) {
 	for _, f := range findings {
-		outcomes = append(outcomes, Outcome{Findings: []finding.Finding{f}})
+		outcomes = append(outcomes, Outcome{Findings: []finding.Finding{f}, IsCounted: f.IsCounted()})
 	}
 	return outcomes
 }

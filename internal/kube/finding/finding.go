@@ -78,6 +78,7 @@ type Finding struct {
 	site          Site
 	fix           Fix
 	lack          Lack
+	isCounted     bool
 	inOutput      *refusal
 	needsContext  bool
 }

@@ -77,6 +77,14 @@ var (
 		Summary: "ApplicationSets have no folder for a cluster that their merge leaves out",
 		Help:    "if Argo CD has no such cluster, add the clusters' Secrets to the input, which tell so",
 	}
+	RunKyverno = &Remedy{
+		Summary: "Kyverno policies cannot be judged offline, so the objects that they may match are unchecked",
+		Help:    "to check them: slipway show PATH | kyverno apply POLICIES --resource -",
+	}
+	RunGator = &Remedy{
+		Summary: "Gatekeeper policies cannot be judged offline, so the objects that they may match are unchecked",
+		Help:    "to check them: slipway show PATH | gator test --filename POLICIES",
+	}
 	GiveClasses = &Remedy{
 		Summary: "ClusterClasses are not in the input, so their clusters' variables were not checked",
 		Help:    "give them with --existing",
@@ -94,6 +102,15 @@ func (f Finding) Lacking(name string, remedy *Remedy) Finding {
 	f.lack = Lack{name, remedy}
 	return f
 }
+
+// OfCountedObjects marks a finding that only says why other objects are counted as unchecked.
+func (f Finding) OfCountedObjects() Finding {
+	f.isCounted = true
+	return f
+}
+
+// IsCounted reports whether the finding is so marked.
+func (f Finding) IsCounted() bool { return f.isCounted }
 
 // Lack is what the finding's check lacked.
 func (f Finding) Lack() Lack { return f.lack }

@@ -2,15 +2,12 @@ package admission
 
 import (
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
 	registration "k8s.io/api/admissionregistration/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -19,7 +16,10 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/index"
+	"github.com/slipway-krm/slipway/lint/internal/policy"
+	"github.com/slipway-krm/slipway/lint/internal/stored"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
@@ -60,11 +60,11 @@ func isPolicy(kind schema.GroupKind) bool {
 
 // load gives the valid policies of one kind that have a valid binding.
 func load[Binding, Definition, Program any](
-	o objects, kind string, access func(*Definition) generic.PolicyAccessor, compile func(*Definition) Program,
+	cluster *check.View, kind string, access func(*Definition) generic.PolicyAccessor, compile func(*Definition) Program,
 ) (policies []*loadedPolicy[Definition, Binding, Program]) {
 	bindings := map[string][]*Binding{}
-	for _, e := range o.cluster.Find(schema.GroupKind{Group: registration.GroupName, Kind: kind + bindingSuffix}) {
-		if binding := new(Binding); storeAs(o, e, binding) {
+	for _, e := range cluster.Find(schema.GroupKind{Group: registration.GroupName, Kind: kind + bindingSuffix}) {
+		if binding := new(Binding); storeAs(cluster, e, binding) {
 			name := yamlnode.TextAt(e.Object().Node, "spec", "policyName")
 			bindings[name] = append(bindings[name], binding)
 		}
@@ -72,8 +72,8 @@ func load[Binding, Definition, Program any](
 	if len(bindings) == 0 {
 		return nil
 	}
-	for _, e := range o.cluster.Find(schema.GroupKind{Group: registration.GroupName, Kind: kind}) {
-		if definition := new(Definition); bindings[e.Name] != nil && storeAs(o, e, definition) {
+	for _, e := range cluster.Find(schema.GroupKind{Group: registration.GroupName, Kind: kind}) {
+		if definition := new(Definition); bindings[e.Name] != nil && storeAs(cluster, e, definition) {
 			policies = append(policies, &loadedPolicy[Definition, Binding, Program]{
 				boundPolicy: newBoundPolicy(e, access(definition)),
 				definition:  definition,
@@ -99,29 +99,11 @@ func newBoundPolicy(source *index.Entry, definition generic.PolicyAccessor) *bou
 }
 
 // storeAs gives a policy or binding of any version, which all have one shape, as v1. It reports whether the server accepts it.
-func storeAs[T any](o objects, object *index.Entry, into *T) bool {
-	stored := o.store(object)
-	if !stored.isValid || !o.cluster.Lookup(object.GroupVersionKind).BuiltIn() {
+func storeAs[T any](cluster *check.View, e *index.Entry, into *T) bool {
+	if !stored.Of(cluster, e).IsValid || !cluster.Lookup(e.GroupVersionKind).BuiltIn() {
 		return false
 	}
-	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(stored.object)
-	return err == nil && runtime.DefaultUnstructuredConverter.FromUnstructured(content, into) == nil
-}
-
-// skipped is the fact that a policy was not applied to an object, and why.
-type skipped struct {
-	policy policyName
-	why    string
-}
-
-type policyName struct{ kind, name string }
-
-func (p *boundPolicy) name() policyName { return policyName{p.source.Kind, p.source.Name} }
-
-// skip keeps the reason for the report, and returns errSkipped.
-func (d *dispatcher) skip(policy *boundPolicy, format string, args ...any) error {
-	d.subject.Keep(skipped{policy.name(), fmt.Sprintf(format, args...)})
-	return errSkipped
+	return runtime.DefaultUnstructuredConverter.FromUnstructured(stored.Content(cluster, e), into) == nil
 }
 
 // needsNamespace reports whether more of a namespace than its name decides the outcome.
@@ -131,15 +113,13 @@ func (p *boundPolicy) needsNamespace(matches ...*registration.MatchResources) bo
 	})
 }
 
-// byNameOnly gives a copy that asks for nothing of a namespace but its name, and so matches wherever the original might.
+// byNameOnly gives a copy that asks for nothing of a namespace but its name.
 func byNameOnly(match *registration.MatchResources) *registration.MatchResources {
 	if match == nil {
 		return nil
 	}
 	match = match.DeepCopy()
-	kept := match.NamespaceSelector
-	maps.DeleteFunc(kept.MatchLabels, func(key, _ string) bool { return key != corev1.LabelMetadataName })
-	kept.MatchExpressions = slices.DeleteFunc(kept.MatchExpressions, func(e metav1.LabelSelectorRequirement) bool { return e.Key != corev1.LabelMetadataName })
+	match.NamespaceSelector = policy.ByNameOnly(match.NamespaceSelector)
 	return match
 }
 
@@ -177,8 +157,8 @@ func (d *dispatcher) parameters(policy *boundPolicy, ref *registration.ParamRef,
 		anywhere := scope == openapi.UnknownScope && object.Namespace == ""
 		isNear := anywhere || object.StoredNamespace() == namespace
 		if isNear && (object.Name == ref.Name || selector.Matches(labels.Set(object.Object().Labels()))) {
-			if stored := d.store(object).object; stored != nil {
-				found = append(found, stored)
+			if value := stored.Of(d.cluster, object).Value; value != nil {
+				found = append(found, value)
 			}
 		}
 	}

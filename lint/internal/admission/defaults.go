@@ -12,6 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver/plugins"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/stored"
 )
 
 var (
@@ -35,7 +36,7 @@ var Defaults = check.Family{
 }
 
 func checkDefaults(s *check.Subject) {
-	verdict, chain := Verdict.Of(s), plugins.Chain{Objects: objects{s.Cluster}}
+	verdict, chain := Verdict.Of(s), plugins.Chain{Objects: stored.Objects{Cluster: s.Cluster}}
 	if !verdict.Decoded() {
 		return
 	}

@@ -14,12 +14,13 @@ import (
 
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver/plugins"
+	"github.com/slipway-krm/slipway/lint/internal/check"
 )
 
 type mutatingPolicy = loadedPolicy[mutating.Policy, mutating.PolicyBinding, mutating.PolicyEvaluator]
 
-func loadMutating(o objects) []*mutatingPolicy {
-	return load[mutating.PolicyBinding](o, mutatingKind, mutating.NewMutatingAdmissionPolicyAccessor, compileMutating)
+func loadMutating(cluster *check.View) []*mutatingPolicy {
+	return load[mutating.PolicyBinding](cluster, mutatingKind, mutating.NewMutatingAdmissionPolicyAccessor, compileMutating)
 }
 
 // mutator implements apiserver.MutatingPolicies. It also stands in for upstream's manager
@@ -48,7 +49,7 @@ func (d mutator) Mutate(ctx context.Context, request admission.Attributes) (comp
 		}
 	}
 	upstream := mutating.NewDispatcher(nil, d.matcher, d)
-	return complete, upstream.Dispatch(ctx, request, d.converter, hooks)
+	return complete, upstream.Dispatch(ctx, request, converterOf(d.cluster), hooks)
 }
 
 // hookFor fails with errNoMatch or errSkipped.

@@ -81,7 +81,7 @@ func checkPodSecurity(s *check.Subject) {
 	if err != nil || spec == nil || s.Kind == "Pod" && s.Previous() != nil && slices.Equal(images(s.Node), images(s.Previous().Node)) {
 		return // the server lets a Pod be updated unless an image changes
 	}
-	if len(setUpOf(s.Cluster).mutating) > 0 && len(Dependents(s)) > 0 {
+	if setUpOf(s.Cluster).mutates() && len(Dependents(s)) > 0 {
 		// A mutating policy may give the pods what their template lacks.
 		if made := verdict.Pod(); made != nil {
 			metadata, spec = &made.ObjectMeta, &made.Spec

@@ -2,7 +2,7 @@ package admission
 
 import (
 	"cmp"
-	"slices"
+	"errors"
 
 	"go.yaml.in/yaml/v3"
 	registration "k8s.io/api/admissionregistration/v1"
@@ -16,24 +16,19 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/check"
-	"github.com/slipway-krm/slipway/lint/internal/index"
+	"github.com/slipway-krm/slipway/lint/internal/stored"
 )
 
 var (
 	policyDenies = &finding.Rule{
 		Name: "admission/policy", Severity: finding.Error,
-		Reason: "A ValidatingAdmissionPolicy whose binding says Deny refuses the object, or a MutatingAdmissionPolicy fails on it.",
+		Reason: "An enforcing policy of the API server, Kyverno or Gatekeeper refuses the object, or a mutating one fails on it.",
 		Remedy: "Follow the policy's message.",
 	}
 	policyWarns = &finding.Rule{
 		Name: "admission/policy-warning", Severity: finding.Warning,
-		Reason: "A ValidatingAdmissionPolicy whose binding says Warn objects to the object.",
+		Reason: "A policy that warns, audits or is on a dry run objects to the object, or one that enforces may refuse it.",
 		Remedy: "Follow the policy's message.",
-	}
-	policyUnchecked = &finding.Rule{
-		Name: "admission/unchecked", Severity: finding.Warning,
-		Reason: "An admission policy needs the user, the authorizer, or a Namespace or kind that is not at hand.",
-		Remedy: "Give the Namespace or the CRD with --existing. Only a cluster can judge the rest.",
 	}
 )
 
@@ -42,24 +37,26 @@ var Policies = check.Family{
 	Rules:  []*finding.Rule{policyDenies, policyWarns, policyUnchecked},
 	Needs:  []check.Need{Verdict},
 	Check:  checkPolicies,
-	Finish: reportSkipped,
+	Finish: reportLeftOut,
 }
 
 // dispatcher runs the policies on one subject. The server's own plugins need informers, and stop at the first denial.
 type dispatcher struct {
 	*setUp
-	objects
+	cluster *check.View
 	subject *check.Subject
 	matcher *matching.Matcher
+	// objecting are the engines' policies that have objected to the subject.
+	objecting []*enginePolicy
 }
 
 func newDispatcher(s *check.Subject) *dispatcher {
-	stored := objects{s.Cluster}
-	return &dispatcher{setUpOf(s.Cluster), stored, s, matching.NewMatcher(namespaces{objects: stored}, nil)}
+	matcher := matching.NewMatcher(stored.Namespaces{Cluster: s.Cluster}, nil)
+	return &dispatcher{setUp: setUpOf(s.Cluster), cluster: s.Cluster, subject: s, matcher: matcher}
 }
 
 func checkPolicies(s *check.Subject) {
-	// The server runs policies on valid objects only, and never on policies themselves.
+	// The server runs policies on valid objects only, and never on its own policies.
 	if !setUpOf(s.Cluster).hasPolicies() || s.Unfinished || isPolicy(s.GroupKind()) {
 		return
 	}
@@ -75,7 +72,7 @@ func checkPolicies(s *check.Subject) {
 	for _, dependent := range Dependents(s) {
 		if len(dependent.Verdict.Errors) == 0 && len(dependent.Verdict.Admitted.Refusals) == 0 {
 			template, _ := yamlnode.Follow(s.Node, dependent.Template)
-			d.judge(target{Subject: s, verdict: dependent.Verdict, root: template, denies: DependentRefused, lead: Lead(dependent)})
+			d.judge(target{Subject: s, verdict: dependent.Verdict, root: template, denies: DependentRefused, dependent: &dependent})
 		}
 	}
 }
@@ -86,17 +83,35 @@ type target struct {
 	verdict *apiserver.Verdict
 	// root is the subject's node that stands for the object.
 	root *yaml.Node
-	// denies is the rule of a denial, and lead starts its message.
+	// denies is the rule of a denial.
 	denies *finding.Rule
-	lead   string
+	// dependent is nil for the subject itself.
+	dependent *apiserver.Dependent
+}
+
+func (t target) pronoun() string {
+	if t.dependent == nil {
+		return "it"
+	}
+	return "its " + nounFor(*t.dependent)
 }
 
 func (t target) deny(at *yaml.Node, message string) {
-	f := t.Finding(t.denies, at, "%s%s", t.lead, message)
-	if t.verdict.Admitted.Incomplete {
-		f = t.Finding(policyWarns, at, "%s%s", t.lead, message).WithHelp("a mutating policy that cannot be run offline might cure this")
+	if t.dependent != nil {
+		message = Lead(*t.dependent) + message
 	}
-	t.Add(f)
+	t.Add(unlessCurable(t.verdict, t.Finding(t.denies, at, "%s", message)))
+}
+
+// MightBeCured is the help for a refusal of an object that a mutation has not been run on.
+const MightBeCured = "a mutating policy that cannot be run offline might cure this"
+
+// unlessCurable makes a warning of such a refusal.
+func unlessCurable(verdict *apiserver.Verdict, refusal finding.Finding) finding.Finding {
+	if verdict.Admitted.Incomplete {
+		return refusal.WithRule(policyWarns).WithHelp(MightBeCured)
+	}
+	return refusal
 }
 
 // name is where a denial stands that names no field.
@@ -104,51 +119,31 @@ func (t target) name() *yaml.Node { return cmp.Or(t.Get("metadata", "name"), t.N
 
 func (d *dispatcher) judge(t target) {
 	if denial := t.verdict.Admitted.Denial; denial != nil {
-		message := "MutatingAdmissionPolicy: " + denial.Error()
-		if t.Kind == "Secret" {
-			message = "a MutatingAdmissionPolicy failed on it" // The cause could quote a value.
-		}
-		if t.CountOpaque(t.Node) == 0 {
-			t.deny(t.name(), message)
-		}
+		t.reportFailedMutation(denial)
 		return
 	}
-	request := t.verdict.Attributes()
+	request := t.verdict.Review().Attributes
 	for _, policy := range d.validating {
 		for _, binding := range policy.bindings {
 			d.evaluate(t, request, policy, binding)
 		}
 	}
+	d.validateByEngines(t)
 }
 
-// reportSkipped gives one reason for each policy that was not applied to some object: the same on every run.
-func reportSkipped(c *check.Cluster, all *index.Complete) (findings []finding.Finding) {
-	reasons := map[policyName][]string{}
-	for _, e := range all.All {
-		for skip := range index.Facts[skipped](e) {
-			reasons[skip.policy] = append(reasons[skip.policy], skip.why)
-		}
+func (t target) reportFailedMutation(denial error) {
+	failed, isOfEngine := errors.AsType[failedMutation](denial)
+	switch {
+	case t.CountOpaque(t.Node) > 0:
+	case isOfEngine:
+		t.reportViolation(t.name(), failed.policy, failed.violation)
+	case errors.Is(denial, apiserver.ErrBadMutation):
+		t.deny(t.name(), denial.Error())
+	case t.Kind == "Secret":
+		t.deny(t.name(), "a MutatingAdmissionPolicy failed on it") // The cause could quote a value.
+	default:
+		t.deny(t.name(), "MutatingAdmissionPolicy: "+denial.Error())
 	}
-	report := func(policy *boundPolicy) {
-		whys := reasons[policy.name()]
-		if policy.needsUser {
-			whys = append(whys, "it asks who makes the request, or what they may do")
-		}
-		if len(whys) > 0 {
-			source := policy.source.Object()
-			at := source.Get("metadata", "name")
-			const message = "this policy cannot be judged offline: %s"
-			findings = append(findings, source.Finding(policyUnchecked, at, message, slices.Min(whys)))
-		}
-	}
-	cluster := setUpOf(c.View())
-	for _, policy := range cluster.mutating {
-		report(policy.boundPolicy)
-	}
-	for _, policy := range cluster.validating {
-		report(policy.boundPolicy)
-	}
-	return findings
 }
 
 // lacksNamespace reports whether the request goes to a Namespace that is not at hand.
@@ -169,15 +164,15 @@ func (d *dispatcher) match(
 	}
 	// Matching never fails, since the policy and the binding have passed the server's validation.
 	matcher := generic.NewPolicyMatcher(d.matcher)
-	applies, resource, kind, _ := matcher.DefinitionMatches(request, d.converter, constrainedTo(constraints))
+	applies, resource, kind, _ := matcher.DefinitionMatches(request, converterOf(d.cluster), constrainedTo(constraints))
 	if applies && resources != nil {
-		applies, _, _, _ = matcher.DefinitionMatches(request, d.converter, constrainedTo(resources))
+		applies, _, _, _ = matcher.DefinitionMatches(request, converterOf(d.cluster), constrainedTo(resources))
 	}
 	switch {
 	case !applies:
 		err = errNoMatch
 	case policy.needsUser:
-		err = errSkipped
+		err = d.skip(policy, "it asks who makes the request, or what they may do")
 	case lacksNamespace:
 		err = d.skip(policy, "it needs the Namespace %q, which is not in the input", request.GetNamespace())
 	}

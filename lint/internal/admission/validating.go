@@ -13,12 +13,14 @@ import (
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/stored"
 )
 
 type validatingPolicy = loadedPolicy[validating.Policy, validating.PolicyBinding, validating.Validator]
 
-func loadValidating(o objects) []*validatingPolicy {
-	return load[validating.PolicyBinding](o, validatingKind, validating.NewValidatingAdmissionPolicyAccessor, compile)
+func loadValidating(cluster *check.View) []*validatingPolicy {
+	return load[validating.PolicyBinding](cluster, validatingKind, validating.NewValidatingAdmissionPolicyAccessor, compile)
 }
 
 func (d *dispatcher) evaluate(t target, request admission.Attributes, policy *validatingPolicy, binding *validating.PolicyBinding) {
@@ -30,7 +32,7 @@ func (d *dispatcher) evaluate(t target, request admission.Attributes, policy *va
 	parameters, err := d.parameters(policy.boundPolicy, binding.Spec.ParamRef, request.GetNamespace())
 	var versioned *admission.VersionedAttributes
 	if err == nil {
-		versioned, err = admission.NewVersionedAttributes(request, kind, d.converter)
+		versioned, err = admission.NewVersionedAttributes(request, kind, converterOf(d.cluster))
 	}
 	if err != nil {
 		if *policy.GetFailurePolicy() == registration.Fail && !errors.Is(err, errSkipped) {
@@ -40,7 +42,7 @@ func (d *dispatcher) evaluate(t target, request admission.Attributes, policy *va
 	}
 	var namespace *corev1.Namespace
 	if name := t.StoredNamespace; name != "" {
-		namespace, _ = namespaces{objects: d.objects}.Get(name)
+		namespace, _ = stored.Namespace(d.cluster, name)
 	}
 	for _, parameter := range parameters {
 		result := policy.program().Validate(context.Background(), resource, versioned, parameter, namespace, celconfig.RuntimeCELCostBudget, nil)
@@ -61,7 +63,7 @@ func (t target) report(p *validatingPolicy, who string, actions []registration.V
 		// The warnings about a dependent go to its controller, and no user sees them.
 		if slices.Contains(actions, registration.Deny) {
 			t.deny(at, who+" denied request: "+message)
-		} else if slices.Contains(actions, registration.Warn) && t.root == t.Node {
+		} else if slices.Contains(actions, registration.Warn) && t.dependent == nil {
 			t.Report(policyWarns, at, "Validation failed for %s: %s", who, message)
 		}
 	}

@@ -1,6 +1,8 @@
 package admission
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/admission"
 
@@ -8,6 +10,8 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver/plugins"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
+	"github.com/slipway-krm/slipway/lint/internal/stored"
 )
 
 // Verdict is the server's, with the cluster's default plugins and mutating policies. It must not be changed.
@@ -16,12 +20,15 @@ var Verdict = check.NewResult(func(s *check.Subject) *apiserver.Verdict {
 	steps := &apiserver.Admission{
 		Server:           s.Cluster.Server,
 		Lookup:           s.Cluster.Lookup,
-		Plugins:          plugins.Chain{Objects: objects{s.Cluster}},
+		Plugins:          plugins.Chain{Objects: stored.Objects{Cluster: s.Cluster}},
 		HasPolicies:      cluster.hasPolicies(),
 		HasStrictAccount: cluster.hasStrictAccount,
 	}
 	if len(cluster.mutating) > 0 {
 		steps.Policies = mutator{newDispatcher(s), steps}
+	}
+	if len(cluster.engineMutating) > 0 {
+		steps.Webhooks = newDispatcher(s).mutateByEngines
 	}
 	return s.AskServer(steps)
 })
@@ -30,24 +37,40 @@ var Verdict = check.NewResult(func(s *check.Subject) *apiserver.Verdict {
 type setUp struct {
 	validating []*validatingPolicy
 	mutating   []*mutatingPolicy
-	converter  admission.ObjectInterfaces
+	// engineValidating and engineMutating are the policies of Kyverno and Gatekeeper.
+	engineValidating, engineMutating []*enginePolicy
+	// sources are the manifests of all of these.
+	sources []*index.Entry
 	// hasStrictAccount says that a ServiceAccount may forbid its pods some Secrets.
 	hasStrictAccount bool
 }
 
 var setUpOf = check.PerCluster(func(v *check.View) *setUp {
 	cluster := &setUp{
-		validating:       loadValidating(objects{v}),
-		mutating:         loadMutating(objects{v}),
+		validating:       loadValidating(v),
+		mutating:         loadMutating(v),
 		hasStrictAccount: len(v.Search(schema.GroupKind{Kind: "ServiceAccount"}, plugins.StrictAccountAnnotation)) > 0,
 	}
-	if cluster.hasPolicies() {
-		cluster.converter = apiserver.Converter(v.Catalog())
+	cluster.engineMutating, cluster.engineValidating = loadEngines(v)
+	for _, p := range cluster.mutating {
+		cluster.sources = append(cluster.sources, p.source)
+	}
+	for _, p := range cluster.validating {
+		cluster.sources = append(cluster.sources, p.source)
+	}
+	for _, p := range slices.Concat(cluster.engineMutating, cluster.engineValidating) {
+		cluster.sources = append(cluster.sources, p.Source)
 	}
 	return cluster
 })
 
-func (c *setUp) hasPolicies() bool { return len(c.validating)+len(c.mutating) > 0 }
+func (c *setUp) hasPolicies() bool { return len(c.sources) > 0 }
+
+func (c *setUp) mutates() bool { return len(c.mutating)+len(c.engineMutating) > 0 }
+
+var converterOf = check.PerCluster(func(v *check.View) admission.ObjectInterfaces {
+	return apiserver.Converter(v.Catalog())
+})
 
 // DependentRefused is the rule for the refusal of a dependent, whichever step refuses it.
 var DependentRefused = &finding.Rule{
@@ -67,8 +90,12 @@ func Dependents(s *check.Subject) []apiserver.Dependent {
 
 // Lead starts a message about a dependent.
 func Lead(dependent apiserver.Dependent) string {
+	return "its " + nounFor(dependent) + " will be refused: "
+}
+
+func nounFor(dependent apiserver.Dependent) string {
 	if dependent.Kind() == "Pod" {
-		return "its pods will be refused: "
+		return "pods"
 	}
-	return "its claims will be refused: "
+	return "claims"
 }

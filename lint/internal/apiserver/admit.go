@@ -24,6 +24,8 @@ type Admission struct {
 	Plugins plugins.Chain
 	// Policies is nil if the cluster has no mutating policy.
 	Policies MutatingPolicies
+	// Webhooks is nil if no policy engine of the cluster mutates.
+	Webhooks func(Review) Mutation
 	// HasPolicies counts the validating ones too. They, or a strict ServiceAccount, may refuse a pod in any namespace.
 	HasPolicies, HasStrictAccount bool
 }
@@ -52,7 +54,7 @@ func (a *Admission) endpointOf(kind schema.GroupVersionKind) *endpoint {
 	return a.Server.endpointFor(kind, a.Lookup(kind))
 }
 
-// runMutatingAdmission runs the mutating plugins and policies.
+// runMutatingAdmission runs the mutating plugins, policies and webhooks.
 func (w *write) runMutatingAdmission() {
 	if w.request.Admission == nil {
 		return
@@ -64,8 +66,12 @@ func (w *write) runMutatingAdmission() {
 	}
 	request := w.pluginRequest()
 	w.mutateOnce(request)
+	turn := request.GetReinvocationContext()
+	if w.callWebhooks() {
+		turn.SetShouldReinvoke()
+	}
 	// After a policy has changed the object, the server gives every plugin a second turn.
-	if turn := request.GetReinvocationContext(); turn.ShouldReinvoke() && len(request.Refusals) == 0 && w.verdict.Admitted.Denial == nil {
+	if turn.ShouldReinvoke() && len(request.Refusals) == 0 && w.verdict.Admitted.Denial == nil {
 		turn.SetIsReinvoke()
 		w.mutateOnce(request)
 	}

@@ -6,7 +6,6 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/apiserver/pkg/admission"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -53,7 +52,7 @@ func (v *Verdict) refuseIn(mode unit.ApplyMode, errs ...*field.Error) {
 	v.RefusedIn[mode] = append(v.RefusedIn[mode], errs...)
 }
 
-// Decoded reports whether there is an object for Stored and Attributes.
+// Decoded reports whether there is an object for Stored and Review.
 func (v *Verdict) Decoded() bool { return v != nil && v.write != nil }
 
 // Stored is the object as the server would keep it, in the request's version.
@@ -62,8 +61,8 @@ func (v *Verdict) Stored() runtime.Object { return v.write.endpoint.toVersioned(
 // StoredNode is Stored as a tree.
 func (v *Verdict) StoredNode() *yaml.Node { return v.write.endpoint.toNode(v.write.object) }
 
-// Attributes is the request as a validating admission policy sees it.
-func (v *Verdict) Attributes() admission.Attributes { return v.write.attributes() }
+// Review is the request as a validating policy or webhook sees it.
+func (v *Verdict) Review() Review { return v.write.review() }
 
 // recordCrash must be deferred. It makes an error of a panic in upstream's code.
 func (v *Verdict) recordCrash(subject string) {

@@ -4,8 +4,10 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/index"
+	"github.com/slipway-krm/slipway/lint/internal/memo"
 	"github.com/slipway-krm/slipway/openapi"
 	"github.com/slipway-krm/slipway/schemas"
 )
@@ -21,6 +23,14 @@ type Settings struct {
 	Server           *apiserver.Server
 	// Enabled says whether a rule may be reported in any file.
 	Enabled map[*finding.Rule]bool
+
+	compiled memo.Map[[2]any, any]
+}
+
+// EndRun forgets what recent runs have not used.
+func (s *Settings) EndRun() {
+	s.Server.EndRun()
+	s.compiled.EndRun()
 }
 
 // Run is what all clusters of a job share.
@@ -73,6 +83,14 @@ func Derive[Key comparable, T any](work func(*View, Key) T) func(*View, Key) T {
 		}).(derived)
 		v.record(known.reads...)
 		return known.value
+	}
+}
+
+// PerText makes a function that works something out from an object's text alone, once for all clusters and recent runs.
+// The value must not hold on to the object.
+func PerText[T any](work func(*manifest.Object) T) func(*View, *index.Entry) T {
+	return func(v *View, e *index.Entry) T {
+		return v.compiled.Get([2]any{&work, e.Text()}, func() any { return work(e.Object()) }).(T)
 	}
 }
 

@@ -25,6 +25,9 @@ type gaps struct {
 // LeaveOut notes a check that cannot run because of the object's errors. That is reported if they are silenced.
 func (s *Subject) LeaveOut(what string) { s.leftOut = append(s.leftOut, what) }
 
+// MarkUnchecked counts the object as unchecked, unless it is refused. The family says why in its Finish.
+func (s *Subject) MarkUnchecked() { s.verdict.CutShort = true }
+
 // mayBePartial reports whether something that is not at hand may complete the object before it is applied.
 func (s *Subject) mayBePartial() bool { return s.Unfinished || s.unreached }
 
@@ -88,7 +91,7 @@ func (s *Subject) noteGaps() {
 	notice := func(format string, args ...any) finding.Finding {
 		return s.Finding(finding.Unchecked, s.Get("kind"), format, args...)
 	}
-	s.verdict.CutShort = len(s.leftOut) > 0
+	s.verdict.CutShort = s.verdict.CutShort || len(s.leftOut) > 0
 	if s.entry.Unfinished() && !s.HasErrors() {
 		return // a finding about its unit or its file gives the cause
 	}

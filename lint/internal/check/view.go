@@ -57,6 +57,11 @@ func (v *View) Find(kind schema.GroupKind) []*index.Entry {
 	return v.ask(question{by: byWord, kind: kind, text: kind.Kind}).stored
 }
 
+// OfProject is Find for all kinds whose group is a domain, such as kyverno.io, or ends in it. It costs one search.
+func (v *View) OfProject(domain string) []*index.Entry {
+	return v.ask(question{by: byProject, text: domain}).stored
+}
+
 // Search gives every manifest of a kind whose document mentions a word, even one that is local or is replaced.
 func (v *View) Search(kind schema.GroupKind, word string) []*index.Entry {
 	return v.ask(question{by: byWord, kind: kind, text: word}).all
@@ -92,7 +97,7 @@ type question struct {
 	by        criterion
 	kind      schema.GroupKind
 	namespace string
-	// text is the name or the word.
+	// text is the name, the word or the domain.
 	text string
 }
 
@@ -102,6 +107,7 @@ const (
 	byName criterion = iota
 	byNamespace
 	byWord
+	byProject
 	wholeCatalog
 )
 
@@ -148,6 +154,8 @@ func (c *Cluster) answer(q question) lookup {
 		return lookup{read: &read{question: q, catalog: c.Catalog}}
 	case byWord:
 		found = c.Index.Search(q.kind, q.text)
+	case byProject:
+		found = c.Index.OfProject(q.text)
 	case byName, byNamespace:
 		found = slices.DeleteFunc(slices.Clone(c.Index.Find(q.kind.Kind, q.text, q.namespace)), func(e *index.Entry) bool {
 			return e.Group != q.kind.Group || e.StoredNamespace() != q.namespace || q.by == byName && e.Name != q.text
@@ -160,8 +168,8 @@ func (c *Cluster) answer(q question) lookup {
 }
 
 func lastOfEachName(entries []*index.Entry) []*index.Entry {
-	last := map[[2]string]*index.Entry{}
-	nameOf := func(e *index.Entry) [2]string { return [2]string{e.StoredNamespace(), e.Name} }
+	last := map[[4]string]*index.Entry{}
+	nameOf := func(e *index.Entry) [4]string { return [4]string{e.Group, e.Kind, e.StoredNamespace(), e.Name} }
 	for _, e := range entries {
 		if !e.IsLocal {
 			last[nameOf(e)] = e

@@ -99,7 +99,7 @@ func (e *Engine) Judge(ctx context.Context, job stage.Job) (stage.Judgement, err
 }
 
 func (e *Engine) endRun() {
-	e.Settings.Server.EndRun()
+	e.Settings.EndRun()
 	e.headers.EndRun()
 	e.catalogs.EndRun()
 	e.verdicts.EndRun()

@@ -6,6 +6,7 @@ package index
 
 import (
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -118,6 +119,14 @@ func (x *Index) search(kind string, word string) []*Entry {
 		return !d.Mentions(word) || !d.Mentions(kind)
 	})
 	return slices.DeleteFunc(readAll(candidates), func(e *Entry) bool { return e.Kind != kind })
+}
+
+// OfProject lists the objects whose group is a domain or ends in it. It reads no other document.
+func (x *Index) OfProject(domain string) []*Entry {
+	candidates := slices.DeleteFunc(slices.Concat(x.Input, x.existing), func(d *Document) bool { return !d.Mentions(domain) })
+	return slices.DeleteFunc(readAll(candidates), func(e *Entry) bool {
+		return e.Group != domain && !strings.HasSuffix(e.Group, "."+domain)
+	})
 }
 
 func inGroup(group string, entries []*Entry) []*Entry {

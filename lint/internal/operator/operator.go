@@ -130,7 +130,7 @@ func (s subject) describe(r refusal) finding.Finding {
 	kind, help := refused, r.Help
 	switch {
 	case admission.Verdict.Of(s.Subject).Admitted.Incomplete:
-		kind, help = finding.Unchecked, "a mutating policy that cannot be run offline might cure this"
+		kind, help = finding.Unchecked, admission.MightBeCured
 	case placeholder.In(r.line().Value, placeholder.Variable) && !s.IsOpaque(r.line().Value):
 		help = s.FitHelp(yamlnode.PlaceholderHelp)
 	}

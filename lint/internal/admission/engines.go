@@ -1,0 +1,108 @@
+package admission
+
+import (
+	"slices"
+
+	"k8s.io/apiserver/pkg/admission"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/lint/internal/apiserver"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/gatekeeper"
+	"github.com/slipway-krm/slipway/lint/internal/kyverno"
+	"github.com/slipway-krm/slipway/lint/internal/policy"
+)
+
+// engines are in the order of their webhooks' names, in which the server calls them.
+var engines = []policy.Engine{gatekeeper.Engine, kyverno.Engine}
+
+// enginePolicy is a policy with the way to check what it was not run on.
+type enginePolicy struct {
+	policy.Policy
+	remedy *finding.Remedy
+}
+
+func loadEngines(cluster *check.View) (mutating, validating []*enginePolicy) {
+	for _, engine := range engines {
+		for _, loaded := range engine.Load(cluster) {
+			p := &enginePolicy{loaded, engine.Remedy}
+			if p.Mutate != nil {
+				mutating = append(mutating, p)
+			}
+			if p.Validate != nil {
+				validating = append(validating, p)
+			}
+		}
+	}
+	return mutating, validating
+}
+
+func (d *dispatcher) requestOf(review apiserver.Review) *policy.Request {
+	r := &policy.Request{
+		Kind:           review.GetKind(),
+		Resource:       review.GetResource(),
+		Operation:      review.GetOperation(),
+		Namespace:      review.GetNamespace(),
+		Name:           review.GetName(),
+		NamespaceKnown: d.subject.KnownNamespace != "",
+		IsDependent:    review.IsDependent,
+		Object:         policy.Lazily(review.Object),
+		OldObject:      policy.Lazily(review.OldObject),
+		Cluster:        d.cluster,
+		Converter:      func() admission.ObjectInterfaces { return converterOf(d.cluster) },
+		TypeConverter:  review.TypeConverter,
+	}
+	if r.IsNamespace() {
+		r.Namespace = ""
+	}
+	return r
+}
+
+// failedMutation is the denial of a request on which an engine's mutation has failed.
+type failedMutation struct {
+	policy    *enginePolicy
+	violation policy.Violation
+}
+
+func (f failedMutation) Error() string { return f.violation.Message }
+
+// mutateByEngines hands each policy the object as the one before has left it.
+func (d *dispatcher) mutateByEngines(review apiserver.Review) (answer apiserver.Mutation) {
+	request := d.requestOf(review)
+	for _, p := range d.engineMutating {
+		result := p.Mutate(request)
+		if result.NotRun != nil {
+			d.leaveOut(p.Source, p.remedy, result.NotRun.Error())
+			answer.Incomplete = true
+		}
+		if i := slices.IndexFunc(result.Violations, func(v policy.Violation) bool { return v.Enforced }); i >= 0 {
+			return apiserver.Mutation{Denial: failedMutation{p, result.Violations[i]}, Incomplete: answer.Incomplete}
+		}
+		if result.Mutated != nil {
+			answer.Object, request = result.Mutated, request.With(result.Mutated)
+		}
+	}
+	return answer
+}
+
+// validateByEngines asks each policy that has not yet objected to the subject.
+// So a rule for pods, which Kyverno also applies to their workloads, is reported once.
+func (d *dispatcher) validateByEngines(t target) {
+	if len(d.engineValidating) == 0 {
+		return
+	}
+	request := d.requestOf(t.verdict.Review())
+	for _, p := range d.engineValidating {
+		if slices.Contains(d.objecting, p) {
+			continue
+		}
+		result := p.Validate(request)
+		if result.NotRun != nil {
+			d.leaveOut(p.Source, p.remedy, result.NotRun.Error())
+		}
+		if len(result.Violations) > 0 {
+			d.objecting = append(d.objecting, p)
+			d.reportViolations(t, request, p, result.Violations)
+		}
+	}
+}

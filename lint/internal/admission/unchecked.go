@@ -1,0 +1,71 @@
+package admission
+
+import (
+	"fmt"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
+)
+
+var policyUnchecked = &finding.Rule{
+	Name: "admission/unchecked", Severity: finding.Warning,
+	Reason: "A policy may match some objects and was not run on them. " +
+		"It needs the user, the network, JMESPath, or a Namespace or another object that is not at hand.",
+	Remedy: "Give what it lacks with --existing, or pipe the output of slipway show into the engine's own program.",
+}
+
+// leftOut is the fact that a policy was not run on an object. It names the policy, since it outlives the cluster.
+type leftOut struct {
+	policy policyName
+	why    string
+	// remedy is nil for the server's own policies.
+	remedy *finding.Remedy
+}
+
+type policyName struct{ group, kind, namespace, name string }
+
+func nameOf(e *index.Entry) policyName {
+	return policyName{e.Group, e.Kind, e.StoredNamespace(), e.Name}
+}
+
+// leaveOut counts the subject as unchecked, and keeps the reason for the report.
+func (d *dispatcher) leaveOut(policy *index.Entry, remedy *finding.Remedy, why string) {
+	d.subject.MarkUnchecked()
+	d.subject.Keep(leftOut{nameOf(policy), why, remedy})
+}
+
+// skip is leaveOut for the server's own policies. It returns errSkipped.
+func (d *dispatcher) skip(policy *boundPolicy, format string, args ...any) error {
+	d.leaveOut(policy.source, nil, fmt.Sprintf(format, args...))
+	return errSkipped
+}
+
+// reportLeftOut gives one reason for each policy that was not run on some object: the same on every run.
+func reportLeftOut(c *check.Cluster, all *index.Complete) (findings []finding.Finding) {
+	first := map[policyName]leftOut{}
+	for _, e := range all.All {
+		for fact := range index.Facts[leftOut](e) {
+			if known, isKnown := first[fact.policy]; !isKnown || fact.why < known.why {
+				first[fact.policy] = fact
+			}
+		}
+	}
+	for _, source := range setUpOf(c.View()).sources {
+		if fact, isLeftOut := first[nameOf(source)]; isLeftOut {
+			delete(first, fact.policy) // an engine may make several policies of one manifest
+			findings = append(findings, fact.on(source.Object()))
+		}
+	}
+	return findings
+}
+
+func (l leftOut) on(policy *manifest.Object) finding.Finding {
+	at := policy.Get("metadata", "name")
+	f := policy.Finding(policyUnchecked, at, "this policy cannot be judged offline: %s", l.why).OfCountedObjects()
+	if l.remedy == nil {
+		return f
+	}
+	return f.WithHelp(l.remedy.Help).Lacking(policy.Name(), l.remedy)
+}
