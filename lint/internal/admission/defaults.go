@@ -43,7 +43,8 @@ func checkDefaults(s *check.Subject) {
 	if s.HasErrors() && chain.Limits(s.KnownNamespace) {
 		s.LeaveOut("the ranges and quotas of its namespace")
 	}
-	s.ReportErrors(refused, verdict.Admitted.Refusals)
+	unlessCured := func(f finding.Finding) finding.Finding { return unlessCurable(verdict, f) }
+	s.Reword(unlessCured, func() { s.ReportErrors(refused, verdict.Admitted.Refusals) })
 	if !s.Type.BuiltIn() || s.Incomplete || s.Unfinished {
 		return
 	}

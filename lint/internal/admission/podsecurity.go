@@ -95,7 +95,7 @@ func checkPodSecurity(s *check.Subject) {
 	report := func(v violation, rule *finding.Rule, wording string, level api.LevelVersion) {
 		if v.absent && !s.Unfinished || !v.absent && s.CountOpaque(v.at) == 0 {
 			result := policy.AggregateCheckResults([]policy.CheckResult{v.CheckResult})
-			s.Report(rule, v.at, wording, level.String(), result.ForbiddenDetail())
+			s.Add(unlessCurable(verdict, s.Finding(rule, v.at, wording, level.String(), result.ForbiddenDetail())))
 		}
 	}
 	for _, v := range enforced {

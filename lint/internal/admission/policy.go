@@ -108,10 +108,13 @@ const MightBeCured = "a mutating policy that cannot be run offline might cure th
 
 // unlessCurable makes a warning of such a refusal.
 func unlessCurable(verdict *apiserver.Verdict, refusal finding.Finding) finding.Finding {
-	if verdict.Admitted.Incomplete {
-		return refusal.WithRule(policyWarns).WithHelp(MightBeCured)
+	if !verdict.Admitted.Incomplete {
+		return refusal
 	}
-	return refusal
+	if refusal.Rule().Severity == finding.Error {
+		refusal = refusal.WithRule(policyWarns)
+	}
+	return refusal.WithHelp(MightBeCured)
 }
 
 // name is where a denial stands that names no field.
