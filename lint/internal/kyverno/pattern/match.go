@@ -1,0 +1,198 @@
+package pattern
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Verdict is what Kyverno makes of an object.
+type Verdict int
+
+// Skip says that the pattern's conditions leave the object out.
+const (
+	Pass Verdict = iota
+	Skip
+	Fail
+)
+
+// Result is a verdict. Only a failure has a Field, a Path or a Doubt.
+type Result struct {
+	Verdict Verdict
+	// Field is the first faulty field, as in spec.containers[0].image. Path is the same as /spec/containers/0/image/.
+	Field, Path string
+	// Doubt says why Kyverno may answer otherwise.
+	Doubt string
+	// NotRun says why the match was given up. The verdict is then Skip.
+	NotRun error
+}
+
+// A step is about one comparison of two characters.
+const (
+	maxSteps      = 1 << 30
+	stepsPerValue = 64
+)
+
+var errTooLong = errors.New("its pattern takes too many steps")
+
+// Match judges an object as JSON has it.
+func (p *Pattern) Match(object any) Result {
+	m := matcher{at: make(path, 0, 12)}
+	switch result := m.match(p, object); {
+	case m.steps > maxSteps:
+		return Result{Verdict: Skip, NotRun: errTooLong}
+	case result == passed:
+		return Result{}
+	case result == failed:
+		return Result{Verdict: Fail, Field: m.fault.field(), Path: m.fault.slashed(), Doubt: m.doubt}
+	}
+	return Result{Verdict: Skip}
+}
+
+// outcome is the verdict on a part. The later ones are the worse for the object.
+type outcome int
+
+const (
+	// unmet is a condition that does not hold, which leaves out the mapping that has it.
+	unmet outcome = iota
+	// skipped is a mapping or a list that was left out.
+	skipped
+	passed
+	failed
+)
+
+type matcher struct {
+	at, fault path
+	doubt     string
+	steps     int64
+}
+
+func (m *matcher) require(holds bool) outcome {
+	if holds {
+		return passed
+	}
+	m.fault = append(m.fault[:0], m.at...)
+	return failed
+}
+
+func (m *matcher) match(p *Pattern, value any) outcome {
+	text, _ := value.(string)
+	if m.steps += int64(len(p.text)+1) * int64(len(text)+stepsPerValue); m.steps > maxSteps {
+		return failed
+	}
+	object, isMapping := value.(map[string]any)
+	items, isList := value.([]any)
+	switch {
+	case p.shape == mapping && isMapping:
+		return m.matchMapping(p, object)
+	case p.shape == list && isList && len(p.items) > 0:
+		return m.matchList(p, items)
+	case p.shape == scalar && isList:
+		return m.matchItems(items, func(int) *Pattern { return p })
+	}
+	return m.require(p.shape == scalar && p.accepts(value))
+}
+
+func (m *matcher) matchList(p *Pattern, items []any) outcome {
+	switch {
+	case p.items[0].shape != list:
+		// Kyverno holds every item against the first pattern, and ignores the others.
+		return m.matchItems(items, func(int) *Pattern { return p.items[0] })
+	case len(items) < len(p.items):
+		return m.require(false)
+	}
+	return m.matchItems(items[:len(p.items)], func(i int) *Pattern { return p.items[i] })
+}
+
+// matchItems skips a list only if it skips every item.
+func (m *matcher) matchItems(items []any, patternAt func(int) *Pattern) outcome {
+	if len(items) == 0 {
+		return passed
+	}
+	worst := skipped
+	for i := 0; i < len(items) && worst != failed; i++ {
+		m.at = append(m.at, index(i))
+		worst = max(worst, m.match(patternAt(i), items[i]))
+		m.at = m.at[:len(m.at)-1]
+	}
+	return worst
+}
+
+func (m *matcher) matchMapping(p *Pattern, object map[string]any) outcome {
+	worst := skipped
+	for _, guard := range p.guards {
+		switch result := m.matchKeys(p, guard, object); result {
+		case unmet:
+			return skipped
+		case failed:
+			return failed
+		default:
+			worst = max(worst, result)
+		}
+	}
+	if len(p.guards) > 0 && worst == skipped {
+		return skipped
+	}
+	for _, field := range p.fields {
+		if result := m.matchKeys(p, field, object); result != passed {
+			return result
+		}
+	}
+	return passed
+}
+
+// matchKeys is matchEntry for a key that may have wildcards. Kyverno takes any one of the keys that fit.
+func (m *matcher) matchKeys(p *Pattern, e entry, object map[string]any) outcome {
+	var results []outcome
+	if p.isLabels && strings.ContainsAny(e.key, "*?") {
+		for _, name := range slices.Sorted(maps.Keys(object)) {
+			if m.steps += int64(len(e.key)) * int64(len(name)+stepsPerValue); m.steps <= maxSteps && Wildcard(e.key, name) {
+				results = append(results, m.matchEntry(entry{e.anchor, name, e.value}, object))
+			}
+		}
+	}
+	if len(results) == 0 {
+		return m.matchEntry(e, object)
+	}
+	if slices.Min(results) != slices.Max(results) {
+		m.doubt = "several keys fit " + e.key + ", and Kyverno takes one of them by chance"
+	}
+	return slices.Max(results)
+}
+
+func (m *matcher) matchEntry(e entry, object map[string]any) outcome {
+	m.at = append(m.at, key(e.key))
+	defer func() { m.at = m.at[:len(m.at)-1] }()
+	m.steps += stepsPerValue
+
+	value, isPresent := object[e.key]
+	switch {
+	case e.anchor == plain && e.value.text == "*":
+		return m.require(value != nil)
+	case e.anchor == plain:
+		return m.match(e.value, value)
+	case !isPresent && e.anchor == conditional:
+		return unmet
+	case !isPresent:
+		return passed
+	case e.anchor == negation:
+		return m.require(false)
+	case e.anchor == existence:
+		return m.require(m.hasEach(e.value, value))
+	}
+	result := m.match(e.value, value)
+	if result != passed && e.anchor != equality {
+		return unmet
+	}
+	return result
+}
+
+// hasEach reports whether a list has, for each pattern of another, an item that passes.
+func (m *matcher) hasEach(p *Pattern, value any) bool {
+	items, isList := value.([]any)
+	return isList && p.shape == list && !slices.ContainsFunc(p.items, func(wanted *Pattern) bool {
+		passes := func(item any) bool { return m.match(wanted, item) == passed }
+		return wanted.shape != mapping || !slices.ContainsFunc(items, passes)
+	})
+}

@@ -1,0 +1,76 @@
+// Package podsecurity runs the podSecurity rules of Kyverno's classic policies, with Kubernetes' own checks.
+package podsecurity
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/pod-security-admission/api"
+)
+
+// Rule is a rule's validate.podSecurity.
+type Rule struct {
+	Level   string      `json:"level"`
+	Version string      `json:"version"`
+	Exclude []Exclusion `json:"exclude"`
+}
+
+// Fault is a field that breaks the standard.
+type Fault struct{ Field, Message string }
+
+// templates has the path of each kind's pod.
+var templates = map[string][]string{
+	"Pod":                   nil,
+	"DaemonSet":             {"spec", "template"},
+	"Deployment":            {"spec", "template"},
+	"Job":                   {"spec", "template"},
+	"ReplicaSet":            {"spec", "template"},
+	"ReplicationController": {"spec", "template"},
+	"StatefulSet":           {"spec", "template"},
+	"CronJob":               {"spec", "jobTemplate", "spec", "template"},
+}
+
+// Check judges a Pod or a workload. The exclusions of the exceptions that match it add to the rule's own.
+func (r Rule) Check(object map[string]any, excepted ...Exclusion) ([]Fault, error) {
+	version := cmp.Or(r.Version, api.VersionLatest)
+	standard, err := parseStandard(r.Level, version)
+	if err != nil {
+		return nil, err
+	}
+	kind, _ := object["kind"].(string)
+	path, hasPod := templates[kind]
+	if !hasPod {
+		return nil, fmt.Errorf("podSecurity cannot judge a %s", kind)
+	}
+	template, _, _ := unstructured.NestedFieldNoCopy(object, path...)
+	pod, _ := template.(map[string]any)
+
+	breaches := standard.breaches(pod)
+	for _, exclusion := range slices.Concat(r.Exclude, excepted) {
+		breaches = exclusion.excuse(breaches, standard, pod)
+	}
+	var faults []Fault
+	for _, b := range breaches {
+		field := strings.Join(append(slices.Clone(path), b.field), ".")
+		// Both levels may object to one field.
+		if !slices.ContainsFunc(faults, func(f Fault) bool { return f.Field == field }) {
+			faults = append(faults, Fault{field, fmt.Sprintf("violates PodSecurity %q: %s", r.Level+":"+version, b.message)})
+		}
+	}
+	return faults, nil
+}
+
+func parseStandard(level, version string) (standard, error) {
+	parsedLevel, err := api.ParseLevel(level)
+	if err != nil {
+		return nil, fmt.Errorf("podSecurity's level %w", err)
+	}
+	parsedVersion, err := api.ParseVersion(version)
+	if err != nil {
+		return nil, fmt.Errorf("podSecurity's version %w", err)
+	}
+	return standards.Get(api.LevelVersion{Level: parsedLevel, Version: parsedVersion}, newStandard), nil
+}
