@@ -8,8 +8,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	registration "k8s.io/api/admissionregistration/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/generic"
@@ -20,7 +18,6 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 	"github.com/slipway-krm/slipway/lint/internal/stored"
-	"github.com/slipway-krm/slipway/openapi"
 )
 
 var (
@@ -140,28 +137,16 @@ func (d *dispatcher) parameters(policy *boundPolicy, ref *registration.ParamRef,
 	if paramKind == nil || ref == nil {
 		return []runtime.Object{nil}, nil
 	}
-	kind := schema.FromAPIVersionAndKind(paramKind.APIVersion, paramKind.Kind).GroupKind()
-	scope := d.cluster.Catalog().Scope(kind)
-	switch {
-	case scope == openapi.ClusterScoped && ref.Namespace != "":
-		return nil, errors.New("paramRef.namespace must not be provided for a cluster-scoped `paramKind`")
-	case scope == openapi.ClusterScoped:
-		namespace = ""
-	case ref.Namespace != "":
-		namespace = ref.Namespace
-	case namespace == "" && scope == openapi.Namespaced:
-		return nil, errors.New("cannot use namespaced paramRef in policy binding that matches cluster-scoped resources")
+	entries, err := stored.Parameters(d.cluster, paramKind, ref, namespace)
+	if err != nil {
+		return nil, err
 	}
-	selector, _ := metav1.LabelSelectorAsSelector(ref.Selector) // validated with the binding
-	for _, object := range d.cluster.Find(kind) {
-		anywhere := scope == openapi.UnknownScope && object.Namespace == ""
-		isNear := anywhere || object.StoredNamespace() == namespace
-		if isNear && (object.Name == ref.Name || selector.Matches(labels.Set(object.Object().Labels()))) {
-			if value := stored.Of(d.cluster, object).Value; value != nil {
-				found = append(found, value)
-			}
+	for _, e := range entries {
+		if value := stored.Of(d.cluster, e).Value; value != nil {
+			found = append(found, value)
 		}
 	}
+	kind := schema.FromAPIVersionAndKind(paramKind.APIVersion, paramKind.Kind).GroupKind()
 	switch {
 	case len(found) > 0 || ref.ParameterNotFoundAction == nil || *ref.ParameterNotFoundAction != registration.DenyAction:
 		return found, nil

@@ -1,0 +1,70 @@
+package expr
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/types"
+	plugincel "k8s.io/apiserver/pkg/admission/plugin/cel"
+	servercel "k8s.io/apiserver/pkg/cel"
+	"k8s.io/apiserver/pkg/cel/environment"
+	"k8s.io/apiserver/pkg/cel/library"
+)
+
+// Environment is the variables and functions that expressions may use. It is built on first use.
+type Environment struct {
+	env func() (*cel.Env, error)
+	// unknown says of each variable that has no value offline why a policy that needs it is not run.
+	unknown map[string]error
+}
+
+var errUser = errors.New("it depends on who makes the request")
+
+// Kubernetes is the environment of a ValidatingAdmissionPolicy.
+var Kubernetes = &Environment{
+	env:     sync.OnceValues(kubernetes),
+	unknown: map[string]error{"authorizer": errUser, "authorizer.requestResource": errUser},
+}
+
+func kubernetes() (*cel.Env, error) {
+	base := environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()).StoredExpressionsEnv()
+	request, namespace := plugincel.BuildRequestType(), plugincel.BuildNamespaceType()
+	provider, err := servercel.NewDeclTypeProvider(request, namespace).WithTypeProvider(base.CELTypeProvider())
+	if err != nil {
+		return nil, err
+	}
+	return base.Extend(
+		cel.CustomTypeProvider(provider),
+		cel.Variable("object", cel.DynType),
+		cel.Variable("oldObject", cel.DynType),
+		cel.Variable("params", cel.DynType),
+		cel.Variable("request", request.CelType()),
+		cel.Variable("namespaceObject", namespace.CelType()),
+		cel.Variable("variables", types.NewObjectType(variablesType)),
+		cel.Variable("authorizer", library.AuthorizerType),
+		cel.Variable("authorizer.requestResource", library.ResourceCheckType),
+		inKeyOrder,
+		limitResults,
+	)
+}
+
+// With adds libraries, and variables that have no value offline, each with the reason for not running a policy.
+func (e *Environment) With(libraries func() []cel.EnvOption, unknown map[string]error) *Environment {
+	extend := func() (*cel.Env, error) {
+		base, err := e.env()
+		if err != nil {
+			return nil, err
+		}
+		var options []cel.EnvOption
+		for name := range unknown {
+			options = append(options, cel.Variable(name, cel.DynType))
+		}
+		return base.Extend(slices.Concat(options, libraries(), []cel.EnvOption{inKeyOrder, limitResults})...)
+	}
+	all := maps.Clone(e.unknown)
+	maps.Copy(all, unknown)
+	return &Environment{sync.OnceValues(extend), all}
+}

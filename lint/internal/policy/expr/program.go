@@ -1,0 +1,173 @@
+// Package expr runs the CEL of a policy on a request: its match conditions, variables and validations.
+//
+// What cannot be known offline, such as the user, is an error inside CEL. So it counts only where it decides:
+// "true || request.userInfo.username == 'x'" is true.
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/types"
+	registration "k8s.io/api/admissionregistration/v1"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
+)
+
+// Spec is the CEL of one policy or rule.
+type Spec struct {
+	Conditions  []registration.MatchCondition
+	Variables   []registration.Variable
+	Validations []registration.Validation
+	// Values are further expressions, for Run.Value.
+	Values []string
+	// IgnoreErrors says that an expression which cannot be evaluated is no violation.
+	IgnoreErrors bool
+	// FirstOnly stops at the first violation.
+	FirstOnly bool
+	// Environment is Kubernetes if it is nil.
+	Environment *Environment
+}
+
+// Program is a Spec that is compiled on first use. It is safe for concurrent use.
+type Program struct {
+	spec Spec
+	// compiled has each expression under its text.
+	compiled func() (map[string]expression, error)
+}
+
+// New compiles nothing yet.
+func New(spec Spec) *Program {
+	if spec.Environment == nil {
+		spec.Environment = Kubernetes
+	}
+	return &Program{spec, sync.OnceValues(spec.compile)}
+}
+
+type expression struct {
+	// program is planned on first use, which for most messages never comes.
+	program func() (cel.Program, error)
+	// code is the text with that of the variables that it uses.
+	code string
+}
+
+var (
+	variableUse      = lazy.Regexp(`\bvariables\s*\.\??\s*(\w+)`)
+	unfilledVariable = lazy.Regexp(`\$\{[A-Za-z_]\w*`)
+)
+
+// Unfilled fails if a text of a policy holds a variable of Flux or envsubst.
+func Unfilled(text string) error {
+	if !placeholder.In(text, placeholder.Variable) || !unfilledVariable().MatchString(text) {
+		return nil
+	}
+	return fmt.Errorf("it holds %s}, which is not filled in", unfilledVariable().FindString(text))
+}
+
+func (s Spec) compile() (map[string]expression, error) {
+	base, err := s.Environment.env()
+	if err != nil {
+		return nil, err
+	}
+	declared := variableTypes{base.CELTypeProvider(), map[string]*types.Type{}}
+	env, err := base.Extend(cel.CustomTypeProvider(declared))
+	if err != nil {
+		return nil, err
+	}
+	compiled := map[string]expression{}
+	add := func(text string) (*types.Type, error) {
+		if err := Unfilled(text); err != nil {
+			compiled[text] = expression{program: func() (cel.Program, error) { return nil, err }}
+			return cel.DynType, nil
+		}
+		tree, issues := env.Compile(text)
+		if issues.Err() != nil {
+			return nil, notCompiled(issues.Errors()[0].Message)
+		}
+		plan := func() (cel.Program, error) {
+			program, err := env.Program(tree)
+			if err != nil {
+				return nil, notCompiled(err.Error())
+			}
+			return program, nil
+		}
+		compiled[text] = expression{sync.OnceValues(plan), s.withVariables(text)}
+		return tree.OutputType(), nil
+	}
+	for _, variable := range s.Variables {
+		if declared.fields[variable.Name], err = add(variable.Expression); err != nil {
+			return nil, err
+		}
+	}
+	for _, text := range s.texts() {
+		if _, err := add(text); err != nil {
+			return nil, err
+		}
+	}
+	return compiled, nil
+}
+
+func notCompiled(cause string) error {
+	return errors.New("it does not compile: " + strings.TrimSuffix(cause, " (in container '')"))
+}
+
+// texts lists all expressions but the variables.
+func (s Spec) texts() []string {
+	texts := slices.Clone(s.Values)
+	for _, condition := range s.Conditions {
+		texts = append(texts, condition.Expression)
+	}
+	for _, validation := range s.Validations {
+		texts = append(texts, validation.Expression)
+		if validation.MessageExpression != "" {
+			texts = append(texts, validation.MessageExpression)
+		}
+	}
+	return texts
+}
+
+// withVariables appends the variables that an expression uses. Each can use only earlier ones.
+func (s Spec) withVariables(text string) string {
+	var parts []string
+	used := map[string]bool{}
+	add := func(text string) {
+		parts = append(parts, text)
+		for _, use := range variableUse().FindAllStringSubmatch(text, -1) {
+			used[use[1]] = true
+		}
+	}
+	add(text)
+	for _, variable := range slices.Backward(s.Variables) {
+		if used[variable.Name] {
+			add(variable.Expression)
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+// variableTypes tells the type checker what "variables" has.
+type variableTypes struct {
+	types.Provider
+	fields map[string]*types.Type
+}
+
+const variablesType = "policy.variables"
+
+func (v variableTypes) FindStructType(name string) (*types.Type, bool) {
+	if name == variablesType {
+		return types.NewTypeTypeWithParam(types.NewObjectType(name)), true
+	}
+	return v.Provider.FindStructType(name)
+}
+
+func (v variableTypes) FindStructFieldType(name, field string) (*types.FieldType, bool) {
+	if name == variablesType {
+		return &types.FieldType{Type: v.fields[field]}, v.fields[field] != nil
+	}
+	return v.Provider.FindStructFieldType(name, field)
+}
