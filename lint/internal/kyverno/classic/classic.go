@@ -1,15 +1,124 @@
-// Package classic runs one sort of Kyverno's policies.
+// Package classic runs Kyverno's ClusterPolicy and Policy as its admission webhook would.
+// It has no JMESPath, context or registry, and does not mutate. A rule that needs one of them is not run.
 package classic
 
 import (
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	"cmp"
+	"errors"
+	"sync"
 
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
-// Load gives a cluster's policies.
-func Load(*check.View) []policy.Policy { return nil }
+const group = "kyverno.io"
 
-// MatchesKind reports whether a selector names a kind.
-func MatchesKind(string, schema.GroupVersionKind) bool { return false }
+var errOpenPolicy = errors.New("it is for one namespace, which the Policy leaves open")
+
+// Load gives a cluster's classic policies.
+func Load(cluster *check.View) (policies []policy.Policy) {
+	entries := cluster.OfProject(group)
+	exceptions := loadExceptions(cluster, entries)
+	for _, e := range entries {
+		if e.Group != group || e.Kind != "ClusterPolicy" && e.Kind != "Policy" {
+			continue
+		}
+		p := &installed{
+			compiled:     compiledOf(cluster, e),
+			name:         e.Name,
+			namespace:    e.KnownNamespace(),
+			isNamespaced: e.Kind == "Policy",
+			exceptions:   exceptions,
+		}
+		loaded := policy.Policy{Source: e}
+		if len(p.mutating) > 0 {
+			loaded.Mutate = func(r *policy.Request) policy.Result { return p.run(p.mutating, r) }
+		}
+		if len(p.validating) > 0 {
+			loaded.Validate = func(r *policy.Request) policy.Result { return p.run(p.validating, r) }
+		}
+		policies = append(policies, loaded)
+	}
+	return policies
+}
+
+// installed is a policy in one cluster.
+type installed struct {
+	*compiled
+	name string
+	// namespace counts only for a Policy, and is empty if that leaves it open.
+	namespace    string
+	isNamespaced bool
+	exceptions   []*exception
+}
+
+func (p *installed) run(rules []*rule, r *policy.Request) (result policy.Result) {
+	// hasTurn is in doubt after a rule that may have been the one that a policy stops at.
+	hasTurn := p.covers(r)
+	isCalled := sync.OnceValue(func() answer { return meetsConditions(p.conditions, r, nil) })
+	for _, rule := range rules {
+		if hasTurn == no {
+			break
+		}
+		applies := rule.selects(r).and(hasTurn)
+		if applies == no {
+			continue
+		}
+		if applies = applies.and(isCalled()); applies == no {
+			continue
+		}
+		found := p.judge(rule, r, applies)
+		result.Violations = append(result.Violations, found.Violations...)
+		if result.NotRun == nil {
+			result.NotRun = rule.explain(found.NotRun)
+		}
+		if p.stopsAtFirst {
+			hasTurn = hasTurn.and(found.isApplied.not())
+		}
+	}
+	return result
+}
+
+// covers keeps a Policy to its namespace. If both leave theirs open, they are taken to land in the same.
+func (p *installed) covers(r *policy.Request) answer {
+	switch {
+	case !p.isNamespaced:
+		return yes
+	case r.Namespace == "":
+		return no
+	case p.namespace == "" && r.NamespaceKnown:
+		return maybe(errOpenPolicy)
+	case p.namespace == "":
+		return yes
+	}
+	return namespaces{Names: []string{p.namespace}}.contain(r)
+}
+
+// judge runs a rule that may apply. Whether it does matters only if it objects.
+func (p *installed) judge(rule *rule, r *policy.Request, applies answer) outcome {
+	isExcepted, excluded := p.excepts(rule, r)
+	if applies = applies.and(isExcepted.not()); applies == no {
+		return outcome{}
+	}
+	found := rule.check(r, excluded)
+	found.isApplied = found.isApplied.and(applies)
+	if len(found.Violations) == 0 {
+		return found
+	}
+	if rule.wasViolated(r, excluded) {
+		return outcome{}
+	}
+	if applies != yes {
+		return outcome{Result: policy.Result{NotRun: applies.unknown}, isApplied: found.isApplied}
+	}
+	isEnforced := rule.actions.enforce(r)
+	for i := range found.Violations {
+		v := &found.Violations[i]
+		v.Rule = rule.name
+		v.Enforced = isEnforced != no
+		if isEnforced.unknown != nil {
+			v.Doubt = cmp.Or(v.Doubt, "the rule may only audit here: "+isEnforced.unknown.Error())
+		}
+	}
+	return found
+}

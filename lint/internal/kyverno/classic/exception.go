@@ -1,0 +1,94 @@
+package classic
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
+	"github.com/slipway-krm/slipway/lint/internal/kyverno/podsecurity"
+	"github.com/slipway-krm/slipway/lint/internal/kyverno/settings"
+	"github.com/slipway-krm/slipway/lint/internal/policy"
+)
+
+var errConditions = errors.New("it needs JMESPath, for the conditions of an exception")
+
+// exception is the spec of a PolicyException.
+type exception struct {
+	Exceptions  []excepted              `json:"exceptions"`
+	Match       block                   `json:"match"`
+	Conditions  unread                  `json:"conditions"`
+	PodSecurity []podsecurity.Exclusion `json:"podSecurity"`
+
+	// unreadable says why it is not known whether it applies to what it matches.
+	unreadable error
+}
+
+type excepted struct {
+	// PolicyName is namespace/name for a Policy.
+	PolicyName string   `json:"policyName"`
+	RuleNames  []string `json:"ruleNames"`
+}
+
+var exceptionOf = check.PerText(func(o *manifest.Object) *exception {
+	e := &exception{}
+	if decodeSpec(o, e) != nil {
+		e.unreadable = errors.New("it has an exception that is malformed")
+	} else if isUnfilled(asJSON(e.PodSecurity)) {
+		e.unreadable = errUnfilled
+	}
+	return e
+})
+
+func (e *exception) selects(r *policy.Request) answer {
+	matches := e.Match.selects(r, toExcept)
+	switch {
+	case e.unreadable != nil:
+		return matches.and(maybe(e.unreadable))
+	case bool(e.Conditions):
+		return matches.and(maybe(errConditions))
+	}
+	return matches
+}
+
+func loadExceptions(cluster *check.View, entries []*index.Entry) (exceptions []*exception) {
+	for _, e := range entries {
+		if e.Group == group && e.Kind == "PolicyException" && settings.Of(cluster).AllowsExceptionsIn(e.KnownNamespace()) {
+			exceptions = append(exceptions, exceptionOf(cluster, e))
+		}
+	}
+	return exceptions
+}
+
+// excepts says whether an exception lifts a rule, and which of Pod Security's controls are lifted otherwise.
+func (p *installed) excepts(rule *rule, r *policy.Request) (isExcepted answer, excluded []podsecurity.Exclusion) {
+	namesRule := func(e excepted) answer {
+		return p.isNamed(e.PolicyName).and(anyOf(e.RuleNames, func(name string) answer { return isLike(name, rule.name) }))
+	}
+	for _, e := range p.exceptions {
+		applies := anyOf(e.Exceptions, namesRule)
+		if applies == no {
+			continue
+		}
+		applies = applies.and(e.selects(r))
+		if applies == yes && rule.isPodSecurity && len(e.PodSecurity) > 0 {
+			excluded = append(excluded, e.PodSecurity...)
+		} else {
+			isExcepted = isExcepted.or(applies)
+		}
+	}
+	return isExcepted, excluded
+}
+
+func (p *installed) isNamed(name string) answer {
+	switch {
+	case isUnfilled(name):
+		return maybe(errUnfilled)
+	case !p.isNamespaced:
+		return known(name == p.name)
+	case p.namespace == "":
+		return known(strings.HasSuffix(name, "/"+p.name))
+	}
+	return known(name == p.namespace+"/"+p.name)
+}

@@ -1,0 +1,135 @@
+package classic
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apiserver/pkg/admission"
+
+	"github.com/slipway-krm/slipway/lint/internal/policy"
+)
+
+var errUser = errors.New("it depends on who makes the request")
+
+// block is a rule's match or exclude, or an exception's match.
+type block struct {
+	Any []filter `json:"any"`
+	All []filter `json:"all"`
+	// A block with neither list is itself one filter.
+	filter
+}
+
+// filter selects the requests that meet all of its fields.
+type filter struct {
+	Resources    resources        `json:"resources"`
+	Roles        []string         `json:"roles"`
+	ClusterRoles []string         `json:"clusterRoles"`
+	Subjects     []rbacv1.Subject `json:"subjects"`
+}
+
+type resources struct {
+	Kinds             kinds                 `json:"kinds"`
+	Operations        []admission.Operation `json:"operations"`
+	Name              string                `json:"name"`
+	Names             []string              `json:"names"`
+	Annotations       map[string]string     `json:"annotations"`
+	Selector          *metav1.LabelSelector `json:"selector"`
+	Namespaces        []string              `json:"namespaces"`
+	NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector"`
+}
+
+// purpose is what a block is for.
+type purpose int
+
+const (
+	toMatch purpose = iota
+	toExclude
+	toExcept
+)
+
+func (b *block) filters() []filter { return slices.Concat(b.Any, b.All, []filter{b.filter}) }
+
+func (b *block) kinds() (all kinds) {
+	for _, f := range b.filters() {
+		all = append(all, f.Resources.Kinds...)
+	}
+	return all
+}
+
+func (b *block) selects(r *policy.Request, use purpose) answer {
+	ask := func(f filter) answer { return f.selects(r, use) }
+	switch {
+	case len(b.Any) > 0:
+		return anyOf(b.Any, ask)
+	case len(b.All) > 0:
+		return allOf(b.All, ask)
+	}
+	return ask(b.filter)
+}
+
+func (f *filter) namesUsers() bool { return len(f.Roles)+len(f.ClusterRoles)+len(f.Subjects) > 0 }
+
+func (f *filter) isEmpty() bool {
+	d := &f.Resources
+	return len(d.Kinds)+len(d.Operations)+len(d.Namespaces) == 0 &&
+		d.NamespaceSelector == nil && !d.picksObjects() && !f.namesUsers()
+}
+
+// picksObjects reports whether it tells the objects of one kind and namespace apart.
+func (d *resources) picksObjects() bool {
+	return d.Name != "" || len(d.Names) > 0 || d.Annotations != nil || d.Selector != nil
+}
+
+func (f *filter) selects(r *policy.Request, use purpose) answer {
+	d := &f.Resources
+	// Kyverno does not read an exception's operations.
+	if f.isEmpty() || use != toExcept && len(d.Operations) > 0 && !slices.Contains(d.Operations, r.Operation) {
+		return no
+	}
+	result := yes
+	if len(d.Kinds) > 0 {
+		result = d.Kinds.selects(r.Kind)
+	}
+	if result != no && d.picksObjects() {
+		result = result.and(d.selectsObject(r))
+	}
+	if result != no {
+		result = result.and(d.selectsNamespace(r, use))
+	}
+	if f.namesUsers() {
+		result = result.and(maybe(errUser))
+	}
+	return result
+}
+
+func (d *resources) selectsObject(r *policy.Request) answer {
+	object := unstructured.Unstructured{Object: r.Object()}
+	name := cmp.Or(object.GetName(), object.GetGenerateName())
+	result := hasPairs(d.Annotations, object.GetAnnotations()).and(hasLabels(d.Selector, object.GetLabels()))
+	if d.Name != "" {
+		result = result.and(isLike(d.Name, name))
+	}
+	return result.and(isAmong(d.Names, name))
+}
+
+func (d *resources) selectsNamespace(r *policy.Request, use purpose) answer {
+	if r.IsNamespace() {
+		if d.NamespaceSelector != nil && use != toExcept {
+			return no
+		}
+		return isAmong(d.Namespaces, r.Name)
+	}
+	selected := namespaces{Names: d.Namespaces, Selector: d.NamespaceSelector}
+	switch {
+	case use == toMatch:
+		return selected.include(r)
+	case d.picksObjects():
+		// It fits the object otherwise, so it is likely meant for it, wherever that lands.
+		return selected.contain(r)
+	}
+	return selected.exempt(r)
+}

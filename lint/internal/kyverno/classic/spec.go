@@ -1,0 +1,111 @@
+package classic
+
+import (
+	"encoding/json"
+	"slices"
+
+	registration "k8s.io/api/admissionregistration/v1"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/kyverno/podsecurity"
+)
+
+// These types have what admission reads of a policy. They are the same in all versions.
+
+type policySpec struct {
+	Rules                            []ruleSpec `json:"rules"`
+	Admission                        *bool      `json:"admission"`
+	ApplyRules                       string     `json:"applyRules"`
+	ValidationFailureAction          action     `json:"validationFailureAction"`
+	ValidationFailureActionOverrides []override `json:"validationFailureActionOverrides"`
+	WebhookConfiguration             struct {
+		MatchConditions []registration.MatchCondition `json:"matchConditions"`
+	} `json:"webhookConfiguration"`
+}
+
+type ruleSpec struct {
+	Name             string                        `json:"name"`
+	Match            block                         `json:"match"`
+	Exclude          block                         `json:"exclude"`
+	Context          unread                        `json:"context"`
+	Preconditions    unread                        `json:"preconditions"`
+	CELPreconditions []registration.MatchCondition `json:"celPreconditions"`
+	Validate         validation                    `json:"validate"`
+	Mutate           mutation                      `json:"mutate"`
+	Generate         unread                        `json:"generate"`
+	VerifyImages     []imageCheck                  `json:"verifyImages"`
+
+	// origin names the rule that this one is generated from.
+	origin string
+}
+
+type validation struct {
+	Message                 string     `json:"message"`
+	FailureAction           action     `json:"failureAction"`
+	FailureActionOverrides  []override `json:"failureActionOverrides"`
+	AllowExistingViolations *bool      `json:"allowExistingViolations"`
+
+	Pattern     any               `json:"pattern"`
+	AnyPattern  []any             `json:"anyPattern"`
+	PodSecurity *podsecurity.Rule `json:"podSecurity"`
+	CEL         celSpec           `json:"cel"`
+	// An empty deny refuses everything.
+	Deny      *struct{} `json:"deny"`
+	ForEach   unread    `json:"foreach"`
+	Assert    unread    `json:"assert"`
+	Manifests unread    `json:"manifests"`
+}
+
+type celSpec struct {
+	Variables   []registration.Variable   `json:"variables"`
+	Expressions []registration.Validation `json:"expressions"`
+	ParamKind   *registration.ParamKind   `json:"paramKind"`
+	ParamRef    *registration.ParamRef    `json:"paramRef"`
+}
+
+type mutation struct {
+	Targets             unread     `json:"targets"`
+	PatchStrategicMerge unread     `json:"patchStrategicMerge"`
+	PatchesJSON6902     unread     `json:"patchesJson6902"`
+	ForEach             []mutation `json:"foreach"`
+}
+
+func (m mutation) hasJSONPatch() bool {
+	return bool(m.PatchesJSON6902) || slices.ContainsFunc(m.ForEach, mutation.hasJSONPatch)
+}
+
+// changesRequest is false for a mutation of other objects.
+func (m mutation) changesRequest() bool {
+	return bool(!m.Targets && (m.PatchStrategicMerge || m.PatchesJSON6902 || len(m.ForEach) > 0))
+}
+
+type imageCheck struct {
+	MutateDigest *bool `json:"mutateDigest"`
+}
+
+func (c imageCheck) addsDigest() bool { return c.MutateDigest == nil || *c.MutateDigest }
+
+// unread is a field of which it only matters whether it holds anything.
+type unread bool
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (u *unread) UnmarshalJSON(text []byte) error {
+	*u = unread(!slices.Contains([]string{"null", `""`, "{}", "[]"}, string(text)))
+	return nil
+}
+
+// decodeSpec fills in all that it can, even if it fails.
+func decodeSpec[T any](o *manifest.Object, spec *T) error {
+	if o.Get("spec") == nil {
+		return nil
+	}
+	return kubejson.Unmarshal(yamlnode.AppendJSON(nil, o.Get("spec")), spec)
+}
+
+// asJSON gives a part of a spec as a text to search.
+func asJSON[T any](part T) string {
+	text, _ := json.Marshal(part) // it was decoded from JSON
+	return string(text)
+}
