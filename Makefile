@@ -28,7 +28,7 @@ example: build
 test:
 	$(TEST) ./...
 
-# Needs kustomize, kpt, helm, flux, podman and git.
+# Needs kustomize, kpt, helm, flux, kyverno, podman and git.
 e2e: build
 	$(TEST) -tags e2e -count=1 -timeout 45m -v ./test/e2e
 
@@ -79,7 +79,7 @@ image:
 install:
 	go install -tags $(TAGS) -ldflags='$(LDFLAGS)' ./cmd/slipway
 
-# Needs kustomize, helm and git. BENCH_FLAGS='-scale=0.1 -runs=1' is a quick try.
+# Needs kustomize, helm, kyverno and git. BENCH_FLAGS='-scale=0.1 -runs=1' is a quick try.
 bench: build
 	GOBIN='$(CURDIR)/bin' go install github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0
 	PATH='$(CURDIR)/bin':"$$PATH" go run -tags bench ./test/bench $(BENCH_FLAGS)

@@ -34,7 +34,7 @@ func exploring() error {
 	if err := writeLines(buildsFile, renders); err != nil {
 		return err
 	}
-	return compare(exploringName, tried, ours, "helm template", script(buildsFile))
+	return compare(exploringName, tried, ours, "helm template", script(buildsFile), clean)
 }
 
 func setsTried(command []string) (int, error) {

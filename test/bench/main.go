@@ -137,16 +137,16 @@ func peers() error {
 		if err := errors.Join(os.RemoveAll(input), row.write(count)); err != nil {
 			return err
 		}
-		if err := compare(row.name, count, row.ours, row.peerName, row.peer); err != nil {
+		if err := compare(row.name, count, row.ours, row.peerName, row.peer, clean); err != nil {
 			return err
 		}
 	}
-	return exploring()
+	return errors.Join(policing(), exploring())
 }
 
-// compare prints a row of the peers' table.
-func compare(name string, count int, ourCommand []string, peerName string, peerCommand []string) error {
-	costs, err := measure(job{".", ourCommand, clean}, job{".", peerCommand, clean})
+// compare prints a row of the peers' table. Both commands must exit with the status.
+func compare(name string, count int, ourCommand []string, peerName string, peerCommand []string, status int) error {
+	costs, err := measure(job{".", ourCommand, status}, job{".", peerCommand, status})
 	if err != nil {
 		return err
 	}
