@@ -14,16 +14,16 @@ var policies string
 
 const policingName, policiesFile = "Lint objects under 10 Kyverno policies", "policies.yaml"
 
-// policing times a workload in which one service in twenty has an image that a policy refuses.
+// policing times a workload in which one service in five has an image that a policy refuses.
 func policing() error {
 	if !strings.Contains(policingName, *only) {
 		return nil
 	}
-	objects := scaled(1_000)
+	objects := scaled(150)
 	var text strings.Builder
 	for i := range objects / objectsPerApp {
 		service := numbered(app, i)
-		if i%20 == 0 {
+		if i%5 == 0 {
 			service = strings.Replace(service, "depot:1.4.2", "depot:latest", 1)
 		}
 		text.WriteString("---\n" + service)

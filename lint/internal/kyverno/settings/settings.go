@@ -42,7 +42,7 @@ var Of = check.PerCluster(func(v *check.View) *Settings {
 	for _, e := range mentioning(v, deployments) {
 		if container := admissionController(e); container != nil {
 			s.Namespace = cmp.Or(e.KnownNamespace(), usual)
-			s.readFlags(yamlnode.Texts(yamlnode.Get(container, "args")))
+			s.readFlags(yamlnode.Texts(container)) // be they in command or in args
 			name := cmp.Or(yamlnode.TextAt(named(container, "env", "INIT_CONFIG"), "value"), usual)
 			isConfig = func(c *index.Entry) bool { return c.Name == name && c.StoredNamespace() == e.StoredNamespace() }
 		}
