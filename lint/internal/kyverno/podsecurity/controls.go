@@ -27,10 +27,8 @@ const (
 
 var controls = map[policy.CheckID]control{
 	escalation:                {name: "Privilege Escalation", ofContext: []string{escalation}},
-	"appArmorProfile":         {name: "AppArmor", ofPod: []string{annotations}, ofContext: []string{"appArmorProfile.type"}},
 	"capabilities_baseline":   {name: "Capabilities", ofContext: []string{"capabilities.add"}},
 	"capabilities_restricted": {name: "Capabilities", ofContext: []string{"capabilities.add", "capabilities.drop"}},
-	"hostNamespaces":          {name: "Host Namespaces", ofPod: []string{"spec.hostNetwork", "spec.hostPID", "spec.hostIPC"}},
 	"hostPathVolumes":         {name: "HostPath Volumes", ofPod: []string{"spec.volumes.*.hostPath"}},
 	"hostPorts":               {name: "Host Ports", ofContainer: []string{"ports.*.hostPort"}},
 	"privileged":              {name: "Privileged Containers", ofContext: []string{"privileged"}},
@@ -39,11 +37,18 @@ var controls = map[policy.CheckID]control{
 	"runAsNonRoot":            {name: "Running as Non-root", ofContext: []string{"runAsNonRoot"}},
 	"runAsUser":               {name: "Running as Non-root user", ofContext: []string{"runAsUser"}},
 	"seLinuxOptions":          {name: "SELinux", ofContext: []string{"seLinuxOptions.*"}},
-	"seccompProfile_baseline": {name: "Seccomp", ofPod: []string{annotations}, ofContext: []string{"seccompProfile.type"}},
 	seccompRestricted:         {name: "Seccomp", ofContext: []string{"seccompProfile.type"}},
 	"sysctls":                 {name: "Sysctls", ofContext: []string{"sysctls.*.name"}},
 	"windowsHostProcess":      {name: "HostProcess", ofContext: []string{"windowsOptions.hostProcess"}},
-
+	"appArmorProfile": {
+		name: "AppArmor", ofPod: []string{annotations}, ofContext: []string{"appArmorProfile.type"},
+	},
+	"hostNamespaces": {
+		name: "Host Namespaces", ofPod: []string{"spec.hostNetwork", "spec.hostPID", "spec.hostIPC"},
+	},
+	"seccompProfile_baseline": {
+		name: "Seccomp", ofPod: []string{annotations}, ofContext: []string{"seccompProfile.type"},
+	},
 	"hostProbesAndHostLifecycle": {ofContainer: []string{"*.*.host", "lifecycle.*.*.host"}},
 }
 
