@@ -117,6 +117,7 @@ type target struct {
 // movedTo gives a copy of a rule for Pods that reads a controller's template.
 func (r ruleSpec) movedTo(t target) ruleSpec {
 	r.origin = r.Name
+	r.controllers = t.kinds
 	r.Name = t.prefix + r.Name
 	r.Name = r.Name[:min(len(r.Name), longestRuleName)]
 	r.Match = t.moveBlock(r.Match)

@@ -193,6 +193,7 @@ func TestRules(t *testing.T) {
 		{rules(`match: {resources: {kinds: [Pod, Service]}}, ` + needsOwner), deployment, ""},
 		{rules(owner + `, exclude: {resources: {kinds: [Job]}}`), deployment, ""},
 		{rules(owner + `, exclude: {any: [{resources: {kinds: [Pod], namespaces: [shop]}}]}`), deployment, ""},
+		{rules(`match: {any: [{resources: {kinds: [Pod]}}, {resources: {kinds: [Namespace]}}]}, ` + needsOwner), namespace, refused},
 		{cel("has(object.metadata.labels)"), deployment, ""},
 		{cel("object.?metadata.?labels.hasValue()"), deployment, "refused by autogen-a"},
 	} {

@@ -85,6 +85,9 @@ func compile(spec *policySpec, annotations map[string]string) *compiled {
 			actions:       actionsOf(spec, v),
 			isPodSecurity: v.PodSecurity != nil,
 		}
+		if s.controllers != nil {
+			r.kinds = s.controllers
+		}
 		// Kyverno does not look at the old object for a rule in CEL, nor for one that usually audits.
 		r.allowsExisting = ptr.Deref(v.AllowExistingViolations, true) &&
 			len(v.CEL.Expressions) == 0 && r.actions.usual.enforces() != no

@@ -37,8 +37,9 @@ type ruleSpec struct {
 	Generate         unread                        `json:"generate"`
 	VerifyImages     []imageCheck                  `json:"verifyImages"`
 
-	// origin names the rule that this one is generated from.
-	origin string
+	// A generated rule has the name of the rule that it comes from, and the only kinds that it is run on.
+	origin      string
+	controllers kinds
 }
 
 type validation struct {
