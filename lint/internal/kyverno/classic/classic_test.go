@@ -15,7 +15,8 @@ import (
 
 // The objects, none of which has an owner.
 const (
-	pod = `{apiVersion: v1, kind: Pod, metadata: {name: web-1, namespace: shop, labels: {app: web}, annotations: {a/b: c}}}`
+	pod = `{apiVersion: v1, kind: Pod,
+		metadata: {name: web-1, namespace: shop, labels: {app: web}, annotations: {a/b: c}}}`
 	// openPod may land in any namespace.
 	openPod    = `{apiVersion: v1, kind: Pod, metadata: {name: web-1}}`
 	deployment = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: shop},
@@ -88,8 +89,9 @@ func rules(bodies ...string) string {
 func TestMatchesKind(t *testing.T) {
 	kind := schema.GroupVersionKind{Group: "apps", Version: "v1", Kind: "Deployment"}
 	for want, selectors := range map[bool]string{
-		true:  "Deployment Deploy* * */* v1/Deployment */Deployment apps/v1/Deployment apps/*/* Deployment/* a*/v1/*/*",
-		false: "deployment Pod v2/Deployment apps/Deployment batch/v1/* Deployment/scale Deployment.scale */scale a/b/c/d/e",
+		true: "Deployment Deploy* * */* v1/Deployment */Deployment apps/v1/Deployment apps/*/* Deployment/* a*/v1/*/*",
+		false: "deployment Pod v2/Deployment apps/Deployment batch/v1/* Deployment/scale " +
+			"Deployment.scale */scale a/b/c/d/e",
 	} {
 		for selector := range strings.FieldsSeq(selectors) {
 			if got := MatchesKind(selector, kind); got != want {
@@ -133,7 +135,8 @@ func TestMatchAndExclude(t *testing.T) {
 		{``, `resources: {` + hasTeam + `}`, openPod, refused},
 		{``, `resources: {` + hasNoTeam + `}`, openPod, byNamespace},
 	} {
-		rule := fmt.Sprintf(`match: {all: [{resources: {kinds: ["*"], %s}}]}, exclude: {%s}, `, test.match, test.exclude)
+		const blocks = `match: {all: [{resources: {kinds: ["*"], %s}}]}, exclude: {%s}, `
+		rule := fmt.Sprintf(blocks, test.match, test.exclude)
 		if got := verdict(t, rules(rule+needsOwner), test.object); got != test.want {
 			t.Errorf("%s\n got %q, want %q", rule, got, test.want)
 		}
@@ -164,9 +167,13 @@ func TestRules(t *testing.T) {
 		{rules(owner + ", context: [{name: x}]"), pod, `rule "a" needs a context`},
 		{rules(owner + ", preconditions: {}"), pod, refused},
 		{rules(owner + ", preconditions: [{key: x}]"), pod, `rule "a" needs JMESPath, for preconditions`},
-		{rules(forPods + `, validate: {pattern: {a: "{{b}}"}}`), pod, `rule "a" needs JMESPath, for a variable in its pattern`},
+		{rules(forPods + `, validate: {pattern: {a: "{{b}}"}}`), pod,
+			`rule "a" needs JMESPath, for a variable in its pattern`},
 		{rules(forPods + `, validate: {anyPattern: [{a: b}, {kind: Pod}]}`), pod, ""},
 		{rules(forPods + `, validate: {anyPattern: [{a: b}, {(kind): Job}]}`), pod, refused},
+		{rules(forPods + `, validate: {pattern: {metadata: {namespace: "!shop"}}}`), pod, refused},
+		{rules(forPods + `, validate: {pattern: {metadata: {namespace: "!default"}}}`), openPod, byNamespace},
+		{rules(forPods + `, validate: {pattern: {(metadata): {(namespace): shop}, a: b}}`), openPod, byNamespace},
 		{rules(forPods + `, verifyImages: [{}]`), pod, `rule "a" needs a registry, for verifyImages`},
 		{rules(forPods + ", " + patch + "}"), deployment, `rule "a" is a classic mutation`},
 		{rules(forPods + ", " + patch + ", targets: [{kind: Job}]}"), pod, ""},
@@ -193,7 +200,8 @@ func TestRules(t *testing.T) {
 		{rules(`match: {resources: {kinds: [Pod, Service]}}, ` + needsOwner), deployment, ""},
 		{rules(owner + `, exclude: {resources: {kinds: [Job]}}`), deployment, ""},
 		{rules(owner + `, exclude: {any: [{resources: {kinds: [Pod], namespaces: [shop]}}]}`), deployment, ""},
-		{rules(`match: {any: [{resources: {kinds: [Pod]}}, {resources: {kinds: [Namespace]}}]}, ` + needsOwner), namespace, refused},
+		{rules(`match: {any: [{resources: {kinds: [Pod]}}, {resources: {kinds: [Namespace]}}]}, ` + needsOwner),
+			namespace, refused},
 		{cel("has(object.metadata.labels)"), deployment, ""},
 		{cel("object.?metadata.?labels.hasValue()"), deployment, "refused by autogen-a"},
 	} {
@@ -211,7 +219,8 @@ func TestExceptions(t *testing.T) {
 		{"p", "autogen-*", `match: {any: [{resources: {names: [web]}}]}`, deployment, ""},
 		{"shop/p", "a", forPods, pod, refused},
 		{"p", "a", `match: {any: [{subjects: [{kind: User, name: ann}]}]}`, pod, byUser},
-		{"p", "a", forPods + `, conditions: {all: [{key: x}]}`, pod, `rule "a" needs JMESPath, for the conditions of an exception`},
+		{"p", "a", forPods + `, conditions: {all: [{key: x}]}`, pod,
+			`rule "a" needs JMESPath, for the conditions of an exception`},
 	} {
 		text := fmt.Sprintf("{exceptions: [{policyName: %s, ruleNames: [%s]}], %s}", test.policy, test.rule, test.rest)
 		e := decode[*exception](t, text)

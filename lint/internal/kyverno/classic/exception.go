@@ -54,7 +54,8 @@ func (e *exception) selects(r *policy.Request) answer {
 
 func loadExceptions(cluster *check.View, entries []*index.Entry) (exceptions []*exception) {
 	for _, e := range entries {
-		if e.Group == group && e.Kind == "PolicyException" && settings.Of(cluster).AllowsExceptionsIn(e.KnownNamespace()) {
+		isException := e.Group == group && e.Kind == "PolicyException"
+		if isException && settings.Of(cluster).AllowsExceptionsIn(e.KnownNamespace()) {
 			exceptions = append(exceptions, exceptionOf(cluster, e))
 		}
 	}
@@ -64,7 +65,10 @@ func loadExceptions(cluster *check.View, entries []*index.Entry) (exceptions []*
 // excepts says whether an exception lifts a rule, and which of Pod Security's controls are lifted otherwise.
 func (p *installed) excepts(rule *rule, r *policy.Request) (isExcepted answer, excluded []podsecurity.Exclusion) {
 	namesRule := func(e excepted) answer {
-		return p.isNamed(e.PolicyName).and(anyOf(e.RuleNames, func(name string) answer { return isLike(name, rule.name) }))
+		if len(e.RuleNames) == 0 {
+			return no
+		}
+		return p.isNamed(e.PolicyName).and(isAmong(e.RuleNames, rule.name))
 	}
 	for _, e := range p.exceptions {
 		applies := anyOf(e.Exceptions, namesRule)

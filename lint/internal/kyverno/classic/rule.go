@@ -103,7 +103,7 @@ func compile(spec *policySpec, annotations map[string]string) *compiled {
 
 // unreadable is a policy that is not run on the kinds that it names, or on any if those cannot be read either.
 func unreadable(spec *policySpec, cause error) *compiled {
-	r := &rule{check: cannotRun(fmt.Errorf("it is malformed: %w", cause))}
+	r := &rule{check: cannotRun(cause)}
 	for _, s := range withGenerated(spec.Rules, nil) {
 		r.kinds = append(r.kinds, s.Match.kinds()...)
 	}

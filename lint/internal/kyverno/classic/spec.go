@@ -1,8 +1,12 @@
 package classic
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	registration "k8s.io/api/admissionregistration/v1"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
@@ -102,7 +106,12 @@ func decodeSpec[T any](o *manifest.Object, spec *T) error {
 	if o.Get("spec") == nil {
 		return nil
 	}
-	return kubejson.Unmarshal(yamlnode.AppendJSON(nil, o.Get("spec")), spec)
+	err := kubejson.Unmarshal(yamlnode.AppendJSON(nil, o.Get("spec")), spec)
+	if mismatch := new(json.UnmarshalTypeError); errors.As(err, &mismatch) {
+		key := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]
+		return fmt.Errorf("its field %q has the wrong type", cmp.Or(key, "spec"))
+	}
+	return err
 }
 
 // asJSON gives a part of a spec as a text to search.

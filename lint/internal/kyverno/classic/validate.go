@@ -3,6 +3,7 @@ package classic
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 
@@ -11,7 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
-// checkPatterns accepts an object that fits one of the patterns. It reports the failure that lies deepest.
+// checkPatterns accepts an object that fits one of the patterns.
 func checkPatterns(written []any, message string) checker {
 	compile := sync.OnceValues(func() ([]*pattern.Pattern, error) { return compilePatterns(written) })
 	return func(r *policy.Request, _ []podsecurity.Exclusion) outcome {
@@ -19,34 +20,54 @@ func checkPatterns(written []any, message string) checker {
 		if err != nil {
 			return notRun(err)
 		}
-		var deepest pattern.Result
-		var doubt string
-		hasFailed := false
-		for _, p := range patterns {
-			result := p.Match(r.Object())
-			if result.NotRun != nil {
-				return notRun(result.NotRun)
+		var failures []pattern.Result
+		for i, p := range patterns {
+			if r.Namespace != "" && !r.NamespaceKnown && hasPath(written[i], "metadata", "namespace") {
+				err = policy.ErrOpenNamespace
+				continue
 			}
+			result := p.Match(r.Object())
+			err = cmp.Or(err, result.NotRun)
 			switch result.Verdict {
 			case pattern.Pass:
-				return outcome{isApplied: yes}
+				return applied()
 			case pattern.Fail:
-				if !hasFailed || strings.Count(result.Path, "/") > strings.Count(deepest.Path, "/") {
-					deepest = result
-				}
-				hasFailed = true
-				doubt = cmp.Or(doubt, result.Doubt)
+				failures = append(failures, result)
 			}
 		}
-		if !hasFailed {
+		switch {
+		case err != nil:
+			return notRun(err)
+		case len(failures) == 0:
 			return outcome{}
 		}
-		return applied(policy.Violation{
-			Message: cmp.Or(message, "the pattern fails at "+deepest.Path),
-			Field:   deepest.Field,
-			Doubt:   doubt,
-		})
+		return applied(violationOf(failures, message))
 	}
+}
+
+// violationOf points to the deepest failure, whose pattern the object comes closest to.
+func violationOf(failures []pattern.Result, message string) policy.Violation {
+	deepest := slices.MaxFunc(failures, func(a, b pattern.Result) int {
+		return strings.Count(a.Path, "/") - strings.Count(b.Path, "/")
+	})
+	violation := policy.Violation{Message: cmp.Or(message, "the pattern fails at "+deepest.Path), Field: deepest.Field}
+	for _, failure := range failures {
+		violation.Doubt = cmp.Or(violation.Doubt, failure.Doubt)
+	}
+	return violation
+}
+
+// hasPath reports whether a pattern has these keys one below the other, with or without anchors.
+func hasPath(written any, keys ...string) bool {
+	fields, _ := written.(map[string]any)
+	for key, value := range fields {
+		if key == keys[0] || strings.HasSuffix(key, "("+keys[0]+")") {
+			if len(keys) == 1 || hasPath(value, keys[1:]...) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func compilePatterns(written []any) (patterns []*pattern.Pattern, err error) {

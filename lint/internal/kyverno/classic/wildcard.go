@@ -53,10 +53,12 @@ func hasLabels(selector *metav1.LabelSelector, labels map[string]string) answer 
 		return yes
 	}
 	meets := func(e metav1.LabelSelectorRequirement) answer {
-		if isUnfilled(e.Key) || slices.ContainsFunc(e.Values, isUnfilled) || len(e.Values) > 0 && isUnfilled(labels[e.Key]) {
+		comparesUnfilled := len(e.Values) > 0 && isUnfilled(labels[e.Key])
+		if comparesUnfilled || isUnfilled(e.Key) || slices.ContainsFunc(e.Values, isUnfilled) {
 			return maybe(errUnfilled)
 		}
-		return known(policy.Selects(&metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{e}}, labels))
+		alone := metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{e}}
+		return known(policy.Selects(&alone, labels))
 	}
 	return hasPairs(selector.MatchLabels, labels).and(allOf(selector.MatchExpressions, meets))
 }
