@@ -42,7 +42,8 @@ func checkCEL(spec celSpec, preconditions []registration.MatchCondition, message
 			v.Message = cmp.Or(v.Message, message)
 			return v
 		}),
-		FirstOnly: true,
+		FirstOnly:   true,
+		Environment: expr.Lenient,
 	})
 	return func(r *policy.Request, _ []podsecurity.Exclusion) outcome {
 		parameters, err := spec.parameters(r)

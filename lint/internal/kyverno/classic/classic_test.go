@@ -181,6 +181,8 @@ func TestRules(t *testing.T) {
 
 		{rules(forPods + ", " + never), pod, refused},
 		{rules(forPods + ", " + never + ", celPreconditions: " + isOther), pod, ""},
+		{cel("object.kind.orValue('') == object.?kind.orValue(object.absent)"), pod, ""},
+		{cel("object.?absent.orValue(false)"), pod, refused},
 		{rules(deny) + ", webhookConfiguration: {matchConditions: " + isOther + "}", pod, ""},
 
 		{rules(name, owner), pod, "refused by b"},

@@ -1,0 +1,36 @@
+package expr
+
+import (
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+)
+
+// Lenient is Kubernetes as Kyverno has it, which allows orValue on a value that is not optional.
+var Lenient = Kubernetes.With(lenientOrValue, nil)
+
+func lenientOrValue() []cel.EnvOption {
+	const function = "@orValue"
+	replace := func(factory cel.MacroExprFactory, receiver ast.Expr, args []ast.Expr) (ast.Expr, *cel.Error) {
+		return factory.NewCall(function, receiver, args[0]), nil
+	}
+	operands := []*cel.Type{cel.DynType, cel.DynType}
+	return []cel.EnvOption{
+		cel.Macros(cel.ReceiverMacro("orValue", 1, replace)),
+		// It is not strict, so that an error in the second operand counts only if that is the result.
+		cel.Function(function, cel.Overload(
+			"lenient_or_value", operands, cel.DynType, cel.OverloadIsNonStrict(), cel.BinaryBinding(orValue))),
+	}
+}
+
+func orValue(value, otherwise ref.Val) ref.Val {
+	optional, isOptional := value.(*types.Optional)
+	switch {
+	case !isOptional:
+		return value
+	case optional.HasValue():
+		return optional.GetValue()
+	}
+	return otherwise
+}
