@@ -29,6 +29,7 @@
 - {name: Flux Operator, version: v1 API, written: written/flux-operator.yaml}
 - {name: Flux source-controller, module: github.com/fluxcd/source-controller/api, version: v1.9.6, older: v1.6.2, types: [./...]}
 - {name: Flux source-watcher, module: github.com/fluxcd/source-watcher/api/v2, version: v2.2.4, types: [./v1beta1]}
+- {name: Gatekeeper, module: github.com/open-policy-agent/gatekeeper/v3, version: v3.23.1, crds: [charts/gatekeeper/crds/*.yaml]}
 # The experimental channel has all that the standard one has, and a cluster may have either.
 - {name: Gateway API, module: sigs.k8s.io/gateway-api, version: v1.6.3, crds: [config/crd/experimental/gateway.*.yaml]}
 - {name: Grafana Operator, module: github.com/grafana/grafana-operator/v5, version: v5.24.0, crds: [config/crd/bases/*.yaml]}
