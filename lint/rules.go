@@ -18,6 +18,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/crossref"
 	"github.com/slipway-krm/slipway/lint/internal/deploy"
+	"github.com/slipway-krm/slipway/lint/internal/gatekeeper/vetting"
 	"github.com/slipway-krm/slipway/lint/internal/karmada"
 	"github.com/slipway-krm/slipway/lint/internal/operator"
 	"github.com/slipway-krm/slipway/lint/internal/order"
@@ -40,6 +41,7 @@ var families = []check.Family{
 	karmada.Family,
 	verdict.Family,
 	operator.Family,
+	vetting.Family,
 	applying.Family,
 	admission.Defaults,
 	admission.PodSecurity,

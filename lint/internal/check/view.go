@@ -62,6 +62,11 @@ func (v *View) OfProject(domain string) []*index.Entry {
 	return v.ask(question{by: byProject, text: domain}).stored
 }
 
+// OfKind is Find for a kind of any group. With index.Any it gives all objects, for which it reads every document.
+func (v *View) OfKind(kind string) []*index.Entry {
+	return v.ask(question{by: byKind, text: kind}).stored
+}
+
 // Search gives every manifest of a kind whose document mentions a word, even one that is local or is replaced.
 func (v *View) Search(kind schema.GroupKind, word string) []*index.Entry {
 	return v.ask(question{by: byWord, kind: kind, text: word}).all
@@ -108,6 +113,7 @@ const (
 	byNamespace
 	byWord
 	byProject
+	byKind
 	wholeCatalog
 )
 
@@ -156,6 +162,8 @@ func (c *Cluster) answer(q question) lookup {
 		found = c.Index.Search(q.kind, q.text)
 	case byProject:
 		found = c.Index.OfProject(q.text)
+	case byKind:
+		found = c.Index.OfKind(q.text)
 	case byName, byNamespace:
 		found = slices.DeleteFunc(slices.Clone(c.Index.Find(q.kind.Kind, q.text, q.namespace)), func(e *index.Entry) bool {
 			return e.Group != q.kind.Group || e.StoredNamespace() != q.namespace || q.by == byName && e.Name != q.text

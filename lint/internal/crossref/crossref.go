@@ -30,9 +30,10 @@ var (
 		Reason: "A route, a Service, a policy, a monitor, a probe or a hook names a port or a listener that its target lacks.",
 		Remedy: "Correct the port's name or number.",
 	}
-	emptySelector = &finding.Rule{
+	// EmptySelector is also reported for a policy that can match nothing.
+	EmptySelector = &finding.Rule{
 		Name: "ref/empty-selector", Severity: finding.Warning,
-		Reason: "The selector of a Service, a PodDisruptionBudget, a NetworkPolicy, a PodMonitor or a ServiceMonitor matches nothing.",
+		Reason: "The selector of a Service, a PodDisruptionBudget, a NetworkPolicy, a PodMonitor or a ServiceMonitor matches nothing, or a Gatekeeper constraint names a kind that cannot exist.",
 		Remedy: "Make it match the labels of the pod template, not those of the workload. A ServiceMonitor matches a Service's own labels.",
 	}
 	selectsJob = &finding.Rule{
@@ -55,7 +56,7 @@ var (
 // Family checks references.
 var Family = check.Family{
 	Rules: []*finding.Rule{
-		missingObject, wrongNamespace, missingKey, missingPort, emptySelector, selectsJob,
+		missingObject, wrongNamespace, missingKey, missingPort, EmptySelector, selectsJob,
 		notAllowed, missingRequest, duplicate, hookOrder, finding.UnlistedFile,
 	},
 	Check: func(s *check.Subject) {

@@ -137,6 +137,6 @@ func (split *splitPeer) examine(x *examination) {
 	if isEmpty && selects(split.subject) {
 		const message = "the peer matches no pod in this namespace, and the peer beside it admits whole namespaces"
 		const help = "to admit only these pods of those namespaces, drop the dash between the two selectors"
-		x.report(emptySelector, p.at, help, message)
+		x.report(EmptySelector, p.at, help, message)
 	}
 }

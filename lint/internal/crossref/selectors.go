@@ -109,7 +109,7 @@ func (s *selector) examine(x *examination) {
 		x.report(wrongNamespace, s.at, "", message, owner.Kind, owner.Name, owner.ScopedNamespace())
 	} else if !x.mayHaveTargetsElsewhere(s, targets) && !x.MayLack(x.entry, "containers") {
 		help := "all of its labels must be " + s.labelsAre
-		x.report(emptySelector, s.at, help, "the selector matches no %s in the input", s.noun)
+		x.report(EmptySelector, s.at, help, "the selector matches no %s in the input", s.noun)
 	}
 }
 

@@ -1,13 +1,93 @@
-// Package gatekeeper runs Gatekeeper's constraints.
+// Package gatekeeper runs Gatekeeper's constraints, as its webhook would with its default flags.
 package gatekeeper
 
 import (
+	"errors"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/gatekeeper/template"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
 // Engine is Gatekeeper's webhook.
 var Engine = policy.Engine{Load: load, Remedy: finding.RunGator}
 
-func load(*check.View) []policy.Policy { return nil }
+const (
+	domain = "gatekeeper.sh"
+	// MutatorGroup is that of Assign, AssignImage, AssignMetadata and ModifySet.
+	MutatorGroup = "mutations." + domain
+)
+
+func load(cluster *check.View) (policies []policy.Policy) {
+	objects := cluster.OfProject(domain)
+	if !slices.ContainsFunc(objects, isPolicy) {
+		return nil
+	}
+	installed := installationOf(cluster)
+	templates := map[string]*index.Entry{}
+	for _, e := range objects {
+		if e.Definition != nil {
+			templates[e.Definition.Kind] = e
+		}
+	}
+	for _, e := range objects {
+		switch e.Group {
+		case MutatorGroup:
+			policies = append(policies, policy.Policy{Source: e, Mutate: installed.mutatorFor(mutatorOf(cluster, e))})
+		case template.ConstraintGroup:
+			if c := newConstraint(cluster, e, templates[e.Kind], installed); c != nil {
+				policies = append(policies, policy.Policy{Source: e, Validate: c.validate})
+			}
+		}
+	}
+	return policies
+}
+
+// isPolicy reports whether an object is a constraint or a mutator.
+func isPolicy(e *index.Entry) bool {
+	return e.Group == template.ConstraintGroup || e.Group == MutatorGroup
+}
+
+// specOf reads as much of an object's spec as fits. Its faults are reported where it is linted.
+func specOf[Spec any](o *manifest.Object) *Spec { return decoded[Spec](o.Get("spec")) }
+
+func decoded[T any](n *yaml.Node) *T {
+	value := new(T)
+	if n != nil {
+		yamlnode.Decode(n, value)
+	}
+	return value
+}
+
+func hasVariables(n *yaml.Node) bool { return slices.ContainsFunc(yamlnode.Texts(n), isUnfilled) }
+
+// mutator is what tells whether one of Gatekeeper's mutations may change an object.
+type mutator struct {
+	// ApplyTo is absent from an AssignMetadata, which applies to all kinds.
+	ApplyTo applyTo `json:"applyTo"`
+	Match   match   `json:"match"`
+}
+
+var mutatorOf = check.PerText(specOf[mutator])
+
+var errMutation = errors.New("mutations by Gatekeeper are not run")
+
+func (m *mutator) mayChange(r review) bool {
+	return (m.ApplyTo == nil || m.ApplyTo.has(r.Kind)) && m.Match.fit(r).isPossible()
+}
+
+func (in *installation) mutatorFor(m *mutator) func(*policy.Request) policy.Result {
+	return func(r *policy.Request) policy.Result {
+		if m.mayChange(review{Request: r}) && in.mutating.fit(r).isPossible() {
+			return policy.Result{NotRun: errMutation}
+		}
+		return policy.Result{}
+	}
+}

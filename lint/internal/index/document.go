@@ -12,6 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
+	"github.com/slipway-krm/slipway/lint/internal/gatekeeper/template"
 	"github.com/slipway-krm/slipway/lint/internal/memo"
 	"github.com/slipway-krm/slipway/openapi"
 )
@@ -101,7 +102,7 @@ func (d *Document) recall(parse func() *manifest.Parsed) []Header {
 // A finding may name a line, aliases share a limit with other documents, and only its file's name explains a missing kind.
 func isMemoisable(tree *manifest.Parsed) bool {
 	return len(tree.Findings) == 0 && !tree.HasAliases() && !slices.ContainsFunc(tree.Objects, func(o *manifest.Object) bool {
-		return o.Kind == "" || o.APIVersion == "" || o.GroupKind() == manifest.CRDKind && len(tree.Objects) > 1
+		return o.Kind == "" || o.APIVersion == "" || definesKind(o) && len(tree.Objects) > 1
 	})
 }
 
@@ -114,12 +115,24 @@ func (d *Document) headersOf(tree *manifest.Parsed) (headers []Header) {
 			GenerateName: yamlnode.TextAt(o.Node, "metadata", "generateName"),
 			IsLocal:      o.IsLocal(),
 		}
-		if o.GroupKind() == manifest.CRDKind {
+		if definesKind(o) {
 			header.Definition = d.definitionOf(o, len(tree.Objects) == 1)
 		}
 		headers = append(headers, header)
 	}
 	return headers
+}
+
+func definesKind(o *manifest.Object) bool {
+	return o.GroupKind() == manifest.CRDKind || o.GroupKind() == template.Kind
+}
+
+// crdOf gives a CRD itself, or the one that Gatekeeper makes of a ConstraintTemplate.
+func crdOf(o *manifest.Object) *yaml.Node {
+	if o.GroupKind() == template.Kind {
+		return template.CRD(o.Node)
+	}
+	return o.Node
 }
 
 // Definition is what a CustomResourceDefinition adds to a catalog.
@@ -130,12 +143,13 @@ type Definition struct {
 }
 
 // definitionOf holds only the text of a CRD that has a document to itself, and parses that again if a schema is needed.
-func (d *Document) definitionOf(crd *manifest.Object, isAlone bool) *Definition {
-	reload := func() *yaml.Node { return crd.Node }
+func (d *Document) definitionOf(o *manifest.Object, isAlone bool) *Definition {
+	crd := crdOf(o)
+	reload := func() *yaml.Node { return crd }
 	if text := d.Document; isAlone && !d.batch.IsEdited() {
-		reload = func() *yaml.Node { return manifest.Parse(text).Objects[0].Node }
+		reload = func() *yaml.Node { return crdOf(manifest.Parse(text).Objects[0]) }
 	}
-	return &Definition{CRD: d.index.catalog.ReadCRD(crd.Node, reload), Spec: memo.OfNode(crd.Get("spec"))}
+	return &Definition{CRD: d.index.catalog.ReadCRD(crd, reload), Spec: memo.OfNode(yamlnode.Get(crd, "spec"))}
 }
 
 // Unreadable gives the findings that say why the document, or an item of it, gave no object.

@@ -18,7 +18,7 @@ type Header struct {
 	*Type
 	Namespace, Name, GenerateName string
 	IsLocal                       bool
-	// Definition is nil unless the object is a CRD.
+	// Definition is nil unless the object is a CRD or a ConstraintTemplate.
 	Definition *Definition
 }
 

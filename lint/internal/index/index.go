@@ -14,6 +14,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
+	"github.com/slipway-krm/slipway/lint/internal/gatekeeper/template"
 	"github.com/slipway-krm/slipway/lint/internal/memo"
 	"github.com/slipway-krm/slipway/openapi"
 )
@@ -64,12 +65,12 @@ func (x *Index) documentsOf(batch *manifest.Batch, existing bool) (documents []*
 	return documents
 }
 
-// Definitions lists those of a batch's CRDs, in order.
+// Definitions lists those of a batch's CRDs and ConstraintTemplates, in order.
 func (r *Reader) Definitions(catalog *openapi.Catalog, batch *manifest.Batch) (definitions []*Definition) {
 	x := &Index{reader: r, catalog: catalog}
 	var candidates []*Document
 	for i, text := range batch.Documents {
-		if text.Mentions(manifest.CRDKind.Kind) {
+		if text.Mentions(manifest.CRDKind.Kind) || text.Mentions(template.Kind.Kind) {
 			candidates = append(candidates, &Document{Document: text, index: x, batch: batch, position: i})
 		}
 	}
@@ -127,6 +128,14 @@ func (x *Index) OfProject(domain string) []*Entry {
 	return slices.DeleteFunc(readAll(candidates), func(e *Entry) bool {
 		return e.Group != domain && !strings.HasSuffix(e.Group, "."+domain)
 	})
+}
+
+// OfKind lists the objects of a kind in any group, or of Any kind.
+func (x *Index) OfKind(kind string) []*Entry {
+	if kind == Any {
+		return readAll(slices.Concat(x.Input, x.existing))
+	}
+	return x.ofKind(kind)
 }
 
 func inGroup(group string, entries []*Entry) []*Entry {

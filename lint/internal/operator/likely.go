@@ -4,5 +4,5 @@ import "github.com/slipway-krm/slipway/internal/kube/finding"
 
 // LikelyRefused is operator/refused as a warning, for what a controller refuses unless its flags are unusual.
 var LikelyRefused = &finding.Rule{
-	Name: refused.Name, Severity: finding.Warning, Reason: refused.Reason, Remedy: refused.Remedy,
+	Name: Refused.Name, Severity: finding.Warning, Reason: Refused.Reason, Remedy: Refused.Remedy,
 }

@@ -15,14 +15,15 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
 
-var refused = &finding.Rule{
+// Refused is also reported by families that need code to tell.
+var Refused = &finding.Rule{
 	Name: "operator/refused", Severity: finding.Error,
 	Reason: "A catalog project's webhook, CEL rule or controller refuses what its schema accepts.",
 	Remedy: "Follow the help. The message names the release that it rests on; if yours differs, exempt the line.",
 }
 
 // Family must come after the server's verdict, since its rules are for objects that fit their schema.
-var Family = check.Family{Rules: []*finding.Rule{refused}, Needs: []check.Need{admission.Verdict}, Check: judge}
+var Family = check.Family{Rules: []*finding.Rule{Refused}, Needs: []check.Need{admission.Verdict}, Check: judge}
 
 // refusal is a rule and a value that breaks it.
 type refusal struct {
@@ -127,7 +128,7 @@ func (s subject) report(refusals, undecided []refusal) {
 }
 
 func (s subject) describe(r refusal) finding.Finding {
-	kind, help := refused, r.Help
+	kind, help := Refused, r.Help
 	switch {
 	case admission.Verdict.Of(s.Subject).Admitted.Incomplete:
 		kind, help = finding.Unchecked, admission.MightBeCured

@@ -1,0 +1,114 @@
+package gatekeeper
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/policy"
+)
+
+// installation is how a cluster has set Gatekeeper up, as far as that is at hand.
+type installation struct {
+	validating, mutating webhook
+	// synced has the kinds of the inventory. It is empty if no Config or SyncSet at hand names any.
+	synced []schema.GroupKind
+	// unsynced has the namespaces that the inventory leaves out.
+	unsynced   wildcards
+	expansions []*expansion
+	mutators   []*mutator
+}
+
+// config is the spec of a Config or a SyncSet.
+type config struct {
+	Match []struct {
+		Processes          []string  `json:"processes"`
+		ExcludedNamespaces wildcards `json:"excludedNamespaces"`
+	} `json:"match"`
+	Sync struct {
+		SyncOnly []metav1.GroupVersionKind `json:"syncOnly"`
+	} `json:"sync"`
+	GVKs []metav1.GroupVersionKind `json:"gvks"`
+}
+
+var configOf = check.PerText(specOf[config])
+
+var installationOf = check.PerCluster(func(cluster *check.View) *installation {
+	in := &installation{
+		validating: webhookOf(cluster, "ValidatingWebhookConfiguration", "validation."+domain),
+		mutating:   webhookOf(cluster, "MutatingWebhookConfiguration", "mutation."+domain),
+	}
+	for _, e := range cluster.OfProject(domain) {
+		switch {
+		case e.Kind == "Config" && e.Name == "config", e.Kind == "SyncSet": // Gatekeeper reads no other Config
+			in.configure(configOf(cluster, e))
+		case e.Kind == "ExpansionTemplate":
+			in.expansions = append(in.expansions, expansionOf(cluster, e))
+		case e.Group == MutatorGroup:
+			in.mutators = append(in.mutators, mutatorOf(cluster, e))
+		}
+	}
+	return in
+})
+
+func (in *installation) configure(c *config) {
+	for _, kind := range slices.Concat(c.Sync.SyncOnly, c.GVKs) {
+		in.synced = append(in.synced, schema.GroupKind{Group: kind.Group, Kind: kind.Kind})
+	}
+	lists := map[string]*wildcards{
+		"webhook":          &in.validating.excluded,
+		"mutation-webhook": &in.mutating.excluded,
+		"sync":             &in.unsynced,
+	}
+	for _, entry := range c.Match {
+		for process, list := range lists {
+			if slices.Contains(entry.Processes, process) || slices.Contains(entry.Processes, "*") {
+				*list = append(*list, entry.ExcludedNamespaces...)
+			}
+		}
+	}
+}
+
+func (in *installation) syncs(kind schema.GroupKind, namespace string) bool {
+	return (len(in.synced) == 0 || slices.Contains(in.synced, kind)) && (namespace == "" || !in.unsynced.has(namespace))
+}
+
+// webhook tells which requests one of Gatekeeper's two webhooks judges.
+type webhook struct {
+	namespaces, objects *metav1.LabelSelector
+	excluded            wildcards
+}
+
+// webhookOf gives the selectors of a webhook that is at hand, and otherwise those of Gatekeeper's own manifests.
+func webhookOf(cluster *check.View, kind, name string) webhook {
+	for _, e := range cluster.Search(schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: kind}, name) {
+		for _, hook := range yamlnode.Items(e.Object().Get("webhooks")) {
+			// One without a clientConfig is a patch.
+			if yamlnode.TextAt(hook, "name") == name && yamlnode.Get(hook, "clientConfig") != nil {
+				return webhook{
+					namespaces: decoded[metav1.LabelSelector](yamlnode.Get(hook, "namespaceSelector")),
+					objects:    decoded[metav1.LabelSelector](yamlnode.Get(hook, "objectSelector")),
+				}
+			}
+		}
+	}
+	return webhook{namespaces: &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
+		{Key: "admission." + domain + "/ignore", Operator: metav1.LabelSelectorOpDoesNotExist},
+		{Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpNotIn, Values: []string{"gatekeeper-system"}},
+	}}}
+}
+
+func (w *webhook) fit(r *policy.Request) fit {
+	f := fitNamespace(w.namespaces, r)
+	// A Namespace that is not at hand is taken to have no label that exempts it.
+	if f.unsure != nil {
+		if bare, _ := r.NamespaceObject(); bare != nil && policy.Selects(w.namespaces, bare.Labels) {
+			f = fitIf(true)
+		}
+	}
+	return f.and(w.excluded.spare(r)).and(fitLabels(w.objects, r))
+}

@@ -1,0 +1,101 @@
+package rego
+
+import (
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+)
+
+// mentions is what a program's text tells of the values that it may read.
+type mentions struct {
+	// texts has its strings and the keys of its references. Each says whether it is also found outside a sprintf.
+	texts map[string]bool
+	// kinds are those that it reads from the inventory, unless it works some out.
+	kinds        []string
+	readsAnyKind bool
+}
+
+// Mentions reports whether the program has a text, as a string or as a key.
+func (m *mentions) Mentions(text string) bool {
+	_, found := m.texts[text]
+	return found
+}
+
+// Tests is Mentions, but leaves out a key whose value is only put into a message.
+func (m *mentions) Tests(key string) bool { return m.texts[key] }
+
+// InventoryKinds names the kinds that the program can read from the inventory. It is nil if that may be any.
+func (m *mentions) InventoryKinds() []string {
+	if m.readsAnyKind {
+		return nil
+	}
+	return m.kinds
+}
+
+func (m *mentions) add(module *ast.Module) {
+	if m.texts == nil {
+		m.texts = map[string]bool{}
+	}
+	for _, rule := range module.Rules {
+		ast.WalkTerms(rule, func(term *ast.Term) bool { return m.addTerm(term, true) })
+	}
+}
+
+// addTerm reports whether it has visited the term's parts too.
+func (m *mentions) addTerm(term *ast.Term, isTested bool) bool {
+	var parts []*ast.Term
+	switch value := term.Value.(type) {
+	case ast.String:
+		m.texts[string(value)] = m.texts[string(value)] || isTested
+	case ast.Call:
+		if value[0].String() == ast.Sprintf.Name {
+			parts, isTested = value[1:], false
+		}
+	case ast.Ref:
+		if len(value) > 1 && value.HasPrefix(dataRef("inventory")) {
+			m.addKind(value[2:])
+			parts = value[min(3, len(value)):] // its first key is no field of an object
+		}
+	}
+	for _, part := range parts {
+		ast.WalkTerms(part, func(term *ast.Term) bool { return m.addTerm(term, isTested) })
+	}
+	return parts != nil
+}
+
+// addKind takes a path into the inventory: cluster or namespace.NAME, then an apiVersion, a kind and a name.
+func (m *mentions) addKind(path ast.Ref) {
+	keys := make([]string, len(path))
+	for i, term := range path {
+		key, _ := term.Value.(ast.String)
+		keys[i] = string(key)
+	}
+	if kind := PlaceOf(keys).Kind; kind == "" {
+		m.readsAnyKind = true
+	} else if !slices.Contains(m.kinds, kind) {
+		m.kinds = append(m.kinds, kind)
+	}
+}
+
+// Place is where an object lies in the inventory.
+type Place struct{ Namespace, APIVersion, Kind, Name string }
+
+// PlaceOf reads a path into the inventory, as far as that goes.
+func PlaceOf(path []string) Place {
+	path = slices.Concat(path, make([]string, 5))
+	switch path[0] {
+	case "cluster":
+		return Place{APIVersion: path[1], Kind: path[2], Name: path[3]}
+	case "namespace":
+		return Place{Namespace: path[1], APIVersion: path[2], Kind: path[3], Name: path[4]}
+	}
+	return Place{}
+}
+
+// Path is the reverse of PlaceOf.
+func (p Place) Path() []string {
+	if p.Namespace == "" {
+		return []string{"cluster", p.APIVersion, p.Kind, p.Name}
+	}
+	return []string{"namespace", p.Namespace, p.APIVersion, p.Kind, p.Name}
+}

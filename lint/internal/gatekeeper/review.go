@@ -1,0 +1,89 @@
+package gatekeeper
+
+import (
+	"errors"
+
+	"k8s.io/apiserver/pkg/admission"
+
+	"github.com/slipway-krm/slipway/lint/internal/gatekeeper/rego"
+	"github.com/slipway-krm/slipway/lint/internal/policy"
+	"github.com/slipway-krm/slipway/lint/internal/stored"
+)
+
+var errUser = errors.New("it asks who makes the request")
+
+// inputOf gives the request as Rego has it under input.review, and the parts that the program must leave open.
+func inputOf(program *rego.Program, r *policy.Request) (in rego.Input) {
+	kind := map[string]any{"group": r.Kind.Group, "version": r.Kind.Version, "kind": r.Kind.Kind}
+	resource := map[string]any{"group": r.Kind.Group, "version": r.Kind.Version, "resource": r.Resource.Resource}
+	options := map[string]any{"apiVersion": "meta.k8s.io/v1", "kind": "CreateOptions"}
+	in.Review = map[string]any{
+		"uid":             "",
+		"kind":            kind,
+		"requestKind":     kind,
+		"resource":        resource,
+		"requestResource": resource,
+		"operation":       string(r.Operation),
+		"options":         options,
+		"dryRun":          false,
+		"userInfo":        map[string]any{},
+		"object":          r.Object(),
+		"oldObject":       nil,
+		"namespaceObject": nil,
+	}
+	if r.Name != "" {
+		in.Review["name"] = r.Name
+	}
+	if r.Namespace != "" {
+		in.Review["namespace"] = r.Namespace
+	}
+	if r.Operation == admission.Update {
+		options["kind"] = "UpdateOptions"
+		if old := r.OldObject(); old != nil {
+			in.Review["oldObject"] = old
+		}
+	}
+
+	leaveOpen := func(why error, keys ...string) {
+		in.Unknowns = append(in.Unknowns, rego.UnknownInReview(why, keys...))
+	}
+	if program.Mentions("userInfo") {
+		leaveOpen(errUser, "userInfo")
+	}
+	if r.Namespace != "" && !r.NamespaceKnown && program.Tests("namespace") {
+		leaveOpen(policy.ErrOpenNamespace, "namespace")
+		leaveOpen(policy.ErrOpenNamespace, "object", "metadata", "namespace")
+	}
+	if r.Namespace != "" && program.Mentions("namespaceObject") {
+		if namespace, err := r.NamespaceObject(); err != nil {
+			leaveOpen(err, "namespaceObject")
+		} else {
+			in.Review["namespaceObject"] = stored.Unstructured(namespace)
+		}
+	}
+	return in
+}
+
+func runRego(program *rego.Program, r *policy.Request, parameters map[string]any) (result policy.Result) {
+	others := &inventory{request: r, kinds: program.InventoryKinds()}
+	in := inputOf(program, r)
+	in.Parameters = parameters
+	in.Inventory = others.read
+
+	var messages, doubted []string
+	if messages, result.NotRun = program.Run(in); others.wasRead {
+		messages, doubted, result.NotRun = others.weigh(program, in, messages, result.NotRun)
+	}
+	add := func(messages []string, doubt string) {
+		for _, message := range messages {
+			violation := policy.Violation{Computed: message, Doubt: doubt, ReadsSecret: others.gaveSecrets}
+			if program.Mentions(message) {
+				violation.Message, violation.Computed = message, ""
+			}
+			result.Violations = append(result.Violations, violation)
+		}
+	}
+	add(messages, "")
+	add(doubted, "it rests on data.inventory, and the cluster may have objects that are not in the input")
+	return result
+}
