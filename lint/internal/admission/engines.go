@@ -85,24 +85,29 @@ func (d *dispatcher) mutateByEngines(review apiserver.Review) (answer apiserver.
 	return answer
 }
 
-// validateByEngines asks each policy that has not yet objected to the subject.
-// So a rule for pods, which Kyverno also applies to their workloads, is reported once.
+// objection is what a policy has said of a workload. Kyverno says the same of its pods, which is not reported again.
+type objection struct {
+	policy   *enginePolicy
+	enforced bool
+}
+
 func (d *dispatcher) validateByEngines(t target) {
 	if len(d.engineValidating) == 0 {
 		return
 	}
 	request := d.requestOf(t.verdict.Review())
 	for _, p := range d.engineValidating {
-		if slices.Contains(d.objecting, p) {
-			continue
-		}
 		result := p.Validate(request)
 		if result.NotRun != nil {
 			d.leaveOut(p.Source, p.remedy, result.NotRun.Error())
 		}
-		if len(result.Violations) > 0 {
-			d.objecting = append(d.objecting, p)
-			d.reportViolations(t, request, p, result.Violations)
+		for _, v := range result.Violations {
+			if said := (objection{p, v.Enforced}); t.dependent == nil {
+				d.objections = append(d.objections, said)
+			} else if slices.Contains(d.objections, said) {
+				continue
+			}
+			d.placeViolation(t, request, p, v)
 		}
 	}
 }

@@ -46,8 +46,8 @@ type dispatcher struct {
 	cluster *check.View
 	subject *check.Subject
 	matcher *matching.Matcher
-	// objecting are the engines' policies that have objected to the subject.
-	objecting []*enginePolicy
+	// objections are those to the subject itself.
+	objections []objection
 }
 
 func newDispatcher(s *check.Subject) *dispatcher {

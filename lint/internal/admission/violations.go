@@ -12,21 +12,18 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
-// reportViolations puts an engine's objections on their fields.
-func (d *dispatcher) reportViolations(t target, r *policy.Request, p *enginePolicy, violations []policy.Violation) {
-	tree := yamlnode.FromValue(r.Object())
-	for _, v := range violations {
-		at := t.written(tree, fieldOf(v, r, p))
-		// An engine that names the field has compared only that value.
-		if t.CountOpaque(at) > 0 && (v.Field == "" || len(at.Content) == 0) {
-			d.leaveOut(p.Source, p.remedy, "it depends on a value that is encrypted or filled in later")
-			continue
-		}
-		if at == t.Node {
-			at = t.name()
-		}
-		t.reportViolation(at, p, v)
+// placeViolation reports an engine's objection on its field.
+func (d *dispatcher) placeViolation(t target, r *policy.Request, p *enginePolicy, v policy.Violation) {
+	at := t.written(yamlnode.FromValue(r.Object()), fieldOf(v, r, p))
+	// An engine that names the field has compared only that value.
+	if t.CountOpaque(at) > 0 && (v.Field == "" || len(at.Content) == 0) {
+		d.leaveOut(p.Source, p.remedy, "it depends on a value that is encrypted or filled in later")
+		return
 	}
+	if at == t.Node {
+		at = t.name()
+	}
+	t.reportViolation(at, p, v)
 }
 
 // fieldOf searches for the field of a violation, unless the engine has named it.
