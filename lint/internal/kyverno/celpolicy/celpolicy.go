@@ -1,10 +1,129 @@
-// Package celpolicy runs one sort of Kyverno's policies.
+// Package celpolicy runs the policies of the group policies.kyverno.io, as Kyverno's webhook does.
 package celpolicy
 
 import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	registration "k8s.io/api/admissionregistration/v1"
+
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
+	"github.com/slipway-krm/slipway/lint/internal/kyverno/settings"
 	"github.com/slipway-krm/slipway/lint/internal/policy"
+	"github.com/slipway-krm/slipway/lint/internal/policy/expr"
 )
 
-// Load gives a cluster's policies.
-func Load(*check.View) []policy.Policy { return nil }
+const group = "policies.kyverno.io"
+
+// The kinds of policy. Each has a namespaced form, which starts with a prefix.
+const (
+	validatingKind   = "ValidatingPolicy"
+	mutatingKind     = "MutatingPolicy"
+	imageKind        = "ImageValidatingPolicy"
+	namespacedPrefix = "Namespaced"
+)
+
+var errImages = errors.New("it verifies images, which needs a registry")
+
+// loaded is a policy in one cluster.
+type loaded struct {
+	*definition
+	source     *index.Entry
+	exceptions []*exception
+}
+
+// Load gives a cluster's policies by name. Kyverno itself keeps to no order.
+func Load(cluster *check.View) (policies []policy.Policy) {
+	var sources []*index.Entry
+	var exceptions []*exception
+	for _, e := range cluster.OfProject("kyverno.io") {
+		if e.Group != group {
+			continue
+		}
+		switch strings.TrimPrefix(e.Kind, namespacedPrefix) {
+		case validatingKind, mutatingKind, imageKind:
+			sources = append(sources, e)
+		case "PolicyException":
+			if settings.Of(cluster).AllowsExceptionsIn(e.StoredNamespace()) {
+				exceptions = append(exceptions, exceptionOf(cluster, e))
+			}
+		}
+	}
+	slices.SortStableFunc(sources, func(a, b *index.Entry) int { return cmp.Compare(a.Name, b.Name) })
+
+	var again []policy.Policy
+	for _, e := range sources {
+		p := &loaded{definitionOf(cluster, e), e, exceptionsTo(e, exceptions)}
+		switch {
+		case !p.isForAdmission():
+		case p.kind == mutatingKind:
+			policies = append(policies, policy.Policy{Source: e, Mutate: p.mutate})
+			again = append(again, policy.Policy{Source: e, Mutate: p.mutateAgain})
+		default:
+			policies = append(policies, policy.Policy{Source: e, Validate: p.validate})
+		}
+	}
+	// Nothing has changed an object since the last mutation saw it.
+	return append(policies, again[:max(0, len(again)-1)]...)
+}
+
+// answer gives a request to act, if the policy applies to it.
+func (p *loaded) answer(r *policy.Request, act func(*rule, *expr.Run) policy.Result) policy.Result {
+	rule, unsure := p.ruleFor(r)
+	switch {
+	case rule == nil:
+		return policy.Result{NotRun: unsure}
+	case p.fault != nil:
+		return policy.Result{NotRun: p.fault}
+	}
+	excepted := p.except(r)
+	if excepted.isWhole {
+		return policy.Result{}
+	}
+	evaluate := func(others *lookups) policy.Result {
+		others.request, others.namespace = r, p.source.StoredNamespace()
+		others.run = rule.program.On(r, map[string]any{
+			"resource":   others.context(),
+			"exceptions": map[string][]string{"allowedImages": excepted.images, "allowedValues": excepted.values},
+		})
+		matches, err := others.run.Matches()
+		switch {
+		case !matches && err == nil:
+			return policy.Result{}
+		case expr.IsNotRun(err):
+			return expr.Unless(err, act(rule, others.run))
+		case err != nil || excepted.failure != nil:
+			return p.fail(cmp.Or(err, excepted.failure))
+		}
+		return act(rule, others.run)
+	}
+	return expr.Unless(cmp.Or(unsure, excepted.unsure), withLookups(evaluate))
+}
+
+// fail applies the failurePolicy to an error.
+func (p *loaded) fail(err error) policy.Result {
+	if p.FailurePolicy == registration.Ignore && !expr.IsNotRun(err) {
+		return policy.Result{}
+	}
+	return expr.Result(err)
+}
+
+func (p *loaded) validate(r *policy.Request) policy.Result {
+	result := p.answer(r, func(_ *rule, run *expr.Run) policy.Result {
+		if p.kind == imageKind {
+			return policy.Result{NotRun: errImages}
+		}
+		return run.Validations()
+	})
+	for i := range result.Violations {
+		violation := &result.Violations[i]
+		violation.Enforced = len(p.ValidationActions) == 0 || slices.Contains(p.ValidationActions, registration.Deny)
+		if violation.Message == expr.NotEvaluated && p.FailurePolicy == registration.Ignore {
+			violation.Doubt = "its failurePolicy is Ignore, which only some setups of Kyverno apply to a validation"
+		}
+	}
+	return result
+}

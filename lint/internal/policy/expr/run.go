@@ -46,14 +46,16 @@ func IsNotRun(err error) bool {
 	return err != nil && !errors.As(err, &failure)
 }
 
+// NotEvaluated is the Message of a Failure. Only Computed has the cause, which may quote the object.
+const NotEvaluated = "an expression could not be evaluated"
+
 // Result is what a policy answers that ends with an error. Its violation is not yet enforced.
 func Result(err error) policy.Result {
 	var failure *Failure
 	if !errors.As(err, &failure) {
 		return policy.Result{NotRun: err}
 	}
-	const message = "an expression could not be evaluated"
-	violation := policy.Violation{Message: message, Computed: message + ": " + err.Error(), Code: failure.Code}
+	violation := policy.Violation{Message: NotEvaluated, Computed: NotEvaluated + ": " + err.Error(), Code: failure.Code}
 	return policy.Result{Violations: []policy.Violation{violation}}
 }
 

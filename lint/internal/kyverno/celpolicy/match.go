@@ -1,0 +1,106 @@
+package celpolicy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	registration "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apiserver/pkg/admission"
+	"k8s.io/apiserver/pkg/admission/plugin/webhook/predicates/rules"
+
+	"github.com/slipway-krm/slipway/lint/internal/policy"
+)
+
+var errCustomWorkload = errors.New("it looks for the pods of a custom workload")
+
+// ruleFor applies the matchConstraints. With an error, the policy may apply: by the rule, if one can be run.
+func (p *loaded) ruleFor(r *policy.Request) (*rule, error) {
+	found, problem := p.ruleForResource(r)
+	if found == nil && problem == nil {
+		return nil, nil
+	}
+	match := p.MatchConstraints
+	if matchesAny(match.ExcludeResourceRules, r, r.Resource) {
+		return nil, nil
+	}
+	isNear, unsure := p.reaches(r)
+	switch {
+	case !isNear && unsure == nil:
+		return nil, nil
+	case problem != nil:
+		return nil, problem
+	case p.unfilled != nil:
+		return found, p.unfilled
+	}
+	isSelected, err := r.InNamespaces(match.NamespaceSelector)
+	if !isSelected && err == nil || !p.selects(r) {
+		return nil, nil
+	}
+	return found, cmp.Or(unsure, err)
+}
+
+func (p *loaded) ruleForResource(r *policy.Request) (*rule, error) {
+	for _, rule := range p.rules {
+		switch {
+		case !matchesAny(rule.resources, r, r.Resource):
+		case rule.program == nil:
+			return nil, errCustomWorkload
+		default:
+			return rule, nil
+		}
+	}
+	if policy := p.MatchConstraints.MatchPolicy; policy != nil && *policy == registration.Exact {
+		return nil, nil
+	}
+	// The server converts an object to a version that the webhook asks for.
+	for _, named := range p.MatchConstraints.ResourceRules {
+		for _, version := range named.APIVersions {
+			if version != r.Resource.Version && matches(named, r, r.Resource.GroupResource().WithVersion(version)) &&
+				r.Cluster.Lookup(r.Kind.GroupKind().WithVersion(version)) != nil {
+				return nil, fmt.Errorf("it needs an object converted to %s", version)
+			}
+		}
+	}
+	return nil, nil
+}
+
+// reaches reports whether a request is in the namespace of a namespaced policy. Any is within reach of another.
+func (p *loaded) reaches(r *policy.Request) (bool, error) {
+	switch own := p.source.KnownNamespace(); {
+	case !p.isNamespaced:
+		return true, nil
+	case r.Namespace == "":
+		return false, nil
+	case own == "" && r.NamespaceKnown:
+		return false, errors.New("it leaves its own namespace open")
+	case own != "" && !r.NamespaceKnown:
+		return false, policy.ErrOpenNamespace
+	default:
+		return own == "" || own == r.Namespace, nil
+	}
+}
+
+// selects applies the objectSelector, for which the labels from before an update are enough.
+func (p *loaded) selects(r *policy.Request) bool {
+	selector := p.MatchConstraints.ObjectSelector
+	return selector.Size() == 0 || policy.Selects(selector, r.Labels()) ||
+		r.Operation == admission.Update && policy.Selects(selector, r.With(r.OldObject()).Labels())
+}
+
+func matchesAny(all []registration.NamedRuleWithOperations, r *policy.Request, resource schema.GroupVersionResource) bool {
+	return slices.ContainsFunc(all, func(named registration.NamedRuleWithOperations) bool {
+		return matches(named, r, resource)
+	})
+}
+
+func matches(named registration.NamedRuleWithOperations, r *policy.Request, resource schema.GroupVersionResource) bool {
+	if !slices.Contains(named.APIGroups, resource.Group) && !slices.Contains(named.APIGroups, "*") {
+		return false
+	}
+	request := admission.NewAttributesRecord(nil, nil, r.Kind, r.Namespace, r.Name, resource, "", r.Operation, nil, false, nil)
+	matcher := rules.Matcher{Rule: named.RuleWithOperations, Attr: request}
+	return matcher.Matches() && (len(named.ResourceNames) == 0 || slices.Contains(named.ResourceNames, r.Name))
+}
