@@ -100,7 +100,16 @@ func (p *loaded) answer(r *policy.Request, act func(*rule, *expr.Run) policy.Res
 		}
 		return act(rule, others.run)
 	}
-	return expr.Unless(cmp.Or(unsure, excepted.unsure), withLookups(evaluate))
+	result := withLookups(evaluate)
+	for i, violation := range result.Violations {
+		if rule.isGenerated && violation.Message == expr.NotEvaluated {
+			result.Violations[i].Computed += ", in the rule that Kyverno generates for pod controllers"
+			if p.kind == mutatingKind {
+				result.Violations[i].Doubt = "a release of Kyverno after 1.19 may generate a rule that works"
+			}
+		}
+	}
+	return expr.Unless(cmp.Or(unsure, excepted.unsure), result)
 }
 
 // fail applies the failurePolicy to an error.

@@ -6,8 +6,6 @@ import (
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/types"
-	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/ext"
 	"github.com/kyverno/sdk/extensions/cel/libs/gzip"
 	"github.com/kyverno/sdk/extensions/cel/libs/hash"
@@ -55,7 +53,7 @@ func environment(namespace string) *expr.Environment {
 	for _, call := range offline {
 		unknown[call.variable] = errors.New(call.why)
 	}
-	return expr.Kubernetes.With(func() []cel.EnvOption { return libraries(namespace) }, unknown)
+	return expr.Lenient.With(func() []cel.EnvOption { return libraries(namespace) }, unknown)
 }
 
 func libraries(namespace string) []cel.EnvOption {
@@ -80,9 +78,6 @@ func libraries(namespace string) []cel.EnvOption {
 		x509.Lib(x509.Latest()),
 		yaml.Lib(&yaml.YamlImpl{}, yaml.Latest()),
 		cel.Macros(offlineMacros()...),
-		cel.Macros(cel.ReceiverMacro("orValue", 1, lenientOrValue)),
-		cel.Function("@orValue", cel.Overload(
-			"lenient_or_value", []*cel.Type{cel.DynType, cel.DynType}, cel.DynType, cel.BinaryBinding(orValue))),
 	}
 }
 
@@ -109,20 +104,4 @@ func replaceCall(function string) cel.MacroFactory {
 		}
 		return nil, nil
 	}
-}
-
-// lenientOrValue is there because Kyverno allows orValue on a value that is not optional.
-func lenientOrValue(factory cel.MacroExprFactory, receiver ast.Expr, args []ast.Expr) (ast.Expr, *cel.Error) {
-	return factory.NewCall("@orValue", receiver, args[0]), nil
-}
-
-func orValue(value, otherwise ref.Val) ref.Val {
-	optional, isOptional := value.(*types.Optional)
-	switch {
-	case !isOptional:
-		return value
-	case optional.HasValue():
-		return optional.GetValue()
-	}
-	return otherwise
 }

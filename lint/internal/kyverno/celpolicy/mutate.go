@@ -38,10 +38,6 @@ func (p *loaded) mutate(r *policy.Request) policy.Result {
 	result := p.answer(r, func(rule *rule, run *expr.Run) policy.Result {
 		object, err := p.applyAll(r, rule, run)
 		switch {
-		case err != nil && rule.isGenerated && !expr.IsNotRun(err):
-			// Kyverno carries only some mutations over to a controller, and its releases differ in which.
-			// The pods are mutated all the same.
-			return policy.Result{}
 		case err != nil:
 			return p.fail(err)
 		case reflect.DeepEqual(object, r.Object()):
