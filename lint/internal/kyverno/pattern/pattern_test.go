@@ -102,7 +102,8 @@ func TestStructures(t *testing.T) {
 
 func TestKeysThatDisagreeLeaveADoubt(t *testing.T) {
 	const pattern = `{metadata: {labels: {"a*": x}}}`
-	if got := match(t, pattern, `{metadata: {labels: {a1: z, a2: x}}}`); got.Path != "/metadata/labels/a1/" || got.Doubt == "" {
+	got := match(t, pattern, `{metadata: {labels: {a1: z, a2: x}}}`)
+	if got.Path != "/metadata/labels/a1/" || got.Doubt == "" {
 		t.Errorf("one of two keys fails: got %+v", got)
 	}
 	if got := match(t, pattern, `{metadata: {labels: {a1: z, a2: z}}}`); got.Verdict != Fail || got.Doubt != "" {

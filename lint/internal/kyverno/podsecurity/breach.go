@@ -89,7 +89,9 @@ func (c control) settings(pod map[string]any) (found []setting) {
 		}
 		for _, path := range c.ofContext {
 			inherited, _, _ := unstructured.NestedFieldNoCopy(pod, strings.Split("spec.securityContext."+path, ".")...)
-			add("spec."+list+".*.securityContext."+path, path != "capabilities.add" && (inherited == nil || inherited == false))
+			// An absent field may be a fault, unless the pod's own makes up for it.
+			mayBeMissed := path != "capabilities.add" && (inherited == nil || inherited == false)
+			add("spec."+list+".*.securityContext."+path, mayBeMissed)
 		}
 	}
 	return found

@@ -60,7 +60,8 @@ var Of = check.PerCluster(func(v *check.View) *Settings {
 
 // AllowsExceptionsIn reports whether Kyverno heeds the PolicyExceptions of a namespace, which may be open.
 func (s *Settings) AllowsExceptionsIn(namespace string) bool {
-	return !s.ignoresExceptions && (namespace == "" || slices.Contains([]string{"", "*", namespace}, s.exceptionNamespace))
+	isAllowed := namespace == "" || slices.Contains([]string{"", "*", namespace}, s.exceptionNamespace)
+	return isAllowed && !s.ignoresExceptions
 }
 
 // readFlags takes a value that is not filled in to allow exceptions.
