@@ -19,7 +19,7 @@ func policing() error {
 	if !strings.Contains(policingName, *only) {
 		return nil
 	}
-	objects := scaled(150)
+	objects := scaled(100)
 	var text strings.Builder
 	for i := range objects / objectsPerApp {
 		service := numbered(app, i)
