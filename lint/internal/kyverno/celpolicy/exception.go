@@ -76,6 +76,9 @@ func (p *loaded) except(r *policy.Request) (granted exemption) {
 		if matches {
 			err = e.unsure
 		}
+		if err != nil && others.readsSecret {
+			err = errors.New("it fails on a Secret") // The cause could quote a value.
+		}
 		switch {
 		case expr.IsNotRun(err):
 			granted.unsure = cmp.Or(granted.unsure, fmt.Errorf("the PolicyException %q may apply, and %w", e.name, err))

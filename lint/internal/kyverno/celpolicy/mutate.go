@@ -68,7 +68,7 @@ func (p *loaded) applyAll(r *policy.Request, rule *rule, run *expr.Run) (policy.
 		if err != nil {
 			return nil, err
 		}
-		if copies += copiesIn(value); copies > maxCopies {
+		if copies += copiesIn(value); copies > maxCopies || expr.IsTooLarge(value) {
 			return nil, expr.ErrTooCostly
 		}
 		var types managedfields.TypeConverter

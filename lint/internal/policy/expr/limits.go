@@ -9,6 +9,8 @@ import (
 	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/interpreter"
 	"k8s.io/apiserver/pkg/cel/library"
+	"k8s.io/apiserver/pkg/cel/mutation"
+	"k8s.io/apiserver/pkg/cel/mutation/dynamic"
 )
 
 // ErrTooCostly is why a policy is stopped.
@@ -74,9 +76,18 @@ func sizeOf(value ref.Val) int {
 	return int(size)
 }
 
+// IsTooLarge reports whether a value is too large to be written out.
+func IsTooLarge(value ref.Val) bool { return weigh(value) > maxResult }
+
 // weigh is the size of a value with all that it holds, which may be one value many times. It stops above maxResult.
 func weigh(value ref.Val) int {
 	const perItem = 64
+	switch value := value.(type) {
+	case *mutation.JSONPatchVal:
+		return weigh(value.Val)
+	case *dynamic.ObjectVal:
+		return weigh(jsonAdapter.NativeToValue(value.Value()))
+	}
 	collection, isCollection := value.(traits.Iterable)
 	if !isCollection {
 		return sizeOf(value)
