@@ -105,6 +105,8 @@ func (r *Request) InNamespaces(selector *metav1.LabelSelector) (bool, error) {
 		return Selects(selector, namespace.Labels), nil
 	}
 	switch byName := ByNameOnly(selector); {
+	case !r.NamespaceKnown && byName.Size() == selector.Size() && Selects(byName, nil):
+		return true, nil // It only excludes some names.
 	case !r.NamespaceKnown:
 		return false, err
 	case !Selects(byName, namespace.Labels):

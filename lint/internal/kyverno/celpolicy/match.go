@@ -23,7 +23,7 @@ func (p *loaded) ruleFor(r *policy.Request) (*rule, error) {
 		return nil, nil
 	}
 	match := p.MatchConstraints
-	if matchesAny(match.ExcludeResourceRules, r, r.Resource) {
+	if matchesAny(match.ExcludeResourceRules, r) {
 		return nil, nil
 	}
 	isNear, unsure := p.reaches(r)
@@ -45,14 +45,14 @@ func (p *loaded) ruleFor(r *policy.Request) (*rule, error) {
 func (p *loaded) ruleForResource(r *policy.Request) (*rule, error) {
 	for _, rule := range p.rules {
 		switch {
-		case !matchesAny(rule.resources, r, r.Resource):
+		case !matchesAny(rule.resources, r):
 		case rule.program == nil:
 			return nil, errCustomWorkload
 		default:
 			return rule, nil
 		}
 	}
-	if policy := p.MatchConstraints.MatchPolicy; policy != nil && *policy == registration.Exact {
+	if how := p.MatchConstraints.MatchPolicy; how != nil && *how == registration.Exact {
 		return nil, nil
 	}
 	// The server converts an object to a version that the webhook asks for.
@@ -90,9 +90,9 @@ func (p *loaded) selects(r *policy.Request) bool {
 		r.Operation == admission.Update && policy.Selects(selector, r.With(r.OldObject()).Labels())
 }
 
-func matchesAny(all []registration.NamedRuleWithOperations, r *policy.Request, resource schema.GroupVersionResource) bool {
+func matchesAny(all []registration.NamedRuleWithOperations, r *policy.Request) bool {
 	return slices.ContainsFunc(all, func(named registration.NamedRuleWithOperations) bool {
-		return matches(named, r, resource)
+		return matches(named, r, r.Resource)
 	})
 }
 
@@ -100,7 +100,8 @@ func matches(named registration.NamedRuleWithOperations, r *policy.Request, reso
 	if !slices.Contains(named.APIGroups, resource.Group) && !slices.Contains(named.APIGroups, "*") {
 		return false
 	}
-	request := admission.NewAttributesRecord(nil, nil, r.Kind, r.Namespace, r.Name, resource, "", r.Operation, nil, false, nil)
+	request := admission.NewAttributesRecord(
+		nil, nil, r.Kind, r.Namespace, r.Name, resource, "", r.Operation, nil, false, nil)
 	matcher := rules.Matcher{Rule: named.RuleWithOperations, Attr: request}
 	return matcher.Matches() && (len(named.ResourceNames) == 0 || slices.Contains(named.ResourceNames, r.Name))
 }

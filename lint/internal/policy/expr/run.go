@@ -55,8 +55,11 @@ func Result(err error) policy.Result {
 	if !errors.As(err, &failure) {
 		return policy.Result{NotRun: err}
 	}
-	violation := policy.Violation{Message: NotEvaluated, Computed: NotEvaluated + ": " + err.Error(), Code: failure.Code}
-	return policy.Result{Violations: []policy.Violation{violation}}
+	return policy.Result{Violations: []policy.Violation{{
+		Message:  NotEvaluated,
+		Computed: NotEvaluated + ": " + err.Error(),
+		Code:     failure.Code,
+	}}}
 }
 
 // On starts a run. It keeps the inputs, which are the values of the variables that do not come from the request.
