@@ -101,6 +101,9 @@ func (l *lookups) GetResource(apiVersion, plural, namespace, name string) (*unst
 	if e == nil || e.Unfinished() || l.isAwaited(e) {
 		return nil, l.unknown("it looks up a %s that is not in the input", kind.Kind)
 	}
+	if unfilledIn(e.Object().Node) != nil || e.Object().Get("sops") != nil {
+		return nil, l.unknown("it looks up a %s whose values are filled in or decrypted later", kind.Kind)
+	}
 	return &unstructured.Unstructured{Object: stored.Content(l.request.Cluster, e)}, nil
 }
 
