@@ -93,6 +93,9 @@ func (c *constraint) whyNotRun(cluster *check.View) error {
 	if c.template == nil {
 		return fmt.Errorf("the ConstraintTemplate for %s is not in the input", c.source.Kind)
 	}
+	if c.source.Unfinished() || c.template.Unfinished() {
+		return errors.New("it may be a patch, or lack one that a failed build would apply")
+	}
 	// Rego may well look for "${" itself, so in a template it counts only where something fills it in.
 	isFilledIn := cluster.Placeholders || c.template.Unit().Placeholders
 	if isFilledIn && c.code.hasVariables || hasVariables(c.source.Object().Get("spec", "parameters")) {

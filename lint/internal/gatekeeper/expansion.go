@@ -28,6 +28,8 @@ type generated struct {
 	review
 	// action takes the place of the constraint's own, unless it is empty.
 	action string
+	// path leads to the part.
+	path string
 }
 
 // maxGenerated bounds what a request expands to, since templates may overlap or form a circle.
@@ -35,19 +37,19 @@ const maxGenerated = 30
 
 // expand also expands what it has generated, as from a CronJob to a Job to a Pod.
 func (in *installation) expand(r *policy.Request) (all []generated) {
-	expand := func(parent *policy.Request) {
+	expand := func(parent *policy.Request, path string) {
 		for _, x := range in.expansions {
 			if !x.ApplyTo.has(parent.Kind) || len(all) == maxGenerated {
 				continue
 			}
 			if child := x.generate(parent); child != nil {
-				all = append(all, generated{review{child, true}, x.EnforcementAction})
+				all = append(all, generated{review{child, true}, x.EnforcementAction, path + "." + x.TemplateSource})
 			}
 		}
 	}
-	expand(r)
+	expand(r, "")
 	for i := 0; i < len(all); i++ { // the list grows
-		expand(all[i].Request)
+		expand(all[i].Request, all[i].path)
 	}
 	return all
 }
@@ -78,6 +80,7 @@ func (c *constraint) judgeGenerated(g generated) policy.Result {
 	result := c.judge(g.review)
 	for i := range result.Violations {
 		violation := &result.Violations[i]
+		violation.Code += "\n" + g.path
 		if g.action != "" {
 			violation.Enforced = g.action == deny
 		}

@@ -133,7 +133,7 @@ func without(parent ast.Object, path []string) ast.Value {
 }
 
 // weigh sorts the answer of a program that has read the inventory, of which a repository may have only a part.
-// A violation is sure if it needs no inventory, or if it goes away with the objects at hand, which then cause it.
+// A violation is sure if it needs no list of objects, or if it goes away with those at hand, which then cause it.
 func (inv *inventory) weigh(
 	program *rego.Program, in rego.Input, messages []string, open error,
 ) (sure, doubted []string, _ error) {
@@ -147,15 +147,16 @@ func (inv *inventory) weigh(
 		return sure, nil, undecided
 	}
 
-	emptied := in
+	emptied, readsList := in, false
 	emptied.Inventory = func(path []string) (ast.Value, int) {
 		if rego.PlaceOf(path).Name == "" {
+			readsList = true
 			return ast.NewObject(), 0
 		}
 		return inv.read(path)
 	}
 	isSure := func(message string) bool { return slices.Contains(sure, message) }
-	if others, _ := program.Run(emptied); len(slices.DeleteFunc(others, isSure)) == 0 {
+	if others, _ := program.Run(emptied); !readsList || len(slices.DeleteFunc(others, isSure)) == 0 {
 		return messages, nil, open
 	}
 	return sure, slices.DeleteFunc(messages, isSure), open

@@ -15,7 +15,7 @@ import (
 const (
 	stepCost  = 160
 	valueCost = 16
-	maxWork   = 1_000_000 * stepCost
+	maxWork   = 400_000 * stepCost
 	// workPerObject is granted for each object of the inventory that is in reach.
 	workPerObject = 200 * stepCost
 	// maxText is more than any object has.
@@ -69,7 +69,7 @@ func (b *budget) TraceEvent(event topdown.Event) {
 	for _, operand := range expr.Operands() {
 		if _, isRef := operand.Value.(ast.Ref); !isRef {
 			before := b.left
-			b.spendOn(event.Plug(operand))
+			b.spendOnOperand(operand, &event)
 			size := before - b.left
 			largest, second = max(largest, size), max(second, min(largest, size))
 		}
@@ -100,6 +100,19 @@ func (b *budget) checkBuiltin(function string, event *topdown.Event, call *ast.E
 }
 
 func isUTC(zone ast.Value) bool { return zone == ast.String("UTC") || zone == ast.String("") }
+
+// spendOnOperand fills in one variable at a time, since all at once could be too large already.
+func (b *budget) spendOnOperand(operand *ast.Term, event *topdown.Event) {
+	b.spendOn(operand)
+	if !operand.IsGround() {
+		ast.WalkTerms(operand, func(term *ast.Term) bool {
+			if _, isVariable := term.Value.(ast.Var); isVariable {
+				b.spendOn(event.Plug(term))
+			}
+			return ast.IsComprehension(term.Value)
+		})
+	}
+}
 
 // spendOn charges for a value as if it shared no parts, since comparing or printing it visits each again.
 func (b *budget) spendOn(term *ast.Term) {

@@ -81,10 +81,9 @@ func constraintSchema(template *yaml.Node) *props {
 		wildcard = props{Type: "string", Pattern: `^\*?[-:a-z0-9]*\*?$`}
 		anything = props{XPreserveUnknownFields: ptr.To(true)}
 	)
-	selector := objectOf(fields{
-		"matchLabels":      {Type: "object", AdditionalProperties: &apiextensionsv1.JSONSchemaPropsOrBool{Schema: &text}},
-		"matchExpressions": listOf(objectOf(fields{"key": text, "operator": text, "values": texts}, "key", "operator")),
-	})
+	labels := props{Type: "object", AdditionalProperties: &apiextensionsv1.JSONSchemaPropsOrBool{Schema: &text}}
+	expression := objectOf(fields{"key": text, "operator": text, "values": texts}, "key", "operator")
+	selector := objectOf(fields{"matchLabels": labels, "matchExpressions": listOf(expression)})
 	sources := []apiextensionsv1.JSON{quoted("All"), quoted("Generated"), quoted("Original")}
 	spec := fields{
 		"enforcementAction": {Type: "string", Default: ptr.To(quoted("deny"))},

@@ -67,7 +67,8 @@ func CodeOf(template *yaml.Node) (Code, error) {
 		return Code{Field: "spec.targets[0].target"}, errors.New("the target must be " + admissionTarget)
 	}
 	indexOf := func(engine string) int {
-		return slices.IndexFunc(target.Code, func(c templates.Code) bool { return c.Engine == engine && c.Source != nil })
+		isFor := func(c templates.Code) bool { return c.Engine == engine && c.Source != nil }
+		return slices.IndexFunc(target.Code, isFor)
 	}
 	code := Code{Field: "spec.targets[0]", Operations: target.Operations}
 	var err error

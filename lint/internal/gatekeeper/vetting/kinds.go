@@ -25,7 +25,8 @@ type known []*openapi.Kind
 var knownIn = check.PerCluster(func(cluster *check.View) known {
 	all := slices.Concat(cluster.Catalog().Kinds(), cluster.Catalog().ProjectKinds())
 	isCustom := func(kind *openapi.Kind) bool { return !kind.BuiltIn() }
-	return slices.Concat(slices.DeleteFunc(slices.Clone(all), isCustom), slices.DeleteFunc(all, (*openapi.Kind).BuiltIn))
+	builtIn := slices.DeleteFunc(slices.Clone(all), isCustom)
+	return slices.Concat(builtIn, slices.DeleteFunc(all, (*openapi.Kind).BuiltIn))
 })
 
 func (all known) first(fits func(*openapi.Kind) bool) *openapi.Kind {

@@ -110,7 +110,7 @@ func vetActions(s *check.Subject) {
 	oneOf := func(field, value string, allowed ...string) {
 		if !slices.Contains(allowed, value) {
 			help := cmp.Or(suggest.DidYouMean(value, allowed), "use one of "+strings.Join(allowed, ", "))
-			refuse(s, field, fmt.Sprintf("Gatekeeper does not know %q", value), help)
+			refuse(s, field, fmt.Sprintf("%q is not a known value", value), help)
 		}
 	}
 	const actionField = "spec.enforcementAction"
