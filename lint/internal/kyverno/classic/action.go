@@ -9,11 +9,11 @@ import (
 // action is Enforce or Audit, which is the default. Old policies have them in lower case.
 type action string
 
-func (a action) enforces() answer {
+func (a action) enforces() policy.Answer {
 	if isUnfilled(string(a)) {
-		return maybe(errUnfilled)
+		return policy.Maybe(errUnfilled)
 	}
-	return known(a == "Enforce" || a == "enforce")
+	return policy.Known(a == "Enforce" || a == "enforce")
 }
 
 // override is another action for some namespaces.
@@ -24,12 +24,12 @@ type override struct {
 
 // applies follows Kyverno where an override has both names and a selector: an object must meet both
 // to be refused, and only one to be spared.
-func (o override) applies(r *policy.Request) answer {
+func (o override) applies(r *policy.Request) policy.Answer {
 	switch {
-	case o.Action.enforces() == yes:
+	case o.Action.enforces() == policy.Yes:
 		return o.include(r)
 	case len(o.Names) > 0 && o.Selector != nil:
-		return namespaces{Names: o.Names}.exempt(r).or(namespaces{Selector: o.Selector}.exempt(r))
+		return namespaces{Names: o.Names}.exempt(r).Or(namespaces{Selector: o.Selector}.exempt(r))
 	}
 	return o.exempt(r)
 }
@@ -43,14 +43,14 @@ type actions struct {
 func actionsOf(p *policySpec, v *validation) actions {
 	a := actions{usual: cmp.Or(v.FailureAction, p.ValidationFailureAction), overrides: v.FailureActionOverrides}
 	// The policy's overrides can relax a rule that has an action of its own, but not tighten it.
-	if len(a.overrides) == 0 && (v.FailureAction == "" || v.FailureAction.enforces() != no) {
+	if len(a.overrides) == 0 && (v.FailureAction == "" || v.FailureAction.enforces() != policy.No) {
 		a.overrides = p.ValidationFailureActionOverrides
 	}
 	return a
 }
 
 // enforce follows the first override that applies.
-func (a actions) enforce(r *policy.Request) answer {
+func (a actions) enforce(r *policy.Request) policy.Answer {
 	if len(a.overrides) == 0 {
 		return a.usual.enforces()
 	}
@@ -58,9 +58,9 @@ func (a actions) enforce(r *policy.Request) answer {
 	then := a.overrides[0].Action.enforces()
 	otherwise := actions{a.usual, a.overrides[1:]}.enforce(r)
 	switch {
-	case applies == yes || then == otherwise:
+	case applies == policy.Yes || then == otherwise:
 		return then
-	case applies == no:
+	case applies == policy.No:
 		return otherwise
 	}
 	return applies

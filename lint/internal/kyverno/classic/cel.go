@@ -19,17 +19,17 @@ import (
 var errCondition = errors.New("it has a match condition that cannot be evaluated")
 
 // meetsConditions evaluates the conditions of a program, which may be nil.
-func meetsConditions(program *expr.Program, r *policy.Request, params any) answer {
+func meetsConditions(program *expr.Program, r *policy.Request, params any) policy.Answer {
 	if program == nil {
-		return yes
+		return policy.Yes
 	}
 	switch holds, err := program.On(r, map[string]any{"params": params}).Matches(); {
 	case expr.IsNotRun(err):
-		return maybe(err)
+		return policy.Maybe(err)
 	case err != nil:
-		return maybe(errCondition) // the cause may quote the object
+		return policy.Maybe(errCondition) // the cause may quote the object
 	default:
-		return known(holds)
+		return policy.Known(holds)
 	}
 }
 
@@ -59,7 +59,7 @@ func checkCEL(spec celSpec, preconditions []registration.MatchCondition, message
 				return outcome{Result: result, isApplied: meetsConditions(program, r, params)}
 			}
 			// Kyverno skips the whole rule as soon as one parameter does not meet the preconditions.
-			if isMet := meetsConditions(program, r, params); isMet != yes {
+			if isMet := meetsConditions(program, r, params); isMet != policy.Yes {
 				return outcome{isApplied: isMet}
 			}
 		}

@@ -4,7 +4,6 @@ package classic
 
 import (
 	"cmp"
-	"errors"
 	"sync"
 
 	"github.com/slipway-krm/slipway/lint/internal/check"
@@ -12,8 +11,6 @@ import (
 )
 
 const group = "kyverno.io"
-
-var errOpenPolicy = errors.New("it is for one namespace, which the Policy leaves open")
 
 // Load gives a cluster's classic policies.
 func Load(cluster *check.View) (policies []policy.Policy) {
@@ -55,16 +52,16 @@ type installed struct {
 func (p *installed) run(rules []*rule, r *policy.Request) (result policy.Result) {
 	// hasTurn is in doubt after a rule that may have been the one that a policy stops at.
 	hasTurn := p.covers(r)
-	isCalled := sync.OnceValue(func() answer { return meetsConditions(p.conditions, r, nil) })
+	isCalled := sync.OnceValue(func() policy.Answer { return meetsConditions(p.conditions, r, nil) })
 	for _, rule := range rules {
-		if hasTurn == no {
+		if hasTurn == policy.No {
 			break
 		}
-		applies := rule.selects(r).and(hasTurn)
-		if applies == no {
+		applies := rule.selects(r).And(hasTurn)
+		if applies == policy.No {
 			continue
 		}
-		if applies = applies.and(isCalled()); applies == no {
+		if applies = applies.And(isCalled()); applies == policy.No {
 			continue
 		}
 		found := p.judge(rule, r, applies)
@@ -73,51 +70,44 @@ func (p *installed) run(rules []*rule, r *policy.Request) (result policy.Result)
 			result.NotRun = rule.explain(found.NotRun)
 		}
 		if p.stopsAtFirst {
-			hasTurn = hasTurn.and(found.isApplied.not())
+			hasTurn = hasTurn.And(found.isApplied.Not())
 		}
 	}
 	return result
 }
 
-// covers keeps a Policy to its namespace. If both leave theirs open, they are taken to land in the same.
-func (p *installed) covers(r *policy.Request) answer {
-	switch {
-	case !p.isNamespaced:
-		return yes
-	case r.Namespace == "":
-		return no
-	case p.namespace == "" && r.NamespaceKnown:
-		return maybe(errOpenPolicy)
-	case p.namespace == "":
-		return yes
+// covers keeps a Policy to its namespace.
+func (p *installed) covers(r *policy.Request) policy.Answer {
+	if p.isNamespaced {
+		return r.InOwnNamespace(p.namespace)
 	}
-	return namespaces{Names: []string{p.namespace}}.contain(r)
+	return policy.Yes
 }
 
 // judge runs a rule that may apply. Whether it does matters only if it objects.
-func (p *installed) judge(rule *rule, r *policy.Request, applies answer) outcome {
+func (p *installed) judge(rule *rule, r *policy.Request, applies policy.Answer) outcome {
 	isExcepted, excluded := p.excepts(rule, r)
-	if applies = applies.and(isExcepted.not()); applies == no {
+	if applies = applies.And(isExcepted.Not()); applies == policy.No {
 		return outcome{}
 	}
 	found := rule.check(r, excluded)
-	found.isApplied = found.isApplied.and(applies)
+	found.isApplied = found.isApplied.And(applies)
 	if len(found.Violations) == 0 {
 		return found
 	}
 	if rule.wasViolated(r, excluded) {
 		return outcome{}
 	}
-	if applies != yes {
-		return outcome{Result: policy.Result{NotRun: applies.unknown}, isApplied: found.isApplied}
+	if applies != policy.Yes {
+		return outcome{Result: policy.Result{NotRun: applies.Unknown}, isApplied: found.isApplied}
 	}
 	isEnforced := rule.actions.enforce(r)
 	for i := range found.Violations {
 		v := &found.Violations[i]
 		v.Rule = rule.name
-		v.Enforced = isEnforced != no
-		if isEnforced.unknown != nil {
-			v.Doubt = cmp.Or(v.Doubt, "the rule may only audit here: "+isEnforced.unknown.Error())
+		v.Enforced = isEnforced != policy.No
+		if isEnforced.Unknown != nil {
+			v.Doubt = cmp.Or(v.Doubt, "the rule may only audit here: "+isEnforced.Unknown.Error())
 		}
 	}
 	return found

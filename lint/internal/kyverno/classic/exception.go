@@ -41,13 +41,13 @@ var exceptionOf = check.PerText(func(o *manifest.Object) *exception {
 	return e
 })
 
-func (e *exception) selects(r *policy.Request) answer {
+func (e *exception) selects(r *policy.Request) policy.Answer {
 	matches := e.Match.selects(r, toExcept)
 	switch {
 	case e.unreadable != nil:
-		return matches.and(maybe(e.unreadable))
+		return matches.And(policy.Maybe(e.unreadable))
 	case bool(e.Conditions):
-		return matches.and(maybe(errConditions))
+		return matches.And(policy.Maybe(errConditions))
 	}
 	return matches
 }
@@ -63,36 +63,36 @@ func loadExceptions(cluster *check.View, entries []*index.Entry) (exceptions []*
 }
 
 // excepts says whether an exception lifts a rule, and which of Pod Security's controls are lifted otherwise.
-func (p *installed) excepts(rule *rule, r *policy.Request) (isExcepted answer, excluded []podsecurity.Exclusion) {
-	namesRule := func(e excepted) answer {
+func (p *installed) excepts(rule *rule, r *policy.Request) (isExcepted policy.Answer, excluded []podsecurity.Exclusion) {
+	namesRule := func(e excepted) policy.Answer {
 		if len(e.RuleNames) == 0 {
-			return no
+			return policy.No
 		}
-		return p.isNamed(e.PolicyName).and(isAmong(e.RuleNames, rule.name))
+		return p.isNamed(e.PolicyName).And(isAmong(e.RuleNames, rule.name))
 	}
 	for _, e := range p.exceptions {
-		applies := anyOf(e.Exceptions, namesRule)
-		if applies == no {
+		applies := policy.AnyOf(e.Exceptions, namesRule)
+		if applies == policy.No {
 			continue
 		}
-		applies = applies.and(e.selects(r))
-		if applies == yes && rule.isPodSecurity && len(e.PodSecurity) > 0 {
+		applies = applies.And(e.selects(r))
+		if applies == policy.Yes && rule.isPodSecurity && len(e.PodSecurity) > 0 {
 			excluded = append(excluded, e.PodSecurity...)
 		} else {
-			isExcepted = isExcepted.or(applies)
+			isExcepted = isExcepted.Or(applies)
 		}
 	}
 	return isExcepted, excluded
 }
 
-func (p *installed) isNamed(name string) answer {
+func (p *installed) isNamed(name string) policy.Answer {
 	switch {
 	case isUnfilled(name):
-		return maybe(errUnfilled)
+		return policy.Maybe(errUnfilled)
 	case !p.isNamespaced:
-		return known(name == p.name)
+		return policy.Known(name == p.name)
 	case p.namespace == "":
-		return known(strings.HasSuffix(name, "/"+p.name))
+		return policy.Known(strings.HasSuffix(name, "/"+p.name))
 	}
-	return known(name == p.namespace+"/"+p.name)
+	return policy.Known(name == p.namespace+"/"+p.name)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/lint/internal/kyverno/pattern"
+	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
 var versionPart = lazy.Regexp(`^(v\d((alpha|beta)\d)?|\*)$`)
@@ -46,18 +47,18 @@ func (s *kindSelector) UnmarshalText(text []byte) error {
 
 // MatchesKind reports whether a kind fits a selector such as Pod, apps/v1/* or */*.
 func MatchesKind(selector string, kind schema.GroupVersionKind) bool {
-	return kinds{parseKind(selector)}.selects(kind) == yes
+	return kinds{parseKind(selector)}.selects(kind) == policy.Yes
 }
 
 type kinds []kindSelector
 
 // selects is about the object itself, since a manifest is never sent to a subresource.
-func (k kinds) selects(kind schema.GroupVersionKind) answer {
-	return anyOf(k, func(s kindSelector) answer {
+func (k kinds) selects(kind schema.GroupVersionKind) policy.Answer {
+	return policy.AnyOf(k, func(s kindSelector) policy.Answer {
 		if isUnfilled(s.text) {
-			return maybe(errUnfilled)
+			return policy.Maybe(errUnfilled)
 		}
-		return known(pattern.Wildcard(s.kind, kind.Kind) &&
+		return policy.Known(pattern.Wildcard(s.kind, kind.Kind) &&
 			pattern.Wildcard(s.group, kind.Group) &&
 			pattern.Wildcard(s.version, kind.Version) &&
 			pattern.Wildcard(s.subresource, ""))

@@ -60,13 +60,13 @@ func (b *block) kinds() (all kinds) {
 	return all
 }
 
-func (b *block) selects(r *policy.Request, use purpose) answer {
-	ask := func(f filter) answer { return f.selects(r, use) }
+func (b *block) selects(r *policy.Request, use purpose) policy.Answer {
+	ask := func(f filter) policy.Answer { return f.selects(r, use) }
 	switch {
 	case len(b.Any) > 0:
-		return anyOf(b.Any, ask)
+		return policy.AnyOf(b.Any, ask)
 	case len(b.All) > 0:
-		return allOf(b.All, ask)
+		return policy.AllOf(b.All, ask)
 	}
 	return ask(b.filter)
 }
@@ -84,42 +84,42 @@ func (d *resources) picksObjects() bool {
 	return d.Name != "" || len(d.Names) > 0 || d.Annotations != nil || d.Selector != nil
 }
 
-func (f *filter) selects(r *policy.Request, use purpose) answer {
+func (f *filter) selects(r *policy.Request, use purpose) policy.Answer {
 	d := &f.Resources
 	// Kyverno does not read an exception's operations.
 	if f.isEmpty() || use != toExcept && len(d.Operations) > 0 && !slices.Contains(d.Operations, r.Operation) {
-		return no
+		return policy.No
 	}
-	result := yes
+	result := policy.Yes
 	if len(d.Kinds) > 0 {
 		result = d.Kinds.selects(r.Kind)
 	}
-	if result != no && d.picksObjects() {
-		result = result.and(d.selectsObject(r))
+	if result != policy.No && d.picksObjects() {
+		result = result.And(d.selectsObject(r))
 	}
-	if result != no {
-		result = result.and(d.selectsNamespace(r, use))
+	if result != policy.No {
+		result = result.And(d.selectsNamespace(r, use))
 	}
 	if f.namesUsers() {
-		result = result.and(maybe(errUser))
+		result = result.And(policy.Maybe(errUser))
 	}
 	return result
 }
 
-func (d *resources) selectsObject(r *policy.Request) answer {
+func (d *resources) selectsObject(r *policy.Request) policy.Answer {
 	object := unstructured.Unstructured{Object: r.Object()}
 	name := cmp.Or(object.GetName(), object.GetGenerateName())
-	result := hasPairs(d.Annotations, object.GetAnnotations()).and(hasLabels(d.Selector, object.GetLabels()))
+	result := hasPairs(d.Annotations, object.GetAnnotations()).And(hasLabels(d.Selector, object.GetLabels()))
 	if d.Name != "" {
-		result = result.and(isLike(d.Name, name))
+		result = result.And(isLike(d.Name, name))
 	}
-	return result.and(isAmong(d.Names, name))
+	return result.And(isAmong(d.Names, name))
 }
 
-func (d *resources) selectsNamespace(r *policy.Request, use purpose) answer {
+func (d *resources) selectsNamespace(r *policy.Request, use purpose) policy.Answer {
 	if r.IsNamespace() {
 		if d.NamespaceSelector != nil && use != toExcept {
-			return no
+			return policy.No
 		}
 		return isAmong(d.Namespaces, r.Name)
 	}

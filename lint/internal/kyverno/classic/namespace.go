@@ -16,46 +16,46 @@ type namespaces struct {
 }
 
 // contain takes a cluster-scoped object to be in a namespace without a name or labels, as Kyverno does.
-func (n namespaces) contain(r *policy.Request) answer {
+func (n namespaces) contain(r *policy.Request) policy.Answer {
 	if r.Namespace == "" {
 		return n.containUnnamed()
 	}
 	if !r.NamespaceKnown {
 		if n.Selector.Size() == 0 && (len(n.Names) == 0 || slices.Contains(n.Names, "*")) {
-			return yes
+			return policy.Yes
 		}
-		return maybe(policy.ErrOpenNamespace)
+		return policy.Maybe(policy.ErrOpenNamespace)
 	}
 	byName := isAmong(n.Names, r.Namespace)
-	if byName == no || n.Selector.Size() == 0 {
+	if byName == policy.No || n.Selector.Size() == 0 {
 		return byName
 	}
 	namespace, notAtHand := r.NamespaceObject()
 	selector := policy.ByNameOnly(n.Selector)
 	if notAtHand == nil || selector.Size() == n.Selector.Size() {
-		return byName.and(hasLabels(n.Selector, namespace.Labels))
+		return byName.And(hasLabels(n.Selector, namespace.Labels))
 	}
-	return byName.and(hasLabels(selector, namespace.Labels)).and(maybe(notAtHand))
+	return byName.And(hasLabels(selector, namespace.Labels)).And(policy.Maybe(notAtHand))
 }
 
-func (n namespaces) containUnnamed() answer {
-	return isAmong(n.Names, "").and(hasLabels(n.Selector, nil))
+func (n namespaces) containUnnamed() policy.Answer {
+	return isAmong(n.Names, "").And(hasLabels(n.Selector, nil))
 }
 
 // include is contain for where a policy applies. An open namespace is not one of those that are merely left out.
-func (n namespaces) include(r *policy.Request) answer {
+func (n namespaces) include(r *policy.Request) policy.Answer {
 	result := n.contain(r)
-	if errors.Is(result.unknown, policy.ErrOpenNamespace) && n.containUnnamed() == yes {
-		return yes
+	if errors.Is(result.Unknown, policy.ErrOpenNamespace) && n.containUnnamed() == policy.Yes {
+		return policy.Yes
 	}
 	return result
 }
 
 // exempt is the same for where it does not apply.
-func (n namespaces) exempt(r *policy.Request) answer {
+func (n namespaces) exempt(r *policy.Request) policy.Answer {
 	result := n.contain(r)
-	if errors.Is(result.unknown, policy.ErrOpenNamespace) && n.containUnnamed() != yes {
-		return no
+	if errors.Is(result.Unknown, policy.ErrOpenNamespace) && n.containUnnamed() != policy.Yes {
+		return policy.No
 	}
 	return result
 }

@@ -44,11 +44,11 @@ type checker func(r *policy.Request, excluded []podsecurity.Exclusion) outcome
 type outcome struct {
 	policy.Result
 	// isApplied says that the rule has passed or failed, and was not skipped.
-	isApplied answer
+	isApplied policy.Answer
 }
 
 func notRun(reason error) outcome {
-	return outcome{Result: policy.Result{NotRun: reason}, isApplied: maybe(errEarlierRule)}
+	return outcome{Result: policy.Result{NotRun: reason}, isApplied: policy.Maybe(errEarlierRule)}
 }
 
 var errEarlierRule = errors.New("it runs only if no earlier rule applies, and one of those is not run")
@@ -90,7 +90,7 @@ func compile(spec *policySpec, annotations map[string]string) *compiled {
 		}
 		// Kyverno does not look at the old object for a rule in CEL, nor for one that usually audits.
 		r.allowsExisting = ptr.Deref(v.AllowExistingViolations, true) &&
-			len(v.CEL.Expressions) == 0 && r.actions.usual.enforces() != no
+			len(v.CEL.Expressions) == 0 && r.actions.usual.enforces() != policy.No
 		switch {
 		case s.Mutate.changesRequest() || slices.ContainsFunc(s.VerifyImages, imageCheck.addsDigest):
 			p.mutating = append(p.mutating, r)
@@ -152,16 +152,16 @@ func checkerOf(s *ruleSpec) checker {
 	return run
 }
 
-func (rule *rule) selects(r *policy.Request) answer {
+func (rule *rule) selects(r *policy.Request) policy.Answer {
 	// The webhook is only called for the kinds that are named, also if one filter of several names none.
-	if rule.kinds.selects(r.Kind) == no {
-		return no
+	if rule.kinds.selects(r.Kind) == policy.No {
+		return policy.No
 	}
 	matches := rule.match.selects(r, toMatch)
-	if matches == no {
-		return no
+	if matches == policy.No {
+		return policy.No
 	}
-	return matches.and(rule.exclude.selects(r, toExclude).not())
+	return matches.And(rule.exclude.selects(r, toExclude).Not())
 }
 
 // wasViolated reports whether an update is let through because the object broke the rule before.
@@ -171,7 +171,7 @@ func (rule *rule) wasViolated(r *policy.Request, excluded []podsecurity.Exclusio
 	}
 	creation := r.With(r.OldObject())
 	creation.Operation = admission.Create
-	return rule.selects(creation) != no && len(rule.check(creation, excluded).Violations) > 0
+	return rule.selects(creation) != policy.No && len(rule.check(creation, excluded).Violations) > 0
 }
 
 // explain puts the rule's name into a reason. It is the same for a pod and its workload, so that it is said once.

@@ -107,5 +107,5 @@ func checkPodSecurity(standard podsecurity.Rule, message string) checker {
 }
 
 func applied(violations ...policy.Violation) outcome {
-	return outcome{Result: policy.Result{Violations: violations}, isApplied: yes}
+	return outcome{Result: policy.Result{Violations: violations}, isApplied: policy.Yes}
 }

@@ -16,49 +16,49 @@ var errUnfilled = errors.New("it depends on a ${variable} that is not filled in"
 func isUnfilled(text string) bool { return placeholder.In(text, placeholder.Variable) }
 
 // isLike compares a text with one that may hold * and ?.
-func isLike(wildcard, text string) answer {
+func isLike(wildcard, text string) policy.Answer {
 	switch {
 	case pattern.Wildcard(wildcard, text):
-		return yes
+		return policy.Yes
 	case isUnfilled(wildcard) || isUnfilled(text):
-		return maybe(errUnfilled)
+		return policy.Maybe(errUnfilled)
 	}
-	return no
+	return policy.No
 }
 
 // isAmong takes an empty list to allow everything.
-func isAmong(wildcards []string, text string) answer {
+func isAmong(wildcards []string, text string) policy.Answer {
 	if len(wildcards) == 0 {
-		return yes
+		return policy.Yes
 	}
-	return anyOf(wildcards, func(wildcard string) answer { return isLike(wildcard, text) })
+	return policy.AnyOf(wildcards, func(wildcard string) policy.Answer { return isLike(wildcard, text) })
 }
 
 // hasPairs allows wildcards in both keys and values.
-func hasPairs(wanted, pairs map[string]string) answer {
-	result := yes
+func hasPairs(wanted, pairs map[string]string) policy.Answer {
+	result := policy.Yes
 	for wantedKey, wantedValue := range wanted {
-		found := no
+		found := policy.No
 		for key, value := range pairs {
-			found = found.or(isLike(wantedKey, key).and(isLike(wantedValue, value)))
+			found = found.Or(isLike(wantedKey, key).And(isLike(wantedValue, value)))
 		}
-		result = result.and(found)
+		result = result.And(found)
 	}
 	return result
 }
 
 // hasLabels allows wildcards only in matchLabels.
-func hasLabels(selector *metav1.LabelSelector, labels map[string]string) answer {
+func hasLabels(selector *metav1.LabelSelector, labels map[string]string) policy.Answer {
 	if selector == nil {
-		return yes
+		return policy.Yes
 	}
-	meets := func(e metav1.LabelSelectorRequirement) answer {
+	meets := func(e metav1.LabelSelectorRequirement) policy.Answer {
 		comparesUnfilled := len(e.Values) > 0 && isUnfilled(labels[e.Key])
 		if comparesUnfilled || isUnfilled(e.Key) || slices.ContainsFunc(e.Values, isUnfilled) {
-			return maybe(errUnfilled)
+			return policy.Maybe(errUnfilled)
 		}
 		alone := metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{e}}
-		return known(policy.Selects(&alone, labels))
+		return policy.Known(policy.Selects(&alone, labels))
 	}
-	return hasPairs(selector.MatchLabels, labels).and(allOf(selector.MatchExpressions, meets))
+	return hasPairs(selector.MatchLabels, labels).And(policy.AllOf(selector.MatchExpressions, meets))
 }
