@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
 	plugincel "k8s.io/apiserver/pkg/admission/plugin/cel"
 	servercel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
@@ -46,7 +47,9 @@ func kubernetes() (*cel.Env, error) {
 		cel.Variable("variables", types.NewObjectType(variablesType)),
 		cel.Variable("authorizer", library.AuthorizerType),
 		cel.Variable("authorizer.requestResource", library.ResourceCheckType),
-		inKeyOrder,
+		declareWrapper(sorted, inKeyOrder),
+		declareWrapper(weighed, func(value ref.Val) ref.Val { return value }),
+		cel.Lib(costs{}),
 		limitResults,
 	)
 }
@@ -62,7 +65,7 @@ func (e *Environment) With(libraries func() []cel.EnvOption, unknown map[string]
 		for name := range unknown {
 			options = append(options, cel.Variable(name, cel.DynType))
 		}
-		return base.Extend(slices.Concat(options, libraries(), []cel.EnvOption{inKeyOrder, limitResults})...)
+		return base.Extend(slices.Concat(options, libraries(), []cel.EnvOption{limitResults})...)
 	}
 	all := maps.Clone(e.unknown)
 	maps.Copy(all, unknown)

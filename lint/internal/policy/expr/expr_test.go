@@ -45,6 +45,7 @@ func TestValidate(t *testing.T) {
 		isAdmin   = "request.userInfo.username == 'admin'"
 		megabytes = "lists.range(1000).map(i, 'aaaaaaaaaaaaaaaaaaaa').join()"
 	)
+	nested := "[[1]]" + strings.Repeat(".map(l, [l, l])", 40)
 	variables := []registration.Variable{
 		{Name: "images", Expression: "object.spec.containers.map(c, c.image)"},
 		{Name: "isAdmin", Expression: isAdmin},
@@ -57,6 +58,7 @@ func TestValidate(t *testing.T) {
 		{"true", "request.operation == 'CREATE' && request.kind.kind == 'Pod' && 'name' in object.metadata", "", ""},
 		{"true", "[variables.word, 'b'].size() == 2 && 'a-b'.replace('-', '') == ['a', 'b'].join()", "", ""},
 		{"true", "false", "object.metadata.labels.map(key, key).join()", "no abc"},
+		{"true", "false", "{'d': 1, 'b': 2, 'a': 3, 'c': 4}.transformList(key, n, key + string(n)).join()", "no a3b2c4d1"},
 		{"true", "false", "object.spec.absent", "no"},
 		{"false", "false", "", ""},
 		{"true", "object.spec.absent", "", failure + "no such key: absent"},
@@ -84,6 +86,13 @@ func TestValidate(t *testing.T) {
 		{"true", "variables.long.replace('', variables.long) == ''", "", costly},
 		{"true", "lists.range(9000).map(i, variables.long).join() == ''", "", costly},
 		{"true", "[[1]]" + strings.Repeat(".map(l, l + l)", 25) + "[0].size() == 0", "", costly},
+		{"true", nested + " == " + nested, "", costly},
+		{"true", "optional.of(" + nested + ") in [optional.of(" + nested + ")]", "", costly},
+		{"true", nested + ".size() == 1", "", ""},
+		{"true", "lists.range(200000).distinct() == []", "", costly},
+		{"true", "sets.contains(lists.range(200000), lists.range(200000))", "", costly},
+		{"true", "sets.contains(lists.range(300), lists.range(200))", "", ""},
+		{"true", "[1]" + strings.Repeat(".map(l, {l: l})", 40) + " == []", "", costly},
 	} {
 		program := New(Spec{
 			Conditions:  []registration.MatchCondition{{Expression: test.condition}},

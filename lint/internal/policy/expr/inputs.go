@@ -126,7 +126,7 @@ func (r *Run) namespaceObject() ref.Val {
 	case namespace == nil:
 		return types.NullValue
 	case err == nil:
-		return jsonAdapter.NativeToValue(stored.Unstructured(namespace))
+		return toValue(stored.Unstructured(namespace))
 	}
 	return withMetadata(stored.Unstructured(namespace), newOverlay(nil, func(key string) ref.Val {
 		if key == "name" {

@@ -4,36 +4,45 @@ import (
 	"errors"
 
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
-	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/interpreter"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/cel/library"
-	"k8s.io/apiserver/pkg/cel/mutation"
-	"k8s.io/apiserver/pkg/cel/mutation/dynamic"
 )
 
 // ErrTooCostly is why a policy is stopped.
 var ErrTooCostly = errors.New("it takes too many steps")
 
-// maxResult is the most bytes or items that one call may make.
-const maxResult = 64 << 20
-
-// growing has the functions whose result can be far larger than their arguments, with a bound for its size.
+// growing has the functions whose result or work can be far larger than their arguments, with a bound for it.
 // CEL counts the cost of a call only after it, when the memory may be gone.
 var growing = map[string]func(args []ref.Val) int{
 	"replace":         func(args []ref.Val) int { return sizeOf(args[0]) * sizeOf(args[2]) / max(1, sizeOf(args[1])) },
 	"regex.replace":   func(args []ref.Val) int { return sizeOf(args[0]) * sizeOf(args[2]) },
 	"gzip.decompress": func(args []ref.Val) int { return sizeOf(args[0]) * 1032 },
-	"join":            func(args []ref.Val) int { return weigh(args[0]) + sizeOf(args[0])*sizeOf(args[len(args)-1]) },
-	"format":          func(args []ref.Val) int { return weigh(args[1]) },
-	"flatten":         func(args []ref.Val) int { return weigh(args[0]) },
-	"marshal":         func(args []ref.Val) int { return weigh(args[1]) },
+	"join":            joined,
+	"distinct":        pairs,
+	"sets.contains":   pairs,
+	"sets.equivalent": pairs,
+	"sets.intersects": pairs,
 }
+
+// joined bounds what the separator adds, if there is one.
+func joined(args []ref.Val) int {
+	if len(args) < 2 {
+		return 0
+	}
+	return sizeOf(args[0]) * sizeOf(args[1])
+}
+
+// pairs bounds the comparison of each item of the first list with each of the last.
+func pairs(args []ref.Val) int { return sizeOf(args[0]) * weigh(args[len(args)-1]) }
 
 // limitResults wraps those of the growing functions that an environment has.
 func limitResults(env *cel.Env) (*cel.Env, error) {
-	options := []cel.EnvOption{cel.Lib(costs{})}
+	var options []cel.EnvOption
 	functions := env.Functions()
 	for name, bound := range growing {
 		bindings, err := functions[name].Bindings()
@@ -43,7 +52,7 @@ func limitResults(env *cel.Env) (*cel.Env, error) {
 		for _, binding := range bindings {
 			limited := cel.FunctionBinding(func(args ...ref.Val) ref.Val {
 				switch {
-				case bound(args) > maxResult:
+				case bound(args) > maxWeight:
 					panic(interpreter.EvalCancelledError{Cause: interpreter.CostLimitExceeded}) // as CEL stops itself
 				case len(args) == 1 && binding.Unary != nil:
 					return binding.Unary(args[0])
@@ -67,43 +76,7 @@ func limitResults(env *cel.Env) (*cel.Env, error) {
 	return env.Extend(options...)
 }
 
-func sizeOf(value ref.Val) int {
-	sized, hasSize := value.(traits.Sizer)
-	if !hasSize {
-		return 0
-	}
-	size, _ := sized.Size().(types.Int)
-	return int(size)
-}
-
-// IsTooLarge reports whether a value is too large to be written out.
-func IsTooLarge(value ref.Val) bool { return weigh(value) > maxResult }
-
-// weigh is the size of a value with all that it holds, which may be one value many times. It stops above maxResult.
-func weigh(value ref.Val) int {
-	const perItem = 64
-	switch value := value.(type) {
-	case *mutation.JSONPatchVal:
-		return weigh(value.Val)
-	case *dynamic.ObjectVal:
-		return weigh(jsonAdapter.NativeToValue(value.Value()))
-	}
-	collection, isCollection := value.(traits.Iterable)
-	if !isCollection {
-		return sizeOf(value)
-	}
-	mapper, isMap := value.(traits.Mapper)
-	weight := 0
-	for items := collection.Iterator(); weight <= maxResult && items.HasNext() == types.True; {
-		item := items.Next()
-		if weight += perItem + weigh(item); isMap {
-			weight += weigh(mapper.Get(item))
-		}
-	}
-	return weight
-}
-
-// costs are those of Kubernetes, but a long sum costs its length. Otherwise a list could be doubled for nothing.
+// costs are those of Kubernetes, but a long sum costs its length, or a list could be doubled for nothing.
 type costs struct{}
 
 func (costs) CompileOptions() []cel.EnvOption       { return nil }
@@ -111,9 +84,33 @@ func (c costs) ProgramOptions() []cel.ProgramOption { return []cel.ProgramOption
 
 func (costs) CallCost(function, overload string, args []ref.Val, result ref.Val) *uint64 {
 	const long = 100_000
-	if function == "_+_" && sizeOf(result) > long {
-		cost := uint64(sizeOf(result))
-		return &cost
+	switch {
+	case function == weighed:
+		return new(costOfWeight(weigh(result)))
+	case function == sorted && result.Type() == types.MapType:
+		return new(uint64(sizeOf(result)))
+	case function == operators.Add && sizeOf(result) > long:
+		return new(uint64(sizeOf(result)))
 	}
 	return (&library.CostEstimator{}).CallCost(function, overload, args, result)
+}
+
+func costOfWeight(weight int) uint64 {
+	if weight > maxWeight {
+		return celconfig.RuntimeCELCostBudget
+	}
+	return uint64(weight / stepWeight)
+}
+
+// maxComputedKeys keeps the type checker from running for ever, since each {x: x} doubles the size of a type.
+const maxComputedKeys = 12
+
+// countComputedKeys counts the maps whose first key, which gives its type to the rest, could be of any type.
+func countComputedKeys(tree *ast.AST) (count int) {
+	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
+		if entries := e.AsMap().Entries(); len(entries) > 0 && entries[0].AsMapEntry().Key().Kind() != ast.LiteralKind {
+			count++
+		}
+	}))
+	return count
 }

@@ -10,16 +10,17 @@ import (
 // Lenient is Kubernetes as Kyverno has it, which allows orValue on a value that is not optional.
 var Lenient = Kubernetes.With(lenientOrValue, nil)
 
+const lenientFunction = "@orValue"
+
 func lenientOrValue() []cel.EnvOption {
-	const function = "@orValue"
 	replace := func(factory cel.MacroExprFactory, receiver ast.Expr, args []ast.Expr) (ast.Expr, *cel.Error) {
-		return factory.NewCall(function, receiver, args[0]), nil
+		return factory.NewCall(lenientFunction, receiver, args[0]), nil
 	}
 	operands := []*cel.Type{cel.DynType, cel.DynType}
 	return []cel.EnvOption{
 		cel.Macros(cel.ReceiverMacro("orValue", 1, replace)),
 		// It is not strict, so that an error in the second operand counts only if that is the result.
-		cel.Function(function, cel.Overload(
+		cel.Function(lenientFunction, cel.Overload(
 			"lenient_or_value", operands, cel.DynType, cel.OverloadIsNonStrict(), cel.BinaryBinding(orValue))),
 	}
 }

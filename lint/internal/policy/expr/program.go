@@ -80,16 +80,24 @@ func (s Spec) compile() (map[string]expression, error) {
 		return nil, err
 	}
 	compiled := map[string]expression{}
+	computedKeys := 0
 	add := func(text string) (*types.Type, error) {
 		if err := Unfilled(text); err != nil {
 			compiled[text] = expression{program: func() (cel.Program, error) { return nil, err }}
 			return cel.DynType, nil
 		}
-		tree, issues := env.Compile(text)
+		tree, issues := env.Parse(text)
+		if issues.Err() == nil {
+			if computedKeys += countComputedKeys(tree.NativeRep()); computedKeys > maxComputedKeys {
+				return nil, ErrTooCostly
+			}
+			tree, issues = env.Check(tree)
+		}
 		if issues.Err() != nil {
 			return nil, notCompiled(issues.Errors()[0].Message)
 		}
 		plan := func() (cel.Program, error) {
+			rewrite(tree.NativeRep())
 			program, err := env.Program(tree)
 			if err != nil {
 				return nil, notCompiled(err.Error())

@@ -1,46 +1,48 @@
 package expr
 
 import (
-	"maps"
+	"cmp"
+	"fmt"
 	"slices"
 
-	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
 )
 
-// inKeyOrder makes expressions go through an object's maps by key, so that a computed message is the same in each run.
-func inKeyOrder(env *cel.Env) (*cel.Env, error) {
-	return cel.CustomTypeAdapter(&adapter{env.CELTypeAdapter()})(env)
+func toValue(content map[string]any) traits.Mapper {
+	return types.NewStringInterfaceMap(types.DefaultTypeAdapter, content)
 }
 
-// adapter turns JSON into CEL's values, and leaves the rest to another.
-type adapter struct{ other types.Adapter }
-
-var jsonAdapter = &adapter{types.DefaultTypeAdapter}
-
-func (a *adapter) NativeToValue(value any) ref.Val {
-	switch value := value.(type) {
-	case ref.Val:
-		return value
-	case string:
-		return types.String(value)
-	case []any:
-		return types.NewDynamicList(a, value)
-	case map[string]any:
-		return sortedMap{types.NewStringInterfaceMap(a, value)}
+// inKeyOrder leaves all but maps as they are.
+func inKeyOrder(value ref.Val) ref.Val {
+	if mapper, isMap := value.(traits.Mapper); isMap {
+		return sortedMap{mapper}
 	}
-	return a.other.NativeToValue(value)
+	return value
 }
 
 type sortedMap struct{ traits.Mapper }
 
 func (m sortedMap) Iterator() traits.Iterator {
-	return types.NewStringList(jsonAdapter, slices.Sorted(maps.Keys(m.Value().(map[string]any)))).Iterator()
+	var keys []ref.Val
+	for all := m.Mapper.Iterator(); all.HasNext() == types.True; {
+		keys = append(keys, all.Next())
+	}
+	slices.SortFunc(keys, func(a, b ref.Val) int { return cmp.Compare(keyText(a), keyText(b)) })
+	return types.NewRefValList(types.DefaultTypeAdapter, keys).Iterator()
 }
 
-func (m sortedMap) IsZeroValue() bool { return m.Size() == types.IntZero }
+// keyText is empty for what CEL does not allow as a key.
+func keyText(key ref.Val) string {
+	switch key := key.(type) {
+	case types.String:
+		return string(key)
+	case types.Int, types.Uint, types.Bool:
+		return fmt.Sprint(key)
+	}
+	return ""
+}
 
 // overlay is a map of which a function answers for some keys. It gives nil for the others.
 type overlay struct {
@@ -49,7 +51,7 @@ type overlay struct {
 }
 
 func newOverlay(content map[string]any, answer func(key string) ref.Val) ref.Val {
-	return &overlay{jsonAdapter.NativeToValue(content).(traits.Mapper), answer}
+	return &overlay{toValue(content), answer}
 }
 
 func (o *overlay) Find(key ref.Val) (ref.Val, bool) {

@@ -1,0 +1,89 @@
+package expr
+
+import (
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
+	"k8s.io/apiserver/pkg/cel/mutation"
+	"k8s.io/apiserver/pkg/cel/mutation/dynamic"
+)
+
+// Sizes are weighed in bytes.
+const (
+	// maxWeight is the most that one call may make or go through.
+	maxWeight  = 64 << 20
+	itemWeight = 64
+	// stepWeight is what can be gone through for one unit of CEL's cost.
+	stepWeight = 4 * itemWeight
+)
+
+func sizeOf(value ref.Val) int {
+	switch value := value.(type) {
+	case types.String:
+		return len(value)
+	case traits.Sizer:
+		size, _ := value.Size().(types.Int)
+		return int(size)
+	}
+	return 0
+}
+
+// IsTooLarge reports whether a value is too large to be written out.
+func IsTooLarge(value ref.Val) bool { return weigh(value) > maxWeight }
+
+// weigh is the size of a value with all that it holds, which may be one value many times. It stops above maxWeight.
+func weigh(value ref.Val) int {
+	var s scale
+	s.add(value)
+	return s.weight
+}
+
+type scale struct{ weight int }
+
+// add takes JSON or a value of CEL, and reports whether there is room for more.
+func (s *scale) add(value any) bool {
+	s.weight += itemWeight
+	switch value := value.(type) {
+	case string:
+		s.weight += len(value)
+	case []any:
+		for _, item := range value {
+			if !s.add(item) {
+				break
+			}
+		}
+	case map[string]any:
+		for key, item := range value {
+			if s.weight += len(key); !s.add(item) {
+				break
+			}
+		}
+	case *types.Optional:
+		return !value.HasValue() || s.add(value.GetValue())
+	case *mutation.JSONPatchVal:
+		s.weight += len(value.Path) + len(value.From)
+		s.add(value.Val)
+	case *dynamic.ObjectVal:
+		s.add(value.Value()) // Its fields were weighed when it was made.
+	case traits.Iterable:
+		s.addItems(value)
+	case ref.Val:
+		s.weight += sizeOf(value)
+	}
+	return s.weight <= maxWeight
+}
+
+func (s *scale) addItems(collection traits.Iterable) {
+	mapper, isMap := collection.(traits.Mapper)
+	if isMap {
+		if content, isJSON := mapper.Value().(map[string]any); isJSON {
+			s.add(content)
+			return
+		}
+	}
+	for items := collection.Iterator(); items.HasNext() == types.True; {
+		if item := items.Next(); !s.add(item) || isMap && !s.add(mapper.Get(item)) {
+			return
+		}
+	}
+}
