@@ -73,10 +73,13 @@ func (d *dispatcher) mutateByEngines(review apiserver.Review) (answer apiserver.
 		result := p.Mutate(request)
 		if result.NotRun != nil {
 			d.leaveOut(p.Source, p.remedy, result.NotRun.Error())
-			answer.Incomplete = true
+			if len(result.MaySet) == 0 {
+				result.MaySet = policy.AnyKey
+			}
+			answer.MaySet = append(answer.MaySet, result.MaySet...)
 		}
 		if i := slices.IndexFunc(result.Violations, func(v policy.Violation) bool { return v.Enforced }); i >= 0 {
-			return apiserver.Mutation{Denial: failedMutation{p, result.Violations[i]}, Incomplete: answer.Incomplete}
+			return apiserver.Mutation{Denial: failedMutation{p, result.Violations[i]}, MaySet: answer.MaySet}
 		}
 		if result.Mutated != nil {
 			answer.Object, request = result.Mutated, request.With(result.Mutated)

@@ -97,10 +97,14 @@ func (t target) pronoun() string {
 }
 
 func (t target) deny(at *yaml.Node, message string) {
+	t.Add(unlessCurable(t.verdict, t.denial(at, message)))
+}
+
+func (t target) denial(at *yaml.Node, message string) finding.Finding {
 	if t.dependent != nil {
 		message = Lead(*t.dependent) + message
 	}
-	t.Add(unlessCurable(t.verdict, t.Finding(t.denies, at, "%s", message)))
+	return t.Finding(t.denies, at, "%s", message)
 }
 
 // MightBeCured is the help for a refusal of an object that a mutation has not been run on.
@@ -108,7 +112,7 @@ const MightBeCured = "a mutating policy that cannot be run offline might cure th
 
 // unlessCurable makes a warning of such a refusal.
 func unlessCurable(verdict *apiserver.Verdict, refusal finding.Finding) finding.Finding {
-	if !verdict.Admitted.Incomplete {
+	if !verdict.Admitted.IsIncomplete() {
 		return refusal
 	}
 	if refusal.Rule().Severity == finding.Error {

@@ -81,10 +81,21 @@ func (t target) reportViolation(at *yaml.Node, p *enginePolicy, v policy.Violati
 	case v.Doubt != "":
 		t.Add(t.Finding(policyWarns, at, "%s may refuse %s: %s", who, t.pronoun(), message).WithHelp(v.Doubt))
 	case t.dependent == nil:
-		t.deny(at, who+" refuses it: "+message)
+		t.refuse(at, who+" refuses it: "+message, p, v)
 	default:
-		t.deny(at, who+": "+message)
+		t.refuse(at, who+": "+message, p, v)
 	}
+}
+
+// refuse gives a warning if a mutation that was not run may set a key that the policy speaks of.
+func (t target) refuse(at *yaml.Node, message string, p *enginePolicy, v policy.Violation) {
+	refusal := t.denial(at, message).WithHelp(v.Help)
+	spec := cmp.Or(p.Source.Object().Get("spec"), yamlnode.NewMapping())
+	if admitted := t.verdict.Admitted; admitted.IsIncomplete() &&
+		policy.Keys(admitted.MaySet).AreIn(yamlnode.AppendJSON([]byte(v.Code+v.Field), spec)) {
+		refusal = unlessCurable(t.verdict, refusal)
+	}
+	t.Add(refusal)
 }
 
 // messageOf leaves out a computed message that could spell out a secret.

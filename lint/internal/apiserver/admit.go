@@ -41,9 +41,12 @@ type Admitted struct {
 	plugins.Answer
 	// Denial is the refusal of a mutating policy.
 	Denial error
-	// Incomplete says that a cluster might change the object further, by a policy that cannot be run offline.
-	Incomplete bool
+	// MaySet has the keys that a cluster might still set, by policies that cannot be run offline. "" stands for any.
+	MaySet []string
 }
+
+// IsIncomplete reports whether a cluster might change the object further.
+func (a Admitted) IsIncomplete() bool { return len(a.MaySet) > 0 }
 
 // GetTypeConverter tells a mutating policy how the lists of a kind merge.
 func (a *Admission) GetTypeConverter(kind schema.GroupVersionKind) managedfields.TypeConverter {
@@ -81,7 +84,9 @@ func (w *write) mutateOnce(request plugins.Request) {
 	w.request.Admission.Plugins.Mutate(request)
 	if policies := w.request.Admission.Policies; policies != nil {
 		complete, denial := policies.Mutate(w.ctx, request.Attributes)
-		w.verdict.Admitted.Incomplete = w.verdict.Admitted.Incomplete || !complete
+		if !complete {
+			w.verdict.Admitted.MaySet = []string{""}
+		}
 		w.verdict.Admitted.Denial = denial
 		if w.endpoint.custom != nil {
 			// Upstream's dispatcher gives only the built-in kinds their defaults again.

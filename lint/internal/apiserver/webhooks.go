@@ -42,8 +42,8 @@ type Mutation struct {
 	// Object is nil if nothing was changed.
 	Object map[string]any
 	Denial error
-	// Incomplete is as for Admitted.
-	Incomplete bool
+	// MaySet is as for Admitted.
+	MaySet []string
 }
 
 // ErrBadMutation is the denial of an object that cannot be decoded after a webhook has changed it.
@@ -57,7 +57,7 @@ func (w *write) callWebhooks() bool {
 	}
 	answer := w.request.Admission.Webhooks(w.review())
 	admitted.Denial = answer.Denial
-	admitted.Incomplete = admitted.Incomplete || answer.Incomplete
+	admitted.MaySet = append(admitted.MaySet, answer.MaySet...)
 	if answer.Object == nil {
 		return false
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 	"github.com/slipway-krm/slipway/lint/internal/kyverno/classic"
 	"github.com/slipway-krm/slipway/lint/internal/kyverno/pattern"
-	"github.com/slipway-krm/slipway/lint/internal/kyverno/settings"
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 	"github.com/slipway-krm/slipway/lint/internal/policy/expr"
 )
@@ -23,7 +22,8 @@ import (
 type filter struct {
 	resources []resourceFilter
 	webhook   struct{ NamespaceSelector, ObjectSelector *metav1.LabelSelector }
-	users     users
+	// exempt counts the controllers whose requests are left out.
+	exempt int
 	// conditions is nil if there are none.
 	conditions *expr.Program
 	// unknown says why more may be left out than is known.
@@ -39,20 +39,7 @@ var (
 	errUnfilled = errors.New("a ${variable} in Kyverno's ConfigMap is not filled in")
 )
 
-// chartDefaults has what the chart's ConfigMap says of the objects that others deploy.
-func chartDefaults(ownNamespace string) map[string]string {
-	return map[string]string{
-		"resourceFilters": "[*/*," + ownNamespace + ",*] [*/*,kube-system,*] [*/*,kube-public,*] [*/*,kube-node-lease,*]" +
-			"[Event,*,*] [Node,*,*] [APIService,*,*] [Binding,*,*] [ReplicaSet,*,*]" +
-			"[ClusterRole,*,kyverno:*-controller*] [ClusterRoleBinding,*,kyverno:*-controller]",
-	}
-}
-
-func newFilter(s *settings.Settings) (f filter) {
-	config := s.Config
-	if config == nil {
-		config = chartDefaults(s.Namespace)
-	}
+func newFilter(config map[string]string) (f filter) {
 	for _, match := range bracketed().FindAllStringSubmatch(config["resourceFilters"], -1) {
 		parts := append(strings.Split(match[1], ","), "", "")
 		f.resources = append(f.resources, resourceFilter{parts[0], parts[1], parts[2]})
@@ -60,7 +47,7 @@ func newFilter(s *settings.Settings) (f filter) {
 	// Kyverno goes on without a value that it cannot parse. Older releases have the webhook in a list.
 	webhook := strings.TrimPrefix(strings.TrimSpace(config["webhooks"]), "[")
 	_ = json.NewDecoder(strings.NewReader(webhook)).Decode(&f.webhook)
-	f.users = parseUsers(config["excludeUsernames"], config["excludeGroups"])
+	f.exempt = countExempt(config["excludeUsernames"], config["excludeGroups"])
 	f.conditions = parseConditions(config["matchConditions"])
 	if placeholder.In(config["resourceFilters"]+config["webhooks"], placeholder.Variable) {
 		f.unknown = errUnfilled
@@ -103,29 +90,21 @@ func (f *filter) guard(answer func(*policy.Request) policy.Result) func(*policy.
 		if len(result.Violations) == 0 && result.NotRun == nil && result.Mutated == nil {
 			return result
 		}
-		if isReached, unknown := f.admits(r); !isReached {
-			return policy.Result{NotRun: unknown}
+		if isReached := f.admits(r); isReached != policy.Yes {
+			return policy.Result{NotRun: isReached.Unknown}
 		}
 		return result
 	}
 }
 
-// admits reports whether a request reaches the policies. With an error, that is not known.
-func (f *filter) admits(r *policy.Request) (bool, error) {
+// admits says whether a request reaches the policies.
+func (f *filter) admits(r *policy.Request) policy.Answer {
 	if slices.ContainsFunc(f.resources, func(rf resourceFilter) bool { return rf.matches(r) }) ||
-		f.webhook.ObjectSelector != nil && !policy.Selects(f.webhook.ObjectSelector, r.Labels()) {
-		return false, nil
+		!policy.Selects(f.webhook.ObjectSelector, r.Labels()) {
+		return policy.No
 	}
-	unknown := f.unknown
-	for _, test := range []func(*policy.Request) (bool, error){f.inNamespaces, f.users.admit, f.meetsConditions} {
-		switch passes, err := test(r); {
-		case err != nil:
-			unknown = err
-		case !passes:
-			return false, nil
-		}
-	}
-	return unknown == nil, unknown
+	isKnown := policy.AnswerOf(true, f.unknown)
+	return isKnown.And(f.inNamespaces(r)).And(f.admitsUser(r)).And(f.meetsConditions(r))
 }
 
 func (rf resourceFilter) matches(r *policy.Request) bool {
@@ -138,21 +117,18 @@ func (rf resourceFilter) matches(r *policy.Request) bool {
 	return isNamed && classic.MatchesKind(rf.kind, r.Kind)
 }
 
-func (f *filter) inNamespaces(r *policy.Request) (bool, error) {
+func (f *filter) inNamespaces(r *policy.Request) policy.Answer {
 	matches, err := r.InNamespaces(f.webhook.NamespaceSelector)
 	if errors.Is(err, policy.ErrOpenNamespace) && policy.Selects(f.webhook.NamespaceSelector, nil) {
-		return true, nil // the selector only leaves some out
+		return policy.Yes // the selector only leaves some out
 	}
-	return matches, err
+	return policy.AnswerOf(matches, err)
 }
 
-func (f *filter) meetsConditions(r *policy.Request) (bool, error) {
+func (f *filter) meetsConditions(r *policy.Request) policy.Answer {
 	if f.conditions == nil {
-		return true, nil
+		return policy.Yes
 	}
 	result := f.conditions.Validate(r, nil)
-	if len(result.Violations) > 0 {
-		return false, nil
-	}
-	return true, result.NotRun
+	return policy.Known(len(result.Violations) == 0).And(policy.AnswerOf(true, result.NotRun))
 }

@@ -21,7 +21,7 @@ func load(cluster *check.View) []policy.Policy {
 	if len(policies) == 0 {
 		return nil
 	}
-	shared := newFilter(settings.Of(cluster))
+	shared := newFilter(settings.Of(cluster).Config)
 	for i, p := range policies {
 		own := shared.forPolicy(p.Source)
 		policies[i].Mutate, policies[i].Validate = own.guard(p.Mutate), own.guard(p.Validate)

@@ -17,20 +17,18 @@ var (
 	errSomeControllers = errors.New("it depends on which controller makes a pod, since Kyverno exempts some")
 )
 
-// users counts the controllers that Kyverno exempts. Whoever deploys is not known, and is taken not to be exempt.
-type users struct{ exempt int }
-
-func parseUsers(names, groups string) (u users) {
+// countExempt counts the controllers that the ConfigMap exempts.
+func countExempt(names, groups string) (exempt int) {
 	for _, controller := range controllers {
 		name := "system:serviceaccount:kube-system:" + controller + "-controller"
 		isListed := func(prefix string) bool {
 			return lists(names, prefix, name) || lists(groups, prefix, controllerGroups...)
 		}
 		if isListed("") && !isListed("!") {
-			u.exempt++
+			exempt++
 		}
 	}
-	return u
+	return exempt
 }
 
 // lists reports whether one of the wildcards between commas has a prefix, and after it matches one of the names.
@@ -42,12 +40,13 @@ func lists(wildcards, prefix string, names ...string) bool {
 	})
 }
 
-func (u users) admit(r *policy.Request) (bool, error) {
+// admitsUser takes whoever deploys not to be exempt.
+func (f *filter) admitsUser(r *policy.Request) policy.Answer {
 	switch {
-	case !r.IsDependent || u.exempt == 0:
-		return true, nil
-	case u.exempt < len(controllers):
-		return false, errSomeControllers
+	case !r.IsDependent || f.exempt == 0:
+		return policy.Yes
+	case f.exempt < len(controllers):
+		return policy.Maybe(errSomeControllers)
 	}
-	return false, nil
+	return policy.No
 }

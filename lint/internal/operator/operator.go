@@ -130,7 +130,7 @@ func (s subject) report(refusals, undecided []refusal) {
 func (s subject) describe(r refusal) finding.Finding {
 	kind, help := Refused, r.Help
 	switch {
-	case admission.Verdict.Of(s.Subject).Admitted.Incomplete:
+	case admission.Verdict.Of(s.Subject).Admitted.IsIncomplete():
 		kind, help = finding.Unchecked, admission.MightBeCured
 	case placeholder.In(r.line().Value, placeholder.Variable) && !s.IsOpaque(r.line().Value):
 		help = s.FitHelp(yamlnode.PlaceholderHelp)

@@ -30,6 +30,8 @@ type Result struct {
 	// NotRun says why the policy, or a rule of it, may match and was not run, as in "rule x needs JMESPath".
 	// It quotes no value of an object.
 	NotRun error
+	// MaySet is for a mutation that is not run. Without it, that may set any key.
+	MaySet Keys
 	// Mutated is a changed copy of the request's object, or nil.
 	Mutated Object
 }
@@ -50,4 +52,6 @@ type Violation struct {
 	Code string
 	// Doubt says why a cluster may answer otherwise, and makes a refusal a warning.
 	Doubt string
+	// Help is shown if there is no Doubt.
+	Help string
 }

@@ -46,7 +46,7 @@ type installed struct {
 	// namespace counts only for a Policy, and is empty if that leaves it open.
 	namespace    string
 	isNamespaced bool
-	exceptions   []*exception
+	exceptions   exceptions
 }
 
 func (p *installed) run(rules []*rule, r *policy.Request) (result policy.Result) {
@@ -66,12 +66,16 @@ func (p *installed) run(rules []*rule, r *policy.Request) (result policy.Result)
 		}
 		found := p.judge(rule, r, applies)
 		result.Violations = append(result.Violations, found.Violations...)
-		if result.NotRun == nil {
-			result.NotRun = rule.explain(found.NotRun)
+		if found.NotRun != nil {
+			result.NotRun = cmp.Or(result.NotRun, rule.explain(found.NotRun))
+			result.MaySet = append(result.MaySet, rule.maySet...)
 		}
 		if p.stopsAtFirst {
 			hasTurn = hasTurn.And(found.isApplied.Not())
 		}
+	}
+	if result.MaySet.AreIn(p.exceptions.text) {
+		result.MaySet = policy.AnyKey // it may bring the object under an exception to any policy
 	}
 	return result
 }
@@ -86,7 +90,7 @@ func (p *installed) covers(r *policy.Request) policy.Answer {
 
 // judge runs a rule that may apply. Whether it does matters only if it objects.
 func (p *installed) judge(rule *rule, r *policy.Request, applies policy.Answer) outcome {
-	isExcepted, excluded := p.excepts(rule, r)
+	isExcepted, excluded := p.excepts(p.exceptions.heeded, rule, r)
 	if applies = applies.And(isExcepted.Not()); applies == policy.No {
 		return outcome{}
 	}
@@ -95,20 +99,28 @@ func (p *installed) judge(rule *rule, r *policy.Request, applies policy.Answer) 
 	if len(found.Violations) == 0 {
 		return found
 	}
-	if rule.wasViolated(r, excluded) {
+	wasViolated := rule.wasViolated(r, excluded)
+	switch {
+	case applies != policy.Yes && wasViolated:
 		return outcome{}
-	}
-	if applies != policy.Yes {
+	case applies != policy.Yes:
 		return outcome{Result: policy.Result{NotRun: applies.Unknown}, isApplied: found.isApplied}
 	}
 	isEnforced := rule.actions.enforce(r)
+	wouldBeExcepted, wouldBeExcluded := p.excepts(p.exceptions.ignored, rule, r)
 	for i := range found.Violations {
 		v := &found.Violations[i]
 		v.Rule = rule.name
-		v.Enforced = isEnforced != policy.No
-		if isEnforced.Unknown != nil {
-			v.Doubt = cmp.Or(v.Doubt, "the rule may only audit here: "+isEnforced.Unknown.Error())
+		v.Enforced = isEnforced != policy.No && !wasViolated
+		switch {
+		case wasViolated:
+			v.Doubt = "Kyverno lets this update through, since the object broke the rule before"
+		case isEnforced.Unknown != nil:
+			v.Doubt = "the rule may only audit here: " + isEnforced.Unknown.Error()
+		case wouldBeExcepted == policy.Yes || len(wouldBeExcluded) > 0:
+			v.Help = "a PolicyException fits, but Kyverno's Deployment does not enable those of its namespace"
 		}
 	}
+	found.isApplied = found.isApplied.And(policy.Known(!wasViolated))
 	return found
 }

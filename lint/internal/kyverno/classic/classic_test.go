@@ -44,10 +44,10 @@ func decode[T any](t *testing.T, text string) (value T) {
 }
 
 // verdict describes what an enforcing policy with these fields says of an object.
-func verdict(t *testing.T, fields, object string, exceptions ...*exception) string {
+func verdict(t *testing.T, fields, object string, heeded ...*exception) string {
 	t.Helper()
 	spec := decode[policySpec](t, "{validationFailureAction: Enforce, "+fields+"}")
-	p := &installed{compiled: compile(&spec, nil), name: "p", exceptions: exceptions}
+	p := &installed{compiled: compile(&spec, nil), name: "p", exceptions: exceptions{heeded: heeded}}
 	o := unstructured.Unstructured{Object: decode[policy.Object](t, object)}
 	r := (&policy.Request{
 		Kind:           o.GroupVersionKind(),
@@ -174,6 +174,9 @@ func TestRules(t *testing.T) {
 		{rules(forPods + `, validate: {pattern: {metadata: {namespace: "!shop"}}}`), pod, refused},
 		{rules(forPods + `, validate: {pattern: {metadata: {namespace: "!default"}}}`), openPod, byNamespace},
 		{rules(forPods + `, validate: {pattern: {(metadata): {(namespace): shop}, a: b}}`), openPod, byNamespace},
+		{rules(forPods+`, validate: {pattern: {^(a): [{b: c}], d: e}}`) + ", failurePolicy: Ignore", pod, "doubted by a"},
+		{rules(forPods + `, validate: {pattern: {^(a): [{b: c}], d: e}}`), pod, refused},
+		{rules(owner) + ", failurePolicy: Ignore", pod, refused},
 		{rules(forPods + `, verifyImages: [{}]`), pod, `rule "a" needs a registry, for verifyImages`},
 		{rules(forPods + ", " + patch + "}"), deployment, `rule "a" is a classic mutation`},
 		{rules(forPods + ", " + patch + ", targets: [{kind: Job}]}"), pod, ""},
@@ -209,6 +212,27 @@ func TestRules(t *testing.T) {
 	} {
 		if got := verdict(t, test.spec, test.object); got != test.want {
 			t.Errorf("%s\n got %q, want %q", test.spec, got, test.want)
+		}
+	}
+}
+
+func TestKeysOfAMutation(t *testing.T) {
+	const anyKey = ""
+	for text, want := range map[string]string{
+		`patchStrategicMerge: {metadata: {annotations: {+(a): b}}}`:                        "annotations",
+		`patchStrategicMerge: {spec: {+(tolerations): []}}`:                                "tolerations",
+		`patchStrategicMerge: {spec: {containers: [{(name): "*", resources: {}}]}}`:        "limits requests claims",
+		`patchStrategicMerge: {spec: {containers: [{name: sidecar}]}}`:                     anyKey,
+		`patchStrategicMerge: {spec: "{{ other }}"}`:                                       anyKey,
+		`patchStrategicMerge: {spec: {$patch: replace}}`:                                   anyKey,
+		`patchesJson6902: "[{op: add, path: /spec/containers/0/env/-}]"`:                   "env",
+		`patchesJson6902: "[{op: add, path: /spec/containers/-}]"`:                         anyKey,
+		`patchesJson6902: "[{op: move, from: /spec/a, path: /spec/b}]"`:                    anyKey,
+		`patchesJson6902: "{{ patches }}"`:                                                 anyKey,
+		`foreach: [{patchStrategicMerge: {spec: {name: "{{element.name}}", image: web}}}]`: "image",
+	} {
+		if keys := decode[mutation](t, text).keys(); len(keys) == 0 || strings.Join(keys, " ") != want {
+			t.Errorf("%s: got %q, want %q", text, keys, want)
 		}
 	}
 }

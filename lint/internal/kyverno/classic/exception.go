@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 	"github.com/slipway-krm/slipway/lint/internal/kyverno/podsecurity"
@@ -52,25 +53,41 @@ func (e *exception) selects(r *policy.Request) policy.Answer {
 	return matches
 }
 
-func loadExceptions(cluster *check.View, entries []*index.Entry) (exceptions []*exception) {
+// exceptions are those of one cluster.
+type exceptions struct {
+	heeded, ignored []*exception
+	// text has their specs, and those of the exceptions to Kyverno's CEL policies.
+	text []byte
+}
+
+func loadExceptions(cluster *check.View, entries []*index.Entry) (all exceptions) {
 	for _, e := range entries {
-		isException := e.Group == group && e.Kind == "PolicyException"
-		if isException && settings.Of(cluster).AllowsExceptionsIn(e.KnownNamespace()) {
-			exceptions = append(exceptions, exceptionOf(cluster, e))
+		if e.Kind != "PolicyException" || e.Object().Get("spec") == nil {
+			continue
+		}
+		all.text = yamlnode.AppendJSON(all.text, e.Object().Get("spec"))
+		switch {
+		case e.Group != group:
+		case settings.Of(cluster).AllowsExceptionsIn(e.KnownNamespace()):
+			all.heeded = append(all.heeded, exceptionOf(cluster, e))
+		default:
+			all.ignored = append(all.ignored, exceptionOf(cluster, e))
 		}
 	}
-	return exceptions
+	return all
 }
 
 // excepts says whether an exception lifts a rule, and which of Pod Security's controls are lifted otherwise.
-func (p *installed) excepts(rule *rule, r *policy.Request) (isExcepted policy.Answer, excluded []podsecurity.Exclusion) {
+func (p *installed) excepts(
+	exceptions []*exception, rule *rule, r *policy.Request,
+) (isExcepted policy.Answer, excluded []podsecurity.Exclusion) {
 	namesRule := func(e excepted) policy.Answer {
 		if len(e.RuleNames) == 0 {
 			return policy.No
 		}
 		return p.isNamed(e.PolicyName).And(isAmong(e.RuleNames, rule.name))
 	}
-	for _, e := range p.exceptions {
+	for _, e := range exceptions {
 		applies := policy.AnyOf(e.Exceptions, namesRule)
 		if applies == policy.No {
 			continue

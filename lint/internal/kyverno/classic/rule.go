@@ -34,6 +34,7 @@ type rule struct {
 	check          checker
 	actions        actions
 	allowsExisting bool
+	maySet         policy.Keys
 	// isPodSecurity says that an exception may lift a part of it.
 	isPodSecurity bool
 }
@@ -81,7 +82,7 @@ func compile(spec *policySpec, annotations map[string]string) *compiled {
 			kinds:         s.Match.kinds(),
 			match:         s.Match,
 			exclude:       s.Exclude,
-			check:         checkerOf(&s),
+			check:         checkerOf(&s, spec.ignoresErrors()),
 			actions:       actionsOf(spec, v),
 			isPodSecurity: v.PodSecurity != nil,
 		}
@@ -92,7 +93,11 @@ func compile(spec *policySpec, annotations map[string]string) *compiled {
 		r.allowsExisting = ptr.Deref(v.AllowExistingViolations, true) &&
 			len(v.CEL.Expressions) == 0 && r.actions.usual.enforces() != policy.No
 		switch {
-		case s.Mutate.changesRequest() || slices.ContainsFunc(s.VerifyImages, imageCheck.addsDigest):
+		case s.Mutate.changesRequest():
+			r.maySet = s.Mutate.keys()
+			p.mutating = append(p.mutating, r)
+		case slices.ContainsFunc(s.VerifyImages, imageCheck.addsDigest):
+			r.maySet = policy.Keys{"image"}
 			p.mutating = append(p.mutating, r)
 		case r.check != nil:
 			p.validating = append(p.validating, r)
@@ -115,7 +120,7 @@ func unreadable(spec *policySpec, cause error) *compiled {
 }
 
 // checkerOf is nil for a rule that can neither change nor refuse a request.
-func checkerOf(s *ruleSpec) checker {
+func checkerOf(s *ruleSpec, ignoresErrors bool) checker {
 	v := &s.Validate
 	needs := func(what string) checker { return cannotRun(errors.New("it needs " + what)) }
 	var run checker
@@ -133,9 +138,9 @@ func checkerOf(s *ruleSpec) checker {
 	case v.Deny != nil:
 		return needs("JMESPath, for deny")
 	case v.Pattern != nil:
-		run = checkPatterns([]any{v.Pattern}, v.Message)
+		run = checkPatterns([]any{v.Pattern}, v.Message, ignoresErrors)
 	case len(v.AnyPattern) > 0:
-		run = checkPatterns(v.AnyPattern, v.Message)
+		run = checkPatterns(v.AnyPattern, v.Message, false) // it has failures, and never an error
 	case bool(v.ForEach):
 		return needs("JMESPath, for foreach")
 	case bool(v.Assert):

@@ -22,11 +22,17 @@ type policySpec struct {
 	Rules                            []ruleSpec `json:"rules"`
 	Admission                        *bool      `json:"admission"`
 	ApplyRules                       string     `json:"applyRules"`
+	FailurePolicy                    string     `json:"failurePolicy"`
 	ValidationFailureAction          action     `json:"validationFailureAction"`
 	ValidationFailureActionOverrides []override `json:"validationFailureActionOverrides"`
 	WebhookConfiguration             struct {
+		FailurePolicy   string                        `json:"failurePolicy"`
 		MatchConditions []registration.MatchCondition `json:"matchConditions"`
 	} `json:"webhookConfiguration"`
+}
+
+func (s *policySpec) ignoresErrors() bool {
+	return cmp.Or(s.WebhookConfiguration.FailurePolicy, s.FailurePolicy) == string(registration.Ignore)
 }
 
 type ruleSpec struct {
@@ -68,22 +74,6 @@ type celSpec struct {
 	Expressions []registration.Validation `json:"expressions"`
 	ParamKind   *registration.ParamKind   `json:"paramKind"`
 	ParamRef    *registration.ParamRef    `json:"paramRef"`
-}
-
-type mutation struct {
-	Targets             unread     `json:"targets"`
-	PatchStrategicMerge unread     `json:"patchStrategicMerge"`
-	PatchesJSON6902     unread     `json:"patchesJson6902"`
-	ForEach             []mutation `json:"foreach"`
-}
-
-func (m mutation) hasJSONPatch() bool {
-	return bool(m.PatchesJSON6902) || slices.ContainsFunc(m.ForEach, mutation.hasJSONPatch)
-}
-
-// changesRequest is false for a mutation of other objects.
-func (m mutation) changesRequest() bool {
-	return bool(!m.Targets && (m.PatchStrategicMerge || m.PatchesJSON6902 || len(m.ForEach) > 0))
 }
 
 type imageCheck struct {

@@ -13,7 +13,7 @@ import (
 )
 
 // checkPatterns accepts an object that fits one of the patterns.
-func checkPatterns(written []any, message string) checker {
+func checkPatterns(written []any, message string, ignoresErrors bool) checker {
 	compile := sync.OnceValues(func() ([]*pattern.Pattern, error) { return compilePatterns(written) })
 	return func(r *policy.Request, _ []podsecurity.Exclusion) outcome {
 		patterns, err := compile()
@@ -32,6 +32,9 @@ func checkPatterns(written []any, message string) checker {
 			case pattern.Pass:
 				return applied()
 			case pattern.Fail:
+				if result.IsError && ignoresErrors {
+					result.Doubt = "the key of an anchor is absent too, which Kyverno takes for an error that it ignores"
+				}
 				failures = append(failures, result)
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 )
 
 // Verdict is what Kyverno makes of an object.
@@ -24,6 +26,8 @@ type Result struct {
 	Field, Path string
 	// Doubt says why Kyverno may answer otherwise.
 	Doubt string
+	// IsError says that Kyverno gives an error for this failure, since it has met the key of some anchor nowhere.
+	IsError bool
 	// NotRun says why the match was given up. The verdict is then Skip.
 	NotRun error
 }
@@ -34,18 +38,29 @@ const (
 	stepsPerValue = 64
 )
 
-var errTooLong = errors.New("its pattern takes too many steps")
+var (
+	errTooLong  = errors.New("its pattern takes too many steps")
+	errUnfilled = errors.New("it depends on a value that is encrypted or filled in later")
+)
 
 // Match judges an object as JSON has it.
 func (p *Pattern) Match(object any) Result {
-	m := matcher{at: make(path, 0, 12)}
+	m := matcher{at: make(path, 0, 12), hasMet: map[string]bool{}}
 	switch result := m.match(p, object); {
 	case m.steps > maxSteps:
 		return Result{Verdict: Skip, NotRun: errTooLong}
 	case result == passed:
 		return Result{}
+	case result == failed && m.restsOnPlaceholder:
+		return Result{Verdict: Skip, NotRun: errUnfilled}
 	case result == failed:
-		return Result{Verdict: Fail, Field: m.fault.field(), Path: m.fault.slashed(), Doubt: m.doubt}
+		return Result{
+			Verdict: Fail,
+			Field:   m.fault.field(),
+			Path:    m.fault.slashed(),
+			Doubt:   m.doubt,
+			IsError: !m.isNegated && slices.Contains(slices.Collect(maps.Values(m.hasMet)), false),
+		}
 	}
 	return Result{Verdict: Skip}
 }
@@ -66,6 +81,12 @@ type matcher struct {
 	at, fault path
 	doubt     string
 	steps     int64
+	// inCondition says that a match counts against the object, since it brings the rest of the pattern to bear.
+	inCondition        bool
+	restsOnPlaceholder bool
+	// hasMet says for each conditional and existence anchor so far whether the object had its key.
+	hasMet    map[string]bool
+	isNegated bool
 }
 
 func (m *matcher) require(holds bool) outcome {
@@ -91,7 +112,12 @@ func (m *matcher) match(p *Pattern, value any) outcome {
 	case p.shape == scalar && isList:
 		return m.matchItems(items, func(int) *Pattern { return p })
 	}
-	return m.require(p.shape == scalar && p.accepts(value))
+	holds := p.shape == scalar && p.accepts(value)
+	takesAnyText := p.text == "*" || p.text == "?*"
+	if holds == m.inCondition && !takesAnyText && placeholder.In(text, placeholder.Variable|placeholder.Encrypted) {
+		m.restsOnPlaceholder = true
+	}
+	return m.require(holds)
 }
 
 func (m *matcher) matchList(p *Pattern, items []any) outcome {
@@ -120,6 +146,11 @@ func (m *matcher) matchItems(items []any, patternAt func(int) *Pattern) outcome 
 }
 
 func (m *matcher) matchMapping(p *Pattern, object map[string]any) outcome {
+	for _, guard := range p.guards {
+		if _, isPresent := object[guard.key]; guard.anchor == conditional || guard.anchor == existence {
+			m.hasMet[guard.key] = m.hasMet[guard.key] || isPresent
+		}
+	}
 	worst := skipped
 	for _, guard := range p.guards {
 		switch result := m.matchKeys(p, guard, object); result {
@@ -177,15 +208,19 @@ func (m *matcher) matchEntry(e entry, object map[string]any) outcome {
 	case !isPresent:
 		return passed
 	case e.anchor == negation:
+		m.isNegated = true
 		return m.require(false)
 	case e.anchor == existence:
 		return m.require(m.hasEach(e.value, value))
+	case e.anchor == equality:
+		return m.match(e.value, value)
 	}
-	result := m.match(e.value, value)
-	if result != passed && e.anchor != equality {
+	defer func(was bool) { m.inCondition = was }(m.inCondition)
+	m.inCondition = true
+	if m.match(e.value, value) != passed {
 		return unmet
 	}
-	return result
+	return passed
 }
 
 // hasEach reports whether a list has, for each pattern of another, an item that passes.

@@ -111,6 +111,37 @@ func TestKeysThatDisagreeLeaveADoubt(t *testing.T) {
 	}
 }
 
+func TestPlaceholders(t *testing.T) {
+	for _, c := range []struct {
+		pattern string
+		isRun   bool
+	}{
+		{`{image: "mirror/*"}`, false},
+		{`{(image): "!mirror/*", pull: Always}`, false},
+		{`{<(image): "!mirror/*", pull: Always}`, false},
+		{`{(image): "*", pull: Always}`, true},
+		{`{image: "!*:latest", pull: Always}`, true},
+	} {
+		got := match(t, c.pattern, `{image: "${REGISTRY}/web:1"}`)
+		if (got.NotRun == nil) != c.isRun || (got.Verdict == Fail) != c.isRun {
+			t.Errorf("%s: got %+v", c.pattern, got)
+		}
+	}
+}
+
+func TestErrors(t *testing.T) {
+	for pattern, want := range map[string]bool{
+		`{list: [{(a): 1, b: 2}]}`:          false,
+		`{^(absent): [{a: 1}], b: 2}`:       true,
+		`{^(absent): [{a: 1}], X(list): x}`: false,
+		`{=(absent): 1, b: 2}`:              false,
+	} {
+		if got := match(t, pattern, `{list: [{}, {a: 1}]}`); got.Verdict != Fail || got.IsError != want {
+			t.Errorf("%s: got %+v", pattern, got)
+		}
+	}
+}
+
 func TestReferenceToNothing(t *testing.T) {
 	if _, err := Compile(parse(t, `{a: "$(./../b)"}`)); err == nil || !strings.Contains(err.Error(), "$(./../b)") {
 		t.Errorf("got %v", err)

@@ -1,4 +1,4 @@
-// Package settings reads how a cluster's Kyverno is set up, from its Deployment and its ConfigMap.
+// Package settings reads how a cluster's Kyverno is set up, from its Deployment, its ConfigMap or its values.
 package settings
 
 import (
@@ -18,9 +18,7 @@ import (
 
 // Settings must not be changed.
 type Settings struct {
-	// Namespace is Kyverno's own.
-	Namespace string
-	// Config is the data of Kyverno's ConfigMap, or nil if that is not at hand.
+	// Config is the data of Kyverno's ConfigMap. If that is not at hand, it is what the chart would give.
 	Config map[string]string
 
 	ignoresExceptions  bool
@@ -37,22 +35,21 @@ var (
 
 // Of gives a cluster's settings. Without Kyverno's Deployment, every exception is taken to hold.
 var Of = check.PerCluster(func(v *check.View) *Settings {
-	s := &Settings{Namespace: usual}
+	s := &Settings{}
+	namespace, values := findRelease(v)
 	isConfig := looksLikeConfig
 	for _, e := range mentioning(v, deployments) {
 		if container := admissionController(e); container != nil {
-			s.Namespace = cmp.Or(e.KnownNamespace(), usual)
+			namespace = e.KnownNamespace()
 			s.readFlags(yamlnode.Texts(container)) // be they in command or in args
 			name := cmp.Or(yamlnode.TextAt(named(container, "env", "INIT_CONFIG"), "value"), usual)
 			isConfig = func(c *index.Entry) bool { return c.Name == name && c.StoredNamespace() == e.StoredNamespace() }
 		}
 	}
+	s.Config = chartConfig(namespace, values)
 	for _, e := range mentioning(v, configMaps) {
 		if isConfig(e) {
-			s.Config = map[string]string{}
-			for key, value := range yamlnode.Entries(e.Object().Get("data")) {
-				s.Config[key] = yamlnode.Text(value)
-			}
+			s.Config = yamlnode.Strings(e.Object().Get("data"))
 		}
 	}
 	return s
@@ -79,7 +76,7 @@ func (s *Settings) readFlags(args []string) {
 			s.exceptionNamespace = args[i+1]
 		}
 	}
-	if placeholder.In(s.exceptionNamespace, placeholder.Variable) || strings.Contains(s.exceptionNamespace, "$(") {
+	if placeholder.In(s.exceptionNamespace, placeholder.Any) {
 		s.exceptionNamespace = ""
 	}
 }

@@ -1,0 +1,80 @@
+package settings
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	kubeyaml "sigs.k8s.io/yaml"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+)
+
+var (
+	helmReleases = schema.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
+	applications = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
+)
+
+// defaultFilters has what the chart's resourceFilters say of the objects that others deploy.
+const defaultFilters = "[*/*,kube-system,*] [*/*,kube-public,*] [*/*,kube-node-lease,*]" +
+	"[Event,*,*] [Node,*,*] [APIService,*,*] [Binding,*,*] [ReplicaSet,*,*]" +
+	"[ClusterRole,*,kyverno:*-controller*] [ClusterRoleBinding,*,kyverno:*-controller]"
+
+// chartValues are the values with which Kyverno's chart leaves out more than its defaults.
+type chartValues struct {
+	NamespaceOverride string
+	Config            struct {
+		ResourceFilters, ResourceFiltersInclude, ResourceFiltersIncludeNamespaces []string
+		ExcludeUsernames, ExcludeGroups                                           []string
+		Webhooks, MatchConditions                                                 json.RawMessage
+	}
+}
+
+// findRelease gives the namespace and the values that a HelmRelease or an Application has for Kyverno's chart.
+func findRelease(v *check.View) (namespace string, values *yaml.Node) {
+	for _, e := range mentioning(v, helmReleases) {
+		spec := e.Object().Get("spec")
+		chart := yamlnode.TextAt(spec, "chart", "spec", "chart")
+		if chart == usual || chart == "" && (e.Name == usual || yamlnode.TextAt(spec, "chartRef", "name") == usual) {
+			return cmp.Or(yamlnode.TextAt(spec, "targetNamespace"), e.KnownNamespace()), yamlnode.Get(spec, "values")
+		}
+	}
+	for _, e := range mentioning(v, applications) {
+		spec := e.Object().Get("spec")
+		sources := yamlnode.Items(yamlnode.Get(spec, "sources"))
+		for _, source := range append([]*yaml.Node{yamlnode.Get(spec, "source")}, sources...) {
+			if yamlnode.TextAt(source, "chart") == usual {
+				values = cmp.Or(yamlnode.Get(source, "helm", "valuesObject"), yamlnode.Get(source, "helm", "values"))
+				return yamlnode.TextAt(spec, "destination", "namespace"), values
+			}
+		}
+	}
+	return "", nil
+}
+
+// chartConfig stands in for the ConfigMap of a chart that is not rendered. Its values are a mapping, a text or nil.
+func chartConfig(namespace string, given *yaml.Node) map[string]string {
+	text := []byte(yamlnode.Text(given))
+	if yamlnode.IsMapping(given) {
+		text = yamlnode.AppendJSON(nil, given)
+	}
+	var values chartValues
+	_ = kubeyaml.Unmarshal(text, &values) // what cannot be read keeps its default
+	config := &values.Config
+	filters := slices.Concat([]string{defaultFilters}, config.ResourceFilters, config.ResourceFiltersInclude)
+	own := cmp.Or(values.NamespaceOverride, namespace, usual)
+	for _, name := range append(config.ResourceFiltersIncludeNamespaces, own) {
+		filters = append(filters, "[*/*,"+name+",*]")
+	}
+	return map[string]string{
+		"resourceFilters":  strings.Join(filters, " "),
+		"excludeUsernames": strings.Join(config.ExcludeUsernames, ","),
+		"excludeGroups":    strings.Join(config.ExcludeGroups, ","),
+		"webhooks":         string(config.Webhooks),
+		"matchConditions":  string(config.MatchConditions),
+	}
+}
