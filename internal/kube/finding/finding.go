@@ -75,6 +75,7 @@ type Finding struct {
 	message, help string
 	subject       Subject
 	field         string
+	policy        string
 	site          Site
 	fix           Fix
 	lack          Lack
@@ -144,6 +145,15 @@ func (f Finding) WithField(path string) Finding {
 	f.field = path
 	return f
 }
+
+// ByPolicy names the policy that objects. Findings of two policies are two faults, even on one field.
+func (f Finding) ByPolicy(name string) Finding {
+	f.policy = name
+	return f
+}
+
+// PolicyName is empty unless ByPolicy has given one.
+func (f Finding) PolicyName() string { return f.policy }
 
 // About names the object.
 func (f Finding) About(subject Subject) Finding {

@@ -85,6 +85,10 @@ var (
 		Summary: "Gatekeeper policies cannot be judged offline, so the objects that they may match are unchecked",
 		Help:    "to check them: slipway show PATH | gator test --filename POLICIES",
 	}
+	GivePolicies = &Remedy{
+		Summary: "policies are not known to be deployed with objects that they may refuse or change",
+		Help:    "if a policy holds for all of the input, give it with --existing",
+	}
 	GiveClasses = &Remedy{
 		Summary: "ClusterClasses are not in the input, so their clusters' variables were not checked",
 		Help:    "give them with --existing",

@@ -25,6 +25,15 @@ func Within(object *yaml.Node) (values []*yaml.Node, keys []string) {
 	return values, keys
 }
 
+// IsWithin reports whether an object is a Secret, or holds one as a field, a text or a patch.
+func IsWithin(object *yaml.Node) (found bool) {
+	yamlnode.Walk(object, func(_ string, n *yaml.Node) bool {
+		found = found || Is(n) || isPatchOfSecret(n) || mayPatchSecret(n) || spellsSecret(yamlnode.Text(n))
+		return !found
+	})
+	return found
+}
+
 func isPatchOfSecret(n *yaml.Node) bool {
 	return yamlnode.Get(n, "patch") != nil && resembles(yamlnode.TextAt(n, "target", "kind"), "Secret")
 }

@@ -18,6 +18,7 @@ type identity struct {
 	rule   *finding.Rule
 	object finding.Resource
 	field  string
+	policy string
 	// isExplored keeps a fault that the base had only under some values from excusing one that shows without them.
 	isExplored bool
 }
@@ -42,7 +43,7 @@ func (e *entry) identity(field string) identity {
 		}
 		return identity{rule: e.Rule(), field: words, isExplored: e.isExplored()}
 	}
-	return identity{e.Rule(), lasting(*resource), field, e.isExplored()}
+	return identity{e.Rule(), lasting(*resource), field, e.PolicyName(), e.isExplored()}
 }
 
 // lasting leaves out what may change while an object stays the same: its version, and a generator's suffix.

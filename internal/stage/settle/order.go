@@ -20,6 +20,7 @@ type fault struct {
 	// field tells apart the absent fields of one mapping. Without a line or an object, only the words can tell.
 	field, words string
 	standsFor    string
+	policy       string
 }
 
 func (e *entry) fault() fault { return e.faultAt(e.place) }
@@ -27,6 +28,7 @@ func (e *entry) fault() fault { return e.faultAt(e.place) }
 func (e *entry) faultAt(place finding.Place) fault {
 	path := e.Field()
 	f := fault{rule: e.Rule(), file: place.File, line: place.Span.Line, column: place.Span.Column, standsFor: place.StandsFor}
+	f.policy = e.PolicyName()
 	f.field = path[strings.LastIndexAny(path, ".]")+1:]
 	if resource := e.Subject().Resource; resource == nil {
 		f.words = e.Message()
@@ -52,6 +54,9 @@ func withoutRepeats(entries []*entry) []*entry {
 	firsts, said := map[fault]copyOf{}, map[wording]bool{}
 	return slices.DeleteFunc(entries, func(e *entry) bool {
 		this := wording{e.fault(), e.Message()}
+		if e.IsCounted() {
+			this.message = "" // each cluster may have a reason of its own, and one is enough
+		}
 		object := copyOf{e.unit, e.Site().Span.Document, e.Site().Object}
 		if first, seen := firsts[this.fault]; seen && first != object || said[this] {
 			return true

@@ -9,6 +9,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/gatekeeper"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 	"github.com/slipway-krm/slipway/lint/internal/kyverno"
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
@@ -16,24 +17,34 @@ import (
 // engines are in the order of their webhooks' names, in which the server calls them.
 var engines = []policy.Engine{gatekeeper.Engine, kyverno.Engine}
 
-// enginePolicy is a policy with the way to check what it was not run on.
+// enginePolicy is a policy of one of the engines.
 type enginePolicy struct {
 	policy.Policy
+	// remedy is the way to check what it was not run on.
 	remedy *finding.Remedy
+	// isOfNeighbour says that it is only in a unit which may go to the same cluster.
+	isOfNeighbour bool
 }
 
 func loadEngines(cluster *check.View) (mutating, validating []*enginePolicy) {
-	for _, engine := range engines {
-		for _, loaded := range engine.Load(cluster) {
-			p := &enginePolicy{loaded, engine.Remedy}
-			if p.Mutate != nil {
-				mutating = append(mutating, p)
-			}
-			if p.Validate != nil {
-				validating = append(validating, p)
+	isLoaded := map[*index.Entry]bool{}
+	load := func(view *check.View) {
+		for _, engine := range engines {
+			loaded := slices.DeleteFunc(engine.Load(view), func(p policy.Policy) bool { return isLoaded[p.Source] })
+			for _, one := range loaded {
+				p := &enginePolicy{Policy: one, remedy: engine.Remedy, isOfNeighbour: view != cluster}
+				isLoaded[p.Source] = true
+				if p.Mutate != nil {
+					mutating = append(mutating, p)
+				}
+				if p.Validate != nil {
+					validating = append(validating, p)
+				}
 			}
 		}
 	}
+	load(cluster)
+	cluster.WithNeighbours(load)
 	return mutating, validating
 }
 
@@ -70,9 +81,9 @@ func (f failedMutation) Error() string { return f.violation.Message }
 func (d *dispatcher) mutateByEngines(review apiserver.Review) (answer apiserver.Mutation) {
 	request := d.requestOf(review)
 	for _, p := range d.engineMutating {
-		result := p.Mutate(request)
+		result := d.ifInForce(p, p.Mutate(request))
 		if result.NotRun != nil {
-			d.leaveOut(p.Source, p.remedy, result.NotRun.Error())
+			d.leaveOut(p.Source, p.remedy, result.NotRun)
 			if len(result.MaySet) == 0 {
 				result.MaySet = policy.AnyKey
 			}
@@ -100,9 +111,9 @@ func (d *dispatcher) validateByEngines(t target) {
 	}
 	request := d.requestOf(t.verdict.Review())
 	for _, p := range d.engineValidating {
-		result := p.Validate(request)
+		result := d.ifInForce(p, p.Validate(request))
 		if result.NotRun != nil {
-			d.leaveOut(p.Source, p.remedy, result.NotRun.Error())
+			d.leaveOut(p.Source, p.remedy, result.NotRun)
 		}
 		for _, v := range result.Violations {
 			if said := (objection{p, v.Enforced}); t.dependent == nil {

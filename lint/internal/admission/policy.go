@@ -126,7 +126,7 @@ func (t target) name() *yaml.Node { return cmp.Or(t.Get("metadata", "name"), t.N
 
 func (d *dispatcher) judge(t target) {
 	if denial := t.verdict.Admitted.Denial; denial != nil {
-		t.reportFailedMutation(denial)
+		d.reportFailedMutation(t, denial)
 		return
 	}
 	request := t.verdict.Review().Attributes
@@ -138,9 +138,11 @@ func (d *dispatcher) judge(t target) {
 	d.validateByEngines(t)
 }
 
-func (t target) reportFailedMutation(denial error) {
+func (d *dispatcher) reportFailedMutation(t target, denial error) {
 	failed, isOfEngine := errors.AsType[failedMutation](denial)
 	switch {
+	case t.CountOpaque(t.Node) > 0 && isOfEngine:
+		d.leaveOut(failed.policy.Source, failed.policy.remedy, errOpaque)
 	case t.CountOpaque(t.Node) > 0:
 	case isOfEngine:
 		t.reportViolation(t.name(), failed.policy, failed.violation)

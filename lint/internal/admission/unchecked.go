@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -19,26 +20,30 @@ var policyUnchecked = &finding.Rule{
 // leftOut is the fact that a policy was not run on an object. It names the policy, since it outlives the cluster.
 type leftOut struct {
 	policy policyName
-	why    string
+	why    error
 	// remedy is nil for the server's own policies.
 	remedy *finding.Remedy
 }
 
-type policyName struct{ group, kind, namespace, name string }
+// policyName has the text too, since plain folders side by side may each have a policy of one name.
+type policyName struct {
+	group, kind, namespace, name string
+	text                         index.Text
+}
 
 func nameOf(e *index.Entry) policyName {
-	return policyName{e.Group, e.Kind, e.StoredNamespace(), e.Name}
+	return policyName{e.Group, e.Kind, e.StoredNamespace(), e.Name, e.Text()}
 }
 
 // leaveOut counts the subject as unchecked, and keeps the reason for the report.
-func (d *dispatcher) leaveOut(policy *index.Entry, remedy *finding.Remedy, why string) {
+func (d *dispatcher) leaveOut(policy *index.Entry, remedy *finding.Remedy, why error) {
 	d.subject.MarkUnchecked()
 	d.subject.Keep(leftOut{nameOf(policy), why, remedy})
 }
 
 // skip is leaveOut for the server's own policies. It returns errSkipped.
 func (d *dispatcher) skip(policy *boundPolicy, format string, args ...any) error {
-	d.leaveOut(policy.source, nil, fmt.Sprintf(format, args...))
+	d.leaveOut(policy.source, nil, fmt.Errorf(format, args...))
 	return errSkipped
 }
 
@@ -47,7 +52,7 @@ func reportLeftOut(c *check.Cluster, all *index.Complete) (findings []finding.Fi
 	first := map[policyName]leftOut{}
 	for _, e := range all.All {
 		for fact := range index.Facts[leftOut](e) {
-			if known, isKnown := first[fact.policy]; !isKnown || fact.why < known.why {
+			if known, isKnown := first[fact.policy]; !isKnown || fact.why.Error() < known.why.Error() {
 				first[fact.policy] = fact
 			}
 		}
@@ -62,10 +67,13 @@ func reportLeftOut(c *check.Cluster, all *index.Complete) (findings []finding.Fi
 }
 
 func (l leftOut) on(policy *manifest.Object) finding.Finding {
-	at := policy.Get("metadata", "name")
-	f := policy.Finding(policyUnchecked, at, "this policy cannot be judged offline: %s", l.why).OfCountedObjects()
-	if l.remedy == nil {
+	message, remedy := "this policy cannot be judged offline: "+l.why.Error(), l.remedy
+	if errors.Is(l.why, errElsewhere) {
+		message, remedy = l.why.Error(), finding.GivePolicies
+	}
+	f := policy.Finding(policyUnchecked, policy.Get("metadata", "name"), "%s", message).OfCountedObjects()
+	if remedy == nil {
 		return f
 	}
-	return f.WithHelp(l.remedy.Help).Lacking(policy.Name(), l.remedy)
+	return f.WithHelp(remedy.Help).Lacking(policy.Name(), remedy)
 }

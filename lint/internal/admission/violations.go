@@ -2,41 +2,39 @@ package admission
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
+var errOpaque = errors.New("it depends on a value that is encrypted or filled in later")
+
 // placeViolation reports an engine's objection on its field.
 func (d *dispatcher) placeViolation(t target, r *policy.Request, p *enginePolicy, v policy.Violation) {
-	at := t.written(yamlnode.FromValue(r.Object()), fieldOf(v, r, p))
-	// An engine that names the field has compared only that value.
-	if t.CountOpaque(at) > 0 && (v.Field == "" || len(at.Content) == 0) {
-		d.leaveOut(p.Source, p.remedy, "it depends on a value that is encrypted or filled in later")
+	isSame := func(other policy.Violation) bool {
+		return other.Rule == v.Rule && other.Message == v.Message && other.Computed == v.Computed && other.Code == v.Code
+	}
+	recurs := func(part policy.Object) bool { return slices.ContainsFunc(p.Validate(r.With(part)).Violations, isSame) }
+	if v.Field == "" {
+		v.Field = policy.Locate(r.Object(), v.Code, recurs)
+	}
+	at := t.written(yamlnode.FromValue(r.Object()), v.Field)
+	if t.restsOnOpaque(at, v.Code, r.Object(), recurs) {
+		d.leaveOut(p.Source, p.remedy, errOpaque)
 		return
 	}
 	if at == t.Node {
 		at = t.name()
 	}
 	t.reportViolation(at, p, v)
-}
-
-// fieldOf searches for the field of a violation, unless the engine has named it.
-func fieldOf(v policy.Violation, r *policy.Request, p *enginePolicy) string {
-	if v.Field != "" {
-		return v.Field
-	}
-	isSame := func(other policy.Violation) bool {
-		return other.Rule == v.Rule && other.Message == v.Message && other.Computed == v.Computed && other.Code == v.Code
-	}
-	return policy.Locate(r.Object(), v.Code, func(part policy.Object) bool {
-		return slices.ContainsFunc(p.Validate(r.With(part)).Violations, isSame)
-	})
 }
 
 // written follows a path of the admitted object as far as the manifest has it.
@@ -74,34 +72,53 @@ func (t target) reportViolation(at *yaml.Node, p *enginePolicy, v policy.Violati
 	if v.Rule != "" {
 		who += fmt.Sprintf(" (rule %s)", v.Rule)
 	}
+	if t.IsUnreached() {
+		v.Doubt = cmp.Or(v.Doubt, "no cluster is known to deploy this object, and whoever does may change it")
+	}
 	message := t.messageOf(v)
+	var f finding.Finding
 	switch {
 	case !v.Enforced:
-		t.Add(t.Finding(policyWarns, at, "%s objects to %s: %s", who, t.pronoun(), message).WithHelp(v.Doubt))
+		f = t.Finding(policyWarns, at, "%s objects to %s: %s", who, t.pronoun(), message).WithHelp(v.Doubt)
 	case v.Doubt != "":
-		t.Add(t.Finding(policyWarns, at, "%s may refuse %s: %s", who, t.pronoun(), message).WithHelp(v.Doubt))
+		f = t.Finding(policyWarns, at, "%s may refuse %s: %s", who, t.pronoun(), message).WithHelp(v.Doubt)
 	case t.dependent == nil:
-		t.refuse(at, who+" refuses it: "+message, p, v)
+		f = t.refusal(at, who+" refuses it: "+message, p, v)
 	default:
-		t.refuse(at, who+": "+message, p, v)
+		f = t.refusal(at, who+": "+message, p, v)
 	}
+	t.Add(f.ByPolicy(who))
 }
 
-// refuse gives a warning if a mutation that was not run may set a key that the policy speaks of.
-func (t target) refuse(at *yaml.Node, message string, p *enginePolicy, v policy.Violation) {
+// refusal is a warning if a mutation that was not run may set a key that the policy speaks of.
+func (t target) refusal(at *yaml.Node, message string, p *enginePolicy, v policy.Violation) finding.Finding {
 	refusal := t.denial(at, message).WithHelp(v.Help)
 	spec := cmp.Or(p.Source.Object().Get("spec"), yamlnode.NewMapping())
 	if admitted := t.verdict.Admitted; admitted.IsIncomplete() &&
 		policy.Keys(admitted.MaySet).AreIn(yamlnode.AppendJSON([]byte(v.Code+v.Field), spec)) {
-		refusal = unlessCurable(t.verdict, refusal)
+		return unlessCurable(t.verdict, refusal)
 	}
-	t.Add(refusal)
+	return refusal
 }
 
-// messageOf leaves out a computed message that could spell out a secret.
+// messageOf leaves out a computed message that could spell out a Secret, and masks the passwords in any other.
 func (t target) messageOf(v policy.Violation) string {
-	if v.Computed != "" && (t.Kind == "Secret" || v.ReadsSecret) {
-		return cmp.Or(strings.TrimSpace(v.Message), "its message is not shown, since it could hold a Secret's values")
+	fixed, computed := strings.TrimSpace(v.Message), strings.TrimSpace(v.Computed)
+	if computed == "" {
+		return cmp.Or(fixed, "it gives no message")
 	}
-	return cmp.Or(strings.TrimSpace(v.Computed), strings.TrimSpace(v.Message), "it gives no message")
+	states := []*yaml.Node{t.Node}
+	if previous := t.Previous(); previous != nil {
+		states = append(states, previous.Node)
+	}
+	if v.ReadsSecret || t.Kind == "Secret" || slices.ContainsFunc(states, secret.IsWithin) {
+		return cmp.Or(fixed, "its message is not shown, since it could hold a Secret's values")
+	}
+	passwords := &secret.Set{}
+	for _, state := range states {
+		passwords.AddWords(slices.DeleteFunc(secret.NamedPasswords(state), isNoPassword)...)
+	}
+	return secret.Masker{passwords}.Mask(computed)
 }
+
+func isNoPassword(text string) bool { return !secret.MayBePassword(text) }

@@ -41,6 +41,8 @@ type Run struct {
 	// Everything has their objects before rendering, and the existing ones.
 	// Loose has the objects of the units that belong to no cluster.
 	Everything, Loose func() *index.Index
+	// IndexOf has the objects of one unit before rendering.
+	IndexOf func(*unit.Unit) *index.Index
 
 	values
 }
@@ -61,6 +63,8 @@ type Cluster struct {
 	// Catalog is one value for all clusters that have the same kinds.
 	Catalog *openapi.Catalog
 	Index   *index.Index
+	// OwnUnits are those of the run's units that make up the cluster.
+	OwnUnits []*unit.Unit
 
 	values
 	lookups lazy.Map[question, lookup]
@@ -90,6 +94,9 @@ func Derive[Key comparable, T any](work func(*View, Key) T) func(*View, Key) T {
 // The value must not hold on to the object.
 func PerText[T any](work func(*manifest.Object) T) func(*View, *index.Entry) T {
 	return func(v *View, e *index.Entry) T {
+		if e.IsEdited() {
+			return v.cluster.known.Get([2]any{&work, e}, func(any) any { return work(e.Object()) }).(T)
+		}
 		return v.compiled.Get([2]any{&work, e.Text()}, func() any { return work(e.Object()) }).(T)
 	}
 }

@@ -124,6 +124,15 @@ func (s *Subject) Previous() *manifest.Object {
 	return s.earlier
 }
 
+// Entry tells where the object is written. A verdict that asks for it is not memoised.
+func (s *Subject) Entry() *index.Entry {
+	s.verdict.DependsOnFile = true
+	return s.entry
+}
+
+// IsUnreached reports whether the input has clusters, and none deploys the object.
+func (s *Subject) IsUnreached() bool { return s.unreached }
+
 // Sides are the object's two states as the server compared them. They are nil if it did not.
 func (s *Subject) Sides() (before, after *yaml.Node) { return s.before, s.after }
 

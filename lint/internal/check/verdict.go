@@ -22,7 +22,9 @@ type Verdict struct {
 	Applying       Applying
 	// DependsOnPrevious is false if a new object's verdict also holds where its previous state is the same text.
 	DependsOnPrevious bool
-	Reads             Reads
+	// DependsOnFile says that the verdict may not hold for the same text in another file.
+	DependsOnFile bool
+	Reads         Reads
 }
 
 // Judge takes the subject through the families. Its previous state may be nil.

@@ -20,6 +20,8 @@ type View struct {
 	*Settings
 	cluster *Cluster
 	reads   Reads
+	// seesNeighbours is set by WithNeighbours.
+	seesNeighbours bool
 }
 
 // View starts with no look-ups, and with room for those of a usual object.
@@ -58,8 +60,19 @@ func (v *View) Find(kind schema.GroupKind) []*index.Entry {
 }
 
 // OfProject is Find for all kinds whose group is a domain, such as kyverno.io, or ends in it. It costs one search.
+// It keeps the namesakes in different folders of plain files, which may be meant for different clusters.
 func (v *View) OfProject(domain string) []*index.Entry {
-	return v.ask(question{by: byProject, text: domain}).stored
+	own := v.ask(question{by: byProject, text: domain}).stored
+	if !v.seesNeighbours {
+		return own
+	}
+	others := slices.DeleteFunc(slices.Clone(v.ask(question{by: byNeighbours, text: domain}).stored), hasNameIn(own))
+	return slices.Concat(others, own)
+}
+
+// Namesakes gives the objects that have an object's kind, namespace and name, also those that others replace.
+func (v *View) Namesakes(e *index.Entry) []*index.Entry {
+	return v.ask(question{by: byName, kind: e.GroupKind(), namespace: e.StoredNamespace(), text: e.Name}).all
 }
 
 // OfKind is Find for a kind of any group. With index.Any it gives all objects, for which it reads every document.
@@ -113,6 +126,7 @@ const (
 	byNamespace
 	byWord
 	byProject
+	byNeighbours
 	byKind
 	wholeCatalog
 )
@@ -162,6 +176,8 @@ func (c *Cluster) answer(q question) lookup {
 		found = c.Index.Search(q.kind, q.text)
 	case byProject:
 		found = c.Index.OfProject(q.text)
+	case byNeighbours:
+		found = c.ofNeighbours(q.text)
 	case byKind:
 		found = c.Index.OfKind(q.text)
 	case byName, byNamespace:
@@ -172,18 +188,25 @@ func (c *Cluster) answer(q question) lookup {
 	if i := slices.IndexFunc(found, (*index.Entry).IsExisting); i >= 0 {
 		found = slices.Concat(found[i:], found[:i])
 	}
-	return lookup{&read{question: q, objects: digestOf(found)}, found, lastOfEachName(found)}
+	return lookup{&read{question: q, objects: digestOf(found)}, found, lastOfEachName(found, q.by == byProject)}
 }
 
-func lastOfEachName(entries []*index.Entry) []*index.Entry {
-	last := map[[4]string]*index.Entry{}
-	nameOf := func(e *index.Entry) [4]string { return [4]string{e.Group, e.Kind, e.StoredNamespace(), e.Name} }
+// fullName tells the objects of a cluster apart.
+type fullName struct{ group, kind, namespace, name string }
+
+func nameOf(e *index.Entry) fullName { return fullName{e.Group, e.Kind, e.StoredNamespace(), e.Name} }
+
+func lastOfEachName(entries []*index.Entry, inEachFolder bool) []*index.Entry {
+	last := map[fullName]*index.Entry{}
 	for _, e := range entries {
 		if !e.IsLocal {
 			last[nameOf(e)] = e
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(entries), func(e *index.Entry) bool { return last[nameOf(e)] != e })
+	return slices.DeleteFunc(slices.Clone(entries), func(e *index.Entry) bool {
+		winner := last[nameOf(e)]
+		return e.IsLocal || winner != e && !(inEachFolder && index.LieApart(e, winner))
+	})
 }
 
 // digestOf covers all that a family may read of another object.
@@ -194,9 +217,11 @@ func digestOf(entries []*index.Entry) (digest memo.Digest) {
 		scope     openapi.Scope
 		missing   unit.Missing
 		existing  bool
+		plain     bool
 	}
 	for _, e := range entries {
-		digest = memo.With(digest, consulted{e.Text(), e.KnownNamespace(), e.Scope, e.Unit().Missing, e.IsExisting()})
+		facts := consulted{e.Text(), e.KnownNamespace(), e.Scope, e.Unit().Missing, e.IsExisting(), e.IsPlain()}
+		digest = memo.With(digest, facts)
 	}
 	return digest
 }

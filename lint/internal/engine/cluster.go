@@ -24,7 +24,8 @@ type clusterRun struct {
 // judgeCluster gives nothing if the context ends.
 func (r *run) judgeCluster(ctx context.Context, cluster *unit.Cluster, catalog *openapi.Catalog) []stage.Outcome {
 	objects := r.reader.Index(catalog, cluster.Documents, r.existing)
-	c := &clusterRun{run: r, cluster: &check.Cluster{Run: r.shared, Catalog: catalog, Index: objects}}
+	judged := &check.Cluster{Run: r.shared, Catalog: catalog, Index: objects, OwnUnits: cluster.Units}
+	c := &clusterRun{run: r, cluster: judged}
 	for _, e := range objects.ReadExisting() {
 		c.introduce(e, e.Object())
 	}

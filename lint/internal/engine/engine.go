@@ -159,7 +159,13 @@ func (r *run) share(units []*unit.Unit) *check.Run {
 		})
 	}
 	loose := slices.DeleteFunc(slices.Clone(units), func(u *unit.Unit) bool { return u.Cluster != "" })
-	return &check.Run{Settings: r.Settings, Units: units, Everything: indexOf(units, r.existing), Loose: indexOf(loose, nil)}
+	return &check.Run{
+		Settings:   r.Settings,
+		Units:      units,
+		Everything: indexOf(units, r.existing),
+		Loose:      indexOf(loose, nil),
+		IndexOf:    func(u *unit.Unit) *index.Index { return r.reader.Index(r.catalog, u.Documents(), nil) },
+	}
 }
 
 func (r *run) count(more stage.Counts) {

@@ -65,7 +65,7 @@ func (c *clusterRun) recall(e *index.Entry, object func() *manifest.Object, prev
 	}
 	judged := c.judge(e, object(), previous)
 	// A difference rests on the secrets of the whole run and on the unit's controller, which no key covers.
-	if judged.difference.IsNone() {
+	if judged.difference.IsNone() && !judged.DependsOnFile {
 		known.list = slices.Insert(known.list[:min(len(known.list), maxVariants-1)], 0, judged)
 	}
 	return judged

@@ -8,20 +8,27 @@ import (
 )
 
 // mayGoAlong reports whether the same Argo CD deploys an object to what may be the referrer's cluster.
-// Two destinations are judged apart, but they may be the same cluster if one of them is unknown.
 func (c *Complete) mayGoAlong(referrer *Entry, wanted Ref) bool {
 	own := referrer.Unit()
-	if own.Deployer == nil || own.Deployer.GroupKind() != deployer.Application {
+	if !isApplication(own) {
 		return false
 	}
 	namesakes := c.everything().Find(wanted.Kind, wanted.Name, wanted.Namespace)
-	return slices.ContainsFunc(namesakes, func(target *Entry) bool {
-		other := target.Unit()
-		return other != nil && other.Deployer != nil && other.Root() == own.Root() &&
-			(goesAnywhere(own) || goesAnywhere(other))
-	})
+	return slices.ContainsFunc(namesakes, func(target *Entry) bool { return MayMeet(own, target.Unit()) })
 }
 
-func goesAnywhere(u *unit.Unit) bool {
-	return deployer.ArgoDestinationOf(u.Deployer.Get("spec")).IsUnknown()
+// MayMeet reports whether another unit may go to the cluster of an Application.
+// Two destinations are judged apart, but they may be the same cluster if one of them is unknown.
+func MayMeet(application, other *unit.Unit) bool {
+	return isApplication(application) && other != nil && other.Deployer != nil && other.Root() == application.Root() &&
+		(GoesAnywhere(application) || GoesAnywhere(other))
+}
+
+// GoesAnywhere reports whether a unit is an Application whose destination is not known.
+func GoesAnywhere(u *unit.Unit) bool {
+	return isApplication(u) && deployer.ArgoDestinationOf(u.Deployer.Get("spec")).IsUnknown()
+}
+
+func isApplication(u *unit.Unit) bool {
+	return u.Deployer != nil && u.Deployer.GroupKind() == deployer.Application
 }

@@ -99,6 +99,12 @@ func (e *Entry) File() string { return e.Document.Source.Name }
 // IsBuilt reports whether a builder made the object, so that its file's folder means nothing.
 func (e *Entry) IsBuilt() bool { return e.Unit().IsBuilt(e.Document.Source) }
 
+// IsPlain reports whether the object is in a file of the input that no tool or controller builds.
+func (e *Entry) IsPlain() bool { return !e.IsExisting() && e.Unit().IsPlain() }
+
+// IsEdited reports whether rendering may have changed the object. Its Text then does not tell it from others.
+func (e *Entry) IsEdited() bool { return e.Document.batch.IsEdited() }
+
 // IsExisting reports whether the object is in the cluster already, and no part of the input.
 func (e *Entry) IsExisting() bool { return e.Document.existing }
 

@@ -63,6 +63,17 @@ func (c *Complete) findTwins() {
 	}
 }
 
+// LieApart reports whether two objects are in plain files of different folders.
+func LieApart(a, b *Entry) bool {
+	return a.IsPlain() && b.IsPlain() && filepath.Dir(a.File()) != filepath.Dir(b.File())
+}
+
+// Nearness is higher, the more folders two objects' files have in common.
+func Nearness(a, b *Entry) int {
+	above := foldersOf(a)
+	return len(slices.DeleteFunc(foldersOf(b), func(folder string) bool { return !slices.Contains(above, folder) }))
+}
+
 // foldersOf lists an object's folder and those above it.
 // A built object has only the top one, so it is compared with all others.
 func foldersOf(e *Entry) (folders []string) {

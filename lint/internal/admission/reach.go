@@ -1,0 +1,56 @@
+package admission
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/slipway-krm/slipway/lint/internal/index"
+	"github.com/slipway-krm/slipway/lint/internal/policy"
+)
+
+var errElsewhere = errors.New("this policy is not known to be deployed with some objects that it may refuse or change")
+
+// ifInForce keeps a policy's result only if the policy is in the subject's cluster.
+func (d *dispatcher) ifInForce(p *enginePolicy, result policy.Result) policy.Result {
+	if len(result.Violations) == 0 && result.NotRun == nil && result.Mutated == nil {
+		return result
+	}
+	if inForce := d.isInForce(p); inForce != policy.Yes {
+		return policy.Result{NotRun: inForce.Unknown, MaySet: result.MaySet}
+	}
+	return result
+}
+
+func (d *dispatcher) isInForce(p *enginePolicy) policy.Answer {
+	switch {
+	case p.isOfNeighbour:
+		return policy.Maybe(errElsewhere)
+	case p.Source.IsPlain():
+		return d.isAppliedWith(p.Source, d.subject.Entry())
+	}
+	return policy.Yes
+}
+
+// isAppliedWith goes by the folders of plain files, which may hold several clusters, examples and leftovers.
+// Namesakes in folders side by side, such as staging and production, are for different clusters.
+func (d *dispatcher) isAppliedWith(source, object *index.Entry) policy.Answer {
+	if !index.LieApart(source, object) {
+		return policy.Yes
+	}
+	nearness := index.Nearness(source, object)
+	isCertain := !source.Unit().Unreached && !source.IsSample()
+	for _, rival := range d.cluster.Namesakes(source) {
+		switch rivalNearness := index.Nearness(rival, object); {
+		case !index.LieApart(rival, source):
+		case rivalNearness > nearness:
+			return policy.No
+		case rivalNearness == nearness && rival.Text() != source.Text():
+			isCertain = false
+		}
+	}
+	isNearer := func(twin *index.Entry) bool { return twin.IsPlain() && index.Nearness(source, twin) > nearness }
+	if !isCertain || slices.ContainsFunc(d.cluster.Namesakes(object), isNearer) {
+		return policy.Maybe(errElsewhere)
+	}
+	return policy.Yes
+}
