@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apiserver/pkg/admission"
@@ -90,7 +91,7 @@ func (d *dispatcher) mutateByEngines(review apiserver.Review) (answer apiserver.
 			answer.MaySet = append(answer.MaySet, result.MaySet...)
 		}
 		if i := slices.IndexFunc(result.Violations, func(v policy.Violation) bool { return v.Enforced }); i >= 0 {
-			return apiserver.Mutation{Denial: failedMutation{p, result.Violations[i]}, MaySet: answer.MaySet}
+			answer.Denial = cmp.Or[error](answer.Denial, failedMutation{p, result.Violations[i]})
 		}
 		if result.Mutated != nil {
 			answer.Object, request = result.Mutated, request.With(result.Mutated)

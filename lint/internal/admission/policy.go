@@ -127,7 +127,10 @@ func (t target) name() *yaml.Node { return cmp.Or(t.Get("metadata", "name"), t.N
 func (d *dispatcher) judge(t target) {
 	if denial := t.verdict.Admitted.Denial; denial != nil {
 		d.reportFailedMutation(t, denial)
-		return
+		// If the failure may not be the end, the object goes on.
+		if failed, _ := errors.AsType[failedMutation](denial); failed.violation.Doubt == "" {
+			return
+		}
 	}
 	request := t.verdict.Review().Attributes
 	for _, policy := range d.validating {

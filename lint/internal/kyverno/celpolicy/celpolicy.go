@@ -70,8 +70,11 @@ func Load(cluster *check.View) (policies []policy.Policy) {
 	return append(policies, again[:max(0, len(again)-1)]...)
 }
 
-// answer gives a request to act, if the policy applies to it.
-func (p *loaded) answer(r *policy.Request, act func(*rule, *expr.Run) policy.Result) policy.Result {
+// action is what a policy does with a request: it validates or mutates.
+type action func(*rule, *expr.Run) policy.Result
+
+// answer gives a request to act, if the policy applies to it and no exception does.
+func (p *loaded) answer(r *policy.Request, act action) policy.Result {
 	rule, unsure := p.ruleFor(r)
 	switch {
 	case rule == nil:
@@ -79,37 +82,36 @@ func (p *loaded) answer(r *policy.Request, act func(*rule, *expr.Run) policy.Res
 	case p.fault != nil:
 		return policy.Result{NotRun: p.fault}
 	}
-	excepted := p.except(r)
-	if excepted.isWhole {
-		return policy.Result{}
-	}
 	evaluate := func(others *lookups) policy.Result {
-		others.request, others.namespace = r, p.source.StoredNamespace()
-		others.run = rule.program.On(r, map[string]any{
-			"resource":   others.context(),
-			"exceptions": map[string][]string{"allowedImages": excepted.images, "allowedValues": excepted.values},
-		})
-		matches, err := others.run.Matches()
-		switch {
-		case !matches && err == nil:
+		excepted := p.except(others)
+		if excepted.isWhole {
 			return policy.Result{}
-		case expr.IsNotRun(err):
-			return expr.Unless(err, act(rule, others.run))
-		case err != nil || excepted.failure != nil:
-			return p.fail(cmp.Or(err, excepted.failure))
 		}
-		return act(rule, others.run)
+		return expr.Unless(excepted.unsure, p.run(rule, excepted, others, act))
 	}
-	result := withLookups(evaluate)
+	return expr.Unless(unsure, withLookups(lookups{request: r, namespace: p.source.StoredNamespace()}, evaluate))
+}
+
+// run gives a request to act, if it meets the conditions.
+func (p *loaded) run(rule *rule, excepted exemption, others *lookups, act action) (result policy.Result) {
+	run := others.start(rule.program, map[string]any{
+		"exceptions": map[string][]string{"allowedImages": excepted.images, "allowedValues": excepted.values},
+	})
+	switch matches, err := run.Matches(); {
+	case !matches && err == nil:
+	case !matches && !expr.IsNotRun(err):
+		result = p.fail(err)
+	case excepted.failure != nil:
+		return expr.Unless(err, p.fail(excepted.failure))
+	default:
+		result = expr.Unless(err, act(rule, run))
+	}
 	for i, violation := range result.Violations {
 		if rule.isGenerated && violation.Message == expr.NotEvaluated {
 			result.Violations[i].Computed += ", in the rule that Kyverno generates for pod controllers"
-			if p.kind == mutatingKind {
-				result.Violations[i].Doubt = "a release of Kyverno after 1.19 may generate a rule that works"
-			}
 		}
 	}
-	return expr.Unless(cmp.Or(unsure, excepted.unsure), result)
+	return result
 }
 
 // fail applies the failurePolicy to an error.

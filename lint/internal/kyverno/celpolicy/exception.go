@@ -65,19 +65,15 @@ type exemption struct {
 }
 
 // except gives the object itself to the conditions, also when it is a pod's controller.
-func (p *loaded) except(r *policy.Request) (granted exemption) {
+func (p *loaded) except(others *lookups) (granted exemption) {
 	for _, e := range p.exceptions {
-		others := &lookups{request: r}
-		others.run = e.program.On(r, map[string]any{"resource": others.context()})
-		matches, err := others.run.Matches()
+		matches, err := others.start(e.program, map[string]any{}).Matches()
 		if errors.Is(err, policy.ErrOpenNamespace) {
-			matches, err = others.run.Elsewhere().Matches()
+			others.run = others.run.Elsewhere()
+			matches, err = others.run.Matches()
 		}
 		if matches {
 			err = e.unsure
-		}
-		if err != nil && others.readsSecret {
-			err = errors.New("it fails on a Secret") // The cause could quote a value.
 		}
 		switch {
 		case expr.IsNotRun(err):

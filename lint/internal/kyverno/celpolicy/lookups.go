@@ -1,7 +1,6 @@
 package celpolicy
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -19,10 +18,11 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// lookups answers resource.Get and resource.List from the cluster at hand, for one run.
+// lookups answers resource.Get and resource.List from the cluster at hand, for one policy and request.
 type lookups struct {
 	request *policy.Request
-	run     *expr.Run
+	// run is the latest to be started.
+	run *expr.Run
 	// namespace is the policy's own.
 	namespace string
 	// listsNothing makes every list empty.
@@ -34,23 +34,28 @@ type lookups struct {
 }
 
 // withLookups evaluates a policy, and adds what follows from the objects that it has looked up.
-func withLookups(evaluate func(*lookups) policy.Result) policy.Result {
-	others := &lookups{}
-	result := evaluate(others)
+func withLookups(others lookups, evaluate func(*lookups) policy.Result) policy.Result {
+	result := evaluate(&others)
 	if others.readsSecret && result.Mutated != nil {
-		return policy.Result{NotRun: errors.New("it could copy a Secret's values into fields that a report shows")}
+		return policy.Result{NotRun: errCopiesSecret}
 	}
+	// A refusal that ends with the objects at hand is caused by them. Any other may be for want of objects.
+	alone := lookups{request: others.request, namespace: others.namespace, listsNothing: true}
 	for i := range result.Violations {
 		result.Violations[i].ReadsSecret = others.readsSecret
-		// A refusal that ends with the objects at hand is caused by them. Any other may be for want of objects.
-		if others.listed != "" && len(evaluate(&lookups{listsNothing: true}).Violations) > 0 {
+		if others.listed != "" && len(evaluate(&alone).Violations) > 0 {
 			result.Violations[i].Doubt = "it lists " + others.listed + ", of which the cluster may have more than the input"
 		}
 	}
 	return result
 }
 
-func (l *lookups) context() resource.Context { return resource.Context{ContextInterface: l} }
+// start begins a run whose look-ups are answered here.
+func (l *lookups) start(program *expr.Program, inputs map[string]any) *expr.Run {
+	inputs["resource"] = resource.Context{ContextInterface: l}
+	l.run = program.On(l.request, inputs)
+	return l.run
+}
 
 func (l *lookups) unknown(format string, args ...any) error {
 	why := fmt.Errorf(format, args...)
@@ -81,7 +86,7 @@ func (l *lookups) locate(apiVersion, plural, namespace string) (*openapi.Kind, s
 	case namespace == ownNamespace:
 		namespace = l.namespace
 	}
-	l.readsSecret = l.readsSecret || kind.GroupKind() == schema.GroupKind{Kind: "Secret"}
+	l.readsSecret = l.readsSecret || kind.GroupKind() == secretKind
 	return kind, namespace, nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/predicates/rules"
 
 	"github.com/slipway-krm/slipway/lint/internal/policy"
+	"github.com/slipway-krm/slipway/lint/internal/policy/expr"
 )
 
 var errCustomWorkload = errors.New("it looks for the pods of a custom workload")
@@ -19,27 +20,14 @@ var errCustomWorkload = errors.New("it looks for the pods of a custom workload")
 // ruleFor applies the matchConstraints. With an error, the policy may apply: by the rule, if one can be run.
 func (p *loaded) ruleFor(r *policy.Request) (*rule, error) {
 	found, problem := p.ruleForResource(r)
-	if found == nil && problem == nil {
+	if found == nil && problem == nil || matchesAny(p.MatchConstraints.ExcludeResourceRules, r) {
 		return nil, nil
 	}
-	match := p.MatchConstraints
-	if matchesAny(match.ExcludeResourceRules, r) {
+	applies := p.reaches(r).And(p.selects(r))
+	if applies == policy.No {
 		return nil, nil
 	}
-	isNear, unsure := p.reaches(r)
-	switch {
-	case !isNear && unsure == nil:
-		return nil, nil
-	case problem != nil:
-		return nil, problem
-	case p.unfilled != nil:
-		return found, p.unfilled
-	}
-	isSelected, err := r.InNamespaces(match.NamespaceSelector)
-	if !isSelected && err == nil || !p.selects(r) {
-		return nil, nil
-	}
-	return found, cmp.Or(unsure, err)
+	return found, cmp.Or(problem, applies.Unknown)
 }
 
 func (p *loaded) ruleForResource(r *policy.Request) (*rule, error) {
@@ -67,27 +55,27 @@ func (p *loaded) ruleForResource(r *policy.Request) (*rule, error) {
 	return nil, nil
 }
 
-// reaches reports whether a request is in the namespace of a namespaced policy. Any is within reach of another.
-func (p *loaded) reaches(r *policy.Request) (bool, error) {
-	switch own := p.source.KnownNamespace(); {
-	case !p.isNamespaced:
-		return true, nil
-	case r.Namespace == "":
-		return false, nil
-	case own == "" && r.NamespaceKnown:
-		return false, errors.New("it leaves its own namespace open")
-	case own != "" && !r.NamespaceKnown:
-		return false, policy.ErrOpenNamespace
-	default:
-		return own == "" || own == r.Namespace, nil
+// reaches says whether a request is in the namespace of a namespaced policy. Any is within reach of another.
+func (p *loaded) reaches(r *policy.Request) policy.Answer {
+	if !p.isNamespaced {
+		return policy.Yes
 	}
+	own := p.source.KnownNamespace()
+	if err := expr.Unfilled(own); err != nil && r.Namespace != "" && r.Namespace != own {
+		return policy.Maybe(err)
+	}
+	return r.InOwnNamespace(own)
 }
 
-// selects applies the objectSelector, for which the labels from before an update are enough.
-func (p *loaded) selects(r *policy.Request) bool {
+// selects applies the selectors. For the objectSelector, the labels from before an update are enough.
+func (p *loaded) selects(r *policy.Request) policy.Answer {
+	if p.unfilled != nil {
+		return policy.Maybe(p.unfilled)
+	}
 	selector := p.MatchConstraints.ObjectSelector
-	return selector.Size() == 0 || policy.Selects(selector, r.Labels()) ||
+	isSelected := selector.Size() == 0 || policy.Selects(selector, r.Labels()) ||
 		r.Operation == admission.Update && policy.Selects(selector, r.With(r.OldObject()).Labels())
+	return policy.Known(isSelected).And(policy.AnswerOf(r.InNamespaces(p.MatchConstraints.NamespaceSelector)))
 }
 
 func matchesAny(all []registration.NamedRuleWithOperations, r *policy.Request) bool {

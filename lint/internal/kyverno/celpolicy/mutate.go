@@ -1,29 +1,26 @@
 package celpolicy
 
 import (
-	"context"
 	"errors"
+	"maps"
 	"reflect"
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
-	admissionv1 "k8s.io/api/admission/v1"
 	registration "k8s.io/api/admissionregistration/v1"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
-	"k8s.io/apiserver/pkg/admission"
-	plugincel "k8s.io/apiserver/pkg/admission/plugin/cel"
-	"k8s.io/apiserver/pkg/admission/plugin/policy/mutating/patch"
 	"k8s.io/apiserver/pkg/cel/mutation"
-	"k8s.io/apiserver/pkg/cel/mutation/dynamic"
-	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 	"github.com/slipway-krm/slipway/lint/internal/policy/expr"
 	"github.com/slipway-krm/slipway/lint/internal/stored"
+)
+
+var (
+	secretKind      = schema.GroupKind{Kind: "Secret"}
+	errCopiesSecret = errors.New("it could copy a Secret's values into fields that a report shows")
 )
 
 // maxCopies keeps JSON patches from filling the memory.
@@ -35,6 +32,35 @@ type mutationStep struct {
 }
 
 func (p *loaded) mutate(r *policy.Request) policy.Result {
+	result := p.change(r)
+	if result.Mutated == nil || r.Kind.GroupKind() != secretKind {
+		return result
+	}
+	// Nothing is copied if the change is the same without the values.
+	blank := r.With(withoutValues(r.Object()))
+	blank.OldObject = func() policy.Object { return withoutValues(r.OldObject()) }
+	if !reflect.DeepEqual(withoutValues(p.change(blank).Mutated), withoutValues(result.Mutated)) {
+		return policy.Result{NotRun: errCopiesSecret}
+	}
+	return result
+}
+
+// withoutValues gives a copy of a Secret that has only the keys of its data.
+func withoutValues(secret policy.Object) policy.Object {
+	data, hasData := secret["data"].(policy.Object)
+	if !hasData {
+		return secret
+	}
+	keys := policy.Object{}
+	for key := range data {
+		keys[key] = ""
+	}
+	secret = maps.Clone(secret)
+	secret["data"] = keys
+	return secret
+}
+
+func (p *loaded) change(r *policy.Request) policy.Result {
 	result := p.answer(r, func(rule *rule, run *expr.Run) policy.Result {
 		object, err := p.applyAll(r, rule, run)
 		switch {
@@ -47,6 +73,7 @@ func (p *loaded) mutate(r *policy.Request) policy.Result {
 	})
 	for i := range result.Violations {
 		result.Violations[i].Enforced = true
+		result.Violations[i].Doubt = "Kyverno refuses an object on which a mutation fails; up to 1.17, it admits it unchanged"
 	}
 	return result
 }
@@ -71,16 +98,16 @@ func (p *loaded) applyAll(r *policy.Request, rule *rule, run *expr.Run) (policy.
 		if copies += copiesIn(value); copies > maxCopies || expr.IsTooLarge(value) {
 			return nil, expr.ErrTooCostly
 		}
-		var types managedfields.TypeConverter
+		var converter managedfields.TypeConverter
 		if step.patchType == registration.PatchTypeApplyConfiguration {
 			if r.Cluster.Lookup(r.Kind) == nil {
 				return nil, errors.New("it merges into an object whose schema is not in the input")
 			}
-			types = r.TypeConverter()
+			converter = r.TypeConverter()
 		}
-		patched, err := p.apply(r.With(object), value, types)
+		patched, err := p.apply(r.With(object), value, converter)
 		if err != nil {
-			return nil, run.Failure(step.expression, err)
+			return nil, run.Failure(step.expression, inOrder(err))
 		}
 		object = stored.Unstructured(patched)
 		run.SetObject(object)
@@ -98,57 +125,4 @@ func copiesIn(value ref.Val) (copies int) {
 		}
 	}
 	return copies
-}
-
-// apply takes the value for an apply configuration if it is given the types, and otherwise for a JSON patch.
-func (p *loaded) apply(r *policy.Request, value ref.Val, types managedfields.TypeConverter) (runtime.Object, error) {
-	request := r.Attributes()
-	patcher := patch.NewJSONPatcher(evaluated{value})
-	if types != nil {
-		if configuration, isObject := value.(*dynamic.ObjectVal); isObject && p.Evaluation.UseServerSideApply {
-			return merge(request.GetObject(), configuration, types)
-		}
-		patcher = patch.NewApplyConfigurationPatcher(evaluated{value})
-	}
-	return patcher.Patch(context.Background(), patch.Request{
-		VersionedAttributes: &admission.VersionedAttributes{
-			Attributes:      request,
-			VersionedKind:   r.Kind,
-			VersionedObject: admission.NewLazyObject(request.GetObject()),
-		},
-		ObjectInterfaces: r.Converter(),
-		TypeConverter:    types,
-	}, 0)
-}
-
-// merge may also set atomic fields, which Kubernetes' own patcher refuses.
-func merge(object runtime.Object, value *dynamic.ObjectVal, types managedfields.TypeConverter) (runtime.Object, error) {
-	configuration := &unstructured.Unstructured{}
-	configuration.Object, _ = value.Value().(policy.Object)
-	configuration.SetGroupVersionKind(object.GetObjectKind().GroupVersionKind())
-	applied, err := types.ObjectToTyped(configuration)
-	if err != nil {
-		return nil, err
-	}
-	live, err := types.ObjectToTyped(object, typed.AllowDuplicates)
-	if err != nil {
-		return nil, err
-	}
-	merged, err := live.Merge(applied)
-	if err != nil {
-		return nil, err
-	}
-	return types.TypedToObject(merged)
-}
-
-// evaluated hands a value to Kubernetes' patchers, which would otherwise evaluate it in their own environment.
-type evaluated struct{ value ref.Val }
-
-func (evaluated) CompilationErrors() []error { return nil }
-
-func (e evaluated) ForInput(
-	context.Context, *admission.VersionedAttributes, *admissionv1.AdmissionRequest,
-	plugincel.OptionalVariableBindings, *corev1.Namespace, int64,
-) (plugincel.EvaluationResult, int64, error) {
-	return plugincel.EvaluationResult{EvalResult: e.value}, 0, nil
 }
