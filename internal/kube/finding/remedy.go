@@ -89,6 +89,10 @@ var (
 		Summary: "policies are not known to be deployed with objects that they may refuse or change",
 		Help:    "if a policy holds for all of the input, give it with --existing",
 	}
+	GiveTemplates = &Remedy{
+		Summary: "kinds of Gatekeeper constraints have no template, so only their metadata was checked",
+		Help:    "give their ConstraintTemplates in the input or with --existing",
+	}
 	GiveClasses = &Remedy{
 		Summary: "ClusterClasses are not in the input, so their clusters' variables were not checked",
 		Help:    "give them with --existing",

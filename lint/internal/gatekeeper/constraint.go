@@ -91,7 +91,7 @@ func newConstraint(cluster *check.View, source, itsTemplate *index.Entry, instal
 
 func (c *constraint) whyNotRun(cluster *check.View) error {
 	if c.template == nil {
-		return fmt.Errorf("the ConstraintTemplate for %s is not in the input", c.source.Kind)
+		return fmt.Errorf("the ConstraintTemplate for %s is not in its cluster's input", c.source.Kind)
 	}
 	if c.source.Unfinished() || c.template.Unfinished() {
 		return errors.New("it may be a patch, or lack one that a failed build would apply")
@@ -130,7 +130,7 @@ func (c *constraint) validate(r *policy.Request) policy.Result {
 	if result.NotRun == nil && len(result.Violations) == 0 {
 		return result
 	}
-	return within(c.installed.validating.fit(r), result)
+	return within(c.installed.validating.takes(r), result)
 }
 
 // isMadeBy reports whether a request creates the constraint or its template, before which it is not in force.
@@ -141,8 +141,8 @@ func (c *constraint) isMadeBy(r *policy.Request) bool {
 }
 
 func (c *constraint) judge(r review) policy.Result {
-	f := c.Match.fit(r)
-	if f.isOut {
+	matches := c.Match.matches(r)
+	if matches == policy.No {
 		return policy.Result{}
 	}
 	if c.notRun != nil {
@@ -152,13 +152,13 @@ func (c *constraint) judge(r review) policy.Result {
 	for i := range result.Violations {
 		result.Violations[i].Enforced = c.isEnforced
 	}
-	return within(f, result)
+	return within(matches, result)
 }
 
 // within gives a result as far as the request matches. An unsure match matters only if there is an objection.
-func within(f fit, result policy.Result) policy.Result {
-	if f.isOut {
+func within(matches policy.Answer, result policy.Result) policy.Result {
+	if matches == policy.No {
 		return policy.Result{}
 	}
-	return expr.Unless(f.unsure, result)
+	return expr.Unless(matches.Unknown, result)
 }

@@ -80,12 +80,12 @@ var mutatorOf = check.PerText(specOf[mutator])
 var errMutation = errors.New("mutations by Gatekeeper are not run")
 
 func (m *mutator) mayChange(r review) bool {
-	return (m.ApplyTo == nil || m.ApplyTo.has(r.Kind)) && m.Match.fit(r).isPossible()
+	return (m.ApplyTo == nil || m.ApplyTo.has(r.Kind)) && m.Match.matches(r) != policy.No
 }
 
 func (in *installation) mutatorFor(m *mutator) func(*policy.Request) policy.Result {
 	return func(r *policy.Request) policy.Result {
-		if m.mayChange(review{Request: r}) && in.mutating.fit(r).isPossible() {
+		if m.mayChange(review{Request: r}) && in.mutating.takes(r) != policy.No {
 			return policy.Result{NotRun: errMutation}
 		}
 		return policy.Result{}

@@ -18,7 +18,7 @@ type installation struct {
 	// synced has the kinds of the inventory. It is empty if no Config or SyncSet at hand names any.
 	synced []schema.GroupKind
 	// unsynced has the namespaces that the inventory leaves out.
-	unsynced   wildcards
+	unsynced   namespaces
 	expansions []*expansion
 	mutators   []*mutator
 }
@@ -26,8 +26,8 @@ type installation struct {
 // config is the spec of a Config or a SyncSet.
 type config struct {
 	Match []struct {
-		Processes          []string  `json:"processes"`
-		ExcludedNamespaces wildcards `json:"excludedNamespaces"`
+		Processes          []string   `json:"processes"`
+		ExcludedNamespaces namespaces `json:"excludedNamespaces"`
 	} `json:"match"`
 	Sync struct {
 		SyncOnly []metav1.GroupVersionKind `json:"syncOnly"`
@@ -59,7 +59,7 @@ func (in *installation) configure(c *config) {
 	for _, kind := range slices.Concat(c.Sync.SyncOnly, c.GVKs) {
 		in.synced = append(in.synced, schema.GroupKind{Group: kind.Group, Kind: kind.Kind})
 	}
-	lists := map[string]*wildcards{
+	lists := map[string]*namespaces{
 		"webhook":          &in.validating.excluded,
 		"mutation-webhook": &in.mutating.excluded,
 		"sync":             &in.unsynced,
@@ -74,13 +74,16 @@ func (in *installation) configure(c *config) {
 }
 
 func (in *installation) syncs(kind schema.GroupKind, namespace string) bool {
-	return (len(in.synced) == 0 || slices.Contains(in.synced, kind)) && (namespace == "" || !in.unsynced.has(namespace))
+	if namespace != "" && in.unsynced.has(namespace) == policy.Yes {
+		return false
+	}
+	return len(in.synced) == 0 || slices.Contains(in.synced, kind)
 }
 
 // webhook tells which requests one of Gatekeeper's two webhooks judges.
 type webhook struct {
-	namespaces, objects *metav1.LabelSelector
-	excluded            wildcards
+	namespaceSelector, objectSelector *metav1.LabelSelector
+	excluded                          namespaces
 }
 
 // webhookOf gives the selectors of a webhook that is at hand, and otherwise those of Gatekeeper's own manifests.
@@ -90,25 +93,25 @@ func webhookOf(cluster *check.View, kind, name string) webhook {
 			// One without a clientConfig is a patch.
 			if yamlnode.TextAt(hook, "name") == name && yamlnode.Get(hook, "clientConfig") != nil {
 				return webhook{
-					namespaces: decoded[metav1.LabelSelector](yamlnode.Get(hook, "namespaceSelector")),
-					objects:    decoded[metav1.LabelSelector](yamlnode.Get(hook, "objectSelector")),
+					namespaceSelector: decoded[metav1.LabelSelector](yamlnode.Get(hook, "namespaceSelector")),
+					objectSelector:    decoded[metav1.LabelSelector](yamlnode.Get(hook, "objectSelector")),
 				}
 			}
 		}
 	}
-	return webhook{namespaces: &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
+	return webhook{namespaceSelector: &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
 		{Key: "admission." + domain + "/ignore", Operator: metav1.LabelSelectorOpDoesNotExist},
 		{Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpNotIn, Values: []string{"gatekeeper-system"}},
 	}}}
 }
 
-func (w *webhook) fit(r *policy.Request) fit {
-	f := fitNamespace(w.namespaces, r)
+func (w *webhook) takes(r *policy.Request) policy.Answer {
+	answer := selectsNamespace(w.namespaceSelector, r)
 	// A Namespace that is not at hand is taken to have no label that exempts it.
-	if f.unsure != nil {
-		if bare, _ := r.NamespaceObject(); bare != nil && policy.Selects(w.namespaces, bare.Labels) {
-			f = fitIf(true)
+	if answer.Unknown != nil {
+		if bare, _ := r.NamespaceObject(); bare != nil && policy.Selects(w.namespaceSelector, bare.Labels) {
+			answer = policy.Yes
 		}
 	}
-	return f.and(w.excluded.spare(r)).and(fitLabels(w.objects, r))
+	return answer.And(w.excluded.spare(r)).And(selectsObject(w.objectSelector, r))
 }

@@ -22,12 +22,15 @@ type tree struct {
 	root       ast.Value
 	objects    int
 	hasSecrets bool
+	// placed has the names of the objects whose namespace is known.
+	placed map[string]bool
 }
 
 // treeOf takes the names of kinds with spaces between them, or none for all. It is built once for a cluster.
 var treeOf = check.Derive(func(cluster *check.View, kinds string) (t tree) {
 	installed := installationOf(cluster)
 	root := map[string]any{}
+	t.placed = map[string]bool{}
 	for kind := range strings.SplitSeq(kinds, " ") {
 		for _, e := range cluster.OfKind(kind) {
 			if !installed.syncs(e.GroupKind(), e.StoredNamespace()) || e.Name == "" {
@@ -36,6 +39,9 @@ var treeOf = check.Derive(func(cluster *check.View, kinds string) (t tree) {
 			place := rego.Place{Namespace: e.StoredNamespace(), APIVersion: e.APIVersion, Kind: e.Kind, Name: e.Name}
 			put(root, place.Path(), stored.Content(cluster, e))
 			t.objects++
+			if e.ScopedNamespace() != "" {
+				t.placed[e.Name] = true
+			}
 			t.hasSecrets = t.hasSecrets || e.Kind == "Secret"
 		}
 	}
@@ -61,9 +67,14 @@ type inventory struct {
 	kinds []string
 
 	wasRead, gaveSecrets bool
-	// lacking names the first single object that was asked for and is not at hand.
+	// lacking says why the first look-up that could not be answered may find something else in a cluster.
 	lacking error
 }
+
+var (
+	errNoneAtHand = errors.New("it looks up an object in data.inventory, and the input has none of its kind there")
+	errNotAmong   = errors.New("it looks up an object in data.inventory that is not in the input")
+)
 
 func (inv *inventory) read(path []string) (ast.Value, int) {
 	r, asked := inv.request, rego.PlaceOf(path)
@@ -72,13 +83,19 @@ func (inv *inventory) read(path []string) (ast.Value, int) {
 	t := treeOf(r.Cluster, cmp.Or(asked.Kind, strings.Join(inv.kinds, " ")))
 	inv.wasRead = true
 	inv.gaveSecrets = inv.gaveSecrets || t.hasSecrets
+	// An object that leaves its namespace open is taken to land beside the others that do.
+	asksForNeighbours := asked.Namespace == r.Namespace && len(t.placed) > 0
+	mayFindItself := t.placed[r.Name] && (asked.Kind == own.Kind || asked.Kind == "")
+	if r.Namespace != "" && !r.NamespaceKnown && (asksForNeighbours || mayFindItself) {
+		inv.lacking = cmp.Or(inv.lacking, policy.ErrOpenNamespace)
+	}
 
 	value, ownPath := find(t.root, path), own.Path()
 	switch {
 	case asked == own:
 		return nil, 0
 	case asked.Name != "" && find(t.root, asked.Path()) == nil:
-		inv.noteLacking(asked)
+		inv.lacking = cmp.Or(inv.lacking, inv.whyLacking(asked, t))
 	case len(path) < len(ownPath) && slices.Equal(path, ownPath[:len(path)]) && find(t.root, ownPath) != nil:
 		value = without(value.(ast.Object), ownPath[len(path):])
 	}
@@ -88,15 +105,19 @@ func (inv *inventory) read(path []string) (ast.Value, int) {
 	return value, t.objects
 }
 
-func (inv *inventory) noteLacking(asked rego.Place) {
+// whyLacking is nil for an object that Gatekeeper would not have either.
+func (inv *inventory) whyLacking(asked rego.Place, t tree) error {
 	kind := schema.FromAPIVersionAndKind(asked.APIVersion, asked.Kind).GroupKind()
-	if inv.lacking == nil && installationOf(inv.request.Cluster).syncs(kind, asked.Namespace) {
-		inv.lacking = errors.New("it looks up an object in data.inventory that is not in the input")
-		// Any other name may be a value of the object.
-		if asked.Kind == "Namespace" && asked.Name == inv.request.Namespace {
-			inv.lacking = fmt.Errorf("it needs the Namespace %q, which is not in the input", asked.Name)
-		}
+	path := asked.Path()
+	switch {
+	case !installationOf(inv.request.Cluster).syncs(kind, asked.Namespace):
+		return nil
+	case asked.Kind == "Namespace" && asked.Name == inv.request.Namespace: // any other name may be a secret
+		return fmt.Errorf("it needs the Namespace %q, which is not in the input", asked.Name)
+	case find(t.root, path[:len(path)-1]) == nil:
+		return errNoneAtHand
 	}
+	return errNotAmong
 }
 
 // find is nil for a path that leads nowhere.
@@ -133,7 +154,7 @@ func without(parent ast.Object, path []string) ast.Value {
 }
 
 // weigh sorts the answer of a program that has read the inventory, of which a repository may have only a part.
-// A violation is sure if it needs no list of objects, or if it goes away with those at hand, which then cause it.
+// A violation is sure if it needs no inventory, or if it goes away with the objects at hand, which then cause it.
 func (inv *inventory) weigh(
 	program *rego.Program, in rego.Input, messages []string, open error,
 ) (sure, doubted []string, _ error) {
@@ -143,7 +164,12 @@ func (inv *inventory) weigh(
 	blind := in
 	blind.Unknowns = append([]rego.Unknown{rego.UnknownInventory(inv.lacking)}, in.Unknowns...)
 	sure, undecided := program.Run(blind)
-	if inv.lacking != nil {
+	isSure := func(message string) bool { return slices.Contains(sure, message) }
+	doubted = slices.DeleteFunc(slices.Clone(messages), isSure)
+	switch {
+	case errors.Is(inv.lacking, errNotAmong) && len(messages) > 0: // others of its kind are, so it may be a typo
+		return sure, doubted, open
+	case inv.lacking != nil:
 		return sure, nil, undecided
 	}
 
@@ -155,9 +181,8 @@ func (inv *inventory) weigh(
 		}
 		return inv.read(path)
 	}
-	isSure := func(message string) bool { return slices.Contains(sure, message) }
-	if others, _ := program.Run(emptied); !readsList || len(slices.DeleteFunc(others, isSure)) == 0 {
-		return messages, nil, open
+	if left, _ := program.Run(emptied); readsList && len(slices.DeleteFunc(left, isSure)) > 0 {
+		return sure, doubted, open
 	}
-	return sure, slices.DeleteFunc(messages, isSure), open
+	return messages, nil, open
 }

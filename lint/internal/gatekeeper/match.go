@@ -1,7 +1,6 @@
 package gatekeeper
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -21,31 +20,28 @@ type review struct {
 	isGenerated bool
 }
 
-// fit says whether a request meets some conditions. The zero fit is a sure match.
-type fit struct {
-	isOut bool
-	// unsure says why a match is only possible.
-	unsure error
-}
-
-func fitIf(matches bool) fit { return fit{isOut: !matches} }
-
-func (f fit) isPossible() bool { return !f.isOut }
-
-func (f fit) and(other fit) fit { return fit{f.isOut || other.isOut, cmp.Or(f.unsure, other.unsure)} }
-
 var errPlaceholder = errors.New("it has a ${VAR} that is not filled in")
 
 func isUnfilled(text string) bool { return expr.Unfilled(text) != nil }
+
+// isListed is unknown if no item matches, and one has a variable.
+func isListed(list []string, matches func(item string) bool) policy.Answer {
+	return policy.AnyOf(list, func(item string) policy.Answer {
+		if isUnfilled(item) {
+			return policy.Maybe(errPlaceholder)
+		}
+		return policy.Known(item == "*" || matches(item))
+	})
+}
 
 // match is the spec.match of a constraint or a mutator.
 type match struct {
 	Kinds              []KindSet             `json:"kinds"`
 	Scope              string                `json:"scope"`
 	Source             string                `json:"source"`
-	Name               wildcard              `json:"name"`
-	Namespaces         wildcards             `json:"namespaces"`
-	ExcludedNamespaces wildcards             `json:"excludedNamespaces"`
+	Name               string                `json:"name"`
+	Namespaces         namespaces            `json:"namespaces"`
+	ExcludedNamespaces namespaces            `json:"excludedNamespaces"`
 	LabelSelector      *metav1.LabelSelector `json:"labelSelector"`
 	NamespaceSelector  *metav1.LabelSelector `json:"namespaceSelector"`
 }
@@ -56,38 +52,35 @@ type KindSet struct {
 	Kinds     []string `json:"kinds"`
 }
 
-// Has reports whether the set has a kind.
-func (s KindSet) Has(kind schema.GroupKind) bool {
-	has := func(list []string, name string) bool {
-		return len(list) == 0 || slices.Contains(list, "*") || slices.Contains(list, name)
+// Has reports whether the set surely has a kind.
+func (s KindSet) Has(kind schema.GroupKind) bool { return s.matches(kind) == policy.Yes }
+
+func (s KindSet) matches(kind schema.GroupKind) policy.Answer {
+	has := func(list []string, name string) policy.Answer {
+		return policy.Known(len(list) == 0).Or(isListed(list, func(item string) bool { return item == name }))
 	}
-	return has(s.Kinds, kind.Kind) && has(s.APIGroups, kind.Group)
+	return has(s.Kinds, kind.Kind).And(has(s.APIGroups, kind.Group))
 }
 
-func (m *match) fit(r review) fit {
-	f := m.fitKind(r.Kind.GroupKind())
-	if f.isOut || !m.takesSource(r) || !m.takesScope(r) {
-		return fitIf(false)
+func (m *match) matches(r review) policy.Answer {
+	answer := m.takesKind(r.Kind.GroupKind())
+	if answer == policy.No || !m.takesSource(r) || !m.takesScope(r) {
+		return policy.No
 	}
-	if f = f.and(m.Namespaces.include(r.Request)).and(m.ExcludedNamespaces.spare(r.Request)); f.isOut {
-		return f
+	answer = answer.And(m.Namespaces.include(r.Request)).And(m.ExcludedNamespaces.spare(r.Request))
+	if answer == policy.No {
+		return policy.No // before the object is converted
 	}
-	return f.and(m.fitName(r)).
-		and(fitLabels(m.LabelSelector, r.Request)).
-		and(fitNamespace(m.NamespaceSelector, r.Request))
+	return answer.And(m.takesName(r)).
+		And(selectsObject(m.LabelSelector, r.Request)).
+		And(selectsNamespace(m.NamespaceSelector, r.Request))
 }
 
-func (m *match) fitKind(kind schema.GroupKind) fit {
-	isOpen := func(s KindSet) bool {
-		return slices.ContainsFunc(s.Kinds, isUnfilled) || slices.ContainsFunc(s.APIGroups, isUnfilled)
+func (m *match) takesKind(kind schema.GroupKind) policy.Answer {
+	if len(m.Kinds) == 0 {
+		return policy.Yes
 	}
-	switch {
-	case len(m.Kinds) == 0 || slices.ContainsFunc(m.Kinds, func(s KindSet) bool { return s.Has(kind) }):
-		return fitIf(true)
-	case slices.ContainsFunc(m.Kinds, isOpen):
-		return fit{unsure: errPlaceholder}
-	}
-	return fitIf(false)
+	return policy.AnyOf(m.Kinds, func(set KindSet) policy.Answer { return set.matches(kind) })
 }
 
 func (m *match) takesSource(r review) bool {
@@ -98,42 +91,39 @@ func (m *match) takesScope(r review) bool {
 	return (m.Scope != "Cluster" || r.Namespace == "") && (m.Scope != "Namespaced" || r.Namespace != "")
 }
 
-func (m *match) fitName(r review) fit {
-	if isUnfilled(string(m.Name)) {
-		return fit{unsure: errPlaceholder}
+func (m *match) takesName(r review) policy.Answer {
+	if isUnfilled(m.Name) {
+		return policy.Maybe(errPlaceholder)
 	}
-	if m.Name == "" || m.Name.matches(r.Name) {
-		return fitIf(true)
+	if m.Name == "" || matchesWildcard(m.Name, r.Name) {
+		return policy.Yes
 	}
 	prefix, _, _ := unstructured.NestedString(r.Object(), "metadata", "generateName")
-	return fitIf(strings.HasSuffix(string(m.Name), "*") && m.Name.matches(prefix))
+	return policy.Known(strings.HasSuffix(m.Name, "*") && matchesWildcard(m.Name, prefix))
 }
 
-// fitLabels takes an update that matches before or after.
-func fitLabels(selector *metav1.LabelSelector, r *policy.Request) fit {
+// selectsObject takes an update that matches before or after.
+func selectsObject(selector *metav1.LabelSelector, r *policy.Request) policy.Answer {
 	if selector.Size() == 0 {
-		return fitIf(true)
+		return policy.Yes
 	}
 	if isUnfilled(selector.String()) {
-		return fit{unsure: errPlaceholder}
+		return policy.Maybe(errPlaceholder)
 	}
-	return fitIf(policy.Selects(selector, r.Labels()) ||
+	return policy.Known(policy.Selects(selector, r.Labels()) ||
 		r.Operation == admission.Update && policy.Selects(selector, r.With(r.OldObject()).Labels()))
 }
 
-func fitNamespace(selector *metav1.LabelSelector, r *policy.Request) fit {
+func selectsNamespace(selector *metav1.LabelSelector, r *policy.Request) policy.Answer {
 	if selector.Size() > 0 && isUnfilled(selector.String()) {
-		return fit{unsure: errPlaceholder}
+		return policy.Maybe(errPlaceholder)
 	}
-	isIn, err := r.InNamespaces(selector)
-	return fit{isOut: !isIn && err == nil, unsure: err}
+	return policy.AnswerOf(r.InNamespaces(selector))
 }
 
-// wildcard is a name that may have a * at either end.
-type wildcard string
-
-func (w wildcard) matches(name string) bool {
-	rest, anyStart := strings.CutPrefix(string(w), "*")
+// matchesWildcard takes a pattern that may have a * at either end.
+func matchesWildcard(pattern, name string) bool {
+	rest, anyStart := strings.CutPrefix(pattern, "*")
 	rest, anyEnd := strings.CutSuffix(rest, "*")
 	switch {
 	case anyStart && anyEnd:
@@ -146,15 +136,11 @@ func (w wildcard) matches(name string) bool {
 	return name == rest
 }
 
-// wildcards is a list of namespaces. It takes a Namespace by its name, and any other cluster-scoped object.
-type wildcards []wildcard
+// namespaces is a list of wildcards. It takes a Namespace by its name, and any other cluster-scoped object.
+type namespaces []string
 
-func (list wildcards) has(name string) bool {
-	return slices.ContainsFunc(list, func(w wildcard) bool { return w.matches(name) })
-}
-
-func (list wildcards) isUnfilled() bool {
-	return slices.ContainsFunc(list, func(w wildcard) bool { return isUnfilled(string(w)) })
+func (list namespaces) has(name string) policy.Answer {
+	return isListed(list, func(pattern string) bool { return matchesWildcard(pattern, name) })
 }
 
 // namespaceOf is empty for a cluster-scoped object other than a Namespace.
@@ -165,29 +151,29 @@ func namespaceOf(r *policy.Request) (name string, isKnown bool) {
 	return r.Namespace, r.NamespaceKnown
 }
 
-func (list wildcards) include(r *policy.Request) fit {
-	switch name, isKnown := namespaceOf(r); {
-	case len(list) == 0 || name == "" || slices.Contains(list, "*") || isKnown && list.has(name):
-		return fitIf(true)
+func (list namespaces) include(r *policy.Request) policy.Answer {
+	name, isKnown := namespaceOf(r)
+	switch {
+	case len(list) == 0 || name == "" || slices.Contains(list, "*"):
+		return policy.Yes
 	case !isKnown:
-		return fit{unsure: policy.ErrOpenNamespace}
-	case list.isUnfilled() || isUnfilled(name):
-		return fit{unsure: errPlaceholder}
+		return policy.Maybe(policy.ErrOpenNamespace)
+	case isUnfilled(name):
+		return list.has(name).Or(policy.Maybe(errPlaceholder))
 	}
-	return fitIf(false)
+	return list.has(name)
 }
 
-// spare matches what the list does not exclude, as is taken of an object that leaves its namespace open.
-func (list wildcards) spare(r *policy.Request) fit {
-	switch name, isKnown := namespaceOf(r); {
+// spare says whether the list does not exclude a request, as is taken of an object that leaves its namespace open.
+func (list namespaces) spare(r *policy.Request) policy.Answer {
+	name, isKnown := namespaceOf(r)
+	switch {
 	case name == "":
-		return fitIf(true)
-	case slices.Contains(list, "*") || isKnown && list.has(name):
-		return fitIf(false)
-	case isKnown && list.isUnfilled():
-		return fit{unsure: errPlaceholder}
+		return policy.Yes
+	case !isKnown:
+		return policy.Known(!slices.Contains(list, "*"))
 	}
-	return fitIf(true)
+	return list.has(name).Not()
 }
 
 // applyTo names the kinds of a mutator or an ExpansionTemplate, without wildcards.

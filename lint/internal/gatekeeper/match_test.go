@@ -58,13 +58,13 @@ func TestMatch(t *testing.T) {
 	} {
 		m, got := parsed[match](t, text), ""
 		for _, r := range []*policy.Request{pod, open, namespace, node, relabelled} {
-			switch f := m.fit(review{Request: r}); {
-			case f.isOut:
+			switch m.matches(review{Request: r}) {
+			case policy.No:
 				got += "-"
-			case f.unsure != nil:
-				got += "?"
-			default:
+			case policy.Yes:
 				got += "y"
+			default:
+				got += "?"
 			}
 		}
 		if got != want {

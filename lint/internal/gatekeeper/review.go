@@ -2,6 +2,7 @@ package gatekeeper
 
 import (
 	"errors"
+	"slices"
 
 	"k8s.io/apiserver/pkg/admission"
 
@@ -50,7 +51,7 @@ func inputOf(program *rego.Program, r *policy.Request) (in rego.Input) {
 	if program.Mentions("userInfo") {
 		leaveOpen(errUser, "userInfo")
 	}
-	if r.Namespace != "" && !r.NamespaceKnown && program.Tests("namespace") {
+	if r.Namespace != "" && !r.NamespaceKnown && program.TestsNamespace() {
 		leaveOpen(policy.ErrOpenNamespace, "namespace")
 		leaveOpen(policy.ErrOpenNamespace, "object", "metadata", "namespace")
 	}
@@ -74,16 +75,15 @@ func runRego(program *rego.Program, r *policy.Request, parameters map[string]any
 	if messages, result.NotRun = program.Run(in); others.wasRead {
 		messages, doubted, result.NotRun = others.weigh(program, in, messages, result.NotRun)
 	}
-	add := func(messages []string, doubt string) {
-		for _, message := range messages {
-			violation := policy.Violation{Computed: message, Doubt: doubt, ReadsSecret: others.gaveSecrets}
-			if program.Mentions(message) {
-				violation.Message, violation.Computed = message, ""
-			}
-			result.Violations = append(result.Violations, violation)
+	for _, message := range slices.Concat(messages, doubted) {
+		violation := policy.Violation{Computed: message, ReadsSecret: others.gaveSecrets}
+		if program.Mentions(message) {
+			violation.Message, violation.Computed = message, ""
 		}
+		if slices.Contains(doubted, message) {
+			violation.Doubt = "it rests on data.inventory, and the cluster may have objects that are not in the input"
+		}
+		result.Violations = append(result.Violations, violation)
 	}
-	add(messages, "")
-	add(doubted, "it rests on data.inventory, and the cluster may have objects that are not in the input")
 	return result
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/gatekeeper/template"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
@@ -27,6 +28,9 @@ func explainCustomKind(s *check.Subject) {
 		f := s.Finding(finding.Unchecked, s.Get("kind"), "no schema for %s %s, so only its metadata was checked", s.APIVersion, s.Kind).AboutWholeKind()
 		if question := cmp.Or(suggest.DidYouMean(s.Kind, names), suggest.Question(nearVersion(s))); question != "" {
 			s.Add(f.WithHelp(question))
+		} else if s.Group == template.ConstraintGroup {
+			const help = "give its ConstraintTemplate in the input or with --existing"
+			s.Add(f.WithHelp(help).Lacking(s.Kind, finding.GiveTemplates))
 		} else {
 			s.Add(f.WithHelp("give its CRD in the input or with --schemas").Lacking(s.GroupKind().String(), finding.GiveSchemas))
 		}

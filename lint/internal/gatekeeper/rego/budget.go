@@ -36,7 +36,7 @@ var multiplying = []string{
 // widePadding finds a verb of sprintf that pads to any width.
 var widePadding = lazy.Regexp(`%[^a-zA-Z%]*(\d{4}|\*)`)
 
-// stop is what a budget panics with. OPA gives a tracer no other way to prevent the call that it has been shown.
+// stop is what a tracer panics with. OPA gives it no other way to prevent the call that it has been shown.
 type stop struct{ why error }
 
 // budget watches one evaluation, as its tracer and as its topdown.Cancel.
@@ -75,13 +75,19 @@ func (b *budget) TraceEvent(event topdown.Event) {
 		}
 	}
 	if operator := expr.Operator(); !expr.IsEquality() && !operator.HasPrefix(ast.DefaultRootRef) {
-		b.checkBuiltin(operator.String(), &event, expr, largest*second)
+		b.checkBuiltin(operator.String(), &event, expr, largest, second)
 	}
 }
 
-func (b *budget) checkBuiltin(function string, event *topdown.Event, call *ast.Expr, product int) {
+// checkBuiltin takes the sizes of the two largest arguments.
+func (b *budget) checkBuiltin(function string, event *topdown.Event, call *ast.Expr, largest, second int) {
 	if slices.Contains(multiplying, function) {
-		b.spend(product / valueCost)
+		b.spend(largest * second / valueCost)
+	}
+	if function == ast.JSONPatch.Name {
+		// Each copy can double the document.
+		copies := strings.Count(event.Plug(call.Operand(1)).String(), `"copy"`)
+		b.spend(largest << min(copies, 30))
 	}
 	if len(call.Operands()) == 0 {
 		return

@@ -75,6 +75,7 @@ func Compile(source *regoschema.Source) (*Program, *Fault) {
 		options.RegoVersion = ast.RegoV1
 	}
 	p := &Program{compiler: ast.NewCompiler().WithCapabilities(capabilities())}
+	p.texts = map[string]bool{}
 	modules := map[string]*ast.Module{}
 	for i, text := range slices.Concat([]string{source.Rego}, source.Libs) {
 		field, adopt := mainField, adoptMain

@@ -8,21 +8,20 @@ import (
 
 // mentions is what a program's text tells of the values that it may read.
 type mentions struct {
-	// texts has its strings and the keys of its references. Each says whether it is also found outside a sprintf.
+	// texts has its strings and the keys of its references.
 	texts map[string]bool
 	// kinds are those that it reads from the inventory, unless it works some out.
-	kinds        []string
-	readsAnyKind bool
+	kinds          []string
+	readsAnyKind   bool
+	testsNamespace bool
 }
 
 // Mentions reports whether the program has a text, as a string or as a key.
-func (m *mentions) Mentions(text string) bool {
-	_, found := m.texts[text]
-	return found
-}
+func (m *mentions) Mentions(text string) bool { return m.texts[text] }
 
-// Tests is Mentions, but leaves out a key whose value is only put into a message.
-func (m *mentions) Tests(key string) bool { return m.texts[key] }
+// TestsNamespace reports whether the program may do more with the name of a namespace than to put it in a message,
+// to look at the objects in it, or to compare it with that of another object.
+func (m *mentions) TestsNamespace() bool { return m.testsNamespace }
 
 // InventoryKinds names the kinds that the program can read from the inventory. It is nil if that may be any.
 func (m *mentions) InventoryKinds() []string {
@@ -33,34 +32,20 @@ func (m *mentions) InventoryKinds() []string {
 }
 
 func (m *mentions) add(module *ast.Module) {
-	if m.texts == nil {
-		m.texts = map[string]bool{}
-	}
 	for _, rule := range module.Rules {
-		ast.WalkTerms(rule, func(term *ast.Term) bool { return m.addTerm(term, true) })
+		m.testsNamespace = m.testsNamespace || testsNamespace(rule)
+		ast.WalkTerms(rule, func(term *ast.Term) bool {
+			switch value := term.Value.(type) {
+			case ast.String:
+				m.texts[string(value)] = true
+			case ast.Ref:
+				if value.HasPrefix(dataRef("inventory")) {
+					m.addKind(value[2:])
+				}
+			}
+			return false
+		})
 	}
-}
-
-// addTerm reports whether it has visited the term's parts too.
-func (m *mentions) addTerm(term *ast.Term, isTested bool) bool {
-	var parts []*ast.Term
-	switch value := term.Value.(type) {
-	case ast.String:
-		m.texts[string(value)] = m.texts[string(value)] || isTested
-	case ast.Call:
-		if value[0].String() == ast.Sprintf.Name {
-			parts, isTested = value[1:], false
-		}
-	case ast.Ref:
-		if len(value) > 1 && value.HasPrefix(dataRef("inventory")) {
-			m.addKind(value[2:])
-			parts = value[min(3, len(value)):] // its first key is no field of an object
-		}
-	}
-	for _, part := range parts {
-		ast.WalkTerms(part, func(term *ast.Term) bool { return m.addTerm(term, isTested) })
-	}
-	return parts != nil
 }
 
 // addKind takes a path into the inventory: cluster or namespace.NAME, then an apiVersion, a kind and a name.

@@ -18,7 +18,7 @@ var neverCalled = []string{
 	// These read the clock.
 	"crypto.x509.parse_and_verify_certificates", "crypto.x509.parse_and_verify_certificates_with_options",
 	// One call of these can take any time and memory.
-	"strings.render_template", "graph.reachable_paths", "json.patch", "bits.lsh",
+	"strings.render_template", "graph.reachable_paths", "bits.lsh",
 }
 
 func isOutside(function string) bool {

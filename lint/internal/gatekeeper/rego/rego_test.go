@@ -49,20 +49,22 @@ func TestWhatIsUnknownCountsOnlyWhereItDecides(t *testing.T) {
 		objecting(tooMany): "no",
 		objecting(tooFew):  "",
 
-		isAdmin + objecting("not is_admin; "+tooMany):              "? the user",
-		isAdmin + objecting("not is_admin; "+tooFew):               "",
-		isAdmin + objecting("is_admin") + objecting(tooMany):       "no; ? the user",
-		objecting(`input.review.userInfo.username == "kim"`):       "? the user",
-		objecting(`object.get(input.review, "userInfo", 0) == 0`):  "? the user",
-		objecting("time.now_ns() > 0; " + tooMany):                 "? its Rego calls time.now_ns",
-		objecting("time.now_ns() > 0; " + tooFew):                  "",
-		objecting(`count([n | n := rand.intn("a", 2)]) == 0`):      "? its Rego calls rand.intn",
-		objecting("not opa.runtime().env.STAGE"):                   "? its Rego calls opa.runtime",
-		objecting("count(external_data({}).errors) > 0"):           "? its Rego calls external_data",
-		objecting(`time.weekday([0, "Local"]) == "Monday"`):        "? its Rego needs a time zone",
-		objecting(`time.weekday([0, "UTC"]) == "Thursday"`):        "no",
-		`violation[{"msg": 1}] { true }`:                           "? its Rego gives a msg that is no string",
-		`violation[{"message": "it is under another key"}] {true}`: "",
+		isAdmin + objecting("not is_admin; "+tooMany):                            "? the user",
+		isAdmin + objecting("not is_admin; "+tooFew):                             "",
+		isAdmin + objecting("is_admin") + objecting(tooMany):                     "no; ? the user",
+		isAdmin + objecting("r := input.review; r.object.paused; not is_admin"):  "",
+		objecting(`json.patch({}, [{"op": "add", "path": "/a", "value": 1}]).a`): "no",
+		objecting(`input.review.userInfo.username == "kim"`):                     "? the user",
+		objecting(`object.get(input.review, "userInfo", 0) == 0`):                "? the user",
+		objecting("time.now_ns() > 0; " + tooMany):                               "? its Rego calls time.now_ns",
+		objecting("time.now_ns() > 0; " + tooFew):                                "",
+		objecting(`count([n | n := rand.intn("a", 2)]) == 0`):                    "? its Rego calls rand.intn",
+		objecting("not opa.runtime().env.STAGE"):                                 "? its Rego calls opa.runtime",
+		objecting("count(external_data({}).errors) > 0"):                         "? its Rego calls external_data",
+		objecting(`time.weekday([0, "Local"]) == "Monday"`):                      "? its Rego needs a time zone",
+		objecting(`time.weekday([0, "UTC"]) == "Thursday"`):                      "no",
+		`violation[{"msg": 1}] { true }`:                                         "? its Rego gives a msg that is no string",
+		`violation[{"message": "it is under another key"}] {true}`:               "",
 	} {
 		if got := run(compile(t, rules), UnknownInReview(errors.New("the user"), "userInfo")); got != want {
 			t.Errorf("%s\ngot %q, want %q", rules, got, want)
@@ -108,6 +110,7 @@ func TestLongOrLargeWorkIsStopped(t *testing.T) {
 		objecting(`count(net.cidr_expand("::/0")) > 0`),
 		objecting(`count(sprintf("%999999d", [1])) > 0`),
 		objecting(`s := concat("", ["abc" | numbers.range(1, 30000)[_]]); count(replace(s, "", s)) > 0`),
+		objecting(`json.patch([1], [{"op": "copy", "from": "", "path": "/0"} | numbers.range(1, 60)[_]])`),
 		doubled(`"a"`, `concat("", [x, x])`),
 		doubled("[1]", "array.concat(x, x)"),
 		doubled("1", "[x, x]"),
@@ -153,17 +156,23 @@ func TestMentions(t *testing.T) {
 		testsNamespace bool
 	}{
 		`data.inventory.namespace[_][_].Service[_]; data.inventory.cluster.v1.Node[_]`: {kinds: []string{"Service", "Node"}},
-		`data.inventory.namespace[input.review.namespace].v1.Pod`:                      {[]string{"Pod"}, true},
+		`data.inventory.namespace[input.review.namespace].v1.Pod`:                      {kinds: []string{"Pod"}},
+		`data.inventory.cluster.v1.Namespace[input.review.namespace]`:                  {[]string{"Namespace"}, true},
 		`data.inventory.cluster.v1.Node; data.inventory.cluster[_][_]`:                 {},
 		`data.inventory`: {},
 		`m := sprintf("%v", [input.review.namespace])`:   {},
 		`object.get(input.review, "namespace", 0) == ""`: {testsNamespace: true},
+
+		`n := input.review.namespace; m := sprintf("%v", [n])`:     {},
+		`n := input.review.namespace; startswith(n, "team-")`:      {testsNamespace: true},
+		`input.other.metadata.namespace != input.review.namespace`: {},
+		`input.parameters.namespace == input.review.namespace`:     {testsNamespace: true},
 	} {
 		program := compile(t, objecting(conditions))
 		if kinds := program.InventoryKinds(); !slices.Equal(kinds, want.kinds) {
 			t.Errorf("%s reads %q", conditions, kinds)
 		}
-		if tests := program.Tests("namespace"); tests != want.testsNamespace {
+		if tests := program.TestsNamespace(); tests != want.testsNamespace {
 			t.Errorf("%s tests the namespace: %v", conditions, tests)
 		}
 	}

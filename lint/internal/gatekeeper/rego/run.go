@@ -19,54 +19,19 @@ type Input struct {
 	Unknowns  []Unknown
 }
 
-// Unknown is a value that only a cluster has.
-type Unknown struct {
-	path ast.Ref
-	why  error
-}
-
-// UnknownInReview leaves a field of input.review open.
-func UnknownInReview(why error, keys ...string) Unknown {
-	path := ast.InputRootRef.Append(ast.StringTerm("review"))
-	for _, key := range keys {
-		path = path.Append(ast.StringTerm(key))
-	}
-	return Unknown{path, why}
-}
-
-// UnknownInventory leaves all of data.inventory open.
-func UnknownInventory(why error) Unknown { return Unknown{dataRef("inventory"), why} }
-
 // Run gives the messages of the violations that hold whatever is unknown, in order.
 // An error says why there may be others.
 func (p *Program) Run(in Input) (messages []string, open error) {
 	if p.unblockable != nil {
 		return nil, p.unblockable
 	}
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case stop:
-			messages, open = nil, cause.why
-		default:
-			messages, open = nil, errFails
-		}
-	}()
-	work := &budget{left: maxWork}
-	// A lazy object converts only the fields that are read.
-	input := ast.LazyObject(map[string]any{"review": in.Review, "parameters": in.Parameters})
-	query := topdown.NewQuery(p.query).
-		WithCompiler(p.compiler).
-		WithInput(ast.NewTerm(input)).
-		WithStore(store{read: in.Inventory, work: work}).
-		WithMetrics(metrics.NoOp()).
-		WithQueryTracer(work).
-		WithCancel(work)
-	var violations []*ast.Term
-	if unknowns := slices.Concat(in.Unknowns, p.blocked); len(unknowns) > 0 {
-		violations, open = runPartly(query, unknowns)
-	} else {
-		violations, open = runWhole(query)
+	// Partial evaluation gives up on any value that holds an unknown, such as input.review. So it comes second.
+	unknowns := slices.Concat(in.Unknowns, p.blocked)
+	violations, open := p.evaluate(in, unknowns, runWhole)
+	if errors.Is(open, errMeetsUnknown) {
+		violations, open = p.evaluate(in, nil, func(query *topdown.Query) ([]*ast.Term, error) {
+			return runPartly(query, unknowns)
+		})
 	}
 	for _, violation := range violations {
 		switch message, _ := violation.Value.Find(ast.Ref{ast.StringTerm("msg")}); message := message.(type) {
@@ -83,6 +48,35 @@ func (p *Program) Run(in Input) (messages []string, open error) {
 
 var errFails = errors.New("its Rego fails")
 
+// evaluate stops with errMeetsUnknown before a step that names one of the unknowns.
+func (p *Program) evaluate(
+	in Input, unknowns []Unknown, run func(*topdown.Query) ([]*ast.Term, error),
+) (violations []*ast.Term, err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case stop:
+			err = cause.why
+		default:
+			err = errFails
+		}
+	}()
+	work := &budget{left: maxWork}
+	// A lazy object converts only the fields that are read.
+	input := ast.LazyObject(map[string]any{"review": in.Review, "parameters": in.Parameters})
+	query := topdown.NewQuery(p.query).
+		WithCompiler(p.compiler).
+		WithInput(ast.NewTerm(input)).
+		WithStore(store{read: in.Inventory, work: work}).
+		WithMetrics(metrics.NoOp()).
+		WithQueryTracer(work).
+		WithCancel(work)
+	if len(unknowns) > 0 {
+		query.WithQueryTracer(watch(unknowns)).WithIndexing(false) // an index reads the input without a step
+	}
+	return run(query)
+}
+
 const result ast.Var = "result"
 
 func runWhole(query *topdown.Query) (violations []*ast.Term, _ error) {
@@ -98,60 +92,6 @@ func runWhole(query *topdown.Query) (violations []*ast.Term, _ error) {
 		return nil, errFails
 	}
 	return violations, nil
-}
-
-// runPartly has OPA work out all that it can. What is left of each violation is its value, or the conditions for it.
-func runPartly(query *topdown.Query, unknowns []Unknown) (violations []*ast.Term, open error) {
-	var paths []*ast.Term
-	for _, unknown := range unknowns {
-		paths = append(paths, ast.NewTerm(unknown.path))
-	}
-	rests, rules, err := query.WithUnknowns(paths).WithPartialNamespace("partial").PartialRun(context.Background())
-	if err != nil {
-		return nil, errFails
-	}
-	for _, rest := range rests {
-		if violation := valueOf(rest); violation != nil {
-			violations = append(violations, violation)
-		} else if open == nil {
-			open = causeOf(rest, rules, unknowns)
-		}
-	}
-	return violations, open
-}
-
-// valueOf is nil unless all that is left is result = VALUE.
-func valueOf(rest ast.Body) *ast.Term {
-	if len(rest) != 1 || !rest[0].IsEquality() || rest[0].Negated {
-		return nil
-	}
-	for i, operand := range rest[0].Operands() {
-		if other := rest[0].Operand(1 - i); result.Equal(operand.Value) && ast.IsConstant(other.Value) {
-			return other
-		}
-	}
-	return nil
-}
-
-// causeOf finds an unknown that the conditions ask for, themselves or in the rules that are left.
-func causeOf(rest ast.Body, rules []*ast.Module, unknowns []Unknown) error {
-	var asked []ast.Ref
-	collect := func(ref ast.Ref) bool {
-		asked = append(asked, ref)
-		return false
-	}
-	ast.WalkRefs(rest, collect)
-	for _, module := range rules {
-		ast.WalkRefs(module, collect)
-	}
-	for _, ref := range asked {
-		for _, unknown := range unknowns {
-			if ref.HasPrefix(unknown.path) || unknown.path.HasPrefix(ref) {
-				return unknown.why
-			}
-		}
-	}
-	return unknowns[0].why
 }
 
 // store is the inventory as OPA's evaluator takes it, which only reads.

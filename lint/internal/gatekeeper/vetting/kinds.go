@@ -69,14 +69,15 @@ func vetKinds(s *check.Subject) {
 			continue
 		}
 		for _, name := range yamlnode.Items(yamlnode.Get(item, "kinds")) {
-			meant := all.meantBy(name.Value, sets[i].APIGroups)
+			meant, mayExist := all.lookUp(name.Value, sets[i].APIGroups)
+			hasOtherGroup := meant != nil && meant.Kind == name.Value
 			hasMeant := func(set gatekeeper.KindSet) bool { return set.Has(meant.GroupKind()) }
 			// A policy for several releases lists a kind in its old group too.
-			if meant == nil || meant.Kind == name.Value && slices.ContainsFunc(sets, hasMeant) {
+			if mayExist || hasOtherGroup && slices.ContainsFunc(sets, hasMeant) {
 				continue
 			}
 			at := name
-			if meant.Kind == name.Value && len(groups) == 1 && len(sets[i].Kinds) == 1 {
+			if hasOtherGroup && len(groups) == 1 && len(sets[i].Kinds) == 1 {
 				at = groups[0]
 			}
 			const message = "this matches nothing, since there is no kind %q%s"
@@ -94,36 +95,54 @@ func (all known) areClosed(groups []string) bool {
 	return len(groups) > 0 && !slices.ContainsFunc(groups, func(group string) bool { return !all.isClosed(group) })
 }
 
-// meantBy gives the kind that a name is meant for, if none of the groups can have a kind of that name.
-func (all known) meantBy(name string, groups []string) *openapi.Kind {
-	isListed := func(kind *openapi.Kind) bool { return gatekeeper.KindSet{APIGroups: groups}.Has(kind.GroupKind()) }
+// ofSubresource finds the kinds that only requests have, such as that of pods/exec.
+var ofSubresource = lazy.Regexp(`^(Eviction|Scale|TokenRequest|EphemeralContainers|[A-Z]\w+Options)$`)
+
+// lookUp reports whether one of the groups may have a kind of that name. If not, meant may be the kind that is meant.
+func (all known) lookUp(name string, groups []string) (meant *openapi.Kind, mayExist bool) {
 	isNamed := func(kind *openapi.Kind) bool { return kind.Kind == name }
-	isMeant := func(kind *openapi.Kind) bool {
+	isAlike := func(kind *openapi.Kind) bool {
 		return strings.EqualFold(kind.Kind, name) || strings.EqualFold(kind.Plural, name)
 	}
-	listed := known(slices.DeleteFunc(slices.Clone(all), func(kind *openapi.Kind) bool { return !isListed(kind) }))
-	switch {
-	case name == "*" || listed.first(isNamed) != nil:
-		return nil
-	case !all.areClosed(groups):
+	listed := all.in(groups)
+	if name == "*" || ofSubresource().MatchString(name) || listed.first(isNamed) != nil {
+		return nil, true
+	}
+	if !all.areClosed(groups) {
 		// Another project may have a kind whose name is the plural of a known one, but hardly one of Kubernetes'.
-		return listed.first(func(kind *openapi.Kind) bool {
-			return isMeant(kind) && (kind.BuiltIn() || name == strings.ToLower(name))
+		meant = listed.first(func(kind *openapi.Kind) bool {
+			return isAlike(kind) && (kind.BuiltIn() || name == strings.ToLower(name))
 		})
+		return meant, meant == nil
 	}
+	meant = cmp.Or(all.first(isNamed), listed.first(isAlike), all.first(isAlike), listed.misspelt(name))
+	// A project's next release may have more kinds.
+	isCustom := func(kind *openapi.Kind) bool { return !kind.BuiltIn() }
+	if meant == nil && listed.first(isCustom) != nil {
+		return nil, true
+	}
+	return cmp.Or(meant, all.misspelt(name)), false
+}
+
+func (all known) in(groups []string) known {
+	set := gatekeeper.KindSet{APIGroups: groups}
+	return slices.DeleteFunc(slices.Clone(all), func(kind *openapi.Kind) bool { return !set.Has(kind.GroupKind()) })
+}
+
+// misspelt gives the kind of which a name is a typo, or nil.
+func (all known) misspelt(name string) *openapi.Kind {
 	var names []string
-	for _, kind := range listed {
-		if kind.BuiltIn() {
-			names = append(names, kind.Kind)
-		}
+	for _, kind := range all {
+		names = append(names, kind.Kind)
 	}
-	typo := suggest.Typo(name, names)
-	return cmp.Or(all.first(isNamed), listed.first(isMeant), all.first(isMeant),
-		listed.first(func(kind *openapi.Kind) bool { return kind.Kind == typo }))
+	meant := suggest.Typo(name, names)
+	return all.first(func(kind *openapi.Kind) bool { return kind.Kind == meant })
 }
 
 func helpFor(meant *openapi.Kind, name string, set gatekeeper.KindSet) string {
 	switch {
+	case meant == nil:
+		return "name the kind as its manifests do, with the group of their apiVersion"
 	case meant.Kind == name:
 		return fmt.Sprintf("%s is in the API group %q", name, meant.Group)
 	case gatekeeper.KindSet{APIGroups: set.APIGroups}.Has(schema.GroupKind{Group: meant.Group}):
