@@ -39,6 +39,12 @@ func (d *dispatcher) placeViolation(t target, r *policy.Request, p *enginePolicy
 
 // written follows a path of the admitted object as far as the manifest has it.
 func (t target) written(admitted *yaml.Node, path string) *yaml.Node {
+	if key, isData := strings.CutPrefix(path, "data"); isData && t.Kind == "Secret" {
+		// The server moves stringData into data.
+		if plain, rest := yamlnode.Follow(t.root, "stringData"+key); rest == "" {
+			return plain
+		}
+	}
 	at := t.root
 	reached, _ := yamlnode.Follow(admitted, path)
 	for _, step := range yamlnode.StepsBetween(admitted, reached) {

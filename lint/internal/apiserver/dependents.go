@@ -1,6 +1,8 @@
 package apiserver
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -42,7 +44,8 @@ func (w *write) judgeDependents() (dependents []Dependent) {
 }
 
 func (w *write) judgeDependent(made controllers.Made) (verdict *Verdict) {
-	verdict = &Verdict{}
+	// A mutation that was not run on the workload may have changed its template.
+	verdict = &Verdict{Admitted: Admitted{MaySet: slices.Clone(w.verdict.Admitted.MaySet)}}
 	defer verdict.recordCrash("it")
 	e := w.request.Admission.endpointOf(corev1.SchemeGroupVersion.WithKind(made.Kind()))
 	request := Request{

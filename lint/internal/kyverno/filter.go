@@ -73,8 +73,8 @@ func parseConditions(text string) *expr.Program {
 
 // forPolicy drops the conditions, unless the policy is a classic one that has none of its own.
 func (f filter) forPolicy(source *index.Entry) *filter {
-	if f.conditions != nil &&
-		(source.Group != "kyverno.io" || source.Object().Get("spec", "webhookConfiguration", "matchConditions") != nil) {
+	own := source.Object().Get("spec", "webhookConfiguration", "matchConditions")
+	if source.Group != "kyverno.io" || own != nil {
 		f.conditions = nil
 	}
 	return &f

@@ -146,11 +146,19 @@ func TestMatchAndExclude(t *testing.T) {
 	}
 }
 
+func TestLongWildcardIsGivenUp(t *testing.T) {
+	long := strings.Repeat("a", 1<<16)
+	if got := isLike("*"+long+"b", long+long); got.Unknown == nil {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestRules(t *testing.T) {
 	const (
 		owner   = forPods + ", " + needsOwner
 		name    = forPods + ", " + needsName
 		deny    = forPods + `, validate: {deny: {}}`
+		erring  = forPods + `, validate: {pattern: {^(absent): [{b: c}], d: e}}`
 		patch   = `mutate: {patchStrategicMerge: {a: b}`
 		isOther = `[{name: other, expression: "object.metadata.name == 'other'"}]`
 		never   = `validate: {cel: {expressions: [{expression: "false"}]}}`
@@ -174,8 +182,8 @@ func TestRules(t *testing.T) {
 		{rules(forPods + `, validate: {pattern: {metadata: {namespace: "!shop"}}}`), pod, refused},
 		{rules(forPods + `, validate: {pattern: {metadata: {namespace: "!default"}}}`), openPod, byNamespace},
 		{rules(forPods + `, validate: {pattern: {(metadata): {(namespace): shop}, a: b}}`), openPod, byNamespace},
-		{rules(forPods+`, validate: {pattern: {^(a): [{b: c}], d: e}}`) + ", failurePolicy: Ignore", pod, "doubted by a"},
-		{rules(forPods + `, validate: {pattern: {^(a): [{b: c}], d: e}}`), pod, refused},
+		{rules(erring) + ", failurePolicy: Ignore", pod, "doubted by a"},
+		{rules(erring), pod, refused},
 		{rules(owner) + ", failurePolicy: Ignore", pod, refused},
 		{rules(forPods + `, verifyImages: [{}]`), pod, `rule "a" needs a registry, for verifyImages`},
 		{rules(forPods + ", " + patch + "}"), deployment, `rule "a" is a classic mutation`},

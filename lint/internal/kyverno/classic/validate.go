@@ -33,7 +33,7 @@ func checkPatterns(written []any, message string, ignoresErrors bool) checker {
 				return applied()
 			case pattern.Fail:
 				if result.IsError && ignoresErrors {
-					result.Doubt = "the key of an anchor is absent too, which Kyverno takes for an error that it ignores"
+					result.Doubt = "an anchor's key is absent, so Kyverno gives an error, which the policy ignores"
 				}
 				failures = append(failures, result)
 			}

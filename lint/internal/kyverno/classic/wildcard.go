@@ -11,13 +11,18 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
-var errUnfilled = errors.New("it depends on a ${variable} that is not filled in")
+var (
+	errUnfilled = errors.New("it depends on a ${variable} that is not filled in")
+	errTooLong  = errors.New("it has a wildcard that takes too many steps")
+)
 
 func isUnfilled(text string) bool { return placeholder.In(text, placeholder.Variable) }
 
 // isLike compares a text with one that may hold * and ?.
 func isLike(wildcard, text string) policy.Answer {
 	switch {
+	case int64(len(wildcard))*int64(len(text)) > pattern.MaxSteps:
+		return policy.Maybe(errTooLong)
 	case pattern.Wildcard(wildcard, text):
 		return policy.Yes
 	case isUnfilled(wildcard) || isUnfilled(text):

@@ -1,69 +1,12 @@
 package pattern
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 )
-
-// Verdict is what Kyverno makes of an object.
-type Verdict int
-
-// Skip says that the pattern's conditions leave the object out.
-const (
-	Pass Verdict = iota
-	Skip
-	Fail
-)
-
-// Result is a verdict. Only a failure has a Field, a Path or a Doubt.
-type Result struct {
-	Verdict Verdict
-	// Field is the first faulty field, as in spec.containers[0].image. Path is the same as /spec/containers/0/image/.
-	Field, Path string
-	// Doubt says why Kyverno may answer otherwise.
-	Doubt string
-	// IsError says that Kyverno gives an error for this failure, since it has met the key of some anchor nowhere.
-	IsError bool
-	// NotRun says why the match was given up. The verdict is then Skip.
-	NotRun error
-}
-
-// A step is about one comparison of two characters.
-const (
-	maxSteps      = 1 << 30
-	stepsPerValue = 64
-)
-
-var (
-	errTooLong  = errors.New("its pattern takes too many steps")
-	errUnfilled = errors.New("it depends on a value that is encrypted or filled in later")
-)
-
-// Match judges an object as JSON has it.
-func (p *Pattern) Match(object any) Result {
-	m := matcher{at: make(path, 0, 12), hasMet: map[string]bool{}}
-	switch result := m.match(p, object); {
-	case m.steps > maxSteps:
-		return Result{Verdict: Skip, NotRun: errTooLong}
-	case result == passed:
-		return Result{}
-	case result == failed && m.restsOnPlaceholder:
-		return Result{Verdict: Skip, NotRun: errUnfilled}
-	case result == failed:
-		return Result{
-			Verdict: Fail,
-			Field:   m.fault.field(),
-			Path:    m.fault.slashed(),
-			Doubt:   m.doubt,
-			IsError: !m.isNegated && slices.Contains(slices.Collect(maps.Values(m.hasMet)), false),
-		}
-	}
-	return Result{Verdict: Skip}
-}
 
 // outcome is the verdict on a part. The later ones are the worse for the object.
 type outcome int
@@ -89,6 +32,12 @@ type matcher struct {
 	isNegated bool
 }
 
+// canCompare counts the steps that a comparison may take.
+func (m *matcher) canCompare(wanted, text string) bool {
+	m.steps += int64(len(wanted)+1) * int64(len(text)+stepsPerValue)
+	return m.steps <= MaxSteps
+}
+
 func (m *matcher) require(holds bool) outcome {
 	if holds {
 		return passed
@@ -99,7 +48,7 @@ func (m *matcher) require(holds bool) outcome {
 
 func (m *matcher) match(p *Pattern, value any) outcome {
 	text, _ := value.(string)
-	if m.steps += int64(len(p.text)+1) * int64(len(text)+stepsPerValue); m.steps > maxSteps {
+	if !m.canCompare(p.text, text) {
 		return failed
 	}
 	object, isMapping := value.(map[string]any)
@@ -178,7 +127,7 @@ func (m *matcher) matchKeys(p *Pattern, e entry, object map[string]any) outcome 
 	var results []outcome
 	if p.isLabels && strings.ContainsAny(e.key, "*?") {
 		for _, name := range slices.Sorted(maps.Keys(object)) {
-			if m.steps += int64(len(e.key)) * int64(len(name)+stepsPerValue); m.steps <= maxSteps && Wildcard(e.key, name) {
+			if m.canCompare(e.key, name) && Wildcard(e.key, name) {
 				results = append(results, m.matchEntry(entry{e.anchor, name, e.value}, object))
 			}
 		}

@@ -86,7 +86,8 @@ func TestStructures(t *testing.T) {
 
 		{`{metadata: {labels: {"a.io/*": x}}}`, `{metadata: {labels: {a.io/b: x}}}`, pass},
 		{`{metadata: {labels: {"a.io/*": x}}}`, `{metadata: {labels: {a.io/b: z}}}`, "metadata.labels[a.io/b]"},
-		{`{metadata: {=(annotations): {"X(a*)": "*"}}}`, `{metadata: {annotations: {ab: z}}}`, "metadata.annotations.ab"},
+		{`{metadata: {=(annotations): {"X(a*)": "*"}}}`, `{metadata: {annotations: {ab: z}}}`,
+			"metadata.annotations.ab"},
 		{`{data: {"a*": x}}`, `{data: {ab: x}}`, "data.a*"},
 
 		{`{a: "$(<=./../b)", =(b): 2Gi}`, `{a: 3Gi}`, "a"},

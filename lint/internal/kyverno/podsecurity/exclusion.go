@@ -9,6 +9,7 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/pods"
+	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/lint/internal/kyverno/pattern"
 )
 
@@ -43,6 +44,12 @@ func (e Exclusion) excuse(breaches []breach, s standard, pod map[string]any) []b
 		}
 	}
 	return breaches
+}
+
+// mayExcuse reports whether the exclusion could be about a container once its image is filled in.
+func (e Exclusion) mayExcuse(b breach) bool {
+	image, _ := b.container["image"].(string)
+	return len(e.Images) > 0 && controls[b.id].name == e.ControlName && placeholder.In(image, placeholder.Variable)
 }
 
 // part gives the containers with the exclusion's images, or else the pod with one blank container for its own.

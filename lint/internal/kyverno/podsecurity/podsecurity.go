@@ -3,6 +3,7 @@ package podsecurity
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -51,13 +52,17 @@ func (r Rule) Check(object map[string]any, excepted ...Exclusion) ([]Fault, erro
 	breaches := standard.breaches(pod)
 	for _, exclusion := range slices.Concat(r.Exclude, excepted) {
 		breaches = exclusion.excuse(breaches, standard, pod)
+		if slices.ContainsFunc(breaches, exclusion.mayExcuse) {
+			return nil, errors.New("it excludes some images, and an image is filled in later")
+		}
 	}
 	var faults []Fault
 	for _, b := range breaches {
 		field := strings.Join(append(slices.Clone(path), b.field), ".")
 		// Both levels may object to one field.
 		if !slices.ContainsFunc(faults, func(f Fault) bool { return f.Field == field }) {
-			faults = append(faults, Fault{field, fmt.Sprintf("violates PodSecurity %q: %s", r.Level+":"+version, b.message)})
+			message := fmt.Sprintf("violates PodSecurity %q: %s", r.Level+":"+version, b.message)
+			faults = append(faults, Fault{field, message})
 		}
 	}
 	return faults, nil

@@ -54,7 +54,8 @@ func TestFaultyFields(t *testing.T) {
 		{`level: baseline, exclude: [{controlName: Host Namespaces, restrictedField: spec.hostPID}]`,
 			`hostPID: true, hostIPC: true`, "hostIPC"},
 		{`level: baseline, exclude: [{controlName: HostPath Volumes, values: ["/var/*"]}]`,
-			`volumes: [{name: a, hostPath: {path: /etc}}, {name: b, hostPath: {path: /var/log}}]`, "volumes[0].hostPath"},
+			`volumes: [{name: a, hostPath: {path: /etc}}, {name: b, hostPath: {path: /var/log}}]`,
+			"volumes[0].hostPath"},
 		{`level: restricted, exclude: [{controlName: Volume Types}]`,
 			`volumes: [{name: a, hostPath: {path: /}}]`, "volumes[0].hostPath"},
 	} {
@@ -86,8 +87,10 @@ func TestWhatCannotBeJudged(t *testing.T) {
 		{`{level: strict}`, "Pod", "level"},
 		{`{level: baseline, version: "1.30"}`, "Pod", "version"},
 		{`{level: baseline}`, "Service", "Service"},
+		{`{level: restricted, exclude: [{controlName: Seccomp, images: [mirror/*]}]}`, "Pod", "filled in later"},
 	} {
-		if _, err := judge(t, c.rule, "kind: "+c.kind); err == nil || !strings.Contains(err.Error(), c.want) {
+		object := `{kind: ` + c.kind + `, spec: {containers: [{name: a, image: "${REGISTRY}/a"}]}}`
+		if _, err := judge(t, c.rule, object); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s on a %s: got %v", c.rule, c.kind, err)
 		}
 	}
