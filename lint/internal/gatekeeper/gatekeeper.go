@@ -2,7 +2,6 @@
 package gatekeeper
 
 import (
-	"errors"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -31,23 +30,28 @@ func load(cluster *check.View) (policies []policy.Policy) {
 		return nil
 	}
 	installed := installationOf(cluster)
-	templates := map[string]*index.Entry{}
-	for _, e := range objects {
-		if e.Definition != nil {
-			templates[e.Definition.Kind] = e
-		}
-	}
 	for _, e := range objects {
 		switch e.Group {
 		case MutatorGroup:
 			policies = append(policies, policy.Policy{Source: e, Mutate: installed.mutatorFor(mutatorOf(cluster, e))})
 		case template.ConstraintGroup:
-			if c := newConstraint(cluster, e, templates[e.Kind], installed); c != nil {
+			if c := newConstraint(cluster, e, templateOf(e, objects), installed); c != nil {
 				policies = append(policies, policy.Policy{Source: e, Validate: c.validate})
 			}
 		}
 	}
 	return policies
+}
+
+// templateOf takes the nearest, since plain folders side by side may each have their own. It is nil if there is none.
+func templateOf(constraint *index.Entry, objects []*index.Entry) (nearest *index.Entry) {
+	for _, e := range objects {
+		defines := e.Definition != nil && e.Definition.Kind == constraint.Kind
+		if defines && (nearest == nil || index.Nearness(e, constraint) >= index.Nearness(nearest, constraint)) {
+			nearest = e
+		}
+	}
+	return nearest
 }
 
 // isPolicy reports whether an object is a constraint or a mutator.
@@ -67,27 +71,3 @@ func decoded[T any](n *yaml.Node) *T {
 }
 
 func hasVariables(n *yaml.Node) bool { return slices.ContainsFunc(yamlnode.Texts(n), isUnfilled) }
-
-// mutator is what tells whether one of Gatekeeper's mutations may change an object.
-type mutator struct {
-	// ApplyTo is absent from an AssignMetadata, which applies to all kinds.
-	ApplyTo applyTo `json:"applyTo"`
-	Match   match   `json:"match"`
-}
-
-var mutatorOf = check.PerText(specOf[mutator])
-
-var errMutation = errors.New("mutations by Gatekeeper are not run")
-
-func (m *mutator) mayChange(r review) bool {
-	return (m.ApplyTo == nil || m.ApplyTo.has(r.Kind)) && m.Match.matches(r) != policy.No
-}
-
-func (in *installation) mutatorFor(m *mutator) func(*policy.Request) policy.Result {
-	return func(r *policy.Request) policy.Result {
-		if m.mayChange(review{Request: r}) && in.mutating.takes(r) != policy.No {
-			return policy.Result{NotRun: errMutation}
-		}
-		return policy.Result{}
-	}
-}

@@ -96,3 +96,19 @@ func TestEnforcement(t *testing.T) {
 		}
 	}
 }
+
+func TestKeysOfAMutator(t *testing.T) {
+	const anyKey = ""
+	for location, want := range map[string]string{
+		`metadata.annotations."example.com/owner"`: "annotations",
+		`spec.dnsPolicy`: "dnsPolicy",
+		`spec.containers[name: *].imagePullPolicy`: "imagePullPolicy",
+		`spec.containers[name: proxy].image`:       anyKey,
+		`spec."dnsPolicy"`:                         anyKey,
+		``:                                         anyKey,
+	} {
+		if keys := (&mutator{Location: location}).keys(); len(keys) != 1 || keys[0] != want {
+			t.Errorf("%s: got %q, want %q", location, keys, want)
+		}
+	}
+}

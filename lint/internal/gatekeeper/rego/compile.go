@@ -1,7 +1,7 @@
 // Package rego runs the Rego of a ConstraintTemplate on OPA's evaluator, with nothing outside the input in its reach.
 //
-// The framework's driver cannot count steps or leave a value open, and keeps each cluster's objects in a store.
-// It also links glog, which would add flags to every program that embeds Slipway.
+// The framework's driver cannot count steps or leave a value open. It and the framework's checks of imports and
+// references also link glog, which would add flags to every program that embeds Slipway.
 package rego
 
 import (

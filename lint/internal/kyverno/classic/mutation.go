@@ -6,7 +6,6 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/slipway-krm/slipway/internal/kube/pods"
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
@@ -37,20 +36,13 @@ func (m mutation) keys() policy.Keys {
 		if operation.From != "" {
 			return policy.AnyKey
 		}
-		keys = append(keys, keysOfPointer(operation.Path)...)
+		keys = append(keys, policy.KeysOfPointer(operation.Path)...)
 	}
 	for _, each := range m.ForEach {
 		keys = append(keys, each.keys()...)
 	}
 	return keys
 }
-
-// isOnTheWay reports whether a key only leads to the fields that tell one policy from another.
-func isOnTheWay(key string) bool {
-	return slices.Contains([]string{"metadata", "spec", "template", "jobTemplate"}, key) || isContainers(key)
-}
-
-func isContainers(key string) bool { return slices.Contains(pods.ContainerLists, key) }
 
 // keysOfMerge takes the part of a strategic merge patch that lies under a key.
 func keysOfMerge(part any, parent string) (keys policy.Keys) {
@@ -65,43 +57,16 @@ func keysOfMerge(part any, parent string) (keys policy.Keys) {
 			text, isText := value.(string)
 			isCondition := key != written && !strings.HasPrefix(written, "+")
 			switch {
-			case isOnTheWay(key):
+			case policy.IsOnTheWay(key):
 				keys = append(keys, keysOfMerge(value, key)...)
 			case isText && (isCondition || key == "name" && strings.Contains(text, "element.name")):
 				// It only chooses what is changed.
 			default:
-				keys = append(keys, keysOfField(key, parent)...)
+				keys = append(keys, policy.KeysOfField(key, parent)...)
 			}
 		}
 	default:
 		return policy.AnyKey
 	}
 	return keys
-}
-
-// keysOfPointer takes the path of a JSON patch.
-func keysOfPointer(pointer string) policy.Keys {
-	parent := ""
-	for steps := strings.Split(strings.TrimPrefix(pointer, "/"), "/"); len(steps) > 0; steps = steps[1:] {
-		if !isOnTheWay(steps[0]) {
-			return keysOfField(steps[0], parent)
-		}
-		if parent = steps[0]; isContainers(parent) && len(steps) > 1 {
-			steps = steps[1:] // the index
-		}
-	}
-	return policy.AnyKey
-}
-
-// keysOfField gives the keys by which a policy may depend on a field.
-func keysOfField(key, parent string) policy.Keys {
-	switch {
-	case strings.ContainsAny(key, "{$") || key == "name": // a variable, a directive, or one more container
-		return policy.AnyKey
-	case key == "labels":
-		return policy.Keys{key, "selector", "labelSelector", "objectSelector"}
-	case key == "resources" && isContainers(parent): // every policy has that word in its match
-		return policy.Keys{"limits", "requests", "claims"}
-	}
-	return policy.Keys{key}
 }
