@@ -14,7 +14,9 @@ import (
 // The result must not be changed.
 var Content = check.Derive(func(v *check.View, e *index.Entry) map[string]any {
 	var object unstructured.Unstructured
-	if object.Object = Unstructured(Of(v, e).Value); object.Object == nil {
+	if value := Of(v, e).Value; value != nil {
+		object.Object = Unstructured(value.DeepCopyObject()) // A custom object would share its maps.
+	} else {
 		_ = json.Unmarshal(yamlnode.AppendJSON(nil, check.Content(e.Object())), &object.Object) // it is a mapping
 	}
 	object.SetGroupVersionKind(e.GroupVersionKind)

@@ -73,7 +73,7 @@ func (p *loaded) change(r *policy.Request) policy.Result {
 	})
 	for i := range result.Violations {
 		result.Violations[i].Enforced = true
-		result.Violations[i].Doubt = "Kyverno refuses an object on which a mutation fails; up to 1.17, it admits it unchanged"
+		result.Violations[i].Doubt = "up to 1.17, Kyverno admits an object on which a mutation fails"
 	}
 	return result
 }

@@ -52,13 +52,14 @@ func TestValidate(t *testing.T) {
 		{Name: "word", Expression: "'a'"},
 		{Name: "loop", Expression: "dyn(variables).loop"},
 		{Name: "long", Expression: megabytes},
+		{Name: "nested", Expression: nested},
 	}
 	for _, test := range []struct{ condition, validation, message, want string }{
 		{"true", "variables.images == ['web:1'] && oldObject == null && params.most == 2", "", ""},
 		{"true", "request.operation == 'CREATE' && request.kind.kind == 'Pod' && 'name' in object.metadata", "", ""},
 		{"true", "[variables.word, 'b'].size() == 2 && 'a-b'.replace('-', '') == ['a', 'b'].join()", "", ""},
 		{"true", "false", "object.metadata.labels.map(key, key).join()", "no abc"},
-		{"true", "false", "{'d': 1, 'b': 2, 'a': 3, 'c': 4}.transformList(key, n, key + string(n)).join()", "no a3b2c4d1"},
+		{"true", "false", "{'d': '1', 'b': '2', 'a': '3'}.transformList(k, v, k + v).join()", "no a3b2d1"},
 		{"true", "false", "object.spec.absent", "no"},
 		{"false", "false", "", ""},
 		{"true", "object.spec.absent", "", failure + "no such key: absent"},
@@ -88,16 +89,21 @@ func TestValidate(t *testing.T) {
 		{"true", "[[1]]" + strings.Repeat(".map(l, l + l)", 25) + "[0].size() == 0", "", costly},
 		{"true", nested + " == " + nested, "", costly},
 		{"true", "optional.of(" + nested + ") in [optional.of(" + nested + ")]", "", costly},
+		{"true", "(params.most == 2 ? variables.nested : []) == variables.nested", "", costly},
+		{"true", "{'a': variables.nested}.a.indexOf(variables.nested[0]) == 0", "", costly},
 		{"true", nested + ".size() == 1", "", ""},
+		{"true", "lists.range(9000).map(i, 'a').join().size() == 9000", "", ""},
 		{"true", "lists.range(200000).distinct() == []", "", costly},
 		{"true", "sets.contains(lists.range(200000), lists.range(200000))", "", costly},
 		{"true", "sets.contains(lists.range(300), lists.range(200))", "", ""},
 		{"true", "[1]" + strings.Repeat(".map(l, {l: l})", 40) + " == []", "", costly},
 	} {
 		program := New(Spec{
-			Conditions:  []registration.MatchCondition{{Expression: test.condition}},
-			Variables:   variables,
-			Validations: []registration.Validation{{Expression: test.validation, Message: "no", MessageExpression: test.message}},
+			Conditions: []registration.MatchCondition{{Expression: test.condition}},
+			Variables:  variables,
+			Validations: []registration.Validation{
+				{Expression: test.validation, Message: "no", MessageExpression: test.message},
+			},
 		})
 		if got := describe(program.Validate(request(), map[string]any{"most": int64(2)})); got != test.want {
 			t.Errorf("if %s then %s:\n got %q\nwant %q", test.condition, test.validation, got, test.want)
@@ -106,7 +112,11 @@ func TestValidate(t *testing.T) {
 }
 
 func TestSeveralViolations(t *testing.T) {
-	validations := []registration.Validation{{Expression: "object.absent"}, {Expression: "1 ==\n 2"}, {Expression: "false"}}
+	validations := []registration.Validation{
+		{Expression: "object.absent"},
+		{Expression: "1 ==\n 2"},
+		{Expression: "false"},
+	}
 	for want, spec := range map[string]Spec{
 		"failed expression: 1 == 2 failed expression: false": {IgnoreErrors: true},
 		"failed expression: 1 == 2":                          {IgnoreErrors: true, FirstOnly: true},
