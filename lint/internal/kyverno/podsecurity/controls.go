@@ -76,7 +76,7 @@ func newStandard(wanted api.LevelVersion) (checks standard) {
 		}
 		chosen := upstream.Versions[0]
 		for _, next := range upstream.Versions {
-			if !wanted.Version.Older(next.MinimumVersion) && next.MinimumVersion.Minor() <= newestMinor {
+			if !wanted.Older(next.MinimumVersion) && next.MinimumVersion.Minor() <= newestMinor {
 				chosen = next
 			}
 		}
