@@ -89,7 +89,7 @@ func Compile(source *regoschema.Source) (*Program, *Fault) {
 		if fault := cmp.Or(adopt(module), checkImports(module), checkData(module)); fault != nil {
 			return nil, fault
 		}
-		p.mentions.add(module)
+		p.note(module)
 		modules[field] = module
 	}
 	if p.compiler.Compile(modules); p.compiler.Failed() {

@@ -31,7 +31,7 @@ func (m *mentions) InventoryKinds() []string {
 	return m.kinds
 }
 
-func (m *mentions) add(module *ast.Module) {
+func (m *mentions) note(module *ast.Module) {
 	for _, rule := range module.Rules {
 		m.testsNamespace = m.testsNamespace || testsNamespace(rule)
 		ast.WalkTerms(rule, func(term *ast.Term) bool {

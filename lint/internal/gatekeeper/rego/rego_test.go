@@ -63,8 +63,9 @@ func TestWhatIsUnknownCountsOnlyWhereItDecides(t *testing.T) {
 		objecting("count(external_data({}).errors) > 0"):                         "? its Rego calls external_data",
 		objecting(`time.weekday([0, "Local"]) == "Monday"`):                      "? its Rego needs a time zone",
 		objecting(`time.weekday([0, "UTC"]) == "Thursday"`):                      "no",
-		`violation[{"msg": 1}] { true }`:                                         "? its Rego gives a msg that is no string",
-		`violation[{"message": "it is under another key"}] {true}`:               "",
+
+		`violation[{"msg": 1}] { true }`:                           "? its Rego gives a msg that is no string",
+		`violation[{"message": "it is under another key"}] {true}`: "",
 	} {
 		if got := run(compile(t, rules), UnknownInReview(errors.New("the user"), "userInfo")); got != want {
 			t.Errorf("%s\ngot %q, want %q", rules, got, want)
@@ -80,7 +81,8 @@ func TestARuleWithTwoValuesIsAViolation(t *testing.T) {
 }
 
 func TestNothingIsSent(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("got a request") }))
+	complain := func(http.ResponseWriter, *http.Request) { t.Error("got a request") }
+	server := httptest.NewServer(http.HandlerFunc(complain))
 	defer server.Close()
 	given := fmt.Sprintf("request := {\"method\": \"get\", \"url\": %q}\nschema := {\"$ref\": %[1]q}\n", server.URL)
 	for _, rules := range []string{
@@ -131,7 +133,7 @@ func TestCompileFollowsGatekeeper(t *testing.T) {
 	}{
 		{source{Rego: "package p\n" + v1, Version: "v1"}, ""},
 		{source{Rego: "package p\nimport future.keywords\n" + v1}, ""},
-		{source{Rego: "package p\nimport data.lib.a\n" + objecting("a.yes"), Libs: []string{"package lib.a\nyes = true"}}, ""},
+		{source{Rego: "package p\nimport data.lib.a\n" + objecting("a.b"), Libs: []string{"package lib.a\nb = 1"}}, ""},
 		{source{Rego: "package p\n" + v0, Version: "v1"}, "`if` keyword is required before rule body (line 2 of rego)"},
 		{source{Rego: "package p\nimport rego.v1\n" + v1}, "rego.v1 cannot be imported"},
 		{source{Rego: "package p\nimport input.review\n" + v0}, "and not input.review (line 2 of rego)"},
@@ -155,7 +157,7 @@ func TestMentions(t *testing.T) {
 		kinds          []string
 		testsNamespace bool
 	}{
-		`data.inventory.namespace[_][_].Service[_]; data.inventory.cluster.v1.Node[_]`: {kinds: []string{"Service", "Node"}},
+		`data.inventory.namespace[_][_].Service[_]; data.inventory.cluster.v1.Node[_]`: {[]string{"Service", "Node"}, false},
 		`data.inventory.namespace[input.review.namespace].v1.Pod`:                      {kinds: []string{"Pod"}},
 		`data.inventory.cluster.v1.Namespace[input.review.namespace]`:                  {[]string{"Namespace"}, true},
 		`data.inventory.cluster.v1.Node; data.inventory.cluster[_][_]`:                 {},

@@ -61,7 +61,8 @@ func TestOnlyALegacySchemaKeepsUnknownFields(t *testing.T) {
 		{"v1beta1", "{openAPIV3Schema: {type: object}}", `{"type":"object",` + open + "}"},
 		{"v1alpha1", "{openAPIV3Schema: {type: array, items: string}}", `{"type":"array","items":{` + open + "}}"},
 	} {
-		text := "apiVersion: " + Kind.Group + "/" + test.version + "\nspec: {crd: {spec: {validation: " + test.validation + "}}}"
+		text := "apiVersion: " + Kind.Group + "/" + test.version +
+			"\nspec: {crd: {spec: {validation: " + test.validation + "}}}"
 		schema, err := Parameters(parse(t, text))
 		if got, _ := json.Marshal(schema); err != nil || string(got) != test.want || len(SchemaFaults(schema)) > 0 {
 			t.Errorf("%s: got %s, %v, %v", text, got, err, SchemaFaults(schema))
