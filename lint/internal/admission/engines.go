@@ -116,13 +116,20 @@ func (d *dispatcher) validateByEngines(t target) {
 		if result.NotRun != nil {
 			d.leaveOut(p.Source, p.remedy, result.NotRun)
 		}
-		for _, v := range result.Violations {
-			if said := (objection{p, v.Enforced}); t.dependent == nil {
-				d.objections = append(d.objections, said)
-			} else if slices.Contains(d.objections, said) {
-				continue
-			}
-			d.placeViolation(t, request, p, v)
+		d.placeViolations(t, request, p, d.unsaid(t, p, result.Violations))
+	}
+}
+
+// unsaid notes the violations of the subject itself, and leaves out those of its dependents that repeat them.
+func (d *dispatcher) unsaid(t target, p *enginePolicy, violations []policy.Violation) (kept []policy.Violation) {
+	for _, v := range violations {
+		said := objection{p, v.Enforced}
+		if t.dependent == nil {
+			d.objections = append(d.objections, said)
+		}
+		if t.dependent == nil || !slices.Contains(d.objections, said) {
+			kept = append(kept, v)
 		}
 	}
+	return kept
 }

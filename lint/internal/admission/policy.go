@@ -68,11 +68,11 @@ func checkPolicies(s *check.Subject) {
 	if !verdict.Decoded() {
 		return
 	}
-	d.judge(target{Subject: s, verdict: verdict, root: s.Node, denies: policyDenies})
+	d.judge(target{Subject: s, verdict: verdict, root: s.Node})
 	for _, dependent := range Dependents(s) {
 		if len(dependent.Verdict.Errors) == 0 && len(dependent.Verdict.Admitted.Refusals) == 0 {
 			template, _ := yamlnode.Follow(s.Node, dependent.Template)
-			d.judge(target{Subject: s, verdict: dependent.Verdict, root: template, denies: DependentRefused, dependent: &dependent})
+			d.judge(target{Subject: s, verdict: dependent.Verdict, root: template, dependent: &dependent})
 		}
 	}
 }
@@ -83,8 +83,6 @@ type target struct {
 	verdict *apiserver.Verdict
 	// root is the subject's node that stands for the object.
 	root *yaml.Node
-	// denies is the rule of a denial.
-	denies *finding.Rule
 	// dependent is nil for the subject itself.
 	dependent *apiserver.Dependent
 }
@@ -97,28 +95,18 @@ func (t target) pronoun() string {
 }
 
 func (t target) deny(at *yaml.Node, message string) {
-	t.Add(unlessCurable(t.verdict, t.denial(at, message)))
+	refusal := t.denial(at, message)
+	if t.verdict.Admitted.IsIncomplete() {
+		refusal = curable(refusal)
+	}
+	t.Add(refusal)
 }
 
 func (t target) denial(at *yaml.Node, message string) finding.Finding {
 	if t.dependent != nil {
-		message = Lead(*t.dependent) + message
+		return t.Finding(DependentRefused, at, "%s%s", Lead(*t.dependent), message)
 	}
-	return t.Finding(t.denies, at, "%s", message)
-}
-
-// MightBeCured is the help for a refusal of an object that a mutation has not been run on.
-const MightBeCured = "a mutating policy that cannot be run offline might cure this"
-
-// unlessCurable makes a warning of such a refusal.
-func unlessCurable(verdict *apiserver.Verdict, refusal finding.Finding) finding.Finding {
-	if !verdict.Admitted.IsIncomplete() {
-		return refusal
-	}
-	if refusal.Rule().Severity == finding.Error {
-		refusal = refusal.WithRule(policyWarns)
-	}
-	return refusal.WithHelp(MightBeCured)
+	return t.Finding(policyDenies, at, "%s", message)
 }
 
 // name is where a denial stands that names no field.

@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -15,10 +16,14 @@ func (d *dispatcher) ifInForce(p *enginePolicy, result policy.Result) policy.Res
 	if len(result.Violations) == 0 && result.NotRun == nil && result.Mutated == nil {
 		return result
 	}
-	if inForce := d.isInForce(p); inForce != policy.Yes {
-		return policy.Result{NotRun: inForce.Unknown, MaySet: result.MaySet}
+	switch inForce := d.isInForce(p); inForce {
+	case policy.Yes:
+		return result
+	case policy.No:
+		return policy.Result{}
+	default:
+		return policy.Result{NotRun: cmp.Or(result.NotRun, inForce.Unknown), MaySet: result.MaySet}
 	}
-	return result
 }
 
 func (d *dispatcher) isInForce(p *enginePolicy) policy.Answer {

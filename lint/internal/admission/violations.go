@@ -17,24 +17,26 @@ import (
 
 var errOpaque = errors.New("it depends on a value that is encrypted or filled in later")
 
-// placeViolation reports an engine's objection on its field.
-func (d *dispatcher) placeViolation(t target, r *policy.Request, p *enginePolicy, v policy.Violation) {
-	isSame := func(other policy.Violation) bool {
-		return other.Rule == v.Rule && other.Message == v.Message && other.Computed == v.Computed && other.Code == v.Code
-	}
-	recurs := func(part policy.Object) bool { return slices.ContainsFunc(p.Validate(r.With(part)).Violations, isSame) }
-	if v.Field == "" {
-		v.Field = policy.Locate(r.Object(), v.Code, recurs)
-	}
-	at := t.written(yamlnode.FromValue(r.Object()), v.Field)
-	if t.restsOnOpaque(at, v.Code, r.Object(), recurs) {
-		d.leaveOut(p.Source, p.remedy, errOpaque)
+// placeViolations reports an engine's objections on their fields.
+func (d *dispatcher) placeViolations(t target, r *policy.Request, p *enginePolicy, violations []policy.Violation) {
+	if len(violations) == 0 {
 		return
 	}
-	if at == t.Node {
-		at = t.name()
+	ask := func(part policy.Object) []policy.Violation { return p.Validate(r.With(part)).Violations }
+	admitted, fields := yamlnode.FromValue(r.Object()), policy.Fields(r.Object(), violations, ask)
+	for i, v := range violations {
+		v.Field = fields[i]
+		at := t.written(admitted, v.Field)
+		recurs := func(part policy.Object) bool { return slices.ContainsFunc(ask(part), v.IsSame) }
+		switch {
+		case t.restsOnOpaque(at, v.Code, r.Object(), recurs):
+			d.leaveOut(p.Source, p.remedy, errOpaque)
+		case at == t.Node:
+			t.reportViolation(t.name(), p, v)
+		default:
+			t.reportViolation(at, p, v)
+		}
 	}
-	t.reportViolation(at, p, v)
 }
 
 // written follows a path of the admitted object as far as the manifest has it.
@@ -102,7 +104,7 @@ func (t target) refusal(at *yaml.Node, message string, p *enginePolicy, v policy
 	spec := cmp.Or(p.Source.Object().Get("spec"), yamlnode.NewMapping())
 	if admitted := t.verdict.Admitted; admitted.IsIncomplete() &&
 		policy.Keys(admitted.MaySet).AreIn(yamlnode.AppendJSON([]byte(v.Code+v.Field), spec)) {
-		return unlessCurable(t.verdict, refusal)
+		return curable(refusal)
 	}
 	return refusal
 }

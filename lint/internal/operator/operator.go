@@ -128,12 +128,12 @@ func (s subject) report(refusals, undecided []refusal) {
 }
 
 func (s subject) describe(r refusal) finding.Finding {
-	kind, help := Refused, r.Help
+	f := s.Finding(Refused, r.line(), "%s (as of %s)", r.Message, s.catalogKind.Project()).WithHelp(r.Help)
 	switch {
-	case admission.Verdict.Of(s.Subject).Admitted.IsIncomplete():
-		kind, help = finding.Unchecked, admission.MightBeCured
+	case admission.IsCurable(admission.Verdict.Of(s.Subject), f):
+		return f.WithRule(finding.Unchecked).WithHelp(admission.MightBeCured)
 	case placeholder.In(r.line().Value, placeholder.Variable) && !s.IsOpaque(r.line().Value):
-		help = s.FitHelp(yamlnode.PlaceholderHelp)
+		return f.WithHelp(s.FitHelp(yamlnode.PlaceholderHelp))
 	}
-	return s.Finding(kind, r.line(), "%s (as of %s)", r.Message, s.catalogKind.Project()).WithHelp(help)
+	return f
 }

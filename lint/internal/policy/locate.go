@@ -1,16 +1,55 @@
 package policy
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// maxProbes is how often a policy is asked again for one violation.
-const maxProbes = 48
+// These say how often a policy is asked again for one violation, and for all that it has with one object.
+const (
+	maxProbes         = 48
+	maxProbesOfObject = 256
+)
+
+// Fields gives the field of each violation. ask runs their policy on a part of the object.
+// The searches start alike, so they share their answers.
+func Fields(object Object, violations []Violation, ask func(Object) []Violation) (fields []string) {
+	answers := map[string][]Violation{}
+	for _, v := range violations {
+		recurs := func(part Object) bool {
+			if len(answers) >= maxProbesOfObject {
+				return true
+			}
+			text, _ := json.Marshal(part) // it was JSON before
+			found, isKnown := answers[string(text)]
+			if !isKnown {
+				found = ask(part)
+				answers[string(text)] = found
+			}
+			return slices.ContainsFunc(found, v.IsSame)
+		}
+		if v.Field == "" {
+			v.Field = Locate(object, v.decidingCode(), recurs)
+		}
+		fields = append(fields, v.Field)
+	}
+	return fields
+}
+
+// decidingCode leaves out the image if a policy reads it only to exempt some, as those of Gatekeeper's library do.
+func (v Violation) decidingCode() string {
+	isAboutImage := strings.Contains(strings.ToLower(v.Message+v.Computed), "image")
+	if isAboutImage || !strings.Contains(strings.ToLower(v.Code), "exempt") {
+		return v.Code
+	}
+	return strings.ReplaceAll(v.Code, "image", "")
+}
 
 // Locate gives the path of the field that a violation rests on. CEL and Rego do not tell it. So Locate cuts out each
 // field that the policy's code names, and asks whether the violation recurs without it.

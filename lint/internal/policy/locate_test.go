@@ -60,6 +60,42 @@ func TestLocateAsksOnlySoOften(t *testing.T) {
 	}
 }
 
+func TestFieldsShareTheirQuestions(t *testing.T) {
+	const code = `!has(object.spec.hostPID)`
+	refuses, asked := refuserOf(t, code), 0
+	fieldsOf := func(violations ...policy.Violation) []string {
+		asked = 0
+		return policy.Fields(parse(t), violations, func(part policy.Object) []policy.Violation {
+			if asked++; refuses(part) {
+				return violations
+			}
+			return nil
+		})
+	}
+	first, second := policy.Violation{Rule: "a", Code: code}, policy.Violation{Rule: "b", Code: code}
+	fieldsOf(first)
+	forOne := asked
+	got := fieldsOf(first, second, policy.Violation{Field: "metadata"})
+	if want := []string{"spec.hostPID", "spec.hostPID", "metadata"}; !reflect.DeepEqual(got, want) || asked != forOne {
+		t.Errorf("got %q after %d questions, want %q after %d", got, asked, want, forOne)
+	}
+}
+
+func TestFieldsPassOverAnImageThatOnlyExempts(t *testing.T) {
+	const code = `object.spec.containers.all(c, c.image.startsWith("exempt/") || has(c.resources))`
+	refuses := refuserOf(t, code)
+	violations := []policy.Violation{{Message: "ask for resources", Code: code}}
+	got := policy.Fields(parse(t), violations, func(part policy.Object) []policy.Violation {
+		if refuses(part) {
+			return violations
+		}
+		return nil
+	})
+	if got[0] != "spec.containers[1]" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func parse(t *testing.T) (object policy.Object) {
 	t.Helper()
 	if err := yaml.Unmarshal([]byte(pod), &object); err != nil {

@@ -55,3 +55,8 @@ type Violation struct {
 	// Help is shown if there is no Doubt.
 	Help string
 }
+
+// IsSame reports whether two violations say the same, whichever fields they are on.
+func (v Violation) IsSame(other Violation) bool {
+	return v.Rule == other.Rule && v.Message == other.Message && v.Computed == other.Computed && v.Code == other.Code
+}

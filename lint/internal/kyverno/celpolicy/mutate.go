@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apiserver/pkg/cel/mutation"
 
+	"github.com/slipway-krm/slipway/internal/kube/secret"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 	"github.com/slipway-krm/slipway/lint/internal/policy/expr"
 	"github.com/slipway-krm/slipway/lint/internal/stored"
@@ -33,7 +35,13 @@ type mutationStep struct {
 
 func (p *loaded) mutate(r *policy.Request) policy.Result {
 	result := p.change(r)
-	if result.Mutated == nil || r.Kind.GroupKind() != secretKind {
+	if result.Mutated == nil {
+		return result
+	}
+	if r.Kind.GroupKind() != secretKind {
+		if secret.IsWithin(yamlnode.FromValue(r.Object())) {
+			return policy.Result{NotRun: errCopiesSecret}
+		}
 		return result
 	}
 	// Nothing is copied if the change is the same without the values.
@@ -46,18 +54,18 @@ func (p *loaded) mutate(r *policy.Request) policy.Result {
 }
 
 // withoutValues gives a copy of a Secret that has only the keys of its data.
-func withoutValues(secret policy.Object) policy.Object {
-	data, hasData := secret["data"].(policy.Object)
+func withoutValues(object policy.Object) policy.Object {
+	data, hasData := object["data"].(policy.Object)
 	if !hasData {
-		return secret
+		return object
 	}
 	keys := policy.Object{}
 	for key := range data {
 		keys[key] = ""
 	}
-	secret = maps.Clone(secret)
-	secret["data"] = keys
-	return secret
+	object = maps.Clone(object)
+	object["data"] = keys
+	return object
 }
 
 func (p *loaded) change(r *policy.Request) policy.Result {
