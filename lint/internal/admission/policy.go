@@ -68,11 +68,19 @@ func checkPolicies(s *check.Subject) {
 	if !verdict.Decoded() {
 		return
 	}
+	dependents := Dependents(s)
 	d.judge(target{Subject: s, verdict: verdict, root: s.Node})
-	for _, dependent := range Dependents(s) {
-		if len(dependent.Verdict.Errors) == 0 && len(dependent.Verdict.Admitted.Refusals) == 0 {
-			template, _ := yamlnode.Follow(s.Node, dependent.Template)
-			d.judge(target{Subject: s, verdict: dependent.Verdict, root: template, dependent: &dependent})
+	isRefused := s.HasErrors()
+	for _, dependent := range dependents {
+		if len(dependent.Verdict.Errors) > 0 || len(dependent.Verdict.Admitted.Refusals) > 0 {
+			continue
+		}
+		template, _ := yamlnode.Follow(s.Node, dependent.Template)
+		t := target{Subject: s, verdict: dependent.Verdict, root: template, dependent: &dependent}
+		if !isRefused {
+			d.judge(t)
+		} else if dependent.Verdict.Admitted.Denial == nil {
+			d.validateByEngines(t) // the user may have exempted the refusal, which must not hide others
 		}
 	}
 }
