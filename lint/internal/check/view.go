@@ -205,7 +205,7 @@ func lastOfEachName(entries []*index.Entry, inEachFolder bool) []*index.Entry {
 	}
 	return slices.DeleteFunc(slices.Clone(entries), func(e *index.Entry) bool {
 		winner := last[nameOf(e)]
-		return e.IsLocal || winner != e && !(inEachFolder && index.LieApart(e, winner))
+		return e.IsLocal || winner != e && (!inEachFolder || !index.LieApart(e, winner))
 	})
 }
 
