@@ -124,7 +124,8 @@ func (x *Index) search(kind string, word string) []*Entry {
 
 // OfProject lists the objects whose group is a domain or ends in it. It reads no other document.
 func (x *Index) OfProject(domain string) []*Entry {
-	candidates := slices.DeleteFunc(slices.Concat(x.Input, x.existing), func(d *Document) bool { return !d.Mentions(domain) })
+	candidates := slices.Concat(x.Input, x.existing)
+	candidates = slices.DeleteFunc(candidates, func(d *Document) bool { return !d.Mentions(domain) })
 	return slices.DeleteFunc(readAll(candidates), func(e *Entry) bool {
 		return e.Group != domain && !strings.HasSuffix(e.Group, "."+domain)
 	})

@@ -146,7 +146,8 @@ func (l *locator) deepestNamed(value any, at place) place {
 	best := at
 	mapping, _ := value.(Object)
 	for _, key := range l.namedKeys(mapping) {
-		if found := l.deepestNamed(mapping[key], at.below(yamlnode.JoinPath(at.path, key), false)); found.isBetterThan(best) {
+		field := at.below(yamlnode.JoinPath(at.path, key), false)
+		if found := l.deepestNamed(mapping[key], field); found.isBetterThan(best) {
 			best = found
 		}
 	}

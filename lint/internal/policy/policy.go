@@ -46,7 +46,7 @@ type Violation struct {
 	Message, Computed string
 	// ReadsSecret says that a Secret was looked up.
 	ReadsSecret bool
-	// Field is the path of the faulty field, such as spec.containers[0].image, if the engine knows it. It need not exist.
+	// Field is the faulty field, such as spec.containers[0].image, if the engine knows it. It need not exist.
 	Field string
 	// Code is the text that has decided. Without a Field, the field is searched for among the keys that it names.
 	Code string

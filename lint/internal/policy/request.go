@@ -123,7 +123,7 @@ func Selects(selector *metav1.LabelSelector, set labels.Set) bool {
 	return selector == nil || err == nil && parsed.Matches(set)
 }
 
-// ByNameOnly gives a copy that asks for nothing of a namespace but its name, and so matches wherever the original might.
+// ByNameOnly gives a copy that asks only for a namespace's name, and so matches wherever the original might.
 func ByNameOnly(selector *metav1.LabelSelector) *metav1.LabelSelector {
 	kept := selector.DeepCopy()
 	maps.DeleteFunc(kept.MatchLabels, func(key, _ string) bool { return key != corev1.LabelMetadataName })
