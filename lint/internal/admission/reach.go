@@ -9,7 +9,10 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
-var errElsewhere = errors.New("this policy is not known to be deployed with some objects that it may refuse or change")
+var (
+	errElsewhere  = errors.New("this policy is not known to be deployed with some objects that it may refuse or change")
+	errUnfinished = errors.New("it lies beneath a build that has failed, and that might change it")
+)
 
 // ifInForce keeps a policy's result only if the policy is in the subject's cluster.
 func (d *dispatcher) ifInForce(p *enginePolicy, result policy.Result) policy.Result {
@@ -30,6 +33,8 @@ func (d *dispatcher) isInForce(p *enginePolicy) policy.Answer {
 	switch {
 	case p.isOfNeighbour:
 		return policy.Maybe(errElsewhere)
+	case p.Source.Unfinished():
+		return policy.Maybe(errUnfinished)
 	case p.Source.IsPlain():
 		return d.isAppliedWith(p.Source, d.subject.Entry())
 	}
