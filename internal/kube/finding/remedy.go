@@ -79,11 +79,11 @@ var (
 	}
 	RunKyverno = &Remedy{
 		Summary: "Kyverno policies cannot be judged offline, so the objects that they may match are unchecked",
-		Help:    "to check them: slipway show PATH | kyverno apply POLICIES --resource -",
+		Help:    "to check the objects: slipway show PATH | kyverno apply POLICIES --resource -",
 	}
 	RunGator = &Remedy{
 		Summary: "Gatekeeper policies cannot be judged offline, so the objects that they may match are unchecked",
-		Help:    "to check them: slipway show PATH | gator test --filename POLICIES",
+		Help:    "to check the objects: slipway show PATH | gator test --filename POLICIES",
 	}
 	GivePolicies = &Remedy{
 		Summary: "policies are not known to be deployed with objects that they may refuse or change",

@@ -16,6 +16,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/policy"
 	"github.com/slipway-krm/slipway/lint/internal/stored"
 )
 
@@ -141,7 +142,7 @@ func (d *dispatcher) reportFailedMutation(t target, denial error) {
 	failed, isOfEngine := errors.AsType[failedMutation](denial)
 	switch {
 	case t.CountOpaque(t.Node) > 0 && isOfEngine:
-		d.leaveOut(failed.policy.Source, failed.policy.remedy, errOpaque)
+		d.leaveOut(failed.policy.Source, failed.policy.remedy, policy.ErrOpaque)
 	case t.CountOpaque(t.Node) > 0:
 	case isOfEngine:
 		t.reportViolation(t.name(), failed.policy, failed.violation)

@@ -1,7 +1,6 @@
 package admission
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -16,17 +15,10 @@ var (
 
 // ifInForce keeps a policy's result only if the policy is in the subject's cluster.
 func (d *dispatcher) ifInForce(p *enginePolicy, result policy.Result) policy.Result {
-	if len(result.Violations) == 0 && result.NotRun == nil && result.Mutated == nil {
+	if result.IsEmpty() {
 		return result
 	}
-	switch inForce := d.isInForce(p); inForce {
-	case policy.Yes:
-		return result
-	case policy.No:
-		return policy.Result{}
-	default:
-		return policy.Result{NotRun: cmp.Or(result.NotRun, inForce.Unknown), MaySet: result.MaySet}
-	}
+	return result.If(d.isInForce(p))
 }
 
 func (d *dispatcher) isInForce(p *enginePolicy) policy.Answer {

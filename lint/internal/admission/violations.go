@@ -2,7 +2,6 @@ package admission
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,8 +13,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
-
-var errOpaque = errors.New("it depends on a value that is encrypted or filled in later")
 
 // placeViolations reports an engine's objections on their fields.
 func (d *dispatcher) placeViolations(t target, r *policy.Request, p *enginePolicy, violations []policy.Violation) {
@@ -30,7 +27,7 @@ func (d *dispatcher) placeViolations(t target, r *policy.Request, p *enginePolic
 		recurs := func(part policy.Object) bool { return slices.ContainsFunc(ask(part), v.IsSame) }
 		switch {
 		case t.restsOnOpaque(at, v.Code, r.Object(), recurs):
-			d.leaveOut(p.Source, p.remedy, errOpaque)
+			d.leaveOut(p.Source, p.remedy, policy.ErrOpaque)
 		case at == t.Node:
 			t.reportViolation(t.name(), p, v)
 		default:

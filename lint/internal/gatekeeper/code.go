@@ -14,6 +14,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/gatekeeper/rego"
 	"github.com/slipway-krm/slipway/lint/internal/gatekeeper/template"
+	"github.com/slipway-krm/slipway/lint/internal/index"
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 	"github.com/slipway-krm/slipway/lint/internal/policy/expr"
 )
@@ -42,6 +43,14 @@ var codeOf = check.PerText(func(o *manifest.Object) *code {
 	}
 	return c
 })
+
+// RegoFault says why a template's Rego does not compile. It is nil if it does, or if there is none.
+func RegoFault(cluster *check.View, template *index.Entry) (fault *rego.Fault) {
+	if c := codeOf(cluster, template); c.Rego != nil {
+		_, fault = c.rego()
+	}
+	return fault
+}
 
 // givenVariables are those that Gatekeeper defines for every template. Its params is the whole constraint.
 var givenVariables = []registration.Variable{

@@ -14,7 +14,6 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/gatekeeper/template"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 	"github.com/slipway-krm/slipway/lint/internal/policy"
-	"github.com/slipway-krm/slipway/lint/internal/policy/expr"
 	"github.com/slipway-krm/slipway/lint/internal/stored"
 )
 
@@ -99,7 +98,7 @@ func (c *constraint) whyNotRun(cluster *check.View) error {
 	// Rego may well look for "${" itself, so in a template it counts only where something fills it in.
 	isFilledIn := cluster.Placeholders || c.template.Unit().Placeholders
 	if isFilledIn && c.code.hasVariables || hasVariables(c.source.Object().Get("spec", "parameters")) {
-		return errPlaceholder
+		return policy.ErrUnfilled
 	}
 	// A variable in its match breaks the schema too, but counts only where it decides.
 	isOpen := hasVariables(c.source.Object().Get("spec", "match"))
@@ -127,10 +126,10 @@ func (c *constraint) validate(r *policy.Request) policy.Result {
 		result.Violations = append(result.Violations, more.Violations...)
 		result.NotRun = cmp.Or(result.NotRun, more.NotRun)
 	}
-	if result.NotRun == nil && len(result.Violations) == 0 {
+	if result.IsEmpty() {
 		return result
 	}
-	return within(c.installed.validating.takes(r), result)
+	return result.If(c.installed.validating.takes(r))
 }
 
 // isMadeBy reports whether a request creates the constraint or its template, before which it is not in force.
@@ -152,13 +151,5 @@ func (c *constraint) judge(r review) policy.Result {
 	for i := range result.Violations {
 		result.Violations[i].Enforced = c.isEnforced
 	}
-	return within(matches, result)
-}
-
-// within gives a result as far as the request matches. An unsure match matters only if there is an objection.
-func within(matches policy.Answer, result policy.Result) policy.Result {
-	if matches == policy.No {
-		return policy.Result{}
-	}
-	return expr.Unless(matches.Unknown, result)
+	return result.If(matches)
 }

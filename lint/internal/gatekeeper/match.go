@@ -1,14 +1,12 @@
 package gatekeeper
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apiserver/pkg/admission"
 
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 	"github.com/slipway-krm/slipway/lint/internal/policy/expr"
@@ -20,15 +18,13 @@ type review struct {
 	isGenerated bool
 }
 
-var errPlaceholder = errors.New("it has a ${VAR} that is not filled in")
-
 func isUnfilled(text string) bool { return expr.Unfilled(text) != nil }
 
 // isListed is unknown if no item matches, and one has a variable.
 func isListed(list []string, matches func(item string) bool) policy.Answer {
 	return policy.AnyOf(list, func(item string) policy.Answer {
 		if isUnfilled(item) {
-			return policy.Maybe(errPlaceholder)
+			return policy.Maybe(policy.ErrUnfilled)
 		}
 		return policy.Known(item == "*" || matches(item))
 	})
@@ -93,7 +89,7 @@ func (m *match) takesScope(r review) bool {
 
 func (m *match) takesName(r review) policy.Answer {
 	if isUnfilled(m.Name) {
-		return policy.Maybe(errPlaceholder)
+		return policy.Maybe(policy.ErrUnfilled)
 	}
 	if m.Name == "" || matchesWildcard(m.Name, r.Name) {
 		return policy.Yes
@@ -102,21 +98,16 @@ func (m *match) takesName(r review) policy.Answer {
 	return policy.Known(strings.HasSuffix(m.Name, "*") && matchesWildcard(m.Name, prefix))
 }
 
-// selectsObject takes an update that matches before or after.
 func selectsObject(selector *metav1.LabelSelector, r *policy.Request) policy.Answer {
-	if selector.Size() == 0 {
-		return policy.Yes
+	if selector.Size() > 0 && isUnfilled(selector.String()) {
+		return policy.Maybe(policy.ErrUnfilled)
 	}
-	if isUnfilled(selector.String()) {
-		return policy.Maybe(errPlaceholder)
-	}
-	return policy.Known(policy.Selects(selector, r.Labels()) ||
-		r.Operation == admission.Update && policy.Selects(selector, r.With(r.OldObject()).Labels()))
+	return policy.Known(r.HasLabels(selector))
 }
 
 func selectsNamespace(selector *metav1.LabelSelector, r *policy.Request) policy.Answer {
 	if selector.Size() > 0 && isUnfilled(selector.String()) {
-		return policy.Maybe(errPlaceholder)
+		return policy.Maybe(policy.ErrUnfilled)
 	}
 	return policy.AnswerOf(r.InNamespaces(selector))
 }
@@ -159,7 +150,7 @@ func (list namespaces) include(r *policy.Request) policy.Answer {
 	case !isKnown:
 		return policy.Maybe(policy.ErrOpenNamespace)
 	case isUnfilled(name):
-		return list.has(name).Or(policy.Maybe(errPlaceholder))
+		return list.has(name).Or(policy.Maybe(policy.ErrUnfilled))
 	}
 	return list.has(name)
 }

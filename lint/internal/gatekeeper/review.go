@@ -1,7 +1,6 @@
 package gatekeeper
 
 import (
-	"errors"
 	"slices"
 
 	"k8s.io/apiserver/pkg/admission"
@@ -10,8 +9,6 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 	"github.com/slipway-krm/slipway/lint/internal/stored"
 )
-
-var errUser = errors.New("it asks who makes the request")
 
 // inputOf gives the request as Rego has it under input.review, and the parts that the program must leave open.
 func inputOf(program *rego.Program, r *policy.Request) (in rego.Input) {
@@ -49,7 +46,7 @@ func inputOf(program *rego.Program, r *policy.Request) (in rego.Input) {
 		in.Unknowns = append(in.Unknowns, rego.UnknownInReview(why, keys...))
 	}
 	if program.Mentions("userInfo") {
-		leaveOpen(errUser, "userInfo")
+		leaveOpen(policy.ErrUser, "userInfo")
 	}
 	if r.Namespace != "" && !r.NamespaceKnown && program.TestsNamespace() {
 		leaveOpen(policy.ErrOpenNamespace, "namespace")

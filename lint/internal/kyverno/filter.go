@@ -87,13 +87,10 @@ func (f *filter) guard(answer func(*policy.Request) policy.Result) func(*policy.
 	}
 	return func(r *policy.Request) policy.Result {
 		result := answer(r)
-		if len(result.Violations) == 0 && result.NotRun == nil && result.Mutated == nil {
+		if result.IsEmpty() {
 			return result
 		}
-		if isReached := f.admits(r); isReached != policy.Yes {
-			return policy.Result{NotRun: isReached.Unknown}
-		}
-		return result
+		return result.If(f.admits(r))
 	}
 }
 

@@ -3,6 +3,8 @@
 package policy
 
 import (
+	"cmp"
+
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/index"
@@ -35,6 +37,23 @@ type Result struct {
 	// Mutated is a changed copy of the request's object, or nil.
 	Mutated Object
 }
+
+// IsEmpty reports whether the policy has nothing to say.
+func (r Result) IsEmpty() bool { return len(r.Violations) == 0 && r.NotRun == nil && r.Mutated == nil }
+
+// If keeps the result only if the policy applies. If that is unknown, a policy that has something to say is not run.
+func (r Result) If(applies Answer) Result {
+	switch {
+	case applies == Yes:
+		return r
+	case applies == No || r.IsEmpty():
+		return Result{}
+	}
+	return Result{NotRun: cmp.Or(r.NotRun, applies.Unknown), MaySet: r.MaySet}
+}
+
+// Unless is If for a policy that applies, unless there is a reason to doubt that.
+func (r Result) Unless(why error) Result { return r.If(AnswerOf(true, why)) }
 
 // Violation is one objection of a policy.
 type Violation struct {

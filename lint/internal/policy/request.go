@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -67,13 +66,16 @@ func (r *Request) Labels() labels.Set {
 	return (&unstructured.Unstructured{Object: r.Object()}).GetLabels()
 }
 
+// HasLabels applies an object selector as the server does, which takes an update that matches before or after.
+func (r *Request) HasLabels(selector *metav1.LabelSelector) bool {
+	return selector.Size() == 0 || Selects(selector, r.Labels()) ||
+		r.Operation == admission.Update && Selects(selector, r.With(r.OldObject()).Labels())
+}
+
 // IsNamespace reports whether the object is a Namespace.
 func (r *Request) IsNamespace() bool {
 	return r.Kind.GroupKind() == schema.GroupKind{Kind: "Namespace"}
 }
-
-// ErrOpenNamespace is why a policy is not run that asks for a namespace, on an object that may land in any.
-var ErrOpenNamespace = errors.New("it depends on the namespace, which an object leaves open")
 
 // NamespaceObject is the Namespace that the request goes to, or nil for a cluster-scoped object.
 // With an error, it is not at hand, and has only its name.

@@ -15,7 +15,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/gatekeeper"
-	"github.com/slipway-krm/slipway/lint/internal/gatekeeper/rego"
 	"github.com/slipway-krm/slipway/lint/internal/gatekeeper/template"
 	"github.com/slipway-krm/slipway/lint/internal/operator"
 )
@@ -82,10 +81,10 @@ func vetCode(s *check.Subject) {
 	if err != nil {
 		refuse(s, code.Field, err.Error(), "")
 	}
-	if code.Rego == nil || s.CountOpaque(s.Get("spec", "targets")) > 0 {
+	if s.CountOpaque(s.Get("spec", "targets")) > 0 {
 		return
 	}
-	if _, fault := rego.Compile(code.Rego); fault != nil {
+	if fault := gatekeeper.RegoFault(s.Cluster, s.Entry()); fault != nil {
 		field := code.Field + "." + fault.Field
 		f, _ := refusal(s, field, "the Rego does not compile: "+fault.Message)
 		source, _ := yamlnode.Follow(s.Node, field)

@@ -87,9 +87,9 @@ func (p *loaded) answer(r *policy.Request, act action) policy.Result {
 		if excepted.isWhole {
 			return policy.Result{}
 		}
-		return expr.Unless(excepted.unsure, p.run(rule, excepted, others, act))
+		return p.run(rule, excepted, others, act).Unless(excepted.unsure)
 	}
-	return expr.Unless(unsure, withLookups(lookups{request: r, namespace: p.source.StoredNamespace()}, evaluate))
+	return withLookups(lookups{request: r, namespace: p.source.StoredNamespace()}, evaluate).Unless(unsure)
 }
 
 // run gives a request to act, if it meets the conditions.
@@ -102,9 +102,9 @@ func (p *loaded) run(rule *rule, excepted exemption, others *lookups, act action
 	case !matches && !expr.IsNotRun(err):
 		result = p.fail(err)
 	case excepted.failure != nil:
-		return expr.Unless(err, p.fail(excepted.failure))
+		return p.fail(excepted.failure).Unless(err)
 	default:
-		result = expr.Unless(err, act(rule, run))
+		result = act(rule, run).Unless(err)
 	}
 	for i, violation := range result.Violations {
 		if rule.isGenerated && violation.Message == expr.NotEvaluated {

@@ -67,14 +67,12 @@ func (p *loaded) reaches(r *policy.Request) policy.Answer {
 	return r.InOwnNamespace(own)
 }
 
-// selects applies the selectors. For the objectSelector, the labels from before an update are enough.
+// selects applies the selectors.
 func (p *loaded) selects(r *policy.Request) policy.Answer {
 	if p.unfilled != nil {
 		return policy.Maybe(p.unfilled)
 	}
-	selector := p.MatchConstraints.ObjectSelector
-	isSelected := selector.Size() == 0 || policy.Selects(selector, r.Labels()) ||
-		r.Operation == admission.Update && policy.Selects(selector, r.With(r.OldObject()).Labels())
+	isSelected := r.HasLabels(p.MatchConstraints.ObjectSelector)
 	return policy.Known(isSelected).And(policy.AnswerOf(r.InNamespaces(p.MatchConstraints.NamespaceSelector)))
 }
 

@@ -11,7 +11,7 @@ type action string
 
 func (a action) enforces() policy.Answer {
 	if isUnfilled(string(a)) {
-		return policy.Maybe(errUnfilled)
+		return policy.Maybe(policy.ErrUnfilled)
 	}
 	return policy.Known(a == "Enforce" || a == "enforce")
 }

@@ -37,7 +37,7 @@ var exceptionOf = check.PerText(func(o *manifest.Object) *exception {
 	if decodeSpec(o, e) != nil {
 		e.unreadable = errors.New("it has an exception that is malformed")
 	} else if isUnfilled(asJSON(e.PodSecurity)) {
-		e.unreadable = errUnfilled
+		e.unreadable = policy.ErrUnfilled
 	}
 	return e
 })
@@ -105,7 +105,7 @@ func (p *installed) excepts(
 func (p *installed) isNamed(name string) policy.Answer {
 	switch {
 	case isUnfilled(name):
-		return policy.Maybe(errUnfilled)
+		return policy.Maybe(policy.ErrUnfilled)
 	case !p.isNamespaced:
 		return policy.Known(name == p.name)
 	case p.namespace == "":

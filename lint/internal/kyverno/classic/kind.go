@@ -56,7 +56,7 @@ type kinds []kindSelector
 func (k kinds) selects(kind schema.GroupVersionKind) policy.Answer {
 	return policy.AnyOf(k, func(s kindSelector) policy.Answer {
 		if isUnfilled(s.text) {
-			return policy.Maybe(errUnfilled)
+			return policy.Maybe(policy.ErrUnfilled)
 		}
 		return policy.Known(pattern.Wildcard(s.kind, kind.Kind) &&
 			pattern.Wildcard(s.group, kind.Group) &&

@@ -2,7 +2,6 @@ package classic
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -12,8 +11,6 @@ import (
 
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
-
-var errUser = errors.New("it depends on who makes the request")
 
 // block is a rule's match or exclude, or an exception's match.
 type block struct {
@@ -101,7 +98,7 @@ func (f *filter) selects(r *policy.Request, use purpose) policy.Answer {
 		result = result.And(d.selectsNamespace(r, use))
 	}
 	if f.namesUsers() {
-		result = result.And(policy.Maybe(errUser))
+		result = result.And(policy.Maybe(policy.ErrUser))
 	}
 	return result
 }

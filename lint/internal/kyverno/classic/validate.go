@@ -78,7 +78,7 @@ func compilePatterns(written []any) (patterns []*pattern.Pattern, err error) {
 	case strings.Contains(text, "{{"):
 		return nil, errors.New("it needs JMESPath, for a variable in its pattern")
 	case isUnfilled(text):
-		return nil, errUnfilled
+		return nil, policy.ErrUnfilled
 	}
 	patterns = make([]*pattern.Pattern, len(written))
 	for i := range written {
@@ -91,7 +91,7 @@ func compilePatterns(written []any) (patterns []*pattern.Pattern, err error) {
 
 func checkPodSecurity(standard podsecurity.Rule, message string) checker {
 	if isUnfilled(asJSON(standard)) {
-		return cannotRun(errUnfilled)
+		return cannotRun(policy.ErrUnfilled)
 	}
 	return func(r *policy.Request, excluded []podsecurity.Exclusion) outcome {
 		faults, err := standard.Check(r.Object(), excluded...)

@@ -11,10 +11,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
-var (
-	errUnfilled = errors.New("it depends on a ${variable} that is not filled in")
-	errTooLong  = errors.New("it has a wildcard that takes too many steps")
-)
+var errTooLong = errors.New("it has a wildcard that takes too many steps")
 
 func isUnfilled(text string) bool { return placeholder.In(text, placeholder.Variable) }
 
@@ -26,7 +23,7 @@ func isLike(wildcard, text string) policy.Answer {
 	case pattern.Wildcard(wildcard, text):
 		return policy.Yes
 	case isUnfilled(wildcard) || isUnfilled(text):
-		return policy.Maybe(errUnfilled)
+		return policy.Maybe(policy.ErrUnfilled)
 	}
 	return policy.No
 }
@@ -60,7 +57,7 @@ func hasLabels(selector *metav1.LabelSelector, labels map[string]string) policy.
 	meets := func(e metav1.LabelSelectorRequirement) policy.Answer {
 		comparesUnfilled := len(e.Values) > 0 && isUnfilled(labels[e.Key])
 		if comparesUnfilled || isUnfilled(e.Key) || slices.ContainsFunc(e.Values, isUnfilled) {
-			return policy.Maybe(errUnfilled)
+			return policy.Maybe(policy.ErrUnfilled)
 		}
 		alone := metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{e}}
 		return policy.Known(policy.Selects(&alone, labels))

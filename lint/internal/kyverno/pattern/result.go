@@ -4,6 +4,8 @@ import (
 	"errors"
 	"maps"
 	"slices"
+
+	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
 // Verdict is what Kyverno makes of an object.
@@ -34,10 +36,7 @@ const MaxSteps = 1 << 30
 
 const stepsPerValue = 64
 
-var (
-	errTooLong  = errors.New("its pattern takes too many steps")
-	errUnfilled = errors.New("it depends on a value that is encrypted or filled in later")
-)
+var errTooLong = errors.New("its pattern takes too many steps")
 
 // Match judges an object as JSON has it.
 func (p *Pattern) Match(object any) Result {
@@ -48,7 +47,7 @@ func (p *Pattern) Match(object any) Result {
 	case result == passed:
 		return Result{}
 	case result == failed && m.restsOnPlaceholder:
-		return Result{Verdict: Skip, NotRun: errUnfilled}
+		return Result{Verdict: Skip, NotRun: policy.ErrOpaque}
 	case result == failed:
 		return Result{
 			Verdict: Fail,

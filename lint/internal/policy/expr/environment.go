@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -13,6 +12,8 @@ import (
 	servercel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
 	"k8s.io/apiserver/pkg/cel/library"
+
+	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
 // Environment is the variables and functions that expressions may use. It is built on first use.
@@ -22,12 +23,10 @@ type Environment struct {
 	unknown map[string]error
 }
 
-var errUser = errors.New("it depends on who makes the request")
-
 // Kubernetes is the environment of a ValidatingAdmissionPolicy.
 var Kubernetes = &Environment{
 	env:     sync.OnceValues(kubernetes),
-	unknown: map[string]error{"authorizer": errUser, "authorizer.requestResource": errUser},
+	unknown: map[string]error{"authorizer": policy.ErrUser, "authorizer.requestResource": policy.ErrUser},
 }
 
 func kubernetes() (*cel.Env, error) {

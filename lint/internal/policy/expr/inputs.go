@@ -110,7 +110,7 @@ func (r *Run) admissionRequest() ref.Val {
 	return newOverlay(content, func(key string) ref.Val {
 		switch {
 		case key == "userInfo" || key == "options" || key == "uid":
-			return r.Unknown(errUser)
+			return r.Unknown(policy.ErrUser)
 		case key == "namespace" && request.IsNamespace():
 			return types.String(request.Name)
 		case key == "namespace":

@@ -167,19 +167,11 @@ func (p *Program) Validate(request *policy.Request, params any) policy.Result {
 	case matches:
 		return run.Validations()
 	case IsNotRun(err):
-		return Unless(err, run.Validations())
+		return run.Validations().Unless(err)
 	case p.spec.IgnoreErrors:
 		return policy.Result{}
 	}
 	return Result(err)
-}
-
-// Unless is the result of a policy that may not apply, for a reason. That matters only if the policy would do anything.
-func Unless(why error, result policy.Result) policy.Result {
-	if why == nil || len(result.Violations) == 0 && result.Mutated == nil && result.NotRun == nil {
-		return result
-	}
-	return policy.Result{NotRun: why}
 }
 
 // Validations runs those alone.
