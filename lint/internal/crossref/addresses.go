@@ -34,7 +34,9 @@ type address struct {
 
 func (m *marks) addAddresses(s *check.Subject, templates []pods.Template, refs []reftable.Ref) {
 	var found []reftable.Address
-	if bytes.Contains(s.Tree.Document.Body(), []byte(reftable.AddressHint)) && !isForAnotherCluster(s) {
+	// The text of a list is not searched, since that would be done again for each of its items.
+	mayHaveAny := s.Node != s.Tree.Root || bytes.Contains(s.Tree.Document.Body(), []byte(reftable.AddressHint))
+	if mayHaveAny && !isForAnotherCluster(s) {
 		isUnchecked := func(ref reftable.Ref) bool { return ref.Need == reftable.Unchecked }
 		checked := slices.DeleteFunc(slices.Clone(refs), isUnchecked)
 		search := reftable.Search{Known: checked, Custom: !s.Type.BuiltIn() && s.Group != manifest.CRDKind.Group}

@@ -51,7 +51,8 @@ func (d *deployment) needsToBind(claim *index.Entry) []*need {
 func (d *deployment) findConsumers(namespace string) map[string][]source {
 	consumers := map[string][]source{}
 	for _, e := range d.all.All {
-		if e.ScopedNamespace() != namespace || !claimKey().Match(e.Document.Body()) {
+		// The text of a list is not searched again for each of its items.
+		if e.ScopedNamespace() != namespace || e.Item == 0 && !claimKey().Match(e.Document.Body()) {
 			continue
 		}
 		yamlnode.Walk(e.Object().Get("spec"), func(key string, n *yaml.Node) bool {
