@@ -172,10 +172,10 @@ func (d *dispatcher) match(
 		constraints, resources = byNameOnly(constraints), byNameOnly(resources)
 	}
 	// Matching never fails, since the policy and the binding have passed the server's validation.
-	matcher := generic.NewPolicyMatcher(d.matcher)
-	applies, resource, kind, _ := matcher.DefinitionMatches(request, converterOf(d.cluster), constrainedTo(constraints))
+	matcher, converter := generic.NewPolicyMatcher(d.matcher), converterOf(d.cluster)
+	applies, resource, kind, _ := matcher.DefinitionMatches(request, converter, constrainedTo(constraints))
 	if applies && resources != nil {
-		applies, _, _, _ = matcher.DefinitionMatches(request, converterOf(d.cluster), constrainedTo(resources))
+		applies, _, _, _ = matcher.DefinitionMatches(request, converter, constrainedTo(resources))
 	}
 	switch {
 	case !applies:

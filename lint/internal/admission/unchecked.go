@@ -27,13 +27,11 @@ type leftOut struct {
 
 // policyName has the text too, since plain folders side by side may each have a policy of one name.
 type policyName struct {
-	group, kind, namespace, name string
-	text                         index.Text
+	name index.FullName
+	text index.Text
 }
 
-func nameOf(e *index.Entry) policyName {
-	return policyName{e.Group, e.Kind, e.StoredNamespace(), e.Name, e.Text()}
-}
+func nameOf(e *index.Entry) policyName { return policyName{e.FullName(), e.Text()} }
 
 // leaveOut counts the subject as unchecked, and keeps the reason for the report.
 func (d *dispatcher) leaveOut(policy *index.Entry, remedy *finding.Remedy, why error) {

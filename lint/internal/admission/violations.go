@@ -98,9 +98,11 @@ func (t target) reportViolation(at *yaml.Node, p *enginePolicy, v policy.Violati
 // refusal is a warning if a mutation that was not run may set a key that the policy speaks of.
 func (t target) refusal(at *yaml.Node, message string, p *enginePolicy, v policy.Violation) finding.Finding {
 	refusal := t.denial(at, message).WithHelp(v.Help)
+	if !t.verdict.Admitted.IsIncomplete() {
+		return refusal
+	}
 	spec := cmp.Or(p.Source.Object().Get("spec"), yamlnode.NewMapping())
-	if admitted := t.verdict.Admitted; admitted.IsIncomplete() &&
-		policy.Keys(admitted.MaySet).AreIn(yamlnode.AppendJSON([]byte(v.Code+v.Field), spec)) {
+	if policy.Keys(t.verdict.Admitted.MaySet).AreIn(yamlnode.AppendJSON([]byte(v.Code+v.Field), spec)) {
 		return curable(refusal)
 	}
 	return refusal

@@ -65,9 +65,9 @@ func holdsOnlyPolicies(u *unit.Unit, domain string) bool {
 
 // hasNameIn gives a test for the namesakes of some objects.
 func hasNameIn(entries []*index.Entry) func(*index.Entry) bool {
-	names := map[fullName]bool{}
+	names := map[index.FullName]bool{}
 	for _, e := range entries {
-		names[nameOf(e)] = true
+		names[e.FullName()] = true
 	}
-	return func(e *index.Entry) bool { return names[nameOf(e)] }
+	return func(e *index.Entry) bool { return names[e.FullName()] }
 }

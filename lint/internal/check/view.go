@@ -191,20 +191,15 @@ func (c *Cluster) answer(q question) lookup {
 	return lookup{&read{question: q, objects: digestOf(found)}, found, lastOfEachName(found, q.by == byProject)}
 }
 
-// fullName tells the objects of a cluster apart.
-type fullName struct{ group, kind, namespace, name string }
-
-func nameOf(e *index.Entry) fullName { return fullName{e.Group, e.Kind, e.StoredNamespace(), e.Name} }
-
 func lastOfEachName(entries []*index.Entry, inEachFolder bool) []*index.Entry {
-	last := map[fullName]*index.Entry{}
+	last := map[index.FullName]*index.Entry{}
 	for _, e := range entries {
 		if !e.IsLocal {
-			last[nameOf(e)] = e
+			last[e.FullName()] = e
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(entries), func(e *index.Entry) bool {
-		winner := last[nameOf(e)]
+		winner := last[e.FullName()]
 		return e.IsLocal || winner != e && (!inEachFolder || !index.LieApart(e, winner))
 	})
 }

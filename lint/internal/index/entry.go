@@ -143,6 +143,12 @@ func (e *Entry) StoredNamespace() string {
 	return cmp.Or(e.KnownNamespace(), "default")
 }
 
+// FullName tells the objects of a cluster apart.
+type FullName struct{ group, kind, namespace, name string }
+
+// FullName is the same for an object and for one that replaces it.
+func (e *Entry) FullName() FullName { return FullName{e.Group, e.Kind, e.StoredNamespace(), e.Name} }
+
 // Text tells an object's text from any other.
 type Text struct {
 	document memo.Digest

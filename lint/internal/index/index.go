@@ -116,17 +116,19 @@ func (x *Index) Search(kind schema.GroupKind, word string) []*Entry {
 }
 
 func (x *Index) search(kind string, word string) []*Entry {
-	candidates := slices.DeleteFunc(slices.Concat(x.Input, x.existing), func(d *Document) bool {
-		return !d.Mentions(word) || !d.Mentions(kind)
-	})
-	return slices.DeleteFunc(readAll(candidates), func(e *Entry) bool { return e.Kind != kind })
+	return slices.DeleteFunc(x.mentioning(word, kind), func(e *Entry) bool { return e.Kind != kind })
+}
+
+// mentioning reads the documents that have all of some words, and no others.
+func (x *Index) mentioning(words ...string) []*Entry {
+	return readAll(slices.DeleteFunc(slices.Concat(x.Input, x.existing), func(d *Document) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return !d.Mentions(word) })
+	}))
 }
 
 // OfProject lists the objects whose group is a domain or ends in it. It reads no other document.
 func (x *Index) OfProject(domain string) []*Entry {
-	candidates := slices.Concat(x.Input, x.existing)
-	candidates = slices.DeleteFunc(candidates, func(d *Document) bool { return !d.Mentions(domain) })
-	return slices.DeleteFunc(readAll(candidates), func(e *Entry) bool {
+	return slices.DeleteFunc(x.mentioning(domain), func(e *Entry) bool {
 		return e.Group != domain && !strings.HasSuffix(e.Group, "."+domain)
 	})
 }

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apiserver/pkg/admission"
 
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/stored"
 )
@@ -74,7 +75,7 @@ func (r *Request) HasLabels(selector *metav1.LabelSelector) bool {
 
 // IsNamespace reports whether the object is a Namespace.
 func (r *Request) IsNamespace() bool {
-	return r.Kind.GroupKind() == schema.GroupKind{Kind: "Namespace"}
+	return r.Kind.GroupKind() == reftable.Namespace
 }
 
 // NamespaceObject is the Namespace that the request goes to, or nil for a cluster-scoped object.

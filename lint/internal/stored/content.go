@@ -3,7 +3,6 @@ package stored
 import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
@@ -17,7 +16,7 @@ var Content = check.Derive(func(v *check.View, e *index.Entry) map[string]any {
 	if value := Of(v, e).Value; value != nil {
 		object.Object = Unstructured(value.DeepCopyObject()) // A custom object would share its maps.
 	} else {
-		_ = json.Unmarshal(yamlnode.AppendJSON(nil, check.Content(e.Object())), &object.Object) // it is a mapping
+		object.Object, _ = yamlnode.ToValue(check.Content(e.Object())).(map[string]any)
 	}
 	object.SetGroupVersionKind(e.GroupVersionKind)
 	object.SetNamespace(e.StoredNamespace())

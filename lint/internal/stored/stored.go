@@ -9,6 +9,7 @@ import (
 	listers "k8s.io/client-go/listers/core/v1"
 
 	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/check"
@@ -74,7 +75,7 @@ func (o Objects) List(kind schema.GroupKind, namespace string) (found []runtime.
 
 // Namespace gives a Namespace for any name. One that is not at hand has only that name.
 func Namespace(cluster *check.View, name string) (namespace *corev1.Namespace, isAtHand bool) {
-	if e := cluster.Get(schema.GroupKind{Kind: "Namespace"}, "", name); e != nil {
+	if e := cluster.Get(reftable.Namespace, "", name); e != nil {
 		if namespace, isAtHand = Of(cluster, e).Value.(*corev1.Namespace); isAtHand {
 			return namespace, true
 		}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/admission"
 
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
 	"github.com/slipway-krm/slipway/lint/internal/check"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 	"github.com/slipway-krm/slipway/lint/internal/policy"
@@ -86,7 +87,7 @@ func (l *lookups) locate(apiVersion, plural, namespace string) (*openapi.Kind, s
 	case namespace == ownNamespace:
 		namespace = l.namespace
 	}
-	l.readsSecret = l.readsSecret || kind.GroupKind() == secretKind
+	l.readsSecret = l.readsSecret || kind.GroupKind() == reftable.Secret
 	return kind, namespace, nil
 }
 

@@ -9,10 +9,10 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
 	registration "k8s.io/api/admissionregistration/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apiserver/pkg/cel/mutation"
 
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/policy"
@@ -20,10 +20,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/stored"
 )
 
-var (
-	secretKind      = schema.GroupKind{Kind: "Secret"}
-	errCopiesSecret = errors.New("it could copy a Secret's values into fields that a report shows")
-)
+var errCopiesSecret = errors.New("it could copy a Secret's values into fields that a report shows")
 
 // maxCopies keeps JSON patches from filling the memory.
 const maxCopies = 10
@@ -38,7 +35,7 @@ func (p *loaded) mutate(r *policy.Request) policy.Result {
 	if result.Mutated == nil {
 		return result
 	}
-	if r.Kind.GroupKind() != secretKind {
+	if r.Kind.GroupKind() != reftable.Secret {
 		if secret.IsWithin(yamlnode.FromValue(r.Object())) {
 			return policy.Result{NotRun: errCopiesSecret}
 		}

@@ -7,16 +7,11 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	kubeyaml "sigs.k8s.io/yaml"
 
+	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
-)
-
-var (
-	helmReleases = schema.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
-	applications = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
 )
 
 // defaultFilters has what the chart's resourceFilters say of the objects that others deploy.
@@ -36,14 +31,14 @@ type chartValues struct {
 
 // findRelease gives the namespace and the values that a HelmRelease or an Application has for Kyverno's chart.
 func findRelease(v *check.View) (namespace string, values *yaml.Node) {
-	for _, e := range mentioning(v, helmReleases) {
+	for _, e := range mentioning(v, deployer.HelmRelease) {
 		spec := e.Object().Get("spec")
 		chart := yamlnode.TextAt(spec, "chart", "spec", "chart")
 		if chart == usual || chart == "" && (e.Name == usual || yamlnode.TextAt(spec, "chartRef", "name") == usual) {
 			return cmp.Or(yamlnode.TextAt(spec, "targetNamespace"), e.KnownNamespace()), yamlnode.Get(spec, "values")
 		}
 	}
-	for _, e := range mentioning(v, applications) {
+	for _, e := range mentioning(v, deployer.Application) {
 		spec := e.Object().Get("spec")
 		sources := yamlnode.Items(yamlnode.Get(spec, "sources"))
 		for _, source := range append([]*yaml.Node{yamlnode.Get(spec, "source")}, sources...) {

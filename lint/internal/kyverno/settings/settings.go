@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/check"
@@ -28,10 +29,7 @@ type Settings struct {
 // usual is what Kyverno's chart calls its namespace, its ConfigMap and the container that serves the webhooks.
 const usual = "kyverno"
 
-var (
-	deployments = schema.GroupKind{Group: "apps", Kind: "Deployment"}
-	configMaps  = schema.GroupKind{Kind: "ConfigMap"}
-)
+var deployments = schema.GroupKind{Group: "apps", Kind: "Deployment"}
 
 // Of gives a cluster's settings. Without Kyverno's Deployment, every exception is taken to hold.
 var Of = check.PerCluster(func(v *check.View) *Settings {
@@ -47,7 +45,7 @@ var Of = check.PerCluster(func(v *check.View) *Settings {
 		}
 	}
 	s.Config = chartConfig(namespace, values)
-	for _, e := range mentioning(v, configMaps) {
+	for _, e := range mentioning(v, reftable.ConfigMap) {
 		if isConfig(e) {
 			s.Config = yamlnode.Strings(e.Object().Get("data"))
 		}
