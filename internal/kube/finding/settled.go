@@ -1,6 +1,9 @@
 package finding
 
-import "github.com/slipway-krm/slipway/internal/text/yamltext"
+import (
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
 
 // Settled is a finding as a report shows it. What is unknown is left empty.
 type Settled struct {
@@ -43,4 +46,8 @@ type Display struct {
 	Fails bool
 	// Lack is what would have let something be checked.
 	Lack Lack
+	// End is where the faulty text ends. It is zero if the finding has no line.
+	End yamlnode.Position
+	// Way has those steps from that text to the object that have a location.
+	Way []Link
 }
