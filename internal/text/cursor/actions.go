@@ -1,0 +1,44 @@
+package cursor
+
+import (
+	"bytes"
+	"unicode"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
+)
+
+var (
+	actionOpen, actionClose = []byte("{{"), []byte("}}")
+
+	// onlyActions matches a word that may print nothing, or whole lines.
+	onlyActions = lazy.Regexp(`^(?s:\{\{(?:[^}]|\}[^}])*(?:\}\}\s*|$))+$`)
+)
+
+// actionEnd is where the action that starts at an offset ends. One that is not closed ends with its line.
+func actionEnd(text []byte, start int) (end int, isClosed bool) {
+	inside := text[start+len(actionOpen):]
+	if next := bytes.Index(inside, actionOpen); next >= 0 {
+		inside = inside[:next]
+	}
+	if i := bytes.Index(inside, actionClose); i >= 0 {
+		return start + len(actionOpen) + i + len(actionClose), true
+	}
+	return start + len(actionOpen) + lineEnd(inside, 0), false
+}
+
+// chainAt gives the range of the fields around an offset, if that is within an action.
+func chainAt(text []byte, offset int) (start, end int, ok bool) {
+	open := bytes.LastIndex(text[:offset], actionOpen)
+	if open < 0 {
+		return 0, 0, false
+	}
+	if end, isClosed := actionEnd(text, open); offset > end || offset == end && isClosed {
+		return 0, 0, false
+	}
+	isInChain := func(r rune) bool {
+		return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '.' || r == '$'
+	}
+	start = len(bytes.TrimRightFunc(text[:offset], isInChain))
+	end = len(text) - len(bytes.TrimLeftFunc(text[offset:], isInChain))
+	return start, end, true
+}

@@ -1,0 +1,150 @@
+package cursor
+
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// level is a block collection with the column of its keys or dashes.
+type level struct {
+	node   *yaml.Node
+	column int
+}
+
+// last is the value or item that deeper lines belong to.
+func (l level) last() *yaml.Node { return l.node.Content[len(l.node.Content)-1] }
+
+// document reads all lines.
+func (s *scanner) document() *yaml.Node {
+	s.root = s.newNull()
+	s.open = []level{{node: &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{s.root}}}}
+	for {
+		s.line()
+		if s.isLastLine() {
+			break
+		}
+		s.moveTo(nextLine(s.text, s.offset))
+	}
+	s.settleLoneWords(s.root)
+	return s.root
+}
+
+func (s *scanner) isLastLine() bool { return lineEnd(s.text, s.offset) == len(s.text) }
+
+func (s *scanner) newNull() *yaml.Node {
+	n := s.newNode(yaml.ScalarNode)
+	n.Tag = yamlnode.NullTag
+	return n
+}
+
+// isVacant reports whether deeper lines may make a collection of a value.
+func isVacant(n *yaml.Node) bool {
+	return yamlnode.IsNull(n) || n.Style == 0 && strings.HasPrefix(n.Value, "{{") && onlyActions().MatchString(n.Value)
+}
+
+func (s *scanner) innermost() level { return s.open[len(s.open)-1] }
+
+// line reads some dashes, a key and a value, each of which may be missing.
+func (s *scanner) line() {
+	if s.position.Column == 1 && (s.take("---") || s.take("...") || s.isAt(s.offset, "%")) && !s.isAtFlow(s.afterBlanks(s.offset)) {
+		return
+	}
+	if !s.skipBlanks(":") || s.continuesScalar() {
+		return
+	}
+	for item := s.newNull(); s.take("-"); item = s.newNull() {
+		if !s.add(yaml.SequenceNode, item.Column, item) || !s.skipBlanks(":") {
+			return
+		}
+	}
+	column := s.position.Column
+	anchor := s.takeProperties("")
+	if !s.skipBlanks(":") || s.isAtFlow(s.offset) || s.isAt(s.offset, "|>") {
+		s.value(anchor)
+		return
+	}
+	key := s.word("")
+	if !s.takeColon(key) && isVacant(key) {
+		return
+	}
+	key.Anchor = anchor
+	if s.add(yaml.MappingNode, column, key, s.newNull()) && s.hasColon[key] {
+		s.value(s.takeProperties(""))
+	}
+}
+
+// continuesScalar adds a line to the scalar above it, if it is deeper than that scalar's key or dash.
+func (s *scanner) continuesScalar() bool {
+	above := s.innermost().last()
+	if s.position.Column <= s.innermost().column || above.Kind != yaml.ScalarNode || isVacant(above) {
+		return false
+	}
+	end := lineEnd(s.text, s.offset)
+	s.moveTo(end)
+	return true
+}
+
+// value reads the rest of a line as the innermost collection's last value.
+func (s *scanner) value(anchor string) {
+	value := s.innermost().last()
+	switch {
+	case !isVacant(value):
+		return
+	case !s.skipBlanks(""):
+	case s.isAtFlow(s.offset):
+		s.fill(value, s.flow(0))
+	case s.isAt(s.offset, "|>"):
+		*value = *s.newNode(yaml.ScalarNode)
+		value.Style = yaml.LiteralStyle
+	default:
+		s.fill(value, s.word(""))
+	}
+	value.Anchor = anchor
+}
+
+// fill puts a node in the place of one that is in the tree.
+func (s *scanner) fill(vacant, with *yaml.Node) {
+	*vacant = *with
+	if s.found == with {
+		s.found = vacant
+	}
+}
+
+// add puts an item or an entry into the collection that its column tells, and reports whether there is one.
+func (s *scanner) add(kind yaml.Kind, column int, content ...*yaml.Node) bool {
+	// A list may have the column of its key, and then ends at the next key.
+	for l := s.innermost(); l.column > column || l.column == column && yamlnode.IsList(l.node) && kind != yaml.SequenceNode; {
+		s.open = s.open[:len(s.open)-1]
+		l = s.innermost()
+	}
+	if l := s.innermost(); l.column < column || l.node.Kind != kind {
+		collection := l.last()
+		if isVacant(collection) {
+			*collection = yaml.Node{Kind: kind, Anchor: collection.Anchor, Line: content[0].Line, Column: column}
+		}
+		if collection.Kind != kind || collection.Style == yaml.FlowStyle || len(s.open) > yamltext.MaxDepth {
+			return false
+		}
+		s.open = append(s.open, level{collection, column})
+	}
+	collection := s.innermost().node
+	collection.Content = append(collection.Content, content...)
+	return true
+}
+
+// settleLoneWords makes a scalar of each block mapping that is only a word. The scan could not know that no key follows.
+func (s *scanner) settleLoneWords(n *yaml.Node) {
+	if yamlnode.IsMapping(n) && n.Style == 0 && len(n.Content) == 2 && !s.hasColon[n.Content[0]] && yamlnode.IsNull(n.Content[1]) {
+		if s.found == n.Content[0] {
+			s.spot.MayBeKey = true
+		}
+		s.fill(n, n.Content[0])
+	}
+	for _, child := range n.Content {
+		s.settleLoneWords(child)
+	}
+}

@@ -1,0 +1,146 @@
+// Package cursor says where an editor's cursor is in YAML or JSON that may be half typed, or a template.
+//
+// A parser gives nothing for such text. So one tolerant scan builds a tree from what the indentation and the brackets
+// tell, and passes over what it cannot place. The cursor is a word of that tree, even if nothing is typed there yet.
+package cursor
+
+import (
+	"bytes"
+	"slices"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Spot is the word at a cursor, and its place in its document.
+type Spot struct {
+	// Root is the document. Its scalars have positions and no tags, and keep their template actions.
+	Root *yaml.Node
+	// Steps lead from Root to the entry or item that has the word.
+	Steps []yamlnode.Step
+	// IsKey says that the word is the key of that entry, and HasColon that its colon is there.
+	IsKey, HasColon bool
+	// MayBeKey says that the word is a value so far, but a colon would make it the first key of a mapping.
+	MayBeKey bool
+	// InAction says that the cursor is within {{ }}. The word is then a chain of fields such as .Values.image.tag.
+	InAction bool
+
+	// Word is without its quotes, and so is its range. It is empty if nothing is typed yet.
+	Word       string
+	Start, End yamlnode.Position
+	// Quote is the one that opens the word, if any. IsClosed says that another follows the word.
+	Quote    string
+	IsClosed bool
+	// NeedsSpace says that the word directly follows a colon or a dash.
+	NeedsSpace bool
+}
+
+// At gives nil where no key or value can stand, as in a comment or a block scalar.
+// A position past the end of its line, or of the text, is at that end.
+func At(text []byte, at yamlnode.Position) *Spot {
+	source, err := yamltext.NewSource("", text)
+	if err != nil {
+		return nil
+	}
+	offset := offsetOf(source.Text, at)
+	s := newScanner(documentAt(source, offset), offset)
+	spot := s.locate(s.document())
+	if start, end, ok := chainAt(source.Text, offset); ok {
+		inAction := &Spot{Root: s.root, InAction: true, Word: string(source.Text[start:end])}
+		inAction.Start, inAction.End = positionOf(source.Text, start), positionOf(source.Text, end)
+		if spot != nil {
+			inAction.Steps = spot.Steps
+		}
+		return inAction
+	}
+	return spot
+}
+
+// locate completes the spot of the word that the scan has found at the cursor.
+func (s *scanner) locate(root *yaml.Node) *Spot {
+	spot := s.spot
+	if spot == nil {
+		return nil
+	}
+	spot.Root = root
+	spot.HasColon = s.hasColon[s.found]
+	var isPlaced bool
+	if spot.Steps, spot.IsKey, isPlaced = stepsTo(root, s.found); !isPlaced {
+		return nil
+	}
+	return spot
+}
+
+// stepsTo leads to a value, or to the value of a key.
+func stepsTo(from, word *yaml.Node) (steps []yamlnode.Step, isKey, ok bool) {
+	for i, child := range from.Content {
+		if child == word && yamlnode.IsMapping(from) && i%2 == 0 {
+			return []yamlnode.Step{{Parent: from, Index: i + 1}}, true, true
+		}
+		if steps, isKey, ok = stepsTo(child, word); ok {
+			return slices.Insert(steps, 0, yamlnode.Step{Parent: from, Index: i}), isKey, true
+		}
+	}
+	return nil, false, from == word
+}
+
+// Siblings lists the other keys of the mapping in which the word is a key.
+func (s *Spot) Siblings() []string {
+	if !s.IsKey {
+		return nil
+	}
+	last := s.Steps[len(s.Steps)-1]
+	return slices.Delete(yamlnode.Keys(last.Parent), last.Index/2, last.Index/2+1)
+}
+
+func documentAt(source *yamltext.Source, offset int) (found *yamltext.Document) {
+	for _, document := range source.Documents() {
+		if document.Start() <= offset {
+			found = document
+		}
+	}
+	return found
+}
+
+func offsetOf(text []byte, at yamlnode.Position) (offset int) {
+	for line := 1; line < at.Line && offset < len(text); line++ {
+		offset = nextLine(text, offset)
+	}
+	for column, end := 1, lineEnd(text, offset); column < at.Column && offset < end; column++ {
+		_, size := utf8.DecodeRune(text[offset:])
+		offset += size
+	}
+	return offset
+}
+
+func positionOf(text []byte, offset int) yamlnode.Position {
+	return advance(yamlnode.Position{Line: 1, Column: 1}, text[:offset])
+}
+
+// advance gives the position after some text.
+func advance(at yamlnode.Position, text []byte) yamlnode.Position {
+	if last := bytes.LastIndexByte(text, '\n'); last >= 0 {
+		at = yamlnode.Position{Line: at.Line + bytes.Count(text, []byte("\n")), Column: 1}
+		text = text[last+1:]
+	}
+	at.Column += utf8.RuneCount(text)
+	return at
+}
+
+// lineEnd is the offset of the next line break, or else the end of the text.
+func lineEnd(text []byte, offset int) int {
+	if i := bytes.IndexAny(text[offset:], "\r\n"); i >= 0 {
+		return offset + i
+	}
+	return len(text)
+}
+
+func nextLine(text []byte, offset int) int {
+	if i := bytes.IndexByte(text[offset:], '\n'); i >= 0 {
+		return offset + i + 1
+	}
+	return len(text)
+}
