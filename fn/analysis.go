@@ -3,6 +3,7 @@ package fn
 import (
 	"context"
 
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/stage/settle"
 	"github.com/slipway-krm/slipway/lint"
 )
@@ -25,5 +26,17 @@ func (w *Workspace) Analyze(ctx context.Context) (*Analysis, error) {
 	return &Analysis{Report: reportOf(settled), workspace: w, input: in, settled: settled}, nil
 }
 
-// Text gives one of the files that the analysis names, as it was judged.
-func (a *Analysis) Text(file string) ([]byte, error) { return a.input.listed.Files.Read(file) }
+// Text gives a file as it was judged, in UTF-8. It is empty if the file cannot be read.
+func (a *Analysis) Text(file string) []byte {
+	source, err := snapshot.Source(a.input.listed.Files, file)
+	if err != nil {
+		return nil
+	}
+	return source.Text
+}
+
+// RealPath gives the absolute path of a file, with all links followed.
+func (a *Analysis) RealPath(file string) string { return a.workspace.input.RealPath(file) }
+
+// Reads reports whether a file was read or looked for to build the units.
+func (a *Analysis) Reads(file string) bool { return a.input.reader.HasAskedFor(a.RealPath(file)) }

@@ -180,11 +180,15 @@ func rules(c *cli.Context) error {
 // release is set by the linker for a distribution. If it is empty, the version comes from Go's build information.
 var release string
 
-func version(c *cli.Context) error {
+func ownVersion() string {
 	recorded := "(devel)"
 	if info, ok := debug.ReadBuildInfo(); ok {
 		recorded = cmp.Or(info.Main.Version, recorded)
 	}
-	_, err := fmt.Fprintf(c.App.Writer, "slipway %s\nKubernetes %s, with the schemas of %s to %s\n", cmp.Or(release, recorded), schemas.LinkedTag(), schemas.Oldest(), schemas.Latest())
+	return cmp.Or(release, recorded)
+}
+
+func version(c *cli.Context) error {
+	_, err := fmt.Fprintf(c.App.Writer, "slipway %s\nKubernetes %s, with the schemas of %s to %s\n", ownVersion(), schemas.LinkedTag(), schemas.Oldest(), schemas.Latest())
 	return err
 }

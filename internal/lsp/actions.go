@@ -1,0 +1,70 @@
+package lsp
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/slipway-krm/slipway/internal/stage/assist"
+)
+
+func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
+	file, only := params.TextDocument.URI, params.Context.Only
+	offers := []protocol.CommandOrCodeAction{}
+	// Offered unasked, it would light the editor's bulb on every line.
+	if slices.Contains(only, protocol.CodeActionKindSource) {
+		offers = append(offers, showAction(file))
+	}
+	if len(only) > 0 && !slices.Contains(only, protocol.CodeActionKindQuickFix) {
+		return offers, nil
+	}
+	q, err := s.ask(ctx, file, current)
+	if q == nil {
+		return offers, err
+	}
+	quickFixes, err := q.quickFixes(ctx, file, params.Range)
+	for _, quickFix := range quickFixes {
+		offers = append(offers, quickFix)
+	}
+	return offers, err
+}
+
+// quickFixes are for the diagnostics on the lines of a range. Those that have the same edit share one.
+func (q *question) quickFixes(ctx context.Context, file uri.URI, lines protocol.Range) (all []*protocol.CodeAction, _ error) {
+	for i, d := range q.diagnostics {
+		if d.file != file || d.Range.End.Line < lines.Start.Line || d.Range.Start.Line > lines.End.Line {
+			continue
+		}
+		actions, err := q.analysis.Actions(ctx, i)
+		if err != nil {
+			return nil, err
+		}
+		for _, action := range actions {
+			offer := quickFixOf(action, file, q.text)
+			isSame := func(other *protocol.CodeAction) bool { return reflect.DeepEqual(other.Edit, offer.Edit) }
+			if same := slices.IndexFunc(all, isSame); same >= 0 {
+				offer = all[same]
+			} else {
+				all = append(all, offer)
+			}
+			offer.Diagnostics = append(offer.Diagnostics, d.Diagnostic)
+		}
+	}
+	return all, nil
+}
+
+func quickFixOf(action assist.Action, file uri.URI, in text) *protocol.CodeAction {
+	var edits []protocol.TextEdit
+	for _, edit := range action.Edits {
+		edits = append(edits, in.editOf(edit))
+	}
+	return &protocol.CodeAction{
+		Title:       printable(action.Title),
+		Kind:        new(protocol.CodeActionKindQuickFix),
+		IsPreferred: new(action.IsFix),
+		Edit:        &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{file: edits}},
+	}
+}

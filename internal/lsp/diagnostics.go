@@ -1,0 +1,71 @@
+package lsp
+
+import (
+	"strings"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/slipway-krm/slipway/internal/base/visible"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// diagnostic is a finding as the protocol has it.
+type diagnostic struct {
+	file uri.URI
+	protocol.Diagnostic
+}
+
+func diagnosticsOf(findings []finding.Settled, l *locator) []diagnostic {
+	diagnostics := make([]diagnostic, len(findings))
+	for i, f := range findings {
+		start := yamlnode.Position{Line: f.Line, Column: f.Column}
+		at := l.locate(finding.Location{File: f.File, Range: finding.Range{Start: start, End: f.Display.End}})
+		diagnostics[i] = diagnostic{at.URI, protocol.Diagnostic{
+			Range:              at.Range,
+			Severity:           severityOf(f),
+			Code:               protocol.String(f.Rule),
+			Source:             protocol.NewOptional("slipway"),
+			Message:            protocol.String(messageOf(f)),
+			RelatedInformation: linksOf(f, l),
+		}}
+	}
+	return diagnostics
+}
+
+// severityOf leaves what is unchecked an error if the user has made it one.
+func severityOf(f finding.Settled) protocol.DiagnosticSeverity {
+	switch {
+	case f.Severity == finding.Error:
+		return protocol.DiagnosticSeverityError
+	case finding.IsUnchecked(f.Rule):
+		return protocol.DiagnosticSeverityHint
+	}
+	return protocol.DiagnosticSeverityWarning
+}
+
+// messageOf names the object only if it is built, since the reader has any other in view.
+func messageOf(f finding.Settled) string {
+	notes := []string{f.Help, f.FoundWith}
+	if f.Resource != nil && len(f.Display.Way) > 0 {
+		notes = append(notes, "in "+f.Resource.String())
+	}
+	lines := []string{visible.Text(f.Message)}
+	for _, note := range notes {
+		if note != "" {
+			lines = append(lines, visible.Text(note))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func linksOf(f finding.Settled, l *locator) (links []protocol.DiagnosticRelatedInformation) {
+	for _, step := range f.Display.Way {
+		links = append(links, protocol.DiagnosticRelatedInformation{
+			Location: l.locate(step.Location),
+			Message:  visible.Text(step.Note),
+		})
+	}
+	return links
+}

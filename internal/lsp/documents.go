@@ -1,0 +1,84 @@
+package lsp
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+)
+
+// document is one version of a file that the editor has open.
+type document struct {
+	path    string
+	version int32
+	text    text
+}
+
+// documents has only files, and not the likes of a new buffer or an old revision.
+type documents map[uri.URI]*document
+
+// texts goes by path.
+func (open documents) texts() map[string][]byte {
+	texts := map[string][]byte{}
+	for _, d := range open {
+		texts[d.path] = d.text.data
+	}
+	return texts
+}
+
+func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocumentParams) error {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if opened := params.TextDocument; opened.URI.IsFile() {
+		s.edit(opened.URI, opened.Version, newText([]byte(opened.Text)))
+	}
+	return nil
+}
+
+func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocumentParams) error {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	file := params.TextDocument.URI
+	if !file.IsFile() {
+		return nil
+	}
+	if s.documents[file] == nil {
+		return fmt.Errorf("%s is not open", file)
+	}
+	edited := s.documents[file].text
+	for _, change := range params.ContentChanges {
+		edited = edited.with(change)
+	}
+	s.edit(file, params.TextDocument.Version, edited)
+	return nil
+}
+
+func (s *server) edit(file uri.URI, version int32, text text) {
+	s.documents[file] = &document{path: file.FsPath(), version: version, text: text}
+	s.lastEdited = file
+	s.restartAll(file.FsPath())
+}
+
+func (s *server) DidClose(_ context.Context, params *protocol.DidCloseTextDocumentParams) error {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if file := params.TextDocument.URI; s.documents[file] != nil {
+		delete(s.documents, file)
+		s.restartAll(file.FsPath())
+	}
+	return nil
+}
+
+// with gives the text after a change.
+func (t text) with(change protocol.TextDocumentContentChangeEvent) text {
+	switch change := change.(type) {
+	case *protocol.TextDocumentContentChangeWholeDocument:
+		return newText([]byte(change.Text))
+	case *protocol.TextDocumentContentChangePartial:
+		from, to := t.offset(change.Range.Start), t.offset(change.Range.End)
+		return newText(slices.Concat(t.data[:from], []byte(change.Text), t.data[max(from, to):]))
+	}
+	return t
+}

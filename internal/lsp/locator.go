@@ -1,0 +1,50 @@
+package lsp
+
+import (
+	"path/filepath"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/slipway-krm/slipway/fn"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+)
+
+// locator gives an analysis's locations as the editor knows them.
+type locator struct {
+	folder   string
+	analysis *fn.Analysis
+	// byRealPath has the open documents, and the closed files that have been asked for.
+	byRealPath map[string]editorFile
+}
+
+type editorFile struct {
+	uri  uri.URI
+	text text
+}
+
+func newLocator(folder string, analysis *fn.Analysis, open documents) *locator {
+	byRealPath := map[string]editorFile{}
+	for name, d := range open {
+		byRealPath[analysis.RealPath(d.path)] = editorFile{name, d.text}
+	}
+	return &locator{folder, analysis, byRealPath}
+}
+
+func (l *locator) locate(at finding.Location) protocol.Location {
+	real := l.analysis.RealPath(at.File)
+	file, isKnown := l.byRealPath[real]
+	if !isKnown {
+		file = editorFile{uri.File(l.pathOf(at.File, real)), newText(l.analysis.Text(at.File))}
+		l.byRealPath[real] = file
+	}
+	return protocol.Location{URI: file.uri, Range: file.text.rangeOf(at.Range)}
+}
+
+// pathOf keeps the folder as the editor has named it, which may be through a link.
+func (l *locator) pathOf(file, real string) string {
+	if joined := filepath.Join(l.folder, file); !filepath.IsAbs(file) && l.analysis.RealPath(joined) == real {
+		return joined
+	}
+	return real
+}

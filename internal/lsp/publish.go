@@ -1,0 +1,70 @@
+package lsp
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+)
+
+// publish sends the diagnostics that the client lacks. Only queued work calls it, which keeps them in order.
+func (s *server) publish() {
+	for _, params := range s.takeUnpublished() {
+		_ = s.client.PublishDiagnostics(s.ctx, params) // it fails only when the connection ends
+	}
+}
+
+// takeUnpublished has each file whose diagnostics have changed, and each new version of an open one.
+func (s *server) takeUnpublished() (unpublished []*protocol.PublishDiagnosticsParams) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.phase == shutDown {
+		return nil
+	}
+	byFile, isStale := s.diagnosticsByFile()
+	for _, file := range slices.Sorted(maps.Keys(byFile)) {
+		params := &protocol.PublishDiagnosticsParams{URI: file, Diagnostics: byFile[file]}
+		open := s.documents[file]
+		if open != nil {
+			params.Version = protocol.NewOptional(open.version)
+		}
+		if isStale[file] || reflect.DeepEqual(params, s.published[file]) {
+			continue
+		}
+		unpublished = append(unpublished, params)
+		s.published[file] = params
+		if open == nil && len(params.Diagnostics) == 0 {
+			delete(s.published, file)
+		}
+	}
+	return unpublished
+}
+
+// diagnosticsByFile joins those of all folders, and has an entry for each file that is open or was published.
+// A file is stale while a folder that has a say in it waits for a run.
+func (s *server) diagnosticsByFile() (byFile map[uri.URI][]protocol.Diagnostic, isStale map[uri.URI]bool) {
+	byFile, isStale = map[uri.URI][]protocol.Diagnostic{}, map[uri.URI]bool{}
+	for file := range s.published {
+		byFile[file] = []protocol.Diagnostic{}
+	}
+	for file, d := range s.documents {
+		byFile[file] = []protocol.Diagnostic{}
+		isStale[file] = slices.ContainsFunc(s.folders, func(f *folder) bool { return f.isWaiting() && f.holds(d.path) })
+	}
+	for _, f := range s.folders {
+		if f.finished == nil || !s.isShown(f) {
+			continue
+		}
+		ofOthers := maps.Clone(byFile) // one folder may lie in another
+		for _, d := range f.finished.diagnostics {
+			isSame := func(other protocol.Diagnostic) bool { return reflect.DeepEqual(other, d.Diagnostic) }
+			if !slices.ContainsFunc(ofOthers[d.file], isSame) {
+				byFile[d.file] = append(byFile[d.file], d.Diagnostic)
+			}
+			isStale[d.file] = isStale[d.file] || f.isWaiting()
+		}
+	}
+	return byFile, isStale
+}

@@ -1,0 +1,78 @@
+package lsp
+
+import (
+	"context"
+	"fmt"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/slipway-krm/slipway/internal/stage/assist"
+)
+
+// question is a request about a file, with the run that answers it.
+type question struct {
+	*document
+	*run
+	folder *folder
+}
+
+// freshness says which run can answer a question.
+type freshness bool
+
+const (
+	// current is a run that has judged the very text.
+	current freshness = true
+	// recent also allows a run that lacks only the latest edits of the question's file, which spares waiting for them.
+	recent freshness = false
+)
+
+// ask takes the file's present text, and lets further messages be read while it waits for a run.
+// It gives nil if nothing can be said of the file, as when the configuration is faulty.
+func (s *server) ask(ctx context.Context, file uri.URI, needs freshness) (*question, error) {
+	s.mutex.Lock()
+	open := s.documents[file]
+	s.mutex.Unlock()
+	jsonrpc2.Async(ctx)
+	for {
+		q, wait := s.tryToAsk(file, open, needs)
+		if wait == nil {
+			if q != nil && needs == current && q.documents[file] != open {
+				return nil, protocol.ErrContentModified
+			}
+			return q, nil
+		}
+		select {
+		case <-wait:
+		case <-ctx.Done():
+			return nil, fmt.Errorf("waiting for %s: %w", file, ctx.Err())
+		}
+	}
+}
+
+// tryToAsk gives a question, or else what to wait for before the next try, or neither.
+func (s *server) tryToAsk(file uri.URI, open *document, needs freshness) (_ *question, wait <-chan struct{}) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	path := file.FsPath()
+	f := s.folderOf(path)
+	if !file.IsFile() || f == nil || f.latest == nil {
+		return nil, nil
+	}
+	lacksOnlyThisFile := f.finished != nil && f.finished.analysis != nil && len(f.changed) == 1 && f.changed[path]
+	if f.isWaiting() && (needs == current || !lacksOnlyThisFile) {
+		return nil, f.latest.done
+	}
+	if f.finished.analysis == nil {
+		return nil, nil
+	}
+	if open == nil {
+		open = &document{path: path, text: newText(f.finished.analysis.Text(path))}
+	}
+	return &question{open, f.finished, f}, nil
+}
+
+func (q *question) cursorAt(at protocol.Position) assist.Cursor {
+	return assist.Cursor{File: q.path, Text: q.text.data, Position: q.text.fromProtocol(at)}
+}

@@ -1,0 +1,103 @@
+package lsp
+
+import (
+	"context"
+	"maps"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/slipway-krm/slipway/fn"
+)
+
+// run is one analysis of a folder, with the documents as they were when it was queued.
+type run struct {
+	documents documents
+	cancel    context.CancelFunc
+	// done is closed when the run has finished or given up.
+	done chan struct{}
+
+	// A finished run has an analysis or an error.
+	analysis *fn.Analysis
+	err      error
+	// diagnostics has one for each finding, in the report's order.
+	diagnostics []diagnostic
+}
+
+// queue starts some work when all the work before it is done.
+func (s *server) queue(work func()) {
+	before, done := s.idle, make(chan struct{})
+	s.idle = done
+	go func() {
+		defer close(done)
+		<-before
+		work()
+	}()
+}
+
+// restartAll starts with the folders that hold the changed file. The others may read it too.
+func (s *server) restartAll(changed string) {
+	s.updateLoneFiles()
+	var later, lone []*folder
+	for _, f := range s.folders {
+		switch {
+		case f.isLone: // whether it is shown depends on the others
+			lone = append(lone, f)
+		case f.holds(changed):
+			s.restart(f, changed)
+		default:
+			later = append(later, f)
+		}
+	}
+	for _, f := range append(later, lone...) {
+		s.restart(f, changed)
+	}
+}
+
+// restart cancels a folder's run, and queues a new one.
+func (s *server) restart(f *folder, changed string) {
+	if f.latest != nil {
+		f.latest.cancel()
+	}
+	ctx, cancel := context.WithCancel(f.ctx)
+	r := &run{documents: maps.Clone(s.documents), cancel: cancel, done: make(chan struct{})}
+	f.latest = r
+	f.changed[changed] = true
+	s.queue(func() {
+		defer close(r.done)
+		if ctx.Err() == nil {
+			r.analysis, r.err = recovering(func() (*fn.Analysis, error) { return r.analyze(ctx, f.project) })
+			s.finish(f, r)
+		}
+	})
+}
+
+func (r *run) analyze(ctx context.Context, project *fn.Project) (*fn.Analysis, error) {
+	workspace, err := project.Workspace(r.documents.texts())
+	if err != nil {
+		return nil, err
+	}
+	analysis, err := workspace.Analyze(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.diagnostics = diagnosticsOf(analysis.Report.Findings, newLocator(project.Folder, analysis, r.documents))
+	return analysis, nil
+}
+
+// finish publishes a run's results, unless a newer one has been queued.
+func (s *server) finish(f *folder, r *run) {
+	s.mutex.Lock()
+	if f.latest != r || f.ctx.Err() != nil {
+		s.mutex.Unlock()
+		return
+	}
+	before := f.finished
+	f.finished = r
+	clear(f.changed)
+	isNewError := r.err != nil && s.isShown(f) && (before == nil || before.err == nil || before.err.Error() != r.err.Error())
+	s.mutex.Unlock()
+	if isNewError {
+		s.tell(protocol.MessageTypeError, r.err.Error())
+	}
+	s.publish()
+}

@@ -1,0 +1,65 @@
+package lsp
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/slipway-krm/slipway/lint/report"
+)
+
+// showCommand takes the URI of a file, and gives what the file's units deploy.
+const showCommand = "slipway.show"
+
+func showAction(file uri.URI) *protocol.CodeAction {
+	const title = "Show what this file deploys"
+	argument, _ := protocol.Marshal(file) // any text can be encoded
+	return &protocol.CodeAction{
+		Title:   title,
+		Kind:    new(protocol.CodeActionKindSource),
+		Command: protocol.Command{Title: title, Command: showCommand, Arguments: []protocol.LSPAny{argument}},
+	}
+}
+
+func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCommandParams) (protocol.LSPAny, error) {
+	file, err := s.fileToShow(params)
+	if err != nil {
+		return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, err.Error())
+	}
+	q, err := s.ask(ctx, file, current)
+	if err != nil {
+		return nil, err
+	}
+	if q == nil {
+		return nil, fmt.Errorf("%s is in no folder that could be linted", file.FsPath())
+	}
+	shortfalls, objects, err := q.analysis.Show(ctx, q.path)
+	if err != nil {
+		return nil, err
+	}
+	if len(shortfalls.Findings) > 0 {
+		var lines strings.Builder
+		_ = report.Write(&lines, shortfalls, report.Options{Format: "short", NoSummary: true}) // a Builder cannot fail
+		s.tell(protocol.MessageTypeWarning, strings.TrimSpace(lines.String()))
+	}
+	s.log(protocol.MessageTypeInfo, string(objects)) // most editors drop a command's result
+	return protocol.Marshal(protocol.String(objects))
+}
+
+// fileToShow is the last edited file if there is no argument, since some editors can give none.
+func (s *server) fileToShow(params *protocol.ExecuteCommandParams) (file uri.URI, _ error) {
+	if params.Command != showCommand {
+		return "", fmt.Errorf("unknown command %q; the only one is %s", params.Command, showCommand)
+	}
+	s.mutex.Lock()
+	file = s.lastEdited
+	s.mutex.Unlock()
+	if len(params.Arguments) > 0 && protocol.Unmarshal(params.Arguments[0], &file) != nil || !file.IsFile() {
+		return "", fmt.Errorf("%s takes the URI of a file", showCommand)
+	}
+	return file, nil
+}

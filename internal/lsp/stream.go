@@ -1,0 +1,66 @@
+package lsp
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"strconv"
+	"strings"
+
+	"go.lsp.dev/jsonrpc2"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
+)
+
+// stream reads on after a malformed message, where the library's own stream ends.
+type stream struct {
+	jsonrpc2.Stream
+	in *bufio.Reader
+}
+
+func newStream(in io.Reader, out io.Writer) *stream {
+	return &stream{Stream: jsonrpc2.NewStream(pipes{in, out}), in: bufio.NewReader(in)}
+}
+
+// pipes are left open, since they are the caller's.
+type pipes struct {
+	io.Reader
+	io.Writer
+}
+
+func (pipes) Close() error { return nil }
+
+// Read gives the next message that is well formed, and answers each other one with an error.
+func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
+	for {
+		body, err := s.nextBody()
+		if err != nil {
+			return nil, 0, err
+		}
+		message, err := jsonrpc2.DecodeMessage(body)
+		if err == nil {
+			return message, int64(len(body)), nil
+		}
+		if _, err := s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, err)); err != nil {
+			return nil, 0, err
+		}
+	}
+}
+
+// lengthHeader need not start its line, since what is left of a malformed message may stand before it.
+var lengthHeader = lazy.Regexp(`(?i)content-length:\s*(\d{1,9})\s*$`)
+
+func (s *stream) nextBody() ([]byte, error) {
+	var length int64
+	for {
+		line, err := s.in.ReadString('\n')
+		if err != nil {
+			return nil, err
+		}
+		if match := lengthHeader().FindStringSubmatch(line); match != nil {
+			length, _ = strconv.ParseInt(match[1], 10, 64) // nine digits always fit
+		} else if length > 0 && strings.TrimSpace(line) == "" {
+			return io.ReadAll(io.LimitReader(s.in, length))
+		}
+	}
+}

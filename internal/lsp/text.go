@@ -1,0 +1,109 @@
+package lsp
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf16"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/slipway-krm/slipway/internal/base/visible"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/stage/assist"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// text converts between the protocol's positions, which count UTF-16 code units from 0, and Slipway's, which count
+// characters from 1. A position past the end of its line or of the text stands for that end.
+type text struct {
+	data []byte
+	// starts has the offset of each line.
+	starts []int
+}
+
+// byteOrderMark is part of the text for an editor that sends it, but not for Slipway.
+const byteOrderMark = "\ufeff"
+
+func newText(data []byte) text {
+	starts := []int{0}
+	for i, b := range data {
+		if b == '\n' || b == '\r' && !bytes.HasPrefix(data[i:], []byte("\r\n")) {
+			starts = append(starts, i+1)
+		}
+	}
+	return text{data, starts}
+}
+
+// line takes an index from 0, and leaves out the line break.
+func (t text) line(index int) (start int, content string) {
+	if index >= len(t.starts) {
+		return len(t.data), ""
+	}
+	start, end := t.starts[index], len(t.data)
+	if index+1 < len(t.starts) {
+		end = t.starts[index+1]
+	}
+	return start, string(bytes.TrimRight(t.data[start:end], "\r\n"))
+}
+
+// before gives the part of a position's line that stands before it.
+func (t text) before(at protocol.Position) (start int, content string) {
+	start, content = t.line(int(at.Line))
+	units := 0
+	for i, r := range content {
+		if units >= int(at.Character) {
+			return start, content[:i]
+		}
+		units += utf16.RuneLen(r)
+	}
+	return start, content
+}
+
+func (t text) offset(at protocol.Position) int {
+	start, before := t.before(at)
+	return start + len(before)
+}
+
+func (t text) fromProtocol(at protocol.Position) yamlnode.Position {
+	start, before := t.before(at)
+	if start == 0 {
+		before = strings.TrimPrefix(before, byteOrderMark)
+	}
+	return yamlnode.Position{Line: int(at.Line) + 1, Column: len([]rune(before)) + 1}
+}
+
+// toProtocol takes the zero position for the start of the file.
+func (t text) toProtocol(at yamlnode.Position) protocol.Position {
+	if at.Line > len(t.starts) {
+		at = yamlnode.Position{Line: len(t.starts), Column: len(t.data) + 1}
+	}
+	index, count := max(at.Line-1, 0), max(at.Column-1, 0)
+	start, content := t.line(index)
+	if start == 0 && strings.HasPrefix(content, byteOrderMark) {
+		count++
+	}
+	characters := []rune(content)
+	units := utf16.Encode(characters[:min(count, len(characters))])
+	return protocol.Position{Line: uint32(index), Character: uint32(len(units))}
+}
+
+// rangeOf gives an empty range if only the start is known.
+func (t text) rangeOf(r finding.Range) protocol.Range {
+	if r.End == (yamlnode.Position{}) {
+		r.End = r.Start
+	}
+	return protocol.Range{Start: t.toProtocol(r.Start), End: t.toProtocol(r.End)}
+}
+
+func (t text) editOf(edit assist.Edit) protocol.TextEdit {
+	return protocol.TextEdit{Range: t.rangeOf(edit.Range), NewText: edit.Text}
+}
+
+// printable keeps users' text from steering an editor's terminal. Only its line breaks stay.
+func printable(message string) string {
+	lines := strings.Split(message, "\n")
+	for i, line := range lines {
+		lines[i] = visible.Text(line)
+	}
+	return strings.Join(lines, "\n")
+}
