@@ -13,7 +13,7 @@ func (std streams) serve(c *cli.Context) error {
 	if c.Args().Present() {
 		return errors.New("lsp takes no path; the editor names the folders")
 	}
-	newProject := func(folder string, paths ...string) *fn.Project {
+	newProject := func(folder string, paths []string) *fn.Project {
 		return &fn.Project{Folder: folder, Paths: paths}
 	}
 	err := lsp.Serve(c.Context, std.in, std.out, lsp.Options{Version: ownVersion(), NewProject: newProject})

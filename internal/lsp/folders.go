@@ -56,7 +56,7 @@ func pathOf(named protocol.WorkspaceFolder) string { return filepath.Clean(named
 func (s *server) addFolders(named []protocol.WorkspaceFolder) {
 	for _, one := range named {
 		if path := pathOf(one); one.URI.IsFile() && !s.hasFolder(path) {
-			s.add(&folder{path: path, project: s.options.NewProject(path, ".")})
+			s.add(&folder{path: path, project: s.options.NewProject(path, []string{"."})})
 		}
 	}
 }
@@ -78,6 +78,7 @@ func (s *server) removeFolders(isUnwanted func(*folder) bool) {
 			return false
 		}
 		f.remove()
+		f.cancelRun()
 		s.queue(s.publish)
 		return true
 	})
@@ -92,7 +93,7 @@ func (s *server) updateLoneFiles() {
 	s.removeFolders(func(f *folder) bool { return f.isLone && !isLone[f.path] })
 	for path := range isLone {
 		if isLone[path] && !s.hasFolder(path) {
-			project := s.options.NewProject(filepath.Dir(path), filepath.Base(path))
+			project := s.options.NewProject(filepath.Dir(path), []string{filepath.Base(path)})
 			s.add(&folder{path: path, isLone: true, project: project})
 		}
 	}

@@ -21,7 +21,7 @@ import (
 type Options struct {
 	Version string
 	// NewProject gives the project that lints some paths in a folder.
-	NewProject func(folder string, paths ...string) *fn.Project
+	NewProject func(folder string, paths []string) *fn.Project
 }
 
 // ErrNoShutdown says that the client has told the server to exit without shutting it down.
@@ -34,6 +34,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	conn := jsonrpc2.NewConn(newStream(in, out), jsonrpc2.WithCodec(codec{}))
 	s := newServer(ctx, protocol.ClientDispatcher(conn), options)
 	conn.Go(ctx, s.guard(protocol.CancelHandler(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler))))
+	defer s.shutDown()
 	select {
 	case err := <-s.exited:
 		return err
@@ -45,6 +46,8 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 // guard keeps the connection open, which the library would close on a panic or on a notification's error.
 func (s *server) guard(handle jsonrpc2.Handler) jsonrpc2.Handler {
 	return func(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {
+		// The library reuses a request's context, and would crash in one that is derived from it and still watches it.
+		ctx = context.WithoutCancel(ctx)
 		if err = s.admit(request.Method()); err == nil {
 			result, err = recovering(func() (any, error) { return handle(ctx, request) })
 		}

@@ -55,10 +55,9 @@ func (s *server) restartAll(changed string) {
 
 // restart cancels a folder's run, and queues a new one.
 func (s *server) restart(f *folder, changed string) {
-	if f.latest != nil {
-		f.latest.cancel()
-	}
-	ctx, cancel := context.WithCancel(f.ctx)
+	f.cancelRun()
+	// The context of a finished run never ends, since its source maps work on first use.
+	ctx, cancel := context.WithCancel(context.Background())
 	r := &run{documents: maps.Clone(s.documents), cancel: cancel, done: make(chan struct{})}
 	f.latest = r
 	f.changed[changed] = true
@@ -69,6 +68,12 @@ func (s *server) restart(f *folder, changed string) {
 			s.finish(f, r)
 		}
 	})
+}
+
+func (f *folder) cancelRun() {
+	if f.latest != nil && f.isWaiting() {
+		f.latest.cancel()
+	}
 }
 
 func (r *run) analyze(ctx context.Context, project *fn.Project) (*fn.Analysis, error) {

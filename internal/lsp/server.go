@@ -115,11 +115,16 @@ func (s *server) Initialized(context.Context, *protocol.InitializedParams) error
 }
 
 func (s *server) Shutdown(context.Context) error {
+	s.shutDown()
+	return nil
+}
+
+// shutDown ends all runs and polls.
+func (s *server) shutDown() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.phase = shutDown
 	s.removeFolders(func(*folder) bool { return true })
-	return nil
 }
 
 func (s *server) Exit(context.Context) error {
