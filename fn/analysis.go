@@ -23,6 +23,9 @@ func (w *Workspace) Analyze(ctx context.Context) (*Analysis, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := settled.Link(ctx, in.canOpen); err != nil {
+		return nil, err
+	}
 	return &Analysis{Report: reportOf(settled), workspace: w, input: in, settled: settled}, nil
 }
 

@@ -47,8 +47,8 @@ func (in *input) judgeCall(ctx context.Context, u *unit.Unit, call unit.Call, c 
 	}
 	failing, err := c.linter.failing(ctx, output)
 	output = output.Relocate(func(place finding.Place) finding.Place {
-		place.Way = append(slices.Clip(place.Way), "this fails the function at "+call.Place.String()+", which sees no later change")
-		return place
+		note := "this fails the function at " + call.Place.String() + ", which sees no later change"
+		return place.Via(call.Place.Step(note))
 	})
 	return stage.Outcome{Unit: u.AsOf(output), Findings: failing}, err
 }

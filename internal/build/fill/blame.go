@@ -42,13 +42,14 @@ func (t filledText) blameLine(inText yamltext.Span) finding.Place {
 	value := valueOnLine(inText.Excerpt().Text)
 	culprit := t.parameterIn(original, func(given string) bool { return given == value })
 	if culprit == nil {
-		place.Way = append(slices.Clip(place.Way), t.set.noteOn(t.parameters))
+		place = place.Via(t.set.stepTo(t.parameters))
 	}
 	return t.standOn(culprit, place)
 }
 
-func (s *Set) noteOn(parameters *yaml.Node) string {
-	return "with the " + s.dialect.Parameters + " from " + s.PlaceOf(parameters).String()
+func (s *Set) stepTo(parameters *yaml.Node) finding.Step {
+	place := s.PlaceOf(parameters)
+	return place.Step("with the " + s.dialect.Parameters + " from " + place.String())
 }
 
 // valueOnLine is what follows the key or the dash on a line of YAML, without its quotes.
@@ -76,8 +77,8 @@ func (t filledText) standOn(parameter *yaml.Node, template finding.Place) findin
 	template.Exact = false
 	place := template
 	if parameter != nil {
-		place = t.set.PlaceOf(parameter)
-		place.Way, place.Key = append(slices.Clip(place.Way), "filled in at "+template.String()), &template
+		place = t.set.PlaceOf(parameter).Via(template.Step("filled in at " + template.String()))
+		place.Key = &template
 	}
 	place.Exact, place.StandsFor = false, t.text
 	return place

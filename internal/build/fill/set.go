@@ -3,7 +3,6 @@
 package fill
 
 import (
-	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -77,8 +76,7 @@ func (s *Set) placeOfField(object, template *yaml.Node, at unit.Field) finding.P
 		}
 	}
 	if len(steps) > 0 && at.Fault == finding.OfType && s.unquoted[steps[len(steps)-1].Node()] {
-		place = place.OfKey()
-		place.Way = append(slices.Clip(place.Way), "what the action writes is read as YAML; to get text, end it with | quote")
+		place = place.OfKey().Noting("what the action writes is read as YAML; to get text, end it with | quote")
 	}
 	if at.IsAboutKey() {
 		place = place.OfKey()

@@ -27,7 +27,7 @@ func (s filledStream) placeAt(offset int) finding.Place {
 
 func (s filledStream) withNote(place finding.Place) finding.Place {
 	if !yamlnode.IsEmpty(s.parameters) {
-		place.Way = append(slices.Clip(place.Way), s.noteOn(s.parameters))
+		return place.Via(s.stepTo(s.parameters))
 	}
 	return place
 }

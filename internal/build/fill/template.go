@@ -177,7 +177,7 @@ func (f *Filling) failed(n *yaml.Node, failure *templates.Failure, place finding
 		return err
 	}
 	if failure.Kind != templates.Syntax {
-		place.Way = append(slices.Clip(place.Way), f.noteOn(f.parameters))
+		place = place.Via(f.stepTo(f.parameters))
 	}
 	why := f.Finding(finding.GitOpsInvalid, n, "the template fails: %s", failure.Message)
 	return why.WithHelp(cmp.Or(failure.Help, f.nearKey(failure.Message))).In(place)

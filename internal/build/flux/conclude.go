@@ -102,7 +102,7 @@ func (c controller) checkSourceNamespace(cluster *gitops.Cluster, o gitops.Objec
 // noting adds a note that names the place of an installation.
 func noting(format string, installed installation) func(finding.Place) finding.Place {
 	return func(place finding.Place) finding.Place {
-		place.Way = append(slices.Clip(place.Way), fmt.Sprintf(format, installed.place()))
-		return place
+		installation := installed.place()
+		return place.Via(installation.Step(fmt.Sprintf(format, installation)))
 	}
 }

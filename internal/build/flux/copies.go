@@ -122,8 +122,8 @@ func (c *copies) originalPlace(place finding.Place) finding.Place {
 	place.Origin = c.original(place.Origin)
 	place.TextFile = c.original(place.TextFile)
 	place.Way = slices.Clone(place.Way)
-	for i, note := range place.Way {
-		place.Way[i] = c.withOriginals(note)
+	for i, step := range place.Way {
+		place.Way[i].Note = c.withOriginals(step.Note)
 	}
 	return place
 }

@@ -70,7 +70,7 @@ func (s step) locateIn(old gitops.Object, at unit.Field) finding.Place {
 		return place
 	}
 	if isBroken {
-		place.Way = append(slices.Clip(place.Way), "the YAML breaks when Flux fills in this value, whose quotes may be lost in the build")
+		place = place.Noting("the YAML breaks when Flux fills in this value, whose quotes may be lost in the build")
 	}
 	return s.locate(at, before, place)
 }

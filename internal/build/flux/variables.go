@@ -200,13 +200,13 @@ func (s *substitution) locate(after unit.Field, before *yaml.Node, place finding
 			if definition.StandsFor == "" { // otherwise its notes say where the value is written
 				definition.Way = nil
 			}
-			definition.Way = append(slices.Clip(definition.Way), fmt.Sprintf("it fills in ${%s} at %s", name, place))
+			definition = definition.Via(place.Step(fmt.Sprintf("it fills in ${%s} at %s", name, place)))
 			definition.Key = &place
 			return definition
 		}
-		place.Way = append(slices.Clip(place.Way), fmt.Sprintf("${%s} is set at %s", name, definition))
+		place = place.Via(definition.Step(fmt.Sprintf("${%s} is set at %s", name, definition)))
 		if isWhole && after.Fault == finding.OfType && after.Steps[len(after.Steps)-1].Node().Tag != yamlnode.StringTag {
-			place.Way = append(place.Way, "quotes around a variable are lost in the build; to get text, make them part of its value")
+			place = place.Noting("quotes around a variable are lost in the build; to get text, make them part of its value")
 		}
 	}
 	place.Exact = place.Exact && len(names) == 0

@@ -46,9 +46,9 @@ type blame struct {
 
 func (b blame) move(place finding.Place) finding.Place {
 	place.Way = slices.Clone(place.Way)
-	for i, note := range place.Way {
-		if short := b.fromTop.Replace(note); short != note {
-			place.Way[i] = short + " in " + b.String()
+	for i, step := range place.Way {
+		if short := b.fromTop.Replace(step.Note); short != step.Note {
+			place.Way[i].Note = short + " in " + b.String()
 		}
 	}
 	if place.Key != nil {

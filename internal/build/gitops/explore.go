@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/load"
@@ -224,10 +225,14 @@ func (e *exploration) withReviews(units ...*unit.Unit) []*unit.Unit {
 	return units
 }
 
-// noteOn says what deploys a place's object. A place within the deployer already says what deploys that, and loses the note.
-func (d *deployer) noteOn(place finding.Place) finding.Place {
+// noting gives a function that says what deploys a place's object.
+// A place within the deployer already says what deploys that, and loses the note.
+func (d *deployer) noting() func(finding.Place) finding.Place {
 	const deployedBy = "deployed by "
-	place.Way = slices.DeleteFunc(slices.Clone(place.Way), func(step string) bool { return strings.HasPrefix(step, deployedBy) })
-	place.Way = append(place.Way, deployedBy+d.String())
-	return place
+	own := sync.OnceValue(func() finding.Place { return d.Unit.Locate(unit.FieldAt(d.Object.Object, nil)) })
+	isOfDeployer := func(step finding.Step) bool { return strings.HasPrefix(step.Note, deployedBy) }
+	return func(place finding.Place) finding.Place {
+		place.Way = slices.DeleteFunc(slices.Clone(place.Way), isOfDeployer)
+		return place.Via(finding.Step{Note: deployedBy + d.String(), Place: own})
+	}
 }

@@ -96,7 +96,7 @@ func (d *deployer) build() (*unit.Unit, error) {
 	if built.Missing == unit.TheBuild {
 		built = unit.Merge(built, unit.ReviewOf(d.input.Files, d.untriedSettings))
 	}
-	return &unit.Unit{Placement: d.placement, Built: built.Relocate(d.noteOn)}, err
+	return &unit.Unit{Placement: d.placement, Built: built.Relocate(d.noting())}, err
 }
 
 // untriedSettings are the entries of a deployer whose build has failed. Any of them may have an effect.

@@ -40,9 +40,7 @@ func (r *rendering) placeInDataFile(f field, written origin) (_ finding.Place, f
 	_, offset = findLine(text, offset, []*templates.Output{original})
 	place, action := placeInFile(file, original.Text, offset, literal), r.placeOfOrigin(written)
 	place.Exact, place.Secrecy = literal, max(place.Secrecy, action.Secrecy)
-	place = f.member.own(place)
-	place.Way = slices.Concat(place.Way, r.wayOf(written, "it is read by"))
-	return place, true
+	return f.member.own(place).Via(r.wayOf(written, "it is read by")...), true
 }
 
 // dataFileWith finds the YAML or JSON file that has some text, however that is indented. Of equal files, a named one wins.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
@@ -88,7 +87,7 @@ func (r *rendering) findingOfFault(fault *charts.Fault) finding.Finding {
 func (r *rendering) findingOfFailure(failure *templates.Failure) finding.Finding {
 	place := r.placeOfFailure(failure)
 	for _, caller := range failure.Callers[min(1, len(failure.Callers)):] {
-		place.Way = append(slices.Clip(place.Way), "included by "+r.nameOfLine(caller.File, caller.Offset()))
+		place = place.Via(r.stepTo("included by", caller.File, caller.Offset()))
 		if secret.MayBeIn([]byte(caller.File.Text)) {
 			place.Secrecy = finding.Secret
 		}
@@ -155,6 +154,5 @@ func (r *rendering) placeOfFailure(failure *templates.Failure) finding.Place {
 	}
 	inValues := r.placeOfSetting(cause, place, r.mayBeSecret(cause))
 	inValues.Exact = false
-	inValues.Way = append(slices.Clip(inValues.Way), "it is used by "+r.nameOfLine(failure.File, failure.Offset))
-	return inValues
+	return inValues.Via(r.stepTo("it is used by", failure.File, failure.Offset))
 }

@@ -31,7 +31,9 @@ func (r *rendering) Locate(at unit.Field) finding.Place {
 	place := r.locate(at)
 	if len(at.Steps) > 0 {
 		place.SecretWords = slices.Concat(place.SecretWords, r.secretsWithin(at.Steps[len(at.Steps)-1].Node()))
-		place.Way = slices.Concat(place.Way, r.notesOnStamp(at))
+		if r.showsStamp(at) {
+			place = place.Noting(r.Stamp.Note)
+		}
 	}
 	return place
 }
@@ -124,7 +126,7 @@ func (r *rendering) placeOfCause(f field, s *setting, inText string, written ori
 		place = place.OfKey()
 	}
 	if r.isEmptied(s) {
-		place.Way = append(slices.Clip(place.Way), emptiedNote)
+		place = place.Noting(emptiedNote)
 	}
 	if offset := strings.Index(s.node().Value, inText); inText != "" && offset >= 0 {
 		place = place.Within(charts.NewFile("", []byte(s.node().Value), "").PlaceAt(offset, len(inText)))
@@ -132,7 +134,7 @@ func (r *rendering) placeOfCause(f field, s *setting, inText string, written ori
 	// A fix there is safe only if the field is a copy of the setting, key and all.
 	last := len(f.Steps) - 1
 	place.Exact = place.Exact && last >= 0 && !written.isLiteral() && f.Steps[last].Key() == s.step.Key() && yamlnode.Equal(f.Steps[last].Node(), s.node())
-	place.Way = slices.Concat(place.Way, r.wayOf(written, "it is written by"))
+	place = place.Via(r.wayOf(written, "it is written by")...)
 	if last >= 0 && !f.hasKeyOf(s) { // the field may be a value of another chart, which has a fault with its key
 		template.Secrecy, template.SecretWords = max(template.Secrecy, place.Secrecy), place.SecretWords
 		place.Key = &template
@@ -147,7 +149,8 @@ func (r *rendering) placeOfSetting(s *setting, other finding.Place, secret bool)
 	case s.tree.explored != nil:
 		place.Exact = false
 	case s.tree.locate == nil:
-		place.Exact, place.Way = false, slices.Concat([]string{"the value comes from --set " + s.name()}, other.Way)
+		place.Exact = false
+		place.Way = slices.Concat(finding.Way{other.Step("the value comes from --set " + s.name())}, other.Way)
 	case s.isUsers():
 		place = s.tree.locate(s.steps())
 		if r.sharesLineWithSecret(s) {
@@ -173,8 +176,7 @@ func (r *rendering) placeOfOrigin(o origin) finding.Place {
 	place := r.placeInTemplate(writer.file(), writer.offsetInFile(), writer.isLiteral())
 	owner, _ := r.fileOf(writer.file())
 	place.Exact = writer.isLiteral() && !owner.pulled
-	place.Way = slices.Concat(place.Way, r.wayOf(*writer.outer, "included by"))
-	return place
+	return place.Via(r.wayOf(*writer.outer, "included by")...)
 }
 
 func (r *rendering) placeInTemplate(template *templates.File, offset int, literal bool) finding.Place {
@@ -196,13 +198,21 @@ func placeInFile(file *charts.File, text string, offset int, literal bool) findi
 	return place
 }
 
-// wayOf has a note for the line that wrote a byte, which starts with some words, and one for each that included it.
-func (r *rendering) wayOf(o origin, words string) (notes []string) {
+// wayOf has a step for the line that wrote a byte, which starts with some words, and one for each that included it.
+func (r *rendering) wayOf(o origin, words string) (way finding.Way) {
 	for o = o.writer(); o.piece != nil; o = o.outer.writer() {
-		notes = append(notes, words+" "+r.nameOfLine(o.file(), o.offsetInFile()))
+		way = append(way, r.stepTo(words, o.file(), o.offsetInFile()))
 		words = "included by"
 	}
-	return slices.Compact(notes)
+	return slices.CompactFunc(way, func(a, b finding.Step) bool { return a.Note == b.Note })
+}
+
+// stepTo leads to a line of a template. Its note starts with some words.
+func (r *rendering) stepTo(words string, template *templates.File, offset int) finding.Step {
+	return finding.Step{
+		Note:  words + " " + r.nameOfLine(template, offset),
+		Place: func() finding.Place { return r.placeInTemplate(template, offset, false) },
+	}
 }
 
 // linesOf has each line that included a byte, the outermost first, and then the line that wrote it.

@@ -28,14 +28,11 @@ func (s Stamp) on(version string) string {
 	return stamped.String()
 }
 
-// notesOnStamp explains a faulty text that has the stamped version. Most charts write its plus as _.
-func (r *rendering) notesOnStamp(at unit.Field) []string {
+// showsStamp reports whether a faulty text has the stamped version. Most charts write its plus as _.
+func (r *rendering) showsStamp(at unit.Field) bool {
 	if r.Stamp.Metadata == "" || at.Fault == finding.NoFault || at.IsAboutKey() {
-		return nil
+		return false
 	}
 	text, version := yamlnode.Text(at.Steps[len(at.Steps)-1].Node()), r.members[0].processed.Metadata.Version
-	if !strings.Contains(strings.ReplaceAll(text, "_", "+"), version) {
-		return nil
-	}
-	return []string{r.Stamp.Note}
+	return strings.Contains(strings.ReplaceAll(text, "_", "+"), version)
 }

@@ -62,7 +62,8 @@ func (r *review) findingOfType(given *setting, m *member) finding.Finding {
 	}
 	place := r.placeOfKey(preset)
 	if given.tree.locate != nil {
-		place.Way = append(slices.Clip(place.Way), is+" is given at "+given.tree.locate(given.steps()).String())
+		at := given.tree.locate(given.steps())
+		place = place.Via(at.Step(is + " is given at " + at.String()))
 	}
 	f := finding.New(finding.HelmValueType, "the default of %s is %s, but %s is given", preset.name(), other, is)
 	return f.WithHelp(effect + "make it " + empty + ", or give " + other).In(place)

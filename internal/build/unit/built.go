@@ -117,7 +117,7 @@ func (b Built) Transform(change func(*yamltext.Source) (*yamltext.Source, Source
 func (b Built) Relocate(move func(finding.Place) finding.Place) Built {
 	moved := b.Transform(func(source *yamltext.Source) (*yamltext.Source, SourceMap) {
 		inner := b.MapOf(source)
-		return source, MapFunc(func(at Field) finding.Place { return move(inner.Locate(at)) })
+		return source, MapFunc(func(at Field) finding.Place { return inner.Locate(at).Moved(move) })
 	})
 	moved.Findings = nil
 	for _, f := range b.Findings {

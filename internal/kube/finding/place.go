@@ -20,8 +20,8 @@ type Place struct {
 	Origin string
 	// TextFile is the file whose whole text the field holds, if a generator read one.
 	TextFile string
-	// Way has the steps from the text to the object, each as a note for the reader.
-	Way []string
+	// Way has the steps from the text to the object.
+	Way Way
 	// Templates has the lines of a chart's templates that write the field or include what does.
 	Templates []yamltext.Span
 	// StandsFor names the pulled or generated text that has the fault, where this place only brings that in. It tells such faults apart.
@@ -46,6 +46,11 @@ func (p Place) String() string {
 	return p.File + ":" + strconv.Itoa(p.Span.Line)
 }
 
+// Location is the place as an editor underlines it.
+func (p Place) Location() Location {
+	return Location{File: p.File, Range: Range{Start: p.Span.Start(), End: p.Span.End()}}
+}
+
 // OfKey is the place for a fault of the field's key.
 func (p Place) OfKey() Place {
 	if p.Key != nil {
@@ -59,8 +64,7 @@ func (p Place) OfKey() Place {
 func (p Place) StandingFor(name, note string) Place {
 	p.Exact = false
 	p.StandsFor = name
-	p.Way = append(slices.Clip(p.Way), note)
-	return p
+	return p.Noting(note)
 }
 
 // BroughtInBy moves a place in a file that the user cannot change to the user's entry that brings that file in.
@@ -69,7 +73,7 @@ func (p Place) BroughtInBy(entry Place, note string) Place {
 	entry.Exact, entry.TextFile = false, ""
 	entry.Key, entry.Twin = nil, nil
 	entry.StandsFor += note
-	entry.Way = slices.Concat([]string{note}, p.Way, entry.Way)
+	entry.Way = slices.Concat(Way{entry.Step(note)}, p.Way, entry.Way)
 	entry.Templates = append(slices.Clip(p.Templates), p.Span) // so that an ignore comment there still counts
 	entry.SecretWords = slices.Concat(entry.SecretWords, p.SecretWords)
 	entry.Quiet = p.Quiet

@@ -46,8 +46,8 @@ type Display struct {
 	Fails bool
 	// Lack is what would have let something be checked.
 	Lack Lack
-	// End is where the faulty text ends. It is zero if the finding has no line.
+	// End is where the faulty text ends. It is zero if the finding has no line. Only an analysis has it, and Way.
 	End yamlnode.Position
-	// Way has those steps from that text to the object that have a location.
+	// Way leads from that text to the object, and on to what builds and deploys it.
 	Way []Link
 }

@@ -22,7 +22,7 @@ func (e *entry) settled(secrets *unit.Secrets) finding.Settled {
 		Rule: e.Rule().Name, Severity: e.severity, Field: own.Mask(e.Field()),
 		Message: shortened(all.Mask(e.Message())), Help: all.Mask(e.help()),
 		File: e.place.File, Line: span.Line, Column: span.Column, Origin: cmp.Or(e.place.Origin, e.madeFrom),
-		Way: addresses.Mask(strings.Join(e.place.Way, "\n")), Unit: addresses.Mask(e.unitName()),
+		Way: addresses.Mask(e.place.Way.String()), Unit: addresses.Mask(e.unitName()),
 	}
 	if r := e.Subject().Resource; r != nil {
 		f.Resource = own.MaskResource(r)

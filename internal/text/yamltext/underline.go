@@ -1,0 +1,55 @@
+package yamltext
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+const quotedPattern = `"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'`
+
+var (
+	// firstWord also takes the dashes and brackets that open a collection.
+	firstWord = lazy.Regexp(`^(?:-[ \t]+|[\[{][ \t]*)*(?:` + quotedPattern + `|[\pL\pN_./-]+)`)
+	// The two match a colon and a scalar. In flow style, a comma or a bracket ends a plain one.
+	blockValue = lazy.Regexp(`^[ \t]*:[ \t]*(?:` + quotedPattern + `|[^\s#\[{|>&](?:[ \t]*[^\s#,]|#|,+[ \t]*[^\s#,])*)`)
+	flowValue  = lazy.Regexp(`^[ \t]*:[ \t]*(?:` + quotedPattern + `|[^\s#\[{&,\]}](?:[ \t]*[^\s#,\]}]|#)*)`)
+)
+
+// Start is the position of the span's first character.
+func (s Span) Start() yamlnode.Position { return yamlnode.Position{Line: s.Line, Column: s.Column} }
+
+// End is where an underline of the span ends, which is on its first line.
+// A span that only marks where something starts, such as a collection, gets its first word.
+func (s Span) End() yamlnode.Position {
+	if s.Document == nil {
+		return s.Start()
+	}
+	text := s.Document.Body()
+	line := text[s.From:lineEnd(text, s.From)]
+	size := min(s.To-s.From, len(line))
+	if size <= 1 {
+		size = max(size, len(firstWord().Find(line)))
+	}
+	if size == 0 {
+		size = len(line)
+	}
+	width := utf8.RuneCount(bytes.TrimRight(line[:size], " \t"))
+	return yamlnode.Position{Line: s.Line, Column: s.Column + width}
+}
+
+// WithValue extends the span of a key over its value, if that is a scalar on the same line.
+func (s Span) WithValue() Span {
+	if s.Document == nil {
+		return s
+	}
+	text := s.Document.Body()
+	before, value := text[lineStart(text, s.From):s.From], blockValue
+	if bytes.ContainsAny(before, "{[") {
+		value = flowValue
+	}
+	s.To += len(value().Find(text[s.To:lineEnd(text, s.To)]))
+	return s
+}
