@@ -2,11 +2,30 @@ package fn
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// Show gives what the units of a file deploy, as Workspace.Show does.
+// Show gives what the units that read a file deploy, as Workspace.Show does when it is given their names.
 func (a *Analysis) Show(ctx context.Context, file string) (*lint.Report, []byte, error) {
-	return a.Report, nil, nil
+	all := a.input
+	real := all.listed.Files.RealPath(file)
+	reading := unit.Reading(all.units, all.listed.Files, real)
+	chosen := unit.Deployed(reading)
+	switch {
+	case len(reading) == 0:
+		return nil, nil, fmt.Errorf("no unit reads %s, so it deploys nothing", all.listed.PathOf(real))
+	case len(chosen) == 0:
+		return nil, nil, fmt.Errorf("no unit that is deployed reads %s", all.listed.PathOf(real))
+	}
+	linter, err := a.workspace.linterForShow()
+	if err != nil {
+		return nil, nil, err
+	}
+	others := slices.DeleteFunc(slices.Clone(all.units), func(u *unit.Unit) bool { return slices.Contains(chosen, u) })
+	in := &input{listed: all.listed, reader: all.reader, units: chosen, unchosen: others, purpose: toChoose}
+	return in.show(ctx, linter)
 }

@@ -40,9 +40,9 @@ func (w *Workspace) readChosen(ctx context.Context) (*input, error) {
 	return in, err
 }
 
-// ofChosen takes findings about the input as a whole. If the request chooses units, it keeps those that lie in their files.
-func (w *Workspace) ofChosen(in *input, findings []finding.Finding) []finding.Finding {
-	if len(w.request.Units) == 0 {
+// ofChosen takes findings about the input as a whole. If units were chosen, it keeps those that lie in their files.
+func (in *input) ofChosen(findings []finding.Finding) []finding.Finding {
+	if in.purpose != toChoose {
 		return findings
 	}
 	owners := unit.Owners(in.units)

@@ -79,7 +79,7 @@ func (w *Workspace) Images(ctx context.Context) (*lint.Report, []Image, error) {
 	}
 	judgement.Outcomes = append(judgement.Outcomes, show.Explain(in.units, in.unchosen)...)
 	unlisted := append(worklist.Unchecked(in.listed, in.units), plain.UnlistedImages(in.listed, in.units)...)
-	settled, err := in.settle(ctx, linter, judgement, w.ofChosen(in, unlisted))
+	settled, err := in.settle(ctx, linter, judgement, in.ofChosen(unlisted))
 	return reportOf(settled), byImage(withoutRenderedValues(uses)), err
 }
 

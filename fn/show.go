@@ -27,6 +27,11 @@ func (w *Workspace) Show(ctx context.Context) (*lint.Report, []byte, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	return in.show(ctx, linter)
+}
+
+// show takes the place of the lint stage, and changes the input to that end.
+func (in *input) show(ctx context.Context, linter *runLinter) (*lint.Report, []byte, error) {
 	in.units = parallel.Map(unit.Deployed(in.units), show.WithoutAdvice)
 	in.commented = nil // their faults are for the linter
 	stream, err := show.Write(ctx, show.Input{Units: in.units, Unchosen: in.unchosen, Catalog: linter.Catalog()})
@@ -34,7 +39,7 @@ func (w *Workspace) Show(ctx context.Context) (*lint.Report, []byte, error) {
 		return nil, nil, err
 	}
 	judgement := stage.Judgement{Outcomes: append(stream.Outcomes, show.Explain(in.units, in.unchosen)...), Counts: stream.Counts}
-	settled, err := in.settle(ctx, linter, judgement, w.ofChosen(in, worklist.Unchecked(in.listed, in.units)))
+	settled, err := in.settle(ctx, linter, judgement, in.ofChosen(worklist.Unchecked(in.listed, in.units)))
 	settled.Failed = settled.Failed || slices.ContainsFunc(in.units, show.HasFailed)
 	return reportOf(settled), stream.Text, err
 }

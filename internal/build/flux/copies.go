@@ -81,7 +81,16 @@ func (c *copies) withOriginalPaths(built unit.Built) unit.Built {
 	if len(c.changes) == 0 {
 		return built
 	}
-	return unit.Merge(built.Relocate(c.originalPlace), unit.Built{Reads: c.originalsOf(built.Reads)})
+	hasCopy := func(real string) bool {
+		for path, change := range c.changes {
+			if change.CopyOf != "" && c.from.RealPath(change.CopyOf) == real && built.IsBuiltFrom(path) {
+				return true
+			}
+		}
+		return false
+	}
+	originals := unit.Built{Reads: c.originalsOf(built.Reads), Inputs: []func(string) bool{hasCopy}}
+	return unit.Merge(built.Relocate(c.originalPlace), originals)
 }
 
 func filesBelow(from files.Files, start, below string) (found []string) {

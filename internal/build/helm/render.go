@@ -158,6 +158,7 @@ func Build(input *load.Input, release Release) (unit.Built, error) {
 		r.built.Missing, r.built.Placeholders = unit.SomeObjects, r.built.Mentions(Hidden)
 	}
 	r.built.Reviews = []unit.Review{newReview(r, func() []*valuesTree { return r.given })}
+	r.built.Inputs = append(r.built.Inputs, r.isBuiltFrom)
 	if r.ByController && !r.Pulled {
 		r.built.Reads = r.reads()
 	}

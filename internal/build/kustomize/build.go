@@ -155,6 +155,7 @@ func (p *project) wholeOf(root *layer) (unit.Built, error) {
 	}
 	parts := []unit.Built{b.result, {Findings: flatMap(b.layers, (*layer).duplicateKeys), Functions: b.scopedFunctions()}}
 	parts = append(parts, unit.Built{Findings: b.looseFaults()}, b.reviewSettings())
+	parts = append(parts, unit.Built{Inputs: []func(string) bool{root.reads}})
 	for _, r := range b.releases {
 		parts = append(parts, r.built.WithoutObjects())
 	}
@@ -164,6 +165,11 @@ func (p *project) wholeOf(root *layer) (unit.Built, error) {
 		parts = append(parts, unit.Built{Secret: unit.SecretValues{CopySearches: b.copySearches()}})
 	}
 	return b.hideQueries(b.relocatePulled(unit.Merge(append(parts, flatMap(b.layers, (*layer).pulledItems)...)...))), nil
+}
+
+// reads reports whether the layer, or one that it includes, has the file with a real path.
+func (l *layer) reads(real string) bool {
+	return slices.ContainsFunc(flatMap(l.all(), (*layer).files), func(f *file) bool { return f.real == real })
 }
 
 // flatMap joins the lists that a function gives for some items.

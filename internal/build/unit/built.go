@@ -51,6 +51,8 @@ type Built struct {
 	Reads []string
 	// MayRead has the real paths that a deployer which was not followed may build from. A * in one stands for any text.
 	MayRead []string
+	// Inputs has tests for the real paths of the files that go into the build. Only an editor asks them.
+	Inputs []func(real string) bool
 	// Wants has what only slipway pull can fetch for the build, whether or not it has.
 	Wants []cache.Item
 	// Postponed has the texts of the parts that a focus has put off.
@@ -89,6 +91,7 @@ func Merge(parts ...Built) Built {
 		all.Reviews = append(all.Reviews, part.Reviews...)
 		all.Reads = append(all.Reads, part.Reads...)
 		all.MayRead = append(all.MayRead, part.MayRead...)
+		all.Inputs = append(all.Inputs, part.Inputs...)
 		all.Wants = append(all.Wants, part.Wants...)
 		all.Postponed = append(all.Postponed, part.Postponed...)
 		all.Functions = append(all.Functions, part.Functions...)

@@ -1,0 +1,56 @@
+package unit
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/base/parallel"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Reading lists the units that are built from the file with a real path, and those whose deployer is written in it,
+// whole or in part. It leaves out the units further down, so a file that a root merely lists is not a whole cluster's.
+func Reading(units []*Unit, from files.Files, real string) (reading []*Unit) {
+	isReader := map[*Unit]bool{}
+	for i, reads := range parallel.Map(units, func(u *Unit) bool { return u.IsBuiltFrom(real) }) {
+		isReader[units[i]] = reads
+	}
+	var reads func(u *Unit) bool
+	reads = func(u *Unit) bool {
+		if _, isKnown := isReader[u]; !isKnown { // a parent may have been built again since
+			isReader[u] = u.IsBuiltFrom(real)
+		}
+		return isReader[u] || u.Deployer != nil && reads(u.Parent) && u.hasDeployerIn(from, real)
+	}
+	for _, u := range units {
+		if reads(u) {
+			isReader[u] = true
+			reading = append(reading, u)
+		}
+	}
+	return reading
+}
+
+// IsBuiltFrom reports whether the file with a real path goes into the build, even if that fails. It may be slow.
+func (b Built) IsBuiltFrom(real string) bool {
+	isText := func(source *yamltext.Source) bool { return source.SortsAs == real }
+	hasIt := func(isInput func(string) bool) bool { return isInput(real) }
+	return slices.ContainsFunc(b.Sources, isText) || slices.Contains(b.Reads, real) || slices.ContainsFunc(b.Inputs, hasIt)
+}
+
+// hasDeployerIn reports whether a file has the unit's deployer, or a value of its spec, as a patch does.
+func (u *Unit) hasDeployerIn(from files.Files, real string) bool {
+	isInFile := func(n *yaml.Node) bool {
+		place := u.Parent.Locate(FieldAt(u.Deployer, u.Deployer.Steps(n)))
+		return place.Span.Line > 0 && from.RealPath(place.File) == real
+	}
+	found := isInFile(u.Deployer.Node)
+	yamlnode.Walk(u.Deployer.Get("spec"), func(_ string, n *yaml.Node) bool {
+		found = found || n.Kind == yaml.ScalarNode && isInFile(n)
+		return !found
+	})
+	return found
+}
