@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -40,15 +39,17 @@ type Config struct {
 }
 
 // ReadConfig reads a configuration file. Its relative paths start at base.
-func ReadConfig(path, base string) (*Config, error) {
-	data, err := files.ReadGiven(path)
+func ReadConfig(path, base string) (*Config, error) { return readConfig(files.Disk(nil), path, base) }
+
+func readConfig(from files.Files, path, base string) (*Config, error) {
+	data, err := files.Confine(from, files.Boundary{Named: []string{path}}).ReadNamed(path)
 	if err != nil {
 		return nil, err
 	}
-	return parseConfig(path, data, base)
+	return parseConfig(from, path, data, base)
 }
 
-func parseConfig(path string, data []byte, base string) (*Config, error) {
+func parseConfig(from files.Files, path string, data []byte, base string) (*Config, error) {
 	text, err := yamltext.NewSource(path, data)
 	if err != nil {
 		return nil, err
@@ -71,7 +72,7 @@ func parseConfig(path string, data []byte, base string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	config.rebase(base)
+	config.rebase(base, from)
 	return config, nil
 }
 
@@ -142,20 +143,6 @@ func findingOf(object *manifest.Object, at *yaml.Node, fault yamlnode.Fault) fin
 	return object.Finding(finding.KustomizeBuild, at, "%s", fault.Message).WithHelp(help)
 }
 
-// errorOf turns a finding about the configuration into the error that ends the run.
-func errorOf(f finding.Finding) error {
-	site := f.Site()
-	place := fmt.Sprintf("%s:%d:%d", site.File, site.Span.Line, site.Span.Column)
-	// Kustomize hands its plugin a temporary copy.
-	if site.File == files.Stdin || strings.HasPrefix(filepath.Base(site.File), "kust-plugin-config-") {
-		place = "functionConfig"
-	}
-	if f.Field() != "" {
-		place += ": " + f.Field()
-	}
-	return errors.New(strings.TrimSuffix(place+": "+f.Message()+"; "+f.Help(), "; "))
-}
-
 // located points rendering's findings about settings at the configuration file, and adds the one that only a host's call can show.
 func (c *Config) located(findings []finding.Finding, validator bool) (located []finding.Finding) {
 	for _, f := range findings {
@@ -201,7 +188,7 @@ func (c *Config) patchFiles() (paths []string) {
 	return paths
 }
 
-func (c *Config) rebase(base string) {
+func (c *Config) rebase(base string, from files.Files) {
 	rebase := func(path *string) {
 		if *path != "" && !filepath.IsAbs(*path) {
 			*path = filepath.Join(base, *path)
@@ -219,8 +206,8 @@ func (c *Config) rebase(base string) {
 	for i := range c.Render.Patches {
 		rebase(&c.Render.Patches[i].Path)
 	}
-	if working, err := os.Getwd(); err == nil && filepath.IsAbs(base) {
-		base, _ = filepath.Rel(working, base)
+	if filepath.IsAbs(base) {
+		base, _ = filepath.Rel(from.RealPath("."), from.RealPath(base))
 	}
 	for i, pattern := range c.Lint.Exclude {
 		// As in .gitignore, a pattern without a slash holds in any folder.

@@ -20,7 +20,9 @@ type Found struct {
 }
 
 // Read refuses a file that is a link beyond the boundary, or that names a path there.
-func (f Found) Read() (*Config, error) {
+func (f Found) Read() (*Config, error) { return f.read(files.Disk(nil)) }
+
+func (f Found) read(disk files.Files) (*Config, error) {
 	folder := filepath.Dir(f.Path)
 	boundary := files.Boundary{
 		Paths:    append([]string{folder}, f.Paths...),
@@ -28,22 +30,30 @@ func (f Found) Read() (*Config, error) {
 		Readable: f.Readable,
 		Cache:    cache.In("").Shelves(),
 	}
-	from := files.Confine(files.Disk(nil), boundary)
+	from := files.Confine(disk, boundary)
 	data, err := from.Read(f.Path)
 	if err != nil {
 		return nil, err
 	}
-	config, err := parseConfig(f.Path, data, folder)
+	config, err := parseConfig(disk, f.Path, data, folder)
 	if err != nil {
 		return nil, err
 	}
+	config.anchorCache(disk)
 	config.found = &foundPaths{paths: f.pathsIn(config), boundary: boundary}
 	for _, path := range config.found.paths {
 		if refusal := files.Outside(from, path); refusal != nil {
-			return nil, fmt.Errorf("%s: %w", f.Path, refusal)
+			return nil, config.errorAt(config.settingWith(path), fmt.Errorf("%s: %w", f.Path, refusal))
 		}
 	}
 	return config, nil
+}
+
+// anchorCache makes the cache's path absolute, since package cache goes by the process's working folder.
+func (c *Config) anchorCache(from files.Files) {
+	if c.Lint.Cache != "" && !filepath.IsAbs(c.Lint.Cache) {
+		c.Lint.Cache = filepath.Join(from.RealPath("."), c.Lint.Cache)
+	}
 }
 
 func (f Found) pathsIn(config *Config) []string {
@@ -55,6 +65,20 @@ func (f Found) pathsIn(config *Config) []string {
 		paths = append(paths, cache.In(config.Lint.Cache).Shelves()...)
 	}
 	return paths
+}
+
+// settingWith gives the setting that one of those paths comes from.
+func (c *Config) settingWith(path string) string {
+	names := []string{"schemas", "existing", "previous"}
+	for n, paths := range [][]string{c.Lint.Schemas, c.Lint.Existing, c.Lint.Previous} {
+		if i := slices.Index(paths, path); i >= 0 {
+			return fmt.Sprintf("lint.%s[%d]", names[n], i)
+		}
+	}
+	if slices.Contains(c.patchFiles(), path) {
+		return "render.patches"
+	}
+	return "lint.cache"
 }
 
 // foundPaths are the paths in a configuration that was found, and the boundary that holds for them.

@@ -82,7 +82,7 @@ func newListed(in *load.Input, given unit.FunctionConfig) (_ *listedConfig, faul
 		}
 		return nil, faults
 	}
-	config.rebase(given.Folder)
+	config.rebase(given.Folder, in.Files)
 	if faults := config.pathsBeyond(in.Files); faults != nil {
 		return nil, faults
 	}
@@ -92,6 +92,7 @@ func newListed(in *load.Input, given unit.FunctionConfig) (_ *listedConfig, faul
 	if err == nil {
 		own := config.Lint
 		own.Schemas = nil // they are read from the input's files
+		own.Files = in.Files
 		l.linter, err = linterFor(in, own, []*listedConfig{l})
 	}
 	if err != nil {

@@ -1,17 +1,102 @@
 package fn
 
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
+)
+
+// sweepEvery is the number of workspaces after which a project lets go of the files that none of them has asked for.
+// It is large because most analyses are cancelled early while somebody types.
+const sweepEvery = 64
+
 // Project is a folder that is being edited, as a run of lint in that folder sees it. It is safe for concurrent use.
+// Its workspaces are for judging and showing: the commands that write files go by the process's working folder.
 type Project struct {
 	// Folder is an absolute path. It takes the place of the working folder.
 	Folder string
 	// Paths are what is linted there.
 	Paths []string
+	// Setup and Release are what the command line gives.
+	Setup   Setup
+	Release Release
+
+	watch files.Watch
+	memo  snapshot.Memo
+
+	mutex      sync.Mutex
+	linter     *projectLinter
+	workspaces int
+	// hasChanged keeps a change that the watch has reported, which it does only once.
+	hasChanged bool
 }
 
 // Workspace gives the present state of the disk and the configuration, with some unsaved texts by their absolute paths.
+// ConfigErrors tells where a configuration is at fault.
 func (p *Project) Workspace(unsaved map[string][]byte) (*Workspace, error) {
-	return NewWorkspace(&Config{}, Request{Paths: []string{p.Folder}}).With(unsaved), nil
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.workspaces++
+	if p.workspaces%sweepEvery == 0 {
+		p.watch.Sweep()
+	}
+	p.refresh()
+	p.hasChanged = false
+
+	disk := p.watch.Disk(p.Folder)
+	changes := changesOf(disk, unsaved)
+	config, err := p.Setup.read(files.With(disk, changes), p.Paths)
+	if err != nil {
+		return nil, err
+	}
+	if p.linter == nil || !p.linter.serves(config, changes) {
+		p.linter = newProjectLinter(p.Folder, *config, changes)
+	}
+	linter := p.linter
+	if linter.err != nil {
+		return nil, config.settingErrors(linter.err)
+	}
+	config.Lint.Files = linter.config.Lint.Files
+
+	w := NewWorkspace(config, Request{
+		Paths:   p.Paths,
+		Omit:    []string{p.Setup.file()},
+		Release: p.Release,
+		disk:    func() files.Files { return p.watch.WorkTrees(p.Folder) },
+	})
+	w.memo = &p.memo
+	w.linter = func() (*runLinter, error) { return linter.runLinter, nil }
+	return w.derive(func(s *snapshot.Snapshot) *snapshot.Snapshot { return s.With(changes) }), nil
+}
+
+// changesOf gives unsaved texts by their real paths. If a file is open under several names, the last in order counts.
+func changesOf(disk files.Files, unsaved map[string][]byte) map[string]files.Change {
+	changes := map[string]files.Change{}
+	for _, path := range slices.Sorted(maps.Keys(unsaved)) {
+		if !files.IsFolder(disk, path) {
+			changes[disk.RealPath(path)] = files.Change{Data: unsaved[path]}
+		}
+	}
+	return changes
 }
 
 // HasChanged reports whether the disk has changed since the last call of Workspace, in a way that may matter.
-func (p *Project) HasChanged() bool { return false }
+func (p *Project) HasChanged() bool {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.refresh()
+	return p.hasChanged
+}
+
+func (p *Project) refresh() {
+	if p.watch.Refresh() {
+		p.hasChanged = true
+	}
+	if p.linter != nil && p.linter.watch.Refresh() {
+		p.linter = nil
+		p.hasChanged = true
+	}
+}

@@ -29,6 +29,9 @@ type Request struct {
 	// ExploringProgress is told how many charts there are to explore. It returns what to call
 	// after each set of values, and after each chart. It may be nil.
 	ExploringProgress func(charts int) (tried, explored func())
+
+	// disk gives a project's view of the files, with its own working folder. It may be nil.
+	disk func() files.Files
 }
 
 func (r Request) readsStdin() bool { return len(r.Paths) == 0 || slices.Contains(r.Paths, files.Stdin) }

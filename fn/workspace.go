@@ -35,6 +35,9 @@ func NewWorkspace(config *Config, request Request) *Workspace {
 
 // files gives a new view of the disk. Beside a revision, its line ends must be those that git stores.
 func (r Request) files() files.Files {
+	if r.disk != nil {
+		return r.disk()
+	}
 	if r.Base != "" {
 		return files.WorkTrees(r.Stdin, files.AsCommitted)
 	}

@@ -68,6 +68,8 @@ type Config struct {
 	// Readable are folders outside its checkout in which the input may name files.
 	// A configuration file cannot set them, since a pull request can edit that.
 	Readable []string `json:"-"`
+	// Files are those of a run as package fn has them, in which Schemas and Overrides are looked up. Nil is the disk.
+	Files files.Files `json:"-"`
 
 	// NoCatalog leaves the embedded schemas of popular custom resources unused.
 	NoCatalog bool `json:"noCatalog,omitempty"`
@@ -110,9 +112,13 @@ type Linter struct {
 
 // New checks the configuration, and reads the files that it names.
 func New(config Config) (*Linter, error) {
+	disk := config.Files
+	if disk == nil {
+		disk = files.Disk(nil)
+	}
 	chosen, err := severities(config.Rules)
 	catalog, catalogErr := openapi.NewCatalog(config.KubernetesVersion)
-	overrides, overridesErr := compileOverrides(config.Overrides)
+	overrides, overridesErr := compileOverrides(config.Overrides, disk)
 	if err := errors.Join(err, overridesErr, catalogErr, config.validate()); err != nil {
 		return nil, err
 	}
@@ -125,7 +131,8 @@ func New(config Config) (*Linter, error) {
 		}
 	}
 	for _, path := range config.Schemas {
-		if err := catalog.Load(path, config.Readable...); err != nil {
+		from := files.Confine(disk, files.Boundary{Paths: []string{path}, Readable: config.Readable})
+		if err := catalog.LoadFrom(from, path); err != nil {
 			return nil, fmt.Errorf("schemas: %w", err)
 		}
 	}

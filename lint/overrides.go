@@ -21,9 +21,9 @@ type Override struct {
 	Rules map[string]Severity `json:"rules"`
 }
 
-func compileOverrides(overrides []Override) (compiled []stage.Override, err error) {
+func compileOverrides(overrides []Override, disk files.Files) (compiled []stage.Override, err error) {
 	for i, override := range overrides {
-		one, faults := override.compile()
+		one, faults := override.compile(disk)
 		if faults != nil {
 			err = errors.Join(err, fmt.Errorf("overrides[%d]: %w", i, faults))
 		}
@@ -32,7 +32,7 @@ func compileOverrides(overrides []Override) (compiled []stage.Override, err erro
 	return compiled, err
 }
 
-func (o Override) compile() (stage.Override, error) {
+func (o Override) compile(disk files.Files) (stage.Override, error) {
 	if len(o.Paths) == 0 {
 		return stage.Override{}, errors.New("paths is empty, so it would hold for no file")
 	}
@@ -46,7 +46,6 @@ func (o Override) compile() (stage.Override, error) {
 	if errs := patterns.Errors(); len(errs) > 0 {
 		return stage.Override{}, errs[0]
 	}
-	disk := files.Disk(nil)
 	covers := func(file string) bool {
 		// A file that is itself a link goes by the name under which it is reported.
 		folder, err := filepath.Rel(disk.RealPath(filepath.Clean(o.Folder)), disk.RealPath(filepath.Dir(file)))

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,7 +17,7 @@ import (
 	"github.com/slipway-krm/slipway/render"
 )
 
-const defaultConfig = ".slipway.yaml"
+const defaultConfig = fn.ConfigName
 
 func text(name, usage string, aliases ...string) cli.Flag {
 	return &cli.StringFlag{Name: name, Usage: usage, Aliases: aliases}
@@ -150,30 +147,22 @@ func reportFlags() []cli.Flag {
 }
 
 // configure gives the settings of --config or .slipway.yaml, with the flags over them.
-func configure(c *cli.Context) (*fn.Config, error) {
-	config, err := readConfig(c)
-	if err != nil {
-		return nil, err
-	}
-	return config, applyFlags(c, config)
-}
+func configure(c *cli.Context) (*fn.Config, error) { return setupOf(c).Read(c.Args().Slice()) }
 
-func readConfig(c *cli.Context) (*fn.Config, error) {
+func setupOf(c *cli.Context) fn.Setup {
+	setup := fn.Setup{
+		Found: fn.Found{
+			Named:            flaggedPaths(c),
+			Readable:         c.StringSlice("readable"),
+			ReplacesCache:    c.IsSet("cache"),
+			ReplacesPrevious: c.IsSet("previous") || c.IsSet("base"),
+		},
+		Flags: func(config *fn.Config, from files.Files) error { return applyFlags(c, config, from) },
+	}
 	if c.IsSet("config") {
-		path := cmp.Or(c.String("config"), defaultConfig)
-		return fn.ReadConfig(path, filepath.Dir(path))
+		setup.File = cmp.Or(c.String("config"), defaultConfig)
 	}
-	if _, err := os.Stat(defaultConfig); errors.Is(err, fs.ErrNotExist) {
-		return &fn.Config{}, nil
-	}
-	return fn.Found{
-		Path:             defaultConfig,
-		Paths:            c.Args().Slice(),
-		Named:            flaggedPaths(c),
-		Readable:         c.StringSlice("readable"),
-		ReplacesCache:    c.IsSet("cache"),
-		ReplacesPrevious: c.IsSet("previous") || c.IsSet("base"),
-	}.Read()
+	return setup
 }
 
 // flaggedPaths are the files and folders that flags name for reading.
@@ -185,13 +174,18 @@ func flaggedPaths(c *cli.Context) []string {
 	return paths
 }
 
-func applyFlags(c *cli.Context, config *fn.Config) error {
+func applyFlags(c *cli.Context, config *fn.Config, from files.Files) error {
 	// An empty value is refused, since it usually comes from an unset variable in a script.
 	if c.IsSet("namespace") && c.String("namespace") == "" {
 		return errors.New("--namespace is empty")
 	}
 	if err := checkNamespaceFlags(c, movesObjects(c)); err != nil {
 		return err
+	}
+	for _, folder := range c.StringSlice("readable") {
+		if !files.IsFolder(from, folder) {
+			return fmt.Errorf("--readable %q is not a folder", folder)
+		}
 	}
 	config.Flags = func(settings *lint.Config) { _ = applyLintFlags(c, settings) } // they are checked below
 	return errors.Join(applyRenderFlags(c, &config.Render), applyLintFlags(c, &config.Lint))
@@ -242,11 +236,6 @@ func applyLintFlags(c *cli.Context, l *lint.Config) error {
 		l.Disabled = false
 	case "show": // what a configuration asks of linting does not hold here
 		l.FailOn, l.FailOnEmpty = c.String("fail-on"), c.Bool("fail-on-empty")
-	}
-	for _, folder := range c.StringSlice("readable") {
-		if !files.IsFolder(files.Disk(nil), folder) {
-			return fmt.Errorf("--readable %q is not a folder", folder)
-		}
 	}
 	l.Readable = c.StringSlice("readable")
 	return addRules(l, c.StringSlice("rule"))

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/slipway-krm/slipway/fn"
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/lint"
 )
@@ -36,7 +37,7 @@ func (s *session) function() error {
 	switch {
 	case isPlugin:
 		if config, err = fn.ReadConfig(s.Args().First(), "."); err == nil {
-			err = applyFlags(s.Context, config)
+			err = applyFlags(s.Context, config, files.Disk(nil))
 		}
 	case call.IsEmpty():
 		// To a host, success without output means that every object is to be deleted.
@@ -84,7 +85,7 @@ func (s *session) functionConfig(call *fn.Call) (*fn.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return config, applyFlags(s.Context, config)
+	return config, applyFlags(s.Context, config, files.Disk(nil))
 }
 
 func unknownCommand(c *cli.Context) error {

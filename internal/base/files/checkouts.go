@@ -12,6 +12,7 @@ func (d *disk) CheckoutOf(real string) string {
 	return d.checkouts.Get(real, func(real string) string {
 		switch parent := filepath.Dir(real); {
 		case Exists(d, filepath.Join(real, ".git")):
+			d.watch.watchGit(real)
 			return real
 		case parent == real:
 			return ""

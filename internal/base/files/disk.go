@@ -1,11 +1,15 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
 
 	"github.com/slipway-krm/slipway/internal/base/gitrepo"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
@@ -17,10 +21,16 @@ func Disk(stdin io.Reader) Files {
 	return &disk{stdin: stdin, working: working}
 }
 
+// Disk gives the machine's files as a watch remembers them, with a limit on size of their own.
+// Relative paths start at a folder, which is absolute. The path Stdin is refused.
+func (w *Watch) Disk(folder string) Files { return &disk{working: folder, watch: w} }
+
 type disk struct {
 	budget
 	stdin   io.Reader
 	working string
+	// watch may be nil.
+	watch *Watch
 	// realPaths remembers the answers of RealPath, each of which costs a system call for every folder on the way.
 	realPaths lazy.Map[string, string]
 	// linkTargets and checkouts remember those of linkAt and CheckoutOf.
@@ -40,7 +50,7 @@ func (d *disk) Read(path string) ([]byte, error) {
 	if err := d.charge(d.RealPath(path), info.Size()); err != nil {
 		return nil, cannotRead(path, err)
 	}
-	data, err := os.ReadFile(d.RealPath(path)) // the path that a boundary checks
+	data, err := readFile.in(d.watch, d.RealPath(path)) // the path that a boundary checks
 	if err != nil {
 		return nil, cannotRead(path, err)
 	}
@@ -56,7 +66,7 @@ func (d *disk) ReadNamed(path string) ([]byte, error) {
 	case !IsStream(d, path):
 		return d.Read(path)
 	}
-	pipe, err := os.Open(path)
+	pipe, err := os.Open(d.absolute(path))
 	if err != nil {
 		return nil, cannotRead(path, err)
 	}
@@ -77,7 +87,7 @@ func (d *disk) readStream(path string, stream io.Reader) ([]byte, error) {
 }
 
 func (d *disk) List(path string) ([]fs.DirEntry, error) {
-	entries, err := os.ReadDir(d.RealPath(path))
+	entries, err := readFolder.in(d.watch, d.RealPath(path))
 	if err != nil {
 		return nil, cannotRead(path, err)
 	}
@@ -85,20 +95,49 @@ func (d *disk) List(path string) ([]fs.DirEntry, error) {
 }
 
 func (d *disk) Stat(path string) (fs.FileInfo, error) {
-	info, err := os.Stat(path)
+	info, err := d.stat(path)
 	if err != nil {
 		return nil, cannotRead(path, err)
 	}
 	return info, nil
 }
 
+func (d *disk) stat(path string) (fs.FileInfo, error) {
+	if d.watch == nil {
+		return os.Stat(path)
+	}
+	info, err := statType.in(d.watch, d.RealPath(path))
+	switch {
+	case err != nil:
+		return nil, err
+	case path != filepath.Clean(path): // the system refuses missing/../file, which has a real path
+		if _, err := os.Stat(d.absolute(path)); err != nil || path == "" {
+			return nil, cmp.Or[error](err, syscall.ENOENT)
+		}
+	}
+	if info.Mode().IsRegular() {
+		return statSize.in(d.watch, d.RealPath(path))
+	}
+	return info, nil
+}
+
 func (d *disk) RealPath(path string) string { return d.realPaths.Get(path, d.resolve) }
 
+func (d *disk) absolute(path string) string {
+	if d.working == "" || filepath.IsAbs(path) {
+		return path
+	}
+	// Join is avoided: it would cancel ".." against a link's name, where the system goes up from the link's target.
+	return d.working + string(filepath.Separator) + path
+}
+
 func (d *disk) resolve(path string) string {
-	absolute := path
-	if d.working != "" && !filepath.IsAbs(path) {
-		// Join is avoided: it would cancel ".." against a link's name, where the system goes up from the link's target.
-		absolute = d.working + string(filepath.Separator) + path
+	absolute := d.absolute(path)
+	// A watch must see each link on the way. On Windows, only the system knows the case of the names.
+	if d.watch != nil {
+		if real := d.followLast(absolute); runtime.GOOS != "windows" {
+			return real
+		}
 	}
 	real, err := filepath.EvalSymlinks(absolute)
 	if err != nil {
@@ -108,10 +147,22 @@ func (d *disk) resolve(path string) string {
 	return real
 }
 
+// followLast follows a path's last name from the real path of its folder, which many paths share.
+func (d *disk) followLast(absolute string) string {
+	folder, name := filepath.Split(absolute)
+	if folder = strings.TrimSuffix(folder, string(filepath.Separator)); !filepath.IsAbs(folder) || folder == absolute {
+		folder, name = "", absolute
+	} else {
+		folder = d.RealPath(folder)
+	}
+	real, _ := follow(folder, name, d.linkAt) // whoever reads the path hears of a loop
+	return real
+}
+
 // linkAt gives a link's target, or "" for anything else.
 func (d *disk) linkAt(realPath string) (string, error) {
 	return d.linkTargets.Get(realPath, func(realPath string) string {
-		target, _ := os.Readlink(realPath)
+		target, _ := readLink.in(d.watch, realPath)
 		return target
 	}), nil
 }

@@ -60,6 +60,13 @@ func (o *overlay) fileAt(real string) (file Change, found bool) {
 	return file, found && !file.Deleted && !file.NewFolder
 }
 
+// showsThrough reports whether a path is as it is beneath the overlay.
+func (o *overlay) showsThrough(path string) bool {
+	real := o.RealPath(path)
+	_, isChanged := o.changes[real]
+	return !isChanged && o.folders[real] == nil && !o.hidden.Holds(real)
+}
+
 func (o *overlay) Read(path string) ([]byte, error) {
 	real := o.RealPath(path)
 	switch file, found := o.fileAt(real); {

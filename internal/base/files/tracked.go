@@ -15,7 +15,7 @@ func (d *disk) IsTracked(path string) (bool, error) {
 	if top == "" || err != nil {
 		return false, nil
 	}
-	index, err := d.indexes.Get(top, gitrepo.IndexOf)
+	index, err := d.indexes.Get(top, func(top string) (gitrepo.Index, error) { return readIndex.in(d.watch, top) })
 	if err != nil {
 		const message = "cannot tell whether git tracks %s, which .gitignore matches: %w"
 		return false, fmt.Errorf(message, visible.Text(inCheckout), err)

@@ -25,6 +25,9 @@ func WorkTrees(stdin io.Reader, view View) Files {
 	return &workTrees{disk: Disk(stdin).(*disk), view: view}
 }
 
+// WorkTrees is the watch's Disk, with the files that a sparse checkout leaves off it.
+func (w *Watch) WorkTrees(folder string) Files { return &workTrees{disk: w.Disk(folder).(*disk)} }
+
 type workTrees struct {
 	*disk
 	view View

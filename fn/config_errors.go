@@ -1,0 +1,83 @@
+package fn
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// ConfigError is a fault in a configuration file.
+type ConfigError struct {
+	finding.Location
+	// Message does not repeat the line.
+	Message string
+	cause   error
+}
+
+func (e *ConfigError) Error() string { return e.cause.Error() }
+
+func (e *ConfigError) Unwrap() error { return e.cause }
+
+// ConfigErrors lists the faults in a configuration file that an error is made of.
+func ConfigErrors(err error) (faults []*ConfigError) {
+	if joined, isJoined := err.(interface{ Unwrap() []error }); isJoined {
+		for _, part := range joined.Unwrap() {
+			faults = append(faults, ConfigErrors(part)...)
+		}
+	} else if fault, isFault := errors.AsType[*ConfigError](err); isFault {
+		faults = append(faults, fault)
+	}
+	return faults
+}
+
+// errorOf turns a finding about the configuration into the error that ends the run.
+func errorOf(f finding.Finding) error {
+	site := f.Site()
+	place := fmt.Sprintf("%s:%d:%d", site.File, site.Span.Line, site.Span.Column)
+	// Kustomize hands its plugin a temporary copy.
+	if site.File == files.Stdin || strings.HasPrefix(filepath.Base(site.File), "kust-plugin-config-") {
+		place = "functionConfig"
+	}
+	message := strings.TrimSuffix(f.Message()+"; "+f.Help(), "; ")
+	if f.Field() != "" {
+		message = f.Field() + ": " + message
+	}
+	return &ConfigError{Location: locationOf(site.Place), Message: message, cause: errors.New(place + ": " + message)}
+}
+
+func locationOf(place finding.Place) finding.Location {
+	start := yamlnode.Position{Line: place.Span.Line, Column: place.Span.Column}
+	return finding.Location{File: place.File, Range: finding.Range{Start: start, End: start}}
+}
+
+// inFile gives a file to an error that has no location yet.
+func inFile(file string, err error) error {
+	if len(ConfigErrors(err)) > 0 {
+		return err
+	}
+	return &ConfigError{Location: finding.Location{File: file}, Message: err.Error(), cause: err}
+}
+
+// errorAt locates an error at a setting, or as near to it as the file has one.
+func (c *Config) errorAt(setting string, err error) error {
+	node, _ := yamlnode.Follow(c.origin.Node, setting)
+	return &ConfigError{Location: locationOf(c.origin.Place(c.origin.Steps(node))), Message: err.Error(), cause: err}
+}
+
+// settingErrors locates each line of the linter's error at the setting that it is about, if there is a file.
+func (c *Config) settingErrors(err error) error {
+	if err == nil || c.origin == nil {
+		return err
+	}
+	var faults []error
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		message, _, _ := strings.Cut(line, "; ")
+		faults = append(faults, c.errorAt(c.settingIn("lint", message), errors.New(line)))
+	}
+	return errors.Join(faults...)
+}
