@@ -1,0 +1,250 @@
+package fn
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/slipway-krm/slipway/internal/build/cache"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func projectIn(folder string) *Project { return &Project{Folder: folder, Paths: []string{"."}} }
+
+// workspaceOf takes unsaved texts by their paths in the project's folder.
+func workspaceOf(p *Project, unsaved map[string]string) (*Workspace, error) {
+	texts := map[string][]byte{}
+	for path, text := range unsaved {
+		texts[filepath.Join(p.Folder, path)] = []byte(text)
+	}
+	return p.Workspace(texts)
+}
+
+// verdictOf is a project's report, or its error. The process is in another folder meanwhile.
+func verdictOf(t *testing.T, p *Project, unsaved map[string]string) string {
+	t.Helper()
+	t.Chdir(os.TempDir())
+	w, err := workspaceOf(p, unsaved)
+	return verdict(t, w, err)
+}
+
+// verdictIn is the same for a run of lint in a folder.
+func verdictIn(t *testing.T, folder string) string {
+	t.Helper()
+	t.Chdir(folder)
+	request := Request{Paths: []string{"."}, Omit: []string{ConfigName}}
+	config, err := Setup{}.Read(request.Paths)
+	return verdict(t, NewWorkspace(config, request), err)
+}
+
+func verdict(t *testing.T, w *Workspace, err error) string {
+	t.Helper()
+	if err == nil {
+		_, err = w.Lint(t.Context())
+	}
+	if err != nil {
+		return err.Error()
+	}
+	return reportText(t, w)
+}
+
+func TestAProjectEqualsARunInItsFolder(t *testing.T) {
+	const repository, bad = "https://example.com/charts", "a: 1"
+	chart := cache.In("pulled").PathOf(cache.Item{Kind: cache.HelmChart, URL: repository, Name: "web", Version: "1.0.0"})
+	chart = filepath.Join("pulled", filepath.Base(filepath.Dir(chart)), filepath.Base(chart))
+	type tree = map[string]string
+	cases := map[string]struct {
+		files     tree
+		want, not string
+	}{
+		"exclude": {
+			tree{ConfigName: "lint: {exclude: [old/a.yaml]}", "old/a.yaml": configMap("a", bad), "b.yaml": configMap("b", bad)},
+			"b.yaml:", "a.yaml",
+		},
+		"overrides": {
+			tree{ConfigName: "lint: {overrides: [{paths: [/old], rules: {'*': off}}]}", "old/a.yaml": configMap("a", bad), "b.yaml": configMap("b", bad)},
+			"b.yaml:", "a.yaml",
+		},
+		"a listed function's overrides": {
+			tree{
+				"app/kustomization.yaml": "resources: [a.yaml, b.yaml]\ntransformers: [slipway.yaml]",
+				"app/slipway.yaml":       function("lint: {overrides: [{paths: [/a.yaml], rules: {'*': off}}]}"),
+				"app/a.yaml":             deployment("a", "-1"),
+				"app/b.yaml":             deployment("b", "-1"),
+			},
+			"b.yaml:", "a.yaml:",
+		},
+		"schemas": {
+			tree{ConfigName: "lint: {schemas: [crds], exclude: [crds]}", "crds/a.yaml": ovenCRD("integer"), "a.yaml": oven("hot")},
+			"integer", "cannot read",
+		},
+		"existing": {
+			tree{ConfigName: "lint: {existing: [live]}", "live/a.yaml": ovenCRD("integer"), "a.yaml": oven("hot")},
+			"integer", "cannot read",
+		},
+		"cache": {
+			tree{
+				ConfigName:                    "lint: {cache: pulled}",
+				"kustomization.yaml":          "helmCharts: [{name: web, version: 1.0.0, repo: '" + repository + "'}]",
+				chart + "/Chart.yaml":         "{apiVersion: v2, name: web, version: 1.0.0}",
+				chart + "/templates/web.yaml": deployment("web", "-1"),
+			},
+			"replicas", "slipway pull",
+		},
+		"a setting beyond the boundary": {
+			tree{".git/HEAD": "", ConfigName: "lint: {schemas: [../outside.yaml]}"},
+			"cannot read ../outside.yaml: it leads outside", "Oven",
+		},
+		"a resource beyond the boundary": {
+			tree{".git/HEAD": "", "kustomization.yaml": "resources: [../outside]"},
+			"leads outside", "replicas",
+		},
+		"a resource beside a folder in no checkout": {
+			tree{"kustomization.yaml": "resources: [../outside]"},
+			"../outside/a.yaml:", "leads outside",
+		},
+		"a fault in the configuration": {tree{ConfigName: "lint: {skipp: []}"}, ".slipway.yaml:1:8", "objects"},
+	}
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			top := writeTree(t, tree{
+				"outside.yaml":               ovenCRD("integer"),
+				"outside/kustomization.yaml": "resources: [a.yaml]",
+				"outside/a.yaml":             deployment("a", "-1"),
+			})
+			folder, unsaved := filepath.Join(top, "my café"), maps.Clone(c.files)
+			put(t, folder, c.files)
+			want := verdictIn(t, folder)
+			if !strings.Contains(want, c.want) || strings.Contains(want, c.not) {
+				t.Fatalf("want %q and no %q in:\n%s", c.want, c.not, want)
+			}
+			if got := verdictOf(t, projectIn(folder), nil); got != want {
+				t.Errorf("got:\n%s\nwant:\n%s", got, want)
+			}
+			maps.DeleteFunc(unsaved, func(path, _ string) bool { return path == ".git/HEAD" || strings.HasPrefix(path, chart) })
+			for path := range unsaved {
+				must(t, os.Remove(filepath.Join(folder, path)))
+			}
+			if got := verdictOf(t, projectIn(folder), unsaved); got != want {
+				t.Errorf("from unsaved files, got:\n%s\nwant:\n%s", got, want)
+			}
+		})
+	}
+}
+
+func TestAProjectFollowsTheDisk(t *testing.T) {
+	random, folder := rand.New(rand.NewPCG(1, 2)), writeTree(t, soundFleet())
+	put(t, folder, map[string]string{ConfigName: "lint: {repositories: ['" + fleetURL + "']}"})
+	project := projectIn(folder)
+	before := verdictOf(t, project, nil)
+	for step := range 40 {
+		if project.HasChanged() {
+			t.Fatalf("step %d: a change is reported where there is none", step)
+		}
+		path, text := randomEdit(random)
+		if text == nil {
+			must(t, os.RemoveAll(filepath.Join(folder, path)))
+		} else {
+			put(t, folder, map[string]string{path: string(text)})
+		}
+		want := verdictIn(t, folder)
+		if want != before && step%2 == 0 && !project.HasChanged() { // Workspace must not depend on that call
+			t.Fatalf("step %d: the change of %s is not noticed", step, path)
+		}
+		if before = verdictOf(t, project, nil); before != want {
+			t.Fatalf("step %d, after %s, got:\n%s\nwant:\n%s", step, path, before, want)
+		}
+	}
+}
+
+func TestUnsavedTextsAndLinks(t *testing.T) {
+	top := writeTree(t, map[string]string{
+		"real/.git/HEAD": "", "real/a.yaml": configMap("a", "a: b"), "outside.yaml": configMap("b", "a: b"),
+	})
+	must(t, os.Symlink("real", filepath.Join(top, "linked")))
+	must(t, os.Symlink("../outside.yaml", filepath.Join(top, "real/b.yaml")))
+	for _, path := range []string{"a.yaml", "../real/a.yaml", "new/folder/c.yaml", "b.yaml", "../outside.yaml", ".git/c.yaml"} {
+		got := verdictOf(t, projectIn(filepath.Join(top, "linked")), map[string]string{path: deployment("web", "-1")})
+		isInside := strings.HasSuffix(path, "a.yaml") || strings.HasPrefix(path, "new")
+		if strings.Contains(got, "replicas") != isInside {
+			t.Errorf("with %s unsaved, got:\n%s", path, got)
+		}
+	}
+}
+
+func TestAProjectKeepsItsLinterWhileItCan(t *testing.T) {
+	const config = "lint: {schemas: [crds], exclude: [crds]}"
+	folder := writeTree(t, map[string]string{ConfigName: config, "crds/a.yaml": ovenCRD("integer"), "a.yaml": oven("1")})
+	project := projectIn(folder)
+	verdictOf(t, project, nil)
+	type tree = map[string]string
+	for _, step := range []struct {
+		name            string
+		saved, unsaved  tree
+		isKept, refuses bool
+	}{
+		{name: "an edit", unsaved: tree{"a.yaml": oven("hot")}, isKept: true, refuses: true},
+		{name: "a save", saved: tree{"a.yaml": oven("hot"), "b.yaml": ""}, isKept: true, refuses: true},
+		{name: "a comment", unsaved: tree{ConfigName: "# new\n" + config}, isKept: true, refuses: true},
+		{name: "an edited schema", unsaved: tree{"crds/a.yaml": ovenCRD("string")}},
+		{name: "the same schema", unsaved: tree{"crds/a.yaml": ovenCRD("string"), "b.yaml": "#"}, isKept: true},
+		{name: "a closed schema", refuses: true},
+		{name: "a saved schema", saved: tree{"crds/a.yaml": ovenCRD("string")}},
+		{name: "a new schema", unsaved: tree{"crds/more/b.yaml": ovenCRD("integer")}, refuses: true},
+		{name: "a setting", unsaved: tree{ConfigName: "lint: {skip: [Oven]}", "crds/more/b.yaml": ovenCRD("integer")}},
+	} {
+		before := project.linter
+		put(t, folder, step.saved)
+		got := verdictOf(t, project, step.unsaved)
+		if (project.linter == before) != step.isKept || strings.Contains(got, "integer") != step.refuses {
+			t.Errorf("after %s the linter is kept: %t, and says:\n%s", step.name, project.linter == before, got)
+		}
+	}
+}
+
+func TestAnotherConfigurationKeepsTheBuilds(t *testing.T) {
+	project := projectIn(writeTree(t, map[string]string{"kustomization.yaml": "resources: [a.yaml]", "a.yaml": oven("1")}))
+	verdictOf(t, project, nil)
+	before := project.memo.Runs("kustomize")
+	verdictOf(t, project, map[string]string{ConfigName: "lint: {podSecurity: baseline}"})
+	if after := project.memo.Runs("kustomize"); before == 0 || after != before {
+		t.Errorf("kustomize has run %d times, and then %d", before, after)
+	}
+}
+
+func TestConfigErrorsAreLocated(t *testing.T) {
+	project := projectIn(writeTree(t, map[string]string{".git/HEAD": ""}))
+	for text, want := range map[string]string{
+		"lint:\n  skipp: []\n  explore: 3\n":             "[2 3]",
+		"lint:\n  skip: [a\n":                            "[2]",
+		"lint: {}\n---\nlint: {}\n":                      "[0]",
+		"lint:\n  skip: []\n  rules:\n    no/such: off":  "[4]",
+		"lint:\n  skip: []\n  applyMode: both":           "[3]",
+		"lint:\n  skip: []\n  kubernetesVersion: '0.1'":  "[3]",
+		"lint:\n  skip: []\n  schemas: [missing]":        "[3]",
+		"lint:\n  existing:\n  - inside\n  - ../outside": "[4]",
+		"lint:\n  skip: []\n  cache: ../outside":         "[3]",
+	} {
+		_, err := workspaceOf(project, map[string]string{ConfigName: text})
+		var lines []int
+		for _, fault := range ConfigErrors(errors.Join(err)) {
+			if lines = append(lines, fault.Start.Line); fault.File != ConfigName || fault.Message == "" {
+				t.Errorf("%q gives %+v", text, *fault)
+			}
+		}
+		if got := fmt.Sprint(lines); got != want {
+			t.Errorf("%q gives the lines %s, want %s: %v", text, got, want, err)
+		}
+	}
+}
