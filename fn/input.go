@@ -17,6 +17,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/stage/exploring"
 	"github.com/slipway-krm/slipway/internal/stage/settle"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
+	"github.com/slipway-krm/slipway/openapi"
 )
 
 // input is what the load and units stages return.
@@ -36,6 +37,8 @@ type input struct {
 	// base is the paths at the request's revision, if it has one. baseline has their findings, if those are left out.
 	base     *input
 	baseline *settle.Baseline
+	// catalog has the kinds by which the units were judged, once they are.
+	catalog *openapi.Catalog
 	// explored is zero unless the run explores its charts.
 	explored exploring.Result
 	purpose  purpose
@@ -70,6 +73,11 @@ func (w *Workspace) read(ctx context.Context, purpose purpose) (*input, error) {
 // readUnits starts each command.
 func (w *Workspace) readUnits(ctx context.Context, purpose purpose) (*input, error) {
 	w.memo.Sweep()
+	return w.buildUnits(ctx, purpose)
+}
+
+// buildUnits drops nothing from the memo, so it may run beside a command.
+func (w *Workspace) buildUnits(ctx context.Context, purpose purpose) (*input, error) {
 	r := w.request
 	if r.StdinName != "" && !r.readsStdin() {
 		return nil, errors.New("--stdin-filename names stdin, which is not among the paths; add - to them, or give none")

@@ -76,6 +76,7 @@ func (in *input) lint(ctx context.Context, linter *runLinter, plan bool) (settle
 	if err != nil {
 		return settle.Result{}, err
 	}
+	in.catalog = judgement.Catalog
 	reviews, err := in.review(ctx)
 	if err != nil {
 		return settle.Result{}, err

@@ -182,9 +182,19 @@ func (c *Catalog) custom(kind Kind, load func() (*crdVersion, error)) *Kind {
 		if err != nil {
 			return Schema{}
 		}
-		return newSchema(define(definition.Schema.OpenAPIV3Schema, c.reference("io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta"), true))
+		return c.objectSchema(definition.Schema.OpenAPIV3Schema)
 	})
 	return &kind
+}
+
+func (c *Catalog) objectSchema(props *apiextensionsv1.JSONSchemaProps) Schema {
+	return newSchema(define(props, c.reference("io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta"), true))
+}
+
+// AnyObject has the fields that all kinds share, and one more that takes any value, such as spec.
+func (c *Catalog) AnyObject(field string) Schema {
+	properties := map[string]apiextensionsv1.JSONSchemaProps{field: {}}
+	return c.objectSchema(&apiextensionsv1.JSONSchemaProps{Type: "object", Properties: properties})
 }
 
 // Clone returns a catalog that can be added to without changing this one.

@@ -19,6 +19,9 @@ type Schema struct {
 	field, shape *apidata.Definition
 }
 
+// SchemaOf serves Slipway's own packages, which describe more than kinds. Its argument's type is internal.
+func SchemaOf(definition *apidata.Definition) Schema { return newSchema(definition) }
+
 func newSchema(field *apidata.Definition) Schema {
 	if field != nil && field.Resolve != nil {
 		return Schema{field, field.Resolve()}
@@ -76,8 +79,19 @@ func (s Schema) Default() json.RawMessage { return slices.Clone(orEmpty(s.field)
 // Format refines Type, as "byte", "int32" or "date-time" do.
 func (s Schema) Format() string { return orEmpty(s.field).Format }
 
-// Enum lists the texts that a custom kind's field may hold. It is empty if the schema names none.
+// Enum lists the texts that a field may hold. It is empty if the schema names none.
 func (s Schema) Enum() []string { return slices.Clone(orEmpty(s.shape).Enum) }
+
+// Literals lists the numbers or booleans that a field may hold, as JSON. It is empty if any number will do.
+func (s Schema) Literals() []string {
+	if shape := orEmpty(s.shape); shape.Literals != nil || shape.Type != "boolean" {
+		return slices.Clone(shape.Literals)
+	}
+	return []string{"true", "false"}
+}
+
+// Description is empty for the built-in kinds and those of the embedded projects.
+func (s Schema) Description() string { return orEmpty(s.shape).Description }
 
 // MaybeGated reports whether a feature gate may switch the field off.
 func (s Schema) MaybeGated() bool { return orEmpty(s.field).MaybeGated }
@@ -87,6 +101,7 @@ func define(props *apiextensionsv1.JSONSchemaProps, metadata *apidata.Definition
 	definition := &apidata.Definition{
 		Type: props.Type, Format: props.Format, Required: props.Required, MergeKeys: props.XListMapKeys,
 		Open: ptr.Deref(props.XPreserveUnknownFields, false), Properties: map[string]*apidata.Definition{},
+		Description: props.Description,
 	}
 	if props.XIntOrString {
 		definition.Type = apidata.IntOrString
@@ -98,6 +113,8 @@ func define(props *apiextensionsv1.JSONSchemaProps, metadata *apidata.Definition
 		var text string
 		if json.Unmarshal(value.Raw, &text) == nil {
 			definition.Enum = append(definition.Enum, text)
+		} else if len(value.Raw) > 0 {
+			definition.Literals = append(definition.Literals, string(value.Raw))
 		}
 	}
 	if listType := ptr.Deref(props.XListType, ""); listType == "map" || listType == "set" {

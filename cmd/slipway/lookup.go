@@ -83,26 +83,25 @@ func explain(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	schema, required := kind.Schema(), false
+	schema := kind.Schema()
+	var facts []openapi.Fact
 	for i, name := range path {
 		parent := withFields(schema)
 		schema, _ = parent.Field(name)
 		if !slices.Contains(parent.Fields(), name) {
 			return fmt.Errorf("%s has no field %q%s", strings.Join(append([]string{kind.Kind}, path[:i]...), "."), name, suggest.Hint(name, parent.Fields()))
 		}
-		required = parent.Requires(name)
+		facts = parent.Explain(name)
 	}
 	rows := [][]string{{"KIND:", kind.Kind}, {"VERSION:", kind.GroupVersion().String()}, {"SCOPE:", scopeNames[kind.Scope]}}
 	if project := kind.Project(); project != "" {
 		rows = append(rows, []string{"FROM:", project})
 	}
-	for _, row := range [][]string{
-		{"FIELD:", strings.Join(path, ".")}, {"TYPE:", typeName(schema)}, {"REQUIRED:", map[bool]string{true: "yes", false: "no"}[required]},
-		{"DEFAULT:", string(schema.Default())}, {"PATCH STRATEGY:", schema.PatchStrategy()}, {"MERGE KEY:", strings.Join(schema.MergeKeys(), ", ")},
-	} {
-		if row[1] != "" && len(path) > 0 {
-			rows = append(rows, row)
-		}
+	if len(path) > 0 {
+		rows = append(rows, []string{"FIELD:", strings.Join(path, ".")})
+	}
+	for _, fact := range facts {
+		rows = append(rows, []string{strings.ToUpper(fact.Name) + ":", fact.Text})
 	}
 	return table(c, append(rows, fieldRows(withFields(schema))...))
 }
@@ -132,18 +131,6 @@ func withFields(schema openapi.Schema) openapi.Schema {
 	return schema
 }
 
-func typeName(schema openapi.Schema) string {
-	switch name := schema.Name(); {
-	case schema.Type() == "array":
-		return "[]" + typeName(schema.Element())
-	case schema.Type() == "object" && schema.Element().Type() != "":
-		return "map[string]" + typeName(schema.Element())
-	case schema.Type() == "object" && name != "":
-		return name[strings.LastIndexByte(name, '.')+1:]
-	}
-	return cmp.Or(schema.Type(), "any")
-}
-
 func fieldRows(schema openapi.Schema) (rows [][]string) {
 	for _, name := range schema.Fields() {
 		field, _ := schema.Field(name)
@@ -154,7 +141,7 @@ func fieldRows(schema openapi.Schema) (rows [][]string) {
 		if keys := field.MergeKeys(); len(keys) > 0 {
 			notes = append(notes, "merge key: "+strings.Join(keys, ", "))
 		}
-		rows = append(rows, []string{"  " + name, typeName(field), strings.Join(notes, "; ")})
+		rows = append(rows, []string{"  " + name, field.TypeName(), strings.Join(notes, "; ")})
 	}
 	if rows == nil {
 		return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
+	"github.com/slipway-krm/slipway/openapi"
 )
 
 // Renderer is the render stage.
@@ -87,6 +88,8 @@ type Judgement struct {
 	Outcomes []Outcome
 	Counts
 	KubernetesVersion string
+	// Catalog has the kinds of the run, with those of its CRDs.
+	Catalog *openapi.Catalog
 }
 
 // Add takes in the judgement of other documents, which may be by another release.

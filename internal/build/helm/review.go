@@ -18,6 +18,8 @@ type review struct {
 	*rendering
 	// readable gives nil if it is not known what the release reads.
 	readable func() *reads.Analysis
+	// layers has the given values, also of a release that is not rendered.
+	layers func() []*valuesTree
 	// settingsByKey is cheap. settingsByValue needs their places, so it is worked out one key at a time.
 	settingsByKey   func() map[string][]*setting
 	settingsByValue lazy.Map[string, map[unit.Value][]*setting]
@@ -26,7 +28,7 @@ type review struct {
 }
 
 func newReview(of *rendering, given func() []*valuesTree) unit.Review {
-	r := &review{rendering: of}
+	r := &review{rendering: of, layers: sync.OnceValue(given)}
 	r.readable = sync.OnceValue(func() *reads.Analysis {
 		if r.allCharts == nil {
 			return nil
@@ -34,7 +36,7 @@ func newReview(of *rendering, given func() []*valuesTree) unit.Review {
 		analysis, _ := r.analysis() // it fails only when the run ends
 		return analysis
 	})
-	r.settingsByKey = sync.OnceValue(func() map[string][]*setting { return r.listByKey(given()) })
+	r.settingsByKey = sync.OnceValue(func() map[string][]*setting { return r.listByKey(r.layers()) })
 	r.deploys = sync.OnceValue(func() bool { return r.printed != nil && load.MayDeploy(r.printed.Text) })
 	return unit.Review{Findings: r.Findings, Reader: r, Changing: r.Changing}
 }

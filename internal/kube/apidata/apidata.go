@@ -30,8 +30,11 @@ type Definition struct {
 	// Open marks an object that keeps fields it does not declare.
 	Open bool `json:"open,omitempty"`
 
-	// Enum has the texts that a custom kind's field may hold, if it lists them.
-	Enum []string `json:"-"`
+	// Enum has the texts that the field may hold, if it lists them. Literals has its other such values, as JSON.
+	Enum     []string `json:"enum,omitempty"`
+	Literals []string `json:"-"`
+	// Description is empty for a built-in kind.
+	Description string `json:"-"`
 
 	// Resolve finds the definition that Ref names.
 	Resolve func() *Definition `json:"-"`

@@ -29,6 +29,9 @@ func (s *scanner) document() *yaml.Node {
 		}
 		s.moveTo(nextLine(s.text, s.offset))
 	}
+	for block, text := range s.blocks {
+		block.Value = string(text)
+	}
 	s.settleLoneWords(s.root)
 	return s.root
 }
@@ -84,6 +87,10 @@ func (s *scanner) continuesScalar() bool {
 		return false
 	}
 	end := lineEnd(s.text, s.offset)
+	if above.Style == yaml.LiteralStyle {
+		indentation := s.position.Column - 1
+		s.blocks[above] = append(append(s.blocks[above], s.text[s.offset-indentation:end]...), '\n')
+	}
 	s.moveTo(end)
 	return true
 }

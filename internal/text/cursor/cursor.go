@@ -36,6 +36,8 @@ type Spot struct {
 	IsClosed bool
 	// NeedsSpace says that the word directly follows a colon or a dash.
 	NeedsSpace bool
+
+	document *yamltext.Document
 }
 
 // At gives nil where no key or value can stand, as in a comment or a block scalar.
@@ -46,32 +48,22 @@ func At(text []byte, at yamlnode.Position) *Spot {
 		return nil
 	}
 	offset := offsetOf(source.Text, at)
-	s := newScanner(documentAt(source, offset), offset)
-	spot := s.locate(s.document())
+	document := documentAt(source, offset)
+	s := newScanner(document, offset)
+	root := s.document()
+	spot, isPlaced := s.spot, false
+	if s.found != nil {
+		spot.HasColon = s.hasColon[s.found]
+		spot.Steps, spot.IsKey, isPlaced = stepsTo(root, s.found)
+	}
 	if start, end, ok := chainAt(source.Text, offset); ok {
-		inAction := &Spot{Root: s.root, InAction: true, Word: string(source.Text[start:end])}
-		inAction.Start, inAction.End = positionOf(source.Text, start), positionOf(source.Text, end)
-		if spot != nil {
-			inAction.Steps = spot.Steps
-		}
-		return inAction
-	}
-	return spot
-}
-
-// locate completes the spot of the word that the scan has found at the cursor.
-func (s *scanner) locate(root *yaml.Node) *Spot {
-	spot := s.spot
-	if spot == nil {
+		spot = Spot{Steps: spot.Steps, InAction: true, Word: string(source.Text[start:end])}
+		spot.Start, spot.End = positionOf(source.Text, start), positionOf(source.Text, end)
+	} else if !isPlaced {
 		return nil
 	}
-	spot.Root = root
-	spot.HasColon = s.hasColon[s.found]
-	var isPlaced bool
-	if spot.Steps, spot.IsKey, isPlaced = stepsTo(root, s.found); !isPlaced {
-		return nil
-	}
-	return spot
+	spot.Root, spot.document = root, document
+	return &spot
 }
 
 // stepsTo leads to a value, or to the value of a key.

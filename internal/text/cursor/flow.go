@@ -31,7 +31,7 @@ func (s *scanner) flow(depth int) *yaml.Node {
 		case s.isAt(s.offset, ","), s.offset == start && s.found == wasFound:
 			s.moveTo(s.offset + 1)
 		case s.isAt(s.offset, breaks) && s.cursor == s.offset && s.found == nil:
-			s.cursor = -1 // nothing can be typed before a comma is
+			s.cursor = nowhere // nothing can be typed before a comma is
 		}
 	}
 	return n

@@ -22,22 +22,25 @@ type scanner struct {
 	open []level
 	// hasColon tells a whole key from a word that stands alone.
 	hasColon map[*yaml.Node]bool
+	// blocks has the lines of each block scalar, with their indentation.
+	blocks map[*yaml.Node][]byte
 	// found is the word at the cursor, once the scan has passed it.
 	found *yaml.Node
-	spot  *Spot
+	spot  Spot
 }
+
+// nowhere is a cursor that no word has.
+const nowhere = -1
 
 func newScanner(document *yamltext.Document, cursor int) *scanner {
 	text := document.Source.Text[:document.Offset()+len(document.Body())]
-	if len(text) == cursor && len(text) < len(document.Source.Text) {
-		cursor = -1 // it is in the next document
-	}
 	return &scanner{
 		text:     text,
 		offset:   document.Offset(),
 		position: positionOf(text, document.Offset()),
 		cursor:   cursor,
 		hasColon: map[*yaml.Node]bool{},
+		blocks:   map[*yaml.Node][]byte{},
 	}
 }
 
@@ -146,7 +149,7 @@ func (s *scanner) word(signs string) *yaml.Node {
 		s.moveTo(end + 1)
 	}
 	if s.found == nil && first <= s.cursor && s.cursor <= s.offset {
-		s.found, s.spot = n, new(spot)
+		s.found, s.spot = n, spot
 	}
 	return n
 }

@@ -207,6 +207,9 @@ func isPrintable(text string) bool {
 	return utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) })
 }
 
+// NeedsQuotes reports whether a string would be read as something else without them, in block or in flow style.
+func NeedsQuotes(text string) bool { return text == "" || !isPlainSafe(text, true) }
+
 func isPlainSafe(text string, inFlow bool) bool {
 	if retypable(text) || !isPrintable(text) || strings.ContainsAny(text[:1], " ?:,[]{}#&*!|>'\"%@`") {
 		return false

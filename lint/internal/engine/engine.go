@@ -82,7 +82,7 @@ func (e *Engine) Judge(ctx context.Context, job stage.Job) (stage.Judgement, err
 	if err := ctx.Err(); err != nil {
 		return stage.Judgement{}, err
 	}
-	total := stage.Judgement{Outcomes: slices.Concat(outcomes...), Counts: r.counts}
+	total := stage.Judgement{Outcomes: slices.Concat(outcomes...), Counts: r.counts, Catalog: r.catalog}
 	total.KubernetesVersion = e.Catalog.Release().String()
 	if !e.Settling.Unlinted {
 		for _, err := range r.skip.Unknown() {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -35,17 +36,23 @@ func definitionTable(releases []release) ([]string, map[schema.GroupVersionKind]
 	runs := map[string][]run{}
 	byKind := map[schema.GroupVersionKind]string{}
 	var oldest spec.Definitions
+	// A later release may mark a type that has long had its values.
+	newest := enumsOf(releases[len(releases)-1])
 	for _, r := range releases {
 		swagger := readJSON[spec.Swagger](filepath.Join(r.dir, "api/openapi-spec/swagger.json")).Definitions
 		if oldest == nil {
 			oldest = swagger
 		}
-		withDefaults := version3Schemas(r)
+		withDefaults, own := version3Schemas(r), enumsOf(r)
 		for name, source := range swagger {
 			for _, kind := range kindsOf(source) {
 				byKind[kind] = name
 			}
-			text := string(must(json.Marshal(define(name, source, withDefaults[name], oldest[name]))))
+			definition := define(name, source, withDefaults[name], oldest[name])
+			for field, property := range definition.Properties {
+				cmp.Or(property.Items, property.Values, property).Enum = enumOf(name, field, own, newest, unmarkedEnums)
+			}
+			text := string(must(json.Marshal(definition)))
 			if n := len(runs[name]); n > 0 && runs[name][n-1].text == text && runs[name][n-1].last == r.minor-1 {
 				runs[name][n-1].last = r.minor
 			} else {

@@ -38,7 +38,7 @@ var schemaForms = map[string]form{
 // formAt goes by the default, then by the schema's first type, and then by the templates.
 // An empty default says less than the field that it fills, since charts often write {} for [] and the reverse.
 func (s *Set) formAt(path []string) form {
-	fallback := s.defaultAt(path)
+	fallback := s.DefaultAt(path)
 	if f := s.fieldFormAt(path); f != unknown && yamlnode.IsEmpty(fallback) {
 		return f
 	}

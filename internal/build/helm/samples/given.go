@@ -43,7 +43,7 @@ func (s *Set) readGiven() *given {
 // Commented lists the paths that have an example in a comment, and no default.
 func (s *Set) Commented() (paths [][]string) {
 	for _, path := range s.given().paths {
-		if !slices.Contains(path, Item) && s.defaultAt(path) == nil && len(s.At(path)) > 0 {
+		if !slices.Contains(path, Item) && s.DefaultAt(path) == nil && len(s.At(path)) > 0 {
 			paths = append(paths, path)
 		}
 	}
@@ -62,7 +62,7 @@ func (s *Set) fromComments(path []string) (samples []Sample) {
 
 // fromCI gives no mapping that has defaults, since each of its keys is a path of its own.
 func (s *Set) fromCI(path []string) (samples []Sample) {
-	if fallback := s.defaultAt(path); yamlnode.IsMapping(fallback) && !yamlnode.IsEmpty(fallback) {
+	if fallback := s.DefaultAt(path); yamlnode.IsMapping(fallback) && !yamlnode.IsEmpty(fallback) {
 		return nil
 	}
 	for _, file := range s.CI {
@@ -73,9 +73,9 @@ func (s *Set) fromCI(path []string) (samples []Sample) {
 	return samples
 }
 
-// defaultAt is nil for a path that no chart's values.yaml has.
+// DefaultAt is nil for a path that no chart's values.yaml has.
 // Below a list, it is that of the first item that has it.
-func (s *Set) defaultAt(path []string) *yaml.Node {
+func (s *Set) DefaultAt(path []string) *yaml.Node {
 	for chart, inner := range s.chartsAt(path) {
 		for _, tree := range slices.Backward(treesOf(chart.Files[charts.ValuesName])) {
 			if values := s.selected(tree.Root, inner); len(values) > 0 {
@@ -87,7 +87,7 @@ func (s *Set) defaultAt(path []string) *yaml.Node {
 }
 
 // isUnset reports whether a path has no default, or an empty one.
-func (s *Set) isUnset(path []string) bool { return isNothing(s.defaultAt(path)) }
+func (s *Set) isUnset(path []string) bool { return isNothing(s.DefaultAt(path)) }
 
 func isNothing(n *yaml.Node) bool {
 	return yamlnode.IsEmpty(n) || n.Kind == yaml.ScalarNode && (n.Value == "" || n.Value == "0")

@@ -36,8 +36,8 @@ func withoutRivals(n *yaml.Node) *yaml.Node {
 
 // clashesWithDefault reports whether a value sets a key that one of the defaults excludes.
 func (s *Set) clashesWithDefault(path []string, value *yaml.Node) bool {
-	last, fallback := len(path)-1, s.defaultAt(path)
-	return hasRival(s.defaultAt(path[:last]), path[last]) ||
+	last, fallback := len(path)-1, s.DefaultAt(path)
+	return hasRival(s.DefaultAt(path[:last]), path[last]) ||
 		slices.ContainsFunc(yamlnode.Keys(value), func(key string) bool { return hasRival(fallback, key) })
 }
 

@@ -102,7 +102,7 @@ func (s *Set) At(path []string) []Sample {
 		if len(path) == 0 {
 			return nil
 		}
-		fallback := s.defaultAt(path)
+		fallback := s.DefaultAt(path)
 		unchanged := merged(fallback, fallback)
 		for _, sample := range s.withVariants(path, s.valuesAt(path)) {
 			if yamlnode.Equal(merged(fallback, sample.Value), unchanged) || s.clashesWithDefault(path, sample.Value) {

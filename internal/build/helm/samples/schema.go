@@ -11,8 +11,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// schemasAt lists the parts of the charts' schemas that may hold for a path.
-func (s *Set) schemasAt(path []string) (parts []*jsonschema.Schema) {
+// SchemasAt lists the parts of the charts' schemas that may hold for a path.
+func (s *Set) SchemasAt(path []string) (parts []*jsonschema.Schema) {
 	for chart, inner := range s.chartsAt(path) {
 		if schema, _ := chart.Schema(); schema != nil { // a rendering reports one that cannot be read
 			parts = append(parts, schema.At(inner)...)
@@ -22,7 +22,7 @@ func (s *Set) schemasAt(path []string) (parts []*jsonschema.Schema) {
 }
 
 func (s *Set) typesAt(path []string) (types []string) {
-	for _, part := range s.schemasAt(path) {
+	for _, part := range s.SchemasAt(path) {
 		if part.Types != nil {
 			types = append(types, part.Types.ToStrings()...)
 		}
@@ -31,7 +31,7 @@ func (s *Set) typesAt(path []string) (types []string) {
 }
 
 func (s *Set) requiredAt(path []string) (keys []string) {
-	for _, part := range s.schemasAt(path) {
+	for _, part := range s.SchemasAt(path) {
 		keys = append(keys, part.Required...)
 	}
 	return keys
@@ -39,7 +39,7 @@ func (s *Set) requiredAt(path []string) (keys []string) {
 
 func (s *Set) fromSchemas(path []string) (samples []Sample) {
 	var values []any
-	for _, part := range s.schemasAt(path) {
+	for _, part := range s.SchemasAt(path) {
 		if part.Enum != nil {
 			values = append(values, part.Enum.Values...)
 		}
@@ -64,7 +64,7 @@ func (s *Set) passesSchemas(path []string, value *yaml.Node) bool {
 		if schema.Forbids(inner) {
 			return false
 		}
-		values, _ := yamlnode.ToValue(s.nest(chart.Keys, inner, merged(s.defaultAt(path), value))).(map[string]any)
+		values, _ := yamlnode.ToValue(s.nest(chart.Keys, inner, merged(s.DefaultAt(path), value))).(map[string]any)
 		for _, breach := range schema.Check(values) {
 			if len(breach.Path) >= len(inner) && matches(inner, breach.Path[:len(inner)]) {
 				return false

@@ -49,7 +49,7 @@ func (s *Set) cleaned(path []string, sample Sample) *yaml.Node {
 
 // sensibleDefault is a path's default as it may be shown, or nil.
 func (s *Set) sensibleDefault(path []string) *yaml.Node {
-	fallback := s.defaultAt(path)
+	fallback := s.DefaultAt(path)
 	if fallback == nil || len(yamlnode.AppendJSON(nil, fallback)) > maxSize {
 		return nil
 	}
@@ -59,7 +59,7 @@ func (s *Set) sensibleDefault(path []string) *yaml.Node {
 // hasType reports whether a sample is of the type that its path has.
 // An empty one tries nothing, unless a template looks for it.
 func (s *Set) hasType(path []string, sample Sample) bool {
-	value, fallback := sample.Value, s.defaultAt(path)
+	value, fallback := sample.Value, s.DefaultAt(path)
 	if yamlnode.IsEmpty(value) || value.Kind == yaml.ScalarNode && value.Value == "" && sample.Origin != Literal {
 		return false
 	}

@@ -15,7 +15,7 @@ const maxShapeDepth = 5
 
 // fromShape makes values of nothing but what the templates and the schema expect.
 func (s *Set) fromShape(path []string) []Sample {
-	if len(path) > maxShapeDepth && s.defaultAt(path[:len(path)-maxShapeDepth]) == nil {
+	if len(path) > maxShapeDepth && s.DefaultAt(path[:len(path)-maxShapeDepth]) == nil {
 		return nil
 	}
 	switch f, u := s.formAt(path), s.usageAt(path); {
@@ -98,7 +98,7 @@ var switchName = lazy.Regexp(`^(?:enabled?|disabled?|create|use|is|allow|skip|au
 
 // scalars gives both sides of a switch, a small number, or a plain word where any would do.
 func (s *Set) scalars(path []string) []*yaml.Node {
-	u, fallback, types := s.usageAt(path), s.defaultAt(path), s.typesAt(path)
+	u, fallback, types := s.usageAt(path), s.DefaultAt(path), s.typesAt(path)
 	isSwitch := switchName().MatchString(path[len(path)-1]) && len(types) == 0 && yamlnode.IsNull(fallback)
 	if isSwitch || slices.Contains(types, "boolean") {
 		return []*yaml.Node{yamlnode.FromValue(true), yamlnode.FromValue(false)}

@@ -35,7 +35,7 @@ func (s *Set) usageAt(path []string) *usage {
 		if !u.has(reads.Printed) || u.has(reads.TypeTested) { // what is printed has no keys, whatever a helper may look up
 			u.keys = slices.Sorted(maps.Keys(keys))
 		}
-		isList := !yamlnode.IsMapping(s.defaultAt(path))
+		isList := !yamlnode.IsMapping(s.DefaultAt(path))
 		for _, use := range u.uses {
 			if isWritten(use) && len(u.places) < maxPlaces && !s.isWrittenWithHolder(path, use) {
 				p := placeAt(use.Node.File.Text, use.Node.Offset(), isList && use.Kind == reads.Encoded)

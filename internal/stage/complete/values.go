@@ -1,0 +1,117 @@
+package complete
+
+import (
+	"path/filepath"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/build/helm"
+	"github.com/slipway-krm/slipway/internal/kube/apidata"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/cursor"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// inlineValues has the keys under which a HelmRelease, an Application and a kustomization hold a chart's values,
+// each with the key above it.
+var inlineValues = map[string]string{"values": "spec", "valuesObject": "helm", "valuesInline": "helmCharts"}
+
+// probe is a key that is put among some values, to find the releases that get it.
+const probe = "slipwayCursor"
+
+// valuesDepth says how many of some steps lead to a mapping that may be a chart's values.
+func (q *question) valuesDepth(steps []yamlnode.Step) (depth int, ok bool) {
+	isToolFile := toolFileOf(filepath.Base(q.file), typeMeta{}) != nil
+	if q.role == helm.ValuesFile || q.role == helm.NoRole && !isToolFile && yamlnode.Get(q.Root, "apiVersion") == nil {
+		return 0, true
+	}
+	above := ""
+	for i, step := range steps {
+		if yamlnode.IsMapping(step.Parent) {
+			if key, ok := inlineValues[step.Key()]; ok && key == above {
+				return i + 1, q.role != helm.Template
+			}
+			above = step.Key()
+		}
+	}
+	return 0, false
+}
+
+// valuesAt describes the values of each chart that is given the mapping that some steps lead to.
+// The run may not tell, if the text was broken or had no values yet. Then the units are built on mended text.
+func (q *question) valuesAt(steps []yamlnode.Step) []*apidata.Definition {
+	route, readers := yamlnode.RouteOf(steps), helm.ReadersOf(q.Units)
+	if found, ok := q.takenBy(readers, route, q.firstLeaf(nodeAt(q.Root, route))); ok {
+		return found
+	}
+	if len(route) == 0 && len(readers) == 0 && !q.hasBrokenBuild() {
+		return nil
+	}
+	root := yamlnode.Copy(q.Root)
+	values := nodeAt(root, route)
+	if !yamlnode.IsMapping(values) {
+		*values = *yamlnode.NewMapping()
+	}
+	yamlnode.Set(values, probe, yamlnode.NewInt(1))
+	found, _ := q.takenBy(helm.ReadersOf(q.UnitsWith(q.Mend(root))), route, yamlnode.Route{{Key: probe}})
+	return found
+}
+
+// takenBy knows a mapping by its file, or else by one of its leaves. It reports whether some release takes the mapping,
+// even if its chart is not at hand.
+func (q *question) takenBy(readers helm.Readers, mapping, leaf yamlnode.Route) ([]*apidata.Definition, bool) {
+	var takers helm.Readers
+	if len(mapping) == 0 {
+		takers = readers.GivenFile(q.file)
+	}
+	if len(takers) == 0 && q.role == helm.ValuesFile {
+		if own := readers.OfChart(q.chart, false); own != nil {
+			return []*apidata.Definition{own}, true
+		}
+	}
+	if len(takers) == 0 && len(leaf) > 0 {
+		takers = readers.GivenValue(leaf, func(place finding.Place) bool {
+			return leaf[0].Key == probe || q.isWrittenAt(place, mapping)
+		})
+	}
+	return takers.Values(), len(takers) > 0
+}
+
+// isWrittenAt reports whether a place of the run is within a mapping of the cursor's document, whose lines may have moved.
+func (q *question) isWrittenAt(place finding.Place, mapping yamlnode.Route) bool {
+	if place.Span.Document == nil || q.Files.RealPath(place.File) != q.file {
+		return false
+	}
+	then := cursor.At(place.Span.Document.Source.Text, yamlnode.Position{Line: place.Span.Line, Column: place.Span.Column})
+	return then != nil && len(then.Steps) >= len(mapping) && identityOf(then.Root) == identityOf(q.Root) &&
+		slices.Equal(yamlnode.RouteOf(then.Steps[:len(mapping)]), mapping)
+}
+
+type identity struct{ kind, namespace, name string }
+
+func identityOf(object *yaml.Node) identity {
+	return identity{
+		kind:      yamlnode.TextAt(object, "kind"),
+		namespace: yamlnode.TextAt(object, "metadata", "namespace"),
+		name:      yamlnode.TextAt(object, "metadata", "name"),
+	}
+}
+
+// firstLeaf leads through mappings to a value that is not being typed. It is empty if there is none.
+func (q *question) firstLeaf(n *yaml.Node) yamlnode.Route {
+	for key, value := range yamlnode.Entries(n) {
+		below := q.firstLeaf(value)
+		if below != nil || !yamlnode.IsMapping(value) && !yamlnode.IsNull(value) && value.Line != q.Start.Line {
+			return slices.Insert(below, 0, yamlnode.Turn{Key: key})
+		}
+	}
+	return nil
+}
+
+func nodeAt(root *yaml.Node, route yamlnode.Route) *yaml.Node {
+	if steps := route.From(root); len(steps) > 0 {
+		return steps[len(steps)-1].Node()
+	}
+	return root
+}
