@@ -254,9 +254,9 @@ func TestAcceptedCompletion(t *testing.T) {
 		{typedPod, "    imagePullPolicy: 'N‸' # 🚢", "Never", "    imagePullPolicy: 'Never' # 🚢"},
 		{typedPod + "    env:\n", "      ‸", "name", "      - name: "},
 		{widgetCRD + "---\n" + typedWidget, "spec: {mode: ‸}", "on", `spec: {mode: "on"}`},
-		{claim + "\n", `{"vol‸"}}`, "volumeMode", `{"volumeMode": }}`},
-		{claim + "\n", `{"vol‸`, "volumeMode", `{"volumeMode": `},
-		{claim + "\n", `{"volumeMode": ‸}}`, "Block", `{"volumeMode": "Block"}}`},
+		{claim + "\n", ` {"vol‸"}}`, "volumeMode", ` {"volumeMode": }}`},
+		{claim + "\n", ` {"vol‸`, "volumeMode", ` {"volumeMode": `},
+		{claim + "\n", ` {"volumeMode": ‸}}`, "Block", ` {"volumeMode": "Block"}}`},
 	} {
 		analysis, at := typing{"a.yaml": c.above + c.line}.analyze(t, false)
 		offers := analysis.Complete(t.Context(), at)

@@ -40,8 +40,11 @@ func (o outline) field(path []string) *apidata.Definition {
 
 func (o outline) shape(path []string) *apidata.Definition {
 	below := func(key string) []string { return append(slices.Clip(path), key) }
-	shape := &apidata.Definition{Properties: map[string]*apidata.Definition{}, Values: o.field(below(reads.AnyKey))}
+	shape := &apidata.Definition{Properties: map[string]*apidata.Definition{}}
 	fallback := o.DefaultAt(path)
+	if each := below(reads.AnyKey); yamlnode.IsList(fallback) || len(o.Reads.At(each))+len(o.SchemasAt(each)) > 0 {
+		shape.Values = o.field(each)
+	}
 	keys := yamlnode.Keys(fallback)
 	for i, part := range o.SchemasAt(path) {
 		if i == 0 { // the others may hold only on some condition

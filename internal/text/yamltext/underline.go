@@ -50,6 +50,7 @@ func (s Span) WithValue() Span {
 	if bytes.ContainsAny(before, "{[") {
 		value = flowValue
 	}
+	s.To = min(s.To, len(text)) // a fault may be that the text ends
 	s.To += len(value().Find(text[s.To:lineEnd(text, s.To)]))
 	return s
 }
