@@ -17,7 +17,7 @@ func TestAnEditShowsInAClosedFileUntilItIsUndone(t *testing.T) {
 		"b.yaml":             pod + "    envFrom: [{configMapRef: {name: settings}}]\n",
 	})
 	e.edit("a.yaml", strings.Replace(settings, "settings", "setings", 1))
-	if got := e.expect("b.yaml", "8 ref/missing")[0].Severity; got != protocol.DiagnosticSeverityWarning {
+	if got := e.expect("b.yaml", "8 ref/missing-object")[0].Severity; got != protocol.DiagnosticSeverityWarning {
 		t.Errorf("got severity %d", got)
 	}
 	e.close("a.yaml")
@@ -33,11 +33,11 @@ func TestRangesCountUTF16InAnySavedForm(t *testing.T) {
 		"BOM":  "\ufeff" + text,
 	} {
 		e := start(t, map[string]string{"é b.yaml": saved})
-		if got := e.expect("é b.yaml", "3 server/unknown-field")[0].Range; got != want {
+		if got := e.expect("é b.yaml", "3 schema/unknown-field")[0].Range; got != want {
 			t.Errorf("%s, closed: got %v", name, got)
 		}
 		e.edit("é b.yaml", saved)
-		if got := e.expect("é b.yaml", "3 server/unknown-field")[0].Range; got != want {
+		if got := e.expect("é b.yaml", "3 schema/unknown-field")[0].Range; got != want {
 			t.Errorf("%s, open: got %v", name, got)
 		}
 	}
@@ -74,9 +74,9 @@ func TestDiagnosticsAreOfTheVersionThatTheyName(t *testing.T) {
 
 func TestChangesOnTheDiskAreNoticed(t *testing.T) {
 	e := start(t, map[string]string{"a.yaml": pod + "    colour: red\n"})
-	e.expect("a.yaml", "8 server/unknown-field")
+	e.expect("a.yaml", "8 schema/unknown-field")
 	e.save("new/b.yaml", settings+"colour: red\n")
-	e.expect("new/b.yaml", "4 server/unknown-field")
+	e.expect("new/b.yaml", "4 schema/unknown-field")
 	e.must(os.Remove(filepath.Join(e.root, "a.yaml")))
 	e.expect("a.yaml")
 }
@@ -92,9 +92,9 @@ func TestEachFolderHasItsOwnConfiguration(t *testing.T) {
 	change := func(event protocol.WorkspaceFoldersChangeEvent) {
 		e.must(e.DidChangeWorkspaceFolders(t.Context(), &protocol.DidChangeWorkspaceFoldersParams{Event: event}))
 	}
-	e.expect("one/a.yaml", "4 server/unknown-field")
+	e.expect("one/a.yaml", "4 schema/unknown-field")
 	change(protocol.WorkspaceFoldersChangeEvent{Added: e.folders("two"), Removed: e.folders("one")})
-	e.expect("two/b.yaml", "4 server/unknown-field")
+	e.expect("two/b.yaml", "4 schema/unknown-field")
 	e.expect("one/a.yaml")
 	if shown, isShown := e.shown[e.uri("two/a.yaml")]; isShown {
 		t.Errorf("an excluded file shows %v", shown)
@@ -104,15 +104,15 @@ func TestEachFolderHasItsOwnConfiguration(t *testing.T) {
 func TestNestedFoldersSayAFaultOnce(t *testing.T) {
 	e := connect(t, map[string]string{"inner/a.yaml": pod}, plainProject).initialize(".", "inner")
 	e.edit("inner/a.yaml", pod+"    colour: red\n")
-	e.expect("inner/a.yaml", "8 server/unknown-field")
+	e.expect("inner/a.yaml", "8 schema/unknown-field")
 }
 
 func TestAFolderMayBeOpenedThroughALink(t *testing.T) {
 	e := connect(t, map[string]string{"real/a.yaml": pod, "real/b.yaml": settings + "colour: red\n"}, plainProject)
 	e.must(os.Symlink("real", filepath.Join(e.root, "link")))
 	e.initialize("link").edit("link/a.yaml", pod+"    colour: red\n")
-	e.expect("link/a.yaml", "8 server/unknown-field")
-	e.expect("link/b.yaml", "4 server/unknown-field")
+	e.expect("link/a.yaml", "8 schema/unknown-field")
+	e.expect("link/b.yaml", "4 schema/unknown-field")
 }
 
 func TestAFileInNoFolderIsLintedAlone(t *testing.T) {
@@ -125,7 +125,7 @@ func TestAFileInNoFolderIsLintedAlone(t *testing.T) {
 	}, plainProject).initialize("overlay")
 
 	e.edit("stray.yaml", pod+"    colour: red\n")
-	e.expect("stray.yaml", "8 server/unknown-field")
+	e.expect("stray.yaml", "8 schema/unknown-field")
 	e.close("stray.yaml")
 	e.expect("stray.yaml")
 

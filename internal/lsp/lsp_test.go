@@ -37,7 +37,7 @@ func TestMalformedMessagesEndNothing(t *testing.T) {
 		_, err := io.WriteString(e.raw, malformed)
 		e.must(err)
 		e.edit("a.yaml", pod+"    colour: red\n")
-		e.expect("a.yaml", "8 server/unknown-field")
+		e.expect("a.yaml", "8 schema/unknown-field")
 	}
 }
 

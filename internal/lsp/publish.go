@@ -59,7 +59,7 @@ func (s *server) diagnosticsByFile() (byFile map[uri.URI][]protocol.Diagnostic, 
 		}
 		ofOthers := maps.Clone(byFile) // one folder may lie in another
 		for _, d := range f.finished.diagnostics {
-			isSame := func(other protocol.Diagnostic) bool { return reflect.DeepEqual(other, d.Diagnostic) }
+			isSame := func(other protocol.Diagnostic) bool { return other.Range == d.Range && other.Code == d.Code }
 			if !slices.ContainsFunc(ofOthers[d.file], isSame) {
 				byFile[d.file] = append(byFile[d.file], d.Diagnostic)
 			}
