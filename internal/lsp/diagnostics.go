@@ -1,11 +1,13 @@
 package lsp
 
 import (
+	"path/filepath"
 	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"github.com/slipway-krm/slipway/fn"
 	"github.com/slipway-krm/slipway/internal/base/visible"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -30,6 +32,23 @@ func diagnosticsOf(findings []finding.Settled, l *locator) []diagnostic {
 			Message:            protocol.String(messageOf(f)),
 			RelatedInformation: linksOf(f, l),
 		}}
+	}
+	return diagnostics
+}
+
+// configDiagnostics marks whole lines, which takes no text to convert.
+func configDiagnostics(err error, folder string) (diagnostics []diagnostic) {
+	for _, fault := range fn.ConfigErrors(err) {
+		path, line := fault.File, uint32(max(fault.Start.Line, 1))
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(folder, path)
+		}
+		diagnostics = append(diagnostics, diagnostic{uri.File(path), protocol.Diagnostic{
+			Range:    protocol.Range{Start: protocol.Position{Line: line - 1}, End: protocol.Position{Line: line}},
+			Severity: protocol.DiagnosticSeverityError,
+			Source:   protocol.NewOptional("slipway"),
+			Message:  protocol.String(printable(fault.Message)),
+		}})
 	}
 	return diagnostics
 }

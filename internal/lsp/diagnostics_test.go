@@ -134,3 +134,20 @@ func TestAFileInNoFolderIsLintedAlone(t *testing.T) {
 	e.edit("compose.yaml", "services: {shop: {image: shop}}\n")
 	e.expect("compose.yaml")
 }
+
+func TestTheConfigurationIsFollowed(t *testing.T) {
+	e := start(t, map[string]string{"a.yaml": pod + "    colour: red\n"})
+	e.expect("a.yaml", "8 schema/unknown-field")
+
+	e.save(".slipway.yaml", "# ours\nlint: {exclud: [a.yaml]}\n")
+	e.expect(".slipway.yaml", "2 <nil>")
+	if len(e.told) != 1 || !strings.Contains(e.told[0], "exclud") {
+		t.Errorf("told %q", e.told)
+	}
+
+	e.edit(".slipway.yaml", "lint: {rules: {schema/unknown-field: warning}}\n")
+	e.expect(".slipway.yaml")
+	if got := e.expect("a.yaml", "8 schema/unknown-field")[0].Severity; got != protocol.DiagnosticSeverityWarning {
+		t.Errorf("got severity %d", got)
+	}
+}

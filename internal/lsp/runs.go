@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"go.lsp.dev/protocol"
 
@@ -19,7 +20,7 @@ type run struct {
 	// A finished run has an analysis or an error.
 	analysis *fn.Analysis
 	err      error
-	// diagnostics has one for each finding, in the report's order.
+	// diagnostics has one for each finding, in the report's order, or else for each fault of the configuration.
 	diagnostics []diagnostic
 }
 
@@ -79,6 +80,7 @@ func (f *folder) cancelRun() {
 func (r *run) analyze(ctx context.Context, project *fn.Project) (*fn.Analysis, error) {
 	workspace, err := project.Workspace(r.documents.texts())
 	if err != nil {
+		r.diagnostics = configDiagnostics(err, project.Folder)
 		return nil, err
 	}
 	analysis, err := workspace.Analyze(ctx)
@@ -99,10 +101,21 @@ func (s *server) finish(f *folder, r *run) {
 	before := f.finished
 	f.finished = r
 	clear(f.changed)
-	isNewError := r.err != nil && s.isShown(f) && (before == nil || before.err == nil || before.err.Error() != r.err.Error())
+	isShown := s.isShown(f)
 	s.mutex.Unlock()
-	if isNewError {
-		s.tell(protocol.MessageTypeError, r.err.Error())
+	if message := r.failure(); isShown && message != "" && message != before.failure() {
+		s.tell(protocol.MessageTypeError, message)
 	}
 	s.publish()
+}
+
+// failure is what to tell the user of a run's error. It is empty if there is none, or if an open file shows it.
+func (r *run) failure() string {
+	if r == nil || r.err == nil {
+		return ""
+	}
+	if slices.ContainsFunc(r.diagnostics, func(d diagnostic) bool { return r.documents[d.file] != nil }) {
+		return ""
+	}
+	return r.err.Error()
 }
