@@ -61,7 +61,7 @@ func TestDefinitionLeadsIntoUnsavedText(t *testing.T) {
 		TextDocumentPositionParams: e.position("b.yaml", at(7, 38)),
 	})
 	e.must(err)
-	got := result.(protocol.LocationSlice)
+	got, _ := result.(protocol.LocationSlice)
 	if len(got) != 1 || got[0].URI != e.uri("a.yaml") || got[0].Range.Start.Line != 4 {
 		t.Errorf("got %+v", got)
 	}
