@@ -15,6 +15,7 @@ type Analysis struct {
 	workspace *Workspace
 	input     *input
 	settled   settle.Result
+	tried     tried
 }
 
 // Analyze is Lint for an editor.

@@ -47,7 +47,7 @@ const maxDeployingFiles = 50
 func (t *trials) isLargeFleet(tops []string) bool {
 	options := t.first.listed.Options
 	options.Exclude = nil
-	all, err := list(t.first.listed.Context, t.input, tops, options)
+	all, err := list(t.ctx, t.input, tops, options)
 	return err != nil || all.CountDeployingFiles()-t.first.listed.CountDeployingFiles() > maxDeployingFiles
 }
 

@@ -5,13 +5,17 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/stage/fix"
 	"github.com/slipway-krm/slipway/internal/stage/rewrite"
+	"github.com/slipway-krm/slipway/internal/stage/settle"
 )
 
 // trials implements fix.Workspace.
 type trials struct {
 	*Workspace
+	// ctx is that of the command, or of an editor's question, which comes after the first run.
+	ctx context.Context
 	// first and run are the input as it is, and its report.
 	first *input
 	run   fix.Run
@@ -24,7 +28,11 @@ func (w *Workspace) newTrials(ctx context.Context) (*trials, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &trials{Workspace: w, first: in, run: fix.Run{Result: settled, Units: in.units}}, nil
+	return w.trialsOf(ctx, in, settled), nil
+}
+
+func (w *Workspace) trialsOf(ctx context.Context, in *input, settled settle.Result) *trials {
+	return &trials{Workspace: w, ctx: ctx, first: in, run: fix.Run{Result: settled, Units: in.units}}
 }
 
 func (t *trials) Identify(file string) string {
@@ -49,7 +57,15 @@ func (t *trials) build(paths []string, options load.Options, changed []rewrite.F
 	if err != nil {
 		return nil, err
 	}
-	return listAndBuild(t.first.listed.Context, t.input.With(changes), paths, options, toJudge)
+	return listAndBuild(t.ctx, t.input.With(changes), paths, options, toJudge)
+}
+
+func (t *trials) Build(changed []rewrite.File) ([]*unit.Unit, error) {
+	built, err := t.build(t.request.Paths, t.first.listed.Options, changed)
+	if err != nil {
+		return nil, err
+	}
+	return built.units, nil
 }
 
 // Lint builds the input again. The previous and the existing objects stay as they were read.
@@ -65,10 +81,10 @@ func (t *trials) Lint(changed []rewrite.File) (fix.Run, error) {
 	in.progress = nil
 	linter, _ := t.linter() // the first run has used it
 	if len(in.explored.Findings) > 0 {
-		if in.explored, err = in.explored.Repeat(in.listed.Context, in.toExplore(linter, in.existing)); err != nil {
+		if in.explored, err = in.explored.Repeat(t.ctx, in.toExplore(linter, in.existing)); err != nil {
 			return fix.Run{}, err
 		}
 	}
-	settled, err := in.lint(in.listed.Context, linter, false)
+	settled, err := in.lint(t.ctx, linter, false)
 	return fix.Run{Result: settled, Units: in.units}, err
 }

@@ -27,6 +27,8 @@ type Workspace interface {
 	Identify(file string) string
 	// Editable gives the bytes of a file, unless it is not the user's to edit.
 	Editable(file string) (data []byte, ok bool)
+	// Build gives the units as though some files had been changed.
+	Build(changed []rewrite.File) ([]*unit.Unit, error)
 	// Lint runs the earlier stages as though some files had been changed.
 	Lint(changed []rewrite.File) (Run, error)
 	// BuildCheckout builds the checkouts that the edited files lie in, as though some had been changed. Unless whole

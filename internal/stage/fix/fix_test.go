@@ -79,6 +79,11 @@ func (w *fakeWorkspace) textWith(changed []rewrite.File) string {
 	return string(data)
 }
 
+func (w *fakeWorkspace) Build(changed []rewrite.File) ([]*unit.Unit, error) {
+	run, err := w.Lint(changed)
+	return run.Units, err
+}
+
 func (w *fakeWorkspace) Lint(changed []rewrite.File) (Run, error) {
 	w.runs++
 	u := newUnit("a.yaml", w.textWith(changed))

@@ -46,7 +46,7 @@ func offersIn(occurrences []settle.Occurrence, workspace Workspace) (offers []*o
 		}
 		faults[key].occurrences = append(faults[key].occurrences, o)
 	}
-	files, rivalled := editableFiles{workspace: workspace, sources: map[string]*yamltext.Source{}, same: map[*yamltext.Source]bool{}}, rivals(offers)
+	files, rivalled := newEditableFiles(workspace, isSealed), rivals(offers)
 	return slices.DeleteFunc(offers, func(o *offer) bool {
 		if rivalled[o] || !o.isAgreed() {
 			return true
@@ -164,9 +164,15 @@ func describe(fix finding.Fix) string {
 // editableFiles reads each file once more, since a builder may have kept its text without its encoding.
 type editableFiles struct {
 	workspace Workspace
-	sources   map[string]*yamltext.Source
+	// isLocked tells a document that keeps its whole file from being edited.
+	isLocked func(*yamltext.Document) bool
+	sources  map[string]*yamltext.Source
 	// same says whether a builder's copy of a file has the file's text.
 	same map[*yamltext.Source]bool
+}
+
+func newEditableFiles(workspace Workspace, isLocked func(*yamltext.Document) bool) editableFiles {
+	return editableFiles{workspace, isLocked, map[string]*yamltext.Source{}, map[*yamltext.Source]bool{}}
 }
 
 // holding gives the file of a place, or nil if that is not to be edited.
@@ -189,17 +195,19 @@ func (f editableFiles) holding(file string, place finding.Place) *yamltext.Sourc
 func (f editableFiles) read(name string) *yamltext.Source {
 	data, ok := f.workspace.Editable(name)
 	source, err := yamltext.NewSource(name, data)
-	if !ok || err != nil || slices.ContainsFunc(source.Documents(), isSealed) {
+	if !ok || err != nil || slices.ContainsFunc(source.Documents(), f.isLocked) {
 		return nil
 	}
 	return source
 }
 
-// isSealed reports whether a document has SOPS's checksum, which covers the whole file, or is a SealedSecret.
+// isSealed reports whether a document has SOPS's checksum, or is a SealedSecret.
 func isSealed(document *yamltext.Document) bool {
-	if !document.Mentions("sops") && !document.Mentions("SealedSecret") {
-		return false
-	}
-	root := document.Parse().Root
-	return yamlnode.Get(root, "sops", "mac") != nil || yamlnode.TextAt(root, "kind") == "SealedSecret"
+	return hasChecksum(document) ||
+		document.Mentions("SealedSecret") && yamlnode.TextAt(document.Parse().Root, "kind") == "SealedSecret"
+}
+
+// hasChecksum reports whether a document has SOPS's checksum, which covers the whole file.
+func hasChecksum(document *yamltext.Document) bool {
+	return document.Mentions("sops") && yamlnode.Get(document.Parse().Root, "sops", "mac") != nil
 }

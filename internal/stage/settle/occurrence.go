@@ -1,6 +1,8 @@
 package settle
 
 import (
+	"slices"
+
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
@@ -25,17 +27,29 @@ func (r Result) Occurrences() []Occurrence {
 	}
 	all := make([]Occurrence, len(r.entries))
 	for i, e := range r.entries {
-		all[i] = Occurrence{Finding: e.Finding, Unit: e.unit, Place: e.place, Public: e.public, Exempt: e.severity == finding.Off, Reported: indices[e] - 1}
+		all[i] = e.occurrence(indices[e] - 1)
 	}
 	return all
 }
 
-// OffersFixes reports whether a rule offers a fix for any finding of the report.
-func (r Result) OffersFixes() bool {
-	for _, e := range r.reported {
-		if e.Fix().Kind != finding.NoFix && e.place.Exact {
-			return true
-		}
+// Reported is the occurrence that one of the result's Findings was made from.
+func (r Result) Reported(index int) Occurrence { return r.reported[index].occurrence(index) }
+
+func (e *entry) occurrence(reported int) Occurrence {
+	return Occurrence{
+		Finding:  e.Finding,
+		Unit:     e.unit,
+		Place:    e.place,
+		Public:   e.public,
+		Exempt:   e.severity == finding.Off,
+		Reported: reported,
 	}
-	return false
 }
+
+// OffersFixes reports whether a rule offers a fix for any finding of the report.
+func (r Result) OffersFixes() bool { return slices.ContainsFunc(r.reported, (*entry).offersFix) }
+
+// OffersFix reports whether a rule offers a fix for one of the result's Findings.
+func (r Result) OffersFix(index int) bool { return r.reported[index].offersFix() }
+
+func (e *entry) offersFix() bool { return e.Fix().Kind != finding.NoFix && e.place.Exact }

@@ -111,6 +111,14 @@ func (s *Source) endsLinesInReturns() bool {
 	return s.saved != nil && s.saved[bytes.IndexByte(s.Text, '\n')] == '\r'
 }
 
+// LineBreak is what ends the first line, as saved.
+func (s *Source) LineBreak() string {
+	if s.endsLinesInReturns() {
+		return "\r"
+	}
+	return lineBreakOf(s.Text)
+}
+
 // Encode gives text the encoding and byte-order mark that the source had.
 func (s *Source) Encode(text []byte) ([]byte, error) {
 	if s.encoding == nil {

@@ -22,7 +22,7 @@ var (
 func (s Span) Start() yamlnode.Position { return yamlnode.Position{Line: s.Line, Column: s.Column} }
 
 // End is where an underline of the span ends, which is on its first line.
-// A span that only marks where something starts, such as a collection, gets its first word.
+// A span that only marks where something starts, such as a collection, gets its first word, and an empty one its line.
 func (s Span) End() yamlnode.Position {
 	if s.Document == nil {
 		return s.Start()
@@ -30,7 +30,7 @@ func (s Span) End() yamlnode.Position {
 	text := s.Document.Body()
 	line := text[s.From:lineEnd(text, s.From)]
 	size := min(s.To-s.From, len(line))
-	if size <= 1 {
+	if size == 1 {
 		size = max(size, len(firstWord().Find(line)))
 	}
 	if size == 0 {

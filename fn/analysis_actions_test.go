@@ -1,0 +1,200 @@
+package fn
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/slipway-krm/slipway/internal/stage/assist"
+	"github.com/slipway-krm/slipway/lint"
+)
+
+const (
+	podHead      = "apiVersion: v1\nkind: Pod\nmetadata: {name: shop}\nspec:\n  containers:\n"
+	soundPod     = podHead + "  - name: shop\n    image: shop:1.0\n"
+	faultyPod    = soundPod + "    imagePullPolicy: Seldom\n"
+	mapHead      = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: shop}\n"
+	shopMetadata = "{apiVersion: v2, name: shop, version: 1.0.0}\n"
+	shopRelease  = `apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: shop, namespace: default}
+spec:
+  interval: 1h
+  chart: {spec: {chart: ./chart, sourceRef: {kind: GitRepository, name: flux-system}}}
+`
+	policyPod = soundPod + "    imagePullPolicy: {{ .Values.policy }}\n"
+)
+
+// inTree makes some files the working folder, and gives its workspace.
+func inTree(t *testing.T, tree map[string]string) *Workspace {
+	t.Helper()
+	t.Chdir(writeTree(t, tree))
+	return NewWorkspace(&Config{}, Request{Paths: []string{"."}})
+}
+
+func analysed(t *testing.T, w *Workspace) *Analysis {
+	t.Helper()
+	a, err := w.Analyze(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return a
+}
+
+// shopChartWith has the chart shop, with one template.
+func shopChartWith(values, template string, more map[string]string) map[string]string {
+	tree := map[string]string{"chart/Chart.yaml": shopMetadata, "chart/values.yaml": values, "chart/templates/pod.yaml": template}
+	for path, text := range more {
+		tree[path] = text
+	}
+	return tree
+}
+
+func indexOfRule(t *testing.T, a *Analysis, rule string) int {
+	t.Helper()
+	index := slices.IndexFunc(a.Report.Findings, func(f lint.Finding) bool { return f.Rule == rule })
+	if index < 0 {
+		t.Fatalf("no finding of %s is among %v", rule, a.Report.Findings)
+	}
+	return index
+}
+
+func actionsFor(t *testing.T, a *Analysis, index int) []assist.Action {
+	t.Helper()
+	actions, err := a.Actions(t.Context(), index)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return actions
+}
+
+// afterAction is a file's text once an editor has made an action.
+func afterAction(t *testing.T, file string, action assist.Action) string {
+	t.Helper()
+	data, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	lines := strings.SplitAfter(strings.TrimPrefix(string(data), "\ufeff"), "\n")
+	for _, edit := range slices.Backward(action.Edits) {
+		line := []rune(lines[edit.Start.Line-1])
+		lines[edit.Start.Line-1] = string(line[:edit.Start.Column-1]) + edit.Text + string(line[edit.End.Column-1:])
+	}
+	return strings.Join(lines, "")
+}
+
+func deployedBy(t *testing.T, w *Workspace) string {
+	t.Helper()
+	_, objects, err := w.Show(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(objects)
+}
+
+func TestACommentSilencesItsFindingAndChangesNothing(t *testing.T) {
+	plain := func(text string) map[string]string { return map[string]string{"a.yaml": text} }
+	patched := func(patch string) map[string]string {
+		return map[string]string{"a.yaml": soundPod, "kustomization.yaml": "resources: [a.yaml]\npatches:\n- target: {kind: Pod}\n" + patch}
+	}
+	const addPolicy = "    - {op: add, path: /spec/containers/0/imagePullPolicy, value: Seldom}\n"
+	const invalid = "server/invalid"
+	for name, c := range map[string]struct {
+		tree map[string]string
+		rule string
+		// want is some of the new text, in which % stands for the comment. It is empty if none can work.
+		want string
+	}{
+		"a field":          {plain(faultyPod), invalid, "\n    %\n    imagePullPolicy"},
+		"CRLF and a BOM":   {plain("\ufeff" + strings.ReplaceAll(faultyPod, "\n", "\r\n")), invalid, "\r\n    %\r\n    imagePullPolicy"},
+		"a list item":      {plain(podHead + "  - name: Shop\n    image: shop:1.0\n"), invalid, "\n  %\n  - name"},
+		"a later document": {plain(mapHead + "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: B}}"), invalid, "---\n%\n{"},
+		"flow style over lines": {
+			plain(podHead + "  - {name: shop, image: 'shop:1.0',\n     imagePullPolicy: Seldom}\n"), invalid, ",\n     %\n     imagePullPolicy",
+		},
+		"beside another comment": {
+			plain(soundPod + "    # slipway:ignore ref/*\n    imagePullPolicy: Seldom # slipway:ignore practice/*\n"),
+			invalid, "ref/*\n    %\n    imagePullPolicy",
+		},
+		"below a block":   {plain(soundPod + "    workingDir: |+\n      /a\n\n    imagePullPolicy: Seldom\n"), invalid, "\n\n    %\n"},
+		"an inline patch": {patched("  patch: |\n" + addPolicy), invalid, "\n  %\n  patch: |\n"},
+		"a kustomization": {map[string]string{"a.yaml": soundPod, "kustomization.yaml": "resources: [a.yaml]\nnamespace: A\n"}, invalid, "\n%\nnamespace"},
+		"a values file":   {shopChartWith("policy: Seldom\n", policyPod, nil), invalid, "%\npolicy"},
+		"a release's values": {
+			shopChartWith("policy: Never\n", policyPod, map[string]string{"a.yaml": shopRelease + "  values:\n    policy: Seldom\n"}),
+			invalid, "\n    %\n    policy",
+		},
+		"a template": {shopChartWith("", faultyPod, nil), invalid, "\n    %\n    imagePullPolicy"},
+		"an action that starts its own line": {
+			shopChartWith("", soundPod+"    {{- \"imagePullPolicy: Seldom\" | nindent 4 }}\n", nil), invalid, "\n    %\n    {{-",
+		},
+		"an action that trims the line before": {
+			shopChartWith("", soundPod+"    {{- \"\\n    imagePullPolicy: Seldom\" }}\n", nil), invalid, "Seldom\" }} %\n",
+		},
+		"a line that an action trims": {
+			shopChartWith("", soundPod+"    {{ if true -}}\n    imagePullPolicy: Seldom\n    {{- end }}\n", nil), invalid, "Seldom %\n",
+		},
+		"a template with a checksum": {shopChartWith("", faultyPod, map[string]string{
+			"chart/templates/sum.yaml": mapHead + `data: {sum: "{{ include (print .Template.BasePath "/pod.yaml") . | sha256sum }}"}`,
+		}), invalid, ""},
+		"values that a generator copies": {shopChartWith("policy: Never\n", policyPod, map[string]string{
+			"app/kustomization.yaml": "resources: [a.yaml]\nconfigMapGenerator:\n- {name: v, namespace: default, files: [values.yaml], options: {disableNameSuffixHash: true}}\n",
+			"app/a.yaml":             shopRelease + "  valuesFrom: [{kind: ConfigMap, name: v}]\n",
+			"app/values.yaml":        "policy: Seldom\n",
+		}), invalid, ""},
+		"JSON":                    {map[string]string{"a.json": "{\"apiVersion\": \"v1\", \"kind\": \"ConfigMap\",\n\"metadata\": {\"name\": \"B\"}}"}, invalid, ""},
+		"the line of a separator": {plain("--- {apiVersion: v1, kind: ConfigMap, metadata: {name: B}}\n"), invalid, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := inTree(t, c.tree)
+			a := analysed(t, w)
+			index := indexOfRule(t, a, c.rule)
+			actions, file := actionsFor(t, a, index), a.Report.Findings[index].File
+			if c.want == "" && len(actions) == 0 {
+				return
+			}
+			if c.want == "" || len(actions) != 1 || actions[0].IsFix {
+				t.Fatalf("got %v", actions)
+			}
+			text := afterAction(t, file, actions[0])
+			if !strings.Contains(text, strings.ReplaceAll(c.want, "%", "# slipway:ignore "+c.rule)) {
+				t.Errorf("got:\n%s", text)
+			}
+			changed := w.With(map[string][]byte{file: []byte(text)})
+			if left := analysed(t, changed).Report.Findings; len(left) != len(a.Report.Findings)-1 {
+				t.Errorf("%v become %v", a.Report.Findings, left)
+			}
+			if before, after := deployedBy(t, w), deployedBy(t, changed); before != after {
+				t.Errorf("%s\nbecomes\n%s", before, after)
+			}
+		})
+	}
+}
+
+func TestAFixIsThatOfLint(t *testing.T) {
+	const text = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {mood: 🚢}}, date: {k: v}}\n"
+	a := analysed(t, inTree(t, map[string]string{"a.yaml": text}))
+
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	if actions, err := a.Actions(cancelled, 0); err == nil {
+		t.Errorf("a cancelled question gives %v", actions)
+	}
+	actions := actionsFor(t, a, 0)
+	if len(actions) != 2 || !actions[0].IsFix || actions[0].Title != `rename the field to "data"` || actions[0].Edits[0].Text != "data" {
+		t.Fatalf("got %v", actions)
+	}
+	if got := afterAction(t, "a.yaml", actions[0]); got != strings.Replace(text, "date", "data", 1) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAnUnsafeFixIsNotOffered(t *testing.T) {
+	// The renamed field would have a fault of its own.
+	a := analysed(t, inTree(t, map[string]string{"a.yaml": mapHead + "date: {'a b': v}\n"}))
+	if actions := actionsFor(t, a, 0); len(actions) != 1 || actions[0].IsFix {
+		t.Errorf("got %v", actions)
+	}
+}

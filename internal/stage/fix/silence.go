@@ -1,0 +1,88 @@
+package fix
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/stage/rewrite"
+	"github.com/slipway-krm/slipway/internal/stage/settle"
+	"github.com/slipway-krm/slipway/internal/text/ignore"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// maxCommentBuilds bounds the builds for one finding, since an editor waits for them.
+const maxCommentBuilds = 3
+
+// Silence finds an ignore comment that exempts a reported finding and changes nothing that is deployed.
+// It gives nil if there is none, and writes nothing.
+func Silence(first Run, index int, workspace Workspace) (*finding.Edit, error) {
+	o := first.Reported(index)
+	source := commentable(o.Place, workspace)
+	if source == nil {
+		return nil, nil
+	}
+	tree, builds := o.Place.Span.Document.Parse(), 0
+	for splice := range ignore.Insertions(source, o.Place.Span.Line, o.Rule().Name) {
+		if !keepsMeaning(tree, splice) {
+			continue
+		}
+		if mayBeCopiedAsText(o, tree) {
+			if builds++; builds > maxCommentBuilds {
+				break
+			}
+			changed := rewrite.Changed([]*yamltext.Source{source}, source.Spliced([]yamltext.Splice{splice}))
+			units, err := workspace.Build(changed)
+			if err != nil {
+				return nil, err
+			}
+			if len(compare(first.Units, units, nil).sideEffects) > 0 {
+				continue
+			}
+		}
+		at := source.Spans()(splice.From, splice.To)
+		return &finding.Edit{Line: at.Line, Column: at.Column, EndColumn: at.Column, Text: splice.Text}, nil
+	}
+	return nil, nil
+}
+
+// commentable gives the file of a place, or nil if no comment may be added to it.
+func commentable(place finding.Place, workspace Workspace) *yamltext.Source {
+	if place.Span.Document == nil || strings.EqualFold(filepath.Ext(place.File), ".json") {
+		return nil
+	}
+	source := newEditableFiles(workspace, hasChecksum).holding(place.File, place)
+	if source == nil || json.Valid(source.Text) {
+		return nil
+	}
+	return source
+}
+
+// keepsMeaning reports whether YAML reads a document alike after a splice. It holds for text that is no YAML.
+func keepsMeaning(tree *yamltext.Tree, splice yamltext.Splice) bool {
+	body, at := tree.Document.Body(), splice.From-tree.Document.Offset()
+	if at < 0 || at > len(body) {
+		return false
+	}
+	if tree.Root == nil {
+		return true
+	}
+	changed := yamltext.NewText("", slices.Concat(body[:at], []byte(splice.Text), body[at:])).Documents()
+	return len(changed) == 1 && yamlnode.Equal(tree.Root, changed[0].Parse().Root)
+}
+
+// mayBeCopiedAsText is false for objects and kustomizations, which are only read as YAML. A template's comment may
+// end in a value or a checksum, and a generator may put a whole file of values into a ConfigMap.
+func mayBeCopiedAsText(o settle.Occurrence, tree *yamltext.Tree) bool {
+	file := filepath.ToSlash(o.Place.File)
+	if o.Place.TextFile != "" || strings.Contains("/"+file, "/templates/") {
+		return true
+	}
+	isObject := yamlnode.Get(tree.Root, "apiVersion") != nil && yamlnode.Get(tree.Root, "kind") != nil
+	isKustomization := slices.Contains(manifest.KustomizationNames, filepath.Base(file))
+	return !isObject && !isKustomization && o.Rule() != finding.Syntax
+}

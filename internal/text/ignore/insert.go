@@ -1,0 +1,80 @@
+package ignore
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Insertions gives the comments that would exempt a line from a rule, the narrowest first: above the line, after it,
+// and above each field that holds it. Any of them may change what the text means, so the caller must check that.
+func Insertions(source *yamltext.Source, number int, rule string) iter.Seq[yamltext.Splice] {
+	return func(yield func(yamltext.Splice) bool) {
+		lines := split(string(source.Text))
+		if number < 1 || number > len(lines) {
+			return
+		}
+		w := writer{source: source, lines: lines, comment: "# " + Marker + " " + rule}
+		for _, splice := range w.candidates(lines[number-1]) {
+			if w.exempts(splice, number) && !yield(splice) {
+				return
+			}
+		}
+	}
+}
+
+// writer makes one comment for the lines of a source.
+type writer struct {
+	source  *yamltext.Source
+	lines   []line
+	comment string
+}
+
+func (w writer) candidates(own line) []yamltext.Splice {
+	splices := slices.Concat(w.above(own), w.after(own))
+	inner := own
+	for _, l := range slices.Backward(w.lines[:own.number-1]) {
+		if l.isSeparator() {
+			break
+		}
+		if l.content != "" && !l.isComment() && !l.isSilent() && (field{line: l}).holds(inner) {
+			splices, inner = append(splices, w.above(l)...), l
+		}
+	}
+	return splices
+}
+
+// above gives nothing where a template would trim the line break before or after the comment.
+func (w writer) above(l line) []yamltext.Splice {
+	start := l.offset - l.indent
+	before := strings.TrimRight(string(w.source.Text[:start]), " \t\r\n")
+	if strings.HasSuffix(before, "-}}") || strings.HasPrefix(l.content, "{{-") && !strings.Contains(l.content, "nindent") {
+		return nil
+	}
+	text := string(w.source.Text[start:l.offset]) + w.comment + w.source.LineBreak()
+	return []yamltext.Splice{{From: start, To: start, Text: text}}
+}
+
+// after gives nothing for a line that may have a comment, which another tool may read.
+func (w writer) after(l line) []yamltext.Splice {
+	if strings.Contains(" "+l.content, " #") || strings.HasSuffix(l.content, "-}}") {
+		return nil
+	}
+	end := l.offset + len(l.content)
+	return []yamltext.Splice{{From: end, To: end, Text: " " + w.comment}}
+}
+
+// exempts reports whether a splice makes a comment that exempts a line, which it takes by its present number.
+func (w writer) exempts(splice yamltext.Splice, number int) bool {
+	text := w.source.Text
+	changed := yamltext.NewText("", slices.Concat(text[:splice.From], []byte(splice.Text), text[splice.To:]))
+	if strings.ContainsAny(splice.Text, "\r\n") {
+		number++
+	}
+	return slices.ContainsFunc(Find(changed.Text), func(c Comment) bool {
+		isNew := c.From == splice.From+strings.Index(splice.Text, "#")
+		return isNew && !c.InText && c.Exempts.First <= number && number <= c.Exempts.Last
+	})
+}
