@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/slipway-krm/slipway/fn"
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
@@ -33,8 +35,17 @@ func (s *session) requestOfFlags() fn.Request {
 		Paths: s.Args().Slice(), Stdin: s.in, StdinName: s.String("stdin-filename"),
 		Progress: s.progress.count, ExploringProgress: s.progress.countCharts,
 		Base: s.String("base"), OnlyNew: s.Bool("only-new"), Units: s.StringSlice("unit"),
-		Release: fn.Release{Name: s.String("release-name"), Namespace: s.String("namespace"), Values: splitAtCommas(s.StringSlice("values")), Set: s.StringSlice("set")},
+		Release: releaseOf(s.Context),
 		Omit:    []string{cmp.Or(s.String("config"), defaultConfig), s.String("report-file")},
+	}
+}
+
+func releaseOf(c *cli.Context) fn.Release {
+	return fn.Release{
+		Name:      c.String("release-name"),
+		Namespace: c.String("namespace"),
+		Values:    splitAtCommas(c.StringSlice("values")),
+		Set:       c.StringSlice("set"),
 	}
 }
 

@@ -174,7 +174,21 @@ func flaggedPaths(c *cli.Context) []string {
 	return paths
 }
 
+// applyFlags looks for the readable folders in some files.
 func applyFlags(c *cli.Context, config *fn.Config, from files.Files) error {
+	return errors.Join(applySettingFlags(c, config), checkReadable(c.StringSlice("readable"), from))
+}
+
+func checkReadable(folders []string, from files.Files) error {
+	for _, folder := range folders {
+		if !files.IsFolder(from, folder) {
+			return fmt.Errorf("--readable %q is not a folder", folder)
+		}
+	}
+	return nil
+}
+
+func applySettingFlags(c *cli.Context, config *fn.Config) error {
 	// An empty value is refused, since it usually comes from an unset variable in a script.
 	if c.IsSet("namespace") && c.String("namespace") == "" {
 		return errors.New("--namespace is empty")
@@ -182,17 +196,14 @@ func applyFlags(c *cli.Context, config *fn.Config, from files.Files) error {
 	if err := checkNamespaceFlags(c, movesObjects(c)); err != nil {
 		return err
 	}
-	for _, folder := range c.StringSlice("readable") {
-		if !files.IsFolder(from, folder) {
-			return fmt.Errorf("--readable %q is not a folder", folder)
-		}
-	}
 	config.Flags = func(settings *lint.Config) { _ = applyLintFlags(c, settings) } // they are checked below
 	return errors.Join(applyRenderFlags(c, &config.Render), applyLintFlags(c, &config.Lint))
 }
 
 // movesObjects is false for the commands whose --namespace only says where objects would land.
-func movesObjects(c *cli.Context) bool { return c.Command.Name != "lint" && c.Command.Name != "diff" }
+func movesObjects(c *cli.Context) bool {
+	return !slices.Contains([]string{"lint", "diff", "lsp"}, c.Command.Name)
+}
 
 func applyRenderFlags(c *cli.Context, r *render.Config) error {
 	if movesObjects(c) {
@@ -232,7 +243,7 @@ func applyLintFlags(c *cli.Context, l *lint.Config) error {
 	switch c.Command.Name {
 	case "diff": // a plan fails only on errors, unless its own flag says otherwise
 		l.Disabled, l.FailOn = false, c.String("fail-on")
-	case "lint": // that setting is for rendering
+	case "lint", "lsp": // that setting is for rendering
 		l.Disabled = false
 	case "show": // what a configuration asks of linting does not hold here
 		l.FailOn, l.FailOnEmpty = c.String("fail-on"), c.Bool("fail-on-empty")

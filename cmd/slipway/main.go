@@ -103,7 +103,11 @@ func (std streams) newApp() *cli.App {
 				Name: "images", Usage: "list the images that the input deploys", ArgsUsage: "[PATH...]", Action: std.action((*session).images),
 				Flags: imagesFlags(),
 			},
-			{Name: "lsp", Usage: "serve an editor as a language server, on stdin and stdout", Action: std.serve},
+			{
+				Name: "lsp", Usage: "serve an editor as a language server, on stdin and stdout", Action: std.serve,
+				Description: "The flags hold for each of the editor's folders, and relative paths start there.",
+				Flags:       serverFlags(),
+			},
 			{Name: "explain", Usage: "show a field's type, merge key and children", ArgsUsage: "KIND[.FIELD...]", Action: explain, Flags: catalogFlags()},
 			{Name: "api-resources", Usage: "list the known kinds", Action: apiResources, Flags: catalogFlags()},
 			{Name: "rules", Usage: "list the rules, or explain one", ArgsUsage: "[RULE]", Action: rules},
