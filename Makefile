@@ -28,7 +28,7 @@ example: build
 test:
 	$(TEST) ./...
 
-# Needs kustomize, kpt, helm, flux, kyverno, podman and git.
+# Needs kustomize, kpt, helm, flux, kyverno, nvim, podman and git.
 e2e: build
 	$(TEST) -tags e2e -count=1 -timeout 45m -v ./test/e2e
 
