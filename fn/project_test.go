@@ -1,7 +1,6 @@
 package fn
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -59,11 +58,39 @@ func verdict(t *testing.T, w *Workspace, err error) string {
 	return reportText(t, w)
 }
 
+// chartUser needs the chart that pulledChart has in its cache.
+var chartUser = map[string]string{
+	ConfigName:           "lint: {cache: pulled}",
+	"kustomization.yaml": "helmCharts: [{name: web, version: 1.0.0, repo: 'https://example.com/charts'}]",
+}
+
+func pulledChart() map[string]string {
+	item := cache.Item{Kind: cache.HelmChart, URL: "https://example.com/charts", Name: "web", Version: "1.0.0"}
+	entry := filepath.Join("pulled", string(item.Kind), filepath.Base(cache.In("pulled").PathOf(item)))
+	return map[string]string{
+		entry + "/Chart.yaml":         "{apiVersion: v2, name: web, version: 1.0.0}",
+		entry + "/templates/web.yaml": deployment("web", "-1"),
+	}
+}
+
+func TestAProjectNoticesAPull(t *testing.T) {
+	project := projectIn(writeTree(t, chartUser))
+	must(t, os.MkdirAll(filepath.Join(project.Folder, "pulled", string(cache.HelmChart)), 0o777))
+	before := verdictOf(t, project, nil)
+	put(t, project.Folder, pulledChart())
+	if !project.HasChanged() || !project.HasChanged() {
+		t.Error("the change is not reported until the next workspace")
+	}
+	if after := verdictOf(t, project, nil); strings.Contains(before, "replicas") || !strings.Contains(after, "replicas") {
+		t.Errorf("before:\n%s\nafter:\n%s", before, after)
+	}
+}
+
 func TestAProjectEqualsARunInItsFolder(t *testing.T) {
-	const repository, bad = "https://example.com/charts", "a: 1"
-	chart := cache.In("pulled").PathOf(cache.Item{Kind: cache.HelmChart, URL: repository, Name: "web", Version: "1.0.0"})
-	chart = filepath.Join("pulled", filepath.Base(filepath.Dir(chart)), filepath.Base(chart))
+	const bad = "a: 1"
 	type tree = map[string]string
+	withChart := pulledChart()
+	maps.Copy(withChart, chartUser)
 	cases := map[string]struct {
 		files     tree
 		want, not string
@@ -73,7 +100,11 @@ func TestAProjectEqualsARunInItsFolder(t *testing.T) {
 			"b.yaml:", "a.yaml",
 		},
 		"overrides": {
-			tree{ConfigName: "lint: {overrides: [{paths: [/old], rules: {'*': off}}]}", "old/a.yaml": configMap("a", bad), "b.yaml": configMap("b", bad)},
+			tree{
+				ConfigName:   "lint: {overrides: [{paths: [/old], rules: {'*': off}}]}",
+				"old/a.yaml": configMap("a", bad),
+				"b.yaml":     configMap("b", bad),
+			},
 			"b.yaml:", "a.yaml",
 		},
 		"a listed function's overrides": {
@@ -93,15 +124,7 @@ func TestAProjectEqualsARunInItsFolder(t *testing.T) {
 			tree{ConfigName: "lint: {existing: [live]}", "live/a.yaml": ovenCRD("integer"), "a.yaml": oven("hot")},
 			"integer", "cannot read",
 		},
-		"cache": {
-			tree{
-				ConfigName:                    "lint: {cache: pulled}",
-				"kustomization.yaml":          "helmCharts: [{name: web, version: 1.0.0, repo: '" + repository + "'}]",
-				chart + "/Chart.yaml":         "{apiVersion: v2, name: web, version: 1.0.0}",
-				chart + "/templates/web.yaml": deployment("web", "-1"),
-			},
-			"replicas", "slipway pull",
-		},
+		"cache": {withChart, "replicas", "slipway pull"},
 		"a setting beyond the boundary": {
 			tree{".git/HEAD": "", ConfigName: "lint: {schemas: [../outside.yaml]}"},
 			"cannot read ../outside.yaml: it leads outside", "Oven",
@@ -132,7 +155,7 @@ func TestAProjectEqualsARunInItsFolder(t *testing.T) {
 			if got := verdictOf(t, projectIn(folder), nil); got != want {
 				t.Errorf("got:\n%s\nwant:\n%s", got, want)
 			}
-			maps.DeleteFunc(unsaved, func(path, _ string) bool { return path == ".git/HEAD" || strings.HasPrefix(path, chart) })
+			maps.DeleteFunc(unsaved, func(path, _ string) bool { return path == ".git/HEAD" || pulledChart()[path] != "" })
 			for path := range unsaved {
 				must(t, os.Remove(filepath.Join(folder, path)))
 			}
@@ -145,7 +168,12 @@ func TestAProjectEqualsARunInItsFolder(t *testing.T) {
 
 func TestAProjectFollowsTheDisk(t *testing.T) {
 	random, folder := rand.New(rand.NewPCG(1, 2)), writeTree(t, soundFleet())
-	put(t, folder, map[string]string{ConfigName: "lint: {repositories: ['" + fleetURL + "']}"})
+	config := func(setting string) string { return "lint: {repositories: ['" + fleetURL + "'], " + setting + "}" }
+	settings := []string{
+		"kubernetesVersion: '1.31'", "defaultNamespace: other", "exclude: [shop/base, crd.yaml]",
+		"podSecurity: restricted", "schemas: [cluster/crd.yaml]", "existing: [cluster/settings.yaml]",
+	}
+	put(t, folder, map[string]string{ConfigName: config("")})
 	project := projectIn(folder)
 	before := verdictOf(t, project, nil)
 	for step := range 40 {
@@ -153,6 +181,9 @@ func TestAProjectFollowsTheDisk(t *testing.T) {
 			t.Fatalf("step %d: a change is reported where there is none", step)
 		}
 		path, text := randomEdit(random)
+		if step%7 == 0 {
+			path, text = ConfigName, []byte(config(settings[step/7]))
+		}
 		if text == nil {
 			must(t, os.RemoveAll(filepath.Join(folder, path)))
 		} else {
@@ -172,8 +203,8 @@ func TestUnsavedTextsAndLinks(t *testing.T) {
 	top := writeTree(t, map[string]string{
 		"real/.git/HEAD": "", "real/a.yaml": configMap("a", "a: b"), "outside.yaml": configMap("b", "a: b"),
 	})
-	must(t, os.Symlink("real", filepath.Join(top, "linked")))
-	must(t, os.Symlink("../outside.yaml", filepath.Join(top, "real/b.yaml")))
+	link(t, filepath.Join(top, "linked"), "real")
+	link(t, filepath.Join(top, "real/b.yaml"), "../outside.yaml")
 	for _, path := range []string{"a.yaml", "../real/a.yaml", "new/folder/c.yaml", "b.yaml", "../outside.yaml", ".git/c.yaml"} {
 		got := verdictOf(t, projectIn(filepath.Join(top, "linked")), map[string]string{path: deployment("web", "-1")})
 		isInside := strings.HasSuffix(path, "a.yaml") || strings.HasPrefix(path, "new")
@@ -238,7 +269,7 @@ func TestConfigErrorsAreLocated(t *testing.T) {
 	} {
 		_, err := workspaceOf(project, map[string]string{ConfigName: text})
 		var lines []int
-		for _, fault := range ConfigErrors(errors.Join(err)) {
+		for _, fault := range ConfigErrors(err) {
 			if lines = append(lines, fault.Start.Line); fault.File != ConfigName || fault.Message == "" {
 				t.Errorf("%q gives %+v", text, *fault)
 			}
