@@ -2,10 +2,33 @@ package fn
 
 import (
 	"context"
+	"sync"
 
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/stage"
 	"github.com/slipway-krm/slipway/internal/stage/assist"
+	"github.com/slipway-krm/slipway/internal/stage/define"
 )
 
-// Definitions gives what the text at the cursor refers to.
-func (a *Analysis) Definitions(ctx context.Context, at assist.Cursor) []finding.Location { return nil }
+// Definitions gives what the text at the cursor refers to. A location without a range is a whole file.
+func (a *Analysis) Definitions(ctx context.Context, at assist.Cursor) []finding.Location {
+	type definitions struct{}
+	run, err := load.Once(a.input.listed, definitions{}, a.toDefine)
+	if err != nil {
+		return nil // the analysis has failed on it already
+	}
+	return run.At(ctx, at)
+}
+
+func (a *Analysis) toDefine() (define.Run, error) {
+	linter, err := a.workspace.linter()
+	job := stage.Job{Clusters: unit.Clusters(a.input.units), Existing: a.input.existing, MoreRuns: true}
+	return define.Run{
+		Input:    a.input.listed,
+		Units:    a.input.units,
+		Clusters: job.Clusters,
+		Finder:   sync.OnceValue(func() stage.Finder { return linter.Stage().Finder(job) }),
+	}, err
+}

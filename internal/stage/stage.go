@@ -34,6 +34,8 @@ type Linter interface {
 	// Beside calls work, which may judge other units with the kinds and the existing objects of a job.
 	// Each judge that it makes remembers its own verdicts.
 	Beside(job Job, work func(newJudge func() UnitJudge) error) error
+	// Finder finds objects as the judgement of a job does. It judges nothing, and may be used during other runs.
+	Finder(Job) Finder
 	// Policy is what the same settings ask of the settle stage.
 	Policy() Policy
 }

@@ -40,6 +40,7 @@ func followApplication(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 		Namespace: a.namespace(),
 		Apply:     unit.Applying{Mode: a.applyMode(), NeedsNamespace: a.needsNamespace(), ByArgoCD: true},
 		Build:     a.build,
+		Paths:     a.paths,
 	}
 	if destination := deployer.ArgoDestinationOf(o.Get("spec")); !destination.IsLocal() {
 		lead.Destination = cache.WithoutCredentials(cmp.Or(destination.Name, destination.Server))

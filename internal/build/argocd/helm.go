@@ -46,19 +46,32 @@ func (s *source) pulledChart() (unit.Built, error) {
 		return unit.Built{}, s.Unchecked(at, "the chart's address or version is filled in later, so it was not rendered")
 	case version == "":
 		return unit.Built{}, s.lacks(cmp.Or(s.get("targetRevision"), at), "the chart has no targetRevision")
+	}
+	if item := s.chartItem(); s.openChart(item) {
+		s.noted = unit.Pulled(item)
+	} else {
+		s.noted = unit.NotPulled(item, s.PlaceOf(at), s.Subject())
+	}
+	return s.render(at)
+}
+
+func (s *source) chartItem() cache.Item {
+	url, name := s.text("repoURL"), s.text("chart")
+	switch {
 	case strings.HasPrefix(url, "oci://") && strings.HasSuffix(url, "/"+name):
 		name = "" // such a URL names the chart itself
 	case !strings.Contains(url, "://"):
 		url = "oci://" + url
 	}
-	item := cache.Chart(url, name, version)
-	if folder, isPulled := s.cluster.Input.Pulled(item); isPulled {
-		s.noted = unit.Pulled(item)
-		s.folder, s.top = folder, s.files().RealPath(folder)
-	} else {
-		s.noted = unit.NotPulled(item, s.PlaceOf(at), s.Subject())
+	return cache.Chart(url, name, s.text("targetRevision"))
+}
+
+// openChart finds the source's folder in the cache.
+func (s *source) openChart(item cache.Item) (isPulled bool) {
+	if s.folder, isPulled = s.cluster.Input.Pulled(item); isPulled {
+		s.top = s.files().RealPath(s.folder)
 	}
-	return s.render(at)
+	return isPulled
 }
 
 func (s *source) isPulled() bool { return s.tree == nil || s.tree.IsPulled() }

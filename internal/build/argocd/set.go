@@ -95,6 +95,7 @@ func (s *set) follow() gitops.Lead {
 		Namespace: s.Namespace(),
 		Apply:     unit.Applying{Mode: unit.Replacing}, // the controller creates and updates them itself
 		Build:     func() (unit.Built, error) { return s.built(), err },
+		Paths:     s.paths,
 	}
 	for _, g := range s.applications {
 		lead.Folders = append(lead.Folders, foldersOf(s.cluster, g.spec())...)

@@ -3,7 +3,6 @@
 package fill
 
 import (
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/build/gitops"
@@ -39,6 +38,8 @@ type Set struct {
 	filled map[*yaml.Node]filledText
 	// unquoted has the numbers and booleans that an action has written into a Stream.
 	unquoted map[*yaml.Node]bool
+	// given has each mapping of parameters that was filled in.
+	given []*yaml.Node
 }
 
 // NewSet starts with what the cluster's earlier sets have left of the limits.
@@ -50,7 +51,8 @@ func NewSet(cluster *gitops.Cluster, o gitops.Object, dialect Dialect) *Set {
 
 // Built makes a unit of objects that were filled in. A field of unknown origin stands on template.
 func (s *Set) Built(objects []*yaml.Node, template *yaml.Node) unit.Built {
-	built := unit.Built{Placeholders: s.Unit.Placeholders}
+	built := unit.Defining(s.define)
+	built.Placeholders = s.Unit.Placeholders
 	if len(objects) == 0 {
 		return built
 	}

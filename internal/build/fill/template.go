@@ -28,6 +28,7 @@ type Filling struct {
 
 // FillingOf takes a mapping, or nil.
 func (s *Set) FillingOf(parameters *yaml.Node) *Filling {
+	s.given = append(s.given, parameters)
 	return &Filling{Set: s, parameters: parameters}
 }
 

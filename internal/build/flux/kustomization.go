@@ -27,8 +27,9 @@ func followKustomization(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 		Awaits:      append(source.awaited(), variables.awaited()...),
 		Destination: destinationOf(o),
 		Apply:       unit.Applying{Mode: unit.ServerSide, Recreates: yamlnode.IsTrue(o.Spec("force")), NeedsNamespace: true},
+		Paths:       func() []unit.Path { return pathsOfKustomization(source, o) },
 		Build: func() (unit.Built, error) {
-			return source.within(o, o.Spec("path"), "path", func(at opened) (unit.Built, error) {
+			built, err := source.within(o, o.Spec("path"), "path", func(at opened) (unit.Built, error) {
 				built, err := buildPath(o, at)
 				if err != nil || built.Missing == unit.TheBuild {
 					return built, err
@@ -38,6 +39,7 @@ func followKustomization(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 				reviews := []unit.Review{{Findings: renamed}}
 				return unit.Merge(built, unit.Built{Findings: checkDecryption(cluster, o, built), Reviews: reviews}), nil
 			})
+			return unit.Merge(built, unit.Defining(variables.definer(built.Reads))), err
 		},
 	}
 }

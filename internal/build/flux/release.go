@@ -41,6 +41,7 @@ func followRelease(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 	}
 	lead := r.leadToChart()
 	lead.Build = r.withReview(lead.Build)
+	lead.Paths = r.paths
 	lead.Last = true
 	lead.Destination = destinationOf(o)
 	lead.Namespace = r.targetNamespace()

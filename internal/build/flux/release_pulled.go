@@ -24,14 +24,11 @@ type remoteChart struct {
 // fromHelmRepository follows getChartVersion in source-controller.
 func (r *release) fromHelmRepository() (unit.Built, error) {
 	repository, version := r.source.target, yamlnode.Get(r.chart, "version")
-	helms := cache.Chart(yamlnode.Text(repository.Spec("url")), yamlnode.TextAt(r.chart, "chart"), yamlnode.Text(version))
-	chart := remoteChart{item: helms, helms: helms}
+	chart := r.inHelmRepository()
+	helms := chart.helms
 	if text := helms.Version; text != "" && !r.IsUnfilled(text) && !isVersion(text) && !isRange(text) {
 		f := r.owner.Invalid(version, "%q is neither a version nor a range of versions", text)
 		return unit.Failed(f.WithHelp(`write "*" for the highest version; only an OCIRepository can name another tag`)), nil
-	}
-	if helms.IsOCI() && isVersion(helms.Version) && !isFullVersion(helms.Version) {
-		chart.item.Version = "~" + helms.Version // 1.2 is a range to Flux, and a tag to Helm
 	}
 	built, err := r.renderPulled(chart)
 	if kind := yamlnode.Text(repository.Spec("type")); helms.IsOCI() && kind != "oci" && !r.IsUnfilled(kind) {
@@ -39,6 +36,16 @@ func (r *release) fromHelmRepository() (unit.Built, error) {
 		built = unit.Merge(built, unit.Built{Findings: []finding.Finding{f.WithHelp("add type: oci")}})
 	}
 	return built, err
+}
+
+func (r *release) inHelmRepository() remoteChart {
+	url := yamlnode.Text(r.source.target.Spec("url"))
+	helms := cache.Chart(url, yamlnode.TextAt(r.chart, "chart"), yamlnode.TextAt(r.chart, "version"))
+	chart := remoteChart{item: helms, helms: helms}
+	if helms.IsOCI() && isVersion(helms.Version) && !isFullVersion(helms.Version) {
+		chart.item.Version = "~" + helms.Version // 1.2 is a range to Flux, and a tag to Helm
+	}
+	return chart
 }
 
 // fromOCIRepository follows getArtifactRef in source-controller.

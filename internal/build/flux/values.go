@@ -105,8 +105,13 @@ func (r *release) valuesFiles() []*yaml.Node {
 	return entries
 }
 
+// valuesFile is the path of an entry of valuesFiles.
+func (at opened) valuesFile(entry *yaml.Node) string {
+	return filepath.Join(at.top, filepath.Clean("/"+yamlnode.Text(entry)))
+}
+
 func (v *values) addFile(at opened, entry *yaml.Node) {
-	path := filepath.Join(at.top, filepath.Clean("/"+yamlnode.Text(entry)))
+	path := at.valuesFile(entry)
 	switch refusal := files.Outside(at.input.Files, path); {
 	case v.IsUnfilled(yamlnode.Text(entry)):
 		v.report(v.owner.Unchecked(entry, "the name of the values file is filled in later, so the chart was rendered without it"))

@@ -180,6 +180,7 @@ func (e *exploration) follow(d *deployer) (isNew bool) {
 		Parent:    d.Unit,
 		Namespace: d.lead.Namespace,
 		Apply:     d.lead.Apply,
+		Paths:     d.lead.Paths,
 	}
 	if conclude := d.follower.Conclude; conclude != nil {
 		d.placement.Conclude = func(findings []finding.Finding) []finding.Finding { return conclude(e.Cluster, d.Object, findings) }

@@ -47,6 +47,8 @@ type Lead struct {
 	Namespace string
 	Apply     unit.Applying
 	Build     func() (unit.Built, error)
+	// Paths is as in the unit's Placement.
+	Paths func() []unit.Path
 }
 
 // Object is an object of a unit that has been built.

@@ -38,7 +38,7 @@ func newReview(of *rendering, given func() []*valuesTree) unit.Review {
 	})
 	r.settingsByKey = sync.OnceValue(func() map[string][]*setting { return r.listByKey(r.layers()) })
 	r.deploys = sync.OnceValue(func() bool { return r.printed != nil && load.MayDeploy(r.printed.Text) })
-	return unit.Review{Findings: r.Findings, Reader: r, Changing: r.Changing}
+	return unit.Review{Findings: r.Findings, Reader: r, Changing: r.Changing, Define: r.define}
 }
 
 // NotRendered is for a release whose chart is not at hand. It may read any of the values that it shares with others.

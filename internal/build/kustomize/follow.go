@@ -12,12 +12,37 @@ import (
 )
 
 // leadTo takes the steps of a built object from a node of another. It returns nil unless they arrive at what the built node was made from.
-func leadTo(o *manifest.Object, n *yaml.Node, steps []yamlnode.Step) []yamlnode.Step {
-	if found := follow(o, n, steps); len(found) == len(steps) && len(found) > 0 && brings(found[len(found)-1].Node(), steps[len(steps)-1].Node()) {
+func leadTo(o *manifest.Object, n *yaml.Node, steps []yamlnode.Step, isMadeFrom likeness) []yamlnode.Step {
+	found, last := follow(o, n, steps), len(steps)-1
+	if len(found) == len(steps) && last >= 0 && isMadeFrom(found[last].Node(), steps[last].Node()) {
 		return found
 	}
 	return nil
 }
+
+// likeness is brings or isRenamed.
+type likeness func(source, built *yaml.Node) bool
+
+// isRenamed is brings for a reference, which gets the prefix, the suffix and the hash of the object that it names.
+// It also compares what holds references.
+func isRenamed(source, built *yaml.Node) bool {
+	if source.Kind == yaml.ScalarNode && built.Kind == yaml.ScalarNode {
+		return strings.Contains(built.Value, source.Value) && (source.Value != "" || built.Value == "")
+	}
+	if source.Kind != built.Kind || len(source.Content) != len(built.Content) {
+		return false
+	}
+	for key, value := range yamlnode.Entries(source) {
+		other := yamlnode.Get(built, key)
+		isFixed := value.Kind == yaml.ScalarNode && !isKeyOfName(key)
+		if other == nil || isFixed && !brings(value, other) || !isRenamed(value, other) {
+			return false
+		}
+	}
+	return slices.EqualFunc(yamlnode.Items(source), yamlnode.Items(built), isRenamed)
+}
+
+func isKeyOfName(key string) bool { return key == "name" || strings.HasSuffix(key, "Name") }
 
 // brings reports whether the built node was made from this node of a source file.
 func brings(source, built *yaml.Node) bool {
@@ -69,7 +94,7 @@ func findItem(o *manifest.Object, list *yaml.Node, step yamlnode.Step) int {
 	case key != "" && len(namesakes) > 0:
 		return namesakes[0]
 	case len(items) != len(step.Parent.Content):
-		return -1
+		return slices.IndexFunc(items, func(item *yaml.Node) bool { return yamlnode.IsMapping(item) && isRenamed(item, wanted) })
 	case key == "" || strings.Contains(text, yamlnode.TextAt(items[step.Index], key)):
 		// If the list kept its length, an item that has no key, or that kustomize renamed, is taken to have kept its index.
 		return step.Index

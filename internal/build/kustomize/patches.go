@@ -128,9 +128,9 @@ func (p patch) isFor(s subject, exact bool) bool {
 }
 
 // find returns the steps to where the patch sets the built node, or nil.
-func (p patch) find(steps []yamlnode.Step, exact bool) []yamlnode.Step {
+func (p patch) find(steps []yamlnode.Step, exact bool, isMadeFrom likeness) []yamlnode.Step {
 	if !yamlnode.IsList(p.Node) {
-		return leadTo(p.Object, p.Node, steps)
+		return leadTo(p.Object, p.Node, steps, isMadeFrom)
 	}
 	pointsAlong := func(token string, step yamlnode.Step) bool {
 		if yamlnode.IsList(step.Parent) {
@@ -144,7 +144,8 @@ func (p patch) find(steps []yamlnode.Step, exact bool) []yamlnode.Step {
 			continue
 		}
 		rest := steps[len(tokens):]
-		if found := leadTo(p.Object, value, rest); found != nil || len(rest) == 0 && brings(value, steps[len(steps)-1].Node()) {
+		found := leadTo(p.Object, value, rest, isMadeFrom)
+		if found != nil || len(rest) == 0 && isMadeFrom(value, steps[len(steps)-1].Node()) {
 			return append(p.Steps(value), found...)
 		}
 	}

@@ -177,10 +177,7 @@ func (p *project) read(path string) *layer {
 	if known := p.byFolder[folder]; known != nil {
 		return known
 	}
-	l := &layer{
-		file: p.fileAt(path), from: p.input.Files, folder: folder,
-		named: map[string]*file{}, folders: map[string]*layer{}, pluginTexts: map[string][]byte{}, respelled: map[string]string{},
-	}
+	l := p.newLayer(path, folder)
 	if objects := l.objects(); len(objects) > 0 && !objects[0].IsLocal() && objects[0].Get("spec") != nil {
 		if !l.resource {
 			delete(p.files, l.real)
@@ -215,6 +212,13 @@ func (p *project) read(path string) *layer {
 	}
 	p.readEntries(l)
 	return l
+}
+
+func (p *project) newLayer(path, folder string) *layer {
+	return &layer{
+		file: p.fileAt(path), from: p.input.Files, folder: folder,
+		named: map[string]*file{}, folders: map[string]*layer{}, pluginTexts: map[string][]byte{}, respelled: map[string]string{},
+	}
 }
 
 // all lists the layer and what it includes, bases first.

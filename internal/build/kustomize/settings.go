@@ -43,8 +43,11 @@ func (m *sourceMap) placeInSettings(s subject, steps []yamlnode.Step) (place fin
 				}
 				return place, true
 			}
-			if s.built.Kind == "ConfigMap" && len(steps) == 2 && steps[0].Key() == "data" {
+			if (s.built.Kind == "ConfigMap" || s.fault == finding.OfKey) && len(steps) == 2 && steps[0].Key() == "data" {
 				place, found = l.placeInEnvFiles(generatorOf(kustomization, s), steps[1].Key())
+				if found && s.built.Kind == "Secret" {
+					place.Secrecy = finding.Secret
+				}
 				if found {
 					return place, true
 				}

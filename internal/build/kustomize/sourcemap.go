@@ -62,11 +62,17 @@ func (m *sourceMap) place(s subject, steps []yamlnode.Step) finding.Place {
 	if s.inSource(steps) {
 		return m.placeInSource(s, steps)
 	}
-	if place, found := m.placeInPatch(s, steps); found {
+	if place, found := m.placeInPatch(s, steps, brings); found {
 		return place
 	}
 	if place, found := m.placeInSettings(s, steps); found {
 		return place
+	}
+	if len(steps) > 1 && steps[0].Key() != "metadata" && isKeyOfName(steps[len(steps)-1].Key()) {
+		if place, found := m.placeInPatch(s, steps, isRenamed); found {
+			place.Exact = false
+			return place
+		}
 	}
 	if s.source != nil {
 		place := m.placeInSource(s, steps)
@@ -103,16 +109,16 @@ func inexact(o *manifest.Object, steps []yamlnode.Step) finding.Place {
 }
 
 func (s subject) inSource(steps []yamlnode.Step) bool {
-	return s.source != nil && (len(steps) == 0 || leadTo(s.source, s.source.Node, steps) != nil)
+	return s.source != nil && (len(steps) == 0 || leadTo(s.source, s.source.Node, steps, brings) != nil)
 }
 
-func (m *sourceMap) placeInPatch(s subject, steps []yamlnode.Step) (place finding.Place, found bool) {
+func (m *sourceMap) placeInPatch(s subject, steps []yamlnode.Step, isMadeFrom likeness) (place finding.Place, ok bool) {
 	for _, exact := range []bool{true, false} {
 		for _, p := range slices.Backward(m.patches()) {
 			if len(steps) == 0 || !p.isFor(s, exact) {
 				continue
 			}
-			if inPatch := p.find(steps, exact); inPatch != nil {
+			if inPatch := p.find(steps, exact, isMadeFrom); inPatch != nil {
 				return p.vouchedFor(p.placeOfFault(s, inPatch)), true
 			}
 		}
@@ -135,7 +141,7 @@ func (m *sourceMap) placeInPatchedSelector(s subject, steps []yamlnode.Step) (pl
 	}
 	yamlnode.Walk(steps[len(steps)-1].Node(), func(_ string, n *yaml.Node) bool {
 		if !found && n.Kind == yaml.ScalarNode && !s.inSource(s.built.Steps(n)) {
-			place, found = m.placeInPatch(s, s.built.Steps(n))
+			place, found = m.placeInPatch(s, s.built.Steps(n), brings)
 		}
 		return !found
 	})

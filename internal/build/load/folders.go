@@ -3,6 +3,7 @@ package load
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
@@ -38,4 +39,31 @@ func NearName(from files.Files, path string) string {
 		names = append(names, sibling.Name())
 	}
 	return suggest.DidYouMean(filepath.Base(path), names)
+}
+
+// MainFile is the file that stands for a path, or "".
+// For a folder it is the kustomization, the Chart.yaml or else the first manifest.
+func MainFile(from files.Files, path string) string {
+	for _, file := range []string{path, KustomizationIn(from, path), filepath.Join(path, chartMetadata)} {
+		if file != "" && files.IsFile(from, file) {
+			return file
+		}
+	}
+	entries, _ := from.List(path) // what cannot be listed has no file to show
+	var folders []string
+	for _, entry := range entries {
+		switch child := filepath.Join(path, entry.Name()); {
+		case strings.HasPrefix(entry.Name(), "."):
+		case entry.IsDir():
+			folders = append(folders, child)
+		case manifest.HasExtension(child) && files.IsFile(from, child):
+			return child
+		}
+	}
+	for _, folder := range folders {
+		if file := MainFile(from, folder); file != "" {
+			return file
+		}
+	}
+	return ""
 }

@@ -19,6 +19,8 @@ type Review struct {
 	Changing func() []ChangingField
 	// Compare gives the findings of those changing fields that the release's controller compares.
 	Compare func([]ChangingField) []finding.Finding
+	// Define is no check. Only an editor asks it.
+	Define Definer
 
 	// moves are the functions that the build's places have been passed through.
 	moves []func(finding.Place) finding.Place

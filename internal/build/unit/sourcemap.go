@@ -1,6 +1,8 @@
 package unit
 
 import (
+	"go.yaml.in/yaml/v3"
+
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -74,6 +76,13 @@ func (b Built) MapOf(source *yamltext.Source) SourceMap {
 
 // Locate gives the place where the author of a built field can change it.
 func (b Built) Locate(at Field) finding.Place { return b.MapOf(at.Span.Document.Source).Locate(at) }
+
+// LocateKey gives the place where the key of a built node is written.
+func (b Built) LocateKey(built *manifest.Object, n *yaml.Node) finding.Place {
+	at := FieldAt(built, built.Steps(n))
+	at.Fault = finding.OfKey
+	return b.Locate(at).OfKey()
+}
 
 // Original gives a built object as its file has it, or nil if it stands in none.
 func (b Built) Original(built *manifest.Object) *manifest.Object {

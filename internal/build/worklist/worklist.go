@@ -146,3 +146,8 @@ func OffDisk(input *load.Input) []finding.Finding {
 	}
 	return []finding.Finding{finding.New(rule, message, input.Some(input.OffDisk)).WithHelp(files.OutsideSparseCheckout.Help)}
 }
+
+// PathsOf is gitops.PathsOf for all the followers.
+func PathsOf(input *load.Input, deployer gitops.Object, others []*unit.Unit) []unit.Path {
+	return gitops.PathsOf(input, followers, deployer, others)
+}

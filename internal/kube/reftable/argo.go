@@ -23,6 +23,8 @@ func argoRows() []row {
 		at("spec/template/spec/destination", localDestination),
 		at("spec/destinationServiceAccounts/*", localDestination),
 		at("spec/sourceNamespaces/*", namespaceName),
+		at("spec/project", argoProject),
+		at("spec/template/spec/project", argoProject),
 
 		at("spec/workloadRef", object{kind: deployment, need: Deployed}.read),
 		at("spec/strategy", anywhere(map[string]reader{
@@ -54,6 +56,11 @@ func argoTemplate(kindName, nameKey string) reader {
 		}
 		object{kind: target, need: Deployed, nameKey: nameKey}.read(n, found)
 	}
+}
+
+// argoProject reads an Application's project, which is in Argo CD's own namespace. The rules for deployers check it.
+func argoProject(n *yaml.Node, found func(Ref)) {
+	found(Ref{Kind: kind(argo, "AppProject"), Name: yamlnode.Text(n), InAnyNamespace: true, Node: n})
 }
 
 // localDestination reads the namespace that Argo CD installs into, unless it is that of another cluster.

@@ -34,6 +34,8 @@ var ofPod = []row{
 	{nil, podAccount},
 	at("resourceClaims/*/resourceClaimName", name(kind("resource.k8s.io", "ResourceClaim"), Strong)),
 	at("resourceClaims/*/resourceClaimTemplateName", name(kind("resource.k8s.io", "ResourceClaimTemplate"), Strong)),
+	at("priorityClassName", name(kind("scheduling.k8s.io", "PriorityClass"), Unchecked)),
+	at("runtimeClassName", name(kind("node.k8s.io", "RuntimeClass"), Unchecked)),
 	at("imagePullSecrets/*", object{kind: Secret, need: Weak}.read),
 	at("volumes/*/configMap", object{kind: ConfigMap, need: Strong}.read),
 	at("volumes/*/secret", object{kind: Secret, need: Strong, nameKey: "secretName"}.read),

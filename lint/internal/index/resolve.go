@@ -62,10 +62,7 @@ func (c *Complete) Resolve(referrer *Entry, wanted Ref) Resolution {
 	if IsWellKnown(wanted.Kind, wanted.Namespace, wanted.Name) {
 		return Resolution{State: Made}
 	}
-	found := Resolution{
-		Entries:    c.matching(wanted, wanted.Name, wanted.Namespace),
-		Provisions: c.provided.Find(wanted.Kind, wanted.Name, wanted.Namespace),
-	}
+	found := c.Lookup(wanted)
 	addsToIt := func(p Provision) bool { return !p.IsAlias && p.Namespace != "" }
 	switch {
 	case len(found.Entries) > 0 && !slices.ContainsFunc(found.Provisions, addsToIt):
@@ -78,6 +75,14 @@ func (c *Complete) Resolve(referrer *Entry, wanted Ref) Resolution {
 		return c.resolveAbsent(referrer, wanted)
 	}
 	return found
+}
+
+// Lookup gives the objects and the provisions that a scoped Ref names, and no State.
+func (c *Complete) Lookup(wanted Ref) Resolution {
+	return Resolution{
+		Entries:    c.matching(wanted, wanted.Name, wanted.Namespace),
+		Provisions: c.provided.Find(wanted.Kind, wanted.Name, wanted.Namespace),
+	}
 }
 
 // Scoped drops the namespace of a kind that has none, or is not known to have one.

@@ -1,0 +1,74 @@
+package argocd
+
+import (
+	"path/filepath"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/build/fill"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/deployer"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// This file tells an editor what the paths lead to.
+
+// paths are those of the set's template, for when it makes no Application of it.
+func (s *set) paths() []unit.Path {
+	specs := deployer.ArgoSources(s.Spec("template", "spec"))
+	return (&application{Trees: fill.NewTrees(s.cluster, s.Object), cluster: s.cluster, specs: specs}).paths()
+}
+
+func (a *application) paths() (paths []unit.Path) {
+	for _, spec := range a.specs {
+		add := func(targetsOf func(*source, *yaml.Node) []string, keys ...string) {
+			inSource := func(n *yaml.Node) []string { return targetsOf(a.opened(spec), n) }
+			yamlnode.Select(spec, keys, func(n *yaml.Node) { paths = append(paths, a.Paths(inSource, n)...) })
+		}
+		add((*source).ownFolder, "path")
+		add((*source).ownFolder, "chart")
+		add((*source).component, "kustomize", "components", "*")
+		add((*source).namedFiles, "helm", "valueFiles", "*")
+		add((*source).namedFiles, "helm", "fileParameters", "*", "path")
+	}
+	return paths
+}
+
+// opened gives a source with its folder, which is empty if that is not at hand.
+func (a *application) opened(spec *yaml.Node) *source {
+	s := &source{application: a, spec: spec}
+	if s.text("chart") != "" || s.isChartInRegistry() {
+		s.openChart(s.chartItem())
+	} else if s.tree = treeOf(s.cluster, spec); s.tree.IsAtHand() && s.open() != nil {
+		s.folder, s.top = "", ""
+	}
+	return s
+}
+
+func (s *source) ownFolder(*yaml.Node) []string { return s.belowFolder(".") }
+
+func (s *source) component(entry *yaml.Node) []string { return s.belowFolder(entry.Value) }
+
+func (s *source) belowFolder(path string) []string {
+	switch {
+	case s.folder == "":
+		return nil
+	case s.tree == nil:
+		return []string{filepath.Join(s.folder, path)}
+	}
+	return []string{s.tree.Editable(filepath.Join(s.folder, path))}
+}
+
+func (s *source) namedFiles(entry *yaml.Node) []string {
+	file, err := s.findFile(entry)
+	if err != nil || file.path == "" {
+		return nil
+	}
+	paths, _ := s.matches(file) // the build reports a folder that cannot be read
+	for i, path := range paths {
+		if file.tree != nil {
+			paths[i] = file.tree.Editable(path)
+		}
+	}
+	return paths
+}

@@ -1,0 +1,38 @@
+package fill
+
+import (
+	"cmp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// define is a unit.Definer for a parameter in one of the set's templates.
+func (s *Set) define(use unit.Use) (places []finding.Place) {
+	chain := cmp.Or(use.Chain("{{", "}}"), use.Chain("<<", ">>"))
+	if chain == "" || !s.cluster.Spells(s.Object, s.Get("spec"), chain, use) {
+		return nil
+	}
+	for _, parameters := range s.given {
+		if parameter := s.parameterAt(parameters, chain); parameter != nil {
+			places = append(places, s.PlaceOf(parameter).OfKey())
+		}
+	}
+	return places
+}
+
+// parameterAt may give nil. In a Go template, what stands before the first dot only leads to the parameters.
+func (s *Set) parameterAt(parameters *yaml.Node, chain string) *yaml.Node {
+	if s.GoTemplates == nil {
+		return yamlnode.Get(parameters, chain)
+	}
+	start, fields, _ := strings.Cut(chain, ".")
+	if start != "" && start != "$" && start != "inputs" {
+		return nil
+	}
+	return yamlnode.Get(parameters, strings.Split(fields, ".")...)
+}

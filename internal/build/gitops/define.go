@@ -1,0 +1,66 @@
+package gitops
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// PathsOf gives the paths of a deployer that no cluster has followed as it is written.
+// Its source is looked for in its own unit, and then among the others.
+func PathsOf(input *load.Input, followers []Follower, o Object, others []*unit.Unit) []unit.Path {
+	i := slices.IndexFunc(followers, func(f Follower) bool { return f.Kind == o.GroupKind() })
+	if i < 0 || !yamlnode.IsMapping(o.Get("spec")) {
+		return nil
+	}
+	s := &search{input: input, all: &inventory{units: others}}
+	lead := followers[i].Follow(s.newCluster(s.realFolder(o.Tree.Document.Source), o.Unit), o)
+	if lead.Paths == nil {
+		return nil
+	}
+	return lead.Paths()
+}
+
+// Paths makes a path of each of some of the object's nodes, which may be nil.
+func (o Object) Paths(targetsOf func(*yaml.Node) []string, nodes ...*yaml.Node) (paths []unit.Path) {
+	for _, n := range nodes {
+		if yamlnode.Text(n) != "" {
+			paths = append(paths, unit.Path{
+				Text:    n.Value,
+				Place:   func() finding.Place { return o.PlaceOf(n) },
+				Targets: func() []string { return targetsOf(n) },
+			})
+		}
+	}
+	return paths
+}
+
+// PlaceOfKey is where the key of one of the object's own nodes is written.
+func (o Object) PlaceOfKey(n *yaml.Node) finding.Place { return o.Unit.LocateKey(o.Object, n) }
+
+// Spells reports whether a value below one of the object's nodes has some text, and is written in a use's document.
+func (c *Cluster) Spells(o Object, below *yaml.Node, text string, use unit.Use) (found bool) {
+	yamlnode.Walk(below, func(_ string, n *yaml.Node) bool {
+		if !found && strings.Contains(n.Value, text) {
+			place := o.PlaceOfKey(n)
+			found = place.Span.Document != nil && place.Span.Document.Offset() == use.Document.Offset() &&
+				c.Input.Files.RealPath(place.File) == use.File
+		}
+		return !found
+	})
+	return found
+}
+
+// Editable gives the work tree's side of a path at another ref. Any other path of the tree stays.
+func (t *Tree) Editable(path string) string {
+	if t.workTree == nil || !t.holds(path) {
+		return path
+	}
+	return t.inWorkTree(t.input.Files.RealPath(path))
+}

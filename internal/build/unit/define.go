@@ -1,0 +1,52 @@
+package unit
+
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// Path is a field of a deployer that names files.
+type Path struct {
+	Text string
+	// Place is where the field is written, and Targets are the files or folders that it names. Both may be slow.
+	Place   func() finding.Place
+	Targets func() []string
+}
+
+// Definer gives the places that set the variable at a use, if that is in its build's syntax and in one of its files.
+type Definer func(Use) []finding.Place
+
+// Use is a point of a file at which a variable may be used.
+type Use struct {
+	// File is a real path.
+	File     string
+	Document *yamltext.Document
+	// Root is what can be read of the document, and Steps lead from it to the point's field. Both may be nil.
+	Root  *yaml.Node
+	Steps []yamlnode.Step
+	// Line is the text of the point's line, and Offset counts the bytes before the point.
+	Line   string
+	Offset int
+}
+
+// Chain is the dotted name at the point, such as .Values.image.tag, if that is within a template's delimiters.
+func (u Use) Chain(opening, closing string) string {
+	before := strings.TrimRightFunc(u.Line[:u.Offset], isInChain)
+	if strings.LastIndex(before, opening) <= strings.LastIndex(before, closing) {
+		return ""
+	}
+	after := strings.TrimLeftFunc(u.Line[u.Offset:], isInChain)
+	return strings.Trim(u.Line[len(before):len(u.Line)-len(after)], "-")
+}
+
+func isInChain(c rune) bool {
+	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || strings.ContainsRune("_-.$", c)
+}
+
+// Defining is a build that has nothing but a Definer.
+func Defining(definer Definer) Built { return Built{Reviews: []Review{{Define: definer}}} }

@@ -1,0 +1,109 @@
+// Package define says what the text at an editor's cursor refers to: an object, a file or a variable's value.
+//
+// It knows no field and resolves nothing. It asks the builders and the lint stage what the units name,
+// and the source maps which of those names is written at the cursor, and where its target is written.
+package define
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/stage"
+	"github.com/slipway-krm/slipway/internal/stage/assist"
+)
+
+// Run is what a run has built.
+type Run struct {
+	Input    *load.Input
+	Units    []*unit.Unit
+	Clusters []*unit.Cluster
+	// Finder may be slow to make.
+	Finder func() stage.Finder
+}
+
+// search is one question.
+type search struct {
+	Run
+	*word
+	ctx context.Context
+	// readers are the units that the word's file has a part in.
+	readers []*unit.Unit
+}
+
+// At gives the definitions of the text at a cursor. Those of a variable come before those of the name that it is part of.
+func (r Run) At(ctx context.Context, at assist.Cursor) []finding.Location {
+	w := wordAt(r.Input, at)
+	if w == nil {
+		return nil
+	}
+	s := &search{Run: r, word: w, ctx: ctx, readers: unit.Reading(r.Units, r.Input.Files, w.File)}
+	found := s.locations(s.variables())
+	if w.isValue() {
+		found = append(found, s.locations(s.named())...)
+	}
+	return found
+}
+
+func (s *search) variables() (places []finding.Place) {
+	for _, u := range s.related() {
+		for _, review := range u.Reviews {
+			if review.Define != nil && s.ctx.Err() == nil {
+				places = append(places, review.Define(s.Use)...)
+			}
+		}
+	}
+	return places
+}
+
+// named gives what the word names. Where no build has the word, as in a file that nothing deploys, it counts as written.
+func (s *search) named() []finding.Place {
+	for _, ask := range []func() ([]finding.Place, bool){s.entry, s.builtPaths, s.builtReferences, s.writtenPaths} {
+		if places, isFound := ask(); isFound {
+			return places
+		}
+	}
+	return s.writtenReferences()
+}
+
+// related has the readers and the units below them, whose deployers the word's file may have a part in.
+func (s *search) related() []*unit.Unit {
+	isReader := map[*unit.Unit]bool{}
+	for _, u := range s.readers {
+		isReader[u] = true
+	}
+	return slices.DeleteFunc(slices.Clone(s.Units), func(u *unit.Unit) bool {
+		for u != nil && !isReader[u] {
+			u = u.Parent
+		}
+		return u == nil
+	})
+}
+
+// locations gives those of some places that an editor can open, in order and without repeats.
+func (s *search) locations(places []finding.Place) (locations []finding.Location) {
+	for _, place := range places {
+		if place.Twin != nil {
+			place = *place.Twin
+		}
+		if s.canOpen(place.File) {
+			place.File = s.Input.PathOf(s.Input.Files.RealPath(place.File))
+			locations = append(locations, place.Location())
+		}
+	}
+	slices.SortFunc(locations, func(a, b finding.Location) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.Start.Line-b.Start.Line, a.Start.Column-b.Start.Column)
+	})
+	return slices.CompactFunc(locations, func(a, b finding.Location) bool { return a.File == b.File && a.Start == b.Start })
+}
+
+// canOpen is false for a file that is made up, in an archive, only in git or beyond the boundary.
+func (s *search) canOpen(path string) bool {
+	info, err := s.Input.Files.Stat(path)
+	return err == nil && info.Mode().IsRegular() && files.PresenceOf(info) == files.Present && !s.Input.Mounts.Holds(path)
+}

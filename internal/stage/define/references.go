@@ -1,0 +1,145 @@
+package define
+
+import (
+	"bytes"
+	"path/filepath"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/parallel"
+	"github.com/slipway-krm/slipway/internal/build/load"
+	"github.com/slipway-krm/slipway/internal/build/snapshot"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
+
+// reference is one that the word has a part in.
+type reference struct {
+	reftable.Ref
+	referrer *manifest.Object
+	// part is the key or the port that the word names. It is nil if the word names the object.
+	part *yaml.Node
+}
+
+// builtReferences follows the references that the readers make of the word, each in its own cluster.
+func (s *search) builtReferences() (_ []finding.Place, isFound bool) {
+	units := s.withTakers(s.readers)
+	var places []finding.Place
+	for i, references := range parallel.Map(units, s.referencesIn) {
+		if len(references) > 0 {
+			places = append(places, s.resolve(s.clusterOf(units[i]), references)...)
+			isFound = isFound || !isLeftOver(units[i])
+		}
+	}
+	return places, isFound || len(places) > 0
+}
+
+// isLeftOver reports whether a unit only gathers files that nothing deploys.
+func isLeftOver(u *unit.Unit) bool { return u.IsPlain() && (u.Undeployed || u.Unreached) }
+
+// withTakers adds the units that take values or variables from a ConfigMap or a Secret of some others.
+func (s *search) withTakers(givers []*unit.Unit) []*unit.Unit {
+	owners := unit.Owners(givers)
+	hasWord := func(holder *manifest.Object) bool {
+		document := holder.Tree.Document
+		return owners[document.Source] != nil && s.mayBeIn(string(document.Body()))
+	}
+	return slices.DeleteFunc(slices.Clone(s.Units), func(u *unit.Unit) bool {
+		return !slices.Contains(givers, u) && !slices.ContainsFunc(u.Secret.Holders, hasWord)
+	})
+}
+
+func (s *search) clusterOf(u *unit.Unit) *unit.Cluster {
+	return s.Clusters[slices.IndexFunc(s.Clusters, func(c *unit.Cluster) bool { return slices.Contains(c.Units, u) })]
+}
+
+// writtenReferences follows the reference that the word is in its own file.
+// That leads to what is built with the file or from its folder, or else to what is written beside it.
+func (s *search) writtenReferences() []finding.Place {
+	own := s.asWritten()
+	references := s.referencesIn(own)
+	if len(references) == 0 {
+		return nil
+	}
+	built := slices.DeleteFunc(slices.Clone(s.readers), isLeftOver)
+	if path := load.KustomizationIn(s.Input.Files, filepath.Dir(s.File)); len(built) == 0 && path != "" {
+		built = unit.Reading(s.Units, s.Input.Files, s.Input.Files.RealPath(path))
+	}
+	if places := s.resolve(unit.Together(append([]*unit.Unit{own}, built...)...), references); len(places) > 0 {
+		return places
+	}
+	return s.resolve(unit.Together(own, s.siblings()), references)
+}
+
+// asWritten makes a unit of the word's file.
+func (s *search) asWritten() *unit.Unit {
+	return &unit.Unit{Built: unit.Built{Sources: []*yamltext.Source{s.source}}, Placement: unit.Placement{Unreached: true}}
+}
+
+// siblings makes a unit of the other manifests in the word's folder.
+func (s *search) siblings() *unit.Unit {
+	u := &unit.Unit{}
+	for _, f := range s.Input.Listed {
+		if filepath.Dir(f.Real) != filepath.Dir(s.File) || f.Real == s.File || !manifest.HasExtension(f.Path) {
+			continue
+		}
+		if source, err := snapshot.Source(s.Input.Files, f.Path); err == nil { // the run reports what it cannot read
+			u.Sources = append(u.Sources, source)
+		}
+	}
+	return u
+}
+
+// referencesIn finds the references of a unit's objects that the word has a part in.
+func (s *search) referencesIn(u *unit.Unit) (found []reference) {
+	documents := u.Documents()
+	for i, document := range documents.Documents {
+		isOtherFile := !u.IsBuilt(document.Source) && s.Input.Files.RealPath(document.Source.Name) != s.File
+		lacks := func(literal string) bool { return !bytes.Contains(document.Body(), []byte(literal)) }
+		if isOtherFile || slices.ContainsFunc(s.literals, lacks) || s.ctx.Err() != nil {
+			continue
+		}
+		for _, o := range documents.Parse(i).Objects {
+			found = append(found, s.referencesOf(u, o)...)
+		}
+	}
+	return found
+}
+
+func (s *search) referencesOf(u *unit.Unit, o *manifest.Object) (found []reference) {
+	isWord := func(n *yaml.Node) bool {
+		return n != nil && s.mayBeIn(n.Value) && s.isAt(u.Locate(unit.FieldAt(o, o.Steps(n))))
+	}
+	for _, ref := range s.Finder().References(o) {
+		if isWord(ref.Node) {
+			found = append(found, reference{Ref: ref, referrer: o})
+		}
+		if isWord(ref.NamespaceNode) {
+			found = append(found, reference{Ref: reftable.Ref{Kind: reftable.Namespace, Name: ref.Namespace}, referrer: o})
+		}
+		for _, part := range append(slices.Clip(ref.Keys), ref.Port) {
+			if isWord(part) {
+				found = append(found, reference{Ref: ref, referrer: o, part: part})
+			}
+		}
+	}
+	return found
+}
+
+func (s *search) resolve(cluster *unit.Cluster, references []reference) (places []finding.Place) {
+	for _, r := range references {
+		for _, target := range s.nearest(s.Finder().Find(cluster, r.referrer, r.Ref)) {
+			if r.part == nil || target.IsMaker {
+				places = append(places, s.placeOfObject(target))
+			} else if n := partOf(target.Object, yamlnode.Text(r.part)); n != nil {
+				places = append(places, target.Unit.LocateKey(target.Object, n))
+			}
+		}
+	}
+	return places
+}

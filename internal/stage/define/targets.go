@@ -1,0 +1,69 @@
+package define
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/stage"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// nearest chooses among plain files, which are all one unit, although their folders may be meant for different clusters.
+func (s *search) nearest(targets []stage.Target) []stage.Target {
+	for folder := s.File; len(targets) > 1 && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		near := slices.DeleteFunc(slices.Clone(targets), func(t stage.Target) bool {
+			return t.Unit.IsPlain() && !files.Holds(folder, s.Input.Files.RealPath(t.Tree.Document.Source.Name))
+		})
+		if len(near) > 0 {
+			return near
+		}
+	}
+	return targets
+}
+
+// placeOfObject is the line of an object's name, or else the line at which it starts, such as a generator's entry.
+func (s *search) placeOfObject(t stage.Target) finding.Place {
+	if original := t.Unit.Original(t.Object); original != nil {
+		return original.Place(original.Steps(original.Get("metadata", "name")))
+	}
+	// A source map leads from a name to whatever has changed it, which may be far from the object.
+	start := s.inTemplate(t.Unit.Locate(unit.FieldAt(t.Object, nil)))
+	name := s.inTemplate(t.Unit.LocateKey(t.Object, t.Get("metadata", "name")))
+	if name.File == start.File && name.Span.Line > start.Span.Line {
+		return name
+	}
+	return start
+}
+
+// inTemplate gives the text that writes a field, where a place has a value or only brings a pulled file in.
+// A pulled chart that merely includes another's templates says less than the place does.
+func (s *search) inTemplate(place finding.Place) finding.Place {
+	if len(place.Templates) == 0 || place.Templates[0].Document == nil {
+		return place
+	}
+	outermost := finding.PlaceOf(place.Templates[0])
+	isPulled := s.Input.Cache.Holds(s.Input.Files, outermost.File)
+	if !s.canOpen(outermost.File) || isPulled && len(place.Templates) > 1 {
+		return place
+	}
+	return outermost
+}
+
+// partOf finds a key of a ConfigMap or a Secret, or a port of a Service by its name or number. It may give nil.
+func partOf(o *manifest.Object, name string) (found *yaml.Node) {
+	for _, key := range []string{"port", "name"} {
+		yamlnode.Select(o.Node, []string{"spec", "ports", "*", key}, func(n *yaml.Node) {
+			if n.Value == name {
+				found = cmp.Or(found, n)
+			}
+		})
+	}
+	return cmp.Or(o.Get("stringData", name), o.Get("data", name), o.Get("binaryData", name), found)
+}

@@ -1,0 +1,155 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/base/parallel"
+	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/kube/deployer"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/kube/pods"
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
+	"github.com/slipway-krm/slipway/internal/stage"
+	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/index"
+	"github.com/slipway-krm/slipway/lint/internal/secretkeys"
+	"github.com/slipway-krm/slipway/openapi"
+)
+
+// Finder implements stage.Linter.
+func (e *Engine) Finder(job stage.Job) stage.Finder {
+	r := e.startRun(job)
+	r.families = e.Families // also if linting is turned off
+	r.definitions = r.allDefinitions()
+	r.catalog = e.catalogOf(r.definitions)
+	return &finder{run: r}
+}
+
+// finder implements stage.Finder. A judgement lets its indexes go, so it makes those again that are asked about.
+type finder struct {
+	*run
+	indexes lazy.Map[*unit.Cluster, *index.Complete]
+}
+
+// References implements stage.Finder.
+func (f *finder) References(o *manifest.Object) []reftable.Ref {
+	kind := f.catalog.Lookup(o.GroupVersionKind)
+	templates := pods.Find(o, kind)
+	refs := reftable.Of(o, templates)
+	addresses := reftable.Search{Known: refs, Custom: !kind.BuiltIn()}.Addresses(o, templates)
+	for _, template := range templates {
+		addresses = append(addresses, reftable.BareHosts(template)...)
+	}
+	for _, a := range addresses {
+		refs = append(refs, reftable.Ref{Kind: reftable.Service, Name: a.Service, Namespace: a.Namespace, Node: a.Node})
+	}
+	return refs
+}
+
+// Find implements stage.Finder.
+func (f *finder) Find(cluster *unit.Cluster, from *manifest.Object, ref reftable.Ref) []stage.Target {
+	objects := f.indexOf(cluster)
+	i := slices.IndexFunc(objects.All, func(e *index.Entry) bool {
+		return e.Document.Document == from.Tree.Document && e.Kind == from.Kind && e.Name == from.Name()
+	})
+	if i < 0 || ref.Name == "" {
+		return nil
+	}
+	referrer, wanted := objects.All[i], index.Ref{GroupKind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name}
+	if !ref.InAnyNamespace {
+		wanted.Namespace = cmp.Or(ref.Namespace, referrer.ScopedNamespace())
+	}
+	wanted = objects.Scoped(wanted)
+	found := objects.Lookup(wanted)
+	if len(found.Entries) == 0 && len(found.Provisions) == 0 {
+		found.Entries = f.outsideCluster(referrer, wanted)
+	}
+	isInNamespace := func(e *index.Entry) bool { return e.ScopedNamespace() == wanted.Namespace }
+	if len(found.Entries) > 0 {
+		return targetsOf(preferring(found.Entries, isInNamespace), false)
+	}
+	var makers []*index.Entry
+	for _, p := range found.Provisions {
+		if p.Maker != referrer {
+			makers = append(makers, p.Maker)
+		}
+	}
+	// Other provisions are only guesses, beside a controller that is known to write the Secret.
+	writes := func(e *index.Entry) bool { return index.FactOf[*secretkeys.Written](e) != nil }
+	return targetsOf(preferring(preferring(makers, writes), isInNamespace), true)
+}
+
+// outsideCluster finds a deployer's source or project among the objects of no cluster, as the rules for deployers do.
+// What no cluster reaches may be meant for any, so it has all objects whose namespace is known to be right.
+func (f *finder) outsideCluster(referrer *index.Entry, wanted index.Ref) []*index.Entry {
+	isForDeployer := strings.HasSuffix(wanted.Group, ".fluxcd.io") || wanted.GroupKind == deployer.AppProject
+	objects := f.shared.Loose
+	if referrer.Unit().Unreached {
+		objects = f.shared.Everything
+	} else if !isForDeployer {
+		return nil
+	}
+	return slices.DeleteFunc(objects().Named(wanted.GroupKind, wanted.Name), func(e *index.Entry) bool {
+		namespace := e.ScopedNamespace()
+		if namespace == "" || wanted.Namespace == "" {
+			return !isForDeployer && e.Scope != openapi.ClusterScoped
+		}
+		return namespace != wanted.Namespace
+	})
+}
+
+// indexOf keeps the indexes of the job's own clusters.
+func (f *finder) indexOf(cluster *unit.Cluster) *index.Complete {
+	if slices.Contains(f.job.Clusters, cluster) {
+		return f.indexes.Get(cluster, f.newIndex)
+	}
+	return f.newIndex(cluster)
+}
+
+func (f *finder) newIndex(cluster *unit.Cluster) *index.Complete {
+	reader := &index.Reader{
+		Headers:           f.reader.Headers,
+		MaxSmallDocuments: f.reader.MaxSmallDocuments,
+		Owners:            unit.Owners(slices.Concat(f.job.Existing, cluster.Units)),
+		DefaultNamespace:  f.reader.DefaultNamespace,
+	}
+	objects := reader.Index(f.catalog, cluster.Documents, f.existing)
+	judged := &check.Cluster{Run: f.shared, Catalog: f.catalog, Index: objects, OwnUnits: cluster.Units}
+	c := &clusterRun{run: f.run, cluster: judged}
+	for _, e := range objects.ReadExisting() {
+		c.introduce(e, e.Object())
+	}
+	parallel.Each(len(objects.Input), func(i int) {
+		parse := sync.OnceValue(objects.Input[i].Parse)
+		entries := objects.Input[i].Read(parse)
+		for item := range entries {
+			switch e, object := &entries[item], func() *manifest.Object { return parse().Objects[item] }; {
+			case !e.IsSent(object):
+			case e.Definition != nil: // it is large, and makes nothing that a reference names
+				e.Record(index.Present, nil)
+			default:
+				c.introduce(e, object())
+			}
+		}
+	})
+	return objects.Complete(index.Surroundings{Units: cluster.Units, Everything: f.shared.Everything})
+}
+
+// preferring gives the entries that pass a test, or all if none does.
+func preferring(entries []*index.Entry, passes func(*index.Entry) bool) []*index.Entry {
+	if !slices.ContainsFunc(entries, passes) {
+		return entries
+	}
+	return slices.DeleteFunc(slices.Clone(entries), func(e *index.Entry) bool { return !passes(e) })
+}
+
+func targetsOf(entries []*index.Entry, areMakers bool) (targets []stage.Target) {
+	for _, e := range entries {
+		targets = append(targets, stage.Target{Object: e.Document.Parse().Objects[e.Item], Unit: e.Unit(), IsMaker: areMakers})
+	}
+	return targets
+}
