@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/stage/assist"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
@@ -105,12 +106,27 @@ func (files typing) beside(others ...map[string]string) typing {
 	return all
 }
 
-// analyze judges the text as it is typed, or else as it was before the cursor's line was.
+func linting(settings string) typing {
+	return typing{".slipway.yaml": "{apiVersion: slipway.dev/v1, kind: Slipway, lint: {" + settings + "}}\n"}
+}
+
+// pulledShop has the chart only in a cache.
+func pulledShop() typing {
+	files := linting("cache: pulled")
+	entry := cache.In("/pulled").PathOf(cache.Chart("https://example.com/charts", "shop", "1.0.0"))
+	for name, text := range shopChart {
+		files[entry+strings.TrimPrefix(name, "shop")] = text
+	}
+	return files
+}
+
+// analyze judges the unsaved text as it is typed, or else as it was before the cursor's line was.
 func (files typing) analyze(t *testing.T, isStale bool) (*Analysis, assist.Cursor) {
 	t.Helper()
 	folder := t.TempDir()
 	var at assist.Cursor
-	for name, text := range files {
+	unsaved := map[string][]byte{}
+	for name, text := range files.beside(linting("repositories: ['https://example.com/repo.git']")) {
 		path := filepath.Join(folder, name)
 		if before, after, ok := strings.Cut(text, "‸"); ok {
 			above := before[:strings.LastIndexByte(before, '\n')+1]
@@ -120,6 +136,7 @@ func (files typing) analyze(t *testing.T, isStale bool) (*Analysis, assist.Curso
 			if _, below, _ := strings.Cut(after, "\n"); isStale {
 				text = above + below
 			}
+			unsaved[path], text = []byte(text), ""
 		}
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			t.Fatal(err)
@@ -128,10 +145,11 @@ func (files typing) analyze(t *testing.T, isStale bool) (*Analysis, assist.Curso
 			t.Fatal(err)
 		}
 	}
-	config := &Config{}
-	config.Lint.Repositories = []string{"https://example.com/repo.git"}
-	t.Chdir(folder)
-	analysis, err := NewWorkspace(config, Request{Paths: []string{"."}}).Analyze(t.Context())
+	workspace, err := (&Project{Folder: folder, Paths: []string{"."}}).Workspace(unsaved)
+	if err != nil {
+		t.Fatal(err)
+	}
+	analysis, err := workspace.Analyze(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -171,6 +189,15 @@ func TestComplete(t *testing.T) {
 		"generator":          {typing{"kustomization.yaml": "configMapGenerator:\n- behavior: ‸"}, "merge"},
 		"Flux Kustomization": {typing{"kustomization.yaml": "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nspec:\n  ‸"}, "prune"},
 		"Chart.yaml":         {inChart("shop/Chart.yaml", "apiVersion: v2\nname: shop\n‸"), "appVersion -metadata"},
+		"older Kubernetes": {
+			inFile(typedPod + "  tolerations: [{operator: ‸}]").beside(linting(`kubernetesVersion: "1.30"`)), "Exists -Gt",
+		},
+		"schemas": {
+			inFile(typedWidget+"spec:\n  ‸").beside(linting("schemas: [.crd.yaml]"), typing{".crd.yaml": widgetCRD}), "mode",
+		},
+		"existing": {
+			inFile(typedWidget+"spec:\n  ‸").beside(linting("existing: [crd.yaml]"), typing{"crd.yaml": widgetCRD}), "mode",
+		},
 		"CRD of a broken build": {typing{
 			"kustomization.yaml": "resources: [crd.yaml, a.yaml]\n",
 			"crd.yaml":           widgetCRD,
@@ -214,6 +241,13 @@ func TestComplete(t *testing.T) {
 			"cluster/shop.yaml":  typedRelease + "  valuesFrom: [{kind: ConfigMap, name: given}]\n",
 			"cluster/given.yaml": "password: a\nde‸\n",
 		}), shopKeys},
+		"pulled chart": {inFile(`apiVersion: source.toolkit.fluxcd.io/v1
+kind: HelmRepository
+metadata: {name: flux-system, namespace: flux-system}
+spec: {interval: 1h, url: "https://example.com/charts"}
+---
+` + strings.Replace(typedRelease, "sourceRef: {kind: Git", "version: 1.0.0, sourceRef: {kind: Helm", 1) +
+			"  values:\n    password: a\n    de‸\n").beside(pulledShop()), shopKeys},
 		"valuesObject": {inChart("app.yaml", typedApplication+"      valuesObject:\n        password: a\n        de‸\n"), shopKeys},
 		"valueFiles": {typing{
 			"app.yaml":  typedApplication + "      valueFiles: [../prod.yaml]\n",

@@ -106,16 +106,18 @@ const (
 
 // RoleOf judges by the file's path. It also gives the folder of the chart.
 func RoleOf(from files.Files, file string) (chart string, _ Role) {
-	for chart = filepath.Dir(file); !files.IsFile(from, filepath.Join(chart, charts.MetadataName)); chart = filepath.Dir(chart) {
+	chart = filepath.Dir(file)
+	for !files.IsFile(from, filepath.Join(chart, charts.MetadataName)) {
 		if chart == filepath.Dir(chart) {
 			return "", NoRole
 		}
+		chart = filepath.Dir(chart)
 	}
-	inChart := filepath.ToSlash(strings.TrimPrefix(file, chart))
-	switch {
-	case strings.HasPrefix(inChart, "/templates/"):
+	inChart, _ := filepath.Rel(chart, file) // it lies within
+	switch top, _, _ := strings.Cut(filepath.ToSlash(inChart), "/"); {
+	case top == "templates":
 		return chart, Template
-	case strings.HasPrefix(inChart, "/ci/"), strings.Contains(inChart, "values") && inChart != "/"+charts.SchemaName:
+	case top == "ci", strings.Contains(top, "values") && top != charts.SchemaName:
 		return chart, ValuesFile
 	}
 	return chart, NoRole

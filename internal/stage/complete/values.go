@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/build/helm"
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/apidata"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/cursor"
@@ -22,8 +23,10 @@ const probe = "slipwayCursor"
 
 // valuesDepth says how many of some steps lead to a mapping that may be a chart's values.
 func (q *question) valuesDepth(steps []yamlnode.Step) (depth int, ok bool) {
+	has := func(key string) bool { return yamlnode.Get(q.Root, key) != nil }
+	isObject := has("apiVersion") || has("kind") && has("metadata")
 	isToolFile := toolFileOf(filepath.Base(q.file), typeMeta{}) != nil
-	if q.role == helm.ValuesFile || q.role == helm.NoRole && !isToolFile && yamlnode.Get(q.Root, "apiVersion") == nil {
+	if q.role == helm.ValuesFile || q.role == helm.NoRole && !isObject && !isToolFile {
 		return 0, true
 	}
 	above := ""
@@ -45,7 +48,7 @@ func (q *question) valuesAt(steps []yamlnode.Step) []*apidata.Definition {
 	if found, ok := q.takenBy(readers, route, q.firstLeaf(nodeAt(q.Root, route))); ok {
 		return found
 	}
-	if len(route) == 0 && len(readers) == 0 && !q.hasBrokenBuild() {
+	if len(route) == 0 && !q.mayBeValuesFile() {
 		return nil
 	}
 	root := yamlnode.Copy(q.Root)
@@ -56,6 +59,13 @@ func (q *question) valuesAt(steps []yamlnode.Step) []*apidata.Definition {
 	yamlnode.Set(values, probe, yamlnode.NewInt(1))
 	found, _ := q.takenBy(helm.ReadersOf(q.UnitsWith(q.Mend(root))), route, yamlnode.Route{{Key: probe}})
 	return found
+}
+
+// mayBeValuesFile is false for the YAML of other tools, which is not worth a build.
+func (q *question) mayBeValuesFile() bool {
+	takesIt := func(u *unit.Unit) bool { return !u.IsPlain() && u.IsBuiltFrom(q.file) }
+	// A chart is built from all the files in its folder, so that says nothing of one there.
+	return q.role == helm.ValuesFile || q.hasBrokenBuild() || q.chart == "" && slices.ContainsFunc(q.Units, takesIt)
 }
 
 // takenBy knows a mapping by its file, or else by one of its leaves. It reports whether some release takes the mapping,

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // spotIn takes a text in which ‸ is the cursor.
@@ -117,6 +118,22 @@ func TestPositionPastTheEnd(t *testing.T) {
 	}
 }
 
+func TestMend(t *testing.T) {
+	spot := spotIn("a: [1\n---\n# whole\nb: 1\n---\nc: &x 'on'\nd: *x\ne: |\n  f: 1\nha‸\ng: 1\ng: {h: 2\n")
+	var got []string
+	for _, document := range yamltext.NewText("", spot.Mend(spot.Root)).Documents() {
+		if tree := document.Parse(); len(tree.Flaws) > 0 {
+			t.Errorf("%q: %s", document.Body(), tree.Flaws[0].Message)
+		} else if !yamlnode.IsNull(tree.Root) {
+			got = append(got, string(yamlnode.AppendJSON(nil, tree.Root)))
+		}
+	}
+	want := []string{`{"a":[1]}`, `{"b":1}`, `{"c":"on","d":"on","e":"  f: 1\n","g":{"h":2}}`}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 // FuzzAt wants an answer for any text, whose steps lead to the word and whose range holds it.
 func FuzzAt(f *testing.F) {
 	for marked := range spots {
@@ -129,6 +146,7 @@ func FuzzAt(f *testing.F) {
 		if spot == nil || slices.Contains(text, '\r') || strings.HasPrefix(string(text), "\ufeff") {
 			return
 		}
+		spot.Mend(spot.Root)
 		if got := string(text[offsetOf(text, spot.Start):offsetOf(text, spot.End)]); got != spot.Word {
 			t.Errorf("the range has %q, and the word is %q", got, spot.Word)
 		}
