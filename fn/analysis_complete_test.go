@@ -11,7 +11,6 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/stage/assist"
-	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
 const (
@@ -131,8 +130,9 @@ func (files typing) analyze(t *testing.T, isStale bool) (*Analysis, assist.Curso
 		if before, after, ok := strings.Cut(text, "‸"); ok {
 			above := before[:strings.LastIndexByte(before, '\n')+1]
 			text = before + after
-			position := yamlnode.Position{Line: 1 + strings.Count(above, "\n"), Column: 1 + utf8.RuneCountInString(before[len(above):])}
-			at = assist.Cursor{File: path, Text: []byte(text), Position: position}
+			at = assist.Cursor{File: path, Text: []byte(text)}
+			at.Line = 1 + strings.Count(above, "\n")
+			at.Column = 1 + utf8.RuneCountInString(before[len(above):])
 			if _, below, _ := strings.Cut(after, "\n"); isStale {
 				text = above + below
 			}
@@ -167,28 +167,46 @@ func TestComplete(t *testing.T) {
 		files typing
 		want  string
 	}{
-		"field":              {inFile(typedPod + "    imagePull‸\n    image: a\n"), "imagePullPolicy -name -image"},
-		"enum":               {inFile(typedPod + "    imagePullPolicy: ‸\n"), "Always IfNotPresent Never -name"},
-		"unmarked enum":      {inFile("kind: Deployment\nspec: {selector: {matchExpressions: [{operator: ‸"), "In NotIn"},
-		"enum of items":      {inFile("apiVersion: v1\nkind: PersistentVolumeClaim\nspec:\n  accessModes:\n  - ‸"), "ReadWriteOnce"},
-		"boolean":            {inFile(typedPod + "    tty: ‸"), "true false"},
-		"comment":            {inFile(typedPod + "    # ‸"), "-"},
-		"empty document":     {inFile(typedPod + "---\n‸"), "apiVersion kind metadata"},
-		"another tool's":     {inFile("jobs: {}\n‸"), "-"},
-		"kind":               {inFile("apiVersion: apps/v1\nkind: ‸"), "Deployment -Pod"},
-		"any kind":           {inFile("kind: ‸"), "Deployment HelmRelease"},
-		"apiVersion":         {inFile("apiVersion: ‸\nkind: CronJob"), "batch/v1 -v1"},
-		"item of a List":     {inFile("apiVersion: v1\nkind: List\nitems:\n- apiVersion: v1\n  kind: Service\n  spec:\n    type: ‸"), "NodePort"},
-		"item of a PodList":  {inFile("apiVersion: v1\nkind: PodList\nitems:\n- spec:\n    ‸"), "containers"},
-		"catalog":            {inFile("apiVersion: cert-manager.io/v1\nkind: Certificate\nspec:\n  ‸"), "secretName"},
-		"unknown kind":       {inFile(typedWidget + "spec:\n  ‸"), "-"},
-		"CRD":                {inFile(widgetCRD + "---\n" + typedWidget + "spec:\n  parts:\n    axle:\n      ‸"), "weight"},
-		"numbers":            {inFile(widgetCRD + "---\n" + typedWidget + "spec: {code: ‸}"), "301 302"},
-		"custom metadata":    {inFile("apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  ‸"), "labels name"},
-		"kustomization":      {typing{"kustomization.yaml": "resources: []\npatches:\n- target:\n    ‸"}, "kind labelSelector"},
-		"generator":          {typing{"kustomization.yaml": "configMapGenerator:\n- behavior: ‸"}, "merge"},
-		"Flux Kustomization": {typing{"kustomization.yaml": "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nspec:\n  ‸"}, "prune"},
-		"Chart.yaml":         {inChart("shop/Chart.yaml", "apiVersion: v2\nname: shop\n‸"), "appVersion -metadata"},
+		"field": {inFile(typedPod + "    imagePull‸\n    image: a\n"), "imagePullPolicy -name -image"},
+		"enum":  {inFile(typedPod + "    imagePullPolicy: ‸\n"), "Always IfNotPresent Never -name"},
+		"unmarked enum": {
+			inFile("kind: Deployment\nspec: {selector: {matchExpressions: [{operator: ‸"),
+			"In NotIn",
+		},
+		"enum of items": {
+			inFile("apiVersion: v1\nkind: PersistentVolumeClaim\nspec:\n  accessModes:\n  - ‸"),
+			"ReadWriteOnce",
+		},
+		"boolean":        {inFile(typedPod + "    tty: ‸"), "true false"},
+		"comment":        {inFile(typedPod + "    # ‸"), "-"},
+		"empty document": {inFile(typedPod + "---\n‸"), "apiVersion kind metadata"},
+		"another tool's": {inFile("jobs: {}\n‸"), "-"},
+		"kind":           {inFile("apiVersion: apps/v1\nkind: ‸"), "Deployment -Pod"},
+		"any kind":       {inFile("kind: ‸"), "Deployment HelmRelease"},
+		"apiVersion":     {inFile("apiVersion: ‸\nkind: CronJob"), "batch/v1 -v1"},
+		"item of a List": {
+			inFile("apiVersion: v1\nkind: List\nitems:\n- apiVersion: v1\n  kind: Service\n  spec:\n    type: ‸"),
+			"NodePort",
+		},
+		"item of a PodList": {inFile("apiVersion: v1\nkind: PodList\nitems:\n- spec:\n    ‸"), "containers"},
+		"catalog":           {inFile("apiVersion: cert-manager.io/v1\nkind: Certificate\nspec:\n  ‸"), "secretName"},
+		"unknown kind":      {inFile(typedWidget + "spec:\n  ‸"), "-"},
+		"CRD": {
+			inFile(widgetCRD + "---\n" + typedWidget + "spec:\n  parts:\n    axle:\n      ‸"),
+			"weight",
+		},
+		"numbers":         {inFile(widgetCRD + "---\n" + typedWidget + "spec: {code: ‸}"), "301 302"},
+		"custom metadata": {inFile("apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  ‸"), "labels name"},
+		"kustomization": {
+			typing{"kustomization.yaml": "resources: []\npatches:\n- target:\n    ‸"},
+			"kind labelSelector",
+		},
+		"generator": {typing{"kustomization.yaml": "configMapGenerator:\n- behavior: ‸"}, "merge"},
+		"Flux Kustomization": {
+			typing{"kustomization.yaml": "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nspec:\n  ‸"},
+			"prune",
+		},
+		"Chart.yaml": {inChart("shop/Chart.yaml", "apiVersion: v2\nname: shop\n‸"), "appVersion -metadata"},
 		"older Kubernetes": {
 			inFile(typedPod + "  tolerations: [{operator: ‸}]").beside(linting(`kubernetesVersion: "1.30"`)), "Exists -Gt",
 		},
@@ -208,7 +226,10 @@ func TestComplete(t *testing.T) {
 			"shop/templates/a.yaml":   typedWidget + "spec:\n{{ if .Values.debug }}\n  mo‸\n",
 		}.beside(shopChart), "mode"},
 
-		"template":            {inChart("shop/templates/a.yaml", typedPod+"    {{- if .Values.debug }}\n    ‸\n    {{- end }}\n"), "tty"},
+		"template": {
+			inChart("shop/templates/a.yaml", typedPod+"    {{- if .Values.debug }}\n    ‸\n    {{- end }}\n"),
+			"tty",
+		},
 		"after .Values.":      {inChart("shop/templates/a.yaml", "a: {{ .Values.‸"), "image unread"},
 		"below .Values.":      {inChart("shop/templates/a.yaml", "# {{ $.Values.image.di‸ }}"), "digest -di -image"},
 		"values.yaml":         {inChart("shop/values.yaml", "image: {}\nunread: 1\nde‸\n"), shopKeys + " -image"},
@@ -248,7 +269,10 @@ spec: {interval: 1h, url: "https://example.com/charts"}
 ---
 ` + strings.Replace(typedRelease, "sourceRef: {kind: Git", "version: 1.0.0, sourceRef: {kind: Helm", 1) +
 			"  values:\n    password: a\n    de‸\n").beside(pulledShop()), shopKeys},
-		"valuesObject": {inChart("app.yaml", typedApplication+"      valuesObject:\n        password: a\n        de‸\n"), shopKeys},
+		"valuesObject": {
+			inChart("app.yaml", typedApplication+"      valuesObject:\n        password: a\n        de‸\n"),
+			shopKeys,
+		},
 		"valueFiles": {typing{
 			"app.yaml":  typedApplication + "      valueFiles: [../prod.yaml]\n",
 			"prod.yaml": "password: a\nde‸\n",

@@ -79,7 +79,8 @@ func addKeywords(shape *apidata.Definition, part *jsonschema.Schema) {
 		shape.Description = part.Description
 	}
 	if shape.Type == "" && part.Types != nil {
-		if types := slices.DeleteFunc(part.Types.ToStrings(), func(t string) bool { return t == "null" }); len(types) == 1 {
+		types := slices.DeleteFunc(part.Types.ToStrings(), func(t string) bool { return t == "null" })
+		if len(types) == 1 {
 			shape.Type = types[0]
 		}
 	}

@@ -105,7 +105,8 @@ func (q *question) offerValues(schema openapi.Schema) (offers []assist.Completio
 
 func (q *question) offerTexts(texts []string, dash string) (offers []assist.Completion) {
 	for _, text := range texts {
-		offers = append(offers, assist.Completion{Label: cmp.Or(text, `""`), IsValue: true, Edit: q.edit(dash + q.spell(text))})
+		edit := q.edit(dash + q.spell(text))
+		offers = append(offers, assist.Completion{Label: cmp.Or(text, `""`), IsValue: true, Edit: edit})
 	}
 	return offers
 }

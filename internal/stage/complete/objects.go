@@ -63,7 +63,7 @@ func (q *question) follow(s openapi.Schema, steps []yamlnode.Step) openapi.Schem
 // objectAt gives the document or the item of a List that some steps lead into, and the steps that are left.
 func (q *question) objectAt(steps []yamlnode.Step) (object *yaml.Node, t typeMeta, rest []yamlnode.Step) {
 	object, t = q.Root, typeOf(q.Root)
-	for len(steps) > 1 && strings.HasSuffix(t.kind, "List") && steps[0].Key() == "items" && yamlnode.IsList(steps[1].Parent) {
+	for strings.HasSuffix(t.kind, "List") && leadsToItem(steps) {
 		list := t
 		object, steps = steps[1].Node(), steps[2:]
 		if t = typeOf(object); list.kind != "List" && list.kind != "ResourceList" {
@@ -71,6 +71,10 @@ func (q *question) objectAt(steps []yamlnode.Step) (object *yaml.Node, t typeMet
 		}
 	}
 	return object, t, steps
+}
+
+func leadsToItem(steps []yamlnode.Step) bool {
+	return len(steps) > 1 && steps[0].Key() == "items" && yamlnode.IsList(steps[1].Parent)
 }
 
 func (q *question) schemaOf(object *yaml.Node, t typeMeta) openapi.Schema {

@@ -24,8 +24,11 @@ type toolFile struct {
 
 var toolFiles = []toolFile{
 	{
-		names:  manifest.KustomizationNames,
-		types:  []typeMeta{{types.KustomizationVersion, types.KustomizationKind}, {types.ComponentVersion, types.ComponentKind}},
+		names: manifest.KustomizationNames,
+		types: []typeMeta{
+			{types.KustomizationVersion, types.KustomizationKind},
+			{types.ComponentVersion, types.ComponentKind},
+		},
 		goType: reflect.TypeFor[types.Kustomization](),
 	},
 	{
@@ -74,7 +77,8 @@ func definitionOf(t reflect.Type, enum []string) *apidata.Definition {
 	case reflect.Map:
 		return &apidata.Definition{Type: "object", Values: definitionOf(t.Elem(), enum)}
 	case reflect.Struct:
-		return &apidata.Definition{Ref: t.Name(), Resolve: sync.OnceValue(func() *apidata.Definition { return structOf(t) })}
+		resolve := sync.OnceValue(func() *apidata.Definition { return structOf(t) })
+		return &apidata.Definition{Ref: t.Name(), Resolve: resolve}
 	}
 	return &apidata.Definition{Type: typesOfKinds[t.Kind()], Enum: enum}
 }

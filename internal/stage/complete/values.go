@@ -88,12 +88,13 @@ func (q *question) takenBy(readers helm.Readers, mapping, leaf yamlnode.Route) (
 	return takers.Values(), len(takers) > 0
 }
 
-// isWrittenAt reports whether a place of the run is within a mapping of the cursor's document, whose lines may have moved.
+// isWrittenAt reports whether a place of the run is within a mapping of the cursor's document.
+// It goes by the path, since the lines may have moved.
 func (q *question) isWrittenAt(place finding.Place, mapping yamlnode.Route) bool {
 	if place.Span.Document == nil || q.Files.RealPath(place.File) != q.file {
 		return false
 	}
-	then := cursor.At(place.Span.Document.Source.Text, yamlnode.Position{Line: place.Span.Line, Column: place.Span.Column})
+	then := cursor.At(place.Span.Document.Source.Text, place.Span.Start())
 	return then != nil && len(then.Steps) >= len(mapping) && identityOf(then.Root) == identityOf(q.Root) &&
 		slices.Equal(yamlnode.RouteOf(then.Steps[:len(mapping)]), mapping)
 }

@@ -18,6 +18,11 @@ type level struct {
 // last is the value or item that deeper lines belong to.
 func (l level) last() *yaml.Node { return l.node.Content[len(l.node.Content)-1] }
 
+// endsAt also holds for a list that has the column of its key, at the next key.
+func (l level) endsAt(kind yaml.Kind, column int) bool {
+	return l.column > column || l.column == column && yamlnode.IsList(l.node) && kind != yaml.SequenceNode
+}
+
 // document reads all lines.
 func (s *scanner) document() *yaml.Node {
 	s.root = s.newNull()
@@ -53,7 +58,8 @@ func (s *scanner) innermost() level { return s.open[len(s.open)-1] }
 
 // line reads some dashes, a key and a value, each of which may be missing.
 func (s *scanner) line() {
-	if s.position.Column == 1 && (s.take("---") || s.take("...") || s.isAt(s.offset, "%")) && !s.isAtFlow(s.afterBlanks(s.offset)) {
+	isMarker := s.position.Column == 1 && (s.take("---") || s.take("...") || s.isAt(s.offset, "%"))
+	if isMarker && !s.isAtFlow(s.afterBlanks(s.offset)) {
 		return
 	}
 	if !s.skipBlanks(":") || s.continuesScalar() {
@@ -123,10 +129,8 @@ func (s *scanner) fill(vacant, with *yaml.Node) {
 
 // add puts an item or an entry into the collection that its column tells, and reports whether there is one.
 func (s *scanner) add(kind yaml.Kind, column int, content ...*yaml.Node) bool {
-	// A list may have the column of its key, and then ends at the next key.
-	for l := s.innermost(); l.column > column || l.column == column && yamlnode.IsList(l.node) && kind != yaml.SequenceNode; {
+	for s.innermost().endsAt(kind, column) {
 		s.open = s.open[:len(s.open)-1]
-		l = s.innermost()
 	}
 	if l := s.innermost(); l.column < column || l.node.Kind != kind {
 		collection := l.last()
@@ -143,9 +147,10 @@ func (s *scanner) add(kind yaml.Kind, column int, content ...*yaml.Node) bool {
 	return true
 }
 
-// settleLoneWords makes a scalar of each block mapping that is only a word. The scan could not know that no key follows.
+// settleLoneWords makes a scalar of each block mapping that is only a word, now that no key can follow.
 func (s *scanner) settleLoneWords(n *yaml.Node) {
-	if yamlnode.IsMapping(n) && n.Style == 0 && len(n.Content) == 2 && !s.hasColon[n.Content[0]] && yamlnode.IsNull(n.Content[1]) {
+	hasOneEntry := yamlnode.IsMapping(n) && n.Style == 0 && len(n.Content) == 2
+	if hasOneEntry && !s.hasColon[n.Content[0]] && yamlnode.IsNull(n.Content[1]) {
 		if s.found == n.Content[0] {
 			s.spot.MayBeKey = true
 		}

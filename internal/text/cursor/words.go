@@ -179,7 +179,8 @@ func (s *scanner) quotedEnd(quote, signs string) (end int, isClosed bool) {
 		switch {
 		case s.isAtAction(at):
 			at, _ = actionEnd(s.text, at)
-		case quote == `"` && s.isAt(at, `\`) && !s.isAt(at+1, breaks), quote == `'` && s.isAt(at, `'`) && s.isAt(at+1, `'`):
+		case quote == `"` && s.isAt(at, `\`) && !s.isAt(at+1, breaks),
+			quote == `'` && s.isAt(at, `'`) && s.isAt(at+1, `'`):
 			at += 2
 		case s.isAt(at, quote):
 			if s.isAt(at+1, blanks+breaks+flowEnds+":") {
