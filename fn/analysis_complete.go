@@ -24,7 +24,7 @@ func (a *Analysis) toComplete(ctx context.Context, file string) complete.Input {
 		Units:   a.input.units,
 		Catalog: a.input.catalog,
 		UnitsWith: func(text []byte) []*unit.Unit {
-			in, err := a.workspace.With(map[string][]byte{file: text}).buildUnits(ctx, toJudge)
+			in, err := a.workspace.With(map[string][]byte{file: text}).readUnits(ctx, toJudge)
 			if err != nil {
 				return nil // the next analysis reports it
 			}

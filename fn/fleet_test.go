@@ -21,8 +21,9 @@ var fleet = map[string][]string{
 		configMap("settings, namespace: flux-system", "SIZE: many") + namespace("shop", "restricted"),
 		"",
 	},
-	"cluster/crd.yaml": {ovenCRD("integer"), ovenCRD("string"), ""},
-	"argo/app.yaml":    {argoApp("chart", "helm: {valuesObject: {size: 3}}"), argoApp("chart", "helm: {valuesObject: {size: -3}}"), argoApp("shop/test", ""), ""},
+	"cluster/crd.yaml":    {ovenCRD("integer"), ovenCRD("string"), ""},
+	"cluster/policy.yaml": {"", replicasPolicy("too many"), replicasPolicy("far too many")},
+	"argo/app.yaml":       {argoApp("chart", "helm: {valuesObject: {size: 3}}"), argoApp("chart", "helm: {valuesObject: {size: -3}}"), argoApp("shop/test", ""), ""},
 
 	"shop/base/kustomization.yaml": {
 		"resources: [web.yaml, oven.yaml]",

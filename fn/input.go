@@ -70,14 +70,8 @@ func (w *Workspace) read(ctx context.Context, purpose purpose) (*input, error) {
 	return in, w.readContext(ctx, in, w.config)
 }
 
-// readUnits starts each command.
+// readUnits starts each command. It drops nothing from the memo, so it may also run beside one.
 func (w *Workspace) readUnits(ctx context.Context, purpose purpose) (*input, error) {
-	w.memo.Sweep()
-	return w.buildUnits(ctx, purpose)
-}
-
-// buildUnits drops nothing from the memo, so it may run beside a command.
-func (w *Workspace) buildUnits(ctx context.Context, purpose purpose) (*input, error) {
 	r := w.request
 	if r.StdinName != "" && !r.readsStdin() {
 		return nil, errors.New("--stdin-filename names stdin, which is not among the paths; add - to them, or give none")
@@ -121,6 +115,7 @@ func (w *Workspace) options(purpose purpose) load.Options {
 		Base:          r.Base,
 		BaseIn:        w.baseCheckout(),
 		NewFunction:   newFunction,
+		IsEdited:      w.isEdited,
 		Memo:          w.memo,
 	}
 }

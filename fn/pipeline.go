@@ -7,9 +7,11 @@
 package fn
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
+	"github.com/slipway-krm/slipway/internal/base/aging"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/build/worklist"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -42,7 +44,9 @@ func (w *Workspace) Diff(ctx context.Context) (*lint.Report, []lint.Change, erro
 	return reportOf(settled), settled.Changes, nil
 }
 
+// judge runs the stages up to settling. It alone ages both memos, and only if it gets to its end.
 func (w *Workspace) judge(ctx context.Context, plan bool) (*input, settle.Result, error) {
+	run := aging.Start()
 	in, err := w.read(ctx, toJudge)
 	if err != nil {
 		return nil, settle.Result{}, err
@@ -62,7 +66,12 @@ func (w *Workspace) judge(ctx context.Context, plan bool) (*input, settle.Result
 		}
 	}
 	settled, err := in.lint(ctx, linter, plan)
-	return in, settled, err
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return nil, settle.Result{}, err
+	}
+	w.memo.Sweep(run)
+	linter.Stage().Sweep(run)
+	return in, settled, nil
 }
 
 // lint runs the lint and settle stages.
@@ -97,7 +106,7 @@ func (in *input) review(ctx context.Context) (outcomes []stage.Outcome, _ error)
 }
 
 func (in *input) job(clusters []*unit.Cluster) stage.Job {
-	job := stage.Job{Clusters: clusters, Existing: in.existing, Previous: in.previous}
+	job := stage.Job{Clusters: clusters, Existing: in.existing, Previous: in.previous, MoreRuns: in.listed.IsEdited}
 	if in.progress != nil {
 		total := 0
 		for _, cluster := range clusters {

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/slipway-krm/slipway/internal/base/aging"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/build/worklist"
 	"github.com/slipway-krm/slipway/render"
@@ -14,6 +15,7 @@ import (
 
 // Render builds what the request's paths deploy, renders it, and lints the result.
 func (w *Workspace) Render(ctx context.Context) (*Rendered, error) {
+	defer w.memo.Sweep(aging.Start())
 	in, err := w.read(ctx, toPrint)
 	if err != nil {
 		return nil, err
@@ -23,6 +25,7 @@ func (w *Workspace) Render(ctx context.Context) (*Rendered, error) {
 
 // RenderFiles is Render for the files as they were written, so that the result can be written back to them.
 func (w *Workspace) RenderFiles(ctx context.Context) (*Rendered, error) {
+	defer w.memo.Sweep(aging.Start())
 	in, err := w.read(ctx, toEdit)
 	if err != nil {
 		return nil, err

@@ -15,6 +15,8 @@ type Workspace struct {
 	// The input, the existing objects and the previous ones each have the limit on size to themselves.
 	input, existing, previous *snapshot.Snapshot
 	memo                      *snapshot.Memo
+	// isEdited is set for an analysis, and for what is derived from that.
+	isEdited bool
 	// linter remembers its verdicts.
 	linter func() (*runLinter, error)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/slipway-krm/slipway/internal/base/aging"
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/load"
@@ -45,6 +46,7 @@ func (l *Linter) Lint(name string, text []byte) (*Report, error) {
 	}
 	units := []*unit.Unit{{Placement: unit.Placement{Name: source.Name}, Built: unit.Built{Sources: []*yamltext.Source{source}}}}
 	job := stage.Job{Clusters: unit.Clusters(units), Existing: l.existing, Previous: l.previous}
+	defer l.engine.Sweep(aging.Start())
 	judgement, err := l.engine.Judge(context.Background(), job)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/slipway-krm/slipway/cmd/slipway/internal/heap"
 	"github.com/slipway-krm/slipway/fn"
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/lsp"
@@ -27,6 +28,7 @@ func (std streams) serve(c *cli.Context) error {
 	if c.Args().Present() {
 		return errors.New("lsp takes no path; the editor names the folders")
 	}
+	heap.Unpace()
 	if err := checkServerFlags(c); err != nil {
 		return err
 	}

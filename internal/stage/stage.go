@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/slipway-krm/slipway/internal/base/aging"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
@@ -36,6 +37,8 @@ type Linter interface {
 	Beside(job Job, work func(newJudge func() UnitJudge) error) error
 	// Finder finds objects as the judgement of a job does. It judges nothing, and may be used during other runs.
 	Finder(Job) Finder
+	// Sweep forgets old verdicts. A command calls it once it has finished, however often it has judged.
+	Sweep(finished aging.Run)
 	// Policy is what the same settings ask of the settle stage.
 	Policy() Policy
 }

@@ -33,12 +33,15 @@ var (
 type pattern struct {
 	gitignore.Pattern
 	omission *files.Omission
+	// word is in every path that matches, which is far quicker to check. It may be empty.
+	word string
 }
 
 func builtInPatterns(list string) (patterns []pattern) {
 	for text := range strings.FieldsSeq(list) {
 		reason := func() string { return fmt.Sprintf("Flux's default pattern %q leaves it out", text) }
-		patterns = append(patterns, pattern{gitignore.ParsePattern(text, nil), &files.Omission{Reason: reason}})
+		word := strings.Trim(text, "*/")
+		patterns = append(patterns, pattern{gitignore.ParsePattern(text, nil), &files.Omission{Reason: reason}, word})
 	}
 	return patterns
 }
@@ -56,7 +59,7 @@ func patternsIn(text, folder string, placeOf func(from, to int) string) (pattern
 		reason := func() string {
 			return fmt.Sprintf("the pattern %q at %s leaves it out", line, placeOf(start, start+len(line)))
 		}
-		patterns = append(patterns, pattern{gitignore.ParsePattern(line, namesIn(folder)), &files.Omission{Reason: reason}})
+		patterns = append(patterns, pattern{gitignore.ParsePattern(line, namesIn(folder)), &files.Omission{Reason: reason}, ""})
 	}
 	return patterns
 }
@@ -72,6 +75,9 @@ func namesIn(below string) []string {
 func lastMatch(patterns []pattern, below string, isFolder bool) *files.Omission {
 	names := namesIn(below)
 	for _, p := range slices.Backward(patterns) {
+		if !strings.Contains(below, p.word) {
+			continue
+		}
 		switch p.Match(names, isFolder) {
 		case gitignore.Exclude:
 			return p.omission

@@ -85,7 +85,11 @@ func finishIfDeploying(u *unit.Unit, followers []Follower) (*unit.Unit, error) {
 }
 
 func (d *deployer) build() (*unit.Unit, error) {
-	built, err := d.lead.Build()
+	build := d.lead.Build
+	if d.input.IsEdited {
+		build = unit.Guarded(d.String(), func() finding.Place { return d.PlaceOf(d.Get("spec")) }, build)
+	}
+	built, err := build()
 	if why, isUnavailable := unit.Unavailable(err, d.input.Typed); isUnavailable {
 		built, err = unit.Failed(why), nil
 	}

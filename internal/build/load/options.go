@@ -38,6 +38,9 @@ type Options struct {
 	NewFunction NewFunction
 	// IsContext says that a function consults these objects, so that the functions among them consult none.
 	IsContext bool
+	// IsEdited says that the run is an editor's. Nearly the same input will be judged again, and a panic in one build
+	// must not hide what the others have to say.
+	IsEdited bool
 	// Memo has the results of earlier builds. It may be nil.
 	Memo *snapshot.Memo
 }

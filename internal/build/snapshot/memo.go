@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/slipway-krm/slipway/internal/base/aging"
 	"github.com/slipway-krm/slipway/internal/base/files"
 )
 
@@ -28,8 +29,7 @@ type result struct {
 	value any
 	err   error
 	reads []answer
-	// isUsed says that it has been asked for since the last Sweep.
-	isUsed bool
+	age   aging.Age
 }
 
 // Func names some work whose result depends only on a key and on what it reads.
@@ -46,9 +46,9 @@ func (f Func[Key, Value]) Get(ctx context.Context, memo *Memo, from files.Files,
 	s := memo.slotOf(call[Key]{f.Name, key})
 	s.Lock()
 	defer s.Unlock()
-	for _, known := range s.results {
+	for _, known := range slices.Backward(s.results) { // the latest is the likeliest
 		if holdIn(from, known.reads) {
-			known.isUsed = true
+			known.age.Use()
 			return known.value.(Value), known.err
 		}
 	}
@@ -56,7 +56,9 @@ func (f Func[Key, Value]) Get(ctx context.Context, memo *Memo, from files.Files,
 	reader := Record(from)
 	value, err := work(reader)
 	if ctx.Err() == nil {
-		s.results = append(s.results, &result{value: value, err: err, reads: reader.answers(), isUsed: true})
+		made := &result{value: value, err: err, reads: reader.answers()}
+		made.age.Use()
+		s.results = append(s.results, made)
 	}
 	return value, err
 }
@@ -92,18 +94,24 @@ func (m *Memo) Runs(name string) int {
 	return m.runs[name]
 }
 
-// Sweep lets go of the results that nobody has asked for since the last Sweep.
-func (m *Memo) Sweep() {
+// Sweep lets go of the results that are too old, now that a run has finished.
+func (m *Memo) Sweep(finished aging.Run) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
+	free := map[any]*slot{}
+	var ages []*aging.Age
 	for key, s := range m.slots {
 		if !s.TryLock() {
 			continue // it is in use
 		}
-		s.results = slices.DeleteFunc(s.results, func(r *result) bool { return !r.isUsed })
+		free[key] = s
 		for _, r := range s.results {
-			r.isUsed = false
+			ages = append(ages, &r.age)
 		}
+	}
+	isExpired := finished.Finish(ages)
+	for key, s := range free {
+		s.results = slices.DeleteFunc(s.results, func(r *result) bool { return isExpired(&r.age) })
 		if len(s.results) == 0 {
 			delete(m.slots, key)
 		}

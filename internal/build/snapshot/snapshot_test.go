@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/slipway-krm/slipway/internal/base/aging"
 	"github.com/slipway-krm/slipway/internal/base/files"
 )
 
@@ -103,15 +104,15 @@ func TestCancelledWorkIsNotKept(t *testing.T) {
 	}
 }
 
-func TestSweepKeepsOnlyWhatIsInUse(t *testing.T) {
+func TestSweepDropsWhatNoFinishedRunHasUsed(t *testing.T) {
 	memo := &Memo{}
-	for round, keys := range [][]string{{"kept", "dropped"}, {"kept"}, {"kept", "dropped"}} {
-		for _, key := range keys {
-			got := work.Of(memo, key, func() int { return round })
-			if want := map[string]int{"kept": 0, "dropped": round}[key]; got != want {
-				t.Errorf("in round %d, %q is that of round %d", round, key, got)
-			}
+	work.Of(memo, "dropped", func() int { return 1 })
+	run := aging.Start()
+	work.Of(memo, "kept", func() int { return 1 })
+	memo.Sweep(run)
+	for key, want := range map[string]int{"kept": 1, "dropped": 2} {
+		if got := work.Of(memo, key, func() int { return 2 }); got != want {
+			t.Errorf("%q gives %d, want %d", key, got, want)
 		}
-		memo.Sweep()
 	}
 }

@@ -1,6 +1,11 @@
 package unit
 
-import "github.com/slipway-krm/slipway/internal/text/yamltext"
+import (
+	"runtime"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
+)
 
 // Task is a unit that is yet to be built. Tasks run in parallel.
 type Task struct {
@@ -24,4 +29,22 @@ func (t Task) Run() (*Unit, error) {
 		u = u.FinishedBy(Task{Placement: t.Placement, Build: t.Finish}.Run)
 	}
 	return u, err
+}
+
+// Guarded gives a build whose panic is a finding at some place, so that the other units are still judged.
+func Guarded(name string, place func() finding.Place, build func() (Built, error)) func() (Built, error) {
+	return func() (built Built, err error) {
+		defer func() {
+			cause := recover()
+			if cause == nil {
+				return
+			}
+			f := finding.New(finding.Unchecked, "Slipway crashes on building %s, so that was not checked", name)
+			if fault, isSafe := cause.(runtime.Error); isSafe { // any other cause may quote a Secret
+				f = f.WithMessage(f.Message() + ": " + fault.Error())
+			}
+			built, err = Failed(f.WithHelp("this is a fault of Slipway's; slipway lint shows more").In(place())), nil
+		}()
+		return build()
+	}
 }

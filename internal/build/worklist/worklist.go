@@ -42,6 +42,11 @@ func Build(input *load.Input) ([]*unit.Unit, error) {
 	if err != nil {
 		return nil, err
 	}
+	if input.IsEdited {
+		for i, task := range tasks {
+			tasks[i].Build = unit.Guarded(task.Name, func() finding.Place { return finding.Place{} }, task.Build)
+		}
+	}
 	if input.OwnOutput {
 		for i, task := range tasks {
 			tasks[i].Build = func() (unit.Built, error) {

@@ -4,6 +4,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/slipway-krm/slipway/internal/base/aging"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/lint/internal/memo"
@@ -16,10 +17,10 @@ type Server struct {
 	specs     memo.Map[memo.Digest, acceptedSpec]
 }
 
-// EndRun lets go of the schemas that recent runs did not use. All runs of a server must emulate one release.
-func (s *Server) EndRun() {
-	s.endpoints.EndRun()
-	s.specs.EndRun()
+// Sweep lets go of the schemas that recent runs did not use. All runs of a server must emulate one release.
+func (s *Server) Sweep(finished aging.Run) {
+	s.endpoints.Sweep(finished)
+	s.specs.Sweep(finished)
 }
 
 // Request is one object to be stored.

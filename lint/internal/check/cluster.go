@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/slipway-krm/slipway/internal/base/aging"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -27,10 +28,10 @@ type Settings struct {
 	compiled memo.Map[[2]any, any]
 }
 
-// EndRun forgets what recent runs have not used.
-func (s *Settings) EndRun() {
-	s.Server.EndRun()
-	s.compiled.EndRun()
+// Sweep forgets what recent runs have not used.
+func (s *Settings) Sweep(finished aging.Run) {
+	s.Server.Sweep(finished)
+	s.compiled.Sweep(finished)
 }
 
 // Run is what all clusters of a job share.

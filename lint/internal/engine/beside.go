@@ -13,14 +13,13 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// Beside implements stage.Linter. All of the work is one run, since runs take turns and each one's end ages the memos.
+// Beside implements stage.Linter. All of the work is one run, since runs take turns.
 func (e *Engine) Beside(job stage.Job, work func(newJudge func() stage.UnitJudge) error) error {
 	done, err := apiserver.Emulate(e.Catalog.Release())
 	if err != nil {
 		return err
 	}
 	defer done()
-	defer e.endRun()
 	whole, err := e.newRun(job)
 	if err != nil {
 		return err

@@ -19,6 +19,8 @@ import (
 type clusterRun struct {
 	*run
 	cluster *check.Cluster
+	// name finds the cluster again in the next run. It need not be unique.
+	name string
 }
 
 // judgeCluster gives nothing if the context ends.
@@ -26,6 +28,9 @@ func (r *run) judgeCluster(ctx context.Context, cluster *unit.Cluster, catalog *
 	objects := r.reader.Index(catalog, cluster.Documents, r.existing)
 	judged := &check.Cluster{Run: r.shared, Catalog: catalog, Index: objects, OwnUnits: cluster.Units}
 	c := &clusterRun{run: r, cluster: judged}
+	if len(cluster.Units) > 0 {
+		c.name = cluster.Units[0].Name
+	}
 	for _, e := range objects.ReadExisting() {
 		c.introduce(e, e.Object())
 	}
@@ -44,6 +49,9 @@ func (r *run) judgeCluster(ctx context.Context, cluster *unit.Cluster, catalog *
 		Everything: r.shared.Everything,
 	})
 	for _, family := range r.families {
+		if ctx.Err() != nil {
+			return nil
+		}
 		if family.Finish != nil {
 			outcomes = append(outcomes, stage.Each(family.Finish(c.cluster, complete)...))
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/slipway-krm/slipway/internal/base/aging"
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -68,7 +69,6 @@ func (e *Engine) Judge(ctx context.Context, job stage.Job) (stage.Judgement, err
 		return stage.Judgement{}, err
 	}
 	defer done()
-	defer e.endRun()
 	r, err := e.newRun(job)
 	if err != nil {
 		return stage.Judgement{}, err
@@ -98,11 +98,12 @@ func (e *Engine) Judge(ctx context.Context, job stage.Job) (stage.Judgement, err
 	return total, nil
 }
 
-func (e *Engine) endRun() {
-	e.Settings.EndRun()
-	e.headers.EndRun()
-	e.catalogs.EndRun()
-	e.verdicts.EndRun()
+// Sweep implements stage.Linter.
+func (e *Engine) Sweep(finished aging.Run) {
+	e.Settings.Sweep(finished)
+	e.headers.Sweep(finished)
+	e.catalogs.Sweep(finished)
+	e.verdicts.Sweep(finished)
 }
 
 func (e *Engine) newRun(job stage.Job) (_ *run, err error) {

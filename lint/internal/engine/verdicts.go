@@ -17,6 +17,8 @@ type verdict struct {
 	check.Verdict
 	// difference is that from the previous state, if a plan is asked for.
 	difference plan.Difference
+	// cluster names the one in which it was given.
+	cluster string
 }
 
 // verdictKey is all that a verdict rests on, besides its look-ups.
@@ -31,6 +33,37 @@ type verdictKey struct {
 type variants struct {
 	sync.Mutex
 	list []verdict
+	// displaced has, by cluster, the latest that did not fit into the list. It is only for a job with more runs.
+	displaced map[string]verdict
+}
+
+// find gives a verdict that holds in a cluster.
+func (v *variants) find(c *clusterRun) (_ verdict, isFound bool) {
+	if own, exists := v.displaced[c.name]; exists && own.Reads.HoldIn(c.cluster) {
+		return own, true
+	}
+	for _, known := range v.list {
+		if known.Reads.HoldIn(c.cluster) {
+			return known, true
+		}
+	}
+	return verdict{}, false
+}
+
+func (v *variants) add(c *clusterRun, judged verdict) {
+	judged.cluster = c.name
+	delete(v.displaced, c.name)
+	if len(v.list) == maxVariants {
+		last := v.list[maxVariants-1]
+		v.list = v.list[:maxVariants-1]
+		if c.job.MoreRuns && last.cluster != c.name {
+			if v.displaced == nil || len(v.displaced) >= len(c.job.Clusters) { // some of those clusters are gone
+				v.displaced = map[string]verdict{}
+			}
+			v.displaced[last.cluster] = last
+		}
+	}
+	v.list = slices.Insert(v.list, 0, judged)
 }
 
 // maxVariants keeps a text that stands in a thousand different clusters from being compared with each of them.
@@ -56,17 +89,15 @@ func (c *clusterRun) recall(e *index.Entry, object func() *manifest.Object, prev
 	known := c.verdicts.Get(key, func() *variants { return &variants{} })
 	known.Lock() // others with the same text wait, since that is less work than judging it too
 	defer known.Unlock()
-	for _, v := range known.list {
-		if v.Reads.HoldIn(c.cluster) {
-			v.Findings = readdressed(v.Findings, e.Document.Document)
-			v.Notices = readdressed(v.Notices, e.Document.Document)
-			return v
-		}
+	if v, isFound := known.find(c); isFound {
+		v.Findings = readdressed(v.Findings, e.Document.Document)
+		v.Notices = readdressed(v.Notices, e.Document.Document)
+		return v
 	}
 	judged := c.judge(e, object(), previous)
 	// A difference rests on the secrets of the whole run and on the unit's controller, which no key covers.
 	if judged.difference.IsNone() && !judged.DependsOnFile {
-		known.list = slices.Insert(known.list[:min(len(known.list), maxVariants-1)], 0, judged)
+		known.add(c, judged)
 	}
 	return judged
 }

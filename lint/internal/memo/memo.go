@@ -1,10 +1,12 @@
 // Package memo keeps results from one run of the lint stage to the next, under digests of what they were made from.
 package memo
 
-import "sync"
+import (
+	"maps"
+	"sync"
 
-// keptRuns is for how many runs an unused entry stays. A base, a checkout and a trial of a fix take turns.
-const keptRuns = 4
+	"github.com/slipway-krm/slipway/internal/base/aging"
+)
 
 // Map works out the value of each key once, and forgets the keys that recent runs did not use.
 // It is safe for concurrent use, and the zero Map is ready.
@@ -15,13 +17,26 @@ type Map[Key comparable, Value any] struct {
 
 type entry[Value any] struct {
 	value func() Value
-	// idle counts the runs that have ended since its last use.
-	idle int
+	age   aging.Age
 }
 
-// Get returns a key's value, which the first caller's work gives.
+// Get returns a key's value, which the first caller's work gives. If that panics, a later caller tries again.
 func (m *Map[Key, Value]) Get(key Key, work func() Value) Value {
-	return m.use(key, work).value()
+	hasReturned := false
+	defer func() {
+		if !hasReturned {
+			m.forget(key)
+		}
+	}()
+	value := m.use(key, work).value()
+	hasReturned = true
+	return value
+}
+
+func (m *Map[Key, Value]) forget(key Key) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	delete(m.entries, key)
 }
 
 func (m *Map[Key, Value]) use(key Key, work func() Value) *entry[Value] {
@@ -33,7 +48,7 @@ func (m *Map[Key, Value]) use(key Key, work func() Value) *entry[Value] {
 	if m.entries[key] == nil {
 		m.entries[key] = &entry[Value]{value: sync.OnceValue(work)}
 	}
-	m.entries[key].idle = 0
+	m.entries[key].age.Use()
 	return m.entries[key]
 }
 
@@ -55,13 +70,14 @@ func (m *Map[Key, Value]) Fits(key Key, maxKeys int) bool {
 	return len(m.entries) < maxKeys || m.entries[key] != nil
 }
 
-// EndRun forgets what has not been used for a few runs.
-func (m *Map[Key, Value]) EndRun() {
+// Sweep forgets the keys that are too old, now that a run has finished.
+func (m *Map[Key, Value]) Sweep(finished aging.Run) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	for key, e := range m.entries {
-		if e.idle++; e.idle > keptRuns {
-			delete(m.entries, key)
-		}
+	ages := make([]*aging.Age, 0, len(m.entries))
+	for _, e := range m.entries {
+		ages = append(ages, &e.age)
 	}
+	isExpired := finished.Finish(ages)
+	maps.DeleteFunc(m.entries, func(_ Key, e *entry[Value]) bool { return isExpired(&e.age) })
 }

@@ -24,8 +24,15 @@ const (
 var pacing atomic.Bool
 
 // Pace keeps the collector paced for the rest of the process.
-// Without it, the runtime's own pacing returns after the first collection, which suits a server.
+// Without it, the runtime's own pacing returns after the first collection.
 func Pace() { pacing.Store(true) }
+
+// Unpace returns to the runtime's own pacing at once. That suits a server, whose size should follow what it keeps,
+// and not how long it has run. It must be called before much is allocated.
+func Unpace() {
+	pacing.Store(false)
+	debug.FreeOSMemory()
+}
 
 // The first collection is put off on import, since Kubernetes' packages would set off three before main starts.
 // This package is initialized before them as long as it imports only the standard library.

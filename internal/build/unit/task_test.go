@@ -1,0 +1,24 @@
+package unit
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/slipway-krm/slipway/internal/kube/finding"
+)
+
+func TestAGuardedPanicIsAFindingThatQuotesNoValue(t *testing.T) {
+	var none []Built
+	for ending, build := range map[string]func() (Built, error){
+		"with length 0":   func() (Built, error) { return none[0], nil },
+		"was not checked": func() (Built, error) { panic("hunter2") },
+	} {
+		built, err := Guarded("shop", func() finding.Place { return finding.Place{File: "a.yaml"} }, build)()
+		if err != nil || built.Missing != TheBuild || len(built.Findings) != 1 {
+			t.Fatalf("got %+v, %v", built, err)
+		}
+		if f := built.Findings[0]; !strings.HasSuffix(f.Message(), ending) || f.Site().File != "a.yaml" {
+			t.Errorf("got %q in %q", f.Message(), f.Site().File)
+		}
+	}
+}
