@@ -44,6 +44,9 @@ func main() {
 }
 
 func bench() (err error) {
+	if *editedFile != "" {
+		return timeEdits(filepath.Base(*editedFile), *editedFile, *editedLine)
+	}
 	kubernetes, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "k8s.io/kubernetes").Output()
 	if err != nil {
 		return fmt.Errorf("finding the Kubernetes module: %w", err)
@@ -71,7 +74,7 @@ func bench() (err error) {
 	if err := peers(); err != nil {
 		return err
 	}
-	return changeInFleet()
+	return errors.Join(changeInFleet(), editInOverlays())
 }
 
 // The exit statuses that a job may be expected to have.
