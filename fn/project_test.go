@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/cache"
 )
 
@@ -276,6 +277,25 @@ func TestConfigErrorsAreLocated(t *testing.T) {
 		}
 		if got := fmt.Sprint(lines); got != want {
 			t.Errorf("%q gives the lines %s, want %s: %v", text, got, want, err)
+		}
+	}
+}
+
+func TestTheCommandLineStartsAtTheProjectsFolder(t *testing.T) {
+	tree := pulledChart()
+	tree["kustomization.yaml"] = chartUser["kustomization.yaml"]
+	tree["ci/settings.yaml"] = "lint: {exclude: [old/a.yaml]}"
+	tree["ci/old/a.yaml"] = configMap("Bad_Name", "a: b")
+	tree[ConfigName] = "lint: {unread: true}"
+	folder := writeTree(t, tree)
+	for _, file := range []string{"ci/settings.yaml", filepath.Join(folder, "ci/settings.yaml")} {
+		project := projectIn(folder)
+		project.Setup = Setup{File: file, Flags: func(config *Config, _ files.Files) error {
+			config.Lint.Cache = "pulled"
+			return nil
+		}}
+		if got := verdictOf(t, project, nil); !strings.Contains(got, "replicas") || strings.Contains(got, "Bad_Name") {
+			t.Errorf("with %s, got:\n%s", file, got)
 		}
 	}
 }
