@@ -97,7 +97,11 @@ func TestAProjectEqualsARunInItsFolder(t *testing.T) {
 		want, not string
 	}{
 		"exclude": {
-			tree{ConfigName: "lint: {exclude: [old/a.yaml]}", "old/a.yaml": configMap("a", bad), "b.yaml": configMap("b", bad)},
+			tree{
+				ConfigName:   "lint: {exclude: [old/a.yaml]}",
+				"old/a.yaml": configMap("a", bad),
+				"b.yaml":     configMap("b", bad),
+			},
 			"b.yaml:", "a.yaml",
 		},
 		"overrides": {
@@ -118,7 +122,11 @@ func TestAProjectEqualsARunInItsFolder(t *testing.T) {
 			"b.yaml:", "a.yaml:",
 		},
 		"schemas": {
-			tree{ConfigName: "lint: {schemas: [crds], exclude: [crds]}", "crds/a.yaml": ovenCRD("integer"), "a.yaml": oven("hot")},
+			tree{
+				ConfigName:    "lint: {schemas: [crds], exclude: [crds]}",
+				"crds/a.yaml": ovenCRD("integer"),
+				"a.yaml":      oven("hot"),
+			},
 			"integer", "cannot read",
 		},
 		"existing": {
@@ -206,9 +214,11 @@ func TestUnsavedTextsAndLinks(t *testing.T) {
 	})
 	link(t, filepath.Join(top, "linked"), "real")
 	link(t, filepath.Join(top, "real/b.yaml"), "../outside.yaml")
-	for _, path := range []string{"a.yaml", "../real/a.yaml", "new/folder/c.yaml", "b.yaml", "../outside.yaml", ".git/c.yaml"} {
+	for path, isInside := range map[string]bool{
+		"a.yaml": true, "../real/a.yaml": true, "new/folder/c.yaml": true,
+		"b.yaml": false, "../outside.yaml": false, ".git/c.yaml": false,
+	} {
 		got := verdictOf(t, projectIn(filepath.Join(top, "linked")), map[string]string{path: deployment("web", "-1")})
-		isInside := strings.HasSuffix(path, "a.yaml") || strings.HasPrefix(path, "new")
 		if strings.Contains(got, "replicas") != isInside {
 			t.Errorf("with %s unsaved, got:\n%s", path, got)
 		}

@@ -9,5 +9,10 @@ func stampOf(path string) stamp {
 	if err != nil {
 		return stamp{}
 	}
-	return stamp{isFolder: info.IsDir(), size: info.Size(), mode: uint32(info.Mode()), changed: info.ModTime().UnixNano()}
+	return stamp{
+		isFolder: info.IsDir(),
+		size:     info.Size(),
+		mode:     uint32(info.Mode()),
+		changed:  info.ModTime().UnixNano(),
+	}
 }

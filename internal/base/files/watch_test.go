@@ -19,7 +19,7 @@ func shellIn(t *testing.T, folder, script string) {
 // survey asks each sort of question about some paths.
 func survey(from Files) string {
 	var answers strings.Builder
-	for _, path := range []string{"a", "sub", "sub/b", "link/b", "link/../a", "no/../a", "a/", "no/such/file", "dangling", "loop", ""} {
+	for path := range strings.SplitSeq("a,sub,sub/b,link/b,link/../a,no/../a,a/,no/such/file,dangling,loop,", ",") {
 		data, err := from.Read(path)
 		head, headErr := Head(from, path, 2)
 		tracked, _ := from.IsTracked(path)
