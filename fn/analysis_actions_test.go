@@ -198,3 +198,25 @@ func TestAnUnsafeFixIsNotOffered(t *testing.T) {
 		t.Errorf("got %v", actions)
 	}
 }
+
+func TestHalfTypedTextHasSoundActions(t *testing.T) {
+	tree := shopChartWith("policy: 'Seldom'\r\nlist: [é]\r\n", policyPod, map[string]string{
+		"a.yaml": "---\n{apiVersion: v1, kind: ConfigMap,\n metadata: {name: \"🚢\"}}\n--- |\n a\n",
+	})
+	w := inTree(t, tree)
+	for file, text := range tree {
+		for size := range len(text) {
+			a := analysed(t, w.With(map[string][]byte{file: []byte(text[:size])}))
+			for i, f := range a.Report.Findings {
+				if end := f.Display.End; end.Line != f.Line || end.Column < f.Column {
+					t.Errorf("%q: %v ends at %v", text[:size], f, end)
+				}
+				for _, action := range actionsFor(t, a, i) {
+					if at := action.Edits[0].Start; at.Line < 1 || at.Line > f.Line {
+						t.Errorf("%q: %v has %v", text[:size], f, action)
+					}
+				}
+			}
+		}
+	}
+}

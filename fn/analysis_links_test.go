@@ -2,12 +2,14 @@ package fn
 
 import (
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
 // underlined gives a location's file, and the text of its range.
@@ -20,10 +22,23 @@ func underlined(a *Analysis, at finding.Location) string {
 	return fmt.Sprintf("%s:%d %s", file, at.Start.Line, string(line[at.Start.Column-1:at.End.Column-1]))
 }
 
+// wantLinks takes the text of the first error, and then each of its links.
+func wantLinks(t *testing.T, a *Analysis, want ...string) {
+	t.Helper()
+	f := a.Report.Findings[slices.IndexFunc(a.Report.Findings, func(f finding.Settled) bool { return f.Severity == finding.Error })]
+	start := yamlnode.Position{Line: f.Line, Column: f.Column}
+	got := []string{underlined(a, finding.Location{File: f.File, Range: finding.Range{Start: start, End: f.Display.End}})}
+	for _, link := range f.Display.Way {
+		got = append(got, link.Note+" → "+underlined(a, link.Location))
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got\n%s", strings.Join(got, "\n"))
+	}
+}
+
 func TestAFindingLeadsToWhatBuildsItsObject(t *testing.T) {
 	for name, c := range map[string]struct {
 		tree map[string]string
-		// want has the finding's own text, and then each link.
 		want []string
 	}{
 		"a key":    {map[string]string{"a.yaml": mapHead + "date: {}\n"}, []string{"a.yaml:4 date"}},
@@ -42,12 +57,12 @@ func TestAFindingLeadsToWhatBuildsItsObject(t *testing.T) {
 			"chart/templates/_a.tpl": "{{ define \"policy\" -}}\nimagePullPolicy: {{ .Values.policy }}\n{{- end }}",
 		}), []string{
 			"chart/values.yaml:1 policy: Seldom",
-			"it is written by chart/templates/_a.tpl:2 → chart/templates/_a.tpl:2 .Values.policy",
+			"it is written by chart/templates/_a.tpl:2 → chart/templates/_a.tpl:2 imagePullPolicy",
 			`included by chart/templates/pod.yaml:8 → chart/templates/pod.yaml:8 include "policy" .`,
 			"as rendered in the unit chart → chart/Chart.yaml",
 		}},
 		"a variable": {map[string]string{
-			"cluster/app.yaml": strings.Replace(deploying("app", "./app"), "prune:", "postBuild: {substitute: {policy: Seldom}}, prune:", 1),
+			"cluster/app.yaml": strings.Replace(deploying("app", "./app"), "prune:", "targetNamespace: a, postBuild: {substitute: {policy: Seldom}}, prune:", 1),
 			"app/pod.yaml":     soundPod + "    imagePullPolicy: ${policy}\n",
 		}, []string{
 			"cluster/app.yaml:4 policy: Seldom",
@@ -56,17 +71,42 @@ func TestAFindingLeadsToWhatBuildsItsObject(t *testing.T) {
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			a := analysed(t, inTree(t, c.tree))
-			f := a.Report.Findings[0]
-			own := finding.Location{File: f.File}
-			own.Start.Line, own.Start.Column, own.End = f.Line, f.Column, f.Display.End
-			got := []string{underlined(a, own)}
-			for _, link := range f.Display.Way {
-				got = append(got, link.Note+" → "+underlined(a, link.Location))
-			}
-			if !slices.Equal(got, c.want) {
-				t.Errorf("got\n%s", strings.Join(got, "\n"))
-			}
+			wantLinks(t, analysed(t, inTree(t, c.tree)), c.want...)
 		})
 	}
+}
+
+func runHere(t *testing.T, script string) {
+	t.Helper()
+	if output, err := exec.CommandContext(t.Context(), "sh", "-ec", script).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+}
+
+func TestAStepInAnArchiveLeadsToAFile(t *testing.T) {
+	w := inTree(t, shopChartWith("policy: Never\n", policyPod, map[string]string{
+		"outer/Chart.yaml":  "apiVersion: v2\nname: outer\nversion: 1.0.0\ndependencies:\n- {name: shop, version: 1.0.0}\n",
+		"outer/values.yaml": "shop: {policy: Seldom}\n",
+	}))
+	runHere(t, "mkdir outer/charts; tar czf outer/charts/shop-1.0.0.tgz chart; rm -r chart")
+	wantLinks(t, analysed(t, w),
+		"outer/values.yaml:1 policy: Seldom",
+		"it is written by outer/charts/shop-1.0.0.tgz/templates/pod.yaml:8 → outer/values.yaml:1 policy: Seldom",
+		"as rendered in the unit outer → outer/Chart.yaml",
+	)
+}
+
+func TestAStepAtAnotherRefLeadsToAFile(t *testing.T) {
+	inTree(t, shopChartWith("policy: Never\n", policyPod, map[string]string{
+		"a.yaml": strings.Replace(shopRelease, "name: flux-system", "name: old", 1) + "  values: {policy: Seldom}\n",
+		"source.yaml": "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {name: old, namespace: default}\n" +
+			"spec: {interval: 1h, url: 'https://git.example.com/shop', ref: {tag: v1}}\n",
+	}))
+	runHere(t, `git init -q; git remote add origin https://git.example.com/shop; git add .
+		git -c user.name=a -c user.email=a@example.com commit -qm one; git tag v1; rm -r chart`)
+	wantLinks(t, analysed(t, NewWorkspace(&Config{}, Request{Paths: []string{"."}})),
+		"a.yaml:7 policy: Seldom",
+		"it is written by chart/templates/pod.yaml:8 in repository https://git.example.com/shop at v1 → a.yaml:6 chart",
+		"deployed by HelmRelease default/shop → a.yaml:1 apiVersion",
+	)
 }

@@ -21,7 +21,7 @@ func TestShowGivesTheUnitsOfAFile(t *testing.T) {
 		"a.yaml":                  mapHead,
 		"notes.txt":               "none",
 	}
-	chart := shopChartWith("policy: Never\n", policyPod, map[string]string{"chart/values-prod.yaml": "policy: Always\n"})
+	chart := shopChartWith("policy: Never\n", policyPod, map[string]string{"chart/ci/prod-values.yaml": "policy: Always\n"})
 	cluster := shopChartWith("policy: Never\n", policyPod, map[string]string{
 		"cluster/kustomization.yaml": "resources: [app.yaml, other.yaml, map.yaml]\npatches: [{path: patch.yaml, target: {name: other}}]\n",
 		"cluster/app.yaml":           deploying("app", "./app"),
@@ -42,11 +42,11 @@ func TestShowGivesTheUnitsOfAFile(t *testing.T) {
 		{overlays, "base/pod.yaml", []string{"dev", "prod"}},
 		{overlays, "prod/s.env", []string{"prod"}},
 		{overlays, "lost/kustomization.yaml", []string{"lost"}},
-		{overlays, "a.yaml", []string{"."}},
+		{overlays, "a.yaml", []string{"plain files*"}},
 		{overlays, "notes.txt", nil},
 		{chart, "chart/templates/pod.yaml", []string{"chart*"}},
 		{chart, "chart/values.yaml", []string{"chart*"}},
-		{chart, "chart/values-prod.yaml", []string{"chart*prod*"}},
+		{chart, "chart/ci/prod-values.yaml", []string{"chart*prod*"}},
 		{cluster, "cluster/map.yaml", []string{"cluster"}},
 		{cluster, "cluster/kustomization.yaml", []string{"cluster"}},
 		{cluster, "cluster/app.yaml", []string{"cluster", "*/app"}},

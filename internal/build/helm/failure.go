@@ -87,7 +87,7 @@ func (r *rendering) findingOfFault(fault *charts.Fault) finding.Finding {
 func (r *rendering) findingOfFailure(failure *templates.Failure) finding.Finding {
 	place := r.placeOfFailure(failure)
 	for _, caller := range failure.Callers[min(1, len(failure.Callers)):] {
-		place = place.Via(r.stepTo("included by", caller.File, caller.Offset()))
+		place = place.Via(r.stepTo("included by", caller.File, caller.Offset(), false))
 		if secret.MayBeIn([]byte(caller.File.Text)) {
 			place.Secrecy = finding.Secret
 		}
@@ -154,5 +154,5 @@ func (r *rendering) placeOfFailure(failure *templates.Failure) finding.Place {
 	}
 	inValues := r.placeOfSetting(cause, place, r.mayBeSecret(cause))
 	inValues.Exact = false
-	return inValues.Via(r.stepTo("it is used by", failure.File, failure.Offset))
+	return inValues.Via(r.stepTo("it is used by", failure.File, failure.Offset, false))
 }

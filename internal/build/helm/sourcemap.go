@@ -201,17 +201,17 @@ func placeInFile(file *charts.File, text string, offset int, literal bool) findi
 // wayOf has a step for the line that wrote a byte, which starts with some words, and one for each that included it.
 func (r *rendering) wayOf(o origin, words string) (way finding.Way) {
 	for o = o.writer(); o.piece != nil; o = o.outer.writer() {
-		way = append(way, r.stepTo(words, o.file(), o.offsetInFile()))
+		way = append(way, r.stepTo(words, o.file(), o.offsetInFile(), o.isLiteral()))
 		words = "included by"
 	}
 	return slices.CompactFunc(way, func(a, b finding.Step) bool { return a.Note == b.Note })
 }
 
 // stepTo leads to a line of a template. Its note starts with some words.
-func (r *rendering) stepTo(words string, template *templates.File, offset int) finding.Step {
+func (r *rendering) stepTo(words string, template *templates.File, offset int, literal bool) finding.Step {
 	return finding.Step{
 		Note:  words + " " + r.nameOfLine(template, offset),
-		Place: func() finding.Place { return r.placeInTemplate(template, offset, false) },
+		Place: func() finding.Place { return r.placeInTemplate(template, offset, literal) },
 	}
 }
 
