@@ -34,10 +34,13 @@ func (a *Analysis) Actions(ctx context.Context, index int) (actions []assist.Act
 			return nil, err
 		}
 		if safe := fixes[index]; safe != nil {
-			actions = append(actions, assist.Action{Title: safe.Description, IsFix: true, Edits: editsOf(safe.Edits...)})
+			action := assist.Action{Title: safe.Description, IsFix: true, Edits: editsOf(safe.Edits...)}
+			actions = append(actions, action)
 		}
 	}
-	comment, err := a.tried.comments.Get(ctx, index, func() (*finding.Edit, error) { return fix.Silence(t.run, index, t) })
+	comment, err := a.tried.comments.Get(ctx, index, func() (*finding.Edit, error) {
+		return fix.Silence(t.run, index, t)
+	})
 	if comment != nil {
 		title := "add # " + ignore.Marker + " " + a.settled.Findings[index].Rule
 		actions = append(actions, assist.Action{Title: title, Edits: editsOf(*comment)})

@@ -2,6 +2,7 @@ package fn
 
 import (
 	"context"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -24,6 +25,10 @@ spec:
   interval: 1h
   chart: {spec: {chart: ./chart, sourceRef: {kind: GitRepository, name: flux-system}}}
 `
+	generatedValues = `resources: [a.yaml]
+configMapGenerator:
+- {name: v, namespace: default, files: [values.yaml], options: {disableNameSuffixHash: true}}
+`
 	policyPod = soundPod + "    imagePullPolicy: {{ .Values.policy }}\n"
 )
 
@@ -45,10 +50,12 @@ func analysed(t *testing.T, w *Workspace) *Analysis {
 
 // shopChartWith has the chart shop, with one template.
 func shopChartWith(values, template string, more map[string]string) map[string]string {
-	tree := map[string]string{"chart/Chart.yaml": shopMetadata, "chart/values.yaml": values, "chart/templates/pod.yaml": template}
-	for path, text := range more {
-		tree[path] = text
+	tree := map[string]string{
+		"chart/Chart.yaml":         shopMetadata,
+		"chart/values.yaml":        values,
+		"chart/templates/pod.yaml": template,
 	}
+	maps.Copy(tree, more)
 	return tree
 }
 
@@ -95,62 +102,79 @@ func deployedBy(t *testing.T, w *Workspace) string {
 }
 
 func TestACommentSilencesItsFindingAndChangesNothing(t *testing.T) {
+	const (
+		rule     = "server/invalid"
+		flowMap  = "{apiVersion: v1, kind: ConfigMap, metadata: {name: B}}"
+		policy   = "    imagePullPolicy: Seldom\n"
+		checksum = `data: {sum: "{{ include (print .Template.BasePath "/pod.yaml") . | sha256sum }}"}`
+		patch    = "patches:\n- target: {kind: Pod}\n  patch: |\n" +
+			"    - {op: add, path: /spec/containers/0/imagePullPolicy, value: Seldom}\n"
+	)
 	plain := func(text string) map[string]string { return map[string]string{"a.yaml": text} }
-	patched := func(patch string) map[string]string {
-		return map[string]string{"a.yaml": soundPod, "kustomization.yaml": "resources: [a.yaml]\npatches:\n- target: {kind: Pod}\n" + patch}
+	template := func(lines string) map[string]string { return shopChartWith("", soundPod+lines, nil) }
+	kustomized := func(settings string) map[string]string {
+		return map[string]string{"a.yaml": soundPod, "kustomization.yaml": "resources: [a.yaml]\n" + settings}
 	}
-	const addPolicy = "    - {op: add, path: /spec/containers/0/imagePullPolicy, value: Seldom}\n"
-	const invalid = "server/invalid"
 	for name, c := range map[string]struct {
 		tree map[string]string
-		rule string
 		// want is some of the new text, in which % stands for the comment. It is empty if none can work.
 		want string
 	}{
-		"a field":          {plain(faultyPod), invalid, "\n    %\n    imagePullPolicy"},
-		"CRLF and a BOM":   {plain("\ufeff" + strings.ReplaceAll(faultyPod, "\n", "\r\n")), invalid, "\r\n    %\r\n    imagePullPolicy"},
-		"a list item":      {plain(podHead + "  - name: Shop\n    image: shop:1.0\n"), invalid, "\n  %\n  - name"},
-		"a later document": {plain(mapHead + "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: B}}"), invalid, "---\n%\n{"},
+		"a field":          {plain(faultyPod), "\n    %\n    imagePullPolicy"},
+		"CRLF and a BOM":   {plain("\ufeff" + strings.ReplaceAll(faultyPod, "\n", "\r\n")), "\r\n    %\r\n    image"},
+		"a list item":      {plain(podHead + "  - name: Shop\n    image: shop:1.0\n"), "\n  %\n  - name"},
+		"a later document": {plain(mapHead + "---\n" + flowMap), "---\n%\n{"},
+		"below a block":    {plain(soundPod + "    workingDir: |+\n      /a\n\n" + policy), "\n\n    %\n"},
+		"an inline patch":  {kustomized(patch), "\n  %\n  patch: |\n"},
+		"a kustomization":  {kustomized("namespace: A\n"), "\n%\nnamespace"},
+		"a values file":    {shopChartWith("policy: Seldom\n", policyPod, nil), "%\npolicy"},
+		"a template":       {template(policy), "\n    %\n    imagePullPolicy"},
+		"a separator":      {plain("--- " + flowMap), ""},
 		"flow style over lines": {
-			plain(podHead + "  - {name: shop, image: 'shop:1.0',\n     imagePullPolicy: Seldom}\n"), invalid, ",\n     %\n     imagePullPolicy",
+			plain(podHead + "  - {name: shop, image: 'shop:1.0',\n     imagePullPolicy: Seldom}\n"),
+			",\n     %\n     imagePullPolicy",
 		},
-		"beside another comment": {
+		"beside other comments": {
 			plain(soundPod + "    # slipway:ignore ref/*\n    imagePullPolicy: Seldom # slipway:ignore practice/*\n"),
-			invalid, "ref/*\n    %\n    imagePullPolicy",
+			"ref/*\n    %\n    imagePullPolicy",
 		},
-		"below a block":   {plain(soundPod + "    workingDir: |+\n      /a\n\n    imagePullPolicy: Seldom\n"), invalid, "\n\n    %\n"},
-		"an inline patch": {patched("  patch: |\n" + addPolicy), invalid, "\n  %\n  patch: |\n"},
-		"a kustomization": {map[string]string{"a.yaml": soundPod, "kustomization.yaml": "resources: [a.yaml]\nnamespace: A\n"}, invalid, "\n%\nnamespace"},
-		"a values file":   {shopChartWith("policy: Seldom\n", policyPod, nil), invalid, "%\npolicy"},
 		"a release's values": {
-			shopChartWith("policy: Never\n", policyPod, map[string]string{"a.yaml": shopRelease + "  values:\n    policy: Seldom\n"}),
-			invalid, "\n    %\n    policy",
+			shopChartWith("policy: Never\n", policyPod, plain(shopRelease+"  values:\n    policy: Seldom\n")),
+			"\n    %\n    policy",
 		},
-		"a template": {shopChartWith("", faultyPod, nil), invalid, "\n    %\n    imagePullPolicy"},
 		"an action that starts its own line": {
-			shopChartWith("", soundPod+"    {{- \"imagePullPolicy: Seldom\" | nindent 4 }}\n", nil), invalid, "\n    %\n    {{-",
+			template(`    {{- "imagePullPolicy: Seldom" | nindent 4 }}`),
+			"\n    %\n    {{-",
 		},
 		"an action that trims the line before": {
-			shopChartWith("", soundPod+"    {{- \"\\n    imagePullPolicy: Seldom\" }}\n", nil), invalid, "Seldom\" }} %\n",
+			template(`    {{- "\n    imagePullPolicy: Seldom" }}`),
+			`Seldom" }} %`,
 		},
 		"a line that an action trims": {
-			shopChartWith("", soundPod+"    {{ if true -}}\n    imagePullPolicy: Seldom\n    {{- end }}\n", nil), invalid, "Seldom %\n",
+			template("    {{ if true -}}\n" + policy + "    {{- end }}\n"),
+			"Seldom %\n",
 		},
-		"a template with a checksum": {shopChartWith("", faultyPod, map[string]string{
-			"chart/templates/sum.yaml": mapHead + `data: {sum: "{{ include (print .Template.BasePath "/pod.yaml") . | sha256sum }}"}`,
-		}), invalid, ""},
-		"values that a generator copies": {shopChartWith("policy: Never\n", policyPod, map[string]string{
-			"app/kustomization.yaml": "resources: [a.yaml]\nconfigMapGenerator:\n- {name: v, namespace: default, files: [values.yaml], options: {disableNameSuffixHash: true}}\n",
-			"app/a.yaml":             shopRelease + "  valuesFrom: [{kind: ConfigMap, name: v}]\n",
-			"app/values.yaml":        "policy: Seldom\n",
-		}), invalid, ""},
-		"JSON":                    {map[string]string{"a.json": "{\"apiVersion\": \"v1\", \"kind\": \"ConfigMap\",\n\"metadata\": {\"name\": \"B\"}}"}, invalid, ""},
-		"the line of a separator": {plain("--- {apiVersion: v1, kind: ConfigMap, metadata: {name: B}}\n"), invalid, ""},
+		"a template with a checksum": {
+			shopChartWith("", faultyPod, map[string]string{"chart/templates/sum.yaml": mapHead + checksum}),
+			"",
+		},
+		"values that a generator copies": {
+			shopChartWith("policy: Never\n", policyPod, map[string]string{
+				"app/kustomization.yaml": generatedValues,
+				"app/a.yaml":             shopRelease + "  valuesFrom: [{kind: ConfigMap, name: v}]\n",
+				"app/values.yaml":        "policy: Seldom\n",
+			}),
+			"",
+		},
+		"JSON": {
+			map[string]string{"a.json": `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "B"}}`},
+			"",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := inTree(t, c.tree)
 			a := analysed(t, w)
-			index := indexOfRule(t, a, c.rule)
+			index := indexOfRule(t, a, rule)
 			actions, file := actionsFor(t, a, index), a.Report.Findings[index].File
 			if c.want == "" && len(actions) == 0 {
 				return
@@ -159,7 +183,7 @@ func TestACommentSilencesItsFindingAndChangesNothing(t *testing.T) {
 				t.Fatalf("got %v", actions)
 			}
 			text := afterAction(t, file, actions[0])
-			if !strings.Contains(text, strings.ReplaceAll(c.want, "%", "# slipway:ignore "+c.rule)) {
+			if !strings.Contains(text, strings.ReplaceAll(c.want, "%", "# slipway:ignore "+rule)) {
 				t.Errorf("got:\n%s", text)
 			}
 			changed := w.With(map[string][]byte{file: []byte(text)})
@@ -183,8 +207,11 @@ func TestAFixIsThatOfLint(t *testing.T) {
 		t.Errorf("a cancelled question gives %v", actions)
 	}
 	actions := actionsFor(t, a, 0)
-	if len(actions) != 2 || !actions[0].IsFix || actions[0].Title != `rename the field to "data"` || actions[0].Edits[0].Text != "data" {
+	if len(actions) != 2 || !actions[0].IsFix || actions[0].Title != `rename the field to "data"` {
 		t.Fatalf("got %v", actions)
+	}
+	if edits := actions[0].Edits; len(edits) != 1 || edits[0].Text != "data" {
+		t.Errorf("got the edits %v", edits)
 	}
 	if got := afterAction(t, "a.yaml", actions[0]); got != strings.Replace(text, "date", "data", 1) {
 		t.Errorf("got %s", got)

@@ -25,9 +25,11 @@ func underlined(a *Analysis, at finding.Location) string {
 // wantLinks takes the text of the first error, and then each of its links.
 func wantLinks(t *testing.T, a *Analysis, want ...string) {
 	t.Helper()
-	f := a.Report.Findings[slices.IndexFunc(a.Report.Findings, func(f finding.Settled) bool { return f.Severity == finding.Error })]
+	isError := func(f finding.Settled) bool { return f.Severity == finding.Error }
+	f := a.Report.Findings[slices.IndexFunc(a.Report.Findings, isError)]
 	start := yamlnode.Position{Line: f.Line, Column: f.Column}
-	got := []string{underlined(a, finding.Location{File: f.File, Range: finding.Range{Start: start, End: f.Display.End}})}
+	own := finding.Location{File: f.File, Range: finding.Range{Start: start, End: f.Display.End}}
+	got := []string{underlined(a, own)}
 	for _, link := range f.Display.Way {
 		got = append(got, link.Note+" → "+underlined(a, link.Location))
 	}
@@ -41,8 +43,10 @@ func TestAFindingLeadsToWhatBuildsItsObject(t *testing.T) {
 		tree map[string]string
 		want []string
 	}{
-		"a key":    {map[string]string{"a.yaml": mapHead + "date: {}\n"}, []string{"a.yaml:4 date"}},
-		"a Secret": {map[string]string{"a.yaml": "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\ndata: {é: YQ==}\n"}, []string{"a.yaml:4 é: YQ=="}},
+		"a key": {map[string]string{"a.yaml": mapHead + "date: {}\n"}, []string{"a.yaml:4 date"}},
+		"a Secret": {map[string]string{
+			"a.yaml": "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\ndata: {é: YQ==}\n",
+		}, []string{"a.yaml:4 é: YQ=="}},
 		"overlays": {map[string]string{
 			"base/kustomization.yaml": "resources: [pod.yaml]\n",
 			"base/pod.yaml":           faultyPod,
@@ -62,8 +66,9 @@ func TestAFindingLeadsToWhatBuildsItsObject(t *testing.T) {
 			"as rendered in the unit chart → chart/Chart.yaml",
 		}},
 		"a variable": {map[string]string{
-			"cluster/app.yaml": strings.Replace(deploying("app", "./app"), "prune:", "targetNamespace: a, postBuild: {substitute: {policy: Seldom}}, prune:", 1),
-			"app/pod.yaml":     soundPod + "    imagePullPolicy: ${policy}\n",
+			"cluster/app.yaml": strings.Replace(deploying("app", "./app"), "prune:",
+				"targetNamespace: a, postBuild: {substitute: {policy: Seldom}}, prune:", 1),
+			"app/pod.yaml": soundPod + "    imagePullPolicy: ${policy}\n",
 		}, []string{
 			"cluster/app.yaml:4 policy: Seldom",
 			"it fills in ${policy} at app/pod.yaml:8 → app/pod.yaml:8 imagePullPolicy",
@@ -99,7 +104,8 @@ func TestAStepInAnArchiveLeadsToAFile(t *testing.T) {
 func TestAStepAtAnotherRefLeadsToAFile(t *testing.T) {
 	inTree(t, shopChartWith("policy: Never\n", policyPod, map[string]string{
 		"a.yaml": strings.Replace(shopRelease, "name: flux-system", "name: old", 1) + "  values: {policy: Seldom}\n",
-		"source.yaml": "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {name: old, namespace: default}\n" +
+		"source.yaml": "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\n" +
+			"metadata: {name: old, namespace: default}\n" +
 			"spec: {interval: 1h, url: 'https://git.example.com/shop', ref: {tag: v1}}\n",
 	}))
 	runHere(t, `git init -q; git remote add origin https://git.example.com/shop; git add .

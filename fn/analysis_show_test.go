@@ -6,7 +6,8 @@ import (
 )
 
 func deploying(name, path string) string {
-	return "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: " + name + ", namespace: flux-system}\n" +
+	return "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\n" +
+		"metadata: {name: " + name + ", namespace: flux-system}\n" +
 		"spec: {interval: 1h, prune: true, path: " + path + ", sourceRef: {kind: GitRepository, name: flux-system}}\n"
 }
 
@@ -21,17 +22,20 @@ func TestShowGivesTheUnitsOfAFile(t *testing.T) {
 		"a.yaml":                  mapHead,
 		"notes.txt":               "none",
 	}
-	chart := shopChartWith("policy: Never\n", policyPod, map[string]string{"chart/ci/prod-values.yaml": "policy: Always\n"})
+	chart := shopChartWith("policy: Never\n", policyPod, map[string]string{
+		"chart/ci/prod-values.yaml": "policy: Always\n",
+	})
 	cluster := shopChartWith("policy: Never\n", policyPod, map[string]string{
-		"cluster/kustomization.yaml": "resources: [app.yaml, other.yaml, map.yaml]\npatches: [{path: patch.yaml, target: {name: other}}]\n",
-		"cluster/app.yaml":           deploying("app", "./app"),
-		"cluster/other.yaml":         deploying("other", "./other"),
-		"cluster/patch.yaml":         "- {op: add, path: /spec/targetNamespace, value: other}\n",
-		"cluster/map.yaml":           mapHead,
-		"other/pod.yaml":             soundPod,
-		"app/kustomization.yaml":     "resources: [a.yaml]\nconfigMapGenerator:\n- {name: v, namespace: default, files: [values.yaml], options: {disableNameSuffixHash: true}}\n",
-		"app/a.yaml":                 shopRelease + "  valuesFrom: [{kind: ConfigMap, name: v}]\n",
-		"app/values.yaml":            "policy: Always\n",
+		"cluster/kustomization.yaml": "resources: [app.yaml, other.yaml, map.yaml]\n" +
+			"patches: [{path: patch.yaml, target: {name: other}}]\n",
+		"cluster/app.yaml":       deploying("app", "./app"),
+		"cluster/other.yaml":     deploying("other", "./other"),
+		"cluster/patch.yaml":     "- {op: add, path: /spec/targetNamespace, value: other}\n",
+		"cluster/map.yaml":       mapHead,
+		"other/pod.yaml":         soundPod,
+		"app/kustomization.yaml": generatedValues,
+		"app/a.yaml":             shopRelease + "  valuesFrom: [{kind: ConfigMap, name: v}]\n",
+		"app/values.yaml":        "policy: Always\n",
 	})
 	for _, c := range []struct {
 		tree map[string]string

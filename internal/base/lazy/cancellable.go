@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// Cancellable keeps the results of work that its caller may cancel. The zero value is ready, and safe for concurrent use.
+// Cancellable keeps the results of work that its caller may cancel. It is safe for concurrent use.
 type Cancellable[Key comparable, Value any] struct {
 	start sync.Once
 	// turn is held during the work. Unlike a mutex, it lets a caller stop waiting.

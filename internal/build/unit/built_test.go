@@ -44,6 +44,7 @@ func TestMergeLosesNoField(t *testing.T) {
 	full.Reviews = make([]Review, 1)
 	full.Reads = []string{"a"}
 	full.MayRead = []string{"*"}
+	full.Inputs = []func(string) bool{nil}
 	full.Wants = make([]cache.Item, 1)
 	full.Postponed = make(Texts, 1)
 	full.Functions = make([]Function, 1)

@@ -38,7 +38,9 @@ func Reading(units []*Unit, from files.Files, real string) (reading []*Unit) {
 func (b Built) IsBuiltFrom(real string) bool {
 	isText := func(source *yamltext.Source) bool { return source.SortsAs == real }
 	hasIt := func(isInput func(string) bool) bool { return isInput(real) }
-	return slices.ContainsFunc(b.Sources, isText) || slices.Contains(b.Reads, real) || slices.ContainsFunc(b.Inputs, hasIt)
+	return slices.ContainsFunc(b.Sources, isText) ||
+		slices.Contains(b.Reads, real) ||
+		slices.ContainsFunc(b.Inputs, hasIt)
 }
 
 // hasDeployerIn reports whether a file has the unit's deployer, or a value of its spec, as a patch does.

@@ -98,7 +98,7 @@ func (e *entry) builder() (_ finding.Step, exists bool) {
 	return finding.Step{}, false
 }
 
-// linksOf gives a step that cannot be opened the location of the one before it, which for the first is the finding's own.
+// linksOf gives a step that cannot be opened the location of the step before it, or else the finding's own.
 func linksOf(way finding.Way, own finding.Location, canOpen func(file string) bool) (links []finding.Link) {
 	nearest := own
 	for _, step := range way {

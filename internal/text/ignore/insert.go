@@ -50,7 +50,8 @@ func (w writer) candidates(own line) []yamltext.Splice {
 func (w writer) above(l line) []yamltext.Splice {
 	start := l.offset - l.indent
 	before := strings.TrimRight(string(w.source.Text[:start]), " \t\r\n")
-	if strings.HasSuffix(before, "-}}") || strings.HasPrefix(l.content, "{{-") && !strings.Contains(l.content, "nindent") {
+	joinsComment := strings.HasPrefix(l.content, "{{-") && !strings.Contains(l.content, "nindent")
+	if joinsComment || strings.HasSuffix(before, "-}}") {
 		return nil
 	}
 	text := string(w.source.Text[start:l.offset]) + w.comment + w.source.LineBreak()

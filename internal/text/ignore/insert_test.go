@@ -27,7 +27,8 @@ func TestInsertions(t *testing.T) {
 	} {
 		var got []string
 		for splice := range Insertions(yamltext.NewText("a.yaml", []byte(c.text)), c.line, "a/b") {
-			got = append(got, c.text[:splice.From]+strings.Replace(splice.Text, "# slipway:ignore a/b", "%", 1)+c.text[splice.To:])
+			added := strings.Replace(splice.Text, "# slipway:ignore a/b", "%", 1)
+			got = append(got, c.text[:splice.From]+added+c.text[splice.To:])
 		}
 		if !slices.Equal(got, c.want) {
 			t.Errorf("line %d of %q gives %q, want %q", c.line, c.text, got, c.want)

@@ -24,7 +24,7 @@ func (s Span) Start() yamlnode.Position { return yamlnode.Position{Line: s.Line,
 // End is where an underline of the span ends, which is on its first line.
 // A span that only marks where something starts, such as a collection, gets its first word, and an empty one its line.
 func (s Span) End() yamlnode.Position {
-	if s.Document == nil {
+	if s.Document == nil || s.From >= len(s.Document.Body()) {
 		return s.Start()
 	}
 	text := s.Document.Body()
@@ -42,7 +42,7 @@ func (s Span) End() yamlnode.Position {
 
 // WithValue extends the span of a key over its value, if that is a scalar on the same line.
 func (s Span) WithValue() Span {
-	if s.Document == nil {
+	if s.Document == nil || s.To >= len(s.Document.Body()) { // a fault may be that the text ends
 		return s
 	}
 	text := s.Document.Body()
@@ -50,7 +50,6 @@ func (s Span) WithValue() Span {
 	if bytes.ContainsAny(before, "{[") {
 		value = flowValue
 	}
-	s.To = min(s.To, len(text)) // a fault may be that the text ends
 	s.To += len(value().Find(text[s.To:lineEnd(text, s.To)]))
 	return s
 }
