@@ -24,11 +24,11 @@ func (a *Analysis) Definitions(ctx context.Context, at assist.Cursor) []finding.
 
 func (a *Analysis) toDefine() (define.Run, error) {
 	linter, err := a.workspace.linter()
-	job := stage.Job{Clusters: unit.Clusters(a.input.units), Existing: a.input.existing, MoreRuns: true}
+	job := stage.Job{Clusters: unit.Clusters(a.input.units), Existing: a.input.existing}
 	return define.Run{
 		Input:    a.input.listed,
 		Units:    a.input.units,
 		Clusters: job.Clusters,
-		Finder:   sync.OnceValue(func() stage.Finder { return linter.Stage().Finder(job) }),
+		Finder:   sync.OnceValue(func() stage.Finder { return linter.Stage().Finder(job, a.input.catalog) }),
 	}, err
 }

@@ -35,8 +35,8 @@ type Linter interface {
 	// Beside calls work, which may judge other units with the kinds and the existing objects of a job.
 	// Each judge that it makes remembers its own verdicts.
 	Beside(job Job, work func(newJudge func() UnitJudge) error) error
-	// Finder finds objects as the judgement of a job does. It judges nothing, and may be used during other runs.
-	Finder(Job) Finder
+	// Finder finds objects as the judgement of a job did, whose catalog it takes. It may be used during other runs.
+	Finder(Job, *openapi.Catalog) Finder
 	// Sweep forgets old verdicts. A command calls it once it has finished, however often it has judged.
 	Sweep(finished aging.Run)
 	// Policy is what the same settings ask of the settle stage.

@@ -9,6 +9,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/load"
@@ -32,22 +33,31 @@ type search struct {
 	Run
 	*word
 	ctx context.Context
-	// readers are the units that the word's file has a part in.
-	readers []*unit.Unit
+	// readers gives the units that are built from the word's file.
+	readers func() []*unit.Unit
 }
 
-// At gives the definitions of the text at a cursor. Those of a variable come before those of the name that it is part of.
+// At gives the definitions of the text at a cursor.
+// Those of a variable come before those of the name that it is a part of.
 func (r Run) At(ctx context.Context, at assist.Cursor) []finding.Location {
 	w := wordAt(r.Input, at)
 	if w == nil {
 		return nil
 	}
-	s := &search{Run: r, word: w, ctx: ctx, readers: unit.Reading(r.Units, r.Input.Files, w.File)}
-	found := s.locations(s.variables())
+	s := &search{Run: r, word: w, ctx: ctx}
+	s.readers = sync.OnceValue(func() []*unit.Unit { return r.builtFrom(w.File) })
+	var found []finding.Location
+	if w.mayBeVariable() {
+		found = s.locations(s.variables())
+	}
 	if w.isValue() {
 		found = append(found, s.locations(s.named())...)
 	}
 	return found
+}
+
+func (r Run) builtFrom(real string) []*unit.Unit {
+	return slices.DeleteFunc(slices.Clone(r.Units), func(u *unit.Unit) bool { return !u.IsBuiltFrom(real) })
 }
 
 func (s *search) variables() (places []finding.Place) {
@@ -61,9 +71,11 @@ func (s *search) variables() (places []finding.Place) {
 	return places
 }
 
-// named gives what the word names. Where no build has the word, as in a file that nothing deploys, it counts as written.
+// named gives what the word names.
+// Where no build has the word, as in a file that nothing deploys, it is taken as it is written.
 func (s *search) named() []finding.Place {
-	for _, ask := range []func() ([]finding.Place, bool){s.entry, s.builtPaths, s.builtReferences, s.writtenPaths} {
+	questions := []func() ([]finding.Place, bool){s.entry, s.builtPaths, s.builtReferences, s.writtenPaths}
+	for _, ask := range questions {
 		if places, isFound := ask(); isFound {
 			return places
 		}
@@ -74,7 +86,7 @@ func (s *search) named() []finding.Place {
 // related has the readers and the units below them, whose deployers the word's file may have a part in.
 func (s *search) related() []*unit.Unit {
 	isReader := map[*unit.Unit]bool{}
-	for _, u := range s.readers {
+	for _, u := range s.readers() {
 		isReader[u] = true
 	}
 	return slices.DeleteFunc(slices.Clone(s.Units), func(u *unit.Unit) bool {
@@ -99,11 +111,12 @@ func (s *search) locations(places []finding.Place) (locations []finding.Location
 	slices.SortFunc(locations, func(a, b finding.Location) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Start.Line-b.Start.Line, a.Start.Column-b.Start.Column)
 	})
-	return slices.CompactFunc(locations, func(a, b finding.Location) bool { return a.File == b.File && a.Start == b.Start })
+	return slices.Compact(locations)
 }
 
 // canOpen is false for a file that is made up, in an archive, only in git or beyond the boundary.
 func (s *search) canOpen(path string) bool {
 	info, err := s.Input.Files.Stat(path)
-	return err == nil && info.Mode().IsRegular() && files.PresenceOf(info) == files.Present && !s.Input.Mounts.Holds(path)
+	isOnDisk := err == nil && files.PresenceOf(info) == files.Present && !s.Input.Mounts.Holds(path)
+	return isOnDisk && info.Mode().IsRegular()
 }

@@ -1,7 +1,6 @@
 package define
 
 import (
-	"bytes"
 	"path/filepath"
 	"slices"
 
@@ -28,7 +27,7 @@ type reference struct {
 
 // builtReferences follows the references that the readers make of the word, each in its own cluster.
 func (s *search) builtReferences() (_ []finding.Place, isFound bool) {
-	units := s.withTakers(s.readers)
+	units := s.withTakers()
 	var places []finding.Place
 	for i, references := range parallel.Map(units, s.referencesIn) {
 		if len(references) > 0 {
@@ -42,20 +41,31 @@ func (s *search) builtReferences() (_ []finding.Place, isFound bool) {
 // isLeftOver reports whether a unit only gathers files that nothing deploys.
 func isLeftOver(u *unit.Unit) bool { return u.IsPlain() && (u.Undeployed || u.Unreached) }
 
-// withTakers adds the units that take values or variables from a ConfigMap or a Secret of some others.
-func (s *search) withTakers(givers []*unit.Unit) []*unit.Unit {
-	owners := unit.Owners(givers)
-	hasWord := func(holder *manifest.Object) bool {
-		document := holder.Tree.Document
-		return owners[document.Source] != nil && s.mayBeIn(string(document.Body()))
+// withTakers has the readers, and the units that may take the word from one of the readers' objects as a value.
+func (s *search) withTakers() []*unit.Unit {
+	owners := unit.Owners(s.readers())
+	gives := func(o *manifest.Object) bool {
+		return o != nil && owners[o.Tree.Document.Source] != nil && s.mayBeInDocument(o.Tree.Document)
 	}
-	return slices.DeleteFunc(slices.Clone(s.Units), func(u *unit.Unit) bool {
-		return !slices.Contains(givers, u) && !slices.ContainsFunc(u.Secret.Holders, hasWord)
-	})
+	var byDeployer []*unit.Unit
+	takers := slices.Clone(s.readers())
+	for _, u := range s.related() {
+		if !slices.Contains(takers, u) && s.mayBeInDocument(u.Deployer.Tree.Document) {
+			byDeployer = append(byDeployer, u)
+		}
+	}
+	takers = append(takers, unit.Reading(byDeployer, s.Input.Files, s.File)...)
+	for _, u := range s.Units {
+		if slices.ContainsFunc(u.Secret.Holders, gives) && !slices.Contains(takers, u) {
+			takers = append(takers, u)
+		}
+	}
+	return takers
 }
 
 func (s *search) clusterOf(u *unit.Unit) *unit.Cluster {
-	return s.Clusters[slices.IndexFunc(s.Clusters, func(c *unit.Cluster) bool { return slices.Contains(c.Units, u) })]
+	hasUnit := func(c *unit.Cluster) bool { return slices.Contains(c.Units, u) }
+	return s.Clusters[slices.IndexFunc(s.Clusters, hasUnit)]
 }
 
 // writtenReferences follows the reference that the word is in its own file.
@@ -66,19 +76,24 @@ func (s *search) writtenReferences() []finding.Place {
 	if len(references) == 0 {
 		return nil
 	}
-	built := slices.DeleteFunc(slices.Clone(s.readers), isLeftOver)
-	if path := load.KustomizationIn(s.Input.Files, filepath.Dir(s.File)); len(built) == 0 && path != "" {
-		built = unit.Reading(s.Units, s.Input.Files, s.Input.Files.RealPath(path))
+	beside := func(units ...*unit.Unit) []finding.Place {
+		return s.resolve(unit.Together(append(units, own)...), references)
 	}
-	if places := s.resolve(unit.Together(append([]*unit.Unit{own}, built...)...), references); len(places) > 0 {
-		return places
+	if built := slices.DeleteFunc(slices.Clone(s.readers()), isLeftOver); len(built) > 0 {
+		return beside(built...)
 	}
-	return s.resolve(unit.Together(own, s.siblings()), references)
+	if path := load.KustomizationIn(s.Input.Files, filepath.Dir(s.File)); path != "" {
+		if places := beside(s.builtFrom(s.Input.Files.RealPath(path))...); len(places) > 0 {
+			return places
+		}
+	}
+	own.Unreached = true
+	return beside(s.siblings())
 }
 
 // asWritten makes a unit of the word's file.
 func (s *search) asWritten() *unit.Unit {
-	return &unit.Unit{Built: unit.Built{Sources: []*yamltext.Source{s.source}}, Placement: unit.Placement{Unreached: true}}
+	return &unit.Unit{Built: unit.Built{Sources: []*yamltext.Source{s.source}}}
 }
 
 // siblings makes a unit of the other manifests in the word's folder.
@@ -100,8 +115,7 @@ func (s *search) referencesIn(u *unit.Unit) (found []reference) {
 	documents := u.Documents()
 	for i, document := range documents.Documents {
 		isOtherFile := !u.IsBuilt(document.Source) && s.Input.Files.RealPath(document.Source.Name) != s.File
-		lacks := func(literal string) bool { return !bytes.Contains(document.Body(), []byte(literal)) }
-		if isOtherFile || slices.ContainsFunc(s.literals, lacks) || s.ctx.Err() != nil {
+		if isOtherFile || !s.mayBeInDocument(document) || s.ctx.Err() != nil {
 			continue
 		}
 		for _, o := range documents.Parse(i).Objects {
@@ -120,7 +134,8 @@ func (s *search) referencesOf(u *unit.Unit, o *manifest.Object) (found []referen
 			found = append(found, reference{Ref: ref, referrer: o})
 		}
 		if isWord(ref.NamespaceNode) {
-			found = append(found, reference{Ref: reftable.Ref{Kind: reftable.Namespace, Name: ref.Namespace}, referrer: o})
+			namespace := reftable.Ref{Kind: reftable.Namespace, Name: ref.Namespace}
+			found = append(found, reference{Ref: namespace, referrer: o})
 		}
 		for _, part := range append(slices.Clip(ref.Keys), ref.Port) {
 			if isWord(part) {

@@ -30,11 +30,13 @@ func (s *search) nearest(targets []stage.Target) []stage.Target {
 
 // placeOfObject is the line of an object's name, or else the line at which it starts, such as a generator's entry.
 func (s *search) placeOfObject(t stage.Target) finding.Place {
-	if original := t.Unit.Original(t.Object); original != nil {
-		return original.Place(original.Steps(original.Get("metadata", "name")))
-	}
 	// A source map leads from a name to whatever has changed it, which may be far from the object.
-	start := s.inTemplate(t.Unit.Locate(unit.FieldAt(t.Object, nil)))
+	start := t.Unit.Locate(unit.FieldAt(t.Object, nil))
+	if original := t.Unit.Original(t.Object); original != nil {
+		start.Span = original.Place(original.Steps(original.Get("metadata", "name"))).Span
+		return start
+	}
+	start = s.inTemplate(start)
 	name := s.inTemplate(t.Unit.LocateKey(t.Object, t.Get("metadata", "name")))
 	if name.File == start.File && name.Span.Line > start.Span.Line {
 		return name

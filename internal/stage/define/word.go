@@ -2,9 +2,9 @@ package define
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -61,7 +61,8 @@ func wordAt(input *load.Input, at assist.Cursor) *word {
 }
 
 var (
-	blockHeader = lazy.Regexp(`[:-] +([|>][-+\d]*)\s*(?:#.*\s*)?$`)
+	blockHeader  = lazy.Regexp(`[:-] +([|>][-+\d]*)\s*(?:#.*\s*)?$`)
+	anchoredWord = lazy.Regexp(`&(\S+) +["']?((?:\$\{.*?\}|[^\s"',\]}])+)`)
 	// filledIn reaches from the first variable or action of a text to the last.
 	filledIn = lazy.Regexp(`(\$\{|\{\{|<<).*(\}|>>)`)
 )
@@ -89,23 +90,42 @@ func (w *word) withoutAlias(text string) string {
 	if !isAlias {
 		return text
 	}
-	anchor := regexp.MustCompile(`&` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + ` +["']?((?:\$\{.*?\}|[^\s"',\]}])+)`)
-	if match := anchor.FindSubmatch(w.Document.Body()); match != nil {
-		return string(match[1])
+	for _, match := range anchoredWord().FindAllSubmatch(w.Document.Body(), -1) {
+		if string(match[1]) == name {
+			return string(match[2])
+		}
 	}
 	return text
 }
 
 func (w *word) isValue() bool { return w.text != "" }
 
+// mayBeVariable is true on a line with one of the signs that any builder's variables start with.
+func (w *word) mayBeVariable() bool { return strings.ContainsAny(w.Line, "{<") }
+
+// maxShortWord is the length up to which a word is in many names by chance, as 0 and v1 are in hashes.
+const maxShortWord = 3
+
+// mayBeInDocument is a quicker and looser mayBeIn.
+func (w *word) mayBeInDocument(built *yamltext.Document) bool {
+	lacks := func(literal string) bool { return !bytes.Contains(built.Body(), []byte(literal)) }
+	return !slices.ContainsFunc(w.literals, lacks)
+}
+
 // mayBeIn reports whether a built text may have been made from the word. It spares most questions to a source map.
 func (w *word) mayBeIn(built string) bool {
+	if len(w.literals) == 1 && len(w.text) <= maxShortWord {
+		isAtEnd := func(part string) bool { return strings.HasPrefix(part, w.text) || strings.HasSuffix(part, w.text) }
+		return isAtEnd(built) || slices.Contains(strings.FieldsFunc(built, unicode.IsPunct), w.text)
+	}
 	return !slices.ContainsFunc(w.literals, func(literal string) bool { return !strings.Contains(built, literal) })
 }
 
 // isAt reports whether the word has a part in the field with a place: as its value, as its key's, or as its template.
 func (w *word) isAt(place finding.Place) bool {
-	isInTemplate := func(span yamltext.Span) bool { return span.Document != nil && w.has(span.Document.Source.Name, span) }
+	isInTemplate := func(span yamltext.Span) bool {
+		return span.Document != nil && w.has(span.Document.Source.Name, span)
+	}
 	return w.has(place.File, place.Span) || slices.ContainsFunc(place.Templates, isInTemplate) ||
 		place.Key != nil && w.isAt(*place.Key) || place.Twin != nil && w.isAt(*place.Twin)
 }
@@ -114,7 +134,8 @@ func (w *word) isAt(place finding.Place) bool {
 func (w *word) has(file string, span yamltext.Span) bool {
 	step := w.Steps[len(w.Steps)-1]
 	startsIn := func(n *yaml.Node) bool {
-		return span.Line == n.Line && span.Column >= n.Column-1 && span.Column <= n.Column+utf8.RuneCountInString(n.Value)
+		end := n.Column + utf8.RuneCountInString(n.Value)
+		return span.Line == n.Line && span.Column >= n.Column-1 && span.Column <= end
 	}
 	return (startsIn(step.Label()) || startsIn(step.Node())) && w.input.Files.RealPath(file) == w.File
 }

@@ -56,6 +56,8 @@ func provisionsOf(s *check.Subject) (all index.Provisions) {
 		})
 	case "Cluster":
 		namedAt("Service", "spec/managed/services/additional/*/serviceTemplate/metadata/name")
+	case "ArtifactGenerator":
+		namedAt("ExternalArtifact", "spec/artifacts/*/name")
 	case "FluxInstance": // it is given this Secret before Flux runs
 		secretsAt("spec/sync/pullSecret")
 	case "EnvoyProxy":

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -21,11 +22,12 @@ import (
 )
 
 // Finder implements stage.Linter.
-func (e *Engine) Finder(job stage.Job) stage.Finder {
-	r := e.startRun(job)
+func (e *Engine) Finder(job stage.Job, catalog *openapi.Catalog) stage.Finder {
+	r := e.startRun(stage.Job{Existing: job.Existing, MoreRuns: true}) // no cluster need be searched for CRDs
+	r.job, r.catalog = job, catalog
 	r.families = e.Families // also if linting is turned off
-	r.definitions = r.allDefinitions()
-	r.catalog = e.catalogOf(r.definitions)
+	maps.Copy(r.reader.Owners, unit.Owners(job.Units()))
+	r.shared = r.share(job.Units())
 	return &finder{run: r}
 }
 
@@ -59,7 +61,8 @@ func (f *finder) Find(cluster *unit.Cluster, from *manifest.Object, ref reftable
 	if i < 0 || ref.Name == "" {
 		return nil
 	}
-	referrer, wanted := objects.All[i], index.Ref{GroupKind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name}
+	referrer := objects.All[i]
+	wanted := index.Ref{GroupKind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name}
 	if !ref.InAnyNamespace {
 		wanted.Namespace = cmp.Or(ref.Namespace, referrer.ScopedNamespace())
 	}
@@ -127,7 +130,8 @@ func (f *finder) newIndex(cluster *unit.Cluster) *index.Complete {
 		parse := sync.OnceValue(objects.Input[i].Parse)
 		entries := objects.Input[i].Read(parse)
 		for item := range entries {
-			switch e, object := &entries[item], func() *manifest.Object { return parse().Objects[item] }; {
+			object := func() *manifest.Object { return parse().Objects[item] }
+			switch e := &entries[item]; {
 			case !e.IsSent(object):
 			case e.Definition != nil: // it is large, and makes nothing that a reference names
 				e.Record(index.Present, nil)
@@ -149,7 +153,8 @@ func preferring(entries []*index.Entry, passes func(*index.Entry) bool) []*index
 
 func targetsOf(entries []*index.Entry, areMakers bool) (targets []stage.Target) {
 	for _, e := range entries {
-		targets = append(targets, stage.Target{Object: e.Document.Parse().Objects[e.Item], Unit: e.Unit(), IsMaker: areMakers})
+		object := e.Document.Parse().Objects[e.Item]
+		targets = append(targets, stage.Target{Object: object, Unit: e.Unit(), IsMaker: areMakers})
 	}
 	return targets
 }
