@@ -22,7 +22,8 @@ import (
 //	name: «settings»
 //	#> base/settings.yaml name: settings
 //
-// That is a file, and some text of the target's line unless it is the whole file. A word without such lines leads nowhere.
+// That is a file, and some text of the target's line unless it is the whole file.
+// A word without such lines leads nowhere.
 func TestDefinitions(t *testing.T) {
 	archives, _ := filepath.Glob("testdata/definitions/*.txtar")
 	for _, path := range archives {
@@ -86,6 +87,11 @@ func checkDefinitions(t *testing.T, archive *txtar.Archive, lineEnd string) {
 		t.Fatal(err)
 	}
 	for _, word := range words {
+		beyond := word.Cursor
+		beyond.Position = yamlnode.Position{Line: len(word.Text) + 1, Column: 1}
+		if got := analysis.Definitions(t.Context(), beyond); len(got) > 0 {
+			t.Errorf("the end of %s leads to %v", word.File, got)
+		}
 		for _, offset := range []int{0, word.length / 2, word.length} {
 			at := word.Cursor
 			at.Column += offset

@@ -29,7 +29,8 @@ func (r *rendering) define(use unit.Use) (places []finding.Place) {
 	return places
 }
 
-// isFileOf takes a real path. The release's files of values count as its own chart's, since tpl may be given their texts.
+// isFileOf takes a real path.
+// The release's files of values count as its own chart's, since tpl may be given their texts.
 func (r *rendering) isFileOf(m *member, real string) bool {
 	isIt := func(path string) bool { return path != "" && r.input.Files.RealPath(path) == real }
 	if m == r.members[0] && slices.ContainsFunc(r.Values, func(layer Layer) bool { return isIt(layer.File) }) {

@@ -38,7 +38,8 @@ func TargetOf(input *load.Input, path string, steps []yamlnode.Step, entry strin
 }
 
 func (f *file) isPluginConfig() bool {
-	return slices.ContainsFunc(f.objects(), func(o *manifest.Object) bool { return o.APIVersion == konfig.BuiltinPluginApiVersion })
+	isBuiltIn := func(o *manifest.Object) bool { return o.APIVersion == konfig.BuiltinPluginApiVersion }
+	return slices.ContainsFunc(f.objects(), isBuiltIn)
 }
 
 // targetOf reads a kustomization that has nothing but the entry, so that no fault elsewhere in the file is in the way.

@@ -94,7 +94,8 @@ func findItem(o *manifest.Object, list *yaml.Node, step yamlnode.Step) int {
 	case key != "" && len(namesakes) > 0:
 		return namesakes[0]
 	case len(items) != len(step.Parent.Content):
-		return slices.IndexFunc(items, func(item *yaml.Node) bool { return yamlnode.IsMapping(item) && isRenamed(item, wanted) })
+		isWanted := func(item *yaml.Node) bool { return yamlnode.IsMapping(item) && isRenamed(item, wanted) }
+		return slices.IndexFunc(items, isWanted)
 	case key == "" || strings.Contains(text, yamlnode.TextAt(items[step.Index], key)):
 		// If the list kept its length, an item that has no key, or that kustomize renamed, is taken to have kept its index.
 		return step.Index

@@ -217,7 +217,8 @@ func (p *project) read(path string) *layer {
 func (p *project) newLayer(path, folder string) *layer {
 	return &layer{
 		file: p.fileAt(path), from: p.input.Files, folder: folder,
-		named: map[string]*file{}, folders: map[string]*layer{}, pluginTexts: map[string][]byte{}, respelled: map[string]string{},
+		named: map[string]*file{}, folders: map[string]*layer{},
+		pluginTexts: map[string][]byte{}, respelled: map[string]string{},
 	}
 }
 

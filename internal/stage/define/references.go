@@ -3,6 +3,7 @@ package define
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -47,14 +48,12 @@ func (s *search) withTakers() []*unit.Unit {
 	gives := func(o *manifest.Object) bool {
 		return o != nil && owners[o.Tree.Document.Source] != nil && s.mayBeInDocument(o.Tree.Document)
 	}
-	var byDeployer []*unit.Unit
 	takers := slices.Clone(s.readers())
 	for _, u := range s.related() {
-		if !slices.Contains(takers, u) && s.mayBeInDocument(u.Deployer.Tree.Document) {
-			byDeployer = append(byDeployer, u)
+		if !slices.Contains(takers, u) && s.isInDeployerOf(u) {
+			takers = append(takers, u)
 		}
 	}
-	takers = append(takers, unit.Reading(byDeployer, s.Input.Files, s.File)...)
 	for _, u := range s.Units {
 		if slices.ContainsFunc(u.Secret.Holders, gives) && !slices.Contains(takers, u) {
 			takers = append(takers, u)
@@ -62,6 +61,21 @@ func (s *search) withTakers() []*unit.Unit {
 	}
 	return takers
 }
+
+// isInDeployerOf reports whether the word is a value of a unit's deployer, or may be within one that has several lines.
+func (s *search) isInDeployerOf(u *unit.Unit) (found bool) {
+	yamlnode.Walk(u.Deployer.Get("spec"), func(key string, n *yaml.Node) bool {
+		if !found && n.Value != "" && s.mayBeIn(n.Value) {
+			place := u.Parent.Locate(unit.FieldAt(u.Deployer, u.Deployer.Steps(n)))
+			found = s.isAt(place) || strings.Contains(n.Value, "\n") && s.Input.Files.RealPath(place.File) == s.File
+		}
+		return !found && !slices.Contains(controllersOwn, key)
+	})
+	return found
+}
+
+// controllersOwn are large parts of a deployer that never reach its objects.
+var controllersOwn = []string{"syncPolicy", "ignoreDifferences", "healthChecks"}
 
 func (s *search) clusterOf(u *unit.Unit) *unit.Cluster {
 	hasUnit := func(c *unit.Cluster) bool { return slices.Contains(c.Units, u) }

@@ -15,7 +15,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// nearest chooses among plain files, which are all one unit, although their folders may be meant for different clusters.
+// nearest chooses among plain files. They are all one unit, but their folders may be meant for different clusters.
 func (s *search) nearest(targets []stage.Target) []stage.Target {
 	for folder := s.File; len(targets) > 1 && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		near := slices.DeleteFunc(slices.Clone(targets), func(t stage.Target) bool {

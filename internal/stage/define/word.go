@@ -106,6 +106,8 @@ func (w *word) mayBeVariable() bool { return strings.ContainsAny(w.Line, "{<") }
 // maxShortWord is the length up to which a word is in many names by chance, as 0 and v1 are in hashes.
 const maxShortWord = 3
 
+func isSeparator(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }
+
 // mayBeInDocument is a quicker and looser mayBeIn.
 func (w *word) mayBeInDocument(built *yamltext.Document) bool {
 	lacks := func(literal string) bool { return !bytes.Contains(built.Body(), []byte(literal)) }
@@ -116,7 +118,7 @@ func (w *word) mayBeInDocument(built *yamltext.Document) bool {
 func (w *word) mayBeIn(built string) bool {
 	if len(w.literals) == 1 && len(w.text) <= maxShortWord {
 		isAtEnd := func(part string) bool { return strings.HasPrefix(part, w.text) || strings.HasSuffix(part, w.text) }
-		return isAtEnd(built) || slices.Contains(strings.FieldsFunc(built, unicode.IsPunct), w.text)
+		return isAtEnd(built) || slices.Contains(strings.FieldsFunc(built, isSeparator), w.text)
 	}
 	return !slices.ContainsFunc(w.literals, func(literal string) bool { return !strings.Contains(built, literal) })
 }
