@@ -68,7 +68,7 @@ type confined struct {
 	// gitFolders hold git's own files under another name than .git. namedInGit are those of git's files that the user named.
 	gitFolders, namedInGit []string
 
-	refusals   lazy.Map[string, *OutsideError]
+	accesses   lazy.Map[string, access]
 	submodules lazy.Map[string, bool]
 }
 
@@ -122,20 +122,26 @@ func absoluteIn(from Files, path string) string {
 	return filepath.Join(from.RealPath("."), path)
 }
 
+// access is where a path leads, or why it may not be read.
+type access struct {
+	real    string
+	refusal *OutsideError
+}
+
 // refusal is nil for a path that may be read.
 func (c *confined) refusal(path string) *OutsideError {
-	return c.refusals.Get(path, func(path string) *OutsideError {
-		real := c.Files.RealPath(path)
-		switch {
-		case c.belongsToGit(real):
-			return &OutsideError{Path: path, InGit: true}
-		case c.isOpen(real):
-			return nil
-		case !c.inCheckout() && !slices.ContainsFunc(linksOn(c.Files, path), c.leadsAway):
-			return nil
-		}
-		return &OutsideError{Path: path}
-	})
+	return c.accesses.Get(path, c.accessTo).refusal
+}
+
+func (c *confined) accessTo(path string) access {
+	real := c.Files.RealPath(path)
+	switch {
+	case c.belongsToGit(real):
+		return access{refusal: &OutsideError{Path: path, InGit: true}}
+	case c.isOpen(real), !c.inCheckout() && !slices.ContainsFunc(linksOn(c.Files, path), c.leadsAway):
+		return access{real: real}
+	}
+	return access{refusal: &OutsideError{Path: path}}
 }
 
 func (c *confined) isOpen(real string) bool {
@@ -206,10 +212,10 @@ func (c *confined) Stat(path string) (fs.FileInfo, error) {
 
 // RealPath keeps the links of a refused path. Their target must not be shown, nor be asked for in their place.
 func (c *confined) RealPath(path string) string {
-	if c.refusal(path) != nil {
-		return absoluteIn(c.Files, path)
+	if to := c.accesses.Get(path, c.accessTo); to.refusal == nil {
+		return to.real
 	}
-	return c.Files.RealPath(path)
+	return absoluteIn(c.Files, path)
 }
 
 // OutsideError refuses a path beyond the boundary, whether or not anything is there.

@@ -4,10 +4,15 @@ import (
 	"iter"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Holds reports whether a path is a folder or lies below it. Both must be absolute, or both relative.
 func Holds(folder, path string) bool {
+	below, isBelow := strings.CutPrefix(path, folder+string(filepath.Separator))
+	if isBelow && folder != "" && filepath.IsLocal(below) {
+		return true // as for most paths, and far quicker to tell
+	}
 	below, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsLocal(below)
 }

@@ -107,10 +107,19 @@ func holdsSecrets(n *yaml.Node, key string) bool {
 	case n == nil:
 		return false
 	case n.Kind == yaml.ScalarNode:
-		return resembles(key, "secretGenerator") || strings.Contains(n.Value, ":") && embedded().MatchString(n.Value)
+		return resembles(key, "secretGenerator") || embedsSecret(n.Value)
 	}
 	isGenerator := yamlnode.TextAt(n, "kind") == "SecretGenerator" || len(key) > len("secretGen") && resembles(key, "secretGenerator")
 	return Is(n) || isPatchOfSecret(n) || isGenerator
+}
+
+// embedsSecret spares most texts the slow search, by words that each match has.
+func embedsSecret(text string) bool {
+	if !strings.Contains(text, ":") {
+		return false
+	}
+	lower := strings.ToLower(text)
+	return (strings.Contains(lower, "ecret") || strings.Contains(lower, "data")) && embedded().MatchString(text)
 }
 
 func (t *Text) holdsSecrets(n *yaml.Node, key string) bool {
