@@ -103,7 +103,7 @@ func (w *word) isValue() bool { return w.text != "" }
 // mayBeVariable is true on a line with one of the signs that any builder's variables start with.
 func (w *word) mayBeVariable() bool { return strings.ContainsAny(w.Line, "{<") }
 
-// maxShortWord is the length up to which a word is in many names by chance, as 0 and v1 are in hashes.
+// maxShortWord is the length up to which a word is in many names by chance, as v1 is in hashes.
 const maxShortWord = 3
 
 func isSeparator(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }
@@ -116,9 +116,13 @@ func (w *word) mayBeInDocument(built *yamltext.Document) bool {
 
 // mayBeIn reports whether a built text may have been made from the word. It spares most questions to a source map.
 func (w *word) mayBeIn(built string) bool {
-	if len(w.literals) == 1 && len(w.text) <= maxShortWord {
-		isAtEnd := func(part string) bool { return strings.HasPrefix(part, w.text) || strings.HasSuffix(part, w.text) }
-		return isAtEnd(built) || slices.Contains(strings.FieldsFunc(built, isSeparator), w.text)
+	isFixed := len(w.literals) == 1
+	switch {
+	case isFixed && strings.TrimFunc(w.text, unicode.IsDigit) == "":
+		return slices.Contains(strings.FieldsFunc(built, isSeparator), w.text)
+	case isFixed && len(w.text) <= maxShortWord:
+		isAtEnd := strings.HasPrefix(built, w.text) || strings.HasSuffix(built, w.text)
+		return isAtEnd || slices.Contains(strings.FieldsFunc(built, isSeparator), w.text)
 	}
 	return !slices.ContainsFunc(w.literals, func(literal string) bool { return !strings.Contains(built, literal) })
 }
