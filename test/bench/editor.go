@@ -44,7 +44,8 @@ func openEditor(workspace, file, text string) (*editor, error) {
 	e.stream = jsonrpc2.NewStream(pipes{out, in})
 	start := fmt.Sprintf(`{"processId": null, "rootUri": %q, "capabilities": {}}`, uri.File(workspace))
 	document := protocol.TextDocumentItem{URI: e.file, LanguageID: "yaml", Text: text}
-	_, err := e.stream.Write(context.Background(), jsonrpc2.NewCall(jsonrpc2.NewNumberID(1), protocol.MethodInitialize, []byte(start)))
+	initialize := jsonrpc2.NewCall(jsonrpc2.NewNumberID(1), protocol.MethodInitialize, []byte(start))
+	_, err := e.stream.Write(context.Background(), initialize)
 	err = errors.Join(
 		err,
 		e.notify(protocol.MethodInitialized, protocol.InitializedParams{}),
@@ -68,9 +69,10 @@ func (e *editor) edit(text string) (time.Duration, error) {
 	e.version++
 	document := protocol.VersionedTextDocumentIdentifier{Version: e.version}
 	document.URI = e.file
+	whole := &protocol.TextDocumentContentChangeWholeDocument{Text: text}
 	change := protocol.DidChangeTextDocumentParams{
 		TextDocument:   document,
-		ContentChanges: []protocol.TextDocumentContentChangeEvent{&protocol.TextDocumentContentChangeWholeDocument{Text: text}},
+		ContentChanges: []protocol.TextDocumentContentChangeEvent{whole},
 	}
 	start := time.Now()
 	err := errors.Join(e.notify(protocol.MethodTextDocumentDidChange, change), e.awaitDiagnostics())

@@ -24,7 +24,13 @@ const (
 	editingName, overlayCount = "An edit in one of many overlays", 300
 	firstEdits                = 10
 
-	overlayPod = "apiVersion: v1\nkind: Pod\nmetadata: {name: shop}\nspec:\n  containers:\n  - {name: shop, image: shop:1.0}\n"
+	overlayPod = `apiVersion: v1
+kind: Pod
+metadata: {name: shop}
+spec:
+  containers: [{name: shop, image: shop:1.0}]
+`
+	overlayKustomization = "namespace: stage-0000\nresources: [../base, pod.yaml]\n"
 )
 
 // editInOverlays edits a Pod of one overlay, among many that share a base.
@@ -35,7 +41,7 @@ func editInOverlays() error {
 	files := folder{"base/all.yaml": app, "base/kustomization.yaml": "resources: [all.yaml]\n"}
 	count := scaled(overlayCount)
 	for i := range count {
-		files[numbered("0000/kustomization.yaml", i)] = numbered("namespace: stage-0000\nresources: [../base, pod.yaml]\n", i)
+		files[numbered("0000/kustomization.yaml", i)] = numbered(overlayKustomization, i)
 		files[numbered("0000/pod.yaml", i)] = overlayPod
 	}
 	if err := errors.Join(os.RemoveAll(input), files.write(), commit()); err != nil {
@@ -87,7 +93,8 @@ func timeEdits(name, file, line string) error {
 		}
 	}
 	edit, early, late := medianOf(times), sizes[0], sizes[len(sizes)-1]
-	fmt.Printf("\n| An edit in | Time | Whole lint | Times as fast | Memory after %d and %d edits | Ratio |\n", firstEdits, len(times))
+	const header = "\n| An edit in | Time | Whole lint | Times as fast | Memory after %d and %d edits | Ratio |\n"
+	fmt.Printf(header, firstEdits, len(times))
 	fmt.Println("|---|---|---|---|---|---|")
 	fmt.Printf("| %s | %v | %v | %.1f | %d and %d MiB | %.2f |\n",
 		name, edit.rounded(), whole.rounded(), whole.over(edit), early>>10, late>>10, float64(late)/float64(early))

@@ -68,8 +68,8 @@ type confined struct {
 	// gitFolders hold git's own files under another name than .git. namedInGit are those of git's files that the user named.
 	gitFolders, namedInGit []string
 
-	accesses   lazy.Map[string, access]
-	submodules lazy.Map[string, bool]
+	destinations lazy.Map[string, destination]
+	submodules   lazy.Map[string, bool]
 }
 
 // addWorkTree opens the work tree that a given path lies in.
@@ -122,26 +122,26 @@ func absoluteIn(from Files, path string) string {
 	return filepath.Join(from.RealPath("."), path)
 }
 
-// access is where a path leads, or why it may not be read.
-type access struct {
+// destination is where a path leads, or why it may not be read.
+type destination struct {
 	real    string
 	refusal *OutsideError
 }
 
 // refusal is nil for a path that may be read.
 func (c *confined) refusal(path string) *OutsideError {
-	return c.accesses.Get(path, c.accessTo).refusal
+	return c.destinations.Get(path, c.destinationOf).refusal
 }
 
-func (c *confined) accessTo(path string) access {
+func (c *confined) destinationOf(path string) destination {
 	real := c.Files.RealPath(path)
 	switch {
 	case c.belongsToGit(real):
-		return access{refusal: &OutsideError{Path: path, InGit: true}}
+		return destination{refusal: &OutsideError{Path: path, InGit: true}}
 	case c.isOpen(real), !c.inCheckout() && !slices.ContainsFunc(linksOn(c.Files, path), c.leadsAway):
-		return access{real: real}
+		return destination{real: real}
 	}
-	return access{refusal: &OutsideError{Path: path}}
+	return destination{refusal: &OutsideError{Path: path}}
 }
 
 func (c *confined) isOpen(real string) bool {
@@ -212,7 +212,7 @@ func (c *confined) Stat(path string) (fs.FileInfo, error) {
 
 // RealPath keeps the links of a refused path. Their target must not be shown, nor be asked for in their place.
 func (c *confined) RealPath(path string) string {
-	if to := c.accesses.Get(path, c.accessTo); to.refusal == nil {
+	if to := c.destinations.Get(path, c.destinationOf); to.refusal == nil {
 		return to.real
 	}
 	return absoluteIn(c.Files, path)
