@@ -81,3 +81,15 @@ func (c *Config) settingErrors(err error) error {
 	}
 	return errors.Join(faults...)
 }
+
+// atNamedSetting locates the error of a run, if it starts with the name of a setting that the file has.
+func (c *Config) atNamedSetting(err error) error {
+	if err == nil || c.origin == nil {
+		return err
+	}
+	name, _, _ := strings.Cut(err.Error(), ": ")
+	if yamlnode.Get(c.origin.Node, "lint", name) == nil {
+		return err
+	}
+	return c.errorAt("lint."+name, err)
+}

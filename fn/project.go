@@ -1,12 +1,16 @@
 package fn
 
 import (
+	"bytes"
+	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
 // sweepEvery is the number of workspaces after which a project lets go of the files that none of them has asked for.
@@ -34,8 +38,17 @@ type Project struct {
 	hasChanged bool
 }
 
+// Analyze judges the Workspace for some unsaved texts. ConfigErrors tells where a configuration is at fault.
+func (p *Project) Analyze(ctx context.Context, unsaved map[string][]byte) (*Analysis, error) {
+	w, err := p.Workspace(unsaved)
+	if err != nil {
+		return nil, err
+	}
+	analysis, err := w.Analyze(ctx)
+	return analysis, w.config.atNamedSetting(err)
+}
+
 // Workspace gives the present state of the disk and the configuration, with some unsaved texts by their absolute paths.
-// ConfigErrors tells where a configuration is at fault.
 func (p *Project) Workspace(unsaved map[string][]byte) (*Workspace, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -81,6 +94,11 @@ func changesOf(disk files.Files, unsaved map[string][]byte) map[string]files.Cha
 		}
 	}
 	return changes
+}
+
+// MayBeManifest is false for a file that nobody would name to lint, such as a CI workflow.
+func MayBeManifest(path string, text []byte) bool {
+	return bytes.Contains(text, []byte("apiVersion")) || slices.Contains(manifest.KustomizationNames, filepath.Base(path))
 }
 
 // HasChanged reports whether the disk has changed since the last call of Workspace, in a way that may matter.

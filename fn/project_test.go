@@ -277,8 +277,11 @@ func TestConfigErrorsAreLocated(t *testing.T) {
 		"lint:\n  skip: []\n  schemas: [missing]":        "[3]",
 		"lint:\n  existing:\n  - inside\n  - ../outside": "[4]",
 		"lint:\n  skip: []\n  cache: ../outside":         "[3]",
+		"lint:\n  skip: []\n  exclude: ['[']":            "[3]",
+		"lint:\n  skip: []\n  existing: [missing]":       "[3]",
+		"lint:\n  skip: []\n  previous: [missing]":       "[3]",
 	} {
-		_, err := workspaceOf(project, map[string]string{ConfigName: text})
+		_, err := project.Analyze(t.Context(), map[string][]byte{filepath.Join(project.Folder, ConfigName): []byte(text)})
 		var lines []int
 		for _, fault := range ConfigErrors(err) {
 			if lines = append(lines, fault.Start.Line); fault.File != ConfigName || fault.Message == "" {

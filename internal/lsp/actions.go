@@ -11,7 +11,9 @@ import (
 	"github.com/slipway-krm/slipway/internal/stage/assist"
 )
 
-func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
+func (s *server) CodeAction(
+	ctx context.Context, params *protocol.CodeActionParams,
+) ([]protocol.CommandOrCodeAction, error) {
 	file, only := params.TextDocument.URI, params.Context.Only
 	offers := []protocol.CommandOrCodeAction{}
 	// Offered unasked, it would light the editor's bulb on every line.
@@ -21,21 +23,42 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 	if len(only) > 0 && !slices.Contains(only, protocol.CodeActionKindQuickFix) {
 		return offers, nil
 	}
-	q, err := s.ask(ctx, file, current)
+	lines := protocol.Location{URI: file, Range: params.Range}
+	q, err := s.askIn(ctx, s.folderWithDiagnosticsOn(lines), file, current)
 	if q == nil {
 		return offers, err
 	}
-	quickFixes, err := q.quickFixes(ctx, file, params.Range)
+	quickFixes, err := q.quickFixes(ctx, lines)
 	for _, quickFix := range quickFixes {
 		offers = append(offers, quickFix)
 	}
 	return offers, err
 }
 
-// quickFixes are for the diagnostics on the lines of a range. Those that have the same edit share one.
-func (q *question) quickFixes(ctx context.Context, file uri.URI, lines protocol.Range) (all []*protocol.CodeAction, _ error) {
+// folderWithDiagnosticsOn prefers the file's own folder. Another may read the file too, and alone find a fault in it.
+func (s *server) folderWithDiagnosticsOn(lines protocol.Location) folderChoice {
+	return func(path string) *folder {
+		own := s.folderOf(path)
+		for _, f := range append([]*folder{own}, s.folders...) {
+			if f != nil && s.isShown(f) && slices.ContainsFunc(f.finished.diagnostics, isOn(lines)) {
+				return f
+			}
+		}
+		return own
+	}
+}
+
+func isOn(lines protocol.Location) func(diagnostic) bool {
+	first, last := lines.Range.Start.Line, lines.Range.End.Line
+	return func(d diagnostic) bool {
+		return d.file == lines.URI && d.Range.End.Line >= first && d.Range.Start.Line <= last
+	}
+}
+
+// quickFixes are for the diagnostics on some lines. Those that have the same edit share one.
+func (q *question) quickFixes(ctx context.Context, lines protocol.Location) (all []*protocol.CodeAction, _ error) {
 	for i, d := range q.diagnostics {
-		if d.file != file || d.Range.End.Line < lines.Start.Line || d.Range.Start.Line > lines.End.Line {
+		if !isOn(lines)(d) {
 			continue
 		}
 		actions, err := q.analysis.Actions(ctx, i)
@@ -43,7 +66,7 @@ func (q *question) quickFixes(ctx context.Context, file uri.URI, lines protocol.
 			return nil, err
 		}
 		for _, action := range actions {
-			offer := quickFixOf(action, file, q.text)
+			offer := quickFixOf(action, lines.URI, q.text)
 			isSame := func(other *protocol.CodeAction) bool { return reflect.DeepEqual(other.Edit, offer.Edit) }
 			if same := slices.IndexFunc(all, isSame); same >= 0 {
 				offer = all[same]

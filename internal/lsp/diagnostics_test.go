@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"go.lsp.dev/protocol"
@@ -22,6 +23,25 @@ func TestAnEditShowsInAClosedFileUntilItIsUndone(t *testing.T) {
 	}
 	e.close("a.yaml")
 	e.expect("b.yaml")
+}
+
+func TestAReloadedFileGetsItsDiagnosticsAgain(t *testing.T) {
+	const text = pod + "    colour: red\n"
+	var pause sync.Mutex
+	e := connect(t, map[string]string{"a.yaml": text}, projectWith(func() {
+		pause.Lock()
+		defer pause.Unlock()
+	})).initialize(".")
+	e.edit("a.yaml", text)
+	e.expect("a.yaml", "8 schema/unknown-field")
+
+	pause.Lock() // so that no run finishes while the file is closed
+	e.close("a.yaml")
+	clear(e.shown)
+	e.edit("a.yaml", text)
+	e.sync()
+	pause.Unlock()
+	e.expect("a.yaml", "8 schema/unknown-field")
 }
 
 func TestRangesCountUTF16InAnySavedForm(t *testing.T) {
@@ -133,6 +153,8 @@ func TestAFileInNoFolderIsLintedAlone(t *testing.T) {
 	e.expect("base/patch.yaml")
 	e.edit("compose.yaml", "services: {shop: {image: shop}}\n")
 	e.expect("compose.yaml")
+	e.edit("other/kustomization.yaml", "resources: [missing.yaml]\n")
+	e.expect("other/kustomization.yaml", "1 render/kustomize")
 }
 
 func TestTheConfigurationIsFollowed(t *testing.T) {
@@ -149,5 +171,17 @@ func TestTheConfigurationIsFollowed(t *testing.T) {
 	e.expect(".slipway.yaml")
 	if got := e.expect("a.yaml", "8 schema/unknown-field")[0].Severity; got != protocol.DiagnosticSeverityWarning {
 		t.Errorf("got severity %d", got)
+	}
+}
+
+func TestAFailureIsToldOnceWhileItIsTyped(t *testing.T) {
+	e := start(t, map[string]string{".slipway.yaml": "lint: {existing: [old.yaml]}\n", "old.yaml": settings})
+	for _, text := range []string{"a: [", "\na: [", "\n\na: ["} {
+		e.edit("old.yaml", text)
+		e.expect("old.yaml")
+	}
+	e.expect(".slipway.yaml", "1 <nil>")
+	if len(e.told) != 1 {
+		t.Errorf("told %q", e.told)
 	}
 }

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/slipway-krm/slipway/fn"
+	"github.com/slipway-krm/slipway/internal/base/files"
 )
 
 const (
@@ -27,6 +29,7 @@ const (
 // editor is a client whose files are in a folder with a space and an accent in its name.
 type editor struct {
 	protocol.Server
+	conn jsonrpc2.Conn
 	t    *testing.T
 	root string
 	// raw takes bytes that the client's library would not write.
@@ -44,6 +47,17 @@ func plainProject(folder string, paths []string) *fn.Project {
 	return &fn.Project{Folder: folder, Paths: paths}
 }
 
+// projectWith calls a function at the start of each run.
+func projectWith(atStart func()) func(string, []string) *fn.Project {
+	setup := fn.Setup{Flags: func(*fn.Config, files.Files) error {
+		atStart()
+		return nil
+	}}
+	return func(folder string, paths []string) *fn.Project {
+		return &fn.Project{Folder: folder, Paths: paths, Setup: setup}
+	}
+}
+
 // connect starts a server, and does not initialize it.
 func connect(t *testing.T, files map[string]string, newProject func(string, []string) *fn.Project) *editor {
 	t.Helper()
@@ -52,6 +66,7 @@ func connect(t *testing.T, files map[string]string, newProject func(string, []st
 	conn := jsonrpc2.NewConn(newStream(clientIn, clientOut), jsonrpc2.WithCodec(codec{}))
 	e := &editor{
 		Server:   protocol.ServerDispatcher(conn),
+		conn:     conn,
 		t:        t,
 		root:     filepath.Join(t.TempDir(), "my café"),
 		raw:      clientOut,
@@ -127,10 +142,10 @@ func (e *editor) edit(name, text string) {
 		e.must(e.DidOpen(e.t.Context(), &protocol.DidOpenTextDocumentParams{TextDocument: item}))
 		return
 	}
-	e.must(e.DidChange(e.t.Context(), &protocol.DidChangeTextDocumentParams{
-		TextDocument:   protocol.VersionedTextDocumentIdentifier{TextDocumentIdentifier: e.document(name), Version: e.versions[name]},
-		ContentChanges: []protocol.TextDocumentContentChangeEvent{&protocol.TextDocumentContentChangeWholeDocument{Text: text}},
-	}))
+	params := &protocol.DidChangeTextDocumentParams{}
+	params.TextDocument.URI, params.TextDocument.Version = e.uri(name), e.versions[name]
+	params.ContentChanges = append(params.ContentChanges, &protocol.TextDocumentContentChangeWholeDocument{Text: text})
+	e.must(e.DidChange(e.t.Context(), params))
 }
 
 func (e *editor) close(name string) {
@@ -184,3 +199,23 @@ func (e *editor) expect(name string, want ...string) []protocol.Diagnostic {
 func (e *editor) position(name string, at protocol.Position) protocol.TextDocumentPositionParams {
 	return protocol.TextDocumentPositionParams{TextDocument: e.document(name), Position: at}
 }
+
+func (e *editor) hover(name string, at protocol.Position) (*protocol.Hover, error) {
+	return e.Hover(e.t.Context(), &protocol.HoverParams{TextDocumentPositionParams: e.position(name, at)})
+}
+
+func (e *editor) actions(name string, at protocol.Position) ([]protocol.CommandOrCodeAction, error) {
+	params := &protocol.CodeActionParams{TextDocument: e.document(name), Range: protocol.Range{Start: at, End: at}}
+	return e.CodeAction(e.t.Context(), params)
+}
+
+// codeOf is zero unless the server has answered with an error.
+func codeOf(err error) jsonrpc2.Code {
+	if refusal, isOne := errors.AsType[*jsonrpc2.Error](err); isOne {
+		return refusal.Code
+	}
+	return 0
+}
+
+// sync waits until the server has read all that has been sent.
+func (e *editor) sync() { _, _ = e.conn.Call(e.t.Context(), "no/such/method", nil, nil) }

@@ -1,11 +1,9 @@
 package lsp
 
 import (
-	"bytes"
 	"context"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"go.lsp.dev/protocol"
 
@@ -25,6 +23,8 @@ type folder struct {
 
 	// latest is the run that was queued last, and finished the last one that came to its end. Both start as nil.
 	latest, finished *run
+	// analyzed is the last finished run that has an analysis. It outlasts a configuration that is half typed.
+	analyzed *run
 	// changed has the paths that have changed since the finished run was queued.
 	changed map[string]bool
 }
@@ -39,14 +39,6 @@ func (s *server) DidChangeWorkspaceFolders(_ context.Context, params *protocol.D
 		s.removeFolders(func(f *folder) bool { return f.path == pathOf(removed) })
 	}
 	s.addFolders(params.Event.Added)
-	s.restartAll(anyFile)
-	return nil
-}
-
-// DidChangeWatchedFiles only spares the wait for the next poll.
-func (s *server) DidChangeWatchedFiles(context.Context, *protocol.DidChangeWatchedFilesParams) error {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
 	s.restartAll(anyFile)
 	return nil
 }
@@ -116,45 +108,18 @@ func (s *server) folderOf(path string) (found *folder) {
 		return found
 	}
 	for _, f := range s.folders {
-		if !f.isLone && f.finished != nil && f.finished.analysis != nil && f.finished.analysis.Reads(path) {
+		if !f.isLone && f.analyzed != nil && f.analyzed.analysis.Reads(path) {
 			return f
 		}
 	}
 	return found
 }
 
-// isShown is false for a lone file whose findings would be noise: one that is judged as part of a workspace folder,
-// or that is no manifest at all.
+// isShown reports whether the diagnostics of a folder's finished run count. Those of a lone file would be noise if it
+// is judged as part of a workspace folder, or is no manifest at all.
 func (s *server) isShown(f *folder) bool {
-	if !f.isLone {
-		return true
+	if f.finished == nil || !f.isLone {
+		return f.finished != nil
 	}
-	return s.folderOf(f.path) == f && bytes.Contains(f.finished.documents.texts()[f.path], []byte("apiVersion"))
-}
-
-const (
-	minPollPause = 500 * time.Millisecond
-	// pausePerPoll keeps polling to a small share of a core, however many files there are.
-	pausePerPoll = 50
-)
-
-// poll notices changes on the disk. Editors cannot be relied on for that: Neovim on Linux watches no files.
-func (s *server) poll(f *folder) {
-	for pause := minPollPause; ; {
-		select {
-		case <-f.ctx.Done():
-			return
-		case <-time.After(pause):
-		}
-		s.mutex.Lock()
-		isWaiting := f.isWaiting()
-		s.mutex.Unlock()
-		start := time.Now()
-		if !isWaiting && f.project.HasChanged() {
-			s.mutex.Lock()
-			s.restart(f, anyFile)
-			s.mutex.Unlock()
-		}
-		pause = max(minPollPause, pausePerPoll*time.Since(start))
-	}
+	return s.folderOf(f.path) == f && fn.MayBeManifest(f.path, f.finished.documents.texts()[f.path])
 }

@@ -1,7 +1,10 @@
 package lsp
 
 import (
+	"maps"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -25,8 +28,10 @@ type editorFile struct {
 
 func newLocator(folder string, analysis *fn.Analysis, open documents) *locator {
 	byRealPath := map[string]editorFile{}
-	for name, d := range open {
-		byRealPath[analysis.RealPath(d.path)] = editorFile{name, d.text}
+	// If a file is open under several names, the project has taken the text of the last.
+	byPath := func(a, b uri.URI) int { return strings.Compare(open[a].path, open[b].path) }
+	for _, name := range slices.SortedFunc(maps.Keys(open), byPath) {
+		byRealPath[analysis.RealPath(open[name].path)] = editorFile{name, open[name].text}
 	}
 	return &locator{folder, analysis, byRealPath}
 }

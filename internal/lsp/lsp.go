@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -29,18 +30,20 @@ var ErrNoShutdown = errors.New("exit before shutdown")
 
 // Serve answers one client, until that exits or its input ends.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
+	ctx, exit := context.WithCancelCause(ctx)
+	defer exit(nil)
 	conn := jsonrpc2.NewConn(newStream(in, out), jsonrpc2.WithCodec(codec{}))
-	s := newServer(ctx, protocol.ClientDispatcher(conn), options)
+	s := newServer(ctx, exit, protocol.ClientDispatcher(conn), options)
 	conn.Go(ctx, s.guard(protocol.CancelHandler(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler))))
 	defer s.shutDown()
 	select {
-	case err := <-s.exited:
-		return err
+	case <-ctx.Done():
 	case <-conn.Done():
-		return conn.Err()
 	}
+	if cause := context.Cause(ctx); errors.Is(cause, ErrNoShutdown) {
+		return cause
+	}
+	return conn.Err()
 }
 
 // guard keeps the connection open, which the library would close on a panic or on a notification's error.
@@ -57,16 +60,24 @@ func (s *server) guard(handle jsonrpc2.Handler) jsonrpc2.Handler {
 			return nil, nil
 		case errors.Is(err, context.Canceled):
 			return nil, protocol.ErrRequestCancelled
+		case errors.Is(err, jsonrpc2.ErrParse): // the stream has parsed all but the parameters
+			return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, err.Error())
 		}
 		return result, err
 	}
 }
 
+var errInternal = errors.New("internal error; please report it with the input that caused it")
+
 // recovering turns a panic into an error.
 func recovering[Result any](work func() (Result, error)) (_ Result, err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error: %v; please report it with the input that caused it", cause)
+		switch cause := recover().(type) {
+		case nil:
+		case runtime.Error:
+			err = fmt.Errorf("%w: %w", errInternal, cause)
+		default: // it may quote a Secret
+			err = errInternal
 		}
 	}()
 	return work()

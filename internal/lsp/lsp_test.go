@@ -4,8 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/pprof"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -44,12 +47,8 @@ func TestMalformedMessagesEndNothing(t *testing.T) {
 func TestRequestsKeepToThePhases(t *testing.T) {
 	e := connect(t, map[string]string{"a.yaml": pod}, plainProject)
 	hoverCode := func() jsonrpc2.Code {
-		_, err := e.Hover(t.Context(), &protocol.HoverParams{TextDocumentPositionParams: e.position("a.yaml", at(0, 0))})
-		if refusal, isOne := errors.AsType[*jsonrpc2.Error](err); isOne {
-			return refusal.Code
-		}
-		e.must(err)
-		return 0
+		_, err := e.hover("a.yaml", at(0, 0))
+		return codeOf(err)
 	}
 	if code := hoverCode(); code != jsonrpc2.ServerNotInitialized {
 		t.Errorf("before initialize: got code %d", code)
@@ -74,10 +73,22 @@ func TestExitWithoutShutdownFails(t *testing.T) {
 	}
 }
 
-func TestEndOfInputEndsTheServer(t *testing.T) {
+func TestEndOfInputEndsTheServerAndAllItsWork(t *testing.T) {
 	e := start(t, map[string]string{"a.yaml": pod})
+	e.edit("a.yaml", settings)
+	e.edit("../lone.yaml", settings)
 	e.must(e.raw.Close())
 	e.must(<-e.ended)
+	for deadline := time.Now().Add(patience); ; time.Sleep(time.Millisecond) {
+		var stacks strings.Builder
+		e.must(pprof.Lookup("goroutine").WriteTo(&stacks, 1))
+		if !strings.Contains(stacks.String(), "lsp.(*server)") {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("these go on:\n%s", &stacks)
+		}
+	}
 }
 
 // The library reuses the context of a request that is answered at once.
@@ -88,5 +99,72 @@ func TestManyQuickRequestsEndNothing(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), "not implemented") {
 			t.Fatalf("got %v", err)
 		}
+	}
+}
+
+func TestFaultyRequestsGetTheirCodes(t *testing.T) {
+	e := start(t, map[string]string{"a.yaml": pod})
+	for _, c := range []struct {
+		method string
+		params any
+		want   jsonrpc2.Code
+	}{
+		{"no/such/method", nil, jsonrpc2.MethodNotFound},
+		{"no/such/method", map[string]int{"a": 1}, jsonrpc2.MethodNotFound},
+		{protocol.MethodTextDocumentHover, map[string]int{"position": 1}, jsonrpc2.InvalidParams},
+	} {
+		if _, err := e.conn.Call(t.Context(), c.method, c.params, nil); codeOf(err) != c.want {
+			t.Errorf("%s with %v: got code %d: %v", c.method, c.params, codeOf(err), err)
+		}
+	}
+}
+
+func TestARequestThatWaitsCanBeCancelled(t *testing.T) {
+	release := make(chan struct{})
+	e := connect(t, map[string]string{"a.yaml": pod + "    colour: red\n"}, projectWith(func() { <-release }))
+	e.initialize(".")
+	answer := make(chan error, 1)
+	go func() {
+		_, err := e.hover("a.yaml", at(0, 0))
+		answer <- err
+	}()
+	second := &protocol.CancelParams{ID: protocol.Integer(2)}
+	for len(answer) == 0 { // the request may not have been sent yet
+		e.must(e.conn.Notify(t.Context(), protocol.MethodCancelRequest, second))
+	}
+	if err := <-answer; codeOf(err) != codeOf(protocol.ErrRequestCancelled) {
+		t.Errorf("got %v", err)
+	}
+	close(release)
+	e.expect("a.yaml", "8 schema/unknown-field")
+}
+
+func TestAPanicInARunEndsNothing(t *testing.T) {
+	var isMended atomic.Bool
+	e := connect(t, map[string]string{"a.yaml": pod}, projectWith(func() {
+		if !isMended.Load() {
+			panic("hunter2")
+		}
+	})).initialize(".")
+	e.until(func() bool { return len(e.told) > 0 })
+	if told := e.told[0]; !strings.Contains(told, "internal error") || strings.Contains(told, "hunter2") {
+		t.Errorf("told %q", told)
+	}
+	isMended.Store(true)
+	e.edit("a.yaml", pod+"    colour: red\n")
+	e.expect("a.yaml", "8 schema/unknown-field")
+}
+
+func TestAPanicInAPollLeadsToARun(t *testing.T) {
+	s := newServer(t.Context(), nil, nil, Options{})
+	busy := make(chan struct{})
+	defer close(busy)
+	s.idle = busy
+	finished := &run{}
+	f := &folder{ctx: t.Context(), latest: finished, finished: finished, changed: map[string]bool{}}
+	defer f.cancelRun()
+	s.restartIfChanged(f) // the folder has no project
+	if !f.isWaiting() {
+		t.Error("no run was queued")
 	}
 }

@@ -54,7 +54,7 @@ func (s *server) diagnosticsByFile() (byFile map[uri.URI][]protocol.Diagnostic, 
 		isStale[file] = slices.ContainsFunc(s.folders, func(f *folder) bool { return f.isWaiting() && f.holds(d.path) })
 	}
 	for _, f := range s.folders {
-		if f.finished == nil || !s.isShown(f) {
+		if !s.isShown(f) {
 			continue
 		}
 		ofOthers := maps.Clone(byFile) // one folder may lie in another

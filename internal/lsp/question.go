@@ -25,18 +25,29 @@ const (
 	// current is a run that has judged the very text.
 	current freshness = true
 	// recent also allows a run that lacks only the latest edits of the question's file, which spares waiting for them.
+	// If the last run has failed, it allows an older one.
 	recent freshness = false
 )
 
 // ask takes the file's present text, and lets further messages be read while it waits for a run.
 // It gives nil if nothing can be said of the file, as when the configuration is faulty.
 func (s *server) ask(ctx context.Context, file uri.URI, needs freshness) (*question, error) {
+	return s.askIn(ctx, s.folderOf, file, needs)
+}
+
+// folderChoice gives the folder that answers for a path, or nil. It is called with the mutex held.
+type folderChoice func(path string) *folder
+
+func (s *server) askIn(ctx context.Context, choose folderChoice, file uri.URI, needs freshness) (*question, error) {
+	if !file.IsFile() {
+		return nil, nil
+	}
 	s.mutex.Lock()
 	open := s.documents[file]
 	s.mutex.Unlock()
 	jsonrpc2.Async(ctx)
 	for {
-		q, wait := s.tryToAsk(file, open, needs)
+		q, wait := s.tryToAsk(choose, file.FsPath(), open, needs)
 		if wait == nil {
 			if q != nil && needs == current && q.documents[file] != open {
 				return nil, protocol.ErrContentModified
@@ -52,25 +63,24 @@ func (s *server) ask(ctx context.Context, file uri.URI, needs freshness) (*quest
 }
 
 // tryToAsk gives a question, or else what to wait for before the next try, or neither.
-func (s *server) tryToAsk(file uri.URI, open *document, needs freshness) (_ *question, wait <-chan struct{}) {
+func (s *server) tryToAsk(choose folderChoice, path string, open *document, needs freshness) (*question, <-chan struct{}) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	path := file.FsPath()
-	f := s.folderOf(path)
-	if !file.IsFile() || f == nil || f.latest == nil {
+	f := choose(path)
+	if f == nil || f.latest == nil {
 		return nil, nil
 	}
-	lacksOnlyThisFile := f.finished != nil && f.finished.analysis != nil && len(f.changed) == 1 && f.changed[path]
+	lacksOnlyThisFile := f.analyzed != nil && len(f.changed) == 1 && f.changed[path]
 	if f.isWaiting() && (needs == current || !lacksOnlyThisFile) {
 		return nil, f.latest.done
 	}
-	if f.finished.analysis == nil {
+	if f.analyzed == nil || needs == current && f.analyzed != f.finished {
 		return nil, nil
 	}
 	if open == nil {
-		open = &document{path: path, text: newText(f.finished.analysis.Text(path))}
+		open = &document{path: path, text: newText(f.analyzed.analysis.Text(path))}
 	}
-	return &question{open, f.finished, f}, nil
+	return &question{open, f.analyzed, f}, nil
 }
 
 func (q *question) cursorAt(at protocol.Position) assist.Cursor {

@@ -13,10 +13,7 @@ func TestQuickFixesEditInUTF16(t *testing.T) {
 	const text = "apiVersion: v1\r\nkind: ConfigMap\r\nmetadata: {annotations: {a: 🚢}, namespce: b, name: b}\r\n"
 	e := start(t, map[string]string{"a.yaml": settings})
 	e.edit("a.yaml", text)
-	offers, err := e.CodeAction(t.Context(), &protocol.CodeActionParams{
-		TextDocument: e.document("a.yaml"),
-		Range:        protocol.Range{Start: at(2, 0), End: at(2, 0)},
-	})
+	offers, err := e.actions("a.yaml", at(2, 0))
 	e.must(err)
 	var got []string
 	for _, offer := range offers {
@@ -46,7 +43,7 @@ func TestCompletionAndHoverSeeTheLatestText(t *testing.T) {
 		t.Errorf("got %+v", result)
 	}
 
-	hover, err := e.Hover(t.Context(), &protocol.HoverParams{TextDocumentPositionParams: e.position("a.yaml", at(7, 6))})
+	hover, err := e.hover("a.yaml", at(7, 6))
 	e.must(err)
 	content := hover.Contents.(*protocol.MarkupContent)
 	if content.Kind != protocol.MarkupKindPlainText || !strings.Contains(content.Value, "IfNotPresent") {
@@ -54,8 +51,33 @@ func TestCompletionAndHoverSeeTheLatestText(t *testing.T) {
 	}
 }
 
+func TestHoverOutlastsAHalfTypedConfiguration(t *testing.T) {
+	e := start(t, map[string]string{"a.yaml": pod})
+	e.edit("a.yaml", pod)
+	e.expect("a.yaml")
+	e.edit(".slipway.yaml", "lint: {")
+	e.expect(".slipway.yaml", "1 <nil>")
+	if hover, err := e.hover("a.yaml", at(6, 6)); hover == nil {
+		t.Errorf("got nothing: %v", err)
+	}
+}
+
+func TestAFaultThatOnlyAnOuterFolderFindsHasActions(t *testing.T) {
+	e := connect(t, map[string]string{
+		"base/kustomization.yaml": "resources: [a.yaml]\n",
+		"base/a.yaml":             pod + "    colour: red\n",
+		"base/.slipway.yaml":      "lint: {skip: [Pod]}\n",
+		"prod/kustomization.yaml": "resources: [../base]\n",
+	}, plainProject).initialize("base", ".")
+	e.expect("base/a.yaml", "8 schema/unknown-field")
+	if offers, err := e.actions("base/a.yaml", at(7, 0)); len(offers) == 0 {
+		t.Errorf("got nothing: %v", err)
+	}
+}
+
 func TestDefinitionLeadsIntoUnsavedText(t *testing.T) {
-	e := start(t, map[string]string{"a.yaml": settings, "b.yaml": pod + "    envFrom: [{configMapRef: {name: settings}}]\n"})
+	const reader = pod + "    envFrom: [{configMapRef: {name: settings}}]\n"
+	e := start(t, map[string]string{"a.yaml": settings, "b.yaml": reader})
 	e.edit("a.yaml", "# one\n# two\n"+settings)
 	result, err := e.Definition(t.Context(), &protocol.DefinitionParams{
 		TextDocumentPositionParams: e.position("b.yaml", at(7, 38)),
@@ -76,7 +98,8 @@ func TestShowGivesTheUnitsOfAFile(t *testing.T) {
 	e.edit("base/a.yaml", settings+"data: {unsaved: text}\n")
 	named := showAction(e.uri("base/a.yaml")).Command.Arguments
 	for _, arguments := range [][]protocol.LSPAny{named, nil} {
-		result, err := e.ExecuteCommand(t.Context(), &protocol.ExecuteCommandParams{Command: showCommand, Arguments: arguments})
+		params := &protocol.ExecuteCommandParams{Command: showCommand, Arguments: arguments}
+		result, err := e.ExecuteCommand(t.Context(), params)
 		e.must(err)
 		if got := string(result); !strings.Contains(got, "namespace: prod") || !strings.Contains(got, "unsaved: text") {
 			t.Errorf("got %s", got)

@@ -78,13 +78,9 @@ func (f *folder) cancelRun() {
 }
 
 func (r *run) analyze(ctx context.Context, project *fn.Project) (*fn.Analysis, error) {
-	workspace, err := project.Workspace(r.documents.texts())
+	analysis, err := project.Analyze(ctx, r.documents.texts())
 	if err != nil {
 		r.diagnostics = configDiagnostics(err, project.Folder)
-		return nil, err
-	}
-	analysis, err := workspace.Analyze(ctx)
-	if err != nil {
 		return nil, err
 	}
 	r.diagnostics = diagnosticsOf(analysis.Report.Findings, newLocator(project.Folder, analysis, r.documents))
@@ -98,13 +94,18 @@ func (s *server) finish(f *folder, r *run) {
 		s.mutex.Unlock()
 		return
 	}
-	before := f.finished
+	failure, before := r.failure(), f.finished.failure()
+	// A failure may read differently after each key that is typed.
+	isNews := failure != "" && (before == "" || failure != before && f.changed[anyFile])
 	f.finished = r
+	if r.analysis != nil {
+		f.analyzed = r
+	}
 	clear(f.changed)
 	isShown := s.isShown(f)
 	s.mutex.Unlock()
-	if message := r.failure(); isShown && message != "" && message != before.failure() {
-		s.tell(protocol.MessageTypeError, message)
+	if isShown && isNews {
+		s.tell(protocol.MessageTypeError, failure)
 	}
 	s.publish()
 }

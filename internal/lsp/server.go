@@ -14,9 +14,9 @@ type server struct {
 	protocol.UnimplementedServer
 	options Options
 	client  protocol.Client
-	// ctx ends with the connection.
-	ctx    context.Context
-	exited chan error
+	// ctx ends with the connection, or by exit.
+	ctx  context.Context
+	exit context.CancelCauseFunc
 
 	// mutex guards the fields below, and those of the folders that change. It is never held during a run or a write.
 	mutex     sync.Mutex
@@ -27,7 +27,7 @@ type server struct {
 	folders    []*folder
 	// idle is closed when all the work that has been queued is done.
 	idle chan struct{}
-	// published is what the client shows. A file that is closed and has no diagnostics has no entry.
+	// published is what the client shows, or nil if that is not known. A closed file without diagnostics has no entry.
 	published map[uri.URI]*protocol.PublishDiagnosticsParams
 }
 
@@ -39,14 +39,14 @@ const (
 	shutDown
 )
 
-func newServer(ctx context.Context, client protocol.Client, options Options) *server {
+func newServer(ctx context.Context, exit context.CancelCauseFunc, client protocol.Client, options Options) *server {
 	idle := make(chan struct{})
 	close(idle)
 	return &server{
 		options:   options,
 		client:    client,
 		ctx:       ctx,
-		exited:    make(chan error, 1),
+		exit:      exit,
 		documents: documents{},
 		idle:      idle,
 		published: map[uri.URI]*protocol.PublishDiagnosticsParams{},
@@ -130,13 +130,10 @@ func (s *server) shutDown() {
 func (s *server) Exit(context.Context) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	var err error
-	if s.phase != shutDown {
-		err = ErrNoShutdown
-	}
-	select {
-	case s.exited <- err:
-	default: // the client has said so twice
+	if s.phase == shutDown {
+		s.exit(nil)
+	} else {
+		s.exit(ErrNoShutdown)
 	}
 	return nil
 }

@@ -39,12 +39,20 @@ func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 		}
 		message, err := jsonrpc2.DecodeMessage(body)
 		if err == nil {
-			return message, int64(len(body)), nil
+			return withParams(message), int64(len(body)), nil
 		}
 		if _, err := s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, err)); err != nil {
 			return nil, 0, err
 		}
 	}
+}
+
+// withParams gives a call null for parameters that it lacks. The library would report that, and not an unknown method.
+func withParams(message jsonrpc2.Message) jsonrpc2.Message {
+	if call, isCall := message.(*jsonrpc2.Call); isCall && len(call.Params()) == 0 {
+		return jsonrpc2.NewCall(call.ID(), call.Method(), jsonrpc2.RawMessage("null"))
+	}
+	return message
 }
 
 // lengthHeader need not start its line, since what is left of a malformed message may stand before it.
