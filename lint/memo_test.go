@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/slipway-krm/slipway/internal/base/aging"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/stage"
@@ -120,6 +121,7 @@ func (d draft) edited(random *rand.Rand) draft {
 // transcript has all that the settle stage is given, in an order that does not depend on chance.
 func transcript(t *testing.T, linter *Linter, job stage.Job) (lines []string) {
 	t.Helper()
+	defer linter.Stage().Sweep(aging.Start())
 	judgement, err := linter.Stage().Judge(t.Context(), job)
 	if err != nil {
 		t.Fatal(err)
@@ -251,8 +253,9 @@ func TestOnlyWhatAChangeTouchesIsJudgedAgain(t *testing.T) {
 			t.Errorf("%s: judged %q, want %q", c.name, got, c.want)
 		}
 	}
-	for range 10 {
-		judged(stage.Job{})
+	for i := range 20 {
+		other := draft{lead: fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: other-%d}}\n", i)}
+		judged(stage.Job{Clusters: unit.Clusters(unitsOf(other))})
 	}
 	if got := judged(stage.Job{Clusters: unit.Clusters(unitsOf(base))}); len(strings.Fields(got)) != len(base.texts) {
 		t.Errorf("after many runs without them, judged only %q again", got)
