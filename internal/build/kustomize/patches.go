@@ -128,9 +128,9 @@ func (p patch) isFor(s subject, exact bool) bool {
 }
 
 // find returns the steps to where the patch sets the built node, or nil.
-func (p patch) find(steps []yamlnode.Step, exact bool, isMadeFrom likeness) []yamlnode.Step {
+func (p patch) find(r renamer, steps []yamlnode.Step, exact bool, isMadeFrom likeness) []yamlnode.Step {
 	if !yamlnode.IsList(p.Node) {
-		return leadTo(p.Object, p.Node, steps, isMadeFrom)
+		return r.leadTo(p.Object, p.Node, steps, isMadeFrom)
 	}
 	pointsAlong := func(token string, step yamlnode.Step) bool {
 		if yamlnode.IsList(step.Parent) {
@@ -144,7 +144,7 @@ func (p patch) find(steps []yamlnode.Step, exact bool, isMadeFrom likeness) []ya
 			continue
 		}
 		rest := steps[len(tokens):]
-		found := leadTo(p.Object, value, rest, isMadeFrom)
+		found := r.leadTo(p.Object, value, rest, isMadeFrom)
 		if found != nil || len(rest) == 0 && isMadeFrom(value, steps[len(steps)-1].Node()) {
 			return append(p.Steps(value), found...)
 		}

@@ -20,6 +20,7 @@ import (
 type sourceMap struct {
 	*build
 	printed output
+	renamer renamer
 
 	// These are worked out on first use, since most builds have no finding.
 	patches func() []patch
@@ -29,7 +30,7 @@ type sourceMap struct {
 
 // newSourceMap is for one of the texts of an output: its own, or one of a call.
 func newSourceMap(b *build, printed output, part func(output) output) *sourceMap {
-	m := &sourceMap{build: b, printed: part(printed)}
+	m := &sourceMap{build: b, printed: part(printed), renamer: b.layers}
 	m.patches = sync.OnceValue(func() []patch { return flatMap(b.layers, (*layer).patches) })
 	m.byKind = sync.OnceValue(m.indexResources)
 	m.origins = sync.OnceValue(func() []string { return part(m.askForOrigins()).origins })
@@ -59,7 +60,7 @@ func (m *sourceMap) place(s subject, steps []yamlnode.Step) finding.Place {
 	if place, found := m.placeInPatchedSelector(s, steps); found {
 		return place
 	}
-	if s.inSource(steps) {
+	if m.isInSource(s, steps) {
 		return m.placeInSource(s, steps)
 	}
 	if place, found := m.placeInPatch(s, steps, brings); found {
@@ -69,7 +70,7 @@ func (m *sourceMap) place(s subject, steps []yamlnode.Step) finding.Place {
 		return place
 	}
 	if len(steps) > 1 && steps[0].Key() != "metadata" && isKeyOfName(steps[len(steps)-1].Key()) {
-		if place, found := m.placeInPatch(s, steps, isRenamed); found {
+		if place, found := m.placeInPatch(s, steps, m.renamer.gives); found {
 			place.Exact = false
 			return place
 		}
@@ -87,7 +88,8 @@ func (m *sourceMap) place(s subject, steps []yamlnode.Step) finding.Place {
 
 // placeInSource goes on through the source map of a chart, if that made the object.
 func (m *sourceMap) placeInSource(s subject, steps []yamlnode.Step) finding.Place {
-	at := unit.Field{Object: s.source, Steps: follow(s.source, s.source.Node, steps), Fault: s.fault, Inner: s.inner}
+	steps = m.renamer.follow(s.source, s.source.Node, steps)
+	at := unit.Field{Object: s.source, Steps: steps, Fault: s.fault, Inner: s.inner}
 	place := at.AsWritten()
 	at.Span = place.Span
 	if m.handed != nil {
@@ -108,8 +110,8 @@ func inexact(o *manifest.Object, steps []yamlnode.Step) finding.Place {
 	return place
 }
 
-func (s subject) inSource(steps []yamlnode.Step) bool {
-	return s.source != nil && (len(steps) == 0 || leadTo(s.source, s.source.Node, steps, brings) != nil)
+func (m *sourceMap) isInSource(s subject, steps []yamlnode.Step) bool {
+	return s.source != nil && (len(steps) == 0 || m.renamer.leadTo(s.source, s.source.Node, steps, brings) != nil)
 }
 
 func (m *sourceMap) placeInPatch(s subject, steps []yamlnode.Step, isMadeFrom likeness) (place finding.Place, ok bool) {
@@ -118,7 +120,7 @@ func (m *sourceMap) placeInPatch(s subject, steps []yamlnode.Step, isMadeFrom li
 			if len(steps) == 0 || !p.isFor(s, exact) {
 				continue
 			}
-			if inPatch := p.find(steps, exact, isMadeFrom); inPatch != nil {
+			if inPatch := p.find(m.renamer, steps, exact, isMadeFrom); inPatch != nil {
 				return p.vouchedFor(p.placeOfFault(s, inPatch)), true
 			}
 		}
@@ -140,7 +142,7 @@ func (m *sourceMap) placeInPatchedSelector(s subject, steps []yamlnode.Step) (pl
 		return place, false
 	}
 	yamlnode.Walk(steps[len(steps)-1].Node(), func(_ string, n *yaml.Node) bool {
-		if !found && n.Kind == yaml.ScalarNode && !s.inSource(s.built.Steps(n)) {
+		if !found && n.Kind == yaml.ScalarNode && !m.isInSource(s, s.built.Steps(n)) {
 			place, found = m.placeInPatch(s, s.built.Steps(n), brings)
 		}
 		return !found

@@ -1,0 +1,49 @@
+package kustomize
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+)
+
+// renamer has the layers of a build. A reference gets their prefixes and suffixes, and the hash of what it names.
+type renamer []*layer
+
+var hashSuffix = lazy.Regexp(`-[24-9bcdfghkmt]{10}$`)
+
+// earlierNames lists what a built name may have been.
+func (r renamer) earlierNames(built string) []string {
+	names := []string{hashSuffix().ReplaceAllString(built, "")}
+	for _, l := range slices.Backward(r) {
+		for _, name := range names {
+			rest, hasPrefix := strings.CutPrefix(name, l.NamePrefix)
+			rest, hasSuffix := strings.CutSuffix(rest, l.NameSuffix)
+			if hasPrefix && hasSuffix && !slices.Contains(names, rest) {
+				names = append(names, rest)
+			}
+		}
+	}
+	return names
+}
+
+// gives reports whether a built node is the same as one of a source file, but for renamed references.
+func (r renamer) gives(source, built *yaml.Node) bool {
+	if source.Kind == yaml.ScalarNode && built.Kind == yaml.ScalarNode {
+		return brings(source, built) || slices.Contains(r.earlierNames(built.Value), source.Value)
+	}
+	if source.Kind != built.Kind || len(source.Content) != len(built.Content) {
+		return false
+	}
+	for key, value := range yamlnode.Entries(source) {
+		if other := yamlnode.Get(built, key); other == nil || !r.gives(value, other) {
+			return false
+		}
+	}
+	return slices.EqualFunc(yamlnode.Items(source), yamlnode.Items(built), r.gives)
+}
+
+func isKeyOfName(key string) bool { return key == "name" || strings.HasSuffix(key, "Name") }
