@@ -75,12 +75,16 @@ func checkDefinitions(t *testing.T, archive *txtar.Archive, lineEnd string) {
 		}
 	}
 	t.Chdir(pathOf("."))
-	if output, err := exec.Command("git", "init").CombinedOutput(); err != nil {
+	const tag = "git init && git add . ':!*later*' && git -c user.name=a -c user.email=a@b commit -m a && git tag v1"
+	if output, err := exec.Command("sh", "-c", tag).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
 	settings := lint.Config{Repositories: []string{"https://example.com/team/fleet"}, Cache: pulled.Folder()}
 	if _, err := os.Stat("existing"); err == nil {
 		settings.Existing = []string{"existing"}
+	}
+	if _, err := os.Stat("nameless"); err == nil {
+		settings.Repositories = nil
 	}
 	analysis, err := NewWorkspace(&Config{Lint: settings}, Request{Paths: []string{"."}}).Analyze(t.Context())
 	if err != nil {

@@ -68,15 +68,16 @@ func filesIn(source contents, o gitops.Object, path *yaml.Node, choose func(open
 	return slices.Concat(built.Reads, built.MayRead)
 }
 
-// definer takes the real paths that the Kustomization has read.
-func (v *variables) definer(reads []string) unit.Definer {
+// definer takes the real paths that the Kustomization has read, and those that it will at a later ref.
+func (v *variables) definer(reads, mayRead []string) unit.Definer {
 	return func(use unit.Use) []finding.Place {
 		name := variableAt(use.Line, use.Offset)
 		value, isDefined := v.values[name]
 		if !isDefined || deployer.DisablesSubstitution(yamlnode.Get(use.Root, "metadata")) {
 			return nil
 		}
-		if !slices.Contains(reads, use.File) && !v.isInOwnPatch(name, use) {
+		isRead := slices.Contains(reads, use.File) || slices.Contains(mayRead, use.File)
+		if !isRead && !slices.Contains(reads, use.Beside) && !v.isInOwnPatch(name, use) {
 			return nil
 		}
 		return []finding.Place{value.holder.PlaceOfKey(value.node)}

@@ -39,7 +39,7 @@ func followKustomization(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 				reviews := []unit.Review{{Findings: renamed}}
 				return unit.Merge(built, unit.Built{Findings: checkDecryption(cluster, o, built), Reviews: reviews}), nil
 			})
-			return unit.Merge(built, unit.Defining(variables.definer(built.Reads))), err
+			return unit.Merge(built, unit.Defining(variables.definer(built.Reads, built.MayRead))), err
 		},
 	}
 }

@@ -27,6 +27,8 @@ type Cluster struct {
 	own, rest *inventory
 	// explored has all clusters of the input that are known so far.
 	explored *clusters
+	// mayBeOwn is set only for an editor. It tells the sources that are not at hand, but may well be this checkout.
+	mayBeOwn func(Source) bool
 }
 
 // Find looks an object up in the cluster. An empty namespace, on either side, matches any.

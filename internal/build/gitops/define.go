@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -14,13 +15,19 @@ import (
 
 // PathsOf gives the paths of a deployer that no cluster has followed as it is written.
 // Its source is looked for in its own unit, and then among the others.
+// A git repository is taken for this checkout if nothing tells the URL of the one or of the other.
 func PathsOf(input *load.Input, followers []Follower, o Object, others []*unit.Unit) []unit.Path {
 	i := slices.IndexFunc(followers, func(f Follower) bool { return f.Kind == o.GroupKind() })
 	if i < 0 || !yamlnode.IsMapping(o.Get("spec")) {
 		return nil
 	}
 	s := &search{input: input, all: &inventory{units: others}}
-	lead := followers[i].Follow(s.newCluster(s.realFolder(o.Tree.Document.Source), o.Unit), o)
+	cluster := s.newCluster(s.realFolder(o.Tree.Document.Source), o.Unit)
+	cluster.mayBeOwn = func(source Source) bool {
+		isNameless := len(NamesOf(input)) == 0 && len(unit.ReadsOf(others)) == 0
+		return source.Kind == cache.GitRepository && (source.URL == "" || isNameless)
+	}
+	lead := followers[i].Follow(cluster, o)
 	if lead.Paths == nil {
 		return nil
 	}

@@ -23,7 +23,11 @@ func (c *Cluster) Resolve(source Source) *Tree {
 	if tree := c.Checkout(source); tree != nil {
 		return tree
 	}
-	return pulledTree(c.Input, source.Item)
+	tree := pulledTree(c.Input, source.Item)
+	if !tree.IsAtHand() && c.mayBeOwn != nil && c.mayBeOwn(source) {
+		return c.Repository.Tree
+	}
+	return tree
 }
 
 // Checkout is Resolve without the cache. It is nil if no checkout has the source.

@@ -12,21 +12,44 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
-// define is a unit.Definer for .Values in one of the release's files.
-func (r *rendering) define(use unit.Use) (places []finding.Place) {
-	_, keys, isValue := strings.Cut(use.Chain("{{", "}}"), ".Values.")
-	if !isValue {
-		return nil
-	}
+// define is a unit.Definer for a value in one of the release's files.
+func (r *review) define(use unit.Use) (places []finding.Place) {
+	chain := use.Chain("{{", "}}")
 	for _, m := range r.members {
-		if !r.isFileOf(m, use.File) {
+		if chain == "" || !r.isFileOf(m, use.File) {
 			continue
 		}
-		if s := r.definitionOf(m, strings.Split(keys, ".")); s != nil && s.tree.locate != nil {
-			places = append(places, s.tree.locate(s.steps()).OfKey())
+		for _, keys := range r.valuesNamed(m, chain, use) {
+			if s := r.definitionOf(m, keys); s != nil && s.tree.locate != nil {
+				places = append(places, s.tree.locate(s.steps()).OfKey())
+			}
 		}
 	}
 	return places
+}
+
+// valuesNamed gives the paths, among a member's values, that a chain of fields stands for.
+// One that starts at a variable or at the dot of a with stands for the values of that name which its line uses.
+func (r *review) valuesNamed(m *member, chain string, use unit.Use) (paths [][]string) {
+	if _, keys, isWhole := strings.Cut(chain, ".Values."); isWhole {
+		return [][]string{strings.Split(keys, ".")}
+	}
+	if !strings.Contains(chain, ".") || r.readable() == nil {
+		return nil
+	}
+	isOnLine := func(u reads.Use) bool {
+		file := u.Node.File
+		return file.Path != "" && r.input.Files.RealPath(file.Path) == use.File &&
+			strings.Count(file.Text[:u.Node.Offset()], "\n")+1 == use.Number
+	}
+	for _, value := range r.readable().Values.All() {
+		path := m.ownPath(value.Path)
+		hasName := len(path) > 0 && strings.HasSuffix(chain, "."+path[len(path)-1])
+		if hasName && slices.ContainsFunc(value.Uses, isOnLine) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // isFileOf takes a real path.

@@ -23,13 +23,14 @@ type Definer func(Use) []finding.Place
 
 // Use is a point of a file at which a variable may be used.
 type Use struct {
-	// File is a real path.
-	File     string
-	Document *yamltext.Document
+	// File is a real path. So is Beside, which is the kustomization in the folder of a file that nothing lists yet.
+	File, Beside string
+	Document     *yamltext.Document
 	// Root is what can be read of the document, and Steps lead from it to the point's field. Both may be nil.
 	Root  *yaml.Node
 	Steps []yamlnode.Step
-	// Line is the text of the point's line, and Offset counts the bytes before the point.
+	// Number and Line are the number and the text of the point's line. Offset counts its bytes before the point.
+	Number int
 	Line   string
 	Offset int
 }

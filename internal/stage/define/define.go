@@ -7,11 +7,13 @@ package define
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/kustomize"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -60,11 +62,38 @@ func (r Run) builtFrom(real string) []*unit.Unit {
 	return slices.DeleteFunc(slices.Clone(r.Units), func(u *unit.Unit) bool { return !u.IsBuiltFrom(real) })
 }
 
+// builds has the readers that do more than gather files which nothing deploys.
+func (s *search) builds() []*unit.Unit {
+	return slices.DeleteFunc(slices.Clone(s.readers()), isLeftOver)
+}
+
+func isLeftOver(u *unit.Unit) bool { return u.IsPlain() && (u.Undeployed || u.Unreached) }
+
+// kustomization is the real path of the one in the word's folder, or "".
+func (s *search) kustomization() string {
+	if path := load.KustomizationIn(s.Input.Files, filepath.Dir(s.File)); path != "" {
+		return s.Input.Files.RealPath(path)
+	}
+	return ""
+}
+
+// variables gives what sets the variable at the word.
+// A file that the kustomization beside it does not list yet has the variables that it will get then.
 func (s *search) variables() (places []finding.Place) {
-	for _, u := range s.related() {
+	use, units := s.Use, s.related()
+	if len(s.builds()) == 0 && s.kustomization() != "" {
+		units = append(units, s.builtFrom(s.kustomization())...)
+		use.Beside = s.kustomization()
+	}
+	for _, u := range s.Units {
+		if slices.Contains(u.MayRead, s.File) { // it is built from another ref, and will get the file from a later one
+			units = append(units, u)
+		}
+	}
+	for _, u := range units {
 		for _, review := range u.Reviews {
 			if review.Define != nil && s.ctx.Err() == nil {
-				places = append(places, review.Define(s.Use)...)
+				places = append(places, review.Define(use)...)
 			}
 		}
 	}
@@ -72,15 +101,20 @@ func (s *search) variables() (places []finding.Place) {
 }
 
 // named gives what the word names.
-// Where no build has the word, as in a file that nothing deploys, it is taken as it is written.
+// Where no build has the word, as in a file that nothing deploys or that is half typed, it is taken as it is written.
 func (s *search) named() []finding.Place {
-	questions := []func() ([]finding.Place, bool){s.entry, s.builtPaths, s.builtReferences, s.writtenPaths}
-	for _, ask := range questions {
-		if places, isFound := ask(); isFound {
-			return places
-		}
+	if target := kustomize.TargetOf(s.Input, s.source.Name, s.Steps, s.text); target != "" {
+		return s.placesOf([]string{target})
 	}
-	return s.writtenReferences()
+	if places := s.builtPaths(); len(places) > 0 {
+		return places
+	}
+	if places, isFound := s.builtReferences(); isFound {
+		return places
+	}
+	written := *s
+	written.word = s.mended()
+	return append(written.writtenPaths(), written.writtenReferences()...)
 }
 
 // related has the readers and the units below them, whose deployers the word's file may have a part in.
@@ -100,10 +134,7 @@ func (s *search) related() []*unit.Unit {
 // locations gives those of some places that an editor can open, in order and without repeats.
 func (s *search) locations(places []finding.Place) (locations []finding.Location) {
 	for _, place := range places {
-		if place.Twin != nil {
-			place = *place.Twin
-		}
-		if s.canOpen(place.File) {
+		if place = inWorkTree(place); s.canOpen(place.File) {
 			place.File = s.Input.PathOf(s.Input.Files.RealPath(place.File))
 			locations = append(locations, place.Location())
 		}
@@ -113,6 +144,9 @@ func (s *search) locations(places []finding.Place) (locations []finding.Location
 	})
 	return slices.Compact(locations)
 }
+
+// inWorkTree gives the user's own copy of a place at another ref, if there is one.
+func inWorkTree(place finding.Place) finding.Place { return *cmp.Or(place.Twin, &place) }
 
 // canOpen is false for a file that is made up, in an archive, only in git or beyond the boundary.
 func (s *search) canOpen(path string) bool {

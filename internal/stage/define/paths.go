@@ -1,10 +1,7 @@
 package define
 
 import (
-	"slices"
-
 	"github.com/slipway-krm/slipway/internal/build/gitops"
-	"github.com/slipway-krm/slipway/internal/build/kustomize"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/build/worklist"
@@ -12,17 +9,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
-// entry follows an entry of a kustomization.
-func (s *search) entry() (_ []finding.Place, isFound bool) {
-	target := kustomize.TargetOf(s.Input, s.source.Name, s.Steps, s.text)
-	if target == "" {
-		return nil, false
-	}
-	return s.placesOf([]string{target}), true
-}
-
 // builtPaths follows a path of the deployers that were followed.
-func (s *search) builtPaths() (_ []finding.Place, isFound bool) {
+func (s *search) builtPaths() []finding.Place {
 	var paths []unit.Path
 	for _, u := range s.related() {
 		if u.Paths != nil {
@@ -33,7 +21,7 @@ func (s *search) builtPaths() (_ []finding.Place, isFound bool) {
 }
 
 // writtenPaths follows a path of a deployer as its file has it.
-func (s *search) writtenPaths() (_ []finding.Place, isFound bool) {
+func (s *search) writtenPaths() []finding.Place {
 	own := s.asWritten()
 	var paths []unit.Path
 	for _, o := range manifest.Parse(s.Document).Objects {
@@ -43,13 +31,13 @@ func (s *search) writtenPaths() (_ []finding.Place, isFound bool) {
 }
 
 // follow takes those of some paths that are written at the word.
-func (s *search) follow(paths []unit.Path) (places []finding.Place, isFound bool) {
+func (s *search) follow(paths []unit.Path) (places []finding.Place) {
 	for _, path := range paths {
 		if s.ctx.Err() == nil && s.mayBeIn(path.Text) && s.isAt(path.Place()) {
-			places, isFound = slices.Concat(places, s.placesOf(path.Targets())), true
+			places = append(places, s.placesOf(path.Targets())...)
 		}
 	}
-	return places, isFound
+	return places
 }
 
 // placesOf takes files and folders.

@@ -8,7 +8,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/base/parallel"
-	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -38,9 +37,6 @@ func (s *search) builtReferences() (_ []finding.Place, isFound bool) {
 	}
 	return places, isFound || len(places) > 0
 }
-
-// isLeftOver reports whether a unit only gathers files that nothing deploys.
-func isLeftOver(u *unit.Unit) bool { return u.IsPlain() && (u.Undeployed || u.Unreached) }
 
 // withTakers has the readers, and the units that may take the word from one of the readers' objects as a value.
 func (s *search) withTakers() []*unit.Unit {
@@ -93,11 +89,11 @@ func (s *search) writtenReferences() []finding.Place {
 	beside := func(units ...*unit.Unit) []finding.Place {
 		return s.resolve(unit.Together(append(units, own)...), references)
 	}
-	if built := slices.DeleteFunc(slices.Clone(s.readers()), isLeftOver); len(built) > 0 {
+	if built := s.builds(); len(built) > 0 {
 		return beside(built...)
 	}
-	if path := load.KustomizationIn(s.Input.Files, filepath.Dir(s.File)); path != "" {
-		if places := beside(s.builtFrom(s.Input.Files.RealPath(path))...); len(places) > 0 {
+	if path := s.kustomization(); path != "" {
+		if places := beside(s.builtFrom(path)...); len(places) > 0 {
 			return places
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/stage/assist"
 	"github.com/slipway-krm/slipway/internal/text/cursor"
+	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
@@ -45,6 +46,7 @@ func wordAt(input *load.Input, at assist.Cursor) *word {
 	w := &word{input: input, source: source, Use: unit.Use{
 		File:     real,
 		Document: source.Spans()(start, start).Document,
+		Number:   at.Line,
 		Line:     string(line),
 		Offset:   len(string(line[:min(max(0, at.Column-1), len(line))])),
 	}}
@@ -58,6 +60,34 @@ func wordAt(input *load.Input, at assist.Cursor) *word {
 		w.literals = filledIn().Split(w.text, -1)
 	}
 	return w
+}
+
+// mended is the word in a text that parses, if its document is half typed or a template.
+// What can be read of that document becomes one line of JSON, and the file's other documents stay on their lines.
+func (w *word) mended() *word {
+	if !w.Document.Parse().IsBroken() {
+		return w
+	}
+	root := yamlnode.Copy(w.Root)
+	yamlnode.Each(root, func(n *yaml.Node) {
+		if n.Kind == yaml.ScalarNode && n.Tag == "" {
+			n.Tag = yamlnode.StringTag
+		}
+	})
+	text, start, body := w.source.Text, w.Document.Offset(), w.Document.Body()
+	lineBreaks := bytes.Repeat([]byte("\n"), bytes.Count(body, []byte("\n")))
+	text = slices.Concat(text[:start], yamlnode.AppendJSON(nil, root), lineBreaks, text[start+len(body):])
+	source, err := yamltext.NewFile(w.source.Name, w.File, text)
+	if err != nil {
+		return w
+	}
+	mended := *w
+	mended.source, mended.Document = source, source.Spans()(start, start).Document
+	mended.Steps = yamlnode.RouteOf(w.Steps).From(mended.Document.Parse().Root)
+	if len(mended.Steps) != len(w.Steps) {
+		return w
+	}
+	return &mended
 }
 
 var (
