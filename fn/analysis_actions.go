@@ -14,9 +14,15 @@ import (
 
 // tried has what an analysis has found out for its actions, since an editor asks at every move of the cursor.
 type tried struct {
-	// fixes are tried all together, and so have one key. comments are by the index of their finding.
+	// fixes are tried all together, and so have one key.
 	fixes    lazy.Cancellable[struct{}, map[int]*finding.SettledFix]
-	comments lazy.Cancellable[int, *finding.Edit]
+	comments lazy.Cancellable[ruleOnLine, *finding.Edit]
+}
+
+// ruleOnLine is what one comment exempts.
+type ruleOnLine struct {
+	rule, file string
+	line       int
 }
 
 // Actions gives what can be done about one of the findings, by its index in the report: its safe fix, and a comment
@@ -38,11 +44,12 @@ func (a *Analysis) Actions(ctx context.Context, index int) (actions []assist.Act
 			actions = append(actions, action)
 		}
 	}
-	comment, err := a.tried.comments.Get(ctx, index, func() (*finding.Edit, error) {
+	f := a.settled.Findings[index]
+	comment, err := a.tried.comments.Get(ctx, ruleOnLine{f.Rule, f.File, f.Line}, func() (*finding.Edit, error) {
 		return fix.Silence(t.run, index, t)
 	})
 	if comment != nil {
-		title := "add # " + ignore.Marker + " " + a.settled.Findings[index].Rule
+		title := "add # " + ignore.Marker + " " + f.Rule
 		actions = append(actions, assist.Action{Title: title, Edits: editsOf(*comment)})
 	}
 	return actions, err

@@ -103,11 +103,10 @@ func deployedBy(t *testing.T, w *Workspace) string {
 
 func TestACommentSilencesItsFindingAndChangesNothing(t *testing.T) {
 	const (
-		rule     = "server/invalid"
-		flowMap  = "{apiVersion: v1, kind: ConfigMap, metadata: {name: B}}"
-		policy   = "    imagePullPolicy: Seldom\n"
-		checksum = `data: {sum: "{{ include (print .Template.BasePath "/pod.yaml") . | sha256sum }}"}`
-		patch    = "patches:\n- target: {kind: Pod}\n  patch: |\n" +
+		rule    = "server/invalid"
+		flowMap = "{apiVersion: v1, kind: ConfigMap, metadata: {name: B}}"
+		policy  = "    imagePullPolicy: Seldom\n"
+		patch   = "patches:\n- target: {kind: Pod}\n  patch: |\n" +
 			"    - {op: add, path: /spec/containers/0/imagePullPolicy, value: Seldom}\n"
 	)
 	plain := func(text string) map[string]string { return map[string]string{"a.yaml": text} }
@@ -136,7 +135,7 @@ func TestACommentSilencesItsFindingAndChangesNothing(t *testing.T) {
 		},
 		"beside other comments": {
 			plain(soundPod + "    # slipway:ignore ref/*\n    imagePullPolicy: Seldom # slipway:ignore practice/*\n"),
-			"ref/*\n    %\n    imagePullPolicy",
+			"%\n    # slipway:ignore ref/*\n    imagePullPolicy",
 		},
 		"a release's values": {
 			shopChartWith("policy: Never\n", policyPod, plain(shopRelease+"  values:\n    policy: Seldom\n")),
@@ -148,23 +147,20 @@ func TestACommentSilencesItsFindingAndChangesNothing(t *testing.T) {
 		},
 		"an action that trims the line before": {
 			template(`    {{- "\n    imagePullPolicy: Seldom" }}`),
-			`Seldom" }} %`,
+			"\n  %\n  - name",
 		},
 		"a line that an action trims": {
 			template("    {{ if true -}}\n" + policy + "    {{- end }}\n"),
 			"Seldom %\n",
 		},
-		"a template with a checksum": {
-			shopChartWith("", faultyPod, map[string]string{"chart/templates/sum.yaml": mapHead + checksum}),
+		"a named template that is also a value": {
+			shopChartWith("", soundPod+"    workingDir: {{ include \"a\" . | quote }}\n    {{ include \"a\" . | nindent 4 }}",
+				map[string]string{"chart/templates/_a.tpl": "{{ define \"a\" }}\nimagePullPolicy: Seldom\n{{ end }}"}),
 			"",
 		},
-		"values that a generator copies": {
-			shopChartWith("policy: Never\n", policyPod, map[string]string{
-				"app/kustomization.yaml": generatedValues,
-				"app/a.yaml":             shopRelease + "  valuesFrom: [{kind: ConfigMap, name: v}]\n",
-				"app/values.yaml":        "policy: Seldom\n",
-			}),
-			"",
+		"a file of variables": {
+			map[string]string{"kustomization.yaml": "configMapGenerator: [{name: a, envs: [a.env]}]", "a.env": "a=b\nc d=e\n"},
+			"a=b\n%\nc d=e",
 		},
 		"JSON": {
 			map[string]string{"a.json": `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "B"}}`},
@@ -194,6 +190,19 @@ func TestACommentSilencesItsFindingAndChangesNothing(t *testing.T) {
 				t.Errorf("%s\nbecomes\n%s", before, after)
 			}
 		})
+	}
+}
+
+func TestValuesThatAGeneratorCopiesTakeAComment(t *testing.T) {
+	a := analysed(t, inTree(t, shopChartWith("policy: Never\n", policyPod, map[string]string{
+		"app/kustomization.yaml": generatedValues,
+		"app/a.yaml":             shopRelease + "  valuesFrom: [{kind: ConfigMap, name: v}]\n",
+		"app/values.yaml":        "policy: Seldom\n",
+	})))
+	actions := actionsFor(t, a, indexOfRule(t, a, "server/invalid"))
+	const want = "# slipway:ignore server/invalid\npolicy: Seldom\n"
+	if len(actions) != 1 || afterAction(t, "app/values.yaml", actions[0]) != want {
+		t.Errorf("got %v", actions)
 	}
 }
 

@@ -30,6 +30,9 @@ func wantLinks(t *testing.T, a *Analysis, want ...string) {
 	start := yamlnode.Position{Line: f.Line, Column: f.Column}
 	own := finding.Location{File: f.File, Range: finding.Range{Start: start, End: f.Display.End}}
 	got := []string{underlined(a, own)}
+	if f.Display.First != nil {
+		got = append(got, "first → "+underlined(a, *f.Display.First))
+	}
 	for _, link := range f.Display.Way {
 		got = append(got, link.Note+" → "+underlined(a, link.Location))
 	}
@@ -54,9 +57,26 @@ func TestAFindingLeadsToWhatBuildsItsObject(t *testing.T) {
 			"prod/kustomization.yaml": "resources: [../base]\n",
 		}, []string{
 			"base/pod.yaml:8 imagePullPolicy: Seldom",
-			"as built by dev/kustomization.yaml → dev/kustomization.yaml",
+			"listed at base/kustomization.yaml:1 → base/kustomization.yaml:1 pod.yaml",
+			"as built by dev/kustomization.yaml → dev/kustomization.yaml:1 ../base",
 			"also as built by prod/kustomization.yaml → prod/kustomization.yaml",
 		}},
+		"a component's patch": {map[string]string{
+			"kustomization.yaml":      "namespace: shop\nresources: [shop]\n",
+			"shop/kustomization.yaml": "resources: [pod.yaml]\ncomponents: [../part]\n",
+			"shop/pod.yaml":           soundPod,
+			"part/kustomization.yaml": "kind: Component\npatches:\n- path: patch.yaml\n",
+			"part/patch.yaml":         faultyPod,
+		}, []string{
+			"part/patch.yaml:8 imagePullPolicy: Seldom",
+			"listed at part/kustomization.yaml:3 → part/kustomization.yaml:3 path",
+			"listed at shop/kustomization.yaml:2 → shop/kustomization.yaml:2 ../part",
+			"as built by kustomization.yaml → kustomization.yaml:2 shop",
+		}},
+		"a key twice": {
+			map[string]string{"a.yaml": mapHead + "data:\n  a: b\n  a: c\n"},
+			[]string{"a.yaml:6 a: c", "first → a.yaml:5 a"},
+		},
 		"an include": {shopChartWith("policy: Seldom # why\n", soundPod+"    {{ include \"policy\" . }}\n", map[string]string{
 			"chart/templates/_a.tpl": "{{ define \"policy\" -}}\nimagePullPolicy: {{ .Values.policy }}\n{{- end }}",
 		}), []string{
@@ -78,6 +98,22 @@ func TestAFindingLeadsToWhatBuildsItsObject(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			wantLinks(t, analysed(t, inTree(t, c.tree)), c.want...)
 		})
+	}
+}
+
+func TestADuplicateLeadsToTheFirst(t *testing.T) {
+	a := analysed(t, inTree(t, shopChartWith("", mapHead+"data:\n  a: b\n  {{ if true }}\n  a: c\n  {{ end }}", map[string]string{
+		"a.yaml": "# the first\n" + soundPod,
+		"b.yaml": soundPod,
+	})))
+	for rule, want := range map[string]string{
+		"ref/duplicate-object": "a.yaml:4 name",
+		"yaml/duplicate-key":   "chart/templates/pod.yaml:5 a",
+	} {
+		first := a.Report.Findings[indexOfRule(t, a, rule)].Display.First
+		if first == nil || underlined(a, *first) != want {
+			t.Errorf("%s leads to %v, want %s", rule, first, want)
+		}
 	}
 }
 

@@ -55,11 +55,18 @@ func isOn(lines protocol.Location) func(diagnostic) bool {
 	}
 }
 
+// maxDiagnosticsAsked bounds the work for a selection of a whole file. No one reads a longer menu.
+const maxDiagnosticsAsked = 100
+
 // quickFixes are for the diagnostics on some lines. Those that have the same edit share one.
 func (q *question) quickFixes(ctx context.Context, lines protocol.Location) (all []*protocol.CodeAction, _ error) {
+	asked := 0
 	for i, d := range q.diagnostics {
 		if !isOn(lines)(d) {
 			continue
+		}
+		if asked++; asked > maxDiagnosticsAsked {
+			break
 		}
 		actions, err := q.analysis.Actions(ctx, i)
 		if err != nil {

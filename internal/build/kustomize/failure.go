@@ -183,7 +183,7 @@ func (b *build) failure(err error) finding.Finding {
 		place = finding.PlaceOf(directive)
 	}
 	if blamed != b.root {
-		place.Origin = b.root.path
+		place = b.root.asOriginOf(place)
 	}
 	return b.root.refusal(failed, b.rendered()...).In(place)
 }

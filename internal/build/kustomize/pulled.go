@@ -82,11 +82,7 @@ func (b *build) relocatePulled(built unit.Built) unit.Built {
 		if !isPulled {
 			return place
 		}
-		place = place.BroughtInBy(way.entry, way.describe(place.Span.Line))
-		if place.File != b.root.path {
-			place.Origin = b.root.path
-		}
-		return place
+		return b.root.asOriginOf(place.BroughtInBy(way.entry, way.describe(place.Span.Line)))
 	})
 }
 

@@ -50,10 +50,7 @@ func (m *sourceMap) Locate(at unit.Field) finding.Place {
 	if at.Object != nil {
 		place = m.place(subject{built: at.Object, source: m.sourceOf(at.Object), fault: at.Fault, inner: at.Inner}, at.Steps)
 	}
-	if place.File != m.root.path {
-		place.Origin = m.root.path
-	}
-	return place
+	return m.root.asOriginOf(place)
 }
 
 func (m *sourceMap) place(s subject, steps []yamlnode.Step) finding.Place {

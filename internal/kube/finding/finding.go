@@ -82,6 +82,7 @@ type Finding struct {
 	isCounted     bool
 	inOutput      *refusal
 	needsContext  bool
+	first         func() Place
 }
 
 // New makes a finding that has no place yet.
@@ -191,6 +192,15 @@ func (f Finding) Moved(move func(Place) Place) Finding {
 	f.site.Place = place
 	return f
 }
+
+// Repeating says where the first is, of something that is there twice. Only an editor asks.
+func (f Finding) Repeating(first func() Place) Finding {
+	f.first = first
+	return f
+}
+
+// First is nil unless Repeating has given it.
+func (f Finding) First() func() Place { return f.first }
 
 // OnSecret says that the finding's line must not be shown.
 func (f Finding) OnSecret() Finding {

@@ -18,6 +18,8 @@ type Place struct {
 	Secrecy Secrecy
 	// Origin is what built the object from that text, such as a kustomization.
 	Origin string
+	// Entries gives those by which the Origin includes the file, the innermost first. It may be nil, and may be slow.
+	Entries func() []Place
 	// TextFile is the file whose whole text the field holds, if a generator read one.
 	TextFile string
 	// Way has the steps from the text to the object.

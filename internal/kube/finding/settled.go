@@ -46,8 +46,10 @@ type Display struct {
 	Fails bool
 	// Lack is what would have let something be checked.
 	Lack Lack
-	// End is where the faulty text ends. It is zero if the finding has no line. Only an analysis has it, and Way.
+	// End is where the faulty text ends. It is zero if the finding has no line. Only an analysis has it and the rest.
 	End yamlnode.Position
 	// Way leads from that text to the object, and on to what builds and deploys it.
 	Way []Link
+	// First is the first of two equal keys or objects, if the finding is about the second.
+	First *Location
 }

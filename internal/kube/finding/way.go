@@ -36,11 +36,22 @@ func (p Place) Via(steps ...Step) Place {
 // Noting adds a step that speaks of the place itself.
 func (p Place) Noting(note string) Place { return p.Via(p.Step(note)) }
 
-// Moved passes the place through a function, and the places of its steps too.
+// Moved passes the place through a function, and those of its steps and entries too.
 func (p Place) Moved(move func(Place) Place) Place {
 	p.Way = slices.Clone(p.Way)
 	for i, step := range p.Way {
 		p.Way[i].Place = func() Place { return move(step.Place()) }
+	}
+	if entries := p.Entries; entries != nil {
+		p.Entries = func() (kept []Place) {
+			for _, entry := range entries() {
+				// Another text that stands for a made-up or pulled kustomization does not have the entry.
+				if moved := move(entry); moved.Span.Document == entry.Span.Document {
+					kept = append(kept, moved)
+				}
+			}
+			return kept
+		}
 	}
 	return move(p)
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/stage/rewrite"
-	"github.com/slipway-krm/slipway/internal/stage/settle"
 	"github.com/slipway-krm/slipway/internal/text/ignore"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
@@ -18,7 +17,7 @@ import (
 // maxCommentBuilds bounds the builds for one finding, since an editor waits for them.
 const maxCommentBuilds = 3
 
-// Silence finds an ignore comment that exempts a reported finding and changes nothing that is deployed.
+// Silence finds an ignore comment that exempts a reported finding and changes the meaning of nothing.
 // It gives nil if there is none, and writes nothing.
 func Silence(first Run, index int, workspace Workspace) (*finding.Edit, error) {
 	o := first.Reported(index)
@@ -31,7 +30,7 @@ func Silence(first Run, index int, workspace Workspace) (*finding.Edit, error) {
 		if !keepsMeaning(tree, splice) {
 			continue
 		}
-		if mayBeCopiedAsText(o, tree) {
+		if needsBuild(source, splice) {
 			if builds++; builds > maxCommentBuilds {
 				break
 			}
@@ -62,27 +61,22 @@ func commentable(place finding.Place, workspace Workspace) *yamltext.Source {
 	return source
 }
 
-// keepsMeaning reports whether YAML reads a document alike after a splice. It holds for text that is no YAML.
+// keepsMeaning reports whether YAML reads a document alike after a splice. It holds for text without fields.
 func keepsMeaning(tree *yamltext.Tree, splice yamltext.Splice) bool {
 	body, at := tree.Document.Body(), splice.From-tree.Document.Offset()
 	if at < 0 || at > len(body) {
 		return false
 	}
-	if tree.Root == nil {
+	if !yamlnode.IsMapping(tree.Root) && !yamlnode.IsList(tree.Root) {
 		return true
 	}
 	changed := yamltext.NewText("", slices.Concat(body[:at], []byte(splice.Text), body[at:])).Documents()
 	return len(changed) == 1 && yamlnode.Equal(tree.Root, changed[0].Parse().Root)
 }
 
-// mayBeCopiedAsText is false for objects and kustomizations, which are only read as YAML. A template's comment may
-// end in a value or a checksum, and a generator may put a whole file of values into a ConfigMap.
-func mayBeCopiedAsText(o settle.Occurrence, tree *yamltext.Tree) bool {
-	file := filepath.ToSlash(o.Place.File)
-	if o.Place.TextFile != "" || strings.Contains("/"+file, "/templates/") {
-		return true
-	}
-	isObject := yamlnode.Get(tree.Root, "apiVersion") != nil && yamlnode.Get(tree.Root, "kind") != nil
-	isKustomization := slices.Contains(manifest.KustomizationNames, filepath.Base(file))
-	return !isObject && !isKustomization && o.Rule() != finding.Syntax
+// needsBuild is false where the text alone shows that a splice is only a comment. That spares an editor nearly all
+// builds. A file of another format, which a generator reads, may have no comments at all.
+func needsBuild(source *yamltext.Source, splice yamltext.Splice) bool {
+	isTemplate := strings.Contains("/"+filepath.ToSlash(source.Name), "/templates/")
+	return !manifest.HasExtension(source.Name) || isTemplate && ignore.DependsOnRendering(source.Text, splice)
 }

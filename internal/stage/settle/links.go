@@ -6,16 +6,19 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/helm/charts"
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // maxOtherUnits bounds the links to further units with the same fault, since a base may have hundreds of overlays.
 const maxOtherUnits = 10
 
-// Link fills in the Display.End and Display.Way of the findings, which only an editor pays for.
+// Link fills in the End, Way and First in the Display of the findings, which only an editor pays for.
 // canOpen tells the files that an editor can open. It fails only if the context ends.
 func (r Result) Link(ctx context.Context, canOpen func(file string) bool) error {
 	repeats := map[fault][]*entry{}
@@ -24,6 +27,7 @@ func (r Result) Link(ctx context.Context, canOpen func(file string) bool) error 
 			repeats[e.fault()] = append(repeats[e.fault()], e)
 		}
 	}
+	var flaws flawsByDocument
 	parallel.Each(len(r.reported), func(i int) {
 		if ctx.Err() != nil {
 			return
@@ -33,9 +37,37 @@ func (r Result) Link(ctx context.Context, canOpen func(file string) bool) error 
 		if r.Findings[i].Line > 0 {
 			shown.End = own.End
 		}
-		shown.Way = linksOf(e.wholeWay(repeats[e.fault()]), own, canOpen)
+		shown.Way = linksOf(e.wholeWay(repeats[e.fault()], canOpen), own, canOpen)
+		if first := e.first(&flaws); first.Span.Line > 0 && first.Location() != e.place.Location() && canOpen(first.File) {
+			shown.First = new(first.Location())
+		}
 	})
 	return ctx.Err()
+}
+
+// flawsByDocument parses each document once, since it may have many keys twice.
+type flawsByDocument = lazy.Map[*yamltext.Document, []yamltext.Flaw]
+
+// first is the place of what the entry's text repeats. It is zero if the fault is no repeat.
+func (e *entry) first(known *flawsByDocument) finding.Place {
+	if first := e.First(); first != nil {
+		return first()
+	}
+	second := e.Site().Span
+	if e.Rule().Name != finding.DuplicateKey.Name || second.Document == nil {
+		return finding.Place{}
+	}
+	flaws := known.Get(second.Document, func(d *yamltext.Document) []yamltext.Flaw { return d.Parse().Flaws })
+	i := slices.IndexFunc(flaws, func(flaw yamltext.Flaw) bool {
+		return flaw.Kind == yamltext.DuplicateKey && flaw.Span.From == second.From
+	})
+	switch {
+	case i < 0:
+		return finding.Place{}
+	case e.isBuilt:
+		return e.unit.Locate(unit.Field{Span: flaws[i].First, Fault: e.Fault()})
+	}
+	return finding.PlaceOf(flaws[i].First)
 }
 
 // location has the value too, unless the fault is the key's.
@@ -48,15 +80,13 @@ func (e *entry) location() finding.Location {
 }
 
 // wholeWay goes on to what builds the entry's object, and to the other units in which the same text has the fault.
-func (e *entry) wholeWay(repeats []*entry) finding.Way {
+func (e *entry) wholeWay(repeats []*entry, canOpen func(file string) bool) finding.Way {
 	way := slices.Clone(e.place.Way)
-	if builder, isBuilt := e.builder(); isBuilt {
-		at := len(way)
-		if e.isDeployed() {
-			at--
-		}
-		way = slices.Insert(way, at, builder)
+	at := len(way)
+	if e.isDeployed() {
+		at--
 	}
+	way = slices.Insert(way, at, e.stepsToBuilder(canOpen)...)
 	seen := map[string]bool{e.unitName(): true}
 	for _, other := range repeats {
 		if seen[other.unitName()] || len(seen) > maxOtherUnits {
@@ -67,6 +97,27 @@ func (e *entry) wholeWay(repeats []*entry) finding.Way {
 			step.Note = "also " + step.Note
 			way = append(way, step)
 		}
+	}
+	return way
+}
+
+// stepsToBuilder pass through the entries by which kustomizations include the entry's file.
+func (e *entry) stepsToBuilder(canOpen func(file string) bool) (way finding.Way) {
+	builder, isBuilt := e.builder()
+	var entries []finding.Place
+	if e.place.Entries != nil {
+		entries = e.place.Entries()
+	}
+	for _, listed := range entries {
+		switch {
+		case listed.File == e.place.Origin:
+			builder = listed.Step(builder.Note)
+		case canOpen(listed.File):
+			way = append(way, listed.Step("listed at "+listed.String()))
+		}
+	}
+	if isBuilt {
+		way = append(way, builder)
 	}
 	return way
 }

@@ -1,10 +1,12 @@
 package ignore
 
 import (
+	"bytes"
 	"iter"
 	"slices"
 	"strings"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
@@ -33,8 +35,10 @@ type writer struct {
 }
 
 func (w writer) candidates(own line) []yamltext.Splice {
-	splices := slices.Concat(w.above(own), w.after(own))
-	inner := own
+	splices, inner := w.above(own), own
+	if !own.isAction() {
+		splices = append(splices, w.after(own)...)
+	}
 	for _, l := range slices.Backward(w.lines[:own.number-1]) {
 		if l.isSeparator() {
 			break
@@ -43,19 +47,50 @@ func (w writer) candidates(own line) []yamltext.Splice {
 			splices, inner = append(splices, w.above(l)...), l
 		}
 	}
+	// A comment after an action joins whatever that writes under other values, which in a named template may be a name.
+	if own.isAction() && !definition().Match(w.source.Text) {
+		splices = append(splices, w.after(own)...)
+	}
 	return splices
 }
 
+var definition = lazy.Regexp(`\{\{-?\s*define\b`)
+
+// DependsOnRendering reports whether only rendering can tell what an insertion does to a template. A named template
+// may be included within a value, and the next action may add to the line that a comment ends.
+func DependsOnRendering(template []byte, insertion yamltext.Splice) bool {
+	return !isWholeLine(insertion) || definition().Match(template)
+}
+
+func isWholeLine(insertion yamltext.Splice) bool { return strings.ContainsAny(insertion.Text, "\r\n") }
+
 // above gives nothing where a template would trim the line break before or after the comment.
 func (w writer) above(l line) []yamltext.Splice {
+	l = w.withComments(l)
 	start := l.offset - l.indent
-	before := strings.TrimRight(string(w.source.Text[:start]), " \t\r\n")
+	before := bytes.TrimSpace(w.source.Text[:start])
 	joinsComment := strings.HasPrefix(l.content, "{{-") && !strings.Contains(l.content, "nindent")
-	if joinsComment || strings.HasSuffix(before, "-}}") {
+	if joinsComment || bytes.HasSuffix(before, []byte("-}}")) {
 		return nil
 	}
 	text := string(w.source.Text[start:l.offset]) + w.comment + w.source.LineBreak()
 	return []yamltext.Splice{{From: start, To: start, Text: text}}
+}
+
+// withComments gives the first of the comments right above a line, or else the line. Those stay next to it, as
+// Renovate, helm-docs and linters need. A header, such as a licence, stays at the top of its file.
+func (w writer) withComments(l line) line {
+	first := l
+	for _, before := range slices.Backward(w.lines[:l.number-1]) {
+		if !before.isComment() || before.indent > l.indent {
+			break
+		}
+		first = before
+	}
+	if first.number == 1 && strings.HasPrefix(l.content, "apiVersion:") {
+		return l
+	}
+	return first
 }
 
 // after gives nothing for a line that may have a comment, which another tool may read.
@@ -71,7 +106,7 @@ func (w writer) after(l line) []yamltext.Splice {
 func (w writer) exempts(splice yamltext.Splice, number int) bool {
 	text := w.source.Text
 	changed := yamltext.NewText("", slices.Concat(text[:splice.From], []byte(splice.Text), text[splice.To:]))
-	if strings.ContainsAny(splice.Text, "\r\n") {
+	if isWholeLine(splice) {
 		number++
 	}
 	return slices.ContainsFunc(Find(changed.Text), func(c Comment) bool {

@@ -22,6 +22,12 @@ func TestInsertions(t *testing.T) {
 		{"a: |\n  echo\n", 2, []string{"%\na: |\n  echo\n"}},
 		{"{{ if .a -}}\nb: c\n", 2, []string{"{{ if .a -}}\nb: c %\n"}},
 		{"{{- if .a }}\nb: c\n", 1, []string{"{{- if .a }} %\nb: c\n"}},
+		{"a:\n  {{- if .a }}\n  b: c\n", 2, []string{"%\na:\n  {{- if .a }}\n  b: c\n", "a:\n  {{- if .a }} %\n  b: c\n"}},
+		{"{{- define \"name\" -}}\n{{- .a }}\n{{- end }}\n", 2, nil},
+		{"a: b\n# -- why\n# renovate: x\nc: d # e\n", 4, []string{"a: b\n%\n# -- why\n# renovate: x\nc: d # e\n"}},
+		{"# renovate: x\na: b # c\n", 2, []string{"%\n# renovate: x\na: b # c\n"}},
+		{"# A licence\napiVersion: v1 # a\n", 2, []string{"# A licence\n%\napiVersion: v1 # a\n"}},
+		{"a: |\n  # text\nb: c # d\n", 3, []string{"a: |\n  # text\n%\nb: c # d\n"}},
 		{"--- {a: b}\n", 1, nil},
 		{"a: b\n", 2, nil},
 	} {

@@ -175,12 +175,13 @@ func mergeSources(value *yaml.Node) []*yaml.Node {
 }
 
 func (t *Tree) reportDuplicate(first, second *yaml.Node, merged bool) {
-	line := t.SpanOf(first).Line
-	help := fmt.Sprintf("it is first set on line %d", line)
+	earlier := t.SpanOf(first)
+	help := fmt.Sprintf("it is first set on line %d", earlier.Line)
 	if merged {
-		help = fmt.Sprintf("Kubernetes lets a later << override the key on line %d; put << first", line)
+		help = fmt.Sprintf("Kubernetes lets a later << override the key on line %d; put << first", earlier.Line)
 	}
 	t.failAt(DuplicateKey, second, fmt.Sprintf("duplicate key %q", first.Value), help)
+	t.Flaws[len(t.Flaws)-1].First = earlier
 }
 
 // expand copies an original node with aliases, merges and keys resolved. Of two

@@ -19,6 +19,8 @@ type Flaw struct {
 	Kind          FlawKind
 	Span          Span
 	Message, Help string
+	// First is the earlier of two equal keys.
+	First Span
 }
 
 // FlawKind says what is wrong.

@@ -82,7 +82,7 @@ func finish(c *check.Cluster, all *index.Complete) []finding.Finding {
 			s := c.NewSubject(x.entry, tree.Objects[x.entry.Item])
 			marked := gather(s)
 			for _, p := range x.problems {
-				f := s.Finding(p.rule, marked[p.at], "%s", p.message).WithHelp(p.help)
+				f := s.Finding(p.rule, marked[p.at], "%s", p.message).WithHelp(p.help).Repeating(p.first)
 				if p.within != nil {
 					f = onAddress(c, x.entry, f, marked[p.at].Value, *p.within)
 				}

@@ -18,6 +18,8 @@ type problem struct {
 	absent [2]string
 	// within is set for a problem with an address in a value. It lacks the value itself.
 	within *finding.Part
+	// first is set for an object that is defined twice.
+	first func() finding.Place
 }
 
 // reference is a fact by which an object names or selects others.
