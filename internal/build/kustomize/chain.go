@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -23,10 +22,14 @@ func (l *layer) entriesTo(real string, seen map[*layer]bool) []finding.Place {
 		return nil
 	}
 	seen[l] = true
-	for _, entry := range slices.Sorted(maps.Keys(l.named)) {
-		if l.named[entry].real == real {
-			return []finding.Place{l.placeOfEntry(entry)}
+	var own []string
+	for entry, named := range l.named {
+		if named.real == real {
+			own = append(own, entry)
 		}
+	}
+	if own != nil {
+		return []finding.Place{l.placeOfEntry(slices.Min(own))}
 	}
 	for _, entry := range slices.Concat(l.Resources, l.Components) {
 		included := l.folders[entry]

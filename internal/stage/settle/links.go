@@ -6,13 +6,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/helm/charts"
-	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
-	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // maxOtherUnits bounds the links to further units with the same fault, since a base may have hundreds of overlays.
@@ -38,36 +35,12 @@ func (r Result) Link(ctx context.Context, canOpen func(file string) bool) error 
 			shown.End = own.End
 		}
 		shown.Way = linksOf(e.wholeWay(repeats[e.fault()], canOpen), own, canOpen)
-		if first := e.first(&flaws); first.Span.Line > 0 && first.Location() != e.place.Location() && canOpen(first.File) {
-			shown.First = new(first.Location())
+		first := e.first(&flaws).Location()
+		if first.Start.Line > 0 && first != e.place.Location() && canOpen(first.File) {
+			shown.First = new(first)
 		}
 	})
 	return ctx.Err()
-}
-
-// flawsByDocument parses each document once, since it may have many keys twice.
-type flawsByDocument = lazy.Map[*yamltext.Document, []yamltext.Flaw]
-
-// first is the place of what the entry's text repeats. It is zero if the fault is no repeat.
-func (e *entry) first(known *flawsByDocument) finding.Place {
-	if first := e.First(); first != nil {
-		return first()
-	}
-	second := e.Site().Span
-	if e.Rule().Name != finding.DuplicateKey.Name || second.Document == nil {
-		return finding.Place{}
-	}
-	flaws := known.Get(second.Document, func(d *yamltext.Document) []yamltext.Flaw { return d.Parse().Flaws })
-	i := slices.IndexFunc(flaws, func(flaw yamltext.Flaw) bool {
-		return flaw.Kind == yamltext.DuplicateKey && flaw.Span.From == second.From
-	})
-	switch {
-	case i < 0:
-		return finding.Place{}
-	case e.isBuilt:
-		return e.unit.Locate(unit.Field{Span: flaws[i].First, Fault: e.Fault()})
-	}
-	return finding.PlaceOf(flaws[i].First)
 }
 
 // location has the value too, unless the fault is the key's.

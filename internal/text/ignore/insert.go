@@ -35,10 +35,16 @@ type writer struct {
 }
 
 func (w writer) candidates(own line) []yamltext.Splice {
-	splices, inner := w.above(own), own
-	if !own.isAction() {
-		splices = append(splices, w.after(own)...)
+	// A comment after an action that writes would join whatever that is, so it is the last resort.
+	if own.isAction() && !own.isSilent() {
+		return slices.Concat(w.above(own), w.aboveHolders(own), w.after(own))
 	}
+	return slices.Concat(w.above(own), w.after(own), w.aboveHolders(own))
+}
+
+// aboveHolders is above for each field that holds a line, the innermost first.
+func (w writer) aboveHolders(own line) (splices []yamltext.Splice) {
+	inner := own
 	for _, l := range slices.Backward(w.lines[:own.number-1]) {
 		if l.isSeparator() {
 			break
@@ -46,10 +52,6 @@ func (w writer) candidates(own line) []yamltext.Splice {
 		if l.content != "" && !l.isComment() && !l.isSilent() && (field{line: l}).holds(inner) {
 			splices, inner = append(splices, w.above(l)...), l
 		}
-	}
-	// A comment after an action joins whatever that writes under other values, which in a named template may be a name.
-	if own.isAction() && !definition().Match(w.source.Text) {
-		splices = append(splices, w.after(own)...)
 	}
 	return splices
 }
@@ -94,8 +96,10 @@ func (w writer) withComments(l line) line {
 }
 
 // after gives nothing for a line that may have a comment, which another tool may read.
+// Nor for an action in a named template, which may write part of a name under values that no build has tried.
 func (w writer) after(l line) []yamltext.Splice {
-	if strings.Contains(" "+l.content, " #") || strings.HasSuffix(l.content, "-}}") {
+	mayBeInName := l.isAction() && definition().Match(w.source.Text)
+	if mayBeInName || strings.Contains(" "+l.content, " #") || strings.HasSuffix(l.content, "-}}") {
 		return nil
 	}
 	end := l.offset + len(l.content)

@@ -22,7 +22,7 @@ func TestInsertions(t *testing.T) {
 		{"a: |\n  echo\n", 2, []string{"%\na: |\n  echo\n"}},
 		{"{{ if .a -}}\nb: c\n", 2, []string{"{{ if .a -}}\nb: c %\n"}},
 		{"{{- if .a }}\nb: c\n", 1, []string{"{{- if .a }} %\nb: c\n"}},
-		{"a:\n  {{- if .a }}\n  b: c\n", 2, []string{"%\na:\n  {{- if .a }}\n  b: c\n", "a:\n  {{- if .a }} %\n  b: c\n"}},
+		{"a:\n  {{- .a }}\n", 2, []string{"%\na:\n  {{- .a }}\n", "a:\n  {{- .a }} %\n"}},
 		{"{{- define \"name\" -}}\n{{- .a }}\n{{- end }}\n", 2, nil},
 		{"a: b\n# -- why\n# renovate: x\nc: d # e\n", 4, []string{"a: b\n%\n# -- why\n# renovate: x\nc: d # e\n"}},
 		{"# renovate: x\na: b # c\n", 2, []string{"%\n# renovate: x\na: b # c\n"}},
