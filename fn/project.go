@@ -1,7 +1,6 @@
 package fn
 
 import (
-	"bytes"
 	"context"
 	"maps"
 	"path/filepath"
@@ -9,13 +8,18 @@ import (
 	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/build/plain"
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // sweepEvery is the number of workspaces after which a project lets go of the files that none of them has asked for.
 // It is large because most analyses are cancelled early while somebody types.
 const sweepEvery = 64
+
+// maxAttempts is for an analysis that fails while the disk changes: git may remove a file that has just been listed.
+const maxAttempts = 10
 
 // Project is a folder that is being edited, as a run of lint in that folder sees it. It is safe for concurrent use.
 // Its workspaces are for judging and showing: the commands that write files go by the process's working folder.
@@ -39,7 +43,16 @@ type Project struct {
 }
 
 // Analyze judges the Workspace for some unsaved texts. ConfigErrors tells where a configuration is at fault.
-func (p *Project) Analyze(ctx context.Context, unsaved map[string][]byte) (*Analysis, error) {
+func (p *Project) Analyze(ctx context.Context, unsaved map[string][]byte) (analysis *Analysis, err error) {
+	for range maxAttempts {
+		if analysis, err = p.analyze(ctx, unsaved); err == nil || ctx.Err() != nil || !p.HasChanged() {
+			break
+		}
+	}
+	return analysis, err
+}
+
+func (p *Project) analyze(ctx context.Context, unsaved map[string][]byte) (*Analysis, error) {
 	w, err := p.Workspace(unsaved)
 	if err != nil {
 		return nil, err
@@ -96,9 +109,13 @@ func changesOf(disk files.Files, unsaved map[string][]byte) map[string]files.Cha
 	return changes
 }
 
-// MayBeManifest is false for a file that nobody would name to lint, such as a CI workflow.
-func MayBeManifest(path string, text []byte) bool {
-	return bytes.Contains(text, []byte("apiVersion")) || slices.Contains(manifest.KustomizationNames, filepath.Base(path))
+// StandsAlone reports whether a file is worth linting by itself, which a template or a CI workflow is not.
+func StandsAlone(path string, text []byte) bool {
+	if slices.Contains(manifest.KustomizationNames, filepath.Base(path)) {
+		return true
+	}
+	source, err := yamltext.NewSource(path, text)
+	return err == nil && plain.HoldsManifests(source)
 }
 
 // HasChanged reports whether the disk has changed since the last call of Workspace, in a way that may matter.

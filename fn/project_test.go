@@ -1,6 +1,7 @@
 package fn
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -262,6 +263,19 @@ func TestAnotherConfigurationKeepsTheBuilds(t *testing.T) {
 	verdictOf(t, project, map[string]string{ConfigName: "lint: {podSecurity: baseline}"})
 	if after := project.memo.Runs("kustomize"); before == 0 || after != before {
 		t.Errorf("kustomize has run %d times, and then %d", before, after)
+	}
+}
+
+func TestAFileMayVanishDuringAnAnalysis(t *testing.T) {
+	project := projectIn(writeTree(t, map[string]string{"a.yaml": configMap("a", "a: b"), "b.yaml": ""}))
+	project.Setup.Flags = func(_ *Config, disk files.Files) error {
+		_, err := disk.List(".")
+		return cmp.Or(err, os.RemoveAll(filepath.Join(project.Folder, "b.yaml")))
+	}
+	analysis, err := project.Analyze(t.Context(), nil)
+	must(t, err)
+	if got := analysis.Report.Summary.Objects; got != 1 {
+		t.Errorf("got %d objects", got)
 	}
 }
 

@@ -102,7 +102,8 @@ func TestChangesOnTheDiskAreNoticed(t *testing.T) {
 }
 
 func TestEachFolderHasItsOwnConfiguration(t *testing.T) {
-	const untagged = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {containers: [{name: a, image: a, colour: red}]}\n"
+	const untagged = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n" +
+		"spec: {containers: [{name: a, image: a, colour: red}]}\n"
 	e := connect(t, map[string]string{
 		"one/a.yaml":        untagged,
 		"two/a.yaml":        untagged,
@@ -153,6 +154,8 @@ func TestAFileInNoFolderIsLintedAlone(t *testing.T) {
 	e.expect("base/patch.yaml")
 	e.edit("compose.yaml", "services: {shop: {image: shop}}\n")
 	e.expect("compose.yaml")
+	e.edit("templates/pod.yaml", pod+"    imagePullPolicy: {{ .Values.policy }}\n")
+	e.expect("templates/pod.yaml")
 	e.edit("other/kustomization.yaml", "resources: [missing.yaml]\n")
 	e.expect("other/kustomization.yaml", "1 render/kustomize")
 }

@@ -58,7 +58,7 @@ func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocu
 func (s *server) edit(file uri.URI, version int32, text text) {
 	s.documents[file] = &document{path: file.FsPath(), version: version, text: text}
 	s.lastEdited = file
-	// It needs its diagnostics even if they are the same: an editor that reloads a file drops them, and keeps the version.
+	// Publish even the same again: an editor that reloads a file drops its diagnostics, and keeps the version.
 	s.published[file] = nil
 	s.restartAll(file.FsPath())
 }

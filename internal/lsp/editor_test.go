@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -20,7 +19,8 @@ import (
 )
 
 const (
-	pod      = "apiVersion: v1\nkind: Pod\nmetadata: {name: shop}\nspec:\n  containers:\n  - name: shop\n    image: shop:1.0\n"
+	pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: shop}\nspec:\n" +
+		"  containers:\n  - name: shop\n    image: shop:1.0\n"
 	settings = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\n"
 	// patience only ends a test that has failed.
 	patience = time.Minute
@@ -207,14 +207,6 @@ func (e *editor) hover(name string, at protocol.Position) (*protocol.Hover, erro
 func (e *editor) actions(name string, at protocol.Position) ([]protocol.CommandOrCodeAction, error) {
 	params := &protocol.CodeActionParams{TextDocument: e.document(name), Range: protocol.Range{Start: at, End: at}}
 	return e.CodeAction(e.t.Context(), params)
-}
-
-// codeOf is zero unless the server has answered with an error.
-func codeOf(err error) jsonrpc2.Code {
-	if refusal, isOne := errors.AsType[*jsonrpc2.Error](err); isOne {
-		return refusal.Code
-	}
-	return 0
 }
 
 // sync waits until the server has read all that has been sent.

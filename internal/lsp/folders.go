@@ -116,10 +116,10 @@ func (s *server) folderOf(path string) (found *folder) {
 }
 
 // isShown reports whether the diagnostics of a folder's finished run count. Those of a lone file would be noise if it
-// is judged as part of a workspace folder, or is no manifest at all.
+// is judged as part of a workspace folder, or is no manifest.
 func (s *server) isShown(f *folder) bool {
 	if f.finished == nil || !f.isLone {
 		return f.finished != nil
 	}
-	return s.folderOf(f.path) == f && fn.MayBeManifest(f.path, f.finished.documents.texts()[f.path])
+	return s.folderOf(f.path) == f && f.finished.standsAlone
 }

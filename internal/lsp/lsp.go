@@ -62,9 +62,19 @@ func (s *server) guard(handle jsonrpc2.Handler) jsonrpc2.Handler {
 			return nil, protocol.ErrRequestCancelled
 		case errors.Is(err, jsonrpc2.ErrParse): // the stream has parsed all but the parameters
 			return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, err.Error())
+		case err != nil && codeOf(err) == 0:
+			return nil, jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), printable(err.Error()))
 		}
 		return result, err
 	}
+}
+
+// codeOf is zero for an error that is not the protocol's.
+func codeOf(err error) jsonrpc2.Code {
+	if coded, isOne := errors.AsType[*jsonrpc2.Error](err); isOne {
+		return coded.Code
+	}
+	return 0
 }
 
 var errInternal = errors.New("internal error; please report it with the input that caused it")

@@ -104,6 +104,8 @@ func TestManyQuickRequestsEndNothing(t *testing.T) {
 
 func TestFaultyRequestsGetTheirCodes(t *testing.T) {
 	e := start(t, map[string]string{"a.yaml": pod})
+	showOfNothing := &protocol.ExecuteCommandParams{Command: showCommand}
+	showOfNothing.Arguments = showAction(e.uri("missing.yaml")).Command.Arguments
 	for _, c := range []struct {
 		method string
 		params any
@@ -112,6 +114,7 @@ func TestFaultyRequestsGetTheirCodes(t *testing.T) {
 		{"no/such/method", nil, jsonrpc2.MethodNotFound},
 		{"no/such/method", map[string]int{"a": 1}, jsonrpc2.MethodNotFound},
 		{protocol.MethodTextDocumentHover, map[string]int{"position": 1}, jsonrpc2.InvalidParams},
+		{protocol.MethodWorkspaceExecuteCommand, showOfNothing, jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed)},
 	} {
 		if _, err := e.conn.Call(t.Context(), c.method, c.params, nil); codeOf(err) != c.want {
 			t.Errorf("%s with %v: got code %d: %v", c.method, c.params, codeOf(err), err)

@@ -11,7 +11,7 @@ const (
 	// pausePerPoll keeps polling to a small share of a core, however many files there are.
 	pausePerPoll = 50
 	// The longest pause is for a poll that was only held up, as on a busy machine or one that went to sleep.
-	minPollPause, maxPollPause = 500 * time.Millisecond, 5 * time.Second
+	minPollPause, maxPollPause = 500 * time.Millisecond, 3 * time.Second
 )
 
 // poll notices changes on the disk. Editors cannot be relied on for that: Neovim on Linux watches no files.

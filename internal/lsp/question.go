@@ -63,7 +63,9 @@ func (s *server) askIn(ctx context.Context, choose folderChoice, file uri.URI, n
 }
 
 // tryToAsk gives a question, or else what to wait for before the next try, or neither.
-func (s *server) tryToAsk(choose folderChoice, path string, open *document, needs freshness) (*question, <-chan struct{}) {
+func (s *server) tryToAsk(
+	choose folderChoice, path string, open *document, needs freshness,
+) (_ *question, wait <-chan struct{}) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	f := choose(path)

@@ -22,6 +22,8 @@ type run struct {
 	err      error
 	// diagnostics has one for each finding, in the report's order, or else for each fault of the configuration.
 	diagnostics []diagnostic
+	// standsAlone is set for a lone file that is worth linting.
+	standsAlone bool
 }
 
 // queue starts some work when all the work before it is done.
@@ -65,7 +67,7 @@ func (s *server) restart(f *folder, changed string) {
 	s.queue(func() {
 		defer close(r.done)
 		if ctx.Err() == nil {
-			r.analysis, r.err = recovering(func() (*fn.Analysis, error) { return r.analyze(ctx, f.project) })
+			r.analysis, r.err = recovering(func() (*fn.Analysis, error) { return r.analyze(ctx, f) })
 			s.finish(f, r)
 		}
 	})
@@ -77,8 +79,10 @@ func (f *folder) cancelRun() {
 	}
 }
 
-func (r *run) analyze(ctx context.Context, project *fn.Project) (*fn.Analysis, error) {
-	analysis, err := project.Analyze(ctx, r.documents.texts())
+func (r *run) analyze(ctx context.Context, f *folder) (*fn.Analysis, error) {
+	project, texts := f.project, r.documents.texts()
+	r.standsAlone = f.isLone && fn.StandsAlone(f.path, texts[f.path])
+	analysis, err := project.Analyze(ctx, texts)
 	if err != nil {
 		r.diagnostics = configDiagnostics(err, project.Folder)
 		return nil, err
