@@ -2,8 +2,12 @@ package fn
 
 import (
 	"context"
+	"maps"
+	"sync"
 
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/unit"
+	"github.com/slipway-krm/slipway/internal/stage"
 	"github.com/slipway-krm/slipway/internal/stage/assist"
 	"github.com/slipway-krm/slipway/internal/stage/complete"
 )
@@ -19,16 +23,32 @@ func (a *Analysis) Hover(ctx context.Context, at assist.Cursor) *assist.Hover {
 }
 
 func (a *Analysis) toComplete(ctx context.Context, file string) complete.Input {
+	runWith := func(text []byte) complete.Run {
+		// The next keystroke cancels this question, and asks for the same run.
+		in, err := a.workspace.With(map[string][]byte{file: text}).readUnits(context.WithoutCancel(ctx), toJudge)
+		if err != nil {
+			return a.runOf(nil) // the next analysis reports it
+		}
+		return a.runOf(in.units)
+	}
 	return complete.Input{
+		Run:     a.runOf(a.input.units),
 		Files:   a.input.listed.Files,
-		Units:   a.input.units,
 		Catalog: a.input.catalog,
-		UnitsWith: func(text []byte) []*unit.Unit {
-			in, err := a.workspace.With(map[string][]byte{file: text}).readUnits(ctx, toJudge)
-			if err != nil {
-				return nil // the next analysis reports it
-			}
-			return in.units
+		RunWith: func(text, key []byte) complete.Run {
+			texts := map[string]files.Change{}
+			maps.Copy(texts, a.workspace.unsaved)
+			texts[a.RealPath(file)] = files.Change{Data: key}
+			return a.workspace.sideRuns.get(texts, func() complete.Run { return runWith(text) })
 		},
 	}
+}
+
+func (a *Analysis) runOf(units []*unit.Unit) complete.Run {
+	linter, _ := a.workspace.linter() // the analysis has used it
+	existing := a.input.existing
+	kinds := func() stage.Kinds {
+		return linter.Stage().Kinds(stage.Job{Clusters: unit.Clusters(units), Existing: existing, MoreRuns: true})
+	}
+	return complete.Run{Units: units, Kinds: sync.OnceValue(kinds)}
 }

@@ -1,6 +1,7 @@
 package fn
 
 import (
+	"context"
 	"maps"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/slipway-krm/slipway/internal/build/cache"
+	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/stage/assist"
 )
 
@@ -119,6 +121,19 @@ func pulledShop() typing {
 	return files
 }
 
+// twoClusters have different copies of a CRD, and each a widget with some lines in its spec.
+func twoClusters(dev, prod string) typing {
+	const kustomization = "resources: [crd.yaml, a.yaml]\n"
+	return typing{
+		"dev/kustomization.yaml":  kustomization,
+		"dev/crd.yaml":            widgetCRD,
+		"dev/a.yaml":              typedWidget + "spec:\n" + dev,
+		"prod/kustomization.yaml": kustomization,
+		"prod/crd.yaml":           strings.ReplaceAll(widgetCRD, "mode", "style"),
+		"prod/a.yaml":             typedWidget + "spec:\n" + prod,
+	}
+}
+
 // analyze judges the unsaved text as it is typed, or else as it was before the cursor's line was.
 func (files typing) analyze(t *testing.T, isStale bool) (*Analysis, assist.Cursor) {
 	t.Helper()
@@ -196,6 +211,9 @@ func TestComplete(t *testing.T) {
 			"weight",
 		},
 		"numbers":         {inFile(widgetCRD + "---\n" + typedWidget + "spec: {code: ‸}"), "301 302"},
+		"type in a CRD":   {inFile(strings.Replace(widgetCRD, "type: integer", "type: ‸", 1)), "integer string"},
+		"embedded object": {inFile(typedWidget + "spec:\n  a:\n    apiVersion: v1\n    kind: Pod\n    ‸"), "spec"},
+		"reference":       {inFile(typedWidget + "spec:\n  a:\n    apiVersion: v1\n    kind: Pod\n    name: a\n    ‸"), "-"},
 		"custom metadata": {inFile("apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  ‸"), "labels name"},
 		"kustomization": {
 			typing{"kustomization.yaml": "resources: []\npatches:\n- target:\n    ‸"},
@@ -221,6 +239,14 @@ func TestComplete(t *testing.T) {
 			"crd.yaml":           widgetCRD,
 			"a.yaml":             typedWidget + "spec:\n  code: 301\n  mo‸\n",
 		}, "mode -code"},
+		"cluster's own CRD":    {twoClusters("  ‸\n", ""), "mode -style"},
+		"other cluster's CRD":  {twoClusters("", "  ‸\n"), "style -mode"},
+		"own CRD that is lost": {twoClusters("  code: 301\n  mo‸\n", ""), "mode -style"},
+		"inline patch": {
+			typing{"kustomization.yaml": "patches:\n- patch: |-\n    apiVersion: v1\n    kind: Pod\n    spec:\n      ‸"},
+			"containers -patches",
+		},
+		"other block": {inFile("apiVersion: v1\nkind: ConfigMap\ndata:\n  a: |\n    apiVersion: v1\n    kind: Pod\n    ‸"), "-"},
 		"CRD of a broken chart": {typing{
 			"shop/templates/crd.yaml": widgetCRD,
 			"shop/templates/a.yaml":   typedWidget + "spec:\n{{ if .Values.debug }}\n  mo‸\n",
@@ -230,14 +256,18 @@ func TestComplete(t *testing.T) {
 			inChart("shop/templates/a.yaml", typedPod+"    {{- if .Values.debug }}\n    ‸\n    {{- end }}\n"),
 			"tty",
 		},
-		"after .Values.":      {inChart("shop/templates/a.yaml", "a: {{ .Values.‸"), "image unread"},
-		"below .Values.":      {inChart("shop/templates/a.yaml", "# {{ $.Values.image.di‸ }}"), "digest -di -image"},
-		"values.yaml":         {inChart("shop/values.yaml", "image: {}\nunread: 1\nde‸\n"), shopKeys + " -image"},
-		"empty values.yaml":   {inChart("shop/values.yaml", "‸"), shopKeys},
-		"only in a template":  {inChart("shop/values-prod.yaml", "image:\n  tag: a\n  di‸\n"), "digest -tag"},
-		"read whole":          {inChart("shop/values-prod.yaml", "resources:\n  limits:\n    ‸\n"), "cpu"},
-		"items":               {inChart("shop/ci/a-values.yaml", "hosts:\n- ‸\n"), "path"},
-		"values' enum":        {inChart("shop/ci/a-values.yaml", "tier: ‸\n"), "gold tin"},
+		"after .Values.":     {inChart("shop/templates/a.yaml", "a: {{ .Values.‸"), "image unread"},
+		"below .Values.":     {inChart("shop/templates/a.yaml", "# {{ $.Values.image.di‸ }}"), "digest -di -image"},
+		"values.yaml":        {inChart("shop/values.yaml", "image: {}\nunread: 1\nde‸\n"), shopKeys + " -image"},
+		"empty values.yaml":  {inChart("shop/values.yaml", "‸"), shopKeys},
+		"only in a template": {inChart("shop/values-prod.yaml", "image:\n  tag: a\n  di‸\n"), "digest -tag"},
+		"read whole":         {inChart("shop/values-prod.yaml", "resources:\n  limits:\n    ‸\n"), "cpu"},
+		"items":              {inChart("shop/ci/a-values.yaml", "hosts:\n- ‸\n"), "path"},
+		"values' enum":       {inChart("shop/ci/a-values.yaml", "tier: ‸\n"), "gold tin"},
+		"switch": {
+			typing{"shop/templates/a.yaml": "{{ if .Values.quiet }}{{ end }}", "shop/ci/a-values.yaml": "quiet: ‸\n"}.beside(shopChart),
+			"true false",
+		},
 		"subchart":            {inChart("shop/values.yaml", "post:\n  enabled: false\n  ‸\n"), "relay -enabled"},
 		"subchart's own file": {inChart("shop/charts/mail/values.yaml", "‸"), "relay -image"},
 
@@ -256,6 +286,17 @@ func TestComplete(t *testing.T) {
 			"cluster/patch.yaml": "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\n" +
 				"metadata: {name: shop, namespace: flux-system}\nspec:\n  values:\n    password: a\n    de‸\n",
 		}), shopKeys},
+		"inline patch of a release": {underFlux(typing{
+			"cluster/shop.yaml": typedRelease,
+			"cluster/kustomization.yaml": "resources: [sync.yaml, shop.yaml]\npatches:\n- patch: |\n" +
+				"    apiVersion: helm.toolkit.fluxcd.io/v2\n    kind: HelmRelease\n" +
+				"    metadata: {name: shop, namespace: flux-system}\n" +
+				"    spec:\n      values:\n        password: a\n        de‸\n",
+		}), shopKeys},
+		"values as text": {
+			inChart("app.yaml", typedApplication+"      values: |\n        password: a\n        de‸\n"),
+			shopKeys,
+		},
 		"valuesFrom": {underFlux(typing{
 			"cluster/kustomization.yaml": "resources: [sync.yaml, shop.yaml]\nconfigMapGenerator:\n" +
 				"- {name: given, namespace: flux-system, files: [values.yaml=given.yaml], options: {disableNameSuffixHash: true}}\n",
@@ -300,6 +341,48 @@ spec: {interval: 1h, url: "https://example.com/charts"}
 				}
 			}
 		})
+	}
+}
+
+func TestCompleteKeepsItsSideRun(t *testing.T) {
+	const broken = typedRelease + "  values:\n    password: a\n    d"
+	_, at := typing{"cluster/shop.yaml": broken + "‸\n"}.beside(shopChart, shopUnderFlux).analyze(t, false)
+	project := &Project{Folder: filepath.Dir(filepath.Dir(at.File)), Paths: []string{"."}}
+	template := filepath.Join(project.Folder, "shop/templates/new.yaml")
+	unsaved := map[string][]byte{}
+	// typed gives the labels that are offered, and a unit of the side run.
+	typed := func(more string) (labels []string, built *unit.Unit) {
+		at.Text = []byte(broken + more + "\n")
+		unsaved[at.File] = at.Text
+		workspace, err := project.Workspace(unsaved)
+		if err != nil {
+			t.Fatal(err)
+		}
+		analysis, err := workspace.Analyze(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		cancelled, cancel := context.WithCancel(t.Context())
+		cancel()
+		for _, offer := range analysis.Complete(cancelled, at) {
+			labels = append(labels, offer.Label)
+		}
+		runs := project.sideRuns.latest
+		return labels, runs[len(runs)-1].result().Units[0]
+	}
+	_, before := typed("")
+	if labels, after := typed("eb"); after != before || !slices.Contains(labels, "debug") {
+		t.Errorf("built again: %t; got %v", after != before, labels)
+	}
+	if err := os.WriteFile(template, []byte("# {{ .Values.saved }}\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if labels, _ := typed("ebu"); !slices.Contains(labels, "saved") {
+		t.Errorf("after a change on the disk, got %v", labels)
+	}
+	unsaved[template] = []byte("# {{ .Values.unsaved }}\n")
+	if labels, _ := typed("ebu"); !slices.Contains(labels, "unsaved") {
+		t.Errorf("after an edit of another file, got %v", labels)
 	}
 }
 

@@ -37,6 +37,7 @@ type Project struct {
 
 	mutex      sync.Mutex
 	linter     *projectLinter
+	sideRuns   *sideRuns
 	workspaces int
 	// hasChanged keeps a change that the watch has reported, which it does only once.
 	hasChanged bool
@@ -68,8 +69,12 @@ func (p *Project) Workspace(unsaved map[string][]byte) (*Workspace, error) {
 	p.workspaces++
 	if p.workspaces%sweepEvery == 0 {
 		p.watch.Sweep()
+		p.sideRuns = nil // their files may no longer be watched
 	}
 	p.refresh()
+	if p.hasChanged || p.sideRuns == nil {
+		p.sideRuns = &sideRuns{}
+	}
 	p.hasChanged = false
 
 	disk := p.watch.Disk(p.Folder)
@@ -94,6 +99,8 @@ func (p *Project) Workspace(unsaved map[string][]byte) (*Workspace, error) {
 		disk:    func() files.Files { return p.watch.WorkTrees(p.Folder) },
 	})
 	w.memo = &p.memo
+	w.unsaved = changes
+	w.sideRuns = p.sideRuns
 	w.linter = func() (*runLinter, error) { return linter.runLinter, nil }
 	return w.derive(func(s *snapshot.Snapshot) *snapshot.Snapshot { return s.With(changes) }), nil
 }

@@ -17,6 +17,9 @@ type Workspace struct {
 	memo                      *snapshot.Memo
 	// isEdited is set for an analysis, and for what is derived from that.
 	isEdited bool
+	// unsaved has an editor's texts by their real paths. sideRuns outlives its edits.
+	unsaved  map[string]files.Change
+	sideRuns *sideRuns
 	// linter remembers its verdicts.
 	linter func() (*runLinter, error)
 }
@@ -31,6 +34,7 @@ func NewWorkspace(config *Config, request Request) *Workspace {
 		existing: input.Over(request.files()),
 		previous: input.Over(request.files()),
 		memo:     &snapshot.Memo{},
+		sideRuns: &sideRuns{},
 		linter:   linterOf(config),
 	}
 }

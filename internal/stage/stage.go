@@ -37,10 +37,19 @@ type Linter interface {
 	Beside(job Job, work func(newJudge func() UnitJudge) error) error
 	// Finder finds objects as the judgement of a job did, whose catalog it takes. It may be used during other runs.
 	Finder(Job, *openapi.Catalog) Finder
+	// Kinds gives those that a job's objects are judged by, and judges nothing. It may be used during other runs.
+	Kinds(Job) Kinds
 	// Sweep forgets old verdicts. A command calls it once it has finished, however often it has judged.
 	Sweep(finished aging.Run)
 	// Policy is what the same settings ask of the settle stage.
 	Policy() Policy
+}
+
+// Kinds has the catalogs of a job.
+type Kinds struct {
+	// Shared has the CRDs of all clusters. Own has, for each unit, only those of its cluster, which win there.
+	Shared *openapi.Catalog
+	Own    map[*unit.Unit]*openapi.Catalog
 }
 
 // UnitJudge judges a unit alone. It is safe for concurrent use, and gives nothing if the context ends.

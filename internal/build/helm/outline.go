@@ -67,6 +67,8 @@ func (o outline) shape(path []string) *apidata.Definition {
 	switch {
 	case len(shape.Properties) > 0:
 		shape.Type = "object"
+	case shape.Type == "" && yamlnode.IsNull(fallback) && o.IsOnlyTested(path):
+		shape.Type = "boolean"
 	case shape.Type == "":
 		shape.Type = typeOf(fallback)
 	}

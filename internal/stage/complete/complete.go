@@ -17,6 +17,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/stage"
 	"github.com/slipway-krm/slipway/internal/stage/assist"
 	"github.com/slipway-krm/slipway/internal/text/cursor"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -26,28 +27,41 @@ import (
 
 // Input is a finished run. The text at the cursor may be newer.
 type Input struct {
+	Run
 	Files   files.Files
-	Units   []*unit.Unit
 	Catalog *openapi.Catalog
-	// UnitsWith builds the units anew, with another text for the cursor's file. It gives none if that fails.
-	UnitsWith func(text []byte) []*unit.Unit
+	// RunWith builds anew, with another text for the cursor's file. That is slow, so it may give
+	// an earlier run that had the same key, if no other file has changed since.
+	RunWith func(text, key []byte) Run
+}
+
+// Run is what a repository builds. It has no units if that has failed as a whole.
+type Run struct {
+	Units []*unit.Unit
+	// Kinds is worked out on first use.
+	Kinds func() stage.Kinds
 }
 
 // question is a cursor with what can answer it.
 type question struct {
 	Input
 	*cursor.Spot
+	text []byte
 	// file is a real path. It has some role in the chart in a folder, if it lies in one.
 	file, chart string
 	role        helm.Role
 }
 
+// yamlBlocks are the keys whose block of text is YAML: an inline patch, and an Application's values.
+var yamlBlocks = []string{"patch", "values"}
+
 func ask(in Input, at assist.Cursor) *question {
 	spot := cursor.At(at.Text, at.Position)
-	if spot == nil {
+	isText := func(block yamlnode.Step) bool { return !slices.Contains(yamlBlocks, block.Key()) }
+	if spot == nil || !spot.InAction && slices.ContainsFunc(spot.Blocks, isText) {
 		return nil
 	}
-	q := &question{Input: in, Spot: spot, file: in.Files.RealPath(at.File)}
+	q := &question{Input: in, Spot: spot, text: at.Text, file: in.Files.RealPath(at.File)}
 	q.chart, q.role = helm.RoleOf(in.Files, q.file)
 	return q
 }

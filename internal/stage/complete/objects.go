@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/build/helm"
-	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 	"github.com/slipway-krm/slipway/openapi"
@@ -31,6 +30,10 @@ func typeOf(n *yaml.Node) typeMeta {
 
 func (t typeMeta) isWhole() bool { return t.apiVersion != "" && t.kind != "" }
 
+func (t typeMeta) groupVersionKind() schema.GroupVersionKind {
+	return schema.FromAPIVersionAndKind(t.apiVersion, t.kind)
+}
+
 // schemasAt gives the schemas of what some steps lead to. Values have one for each chart that is given them.
 func (q *question) schemasAt(steps []yamlnode.Step) (schemas []openapi.Schema) {
 	if depth, ok := q.valuesDepth(steps); ok {
@@ -42,8 +45,11 @@ func (q *question) schemasAt(steps []yamlnode.Step) (schemas []openapi.Schema) {
 		return schemas
 	}
 	object, t, rest := q.objectAt(steps)
-	return []openapi.Schema{q.follow(q.schemaOf(object, t), rest)}
+	return []openapi.Schema{q.follow(q.schemaOf(object, t, rest), rest)}
 }
+
+// headerFields are alike in all kinds. No CRD is looked for while they are typed, since each letter makes a new object.
+var headerFields = []string{"apiVersion", "kind", "metadata"}
 
 // follow turns to an object's own kind where the schema leaves a mapping open, as a list of extra objects does.
 func (q *question) follow(s openapi.Schema, steps []yamlnode.Step) openapi.Schema {
@@ -53,8 +59,9 @@ func (q *question) follow(s openapi.Schema, steps []yamlnode.Step) openapi.Schem
 		} else {
 			s, _ = s.Field(step.Key())
 		}
-		if t := typeOf(step.Node()); t.isWhole() && len(s.Fields()) == 0 {
-			s = kindIn(q.Catalog, t).Schema()
+		isReference := yamlnode.Get(step.Node(), "name") != nil
+		if t := typeOf(step.Node()); t.isWhole() && !isReference && len(s.Fields()) == 0 {
+			s = q.kindOf(t).Schema()
 		}
 	}
 	return s
@@ -77,20 +84,21 @@ func leadsToItem(steps []yamlnode.Step) bool {
 	return len(steps) > 1 && steps[0].Key() == "items" && yamlnode.IsList(steps[1].Parent)
 }
 
-func (q *question) schemaOf(object *yaml.Node, t typeMeta) openapi.Schema {
+// schemaOf describes an object, as far as some steps into it need.
+func (q *question) schemaOf(object *yaml.Node, t typeMeta, steps []yamlnode.Step) openapi.Schema {
 	if tool := toolFileOf(filepath.Base(q.file), t); tool != nil {
 		return tool.schema()
 	}
-	if kind := kindIn(q.Catalog, t); kind != nil {
-		return kind.Schema()
-	}
-	if strings.HasSuffix(t.kind, "List") {
+	if strings.HasSuffix(t.kind, "List") && q.Catalog.Lookup(t.groupVersionKind()) == nil {
 		return q.Catalog.AnyObject("items")
 	}
-	if kind := q.lostKind(t); kind != nil {
+	anyObject := q.Catalog.AnyObject("spec")
+	if len(steps) > 0 && slices.Contains(headerFields, steps[0].Key()) {
+		return anyObject
+	}
+	if kind := q.kindOf(t); kind != nil {
 		return kind.Schema()
 	}
-	anyObject := q.Catalog.AnyObject("spec")
 	if t == (typeMeta{}) && !q.mayBecomeObject(object, anyObject.Fields()) {
 		return openapi.Schema{}
 	}
@@ -101,53 +109,6 @@ func (q *question) schemaOf(object *yaml.Node, t typeMeta) openapi.Schema {
 func (q *question) mayBecomeObject(n *yaml.Node, usual []string) bool {
 	keys := slices.DeleteFunc(yamlnode.Keys(n), func(key string) bool { return q.IsKey && key == q.Word })
 	return len(keys) == 0 || slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(usual, key) })
-}
-
-// kindIn takes the preferred version of a kind that has no apiVersion, and a built-in kind before another.
-func kindIn(catalog *openapi.Catalog, t typeMeta) *openapi.Kind {
-	if t.apiVersion != "" || t.kind == "" {
-		return catalog.Lookup(schema.FromAPIVersionAndKind(t.apiVersion, t.kind))
-	}
-	named := slices.DeleteFunc(allKinds(catalog), func(k *openapi.Kind) bool { return k.Kind != t.kind })
-	if len(named) == 0 {
-		return nil
-	}
-	return named[max(0, slices.IndexFunc(named, (*openapi.Kind).BuiltIn))]
-}
-
-// allKinds lists each served version, the preferred one first.
-func allKinds(catalog *openapi.Catalog) (all []*openapi.Kind) {
-	for _, kind := range slices.Concat(catalog.Kinds(), catalog.ProjectKinds()) {
-		all = append(all, catalog.Versions(kind.GroupKind())...)
-		all = append(all, catalog.ProjectVersions(kind.GroupKind())...)
-	}
-	return all
-}
-
-// lostKind looks for a CRD that the run lacks only because the half-typed file has broken a build.
-func (q *question) lostKind(t typeMeta) *openapi.Kind {
-	if !t.isWhole() || !q.hasBrokenBuild() {
-		return nil
-	}
-	text := []byte{} // a template cannot be mended
-	if q.role != helm.Template {
-		text = q.Mend(q.Root)
-	}
-	catalog := q.Catalog.Clone()
-	catalog.AddCRDs(unit.CRDs(q.UnitsWith(text))...)
-	return kindIn(catalog, t)
-}
-
-// hasBrokenBuild reports whether a unit lacks objects because of the cursor's file.
-func (q *question) hasBrokenBuild() bool {
-	for _, u := range q.Units {
-		for _, f := range u.Findings {
-			if u.Missing != unit.Nothing && q.Files.RealPath(f.Site().File) == q.file {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // typeNames lists the apiVersions or the kinds, if one is being typed. The other of the two narrows them down.

@@ -14,9 +14,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// inlineValues has the keys under which a HelmRelease, an Application and a kustomization hold a chart's values,
-// each with the key above it.
-var inlineValues = map[string]string{"values": "spec", "valuesObject": "helm", "valuesInline": "helmCharts"}
+// inlineValues has the last two keys under which a HelmRelease, an Application and a kustomization hold values.
+var inlineValues = []string{"spec.values", "helm.values", "helm.valuesObject", "helmCharts.valuesInline"}
 
 // probe is a key that is put among some values, to find the releases that get it.
 const probe = "slipwayCursor"
@@ -32,7 +31,7 @@ func (q *question) valuesDepth(steps []yamlnode.Step) (depth int, ok bool) {
 	above := ""
 	for i, step := range steps {
 		if yamlnode.IsMapping(step.Parent) {
-			if key, ok := inlineValues[step.Key()]; ok && key == above {
+			if slices.Contains(inlineValues, above+"."+step.Key()) {
 				return i + 1, q.role != helm.Template
 			}
 			above = step.Key()
@@ -57,7 +56,10 @@ func (q *question) valuesAt(steps []yamlnode.Step) []*apidata.Definition {
 		*values = *yamlnode.NewMapping()
 	}
 	yamlnode.Set(values, probe, yamlnode.NewInt(1))
-	found, _ := q.takenBy(helm.ReadersOf(q.UnitsWith(q.Mend(root))), route, yamlnode.Route{{Key: probe}})
+	text := q.Mend(root)
+	*values = *yamlnode.NewString(probe) // which chart gets them does not depend on what they are
+	run := q.RunWith(text, q.Mend(root))
+	found, _ := q.takenBy(helm.ReadersOf(run.Units), route, yamlnode.Route{{Key: probe}})
 	return found
 }
 
@@ -65,7 +67,8 @@ func (q *question) valuesAt(steps []yamlnode.Step) []*apidata.Definition {
 func (q *question) mayBeValuesFile() bool {
 	takesIt := func(u *unit.Unit) bool { return !u.IsPlain() && u.IsBuiltFrom(q.file) }
 	// A chart is built from all the files in its folder, so that says nothing of one there.
-	return q.role == helm.ValuesFile || q.hasBrokenBuild() || q.chart == "" && slices.ContainsFunc(q.Units, takesIt)
+	return q.role == helm.ValuesFile || slices.ContainsFunc(q.Units, q.breaks) ||
+		q.chart == "" && slices.ContainsFunc(q.Units, takesIt)
 }
 
 // takenBy knows a mapping by its file, or else by one of its leaves. It reports whether some release takes the mapping,
@@ -99,14 +102,11 @@ func (q *question) isWrittenAt(place finding.Place, mapping yamlnode.Route) bool
 		slices.Equal(yamlnode.RouteOf(then.Steps[:len(mapping)]), mapping)
 }
 
-type identity struct{ kind, namespace, name string }
-
-func identityOf(object *yaml.Node) identity {
-	return identity{
-		kind:      yamlnode.TextAt(object, "kind"),
-		namespace: yamlnode.TextAt(object, "metadata", "namespace"),
-		name:      yamlnode.TextAt(object, "metadata", "name"),
-	}
+// identityOf tells the objects of a file apart.
+func identityOf(object *yaml.Node) string {
+	metadata := yamlnode.Get(object, "metadata")
+	name := yamlnode.TextAt(metadata, "namespace") + "/" + yamlnode.TextAt(metadata, "name")
+	return yamlnode.TextAt(object, "kind") + " " + name
 }
 
 // firstLeaf leads through mappings to a value that is not being typed. It is empty if there is none.

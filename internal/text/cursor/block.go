@@ -110,6 +110,8 @@ func (s *scanner) value(anchor string) {
 	case !s.skipBlanks(""):
 	case s.isAtFlow(s.offset):
 		s.fill(value, s.flow(0))
+	case s.isAt(s.offset, "|>") && s.blockHasCursor():
+		s.aroundCursor = append(s.aroundCursor, value)
 	case s.isAt(s.offset, "|>"):
 		*value = *s.newNode(yaml.ScalarNode)
 		value.Style = yaml.LiteralStyle
@@ -117,6 +119,21 @@ func (s *scanner) value(anchor string) {
 		s.fill(value, s.word(""))
 	}
 	value.Anchor = anchor
+}
+
+// blockHasCursor reports whether the lines from the next one to the cursor's are all deeper than the innermost key.
+func (s *scanner) blockHasCursor() bool {
+	for start := nextLine(s.text, s.offset); start <= s.cursor && start < len(s.text); start = nextLine(s.text, start) {
+		first := min(s.afterBlanks(start), s.cursor)
+		isDeeper := first-start >= s.innermost().column
+		if s.cursor <= lineEnd(s.text, start) {
+			return isDeeper
+		}
+		if !isDeeper && !s.isAt(first, breaks) && !s.isAtAction(first) {
+			break
+		}
+	}
+	return false
 }
 
 // fill puts a node in the place of one that is in the tree.

@@ -21,6 +21,8 @@ type Spot struct {
 	Root *yaml.Node
 	// Steps lead from Root to the entry or item that has the word.
 	Steps []yamlnode.Step
+	// Blocks are those of the steps that lead into a block scalar. One around the cursor is read as YAML.
+	Blocks []yamlnode.Step
 	// IsKey says that the word is the key of that entry, and HasColon that its colon is there.
 	IsKey, HasColon bool
 	// MayBeKey says that the word is a value so far, but a colon would make it the first key of a mapping.
@@ -40,7 +42,7 @@ type Spot struct {
 	document *yamltext.Document
 }
 
-// At gives nil where no key or value can stand, as in a comment or a block scalar.
+// At gives nil where no key or value can stand, as in a comment.
 // A position past the end of its line, or of the text, is at that end.
 func At(text []byte, at yamlnode.Position) *Spot {
 	source, err := yamltext.NewSource("", text)
@@ -63,6 +65,11 @@ func At(text []byte, at yamlnode.Position) *Spot {
 		return nil
 	}
 	spot.Root, spot.document = root, document
+	for _, step := range spot.Steps {
+		if slices.Contains(s.aroundCursor, step.Node()) {
+			spot.Blocks = append(spot.Blocks, step)
+		}
+	}
 	return &spot
 }
 

@@ -23,6 +23,10 @@ func describe(s *Spot) string {
 		return "nothing"
 	case s.InAction:
 		return "action " + s.Word
+	case len(s.Blocks) > 0:
+		inner := *s
+		inner.Blocks = nil
+		return describe(&inner) + " in a block"
 	case s.IsKey:
 		return fmt.Sprintf("key %q in %s beside %v", s.Word, yamlnode.FormatPath(s.Steps[:len(s.Steps)-1]), s.Siblings())
 	case s.MayBeKey:
@@ -74,8 +78,8 @@ var spots = map[string]string{
 	"a: 1 # no‸te":                              "nothing",
 	"# a‸":                                      "nothing",
 	"a: b ‸":                                    "nothing",
-	"a: |\n  b: ‸\n":                            "nothing",
-	"a:\n- >-\n  b:\n\n    ‸\n":                 "nothing",
+	"a: |\n  b: ‸\n":                            `value "" at a.b in a block`,
+	"a:\n- >-\n  b:\n\n    ‸\n":                 `key or value "" at a[0].b in a block`,
 	"a: |\n  b: [\n‸":                           `key "" in  beside [a]`,
 	"a: some\n  more‸":                          "nothing",
 	"a: 1\n---\nb: 1\n‸\n---\nc: 1":             `key "" in  beside [b]`,
@@ -88,7 +92,7 @@ var spots = map[string]string{
 	"a:\n  {{/*\nb: 1\n*/}}\n  ‸":               `key or value "" at a`,
 	"a: {{ include \"x\" . }}\n  b: 1\n  ‸":     `key "" in a beside [b]`,
 	"a: \"{{ f \"x: y\" }}\"\n{{ .k }}: 1\n‸":   `key "" in  beside [a {{ .k }}]`,
-	"a: |\n  x\n{{ .y }}\n  b: ‸":               "nothing",
+	"a: |\n  x\n{{ .y }}\n  b: ‸":               `value "" at a.b in a block`,
 	"a: {{ .Values.b‸.c | quote }}":             "action .Values.b.c",
 	"a: |\n  {{ $.Values.‸\nb: {{ .c }}":        "action $.Values.",
 	"a: {{ .b\n‸":                               `key "" in  beside [a]`,

@@ -1,6 +1,7 @@
 package cursor
 
 import (
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -14,13 +15,24 @@ func (s *Spot) Mend(root *yaml.Node) (text []byte) {
 	for _, document := range s.document.Source.Documents() {
 		body := document.Body()
 		if document.Offset() == s.document.Offset() {
-			body = write(root)
+			body = write(s.withBlocksClosed(root))
 		} else if document.Parse().IsBroken() {
 			body = write(newScanner(document, nowhere).document())
 		}
 		text = append(append(text, "\n---\n"...), body...)
 	}
 	return text
+}
+
+// withBlocksClosed makes text again of the block scalars that were read as YAML.
+func (s *Spot) withBlocksClosed(root *yaml.Node) *yaml.Node {
+	root = yamlnode.Copy(root)
+	for i, step := range slices.Backward(yamlnode.RouteOf(s.Steps).From(root)) {
+		if slices.Contains(s.Blocks, s.Steps[i]) {
+			*step.Node() = *yamlnode.NewString(string(write(step.Node())))
+		}
+	}
+	return root
 }
 
 // write leaves out each entry without a value, since it may be a half-typed key, and the earlier of two equal keys.

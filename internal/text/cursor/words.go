@@ -24,6 +24,8 @@ type scanner struct {
 	hasColon map[*yaml.Node]bool
 	// blocks has the lines of each block scalar, with their indentation.
 	blocks map[*yaml.Node][]byte
+	// aroundCursor has the values of the block scalars that are read as YAML.
+	aroundCursor []*yaml.Node
 	// found is the word at the cursor, once the scan has passed it.
 	found *yaml.Node
 	spot  Spot

@@ -9,6 +9,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
+	"github.com/slipway-krm/slipway/internal/stage"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 	"github.com/slipway-krm/slipway/lint/internal/memo"
 	"github.com/slipway-krm/slipway/openapi"
@@ -76,6 +77,27 @@ func (r *run) catalogFor(own []*index.Definition) *openapi.Catalog {
 	crds := maps.Clone(r.definitions)
 	crds.add(own)
 	return r.catalogOf(crds)
+}
+
+// Kinds implements stage.Linter.
+func (e *Engine) Kinds(job stage.Job) stage.Kinds {
+	r := e.startRun(job)
+	all := r.allDefinitions()
+	kinds := stage.Kinds{Shared: e.catalogOf(all), Own: map[*unit.Unit]*openapi.Catalog{}}
+	for i, cluster := range job.Clusters {
+		own := definitions{}
+		for _, crd := range r.own[i] {
+			if shared := all[crd.GroupKind]; shared != nil && shared.Spec == crd.Spec {
+				crd = shared // equal copies give the same kinds
+			}
+			own[crd.GroupKind] = crd
+		}
+		catalog := e.catalogOf(own)
+		for _, u := range cluster.Units {
+			kinds.Own[u] = catalog
+		}
+	}
+	return kinds
 }
 
 // catalogOf gives the same value for the same CRDs, since verdicts compare catalogs and kinds by identity.

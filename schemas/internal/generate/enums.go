@@ -44,6 +44,9 @@ var unmarkedEnums = enums{
 
 	"apiextensions-apiserver.pkg.apis.apiextensions.v1.CustomResourceConversion.strategy":  {"None", "Webhook"},
 	"apiextensions-apiserver.pkg.apis.apiextensions.v1.CustomResourceDefinitionSpec.scope": {"Cluster", "Namespaced"},
+	"apiextensions-apiserver.pkg.apis.apiextensions.v1.JSONSchemaProps.type": {
+		"array", "boolean", "integer", "number", "object", "string",
+	},
 
 	"apimachinery.pkg.apis.meta.v1.LabelSelectorRequirement.operator": {"DoesNotExist", "Exists", "In", "NotIn"},
 }

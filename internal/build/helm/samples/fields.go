@@ -67,7 +67,7 @@ func (s *Set) fromFields(path []string) (samples []Sample) {
 		return itemsOf(s.fromFields(above), s.valuesOfRows(path, nil, 0))
 	case key == Item:
 		return s.valuesOfRows(path, nil, 0)
-	case s.usageAt(path).isOnlyTested() && yamlnode.IsNull(s.DefaultAt(path)) && !s.usageAt(above).isWhole:
+	case s.IsOnlyTested(path) && yamlnode.IsNull(s.DefaultAt(path)) && !s.usageAt(above).isWhole:
 		return nil
 	}
 	rows, count := rowsFor(path)

@@ -123,6 +123,9 @@ func (u *usage) isOnlyTested() bool {
 	return len(u.uses) > 0 && !slices.ContainsFunc(u.uses, isMore) && !u.isWhole && !u.hasItems && len(u.keys) == 0
 }
 
+// IsOnlyTested reports whether the templates do no more with a value than ask if it is true.
+func (s *Set) IsOnlyTested(path []string) bool { return s.usageAt(path).isOnlyTested() }
+
 // fields lists the last key of each place.
 func (u *usage) fields() (fields []string) {
 	for _, p := range u.places {

@@ -1,0 +1,44 @@
+package fn
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/slipway-krm/slipway/internal/base/files"
+	"github.com/slipway-krm/slipway/internal/stage/complete"
+)
+
+// maxSideRuns is what one question may need: a run for its kind, and one for its chart.
+const maxSideRuns = 2
+
+// sideRuns keeps the latest builds of mended text for one state of the disk, since an editor asks at each keystroke.
+type sideRuns struct {
+	mutex  sync.Mutex
+	latest []sideRun
+}
+
+type sideRun struct {
+	// texts are the unsaved ones that the run is valid for.
+	texts  map[string]files.Change
+	result func() complete.Run
+}
+
+// get builds only if no run is valid for some texts. A second caller waits for the first.
+func (s *sideRuns) get(texts map[string]files.Change, build func() complete.Run) complete.Run {
+	isValid := func(run sideRun) bool {
+		return maps.EqualFunc(run.texts, texts, func(a, b files.Change) bool { return bytes.Equal(a.Data, b.Data) })
+	}
+	run := sideRun{texts, sync.OnceValue(build)}
+	s.mutex.Lock()
+	if i := slices.IndexFunc(s.latest, isValid); i >= 0 {
+		run = s.latest[i]
+		s.latest = slices.Delete(s.latest, i, i+1)
+	} else if len(s.latest) == maxSideRuns {
+		s.latest = slices.Delete(s.latest, 0, 1)
+	}
+	s.latest = append(s.latest, run)
+	s.mutex.Unlock()
+	return run.result()
+}
