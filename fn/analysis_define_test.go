@@ -11,6 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/stage/assist"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -23,7 +24,7 @@ import (
 //	#> base/settings.yaml name: settings
 //
 // That is a file, and some text of the target's line unless it is the whole file.
-// A word without such lines leads nowhere.
+// A word without such lines leads nowhere. With a file "nameless", the checkout is given no URL.
 func TestDefinitions(t *testing.T) {
 	archives, _ := filepath.Glob("testdata/definitions/*.txtar")
 	for _, path := range archives {
@@ -90,7 +91,8 @@ func checkDefinitions(t *testing.T, archive *txtar.Archive, lineEnd string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, word := range words {
+	parallel.Each(len(words), func(i int) { // an editor's questions come concurrently
+		word := words[i]
 		beyond := word.Cursor
 		beyond.Position = yamlnode.Position{Line: len(word.Text) + 1, Column: 1}
 		if got := analysis.Definitions(t.Context(), beyond); len(got) > 0 {
@@ -114,7 +116,7 @@ func checkDefinitions(t *testing.T, archive *txtar.Archive, lineEnd string) {
 				break
 			}
 		}
-	}
+	})
 }
 
 func withoutMarks(marked, lineEnd string) (text []byte, words []markedWord) {

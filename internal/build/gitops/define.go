@@ -5,10 +5,12 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
+	kinds "github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
@@ -24,14 +26,19 @@ func PathsOf(input *load.Input, followers []Follower, o Object, others []*unit.U
 	s := &search{input: input, all: &inventory{units: others}}
 	cluster := s.newCluster(s.realFolder(o.Tree.Document.Source), o.Unit)
 	cluster.mayBeOwn = func(source Source) bool {
-		isNameless := len(NamesOf(input)) == 0 && len(unit.ReadsOf(others)) == 0
-		return source.Kind == cache.GitRepository && (source.URL == "" || isNameless)
+		return source.Kind == cache.GitRepository && (source.URL == "" || s.isNameless())
 	}
 	lead := followers[i].Follow(cluster, o)
 	if lead.Paths == nil {
 		return nil
 	}
 	return lead.Paths()
+}
+
+// isNameless reports whether nothing tells the URL of the input's checkout.
+func (s *search) isNameless() bool {
+	kind := schema.GroupKind{Group: kinds.FluxSources, Kind: "GitRepository"}
+	return len(NamesOf(s.input)) == 0 && !s.all.find(kind, "", kinds.BootstrapSource).Exists()
 }
 
 // Paths makes a path of each of some of the object's nodes, which may be nil.

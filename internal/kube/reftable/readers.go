@@ -87,9 +87,10 @@ func needed(need Need, read reader) reader {
 
 func kind(group, name string) schema.GroupKind { return schema.GroupKind{Group: group, Kind: name} }
 
-// claimSpec reads a claim's class, and what it is filled from. Once it has been, the source may go.
+// claimSpec reads a claim's class, its volume and what it is filled from. Once it has been, the source may go.
 func claimSpec(spec *yaml.Node, found func(Ref)) {
 	name(kind("storage.k8s.io", "StorageClass"), External)(yamlnode.Get(spec, "storageClassName"), found)
+	name(kind("", "PersistentVolume"), Unchecked)(yamlnode.Get(spec, "volumeName"), found)
 	source := object{kind: Claim, need: Weak}.read
 	source(yamlnode.Get(spec, "dataSource"), found)
 	source(yamlnode.Get(spec, "dataSourceRef"), found)

@@ -78,27 +78,37 @@ func (s *search) clusterOf(u *unit.Unit) *unit.Cluster {
 	return s.Clusters[slices.IndexFunc(s.Clusters, hasUnit)]
 }
 
-// writtenReferences follows the reference that the word is in its own file.
-// That leads to what is built with the file or from its folder, or else to what is written beside it.
+// writtenReferences follows the reference that the word is in its own file. That leads to what is built with the file
+// or from its folder, or else into the clusters of those builds. Without a build it leads to what is written beside it.
 func (s *search) writtenReferences() []finding.Place {
 	own := s.asWritten()
 	references := s.referencesIn(own)
 	if len(references) == 0 {
 		return nil
 	}
-	beside := func(units ...*unit.Unit) []finding.Place {
-		return s.resolve(unit.Together(append(units, own)...), references)
+	among := func(units ...*unit.Unit) []finding.Place {
+		return s.resolve(unit.Together(append(slices.Clip(units), own)...), references)
 	}
-	if built := s.builds(); len(built) > 0 {
-		return beside(built...)
+	builds := s.builds()
+	isBuilt := len(builds) > 0
+	if !isBuilt && s.kustomization() != "" {
+		builds = s.builtFrom(s.kustomization())
 	}
-	if path := s.kustomization(); path != "" {
-		if places := beside(s.builtFrom(path)...); len(places) > 0 {
-			return places
+	if places := among(builds...); len(builds) > 0 && len(places) > 0 {
+		return places
+	}
+	var places []finding.Place
+	isBuild := func(u *unit.Unit) bool { return slices.Contains(builds, u) }
+	for _, cluster := range s.Clusters {
+		if len(cluster.Units) > 1 && slices.ContainsFunc(cluster.Units, isBuild) && s.ctx.Err() == nil {
+			places = append(places, among(cluster.Units...)...)
 		}
 	}
+	if len(places) > 0 || isBuilt {
+		return places
+	}
 	own.Unreached = true
-	return beside(s.siblings())
+	return among(s.siblings())
 }
 
 // asWritten makes a unit of the word's file.
