@@ -69,7 +69,8 @@ var shopChart = map[string]string{
 		"  dependencies: [{name: mail, alias: post, version: 1.0.0, condition: post.enabled}]}\n",
 	"shop/values.yaml": "image: {tag: v1}\ndebug: false\npassword: hunter2hunter2\nunread: 1\n" +
 		"post: {enabled: false}\nresources: {limits: {cpu: 1}}\n",
-	"shop/values.schema.json": `{"properties": {"tier": {"enum": ["gold", "tin"], "description": "What is paid for."}}}`,
+	"shop/values.schema.json": `{"properties": {"tier": {
+  "enum": ["gold", "tin"], "description": "What is paid for."}}}`,
 	"shop/templates/map.yaml": `apiVersion: v1
 kind: ConfigMap
 metadata: {name: shop}
@@ -79,7 +80,7 @@ data:
   c: {{ toJson .Values.resources | quote }}
 `,
 	"shop/charts/mail/Chart.yaml":         "{apiVersion: v2, name: mail, version: 1.0.0}\n",
-	"shop/charts/mail/templates/map.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: '{{ .Values.relay }}'}}\n",
+	"shop/charts/mail/templates/map.yaml": "# {{ .Values.relay }}\n",
 }
 
 var shopUnderFlux = map[string]string{
@@ -213,7 +214,10 @@ func TestComplete(t *testing.T) {
 		"numbers":         {inFile(widgetCRD + "---\n" + typedWidget + "spec: {code: ‸}"), "301 302"},
 		"type in a CRD":   {inFile(strings.Replace(widgetCRD, "type: integer", "type: ‸", 1)), "integer string"},
 		"embedded object": {inFile(typedWidget + "spec:\n  a:\n    apiVersion: v1\n    kind: Pod\n    ‸"), "spec"},
-		"reference":       {inFile(typedWidget + "spec:\n  a:\n    apiVersion: v1\n    kind: Pod\n    name: a\n    ‸"), "-"},
+		"reference": {
+			inFile(typedWidget + "spec:\n  a:\n    apiVersion: v1\n    kind: Pod\n    name: a\n    ‸"),
+			"-",
+		},
 		"custom metadata": {inFile("apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  ‸"), "labels name"},
 		"kustomization": {
 			typing{"kustomization.yaml": "resources: []\npatches:\n- target:\n    ‸"},
@@ -221,18 +225,22 @@ func TestComplete(t *testing.T) {
 		},
 		"generator": {typing{"kustomization.yaml": "configMapGenerator:\n- behavior: ‸"}, "merge"},
 		"Flux Kustomization": {
-			typing{"kustomization.yaml": "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nspec:\n  ‸"},
+			typing{"kustomization.yaml": "apiVersion: kustomize.toolkit.fluxcd.io/v1\n" +
+				"kind: Kustomization\nspec:\n  ‸"},
 			"prune",
 		},
 		"Chart.yaml": {inChart("shop/Chart.yaml", "apiVersion: v2\nname: shop\n‸"), "appVersion -metadata"},
 		"older Kubernetes": {
-			inFile(typedPod + "  tolerations: [{operator: ‸}]").beside(linting(`kubernetesVersion: "1.30"`)), "Exists -Gt",
+			inFile(typedPod + "  tolerations: [{operator: ‸}]").beside(linting(`kubernetesVersion: "1.30"`)),
+			"Exists -Gt",
 		},
 		"schemas": {
-			inFile(typedWidget+"spec:\n  ‸").beside(linting("schemas: [.crd.yaml]"), typing{".crd.yaml": widgetCRD}), "mode",
+			inFile(typedWidget+"spec:\n  ‸").beside(linting("schemas: [.crd.yaml]"), typing{".crd.yaml": widgetCRD}),
+			"mode",
 		},
 		"existing": {
-			inFile(typedWidget+"spec:\n  ‸").beside(linting("existing: [crd.yaml]"), typing{"crd.yaml": widgetCRD}), "mode",
+			inFile(typedWidget+"spec:\n  ‸").beside(linting("existing: [crd.yaml]"), typing{"crd.yaml": widgetCRD}),
+			"mode",
 		},
 		"CRD of a broken build": {typing{
 			"kustomization.yaml": "resources: [crd.yaml, a.yaml]\n",
@@ -243,10 +251,17 @@ func TestComplete(t *testing.T) {
 		"other cluster's CRD":  {twoClusters("", "  ‸\n"), "style -mode"},
 		"own CRD that is lost": {twoClusters("  code: 301\n  mo‸\n", ""), "mode -style"},
 		"inline patch": {
-			typing{"kustomization.yaml": "patches:\n- patch: |-\n    apiVersion: v1\n    kind: Pod\n    spec:\n      ‸"},
+			typing{"kustomization.yaml": "patches:\n- patch: |-\n    kind: Pod\n    spec:\n      ‸"},
 			"containers -patches",
 		},
-		"other block": {inFile("apiVersion: v1\nkind: ConfigMap\ndata:\n  a: |\n    apiVersion: v1\n    kind: Pod\n    ‸"), "-"},
+		"kind of an inline patch": {
+			typing{"kustomization.yaml": "patches:\n- patch: |\n    kind: ‸"},
+			"Pod -Component",
+		},
+		"other block": {
+			inFile("apiVersion: v1\nkind: ConfigMap\ndata:\n  a: |\n    apiVersion: v1\n    kind: Pod\n    ‸"),
+			"-",
+		},
 		"CRD of a broken chart": {typing{
 			"shop/templates/crd.yaml": widgetCRD,
 			"shop/templates/a.yaml":   typedWidget + "spec:\n{{ if .Values.debug }}\n  mo‸\n",
@@ -264,10 +279,10 @@ func TestComplete(t *testing.T) {
 		"read whole":         {inChart("shop/values-prod.yaml", "resources:\n  limits:\n    ‸\n"), "cpu"},
 		"items":              {inChart("shop/ci/a-values.yaml", "hosts:\n- ‸\n"), "path"},
 		"values' enum":       {inChart("shop/ci/a-values.yaml", "tier: ‸\n"), "gold tin"},
-		"switch": {
-			typing{"shop/templates/a.yaml": "{{ if .Values.quiet }}{{ end }}", "shop/ci/a-values.yaml": "quiet: ‸\n"}.beside(shopChart),
-			"true false",
-		},
+		"switch": {typing{
+			"shop/templates/a.yaml": "{{ if .Values.quiet }}{{ end }}",
+			"shop/ci/a-values.yaml": "quiet: ‸\n",
+		}.beside(shopChart), "true false"},
 		"subchart":            {inChart("shop/values.yaml", "post:\n  enabled: false\n  ‸\n"), "relay -enabled"},
 		"subchart's own file": {inChart("shop/charts/mail/values.yaml", "‸"), "relay -image"},
 
@@ -277,7 +292,8 @@ func TestComplete(t *testing.T) {
 		"release with a fault":  {release("  timeout: [\n  values:\n    image:\n      ‸\n"), "digest tag"},
 		"beside the values":     {release("  values: {debug: true}\n  ‸\n"), "valuesFrom -debug"},
 		"other release": {
-			release("  values: {debug: true}\n---\n" + strings.ReplaceAll(typedRelease, "shop", "absent") + "  values:\n    debug: true\n    ‸\n"),
+			release("  values: {debug: true}\n---\n" + strings.ReplaceAll(typedRelease, "shop", "absent") +
+				"  values:\n    debug: true\n    ‸\n"),
 			"-",
 		},
 		"patch of a release": {underFlux(typing{
@@ -299,7 +315,8 @@ func TestComplete(t *testing.T) {
 		},
 		"valuesFrom": {underFlux(typing{
 			"cluster/kustomization.yaml": "resources: [sync.yaml, shop.yaml]\nconfigMapGenerator:\n" +
-				"- {name: given, namespace: flux-system, files: [values.yaml=given.yaml], options: {disableNameSuffixHash: true}}\n",
+				"- {name: given, namespace: flux-system, files: [values.yaml=given.yaml],\n" +
+				"   options: {disableNameSuffixHash: true}}\n",
 			"cluster/shop.yaml":  typedRelease + "  valuesFrom: [{kind: ConfigMap, name: given}]\n",
 			"cluster/given.yaml": "password: a\nde‸\n",
 		}), shopKeys},
@@ -429,7 +446,10 @@ func TestHover(t *testing.T) {
 		},
 		{"a.yaml", typedPod + "    col‸our: red", ""},
 		{"a.yaml", "apiVersion: v1\nkind: Secret\nstringData: {key: hun‸ter2}", ""},
-		{"shop/ci/a-values.yaml", "ti‸er: tin", "tier\ntype: any\nrequired: no\nvalues: gold, tin\n\nWhat is paid for."},
+		{
+			"shop/ci/a-values.yaml", "ti‸er: tin",
+			"tier\ntype: any\nrequired: no\nvalues: gold, tin\n\nWhat is paid for.",
+		},
 		{"shop/ci/a-values.yaml", "de‸bug: true", "debug\ntype: boolean\nrequired: no\ndefault: false"},
 		{"shop/ci/a-values.yaml", "pass‸word: a", "password\ntype: string\nrequired: no"},
 		{"shop/templates/a.yaml", "# {{ .Values.im‸age.tag }}", "image\ntype: object\nrequired: no"},

@@ -52,8 +52,10 @@ type question struct {
 	role        helm.Role
 }
 
+const patchKey = "patch"
+
 // yamlBlocks are the keys whose block of text is YAML: an inline patch, and an Application's values.
-var yamlBlocks = []string{"patch", "values"}
+var yamlBlocks = []string{patchKey, "values"}
 
 func ask(in Input, at assist.Cursor) *question {
 	spot := cursor.At(at.Text, at.Position)

@@ -67,9 +67,16 @@ func (q *question) follow(s openapi.Schema, steps []yamlnode.Step) openapi.Schem
 	return s
 }
 
-// objectAt gives the document or the item of a List that some steps lead into, and the steps that are left.
+// objectAt gives the document, inline patch or item of a List that some steps lead into, and the steps that are left.
 func (q *question) objectAt(steps []yamlnode.Step) (object *yaml.Node, t typeMeta, rest []yamlnode.Step) {
-	object, t = q.Root, typeOf(q.Root)
+	object = q.Root
+	for i, step := range slices.Backward(steps) {
+		if step.Key() == patchKey && slices.Contains(q.Blocks, step) {
+			object, steps = step.Node(), steps[i+1:]
+			break
+		}
+	}
+	t = typeOf(object)
 	for strings.HasSuffix(t.kind, "List") && leadsToItem(steps) {
 		list := t
 		object, steps = steps[1].Node(), steps[2:]
@@ -86,7 +93,7 @@ func leadsToItem(steps []yamlnode.Step) bool {
 
 // schemaOf describes an object, as far as some steps into it need.
 func (q *question) schemaOf(object *yaml.Node, t typeMeta, steps []yamlnode.Step) openapi.Schema {
-	if tool := toolFileOf(filepath.Base(q.file), t); tool != nil {
+	if tool := toolFileOf(filepath.Base(q.file), t); tool != nil && object == q.Root {
 		return tool.schema()
 	}
 	if strings.HasSuffix(t.kind, "List") && q.Catalog.Lookup(t.groupVersionKind()) == nil {
@@ -113,12 +120,12 @@ func (q *question) mayBecomeObject(n *yaml.Node, usual []string) bool {
 
 // typeNames lists the apiVersions or the kinds, if one is being typed. The other of the two narrows them down.
 func (q *question) typeNames() (names []string) {
-	_, t, rest := q.objectAt(q.Steps)
+	object, t, rest := q.objectAt(q.Steps)
 	if len(rest) != 1 || rest[0].Key() != "apiVersion" && rest[0].Key() != "kind" || q.role == helm.ValuesFile {
 		return nil
 	}
 	var fitting []string
-	for _, known := range q.knownTypes() {
+	for _, known := range q.typesFor(object) {
 		name, fits := known.kind, known.apiVersion == t.apiVersion
 		if rest[0].Key() == "apiVersion" {
 			name, fits = known.apiVersion, known.kind == t.kind
@@ -133,8 +140,8 @@ func (q *question) typeNames() (names []string) {
 	return names
 }
 
-func (q *question) knownTypes() []typeMeta {
-	if tool := toolFileOf(filepath.Base(q.file), typeMeta{}); tool != nil {
+func (q *question) typesFor(object *yaml.Node) []typeMeta {
+	if tool := toolFileOf(filepath.Base(q.file), typeMeta{}); tool != nil && object == q.Root {
 		return tool.types
 	}
 	types := []typeMeta{{"v1", "List"}}

@@ -110,7 +110,7 @@ func (s *scanner) value(anchor string) {
 	case !s.skipBlanks(""):
 	case s.isAtFlow(s.offset):
 		s.fill(value, s.flow(0))
-	case s.isAt(s.offset, "|>") && s.blockHasCursor():
+	case s.isAt(s.offset, "|>") && len(s.aroundCursor) < maxBlocks && s.blockHasCursor():
 		s.aroundCursor = append(s.aroundCursor, value)
 	case s.isAt(s.offset, "|>"):
 		*value = *s.newNode(yaml.ScalarNode)
@@ -120,6 +120,9 @@ func (s *scanner) value(anchor string) {
 	}
 	value.Anchor = anchor
 }
+
+// maxBlocks bounds the work for block scalars within one another.
+const maxBlocks = 4
 
 // blockHasCursor reports whether the lines from the next one to the cursor's are all deeper than the innermost key.
 func (s *scanner) blockHasCursor() bool {
