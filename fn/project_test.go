@@ -295,7 +295,8 @@ func TestConfigErrorsAreLocated(t *testing.T) {
 		"lint:\n  skip: []\n  existing: [missing]":       "[3]",
 		"lint:\n  skip: []\n  previous: [missing]":       "[3]",
 	} {
-		_, err := project.Analyze(t.Context(), map[string][]byte{filepath.Join(project.Folder, ConfigName): []byte(text)})
+		unsaved := map[string][]byte{filepath.Join(project.Folder, ConfigName): []byte(text)}
+		_, err := project.Analyze(t.Context(), unsaved)
 		var lines []int
 		for _, fault := range ConfigErrors(err) {
 			if lines = append(lines, fault.Start.Line); fault.File != ConfigName || fault.Message == "" {

@@ -113,3 +113,15 @@ func TestShowGivesTheUnitsOfAFile(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestShowTellsWhatItLacks(t *testing.T) {
+	e := start(t, map[string]string{"kustomization.yaml": "resources: []\n"})
+	e.edit("kustomization.yaml", "resources: [missing.yaml]\n")
+	_, err := e.ExecuteCommand(t.Context(), &protocol.ExecuteCommandParams{Command: showCommand})
+	e.must(err)
+	e.until(func() bool { return len(e.told) > 0 })
+	const want = "slipway: not all can be shown\n" + `kustomization.yaml:1: "missing.yaml" does not exist`
+	if e.told[0] != want {
+		t.Errorf("told %q", e.told)
+	}
+}

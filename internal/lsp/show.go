@@ -8,8 +8,6 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
-
-	"github.com/slipway-krm/slipway/lint/report"
 )
 
 // showCommand takes the URI of a file, and gives what the file's units deploy.
@@ -42,9 +40,11 @@ func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 		return nil, err
 	}
 	if len(shortfalls.Findings) > 0 {
-		var lines strings.Builder
-		_ = report.Write(&lines, shortfalls, report.Options{Format: "short", NoSummary: true}) // a Builder cannot fail
-		s.tell(protocol.MessageTypeWarning, strings.TrimSpace(lines.String()))
+		lines := []string{"not all can be shown"}
+		for _, f := range shortfalls.Findings {
+			lines = append(lines, fmt.Sprintf("%s:%d: %s", f.File, max(f.Line, 1), f.Message))
+		}
+		s.tell(protocol.MessageTypeWarning, strings.Join(lines, "\n"))
 	}
 	s.log(protocol.MessageTypeInfo, string(objects)) // most editors drop a command's result
 	return protocol.Marshal(protocol.String(objects))

@@ -62,7 +62,8 @@ func TestChangesReplaceARange(t *testing.T) {
 		{"a\n", at(5, 0), at(6, 0), "a\nX"},
 		{"abc", at(0, 2), at(0, 1), "abXc"},
 	} {
-		change := &protocol.TextDocumentContentChangePartial{Range: protocol.Range{Start: c.start, End: c.end}, Text: "X"}
+		replaced := protocol.Range{Start: c.start, End: c.end}
+		change := &protocol.TextDocumentContentChangePartial{Range: replaced, Text: "X"}
 		if got := string(newText([]byte(c.text)).with(change).data); got != c.want {
 			t.Errorf("%q from %v to %v: got %q, want %q", c.text, c.start, c.end, got, c.want)
 		}
