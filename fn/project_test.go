@@ -80,7 +80,7 @@ func TestAProjectNoticesAPull(t *testing.T) {
 	must(t, os.MkdirAll(filepath.Join(project.Folder, "pulled", string(cache.HelmChart)), 0o777))
 	before := verdictOf(t, project, nil)
 	put(t, project.Folder, pulledChart())
-	if !project.HasChanged() || !project.HasChanged() {
+	if first, again := project.HasChanged(), project.HasChanged(); !first || !again {
 		t.Error("the change is not reported until the next workspace")
 	}
 	if after := verdictOf(t, project, nil); strings.Contains(before, "replicas") || !strings.Contains(after, "replicas") {
