@@ -2,6 +2,7 @@ package yamltext
 
 import (
 	"bytes"
+	"cmp"
 	"unicode/utf8"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
@@ -36,7 +37,7 @@ func (s Span) End() yamlnode.Position {
 	if size == 0 {
 		size = len(line)
 	}
-	width := utf8.RuneCount(bytes.TrimRight(line[:size], " \t"))
+	width := cmp.Or(utf8.RuneCount(bytes.TrimRight(line[:size], " \t")), size) // a tab may be the fault
 	return yamlnode.Position{Line: s.Line, Column: s.Column + width}
 }
 

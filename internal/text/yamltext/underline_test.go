@@ -20,6 +20,7 @@ func TestAnUnderlineEndsOnItsFirstLine(t *testing.T) {
 		"- «{»name: b}":         "{name",
 		"- «one \n  two»":       "one",
 		"«»{{ .a }}":            "{{ .a }}",
+		"«\t»  # a":             "\t",
 	} {
 		before, rest, _ := strings.Cut(marked, "«")
 		inner, after, _ := strings.Cut(rest, "»")
