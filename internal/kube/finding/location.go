@@ -2,7 +2,7 @@ package finding
 
 import "github.com/slipway-krm/slipway/internal/text/yamlnode"
 
-// Range is some text, from Start up to but not including End. Lines and columns count from 1, and columns count characters.
+// Range is some text, from Start up to but not including End. Lines and columns count from 1, columns in characters.
 // It is zero if only the file is known.
 type Range struct{ Start, End yamlnode.Position }
 

@@ -17,7 +17,7 @@ import (
 // maxCommentBuilds bounds the builds for one finding, since an editor waits for them.
 const maxCommentBuilds = 3
 
-// Silence finds an ignore comment that exempts a reported finding and changes the meaning of nothing.
+// Silence finds an ignore comment that exempts a reported finding, and that nothing reads as part of a value.
 // It gives nil if there is none, and writes nothing.
 func Silence(first Run, index int, workspace Workspace) (*finding.Edit, error) {
 	o := first.Reported(index)
