@@ -185,7 +185,7 @@ func (f Finding) In(place Place) Finding { return f.At(Site{Place: place}) }
 
 // Moved passes the finding's place through a function. In another document, it is on no node.
 func (f Finding) Moved(move func(Place) Place) Finding {
-	place := f.site.Place.Moved(move)
+	place := f.site.Moved(move)
 	if place.Span.Document != f.site.Span.Document {
 		return f.In(place)
 	}
