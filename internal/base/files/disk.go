@@ -18,12 +18,15 @@ import (
 // Disk gives the machine's own files. If stdin is nil, the path Stdin is refused.
 func Disk(stdin io.Reader) Files {
 	working, _ := os.Getwd() // without it, RealPath leaves a relative path relative
-	return &disk{stdin: stdin, working: working}
+	return &disk{stdin: stdin, working: working, resolved: &resolved{}}
 }
 
 // Disk gives the machine's files as a watch remembers them, with a limit on size of their own.
 // Relative paths start at a folder, which is absolute. The path Stdin is refused.
-func (w *Watch) Disk(folder string) Files { return &disk{working: folder, watch: w} }
+func (w *Watch) Disk(folder string) Files {
+	known, _ := w.resolvedByFolder.LoadOrStore(folder, &resolved{})
+	return &disk{working: folder, watch: w, resolved: known.(*resolved)}
+}
 
 type disk struct {
 	budget
@@ -31,6 +34,11 @@ type disk struct {
 	working string
 	// watch may be nil.
 	watch *Watch
+	*resolved
+}
+
+// resolved is what has been worked out from the system's answers. The disks of a watch share it while those hold.
+type resolved struct {
 	// realPaths remembers the answers of RealPath, each of which costs a system call for every folder on the way.
 	realPaths lazy.Map[string, string]
 	// linkTargets and checkouts remember those of linkAt and CheckoutOf.

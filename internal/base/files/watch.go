@@ -18,6 +18,8 @@ type Watch struct {
 	mutex sync.RWMutex
 	// paths has a *watched for each path.
 	paths sync.Map
+	// resolvedByFolder has a *resolved for each working folder. It is cleared whenever an answer may be forgotten.
+	resolvedByFolder sync.Map
 }
 
 // watched is a file or a folder, with the answers that depend on it.
@@ -111,6 +113,9 @@ func (w *Watch) Refresh() (hasChanged bool) {
 	for path, at := range w.paths.Range {
 		hasChanged = at.(*watched).refresh(path.(string)) || hasChanged
 	}
+	if hasChanged {
+		w.resolvedByFolder.Clear()
+	}
 	return hasChanged
 }
 
@@ -132,6 +137,7 @@ func (at *watched) refresh(path string) (hasChanged bool) {
 func (w *Watch) Sweep() {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
+	w.resolvedByFolder.Clear()
 	for path, at := range w.paths.Range {
 		answers := at.(*watched).answers
 		maps.DeleteFunc(answers, func(_ query, known *answer) bool { return !known.isUsed })
