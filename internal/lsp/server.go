@@ -94,7 +94,7 @@ func capabilities() protocol.ServerCapabilities {
 		CodeActionProvider: &protocol.CodeActionOptions{
 			CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, protocol.CodeActionKindSource},
 		},
-		CompletionProvider:     &protocol.CompletionOptions{},
+		CompletionProvider:     &protocol.CompletionOptions{TriggerCharacters: []string{"."}}, // as in .Values.
 		HoverProvider:          protocol.Boolean(true),
 		DefinitionProvider:     protocol.Boolean(true),
 		ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: []string{showCommand}},

@@ -21,10 +21,9 @@ func (r *review) readBeside(s *setting) (keys []string) {
 		keys = slices.AppendSeq(keys, maps.Keys(v.Keys))
 	}
 	keys = slices.DeleteFunc(keys, func(key string) bool { return yamlnode.Get(s.step.Parent, key) != nil })
-	for _, key := range r.defaultKeys(parent) {
-		if s.isGiven() && values.Reach(append(slices.Clip(parent), key)) == reads.Read {
-			keys = append(keys, key)
-		}
+	if s.isGiven() {
+		isUnread := func(key string) bool { return values.Reach(append(slices.Clip(parent), key)) != reads.Read }
+		keys = append(keys, slices.DeleteFunc(r.defaultKeys(parent), isUnread)...)
 	}
 	slices.Sort(keys)
 	return slices.Compact(keys)
