@@ -26,7 +26,7 @@ func (w *Workspace) Analyze(ctx context.Context) (*Analysis, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := settled.Link(ctx, in.canOpen); err != nil {
+	if err := settled.Link(ctx, in.listed.CanOpen); err != nil {
 		return nil, err
 	}
 	return &Analysis{Report: reportOf(settled), workspace: w, input: in, settled: settled}, nil

@@ -67,3 +67,11 @@ func MainFile(from files.Files, path string) string {
 	}
 	return ""
 }
+
+// CanOpen reports whether an editor can open a file. It cannot if that is made up, in an archive, only in git or
+// beyond the boundary.
+func (in *Input) CanOpen(path string) bool {
+	info, err := in.Files.Stat(path)
+	isOnDisk := err == nil && files.PresenceOf(info) == files.Present && !in.Mounts.Holds(path)
+	return isOnDisk && info.Mode().IsRegular()
+}

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/build/kustomize"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -134,7 +133,7 @@ func (s *search) related() []*unit.Unit {
 // locations gives those of some places that an editor can open, in order and without repeats.
 func (s *search) locations(places []finding.Place) (locations []finding.Location) {
 	for _, place := range places {
-		if place = inWorkTree(place); s.canOpen(place.File) {
+		if place = inWorkTree(place); s.Input.CanOpen(place.File) {
 			place.File = s.Input.PathOf(s.Input.Files.RealPath(place.File))
 			locations = append(locations, place.Location())
 		}
@@ -147,10 +146,3 @@ func (s *search) locations(places []finding.Place) (locations []finding.Location
 
 // inWorkTree gives the user's own copy of a place at another ref, if there is one.
 func inWorkTree(place finding.Place) finding.Place { return *cmp.Or(place.Twin, &place) }
-
-// canOpen is false for a file that is made up, in an archive, only in git or beyond the boundary.
-func (s *search) canOpen(path string) bool {
-	info, err := s.Input.Files.Stat(path)
-	isOnDisk := err == nil && files.PresenceOf(info) == files.Present && !s.Input.Mounts.Holds(path)
-	return isOnDisk && info.Mode().IsRegular()
-}

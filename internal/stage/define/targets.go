@@ -52,7 +52,7 @@ func (s *search) inTemplate(place finding.Place) finding.Place {
 	}
 	outermost := finding.PlaceOf(place.Templates[0])
 	isPulled := s.Input.Cache.Holds(s.Input.Files, outermost.File)
-	if !s.canOpen(outermost.File) || isPulled && len(place.Templates) > 1 {
+	if !s.Input.CanOpen(outermost.File) || isPulled && len(place.Templates) > 1 {
 		return place
 	}
 	return outermost

@@ -50,7 +50,7 @@ func wordAt(input *load.Input, at assist.Cursor) *word {
 		Line:     string(line),
 		Offset:   len(string(line[:min(max(0, at.Column-1), len(line))])),
 	}}
-	spot := cursor.At(withBlocksOpened(lines, at.Line-1), at.Position)
+	spot := cursor.At(source.Text, at.Position)
 	if spot == nil {
 		return w
 	}
@@ -91,28 +91,10 @@ func (w *word) mended() *word {
 }
 
 var (
-	blockHeader  = lazy.Regexp(`[:-] +([|>][-+\d]*)\s*(?:#.*\s*)?$`)
 	anchoredWord = lazy.Regexp(`&(\S+) +["']?((?:\$\{.*?\}|[^\s"',\]}])+)`)
 	// filledIn reaches from the first variable or action of a text to the last.
 	filledIn = lazy.Regexp(`(\$\{|\{\{|<<).*(\}|>>)`)
 )
-
-// withBlocksOpened blanks the headers of the | blocks around a line, so that an inline patch reads as part of its file.
-func withBlocksOpened(lines [][]byte, index int) []byte {
-	lines = slices.Clone(lines)
-	indentationOf := func(line []byte) int { return len(line) - len(bytes.TrimLeft(line, " ")) }
-	depth := indentationOf(lines[index])
-	for i, line := range slices.Backward(lines[:index]) {
-		if len(bytes.TrimSpace(line)) == 0 || indentationOf(line) >= depth {
-			continue
-		}
-		depth = indentationOf(line)
-		if header := blockHeader().FindSubmatchIndex(line); header != nil {
-			lines[i] = slices.Concat(line[:header[2]], []byte("\n"))
-		}
-	}
-	return bytes.Join(lines, nil)
-}
 
 // withoutAlias gives the word that an alias stands for, and any other text back.
 func (w *word) withoutAlias(text string) string {
