@@ -227,7 +227,7 @@ func allOutputs(request Request) string {
 	var out strings.Builder
 	config := &Config{}
 	if _, err := os.Lstat(".slipway.yaml"); err == nil {
-		if config, err = (Found{Path: ".slipway.yaml", Paths: request.Paths}).Read(); err != nil {
+		if config, err = (Setup{}).Read(request.Paths); err != nil {
 			return err.Error()
 		}
 	}

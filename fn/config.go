@@ -42,7 +42,7 @@ type Config struct {
 func ReadConfig(path, base string) (*Config, error) { return readConfig(files.Disk(nil), path, base) }
 
 func readConfig(from files.Files, path, base string) (*Config, error) {
-	data, err := files.Confine(from, files.Boundary{Named: []string{path}}).ReadNamed(path)
+	data, err := files.ReadGiven(from, path)
 	if err != nil {
 		return nil, err
 	}

@@ -9,33 +9,29 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/cache"
 )
 
-// Found is a configuration file that was found, and not named by the user.
+// Found is what holds for ConfigName where that is found, and not named by the user.
 // A change under review can edit it, so it is held to the boundary of the input.
 type Found struct {
-	Path string
-	// Paths and Readable are those of the run. Named are the other files and folders that the user gave, such as schemas.
-	Paths, Named, Readable []string
+	// Readable are those of the run. Named are the other files and folders that the user gave, such as schemas.
+	Named, Readable []string
 	// ReplacesCache and ReplacesPrevious say that the user gives those settings, so that the file's do not count.
 	ReplacesCache, ReplacesPrevious bool
 }
 
-// Read refuses a file that is a link beyond the boundary, or that names a path there.
-func (f Found) Read() (*Config, error) { return f.read(files.Disk(nil)) }
-
-func (f Found) read(disk files.Files) (*Config, error) {
-	folder := filepath.Dir(f.Path)
+// read refuses a file that is a link beyond the boundary of some paths, or that names a path there.
+func (f Found) read(disk files.Files, paths []string) (*Config, error) {
 	boundary := files.Boundary{
-		Paths:    append([]string{folder}, f.Paths...),
+		Paths:    append([]string{"."}, paths...),
 		Named:    f.Named,
 		Readable: f.Readable,
 		Cache:    cache.In("").Shelves(),
 	}
 	from := files.Confine(disk, boundary)
-	data, err := from.Read(f.Path)
+	data, err := from.Read(ConfigName)
 	if err != nil {
 		return nil, err
 	}
-	config, err := parseConfig(disk, f.Path, data, folder)
+	config, err := parseConfig(disk, ConfigName, data, ".")
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +39,7 @@ func (f Found) read(disk files.Files) (*Config, error) {
 	config.found = &foundPaths{paths: f.pathsIn(config), boundary: boundary}
 	for _, path := range config.found.paths {
 		if refusal := files.Outside(from, path); refusal != nil {
-			return nil, config.errorAt(config.settingWith(path), fmt.Errorf("%s: %w", f.Path, refusal))
+			return nil, config.errorAt(config.settingWith(path), fmt.Errorf("%s: %w", ConfigName, refusal))
 		}
 	}
 	return config, nil

@@ -16,7 +16,7 @@ const ConfigName = ".slipway.yaml"
 type Setup struct {
 	// File is one that the user named in its place.
 	File string
-	// Found has what else the user gave. Its Path and Paths do not count.
+	// Found has what else the user gave.
 	Found Found
 	// Flags lays the command line over the file's settings, and may look for the paths that it names. It may be nil.
 	Flags func(*Config, files.Files) error
@@ -46,7 +46,5 @@ func (s Setup) readFile(from files.Files, paths []string) (*Config, error) {
 	if _, err := from.Stat(ConfigName); errors.Is(err, fs.ErrNotExist) {
 		return &Config{}, nil
 	}
-	found := s.Found
-	found.Path, found.Paths = ConfigName, paths
-	return found.read(from)
+	return s.Found.read(from, paths)
 }

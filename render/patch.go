@@ -56,7 +56,7 @@ func readPatch(entry types.Patch, multiplied *int) (patches []patch, err error) 
 		return nil, errors.New("give either patch or path")
 	}
 	if entry.Path != "" {
-		if text, err = files.ReadGiven(entry.Path); err != nil {
+		if text, err = files.ReadGiven(files.Disk(nil), entry.Path); err != nil {
 			return nil, cmp.Or(errors.Unwrap(err), err) // the caller names the path
 		}
 	}

@@ -36,7 +36,7 @@ func (s *session) requestOfFlags() fn.Request {
 		Progress: s.progress.count, ExploringProgress: s.progress.countCharts,
 		Base: s.String("base"), OnlyNew: s.Bool("only-new"), Units: s.StringSlice("unit"),
 		Release: releaseOf(s.Context),
-		Omit:    []string{cmp.Or(s.String("config"), defaultConfig), s.String("report-file")},
+		Omit:    []string{cmp.Or(s.String("config"), fn.ConfigName), s.String("report-file")},
 	}
 }
 

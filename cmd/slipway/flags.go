@@ -17,8 +17,6 @@ import (
 	"github.com/slipway-krm/slipway/render"
 )
 
-const defaultConfig = fn.ConfigName
-
 func text(name, usage string, aliases ...string) cli.Flag {
 	return &cli.StringFlag{Name: name, Usage: usage, Aliases: aliases}
 }
@@ -114,7 +112,7 @@ func diffFlags() []cli.Flag {
 
 func catalogFlags() []cli.Flag {
 	return []cli.Flag{
-		text("config", "read settings from `FILE` instead of "+defaultConfig),
+		text("config", "read settings from `FILE` instead of "+fn.ConfigName),
 		text("kubernetes-version", "judge by Kubernetes `VERSION`, such as 1.34"),
 		list("schemas", "read CRDs, OpenAPI documents or JSON Schemas from `PATH`"),
 		toggle("no-catalog", "do not use the built-in schemas of custom resources"),
@@ -160,7 +158,7 @@ func setupOf(c *cli.Context) fn.Setup {
 		Flags: func(config *fn.Config, from files.Files) error { return applyFlags(c, config, from) },
 	}
 	if c.IsSet("config") {
-		setup.File = cmp.Or(c.String("config"), defaultConfig)
+		setup.File = cmp.Or(c.String("config"), fn.ConfigName)
 	}
 	return setup
 }

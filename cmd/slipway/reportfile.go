@@ -34,7 +34,7 @@ func newReportFile(c *cli.Context) (*reportFile, error) {
 		file.replaceable = true // it is new, or such as /dev/stdout
 		return file, nil
 	}
-	inputs := slices.Concat(c.Args().Slice(), []string{c.String("config"), defaultConfig}, flaggedPaths(c))
+	inputs := slices.Concat(c.Args().Slice(), []string{c.String("config"), fn.ConfigName}, flaggedPaths(c))
 	if slices.ContainsFunc(inputs, func(input string) bool { return sameFile(input, file.path) }) {
 		return nil, file.overwrites("an input")
 	}

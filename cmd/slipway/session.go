@@ -63,7 +63,7 @@ func (std streams) action(command func(*session) error) cli.ActionFunc {
 
 // runFile is the file that stands for the whole run: its configuration, or else its first path.
 func runFile(c *cli.Context) string {
-	if config := cmp.Or(c.String("config"), defaultConfig); files.IsFile(files.Disk(nil), config) {
+	if config := cmp.Or(c.String("config"), fn.ConfigName); files.IsFile(files.Disk(nil), config) {
 		return config
 	}
 	return cmp.Or(c.Args().First(), c.String("stdin-filename"), files.Stdin)

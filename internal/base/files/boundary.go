@@ -30,8 +30,8 @@ type Boundary struct {
 func Confine(from Files, boundary Boundary) Files { return confine(from, boundary) }
 
 // ReadGiven reads one file or pipe that the user named. It refuses only a link into .git.
-func ReadGiven(path string) ([]byte, error) {
-	return Confine(Disk(nil), Boundary{Named: []string{path}}).ReadNamed(path)
+func ReadGiven(from Files, path string) ([]byte, error) {
+	return Confine(from, Boundary{Named: []string{path}}).ReadNamed(path)
 }
 
 func confine(from Files, boundary Boundary) *confined {

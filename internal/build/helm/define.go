@@ -39,8 +39,7 @@ func (r *review) valuesNamed(m *member, chain string, use unit.Use) (paths [][]s
 	}
 	isOnLine := func(u reads.Use) bool {
 		file := u.Node.File
-		return file.Path != "" && r.input.Files.RealPath(file.Path) == use.File &&
-			strings.Count(file.Text[:u.Node.Offset()], "\n")+1 == use.Number
+		return r.leadsTo(file.Path, use.File) && strings.Count(file.Text[:u.Node.Offset()], "\n")+1 == use.Number
 	}
 	for _, value := range r.readable().Values.All() {
 		path := m.ownPath(value.Path)
@@ -55,11 +54,8 @@ func (r *review) valuesNamed(m *member, chain string, use unit.Use) (paths [][]s
 // isFileOf takes a real path.
 // The release's files of values count as its own chart's, since tpl may be given their texts.
 func (r *rendering) isFileOf(m *member, real string) bool {
-	isIt := func(path string) bool { return path != "" && r.input.Files.RealPath(path) == real }
-	if m == r.members[0] && slices.ContainsFunc(r.Values, func(layer Layer) bool { return isIt(layer.File) }) {
-		return true
-	}
-	return slices.ContainsFunc(slices.Collect(maps.Values(m.Files)), func(f *charts.File) bool { return isIt(f.Path) })
+	isIt := func(f *charts.File) bool { return r.leadsTo(f.Path, real) }
+	return m == r.members[0] && r.hasValuesFile(real) || slices.ContainsFunc(slices.Collect(maps.Values(m.Files)), isIt)
 }
 
 // definitionOf prefers a member's own default to the value that wins, and either to one that only holds the value.

@@ -32,10 +32,7 @@ func ReadersOf(units []*unit.Unit) (all Readers) {
 
 // GivenFile keeps those that have merged a file of values, by its real path.
 func (all Readers) GivenFile(file string) Readers {
-	return all.where(func(r *review) bool {
-		isIt := func(layer Layer) bool { return layer.File != "" && r.input.Files.RealPath(layer.File) == file }
-		return r.allCharts != nil && slices.ContainsFunc(r.Values, isIt)
-	})
+	return all.where(func(r *review) bool { return r.allCharts != nil && r.hasValuesFile(file) })
 }
 
 // GivenValue keeps those that are given a value at a route, from a place that passes a test.

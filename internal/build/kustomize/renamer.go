@@ -6,18 +6,16 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
 // renamer has the layers of a build. A reference gets their prefixes and suffixes, and the hash of what it names.
 type renamer []*layer
 
-var hashSuffix = lazy.Regexp(`-[24-9bcdfghkmt]{10}$`)
-
 // earlierNames lists what a built name may have been.
 func (r renamer) earlierNames(built string) []string {
-	names := []string{hashSuffix().ReplaceAllString(built, "")}
+	names := []string{manifest.WithoutHash(built)}
 	for _, l := range slices.Backward(r) {
 		for _, name := range names {
 			rest, hasPrefix := strings.CutPrefix(name, l.NamePrefix)

@@ -53,6 +53,14 @@ func (p Place) Location() Location {
 	return Location{File: p.File, Range: Range{Start: p.Span.Start(), End: p.Span.End()}}
 }
 
+// InWorkTree is the place's Twin, if it has one.
+func (p Place) InWorkTree() Place {
+	if p.Twin != nil {
+		return *p.Twin
+	}
+	return p
+}
+
 // OfKey is the place for a fault of the field's key.
 func (p Place) OfKey() Place {
 	if p.Key != nil {

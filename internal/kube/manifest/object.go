@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/host"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
@@ -94,6 +95,11 @@ func HasExtension(path string) bool {
 
 // KustomizationNames are the file names that kustomize looks for.
 var KustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+
+var nameHash = lazy.Regexp(`-[24-9bcdfghkmt]{10}$`)
+
+// WithoutHash takes off the suffix by which kustomize renames a generated object whenever its data changes.
+func WithoutHash(name string) string { return nameHash().ReplaceAllString(name, "") }
 
 // IsLocal reports whether the object configures a tool and never reaches a cluster.
 func (o *Object) IsLocal() bool {

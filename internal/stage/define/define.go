@@ -133,7 +133,7 @@ func (s *search) related() []*unit.Unit {
 // locations gives those of some places that an editor can open, in order and without repeats.
 func (s *search) locations(places []finding.Place) (locations []finding.Location) {
 	for _, place := range places {
-		if place = inWorkTree(place); s.Input.CanOpen(place.File) {
+		if place = place.InWorkTree(); s.Input.CanOpen(place.File) {
 			place.File = s.Input.PathOf(s.Input.Files.RealPath(place.File))
 			locations = append(locations, place.Location())
 		}
@@ -143,6 +143,3 @@ func (s *search) locations(places []finding.Place) (locations []finding.Location
 	})
 	return slices.Compact(locations)
 }
-
-// inWorkTree gives the user's own copy of a place at another ref, if there is one.
-func inWorkTree(place finding.Place) finding.Place { return *cmp.Or(place.Twin, &place) }

@@ -36,8 +36,8 @@ func (s *search) placeOfObject(t stage.Target) finding.Place {
 		start.Span = original.Place(original.Steps(original.Get("metadata", "name"))).Span
 		return start
 	}
-	start = s.inTemplate(inWorkTree(start))
-	name := s.inTemplate(inWorkTree(t.Unit.LocateKey(t.Object, t.Get("metadata", "name"))))
+	start = s.inTemplate(start.InWorkTree())
+	name := s.inTemplate(t.Unit.LocateKey(t.Object, t.Get("metadata", "name")).InWorkTree())
 	if name.File == start.File && name.Span.Line > start.Span.Line {
 		return name
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/listkey"
+	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
@@ -27,11 +28,7 @@ type identity struct {
 // An item without a key goes by its content in one, and by its index in the other.
 type fieldNames struct{ byContent, byIndex string }
 
-var (
-	// nameHash is the suffix by which kustomize renames a generated object whenever its data changes.
-	nameHash = lazy.Regexp(`-[245-9bcdfghkmt]{10}$`)
-	digits   = lazy.Regexp(`\d+`)
-)
+var digits = lazy.Regexp(`\d+`)
 
 func (e *entry) identity(field string) identity {
 	resource := e.Subject().Resource
@@ -50,7 +47,7 @@ func (e *entry) identity(field string) identity {
 func lasting(object finding.Resource) finding.Resource {
 	object.APIVersion = object.APIVersion[:max(0, strings.IndexByte(object.APIVersion, '/'))]
 	if object.Kind == "ConfigMap" || object.Kind == "Secret" {
-		object.Name = nameHash().ReplaceAllString(object.Name, "")
+		object.Name = manifest.WithoutHash(object.Name)
 	}
 	return object
 }

@@ -1,7 +1,6 @@
 package settle
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -126,8 +125,7 @@ func (e *entry) builder() (_ finding.Step, exists bool) {
 func linksOf(way finding.Way, own finding.Location, canOpen func(file string) bool) (links []finding.Link) {
 	nearest := own
 	for _, step := range way {
-		place := step.Place()
-		if location := cmp.Or(place.Twin, &place).Location(); location.File != "" && canOpen(location.File) {
+		if location := step.Place().InWorkTree().Location(); location.File != "" && canOpen(location.File) {
 			nearest = location
 		}
 		if nearest.File != "" {

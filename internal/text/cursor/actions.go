@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 var (
@@ -23,7 +24,7 @@ func actionEnd(text []byte, start int) (end int, isClosed bool) {
 	if i := bytes.Index(inside, actionClose); i >= 0 {
 		return start + len(actionOpen) + i + len(actionClose), true
 	}
-	return start + len(actionOpen) + lineEnd(inside, 0), false
+	return start + len(actionOpen) + yamltext.LineEnd(inside, 0), false
 }
 
 // chainAt gives the range of the fields around an offset, if that is within an action.

@@ -41,7 +41,7 @@ func (s *scanner) document() *yaml.Node {
 	return s.root
 }
 
-func (s *scanner) isLastLine() bool { return lineEnd(s.text, s.offset) == len(s.text) }
+func (s *scanner) isLastLine() bool { return yamltext.LineEnd(s.text, s.offset) == len(s.text) }
 
 func (s *scanner) newNull() *yaml.Node {
 	n := s.newNode(yaml.ScalarNode)
@@ -92,7 +92,7 @@ func (s *scanner) continuesScalar() bool {
 	if s.position.Column <= s.innermost().column || above.Kind != yaml.ScalarNode || isVacant(above) {
 		return false
 	}
-	end := lineEnd(s.text, s.offset)
+	end := yamltext.LineEnd(s.text, s.offset)
 	if above.Style == yaml.LiteralStyle {
 		indentation := s.position.Column - 1
 		s.blocks[above] = append(append(s.blocks[above], s.text[s.offset-indentation:end]...), '\n')
@@ -129,7 +129,7 @@ func (s *scanner) blockHasCursor() bool {
 	for start := nextLine(s.text, s.offset); start <= s.cursor && start < len(s.text); start = nextLine(s.text, start) {
 		first := min(s.afterBlanks(start), s.cursor)
 		isDeeper := first-start >= s.innermost().column
-		if s.cursor <= lineEnd(s.text, start) {
+		if s.cursor <= yamltext.LineEnd(s.text, start) {
 			return isDeeper
 		}
 		if !isDeeper && !s.isAt(first, breaks) && !s.isAtAction(first) {

@@ -108,7 +108,7 @@ func offsetOf(text []byte, at yamlnode.Position) (offset int) {
 	for line := 1; line < at.Line && offset < len(text); line++ {
 		offset = nextLine(text, offset)
 	}
-	for column, end := 1, lineEnd(text, offset); column < at.Column && offset < end; column++ {
+	for column, end := 1, yamltext.LineEnd(text, offset); column < at.Column && offset < end; column++ {
 		_, size := utf8.DecodeRune(text[offset:])
 		offset += size
 	}
@@ -127,14 +127,6 @@ func advance(at yamlnode.Position, text []byte) yamlnode.Position {
 	}
 	at.Column += utf8.RuneCount(text)
 	return at
-}
-
-// lineEnd is the offset of the next line break, or else the end of the text.
-func lineEnd(text []byte, offset int) int {
-	if i := bytes.IndexAny(text[offset:], "\r\n"); i >= 0 {
-		return offset + i
-	}
-	return len(text)
 }
 
 func nextLine(text []byte, offset int) int {

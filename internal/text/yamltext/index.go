@@ -95,7 +95,7 @@ func (p *textIndex) indentation(offset int) (indent string, first bool) {
 // skipBlank passes white space and comments.
 func (p *textIndex) skipBlank(at int) int {
 	for at = skipSpace(p.text, at); at < len(p.text) && p.text[at] == '#'; {
-		at = skipSpace(p.text, lineEnd(p.text, at))
+		at = skipSpace(p.text, LineEnd(p.text, at))
 	}
 	return at
 }
@@ -209,7 +209,7 @@ func (p *textIndex) endOfQuoted(open int) int {
 }
 
 func (p *textIndex) endOfBlockScalar(header int, value string) int {
-	at := lineEnd(p.text, p.pass(lineEnd(p.text, header), value))
+	at := LineEnd(p.text, p.pass(LineEnd(p.text, header), value))
 	// Blank lines at the end can be part of the value.
 	trailing := strings.Count(value[len(strings.TrimRight(value, " \t\n")):], "\n")
 	if !strings.HasSuffix(value, "\n") || strings.TrimSpace(value) == "" {
@@ -220,7 +220,7 @@ func (p *textIndex) endOfBlockScalar(header int, value string) int {
 		if next < 0 {
 			break
 		}
-		at = lineEnd(p.text, at+next+1)
+		at = LineEnd(p.text, at+next+1)
 	}
 	return at
 }

@@ -56,7 +56,7 @@ func (d *Document) OpeningSpan() Span {
 	}
 	// The line is no part of the body, so it gets a document of its own.
 	text := d.Source.Text
-	end := lineEnd(text, from)
+	end := LineEnd(text, from)
 	line := int(d.line) - bytes.Count(text[from:d.body], []byte("\n"))
 	alone := &Document{Source: d.Source, start: from, body: from, end: end, line: int32(line)}
 	return Span{Document: alone, To: end - from, Line: line + 1, Column: 1}

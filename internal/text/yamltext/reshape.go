@@ -40,7 +40,7 @@ func (w *writer) commentsAbove(from, limit int) int {
 }
 
 func (w *writer) commentsBelow(s stretch) int {
-	end, width := lineEnd(w.text, s.to), len(w.column(s.from))
+	end, width := LineEnd(w.text, s.to), len(w.column(s.from))
 	for {
 		next := skipSpace(w.text, end)
 		if next == len(w.text) || w.text[next] != '#' || next-w.lineStart(next) <= width {
@@ -49,7 +49,7 @@ func (w *writer) commentsBelow(s stretch) int {
 			}
 			return end
 		}
-		end = lineEnd(w.text, next)
+		end = LineEnd(w.text, next)
 	}
 }
 
@@ -64,7 +64,7 @@ func (w *writer) reshapeBlock(original *yaml.Node, changes reshaping) {
 	wide, indent, l := w.withComments(spans), w.column(spans[0].from), w.layout
 	if yamlnode.IsList(original) {
 		dash := spans[0].from + 1
-		if first := w.offset(original.Content[0]); first > dash && first < lineEnd(w.text, dash) && skipSpace(w.text, dash) == first {
+		if first := w.offset(original.Content[0]); first > dash && first < LineEnd(w.text, dash) && skipSpace(w.text, dash) == first {
 			l.gap = strings.Repeat(" ", first-dash)
 		}
 	}
@@ -162,7 +162,7 @@ func (w *writer) reshapeFlow(spans []stretch, changes reshaping) {
 				text += ","
 			}
 			w.edit(f.comma.from, f.comma.to, ",")
-			w.edit(lineEnd(w.text, f.to), lineEnd(w.text, f.to), text)
+			w.edit(LineEnd(w.text, f.to), LineEnd(w.text, f.to), text)
 			continue
 		}
 		if changes.added[i] != nil {
@@ -183,7 +183,7 @@ func (w *writer) removeFromFlow(f flowSpan, atEnd bool) {
 	_, ownLine := w.indentation(from)
 	switch {
 	case f.alone:
-		from, to = w.breakBefore(from), lineEnd(w.text, to)
+		from, to = w.breakBefore(from), LineEnd(w.text, to)
 	case !atEnd && !w.endsLine(to):
 		to = skipSpace(w.text, to)
 	case !ownLine:

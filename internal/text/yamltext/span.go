@@ -78,9 +78,9 @@ func (s Span) Within(inner Span) (Span, bool) {
 		start += next + 1
 	}
 	innerStart := lineStart(innerText, inner.From)
-	line, innerLine := text[start:lineEnd(text, start)], innerText[innerStart:lineEnd(innerText, innerStart)]
+	line, innerLine := text[start:LineEnd(text, start)], innerText[innerStart:LineEnd(innerText, innerStart)]
 	indentation, same := bytes.CutSuffix(line, innerLine)
-	if !same || len(bytes.TrimLeft(indentation, " ")) > 0 || !bytes.Contains(text[s.From:lineEnd(text, s.From)], []byte("|")) {
+	if !same || len(bytes.TrimLeft(indentation, " ")) > 0 || !bytes.Contains(text[s.From:LineEnd(text, s.From)], []byte("|")) {
 		return s, false
 	}
 	from := start + len(indentation) + inner.From - innerStart
@@ -101,7 +101,7 @@ type Excerpt struct {
 func (s Span) ExcerptRange() (from, to int) {
 	text := s.Document.Body()
 	least, most := max(0, s.From-excerptReach), min(len(text), s.From+excerptReach)
-	return least + lineStart(text[least:], s.From-least), lineEnd(text[:most], s.From)
+	return least + lineStart(text[least:], s.From-least), LineEnd(text[:most], s.From)
 }
 
 // Excerpt cuts the span's line out of the text.
@@ -117,8 +117,8 @@ func (s Span) Excerpt() Excerpt {
 
 func lineStart(text []byte, at int) int { return bytes.LastIndexByte(text[:at], '\n') + 1 }
 
-// lineEnd is the offset of the line break that follows at.
-func lineEnd(text []byte, at int) int {
+// LineEnd is the offset of the line break that follows at, or else the end of the text.
+func LineEnd(text []byte, at int) int {
 	if i := bytes.IndexAny(text[at:], "\r\n"); i >= 0 {
 		return at + i
 	}

@@ -56,7 +56,7 @@ func (t *Tree) failToParse(err error, decoder *yaml.Decoder) {
 	// A cause lies on the faulty line or the one before: the parser may notice late.
 	from := lineStart(text, max(0, lineStart(text, at)-1))
 	near := func(cause *regexp.Regexp) bool {
-		match := cause.FindSubmatchIndex(text[from:lineEnd(text, at)])
+		match := cause.FindSubmatchIndex(text[from:LineEnd(text, at)])
 		if match != nil {
 			at = from + match[2]
 		}

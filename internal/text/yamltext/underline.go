@@ -29,7 +29,7 @@ func (s Span) End() yamlnode.Position {
 		return s.Start()
 	}
 	text := s.Document.Body()
-	line := text[s.From:lineEnd(text, s.From)]
+	line := text[s.From:LineEnd(text, s.From)]
 	size := min(s.To-s.From, len(line))
 	if size == 1 {
 		size = max(size, len(firstWord().Find(line)))
@@ -51,6 +51,6 @@ func (s Span) WithValue() Span {
 	if bytes.ContainsAny(before, "{[") {
 		value = flowValue
 	}
-	s.To += len(value().Find(text[s.To:lineEnd(text, s.To)]))
+	s.To += len(value().Find(text[s.To:LineEnd(text, s.To)]))
 	return s
 }

@@ -156,7 +156,7 @@ func (w *writer) updateWords(original, wanted *yaml.Node) bool {
 		word().ReplaceAllString(original.Value, "x") != word().ReplaceAllString(wanted.Value, "x") {
 		return false
 	}
-	at := lineEnd(w.text, w.start(original))
+	at := LineEnd(w.text, w.start(original))
 	for i, old := range word().FindAllString(original.Value, -1) {
 		from := skipSpace(w.text, at)
 		at = min(len(w.text), from+len(old))
@@ -203,7 +203,7 @@ func (w *writer) replaceInBlock(original, wanted *yaml.Node, at place, anchor st
 	}
 	l, indent, to := w.layout, w.column(entryStart), w.end(original)
 	if isBlockScalar(original) && original.Value != "" && !isSpace(original.Value[0]) && wanted.Kind == yaml.ScalarNode {
-		if inner := w.column(skipSpace(w.text, lineEnd(w.text, w.start(original)))); len(inner) > len(indent) {
+		if inner := w.column(skipSpace(w.text, LineEnd(w.text, w.start(original)))); len(inner) > len(indent) {
 			l.step = inner[len(indent):]
 		}
 	}
@@ -225,8 +225,8 @@ func (w *writer) replaceInBlock(original, wanted *yaml.Node, at place, anchor st
 	case isBlockCollection(original):
 		comment = ""
 	}
-	firstLine := lineEnd([]byte(text), 0)
-	w.edit(min(from, to), lineEnd(w.text, to), text[:firstLine]+cmp.Or(w.trailingComment(from), comment)+text[firstLine:])
+	firstLine := LineEnd([]byte(text), 0)
+	w.edit(min(from, to), LineEnd(w.text, to), text[:firstLine]+cmp.Or(w.trailingComment(from), comment)+text[firstLine:])
 }
 
 func (w *writer) dashOf(list *yaml.Node, index int) int {
@@ -245,7 +245,7 @@ func (w *writer) column(offset int) string {
 // trailingComment is the comment that directly follows offset, with the space before it.
 func (w *writer) trailingComment(offset int) string {
 	offset = min(offset, len(w.text))
-	rest := string(w.text[offset:lineEnd(w.text, offset)])
+	rest := string(w.text[offset:LineEnd(w.text, offset)])
 	switch {
 	case strings.HasPrefix(rest, "#"):
 		return " " + rest // a comment needs a space before it, except after a quote or a bracket
