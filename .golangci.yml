@@ -8,9 +8,12 @@ linters:
   - copyloopvar
   - durationcheck
   - errorlint
+  - lll
   - nolintlint
   - unconvert
   - usestdlibvars
+  settings:
+    lll: {line-length: 120, tab-width: 4}
   exclusions:
     rules:
     # Users' kustomizations still have the fields that kustomize has deprecated.

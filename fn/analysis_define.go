@@ -13,7 +13,7 @@ import (
 )
 
 // Definitions gives what the text at the cursor refers to. A location without a range is a whole file.
-func (a *Analysis) Definitions(ctx context.Context, at assist.Cursor) []finding.Location {
+func (a *Analysis) Definitions(ctx context.Context, at assist.Cursor) []finding.FileRange {
 	type definitions struct{}
 	run, err := load.Once(a.input.listed, definitions{}, a.toDefine)
 	if err != nil {

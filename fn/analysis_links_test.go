@@ -13,7 +13,7 @@ import (
 )
 
 // underlined gives a location's file, and the text of its range.
-func underlined(a *Analysis, at finding.Location) string {
+func underlined(a *Analysis, at finding.FileRange) string {
 	file, _ := filepath.Rel(a.RealPath("."), a.RealPath(at.File))
 	if at.Start.Line == 0 {
 		return file
@@ -28,13 +28,13 @@ func wantLinks(t *testing.T, a *Analysis, want ...string) {
 	isError := func(f finding.Settled) bool { return f.Severity == finding.Error }
 	f := a.Report.Findings[slices.IndexFunc(a.Report.Findings, isError)]
 	start := yamlnode.Position{Line: f.Line, Column: f.Column}
-	own := finding.Location{File: f.File, Range: finding.Range{Start: start, End: f.Display.End}}
+	own := finding.FileRange{File: f.File, Range: finding.Range{Start: start, End: f.Display.End}}
 	got := []string{underlined(a, own)}
 	if f.Display.First != nil {
 		got = append(got, "first → "+underlined(a, *f.Display.First))
 	}
 	for _, link := range f.Display.Way {
-		got = append(got, link.Note+" → "+underlined(a, link.Location))
+		got = append(got, link.Note+" → "+underlined(a, link.FileRange))
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got\n%s", strings.Join(got, "\n"))

@@ -19,7 +19,7 @@ func (w *Workspace) readBase(ctx context.Context, in *input) (*input, []finding.
 	if r.readsStdin() {
 		return nil, nil, errors.New("stdin has no earlier revision; name files or folders of a git repository")
 	}
-	revision, err := files.AtRevision(r.Base, files.RevisionedPath(w.input, r.Paths), options.Cache.Shelves()...)
+	revision, err := files.AtRevision(r.Base, files.RevisionedPath(w.input, r.Paths), options.Cache.EntryFolders()...)
 	if errors.Is(err, gitrepo.ErrNotFetched) {
 		return nil, nil, r.notFetched("the folders")
 	}

@@ -35,7 +35,7 @@ func (r Request) uncompared(revision *files.Revision, base *input) (findings []f
 	}
 	for _, folder := range revision.Gaps(files.MissingSubmodule) {
 		const help = "fetch the submodule's history, as with git submodule foreach git fetch --unshallow"
-		report(help, "git does not have the submodule %s as it was at %s, so all that it brings counts as new", base.listed.Typed(folder))
+		report(help, "git does not have the submodule %s as it was at %s, so all that it brings counts as new", base.listed.DisplayPath(folder))
 	}
 	if missing := revision.Gaps(files.FileNotFetched); len(missing) > 0 {
 		const message = "this partial clone has not fetched %s at %s, so what has changed there was not compared"

@@ -12,8 +12,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/load"
 )
 
-// Release says how the charts among a request's paths are rendered. The zero value has Helm's defaults.
-type Release struct {
+// ReleaseOptions says how the charts among a request's paths are rendered. The zero value has Helm's defaults.
+type ReleaseOptions struct {
 	// Name is "release-name" if it is empty.
 	Name string
 	// Namespace is that of the configuration if it is empty.
@@ -22,7 +22,7 @@ type Release struct {
 	Values, Set []string
 }
 
-func (r Release) settings(config *Config, purpose purpose) load.Charts {
+func (r ReleaseOptions) settings(config *Config, purpose purpose) load.Charts {
 	namespace := config.Lint.DefaultNamespace
 	if purpose == toPrint {
 		namespace = cmp.Or(config.Render.Namespace, namespace)
@@ -34,7 +34,7 @@ func (r Release) settings(config *Config, purpose purpose) load.Charts {
 }
 
 // check refuses settings that would do nothing, and values that cannot be read.
-func (r Release) check(listed *load.Input, purpose purpose) error {
+func (r ReleaseOptions) check(listed *load.Input, purpose purpose) error {
 	hasChart, _ := helm.Share(listed)
 	switch {
 	case len(r.Values)+len(r.Set)+len(r.Name) == 0:
@@ -56,7 +56,7 @@ func (r Release) check(listed *load.Input, purpose purpose) error {
 
 // forCharts gives the release's namespace the meaning that it has in Helm, if the input is nothing but charts:
 // it is where objects without one land, and it moves none.
-func (r Release) forCharts(config *Config, listed *load.Input) *Config {
+func (r ReleaseOptions) forCharts(config *Config, listed *load.Input) *Config {
 	if _, onlyCharts := helm.Share(listed); !onlyCharts || r.Namespace == "" || config.Render.NamespaceFrom != "" {
 		return config
 	}

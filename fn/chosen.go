@@ -47,7 +47,7 @@ func (in *input) ofChosen(findings []finding.Finding) []finding.Finding {
 	}
 	owners := unit.Owners(in.units)
 	return slices.DeleteFunc(findings, func(f finding.Finding) bool {
-		document := f.Site().Span.Document
+		document := f.Location().Span.Document
 		return document == nil || owners[document.Source] == nil
 	})
 }

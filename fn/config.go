@@ -146,7 +146,7 @@ func findingOf(object *manifest.Object, at *yaml.Node, fault yamlnode.Fault) fin
 // located points rendering's findings about settings at the configuration file, and adds the one that only a host's call can show.
 func (c *Config) located(findings []finding.Finding, validator bool) (located []finding.Finding) {
 	for _, f := range findings {
-		if f.Site().File == "" && f.Field() != "" {
+		if f.Location().File == "" && f.Field() != "" {
 			f = c.locate(f)
 		}
 		located = append(located, f)
@@ -176,7 +176,7 @@ func (c *Config) locate(f finding.Finding) finding.Finding {
 	case c.origin.Tree.Document.Source.Name == files.Stdin:
 		return f
 	}
-	return f.In(c.origin.Place(c.origin.Steps(at))).OnSecret() // a patch may be for a Secret
+	return f.In(c.origin.Location(c.origin.Steps(at))).OnSecret() // a patch may be for a Secret
 }
 
 func (c *Config) patchFiles() (paths []string) {

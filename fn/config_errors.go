@@ -13,7 +13,7 @@ import (
 
 // ConfigError is a fault in a configuration file.
 type ConfigError struct {
-	finding.Location
+	finding.FileRange
 	// Message does not repeat the line.
 	Message string
 	cause   error
@@ -37,22 +37,22 @@ func ConfigErrors(err error) (faults []*ConfigError) {
 
 // errorOf turns a finding about the configuration into the error that ends the run.
 func errorOf(f finding.Finding) error {
-	site := f.Site()
-	place := fmt.Sprintf("%s:%d:%d", site.File, site.Span.Line, site.Span.Column)
+	site := f.NodeLocation()
+	location := fmt.Sprintf("%s:%d:%d", site.File, site.Span.Line, site.Span.Column)
 	// Kustomize hands its plugin a temporary copy.
 	if site.File == files.Stdin || strings.HasPrefix(filepath.Base(site.File), "kust-plugin-config-") {
-		place = "functionConfig"
+		location = "functionConfig"
 	}
 	message := strings.TrimSuffix(f.Message()+"; "+f.Help(), "; ")
 	if f.Field() != "" {
 		message = f.Field() + ": " + message
 	}
-	return &ConfigError{Location: locationOf(site.Place), Message: message, cause: errors.New(place + ": " + message)}
+	return &ConfigError{FileRange: locationOf(site.Location), Message: message, cause: errors.New(location + ": " + message)}
 }
 
-func locationOf(place finding.Place) finding.Location {
-	start := yamlnode.Position{Line: place.Span.Line, Column: place.Span.Column}
-	return finding.Location{File: place.File, Range: finding.Range{Start: start, End: start}}
+func locationOf(location finding.Location) finding.FileRange {
+	start := yamlnode.Position{Line: location.Span.Line, Column: location.Span.Column}
+	return finding.FileRange{File: location.File, Range: finding.Range{Start: start, End: start}}
 }
 
 // inFile gives a file to an error that has no location yet.
@@ -60,13 +60,13 @@ func inFile(file string, err error) error {
 	if len(ConfigErrors(err)) > 0 {
 		return err
 	}
-	return &ConfigError{Location: finding.Location{File: file}, Message: err.Error(), cause: err}
+	return &ConfigError{FileRange: finding.FileRange{File: file}, Message: err.Error(), cause: err}
 }
 
 // errorAt locates an error at a setting, or as near to it as the file has one.
 func (c *Config) errorAt(setting string, err error) error {
 	node, _ := yamlnode.Follow(c.origin.Node, setting)
-	return &ConfigError{Location: locationOf(c.origin.Place(c.origin.Steps(node))), Message: err.Error(), cause: err}
+	return &ConfigError{FileRange: locationOf(c.origin.Location(c.origin.Steps(node))), Message: err.Error(), cause: err}
 }
 
 // settingErrors locates each line of the linter's error at the setting that it is about, if there is a file.

@@ -57,7 +57,7 @@ func (t *trials) checkoutsOf(edited []string) (tops []string) {
 	for _, path := range slices.Concat(t.request.Paths, edited) {
 		top := t.input.CheckoutOf(t.input.RealPath(path))
 		if top != "" && slices.ContainsFunc(edited, func(file string) bool { return files.Holds(top, file) }) {
-			tops = append(tops, t.first.listed.Typed(top))
+			tops = append(tops, t.first.listed.DisplayPath(top))
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(tops)))

@@ -24,7 +24,7 @@ func (f Found) read(disk files.Files, paths []string) (*Config, error) {
 		Paths:    append([]string{"."}, paths...),
 		Named:    f.Named,
 		Readable: f.Readable,
-		Cache:    cache.In("").Shelves(),
+		Cache:    cache.In("").EntryFolders(),
 	}
 	from := files.Confine(disk, boundary)
 	data, err := from.Read(ConfigName)
@@ -58,7 +58,7 @@ func (f Found) pathsIn(config *Config) []string {
 		paths = append(paths, config.Lint.Previous...)
 	}
 	if !f.ReplacesCache && config.Lint.Cache != "" {
-		paths = append(paths, cache.In(config.Lint.Cache).Shelves()...)
+		paths = append(paths, cache.In(config.Lint.Cache).EntryFolders()...)
 	}
 	return paths
 }
@@ -94,6 +94,6 @@ func (c *Config) filesFor(paths []string, disk files.Files) files.Files {
 	}
 	boundary := c.found.boundary
 	boundary.Paths = slices.Concat(boundary.Paths, slices.DeleteFunc(slices.Clone(paths), isFound))
-	boundary.Cache = slices.Concat(boundary.Cache, cache.In(c.Lint.Cache).Shelves())
+	boundary.Cache = slices.Concat(boundary.Cache, cache.In(c.Lint.Cache).EntryFolders())
 	return files.Confine(disk, boundary)
 }

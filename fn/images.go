@@ -27,12 +27,12 @@ import (
 // Image is one that the input deploys.
 type Image struct {
 	// Image has its name in full, as in docker.io/library/redis:7.
-	Image  string       `json:"image"`
-	Places []ImagePlace `json:"places"`
+	Image     string          `json:"image"`
+	Locations []ImageLocation `json:"places"`
 }
 
-// ImagePlace is a field that names an image. File and Line are where its author can change it.
-type ImagePlace struct {
+// ImageLocation is a field that names an image. File and Line are where its author can change it.
+type ImageLocation struct {
 	File     string            `json:"file"`
 	Line     int               `json:"line,omitempty"`
 	Resource *finding.Resource `json:"resource"`
@@ -70,7 +70,7 @@ func (w *Workspace) Images(ctx context.Context) (*lint.Report, []Image, error) {
 			documentImages[i] = listImages(owner, documents.Parse(i), rendering.Images, secrets)
 		}
 	})
-	judgement := stage.Judgement{KubernetesVersion: linter.Catalog().Release().String()}
+	judgement := stage.Judgement{KubernetesVersion: linter.Catalog().KubernetesVersion().String()}
 	var uses []imageUse
 	for _, l := range documentImages {
 		judgement.Objects += l.objects
@@ -107,7 +107,7 @@ type imageListing struct {
 
 type imageUse struct {
 	typed    image.Reference
-	place    ImagePlace
+	location ImageLocation
 	unit     *unit.Unit
 	inValues bool
 	// prefix is the start of the name that a chart is taken to add.
@@ -122,14 +122,14 @@ func listImages(u *unit.Unit, document *manifest.Parsed, images stage.Images, se
 			switch typed := field.Image(); {
 			case strings.TrimSpace(typed.Name) == "": // a controller fills it in
 			case holdsSecret(typed, secrets.In(u)):
-				f := object.Finding(finding.Unchecked, field.Site(), "an image is not listed, since it holds a value of a Secret")
+				f := object.Finding(finding.Unchecked, field.NodeToBlame(), "an image is not listed, since it holds a value of a Secret")
 				l.findings = append(l.findings, f)
 			case image.Check(typed.Name) != nil:
-				f := object.Finding(finding.Unchecked, field.Site(), "%q is not listed, since %q is no image's name", typed.String(), typed.Name)
+				f := object.Finding(finding.Unchecked, field.NodeToBlame(), "%q is not listed, since %q is no image's name", typed.String(), typed.Name)
 				l.findings = append(l.findings, f)
 			default:
 				l.uses = append(l.uses, imageUse{
-					typed: typed, place: placeOfImage(u, object, field, secrets.CopiesIn(u)),
+					typed: typed, location: locationOfImage(u, object, field, secrets.CopiesIn(u)),
 					unit: u, inValues: field.InValues, prefix: field.Prefix,
 				})
 			}
@@ -143,11 +143,11 @@ func holdsSecret(typed image.Reference, secrets secret.Masker) bool {
 	return secrets.For(secret.Field{Key: "image", Text: text}).Mask(text) != text
 }
 
-func placeOfImage(u *unit.Unit, object *manifest.Object, field imagetable.Field, copies secret.Masker) ImagePlace {
-	steps := object.Steps(field.Site())
-	place := field.Narrow(u.Locate(unit.FieldAt(object, steps)))
-	return ImagePlace{
-		File: place.File, Line: place.Span.Line, Resource: copies.MaskResource(object.Resource()),
+func locationOfImage(u *unit.Unit, object *manifest.Object, field imagetable.Field, copies secret.Masker) ImageLocation {
+	steps := object.Steps(field.NodeToBlame())
+	location := field.Narrow(u.Locate(unit.FieldAt(object, steps)))
+	return ImageLocation{
+		File: location.File, Line: location.Span.Line, Resource: copies.MaskResource(object.Resource()),
 		Field: yamlnode.FormatPath(steps), Unit: secret.Masker{}.Mask(u.Name),
 	}
 }
@@ -174,15 +174,15 @@ func withoutRenderedValues(uses []imageUse) []imageUse {
 }
 
 func byImage(uses []imageUse) []Image {
-	places := map[string][]ImagePlace{}
+	locations := map[string][]ImageLocation{}
 	for _, use := range uses {
 		full := use.typed
 		full.Name = image.Qualify(full.Name)
-		places[full.String()] = append(places[full.String()], use.place)
+		locations[full.String()] = append(locations[full.String()], use.location)
 	}
 	images := []Image{}
-	for _, name := range slices.Sorted(maps.Keys(places)) {
-		images = append(images, Image{Image: name, Places: places[name]})
+	for _, name := range slices.Sorted(maps.Keys(locations)) {
+		images = append(images, Image{Image: name, Locations: locations[name]})
 	}
 	return images
 }

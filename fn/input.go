@@ -95,7 +95,7 @@ func (w *Workspace) readUnits(ctx context.Context, purpose purpose) (*input, err
 func (w *Workspace) options(purpose purpose) load.Options {
 	r, settings := w.request, w.config.Lint
 	pulled := cache.In(settings.Cache)
-	omit := slices.Concat(r.Omit, r.Release.Values, settings.Existing, settings.Previous, pulled.Shelves(), w.config.patchFiles())
+	omit := slices.Concat(r.Omit, r.Release.Values, settings.Existing, settings.Previous, pulled.EntryFolders(), w.config.patchFiles())
 	var focus *load.Focus
 	if purpose == toChoose {
 		focus = load.FocusOnNames()

@@ -17,8 +17,8 @@ import (
 type part struct {
 	linter    *listedLinter
 	documents map[*yamltext.Document]bool
-	// place is that of a configuration with those settings.
-	place finding.Place
+	// location is that of a configuration with those settings.
+	location finding.Location
 }
 
 // judge runs the lint stage: once for the run's settings, and once for each part.
@@ -63,7 +63,7 @@ func (in *input) parts(linter *runLinter) (parts []*part, isInPart map[*yamltext
 				return nil, nil, err
 			}
 			if byLinter[own] == nil {
-				byLinter[own] = &part{own, map[*yamltext.Document]bool{}, s.functions[len(s.functions)-1].Place}
+				byLinter[own] = &part{own, map[*yamltext.Document]bool{}, s.functions[len(s.functions)-1].Location}
 				parts = append(parts, byLinter[own])
 			}
 			for _, document := range s.documents {
@@ -118,8 +118,8 @@ func (p *part) judge(ctx context.Context, job stage.Job) (stage.Judgement, error
 	policy := p.linter.Stage().Policy()
 	for i, outcome := range judgement.Outcomes {
 		judgement.Outcomes[i].Policy = &policy
-		if len(outcome.Findings) == 1 && outcome.Findings[0].Site().File == "" { // it is about a setting
-			judgement.Outcomes[i].Findings = []finding.Finding{outcome.Findings[0].In(p.place)}
+		if len(outcome.Findings) == 1 && outcome.Findings[0].Location().File == "" { // it is about a setting
+			judgement.Outcomes[i].Findings = []finding.Finding{outcome.Findings[0].In(p.location)}
 		}
 	}
 	return judgement, err

@@ -41,14 +41,14 @@ func (in *input) judgeCall(ctx context.Context, u *unit.Unit, call unit.Call, c 
 		return stage.Outcome{}, nil
 	case c.config.Lint.FailOnEmpty && len(output.Objects()) == 0:
 		f := finding.New(finding.KustomizeBuild, "the function has failOnEmpty, and gets no objects")
-		return stage.Outcome{Unit: u, Findings: []finding.Finding{f.In(call.Place)}}, nil
+		return stage.Outcome{Unit: u, Findings: []finding.Finding{f.In(call.Location)}}, nil
 	case call.IsLast && !hasOtherSettings:
 		return stage.Outcome{}, nil // the unit has had the same verdict
 	}
 	failing, err := c.linter.failing(ctx, output)
-	output = output.Relocate(func(place finding.Place) finding.Place {
-		note := "this fails the function at " + call.Place.String() + ", which sees no later change"
-		return place.Via(call.Place.Step(note))
+	output = output.Relocate(func(location finding.Location) finding.Location {
+		note := "this fails the function at " + call.Location.String() + ", which sees no later change"
+		return location.Via(call.Location.Note(note))
 	})
 	return stage.Outcome{Unit: u.AsOf(output), Findings: failing}, err
 }

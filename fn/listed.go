@@ -78,7 +78,7 @@ func newListed(in *load.Input, given unit.FunctionConfig) (_ *listedConfig, faul
 	config, faults := decodeSettings(&manifest.Object{Node: tree.Root, Tree: tree})
 	if faults != nil {
 		for i, f := range faults {
-			faults[i] = f.At(finding.Site{}).About(finding.Subject{}) // the builder knows where it is written
+			faults[i] = f.At(finding.NodeLocation{}).About(finding.Subject{}) // the builder knows where it is written
 		}
 		return nil, faults
 	}

@@ -101,7 +101,9 @@ func (e *overlayEdit) finish(ctx context.Context, config *Config, linter *runLin
 		return nil, err
 	}
 	// The builds have these findings too, and also those of bases and patches.
-	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Rule() == finding.ImageStays && e.isBuilt(f.Site().File) })
+	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool {
+		return f.Rule() == finding.ImageStays && e.isBuilt(f.Location().File)
+	})
 	findings = slices.Concat(config.located(findings, false), result.findings, promotion.Check(result.built), unreached)
 
 	settled, err := judged.settle(ctx, linter, judgement, findings)
@@ -109,7 +111,7 @@ func (e *overlayEdit) finish(ctx context.Context, config *Config, linter *runLin
 		return nil, err
 	}
 	report := reportOf(settled)
-	result.placeInPresentFiles(e.in.listed.Files, report.Findings)
+	result.locationInPresentFiles(e.in.listed.Files, report.Findings)
 	return &Rendered{Report: report, from: e.in.listed.Files, sources: result.sources, pieces: result.pieces}, nil
 }
 
@@ -177,8 +179,8 @@ func (e *overlayEdit) preview(rendered []yamltext.Piece, promotion *promote.Prom
 	return result, err
 }
 
-// placeInPresentFiles gives findings the lines that their author sees, since the edits may never be written.
-func (r *editedFiles) placeInPresentFiles(from files.Files, findings []lint.Finding) {
+// locationInPresentFiles gives findings the lines that their author sees, since the edits may never be written.
+func (r *editedFiles) locationInPresentFiles(from files.Files, findings []lint.Finding) {
 	isBuilt, changed := map[string]bool{}, map[string]rewrite.File{}
 	for _, u := range r.built {
 		isBuilt[u.Name] = true

@@ -30,7 +30,7 @@ type Project struct {
 	Paths []string
 	// Setup and Release are what the command line gives.
 	Setup   Setup
-	Release Release
+	Release ReleaseOptions
 
 	watch files.Watch
 	memo  snapshot.Memo

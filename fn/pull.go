@@ -23,7 +23,7 @@ type (
 func (w *Workspace) Pull(ctx context.Context, options PullOptions) (Pulled, error) {
 	config, pulled := w.config, cache.In(w.config.Lint.Cache)
 	if config.Lint.Cache != "" { // the default cache is the user's own, wherever its links lead
-		for _, shelf := range pulled.Shelves() {
+		for _, shelf := range pulled.EntryFolders() {
 			if err := files.CheckOutput(w.request.Paths, shelf); err != nil {
 				return Pulled{}, fmt.Errorf("cache: %w", err)
 			}

@@ -83,7 +83,7 @@ func missingFrom(units []*unit.Unit) error {
 	for _, u := range units {
 		if u.Missing == unit.TheBuild {
 			cause := u.Gaps()[0]
-			return fmt.Errorf("%s: %s", cause.Site().File, cause.Message())
+			return fmt.Errorf("%s: %s", cause.Location().File, cause.Message())
 		}
 	}
 	return nil

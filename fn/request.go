@@ -23,7 +23,7 @@ type Request struct {
 	// Units are patterns for the names of units, in which * stands for anything. Only Show, Units and Images heed them.
 	Units []string
 	// Release is for the charts among the paths, and those of the previous state.
-	Release Release
+	Release ReleaseOptions
 	// Progress is told how many documents there are, and returns what to call after each. It may be nil.
 	Progress func(total int) (done func())
 	// ExploringProgress is told how many charts there are to explore. It returns what to call

@@ -18,7 +18,7 @@ func (in *input) unreached(config render.Config, overlays []*kustomize.Overlay, 
 	}
 	for _, folder := range helm.Charts(in.listed) {
 		f := finding.New(finding.UnmatchedSetting, "this chart stays as it is, since its objects are in no file")
-		findings = append(findings, f.WithHelp("change its values, or render it without --in-place and --diff").In(finding.Place{File: folder}))
+		findings = append(findings, f.WithHelp("change its values, or render it without --in-place and --diff").In(finding.Location{File: folder}))
 	}
 	for _, overlay := range overlays {
 		findings = append(findings, unreachedIn(overlay, config, isEditable)...)
@@ -35,14 +35,14 @@ func unreachedIn(overlay *kustomize.Overlay, config render.Config, isEditable ma
 	if config.Namespace != "" && overlay.Namespace != "" {
 		if overlay.Namespace != config.Namespace && (config.NamespaceFrom == "" || config.NamespaceFrom == overlay.Namespace) {
 			f := finding.New(finding.ReferenceStays, "this kustomization still puts its objects into namespace %q", overlay.Namespace)
-			findings = append(findings, f.WithHelp("change its namespace field, which wins over those of the files").In(finding.Place{File: overlay.Source.Name}))
+			findings = append(findings, f.WithHelp("change its namespace field, which wins over those of the files").In(finding.Location{File: overlay.Source.Name}))
 		}
 		config.Namespace = "" // The bases have no say in it.
 	}
 	for path := range overlay.Resources {
 		if !isEditable[path] && changesEveryObject(config) {
 			f := finding.New(finding.UnmatchedSetting, "this kustomization also builds files outside the given paths, and they stay as they are")
-			return append(findings, f.WithHelp("name its bases too, or make the change in the kustomization").In(finding.Place{File: overlay.Source.Name}))
+			return append(findings, f.WithHelp("name its bases too, or make the change in the kustomization").In(finding.Location{File: overlay.Source.Name}))
 		}
 	}
 	return findings

@@ -136,8 +136,8 @@ const unreachedHelp = "make the change here by hand, or render without --in-plac
 // isAccountedFor reports whether a node comes from a resource that rendering has had its say on,
 // or from one outside the paths, for all of which there is one finding.
 func (c buildComparison) isAccountedFor(object *manifest.Object, n *yaml.Node) bool {
-	place := c.after.Locate(unit.FieldAt(object, object.Steps(n)))
-	return c.isBuilt(place.File) && (changesEveryObject(c.config) || c.isEditable[c.in.listed.Files.RealPath(place.File)])
+	location := c.after.Locate(unit.FieldAt(object, object.Steps(n)))
+	return c.isBuilt(location.File) && (changesEveryObject(c.config) || c.isEditable[c.in.listed.Files.RealPath(location.File)])
 }
 
 // staleField is one that rendering changes, and that the edited files still build as it was.

@@ -43,7 +43,7 @@ func (e *overlayEdit) lostTargets(to string, typed, rendered *manifest.Batch) (f
 			if !t.namespace.MatchString(to) && t.selectsAny(overlay, moved) {
 				const message = "this still selects namespace %q, so it no longer matches the objects that move to %q"
 				at := yamlnode.Get(t.node, "namespace")
-				f := finding.New(finding.ReferenceStays, message, at.Value, to).In(t.kustomization.Place(t.kustomization.Steps(at)))
+				f := finding.New(finding.ReferenceStays, message, at.Value, to).In(t.kustomization.Location(t.kustomization.Steps(at)))
 				findings = append(findings, f.WithHelp("change it by hand, or remove it"))
 			}
 		}

@@ -149,7 +149,7 @@ func New(config Config) (*Linter, error) {
 		ApplyMode:        unit.ApplyMode(config.ApplyMode),
 		PodSecurity:      config.PodSecurity,
 		Placeholders:     config.Placeholders,
-		Release:          catalog.Release(),
+		Version:          catalog.KubernetesVersion(),
 		Server:           &apiserver.Server{},
 		Enabled:          map[*Rule]bool{},
 	}

@@ -132,11 +132,11 @@ func transcript(t *testing.T, linter *Linter, job stage.Job) (lines []string) {
 			lines = append(lines, fmt.Sprintf("%d %s %s %s %t", i, change.Action, change.Resource, change.Fields, change.Recreated))
 		}
 		for _, f := range slices.Concat(outcome.Findings, outcome.Notices) {
-			at := f.Site()
+			at := f.NodeLocation()
 			if document := at.Span.Document; document != nil && outcome.Unit != nil && document.Source != outcome.Unit.Sources[0] {
 				t.Errorf("%q stands in a source of another unit or run", f.Message())
 			}
-			lines = append(lines, fmt.Sprint(i, " ", at.File, ":", at.Span.Line, at.Span.Column, at.Route, f.Rule().Name, f.Message(), f.Help()))
+			lines = append(lines, fmt.Sprint(i, " ", at.File, ":", at.Span.Line, at.Span.Column, at.Path, f.Rule().Name, f.Message(), f.Help()))
 		}
 	}
 	slices.Sort(lines)

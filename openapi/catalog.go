@@ -80,7 +80,7 @@ func (k *Kind) Definition() (*apiextensionsv1.CustomResourceDefinitionVersion, e
 // Catalog has the kinds of one Kubernetes release, and the custom ones added to
 // it. Once filled, it is safe for concurrent use.
 type Catalog struct {
-	release schemas.Release
+	version schemas.Version
 	// versions has each kind's served versions, the preferred one first.
 	versions map[schema.GroupKind][]*Kind
 	// schemaFiles has the JSON Schemas by their file name, and fromFiles those in use.
@@ -96,11 +96,11 @@ type kindsByName = lazy.Map[schema.GroupVersionKind, *Kind]
 
 // NewCatalog has the built-in kinds of a release such as "1.34". Empty means the latest.
 func NewCatalog(kubernetesVersion string) (*Catalog, error) {
-	release, err := schemas.ParseRelease(kubernetesVersion)
+	release, err := schemas.ParseVersion(kubernetesVersion)
 	if err != nil {
 		return nil, err
 	}
-	c := &Catalog{release: release, versions: map[schema.GroupKind][]*Kind{}, schemaFiles: map[string][]schemaFile{}, fromFiles: &kindsByName{}}
+	c := &Catalog{version: release, versions: map[schema.GroupKind][]*Kind{}, schemaFiles: map[string][]schemaFile{}, fromFiles: &kindsByName{}}
 	for _, resource := range schemas.Resources() {
 		if resource.ServedBy(int(release)) {
 			c.add(c.builtIn(resource))
@@ -116,7 +116,7 @@ func (c *Catalog) builtIn(resource *apidata.Resource) *Kind {
 		ShortNames: resource.ShortNames, Categories: resource.Categories, Scope: scopeOf(resource.Namespaced),
 		schema: sync.OnceValue(func() Schema { return newSchema(c.reference(resource.Definition)) }),
 	}
-	if resource.Deprecated != 0 && resource.Deprecated <= int(c.release) {
+	if resource.Deprecated != 0 && resource.Deprecated <= int(c.version) {
 		kind.Deprecation = fmt.Sprintf("%s %s is deprecated in v1.%d+", kind.GroupVersion(), kind.Kind, resource.Deprecated)
 		if resource.Removed != 0 {
 			kind.Deprecation += fmt.Sprintf(", unavailable in v1.%d+", resource.Removed)
@@ -134,7 +134,7 @@ func (c *Catalog) replacementOf(old *apidata.Resource) (replacement string) {
 	if old.Replacement == "" {
 		return ""
 	}
-	release := int(c.release)
+	release := int(c.version)
 	for _, r := range schemas.Resources() {
 		if !r.ServedBy(release) {
 			continue
@@ -151,7 +151,7 @@ func (c *Catalog) replacementOf(old *apidata.Resource) (replacement string) {
 }
 
 func (c *Catalog) reference(name string) *apidata.Definition {
-	return &apidata.Definition{Ref: name, Resolve: sync.OnceValue(func() *apidata.Definition { return c.release.Definition(name) })}
+	return &apidata.Definition{Ref: name, Resolve: sync.OnceValue(func() *apidata.Definition { return c.version.Definition(name) })}
 }
 
 func scopeOf(namespaced bool) Scope {
@@ -204,8 +204,8 @@ func (c *Catalog) Clone() *Catalog {
 	return &clone
 }
 
-// Release is the Kubernetes release that the built-in kinds are of.
-func (c *Catalog) Release() schemas.Release { return c.release }
+// KubernetesVersion is the Kubernetes release that the built-in kinds are of.
+func (c *Catalog) KubernetesVersion() schemas.Version { return c.version }
 
 // Lookup returns a served version of a kind, or nil.
 func (c *Catalog) Lookup(kind schema.GroupVersionKind) *Kind {

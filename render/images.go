@@ -76,7 +76,7 @@ func (m *imager) apply(object *manifest.Object, templates []pods.Template) (find
 	fields := m.find(object, templates)
 	for _, field := range fields {
 		if err := m.edit(object, field); err != nil {
-			findings = append(findings, object.Finding(finding.RenderFailed, field.Site(), "%v", err))
+			findings = append(findings, object.Finding(finding.RenderFailed, field.NodeToBlame(), "%v", err))
 		}
 	}
 	if changesImages {

@@ -44,7 +44,7 @@ func (l *leftovers) checkField(field imagetable.Field) {
 	if field.NameIsGuess {
 		now := field.Image()
 		if to, _, _ := l.rewrite(now, l.rules.inScope(l.object, field.ContainerName)); !field.Accepts(to) {
-			f := l.object.Finding(finding.ImageStays, field.Site(), "this stays %s, since only the chart knows how its values make up the name", now)
+			f := l.object.Finding(finding.ImageStays, field.NodeToBlame(), "this stays %s, since only the chart knows how its values make up the name", now)
 			l.findings = append(l.findings, f.WithHelp("change the values with a patch, so that they give "+to.String()))
 			return
 		}
@@ -58,7 +58,7 @@ func (l *leftovers) checkMirrored(field imagetable.Field) {
 	}
 	if now := field.Image(); strings.TrimSpace(now.Name) != "" && l.mirrors.misses(l.fullName(now.Name)) {
 		const message = "%q is not mirrored, since it does not say which registry it is in"
-		l.findings = append(l.findings, l.object.Finding(finding.ImageStays, field.Site(), message, now.String()))
+		l.findings = append(l.findings, l.object.Finding(finding.ImageStays, field.NodeToBlame(), message, now.String()))
 	}
 }
 

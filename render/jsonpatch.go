@@ -105,18 +105,18 @@ func (o operation) apply(root *yaml.Node, copied *copyCount) error {
 	if value != nil && strings.Count(o.path, "/")+depthOf(value) > yamltext.MaxDepth {
 		return fmt.Errorf("the nesting is over the limit of %d levels", yamltext.MaxDepth)
 	}
-	place, err := locate(root, o.path, o.op == "remove" || o.op == "replace" || o.op == "test")
+	location, err := locate(root, o.path, o.op == "remove" || o.op == "replace" || o.op == "test")
 	switch {
 	case err != nil:
 		return err
 	case o.op == "remove":
-		place.remove()
+		location.remove()
 	case o.op == "replace":
-		yamlnode.Assign(place.get(), yamlnode.Detach(value))
+		yamlnode.Assign(location.get(), yamlnode.Detach(value))
 	case o.op != "test":
-		return place.add(yamlnode.Detach(value))
-	case !yamlnode.Equal(place.get(), value):
-		return failAt(place.get(), "the object has another value")
+		return location.add(yamlnode.Detach(value))
+	case !yamlnode.Equal(location.get(), value):
+		return failAt(location.get(), "the object has another value")
 	}
 	return nil
 }

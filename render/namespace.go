@@ -125,7 +125,7 @@ func (m *move) apply(object *manifest.Object, templates []pods.Template) []findi
 	id := identityOf(object)
 	first, isContested := m.contested[id.kindName]
 	if isContested && first != id.namespace && object.Name() != "" && m.arrives(id) && m.isPlaced(id.kind) {
-		f := object.Finding(finding.Collision, object.Get("metadata", "name"), "the move to %q gives this and the %s %s one identity", m.to, object.Kind, describePlace(id.kind, first))
+		f := object.Finding(finding.Collision, object.Get("metadata", "name"), "the move to %q gives this and the %s %s one identity", m.to, object.Kind, describeLocation(id.kind, first))
 		findings = append(findings, f.WithHelp("move one namespace at a time with namespaceFrom"))
 	}
 	if !m.moves(id) {
@@ -158,7 +158,7 @@ func (m *move) isPlaced(kind schema.GroupKind) bool {
 	return kind == reftable.Namespace || m.catalog.Scope(kind) != openapi.ClusterScoped
 }
 
-func describePlace(kind schema.GroupKind, namespace string) string {
+func describeLocation(kind schema.GroupKind, namespace string) string {
 	switch {
 	case kind == reftable.Namespace:
 		return `"` + namespace + `"`

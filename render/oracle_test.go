@@ -74,12 +74,12 @@ func pointersIn(path string, value any) (present, absent []string) {
 func drawOperation(t *rapid.T, spec any) mapping {
 	present, absent := pointersIn("/spec", spec)
 	op := rapid.SampledFrom([]string{"add", "remove", "replace", "move", "copy", "test"}).Draw(t, "op")
-	places := slices.Concat(present, absent)
+	locations := slices.Concat(present, absent)
 	if op == "replace" {
-		places = present // the library adds an absent key
+		locations = present // the library adds an absent key
 	}
 	return mapping{
-		"op": op, "path": rapid.SampledFrom(places).Draw(t, "path"), "from": rapid.SampledFrom(present).Draw(t, "from"),
+		"op": op, "path": rapid.SampledFrom(locations).Draw(t, "path"), "from": rapid.SampledFrom(present).Draw(t, "from"),
 		"value": anyValue(1).Draw(t, "value"),
 	}
 }

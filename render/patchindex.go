@@ -39,9 +39,9 @@ func (r *run) nextPatcher(object *manifest.Object, from int) int {
 	}
 	next := len(r.patchers)
 	for _, name := range []string{"", object.Name(), original(object, host.PreviousNamesAnnotation)} {
-		places := r.byName[name]
-		if i, _ := slices.BinarySearch(places, from); i < len(places) {
-			next = min(next, places[i])
+		locations := r.byName[name]
+		if i, _ := slices.BinarySearch(locations, from); i < len(locations) {
+			next = min(next, locations[i])
 		}
 	}
 	return next

@@ -96,7 +96,7 @@ func (r *Renderer) Filter(nodes []*kyaml.RNode) ([]*kyaml.RNode, error) {
 func errorOf(findings []finding.Finding) error {
 	var errs []error
 	for _, f := range finding.Errors(findings) {
-		about := cmp.Or(f.Site().File, f.Field(), "render")
+		about := cmp.Or(f.Location().File, f.Field(), "render")
 		if resource := f.Subject().Resource; resource != nil {
 			about = resource.String()
 		}
@@ -196,7 +196,7 @@ func (r *run) render(i int, input *manifest.Parsed) *manifest.Parsed {
 	parts, err := r.write(output, input)
 	findings = append(findings, brokenSeals(seals, tree)...)
 	if err != nil {
-		findings = append(findings, finding.New(finding.RenderFailed, "%v", err).In(finding.PlaceOf(input.FirstSpan())))
+		findings = append(findings, finding.New(finding.RenderFailed, "%v", err).In(finding.LocationOf(input.FirstSpan())))
 	}
 	r.results[i] = result{done: true, parts: parts, findings: findings, checksum: checksumOf(input.Root)}
 	return tree

@@ -46,7 +46,7 @@ func renderText(config Config, input string) (output, said string) {
 		findings = append(findings, rendering.Documents.Parse(i).Findings...)
 	}
 	for _, f := range findings {
-		said += fmt.Sprintf("%d: %s: %s; %s\n", f.Site().Span.Line, f.Rule().Name, f.Message(), f.Help())
+		said += fmt.Sprintf("%d: %s: %s; %s\n", f.Location().Span.Line, f.Rule().Name, f.Message(), f.Help())
 	}
 	return string(yamltext.Join(pieces)), said
 }

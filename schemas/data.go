@@ -28,7 +28,7 @@ var (
 )
 
 type definitionKey struct {
-	release Release
+	release Version
 	name    string
 }
 
@@ -67,7 +67,7 @@ func damaged(cause error) error { return fmt.Errorf("the embedded API data is da
 
 // Definition decodes a named type on first use, and is nil if the release
 // lacks it. It serves package openapi; its types are internal.
-func (r Release) Definition(name string) *apidata.Definition {
+func (r Version) Definition(name string) *apidata.Definition {
 	return decoded.Get(definitionKey{r, name}, definitionKey.decode)
 }
 
@@ -85,7 +85,7 @@ func (key definitionKey) decode() *apidata.Definition {
 	return nil
 }
 
-func (r Release) link(d *apidata.Definition) {
+func (r Version) link(d *apidata.Definition) {
 	if d == nil {
 		return
 	}

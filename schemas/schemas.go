@@ -18,10 +18,10 @@ import (
 //go:embed data/releases.txt
 var releaseTags string
 
-// Release is a Kubernetes release, by its minor number: 37 is Kubernetes 1.37.
-type Release int
+// Version is a Kubernetes release, by its minor number: 37 is Kubernetes 1.37.
+type Version int
 
-func (r Release) String() string { return "1." + strconv.Itoa(int(r)) }
+func (r Version) String() string { return "1." + strconv.Itoa(int(r)) }
 
 // LinkedTag is the full version of the Kubernetes code in this program.
 func LinkedTag() string {
@@ -30,15 +30,15 @@ func LinkedTag() string {
 }
 
 // Latest is the release whose code is linked, and the default one.
-func Latest() Release { return minorOf(LinkedTag()) }
+func Latest() Version { return minorOf(LinkedTag()) }
 
 // Oldest is the first of the embedded releases, which run on to Latest.
-func Oldest() Release { return minorOf(strings.Fields(releaseTags)[0]) }
+func Oldest() Version { return minorOf(strings.Fields(releaseTags)[0]) }
 
 var versionPattern = lazy.Regexp(`^v?1\.(\d+)(\.\d+)?([-+].*)?$`)
 
-// ParseRelease takes "1.34", "v1.34.3" and the like. Empty means Latest.
-func ParseRelease(version string) (Release, error) {
+// ParseVersion takes "1.34", "v1.34.3" and the like. Empty means Latest.
+func ParseVersion(version string) (Version, error) {
 	if version == "" {
 		return Latest(), nil
 	}
@@ -49,11 +49,11 @@ func ParseRelease(version string) (Release, error) {
 	return release, nil
 }
 
-func minorOf(version string) Release {
+func minorOf(version string) Version {
 	match := versionPattern().FindStringSubmatch(version)
 	if match == nil {
 		return 0
 	}
 	minor, _ := strconv.Atoi(match[1]) // out of range gives a release that nobody has
-	return Release(minor)
+	return Version(minor)
 }

@@ -19,11 +19,11 @@ func TestDataIsOfTheLinkedRelease(t *testing.T) {
 }
 
 func TestParseRelease(t *testing.T) {
-	for version, want := range map[string]Release{
+	for version, want := range map[string]Version{
 		"": Latest(), "1.34": 34, "v1.34.3": 34, "1.31.2-eks-1": 31, "v1.30.0+k3s1": 30,
 		"1.3": 0, "1.29": 0, "1.99": 0, "2.34": 0, "34": 0, "latest": 0,
 	} {
-		if got, err := ParseRelease(version); got != want || (err != nil) != (want == 0) {
+		if got, err := ParseVersion(version); got != want || (err != nil) != (want == 0) {
 			t.Errorf("%q: got %d, %v; want %d", version, got, err, want)
 		}
 	}

@@ -40,8 +40,8 @@ func (s *session) requestOfFlags() fn.Request {
 	}
 }
 
-func releaseOf(c *cli.Context) fn.Release {
-	return fn.Release{
+func releaseOf(c *cli.Context) fn.ReleaseOptions {
+	return fn.ReleaseOptions{
 		Name:      c.String("release-name"),
 		Namespace: c.String("namespace"),
 		Values:    splitAtCommas(c.StringSlice("values")),

@@ -23,7 +23,7 @@ func diagnosticsOf(findings []finding.Settled, l *locator) []diagnostic {
 	diagnostics := make([]diagnostic, len(findings))
 	for i, f := range findings {
 		start := yamlnode.Position{Line: f.Line, Column: f.Column}
-		at := l.locate(finding.Location{File: f.File, Range: finding.Range{Start: start, End: f.Display.End}})
+		at := l.locate(finding.FileRange{File: f.File, Range: finding.Range{Start: start, End: f.Display.End}})
 		diagnostics[i] = diagnostic{at.URI, protocol.Diagnostic{
 			Range:              at.Range,
 			Severity:           severityOf(f),
@@ -85,7 +85,7 @@ func linksOf(f finding.Settled, l *locator) (links []protocol.DiagnosticRelatedI
 	}
 	for _, step := range f.Display.Way {
 		links = append(links, protocol.DiagnosticRelatedInformation{
-			Location: l.locate(step.Location),
+			Location: l.locate(step.FileRange),
 			Message:  visible.Text(step.Note),
 		})
 	}

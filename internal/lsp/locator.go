@@ -36,7 +36,7 @@ func newLocator(folder string, analysis *fn.Analysis, open documents) *locator {
 	return &locator{folder, analysis, byRealPath}
 }
 
-func (l *locator) locate(at finding.Location) protocol.Location {
+func (l *locator) locate(at finding.FileRange) protocol.Location {
 	real := l.analysis.RealPath(at.File)
 	file, isKnown := l.byRealPath[real]
 	if !isKnown {

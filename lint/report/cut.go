@@ -84,14 +84,14 @@ func sortOf(f *lint.Finding) itemSort {
 func fit(items []item) (texts []string, notice string) {
 	texts = make([]string, len(items))
 	room, headed := commentLimit-noticeRoom, map[string]bool{}
-	for _, turn := range importance {
+	for _, element := range importance {
 		for i, it := range items {
-			text := it.forms[turn.form]
+			text := it.forms[element.form]
 			size := len(text) - len(texts[i])
 			if !headed[it.heading] {
 				size += len(it.heading)
 			}
-			if it.sort == turn.sort && text != "" && size <= room {
+			if it.sort == element.sort && text != "" && size <= room {
 				texts[i], headed[it.heading], room = text, true, room-size
 			}
 		}

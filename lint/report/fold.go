@@ -14,7 +14,7 @@ const (
 	// minFolded is how many findings of one remedy, or with the same words, are folded. What a pull would bring is folded from two.
 	minFolded = 4
 	// A folded entry gives this many names and places.
-	foldedNames, foldedPlaces = 12, 3
+	foldedNames, foldedLocations = 12, 3
 	// mostOfRule is how many warnings of one rule are shown.
 	mostOfRule = 10
 )
@@ -60,28 +60,28 @@ func foldSurplus(findings []lint.Finding) []lint.Finding {
 func surplus(rule string, files []string) lint.Finding {
 	entry := lint.Finding{Rule: rule, Severity: lint.Warning, Message: fmt.Sprintf("%d more warnings of this rule", len(files))}
 	entry.Help = "--output short lists them"
-	entry.Way = "they are in " + firstOf(slices.Compact(slices.Sorted(slices.Values(files))), foldedPlaces, "other file")
+	entry.Way = "they are in " + firstOf(slices.Compact(slices.Sorted(slices.Values(files))), foldedLocations, "other file")
 	return entry
 }
 
 // foldRepeats lets the first of many warnings with the same words stand for the others. Copies of a file repeat its warnings.
 func foldRepeats(findings []lint.Finding) (kept []lint.Finding) {
-	places := map[wording][]string{}
+	locations := map[wording][]string{}
 	for _, f := range findings {
 		if f.Severity == lint.Warning && f.File != "" {
-			places[wordingOf(f)] = append(places[wordingOf(f)], placeOf(&f))
+			locations[wordingOf(f)] = append(locations[wordingOf(f)], locationOf(&f))
 		}
 	}
 	isShown := map[wording]bool{}
 	for _, f := range findings {
 		said := wordingOf(f)
-		if f.Severity == lint.Warning && len(places[said]) >= minFolded {
+		if f.Severity == lint.Warning && len(locations[said]) >= minFolded {
 			if isShown[said] {
 				continue
 			}
 			isShown[said] = true
-			f.Way += "\nalso at " + firstOf(places[said][1:], foldedPlaces, "other place")
-			if len(places[said])-1 > foldedPlaces {
+			f.Way += "\nalso at " + firstOf(locations[said][1:], foldedLocations, "other place")
+			if len(locations[said])-1 > foldedLocations {
 				f.Way += ", which --output short lists"
 			}
 			f.Way = strings.TrimPrefix(f.Way, "\n")
@@ -108,12 +108,12 @@ func foldUnchecked(findings []lint.Finding) []lint.Finding {
 
 func folded(remedy *finding.Remedy, findings []lint.Finding) lint.Finding {
 	entry := lint.Finding{Rule: findings[0].Rule, Severity: findings[0].Severity, Message: findings[0].Message, Help: findings[0].Help}
-	var names, places []string
+	var names, locations []string
 	isSaid := map[string]bool{"": true}
 	for _, f := range findings {
 		names = append(names, f.Display.Lack.Name)
-		if place := placeOf(&f); !isSaid[place] {
-			isSaid[place], places = true, append(places, place)
+		if location := locationOf(&f); !isSaid[location] {
+			isSaid[location], locations = true, append(locations, location)
 		}
 		if f.Severity == lint.Error {
 			entry.Severity = lint.Error
@@ -127,8 +127,8 @@ func folded(remedy *finding.Remedy, findings []lint.Finding) lint.Finding {
 	switch {
 	case remedy != finding.Pull && len(names) > 1:
 		entry.Way = "they are " + firstOf(names, foldedNames, "other") + "\n--output short gives the place of each"
-	case len(places) > 0:
-		entry.Way = "named at " + firstOf(places, foldedPlaces, "other place")
+	case len(locations) > 0:
+		entry.Way = "named at " + firstOf(locations, foldedLocations, "other place")
 	}
 	return entry
 }

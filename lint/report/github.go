@@ -23,7 +23,7 @@ func (p printer) github(report *lint.Report) {
 			message += fmt.Sprintf("\nat line %d of the piped text", f.Line)
 		} else if f.File != "" {
 			// GitHub annotates only a step's first ten errors and warnings, and its log has no properties.
-			message += "\nat " + plain(placeOf(f))
+			message += "\nat " + plain(locationOf(f))
 			properties = "file=" + githubProperty.Replace(filepath.ToSlash(filepath.Clean(f.File))) + ","
 			if f.Line > 0 {
 				properties += fmt.Sprintf("line=%d,col=%d,", f.Line, f.Column)

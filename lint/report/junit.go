@@ -49,7 +49,7 @@ func writeJUnit(w io.Writer, report *lint.Report) error {
 	for i := range report.Findings {
 		f := &report.Findings[i]
 		file, message, description := plain(f.File), plainKeeping("\n", f.Message), plainKeeping("\n", describe(f))
-		c := junitCase{Name: f.Rule + " at " + cmp.Or(plain(placeOf(f)), "the configuration"), Class: cmp.Or(file, "slipway"), File: file, Line: f.Line}
+		c := junitCase{Name: f.Rule + " at " + cmp.Or(plain(locationOf(f)), "the configuration"), Class: cmp.Or(file, "slipway"), File: file, Line: f.Line}
 		if f.Field != "" {
 			c.Name += ", " + plain(f.Field) // viewers merge cases of one name
 		}

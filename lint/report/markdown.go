@@ -50,11 +50,11 @@ func findingItems(findings []lint.Finding, heading string) (items []item) {
 }
 
 func (m markdown) finding(f *lint.Finding) {
-	var place string
+	var location string
 	if f.File != "" {
-		place = " at " + code(placeOf(f))
+		location = " at " + code(locationOf(f))
 	}
-	m.out.line("- **", string(f.Severity), "**", place, ": ", prose(f.Message), " (", code(f.Rule), ")")
+	m.out.line("- **", string(f.Severity), "**", location, ": ", prose(f.Message), " (", code(f.Rule), ")")
 	if shown := f.Display; shown.Excerpt.Text != "" {
 		number := strconv.Itoa(shown.Line)
 		indent, carets := underline(shown)

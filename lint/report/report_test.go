@@ -164,9 +164,9 @@ func TestSARIFStructure(t *testing.T) {
 		equal(t, rules[result.RuleIndex].ID, result.RuleID)
 		equal(t, result.Level, string(r.Findings[i].Severity))
 	}
-	place := results[0].Locations[0].PhysicalLocation
-	equal(t, place.ArtifactLocation.URI, "./a%20b,c:100%25%23%C3%A9.yaml")
-	equal(t, *place.Region, struct{ StartLine, StartColumn int }{3, 5})
+	location := results[0].Locations[0].PhysicalLocation
+	equal(t, location.ArtifactLocation.URI, "./a%20b,c:100%25%23%C3%A9.yaml")
+	equal(t, *location.Region, struct{ StartLine, StartColumn int }{3, 5})
 	// Code scanning refuses a result without a file and a line, and results that are null.
 	equal(t, results[1].Locations[0].PhysicalLocation.Region.StartLine, 1)
 	equal(t, results[2].Locations[0].PhysicalLocation.ArtifactLocation.URI, ".slipway.yaml")

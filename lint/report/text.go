@@ -74,15 +74,15 @@ func styleOf(severity lint.Severity) string {
 }
 
 func (p printer) headline(f *lint.Finding) {
-	var place string
+	var location string
 	if f.File != "" {
-		place = plain(placeOf(f))
-		if visible.IsCommand(place) {
-			place = "./" + place // an editor can still open that
+		location = plain(locationOf(f))
+		if visible.IsCommand(location) {
+			location = "./" + location // an editor can still open that
 		}
-		place = p.styled(bold, place+":") + " "
+		location = p.styled(bold, location+":") + " "
 	}
-	p.line(place, p.styled(styleOf(f.Severity), string(f.Severity)+":"), " ", plain(f.Message), " ", p.styled(faint, "["+f.Rule+"]"))
+	p.line(location, p.styled(styleOf(f.Severity), string(f.Severity)+":"), " ", plain(f.Message), " ", p.styled(faint, "["+f.Rule+"]"))
 }
 
 func (p printer) finding(f *lint.Finding) {
@@ -139,7 +139,7 @@ func cells(text []rune) (n int) {
 	return n
 }
 
-func placeOf(f *lint.Finding) string {
+func locationOf(f *lint.Finding) string {
 	if f.Line == 0 {
 		return f.File
 	}

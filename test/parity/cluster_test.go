@@ -77,7 +77,7 @@ func startCluster(t *testing.T, binary string) *cluster {
 		c.release = ""
 	}
 	c.catalog = must(openapi.NewCatalog(c.release))
-	c.release = c.catalog.Release().String()
+	c.release = c.catalog.KubernetesVersion().String()
 	if err := c.catalog.Load(clusterState); err != nil {
 		t.Fatal(err)
 	}

@@ -71,7 +71,7 @@ func (a *application) build() (unit.Built, error) {
 	}
 	if a.unknown != nil {
 		n := cmp.Or(decisiveUnknown(a.specs...), a.unknown)
-		whole.Findings = append(whole.Findings, dependsOnCluster(a.Trees, a.PlaceOf(n), n.Value, a.maker().Name()))
+		whole.Findings = append(whole.Findings, dependsOnCluster(a.Trees, a.LocationOf(n), n.Value, a.maker().Name()))
 	}
 	return a.comparing(withoutUnappliedHooks(unit.Merge(append(parts, whole)...))), nil
 }
@@ -99,7 +99,7 @@ func (a *application) buildSource(spec *yaml.Node) (unit.Built, error) {
 	}
 	built, err := s.build()
 	if refusal, isOutside := errors.AsType[*files.OutsideError](err); isOutside {
-		err = unit.NotInSource(refusal.Path, refusal).In(a.PlaceOf(spec)).About(a.Subject())
+		err = unit.NotInSource(refusal.Path, refusal).In(a.LocationOf(spec)).About(a.Subject())
 	}
 	if why, isFault := errors.AsType[finding.Finding](err); isFault {
 		built, err = unit.Failed(why), nil

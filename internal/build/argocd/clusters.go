@@ -107,7 +107,7 @@ func firstOf(faults field.ErrorList, otherwise error) string {
 
 // matchSecrets adds Argo CD's own cluster, unless it has a Secret. Without one it has no labels, so no selector takes it.
 func (s *set) matchSecrets(settings *yaml.Node, demands labels.Requirements) (matches []match) {
-	takesLocal, places := len(demands) == 0, map[string]int{}
+	takesLocal, locations := len(demands) == 0, map[string]int{}
 	for _, secret := range s.secrets {
 		has := labels.Set(secret.labels())
 		// A label whose value is not known is taken to match.
@@ -120,11 +120,11 @@ func (s *set) matchSecrets(settings *yaml.Node, demands labels.Requirements) (ma
 		found := match{parameters: s.parametersOfSecret(secret)}
 		name, server := yamlnode.TextAt(found.parameters, "name"), yamlnode.TextAt(found.parameters, "server")
 		takesLocal = takesLocal && server != deployer.ArgoLocalServer && name != deployer.ArgoLocalName
-		if i, isRepeat := places[name]; isRepeat { // Argo CD keeps one cluster of each name
+		if i, isRepeat := locations[name]; isRepeat { // Argo CD keeps one cluster of each name
 			matches[i] = found
 			continue
 		}
-		places[name] = len(matches)
+		locations[name] = len(matches)
 		matches = append(matches, found)
 	}
 	if !takesLocal {

@@ -61,12 +61,12 @@ func (a *application) checkInSync(o *manifest.Object, fields []unit.ChangingFiel
 	return []finding.Finding{first.WithHelp(help)}
 }
 
-func tokensOf(route yamlnode.Route) (tokens []string) {
-	for _, turn := range route {
-		if turn.InList {
-			turn.Key = strconv.Itoa(turn.Index)
+func tokensOf(path yamlnode.Path) (tokens []string) {
+	for _, element := range path {
+		if element.InList {
+			element.Key = strconv.Itoa(element.Index)
 		}
-		tokens = append(tokens, turn.Key)
+		tokens = append(tokens, element.Key)
 	}
 	return tokens
 }

@@ -14,12 +14,12 @@ import (
 // This file tells an editor what the paths lead to.
 
 // paths are those of the set's template, for when it makes no Application of it.
-func (s *set) paths() []unit.Path {
+func (s *set) paths() []unit.FileField {
 	specs := deployer.ArgoSources(s.Spec("template", "spec"))
 	return (&application{Trees: fill.NewTrees(s.cluster, s.Object), cluster: s.cluster, specs: specs}).paths()
 }
 
-func (a *application) paths() (paths []unit.Path) {
+func (a *application) paths() (paths []unit.FileField) {
 	for _, spec := range a.specs {
 		add := func(targetsOf func(*source, *yaml.Node) []string, keys ...string) {
 			inSource := func(n *yaml.Node) []string { return targetsOf(a.opened(spec), n) }

@@ -29,7 +29,7 @@ func (s *source) refusedEdits(own *yaml.Node) (refusals []finding.Finding) {
 	isRewritten := slices.ContainsFunc(earlier, func(name string) bool { return isSet(option(name)) })
 	if patches := yamlnode.Get(own, "patches"); patches != nil && yamlnode.IsNull(patches) && isSet(option("patches")) && !isRewritten {
 		f := s.Invalid(option("patches"), "Argo CD cannot add patches, since the kustomization has that key without a list")
-		refusals = append(refusals, f.WithHelp("remove the key at "+s.PlaceOf(patches).String()))
+		refusals = append(refusals, f.WithHelp("remove the key at "+s.LocationOf(patches).String()))
 	}
 	return refusals
 }
@@ -53,7 +53,7 @@ func (s *source) clashes(what string, added, own *yaml.Node, force string) (refu
 	for key, value := range yamlnode.Entries(added) {
 		if first := yamlnode.Get(own, key); first != nil {
 			f := s.Invalid(value, "the kustomization has the %s %q already, so Argo CD cannot add it", what, key)
-			refusals = append(refusals, f.WithHelp("set "+force+": true, or remove the one at "+s.PlaceOf(first).String()))
+			refusals = append(refusals, f.WithHelp("set "+force+": true, or remove the one at "+s.LocationOf(first).String()))
 		}
 	}
 	return refusals

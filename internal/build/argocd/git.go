@@ -48,7 +48,7 @@ func (s *set) git(original *yaml.Node, in scope) (sets []*yaml.Node, err error) 
 			}
 		}
 		where := s.pathParameters(matched, ofFiles, yamlnode.TextAt(settings, "pathParamPrefix"))
-		s.Adopt(where, func(*yaml.Node) finding.Place { return s.PlaceOf(original) })
+		s.Adopt(where, func(*yaml.Node) finding.Location { return s.LocationOf(original) })
 		for _, content := range contents {
 			parameters := s.Merge(s.Without(s.inSyntax(content), yamlnode.Keys(where)...), where)
 			if parameters, err = s.withValues(parameters, yamlnode.Get(original, "values"), in); err != nil {

@@ -50,7 +50,7 @@ func (s *source) pulledChart() (unit.Built, error) {
 	if item := s.chartItem(); s.openChart(item) {
 		s.noted = unit.Pulled(item)
 	} else {
-		s.noted = unit.NotPulled(item, s.PlaceOf(at), s.Subject())
+		s.noted = unit.NotPulled(item, s.LocationOf(at), s.Subject())
 	}
 	return s.render(at)
 }
@@ -111,7 +111,7 @@ func (s *source) render(at *yaml.Node) (unit.Built, error) {
 		Pulled:            s.isPulled(),
 		ByController:      true,
 		WithoutCluster:    true,
-		Place:             s.PlaceOf(at),
+		Location:          s.LocationOf(at),
 	})
 }
 

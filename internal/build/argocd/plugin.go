@@ -26,7 +26,7 @@ func (s *source) plugin() (unit.Built, error) {
 	f := s.Unchecked(s.get("plugin"), "%s is built by a plugin, so it was not checked", s.text("path"))
 	unchecked := unit.Failed(f.WithHelp("run the plugin, and pipe its output into slipway lint"))
 	folder := s.files().RealPath(s.folder)
-	if files.Holds(folder, s.files().RealPath(s.PlaceOf(s.Get("spec")).File)) {
+	if files.Holds(folder, s.files().RealPath(s.LocationOf(s.Get("spec")).File)) {
 		s.noted.Reads = nil // they are judged with the Application, which lies among them
 		return unchecked, nil
 	}
@@ -60,7 +60,7 @@ func (s *source) pluginKustomization() (unit.Built, error) {
 	request := kustomize.Request{Folder: s.folder, Boundary: s.top, Preprocessed: true, Locate: s.Locator(s.get("path"))}
 	built, err := kustomize.Build(s.cluster.Input.Unfocused(), request)
 	built.Findings = slices.DeleteFunc(finding.Errors(built.Findings), func(f finding.Finding) bool {
-		document := f.Site().Span.Document
+		document := f.Location().Span.Document
 		return f.Rule() == finding.Syntax && document != nil && isTemplate(document.Source)
 	})
 	return built.Without(isTemplate), err

@@ -125,11 +125,11 @@ func (s *set) parametersOfSecret(secret clusterSecret) *yaml.Node {
 			add("nameNormalized", normalized)
 		}
 	}
-	s.Adopt(parameters, func(*yaml.Node) finding.Place { return secret.PlaceOf(secret.Get("metadata", "name")) })
+	s.Adopt(parameters, func(*yaml.Node) finding.Location { return secret.LocationOf(secret.Get("metadata", "name")) })
 	metadata := yamlnode.NewMapping()
 	for _, field := range []string{"labels", "annotations"} {
 		// kubectl's annotation repeats the credentials.
-		entries := s.Without(s.Adopt(secret.metadata(field), secret.PlaceOf), corev1.LastAppliedConfigAnnotation)
+		entries := s.Without(s.Adopt(secret.metadata(field), secret.LocationOf), corev1.LastAppliedConfigAnnotation)
 		for _, key := range yamlnode.Keys(entries) {
 			if written := yamlnode.Get(entries, key); secret.isMadeLater() && secret.isUnknown(written.Value) {
 				value := s.MadeFrom(written, yamlnode.NewString(placeholder("metadata."+field+"."+key)))

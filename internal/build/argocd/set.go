@@ -131,7 +131,7 @@ func (s *set) note(err error) error {
 		return err
 	}
 	if isDueToUnknown(why) && !s.IsOverLimit() {
-		why = dependsOnCluster(s.Trees, why.Site().Place, why.Message()+why.Site().StandsFor, s.Name())
+		why = dependsOnCluster(s.Trees, why.Location(), why.Message()+why.Location().StandsFor, s.Name())
 	}
 	s.leaveOut(why)
 	return nil

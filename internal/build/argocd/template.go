@@ -71,7 +71,7 @@ func (s *set) patched(application, patch *yaml.Node, f *fill.Filling) (*yaml.Nod
 	case err != nil || changes == nil:
 		return application, err
 	case hasUnknown(changes.Value):
-		why := dependsOnCluster(s.Trees, s.PlaceOf(patch), changes.Value, s.Name())
+		why := dependsOnCluster(s.Trees, s.LocationOf(patch), changes.Value, s.Name())
 		if strings.Contains(patch.Value, "source") || strings.Contains(patch.Value, "destination") {
 			s.noteMayRead(deployer.ArgoSources(yamlnode.Get(application, "spec")))
 			return nil, why

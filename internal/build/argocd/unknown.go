@@ -98,13 +98,13 @@ func decisiveUnknown(sources ...*yaml.Node) *yaml.Node {
 
 // isDueToUnknown reports whether a finding is about text with an unknown parameter.
 func isDueToUnknown(f finding.Finding) bool {
-	return slices.ContainsFunc([]string{f.Message(), f.Site().StandsFor}, hasUnknown)
+	return slices.ContainsFunc([]string{f.Message(), f.Location().StandsFor}, hasUnknown)
 }
 
 // dependsOnCluster is the one finding for all that an unknown parameter in a text leaves unchecked.
-func dependsOnCluster(o fill.Trees, place finding.Place, text, setName string) finding.Finding {
+func dependsOnCluster(o fill.Trees, location finding.Location, text, setName string) finding.Finding {
 	const message = "this depends on each cluster's %s, which is not at hand, so what the Application deploys was not checked in full"
-	place.StandsFor = "" // all stand-ins share the finding
-	f := finding.New(finding.Unchecked, message, unknownPattern().FindStringSubmatch(text)[2]).About(o.Subject()).In(place)
+	location.StandsFor = "" // all stand-ins share the finding
+	f := finding.New(finding.Unchecked, message, unknownPattern().FindStringSubmatch(text)[2]).About(o.Subject()).In(location)
 	return f.WithHelp("add the clusters' Secrets to the input; they need no credentials").Lacking(setName, finding.GiveClusters)
 }

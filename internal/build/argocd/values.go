@@ -178,7 +178,7 @@ func (s *source) matches(file namedFile) (paths []string, err error) {
 // fileLayer puts the faults of a pulled file, which the user cannot change, on the entry that names it.
 func (s *source) fileLayer(file namedFile, path string) (helm.Layer, error) {
 	if !s.isInPulledChart(file) {
-		return helm.Layer{File: s.cluster.Input.Typed(path)}, nil
+		return helm.Layer{File: s.cluster.Input.DisplayPath(path)}, nil
 	}
 	values, err := s.ReadFile(path)
 	if _, isFault := errors.AsType[finding.Finding](err); isFault {
@@ -188,9 +188,9 @@ func (s *source) fileLayer(file namedFile, path string) (helm.Layer, error) {
 }
 
 // standingOn places all of some values on one node.
-func (s *source) standingOn(at *yaml.Node) func([]yamlnode.Step) finding.Place {
+func (s *source) standingOn(at *yaml.Node) func([]yamlnode.Step) finding.Location {
 	stand := s.MadeFrom(at, &yaml.Node{})
-	return func([]yamlnode.Step) finding.Place { return s.PlaceOf(stand) }
+	return func([]yamlnode.Step) finding.Location { return s.LocationOf(stand) }
 }
 
 // ownValues are valuesObject or, only without that, the text of values.
@@ -204,17 +204,17 @@ func (s *source) ownValues() ([]helm.Layer, error) {
 		case tree.Root == nil:
 			flaw := tree.Flaws[0]
 			f := s.Invalid(text, "the values are not YAML: %s", flaw.Message)
-			return nil, f.WithHelp(flaw.Help).In(s.PlaceLine(text, finding.PlaceOf(flaw.Span)))
+			return nil, f.WithHelp(flaw.Help).In(s.LocateLine(text, finding.LocationOf(flaw.Span)))
 		case !yamlnode.IsMapping(tree.Root):
 			return nil, s.Invalid(text, "the values are not a mapping")
 		}
 		inner := manifest.Data(tree)
-		values = s.Adopt(tree.Root, func(n *yaml.Node) finding.Place {
+		values = s.Adopt(tree.Root, func(n *yaml.Node) finding.Location {
 			at := unit.FieldAt(inner, inner.Steps(n))
-			if place, found := s.PlaceInText(text, at); found {
-				return place
+			if location, found := s.LocationInText(text, at); found {
+				return location
 			}
-			return s.PlaceLine(text, at.AsWritten())
+			return s.LocateLine(text, at.AsWritten())
 		})
 	}
 	return []helm.Layer{{Node: values, Locate: s.Locator(values)}}, nil

@@ -68,8 +68,8 @@ func (c Cache) Lookup(from files.Files, item Item) (folder string, pulled bool) 
 	return folder, true
 }
 
-// Shelves are the folders that have the entries. They hold nothing else, even if the cache's own folder does.
-func (c Cache) Shelves() []string {
+// EntryFolders are the folders that have the entries. They hold nothing else, even if the cache's own folder does.
+func (c Cache) EntryFolders() []string {
 	folder := c.Folder()
 	if folder == "" {
 		return nil
@@ -83,7 +83,7 @@ func (c Cache) Shelves() []string {
 
 // EntryOf gives the real path of the entry that a path is in, or "" if it is in none.
 func (c Cache) EntryOf(from files.Files, path string) string {
-	for _, shelf := range c.Shelves() {
+	for _, shelf := range c.EntryFolders() {
 		shelf = from.RealPath(shelf) + string(filepath.Separator)
 		if inside, found := strings.CutPrefix(from.RealPath(path), shelf); found {
 			name, _, _ := strings.Cut(inside, string(filepath.Separator))

@@ -35,7 +35,7 @@ func TestEachItemHasItsOwnEntryInTheCache(t *testing.T) {
 		File("https://example.com/web.yaml?v=2"),
 	} {
 		path := pulled.PathOf(item)
-		if !slices.Contains(pulled.Shelves(), filepath.Dir(path)) {
+		if !slices.Contains(pulled.EntryFolders(), filepath.Dir(path)) {
 			t.Errorf("%s is at %s", item, path)
 		}
 		if other, taken := seen[path]; taken {
@@ -110,7 +110,7 @@ func FuzzItem(f *testing.F) {
 	f.Fuzz(func(t *testing.T, url, name, version string) {
 		for _, item := range []Item{Chart(url, name, version), Git(url, version), ArtifactRange(url, version), File(url)} {
 			path := pulled.PathOf(item)
-			if !slices.Contains(pulled.Shelves(), filepath.Dir(path)) || !portable.MatchString(filepath.Base(path)) {
+			if !slices.Contains(pulled.EntryFolders(), filepath.Dir(path)) || !portable.MatchString(filepath.Base(path)) {
 				t.Fatalf("%#v is at %q", item, path)
 			}
 			other := item

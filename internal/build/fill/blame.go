@@ -22,34 +22,34 @@ type filledText struct {
 
 // blame says where a fault in the text stands. It stands on a parameter if that is the
 // whole text, or is the part of a path that does not exist. Otherwise it stands on the template.
-func (t filledText) blame() finding.Place {
+func (t filledText) blame() finding.Location {
 	absent := t.set.cluster.Repository.AbsentPart(t.text)
 	culprit := t.parameterIn(t.template.Value, func(value string) bool {
 		return value == t.text || absent != "" && slices.Contains(strings.Split(value, "/"), absent)
 	})
-	return t.standOn(culprit, t.set.PlaceOf(t.template))
+	return t.standOn(culprit, t.set.LocationOf(t.template))
 }
 
 // blameLine is blame for one line of a text that is YAML of its own, such as Helm's values.
-func (t filledText) blameLine(inText yamltext.Span) finding.Place {
-	place, original := t.set.PlaceLine(t.template, finding.PlaceOf(inText)), t.template.Value
-	if place.Span != t.set.PlaceOf(t.template).Span {
-		original = place.Span.Excerpt().Text
+func (t filledText) blameLine(inText yamltext.Span) finding.Location {
+	location, original := t.set.LocateLine(t.template, finding.LocationOf(inText)), t.template.Value
+	if location.Span != t.set.LocationOf(t.template).Span {
+		original = location.Span.Excerpt().Text
 	}
 	if !strings.Contains(original, "{{") {
-		return place // the line is the same for all parameters
+		return location // the line is the same for all parameters
 	}
 	value := valueOnLine(inText.Excerpt().Text)
 	culprit := t.parameterIn(original, func(given string) bool { return given == value })
 	if culprit == nil {
-		place = place.Via(t.set.stepTo(t.parameters))
+		location = location.Via(t.set.stepTo(t.parameters))
 	}
-	return t.standOn(culprit, place)
+	return t.standOn(culprit, location)
 }
 
-func (s *Set) stepTo(parameters *yaml.Node) finding.Step {
-	place := s.PlaceOf(parameters)
-	return place.Step("with the " + s.dialect.Parameters + " from " + place.String())
+func (s *Set) stepTo(parameters *yaml.Node) finding.Note {
+	location := s.LocationOf(parameters)
+	return location.Note("with the " + s.dialect.Parameters + " from " + location.String())
 }
 
 // valueOnLine is what follows the key or the dash on a line of YAML, without its quotes.
@@ -73,23 +73,23 @@ func (t filledText) parameterIn(original string, isSuspect func(value string) bo
 }
 
 // standOn is the place of a parameter, with a note on the template. Without a parameter it is the template's.
-func (t filledText) standOn(parameter *yaml.Node, template finding.Place) finding.Place {
+func (t filledText) standOn(parameter *yaml.Node, template finding.Location) finding.Location {
 	template.Exact = false
-	place := template
+	location := template
 	if parameter != nil {
-		place = t.set.PlaceOf(parameter).Via(template.Step("filled in at " + template.String()))
-		place.Key = &template
+		location = t.set.LocationOf(parameter).Via(template.Note("filled in at " + template.String()))
+		location.Key = &template
 	}
-	place.Exact, place.StandsFor = false, t.text
-	return place
+	location.Exact, location.StandsFor = false, t.text
+	return location
 }
 
-// PlaceLine moves a place in a text value to the file that has the value. If that
+// LocateLine moves a place in a text value to the file that has the value. If that
 // has a template of the text, it is the line of the template that looks most alike.
-func (o Trees) PlaceLine(text *yaml.Node, inner finding.Place) finding.Place {
-	outer := o.PlaceOf(text)
+func (o Trees) LocateLine(text *yaml.Node, inner finding.Location) finding.Location {
+	outer := o.LocationOf(text)
 	if steps := o.Steps(text); len(steps) > 0 { // a set may have filled in that line
-		outer = o.Unit.Locate(unit.Field{Span: o.Place(steps).Span, Object: o.Object.Object, Steps: steps, InText: inner.Span})
+		outer = o.Unit.Locate(unit.Field{Span: o.Location(steps).Span, Object: o.Object.Object, Steps: steps, InText: inner.Span})
 	}
 	if moved := outer.Within(inner); moved.Span != outer.Span || outer.Span.Document == nil {
 		return moved
@@ -108,14 +108,14 @@ func (o Trees) PlaceLine(text *yaml.Node, inner finding.Place) finding.Place {
 	return outer
 }
 
-// placeOffset is the place of the line that has some byte of a text value.
-func (o Trees) placeOffset(text *yaml.Node, offset int) finding.Place {
-	place := o.PlaceOf(text)
+// locationOffset is the place of the line that has some byte of a text value.
+func (o Trees) locationOffset(text *yaml.Node, offset int) finding.Location {
+	location := o.LocationOf(text)
 	line := strings.Count(text.Value[:min(offset, len(text.Value))], "\n")
-	if block := blockAt(place.Span); line < len(block) {
-		place.Span, place.Exact = block[line], false
+	if block := blockAt(location.Span); line < len(block) {
+		location.Span, location.Exact = block[line], false
 	}
-	return place
+	return location
 }
 
 // blockAt has the lines of the | block whose key a span is. It is empty for a value of any other style.

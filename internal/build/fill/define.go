@@ -12,17 +12,17 @@ import (
 )
 
 // define is a unit.Definer for a parameter in one of the set's templates.
-func (s *Set) define(use unit.Use) (places []finding.Place) {
+func (s *Set) define(use unit.Use) (locations []finding.Location) {
 	chain := cmp.Or(use.Chain("{{", "}}"), use.Chain("<<", ">>"))
 	if chain == "" || !s.cluster.Spells(s.Object, s.Get("spec"), chain, use) {
 		return nil
 	}
 	for _, parameters := range s.given {
 		if parameter := s.parameterAt(parameters, chain); parameter != nil {
-			places = append(places, s.PlaceOf(parameter).OfKey())
+			locations = append(locations, s.LocationOf(parameter).OfKey())
 		}
 	}
-	return places
+	return locations
 }
 
 // parameterAt may give nil. In a Go template, what stands before the first dot only leads to the parameters.

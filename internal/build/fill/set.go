@@ -63,26 +63,26 @@ func (s *Set) Built(objects []*yaml.Node, template *yaml.Node) unit.Built {
 		byOffset[len(source.Text)] = object
 		source.Text = append(yamlnode.AppendJSON(source.Text, object), '\n')
 	}
-	return unit.Merge(built, unit.Mapped(source, unit.MapFunc(func(at unit.Field) finding.Place {
-		return s.placeOfField(byOffset[at.Span.Document.Offset()], template, at)
+	return unit.Merge(built, unit.Mapped(source, unit.MapFunc(func(at unit.Field) finding.Location {
+		return s.locationOfField(byOffset[at.Span.Document.Offset()], template, at)
 	})))
 }
 
-// placeOfField leads from a field of one of the objects to the template or to a parameter.
-func (s *Set) placeOfField(object, template *yaml.Node, at unit.Field) finding.Place {
-	steps := yamlnode.RouteOf(at.Steps).From(object)
-	place := s.Locator(template)(steps)
+// locationOfField leads from a field of one of the objects to the template or to a parameter.
+func (s *Set) locationOfField(object, template *yaml.Node, at unit.Field) finding.Location {
+	steps := yamlnode.PathOf(at.Steps).From(object)
+	location := s.Locator(template)(steps)
 	if len(steps) > 0 && at.InText.Document != nil {
 		if text, isFilled := s.filled[steps[len(steps)-1].Node()]; isFilled {
-			place = text.blameLine(at.InText)
+			location = text.blameLine(at.InText)
 		}
 	}
 	if len(steps) > 0 && at.Fault == finding.OfType && s.unquoted[steps[len(steps)-1].Node()] {
-		place = place.OfKey().Noting("what the action writes is read as YAML; to get text, end it with | quote")
+		location = location.OfKey().Noting("what the action writes is read as YAML; to get text, end it with | quote")
 	}
 	if at.IsAboutKey() {
-		place = place.OfKey()
+		location = location.OfKey()
 	}
-	place.Exact = false // the line serves other objects too
-	return place
+	location.Exact = false // the line serves other objects too
+	return location
 }

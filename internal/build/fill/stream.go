@@ -21,13 +21,13 @@ type Stream struct {
 	// Node is what the template was taken from.
 	Node *yaml.Node
 	Text string
-	// placeOf says where a byte of the text was written.
-	placeOf func(offset int) finding.Place
+	// locationOf says where a byte of the text was written.
+	locationOf func(offset int) finding.Location
 }
 
 // StreamIn is the template that a text value holds.
 func (s *Set) StreamIn(text *yaml.Node) Stream {
-	return Stream{Node: text, Text: text.Value, placeOf: func(offset int) finding.Place { return s.placeOffset(text, offset) }}
+	return Stream{Node: text, Text: text.Value, locationOf: func(offset int) finding.Location { return s.locationOffset(text, offset) }}
 }
 
 // StreamOf is the template that a tree comes to once a server has stored it: with sorted keys, and without its own quotes.
@@ -38,9 +38,9 @@ func (s *Set) StreamOf(tree *yaml.Node) Stream {
 	encoder.CompactSeqIndent()
 	_ = encoder.Encode(yamlnode.ToValue(tree)) // plain values always encode
 	parse := sync.OnceValue(func() *yamltext.Tree { return gitops.FirstTree(yamltext.NewText("", []byte(text.String()))) })
-	return Stream{Node: tree, Text: text.String(), placeOf: func(offset int) finding.Place {
+	return Stream{Node: tree, Text: text.String(), locationOf: func(offset int) finding.Location {
 		steps := stepsToLine(parse(), 1+strings.Count(text.String()[:offset], "\n"))
-		return s.Locator(tree)(yamlnode.RouteOf(steps).From(tree))
+		return s.Locator(tree)(yamlnode.PathOf(steps).From(tree))
 	}}
 }
 
@@ -70,7 +70,7 @@ func (s *Set) Check(stream Stream) error {
 		return s.Unchecked(stream.Node, "the template is encrypted, so its objects were not checked")
 	}
 	if failure := s.GoTemplates.Parse(stream.Text); failure != nil {
-		return s.FillingOf(nil).failed(stream.Node, failure, stream.placeOf(failure.Offset))
+		return s.FillingOf(nil).failed(stream.Node, failure, stream.locationOf(failure.Offset))
 	}
 	return nil
 }
@@ -90,7 +90,7 @@ func (f *Filling) Documents(stream Stream) (roots []*yaml.Node, faults []error) 
 	filled := filledStream{Filling: f, stream: stream, output: output}
 	if head := filled.openCondition(); head != nil {
 		const message = "this condition rests on a value that is filled in later, so only one of its branches was checked"
-		faults = append(faults, f.Finding(finding.Unchecked, stream.Node, message).In(stream.placeOf(head.Offset())))
+		faults = append(faults, f.Finding(finding.Unchecked, stream.Node, message).In(stream.locationOf(head.Offset())))
 	}
 	for _, document := range yamltext.NewText("", []byte(output.Text)).Documents() {
 		root, own := filled.read(document)
@@ -107,11 +107,11 @@ func (f *Filling) Documents(stream Stream) (roots []*yaml.Node, faults []error) 
 
 // failedStream does not blame a template for a parameter that is yet to get its value.
 func (f *Filling) failedStream(stream Stream, failure *templates.Failure) error {
-	place := stream.placeOf(failure.Offset)
+	location := stream.locationOf(failure.Offset)
 	if failure.Kind != templates.OverLimit && len(failure.Callers) > 0 && f.unfilledIn(failure.Callers[0]) != nil {
-		return f.needsValue(stream, place)
+		return f.needsValue(stream, location)
 	}
-	return f.failed(stream.Node, failure, place)
+	return f.failed(stream.Node, failure, location)
 }
 
 // unfilledIn finds a parameter that an action takes, and that holds a variable or is encrypted. It may be nil.
@@ -127,9 +127,9 @@ func (f *Filling) unfilledIn(action *templates.Node) (found *yaml.Node) {
 	return found
 }
 
-func (f *Filling) needsValue(stream Stream, place finding.Place) finding.Finding {
+func (f *Filling) needsValue(stream Stream, location finding.Location) finding.Finding {
 	const message = "this action works on a value that is filled in later, so its object was not checked"
-	return f.Finding(finding.Unchecked, stream.Node, message).In(place)
+	return f.Finding(finding.Unchecked, stream.Node, message).In(location)
 }
 
 // filledStream is what a stream wrote with one mapping of parameters.
@@ -156,7 +156,7 @@ func (s filledStream) read(document *yamltext.Document) (root *yaml.Node, faults
 	for _, piece := range s.actionsIn(document.Offset(), document.Offset()+len(document.Body())) {
 		// A function has made something of a placeholder, which would now be judged as if it were the value.
 		if !s.IsUnfilled(strings.Trim(s.output.Text[piece.From:piece.To], `"'`)) && s.unfilledIn(piece.Node) != nil {
-			return nil, []error{s.needsValue(s.stream, s.stream.placeOf(piece.Node.Offset()))}
+			return nil, []error{s.needsValue(s.stream, s.stream.locationOf(piece.Node.Offset()))}
 		}
 	}
 	tree := document.Parse()
@@ -165,7 +165,7 @@ func (s filledStream) read(document *yamltext.Document) (root *yaml.Node, faults
 		if flaw.Kind == yamltext.DuplicateKey {
 			fault = s.Finding(finding.DuplicateKey, s.stream.Node, "%s", flaw.Message)
 		}
-		faults = append(faults, fault.In(s.withNote(s.placeAt(document.Offset()+flaw.Span.From))))
+		faults = append(faults, fault.In(s.withNote(s.locationAt(document.Offset()+flaw.Span.From))))
 	}
 	if tree.Root == nil {
 		return nil, faults
@@ -180,7 +180,7 @@ func (s filledStream) read(document *yamltext.Document) (root *yaml.Node, faults
 		}
 		return true
 	})
-	return s.Adopt(tree.Root, func(n *yaml.Node) finding.Place { return s.blame(inner, n) }), faults
+	return s.Adopt(tree.Root, func(n *yaml.Node) finding.Location { return s.blame(inner, n) }), faults
 }
 
 // actionsIn lists what actions wrote between two offsets of the output.

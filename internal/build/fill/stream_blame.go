@@ -12,31 +12,31 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// placeAt is the line of the template that wrote a byte of the output.
-func (s filledStream) placeAt(offset int) finding.Place {
+// locationAt is the line of the template that wrote a byte of the output.
+func (s filledStream) locationAt(offset int) finding.Location {
 	offset = min(offset, len(s.output.Text)-1)
 	pieces := s.output.PiecesIn(offset, offset+1)
 	switch {
 	case len(pieces) == 0:
-		return s.PlaceOf(s.stream.Node)
+		return s.LocationOf(s.stream.Node)
 	case pieces[0].Node.IsLiteral():
-		return s.stream.placeOf(pieces[0].Node.Offset() + offset - pieces[0].From)
+		return s.stream.locationOf(pieces[0].Node.Offset() + offset - pieces[0].From)
 	}
-	return s.stream.placeOf(pieces[0].Node.Offset())
+	return s.stream.locationOf(pieces[0].Node.Offset())
 }
 
-func (s filledStream) withNote(place finding.Place) finding.Place {
+func (s filledStream) withNote(location finding.Location) finding.Location {
 	if !yamlnode.IsEmpty(s.parameters) {
-		return place.Via(s.stepTo(s.parameters))
+		return location.Via(s.stepTo(s.parameters))
 	}
-	return place
+	return location
 }
 
 // blame stands on a parameter if that is the whole value, or is the part of a path that does not exist.
 // Otherwise it stands on the template.
-func (s filledStream) blame(document *manifest.Object, n *yaml.Node) finding.Place {
-	label := document.Tree.Document.Offset() + document.Place(document.Steps(n)).Span.From
-	template, actions := s.placeAt(label), s.actionsOf(document.Tree, n)
+func (s filledStream) blame(document *manifest.Object, n *yaml.Node) finding.Location {
+	label := document.Tree.Document.Offset() + document.Location(document.Steps(n)).Span.From
+	template, actions := s.locationAt(label), s.actionsOf(document.Tree, n)
 	if len(actions) == 0 {
 		return template
 	}
@@ -48,17 +48,17 @@ func (s filledStream) blame(document *manifest.Object, n *yaml.Node) finding.Pla
 	if len(s.actionsIn(label, label+1)) > 0 && label < document.Tree.Document.Offset()+document.Tree.SpanOf(n).From {
 		// The key is an action's too, as with toYaml, so a fault of the key is not the template's.
 		if culprit := s.copiedField(names, document.Steps(n)); culprit != nil {
-			place := text.standOn(culprit, template)
-			place.Key = nil
-			return place
+			location := text.standOn(culprit, template)
+			location.Key = nil
+			return location
 		}
 	}
 	if culprit := s.parameterFor(names, n); culprit != nil {
 		return text.standOn(culprit, template)
 	}
-	place := text.standOn(nil, s.withNote(template))
-	place.Key = &template
-	return place
+	location := text.standOn(nil, s.withNote(template))
+	location.Key = &template
+	return location
 }
 
 // parameterFor finds, among the written parameters with some names, the one that is to blame for a value. It may be nil.

@@ -53,7 +53,7 @@ func (f *Filling) tree(n *yaml.Node) (*yaml.Node, error) {
 			return n, err
 		}
 		made, filled := yamlnode.NewString(text), filledText{set: f.Set, template: n, parameters: f.parameters, text: text}
-		f.Origins[made], f.filled[made] = func(*yaml.Node) finding.Place { return filled.blame() }, filled
+		f.Origins[made], f.filled[made] = func(*yaml.Node) finding.Location { return filled.blame() }, filled
 		return made, nil
 	}
 	content := make([]*yaml.Node, len(n.Content))
@@ -91,7 +91,7 @@ func (f *Filling) Parsed(n *yaml.Node, what string) (*yaml.Node, error) {
 		return nil, err
 	}
 	inner := manifest.Data(tree)
-	return f.Adopt(tree.Root, func(n *yaml.Node) finding.Place { return text.blameLine(inner.Place(inner.Steps(n)).Span) }), nil
+	return f.Adopt(tree.Root, func(n *yaml.Node) finding.Location { return text.blameLine(inner.Location(inner.Steps(n)).Span) }), nil
 }
 
 func (f *Filling) text(n *yaml.Node) (text string, err error) {
@@ -165,11 +165,11 @@ func (f *Filling) execute(n *yaml.Node) (string, error) {
 	case f.isTentative && (strings.Contains(failure.Message, absentKey) || strings.Contains(failure.Message, absentField)):
 		return n.Value, nil
 	}
-	return "", f.failed(n, failure, f.placeOffset(n, failure.Offset))
+	return "", f.failed(n, failure, f.locationOffset(n, failure.Offset))
 }
 
 // failed is the finding for a template that fails at some place.
-func (f *Filling) failed(n *yaml.Node, failure *templates.Failure, place finding.Place) error {
+func (f *Filling) failed(n *yaml.Node, failure *templates.Failure, location finding.Location) error {
 	if failure.Kind == templates.OverLimit {
 		return f.overLimit(n, "the %s is refused: %s", f.Kind, failure.Message)
 	}
@@ -178,10 +178,10 @@ func (f *Filling) failed(n *yaml.Node, failure *templates.Failure, place finding
 		return err
 	}
 	if failure.Kind != templates.Syntax {
-		place = place.Via(f.stepTo(f.parameters))
+		location = location.Via(f.stepTo(f.parameters))
 	}
 	why := f.Finding(finding.GitOpsInvalid, n, "the template fails: %s", failure.Message)
-	return why.WithHelp(cmp.Or(failure.Help, f.nearKey(failure.Message))).In(place)
+	return why.WithHelp(cmp.Or(failure.Help, f.nearKey(failure.Message))).In(location)
 }
 
 // nearKey offers a parameter for the one that a failure misses.

@@ -21,14 +21,14 @@ type Trees struct {
 
 // NewTrees gives the object origins of its own.
 func NewTrees(cluster *gitops.Cluster, o gitops.Object) Trees {
-	o.Origins = map[*yaml.Node]gitops.Placer{}
+	o.Origins = map[*yaml.Node]gitops.Locator{}
 	return Trees{Object: o, cluster: cluster}
 }
 
 // Adopt records how to place the nodes of a tree that was parsed from other text.
-func (o Trees) Adopt(root *yaml.Node, place gitops.Placer) *yaml.Node {
+func (o Trees) Adopt(root *yaml.Node, location gitops.Locator) *yaml.Node {
 	yamlnode.Walk(root, func(_ string, n *yaml.Node) bool {
-		o.Origins[n] = place
+		o.Origins[n] = location
 		return true
 	})
 	return root
@@ -36,10 +36,10 @@ func (o Trees) Adopt(root *yaml.Node, place gitops.Placer) *yaml.Node {
 
 // MadeFrom gives a new node the place of the node that it was made from.
 func (o Trees) MadeFrom(from, made *yaml.Node) *yaml.Node {
-	o.Origins[made] = func(*yaml.Node) finding.Place {
-		place := o.PlaceOf(from)
-		place.Exact = false
-		return place
+	o.Origins[made] = func(*yaml.Node) finding.Location {
+		location := o.LocationOf(from)
+		location.Exact = false
+		return location
 	}
 	return made
 }
@@ -124,5 +124,5 @@ func (o Trees) ReadFile(path string) (*yaml.Node, error) {
 		return nil, manifest.FlawsOf(tree)[0]
 	}
 	file := manifest.Data(tree)
-	return o.Adopt(tree.Root, func(n *yaml.Node) finding.Place { return file.Place(file.Steps(n)) }), nil
+	return o.Adopt(tree.Root, func(n *yaml.Node) finding.Location { return file.Location(file.Steps(n)) }), nil
 }

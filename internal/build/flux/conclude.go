@@ -100,9 +100,9 @@ func (c controller) checkSourceNamespace(cluster *gitops.Cluster, o gitops.Objec
 }
 
 // noting adds a note that names the place of an installation.
-func noting(format string, installed installation) func(finding.Place) finding.Place {
-	return func(place finding.Place) finding.Place {
-		installation := installed.place()
-		return place.Via(installation.Step(fmt.Sprintf(format, installation)))
+func noting(format string, installed installation) func(finding.Location) finding.Location {
+	return func(location finding.Location) finding.Location {
+		installation := installed.location()
+		return location.Via(installation.Note(fmt.Sprintf(format, installation)))
 	}
 }

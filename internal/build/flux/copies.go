@@ -90,7 +90,7 @@ func (c *copies) withOriginalPaths(built unit.Built) unit.Built {
 		return false
 	}
 	originals := unit.Built{Reads: c.originalsOf(built.Reads), Inputs: []func(string) bool{hasCopy}}
-	return unit.Merge(built.Relocate(c.originalPlace), originals)
+	return unit.Merge(built.Relocate(c.originalLocation), originals)
 }
 
 func filesBelow(from files.Files, start, below string) (found []string) {
@@ -126,15 +126,15 @@ func (c *copies) withOriginals(note string) string {
 	return before + c.original(c.top+below) + c.withOriginals(rest[len(below):])
 }
 
-func (c *copies) originalPlace(place finding.Place) finding.Place {
-	place.File = c.original(place.File)
-	place.Origin = c.original(place.Origin)
-	place.TextFile = c.original(place.TextFile)
-	place.Way = slices.Clone(place.Way)
-	for i, step := range place.Way {
-		place.Way[i].Note = c.withOriginals(step.Note)
+func (c *copies) originalLocation(location finding.Location) finding.Location {
+	location.File = c.original(location.File)
+	location.Origin = c.original(location.Origin)
+	location.TextFile = c.original(location.TextFile)
+	location.Way = slices.Clone(location.Way)
+	for i, step := range location.Way {
+		location.Way[i].Text = c.withOriginals(step.Text)
 	}
-	return place
+	return location
 }
 
 // originalsOf gives the real paths of the repository's files, kustomizations and charts that some were copied from.

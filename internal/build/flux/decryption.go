@@ -33,7 +33,7 @@ func checkDecryption(cluster *gitops.Cluster, o gitops.Object, built unit.Built)
 		}
 	}
 	for i, f := range findings {
-		findings[i] = f.WithHelp("add decryption with the provider sops to the Kustomization at " + o.PlaceOf(o.Get("spec")).String())
+		findings[i] = f.WithHelp("add decryption with the provider sops to the Kustomization at " + o.LocationOf(o.Get("spec")).String())
 	}
 	if findings != nil && mayGetByPatch(cluster, o, "decryption") {
 		const message = "whether its encrypted objects are decrypted was not checked, since a patch may add decryption to this Kustomization"

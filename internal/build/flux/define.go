@@ -16,7 +16,7 @@ import (
 
 // This file tells an editor what the paths and the variables lead to.
 
-func pathsOfKustomization(source contents, o gitops.Object) []unit.Path {
+func pathsOfKustomization(source contents, o gitops.Object) []unit.FileField {
 	path := o.Spec("path")
 	targetsOf := func(n *yaml.Node) []string {
 		return filesIn(source, o, path, func(at opened) string {
@@ -29,13 +29,13 @@ func pathsOfKustomization(source contents, o gitops.Object) []unit.Path {
 	return o.Paths(targetsOf, append([]*yaml.Node{path}, yamlnode.Items(o.Spec("components"))...)...)
 }
 
-func (r *release) paths() []unit.Path {
+func (r *helmReleaseBuilder) paths() []unit.FileField {
 	valuesFiles := yamlnode.Items(yamlnode.Get(r.chart, "valuesFiles"))
 	return r.owner.Paths(r.targetsOf, append([]*yaml.Node{yamlnode.Get(r.chart, "chart")}, valuesFiles...)...)
 }
 
 // targetsOf takes the chart's name or an entry of its valuesFiles.
-func (r *release) targetsOf(n *yaml.Node) []string {
+func (r *helmReleaseBuilder) targetsOf(n *yaml.Node) []string {
 	name := yamlnode.Get(r.chart, "chart")
 	choose := func(at opened) string {
 		if n == name {
@@ -70,7 +70,7 @@ func filesIn(source contents, o gitops.Object, path *yaml.Node, choose func(open
 
 // definer takes the real paths that the Kustomization has read, and those that it will at a later ref.
 func (v *variables) definer(reads, mayRead []string) unit.Definer {
-	return func(use unit.Use) []finding.Place {
+	return func(use unit.Use) []finding.Location {
 		name := variableAt(use.Line, use.Offset)
 		value, isDefined := v.values[name]
 		if !isDefined || deployer.DisablesSubstitution(yamlnode.Get(use.Root, "metadata")) {
@@ -80,7 +80,7 @@ func (v *variables) definer(reads, mayRead []string) unit.Definer {
 		if !isRead && !slices.Contains(reads, use.Beside) && !v.isInOwnPatch(name, use) {
 			return nil
 		}
-		return []finding.Place{value.holder.PlaceOfKey(value.node)}
+		return []finding.Location{value.holder.LocationOfKey(value.node)}
 	}
 }
 

@@ -50,7 +50,7 @@ func (t *tree) filter(input *load.Input) files.Filter {
 	isCheckedOut := func(below string) bool { return t.isInSparseCheckout(below) || t.includeAt(below) != nil }
 	ignored := newIgnorer(input, t.Top(), t.ownPatterns(), isCheckedOut)
 	notCheckedOut := &files.Omission{Reason: func() string {
-		return fmt.Sprintf("the sparseCheckout at %s leaves it out", t.target.PlaceOf(t.known("sparseCheckout")))
+		return fmt.Sprintf("the sparseCheckout at %s leaves it out", t.target.LocationOf(t.known("sparseCheckout")))
 	}}
 	filter := files.Filter{Top: t.Top()}
 	filter.Omits = func(below string, isFolder bool) *files.Omission {
@@ -77,7 +77,7 @@ func (t *tree) filter(input *load.Input) files.Filter {
 func (t *tree) ownPatterns() []pattern {
 	ignore := t.known("ignore")
 	return patternsIn(yamlnode.Text(ignore), ".", func(from, to int) string {
-		return placeInValue(t.cluster.Input.Files, t.target.PlaceOf(ignore), ignore.Value, from, to).String()
+		return locationInValue(t.cluster.Input.Files, t.target.LocationOf(ignore), ignore.Value, from, to).String()
 	})
 }
 

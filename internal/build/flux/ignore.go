@@ -47,7 +47,7 @@ func builtInPatterns(list string) (patterns []pattern) {
 }
 
 // patternsIn reads the lines of a text, which hold for what lies in a folder. placeOf names the place of a part of the text.
-func patternsIn(text, folder string, placeOf func(from, to int) string) (patterns []pattern) {
+func patternsIn(text, folder string, locationOf func(from, to int) string) (patterns []pattern) {
 	end := 0
 	for line := range strings.Lines(text) {
 		start := end
@@ -57,7 +57,7 @@ func patternsIn(text, folder string, placeOf func(from, to int) string) (pattern
 			continue
 		}
 		reason := func() string {
-			return fmt.Sprintf("the pattern %q at %s leaves it out", line, placeOf(start, start+len(line)))
+			return fmt.Sprintf("the pattern %q at %s leaves it out", line, locationOf(start, start+len(line)))
 		}
 		patterns = append(patterns, pattern{gitignore.ParsePattern(line, namesIn(folder)), &files.Omission{Reason: reason}, ""})
 	}
@@ -134,7 +134,7 @@ func (i *ignorer) readPatterns(folder string) []pattern {
 		text = []byte("!*")
 	}
 	return patternsIn(string(text), folder, func(from, _ int) string {
-		return fmt.Sprintf("%s:%d", filepath.ToSlash(i.input.Typed(file)), 1+strings.Count(string(text[:from]), "\n"))
+		return fmt.Sprintf("%s:%d", filepath.ToSlash(i.input.DisplayPath(file)), 1+strings.Count(string(text[:from]), "\n"))
 	})
 }
 
@@ -157,7 +157,7 @@ func unreadIgnoreFiles(at opened, built unit.Built) (findings []finding.Finding)
 			file := filepath.Join(folder, ignoreFile)
 			if _, err := load.Once(input, key(file), func() ([]byte, error) { return readIgnoreFile(input, file) }); err != nil {
 				f := finding.New(finding.Unchecked, "the file cannot be read, so what it leaves out of the source was not checked")
-				findings = append(findings, f.In(finding.Place{File: input.Typed(file)}))
+				findings = append(findings, f.In(finding.Location{File: input.DisplayPath(file)}))
 			}
 		}
 	}

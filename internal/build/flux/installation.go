@@ -38,8 +38,8 @@ type installation struct {
 	// minors are the minor releases of Flux 2 that it may be, in order. It is empty if that is not known.
 	minors []uint64
 	args   []string
-	// place is where its release is chosen.
-	place func() finding.Place
+	// location is where its release is chosen.
+	location func() finding.Location
 }
 
 const (
@@ -116,7 +116,7 @@ func (c controller) deployedIn(cluster *gitops.Cluster, name string) (all []inst
 	for _, o := range slices.Concat(cluster.AllMentioning(deploymentKind, string(c)), cluster.All(deployer.FluxInstance)) {
 		if o.Unit.Cluster == name {
 			byName[o.Kind+" "+o.Name()], _ = load.Once(cluster.Input, installedKey{c, o.Node}, func() ([]installation, error) {
-				return c.installedBy(o.Node, o.PlaceOf), nil
+				return c.installedBy(o.Node, o.LocationOf), nil
 			})
 		}
 	}
@@ -154,11 +154,11 @@ func (c controller) writtenIn(tree *yamltext.Tree) []installation {
 		return nil
 	}
 	document := manifest.Data(tree)
-	placeOf := func(n *yaml.Node) finding.Place { return document.Place(document.Steps(n)) }
-	all := c.installedBy(tree.Root, placeOf)
+	locationOf := func(n *yaml.Node) finding.Location { return document.Location(document.Steps(n)) }
+	all := c.installedBy(tree.Root, locationOf)
 	yamlnode.Walk(tree.Root, func(key string, n *yaml.Node) bool {
 		if key == "instance" && yamlnode.Get(n, "distribution", "version") != nil {
-			all = append(all, c.ofInstance(n, placeOf))
+			all = append(all, c.ofInstance(n, locationOf))
 		}
 		return true
 	})
@@ -166,18 +166,18 @@ func (c controller) writtenIn(tree *yamltext.Tree) []installation {
 }
 
 // installedBy is empty for any object but the controller's Deployment and a FluxInstance.
-func (c controller) installedBy(object *yaml.Node, placeOf gitops.Placer) []installation {
+func (c controller) installedBy(object *yaml.Node, locationOf gitops.Locator) []installation {
 	switch yamlnode.TextAt(object, "kind") {
 	case deployer.FluxInstance.Kind:
-		return []installation{c.ofInstance(yamlnode.Get(object, "spec"), placeOf)}
+		return []installation{c.ofInstance(yamlnode.Get(object, "spec"), locationOf)}
 	case deploymentKind.Kind:
-		return c.ofDeployment(object, placeOf)
+		return c.ofDeployment(object, locationOf)
 	}
 	return nil
 }
 
 // ofDeployment knows the controller by its image, or by Flux's own names, since a mirror may rename the image.
-func (c controller) ofDeployment(object *yaml.Node, placeOf gitops.Placer) (all []installation) {
+func (c controller) ofDeployment(object *yaml.Node, locationOf gitops.Locator) (all []installation) {
 	hasOwnName := yamlnode.TextAt(object, "metadata", "name") == string(c)
 	for _, container := range yamlnode.Items(yamlnode.Get(object, "spec", "template", "spec", "containers")) {
 		image := yamlnode.Get(container, "image")
@@ -192,9 +192,9 @@ func (c controller) ofDeployment(object *yaml.Node, placeOf gitops.Placer) (all 
 			minors = minorsIn(yamlnode.TextAt(object, "metadata", "labels", "app.kubernetes.io/version"))
 		}
 		all = append(all, installation{
-			minors: minors,
-			args:   yamlnode.Texts(yamlnode.Get(container, "args")),
-			place:  func() finding.Place { return placeOf(image) },
+			minors:   minors,
+			args:     yamlnode.Texts(yamlnode.Get(container, "args")),
+			location: func() finding.Location { return locationOf(image) },
 		})
 	}
 	return all
@@ -215,11 +215,11 @@ func (c controller) minorsOfTag(tag string) []uint64 {
 }
 
 // ofInstance takes a FluxInstance's spec.
-func (c controller) ofInstance(spec *yaml.Node, placeOf gitops.Placer) installation {
+func (c controller) ofInstance(spec *yaml.Node, locationOf gitops.Locator) installation {
 	version := yamlnode.Get(spec, "distribution", "version")
 	i := installation{
-		minors: minorsIn(yamlnode.Text(version)),
-		place:  func() finding.Place { return placeOf(cmp.Or(version, spec)) },
+		minors:   minorsIn(yamlnode.Text(version)),
+		location: func() finding.Location { return locationOf(cmp.Or(version, spec)) },
 	}
 	if yamlnode.IsTrue(yamlnode.Get(spec, "cluster", "multitenant")) {
 		i.args = append(i.args, crossNamespaceFlag)

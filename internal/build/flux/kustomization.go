@@ -27,7 +27,7 @@ func followKustomization(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 		Awaits:      append(source.awaited(), variables.awaited()...),
 		Destination: destinationOf(o),
 		Apply:       unit.Applying{Mode: unit.ServerSide, Recreates: yamlnode.IsTrue(o.Spec("force")), NeedsNamespace: true},
-		Paths:       func() []unit.Path { return pathsOfKustomization(source, o) },
+		Paths:       func() []unit.FileField { return pathsOfKustomization(source, o) },
 		Build: func() (unit.Built, error) {
 			built, err := source.within(o, o.Spec("path"), "path", func(at opened) (unit.Built, error) {
 				built, err := buildPath(o, at)
@@ -66,7 +66,7 @@ func buildPath(o gitops.Object, at opened) (unit.Built, error) {
 	}
 	if components := gitops.Components(o.Get("spec"), at.input.Files, at.path); !yamlnode.IsEmpty(components) {
 		yamlnode.Set(request.Added, "components", components)
-		o.Origins = map[*yaml.Node]gitops.Placer{components: func(*yaml.Node) finding.Place { return o.PlaceOf(o.Get("spec")) }}
+		o.Origins = map[*yaml.Node]gitops.Locator{components: func(*yaml.Node) finding.Location { return o.LocationOf(o.Get("spec")) }}
 	}
 	request.Locate = o.Locator(cmp.Or(o.Spec("path"), o.Get("spec")))
 	if load.KustomizationIn(at.input.Files, at.path) != "" {

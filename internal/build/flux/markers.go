@@ -68,8 +68,8 @@ func uncoveredMarkers(cluster *gitops.Cluster, top string) (findings []finding.F
 			help := whyNotUpdated(automations, top, f.Real, string(source.Text[match[4]:match[5]]))
 			if help != "" {
 				const message = "no ImageUpdateAutomation covers this marker, so it is never updated"
-				place := finding.PlaceOf(source.Spans()(match[2], match[3]))
-				findings = append(findings, finding.New(finding.UnmatchedSetting, message).WithHelp(help).In(place))
+				location := finding.LocationOf(source.Spans()(match[2], match[3]))
+				findings = append(findings, finding.New(finding.UnmatchedSetting, message).WithHelp(help).In(location))
 				break
 			}
 		}

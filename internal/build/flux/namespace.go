@@ -39,7 +39,7 @@ func checkRenamedNamespace(cluster *gitops.Cluster, o gitops.Object, built unit.
 		if owner := ownerOfNamespace(cluster, o, target); owner != "" {
 			const message = "this renames the Namespace %q to %q, which belongs to %s, and pruning would delete that"
 			f := o.Fault(finding.UnmatchedSetting, at, message, written.Name(), target, owner)
-			findings = append(findings, f.WithHelp("move the Namespace at "+written.Place(nil).String()+
+			findings = append(findings, f.WithHelp("move the Namespace at "+written.Location(nil).String()+
 				" out of this path, or annotate it with "+deployer.FluxPrefix+"prune: disabled"))
 		}
 	}

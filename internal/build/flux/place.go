@@ -9,10 +9,10 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// placeInValue narrows the place of a value of several lines, such as a script, to a part of it.
+// locationInValue narrows the place of a value of several lines, such as a script, to a part of it.
 // That may be in the file that a generator read the value from.
-func placeInValue(from files.Files, whole finding.Place, value string, start, end int) finding.Place {
-	part := finding.Part{Value: value, From: start, To: end}
+func locationInValue(from files.Files, whole finding.Location, value string, start, end int) finding.Location {
+	part := finding.Substring{Value: value, From: start, To: end}
 	if whole.TextFile == "" {
 		if whole.Span.Document == nil || isOnItsFirstLine(whole.Span, value) {
 			return whole

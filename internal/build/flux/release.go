@@ -21,8 +21,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// release builds the unit of a HelmRelease.
-type release struct {
+// helmReleaseBuilder builds the unit of a HelmRelease.
+type helmReleaseBuilder struct {
 	gitops.Object
 	cluster *gitops.Cluster
 	// chart has the chart's name, version and values files. It lies in owner, which is the release or a HelmChart.
@@ -33,7 +33,7 @@ type release struct {
 }
 
 func followRelease(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
-	r := &release{Object: o, cluster: cluster, owner: o, chart: o.Spec("chart", "spec")}
+	r := &helmReleaseBuilder{Object: o, cluster: cluster, owner: o, chart: o.Spec("chart", "spec")}
 	r.source = resolve(cluster, o, cmp.Or(o.Spec("chartRef"), yamlnode.Get(r.chart, "sourceRef")))
 	if r.source.kind == "HelmChart" && r.source.target.Exists() {
 		r.owner, r.chart = r.source.target, r.source.target.Get("spec")
@@ -53,18 +53,18 @@ func followRelease(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 }
 
 // withReview lets a release whose chart is not rendered still count among those that share its values.
-func (r *release) withReview(build func() (unit.Built, error)) func() (unit.Built, error) {
+func (r *helmReleaseBuilder) withReview(build func() (unit.Built, error)) func() (unit.Built, error) {
 	return func() (unit.Built, error) {
 		built, err := build()
 		if len(built.Reviews) == 0 {
-			built = unit.Merge(built, helm.NotRendered(r.cluster.Input, func() []helm.Layer { return (&values{release: r}).withGiven().layers }))
+			built = unit.Merge(built, helm.NotRendered(r.cluster.Input, func() []helm.Layer { return (&values{helmReleaseBuilder: r}).withGiven().layers }))
 		}
 		return built, err
 	}
 }
 
 // appliesOnServer follows newInstall in helm-controller. Flux has Helm 4, and with it server-side apply, from 2.8 on.
-func (r *release) appliesOnServer() bool {
+func (r *helmReleaseBuilder) appliesOnServer() bool {
 	if applies, isSet := yamlnode.ParseBool(yamlnode.Text(r.Spec("install", "serverSideApply"))); isSet {
 		return applies
 	}
@@ -72,15 +72,15 @@ func (r *release) appliesOnServer() bool {
 }
 
 // chartNode is where the release says which chart it wants.
-func (r *release) chartNode() *yaml.Node {
+func (r *helmReleaseBuilder) chartNode() *yaml.Node {
 	return cmp.Or(r.Spec("chartRef"), r.Spec("chart", "spec", "chart"), r.Get("spec"))
 }
 
-func (r *release) targetNamespace() string {
+func (r *helmReleaseBuilder) targetNamespace() string {
 	return cmp.Or(yamlnode.Text(r.Spec("targetNamespace")), r.Namespace())
 }
 
-func (r *release) render(at opened) (unit.Built, error) {
+func (r *helmReleaseBuilder) render(at opened) (unit.Built, error) {
 	values, folder := r.valuesAt(at), at.input.Files.RealPath(at.path)
 	if faults := append(r.checkNames(), values.built.Findings...); len(finding.Errors(faults)) > 0 {
 		return unit.Built{Missing: unit.TheBuild, Findings: faults, Reads: []string{folder}}, nil
@@ -102,7 +102,7 @@ func (r *release) render(at opened) (unit.Built, error) {
 		CRDs:         r.cluster.CRDs,
 		Pulled:       at.isPulled,
 		ByController: true,
-		Place:        r.PlaceOf(r.chartNode()),
+		Location:     r.LocationOf(r.chartNode()),
 	}
 	rendered, err := helm.Build(at.input, asked)
 	if err != nil {
@@ -114,7 +114,7 @@ func (r *release) render(at opened) (unit.Built, error) {
 }
 
 // checkNames reports a bad name or namespace on the release, and not on each template that writes it.
-func (r *release) checkNames() []finding.Finding {
+func (r *helmReleaseBuilder) checkNames() []finding.Finding {
 	namespace, name := r.Spec("targetNamespace"), r.Spec("releaseName")
 	if text := yamlnode.Text(namespace); text != "" && !r.IsUnfilled(text) && len(validation.IsDNS1123Label(text)) > 0 {
 		f := r.Invalid(namespace, "%q is not the name of a namespace", text)
@@ -134,7 +134,7 @@ func (r *release) checkNames() []finding.Finding {
 // Helm's limit on a release's name, and how much of a longer one Flux keeps before a hash.
 const longestName, keptOfName = 53, 40
 
-func (r *release) releaseName() string {
+func (r *helmReleaseBuilder) releaseName() string {
 	name := deployer.ReleaseName(r.Node)
 	if len(name) <= longestName {
 		return name

@@ -19,7 +19,7 @@ import (
 
 // This file finds a release's chart in its source, and makes of it what Flux's controllers do.
 
-func (r *release) leadToChart() gitops.Lead {
+func (r *helmReleaseBuilder) leadToChart() gitops.Lead {
 	switch exists := r.source.target.Exists(); {
 	case exists && r.source.kind == "HelmRepository":
 		return gitops.Lead{Build: r.fromHelmRepository}
@@ -42,10 +42,10 @@ func (r *release) leadToChart() gitops.Lead {
 }
 
 // isWholeArtifact reports whether the release takes its source's artifact as it is, and no HelmChart comes between.
-func (r *release) isWholeArtifact() bool { return r.chart == nil }
+func (r *helmReleaseBuilder) isWholeArtifact() bool { return r.chart == nil }
 
 // isChartOfCheckout reports whether an OCIRepository is made from a folder at hand that is or holds a chart.
-func (r *release) isChartOfCheckout() bool {
+func (r *helmReleaseBuilder) isChartOfCheckout() bool {
 	source, _ := r.source.source(r.cluster)
 	tree := r.cluster.Checkout(source)
 	if tree == nil || !tree.IsAtHand() {
@@ -68,7 +68,7 @@ func chartIn(from files.Files, top string) string {
 const standInHash, standInGeneration = "0123456789ab", "1"
 
 // stamp follows mutateChartWithSourceRevision in helm-controller, and the VersionMetadata of a HelmChart in source-controller.
-func (r *release) stamp() helm.Stamp {
+func (r *helmReleaseBuilder) stamp() helm.Stamp {
 	var parts, causes []string
 	isByRevision := yamlnode.TextAt(r.chart, "reconcileStrategy") == "Revision" && r.source.kind != "HelmRepository"
 	switch {
@@ -86,7 +86,7 @@ func (r *release) stamp() helm.Stamp {
 }
 
 // checkChart reports what Helm would render and Flux refuses.
-func (r *release) checkChart(at opened) []finding.Finding {
+func (r *helmReleaseBuilder) checkChart(at opened) []finding.Finding {
 	chart := helm.Load(at.input, at.path)
 	switch {
 	case chart == nil:

@@ -22,13 +22,13 @@ var (
 )
 
 // controllers lists what the cluster is known to deploy before its releases are built.
-func (r *release) controllers() []installation {
+func (r *helmReleaseBuilder) controllers() []installation {
 	return helmController.deployedIn(r.cluster, r.Unit.Cluster)
 }
 
 // hasGate reports whether a feature gate is turned on.
 // Without a known controller, its flag may stand anywhere, such as in the values of a chart that installs Flux.
-func (r *release) hasGate(g gate) bool {
+func (r *helmReleaseBuilder) hasGate(g gate) bool {
 	controllers := r.controllers()
 	if controllers == nil {
 		return r.cluster.Mentions(g.name + "=true")
@@ -37,6 +37,6 @@ func (r *release) hasGate(g gate) bool {
 }
 
 // fluxPredates reports whether the cluster deploys a release before Flux 2.MINOR. It is false if that is not known.
-func (r *release) fluxPredates(minor uint64) bool {
+func (r *helmReleaseBuilder) fluxPredates(minor uint64) bool {
 	return slices.ContainsFunc(r.controllers(), func(i installation) bool { return i.predates(minor) })
 }

@@ -22,7 +22,7 @@ func hookIn(body []byte) *hook.Hook {
 }
 
 // isIdleHook holds for a hook that the release never runs, and for one that it leaves out of an install.
-func (r *release) isIdleHook(body []byte) bool {
+func (r *helmReleaseBuilder) isIdleHook(body []byte) bool {
 	h := hookIn(body)
 	if h == nil {
 		return false
@@ -31,7 +31,7 @@ func (r *release) isIdleHook(body []byte) bool {
 	return isOfInstall && !r.runsHooksAt(hook.PreInstall) || !slices.ContainsFunc(h.Events, r.runsHooksAt)
 }
 
-func (r *release) runsHooksAt(event string) bool {
+func (r *helmReleaseBuilder) runsHooksAt(event string) bool {
 	if strings.HasPrefix(event, "test") {
 		return yamlnode.IsTrue(r.Spec("test", "enable"))
 	}

@@ -21,7 +21,7 @@ type identity struct {
 }
 
 // checkIdentities reports what kustomize cannot load. Flux labels each release through that, even if it has no post-renderers.
-func (r *release) checkIdentities(built unit.Built, strategy strategy) (refusals []finding.Finding) {
+func (r *helmReleaseBuilder) checkIdentities(built unit.Built, strategy strategy) (refusals []finding.Finding) {
 	rendered, first := &unit.Unit{Built: built}, map[identity]*manifest.Object{}
 	for _, o := range built.Objects() {
 		isHook := hook.Of(o) != nil

@@ -29,7 +29,7 @@ const (
 const firstCombinedMinor = 9
 
 // strategy is the release's own, or else the default of the cluster's Flux. That is assumed to be 2.9, unless it is known to be older.
-func (r *release) strategy() (_ strategy, isAssumed bool) {
+func (r *helmReleaseBuilder) strategy() (_ strategy, isAssumed bool) {
 	switch own := strategy(yamlnode.Text(r.Spec("postRenderStrategy"))); {
 	case own == combined, own == separate, own == noHooks:
 		return own, false
@@ -41,7 +41,7 @@ func (r *release) strategy() (_ strategy, isAssumed bool) {
 
 // postRender follows BuildPostRenderers in helm-controller, and renderResources in Helm. Flux applies crds/ apart from all that.
 // The rendering has every hook, since the post-renderers see even those that never run, and may change which are hooks.
-func (r *release) postRender(input *load.Input, rendered unit.Built, hasAllValues bool) (unit.Built, error) {
+func (r *helmReleaseBuilder) postRender(input *load.Input, rendered unit.Built, hasAllValues bool) (unit.Built, error) {
 	crds := rendered.OnlyObjects().Without(func(source *yamltext.Source) bool { return !rendered.ChartCRDs[source] })
 	templates := rendered.Without(func(source *yamltext.Source) bool { return rendered.ChartCRDs[source] })
 	templates.Findings = nil // to tell them from those of the post-renderers
@@ -68,7 +68,7 @@ func asUnchecked(faults []finding.Finding, reason string) (unchecked []finding.F
 }
 
 // passThrough does what Flux does with kustomize.
-func (r *release) passThrough(input *load.Input, built unit.Built, strategy strategy, hasAllValues bool) (unit.Built, error) {
+func (r *helmReleaseBuilder) passThrough(input *load.Input, built unit.Built, strategy strategy, hasAllValues bool) (unit.Built, error) {
 	hasRenderers := !yamlnode.IsEmpty(r.Spec("postRenderers"))
 	if built.Missing != unit.TheBuild && (hasAllValues || hasRenderers) {
 		refusals := r.checkIdentities(built, strategy)
@@ -91,7 +91,7 @@ func (r *release) passThrough(input *load.Input, built unit.Built, strategy stra
 	return unit.Merge(ordinary, hooks), err
 }
 
-func (r *release) transform(input *load.Input, built unit.Built, hasAllValues bool) (_ unit.Built, err error) {
+func (r *helmReleaseBuilder) transform(input *load.Input, built unit.Built, hasAllValues bool) (_ unit.Built, err error) {
 	for _, renderer := range yamlnode.Items(r.Spec("postRenderers")) {
 		added := pick(yamlnode.Get(renderer, "kustomize"), "patches", "patches", "images", "images")
 		if built.Missing == unit.TheBuild || yamlnode.IsEmpty(added) {
@@ -106,7 +106,7 @@ func (r *release) transform(input *load.Input, built unit.Built, hasAllValues bo
 }
 
 // onlyCRDs leaves out the other objects of crds/, as applyCRDs in helm-controller does.
-func (r *release) onlyCRDs(crds unit.Built) unit.Built {
+func (r *helmReleaseBuilder) onlyCRDs(crds unit.Built) unit.Built {
 	if !hasDocument(crds, isNoCRD) || r.fluxPredates(8) {
 		return crds
 	}
@@ -152,6 +152,6 @@ func withoutDocuments(built unit.Built, unwanted func(body []byte) bool) unit.Bu
 			}
 			return body
 		},
-		locate: func(_ unit.Field, _ *yaml.Node, place finding.Place) finding.Place { return place },
+		locate: func(_ unit.Field, _ *yaml.Node, location finding.Location) finding.Location { return location },
 	}.apply(built)
 }

@@ -22,7 +22,7 @@ type remoteChart struct {
 }
 
 // fromHelmRepository follows getChartVersion in source-controller.
-func (r *release) fromHelmRepository() (unit.Built, error) {
+func (r *helmReleaseBuilder) fromHelmRepository() (unit.Built, error) {
 	repository, version := r.source.target, yamlnode.Get(r.chart, "version")
 	chart := r.inHelmRepository()
 	helms := chart.helms
@@ -38,7 +38,7 @@ func (r *release) fromHelmRepository() (unit.Built, error) {
 	return built, err
 }
 
-func (r *release) inHelmRepository() remoteChart {
+func (r *helmReleaseBuilder) inHelmRepository() remoteChart {
 	url := yamlnode.Text(r.source.target.Spec("url"))
 	helms := cache.Chart(url, yamlnode.TextAt(r.chart, "chart"), yamlnode.TextAt(r.chart, "version"))
 	chart := remoteChart{item: helms, helms: helms}
@@ -49,7 +49,7 @@ func (r *release) inHelmRepository() remoteChart {
 }
 
 // fromOCIRepository follows getArtifactRef in source-controller.
-func (r *release) fromOCIRepository() (unit.Built, error) {
+func (r *helmReleaseBuilder) fromOCIRepository() (unit.Built, error) {
 	repository := r.source.target
 	version := cmp.Or(repository.Spec("ref", "digest"), repository.Spec("ref", "semver"), repository.Spec("ref", "tag"))
 	chart := remoteChart{
@@ -60,7 +60,7 @@ func (r *release) fromOCIRepository() (unit.Built, error) {
 	return unit.Merge(built, unit.Built{Findings: r.checkTag(chart.item)}), err
 }
 
-func (r *release) renderPulled(chart remoteChart) (unit.Built, error) {
+func (r *helmReleaseBuilder) renderPulled(chart remoteChart) (unit.Built, error) {
 	if item := chart.item; r.IsUnfilled(item.URL + item.Name + item.Version + item.TagFilter + item.MediaType) {
 		return unit.Failed(r.Unchecked(r.chartNode(), "the chart's address or version is filled in later, so it was not rendered")), nil
 	}
@@ -73,11 +73,11 @@ func (r *release) renderPulled(chart remoteChart) (unit.Built, error) {
 }
 
 // find gives the chart's folder in the cache, or "", and a build that says what is wanted of the cache.
-func (r *release) find(chart remoteChart) (folder string, noted unit.Built) {
+func (r *helmReleaseBuilder) find(chart remoteChart) (folder string, noted unit.Built) {
 	if folder, isPulled := r.cluster.Input.Pulled(chart.item); isPulled {
 		return folder, unit.Pulled(chart.item)
 	}
-	absent := unit.NotPulled(chart.item, r.PlaceOf(r.chartNode()), r.Subject())
+	absent := unit.NotPulled(chart.item, r.LocationOf(r.chartNode()), r.Subject())
 	folder, isPulled := r.cluster.Input.Pulled(chart.helms)
 	if !isPulled {
 		return "", absent
@@ -88,7 +88,7 @@ func (r *release) find(chart remoteChart) (folder string, noted unit.Built) {
 }
 
 // checkTag reports a tag that is a version, and not the chart's own. mutateChartWithSourceRevision in helm-controller refuses that.
-func (r *release) checkTag(item cache.Item) []finding.Finding {
+func (r *helmReleaseBuilder) checkTag(item cache.Item) []finding.Finding {
 	folder, isPulled := r.cluster.Input.Pulled(item)
 	tagged, err := semver.NewVersion(strings.ReplaceAll(item.Version, "_", "+"))
 	if !isPulled || item.IsRange || err != nil {

@@ -22,7 +22,7 @@ type step struct {
 	change func(body []byte, read func() gitops.Object) []byte
 	// locate is asked only about the documents that have changed. It says where the author can change a field of the
 	// new text. It gets the same field in the old text, or else its nearest parent there, and where that was written.
-	locate func(after unit.Field, before *yaml.Node, place finding.Place) finding.Place
+	locate func(after unit.Field, before *yaml.Node, location finding.Location) finding.Location
 }
 
 // apply changes a build's text, and keeps the way back to what its authors wrote.
@@ -46,17 +46,17 @@ func (s step) apply(built unit.Built) unit.Built {
 				changed.Text = append(changed.Text, '\n')
 			}
 		}
-		return changed, unit.MapFunc(func(at unit.Field) finding.Place {
+		return changed, unit.MapFunc(func(at unit.Field) finding.Location {
 			return s.locateIn(read(indices[at.Span.Document.Offset()]), at)
 		})
 	})
 }
 
-func (s step) locateIn(old gitops.Object, at unit.Field) finding.Place {
+func (s step) locateIn(old gitops.Object, at unit.Field) finding.Location {
 	if old.Node == nil {
 		return old.Unit.Locate(unit.Field{Span: old.Tree.FirstSpan()})
 	}
-	before, steps := old.Node, old.Index.Take(yamlnode.RouteOf(at.Steps), old.Node)
+	before, steps := old.Node, old.Index.Take(yamlnode.PathOf(at.Steps), old.Node)
 	isBroken := at.Object == nil && isUnreadable(at.Span.Document.Body())
 	if isBroken {
 		steps = old.Steps(valueThatBreaks(old.Tree, at.Span.Document.Body()))
@@ -64,15 +64,15 @@ func (s step) locateIn(old gitops.Object, at unit.Field) finding.Place {
 	if len(steps) > 0 {
 		before = steps[len(steps)-1].Node()
 	}
-	place := old.Unit.Locate(unit.Field{Span: old.Place(steps).Span, Object: old.Object, Steps: steps, Fault: at.Fault})
-	place.Exact = place.Exact && at.Object != nil && len(steps) == len(at.Steps)
+	location := old.Unit.Locate(unit.Field{Span: old.Location(steps).Span, Object: old.Object, Steps: steps, Fault: at.Fault})
+	location.Exact = location.Exact && at.Object != nil && len(steps) == len(at.Steps)
 	if bytes.Equal(bytes.TrimSpace(old.Tree.Document.Body()), bytes.TrimSpace(at.Span.Document.Body())) {
-		return place
+		return location
 	}
 	if isBroken {
-		place = place.Noting("the YAML breaks when Flux fills in this value, whose quotes may be lost in the build")
+		location = location.Noting("the YAML breaks when Flux fills in this value, whose quotes may be lost in the build")
 	}
-	return s.locate(at, before, place)
+	return s.locate(at, before, location)
 }
 
 // valueThatBreaks finds the value whose variables make a document unreadable. The parser may name a line far from it.
@@ -120,13 +120,13 @@ func withCommonMetadata(o gitops.Object, built unit.Built) unit.Built {
 			}
 			return yamlnode.AppendJSON(nil, root)
 		},
-		locate: func(after unit.Field, _ *yaml.Node, place finding.Place) finding.Place {
+		locate: func(after unit.Field, _ *yaml.Node, location finding.Location) finding.Location {
 			if steps := after.Steps; len(steps) == 3 && steps[0].Key() == "metadata" {
 				if set := yamlnode.Get(common, steps[1].Key(), steps[2].Key()); set != nil {
-					return o.PlaceOf(set)
+					return o.LocationOf(set)
 				}
 			}
-			return place
+			return location
 		},
 	}.apply(built)
 }

@@ -21,8 +21,8 @@ func (s *substitution) settings() (settings []unit.Setting) {
 	for _, name := range slices.Sorted(maps.Keys(s.values)) {
 		value := s.values[name]
 		isOwn := value.holder.Object == s.owner.Object
-		place := func() finding.Place { return value.holder.PlaceOf(value.node) }
-		setting := unit.Setting{List: "substitute", Place: place}
+		location := func() finding.Location { return value.holder.LocationOf(value.node) }
+		setting := unit.Setting{List: "substitute", Location: location}
 		if !s.used[name] && !s.isRefused {
 			meant := likeName(name, defaults, isOwn)
 			if meant == "" {
@@ -41,7 +41,7 @@ func (s *substitution) settings() (settings []unit.Setting) {
 func (s *substitution) unused(name, meant string, isOwn bool) finding.Finding {
 	input, value := s.cluster.Input, s.values[name]
 	f := value.holder.Fault(finding.UnmatchedSetting, value.node, "nothing uses the variable %s", name)
-	if !input.IsListed(input.Files.RealPath(f.Site().File)) {
+	if !input.IsListed(input.Files.RealPath(f.Location().File)) {
 		return finding.Finding{}
 	}
 	isUsedWith := func(next rune) bool {

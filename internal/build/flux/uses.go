@@ -74,13 +74,13 @@ func scalarsOf(o gitops.Object) (all []scalar) {
 	return all
 }
 
-// placeOf is where a part of a scalar is written.
-func (s *substitution) placeOf(o gitops.Object, in scalar, start, end int) finding.Place {
-	place := o.PlaceOf(in.node)
+// locationOf is where a part of a scalar is written.
+func (s *substitution) locationOf(o gitops.Object, in scalar, start, end int) finding.Location {
+	location := o.LocationOf(in.node)
 	if in.isKey {
-		return place.OfKey()
+		return location.OfKey()
 	}
-	return placeInValue(s.from, place, in.text, start, end)
+	return locationInValue(s.from, location, in.text, start, end)
 }
 
 // whatReleasesDo ends the message for an undefined variable, while the cluster's Flux is not known to be strict.
@@ -95,7 +95,7 @@ func (s *substitution) reportUndefined(o gitops.Object) {
 			switch _, defined := s.values[use.Param]; {
 			case defined:
 			case hasDefault(use):
-				s.defaulted[use.Param] = func() finding.Place { return o.PlaceOf(in.node) }
+				s.defaulted[use.Param] = func() finding.Location { return o.LocationOf(in.node) }
 			case len(s.absent) == 0 && !said[use.Param]:
 				said[use.Param] = true
 				s.report(s.undefined(o, in, use.Param))
@@ -114,7 +114,7 @@ func (s *substitution) undefined(o gitops.Object, in scalar, name string) findin
 	withoutDefault := regexp.MustCompile(`^\$\{#?` + regexp.QuoteMeta(name) + `(\}|[#%/^,]|:[^-=+?])`)
 	for start := range startsOfUses(in.text) {
 		if found := withoutDefault.FindString(in.text[start:]); found != "" {
-			return f.In(s.placeOf(o, in, start, start+len(found)))
+			return f.In(s.locationOf(o, in, start, start+len(found)))
 		}
 	}
 	return f
@@ -126,7 +126,7 @@ func (s *substitution) malformed(o gitops.Object) finding.Finding {
 	const help = "write $${...} if it is not meant for Flux, or annotate the object with " + deployer.SubstituteKey + ": disabled"
 	for _, in := range scalarsOf(o) {
 		if start, end, found := firstMalformed(in.text); found {
-			return o.Finding(finding.GitOpsInvalid, in.node, message).WithHelp(help).In(s.placeOf(o, in, start, end))
+			return o.Finding(finding.GitOpsInvalid, in.node, message).WithHelp(help).In(s.locationOf(o, in, start, end))
 		}
 	}
 	return o.Invalid(o.Node, message).WithHelp(help)

@@ -29,15 +29,15 @@ import (
 
 // values are a release's, in the order in which they are merged.
 type values struct {
-	*release
+	*helmReleaseBuilder
 	layers []helm.Layer
 	// built says what could not be read, and which objects hold values.
 	built unit.Built
 }
 
 // valuesAt follows Flux's order: values files, the sources as they are listed, and the release's own values.
-func (r *release) valuesAt(at opened) *values {
-	v := &values{release: r}
+func (r *helmReleaseBuilder) valuesAt(at opened) *values {
+	v := &values{helmReleaseBuilder: r}
 	for _, entry := range r.valuesFiles() {
 		v.addFile(at, entry)
 	}
@@ -52,7 +52,7 @@ func (v *values) withGiven() *values {
 	if own := v.Spec("values"); yamlnode.IsMapping(own) {
 		var later []helm.Layer
 		v.layers, later = splitAround(own, v.layers)
-		v.addNode(own, false, v.PlaceOf)
+		v.addNode(own, false, v.LocationOf)
 		v.layers = append(v.layers, later...)
 	} else if v.Unit.IsOpen(yamlnode.Text(own)) {
 		v.layers = append(v.layers, helm.Layer{Unknown: true})
@@ -97,7 +97,7 @@ func plainValues(n *yaml.Node) (values map[string]any) {
 }
 
 // valuesFiles lists the entries that replace the chart's own values. Flux takes values.yaml alone for no entry.
-func (r *release) valuesFiles() []*yaml.Node {
+func (r *helmReleaseBuilder) valuesFiles() []*yaml.Node {
 	entries := yamlnode.Items(yamlnode.Get(r.chart, "valuesFiles"))
 	if len(entries) == 1 && filepath.Clean(yamlnode.Text(entries[0])) == charts.ValuesName {
 		return nil
@@ -119,7 +119,7 @@ func (v *values) addFile(at opened, entry *yaml.Node) {
 	case refusal != nil:
 		v.report(v.owner.NotInSource(entry, fmt.Sprintf("the values file %q", yamlnode.Text(entry)), refusal))
 	case files.IsFile(at.input.Files, path):
-		v.layers = append(v.layers, helm.Layer{File: at.input.Typed(path), AsDefaults: true})
+		v.layers = append(v.layers, helm.Layer{File: at.input.DisplayPath(path), AsDefaults: true})
 	case !yamlnode.IsTrue(yamlnode.Get(v.chart, "ignoreMissingValuesFiles")):
 		f := v.owner.Invalid(entry, "the values file %q does not exist", yamlnode.Text(entry))
 		v.report(at.lacks(f.WithHelp(gitops.NearestName(at.input.Files, path)), path))
@@ -155,7 +155,7 @@ func (v *values) addText(key string, value datum) {
 	switch tree := gitops.FirstTree(&yamltext.Source{Text: []byte(value.text)}); {
 	case tree == nil, tree.Root != nil && tree.Root.Tag == yamlnode.NullTag:
 	case yamlnode.IsMapping(tree.Root):
-		v.addNode(tree.Root, value.isSecret(), v.placerWithin(value, manifest.Data(tree)))
+		v.addNode(tree.Root, value.isSecret(), v.locatorWithin(value, manifest.Data(tree)))
 	case len(tree.Flaws) > 0 && tree.Flaws[0].Kind == yamltext.OverLimit:
 		v.report(value.holder.Fault(finding.Limit, value.node, "in the key %q, %s", key, tree.Flaws[0].Message))
 	default:
@@ -163,24 +163,24 @@ func (v *values) addText(key string, value datum) {
 	}
 }
 
-// placerWithin places the nodes that were parsed from a value. If a generator took that from a file, they stand there.
-func (v *values) placerWithin(value datum, inner *manifest.Object) gitops.Placer {
-	return func(n *yaml.Node) finding.Place {
-		outer, steps := value.holder.PlaceOf(value.node), inner.Steps(n)
-		place, isFromChart := value.holder.PlaceInText(value.node, unit.FieldAt(inner, steps))
+// locatorWithin places the nodes that were parsed from a value. If a generator took that from a file, they stand there.
+func (v *values) locatorWithin(value datum, inner *manifest.Object) gitops.Locator {
+	return func(n *yaml.Node) finding.Location {
+		outer, steps := value.holder.LocationOf(value.node), inner.Steps(n)
+		location, isFromChart := value.holder.LocationInText(value.node, unit.FieldAt(inner, steps))
 		if !isFromChart {
-			place = outer.Within(inner.Place(steps))
+			location = outer.Within(inner.Location(steps))
 		}
 		if file, err := snapshot.Source(v.cluster.Input.Files, outer.TextFile); err == nil {
 			if tree := gitops.FirstTree(file); tree != nil && yamlnode.IsMapping(tree.Root) {
-				place = manifest.Data(tree).Place(yamlnode.RouteOf(steps).From(tree.Root))
-				place.Secrecy = finding.Public // a values file is no object, and would otherwise count as secret
+				location = manifest.Data(tree).Location(yamlnode.PathOf(steps).From(tree.Root))
+				location.Secrecy = finding.Public // a values file is no object, and would otherwise count as secret
 			}
 		}
 		if value.isSecret() {
-			place.Secrecy = finding.Secret
+			location.Secrecy = finding.Secret
 		}
-		return place
+		return location
 	}
 }
 
@@ -203,7 +203,7 @@ func (v *values) addAbsent(entry *yaml.Node) {
 	v.addPlaceholders()
 	v.layers = append(v.layers, helm.Layer{
 		Set:    target.Value + "=" + helm.Hidden,
-		Locate: func([]yamlnode.Step) finding.Place { return v.PlaceOf(target) },
+		Locate: func([]yamlnode.Step) finding.Location { return v.LocationOf(target) },
 	})
 	v.reportUnknown(name, source, "is not at hand, so "+target.Value+" was not judged")
 }
@@ -227,12 +227,12 @@ func (v *values) addTargeted(entry *yaml.Node, value datum) {
 	}
 	target := yamlnode.Get(entry, "targetPath")
 	layer.Set = target.Value + "=" + text
-	layer.Locate = func([]yamlnode.Step) finding.Place { return value.holder.PlaceOf(value.node) }
-	layer.LocateKey = func([]yamlnode.Step) finding.Place { return v.PlaceOf(target) }
+	layer.Locate = func([]yamlnode.Step) finding.Location { return value.holder.LocationOf(value.node) }
+	layer.LocateKey = func([]yamlnode.Step) finding.Location { return v.LocationOf(target) }
 	v.layers = append(v.layers, layer)
 }
 
-func (v *values) addNode(root *yaml.Node, isSecret bool, placeOf gitops.Placer) {
+func (v *values) addNode(root *yaml.Node, isSecret bool, locationOf gitops.Locator) {
 	shown := yamlnode.Copy(root)
 	yamlnode.Delete(shown, "sops")
 	isPartial := false
@@ -246,11 +246,11 @@ func (v *values) addNode(root *yaml.Node, isSecret bool, placeOf gitops.Placer) 
 	if isPartial {
 		v.addPlaceholders()
 	}
-	v.layers = append(v.layers, helm.Layer{Node: shown, Secret: isSecret, Locate: func(steps []yamlnode.Step) finding.Place {
+	v.layers = append(v.layers, helm.Layer{Node: shown, Secret: isSecret, Locate: func(steps []yamlnode.Step) finding.Location {
 		at := root
-		for _, step := range yamlnode.RouteOf(steps).From(root) {
+		for _, step := range yamlnode.PathOf(steps).From(root) {
 			at = step.Node()
 		}
-		return placeOf(at)
+		return locationOf(at)
 	}})
 }

@@ -79,7 +79,7 @@ type substitution struct {
 	// used has the names of the variables that the objects use.
 	used map[string]bool
 	// defaulted gives the place of a use of each variable that has only its default.
-	defaulted map[string]func() finding.Place
+	defaulted map[string]func() finding.Location
 }
 
 // substitute fills in the variables as Flux does: in each object's text, and only if there is any variable or it is told to.
@@ -88,7 +88,7 @@ func (v *variables) substitute(from files.Files, built unit.Built) unit.Built {
 		return built
 	}
 	s := &substitution{variables: v, from: from, inSecrets: map[string]bool{}, copied: map[string]bool{}, altered: map[string][]string{}}
-	s.used, s.defaulted = map[string]bool{}, map[string]func() finding.Place{}
+	s.used, s.defaulted = map[string]bool{}, map[string]func() finding.Location{}
 	for _, name := range slices.Sorted(maps.Keys(v.values)) {
 		if value := v.values[name]; !variableName().MatchString(name) {
 			s.report(value.holder.Invalid(value.node, "this is not a variable's name, which has only letters, digits and _"))
@@ -187,28 +187,28 @@ func (s *substitution) refuse(why finding.Finding) {
 
 // locate blames a variable's definition if a text field is only that variable.
 // Any other fault stays where the variable is used, with a note on where it is defined.
-func (s *substitution) locate(after unit.Field, before *yaml.Node, place finding.Place) finding.Place {
+func (s *substitution) locate(after unit.Field, before *yaml.Node, location finding.Location) finding.Location {
 	names := variablesIn(before.Value)
 	for _, name := range slices.Compact(names) {
 		value, defined := s.values[name]
 		if !defined || value.holder.IsUnfilled(value.text) {
 			continue
 		}
-		definition := value.holder.PlaceOf(value.node)
+		definition := value.holder.LocationOf(value.node)
 		isWhole := len(after.Steps) > 0 && before.Value == "${"+name+"}"
 		if isWhole && !value.isSecret() && after.Steps[len(after.Steps)-1].Node().Tag == yamlnode.StringTag {
 			if definition.StandsFor == "" { // otherwise its notes say where the value is written
 				definition.Way = nil
 			}
-			definition = definition.Via(place.Step(fmt.Sprintf("it fills in ${%s} at %s", name, place)))
-			definition.Key = &place
+			definition = definition.Via(location.Note(fmt.Sprintf("it fills in ${%s} at %s", name, location)))
+			definition.Key = &location
 			return definition
 		}
-		place = place.Via(definition.Step(fmt.Sprintf("${%s} is set at %s", name, definition)))
+		location = location.Via(definition.Note(fmt.Sprintf("${%s} is set at %s", name, definition)))
 		if isWhole && after.Fault == finding.OfType && after.Steps[len(after.Steps)-1].Node().Tag != yamlnode.StringTag {
-			place = place.Noting("quotes around a variable are lost in the build; to get text, make them part of its value")
+			location = location.Noting("quotes around a variable are lost in the build; to get text, make them part of its value")
 		}
 	}
-	place.Exact = place.Exact && len(names) == 0
-	return place
+	location.Exact = location.Exact && len(names) == 0
+	return location
 }

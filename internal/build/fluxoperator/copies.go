@@ -58,7 +58,7 @@ func (s *set) withCopiedData(object *yaml.Node) (_ *yaml.Node, original gitops.O
 	object, original = s.Without(object, dataFields...), s.find(name)
 	for _, field := range dataFields {
 		if original.Exists() && original.Get(field) != nil {
-			yamlnode.Put(object, field, s.Adopt(original.Get(field), original.PlaceOf))
+			yamlnode.Put(object, field, s.Adopt(original.Get(field), original.LocationOf))
 		}
 	}
 	return object, original

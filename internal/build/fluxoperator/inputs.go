@@ -40,7 +40,7 @@ func (s *set) inputs() (inputs []*yaml.Node, err error) {
 		if !yamlnode.IsMapping(values) {
 			values = yamlnode.NewMapping()
 		}
-		exports = append(exports, s.exportOf(provider, s.Adopt(values, provider.PlaceOf)))
+		exports = append(exports, s.exportOf(provider, s.Adopt(values, provider.LocationOf)))
 	}
 	if yamlnode.Text(s.Spec("inputStrategy", "name")) == "Permute" {
 		return s.permute(exports)

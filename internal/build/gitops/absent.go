@@ -31,9 +31,9 @@ func (t *Tree) NotAtHand(o Object, at *yaml.Node) unit.Built {
 	}
 	f := o.Unchecked(at, message, url, "that is not known to be this repository").Lacking(url, finding.NameRepositories)
 	if query != "" { // it may be a token
-		place := o.PlaceOf(at)
-		place.Secrecy = finding.Secret
-		f = f.In(place)
+		location := o.LocationOf(at)
+		location.Secrecy = finding.Secret
+		f = f.In(location)
 	}
 	help := "if it is, give --repository " + url + "; if not, run slipway pull, or give its checkout as a path too"
 	if t.item.Kind == cache.OCIArtifact {
@@ -60,7 +60,7 @@ func (t *Tree) Absent(o Object, at *yaml.Node, noun, path string) finding.Findin
 	if refusal := files.Outside(t.input.Files, wanted); refusal != nil {
 		return o.NotInSource(at, fmt.Sprintf("the %s %q", noun, path), refusal)
 	}
-	f := o.Invalid(at, "the %s %q does not exist in %s", noun, path, t.nameFrom(o.PlaceOf(at).File))
+	f := o.Invalid(at, "the %s %q does not exist in %s", noun, path, t.nameFrom(o.LocationOf(at).File))
 	return t.Lacks(f.WithHelp(NearestName(t.input.Files, wanted)), wanted)
 }
 
@@ -73,7 +73,7 @@ func (t *Tree) nameFrom(file string) string {
 	if checkout := from.CheckoutOf(from.RealPath(file)); checkout == "" || checkout == t.Top() {
 		return "the repository"
 	}
-	return fmt.Sprintf("the source, which is the folder %q", filepath.ToSlash(t.input.Typed(t.Top())))
+	return fmt.Sprintf("the source, which is the folder %q", filepath.ToSlash(t.input.DisplayPath(t.Top())))
 }
 
 // Lacks takes the finding for a real path that the tree does not have. It makes that unchecked if the source may still have the path.
@@ -89,7 +89,7 @@ func (t *Tree) Lacks(f finding.Finding, real string) finding.Finding {
 	if t.workTree == nil || !t.holds(real) || !files.Exists(t.input.Files, t.inWorkTree(real)) {
 		return f
 	}
-	if t.isBranch && t.mayGetByMerge(f.Site().File) {
+	if t.isBranch && t.mayGetByMerge(f.Location().File) {
 		return f.WithRule(finding.Unchecked).WithHelp("the work tree has it, and may bring it to that branch together with this file")
 	}
 	return f.WithHelp("the work tree has it, but the source is at " + t.item.ShortVersion())

@@ -20,10 +20,10 @@ func (t *Tree) Blame(built unit.Built, o Object, at *yaml.Node) unit.Built {
 		return built
 	}
 	top, separator := t.Top(), string(filepath.Separator)
-	typed := t.input.Typed(top)
+	typed := t.input.DisplayPath(top)
 	b := blame{
 		Tree:    t,
-		entry:   sync.OnceValue(func() finding.Place { return o.PlaceOf(at) }),
+		entry:   sync.OnceValue(func() finding.Location { return o.LocationOf(at) }),
 		fromTop: strings.NewReplacer(top+separator, "", typed+separator, "", top, ".", typed, "."),
 	}
 	built = built.Relocate(b.move)
@@ -39,31 +39,31 @@ func (t *Tree) Blame(built unit.Built, o Object, at *yaml.Node) unit.Built {
 // blame moves the places of one build.
 type blame struct {
 	*Tree
-	entry func() finding.Place
+	entry func() finding.Location
 	// fromTop makes the tree's paths in a text start at its top, since its folder differs between machines.
 	fromTop *strings.Replacer
 }
 
-func (b blame) move(place finding.Place) finding.Place {
-	place.Way = slices.Clone(place.Way)
-	for i, step := range place.Way {
-		if short := b.fromTop.Replace(step.Note); short != step.Note {
-			place.Way[i].Note = short + " in " + b.String()
+func (b blame) move(location finding.Location) finding.Location {
+	location.Way = slices.Clone(location.Way)
+	for i, step := range location.Way {
+		if short := b.fromTop.Replace(step.Text); short != step.Text {
+			location.Way[i].Text = short + " in " + b.String()
 		}
 	}
-	if place.Key != nil {
-		key := b.move(*place.Key)
-		place.Key = &key
+	if location.Key != nil {
+		key := b.move(*location.Key)
+		location.Key = &key
 	}
-	if b.holds(place.Origin) {
-		place.Origin = ""
+	if b.holds(location.Origin) {
+		location.Origin = ""
 	}
-	if !b.holds(place.File) {
-		return place
+	if !b.holds(location.File) {
+		return location
 	}
-	real := b.input.Files.RealPath(place.File)
-	place.File = filepath.ToSlash(b.fromTop.Replace(real))
-	moved := place.BroughtInBy(b.entry(), "from "+place.String()+" in "+b.String())
+	real := b.input.Files.RealPath(location.File)
+	location.File = filepath.ToSlash(b.fromTop.Replace(real))
+	moved := location.BroughtInBy(b.entry(), "from "+location.String()+" in "+b.String())
 	if b.workTree == nil {
 		return moved
 	}
@@ -72,7 +72,7 @@ func (b blame) move(place finding.Place) finding.Place {
 		moved.Quiet = finding.Error
 	}
 	if b.isSameInWorkTree(real) {
-		moved.Twin = &finding.Place{File: b.input.PathOf(own), Span: place.Span, StandsFor: place.StandsFor}
+		moved.Twin = &finding.Location{File: b.input.PathOf(own), Span: location.Span, StandsFor: location.StandsFor}
 	}
 	return moved
 }

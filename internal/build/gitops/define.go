@@ -18,7 +18,7 @@ import (
 // PathsOf gives the paths of a deployer that no cluster has followed as it is written.
 // Its source is looked for in its own unit, and then among the others.
 // A git repository is taken for this checkout if nothing tells the URL of the one or of the other.
-func PathsOf(input *load.Input, followers []Follower, o Object, others []*unit.Unit) []unit.Path {
+func PathsOf(input *load.Input, followers []Follower, o Object, others []*unit.Unit) []unit.FileField {
 	i := slices.IndexFunc(followers, func(f Follower) bool { return f.Kind == o.GroupKind() })
 	if i < 0 || !yamlnode.IsMapping(o.Get("spec")) {
 		return nil
@@ -42,29 +42,29 @@ func (s *search) isNameless() bool {
 }
 
 // Paths makes a path of each of some of the object's nodes, which may be nil.
-func (o Object) Paths(targetsOf func(*yaml.Node) []string, nodes ...*yaml.Node) (paths []unit.Path) {
+func (o Object) Paths(targetsOf func(*yaml.Node) []string, nodes ...*yaml.Node) (paths []unit.FileField) {
 	for _, n := range nodes {
 		if yamlnode.Text(n) != "" {
-			paths = append(paths, unit.Path{
-				Text:    n.Value,
-				Place:   func() finding.Place { return o.PlaceOf(n) },
-				Targets: func() []string { return targetsOf(n) },
+			paths = append(paths, unit.FileField{
+				Text:     n.Value,
+				Location: func() finding.Location { return o.LocationOf(n) },
+				Targets:  func() []string { return targetsOf(n) },
 			})
 		}
 	}
 	return paths
 }
 
-// PlaceOfKey is where the key of one of the object's own nodes is written.
-func (o Object) PlaceOfKey(n *yaml.Node) finding.Place { return o.Unit.LocateKey(o.Object, n) }
+// LocationOfKey is where the key of one of the object's own nodes is written.
+func (o Object) LocationOfKey(n *yaml.Node) finding.Location { return o.Unit.LocateKey(o.Object, n) }
 
 // Spells reports whether a value below one of the object's nodes has some text, and is written in a use's document.
 func (c *Cluster) Spells(o Object, below *yaml.Node, text string, use unit.Use) (found bool) {
 	yamlnode.Walk(below, func(_ string, n *yaml.Node) bool {
 		if !found && strings.Contains(n.Value, text) {
-			place := o.PlaceOfKey(n)
-			found = place.Span.Document != nil && place.Span.Document.Offset() == use.Document.Offset() &&
-				c.Input.Files.RealPath(place.File) == use.File
+			location := o.LocationOfKey(n)
+			found = location.Span.Document != nil && location.Span.Document.Offset() == use.Document.Offset() &&
+				c.Input.Files.RealPath(location.File) == use.File
 		}
 		return !found
 	})

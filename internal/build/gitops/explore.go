@@ -174,13 +174,13 @@ func (e *exploration) follow(d *deployer) (isNew bool) {
 		name += fmt.Sprintf(" (%d)", len(namesakes)+1)
 	}
 	d.placement = unit.Placement{
-		Name:      name,
-		Cluster:   d.Unit.Cluster,
-		Deployer:  d.Object.Object,
-		Parent:    d.Unit,
-		Namespace: d.lead.Namespace,
-		Apply:     d.lead.Apply,
-		Paths:     d.lead.Paths,
+		Name:       name,
+		Cluster:    d.Unit.Cluster,
+		Deployer:   d.Object.Object,
+		Parent:     d.Unit,
+		Namespace:  d.lead.Namespace,
+		Apply:      d.lead.Apply,
+		FileFields: d.lead.Paths,
 	}
 	if conclude := d.follower.Conclude; conclude != nil {
 		d.placement.Conclude = func(findings []finding.Finding) []finding.Finding { return conclude(e.Cluster, d.Object, findings) }
@@ -228,12 +228,12 @@ func (e *exploration) withReviews(units ...*unit.Unit) []*unit.Unit {
 
 // noting gives a function that says what deploys a place's object.
 // A place within the deployer already says what deploys that, and loses the note.
-func (d *deployer) noting() func(finding.Place) finding.Place {
+func (d *deployer) noting() func(finding.Location) finding.Location {
 	const deployedBy = "deployed by "
-	own := sync.OnceValue(func() finding.Place { return d.Unit.Locate(unit.FieldAt(d.Object.Object, nil)) })
-	isOfDeployer := func(step finding.Step) bool { return strings.HasPrefix(step.Note, deployedBy) }
-	return func(place finding.Place) finding.Place {
-		place.Way = slices.DeleteFunc(slices.Clone(place.Way), isOfDeployer)
-		return place.Via(finding.Step{Note: deployedBy + d.String(), Place: own})
+	own := sync.OnceValue(func() finding.Location { return d.Unit.Locate(unit.FieldAt(d.Object.Object, nil)) })
+	isOfDeployer := func(step finding.Note) bool { return strings.HasPrefix(step.Text, deployedBy) }
+	return func(location finding.Location) finding.Location {
+		location.Way = slices.DeleteFunc(slices.Clone(location.Way), isOfDeployer)
+		return location.Via(finding.Note{Text: deployedBy + d.String(), Location: own})
 	}
 }

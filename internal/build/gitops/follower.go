@@ -48,7 +48,7 @@ type Lead struct {
 	Apply     unit.Applying
 	Build     func() (unit.Built, error)
 	// Paths is as in the unit's Placement.
-	Paths func() []unit.Path
+	Paths func() []unit.FileField
 }
 
 // Object is an object of a unit that has been built.
@@ -56,11 +56,11 @@ type Object struct {
 	*manifest.Object
 	Unit *unit.Unit
 	// Origins places the nodes that were made or read for the object, and are not its own. It may be nil.
-	Origins map[*yaml.Node]Placer
+	Origins map[*yaml.Node]Locator
 }
 
-// Placer says where the author of a node can change it.
-type Placer func(*yaml.Node) finding.Place
+// Locator says where the author of a node can change it.
+type Locator func(*yaml.Node) finding.Location
 
 // Exists is false for what Find gives when there is no such object.
 func (o Object) Exists() bool { return o.Object != nil }
@@ -76,37 +76,37 @@ func (o Object) String() string {
 	return finding.Resource{Kind: o.Kind, Namespace: o.Namespace(), Name: o.Name()}.String()
 }
 
-// PlaceOf is where the author of a node can change it. For a node of unknown origin it is the object's own place.
-func (o Object) PlaceOf(n *yaml.Node) finding.Place {
-	if place := o.Origins[n]; place != nil {
-		return place(n)
+// LocationOf is where the author of a node can change it. For a node of unknown origin it is the object's own place.
+func (o Object) LocationOf(n *yaml.Node) finding.Location {
+	if location := o.Origins[n]; location != nil {
+		return location(n)
 	}
 	return o.Unit.Locate(unit.FieldAt(o.Object, o.Steps(n)))
 }
 
-// PlaceInText is where the author can change a node of the YAML that a text value holds.
+// LocationInText is where the author can change a node of the YAML that a text value holds.
 // It is found only if a chart has put that text together.
-func (o Object) PlaceInText(text *yaml.Node, inner unit.Field) (_ finding.Place, found bool) {
+func (o Object) LocationInText(text *yaml.Node, inner unit.Field) (_ finding.Location, found bool) {
 	at := unit.FieldAt(o.Object, o.Steps(text))
 	if len(at.Steps) == 0 || !o.Unit.IsBuilt(at.Span.Document.Source) {
-		return finding.Place{}, false
+		return finding.Location{}, false
 	}
 	whole := o.Unit.Locate(at)
 	at.Inner = &inner
-	place := o.Unit.Locate(at)
-	return place, place.Span != whole.Span
+	location := o.Unit.Locate(at)
+	return location, location.Span != whole.Span
 }
 
 // Locator leads from the settings that a build is handed back to the object. It places the
 // last node along some steps whose origin is known. If there is none, it places whole.
-func (o Object) Locator(whole *yaml.Node) func([]yamlnode.Step) finding.Place {
-	return func(steps []yamlnode.Step) finding.Place {
+func (o Object) Locator(whole *yaml.Node) func([]yamlnode.Step) finding.Location {
+	return func(steps []yamlnode.Step) finding.Location {
 		for _, step := range slices.Backward(steps) {
 			if o.Origins[step.Node()] != nil || len(o.Steps(step.Node())) > 0 {
-				return o.PlaceOf(step.Node())
+				return o.LocationOf(step.Node())
 			}
 		}
-		return o.PlaceOf(whole)
+		return o.LocationOf(whole)
 	}
 }
 
@@ -117,7 +117,7 @@ func (o Object) Subject() finding.Subject {
 
 // Fault makes a finding on one of the object's nodes, for the unit that the object names.
 func (o Object) Fault(rule *finding.Rule, at *yaml.Node, format string, args ...any) finding.Finding {
-	return o.Finding(rule, at, format, args...).In(o.PlaceOf(at))
+	return o.Finding(rule, at, format, args...).In(o.LocationOf(at))
 }
 
 // Invalid is the Fault of something that the controller refuses.

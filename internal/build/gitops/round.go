@@ -87,10 +87,10 @@ func finishIfDeploying(u *unit.Unit, followers []Follower) (*unit.Unit, error) {
 func (d *deployer) build() (*unit.Unit, error) {
 	build := d.lead.Build
 	if d.input.IsEdited {
-		build = unit.Guarded(d.String(), func() finding.Place { return d.PlaceOf(d.Get("spec")) }, build)
+		build = unit.Guarded(d.String(), func() finding.Location { return d.LocationOf(d.Get("spec")) }, build)
 	}
 	built, err := build()
-	if why, isUnavailable := unit.Unavailable(err, d.input.Typed); isUnavailable {
+	if why, isUnavailable := unit.Unavailable(err, d.input.DisplayPath); isUnavailable {
 		built, err = unit.Failed(why), nil
 	}
 	// A parent that was not built might have patched this unit's settings. But a root that deploys itself has just been built anew.
@@ -110,7 +110,7 @@ func (d *deployer) untriedSettings() (settings []unit.Setting) {
 			return key != "values"
 		}
 		for _, entry := range n.Content {
-			settings = append(settings, unit.Setting{List: key, Place: func() finding.Place { return d.PlaceOf(entry) }})
+			settings = append(settings, unit.Setting{List: key, Location: func() finding.Location { return d.LocationOf(entry) }})
 		}
 		return false
 	})

@@ -93,7 +93,7 @@ func (t *Tree) Path(path string) string {
 	if found == "" || !t.isWorkTree() {
 		return found
 	}
-	return t.input.Typed(found)
+	return t.input.DisplayPath(found)
 }
 
 // Folders gives a Lead's Folders for a path. A pulled tree has none, so that pulling does not change what the roots are.

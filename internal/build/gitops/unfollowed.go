@@ -27,7 +27,7 @@ func Unfollowed(input *load.Input, followers []Follower, units []*unit.Unit) (fi
 			if !input.IsNamed(real) {
 				continue
 			}
-			top := input.Typed(cmp.Or(input.Files.CheckoutOf(filepath.Dir(real)), input.Files.RealPath(".")))
+			top := input.DisplayPath(cmp.Or(input.Files.CheckoutOf(filepath.Dir(real)), input.Files.RealPath(".")))
 			const message = "what this %s deploys was not checked, since its file was named alone"
 			f := d.Finding(finding.Unchecked, d.Get("kind"), message, d.Kind).WithField("")
 			f = f.WithHelp("to check it: slipway lint " + shell.Quote(top))

@@ -14,20 +14,20 @@ import (
 // checkForeign reports the actions in the user's own text that read what Helm never has.
 func (r *review) checkForeign() (findings []finding.Finding) {
 	for _, field := range r.readable().Foreign {
-		place, isOwn := r.placeOfForeign(field)
-		if !isOwn || field.InDefinition || r.failsOnLineOf(place) {
+		location, isOwn := r.locationOfForeign(field)
+		if !isOwn || field.InDefinition || r.failsOnLineOf(location) {
 			continue
 		}
 		const message = "Helm has no field .%s here, so the action finds nothing"
 		f := finding.New(finding.HelmForeignAction, message, field.Name)
-		findings = append(findings, f.WithHelp(r.helpForForeign(field)).In(place))
+		findings = append(findings, f.WithHelp(r.helpForForeign(field)).In(location))
 	}
 	return findings
 }
 
 // failsOnLineOf reports whether the rendering has a finding there already.
-func (r *review) failsOnLineOf(place finding.Place) bool {
-	isThere := func(f finding.Finding) bool { return f.Site().String() == place.String() }
+func (r *review) failsOnLineOf(location finding.Location) bool {
+	isThere := func(f finding.Finding) bool { return f.Location().String() == location.String() }
 	return slices.ContainsFunc(r.built.Findings, isThere)
 }
 
@@ -42,21 +42,21 @@ func (r *review) helpForForeign(field reads.ForeignField) string {
 	return "if it is meant for another program, put it into a string: {{`{{ ... }}`}}"
 }
 
-func (r *review) placeOfForeign(field reads.ForeignField) (_ finding.Place, isOwn bool) {
+func (r *review) locationOfForeign(field reads.ForeignField) (_ finding.Location, isOwn bool) {
 	text := field.Node.File.Text
 	switch {
 	case field.Node.File.Path != "":
-		return r.placeInTemplate(field.Node.File, field.Offset, false), r.isOwnTemplate(field.Node.File)
+		return r.locationInTemplate(field.Node.File, field.Offset, false), r.isOwnTemplate(field.Node.File)
 	case field.File != nil:
 		hasFile := func(m *member) bool { return m.isOwn() && strings.HasPrefix(field.File.Path, m.Path) }
-		return placeInFile(field.File, text, field.Offset, false), slices.ContainsFunc(r.members, hasFile)
+		return locationInFile(field.File, text, field.Offset, false), slices.ContainsFunc(r.members, hasFile)
 	}
 	s := r.settingAt(field.Value)
 	if s == nil || s.node().Value != text || !s.isGiven() && !s.tree.defaultsOf.isOwn() {
-		return finding.Place{}, false
+		return finding.Location{}, false
 	}
-	place := r.placeOfSetting(s, r.placeOfChart(), r.mayBeSecret(s))
-	return place.Within(charts.NewFile("", []byte(text), "").PlaceAt(field.Offset, len("."+field.Name))), true
+	location := r.locationOfSetting(s, r.locationOfChart(), r.mayBeSecret(s))
+	return location.Within(charts.NewFile("", []byte(text), "").LocationAt(field.Offset, len("."+field.Name))), true
 }
 
 func (r *review) isOwnTemplate(file *templates.File) bool {
@@ -76,7 +76,7 @@ func (r *review) checkUnsorted() (findings []finding.Finding) {
 		if call.Function == "values" {
 			help = "range over the mapping itself, which goes in the order of its keys"
 		}
-		findings = append(findings, f.WithHelp(help).In(r.placeInTemplate(call.Node.File, call.Offset, false)))
+		findings = append(findings, f.WithHelp(help).In(r.locationInTemplate(call.Node.File, call.Offset, false)))
 	}
 	return findings
 }

@@ -26,7 +26,7 @@ import (
 // capabilities says what a cluster of the run's version would say, with the CRDs at hand installed.
 func (r *rendering) capabilities() (*common.Capabilities, error) {
 	// The linter refuses a version that it does not know.
-	release, _ := schemas.ParseRelease(r.input.Charts.KubernetesVersion)
+	release, _ := schemas.ParseVersion(r.input.Charts.KubernetesVersion)
 	release = cmp.Or(release, schemas.Latest())
 	asked := cmp.Or(r.KubernetesVersion, r.input.Charts.KubernetesVersion, release.String())
 	if strings.Count(asked, ".") == 1 && !strings.ContainsAny(asked, "-+") {
@@ -64,9 +64,9 @@ func spellings(group, version, kind string) []string {
 	return []string{groupVersion, groupVersion + "/" + kind}
 }
 
-var servedVersions lazy.Map[schemas.Release, []string]
+var servedVersions lazy.Map[schemas.Version, []string]
 
-func builtInVersions(release schemas.Release) (versions []string) {
+func builtInVersions(release schemas.Version) (versions []string) {
 	for _, resource := range schemas.Resources() {
 		if resource.ServedBy(int(release)) {
 			versions = append(versions, spellings(resource.Group, resource.Version, resource.Kind)...)

@@ -114,10 +114,10 @@ func (r *review) changingField(
 		span := o.Tree.SpanOf(value)
 		middle := d.from + span.Document.Offset() + (span.From+span.To)/2
 		c := callAt(trace(d.output, middle), calls)
-		place := r.placeInTemplate(c.node.File, c.node.Offset(), false)
-		return finding.New(finding.HelmUnstable, message, c.function, o.Kind).In(place)
+		location := r.locationInTemplate(c.node.File, c.node.Offset(), false)
+		return finding.New(finding.HelmUnstable, message, c.function, o.Kind).In(location)
 	}
-	return unit.ChangingField{Kind: o.Kind, Route: yamlnode.RouteOf(steps), Text: value.Value, Finding: report}
+	return unit.ChangingField{Kind: o.Kind, Route: yamlnode.PathOf(steps), Text: value.Value, Finding: report}
 }
 
 // callAt gives the call whose result went into a byte of the output. If that came by way of a variable,

@@ -36,7 +36,7 @@ func (r *rendering) reportBreaches(breaches map[int][]charts.Breach) (isRefused 
 		m := r.members[i]
 		if schema, _ := m.Schema(); schema.Partial && !m.pulled { // it has been used
 			const message = "the parts of " + charts.SchemaName + " that refer to other documents were not checked"
-			r.report(finding.New(finding.Unchecked, message).WithHelp("copy them into its $defs").In(finding.Place{File: m.Files[charts.SchemaName].Path}))
+			r.report(finding.New(finding.Unchecked, message).WithHelp("copy them into its $defs").In(finding.Location{File: m.Files[charts.SchemaName].Path}))
 		}
 		for _, breach := range breaches[i] {
 			if s := r.settingAt(slices.Concat(m.keys, breach.Path)); s != nil && r.isPlaceholder(s) {
@@ -65,35 +65,35 @@ func (r *rendering) findingOfBreach(m *member, breach charts.Breach) finding.Fin
 	}
 	f := finding.New(finding.HelmValues, "%s %s", name, breach.Message).WithHelp("the chart's " + charts.SchemaName + " says so")
 	s := r.settingAt(path)
-	place := r.placeOfGivenValues(m)
+	location := r.locationOfGivenValues(m)
 	if s != nil {
-		place = r.placeOfSetting(s, place, r.mayBeSecret(s))
+		location = r.locationOfSetting(s, location, r.mayBeSecret(s))
 	}
 	// A mapping may be refused for what it lacks.
 	wanting := breach.Absent || s == nil || isBlank(s.node()) || yamlnode.IsMapping(s.node()) && len(s.path) == len(path) && breach.OfForm
 	if wanting || r.mayBeReplaced(s) {
 		f = r.asDemand(f)
 	}
-	return f.In(place)
+	return f.In(location)
 }
 
 func isBlank(n *yaml.Node) bool {
 	return yamlnode.IsEmpty(n) || n.Kind == yaml.ScalarNode && n.Value == ""
 }
 
-// placeOfGivenValues stands for a value that no file has.
-func (r *rendering) placeOfGivenValues(m *member) finding.Place {
+// locationOfGivenValues stands for a value that no file has.
+func (r *rendering) locationOfGivenValues(m *member) finding.Location {
 	for _, tree := range slices.Backward(r.given) {
-		if tree.locate != nil && r.Place.File == "" {
-			place := tree.locate(nil)
-			place.Exact, place.Secrecy = false, finding.Secret
-			return place
+		if tree.locate != nil && r.Location.File == "" {
+			location := tree.locate(nil)
+			location.Exact, location.Secrecy = false, finding.Secret
+			return location
 		}
 	}
-	if r.Place.File != "" {
-		return r.Place
+	if r.Location.File != "" {
+		return r.Location
 	}
-	return m.own(m.Files[charts.SchemaName].PlaceAt(0, 1))
+	return m.own(m.Files[charts.SchemaName].LocationAt(0, 1))
 }
 
 // stopOnSubchartValues is for the one thing that Helm cannot merge: values for a subchart that are no mapping.
@@ -101,10 +101,10 @@ func (r *rendering) stopOnSubchartValues() error {
 	for _, m := range r.members[1:] {
 		if s := r.settingAt(m.keys); s != nil && len(s.path) == len(m.keys) && !yamlnode.IsMapping(s.node()) {
 			f := finding.New(finding.HelmRender, "the values of the subchart %q must be a mapping, not %s", s.key(), yamlnode.Describe(s.node()))
-			return r.stop(f.In(r.placeOfSetting(s, r.placeOfChart(), r.mayBeSecret(s))))
+			return r.stop(f.In(r.locationOfSetting(s, r.locationOfChart(), r.mayBeSecret(s))))
 		}
 	}
-	return r.stop(finding.New(finding.HelmRender, "%s", errSubchartValues).In(r.placeOfChart()))
+	return r.stop(finding.New(finding.HelmRender, "%s", errSubchartValues).In(r.locationOfChart()))
 }
 
 func startsWith(path, start []string) bool {

@@ -12,12 +12,12 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
-// placeInDataFile places a field that an action took from .Files, as it stands or through tpl.
-func (r *rendering) placeInDataFile(f field, written origin) (_ finding.Place, found bool) {
+// locationInDataFile places a field that an action took from .Files, as it stands or through tpl.
+func (r *rendering) locationInDataFile(f field, written origin) (_ finding.Location, found bool) {
 	names := templates.Names{}
 	written.addNames(names)
 	if !names["Files"] || !written.isAction() {
-		return finding.Place{}, false
+		return finding.Location{}, false
 	}
 	piece := written.piece
 	throughTpl := piece.Node.File.Path == ""
@@ -28,7 +28,7 @@ func (r *rendering) placeInDataFile(f field, written origin) (_ finding.Place, f
 	file := f.member.dataFileWith(text, names)
 	// If a sound file comes to broken YAML, the action has put it in badly.
 	if file == nil || f.Object == nil && len(file.Flaws()) == 0 {
-		return finding.Place{}, false
+		return finding.Location{}, false
 	}
 	offset, literal := written.offset-piece.From, true
 	if throughTpl && piece.Node.IsLiteral() {
@@ -38,9 +38,9 @@ func (r *rendering) placeInDataFile(f field, written origin) (_ finding.Place, f
 	}
 	original := &templates.Output{Text: string(file.Source.Text)}
 	_, offset = findLine(text, offset, []*templates.Output{original})
-	place, action := placeInFile(file, original.Text, offset, literal), r.placeOfOrigin(written)
-	place.Exact, place.Secrecy = literal, max(place.Secrecy, action.Secrecy)
-	return f.member.own(place).Via(r.wayOf(written, "it is read by")...), true
+	location, action := locationInFile(file, original.Text, offset, literal), r.locationOfOrigin(written)
+	location.Exact, location.Secrecy = literal, max(location.Secrecy, action.Secrecy)
+	return f.member.own(location).Via(r.wayOf(written, "it is read by")...), true
 }
 
 // dataFileWith finds the YAML or JSON file that has some text, however that is indented. Of equal files, a named one wins.

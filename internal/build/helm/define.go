@@ -13,7 +13,7 @@ import (
 )
 
 // define is a unit.Definer for a value in one of the release's files.
-func (r *review) define(use unit.Use) (places []finding.Place) {
+func (r *review) define(use unit.Use) (locations []finding.Location) {
 	chain := use.Chain("{{", "}}")
 	for _, m := range r.members {
 		if chain == "" || !r.isFileOf(m, use.File) {
@@ -21,11 +21,11 @@ func (r *review) define(use unit.Use) (places []finding.Place) {
 		}
 		for _, keys := range r.valuesNamed(m, chain, use) {
 			if s := r.definitionOf(m, keys); s != nil && s.tree.locate != nil {
-				places = append(places, s.tree.locate(s.steps()).OfKey())
+				locations = append(locations, s.tree.locate(s.steps()).OfKey())
 			}
 		}
 	}
-	return places
+	return locations
 }
 
 // valuesNamed gives the paths, among a member's values, that a chain of fields stands for.

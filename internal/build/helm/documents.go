@@ -139,8 +139,8 @@ func (r *rendering) leavesOut(d *document) bool {
 	if unknown := slices.IndexFunc(events, func(event string) bool { return !slices.Contains(hook.Events, event) }); unknown >= 0 {
 		f := finding.New(finding.Unchecked, "Helm leaves this %s out, since it knows no hook %q", d.kind, events[unknown])
 		if !d.member.pulled {
-			place := r.placeOfOrigin(trace(d.output, d.from+strings.Index(d.text, hook.Annotation)))
-			r.report(f.WithHelp(suggest.DidYouMean(events[unknown], hook.Events)).In(place))
+			location := r.locationOfOrigin(trace(d.output, d.from+strings.Index(d.text, hook.Annotation)))
+			r.report(f.WithHelp(suggest.DidYouMean(events[unknown], hook.Events)).In(location))
 		}
 		return true
 	}
@@ -187,9 +187,9 @@ func (r *rendering) crdsIn(file *charts.File, m *member) unit.Built {
 	case !m.pulled:
 		return crds
 	}
-	return crds.Relocate(func(place finding.Place) finding.Place {
-		place = m.own(place)
-		place.Quiet = finding.Warning
-		return place
+	return crds.Relocate(func(location finding.Location) finding.Location {
+		location = m.own(location)
+		location.Quiet = finding.Warning
+		return location
 	})
 }

@@ -42,9 +42,9 @@ func (r *rendering) capabilitiesThatFit() (*common.Capabilities, error) {
 		return nil, err
 	}
 	if wanted := root.Helm.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, capabilities.KubeVersion.String()) {
-		place := root.own(root.Files[charts.MetadataName].PlaceOf(yamlnode.Turn{Key: "kubeVersion"}))
+		location := root.own(root.Files[charts.MetadataName].LocationOf(yamlnode.PathElement{Key: "kubeVersion"}))
 		refusal := finding.New(finding.HelmRender, "the chart needs Kubernetes %s, and not %s", wanted, capabilities.KubeVersion.Version)
-		return nil, r.stop(refusal.WithHelp("give the cluster's version with --kubernetes-version").In(public(place)))
+		return nil, r.stop(refusal.WithHelp("give the cluster's version with --kubernetes-version").In(public(location)))
 	}
 	return capabilities, nil
 }
@@ -131,8 +131,8 @@ func (r *rendering) reportStandIns(first *templates.Result) []finding.Finding {
 		chance := first.Chances[max(0, slices.IndexFunc(first.Chances, func(c templates.Chance) bool { return c.Entry == name }))]
 		refusal := finding.New(finding.HelmRender, "%s depends on %s, which gives another result on each run", name, chance.Function)
 		const help = "give the value yourself, or render with Helm; a stand-in could be a password that anyone can predict"
-		place := r.placeInTemplate(chance.Node.File, chance.Node.Offset(), false)
-		return []finding.Finding{refusal.WithHelp(help).In(place)}
+		location := r.locationInTemplate(chance.Node.File, chance.Node.Offset(), false)
+		return []finding.Finding{refusal.WithHelp(help).In(location)}
 	}
 	return nil
 }

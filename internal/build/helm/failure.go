@@ -25,15 +25,15 @@ func (r *rendering) stop(f finding.Finding) error {
 	return errStopped
 }
 
-// placeOfChart stands for a release as a whole.
-func (r *rendering) placeOfChart() finding.Place {
+// locationOfChart stands for a release as a whole.
+func (r *rendering) locationOfChart() finding.Location {
 	switch {
-	case r.Place.File != "":
-		return r.Place
+	case r.Location.File != "":
+		return r.Location
 	case len(r.members) > 0:
-		return r.members[0].Files[charts.MetadataName].PlaceOf()
+		return r.members[0].Files[charts.MetadataName].LocationOf()
 	}
-	return finding.Place{File: filepath.Clean(r.Chart)}
+	return finding.Location{File: filepath.Clean(r.Chart)}
 }
 
 // fail says why there are no objects. For those who would print them, no reason is merely unchecked.
@@ -51,9 +51,9 @@ func (r *rendering) fail(err error) {
 
 func (r *rendering) findingOf(err error) finding.Finding {
 	if refusal, ok := errors.AsType[*files.OutsideError](err); ok {
-		return r.outside(refusal).In(r.placeOfChart())
+		return r.outside(refusal).In(r.locationOfChart())
 	}
-	if f, ok := unit.Unavailable(err, r.input.Typed); ok {
+	if f, ok := unit.Unavailable(err, r.input.DisplayPath); ok {
 		return f
 	}
 	if fault, ok := errors.AsType[*charts.Fault](err); ok {
@@ -62,7 +62,7 @@ func (r *rendering) findingOf(err error) finding.Finding {
 	if failure, ok := errors.AsType[*templates.Failure](err); ok {
 		return r.findingOfFailure(failure)
 	}
-	return finding.New(finding.HelmRender, doesNotRender, err).In(r.placeOfChart())
+	return finding.New(finding.HelmRender, doesNotRender, err).In(r.locationOfChart())
 }
 
 // outside is the finding for a file beyond the boundary. Helm would read it, and a controller would not.
@@ -81,15 +81,15 @@ func (r *rendering) findingOfFault(fault *charts.Fault) finding.Finding {
 	if flaws := fault.File.Flaws(); len(flaws) > 0 {
 		return flaws[0].WithRule(finding.HelmRender).OnSecret()
 	}
-	return finding.New(finding.HelmRender, doesNotRender, fault.Message).In(fault.File.PlaceOf(fault.Route...)).OnSecret()
+	return finding.New(finding.HelmRender, doesNotRender, fault.Message).In(fault.File.LocationOf(fault.Path...)).OnSecret()
 }
 
 func (r *rendering) findingOfFailure(failure *templates.Failure) finding.Finding {
-	place := r.placeOfFailure(failure)
+	location := r.locationOfFailure(failure)
 	for _, caller := range failure.Callers[min(1, len(failure.Callers)):] {
-		place = place.Via(r.stepTo("included by", caller.File, caller.Offset(), false))
+		location = location.Via(r.stepTo("included by", caller.File, caller.Offset(), false))
 		if secret.MayBeIn([]byte(caller.File.Text)) {
-			place.Secrecy = finding.Secret
+			location.Secrecy = finding.Secret
 		}
 	}
 	message := r.maskedMessage(failure)
@@ -111,7 +111,7 @@ func (r *rendering) findingOfFailure(failure *templates.Failure) finding.Finding
 	case isDemand, wanted != "", failure.Kind == templates.Execution && r.lacksValues():
 		f = r.asDemand(f)
 	}
-	return f.In(place)
+	return f.In(location)
 }
 
 // wantOfCluster reports whether a real cluster might cure a failure. If the real release does not ask its cluster either, help says so.
@@ -127,9 +127,9 @@ func (r *rendering) wantOfCluster(failure *templates.Failure) (isCurable bool, h
 	return false, ""
 }
 
-// placeOfFailure is the template's line, unless the text that failed is a value or the template is not the user's.
-func (r *rendering) placeOfFailure(failure *templates.Failure) finding.Place {
-	place := r.placeInTemplate(failure.File, failure.Offset, false)
+// locationOfFailure is the template's line, unless the text that failed is a value or the template is not the user's.
+func (r *rendering) locationOfFailure(failure *templates.Failure) finding.Location {
+	location := r.locationInTemplate(failure.File, failure.Offset, false)
 	owner, _ := r.fileOf(failure.File)
 	q := search{rendering: r, names: templates.Names{}}
 	if owner.pulled && len(failure.Callers) > 0 {
@@ -150,9 +150,9 @@ func (r *rendering) placeOfFailure(failure *templates.Failure) finding.Place {
 		cause = r.lackingForSubchart(failure)
 	}
 	if cause == nil {
-		return place
+		return location
 	}
-	inValues := r.placeOfSetting(cause, place, r.mayBeSecret(cause))
+	inValues := r.locationOfSetting(cause, location, r.mayBeSecret(cause))
 	inValues.Exact = false
 	return inValues.Via(r.stepTo("it is used by", failure.File, failure.Offset, false))
 }

@@ -36,8 +36,8 @@ func (r *review) checkForbidden() (findings []finding.Finding) {
 		for _, read := range found {
 			const message = "the template reads the value %s, which " + charts.SchemaName + " forbids"
 			f := finding.New(finding.HelmValueType, message, strings.Join(read.path, "."))
-			place := r.placeInTemplate(read.use.Node.File, read.use.Node.Offset(), false)
-			findings = append(findings, f.WithHelp("add it to the schema, or nobody can give it").In(place))
+			location := r.locationInTemplate(read.use.Node.File, read.use.Node.Offset(), false)
+			findings = append(findings, f.WithHelp("add it to the schema, or nobody can give it").In(location))
 		}
 	}
 	return findings

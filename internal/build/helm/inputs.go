@@ -13,8 +13,8 @@ func (r *rendering) isBuiltFrom(real string) bool {
 		if layer.Locate == nil {
 			return r.leadsTo(layer.File, real)
 		}
-		place := layer.Locate(nil)
-		return r.leadsTo(layer.File, real) || r.leadsTo(place.File, real) || r.leadsTo(place.TextFile, real)
+		location := layer.Locate(nil)
+		return r.leadsTo(layer.File, real) || r.leadsTo(location.File, real) || r.leadsTo(location.TextFile, real)
 	}
 	isInChart := func(path string) bool { return isPart(r.input.Files.RealPath(path), real) }
 	isInMember := func(m *member) bool { return isInChart(m.Path) }

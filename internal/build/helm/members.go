@@ -30,7 +30,7 @@ type member struct {
 	*charts.Chart
 	// pulled says that its files are not the user's, so that their faults stand on askedAt.
 	pulled  bool
-	askedAt finding.Place
+	askedAt finding.Location
 	// absent has the reason for each dependency that is not at hand, by its alias or else its name.
 	absent map[string]unit.Built
 
@@ -136,7 +136,7 @@ func (r *rendering) assemble(all candidates, m member, unbuilt bool, depth int) 
 	}
 	if size+depth > maxMembers {
 		const message = "the chart depends on itself, or has more than the limit of 1,000 subcharts"
-		return nil, 0, r.stop(finding.New(finding.HelmRender, message).In(m.placeOfDependency(0)))
+		return nil, 0, r.stop(finding.New(finding.HelmRender, message).In(m.locationOfDependency(0)))
 	}
 	return assembled, size, nil
 }
@@ -158,7 +158,7 @@ func (r *rendering) findDependencies(m *member) (found []member, _ error) {
 		if !isHeld && slices.Contains([]string{"http", "https", "oci"}, scheme) {
 			item := cache.Chart(dependency.Repository, dependency.Name, m.Locked(dependency, r.ObeysLock))
 			r.built.Wants = append(r.built.Wants, item)
-			next = member{pulled: true, askedAt: m.placeOfDependency(i)}
+			next = member{pulled: true, askedAt: m.locationOfDependency(i)}
 			if folder, _ = r.input.Pulled(item); folder == "" {
 				m.absent[name] = unit.NotPulled(item, next.askedAt, finding.Subject{})
 				continue
@@ -171,12 +171,12 @@ func (r *rendering) findDependencies(m *member) (found []member, _ error) {
 		switch refusal, isOutside := errors.AsType[*files.OutsideError](err); {
 		case isHeld && (folder == "" || isOutside):
 		case isOutside:
-			m.absent[name] = unit.Failed(r.outside(refusal).In(m.placeOfDependency(i)))
+			m.absent[name] = unit.Failed(r.outside(refusal).In(m.locationOfDependency(i)))
 		case err != nil:
 			return nil, err
 		case folder == "" || scheme == "file" && !fits(next.Chart, dependency):
 			if !slices.ContainsFunc(m.Subcharts, func(c *charts.Chart) bool { return fits(c, dependency) }) {
-				m.absent[name] = unit.Failed(r.absentDependency(m, dependency, next.Chart).In(m.placeOfDependency(i)))
+				m.absent[name] = unit.Failed(r.absentDependency(m, dependency, next.Chart).In(m.locationOfDependency(i)))
 			}
 		case !slices.ContainsFunc(found, func(o member) bool { return o.Chart == next.Chart }):
 			found = append(found, next)
@@ -233,29 +233,29 @@ func helpForAbsent(dependency *chart.Dependency, misfit *charts.Chart) string {
 	}
 }
 
-func (m *member) placeOfDependency(index int) finding.Place {
+func (m *member) locationOfDependency(index int) finding.Location {
 	file := cmp.Or(m.Files[charts.RequirementsName], m.Files[charts.MetadataName])
-	place := file.PlaceOf(yamlnode.Turn{Key: "dependencies"}, yamlnode.Turn{Index: index, InList: true})
+	location := file.LocationOf(yamlnode.PathElement{Key: "dependencies"}, yamlnode.PathElement{Index: index, InList: true})
 	if text := string(file.Source.Text); cache.WithoutCredentials(text) == text {
-		place = public(place)
+		location = public(location)
 	}
-	return m.own(place)
+	return m.own(location)
 }
 
 // own gives the user's text that stands for a place in the chart's files.
-func (m *member) own(place finding.Place) finding.Place {
+func (m *member) own(location finding.Location) finding.Location {
 	if !m.pulled {
-		return place
+		return location
 	}
-	name, chart := m.nameOf(place), m.Helm.Name()
-	return m.askedAt.StandingFor(fmt.Sprint(chart, name, place.Span.Column), "it comes from "+name+" in the chart "+chart)
+	name, chart := m.nameOf(location), m.Helm.Name()
+	return m.askedAt.StandingFor(fmt.Sprint(chart, name, location.Span.Column), "it comes from "+name+" in the chart "+chart)
 }
 
 // nameOf leaves out where the chart lies, which for the cache differs between machines.
-func (m *member) nameOf(place finding.Place) string {
-	inChart, _ := filepath.Rel(m.Path, place.File)
-	place.File = filepath.ToSlash(inChart)
-	return place.String()
+func (m *member) nameOf(location finding.Location) string {
+	inChart, _ := filepath.Rel(m.Path, location.File)
+	location.File = filepath.ToSlash(inChart)
+	return location.String()
 }
 
 // entries gives the member's templates their scope, which lies within that of the release.

@@ -145,7 +145,7 @@ const standInName = "release-name"
 const starterName = "<CHARTNAME>"
 
 // hasStandInName is false for a kustomization's chart, whose objects do get that name.
-func (r *rendering) hasStandInName() bool { return r.Name == "" && r.Place.File == "" }
+func (r *rendering) hasStandInName() bool { return r.Name == "" && r.Location.File == "" }
 
 // lengthLimit finds the limit in the server's messages.
 var lengthLimit = lazy.Regexp(`(?:more|longer) than (\d+) (?:char|byte)`)

@@ -36,11 +36,11 @@ func (all Readers) GivenFile(file string) Readers {
 }
 
 // GivenValue keeps those that are given a value at a route, from a place that passes a test.
-func (all Readers) GivenValue(route yamlnode.Route, isIt func(finding.Place) bool) Readers {
+func (all Readers) GivenValue(path yamlnode.Path, isIt func(finding.Location) bool) Readers {
 	return all.where(func(r *review) bool {
 		return slices.ContainsFunc(r.layers(), func(tree *valuesTree) bool {
-			steps := route.From(tree.root)
-			return len(steps) == len(route) && tree.locate != nil && isIt(tree.locate(steps))
+			steps := path.From(tree.root)
+			return len(steps) == len(path) && tree.locate != nil && isIt(tree.locate(steps))
 		})
 	})
 }

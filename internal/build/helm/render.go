@@ -63,8 +63,8 @@ type Release struct {
 	ByController bool
 	// WithoutCluster says that lookup finds nothing in the real release either, as under Argo CD and kustomize.
 	WithoutCluster bool
-	// Place is the text that asks for the release. It is zero for a chart that is judged alone.
-	Place finding.Place
+	// Location is the text that asks for the release. It is zero for a chart that is judged alone.
+	Location finding.Location
 }
 
 func (r Release) releaseName() string { return cmp.Or(r.Name, standInName) }
@@ -85,9 +85,9 @@ type Layer struct {
 	// Node is a mapping that lies inside another object.
 	Node *yaml.Node
 	// Locate gives the place of what some steps lead to from Node. For Set it gets no steps. It may be nil.
-	Locate func(steps []yamlnode.Step) finding.Place
+	Locate func(steps []yamlnode.Step) finding.Location
 	// LocateKey is for a Set whose key is written apart from its value. It gets no steps, and may be nil.
-	LocateKey func(steps []yamlnode.Step) finding.Place
+	LocateKey func(steps []yamlnode.Step) finding.Location
 	// Secret values are never shown.
 	Secret bool
 	// Unknown says that values are missing here, so an error that they could mend is only unchecked.
@@ -173,7 +173,7 @@ func (r *rendering) render() error {
 	if err != nil {
 		return err
 	}
-	root := member{Chart: loaded, pulled: r.Pulled, askedAt: r.Place}
+	root := member{Chart: loaded, pulled: r.Pulled, askedAt: r.Location}
 	r.built.ChartName = loaded.Helm.Name()
 	if err := r.mergeLayers(); err != nil {
 		return err

@@ -92,9 +92,9 @@ func TestAReleaseGetsNothingFromAnEarlierOne(t *testing.T) {
 	}
 }
 
-func locate(u *unit.Unit, o *manifest.Object, n *yaml.Node) finding.Place {
+func locate(u *unit.Unit, o *manifest.Object, n *yaml.Node) finding.Location {
 	steps := o.Steps(n)
-	return u.Locate(unit.Field{Span: o.Place(steps).Span, Object: o, Steps: steps})
+	return u.Locate(unit.Field{Span: o.Location(steps).Span, Object: o, Steps: steps})
 }
 
 // Each template writes the field x, which comes from the line that has "# here".
@@ -124,10 +124,10 @@ func TestFieldsLeadToTheirLines(t *testing.T) {
 			if x == nil {
 				x = o.Get("a", "x")
 			}
-			place := locate(u, o, x)
-			lines := strings.Split(string(place.Span.Document.Source.Text), "\n")
-			if !strings.Contains(lines[place.Span.Line-1], "# here") && !strings.HasPrefix(lines[min(place.Span.Line, len(lines)-1)], "# above") {
-				t.Errorf("%s, with %q: got %s", c.name, lineEnd, place)
+			location := locate(u, o, x)
+			lines := strings.Split(string(location.Span.Document.Source.Text), "\n")
+			if !strings.Contains(lines[location.Span.Line-1], "# here") && !strings.HasPrefix(lines[min(location.Span.Line, len(lines)-1)], "# above") {
+				t.Errorf("%s, with %q: got %s", c.name, lineEnd, location)
 			}
 		}
 	}
@@ -143,16 +143,16 @@ func FuzzLocate(f *testing.F) {
 		if u.Missing != unit.Nothing && len(u.Findings) == 0 {
 			t.Fatal("no finding says why it is not rendered")
 		}
-		check := func(place finding.Place) {
-			if !files.Exists(files.Disk(nil), place.File) {
-				t.Fatalf("%s is no file of the chart", place)
+		check := func(location finding.Location) {
+			if !files.Exists(files.Disk(nil), location.File) {
+				t.Fatalf("%s is no file of the chart", location)
 			}
-			if place.Span.Document != nil {
-				place.Span.Excerpt()
+			if location.Span.Document != nil {
+				location.Span.Excerpt()
 			}
 		}
 		for _, gap := range u.Gaps() {
-			if site := gap.Site(); site.Span.Document != nil {
+			if site := gap.NodeLocation(); site.Span.Document != nil {
 				check(u.Locate(unit.Field{Span: site.Span}))
 			}
 		}

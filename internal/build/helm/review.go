@@ -66,7 +66,7 @@ func (r *review) checkSteps() []finding.Finding {
 	}
 	f := finding.New(finding.HelmUnreadValue, "the chart's templates are too intricate to tell which values they read")
 	f = f.WithHelp("only near misses are found among its values")
-	return []finding.Finding{f.In(r.members[0].Files[charts.MetadataName].PlaceOf())}
+	return []finding.Finding{f.In(r.members[0].Files[charts.MetadataName].LocationOf())}
 }
 
 // Reads implements unit.Reader.
@@ -125,9 +125,9 @@ func (r *review) valueOf(s *setting) unit.Value {
 		value.Origin = strings.Join(s.path, ".")
 		return value
 	}
-	place := s.tree.locate(s.steps()).OfKey()
-	value.File, value.Origin = r.input.Files.RealPath(place.File), place.StandsFor
-	value.Line, value.Column = place.Span.Line, place.Span.Column
+	location := s.tree.locate(s.steps()).OfKey()
+	value.File, value.Origin = r.input.Files.RealPath(location.File), location.StandsFor
+	value.Line, value.Column = location.Span.Line, location.Span.Column
 	return value
 }
 
@@ -136,12 +136,12 @@ func anyHas(values []*reads.Value, kind reads.Kind) bool {
 	return slices.ContainsFunc(values, func(v *reads.Value) bool { return v.Has(kind) })
 }
 
-// placeOfKey hides the line if the key's value may be a secret.
-func (r *review) placeOfKey(s *setting) finding.Place {
-	ofValue := r.placeOfSetting(s, r.placeOfChart(), r.mayBeSecret(s))
-	place := ofValue.OfKey()
+// locationOfKey hides the line if the key's value may be a secret.
+func (r *review) locationOfKey(s *setting) finding.Location {
+	ofValue := r.locationOfSetting(s, r.locationOfChart(), r.mayBeSecret(s))
+	location := ofValue.OfKey()
 	if ofValue.Secrecy == finding.Secret {
-		place.Secrecy = finding.Secret
+		location.Secrecy = finding.Secret
 	}
-	return place
+	return location
 }

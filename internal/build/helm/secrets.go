@@ -15,20 +15,20 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-func public(place finding.Place) finding.Place {
-	if place.Secrecy == finding.AsTextShows {
-		place.Secrecy = finding.Public
+func public(location finding.Location) finding.Location {
+	if location.Secrecy == finding.AsTextShows {
+		location.Secrecy = finding.Public
 	}
-	return place
+	return location
 }
 
 // secrecyOfTemplate judges by the text alone, since a template is no YAML.
-func secrecyOfTemplate(place finding.Place) finding.Secrecy {
-	if place.Span.Document == nil || secret.MayBeIn(place.Span.Document.Body()) {
+func secrecyOfTemplate(location finding.Location) finding.Secrecy {
+	if location.Span.Document == nil || secret.MayBeIn(location.Span.Document.Body()) {
 		return finding.Secret
 	}
 	// A quoted text on such a line may be a default for a password.
-	if line := place.Span.Excerpt().Text; secret.HasSecretWord(line) && strings.Contains(line, `"`) {
+	if line := location.Span.Excerpt().Text; secret.HasSecretWord(line) && strings.Contains(line, `"`) {
 		return finding.Secret
 	}
 	return finding.Public

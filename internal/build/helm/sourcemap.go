@@ -27,15 +27,15 @@ type field struct {
 }
 
 // Locate implements unit.SourceMap. It leads from what a release prints to a line of its templates or its values.
-func (r *rendering) Locate(at unit.Field) finding.Place {
-	place := r.locate(at)
+func (r *rendering) Locate(at unit.Field) finding.Location {
+	location := r.locate(at)
 	if len(at.Steps) > 0 {
-		place.SecretWords = slices.Concat(place.SecretWords, r.secretsWithin(at.Steps[len(at.Steps)-1].Node()))
+		location.SecretWords = slices.Concat(location.SecretWords, r.secretsWithin(at.Steps[len(at.Steps)-1].Node()))
 		if r.showsStamp(at) {
-			place = place.Noting(r.Stamp.Note)
+			location = location.Noting(r.Stamp.Note)
 		}
 	}
-	return place
+	return location
 }
 
 func (r *rendering) fieldAt(at unit.Field) field {
@@ -44,7 +44,7 @@ func (r *rendering) fieldAt(at unit.Field) field {
 	return field{Field: at, document: r.documents[max(0, after-1)]}
 }
 
-func (r *rendering) locate(at unit.Field) finding.Place {
+func (r *rendering) locate(at unit.Field) finding.Location {
 	f := r.fieldAt(at)
 	s, inText := r.causeOf(f)
 	if inner, found := f.inner(); found && !f.isWholeText(s) {
@@ -60,26 +60,26 @@ func (r *rendering) locate(at unit.Field) finding.Place {
 		s = cmp.Or(r.emptiedBehind(f, written.writer()), s)
 	}
 	if s != nil && s.isUsers() {
-		place := r.placeOfCause(f, s, inText, written)
-		place.Templates, place.Revise = r.linesOf(written), r.reviser(f, s)
-		return place
+		location := r.locationOfCause(f, s, inText, written)
+		location.Templates, location.Revise = r.linesOf(written), r.reviser(f, s)
+		return location
 	}
 	if mayBeReencoded {
 		written = written.reencoded()
 	}
-	place, isInDataFile := r.placeInDataFile(f, written)
+	location, isInDataFile := r.locationInDataFile(f, written)
 	if !isInDataFile {
-		place = r.placeOfOrigin(written)
+		location = r.locationOfOrigin(written)
 	}
-	place.Exact, place.Templates = place.Exact && at.Object != nil, r.linesOf(written)
-	place.Revise = r.reviser(f, s)
+	location.Exact, location.Templates = location.Exact && at.Object != nil, r.linesOf(written)
+	location.Revise = r.reviser(f, s)
 	if owner, _ := r.fileOf(written.writer().file()); owner.pulled {
-		place.Quiet = finding.Warning
+		location.Quiet = finding.Warning
 	}
 	if r.lacksValues() && r.Pulled { // what is missing may be just what the object lacks
-		place.Quiet = finding.Error
+		location.Quiet = finding.Error
 	}
-	return place
+	return location
 }
 
 // causeOf is settingOf, checked by a probe where that is in doubt.
@@ -115,77 +115,77 @@ func (f field) originOf(n *yaml.Node) origin {
 	return f.originAt(span.From)
 }
 
-// placeOfCause is the place of the setting that brought a field in.
-func (r *rendering) placeOfCause(f field, s *setting, inText string, written origin) finding.Place {
-	template := r.placeOfOrigin(written)
-	place := r.placeOfSetting(s, template, r.isSecret(s) || s.hasSecretName())
+// locationOfCause is the place of the setting that brought a field in.
+func (r *rendering) locationOfCause(f field, s *setting, inText string, written origin) finding.Location {
+	template := r.locationOfOrigin(written)
+	location := r.locationOfSetting(s, template, r.isSecret(s) || s.hasSecretName())
 	if s.tree.locate == nil {
-		return place
+		return location
 	}
 	if f.IsAboutKey() {
-		place = place.OfKey()
+		location = location.OfKey()
 	}
 	if r.isEmptied(s) {
-		place = place.Noting(emptiedNote)
+		location = location.Noting(emptiedNote)
 	}
 	if offset := strings.Index(s.node().Value, inText); inText != "" && offset >= 0 {
-		place = place.Within(charts.NewFile("", []byte(s.node().Value), "").PlaceAt(offset, len(inText)))
+		location = location.Within(charts.NewFile("", []byte(s.node().Value), "").LocationAt(offset, len(inText)))
 	}
 	// A fix there is safe only if the field is a copy of the setting, key and all.
 	last := len(f.Steps) - 1
-	place.Exact = place.Exact && last >= 0 && !written.isLiteral() && f.Steps[last].Key() == s.step.Key() && yamlnode.Equal(f.Steps[last].Node(), s.node())
-	place = place.Via(r.wayOf(written, "it is written by")...)
+	location.Exact = location.Exact && last >= 0 && !written.isLiteral() && f.Steps[last].Key() == s.step.Key() && yamlnode.Equal(f.Steps[last].Node(), s.node())
+	location = location.Via(r.wayOf(written, "it is written by")...)
 	if last >= 0 && !f.hasKeyOf(s) { // the field may be a value of another chart, which has a fault with its key
-		template.Secrecy, template.SecretWords = max(template.Secrecy, place.Secrecy), place.SecretWords
-		place.Key = &template
+		template.Secrecy, template.SecretWords = max(template.Secrecy, location.Secrecy), location.SecretWords
+		location.Key = &template
 	}
-	return place
+	return location
 }
 
-// placeOfSetting gives the other place, with a note, for a setting that stands in no file of the user's.
-func (r *rendering) placeOfSetting(s *setting, other finding.Place, secret bool) finding.Place {
-	place := other
+// locationOfSetting gives the other place, with a note, for a setting that stands in no file of the user's.
+func (r *rendering) locationOfSetting(s *setting, other finding.Location, secret bool) finding.Location {
+	location := other
 	switch {
 	case s.tree.explored != nil:
-		place.Exact = false
+		location.Exact = false
 	case s.tree.locate == nil:
-		place.Exact = false
-		place.Way = slices.Concat(finding.Way{other.Step("the value comes from --set " + s.name())}, other.Way)
+		location.Exact = false
+		location.Way = slices.Concat(finding.Way{other.Note("the value comes from --set " + s.name())}, other.Way)
 	case s.isUsers():
-		place = s.tree.locate(s.steps())
+		location = s.tree.locate(s.steps())
 		if r.sharesLineWithSecret(s) {
-			place.Secrecy = finding.Secret
+			location.Secrecy = finding.Secret
 		} else if s.tree.inValuesFile {
-			place = public(place)
+			location = public(location)
 		}
 	}
 	if secret {
-		place.Secrecy = finding.Secret
+		location.Secrecy = finding.Secret
 	}
 	if r.isSecret(s) {
-		place.SecretWords = yamlnode.Texts(s.node())
+		location.SecretWords = yamlnode.Texts(s.node())
 	}
-	return place
+	return location
 }
 
-func (r *rendering) placeOfOrigin(o origin) finding.Place {
+func (r *rendering) locationOfOrigin(o origin) finding.Location {
 	writer := o.writer()
 	if writer.piece == nil {
-		return r.placeOfChart()
+		return r.locationOfChart()
 	}
-	place := r.placeInTemplate(writer.file(), writer.offsetInFile(), writer.isLiteral())
+	location := r.locationInTemplate(writer.file(), writer.offsetInFile(), writer.isLiteral())
 	owner, _ := r.fileOf(writer.file())
-	place.Exact = writer.isLiteral() && !owner.pulled
-	return place.Via(r.wayOf(*writer.outer, "included by")...)
+	location.Exact = writer.isLiteral() && !owner.pulled
+	return location.Via(r.wayOf(*writer.outer, "included by")...)
 }
 
-func (r *rendering) placeInTemplate(template *templates.File, offset int, literal bool) finding.Place {
+func (r *rendering) locationInTemplate(template *templates.File, offset int, literal bool) finding.Location {
 	owner, file := r.fileOf(template)
-	return owner.own(placeInFile(file, template.Text, offset, literal))
+	return owner.own(locationInFile(file, template.Text, offset, literal))
 }
 
-// placeInFile underlines a key or a word of literal text, and the rest of an action.
-func placeInFile(file *charts.File, text string, offset int, literal bool) finding.Place {
+// locationInFile underlines a key or a word of literal text, and the rest of an action.
+func locationInFile(file *charts.File, text string, offset int, literal bool) finding.Location {
 	rest, _, _ := strings.Cut(text[min(offset, len(text)):], "\n")
 	for _, end := range []string{" -}}", " }}", "}}"} {
 		rest, _, _ = strings.Cut(rest, end)
@@ -193,9 +193,9 @@ func placeInFile(file *charts.File, text string, offset int, literal bool) findi
 	if literal {
 		rest, _, _ = strings.Cut(rest+" ", ": ")
 	}
-	place := file.PlaceAt(offset, len(strings.TrimRight(rest, " \r:")))
-	place.Secrecy = secrecyOfTemplate(place)
-	return place
+	location := file.LocationAt(offset, len(strings.TrimRight(rest, " \r:")))
+	location.Secrecy = secrecyOfTemplate(location)
+	return location
 }
 
 // wayOf has a step for the line that wrote a byte, which starts with some words, and one for each that included it.
@@ -204,14 +204,14 @@ func (r *rendering) wayOf(o origin, words string) (way finding.Way) {
 		way = append(way, r.stepTo(words, o.file(), o.offsetInFile(), o.isLiteral()))
 		words = "included by"
 	}
-	return slices.CompactFunc(way, func(a, b finding.Step) bool { return a.Note == b.Note })
+	return slices.CompactFunc(way, func(a, b finding.Note) bool { return a.Text == b.Text })
 }
 
 // stepTo leads to a line of a template. Its note starts with some words.
-func (r *rendering) stepTo(words string, template *templates.File, offset int, literal bool) finding.Step {
-	return finding.Step{
-		Note:  words + " " + r.nameOfLine(template, offset),
-		Place: func() finding.Place { return r.placeInTemplate(template, offset, literal) },
+func (r *rendering) stepTo(words string, template *templates.File, offset int, literal bool) finding.Note {
+	return finding.Note{
+		Text:     words + " " + r.nameOfLine(template, offset),
+		Location: func() finding.Location { return r.locationInTemplate(template, offset, literal) },
 	}
 }
 
@@ -222,14 +222,14 @@ func (r *rendering) linesOf(o origin) []yamltext.Span {
 		return nil
 	}
 	_, file := r.fileOf(writer.file())
-	return append(r.linesOf(*writer.outer), file.PlaceAt(writer.offsetInFile(), 0).Span)
+	return append(r.linesOf(*writer.outer), file.LocationAt(writer.offsetInFile(), 0).Span)
 }
 
 func (r *rendering) nameOfLine(template *templates.File, offset int) string {
 	owner, file := r.fileOf(template)
-	place := file.PlaceAt(offset, 0)
+	location := file.LocationAt(offset, 0)
 	if owner.pulled {
-		return owner.nameOf(place)
+		return owner.nameOf(location)
 	}
-	return place.String()
+	return location.String()
 }

@@ -100,28 +100,28 @@ func (r *review) findingOfUnread(s *setting) finding.Finding {
 	if help == "" && len(yamlnode.Keys(s.node())) == 1 { // the key only leads to the value, which says more
 		return r.findingOfUnread(s.children()[0])
 	}
-	place := r.placeOfKey(s)
-	if s.isGiven() && mayShowText(s, place) {
-		place.Secrecy = finding.Secret // only its use would tell whether it is one
+	location := r.locationOfKey(s)
+	if s.isGiven() && mayShowText(s, location) {
+		location.Secrecy = finding.Secret // only its use would tell whether it is one
 	}
-	return finding.New(finding.HelmUnreadValue, "no template reads the value %s", s.name()).WithHelp(help).In(place)
+	return finding.New(finding.HelmUnreadValue, "no template reads the value %s", s.name()).WithHelp(help).In(location)
 }
 
 // mayShowText reports whether a key's line may hold a string, its own or that of another key.
-func mayShowText(s *setting, place finding.Place) bool {
-	if s.node().Tag == yamlnode.StringTag || place.Span.Document == nil {
+func mayShowText(s *setting, location finding.Location) bool {
+	if s.node().Tag == yamlnode.StringTag || location.Span.Document == nil {
 		return true
 	}
-	return strings.ContainsAny(place.Span.Excerpt().Text, "{[")
+	return strings.ContainsAny(location.Span.Excerpt().Text, "{[")
 }
 
 func (r *review) findingOfNearMiss(s *setting, meant string) finding.Finding {
-	place := r.placeOfKey(s)
+	location := r.locationOfKey(s)
 	if r.mayBeSecret(&setting{tree: s.tree, keys: append(slices.Clone(s.keys[:len(s.keys)-1]), meant)}) {
-		place.Secrecy = finding.Secret
+		location.Secrecy = finding.Secret
 	}
 	f := finding.New(finding.HelmUnknownValue, "the chart has no value %s", s.name())
-	return f.WithHelp(suggest.Question(meant)).In(place)
+	return f.WithHelp(suggest.Question(meant)).In(location)
 }
 
 // isNamed tells a value that a template asks for from one that only lies within what is taken whole.

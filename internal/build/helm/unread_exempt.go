@@ -55,9 +55,9 @@ func (r *review) shouldReportGiven(s *setting) bool {
 	}
 	// A file beyond the given paths may serve releases that this run does not see, unless it lies with this one.
 	file := r.valueOf(s).File
-	isBeside := r.Place.File != "" && filepath.Dir(r.input.Files.RealPath(r.Place.File)) == filepath.Dir(file)
+	isBeside := r.Location.File != "" && filepath.Dir(r.input.Files.RealPath(r.Location.File)) == filepath.Dir(file)
 	isInChart := files.Holds(r.input.Files.RealPath(r.Chart), file)
-	return r.Place.File == "" || r.input.IsListed(file) || isBeside || isInChart
+	return r.Location.File == "" || r.input.IsListed(file) || isBeside || isInChart
 }
 
 // lacksTexts reports whether values that are not at hand may be given to tpl, and so read any other.

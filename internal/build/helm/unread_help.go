@@ -46,11 +46,11 @@ func (r *review) helpForUnread(s *setting) string {
 	if s.isGiven() && r.readsKeysAbove(s) {
 		return "the templates read its keys one level higher"
 	}
-	if place := r.otherNesting(s); place != nil {
-		return "the templates read " + s.nameFor(place)
+	if location := r.otherNesting(s); location != nil {
+		return "the templates read " + s.nameFor(location)
 	}
-	if place := r.otherPlace(s); place != nil {
-		return "the templates read " + s.nameFor(place)
+	if location := r.otherLocation(s); location != nil {
+		return "the templates read " + s.nameFor(location)
 	}
 	alike := slices.DeleteFunc(r.readBeside(s), func(key string) bool { return !differInAffix(key, s.key()) })
 	if len(alike) == 1 {
@@ -88,7 +88,7 @@ func differInAffix(a, b string) bool {
 // those of image.pullSecrets. It is nil if there is none.
 func (r *review) otherNesting(s *setting) []string {
 	words := strings.Join(s.path, "")
-	for _, v := range r.placesFor(s) {
+	for _, v := range r.locationsFor(s) {
 		if len(v.Path) != len(s.path) && strings.EqualFold(strings.Join(v.Path, ""), words) {
 			return v.Path
 		}
@@ -96,34 +96,34 @@ func (r *review) otherNesting(s *setting) []string {
 	return nil
 }
 
-// otherPlace gives the path at which templates read a setting's key. It is nil if there is none, or no single one.
-func (r *review) otherPlace(s *setting) []string {
+// otherLocation gives the path at which templates read a setting's key. It is nil if there is none, or no single one.
+func (r *review) otherLocation(s *setting) []string {
 	if s.key() == "enabled" { // one part's switch is no place for another's
 		return nil
 	}
-	var places [][]string
-	for _, v := range r.placesFor(s) {
+	var locations [][]string
+	for _, v := range r.locationsFor(s) {
 		if v.Path[len(v.Path)-1] == s.key() && takesKeysOf(v, s) {
-			places = append(places, v.Path)
+			locations = append(locations, v.Path)
 		}
 	}
 	// A given key may be under the wrong parent. If many parents have such a key, it is likely only at the wrong depth.
-	if !s.isGiven() || len(places) > 1 {
-		places = slices.DeleteFunc(places, func(path []string) bool {
+	if !s.isGiven() || len(locations) > 1 {
+		locations = slices.DeleteFunc(locations, func(path []string) bool {
 			isOtherDefault := !s.isGiven() && r.hasDefault(path)
 			return isOtherDefault || !leavesOut(path, s.path) && !leavesOut(s.path, path)
 		})
 	}
 	distance := func(path []string) int { return max(len(path)-len(s.path), len(s.path)-len(path)) }
-	slices.SortStableFunc(places, func(a, b []string) int { return cmp.Compare(distance(a), distance(b)) })
-	if len(places) == 0 || len(places) > 1 && distance(places[0]) == distance(places[1]) {
+	slices.SortStableFunc(locations, func(a, b []string) int { return cmp.Compare(distance(a), distance(b)) })
+	if len(locations) == 0 || len(locations) > 1 && distance(locations[0]) == distance(locations[1]) {
 		return nil
 	}
-	return places[0]
+	return locations[0]
 }
 
-// placesFor lists the values that templates name, and that a setting's own file can give.
-func (r *review) placesFor(s *setting) []*reads.Value {
+// locationsFor lists the values that templates name, and that a setting's own file can give.
+func (r *review) locationsFor(s *setting) []*reads.Value {
 	start := s.tree.start()
 	return slices.DeleteFunc(r.readable().Values.All(), func(v *reads.Value) bool {
 		return len(v.Path) <= len(start) || !startsWith(v.Path, start)

@@ -28,7 +28,7 @@ import (
 type valuesTree struct {
 	root *yaml.Node
 	// locate is nil for values that stand in no file.
-	locate func([]yamlnode.Step) finding.Place
+	locate func([]yamlnode.Step) finding.Location
 	secret bool
 	// inValuesFile says that the text is no object, so that only this package can tell whether a line may be shown.
 	inValuesFile bool
@@ -43,7 +43,7 @@ type valuesTree struct {
 func treesOf(file *charts.File) (trees []*valuesTree) {
 	for _, tree := range file.Trees() {
 		if yamlnode.IsMapping(tree.Root) {
-			trees = append(trees, &valuesTree{root: tree.Root, locate: manifest.Data(tree).Place, inValuesFile: true})
+			trees = append(trees, &valuesTree{root: tree.Root, locate: manifest.Data(tree).Location, inValuesFile: true})
 		}
 	}
 	return trees
@@ -127,13 +127,13 @@ func (r *rendering) mergeFile(layer Layer) error {
 }
 
 // standingFor puts the places of a pulled file of values on the release.
-func (r *rendering) standingFor(locate func([]yamlnode.Step) finding.Place) func([]yamlnode.Step) finding.Place {
-	return func(steps []yamlnode.Step) finding.Place {
+func (r *rendering) standingFor(locate func([]yamlnode.Step) finding.Location) func([]yamlnode.Step) finding.Location {
+	return func(steps []yamlnode.Step) finding.Location {
 		inCache := locate(steps)
 		inCache.File = filepath.Base(inCache.File)
-		place := r.Place.StandingFor(inCache.String(), "it comes from "+inCache.String()+", which was pulled")
-		place.Quiet = finding.Warning
-		return place
+		location := r.Location.StandingFor(inCache.String(), "it comes from "+inCache.String()+", which was pulled")
+		location.Quiet = finding.Warning
+		return location
 	}
 }
 
@@ -142,7 +142,7 @@ func (r *rendering) mergeNode(layer Layer) error {
 	text := yamlnode.AppendJSON(nil, layer.Node)
 	var values map[string]any
 	if err := json.Unmarshal(text, &values); err != nil {
-		return r.stop(finding.New(finding.HelmRender, "the values hold a number that Helm cannot read").In(r.Place))
+		return r.stop(finding.New(finding.HelmRender, "the values hold a number that Helm cannot read").In(r.Location))
 	}
 	r.merged = loader.MergeMaps(r.merged, values)
 	r.mergedFrom = append(r.mergedFrom, text...)
@@ -157,22 +157,22 @@ func (r *rendering) mergeSet(layer Layer) error {
 	}
 	tree, alone := &valuesTree{secret: layer.Secret}, map[string]any{}
 	if layer.Locate != nil {
-		tree.locate = func([]yamlnode.Step) finding.Place {
-			place := layer.Locate(nil)
-			place.Exact = false
+		tree.locate = func([]yamlnode.Step) finding.Location {
+			location := layer.Locate(nil)
+			location.Exact = false
 			if layer.LocateKey != nil {
-				place.Key = new(layer.LocateKey(nil))
-				place.Key.Exact = false
+				location.Key = new(layer.LocateKey(nil))
+				location.Key.Exact = false
 			}
-			return place
+			return location
 		}
 	}
 	if parseInto(layer.Set, alone) != nil || parseInto(layer.Set, r.merged) != nil {
-		place := r.placeOfChart()
+		location := r.locationOfChart()
 		if tree.locate != nil {
-			place = tree.locate(nil)
+			location = tree.locate(nil)
 		}
-		return r.stop(finding.New(finding.HelmRender, "%s", badSet(layer.Set)).In(place))
+		return r.stop(finding.New(finding.HelmRender, "%s", badSet(layer.Set)).In(location))
 	}
 	tree.root = nodeWithNulls(alone)
 	r.mergedFrom = fmt.Appendf(r.mergedFrom, "set %t %q", layer.AsText, layer.Set)

@@ -58,15 +58,15 @@ func (r *review) findingOfType(given *setting, m *member) finding.Finding {
 	preset := r.defaultAt(m, given.path)
 	if preset == nil || !m.isOwn() || !yamlnode.IsEmpty(preset.node()) || yamlnode.IsEmpty(given.node()) {
 		f := finding.New(finding.HelmValueType, "%s is %s, but its default is %s", given.name(), is, other)
-		return f.WithHelp(effect + "give " + other).In(r.placeOfKey(given))
+		return f.WithHelp(effect + "give " + other).In(r.locationOfKey(given))
 	}
-	place := r.placeOfKey(preset)
+	location := r.locationOfKey(preset)
 	if given.tree.locate != nil {
 		at := given.tree.locate(given.steps())
-		place = place.Via(at.Step(is + " is given at " + at.String()))
+		location = location.Via(at.Note(is + " is given at " + at.String()))
 	}
 	f := finding.New(finding.HelmValueType, "the default of %s is %s, but %s is given", preset.name(), other, is)
-	return f.WithHelp(effect + "make it " + empty + ", or give " + other).In(place)
+	return f.WithHelp(effect + "make it " + empty + ", or give " + other).In(location)
 }
 
 // takesBothTypes reports whether a template asks for the type of a value, and so is made for either.

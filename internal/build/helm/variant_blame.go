@@ -16,7 +16,7 @@ import (
 )
 
 // Blame says where a fault of a variant comes from.
-// It is much less work than a finding.Place, for which secrets must be looked for.
+// It is much less work than a finding.Location, for which secrets must be looked for.
 type Blame struct {
 	// Template is the one that fails, or whose output has the fault. It is nil for other faults of the build.
 	Template *templates.File
@@ -35,7 +35,7 @@ type Blame struct {
 
 // Blame takes a finding of the variant's build, or of one of its objects.
 func (v *Variant) Blame(found finding.Finding) Blame {
-	site, r := found.Site(), v.rendering
+	site, r := found.NodeLocation(), v.rendering
 	if site.Span.Document == nil || !v.Unit.IsBuilt(site.Span.Document.Source) {
 		return Blame{Line: site.String()}
 	}

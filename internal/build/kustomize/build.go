@@ -23,7 +23,7 @@ type build struct {
 	skipsMissing bool
 	// layers has the root and what it includes, bases first.
 	layers   []*layer
-	releases []*release
+	releases []*renderedChart
 	// needs are those of the releases.
 	needs []need
 	// excess is set if the build takes in so much that its bases are not built either.
@@ -133,7 +133,7 @@ func (b *build) obstacles() []finding.Finding {
 // lacksParts reports whether a repository or a file is not pulled or a chart has failed. Each gives its own reason.
 func (b *build) lacksParts() bool {
 	return slices.ContainsFunc(b.layers, (*layer).awaitsPull) ||
-		slices.ContainsFunc(b.releases, func(r *release) bool { return r.built.Missing == unit.TheBuild })
+		slices.ContainsFunc(b.releases, func(r *renderedChart) bool { return r.built.Missing == unit.TheBuild })
 }
 
 // builtOf builds as much of a kustomization as the input's focus asks for.

@@ -72,7 +72,7 @@ func (p *project) claims(listed load.File) bool {
 // passOver counts an unused file. A kustomization that may only lack some quotes is unchecked instead.
 func (p *project) passOver(listed load.File, f *file) {
 	if slices.Contains(manifest.KustomizationNames, filepath.Base(listed.Path)) && f.templateSign() == templated.Unclear {
-		p.input.Doubtful = append(p.input.Doubtful, listed)
+		p.input.Unsupported = append(p.input.Unsupported, listed)
 	} else {
 		p.input.PassOver()
 	}

@@ -89,7 +89,7 @@ func (b *phasedBuild) checkVar(v declaredVar, input, output []*resource.Resource
 		return b.root.unbuildable(need{v.in, "vars", besideFunction("a var that several objects match")})
 	case len(matches) == 1 && !slices.ContainsFunc(output, func(o *resource.Resource) bool { return idOf(o) == idOf(matches[0]) }):
 		lost := finding.New(finding.KustomizeBuild, "kustomize loses the var %q, since a function moves or drops its object", v.Name)
-		return lost.WithHelp("declare it beside the function or above it, or use replacements").At(v.in.siteOf("vars"))
+		return lost.WithHelp("declare it beside the function or above it, or use replacements").At(v.in.nodeLocationOf("vars"))
 	}
 	return nil
 }

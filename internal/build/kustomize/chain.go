@@ -8,16 +8,16 @@ import (
 )
 
 // asOriginOf says that the layer builds the object of a place, unless the place is in the layer's own file.
-func (l *layer) asOriginOf(place finding.Place) finding.Place {
-	if path := place.File; path != l.path {
-		place.Origin = l.path
-		place.Entries = func() []finding.Place { return l.entriesTo(l.from.RealPath(path), map[*layer]bool{}) }
+func (l *layer) asOriginOf(location finding.Location) finding.Location {
+	if path := location.File; path != l.path {
+		location.Origin = l.path
+		location.Entries = func() []finding.Location { return l.entriesTo(l.from.RealPath(path), map[*layer]bool{}) }
 	}
-	return place
+	return location
 }
 
 // entriesTo lists the entries by which the layer includes the file with a real path, the innermost first.
-func (l *layer) entriesTo(real string, seen map[*layer]bool) []finding.Place {
+func (l *layer) entriesTo(real string, seen map[*layer]bool) []finding.Location {
 	if seen[l] {
 		return nil
 	}
@@ -29,7 +29,7 @@ func (l *layer) entriesTo(real string, seen map[*layer]bool) []finding.Place {
 		}
 	}
 	if own != nil {
-		return []finding.Place{l.placeOfEntry(slices.Min(own))}
+		return []finding.Location{l.locationOfEntry(slices.Min(own))}
 	}
 	for _, entry := range slices.Concat(l.Resources, l.Components) {
 		included := l.folders[entry]
@@ -37,22 +37,22 @@ func (l *layer) entriesTo(real string, seen map[*layer]bool) []finding.Place {
 			continue
 		}
 		if inner := included.entriesTo(real, seen); inner != nil || included.real == real {
-			return append(inner, l.placeOfEntry(entry))
+			return append(inner, l.locationOfEntry(entry))
 		}
 	}
 	return nil
 }
 
-// placeOfEntry looks in the lists of folders first, since a folder is often named as the namespace is.
-func (l *layer) placeOfEntry(entry string) finding.Place {
+// locationOfEntry looks in the lists of folders first, since a folder is often named as the namespace is.
+func (l *layer) locationOfEntry(entry string) finding.Location {
 	for _, root := range l.roots() {
 		for _, key := range []string{"resources", "bases", "components"} {
 			for _, item := range yamlnode.Items(root.Get(key)) {
 				if item.Value == entry {
-					return root.Place(root.Steps(item))
+					return root.Location(root.Steps(item))
 				}
 			}
 		}
 	}
-	return l.siteOf(entry).Place
+	return l.nodeLocationOf(entry).Location
 }

@@ -84,22 +84,22 @@ func (c *chartEntry) inChart(entry string) string {
 	return ""
 }
 
-// placeOf is that of a node in the kustomization.
-func (c *chartEntry) placeOf(n *yaml.Node) finding.Place {
-	place := c.layer.siteOf("helmCharts").Place
+// locationOf is that of a node in the kustomization.
+func (c *chartEntry) locationOf(n *yaml.Node) finding.Location {
+	location := c.layer.nodeLocationOf("helmCharts").Location
 	for _, root := range c.layer.file.roots() {
 		if steps := root.Steps(n); len(steps) > 0 {
-			place = root.Place(steps)
+			location = root.Location(steps)
 		}
 	}
 	if cache.WithoutCredentials(c.Repo) != c.Repo {
-		place.Secrecy = finding.Secret
+		location.Secrecy = finding.Secret
 	}
-	return place
+	return location
 }
 
-// release is a chart as one build renders it. Kustomize is shown its objects as one more file of resources.
-type release struct {
+// renderedChart is a chart as one build renders it. Kustomize is shown its objects as one more file of resources.
+type renderedChart struct {
 	layer *layer
 	built unit.Built
 	// file is made up, in the kustomization's folder.
@@ -119,7 +119,7 @@ func (b *build) renderCharts() error {
 				return err
 			}
 			real := filepath.Join(l.folder, fmt.Sprintf("(chart %d).yaml", i+1))
-			b.releases = append(b.releases, &release{l, built, b.madeUpFile(real, built, built.Sources...)})
+			b.releases = append(b.releases, &renderedChart{l, built, b.madeUpFile(real, built, built.Sources...)})
 		}
 	}
 	return nil
@@ -152,9 +152,9 @@ func namespacesBelow(root *layer) map[*layer][]string {
 }
 
 func (p *project) render(input *load.Input, c *chartEntry, namespace string) (unit.Built, error) {
-	folder, place := c.layer.pathOf(c.home), c.placeOf(c.node)
+	folder, location := c.layer.pathOf(c.home), c.locationOf(c.node)
 	if err := p.refusalOf(c); err != nil {
-		return unit.Failed(finding.New(finding.KustomizeBuild, doesNotBuild, err).In(place)), nil
+		return unit.Failed(finding.New(finding.KustomizeBuild, doesNotBuild, err).In(location)), nil
 	}
 	var wanted unit.Built
 	if !c.isLocal {
@@ -162,7 +162,7 @@ func (p *project) render(input *load.Input, c *chartEntry, namespace string) (un
 		var isPulled bool
 		if folder, isPulled = p.input.Pulled(item); !isPulled {
 			shared := helm.NotRendered(input, func() []helm.Layer { return c.values(folder) })
-			return unit.Merge(stoppingOutput(unit.NotPulled(item, place, finding.Subject{})), shared), nil
+			return unit.Merge(stoppingOutput(unit.NotPulled(item, location, finding.Subject{})), shared), nil
 		}
 		wanted = unit.Pulled(item)
 	}
@@ -184,7 +184,7 @@ func (p *project) render(input *load.Input, c *chartEntry, namespace string) (un
 		Pulled:            !c.isLocal,
 		ByController:      p.request != nil,
 		WithoutCluster:    true,
-		Place:             place,
+		Location:          location,
 	})
 	return unit.Merge(rendered, wanted), err
 }
@@ -250,12 +250,12 @@ func (c *chartEntry) inlineValues() helm.Layer {
 	if c.ValuesMerge != "replace" { // kustomize's merge drops a null, so Helm never sees it
 		dropNulls(given)
 	}
-	return helm.Layer{Node: given, Locate: func(steps []yamlnode.Step) finding.Place {
+	return helm.Layer{Node: given, Locate: func(steps []yamlnode.Step) finding.Location {
 		at := original
-		for _, step := range yamlnode.RouteOf(steps).From(original) {
+		for _, step := range yamlnode.PathOf(steps).From(original) {
 			at = step.Node()
 		}
-		return c.placeOf(at)
+		return c.locationOf(at)
 	}}
 }
 
@@ -283,7 +283,7 @@ func markGenerated(objects []byte) ([]byte, error) {
 }
 
 // releaseAt finds the release whose made-up file has a real path.
-func (b *build) releaseAt(real string) *release {
+func (b *build) releaseAt(real string) *renderedChart {
 	for _, r := range b.releases {
 		if r.file.real == real {
 			return r

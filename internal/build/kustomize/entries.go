@@ -80,7 +80,7 @@ func (p *project) resolveFile(l *layer, entry string) []*file {
 		l.needs = append(l.needs, need{l, entry, network})
 	case p.leavesRepository(l, entry):
 		leaving := finding.New(finding.KustomizeBuild, "%q leads out of the repository", entry)
-		l.refused = append(l.refused, leaving.At(l.siteOf(entry)))
+		l.refused = append(l.refused, leaving.At(l.nodeLocationOf(entry)))
 	case files.IsFile(l.from, l.pathOf(entry)):
 		l.named[entry] = p.fileAt(l.pathOf(entry))
 		return []*file{l.named[entry]}
@@ -98,7 +98,7 @@ func (p *project) noteOutside(l *layer, entry string, isBase bool) bool {
 	if refusal == nil {
 		return false
 	}
-	site := l.siteOf(entry)
+	site := l.nodeLocationOf(entry)
 	what := entryName(entry, site)
 	var f finding.Finding
 	switch {

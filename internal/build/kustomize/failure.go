@@ -37,7 +37,7 @@ func (b *build) obstaclesIn(l *layer) (findings []finding.Finding) {
 		for _, fault := range p.faults {
 			fault = fault.WithHelp(strings.TrimSuffix("it is in a patch; "+fault.Help(), "; "))
 			// A patch that cannot be read does not say whether it is for a Secret.
-			findings = append(findings, fault.In(p.inFile(fault.Site().Place)).OnSecret())
+			findings = append(findings, fault.In(p.inFile(fault.Location())).OnSecret())
 		}
 	}
 	return findings
@@ -60,13 +60,13 @@ func (l *layer) fieldFaults() (findings []finding.Finding) {
 			if fault.Unknown && strings.EqualFold(fault.Meant, steps[len(steps)-1].Key()) {
 				continue // kustomize ignores the case of field names
 			}
-			findings = append(findings, finding.New(finding.KustomizeBuild, doesNotBuild, fault.Message).WithHelp(fault.Help).At(root.Site(steps)))
+			findings = append(findings, finding.New(finding.KustomizeBuild, doesNotBuild, fault.Message).WithHelp(fault.Help).At(root.NodeLocation(steps)))
 		}
 	}
 	if findings != nil {
 		return findings
 	}
-	refusal := l.refusal(buildError{text: cmp.Or(l.err, l.strictErr).Error()}).At(l.siteOf(""))
+	refusal := l.refusal(buildError{text: cmp.Or(l.err, l.strictErr).Error()}).At(l.nodeLocationOf(""))
 	if l.CheckEmpty() != nil { // all its entries may have been commented out
 		refusal = refusal.InContext()
 	}
@@ -74,7 +74,7 @@ func (l *layer) fieldFaults() (findings []finding.Finding) {
 }
 
 // entryName quotes an entry, unless that may be a secret literal in the wrong list.
-func entryName(entry string, site finding.Site) string {
+func entryName(entry string, site finding.NodeLocation) string {
 	if document := site.Span.Document; document == nil || !secret.Read(document.Parse()).IsPublic(site.Span) {
 		return "the file that this entry names"
 	}
@@ -82,7 +82,7 @@ func entryName(entry string, site finding.Site) string {
 }
 
 func (l *layer) missingEntry(entry string) finding.Finding {
-	site, path := l.siteOf(entry), l.pathOf(entry)
+	site, path := l.nodeLocationOf(entry), l.pathOf(entry)
 	switch {
 	case files.IsFolder(l.from, path) && load.KustomizationIn(l.from, path) == "":
 		f := finding.New(finding.KustomizeBuild, "the folder %q has no kustomization", entry).At(site)
@@ -106,9 +106,9 @@ func (l *layer) missingEntry(entry string) finding.Finding {
 	return absent
 }
 
-// siteOf finds a key or a value in a kustomization, or else gives its start.
-func (l *layer) siteOf(entry string) finding.Site {
-	site := finding.Site{Place: finding.Place{File: l.path}}
+// nodeLocationOf finds a key or a value in a kustomization, or else gives its start.
+func (l *layer) nodeLocationOf(entry string) finding.NodeLocation {
+	site := finding.NodeLocation{Location: finding.Location{File: l.path}}
 	if documents := l.content().documents; len(documents) > 0 {
 		site.Span = yamltext.Span{Document: documents[0].Document, Line: 1, Column: 1}
 	}
@@ -121,7 +121,7 @@ func (l *layer) siteOf(entry string) finding.Site {
 			return true
 		})
 		if at != root.Node || root.Tree != nil {
-			site = root.Site(root.Steps(at))
+			site = root.NodeLocation(root.Steps(at))
 		}
 	}
 	return site
@@ -155,7 +155,7 @@ func (l *layer) unbuildable(needs ...need) finding.Finding {
 	}
 	folder, command := filepath.Dir(l.path), l.command(flags)
 	f := finding.New(finding.Unchecked, "the kustomization in %s needs %s, so it was not built", folder, strings.Join(what, " and "))
-	f = f.At(needs[0].layer.siteOf(needs[0].entry)).WithHelp("to check it: " + command + " | slipway lint")
+	f = f.At(needs[0].layer.nodeLocationOf(needs[0].entry)).WithHelp("to check it: " + command + " | slipway lint")
 	return f.Lacking(folder, finding.RunKustomize).Stopping(finding.KustomizeBuild, "to render it: "+command+" | slipway render")
 }
 
@@ -178,14 +178,14 @@ func (b *build) failure(err error) finding.Finding {
 	if strings.Contains(failed.text, "is not in or below") {
 		return b.root.unbuildable(need{blamed, blamed.entryOutside(), otherFolders})
 	}
-	place := blamed.placeOfCause(failed)
+	location := blamed.locationOfCause(failed)
 	if directive, found := blamed.firstDirective(); found && strings.Contains(failed.text, "MalformedYAML") {
-		place = finding.PlaceOf(directive)
+		location = finding.LocationOf(directive)
 	}
 	if blamed != b.root {
-		place = b.root.asOriginOf(place)
+		location = b.root.asOriginOf(location)
 	}
-	return b.root.refusal(failed, b.rendered()...).In(place)
+	return b.root.refusal(failed, b.rendered()...).In(location)
 }
 
 // refusal passes an error of kustomize's on, as far as that is known to be safe.
@@ -224,29 +224,29 @@ func (l *layer) entryOutside() string {
 // namingKeys have the values by which kustomize's messages name what failed.
 var namingKeys = []string{"name", "path", "from", "fieldPath", "fieldPaths", "resources", "bases", "components", "patchesStrategicMerge", "apiVersion", "envs"}
 
-// placeOfCause finds the longest name, in the kustomization or its patches, that the error mentions.
-func (l *layer) placeOfCause(failed buildError) finding.Place {
-	place, longest := l.siteOf("").Place, 0
+// locationOfCause finds the longest name, in the kustomization or its patches, that the error mentions.
+func (l *layer) locationOfCause(failed buildError) finding.Location {
+	location, longest := l.nodeLocationOf("").Location, 0
 	message := failed.gist(l.from.RealPath("."))
-	search := func(o *manifest.Object, placeOf func([]yamlnode.Step) finding.Place) {
+	search := func(o *manifest.Object, locationOf func([]yamlnode.Step) finding.Location) {
 		yamlnode.Walk(o.Node, func(key string, n *yaml.Node) bool {
 			isNamed := slices.Contains(namingKeys, key) && mentions(message, n.Value)
 			isBadLiteral := key == "literals" && strings.Contains(failed.text, "invalid literal source "+n.Value+", ")
 			if len(n.Value) > longest && (isNamed || isBadLiteral) {
-				place, longest = placeOf(o.Steps(n)), len(n.Value)
+				location, longest = locationOf(o.Steps(n)), len(n.Value)
 			}
 			return key != "spec" && key != "value" && key != "data" && key != "stringData"
 		})
 	}
 	for _, root := range append(l.file.roots(), flatMap(l.settings, (*file).roots)...) {
-		search(root, root.Place)
+		search(root, root.Location)
 	}
 	for _, p := range l.patches() {
 		if p.Object != nil && p.inline != nil {
-			search(p.Object, p.place)
+			search(p.Object, p.location)
 		}
 	}
-	return place
+	return location
 }
 
 // mentions reports whether a name stands in a message as a word of its own.
@@ -262,7 +262,7 @@ func mentions(message, name string) bool {
 func (l *layer) componentAlone() finding.Finding {
 	const message = "only the resources of this component were checked, since no kustomization in the input uses it"
 	f := finding.New(finding.Unchecked, message)
-	return f.WithHelp("run slipway lint on a kustomization that does").At(l.siteOf(types.ComponentKind))
+	return f.WithHelp("run slipway lint on a kustomization that does").At(l.nodeLocationOf(types.ComponentKind))
 }
 
 // stoppingOutput makes the findings of a new build a failure for those who would print it.

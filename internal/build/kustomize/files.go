@@ -99,7 +99,7 @@ func (p *project) madeUpFile(real string, built unit.Built, sources ...*yamltext
 	parse := func(document *yamltext.Document) *manifest.Parsed {
 		parsed := manifest.Parse(document)
 		for i, f := range parsed.Findings {
-			parsed.Findings[i] = f.In(built.Locate(unit.Field{Span: f.Site().Span, Fault: f.Fault()}))
+			parsed.Findings[i] = f.In(built.Locate(unit.Field{Span: f.Location().Span, Fault: f.Fault()}))
 		}
 		return parsed
 	}
@@ -193,7 +193,7 @@ func (f *file) lostDocuments() (findings []finding.Finding) {
 		}
 		if help := lostDocumentHelp[d.Opening()]; help != "" && !isFirst {
 			lost := finding.New(finding.Syntax, `kustomize drops this document, since no "---" between line feeds precedes it`)
-			findings = append(findings, lost.WithHelp(help).In(finding.PlaceOf(d.parsed().FirstSpan())))
+			findings = append(findings, lost.WithHelp(help).In(finding.LocationOf(d.parsed().FirstSpan())))
 		}
 		isFirst = false
 	}

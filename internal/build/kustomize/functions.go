@@ -55,12 +55,12 @@ func (p *project) readFunction(l *layer, config pluginConfig) {
 	case p.request != nil && p.request.WithoutPlugins:
 		refusal := finding.New(finding.GitOpsInvalid, "Flux runs no plugins, so it cannot build a kustomization with this entry")
 		refusal = refusal.WithHelp("use kustomize's own namespace, images and patches, or commit what slipway render prints")
-		l.refused = append(l.refused, refusal.At(l.siteOf(config.entry)))
+		l.refused = append(l.refused, refusal.At(l.nodeLocationOf(config.entry)))
 	case err != nil: // its message may quote the annotation, with the values of its envs
 		at, _ := yamlnode.Follow(config.Node, "metadata.annotations")
 		unreadable := finding.New(finding.KustomizeBuild, "kustomize cannot read which function this configuration is for")
 		unreadable = unreadable.WithHelp("write exec: {path: slipway} or container: {image: IMAGE} in the annotation")
-		l.refused = append(l.refused, unreadable.In(config.Place(config.Steps(at))))
+		l.refused = append(l.refused, unreadable.In(config.Location(config.Steps(at))))
 	case spec != nil && len(spec.Exec.Args) > 0:
 		l.needs = append(l.needs, need{l, config.entry, functionFlags})
 	default:
@@ -129,7 +129,7 @@ func (l *layer) renderSettings() (sections []*manifest.Object) {
 	for _, f := range l.functions {
 		if section := f.Get("render"); f.list == transformers && section != nil {
 			above := f.Steps(section)
-			locate := func(steps []yamlnode.Step) finding.Place { return f.Place(slices.Concat(above, steps)) }
+			locate := func(steps []yamlnode.Step) finding.Location { return f.Location(slices.Concat(above, steps)) }
 			sections = append(sections, manifest.Elsewhere(section, locate))
 		}
 	}
@@ -172,9 +172,9 @@ func (f *function) refusal(field, message, help string) []finding.Finding {
 // placed puts the findings that have no place on the setting that they name, or else on the configuration.
 func (f *function) placed(findings []finding.Finding) (placed []finding.Finding) {
 	for _, found := range findings {
-		if found.Site().File == "" {
+		if found.Location().File == "" {
 			at, _ := yamlnode.Follow(f.Node, found.Field())
-			found = found.In(f.Place(f.Steps(at)))
+			found = found.In(f.Location(f.Steps(at)))
 		}
 		placed = append(placed, found)
 	}

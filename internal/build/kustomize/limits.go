@@ -112,7 +112,7 @@ func multipliedInFiles(layers []*layer) (sum int64) {
 }
 
 func (l *layer) overLimit(entry, format string, args ...any) []finding.Finding {
-	return []finding.Finding{finding.New(finding.Limit, format, args...).At(l.siteOf(entry)).OnSecret()}
+	return []finding.Finding{finding.New(finding.Limit, format, args...).At(l.nodeLocationOf(entry)).OnSecret()}
 }
 
 // beyondLimits reports what kustomize would expand too far.
@@ -130,7 +130,7 @@ func (l *layer) oversizeTexts() (findings []finding.Finding) {
 			isUnmeasured := tree.Root == nil && bytes.ContainsRune(tree.Document.Body(), '&')
 			for _, fault := range manifest.FlawsOf(tree) {
 				if fault.Rule() == finding.Limit || isUnmeasured {
-					findings = append(findings, fault.At(l.siteOf(text.entry)).OnSecret())
+					findings = append(findings, fault.At(l.nodeLocationOf(text.entry)).OnSecret())
 				}
 			}
 		}

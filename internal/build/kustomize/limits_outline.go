@@ -118,22 +118,22 @@ func sizeOf(n *yaml.Node) (size int64) {
 func (o *outline) countPlaces(steps []string) int64 {
 	var count int64
 	for _, tree := range o.trees {
-		count += placesIn(tree, steps)
+		count += locationsIn(tree, steps)
 	}
 	return max(1, count)
 }
 
-func placesIn(n *yaml.Node, steps []string) (count int64) {
+func locationsIn(n *yaml.Node, steps []string) (count int64) {
 	switch {
 	case n == nil || !slices.ContainsFunc(steps, isItem):
 		return 0
 	case !yamlnode.IsList(n):
-		return placesIn(yamlnode.Get(n, steps[0]), steps[1:])
+		return locationsIn(yamlnode.Get(n, steps[0]), steps[1:])
 	}
 	key, pattern, isFilter := strings.Cut(strings.Trim(steps[0], "[]"), "=")
 	for i, item := range n.Content {
 		if steps[0] == "*" || steps[0] == strconv.Itoa(i) || isFilter && matches(pattern, yamlnode.TextAt(item, key)+item.Value, false) {
-			count += max(1, placesIn(item, steps[1:]))
+			count += max(1, locationsIn(item, steps[1:]))
 		}
 	}
 	return count

@@ -47,7 +47,7 @@ func (b *build) looseFaults() (findings []finding.Finding) {
 	for _, root := range l.file.roots() {
 		for _, fault := range yamlnode.Decode(root.Node, &types.Kustomization{}) {
 			if f, matters := looseFault(root, fault); matters {
-				findings = append(findings, f.At(root.Site(root.Steps(fault.Node))))
+				findings = append(findings, f.At(root.NodeLocation(root.Steps(fault.Node))))
 			}
 		}
 	}

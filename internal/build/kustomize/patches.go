@@ -152,22 +152,22 @@ func (p patch) find(r renamer, steps []yamlnode.Step, exact bool, isMadeFrom lik
 	return nil
 }
 
-// place is where a node of the patch was written.
-func (p patch) place(steps []yamlnode.Step) finding.Place { return p.inFile(p.Place(steps)) }
+// location is where a node of the patch was written.
+func (p patch) location(steps []yamlnode.Step) finding.Location { return p.inFile(p.Location(steps)) }
 
-// placeOfFault is place, except that a wrong key stands on the path of the operation that spells it.
-func (p patch) placeOfFault(s subject, steps []yamlnode.Step) finding.Place {
+// locationOfFault is place, except that a wrong key stands on the path of the operation that spells it.
+func (p patch) locationOfFault(s subject, steps []yamlnode.Step) finding.Location {
 	const toValue = 2 // the steps to an operation, and to its value
 	if !yamlnode.IsList(p.Node) || len(steps) != toValue || s.fault != finding.OfKey {
-		return p.place(steps)
+		return p.location(steps)
 	}
-	return p.place(p.Steps(yamlnode.Get(steps[0].Node(), "path")))
+	return p.location(p.Steps(yamlnode.Get(steps[0].Node(), "path")))
 }
 
 // inFile moves a place in an inline patch's text to that in the kustomization.
-func (p patch) inFile(inPatch finding.Place) finding.Place {
+func (p patch) inFile(inPatch finding.Location) finding.Location {
 	if p.inline == nil {
 		return inPatch
 	}
-	return p.within.Place(p.within.Steps(p.inline)).Within(inPatch)
+	return p.within.Location(p.within.Steps(p.inline)).Within(inPatch)
 }

@@ -60,8 +60,8 @@ func (p *project) readPlugins(l *layer) {
 		for _, entry := range l.pluginEntries(list) {
 			objects, locate := p.configsOf(l, entry)
 			for _, o := range objects {
-				place := func(steps []yamlnode.Step) finding.Place { return locate(unit.FieldAt(o, steps)) }
-				p.readPlugin(l, pluginConfig{Object: manifest.Elsewhere(o.Node, place), list: list, entry: entry, written: o})
+				location := func(steps []yamlnode.Step) finding.Location { return locate(unit.FieldAt(o, steps)) }
+				p.readPlugin(l, pluginConfig{Object: manifest.Elsewhere(o.Node, location), list: list, entry: entry, written: o})
 			}
 		}
 	}
@@ -75,7 +75,7 @@ func (p *project) configsOf(l *layer, entry string) (configs []*manifest.Object,
 	if isInline(entry) {
 		inline := inlineFile(entry)
 		l.embedded = append(l.embedded, embedded{inline, entry, nil})
-		return inline.roots(), func(at unit.Field) finding.Place { return l.siteOf(entry).Within(at.AsWritten()) }
+		return inline.roots(), func(at unit.Field) finding.Location { return l.nodeLocationOf(entry).Within(at.AsWritten()) }
 	}
 	named, included := p.resolve(l, entry)
 	l.settings = append(l.settings, named...)

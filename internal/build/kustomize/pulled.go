@@ -15,7 +15,7 @@ import (
 // entrance is the way by which a build comes to read a file of the cache.
 type entrance struct {
 	// entry is in the last kustomization on the way that is the user's own.
-	entry finding.Place
+	entry finding.Location
 	// source is the repository that has the file, or the file itself. path leads from a repository's top to the file.
 	source remote
 	path   string
@@ -55,7 +55,7 @@ func (b *build) entrances() map[string]entrance {
 		for _, r := range l.remotes {
 			next := entrance{entry: way.entry, source: r}
 			if !isPulled {
-				next.entry = l.placeOfRemote(r)
+				next.entry = l.locationOfRemote(r)
 			}
 			if r.file != nil {
 				entrances[r.file.path] = next
@@ -77,12 +77,12 @@ func (b *build) relocatePulled(built unit.Built) unit.Built {
 	if len(entrances) == 0 {
 		return built
 	}
-	return built.Relocate(func(place finding.Place) finding.Place {
-		way, isPulled := entrances[place.File]
+	return built.Relocate(func(location finding.Location) finding.Location {
+		way, isPulled := entrances[location.File]
 		if !isPulled {
-			return place
+			return location
 		}
-		return b.root.asOriginOf(place.BroughtInBy(way.entry, way.describe(place.Span.Line)))
+		return b.root.asOriginOf(location.BroughtInBy(way.entry, way.describe(location.Span.Line)))
 	})
 }
 

@@ -30,11 +30,11 @@ func (b *build) hideQueries(built unit.Built) unit.Built {
 	if len(hidden) == 0 {
 		return built
 	}
-	return built.Relocate(func(place finding.Place) finding.Place {
-		if hidden[line{place.File, place.Span.Line}] {
-			place.Secrecy = finding.Secret
+	return built.Relocate(func(location finding.Location) finding.Location {
+		if hidden[line{location.File, location.Span.Line}] {
+			location.Secrecy = finding.Secret
 		}
-		return place
+		return location
 	})
 }
 

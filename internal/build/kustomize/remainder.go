@@ -29,12 +29,12 @@ func (b *build) remainder() []unit.Built {
 	patches := sync.OnceValue(func() []patch { return flatMap(b.layers, (*layer).patches) })
 	for i, part := range parts {
 		parts[i] = part.Transform(func(source *yamltext.Source) (*yamltext.Source, unit.SourceMap) {
-			return source, unit.MapFunc(func(at unit.Field) finding.Place {
-				place := part.MapOf(source).Locate(at)
-				if at.Fault == finding.OfValue && at.Object != nil && b.mayOverwrite(at, place, patches()) {
-					place.Quiet = finding.Error
+			return source, unit.MapFunc(func(at unit.Field) finding.Location {
+				location := part.MapOf(source).Locate(at)
+				if at.Fault == finding.OfValue && at.Object != nil && b.mayOverwrite(at, location, patches()) {
+					location.Quiet = finding.Error
 				}
-				return place
+				return location
 			})
 		})
 	}
@@ -42,7 +42,7 @@ func (b *build) remainder() []unit.Built {
 }
 
 // mayOverwrite reports whether the failed build might have given a field of an object beneath it another value.
-func (b *build) mayOverwrite(at unit.Field, typed finding.Place, patches []patch) bool {
+func (b *build) mayOverwrite(at unit.Field, typed finding.Location, patches []patch) bool {
 	var keys []string
 	for _, step := range at.Steps {
 		if yamlnode.IsMapping(step.Parent) {
@@ -63,7 +63,7 @@ func (b *build) mayOverwrite(at unit.Field, typed finding.Place, patches []patch
 	}
 	return slices.ContainsFunc(patches, func(p patch) bool {
 		isNamed := func(key string) bool { return yamltext.HasWord(p.Tree.Document.Body(), key) }
-		return p.isFor(subject{built: at.Object}, false) && p.place(nil).File != typed.File && slices.ContainsFunc(nearest, isNamed)
+		return p.isFor(subject{built: at.Object}, false) && p.location(nil).File != typed.File && slices.ContainsFunc(nearest, isNamed)
 	})
 }
 

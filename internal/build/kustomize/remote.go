@@ -104,18 +104,18 @@ func (l *layer) absentBases() (findings []finding.Finding) {
 	for _, r := range l.remotes {
 		if r.isAbsent() {
 			absent := finding.New(finding.KustomizeBuild, "%s has no kustomization in %q", r.item, filepath.ToSlash(r.path))
-			findings = append(findings, absent.In(l.placeOfRemote(r)))
+			findings = append(findings, absent.In(l.locationOfRemote(r)))
 		}
 	}
 	return findings
 }
 
-func (l *layer) placeOfRemote(r remote) finding.Place {
-	place := l.siteOf(r.entry).Place
+func (l *layer) locationOfRemote(r remote) finding.Location {
+	location := l.nodeLocationOf(r.entry).Location
 	if cache.WithoutCredentials(r.entry) != r.entry || hasOwnQuery(r.entry) {
-		place.Secrecy = finding.Secret
+		location.Secrecy = finding.Secret
 	}
-	return place
+	return location
 }
 
 // awaitsPull reports whether the kustomization names something that the cache lacks, and that kustomize would fetch.
@@ -136,7 +136,7 @@ func (l *layer) pulledItems() (parts []unit.Built) {
 		if r.pulled {
 			parts = append(parts, unit.Pulled(r.item))
 		} else {
-			parts = append(parts, stoppingOutput(unit.NotPulled(r.item, l.placeOfRemote(r), finding.Subject{})))
+			parts = append(parts, stoppingOutput(unit.NotPulled(r.item, l.locationOfRemote(r), finding.Subject{})))
 		}
 	}
 	return parts

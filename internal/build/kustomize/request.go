@@ -32,7 +32,7 @@ type Request struct {
 	// ReplacesImages says that an added image takes the place of the folder's entry, except for a part that is *.
 	ReplacesImages bool
 	// Locate gives the place of what some steps lead to from Added. With no steps, it is that of the request itself.
-	Locate func(steps []yamlnode.Step) finding.Place
+	Locate func(steps []yamlnode.Step) finding.Location
 	// Boundary is the real path of a folder in which any file may be read. If it is empty, kustomize's own restriction holds.
 	Boundary string
 	// WithoutHelm says that the controller refuses helmCharts, and WithoutPlugins that it refuses all but the built-in ones.
@@ -107,14 +107,14 @@ func (r *Request) build(p *project) (unit.Built, error) {
 		_, found := madeUp[p.input.Files.RealPath(path)]
 		return found
 	}
-	built = built.Relocate(func(place finding.Place) finding.Place {
-		if isMadeUp(place.File) {
+	built = built.Relocate(func(location finding.Location) finding.Location {
+		if isMadeUp(location.File) {
 			return r.Locate(nil)
 		}
-		if isMadeUp(place.Origin) {
-			place.Origin = ""
+		if isMadeUp(location.Origin) {
+			location.Origin = ""
 		}
-		return place
+		return location
 	})
 	built.Reads = slices.Concat(slices.Sorted(maps.Keys(p.byFolder)), slices.Sorted(maps.Keys(p.files)))
 	for i, f := range built.Findings {
@@ -142,8 +142,8 @@ func (p *project) fileOutside() string {
 
 // blameAdditions gives a failure that the request brings about to the request.
 func (r *Request) blameAdditions(input *load.Input, root *layer, read map[string]*file, f finding.Finding) finding.Finding {
-	site := f.Site()
-	isVague := site.File == root.path && len(site.Route) == 0
+	site := f.NodeLocation()
+	isVague := site.File == root.path && len(site.Path) == 0
 	switch {
 	case f.Rule() != finding.KustomizeBuild:
 	case isVague && r.buildsWithoutAdditions(input):
@@ -166,23 +166,25 @@ func (r Request) buildsWithoutAdditions(input *load.Input) bool {
 // blameObject moves a failure from the request to the object that causes it, since no kustomization lists that object's file.
 func (r *Request) blameObject(built unit.Built) {
 	request := r.Locate(nil).String()
-	failure := slices.IndexFunc(built.Findings, func(f finding.Finding) bool { return f.Site().String() == request })
+	failure := slices.IndexFunc(built.Findings, func(f finding.Finding) bool { return f.Location().String() == request })
 	if failure < 0 {
 		return
 	}
-	placeOf := func(o *manifest.Object, n *yaml.Node) finding.Place { return built.Locate(unit.FieldAt(o, o.Steps(n))) }
+	locationOf := func(o *manifest.Object, n *yaml.Node) finding.Location {
+		return built.Locate(unit.FieldAt(o, o.Steps(n)))
+	}
 	seen := map[finding.Resource]*manifest.Object{}
 	for _, o := range built.Objects() {
 		if o.Name() == "" {
 			at := cmp.Or(o.Get("metadata"), o.Node)
 			f := o.Finding(finding.GitOpsInvalid, at, "the object has no name, so Flux cannot build its folder")
-			built.Findings[failure] = f.In(placeOf(o, at))
+			built.Findings[failure] = f.In(locationOf(o, at))
 			return
 		}
 		if first := seen[*o.Resource()]; first != nil {
 			at := o.Get("metadata", "name")
 			f := o.Finding(finding.GitOpsInvalid, at, "%s is defined twice, so Flux cannot build its folder", secret.Name(o))
-			built.Findings[failure] = f.In(placeOf(o, at)).WithHelp("the first is at " + placeOf(first, first.Get("metadata", "name")).String())
+			built.Findings[failure] = f.In(locationOf(o, at)).WithHelp("the first is at " + locationOf(first, first.Get("metadata", "name")).String())
 			return
 		}
 		seen[*o.Resource()] = o

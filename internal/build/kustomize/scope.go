@@ -27,7 +27,7 @@ func (b *build) scopedFunctions() (scoped []unit.Function) {
 }
 
 func (f *function) forUnit() unit.Function {
-	return unit.Function{Config: f.FunctionConfig, Place: f.Place(nil)}
+	return unit.Function{Config: f.FunctionConfig, Location: f.Location(nil)}
 }
 
 // leadsOnlyTo reports whether no other base stands beside the way down to a kustomization or a component.

@@ -14,10 +14,10 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// placeInSettings finds the last of the kustomizations' own settings that writes the built scalar.
-func (m *sourceMap) placeInSettings(s subject, steps []yamlnode.Step) (place finding.Place, found bool) {
+// locationInSettings finds the last of the kustomizations' own settings that writes the built scalar.
+func (m *sourceMap) locationInSettings(s subject, steps []yamlnode.Step) (location finding.Location, found bool) {
 	if len(steps) < 2 || len(steps[len(steps)-1].Node().Content) > 0 {
-		return place, false
+		return location, false
 	}
 	for _, l := range slices.Backward(m.layers) {
 		for _, section := range slices.Backward(l.renderSettings()) {
@@ -37,37 +37,37 @@ func (m *sourceMap) placeInSettings(s subject, steps []yamlnode.Step) (place fin
 				}
 			}
 			if at := settingFor(kustomization, s, steps); at != nil {
-				place = inexact(kustomization, kustomization.Steps(at))
+				location = inexact(kustomization, kustomization.Steps(at))
 				if read := l.named[withoutKey(at.Value)]; read != nil && len(steps) == 2 && steps[0].Key() == "data" {
-					place.TextFile = read.path
+					location.TextFile = read.path
 				}
-				return place, true
+				return location, true
 			}
 			if (s.built.Kind == "ConfigMap" || s.fault == finding.OfKey) && len(steps) == 2 && steps[0].Key() == "data" {
-				place, found = l.placeInEnvFiles(generatorOf(kustomization, s), steps[1].Key())
+				location, found = l.locationInEnvFiles(generatorOf(kustomization, s), steps[1].Key())
 				if found && s.built.Kind == "Secret" {
-					place.Secrecy = finding.Secret
+					location.Secrecy = finding.Secret
 				}
 				if found {
-					return place, true
+					return location, true
 				}
 			}
 		}
 	}
-	return place, false
+	return location, false
 }
 
-// placeInEnvFiles finds the line of a generator's env files that sets a key.
-func (l *layer) placeInEnvFiles(generator *yaml.Node, key string) (place finding.Place, found bool) {
+// locationInEnvFiles finds the line of a generator's env files that sets a key.
+func (l *layer) locationInEnvFiles(generator *yaml.Node, key string) (location finding.Location, found bool) {
 	for _, entry := range yamlnode.Items(yamlnode.Get(generator, "envs")) {
 		if read := l.named[entry.Value]; read != nil {
 			source := read.content().source
 			if at := strings.Index("\n"+string(source.Text), "\n"+key+"="); at >= 0 {
-				return finding.PlaceOf(source.Spans()(at, at+len(key))), true
+				return finding.LocationOf(source.Spans()(at, at+len(key))), true
 			}
 		}
 	}
-	return place, false
+	return location, false
 }
 
 // replacementFor finds, in one replacement or a list of them, the field path that leads along the steps.

@@ -45,50 +45,50 @@ type subject struct {
 }
 
 // Locate implements unit.SourceMap.
-func (m *sourceMap) Locate(at unit.Field) finding.Place {
-	place := finding.Place{File: m.root.path} // a line of the built text would be of no use
+func (m *sourceMap) Locate(at unit.Field) finding.Location {
+	location := finding.Location{File: m.root.path} // a line of the built text would be of no use
 	if at.Object != nil {
-		place = m.place(subject{built: at.Object, source: m.sourceOf(at.Object), fault: at.Fault, inner: at.Inner}, at.Steps)
+		location = m.location(subject{built: at.Object, source: m.sourceOf(at.Object), fault: at.Fault, inner: at.Inner}, at.Steps)
 	}
-	return m.root.asOriginOf(place)
+	return m.root.asOriginOf(location)
 }
 
-func (m *sourceMap) place(s subject, steps []yamlnode.Step) finding.Place {
-	if place, found := m.placeInPatchedSelector(s, steps); found {
-		return place
+func (m *sourceMap) location(s subject, steps []yamlnode.Step) finding.Location {
+	if location, found := m.locationInPatchedSelector(s, steps); found {
+		return location
 	}
 	if m.isInSource(s, steps) {
-		return m.placeInSource(s, steps)
+		return m.locationInSource(s, steps)
 	}
-	if place, found := m.placeInPatch(s, steps, brings); found {
-		return place
+	if location, found := m.locationInPatch(s, steps, brings); found {
+		return location
 	}
-	if place, found := m.placeInSettings(s, steps); found {
-		return place
+	if location, found := m.locationInSettings(s, steps); found {
+		return location
 	}
 	if len(steps) > 1 && steps[0].Key() != "metadata" && isKeyOfName(steps[len(steps)-1].Key()) {
-		if place, found := m.placeInPatch(s, steps, m.renamer.gives); found {
-			place.Exact = false
-			return place
+		if location, found := m.locationInPatch(s, steps, m.renamer.gives); found {
+			location.Exact = false
+			return location
 		}
 	}
 	if s.source != nil {
-		place := m.placeInSource(s, steps)
-		place.Exact = false
-		return place
+		location := m.locationInSource(s, steps)
+		location.Exact = false
+		return location
 	}
 	if kustomization, generator := m.generator(s.built); generator != nil {
 		return inexact(kustomization, kustomization.Steps(generator))
 	}
-	return finding.Place{File: m.root.path}
+	return finding.Location{File: m.root.path}
 }
 
-// placeInSource goes on through the source map of a chart, if that made the object.
-func (m *sourceMap) placeInSource(s subject, steps []yamlnode.Step) finding.Place {
+// locationInSource goes on through the source map of a chart, if that made the object.
+func (m *sourceMap) locationInSource(s subject, steps []yamlnode.Step) finding.Location {
 	steps = m.renamer.follow(s.source, s.source.Node, steps)
 	at := unit.Field{Object: s.source, Steps: steps, Fault: s.fault, Inner: s.inner}
-	place := at.AsWritten()
-	at.Span = place.Span
+	location := at.AsWritten()
+	at.Span = location.Span
 	if m.handed != nil {
 		return m.handed.Locate(at)
 	}
@@ -97,53 +97,53 @@ func (m *sourceMap) placeInSource(s subject, steps []yamlnode.Step) finding.Plac
 			return r.built.Locate(at)
 		}
 	}
-	return place
+	return location
 }
 
 // inexact is a place that only leads to the built field, and does not spell it out.
-func inexact(o *manifest.Object, steps []yamlnode.Step) finding.Place {
-	place := o.Place(steps)
-	place.Exact = false
-	return place
+func inexact(o *manifest.Object, steps []yamlnode.Step) finding.Location {
+	location := o.Location(steps)
+	location.Exact = false
+	return location
 }
 
 func (m *sourceMap) isInSource(s subject, steps []yamlnode.Step) bool {
 	return s.source != nil && (len(steps) == 0 || m.renamer.leadTo(s.source, s.source.Node, steps, brings) != nil)
 }
 
-func (m *sourceMap) placeInPatch(s subject, steps []yamlnode.Step, isMadeFrom likeness) (place finding.Place, ok bool) {
+func (m *sourceMap) locationInPatch(s subject, steps []yamlnode.Step, isMadeFrom likeness) (location finding.Location, ok bool) {
 	for _, exact := range []bool{true, false} {
 		for _, p := range slices.Backward(m.patches()) {
 			if len(steps) == 0 || !p.isFor(s, exact) {
 				continue
 			}
 			if inPatch := p.find(m.renamer, steps, exact, isMadeFrom); inPatch != nil {
-				return p.vouchedFor(p.placeOfFault(s, inPatch)), true
+				return p.vouchedFor(p.locationOfFault(s, inPatch)), true
 			}
 		}
 	}
-	return place, false
+	return location, false
 }
 
 // vouchedFor lets the lines of a file of JSON 6902 operations be shown, which is no object and so could be anything.
-func (p patch) vouchedFor(place finding.Place) finding.Place {
+func (p patch) vouchedFor(location finding.Location) finding.Location {
 	if p.inline == nil && yamlnode.IsList(p.Node) && !secret.MayBeIn(p.Tree.Document.Body()) {
-		place.Secrecy = finding.Public
+		location.Secrecy = finding.Public
 	}
-	return place
+	return location
 }
 
-// placeInPatchedSelector blames the patch that changed one of a selector's labels, since a selector fails as a whole.
-func (m *sourceMap) placeInPatchedSelector(s subject, steps []yamlnode.Step) (place finding.Place, found bool) {
+// locationInPatchedSelector blames the patch that changed one of a selector's labels, since a selector fails as a whole.
+func (m *sourceMap) locationInPatchedSelector(s subject, steps []yamlnode.Step) (location finding.Location, found bool) {
 	if len(steps) == 0 || !strings.HasSuffix(strings.ToLower(steps[len(steps)-1].Key()), "selector") {
-		return place, false
+		return location, false
 	}
 	yamlnode.Walk(steps[len(steps)-1].Node(), func(_ string, n *yaml.Node) bool {
 		if !found && n.Kind == yaml.ScalarNode && !m.isInSource(s, s.built.Steps(n)) {
-			place, found = m.placeInPatch(s, s.built.Steps(n), brings)
+			location, found = m.locationInPatch(s, s.built.Steps(n), brings)
 		}
 		return !found
 	})
-	place.Exact = false
-	return place, found
+	location.Exact = false
+	return location, found
 }

@@ -25,7 +25,7 @@ func (b *build) unavailable(l *layer) (findings []finding.Finding) {
 		}
 	}
 	for _, err := range errs {
-		if f, isUnavailable := unit.Unavailable(err, b.input.Typed); isUnavailable {
+		if f, isUnavailable := unit.Unavailable(err, b.input.DisplayPath); isUnavailable {
 			findings = append(findings, f)
 		}
 	}

@@ -40,7 +40,7 @@ func (p *project) unlistedOverlays(units []*unit.Unit, isRead map[string]bool) (
 			findings = append(findings, l.unlistedResources(isRead)...)
 		} else {
 			f := finding.New(finding.UnlistedFile, "no cluster deploys this kustomization, although others beside it are deployed")
-			findings = append(findings, f.WithHelp(unlistedOverlayHelp).In(finding.Place{File: l.path, Span: l.siteOf("").Span}))
+			findings = append(findings, f.WithHelp(unlistedOverlayHelp).In(finding.Location{File: l.path, Span: l.nodeLocationOf("").Span}))
 		}
 	}
 	return findings
@@ -72,7 +72,7 @@ func (l *layer) unlistedResources(isRead map[string]bool) (findings []finding.Fi
 	for _, f := range l.resources {
 		if objects := f.roots(); !isRead[f.real] && len(objects) > 0 {
 			const message = "only %s lists this file, and no cluster deploys that"
-			unlisted := finding.New(finding.UnlistedFile, message, l.path).At(objects[0].Site(objects[0].Steps(objects[0].Get("kind"))))
+			unlisted := finding.New(finding.UnlistedFile, message, l.path).At(objects[0].NodeLocation(objects[0].Steps(objects[0].Get("kind"))))
 			findings = append(findings, unlisted.WithHelp("list it where the other files of its folder are listed, or delete it"))
 		}
 	}

@@ -45,7 +45,7 @@ func (b *build) settings() (settings []unit.Setting) {
 		entries = without(entries, func(e entry) bool { return e.layer != b.root && !e.isReusable() })
 	}
 	for _, e := range entries {
-		s := unit.Setting{List: "kustomization", Place: e.place}
+		s := unit.Setting{List: "kustomization", Location: e.location}
 		if e.isAdded() {
 			s.List = e.list
 		}
@@ -105,7 +105,7 @@ func (e entry) isReusable() bool {
 
 func (e entry) isAdded() bool { return e.within == e.layer.added }
 
-func (e entry) place() finding.Place { return e.within.Place(e.within.Steps(e.node)) }
+func (e entry) location() finding.Location { return e.within.Location(e.within.Steps(e.node)) }
 
 // mayMatchLater holds for an entry with a variable that is yet to be filled in,
 // and for a custom kind beside a chart, which may make that only in a cluster with its CRD.
@@ -128,8 +128,8 @@ func (b *build) unmatched(e entry, missed miss, others []*unit.Unit) finding.Fin
 		yamlnode.Get(e.node, "imageTag", "name"),
 		e.node,
 	)
-	place := e.within.Place(e.within.Steps(at))
-	real := b.input.Files.RealPath(place.File)
+	location := e.within.Location(e.within.Steps(at))
+	real := b.input.Files.RealPath(location.File)
 	switch {
 	case e.isAdded() && !b.input.IsListed(real):
 	case b.input.Mounts.Holds(real) || b.input.Cache.Holds(b.input.Files, real):
@@ -137,11 +137,11 @@ func (b *build) unmatched(e entry, missed miss, others []*unit.Unit) finding.Fin
 	case e.list == transformersList && syncs.IsMentionedOutside(b.input, "transformers:"):
 	case missed.target == nil:
 		f := finding.New(finding.UnmatchedSetting, "no image is named %q, so this entry does nothing", missed.image)
-		return f.In(place).WithHelp(missed.imageHelp(others))
+		return f.In(location).WithHelp(missed.imageHelp(others))
 	case missed.isStandingRule(e):
 	default:
 		f := finding.New(finding.UnmatchedSetting, "the patch for %s matches no object", missed)
-		return f.In(place).WithHelp(missed.patchHelp(e, others))
+		return f.In(location).WithHelp(missed.patchHelp(e, others))
 	}
 	return finding.Finding{}
 }

@@ -16,7 +16,7 @@ func TestALinkedKustomizationGetsTheAdditions(t *testing.T) {
 	built, err := Build(input, Request{
 		Folder: "app",
 		Added:  yamlnode.FromValue(map[string]any{"namespace": "shop"}),
-		Locate: func([]yamlnode.Step) finding.Place { return finding.Place{File: "request"} },
+		Locate: func([]yamlnode.Step) finding.Location { return finding.Location{File: "request"} },
 	})
 	if objects := built.Objects(); err != nil || len(objects) != 1 || objects[0].Namespace() != "shop" {
 		t.Errorf("got %v, %v (%v)", objects, built.Findings, err)

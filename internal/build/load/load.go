@@ -41,8 +41,8 @@ type Input struct {
 	Listed, Unclaimed []File
 	// Unrecognized has those that the last builder passed over too, such as templates.
 	Unrecognized []File
-	// Doubtful has those that no builder can read, although they may deploy something, such as helmfiles. They count as unchecked.
-	Doubtful []File
+	// Unsupported has those that no builder can read, although they may deploy something, such as helmfiles. They count as unchecked.
+	Unsupported []File
 	// IndexErr says why git's index could not be read, so that the files which .gitignore matches are listed too.
 	IndexErr error
 	// OffDisk has the paths outside a sparse checkout that a walk passed over: those that git lacks, or all with OnDiskOnly.

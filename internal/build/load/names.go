@@ -18,8 +18,8 @@ func (in *Input) NameOf(path string) string {
 // Root is the real path of the innermost folder that holds all the paths.
 func (in *Input) Root() string { return in.root }
 
-// Typed spells a real path as the user would: relative to the working folder, unless the input's paths are absolute.
-func (in *Input) Typed(real string) string {
+// DisplayPath spells a real path as the user would: relative to the working folder, unless the input's paths are absolute.
+func (in *Input) DisplayPath(real string) string {
 	if path, err := filepath.Rel(in.starts[0], real); err == nil && !in.absolute {
 		return path
 	}
@@ -31,7 +31,7 @@ func (in *Input) Some(paths []string) string {
 	const most = 3
 	var names []string
 	for _, path := range paths[:min(most, len(paths))] {
-		names = append(names, visible.Text(in.Typed(path)))
+		names = append(names, visible.Text(in.DisplayPath(path)))
 	}
 	if len(paths) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(paths)-most)
@@ -47,5 +47,5 @@ func (in *Input) PathOf(real string) string {
 	if i, listed := in.seen[real]; listed {
 		return in.Listed[i].Path
 	}
-	return in.Typed(real)
+	return in.DisplayPath(real)
 }

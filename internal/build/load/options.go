@@ -51,6 +51,6 @@ func (o Options) Confine(from files.Files, paths []string) files.Files {
 		Paths:    paths,
 		Named:    o.Charts.Values,
 		Readable: o.Readable,
-		Cache:    o.Cache.Shelves(),
+		Cache:    o.Cache.EntryFolders(),
 	})
 }

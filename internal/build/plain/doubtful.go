@@ -14,17 +14,17 @@ import (
 
 // Unchecked has a finding for each release of a helmfile, and for each file that may be a template or a broken manifest.
 func Unchecked(input *load.Input, units []*unit.Unit) (findings []finding.Finding) {
-	for _, source := range unread(input, input.Doubtful, units) {
+	for _, source := range unread(input, input.Unsupported, units) {
 		for _, release := range helmfile.Releases(source) {
-			place := finding.PlaceOf(release)
+			location := finding.LocationOf(release)
 			f := finding.New(finding.Unchecked, "what this entry of a helmfile deploys was not checked")
 			f = f.WithHelp("to check it: " + helmfileCommand(source) + " | slipway lint")
-			findings = append(findings, f.Lacking(place.String(), finding.RunHelmfile).In(place))
+			findings = append(findings, f.Lacking(location.String(), finding.RunHelmfile).In(location))
 		}
 		if at, found := unclearAction(source); found {
 			const message = "the objects of this file were not checked: it is a template, or a value lacks its quotes"
 			const help = "put the value in quotes; or pipe what the template gives into slipway lint, and --exclude it"
-			f := finding.New(finding.Unchecked, message).WithHelp(help).In(finding.PlaceOf(at))
+			f := finding.New(finding.Unchecked, message).WithHelp(help).In(finding.LocationOf(at))
 			findings = append(findings, f.Lacking(source.Name, finding.RunTemplates))
 		}
 	}
@@ -53,17 +53,17 @@ func helmfileCommand(source *yamltext.Source) string {
 func releasesLeftOut(source *yamltext.Source) finding.Finding {
 	f := finding.New(finding.LeftOut, "the output would lack the releases of this helmfile")
 	f = f.WithHelp("to render them: " + helmfileCommand(source) + " | slipway render; or leave it out with --exclude")
-	return f.In(finding.PlaceOf(helmfile.Releases(source)[0]))
+	return f.In(finding.LocationOf(helmfile.Releases(source)[0]))
 }
 
 // Unedited has a finding for each template or helmfile that an edit of files leaves as it is.
 // If only images are edited, a template that names none does not count.
 func Unedited(input *load.Input, onlyImages bool) (findings []finding.Finding) {
-	for _, source := range unread(input, slices.Concat(input.Unrecognized, input.Doubtful), nil) {
+	for _, source := range unread(input, slices.Concat(input.Unrecognized, input.Unsupported), nil) {
 		if releases := helmfile.Releases(source); len(releases) > 0 {
 			f := finding.New(finding.UnmatchedSetting, "the releases of this helmfile stay as they are")
 			f = f.WithHelp("change their values, or leave it out with --exclude")
-			findings = append(findings, f.In(finding.PlaceOf(releases[0])))
+			findings = append(findings, f.In(finding.LocationOf(releases[0])))
 		} else if !onlyImages || imageKey().Match(source.Text) {
 			const consequence = "the objects of this file stay as they are"
 			findings = append(findings, ifItHasObjects(source, finding.UnmatchedSetting, consequence)...)

@@ -44,7 +44,7 @@ func inspect(source *yamltext.Source) (broken, withObjects *yamltext.Tree) {
 // whyUnread says what follows from passing over a file, and why that was done. It takes what inspect found.
 func whyUnread(rule *finding.Rule, consequence string, broken, withObjects *yamltext.Tree) finding.Finding {
 	report := func(at yamltext.Span, cause, help string) finding.Finding {
-		return finding.New(rule, "%s: %s", consequence, cause).WithHelp(help + ", or leave it out with --exclude").In(finding.PlaceOf(at))
+		return finding.New(rule, "%s: %s", consequence, cause).WithHelp(help + ", or leave it out with --exclude").In(finding.LocationOf(at))
 	}
 	switch {
 	case broken != nil:

@@ -25,7 +25,7 @@ func Claim(input *load.Input) ([]unit.Task, error) {
 	input.Claim(func(load.File) bool { return true })
 	readings, err := parallel.Try(input.Context, claimed, func(f load.File) (reading, error) {
 		source, err := read(input, f)
-		if why, isUnavailable := unit.Unavailable(err, input.Typed); isUnavailable {
+		if why, isUnavailable := unit.Unavailable(err, input.DisplayPath); isUnavailable {
 			return leftOut(input, why), nil
 		}
 		return reading{source: source}, err
@@ -54,7 +54,7 @@ func Claim(input *load.Input) ([]unit.Task, error) {
 			built.Findings = append(built.Findings, r.leftOut...)
 			built.Missing = unit.SomeObjects
 		case r.doubtful:
-			input.Doubtful = append(input.Doubtful, claimed[i])
+			input.Unsupported = append(input.Unsupported, claimed[i])
 			continue
 		default:
 			input.Unrecognized = append(input.Unrecognized, claimed[i])
@@ -98,7 +98,7 @@ func recognize(input *load.Input, f load.File, source *yamltext.Source) reading 
 	switch {
 	case f.Unwanted:
 	case f.Outside != nil:
-		return leftOut(input, unit.NotRead("this link", f.Outside).In(finding.Place{File: f.Path}))
+		return leftOut(input, unit.NotRead("this link", f.Outside).In(finding.Location{File: f.Path}))
 	case isHelmfile(source) && !files.IsStream(input.Files, f.Path): // a doubtful file is read again
 		if input.OwnOutput {
 			return reading{leftOut: []finding.Finding{releasesLeftOut(source)}}

@@ -15,12 +15,12 @@ import (
 // For each it gives the unit that had it, and the gap that it leaves.
 func LostFiles(input *load.Input, units []*unit.Unit, earlier *load.Input, previous []*unit.Unit) iter.Seq2[*unit.Unit, unit.Built] {
 	return func(yield func(*unit.Unit, unit.Built) bool) {
-		if len(input.Unrecognized)+len(input.Doubtful) == 0 {
+		if len(input.Unrecognized)+len(input.Unsupported) == 0 {
 			return
 		}
 		owners := plainUnitsByFile(earlier, previous)
 		wasNotPlain := func(f load.File) bool { return owners[input.NameOf(f.Path)] == nil }
-		lost := slices.DeleteFunc(slices.Concat(input.Unrecognized, input.Doubtful), wasNotPlain)
+		lost := slices.DeleteFunc(slices.Concat(input.Unrecognized, input.Unsupported), wasNotPlain)
 		for i := range lost {
 			lost[i].Unwanted = false // it may have been taken for a fixture
 		}
@@ -29,7 +29,7 @@ func LostFiles(input *load.Input, units []*unit.Unit, earlier *load.Input, previ
 			if broken == nil && withObjects == nil {
 				continue
 			}
-			input.Doubtful = slices.DeleteFunc(input.Doubtful, func(other load.File) bool { return other == f }) // one finding is enough
+			input.Unsupported = slices.DeleteFunc(input.Unsupported, func(other load.File) bool { return other == f }) // one finding is enough
 			why := whyUnread(finding.Unchecked, "the objects of this file were not compared", broken, withObjects)
 			if !yield(owners[input.NameOf(f.Path)], unit.Built{Missing: unit.SomeObjects, Findings: []finding.Finding{why}}) {
 				return

@@ -117,10 +117,10 @@ func (b Built) Transform(change func(*yamltext.Source) (*yamltext.Source, Source
 }
 
 // Relocate passes each place, of the findings and from the source maps, through a function.
-func (b Built) Relocate(move func(finding.Place) finding.Place) Built {
+func (b Built) Relocate(move func(finding.Location) finding.Location) Built {
 	moved := b.Transform(func(source *yamltext.Source) (*yamltext.Source, SourceMap) {
 		inner := b.MapOf(source)
-		return source, MapFunc(func(at Field) finding.Place { return inner.Locate(at).Moved(move) })
+		return source, MapFunc(func(at Field) finding.Location { return inner.Locate(at).Moved(move) })
 	})
 	moved.Findings = nil
 	for _, f := range b.Findings {

@@ -60,13 +60,13 @@ func TestMergeLosesNoField(t *testing.T) {
 }
 
 func TestRelocateMovesFindingsAndFieldsOfACopy(t *testing.T) {
-	built := Merge(fileWith("a"), Failed(finding.New(finding.Syntax, "broken").In(finding.Place{File: "b"})))
-	moved := built.Relocate(func(place finding.Place) finding.Place {
-		place.File = "moved/" + place.File
-		return place
+	built := Merge(fileWith("a"), Failed(finding.New(finding.Syntax, "broken").In(finding.Location{File: "b"})))
+	moved := built.Relocate(func(location finding.Location) finding.Location {
+		location.File = "moved/" + location.File
+		return location
 	})
 	for want, b := range map[string]Built{"a b": built, "moved/a moved/b": moved} {
-		if got := b.Locate(FieldAt(b.Objects()[0], nil)).File + " " + b.Findings[0].Site().File; got != want {
+		if got := b.Locate(FieldAt(b.Objects()[0], nil)).File + " " + b.Findings[0].Location().File; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -75,7 +75,7 @@ func TestRelocateMovesFindingsAndFieldsOfACopy(t *testing.T) {
 func TestTransformAndWithoutLeaveTheOriginal(t *testing.T) {
 	built := Merge(fileWith("a"), fileWith("b"))
 	renamed := built.Transform(func(old *yamltext.Source) (*yamltext.Source, SourceMap) {
-		return fileWith("new-" + old.Name).Sources[0], MapFunc(func(Field) finding.Place { return finding.Place{File: old.Name} })
+		return fileWith("new-" + old.Name).Sources[0], MapFunc(func(Field) finding.Location { return finding.Location{File: old.Name} })
 	})
 	without := built.Without(func(source *yamltext.Source) bool { return source.Name == "a" })
 	for want, b := range map[string]Built{"a b": built, "new-a new-b": renamed, "b": without} {

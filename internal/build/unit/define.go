@@ -10,16 +10,16 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Path is a field of a deployer that names files.
-type Path struct {
+// FileField is a field of a deployer that names files.
+type FileField struct {
 	Text string
-	// Place is where the field is written, and Targets are the files or folders that it names. Both may be slow.
-	Place   func() finding.Place
-	Targets func() []string
+	// Location is where the field is written, and Targets are the files or folders that it names. Both may be slow.
+	Location func() finding.Location
+	Targets  func() []string
 }
 
 // Definer gives the places that set the variable at a use, if that is in its build's syntax and in one of its files.
-type Definer func(Use) []finding.Place
+type Definer func(Use) []finding.Location
 
 // Use is a point of a file at which a variable may be used.
 type Use struct {

@@ -32,7 +32,7 @@ func (u *Unit) Excused(findings []finding.Finding) []finding.Finding {
 			excused[i] = f.WithRule(finding.OverriddenKey).WithMessage(f.Message() + "; Argo CD keeps the last")
 		} else if lack := u.whatContextCures(f); u.Unreached && lack != "" {
 			f = f.WithRule(finding.Unchecked).WithMessage("no cluster is known to deploy this, and it is incomplete: " + lack)
-			excused[i] = f.WithHelp(finding.DeployOrDelete.Help).Lacking(cmp.Or(f.Site().File, u.Name), finding.DeployOrDelete)
+			excused[i] = f.WithHelp(finding.DeployOrDelete.Help).Lacking(cmp.Or(f.Location().File, u.Name), finding.DeployOrDelete)
 		}
 	}
 	return excused
@@ -44,13 +44,13 @@ func (u *Unit) forgives(f finding.Finding) bool {
 	if f.Rule() != finding.DuplicateKey || !u.Apply.ByArgoCD || u.Missing == TheBuild {
 		return false
 	}
-	document := f.Site().Span.Document
+	document := f.Location().Span.Document
 	return document != nil && slices.Contains(u.Sources, document.Source)
 }
 
 // whatContextCures is empty for a finding that holds in any context.
 func (u *Unit) whatContextCures(f finding.Finding) string {
-	document := f.Site().Span.Document
+	document := f.Location().Span.Document
 	switch {
 	case f.Rule() == finding.Syntax && document != nil && templated.NeedsVariables(document):
 		return "it cannot be read until its variables are filled in"

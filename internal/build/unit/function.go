@@ -16,8 +16,8 @@ type FunctionConfig struct {
 // Function is such a configuration within one build.
 type Function struct {
 	Config FunctionConfig
-	// Place is where the configuration starts.
-	Place finding.Place
+	// Location is where the configuration starts.
+	Location finding.Location
 	// Scope has the objects that its lint settings hold for. It is nil if they hold for the whole unit.
 	Scope map[finding.Resource]bool
 }
@@ -33,12 +33,12 @@ type Call struct {
 	IsLast bool
 }
 
-func (f Function) relocate(move func(finding.Place) finding.Place) Function {
-	f.Place = move(f.Place)
+func (f Function) relocate(move func(finding.Location) finding.Location) Function {
+	f.Location = move(f.Location)
 	return f
 }
 
-func (c Call) relocate(move func(finding.Place) finding.Place) Call {
+func (c Call) relocate(move func(finding.Location) finding.Location) Call {
 	c.Function = c.Function.relocate(move)
 	c.Input = c.Input.Relocate(move)
 	c.Output = c.Output.Relocate(move)

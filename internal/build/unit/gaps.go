@@ -23,7 +23,7 @@ func Failed(reasons ...finding.Finding) Built { return Built{Missing: TheBuild, 
 
 // NotPulled is the build of something that needs an item which the cache lacks. Some text names the item.
 // The subject is the object with that text, and is zero if that is no object.
-func NotPulled(item cache.Item, at finding.Place, subject finding.Subject) Built {
+func NotPulled(item cache.Item, at finding.Location, subject finding.Subject) Built {
 	f := finding.New(finding.Unchecked, "%s is not in the cache", item)
 	f = f.WithHelp("run slipway pull on the same paths, which fetches it").Lacking(f.Message(), finding.Pull)
 	return Built{Missing: TheBuild, Findings: []finding.Finding{f.In(at).About(subject)}, Wants: []cache.Item{item}}

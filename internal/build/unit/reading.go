@@ -46,8 +46,8 @@ func (b Built) IsBuiltFrom(real string) bool {
 // hasDeployerIn reports whether a file has the unit's deployer, or a value of its spec, as a patch does.
 func (u *Unit) hasDeployerIn(from files.Files, real string) bool {
 	isInFile := func(n *yaml.Node) bool {
-		place := u.Parent.Locate(FieldAt(u.Deployer, u.Deployer.Steps(n)))
-		return place.Span.Line > 0 && from.RealPath(place.File) == real
+		location := u.Parent.Locate(FieldAt(u.Deployer, u.Deployer.Steps(n)))
+		return location.Span.Line > 0 && from.RealPath(location.File) == real
 	}
 	found := isInFile(u.Deployer.Node)
 	yamlnode.Walk(u.Deployer.Get("spec"), func(_ string, n *yaml.Node) bool {

@@ -23,7 +23,7 @@ type Review struct {
 	Define Definer
 
 	// moves are the functions that the build's places have been passed through.
-	moves []func(finding.Place) finding.Place
+	moves []func(finding.Location) finding.Location
 }
 
 // Reader is a build that is given values, such as a chart's release. It is safe for concurrent use.
@@ -60,14 +60,14 @@ type UnreadValue struct {
 // ChangingField is a field of a release's object.
 type ChangingField struct {
 	Kind  string
-	Route yamlnode.Route
+	Route yamlnode.Path
 	// Text is what the field holds in the build.
 	Text string
 	// Finding may be slow.
 	Finding func() finding.Finding
 }
 
-func (r Review) relocate(move func(finding.Place) finding.Place) Review {
+func (r Review) relocate(move func(finding.Location) finding.Location) Review {
 	r.moves = append(slices.Clip(r.moves), move)
 	return r
 }

@@ -13,8 +13,8 @@ import (
 type Setting struct {
 	// List names the list or the mapping that has the entry. Only settings of the same List have their places compared.
 	List string
-	// Place may be slow.
-	Place func() finding.Place
+	// Location may be slow.
+	Location func() finding.Location
 	// Unused is nil if the setting may have an effect on this build. It is as the Finding of an UnreadValue.
 	Unused func(others []*Unit) finding.Finding
 }
@@ -56,12 +56,12 @@ func (r *settingsReader) usedIn(list string) map[Value]bool {
 }
 
 func (r *settingsReader) valueOf(s Setting) Value {
-	place := s.Place()
+	location := s.Location()
 	return Value{
 		Key:       s.List,
-		File:      r.from.RealPath(place.File),
-		Line:      place.Span.Line,
-		Column:    place.Span.Column,
+		File:      r.from.RealPath(location.File),
+		Line:      location.Span.Line,
+		Column:    location.Span.Column,
 		IsSetting: true,
 	}
 }

@@ -11,14 +11,14 @@ import (
 
 // SourceMap leads from built text back to what its author can change. It is safe for concurrent use.
 type SourceMap interface {
-	Locate(at Field) finding.Place
+	Locate(at Field) finding.Location
 }
 
 // MapFunc is a function that serves as a SourceMap.
-type MapFunc func(at Field) finding.Place
+type MapFunc func(at Field) finding.Location
 
 // Locate implements SourceMap.
-func (f MapFunc) Locate(at Field) finding.Place { return f(at) }
+func (f MapFunc) Locate(at Field) finding.Location { return f(at) }
 
 // Field is some built text, and the node that it spells if there is one.
 type Field struct {
@@ -36,18 +36,18 @@ type Field struct {
 
 // FieldAt is the field that some steps lead to in an object.
 func FieldAt(object *manifest.Object, steps []yamlnode.Step) Field {
-	return Field{Span: object.Place(steps).Span, Object: object, Steps: steps}
+	return Field{Span: object.Location(steps).Span, Object: object, Steps: steps}
 }
 
 // FieldOf is the field that a finding stands on. It takes the finding's document.
 func FieldOf(f finding.Finding, parsed *manifest.Parsed) Field {
-	site := f.Site()
-	at := Field{Span: site.Span, Fault: f.Fault()}
-	if site.Object != (yamlnode.Position{}) {
-		at.Object = parsed.ObjectAt(site.Object)
+	location := f.NodeLocation()
+	at := Field{Span: location.Span, Fault: f.Fault()}
+	if location.Object != (yamlnode.Position{}) {
+		at.Object = parsed.ObjectAt(location.Object)
 	}
 	if at.Object != nil {
-		at.Steps = at.Object.Index.Take(site.Route, at.Object.Node)
+		at.Steps = at.Object.Index.Take(location.Path, at.Object.Node)
 	}
 	return at
 }
@@ -56,11 +56,11 @@ func FieldOf(f finding.Finding, parsed *manifest.Parsed) Field {
 func (at Field) IsAboutKey() bool { return at.Fault == finding.OfKey }
 
 // AsWritten is the field's place in its own text, which is right for a file that was not built.
-func (at Field) AsWritten() finding.Place {
+func (at Field) AsWritten() finding.Location {
 	if at.Object == nil {
-		return finding.PlaceOf(at.Span)
+		return finding.LocationOf(at.Span)
 	}
-	return at.Object.Place(at.Steps)
+	return at.Object.Location(at.Steps)
 }
 
 // IsBuilt reports whether a source is a builder's text, and not a file as it was written.
@@ -75,10 +75,10 @@ func (b Built) MapOf(source *yamltext.Source) SourceMap {
 }
 
 // Locate gives the place where the author of a built field can change it.
-func (b Built) Locate(at Field) finding.Place { return b.MapOf(at.Span.Document.Source).Locate(at) }
+func (b Built) Locate(at Field) finding.Location { return b.MapOf(at.Span.Document.Source).Locate(at) }
 
 // LocateKey gives the place where the key of a built node is written.
-func (b Built) LocateKey(built *manifest.Object, n *yaml.Node) finding.Place {
+func (b Built) LocateKey(built *manifest.Object, n *yaml.Node) finding.Location {
 	at := FieldAt(built, built.Steps(n))
 	at.Fault = finding.OfKey
 	return b.Locate(at).OfKey()
@@ -91,7 +91,7 @@ func (b Built) Original(built *manifest.Object) *manifest.Object {
 		return nil
 	}
 	for _, original := range manifest.Parse(start.Document).Objects {
-		if original.Kind == built.Kind && original.Place(nil).Span.From == start.From {
+		if original.Kind == built.Kind && original.Location(nil).Span.From == start.From {
 			return original
 		}
 	}

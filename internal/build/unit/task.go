@@ -32,7 +32,7 @@ func (t Task) Run() (*Unit, error) {
 }
 
 // Guarded gives a build whose panic is a finding at some place, so that the other units are still judged.
-func Guarded(name string, place func() finding.Place, build func() (Built, error)) func() (Built, error) {
+func Guarded(name string, location func() finding.Location, build func() (Built, error)) func() (Built, error) {
 	return func() (built Built, err error) {
 		defer func() {
 			cause := recover()
@@ -43,7 +43,7 @@ func Guarded(name string, place func() finding.Place, build func() (Built, error
 			if fault, isSafe := cause.(runtime.Error); isSafe { // any other cause may quote a Secret
 				f = f.WithMessage(f.Message() + ": " + fault.Error())
 			}
-			built, err = Failed(f.WithHelp("this is a fault of Slipway's; slipway lint shows more").In(place())), nil
+			built, err = Failed(f.WithHelp("this is a fault of Slipway's; slipway lint shows more").In(location())), nil
 		}()
 		return build()
 	}

@@ -13,12 +13,12 @@ func TestAGuardedPanicIsAFindingThatQuotesNoValue(t *testing.T) {
 		"with length 0":   func() (Built, error) { return none[0], nil },
 		"was not checked": func() (Built, error) { panic("hunter2") },
 	} {
-		built, err := Guarded("shop", func() finding.Place { return finding.Place{File: "a.yaml"} }, build)()
+		built, err := Guarded("shop", func() finding.Location { return finding.Location{File: "a.yaml"} }, build)()
 		if err != nil || built.Missing != TheBuild || len(built.Findings) != 1 {
 			t.Fatalf("got %+v, %v", built, err)
 		}
-		if f := built.Findings[0]; !strings.HasSuffix(f.Message(), ending) || f.Site().File != "a.yaml" {
-			t.Errorf("got %q in %q", f.Message(), f.Site().File)
+		if f := built.Findings[0]; !strings.HasSuffix(f.Message(), ending) || f.Location().File != "a.yaml" {
+			t.Errorf("got %q in %q", f.Message(), f.Location().File)
 		}
 	}
 }

@@ -29,7 +29,7 @@ func Unavailable(err error, typed func(path string) string) (_ finding.Finding, 
 	}
 	path := typed(refusal.Path)
 	f := finding.New(finding.Unchecked, "%s %s", path, refusal.Cause.Reason).WithHelp(refusal.Cause.Help)
-	return f.Lacking(path, remedies[refusal.Cause]).In(finding.Place{File: path}), true
+	return f.Lacking(path, remedies[refusal.Cause]).In(finding.Location{File: path}), true
 }
 
 // IsUnavailable reports whether Unavailable made a finding.

@@ -59,8 +59,8 @@ type Placement struct {
 	Apply Applying
 	// Conclude revises the findings of the build by what only the whole cluster tells. It may be nil.
 	Conclude func([]finding.Finding) []finding.Finding
-	// Paths lists the fields of the Deployer that name files, for an editor. It may be nil.
-	Paths func() []Path
+	// FileFields lists the fields of the Deployer that name files, for an editor. It may be nil.
+	FileFields func() []FileField
 }
 
 // IsPlain reports whether the unit is files that neither a tool nor a controller builds.

@@ -32,7 +32,7 @@ func ReadWhole(ctx context.Context, from files.Files, paths []string, options lo
 	}
 	for _, u := range units {
 		if gaps := u.Gaps(); len(gaps) > 0 {
-			site, cause := gaps[0].Site(), strings.TrimSuffix(gaps[0].Message()+"; "+gaps[0].Help(), "; ")
+			site, cause := gaps[0].NodeLocation(), strings.TrimSuffix(gaps[0].Message()+"; "+gaps[0].Help(), "; ")
 			return nil, fmt.Errorf("%s:%d: %s", site.File, max(1, site.Span.Line), cause)
 		}
 	}

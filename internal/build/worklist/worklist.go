@@ -44,7 +44,7 @@ func Build(input *load.Input) ([]*unit.Unit, error) {
 	}
 	if input.IsEdited {
 		for i, task := range tasks {
-			tasks[i].Build = unit.Guarded(task.Name, func() finding.Place { return finding.Place{} }, task.Build)
+			tasks[i].Build = unit.Guarded(task.Name, func() finding.Location { return finding.Location{} }, task.Build)
 		}
 	}
 	if input.OwnOutput {
@@ -153,6 +153,6 @@ func OffDisk(input *load.Input) []finding.Finding {
 }
 
 // PathsOf is gitops.PathsOf for all the followers.
-func PathsOf(input *load.Input, deployer gitops.Object, others []*unit.Unit) []unit.Path {
+func PathsOf(input *load.Input, deployer gitops.Object, others []*unit.Unit) []unit.FileField {
 	return gitops.PathsOf(input, followers, deployer, others)
 }

@@ -76,13 +76,13 @@ type Finding struct {
 	subject       Subject
 	field         string
 	policy        string
-	site          Site
+	location      NodeLocation
 	fix           Fix
 	lack          Lack
 	isCounted     bool
 	inOutput      *refusal
 	needsContext  bool
-	first         func() Place
+	first         func() Location
 }
 
 // New makes a finding that has no place yet.
@@ -111,8 +111,11 @@ func (f Finding) Subject() Subject { return f.subject }
 // Field is the path as the manifest has it, such as spec.containers[0].image.
 func (f Finding) Field() string { return f.field }
 
-// Site is zero for a finding that has no place.
-func (f Finding) Site() Site { return f.site }
+// Location is zero for a finding that has none.
+func (f Finding) Location() Location { return f.location.Location }
+
+// NodeLocation is the location with the path to the finding's node.
+func (f Finding) NodeLocation() NodeLocation { return f.location }
 
 // Fix is what the rule offers as a remedy.
 func (f Finding) Fix() Fix { return f.fix }
@@ -169,42 +172,42 @@ func (f Finding) AboutWholeKind() Finding {
 }
 
 // At puts the finding on a node.
-func (f Finding) At(site Site) Finding {
-	f.site = site
+func (f Finding) At(at NodeLocation) Finding {
+	f.location = at
 	return f
 }
 
-// OnPart puts the finding on a stretch of its node's text, wherever that is written.
-func (f Finding) OnPart(part Part) Finding {
-	f.site.Part = part
+// OnSubstring puts the finding on a stretch of its node's text, wherever that is written.
+func (f Finding) OnSubstring(part Substring) Finding {
+	f.location.Substring = part
 	return f
 }
 
 // In puts the finding on some text that is no node.
-func (f Finding) In(place Place) Finding { return f.At(Site{Place: place}) }
+func (f Finding) In(location Location) Finding { return f.At(NodeLocation{Location: location}) }
 
 // Moved passes the finding's place through a function. In another document, it is on no node.
-func (f Finding) Moved(move func(Place) Place) Finding {
-	place := f.site.Moved(move)
-	if place.Span.Document != f.site.Span.Document {
-		return f.In(place)
+func (f Finding) Moved(move func(Location) Location) Finding {
+	location := f.location.Moved(move)
+	if location.Span.Document != f.location.Span.Document {
+		return f.In(location)
 	}
-	f.site.Place = place
+	f.location.Location = location
 	return f
 }
 
 // Repeating says where the first is, of something that is there twice. Only an editor asks.
-func (f Finding) Repeating(first func() Place) Finding {
+func (f Finding) Repeating(first func() Location) Finding {
 	f.first = first
 	return f
 }
 
 // First is nil unless Repeating has given it.
-func (f Finding) First() func() Place { return f.first }
+func (f Finding) First() func() Location { return f.first }
 
 // OnSecret says that the finding's line must not be shown.
 func (f Finding) OnSecret() Finding {
-	f.site.Secrecy = Secret
+	f.location.Secrecy = Secret
 	return f
 }
 

@@ -51,5 +51,5 @@ type Display struct {
 	// Way leads from that text to the object, and on to what builds and deploys it.
 	Way []Link
 	// First is the first of two equal keys or objects, if the finding is about the second.
-	First *Location
+	First *FileRange
 }

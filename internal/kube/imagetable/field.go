@@ -77,8 +77,8 @@ func scalarAt(mapping *yaml.Node, keys []string) *yaml.Node {
 	return nil
 }
 
-// Site is the node of the object that a finding about the image stands on.
-func (f Field) Site() *yaml.Node {
+// NodeToBlame is the node of the object that a finding about the image stands on.
+func (f Field) NodeToBlame() *yaml.Node {
 	if f.within != nil {
 		return f.within.node
 	}
@@ -86,11 +86,11 @@ func (f Field) Site() *yaml.Node {
 }
 
 // Narrow moves the place of Site to the image's own line, if that is one of a block of values.
-func (f Field) Narrow(site finding.Place) finding.Place {
+func (f Field) Narrow(site finding.Location) finding.Location {
 	if f.within == nil {
 		return site
 	}
-	return site.Within(manifest.Data(f.within.tree).Place(yamlnode.StepsBetween(f.within.tree.Root, f.Node)))
+	return site.Within(manifest.Data(f.within.tree).Location(yamlnode.StepsBetween(f.within.tree.Root, f.Node)))
 }
 
 // Holds reports whether a node is the image or one of its parts.

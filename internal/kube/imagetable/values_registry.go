@@ -32,11 +32,11 @@ var sharedRegistries = []struct {
 }
 
 func sharedRegistryOf(values *yaml.Node) sharedRegistry {
-	for _, place := range sharedRegistries {
-		n := yamlnode.Get(values, place.path...)
+	for _, location := range sharedRegistries {
+		n := yamlnode.Get(values, location.path...)
 		// A key such as hub has other meanings too.
-		if text := yamlnode.Text(n); text != "" && (place.overrides || looksLikeRegistry(text)) {
-			return sharedRegistry{n, place.overrides}
+		if text := yamlnode.Text(n); text != "" && (location.overrides || looksLikeRegistry(text)) {
+			return sharedRegistry{n, location.overrides}
 		}
 	}
 	return sharedRegistry{}

@@ -15,24 +15,24 @@ const IgnoreAnnotation = "slipway.dev/ignore"
 // Finding makes a finding on the line of at's key, or of at itself in a list.
 func (o *Object) Finding(rule *finding.Rule, at *yaml.Node, format string, args ...any) finding.Finding {
 	steps := o.Steps(at)
-	f := finding.New(rule, format, args...).At(o.Site(steps)).WithField(yamlnode.FormatPath(steps))
+	f := finding.New(rule, format, args...).At(o.NodeLocation(steps)).WithField(yamlnode.FormatPath(steps))
 	if o.Kind == "" {
 		return f
 	}
 	return f.About(finding.Subject{Resource: o.Resource(), Ignores: o.Annotation(IgnoreAnnotation)})
 }
 
-// Site is the address by which the node that steps lead to is found again, once the tree is let go.
-func (o *Object) Site(steps []yamlnode.Step) finding.Site {
+// NodeLocation is the address by which the node that steps lead to is found again, once the tree is let go.
+func (o *Object) NodeLocation(steps []yamlnode.Step) finding.NodeLocation {
 	if o.locate != nil {
-		return finding.Site{Place: o.locate(steps)}
+		return finding.NodeLocation{Location: o.locate(steps)}
 	}
-	return finding.Site{Place: o.Place(steps), Object: yamlnode.PositionOf(o.Node), Route: yamlnode.RouteOf(steps)}
+	return finding.NodeLocation{Location: o.Location(steps), Object: yamlnode.PositionOf(o.Node), Path: yamlnode.PathOf(steps)}
 }
 
-// Place is where the node that steps lead to was typed. A node that an edit
+// Location is where the node that steps lead to was typed. A node that an edit
 // added was never typed, so its nearest parent stands for it.
-func (o *Object) Place(steps []yamlnode.Step) finding.Place {
+func (o *Object) Location(steps []yamlnode.Step) finding.Location {
 	if o.locate != nil {
 		return o.locate(steps)
 	}
@@ -43,7 +43,7 @@ func (o *Object) Place(steps []yamlnode.Step) finding.Place {
 			shown = step.Label()
 		}
 	}
-	return finding.Place{File: o.Tree.Document.Source.Name, Span: o.Tree.SpanOf(shown), Exact: exact}
+	return finding.Location{File: o.Tree.Document.Source.Name, Span: o.Tree.SpanOf(shown), Exact: exact}
 }
 
 // Steps is the way from the object's root to one of its nodes.

@@ -35,7 +35,7 @@ type Object struct {
 	list *yaml.Node
 
 	// locate is set for an object that stands for text elsewhere.
-	locate func([]yamlnode.Step) finding.Place
+	locate func([]yamlnode.Step) finding.Location
 
 	searches atomic.Int32
 	indexed  sync.Once
@@ -43,7 +43,7 @@ type Object struct {
 }
 
 // Elsewhere makes an object of a node that was built or put together, whose parts a function places. It has no Tree.
-func Elsewhere(n *yaml.Node, locate func(steps []yamlnode.Step) finding.Place) *Object {
+func Elsewhere(n *yaml.Node, locate func(steps []yamlnode.Step) finding.Location) *Object {
 	o := &Object{Node: n, locate: locate}
 	o.Retype()
 	return o

@@ -52,7 +52,7 @@ var flawRules = map[yamltext.FlawKind]*finding.Rule{
 // FlawsOf gives a finding for each flaw of a tree's text.
 func FlawsOf(tree *yamltext.Tree) (findings []finding.Finding) {
 	for _, flaw := range tree.Flaws {
-		findings = append(findings, finding.New(flawRules[flaw.Kind], "%s", flaw.Message).WithHelp(flaw.Help).In(finding.PlaceOf(flaw.Span)))
+		findings = append(findings, finding.New(flawRules[flaw.Kind], "%s", flaw.Message).WithHelp(flaw.Help).In(finding.LocationOf(flaw.Span)))
 	}
 	return findings
 }

@@ -119,7 +119,7 @@ func TestUnreadableTextNamesPlaceAndCause(t *testing.T) {
 				t.Fatalf("got %v, want one finding", findings)
 			}
 			f := findings[0]
-			if got := fmt.Sprintf("%s %d:%d %s", f.Rule().Name, f.Site().Span.Line, f.Site().Span.Column, f.Message()); !strings.HasPrefix(got, c.want) {
+			if got := fmt.Sprintf("%s %d:%d %s", f.Rule().Name, f.Location().Span.Line, f.Location().Span.Column, f.Message()); !strings.HasPrefix(got, c.want) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
@@ -152,7 +152,7 @@ func TestBrokenDocumentHidesNoOther(t *testing.T) {
 		"JSON Lines": pod + "\n\n\n" + `{"a": ` + "]\n" + pod + "\n",
 	} {
 		objects, findings := readAll(t, text)
-		if !slices.Equal(objects, []string{pod, pod}) || len(findings) != 1 || findings[0].Site().Span.Line != 4 {
+		if !slices.Equal(objects, []string{pod, pod}) || len(findings) != 1 || findings[0].Location().Span.Line != 4 {
 			t.Errorf("%s: got %q and %v, want both pods and one finding on line 4", name, objects, findings)
 		}
 	}

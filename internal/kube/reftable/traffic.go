@@ -68,9 +68,9 @@ func traefikRows() []row {
 		at("spec/weighted/services/*", service),
 		at("spec/errors/service", service),
 		at("spec/chain/middlewares/*", middleware),
-		at("spec/routes/*", func(route *yaml.Node, found func(Ref)) {
-			if !strings.Contains(yamlnode.TextAt(route, "match"), "HostSNI") { // a TCP route has middlewares of another kind
-				readRows(route, []row{at("middlewares/*", middleware)}, found)
+		at("spec/routes/*", func(path *yaml.Node, found func(Ref)) {
+			if !strings.Contains(yamlnode.TextAt(path, "match"), "HostSNI") { // a TCP route has middlewares of another kind
+				readRows(path, []row{at("middlewares/*", middleware)}, found)
 			}
 		}),
 		at("spec/tls/secretName", name(Secret, Weak)),

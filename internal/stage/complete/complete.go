@@ -45,7 +45,7 @@ type Run struct {
 // question is a cursor with what can answer it.
 type question struct {
 	Input
-	*cursor.Spot
+	*cursor.Token
 	text []byte
 	// file is a real path. It has some role in the chart in a folder, if it lies in one.
 	file, chart string
@@ -58,12 +58,12 @@ const patchKey = "patch"
 var yamlBlocks = []string{patchKey, "values"}
 
 func ask(in Input, at assist.Cursor) *question {
-	spot := cursor.At(at.Text, at.Position)
+	token := cursor.At(at.Text, at.Position)
 	isText := func(block yamlnode.Step) bool { return !slices.Contains(yamlBlocks, block.Key()) }
-	if spot == nil || !spot.InAction && slices.ContainsFunc(spot.Blocks, isText) {
+	if token == nil || !token.InAction && slices.ContainsFunc(token.Blocks, isText) {
 		return nil
 	}
-	q := &question{Input: in, Spot: spot, text: at.Text, file: in.Files.RealPath(at.File)}
+	q := &question{Input: in, Token: token, text: at.Text, file: in.Files.RealPath(at.File)}
 	q.chart, q.role = helm.RoleOf(in.Files, q.file)
 	return q
 }

@@ -72,6 +72,6 @@ func (q *question) mendedRun() Run {
 
 // breaks reports whether a unit lacks objects because of the cursor's file.
 func (q *question) breaks(u *unit.Unit) bool {
-	isInFile := func(f finding.Finding) bool { return q.Files.RealPath(f.Site().File) == q.file }
+	isInFile := func(f finding.Finding) bool { return q.Files.RealPath(f.Location().File) == q.file }
 	return u.Missing != unit.Nothing && slices.ContainsFunc(u.Findings, isInFile)
 }

@@ -43,15 +43,15 @@ func (q *question) valuesDepth(steps []yamlnode.Step) (depth int, ok bool) {
 // valuesAt describes the values of each chart that is given the mapping that some steps lead to.
 // The run may not tell, if the text was broken or had no values yet. Then the units are built on mended text.
 func (q *question) valuesAt(steps []yamlnode.Step) []*apidata.Definition {
-	route, readers := yamlnode.RouteOf(steps), helm.ReadersOf(q.Units)
-	if found, ok := q.takenBy(readers, route, q.firstLeaf(nodeAt(q.Root, route))); ok {
+	path, readers := yamlnode.PathOf(steps), helm.ReadersOf(q.Units)
+	if found, ok := q.takenBy(readers, path, q.firstLeaf(nodeAt(q.Root, path))); ok {
 		return found
 	}
-	if len(route) == 0 && !q.mayBeValuesFile() {
+	if len(path) == 0 && !q.mayBeValuesFile() {
 		return nil
 	}
 	root := yamlnode.Copy(q.Root)
-	values := nodeAt(root, route)
+	values := nodeAt(root, path)
 	if !yamlnode.IsMapping(values) {
 		*values = *yamlnode.NewMapping()
 	}
@@ -59,7 +59,7 @@ func (q *question) valuesAt(steps []yamlnode.Step) []*apidata.Definition {
 	text := q.Mend(root)
 	*values = *yamlnode.NewString(probe) // which chart gets them does not depend on what they are
 	run := q.RunWith(text, q.Mend(root))
-	found, _ := q.takenBy(helm.ReadersOf(run.Units), route, yamlnode.Route{{Key: probe}})
+	found, _ := q.takenBy(helm.ReadersOf(run.Units), path, yamlnode.Path{{Key: probe}})
 	return found
 }
 
@@ -73,7 +73,7 @@ func (q *question) mayBeValuesFile() bool {
 
 // takenBy knows a mapping by its file, or else by one of its leaves. It reports whether some release takes the mapping,
 // even if its chart is not at hand.
-func (q *question) takenBy(readers helm.Readers, mapping, leaf yamlnode.Route) ([]*apidata.Definition, bool) {
+func (q *question) takenBy(readers helm.Readers, mapping, leaf yamlnode.Path) ([]*apidata.Definition, bool) {
 	var takers helm.Readers
 	if len(mapping) == 0 {
 		takers = readers.GivenFile(q.file)
@@ -84,8 +84,8 @@ func (q *question) takenBy(readers helm.Readers, mapping, leaf yamlnode.Route) (
 		}
 	}
 	if len(takers) == 0 && len(leaf) > 0 {
-		takers = readers.GivenValue(leaf, func(place finding.Place) bool {
-			return leaf[0].Key == probe || q.isWrittenAt(place, mapping)
+		takers = readers.GivenValue(leaf, func(location finding.Location) bool {
+			return leaf[0].Key == probe || q.isWrittenAt(location, mapping)
 		})
 	}
 	return takers.Values(), len(takers) > 0
@@ -93,13 +93,13 @@ func (q *question) takenBy(readers helm.Readers, mapping, leaf yamlnode.Route) (
 
 // isWrittenAt reports whether a place of the run is within a mapping of the cursor's document.
 // It goes by the path, since the lines may have moved.
-func (q *question) isWrittenAt(place finding.Place, mapping yamlnode.Route) bool {
-	if place.Span.Document == nil || q.Files.RealPath(place.File) != q.file {
+func (q *question) isWrittenAt(location finding.Location, mapping yamlnode.Path) bool {
+	if location.Span.Document == nil || q.Files.RealPath(location.File) != q.file {
 		return false
 	}
-	then := cursor.At(place.Span.Document.Source.Text, place.Span.Start())
+	then := cursor.At(location.Span.Document.Source.Text, location.Span.Start())
 	return then != nil && len(then.Steps) >= len(mapping) && identityOf(then.Root) == identityOf(q.Root) &&
-		slices.Equal(yamlnode.RouteOf(then.Steps[:len(mapping)]), mapping)
+		slices.Equal(yamlnode.PathOf(then.Steps[:len(mapping)]), mapping)
 }
 
 // identityOf tells the objects of a file apart.
@@ -110,18 +110,18 @@ func identityOf(object *yaml.Node) string {
 }
 
 // firstLeaf leads through mappings to a value that is not being typed. It is empty if there is none.
-func (q *question) firstLeaf(n *yaml.Node) yamlnode.Route {
+func (q *question) firstLeaf(n *yaml.Node) yamlnode.Path {
 	for key, value := range yamlnode.Entries(n) {
 		below := q.firstLeaf(value)
 		if below != nil || !yamlnode.IsMapping(value) && !yamlnode.IsNull(value) && value.Line != q.Start.Line {
-			return slices.Insert(below, 0, yamlnode.Turn{Key: key})
+			return slices.Insert(below, 0, yamlnode.PathElement{Key: key})
 		}
 	}
 	return nil
 }
 
-func nodeAt(root *yaml.Node, route yamlnode.Route) *yaml.Node {
-	if steps := route.From(root); len(steps) > 0 {
+func nodeAt(root *yaml.Node, path yamlnode.Path) *yaml.Node {
+	if steps := path.From(root); len(steps) > 0 {
 		return steps[len(steps)-1].Node()
 	}
 	return root

@@ -40,19 +40,19 @@ type search struct {
 
 // At gives the definitions of the text at a cursor.
 // Those of a variable come before those of the name that it is a part of.
-func (r Run) At(ctx context.Context, at assist.Cursor) []finding.Location {
+func (r Run) At(ctx context.Context, at assist.Cursor) []finding.FileRange {
 	w := wordAt(r.Input, at)
 	if w == nil {
 		return nil
 	}
 	s := &search{Run: r, word: w, ctx: ctx}
 	s.readers = sync.OnceValue(func() []*unit.Unit { return r.builtFrom(w.File) })
-	var found []finding.Location
+	var found []finding.FileRange
 	if w.mayBeVariable() {
-		found = s.locations(s.variables())
+		found = s.ranges(s.variables())
 	}
 	if w.isValue() {
-		found = append(found, s.locations(s.named())...)
+		found = append(found, s.ranges(s.named())...)
 	}
 	return found
 }
@@ -78,7 +78,7 @@ func (s *search) kustomization() string {
 
 // variables gives what sets the variable at the word.
 // A file that the kustomization beside it does not list yet has the variables that it will get then.
-func (s *search) variables() (places []finding.Place) {
+func (s *search) variables() (locations []finding.Location) {
 	use, units := s.Use, s.related()
 	if len(s.builds()) == 0 && s.kustomization() != "" {
 		units = append(units, s.builtFrom(s.kustomization())...)
@@ -92,24 +92,24 @@ func (s *search) variables() (places []finding.Place) {
 	for _, u := range units {
 		for _, review := range u.Reviews {
 			if review.Define != nil && s.ctx.Err() == nil {
-				places = append(places, review.Define(use)...)
+				locations = append(locations, review.Define(use)...)
 			}
 		}
 	}
-	return places
+	return locations
 }
 
 // named gives what the word names.
 // Where no build has the word, as in a file that nothing deploys or that is half typed, it is taken as it is written.
-func (s *search) named() []finding.Place {
+func (s *search) named() []finding.Location {
 	if target := kustomize.TargetOf(s.Input, s.source.Name, s.Steps, s.text); target != "" {
-		return s.placesOf([]string{target})
+		return s.locationsOf([]string{target})
 	}
-	if places := s.builtPaths(); len(places) > 0 {
-		return places
+	if locations := s.builtPaths(); len(locations) > 0 {
+		return locations
 	}
-	if places, isFound := s.builtReferences(); isFound {
-		return places
+	if locations, isFound := s.builtReferences(); isFound {
+		return locations
 	}
 	written := *s
 	written.word = s.mended()
@@ -130,16 +130,16 @@ func (s *search) related() []*unit.Unit {
 	})
 }
 
-// locations gives those of some places that an editor can open, in order and without repeats.
-func (s *search) locations(places []finding.Place) (locations []finding.Location) {
-	for _, place := range places {
-		if place = place.InWorkTree(); s.Input.CanOpen(place.File) {
-			place.File = s.Input.PathOf(s.Input.Files.RealPath(place.File))
-			locations = append(locations, place.Location())
+// ranges gives those of some places that an editor can open, in order and without repeats.
+func (s *search) ranges(locations []finding.Location) (ranges []finding.FileRange) {
+	for _, location := range locations {
+		if location = location.InWorkTree(); s.Input.CanOpen(location.File) {
+			location.File = s.Input.PathOf(s.Input.Files.RealPath(location.File))
+			ranges = append(ranges, location.FileRange())
 		}
 	}
-	slices.SortFunc(locations, func(a, b finding.Location) int {
+	slices.SortFunc(ranges, func(a, b finding.FileRange) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Start.Line-b.Start.Line, a.Start.Column-b.Start.Column)
 	})
-	return slices.Compact(locations)
+	return slices.Compact(ranges)
 }

@@ -10,20 +10,20 @@ import (
 )
 
 // builtPaths follows a path of the deployers that were followed.
-func (s *search) builtPaths() []finding.Place {
-	var paths []unit.Path
+func (s *search) builtPaths() []finding.Location {
+	var paths []unit.FileField
 	for _, u := range s.related() {
-		if u.Paths != nil {
-			paths = append(paths, u.Paths()...)
+		if u.FileFields != nil {
+			paths = append(paths, u.FileFields()...)
 		}
 	}
 	return s.follow(paths)
 }
 
 // writtenPaths follows a path of a deployer as its file has it.
-func (s *search) writtenPaths() []finding.Place {
+func (s *search) writtenPaths() []finding.Location {
 	own := s.asWritten()
-	var paths []unit.Path
+	var paths []unit.FileField
 	for _, o := range manifest.Parse(s.Document).Objects {
 		paths = append(paths, worklist.PathsOf(s.Input, gitops.Object{Object: o, Unit: own}, s.Units)...)
 	}
@@ -31,21 +31,21 @@ func (s *search) writtenPaths() []finding.Place {
 }
 
 // follow takes those of some paths that are written at the word.
-func (s *search) follow(paths []unit.Path) (places []finding.Place) {
+func (s *search) follow(paths []unit.FileField) (locations []finding.Location) {
 	for _, path := range paths {
-		if s.ctx.Err() == nil && s.mayBeIn(path.Text) && s.isAt(path.Place()) {
-			places = append(places, s.placesOf(path.Targets())...)
+		if s.ctx.Err() == nil && s.mayBeIn(path.Text) && s.isAt(path.Location()) {
+			locations = append(locations, s.locationsOf(path.Targets())...)
 		}
 	}
-	return places
+	return locations
 }
 
-// placesOf takes files and folders.
-func (s *search) placesOf(targets []string) (places []finding.Place) {
+// locationsOf takes files and folders.
+func (s *search) locationsOf(targets []string) (locations []finding.Location) {
 	for _, target := range targets {
 		if file := load.MainFile(s.Input.Files, target); file != "" {
-			places = append(places, finding.Place{File: file})
+			locations = append(locations, finding.Location{File: file})
 		}
 	}
-	return places
+	return locations
 }

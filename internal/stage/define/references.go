@@ -26,16 +26,16 @@ type reference struct {
 }
 
 // builtReferences follows the references that the readers make of the word, each in its own cluster.
-func (s *search) builtReferences() (_ []finding.Place, isFound bool) {
+func (s *search) builtReferences() (_ []finding.Location, isFound bool) {
 	units := s.withTakers()
-	var places []finding.Place
+	var locations []finding.Location
 	for i, references := range parallel.Map(units, s.referencesIn) {
 		if len(references) > 0 {
-			places = append(places, s.resolve(s.clusterOf(units[i]), references)...)
+			locations = append(locations, s.resolve(s.clusterOf(units[i]), references)...)
 			isFound = isFound || !isLeftOver(units[i])
 		}
 	}
-	return places, isFound || len(places) > 0
+	return locations, isFound || len(locations) > 0
 }
 
 // withTakers has the readers, and the units that may take the word from one of the readers' objects as a value.
@@ -62,8 +62,8 @@ func (s *search) withTakers() []*unit.Unit {
 func (s *search) isInDeployerOf(u *unit.Unit) (found bool) {
 	yamlnode.Walk(u.Deployer.Get("spec"), func(key string, n *yaml.Node) bool {
 		if !found && n.Value != "" && s.mayBeIn(n.Value) {
-			place := u.Parent.Locate(unit.FieldAt(u.Deployer, u.Deployer.Steps(n)))
-			found = s.isAt(place) || strings.Contains(n.Value, "\n") && s.Input.Files.RealPath(place.File) == s.File
+			location := u.Parent.Locate(unit.FieldAt(u.Deployer, u.Deployer.Steps(n)))
+			found = s.isAt(location) || strings.Contains(n.Value, "\n") && s.Input.Files.RealPath(location.File) == s.File
 		}
 		return !found && !slices.Contains(controllersOwn, key)
 	})
@@ -80,13 +80,13 @@ func (s *search) clusterOf(u *unit.Unit) *unit.Cluster {
 
 // writtenReferences follows the reference that the word is in its own file. That leads to what is built with the file
 // or from its folder, or else into the clusters of those builds. Without a build it leads to what is written beside it.
-func (s *search) writtenReferences() []finding.Place {
+func (s *search) writtenReferences() []finding.Location {
 	own := s.asWritten()
 	references := s.referencesIn(own)
 	if len(references) == 0 {
 		return nil
 	}
-	among := func(units ...*unit.Unit) []finding.Place {
+	among := func(units ...*unit.Unit) []finding.Location {
 		return s.resolve(unit.Together(append(slices.Clip(units), own)...), references)
 	}
 	builds := s.builds()
@@ -94,18 +94,18 @@ func (s *search) writtenReferences() []finding.Place {
 	if !isBuilt && s.kustomization() != "" {
 		builds = s.builtFrom(s.kustomization())
 	}
-	if places := among(builds...); len(builds) > 0 && len(places) > 0 {
-		return places
+	if locations := among(builds...); len(builds) > 0 && len(locations) > 0 {
+		return locations
 	}
-	var places []finding.Place
+	var locations []finding.Location
 	isBuild := func(u *unit.Unit) bool { return slices.Contains(builds, u) }
 	for _, cluster := range s.Clusters {
 		if len(cluster.Units) > 1 && slices.ContainsFunc(cluster.Units, isBuild) && s.ctx.Err() == nil {
-			places = append(places, among(cluster.Units...)...)
+			locations = append(locations, among(cluster.Units...)...)
 		}
 	}
-	if len(places) > 0 || isBuilt {
-		return places
+	if len(locations) > 0 || isBuilt {
+		return locations
 	}
 	own.Unreached = true
 	return among(s.siblings())
@@ -166,15 +166,15 @@ func (s *search) referencesOf(u *unit.Unit, o *manifest.Object) (found []referen
 	return found
 }
 
-func (s *search) resolve(cluster *unit.Cluster, references []reference) (places []finding.Place) {
+func (s *search) resolve(cluster *unit.Cluster, references []reference) (locations []finding.Location) {
 	for _, r := range references {
 		for _, target := range s.nearest(s.Finder().Find(cluster, r.referrer, r.Ref)) {
 			if r.part == nil || target.IsMaker {
-				places = append(places, s.placeOfObject(target))
+				locations = append(locations, s.locationOfObject(target))
 			} else if n := partOf(target.Object, yamlnode.Text(r.part)); n != nil {
-				places = append(places, target.Unit.LocateKey(target.Object, n))
+				locations = append(locations, target.Unit.LocateKey(target.Object, n))
 			}
 		}
 	}
-	return places
+	return locations
 }

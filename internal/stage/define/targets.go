@@ -28,12 +28,12 @@ func (s *search) nearest(targets []stage.Target) []stage.Target {
 	return targets
 }
 
-// placeOfObject is the line of an object's name, or else the line at which it starts, such as a generator's entry.
-func (s *search) placeOfObject(t stage.Target) finding.Place {
+// locationOfObject is the line of an object's name, or else the line at which it starts, such as a generator's entry.
+func (s *search) locationOfObject(t stage.Target) finding.Location {
 	// A source map leads from a name to whatever has changed it, which may be far from the object.
 	start := t.Unit.Locate(unit.FieldAt(t.Object, nil))
 	if original := t.Unit.Original(t.Object); original != nil {
-		start.Span = original.Place(original.Steps(original.Get("metadata", "name"))).Span
+		start.Span = original.Location(original.Steps(original.Get("metadata", "name"))).Span
 		return start
 	}
 	start = s.inTemplate(start.InWorkTree())
@@ -46,14 +46,14 @@ func (s *search) placeOfObject(t stage.Target) finding.Place {
 
 // inTemplate gives the text that writes a field, where a place has a value or only brings a pulled file in.
 // A pulled chart that merely includes another's templates says less than the place does.
-func (s *search) inTemplate(place finding.Place) finding.Place {
-	if len(place.Templates) == 0 || place.Templates[0].Document == nil {
-		return place
+func (s *search) inTemplate(location finding.Location) finding.Location {
+	if len(location.Templates) == 0 || location.Templates[0].Document == nil {
+		return location
 	}
-	outermost := finding.PlaceOf(place.Templates[0])
+	outermost := finding.LocationOf(location.Templates[0])
 	isPulled := s.Input.Cache.Holds(s.Input.Files, outermost.File)
-	if !s.Input.CanOpen(outermost.File) || isPulled && len(place.Templates) > 1 {
-		return place
+	if !s.Input.CanOpen(outermost.File) || isPulled && len(location.Templates) > 1 {
+		return location
 	}
 	return outermost
 }

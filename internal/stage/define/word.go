@@ -50,13 +50,13 @@ func wordAt(input *load.Input, at assist.Cursor) *word {
 		Line:     string(line),
 		Offset:   len(string(line[:min(max(0, at.Column-1), len(line))])),
 	}}
-	spot := cursor.At(source.Text, at.Position)
-	if spot == nil {
+	token := cursor.At(source.Text, at.Position)
+	if token == nil {
 		return w
 	}
-	w.Root, w.Steps = spot.Root, spot.Steps
-	if !spot.IsKey && len(spot.Steps) > 0 {
-		w.text = w.withoutAlias(spot.Steps[len(spot.Steps)-1].Node().Value)
+	w.Root, w.Steps = token.Root, token.Steps
+	if !token.IsKey && len(token.Steps) > 0 {
+		w.text = w.withoutAlias(token.Steps[len(token.Steps)-1].Node().Value)
 		w.literals = filledIn().Split(w.text, -1)
 	}
 	return w
@@ -83,7 +83,7 @@ func (w *word) mended() *word {
 	}
 	mended := *w
 	mended.source, mended.Document = source, source.Spans()(start, start).Document
-	mended.Steps = yamlnode.RouteOf(w.Steps).From(mended.Document.Parse().Root)
+	mended.Steps = yamlnode.PathOf(w.Steps).From(mended.Document.Parse().Root)
 	if len(mended.Steps) != len(w.Steps) {
 		return w
 	}
@@ -140,12 +140,12 @@ func (w *word) mayBeIn(built string) bool {
 }
 
 // isAt reports whether the word has a part in the field with a place: as its value, as its key's, or as its template.
-func (w *word) isAt(place finding.Place) bool {
+func (w *word) isAt(location finding.Location) bool {
 	isInTemplate := func(span yamltext.Span) bool {
 		return span.Document != nil && w.has(span.Document.Source.Name, span)
 	}
-	return w.has(place.File, place.Span) || slices.ContainsFunc(place.Templates, isInTemplate) ||
-		place.Key != nil && w.isAt(*place.Key) || place.Twin != nil && w.isAt(*place.Twin)
+	return w.has(location.File, location.Span) || slices.ContainsFunc(location.Templates, isInTemplate) ||
+		location.Key != nil && w.isAt(*location.Key) || location.Twin != nil && w.isAt(*location.Twin)
 }
 
 // has reports whether a span starts at the word's key or within the word. Either may have a quote before it.

@@ -42,7 +42,7 @@ func (f fault) isUsersToMend() bool {
 // holdsMadeUpText reports whether the fault is within a text, such as a PromQL expression, into which a made-up
 // word was put. That word need not fit the text's language.
 func (f fault) holdsMadeUpText(c change) bool {
-	isWithin := func(word string) bool { return strings.Contains(f.Site().Part.Value, word) }
+	isWithin := func(word string) bool { return strings.Contains(f.NodeLocation().Substring.Value, word) }
 	return c.Origin == explore.MadeUp && slices.ContainsFunc(yamlnode.Texts(yamlnode.FromValue(c.Value)), isWithin)
 }
 

@@ -31,7 +31,7 @@ func faultOf(rule *finding.Rule, field, message string, changes ...change) fault
 
 func faultIn(expression string, changes ...change) fault {
 	f := faultOf(invalid, "expr", "Prometheus cannot parse the expression", changes...)
-	f.Finding = f.OnPart(finding.Part{Value: expression, To: 1})
+	f.Finding = f.OnSubstring(finding.Substring{Value: expression, To: 1})
 	return f
 }
 

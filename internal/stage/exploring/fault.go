@@ -77,7 +77,7 @@ func wordingOf(f finding.Finding) wording {
 	w := wording{rule: f.Rule(), field: f.Field(), message: f.Message()}
 	if object := f.Subject().Resource; object != nil {
 		w.object = *object
-	} else if span := f.Site().Span; span.Document != nil {
+	} else if span := f.Location().Span; span.Document != nil {
 		w.field = span.Excerpt().Text
 	}
 	return w
@@ -86,8 +86,8 @@ func wordingOf(f finding.Finding) wording {
 // inOrderOfText is a total order, since the server's checks walk maps and report in no fixed one.
 func inOrderOfText(a, b finding.Finding) int {
 	return cmp.Or(
-		cmp.Compare(a.Site().Span.Line, b.Site().Span.Line),
-		cmp.Compare(a.Site().Span.Column, b.Site().Span.Column),
+		cmp.Compare(a.Location().Span.Line, b.Location().Span.Line),
+		cmp.Compare(a.Location().Span.Column, b.Location().Span.Column),
 		cmp.Compare(a.Field(), b.Field()),
 		cmp.Compare(a.Rule().Name, b.Rule().Name),
 		cmp.Compare(a.Message(), b.Message()),

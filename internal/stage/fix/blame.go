@@ -53,7 +53,7 @@ func (e sideEffect) harm() harm {
 
 // scopesAround lists the scopes that hold some fields of a finding's object, from the narrowest.
 func scopesAround(o settle.Occurrence, fields ...string) []scope {
-	return scopesOf(unitOf(o), o.Place.File, o.Subject().Resource, fields)
+	return scopesOf(unitOf(o), o.Location.File, o.Subject().Resource, fields)
 }
 
 func scopesOf(unit, file string, resource *finding.Resource, fields []string) (scopes []scope) {

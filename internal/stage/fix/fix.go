@@ -126,7 +126,7 @@ func (f fileOffers) masking(secrets *unit.Secrets) rewrite.Masking {
 					masking.Secret = append(masking.Secret, each.splices[0].From)
 				}
 				// Any other line of a chart's values may end in a Secret.
-				masking.NoContext = masking.NoContext || len(occurrence.Place.Templates) > 0
+				masking.NoContext = masking.NoContext || len(occurrence.Location.Templates) > 0
 			}
 		}
 	}
@@ -136,7 +136,7 @@ func (f fileOffers) masking(secrets *unit.Secrets) rewrite.Masking {
 // listPublicLines has the excerpts around the edit that a source map knows to hold no secret.
 func (o *offer) listPublicLines() (lines [][2]int) {
 	for _, occurrence := range o.occurrences {
-		span := occurrence.Place.Span
+		span := occurrence.Location.Span
 		start := span.Document.Offset()
 		from, to := span.ExcerptRange()
 		if isBuilt(occurrence) && occurrence.Public && o.splices[0].From < start+to {
@@ -147,6 +147,6 @@ func (o *offer) listPublicLines() (lines [][2]int) {
 }
 
 func isBuilt(o settle.Occurrence) bool {
-	document := o.Site().Span.Document
+	document := o.Finding.Location().Span.Document
 	return o.Unit != nil && document != nil && o.Unit.IsBuilt(document.Source)
 }

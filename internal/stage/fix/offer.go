@@ -36,10 +36,10 @@ func offersIn(occurrences []settle.Occurrence, workspace Workspace) (offers []*o
 	}
 	faults := map[fault]*offer{}
 	for _, o := range occurrences {
-		if o.Place.Span.Document == nil {
+		if o.Location.Span.Document == nil {
 			continue
 		}
-		key := fault{o.Rule(), workspace.Identify(o.Place.File), offsetOf(o.Place)}
+		key := fault{o.Rule(), workspace.Identify(o.Location.File), offsetOf(o.Location)}
 		if faults[key] == nil {
 			faults[key] = &offer{fix: o.Fix(), file: key.file}
 			offers = append(offers, faults[key])
@@ -51,8 +51,8 @@ func offersIn(occurrences []settle.Occurrence, workspace Workspace) (offers []*o
 		if rivalled[o] || !o.isAgreed() {
 			return true
 		}
-		place := o.occurrences[0].Place
-		o.source, o.splices = files.holding(o.file, place), splicesFor(o.fix, place.Span)
+		location := o.occurrences[0].Location
+		o.source, o.splices = files.holding(o.file, location), splicesFor(o.fix, location.Span)
 		if o.source == nil || o.splices == nil {
 			return true
 		}
@@ -61,12 +61,14 @@ func offersIn(occurrences []settle.Occurrence, workspace Workspace) (offers []*o
 	})
 }
 
-func offsetOf(place finding.Place) int { return place.Span.Document.Offset() + place.Span.From }
+func offsetOf(location finding.Location) int {
+	return location.Span.Document.Offset() + location.Span.From
+}
 
 // isAgreed reports whether the fault is reported, and every object that has it wants the same edit of the same text.
 func (o *offer) isAgreed() bool {
 	isReported := func(each settle.Occurrence) bool { return each.Reported >= 0 }
-	differs := func(each settle.Occurrence) bool { return each.Fix() != o.fix || !each.Place.Exact }
+	differs := func(each settle.Occurrence) bool { return each.Fix() != o.fix || !each.Location.Exact }
 	return o.fix.Kind != finding.NoFix && slices.ContainsFunc(o.occurrences, isReported) && !slices.ContainsFunc(o.occurrences, differs)
 }
 
@@ -83,7 +85,7 @@ func rivals(offers []*offer) map[*offer]bool {
 			continue
 		}
 		for _, each := range o.occurrences {
-			key := target{each.Site().Span.Document, each.Site().Object, fieldAfter(each)}
+			key := target{each.Finding.Location().Span.Document, each.NodeLocation().Object, fieldAfter(each)}
 			if first := firsts[key]; first == nil {
 				firsts[key] = o
 			} else if first != o {
@@ -176,13 +178,13 @@ func newEditableFiles(workspace Workspace, isLocked func(*yamltext.Document) boo
 }
 
 // holding gives the file of a place, or nil if that is not to be edited.
-func (f editableFiles) holding(file string, place finding.Place) *yamltext.Source {
+func (f editableFiles) holding(file string, location finding.Location) *yamltext.Source {
 	source, known := f.sources[file]
 	if !known {
-		source = f.read(place.File)
+		source = f.read(location.File)
 		f.sources[file] = source
 	}
-	judged := place.Span.Document.Source
+	judged := location.Span.Document.Source
 	if _, compared := f.same[judged]; !compared {
 		f.same[judged] = source != nil && (bytes.Equal(judged.Text, source.Text) || bytes.Equal(judged.Text, source.Saved()))
 	}

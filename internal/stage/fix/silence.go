@@ -21,12 +21,12 @@ const maxCommentBuilds = 3
 // It gives nil if there is none, and writes nothing.
 func Silence(first Run, index int, workspace Workspace) (*finding.Edit, error) {
 	o := first.Reported(index)
-	source := commentable(o.Place, workspace)
+	source := commentable(o.Location, workspace)
 	if source == nil {
 		return nil, nil
 	}
-	tree, builds := o.Place.Span.Document.Parse(), 0
-	for splice := range ignore.Insertions(source, o.Place.Span.Line, o.Rule().Name) {
+	tree, builds := o.Location.Span.Document.Parse(), 0
+	for splice := range ignore.Insertions(source, o.Location.Span.Line, o.Rule().Name) {
 		if !keepsMeaning(tree, splice) {
 			continue
 		}
@@ -50,11 +50,11 @@ func Silence(first Run, index int, workspace Workspace) (*finding.Edit, error) {
 }
 
 // commentable gives the file of a place, or nil if no comment may be added to it.
-func commentable(place finding.Place, workspace Workspace) *yamltext.Source {
-	if place.Span.Document == nil || strings.EqualFold(filepath.Ext(place.File), ".json") {
+func commentable(location finding.Location, workspace Workspace) *yamltext.Source {
+	if location.Span.Document == nil || strings.EqualFold(filepath.Ext(location.File), ".json") {
 		return nil
 	}
-	source := newEditableFiles(workspace, hasChecksum).holding(place.File, place)
+	source := newEditableFiles(workspace, hasChecksum).holding(location.File, location)
 	if source == nil || json.Valid(source.Text) {
 		return nil
 	}

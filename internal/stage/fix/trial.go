@@ -147,12 +147,12 @@ type position struct {
 // positionOf takes a finding back to the text of the first run. The shifts are by file.
 func (t *trial) positionOf(o settle.Occurrence, shifts map[string]shifts) position {
 	at := position{rule: o.Rule(), unit: unitOf(o), detail: o.Field()[strings.LastIndexAny(o.Field(), ".]")+1:]}
-	if o.Place.Span.Document == nil {
-		at.file, at.detail = o.Place.File, o.Message()
+	if o.Location.Span.Document == nil {
+		at.file, at.detail = o.Location.File, o.Message()
 		return at
 	}
-	at.file = t.workspace.Identify(o.Place.File)
-	at.offset = shifts[at.file].undo(offsetOf(o.Place))
+	at.file = t.workspace.Identify(o.Location.File)
+	at.offset = shifts[at.file].undo(offsetOf(o.Location))
 	return at
 }
 

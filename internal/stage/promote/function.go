@@ -73,9 +73,9 @@ func (p *Promotion) findWanted(o *overlay, t *trace) {
 
 // setRule edits a rule where it is written, if that may be changed.
 func (p *Promotion) setRule(r rule, change image.Reference) {
-	place := r.config.Place(r.config.Steps(r.node))
-	if r.node != nil && place.Span.Document != nil && p.in.Files.CheckWrite(place.File) == nil {
-		p.entriesOf(place.Span.Document.Source).editRule(place.Span.Document.Offset(), r.node, change)
+	location := r.config.Location(r.config.Steps(r.node))
+	if r.node != nil && location.Span.Document != nil && p.in.Files.CheckWrite(location.File) == nil {
+		p.entriesOf(location.Span.Document.Source).editRule(location.Span.Document.Offset(), r.node, change)
 	}
 }
 

@@ -128,11 +128,11 @@ func (o *overlay) set(all uses) {
 // isSpeltInInput reports whether rendering may edit the text that a built image comes from.
 // For an overlay that the user named, that is only a file that it lists itself, since others may share its bases.
 func (p *Promotion) isSpeltInInput(o *overlay, u use) bool {
-	steps := u.object.Steps(u.field.Site())
-	place := u.unit.Locate(unit.FieldAt(u.object, steps))
-	path := p.in.Files.RealPath(place.File)
+	steps := u.object.Steps(u.field.NodeToBlame())
+	location := u.unit.Locate(unit.FieldAt(u.object, steps))
+	path := p.in.Files.RealPath(location.File)
 	isOwn, isResource := o.Resources[path]
-	return place.Exact && isResource && p.in.Editable[path] && (isOwn || !p.in.Named[o.Folder])
+	return location.Exact && isResource && p.in.Editable[path] && (isOwn || !p.in.Named[o.Folder])
 }
 
 // planUnbuilt goes by the entries alone, since what they match cannot be seen.
@@ -208,11 +208,11 @@ func (o *overlay) missed(all []uses) (findings []finding.Finding) {
 			help = "an images entry would also change other containers of that image; use a patch in the kustomization"
 		}
 		if r := uses[0].rule; uses[0].isByRule() {
-			help = "edit the rule at " + r.config.Place(r.config.Steps(r.node)).String() + " by hand; " +
+			help = "edit the rule at " + r.config.Location(r.config.Steps(r.node)).String() + " by hand; " +
 				"it also covers other images, lies outside the given paths or is not under render.images"
 		}
 		for _, u := range uses.toChange() {
-			f := u.object.Finding(finding.RenderFailed, u.field.Site(), "%s would still build %s, and not %s", o.Source.Name, u.from, u.to)
+			f := u.object.Finding(finding.RenderFailed, u.field.NodeToBlame(), "%s would still build %s, and not %s", o.Source.Name, u.from, u.to)
 			findings = append(findings, f.WithHelp(help))
 		}
 	}
@@ -224,7 +224,7 @@ func (p *Promotion) Edits() (sources []*yamltext.Source, pieces []yamltext.Piece
 	for _, e := range p.edited {
 		written, err := e.write()
 		if err != nil {
-			findings = append(findings, finding.New(finding.RenderFailed, "%v", err).In(finding.Place{File: e.source.Name}))
+			findings = append(findings, finding.New(finding.RenderFailed, "%v", err).In(finding.Location{File: e.source.Name}))
 		}
 		sources, pieces = append(sources, e.source), append(pieces, written...)
 	}

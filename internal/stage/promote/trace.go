@@ -33,7 +33,7 @@ type rule struct {
 type imageKey struct{ object, field string }
 
 func keyOf(u use, object string) imageKey {
-	path := yamlnode.FormatPath(u.object.Steps(u.field.Site()))
+	path := yamlnode.FormatPath(u.object.Steps(u.field.NodeToBlame()))
 	return imageKey{object, cmp.Or(u.field.ContainerName, path)}
 }
 

@@ -46,7 +46,7 @@ type mark struct {
 }
 
 func (e *entry) mark() mark {
-	return mark{e.identity(e.names.byContent), e.identity(e.names.byIndex), e.home, e.place.File, e.Message()}
+	return mark{e.identity(e.names.byContent), e.identity(e.names.byIndex), e.home, e.location.File, e.Message()}
 }
 
 // likeness is a way in which a finding may be an earlier one.

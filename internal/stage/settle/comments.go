@@ -25,7 +25,7 @@ func (c comments) exempt(e *entry) bool {
 		}
 		return c[source].Exempts(span.Line, covers)
 	}
-	return isExempt(e.place.Span) || slices.ContainsFunc(e.place.Templates, isExempt)
+	return isExempt(e.location.Span) || slices.ContainsFunc(e.location.Templates, isExempt)
 }
 
 // commentFaults reports the ignore comments that name no rule, or one that does not exist.
@@ -41,7 +41,7 @@ func (in Input) commentFaults() (findings []finding.Finding) {
 				continue
 			}
 			report := func(message, help string) {
-				f := finding.New(finding.UnknownRule, "%s", message).WithHelp(help).In(finding.PlaceOf(spans(comment.From, comment.To)))
+				f := finding.New(finding.UnknownRule, "%s", message).WithHelp(help).In(finding.LocationOf(spans(comment.From, comment.To)))
 				findings = append(findings, f.OnSecret()) // only a builder can tell whether a line of a template or of values may be shown
 			}
 			if len(comment.Patterns) == 0 {

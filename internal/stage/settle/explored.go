@@ -33,9 +33,9 @@ type faultyLine struct{ rule, line string }
 
 // lines has the entry's own, and that of the template which writes its field.
 func (e *entry) lines() []faultyLine {
-	lines := []faultyLine{{e.Rule().Name, e.place.String()}}
-	if written := e.place.Templates; len(written) > 0 {
-		lines = append(lines, faultyLine{e.Rule().Name, finding.PlaceOf(written[len(written)-1]).String()})
+	lines := []faultyLine{{e.Rule().Name, e.location.String()}}
+	if written := e.location.Templates; len(written) > 0 {
+		lines = append(lines, faultyLine{e.Rule().Name, finding.LocationOf(written[len(written)-1]).String()})
 	}
 	return lines
 }

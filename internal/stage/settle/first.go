@@ -13,13 +13,13 @@ import (
 type flawsByDocument = lazy.Map[*yamltext.Document, []yamltext.Flaw]
 
 // first is the place of what the entry's text repeats. It is zero if the fault is no repeat.
-func (e *entry) first(known *flawsByDocument) finding.Place {
+func (e *entry) first(known *flawsByDocument) finding.Location {
 	if first := e.First(); first != nil {
 		return first()
 	}
-	second := e.Site().Span
+	second := e.Location().Span
 	if e.Rule().Name != finding.DuplicateKey.Name || second.Document == nil {
-		return finding.Place{}
+		return finding.Location{}
 	}
 	flaws := known.Get(second.Document, func(d *yamltext.Document) []yamltext.Flaw { return d.Parse().Flaws })
 	i := slices.IndexFunc(flaws, func(flaw yamltext.Flaw) bool {
@@ -27,9 +27,9 @@ func (e *entry) first(known *flawsByDocument) finding.Place {
 	})
 	switch {
 	case i < 0:
-		return finding.Place{}
+		return finding.Location{}
 	case e.isBuilt:
 		return e.unit.Locate(unit.Field{Span: flaws[i].First, Fault: e.Fault()})
 	}
-	return finding.PlaceOf(flaws[i].First)
+	return finding.LocationOf(flaws[i].First)
 }

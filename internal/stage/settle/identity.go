@@ -35,8 +35,8 @@ func (e *entry) identity(field string) identity {
 	if resource == nil {
 		// Only its words and the text that it stands on tell such a finding from another.
 		words := digits().ReplaceAllString(e.Message(), "")
-		if e.place.Span.Document != nil {
-			words += "\n" + strings.TrimSpace(e.place.Span.Excerpt().Text)
+		if e.location.Span.Document != nil {
+			words += "\n" + strings.TrimSpace(e.location.Span.Excerpt().Text)
 		}
 		return identity{rule: e.Rule(), field: words, isExplored: e.isExplored()}
 	}

@@ -29,31 +29,31 @@ func (r Result) Link(ctx context.Context, canOpen func(file string) bool) error 
 			return
 		}
 		e, shown := r.reported[i], &r.Findings[i].Display
-		own := e.location()
+		own := e.fileRange()
 		if r.Findings[i].Line > 0 {
 			shown.End = own.End
 		}
 		shown.Way = linksOf(e.wholeWay(repeats[e.fault()], canOpen), own, canOpen)
-		first := e.first(&flaws).Location()
-		if first.Start.Line > 0 && first != e.place.Location() && canOpen(first.File) {
+		first := e.first(&flaws).FileRange()
+		if first.Start.Line > 0 && first != e.location.FileRange() && canOpen(first.File) {
 			shown.First = new(first)
 		}
 	})
 	return ctx.Err()
 }
 
-// location has the value too, unless the fault is the key's.
-func (e *entry) location() finding.Location {
-	place := e.place
-	if e.Fault() != finding.OfKey && e.Site().Part.Value == "" {
-		place.Span = place.Span.WithValue()
+// fileRange has the value too, unless the fault is the key's.
+func (e *entry) fileRange() finding.FileRange {
+	location := e.location
+	if e.Fault() != finding.OfKey && e.NodeLocation().Substring.Value == "" {
+		location.Span = location.Span.WithValue()
 	}
-	return place.Location()
+	return location.FileRange()
 }
 
 // wholeWay goes on to what builds the entry's object, and to the other units in which the same text has the fault.
 func (e *entry) wholeWay(repeats []*entry, canOpen func(file string) bool) finding.Way {
-	way := slices.Clone(e.place.Way)
+	way := slices.Clone(e.location.Way)
 	at := len(way)
 	if e.isDeployed() {
 		at--
@@ -66,7 +66,7 @@ func (e *entry) wholeWay(repeats []*entry, canOpen func(file string) bool) findi
 		}
 		seen[other.unitName()] = true
 		if step, isBuilt := other.lastStep(); isBuilt {
-			step.Note = "also " + step.Note
+			step.Text = "also " + step.Text
 			way = append(way, step)
 		}
 	}
@@ -76,16 +76,16 @@ func (e *entry) wholeWay(repeats []*entry, canOpen func(file string) bool) findi
 // stepsToBuilder pass through the entries by which kustomizations include the entry's file.
 func (e *entry) stepsToBuilder(canOpen func(file string) bool) (way finding.Way) {
 	builder, isBuilt := e.builder()
-	var entries []finding.Place
-	if e.place.Entries != nil {
-		entries = e.place.Entries()
+	var entries []finding.Location
+	if e.location.Entries != nil {
+		entries = e.location.Entries()
 	}
 	for _, listed := range entries {
 		switch {
-		case listed.File == e.place.Origin:
-			builder = listed.Step(builder.Note)
+		case listed.File == e.location.Origin:
+			builder = listed.Note(builder.Text)
 		case canOpen(listed.File):
-			way = append(way, listed.Step("listed at "+listed.String()))
+			way = append(way, listed.Note("listed at "+listed.String()))
 		}
 	}
 	if isBuilt {
@@ -96,40 +96,40 @@ func (e *entry) stepsToBuilder(canOpen func(file string) bool) (way finding.Way)
 
 // isDeployed reports whether the entry's way ends at the object that deploys its unit.
 func (e *entry) isDeployed() bool {
-	return e.unit != nil && e.unit.Deployer != nil && len(e.place.Way) > 0
+	return e.unit != nil && e.unit.Deployer != nil && len(e.location.Way) > 0
 }
 
 // lastStep leads to what makes the entry's unit.
-func (e *entry) lastStep() (_ finding.Step, exists bool) {
+func (e *entry) lastStep() (_ finding.Note, exists bool) {
 	if e.isDeployed() {
-		return e.place.Way[len(e.place.Way)-1], true
+		return e.location.Way[len(e.location.Way)-1], true
 	}
 	return e.builder()
 }
 
 // builder leads to the kustomization or the chart that builds the entry's object.
-func (e *entry) builder() (_ finding.Step, exists bool) {
+func (e *entry) builder() (_ finding.Note, exists bool) {
 	switch {
-	case e.place.Origin != "":
-		return finding.Place{File: e.place.Origin}.Step("as built by " + e.place.Origin), true
+	case e.location.Origin != "":
+		return finding.Location{File: e.location.Origin}.Note("as built by " + e.location.Origin), true
 	case e.madeFrom != "":
-		return finding.Place{File: e.madeFrom}.Step("made from " + e.madeFrom), true
+		return finding.Location{File: e.madeFrom}.Note("made from " + e.madeFrom), true
 	case e.unit != nil && e.unit.IsChart:
-		chart := finding.Place{File: filepath.Join(e.unit.Folder, charts.MetadataName)}
-		return chart.Step("as rendered in the unit " + e.unit.Name), true
+		chart := finding.Location{File: filepath.Join(e.unit.Folder, charts.MetadataName)}
+		return chart.Note("as rendered in the unit " + e.unit.Name), true
 	}
-	return finding.Step{}, false
+	return finding.Note{}, false
 }
 
 // linksOf gives a step that cannot be opened the location of the step before it, or else the finding's own.
-func linksOf(way finding.Way, own finding.Location, canOpen func(file string) bool) (links []finding.Link) {
+func linksOf(way finding.Way, own finding.FileRange, canOpen func(file string) bool) (links []finding.Link) {
 	nearest := own
 	for _, step := range way {
-		if location := step.Place().InWorkTree().Location(); location.File != "" && canOpen(location.File) {
+		if location := step.Location().InWorkTree().FileRange(); location.File != "" && canOpen(location.File) {
 			nearest = location
 		}
 		if nearest.File != "" {
-			links = append(links, finding.Link{Location: nearest, Note: secret.Masker{}.Mask(step.Note)})
+			links = append(links, finding.Link{FileRange: nearest, Note: secret.Masker{}.Mask(step.Text)})
 		}
 	}
 	return links

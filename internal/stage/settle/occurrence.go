@@ -11,8 +11,8 @@ import (
 type Occurrence struct {
 	finding.Finding
 	// Unit is nil for a finding about the whole run.
-	Unit  *unit.Unit
-	Place finding.Place
+	Unit     *unit.Unit
+	Location finding.Location
 	// Public says that the place's line may be shown, and Exempt that the finding is turned off there.
 	Public, Exempt bool
 	// Reported is its index in the result's Findings, or -1.
@@ -39,7 +39,7 @@ func (e *entry) occurrence(reported int) Occurrence {
 	return Occurrence{
 		Finding:  e.Finding,
 		Unit:     e.unit,
-		Place:    e.place,
+		Location: e.location,
 		Public:   e.public,
 		Exempt:   e.severity == finding.Off,
 		Reported: reported,
@@ -52,4 +52,4 @@ func (r Result) OffersFixes() bool { return slices.ContainsFunc(r.reported, (*en
 // OffersFix reports whether a rule offers a fix for one of the result's Findings.
 func (r Result) OffersFix(index int) bool { return r.reported[index].offersFix() }
 
-func (e *entry) offersFix() bool { return e.Fix().Kind != finding.NoFix && e.place.Exact }
+func (e *entry) offersFix() bool { return e.Fix().Kind != finding.NoFix && e.location.Exact }

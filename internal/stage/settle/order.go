@@ -23,11 +23,11 @@ type fault struct {
 	policy       string
 }
 
-func (e *entry) fault() fault { return e.faultAt(e.place) }
+func (e *entry) fault() fault { return e.faultAt(e.location) }
 
-func (e *entry) faultAt(place finding.Place) fault {
+func (e *entry) faultAt(location finding.Location) fault {
 	path := e.Field()
-	f := fault{rule: e.Rule(), file: place.File, line: place.Span.Line, column: place.Span.Column, standsFor: place.StandsFor}
+	f := fault{rule: e.Rule(), file: location.File, line: location.Span.Line, column: location.Span.Column, standsFor: location.StandsFor}
 	f.policy = e.PolicyName()
 	f.field = path[strings.LastIndexAny(path, ".]")+1:]
 	if resource := e.Subject().Resource; resource == nil {
@@ -57,7 +57,7 @@ func withoutRepeats(entries []*entry) []*entry {
 		if e.IsCounted() {
 			this.message = "" // each cluster may have a reason of its own, and one is enough
 		}
-		object := copyOf{e.unit, e.Site().Span.Document, e.Site().Object}
+		object := copyOf{e.unit, e.Location().Span.Document, e.NodeLocation().Object}
 		if first, seen := firsts[this.fault]; seen && first != object || said[this] {
 			return true
 		}
@@ -68,7 +68,7 @@ func withoutRepeats(entries []*entry) []*entry {
 
 // withoutTwins drops a finding from another git ref if the work tree's copy of that file has it too.
 func withoutTwins(entries []*entry) []*entry {
-	if !slices.ContainsFunc(entries, func(e *entry) bool { return e.place.Twin != nil }) {
+	if !slices.ContainsFunc(entries, func(e *entry) bool { return e.location.Twin != nil }) {
 		return entries
 	}
 	type wording struct {
@@ -80,26 +80,26 @@ func withoutTwins(entries []*entry) []*entry {
 		said[wording{e.fault(), e.severity}] = true
 	}
 	return slices.DeleteFunc(entries, func(e *entry) bool {
-		return e.place.Twin != nil && said[wording{e.faultAt(*e.place.Twin), e.severity}]
+		return e.location.Twin != nil && said[wording{e.faultAt(*e.location.Twin), e.severity}]
 	})
 }
 
 // inInputOrder is a total order, because upstream's checks walk maps and report in no fixed one.
 func inInputOrder(a, b *entry) int {
-	if order := cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(a.place.File, b.place.File)); order != 0 {
+	if order := cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(a.location.File, b.location.File)); order != 0 {
 		return order
 	}
 	return cmp.Or(
-		cmp.Compare(a.place.Span.Line, b.place.Span.Line), cmp.Compare(a.place.Span.Column, b.place.Span.Column),
+		cmp.Compare(a.location.Span.Line, b.location.Span.Line), cmp.Compare(a.location.Span.Column, b.location.Span.Column),
 		cmp.Compare(a.severity, b.severity), cmp.Compare(a.Field(), b.Field()),
 		cmp.Compare(a.Rule().Name, b.Rule().Name), cmp.Compare(a.Message(), b.Message()),
-		cmp.Compare(a.place.StandsFor, b.place.StandsFor),
+		cmp.Compare(a.location.StandsFor, b.location.StandsFor),
 	)
 }
 
 // fileOrder puts a finding without a place last.
 func (e *entry) fileOrder(order unit.Order) int {
-	if document := cmp.Or(e.place.Span.Document, e.Site().Span.Document); document != nil {
+	if document := cmp.Or(e.location.Span.Document, e.Location().Span.Document); document != nil {
 		return order.Of(document.Source)
 	}
 	return math.MaxInt

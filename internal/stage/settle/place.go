@@ -17,9 +17,9 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// place takes each entry from the text that was judged to the text that its author typed.
+// location takes each entry from the text that was judged to the text that its author typed.
 // A line is public only if both of them show that it is.
-func place(ctx context.Context, entries []*entry, withNames bool) {
+func location(ctx context.Context, entries []*entry, withNames bool) {
 	byDocument(ctx, entries, func(document *yamltext.Document, entries []*entry) {
 		parsed := manifest.Parse(document)
 		text, aliased, contents := secret.Read(parsed.Tree), secret.Aliased(parsed.Tree), digests{}
@@ -35,7 +35,7 @@ func place(ctx context.Context, entries []*entry, withNames bool) {
 	})
 	var moved []*entry
 	for _, e := range entries {
-		if e.public && e.place.Secrecy == finding.AsTextShows && e.place.Span.Document != e.Site().Span.Document {
+		if e.public && e.location.Secrecy == finding.AsTextShows && e.location.Span.Document != e.Location().Span.Document {
 			moved = append(moved, e)
 		}
 	}
@@ -44,7 +44,7 @@ func place(ctx context.Context, entries []*entry, withNames bool) {
 		text := secret.Read(tree)
 		name := unit.ObjectName{Kind: yamlnode.TextAt(tree.Root, "kind"), Name: yamlnode.TextAt(tree.Root, "metadata", "name")}
 		for _, e := range entries {
-			e.public, e.typedIn = text.IsPublic(e.place.Span), name
+			e.public, e.typedIn = text.IsPublic(e.location.Span), name
 		}
 	})
 }
@@ -70,20 +70,20 @@ const maxParts = 100
 func keepFirstParts(entries []*entry) {
 	parts := 0
 	for _, e := range entries {
-		if e.Site().Part.Value == "" {
+		if e.NodeLocation().Substring.Value == "" {
 			continue
 		}
 		if parts++; parts > maxParts {
-			e.Finding = e.OnPart(finding.Part{})
+			e.Finding = e.OnSubstring(finding.Substring{})
 		}
 	}
 }
 
 // byDocument visits each document that entries are placed in, so that it is parsed once and then let go.
 func byDocument(ctx context.Context, entries []*entry, visit func(*yamltext.Document, []*entry)) {
-	groups := group.By(entries, func(e *entry) *yamltext.Document { return e.place.Span.Document })
+	groups := group.By(entries, func(e *entry) *yamltext.Document { return e.location.Span.Document })
 	parallel.Each(len(groups), func(i int) {
-		if document := groups[i][0].place.Span.Document; document != nil && ctx.Err() == nil {
+		if document := groups[i][0].location.Span.Document; document != nil && ctx.Err() == nil {
 			visit(document, groups[i])
 		}
 	})
@@ -91,7 +91,7 @@ func byDocument(ctx context.Context, entries []*entry, visit func(*yamltext.Docu
 
 // locate places the entry, and gives the field that was judged.
 func (e *entry) locate(parsed *manifest.Parsed, text *secret.Text) unit.Field {
-	site := e.Site()
+	site := e.NodeLocation()
 	at := unit.FieldOf(e.Finding, parsed)
 	var node *yaml.Node
 	if at.Object != nil {
@@ -99,17 +99,17 @@ func (e *entry) locate(parsed *manifest.Parsed, text *secret.Text) unit.Field {
 		e.secretWords = text.Words(node, at.Steps)
 	}
 	if e.unit != nil && e.unit.IsBuilt(site.Span.Document.Source) {
-		e.place = e.unit.Locate(at)
-		e.place.Exact = e.place.Exact && site.Exact
+		e.location = e.unit.Locate(at)
+		e.location.Exact = e.location.Exact && site.Exact
 		e.isBuilt = true
 	} else if site.Origin == "" {
 		origin := host.OriginOf(parsed.Document.Body(), node)
 		e.madeFrom, e.hostIndex = origin.File, origin.Index
 	}
-	e.place = e.place.Narrowed(site.Part)
-	e.secretWords = append(e.secretWords, e.place.SecretWords...)
-	isPublic := text.IsPublic(site.Span) && text.IsPublic(site.Narrowed(site.Part).Span)
+	e.location = e.location.Narrowed(site.Substring)
+	e.secretWords = append(e.secretWords, e.location.SecretWords...)
+	isPublic := text.IsPublic(site.Span) && text.IsPublic(site.Narrowed(site.Substring).Span)
 	e.public = site.Secrecy == finding.Public || site.Secrecy == finding.AsTextShows && isPublic
-	e.public = e.public && e.place.Secrecy != finding.Secret && e.place.Span.Document != nil
+	e.public = e.public && e.location.Secrecy != finding.Secret && e.location.Span.Document != nil
 	return at
 }

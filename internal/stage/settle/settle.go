@@ -59,8 +59,8 @@ type entry struct {
 	unit     *unit.Unit
 	policy   *stage.Policy
 	severity finding.Severity
-	// place is where the author can change it, and hostIndex the object's position in that file if a host gave one.
-	place     finding.Place
+	// location is where the author can change it, and hostIndex the object's position in that file if a host gave one.
+	location  finding.Location
 	hostIndex int
 	// order is that of the place's file in the input.
 	order int
@@ -93,7 +93,7 @@ func (e *entry) unitName() string {
 // findHome also gives the entry a unit, if it has none and its text tells one.
 func (e *entry) findHome(owners map[*yamltext.Source]*unit.Unit) {
 	e.home = home{unit: e.unitName()}
-	document := e.place.Span.Document
+	document := e.location.Span.Document
 	if document == nil {
 		return
 	}
@@ -142,7 +142,7 @@ func Settle(ctx context.Context, in Input) (Result, error) {
 // judge gives each finding its place and its severity. The result has the changes and the counts of objects.
 func (in Input) judge(ctx context.Context, withNames bool) (entries []*entry, result Result) {
 	groups, all := gather(in)
-	place(ctx, all, withNames)
+	location(ctx, all, withNames)
 	written := comments{}
 	for _, e := range all {
 		e.severity = in.severityOf(e, written)
@@ -187,7 +187,7 @@ func gather(in Input) (groups []outcomeEntries, all []*entry) {
 	}
 	entriesOf := func(o stage.Outcome, findings []finding.Finding) (entries []*entry) {
 		for _, f := range findings {
-			e := &entry{Finding: f, unit: o.Unit, variant: o.Variant, place: f.Site().Place, names: fieldNames{f.Field(), f.Field()}}
+			e := &entry{Finding: f, unit: o.Unit, variant: o.Variant, location: f.Location(), names: fieldNames{f.Field(), f.Field()}}
 			e.findHome(owners)
 			e.policy = cmp.Or(o.Policy, policies[e.unit], &in.Policy)
 			entries = append(entries, e)
@@ -223,7 +223,7 @@ func (r *Result) add(g outcomeEntries) []*entry {
 		r.Changes = append(r.Changes, change)
 	}
 	// A notice blames an error that the user has silenced, and not one that a builder has taken back.
-	isTakenBack := func(e *entry) bool { return e.isRevised || e.place.Quiet == finding.Error }
+	isTakenBack := func(e *entry) bool { return e.isRevised || e.location.Quiet == finding.Error }
 	if silentlyCut && !slices.ContainsFunc(g.entries, isTakenBack) {
 		return slices.Concat(g.entries, g.notices)
 	}

@@ -39,7 +39,9 @@ func plain(file, text string) *unit.Unit {
 // overlay builds a base's one object, with two lines before it.
 func overlay(name, base string) *unit.Unit {
 	object := manifest.NewBatch(yamltext.NewText("base.yaml", []byte(base))).Objects()[0]
-	locate := func(at unit.Field) finding.Place { return object.Place(yamlnode.RouteOf(at.Steps).From(object.Node)) }
+	locate := func(at unit.Field) finding.Location {
+		return object.Location(yamlnode.PathOf(at.Steps).From(object.Node))
+	}
 	return newUnit(name, unit.Mapped(yamltext.NewText(name, []byte("\n\n"+base)), unit.MapFunc(locate)))
 }
 

@@ -14,15 +14,15 @@ func (in Input) severityOf(e *entry, written comments) finding.Severity {
 		return finding.Off
 	}
 	ignored := slices.ContainsFunc(finding.Patterns(e.Subject().Ignores), func(pattern string) bool { return finding.Covers(pattern, rule) })
-	if ignored || in.Excludes != nil && e.unit != nil && e.place.File != "" && in.Excludes(e.place.File) {
+	if ignored || in.Excludes != nil && e.unit != nil && e.location.File != "" && in.Excludes(e.location.File) {
 		return finding.Off
 	}
-	return e.policy.SeverityIn(e.place.File, e.Rule())
+	return e.policy.SeverityIn(e.location.File, e.Rule())
 }
 
 // isQuiet goes by the rule's default, so that a stricter setting does not bring out what the user cannot change.
 func (e *entry) isQuiet() bool {
-	quiet := e.place.Quiet == finding.Error || e.place.Quiet == finding.Warning && e.Rule().Severity != finding.Error
+	quiet := e.location.Quiet == finding.Error || e.location.Quiet == finding.Warning && e.Rule().Severity != finding.Error
 	return quiet && !finding.IsUnchecked(e.Rule().Name)
 }
 

@@ -16,13 +16,13 @@ import (
 
 // settled is the entry as a report shows it.
 func (e *entry) settled(secrets *unit.Secrets) finding.Settled {
-	span, own, nearby := e.place.Span, e.ownSecrets(secrets), e.secretsNearby(secrets)
+	span, own, nearby := e.location.Span, e.ownSecrets(secrets), e.secretsNearby(secrets)
 	all, addresses := slices.Concat(own, nearby), secret.Masker{}
 	f := finding.Settled{
 		Rule: e.Rule().Name, Severity: e.severity, Field: own.Mask(e.Field()),
 		Message: shortened(all.Mask(e.Message())), Help: all.Mask(e.help()),
-		File: e.place.File, Line: span.Line, Column: span.Column, Origin: cmp.Or(e.place.Origin, e.madeFrom),
-		Way: addresses.Mask(e.place.Way.String()), Unit: addresses.Mask(e.unitName()),
+		File: e.location.File, Line: span.Line, Column: span.Column, Origin: cmp.Or(e.location.Origin, e.madeFrom),
+		Way: addresses.Mask(e.location.Way.String()), Unit: addresses.Mask(e.unitName()),
 	}
 	if r := e.Subject().Resource; r != nil {
 		f.Resource = own.MaskResource(r)
@@ -88,22 +88,22 @@ func (e *entry) secretsNearby(secrets *unit.Secrets) secret.Masker {
 // hasSecretOnLine also looks for the values of the object that the line was typed in, such as a HelmRelease.
 func (e *entry) hasSecretOnLine(secrets *unit.Secrets, nearby secret.Masker) bool {
 	sets := slices.Concat(nearby, secret.Masker{secrets.GivenBy(e.typedIn)})
-	if e.unit != nil && e.place.Secrecy == finding.AsTextShows {
+	if e.unit != nil && e.location.Secrecy == finding.AsTextShows {
 		sets = append(sets, secrets.GivenTo(e.unit))
 	}
-	return sets.HidesPartOf(e.place.Span)
+	return sets.HidesPartOf(e.location.Span)
 }
 
 // help points out a non-breaking space, which no one can see, where there is no better advice.
 func (e *entry) help() string {
 	// The line of the first key is one of the built text, which its author does not see.
-	if e.Rule().Name == finding.DuplicateKey.Name && e.place.Span.Line != e.Site().Span.Line {
+	if e.Rule().Name == finding.DuplicateKey.Name && e.location.Span.Line != e.Location().Span.Line {
 		return "the built object sets it earlier in the same mapping"
 	}
-	if e.Help() != "" || e.Rule() == finding.Syntax || e.Rule().Severity != finding.Error || e.place.Span.Document == nil {
+	if e.Help() != "" || e.Rule() == finding.Syntax || e.Rule().Severity != finding.Error || e.location.Span.Document == nil {
 		return e.Help()
 	}
-	if strings.Contains(e.place.Span.Excerpt().Text, "\u00a0") {
+	if strings.Contains(e.location.Span.Excerpt().Text, "\u00a0") {
 		return "this line holds a non-breaking space (U+00A0), which YAML takes for text; retype its spaces"
 	}
 	return ""

@@ -17,15 +17,15 @@ func onePerTemplateLine(entries []*entry) []*entry {
 		fault
 		object *yamltext.Document
 	}
-	written := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return len(e.place.Templates) == 0 })
+	written := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return len(e.location.Templates) == 0 })
 	isFolded := map[*entry]bool{}
 	for _, alike := range group.By(written, func(e *entry) cause {
 		same := e.fault()
 		same.field = ""
-		return cause{same, e.Site().Span.Document}
+		return cause{same, e.Location().Span.Document}
 	}) {
 		// The absent fields of one mapping share a place too, but each needs a change of its own.
-		if len(alike) < minOfOneLine || alike[0].Site().Span.From == alike[1].Site().Span.From {
+		if len(alike) < minOfOneLine || alike[0].Location().Span.From == alike[1].Location().Span.From {
 			continue
 		}
 		first := alike[0]

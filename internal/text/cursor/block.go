@@ -172,7 +172,7 @@ func (s *scanner) settleLoneWords(n *yaml.Node) {
 	hasOneEntry := yamlnode.IsMapping(n) && n.Style == 0 && len(n.Content) == 2
 	if hasOneEntry && !s.hasColon[n.Content[0]] && yamlnode.IsNull(n.Content[1]) {
 		if s.found == n.Content[0] {
-			s.spot.MayBeKey = true
+			s.token.MayBeKey = true
 		}
 		s.fill(n, n.Content[0])
 	}

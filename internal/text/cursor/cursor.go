@@ -15,8 +15,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Spot is the word at a cursor, and its place in its document.
-type Spot struct {
+// Token is the word at a cursor, and its place in its document.
+type Token struct {
 	// Root is the document. Its scalars have positions and no tags, and keep their template actions.
 	Root *yaml.Node
 	// Steps lead from Root to the entry or item that has the word.
@@ -44,7 +44,7 @@ type Spot struct {
 
 // At gives nil where no key or value can stand, as in a comment.
 // A position past the end of its line, or of the text, is at that end.
-func At(text []byte, at yamlnode.Position) *Spot {
+func At(text []byte, at yamlnode.Position) *Token {
 	source, err := yamltext.NewSource("", text)
 	if err != nil {
 		return nil
@@ -53,24 +53,24 @@ func At(text []byte, at yamlnode.Position) *Spot {
 	document := documentAt(source, offset)
 	s := newScanner(document, offset)
 	root := s.document()
-	spot, isPlaced := s.spot, false
+	token, isPlaced := s.token, false
 	if s.found != nil {
-		spot.HasColon = s.hasColon[s.found]
-		spot.Steps, spot.IsKey, isPlaced = stepsTo(root, s.found)
+		token.HasColon = s.hasColon[s.found]
+		token.Steps, token.IsKey, isPlaced = stepsTo(root, s.found)
 	}
 	if start, end, ok := chainAt(source.Text, offset); ok {
-		spot = Spot{Steps: spot.Steps, InAction: true, Word: string(source.Text[start:end])}
-		spot.Start, spot.End = positionOf(source.Text, start), positionOf(source.Text, end)
+		token = Token{Steps: token.Steps, InAction: true, Word: string(source.Text[start:end])}
+		token.Start, token.End = positionOf(source.Text, start), positionOf(source.Text, end)
 	} else if !isPlaced {
 		return nil
 	}
-	spot.Root, spot.document = root, document
-	for _, step := range spot.Steps {
+	token.Root, token.document = root, document
+	for _, step := range token.Steps {
 		if slices.Contains(s.aroundCursor, step.Node()) {
-			spot.Blocks = append(spot.Blocks, step)
+			token.Blocks = append(token.Blocks, step)
 		}
 	}
-	return &spot
+	return &token
 }
 
 // stepsTo leads to a value, or to the value of a key.
@@ -87,7 +87,7 @@ func stepsTo(from, word *yaml.Node) (steps []yamlnode.Step, isKey, ok bool) {
 }
 
 // Siblings lists the other keys of the mapping in which the word is a key.
-func (s *Spot) Siblings() []string {
+func (s *Token) Siblings() []string {
 	if !s.IsKey {
 		return nil
 	}

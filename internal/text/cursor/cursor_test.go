@@ -10,14 +10,14 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// spotIn takes a text in which ‸ is the cursor.
-func spotIn(marked string) *Spot {
+// tokenIn takes a text in which ‸ is the cursor.
+func tokenIn(marked string) *Token {
 	before, after, _ := strings.Cut(marked, "‸")
 	line := []byte(strings.TrimPrefix(before, "\ufeff"))
 	return At([]byte(before+after), positionOf(line, len(line)))
 }
 
-func describe(s *Spot) string {
+func describe(s *Token) string {
 	switch {
 	case s == nil:
 		return "nothing"
@@ -36,7 +36,7 @@ func describe(s *Spot) string {
 	return fmt.Sprintf("value %q at %s", s.Word, yamlnode.FormatPath(s.Steps))
 }
 
-var spots = map[string]string{
+var tokens = map[string]string{
 	"‸":                                 `key or value "" at `,
 	"a: 1\n‸":                           `key "" in  beside [a]`,
 	"\ufeffa‸b: 1":                      `key "ab" in  beside []`,
@@ -101,15 +101,15 @@ var spots = map[string]string{
 }
 
 func TestAt(t *testing.T) {
-	for marked, want := range spots {
-		if got := describe(spotIn(marked)); got != want {
+	for marked, want := range tokens {
+		if got := describe(tokenIn(marked)); got != want {
 			t.Errorf("%q: got %s, want %s", marked, got, want)
 		}
 	}
 }
 
 func TestRangeCountsCharactersWithinQuotes(t *testing.T) {
-	got := spotIn("a: 1\r\nb: {🚢: 1, \"é‸x\": 2}\r\n")
+	got := tokenIn("a: 1\r\nb: {🚢: 1, \"é‸x\": 2}\r\n")
 	start, end := yamlnode.Position{Line: 2, Column: 12}, yamlnode.Position{Line: 2, Column: 14}
 	if got.Start != start || got.End != end || !got.HasColon || !got.IsClosed {
 		t.Errorf("got %+v", got)
@@ -125,9 +125,9 @@ func TestPositionPastTheEnd(t *testing.T) {
 }
 
 func TestMend(t *testing.T) {
-	spot := spotIn("a: [1\n---\n# whole\nb: 1\n---\nc: &x 'on'\nd: *x\ne: |\n  f: 1\nha‸\ng: 1\ng: {h: 2\n")
+	token := tokenIn("a: [1\n---\n# whole\nb: 1\n---\nc: &x 'on'\nd: *x\ne: |\n  f: 1\nha‸\ng: 1\ng: {h: 2\n")
 	var got []string
-	for _, document := range yamltext.NewText("", spot.Mend(spot.Root)).Documents() {
+	for _, document := range yamltext.NewText("", token.Mend(token.Root)).Documents() {
 		if tree := document.Parse(); len(tree.Flaws) > 0 {
 			t.Errorf("%q: %s", document.Body(), tree.Flaws[0].Message)
 		} else if !yamlnode.IsNull(tree.Root) {
@@ -142,26 +142,26 @@ func TestMend(t *testing.T) {
 
 // FuzzAt wants an answer for any text, whose steps lead to the word and whose range holds it.
 func FuzzAt(f *testing.F) {
-	for marked := range spots {
+	for marked := range tokens {
 		before, after, _ := strings.Cut(marked, "‸")
 		f.Add(before, after)
 	}
 	f.Fuzz(func(t *testing.T, before, after string) {
 		text := []byte(strings.ToValidUTF8(before, "?") + strings.ToValidUTF8(after, "?"))
-		spot := At(text, positionOf([]byte(before), len(before)))
-		if spot == nil || slices.Contains(text, '\r') || strings.HasPrefix(string(text), "\ufeff") {
+		token := At(text, positionOf([]byte(before), len(before)))
+		if token == nil || slices.Contains(text, '\r') || strings.HasPrefix(string(text), "\ufeff") {
 			return
 		}
-		spot.Mend(spot.Root)
-		if got := string(text[offsetOf(text, spot.Start):offsetOf(text, spot.End)]); got != spot.Word {
-			t.Errorf("the range has %q, and the word is %q", got, spot.Word)
+		token.Mend(token.Root)
+		if got := string(text[offsetOf(text, token.Start):offsetOf(text, token.End)]); got != token.Word {
+			t.Errorf("the range has %q, and the word is %q", got, token.Word)
 		}
-		if len(spot.Steps) == 0 || spot.InAction {
+		if len(token.Steps) == 0 || token.InAction {
 			return
 		}
-		last := spot.Steps[len(spot.Steps)-1]
-		if spot.IsKey && last.Key() != spot.Word || !spot.IsKey && last.Node().Value != spot.Word {
-			t.Errorf("the steps do not lead to %q", spot.Word)
+		last := token.Steps[len(token.Steps)-1]
+		if token.IsKey && last.Key() != token.Word || !token.IsKey && last.Node().Value != token.Word {
+			t.Errorf("the steps do not lead to %q", token.Word)
 		}
 	})
 }

@@ -11,7 +11,7 @@ import (
 
 // Mend gives the spot's file as YAML that parses, with another tree for the spot's document. That and any broken
 // document are written anew from what the scan has made of them, so the result is fit to be built and not to be shown.
-func (s *Spot) Mend(root *yaml.Node) (text []byte) {
+func (s *Token) Mend(root *yaml.Node) (text []byte) {
 	for _, document := range s.document.Source.Documents() {
 		body := document.Body()
 		if document.Offset() == s.document.Offset() {
@@ -25,9 +25,9 @@ func (s *Spot) Mend(root *yaml.Node) (text []byte) {
 }
 
 // withBlocksClosed makes text again of the block scalars that were read as YAML.
-func (s *Spot) withBlocksClosed(root *yaml.Node) *yaml.Node {
+func (s *Token) withBlocksClosed(root *yaml.Node) *yaml.Node {
 	root = yamlnode.Copy(root)
-	for i, step := range slices.Backward(yamlnode.RouteOf(s.Steps).From(root)) {
+	for i, step := range slices.Backward(yamlnode.PathOf(s.Steps).From(root)) {
 		if slices.Contains(s.Blocks, s.Steps[i]) {
 			*step.Node() = *yamlnode.NewString(string(write(step.Node())))
 		}

@@ -28,7 +28,7 @@ type scanner struct {
 	aroundCursor []*yaml.Node
 	// found is the word at the cursor, once the scan has passed it.
 	found *yaml.Node
-	spot  Spot
+	token Token
 }
 
 // nowhere is a cursor that no word has.
@@ -133,25 +133,25 @@ var quoteStyles = map[string]yaml.Style{`"`: yaml.DoubleQuotedStyle, `'`: yaml.S
 // word reads a scalar. It ends with its line at the latest, and before one of some signs unless it is in quotes.
 func (s *scanner) word(signs string) *yaml.Node {
 	n, first := s.newNode(yaml.ScalarNode), s.offset
-	var spot Spot
+	var token Token
 	var end int
 	if s.isAt(first, `"'`) {
-		spot.Quote = string(s.text[first])
+		token.Quote = string(s.text[first])
 		s.moveTo(first + 1)
-		end, spot.IsClosed = s.quotedEnd(spot.Quote, signs)
+		end, token.IsClosed = s.quotedEnd(token.Quote, signs)
 	} else {
 		end = s.plainEnd(signs)
-		spot.NeedsSpace = first > 0 && s.isAt(first-1, ":-")
+		token.NeedsSpace = first > 0 && s.isAt(first-1, ":-")
 	}
-	n.Value, n.Style = string(s.text[s.offset:end]), quoteStyles[spot.Quote]
-	spot.Word, spot.Start = n.Value, s.position
+	n.Value, n.Style = string(s.text[s.offset:end]), quoteStyles[token.Quote]
+	token.Word, token.Start = n.Value, s.position
 	s.moveTo(end)
-	spot.End = s.position
-	if spot.IsClosed {
+	token.End = s.position
+	if token.IsClosed {
 		s.moveTo(end + 1)
 	}
 	if s.found == nil && first <= s.cursor && s.cursor <= s.offset {
-		s.found, s.spot = n, spot
+		s.found, s.token = n, token
 	}
 	return n
 }

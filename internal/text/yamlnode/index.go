@@ -22,11 +22,11 @@ type tableKey struct {
 // table has the places in n.Content by the text that textAt gives for each.
 func (x *Index) table(n *yaml.Node, itemKey string, stride int, textAt func(i int) string) map[string][]int {
 	return x.tables.Get(tableKey{n, len(n.Content), itemKey}, func(tableKey) map[string][]int {
-		places := make(map[string][]int, len(n.Content)/stride)
+		locations := make(map[string][]int, len(n.Content)/stride)
 		for i := 0; i < len(n.Content); i += stride {
-			places[textAt(i)] = append(places[textAt(i)], i)
+			locations[textAt(i)] = append(locations[textAt(i)], i)
 		}
-		return places
+		return locations
 	})
 }
 
@@ -35,15 +35,15 @@ func (x *Index) IndexOf(mapping *yaml.Node, key string) int {
 	if x == nil || !IsMapping(mapping) || len(mapping.Content) <= 2*FewKeys {
 		return IndexOf(mapping, key)
 	}
-	places := x.table(mapping, "", 2, func(i int) string { return mapping.Content[i].Value })[key]
-	if places == nil {
+	locations := x.table(mapping, "", 2, func(i int) string { return mapping.Content[i].Value })[key]
+	if locations == nil {
 		return -1
 	}
-	return places[0]
+	return locations[0]
 }
 
 // ItemsWith lists the places of a list's items in which a key has some text. An empty key stands for the item itself.
-func (x *Index) ItemsWith(list *yaml.Node, key, text string) (places []int) {
+func (x *Index) ItemsWith(list *yaml.Node, key, text string) (locations []int) {
 	textAt := func(i int) string {
 		if key == "" {
 			return Text(list.Content[i])
@@ -55,8 +55,8 @@ func (x *Index) ItemsWith(list *yaml.Node, key, text string) (places []int) {
 	}
 	for i := range Items(list) {
 		if textAt(i) == text {
-			places = append(places, i)
+			locations = append(locations, i)
 		}
 	}
-	return places
+	return locations
 }

@@ -116,40 +116,40 @@ type Position struct{ Line, Column int }
 // PositionOf is zero for a node that an edit added.
 func PositionOf(n *yaml.Node) Position { return Position{n.Line, n.Column} }
 
-// Route is a way down a tree that, unlike steps, does not keep the tree alive.
-type Route []Turn
+// Path is a way down a tree that, unlike steps, does not keep the tree alive.
+type Path []PathElement
 
-// Turn is a key of a mapping, or with InList an index.
-type Turn struct {
+// PathElement is a key of a mapping, or with InList an index.
+type PathElement struct {
 	Key    string
 	Index  int
 	InList bool
 }
 
-// RouteOf is the route that steps take.
-func RouteOf(steps []Step) Route {
-	route := make(Route, len(steps))
+// PathOf is the route that steps take.
+func PathOf(steps []Step) Path {
+	path := make(Path, len(steps))
 	for i, step := range steps {
 		if IsList(step.Parent) {
-			route[i] = Turn{Index: step.Index, InList: true}
+			path[i] = PathElement{Index: step.Index, InList: true}
 		} else {
-			route[i] = Turn{Key: step.Key()}
+			path[i] = PathElement{Key: step.Key()}
 		}
 	}
-	return route
+	return path
 }
 
 // From takes the route in a tree, as far as it leads.
-func (r Route) From(n *yaml.Node) []Step { return (*Index)(nil).Take(r, n) }
+func (r Path) From(n *yaml.Node) []Step { return (*Index)(nil).Take(r, n) }
 
 // Take is Route.From.
-func (x *Index) Take(r Route, n *yaml.Node) (steps []Step) {
-	for _, turn := range r {
-		step := Step{n, turn.Index}
-		if !turn.InList {
-			step.Index = x.IndexOf(n, turn.Key) + 1
+func (x *Index) Take(r Path, n *yaml.Node) (steps []Step) {
+	for _, element := range r {
+		step := Step{n, element.Index}
+		if !element.InList {
+			step.Index = x.IndexOf(n, element.Key) + 1
 		}
-		if turn.InList && turn.Index >= len(Items(n)) || !turn.InList && step.Index == 0 {
+		if element.InList && element.Index >= len(Items(n)) || !element.InList && step.Index == 0 {
 			break
 		}
 		steps, n = append(steps, step), step.Node()

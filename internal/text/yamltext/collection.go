@@ -184,8 +184,8 @@ func positioned(original *yaml.Node, items []*yaml.Node) *yaml.Node {
 
 // matchItems pairs items by the position that they were read from.
 func (w *writer) matchItems(original, wanted *yaml.Node, inside place) (changes reshaping) {
-	samePlace := func(a, b *yaml.Node) bool { return a.Line == b.Line && a.Column == b.Column }
-	if slices.EqualFunc(original.Content, wanted.Content, samePlace) {
+	sameLocation := func(a, b *yaml.Node) bool { return a.Line == b.Line && a.Column == b.Column }
+	if slices.EqualFunc(original.Content, wanted.Content, sameLocation) {
 		for i, item := range original.Content {
 			inside.index = i
 			w.sync(item, wanted.Content[i], inside)

@@ -203,16 +203,16 @@ func expand(n *yaml.Node, duplicate func(first, second *yaml.Node, merged bool))
 		}
 		return expanded
 	}
-	places, own := map[string]int{}, map[string]*yaml.Node{}
+	locations, own := map[string]int{}, map[string]*yaml.Node{}
 	put := func(key, value, originalKey *yaml.Node) {
 		if first := own[key.Value]; first != nil && duplicate != nil {
 			duplicate(first, originalKey, isMerge(originalKey))
 		}
-		if i, ok := places[key.Value]; ok {
+		if i, ok := locations[key.Value]; ok {
 			expanded.Content[i], expanded.Content[i+1] = key, value
 			return
 		}
-		places[key.Value] = len(expanded.Content)
+		locations[key.Value] = len(expanded.Content)
 		expanded.Content = append(expanded.Content, key, value)
 	}
 	for i := 0; i < len(n.Content); i += 2 {

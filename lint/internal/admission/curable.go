@@ -8,14 +8,14 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 )
 
-// MightBeCured is the help for a refusal of an object that a mutation has not been run on.
-const MightBeCured = "a mutating policy that cannot be run offline might cure this"
+// MutationMayFixHelp is the help for a refusal of an object that a mutation has not been run on.
+const MutationMayFixHelp = "a mutating policy that cannot be run offline might cure this"
 
 var aboutMetadata = lazy.Regexp(`(?i)label|annotation|selector`)
 
-// IsCurable reports whether a mutation that was not run might cure a refusal that is not a policy's.
+// MutationMayFix reports whether a mutation that was not run might cure a refusal that is not a policy's.
 // Many mutations only add labels or annotations, and those cure nothing else.
-func IsCurable(verdict *apiserver.Verdict, refusal finding.Finding) bool {
+func MutationMayFix(verdict *apiserver.Verdict, refusal finding.Finding) bool {
 	return slices.ContainsFunc(verdict.Admitted.MaySet, func(key string) bool {
 		return !aboutMetadata().MatchString(key) ||
 			aboutMetadata().MatchString(refusal.Field()+refusal.Message()+refusal.Help())
@@ -24,7 +24,7 @@ func IsCurable(verdict *apiserver.Verdict, refusal finding.Finding) bool {
 
 // unlessCurable makes a warning of such a refusal.
 func unlessCurable(verdict *apiserver.Verdict, refusal finding.Finding) finding.Finding {
-	if IsCurable(verdict, refusal) {
+	if MutationMayFix(verdict, refusal) {
 		return curable(refusal)
 	}
 	return refusal
@@ -34,5 +34,5 @@ func curable(refusal finding.Finding) finding.Finding {
 	if refusal.Rule().Severity == finding.Error {
 		refusal = refusal.WithRule(policyWarns)
 	}
-	return refusal.WithHelp(MightBeCured)
+	return refusal.WithHelp(MutationMayFixHelp)
 }

@@ -50,7 +50,7 @@ func defaultLevels(s *check.Subject) api.Policy {
 }
 
 var evaluatorOf = check.PerCluster(func(v *check.View) policy.Evaluator {
-	release := api.MajorMinorVersion(1, int(v.Release))
+	release := api.MajorMinorVersion(1, int(v.Version))
 	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), &release)
 	if err != nil {
 		panic(err) // upstream's own checks are valid

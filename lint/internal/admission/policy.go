@@ -125,7 +125,7 @@ func (d *dispatcher) judge(t target) {
 	if denial := t.verdict.Admitted.Denial; denial != nil {
 		d.reportFailedMutation(t, denial)
 		// If the failure may not be the end, the object goes on.
-		if failed, _ := errors.AsType[failedMutation](denial); failed.violation.Doubt == "" {
+		if failed, _ := errors.AsType[failedMutation](denial); failed.violation.Caveat == "" {
 			return
 		}
 	}

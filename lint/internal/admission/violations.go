@@ -78,15 +78,15 @@ func (t target) reportViolation(at *yaml.Node, p *enginePolicy, v policy.Violati
 		who += fmt.Sprintf(" (rule %s)", v.Rule)
 	}
 	if t.IsUnreached() {
-		v.Doubt = cmp.Or(v.Doubt, "no cluster is known to deploy this object, and whoever does may change it")
+		v.Caveat = cmp.Or(v.Caveat, "no cluster is known to deploy this object, and whoever does may change it")
 	}
 	message := t.messageOf(v)
 	var f finding.Finding
 	switch {
 	case !v.Enforced:
-		f = t.Finding(policyWarns, at, "%s objects to %s: %s", who, t.pronoun(), message).WithHelp(v.Doubt)
-	case v.Doubt != "":
-		f = t.Finding(policyWarns, at, "%s may refuse %s: %s", who, t.pronoun(), message).WithHelp(v.Doubt)
+		f = t.Finding(policyWarns, at, "%s objects to %s: %s", who, t.pronoun(), message).WithHelp(v.Caveat)
+	case v.Caveat != "":
+		f = t.Finding(policyWarns, at, "%s may refuse %s: %s", who, t.pronoun(), message).WithHelp(v.Caveat)
 	case t.dependent == nil:
 		f = t.refusal(at, who+" refuses it: "+message, p, v)
 	default:

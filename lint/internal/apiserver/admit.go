@@ -69,13 +69,13 @@ func (w *write) runMutatingAdmission() {
 	}
 	request := w.pluginRequest()
 	w.mutateOnce(request)
-	turn := request.GetReinvocationContext()
+	element := request.GetReinvocationContext()
 	if w.callWebhooks() {
-		turn.SetShouldReinvoke()
+		element.SetShouldReinvoke()
 	}
 	// After a policy has changed the object, the server gives every plugin a second turn.
-	if turn.ShouldReinvoke() && len(request.Refusals) == 0 && w.verdict.Admitted.Denial == nil {
-		turn.SetIsReinvoke()
+	if element.ShouldReinvoke() && len(request.Refusals) == 0 && w.verdict.Admitted.Denial == nil {
+		element.SetIsReinvoke()
 		w.mutateOnce(request)
 	}
 }

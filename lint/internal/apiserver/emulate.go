@@ -31,7 +31,7 @@ var (
 
 // Emulate gives the feature gates and the CEL libraries a release's defaults
 // until done is called. Both are process-wide, so runs take turns.
-func Emulate(release schemas.Release) (done func(), err error) {
+func Emulate(release schemas.Version) (done func(), err error) {
 	setUp()
 	emulating.Lock()
 	emulated := version.MajorMinor(1, uint(release))

@@ -56,7 +56,7 @@ func readObject(text string) *manifest.Object {
 	return manifest.NewBatch(&yamltext.Source{Text: []byte(text)}).Objects()[0]
 }
 
-func judge(t *testing.T, release schemas.Release, text, previous string, others ...string) *Verdict {
+func judge(t *testing.T, release schemas.Version, text, previous string, others ...string) *Verdict {
 	t.Helper()
 	done := must(Emulate(release))
 	defer done()

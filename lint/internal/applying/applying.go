@@ -109,11 +109,11 @@ func checkSeparator(s *check.Subject) {
 		s.Add(f.WithHelp(`start the document on the next line`))
 	case yamltext.AfterDirective:
 		f := s.Finding(ruleFor(s), s.Node, `kubectl refuses a file that has a directive, such as "%%YAML 1.2"`)
-		s.Add(f.WithHelp("remove this line").In(finding.PlaceOf(document.OpeningSpan())))
+		s.Add(f.WithHelp("remove this line").In(finding.LocationOf(document.OpeningSpan())))
 	case yamltext.BesideLoneReturn:
 		f := s.Finding(ruleFor(s), s.Node, `kubectl does not read this document, since it finds "---" only between line feeds`)
 		f = f.WithHelp("save the file with LF or CRLF, and not with carriage returns alone")
-		s.Add(f.In(finding.PlaceOf(document.OpeningSpan())))
+		s.Add(f.In(finding.LocationOf(document.OpeningSpan())))
 	case yamltext.Usual:
 	}
 }

@@ -20,7 +20,7 @@ type Settings struct {
 	ApplyMode        unit.ApplyMode
 	PodSecurity      string
 	Placeholders     bool
-	Release          schemas.Release
+	Version          schemas.Version
 	Server           *apiserver.Server
 	// Enabled says whether a rule may be reported in any file.
 	Enabled map[*finding.Rule]bool

@@ -69,7 +69,7 @@ func (all addresses) examine(x *examination) {
 	}
 	for _, a := range all {
 		if p := x.examineAddress(a); p != nil {
-			p.within = &finding.Part{From: a.from, To: a.to}
+			p.within = &finding.Substring{From: a.from, To: a.to}
 		}
 	}
 	x.dropRepeats()
@@ -141,14 +141,14 @@ var secretsOf = check.Once(func(r *check.Run) *unit.Secrets { return unit.Secret
 
 // onAddress puts a finding on an address within its value. Masking knows only whole secrets,
 // so a finding on a value that holds one says nothing of the address.
-func onAddress(c *check.Cluster, e *index.Entry, f finding.Finding, value string, part finding.Part) finding.Finding {
+func onAddress(c *check.Cluster, e *index.Entry, f finding.Finding, value string, part finding.Substring) finding.Finding {
 	part.Value = value
 	secrets := secretsOf(c.Run)
 	switch text := value[part.From:part.To]; {
 	case e.Kind == "Secret" || !strings.Contains(secrets.CopiesIn(e.Unit()).Mask(value), cmp.Or(text, value)):
 		return f.WithMessage("an address in this value names a Service or a port that is not in the input").WithHelp("")
 	case text != "":
-		return f.OnPart(part)
+		return f.OnSubstring(part)
 	}
 	return f
 }

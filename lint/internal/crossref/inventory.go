@@ -17,9 +17,9 @@ type problem struct {
 	// absent is the kind and name of what is not in the input.
 	absent [2]string
 	// within is set for a problem with an address in a value. It lacks the value itself.
-	within *finding.Part
+	within *finding.Substring
 	// first is set for an object that is defined twice.
-	first func() finding.Place
+	first func() finding.Location
 }
 
 // reference is a fact by which an object names or selects others.

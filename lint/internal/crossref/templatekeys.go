@@ -65,7 +65,7 @@ func checkTemplate(s *check.Subject, text string, at *yaml.Node, fetched secretk
 	for _, read := range lacking {
 		f := s.Finding(missingKey, at, "the template reads the key %q, which neither data nor dataFrom gives", read.Key)
 		if at.Value == text {
-			f = f.OnPart(finding.Part{Value: text, From: read.At, To: read.At + len(read.Key)})
+			f = f.OnSubstring(finding.Substring{Value: text, From: read.At, To: read.At + len(read.Key)})
 		}
 		s.Add(f.WithHelp(offerKeys(read.Key, fetched)))
 	}

@@ -29,7 +29,7 @@ func (x *examination) reportTwin(twin *index.Entry, help string) {
 	}
 	// The finding outlives the index, and must not keep that alive.
 	owner, document, item := twin.Unit(), twin.Document.Document, twin.Item
-	p.first = func() finding.Place {
+	p.first = func() finding.Location {
 		object := manifest.Parse(document).Objects[item]
 		return owner.Locate(unit.FieldAt(object, object.Steps(object.Get("metadata", "name"))))
 	}

@@ -108,7 +108,7 @@ func TestVocabularies(t *testing.T) {
 	const isRead = "is read"
 	ofObject := annotations[deployer.ArgoSyncOptions]
 	for _, c := range []struct {
-		place         vocabulary
+		location      vocabulary
 		setting, want string
 	}{
 		{syncOptions, "CreateNamespace=true", isRead},
@@ -130,11 +130,11 @@ func TestVocabularies(t *testing.T) {
 		{annotations[hook.ArgoDeletePolicy], "hook-succeeded", `did you mean "HookSucceeded"?`},
 	} {
 		got := isRead
-		if !c.place.has(c.setting) {
-			got = c.place.helpFor(c.setting)
+		if !c.location.has(c.setting) {
+			got = c.location.helpFor(c.setting)
 		}
 		if got != c.want {
-			t.Errorf("%s %s: got %q, want %q", c.setting, c.place.where, got, c.want)
+			t.Errorf("%s %s: got %q, want %q", c.setting, c.location.where, got, c.want)
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 // Beside implements stage.Linter. All of the work is one run, since runs take turns.
 func (e *Engine) Beside(job stage.Job, work func(newJudge func() stage.UnitJudge) error) error {
-	done, err := apiserver.Emulate(e.Catalog.Release())
+	done, err := apiserver.Emulate(e.Catalog.KubernetesVersion())
 	if err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ type run struct {
 
 // Judge implements stage.Linter.
 func (e *Engine) Judge(ctx context.Context, job stage.Job) (stage.Judgement, error) {
-	done, err := apiserver.Emulate(e.Catalog.Release())
+	done, err := apiserver.Emulate(e.Catalog.KubernetesVersion())
 	if err != nil {
 		return stage.Judgement{}, err
 	}
@@ -83,7 +83,7 @@ func (e *Engine) Judge(ctx context.Context, job stage.Job) (stage.Judgement, err
 		return stage.Judgement{}, err
 	}
 	total := stage.Judgement{Outcomes: slices.Concat(outcomes...), Counts: r.counts, Catalog: r.catalog}
-	total.KubernetesVersion = e.Catalog.Release().String()
+	total.KubernetesVersion = e.Catalog.KubernetesVersion().String()
 	if !e.Settling.Unlinted {
 		for _, err := range r.skip.Unknown() {
 			total.Outcomes = append(total.Outcomes, stage.Each(finding.New(finding.UnmatchedSetting, "skip: %v", err))...)

@@ -117,7 +117,7 @@ func (c *clusterRun) judge(e *index.Entry, object *manifest.Object, previous *in
 // readdressed gives findings the same places in another document that has the same body.
 func readdressed(findings []finding.Finding, to *yamltext.Document) (moved []finding.Finding) {
 	for _, f := range findings {
-		site := f.Site()
+		site := f.NodeLocation()
 		site.File, site.Span = to.Source.Name, site.Span.In(to)
 		moved = append(moved, f.At(site))
 	}

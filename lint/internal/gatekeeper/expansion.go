@@ -85,7 +85,7 @@ func (c *constraint) judgeGenerated(g generated) policy.Result {
 			violation.Enforced = g.action == deny
 		}
 		if slices.ContainsFunc(c.installed.mutators, func(m *mutator) bool { return m.mayChange(g.review) }) {
-			violation.Doubt = cmp.Or(violation.Doubt, "a mutation by Gatekeeper, which is not run, might cure this")
+			violation.Caveat = cmp.Or(violation.Caveat, "a mutation by Gatekeeper, which is not run, might cure this")
 		}
 	}
 	return result

@@ -36,7 +36,7 @@ var treeOf = check.Derive(func(cluster *check.View, kinds string) (t tree) {
 			if !installed.syncs(e.GroupKind(), e.StoredNamespace()) || e.Name == "" {
 				continue
 			}
-			place := rego.Place{Namespace: e.StoredNamespace(), APIVersion: e.APIVersion, Kind: e.Kind, Name: e.Name}
+			place := rego.ObjectKey{Namespace: e.StoredNamespace(), APIVersion: e.APIVersion, Kind: e.Kind, Name: e.Name}
 			put(root, place.Path(), stored.Content(cluster, e))
 			t.objects++
 			if e.ScopedNamespace() != "" {
@@ -77,8 +77,8 @@ var (
 )
 
 func (inv *inventory) read(path []string) (ast.Value, int) {
-	r, asked := inv.request, rego.PlaceOf(path)
-	own := rego.Place{Namespace: r.Namespace, Name: r.Name}
+	r, asked := inv.request, rego.ObjectKeyOf(path)
+	own := rego.ObjectKey{Namespace: r.Namespace, Name: r.Name}
 	own.APIVersion, own.Kind = r.Kind.ToAPIVersionAndKind()
 	t := treeOf(r.Cluster, cmp.Or(asked.Kind, strings.Join(inv.kinds, " ")))
 	inv.wasRead = true
@@ -106,7 +106,7 @@ func (inv *inventory) read(path []string) (ast.Value, int) {
 }
 
 // whyLacking is nil for an object that Gatekeeper would not have either.
-func (inv *inventory) whyLacking(asked rego.Place, t tree) error {
+func (inv *inventory) whyLacking(asked rego.ObjectKey, t tree) error {
 	kind := schema.FromAPIVersionAndKind(asked.APIVersion, asked.Kind).GroupKind()
 	path := asked.Path()
 	switch {
@@ -175,7 +175,7 @@ func (inv *inventory) weigh(
 
 	emptied, readsList := in, false
 	emptied.Inventory = func(path []string) (ast.Value, int) {
-		if rego.PlaceOf(path).Name == "" {
+		if rego.ObjectKeyOf(path).Name == "" {
 			readsList = true
 			return ast.NewObject(), 0
 		}

@@ -78,7 +78,7 @@ func runRego(program *rego.Program, r *policy.Request, parameters map[string]any
 			violation.Message, violation.Computed = message, ""
 		}
 		if slices.Contains(doubted, message) {
-			violation.Doubt = "it rests on data.inventory, and the cluster may have objects that are not in the input"
+			violation.Caveat = "it rests on data.inventory, and the cluster may have objects that are not in the input"
 		}
 		result.Violations = append(result.Violations, violation)
 	}

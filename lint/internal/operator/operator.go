@@ -130,8 +130,8 @@ func (s subject) report(refusals, undecided []refusal) {
 func (s subject) describe(r refusal) finding.Finding {
 	f := s.Finding(Refused, r.line(), "%s (as of %s)", r.Message, s.catalogKind.Project()).WithHelp(r.Help)
 	switch {
-	case admission.IsCurable(admission.Verdict.Of(s.Subject), f):
-		return f.WithRule(finding.Unchecked).WithHelp(admission.MightBeCured)
+	case admission.MutationMayFix(admission.Verdict.Of(s.Subject), f):
+		return f.WithRule(finding.Unchecked).WithHelp(admission.MutationMayFixHelp)
 	case placeholder.In(r.line().Value, placeholder.Variable) && !s.IsOpaque(r.line().Value):
 		return f.WithHelp(s.FitHelp(yamlnode.PlaceholderHelp))
 	}

@@ -85,12 +85,12 @@ func meet(needs ...*need) {
 // circleBehind follows unmet needs. They lead only to events that have unmet needs too, and so into a circle.
 func circleBehind(e *event) []*need {
 	var path []*need
-	places := map[*event]int{}
+	locations := map[*event]int{}
 	for {
-		if start, isSeen := places[e]; isSeen {
+		if start, isSeen := locations[e]; isSeen {
 			return path[start:]
 		}
-		places[e] = len(path)
+		locations[e] = len(path)
 		path = append(path, e.unmet[0])
 		e = e.unmet[0].anyOf[0]
 	}

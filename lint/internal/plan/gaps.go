@@ -45,7 +45,7 @@ func (p *Pairs) causeOf(gaps []finding.Finding) string {
 		return secret.Masker{p.secrets.All()}.Mask(strings.TrimSuffix(gap.Message()+"; "+help, "; "))
 	}
 	cause := "it has a finding of " + gaps[0].Rule().Name
-	if site := gaps[0].Site(); site.File != "" {
+	if site := gaps[0].NodeLocation(); site.File != "" {
 		cause += fmt.Sprintf(" at %s:%d", site.File, max(1, site.Span.Line))
 	}
 	return cause + "; lint the previous state to see it"

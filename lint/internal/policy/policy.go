@@ -69,8 +69,8 @@ type Violation struct {
 	Field string
 	// Code is the text that has decided. Without a Field, the field is searched for among the keys that it names.
 	Code string
-	// Doubt says why a cluster may answer otherwise, and makes a refusal a warning.
-	Doubt string
+	// Caveat says why a cluster may answer otherwise, and makes a refusal a warning.
+	Caveat string
 	// Help is shown if there is no Doubt.
 	Help string
 }

@@ -98,20 +98,20 @@ var expansion = lazy.Regexp(`\$\$|\$\(([^()]+)\)`)
 
 func variableOrder(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.Container) {
 	variables := yamlnode.Items(yamlnode.Get(c.Node, "env"))
-	var places map[string]int
+	var locations map[string]int
 	for i, variable := range variables {
 		value := yamlnode.Get(variable, "value")
 		if !strings.Contains(yamlnode.Text(value), "$(") || yamlnode.Get(c.Node, "envFrom") != nil {
 			continue
 		}
-		if places == nil {
-			places = map[string]int{}
+		if locations == nil {
+			locations = map[string]int{}
 			for i, variable := range slices.Backward(variables) {
-				places[yamlnode.TextAt(variable, "name")] = i
+				locations[yamlnode.TextAt(variable, "name")] = i
 			}
 		}
 		for _, use := range expansion().FindAllStringSubmatch(value.Value, -1) {
-			if use[1] != "" && places[use[1]] > i {
+			if use[1] != "" && locations[use[1]] > i {
 				s.Report(rule, value, "$(%s) is used before it is defined, so it is not expanded", use[1])
 			}
 		}

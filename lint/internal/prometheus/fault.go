@@ -22,7 +22,7 @@ import (
 // fault is one of the loader's errors, with its place in the rule.
 type fault struct {
 	node          *yaml.Node
-	part          finding.Part
+	part          finding.Substring
 	message, help string
 	// isOfSyntax says that the expression does not parse.
 	isOfSyntax bool
@@ -71,7 +71,7 @@ func expressionFault(expression *yaml.Node, err parser.ParseErr) fault {
 
 // wordAt is the text from an offset to the next space. At the end of the text, it is the last word.
 // It stops short of a quote or a backslash, which YAML may spell in another way.
-func wordAt(text string, offset int) finding.Part {
+func wordAt(text string, offset int) finding.Substring {
 	offset = min(max(offset, 0), len(text))
 	rest := strings.TrimLeft(text[offset:], " \t\r\n\"'\\")
 	from := len(text) - len(rest)
@@ -79,7 +79,7 @@ func wordAt(text string, offset int) finding.Part {
 		from = strings.LastIndexFunc(strings.TrimRightFunc(text, endsWord), endsWord) + 1
 	}
 	length := strings.IndexFunc(text[from:]+" ", endsWord)
-	return finding.Part{Value: text, From: from, To: from + length}
+	return finding.Substring{Value: text, From: from, To: from + length}
 }
 
 func endsWord(r rune) bool {
@@ -87,10 +87,10 @@ func endsWord(r rune) bool {
 }
 
 // actionOnLine is the start of the first action on a line of a template. It is zero if the text has one line only.
-func actionOnLine(text string, line int) finding.Part {
+func actionOnLine(text string, line int) finding.Substring {
 	lines := slices.Collect(strings.Lines(text))
 	if len(lines) < 2 {
-		return finding.Part{}
+		return finding.Substring{}
 	}
 	line = min(max(line, 1), len(lines))
 	start := len(strings.Join(lines[:line-1], ""))

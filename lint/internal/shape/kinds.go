@@ -29,7 +29,7 @@ func explainAbsence(s *check.Subject) {
 		s.Report(finding.Unchecked, s.Get("kind"), "the object's kind is encrypted or a placeholder, so nothing was checked")
 		return
 	}
-	release, written := catalog.Release(), s.APIVersion+" "+s.Kind
+	release, written := catalog.KubernetesVersion(), s.APIVersion+" "+s.Kind
 	record := recordOf(s.APIVersion, s.Kind)
 	projectVersions := catalog.ProjectVersions(s.GroupKind())
 	switch {
@@ -71,7 +71,7 @@ func replacement(catalog *openapi.Catalog, record *apidata.Resource) string {
 	for next := record; next != nil && next.Replacement != ""; {
 		apiVersion, kind, _ := strings.Cut(next.Replacement, " ")
 		next = recordOf(apiVersion, kind)
-		if next != nil && next.ServedBy(int(catalog.Release())) {
+		if next != nil && next.ServedBy(int(catalog.KubernetesVersion())) {
 			return "use " + apiVersion + " " + kind
 		}
 	}

@@ -123,11 +123,11 @@ func typeOf(n *yaml.Node, schema openapi.Schema) (wanted string, fits bool) {
 
 func unknownField(s *check.Subject, mapping *yaml.Node, key string, value *yaml.Node, schema, parent openapi.Schema) yamlnode.Fault {
 	fault := yamlnode.UnknownField(mapping, key, value, schema.Fields())
-	has := func(release schemas.Release) bool {
+	has := func(release schemas.Version) bool {
 		definition := release.Definition(schema.Name())
 		return definition != nil && definition.Properties[key] != nil
 	}
-	chosen := s.Cluster.Release
+	chosen := s.Cluster.Version
 	for release := chosen + 1; release <= schemas.Latest(); release++ {
 		if has(release) {
 			fault.Meant, fault.Help = "", fmt.Sprintf("it exists since Kubernetes %s, and this is %s", release, chosen)

@@ -141,7 +141,7 @@ func reportDroppedFields(s *check.Subject, verdict *apiserver.Verdict) {
 			continue
 		}
 		dropped = append(dropped, n)
-		s.Report(clusterDependent, n, "the server drops %q: its feature gate is off by default in Kubernetes %s", steps[len(steps)-1].Key(), s.Cluster.Release)
+		s.Report(clusterDependent, n, "the server drops %q: its feature gate is off by default in Kubernetes %s", steps[len(steps)-1].Key(), s.Cluster.Version)
 	}
 }
 

@@ -53,8 +53,8 @@ var lastID atomic.Uint64
 type Fault struct {
 	File    *File
 	Message string
-	// Route leads to the field in the file, if that is known.
-	Route yamlnode.Route
+	// Path leads to the field in the file, if that is known.
+	Path yamlnode.Path
 }
 
 func (f *Fault) Error() string { return f.File.Path + ": " + f.Message }
@@ -147,7 +147,7 @@ func (c *Chart) faultOf(err error) *Fault {
 	if invalid, ok := errors.AsType[chart.ValidationError](err); ok {
 		message := strings.NewReplacer("chart.metadata.", "", "chart.metadata ", "").Replace(string(invalid))
 		field, _, _ := strings.Cut(message, " ")
-		return &Fault{File: c.Files[MetadataName], Message: message, Route: yamlnode.Route{{Key: field}}}
+		return &Fault{File: c.Files[MetadataName], Message: message, Path: yamlnode.Path{{Key: field}}}
 	}
 	for _, name := range []string{ValuesName, RequirementsName, "Chart.lock", "requirements.lock"} {
 		if strings.HasPrefix(err.Error(), "cannot load "+name) {

@@ -137,12 +137,12 @@ func FuzzSchema(f *testing.F) {
 	})
 }
 
-// FuzzPlaceAt wants a place that can be shown, in text that need not be YAML.
-func FuzzPlaceAt(f *testing.F) {
+// FuzzLocationAt wants a place that can be shown, in text that need not be YAML.
+func FuzzLocationAt(f *testing.F) {
 	f.Add("a: {{ b }}\r\n--- # c\n...\né", uint(14), uint(9))
 	f.Add("---", uint(1), uint(1))
 	f.Fuzz(func(t *testing.T, text string, offset, size uint) {
-		span := NewFile("a", []byte(text), "").PlaceAt(int(offset%999), int(size%99)).Span
+		span := NewFile("a", []byte(text), "").LocationAt(int(offset%999), int(size%99)).Span
 		if span.Document == nil {
 			return
 		}

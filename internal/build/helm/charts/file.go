@@ -37,11 +37,11 @@ func NewFile(path string, text []byte, sortsAs string) *File {
 	return f
 }
 
-// PlaceAt is the place of some bytes of the text, which need not be YAML. It ends with its line at the latest.
-func (f *File) PlaceAt(offset, size int) finding.Place {
+// LocationAt is the place of some bytes of the text, which need not be YAML. It ends with its line at the latest.
+func (f *File) LocationAt(offset, size int) finding.Location {
 	text, documents := f.Source.Text, f.documents()
 	if len(text) == 0 {
-		return finding.Place{File: f.Path}
+		return finding.Location{File: f.Path}
 	}
 	offset = min(offset, len(text)-1)
 	document := documents[max(0, sort.Search(len(documents), func(i int) bool { return documents[i].Start() > offset })-1)]
@@ -50,23 +50,23 @@ func (f *File) PlaceAt(offset, size int) finding.Place {
 	if end := bytes.IndexAny(document.Body()[from:], "\r\n"); end >= 0 {
 		size = min(size, end)
 	}
-	return finding.PlaceOf(yamltext.Span{
+	return finding.LocationOf(yamltext.Span{
 		Document: document, From: from, To: min(from+size, len(document.Body())),
 		Line:   1 + bytes.Count(text[:offset], []byte("\n")),
 		Column: 1 + utf8.RuneCount(text[bytes.LastIndexByte(text[:offset], '\n')+1:offset]),
 	})
 }
 
-// PlaceOf follows a route in the file's YAML as far as it leads.
-func (f *File) PlaceOf(route ...yamlnode.Turn) finding.Place {
+// LocationOf follows a route in the file's YAML as far as it leads.
+func (f *File) LocationOf(path ...yamlnode.PathElement) finding.Location {
 	for _, tree := range f.Trees() {
 		if tree.Root != nil {
-			place := manifest.Data(tree).Place(yamlnode.Route(route).From(tree.Root))
-			place.Exact = false
-			return place
+			location := manifest.Data(tree).Location(yamlnode.Path(path).From(tree.Root))
+			location.Exact = false
+			return location
 		}
 	}
-	return f.PlaceAt(0, 1)
+	return f.LocationAt(0, 1)
 }
 
 // Flaws are what keeps the file from being read as YAML. Helm takes the later of two equal keys.

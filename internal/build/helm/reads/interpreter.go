@@ -30,7 +30,7 @@ type interpreter struct {
 	// ignoresChanges makes it quick and unsound, by leaving out what set and merge change.
 	ignoresChanges bool
 
-	release
+	chartSet
 	heap
 	recorder
 
@@ -85,7 +85,7 @@ func newInterpreter(ctx context.Context, root *Chart, given []Text) *interpreter
 		Analysis: &Analysis{Values: &Value{}, uses: map[*templates.Node][]Use{}},
 		ctx:      ctx,
 		budget:   baseSteps,
-		release: release{
+		chartSet: chartSet{
 			root:        root,
 			given:       given,
 			definitions: map[string][]*template{},

@@ -11,8 +11,8 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 )
 
-// release has what the charts bring along.
-type release struct {
+// chartSet has what the charts bring along.
+type chartSet struct {
 	root   *Chart
 	values *object
 	files  []entry

@@ -55,30 +55,30 @@ func (m *mentions) addKind(path ast.Ref) {
 		key, _ := term.Value.(ast.String)
 		keys[i] = string(key)
 	}
-	if kind := PlaceOf(keys).Kind; kind == "" {
+	if kind := ObjectKeyOf(keys).Kind; kind == "" {
 		m.readsAnyKind = true
 	} else if !slices.Contains(m.kinds, kind) {
 		m.kinds = append(m.kinds, kind)
 	}
 }
 
-// Place is where an object lies in the inventory.
-type Place struct{ Namespace, APIVersion, Kind, Name string }
+// ObjectKey is where an object lies in the inventory.
+type ObjectKey struct{ Namespace, APIVersion, Kind, Name string }
 
-// PlaceOf reads a path into the inventory, as far as that goes.
-func PlaceOf(path []string) Place {
+// ObjectKeyOf reads a path into the inventory, as far as that goes.
+func ObjectKeyOf(path []string) ObjectKey {
 	path = slices.Concat(path, make([]string, 5))
 	switch path[0] {
 	case "cluster":
-		return Place{APIVersion: path[1], Kind: path[2], Name: path[3]}
+		return ObjectKey{APIVersion: path[1], Kind: path[2], Name: path[3]}
 	case "namespace":
-		return Place{Namespace: path[1], APIVersion: path[2], Kind: path[3], Name: path[4]}
+		return ObjectKey{Namespace: path[1], APIVersion: path[2], Kind: path[3], Name: path[4]}
 	}
-	return Place{}
+	return ObjectKey{}
 }
 
-// Path is the reverse of PlaceOf.
-func (p Place) Path() []string {
+// Path is the reverse of ObjectKeyOf.
+func (p ObjectKey) Path() []string {
 	if p.Namespace == "" {
 		return []string{"cluster", p.APIVersion, p.Kind, p.Name}
 	}

@@ -88,13 +88,13 @@ func vetCode(s *check.Subject) {
 		field := code.Field + "." + fault.Field
 		f, _ := refusal(s, field, "the Rego does not compile: "+fault.Message)
 		source, _ := yamlnode.Follow(s.Node, field)
-		s.Add(f.OnPart(lineOf(source, fault.Line)))
+		s.Add(f.OnSubstring(lineOf(source, fault.Line)))
 	}
 }
 
 // lineOf is the text of a line of a value, counted from 1. It is empty if there is no such line.
-func lineOf(value *yaml.Node, number int) finding.Part {
-	part := finding.Part{Value: yamlnode.Text(value)}
+func lineOf(value *yaml.Node, number int) finding.Substring {
+	part := finding.Substring{Value: yamlnode.Text(value)}
 	lines := strings.SplitAfter(part.Value, "\n")
 	if number >= 1 && number <= len(lines) {
 		line := lines[number-1]

@@ -133,7 +133,7 @@ func (p *loaded) validate(r *policy.Request) policy.Result {
 		violation := &result.Violations[i]
 		violation.Enforced = len(p.ValidationActions) == 0 || slices.Contains(p.ValidationActions, registration.Deny)
 		if violation.Message == expr.NotEvaluated && p.FailurePolicy == registration.Ignore {
-			violation.Doubt = "its failurePolicy is Ignore, which only some setups of Kyverno apply to a validation"
+			violation.Caveat = "its failurePolicy is Ignore, which only some setups of Kyverno apply to a validation"
 		}
 	}
 	return result

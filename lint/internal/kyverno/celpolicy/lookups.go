@@ -45,7 +45,7 @@ func withLookups(others lookups, evaluate func(*lookups) policy.Result) policy.R
 	for i := range result.Violations {
 		result.Violations[i].ReadsSecret = others.readsSecret
 		if others.listed != "" && len(evaluate(&alone).Violations) > 0 {
-			result.Violations[i].Doubt = "it lists " + others.listed + ", of which the cluster may have more"
+			result.Violations[i].Caveat = "it lists " + others.listed + ", of which the cluster may have more"
 		}
 	}
 	return result

@@ -78,7 +78,7 @@ func (p *loaded) change(r *policy.Request) policy.Result {
 	})
 	for i := range result.Violations {
 		result.Violations[i].Enforced = true
-		result.Violations[i].Doubt = "up to 1.17, Kyverno admits an object on which a mutation fails"
+		result.Violations[i].Caveat = "up to 1.17, Kyverno admits an object on which a mutation fails"
 	}
 	return result
 }

@@ -114,9 +114,9 @@ func (p *installed) judge(rule *rule, r *policy.Request, applies policy.Answer) 
 		v.Enforced = isEnforced != policy.No && !wasViolated
 		switch {
 		case wasViolated:
-			v.Doubt = "Kyverno lets this update through, since the object broke the rule before"
+			v.Caveat = "Kyverno lets this update through, since the object broke the rule before"
 		case isEnforced.Unknown != nil:
-			v.Doubt = "the rule may only audit here: " + isEnforced.Unknown.Error()
+			v.Caveat = "the rule may only audit here: " + isEnforced.Unknown.Error()
 		case wouldBeExcepted == policy.Yes || len(wouldBeExcluded) > 0:
 			v.Help = "a PolicyException fits, but Kyverno's Deployment does not enable those of its namespace"
 		}

@@ -63,7 +63,7 @@ func verdict(t *testing.T, fields, object string, heeded ...*exception) string {
 	for _, result := range []policy.Result{p.run(p.mutating, r), p.run(p.validating, r)} {
 		for _, v := range result.Violations {
 			switch {
-			case v.Doubt != "":
+			case v.Caveat != "":
 				said = append(said, "doubted by "+v.Rule)
 			case v.Enforced:
 				said = append(said, "refused by "+v.Rule)

@@ -33,7 +33,7 @@ func checkPatterns(written []any, message string, ignoresErrors bool) checker {
 				return applied()
 			case pattern.Fail:
 				if result.IsError && ignoresErrors {
-					result.Doubt = "an anchor's key is absent, so Kyverno gives an error, which the policy ignores"
+					result.Caveat = "an anchor's key is absent, so Kyverno gives an error, which the policy ignores"
 				}
 				failures = append(failures, result)
 			}
@@ -55,7 +55,7 @@ func violationOf(failures []pattern.Result, message string) policy.Violation {
 	})
 	violation := policy.Violation{Message: cmp.Or(message, "the pattern fails at "+deepest.Path), Field: deepest.Field}
 	for _, failure := range failures {
-		violation.Doubt = cmp.Or(violation.Doubt, failure.Doubt)
+		violation.Caveat = cmp.Or(violation.Caveat, failure.Caveat)
 	}
 	return violation
 }

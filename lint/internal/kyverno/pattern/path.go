@@ -8,10 +8,10 @@ import (
 )
 
 // path is a way down an object or a pattern.
-type path []yamlnode.Turn
+type path []yamlnode.PathElement
 
-func key(name string) yamlnode.Turn { return yamlnode.Turn{Key: name} }
-func index(i int) yamlnode.Turn     { return yamlnode.Turn{Index: i, InList: true} }
+func key(name string) yamlnode.PathElement { return yamlnode.PathElement{Key: name} }
+func index(i int) yamlnode.PathElement     { return yamlnode.PathElement{Index: i, InList: true} }
 
 func (p path) endsIn(parent, child string) bool {
 	return len(p) >= 2 && p[len(p)-2].Key == parent && p[len(p)-1].Key == child
@@ -19,11 +19,11 @@ func (p path) endsIn(parent, child string) bool {
 
 // field writes the path as Kubernetes does: spec.containers[0].image.
 func (p path) field() (field string) {
-	for _, turn := range p {
-		if turn.InList {
-			field += "[" + strconv.Itoa(turn.Index) + "]"
+	for _, element := range p {
+		if element.InList {
+			field += "[" + strconv.Itoa(element.Index) + "]"
 		} else {
-			field = yamlnode.JoinPath(field, turn.Key)
+			field = yamlnode.JoinPath(field, element.Key)
 		}
 	}
 	return field
@@ -32,11 +32,11 @@ func (p path) field() (field string) {
 // slashed writes the path as Kyverno does: /spec/containers/0/image/.
 func (p path) slashed() string {
 	var text strings.Builder
-	for _, turn := range p {
-		if turn.InList {
-			turn.Key = strconv.Itoa(turn.Index)
+	for _, element := range p {
+		if element.InList {
+			element.Key = strconv.Itoa(element.Index)
 		}
-		text.WriteString("/" + turn.Key)
+		text.WriteString("/" + element.Key)
 	}
 	return text.String() + "/"
 }

@@ -104,10 +104,10 @@ func TestStructures(t *testing.T) {
 func TestKeysThatDisagreeLeaveADoubt(t *testing.T) {
 	const pattern = `{metadata: {labels: {"a*": x}}}`
 	got := match(t, pattern, `{metadata: {labels: {a1: z, a2: x}}}`)
-	if got.Path != "/metadata/labels/a1/" || got.Doubt == "" {
+	if got.Path != "/metadata/labels/a1/" || got.Caveat == "" {
 		t.Errorf("one of two keys fails: got %+v", got)
 	}
-	if got := match(t, pattern, `{metadata: {labels: {a1: z, a2: z}}}`); got.Verdict != Fail || got.Doubt != "" {
+	if got := match(t, pattern, `{metadata: {labels: {a1: z, a2: z}}}`); got.Verdict != Fail || got.Caveat != "" {
 		t.Errorf("both keys fail: got %+v", got)
 	}
 }

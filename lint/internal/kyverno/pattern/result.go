@@ -23,8 +23,8 @@ type Result struct {
 	Verdict Verdict
 	// Field is the first faulty field, as in spec.containers[0].image. Path is the same as /spec/containers/0/image/.
 	Field, Path string
-	// Doubt says why Kyverno may answer otherwise.
-	Doubt string
+	// Caveat says why Kyverno may answer otherwise.
+	Caveat string
 	// IsError says that Kyverno gives an error for this failure, since it has met the key of some anchor nowhere.
 	IsError bool
 	// NotRun says why the match was given up. The verdict is then Skip.
@@ -53,7 +53,7 @@ func (p *Pattern) Match(object any) Result {
 			Verdict: Fail,
 			Field:   m.fault.field(),
 			Path:    m.fault.slashed(),
-			Doubt:   m.doubt,
+			Caveat:  m.doubt,
 			IsError: !m.isNegated && slices.Contains(slices.Collect(maps.Values(m.hasMet)), false),
 		}
 	}

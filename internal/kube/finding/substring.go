@@ -8,14 +8,14 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Part is a stretch of a text value, such as a word of a script. It lies within one line.
-type Part struct {
+// Substring is a stretch of a text value, such as a word of a script. It lies within one line.
+type Substring struct {
 	Value    string
 	From, To int
 }
 
 // In looks for the part where its value is written, in whatever style. The value starts at or after the offset.
-func (p Part) In(source *yamltext.Source, offset int) (yamltext.Span, bool) {
+func (p Substring) In(source *yamltext.Source, offset int) (yamltext.Span, bool) {
 	text := p.Value[p.From:p.To]
 	for range strings.Count(p.Value[:p.From], text) + 1 {
 		next := bytes.Index(source.Text[offset:], []byte(text))
@@ -31,7 +31,7 @@ func (p Part) In(source *yamltext.Source, offset int) (yamltext.Span, bool) {
 var beforeValue = lazy.Regexp(`^([\w./-]+: +)?([|>].*)?`)
 
 // Narrowed moves the place of a value to a part of it, if the value is spelt out there.
-func (p Place) Narrowed(part Part) Place {
+func (p Location) Narrowed(part Substring) Location {
 	document := p.Span.Document
 	if part.From == part.To || !p.Exact || document == nil {
 		return p
