@@ -13,63 +13,64 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Built is what a builder returns. Nobody changes it after that: its methods give new values.
+// Built is the result of a builder. It is immutable: its methods return new values.
 type Built struct {
-	// Sources have the objects as they would be applied. No other unit has the same Source value.
+	// Sources hold the objects as they would be applied. No two units share a *Source.
 	Sources []*yamltext.Source
 	// Maps has a source map for each source that was built. Any other source is a file as it was written.
 	Maps map[*yamltext.Source]SourceMap
-	// ChartCRDs has those of the sources that are files of a chart's crds/. Helm applies them first, and keeps them out of the release.
+	// ChartCRDs marks the sources from a chart's crds/. Helm applies them first, and keeps them out of the release.
 	ChartCRDs map[*yamltext.Source]bool
-	// ChartName is that of the first chart that was rendered for it, if there is one.
+	// ChartName is the name of the first chart that the build rendered, if any.
 	ChartName string
-	// AsksForKinds says that a chart's templates ask which kinds the cluster has, so a new one may get fewer objects.
+	// AsksForKinds means that a chart's templates ask which kinds exist, so a new cluster may get fewer objects.
 	AsksForKinds bool
-	// Definitions have CRDs that are not applied with the objects, but define their kinds.
+	// Definitions hold CRDs that are not applied with the objects, but define their kinds.
 	Definitions []*yamltext.Source
-	// Dropped has tests for the objects that their controller never applies, such as one that a later object replaces.
+	// Dropped matches the objects that their controller never applies, such as one that a later object replaces.
 	Dropped []func(*manifest.Object) bool
-	// Skipped has tests for the objects that their controller is told to leave to others. They may be in the cluster.
+	// Skipped matches the objects that their controller is told to leave alone. They may still be in the cluster.
 	Skipped []func(*manifest.Object) bool
 
-	// Findings are those of the build. They include the reason for what is missing.
+	// Findings are the faults found while building. They include the reason for whatever is missing.
 	Findings []finding.Finding
 	Missing  Missing
-	// Placeholders says that a ${VAR} in the objects stands for a value that is not at hand, or is secret.
+	// Placeholders means that a ${VAR} in the objects replaces a value that is unknown or secret.
 	Placeholders bool
-	// LacksValues says that a chart on its bare defaults has written empty values into objects that deploy others.
+	// LacksValues means that a chart, rendered with only its defaults, has written empty values into deployers.
 	LacksValues bool
-	// LacksValuesFile says that a chart was rendered without a whole source of values, which may switch objects on.
+	// LacksValuesFile means that a chart was rendered without one of its sources of values, which may enable objects.
 	LacksValuesFile bool
-	// StandIns report where the objects hold a stand-in for chance or the clock. Each may have to build again.
+	// StandIns find where the objects hold a stub for a random value or the time. Each may have to build again.
 	StandIns []func() []finding.Finding
 	Secret   SecretValues
-	// Reviews has the checks that only linting pays for. A release of a chart has one even if it was not rendered.
+	// Reviews are the checks that run only when linting. A Helm release has one even if it was not rendered.
 	Reviews []Review
 
 	// Reads has the real paths of the files and folders that a controller builds from. They are not also judged alone.
 	Reads []string
-	// MayRead has the real paths that a deployer which was not followed may build from. A * in one stands for any text.
+	// MayRead has the real paths that a deployer which was not followed may build from. A * matches any text.
 	MayRead []string
-	// Inputs has tests for the real paths of the files that go into the build. Only an editor asks them.
+	// Inputs match the real paths of the files that go into the build. Only the language server calls them.
 	Inputs []func(real string) bool
-	// Wants has what only slipway pull can fetch for the build, whether or not it has.
+	// Wants lists the items that slipway pull must fetch for the build, whether or not they are cached already.
 	Wants []cache.Item
-	// Postponed has the texts of the parts that a focus has put off.
+	// Postponed has the input texts of the parts whose build was put off by a load.Focus.
 	Postponed Texts
-	// Functions are the Slipway configurations that the kustomizations list, bases first. Calls are their runs.
+	// Functions are the Slipway configurations that the kustomizations list, bases first.
 	Functions []Function
-	Calls     []Call
+	// Calls are the runs of those functions.
+	Calls []Call
 }
 
-// Mapped is a build of one source. It has a copy, since the source may serve other builds too.
+// Mapped returns a build of one source. It copies the source, which may serve other builds too.
 // The source map is nil for a file as it was written.
 func Mapped(source *yamltext.Source, sourceMap SourceMap) Built {
 	own := *source
 	return Built{Sources: []*yamltext.Source{&own}, Maps: map[*yamltext.Source]SourceMap{&own: sourceMap}}
 }
 
-// Merge gives all that some builds have, in their order.
+// Merge joins several builds into one, in order.
 func Merge(parts ...Built) Built {
 	all := Built{Maps: map[*yamltext.Source]SourceMap{}, ChartCRDs: map[*yamltext.Source]bool{}}
 	for _, part := range parts {
@@ -100,7 +101,7 @@ func Merge(parts ...Built) Built {
 	return all
 }
 
-// Transform gives each source the text that a function makes of it, with the map that leads back.
+// Transform replaces each source with the result of change, which also returns the map that leads back.
 func (b Built) Transform(change func(*yamltext.Source) (*yamltext.Source, SourceMap)) Built {
 	changed := b.WithoutObjects()
 	changed.Maps = map[*yamltext.Source]SourceMap{}
@@ -116,7 +117,7 @@ func (b Built) Transform(change func(*yamltext.Source) (*yamltext.Source, Source
 	return changed
 }
 
-// Relocate passes each place, of the findings and from the source maps, through a function.
+// Relocate applies move to every location: those of the findings, and those that the source maps return.
 func (b Built) Relocate(move func(finding.Location) finding.Location) Built {
 	moved := b.Transform(func(source *yamltext.Source) (*yamltext.Source, SourceMap) {
 		inner := b.MapOf(source)
@@ -130,17 +131,18 @@ func (b Built) Relocate(move func(finding.Location) finding.Location) Built {
 	for _, review := range b.Reviews {
 		moved.Reviews = append(moved.Reviews, review.relocate(move))
 	}
-	moved.Functions, moved.Calls = nil, nil
+	moved.Functions = nil
 	for _, f := range b.Functions {
 		moved.Functions = append(moved.Functions, f.relocate(move))
 	}
+	moved.Calls = nil
 	for _, c := range b.Calls {
 		moved.Calls = append(moved.Calls, c.relocate(move))
 	}
 	return moved
 }
 
-// Abbreviate gives a made-up folder a shorter name in the messages.
+// Abbreviate replaces the path of a virtual folder with a shorter name in the findings' messages.
 func (b Built) Abbreviate(folder, name string) Built {
 	b.Findings = slices.Clone(b.Findings)
 	for i, f := range b.Findings {
@@ -149,19 +151,21 @@ func (b Built) Abbreviate(folder, name string) Built {
 	return b
 }
 
-// Without leaves some sources out.
+// Without returns the build without the unwanted sources.
 func (b Built) Without(unwanted func(*yamltext.Source) bool) Built {
 	b.Sources = slices.DeleteFunc(slices.Clone(b.Sources), unwanted)
 	return b
 }
 
-// WithoutObjects has all but the sources, for a build whose objects go into another.
+// WithoutObjects returns the build without any sources, for when its objects go into another build.
 func (b Built) WithoutObjects() Built {
-	b.Sources, b.Maps, b.ChartCRDs = nil, nil, nil
+	b.Sources = nil
+	b.Maps = nil
+	b.ChartCRDs = nil
 	return b
 }
 
-// OnlyObjects has the sources and what belongs to them, and nothing else of the build.
+// OnlyObjects returns the sources with their maps, and nothing else of the build.
 func (b Built) OnlyObjects() Built {
 	return Built{Sources: b.Sources, Maps: b.Maps, ChartCRDs: b.ChartCRDs}
 }
@@ -169,16 +173,18 @@ func (b Built) OnlyObjects() Built {
 // IsChartCRD reports whether an object that was parsed from one of the sources comes from a chart's crds/.
 func (b Built) IsChartCRD(o *manifest.Object) bool { return b.ChartCRDs[o.Tree.Document.Source] }
 
-// Mentions reports whether some text stands anywhere in the sources.
+// Mentions reports whether any source contains the text.
 func (b Built) Mentions(text string) bool {
-	return slices.ContainsFunc(b.Sources, func(source *yamltext.Source) bool { return bytes.Contains(source.Text, []byte(text)) })
+	return slices.ContainsFunc(b.Sources, func(source *yamltext.Source) bool {
+		return bytes.Contains(source.Text, []byte(text))
+	})
 }
 
 // Objects parses all the sources.
 func (b Built) Objects() []*manifest.Object { return manifest.NewBatch(b.Sources...).Objects() }
 
-// ForOutput is the build for those who print it, and want it whole or not at all.
-// Nobody can turn off the rules that its gaps then have, and get an output that lacks objects.
+// ForOutput prepares a build for printing, where it must be complete or else have no objects at all.
+// The reasons for its gaps get rules that cannot be turned off, so nobody gets an output that lacks objects.
 func (b Built) ForOutput() Built {
 	if b.Missing != TheBuild {
 		for _, search := range b.StandIns {
@@ -187,7 +193,8 @@ func (b Built) ForOutput() Built {
 			}
 		}
 	}
-	if b.Missing == TheBuild || b.Missing == SomeObjects && slices.ContainsFunc(b.Findings, finding.Finding.StopsOutput) {
+	hasFatalGap := b.Missing == SomeObjects && slices.ContainsFunc(b.Findings, finding.Finding.StopsOutput)
+	if b.Missing == TheBuild || hasFatalGap {
 		b = Merge(b.WithoutObjects(), Failed())
 	}
 	b.Findings = slices.Clone(b.Findings)

@@ -75,7 +75,8 @@ func TestRelocateMovesFindingsAndFieldsOfACopy(t *testing.T) {
 func TestTransformAndWithoutLeaveTheOriginal(t *testing.T) {
 	built := Merge(fileWith("a"), fileWith("b"))
 	renamed := built.Transform(func(old *yamltext.Source) (*yamltext.Source, SourceMap) {
-		return fileWith("new-" + old.Name).Sources[0], MapFunc(func(Field) finding.Location { return finding.Location{File: old.Name} })
+		toOld := MapFunc(func(Field) finding.Location { return finding.Location{File: old.Name} })
+		return fileWith("new-" + old.Name).Sources[0], toOld
 	})
 	without := built.Without(func(source *yamltext.Source) bool { return source.Name == "a" })
 	for want, b := range map[string]Built{"a b": built, "new-a new-b": renamed, "b": without} {
@@ -102,20 +103,21 @@ func TestChartCRDsSurviveMergeAndTransform(t *testing.T) {
 func TestForOutput(t *testing.T) {
 	unchecked := finding.New(finding.Unchecked, "absent")
 	stopping := []finding.Finding{unchecked.Stopping(finding.KustomizeBuild, "")}
-	standIn := func(found ...finding.Finding) []func() []finding.Finding {
+	stubs := func(found ...finding.Finding) []func() []finding.Finding {
 		return []func() []finding.Finding{func() []finding.Finding { return found }}
 	}
+	gap := func(reasons ...finding.Finding) Built { return Built{Missing: SomeObjects, Findings: reasons} }
 	cases := map[string]struct {
 		added   Built
 		missing Missing
 		rule    *finding.Rule
 	}{
-		"a whole build":             {Built{}, Nothing, nil},
-		"a failed build":            {Failed(stopping...), TheBuild, finding.KustomizeBuild},
-		"a gap that stops it":       {Built{Missing: SomeObjects, Findings: stopping}, TheBuild, finding.KustomizeBuild},
-		"another gap":               {Built{Missing: SomeObjects, Findings: []finding.Finding{unchecked}}, SomeObjects, finding.Unchecked},
-		"a stand-in that shows":     {Built{StandIns: standIn(stopping...)}, TheBuild, finding.KustomizeBuild},
-		"a stand-in that is unused": {Built{StandIns: standIn()}, Nothing, nil},
+		"a whole build":         {Built{}, Nothing, nil},
+		"a failed build":        {Failed(stopping...), TheBuild, finding.KustomizeBuild},
+		"a gap that stops it":   {gap(stopping...), TheBuild, finding.KustomizeBuild},
+		"another gap":           {gap(unchecked), SomeObjects, finding.Unchecked},
+		"a stub that shows":     {Built{StandIns: stubs(stopping...)}, TheBuild, finding.KustomizeBuild},
+		"a stub that is unused": {Built{StandIns: stubs()}, Nothing, nil},
 	}
 	for name, c := range cases {
 		got := Merge(fileWith("a"), c.added).ForOutput()

@@ -17,11 +17,11 @@ import (
 // Cluster is units that are judged together, so that references, CRDs and policies hold across them.
 type Cluster struct {
 	Units []*Unit
-	// Documents are those of the units, or what rendering makes of them.
+	// Documents are the units' documents, or what rendering makes of them.
 	Documents *manifest.Batch
 }
 
-// Together makes one cluster of some units.
+// Together returns one cluster of the given units.
 func Together(units ...*Unit) *Cluster {
 	order := map[*yamltext.Source]int{}
 	for _, u := range units {
@@ -40,14 +40,15 @@ func Clusters(units []*Unit) []*Cluster {
 		i, known := indices[u.Cluster]
 		if !known || u.Cluster == "" {
 			i = len(groups)
-			indices[u.Cluster], groups = i, append(groups, nil)
+			indices[u.Cluster] = i
+			groups = append(groups, nil)
 		}
 		groups[i] = append(groups[i], u)
 	}
 	return parallel.Map(groups, func(group []*Unit) *Cluster { return Together(group...) })
 }
 
-// Owners finds the unit that a source belongs to.
+// Owners maps each source to the unit that it belongs to.
 func Owners(units []*Unit) map[*yamltext.Source]*Unit {
 	owners := map[*yamltext.Source]*Unit{}
 	for _, u := range units {
@@ -58,7 +59,7 @@ func Owners(units []*Unit) map[*yamltext.Source]*Unit {
 	return owners
 }
 
-// CRDs lists the CustomResourceDefinitions of some units, in order.
+// CRDs lists the CustomResourceDefinitions of the units, in order.
 func CRDs(units []*Unit) []*yaml.Node {
 	return slices.Concat(parallel.Map(units, func(u *Unit) []*yaml.Node {
 		return append(manifest.NewBatch(u.Definitions...).CRDs(), u.Documents().CRDs()...)
@@ -70,7 +71,7 @@ func Deployed(units []*Unit) []*Unit {
 	return slices.DeleteFunc(slices.Clone(units), func(u *Unit) bool { return u.Undeployed })
 }
 
-// ReadsOf has the real paths that controllers build some units from.
+// ReadsOf returns the real paths that controllers build the units from.
 func ReadsOf(units []*Unit) map[string]bool {
 	isRead := map[string]bool{}
 	for _, u := range units {
@@ -81,9 +82,10 @@ func ReadsOf(units []*Unit) map[string]bool {
 	return isRead
 }
 
-// MayReadOf gives a test for the real paths in and below those that some units may be built from.
+// MayReadOf returns a function that reports whether a real path is in or below the MayRead of any of the units.
 func MayReadOf(units []*Unit) func(path string) bool {
-	paths, patterns := files.PathSet{}, map[string]func(string) bool{}
+	paths := files.PathSet{}
+	patterns := map[string]func(string) bool{}
 	for _, u := range units {
 		for _, path := range u.MayRead {
 			if !strings.Contains(path, "*") {

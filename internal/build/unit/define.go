@@ -18,36 +18,40 @@ type FileField struct {
 	Targets  func() []string
 }
 
-// Definer gives the places that set the variable at a use, if that is in its build's syntax and in one of its files.
+// Definer returns the locations that set the variable at a cursor.
+// It returns none unless the cursor is in one of its build's files, on a variable in that build's syntax.
 type Definer func(Use) []finding.Location
 
-// Use is a point of a file at which a variable may be used.
+// Use is a cursor position in a file, at which a variable may be used.
 type Use struct {
-	// File is a real path. So is Beside, which is the kustomization in the folder of a file that nothing lists yet.
-	File, Beside string
-	Document     *yamltext.Document
-	// Root is what can be read of the document, and Steps lead from it to the point's field. Both may be nil.
+	// File is a real path.
+	File string
+	// Beside is the real path of the kustomization in the file's folder, if nothing lists the file yet.
+	Beside   string
+	Document *yamltext.Document
+	// Root is what can be parsed of the document, and Steps lead from it to the cursor's field. Both may be nil.
 	Root  *yaml.Node
 	Steps []yamlnode.Step
-	// Number and Line are the number and the text of the point's line. Offset counts its bytes before the point.
+	// Number is the number of the cursor's line.
 	Number int
+	// Line is the text of that line, and Offset counts its bytes before the cursor.
 	Line   string
 	Offset int
 }
 
-// Chain is the dotted name at the point, such as .Values.image.tag, if that is within a template's delimiters.
+// Chain returns the dotted name at the cursor, such as .Values.image.tag, if it is between a template's delimiters.
 func (u Use) Chain(opening, closing string) string {
-	before := strings.TrimRightFunc(u.Line[:u.Offset], isInChain)
+	before := strings.TrimRightFunc(u.Line[:u.Offset], isNameChar)
 	if strings.LastIndex(before, opening) <= strings.LastIndex(before, closing) {
 		return ""
 	}
-	after := strings.TrimLeftFunc(u.Line[u.Offset:], isInChain)
+	after := strings.TrimLeftFunc(u.Line[u.Offset:], isNameChar)
 	return strings.Trim(u.Line[len(before):len(u.Line)-len(after)], "-")
 }
 
-func isInChain(c rune) bool {
+func isNameChar(c rune) bool {
 	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || strings.ContainsRune("_-.$", c)
 }
 
-// Defining is a build that has nothing but a Definer.
+// Defining returns a build that has nothing but a Definer.
 func Defining(definer Definer) Built { return Built{Reviews: []Review{{Define: definer}}} }

@@ -9,27 +9,29 @@ import (
 type FunctionConfig struct {
 	// Text is what kustomize would hand to the function.
 	Text string
-	// Folder is the kustomization's, where the configuration's paths start.
+	// Folder is the kustomization's folder. Paths in the configuration are relative to it.
 	Folder string
 }
 
-// Function is such a configuration within one build.
+// Function is a FunctionConfig as one build uses it.
 type Function struct {
 	Config FunctionConfig
 	// Location is where the configuration starts.
 	Location finding.Location
-	// Scope has the objects that its lint settings hold for. It is nil if they hold for the whole unit.
+	// Scope has the objects that the function's lint settings apply to. It is nil if they apply to the whole unit.
 	Scope map[finding.Resource]bool
 }
 
 // Call is one run of a function, in the middle of a build.
 type Call struct {
 	Function
-	// Input has the objects that the function was given, and what rendering found. Output has those that it handed back.
-	Input, Output Built
-	// Own is the configuration as it is written, if the top kustomization lists it under transformers. Otherwise it is nil.
+	// Input has the objects that the function was given, and the findings of rendering them.
+	Input Built
+	// Output has the objects that the function returned.
+	Output Built
+	// Own is the configuration as written if the top kustomization lists it under transformers, or else nil.
 	Own *manifest.Object
-	// IsLast says that only kustomize's own last steps follow, so that the build's objects stand for the output.
+	// IsLast means that only kustomize's own last steps follow, so the build's objects can serve as the output.
 	IsLast bool
 }
 
@@ -45,7 +47,7 @@ func (c Call) relocate(move func(finding.Location) finding.Location) Call {
 	return c
 }
 
-// AsOf is the unit with the objects that it had at some point of its build.
+// AsOf returns the unit with the objects that it had at an earlier point of its build.
 func (u *Unit) AsOf(built Built) *Unit {
 	built.Secret = u.Secret
 	return &Unit{Built: built, Placement: u.Placement}

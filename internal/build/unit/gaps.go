@@ -18,11 +18,11 @@ const (
 	TheBuild
 )
 
-// Failed is a build that has nothing but its reasons.
+// Failed returns a build that has no objects, only the reasons why it failed.
 func Failed(reasons ...finding.Finding) Built { return Built{Missing: TheBuild, Findings: reasons} }
 
-// NotPulled is the build of something that needs an item which the cache lacks. Some text names the item.
-// The subject is the object with that text, and is zero if that is no object.
+// NotPulled returns the failed build for an item that is not in the cache. at is the text that names the item,
+// and subject is the object with that text, or zero if the text is in no object.
 func NotPulled(item cache.Item, at finding.Location, subject finding.Subject) Built {
 	f := finding.New(finding.Unchecked, "%s is not in the cache", item)
 	f = f.WithHelp("run slipway pull on the same paths, which fetches it").Lacking(f.Message(), finding.Pull)
@@ -32,7 +32,7 @@ func NotPulled(item cache.Item, at finding.Location, subject finding.Subject) Bu
 // Pulled records that a build is made from an item of the cache.
 func Pulled(item cache.Item) Built { return Built{Wants: []cache.Item{item}} }
 
-// NotRead is the finding for something beyond the boundary that its own tool would read. It is unchecked.
+// NotRead returns the unchecked finding for a path outside the read boundary, which the user's own tool would read.
 func NotRead(what string, refusal *files.OutsideError) finding.Finding {
 	f := finding.New(finding.Unchecked, "%s %s, so it was not read", what, refusal.Reason()).WithHelp(refusal.Help())
 	if refusal.InGit {
@@ -41,7 +41,7 @@ func NotRead(what string, refusal *files.OutsideError) finding.Finding {
 	return f.Lacking(refusal.Path, finding.AllowReading)
 }
 
-// NotInSource is the finding for something beyond the boundary that Flux or Argo CD is asked to read.
+// NotInSource returns the finding for a path outside the read boundary that Flux or Argo CD is asked to read.
 // They have only the repository's files, so it is an error.
 func NotInSource(what string, refusal *files.OutsideError) finding.Finding {
 	if refusal.InGit {
@@ -50,12 +50,13 @@ func NotInSource(what string, refusal *files.OutsideError) finding.Finding {
 	return finding.New(finding.GitOpsInvalid, "%s leads out of the repository", what)
 }
 
-// Omitted takes a finding which says that a path does not exist, and adds why the source leaves that out.
+// Omitted extends a finding that a path does not exist with the reason why the Flux source leaves the path out.
 func Omitted(absent finding.Finding, omission *files.Omission) finding.Finding {
 	if omission.IsUncertain {
-		f := absent.WithRule(finding.Unchecked).WithMessage(absent.Message() + " here, and was not checked, since " + omission.Reason())
+		message := absent.Message() + " here, and was not checked, since " + omission.Reason()
+		f := absent.WithRule(finding.Unchecked).WithMessage(message)
 		return f.WithHelp("run slipway pull, or give that repository's checkout as a path too")
 	}
-	f := absent.WithRule(finding.GitOpsInvalid).WithMessage(absent.Message() + " in the source, since " + omission.Reason())
-	return f.WithHelp("")
+	message := absent.Message() + " in the source, since " + omission.Reason()
+	return absent.WithRule(finding.GitOpsInvalid).WithMessage(message).WithHelp("")
 }

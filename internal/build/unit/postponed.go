@@ -12,15 +12,15 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Texts are all that a build is made from, such as a chart's files and its values. They tell what it cannot give.
+// Texts are all the inputs of a build, such as a chart's files and its values. They show which kinds it cannot produce.
 type Texts [][]byte
 
-// HasWord reports whether a word stands alone in any of them.
+// HasWord reports whether any of the texts contains the whole word.
 func (t Texts) HasWord(word string) bool {
 	return slices.ContainsFunc(t, func(text []byte) bool { return yamltext.HasWord(text, word) })
 }
 
-// Contain reports whether some text stands anywhere in them.
+// Contain reports whether any of the texts contains the substring.
 func (t Texts) Contain(part string) bool {
 	return slices.ContainsFunc(t, func(text []byte) bool { return bytes.Contains(text, []byte(part)) })
 }
@@ -28,8 +28,9 @@ func (t Texts) Contain(part string) bool {
 // restOfKey matches what follows the group in a label such as argoproj.io/instance, and not in argoproj.io/v1alpha1.
 var restOfKey = lazy.Regexp(`^/([a-uw-z]|v[a-z])`)
 
-// mayGive looks for a kind and its group apart, since a template may take each from another file.
-func (t Texts) mayGive(kind schema.GroupKind) bool {
+// mayProduce reports whether a build of the texts may produce a kind.
+// It looks for the kind and its group separately, since a template may take each from another file.
+func (t Texts) mayProduce(kind schema.GroupKind) bool {
 	namesGroup := func(text []byte) bool {
 		for {
 			_, rest, found := bytes.Cut(text, []byte(kind.Group))
@@ -54,15 +55,15 @@ func (b Built) IsPostponed() bool { return len(b.Postponed) > 0 }
 
 // MayHave is false only if the finished unit has no object of a kind.
 func (u *Unit) MayHave(kind schema.GroupKind) bool {
-	return u.Postponed.mayGive(kind) || len(u.Documents().Find(kind)) > 0
+	return u.Postponed.mayProduce(kind) || len(u.Documents().Find(kind)) > 0
 }
 
-// FinishedBy gives a postponed unit the function that builds it in full.
+// FinishedBy returns the postponed unit with the function that builds it in full.
 func (u *Unit) FinishedBy(build func() (*Unit, error)) *Unit {
 	return &Unit{Built: u.Built, Placement: u.Placement, finish: sync.OnceValues(build)}
 }
 
-// Finished is the unit itself, unless it is postponed. Then it is what a run without a focus would have built.
+// Finished returns the unit itself, unless it is postponed. Then it builds the unit as a run without a focus would.
 func (u *Unit) Finished() (*Unit, error) {
 	if u.finish == nil {
 		return u, nil
@@ -70,7 +71,8 @@ func (u *Unit) Finished() (*Unit, error) {
 	return u.finish()
 }
 
-// FinishedIfPossible is Finished for those who only consult a unit. An error is reported where it is built for its own sake.
+// FinishedIfPossible is like Finished, but returns the postponed unit on an error. It is for callers that only
+// consult the unit: the error is reported where the unit is built for its own sake.
 func (u *Unit) FinishedIfPossible() *Unit {
 	if finished, err := u.Finished(); err == nil {
 		return finished

@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-func TestTextsTellWhichKindsTheyMayGive(t *testing.T) {
+func TestTextsShowWhichKindsTheyMayProduce(t *testing.T) {
 	application := schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
 	for _, c := range []struct {
 		kind          schema.GroupKind
@@ -14,7 +14,7 @@ func TestTextsTellWhichKindsTheyMayGive(t *testing.T) {
 		want          bool
 	}{
 		{application, "apiVersion: argoproj.io/v1alpha1\nkind: Application", "", true},
-		{application, "apiVersion: argoproj.io/{{ .Values.version }}\nkind: {{ .kind }}", `{"kind":"Application"}`, true},
+		{application, "apiVersion: argoproj.io/{{ .version }}\nkind: {{ .kind }}", `{"kind":"Application"}`, true},
 		{application, "argocd.argoproj.io/sync-wave: '1'\ngroup: argoproj.io", "Application", true},
 		{application, "argocd.argoproj.io/sync-wave: '1'", "# Application settings", false},
 		{application, "apiVersion: argoproj.io/v1alpha1\nkind: Rollout", "Applications", false},
@@ -22,7 +22,7 @@ func TestTextsTellWhichKindsTheyMayGive(t *testing.T) {
 		{schema.GroupKind{Kind: "Secret"}, "imagePullSecrets: []", "", false},
 		{schema.GroupKind{}, "kind: Secret", "", false},
 	} {
-		if got := (Texts{[]byte(c.first), []byte(c.second)}).mayGive(c.kind); got != c.want {
+		if got := (Texts{[]byte(c.first), []byte(c.second)}).mayProduce(c.kind); got != c.want {
 			t.Errorf("%q and %q may give %s: got %t", c.first, c.second, c.kind, got)
 		}
 	}

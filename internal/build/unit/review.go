@@ -9,20 +9,20 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Review has checks of a build that are made only when its unit is linted, so that no other command pays for them.
+// Review holds checks of a build that run only when its unit is linted, so that no other command pays for them.
 // Any field may be nil.
 type Review struct {
-	// Findings are those that hold whatever other builds do.
+	// Findings returns the findings that hold whatever other builds do.
 	Findings func() []finding.Finding
 	Reader   Reader
 	// Changing lists the fields of a chart's release that differ from one rendering to the next.
 	Changing func() []ChangingField
-	// Compare gives the findings of those changing fields that the release's controller compares.
+	// Compare returns findings for the changing fields that the release's controller compares.
 	Compare func([]ChangingField) []finding.Finding
-	// Define is no check. Only an editor asks it.
+	// Define is not a check. The language server calls it to find where a variable is set.
 	Define Definer
 
-	// moves are the functions that the build's places have been passed through.
+	// moves are the functions that Built.Relocate has applied to the build's locations.
 	moves []func(finding.Location) finding.Location
 }
 
@@ -34,7 +34,7 @@ type Reader interface {
 	Reads(Value) bool
 }
 
-// Value names a chart's value or a setting by where it is written, which is the same for all the builds that share it.
+// Value identifies a chart's value or a setting by where it is written, which is the same for all builds that share it.
 type Value struct {
 	Key string
 	// File is a real path. It is empty for a value from the command line.
@@ -42,22 +42,22 @@ type Value struct {
 	Line, Column int
 	// Origin tells apart the values that have no line of their own.
 	Origin string
-	// InObject says that the release has the value from an object, which another chart may have written.
+	// InObject means that the release has the value from an object, which another chart may have written.
 	InObject bool
-	// IsSetting says that it is a Setting, and no value of a chart.
+	// IsSetting means that this is a Setting, and not a chart's value.
 	IsSetting bool
 }
 
 // UnreadValue is a value that one build does not read.
 type UnreadValue struct {
 	Value
-	// IsNearMiss says that the build reads a key of nearly the same name.
+	// IsNearMiss means that the build reads a key of nearly the same name.
 	IsNearMiss bool
-	// Finding may be slow, and may give none. It takes the other units of the build's cluster.
+	// Finding may be slow, and may return the zero Finding. others are the other units of the build's cluster.
 	Finding func(others []*Unit) finding.Finding
 }
 
-// ChangingField is a field of a release's object.
+// ChangingField is a field of a release's object that differs from one rendering to the next.
 type ChangingField struct {
 	Kind  string
 	Route yamlnode.Path
@@ -79,16 +79,16 @@ func (r Review) moved(f finding.Finding) finding.Finding {
 	return f
 }
 
-// reviewed is what one review has found.
-type reviewed struct {
+// reviewRun is a review with what it has found.
+type reviewRun struct {
 	Review
-	// unit is an index among those of the run.
+	// unit is the index of the review's unit in the run.
 	unit     int
 	findings []finding.Finding
 	unread   []UnreadValue
 }
 
-func (r *reviewed) run() {
+func (r *reviewRun) run() {
 	var findings []finding.Finding
 	if r.Findings != nil {
 		findings = r.Findings()
@@ -104,13 +104,13 @@ func (r *reviewed) run() {
 	}
 }
 
-// Reviewed makes the reviews of a run's units, and gives the findings of each unit.
+// Reviewed runs the reviews of a run's units, and returns the findings of each unit.
 // A value that several builds share is reported only if none of them reads it.
 func Reviewed(ctx context.Context, units []*Unit) ([][]finding.Finding, error) {
-	var all []*reviewed
+	var all []*reviewRun
 	for i, u := range units {
 		for _, review := range u.Reviews {
-			all = append(all, &reviewed{Review: review, unit: i})
+			all = append(all, &reviewRun{Review: review, unit: i})
 		}
 	}
 	parallel.Each(len(all), func(i int) {
@@ -131,11 +131,11 @@ func Reviewed(ctx context.Context, units []*Unit) ([][]finding.Finding, error) {
 	return findings, ctx.Err()
 }
 
-// readByNone gives one finding for each value that no build reads. It prefers that of a near miss, which says more.
-func readByNone(ctx context.Context, units []*Unit, all []*reviewed) map[Value]finding.Finding {
+// readByNone returns one finding for each value that no build reads. It prefers a near miss, which says more.
+func readByNone(ctx context.Context, units []*Unit, all []*reviewRun) map[Value]finding.Finding {
 	type candidate struct {
 		UnreadValue
-		of *reviewed
+		review *reviewRun
 	}
 	var candidates []candidate
 	indices := map[Value]int{}
@@ -150,13 +150,14 @@ func readByNone(ctx context.Context, units []*Unit, all []*reviewed) map[Value]f
 		}
 	}
 	findings := parallel.Map(candidates, func(c candidate) finding.Finding {
-		reads := func(r *reviewed) bool { return r.Reader != nil && r.Reader.Reads(c.Value) }
+		reads := func(r *reviewRun) bool { return r.Reader != nil && r.Reader.Reads(c.Value) }
 		if ctx.Err() != nil || slices.ContainsFunc(all, reads) {
 			return finding.Finding{}
 		}
-		own := units[c.of.unit]
-		isApart := func(u *Unit) bool { return u == own || u.Cluster == "" || u.Cluster != own.Cluster }
-		return c.of.moved(c.Finding(slices.DeleteFunc(slices.Clone(units), isApart)))
+		own := units[c.review.unit]
+		isUnrelated := func(u *Unit) bool { return u == own || u.Cluster == "" || u.Cluster != own.Cluster }
+		others := slices.DeleteFunc(slices.Clone(units), isUnrelated)
+		return c.review.moved(c.Finding(others))
 	})
 	byValue := map[Value]finding.Finding{}
 	for i, f := range findings {

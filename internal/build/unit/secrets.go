@@ -9,13 +9,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// SecretValues are those that a build has handled outside Secrets.
+// SecretValues records the secret values that a build has handled outside of Secret objects.
 type SecretValues struct {
-	// CopySearches give the values that may have been copied from Secrets into other objects, where they stay secret.
+	// CopySearches find the values that may have been copied from Secrets into other objects, where they stay secret.
 	CopySearches []CopySearch
-	// InputSearches give those that the build was given and puts into Secrets.
+	// InputSearches find the values that the build was given and puts into Secrets.
 	InputSearches []InputSearch
-	// Holders are the objects besides the deployer that the given values were written in, such as ConfigMaps.
+	// Holders are the objects besides the deployer that the given values are written in, such as ConfigMaps.
 	Holders []*manifest.Object
 }
 
@@ -27,9 +27,9 @@ func (v *SecretValues) add(more SecretValues) {
 
 // The searches take time, so they run only once there is something to show.
 type (
-	// CopySearch gives a set that may spare some of the build's fields.
+	// CopySearch returns a set of values. The set may exempt fields of the build that match only by chance.
 	CopySearch func() *secret.Set
-	// InputSearch gives plain values.
+	// InputSearch returns plain values.
 	InputSearch func() []string
 )
 
@@ -42,36 +42,38 @@ func (u *Unit) secretInputs() []string {
 	for _, search := range u.Secret.InputSearches {
 		values = append(values, search()...)
 	}
-	if u.Missing == TheBuild || u.IsPostponed() { // only their names can tell
+	if u.Missing == TheBuild || u.IsPostponed() { // without the objects, only the keys' names show what is secret
 		values = append(values, secret.NamedPasswords(u.Deployer.Get("spec"))...)
 	}
 	// A postponed build lists all that may be secret, and only the finished one knows what is.
 	if len(values) > 0 && u.FinishedIfPossible() != u {
 		return u.FinishedIfPossible().secretInputs()
 	}
-	for _, value := range values { // a variable from further up may have been only this part
+	for _, value := range values { // a variable of a parent unit may have supplied only the password within a value
 		values = append(values, secret.PasswordsWithin(value)...)
 	}
 	return values
 }
 
-// ObjectName has no namespace, since a build may give an object another than the one that was typed.
+// ObjectName identifies an object. It has no namespace, since a build may change the one that was written.
 type ObjectName struct{ Kind, Name string }
 
-// Secrets knows which secret values may stand in which objects of a run.
-// It works each set out on first use, and is safe for concurrent use.
+// Secrets knows which secret values may appear in which objects of a run.
+// It computes each set on first use, and is safe for concurrent use.
 type Secrets struct {
-	// receivers has the units that each object gives values to, directly or through other units.
+	// receivers maps an object to the units that it provides values to, directly or through other units.
 	receivers func() map[ObjectName][]*Unit
 	all       func() *secret.Set
 	owners    func() map[*yamltext.Source]*Unit
 
-	passwords, inherited, givenTo lazy.Map[*Unit, *secret.Set]
-	copies                        lazy.Map[*Unit, secret.Masker]
-	givenBy                       lazy.Map[ObjectName, *secret.Set]
+	passwords  lazy.Map[*Unit, *secret.Set]
+	inherited  lazy.Map[*Unit, *secret.Set]
+	copies     lazy.Map[*Unit, secret.Masker]
+	providedTo lazy.Map[*Unit, *secret.Set]
+	providedBy lazy.Map[ObjectName, *secret.Set]
 }
 
-// SecretsOf does no work yet.
+// SecretsOf returns the Secrets of a run's units. It does no work until a set is asked for.
 func SecretsOf(units []*Unit) *Secrets {
 	return &Secrets{
 		receivers: sync.OnceValue(func() map[ObjectName][]*Unit { return receiversAmong(units) }),
@@ -84,8 +86,8 @@ func receiversAmong(units []*Unit) map[ObjectName][]*Unit {
 	receivers := map[ObjectName][]*Unit{}
 	for _, u := range units {
 		for above := u; above != nil && above.Deployer != nil; above = above.Parent {
-			for _, giver := range above.givers() {
-				name := ObjectName{giver.Kind, giver.Name()}
+			for _, provider := range above.providers() {
+				name := ObjectName{provider.Kind, provider.Name()}
 				receivers[name] = append(receivers[name], u)
 			}
 		}
@@ -93,40 +95,40 @@ func receiversAmong(units []*Unit) map[ObjectName][]*Unit {
 	return receivers
 }
 
-// givers are the objects that a unit's own build takes its settings and values from.
-func (u *Unit) givers() []*manifest.Object {
+// providers lists the objects that a unit's own build takes its settings and values from.
+func (u *Unit) providers() []*manifest.Object {
 	if u.Deployer == nil {
 		return nil
 	}
 	return append([]*manifest.Object{u.Deployer}, u.Secret.Holders...)
 }
 
-// Givers has the objects that some units take their settings or values from.
+// Givers returns the objects that any of the units takes its settings or values from.
 func Givers(units []*Unit) map[ObjectName]bool {
-	givers := map[ObjectName]bool{}
-	for giver := range receiversAmong(units) {
-		givers[giver] = true
+	providers := map[ObjectName]bool{}
+	for provider := range receiversAmong(units) {
+		providers[provider] = true
 	}
-	return givers
+	return providers
 }
 
-// PasswordsOf has the values of a unit's Secrets that are hidden in all its objects, however they got there.
+// PasswordsOf returns the values of a unit's Secrets that are hidden in all its objects, however they got there.
 func (s *Secrets) PasswordsOf(u *Unit) *secret.Set {
 	return s.passwords.Get(u, func(u *Unit) *secret.Set { return secret.Passwords(u.Documents().Documents) })
 }
 
-// GivenTo has the values that a unit is given and puts into Secrets.
+// GivenTo returns the values that a unit is given and puts into Secrets.
 func (s *Secrets) GivenTo(u *Unit) *secret.Set {
-	return s.givenTo.Get(u, func(u *Unit) *secret.Set { return secret.NewSet(u.secretInputs()) })
+	return s.providedTo.Get(u, func(u *Unit) *secret.Set { return secret.NewSet(u.secretInputs()) })
 }
 
-// GivenBy has the values that an object, such as a HelmRelease, gives to units that put them into Secrets.
-func (s *Secrets) GivenBy(giver ObjectName) *secret.Set {
-	receivers := s.receivers()[giver]
+// GivenBy returns the values that an object, such as a HelmRelease, provides to units that put them into Secrets.
+func (s *Secrets) GivenBy(provider ObjectName) *secret.Set {
+	receivers := s.receivers()[provider]
 	if receivers == nil {
 		return &secret.Set{}
 	}
-	return s.givenBy.Get(giver, func(ObjectName) *secret.Set {
+	return s.providedBy.Get(provider, func(ObjectName) *secret.Set {
 		var values []string
 		for _, u := range receivers {
 			values = append(values, u.secretInputs()...)
@@ -135,7 +137,7 @@ func (s *Secrets) GivenBy(giver ObjectName) *secret.Set {
 	})
 }
 
-// All is for the text of a whole file, which may belong to any unit.
+// All returns the secret values of all units. It serves to mask a whole file, which may belong to any unit.
 func (s *Secrets) All() *secret.Set { return s.all() }
 
 func allSecretsOf(units []*Unit) *secret.Set {

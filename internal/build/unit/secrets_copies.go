@@ -14,12 +14,12 @@ import (
 type State struct {
 	Unit   *Unit
 	Object *manifest.Object
-	// Root is the object's node, or a changed copy of that.
+	// Root is the object's node, or a changed copy of it.
 	Root *yaml.Node
 }
 
-// HiderOf hides all that must not be shown of an object.
-// A plan has two states of it, and each hides the other's secrets too.
+// HiderOf returns a Hider for everything in an object that must not be shown.
+// A plan has two states of an object, and each hides the other's secrets too.
 func (s *Secrets) HiderOf(states ...State) *secret.Hider {
 	var masker secret.Masker
 	var trees []secret.Tree
@@ -31,10 +31,10 @@ func (s *Secrets) HiderOf(states ...State) *secret.Hider {
 	return secret.NewHider(masker, trees...)
 }
 
-// In has the values that are hidden in all of a unit's objects.
+// In returns the values that are hidden in all of a unit's objects.
 func (s *Secrets) In(u *Unit) secret.Masker { return append(s.CopiesIn(u), s.PasswordsOf(u)) }
 
-// CopiesIn has the values that builds may have copied from Secrets into any part of a unit's objects, even their names.
+// CopiesIn returns the values that builds may have copied from Secrets into a unit's objects, even into their names.
 func (s *Secrets) CopiesIn(u *Unit) secret.Masker {
 	return slices.Concat(s.copiedBy(u), secret.Masker{s.InheritedBy(u)})
 }
@@ -48,20 +48,20 @@ func (s *Secrets) copiedBy(u *Unit) secret.Masker {
 	})
 }
 
-// InheritedBy has the secret values that reach a unit from others. What is hidden in a HelmRelease,
-// or in a ConfigMap with its values, goes on into the release's objects.
+// InheritedBy returns the secret values that reach a unit from other units. For example, a value that is hidden in a
+// HelmRelease, or in a ConfigMap with its values, is hidden in the release's objects too.
 func (s *Secrets) InheritedBy(u *Unit) *secret.Set {
 	return s.inherited.Get(u, func(u *Unit) *secret.Set {
 		inherited := &secret.Set{}
-		// Each unit that gives values is added once, and asked for its own givers in turn.
+		// Each unit that provides values is visited once, and its own providers are followed in turn.
 		units := []*Unit{u}
 		for i := 0; i < len(units); i++ {
-			for _, giver := range units[i].givers() {
-				owner := cmp.Or(s.owners()[giver.Tree.Document.Source], units[i].Parent)
+			for _, provider := range units[i].providers() {
+				owner := cmp.Or(s.owners()[provider.Tree.Document.Source], units[i].Parent)
 				if owner == nil {
 					continue
 				}
-				for _, value := range s.handedOn(owner, giver) {
+				for _, value := range s.secretsWithin(owner, provider) {
 					inherited.Add(secret.Cases(value)...)
 				}
 				if !slices.Contains(units, owner) {
@@ -73,13 +73,14 @@ func (s *Secrets) InheritedBy(u *Unit) *secret.Set {
 	})
 }
 
-// handedOn lists the secret values that one of a unit's objects has.
-func (s *Secrets) handedOn(owner *Unit, giver *manifest.Object) (values []string) {
-	if secret.Is(giver.Node) { // the build that reads it records what it takes
+// secretsWithin lists the secret values that appear in provider, which is an object of owner.
+func (s *Secrets) secretsWithin(owner *Unit, provider *manifest.Object) (values []string) {
+	if secret.Is(provider.Node) { // the build that reads it records what it takes
 		return nil
 	}
-	copies, passwords := s.copiedBy(owner), s.PasswordsOf(owner)
-	secret.EachField(giver.Node, func(_ *yaml.Node, field secret.Field) {
+	copies := s.copiedBy(owner)
+	passwords := s.PasswordsOf(owner)
+	secret.EachField(provider.Node, func(_ *yaml.Node, field secret.Field) {
 		for _, set := range copies {
 			for _, match := range set.FindIn(field) {
 				values = append(values, match.Value)

@@ -9,26 +9,27 @@ import (
 )
 
 // Setting is an entry that a build is given, such as a patch or a variable.
-// Builds share it if it is written in one place.
+// Two builds share a setting if they have it from the same location.
 type Setting struct {
-	// List names the list or the mapping that has the entry. Only settings of the same List have their places compared.
+	// List names the list or mapping that has the entry. Locations are compared only within the same List.
 	List string
-	// Location may be slow.
+	// Location returns where the setting is written. It may be slow.
 	Location func() finding.Location
-	// Unused is nil if the setting may have an effect on this build. It is as the Finding of an UnreadValue.
+	// Unused is nil if the setting may affect this build. Otherwise it works like UnreadValue.Finding.
 	Unused func(others []*Unit) finding.Finding
 }
 
-// ReviewOf has a review that reports each of some settings, unless it may have an effect on any build.
+// ReviewOf returns a build with only a review, which reports each of the settings that affects no build at all.
 func ReviewOf(from files.Files, settings func() []Setting) Built {
 	r := &settingsReader{from: from, all: sync.OnceValue(settings)}
 	return Built{Reviews: []Review{{Reader: r}}}
 }
 
+// settingsReader is the Reader for the settings of one build.
 type settingsReader struct {
 	from files.Files
 	all  func() []Setting
-	// used has those that may have an effect, by their List.
+	// used has the settings that may have an effect, by their List.
 	used lazy.Map[string, map[Value]bool]
 }
 

@@ -20,7 +20,7 @@ type MapFunc func(at Field) finding.Location
 // Locate implements SourceMap.
 func (f MapFunc) Locate(at Field) finding.Location { return f(at) }
 
-// Field is some built text, and the node that it spells if there is one.
+// Field is a span of built text, and the YAML node at that span if there is one.
 type Field struct {
 	Span yamltext.Span
 	// Object is nil if the document cannot be read. Steps lead from it to the node.
@@ -28,18 +28,19 @@ type Field struct {
 	Steps  []yamlnode.Step
 	// InText is the part of the node's text that is meant, if that text was read as YAML of its own.
 	InText yamltext.Span
-	// Inner is the field of that YAML, if the text could be parsed. A source map that cannot trace it places the whole text.
+	// Inner is the field within that YAML, if it could be parsed.
+	// A source map that cannot trace it locates the whole text instead.
 	Inner *Field
 	// Fault is what is wrong with the field, if it is located for a finding.
 	Fault finding.Fault
 }
 
-// FieldAt is the field that some steps lead to in an object.
+// FieldAt returns the field at a path in an object.
 func FieldAt(object *manifest.Object, steps []yamlnode.Step) Field {
 	return Field{Span: object.Location(steps).Span, Object: object, Steps: steps}
 }
 
-// FieldOf is the field that a finding stands on. It takes the finding's document.
+// FieldOf returns the field that a finding points at. parsed is the document that the finding is in.
 func FieldOf(f finding.Finding, parsed *manifest.Parsed) Field {
 	location := f.NodeLocation()
 	at := Field{Span: location.Span, Fault: f.Fault()}
@@ -55,7 +56,7 @@ func FieldOf(f finding.Finding, parsed *manifest.Parsed) Field {
 // IsAboutKey reports whether the fault is the key's, so that no value can be to blame.
 func (at Field) IsAboutKey() bool { return at.Fault == finding.OfKey }
 
-// AsWritten is the field's place in its own text, which is right for a file that was not built.
+// AsWritten returns the field's location in its own text, which is right for a file that was not built.
 func (at Field) AsWritten() finding.Location {
 	if at.Object == nil {
 		return finding.LocationOf(at.Span)
@@ -66,7 +67,7 @@ func (at Field) AsWritten() finding.Location {
 // IsBuilt reports whether a source is a builder's text, and not a file as it was written.
 func (b Built) IsBuilt(source *yamltext.Source) bool { return b.Maps[source] != nil }
 
-// MapOf is the source map of one of the sources. For a file as it was written, it leads to the file itself.
+// MapOf returns the source map of one of the sources. For a file that was not built, it leads to the file itself.
 func (b Built) MapOf(source *yamltext.Source) SourceMap {
 	if sourceMap := b.Maps[source]; sourceMap != nil {
 		return sourceMap
@@ -74,17 +75,17 @@ func (b Built) MapOf(source *yamltext.Source) SourceMap {
 	return MapFunc(Field.AsWritten)
 }
 
-// Locate gives the place where the author of a built field can change it.
+// Locate returns the location where the author of a built field can change it.
 func (b Built) Locate(at Field) finding.Location { return b.MapOf(at.Span.Document.Source).Locate(at) }
 
-// LocateKey gives the place where the key of a built node is written.
+// LocateKey returns the location where the key of a built node is written.
 func (b Built) LocateKey(built *manifest.Object, n *yaml.Node) finding.Location {
 	at := FieldAt(built, built.Steps(n))
 	at.Fault = finding.OfKey
 	return b.Locate(at).OfKey()
 }
 
-// Original gives a built object as its file has it, or nil if it stands in none.
+// Original returns a built object as it is written in its file, or nil if no file has it.
 func (b Built) Original(built *manifest.Object) *manifest.Object {
 	start := b.Locate(FieldAt(built, nil)).Span
 	if start.Document == nil {

@@ -10,18 +10,19 @@ import (
 // Task is a unit that is yet to be built. Tasks run in parallel.
 type Task struct {
 	Placement
-	// Build gives a fault of the user's as a finding. An error, such as input over the limit, ends the whole run.
+	// Build returns a user's fault as a finding. An error, such as input over the limit, ends the whole run.
 	Build func() (Built, error)
-	// Finish is Build without the input's focus. It is set if Build may postpone.
+	// Finish is like Build, but ignores the input's focus. It is set if Build may be postponed.
 	Finish func() (Built, error)
-	// Draft gives the files that the build would start from. It is set if a controller
+	// Draft returns the files that the build would start from. It is set if a controller
 	// may turn out to build the unit in its own way, so that Build is never needed.
 	Draft func() []*yamltext.Source
-	// Environments gives a task for each values-NAME.yaml beside a chart that may write objects of Flux or Argo CD. It may be nil.
+	// Environments returns a task for each values-NAME.yaml beside a chart that may write Flux or Argo CD objects.
+	// It may be nil.
 	Environments func() []Task
 }
 
-// Run makes the unit.
+// Run builds the unit.
 func (t Task) Run() (*Unit, error) {
 	built, err := t.Build()
 	u := &Unit{Placement: t.Placement, Built: built}
@@ -31,7 +32,7 @@ func (t Task) Run() (*Unit, error) {
 	return u, err
 }
 
-// Guarded gives a build whose panic is a finding at some place, so that the other units are still judged.
+// Guarded wraps a build so that a panic becomes a finding at the given location, and the other units are still judged.
 func Guarded(name string, location func() finding.Location, build func() (Built, error)) func() (Built, error) {
 	return func() (built Built, err error) {
 		defer func() {
@@ -43,7 +44,8 @@ func Guarded(name string, location func() finding.Location, build func() (Built,
 			if fault, isSafe := cause.(runtime.Error); isSafe { // any other cause may quote a Secret
 				f = f.WithMessage(f.Message() + ": " + fault.Error())
 			}
-			built, err = Failed(f.WithHelp("this is a fault of Slipway's; slipway lint shows more").In(location())), nil
+			f = f.WithHelp("this is a fault of Slipway's; slipway lint shows more")
+			built, err = Failed(f.In(location())), nil
 		}()
 		return build()
 	}

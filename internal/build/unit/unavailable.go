@@ -9,30 +9,43 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
+// remedies groups the findings about unavailable files by cause, for the report's summary.
 var remedies = map[*files.Cause]*finding.Remedy{
 	files.OutsideSparseCheckout: {
 		Summary: "files are outside the sparse checkout, and git has not fetched them",
 		Help:    files.OutsideSparseCheckout.Help,
 	},
-	files.InPartialClone: {Summary: "files have changed, and git has not fetched what they were", Help: files.InPartialClone.Help},
-	files.InLFS:          {Summary: "files are only pointers of Git LFS", Help: files.InLFS.Help},
-	files.Encrypted:      {Summary: "files are encrypted by git-crypt", Help: files.Encrypted.Help},
-	files.BehindFilter:   {Summary: "files have changed, and only a filter of git can read what they were", Help: files.BehindFilter.Help},
+	files.InPartialClone: {
+		Summary: "files have changed, and git has not fetched what they were",
+		Help:    files.InPartialClone.Help,
+	},
+	files.InLFS: {
+		Summary: "files are only pointers of Git LFS",
+		Help:    files.InLFS.Help,
+	},
+	files.Encrypted: {
+		Summary: "files are encrypted by git-crypt",
+		Help:    files.Encrypted.Help,
+	},
+	files.BehindFilter: {
+		Summary: "files have changed, and only a filter of git can read what they were",
+		Help:    files.BehindFilter.Help,
+	},
 }
 
-// Unavailable gives the finding for an error which says that a file's content is not at hand. It is unchecked.
-// typed spells a path as the user would.
-func Unavailable(err error, typed func(path string) string) (_ finding.Finding, isUnavailable bool) {
+// Unavailable returns an unchecked finding if err is a files.UnavailableError.
+// display formats a path as the user would write it.
+func Unavailable(err error, display func(path string) string) (_ finding.Finding, isUnavailable bool) {
 	refusal, isUnavailable := errors.AsType[*files.UnavailableError](err)
 	if !isUnavailable {
 		return finding.Finding{}, false
 	}
-	path := typed(refusal.Path)
+	path := display(refusal.Path)
 	f := finding.New(finding.Unchecked, "%s %s", path, refusal.Cause.Reason).WithHelp(refusal.Cause.Help)
 	return f.Lacking(path, remedies[refusal.Cause]).In(finding.Location{File: path}), true
 }
 
-// IsUnavailable reports whether Unavailable made a finding.
+// IsUnavailable reports whether a finding came from Unavailable.
 func IsUnavailable(f finding.Finding) bool {
 	return slices.Contains(slices.Collect(maps.Values(remedies)), f.Lack().Remedy)
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Reading lists the units that are built from the file with a real path, and those whose deployer is written in it,
-// whole or in part. It leaves out the units further down, so a file that a root merely lists is not a whole cluster's.
+// Reading lists the units that are built from a file, and the units whose deployer is written in that file, whole or
+// in part. It leaves out their descendants, so a file that a root merely lists does not belong to the whole cluster.
 func Reading(units []*Unit, from files.Files, real string) (reading []*Unit) {
 	isReader := map[*Unit]bool{}
 	for i, reads := range parallel.Map(units, func(u *Unit) bool { return u.IsBuiltFrom(real) }) {
@@ -34,16 +34,16 @@ func Reading(units []*Unit, from files.Files, real string) (reading []*Unit) {
 	return reading
 }
 
-// IsBuiltFrom reports whether the file with a real path goes into the build, even if that fails. It may be slow.
+// IsBuiltFrom reports whether the file at a real path goes into the build, even if the build fails. It may be slow.
 func (b Built) IsBuiltFrom(real string) bool {
-	isText := func(source *yamltext.Source) bool { return source.SortsAs == real }
-	hasIt := func(isInput func(string) bool) bool { return isInput(real) }
-	return slices.ContainsFunc(b.Sources, isText) ||
+	isFile := func(source *yamltext.Source) bool { return source.SortsAs == real }
+	matches := func(isInput func(string) bool) bool { return isInput(real) }
+	return slices.ContainsFunc(b.Sources, isFile) ||
 		slices.Contains(b.Reads, real) ||
-		slices.ContainsFunc(b.Inputs, hasIt)
+		slices.ContainsFunc(b.Inputs, matches)
 }
 
-// hasDeployerIn reports whether a file has the unit's deployer, or a value of its spec, as a patch does.
+// hasDeployerIn reports whether a file contains the unit's deployer, or sets a value of its spec, as a patch does.
 func (u *Unit) hasDeployerIn(from files.Files, real string) bool {
 	isInFile := func(n *yaml.Node) bool {
 		location := u.Parent.Locate(FieldAt(u.Deployer, u.Deployer.Steps(n)))
