@@ -17,14 +17,14 @@ import (
 
 // Config is the render section of a Slipway configuration. The zero value changes nothing.
 type Config struct {
-	// Namespace is where objects move to. With NamespaceFrom, only those of
-	// that namespace move, and those that have none.
+	// Namespace is the namespace that objects move to. If NamespaceFrom is set,
+	// only the objects in that namespace and the objects without a namespace move.
 	Namespace     string `json:"namespace,omitempty"`
 	NamespaceFrom string `json:"namespaceFrom,omitempty"`
 
 	Images     []Image    `json:"images,omitempty"`
 	Registries []Registry `json:"registries,omitempty"`
-	// ImageFields are images in fields that Slipway does not know.
+	// ImageFields lists more fields that hold an image, besides the fields that Slipway knows.
 	ImageFields     []types.FieldSpec `json:"imageFields,omitempty"`
 	ImagePullPolicy string            `json:"imagePullPolicy,omitempty"`
 
@@ -51,23 +51,26 @@ type Image struct {
 	PullPolicy string `json:"pullPolicy,omitempty"`
 }
 
-// Registry moves the images under one prefix to another. With From "*", it moves all others to To/HOST/PATH.
+// Registry moves the images under one prefix to another.
+// With From "*", it moves every image that no other Registry matches to To/HOST/PATH.
 type Registry struct {
 	From string `json:"from"`
 	To   string `json:"to"`
 }
 
-// ParseImage reads NAME:TAG, NAME@DIGEST or NAME=NEW[:TAG][@DIGEST], as
-// "kustomize edit set image" does, where * keeps a part.
+// ParseImage parses NAME:TAG, NAME@DIGEST or NAME=NEW[:TAG][@DIGEST], as
+// "kustomize edit set image" does. A * in place of a part leaves that part unchanged.
 func ParseImage(text string) (Image, error) {
 	name, replacement, renames := strings.Cut(text, "=")
 	to := image.Split(cmp.Or(replacement, name))
-	kept := func(part string) string { return strings.TrimSuffix(part, "*") }
-	rule := Image{Name: to.Name, NewTag: kept(to.Tag), Digest: kept(to.Digest)}
+	withoutStar := func(part string) string { return strings.TrimSuffix(part, "*") }
+	rule := Image{Name: to.Name, NewTag: withoutStar(to.Tag), Digest: withoutStar(to.Digest)}
 	if renames {
-		rule.Name, rule.NewName = name, kept(to.Name)
+		rule.Name = name
+		rule.NewName = withoutStar(to.Name)
 	}
-	if rule.Name == "" || renames && replacement == "" || strings.TrimRight(text, ":@") != text || !rule.changesImage() {
+	endsInSeparator := renames && replacement == "" || strings.TrimRight(text, ":@") != text
+	if rule.Name == "" || endsInSeparator || !rule.changesImage() {
 		return Image{}, fmt.Errorf("image %q: write NAME:TAG or NAME=NEW[:TAG][@DIGEST]", text)
 	}
 	return rule, nil
@@ -79,7 +82,8 @@ var pullPolicies = []string{"Always", "IfNotPresent", "Never"}
 
 func (c *Config) validate() error {
 	errs := []error{
-		checkNamespace("namespace", c.Namespace), checkNamespace("namespaceFrom", c.NamespaceFrom),
+		checkNamespace("namespace", c.Namespace),
+		checkNamespace("namespaceFrom", c.NamespaceFrom),
 		suggest.OneOf("imagePullPolicy", c.ImagePullPolicy, pullPolicies...),
 		suggest.OneOf("order", c.Order, install, uninstall),
 	}
@@ -93,31 +97,34 @@ func (c *Config) validate() error {
 	}
 	for i, registry := range c.Registries {
 		if registry.From != everyRegistry && !isPrefix(registry.From) || !isPrefix(registry.To) {
-			errs = append(errs, fmt.Errorf("registries[%d]: from and to must each be a host or a host and a path, such as docker.io; from may also be *", i))
+			const form = "from and to must each be a host or a host and a path, such as docker.io; from may also be *"
+			errs = append(errs, fmt.Errorf("registries[%d]: %s", i, form))
 		}
 	}
 	for i, field := range c.ImageFields {
 		if field.Path == "" {
 			errs = append(errs, fmt.Errorf("imageFields[%d]: path is missing", i))
 		} else if strings.Contains(field.Path, ".") && !strings.Contains(field.Path, "/") {
-			errs = append(errs, fmt.Errorf("imageFields[%d]: write the path %q with slashes, as in spec/image", i, field.Path))
+			const message = "imageFields[%d]: write the path %q with slashes, as in spec/image"
+			errs = append(errs, fmt.Errorf(message, i, field.Path))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-// isGiven is false for a variable, whose form cannot be checked yet.
-func isGiven(text string) bool { return text != "" && !placeholder.In(text, placeholder.Variable) }
+// isLiteral reports whether a setting has a value that can be checked: it is not empty and contains no variable.
+func isLiteral(text string) bool { return text != "" && !placeholder.In(text, placeholder.Variable) }
 
 func checkNamespace(setting, name string) error {
-	if !isGiven(name) || len(validation.IsDNS1123Label(name)) == 0 {
+	if !isLiteral(name) || len(validation.IsDNS1123Label(name)) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s %q is not a namespace's name: use up to 63 lower-case letters, digits and dashes", setting, name)
+	const message = "%s %q is not a namespace's name: use up to 63 lower-case letters, digits and dashes"
+	return fmt.Errorf(message, setting, name)
 }
 
 func isPrefix(text string) bool {
-	return text != "" && (!isGiven(text) || image.Check(strings.TrimSuffix(text, "/")+"/image") == nil)
+	return text != "" && (!isLiteral(text) || image.Check(strings.TrimSuffix(text, "/")+"/image") == nil)
 }
 
 var (
@@ -135,11 +142,12 @@ func (i Image) validate() error {
 		return fmt.Errorf("name %q must be without tag and digest: a rule matches every version", i.Name)
 	case image.Split(i.NewName).Name != i.NewName:
 		return fmt.Errorf("newName %q must be without tag and digest: use newTag and digest", i.NewName)
-	case isGiven(i.NewName) && image.Check(i.NewName) != nil:
+	case isLiteral(i.NewName) && image.Check(i.NewName) != nil:
 		return fmt.Errorf("newName %q: %w", i.NewName, image.Check(i.NewName))
-	case isGiven(i.NewTag) && !tagForm().MatchString(i.NewTag):
-		return fmt.Errorf("newTag %q is not a tag: use up to 128 letters, digits, dots, dashes and underscores", i.NewTag)
-	case isGiven(i.Digest) && !digestForm().MatchString(i.Digest):
+	case isLiteral(i.NewTag) && !tagForm().MatchString(i.NewTag):
+		const message = "newTag %q is not a tag: use up to 128 letters, digits, dots, dashes and underscores"
+		return fmt.Errorf(message, i.NewTag)
+	case isLiteral(i.Digest) && !digestForm().MatchString(i.Digest):
 		return fmt.Errorf("digest %q is not of the form sha256:HEX", i.Digest)
 	}
 	return suggest.OneOf("pullPolicy", i.PullPolicy, pullPolicies...)

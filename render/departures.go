@@ -2,11 +2,12 @@ package render
 
 import "github.com/slipway-krm/slipway/internal/kube/reftable"
 
-// departures says which objects leave which namespace. A question may leave out the kind, the name or both.
+// departures records which objects leave which namespace. A look-up may leave out the kind, the name or both.
 // The namespace is "" for an object that has none.
 type departures map[identity]bool
 
-// anyNamespace is where each departure is listed a second time. No namespace's name has a line break.
+// anyNamespace is a second key under which each departure is recorded. It cannot clash with a real
+// namespace, since it contains a line break.
 const anyNamespace = "*\n"
 
 var anyObject = kindName{kind: reftable.AnyKind}
@@ -18,6 +19,7 @@ func (d departures) add(id identity) {
 	}
 }
 
+// from reports whether a matching object leaves the namespace.
 func (d departures) from(namespace string, object kindName) bool {
 	return d[identity{object, namespace}]
 }

@@ -21,36 +21,38 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// imager applies the image rules, the registries and the pull policy.
-type imager struct {
+// imageEditor applies the image rules, the registries and the pull policy.
+type imageEditor struct {
 	catalog    *openapi.Catalog
 	rules      *imageRules
 	mirrors    mirrors
 	fields     []imageField
 	pullPolicy string
-	// spared says which images are for someone else to change. It may be nil.
-	spared func(*manifest.Object, imagetable.Field) bool
-	// fullNames has each name that was seen, as typed and in full.
+	// isSkipped reports whether an image must be left for someone else to change. It may be nil.
+	isSkipped func(*manifest.Object, imagetable.Field) bool
+	// fullNames maps each image name that was seen, as written, to its normalized form.
 	fullNames sync.Map
 }
 
+// imageField is a parsed entry of Config.ImageFields.
 type imageField struct {
 	target *target
 	path   []string
 }
 
-func newImager(config *Config, catalog *openapi.Catalog) (_ *imager, err error) {
-	m := &imager{catalog: catalog, pullPolicy: config.ImagePullPolicy, mirrors: newMirrors(config.Registries)}
+func newImageEditor(config *Config, catalog *openapi.Catalog) (_ *imageEditor, err error) {
+	m := &imageEditor{catalog: catalog, pullPolicy: config.ImagePullPolicy, mirrors: newMirrors(config.Registries)}
 	if m.rules, err = newImageRules(config, catalog); err != nil {
 		return nil, err
 	}
 	m.rules.indexResults(func(from image.Reference, rules ruleScope) image.Reference {
-		result, _ := m.settle(from, rules, image.Normalize, func(*imageRule) {})
+		result, _ := m.applyUntilStable(from, rules, image.Normalize, func(*imageRule) {})
 		return result
 	})
 	for i, given := range config.ImageFields {
 		field := imageField{path: utils.PathSplitter(strings.ReplaceAll(given.Path, "[]", ""), "/")}
-		if field.target, err = newTarget(types.Selector{ResId: resid.ResId{Gvk: given.Gvk}}, config, catalog); err != nil {
+		selector := types.Selector{ResId: resid.ResId{Gvk: given.Gvk}}
+		if field.target, err = newTarget(selector, config, catalog); err != nil {
 			return nil, fmt.Errorf("imageFields[%d]: %w", i, err)
 		}
 		m.fields = append(m.fields, field)
@@ -58,7 +60,7 @@ func newImager(config *Config, catalog *openapi.Catalog) (_ *imager, err error) 
 	return m, nil
 }
 
-func (m *imager) find(object *manifest.Object, templates []pods.Template) []imagetable.Field {
+func (m *imageEditor) find(object *manifest.Object, templates []pods.Template) []imagetable.Field {
 	var extra []*yaml.Node
 	for _, field := range m.fields {
 		if field.target.selects(object) {
@@ -68,7 +70,7 @@ func (m *imager) find(object *manifest.Object, templates []pods.Template) []imag
 	return imagetable.Find(object, templates, extra...)
 }
 
-func (m *imager) apply(object *manifest.Object, templates []pods.Template) (findings []finding.Finding) {
+func (m *imageEditor) apply(object *manifest.Object, templates []pods.Template) (findings []finding.Finding) {
 	changesImages := len(m.rules.all) > 0 || !m.mirrors.isEmpty()
 	if !changesImages && m.pullPolicy == "" {
 		return nil
@@ -80,19 +82,19 @@ func (m *imager) apply(object *manifest.Object, templates []pods.Template) (find
 		}
 	}
 	if changesImages {
-		findings = append(findings, m.whatStays(object, fields)...)
+		findings = append(findings, m.findLeftovers(object, fields)...)
 	}
 	return findings
 }
 
-func (m *imager) edit(object *manifest.Object, field imagetable.Field) error {
+func (m *imageEditor) edit(object *manifest.Object, field imagetable.Field) error {
 	from := field.Image()
-	to, matches, settled := m.rewrite(from, m.rules.inScope(object, field.ContainerName))
-	if !settled {
+	to, matches, stable := m.rewrite(from, m.rules.inScope(object, field.ContainerName))
+	if !stable {
 		markAsUsed(matches...)
 		return errors.New("the image rules and registries rename this image in a circle")
 	}
-	if m.spared == nil || !m.spared(object, field) {
+	if m.isSkipped == nil || !m.isSkipped(object, field) {
 		markAsUsed(matches...)
 		if err := setImage(field, from, to); err != nil {
 			return err
@@ -103,7 +105,7 @@ func (m *imager) edit(object *manifest.Object, field imagetable.Field) error {
 }
 
 func setImage(field imagetable.Field, from, to image.Reference) error {
-	// A name that cannot be written is reported with what else stays.
+	// If the field cannot hold the new name, findLeftovers reports it.
 	if to == from || !field.Accepts(to) {
 		return nil
 	}
@@ -124,26 +126,32 @@ func setPullPolicy(container pods.Container, pullPolicy string) {
 	}
 }
 
-// rewrite gives what becomes of an image, and the rules that match it.
-func (m *imager) rewrite(from image.Reference, rules ruleScope) (to image.Reference, matches []*imageRule, settled bool) {
+// rewrite returns the new image and the rules that match. If the rules form a cycle, stable is false.
+func (m *imageEditor) rewrite(
+	from image.Reference, rules ruleScope,
+) (to image.Reference, matches []*imageRule, stable bool) {
 	matched := func(rule *imageRule) { matches = append(matches, rule) }
-	to, settled = m.settle(from, rules, m.fullName, matched)
-	// A rule still covers its own result, or a second rendering would lose its pull policy.
+	to, stable = m.applyUntilStable(from, rules, m.fullName, matched)
+	// A rule also matches its own result, or a second rendering would lose the rule's pull policy.
 	rules.eachWithResult(image.Reference{Name: m.fullName(to.Name), Tag: to.Tag, Digest: to.Digest}, matched)
 	if to.Name == "" {
 		to = from
 	}
-	return to, matches, settled
+	return to, matches, stable
 }
 
-// settle applies the rules in order and then the registries, until that changes
-// nothing: a second rendering must find nothing left to do.
-func (m *imager) settle(reference image.Reference, rules ruleScope, fullName func(string) string, applied func(*imageRule)) (_ image.Reference, settled bool) {
+// applyUntilStable applies the rules in order and then the registries, and repeats this until the image
+// stops changing: a second rendering must find nothing left to do.
+func (m *imageEditor) applyUntilStable(
+	reference image.Reference, rules ruleScope, fullName func(string) string, applied func(*imageRule),
+) (_ image.Reference, stable bool) {
 	for range len(m.rules.all) + len(m.mirrors.targets) + 2 {
 		before := reference
-		for rule := rules.next(nil, fullName(reference.Name)); rule != nil; rule = rules.next(rule, fullName(reference.Name)) {
+		rule := rules.next(nil, fullName(reference.Name))
+		for rule != nil {
 			applied(rule)
 			reference = rule.applyTo(reference)
+			rule = rules.next(rule, fullName(reference.Name))
 		}
 		reference.Name = m.mirrors.move(reference.Name, fullName(reference.Name))
 		if reference == before {
@@ -153,7 +161,8 @@ func (m *imager) settle(reference image.Reference, rules ruleScope, fullName fun
 	return reference, false
 }
 
-func (m *imager) fullName(name string) string {
+// fullName is a cached image.Normalize. The cache also records the names for suggestionFor.
+func (m *imageEditor) fullName(name string) string {
 	full, ok := m.fullNames.Load(name)
 	if !ok {
 		full, _ = m.fullNames.LoadOrStore(name, image.Normalize(name))

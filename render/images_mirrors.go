@@ -7,14 +7,14 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/image"
 )
 
-// everyRegistry is the From of a Registry that takes what no other does.
+// everyRegistry is the From of a Registry that matches all images that no other Registry does.
 const everyRegistry = "*"
 
-// mirrors are the registries setting.
+// mirrors is an index of Config.Registries.
 type mirrors struct {
-	// targets has each new prefix as it was typed, by the old one spelt in full or by everyRegistry.
+	// targets maps each normalized old prefix, or everyRegistry, to the new prefix as written.
 	targets map[string]string
-	// isTarget has the new prefixes spelt in full.
+	// isTarget contains the normalized new prefixes.
 	isTarget map[string]bool
 }
 
@@ -29,14 +29,14 @@ func newMirrors(registries []Registry) mirrors {
 	return m
 }
 
-// fullPrefix spells a registry or a repository prefix as normalised names do.
+// fullPrefix normalizes a registry or a repository prefix in the same way as an image's name.
 func fullPrefix(prefix string) string {
 	return strings.TrimSuffix(image.Normalize(strings.TrimSuffix(prefix, "/")+"/a/b"), "/a/b")
 }
 
 func (m mirrors) isEmpty() bool { return len(m.targets) == 0 }
 
-// longestPrefix is the longest start of a full name that a registry moves from or to, or "".
+// longestPrefix returns the longest prefix of a normalized name that is a Registry's From or To, or "".
 func (m mirrors) longestPrefix(full string) string {
 	for end := len(full); end > 0; end = strings.LastIndexByte(full[:end], '/') {
 		if prefix := full[:end]; prefix != everyRegistry && m.targets[prefix] != "" || m.isTarget[prefix] {
@@ -46,7 +46,7 @@ func (m mirrors) longestPrefix(full string) string {
 	return ""
 }
 
-// move gives a name its place in the registry with the longest prefix. What is already in a mirror stays.
+// move returns the name in its mirror, chosen by the longest prefix. A name that is already in a mirror is unchanged.
 func (m mirrors) move(name, full string) string {
 	if m.isEmpty() {
 		return name
@@ -56,8 +56,9 @@ func (m mirrors) move(name, full string) string {
 		return target + full[len(prefix):]
 	}
 	host, path, _ := strings.Cut(full, "/")
-	if target := m.targets[everyRegistry]; target != "" && prefix == "" && path != "" && literalHost().MatchString(host) {
-		// A path can hold no colon and no capital.
+	target := m.targets[everyRegistry]
+	if target != "" && prefix == "" && path != "" && literalHost().MatchString(host) {
+		// The host becomes part of the path, which allows no colon and no capital letter.
 		return target + "/" + strings.ToLower(strings.ReplaceAll(host, ":", "-")) + "/" + path
 	}
 	return name
@@ -65,7 +66,7 @@ func (m mirrors) move(name, full string) string {
 
 var literalHost = lazy.Regexp(`^(localhost|[\w-]+(\.[\w-]+)+|[\w.-]+:\d+)$`)
 
-// misses reports whether every image was to be mirrored, and this result of move is in no mirror.
+// misses reports whether a name is in no mirror although every image was to be mirrored.
 func (m mirrors) misses(full string) bool {
 	return m.targets[everyRegistry] != "" && m.longestPrefix(full) == ""
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
+// imageRule is an entry of Config.Images during one run.
 type imageRule struct {
 	Image
 	index  int
@@ -35,34 +36,35 @@ func markAsUsed(rules ...*imageRule) {
 	}
 }
 
-// pullPolicyOf is that of the last rule in the configuration that has one.
+// pullPolicyOf returns the pull policy of the rule that comes last in the configuration, of the rules that have one.
 func pullPolicyOf(rules []*imageRule) (pullPolicy string) {
 	last := -1
 	for _, rule := range rules {
 		if rule.PullPolicy != "" && rule.index > last {
-			last, pullPolicy = rule.index, rule.PullPolicy
+			last = rule.index
+			pullPolicy = rule.PullPolicy
 		}
 	}
 	return pullPolicy
 }
 
-// imageRules are indexed by all that they match literally, so that an image meets only those that may concern it.
+// imageRules indexes the rules by the names that they match literally, so that an image is not compared with all.
 type imageRules struct {
 	all    []*imageRule
-	groups map[ruleAddress]*ruleGroup
+	groups map[ruleKey]*ruleGroup
 }
 
-// ruleAddress has the names of the object and the container that a rule is for. An empty name stands for any.
-type ruleAddress struct{ object, container string }
+// ruleKey is the names of the object and the container that a rule is for. An empty name matches any.
+type ruleKey struct{ object, container string }
 
-// ruleGroup has the rules of one address in their order, by the full name that they match and by what they make of it.
+// ruleGroup holds the rules with one key in order, by the full name that they match and by the image they produce.
 type ruleGroup struct {
 	byName   map[string][]*imageRule
 	byResult map[image.Reference][]*imageRule
 }
 
 func newImageRules(config *Config, catalog *openapi.Catalog) (_ *imageRules, err error) {
-	rules := &imageRules{groups: map[ruleAddress]*ruleGroup{}}
+	rules := &imageRules{groups: map[ruleKey]*ruleGroup{}}
 	for i, given := range config.Images {
 		rule := &imageRule{Image: given, index: i, from: image.Normalize(given.Name)}
 		if given.Target != nil {
@@ -70,10 +72,10 @@ func newImageRules(config *Config, catalog *openapi.Catalog) (_ *imageRules, err
 				return nil, fmt.Errorf("images[%d]: %w", i, err)
 			}
 		}
-		group := rules.groups[rule.address()]
+		group := rules.groups[rule.key()]
 		if group == nil {
 			group = &ruleGroup{byName: map[string][]*imageRule{}, byResult: map[image.Reference][]*imageRule{}}
-			rules.groups[rule.address()] = group
+			rules.groups[rule.key()] = group
 		}
 		group.byName[rule.from] = append(group.byName[rule.from], rule)
 		rules.all = append(rules.all, rule)
@@ -81,23 +83,23 @@ func newImageRules(config *Config, catalog *openapi.Catalog) (_ *imageRules, err
 	return rules, nil
 }
 
-func (r *imageRule) address() ruleAddress {
-	address := ruleAddress{container: r.Container}
+func (r *imageRule) key() ruleKey {
+	key := ruleKey{container: r.Container}
 	if r.Target != nil && regexp.QuoteMeta(r.Target.Name) == r.Target.Name {
-		address.object = r.Target.Name
+		key.object = r.Target.Name
 	}
-	return address
+	return key
 }
 
-// indexResults works out what becomes of each rule's name under that rule and those that hold everywhere.
+// indexResults fills in byResult. A rule's result is its name after that rule and all unrestricted rules are applied.
 func (r *imageRules) indexResults(settle func(image.Reference, ruleScope) image.Reference) {
 	for _, rule := range r.all {
 		scope := r.inScope(nil, "")
 		scope.groups = append(scope.groups, &ruleGroup{byName: map[string][]*imageRule{rule.from: {rule}}})
-		scope.granted = rule
+		scope.forced = rule
 		result := settle(image.Reference{Name: rule.Name}, scope)
 		result.Name = image.Normalize(result.Name)
-		group := r.groups[rule.address()]
+		group := r.groups[rule.key()]
 		group.byResult[result] = append(group.byResult[result], rule)
 	}
 }
@@ -105,9 +107,9 @@ func (r *imageRules) indexResults(settle func(image.Reference, ruleScope) image.
 // ruleScope is the rules for one container of one object.
 type ruleScope struct {
 	groups []*ruleGroup
-	// object is nil where there is none. Then no rule with a target holds, except granted.
-	object  *manifest.Object
-	granted *imageRule
+	// object may be nil. Then no rule with a target applies, except for forced.
+	object *manifest.Object
+	forced *imageRule
 }
 
 func (r *imageRules) inScope(object *manifest.Object, container string) ruleScope {
@@ -117,11 +119,12 @@ func (r *imageRules) inScope(object *manifest.Object, container string) ruleScop
 	}
 	var name, originalName string
 	if object != nil {
-		name, originalName = object.Name(), original(object, host.PreviousNamesAnnotation)
+		name = object.Name()
+		originalName = original(object, host.PreviousNamesAnnotation)
 	}
 	for _, objectName := range slices.Compact([]string{name, originalName, ""}) {
 		for _, containerName := range slices.Compact([]string{container, ""}) {
-			if group := r.groups[ruleAddress{objectName, containerName}]; group != nil {
+			if group := r.groups[ruleKey{objectName, containerName}]; group != nil {
 				scope.groups = append(scope.groups, group)
 			}
 		}
@@ -129,11 +132,12 @@ func (r *imageRules) inScope(object *manifest.Object, container string) ruleScop
 	return scope
 }
 
-func (s ruleScope) holds(rule *imageRule) bool {
-	return rule.target == nil || rule == s.granted || s.object != nil && rule.target.selects(s.object)
+func (s ruleScope) applies(rule *imageRule) bool {
+	return rule.target == nil || rule == s.forced || s.object != nil && rule.target.selects(s.object)
 }
 
-// next is the first rule after another, or after nil, that matches a full name. It is nil if there is none.
+// next returns the first rule after the given one that matches a full name, or nil.
+// If after is nil, the search starts at the first rule.
 func (s ruleScope) next(after *imageRule, fullName string) (next *imageRule) {
 	first := 0
 	if after != nil {
@@ -141,8 +145,10 @@ func (s ruleScope) next(after *imageRule, fullName string) (next *imageRule) {
 	}
 	for _, group := range s.groups {
 		for _, rules := range [][]*imageRule{group.byName[fullName], group.byName[""]} {
-			start, _ := slices.BinarySearchFunc(rules, first, func(rule *imageRule, index int) int { return rule.index - index })
-			i := slices.IndexFunc(rules[start:], s.holds)
+			start, _ := slices.BinarySearchFunc(rules, first, func(rule *imageRule, index int) int {
+				return rule.index - index
+			})
+			i := slices.IndexFunc(rules[start:], s.applies)
 			if i >= 0 && (next == nil || rules[start+i].index < next.index) {
 				next = rules[start+i]
 			}
@@ -151,12 +157,12 @@ func (s ruleScope) next(after *imageRule, fullName string) (next *imageRule) {
 	return next
 }
 
-// eachWithResult visits the rules that make this image, or its name whatever the version.
+// eachWithResult visits the rules whose result is this image, or its name without a tag or digest.
 func (s ruleScope) eachWithResult(full image.Reference, visit func(*imageRule)) {
 	for _, group := range s.groups {
-		for _, rules := range [][]*imageRule{group.byResult[full], group.byResult[image.Reference{Name: full.Name}]} {
-			for _, rule := range rules {
-				if s.holds(rule) {
+		for _, result := range []image.Reference{full, {Name: full.Name}} {
+			for _, rule := range group.byResult[result] {
+				if s.applies(rule) {
 					visit(rule)
 				}
 			}
@@ -164,10 +170,11 @@ func (s ruleScope) eachWithResult(full image.Reference, visit func(*imageRule)) 
 	}
 }
 
-// maxSuggestions bounds the work on near names, each of which is a search through all names.
+// maxSuggestions limits how many findings suggest a similar name, since each suggestion searches all names.
 const maxSuggestions = 20
 
-func (m *imager) unmatched() (findings []finding.Finding) {
+// unmatched reports the rules that have matched no image.
+func (m *imageEditor) unmatched() (findings []finding.Finding) {
 	for _, rule := range m.rules.all {
 		if rule.matched.Load() {
 			continue
@@ -176,12 +183,13 @@ func (m *imager) unmatched() (findings []finding.Finding) {
 		if len(findings) < maxSuggestions {
 			help = m.suggestionFor(rule)
 		}
-		findings = append(findings, unmatched(finding.UnmatchedSetting, "images", rule.index, "the image rule for "+rule.subject()+" matches nothing", help))
+		message := "the image rule for " + rule.subject() + " matches nothing"
+		findings = append(findings, unmatched(finding.UnmatchedSetting, "images", rule.index, message).WithHelp(help))
 	}
 	return findings
 }
 
-func (m *imager) suggestionFor(rule *imageRule) string {
+func (m *imageEditor) suggestionFor(rule *imageRule) string {
 	var seen []string
 	for name, full := range m.fullNames.Range {
 		if rule.Name == "" || full == rule.from {
@@ -192,7 +200,8 @@ func (m *imager) suggestionFor(rule *imageRule) string {
 		}
 	}
 	slices.Sort(seen)
-	if i := slices.IndexFunc(seen, func(name string) bool { return path.Base(name) == path.Base(rule.Name) }); i >= 0 {
+	sameBase := func(name string) bool { return path.Base(name) == path.Base(rule.Name) }
+	if i := slices.IndexFunc(seen, sameBase); i >= 0 {
 		return suggest.Question(seen[i])
 	}
 	return suggest.DidYouMean(rule.Name, seen)

@@ -11,7 +11,7 @@ import (
 )
 
 // Find implements stage.Images.
-func (m *imager) Find(object *manifest.Object) []imagetable.Field {
+func (m *imageEditor) Find(object *manifest.Object) []imagetable.Field {
 	if object.IsLocal() {
 		return nil
 	}
@@ -19,7 +19,9 @@ func (m *imager) Find(object *manifest.Object) []imagetable.Field {
 }
 
 // Wanted implements stage.Images.
-func (m *imager) Wanted(object *manifest.Object, container string, from image.Reference, alias string) image.Reference {
+func (m *imageEditor) Wanted(
+	object *manifest.Object, container string, from image.Reference, alias string,
+) image.Reference {
 	rules := m.rules.inScope(object, container)
 	if rule := rules.next(nil, m.fullName(alias)); rule != nil && rule.Name != "" {
 		markAsUsed(rule)
@@ -31,8 +33,8 @@ func (m *imager) Wanted(object *manifest.Object, container string, from image.Re
 }
 
 // Rules implements stage.Images.
-func (m *imager) Rules(object *manifest.Object, container string, from image.Reference) (indices []int) {
-	m.settle(from, m.rules.inScope(object, container), m.fullName, func(rule *imageRule) {
+func (m *imageEditor) Rules(object *manifest.Object, container string, from image.Reference) (indices []int) {
+	m.applyUntilStable(from, m.rules.inScope(object, container), m.fullName, func(rule *imageRule) {
 		if !slices.Contains(indices, rule.index) { // a second round only finds that nothing is left to do
 			indices = append(indices, rule.index)
 		}
@@ -41,12 +43,14 @@ func (m *imager) Rules(object *manifest.Object, container string, from image.Ref
 }
 
 // Stays implements stage.Images.
-func (m *imager) Stays(object *manifest.Object) []finding.Finding {
+func (m *imageEditor) Stays(object *manifest.Object) []finding.Finding {
 	if object.IsLocal() {
 		return nil
 	}
-	return m.whatStays(object, m.Find(object))
+	return m.findLeftovers(object, m.Find(object))
 }
 
 // Spare implements stage.Images.
-func (m *imager) Spare(spared func(*manifest.Object, imagetable.Field) bool) { m.spared = spared }
+func (m *imageEditor) Spare(spared func(*manifest.Object, imagetable.Field) bool) {
+	m.isSkipped = spared
+}

@@ -12,23 +12,24 @@ import (
 )
 
 // Under kustomize the output is not final: overlays and the last steps of the build still work on it.
-// So it must be what kustomize's own namespace and images would leave, which differs from the final objects:
+// So it must match what kustomize's own namespace and images would produce, which differs from the final objects:
 //
 //   - Each object lists its previous IDs, by which generators, patches, replacements and references find it.
 //   - The references that kustomize resolves at the end still name the target's original namespace.
-//     It would not recognise a namespace in between, if an overlay moved the target again.
+//     Kustomize would not recognize an intermediate namespace if an overlay moved the target again.
 //   - Local-config objects are edited too, since replacements read them. kustomize drops them at the end.
 
 func isInKustomize(o *manifest.Object) bool { return host.IsInKustomize(o.Node) }
 
-// recordRename keeps the ID that an object had before a patch, if that has changed it.
+// recordRename adds the ID that an object had before a patch to its previous IDs, if the patch changed it.
 func recordRename(object *manifest.Object, before host.ID) {
 	if host.IDOf(object.Node) != before {
 		host.AddPreviousID(object.Node, before)
 	}
 }
 
-// forKustomize edits a copy of a patched tree. Its findings are those of the final objects, so none are kept.
+// forKustomize returns a copy of a patched tree, edited for kustomize to go on with.
+// It drops its findings, since editing the final objects reports the same ones.
 func (r *run) forKustomize(patched *manifest.Parsed) *manifest.Parsed {
 	tree := patched.Edit()
 	parallel.Each(len(tree.Objects), func(i int) {
@@ -51,14 +52,15 @@ func (r *run) forKustomize(patched *manifest.Parsed) *manifest.Parsed {
 
 func (m *move) applyForKustomize(object *manifest.Object, templates []pods.Template) {
 	id := identityOf(object)
-	// kustomize shows a namespaced object only the targets in its own namespace.
-	seesTargets := m.arrives(id) || !m.isPlaced(id.kind)
+	// Kustomize resolves a namespaced object's references only to targets in the same namespace.
+	seesTargets := m.arrives(id) || !m.hasNamespace(id.kind)
 	for _, ref := range reftable.Of(object, templates) {
 		if ref.Move != nil && m.follows(ref, object) && (!seesTargets || !m.isResolvedByKustomize(ref, object)) {
 			ref.Move(m.to)
 		}
 	}
-	// Even what is in its place already gets the record, since references are resolved only to objects that have one.
+	// An object that is already in the new namespace gets a previous ID too, since kustomize resolves
+	// references only to objects that have one.
 	if seesTargets && isInKustomize(object) {
 		host.AddPreviousID(object.Node, host.IDOf(object.Node))
 	}
@@ -68,10 +70,12 @@ func (m *move) applyForKustomize(object *manifest.Object, templates []pods.Templ
 	}
 }
 
-// recordUnaffixedNames makes up for the order of a build. kustomize's own namespace comes before namePrefix and
-// nameSuffix, and a function after them. So overlays expect the names without those in the new namespace too.
+// recordUnaffixedNames compensates for the order of a build. Kustomize applies its own namespace before namePrefix
+// and nameSuffix, but runs a function after them. So overlays also expect to find the object in the new namespace
+// under its names without the prefix and the suffix.
 func (m *move) recordUnaffixedNames(object *manifest.Object) {
-	id, previous := host.IDOf(object.Node), host.PreviousIDs(object.Node)
+	id := host.IDOf(object.Node)
+	previous := host.PreviousIDs(object.Node)
 	unsuffixed := strings.TrimSuffix(id.Name, m.affixes.Suffix)
 	for _, name := range slices.Compact([]string{strings.TrimPrefix(unsuffixed, m.affixes.Prefix), unsuffixed}) {
 		if name != id.Name && slices.ContainsFunc(previous, func(id host.ID) bool { return id.Name == name }) {
@@ -80,7 +84,7 @@ func (m *move) recordUnaffixedNames(object *manifest.Object) {
 	}
 }
 
-// resolvedByKustomize has the kinds in whose references kustomize sets the namespace too, each with the target's kind.
+// resolvedByKustomize maps each kind in whose references kustomize also sets the namespace to the target's kind.
 var resolvedByKustomize = map[string]string{
 	"RoleBinding":                    reftable.ServiceAccount.Kind,
 	"ClusterRoleBinding":             reftable.ServiceAccount.Kind,
@@ -89,7 +93,7 @@ var resolvedByKustomize = map[string]string{
 }
 
 func (m *move) isResolvedByKustomize(ref reftable.Ref, referrer *manifest.Object) bool {
-	// This leaves out an empty namespace, and one that is spelt within a string, such as a user's name.
+	// This excludes an empty namespace field, and a namespace inside a longer string, such as a user's name.
 	hasField := ref.NamespaceNode != nil
 	if resolvedByKustomize[referrer.Kind] != ref.Kind.Kind || hasField != (ref.Namespace != "") {
 		return false

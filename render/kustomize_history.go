@@ -23,16 +23,18 @@ func historyOf(o *manifest.Object) *history {
 }
 
 // addHistories lets references name an arriving object by any name and namespace that it has had.
-// They still do while a function runs, since kustomize renames them only at the end.
-func (m *move) addHistories(residents []resident) {
-	var hosted []resident
+// References still use the old names while a function runs, since kustomize updates them only at the end.
+func (m *move) addHistories(objects []inputObject) {
+	var hosted []inputObject
 	present := map[identity]bool{}
-	for _, r := range residents {
+	for _, r := range objects {
 		if r.history != nil {
-			hosted, present[r.identity] = append(hosted, r), true
+			hosted = append(hosted, r)
+			present[r.identity] = true
 		}
 	}
-	m.affixes, m.resolvable = sharedAffixes(hosted), map[identity]bool{}
+	m.affixes = sharedAffixes(hosted)
+	m.resolvable = map[identity]bool{}
 	for _, r := range hosted {
 		if r.kind == reftable.Namespace || !m.arrives(r.identity) {
 			continue
@@ -53,15 +55,17 @@ func (m *move) addHistories(residents []resident) {
 	}
 }
 
-// sharedAffixes are those that all objects got last. Any others are a base's, and not the running kustomization's.
-func sharedAffixes(hosted []resident) (shared host.Affixes) {
+// sharedAffixes returns the prefix and the suffix that were added last to all objects.
+// An affix that only some objects have comes from a base, not from the running kustomization.
+func sharedAffixes(hosted []inputObject) (shared host.Affixes) {
 	first := true
 	for _, r := range hosted {
 		if !host.TakesAffixes(r.kind.Kind) {
 			continue
 		}
 		if first {
-			shared, first = r.history.affixes, false
+			shared = r.history.affixes
+			first = false
 		}
 		if r.history.affixes.Prefix != shared.Prefix {
 			shared.Prefix = ""

@@ -32,18 +32,19 @@ func identityOf(o *manifest.Object) identity {
 	return identity{kindName{o.GroupKind(), o.Name()}, o.Namespace()}
 }
 
-// resident is an object of the input. One that is dropped still counts as moved, so that references to it follow.
-type resident struct {
+// inputObject is what a move needs to know of an object of the input.
+type inputObject struct {
 	identity
+	// dropped objects still count as moved, so that references to them follow.
 	dropped bool
-	// systemRole is the Role that a RoleBinding in one of Kubernetes' own namespaces grants.
+	// systemRole is the name of the Role that a RoleBinding in kube-system or kube-public grants.
 	systemRole string
-	// history is nil unless kustomize passed the object on.
+	// history is nil unless the object comes from a running kustomize build.
 	history *history
 }
 
-func residentOf(o *manifest.Object, dropped bool) resident {
-	r := resident{identity: identityOf(o), dropped: dropped, history: historyOf(o)}
+func inputObjectOf(o *manifest.Object, dropped bool) inputObject {
+	r := inputObject{identity: identityOf(o), dropped: dropped, history: historyOf(o)}
 	inSystem := r.namespace == "kube-system" || r.namespace == "kube-public"
 	if inSystem && o.Is(role.Group, "RoleBinding") && yamlnode.TextAt(o.Node, "roleRef", "kind") == role.Kind {
 		r.systemRole = yamlnode.TextAt(o.Node, "roleRef", "name")
@@ -53,15 +54,17 @@ func residentOf(o *manifest.Object, dropped bool) resident {
 
 var role = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "Role"}
 
-// pinnedBindings finds the bindings to Roles that the cluster itself provides. Elsewhere they would grant nothing.
-func pinnedBindings(residents []resident) map[identity]bool {
-	roles, pinned := map[identity]bool{}, map[identity]bool{}
-	for _, r := range residents {
+// pinnedBindings finds the RoleBindings that must not move, since they grant a Role that the cluster itself
+// provides in their namespace. In another namespace they would grant nothing.
+func pinnedBindings(objects []inputObject) map[identity]bool {
+	roles := map[identity]bool{}
+	pinned := map[identity]bool{}
+	for _, r := range objects {
 		if r.kind == role {
 			roles[r.identity] = true
 		}
 	}
-	for _, r := range residents {
+	for _, r := range objects {
 		granted := kindName{role, r.systemRole}
 		if r.systemRole != "" && !roles[identity{granted, r.namespace}] && !roles[identity{granted, ""}] {
 			pinned[r.identity] = true
@@ -70,35 +73,42 @@ func pinnedBindings(residents []resident) map[identity]bool {
 	return pinned
 }
 
-// move takes objects to another namespace, and the references to them along.
+// move moves objects to another namespace, and updates the references to them.
 type move struct {
 	from, to string
 	catalog  *openapi.Catalog
 	leaving  departures
-	// contested has the names under which objects arrive from several namespaces, each with the namespace of the first.
-	contested map[kindName]string
-	// vacated has the namespaces that objects leave.
+	// collisions maps each name that arrives from several namespaces to the namespace of the first such object.
+	collisions map[kindName]string
+	// vacated contains the namespaces that objects leave.
 	vacated map[string]bool
 	pinned  map[identity]bool
-	// resolvable has the identities by which kustomize will find an arriving object at the end of its build.
+	// resolvable contains the identities by which kustomize will find an arriving object at the end of its build.
 	resolvable map[identity]bool
-	// affixes are those of the kustomization that runs the function.
+	// affixes are the namePrefix and nameSuffix of the kustomization that runs the function.
 	affixes host.Affixes
 }
 
-func newMove(config *Config, catalog *openapi.Catalog, residents []resident) *move {
-	m := &move{from: config.NamespaceFrom, to: config.Namespace, catalog: catalog, leaving: departures{}, contested: map[kindName]string{}}
-	m.pinned, m.vacated = pinnedBindings(residents), map[string]bool{}
+func newMove(config *Config, catalog *openapi.Catalog, objects []inputObject) *move {
+	m := &move{
+		from:       config.NamespaceFrom,
+		to:         config.Namespace,
+		catalog:    catalog,
+		leaving:    departures{},
+		collisions: map[kindName]string{},
+		vacated:    map[string]bool{},
+		pinned:     pinnedBindings(objects),
+	}
 	if m.from != "" && m.from != m.to {
 		m.vacated[m.from] = true
 	}
-	firsts := make(map[kindName]string, len(residents))
-	for _, r := range residents {
+	firsts := make(map[kindName]string, len(objects))
+	for _, r := range objects {
 		if !r.dropped && m.arrives(r.identity) {
 			if first, taken := firsts[r.kindName]; !taken {
 				firsts[r.kindName] = r.namespace
 			} else if first != r.namespace {
-				m.contested[r.kindName] = first
+				m.collisions[r.kindName] = first
 			}
 		}
 		if !m.moves(r.identity) {
@@ -109,30 +119,35 @@ func newMove(config *Config, catalog *openapi.Catalog, residents []resident) *mo
 		}
 		m.leaving.add(r.identity)
 	}
-	m.addHistories(residents)
+	m.addHistories(objects)
 	return m
 }
 
+// moves reports whether an object changes its namespace.
 func (m *move) moves(id identity) bool {
-	return m.isPlaced(id.kind) && id.namespace != m.to && (m.from == "" || id.namespace == "" || id.namespace == m.from) && !m.pinned[id]
+	isSelected := m.from == "" || id.namespace == "" || id.namespace == m.from
+	return m.hasNamespace(id.kind) && id.namespace != m.to && isSelected && !m.pinned[id]
 }
 
 // arrives reports whether an object ends up in the new namespace, since it moves or is there already.
 func (m *move) arrives(id identity) bool { return m.moves(id) || id.namespace == m.to }
 
 func (m *move) apply(object *manifest.Object, templates []pods.Template) []finding.Finding {
-	findings := m.takeReferences(object, templates)
+	findings := m.moveReferences(object, templates)
 	id := identityOf(object)
-	first, isContested := m.contested[id.kindName]
-	if isContested && first != id.namespace && object.Name() != "" && m.arrives(id) && m.isPlaced(id.kind) {
-		f := object.Finding(finding.Collision, object.Get("metadata", "name"), "the move to %q gives this and the %s %s one identity", m.to, object.Kind, describeLocation(id.kind, first))
+	first, collides := m.collisions[id.kindName]
+	if collides && first != id.namespace && object.Name() != "" && m.arrives(id) && m.hasNamespace(id.kind) {
+		const message = "the move to %q gives this and the %s %s one identity"
+		other := describeOther(id.kind, first)
+		f := object.Finding(finding.Collision, object.Get("metadata", "name"), message, m.to, object.Kind, other)
 		findings = append(findings, f.WithHelp("move one namespace at a time with namespaceFrom"))
 	}
 	if !m.moves(id) {
 		return findings
 	}
 	if id.namespace == "" && m.catalog.Scope(id.kind) == openapi.UnknownScope {
-		f := object.Finding(finding.UnknownScope, object.Get("kind"), "%s was given a namespace, but nothing says that it is namespaced", object.Kind)
+		const message = "%s was given a namespace, but nothing says that it is namespaced"
+		f := object.Finding(finding.UnknownScope, object.Get("kind"), message, object.Kind)
 		findings = append(findings, f.WithHelp("give its CRD in the input or with --schemas"))
 	}
 	return append(findings, m.setNamespace(object)...)
@@ -144,7 +159,9 @@ func (m *move) setNamespace(object *manifest.Object) (findings []finding.Finding
 	}
 	switch metadata := object.Get("metadata"); {
 	case !yamlnode.IsMapping(metadata):
-		findings = append(findings, object.Finding(finding.RenderFailed, metadata, "the namespace cannot be set: metadata is %s", yamlnode.Describe(metadata)))
+		const message = "the namespace cannot be set: metadata is %s"
+		f := object.Finding(finding.RenderFailed, metadata, message, yamlnode.Describe(metadata))
+		findings = append(findings, f)
 	case object.GroupKind() == reftable.Namespace:
 		yamlnode.SetAfter(metadata, "", "name", m.to)
 	default:
@@ -153,12 +170,13 @@ func (m *move) setNamespace(object *manifest.Object) (findings []finding.Finding
 	return findings
 }
 
-// isPlaced reports whether a namespace is part of the identity of the kind's objects.
-func (m *move) isPlaced(kind schema.GroupKind) bool {
+// hasNamespace reports whether a namespace is part of the identity of the kind's objects.
+func (m *move) hasNamespace(kind schema.GroupKind) bool {
 	return kind == reftable.Namespace || m.catalog.Scope(kind) != openapi.ClusterScoped
 }
 
-func describeLocation(kind schema.GroupKind, namespace string) string {
+// describeOther names the other object of a collision, for the words after its kind.
+func describeOther(kind schema.GroupKind, namespace string) string {
 	switch {
 	case kind == reftable.Namespace:
 		return `"` + namespace + `"`

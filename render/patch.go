@@ -5,28 +5,22 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
-	"sync/atomic"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
-	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/kube/host"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
-	"github.com/slipway-krm/slipway/openapi"
 )
 
 // patch is one document of an entry of Config.Patches.
 type patch struct {
 	index    int
 	selector types.Selector
-	// own says that the selector is the patch's own kind and name.
-	own bool
+	// selfTargeted is set if the entry has no target, so that the selector is made of the patch's own kind and name.
+	selfTargeted bool
 	// A patch has either merge or operations.
 	merge      *yaml.Node
 	operations []operation
@@ -35,9 +29,9 @@ type patch struct {
 func (p *patch) deletes() bool { return yamlnode.TextAt(p.merge, directive) == "delete" }
 
 func readPatches(entries []types.Patch) (patches []patch, err error) {
-	multiplied := 0
+	aliasBytes := 0
 	for i, entry := range entries {
-		read, err := readPatch(entry, &multiplied)
+		read, err := readPatch(entry, &aliasBytes)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", cmp.Or(entry.Path, fmt.Sprintf("patches[%d]", i)), err)
 		}
@@ -49,8 +43,9 @@ func readPatches(entries []types.Patch) (patches []patch, err error) {
 	return patches, nil
 }
 
-// readPatch adds to the count of what the aliases of all patches multiply.
-func readPatch(entry types.Patch, multiplied *int) (patches []patch, err error) {
+// readPatch parses the patches of one entry. It adds the size of their expanded aliases to aliasBytes,
+// which is limited for all entries together.
+func readPatch(entry types.Patch, aliasBytes *int) (patches []patch, err error) {
 	text := []byte(entry.Patch)
 	if (entry.Patch == "") == (entry.Path == "") {
 		return nil, errors.New("give either patch or path")
@@ -64,8 +59,8 @@ func readPatch(entry types.Patch, multiplied *int) (patches []patch, err error) 
 	if err != nil {
 		return nil, err
 	}
-	*multiplied += source.Multiplied().Bytes
-	if *multiplied > yamltext.MaxObject {
+	*aliasBytes += source.Multiplied().Bytes
+	if *aliasBytes > yamltext.MaxObject {
 		return nil, errors.New("what aliases multiply in the patches is over the limit of 16 MiB")
 	}
 	for _, document := range source.Documents() {
@@ -108,11 +103,12 @@ func newPatch(root *yaml.Node, entry types.Patch) (p patch, err error) {
 		p.operations, err = readOperations(root)
 		return p, err
 	case !yamlnode.IsMapping(root):
-		return p, fmt.Errorf("expected a mapping or a list of operations, found %s; name a file with path", yamlnode.Describe(root))
+		const message = "expected a mapping or a list of operations, found %s; name a file with path"
+		return p, fmt.Errorf(message, yamlnode.Describe(root))
 	}
 	metadata := yamlnode.Get(root, "metadata")
-	p.own = entry.Target == nil
-	if p.own {
+	p.selfTargeted = entry.Target == nil
+	if p.selfTargeted {
 		if p.selector, err = ownTarget(root); err != nil {
 			return p, err
 		}
@@ -131,9 +127,12 @@ func newPatch(root *yaml.Node, entry types.Patch) (p patch, err error) {
 	return p, nil
 }
 
+// ownTarget returns a selector for the object that a strategic merge patch itself names.
 func ownTarget(root *yaml.Node) (selector types.Selector, err error) {
 	literal := func(keys ...string) string { return regexp.QuoteMeta(yamlnode.TextAt(root, keys...)) }
-	selector.Kind, selector.Name, selector.Namespace = literal("kind"), literal("metadata", "name"), literal("metadata", "namespace")
+	selector.Kind = literal("kind")
+	selector.Name = literal("metadata", "name")
+	selector.Namespace = literal("metadata", "namespace")
 	if group, _, ok := strings.Cut(yamlnode.TextAt(root, "apiVersion"), "/"); ok {
 		selector.Group = group
 	} else if group != "" {
@@ -143,139 +142,4 @@ func ownTarget(root *yaml.Node) (selector types.Selector, err error) {
 		err = errors.New("a patch without a target needs kind and metadata.name")
 	}
 	return selector, err
-}
-
-// patcher is a patch at work on one input.
-type patcher struct {
-	patch
-	target  *target
-	matched atomic.Bool
-}
-
-func newPatchers(patches []patch, config *Config, catalog *openapi.Catalog) (patchers []*patcher, err error) {
-	for _, p := range patches {
-		target, err := newTarget(p.selector, config, catalog)
-		if err != nil {
-			return nil, fmt.Errorf("patches[%d]: %w", p.index, err)
-		}
-		target.anyScope = p.own
-		target.unmoved = p.merge == nil || p.deletes() || yamlnode.Get(p.merge, "metadata", "name") != nil
-		patchers = append(patchers, &patcher{patch: p, target: target})
-	}
-	return patchers, nil
-}
-
-// patch applies the patches to an edited tree, and adds their failures to its findings.
-func (r *run) patch(tree *manifest.Parsed) (findings []finding.Finding) {
-	tree.Remove(func(object *manifest.Object) (deleted bool) {
-		var copied copyCount
-		for i := r.nextPatcher(object, 0); i < len(r.patchers); i = r.nextPatcher(object, i+1) {
-			p := r.patchers[i]
-			if object.IsLocal() || !p.target.selects(object) {
-				if !object.IsLocal() && !p.matched.Load() && p.target.mayHaveSelected(object) {
-					p.matched.Store(true)
-				}
-				continue
-			}
-			p.matched.Store(true)
-			if p.deletes() {
-				return true
-			}
-			if err := p.apply(object, r.schemaOf(object), &copied); err != nil {
-				at := object.Node
-				if located := (*patchError)(nil); errors.As(err, &located) {
-					at = located.at
-				}
-				findings = append(findings, object.Finding(finding.RenderFailed, at, "patches[%d]: %v", p.index, err))
-			}
-			object.Retype()
-		}
-		return false
-	})
-	return findings
-}
-
-// schemaOf uses a served version's schema for a built-in version that is not served, so that its lists are merged and not replaced.
-func (r *run) schemaOf(object *manifest.Object) openapi.Schema {
-	kind := r.catalog.Lookup(object.GroupVersionKind)
-	if kind.Project() != "" {
-		return openapi.Schema{} // a patch must not merge differently because the catalog gained a project
-	}
-	if versions := r.catalog.Versions(object.GroupKind()); kind == nil && len(versions) > 0 && versions[0].BuiltIn() {
-		kind = versions[0]
-	}
-	return kind.Schema()
-}
-
-func (p *patch) apply(object *manifest.Object, schema openapi.Schema, copied *copyCount) (err error) {
-	kept := keptFields(object, p.merge != nil)
-	if isInKustomize(object) {
-		defer recordRename(object, host.IDOf(object.Node))
-	}
-	if p.merge == nil {
-		err = applyOperations(object.Node, p.operations, copied)
-	} else {
-		err = mergeObject(object.Node, p.merge, schema)
-	}
-	fillIn(object.Node, kept)
-	return err
-}
-
-// hostAnnotations are how kustomize, kpt and Helm know an object again, and so is any under hostPrefix.
-var hostAnnotations = []string{
-	"config.kubernetes.io/path", "config.kubernetes.io/index", "config.k8s.io/id",
-	host.OriginAnnotation, host.KustomizeAnnotation, "postrenderer.helm.sh/postrender-filename",
-}
-
-const hostPrefix = "internal.config.kubernetes.io/"
-
-// keptFields is the part of an object that a patch cannot take away.
-func keptFields(object *manifest.Object, withIdentity bool) *yaml.Node {
-	var paths [][]string
-	if withIdentity {
-		paths = [][]string{{"apiVersion"}, {"kind"}, {"metadata", "name"}, {"metadata", "namespace"}}
-	}
-	for key := range yamlnode.Entries(object.Get("metadata", "annotations")) {
-		if strings.HasPrefix(key, hostPrefix) || slices.Contains(hostAnnotations, key) {
-			paths = append(paths, []string{"metadata", "annotations", key})
-		}
-	}
-	kept := yamlnode.NewMapping()
-	for _, path := range paths {
-		value := object.Get(path...)
-		if yamlnode.Text(value) == "" {
-			continue
-		}
-		value = yamlnode.Copy(value)
-		for _, key := range slices.Backward(path) {
-			parent := yamlnode.NewMapping()
-			yamlnode.Set(parent, key, value)
-			value = parent
-		}
-		fillIn(kept, value)
-	}
-	return kept
-}
-
-// fillIn adds to a mapping what it lacks of another.
-func fillIn(mapping, from *yaml.Node) {
-	for key, value := range yamlnode.Entries(from) {
-		if present := yamlnode.Get(mapping, key); yamlnode.IsNull(present) {
-			yamlnode.Set(mapping, key, value)
-		} else if yamlnode.IsMapping(present) {
-			fillIn(present, value)
-		}
-	}
-}
-
-// patchError is a failure at a node of the patched object.
-type patchError struct {
-	at      *yaml.Node
-	message string
-}
-
-func (e *patchError) Error() string { return e.message }
-
-func failAt(at *yaml.Node, format string, args ...any) error {
-	return &patchError{at, fmt.Sprintf(format, args...)}
 }

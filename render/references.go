@@ -11,9 +11,9 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// takeReferences rewrites the references that follow the move,
+// moveReferences rewrites the references that follow the move,
 // and reports what still names a namespace that objects leave.
-func (m *move) takeReferences(object *manifest.Object, templates []pods.Template) (findings []finding.Finding) {
+func (m *move) moveReferences(object *manifest.Object, templates []pods.Template) (findings []finding.Finding) {
 	refs := reftable.Of(object, templates)
 	for _, ref := range refs {
 		switch {
@@ -22,8 +22,9 @@ func (m *move) takeReferences(object *manifest.Object, templates []pods.Template
 			ref.Move(m.to)
 		case ref.Kind == reftable.Namespace && m.leaving.from(ref.Name, anyObject):
 			const message = "this still selects namespace %q, although its objects move to %q"
+			const help = "set namespaceFrom, or add the Namespace to the input, to make it follow"
 			f := object.Finding(finding.ReferenceStays, ref.Node, message, ref.Name, m.to)
-			findings = append(findings, f.WithHelp("set namespaceFrom, or add the Namespace to the input, to make it follow"))
+			findings = append(findings, f.WithHelp(help))
 		}
 	}
 	if len(m.vacated) == 0 {
@@ -33,38 +34,44 @@ func (m *move) takeReferences(object *manifest.Object, templates []pods.Template
 	search := reftable.Search{Namespaces: m.vacated, Known: refs, Custom: isCustom}
 	for _, ref := range search.Mentions(object, templates) {
 		if ref.Kind == reftable.Namespace || m.follows(ref, object) {
-			findings = append(findings, m.mentionStays(object, ref))
+			findings = append(findings, m.staleMention(object, ref))
 		}
 	}
 	return findings
 }
 
-func (m *move) mentionStays(object *manifest.Object, ref reftable.Ref) finding.Finding {
-	named, mover := fmt.Sprintf("namespace %q", ref.Namespace), "its objects move"
+// staleMention reports free text that names a namespace that objects leave.
+func (m *move) staleMention(object *manifest.Object, ref reftable.Ref) finding.Finding {
+	named := fmt.Sprintf("namespace %q", ref.Namespace)
+	mover := "its objects move"
 	help := "free text is never rewritten; patch it"
 	switch {
 	case secret.Is(object.Node):
 		named = "the old namespace"
 	case ref.Name == "":
 	case ref.Kind == reftable.Service:
-		named, mover = ref.Name+"."+ref.Namespace+".svc", "that Service moves"
+		named = ref.Name + "." + ref.Namespace + ".svc"
+		mover = "that Service moves"
 		help += ", or use the Service's short name"
 	case ref.Kind == reftable.ServiceAccount:
-		named, mover = ref.Namespace+"/"+ref.Name, "that ServiceAccount moves"
+		named = ref.Namespace + "/" + ref.Name
+		mover = "that ServiceAccount moves"
 	default:
-		named, mover = ref.Namespace+"/"+ref.Name, "that object moves"
+		named = ref.Namespace + "/" + ref.Name
+		mover = "that object moves"
 	}
 	const message = "this still names %s, although %s to %q"
 	return object.Finding(finding.ReferenceStays, ref.Node, message, named, mover, m.to).WithHelp(help)
 }
 
+// follows reports whether a reference must be changed because its target moves.
 func (m *move) follows(ref reftable.Ref, referrer *manifest.Object) bool {
 	target := kindName{ref.Kind, ref.Name}
 	switch {
 	case ref.Kind == reftable.Namespace:
 		return ref.Name != "" && (ref.Name == m.from || m.leaving.from(ref.Name, kindName{kind: reftable.Namespace}))
 	case ref.Namespace == "":
-		// In a namespaced object, no namespace means its own.
+		// A namespaced referrer needs no change: an empty namespace means the referrer's own.
 		isDefault := ref.Kind == reftable.ServiceAccount && ref.Name == "default" && m.leaving.from("", anyObject)
 		return (m.leaving.from(anyNamespace, target) || isDefault) &&
 			m.catalog.Scope(referrer.GroupKind()) == openapi.ClusterScoped

@@ -16,17 +16,17 @@ import (
 
 const sopsHelp = "make the edit with sops, or leave the file out with --exclude"
 
-// seal is an encrypted object as it was read, and the copy that is edited.
+// seal pairs an encrypted object as it was read with the copy that is edited.
 type seal struct{ before, after *manifest.Object }
 
-// sealsOf must be called before any object is removed from the edited tree.
+// sealsOf lists the encrypted objects. It must be called before any object is removed from the edited tree.
 func sealsOf(input, edited *manifest.Parsed) (seals []seal) {
 	for i, object := range input.Objects {
 		if checksumOf(object.Node) != "" || isSealedSecret(object) {
 			seals = append(seals, seal{object, edited.Objects[i]})
 		}
 	}
-	// SOPS keeps the record of a List beside its items.
+	// In a List, SOPS keeps its metadata beside the items, not in them.
 	if len(input.Objects) > 0 && input.Objects[0].Node != input.Root && checksumOf(input.Root) != "" {
 		seals = append(seals, seal{manifest.Data(input.Tree), manifest.Data(edited.Tree)})
 	}
@@ -37,7 +37,7 @@ func checksumOf(n *yaml.Node) string { return yamlnode.TextAt(n, "sops", "mac") 
 
 func isSealedSecret(o *manifest.Object) bool { return o.Is("bitnami.com", "SealedSecret") }
 
-// brokenSeals reports the objects that can no longer be decrypted, of those that are still in the edited tree.
+// brokenSeals reports the objects that are still in the edited tree and can no longer be decrypted.
 func brokenSeals(seals []seal, edited *manifest.Parsed) (findings []finding.Finding) {
 	if len(seals) == 0 {
 		return nil
@@ -50,11 +50,14 @@ func brokenSeals(seals []seal, edited *manifest.Parsed) (findings []finding.Find
 		switch {
 		case !remains[s.after.Node]:
 		case s.breaksChecksum():
-			f := s.after.Finding(finding.Sealed, cmp.Or(s.after.Get("sops", "mac"), s.after.Node), "the edit breaks this file's SOPS checksum")
+			at := cmp.Or(s.after.Get("sops", "mac"), s.after.Node)
+			f := s.after.Finding(finding.Sealed, at, "the edit breaks this file's SOPS checksum")
 			findings = append(findings, f.WithHelp(sopsHelp))
 		case s.breaksScope():
-			f := s.after.Finding(finding.Sealed, cmp.Or(s.after.Get("metadata", "namespace"), s.after.Node), "%s", s.describeScope())
-			findings = append(findings, f.WithHelp("seal it again with kubeseal, for its new place or with --scope cluster-wide"))
+			const help = "seal it again with kubeseal, for its new place or with --scope cluster-wide"
+			at := cmp.Or(s.after.Get("metadata", "namespace"), s.after.Node)
+			f := s.after.Finding(finding.Sealed, at, "%s", s.describeScope())
+			findings = append(findings, f.WithHelp(help))
 		}
 	}
 	return findings
@@ -64,7 +67,7 @@ func (s seal) breaksChecksum() bool {
 	return checksumOf(s.before.Node) != "" && !slices.Equal(checksummed(s.before.Node), checksummed(s.after.Node))
 }
 
-// checksummed lists what decrypting depends on: the values in their order, and the keys that lead to each encrypted one.
+// checksummed lists what decryption depends on: the values in their order, and the path of each encrypted value.
 func checksummed(root *yaml.Node) []string {
 	values := []string{checksumOf(root)}
 	onlyEncrypted := yamlnode.IsTrue(yamlnode.Get(root, "sops", "mac_only_encrypted"))
@@ -89,7 +92,8 @@ func checksummed(root *yaml.Node) []string {
 	return values
 }
 
-// breaksScope is false if a patch has also replaced all the encrypted values.
+// breaksScope reports whether the edit changes the name or namespace that a SealedSecret was sealed for.
+// That is no problem if a patch has also replaced all the encrypted values.
 func (s seal) breaksScope() bool {
 	if !isSealedSecret(s.before) || scopeOf(s.before) == scopeOf(s.after) {
 		return false
@@ -103,7 +107,7 @@ func (s seal) breaksScope() bool {
 	return len(yamlnode.Keys(s.after.Get("spec", "encryptedData"))) == 0
 }
 
-// scope is what a SealedSecret's values are bound to. A part that they are not bound to is *.
+// scope is the namespace and name that a SealedSecret's values are bound to. Each is * if they are not bound to it.
 type scope struct{ namespace, name string }
 
 func scopeOf(o *manifest.Object) scope {
@@ -122,21 +126,24 @@ func (s seal) describeScope() string {
 	case before.name != after.name:
 		return "the edit changes the name or the scope that this was sealed for, so it can no longer be unsealed"
 	case before.namespace == "":
-		return fmt.Sprintf("this does not say which namespace it was sealed for, and cannot be unsealed unless that is %q", after.namespace)
+		const message = "this does not say which namespace it was sealed for, and cannot be unsealed unless that is %q"
+		return fmt.Sprintf(message, after.namespace)
 	default:
-		return fmt.Sprintf("this was sealed for namespace %q, and cannot be unsealed in %q", before.namespace, after.namespace)
+		const message = "this was sealed for namespace %q, and cannot be unsealed in %q"
+		return fmt.Sprintf(message, before.namespace, after.namespace)
 	}
 }
 
-// sopsFile is the documents that one checksum covers.
+// sopsFile identifies the documents that one checksum covers.
 type sopsFile struct {
 	source   *yamltext.Source
 	checksum string
 }
 
-// brokenFiles reports the SOPS files that lose some of their documents, or whose documents change places.
+// brokenFiles reports the SOPS files that lose some of their documents, or whose documents are reordered.
 func (r *run) brokenFiles() (findings []finding.Finding) {
-	previous, reported := map[sopsFile][]part{}, map[sopsFile]bool{}
+	previous := map[sopsFile][]part{}
+	reported := map[sopsFile]bool{}
 	for i, result := range r.results {
 		if result.checksum == "" {
 			continue
@@ -149,7 +156,8 @@ func (r *run) brokenFiles() (findings []finding.Finding) {
 		if seen && !reported[file] && (partlyDropped || reordered) {
 			reported[file] = true
 			object := manifest.Data(r.input.Parse(i).Tree)
-			f := object.Finding(finding.Sealed, object.Get("sops", "mac"), "dropping or sorting this file's objects breaks its SOPS checksum")
+			const message = "dropping or sorting this file's objects breaks its SOPS checksum"
+			f := object.Finding(finding.Sealed, object.Get("sops", "mac"), message)
 			findings = append(findings, f.WithHelp(sopsHelp))
 		}
 	}

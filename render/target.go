@@ -20,24 +20,25 @@ import (
 // coreGroup is the pattern for the group that has no name.
 const coreGroup = "^$"
 
-// target selects objects as kustomize's does: each field is a regular expression
-// for the whole value. The kind may also be any name that kubectl takes.
+// target selects objects as a kustomize target does: each field is a regular expression
+// for the whole value. The kind may also be any name that kubectl accepts, such as deploy.
 type target struct {
 	selector                              types.Selector
 	group, version, kind, name, namespace *regexp.Regexp
 	kinds                                 *kindset.Set
 	labels, annotations                   labels.Selector
 	catalog                               *openapi.Catalog
-	// from and to are the move's namespaces.
+	// from and to are Config.NamespaceFrom and Config.Namespace.
 	from, to string
 	// anyScope ignores the target's namespace for a cluster-scoped kind.
 	anyScope bool
-	// unmoved leaves out what an earlier rendering may have moved, since that may be another object of the same name.
-	unmoved bool
+	// excludesMoved excludes an object that an earlier rendering may have moved, since it may be
+	// a different object of the same name.
+	excludesMoved bool
 }
 
 func newTarget(selector types.Selector, config *Config, catalog *openapi.Catalog) (_ *target, err error) {
-	t := &target{selector: selector, catalog: catalog}
+	t := &target{selector: selector, catalog: catalog, from: config.NamespaceFrom, to: config.Namespace}
 	whole := func(field, pattern string) *regexp.Regexp {
 		if pattern == "" || err != nil {
 			return nil
@@ -48,8 +49,11 @@ func newTarget(selector types.Selector, config *Config, catalog *openapi.Catalog
 		}
 		return compiled
 	}
-	t.group, t.version, t.kind = whole("group", selector.Group), whole("version", selector.Version), whole("kind", selector.Kind)
-	t.name, t.namespace = whole("name", selector.Name), whole("namespace", selector.Namespace)
+	t.group = whole("group", selector.Group)
+	t.version = whole("version", selector.Version)
+	t.kind = whole("kind", selector.Kind)
+	t.name = whole("name", selector.Name)
+	t.namespace = whole("namespace", selector.Namespace)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +70,6 @@ func newTarget(selector types.Selector, config *Config, catalog *openapi.Catalog
 	if t.kinds, err = kindset.New(catalog, kind); err != nil {
 		return nil, fmt.Errorf("target kind: %w", err)
 	}
-	t.from, t.to = config.NamespaceFrom, config.Namespace
 	return t, nil
 }
 
@@ -74,10 +77,16 @@ func matches(pattern *regexp.Regexp, text string) bool {
 	return pattern == nil || pattern.MatchString(text)
 }
 
-// selects is true of every object for a nil target. One that names an object
-// still finds it where an earlier rendering has moved it.
+// selects reports whether the target matches an object. A nil target matches every object.
+// A target with a name still matches its object after an earlier rendering has moved it to the new namespace.
 func (t *target) selects(o *manifest.Object) bool {
-	return t == nil || t.selectsAnywhere(o) && t.hasName(o) && (t.hasNamespace(o) || t.name != nil && !t.unmoved && t.mayHaveMoved(t.namespace, o.Namespace()))
+	if t == nil {
+		return true
+	}
+	if !t.selectsAnywhere(o) || !t.hasName(o) {
+		return false
+	}
+	return t.hasNamespace(o) || t.name != nil && !t.excludesMoved && t.mayHaveMoved(t.namespace, o.Namespace())
 }
 
 // mayHaveSelected reports whether an earlier rendering could have selected the object, before moving it.
@@ -88,14 +97,31 @@ func (t *target) mayHaveSelected(o *manifest.Object) bool {
 	return t.mayHaveMoved(t.namespace, o.Namespace()) && t.hasName(o) && t.selectsAnywhere(o)
 }
 
+// mayHaveMoved reports whether an object that is now in a namespace may have been moved there
+// from a namespace that the pattern matches.
 func (t *target) mayHaveMoved(from *regexp.Regexp, now string) bool {
 	return t.to != "" && now == t.to && (t.from == "" || matches(from, t.from))
 }
 
+// selectsAnywhere is like selects, but ignores the name and the namespace.
 func (t *target) selectsAnywhere(o *manifest.Object) bool {
-	return (matches(t.kind, o.Kind) || t.kinds.Has(o.GroupVersionKind)) && matches(t.group, o.Group) && matches(t.version, o.Version) &&
-		(t.labels.Empty() || t.labels.Matches(labels.Set(o.Labels()))) &&
-		(t.annotations.Empty() || t.annotations.Matches(labels.Set(yamlnode.Strings(o.Get("metadata", "annotations")))))
+	return t.hasKind(o) && t.hasLabels(o) && t.hasAnnotations(o)
+}
+
+func (t *target) hasKind(o *manifest.Object) bool {
+	hasKind := matches(t.kind, o.Kind) || t.kinds.Has(o.GroupVersionKind)
+	return hasKind && matches(t.group, o.Group) && matches(t.version, o.Version)
+}
+
+func (t *target) hasLabels(o *manifest.Object) bool {
+	return t.labels.Empty() || t.labels.Matches(labels.Set(o.Labels()))
+}
+
+func (t *target) hasAnnotations(o *manifest.Object) bool {
+	if t.annotations.Empty() {
+		return true
+	}
+	return t.annotations.Matches(labels.Set(yamlnode.Strings(o.Get("metadata", "annotations"))))
 }
 
 func (t *target) hasName(o *manifest.Object) bool {
@@ -109,7 +135,8 @@ func (t *target) hasNamespace(o *manifest.Object) bool {
 	case t.catalog.Scope(o.GroupKind()) == openapi.ClusterScoped:
 		return t.anyScope
 	}
-	return matches(t.namespace, cmp.Or(o.Namespace(), "default")) || matchesOriginal(t.namespace, o, host.PreviousNamespacesAnnotation)
+	return matches(t.namespace, cmp.Or(o.Namespace(), "default")) ||
+		matchesOriginal(t.namespace, o, host.PreviousNamespacesAnnotation)
 }
 
 func matchesOriginal(pattern *regexp.Regexp, o *manifest.Object, annotation string) bool {
@@ -117,7 +144,8 @@ func matchesOriginal(pattern *regexp.Regexp, o *manifest.Object, annotation stri
 	return name != "" && pattern.MatchString(name)
 }
 
-// original is what an object was called before kustomize renamed it.
+// original returns the first entry of one of kustomize's annotations of previous names or namespaces:
+// the value that the object had before kustomize changed it.
 func original(o *manifest.Object, annotation string) string {
 	name, _, _ := strings.Cut(o.Annotation(annotation), ",")
 	return name

@@ -3,13 +3,9 @@ package render
 import (
 	"slices"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/slipway-krm/slipway/internal/kube/host"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
-	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
-	"github.com/slipway-krm/slipway/openapi"
 )
 
 // The values of Config.Order.
@@ -18,7 +14,7 @@ const (
 	uninstall = "uninstall"
 )
 
-// The classes of an install, in its order.
+// The classes of objects, in the order in which they are installed.
 const (
 	foundations = iota
 	configuration
@@ -26,14 +22,16 @@ const (
 	webhooks
 )
 
-// classes has the built-in kinds that do not go with the workloads.
+// classes gives the class of each built-in kind that is not installed with the workloads.
 var classes = map[string]int{
 	"Namespace": foundations, "CustomResourceDefinition": foundations,
 
 	"ServiceAccount": configuration, "Role": configuration, "ClusterRole": configuration,
 	"RoleBinding": configuration, "ClusterRoleBinding": configuration,
-	"ConfigMap": configuration, "Secret": configuration, "ResourceQuota": configuration, "LimitRange": configuration,
-	"PriorityClass": configuration, "RuntimeClass": configuration, "StorageClass": configuration, "IngressClass": configuration,
+	"ConfigMap": configuration, "Secret": configuration,
+	"ResourceQuota": configuration, "LimitRange": configuration,
+	"PriorityClass": configuration, "RuntimeClass": configuration,
+	"StorageClass": configuration, "IngressClass": configuration,
 	"PersistentVolume": configuration, "PersistentVolumeClaim": configuration,
 
 	// These come last, since they make the server call services, or demand objects, that may not be there yet.
@@ -42,6 +40,7 @@ var classes = map[string]int{
 	"ValidatingAdmissionPolicy": webhooks, "ValidatingAdmissionPolicyBinding": webhooks,
 }
 
+// rank returns the position of the object's class in the configured order.
 func (r *run) rank(object *manifest.Object) int {
 	class, ok := classes[object.Kind]
 	if versions := r.catalog.Versions(object.GroupKind()); !ok || len(versions) == 0 || !versions[0].BuiltIn() {
@@ -53,15 +52,16 @@ func (r *run) rank(object *manifest.Object) int {
 	return class
 }
 
-// part is the text of a document, or of those items of a List that share a rank.
+// part is the text of a document, or of the items of a List that have the same rank.
 type part struct {
 	yamltext.Piece
 	rank int
 }
 
-// noRank is for a document without objects, which stays with the one before it.
+// noRank is the rank of a document without objects, which stays after the document before it.
 const noRank = -1
 
+// write returns the text of an edited tree. There is none if all of its objects were removed.
 func (r *run) write(tree, input *manifest.Parsed) ([]part, error) {
 	if tree.Root == nil && input.Root != nil {
 		return nil, nil
@@ -80,7 +80,7 @@ func (r *run) write(tree, input *manifest.Parsed) ([]part, error) {
 		piece, err := tree.Piece()
 		return []part{{piece, ranks[0]}}, err
 	}
-	// A List among other documents is split, so that each class can take its place.
+	// A List among other documents is split by class, so that its items can be sorted among those documents.
 	var parts []part
 	for _, rank := range ranks {
 		some := tree.Edit()
@@ -94,6 +94,7 @@ func (r *run) write(tree, input *manifest.Parsed) ([]part, error) {
 	return parts, nil
 }
 
+// inOrder returns the text of all documents, stably sorted by rank.
 func (r *run) inOrder() []yamltext.Piece {
 	var byRank [webhooks + 1][]yamltext.Piece
 	rank := 0
@@ -106,18 +107,4 @@ func (r *run) inOrder() []yamltext.Piece {
 		}
 	}
 	return slices.Concat(byRank[:]...)
-}
-
-func clean(object *manifest.Object, kind *openapi.Kind) {
-	manifest.StripServerFields(object.Node)
-	if !kind.BuiltIn() || object.Group == "apiextensions.k8s.io" {
-		return
-	}
-	// Older servers write an empty timestamp into each template.
-	yamlnode.Walk(object.Get("spec"), func(_ string, n *yaml.Node) bool {
-		if metadata := yamlnode.Get(n, "metadata"); yamlnode.Delete(metadata, "creationTimestamp") && len(metadata.Content) == 0 {
-			yamlnode.Delete(n, "metadata")
-		}
-		return true
-	})
 }

@@ -15,16 +15,17 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// leftovers is a search of one object for text that the settings would have changed, had it been known to be an image.
+// leftovers searches one object for text that the settings would have changed if it were known to be an image.
 type leftovers struct {
-	*imager
+	*imageEditor
 	object   *manifest.Object
 	images   []imagetable.Field
 	findings []finding.Finding
 }
 
-func (m *imager) whatStays(object *manifest.Object, images []imagetable.Field) []finding.Finding {
-	l := leftovers{imager: m, object: object, images: images}
+// findLeftovers reports the text of an edited object that still names an old image or registry.
+func (m *imageEditor) findLeftovers(object *manifest.Object, images []imagetable.Field) []finding.Finding {
+	l := leftovers{imageEditor: m, object: object, images: images}
 	for _, field := range images {
 		l.checkField(field)
 	}
@@ -44,12 +45,18 @@ func (l *leftovers) checkField(field imagetable.Field) {
 	if field.NameIsGuess {
 		now := field.Image()
 		if to, _, _ := l.rewrite(now, l.rules.inScope(l.object, field.ContainerName)); !field.Accepts(to) {
-			f := l.object.Finding(finding.ImageStays, field.NodeToBlame(), "this stays %s, since only the chart knows how its values make up the name", now)
-			l.findings = append(l.findings, f.WithHelp("change the values with a patch, so that they give "+to.String()))
+			const message = "this stays %s, since only the chart knows how its values make up the name"
+			help := "change the values with a patch, so that they give " + to.String()
+			l.report(field.NodeToBlame(), help, message, now)
 			return
 		}
 	}
 	l.checkMirrored(field)
+}
+
+func (l *leftovers) report(at *yaml.Node, help, format string, args ...any) {
+	f := l.object.Finding(finding.ImageStays, at, format, args...)
+	l.findings = append(l.findings, f.WithHelp(help))
 }
 
 func (l *leftovers) checkMirrored(field imagetable.Field) {
@@ -58,11 +65,12 @@ func (l *leftovers) checkMirrored(field imagetable.Field) {
 	}
 	if now := field.Image(); strings.TrimSpace(now.Name) != "" && l.mirrors.misses(l.fullName(now.Name)) {
 		const message = "%q is not mirrored, since it does not say which registry it is in"
-		l.findings = append(l.findings, l.object.Finding(finding.ImageStays, field.NodeToBlame(), message, now.String()))
+		l.report(field.NodeToBlame(), "", message, now.String())
 	}
 }
 
-// search takes the label of a text from its key, its variable's name, or the argument before it.
+// search checks all strings in n. The label of a string hints at whether it is an image: it is the string's key,
+// the name of its environment variable, or the flag before it.
 func (l *leftovers) search(label string, n *yaml.Node) {
 	switch {
 	case n == nil:
@@ -77,12 +85,13 @@ func (l *leftovers) search(label string, n *yaml.Node) {
 				itemLabel = item.Value
 			}
 		}
-	case label == "images" && (yamlnode.Get(n, "newTag") != nil || yamlnode.Get(n, "newName") != nil) && !secret.Is(l.object.Node):
+	case label == "images" && isImagesEntry(n) && !secret.Is(l.object.Node):
 		l.checkEntry(n)
 	default:
 		for key, value := range yamlnode.Entries(n) {
 			switch key {
-			case "apiVersion", "apiGroup", "apiGroups", "description", "labels", "matchLabels", "kubectl.kubernetes.io/last-applied-configuration":
+			case "apiVersion", "apiGroup", "apiGroups", "description", "labels", "matchLabels",
+				"kubectl.kubernetes.io/last-applied-configuration":
 			case "value", "default":
 				l.search(yamlnode.TextAt(n, "name"), value)
 			default:
@@ -92,15 +101,22 @@ func (l *leftovers) search(label string, n *yaml.Node) {
 	}
 }
 
-// checkEntry looks at what an entry in the style of kustomize's images gives, as in a Flux Kustomization. It wins over the files.
+// isImagesEntry reports whether a mapping looks like an entry of kustomize's images, as a Flux Kustomization has them.
+func isImagesEntry(n *yaml.Node) bool {
+	return yamlnode.Get(n, "newTag") != nil || yamlnode.Get(n, "newName") != nil
+}
+
+// checkEntry checks the image that an entry of kustomize's images produces, since the entry overrides the files.
 func (l *leftovers) checkEntry(entry *yaml.Node) {
-	result := image.Split(cmp.Or(yamlnode.TextAt(entry, "newName"), yamlnode.TextAt(entry, "name")))
-	result.Tag, result.Digest = cmp.Or(yamlnode.TextAt(entry, "newTag"), result.Tag), yamlnode.TextAt(entry, "digest")
+	name := yamlnode.TextAt(entry, "name")
+	result := image.Split(cmp.Or(yamlnode.TextAt(entry, "newName"), name))
+	result.Tag = cmp.Or(yamlnode.TextAt(entry, "newTag"), result.Tag)
+	result.Digest = yamlnode.TextAt(entry, "digest")
 	// A rule may know the image by the name that the entry matches.
-	matched := image.Reference{Name: image.Split(yamlnode.TextAt(entry, "name")).Name, Tag: result.Tag, Digest: result.Digest}
-	if l.isOutdated(image.Mention{Reference: result, Likely: true}) || l.isChangedByRule(matched, image.Qualify(matched.Name)) {
-		f := l.object.Finding(finding.ImageStays, entry, "this entry still gives %s", result)
-		l.findings = append(l.findings, f.WithHelp("edit it by hand, or with a patch"))
+	matched := image.Reference{Name: image.Split(name).Name, Tag: result.Tag, Digest: result.Digest}
+	mention := image.Mention{Reference: result, Likely: true}
+	if l.isOutdated(mention) || l.isChangedByRule(matched, image.Qualify(matched.Name)) {
+		l.report(entry, "edit it by hand, or with a patch", "this entry still gives %s", result)
 	}
 }
 
@@ -122,19 +138,23 @@ func (l *leftovers) check(label string, n *yaml.Node) {
 	if secret.Is(l.object.Node) {
 		what = "an old registry or image"
 	}
-	f := l.object.Finding(finding.ImageStays, n, "this still names %s", what)
-	l.findings = append(l.findings, f.WithHelp("change it with a patch or, if the whole value is an image, add its path to imageFields"))
+	const help = "change it with a patch or, if the whole value is an image, add its path to imageFields"
+	l.report(n, help, "this still names %s", what)
 }
 
 func (l *leftovers) isImage(n *yaml.Node) bool {
 	return slices.ContainsFunc(l.images, func(field imagetable.Field) bool { return field.Holds(n) })
 }
 
-// isImageWithin reports whether a word in a block of values is a known image, whose registry may stand on another line.
+// isImageWithin reports whether a word in a block of Helm values is a known image,
+// whose registry may be on another line.
 func (l *leftovers) isImageWithin(block *yaml.Node, word image.Mention) bool {
-	return slices.ContainsFunc(l.images, func(field imagetable.Field) bool { return field.IsWithin(block) && field.Node.Value == word.String() })
+	return slices.ContainsFunc(l.images, func(field imagetable.Field) bool {
+		return field.IsWithin(block) && field.Node.Value == word.String()
+	})
 }
 
+// isOutdated reports whether the registries or the image rules would change a mentioned name.
 func (l *leftovers) isOutdated(mention image.Mention) bool {
 	full := mention.Name
 	if !mention.IsRegistry {
@@ -147,13 +167,15 @@ func (l *leftovers) isOutdated(mention image.Mention) bool {
 	return (isMoved || l.isChangedByRule(mention.Reference, full)) && image.Check(mention.Name) == nil
 }
 
-// isChangedByRule passes over a name without a version if only the version changes.
+// isChangedByRule reports whether a rule that names the image would change it.
+// A new tag or digest does not count if the image has neither.
 func (l *leftovers) isChangedByRule(from image.Reference, full string) bool {
 	rules := l.rules.inScope(l.object, "")
 	for rule := rules.next(nil, full); rule != nil; rule = rules.next(rule, full) {
 		to := rule.applyTo(from)
 		hasVersion := from.Tag != "" || from.Digest != ""
-		if rule.Name != "" && (image.Qualify(to.Name) != full || hasVersion && (to.Tag != from.Tag || to.Digest != from.Digest)) {
+		changesVersion := hasVersion && (to.Tag != from.Tag || to.Digest != from.Digest)
+		if rule.Name != "" && (image.Qualify(to.Name) != full || changesVersion) {
 			return true
 		}
 	}

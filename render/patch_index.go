@@ -9,8 +9,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
 )
 
-// patchIndex has the places of the patches by the one name that their target
-// takes, so that an object meets only its own. The others are under "".
+// patchIndex maps an object name to the indexes of the patches whose target has exactly that name, so that
+// an object is not compared with every patch. Patches whose target may match several names are under "".
 type patchIndex map[string][]int
 
 func newPatchIndex(patchers []*patcher) patchIndex {
@@ -22,7 +22,7 @@ func newPatchIndex(patchers []*patcher) patchIndex {
 	return index
 }
 
-// literalOf is the only text that a pattern matches, or "" if it matches others too.
+// literalOf returns the only text that a pattern matches, or "" if it is not a plain literal.
 func literalOf(pattern string) string {
 	parsed, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil || parsed.Op != syntax.OpLiteral || parsed.Flags&syntax.FoldCase != 0 {
@@ -31,17 +31,18 @@ func literalOf(pattern string) string {
 	return string(parsed.Rune)
 }
 
-// nextPatcher is the first patch from an index on that may concern an object, by the name that it has now.
+// nextPatcher returns the index of the first patch at or after from that may match the object's current name.
+// It returns len(r.patchers) if there is none.
 func (r *run) nextPatcher(object *manifest.Object, from int) int {
-	// An earlier rendering may have given the Namespace this name in place of any other.
+	// An earlier rendering may have renamed this Namespace, so any patch may be meant for it.
 	if from == len(r.patchers) || object.GroupKind() == reftable.Namespace && object.Name() == r.config.Namespace {
 		return from
 	}
 	next := len(r.patchers)
 	for _, name := range []string{"", object.Name(), original(object, host.PreviousNamesAnnotation)} {
-		locations := r.byName[name]
-		if i, _ := slices.BinarySearch(locations, from); i < len(locations) {
-			next = min(next, locations[i])
+		indexes := r.byName[name]
+		if i, _ := slices.BinarySearch(indexes, from); i < len(indexes) {
+			next = min(next, indexes[i])
 		}
 	}
 	return next

@@ -14,8 +14,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// operation is one step of an RFC 6902 patch. The libraries for it go through
-// JSON, which loses comments and order.
+// operation is one step of an RFC 6902 patch. It is implemented here because the
+// libraries for JSON patches convert to JSON, which loses comments and the order of keys.
 type operation struct {
 	op, path, from string
 	value          *yaml.Node
@@ -23,7 +23,12 @@ type operation struct {
 
 func readOperations(list *yaml.Node) (operations []operation, err error) {
 	for i, item := range list.Content {
-		o := operation{yamlnode.TextAt(item, "op"), yamlnode.TextAt(item, "path"), yamlnode.TextAt(item, "from"), yamlnode.Get(item, "value")}
+		o := operation{
+			op:    yamlnode.TextAt(item, "op"),
+			path:  yamlnode.TextAt(item, "path"),
+			from:  yamlnode.TextAt(item, "from"),
+			value: yamlnode.Get(item, "value"),
+		}
 		takesFrom := o.op == "move" || o.op == "copy"
 		switch {
 		case o.op == "":
@@ -48,7 +53,7 @@ func readOperations(list *yaml.Node) (operations []operation, err error) {
 	return operations, nil
 }
 
-// maxCopied limits what all the patches of one object copy, since each copy can double it.
+// maxCopied limits the bytes that all patches copy within one object, since each copy can double its size.
 const maxCopied = 4 << 20
 
 // copyCount is how many bytes of JSON have been copied within one object.
@@ -72,7 +77,7 @@ func applyOperations(root *yaml.Node, operations []operation, copied *copyCount)
 		}
 		err := o.apply(root, copied)
 		if errors.Is(err, errCopyLimit) {
-			*root = *uncopied // writing and judging the swollen object would take long
+			*root = *uncopied // writing and checking the oversized object would be slow
 		}
 		if err != nil {
 			return fmt.Errorf("%s %s: %w", o.op, o.path, err)
@@ -105,7 +110,8 @@ func (o operation) apply(root *yaml.Node, copied *copyCount) error {
 	if value != nil && strings.Count(o.path, "/")+depthOf(value) > yamltext.MaxDepth {
 		return fmt.Errorf("the nesting is over the limit of %d levels", yamltext.MaxDepth)
 	}
-	location, err := locate(root, o.path, o.op == "remove" || o.op == "replace" || o.op == "test")
+	mustExist := o.op == "remove" || o.op == "replace" || o.op == "test"
+	location, err := locate(root, o.path, mustExist)
 	switch {
 	case err != nil:
 		return err
@@ -121,7 +127,7 @@ func (o operation) apply(root *yaml.Node, copied *copyCount) error {
 	return nil
 }
 
-// location is a key of a mapping or an index of a list, which need not exist.
+// location is what a JSON pointer refers to: a key of a mapping or an index of a list, which need not exist.
 type location struct {
 	parent *yaml.Node
 	token  string
@@ -143,7 +149,7 @@ func locate(root *yaml.Node, pointer string, mustExist bool) (location, error) {
 	return at, nil
 }
 
-// index is -1 unless the token is a place in the list, its end included.
+// index returns the token as an index of the parent, from 0 up to and including its length, or else -1.
 func (l location) index() int {
 	if l.token == "-" {
 		return len(l.parent.Content)

@@ -19,6 +19,7 @@ const (
 	elementOrder   = "$setElementOrder/"
 )
 
+// mergeObject applies a strategic merge patch to an object, in place.
 func mergeObject(object, patch *yaml.Node, schema openapi.Schema) error {
 	result, err := merged(object, patch, schema)
 	if err == nil && result != object {
@@ -27,7 +28,7 @@ func mergeObject(object, patch *yaml.Node, schema openapi.Schema) error {
 	return err
 }
 
-// merged returns what patch makes of current, which may be nil. It changes
+// merged returns the result of applying patch to current, which may be nil. It changes
 // current in place where it can, and returns nil for a deletion.
 func merged(current, patch *yaml.Node, schema openapi.Schema) (*yaml.Node, error) {
 	action := yamlnode.TextAt(patch, directive)
@@ -64,13 +65,18 @@ func mergeMapping(mapping, patch *yaml.Node, schema openapi.Schema) error {
 			return err
 		case result == nil:
 			yamlnode.Delete(mapping, key)
-		case yamlnode.IsNull(current) && len(result.Content) == 0 && len(value.Content) > 0 && yamlnode.TextAt(value, directive) == "":
-			// It only deleted from something that is not there.
+		case yamlnode.IsNull(current) && onlyDeletes(value, result):
+			// There was nothing to delete from, so no empty mapping or list is added.
 		case result != current:
 			yamlnode.Set(mapping, key, result)
 		}
 	}
 	return applyDirectives(mapping, patch, schema)
+}
+
+// onlyDeletes reports whether a patch has entries, but left its result empty without a directive that asks for that.
+func onlyDeletes(patch, result *yaml.Node) bool {
+	return len(result.Content) == 0 && len(patch.Content) > 0 && yamlnode.TextAt(patch, directive) == ""
 }
 
 func checkAction(at, action *yaml.Node) error {
@@ -80,6 +86,7 @@ func checkAction(at, action *yaml.Node) error {
 	return failAt(at, "$patch is %q, but must be merge, replace or delete", yamlnode.Text(action))
 }
 
+// applyDirectives applies $retainKeys, $deleteFromPrimitiveList and $setElementOrder to a merged mapping.
 func applyDirectives(mapping, patch *yaml.Node, schema openapi.Schema) error {
 	for key, argument := range yamlnode.Entries(patch) {
 		listed := func(n *yaml.Node) bool { return contains(argument.Content, n) }
@@ -114,7 +121,7 @@ func contains(items []*yaml.Node, wanted *yaml.Node) bool {
 	return slices.ContainsFunc(items, func(item *yaml.Node) bool { return yamlnode.Equal(item, wanted) })
 }
 
-// reorder sorts the items that order names among themselves. The others keep their places.
+// reorder sorts the items that appear in order among themselves. The other items keep their indexes.
 func reorder(items, order []*yaml.Node, keys listkey.Keys) {
 	rank := func(item *yaml.Node) int {
 		return slices.IndexFunc(order, func(named *yaml.Node) bool {
@@ -125,14 +132,15 @@ func reorder(items, order []*yaml.Node, keys listkey.Keys) {
 	slices.SortStableFunc(named, func(a, b *yaml.Node) int { return rank(a) - rank(b) })
 	for i, item := range items {
 		if rank(item) >= 0 {
-			items[i], named = named[0], named[1:]
+			items[i] = named[0]
+			named = named[1:]
 		}
 	}
 }
 
 func mergeList(list, patch *yaml.Node, schema openapi.Schema) error {
 	keys := listkey.Of(schema)
-	// An item that is only a directive speaks for the whole list.
+	// An item that has nothing but a directive applies to the whole list.
 	var action string
 	var items []*yaml.Node
 	for _, item := range patch.Content {
@@ -189,7 +197,7 @@ func mergeByKey(list *yaml.Node, patches []*yaml.Node, keys listkey.Keys, elemen
 			}
 		}
 	}
-	// Where a key repeats, the patch's second item is for the list's second.
+	// If a key repeats, the patch's second item with that key is merged into the list's second.
 	unpatched := slices.Clone(list.Content)
 	for _, patch := range patches {
 		var current, base *yaml.Node
@@ -200,7 +208,7 @@ func mergeByKey(list *yaml.Node, patches []*yaml.Node, keys listkey.Keys, elemen
 			current = unpatched[i]
 			unpatched = slices.Delete(unpatched, i, i+1)
 		}
-		// An item that is both deleted and given is replaced where it stands.
+		// An item that the patch both deletes and gives again is replaced, and keeps its index.
 		if !deleted[current] {
 			base = current
 		}
