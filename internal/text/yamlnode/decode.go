@@ -14,9 +14,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// Decode fills a Go value from n as the API server's strict JSON decoder would,
-// without the JSON. It goes on after a fault, so that all of them are found. A
-// value that only has the wrong quoting is taken as it was meant.
+// Decode fills the Go value that into points to, as the API server's strict JSON
+// decoder would, but without writing any JSON. It goes on after a fault, so that
+// all faults are found. A value that only has the wrong quoting, such as "80" for
+// an integer, is reported and then decoded as it was meant.
 func Decode[T any](n *yaml.Node, into T) []Fault {
 	var d decoder
 	target := reflect.ValueOf(into).Elem()
@@ -33,9 +34,9 @@ const (
 
 type decoder struct{ faults []Fault }
 
-// decode reports whether it gave target a value.
+// decode stores n in target, and reports whether it succeeded. Null leaves target as it is, and succeeds.
 func (d *decoder) decode(n *yaml.Node, target reflect.Value, p *plan) bool {
-	p.workOut()
+	p.prepare()
 	switch kind := target.Kind(); {
 	case IsNull(n):
 		return true
@@ -61,6 +62,7 @@ func (d *decoder) decode(n *yaml.Node, target reflect.Value, p *plan) bool {
 	return d.decodeScalar(n, target)
 }
 
+// mismatch records that n is not of the wanted type. It always returns false.
 func (d *decoder) mismatch(n *yaml.Node, wanted string) bool {
 	d.faults = append(d.faults, Mismatch(n, wanted))
 	return false
@@ -84,7 +86,8 @@ func (d *decoder) decodeStruct(n *yaml.Node, target reflect.Value, p *plan) bool
 		return d.mismatch(n, WantMapping)
 	}
 	for i := 0; i < len(n.Content); i += 2 {
-		key, value := n.Content[i].Value, n.Content[i+1]
+		key := n.Content[i].Value
+		value := n.Content[i+1]
 		if field, ok := p.fields[key]; ok {
 			d.decode(value, target.FieldByIndex(field.index), field.plan)
 		} else {
@@ -99,7 +102,8 @@ func (d *decoder) decodeMap(n *yaml.Node, target reflect.Value, p *plan) bool {
 		return d.mismatch(n, WantMapping)
 	}
 	target.Set(reflect.MakeMapWithSize(target.Type(), len(n.Content)/2))
-	key, value := reflect.New(target.Type().Key()).Elem(), reflect.New(target.Type().Elem()).Elem()
+	key := reflect.New(target.Type().Key()).Elem()
+	value := reflect.New(target.Type().Elem()).Elem()
 	for i := 0; i < len(n.Content); i += 2 {
 		key.SetString(n.Content[i].Value)
 		value.SetZero()
@@ -113,16 +117,7 @@ func (d *decoder) decodeMap(n *yaml.Node, target reflect.Value, p *plan) bool {
 
 func (d *decoder) decodeSlice(n *yaml.Node, target reflect.Value, p *plan) bool {
 	if !IsList(n) && target.Type().Elem().Kind() == reflect.Uint8 {
-		if n.Tag != StringTag {
-			return d.mismatch(n, WantString)
-		}
-		data, err := base64.StdEncoding.DecodeString(n.Value)
-		if err != nil {
-			d.faults = append(d.faults, unreadable(n, "the value is not base64", base64Help))
-			return false
-		}
-		target.SetBytes(data)
-		return true
+		return d.decodeBytes(n, target)
 	}
 	if !IsList(n) {
 		return d.mismatch(n, WantList)
@@ -134,20 +129,46 @@ func (d *decoder) decodeSlice(n *yaml.Node, target reflect.Value, p *plan) bool 
 	return true
 }
 
+// decodeBytes decodes a []byte, which JSON writes as a string in base64.
+func (d *decoder) decodeBytes(n *yaml.Node, target reflect.Value) bool {
+	if n.Tag != StringTag {
+		return d.mismatch(n, WantString)
+	}
+	data, err := base64.StdEncoding.DecodeString(n.Value)
+	if err != nil {
+		d.faults = append(d.faults, unreadable(n, "the value is not base64", base64Help))
+		return false
+	}
+	target.SetBytes(data)
+	return true
+}
+
 func (d *decoder) decodeScalar(n *yaml.Node, target reflect.Value) bool {
 	switch {
 	case target.Kind() == reflect.String:
 		target.SetString(Text(n))
-		return n.Tag == StringTag || d.mismatch(n, WantString) || n.Kind == yaml.ScalarNode
+		if n.Tag == StringTag {
+			return true
+		}
+		d.mismatch(n, WantString)
+		return n.Kind == yaml.ScalarNode
 	case target.Kind() == reflect.Bool:
-		value, meant := ParseBool(Text(n))
+		value, spellsBool := ParseBool(Text(n))
 		target.SetBool(value)
-		return n.Tag == BoolTag || d.mismatch(n, WantBool) || meant
+		if n.Tag == BoolTag {
+			return true
+		}
+		d.mismatch(n, WantBool)
+		return spellsBool
 	case target.CanFloat():
 		value, ok := Float(n)
 		target.SetFloat(value)
 		return ok || d.mismatch(n, WantNumber)
 	}
+	return d.decodeInteger(n, target)
+}
+
+func (d *decoder) decodeInteger(n *yaml.Node, target reflect.Value) bool {
 	value, ok := Int(n)
 	if !ok {
 		d.mismatch(n, WantInt)
@@ -162,21 +183,22 @@ func (d *decoder) decodeScalar(n *yaml.Node, target reflect.Value) bool {
 	case target.CanUint() && value >= 0 && !target.OverflowUint(uint64(value)):
 		target.SetUint(uint64(value))
 	default:
-		d.faults = append(d.faults, Fault{Node: n, Message: fmt.Sprintf("the number does not fit in %d bits", target.Type().Bits())})
+		message := fmt.Sprintf("the number does not fit in %d bits", target.Type().Bits())
+		d.faults = append(d.faults, Fault{Node: n, Message: message})
 		return false
 	}
 	return true
 }
 
-// Holds reports whether a Go value, of a type that Decode can fill, has anything where steps lead.
+// Holds reports whether the field that steps lead to is set in a Go value, whose type must be one that Decode can fill.
 func Holds[T any](value T, steps []Step) bool {
 	at := reflect.ValueOf(value)
 	p := planFor(at.Type())
 	for _, step := range steps {
-		p.workOut()
+		p.prepare()
 		if at.Kind() == reflect.Pointer {
 			at, p = at.Elem(), p.element
-			p.workOut()
+			p.prepare()
 		}
 		switch field, known := p.fields[step.Key()]; {
 		case !at.IsValid():

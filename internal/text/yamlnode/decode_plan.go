@@ -10,14 +10,18 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// plan is what reflection says of a type. It is empty until workOut is called, since a run meets few of a pod's types.
+// plan caches what reflection says about a type. It is empty until prepare is called, since a run
+// needs only a few of the many types that a pod can contain.
 type plan struct {
 	of   reflect.Type
 	once sync.Once
 
-	custom  bool
+	// custom is set if the type has its own UnmarshalJSON.
+	custom bool
+	// element is the plan for what a pointer, a slice or a map contains.
 	element *plan
-	fields  map[string]plannedField
+	// fields contains a struct's fields by their JSON names.
+	fields map[string]plannedField
 }
 
 type plannedField struct {
@@ -34,7 +38,7 @@ func planFor(t reflect.Type) *plan {
 	return plans.Get(t, func(t reflect.Type) *plan { return &plan{of: t} })
 }
 
-func (p *plan) workOut() {
+func (p *plan) prepare() {
 	p.once.Do(func() {
 		p.custom = reflect.PointerTo(p.of).Implements(unmarshaler)
 		switch kind := p.of.Kind(); {

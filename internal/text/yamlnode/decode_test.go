@@ -41,12 +41,18 @@ func TestDecodeAgreesWithKubernetes(t *testing.T) {
 
 func TestDecodeFindsEveryFault(t *testing.T) {
 	var got []string
-	for _, fault := range yamlnode.Decode(rootOf("hostname: no\nhostPID: 'true'\npriority: 4000000000\noverhead: {cpu: much}\ncontainers: {}\nvolume: []\n"), &corev1.PodSpec{}) {
+	const text = "hostname: no\nhostPID: 'true'\npriority: 4000000000\n" +
+		"overhead: {cpu: much}\ncontainers: {}\nvolume: []\n"
+	for _, fault := range yamlnode.Decode(rootOf(text), &corev1.PodSpec{}) {
 		got = append(got, fmt.Sprintf("%d %s", fault.Node.Line, fault.Message))
 	}
 	want := []string{
-		"1 expected a string, found a boolean", "2 expected a boolean, found a string", "3 the number does not fit in 32 bits",
-		"4 not a quantity", "5 expected a list, found a mapping", `6 unknown field "volume"`,
+		"1 expected a string, found a boolean",
+		"2 expected a boolean, found a string",
+		"3 the number does not fit in 32 bits",
+		"4 not a quantity",
+		"5 expected a list, found a mapping",
+		`6 unknown field "volume"`,
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
@@ -56,11 +62,15 @@ func TestDecodeFindsEveryFault(t *testing.T) {
 func TestHolds(t *testing.T) {
 	root := rootOf(podSpec)
 	for path, drop := range map[string]func(*corev1.PodSpec){
-		"hostNetwork":                                 func(s *corev1.PodSpec) { s.HostNetwork = false },
-		"terminationGracePeriodSeconds":               func(s *corev1.PodSpec) { s.TerminationGracePeriodSeconds = nil },
-		"nodeSelector.disk":                           func(s *corev1.PodSpec) { clear(s.NodeSelector) },
-		"containers[0].name":                          func(s *corev1.PodSpec) { s.Containers = nil },
-		"containers[0].resources.limits.cpu":          func(s *corev1.PodSpec) { s.Containers[0].Resources.Limits = nil },
+		"hostNetwork": func(s *corev1.PodSpec) { s.HostNetwork = false },
+		"terminationGracePeriodSeconds": func(s *corev1.PodSpec) {
+			s.TerminationGracePeriodSeconds = nil
+		},
+		"nodeSelector.disk":  func(s *corev1.PodSpec) { clear(s.NodeSelector) },
+		"containers[0].name": func(s *corev1.PodSpec) { s.Containers = nil },
+		"containers[0].resources.limits.cpu": func(s *corev1.PodSpec) {
+			s.Containers[0].Resources.Limits = nil
+		},
 		"containers[0].readinessProbe.tcpSocket.port": func(s *corev1.PodSpec) { s.Containers[0].ReadinessProbe = nil },
 	} {
 		spec := &corev1.PodSpec{}

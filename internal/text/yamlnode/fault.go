@@ -12,7 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 )
 
-// NonBreakingSpace comes with text that is pasted from a web page, and SpaceMessage says so.
+// NonBreakingSpace often comes with text that is pasted from a web page. SpaceMessage is the message about it.
 const (
 	NonBreakingSpace = "\u00a0"
 	SpaceMessage     = "a non-breaking space (U+00A0) stands where YAML needs a space"
@@ -22,10 +22,10 @@ const (
 type Fault struct {
 	Node          *yaml.Node
 	Message, Help string
-	// Unknown marks a field that does not exist; Meant is the likely one.
+	// Unknown marks a field that does not exist. Meant is the field that the author probably meant.
 	Unknown bool
 	Meant   string
-	// OnlyTypo is the one known field that the unknown one can be a misspelling of, if there is just one.
+	// OnlyTypo is set if the unknown field can be a misspelling of exactly one known field, and names that field.
 	OnlyTypo string
 	// Wanted is the type that the node should have, if that is the fault.
 	Wanted string
@@ -58,10 +58,15 @@ func Describe(n *yaml.Node) string {
 	return WantNumber
 }
 
-// PlaceholderHelp is the advice for a fault that a ${VAR} causes.
-const PlaceholderHelp = "if ${...} is filled in later, use --placeholders"
+// Advice that callers also give, or compare with a Fault's Help.
+const (
+	// PlaceholderHelp is the advice for a fault that a ${VAR} causes.
+	PlaceholderHelp = "if ${...} is filled in later, use --placeholders"
+	// RemoveQuotes is the advice for a string that spells the wanted boolean or number.
+	RemoveQuotes = "remove the quotes"
+)
 
-// IsPlaceholder reports whether a value is nothing but variables.
+// IsPlaceholder reports whether a value starts with "${" and ends with "}".
 func IsPlaceholder(n *yaml.Node) bool {
 	return strings.HasPrefix(Text(n), "${") && strings.HasSuffix(Text(n), "}")
 }
@@ -69,7 +74,8 @@ func IsPlaceholder(n *yaml.Node) bool {
 // hasPlaceholder reports whether any part of a value is a variable.
 func hasPlaceholder(n *yaml.Node) bool { return placeholder.In(Text(n), placeholder.Variable) }
 
-// unreadable describes a value that is not of its type's form. If it has a variable, the form cannot be known yet.
+// unreadable describes a value that has the wrong format, such as a quantity that does not parse.
+// If the value contains a variable, its format cannot be known yet, and the help says so.
 func unreadable(n *yaml.Node, message, help string) Fault {
 	if hasPlaceholder(n) {
 		help = PlaceholderHelp
@@ -77,17 +83,15 @@ func unreadable(n *yaml.Node, message, help string) Fault {
 	return Fault{Node: n, Message: message, Help: help}
 }
 
-// Mismatch describes a node of another type than the wanted one, and the likely cure.
+// Mismatch describes a node that is not of the wanted type, and suggests the likely fix.
 func Mismatch(n *yaml.Node, wanted string) Fault {
 	fault := Fault{Node: n, Wanted: wanted, Message: fmt.Sprintf("expected %s, found %s", wanted, Describe(n))}
-	_, isBool := ParseBool(n.Value)
-	_, err := strconv.ParseFloat(n.Value, 64)
 	switch {
 	case strings.Contains(wanted, WantString) && n.Tag == BoolTag:
 		fault.Help = "quote the value: Kubernetes reads true, false, yes, no, on, off, y and n as booleans"
 	case wanted == WantString && Text(n) != "":
 		fault.Help = "quote the value: without quotes it is read as a number"
-	case n.Tag == StringTag && (wanted == WantBool && isBool || (wanted == WantInt || wanted == WantNumber) && err == nil):
+	case isQuoted(n, wanted):
 		fault.Help = RemoveQuotes
 	case wanted == WantInt && Describe(n) == WantNumber:
 		fault.Message = "expected an integer, found a fraction or a number out of range"
@@ -103,20 +107,35 @@ func Mismatch(n *yaml.Node, wanted string) Fault {
 	return fault
 }
 
-// UnknownField describes a key of mapping that is none of the known ones.
+// isQuoted reports whether n is a string that would be the wanted boolean or number without its quotes.
+func isQuoted(n *yaml.Node, wanted string) bool {
+	if n.Tag != StringTag {
+		return false
+	}
+	switch wanted {
+	case WantBool:
+		_, ok := ParseBool(n.Value)
+		return ok
+	case WantInt, WantNumber:
+		_, err := strconv.ParseFloat(n.Value, 64)
+		return err == nil
+	}
+	return false
+}
+
+// UnknownField describes a key of mapping that is not among the known fields.
 func UnknownField(mapping *yaml.Node, key string, value *yaml.Node, known []string) Fault {
 	fault := Fault{Node: value, Unknown: true, Message: fmt.Sprintf("unknown field %q", key)}
 	if strings.Contains(key, NonBreakingSpace) {
 		fault.Help = SpaceMessage + "; retype the spaces on this line"
 		return fault
 	}
-	fault.Meant = suggest.Nearest(key, slices.DeleteFunc(slices.Clone(known), func(name string) bool { return Get(mapping, name) != nil }))
-	fault.Help, fault.OnlyTypo = suggest.Question(fault.Meant), suggest.OnlyTypo(key, known)
+	isSet := func(name string) bool { return Get(mapping, name) != nil }
+	fault.Meant = suggest.Nearest(key, slices.DeleteFunc(slices.Clone(known), isSet))
+	fault.Help = suggest.Question(fault.Meant)
+	fault.OnlyTypo = suggest.OnlyTypo(key, known)
 	if fault.Meant == "" {
 		fault.Help = suggest.DidYouMean(key, known)
 	}
 	return fault
 }
-
-// RemoveQuotes is the help for a string that spells the boolean or the number that is wanted.
-const RemoveQuotes = "remove the quotes"

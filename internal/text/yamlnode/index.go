@@ -6,44 +6,45 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// Index makes many searches of one tree quick, by hashing each large mapping or list when it is first searched.
-// The zero value is ready, and safe for concurrent use. A nil Index scans.
+// Index speeds up repeated searches of one tree, by hashing each large mapping or list when it is first searched.
+// The zero value is ready to use, and safe for concurrent use. A nil *Index works too, by linear search.
 type Index struct {
 	tables lazy.Map[tableKey, map[string][]int]
 }
 
-// tableKey has the length, so that a node which gained or lost entries is hashed anew.
+// tableKey includes the node's length, so that a node that gained or lost entries is hashed again.
 type tableKey struct {
 	node    *yaml.Node
 	length  int
 	itemKey string
 }
 
-// table has the places in n.Content by the text that textAt gives for each.
+// table maps each text that textAt returns to the indexes in n.Content at which it does.
 func (x *Index) table(n *yaml.Node, itemKey string, stride int, textAt func(i int) string) map[string][]int {
 	return x.tables.Get(tableKey{n, len(n.Content), itemKey}, func(tableKey) map[string][]int {
-		locations := make(map[string][]int, len(n.Content)/stride)
+		indexes := make(map[string][]int, len(n.Content)/stride)
 		for i := 0; i < len(n.Content); i += stride {
-			locations[textAt(i)] = append(locations[textAt(i)], i)
+			text := textAt(i)
+			indexes[text] = append(indexes[text], i)
 		}
-		return locations
+		return indexes
 	})
 }
 
-// IndexOf is as the function of that name.
+// IndexOf is like the function [IndexOf], but uses the index.
 func (x *Index) IndexOf(mapping *yaml.Node, key string) int {
 	if x == nil || !IsMapping(mapping) || len(mapping.Content) <= 2*FewKeys {
 		return IndexOf(mapping, key)
 	}
-	locations := x.table(mapping, "", 2, func(i int) string { return mapping.Content[i].Value })[key]
-	if locations == nil {
+	indexes := x.table(mapping, "", 2, func(i int) string { return mapping.Content[i].Value })[key]
+	if indexes == nil {
 		return -1
 	}
-	return locations[0]
+	return indexes[0]
 }
 
-// ItemsWith lists the places of a list's items in which a key has some text. An empty key stands for the item itself.
-func (x *Index) ItemsWith(list *yaml.Node, key, text string) (locations []int) {
+// ItemsWith returns the indexes of the items whose key has the given text. An empty key compares the item itself.
+func (x *Index) ItemsWith(list *yaml.Node, key, text string) (indexes []int) {
 	textAt := func(i int) string {
 		if key == "" {
 			return Text(list.Content[i])
@@ -55,8 +56,8 @@ func (x *Index) ItemsWith(list *yaml.Node, key, text string) (locations []int) {
 	}
 	for i := range Items(list) {
 		if textAt(i) == text {
-			locations = append(locations, i)
+			indexes = append(indexes, i)
 		}
 	}
-	return locations
+	return indexes
 }

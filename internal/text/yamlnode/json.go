@@ -27,7 +27,7 @@ func AppendJSON(out []byte, n *yaml.Node) []byte {
 		}
 		return append(out, brackets[1])
 	}
-	if n.Tag == StringTag && !strings.ContainsFunc(n.Value, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+	if n.Tag == StringTag && !strings.ContainsFunc(n.Value, mayNeedEscape) {
 		return append(append(append(out, '"'), n.Value...), '"')
 	}
 	if value, ok := Int(n); ok {
@@ -40,7 +40,9 @@ func AppendJSON(out []byte, n *yaml.Node) []byte {
 	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
 }
 
-// Brackets gives the two characters that enclose a collection in flow style.
+func mayNeedEscape(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }
+
+// Brackets returns the two characters that enclose a collection in flow style.
 func Brackets(n *yaml.Node) string {
 	if IsMapping(n) {
 		return "{}"
@@ -48,7 +50,7 @@ func Brackets(n *yaml.Node) string {
 	return "[]"
 }
 
-// ToValue gives n the form of apimachinery's unstructured content.
+// ToValue converts n to the maps, slices and scalars of apimachinery's unstructured content.
 func ToValue(n *yaml.Node) any {
 	switch {
 	case IsMapping(n):

@@ -14,13 +14,13 @@ type Step struct {
 	Index  int
 }
 
-// Node is where the step arrives.
+// Node returns the node that the step leads to.
 func (s Step) Node() *yaml.Node { return s.Parent.Content[s.Index] }
 
-// Key is the key of a step into a mapping.
+// Key returns the key of a step into a mapping.
 func (s Step) Key() string { return s.Label().Value }
 
-// Label is the node that names the step: the key in a mapping, or the item in a list.
+// Label returns the node that names the step: the key in a mapping, or the item in a list.
 func (s Step) Label() *yaml.Node {
 	if IsMapping(s.Parent) {
 		return s.Parent.Content[s.Index-1]
@@ -28,7 +28,7 @@ func (s Step) Label() *yaml.Node {
 	return s.Node()
 }
 
-// StepsBetween is the way from a node to one below it.
+// StepsBetween returns the steps from a node down to one of its descendants, or nil if to is not below from.
 func StepsBetween(from, to *yaml.Node) []Step {
 	steps, _ := search(from, to)
 	slices.Reverse(steps)
@@ -74,13 +74,13 @@ func JoinPath(path, key string) string {
 	return path + "." + key
 }
 
-// Follow goes as far along a path as the tree allows, and returns the rest.
-// Keys may be written .key or [key], and may themselves hold dots.
+// Follow goes down a path as far as the tree allows. It returns the node that it reached and the rest of the path.
+// Keys may be written .key or [key], and may themselves contain dots.
 func Follow(n *yaml.Node, path string) (reached *yaml.Node, rest string) {
 	return (*Index)(nil).Follow(n, path)
 }
 
-// Follow is as the function of that name.
+// Follow is like the function [Follow], but uses the index.
 func (x *Index) Follow(n *yaml.Node, path string) (reached *yaml.Node, rest string) {
 	path = strings.TrimPrefix(path, ".")
 	if path == "" {
@@ -92,13 +92,16 @@ func (x *Index) Follow(n *yaml.Node, path string) (reached *yaml.Node, rest stri
 			return x.Follow(n.Content[i], after)
 		}
 	}
+	// A key may contain dots and brackets, so try every end of the first key, and keep the one that leads furthest.
 	reached, rest = n, path
+	bracketed := path[0] == '['
 	for end := 1; end <= len(path) && IsMapping(n); end++ {
 		key, after := path[:end], path[end:]
-		if after != "" && after[0] != '.' && after[0] != '[' || path[0] == '[' && path[end-1] != ']' {
+		atSeparator := after == "" || after[0] == '.' || after[0] == '['
+		if !atSeparator || bracketed && path[end-1] != ']' {
 			continue
 		}
-		if path[0] == '[' {
+		if bracketed {
 			key = key[1 : end-1]
 		}
 		if i := x.IndexOf(n, key); i >= 0 {
@@ -110,23 +113,23 @@ func (x *Index) Follow(n *yaml.Node, path string) (reached *yaml.Node, rest stri
 	return reached, rest
 }
 
-// Position is where the parser saw a node start.
+// Position is a line and a column, both counted from 1.
 type Position struct{ Line, Column int }
 
-// PositionOf is zero for a node that an edit added.
+// PositionOf returns where the parser saw a node start. It is zero for a node that an edit added.
 func PositionOf(n *yaml.Node) Position { return Position{n.Line, n.Column} }
 
-// Path is a way down a tree that, unlike steps, does not keep the tree alive.
+// Path is the keys and indexes that lead down a tree. Unlike a []Step, it does not keep the tree in memory.
 type Path []PathElement
 
-// PathElement is a key of a mapping, or with InList an index.
+// PathElement is a key of a mapping or, if InList is set, an index of a list.
 type PathElement struct {
 	Key    string
 	Index  int
 	InList bool
 }
 
-// PathOf is the route that steps take.
+// PathOf converts steps to a Path.
 func PathOf(steps []Step) Path {
 	path := make(Path, len(steps))
 	for i, step := range steps {
@@ -139,25 +142,28 @@ func PathOf(steps []Step) Path {
 	return path
 }
 
-// From takes the route in a tree, as far as it leads.
-func (r Path) From(n *yaml.Node) []Step { return (*Index)(nil).Take(r, n) }
+// From follows the path down from n, and returns the steps as far as they exist.
+func (p Path) From(n *yaml.Node) []Step { return (*Index)(nil).Take(p, n) }
 
-// Take is Route.From.
-func (x *Index) Take(r Path, n *yaml.Node) (steps []Step) {
-	for _, element := range r {
+// Take is like [Path.From], but uses the index.
+func (x *Index) Take(path Path, n *yaml.Node) (steps []Step) {
+	for _, element := range path {
 		step := Step{n, element.Index}
+		exists := element.Index < len(Items(n))
 		if !element.InList {
 			step.Index = x.IndexOf(n, element.Key) + 1
+			exists = step.Index > 0
 		}
-		if element.InList && element.Index >= len(Items(n)) || !element.InList && step.Index == 0 {
+		if !exists {
 			break
 		}
-		steps, n = append(steps, step), step.Node()
+		steps = append(steps, step)
+		n = step.Node()
 	}
 	return steps
 }
 
 var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
 
-// UnescapePointer gives the key that one token of a JSON pointer stands for.
+// UnescapePointer converts one token of a JSON pointer to the key that it names.
 func UnescapePointer(token string) string { return pointerEscapes.Replace(token) }

@@ -17,7 +17,7 @@ const (
 	NullTag   = "!!null"
 )
 
-// ParseBool reads the words that YAML 1.1 takes for booleans.
+// ParseBool parses the words that are booleans in YAML 1.1.
 func ParseBool(text string) (value, ok bool) {
 	switch text {
 	case "true", "True", "TRUE", "y", "Y", "yes", "Yes", "YES", "on", "On", "ON":
@@ -31,7 +31,7 @@ func ParseBool(text string) (value, ok bool) {
 // IsNull reports whether n is absent or null.
 func IsNull(n *yaml.Node) bool { return n == nil || n.Tag == NullTag }
 
-// Text is a scalar's text, and "" for anything else.
+// Text returns a scalar's text. It returns "" for null and for a collection.
 func Text(n *yaml.Node) string {
 	if IsNull(n) || n.Kind != yaml.ScalarNode {
 		return ""
@@ -45,7 +45,7 @@ func IsTrue(n *yaml.Node) bool {
 	return value && n.Tag == BoolTag
 }
 
-// Int is the value of a whole number. Like JSON, it takes 1.0 and 1e3 for such.
+// Int returns the value of a whole number. As in JSON, 1.0 and 1e3 are whole numbers too.
 func Int(n *yaml.Node) (int64, bool) {
 	if n != nil && n.Tag == IntTag {
 		value, err := strconv.ParseInt(strings.ReplaceAll(n.Value, "_", ""), 0, 64)
@@ -55,7 +55,7 @@ func Int(n *yaml.Node) (int64, bool) {
 	return int64(value), ok && value == math.Trunc(value) && math.Abs(value) < math.MaxInt64
 }
 
-// Float is the value of any finite number.
+// Float returns the value of any finite number.
 func Float(n *yaml.Node) (float64, bool) {
 	if n == nil || n.Tag != IntTag && n.Tag != FloatTag {
 		return 0, false

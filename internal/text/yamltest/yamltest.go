@@ -1,4 +1,4 @@
-// Package yamltest serves property tests: it types one tree in the many ways that people do.
+// Package yamltest supports property tests. It writes one tree in the many styles that people use.
 package yamltest
 
 import (
@@ -31,7 +31,7 @@ func Check(t *testing.T, property func(*rapid.T)) {
 	rapid.Check(t, property)
 }
 
-// Read gives a document's value as kubectl reads it.
+// Read returns a document's value as kubectl reads it.
 func Read(t rapid.TB, text string) (value any) {
 	t.Helper()
 	if !strings.HasSuffix(text, "\n") {
@@ -43,9 +43,9 @@ func Read(t rapid.TB, text string) (value any) {
 	return value
 }
 
-// Type writes a mapping from Read in drawn styles. With aliases, equal parts may share an anchor.
+// Type writes a mapping, as Read returns it, in random styles. With aliases, equal parts may share an anchor.
 func Type(t *rapid.T, mapping any, aliases bool) string {
-	p := &typist{t: t, aliases: aliases, step: rapid.SampledFrom([]string{"  ", "    ", " "}).Draw(t, "step")}
+	p := &printer{t: t, aliases: aliases, step: rapid.SampledFrom([]string{"  ", "    ", " "}).Draw(t, "step")}
 	var text string
 	switch rapid.IntRange(0, 9).Draw(t, "form") {
 	case 7:
@@ -66,7 +66,7 @@ func Type(t *rapid.T, mapping any, aliases bool) string {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
 	if got := Read(t, text); !reflect.DeepEqual(got, mapping) {
-		t.Fatalf("typed %s as\n%s", compact(mapping), text)
+		t.Fatalf("wrote %s as\n%s", compact(mapping), text)
 	}
 	return text
 }
@@ -76,20 +76,21 @@ func compact(value any) string {
 	return string(text)
 }
 
-type typist struct {
+// printer writes YAML, and draws each choice of style from t.
+type printer struct {
 	t       *rapid.T
 	step    string
 	aliases bool
-	// anchors has the value of &a0, &a1 and so on.
+	// anchors contains the values of &a0, &a1 and so on.
 	anchors  []any
 	comments int
-	// inBlockScalar says that the last line belongs to one, so that what follows could join it.
+	// inBlockScalar is set if the last line belongs to a block scalar, which could swallow the lines that follow.
 	inBlockScalar bool
 }
 
-func (p *typist) sometimes() bool { return rapid.IntRange(0, 3).Draw(p.t, "odd") == 2 }
+func (p *printer) sometimes() bool { return rapid.IntRange(0, 3).Draw(p.t, "odd") == 2 }
 
-func (p *typist) comment() string {
+func (p *printer) comment() string {
 	if !p.sometimes() {
 		return ""
 	}
@@ -98,10 +99,11 @@ func (p *typist) comment() string {
 }
 
 // lineBreak starts a line, perhaps after blank lines and comments.
-func (p *typist) lineBreak(indent string) string {
+func (p *printer) lineBreak(indent string) string {
 	text := "\n"
 	if !p.inBlockScalar && p.sometimes() {
-		text += rapid.SampledFrom([]string{"\n", "# margin\n", indent + "     # deep\n", "\n" + indent + "   # apart\n"}).Draw(p.t, "gap")
+		gaps := []string{"\n", "# margin\n", indent + "     # deep\n", "\n" + indent + "   # apart\n"}
+		text += rapid.SampledFrom(gaps).Draw(p.t, "gap")
 	}
 	if comment := p.comment(); comment != "" {
 		text += indent + comment[2:] + "\n"
@@ -110,9 +112,10 @@ func (p *typist) lineBreak(indent string) string {
 	return text + indent
 }
 
-// shared writes a value as an alias, or through spell with or without an anchor.
-func (p *typist) shared(value any, spell func(anchor string) string) string {
-	if i := slices.IndexFunc(p.anchors, func(a any) bool { return reflect.DeepEqual(a, value) }); i >= 0 && !p.sometimes() {
+// shared writes a value as an alias, or else calls spell to write it, perhaps with a new anchor.
+func (p *printer) shared(value any, spell func(anchor string) string) string {
+	isEqual := func(anchored any) bool { return reflect.DeepEqual(anchored, value) }
+	if i := slices.IndexFunc(p.anchors, isEqual); i >= 0 && !p.sometimes() {
 		return fmt.Sprintf(" *a%d ", i)
 	}
 	if !p.aliases || !rapid.Bool().Draw(p.t, "anchor") {
@@ -125,11 +128,12 @@ func (p *typist) shared(value any, spell func(anchor string) string) string {
 }
 
 // keys orders a mapping's keys, and may leave some to a << entry.
-func (p *typist) keys(mapping map[string]any) (merge string, keys []string) {
+func (p *printer) keys(mapping map[string]any) (merge string, keys []string) {
 	keys = rapid.Permutation(slices.Sorted(maps.Keys(mapping))).Draw(p.t, "keys")
+	isAbsent := func(key string) bool { return !slices.Contains(keys, key) }
 	for i, anchor := range p.anchors {
 		base, _ := anchor.(map[string]any)
-		lacking := slices.ContainsFunc(slices.Collect(maps.Keys(base)), func(key string) bool { return !slices.Contains(keys, key) })
+		lacking := slices.ContainsFunc(slices.Collect(maps.Keys(base)), isAbsent)
 		if len(base) > 0 && !lacking && !p.sometimes() {
 			return fmt.Sprintf("<<: *a%d ", i), slices.DeleteFunc(keys, func(key string) bool {
 				inherited, ok := base[key]
@@ -140,7 +144,7 @@ func (p *typist) keys(mapping map[string]any) (merge string, keys []string) {
 	return "", keys
 }
 
-func (p *typist) entries(collection any, indent string) (text string) {
+func (p *printer) entries(collection any, indent string) (text string) {
 	add := func(entry func() string) {
 		if text != "" {
 			text += p.lineBreak(indent)
@@ -161,7 +165,7 @@ func (p *typist) entries(collection any, indent string) (text string) {
 	return text
 }
 
-func (p *typist) block(value any, indent string, afterDash bool) string {
+func (p *printer) block(value any, indent string, afterDash bool) string {
 	return p.shared(value, func(anchor string) string {
 		text, _ := value.(string)
 		kind := reflect.ValueOf(value).Kind()
@@ -181,7 +185,7 @@ func (p *typist) block(value any, indent string, afterDash bool) string {
 	})
 }
 
-func (p *typist) blockScalar(text, indent string) string {
+func (p *printer) blockScalar(text, indent string) string {
 	body, ends := strings.CutSuffix(text, "\n")
 	header := " |"
 	if !strings.Contains(body, "\n") && p.sometimes() {
@@ -200,7 +204,7 @@ func (p *typist) blockScalar(text, indent string) string {
 	return header
 }
 
-func (p *typist) flow(value any, indent string) string {
+func (p *printer) flow(value any, indent string) string {
 	var entries []string
 	inner := func(value any) string {
 		return p.shared(value, func(anchor string) string { return anchor + " " + p.flow(value, indent+p.step) })
@@ -238,7 +242,7 @@ func (p *typist) flow(value any, indent string) string {
 
 var plain = regexp.MustCompile(`^\pL[\pL\d./@-]{3,}(?::[\w.]+| \pL+)?$`)
 
-func (p *typist) scalar(value any) string {
+func (p *printer) scalar(value any) string {
 	text, isString := value.(string)
 	switch {
 	case !isString || strings.Contains(text, "\n") || p.sometimes():

@@ -6,44 +6,46 @@ import (
 	"unicode/utf8"
 )
 
-// Document is a stretch of a source: a lead, which is its "---" line if it has
-// one, and a body. A source's documents cover all of its text.
+// Document is one YAML document of a source. It consists of a lead, which is its "---" line
+// if it has one, and a body. A source's documents cover all of its text.
 type Document struct {
 	Source *Source
 
+	// start, body and end are offsets in the source's text. The lead lies between start and body.
 	start, body, end int
-	// line and column are the body's distance from the top left of the source.
+	// line and column are where the body starts in the source, counted from 0.
 	line, column int32
 }
 
-// Body is the document's text after its separator line.
+// Body returns the document's text after its separator line.
 func (d *Document) Body() []byte { return d.Source.Text[d.body:d.end] }
 
-// Start is where the document, with its separator line, starts in the source's text.
+// Start returns the offset in the source's text at which the document starts, with its separator line.
 func (d *Document) Start() int { return d.start }
 
-// Offset is where the body starts in the source's text.
+// Offset returns the offset in the source's text at which the body starts.
 func (d *Document) Offset() int { return d.body }
 
 func (d *Document) lead() []byte { return d.Source.Text[d.start:d.body] }
 
-// Documents splits the source. YAML forbids "---" and "..." at the start of a
-// line even within a scalar, so this needs no parser, and a fault in one
-// document cannot reach the next. Empty documents in a row become one, so that any number costs little.
+// Documents splits the source. YAML forbids "---" and "..." at the start of a line even within a
+// scalar, so this needs no parser, and a fault in one document cannot reach the next.
+// Consecutive empty documents are merged into one, so that any number of them costs little.
 func (s *Source) Documents() []*Document {
 	var documents []*Document
 	current := Document{Source: s}
-	offset, number := 0, int32(0)
-	afterVoid := false
+	offset := 0
+	number := int32(0)
+	afterEmpty := false
 	endCurrent := func() {
 		current.end = offset
-		void := isVoid(s.Text[current.start:offset])
-		if void && afterVoid {
+		empty := isEmptyDocument(s.Text[current.start:offset])
+		if empty && afterEmpty {
 			documents[len(documents)-1].end = offset
 		} else {
 			documents = appendValues(documents, current)
 		}
-		afterVoid = void
+		afterEmpty = empty
 	}
 	for line := range bytes.Lines(s.Text) {
 		if rest, ok := cutMarker(line); ok {
@@ -52,14 +54,16 @@ func (s *Source) Documents() []*Document {
 			}
 			current = Document{Source: s, start: offset, body: offset, line: number}
 			if isComment(rest) {
-				current.body, current.line = offset+len(line), number+1
+				current.body = offset + len(line)
+				current.line = number + 1
 			}
-			// Files that were joined with cat keep their marks.
+			// Files that were joined with cat keep their byte-order marks.
 			if bytes.HasPrefix(s.Text[current.body:], byteOrderMark) {
 				current.body += len(byteOrderMark)
 			}
 		}
-		offset, number = offset+len(line), number+1
+		offset = offset + len(line)
+		number = number + 1
 	}
 	endCurrent()
 	return documents
@@ -69,6 +73,7 @@ func startsLikeMarker(text []byte) bool {
 	return len(text) >= 3 && (string(text[:3]) == "---" || string(text[:3]) == "...")
 }
 
+// cutMarker reports whether line starts with the marker "---" or "...", and returns what follows the marker.
 func cutMarker(line []byte) (rest []byte, ok bool) {
 	if !startsLikeMarker(line) {
 		return nil, false
@@ -89,14 +94,15 @@ func appendValues(documents []*Document, d Document) []*Document {
 		documents = append(documents, &first)
 		text := first.Body()
 		if lines := bytes.Count(text, []byte("\n")); lines > 0 {
-			d.line, d.column = d.line+int32(lines), 0
+			d.line = d.line + int32(lines)
+			d.column = 0
 		}
 		d.column += int32(utf8.RuneCount(text[bytes.LastIndexByte(text, '\n')+1:]))
 		d.start, d.body = first.end, first.end
 	}
 }
 
-// firstValueEnd is where a second JSON object starts, or -1 if none does.
+// firstValueEnd returns the offset at which a second JSON object starts, or -1 if there is none.
 func firstValueEnd(text []byte) int {
 	start := skipSpace(text, 0)
 	if !bytes.HasPrefix(text[start:], []byte("{")) {
@@ -104,7 +110,7 @@ func firstValueEnd(text []byte) int {
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	if decoder.Decode(&struct{}{}) != nil {
-		// A broken value ends where the next line opens one.
+		// Assume that a broken value ends at the next line that opens an object.
 		if next := bytes.Index(text[start:], []byte("\n{\"")); next >= 0 {
 			return start + next + 1
 		}
@@ -116,10 +122,10 @@ func firstValueEnd(text []byte) int {
 	return -1
 }
 
-// Mentions reports whether word stands alone somewhere in the document.
+// Mentions reports whether the document's text contains word, as HasWord defines it.
 func (d *Document) Mentions(word string) bool { return HasWord(d.Body(), word) }
 
-// HasWord is Mentions for any text.
+// HasWord reports whether text contains word, or word+"List", with no letter directly before or after it.
 func HasWord(text []byte, word string) bool {
 	if word == "" {
 		return false
@@ -131,20 +137,11 @@ func HasWord(text []byte, word string) bool {
 		}
 		after := text[i+len(word):]
 		// A list of a kind, such as NamespaceList, need not name its items' kind.
-		if rest := bytes.TrimPrefix(after, []byte("List")); (i == 0 || !isLetter(text[i-1])) && (len(rest) == 0 || !isLetter(rest[0])) {
+		rest := bytes.TrimPrefix(after, []byte("List"))
+		startsWord := i == 0 || !isLetter(text[i-1])
+		if startsWord && (len(rest) == 0 || !isLetter(rest[0])) {
 			return true
 		}
 		text = after
 	}
-}
-
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
-
-func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' }
-
-func skipSpace(text []byte, at int) int {
-	for at < len(text) && isSpace(text[at]) {
-		at++
-	}
-	return at
 }

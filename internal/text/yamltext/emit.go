@@ -13,18 +13,18 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// layout is how a document was written, which new text follows.
+// layout describes how a document was written. New text follows the same style.
 type layout struct {
 	eol string
-	// json and quoted, which is kubectl's KYAML, hold within brackets.
+	// json and quoted apply within brackets. quoted is kubectl's KYAML, in which strings have double quotes.
 	json, quoted bool
-	// step indents a mapping, dashStep a list under its key, and gap what follows a dash.
+	// step indents a mapping, and dashStep a list under its key. gap is the space after a dash.
 	step, dashStep, gap string
 	// colon and comma are the separators within brackets.
 	colon, comma string
 	// guarded is for a second try, after a block scalar has swallowed the lines that an edit put below it.
 	guarded bool
-	// marksLongKeys allows the form with a question mark, which an edit does not bring into a file.
+	// marksLongKeys allows "? key" for a very long key. It is off for edits, which never bring that form into a file.
 	marksLongKeys bool
 }
 
@@ -37,6 +37,7 @@ func lineBreakOf(text []byte) string {
 	return "\n"
 }
 
+// layout takes the indentation from the document's first nested mapping and first nested list.
 func (t *Tree) layout() layout {
 	index := t.index()
 	l := layout{eol: lineBreakOf(index.text), step: "  ", gap: " ", colon: ": ", comma: ", "}
@@ -61,19 +62,19 @@ func (t *Tree) layout() layout {
 	return l
 }
 
-// within is the layout inside a flow mapping that is not empty.
-func (l layout) within(p *textIndex, flow *yaml.Node) layout {
+// within returns the layout inside a flow mapping, which must not be empty.
+func (l layout) within(index *textIndex, flow *yaml.Node) layout {
 	key, value := flow.Content[0], flow.Content[1]
-	l.json = key.Style == yaml.DoubleQuotedStyle && isJSON(p.text[p.start(flow):p.end(flow)])
+	l.json = key.Style == yaml.DoubleQuotedStyle && isJSON(index.text[index.start(flow):index.end(flow)])
 	if !l.json {
 		l.quoted = l.quoted || key.Value == "apiVersion" && value.Style == yaml.DoubleQuotedStyle
 		return l
 	}
-	outer, _ := p.indentation(p.start(flow))
-	if indent, ownLine := p.indentation(p.offset(key)); ownLine {
+	outer, _ := index.indentation(index.start(flow))
+	if indent, ownLine := index.indentation(index.offset(key)); ownLine {
 		l.step = strings.TrimPrefix(indent, outer)
 	}
-	if p.offset(value) == p.end(key)+1 {
+	if index.offset(value) == index.end(key)+1 {
 		l.colon, l.comma = ":", ","
 	}
 	return l
@@ -85,16 +86,16 @@ func (l layout) blockEntry(key, value *yaml.Node, indent string) string {
 		return "-" + l.blockValue(value, indent, true)
 	}
 	label := l.scalar(key, key.Style, false)
-	if l.marksLongKeys && len(label) > longestSimpleKey {
+	if l.marksLongKeys && len(label) > maxSimpleKey {
 		label = "? " + label + l.eol + indent
 	}
 	return label + ":" + l.blockValue(value, indent, false)
 }
 
-// longestSimpleKey is YAML's limit on a key without a question mark.
-const longestSimpleKey = 1024
+// maxSimpleKey is YAML's limit on a key without a question mark.
+const maxSimpleKey = 1024
 
-// blockValue writes what follows the colon or the dash of an entry that stands at indent.
+// blockValue writes the value that follows the colon or the dash of an entry at indent.
 func (l layout) blockValue(n *yaml.Node, indent string, afterDash bool) string {
 	switch {
 	case l.fitsLiteral(n):
@@ -138,9 +139,14 @@ func entriesOf(n *yaml.Node) []entry {
 // fitsLiteral reports whether a string reads best, and reads back the same, as a | block.
 func (l layout) fitsLiteral(n *yaml.Node) bool {
 	text := n.Value
-	return !l.guarded && n.Tag == yamlnode.StringTag && strings.Contains(text, "\n") && n.Style&yaml.DoubleQuotedStyle == 0 &&
-		!isSpace(text[0]) && !isSpace(strings.TrimSuffix(text, "\n")[len(strings.TrimSuffix(text, "\n"))-1]) &&
-		isPrintable(strings.NewReplacer("\n", "", "\t", "").Replace(text))
+	if l.guarded || n.Tag != yamlnode.StringTag || !strings.Contains(text, "\n") {
+		return false
+	}
+	if n.Style&yaml.DoubleQuotedStyle != 0 || isSpace(text[0]) {
+		return false
+	}
+	body := strings.TrimSuffix(text, "\n")
+	return !isSpace(body[len(body)-1]) && isPrintable(strings.NewReplacer("\n", "", "\t", "").Replace(text))
 }
 
 func (l layout) literal(text, indent string) string {
@@ -158,8 +164,7 @@ func (l layout) literal(text, indent string) string {
 	return out.String()
 }
 
-// flowEntry writes an entry for a place within brackets. Given the indentation
-// of a line of its own, JSON is spread over lines.
+// flowEntry writes an entry of a collection in brackets. In JSON, an entry on a line of its own is spread over lines.
 func (l layout) flowEntry(e entry, indent string, ownLine bool) string {
 	text := l.inline(e.value, true)
 	if l.json && ownLine {
@@ -188,7 +193,7 @@ func (l layout) inline(n *yaml.Node, inFlow bool) string {
 	return brackets[:1] + strings.Join(entries, l.comma) + brackets[1:]
 }
 
-// scalar writes n on one line, with the quotes of style where they can hold it.
+// scalar writes n on one line. It uses the quotes of style if they can express the value.
 func (l layout) scalar(n *yaml.Node, style yaml.Style, inFlow bool) string {
 	switch {
 	case l.json, n.Tag == yamlnode.NullTag, n.Tag != yamlnode.StringTag && n.Style != 0:
@@ -207,14 +212,21 @@ func isPrintable(text string) bool {
 	return utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) })
 }
 
-// NeedsQuotes reports whether a string would be read as something else without them, in block or in flow style.
+// NeedsQuotes reports whether a string would be misread without quotes, in block or in flow style.
 func NeedsQuotes(text string) bool { return text == "" || !isPlainSafe(text, true) }
 
+// isPlainSafe reports whether text reads back as the same string without quotes.
 func isPlainSafe(text string, inFlow bool) bool {
-	if retypable(text) || !isPrintable(text) || strings.ContainsAny(text[:1], " ?:,[]{}#&*!|>'\"%@`") {
+	if isAmbiguous(text) || !isPrintable(text) || strings.ContainsAny(text[:1], " ?:,[]{}#&*!|>'\"%@`") {
 		return false
 	}
-	return text != "-" && !strings.HasPrefix(text, "- ") && !strings.HasPrefix(text, "---") && !strings.HasPrefix(text, "...") &&
-		!strings.Contains(text, ": ") && !strings.Contains(text, " #") && !strings.ContainsAny(text[len(text)-1:], " :") &&
-		(!inFlow || !strings.ContainsAny(text, ",[]{}?"))
+	switch {
+	case text == "-", strings.HasPrefix(text, "- "), strings.HasPrefix(text, "---"), strings.HasPrefix(text, "..."):
+		return false
+	case strings.Contains(text, ": "), strings.HasSuffix(text, ":"):
+		return false
+	case strings.Contains(text, " #"), strings.HasSuffix(text, " "):
+		return false
+	}
+	return !inFlow || !strings.ContainsAny(text, ",[]{}?")
 }

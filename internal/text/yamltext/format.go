@@ -10,7 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Format writes a mapping as a document in block style, which readers of YAML 1.1 and 1.2 take alike.
+// Format writes a mapping as a document in block style, which means the same in YAML 1.1 and 1.2.
 // It keeps nothing of how the mapping was written but the order of its keys.
 func Format(mapping *yaml.Node) string {
 	root := yamlnode.Copy(mapping)
@@ -27,12 +27,13 @@ func restyle(n *yaml.Node) {
 	n.Style = 0
 	switch {
 	case n.Kind != yaml.ScalarNode:
-	case n.Tag != yamlnode.StringTag: // the versions differ on yes and on 0644
+	case n.Tag != yamlnode.StringTag: // YAML 1.1 and 1.2 differ on yes and on 0644
 		n.Value = string(yamlnode.AppendJSON(nil, n))
 		if n.Tag == yamlnode.FloatTag && !strings.Contains(n.Value, ".") { // in 1.1, an exponent needs a point
 			n.Value = strings.Replace(n.Value, "e", ".0e", 1)
 		}
-	case slices.ContainsFunc(strings.Split(n.Value, "\n"), visible.IsCommand): // a line of a | block could steer a CI job
+	case slices.ContainsFunc(strings.Split(n.Value, "\n"), visible.IsCommand):
+		// A CI runner would obey such a line if it were printed in a | block.
 		n.Style = yaml.DoubleQuotedStyle
 	}
 }

@@ -26,8 +26,11 @@ func TestFormat(t *testing.T) {
 }
 
 func TestAnyTextIsReadBackAsItWasFormatted(t *testing.T) {
-	parts := []string{"a", " ", "\n", "\t", "\r", "#", ": ", "- ", "---", "...", "*", "'", `"`, `\`, "0", "no", "\x1b", "\u0085", "\u2028", "\ufeff", "é"}
-	parts = append(parts, strings.Repeat("k", longestSimpleKey-1))
+	parts := []string{
+		"a", " ", "\n", "\t", "\r", "#", ": ", "- ", "---", "...", "*", "'", `"`, `\`, "0", "no",
+		"\x1b", "\u0085", "\u2028", "\ufeff", "é",
+	}
+	parts = append(parts, strings.Repeat("k", maxSimpleKey-1))
 	random := rand.New(rand.NewPCG(1, 1))
 	anyText := func() (text string) {
 		for range random.IntN(5) {

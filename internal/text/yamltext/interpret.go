@@ -2,7 +2,6 @@ package yamltext
 
 import (
 	"bytes"
-	"fmt"
 
 	"go.yaml.in/yaml/v3"
 
@@ -15,13 +14,14 @@ const nodeWeight = 16
 // extent is the size, depth and number of nodes of a subtree with its aliases expanded.
 type extent struct{ size, depth, nodes int }
 
+// interpreter walks an original tree. It corrects the tags, and checks the keys and the limits.
 type interpreter struct {
 	tree *Tree
-	// anchors has each anchored node that has been left behind.
+	// anchors contains the extent of each anchored node that has been walked to its end.
 	anchors map[*yaml.Node]extent
 	// aliased and aliasedNodes count the bytes and the nodes that aliases repeat.
 	aliased, aliasedNodes int
-	// reshaped says that Kubernetes sees another shape than was written.
+	// reshaped is set if Kubernetes sees another shape than was written, so that the tree must be expanded.
 	reshaped bool
 	failed   bool
 
@@ -35,7 +35,7 @@ func (t *Tree) interpret() *yaml.Node {
 	switch {
 	case reader.failed:
 		return nil
-	case t.Document.multiplies(reader.aliased) && t.Document.Source.multipliesTooMuch():
+	case t.Document.expandsHugely(reader.aliased) && t.Document.Source.exceedsAliasLimit():
 		t.fail(OverLimit, t.index().skipBlank(0), overAliases, "")
 		return nil
 	case reader.reshaped:
@@ -64,11 +64,12 @@ func (r *interpreter) inspect(n *yaml.Node, level int) extent {
 		return r.inspectAlias(n, level)
 	case yaml.ScalarNode:
 		if r.hasBareTag(n) {
-			n.Tag, n.Style = yamlnode.StringTag, n.Style|yaml.TaggedStyle
+			n.Tag = yamlnode.StringTag
+			n.Style |= yaml.TaggedStyle
 		}
 		n.Tag = tagOf(n)
 		r.reshaped = r.reshaped || n.Tag == binaryTag
-		if why := unreadable(n); why != "" {
+		if why := whyNotJSON(n); why != "" {
 			r.fail(BadSyntax, n, why, "put the value in quotes if it is text")
 		}
 	default:
@@ -81,7 +82,9 @@ func (r *interpreter) inspect(n *yaml.Node, level int) extent {
 				continue
 			}
 			child := r.inspect(n.Content[i], level+1)
-			whole = extent{whole.size + child.size, max(whole.depth, child.depth), whole.nodes + child.nodes}
+			whole.size += child.size
+			whole.nodes += child.nodes
+			whole.depth = max(whole.depth, child.depth)
 		}
 		whole.depth++
 		if n.Kind == yaml.MappingNode && !r.failed {
@@ -99,7 +102,7 @@ func (r *interpreter) inspect(n *yaml.Node, level int) extent {
 	return whole
 }
 
-// hasBareTag finds a lone !, which makes a scalar a string. The parser keeps no trace of it.
+// hasBareTag reports whether n is tagged with a lone "!", which makes it a string. The parser keeps no trace of that.
 func (r *interpreter) hasBareTag(n *yaml.Node) bool {
 	if !r.mayHaveBareTag || n.Style&yaml.TaggedStyle != 0 {
 		return false
@@ -115,7 +118,7 @@ func (r *interpreter) inspectAlias(alias *yaml.Node, level int) extent {
 	r.reshaped = true
 	switch {
 	case !finished:
-		r.fail(OverLimit, alias, "the alias is within its own anchor, so expanding it would pass the limit of 16 MiB", "remove the cycle")
+		r.fail(OverLimit, alias, aliasCycle, "remove the cycle")
 	case r.aliased > MaxObject:
 		r.fail(OverLimit, alias, overAlias, "")
 	case level+target.depth-1 > MaxDepth:
@@ -166,74 +169,10 @@ func dealias(n *yaml.Node) *yaml.Node {
 	return n
 }
 
-// mergeSources lists what a << key merges. The first one wins.
+// mergeSources lists the nodes that a << key merges. If several have the same key, the first wins.
 func mergeSources(value *yaml.Node) []*yaml.Node {
 	if yamlnode.IsList(value) {
 		return value.Content
 	}
 	return []*yaml.Node{value}
-}
-
-func (t *Tree) reportDuplicate(first, second *yaml.Node, merged bool) {
-	earlier := t.SpanOf(first)
-	help := fmt.Sprintf("it is first set on line %d", earlier.Line)
-	if merged {
-		help = fmt.Sprintf("Kubernetes lets a later << override the key on line %d; put << first", earlier.Line)
-	}
-	t.failAt(DuplicateKey, second, fmt.Sprintf("duplicate key %q", first.Value), help)
-	t.Flaws[len(t.Flaws)-1].First = earlier
-}
-
-// expand copies an original node with aliases, merges and keys resolved. Of two
-// equal keys the later wins, and duplicate hears of it unless it is nil.
-func expand(n *yaml.Node, duplicate func(first, second *yaml.Node, merged bool)) *yaml.Node {
-	switch n.Kind {
-	case yaml.AliasNode:
-		target := expand(n.Alias, nil) // its duplicates are reported at the anchor
-		target.Line, target.Column = n.Line, n.Column
-		return target
-	case yaml.ScalarNode:
-		read := scalarOf(n)
-		return &read
-	}
-	expanded := &yaml.Node{Kind: n.Kind, Style: n.Style &^ yaml.TaggedStyle, Line: n.Line, Column: n.Column}
-	if n.Kind == yaml.SequenceNode {
-		for _, item := range n.Content {
-			expanded.Content = append(expanded.Content, expand(item, duplicate))
-		}
-		return expanded
-	}
-	locations, own := map[string]int{}, map[string]*yaml.Node{}
-	put := func(key, value, originalKey *yaml.Node) {
-		if first := own[key.Value]; first != nil && duplicate != nil {
-			duplicate(first, originalKey, isMerge(originalKey))
-		}
-		if i, ok := locations[key.Value]; ok {
-			expanded.Content[i], expanded.Content[i+1] = key, value
-			return
-		}
-		locations[key.Value] = len(expanded.Content)
-		expanded.Content = append(expanded.Content, key, value)
-	}
-	for i := 0; i < len(n.Content); i += 2 {
-		originalKey, value := n.Content[i], n.Content[i+1]
-		if !isMerge(originalKey) {
-			key := yamlnode.NewString(keyText(originalKey))
-			key.Style, key.Line, key.Column = originalKey.Style&^yaml.TaggedStyle, originalKey.Line, originalKey.Column
-			put(key, expand(value, duplicate), originalKey)
-			own[key.Value] = key
-			continue
-		}
-		merged := map[string]bool{}
-		for _, source := range mergeSources(value) {
-			entries := expand(source, duplicate).Content
-			for j := 0; j < len(entries); j += 2 {
-				if key := entries[j]; !merged[key.Value] {
-					merged[key.Value] = true
-					put(key, entries[j+1], originalKey)
-				}
-			}
-		}
-	}
-	return expanded
 }

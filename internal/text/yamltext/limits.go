@@ -17,12 +17,13 @@ const (
 	overAlias   = "with its aliases expanded, the object is over the limit of 16 MiB"
 	overAliases = "with the aliases of all documents expanded, the input is over the limit of 256 MiB"
 	overDepth   = "the nesting is over the limit of 500 levels"
+	aliasCycle  = "the alias is within its own anchor, so expanding it would pass the limit of 16 MiB"
 )
 
 var firstListItem = lazy.Regexp(`^items:\s*(?:#.*\s*)*\n( *-)\s`)
 
-// longestItem measures the largest object of a document before a parser, which
-// needs 17 times the memory, sees it. Only a List has more than one.
+// longestItem returns the size of a document's largest object, without parsing: a tree would need 17 times
+// the memory of the text. Only a List has more than one object.
 func longestItem(text []byte) int {
 	longest := 0
 	if text[skipSpace(text, 0)%len(text)] == '{' {
@@ -49,6 +50,7 @@ func longestItem(text []byte) int {
 	return longest
 }
 
+// byteCount decodes any JSON value as its length.
 type byteCount int
 
 func (c *byteCount) UnmarshalJSON(data []byte) error {
@@ -57,7 +59,7 @@ func (c *byteCount) UnmarshalJSON(data []byte) error {
 }
 
 // RefuseIfOversize drops the tree if one of its objects is over the limit with its aliases expanded.
-// The count of the text's bytes and that of the aliases each let such an object pass.
+// Such an object can pass the separate limits on the text's bytes and on the aliases' bytes.
 func (t *Tree) RefuseIfOversize(objects iter.Seq[*yaml.Node]) {
 	if !t.HasAliases() && len(t.Document.Body()) <= MaxObject {
 		return
@@ -73,16 +75,17 @@ func (t *Tree) RefuseIfOversize(objects iter.Seq[*yaml.Node]) {
 	}
 }
 
-// maxRepeated is how many bytes the aliases of one source, or of those that share the limit, may repeat. Each of many documents may be just within its own limit.
+// maxRepeated is how many bytes aliases may repeat in one source, or in all the sources that share the limit.
+// It stops an input of many documents that are each just within their own limit.
 const maxRepeated = 256 << 20
 
-// multiplies reports whether a document's aliases repeat far more than anyone writes them for.
-func (d *Document) multiplies(aliased int) bool { return aliased > 100*len(d.Body()) }
+// expandsHugely reports whether a document's aliases repeat far more bytes than any honest use of them would.
+func (d *Document) expandsHugely(aliased int) bool { return aliased > 100*len(d.Body()) }
 
-// Multiplied is what aliases repeat in the documents that they multiply.
+// Multiplied counts what aliases repeat, in documents where that is over 100 times the document's size.
 type Multiplied struct{ Bytes, Nodes int }
 
-// Multiplied expands no alias, and stops counting over 256 MiB.
+// Multiplied measures the source without expanding any alias. It stops counting once it is over 256 MiB.
 func (s *Source) Multiplied() (sum Multiplied) {
 	if !mayHaveAliases(s.Text) {
 		return sum
@@ -92,7 +95,7 @@ func (s *Source) Multiplied() (sum Multiplied) {
 			continue
 		}
 		if tree := document.parseOriginal(); tree.original != nil {
-			if measured := tree.inspect(); !measured.failed && document.multiplies(measured.aliased) {
+			if measured := tree.inspect(); !measured.failed && document.expandsHugely(measured.aliased) {
 				sum.Bytes += measured.aliased
 				sum.Nodes += measured.aliasedNodes
 			}
@@ -103,7 +106,8 @@ func (s *Source) Multiplied() (sum Multiplied) {
 
 var anchorName = lazy.Regexp(`\A[\w-]+`)
 
-// mayHaveAliases looks for a name that follows both an & and a *. Many descriptions have the two signs alone.
+// mayHaveAliases reports whether some name follows both an & and a *.
+// Looking for the two signs alone would not do, since many descriptions contain both.
 func mayHaveAliases(text []byte) bool {
 	anchors := map[string]bool{}
 	for _, after, found := bytes.Cut(text, []byte("&")); found; _, after, found = bytes.Cut(after, []byte("&")) {
@@ -119,7 +123,7 @@ func mayHaveAliases(text []byte) bool {
 	return false
 }
 
-// ShareAliasLimit holds the aliases of some sources to one limit. It must be called before any of them is parsed.
+// ShareAliasLimit makes the aliases of all the sources count towards one limit. Call it before parsing any of them.
 func ShareAliasLimit(sources []*Source) {
 	together := sync.OnceValue(func() (size int) {
 		for _, s := range sources {
@@ -130,19 +134,19 @@ func ShareAliasLimit(sources []*Source) {
 		return size
 	})
 	for _, s := range sources {
-		s.multipliedTogether = together
+		s.sharedExpansion = together
 	}
 }
 
-func (s *Source) multipliesTooMuch() bool {
-	measuring.Lock()
-	if s.multipliedTogether == nil {
+func (s *Source) exceedsAliasLimit() bool {
+	sharedExpansionMu.Lock()
+	if s.sharedExpansion == nil {
 		ShareAliasLimit([]*Source{s})
 	}
-	together := s.multipliedTogether
-	measuring.Unlock()
+	together := s.sharedExpansion
+	sharedExpansionMu.Unlock()
 	return together() > maxRepeated
 }
 
-// measuring guards Source.multipliedTogether. A Source has no lock of its own, since it may be copied.
-var measuring sync.Mutex
+// sharedExpansionMu guards Source.sharedExpansion. A Source has no lock of its own, since it may be copied.
+var sharedExpansionMu sync.Mutex

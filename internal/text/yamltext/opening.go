@@ -7,19 +7,19 @@ import (
 	"unicode/utf8"
 )
 
-// Opening says how a document is set off from the one before it. Not every reader takes all that YAML allows.
+// Opening says how a document is separated from the previous one. kubectl does not accept all that YAML allows.
 type Opening int
 
 const (
-	// Usual is at the start of the source, after a line with only "---", or within a JSON stream.
+	// Usual is a document at the start of the source, after a line with only "---", or within a JSON stream.
 	Usual Opening = iota
-	// AfterEndMarker is after "...", with no "---".
+	// AfterEndMarker is a document after "...", with no "---".
 	AfterEndMarker
-	// OnStartMarker is on the same line as "---".
+	// OnStartMarker is a document that starts on the same line as "---".
 	OnStartMarker
-	// AfterDirective is after a line such as "%YAML 1.2", and "---".
+	// AfterDirective is a document after a line such as "%YAML 1.2" and then "---".
 	AfterDirective
-	// BesideLoneReturn is after a "---" that only a carriage return parts from its neighbour.
+	// BesideLoneReturn is a document whose "---" has a lone carriage return before or after it.
 	// kubectl and kustomize look for that marker only between line feeds.
 	BesideLoneReturn
 )
@@ -36,7 +36,7 @@ func (d *Document) Opening() Opening {
 	case d.body == d.start:
 		return OnStartMarker
 	case d.start > 0 && d.Source.Saved()[d.start-1] == '\r':
-		if isVoid(d.Source.Text[:d.start]) {
+		if isEmptyDocument(d.Source.Text[:d.start]) {
 			return Usual // the first document needs no marker
 		}
 		return BesideLoneReturn
@@ -48,7 +48,7 @@ func (d *Document) Opening() Opening {
 	return Usual
 }
 
-// OpeningSpan is the text that makes the Opening what it is: the directive, or else the marker.
+// OpeningSpan returns the line that decides the Opening: the directive if there is one, or else the marker.
 func (d *Document) OpeningSpan() Span {
 	from := d.start
 	if d.Opening() == AfterDirective {
@@ -62,7 +62,7 @@ func (d *Document) OpeningSpan() Span {
 	return Span{Document: alone, To: end - from, Line: line + 1, Column: 1}
 }
 
-// sharesLineOfMarker reports whether kubectl takes some of the body for a part of the line of "---".
+// sharesLineOfMarker reports whether kubectl would read the start of the body as part of the "---" line.
 func (d *Document) sharesLineOfMarker() bool {
 	saved := d.Source.Saved()
 	if saved[d.body-1] != '\r' {
@@ -73,7 +73,8 @@ func (d *Document) sharesLineOfMarker() bool {
 	return len(rest) > 0 && (d.start > 0 || rest[0] != '#') // a first line with a comment is passed on whole
 }
 
-// directive is where the directives before the document start, if kubectl takes them for a document. Otherwise it is -1.
+// directive returns the offset of the directives before the document, if kubectl would read them
+// as a document of their own. Otherwise it returns -1.
 func (d *Document) directive() int {
 	before := d.Source.Text[:d.start]
 	first, previousLine := finalDirectives(before)
@@ -83,8 +84,8 @@ func (d *Document) directive() int {
 	return first
 }
 
-// finalDirectives finds the first of the directives in which a text ends, or -1.
-// It also gives the last line that has a marker or content.
+// finalDirectives returns the offset of the directives at the end of text, or -1 if there are none.
+// It also returns the last line that has a marker or content.
 func finalDirectives(text []byte) (first int, previousLine []byte) {
 	first = -1
 	for end := len(text); end > 0; {
@@ -100,7 +101,7 @@ func finalDirectives(text []byte) (first int, previousLine []byte) {
 	return first, nil
 }
 
-// leadingDirective finds a directive that only comments precede, or gives -1.
+// leadingDirective returns the offset of a directive that only comments precede, or -1.
 func leadingDirective(text []byte) int {
 	at := 0
 	for line := range bytes.Lines(text) {
@@ -119,21 +120,24 @@ func isDirective(line []byte) bool {
 	return (bytes.HasPrefix(line, []byte("%YAML")) || bytes.HasPrefix(line, []byte("%TAG"))) && !hidesContent(line)
 }
 
-// isComment is also true for a blank line. It is false if more follows the comment after an unusual line break.
+// isComment reports whether line is a comment or blank.
+// A comment does not count if content follows it after an unusual line break.
 func isComment(line []byte) bool {
 	line = bytes.TrimSpace(line)
 	return len(line) == 0 || line[0] == '#' && !hidesContent(line)
 }
 
-// unusualBreaks end a line in YAML, and not for an editor or for what splits a file into documents.
+// unusualBreaks end a line for a YAML parser, but not for an editor or for code that splits a file into documents.
 const unusualBreaks = "\u0085\u2028\u2029"
 
 func isUnusualBreak(r rune) bool { return r >= utf8.RuneSelf && strings.ContainsRune(unusualBreaks, r) }
 
-// hidesContent reports whether a line goes on after an unusual break, with more than comments.
+// hidesContent reports whether anything but comments follows an unusual break within line.
 func hidesContent(line []byte) bool {
 	first := bytes.IndexFunc(line, isUnusualBreak)
-	return first >= 0 && slices.ContainsFunc(bytes.FieldsFunc(line[first:], isUnusualBreak), func(part []byte) bool {
-		return !isComment(part)
-	})
+	if first < 0 {
+		return false
+	}
+	hidden := bytes.FieldsFunc(line[first:], isUnusualBreak)
+	return slices.ContainsFunc(hidden, func(part []byte) bool { return !isComment(part) })
 }

@@ -10,60 +10,70 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Parsing is the largest part of a run, and nearly all manifests use a small part of YAML. This
-// file and ordinary_scalar.go read that part several times as fast as the library, into the same nodes.
+// Parsing is the largest part of a run, and nearly all manifests use a small subset of YAML, here called ordinary.
+// The files ordinary*.go parse that subset several times as fast as the library, into the same nodes.
 //
-// Ordinary text is printable, with line feeds. It has no anchors, tags, explicit keys or > blocks, and is
-// ASCII before each node on that node's line. At anything else, faults included, the library takes over.
+// Ordinary text is printable, and its lines end in line feeds. It has no anchors, tags, explicit keys or > blocks,
+// and only ASCII precedes a node on its line. All other text, and every syntax error, is left to the library.
 
 const (
-	// deepestOrdinary leaves deep nesting to the library, and longestKey is within its limit on a key.
-	deepestOrdinary, longestKey = 100, 500
-	// Nodes are allocated in batches, of about one for so many bytes.
-	bytesPerNode, largestBatch = 10, 128
+	// maxOrdinaryDepth leaves deep nesting to the library.
+	maxOrdinaryDepth = 100
+	// maxOrdinaryKey is well within the library's limit on the length of a key.
+	maxOrdinaryKey = 500
+
+	// Nodes are allocated in batches: one node for each bytesPerNode of the remaining text, up to maxBatch.
+	bytesPerNode = 10
+	maxBatch     = 128
 )
 
 // ordinaryParser reads one document. Its methods return nil at text that is not ordinary.
 type ordinaryParser struct {
-	// text ends in a line feed, so a look at the byte after any other is safe.
+	// text ends in a line feed, so it is safe to look at the byte after any other byte.
 	text []byte
 	at   int
 	// line is the number of the line that starts at lineStart.
 	line, lineStart int
 	depth           int
-	// spare has unused nodes, and children those of the collections that are still open.
-	spare    []yaml.Node
+	// spare contains the nodes that are allocated and not yet used.
+	spare []yaml.Node
+	// children is a stack of the children of the collections that are still open.
 	children []*yaml.Node
 	recent   *recentWords
 }
 
-// idleParsers keep their recent words, and their room for children, from one document to the next.
+// idleParsers keeps parsers between documents, to reuse their recent words and their stacks.
 var idleParsers = sync.Pool{New: func() any { return &ordinaryParser{recent: new(recentWords)} }}
 
-// retire lets go of the document.
-func (p *ordinaryParser) retire() {
+// recycle drops the parser's references to the document, and returns it to the pool.
+func (p *ordinaryParser) recycle() {
 	clear(p.children)
 	*p = ordinaryParser{children: p.children[:0], recent: p.recent}
 	idleParsers.Put(p)
 }
 
-// parseOrdinary gives a collection's nodes without their comments, or nil.
+// parseOrdinary parses a mapping or a list, without its comments. It returns nil if the text is not ordinary.
 func parseOrdinary(text []byte) *yaml.Node {
 	isOrdinary, isASCII := classify(text)
 	if !isOrdinary {
 		return nil
 	}
 	p := idleParsers.Get().(*ordinaryParser)
-	defer p.retire()
-	p.text, p.line = text, 1
+	defer p.recycle()
+	p.text = text
+	p.line = 1
 	p.skipToContent()
 	root := p.block(-1)
-	if root == nil || root.Kind == yaml.ScalarNode || p.at < len(text) || !isASCII && hasWideColumns(root) {
+	if root == nil || root.Kind == yaml.ScalarNode || p.at < len(text) {
+		return nil
+	}
+	if !isASCII && hasWideColumns(root) {
 		return nil
 	}
 	return root
 }
 
+// classify checks the characters of text, and that it has no document marker.
 func classify(text []byte) (isOrdinary, isASCII bool) {
 	isASCII = true
 	for i := 0; i < len(text); i++ {
@@ -75,13 +85,15 @@ func classify(text []byte) (isOrdinary, isASCII bool) {
 			if size == 1 || !unicode.IsGraphic(r) {
 				return false, false
 			}
-			i, isASCII = i+size-1, false
+			i += size - 1
+			isASCII = false
 		}
 	}
 	return bytes.HasSuffix(text, []byte("\n")) && !startsLikeMarker(text), isASCII
 }
 
-// hasWideColumns reports whether a node may follow a character of several bytes on its line, where the parser counts bytes.
+// hasWideColumns reports whether a multi-byte character may precede a node on its line.
+// That node's column would be wrong, since this parser counts bytes and the library counts characters.
 func hasWideColumns(n *yaml.Node) bool {
 	for i, child := range n.Content {
 		mayPrecede := n.Style == yaml.FlowStyle || n.Kind == yaml.MappingNode && i%2 == 0
@@ -92,7 +104,7 @@ func hasWideColumns(n *yaml.Node) bool {
 	return false
 }
 
-// column counts from zero. It is -1 at the end, which so closes every collection.
+// column counts from zero. At the end of the text it is -1, which closes every open collection.
 func (p *ordinaryParser) column() int {
 	if p.at == len(p.text) {
 		return -1
@@ -113,10 +125,11 @@ func (p *ordinaryParser) skipSpaces() {
 
 func (p *ordinaryParser) nextLine() {
 	p.at += bytes.IndexByte(p.text[p.at:], '\n') + 1
-	p.line, p.lineStart = p.line+1, p.at
+	p.line = p.line + 1
+	p.lineStart = p.at
 }
 
-// endsLine passes spaces, and reports whether at most a comment follows.
+// endsLine skips spaces, and reports whether the rest of the line is empty or a comment.
 func (p *ordinaryParser) endsLine() bool {
 	p.skipSpaces()
 	return p.text[p.at] == '\n' || p.text[p.at] == '#' && (p.at == 0 || isSpace(p.text[p.at-1]))
@@ -128,22 +141,25 @@ func (p *ordinaryParser) skipToContent() {
 	}
 }
 
-// newNode makes a node that starts here.
+// newNode makes a node that starts at the current position.
 func (p *ordinaryParser) newNode(kind yaml.Kind, tag string) *yaml.Node {
 	if len(p.spare) == 0 {
-		p.spare = make([]yaml.Node, min((len(p.text)-p.at)/bytesPerNode+2, largestBatch))
+		p.spare = make([]yaml.Node, min((len(p.text)-p.at)/bytesPerNode+2, maxBatch))
 	}
 	n := &p.spare[0]
 	p.spare = p.spare[1:]
-	n.Kind, n.Tag, n.Line, n.Column = kind, tag, p.line, p.column()+1
+	n.Kind = kind
+	n.Tag = tag
+	n.Line = p.line
+	n.Column = p.column() + 1
 	return n
 }
 
-// collect gives a collection the children that read adds, if that succeeds.
+// collect calls read, and makes the nodes that it adds the content of collection. It returns nil if read fails.
 func (p *ordinaryParser) collect(collection *yaml.Node, read func() bool) *yaml.Node {
 	first := len(p.children)
 	p.depth++
-	if p.depth > deepestOrdinary || !read() {
+	if p.depth > maxOrdinaryDepth || !read() {
 		return nil
 	}
 	p.depth--
@@ -154,12 +170,13 @@ func (p *ordinaryParser) collect(collection *yaml.Node, read func() bool) *yaml.
 	return collection
 }
 
+// add appends a child to the open collection, and reports whether the child was parsed.
 func (p *ordinaryParser) add(child *yaml.Node) bool {
 	p.children = append(p.children, child)
 	return child != nil
 }
 
-// block reads what starts a line or follows a dash, and goes on to the next content.
+// block reads the node that starts a line or follows a dash, and moves on to the next content.
 func (p *ordinaryParser) block(parentIndent int) *yaml.Node {
 	switch {
 	case p.at == len(p.text):
@@ -211,10 +228,11 @@ func (p *ordinaryParser) blockList() *yaml.Node {
 
 // blockMapping starts at the colon after its first key.
 func (p *ordinaryParser) blockMapping(key *yaml.Node) *yaml.Node {
-	mapping, indent := p.newNode(yaml.MappingNode, "!!map"), key.Column-1
+	mapping := p.newNode(yaml.MappingNode, "!!map")
+	indent := key.Column - 1
 	mapping.Column = key.Column
 	return p.collect(mapping, func() bool {
-		for key != nil && p.isAt(':') && p.column()-indent <= longestKey {
+		for key != nil && p.isAt(':') && p.column()-indent <= maxOrdinaryKey {
 			if !p.add(key) || !p.add(p.blockValue(indent)) {
 				return false
 			}
@@ -230,7 +248,8 @@ func (p *ordinaryParser) blockMapping(key *yaml.Node) *yaml.Node {
 // blockValue starts at the colon.
 func (p *ordinaryParser) blockValue(indent int) *yaml.Node {
 	p.at++
-	line, afterColon := p.line, p.column()
+	line := p.line
+	afterColon := p.column()
 	if !p.endsLine() {
 		return p.inline(indent)
 	}
@@ -249,20 +268,25 @@ func (p *ordinaryParser) flow() *yaml.Node {
 	var closer byte
 	switch p.text[p.at] {
 	case '[':
-		collection, closer = p.newNode(yaml.SequenceNode, "!!seq"), ']'
+		collection = p.newNode(yaml.SequenceNode, "!!seq")
+		closer = ']'
 	case '{':
-		collection, closer = p.newNode(yaml.MappingNode, "!!map"), '}'
+		collection = p.newNode(yaml.MappingNode, "!!map")
+		closer = '}'
 	default:
 		return p.scalar(true)
 	}
 	collection.Style = yaml.FlowStyle
 	p.at++
 	return p.collect(collection, func() bool {
-		for p.skipInFlow() && !p.takes(closer) {
-			if closer == '}' && !p.flowKey() || !p.add(p.flow()) || !p.skipInFlow() {
+		for p.skipInFlow() && !p.accept(closer) {
+			if closer == '}' && !p.flowKey() {
 				return false
 			}
-			if !p.takes(',') && p.text[p.at] != closer {
+			if !p.add(p.flow()) || !p.skipInFlow() {
+				return false
+			}
+			if !p.accept(',') && p.text[p.at] != closer {
 				return false
 			}
 		}
@@ -272,10 +296,10 @@ func (p *ordinaryParser) flow() *yaml.Node {
 
 func (p *ordinaryParser) flowKey() bool {
 	start := p.at
-	return p.add(p.scalar(true)) && p.at-start <= longestKey && p.takes(':') && p.skipInFlow()
+	return p.add(p.scalar(true)) && p.at-start <= maxOrdinaryKey && p.accept(':') && p.skipInFlow()
 }
 
-// skipInFlow passes white space but no comment, and reports whether any text is left.
+// skipInFlow skips white space but not comments, and reports whether any text is left.
 func (p *ordinaryParser) skipInFlow() bool {
 	for p.at < len(p.text) {
 		p.skipSpaces()
@@ -287,7 +311,8 @@ func (p *ordinaryParser) skipInFlow() bool {
 	return false
 }
 
-func (p *ordinaryParser) takes(c byte) bool {
+// accept skips c if it comes next, and reports whether it did.
+func (p *ordinaryParser) accept(c byte) bool {
 	if p.text[p.at] != c {
 		return false
 	}

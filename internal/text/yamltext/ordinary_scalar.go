@@ -10,7 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// scalar reads a quoted one, or the first line of a plain one.
+// scalar reads a quoted scalar, or the first line of a plain scalar.
 func (p *ordinaryParser) scalar(inFlow bool) *yaml.Node {
 	switch first := p.text[p.at]; {
 	case first == '"' || first == '\'':
@@ -19,14 +19,16 @@ func (p *ordinaryParser) scalar(inFlow bool) *yaml.Node {
 	case p.isAt('-'), strings.IndexByte("?:,[]{}#&*!|>%@`<\n", first) >= 0:
 		return nil
 	}
-	n, start := p.newNode(yaml.ScalarNode, ""), p.at
+	n := p.newNode(yaml.ScalarNode, "")
+	start := p.at
 	p.at += plainLength(p.text[start:], inFlow)
 	word := p.recent.find(bytes.TrimRight(p.text[start:p.at], " "))
-	n.Value, n.Tag = word.text, word.tag
+	n.Value = word.text
+	n.Tag = word.tag
 	return n
 }
 
-// wholeScalar adds the further lines of a plain scalar that is a value in a block, and goes on to the next content.
+// wholeScalar reads the remaining lines of a plain scalar in block context, and moves on to the next content.
 func (p *ordinaryParser) wholeScalar(n *yaml.Node, parentIndent int) *yaml.Node {
 	var value []byte
 	for n != nil && n.Style == 0 && p.text[p.at] == '\n' {
@@ -42,7 +44,7 @@ func (p *ordinaryParser) wholeScalar(n *yaml.Node, parentIndent int) *yaml.Node 
 	return p.endOfLine(withText(n, value))
 }
 
-// withText adds to a plain scalar.
+// withText appends more text to a plain scalar, and resolves its tag again.
 func withText(n *yaml.Node, more []byte) *yaml.Node {
 	if more != nil {
 		n.Value += string(more)
@@ -51,7 +53,8 @@ func withText(n *yaml.Node, more []byte) *yaml.Node {
 	return n
 }
 
-// foldLines goes from a line's end to the next text. It gives a space, or a line feed for each blank line.
+// foldLines moves from the end of a line to the next text. It returns what YAML folds the line breaks into:
+// a line feed for each blank line, or a space if there is no blank line.
 func (p *ordinaryParser) foldLines() string {
 	first := p.line
 	for p.at < len(p.text) && p.text[p.at] == '\n' {
@@ -62,8 +65,11 @@ func (p *ordinaryParser) foldLines() string {
 	return cmp.Or(strings.Repeat("\n", p.line-first-1), " ")
 }
 
-// mayEndPlain lets most characters pass with one test.
-var mayEndPlain = [256]bool{'\n': true, ':': true, '#': true, ',': true, '?': true, '[': true, ']': true, '{': true, '}': true}
+// mayEndPlain marks the characters that can end a plain scalar, so that all others pass with one test.
+var mayEndPlain = [256]bool{
+	'\n': true, ':': true, '#': true,
+	',': true, '?': true, '[': true, ']': true, '{': true, '}': true, // only in flow style
+}
 
 // plainLength measures the plain scalar that text starts with, with any spaces after it.
 // The text must end in a line feed and not start with #, since the bytes beside a colon or a # are read.
@@ -74,7 +80,7 @@ func plainLength(text []byte, inFlow bool) (length int) {
 	return length
 }
 
-// endsPlain decides about one of the characters in mayEndPlain.
+// endsPlain reports whether text[at], which is marked in mayEndPlain, does end the scalar.
 func endsPlain(text []byte, at int, inFlow bool) bool {
 	switch text[at] {
 	case '\n':
@@ -87,7 +93,7 @@ func endsPlain(text []byte, at int, inFlow bool) bool {
 	return inFlow
 }
 
-// ordinaryEscapes are those within double quotes, by the character after the backslash.
+// ordinaryEscapes lists the supported escapes within double quotes, by the character after the backslash.
 var ordinaryEscapes = map[byte]byte{'"': '"', '\\': '\\', ' ': ' ', 'n': '\n', 't': '\t'}
 
 func (p *ordinaryParser) quoted(quote byte, inFlow bool) *yaml.Node {
@@ -96,10 +102,11 @@ func (p *ordinaryParser) quoted(quote byte, inFlow bool) *yaml.Node {
 	if quote == '\'' {
 		n.Style = yaml.SingleQuotedStyle
 	}
-	// kept is how much of the value stays if its line ends next, which drops the spaces before it.
-	value, kept := make([]byte, 0, 64), 0
+	value := make([]byte, 0, 64)
+	kept := 0 // the length of value without its trailing spaces, which a line break drops
 	for p.at++; p.at < len(p.text); {
-		c, isEscape := p.text[p.at], quote == '"' && p.text[p.at] == '\\'
+		c := p.text[p.at]
+		isEscape := quote == '"' && p.text[p.at] == '\\'
 		switch {
 		case c == '\n':
 			value = append(value[:kept], p.foldLines()...)
@@ -136,7 +143,7 @@ func (p *ordinaryParser) quoted(quote byte, inFlow bool) *yaml.Node {
 func (p *ordinaryParser) literal(parentIndent int) *yaml.Node {
 	n := p.newNode(yaml.ScalarNode, yamlnode.StringTag)
 	p.at++
-	stripped := p.takes('-')
+	stripped := p.accept('-')
 	if !p.endsLine() {
 		return nil
 	}
@@ -159,12 +166,13 @@ func (p *ordinaryParser) literal(parentIndent int) *yaml.Node {
 	if !stripped {
 		value = append(value, '\n')
 	}
-	n.Value, n.Style = string(value), yaml.LiteralStyle
+	n.Value = string(value)
+	n.Style = yaml.LiteralStyle
 	p.skipToContent()
 	return n
 }
 
-// measureLine counts the spaces that start here, and says whether nothing else follows.
+// measureLine counts the spaces at the current position, and reports whether the line has nothing else.
 func (p *ordinaryParser) measureLine() (spaces int, isBlank bool) {
 	rest := bytes.TrimLeft(p.text[p.at:], " ")
 	return len(p.text) - p.at - len(rest), len(rest) == 0 || rest[0] == '\n'

@@ -13,8 +13,10 @@ import (
 )
 
 var ordinarySeeds = []string{
-	"# head\napiVersion: v1\nmetadata:\n  name: a b # note\n\n  labels: {a: b, 'c': \"d\\n\"}\nempty:\nlast:   # none\n",
-	"a:\n- b: 1\n  c: [x, -1, 1.5, true, False, Null, NULL, tRUE, ~, 'it''s', [], {}]\n- - d\n  - http://e:80/#f\n-\n  g: h\ni:\n    - 2001-01-01\n",
+	"# head\napiVersion: v1\nmetadata:\n  name: a b # note\n\n" +
+		"  labels: {a: b, 'c': \"d\\n\"}\nempty:\nlast:   # none\n",
+	"a:\n- b: 1\n  c: [x, -1, 1.5, true, False, Null, NULL, tRUE, ~, 'it''s', [], {}]\n" +
+		"- - d\n  - http://e:80/#f\n-\n  g: h\ni:\n    - 2001-01-01\n",
 	"a: |\n  one\n\n    two\n   \n\n # comment\nb: |- # note\n   three\nc:\n- |\n  four\n",
 	"{\n  \"a\": [1, {\"b\":null}],\n  \"c\": \"d\",\n}\n",
 	"  a:\n    b\n  \"c d\": --e=f\n",
@@ -28,9 +30,13 @@ func compareWithLibrary(t *testing.T, text []byte) bool {
 	if ours == nil {
 		return false
 	}
-	library := &Tree{Document: &Document{Source: &Source{Text: text}, end: len(text)}, index: func() *textIndex { return newTextIndex(text) }}
-	if library.parseAlone(text); !reflect.DeepEqual(outline(ours), outline(library.original)) {
-		t.Fatalf("%q gives\n%v\nand with the library\n%v %v", text, outline(ours), outline(library.original), library.Flaws)
+	library := &Tree{
+		Document: &Document{Source: &Source{Text: text}, end: len(text)},
+		index:    func() *textIndex { return newTextIndex(text) },
+	}
+	library.parseWithLibrary(text)
+	if got, want := outline(ours), outline(library.original); !reflect.DeepEqual(got, want) {
+		t.Fatalf("%q gives\n%v\nand with the library\n%v %v", text, got, want, library.Flaws)
 	}
 	return true
 }
@@ -39,7 +45,10 @@ func compareWithLibrary(t *testing.T, text []byte) bool {
 func outline(root *yaml.Node) (nodes []yaml.Node) {
 	if root != nil {
 		yamlnode.Each(root, func(n *yaml.Node) {
-			nodes = append(nodes, yaml.Node{Kind: n.Kind, Style: n.Style, Tag: n.Tag, Value: n.Value, Line: n.Line, Column: n.Column, Content: make([]*yaml.Node, len(n.Content))})
+			nodes = append(nodes, yaml.Node{
+				Kind: n.Kind, Style: n.Style, Tag: n.Tag, Value: n.Value, Line: n.Line, Column: n.Column,
+				Content: make([]*yaml.Node, len(n.Content)),
+			})
 		})
 	}
 	return nodes
@@ -53,7 +62,8 @@ func FuzzOrdinary(f *testing.F) {
 }
 
 var typos = []string{
-	"", " ", "  ", "\n", "\n ", "\n  ", "- ", "-", ": ", ":", " #", "#", "'", `"`, `\`, ",", "[", "]", "{", "}", "|", "|-\n", "?", "a", "a: ", "1", ".", "&", "<<",
+	"", " ", "  ", "\n", "\n ", "\n  ", "- ", "-", ": ", ":", " #", "#", "'", `"`, `\`,
+	",", "[", "]", "{", "}", "|", "|-\n", "?", "a", "a: ", "1", ".", "&", "<<",
 	"é", "\u00a0", "\u2028", "\ufeff", "\xff",
 }
 
@@ -92,14 +102,17 @@ func TestSyntaxFaultsHaveTheirColumn(t *testing.T) {
 func TestSyntaxFaultsKeepTheirLineIfTheLibraryChanges(t *testing.T) {
 	tree := NewText("in.yaml", []byte("a: b\nc: d\n")).Documents()[0].Parse()
 	for _, state := range []any{nil, &struct{ parser *struct{} }{}, &struct{ parser struct{ parser string } }{}} {
-		if offset := tree.errorOffset(errors.New("yaml: line 2: odd"), "odd", reflect.ValueOf(state)); offset != len("a: b\n") {
+		offset := tree.errorOffset(errors.New("yaml: line 2: odd"), "odd", reflect.ValueOf(state))
+		if offset != len("a: b\n") {
 			t.Errorf("with the state %#v, the fault is at byte %d", state, offset)
 		}
 	}
 }
 
 func TestAliasesOfAllDocumentsCountTogether(t *testing.T) {
-	document := "---\na: &a " + strings.Repeat("x", 10_000) + "\nb: &b [" + strings.Repeat("*a, ", 30) + "]\nc: [" + strings.Repeat("*b, ", 30) + "]\n"
+	document := "---\na: &a " + strings.Repeat("x", 10_000) + "\n" +
+		"b: &b [" + strings.Repeat("*a, ", 30) + "]\n" +
+		"c: [" + strings.Repeat("*b, ", 30) + "]\n"
 	for copies, refused := range map[int]bool{3: false, 30: true} {
 		tree := NewText("in.yaml", []byte(strings.Repeat(document, copies))).Documents()[0].Parse()
 		if refused != (len(tree.Flaws) == 1 && strings.Contains(tree.Flaws[0].Message, "256 MiB")) {

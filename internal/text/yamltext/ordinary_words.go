@@ -11,13 +11,13 @@ import (
 // plainWord is a plain scalar's text, and the tag that it resolves to.
 type plainWord struct{ text, tag string }
 
-// recentWords has plain scalars by a hash of their text. Manifests repeat the same keys and names, and
-// sharing one string for each spares the allocations, and the collector's marking of those that are kept.
+// recentWords caches plain scalars by a hash of their text. Manifests repeat the same keys and names, so sharing
+// one string for each saves allocations, and saves the garbage collector from marking the copies.
 type recentWords [1 << 10]plainWord
 
 var wordSeed = maphash.MakeSeed()
 
-// find takes text that is not empty. A new word takes the place of any other with the same hash.
+// find returns the word for text, which must not be empty. A new word replaces the one that was in its slot.
 func (r *recentWords) find(text []byte) plainWord {
 	slot := &r[maphash.Bytes(wordSeed, text)%uint64(len(r))]
 	if slot.text != string(text) {
@@ -27,7 +27,7 @@ func (r *recentWords) find(text []byte) plainWord {
 	return *slot
 }
 
-// plainTag asks the library, except about the many words that cannot be anything but text.
+// plainTag resolves the tag of a plain scalar. It asks the library only if the text could be other than a string.
 func plainTag(text string) string {
 	switch text {
 	case "true", "True", "TRUE", "false", "False", "FALSE", "null", "Null", "NULL":

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 	"sync"
 	"unicode/utf16"
@@ -20,9 +21,9 @@ type Tree struct {
 	Document *Document
 	// Root is nil if the document is empty, unreadable or removed.
 	Root *yaml.Node
-	// Flaws are what is wrong with the text.
+	// Flaws lists what is wrong with the text.
 	Flaws []Flaw
-	// Templated says that the document is unreadable because of {{ }}.
+	// Templated is set if the document is unreadable because it contains {{ }}.
 	Templated bool
 
 	// original is the tree as it was written, with its aliases.
@@ -32,7 +33,7 @@ type Tree struct {
 	unedited *yaml.Node
 }
 
-// IsBroken tells a document that cannot be read from an empty one. Neither has a root.
+// IsBroken reports whether the document is unreadable, as opposed to empty. Neither has a Root.
 func (t *Tree) IsBroken() bool { return t.Root == nil && len(t.Flaws) > 0 }
 
 // Parse reads the document.
@@ -44,28 +45,30 @@ func (d *Document) Parse() *Tree {
 	return tree
 }
 
+// parseOriginal sets the tree's original nodes, but not its Root.
 func (d *Document) parseOriginal() *Tree {
 	tree := &Tree{Document: d, index: sync.OnceValue(func() *textIndex { return newTextIndex(d.Body()) })}
 	text := d.Body()
-	if isVoid(text) {
+	if isEmptyDocument(text) {
 		return tree
 	}
 	if len(text) > MaxObject && longestItem(text) > MaxObject {
 		tree.fail(OverLimit, skipSpace(text, 0), overSize, "")
 		return tree
 	}
-	tree.original = parseOrdinary(readable(text))
+	tree.original = parseOrdinary(forParser(text))
 	if tree.original == nil {
-		tree.parseAlone(text)
+		tree.parseWithLibrary(text)
 	}
 	return tree
 }
 
-func (t *Tree) parseAlone(text []byte) {
+// parseWithLibrary parses text that parseOrdinary has declined, and records any syntax error.
+func (t *Tree) parseWithLibrary(text []byte) {
 	if first, _ := finalDirectives(text); first >= 0 {
 		text = text[:first] // they belong to the next document
 	}
-	decoder := yaml.NewDecoder(bytes.NewReader(readable(text)))
+	decoder := yaml.NewDecoder(bytes.NewReader(forParser(text)))
 	var document, extra yaml.Node
 	err := decoder.Decode(&document)
 	if err == nil {
@@ -81,7 +84,7 @@ func (t *Tree) parseAlone(text []byte) {
 	}
 }
 
-// Edit returns a copy of the tree to change. Text writes the changes.
+// Edit returns a copy of the tree for the caller to change. The copy's Text method writes the changes.
 func (t *Tree) Edit() *Tree {
 	edited := &Tree{Document: t.Document, original: t.original, index: t.index, unedited: t.unedited}
 	if edited.unedited == nil {
@@ -90,12 +93,12 @@ func (t *Tree) Edit() *Tree {
 	if t.Root != nil {
 		edited.Root = yamlnode.Copy(t.Root)
 	}
-	edited.Flaws = t.Flaws[:len(t.Flaws):len(t.Flaws)]
+	edited.Flaws = slices.Clip(t.Flaws)
 	return edited
 }
 
-// isVoid reports whether text has only comments, separators and what may precede one, such as "%YAML 1.1".
-func isVoid(text []byte) bool {
+// isEmptyDocument reports whether text contains only comments, separators and directives such as "%YAML 1.1".
+func isEmptyDocument(text []byte) bool {
 	for line := range bytes.Lines(text) {
 		content := line
 		if rest, ok := cutMarker(line); ok {
@@ -113,9 +116,9 @@ var (
 	surrogatePair = lazy.Regexp(`\\\\|\\u([dD][89abAB][[:xdigit:]]{2})\\u([dD][c-fC-F][[:xdigit:]]{2})`)
 )
 
-// readable prepares text for the parser without moving any node.
-func readable(text []byte) []byte {
-	// JSON escapes an emoji as two surrogates, which YAML forbids. Its own escape is two bytes shorter.
+// forParser adapts text to what the parser accepts, without moving any node.
+func forParser(text []byte) []byte {
+	// JSON escapes an emoji as two surrogates, which YAML forbids. YAML's escape is two bytes shorter, so pad it.
 	if bytes.Contains(text, []byte(`\ud`)) || bytes.Contains(text, []byte(`\uD`)) {
 		if isJSON(text) {
 			text = jsonString().ReplaceAllFunc(text, func(quoted []byte) []byte {
@@ -124,13 +127,14 @@ func readable(text []byte) []byte {
 			})
 		}
 	}
-	// kubectl ends the last line, which matters to a block scalar.
+	// kubectl adds a line feed to the last line, which changes the value of a block scalar.
 	if !bytes.HasSuffix(text, []byte("\n")) {
 		text = append(text[:len(text):len(text)], '\n')
 	}
 	return text
 }
 
+// joinSurrogates rewrites a match of surrogatePair as one \U escape. An escaped backslash stays as it is.
 func joinSurrogates(pair []byte) []byte {
 	if len(pair) == 2 {
 		return pair
@@ -141,5 +145,9 @@ func joinSurrogates(pair []byte) []byte {
 	return []byte(quoted[1 : len(quoted)-1])
 }
 
-// HasAliases reports whether Root has another shape than was written, so that text in one place may give a value in another.
+// HasAliases reports whether Root differs in shape from what was written, as it does with aliases
+// and merge keys. The text of one field may then be the value of another.
 func (t *Tree) HasAliases() bool { return t.original != cmp.Or(t.unedited, t.Root) }
+
+// Original returns the tree as it was written, with its aliases and duplicate keys. It must not be changed.
+func (t *Tree) Original() *yaml.Node { return t.original }

@@ -48,7 +48,7 @@ func FuzzRead(f *testing.F) {
 				}
 			}
 			if tree := document.Parse(); yamlnode.IsMapping(tree.Root) && tree.Flaws == nil {
-				compareWithKubernetes(t, readable(document.Body()), tree.Root)
+				compareWithKubernetes(t, forParser(document.Body()), tree.Root)
 			}
 		}
 		if covered != len(source.Text) {

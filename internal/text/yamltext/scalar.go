@@ -15,8 +15,8 @@ const (
 	mergeTag  = "!!merge"
 )
 
-// tagOf is the type that Kubernetes gives a parsed scalar. It reads YAML 1.1,
-// where the parser reads 1.2, and JSON has no dates or custom tags.
+// tagOf returns the type that Kubernetes gives a parsed scalar. Kubernetes reads YAML 1.1 where
+// the parser reads 1.2, and converts it to JSON, which has no dates or custom tags.
 func tagOf(n *yaml.Node) string {
 	switch n.Tag {
 	case yamlnode.StringTag:
@@ -29,18 +29,26 @@ func tagOf(n *yaml.Node) string {
 	return yamlnode.StringTag
 }
 
-// scalarOf is a parsed scalar as Kubernetes reads it.
+// scalarOf returns a parsed scalar as Kubernetes reads it.
 func scalarOf(n *yaml.Node) yaml.Node {
-	read := yaml.Node{Kind: yaml.ScalarNode, Tag: tagOf(n), Value: n.Value, Style: n.Style &^ yaml.TaggedStyle, Line: n.Line, Column: n.Column}
+	read := yaml.Node{
+		Kind:   yaml.ScalarNode,
+		Tag:    tagOf(n),
+		Value:  n.Value,
+		Style:  n.Style &^ yaml.TaggedStyle,
+		Line:   n.Line,
+		Column: n.Column,
+	}
 	if read.Tag == binaryTag {
-		data, _ := base64.StdEncoding.DecodeString(n.Value) // the function unreadable has already refused bad input
-		read.Tag, read.Value = yamlnode.StringTag, string(data)
+		data, _ := base64.StdEncoding.DecodeString(n.Value) // whyNotJSON has already refused bad input
+		read.Tag = yamlnode.StringTag
+		read.Value = string(data)
 	}
 	return read
 }
 
-// unreadable says why Kubernetes cannot turn the scalar into JSON, if it cannot.
-func unreadable(n *yaml.Node) string {
+// whyNotJSON says why Kubernetes cannot turn the scalar into JSON, if it cannot.
+func whyNotJSON(n *yaml.Node) string {
 	var ok bool
 	switch n.Tag {
 	case yamlnode.IntTag, yamlnode.FloatTag:
@@ -62,7 +70,7 @@ func unreadable(n *yaml.Node) string {
 	return "YAML reads this as infinity or not-a-number, which JSON cannot hold"
 }
 
-// keyText is the string that a parsed key becomes in JSON.
+// keyText returns the string that a parsed key becomes in JSON.
 func keyText(key *yaml.Node) string {
 	read := scalarOf(dealias(key))
 	switch read.Tag {
@@ -80,8 +88,8 @@ var numberOrDate = lazy.Regexp(`^(?:` +
 	`[-+]?[0-9_]*(?:[0-9](?::[0-5]?[0-9])*(?:\.[0-9_]*)?|\.[0-9_]+)_*(?:[eE][-+_]*[0-9_]+)?|` +
 	`[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}(?:(?:[Tt]| +)[0-9]{1,2}:[0-9].*)?)$`)
 
-// retypable reports whether a YAML 1.1 or 1.2 reader could take the unquoted text for another type.
-func retypable(text string) bool {
+// isAmbiguous reports whether a YAML 1.1 or 1.2 parser could read the unquoted text as something other than a string.
+func isAmbiguous(text string) bool {
 	switch text {
 	case "", "~", "null", "Null", "NULL", "=", "<<":
 		return true

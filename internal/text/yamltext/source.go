@@ -27,17 +27,18 @@ var byteOrderMark = []byte("\ufeff")
 // Source is one file or stream.
 type Source struct {
 	Name string
-	// Text is UTF-8 without a byte-order mark. A line feed stands for each carriage return that ends a line alone.
+	// Text is UTF-8 without a byte-order mark. Each carriage return that ends a line alone is replaced by a line feed.
 	Text []byte
-	// SortsAs is the real path of the file whose place in the input it has. It is empty for other text.
+	// SortsAs is the real path of the input file that gives the source its order. It is empty for other text.
 	SortsAs string
 
 	// encoding is set if the file began with a byte-order mark.
 	encoding encoding.Encoding
-	// saved is Text with those carriage returns, at the same offsets. It is nil if there are none.
+	// saved is Text with its lone carriage returns, at the same offsets. It is nil if there are none.
 	saved []byte
-	// multipliedTogether sums Multiplied over the sources that share its limit. For a lone source, it is nil until a document needs it.
-	multipliedTogether func() int
+	// sharedExpansion returns the bytes that aliases repeat in all the sources that share a limit with this one.
+	// Without ShareAliasLimit, it is nil until a document needs it.
+	sharedExpansion func() int
 }
 
 var markedEncodings = map[string]encoding.Encoding{
@@ -46,7 +47,7 @@ var markedEncodings = map[string]encoding.Encoding{
 	"\xfe\xff":     unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 }
 
-// NewSource takes a file's bytes as they were saved.
+// NewSource makes a source from a file's bytes. They are UTF-8, or UTF-16 with a byte-order mark.
 func NewSource(name string, data []byte) (*Source, error) {
 	source := &Source{Name: name, Text: data}
 	for mark, marked := range markedEncodings {
@@ -57,7 +58,8 @@ func NewSource(name string, data []byte) (*Source, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		source.Text, source.encoding = text, marked
+		source.Text = text
+		source.encoding = marked
 	}
 	source.replaceLoneReturns()
 	return source, nil
@@ -79,7 +81,8 @@ func NewText(name string, text []byte) *Source {
 	return source
 }
 
-// replaceLoneReturns spares all other code a third kind of line break. YAML reads all three alike.
+// replaceLoneReturns turns each carriage return that no line feed follows into a line feed, so that
+// other code has only LF and CRLF to handle. YAML reads all three alike.
 func (s *Source) replaceLoneReturns() {
 	text := s.Text
 	for at := 0; ; {
@@ -92,13 +95,14 @@ func (s *Source) replaceLoneReturns() {
 			continue
 		}
 		if s.saved == nil {
-			s.saved, s.Text = text, bytes.Clone(text)
+			s.saved = text
+			s.Text = bytes.Clone(text)
 		}
 		s.Text[at-1] = '\n'
 	}
 }
 
-// Saved is Text with the line breaks that the file has.
+// Saved returns Text with the line breaks that the file has.
 func (s *Source) Saved() []byte {
 	if s.saved == nil {
 		return s.Text
@@ -106,12 +110,12 @@ func (s *Source) Saved() []byte {
 	return s.saved
 }
 
-// endsLinesInReturns reports whether the first line ends in a carriage return alone, as new lines then do.
+// endsLinesInReturns reports whether the first line ends in a lone carriage return. If so, added lines do too.
 func (s *Source) endsLinesInReturns() bool {
 	return s.saved != nil && s.saved[bytes.IndexByte(s.Text, '\n')] == '\r'
 }
 
-// LineBreak is what ends the first line, as saved.
+// LineBreak returns the line break that ends the file's first line.
 func (s *Source) LineBreak() string {
 	if s.endsLinesInReturns() {
 		return "\r"
@@ -119,7 +123,7 @@ func (s *Source) LineBreak() string {
 	return lineBreakOf(s.Text)
 }
 
-// Encode gives text the encoding and byte-order mark that the source had.
+// Encode converts text to the encoding that the source had, with its byte-order mark.
 func (s *Source) Encode(text []byte) ([]byte, error) {
 	if s.encoding == nil {
 		return text, nil
@@ -127,7 +131,7 @@ func (s *Source) Encode(text []byte) ([]byte, error) {
 	return s.encoding.NewEncoder().Bytes(text)
 }
 
-// Mark is the byte-order mark of a UTF-8 source that had one.
+// Mark returns the byte-order mark if the source was UTF-8 with one, and otherwise nil.
 func (s *Source) Mark() []byte {
 	if s.encoding == unicode.UTF8BOM {
 		return byteOrderMark

@@ -19,14 +19,14 @@ type Flaw struct {
 	Kind          FlawKind
 	Span          Span
 	Message, Help string
-	// First is the earlier of two equal keys.
+	// First is where the earlier key is, for a DuplicateKey.
 	First Span
 }
 
 // FlawKind says what is wrong.
 type FlawKind int
 
-// The kinds of flaw. Only a document with duplicate keys still has a tree.
+// The kinds of flaw. After any but DuplicateKey, the tree has no Root.
 const (
 	BadSyntax FlawKind = iota
 	DuplicateKey
@@ -34,26 +34,29 @@ const (
 )
 
 const (
-	spaceHelp = "it looks the same and comes with text pasted from a web page; retype the spaces on this line"
+	spaceHelp   = "it looks the same and comes with text pasted from a web page; retype the spaces on this line"
+	commentHelp = "remove the comment; in YAML one starts with #"
+	aliasHelp   = "put a value that starts with * in quotes; anchors do not reach across ---"
 )
 
 var (
 	errorPrefix = lazy.Regexp(`^yaml: (line \d+: )?`)
-	// templateAction is {{ outside quotes and comments, where it breaks YAML.
+	// templateAction matches {{ outside quotes and comments, where it breaks YAML.
 	templateAction = lazy.Regexp(`(?m)^[^"'#\n]*?(\{\{)`)
 	tabIndent      = lazy.Regexp(`(?m)^[ -]*(\t)[ \t]*[^\s#]`)
-	// pastedSpace is in the indentation, or after the dash or the colon.
+	// pastedSpace matches a non-breaking space in the indentation, or after the dash or the colon.
 	pastedSpace  = lazy.Regexp(`(?m)^[ -]*(?:[\w./-]+:)?(\x{a0})`)
 	codeFence    = lazy.Regexp("(?m)^ *(```)")
 	slashComment = lazy.Regexp(`(?m)(?:^|[,{\[] )[ \t]*(//|/\*)`)
 	conflictMark = lazy.Regexp(`(?m)^(<<<<<<<) `)
 )
 
-// failToParse reports a parser's error, by its cause where that can be told.
+// failToParse records a parser's error. Where it recognizes the cause, it reports that instead.
 func (t *Tree) failToParse(err error, decoder *yaml.Decoder) {
-	text, problem := t.Document.Body(), errorPrefix().ReplaceAllString(err.Error(), "")
+	text := t.Document.Body()
+	problem := errorPrefix().ReplaceAllString(err.Error(), "")
 	at := t.errorOffset(err, problem, reflect.ValueOf(decoder))
-	// A cause lies on the faulty line or the one before: the parser may notice late.
+	// The parser may notice a fault late, so near looks for a cause on the line before too. A match moves at there.
 	from := lineStart(text, max(0, lineStart(text, at)-1))
 	near := func(cause *regexp.Regexp) bool {
 		match := cause.FindSubmatchIndex(text[from:LineEnd(text, at)])
@@ -80,10 +83,10 @@ func (t *Tree) failToParse(err error, decoder *yaml.Decoder) {
 	case near(codeFence()):
 		t.fail(BadSyntax, at, "a Markdown code fence is not YAML", "remove the line")
 	case near(slashComment()), bytes.HasPrefix(text, []byte("//")):
-		t.fail(BadSyntax, at, "neither YAML nor JSON has // or /* comments", "remove the comment; in YAML one starts with #")
+		t.fail(BadSyntax, at, "neither YAML nor JSON has // or /* comments", commentHelp)
 	case strings.HasPrefix(problem, "unknown anchor"):
 		// The parser's wording repeats the text, which may be a password.
-		t.fail(BadSyntax, at, "an alias names no anchor", "put a value that starts with * in quotes; anchors do not reach across ---")
+		t.fail(BadSyntax, at, "an alias names no anchor", aliasHelp)
 	case bytes.Contains(text[:at], []byte(yamlnode.NonBreakingSpace)) && pastedSpace().Match(text[:at]):
 		t.fail(BadSyntax, pastedSpace().FindSubmatchIndex(text)[2], yamlnode.SpaceMessage, spaceHelp)
 	default:
@@ -91,16 +94,20 @@ func (t *Tree) failToParse(err error, decoder *yaml.Decoder) {
 	}
 }
 
+// syntaxHelp contains advice by the parser's message.
 var syntaxHelp = map[string]string{
-	"mapping values are not allowed in this context":         `check this line's indentation, and put a value that holds ": " in quotes`,
-	"did not find expected key":                              "check this line's indentation and quotes",
-	"did not find expected '-' indicator":                    "check this line's indentation",
-	"did not find expected <document start>":                 "check this line's indentation, or put --- between two objects",
-	"could not find expected ':'":                            "a key needs a colon and a space after it",
-	"found unexpected end of stream":                         "this quote is never closed",
-	"found character that cannot start any token":            "put a value that starts with @, % or ` in quotes",
-	"found unknown escape character":                         "use single quotes around text with backslashes",
-	"block sequence entries are not allowed in this context": "start the list on a new line, or put the value in quotes",
+	"did not find expected key":                   "check this line's indentation and quotes",
+	"did not find expected '-' indicator":         "check this line's indentation",
+	"did not find expected <document start>":      "check this line's indentation, or put --- between two objects",
+	"could not find expected ':'":                 "a key needs a colon and a space after it",
+	"found unexpected end of stream":              "this quote is never closed",
+	"found character that cannot start any token": "put a value that starts with @, % or ` in quotes",
+	"found unknown escape character":              "use single quotes around text with backslashes",
+
+	"mapping values are not allowed in this context": "check this line's indentation, " +
+		`and put a value that holds ": " in quotes`,
+	"block sequence entries are not allowed in this context": "start the list on a new line, " +
+		"or put the value in quotes",
 }
 
 func (t *Tree) failAsTemplate(at int) {
@@ -109,8 +116,8 @@ func (t *Tree) failAsTemplate(at int) {
 	t.fail(BadSyntax, at, "an unrendered {{ }} template is not YAML", help)
 }
 
-// errorOffset reads the position from the parser's private state, since its message has only the line where
-// the enclosing block begins. If a release of the parser keeps that state otherwise, the line has to do.
+// errorOffset returns where a syntax error is. It reads the parser's private state, since the message has only the
+// line on which the enclosing block begins. If a later version of the parser lacks that state, it uses that line.
 func (t *Tree) errorOffset(err error, problem string, state reflect.Value) int {
 	if offset, _ := privateInt(state, "parser", "parser", "problem_offset"); offset > 0 {
 		return min(offset, len(t.Document.Body()))
@@ -132,7 +139,7 @@ func (t *Tree) errorOffset(err error, problem string, state reflect.Value) int {
 	return t.index().offset(&yaml.Node{Line: line + 1, Column: column + 1})
 }
 
-// privateInt follows the names of fields, through pointers, and reports whether they lead to an integer.
+// privateInt follows field names through structs and pointers, and returns the integer that they lead to.
 func privateInt(value reflect.Value, names ...string) (int, bool) {
 	for _, name := range names {
 		value = reflect.Indirect(value)
@@ -153,7 +160,8 @@ func isFlow(text []byte) bool {
 }
 
 func (t *Tree) failAt(kind FlawKind, at *yaml.Node, message, help string) {
-	text, offset := t.Document.Body(), t.index().offset(at)
+	text := t.Document.Body()
+	offset := t.index().offset(at)
 	// "{{ x }}" is YAML for a mapping whose key is a mapping.
 	if kind == BadSyntax && offset > 0 && bytes.HasPrefix(text[offset-1:], []byte("{{")) {
 		t.failAsTemplate(offset - 1)

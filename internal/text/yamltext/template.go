@@ -9,9 +9,9 @@ import (
 )
 
 var (
-	// blockStart matches a line that ends in | or >. Its group is what stands before the key.
+	// blockStart matches a line that ends in | or >. Its group captures the indentation and dashes before the key.
 	blockStart = lazy.Regexp(`^([ -]*)(?:.*: +)?[|>][-+\d]*\s*(?:#.*\s*)?$`)
-	// wholeValue matches a key or a dash with one sound value: in double quotes, in single quotes, or plain.
+	// wholeValue matches a key or a dash with one well-formed value: in double quotes, in single quotes, or plain.
 	wholeValue  = lazy.Regexp(`^[ -]*(?:- |[\w./-]+: ) *(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|\w(?:[^:]|:\S)*)\s*$`)
 	actionStart = lazy.Regexp(`\{[{%#]`)
 	anyKey      = lazy.Regexp(`([\w./-]+)["']?:(?:\s|$)`)
@@ -19,20 +19,24 @@ var (
 
 // MayBeTemplate is a quick test that is true for every Go or Jinja template.
 func MayBeTemplate(text []byte) bool {
-	return bytes.Contains(text, []byte("{{")) || bytes.Contains(text, []byte("{%")) || bytes.Contains(text, []byte("{#"))
+	return bytes.Contains(text, []byte("{{")) ||
+		bytes.Contains(text, []byte("{%")) ||
+		bytes.Contains(text, []byte("{#"))
 }
 
 // Action is the first {{ }}, {% %} or {# #} of a line.
 type Action struct {
-	// Text goes from there to the end of the line.
+	// Text runs from the start of the action to the end of the line.
 	Text []byte
-	// Keys lead to it, as far as the indentation tells. They are valid until the next action.
+	// Keys is the path to the action, judging by indentation. The slice is valid only until the next action.
 	Keys []string
-	// InText says that it is within a sound value, and StartsLine that only indentation precedes it.
-	InText, StartsLine bool
+	// InText is set if the action is within a well-formed value.
+	InText bool
+	// StartsLine is set if only indentation precedes the action.
+	StartsLine bool
 }
 
-// Actions lists those that are in no comment line and no | block. The document need not be YAML.
+// Actions yields the actions outside comment lines and block scalars. The document need not be YAML.
 func (d *Document) Actions() iter.Seq[Action] {
 	return func(yield func(Action) bool) {
 		var keys []string
@@ -45,9 +49,11 @@ func (d *Document) Actions() iter.Seq[Action] {
 			}
 			column := len(line) - len(bytes.TrimLeft(line, " -"))
 			depth, _ := slices.BinarySearch(columns, column)
-			keys, columns = keys[:depth], columns[:depth]
+			keys = keys[:depth]
+			columns = columns[:depth]
 			for _, key := range anyKey().FindAllSubmatch(before, MaxDepth) {
-				keys, columns = append(keys, string(key[1])), append(columns, column)
+				keys = append(keys, string(key[1]))
+				columns = append(columns, column)
 			}
 			if start == nil {
 				continue
@@ -66,7 +72,7 @@ func (d *Document) Actions() iter.Seq[Action] {
 }
 
 // HasActionOutsideText reports whether a template's action may be what breaks the document.
-// One in a comment line, within a value or in a | block cannot be.
+// An action in a comment line, within a well-formed value or in a block scalar cannot be.
 func (d *Document) HasActionOutsideText() bool {
 	for line := range d.linesOutsideBlocks() {
 		if MayBeTemplate(line) && !wholeValue().Match(line) {
@@ -76,10 +82,11 @@ func (d *Document) HasActionOutsideText() bool {
 	return false
 }
 
-// linesOutsideBlocks leaves out the content of | and > blocks, comment lines and blank lines.
+// linesOutsideBlocks yields the body's lines, except for comments, blank lines and the content of | and > blocks.
 func (d *Document) linesOutsideBlocks() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		// blockKey is the column of the open block's key, and blockIndent that of its first line. Each is -1 if there is none.
+		// blockKey is the column of the open block's key, and blockIndent is the column of its first line.
+		// Each is -1 if there is none.
 		blockKey, blockIndent := -1, -1
 		for line := range bytes.Lines(d.Body()) {
 			content := bytes.TrimSpace(line)

@@ -12,18 +12,18 @@ import (
 const quotedPattern = `"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'`
 
 var (
-	// firstWord also takes the dashes and brackets that open a collection.
+	// firstWord matches a word, with any dashes and brackets that open a collection before it.
 	firstWord = lazy.Regexp(`^(?:-[ \t]+|[\[{][ \t]*)*(?:` + quotedPattern + `|[\pL\pN_./-]+)`)
-	// The two match a colon and a scalar. In flow style, a comma or a bracket ends a plain one.
+	// blockValue and flowValue match a colon and a scalar. In flow style, a comma or a bracket ends a plain scalar.
 	blockValue = lazy.Regexp(`^[ \t]*:[ \t]*(?:` + quotedPattern + `|[^\s#\[{|>&](?:[ \t]*[^\s#,]|#|,+[ \t]*[^\s#,])*)`)
 	flowValue  = lazy.Regexp(`^[ \t]*:[ \t]*(?:` + quotedPattern + `|[^\s#\[{&,\]}](?:[ \t]*[^\s#,\]}]|#)*)`)
 )
 
-// Start is the position of the span's first character.
+// Start returns the position of the span's first character.
 func (s Span) Start() yamlnode.Position { return yamlnode.Position{Line: s.Line, Column: s.Column} }
 
-// End is where an underline of the span ends, which is on its first line.
-// A span that only marks where something starts, such as a collection, gets its first word, and an empty one its line.
+// End returns where an underline of the span ends, which is always on its first line. A span of one character,
+// which marks the start of something such as a collection, is extended to a word. An empty span is extended to a line.
 func (s Span) End() yamlnode.Position {
 	if s.Document == nil || s.From >= len(s.Document.Body()) {
 		return s.Start()
@@ -47,8 +47,8 @@ func (s Span) WithValue() Span {
 		return s
 	}
 	text := s.Document.Body()
-	before, value := text[lineStart(text, s.From):s.From], blockValue
-	if bytes.ContainsAny(before, "{[") {
+	value := blockValue
+	if before := text[lineStart(text, s.From):s.From]; bytes.ContainsAny(before, "{[") {
 		value = flowValue
 	}
 	s.To += len(value().Find(text[s.To:LineEnd(text, s.To)]))

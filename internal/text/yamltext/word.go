@@ -1,14 +1,12 @@
 package yamltext
 
 import (
-	"slices"
-
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// Word is a short scalar as it was written. It is found without parsing, so it may stand in a template or in a | block.
+// Word is a short scalar as it was written. It is found without parsing, so it may be in a template or in a | block.
 type Word struct {
-	// Text is without any quotes. From and To are its offsets in the source's text.
+	// Text has no quotes. From and To are its offsets in the source's text.
 	Text     string
 	From, To int
 	Quoted   bool
@@ -20,10 +18,10 @@ var (
 	afterKey  = lazy.Regexp(`^[ \t]*:(?:\s|#.*\n)*`)
 )
 
-// Word is the key or the list item that the span starts with. It reports false for anything but a simple word.
+// Word returns the key or the list item that the span starts with. It reports false for anything but a simple word.
 func (s Span) Word() (Word, bool) { return s.wordAt(s.From) }
 
-// Value is Word for the value of the span's key. A list item is its own value.
+// Value is like Word, but returns the value of the span's key. A list item is its own value.
 func (s Span) Value() (Word, bool) {
 	if colon := afterKey().Find(s.Document.Body()[s.To:]); colon != nil {
 		return s.wordAt(s.To + len(colon))
@@ -41,23 +39,4 @@ func (s Span) wordAt(at int) (Word, bool) {
 		}
 	}
 	return Word{}, false
-}
-
-// Splice replaces the bytes between two offsets of a source's text, within the body of one document.
-type Splice struct {
-	From, To int
-	Text     string
-}
-
-// Spliced gives a piece for each of the source's documents, with only those bytes changed.
-func (s *Source) Spliced(splices []Splice) (pieces []Piece) {
-	splices = slices.SortedFunc(slices.Values(splices), func(a, b Splice) int { return a.From - b.From })
-	for _, document := range s.Documents() {
-		piece := Piece{Document: document}
-		for ; len(splices) > 0 && splices[0].To <= document.end; splices = splices[1:] {
-			piece.edits = append(piece.edits, edit{splices[0].From - document.body, splices[0].To - document.body, splices[0].Text})
-		}
-		pieces = append(pieces, piece)
-	}
-	return pieces
 }

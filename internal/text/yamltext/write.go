@@ -13,16 +13,17 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-var errUnwritable = errors.New("the change cannot be written into this document without rewriting it; simplify the YAML around the changed field")
+var errUnwritable = errors.New("the change cannot be written into this document without rewriting it; " +
+	"simplify the YAML around the changed field")
 
-// Text is the body of an edited tree's document, with only the edits changed.
-// With an error, it is the body as it was.
+// Text returns the body of an edited tree's document, in which only the edited parts have changed.
+// With an error, it returns the body as it was.
 func (t *Tree) Text() ([]byte, error) {
 	piece, err := t.Piece()
 	return piece.Body(), err
 }
 
-// Piece is Text, ready for Join.
+// Piece is like Text, but returns the edits in the form that Join takes.
 func (t *Tree) Piece() (Piece, error) {
 	if t.unedited == nil || yamlnode.Equal(t.unedited, t.Root) {
 		return Piece{Document: t.Document}, nil
@@ -30,18 +31,19 @@ func (t *Tree) Piece() (Piece, error) {
 	if t.Root == nil {
 		return Piece{Document: t.Document, edits: []edit{{to: len(t.Document.Body())}}}, nil
 	}
-	unchanged, body := Piece{Document: t.Document}, t.Document.Body()
+	unchanged := Piece{Document: t.Document}
+	body := t.Document.Body()
 	for _, guarded := range []bool{false, true} {
 		w := writer{textIndex: t.index(), layout: t.layout(), anchors: map[*yaml.Node]*yaml.Node{}}
 		w.guarded = guarded
-		if !w.update(t.original, t.Root, place{}) {
+		if !w.update(t.original, t.Root, container{}) {
 			break
 		}
 		if guarded && !bytes.HasSuffix(w.text, []byte("\n")) {
 			w.edit(len(w.text), len(w.text), w.eol) // a blank line that ends a |+ block may have become the last
 		}
 		text := applyEdits(body, 0, len(body), w.edits)
-		// Reading it back is what makes it safe to edit text by its positions.
+		// Editing text by position is safe only because the result is read back and compared.
 		written := (&Document{Source: &Source{Text: text}, end: len(text)}).Parse()
 		if len(written.Flaws) > 0 && written.Flaws[0].Kind == OverLimit {
 			return unchanged, errors.New("with the change, " + written.Flaws[0].Message)
@@ -80,12 +82,12 @@ type writer struct {
 	*textIndex
 	layout
 	edits []edit
-	// anchors has what each anchor that is still in the text now stands for.
+	// anchors maps each anchored node that is still in the text to the value that it has after the edits.
 	anchors map[*yaml.Node]*yaml.Node
 }
 
-// place is where a value stands: under a key or in a list. The root has neither.
-type place struct {
+// container describes what contains a value: a key of a mapping, or an index of a list. The root has neither.
+type container struct {
 	parent, key *yaml.Node
 	index       int
 	inFlow      bool
@@ -94,13 +96,14 @@ type place struct {
 func (w *writer) edit(from, to int, text string) { w.edits = append(w.edits, edit{from, to, text}) }
 
 // sync edits the original node until it has the wanted value: in place if it can, and otherwise by replacing it.
-func (w *writer) sync(original, wanted *yaml.Node, at place) {
+func (w *writer) sync(original, wanted *yaml.Node, at container) {
 	if !w.update(original, wanted, at) {
 		w.replace(original, wanted, at)
 	}
 }
 
-func (w *writer) update(original, wanted *yaml.Node, at place) (done bool) {
+// update tries to edit the original node in place, and reports whether that was possible.
+func (w *writer) update(original, wanted *yaml.Node, at container) (done bool) {
 	switch {
 	case original.Kind == yaml.AliasNode:
 		// An alias stays while its anchor has the wanted value, and is spelt out otherwise.
@@ -118,7 +121,7 @@ func (w *writer) update(original, wanted *yaml.Node, at place) (done bool) {
 	return done
 }
 
-func (w *writer) updateScalar(original, wanted *yaml.Node, at place) bool {
+func (w *writer) updateScalar(original, wanted *yaml.Node, at container) bool {
 	if read := scalarOf(original); yamlnode.Equal(&read, wanted) {
 		return true
 	}
@@ -126,11 +129,15 @@ func (w *writer) updateScalar(original, wanted *yaml.Node, at place) bool {
 	if isBlockScalar(original) {
 		return w.updateWords(original, wanted)
 	}
-	if original.Style&yaml.TaggedStyle != 0 && (original.Tag != yamlnode.StringTag || wanted.Tag != yamlnode.StringTag) || !at.inFlow && w.fitsLiteral(wanted) {
+	changesTag := original.Tag != yamlnode.StringTag || wanted.Tag != yamlnode.StringTag
+	if original.Style&yaml.TaggedStyle != 0 && changesTag {
+		return false
+	}
+	if !at.inFlow && w.fitsLiteral(wanted) {
 		return false
 	}
 	style := original.Style &^ yaml.TaggedStyle
-	if style == 0 && retypable(wanted.Value) {
+	if style == 0 && isAmbiguous(wanted.Value) {
 		style = wanted.Style
 	}
 	text := w.scalar(wanted, style, at.inFlow)
@@ -149,11 +156,15 @@ func (w *writer) updateScalar(original, wanted *yaml.Node, at place) bool {
 
 var word = lazy.Regexp(`[^ \t\r\n]+`)
 
-// updateWords edits a block scalar word by word if its white space stays, which keeps its header and its folds.
+// updateWords edits a block scalar word by word, which keeps its header and its folds.
+// It reports false if the white space would change.
 func (w *writer) updateWords(original, wanted *yaml.Node) bool {
 	words := word().FindAllString(wanted.Value, -1)
-	if wanted.Tag != yamlnode.StringTag || original.Tag != yamlnode.StringTag || !isPrintable(strings.Join(words, "")) ||
-		word().ReplaceAllString(original.Value, "x") != word().ReplaceAllString(wanted.Value, "x") {
+	areStrings := wanted.Tag == yamlnode.StringTag && original.Tag == yamlnode.StringTag
+	if !areStrings || !isPrintable(strings.Join(words, "")) {
+		return false
+	}
+	if word().ReplaceAllString(original.Value, "x") != word().ReplaceAllString(wanted.Value, "x") {
 		return false
 	}
 	at := LineEnd(w.text, w.start(original))
@@ -167,11 +178,12 @@ func (w *writer) updateWords(original, wanted *yaml.Node) bool {
 	return true
 }
 
-// replace writes a value anew. Its anchor stays.
-func (w *writer) replace(original, wanted *yaml.Node, at place) {
+// replace writes a value from scratch. Its anchor stays.
+func (w *writer) replace(original, wanted *yaml.Node, at container) {
 	var anchor string
 	if original.Anchor != "" {
-		anchor, w.anchors[original] = "&"+original.Anchor, wanted
+		anchor = "&" + original.Anchor
+		w.anchors[original] = wanted
 	}
 	if at.inFlow {
 		w.replaceInFlow(original, wanted, at, anchor)
@@ -180,7 +192,7 @@ func (w *writer) replace(original, wanted *yaml.Node, at place) {
 	}
 }
 
-func (w *writer) replaceInFlow(original, wanted *yaml.Node, at place, anchor string) {
+func (w *writer) replaceInFlow(original, wanted *yaml.Node, at container, anchor string) {
 	from, to := w.offset(original), w.end(original)
 	indent, ownLine := w.indentation(from)
 	if at.key != nil {
@@ -188,22 +200,28 @@ func (w *writer) replaceInFlow(original, wanted *yaml.Node, at place, anchor str
 	}
 	text := strings.TrimPrefix(anchor+" "+w.flowEntry(entry{value: wanted}, indent, ownLine), " ")
 	if at.key != nil && isEmptyScalar(original) {
-		from, to, text = w.end(at.key), w.valueEnd(at.key, original), w.colon+text
+		from, to = w.end(at.key), w.valueEnd(at.key, original)
+		text = w.colon + text
 	}
 	w.edit(from, to, text)
 }
 
-func (w *writer) replaceInBlock(original, wanted *yaml.Node, at place, anchor string) {
+func (w *writer) replaceInBlock(original, wanted *yaml.Node, at container, anchor string) {
 	var entryStart, from int
 	if at.key != nil {
-		entryStart, from = w.keyStart(at.key), w.skipBlank(w.end(at.key))+1
+		entryStart = w.keyStart(at.key)
+		from = w.skipBlank(w.end(at.key)) + 1
 	} else {
 		entryStart = w.dashOf(at.parent, at.index)
 		from = entryStart + 1
 	}
-	l, indent, to := w.layout, w.column(entryStart), w.end(original)
-	if isBlockScalar(original) && original.Value != "" && !isSpace(original.Value[0]) && wanted.Kind == yaml.ScalarNode {
-		if inner := w.column(skipSpace(w.text, LineEnd(w.text, w.start(original)))); len(inner) > len(indent) {
+	l := w.layout
+	indent := w.indentTo(entryStart)
+	to := w.end(original)
+	startsWithText := isBlockScalar(original) && original.Value != "" && !isSpace(original.Value[0])
+	if startsWithText && wanted.Kind == yaml.ScalarNode { // keep the block's indentation
+		firstText := skipSpace(w.text, LineEnd(w.text, w.start(original)))
+		if inner := w.indentTo(firstText); len(inner) > len(indent) {
 			l.step = inner[len(indent):]
 		}
 	}
@@ -225,8 +243,9 @@ func (w *writer) replaceInBlock(original, wanted *yaml.Node, at place, anchor st
 	case isBlockCollection(original):
 		comment = ""
 	}
+	comment = cmp.Or(w.trailingComment(from), comment)
 	firstLine := LineEnd([]byte(text), 0)
-	w.edit(min(from, to), LineEnd(w.text, to), text[:firstLine]+cmp.Or(w.trailingComment(from), comment)+text[firstLine:])
+	w.edit(min(from, to), LineEnd(w.text, to), text[:firstLine]+comment+text[firstLine:])
 }
 
 func (w *writer) dashOf(list *yaml.Node, index int) int {
@@ -236,13 +255,13 @@ func (w *writer) dashOf(list *yaml.Node, index int) int {
 	return w.skipBlank(w.end(list.Content[index-1]))
 }
 
-// column is white space as wide as what precedes offset on its line.
-func (w *writer) column(offset int) string {
+// indentTo returns as many spaces as there are characters before offset on its line.
+func (w *writer) indentTo(offset int) string {
 	_, column := w.position(offset)
 	return strings.Repeat(" ", column-1)
 }
 
-// trailingComment is the comment that directly follows offset, with the space before it.
+// trailingComment returns the comment that directly follows offset, with the space before it.
 func (w *writer) trailingComment(offset int) string {
 	offset = min(offset, len(w.text))
 	rest := string(w.text[offset:LineEnd(w.text, offset)])

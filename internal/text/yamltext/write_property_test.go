@@ -16,7 +16,8 @@ import (
 var (
 	someKeys  = []string{"name", "image", "größe", "a b", "yes", "80"}
 	someTexts = []string{
-		"shop", "shop:1.0", "two words", "日本語です", "", "no", "1.10", "0644", "null", "it's", `"a": b #c`, "- x", "*x", "a, [b]", " lead",
+		"shop", "shop:1.0", "two words", "日本語です", "", "no", "1.10", "0644", "null",
+		"it's", `"a": b #c`, "- x", "*x", "a, [b]", " lead",
 		"one\ntwo\n", "one\n  two", "one\n", "kept\n\n", "# hash\n",
 	}
 )
@@ -32,7 +33,12 @@ func drawNode(t *rapid.T, depth int) *yaml.Node {
 		}
 		return list
 	case kind == 3:
-		return yamlnode.Copy(rapid.SampledFrom([]*yaml.Node{yamlnode.NewInt(7), {Kind: yaml.ScalarNode, Tag: yamlnode.NullTag}, {Kind: yaml.ScalarNode, Tag: yamlnode.BoolTag, Value: "true"}}).Draw(t, "other"))
+		others := []*yaml.Node{
+			yamlnode.NewInt(7),
+			{Kind: yaml.ScalarNode, Tag: yamlnode.NullTag},
+			{Kind: yaml.ScalarNode, Tag: yamlnode.BoolTag, Value: "true"},
+		}
+		return yamlnode.Copy(rapid.SampledFrom(others).Draw(t, "other"))
 	}
 	return yamlnode.NewString(rapid.SampledFrom(someTexts).Draw(t, "text"))
 }
@@ -77,14 +83,17 @@ func valuesIn(root *yaml.Node, wanted func(*yaml.Node) bool) (values []*yaml.Nod
 	return values
 }
 
-// editAtRandom makes one edit of any kind that rendering can. The root keeps a typed entry, as an object keeps its kind.
+// editAtRandom makes one edit of any kind that rendering can make.
+// The root keeps at least one original entry, as an object keeps its kind.
 func editAtRandom(root *yaml.Node, pick func(n int) int, value *yaml.Node) {
 	values := valuesIn(root, func(*yaml.Node) bool { return true })
-	n, action := values[pick(len(values))], pick(4)
+	n := values[pick(len(values))]
+	action := pick(4)
 	switch size := len(n.Content); {
 	case yamlnode.IsMapping(n) && action == 0 && size > 0:
 		i := 2 * pick(size/2)
-		if rest := slices.Delete(slices.Clone(n.Content), i, i+2); n != root || slices.ContainsFunc(rest, func(n *yaml.Node) bool { return n.Line > 0 }) {
+		rest := slices.Delete(slices.Clone(n.Content), i, i+2)
+		if n != root || slices.ContainsFunc(rest, func(n *yaml.Node) bool { return n.Line > 0 }) {
 			n.Content = rest
 		}
 	case yamlnode.IsMapping(n) && action == 1:
@@ -113,7 +122,8 @@ func TestWrittenTextReadsAsTheEditedTree(t *testing.T) {
 			editAtRandom(tree.Root, func(n int) int { return rapid.IntRange(0, n-1).Draw(t, "pick") }, drawNode(t, 2))
 		}
 		after := written(t, tree)
-		if want := string(yamlnode.AppendJSON(nil, tree.Root)); !reflect.DeepEqual(yamltest.Read(t, after), yamltest.Read(t, want)) {
+		want := string(yamlnode.AppendJSON(nil, tree.Root))
+		if !reflect.DeepEqual(yamltest.Read(t, after), yamltest.Read(t, want)) {
 			t.Fatalf("wrote %s into\n%s\nas\n%s", want, before, after)
 		}
 		editable(t, after) // no duplicate keys
@@ -133,7 +143,8 @@ func TestChangingAWordChangesNoOtherByte(t *testing.T) {
 		for _, n := range valuesIn(tree.Root, func(n *yaml.Node) bool { return n.Tag == yamlnode.StringTag }) {
 			yamlnode.SetText(n, strings.NewReplacer("shop", "größer", "日本語", "word").Replace(n.Value))
 		}
-		if got, want := written(t, tree), strings.NewReplacer("shop", "größer", "日本語", "word").Replace(before); got != want {
+		want := strings.NewReplacer("shop", "größer", "日本語", "word").Replace(before)
+		if got := written(t, tree); got != want {
 			t.Fatalf("got\n%s\nwant\n%s", got, want)
 		}
 	})
@@ -148,7 +159,8 @@ func TestAddingAndRemovingAnEntryGivesTheSameBytes(t *testing.T) {
 		if yamlnode.IsMapping(collection) {
 			yamlnode.SetAfter(collection, rapid.SampledFrom(someKeys).Draw(t, "previous"), "added", "fresh")
 		} else {
-			collection.Content = slices.Insert(collection.Content, rapid.IntRange(1, len(collection.Content)).Draw(t, "index"), yamlnode.NewString("fresh"))
+			index := rapid.IntRange(1, len(collection.Content)).Draw(t, "index")
+			collection.Content = slices.Insert(collection.Content, index, yamlnode.NewString("fresh"))
 		}
 		between := written(t, tree)
 		tree = editable(t, between)
@@ -177,7 +189,8 @@ func FuzzWrite(f *testing.F) {
 		if joined := string(Join(pieces)); joined != text {
 			t.Fatalf("unedited, %q was joined as %q", text, joined)
 		}
-		parsed, value := pieces[0].Document.Parse(), (&Source{Text: []byte(valueText)}).Documents()[0].Parse().Root
+		parsed := pieces[0].Document.Parse()
+		value := (&Source{Text: []byte(valueText)}).Documents()[0].Parse().Root
 		if !yamlnode.IsMapping(parsed.Root) || len(parsed.Flaws) > 0 || value == nil || len(picks) > 30 {
 			return
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// move puts an item's text, with the edits from firstEdit on, in another's place.
+// move writes an item's text over slot. The edits from firstEdit on belong to the item, and move with it.
 func (w *writer) move(item, slot stretch, firstEdit int) {
 	text := applyEdits(w.text, item.from, item.to, w.edits[firstEdit:])
 	w.edits = append(w.edits[:firstEdit], edit{slot.from, slot.to, string(text)})
@@ -19,7 +19,8 @@ func (w *writer) move(item, slot stretch, firstEdit int) {
 // withComments widens the spans of a block collection by the comments that
 // belong to each entry: those directly above it, and those indented below it.
 func (w *writer) withComments(spans []stretch) []stretch {
-	wide, previous := make([]stretch, len(spans)), 0
+	wide := make([]stretch, len(spans))
+	previous := 0
 	for i, s := range spans {
 		wide[i] = stretch{w.commentsAbove(s.from, previous), w.commentsBelow(s)}
 		previous = wide[i].to
@@ -40,7 +41,8 @@ func (w *writer) commentsAbove(from, limit int) int {
 }
 
 func (w *writer) commentsBelow(s stretch) int {
-	end, width := LineEnd(w.text, s.to), len(w.column(s.from))
+	end := LineEnd(w.text, s.to)
+	width := len(w.indentTo(s.from))
 	for {
 		next := skipSpace(w.text, end)
 		if next == len(w.text) || w.text[next] != '#' || next-w.lineStart(next) <= width {
@@ -53,18 +55,22 @@ func (w *writer) commentsBelow(s stretch) int {
 	}
 }
 
-// breakBefore is the end of the line above offset.
+// breakBefore returns the end of the line above offset.
 func (w *writer) breakBefore(offset int) int {
 	above := bytes.TrimSuffix(w.text[:w.lineStart(offset)], []byte("\n"))
 	return len(bytes.TrimSuffix(above, []byte("\r")))
 }
 
-func (w *writer) reshapeBlock(original *yaml.Node, changes reshaping) {
+// reshapeBlock removes and adds the entries of a collection in block style.
+func (w *writer) reshapeBlock(original *yaml.Node, changes entryChanges) {
 	spans := w.spans(original)
-	wide, indent, l := w.withComments(spans), w.column(spans[0].from), w.layout
+	wide := w.withComments(spans)
+	indent := w.indentTo(spans[0].from)
+	l := w.layout
 	if yamlnode.IsList(original) {
 		dash := spans[0].from + 1
-		if first := w.offset(original.Content[0]); first > dash && first < LineEnd(w.text, dash) && skipSpace(w.text, dash) == first {
+		first := w.offset(original.Content[0])
+		if first > dash && first < LineEnd(w.text, dash) && skipSpace(w.text, dash) == first {
 			l.gap = strings.Repeat(" ", first-dash)
 		}
 	}
@@ -79,7 +85,7 @@ func (w *writer) reshapeBlock(original *yaml.Node, changes reshaping) {
 	if front != "" && !changes.removed[0] {
 		w.edit(wide[0].from, wide[0].from, front+w.eol+indent)
 	}
-	// An entry that shares its line with a dash leaves its place to the next.
+	// If a removed entry shares its line with a dash, the next entry moves up to that line.
 	_, ownLine := w.indentation(spans[0].from)
 	movesUp := front == "" && (!ownLine || w.lineStart(spans[0].from) == 0)
 	for i, s := range spans {
@@ -104,7 +110,7 @@ type flowSpan struct {
 	stretch
 	// comma is the stretch of the comma that follows. It is empty, at the entry's end, if none does.
 	comma stretch
-	// alone says that nothing but the comma and a comment shares the entry's lines.
+	// alone is set if nothing but the comma and a comment shares the entry's lines.
 	alone bool
 }
 
@@ -118,13 +124,15 @@ func (w *writer) flowSpanOf(s stretch) flowSpan {
 	return f
 }
 
-// endsLine reports whether at most a comment follows. It does not look for the end of the line, which in JSON may be far.
+// endsLine reports whether the rest of the line is empty or a comment.
+// It does not search for the end of the line, which in JSON may be far away.
 func (w *writer) endsLine(offset int) bool {
 	rest := bytes.TrimLeft(w.text[offset:], " \t")
 	return len(rest) == 0 || rest[0] == '#' || isSpace(rest[0])
 }
 
-func (w *writer) reshapeFlow(spans []stretch, changes reshaping) {
+// reshapeFlow removes and adds the entries of a collection in brackets. At least one original entry must stay.
+func (w *writer) reshapeFlow(spans []stretch, changes entryChanges) {
 	var kept []int
 	for i := range spans {
 		if !changes.removed[i] {
@@ -154,10 +162,10 @@ func (w *writer) reshapeFlow(spans []stretch, changes reshaping) {
 			w.removeFromFlow(f, i > last)
 			continue
 		}
-		// The last entry that stays ends as the last one did.
+		// The last remaining entry has a trailing comma only if the original last entry had one.
 		endsInComma := i < last || final.comma.from < final.comma.to
 		if changes.added[i] != nil && f.alone && w.trailingComment(f.comma.to) != "" {
-			text := w.eol + w.column(f.from) + added(i)
+			text := w.eol + w.indentTo(f.from) + added(i)
 			if endsInComma {
 				text += ","
 			}

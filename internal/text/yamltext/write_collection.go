@@ -8,47 +8,50 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// reshaping is how the entries of an original collection change.
-type reshaping struct {
+// entryChanges lists the entries that an original collection loses and gains, by their indexes.
+type entryChanges struct {
 	removed map[int]bool
-	// added has the new entries that follow each original one. Those under -1 come first.
+	// added contains the new entries that follow each original entry. Those under -1 come first.
 	added map[int][]entry
 }
 
-func (r *reshaping) remove(i int) {
+func (r *entryChanges) remove(i int) {
 	if r.removed == nil {
 		r.removed = map[int]bool{}
 	}
 	r.removed[i] = true
 }
 
-func (r *reshaping) add(after int, e entry) {
+func (r *entryChanges) add(after int, e entry) {
 	if r.added == nil {
 		r.added = map[int][]entry{}
 	}
 	r.added[after] = append(r.added[after], e)
 }
 
-// updateCollection reports false, and edits nothing, if the collection is better written anew.
-func (w *writer) updateCollection(original, wanted *yaml.Node, at place) bool {
+// updateCollection edits a collection in place. If it is better replaced, it reports false and edits nothing.
+func (w *writer) updateCollection(original, wanted *yaml.Node, at container) bool {
 	if len(original.Content) == 0 {
 		return len(wanted.Content) == 0
 	}
-	inside := place{parent: original, inFlow: at.inFlow || original.Style&yaml.FlowStyle != 0}
+	inside := container{parent: original, inFlow: at.inFlow || original.Style&yaml.FlowStyle != 0}
 	if inside.inFlow && yamlnode.IsMapping(original) && !w.json {
 		defer func(outer layout) { w.layout = outer }(w.layout)
 		w.layout = w.within(w.textIndex, original)
 	}
-	before, count := len(w.edits), len(original.Content)
-	var changes reshaping
+	before := len(w.edits)
+	count := len(original.Content)
+	var changes entryChanges
 	if yamlnode.IsMapping(original) {
-		changes, count = w.matchKeys(original, wanted, inside), count/2
+		changes = w.matchKeys(original, wanted, inside)
+		count /= 2
 	} else {
 		changes = w.matchItems(original, wanted, inside)
 	}
+	replacesAll := len(changes.removed) == count && (inside.inFlow || changes.added == nil)
 	switch {
 	case changes.removed == nil && changes.added == nil:
-	case len(changes.removed) == count && (inside.inFlow || changes.added == nil), inside.inFlow && !w.isBracketed(original):
+	case replacesAll, inside.inFlow && !w.isBracketed(original):
 		w.edits = w.edits[:before]
 		yamlnode.Each(original, func(n *yaml.Node) { delete(w.anchors, n) })
 		return false
@@ -60,7 +63,8 @@ func (w *writer) updateCollection(original, wanted *yaml.Node, at place) bool {
 	return true
 }
 
-func (w *writer) matchKeys(original, wanted *yaml.Node, inside place) (changes reshaping) {
+// matchKeys edits the values of the keys that stay, and returns the entries to remove and to add.
+func (w *writer) matchKeys(original, wanted *yaml.Node, inside container) (changes entryChanges) {
 	if sameKeys(original, wanted) {
 		for i := 0; i < len(original.Content); i += 2 {
 			inside.key = original.Content[i]
@@ -69,13 +73,16 @@ func (w *writer) matchKeys(original, wanted *yaml.Node, inside place) (changes r
 		return changes
 	}
 	valueOf := yamlnode.Lookup(wanted)
-	own, inherited, lastMerge := map[string]int{}, map[string]*yaml.Node{}, -1
+	own := map[string]int{}              // the entry of each key that stays
+	inherited := map[string]*yaml.Node{} // the values that << entries bring
+	lastMerge := -1
 	mayInherit := func(key string) bool {
 		_, isOwn := own[key] // a << would override a key above it
 		return valueOf(key) != nil && !isOwn
 	}
 	entries := entriesOf(original)
-	winners, overridden := lastSetters(entries), map[string]int{}
+	winners := lastSetters(entries)
+	overridden := map[string]int{}
 	for i, e := range entries {
 		inside.key = e.key
 		if isMerge(e.key) {
@@ -96,7 +103,8 @@ func (w *writer) matchKeys(original, wanted *yaml.Node, inside place) (changes r
 			own[key] = i
 		default:
 			// Kubernetes reads only the last of two equal keys, so the first keeps its value.
-			overridden[key], value = i, expand(e.value, nil)
+			overridden[key] = i
+			value = expand(e.value, nil)
 		}
 		if e.key.Anchor != "" {
 			w.anchors[e.key] = expand(e.key, nil)
@@ -108,7 +116,7 @@ func (w *writer) matchKeys(original, wanted *yaml.Node, inside place) (changes r
 		if i, ok := own[e.key.Value]; ok {
 			previous = i
 		} else if !yamlnode.Equal(inherited[e.key.Value], e.value) {
-			after := max(previous, lastMerge) // a key overrides a merged one only if it stands after <<
+			after := max(previous, lastMerge) // a key overrides a merged key only if it comes after <<
 			if i, ok := overridden[e.key.Value]; ok {
 				after = max(after, i)
 			}
@@ -118,7 +126,7 @@ func (w *writer) matchKeys(original, wanted *yaml.Node, inside place) (changes r
 	return changes
 }
 
-// lastSetters has the entry that decides each key of an original mapping. A << overrides the keys above it.
+// lastSetters maps each key of an original mapping to the entry that decides its value. A << overrides earlier keys.
 func lastSetters(entries []entry) map[string]int {
 	setters := make(map[string]int, len(entries))
 	for i, e := range entries {
@@ -144,16 +152,19 @@ func sameKeys(original, wanted *yaml.Node) bool {
 	return same
 }
 
-// keepMerge reports whether a << entry can stay: its anchors must still be
-// there, and bring no key that is not wanted. It adds what they bring to inherited.
-func (w *writer) keepMerge(value *yaml.Node, at place, mayInherit func(key string) bool, inherited map[string]*yaml.Node) bool {
+// keepMerge reports whether a << entry can stay: its anchors must still exist, and must bring
+// no unwanted key. If so, it adds the values that they bring to inherited.
+func (w *writer) keepMerge(
+	value *yaml.Node, at container, mayInherit func(key string) bool, inherited map[string]*yaml.Node,
+) bool {
+	isUnwanted := func(key string) bool { return !mayInherit(key) }
 	var sources []*yaml.Node
 	for _, source := range mergeSources(value) {
 		current := w.anchors[source.Alias]
 		if source.Kind != yaml.AliasNode {
 			current = expand(source, nil)
 		}
-		if !yamlnode.IsMapping(current) || slices.ContainsFunc(yamlnode.Keys(current), func(key string) bool { return !mayInherit(key) }) {
+		if !yamlnode.IsMapping(current) || slices.ContainsFunc(yamlnode.Keys(current), isUnwanted) {
 			return false
 		}
 		sources = append(sources, current)
@@ -171,7 +182,7 @@ func (w *writer) keepMerge(value *yaml.Node, at place, mayInherit func(key strin
 	return true
 }
 
-// positioned makes a list whose items match those of original one for one.
+// positioned makes a list of items that have the positions of original's items, so that matchItems pairs them.
 func positioned(original *yaml.Node, items []*yaml.Node) *yaml.Node {
 	list := yamlnode.NewList()
 	for i, item := range items {
@@ -182,26 +193,28 @@ func positioned(original *yaml.Node, items []*yaml.Node) *yaml.Node {
 	return list
 }
 
-// matchItems pairs items by the position that they were read from.
-func (w *writer) matchItems(original, wanted *yaml.Node, inside place) (changes reshaping) {
-	sameLocation := func(a, b *yaml.Node) bool { return a.Line == b.Line && a.Column == b.Column }
-	if slices.EqualFunc(original.Content, wanted.Content, sameLocation) {
+// matchItems is matchKeys for a list. It pairs items by the position that they were read from.
+func (w *writer) matchItems(original, wanted *yaml.Node, inside container) (changes entryChanges) {
+	samePosition := func(a, b *yaml.Node) bool { return a.Line == b.Line && a.Column == b.Column }
+	if slices.EqualFunc(original.Content, wanted.Content, samePosition) {
 		for i, item := range original.Content {
 			inside.index = i
 			w.sync(item, wanted.Content[i], inside)
 		}
 		return changes
 	}
-	indices := make(map[[2]int]int, len(original.Content))
+	indices := make(map[yamlnode.Position]int, len(original.Content))
 	for i, item := range original.Content {
-		indices[[2]int{item.Line, item.Column}] = i
+		indices[yamlnode.PositionOf(item)] = i
 	}
-	origins, kept := make([]int, len(wanted.Content)), map[int]bool{}
+	origins := make([]int, len(wanted.Content)) // each wanted item's index in original, or -1 for a new item
+	kept := map[int]bool{}
 	for i, item := range wanted.Content {
-		origin, ok := indices[[2]int{item.Line, item.Column}]
+		origin, ok := indices[yamlnode.PositionOf(item)]
 		origins[i] = -1
 		if ok && !kept[origin] {
-			origins[i], kept[origin] = origin, true
+			origins[i] = origin
+			kept[origin] = true
 		}
 	}
 	// The items that stay fill the slots of the text in their new order.
@@ -213,7 +226,8 @@ func (w *writer) matchItems(original, wanted *yaml.Node, inside place) (changes 
 			changes.remove(i)
 		}
 	}
-	spans, previous := w.spans(original), -1
+	spans := w.spans(original)
+	previous := -1
 	if !inside.inFlow {
 		spans = w.withComments(spans)
 	}
@@ -222,7 +236,8 @@ func (w *writer) matchItems(original, wanted *yaml.Node, inside place) (changes 
 			changes.add(previous, entry{value: item})
 			continue
 		}
-		previous, slots = slots[0], slots[1:]
+		previous = slots[0]
+		slots = slots[1:]
 		before := len(w.edits)
 		inside.index = origins[i]
 		w.sync(original.Content[origins[i]], item, inside)
