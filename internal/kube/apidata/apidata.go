@@ -1,4 +1,4 @@
-// Package apidata has the record types of the embedded API data, which the
+// Package apidata defines the record types of the embedded API data, which the
 // generator writes and package openapi reads.
 package apidata
 
@@ -11,7 +11,7 @@ const (
 )
 
 // Definition is the structure of one type or field. Without Type and Ref, it
-// takes any value.
+// accepts any value.
 type Definition struct {
 	Ref        string                 `json:"ref,omitempty"`
 	Type       string                 `json:"type,omitempty"`
@@ -30,7 +30,7 @@ type Definition struct {
 	// Open marks an object that keeps fields it does not declare.
 	Open bool `json:"open,omitempty"`
 
-	// Enum has the texts that the field may hold, if it lists them. Literals has its other such values, as JSON.
+	// Enum lists the strings that the field allows, if it is an enum. Literals lists its other allowed values, as JSON.
 	Enum     []string `json:"enum,omitempty"`
 	Literals []string `json:"-"`
 	// Description is empty for a built-in kind.
@@ -40,7 +40,7 @@ type Definition struct {
 	Resolve func() *Definition `json:"-"`
 }
 
-// Resource is one version of a built-in kind. Releases are minor numbers.
+// Resource is one API version of a built-in kind. Kubernetes versions are given as minor numbers, such as 33.
 type Resource struct {
 	Group, Version, Kind   string
 	Plural                 string
@@ -50,13 +50,13 @@ type Resource struct {
 	// Replacement is an apiVersion and a kind, such as "batch/v1 CronJob".
 	Replacement string
 
-	// First and Last are the embedded releases that serve it; zero if none does.
+	// First and Last are the oldest and newest embedded Kubernetes versions that serve it, or zero if none does.
 	First, Last         int
 	Deprecated, Removed int
 }
 
-// ServedBy reports whether the release has the resource.
-func (r *Resource) ServedBy(release int) bool { return r.First <= release && release <= r.Last }
+// ServedBy reports whether a minor version of Kubernetes serves the resource.
+func (r *Resource) ServedBy(minor int) bool { return r.First <= minor && minor <= r.Last }
 
 // CatalogKind is one served version of a custom kind in the catalog.
 type CatalogKind struct {
@@ -64,10 +64,11 @@ type CatalogKind struct {
 	Plural, Singular       string
 	ShortNames, Categories []string
 	Namespaced             bool
-	// HasStatus says that status is a subresource.
-	HasStatus, Deprecated bool
+	// HasStatus is set if status is a subresource.
+	HasStatus  bool
+	Deprecated bool
 	// Definition names its schema.
 	Definition string
-	// Project is a name and a release, such as "cert-manager v1.21.3".
+	// Project is a name and a version, such as "cert-manager v1.21.3".
 	Project string
 }

@@ -32,22 +32,26 @@ func ArgoSources(spec *yaml.Node) []*yaml.Node {
 	return nil
 }
 
-// The address of the cluster that Argo CD runs in, and its name unless it has been given another.
+// The address and the default name of the cluster that Argo CD runs in.
 const (
 	ArgoLocalServer = "https://kubernetes.default.svc"
 	ArgoLocalName   = "in-cluster"
 )
 
-// ArgoDestination is where an Application deploys to. It names the cluster by one of Server and Name.
+// ArgoDestination is where an Application deploys to. It names the cluster by either Server or Name.
 type ArgoDestination struct{ Server, Name, Namespace string }
 
-// ArgoDestinationOf reads an Application's spec.
+// ArgoDestinationOf returns the destination in an Application's spec.
 func ArgoDestinationOf(spec *yaml.Node) ArgoDestination {
 	text := func(key string) string { return yamlnode.TextAt(spec, "destination", key) }
-	return ArgoDestination{Server: strings.TrimRight(text("server"), "/"), Name: text("name"), Namespace: text("namespace")}
+	return ArgoDestination{
+		Server:    strings.TrimRight(text("server"), "/"),
+		Name:      text("name"),
+		Namespace: text("namespace"),
+	}
 }
 
-// IsUnknown reports whether a placeholder stands for the cluster, which may then be any.
+// IsUnknown reports whether the cluster is given by a placeholder, and so may be any cluster.
 func (d ArgoDestination) IsUnknown() bool {
 	return placeholder.In(d.Server+d.Name, placeholder.Variable)
 }
@@ -57,7 +61,8 @@ func (d ArgoDestination) IsLocal() bool {
 	return d.Name == ArgoLocalName || strings.HasPrefix(d.Server, ArgoLocalServer)
 }
 
-// ArgoRuleCovers reports whether an entry of ignoreDifferences is for an object. The namespace is that of the Application's destination.
+// ArgoRuleCovers reports whether an entry of ignoreDifferences matches an object.
+// An object without a namespace counts as being in the given one, the Application's destination.
 func ArgoRuleCovers(rule *yaml.Node, o *manifest.Object, namespace string) bool {
 	matches := func(key, text string) bool {
 		isMatch, _ := path.Match(yamlnode.TextAt(rule, key), text) // a bad pattern matches nothing

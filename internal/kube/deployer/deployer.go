@@ -1,4 +1,5 @@
-// Package deployer names the kinds with which Flux, Flux Operator and Argo CD are told what to deploy.
+// Package deployer names the kinds that tell Flux, Flux Operator and Argo CD what to deploy,
+// and reads the fields of them that several packages need.
 package deployer
 
 import "k8s.io/apimachinery/pkg/runtime/schema"
@@ -9,14 +10,14 @@ const FluxSources = "source.toolkit.fluxcd.io"
 // BootstrapSource is the name of the GitRepository that Flux makes for the repository that it is installed from.
 const BootstrapSource = "flux-system"
 
-// IsBootstrap reports whether a reference names the source or the Kustomization that Flux makes
-// when it is installed, which no file need define. An empty namespace is one that is not known.
+// IsBootstrap reports whether a reference names the source or the Kustomization that Flux creates
+// when it is installed, so that no file has to define it. An empty namespace means an unknown one.
 func IsBootstrap(kind, namespace, name string) bool {
 	isMade := IsSyncSource(kind) || kind == FluxKustomization.Kind
 	return isMade && name == BootstrapSource && (namespace == "" || namespace == BootstrapSource)
 }
 
-// IsSyncSource reports whether Flux can be installed from a source of some kind.
+// IsSyncSource reports whether Flux can be bootstrapped from a source of this kind.
 func IsSyncSource(kind string) bool {
 	return kind == "GitRepository" || kind == "OCIRepository" || kind == "Bucket"
 }

@@ -13,7 +13,8 @@ import (
 // FluxPrefix starts the labels and annotations with which an object tells a Flux Kustomization how to treat it.
 const FluxPrefix = "kustomize.toolkit.fluxcd.io/"
 
-// TellsFlux reports whether an object has a setting as an annotation or a label. Flux reads both, in upper or lower case.
+// TellsFlux reports whether an object has an annotation or a label with the given value.
+// Flux reads both, and ignores the case of the value.
 func TellsFlux(object *yaml.Node, key, value string) bool {
 	has := func(field string) bool {
 		return strings.EqualFold(yamlnode.TextAt(object, "metadata", field, key), value)
@@ -29,13 +30,13 @@ func IsIgnoredByFlux(object *yaml.Node) bool {
 // SubstituteKey is the label or annotation with which an object opts out of Flux's variables.
 const SubstituteKey = FluxPrefix + "substitute"
 
-// DisablesSubstitution reports whether an object's metadata opts out.
+// DisablesSubstitution reports whether an object's metadata opts out of Flux's variable substitution.
 func DisablesSubstitution(metadata *yaml.Node) bool {
 	disables := func(field string) bool { return yamlnode.TextAt(metadata, field, SubstituteKey) == "disabled" }
 	return disables("labels") || disables("annotations")
 }
 
-// ReleaseName is Helm's name for a HelmRelease, before Flux shortens a long one.
+// ReleaseName returns the name of a HelmRelease's Helm release, before Flux shortens a long name.
 func ReleaseName(release *yaml.Node) string {
 	name := yamlnode.TextAt(release, "metadata", "name")
 	if target := yamlnode.TextAt(release, "spec", "targetNamespace"); target != "" {
@@ -44,8 +45,8 @@ func ReleaseName(release *yaml.Node) string {
 	return cmp.Or(yamlnode.TextAt(release, "spec", "releaseName"), name)
 }
 
-// TargetMatches reports whether a field of a target in kustomize's form, such as its kind, takes a value.
-// An absent field takes any, and one that is no regular expression takes none.
+// TargetMatches reports whether a field of a kustomize-style target, such as its kind, matches a value.
+// An absent field matches every value, and an invalid regular expression matches none.
 func TargetMatches(target *yaml.Node, field, value string) bool {
 	matches, _ := regexp.MatchString("^(?:"+cmp.Or(yamlnode.TextAt(target, field), ".*")+")$", value)
 	return matches

@@ -15,7 +15,7 @@ const (
 	fromKubeConfigKey = FluxOperator + "/convertKubeConfigFrom"
 )
 
-// GetsDataLater reports whether Flux Operator gives a ConfigMap or a Secret data that the object does not show.
+// GetsDataLater reports whether Flux Operator will copy data into a ConfigMap or a Secret when it applies it.
 func GetsDataLater(object *yaml.Node) bool {
 	annotations := yamlnode.Get(object, "metadata", "annotations")
 	lacksCopy := yamlnode.Get(annotations, CopyFromKey) != nil && yamlnode.Get(object, "data") == nil

@@ -12,30 +12,31 @@ const (
 	Keep = "keep"
 )
 
-// Change is what applying a release does to one object.
+// Change is what applying the input does to one object.
 type Change struct {
 	Action   string    `json:"action"`
 	Resource *Resource `json:"resource"`
-	// Unit names what the object is applied with.
+	// Unit is the name of the unit that the object belongs to.
 	Unit   string        `json:"unit,omitempty"`
 	Fields []FieldChange `json:"fields,omitempty"`
-	// Outline stands for Fields in text and Markdown, where those are too many to read. Only a CRD has one.
+	// Outline replaces Fields in text and Markdown when there are too many to read. Only a CRD has one.
 	Outline []FieldChange `json:"-"`
-	// Reason says why a controller keeps the object, leaves it alone or deletes it first. It can follow "because".
+	// Reason says why a controller keeps the object, leaves it alone or deletes it first.
+	// It is worded to follow "because".
 	Reason string `json:"reason,omitempty"`
-	// Recreated says that the object is deleted and made anew.
+	// Recreated is set if the object is deleted and created again.
 	Recreated bool `json:"recreated,omitempty"`
-	// Refused says that the object has errors.
+	// Refused is set if the object has errors.
 	Refused bool `json:"refused,omitempty"`
-	// Warning says what a deletion takes with it.
+	// Warning says what else is lost when the object is deleted.
 	Warning string `json:"warning,omitempty"`
 }
 
-// FieldChange has no Old for a field that is added, and no New for one that is removed.
+// FieldChange is the change of one field. An added field has no Old, and a removed field has no New.
 type FieldChange struct {
 	Field string          `json:"field"`
 	Old   json.RawMessage `json:"old,omitempty"`
 	New   json.RawMessage `json:"new,omitempty"`
-	// Summary stands for the values in an outline, as in "12 reworded".
+	// Summary replaces the values in an outline, as in "12 reworded".
 	Summary string `json:"-"`
 }

@@ -1,45 +1,12 @@
-// Package finding has what reading, building, rendering and linting all report with.
+// Package finding defines the errors and warnings that reading, building, rendering and linting report.
 //
-// A Finding is an immutable value, which says what is wrong and where in the text that was judged.
-// The settle stage makes a Settled of it, which is what a report shows.
+// A Finding is an immutable value that says what is wrong, and where in the text that was checked.
+// The settle stage turns it into a Settled, which is what a report shows.
 package finding
 
 import (
 	"cmp"
 	"fmt"
-	"strings"
-)
-
-// Severity says how much a finding matters.
-type Severity string
-
-// The severities. Off is a setting of a rule; no reported finding has it.
-const (
-	Off     Severity = "off"
-	Warning Severity = "warning"
-	Error   Severity = "error"
-)
-
-// Rule is an entry of the rule table.
-type Rule struct {
-	Name string
-	// Severity is the default.
-	Severity Severity
-	Reason   string
-	Remedy   string
-	// Of is OfKey or OfType for a rule whose faults are always of that part of a field.
-	Of Fault `json:"-"`
-}
-
-// Fault says which part of a field is wrong, so that a source map can blame the text that wrote that part.
-type Fault int
-
-// The faults. NoFault is for a field that is located for another reason.
-const (
-	NoFault Fault = iota
-	OfValue
-	OfKey
-	OfType
 )
 
 // Resource names an object.
@@ -65,11 +32,11 @@ type Subject struct {
 	Resource *Resource
 	// Ignores is the object's slipway.dev/ignore annotation.
 	Ignores string
-	// WholeKind says that the finding holds for every object of the same apiVersion and kind.
+	// WholeKind is set if the finding applies to every object of the same apiVersion and kind.
 	WholeKind bool
 }
 
-// Finding is one fault or one piece of advice. Its methods return changed copies.
+// Finding is one error or warning. It is immutable: the methods that change it return a copy.
 type Finding struct {
 	rule          *Rule
 	message, help string
@@ -80,86 +47,86 @@ type Finding struct {
 	fix           Fix
 	lack          Lack
 	isCounted     bool
-	inOutput      *refusal
+	inOutput      *outputError
 	needsContext  bool
 	first         func() Location
 }
 
-// New makes a finding that has no place yet.
+// New returns a finding without a location. At or In gives it one.
 func New(rule *Rule, format string, args ...any) Finding {
 	return Finding{rule: rule, message: fmt.Sprintf(format, args...)}
 }
 
-// Rule is the rule that is broken.
+// Rule returns the rule that is broken.
 func (f Finding) Rule() *Rule { return f.rule }
 
-// Fault is the part of its field that the finding is about.
+// Fault returns the part of the field that the finding is about.
 func (f Finding) Fault() Fault { return cmp.Or(f.rule.Of, OfValue) }
 
 // Message says what is wrong.
 func (f Finding) Message() string { return f.message }
 
-// Error lets a builder return a user's fault from deep within, to where it is reported.
+// Error makes a Finding an error, so that a builder can return a user's mistake up the call stack.
 func (f Finding) Error() string { return f.message }
 
 // Help says what to do about it, if that is known.
 func (f Finding) Help() string { return f.help }
 
-// Subject is zero for a finding that is about no object.
+// Subject returns the object that the finding is about. It is zero if there is none.
 func (f Finding) Subject() Subject { return f.subject }
 
-// Field is the path as the manifest has it, such as spec.containers[0].image.
+// Field returns the field's path as the manifest has it, such as spec.containers[0].image.
 func (f Finding) Field() string { return f.field }
 
-// Location is zero for a finding that has none.
+// Location returns where the finding is. It is zero if that is not known.
 func (f Finding) Location() Location { return f.location.Location }
 
-// NodeLocation is the location with the path to the finding's node.
+// NodeLocation returns the location together with the path to the finding's node.
 func (f Finding) NodeLocation() NodeLocation { return f.location }
 
-// Fix is what the rule offers as a remedy.
+// Fix returns the edit that the rule proposes, if any.
 func (f Finding) Fix() Fix { return f.fix }
 
-// WithFix offers a remedy.
+// WithFix proposes an edit that would resolve the finding.
 func (f Finding) WithFix(fix Fix) Finding {
 	f.fix = fix
 	return f
 }
 
-// WithRule is the same finding under another rule.
+// WithRule replaces the rule.
 func (f Finding) WithRule(rule *Rule) Finding {
 	f.rule = rule
 	return f
 }
 
-// WithMessage is the same finding in other words.
+// WithMessage replaces the message.
 func (f Finding) WithMessage(message string) Finding {
 	f.message = message
 	return f
 }
 
-// WithHelp adds advice.
+// WithHelp sets the advice that is shown below the message.
 func (f Finding) WithHelp(help string) Finding {
 	f.help = help
 	return f
 }
 
-// WithField names the field, which may be one that the object lacks.
+// WithField sets the field's path. The object need not have that field.
 func (f Finding) WithField(path string) Finding {
 	f.field = path
 	return f
 }
 
-// ByPolicy names the policy that objects. Findings of two policies are two faults, even on one field.
+// ByPolicy sets the name of the violated policy. Findings of two policies are never merged, even on one field.
 func (f Finding) ByPolicy(name string) Finding {
 	f.policy = name
 	return f
 }
 
-// PolicyName is empty unless ByPolicy has given one.
+// PolicyName returns the name that ByPolicy has set, or "".
 func (f Finding) PolicyName() string { return f.policy }
 
-// About names the object.
+// About sets the object that the finding is about.
 func (f Finding) About(subject Subject) Finding {
 	f.subject = subject
 	return f
@@ -171,22 +138,22 @@ func (f Finding) AboutWholeKind() Finding {
 	return f
 }
 
-// At puts the finding on a node.
+// At locates the finding at a node.
 func (f Finding) At(at NodeLocation) Finding {
 	f.location = at
 	return f
 }
 
-// OnSubstring puts the finding on a stretch of its node's text, wherever that is written.
-func (f Finding) OnSubstring(part Substring) Finding {
-	f.location.Substring = part
+// OnSubstring narrows the finding to a substring of its node's value, wherever that value is written.
+func (f Finding) OnSubstring(substring Substring) Finding {
+	f.location.Substring = substring
 	return f
 }
 
-// In puts the finding on some text that is no node.
+// In locates the finding in text that is not a node, such as a syntax error.
 func (f Finding) In(location Location) Finding { return f.At(NodeLocation{Location: location}) }
 
-// Moved passes the finding's place through a function. In another document, it is on no node.
+// Moved maps the finding's location through move. If that leads to another document, the node's path is dropped.
 func (f Finding) Moved(move func(Location) Location) Finding {
 	location := f.location.Moved(move)
 	if location.Span.Document != f.location.Span.Document {
@@ -196,28 +163,29 @@ func (f Finding) Moved(move func(Location) Location) Finding {
 	return f
 }
 
-// Repeating says where the first is, of something that is there twice. Only an editor asks.
+// Repeating records where the first occurrence is, for a finding about a duplicate. Only an editor calls first.
 func (f Finding) Repeating(first func() Location) Finding {
 	f.first = first
 	return f
 }
 
-// First is nil unless Repeating has given it.
+// First returns the function that was given to Repeating, or nil.
 func (f Finding) First() func() Location { return f.first }
 
-// OnSecret says that the finding's line must not be shown.
+// OnSecret marks the finding's line as one that must not be shown.
 func (f Finding) OnSecret() Finding {
 	f.location.Secrecy = Secret
 	return f
 }
 
-// InContext says that the fault may be none where the file is meant to be used, as with a base that a moved folder lacks.
+// InContext marks a finding that may not apply where the file is meant to be used.
+// For example, a folder that was moved may lack a base that it finds at its original path.
 func (f Finding) InContext() Finding {
 	f.needsContext = true
 	return f
 }
 
-// HoldsAnywhere is false after InContext.
+// HoldsAnywhere reports whether the finding applies wherever the file is used. It is false after InContext.
 func (f Finding) HoldsAnywhere() bool { return !f.needsContext }
 
 // Errors lists the findings whose rules are errors by default.
@@ -229,6 +197,3 @@ func Errors(findings []Finding) (errors []Finding) {
 	}
 	return errors
 }
-
-// IsUnchecked reports whether a rule, given by name, says that something could not be judged.
-func IsUnchecked(rule string) bool { return strings.HasSuffix(rule, "/unchecked") }

@@ -1,9 +1,10 @@
 package finding
 
-// Fix is the one remedy that a rule sees for a finding. It is only an offer, which the fix stage tries. The zero value is none.
+// Fix is the edit that a rule proposes for a finding. The fix stage tries it before it is shown or made.
+// The zero value proposes nothing.
 type Fix struct {
 	Kind FixKind
-	// Old and New are the two names of a field, or the two versions.
+	// Old and New are the field's names for Rename, and the API versions for Move.
 	Old, New string
 }
 
@@ -15,15 +16,15 @@ const (
 	NoFix FixKind = iota
 	// Rename gives the field another name.
 	Rename
-	// Quote makes text of a number or a boolean, as it was typed.
+	// Quote turns a number or a boolean into a string, exactly as it was written.
 	Quote
-	// Unquote makes an integer of its text.
+	// Unquote turns a string of digits into an integer.
 	Unquote
 	// Move gives the object another apiVersion.
 	Move
 )
 
-// SettledFix is a fix that has been tried, as a report shows it. It never holds a value of the user's.
+// SettledFix is a fix that has been tried, as a report shows it. It never contains a value from the user's files.
 type SettledFix struct {
 	Description string `json:"description"`
 	// Edits are in the finding's file, in order.

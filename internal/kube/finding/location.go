@@ -8,122 +8,134 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Location is some text of a file, and what is known about it.
+// Location is a span of a file, together with how the text there reaches the built object.
 type Location struct {
-	// File is the path as the user would type it. Span is zero if the line is not known.
+	// File is the path as the user would type it.
 	File string
+	// Span is zero if the line is not known.
 	Span yamltext.Span
-	// Exact says that the field itself is spelt out there, and not only something that leads to it.
-	Exact   bool
+	// Exact is set if the field itself is written at Span, and not only something that leads to it.
+	Exact bool
+	// Secrecy says whether the text may be shown.
 	Secrecy Secrecy
-	// Origin is what built the object from that text, such as a kustomization.
+	// Origin names what built the object from the text, such as a kustomization.
 	Origin string
-	// Entries gives those by which the Origin includes the file, the innermost first. It may be nil, and may be slow.
+	// Entries returns the kustomization entries through which Origin includes the file, innermost first.
+	// It may be nil, and it may be slow.
 	Entries func() []Location
-	// TextFile is the file whose whole text the field holds, if a generator read one.
+	// TextFile is the file that a generator read the field's whole value from, or "".
 	TextFile string
-	// Way has the steps from the text to the object.
+	// Way explains how the text reaches the object.
 	Way Way
-	// Templates has the lines of a chart's templates that write the field or include what does.
+	// Templates lists the lines of a chart's templates that write the field, or include a template that does.
 	Templates []yamltext.Span
-	// StandsFor names the pulled or generated text that has the fault, where this place only brings that in. It tells such faults apart.
+
+	// StandsFor is set if the mistake is in pulled or generated text, and this location only includes that text.
+	// It names the text, so that several such findings on one line stay distinct.
 	StandsFor string
-	// Twin is the user's own copy of that text, if the text is from another git ref and its file is the same there.
+	// Twin is the same location in the work tree, if the text comes from another git ref
+	// and the file is identical in both.
 	Twin *Location
-	// Key is where the field's key is typed, if this place has only its value.
+	// Key is where the field's key is written, if this location has only the value.
 	Key *Location
-	// Quiet says which findings here are not the user's business: those of a pulled chart that are warnings, or also errors.
+	// Quiet hides findings that the user cannot act on, as in a pulled chart.
+	// Warning hides the warnings at this location, and Error hides the errors too.
 	Quiet Severity
-	// Revise makes a finding here unchecked if it rests on what the builder had to assume, and gives any other back. It may be nil.
+	// Revise turns a finding here into an unchecked one if it depends on something that the builder had to assume.
+	// It returns any other finding unchanged. It may be nil.
 	Revise func(Finding) Finding
-	// SecretWords are values from here that a finding must not repeat.
+	// SecretWords are values from this location that a finding must not repeat.
 	SecretWords []string
 }
 
-// String is the file and the line, for a note.
-func (p Location) String() string {
-	if p.Span.Line == 0 {
-		return p.File
+// String returns FILE:LINE, or only the file if the line is not known.
+func (l Location) String() string {
+	if l.Span.Line == 0 {
+		return l.File
 	}
-	return p.File + ":" + strconv.Itoa(p.Span.Line)
+	return l.File + ":" + strconv.Itoa(l.Span.Line)
 }
 
-// FileRange is the place as an editor underlines it.
-func (p Location) FileRange() FileRange {
-	return FileRange{File: p.File, Range: Range{Start: p.Span.Start(), End: p.Span.End()}}
+// FileRange returns the range that an editor underlines.
+func (l Location) FileRange() FileRange {
+	return FileRange{File: l.File, Range: Range{Start: l.Span.Start(), End: l.Span.End()}}
 }
 
-// InWorkTree is the place's Twin, if it has one.
-func (p Location) InWorkTree() Location {
-	if p.Twin != nil {
-		return *p.Twin
+// InWorkTree returns the location's copy in the work tree if it has one, and otherwise the location itself.
+func (l Location) InWorkTree() Location {
+	if l.Twin != nil {
+		return *l.Twin
 	}
-	return p
+	return l
 }
 
-// OfKey is the place for a fault of the field's key.
-func (p Location) OfKey() Location {
-	if p.Key != nil {
-		return *p.Key
+// OfKey returns the location for a finding about the field's key.
+func (l Location) OfKey() Location {
+	if l.Key != nil {
+		return *l.Key
 	}
-	return p
+	return l
 }
 
-// StandingFor makes the user's text stand for pulled text, which the user cannot change.
-// The name tells that text from other pulled text, and the note says where it is.
-func (p Location) StandingFor(name, note string) Location {
-	p.Exact = false
-	p.StandsFor = name
-	return p.Noting(note)
+// StandingFor marks the user's text as a proxy for pulled text, which the user cannot change.
+// The name distinguishes that text from other pulled text, and the note tells the reader where it is.
+func (l Location) StandingFor(name, note string) Location {
+	l.Exact = false
+	l.StandsFor = name
+	return l.Noting(note)
 }
 
-// BroughtInBy moves a place in a file that the user cannot change to the user's entry that brings that file in.
-// The note says where the place was.
-func (p Location) BroughtInBy(entry Location, note string) Location {
-	entry.Exact, entry.TextFile = false, ""
-	entry.Key, entry.Twin = nil, nil
+// BroughtInBy moves a location in a file that the user cannot change to the user's entry that includes the file.
+// The note tells the reader where the location was.
+func (l Location) BroughtInBy(entry Location, note string) Location {
+	entry.Exact = false
+	entry.TextFile = ""
+	entry.Key = nil
+	entry.Twin = nil
 	entry.StandsFor += note
-	entry.Way = slices.Concat(Way{entry.Note(note)}, p.Way, entry.Way)
-	entry.Templates = append(slices.Clip(p.Templates), p.Span) // so that an ignore comment there still counts
-	entry.SecretWords = slices.Concat(entry.SecretWords, p.SecretWords)
-	entry.Quiet = p.Quiet
+	entry.Way = slices.Concat(Way{entry.Note(note)}, l.Way, entry.Way)
+	entry.Templates = append(slices.Clip(l.Templates), l.Span) // so that an ignore comment there still counts
+	entry.SecretWords = slices.Concat(entry.SecretWords, l.SecretWords)
+	entry.Quiet = l.Quiet
 	return entry
 }
 
-// LocationOf is the place of a span in its own file.
+// LocationOf returns the location of a span in its own file.
 func LocationOf(span yamltext.Span) Location {
 	return Location{File: span.Document.Source.Name, Span: span}
 }
 
-// Within moves a place in a text value, such as an inline patch, to the file that holds the value.
-// The receiver is the value's own place, and stays the answer unless the value is a | block.
-func (p Location) Within(inner Location) Location {
+// Within translates a location inside a string value, such as an inline patch, to the file that contains the value.
+// The receiver is the location of the value. Its span changes only if the value is a | block.
+func (l Location) Within(inner Location) Location {
 	moved := false
-	if p.Span.Document != nil && inner.Span.Document != nil {
-		p.Span, moved = p.Span.Within(inner.Span)
+	if l.Span.Document != nil && inner.Span.Document != nil {
+		l.Span, moved = l.Span.Within(inner.Span)
 	}
-	p.Exact = p.Exact && inner.Exact && moved
-	return p
+	l.Exact = l.Exact && inner.Exact && moved
+	return l
 }
 
-// Secrecy is what the maker of a place knows beyond what its document shows.
+// Secrecy is what a builder knows about secrets at a location, beyond what the document there shows.
 type Secrecy int
 
+// The values of Secrecy.
 const (
-	// AsTextShows leaves the decision to the document's own text.
+	// AsTextShows means that the document's own text decides whether it is shown.
 	AsTextShows Secrecy = iota
-	// Public text is known to hold no secret, although its document alone does not show that.
+	// Public text is known to contain no secret, although its document alone does not show that.
 	Public
 	// Secret text is never shown.
 	Secret
 )
 
-// NodeLocation is the address of a node in the text that was judged. It outlasts the node's tree.
+// NodeLocation identifies a node in the text that was checked. It stays valid after the node's tree is released.
 type NodeLocation struct {
 	Location
-	// Object is where the node's object starts, and Route leads on from there. Both are zero for text that is no node.
+	// Object is where the node's object starts, and Path leads from there to the node.
+	// Both are zero for text that is not a node.
 	Object yamlnode.Position
 	Path   yamlnode.Path
-	// Substring is zero unless the fault is in one stretch of the node's text.
+	// Substring is zero unless the finding is about a part of the node's value.
 	Substring Substring
 }

@@ -1,22 +1,22 @@
 package finding
 
-// refusal is what a finding becomes for those who would print the objects of its build.
-type refusal struct {
+// outputError is the rule and the help that a finding takes when a command prints the objects of its build.
+type outputError struct {
 	rule *Rule
 	help string
 }
 
-// Stopping says that the finding's build cannot be printed, which is an error of some rule.
-// The help replaces the finding's own help and cure there, unless it is empty.
+// Stopping marks a finding whose build must not be printed. A command that prints objects reports it under the given
+// rule. If help is not empty, it then replaces the finding's own help and remedy.
 func (f Finding) Stopping(rule *Rule, help string) Finding {
-	f.inOutput = &refusal{rule, help}
+	f.inOutput = &outputError{rule, help}
 	return f
 }
 
 // StopsOutput reports whether Stopping has been called.
 func (f Finding) StopsOutput() bool { return f.inOutput != nil }
 
-// ForOutput is the finding for those who would print the objects of its build.
+// ForOutput returns the finding as it is reported by a command that prints the objects of its build.
 func (f Finding) ForOutput() Finding {
 	if f.inOutput == nil {
 		return f

@@ -1,6 +1,7 @@
 package finding
 
-// Remedy is a step that would let many unchecked things be checked. The reports that people read have one entry for each remedy.
+// Remedy is one action that would let many unchecked things be checked.
+// The reports that people read have one entry for each remedy, in place of its findings.
 type Remedy struct {
 	// Summary follows the number of things, as in "12 kinds have no schema".
 	Summary string
@@ -23,7 +24,8 @@ var (
 	}
 	NameRepositories = &Remedy{
 		Summary: "repositories are not known to be this one, so what is deployed from them was not checked",
-		Help:    "give this repository's address with --repository; for the others, run slipway pull, or give their checkouts as paths too",
+		Help: "give this repository's address with --repository; " +
+			"for the others, run slipway pull, or give their checkouts as paths too",
 	}
 	FetchRefs = &Remedy{
 		Summary: "paths are not in the work tree, and their sources are at refs that git does not have here",
@@ -58,8 +60,10 @@ var (
 		Help:    "keep only the secret values there, each with a targetPath, so that all others are judged",
 	}
 	DeployOrDelete = &Remedy{
-		Summary: "objects or files that no cluster is known to deploy are incomplete, so they were checked only in part",
-		Help:    "lint what is applied by hand on its own, and delete or --exclude what is left over; if a source deploys it, give --repository",
+		Summary: "objects or files that no cluster is known to deploy are incomplete, " +
+			"so they were checked only in part",
+		Help: "lint what is applied by hand on its own, and delete or --exclude what is left over; " +
+			"if a source deploys it, give --repository",
 	}
 	RunLint = &Remedy{
 		Summary: "units lack something, such as their source, so they were not built",
@@ -99,26 +103,26 @@ var (
 	}
 )
 
-// Lack is something that is not at hand, and its remedy. It is zero for most findings.
+// Lack names an input that a check needed and did not have, and how to provide it. It is zero for most findings.
 type Lack struct {
 	Name   string
 	Remedy *Remedy
 }
 
-// Lacking says what the finding's check lacked.
+// Lacking records the input that the finding's check needed and did not have.
 func (f Finding) Lacking(name string, remedy *Remedy) Finding {
 	f.lack = Lack{name, remedy}
 	return f
 }
 
-// OfCountedObjects marks a finding that only says why other objects are counted as unchecked.
+// OfCountedObjects marks a finding that only explains why objects are unchecked. They are counted elsewhere.
 func (f Finding) OfCountedObjects() Finding {
 	f.isCounted = true
 	return f
 }
 
-// IsCounted reports whether the finding is so marked.
+// IsCounted reports whether OfCountedObjects has marked the finding.
 func (f Finding) IsCounted() bool { return f.isCounted }
 
-// Lack is what the finding's check lacked.
+// Lack returns the input that the finding's check needed and did not have.
 func (f Finding) Lack() Lack { return f.lack }

@@ -18,15 +18,16 @@ type Settled struct {
 	File   string `json:"file,omitempty"`
 	Line   int    `json:"line,omitempty"`
 	Column int    `json:"column,omitempty"`
-	// Origin is the kustomization that built the object, or else the template or source that File says it was made from.
+	// Origin is the kustomization that built the object, or else the template or source
+	// that File says it was generated from.
 	Origin string `json:"origin,omitempty"`
-	// Unit names what the object is applied with, such as its kustomization's folder.
+	// Unit is the name of the object's unit, such as its kustomization's folder.
 	Unit string `json:"unit,omitempty"`
-	// Way says how the text at File reaches the object, with one step on each line.
+	// Way says how the text in File reaches the object, with one note on each line.
 	Way string `json:"way,omitempty"`
-	// Variant is set if only exploring finds the fault.
+	// Variant is set if the finding appears only under values that --explore has tried.
 	Variant
-	// Fix is set if a safe one has been tried and holds.
+	// Fix is set if a safe fix has been tried and works.
 	Fix *SettledFix `json:"fix,omitempty"`
 
 	// Display is for Slipway's own output formats.
@@ -38,17 +39,20 @@ type Display struct {
 	// Excerpt is empty unless the line is known to hold no secret. Line is its number.
 	Excerpt yamltext.Excerpt
 	Line    int
-	// Piped says that Line is one of stdin, and that File is what a host says that the text was made from.
+	// Piped is set if Line is a line of stdin. File is then the original file, as kustomize, kpt or Helm recorded it.
 	Piped bool
-	// Index is the object's position in its file, where a host gave one.
+	// Index is the object's position in its file, if the host program recorded one.
 	Index int
-	// Fails says that the finding is enough to fail the run.
+	// Fails is set if the finding alone fails the run.
 	Fails bool
-	// Lack is what would have let something be checked.
+	// Lack is the missing input that kept something from being checked.
 	Lack Lack
-	// End is where the faulty text ends. It is zero if the finding has no line. Only an analysis has it and the rest.
+
+	// The remaining fields are set only for an editor.
+
+	// End is where the reported text ends. It is zero if the finding has no line.
 	End yamlnode.Position
-	// Way leads from that text to the object, and on to what builds and deploys it.
+	// Way leads from the reported text to the object, and on to what builds and deploys it.
 	Way []Link
 	// First is the first of two equal keys or objects, if the finding is about the second.
 	First *FileRange

@@ -8,16 +8,17 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Substring is a stretch of a text value, such as a word of a script. It lies within one line.
+// Substring is the part Value[From:To] of a string value, such as a word of a script. It lies within one line.
 type Substring struct {
 	Value    string
 	From, To int
 }
 
-// In looks for the part where its value is written, in whatever style. The value starts at or after the offset.
-func (p Substring) In(source *yamltext.Source, offset int) (yamltext.Span, bool) {
-	text := p.Value[p.From:p.To]
-	for range strings.Count(p.Value[:p.From], text) + 1 {
+// In finds the substring in the source where its value is written, in any YAML style.
+// The value must start at or after the offset.
+func (s Substring) In(source *yamltext.Source, offset int) (yamltext.Span, bool) {
+	text := s.Value[s.From:s.To]
+	for range strings.Count(s.Value[:s.From], text) + 1 {
 		next := bytes.Index(source.Text[offset:], []byte(text))
 		if next < 0 {
 			return yamltext.Span{}, false
@@ -27,19 +28,20 @@ func (p Substring) In(source *yamltext.Source, offset int) (yamltext.Span, bool)
 	return source.Spans()(offset-len(text), offset), true
 }
 
-// beforeValue matches a field's key and a block's header, either of which may look like a part.
+// beforeValue matches a field's key and a block scalar's header, which the search for a substring must skip.
 var beforeValue = lazy.Regexp(`^([\w./-]+: +)?([|>].*)?`)
 
-// Narrowed moves the place of a value to a part of it, if the value is spelt out there.
-func (p Location) Narrowed(part Substring) Location {
-	document := p.Span.Document
-	if part.From == part.To || !p.Exact || document == nil {
-		return p
+// Narrowed narrows the location of a value to a substring of it, if the value itself is written there.
+func (l Location) Narrowed(substring Substring) Location {
+	document := l.Span.Document
+	if substring.From == substring.To || !l.Exact || document == nil {
+		return l
 	}
-	start := p.Span.From + len(beforeValue().Find(document.Body()[p.Span.From:]))
-	span, found := part.In(document.Source, document.Offset()+start)
+	start := l.Span.From + len(beforeValue().Find(document.Body()[l.Span.From:]))
+	span, found := substring.In(document.Source, document.Offset()+start)
 	if found && span.Document.Offset() == document.Offset() {
-		p.Span, p.Exact = span, false
+		l.Span = span
+		l.Exact = false
 	}
-	return p
+	return l
 }

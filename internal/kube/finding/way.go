@@ -5,49 +5,49 @@ import (
 	"strings"
 )
 
-// Note is a note for the reader, with the place that it speaks of.
+// Note is a remark for the reader of a finding, with the location that it refers to.
 type Note struct {
 	Text string
 	// Location may be slow, since it may ask a source map. Only an editor needs it.
 	Location func() Location
 }
 
-// Way has the steps from some text to the object that is built from it.
+// Way is the notes that lead from a line of a file to the object that is built from it.
 type Way []Note
 
-// String has one note on each line.
+// String returns the notes, one on each line.
 func (w Way) String() string {
-	notes := make([]string, len(w))
-	for i, step := range w {
-		notes[i] = step.Text
+	texts := make([]string, len(w))
+	for i, note := range w {
+		texts[i] = note.Text
 	}
-	return strings.Join(notes, "\n")
+	return strings.Join(texts, "\n")
 }
 
-// Note is a note that speaks of this place.
-func (p Location) Note(note string) Note {
-	return Note{Text: note, Location: func() Location { return p }}
+// Note returns a note that refers to this location.
+func (l Location) Note(text string) Note {
+	return Note{Text: text, Location: func() Location { return l }}
 }
 
-// Via adds steps to the place's way.
-func (p Location) Via(steps ...Note) Location {
-	p.Way = slices.Concat(p.Way, steps)
-	return p
+// Via appends notes to the location's way.
+func (l Location) Via(notes ...Note) Location {
+	l.Way = slices.Concat(l.Way, notes)
+	return l
 }
 
-// Noting adds a step that speaks of the place itself.
-func (p Location) Noting(note string) Location { return p.Via(p.Note(note)) }
+// Noting appends a note that refers to the location itself.
+func (l Location) Noting(text string) Location { return l.Via(l.Note(text)) }
 
-// Moved passes the place through a function, and those of its steps and entries too.
-func (p Location) Moved(move func(Location) Location) Location {
-	p.Way = slices.Clone(p.Way)
-	for i, step := range p.Way {
-		p.Way[i].Location = func() Location { return move(step.Location()) }
+// Moved maps the location through move, and also the locations of its notes and entries.
+func (l Location) Moved(move func(Location) Location) Location {
+	l.Way = slices.Clone(l.Way)
+	for i, note := range l.Way {
+		l.Way[i].Location = func() Location { return move(note.Location()) }
 	}
-	if entries := p.Entries; entries != nil {
-		p.Entries = func() (kept []Location) {
+	if entries := l.Entries; entries != nil {
+		l.Entries = func() (kept []Location) {
 			for _, entry := range entries() {
-				// Another text that stands for a made-up or pulled kustomization does not have the entry.
+				// An entry of a generated or pulled kustomization moves to a document that does not contain it.
 				if moved := move(entry); moved.Span.Document == entry.Span.Document {
 					kept = append(kept, moved)
 				}
@@ -55,5 +55,5 @@ func (p Location) Moved(move func(Location) Location) Location {
 			return kept
 		}
 	}
-	return move(p)
+	return move(l)
 }

@@ -20,20 +20,21 @@ const (
 var syncPhases = []string{"PreSync", mainPhase, "PostSync", failPhase}
 
 const (
-	// mainPhase has the ordinary objects.
+	// mainPhase is the phase in which ordinary objects are applied.
 	mainPhase = "Sync"
 	failPhase = "SyncFail"
 	skip      = "Skip"
 )
 
-// ArgoHooks are the names that Argo CD knows in its own annotation, and ArgoDeletePolicies its policies.
+// ArgoHooks are the valid values of ArgoAnnotation, and ArgoDeletePolicies those of ArgoDeletePolicy.
 var (
 	ArgoHooks          = slices.Concat(syncPhases, []string{skip, "PreDelete", "PostDelete"})
 	ArgoDeletePolicies = []string{"BeforeHookCreation", "HookSucceeded", "HookFailed"}
 )
 
-// inArgo has Argo CD's word for each of Helm's that it reads. It cannot tell an install from an upgrade.
-var inArgo = map[string]string{
+// helmToArgo maps the Helm hooks and delete policies that Argo CD supports to Argo CD's own.
+// Argo CD does not distinguish an install from an upgrade.
+var helmToArgo = map[string]string{
 	PreInstall:             "PreSync",
 	"pre-upgrade":          "PreSync",
 	PostInstall:            "PostSync",
@@ -47,34 +48,39 @@ var inArgo = map[string]string{
 
 // Sync says when Argo CD applies an object. The zero value is that of an object without annotations.
 type Sync struct {
-	// IsHook says that the object is made for some phases, or for its Application's deletion, and is not kept in sync.
+	// IsHook is set if the object is created in certain phases, or when its Application is deleted,
+	// and is not kept in sync.
 	IsHook bool
-	// IsSkipped says that Argo CD is told to leave the object to others.
+	// IsSkipped is set if Argo CD is told not to apply the object.
 	IsSkipped bool
-	// IsIgnored says that it is a hook of Helm's for which Argo CD has no time, such as a test.
+	// IsIgnored is set for a Helm hook that Argo CD never runs, such as a test.
 	IsIgnored bool
-	// IsRecreated says that the hook of an earlier sync is deleted before the next is applied.
+	// IsRecreated is set if the hook from an earlier sync is deleted before the new one is applied.
 	IsRecreated bool
 
-	// hookPhase is the first phase that has the hook. It is empty if none does.
+	// hookPhase is the first phase in which the hook runs, or "" if there is none.
 	hookPhase string
 	wave      int
 }
 
-// SyncOf reads Argo CD's annotations, and Helm's where those say nothing.
+// SyncOf reads an object's Argo CD annotations, and falls back on its Helm annotations.
 func SyncOf(o *manifest.Object) Sync {
 	if o.Get("metadata", "annotations") == nil {
 		return Sync{}
 	}
-	own, helms := Listed(o.Annotation(ArgoAnnotation)), translated(o, Annotation)
-	hasOwn := o.Get("metadata", "annotations", ArgoAnnotation) != nil
-	named := slices.DeleteFunc(own, func(name string) bool { return name != skip && !slices.Contains(syncPhases, name) })
+	hasArgoHook := o.Get("metadata", "annotations", ArgoAnnotation) != nil
+	hasHelmHook := !slices.Contains([]string{"", "crd-install"}, o.Annotation(Annotation))
+	helmHooks := translated(o, Annotation)
+	named := slices.DeleteFunc(Listed(o.Annotation(ArgoAnnotation)), func(name string) bool {
+		return name != skip && !slices.Contains(syncPhases, name)
+	})
 	if len(named) == 0 {
-		named = helms
+		named = helmHooks
 	}
-	s := Sync{IsSkipped: len(named) > 0 && !slices.ContainsFunc(named, func(name string) bool { return name != skip })}
-	s.IsHook = !s.IsSkipped && (hasOwn || !slices.Contains([]string{"", "crd-install"}, o.Annotation(Annotation)))
-	s.IsIgnored = s.IsHook && !hasOwn && len(helms) == 0
+	var s Sync
+	s.IsSkipped = len(named) > 0 && !slices.ContainsFunc(named, func(name string) bool { return name != skip })
+	s.IsHook = !s.IsSkipped && (hasArgoHook || hasHelmHook)
+	s.IsIgnored = s.IsHook && !hasArgoHook && len(helmHooks) == 0
 	s.IsRecreated = s.IsHook && isRecreated(o)
 	if i := slices.IndexFunc(syncPhases, func(phase string) bool { return slices.Contains(named, phase) }); i >= 0 {
 		s.hookPhase = syncPhases[i]
@@ -93,10 +99,10 @@ func isRecreated(o *manifest.Object) bool {
 	return !has("HookFailed") || has("BeforeHookCreation") || has("HookSucceeded")
 }
 
-// translated gives the items of one of Helm's annotations in Argo CD's words, less those that it has none for.
+// translated returns the items of a Helm annotation under Argo CD's names. It drops those that Argo CD lacks.
 func translated(o *manifest.Object, annotation string) (names []string) {
 	for _, name := range Listed(o.Annotation(annotation)) {
-		if word := inArgo[name]; word != "" {
+		if word := helmToArgo[name]; word != "" {
 			names = append(names, word)
 		}
 	}
@@ -113,7 +119,7 @@ func Listed(annotation string) (items []string) {
 	return items
 }
 
-// Phase is the first phase of a sync in which the object is applied. It is empty if no sync applies it.
+// Phase returns the first phase of a sync in which the object is applied, or "" if no sync applies it.
 func (s Sync) Phase() string {
 	if s.IsHook || s.IsSkipped {
 		return s.hookPhase
@@ -124,13 +130,13 @@ func (s Sync) Phase() string {
 // IsInGoodSync reports whether a sync in which nothing fails applies the object.
 func (s Sync) IsInGoodSync() bool { return s.Phase() != "" && s.Phase() != failPhase }
 
-// Wave is the objects that Argo CD applies before it waits for any.
+// Wave identifies a group of objects that Argo CD applies together, before it waits for them to be healthy.
 type Wave struct {
 	Phase  string
 	Number int
 }
 
-// Wave is the first that has the object.
+// Wave returns the first wave in which the object is applied.
 func (s Sync) Wave() Wave { return Wave{s.Phase(), s.wave} }
 
 func (w Wave) String() string {

@@ -1,4 +1,4 @@
-// Package hook reads the annotations by which Helm or Argo CD makes an object at some event, apart from the rest.
+// Package hook reads the annotations that make Helm or Argo CD create an object at a certain event or phase.
 package hook
 
 import (
@@ -10,7 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
-// Annotation lists an object's events.
+// Annotation lists the events at which Helm creates an object.
 const Annotation = "helm.sh/hook"
 
 // The events of a first install, at which nothing is left from an earlier one.
@@ -19,12 +19,16 @@ const (
 	PostInstall = "post-install"
 )
 
-// Events are those that Helm knows.
+// Events lists the events that Helm knows.
 var Events = []string{
-	PreInstall, PostInstall, "pre-upgrade", "post-upgrade", "pre-delete", "post-delete", "pre-rollback", "post-rollback", "test", "test-success",
+	PreInstall, PostInstall,
+	"pre-upgrade", "post-upgrade",
+	"pre-delete", "post-delete",
+	"pre-rollback", "post-rollback",
+	"test", "test-success",
 }
 
-// Hook says when Helm makes an object.
+// Hook says when Helm creates an object.
 type Hook struct {
 	// Events are sorted.
 	Events []string
@@ -33,7 +37,7 @@ type Hook struct {
 	name   string
 }
 
-// Of is nil for an ordinary object.
+// Of returns an object's Helm hook, or nil for an ordinary object.
 func Of(o *manifest.Object) *Hook {
 	listed := o.Annotation(Annotation)
 	if listed == "" {
@@ -48,19 +52,19 @@ func Of(o *manifest.Object) *Hook {
 }
 
 func weightOf(o *manifest.Object) int {
-	weight, _ := strconv.Atoi(o.Annotation("helm.sh/hook-weight")) // any other text stands for 0
+	weight, _ := strconv.Atoi(o.Annotation("helm.sh/hook-weight")) // Helm treats any other text as 0
 	return weight
 }
 
-// At reports whether the object is made at an event.
+// At reports whether the object is created at an event.
 func (h *Hook) At(event string) bool { return h != nil && slices.Contains(h.Events, event) }
 
-// Follows reports whether Helm makes this hook after another one of the same event.
+// Follows reports whether Helm creates this hook after another hook of the same event.
 func (h *Hook) Follows(other *Hook) bool {
 	return cmp.Or(cmp.Compare(h.weight, other.weight), cmp.Compare(h.name, other.name)) > 0
 }
 
-// String is the events, and is empty for an ordinary object.
+// String returns the events separated by commas, or "" for an ordinary object.
 func (h *Hook) String() string {
 	if h == nil {
 		return ""

@@ -1,4 +1,5 @@
-// Package host reads what kustomize, kpt, Helm and kubectl put into the objects that they pass on.
+// Package host reads the annotations and comments that kustomize, kpt, Helm and kubectl add to objects.
+// These programs are the hosts: they run Slipway as a plugin, or their output is piped into it.
 package host
 
 import (
@@ -15,7 +16,8 @@ import (
 const (
 	// KustomizeAnnotation is on every object that kustomize hands to a plugin.
 	KustomizeAnnotation = "kustomize.config.k8s.io/id"
-	// PreviousNamesAnnotation lists an object's names before each of kustomize's renames, oldest first and separated by commas.
+	// PreviousNamesAnnotation lists an object's names before each of kustomize's renames,
+	// oldest first and separated by commas.
 	PreviousNamesAnnotation = "internal.config.kubernetes.io/previousNames"
 	// PreviousNamespacesAnnotation lists the namespaces that go with those names.
 	PreviousNamespacesAnnotation = "internal.config.kubernetes.io/previousNamespaces"
@@ -32,27 +34,26 @@ var (
 
 // IsResourceList reports whether a document's root is the KRM function protocol's wrapper.
 func IsResourceList(root *yaml.Node) bool {
-	return yamlnode.TextAt(root, "kind") == "ResourceList" && strings.HasPrefix(yamlnode.TextAt(root, "apiVersion"), "config.kubernetes.io/")
+	return yamlnode.TextAt(root, "kind") == "ResourceList" &&
+		strings.HasPrefix(yamlnode.TextAt(root, "apiVersion"), "config.kubernetes.io/")
 }
 
-// Path is the file that the host read an object from.
-func Path(object *yaml.Node) string {
-	return cmp.Or(annotation(object, "internal.config.kubernetes.io/path"), annotation(object, "config.kubernetes.io/path"))
-}
+// Path returns the file that the host read an object from, or "".
+func Path(object *yaml.Node) string { return functionAnnotation(object, "path") }
 
-// Origin is what a host says of where an object was made from.
+// Origin is the file that an object was generated from, as its host recorded it.
 type Origin struct {
 	File string
 	// Index is the object's position in that file, if the host gave one.
 	Index int
 }
 
-// commentReach is how far into a document Helm's comment is looked for.
-const commentReach = 4096
+// maxCommentOffset is how many bytes at the start of a document are searched for Helm's "# Source:" comment.
+const maxCommentOffset = 4096
 
 // OriginOf reads an origin from a document's text, or from an object in it, which may be nil.
 func OriginOf(document []byte, object *yaml.Node) Origin {
-	if match := helmSource().FindSubmatch(document[:min(len(document), commentReach)]); match != nil {
+	if match := helmSource().FindSubmatch(document[:min(len(document), maxCommentOffset)]); match != nil {
 		return Origin{File: string(match[1])}
 	}
 	if match := kustomizeOrigin().FindStringSubmatch(annotation(object, OriginAnnotation)); match != nil {
@@ -64,8 +65,16 @@ func OriginOf(document []byte, object *yaml.Node) Origin {
 	if IsInKustomize(object) {
 		return Origin{} // the paths that kustomize gives are invented
 	}
-	index, _ := strconv.Atoi(cmp.Or(annotation(object, "internal.config.kubernetes.io/index"), annotation(object, "config.kubernetes.io/index")))
+	index, _ := strconv.Atoi(functionAnnotation(object, "index"))
 	return Origin{File: Path(object), Index: index}
+}
+
+// functionAnnotation returns an annotation of the KRM function protocol, by its current name or else its legacy one.
+func functionAnnotation(object *yaml.Node, name string) string {
+	return cmp.Or(
+		annotation(object, "internal.config.kubernetes.io/"+name),
+		annotation(object, "config.kubernetes.io/"+name),
+	)
 }
 
 func annotation(object *yaml.Node, key string) string {

@@ -9,7 +9,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Each of these is a list between commas, oldest first.
+// Each of these annotations is a comma-separated list, oldest first.
 const (
 	previousKindsAnnotation = "internal.config.kubernetes.io/previousKinds"
 	prefixesAnnotation      = "internal.config.kubernetes.io/prefixes"
@@ -19,11 +19,11 @@ const (
 // IsInKustomize reports whether kustomize handed an object to a plugin, and will take it back.
 func IsInKustomize(object *yaml.Node) bool { return annotation(object, KustomizeAnnotation) != "" }
 
-// ID is what kustomize knows an object by. Its Namespace is never empty: none is "default",
-// and the kinds that kustomize knows to be cluster-scoped have a word of their own.
+// ID identifies an object within a kustomize build. Its Namespace is never empty: a missing namespace
+// is "default", and the kinds that kustomize knows to be cluster-scoped have "_non_namespaceable_".
 type ID struct{ Kind, Namespace, Name string }
 
-// IDOf is an object's current ID.
+// IDOf returns an object's current ID.
 func IDOf(object *yaml.Node) ID {
 	group, version := resid.ParseGroupVersion(yamlnode.TextAt(object, "apiVersion"))
 	id := resid.NewResIdWithNamespace(
@@ -34,15 +34,20 @@ func IDOf(object *yaml.Node) ID {
 	return ID{Kind: id.Kind, Namespace: id.EffectiveNamespace(), Name: id.Name}
 }
 
-// PreviousIDs are those that an object had before each rename or move, oldest first.
+// PreviousIDs returns the IDs that an object had before each rename or move, oldest first.
 func PreviousIDs(object *yaml.Node) (ids []ID) {
 	if annotation(object, PreviousNamesAnnotation) == "" {
 		return nil
 	}
 	list := func(key string) []string { return strings.Split(annotation(object, key), ",") }
-	kinds, namespaces := list(previousKindsAnnotation), list(PreviousNamespacesAnnotation)
+	kinds := list(previousKindsAnnotation)
+	namespaces := list(PreviousNamespacesAnnotation)
 	for i, name := range list(PreviousNamesAnnotation) {
-		ids = append(ids, ID{Kind: kinds[min(i, len(kinds)-1)], Namespace: namespaces[min(i, len(namespaces)-1)], Name: name})
+		ids = append(ids, ID{
+			Kind:      kinds[min(i, len(kinds)-1)],
+			Namespace: namespaces[min(i, len(namespaces)-1)],
+			Name:      name,
+		})
 	}
 	return ids
 }
@@ -68,13 +73,16 @@ func AddPreviousID(object *yaml.Node, id ID) {
 // Affixes are a kustomization's namePrefix and nameSuffix.
 type Affixes struct{ Prefix, Suffix string }
 
-// LastAffixes are the outermost that an object's name was given.
+// LastAffixes returns the prefix and the suffix that were added to an object's name last.
 func LastAffixes(object *yaml.Node) Affixes {
 	last := func(list string) string { return list[strings.LastIndex(list, ",")+1:] }
-	return Affixes{Prefix: last(annotation(object, prefixesAnnotation)), Suffix: last(annotation(object, suffixesAnnotation))}
+	return Affixes{
+		Prefix: last(annotation(object, prefixesAnnotation)),
+		Suffix: last(annotation(object, suffixesAnnotation)),
+	}
 }
 
-// TakesAffixes is false for the kinds whose names kustomize leaves alone.
+// TakesAffixes reports whether kustomize adds namePrefix and nameSuffix to the objects of a kind.
 func TakesAffixes(kind string) bool {
 	return kind != "Namespace" && kind != "CustomResourceDefinition" && kind != "APIService"
 }

@@ -1,4 +1,4 @@
-// Package image takes container image references apart without judging them,
+// Package image splits container image references without validating them,
 // so that a placeholder in a tag does not hide the name.
 package image
 
@@ -9,15 +9,16 @@ import (
 	"github.com/distribution/reference"
 )
 
-// Reference is NAME[:TAG][@DIGEST], each part as it was typed.
+// Reference is NAME[:TAG][@DIGEST], with each part as it is written.
 type Reference struct{ Name, Tag, Digest string }
 
-// Split never fails.
+// Split splits any text into the parts of a reference. It never fails.
 func Split(text string) Reference {
 	var r Reference
 	r.Name, r.Digest, _ = strings.Cut(text, "@")
 	// The tag starts at the first colon of the last path element, outside ${NAME:-default}.
-	colon, depth := -1, 0
+	colon := -1
+	depth := 0
 	for i, c := range r.Name {
 		switch {
 		case c == '{':
@@ -48,16 +49,17 @@ func (r Reference) String() string {
 	return text
 }
 
-// With is what an entry of kustomize's images makes of the reference. A new tag or digest replaces both old ones.
+// With applies a change as an entry of kustomize's images does: a new tag or digest replaces both old ones.
 func (r Reference) With(change Reference) Reference {
 	r.Name = cmp.Or(change.Name, r.Name)
 	if change.Tag != "" || change.Digest != "" {
-		r.Tag, r.Digest = change.Tag, change.Digest
+		r.Tag = change.Tag
+		r.Digest = change.Digest
 	}
 	return r
 }
 
-// Normalize spells a name in full: nginx is docker.io/library/nginx. What is no name stays as it is.
+// Normalize returns a name in full: nginx is docker.io/library/nginx. An invalid name is returned unchanged.
 func Normalize(name string) string {
 	if named, err := reference.ParseNormalizedNamed(name); err == nil {
 		return named.Name()
@@ -65,13 +67,13 @@ func Normalize(name string) string {
 	return name
 }
 
-// Check says why a runtime would not accept the reference, if it would not.
+// Check returns an error if a container runtime would not accept the reference.
 func Check(text string) error {
 	_, err := reference.ParseNormalizedNamed(text)
 	return err
 }
 
-// Qualify is Normalize without the check, so it is quick and lets the path hold a placeholder.
+// Qualify is like Normalize, but does not validate the name. It is faster, and allows a placeholder in the path.
 func Qualify(name string) string {
 	host, path, hasPath := strings.Cut(name, "/")
 	switch {
@@ -94,7 +96,8 @@ func HasHost(name string) bool {
 	return hasPath && isHost(first)
 }
 
-// isHost tells a registry from the first part of a path on Docker Hub, as runtimes do.
+// isHost reports whether the first element of a name is a registry, and not a user of Docker Hub.
+// Container runtimes decide this in the same way.
 func isHost(first string) bool {
 	return first != "." && strings.ContainsAny(first, ".:") || first == "localhost"
 }

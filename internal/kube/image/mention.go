@@ -11,10 +11,10 @@ import (
 // Mention is a word of free text that may name an image or a registry.
 type Mention struct {
 	Reference
-	// Likely says that the word is an image or a registry by its own looks, or by its label.
-	// Any other has a host, and counts only for someone who knows that host to be a registry.
+	// Likely is set if the word's form or its label shows that it is an image or a registry.
+	// Any other word has a host, and is an image only if the caller knows that host to be a registry.
 	Likely bool
-	// IsRegistry says that the word is only a host.
+	// IsRegistry is set if the word is only a host.
 	IsRegistry bool
 }
 
@@ -62,10 +62,12 @@ func mentionIn(label, word string, isAlone bool) (_ Mention, ok bool) {
 	calledImage := isURL || containsFold(label, "image")
 	switch {
 	case isHost(host) && hasPath:
-		return Mention{Reference: r, Likely: calledImage || containsFold(label, "registry") || isWellKnown(host) || r.isVersioned()}, true
+		likely := calledImage || containsFold(label, "registry") || isWellKnown(host) || r.isVersioned()
+		return Mention{Reference: r, Likely: likely}, true
 	case isHost(host):
 		// What looks like a tag here is a port.
-		return Mention{Reference: Reference{Name: word}, IsRegistry: true, Likely: isWellKnown(host) || hasSuffixFold(label, "registry")}, true
+		likely := isWellKnown(host) || hasSuffixFold(label, "registry")
+		return Mention{Reference: Reference{Name: word}, IsRegistry: true, Likely: likely}, true
 	case hasPath && r.isVersioned(), calledImage && (hasPath || r.Tag != "" || r.Digest != ""):
 		return Mention{Reference: r, Likely: true}, true
 	case r.isVersioned() && isAlone && r.Name[0] >= 'a':
@@ -74,10 +76,11 @@ func mentionIn(label, word string, isAlone bool) (_ Mention, ok bool) {
 	return Mention{Reference: r, Likely: true}, isAlone && hasSuffixFold(label, "image") && !isSwitch(word)
 }
 
-// lowestPort tells redis:7 from redis:6379.
+// lowestPort is the lowest number that is read as a port, as in redis:6379, and not as a tag, as in redis:7.
 const lowestPort = 50
 
-// isVersioned reports whether the reference ends in what can only be a version, and no port, effect or role.
+// isVersioned reports whether the reference ends in something that can only be a version.
+// Other text after a colon may be a port, a taint's effect or a part of a role's name.
 func (r Reference) isVersioned() bool {
 	if r.Name == "" {
 		return false
@@ -86,21 +89,23 @@ func (r Reference) isVersioned() bool {
 		return number < lowestPort || isHost(path.Dir(r.Name)) || strings.Count(r.Name, "/") > 1
 	}
 	version := strings.TrimPrefix(r.Tag, "v")
-	return strings.HasPrefix(r.Digest, "sha256:") || r.Tag == "latest" || version != "" && version[0] >= '0' && version[0] <= '9'
+	startsWithDigit := version != "" && version[0] >= '0' && version[0] <= '9'
+	return strings.HasPrefix(r.Digest, "sha256:") || r.Tag == "latest" || startsWithDigit
 }
 
-// isWellKnown holds for the public registries, and for those of the large clouds.
+// isWellKnown reports whether a host is a public registry, or a registry of one of the large clouds.
 func isWellKnown(host string) bool {
 	within := func(domain string) bool { return host == domain || strings.HasSuffix(host, "."+domain) }
 	return strings.Contains(host, ".dkr.ecr.") || slices.ContainsFunc(registries, within)
 }
 
 var registries = []string{
-	"docker.io", "quay.io", "ghcr.io", "gcr.io", "registry.k8s.io", "pkg.dev", "public.ecr.aws", "mcr.microsoft.com", "azurecr.io",
-	"nvcr.io", "registry.redhat.io", "registry.access.redhat.com", "registry.gitlab.com", "docker.elastic.co", "cgr.dev", "lscr.io",
+	"docker.io", "quay.io", "ghcr.io", "gcr.io", "registry.k8s.io", "pkg.dev", "public.ecr.aws",
+	"mcr.microsoft.com", "azurecr.io", "nvcr.io", "registry.redhat.io", "registry.access.redhat.com",
+	"registry.gitlab.com", "docker.elastic.co", "cgr.dev", "lscr.io",
 }
 
-// IsPicture reports whether a text is the other sort of image.
+// IsPicture reports whether a text is the name of a picture file, such as logo.png.
 func IsPicture(text string) bool {
 	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico"}, path.Ext(text))
 }

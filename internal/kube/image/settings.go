@@ -14,21 +14,24 @@ const (
 )
 
 var imageSetting = lazy.Regexp(strings.Join([]string{
-	`^[\s-]*(?:export )?` + imageKey + `(?:: +|=)["']?` + hostlessImage + `["']?(?:\s+#.*)?\s*$`, // a line of YAML, or a variable
-	`"` + imageKey + `"\s*:\s*"` + hostlessImage + `"`,                                           // JSON
-	`(?:^|\s)--` + imageKey + `[= ]["']?` + hostlessImage + `["']?(?:\s|$)`,                      // a flag in a command line
+	// A line of YAML, or a shell variable.
+	`^[\s-]*(?:export )?` + imageKey + `(?:: +|=)["']?` + hostlessImage + `["']?(?:\s+#.*)?\s*$`,
+	// A field of JSON.
+	`"` + imageKey + `"\s*:\s*"` + hostlessImage + `"`,
+	// A flag in a command line.
+	`(?:^|\s)--` + imageKey + `[= ]["']?` + hostlessImage + `["']?(?:\s|$)`,
 }, "|"))
 
-// longestLine keeps the slow search out of the likes of a dashboard's JSON.
-const longestLine = 1000
+// maxLineLength keeps the slow regular expression away from very long lines, such as a dashboard's JSON.
+const maxLineLength = 1000
 
-// inSettings lists the images without a host that the settings within a text name.
+// inSettings lists the images without a host that are the values of settings within a text.
 func inSettings(text string) (names []string) {
-	if !speaksOfImages(text) {
+	if !mentionsImage(text) {
 		return nil
 	}
 	for line := range strings.Lines(text) {
-		if len(line) > longestLine || !speaksOfImages(line) {
+		if len(line) > maxLineLength || !mentionsImage(line) {
 			continue
 		}
 		for _, groups := range imageSetting().FindAllStringSubmatch(line, -1) {
@@ -41,11 +44,13 @@ func inSettings(text string) (names []string) {
 	return names
 }
 
-func speaksOfImages(text string) bool {
+func mentionsImage(text string) bool {
 	return strings.Contains(text, "mage") || strings.Contains(text, "IMAGE")
 }
 
-// isSwitch holds for the values of settings such as pullImage.
-func isSwitch(word string) bool {
-	return slices.Contains([]string{"true", "false", "yes", "no", "on", "off", "always", "never", "auto", "none", "null", "default"}, word)
+// isSwitch reports whether a word is the value of an on/off setting such as pullImage, and so not an image.
+func isSwitch(word string) bool { return slices.Contains(switchValues, word) }
+
+var switchValues = []string{
+	"true", "false", "yes", "no", "on", "off", "always", "never", "auto", "none", "null", "default",
 }

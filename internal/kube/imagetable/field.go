@@ -16,33 +16,34 @@ import (
 
 // Field is where an object names one image.
 type Field struct {
-	// Node has the image, or its name if the other parts stand beside it. It is nil for a container without an image.
+	// Node contains the image, or only its name if the tag and the other parts are separate fields.
+	// It is nil for a container without an image.
 	Node *yaml.Node
-	// Container is zero outside pod templates. ContainerName is also set for the likes of a Tekton step.
+	// Container is zero outside pod templates. ContainerName is also set for similar things, such as a Tekton step.
 	Container     pods.Container
 	ContainerName string
-	// InValues says that the field is one of a chart's values, which the chart may complete.
+	// InValues is set if the field is one of a chart's values, which the chart may complete.
 	InValues bool
-	// Prefix is the start of the name that the chart is taken to add from another of its values, or "".
+	// Prefix is the start of the name that the chart is assumed to add from another of its values, or "".
 	Prefix string
-	// NameIsGuess says that only the chart could tell the whole name. A new one must not be written.
+	// NameIsGuess is set if only the chart knows the whole name. A new name must not be written then.
 	NameIsGuess bool
 
 	parts *parts
-	// within is the text that Node was parsed from, if it is no node of the object itself.
+	// within is set if Node is not a node of the object, but was parsed from one of its strings.
 	within *inlineValues
 }
 
 // parts are the fields beside an image's name. Each may be nil.
 type parts struct {
 	registry, tag, digest *yaml.Node
-	// parent takes a part that is missing. It is nil if none can be added.
+	// parent is the mapping to which a missing part is added. It is nil if none can be added.
 	parent *yaml.Node
-	// bareDigest says that the digest is written without "sha256:".
+	// bareDigest is set if the digest is written without "sha256:".
 	bareDigest bool
 }
 
-// The keys that the parts go by. The first of each is the usual one.
+// The keys that charts use for the parts. The first of each list is the usual one.
 var (
 	registryKeys = []string{"registry", "imageRegistry", "defaultRegistry", "hub"}
 	tagKeys      = []string{"tag", "imageTag", "version"}
@@ -52,12 +53,18 @@ var (
 const sha256 = "sha256:"
 
 func partsIn(mapping *yaml.Node) *parts {
-	p := &parts{parent: mapping, registry: registryIn(mapping), tag: scalarAt(mapping, tagKeys), digest: scalarAt(mapping, digestKeys)}
-	p.bareDigest = p.digest != nil && p.digest == yamlnode.Get(mapping, "sha") && !strings.HasPrefix(p.digest.Value, sha256)
+	p := &parts{
+		parent:   mapping,
+		registry: registryIn(mapping),
+		tag:      scalarAt(mapping, tagKeys),
+		digest:   scalarAt(mapping, digestKeys),
+	}
+	isUnderSHA := p.digest != nil && p.digest == yamlnode.Get(mapping, "sha")
+	p.bareDigest = isUnderSHA && !strings.HasPrefix(p.digest.Value, sha256)
 	return p
 }
 
-// registryIn is the first registry that is not empty, since a chart then falls back on the next.
+// registryIn returns the first registry that is not empty, since charts fall back from an empty one to the next.
 func registryIn(mapping *yaml.Node) *yaml.Node {
 	for _, key := range registryKeys {
 		if n := yamlnode.Get(mapping, key); yamlnode.Text(n) != "" && n.Tag == yamlnode.StringTag {
@@ -67,7 +74,7 @@ func registryIn(mapping *yaml.Node) *yaml.Node {
 	return nil
 }
 
-// scalarAt is the value of the first of the keys that has a scalar.
+// scalarAt returns the value of the first key that has a scalar, or nil.
 func scalarAt(mapping *yaml.Node, keys []string) *yaml.Node {
 	for _, key := range keys {
 		if n := yamlnode.Get(mapping, key); n != nil && n.Kind == yaml.ScalarNode {
@@ -77,7 +84,7 @@ func scalarAt(mapping *yaml.Node, keys []string) *yaml.Node {
 	return nil
 }
 
-// NodeToBlame is the node of the object that a finding about the image stands on.
+// NodeToBlame returns the node of the object at which a finding about the image is reported.
 func (f Field) NodeToBlame() *yaml.Node {
 	if f.within != nil {
 		return f.within.node
@@ -85,12 +92,13 @@ func (f Field) NodeToBlame() *yaml.Node {
 	return cmp.Or(f.Node, f.Container.Node)
 }
 
-// Narrow moves the place of Site to the image's own line, if that is one of a block of values.
-func (f Field) Narrow(site finding.Location) finding.Location {
+// Narrow takes the location of NodeToBlame. If that is a block of values, it returns the image's own line in it.
+func (f Field) Narrow(location finding.Location) finding.Location {
 	if f.within == nil {
-		return site
+		return location
 	}
-	return site.Within(manifest.Data(f.within.tree).Location(yamlnode.StepsBetween(f.within.tree.Root, f.Node)))
+	steps := yamlnode.StepsBetween(f.within.tree.Root, f.Node)
+	return location.Within(manifest.Data(f.within.tree).Location(steps))
 }
 
 // Holds reports whether a node is the image or one of its parts.
@@ -101,7 +109,7 @@ func (f Field) Holds(n *yaml.Node) bool {
 // IsWithin reports whether a node is the block of values that the image was read from.
 func (f Field) IsWithin(n *yaml.Node) bool { return f.within != nil && f.within.node == n }
 
-// Image puts the parts together, each as it was typed.
+// Image returns the whole reference, with each part as it is written.
 func (f Field) Image() image.Reference {
 	r := image.Split(yamlnode.Text(f.Node))
 	if start := cmp.Or(f.Prefix, f.ownRegistry()); start != "" {
@@ -112,7 +120,8 @@ func (f Field) Image() image.Reference {
 	}
 	r.Tag, r.Digest, _ = strings.Cut(yamlnode.Text(f.parts.tag), "@")
 	if strings.HasPrefix(r.Tag, sha256) {
-		r.Tag, r.Digest = "", r.Tag
+		r.Digest = r.Tag
+		r.Tag = ""
 	}
 	if digest := yamlnode.Text(f.parts.digest); digest != "" {
 		r.Digest = digest
@@ -130,7 +139,7 @@ func (f Field) ownRegistry() string {
 	return yamlnode.Text(f.parts.registry)
 }
 
-// hasVersion reports whether the tag or the digest stands in the same text as the name.
+// hasVersion reports whether the tag or the digest is in the same string as the name.
 func (f Field) hasVersion() bool { return image.Split(f.Node.Value).Name != f.Node.Value }
 
 // Accepts reports whether it is safe to write an image into the field.
@@ -156,20 +165,23 @@ func (f Field) Set(to image.Reference) error {
 }
 
 func (f Field) setParts(to image.Reference) error {
-	from, typed := f.Image(), image.Split(f.Node.Value)
+	from := f.Image()
+	inNode := image.Split(f.Node.Value)
 	if to.Name != from.Name {
-		typed.Name = f.parts.setRegistry(to.Name, typed.Name)
+		inNode.Name = f.parts.setRegistry(to.Name, inNode.Name)
 	}
 	if f.hasVersion() {
-		typed.Tag, typed.Digest = to.Tag, to.Digest
+		inNode.Tag = to.Tag
+		inNode.Digest = to.Digest
 	} else if err := f.parts.setVersion(from, to); err != nil {
 		return err
 	}
-	yamlnode.SetText(f.Node, typed.String())
+	yamlnode.SetText(f.Node, inNode.String())
 	return nil
 }
 
-// setRegistry writes the start of a new name, and returns the rest. The repository stays as it is if it can.
+// setRegistry writes the start of a new name to the registry field, and returns the rest of the name.
+// It splits the name so that the repository stays the same, if it can.
 func (p *parts) setRegistry(name, repository string) (rest string) {
 	if yamlnode.Text(p.registry) == "" {
 		return name
@@ -183,14 +195,16 @@ func (p *parts) setRegistry(name, repository string) (rest string) {
 }
 
 func (p *parts) setVersion(from, to image.Reference) error {
-	// A chart puts its own default in place of an empty tag, so a digest alone leaves the tag.
-	tag, digest := cmp.Or(to.Tag, from.Tag), to.Digest
+	// A chart replaces an empty tag with its own default, so the old tag is kept if only a digest is set.
+	tag := cmp.Or(to.Tag, from.Tag)
+	digest := to.Digest
 	if tag == from.Tag && digest == from.Digest {
 		return nil
 	}
 	// Most charts without a field for the digest take it after the tag.
 	if digest != "" && tag != "" && p.digest == nil {
-		tag, digest = tag+"@"+digest, ""
+		tag += "@" + digest
+		digest = ""
 	}
 	if p.bareDigest {
 		digest = strings.TrimPrefix(digest, sha256)

@@ -1,4 +1,4 @@
-// Package imagetable is the one finder of the images that an object deploys: in pod
+// Package imagetable finds the images that an object deploys: in pod
 // templates, in the fields of well-known kinds, and in the values of Helm releases.
 package imagetable
 
@@ -12,7 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Find lists an object's images, each once. Extra has the fields that the user says are images too.
+// Find lists an object's images, each once. Extra lists more nodes that the user has declared to be images.
 func Find(object *manifest.Object, templates []pods.Template, extra ...*yaml.Node) []Field {
 	var fields []Field
 	for _, template := range templates {
@@ -65,7 +65,7 @@ func (r row) find(root *yaml.Node) (fields []Field) {
 	return fields
 }
 
-// follow visits what a path leads to, with the mapping that holds it. It passes through lists.
+// follow visits each node at the end of a path, with the mapping that contains it. It descends into all list items.
 func follow(parent, n *yaml.Node, path []string, visit func(parent, n *yaml.Node)) {
 	switch {
 	case n == nil:
@@ -85,7 +85,7 @@ func follow(parent, n *yaml.Node, path []string, visit func(parent, n *yaml.Node
 	}
 }
 
-// At lists what a user's path leads to. It passes through lists, also at its end.
+// At returns the nodes at the end of a path. It descends into all list items, also at the end of the path.
 func At(root *yaml.Node, path []string) (nodes []*yaml.Node) {
 	follow(nil, root, path, func(_, n *yaml.Node) { nodes = append(append(nodes, n), yamlnode.Items(n)...) })
 	return nodes

@@ -7,7 +7,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// row says where some kinds of one API group have images. Pod templates need no row, since they are known by their shape.
+// row says where some kinds of one API group have images.
+// Pod templates need no row, since they are recognized by their shape.
 type row struct {
 	// kinds is empty for all kinds of the group.
 	kinds []string
@@ -15,10 +16,10 @@ type row struct {
 	read  reader
 }
 
-// reader takes the images out of a node that a path leads to.
+// reader returns the images in a node at the end of a row's path.
 type reader func(parent, n *yaml.Node) []Field
 
-// anyDepth is the step of a path that stands for any number of keys.
+// anyDepth is the path element that matches any number of keys.
 const anyDepth = "**"
 
 func rowsOf(group string) []row {
@@ -47,7 +48,8 @@ var table = sync.OnceValue(func() map[string][]row {
 	const monitors = "Prometheus PrometheusAgent Alertmanager ThanosRuler"
 	add("monitoring.coreos.com", monitors, asText, "spec.image", "spec.thanos.image")
 	add("monitoring.coreos.com", monitors, asName, "spec.baseImage", "spec.thanos.baseImage")
-	add("opentelemetry.io", "OpenTelemetryCollector Instrumentation TargetAllocator OpAMPBridge", asText, "spec.**.image")
+	add("opentelemetry.io", "OpenTelemetryCollector Instrumentation TargetAllocator OpAMPBridge", asText,
+		"spec.**.image")
 	add("jaegertracing.io", "Jaeger", asText, "spec.**.image")
 	add("operator.victoriametrics.com", "", asName, "spec.**.image.repository")
 
@@ -78,7 +80,8 @@ var table = sync.OnceValue(func() map[string][]row {
 	add("acid.zalan.do", "postgresql", asText, "spec.dockerImage", "spec.sidecars.image")
 	add("postgres-operator.crunchydata.com", "", asText, "spec.**.image")
 	add("k8s.mariadb.com", "MariaDB MaxScale", asText, "spec.**.image")
-	add("kafka.strimzi.io", "", asText, "spec.image", "spec.kafka.image", "spec.zookeeper.image", "spec.entityOperator.**.image",
+	add("kafka.strimzi.io", "", asText,
+		"spec.image", "spec.kafka.image", "spec.zookeeper.image", "spec.entityOperator.**.image",
 		"spec.kafkaExporter.image", "spec.cruiseControl.image")
 	add("rabbitmq.com", "RabbitmqCluster", asText, "spec.image")
 	add("dragonflydb.io", "Dragonfly", asText, "spec.image")

@@ -12,11 +12,11 @@ import (
 // sharedRegistry is a value that a chart puts before the names of all its images.
 type sharedRegistry struct {
 	node *yaml.Node
-	// overrides says that it also takes the place of an image's own registry.
+	// overrides is set if it also replaces an image's own registry.
 	overrides bool
 }
 
-// sharedRegistries are the usual places of such a value.
+// sharedRegistries are the usual paths of such a value.
 var sharedRegistries = []struct {
 	path      []string
 	overrides bool
@@ -32,11 +32,11 @@ var sharedRegistries = []struct {
 }
 
 func sharedRegistryOf(values *yaml.Node) sharedRegistry {
-	for _, location := range sharedRegistries {
-		n := yamlnode.Get(values, location.path...)
+	for _, usual := range sharedRegistries {
+		n := yamlnode.Get(values, usual.path...)
 		// A key such as hub has other meanings too.
-		if text := yamlnode.Text(n); text != "" && (location.overrides || looksLikeRegistry(text)) {
-			return sharedRegistry{n, location.overrides}
+		if text := yamlnode.Text(n); text != "" && (usual.overrides || looksLikeRegistry(text)) {
+			return sharedRegistry{n, usual.overrides}
 		}
 	}
 	return sharedRegistry{}
@@ -46,11 +46,14 @@ func looksLikeRegistry(text string) bool {
 	return mayStartImage(text) && (image.HasHost(text+"/") || strings.HasPrefix(text, "${"))
 }
 
-// applyTo puts the registry before a name that has none. No one image may change it, since others share it.
+// applyTo puts the registry before a name that has none. The name can then not be changed,
+// since other images share the registry.
 func (r sharedRegistry) applyTo(f *Field) {
 	isComplete := image.HasHost(f.Node.Value) || image.HasHost(f.Prefix+"/") || strings.HasPrefix(f.Node.Value, "${")
 	if r.node == nil || isComplete || f.Holds(r.node) || f.ownRegistry() != "" && !r.overrides {
 		return
 	}
-	f.Prefix, f.NameIsGuess = strings.TrimSuffix(strings.TrimSuffix(r.node.Value, "/")+"/"+f.Prefix, "/"), true
+	prefix := strings.TrimSuffix(r.node.Value, "/") + "/" + f.Prefix
+	f.Prefix = strings.TrimSuffix(prefix, "/")
+	f.NameIsGuess = true
 }

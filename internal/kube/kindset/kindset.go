@@ -12,13 +12,14 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// Set is some names of kinds. It is safe for concurrent use.
+// Set is a set of kinds, given by any names that kubectl accepts. It is safe for concurrent use.
 type Set struct {
 	catalog *openapi.Catalog
 	known   map[schema.GroupKind]bool
 	names   []*name
 }
 
+// name is one name that the user gave, in lower case and split at its first dot.
 type name struct {
 	word, group string
 	// unknown is the catalog's error for the name. It is reported unless some object's kind has that name.
@@ -26,25 +27,25 @@ type name struct {
 	matched atomic.Bool
 }
 
-// New resolves names as kubectl does. One that the catalog lacks may still be a
-// custom kind without a CRD, so only an ambiguous one is refused here.
+// New resolves names as kubectl does. It fails only for an ambiguous name, since a name
+// that the catalog lacks may still be a custom kind whose CRD was not given.
 func New(catalog *openapi.Catalog, names ...string) (*Set, error) {
 	set := &Set{catalog: catalog, known: map[schema.GroupKind]bool{}}
-	for _, typed := range names {
-		kinds, err := catalog.Resolve(typed)
+	for _, given := range names {
+		kinds, err := catalog.Resolve(given)
 		if err != nil && !errors.Is(err, openapi.ErrUnknownKind) {
 			return nil, err
 		}
 		for _, kind := range kinds {
 			set.known[kind.GroupKind()] = true
 		}
-		word, group, _ := strings.Cut(strings.ToLower(typed), ".")
+		word, group, _ := strings.Cut(strings.ToLower(given), ".")
 		set.names = append(set.names, &name{word: word, group: group, unknown: err})
 	}
 	return set, nil
 }
 
-// Has reports whether the kind was named.
+// Has reports whether the kind was named. For a kind that the catalog lacks, it guesses the plural.
 func (s *Set) Has(kind schema.GroupVersionKind) bool {
 	if s.known[kind.GroupKind()] || len(s.names) == 0 || s.catalog.Defines(kind.GroupKind()) {
 		return s.known[kind.GroupKind()]
@@ -61,7 +62,7 @@ func (s *Set) Has(kind schema.GroupVersionKind) bool {
 	return found
 }
 
-// Unknown has an error for each name that matches no kind of the catalog and no object seen so far.
+// Unknown returns an error for each name that matches no kind of the catalog and no kind passed to Has so far.
 func (s *Set) Unknown() (errs []error) {
 	for _, n := range s.names {
 		if n.unknown != nil && !n.matched.Load() {

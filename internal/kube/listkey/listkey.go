@@ -14,9 +14,9 @@ import (
 // Keys are a list's merge keys with their defaults.
 type Keys []key
 
-type key struct{ name, fallback string }
+type key struct{ name, defaultValue string }
 
-// Of is empty for a list that has no merge keys.
+// Of returns the merge keys of a list's schema, or nil if it has none.
 func Of(list openapi.Schema) (keys Keys) {
 	for _, name := range list.MergeKeys() {
 		field, _ := list.Element().Field(name)
@@ -29,10 +29,10 @@ func (k key) valueIn(item *yaml.Node) string {
 	if n := yamlnode.Get(item, k.name); !yamlnode.IsNull(n) {
 		return strings.Trim(string(yamlnode.AppendJSON(nil, n)), `"`)
 	}
-	return k.fallback
+	return k.defaultValue
 }
 
-// Identify gives an item's identity as a person would read it: name=web, or port=53,protocol=UDP.
+// Identify returns an item's keys and their values for a reader: name=web, or port=53,protocol=UDP.
 func (keys Keys) Identify(item *yaml.Node) string {
 	parts := make([]string, len(keys))
 	for i, key := range keys {
@@ -41,22 +41,23 @@ func (keys Keys) Identify(item *yaml.Node) string {
 	return strings.Join(parts, ",")
 }
 
-// Missing names the first key if a patch's item lacks it and it has no default.
+// Missing returns the name of the first key if a patch's item lacks it and it has no default, and otherwise "".
 func (keys Keys) Missing(patch *yaml.Node) string {
-	if first := keys[0]; !yamlnode.IsMapping(patch) || first.isOpenIn(patch) {
+	if first := keys[0]; !yamlnode.IsMapping(patch) || first.isUnsetIn(patch) {
 		return first.name
 	}
 	return ""
 }
 
-func (k key) isOpenIn(patch *yaml.Node) bool {
-	return k.fallback == "" && yamlnode.IsNull(yamlnode.Get(patch, k.name))
+// isUnsetIn reports whether the key has neither a value in a patch's item nor a default.
+func (k key) isUnsetIn(patch *yaml.Node) bool {
+	return k.defaultValue == "" && yamlnode.IsNull(yamlnode.Get(patch, k.name))
 }
 
-// Addresses reports whether a patch's item is meant for item. A key that it
-// leaves out stands for its default or, if there is none, for any value.
+// Addresses reports whether a patch's item matches an item of the list. A key that the patch
+// leaves out matches its default or, if it has none, any value.
 func (keys Keys) Addresses(patch, item *yaml.Node) bool {
 	return keys.Missing(patch) == "" && !slices.ContainsFunc(keys, func(k key) bool {
-		return !k.isOpenIn(patch) && k.valueIn(patch) != k.valueIn(item)
+		return !k.isUnsetIn(patch) && k.valueIn(patch) != k.valueIn(item)
 	})
 }

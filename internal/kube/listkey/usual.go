@@ -6,11 +6,11 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// usualKeys identify items where no schema is at hand. The first row that fits wins.
+// usualKeys identify the items of a list whose schema is not known. The first row that matches is used.
 var usualKeys = []struct {
 	// list is the field that holds the items, or empty for any.
 	list, key string
-	// merges says that patches match items by the key, so it is unlikely to change in a build.
+	// merges is set if patches match items by the key, which is then unlikely to change during a build.
 	merges bool
 }{
 	{list: "volumeDevices", key: "devicePath"},
@@ -30,7 +30,7 @@ var usualKeys = []struct {
 	{list: "hostAliases", key: "ip", merges: true},
 }
 
-// InList is the key that people know an item of the named list by. It is empty if the item has none.
+// InList returns the key that usually identifies an item of the named list, or "" if the item has no such key.
 func InList(list string, item *yaml.Node) string {
 	for _, row := range usualKeys {
 		if (row.list == list || row.list == "") && yamlnode.TextAt(item, row.key) != "" {
@@ -40,7 +40,7 @@ func InList(list string, item *yaml.Node) string {
 	return ""
 }
 
-// ForMerging is the key that a patch would match an item of any list by. It is empty if the item has none.
+// ForMerging returns the key by which a patch would match the item in any list, or "" if it has no such key.
 func ForMerging(item *yaml.Node) string {
 	for _, row := range usualKeys {
 		if row.merges && yamlnode.TextAt(item, row.key) != "" {

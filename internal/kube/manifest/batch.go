@@ -20,7 +20,7 @@ type Batch struct {
 	load  func(i int) *Parsed
 	slots []slot
 	found lazy.Map[schema.GroupKind, []*Object]
-	// edited says that the trees are not those of the documents' text.
+	// edited is set if the trees may differ from the documents' text.
 	edited bool
 }
 
@@ -32,10 +32,14 @@ type slot struct {
 // NewBatch splits the sources into their documents.
 func NewBatch(sources ...*yamltext.Source) *Batch {
 	documents := slices.Concat(parallel.Map(sources, (*yamltext.Source).Documents)...)
-	return &Batch{Documents: documents, slots: make([]slot, len(documents)), load: func(i int) *Parsed { return Parse(documents[i]) }}
+	return &Batch{
+		Documents: documents,
+		slots:     make([]slot, len(documents)),
+		load:      func(i int) *Parsed { return Parse(documents[i]) },
+	}
 }
 
-// Merge makes one batch of several, with the documents in the order of their sources.
+// Merge combines batches. Their documents are sorted by the position that order gives to each source.
 func Merge(order map[*yamltext.Source]int, batches ...*Batch) *Batch {
 	if len(batches) == 1 {
 		return batches[0]
@@ -51,16 +55,21 @@ func Merge(order map[*yamltext.Source]int, batches ...*Batch) *Batch {
 		}
 	}
 	documentOf := func(m member) *yamltext.Document { return m.batch.Documents[m.index] }
-	slices.SortStableFunc(members, func(a, b member) int { return order[documentOf(a).Source] - order[documentOf(b).Source] })
-	merged := &Batch{slots: make([]slot, len(members)), load: func(i int) *Parsed { return members[i].batch.Parse(members[i].index) }}
+	slices.SortStableFunc(members, func(a, b member) int {
+		return order[documentOf(a).Source] - order[documentOf(b).Source]
+	})
+	merged := &Batch{
+		slots: make([]slot, len(members)),
+		load:  func(i int) *Parsed { return members[i].batch.Parse(members[i].index) },
+	}
 	for _, m := range members {
 		merged.Documents = append(merged.Documents, documentOf(m))
 	}
 	return merged
 }
 
-// Then is a batch of what change makes of each tree. It may be called more than
-// once for a document, but never twice at a time.
+// Then returns a batch that passes each tree through change when it is parsed.
+// Change may be called more than once for a document, but never twice at the same time.
 func (b *Batch) Then(change func(i int, tree *Parsed) *Parsed) *Batch {
 	load := func(i int) *Parsed { return change(i, b.Parse(i)) }
 	return &Batch{Documents: b.Documents, slots: make([]slot, len(b.Documents)), load: load, edited: true}
@@ -69,10 +78,10 @@ func (b *Batch) Then(change func(i int, tree *Parsed) *Parsed) *Batch {
 // IsEdited reports whether the batch was made by Then.
 func (b *Batch) IsEdited() bool { return b.edited }
 
-// Parse reads one document, unless it was kept.
+// Parse returns the tree of document i. It parses the document again each time, unless the tree was kept.
 func (b *Batch) Parse(i int) *Parsed { return b.parse(i, false) }
 
-// Keep is Parse for a document that will be asked for again.
+// Keep is like Parse, but keeps the tree for later calls.
 func (b *Batch) Keep(i int) *Parsed { return b.parse(i, true) }
 
 func (b *Batch) parse(i int, keep bool) *Parsed {
@@ -102,7 +111,7 @@ func (b *Batch) CRDs() (crds []*yaml.Node) {
 
 // Find lists the objects of one kind, in order. It parses only the documents
 // that mention the kind, so that CRDs, Namespaces and policies can be known
-// before anything is judged, wherever they stand.
+// before anything is checked, wherever they are in the input.
 func (b *Batch) Find(kind schema.GroupKind) []*Object {
 	return b.found.Get(kind, func(schema.GroupKind) (objects []*Object) {
 		var candidates []int

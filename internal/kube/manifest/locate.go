@@ -12,7 +12,7 @@ import (
 // IgnoreAnnotation lists the rules that one object opts out of.
 const IgnoreAnnotation = "slipway.dev/ignore"
 
-// Finding makes a finding on the line of at's key, or of at itself in a list.
+// Finding returns a finding about a node of the object. It is located at the node's key, or at a list's item itself.
 func (o *Object) Finding(rule *finding.Rule, at *yaml.Node, format string, args ...any) finding.Finding {
 	steps := o.Steps(at)
 	f := finding.New(rule, format, args...).At(o.NodeLocation(steps)).WithField(yamlnode.FormatPath(steps))
@@ -22,21 +22,26 @@ func (o *Object) Finding(rule *finding.Rule, at *yaml.Node, format string, args 
 	return f.About(finding.Subject{Resource: o.Resource(), Ignores: o.Annotation(IgnoreAnnotation)})
 }
 
-// NodeLocation is the address by which the node that steps lead to is found again, once the tree is let go.
+// NodeLocation returns what is needed to find the node at the end of steps again, after the tree is released.
 func (o *Object) NodeLocation(steps []yamlnode.Step) finding.NodeLocation {
 	if o.locate != nil {
 		return finding.NodeLocation{Location: o.locate(steps)}
 	}
-	return finding.NodeLocation{Location: o.Location(steps), Object: yamlnode.PositionOf(o.Node), Path: yamlnode.PathOf(steps)}
+	return finding.NodeLocation{
+		Location: o.Location(steps),
+		Object:   yamlnode.PositionOf(o.Node),
+		Path:     yamlnode.PathOf(steps),
+	}
 }
 
-// Location is where the node that steps lead to was typed. A node that an edit
-// added was never typed, so its nearest parent stands for it.
+// Location returns where the node at the end of steps is written. A node that an edit
+// has added is not in the text, so it gets the location of its nearest ancestor that is.
 func (o *Object) Location(steps []yamlnode.Step) finding.Location {
 	if o.locate != nil {
 		return o.locate(steps)
 	}
-	shown, exact := o.Node, true
+	shown := o.Node
+	exact := true
 	for _, step := range steps {
 		exact = step.Label().Line > 0
 		if exact {
@@ -46,20 +51,23 @@ func (o *Object) Location(steps []yamlnode.Step) finding.Location {
 	return finding.Location{File: o.Tree.Document.Source.Name, Span: o.Tree.SpanOf(shown), Exact: exact}
 }
 
-// Steps is the way from the object's root to one of its nodes.
+// maxSearches is how often Steps searches an object before it builds an index. Searching is quick
+// for a few findings, but would take quadratic time for thousands.
+const maxSearches = 16
+
+// Steps returns the path from the object's root to one of its nodes.
 func (o *Object) Steps(to *yaml.Node) []yamlnode.Step {
 	var steps []yamlnode.Step
-	// Searching is quick for a few findings; an index keeps thousands from being quadratic.
-	if o.searches.Add(1) > 16 {
+	if o.searches.Add(1) > maxSearches {
 		o.indexed.Do(func() {
-			o.arrivals = map[*yaml.Node]yamlnode.Step{}
+			o.stepTo = map[*yaml.Node]yamlnode.Step{}
 			yamlnode.Each(o.Node, func(n *yaml.Node) {
 				for i, child := range n.Content {
-					o.arrivals[child] = yamlnode.Step{Parent: n, Index: i}
+					o.stepTo[child] = yamlnode.Step{Parent: n, Index: i}
 				}
 			})
 		})
-		for step, ok := o.arrivals[to]; ok; step, ok = o.arrivals[step.Parent] {
+		for step, ok := o.stepTo[to]; ok; step, ok = o.stepTo[step.Parent] {
 			steps = append(steps, step)
 		}
 	}

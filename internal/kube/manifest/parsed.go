@@ -17,9 +17,9 @@ import (
 // Parsed is a document's tree, with the objects in it.
 type Parsed struct {
 	*yamltext.Tree
-	// Objects has the root, or its items if it is a List.
+	// Objects contains the root, or its items if it is a List.
 	Objects []*Object
-	// Findings are about the text, and about what in it is no object.
+	// Findings report flaws in the text, and the parts of it that are not objects.
 	Findings []finding.Finding
 }
 
@@ -46,13 +46,16 @@ func (p *Parsed) nodes(yield func(*yaml.Node) bool) {
 }
 
 var flawRules = map[yamltext.FlawKind]*finding.Rule{
-	yamltext.BadSyntax: finding.Syntax, yamltext.DuplicateKey: finding.DuplicateKey, yamltext.OverLimit: finding.Limit,
+	yamltext.BadSyntax:    finding.Syntax,
+	yamltext.DuplicateKey: finding.DuplicateKey,
+	yamltext.OverLimit:    finding.Limit,
 }
 
-// FlawsOf gives a finding for each flaw of a tree's text.
+// FlawsOf returns a finding for each flaw in a tree's text.
 func FlawsOf(tree *yamltext.Tree) (findings []finding.Finding) {
 	for _, flaw := range tree.Flaws {
-		findings = append(findings, finding.New(flawRules[flaw.Kind], "%s", flaw.Message).WithHelp(flaw.Help).In(finding.LocationOf(flaw.Span)))
+		f := finding.New(flawRules[flaw.Kind], "%s", flaw.Message).WithHelp(flaw.Help)
+		findings = append(findings, f.In(finding.LocationOf(flaw.Span)))
 	}
 	return findings
 }
@@ -60,12 +63,14 @@ func FlawsOf(tree *yamltext.Tree) (findings []finding.Finding) {
 // Data treats a whole tree as one object, although it may be a patch, a list or a tool's settings.
 func Data(tree *yamltext.Tree) *Object { return &Object{Node: tree.Root, Tree: tree} }
 
-// Unreadable gives the findings that say why the document, or an item of it, gave no object.
+// Unreadable returns the findings that say why the document, or an item of it, could not be read as an object.
 func (p *Parsed) Unreadable() []finding.Finding {
-	return slices.DeleteFunc(slices.Clone(p.Findings), func(f finding.Finding) bool { return f.Rule() == finding.DuplicateKey })
+	isDuplicateKey := func(f finding.Finding) bool { return f.Rule() == finding.DuplicateKey }
+	return slices.DeleteFunc(slices.Clone(p.Findings), isDuplicateKey)
 }
 
-// ObjectAt finds the object that starts at a position, or else takes the whole tree for one. It is nil without a tree.
+// ObjectAt returns the object that starts at a position. If there is none, it returns the whole tree
+// as an object, or nil for an empty tree.
 func (p *Parsed) ObjectAt(start yamlnode.Position) *Object {
 	// Items are in the order of the text, unless they are aliases' contents.
 	i, found := slices.BinarySearchFunc(p.Objects, start, func(o *Object, start yamlnode.Position) int {
@@ -80,7 +85,7 @@ func (p *Parsed) ObjectAt(start yamlnode.Position) *Object {
 	return Data(p.Tree)
 }
 
-// Edit returns a copy to change.
+// Edit returns a copy that may be changed.
 func (p *Parsed) Edit() *Parsed {
 	edited := &Parsed{Tree: p.Tree.Edit()}
 	if edited.Root != nil {
@@ -90,17 +95,19 @@ func (p *Parsed) Edit() *Parsed {
 	return edited
 }
 
-// collect adds n to Objects, or its items if it is a List.
+// collect adds n to Objects, or its items if it is a List. If n is itself an item, list is the sequence
+// that contains it and owner is the List.
 func (p *Parsed) collect(n, list *yaml.Node, owner *Object) {
 	object := &Object{Node: n, Tree: p.Tree, list: list}
 	if owner != nil && owner.Kind != "List" && owner.Kind != "ResourceList" {
-		object.APIVersion, object.Kind = owner.APIVersion, strings.TrimSuffix(owner.Kind, "List")
+		// The items of a typed list, such as a PodList, may leave out their apiVersion and kind.
+		object.APIVersion = owner.APIVersion
+		object.Kind = strings.TrimSuffix(owner.Kind, "List")
 	}
 	object.Retype()
 	items := yamlnode.Get(n, "items")
-	isList := strings.HasSuffix(object.Kind, "List") && (yamlnode.IsList(items) || items != nil && yamlnode.IsNull(items) || items == nil && object.Kind == "List")
 	switch {
-	case isList || n == p.Root && host.IsResourceList(n) && yamlnode.IsNull(items):
+	case isList(object.Kind, items) || n == p.Root && host.IsResourceList(n) && yamlnode.IsNull(items):
 		for _, item := range yamlnode.Items(items) {
 			p.collect(item, items, object)
 		}
@@ -111,6 +118,14 @@ func (p *Parsed) collect(n, list *yaml.Node, owner *Object) {
 	}
 }
 
+// isList reports whether an object is a List, given its kind and its items field, which may be nil.
+func isList(kind string, items *yaml.Node) bool {
+	if items == nil {
+		return kind == "List"
+	}
+	return strings.HasSuffix(kind, "List") && (yamlnode.IsList(items) || yamlnode.IsNull(items))
+}
+
 func (o *Object) notAnObject() finding.Finding {
 	if !yamlnode.IsMapping(o.Node) {
 		f := o.Finding(finding.NotAnObject, o.Node, "expected a Kubernetes object, found %s", yamlnode.Describe(o.Node))
@@ -119,27 +134,30 @@ func (o *Object) notAnObject() finding.Finding {
 		}
 		return f
 	}
-	missing, message := "apiVersion", "the object has no apiVersion"
-	switch {
-	case o.Kind == "" && o.APIVersion == "":
-		missing, message = "kind", "the object has no apiVersion and no kind"
-	case o.Kind == "":
-		missing, message = "kind", "the object has no kind"
+	missing := "apiVersion"
+	if o.Kind == "" {
+		missing = "kind"
 	}
-	if typed := suggest.Nearest(missing, yamlnode.Keys(o.Node)); typed != "" {
-		return o.Finding(finding.NotAnObject, o.Get(typed), "%s", message).WithHelp(suggest.Question(missing))
+	message := "the object has no " + missing
+	if o.Kind == "" && o.APIVersion == "" {
+		message = "the object has no apiVersion and no kind"
+	}
+	if typo := suggest.Nearest(missing, yamlnode.Keys(o.Node)); typo != "" {
+		return o.Finding(finding.NotAnObject, o.Get(typo), "%s", message).WithHelp(suggest.Question(missing))
 	}
 	return o.Finding(finding.NotAnObject, o.Node, "%s", message)
 }
 
-// Remove takes the objects for which drop is true out of an edited tree.
+// Remove deletes from an edited tree the objects for which drop returns true.
 func (p *Parsed) Remove(drop func(*Object) bool) {
-	dropped, lists := map[*yaml.Node]bool{}, map[*yaml.Node]bool{}
+	dropped := map[*yaml.Node]bool{}
+	lists := map[*yaml.Node]bool{}
 	p.Objects = slices.DeleteFunc(p.Objects, func(o *Object) bool {
 		if !drop(o) {
 			return false
 		}
-		dropped[o.Node], lists[o.list] = true, true
+		dropped[o.Node] = true
+		lists[o.list] = true
 		return true
 	})
 	for list := range lists {
@@ -153,9 +171,11 @@ func (p *Parsed) Remove(drop func(*Object) bool) {
 
 // SortItems orders the items of an edited List, stably.
 func (p *Parsed) SortItems(rank func(*Object) int) {
-	ranks, lists := map[*yaml.Node]int{}, map[*yaml.Node]bool{}
+	ranks := map[*yaml.Node]int{}
+	lists := map[*yaml.Node]bool{}
 	for _, o := range p.Objects {
-		ranks[o.Node], lists[o.list] = rank(o), true
+		ranks[o.Node] = rank(o)
+		lists[o.list] = true
 	}
 	delete(lists, nil)
 	for list := range lists {

@@ -12,7 +12,11 @@ var (
 		"uid", "resourceVersion", "generation", "selfLink", "managedFields",
 		"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
 	}
-	serverAnnotations = []string{host.LastAppliedAnnotation, "deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation"}
+	serverAnnotations = []string{
+		host.LastAppliedAnnotation,
+		"deployment.kubernetes.io/revision",
+		"deprecated.daemonset.template.generation",
+	}
 )
 
 // StripServerFields removes an object's status and the metadata that a cluster writes.

@@ -17,7 +17,7 @@ const podSpec = "io.k8s.api.core.v1.PodSpec"
 // ContainerLists are the fields of a pod spec that hold containers.
 var ContainerLists = []string{"initContainers", "containers", "ephemeralContainers"}
 
-// Template is a Pod, or what pods are made from.
+// Template is a Pod or a pod template.
 type Template struct {
 	// Metadata is nil if there is none.
 	Metadata, Spec *yaml.Node
@@ -32,7 +32,7 @@ type Container struct {
 	Schema openapi.Schema
 }
 
-// Name is the container's merge key.
+// Name returns the container's name.
 func (c Container) Name() string { return yamlnode.TextAt(c.Node, "name") }
 
 // Containers lists the init, regular and ephemeral containers.
@@ -48,10 +48,11 @@ func (t Template) Containers() (containers []Container) {
 	return containers
 }
 
-// Find lists an object's templates. A built-in kind has them where its schema
-// says PodSpec; any other kind, wherever it has the shape of one.
+// Find lists an object's pod templates. In a built-in kind, they are the fields whose schema
+// is PodSpec. In any other kind, they are recognized by their shape.
 func Find(object *manifest.Object, kind *openapi.Kind) []Template {
-	f := finder{byShape: !kind.BuiltIn() && object.Group != "apiextensions.k8s.io"} // a CRD's examples only look like containers
+	// A CRD's examples only look like containers.
+	f := finder{byShape: !kind.BuiltIn() && object.Group != "apiextensions.k8s.io"}
 	if f.byShape && isPolicy(object.Group) {
 		// Only what a Kyverno rule generates is an object. The rest is patterns.
 		yamlnode.Select(object.Node, []string{"spec", "rules", "*", "generate", "data"}, func(data *yaml.Node) {
@@ -68,9 +69,11 @@ func Find(object *manifest.Object, kind *openapi.Kind) []Template {
 	return f.found
 }
 
-// isPolicy holds for the groups of policy engines, whose objects describe pods and make none.
+// isPolicy reports whether a group belongs to a policy engine, whose objects describe pods but create none.
 func isPolicy(group string) bool {
-	return strings.HasSuffix(group, "kyverno.io") || strings.HasSuffix(group, "gatekeeper.sh") || group == "policies.kubewarden.io"
+	return strings.HasSuffix(group, "kyverno.io") ||
+		strings.HasSuffix(group, "gatekeeper.sh") ||
+		group == "policies.kubewarden.io"
 }
 
 type finder struct {
@@ -99,13 +102,14 @@ func (f *finder) search(parent *yaml.Node, key string, n *yaml.Node, schema open
 	}
 }
 
-// hasContainers tells a pod spec from a list that only shares the word.
+// hasContainers reports whether a mapping looks like a pod spec, and does not merely have a key called containers.
 func hasContainers(key string, spec *yaml.Node, schema openapi.Schema) bool {
 	return slices.ContainsFunc(ContainerLists, func(name string) bool {
 		list, _ := schema.Field(name)
 		_, canHaveName := list.Element().Field("name")
 		return canHaveName && slices.ContainsFunc(yamlnode.Items(yamlnode.Get(spec, name)), func(item *yaml.Node) bool {
-			hasName, hasImage := yamlnode.TextAt(item, "name") != "", yamlnode.TextAt(item, "image") != ""
+			hasName := yamlnode.TextAt(item, "name") != ""
+			hasImage := yamlnode.TextAt(item, "image") != ""
 			return hasName && hasImage || key == "spec" && (hasName || hasImage)
 		})
 	})

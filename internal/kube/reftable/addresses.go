@@ -12,28 +12,28 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// AddressHint is in the text of each object that has an address with a namespace.
+// AddressHint occurs in every address that has a namespace, so text without it need not be searched.
 const AddressHint = ".svc"
 
-// Address is where a value says that a Service is reached.
+// Address is a Service's host name and port within a value.
 type Address struct {
 	// Namespace is empty for a bare host name, and Port where none is given.
 	Service, Namespace, Port string
 	Node                     *yaml.Node
-	// From and To are its place in the node's text.
+	// From and To are its byte offsets in the node's value. Both are zero if they are not known.
 	From, To int
 }
 
 // Addresses lists each NAME.NAMESPACE.svc[:PORT] in an object's flags, variables, data and custom fields.
 func (s Search) Addresses(object *manifest.Object, templates []pods.Template) (all []Address) {
 	s.walk(object, templates, func(label, text string, n *yaml.Node) {
-		// A list of hosts that need no proxy has ends of names.
+		// NO_PROXY lists suffixes of host names, not addresses.
 		if !strings.Contains(text, AddressHint) || strings.HasSuffix(strings.ToLower(label), "no_proxy") {
 			return
 		}
 		for _, address := range addressesIn(text) {
 			address.Node = n
-			if text != n.Value { // it was decoded
+			if text != n.Value { // the text was decoded from base64
 				address.From, address.To = 0, 0
 			}
 			all = append(all, address)
@@ -55,33 +55,34 @@ func addressesIn(text string) (all []Address) {
 		namespace := lastWord(text[:end])
 		name := lastWord(strings.TrimSuffix(text[:end-len(namespace)], "."))
 		from := max(0, end-len(namespace)-1-len(name))
-		parts := longAddress().FindStringSubmatch(text[from:min(len(text), end+reach)])
+		parts := longAddress().FindStringSubmatch(text[from:min(len(text), end+contextSize)])
 		if parts == nil {
 			continue
 		}
-		if to := from + len(parts[0]); standsAlone(text[max(0, from-reach):from], parts[0], text[to:]) {
+		if to := from + len(parts[0]); standsAlone(text[max(0, from-contextSize):from], parts[0], text[to:]) {
 			all = append(all, Address{Service: parts[1], Namespace: parts[2], Port: parts[3], From: from, To: to})
 		}
 	}
 }
 
-// standsAlone is false for what is part of a longer name, of a template or of a comment.
+// standsAlone reports whether an address is not part of a longer name, a template or a comment.
 func standsAlone(before, address, after string) bool {
 	line := strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:])
 	isComment := strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") || strings.Contains(line, " # ")
 	isFilledIn := before != "" && strings.ContainsAny(before[len(before)-1:], `$%})>*\`)
 	isField := strings.HasSuffix(before, ".") && strings.HasSuffix(address, AddressHint) // as in .Values.db.main.svc
-	// It may also go on into another domain, such as clusterset.local.
-	goesOn := firstWord(after) != ""
-	return !isComment && !isFilledIn && !isField && !goesOn
+	// The name may also continue into another domain, such as clusterset.local.
+	continues := firstWord(after) != ""
+	return !isComment && !isFilledIn && !isField && !continues
 }
 
-// hostEndings are those of the variables that say where another program is.
+// hostEndings are the suffixes of environment variables that hold another program's address.
 var hostEndings = []string{"_HOST", "_ADDR", "_ADDRESS", "_URL", "_URI", "_ENDPOINT"}
 
 var shortAddress = lazy.Regexp(`^(?:https?://|grpc://|tcp://|redis://)?(([a-z][a-z0-9-]*)(?::(\d+))?)(?:/.*)?$`)
 
-// BareHosts lists the variables that name a host without a dot, which only a Service of the pod's namespace can be.
+// BareHosts lists the hosts without a dot in environment variables.
+// Such a host can only be a Service in the pod's namespace.
 func BareHosts(template pods.Template) (all []Address) {
 	for _, container := range template.Containers() {
 		for _, variable := range yamlnode.Items(yamlnode.Get(container.Node, "env")) {
@@ -99,7 +100,7 @@ func BareHosts(template pods.Template) (all []Address) {
 	return all
 }
 
-// hasOwnNames reports whether a pod resolves other names than those of Services.
+// hasOwnNames reports whether a pod may resolve host names that are not Services.
 func hasOwnNames(template pods.Template) bool {
 	return slices.ContainsFunc([]string{"hostAliases", "hostname", "hostNetwork", "dnsConfig"}, func(key string) bool {
 		return !yamlnode.IsEmpty(yamlnode.Get(template.Spec, key))

@@ -12,7 +12,8 @@ import (
 const argo = "argoproj.io"
 
 func argoRows() []row {
-	service, ingress := name(Service, Deployed), name(kind(networking, "Ingress"), Deployed)
+	service := name(Service, Deployed)
+	ingress := name(kind(networking, "Ingress"), Deployed)
 	virtualService := undotted(object{kind: kind(istioNetworking, "VirtualService"), need: Deployed}.read)
 	analysis := argoTemplate("AnalysisTemplate", "templateName")
 	workflow := argoTemplate("WorkflowTemplate", "name")
@@ -47,7 +48,7 @@ func argoRows() []row {
 	}
 }
 
-// argoTemplate reads a reference to a template, which is to the kind's cluster-scoped sibling with clusterScope.
+// argoTemplate reads a reference to a template. With clusterScope, it refers to the cluster-scoped kind.
 func argoTemplate(kindName, nameKey string) reader {
 	return func(n *yaml.Node, found func(Ref)) {
 		target := kind(argo, kindName)
@@ -63,7 +64,7 @@ func argoProject(n *yaml.Node, found func(Ref)) {
 	found(Ref{Kind: kind(argo, "AppProject"), Name: yamlnode.Text(n), InAnyNamespace: true, Node: n})
 }
 
-// localDestination reads the namespace that Argo CD installs into, unless it is that of another cluster.
+// localDestination reads the namespace that Argo CD installs into, unless the destination is another cluster.
 func localDestination(n *yaml.Node, found func(Ref)) {
 	cluster := yamlnode.TextAt(n, "server") + yamlnode.TextAt(n, "name")
 	mayBeOwn := slices.Contains([]string{"", "*", "**", "in-cluster"}, cluster)

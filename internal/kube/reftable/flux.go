@@ -15,10 +15,11 @@ const (
 	fluxNotification = "notification.toolkit.fluxcd.io"
 )
 
-// fluxRows leave a build's source and dependencies unchecked, since the rules for deployers follow those.
+// fluxRows leaves a deployer's source and dependencies Unchecked, since the rules for deployers check them.
 func fluxRows() []row {
-	// What Flux needs before it can apply anything is often made by hand.
-	secret, firstSecret := object{kind: Secret, need: Weak}.read, object{kind: Secret, need: External}.read
+	secret := object{kind: Secret, need: Weak}.read
+	// What Flux needs before it can apply anything is often created by hand.
+	firstSecret := object{kind: Secret, need: External}.read
 	return []row{
 		at("spec", fluxTargets),
 		at("spec", healthChecks),
@@ -45,7 +46,7 @@ func fluxRows() []row {
 	}
 }
 
-// fluxObject reads a reference that gives a kind of Flux's without its group.
+// fluxObject reads one of Flux's references, which give a kind without its group.
 func fluxObject(n *yaml.Node, found func(Ref)) {
 	group := fluxSource
 	switch yamlnode.TextAt(n, "kind") {
@@ -61,7 +62,8 @@ func fluxObject(n *yaml.Node, found func(Ref)) {
 	object{kind: schema.GroupKind{Group: group}}.read(n, found)
 }
 
-// watchedObject reads what an Alert or a Receiver is about. Flux itself makes the charts and the artifacts.
+// watchedObject reads what an Alert or a Receiver is about. Flux itself creates charts and artifacts,
+// so they need not be in the input.
 func watchedObject(n *yaml.Node, found func(Ref)) {
 	fluxObject(n, func(ref Ref) {
 		if ref.Kind.Kind != "HelmChart" && ref.Kind.Kind != "ExternalArtifact" {
@@ -84,7 +86,7 @@ var ofFluxTargets = []row{
 	at("serviceAccountName", name(ServiceAccount, Weak)),
 }
 
-// healthChecks reads what a Kustomization waits for. With wait, Flux passes over the list.
+// healthChecks reads what a Kustomization waits for. Flux ignores the list if wait is set.
 func healthChecks(spec *yaml.Node, found func(Ref)) {
 	isUsed := yamlnode.Get(spec, "kubeConfig") == nil && !yamlnode.IsTrue(yamlnode.Get(spec, "wait"))
 	for _, check := range yamlnode.Items(yamlnode.Get(spec, "healthChecks")) {

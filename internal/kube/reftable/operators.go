@@ -42,7 +42,8 @@ func namespaceSelectors(spec *yaml.Node, found func(Ref)) {
 }
 
 func postgresRows() []row {
-	secret, certificate := object{kind: Secret, need: Deployed}.read, name(Secret, Deployed)
+	secret := object{kind: Secret, need: Deployed}.read
+	certificate := name(Secret, Deployed)
 	return []row{
 		at("spec/externalClusters/*/connectionParameters/host", serviceHost),
 		at("spec/cluster", object{kind: kind(postgres, "Cluster"), need: Deployed}.read),
@@ -77,14 +78,14 @@ func crossplaneRows() []row {
 	}
 }
 
-// ofCrossplaneResources are the fields of managed and composite resources, which are of any group.
+// ofCrossplaneResources has the fields of managed and composite resources, which may be in any API group.
 var ofCrossplaneResources = []row{
 	at("spec/providerConfigRef", providerConfig),
 	at("spec/compositionRef", object{kind: kind(compositions, "Composition"), need: Weak}.read),
 	at("spec/crossplane/compositionRef", object{kind: kind(compositions, "Composition"), need: Weak}.read),
 }
 
-// providerConfig gives no group, since each provider has its own.
+// providerConfig reads a reference to a ProviderConfig. It has no group, since each provider has its own.
 func providerConfig(n *yaml.Node, found func(Ref)) {
 	object{kind: kind("", "ProviderConfig"), need: Weak}.read(n, func(ref Ref) {
 		// Only the resources of Crossplane 2 give a kind, and only their ProviderConfig has a namespace.

@@ -7,10 +7,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// ofProject has rows by API group. Within a group, a path means the same in every kind that has it.
+// ofProject returns the rows for each API group. Within a group, a path means the same in every kind that has it.
 var ofProject = sync.OnceValue(func() map[string][]row {
-	flux, clusterAPI, knative, openShift := fluxRows(), clusterAPIRows(), knativeRows(), openShiftRows()
-	gateways, crossplane := gatewayRows(), crossplaneRows()
+	flux := fluxRows()
+	clusterAPI := clusterAPIRows()
+	knative := knativeRows()
+	openShift := openShiftRows()
+	gateways := gatewayRows()
+	crossplane := crossplaneRows()
 	return map[string][]row{
 		networking: nginxRows(),
 
@@ -18,7 +22,7 @@ var ofProject = sync.OnceValue(func() map[string][]row {
 
 		fluxKustomize: append(slices.Clip(flux), at("spec/dependsOn/*", to(fluxKustomize, "Kustomization"))),
 		fluxHelm:      append(slices.Clip(flux), at("spec/dependsOn/*", to(fluxHelm, "HelmRelease"))),
-		fluxImage:     append(slices.Clip(flux), at("spec/sourceRef", needed(Deployed, fluxObject))),
+		fluxImage:     append(slices.Clip(flux), at("spec/sourceRef", withNeed(Deployed, fluxObject))),
 		fluxSource:    flux, fluxNotification: flux, "source.extensions.fluxcd.io": flux,
 
 		"fluxcd.controlplane.io": {at("spec/secretRef", object{kind: Secret, need: Weak}.read)},
@@ -43,7 +47,8 @@ var ofProject = sync.OnceValue(func() map[string][]row {
 		generators:      {at("spec", credentials)},
 
 		keda: {
-			at("spec/triggers/*/authenticationRef", object{kind: kind(keda, "TriggerAuthentication"), need: Deployed}.read),
+			at("spec/triggers/*/authenticationRef",
+				object{kind: kind(keda, "TriggerAuthentication"), need: Deployed}.read),
 			at("spec", keySelectors(Deployed)),
 		},
 		kueue: {
@@ -144,7 +149,8 @@ const (
 )
 
 func ciliumRule() reader {
-	service, named := object{kind: Service}.read, object{kind: Service, nameKey: "serviceName"}.read
+	service := object{kind: Service}.read
+	named := object{kind: Service, nameKey: "serviceName"}.read
 	return anywhere(map[string]reader{
 		"endpointSelector": ciliumSelector, "fromEndpoints": ciliumSelector, "toEndpoints": ciliumSelector,
 		"podSelector": ciliumSelector, "namespaceSelector": namespaceSelector,
@@ -155,12 +161,12 @@ func ciliumRule() reader {
 }
 
 func clusterAPIRows() []row {
-	typed := object{need: Weak}.read
+	withKind := object{need: Weak}.read
 	class := schema.GroupKind{Group: "cluster.x-k8s.io", Kind: "ClusterClass"}
 	return []row{
 		at("spec", anywhere(map[string]reader{
-			"infrastructureRef": typed, "controlPlaneRef": typed, "configRef": typed, "ref": typed,
-			"remediationTemplate": typed, "identityRef": anyObject, "clientSecret": object{kind: Secret}.read,
+			"infrastructureRef": withKind, "controlPlaneRef": withKind, "configRef": withKind, "ref": withKind,
+			"remediationTemplate": withKind, "identityRef": anyObject, "clientSecret": object{kind: Secret}.read,
 		})),
 		at("spec/topology", object{kind: class, need: Weak, nameKey: "class", namespaceKey: "classNamespace"}.read),
 		at("spec/topology/classRef", object{kind: class, need: Weak}.read),

@@ -21,14 +21,20 @@ type object struct {
 	// kind is used where the mapping gives none.
 	kind schema.GroupKind
 	need Need
-	// nameKey and namespaceKey are "name" and "namespace" if empty. port is the key of a Service's port.
-	nameKey, namespaceKey, port     string
-	nameOptional, namespaceRequired bool
-	needsText                       bool
+	// nameKey and namespaceKey default to "name" and "namespace".
+	nameKey, namespaceKey string
+	// port is the key of a Service's port, if the mapping has one.
+	port string
+	// nameOptional accepts a mapping without a name, as a reference to every object of the kind.
+	nameOptional bool
+	// namespaceRequired makes a move write the namespace even if the mapping has none yet.
+	namespaceRequired bool
+	needsText         bool
 }
 
 func (o object) read(n *yaml.Node, found func(Ref)) {
-	nameKey, namespaceKey := cmp.Or(o.nameKey, "name"), cmp.Or(o.namespaceKey, "namespace")
+	nameKey := cmp.Or(o.nameKey, "name")
+	namespaceKey := cmp.Or(o.namespaceKey, "namespace")
 	ref := Ref{Kind: o.kindIn(n), Need: o.need, NeedsText: o.needsText, Node: yamlnode.Get(n, nameKey)}
 	ref.Name = yamlnode.Text(ref.Node)
 	if ref.Name == "" && !o.nameOptional {
@@ -60,7 +66,10 @@ func (o object) kindIn(n *yaml.Node) schema.GroupKind {
 	group := cmp.Or(yamlnode.Get(n, "group"), yamlnode.Get(n, "apiGroup"))
 	if group != nil && (yamlnode.Text(group) != "" || kind.Group != rbac) {
 		kind.Group = yamlnode.Text(group)
-	} else if version, err := schema.ParseGroupVersion(yamlnode.TextAt(n, "apiVersion")); err == nil && !version.Empty() {
+		return kind
+	}
+	version, err := schema.ParseGroupVersion(yamlnode.TextAt(n, "apiVersion"))
+	if err == nil && !version.Empty() {
 		kind.Group = version.Group
 	}
 	return kind
@@ -75,8 +84,8 @@ func name(kind schema.GroupKind, need Need) reader {
 	}
 }
 
-// needed says what follows if the targets of some references are absent.
-func needed(need Need, read reader) reader {
+// withNeed wraps a reader, and gives all its references the same need.
+func withNeed(need Need, read reader) reader {
 	return func(n *yaml.Node, found func(Ref)) {
 		read(n, func(ref Ref) {
 			ref.Need = need
@@ -87,7 +96,7 @@ func needed(need Need, read reader) reader {
 
 func kind(group, name string) schema.GroupKind { return schema.GroupKind{Group: group, Kind: name} }
 
-// claimSpec reads a claim's class, its volume and what it is filled from. Once it has been, the source may go.
+// claimSpec reads a claim's class, volume and data source. The source may be deleted once the claim is filled.
 func claimSpec(spec *yaml.Node, found func(Ref)) {
 	name(kind("storage.k8s.io", "StorageClass"), External)(yamlnode.Get(spec, "storageClassName"), found)
 	name(kind("", "PersistentVolume"), Unchecked)(yamlnode.Get(spec, "volumeName"), found)
@@ -96,10 +105,11 @@ func claimSpec(spec *yaml.Node, found func(Ref)) {
 	source(yamlnode.Get(spec, "dataSourceRef"), found)
 }
 
-// tokenAccount reads the account of a token. Without it, the token controller deletes the Secret.
+// tokenAccount reads the ServiceAccount of a token Secret. Without it, the token controller deletes the Secret.
 func tokenAccount(secret *yaml.Node, found func(Ref)) {
 	if yamlnode.TextAt(secret, "type") == string(corev1.SecretTypeServiceAccountToken) {
-		name(ServiceAccount, Strong)(yamlnode.Get(secret, "metadata", "annotations", corev1.ServiceAccountNameKey), found)
+		account := yamlnode.Get(secret, "metadata", "annotations", corev1.ServiceAccountNameKey)
+		name(ServiceAccount, Strong)(account, found)
 	}
 }
 
@@ -112,7 +122,7 @@ func classSecrets(parameters *yaml.Node, found func(Ref)) {
 	}
 }
 
-// podAccount also takes the field's old name, which the server still honours.
+// podAccount reads a pod's ServiceAccount, also from the deprecated field, which the server still honours.
 func podAccount(spec *yaml.Node, found func(Ref)) {
 	account := cmp.Or(yamlnode.Get(spec, "serviceAccountName"), yamlnode.Get(spec, "serviceAccount"))
 	name(ServiceAccount, Strong)(account, found)
@@ -178,12 +188,13 @@ func serviceHost(n *yaml.Node, found func(Ref)) {
 	})
 }
 
-// inText reads a reference that is spelt within a string.
+// inText reads a reference from a string that matches a pattern. See match for the pattern's groups.
 func inText(kind schema.GroupKind, pattern string) reader {
 	form := lazy.Regexp(pattern)
 	return func(n *yaml.Node, found func(Ref)) {
 		if ref, ok := match(form(), yamlnode.Text(n), func(text string) { yamlnode.SetText(n, text) }); ok {
-			ref.Kind, ref.Node = kind, n
+			ref.Kind = kind
+			ref.Node = n
 			found(ref)
 		}
 	}
@@ -205,7 +216,8 @@ func dependsOn(n *yaml.Node, found func(Ref)) {
 	}
 }
 
-// match reads the groups namespace, name, group and kind of a pattern.
+// match returns the reference in a pattern's groups called namespace, name, group and kind.
+// Its Move passes the changed text to write.
 func match(form *regexp.Regexp, text string, write func(string)) (Ref, bool) {
 	spans := form.FindStringSubmatchIndex(text)
 	if spans == nil {

@@ -1,4 +1,4 @@
-// Package reftable is the one table of which field refers to which object.
+// Package reftable is the table of which field refers to which object.
 // Rendering follows it when objects move, and linting checks it.
 package reftable
 
@@ -21,63 +21,66 @@ var (
 	ConfigMap      = schema.GroupKind{Kind: "ConfigMap"}
 	Secret         = schema.GroupKind{Kind: "Secret"}
 	Claim          = schema.GroupKind{Kind: "PersistentVolumeClaim"}
-	// AnyKind stands for a kind that the reference does not give.
+	// AnyKind is used where the reference does not give a kind.
 	AnyKind = schema.GroupKind{Kind: "*"}
 )
 
-// Need says what follows if the target is absent.
+// Need says when a missing target is reported.
 type Need int
 
-// The needs.
+// The needs, from the weakest to the strongest.
 const (
-	// Unchecked references only follow a move.
+	// Unchecked references are never reported. They are only updated when their target moves.
 	Unchecked Need = iota
-	// External ones usually name what is made by hand or by a platform, so only a plain typo is reported.
+	// External references usually name what is created by hand or by a platform, so only a clear typo is reported.
 	External
-	// Weak ones often name what is made elsewhere, so they count only where the input has others of the kind.
+	// Weak references often name what is created elsewhere, so they are reported only if the input has
+	// other objects of the kind.
 	Weak
-	// Deployed ones often name what another folder has. They are Weak, unless Flux or Argo CD deploys the referrer.
+	// Deployed references often name what another folder defines. They are Weak, unless Flux or Argo CD
+	// deploys the referrer.
 	Deployed
-	// Strong ones break the object.
+	// Strong references break the object if the target is missing.
 	Strong
 )
 
 // Ref is one reference.
 type Ref struct {
 	Kind schema.GroupKind
-	// Name is empty for every object of the kind in Namespace.
+	// Name is empty for a reference to every object of the kind in Namespace.
 	Name string
 	// Namespace is empty where it is the referrer's own, or the target has none.
 	Namespace string
-	// InAnyNamespace says that an empty Namespace is not the referrer's own.
+	// InAnyNamespace is set if an empty Namespace does not mean the referrer's own.
 	InAnyNamespace bool
 	Need           Need
 	// Node is where the name is written. Keys and Port name parts of the target.
 	Node *yaml.Node
 	Keys []*yaml.Node
 	Port *yaml.Node
-	// NeedsText says that Keys are read as variables, which cannot come from a ConfigMap's binaryData.
+	// NeedsText is set if Keys are read as environment variables, which cannot come from a ConfigMap's binaryData.
 	NeedsText bool
 	// NamespaceNode is where the namespace is written, if that is a field of its own.
 	NamespaceNode *yaml.Node
-	// Guess marks text that is a reference only if an object is in exactly that namespace.
+	// Guess is set for text that is a reference only if such an object is in exactly that namespace.
 	Guess bool
-	// Move writes another namespace. It is nil where the reference cannot name one.
+	// Move changes the reference to another namespace. It is nil if the reference cannot name a namespace.
 	Move func(namespace string)
 }
 
 // reader finds the references in the node that a row's path leads to.
 type reader func(n *yaml.Node, found func(Ref))
 
+// row is one entry of the table: the path of a field, and how to read the references in it.
 type row struct {
 	path []string
 	read reader
 }
 
-// at makes a row. In path, * is each item of a list.
+// at returns a row. In path, * matches each item of a list.
 func at(path string, read reader) row { return row{strings.Split(path, "/"), read} }
 
-// annotation makes a row for an annotation, whose key may have a slash.
+// annotation returns a row for an annotation, whose key may contain a slash.
 func annotation(key string, read reader) row {
 	return row{[]string{"metadata", "annotations", key}, read}
 }

@@ -24,12 +24,12 @@ func issuerRows() []row {
 	}
 }
 
-// issuerRef takes an empty group for cert-manager's own.
+// issuerRef reads a reference to an issuer. An empty group means cert-manager's own.
 func issuerRef(n *yaml.Node, found func(Ref)) {
 	name(issuerKind(n, "group", "kind"), Deployed)(yamlnode.Get(n, "name"), found)
 }
 
-// annotatedIssuer reads who issues the certificates of an Ingress or a Gateway.
+// annotatedIssuer reads the issuer in the annotations of an Ingress or a Gateway.
 func annotatedIssuer(annotations *yaml.Node, found func(Ref)) {
 	const prefix = certManager + "/"
 	own := issuerKind(annotations, prefix+"issuer-group", prefix+"issuer-kind")
@@ -66,8 +66,8 @@ func templateSource(n *yaml.Node, found func(Ref)) {
 	object{kind: Secret, need: Deployed}.read(yamlnode.Get(n, "secret"), found)
 }
 
-// credentials reads what the providers of External Secrets log in with. Each has its own fields, but all of one shape.
-// The first secret of a cluster has to be made by hand.
+// credentials reads the references with which a provider of External Secrets logs in. Each provider has its own
+// fields, but all have the same shape. The Secrets are External, since a cluster's first one is created by hand.
 func credentials(root *yaml.Node, found func(Ref)) {
 	yamlnode.Walk(root, func(key string, n *yaml.Node) bool {
 		target := object{kind: Secret}

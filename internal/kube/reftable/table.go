@@ -17,7 +17,7 @@ var (
 	providerClass = kind("secrets-store.csi.x-k8s.io", "SecretProviderClass")
 	gateway       = schema.GroupKind{Group: gatewayAPI, Kind: "Gateway"}
 
-	// A service that the API server calls must say its namespace.
+	// A reference to a Service that the API server calls must give its namespace.
 	calledService = object{kind: Service, need: Strong, port: "port", namespaceRequired: true}.read
 	backend       = object{kind: Service, need: Strong, port: "port"}.read
 	volumeSecret  = object{kind: Secret}.read
@@ -59,8 +59,8 @@ var ofPod = []row{
 }
 
 var ofAnnotations = []row{
-	{[]string{"cert-manager.io/inject-ca-from"}, needed(Deployed, namespacedName(certificate))},
-	{[]string{"cert-manager.io/inject-ca-from-secret"}, needed(External, namespacedName(Secret))},
+	{[]string{"cert-manager.io/inject-ca-from"}, withNeed(Deployed, namespacedName(certificate))},
+	{[]string{"cert-manager.io/inject-ca-from-secret"}, withNeed(External, namespacedName(Secret))},
 	{[]string{"config.kubernetes.io/depends-on"}, dependsOn},
 }
 
@@ -108,7 +108,9 @@ var ofKind = map[schema.GroupKind][]row{
 		at("spec/serviceName", name(Service, Weak)),
 		at("spec/volumeClaimTemplates/*/spec", claimSpec),
 	},
-	{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}:      {at("spec/scaleTargetRef", object{need: Strong}.read)},
+	{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}: {
+		at("spec/scaleTargetRef", object{need: Strong}.read),
+	},
 	{Group: "autoscaling.k8s.io", Kind: "VerticalPodAutoscaler"}: {at("spec/targetRef", object{need: Strong}.read)},
 	{Group: "keda.sh", Kind: "ScaledObject"}: {
 		at("spec/scaleTargetRef", object{kind: deployment, need: Strong}.read),

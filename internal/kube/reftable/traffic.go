@@ -47,7 +47,8 @@ func gatewayRows() []row {
 }
 
 func nginxRows() []row {
-	secret, configMap := nameOrPath(Secret, Weak), nameOrPath(ConfigMap, External)
+	secret := nameOrPath(Secret, Weak)
+	configMap := nameOrPath(ConfigMap, External)
 	return []row{
 		annotation(nginx+"auth-secret", secret),
 		annotation(nginx+"auth-tls-secret", secret),
@@ -68,9 +69,10 @@ func traefikRows() []row {
 		at("spec/weighted/services/*", service),
 		at("spec/errors/service", service),
 		at("spec/chain/middlewares/*", middleware),
-		at("spec/routes/*", func(path *yaml.Node, found func(Ref)) {
-			if !strings.Contains(yamlnode.TextAt(path, "match"), "HostSNI") { // a TCP route has middlewares of another kind
-				readRows(path, []row{at("middlewares/*", middleware)}, found)
+		at("spec/routes/*", func(route *yaml.Node, found func(Ref)) {
+			// A TCP route has middlewares of another kind.
+			if !strings.Contains(yamlnode.TextAt(route, "match"), "HostSNI") {
+				readRows(route, []row{at("middlewares/*", middleware)}, found)
 			}
 		}),
 		at("spec/tls/secretName", name(Secret, Weak)),
@@ -78,12 +80,13 @@ func traefikRows() []row {
 	}
 }
 
-// traefikObject passes over NAME@PROVIDER, which is no object's name.
+// traefikObject reads a reference of Traefik's. It skips NAME@PROVIDER, which is not an object's name.
 func traefikObject(target object) reader {
 	return func(n *yaml.Node, found func(Ref)) {
 		target.read(n, func(ref Ref) {
 			if ref.Kind.Kind != Service.Kind {
-				ref.Kind.Group, ref.Port = traefik, nil
+				ref.Kind.Group = traefik
+				ref.Port = nil
 			}
 			if !strings.Contains(ref.Name, "@") {
 				found(ref)
@@ -93,7 +96,8 @@ func traefikObject(target object) reader {
 }
 
 func envoyReferences() reader {
-	service, secret := object{kind: Service, need: Weak, port: "port"}.read, object{kind: Secret, need: Weak}.read
+	service := object{kind: Service, need: Weak, port: "port"}.read
+	secret := object{kind: Secret, need: Weak}.read
 	return anywhere(map[string]reader{
 		"backendRef": service, "backendRefs": service, "hostname": serviceHost,
 		"caCertificateRef": secret, "caCertificateRefs": secret, "clientCertificateRef": secret, "refs": secret,
@@ -107,7 +111,7 @@ func istioRows() []row {
 		at("spec/hosts/*", serviceHost),
 		at("spec/servers/*/hosts/*", scopedHost),
 		at("spec/egress/*/hosts/*", scopedHost),
-		at("spec/http/*/delegate", needed(Deployed, to(istioNetworking, "VirtualService"))),
+		at("spec/http/*/delegate", withNeed(Deployed, to(istioNetworking, "VirtualService"))),
 		at("spec/servers/*/tls/credentialName", gatewayCredential),
 		at("spec/http/*/rewrite/authority", serviceHost),
 		at("spec", anywhere(map[string]reader{
@@ -128,7 +132,7 @@ func istioSecurityRows() []row {
 	})))
 }
 
-// istioGateway leaves out "mesh", which stands for all sidecars.
+// istioGateway reads a Gateway's name. It skips "mesh", which means all sidecars.
 func istioGateway(n *yaml.Node, found func(Ref)) {
 	if yamlnode.Text(n) != "mesh" {
 		gatewayName(n, func(ref Ref) {
@@ -142,7 +146,7 @@ func istioGateway(n *yaml.Node, found func(Ref)) {
 
 var gatewayName = nameOrPath(kind(istioNetworking, "Gateway"), Deployed)
 
-// gatewayCredential reads a Secret that lies beside the gateway's pods, wherever those are.
+// gatewayCredential reads a Secret that is in the namespace of the gateway's pods, which is not known.
 func gatewayCredential(n *yaml.Node, found func(Ref)) {
 	found(Ref{Kind: Secret, Name: yamlnode.Text(n), InAnyNamespace: true, Need: External, Node: n})
 }
@@ -156,7 +160,7 @@ func istioDestination(n *yaml.Node, found func(Ref)) {
 		found(ref)
 	}
 	undotted(name(Service, Weak))(host, withPort)
-	needed(Weak, clusterHost)(host, withPort)
+	withNeed(Weak, clusterHost)(host, withPort)
 }
 
 // scopedHost reads Istio's NAMESPACE/HOST, where each part may name a namespace.
@@ -166,7 +170,8 @@ func scopedHost(n *yaml.Node, found func(Ref)) {
 		part := yamlnode.NewString(parts[i])
 		read(part, func(ref Ref) {
 			move := ref.Move
-			ref.Node, ref.Move = n, func(namespace string) {
+			ref.Node = n
+			ref.Move = func(namespace string) {
 				move(namespace)
 				parts[i] = part.Value
 				yamlnode.SetText(n, strings.Join(parts, "/"))

@@ -8,19 +8,19 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// This file finds the credentials that their own form gives away, whatever they are called.
+// This file finds the credentials that are recognizable by their form, whatever they are called.
 
 // privateKeyMark is looked for first, since it is quicker to find than privateKeyStart.
 const privateKeyMark = "PRIVATE KEY"
 
 var (
 	privateKeyStart = lazy.Regexp(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----\s*`)
-	// keyMaterial tells a key from a description that only quotes its first line.
+	// keyMaterial distinguishes a key from a description that only quotes its first line.
 	keyMaterial = lazy.Regexp(`[A-Za-z0-9+/]{20}`)
 )
 
-// privateKeys finds what stands between the first and the last line of each. A key that was cut short has no last line.
-func privateKeys(text string) (found []stretch) {
+// privateKeys finds the text between the BEGIN and END lines of each key. A truncated key has no END line.
+func privateKeys(text string) (found []byteRange) {
 	if !strings.Contains(text, privateKeyMark) {
 		return nil
 	}
@@ -32,13 +32,14 @@ func privateKeys(text string) (found []stretch) {
 		at += start[1]
 		body, _, _ := strings.Cut(text[at:], "-----")
 		if keyMaterial().MatchString(body) {
-			found = append(found, stretch{at, at + len(strings.TrimRightFunc(body, unicode.IsSpace))})
+			found = append(found, byteRange{at, at + len(strings.TrimRightFunc(body, unicode.IsSpace))})
 		}
 		at += len(body)
 	}
 }
 
-// isLoginName holds for the keys under which Docker and npm keep a login. Others use the word for a method's name.
+// isLoginName reports whether Docker or npm keeps a login under a key. Other programs use the same key
+// for the name of a method, so the value must be checked with isLogin.
 func isLoginName(name string) bool { return name == "auth" || name == "_auth" }
 
 var userAndPassword = lazy.Regexp(`^[[:graph:]]+:[[:print:]]+\n?$`)

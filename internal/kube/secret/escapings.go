@@ -12,11 +12,12 @@ import (
 
 // escaping is one way in which a format writes the characters that it cannot hold as they are.
 type escaping struct {
-	// starts has the bytes that an escape can start with.
+	// starts contains the bytes that an escape can start with.
 	starts string
 	// decode reads the escape at the start of a text. Its size is zero if there is none.
 	decode func(text string) (decoded string, size int)
-	// ofSpace says that it only stands for a space. Most texts have those by chance, and few secrets have a space.
+	// ofSpace is set if it only encodes a space. It is undone only if a secret has a space, which few do,
+	// since most texts contain a + or a line break anyway.
 	ofSpace bool
 }
 
@@ -31,7 +32,7 @@ var escapings = []escaping{
 	{starts: "\r\n", decode: decodeFold, ofSpace: true},
 }
 
-// otherEscapes are those of JSON, JavaScript and YAML that Go lacks.
+// otherEscapes are the escapes of JSON, JavaScript and YAML that Go lacks.
 var otherEscapes = map[byte]string{
 	'\'': "'", '/': "/", ' ': " ", 'e': "\x1b", '0': "\x00", '_': "\u00a0", 'N': "\u0085", 'L': "\u2028", 'P': "\u2029",
 }
@@ -48,20 +49,20 @@ func decodeBackslash(text string) (string, int) {
 		return "", 0
 	case otherEscapes[text[1]] != "":
 		return otherEscapes[text[1]], 2
-	case text[1] == '\n' || text[1] == '\r': // the line goes on in the next
+	case text[1] == '\n' || text[1] == '\r': // a continued line
 		_, size := decodeFold(text[1:])
 		return "", 1 + size
 	}
 	return decodeSurrogates(text)
 }
 
-// decodeSurrogates reads a character that JSON writes in two halves.
+// decodeSurrogates reads a character that JSON writes as a UTF-16 surrogate pair.
 func decodeSurrogates(text string) (string, int) {
 	const size = len(`\ud83d\ude00`)
 	if len(text) < size || text[:2] != `\u` || text[6:8] != `\u` {
 		return "", 0
 	}
-	high, _ := strconv.ParseUint(text[2:6], 16, 16) // zero is no half
+	high, _ := strconv.ParseUint(text[2:6], 16, 16) // an error gives zero, which is not a surrogate
 	low, _ := strconv.ParseUint(text[8:size], 16, 16)
 	if char := utf16.DecodeRune(rune(high), rune(low)); char != unicode.ReplacementChar {
 		return string(char), size
@@ -69,7 +70,7 @@ func decodeSurrogates(text string) (string, int) {
 	return "", 0
 }
 
-// decodeYAMLHex is decodeBackslash, except that \xE9 is a character and not a byte.
+// decodeYAMLHex is like decodeBackslash, except that \xE9 is a character and not a byte.
 func decodeYAMLHex(text string) (string, int) {
 	decoded, size := decodeBackslash(text)
 	if len(decoded) == 1 && decoded[0] >= utf8.RuneSelf {
@@ -101,7 +102,7 @@ func decodeEntity(text string) (string, int) {
 	return "", 0
 }
 
-// decodeFold reads the line break and the indentation that YAML puts for a space in a long text.
+// decodeFold reads the line break and the indentation that YAML writes in place of a space in a long string.
 func decodeFold(text string) (string, int) {
 	return " ", len(text) - len(strings.TrimLeft(text, "\r\n\t "))
 }

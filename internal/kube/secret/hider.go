@@ -15,7 +15,7 @@ type Hider struct {
 	masker Masker
 	nodes  map[*yaml.Node]bool
 	keys   []string
-	// fieldKeys has the key of each scalar's Field. Most objects have nothing to mask, and never need them.
+	// fieldKeys returns the Field.Key of each scalar. It is lazy, since most objects have nothing to mask.
 	fieldKeys func() map[*yaml.Node]string
 }
 
@@ -23,11 +23,11 @@ type Hider struct {
 type Tree struct {
 	// Root is the object's node, or a changed copy of that.
 	Root *yaml.Node
-	// Document is the one that has the object.
+	// Document is the document that contains the object.
 	Document *yamltext.Tree
 }
 
-// NewHider takes the states of one object.
+// NewHider returns a Hider for the versions of one object, such as before and after a change.
 func NewHider(masker Masker, trees ...Tree) *Hider {
 	h := &Hider{masker: masker, nodes: map[*yaml.Node]bool{}}
 	h.fieldKeys = sync.OnceValue(func() map[*yaml.Node]string { return fieldKeysOf(trees) })
@@ -37,7 +37,7 @@ func NewHider(masker Masker, trees ...Tree) *Hider {
 		h.keys = append(h.keys, keys...)
 		h.hideTexts(tree.Root, Aliased(tree.Document))
 		if MayHaveSwallowedSecret(tree.Document) {
-			h.Hide(Values(tree.Root)...)
+			h.Hide(hiddenValues(tree.Root)...)
 		}
 	}
 	return h
@@ -67,7 +67,7 @@ func (h *Hider) Hide(nodes ...*yaml.Node) {
 	}
 }
 
-// Shown is a copy of a node, with a string in place of each that has something to hide.
+// Shown returns a copy of a node, in which each node with something to hide is replaced by a masked string.
 func (h *Hider) Shown(n *yaml.Node) *yaml.Node {
 	if h.nodes[n] {
 		return yamlnode.NewString(Masked)

@@ -8,9 +8,9 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// Each expression starts with plain text and minds the case, so that its search can skip ahead.
+// Each expression starts with a literal and is case-sensitive, which lets the search skip ahead quickly.
 var (
-	// hints find the words, in lower case, with which a Secret, a generator of one or a patch for one gives values.
+	// hints match, in lower-case text, the words that show a Secret, a generator of one or a patch for one.
 	hints = []func() *regexp.Regexp{
 		lazy.Regexp(`kind\W+secret`),
 		lazy.Regexp(`stringdata`),
@@ -22,12 +22,12 @@ var (
 	endOfDataKey  = lazy.Regexp(`data["']?\s*:`)
 )
 
-// longestSearched bounds a search for hints, so that a refusal of large input is quick. Longer text counts as secret.
-const longestSearched = 1 << 20
+// maxSearched limits the search for hints, so that oversized input is refused quickly. Longer text counts as secret.
+const maxSearched = 1 << 20
 
-// MayBeIn reports whether some text, readable or not, may give a Secret its values.
+// MayBeIn reports whether a text may contain a Secret's values. The text need not be valid YAML.
 func MayBeIn(text []byte) bool {
-	if len(text) > longestSearched {
+	if len(text) > maxSearched {
 		return true
 	}
 	lower := bytes.ToLower(text)

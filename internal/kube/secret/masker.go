@@ -8,21 +8,21 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Masker hides the values of its sets, and whatever stands where a password does, in any escaping.
-// One without sets does only the latter.
+// Masker hides the values of its sets, and any text whose context marks it as a password, however they are escaped.
+// A Masker without sets does only the latter.
 type Masker []*Set
 
-// Mask is for a sentence or a name. In those, "password: required" gives no password.
+// Mask masks prose or a name, in which "password: required" contains no password.
 func (m Masker) Mask(text string) string {
 	return replace(text, m.find(text, inSentence), func(string) string { return Masked })
 }
 
-// MaskData is for a value or a file of the user's.
+// MaskData masks a value or a file of the user's.
 func (m Masker) MaskData(text string) string {
 	return replace(text, m.find(text, inData), func(string) string { return Masked })
 }
 
-// MaskLines is MaskData, but each line stays a line.
+// MaskLines is like MaskData, but keeps the number of lines.
 func (m Masker) MaskLines(text string) string {
 	return replace(text, m.find(text, inData), maskEachLine)
 }
@@ -32,22 +32,22 @@ func maskEachLine(hidden string) string {
 }
 
 // MaskResource masks each part of an object's identity.
-func (m Masker) MaskResource(r *finding.Resource) *finding.Resource {
+func (m Masker) MaskResource(d *finding.Resource) *finding.Resource {
 	mask := func(key, text string) string { return m.For(Field{key, text}).Mask(text) }
 	return &finding.Resource{
-		APIVersion: mask("apiVersion", r.APIVersion),
-		Kind:       mask("kind", r.Kind),
-		Namespace:  mask("namespace", r.Namespace),
-		Name:       mask("name", r.Name),
+		APIVersion: mask("apiVersion", d.APIVersion),
+		Kind:       mask("kind", d.Kind),
+		Namespace:  mask("namespace", d.Namespace),
+		Name:       mask("name", d.Name),
 	}
 }
 
-// For leaves out the sets whose values a field has only by chance.
+// For returns the masker for one field. It leaves out the sets whose values the field has only by coincidence.
 func (m Masker) For(field Field) Masker {
 	return slices.DeleteFunc(slices.Clone(m), func(s *Set) bool { return s.spared != nil && s.FindIn(field) == nil })
 }
 
-// HidesPartOf reports whether a span's excerpt has any of a secret, which may start or end outside it.
+// HidesPartOf reports whether a span's excerpt contains any part of a secret, which may start or end outside it.
 func (m Masker) HidesPartOf(span yamltext.Span) bool {
 	const linesAround, bytesAround = 3, 2048
 	body := span.Document.Body()
@@ -63,37 +63,37 @@ func (m Masker) HidesPartOf(span yamltext.Span) bool {
 			breaks++
 		}
 	}
-	overlaps := func(s stretch) bool { return start+s.from < to && from < start+s.to }
+	overlaps := func(s byteRange) bool { return start+s.from < to && from < start+s.to }
 	return slices.ContainsFunc(m.find(string(body[start:end]), inData), overlaps)
 }
 
-// find gives the stretches to hide, in the order of their starts. They may overlap.
-func (m Masker) find(text string, within setting) (found []stretch) {
-	// Most texts are names, which only a set's value could be in.
+// find returns the ranges to hide, sorted by their starts. They may overlap.
+func (m Masker) find(text string, within textKind) (found []byteRange) {
+	// Most texts are names, in which only a set's value could be found.
 	hasValues := slices.ContainsFunc(m, func(s *Set) bool { return len(s.values) > 0 })
-	hasPlaces := within == inData || strings.ContainsAny(text, `@=%"\&`) || strings.Contains(text, privateKeyMark)
-	if !hasValues && !hasPlaces {
+	mayHavePassword := within == inData || strings.ContainsAny(text, `@=%"\&`) || strings.Contains(text, privateKeyMark)
+	if !hasValues && !mayHavePassword {
 		return nil
 	}
 	hasSpaces := slices.ContainsFunc(m, func(s *Set) bool { return s.hasSpaces })
-	for _, r := range readingsOf(text, hasSpaces) {
-		var inReading []stretch
-		if !r.isRespaced {
-			inReading = passwordPlaces(r.text, within)
+	for _, d := range decodingsOf(text, hasSpaces) {
+		var inDecoding []byteRange
+		if !d.isRespaced {
+			inDecoding = findPasswords(d.text, within)
 		}
 		for _, set := range m {
-			inReading = append(inReading, set.in(r.text)...)
+			inDecoding = append(inDecoding, set.findLiteral(d.text)...)
 		}
-		for _, s := range inReading {
-			found = append(found, r.original(s))
+		for _, s := range inDecoding {
+			found = append(found, d.original(s))
 		}
 	}
 	slices.SortFunc(found, byStart)
 	return found
 }
 
-// replace takes stretches that overlap as one.
-func replace(text string, hidden []stretch, mask func(hidden string) string) string {
+// replace passes each hidden range through mask. The ranges must be sorted, and overlapping ones are merged.
+func replace(text string, hidden []byteRange, mask func(hidden string) string) string {
 	if len(hidden) == 0 {
 		return text
 	}

@@ -19,14 +19,15 @@ func namedValues(root *yaml.Node) (values []*yaml.Node) {
 	return values
 }
 
-// passwordsAfter gives the scalars that a step leads to, if it names them like a password.
+// passwordsAfter returns the scalars that a step leads to, if the step names them like a password.
 func passwordsAfter(step yamlnode.Step) (passwords []*yaml.Node) {
-	name, value := nameOf(step), step.Node()
+	name := nameOf(step)
+	value := step.Node()
 	if !IsPasswordName(name) && !isMisspelt(name, "password") && (!isLoginName(name) || !isLogin(value.Value)) {
 		return nil
 	}
 	scalars := []*yaml.Node{value}
-	switch { // YAML makes these of a password in brackets or braces that lacks its quotes
+	switch { // an unquoted password in brackets or braces is parsed as a list or a mapping
 	case yamlnode.IsList(value):
 		scalars = value.Content
 	case yamlnode.IsMapping(value) && len(value.Content) == 2 && value.Content[1].Kind == yaml.ScalarNode:
@@ -42,7 +43,7 @@ func passwordsAfter(step yamlnode.Step) (passwords []*yaml.Node) {
 	return passwords
 }
 
-// nameOf is what a value is called by its key, by the name beside it, or by the flag before it.
+// nameOf returns a value's name: its key, the name field beside it, or the flag before it.
 func nameOf(step yamlnode.Step) string {
 	if yamlnode.IsList(step.Parent) {
 		if step.Index > 0 && isFlag(step.Parent.Content[step.Index-1].Value) && !isFlag(step.Node().Value) {
@@ -63,8 +64,10 @@ func nameOf(step yamlnode.Step) string {
 	}
 }
 
-// isMisspelt matters since a misspelt key is just what gets a finding, and so a snippet.
+// isMisspelt reports whether a key is the word or a typo of it. That matters because a misspelt key
+// gets a finding, whose snippet would show the value.
 func isMisspelt(key, word string) bool {
-	isClose := len(word)-1 <= len(key) && len(key) <= len(word)+1 && key[0] == word[0] // spares most keys the comparison
+	// This quick test avoids the comparison for most keys.
+	isClose := len(word)-1 <= len(key) && len(key) <= len(word)+1 && key[0] == word[0]
 	return isClose && key != "values" && resembles(key, word)
 }

@@ -1,5 +1,8 @@
-// Package secret knows which text may be shown. It lists what is known to be
-// public, and takes everything that it cannot make sense of for secret.
+// Package secret decides which text may be shown. It lists what is known to be
+// public, and treats everything that it cannot make sense of as secret.
+//
+// Secrets are found in three ways: by their position in a Secret (Text, Within), by a name or a
+// syntax that marks a password (IsPasswordName, Masker), and by known values wherever they occur (Set).
 package secret
 
 import (
@@ -15,18 +18,20 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Masked stands for text that is not shown.
+// Masked replaces text that is not shown.
 const Masked = "***"
 
-// ShortestMasked keeps a value of a letter or two from blotting out the words that happen to hold it.
+// ShortestMasked is the minimum length of a value that is masked inside other text.
+// A value of a letter or two would blot out every word that happens to contain it.
 const ShortestMasked = 4
 
-// Is reports whether a node is a Secret. It also holds for a misspelt kind, whose values are just as secret.
+// Is reports whether a node is a Secret. It also accepts a misspelt kind, since the values are just as secret then.
 func Is(n *yaml.Node) bool {
 	if yamlnode.Get(n, "stringData") != nil {
 		return true
 	}
-	kind, hasData := yamlnode.TextAt(n, "kind"), yamlnode.Get(n, "data") != nil
+	kind := yamlnode.TextAt(n, "kind")
+	hasData := yamlnode.Get(n, "data") != nil
 	isObject := hasData || yamlnode.Get(n, "metadata") != nil || yamlnode.Get(n, "items") != nil
 	if isObject && resembles(kind, "Secret", "SecretList") {
 		return !onlyDescribesSecret(n)
@@ -35,9 +40,11 @@ func Is(n *yaml.Node) bool {
 }
 
 // valueField matches the fields in which a custom resource may hold a secret's value.
-var valueField = lazy.Regexp(`(?i)(data|value|string|text|binary|payload|content|secret|literal|entrie)s?(base64|json)?$`)
+var valueField = lazy.Regexp(
+	`(?i)(data|value|string|text|binary|payload|content|secret|literal|entrie)s?(base64|json)?$`)
 
-// onlyDescribesSecret holds for a custom resource that is called Secret and has no value, such as one of Crossplane's.
+// onlyDescribesSecret reports whether a node is a custom resource that is called Secret but contains
+// no secret value, as some of Crossplane's are.
 func onlyDescribesSecret(n *yaml.Node) bool {
 	group, _, hasGroup := strings.Cut(yamlnode.TextAt(n, "apiVersion"), "/")
 	if !hasGroup || !strings.Contains(group, ".") || yamlnode.Get(n, "spec") == nil {
@@ -59,8 +66,8 @@ func onlyDescribesSecret(n *yaml.Node) bool {
 	return !hasValue
 }
 
-// hasBodyAsData holds for a reference with the fields of its object under data, such as Kyverno's generate.
-// A Secret has metadata in place of a name, and nothing but text as data.
+// hasBodyAsData reports whether a node is a reference that has the fields of its object under data, as Kyverno's
+// generate does. A real Secret has metadata in place of a name, and only strings as data.
 func hasBodyAsData(n *yaml.Node) bool {
 	if yamlnode.Get(n, "name") == nil || yamlnode.Get(n, "metadata") != nil || yamlnode.Get(n, "data", "data") != nil {
 		return false
@@ -73,28 +80,29 @@ func hasBodyAsData(n *yaml.Node) bool {
 	return false
 }
 
+// resembles reports whether a word is one of the names, or a typo of one.
 func resembles(word string, names ...string) bool {
 	return slices.Contains(names, word) || word != "" && suggest.Nearest(word, names) != ""
 }
 
-// Values lists the scalars of a Secret that must not be shown. Its annotations
-// are among them, since deploy tools keep copies of the whole object there.
-func Values(secret *yaml.Node) (values []*yaml.Node) {
+// hiddenValues lists the scalars of a Secret that must not be shown. They include its
+// annotations, since deploy tools keep copies of the whole object there.
+func hiddenValues(secret *yaml.Node) (values []*yaml.Node) {
 	for key, value := range yamlnode.Entries(secret) {
 		if key == "metadata" && yamlnode.IsMapping(value) {
 			for key, value := range yamlnode.Entries(value) {
-				if !slices.Contains(publicMetadata, key) || key != "labels" && isDamaged(value) {
+				if !slices.Contains(publicMetadata, key) || key != "labels" && hasWhitespace(value) {
 					values = appendScalars(values, value)
 				}
 			}
-		} else if !slices.Contains(publicFields, key) || isDamaged(value) {
+		} else if !slices.Contains(publicFields, key) || hasWhitespace(value) {
 			values = appendScalars(values, value)
 		}
 	}
 	return values
 }
 
-// appendScalars adds those at and below a node that are not empty.
+// appendScalars appends the non-empty scalars at and below a node.
 func appendScalars(scalars []*yaml.Node, within *yaml.Node) []*yaml.Node {
 	yamlnode.Walk(within, func(_ string, n *yaml.Node) bool {
 		if yamlnode.Text(n) != "" {
@@ -109,16 +117,18 @@ func appendScalars(scalars []*yaml.Node, within *yaml.Node) []*yaml.Node {
 var (
 	publicFields   = []string{"apiVersion", "kind", "type", "immutable"}
 	publicMetadata = []string{
-		"name", "generateName", "namespace", "labels", "finalizers", "ownerReferences", "managedFields", "uid", "resourceVersion",
-		"generation", "selfLink", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
+		"name", "generateName", "namespace", "labels", "finalizers", "ownerReferences", "managedFields",
+		"uid", "resourceVersion", "generation", "selfLink",
+		"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
 	}
 )
 
-// isDamaged spots a name that has run on into the next line, which may be a line of a secret.
-func isDamaged(name *yaml.Node) bool { return strings.ContainsAny(yamlnode.Text(name), " \n") }
+// hasWhitespace reports whether a name contains a space or a line break. Wrong indentation may then
+// have joined it with the next line, which may be a line of a secret.
+func hasWhitespace(name *yaml.Node) bool { return strings.ContainsAny(yamlnode.Text(name), " \n") }
 
-// structure has the keys that Secrets, their generators and their patches are made of.
-var structure = slices.Concat(publicFields, publicMetadata, []string{
+// structuralKeys are the keys that Secrets, their generators and their patches are made of.
+var structuralKeys = slices.Concat(publicFields, publicMetadata, []string{
 	"metadata", "annotations", "data", "stringData", "binaryData", "spec", "status", "items", "sops",
 	"secretGenerator", "behavior", "literals", "files", "envs", "env", "options", "disableNameSuffixHash",
 	"patch", "target", "path", "op", "value", "from", "uid", "controller", "blockOwnerDeletion",
@@ -126,15 +136,15 @@ var structure = slices.Concat(publicFields, publicMetadata, []string{
 
 var validKey = lazy.Regexp(`^[\w./-]+$`)
 
-// isPublicKey tells the keys that an author wrote as keys from lines of a value that slipped out of their place.
+// isPublicKey reports whether a key was meant as a key. Wrong indentation can turn a line of a secret value into one.
 func isPublicKey(parent, key string, value *yaml.Node) bool {
 	if slices.Contains([]string{"data", "stringData", "labels", "annotations"}, parent) {
 		return validKey().MatchString(key) && !yamlnode.IsNull(value)
 	}
-	return resembles(key, structure...)
+	return resembles(key, structuralKeys...)
 }
 
-// Name names an object, without any part of a Secret's name that may be a line of its values.
+// Name returns an object's identity. For a Secret, it masks each part that may contain a line of its values.
 func Name(o *manifest.Object) *finding.Resource {
 	name := o.Resource()
 	for _, part := range []*string{&name.APIVersion, &name.Kind, &name.Namespace, &name.Name} {

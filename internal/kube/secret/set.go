@@ -6,44 +6,47 @@ import (
 	"strings"
 )
 
-// Set has secret values. It finds them in a time that does not grow with their number. The zero Set is empty.
+// Set is a set of secret values. The time to search a text does not grow with their number. The zero Set is empty.
 type Set struct {
+	// values maps each spelling to the value that it comes from.
 	values map[string]member
-	// sizes has the lengths of the values by their first bytes, in rising order. It lacks the short values.
+	// sizes maps the first ShortestMasked bytes of the spellings to their lengths, in ascending order.
+	// Shorter spellings are not in it.
 	sizes map[string][]int
-	// starts says which bytes those start with, which spares most look-ups.
+	// starts says which bytes the keys of sizes start with, which avoids most look-ups.
 	starts    [256]bool
 	hasShort  bool
 	hasSpaces bool
-	// spared is nil unless a builder knows where the values stand by chance.
+	// spared returns the fields that contain a value only by coincidence. It is nil unless Spare was called.
 	spared func() Fields
 }
 
-// member is one spelling of a value, or of a line of it.
+// member is the value that a spelling comes from, and how it is matched.
 type member struct {
 	value string
-	reach reach
+	mode  matchMode
 }
 
-// reach says where some text counts as a secret value. Each takes in those before it.
-type reach int
+// matchMode says where some text counts as a secret value. Each mode also matches what the ones before it do.
+type matchMode int
 
 const (
-	// standingAlone is as a whole text, or between quotes.
-	standingAlone reach = iota + 1
-	// asWord is without a letter or a digit on either side.
+	// standingAlone matches the whole text, or the whole text between quotes.
+	standingAlone matchMode = iota + 1
+	// asWord matches where there is no letter or digit on either side.
 	asWord
 	anywhere
 )
 
-// NewSet makes a set that finds the values anywhere, unless they are short.
+// NewSet returns a set with the values, as Add adds them.
 func NewSet(values []string) *Set {
 	s := &Set{}
 	s.Add(values...)
 	return s
 }
 
-// Add also takes each line of a value alone, since YAML and templates indent them.
+// Add adds values that are matched anywhere, except that a short value must be a whole string.
+// It also adds each line of a value, since YAML and templates indent lines.
 func (s *Set) Add(values ...string) {
 	for _, value := range values {
 		if len(strings.TrimSpace(value)) < ShortestMasked {
@@ -54,22 +57,23 @@ func (s *Set) Add(values ...string) {
 	}
 }
 
-// AddWords takes values that may be ordinary words, of any length. They are not found within longer words.
+// AddWords adds values that may be ordinary words, of any length. They are not matched within longer words.
 func (s *Set) AddWords(words ...string) {
 	for _, word := range words {
 		s.add(word, asWord)
 	}
 }
 
-func (s *Set) add(value string, reach reach) {
+func (s *Set) add(value string, mode matchMode) {
 	if s.values == nil {
-		s.values, s.sizes = map[string]member{}, map[string][]int{}
+		s.values = map[string]member{}
+		s.sizes = map[string][]int{}
 	}
 	for _, text := range spellingsOf(value) {
-		if text == "" || s.values[text].reach >= reach {
+		if text == "" || s.values[text].mode >= mode {
 			continue
 		}
-		s.values[text] = member{value, reach}
+		s.values[text] = member{value, mode}
 		s.hasSpaces = s.hasSpaces || strings.Contains(text, " ")
 		if len(text) < ShortestMasked {
 			s.hasShort = true
@@ -83,7 +87,7 @@ func (s *Set) add(value string, reach reach) {
 	}
 }
 
-// spellingsOf gives the forms of a value that no decoding leads back from.
+// spellingsOf returns a value and the forms of it that cannot be decoded back into it, such as its single lines.
 func spellingsOf(value string) []string {
 	spellings := append(Lines(value), strings.TrimSpace(value))
 	for _, text := range spellings {
@@ -97,7 +101,7 @@ func spellingsOf(value string) []string {
 	return spellings
 }
 
-// Lines gives those lines of a value that are long enough to be masked, without the space around them.
+// Lines returns the lines of a value that are long enough to be masked, with their spaces trimmed.
 func Lines(value string) (lines []string) {
 	for line := range strings.Lines(value) {
 		if line = strings.TrimSpace(line); len(line) >= ShortestMasked {
@@ -107,8 +111,8 @@ func Lines(value string) (lines []string) {
 	return lines
 }
 
-// Cases gives a value as it is, in upper case and in lower case, which is what templates most often make of one.
-// A short word in another case is more likely a part of some name.
+// Cases returns a value as it is, in upper case and in lower case, which is what templates most often make of it.
+// A short value is returned only as it is, since in another case it is more likely to be part of some name.
 func Cases(value string) []string {
 	if len(value) < shortestPassword {
 		return []string{value}
@@ -118,10 +122,10 @@ func Cases(value string) []string {
 	return slices.Compact(cases)
 }
 
-// Match is a value, and the stretch of some text in which it stands.
+// Match is an occurrence of a value at the bytes From up to To of a text.
 type Match struct {
 	Value string
-	// Text is what was found, without its escapings. It may be one line of the value.
+	// Text is what was found, unescaped. It may be one line of the value.
 	Text     string
 	From, To int
 }
@@ -131,22 +135,23 @@ func (s *Set) Find(text string) (matches []Match) {
 	if len(s.values) == 0 {
 		return nil
 	}
-	for _, r := range readingsOf(text, s.hasSpaces) {
-		for _, found := range s.in(r.text) {
-			spelling, at := r.text[found.from:found.to], r.original(found)
+	for _, d := range decodingsOf(text, s.hasSpaces) {
+		for _, found := range s.findLiteral(d.text) {
+			spelling := d.text[found.from:found.to]
+			at := d.original(found)
 			matches = append(matches, Match{Value: s.values[spelling].value, Text: spelling, From: at.from, To: at.to})
 		}
 	}
 	return matches
 }
 
-// IsIn reports whether a text holds any of the values.
+// IsIn reports whether a text contains any of the values.
 func (s *Set) IsIn(text string) bool { return len(s.Find(text)) > 0 }
 
-// in finds the values as they are.
-func (s *Set) in(text string) (found []stretch) {
-	try := func(at stretch) {
-		if at.to <= len(text) && at.isWithin(s.values[text[at.from:at.to]].reach, text) {
+// findLiteral finds the values in a text without unescaping it.
+func (s *Set) findLiteral(text string) (found []byteRange) {
+	try := func(at byteRange) {
+		if at.to <= len(text) && at.matches(s.values[text[at.from:at.to]].mode, text) {
 			found = append(found, at)
 		}
 	}
@@ -155,25 +160,29 @@ func (s *Set) in(text string) (found []stretch) {
 			continue
 		}
 		for _, size := range s.sizes[text[at:at+ShortestMasked]] {
-			try(stretch{at, at + size})
+			try(byteRange{at, at + size})
 		}
 	}
 	for at := 0; s.hasShort && at < len(text); at++ {
 		for size := 1; size < ShortestMasked && (at == 0 || !isAlphanumeric(text[at-1])); size++ {
-			try(stretch{at, at + size})
+			try(byteRange{at, at + size})
 		}
 	}
 	return found
 }
 
-// isWithin reports whether a value of that reach counts at this stretch of a text.
-func (s stretch) isWithin(reach reach, text string) bool {
-	atStart, atEnd := s.from == 0, s.to == len(text)
-	switch reach {
+// matches reports whether a value with the given mode counts at this range of a text.
+func (s byteRange) matches(mode matchMode, text string) bool {
+	atStart := s.from == 0
+	atEnd := s.to == len(text)
+	switch mode {
 	case standingAlone:
-		return atStart && strings.TrimSpace(text[s.to:]) == "" || !atStart && !atEnd && text[s.from-1] == '"' && text[s.to] == '"'
+		if atStart {
+			return strings.TrimSpace(text[s.to:]) == ""
+		}
+		return !atEnd && text[s.from-1] == '"' && text[s.to] == '"'
 	case asWord:
 		return (atStart || !isAlphanumeric(text[s.from-1])) && (atEnd || !isAlphanumeric(text[s.to]))
 	}
-	return reach == anywhere
+	return mode == anywhere
 }

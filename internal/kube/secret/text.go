@@ -18,17 +18,17 @@ import (
 // Text says which parts of one document may be shown.
 type Text struct {
 	tree *yamltext.Tree
-	// whole says that nothing of the document is known to be public.
-	whole bool
-	// parts are the secret ones, in the order of the text.
+	// allSecret is set if nothing in the document is known to be public.
+	allSecret bool
+	// parts lists the secret parts, in the order of the text.
 	parts []part
-	// named has the values that are named like a password, in order.
-	named func() []stretch
-	// holders remembers the answers of holdsSecrets for Words, since each may take a search of a large mapping.
+	// named returns the values that are named like a password, in order.
+	named func() []byteRange
+	// holders caches holdsSecrets for Words, since each call may search a large mapping.
 	holders lazy.Map[*yaml.Node, bool]
 }
 
-// part is a node that holds secrets, and the stretch of text up to the next node, with any comments in it.
+// part is a node that holds secrets, and its text up to the next node, including any comments.
 type part struct {
 	node     *yaml.Node
 	from, to int
@@ -36,7 +36,8 @@ type part struct {
 
 var (
 	// embedded finds a Secret within a text value, such as an inline patch.
-	embedded   = lazy.Regexp(`(?im)(^|[{,])[\s"'-]*(kind["']?:\s*["']?secret\b|stringData["']?:)|path["']?:\s*["']?/(string)?data\b`)
+	embedded = lazy.Regexp(`(?im)(^|[{,])[\s"'-]*(kind["']?:\s*["']?secret\b|stringData["']?:)|` +
+		`path["']?:\s*["']?/(string)?data\b`)
 	secretKind = lazy.Regexp(`kind["']?:\s*["']?Secret\b`)
 	valuesKey  = lazy.Regexp(`\b(data|stringData)["']?:`)
 	kindKey    = lazy.Regexp(`(?i)\bkind["']?\s*:`)
@@ -47,27 +48,29 @@ var (
 func Read(tree *yamltext.Tree) *Text {
 	text := &Text{tree: tree}
 	text.named = sync.OnceValue(text.findNamed)
-	body, source := tree.Document.Body(), tree.Document.Source
-	isKustomization := slices.Contains(manifest.KustomizationNames, filepath.Base(source.Name)) && tree.Document.Start() == 0
+	body := tree.Document.Body()
+	source := tree.Document.Source
+	isFirst := tree.Document.Start() == 0
+	isKustomization := isFirst && slices.Contains(manifest.KustomizationNames, filepath.Base(source.Name))
 	switch {
 	case tree.IsBroken():
-		saysWhatItIs := isKustomization || kindKey().Match(body) && versionKey().Match(body)
-		text.whole = MayBeIn(body) || !saysWhatItIs && mayBeCutOff(source)
-	case isKustomization || yamlnode.TextAt(tree.Root, "kind") != "" && yamlnode.TextAt(tree.Root, "apiVersion") != "":
+		isIdentified := isKustomization || kindKey().Match(body) && versionKey().Match(body)
+		text.allSecret = MayBeIn(body) || !isIdentified && mayBeCutOff(source)
+	case isKustomization, yamlnode.TextAt(tree.Root, "kind") != "" && yamlnode.TextAt(tree.Root, "apiVersion") != "":
 		text.findParts(tree.Root, "", 0, len(body))
 		// An alias may take a value from anywhere in the document. A duplicate key hides its first
 		// value from the tree, which may be a whole Secret that has lost the --- after it.
-		text.whole = len(text.parts) > 0 && tree.HasAliases() || len(tree.Flaws) > 0 && MayBeIn(body)
+		text.allSecret = len(text.parts) > 0 && tree.HasAliases() || len(tree.Flaws) > 0 && MayBeIn(body)
 		// The last line of a patch may have lost its indentation.
-		text.whole = text.whole || len(text.parts) > 0 && isKustomization && yamlnode.Get(tree.Root, "value") != nil
+		text.allSecret = text.allSecret || len(text.parts) > 0 && isKustomization && yamlnode.Get(tree.Root, "value") != nil
 	default:
-		text.whole = mayBeCutOff(source)
+		text.allSecret = mayBeCutOff(source)
 	}
 	return text
 }
 
-// mayBeCutOff reports whether a document that is no whole object may be the rest of a Secret, after a stray ---.
-// In a file without any object, nothing says what the text is for.
+// mayBeCutOff reports whether a document that is not a whole object may be the rest of a Secret, after a stray ---.
+// That is also assumed in a file without any object, since nothing says what its text is for.
 func mayBeCutOff(source *yamltext.Source) bool {
 	return MayBeIn(source.Text) || !kindKey().Match(source.Text) && !versionKey().Match(source.Text)
 }
@@ -82,7 +85,8 @@ func (t *Text) findParts(n *yaml.Node, key string, from, to int) {
 		stride = 2
 	}
 	for i := stride - 1; n != nil && i < len(n.Content); i += stride {
-		step, end := yamlnode.Step{Parent: n, Index: i}, to
+		step := yamlnode.Step{Parent: n, Index: i}
+		end := to
 		if i+1 < len(n.Content) {
 			end = t.tree.SpanOf(n.Content[i+1]).From
 		}
@@ -90,13 +94,13 @@ func (t *Text) findParts(n *yaml.Node, key string, from, to int) {
 	}
 }
 
-func (t *Text) findNamed() (named []stretch) {
+func (t *Text) findNamed() (named []byteRange) {
 	if t.tree.IsBroken() {
 		return nil
 	}
 	for _, value := range namedValues(t.tree.Original()) {
 		span := t.tree.SpanOf(value)
-		named = append(named, stretch{span.From, span.To})
+		named = append(named, byteRange{span.From, span.To})
 	}
 	slices.SortFunc(named, byStart)
 	return named
@@ -109,11 +113,13 @@ func holdsSecrets(n *yaml.Node, key string) bool {
 	case n.Kind == yaml.ScalarNode:
 		return resembles(key, "secretGenerator") || embedsSecret(n.Value)
 	}
-	isGenerator := yamlnode.TextAt(n, "kind") == "SecretGenerator" || len(key) > len("secretGen") && resembles(key, "secretGenerator")
+	isGenerator := yamlnode.TextAt(n, "kind") == "SecretGenerator" ||
+		len(key) > len("secretGen") && resembles(key, "secretGenerator")
 	return Is(n) || isPatchOfSecret(n) || isGenerator
 }
 
-// embedsSecret spares most texts the slow search, by words that each match has.
+// embedsSecret reports whether a string may contain a Secret or a patch for one.
+// The regular expression is slow, so it first looks for words that every match contains.
 func embedsSecret(text string) bool {
 	if !strings.Contains(text, ":") {
 		return false
@@ -127,52 +133,55 @@ func (t *Text) holdsSecrets(n *yaml.Node, key string) bool {
 }
 
 // HoldsAny reports whether some of the document may be secret.
-func (t *Text) HoldsAny() bool { return t.whole || len(t.parts) > 0 }
+func (t *Text) HoldsAny() bool { return t.allSecret || len(t.parts) > 0 }
 
 // IsPublic reports whether the line on which a span starts is known to hold no secret.
 func (t *Text) IsPublic(span yamltext.Span) bool {
 	from, to := span.ExcerptRange()
 	body := t.tree.Document.Body()
-	// The parts before this one end before the line starts.
+	// All parts before the first end before the line starts.
 	first, _ := slices.BinarySearchFunc(t.parts, from, func(p part, from int) int { return p.to - from })
 	for _, p := range t.parts[first:] {
 		if p.from >= to {
 			break
 		}
-		// A part runs up to the next node, and so takes in the indentation and the dash before that.
+		// A part runs up to the next node, so the indentation and the dash before that node are trimmed.
 		if p.from+len(bytes.TrimRight(body[p.from:max(p.from, p.to)], " \t\r\n-")) > from {
 			return false
 		}
 	}
 	named := t.named()
-	next, _ := slices.BinarySearchFunc(named, from+1, func(s stretch, at int) int { return s.to - at })
-	return !t.whole && (next == len(named) || named[next].from >= to)
+	next, _ := slices.BinarySearchFunc(named, from+1, func(s byteRange, at int) int { return s.to - at })
+	return !t.allSecret && (next == len(named) || named[next].from >= to)
 }
 
-// Words lists the text along some steps that a message about their end must not repeat: keys that may be
-// lines of a secret, and values. The steps start at object, which is in the document.
+// Words lists the keys and values along a path that a message about the path's end must not repeat,
+// since they may be lines of a secret. The steps start at object, which is in the document.
 func (t *Text) Words(object *yaml.Node, steps []yamlnode.Step) (words []string) {
-	inSecret, parent := t.whole || t.holdsSecrets(object, ""), ""
+	inSecret := t.allSecret || t.holdsSecrets(object, "")
 	if inSecret {
-		for _, name := range []*yaml.Node{yamlnode.Get(object, "kind"), yamlnode.Get(object, "apiVersion"), yamlnode.Get(object, "metadata", "name"), yamlnode.Get(object, "metadata", "namespace")} {
-			if isDamaged(name) {
+		for _, path := range [][]string{{"kind"}, {"apiVersion"}, {"metadata", "name"}, {"metadata", "namespace"}} {
+			name := yamlnode.Get(object, path...)
+			if hasWhitespace(name) {
 				words = append(words, name.Value)
 			}
 		}
 	}
+	parent := ""
 	for i, step := range steps {
 		if inSecret && yamlnode.IsMapping(step.Parent) && !isPublicKey(parent, step.Key(), step.Node()) {
 			words = append(words, step.Key())
 		}
-		inSecret, parent = inSecret || t.holdsSecrets(step.Node(), step.Key()), step.Key()
-		if inSecret && i == len(steps)-1 && isDamaged(step.Node()) {
+		inSecret = inSecret || t.holdsSecrets(step.Node(), step.Key())
+		parent = step.Key()
+		if inSecret && i == len(steps)-1 && hasWhitespace(step.Node()) {
 			words = append(words, step.Node().Value)
 		}
 	}
 	return words
 }
 
-// PasswordsAt lists the passwords in the scalar that some steps lead to.
+// PasswordsAt lists the passwords in the scalar at the end of a path.
 func PasswordsAt(steps []yamlnode.Step) []string {
 	if len(steps) == 0 {
 		return nil

@@ -1,6 +1,6 @@
 package finding
 
-// The rules of reading and rendering. The linter's own are in their packages.
+// The rules that reading, building and rendering report. The linter's own rules are in its packages.
 var (
 	Syntax = &Rule{
 		Name: "yaml/syntax", Severity: Error,
@@ -9,14 +9,18 @@ var (
 	}
 	DuplicateKey = &Rule{
 		Name: "yaml/duplicate-key", Severity: Error,
-		Reason: "A key appears twice in one mapping. The server refuses that, and most clients silently drop the first value. It is only a warning in a chart's output or a directory that Argo CD applies.",
+		Reason: "A key appears twice in one mapping. The server refuses that, " +
+			"and most clients silently drop the first value. " +
+			"It is only a warning in a chart's output or a directory that Argo CD applies.",
 		Remedy: "Merge the two into one.",
 	}
-	// OverriddenKey is the same rule, in a text that Argo CD parses before the server sees it.
-	OverriddenKey = &Rule{Name: DuplicateKey.Name, Severity: Warning, Reason: DuplicateKey.Reason, Remedy: DuplicateKey.Remedy}
-	Limit         = &Rule{
+	// OverriddenKey is DuplicateKey as a warning, for text that Argo CD parses before the server sees it.
+	OverriddenKey = DuplicateKey.withSeverity(Warning)
+
+	Limit = &Rule{
 		Name: "yaml/limit", Severity: Error,
-		Reason: "An object or a build is over one of Slipway's limits, such as 16 MiB for an object with its aliases expanded, or 500 levels of nesting.",
+		Reason: "An object or a build is over one of Slipway's limits, " +
+			"such as 16 MiB for an object with its aliases expanded, or 500 levels of nesting.",
 		Remedy: "Split the object, or remove the aliases, copies or repeated bases that multiply it.",
 	}
 	NotAnObject = &Rule{
@@ -26,7 +30,8 @@ var (
 	}
 	Unchecked = &Rule{
 		Name: "schema/unchecked", Severity: Warning,
-		Reason: "Something could not be judged: a kind without a schema, or a kustomization that needs the network, Helm or a plugin.",
+		Reason: "Something could not be judged: a kind without a schema, or a kustomization that needs the network, " +
+			"Helm or a plugin.",
 		Remedy: "Give the kind's CRD with --schemas, or pipe the built manifests into slipway lint.",
 	}
 	UnknownRule = &Rule{
@@ -38,8 +43,10 @@ var (
 	UnmatchedSetting = &Rule{
 		Name: "render/unmatched-setting", Severity: Warning,
 		Reason: "A patch, an image rule or another setting matches nothing in any build that uses it, " +
-			"or a targetNamespace takes over a Namespace of others; or an edit of files cannot reach a chart or a base.",
-		Remedy: "Correct the name, or remove the setting. Change a chart by its values, and name a base among the paths.",
+			"or a targetNamespace takes over a Namespace of others; " +
+			"or an edit of files cannot reach a chart or a base.",
+		Remedy: "Correct the name, or remove the setting. Change a chart by its values, " +
+			"and name a base among the paths.",
 	}
 	UnmatchedPatch = &Rule{
 		Name: "render/unmatched-patch", Severity: Error,
@@ -63,44 +70,58 @@ var (
 	}
 	ReferenceStays = &Rule{
 		Name: "render/reference-stays", Severity: Warning,
-		Reason: "Something still names a namespace that objects have left: a selector or a target whose Namespace is not in the input, or free text such as a flag, a host name or a CEL expression.",
-		Remedy: "For a selector or a target, set namespaceFrom or add the Namespace to the input. Change free text with a patch.",
+		Reason: "Something still names a namespace that objects have left: " +
+			"a selector or a target whose Namespace is not in the input, or free text such as a flag, " +
+			"a host name or a CEL expression.",
+		Remedy: "For a selector or a target, set namespaceFrom or add the Namespace to the input. " +
+			"Change free text with a patch.",
 	}
 	Sealed = &Rule{
 		Name: "render/sealed", Severity: Warning,
-		Reason: "The edit breaks a SOPS file's checksum or a SealedSecret's scope, so it can no longer be decrypted. --in-place then writes nothing.",
+		Reason: "The edit breaks a SOPS file's checksum or a SealedSecret's scope, so it can no longer be decrypted. " +
+			"--in-place then writes nothing.",
 		Remedy: "Make the edit with sops, or seal the Secret again. Turn the rule off to write the files all the same.",
 	}
 	LeftOut = &Rule{
 		Name: "render/left-out", Severity: Error,
-		Reason: "A file in the folder has objects that can be neither read nor passed on, such as a template's, so the output would lack them.",
+		Reason: "A file in the folder has objects that can be neither read nor passed on, such as a template's, " +
+			"so the output would lack them.",
 		Remedy: "Run the file through its own tool first, or leave it out with --exclude.",
 	}
 	MissingObject = &Rule{
 		Name: "ref/missing-object", Severity: Warning,
-		Reason: "An object names a Service, ConfigMap, Secret, claim, ServiceAccount, Role, scale target, Flux source or dependency, or Argo CD project that is not in the input.",
+		Reason: "An object names a Service, ConfigMap, Secret, claim, ServiceAccount, Role, scale target, " +
+			"Flux source or dependency, or Argo CD project that is not in the input.",
 		Remedy: "Correct the name, add the object, or give what lives elsewhere with --existing.",
 	}
 	UnlistedFile = &Rule{
 		Name: "ref/unlisted-file", Severity: Warning,
-		Reason: "A manifest or a patch lies in or below a kustomization's folder, and nothing lists it, not even in a comment; or no cluster reaches an overlay that lies beside others which are reached. So it is not deployed.",
+		Reason: "A manifest or a patch lies in or below a kustomization's folder, and nothing lists it, " +
+			"not even in a comment; or no cluster reaches an overlay that lies beside others which are reached. " +
+			"So it is not deployed.",
 		Remedy: "List it or delete it. If it is applied in another way, name it in a comment of the kustomization.",
 	}
 	GitOpsInvalid = &Rule{
 		Name: "gitops/invalid", Severity: Error,
-		Reason: "Flux or Argo CD cannot apply it: a path, component or values file is absent, a patch or template fails, dependencies form a circle, an object gets no namespace, or a project forbids the kind, the source or the destination.",
+		Reason: "Flux or Argo CD cannot apply it: a path, component or values file is absent, " +
+			"a patch or template fails, dependencies form a circle, an object gets no namespace, " +
+			"or a project forbids the kind, the source or the destination.",
 		Remedy: "Correct what the message names. Paths start at the top of the repository.",
 	}
 	UndefinedVariable = &Rule{
 		Name: "gitops/undefined-variable", Severity: Warning,
-		Reason: "A ${VAR} has no value and no default, although all sources of values are at hand. Flux fails the build from 2.9 on, and left it empty before. It is an error where the input installs a Flux with strict substitution on.",
+		Reason: "A ${VAR} has no value and no default, although all sources of values are at hand. " +
+			"Flux fails the build from 2.9 on, and left it empty before. " +
+			"It is an error where the input installs a Flux with strict substitution on.",
 		Remedy: "Give it a value or a default, or write $${VAR} if it is not meant for Flux.",
 	}
-	// RefusedVariable is the same rule, in a cluster whose Flux is known to fail on it.
-	RefusedVariable = &Rule{Name: UndefinedVariable.Name, Severity: Error, Reason: UndefinedVariable.Reason, Remedy: UndefinedVariable.Remedy}
-	NotAsWritten    = &Rule{
+	// RefusedVariable is UndefinedVariable as an error, for a cluster whose Flux is known to fail on it.
+	RefusedVariable = UndefinedVariable.withSeverity(Error)
+
+	NotAsWritten = &Rule{
 		Name: "gitops/not-as-written", Severity: Warning,
-		Reason: "Flux goes on, but deploys something other than what is written: it drops a kustomization's unknown field, reads 1.10 as 1.1, leaves out a link, or applies ciphertext.",
+		Reason: "Flux goes on, but deploys something other than what is written: " +
+			"it drops a kustomization's unknown field, reads 1.10 as 1.1, leaves out a link, or applies ciphertext.",
 		Remedy: "Correct what the message names.",
 	}
 	EmptyGenerator = &Rule{
@@ -110,17 +131,21 @@ var (
 	}
 	EmptySource = &Rule{
 		Name: "gitops/empty-source", Severity: Warning,
-		Reason: "An Application deploys nothing: its folder has no manifest, or is absent for a cluster that Argo CD may have.",
-		Remedy: "Correct the path, or set directory.recurse. If the folder is meant to be empty, set syncPolicy.automated.allowEmpty.",
+		Reason: "An Application deploys nothing: its folder has no manifest, " +
+			"or is absent for a cluster that Argo CD may have.",
+		Remedy: "Correct the path, or set directory.recurse. " +
+			"If the folder is meant to be empty, set syncPolicy.automated.allowEmpty.",
 	}
 	ImageStays = &Rule{
 		Name: "render/image-stays", Severity: Warning,
-		Reason: "An argument, a variable or a field that is not known to be an image still names a registry or an image that the settings change.",
+		Reason: "An argument, a variable or a field that is not known to be an image still names a registry or an " +
+			"image that the settings change.",
 		Remedy: "Change it with a patch or, if the whole value is an image, add its path to imageFields.",
 	}
 	HelmRender = &Rule{
 		Name: "render/helm", Severity: Error,
-		Reason: "A chart does not render: a file cannot be read, a template fails, or the chart refuses the given values.",
+		Reason: "A chart does not render: a file cannot be read, a template fails, " +
+			"or the chart refuses the given values.",
 		Remedy: "Correct the line shown, or give the value that the chart asks for.",
 	}
 	HelmValues = &Rule{
@@ -140,17 +165,20 @@ var (
 	}
 	HelmValueType = &Rule{
 		Name: "helm/value-type", Severity: Warning,
-		Reason: "A default is a mapping where a list is given, or the reverse; or values.schema.json forbids a value that a template reads.",
+		Reason: "A default is a mapping where a list is given, or the reverse; " +
+			"or values.schema.json forbids a value that a template reads.",
 		Remedy: "Give the default and the value one type, or add the value to the schema.",
 	}
 	HelmForeignAction = &Rule{
 		Name: "helm/foreign-action", Severity: Warning,
-		Reason: "An action reads a field that Helm's context never has, so it finds nothing. It may be meant for another program, which never sees it.",
+		Reason: "An action reads a field that Helm's context never has, so it finds nothing. " +
+			"It may be meant for another program, which never sees it.",
 		Remedy: "Put it into a string, as in {{`{{ .Alerts }}`}}, or correct the field.",
 	}
 	HelmUnstable = &Rule{
 		Name: "helm/unstable", Severity: Warning,
-		Reason: "A chart's output follows the order of keys or values, which is random; or Argo CD compares a field that rests on chance or the clock.",
+		Reason: "A chart's output follows the order of keys or values, which is random; " +
+			"or Argo CD compares a field that rests on chance or the clock.",
 		Remedy: "Sort with sortAlpha. Under Argo CD, give a fixed value, or list the field in ignoreDifferences.",
 	}
 	KustomizeBuild = &Rule{

@@ -13,18 +13,18 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Secrets also hold values such as prod and 8080, which other fields have by chance. To mask those too would spoil
-// the objects, and give the value away. So a builder may name the fields that it knows to have got no copy.
-// Any other field is masked, such as one that a later step has changed.
+// Secrets also hold values such as prod and 8080, which other fields have by coincidence. Masking those fields too
+// would spoil the objects, and give the value away. So a builder may name the fields that it knows were not copied
+// from the Secret. Any other field is masked, such as one that a later step has changed.
 
-// Field is a scalar by its key and its text, which stay the same while its object is renamed and rewritten.
-// An item of a list has the list's key, and a key has none.
+// Field identifies a scalar by its key and its text, which stay the same while its object is renamed and rewritten.
+// For an item of a list, Key is the list's key. For a mapping's key, Key is empty.
 type Field struct{ Key, Text string }
 
-// Fields is a set of them.
+// Fields is a set of fields.
 type Fields map[Field]bool
 
-// EachField visits the scalars at and below a node, with the keys.
+// EachField visits the scalars at and below a node, including the keys of mappings.
 func EachField(root *yaml.Node, visit func(*yaml.Node, Field)) {
 	yamlnode.Walk(root, func(key string, n *yaml.Node) bool {
 		if n.Kind == yaml.ScalarNode {
@@ -37,7 +37,7 @@ func EachField(root *yaml.Node, visit func(*yaml.Node, Field)) {
 	})
 }
 
-// EachShownField is EachField for an object. Of a Secret it visits only the name and the namespace.
+// EachShownField is like EachField for an object, but visits only the name and the namespace of a Secret.
 func EachShownField(object *yaml.Node, visit func(*yaml.Node, Field)) {
 	if !Is(object) {
 		EachField(object, visit)
@@ -50,28 +50,30 @@ func EachShownField(object *yaml.Node, visit func(*yaml.Node, Field)) {
 	}
 }
 
-// MayBeChance reports whether a value is ordinary enough to stand in a field that it was not copied to.
+// MayBeChance reports whether a value is ordinary enough to occur in a field that it was not copied to.
 func MayBeChance(value string) bool {
 	return !strings.ContainsAny(strings.TrimSpace(value), " \t\n") && !LooksLikePassword(value)
 }
 
-// Spare takes a search for the fields that have got no copy of the set's values. It runs only if a value is found.
+// Spare exempts the fields that search returns from masking, since the set's values were not copied to them.
+// The search runs only if a value is found.
 func (s *Set) Spare(search func() Fields) { s.spared = sync.OnceValue(search) }
 
-// FindIn is Find, less what a field has by chance.
+// FindIn is like Find, but returns nothing for a field that has the values only by coincidence.
 func (s *Set) FindIn(field Field) []Match {
 	matches := s.Find(field.Text)
-	isTelling := func(m Match) bool { return !MayBeChance(m.Value) }
-	if len(matches) > 0 && s.spared != nil && !slices.ContainsFunc(matches, isTelling) && s.spared()[field] {
+	isDistinctive := func(m Match) bool { return !MayBeChance(m.Value) }
+	if len(matches) > 0 && s.spared != nil && !slices.ContainsFunc(matches, isDistinctive) && s.spared()[field] {
 		return nil
 	}
 	return matches
 }
 
-// Untouched lists the fields with one of the set's values that some step has not written: its output
-// has each no more often than its input.
+// Untouched returns the fields that contain one of the set's values, and that a build step has not written:
+// they occur no more often in the step's output than in its input.
 func (s *Set) Untouched(input, output []*yamltext.Document) Fields {
-	before, untouched := s.countFields(input), Fields{}
+	before := s.countFields(input)
+	untouched := Fields{}
 	for field, count := range s.countFields(output) {
 		untouched[field] = count <= before[field]
 	}
@@ -102,5 +104,6 @@ func (s *Set) fieldsIn(document *yamltext.Document) (fields []Field) {
 	return fields
 }
 
-// MayBeInFieldsOf spares most documents the parsing. A short value is found only once its field stands alone.
+// MayBeInFieldsOf reports whether a document has to be parsed to search its fields. Most do not.
+// A short value matches only a whole field, so it cannot be ruled out from the text.
 func (s *Set) MayBeInFieldsOf(document string) bool { return s.hasShort || s.IsIn(document) }

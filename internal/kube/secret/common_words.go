@@ -9,17 +9,18 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// CommonWords gives a test for a password that is also a word of some name or image in the documents, such as postgres.
-// To mask that everywhere would spoil a report, and give the password away. It is hidden only where it stands as one.
+// CommonWords returns a test for a password that is also a word of a name or an image in the documents,
+// such as postgres. Masking it everywhere would spoil a report, and give the password away.
+// So it is hidden only where it is used as a password.
 func CommonWords(documents []*yamltext.Document) (isCommon func(password string) bool) {
 	words := sync.OnceValue(func() map[string]bool { return wordsOfNames(documents) })
 	return func(password string) bool { return !LooksLikePassword(password) && words()[password] }
 }
 
-// nameWithKey reads the value of a name, a namespace or an image, from the start of its key.
+// nameWithKey matches the key name, namespace or image, and captures its value.
 var nameWithKey = lazy.Regexp(`^(?:name|namespace|image)"?: *["']?([\w./-]+)`)
 
-// wordsOfNames searches the text, since parsing would take far longer.
+// wordsOfNames collects the words of all names and images. It searches the text, since parsing would be much slower.
 func wordsOfNames(documents []*yamltext.Document) map[string]bool {
 	words := map[string]bool{"password": true, "secret": true, "token": true} // these name the keys of Secrets
 	isSeparator := func(r rune) bool { return r == '-' || r == '.' || r == '/' }

@@ -7,8 +7,9 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Some values are secret only because of what else their document has. Within sees one object's tree, in which
-// aliases are resolved and duplicate keys are gone, so it cannot find them. This file looks at the text as it was written.
+// Some values are secret only because of what else their document contains. Within cannot find them, since it
+// sees one object's tree, in which aliases are resolved and duplicate keys are gone.
+// This file looks at the document as it was written.
 
 // MayHaveSwallowedSecret reports whether a document may be two objects without the --- between them, of which one
 // is a Secret. The later object's kind then wins, and the Secret's data looks like that object's own.

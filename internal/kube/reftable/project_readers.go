@@ -37,7 +37,8 @@ func anywhere(readers map[string]reader) reader {
 
 // nameOrPath reads NAME or NAMESPACE/NAME.
 func nameOrPath(kind schema.GroupKind, need Need) reader {
-	inOwn, inOther := name(kind, need), needed(need, namespacedName(kind))
+	inOwn := name(kind, need)
+	inOther := withNeed(need, namespacedName(kind))
 	return func(n *yaml.Node, found func(Ref)) {
 		if strings.Contains(yamlnode.Text(n), "/") {
 			inOther(n, found)
@@ -47,7 +48,7 @@ func nameOrPath(kind schema.GroupKind, need Need) reader {
 	}
 }
 
-// undotted passes over a name with a dot, which is a host's or has a namespace in it.
+// undotted wraps a reader, and skips each name with a dot, which is a host name or includes a namespace.
 func undotted(read reader) reader {
 	return func(n *yaml.Node, found func(Ref)) {
 		read(n, func(ref Ref) {
@@ -58,7 +59,7 @@ func undotted(read reader) reader {
 	}
 }
 
-// selectorFields are all that a reference to one key of a Secret or a ConfigMap has. KEDA adds the parameter.
+// selectorFields are the only fields of a reference to one key of a Secret or a ConfigMap. KEDA adds parameter.
 var selectorFields = []string{"name", "key", "optional", "parameter"}
 
 // keySelectors reads each reference to a key at any depth. Projects have hundreds of such fields, all of one shape.
@@ -67,7 +68,7 @@ func keySelectors(need Need) reader {
 	return func(root *yaml.Node, found func(Ref)) {
 		yamlnode.Walk(root, func(field string, n *yaml.Node) bool {
 			switch {
-			case field == "privateKeySecretRef": // cert-manager makes that one
+			case field == "privateKeySecretRef": // cert-manager creates this Secret itself
 			case yamlnode.Get(n, "key") == nil || slices.ContainsFunc(yamlnode.Keys(n), isOther):
 			case strings.Contains(strings.ToLower(field), "configmap"):
 				object{kind: ConfigMap, need: need}.read(n, found)
