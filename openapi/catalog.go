@@ -4,7 +4,6 @@ package openapi
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -16,152 +15,48 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
-	"github.com/slipway-krm/slipway/internal/kube/apidata"
 	"github.com/slipway-krm/slipway/schemas"
 )
 
-// Scope says whether a kind's objects live in a namespace.
-type Scope int
-
-// The scopes. A JSON Schema does not say which its kind has.
-const (
-	UnknownScope Scope = iota
-	Namespaced
-	ClusterScoped
-)
-
-// Kind is one served version of a kind.
-type Kind struct {
-	schema.GroupVersionKind
-	Plural, Singular       string
-	ShortNames, Categories []string
-	Scope                  Scope
-	// Deprecation is the server's warning about this version, if it has one.
-	Deprecation string
-	// LacksRules says that the source of the schema leaves out the CRD's CEL rules.
-	LacksRules bool
-
-	project string
-	schema  func() Schema
-	custom  func() (*crdVersion, error)
-}
-
-type crdVersion = apiextensionsv1.CustomResourceDefinitionVersion
-
-// newVersion is the version of a CRD that would have a schema from elsewhere.
-func newVersion(root *apiextensionsv1.JSONSchemaProps, withStatus bool) *crdVersion {
-	version := &crdVersion{Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: root}}
-	if withStatus {
-		version.Subresources = &apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}}
-	}
-	return version
-}
-
-// Schema is the kind's structure. A nil Kind has the zero Schema.
-func (k *Kind) Schema() Schema {
-	if k == nil {
-		return Schema{}
-	}
-	return k.schema()
-}
-
-// BuiltIn reports whether the kind is part of Kubernetes itself.
-func (k *Kind) BuiltIn() bool { return k != nil && k.custom == nil }
-
-// Definition is a custom kind's version as its CRD gives it, decoded on first
-// use. It is nil for a built-in kind.
-func (k *Kind) Definition() (*apiextensionsv1.CustomResourceDefinitionVersion, error) {
-	if k.BuiltIn() {
-		return nil, nil
-	}
-	return k.custom()
-}
-
-// Catalog has the kinds of one Kubernetes release, and the custom ones added to
-// it. Once filled, it is safe for concurrent use.
+// Catalog holds the built-in kinds of one Kubernetes version, and the custom kinds that are
+// added to it. Once filled, it is safe for concurrent use.
 type Catalog struct {
 	version schemas.Version
-	// versions has each kind's served versions, the preferred one first.
+	// versions lists each kind's served API versions, the preferred one first.
 	versions map[schema.GroupKind][]*Kind
-	// schemaFiles has the JSON Schemas by their file name, and fromFiles those in use.
+	// schemaFiles lists the JSON Schemas by their file name, and fromFiles caches the kinds made from them.
 	schemaFiles map[string][]schemaFile
 	fromFiles   *kindsByName
-	// disk is where Load reads. It is nil until then.
+	// disk is where Load reads. It is nil until Load is first called.
 	disk files.Files
-	// projects has the embedded custom kinds. It is nil unless UseProjects was called.
+	// projects returns the embedded custom kinds. It is nil unless UseProjects was called.
 	projects func() *Catalog
 }
 
 type kindsByName = lazy.Map[schema.GroupVersionKind, *Kind]
 
-// NewCatalog has the built-in kinds of a release such as "1.34". Empty means the latest.
+// NewCatalog returns a catalog with the built-in kinds of a Kubernetes version such as "1.34".
+// An empty version means the latest.
 func NewCatalog(kubernetesVersion string) (*Catalog, error) {
-	release, err := schemas.ParseVersion(kubernetesVersion)
+	minor, err := schemas.ParseVersion(kubernetesVersion)
 	if err != nil {
 		return nil, err
 	}
-	c := &Catalog{version: release, versions: map[schema.GroupKind][]*Kind{}, schemaFiles: map[string][]schemaFile{}, fromFiles: &kindsByName{}}
+	c := &Catalog{
+		version:     minor,
+		versions:    map[schema.GroupKind][]*Kind{},
+		schemaFiles: map[string][]schemaFile{},
+		fromFiles:   &kindsByName{},
+	}
 	for _, resource := range schemas.Resources() {
-		if resource.ServedBy(int(release)) {
+		if resource.ServedBy(int(minor)) {
 			c.add(c.builtIn(resource))
 		}
 	}
 	return c, nil
 }
 
-func (c *Catalog) builtIn(resource *apidata.Resource) *Kind {
-	kind := &Kind{
-		GroupVersionKind: schema.GroupVersionKind{Group: resource.Group, Version: resource.Version, Kind: resource.Kind},
-		Plural:           resource.Plural, Singular: strings.ToLower(resource.Kind),
-		ShortNames: resource.ShortNames, Categories: resource.Categories, Scope: scopeOf(resource.Namespaced),
-		schema: sync.OnceValue(func() Schema { return newSchema(c.reference(resource.Definition)) }),
-	}
-	if resource.Deprecated != 0 && resource.Deprecated <= int(c.version) {
-		kind.Deprecation = fmt.Sprintf("%s %s is deprecated in v1.%d+", kind.GroupVersion(), kind.Kind, resource.Deprecated)
-		if resource.Removed != 0 {
-			kind.Deprecation += fmt.Sprintf(", unavailable in v1.%d+", resource.Removed)
-		}
-		if replacement := c.replacementOf(resource); replacement != "" {
-			kind.Deprecation += "; use " + replacement
-		}
-	}
-	return kind
-}
-
-// replacementOf is upstream's advice for a deprecated resource. Where that names a version
-// of a later release, it is another version of the kind that is served and not deprecated.
-func (c *Catalog) replacementOf(old *apidata.Resource) (replacement string) {
-	if old.Replacement == "" {
-		return ""
-	}
-	release := int(c.version)
-	for _, r := range schemas.Resources() {
-		if !r.ServedBy(release) {
-			continue
-		}
-		name := schema.GroupVersion{Group: r.Group, Version: r.Version}.String() + " " + r.Kind
-		if name == old.Replacement {
-			return name
-		}
-		if r.Group == old.Group && r.Kind == old.Kind && (r.Deprecated == 0 || r.Deprecated > release) {
-			replacement = name
-		}
-	}
-	return replacement
-}
-
-func (c *Catalog) reference(name string) *apidata.Definition {
-	return &apidata.Definition{Ref: name, Resolve: sync.OnceValue(func() *apidata.Definition { return c.version.Definition(name) })}
-}
-
-func scopeOf(namespaced bool) Scope {
-	if namespaced {
-		return Namespaced
-	}
-	return ClusterScoped
-}
-
-// add puts a kind in, in place of an earlier custom one. A built-in kind always stays.
+// add adds one version of a kind. It replaces an earlier custom one, but never a built-in one.
 func (c *Catalog) add(kind *Kind) {
 	versions := slices.Clone(c.versions[kind.GroupKind()])
 	if i := slices.IndexFunc(versions, func(k *Kind) bool { return k.Version == kind.Version }); i < 0 {
@@ -169,7 +64,9 @@ func (c *Catalog) add(kind *Kind) {
 	} else if !versions[i].BuiltIn() {
 		versions[i] = kind
 	}
-	slices.SortFunc(versions, func(a, b *Kind) int { return version.CompareKubeAwareVersionStrings(b.Version, a.Version) })
+	slices.SortFunc(versions, func(a, b *Kind) int {
+		return version.CompareKubeAwareVersionStrings(b.Version, a.Version)
+	})
 	c.versions[kind.GroupKind()] = versions
 }
 
@@ -188,10 +85,11 @@ func (c *Catalog) custom(kind Kind, load func() (*crdVersion, error)) *Kind {
 }
 
 func (c *Catalog) objectSchema(props *apiextensionsv1.JSONSchemaProps) Schema {
-	return newSchema(define(props, c.reference("io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta"), true))
+	return SchemaOf(define(props, c.reference("io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta"), true))
 }
 
-// AnyObject has the fields that all kinds share, and one more that takes any value, such as spec.
+// AnyObject returns a schema with the fields that all kinds share, and one more field, such as spec,
+// that accepts any value.
 func (c *Catalog) AnyObject(field string) Schema {
 	properties := map[string]apiextensionsv1.JSONSchemaProps{field: {}}
 	return c.objectSchema(&apiextensionsv1.JSONSchemaProps{Type: "object", Properties: properties})
@@ -200,11 +98,13 @@ func (c *Catalog) AnyObject(field string) Schema {
 // Clone returns a catalog that can be added to without changing this one.
 func (c *Catalog) Clone() *Catalog {
 	clone := *c
-	clone.versions, clone.schemaFiles, clone.fromFiles = maps.Clone(c.versions), maps.Clone(c.schemaFiles), &kindsByName{}
+	clone.versions = maps.Clone(c.versions)
+	clone.schemaFiles = maps.Clone(c.schemaFiles)
+	clone.fromFiles = &kindsByName{}
 	return &clone
 }
 
-// KubernetesVersion is the Kubernetes release that the built-in kinds are of.
+// KubernetesVersion returns the version of Kubernetes that the built-in kinds come from.
 func (c *Catalog) KubernetesVersion() schemas.Version { return c.version }
 
 // Lookup returns a served version of a kind, or nil.
@@ -238,11 +138,13 @@ func (c *Catalog) Kinds() []*Kind {
 			kinds = append(kinds, versions[0])
 		}
 	}
-	slices.SortFunc(kinds, func(a, b *Kind) int { return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Kind, b.Kind)) })
+	slices.SortFunc(kinds, func(a, b *Kind) int {
+		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Kind, b.Kind))
+	})
 	return kinds
 }
 
-// Scope is that of a kind in any version, including those of other releases.
+// Scope returns the scope of a kind, even if only another version of Kubernetes serves it.
 func (c *Catalog) Scope(kind schema.GroupKind) Scope {
 	if versions := c.versions[kind]; len(versions) > 0 {
 		return versions[0].Scope
@@ -251,7 +153,8 @@ func (c *Catalog) Scope(kind schema.GroupKind) Scope {
 		return versions[0].Scope
 	}
 	for _, resource := range schemas.Resources() {
-		if resource.Kind == kind.Kind && resource.First != 0 && (resource.Group == kind.Group || kind.Group == "extensions") {
+		inGroup := resource.Group == kind.Group || kind.Group == "extensions"
+		if resource.Kind == kind.Kind && resource.First != 0 && inGroup {
 			return scopeOf(resource.Namespaced)
 		}
 	}

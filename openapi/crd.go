@@ -12,7 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// CRD is the kinds that one CustomResourceDefinition defines. Catalogs that share it share its decoded schemas.
+// CRD is the served versions of one CustomResourceDefinition. Catalogs that share a CRD share its decoded schemas.
 type CRD struct {
 	schema.GroupKind
 	served []*Kind
@@ -30,16 +30,22 @@ func (c *Catalog) AddCRDs(crds ...*yaml.Node) {
 func (c *Catalog) ReadCRD(n *yaml.Node, reload func() *yaml.Node) *CRD {
 	spec := yamlnode.Get(n, "spec")
 	var names apiextensionsv1.CustomResourceDefinitionNames
-	yamlnode.Decode(yamlnode.Get(spec, "names"), &names) // the CRD's own faults are reported where it is linted
-	kind := Kind{Plural: names.Plural, Singular: names.Singular, ShortNames: names.ShortNames, Categories: names.Categories}
-	kind.Group, kind.Kind = yamlnode.TextAt(spec, "group"), names.Kind
-	kind.Scope = scopeOf(yamlnode.TextAt(spec, "scope") != string(apiextensionsv1.ClusterScoped))
+	yamlnode.Decode(yamlnode.Get(spec, "names"), &names) // errors in the CRD are reported when it is linted
+	kind := Kind{
+		GroupVersionKind: schema.GroupVersionKind{Group: yamlnode.TextAt(spec, "group"), Kind: names.Kind},
+		Plural:           names.Plural,
+		Singular:         names.Singular,
+		ShortNames:       names.ShortNames,
+		Categories:       names.Categories,
+		Scope:            scopeOf(yamlnode.TextAt(spec, "scope") != string(apiextensionsv1.ClusterScoped)),
+	}
 	crd := &CRD{GroupKind: kind.GroupKind()}
 	for i, version := range versionsOf(n) {
 		if !yamlnode.IsTrue(yamlnode.Get(version, "served")) {
 			continue
 		}
-		kind.Version, kind.Deprecation = yamlnode.TextAt(version, "name"), ""
+		kind.Version = yamlnode.TextAt(version, "name")
+		kind.Deprecation = ""
 		if yamlnode.IsTrue(yamlnode.Get(version, "deprecated")) {
 			usual := fmt.Sprintf("%s %s is deprecated", kind.GroupVersion(), kind.Kind)
 			kind.Deprecation = cmp.Or(yamlnode.TextAt(version, "deprecationWarning"), usual)
@@ -55,9 +61,11 @@ func versionsOf(crd *yaml.Node) []*yaml.Node {
 	return yamlnode.Items(yamlnode.Get(crd, "spec", "versions"))
 }
 
-// Add puts in a CRD that a catalog of the same release has read, in place of an earlier one.
+// Add adds a CRD, which must have been read by a catalog of the same Kubernetes version.
+// It replaces an earlier CRD of the same kind, but never a built-in kind.
 func (c *Catalog) Add(crd *CRD) {
-	if earlier := c.versions[crd.GroupKind]; crd.Group == "" || crd.Kind == "" || len(earlier) > 0 && earlier[0].BuiltIn() {
+	earlier := c.versions[crd.GroupKind]
+	if crd.Group == "" || crd.Kind == "" || len(earlier) > 0 && earlier[0].BuiltIn() {
 		return
 	}
 	c.versions[crd.GroupKind] = []*Kind{}

@@ -15,9 +15,11 @@ import (
 // keywords is one schema as JSON gives it.
 type keywords = map[string]any
 
-// unusedKeywords have no place in a CRD, and forms that differ between the
-// dialects. Definitions are decoded one by one, when a $ref names them.
-var unusedKeywords = [...]string{"id", "$schema", "definitions", "$defs", "dependencies", "additionalItems", "discriminator", "xml"}
+// unusedKeywords are dropped, since a CRD does not use them and their forms differ between
+// the dialects. Definitions are decoded one by one, when a $ref names them.
+var unusedKeywords = [...]string{
+	"id", "$schema", "definitions", "$defs", "dependencies", "additionalItems", "discriminator", "xml",
+}
 
 // decodeSchema reads a schema of OpenAPI v2 or v3, or of any draft of JSON Schema.
 func decodeSchema(text []byte) (*spec.Schema, error) {
@@ -41,14 +43,18 @@ type schemaDecoder struct {
 func (d *schemaDecoder) schema(value any) *spec.Schema {
 	level, ok := value.(keywords)
 	if !ok {
-		return &spec.Schema{} // later drafts allow true and false, which are taken to say nothing
+		return &spec.Schema{} // later drafts allow true and false, and both are treated as the empty schema
 	}
 	toDraft4(level)
 	nested := d.takeSubschemas(level)
 	decoded := d.level(level)
-	decoded.Properties, decoded.PatternProperties = nested.Properties, nested.PatternProperties
-	decoded.AllOf, decoded.AnyOf, decoded.OneOf = nested.AllOf, nested.AnyOf, nested.OneOf
-	decoded.Items, decoded.Not = nested.Items, nested.Not
+	decoded.Properties = nested.Properties
+	decoded.PatternProperties = nested.PatternProperties
+	decoded.AllOf = nested.AllOf
+	decoded.AnyOf = nested.AnyOf
+	decoded.OneOf = nested.OneOf
+	decoded.Items = nested.Items
+	decoded.Not = nested.Not
 	if nested.AdditionalProperties != nil {
 		decoded.AdditionalProperties = nested.AdditionalProperties
 	}
@@ -60,16 +66,18 @@ func (d *schemaDecoder) level(level keywords) *spec.Schema {
 	decoded := &spec.Schema{}
 	err := recode(level, decoded)
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mistyped.Field != "" {
-		d.err = fmt.Errorf("the keyword %q cannot take this %s", mistyped.Field[strings.LastIndex(mistyped.Field, ".")+1:], mistyped.Value)
+		keyword := mistyped.Field[strings.LastIndex(mistyped.Field, ".")+1:]
+		d.err = fmt.Errorf("the keyword %q cannot take this %s", keyword, mistyped.Value)
 	} else if err != nil {
 		d.err = err
 	}
-	// Package spec drops a malformed reference in silence.
+	// Package spec silently drops a malformed reference.
 	if ref, ok := level["$ref"].(string); ok && decoded.Ref.GetURL() == nil {
 		d.err = fmt.Errorf("$ref %q is malformed", ref)
 	}
 	// These keep their integers as int64, since a float64 cannot hold them all.
-	decoded.Default, decoded.Example = level["default"], level["example"]
+	decoded.Default = level["default"]
+	decoded.Example = level["example"]
 	decoded.Enum, _ = level["enum"].([]any)
 	return decoded
 }
@@ -121,7 +129,7 @@ func (d *schemaDecoder) takeMap(level keywords, key string) spec.SchemaPropertie
 	return decoded
 }
 
-// take removes a keyword that has the wanted form. One of another form stays, for package spec to judge.
+// take removes and returns a keyword's value if it has type T. Any other value stays, for package spec to check.
 func take[T any](level keywords, key string) (T, bool) {
 	value, ok := level[key].(T)
 	if ok {
@@ -139,7 +147,8 @@ func toDraft4(level keywords) {
 	for flag, bound := range map[string]string{"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"} {
 		switch level[flag].(type) {
 		case int64, float64:
-			level[bound], level[flag] = level[flag], true
+			level[bound] = level[flag]
+			level[flag] = true
 		}
 	}
 	// Converters round the largest int64 to just past it, where it limits nothing.
@@ -152,7 +161,7 @@ func toDraft4(level keywords) {
 		level["enum"] = []any{value}
 		delete(level, "const")
 	}
-	// A CRD can say neither "not: true" nor what the item at each position is.
+	// A CRD can express neither "not: true" nor a schema for each position of a list.
 	take[bool](level, "not")
 	take[[]any](level, "items")
 }

@@ -15,8 +15,8 @@ import (
 const kindExtension = "x-kubernetes-group-version-kind"
 
 // document is the outline of an OpenAPI v2 or v3 document, or of a JSON Schema
-// with definitions. A cluster's has thousands of schemas and a run meets few, so
-// each stays text until decodeSchema is asked for it.
+// with definitions. A cluster's document has thousands of schemas and a run uses
+// few, so each stays text until it is passed to decodeSchema.
 type document struct {
 	Swagger, OpenAPI string
 	Paths            map[string]struct{ Post, Put spec.VendorExtensible }
@@ -25,7 +25,7 @@ type document struct {
 	Components       struct{ Schemas map[string]json.RawMessage }
 }
 
-// asOpenAPI is nil unless the JSON is an OpenAPI document that describes kinds.
+// asOpenAPI parses an OpenAPI document that describes kinds. It returns nil for any other text.
 func asOpenAPI(text []byte) *document {
 	var d document
 	if !bytes.Contains(text, []byte(`"`+kindExtension+`"`)) || json.Unmarshal(text, &d) != nil {
@@ -47,9 +47,10 @@ func (d *document) schemas() map[string]json.RawMessage {
 	return d.Components.Schemas
 }
 
-// routes gives the path at which each kind is created, and the kinds that have a status subresource.
-func (d *document) routes() (collections map[schema.GroupVersionKind]string, withStatus map[schema.GroupVersionKind]bool) {
-	collections, withStatus = map[schema.GroupVersionKind]string{}, map[schema.GroupVersionKind]bool{}
+// routes returns the URL path at which each kind is created, and the kinds that have a status subresource.
+func (d *document) routes() (map[schema.GroupVersionKind]string, map[schema.GroupVersionKind]bool) {
+	collections := map[schema.GroupVersionKind]string{}
+	withStatus := map[schema.GroupVersionKind]bool{}
 	for route, operations := range d.Paths {
 		if !strings.Contains(route, "{name}") {
 			kind := kindOfOperation(operations.Post)
@@ -66,7 +67,7 @@ func kindOfOperation(operation spec.VendorExtensible) (kind schema.GroupVersionK
 	return kind
 }
 
-// addOpenAPI adds the kinds of a document, and says how many it describes.
+// addOpenAPI adds the kinds of a document, and returns how many it describes.
 func (c *Catalog) addOpenAPI(d *document, file schemaFile) (added int) {
 	collections, withStatus := d.routes()
 	definitions := d.schemas()
@@ -78,9 +79,10 @@ func (c *Catalog) addOpenAPI(d *document, file schemaFile) (added int) {
 			continue
 		}
 		added++
-		kind, route := Kind{GroupVersionKind: marked.Kinds[0]}, collections[marked.Kinds[0]]
-		if route != "" {
-			kind.Plural, kind.Scope = path.Base(route), scopeOf(strings.Contains(route, "{namespace}"))
+		kind := Kind{GroupVersionKind: marked.Kinds[0]}
+		if route := collections[kind.GroupVersionKind]; route != "" {
+			kind.Plural = path.Base(route)
+			kind.Scope = scopeOf(strings.Contains(route, "{namespace}"))
 		} else if strings.HasSuffix(kind.Kind, "List") || strings.HasPrefix(name, "io.k8s.api") {
 			continue
 		}

@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// Fact is one thing that a schema says of a field, such as its type.
+// Fact is one thing that a schema says about a field, such as its type.
 type Fact struct{ Name, Text string }
 
-// Explain lists what an object's schema says of one of its fields, apart from the description.
+// Explain lists what an object's schema says about one of its fields, apart from the description.
 func (s Schema) Explain(name string) []Fact {
 	field, _ := s.Field(name)
 	required := "no"
@@ -30,7 +30,7 @@ func (s Schema) Explain(name string) []Fact {
 	}, func(fact Fact) bool { return fact.Text == "" })
 }
 
-// TypeName is the type as Go would write it, such as []Container.
+// TypeName returns the type as Go would write it, such as []Container.
 func (s Schema) TypeName() string {
 	switch name := s.Name(); {
 	case s.Type() == "array":

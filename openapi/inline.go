@@ -18,21 +18,21 @@ import (
 )
 
 // inliner turns an OpenAPI or JSON Schema into the dialect of CRDs, so that
-// the server's validator for custom resources can judge by it. It follows
+// the server's validator for custom resources can use it. It follows
 // references itself, since package spec's expander would fetch remote ones.
 type inliner struct {
 	from files.Files
-	// documents has, by file, what a $ref can name.
+	// documents caches the files that a $ref can point into.
 	documents map[string]*document
-	// within has the references being followed, to cut cycles.
+	// within lists the references that are being followed, to cut cycles.
 	within []string
-	// decoded has the schemas that references have named.
+	// decoded caches the schemas that references have named.
 	decoded map[reference]*spec.Schema
 	// size estimates the memory that the result takes so far, in bytes.
 	size int
 	// withoutRules is for OpenAPI v2, which leaves out the defaults and nullable fields that CEL rules rely on.
 	withoutRules bool
-	// err is the first fault. After it, every schema converts to an empty one.
+	// err is the first error. After it, every schema converts to an empty one.
 	err error
 }
 
@@ -47,6 +47,7 @@ const (
 	sizeOfSchema = 512
 )
 
+// version converts the schema of one kind, which comes from a file, to the version of a CRD.
 func (in *inliner) version(text []byte, file string, withStatus bool) (*crdVersion, error) {
 	in.decoded = map[reference]*spec.Schema{}
 	source, err := decodeSchema(text)
@@ -67,7 +68,8 @@ func (in *inliner) fail(err error) *apiextensionsv1.JSONSchemaProps {
 	return &apiextensionsv1.JSONSchemaProps{}
 }
 
-// convert takes one schema. Within allOf, anyOf, oneOf and not it is not structural: it only adds conditions.
+// convert converts one schema. Structural is false within allOf, anyOf, oneOf and not,
+// where a schema only adds conditions.
 func (in *inliner) convert(source *spec.Schema, file string, structural bool) *apiextensionsv1.JSONSchemaProps {
 	in.size += sizeOfSchema
 	switch {
@@ -93,7 +95,9 @@ func (in *inliner) convert(source *spec.Schema, file string, structural bool) *a
 		}
 		return converted
 	}
-	props.AllOf, props.AnyOf, props.OneOf = conditions(source.AllOf), conditions(source.AnyOf), conditions(source.OneOf)
+	props.AllOf = conditions(source.AllOf)
+	props.AnyOf = conditions(source.AnyOf)
+	props.OneOf = conditions(source.OneOf)
 	if source.Not != nil {
 		props.Not = in.convert(source.Not, file, false)
 	}
@@ -109,21 +113,26 @@ func (in *inliner) convert(source *spec.Schema, file string, structural bool) *a
 		props.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: child(&spec.Schema{})}
 	}
 	if props.Format == "int-or-string" {
-		props.Type, props.Format, props.XIntOrString, props.OneOf = "", "", true, nil
+		props.XIntOrString = true
+		props.Type = ""
+		props.Format = ""
+		props.OneOf = nil
 	}
 	if in.withoutRules {
 		props.XValidations = nil
 	}
 	mayBeObject := !props.XIntOrString && (props.Type == "object" || props.Type == "")
 	if additional := source.AdditionalProperties; additional != nil && additional.Schema != nil {
-		props.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: child(additional.Schema)}
+		values := child(additional.Schema)
+		props.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: values}
 	} else if structural && mayBeObject && takesAnyField(source) {
 		props.XPreserveUnknownFields = ptr.To(true)
 	}
 	return props
 }
 
-// takesAnyField is false for a schema that lists its fields and says no more, as a CRD would be read.
+// takesAnyField reports whether a schema allows fields that it does not list.
+// As in a CRD, one that lists its fields and says nothing about others does not.
 func takesAnyField(source *spec.Schema) bool {
 	switch {
 	case source.PatternProperties != nil:

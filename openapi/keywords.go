@@ -9,7 +9,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
 
-// ownKeywords converts all of a schema but its subschemas.
+// ownKeywords converts a schema to the form of a CRD, except for its subschemas.
 func ownKeywords(source *spec.Schema) (*apiextensionsv1.JSONSchemaProps, error) {
 	props := &apiextensionsv1.JSONSchemaProps{
 		Title: source.Title, Description: source.Description,
@@ -22,16 +22,22 @@ func ownKeywords(source *spec.Schema) (*apiextensionsv1.JSONSchemaProps, error) 
 	}
 	props.Minimum, props.ExclusiveMinimum = usableBound(props, props.Minimum, props.ExclusiveMinimum, math.Ceil)
 	props.Maximum, props.ExclusiveMaximum = usableBound(props, props.Maximum, props.ExclusiveMaximum, math.Floor)
-	if source.Default == nil && source.Enum == nil && source.Example == nil && source.ExternalDocs == nil && source.Extensions == nil {
+	if source.Default == nil && source.Enum == nil && source.Example == nil &&
+		source.ExternalDocs == nil && source.Extensions == nil {
 		return props, nil
 	}
 	// A CRD has these as raw JSON or in types of its own, under the same names.
-	rest := keywords{"default": source.Default, "enum": source.Enum, "example": source.Example, "externalDocs": source.ExternalDocs}
+	rest := keywords{
+		"default":      source.Default,
+		"enum":         source.Enum,
+		"example":      source.Example,
+		"externalDocs": source.ExternalDocs,
+	}
 	maps.Copy(rest, source.Extensions)
 	return props, recode(rest, props)
 }
 
-// soleType is empty for a choice of types, which a CRD cannot state. The choice of null does not count.
+// soleType returns a schema's only type besides null. It returns "" for several types, which a CRD cannot express.
 func soleType(types spec.StringOrArray) string {
 	if len(types) > 1 {
 		types = slices.DeleteFunc(slices.Clone(types), func(name string) bool { return name == "null" })
@@ -42,10 +48,12 @@ func soleType(types spec.StringOrArray) string {
 	return types[0]
 }
 
-// usableBound makes a bound one that the field's type can hold, since the server's validator
-// refuses every number otherwise. Converters round the limits of a type to just past them,
+// usableBound adjusts a minimum or a maximum so that the field's type can hold it, since the server's
+// validator refuses every number otherwise. Converters round the limits of a type to just past them,
 // and such a bound is dropped. An integer's fractional bound is rounded inwards.
-func usableBound(props *apiextensionsv1.JSONSchemaProps, bound *float64, exclusive bool, inwards func(float64) float64) (*float64, bool) {
+func usableBound(
+	props *apiextensionsv1.JSONSchemaProps, bound *float64, exclusive bool, inwards func(float64) float64,
+) (*float64, bool) {
 	switch {
 	case bound == nil || math.Abs(*bound) >= 1<<63:
 		return nil, false

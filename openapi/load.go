@@ -21,8 +21,9 @@ import (
 )
 
 // Load adds the schemas in a file or folder: CRDs, OpenAPI v2 or v3 documents,
-// and JSON Schemas named as for kubeconform. A path with none is an error. The
-// path may be a pipe, but a pipe within a folder is refused. So is a link that
+// and JSON Schemas named as for kubeconform. A path without any is an error.
+//
+// The path may be a pipe, but a pipe within a folder is refused. So is a link that
 // leaves the path's checkout, unless it leads into one of the readable folders.
 // One catalog reads at most 256 MiB.
 func (c *Catalog) Load(path string, readable ...string) error {
@@ -32,20 +33,23 @@ func (c *Catalog) Load(path string, readable ...string) error {
 	return c.LoadFrom(files.Confine(c.disk, files.Boundary{Paths: []string{path}, Readable: readable}), path)
 }
 
-// LoadFrom is Load for the files of a run, as package fn has them.
+// LoadFrom is like Load, but reads through the given files. It is for package fn.
 func (c *Catalog) LoadFrom(from files.Files, path string) error {
 	info, err := from.Stat(path)
 	if err != nil {
 		return err
 	}
-	paths, read := []string{path}, from.ReadNamed
+	paths := []string{path}
+	read := from.ReadNamed
 	if info.IsDir() {
 		read = from.Read
 		if paths, err = schemaFilesIn(from, path); err != nil {
 			return err
 		}
 	}
-	documents := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return c.noteJSONSchema(from, path) })
+	documents := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		return c.registerJSONSchema(from, path)
+	})
 	contents, err := parallel.Try(context.Background(), documents, func(path string) (content, error) {
 		return readContent(read, path)
 	})
@@ -90,14 +94,14 @@ func schemaFilesIn(from files.Files, folder string) (paths []string, err error) 
 
 var (
 	schemaFileName = lazy.Regexp(`[_-]v\d\w*\.json$`)
-	// documentStart tells a CRD or OpenAPI document from a JSON Schema by its first key.
+	// documentStart distinguishes a CRD or an OpenAPI document from a JSON Schema by its first key.
 	documentStart = lazy.Regexp(`^\W*(swagger|openapi|components|info|paths|apiVersion|kind|metadata)"`)
 	openAPIKey    = lazy.Regexp(`(?m)^(swagger|openapi): `)
 )
 
-// noteJSONSchema reports whether a file is a JSON Schema, and if so remembers
-// its name. There may be thousands, so each is read when its kind turns up.
-func (c *Catalog) noteJSONSchema(from files.Files, path string) bool {
+// registerJSONSchema reports whether a file is a JSON Schema, and if so records its name.
+// There may be thousands, so each is read only when its kind is looked up.
+func (c *Catalog) registerJSONSchema(from files.Files, path string) bool {
 	name := strings.ToLower(filepath.Base(path))
 	if !schemaFileName().MatchString(name) {
 		return false
@@ -139,14 +143,14 @@ func readContent(read func(path string) ([]byte, error), path string) (content, 
 			continue
 		}
 		if tree := batch.Parse(i); tree.IsBroken() {
-			fault := tree.Flaws[0]
-			return content{}, fmt.Errorf("%s:%d:%d: %s", path, fault.Span.Line, fault.Span.Column, fault.Message)
+			flaw := tree.Flaws[0]
+			return content{}, fmt.Errorf("%s:%d:%d: %s", path, flaw.Span.Line, flaw.Span.Column, flaw.Message)
 		}
 	}
 	return content{crds: crds}, nil
 }
 
-// readText gives a file as UTF-8, without a byte-order mark.
+// readText returns a file's text as UTF-8, without a byte-order mark.
 func readText(read func(path string) ([]byte, error), path string) ([]byte, error) {
 	data, err := read(path)
 	if err != nil {

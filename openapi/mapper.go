@@ -21,8 +21,8 @@ func (c *Catalog) RESTMapper() meta.RESTMapper {
 	})
 }
 
-// discovery is what a server would say of the kinds. If two groups have a name,
-// the mapper chooses the earlier one, so they are sorted.
+// discovery returns the kinds as a server's discovery API would list them. The groups are
+// sorted, since the mapper chooses the earlier one if two groups have a kind of the same name.
 func (c *Catalog) discovery() []*restmapper.APIGroupResources {
 	byGroup := map[string]map[string][]metav1.APIResource{}
 	for _, preferred := range c.Kinds() {
@@ -33,7 +33,12 @@ func (c *Catalog) discovery() []*restmapper.APIGroupResources {
 			if byGroup[kind.Group] == nil {
 				byGroup[kind.Group] = map[string][]metav1.APIResource{}
 			}
-			resource := metav1.APIResource{Name: kind.Plural, SingularName: kind.Singular, Kind: kind.Kind, Namespaced: kind.Scope == Namespaced}
+			resource := metav1.APIResource{
+				Name:         kind.Plural,
+				SingularName: kind.Singular,
+				Kind:         kind.Kind,
+				Namespaced:   kind.Scope == Namespaced,
+			}
 			byGroup[kind.Group][kind.Version] = append(byGroup[kind.Group][kind.Version], resource)
 		}
 	}

@@ -10,14 +10,14 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 )
 
-// ErrUnknownKind is in the error for a name that no kind goes by.
+// ErrUnknownKind is wrapped in the error for a name that no kind has.
 var ErrUnknownKind = errors.New("unknown kind")
 
-// Resolve returns the kinds that a name stands for, in any spelling that
-// kubectl takes: Deployment, deployments.apps, deployment.v1.apps, deploy. Only
-// a category such as "all" gives several; a name that two groups share is refused.
+// Resolve returns the kinds that a name means, in any spelling that kubectl
+// accepts: Deployment, deployments.apps, deployment.v1.apps, deploy. Only a
+// category such as "all" gives several; a name that two groups share is refused.
 //
-// The embedded projects answer only to a name that no other kind goes by. If two of them
+// The embedded projects are searched only if no other kind has the name. If two of them
 // share it, the error is also an ErrUnknownKind, since the cluster may have just one.
 func (c *Catalog) Resolve(name string) ([]*Kind, error) {
 	own := c.Kinds()
@@ -27,27 +27,29 @@ func (c *Catalog) Resolve(name string) ([]*Kind, error) {
 	embedded := c.ProjectKinds()
 	kinds, err := c.resolveAmong(embedded, name)
 	if err != nil {
-		return nil, undecidedError{err}
+		return nil, ambiguousProjectError{err}
 	}
 	if kinds != nil {
 		return kinds, nil
 	}
-	return nil, fmt.Errorf("%w %q%s", ErrUnknownKind, name, cmp.Or(suggest.Hint(name, spellingsOf(own)), suggest.Hint(name, spellingsOf(embedded))))
+	hint := cmp.Or(suggest.Hint(name, spellingsOf(own)), suggest.Hint(name, spellingsOf(embedded)))
+	return nil, fmt.Errorf("%w %q%s", ErrUnknownKind, name, hint)
 }
 
-// undecidedError is for a name that several of the embedded projects have.
-type undecidedError struct{ error }
+// ambiguousProjectError is the error for a name that several of the embedded projects have.
+type ambiguousProjectError struct{ error }
 
-func (undecidedError) Is(target error) bool { return target == ErrUnknownKind }
+func (ambiguousProjectError) Is(target error) bool { return target == ErrUnknownKind }
 
 func spellingsOf(kinds []*Kind) (spellings []string) {
 	for _, kind := range kinds {
-		spellings = append(append(spellings, kind.Kind, kind.Plural), kind.ShortNames...)
+		spellings = append(spellings, kind.Kind, kind.Plural)
+		spellings = append(spellings, kind.ShortNames...)
 	}
 	return spellings
 }
 
-// resolveAmong returns neither kinds nor an error if none of them goes by the name.
+// resolveAmong looks for a name among some kinds. It returns nil and no error if none has the name.
 func (c *Catalog) resolveAmong(kinds []*Kind, name string) ([]*Kind, error) {
 	word, qualifier, qualified := strings.Cut(strings.ToLower(name), ".")
 	var byName, byShortName, byCategory []*Kind

@@ -12,7 +12,7 @@ import (
 )
 
 // UseProjects lets the catalog fall back on the embedded kinds of popular
-// projects, such as Flux and cert-manager. Lookup, Scope and Resolve turn to them
+// projects, such as Flux and cert-manager. Lookup, Scope and Resolve search them
 // last. A cluster need not have them, so Defines, Versions, Kinds and RESTMapper
 // leave them out. Nothing is read until a kind or name is found nowhere else.
 func (c *Catalog) UseProjects() {
@@ -22,14 +22,14 @@ func (c *Catalog) UseProjects() {
 			projects.addProjectKind(record)
 		}
 		for _, versions := range projects.versions {
-			offerPreferred(versions)
+			recommendPreferred(versions)
 		}
 		return projects
 	})
 }
 
-// offerPreferred names the first version in the warnings about the others.
-func offerPreferred(versions []*Kind) {
+// recommendPreferred adds the preferred version to the deprecation warnings of the other versions.
+func recommendPreferred(versions []*Kind) {
 	for _, kind := range versions[1:] {
 		if kind.Deprecation != "" && versions[0].Deprecation == "" {
 			kind.Deprecation += "; use " + versions[0].GroupVersion().String()
@@ -40,13 +40,17 @@ func offerPreferred(versions []*Kind) {
 func (c *Catalog) addProjectKind(record apidata.CatalogKind) {
 	kind := Kind{
 		GroupVersionKind: schema.GroupVersionKind{Group: record.Group, Version: record.Version, Kind: record.Kind},
-		Plural:           record.Plural, Singular: record.Singular, ShortNames: record.ShortNames, Categories: record.Categories,
-		Scope: scopeOf(record.Namespaced), project: record.Project,
+		Plural:           record.Plural,
+		Singular:         record.Singular,
+		ShortNames:       record.ShortNames,
+		Categories:       record.Categories,
+		Scope:            scopeOf(record.Namespaced),
+		LacksRules:       true,
+		project:          record.Project,
 	}
 	if record.Deprecated {
 		kind.Deprecation = fmt.Sprintf("%s %s is deprecated in %s", kind.GroupVersion(), kind.Kind, record.Project)
 	}
-	kind.LacksRules = true
 	c.add(c.custom(kind, func() (*crdVersion, error) {
 		version := newVersion(schemas.CatalogSchema(record), record.HasStatus)
 		version.Name = record.Version
@@ -56,8 +60,8 @@ func (c *Catalog) addProjectKind(record apidata.CatalogKind) {
 	}))
 }
 
-// Project is the name and release, such as "cert-manager v1.21.3", that an
-// embedded custom kind is taken from. It is empty for any other kind, and for nil.
+// Project returns the name and version of the project that an embedded custom kind comes
+// from, such as "cert-manager v1.21.3". It returns "" for any other kind, and for nil.
 func (k *Kind) Project() string {
 	if k == nil {
 		return ""
@@ -65,7 +69,7 @@ func (k *Kind) Project() string {
 	return k.project
 }
 
-// ProjectKind is Lookup for the embedded projects, even if a given CRD has taken the kind's place.
+// ProjectKind is like Lookup, but searches only the embedded projects, even if an added CRD overrides the kind.
 func (c *Catalog) ProjectKind(kind schema.GroupVersionKind) *Kind {
 	if c.projects == nil {
 		return nil
@@ -73,7 +77,7 @@ func (c *Catalog) ProjectKind(kind schema.GroupVersionKind) *Kind {
 	return inVersion(c.projects().Versions(kind.GroupKind()), kind.Version)
 }
 
-// ProjectVersions is Versions for the embedded projects. It is empty for a kind that the catalog Defines.
+// ProjectVersions is like Versions for the embedded projects. It is empty for a kind that the catalog Defines.
 func (c *Catalog) ProjectVersions(kind schema.GroupKind) []*Kind {
 	if c.projects == nil || c.Defines(kind) {
 		return nil
@@ -81,7 +85,7 @@ func (c *Catalog) ProjectVersions(kind schema.GroupKind) []*Kind {
 	return c.projects().Versions(kind)
 }
 
-// ProjectKinds is Kinds for the embedded projects, without the kinds that the catalog Defines.
+// ProjectKinds is like Kinds for the embedded projects, without the kinds that the catalog Defines.
 func (c *Catalog) ProjectKinds() []*Kind {
 	if c.projects == nil {
 		return nil

@@ -15,14 +15,13 @@ import (
 // Schema is the structure of a kind or of one of its fields, with references
 // followed. The zero Schema says nothing, and so does everything below it.
 type Schema struct {
-	// field has what the parent says of this place, and shape the type that it refers to.
+	// field is what the parent says about this field. shape is the type that it refers to, or else the same as field.
 	field, shape *apidata.Definition
 }
 
-// SchemaOf serves Slipway's own packages, which describe more than kinds. Its argument's type is internal.
-func SchemaOf(definition *apidata.Definition) Schema { return newSchema(definition) }
-
-func newSchema(field *apidata.Definition) Schema {
+// SchemaOf returns the Schema for a definition. Its argument's type is internal:
+// it is for Slipway's own packages, which also describe things other than kinds.
+func SchemaOf(field *apidata.Definition) Schema {
 	if field != nil && field.Resolve != nil {
 		return Schema{field, field.Resolve()}
 	}
@@ -38,18 +37,18 @@ var empty = &apidata.Definition{}
 // "int-or-string" or "quantity", and empty where any value will do.
 func (s Schema) Type() string { return orEmpty(s.shape).Type }
 
-// Name is that of a built-in definition, such as io.k8s.api.core.v1.PodSpec.
+// Name returns the name of a built-in definition, such as io.k8s.api.core.v1.PodSpec, or else "".
 func (s Schema) Name() string { return orEmpty(s.field).Ref }
 
-// Field is the schema of an object's field or a map's value, and whether the key is allowed.
+// Field returns the schema of an object's field or a map's value, and whether the key is allowed.
 func (s Schema) Field(key string) (Schema, bool) {
 	if s.shape == nil {
 		return Schema{}, true
 	}
 	if property := s.shape.Properties[key]; property != nil {
-		return newSchema(property), true
+		return SchemaOf(property), true
 	}
-	return newSchema(s.shape.Values), s.shape.Values != nil || s.shape.Open || s.shape.Type == ""
+	return SchemaOf(s.shape.Values), s.shape.Values != nil || s.shape.Open || s.shape.Type == ""
 }
 
 // Fields lists an object's declared fields by name.
@@ -60,29 +59,29 @@ func (s Schema) Requires(field string) bool {
 	return slices.Contains(orEmpty(s.shape).Required, field)
 }
 
-// Element is the schema of a list's items or a map's values.
+// Element returns the schema of a list's items or a map's values.
 func (s Schema) Element() Schema {
 	shape := orEmpty(s.shape)
-	return newSchema(cmp.Or(shape.Items, shape.Values))
+	return SchemaOf(cmp.Or(shape.Items, shape.Values))
 }
 
-// PatchStrategy is how a strategic merge treats the field: "merge",
-// "retainKeys", both with a comma, "replace", or empty for the usual.
+// PatchStrategy returns how a strategic merge treats the field: "merge",
+// "retainKeys", both with a comma, "replace", or "" for the default.
 func (s Schema) PatchStrategy() string { return orEmpty(s.field).PatchStrategy }
 
-// MergeKeys are the fields that together identify an item of a list that is merged.
+// MergeKeys returns the fields that together identify an item of a list that is merged.
 func (s Schema) MergeKeys() []string { return slices.Clone(orEmpty(s.field).MergeKeys) }
 
-// Default is the value that an absent field is declared to take, or nil.
+// Default returns the declared default of an absent field, or nil.
 func (s Schema) Default() json.RawMessage { return slices.Clone(orEmpty(s.field).Default) }
 
 // Format refines Type, as "byte", "int32" or "date-time" do.
 func (s Schema) Format() string { return orEmpty(s.field).Format }
 
-// Enum lists the texts that a field may hold. It is empty if the schema names none.
+// Enum lists the strings that a field allows. It is empty if the schema lists none.
 func (s Schema) Enum() []string { return slices.Clone(orEmpty(s.shape).Enum) }
 
-// Literals lists the numbers or booleans that a field may hold, as JSON. It is empty if any number will do.
+// Literals lists the numbers or booleans that a field allows, as JSON. It is empty if any number is allowed.
 func (s Schema) Literals() []string {
 	if shape := orEmpty(s.shape); shape.Literals != nil || shape.Type != "boolean" {
 		return slices.Clone(shape.Literals)
@@ -90,17 +89,21 @@ func (s Schema) Literals() []string {
 	return []string{"true", "false"}
 }
 
-// Description is empty for the built-in kinds and those of the embedded projects.
+// Description returns the field's documentation. It is empty for built-in kinds and the embedded projects.
 func (s Schema) Description() string { return orEmpty(s.shape).Description }
 
 // MaybeGated reports whether a feature gate may switch the field off.
 func (s Schema) MaybeGated() bool { return orEmpty(s.field).MaybeGated }
 
-// define converts a custom schema. A resource's metadata is that of every object.
+// define converts a CRD's schema to a definition. Resources, including embedded ones, get the given metadata.
 func define(props *apiextensionsv1.JSONSchemaProps, metadata *apidata.Definition, isResource bool) *apidata.Definition {
 	definition := &apidata.Definition{
-		Type: props.Type, Format: props.Format, Required: props.Required, MergeKeys: props.XListMapKeys,
-		Open: ptr.Deref(props.XPreserveUnknownFields, false), Properties: map[string]*apidata.Definition{},
+		Type:        props.Type,
+		Format:      props.Format,
+		Required:    props.Required,
+		MergeKeys:   props.XListMapKeys,
+		Open:        ptr.Deref(props.XPreserveUnknownFields, false),
+		Properties:  map[string]*apidata.Definition{},
 		Description: props.Description,
 	}
 	if props.XIntOrString {

@@ -16,7 +16,8 @@ import (
 
 var groupFolder = lazy.Regexp(`^[a-z][a-z0-9-]*(\.[a-z0-9-]+)*\.[a-z]+$`)
 
-// schemaFile is read, like the files that it refers to, within the boundary of the path that it was found in.
+// schemaFile is a file of schemas. It and the files that it refers to are read through from,
+// which confines them to the path that was given to Load.
 type schemaFile struct {
 	from files.Files
 	path string
@@ -43,8 +44,8 @@ func (c *Catalog) fromSchemaFile(kind schema.GroupVersionKind) *Kind {
 	})
 }
 
-// SchemaFileNear is the kind, in lower case as a JSON Schema's file name has it,
-// that the given one is a misspelling of. It is empty if there is none.
+// SchemaFileNear returns the kind of a JSON Schema that the given kind is a typo of, or "".
+// The result is in lower case, as in the file's name.
 func (c *Catalog) SchemaFileNear(kind schema.GroupVersionKind) string {
 	var names []string
 	for file := range c.schemaFiles {
@@ -58,10 +59,13 @@ func (c *Catalog) SchemaFileNear(kind schema.GroupVersionKind) string {
 	return suggest.Typo(kind.Kind, names)
 }
 
-// hasSchemaFileFor passes over the files of built-in kinds, whose names may not say their group.
+// hasSchemaFileFor reports whether a kind has a JSON Schema. For the name of a built-in kind, it counts
+// only a file whose path names the group, since any other may be the built-in kind's.
 func (c *Catalog) hasSchemaFileFor(kind schema.GroupVersionKind) bool {
 	file := c.schemaFileFor(kind).path
-	isBuiltIn := slices.ContainsFunc(schemas.Resources(), func(r *apidata.Resource) bool { return strings.EqualFold(r.Kind, kind.Kind) })
+	isBuiltIn := slices.ContainsFunc(schemas.Resources(), func(r *apidata.Resource) bool {
+		return strings.EqualFold(r.Kind, kind.Kind)
+	})
 	return file != "" && (!isBuiltIn || strings.Contains(file, kind.Group))
 }
 
@@ -75,7 +79,7 @@ func (c *Catalog) schemaFileFor(kind schema.GroupVersionKind) (best schemaFile) 
 				if folder == kind.Group {
 					return file
 				}
-				// A bare name in another group's folder is that group's kind.
+				// A file whose name has no group belongs to the group that its folder is named for, if any.
 				if best.path == "" && (len(words) > 1 || !groupFolder().MatchString(folder)) {
 					best = file
 				}

@@ -12,12 +12,12 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/apidata"
 )
 
-// OpenAPI gives the kind's schema in go-openapi's model, with its references
+// OpenAPI returns the kind's schema in go-openapi's model, with its references
 // inlined. Each call makes a new one, which the caller may change.
 //
-// A custom kind's has all that its CRD says, CEL rules included. A built-in
+// A custom kind's schema has all that its CRD says, CEL rules included. A built-in
 // kind's has types, formats, required fields, defaults and merge keys, but no
-// descriptions. Where a type contains itself, the inner one takes any value.
+// descriptions. Where a type contains itself, the inner one accepts any value.
 func (k *Kind) OpenAPI() (*spec.Schema, error) {
 	root, err := k.openAPI()
 	if err != nil {
@@ -42,8 +42,8 @@ func (k *Kind) openAPI() (*spec.Schema, error) {
 	return decodeSchema(text)
 }
 
-// expand turns the compact form of a built-in type back into OpenAPI. The names
-// in within are those of the types that contain it.
+// expand turns the compact form of a built-in type back into OpenAPI.
+// Within lists the names of the enclosing types, to cut cycles.
 func expand(s Schema, within []string) *spec.Schema {
 	if name := s.Name(); name != "" {
 		if slices.Contains(within, name) {
@@ -59,7 +59,7 @@ func expand(s Schema, within []string) *spec.Schema {
 	}
 	addMergeExtensions(expanded, s)
 	for name, property := range s.shape.Properties {
-		expanded.SetProperty(name, *expand(newSchema(property), within))
+		expanded.SetProperty(name, *expand(SchemaOf(property), within))
 	}
 	if s.shape.Items != nil {
 		expanded.Items = &spec.SchemaOrArray{Schema: expand(s.Element(), within)}
@@ -70,7 +70,7 @@ func expand(s Schema, within []string) *spec.Schema {
 	return expanded
 }
 
-// ofType says in OpenAPI's terms what Schema.Type does.
+// ofType returns the OpenAPI schema for a value of Schema.Type.
 func ofType(name string) *spec.Schema {
 	typed := func(name string) spec.Schema { return *new(spec.Schema).Typed(name, "") }
 	var s spec.Schema

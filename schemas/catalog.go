@@ -20,7 +20,7 @@ var (
 	//go:embed data/catalog-definitions.tsv
 	catalogDefinitionTable string
 
-	catalogDefinitionLines = sync.OnceValue(func() []string { return strings.Split(strings.TrimSpace(catalogDefinitionTable), "\n") })
+	catalogDefinitionLines = sync.OnceValue(func() []string { return linesOf(catalogDefinitionTable) })
 	catalogDecoded         lazy.Map[string, *apiextensionsv1.JSONSchemaProps]
 )
 
@@ -30,8 +30,18 @@ func CatalogKinds() (kinds []apidata.CatalogKind) {
 	for line := range strings.Lines(catalogKindTable) {
 		c := strings.Split(strings.TrimSpace(line), "\t")
 		kinds = append(kinds, apidata.CatalogKind{
-			Group: c[0], Kind: c[1], Version: c[2], Plural: c[3], Singular: c[4], ShortNames: listIn(c[5]), Categories: listIn(c[6]),
-			Namespaced: c[7] == "Namespaced", HasStatus: c[8] == "true", Deprecated: c[9] == "true", Definition: c[10], Project: c[11],
+			Group:      c[0],
+			Kind:       c[1],
+			Version:    c[2],
+			Plural:     c[3],
+			Singular:   c[4],
+			ShortNames: listIn(c[5]),
+			Categories: listIn(c[6]),
+			Namespaced: c[7] == "Namespaced",
+			HasStatus:  c[8] == "true",
+			Deprecated: c[9] == "true",
+			Definition: c[10],
+			Project:    c[11],
 		})
 	}
 	return kinds

@@ -5,12 +5,13 @@ import (
 	"strings"
 )
 
-// Each file is named for an API group, and serves the groups below it too.
+// Each file is named for an API group, and also applies to its subdomains.
 //
 //go:embed rules/*.yaml
 var ruleFiles embed.FS
 
-// OperatorRules gives the file with the rules for an API group, or nil. It serves package lint; its format is internal.
+// OperatorRules returns the file with the rules for an API group, or nil.
+// It serves package lint; its format is internal.
 func OperatorRules(group string) []byte {
 	for group != "" {
 		if text, err := ruleFiles.ReadFile("rules/" + group + ".yaml"); err == nil {

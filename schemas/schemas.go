@@ -1,4 +1,4 @@
-// Package schemas embeds the structure of each supported Kubernetes release's
+// Package schemas embeds the structure of each supported Kubernetes version's
 // API: its OpenAPI definitions without their descriptions, its discovery data,
 // and when each API was deprecated and removed. It also embeds the catalog of
 // popular custom resources. Programs use it through package openapi.
@@ -16,37 +16,37 @@ import (
 )
 
 //go:embed data/releases.txt
-var releaseTags string
+var versionTags string
 
-// Version is a Kubernetes release, by its minor number: 37 is Kubernetes 1.37.
+// Version is a Kubernetes version, as its minor number: 37 is Kubernetes 1.37.
 type Version int
 
-func (r Version) String() string { return "1." + strconv.Itoa(int(r)) }
+func (v Version) String() string { return "1." + strconv.Itoa(int(v)) }
 
-// LinkedTag is the full version of the Kubernetes code in this program.
+// LinkedTag returns the full version of the Kubernetes code in this program.
 func LinkedTag() string {
-	tags := strings.Fields(releaseTags)
+	tags := strings.Fields(versionTags)
 	return tags[len(tags)-1]
 }
 
-// Latest is the release whose code is linked, and the default one.
+// Latest returns the version whose code is linked, which is the default.
 func Latest() Version { return minorOf(LinkedTag()) }
 
-// Oldest is the first of the embedded releases, which run on to Latest.
-func Oldest() Version { return minorOf(strings.Fields(releaseTags)[0]) }
+// Oldest returns the first embedded version. All versions from it to Latest are embedded.
+func Oldest() Version { return minorOf(strings.Fields(versionTags)[0]) }
 
 var versionPattern = lazy.Regexp(`^v?1\.(\d+)(\.\d+)?([-+].*)?$`)
 
-// ParseVersion takes "1.34", "v1.34.3" and the like. Empty means Latest.
+// ParseVersion parses a version such as "1.34" or "v1.34.3". An empty string means Latest.
 func ParseVersion(version string) (Version, error) {
 	if version == "" {
 		return Latest(), nil
 	}
-	release := minorOf(version)
-	if release < Oldest() || release > Latest() {
+	minor := minorOf(version)
+	if minor < Oldest() || minor > Latest() {
 		return 0, fmt.Errorf("unknown Kubernetes version %q: choose from %s to %s", version, Oldest(), Latest())
 	}
-	return release, nil
+	return minor, nil
 }
 
 func minorOf(version string) Version {
@@ -54,6 +54,6 @@ func minorOf(version string) Version {
 	if match == nil {
 		return 0
 	}
-	minor, _ := strconv.Atoi(match[1]) // out of range gives a release that nobody has
+	minor, _ := strconv.Atoi(match[1]) // an overflow gives the largest int, which is not a known version
 	return Version(minor)
 }

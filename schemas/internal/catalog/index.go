@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// index has the lines of the two data files. schemas/catalog.go describes their columns.
+// index holds the lines of the two data files. schemas/catalog.go describes their columns.
 type index struct {
 	kinds, definitions map[string]string
 }
@@ -20,7 +20,7 @@ func newIndex() *index {
 	return &index{kinds: map[string]string{}, definitions: map[string]string{}}
 }
 
-// addProject gives the CRDs of the project's main release. The root is the folder of projects.yaml.
+// addProject adds a project, and returns the CRDs of its main version. The root is the folder of projects.yaml.
 func (x *index) addProject(p project, root string) ([]customKind, error) {
 	crds, err := p.load(root)
 	if err != nil {
@@ -68,7 +68,7 @@ func (x *index) add(p project, crds []customKind) error {
 				string(crd.Spec.Scope),
 				strconv.FormatBool(version.Subresources != nil && version.Subresources.Status != nil),
 				strconv.FormatBool(version.Deprecated),
-				x.define(encode(p.factsOf(root, x.share))),
+				x.define(encode(p.structureOf(root, x.share))),
 				p.Name + " " + p.Version,
 			}, "\t")
 		}
@@ -76,14 +76,14 @@ func (x *index) add(p project, crds []customKind) error {
 	return nil
 }
 
-// longestInline is the size from which a schema gets a line of its own.
-const longestInline = 200
+// maxInline is the size in bytes above which a subschema gets a line of its own.
+const maxInline = 200
 
 // share replaces a large schema by a reference. Its name is the digest of its
 // text, so a type that many kinds embed, such as a pod template, is stored once.
 func (x *index) share(s schema) schema {
 	text := encode(s)
-	if len(text) <= longestInline {
+	if len(text) <= maxInline {
 		return s
 	}
 	return schema{Ref: new(x.define(text))}

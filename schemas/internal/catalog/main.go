@@ -48,7 +48,8 @@ func generate(root string) error {
 	if !found {
 		return fmt.Errorf("%s lacks the table of projects", pageFile)
 	}
-	all, rows := newIndex(), ""
+	all := newIndex()
+	var rows string
 	for _, p := range projects {
 		crds, err := all.addProject(p, root)
 		if err != nil {
@@ -56,12 +57,13 @@ func generate(root string) error {
 		}
 		rows += p.row(crds)
 	}
-	kinds, definitions := sortedLines(all.kinds), sortedLines(all.definitions)
+	kinds := sortedLines(all.kinds)
+	definitions := sortedLines(all.definitions)
 	written, err := readAll(filepath.Join(root, writtenFiles))
 	if err != nil {
 		return err
 	}
-	// A test compares the sum, and so notices without the network that a source or the data was edited alone.
+	// A test compares this sum, and so notices offline if the inputs or the data were edited without the other.
 	sum := sha256.Sum256(slices.Concat(table, written, []byte(kinds), []byte(definitions)))
 	for file, text := range map[string]string{
 		kindsFile:       kinds,
@@ -92,7 +94,7 @@ func readAll(glob string) (all []byte, err error) {
 	return all, nil
 }
 
-// sortedLines gives a line for each entry: its key, a tab and its value.
+// sortedLines returns a line for each entry: its key, a tab and its value.
 func sortedLines(entries map[string]string) string {
 	var lines []string
 	for key, value := range entries {

@@ -29,15 +29,15 @@ type project struct {
 	// CRDs are globs of files in the module, and Types are packages in it.
 	CRDs  []string `json:"crds"`
 	Types []string `json:"types"`
-	// Written is a file of CRDs beside projects.yaml, in place of a module.
+	// Written names a file of CRDs beside projects.yaml, which is used in place of a module.
 	Written string `json:"written"`
 	// FilledIn names the required fields that a mutating webhook supplies.
 	FilledIn []string `json:"filledIn"`
-	// Older is the last release that serves versions which this one has dropped.
+	// Older is the project's last version that serves the API versions which Version has dropped.
 	Older string `json:"older"`
 }
 
-// load takes the folder of projects.yaml.
+// load returns the project's CRDs. The root is the folder of projects.yaml.
 func (p project) load(root string) (crds []customKind, err error) {
 	if p.Written != "" {
 		return fromFiles(filepath.Join(root, p.Written))
@@ -61,10 +61,11 @@ func (p project) load(root string) (crds []customKind, err error) {
 	return crds, nil
 }
 
-// download gives the module's folder. The go command checks its content against the checksum database.
+// download returns the module's folder. The go command checks its content against the checksum database.
 func (p project) download() (string, error) {
 	command := exec.Command("go", "mod", "download", "-json", p.Module+"@"+p.Version)
-	command.Dir, command.Stderr = os.TempDir(), os.Stderr
+	command.Dir = os.TempDir()
+	command.Stderr = os.Stderr
 	out, runErr := command.Output()
 	var module struct{ Dir, Error string }
 	if err := json.Unmarshal(out, &module); err != nil {
@@ -116,16 +117,17 @@ func fromFile(path string) (crds []customKind, err error) {
 // tableHeader starts the generated part of the docs page.
 const tableHeader = "| Project | Release | Kinds | API groups |\n|---|---|---|---|\n"
 
-// row is the project's line in the docs.
+// row returns the project's line in the docs.
 func (p project) row(crds []customKind) string {
 	var groups []string
 	for _, crd := range crds {
 		groups = append(groups, "`"+crd.Spec.Group+"`")
 	}
 	slices.Sort(groups)
-	release := p.Version
+	versions := p.Version
 	if p.Older != "" {
-		release += ", and " + p.Older
+		versions += ", and " + p.Older
 	}
-	return fmt.Sprintf("| %s | %s | %d | %s |\n", p.Name, release, len(crds), strings.Join(slices.Compact(groups), ", "))
+	groupList := strings.Join(slices.Compact(groups), ", ")
+	return fmt.Sprintf("| %s | %s | %d | %s |\n", p.Name, versions, len(crds), groupList)
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/apidata"
 )
 
-// customDecoded has the types that take more than their OpenAPI type says.
+// customDecoded gives the real type of the definitions that accept more than their OpenAPI type says.
 var customDecoded = map[string]string{
 	"io.k8s.apimachinery.pkg.api.resource.Quantity":   apidata.Quantity,
 	"io.k8s.apimachinery.pkg.util.intstr.IntOrString": apidata.IntOrString,
@@ -26,9 +26,9 @@ var customDecoded = map[string]string{
 
 var mentionsGate = regexp.MustCompile(`(?i)feature.?(gate|flag)|\balpha\b`)
 
-// definitionTable gives one line for each run of releases in which a definition
+// definitionTable returns one line for each range of Kubernetes versions in which a definition
 // is the same, and the name of each kind's definition.
-func definitionTable(releases []release) ([]string, map[schema.GroupVersionKind]string) {
+func definitionTable(checkouts []checkout) ([]string, map[schema.GroupVersionKind]string) {
 	type run struct {
 		first, last int
 		text        string
@@ -36,27 +36,29 @@ func definitionTable(releases []release) ([]string, map[schema.GroupVersionKind]
 	runs := map[string][]run{}
 	byKind := map[schema.GroupVersionKind]string{}
 	var oldest spec.Definitions
-	// A later release may mark a type that has long had its values.
-	newest := enumsOf(releases[len(releases)-1])
-	for _, r := range releases {
-		swagger := readJSON[spec.Swagger](filepath.Join(r.dir, "api/openapi-spec/swagger.json")).Definitions
+	// A later version may add the +enum mark to a type that has long had its values.
+	newest := enumsOf(checkouts[len(checkouts)-1])
+	for _, c := range checkouts {
+		swagger := readJSON[spec.Swagger](filepath.Join(c.dir, "api/openapi-spec/swagger.json")).Definitions
 		if oldest == nil {
 			oldest = swagger
 		}
-		withDefaults, own := version3Schemas(r), enumsOf(r)
+		withDefaults := version3Schemas(c)
+		own := enumsOf(c)
 		for name, source := range swagger {
 			for _, kind := range kindsOf(source) {
 				byKind[kind] = name
 			}
 			definition := define(name, source, withDefaults[name], oldest[name])
 			for field, property := range definition.Properties {
-				cmp.Or(property.Items, property.Values, property).Enum = enumOf(name, field, own, newest, unmarkedEnums)
+				element := cmp.Or(property.Items, property.Values, property)
+				element.Enum = enumOf(name, field, own, newest, unmarkedEnums)
 			}
 			text := string(must(json.Marshal(definition)))
-			if n := len(runs[name]); n > 0 && runs[name][n-1].text == text && runs[name][n-1].last == r.minor-1 {
-				runs[name][n-1].last = r.minor
+			if n := len(runs[name]); n > 0 && runs[name][n-1].text == text && runs[name][n-1].last == c.minor-1 {
+				runs[name][n-1].last = c.minor
 			} else {
-				runs[name] = append(runs[name], run{r.minor, r.minor, text})
+				runs[name] = append(runs[name], run{c.minor, c.minor, text})
 			}
 		}
 	}
@@ -77,12 +79,12 @@ func kindsOf(source spec.Schema) (kinds []schema.GroupVersionKind) {
 }
 
 // version3Schemas reads the OpenAPI v3 documents, which alone have defaults.
-func version3Schemas(r release) spec.Definitions {
+func version3Schemas(c checkout) spec.Definitions {
 	type document struct {
 		Components struct{ Schemas spec.Definitions }
 	}
 	all := spec.Definitions{}
-	for _, path := range must(filepath.Glob(filepath.Join(r.dir, "api/openapi-spec/v3/api*.json"))) {
+	for _, path := range must(filepath.Glob(filepath.Join(c.dir, "api/openapi-spec/v3/api*.json"))) {
 		maps.Copy(all, readJSON[document](path).Components.Schemas)
 	}
 	return all

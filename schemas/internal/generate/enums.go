@@ -9,10 +9,10 @@ import (
 	"strings"
 )
 
-// enums has the values that fields may hold, by a definition's name after "io.k8s.", a dot and the field's name.
+// enums maps a field to its allowed values. The key is DEFINITION.FIELD, without the prefix "io.k8s.".
 type enums map[string][]string
 
-// unmarkedEnums are common fields whose Go types lack the +enum mark, in some releases or in all.
+// unmarkedEnums are common fields whose Go types lack the +enum mark, in some versions or in all.
 var unmarkedEnums = enums{
 	"api.apps.v1.StatefulSetPersistentVolumeClaimRetentionPolicy.whenDeleted": {"Delete", "Retain"},
 	"api.apps.v1.StatefulSetPersistentVolumeClaimRetentionPolicy.whenScaled":  {"Delete", "Retain"},
@@ -58,11 +58,11 @@ var (
 	goString       = regexp.MustCompile(`"[^"]*"`)
 )
 
-// enumsOf reads the Go source of the release's schemas, since its OpenAPI documents leave the values out.
-func enumsOf(r release) enums {
+// enumsOf reads the generated Go source of the schemas, since the OpenAPI documents leave the values out.
+func enumsOf(c checkout) enums {
 	found := enums{}
 	var definition, field string
-	for line := range strings.Lines(string(must(os.ReadFile(filepath.Join(r.dir, generatedSchemas))))) {
+	for line := range strings.Lines(string(must(os.ReadFile(filepath.Join(c.dir, generatedSchemas))))) {
 		if match := schemaFunction.FindStringSubmatch(line); match != nil {
 			definition = strings.ReplaceAll(match[1], "_", ".")
 		} else if match := propertyStart.FindStringSubmatch(line); match != nil {
@@ -80,7 +80,7 @@ func enumsOf(r release) enums {
 
 const generatedSchemas = "pkg/generated/openapi/zz_generated.openapi.go"
 
-// enumOf takes a field's values from the first of some tables that has them.
+// enumOf returns a field's values from the first table that has them.
 func enumOf(definition, field string, tables ...enums) []string {
 	for _, table := range tables {
 		if values := table[strings.TrimPrefix(definition, "io.k8s.")+"."+field]; values != nil {

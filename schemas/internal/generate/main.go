@@ -1,5 +1,5 @@
 // Command generate writes schemas/data from the Kubernetes modules. It takes
-// the releases in data/releases.txt, and adds the one that go.mod requires.
+// the versions in data/releases.txt, and adds the one that go.mod requires.
 package main
 
 import (
@@ -16,7 +16,8 @@ import (
 
 const kubernetes = "k8s.io/kubernetes"
 
-type release struct {
+// checkout is the downloaded source of one Kubernetes version.
+type checkout struct {
 	tag   string
 	minor int
 	dir   string
@@ -24,14 +25,14 @@ type release struct {
 
 func main() {
 	tags := withLinked(strings.Fields(string(must(os.ReadFile("data/releases.txt")))))
-	var releases []release
+	var checkouts []checkout
 	for _, tag := range tags {
-		releases = append(releases, release{tag, minorOf(tag), download(kubernetes, tag)})
+		checkouts = append(checkouts, checkout{tag, minorOf(tag), download(kubernetes, tag)})
 	}
-	definitions, byKind := definitionTable(releases)
+	definitions, byKind := definitionTable(checkouts)
 	write("data/releases.txt", tags)
 	write("data/definitions.tsv", definitions)
-	write("data/resources.tsv", resourceTable(releases, byKind))
+	write("data/resources.tsv", resourceTable(checkouts, byKind))
 }
 
 func withLinked(tags []string) []string {
@@ -45,10 +46,11 @@ func withLinked(tags []string) []string {
 
 func minorOf(tag string) int { return int(version.MustParse(tag).Minor()) }
 
-// download runs outside the workspace, whose replacements would pin every version to one.
+// download returns a module's folder. It runs outside the workspace, whose replacements would override the version.
 func download(module, tag string) string {
 	command := exec.Command("go", "mod", "download", "-json", module+"@"+tag)
-	command.Dir, command.Stderr = os.TempDir(), os.Stderr
+	command.Dir = os.TempDir()
+	command.Stderr = os.Stderr
 	var found struct{ Dir, Error string }
 	out, _ := command.Output() // a failure is described in the JSON
 	if err := json.Unmarshal(out, &found); err != nil || found.Error != "" {

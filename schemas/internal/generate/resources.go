@@ -15,32 +15,32 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/apidata"
 )
 
-// extinctAPIs is the last k8s.io/api that has every beta API which people still
+// removedAPIsTag is the last version of k8s.io/api that has every beta API which people still
 // have in their files, such as extensions/v1beta1 and PodSecurityPolicy.
-const extinctAPIs = "v0.21.14"
+const removedAPIsTag = "v0.21.14"
 
 type resourceSet map[schema.GroupVersionKind]*apidata.Resource
 
-func resourceTable(releases []release, definitions map[schema.GroupVersionKind]string) []string {
+func resourceTable(checkouts []checkout, definitions map[schema.GroupVersionKind]string) []string {
 	all := resourceSet{}
-	for _, r := range releases {
-		all.discover(r, definitions)
+	for _, c := range checkouts {
+		all.discover(c, definitions)
 	}
-	all.readLifecycles(filepath.Join(download("k8s.io/api", extinctAPIs), "*/*"))
-	for _, r := range releases {
-		all.readLifecycles(filepath.Join(download("k8s.io/api", staging(r)), "*/*"))
+	all.readLifecycles(filepath.Join(download("k8s.io/api", removedAPIsTag), "*/*"))
+	for _, c := range checkouts {
+		all.readLifecycles(filepath.Join(download("k8s.io/api", stagingTag(c)), "*/*"))
 	}
-	latest := releases[len(releases)-1]
+	latest := checkouts[len(checkouts)-1]
 	for _, module := range []string{"k8s.io/apiextensions-apiserver", "k8s.io/kube-aggregator"} {
-		all.readLifecycles(filepath.Join(download(module, staging(latest)), "pkg/apis/*/*"))
+		all.readLifecycles(filepath.Join(download(module, stagingTag(latest)), "pkg/apis/*/*"))
 	}
 	var lines []string
 	for _, resource := range all {
-		// Discovery data overrides the plan, since some APIs were removed before or after their planned release.
+		// Discovery data overrides the plan, since some APIs were removed before or after their planned version.
 		if resource.Last != 0 && resource.Last < latest.minor {
 			resource.Removed = resource.Last + 1
 		}
-		wasServed := resource.Last != 0 || resource.Removed != 0 && resource.Removed <= releases[0].minor
+		wasServed := resource.Last != 0 || resource.Removed != 0 && resource.Removed <= checkouts[0].minor
 		if wasServed && !strings.HasSuffix(resource.Kind, "List") {
 			lines = append(lines, lineOf(resource))
 		}
@@ -49,7 +49,7 @@ func resourceTable(releases []release, definitions map[schema.GroupVersionKind]s
 	return lines
 }
 
-// lineOf writes what package schemas reads.
+// lineOf formats a resource as package schemas reads it.
 func lineOf(r *apidata.Resource) string {
 	return strings.Join([]string{
 		r.Group, r.Version, r.Kind, r.Plural, strings.Join(r.ShortNames, ","), strings.Join(r.Categories, ","),
@@ -58,7 +58,8 @@ func lineOf(r *apidata.Resource) string {
 	}, "\t")
 }
 
-func staging(r release) string { return "v0" + strings.TrimPrefix(r.tag, "v1") }
+// stagingTag returns the version of the staging modules, such as k8s.io/api, that go with a checkout.
+func stagingTag(c checkout) string { return "v0" + strings.TrimPrefix(c.tag, "v1") }
 
 func (s resourceSet) entry(kind schema.GroupVersionKind) *apidata.Resource {
 	if s[kind] == nil {
@@ -67,29 +68,37 @@ func (s resourceSet) entry(kind schema.GroupVersionKind) *apidata.Resource {
 	return s[kind]
 }
 
-func (s resourceSet) discover(r release, definitions map[schema.GroupVersionKind]string) {
+func (s resourceSet) discover(c checkout, definitions map[schema.GroupVersionKind]string) {
 	add := func(kind schema.GroupVersionKind, found metav1.APIResource) {
 		entry := s.entry(kind)
 		if entry.First == 0 {
-			entry.First = r.minor
+			entry.First = c.minor
 		}
-		entry.Last, entry.Definition = r.minor, definitions[kind]
-		entry.Plural, entry.ShortNames, entry.Categories = found.Name, found.ShortNames, found.Categories
+		entry.Last = c.minor
+		entry.Definition = definitions[kind]
+		entry.Plural = found.Name
+		entry.ShortNames = found.ShortNames
+		entry.Categories = found.Categories
 		entry.Namespaced = found.Namespaced
 		entry.Stored = slices.Contains(found.Verbs, "create") && slices.Contains(found.Verbs, "list")
 	}
-	for _, found := range readJSON[metav1.APIResourceList](filepath.Join(r.dir, "api/discovery/api__v1.json")).APIResources {
+	core := readJSON[metav1.APIResourceList](filepath.Join(c.dir, "api/discovery/api__v1.json"))
+	for _, found := range core.APIResources {
 		if !strings.Contains(found.Name, "/") {
 			add(schema.GroupVersionKind{Version: "v1", Kind: found.Kind}, found)
 		}
 	}
-	aggregated := must(filepath.Glob(filepath.Join(r.dir, "api/discovery/aggregated_v2*.json")))[0]
+	aggregated := must(filepath.Glob(filepath.Join(c.dir, "api/discovery/aggregated_v2*.json")))[0]
 	for _, group := range readJSON[discovery.APIGroupDiscoveryList](aggregated).Items {
 		for _, version := range group.Versions {
 			for _, found := range version.Resources {
-				add(schema.GroupVersionKind{Group: group.Name, Version: version.Version, Kind: found.ResponseKind.Kind}, metav1.APIResource{
-					Name: found.Resource, ShortNames: found.ShortNames, Categories: found.Categories,
-					Namespaced: found.Scope == discovery.ScopeNamespace, Verbs: found.Verbs,
+				groupVersion := schema.GroupVersion{Group: group.Name, Version: version.Version}
+				add(groupVersion.WithKind(found.ResponseKind.Kind), metav1.APIResource{
+					Name:       found.Resource,
+					ShortNames: found.ShortNames,
+					Categories: found.Categories,
+					Namespaced: found.Scope == discovery.ScopeNamespace,
+					Verbs:      found.Verbs,
 				})
 			}
 		}
@@ -98,10 +107,11 @@ func (s resourceSet) discover(r release, definitions map[schema.GroupVersionKind
 
 var (
 	groupName       = regexp.MustCompile(`GroupName = "(.*)"`)
-	lifecycleMethod = regexp.MustCompile(`func \(in \*(\w+)\) APILifecycle(\w+)\(\).*\n\treturn (?:1, (\d+)|.*Group: "(.*)", Version: "(.*)", Kind: "(.*)")`)
+	lifecycleMethod = regexp.MustCompile(`func \(in \*(\w+)\) APILifecycle(\w+)\(\).*\n` +
+		`\treturn (?:1, (\d+)|.*Group: "(.*)", Version: "(.*)", Kind: "(.*)")`)
 )
 
-// readLifecycles reads the methods that upstream generates from its deprecation tags.
+// readLifecycles reads the methods that Kubernetes generates from its deprecation tags.
 func (s resourceSet) readLifecycles(packages string) {
 	for _, path := range must(filepath.Glob(filepath.Join(packages, "*lifecycle.go"))) {
 		dir := filepath.Dir(path)

@@ -10,17 +10,18 @@ import (
 
 type schema = apiextensionsv1.JSONSchemaProps
 
-// factsOf copies what a schema says of structure. Descriptions, examples and CEL
-// rules are their authors' text and code, and stay out. Each subschema goes through share.
-func (p project) factsOf(s schema, share func(schema) schema) schema {
-	child := func(s schema) schema { return share(p.factsOf(s, share)) }
+// structureOf copies the structural part of a schema. It leaves out descriptions, examples and CEL
+// rules, which are their authors' text and code. Each subschema is passed through share.
+func (p project) structureOf(s schema, share func(schema) schema) schema {
+	child := func(s schema) schema { return share(p.structureOf(s, share)) }
 	children := func(list []schema) (copied []schema) {
 		for _, s := range list {
 			copied = append(copied, child(s))
 		}
 		return copied
 	}
-	facts := schema{
+	isFilledIn := func(name string) bool { return slices.Contains(p.FilledIn, name) }
+	structure := schema{
 		Type: s.Type, Format: s.Format, Nullable: s.Nullable, Enum: s.Enum, Default: s.Default,
 		Minimum: withinInt64(s.Minimum), ExclusiveMinimum: s.ExclusiveMinimum,
 		Maximum: withinInt64(s.Maximum), ExclusiveMaximum: s.ExclusiveMaximum, MultipleOf: s.MultipleOf,
@@ -28,29 +29,30 @@ func (p project) factsOf(s schema, share func(schema) schema) schema {
 		MinItems: s.MinItems, MaxItems: s.MaxItems, MinProperties: s.MinProperties, MaxProperties: s.MaxProperties,
 		AllOf: children(s.AllOf), AnyOf: children(s.AnyOf), OneOf: children(s.OneOf),
 		XListType: s.XListType, XListMapKeys: s.XListMapKeys, XMapType: s.XMapType,
-		XIntOrString: s.XIntOrString, XEmbeddedResource: s.XEmbeddedResource, XPreserveUnknownFields: s.XPreserveUnknownFields,
-		Required:   slices.DeleteFunc(slices.Clone(s.Required), func(name string) bool { return slices.Contains(p.FilledIn, name) }),
-		Properties: map[string]schema{},
+		XIntOrString: s.XIntOrString, XEmbeddedResource: s.XEmbeddedResource,
+		XPreserveUnknownFields: s.XPreserveUnknownFields,
+		Required:               slices.DeleteFunc(slices.Clone(s.Required), isFilledIn),
+		Properties:             map[string]schema{},
 	}
 	for name, property := range s.Properties {
-		facts.Properties[name] = child(property)
+		structure.Properties[name] = child(property)
 	}
 	if s.Not != nil {
-		facts.Not = new(child(*s.Not))
+		structure.Not = new(child(*s.Not))
 	}
 	if s.Items != nil {
 		item := *s.Items.Schema
 		// The server keeps the unknown fields of each item, if their list says so.
 		item.XPreserveUnknownFields = cmp.Or(item.XPreserveUnknownFields, s.XPreserveUnknownFields)
-		facts.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: new(child(item))}
+		structure.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: new(child(item))}
 	}
 	if values := s.AdditionalProperties; values != nil {
-		facts.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: values.Allows}
+		structure.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: values.Allows}
 		if values.Schema != nil {
-			facts.AdditionalProperties.Schema = new(child(*values.Schema))
+			structure.AdditionalProperties.Schema = new(child(*values.Schema))
 		}
 	}
-	return facts
+	return structure
 }
 
 // withinInt64 drops a bound that no int64 can hold, with which the validator would refuse every number.
