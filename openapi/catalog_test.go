@@ -28,9 +28,9 @@ spec:
 `, group, scope, kind, strings.ToLower(kind))
 }
 
-func catalogWith(t *testing.T, release, crds string) *Catalog {
+func catalogWith(t *testing.T, version, crds string) *Catalog {
 	t.Helper()
-	catalog, err := NewCatalog(release)
+	catalog, err := NewCatalog(version)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +39,10 @@ func catalogWith(t *testing.T, release, crds string) *Catalog {
 }
 
 func TestResolve(t *testing.T) {
-	catalog := catalogWith(t, "", crd("a.example.com", "Widget", "Cluster")+crd("b.example.com", "Widget", "Namespaced")+crd("a.example.com", "Service", "Namespaced"))
+	crds := crd("a.example.com", "Widget", "Cluster") +
+		crd("b.example.com", "Widget", "Namespaced") +
+		crd("a.example.com", "Service", "Namespaced")
+	catalog := catalogWith(t, "", crds)
 	for name, want := range map[string]string{
 		"Deployment":                    "apps/v1 Deployment",
 		"deployments.apps":              "apps/v1 Deployment",
@@ -53,8 +56,9 @@ func TestResolve(t *testing.T) {
 		"service.a.example.com":         "a.example.com/v1 Service",
 		"widgets.v1beta1.b.example.com": "b.example.com/v1beta1 Widget",
 		"tools":                         "a.example.com/v1 Service, a.example.com/v1 Widget, b.example.com/v1 Widget",
-		"widget":                        `"widget" is ambiguous: it could be widget.a.example.com or widget.b.example.com`,
-		"secrts":                        `unknown kind "secrts"; did you mean "secrets"?`,
+
+		"widget": `"widget" is ambiguous: it could be widget.a.example.com or widget.b.example.com`,
+		"secrts": `unknown kind "secrts"; did you mean "secrets"?`,
 	} {
 		kinds, err := catalog.Resolve(name)
 		var got []string
@@ -84,7 +88,7 @@ func TestScope(t *testing.T) {
 
 func TestLookupHasOnlyServedVersions(t *testing.T) {
 	for _, c := range []struct {
-		release, apiVersion, kind string
+		version, apiVersion, kind string
 		served                    bool
 	}{
 		{"1.31", "flowcontrol.apiserver.k8s.io/v1beta3", "FlowSchema", true},
@@ -94,7 +98,8 @@ func TestLookupHasOnlyServedVersions(t *testing.T) {
 		{"", "example.com/v1beta1", "Widget", true},
 		{"", "example.com/v1alpha1", "Widget", false},
 	} {
-		kind := catalogWith(t, c.release, crd("example.com", "Widget", "Cluster")).Lookup(schema.FromAPIVersionAndKind(c.apiVersion, c.kind))
+		catalog := catalogWith(t, c.version, crd("example.com", "Widget", "Cluster"))
+		kind := catalog.Lookup(schema.FromAPIVersionAndKind(c.apiVersion, c.kind))
 		if (kind != nil) != c.served {
 			t.Errorf("%+v: got %v", c, kind)
 		}
@@ -106,12 +111,14 @@ func TestSchemaWalk(t *testing.T) {
 	for _, key := range strings.Fields("spec jobTemplate spec template spec containers") {
 		at, _ = at.Field(key)
 	}
-	if at.Type() != "array" || at.PatchStrategy() != "merge" || !slices.Equal(at.MergeKeys(), []string{"name"}) || !at.Element().Requires("name") {
+	mergesByName := at.PatchStrategy() == "merge" && slices.Equal(at.MergeKeys(), []string{"name"})
+	if at.Type() != "array" || !mergesByName || !at.Element().Requires("name") {
 		t.Errorf("containers: %s, %s by %v", at.Type(), at.PatchStrategy(), at.MergeKeys())
 	}
 	ports, _ := at.Element().Field("ports")
 	protocol, _ := ports.Element().Field("protocol")
-	if !slices.Equal(ports.MergeKeys(), []string{"containerPort", "protocol"}) || string(protocol.Default()) != `"TCP"` {
+	hasBothKeys := slices.Equal(ports.MergeKeys(), []string{"containerPort", "protocol"})
+	if !hasBothKeys || string(protocol.Default()) != `"TCP"` {
 		t.Errorf("ports: by %v, with the default protocol %s", ports.MergeKeys(), protocol.Default())
 	}
 	resources, _ := at.Element().Field("resources")
@@ -125,9 +132,11 @@ func TestSchemaWalk(t *testing.T) {
 }
 
 func TestCloneLeavesTheOriginal(t *testing.T) {
-	original, widget := catalogWith(t, "", ""), schema.GroupKind{Group: "example.com", Kind: "Widget"}
+	original := catalogWith(t, "", "")
+	widget := schema.GroupKind{Group: "example.com", Kind: "Widget"}
 	clone := original.Clone()
-	clone.AddCRDs(manifest.NewBatch(&yamltext.Source{Text: []byte(crd(widget.Group, widget.Kind, "Cluster"))}).CRDs()...)
+	source := &yamltext.Source{Text: []byte(crd(widget.Group, widget.Kind, "Cluster"))}
+	clone.AddCRDs(manifest.NewBatch(source).CRDs()...)
 	if original.Defines(widget) || !clone.Defines(widget) {
 		t.Errorf("the original has the kind: %v; the clone: %v", original.Defines(widget), clone.Defines(widget))
 	}

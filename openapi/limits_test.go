@@ -6,6 +6,7 @@ import (
 	"testing"
 )
 
+//nolint:lll // A table of raw fixtures, with one on each line.
 func TestBoundsFitTheirType(t *testing.T) {
 	for given, want := range map[string]string{
 		`{"type": "integer", "minimum": -9223372036854776000, "maximum": 18446744073709552000}`: `{"type": "integer"}`,
@@ -38,7 +39,8 @@ func TestReferencesExpandWithinLimits(t *testing.T) {
 			fields := strings.ReplaceAll(c.fields, "NEXT", fmt.Sprintf(`{"$ref": "#/$defs/%d"}`, i+1))
 			definitions += fmt.Sprintf(`, "%d": {"properties": {%s}}`, i, fields)
 		}
-		_, err := loadWidget(t, "widget_v1.json", `{"properties": {"spec": {"$ref": "#/$defs/0"}}, "$defs": {`+definitions+`}}`)
+		text := `{"properties": {"spec": {"$ref": "#/$defs/0"}}, "$defs": {` + definitions + `}}`
+		_, err := loadWidget(t, "widget_v1.json", text)
 		if (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
 			t.Errorf("%d levels: got %v, want %q", c.levels, err, c.refusal)
 		}

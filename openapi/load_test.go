@@ -36,14 +36,16 @@ func loadWidget(t *testing.T, name, text string) (*spec.Schema, error) {
 }
 
 func withField(field string) string {
-	return `{"properties": {"field": ` + field + `}, "$defs": {"a name": {"type": "string"}, "loop": {"properties": {"next": {"$ref": "#/$defs/loop"}}}}}`
+	return `{"properties": {"field": ` + field +
+		`}, "$defs": {"a name": {"type": "string"}, "loop": {"properties": {"next": {"$ref": "#/$defs/loop"}}}}}`
 }
 
 func sameJSON(t *testing.T, got spec.Schema, want string) {
 	t.Helper()
 	text, err := json.Marshal(got)
 	var gotValue, wantValue any
-	if err := errors.Join(err, kubejson.Unmarshal(text, &gotValue), kubejson.Unmarshal([]byte(want), &wantValue)); err != nil {
+	err = errors.Join(err, kubejson.Unmarshal(text, &gotValue), kubejson.Unmarshal([]byte(want), &wantValue))
+	if err != nil {
 		t.Fatal(err)
 	}
 	if !reflect.DeepEqual(gotValue, wantValue) {
@@ -53,13 +55,18 @@ func sameJSON(t *testing.T, got spec.Schema, want string) {
 
 func TestWhatACRDCanSayIsKept(t *testing.T) {
 	for _, field := range []string{
-		`{"type": "integer", "format": "int64", "default": 9007199254740993, "enum": [9007199254740993, null], "nullable": true}`,
+		`{"type": "integer", "format": "int64", "default": 9007199254740993, "enum": [9007199254740993, null], ` +
+			`"nullable": true}`,
 		`{"type": "number", "minimum": 0, "exclusiveMinimum": true, "maximum": 9007199254740991, "multipleOf": 0.5}`,
-		`{"type": "string", "title": "a", "description": "b", "minLength": 1, "maxLength": 9007199254740993, "pattern": "^a", "not": {"enum": ["ab"]}}`,
+		`{"type": "string", "title": "a", "description": "b", "minLength": 1, "maxLength": 9007199254740993, ` +
+			`"pattern": "^a", "not": {"enum": ["ab"]}}`,
 		`{"type": "array", "items": {"type": "string"}, "minItems": 1, "maxItems": 2, "x-kubernetes-list-type": "set"}`,
-		`{"type": "object", "additionalProperties": {"type": "string"}, "minProperties": 1, "maxProperties": 2, "required": ["a"]}`,
-		`{"type": "object", "properties": {"const": {"type": "string"}, "id": {"type": "string"}}, "oneOf": [{"required": ["id"]}, {"required": ["const"]}]}`,
-		`{"type": "string", "x-kubernetes-validations": [{"rule": "self != oldSelf", "message": "must change", "optionalOldSelf": true}]}`,
+		`{"type": "object", "additionalProperties": {"type": "string"}, "minProperties": 1, "maxProperties": 2, ` +
+			`"required": ["a"]}`,
+		`{"type": "object", "properties": {"const": {"type": "string"}, "id": {"type": "string"}}, ` +
+			`"oneOf": [{"required": ["id"]}, {"required": ["const"]}]}`,
+		`{"type": "string", "x-kubernetes-validations": [{"rule": "self != oldSelf", "message": "must change", ` +
+			`"optionalOldSelf": true}]}`,
 		`{"type": "object", "x-kubernetes-embedded-resource": true, "x-kubernetes-preserve-unknown-fields": true}`,
 	} {
 		widget, err := loadWidget(t, "widget_v1.json", withField(field))
@@ -74,9 +81,11 @@ func TestOtherDialectsAreTranslated(t *testing.T) {
 	const anything = `{"x-kubernetes-preserve-unknown-fields": true}`
 	for field, want := range map[string]string{
 		`true`: anything,
-		`{"type": "integer", "maximum": 9223372036854776000}`:      `{"type": "integer"}`,
-		`{"type": ["string", "null"], "const": "a"}`:               `{"type": "string", "enum": ["a"]}`,
-		`{"type": "integer", "exclusiveMaximum": 5}`:               `{"type": "integer", "maximum": 5, "exclusiveMaximum": true}`,
+		`{"type": "integer", "maximum": 9223372036854776000}`: `{"type": "integer"}`,
+		`{"type": ["string", "null"], "const": "a"}`:          `{"type": "string", "enum": ["a"]}`,
+
+		`{"type": "integer", "exclusiveMaximum": 5}`: `{"type": "integer", "maximum": 5, "exclusiveMaximum": true}`,
+
 		`{"type": "string", "format": "int-or-string"}`:            `{"x-kubernetes-int-or-string": true}`,
 		`{"type": "array", "items": [{"type": "string"}]}`:         `{"type": "array", "items": ` + anything + `}`,
 		`{"type": "string", "discriminator": {"propertyName": 1}}`: `{"type": "string"}`,
@@ -99,7 +108,8 @@ func TestUnusableSchemaNamesTheCause(t *testing.T) {
 		`{"properties": []}`:                                "properties",
 		`{"minimum": "one"}`:                                `the keyword "minimum" cannot take this string`,
 	} {
-		if _, err := loadWidget(t, "widget_v1.json", withField(field)); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := loadWidget(t, "widget_v1.json", withField(field))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", field, err, want)
 		}
 	}

@@ -32,9 +32,11 @@ func TestPipeInAFolderIsRefused(t *testing.T) {
 }
 
 func TestNamedPipeIsRead(t *testing.T) {
-	path, catalog := pipeNamed(t, "crds.yaml"), catalogWith(t, "", "")
+	path := pipeNamed(t, "crds.yaml")
+	catalog := catalogWith(t, "", "")
 	go func() { _ = os.WriteFile(path, []byte(crd("example.com", "Widget", "Cluster")), 0o600) }()
-	if err := catalog.Load(path); err != nil || !catalog.Defines(schema.GroupKind{Group: "example.com", Kind: "Widget"}) {
+	widget := schema.GroupKind{Group: "example.com", Kind: "Widget"}
+	if err := catalog.Load(path); err != nil || !catalog.Defines(widget) {
 		t.Errorf("the kind was not read: %v", err)
 	}
 }

@@ -15,7 +15,8 @@ func TestRESTMapperAgreesWithTheCatalog(t *testing.T) {
 		if err != nil || mapping.GroupVersionKind != preferred.GroupVersionKind {
 			t.Fatalf("%s is preferred, and the mapper gives %v, %v", preferred.GroupVersionKind, mapping, err)
 		}
-		if namespaced := mapping.Scope.Name() == meta.RESTScopeNameNamespace; namespaced != (preferred.Scope == Namespaced) {
+		namespaced := mapping.Scope.Name() == meta.RESTScopeNameNamespace
+		if namespaced != (preferred.Scope == Namespaced) {
 			t.Errorf("%s has the scope %s", preferred.Kind, mapping.Scope.Name())
 		}
 		for _, kind := range catalog.Versions(preferred.GroupKind()) {
@@ -25,7 +26,8 @@ func TestRESTMapperAgreesWithTheCatalog(t *testing.T) {
 			}
 		}
 	}
-	if _, err := mapper.RESTMapping(schema.GroupKind{Group: "example.com", Kind: "Widget"}, "v1alpha1"); !meta.IsNoMatchError(err) {
+	widget := schema.GroupKind{Group: "example.com", Kind: "Widget"}
+	if _, err := mapper.RESTMapping(widget, "v1alpha1"); !meta.IsNoMatchError(err) {
 		t.Errorf("a version that is not served gives %v", err)
 	}
 }

@@ -20,8 +20,10 @@ func checkExamples(t *testing.T, path string) {
 		t.Fatal(err)
 	}
 	var cases []testCase
-	for _, example := range regexp.MustCompile("(?s)```yaml\nrender:\n(.*?)```\n\n```diff\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
-		c := testCase{name: strings.Fields(example[1])[0], config: example[1], once: strings.Contains(example[1], "op: ")}
+	examples := regexp.MustCompile("(?s)```yaml\nrender:\n(.*?)```\n\n```diff\n(.*?)```")
+	for _, example := range examples.FindAllStringSubmatch(string(page), -1) {
+		config := example[1]
+		c := testCase{name: strings.Fields(config)[0], config: config, once: strings.Contains(config, "op: ")}
 		for line := range strings.Lines(example[2]) {
 			c.text += map[byte]string{' ': line[1:], '-': "«" + line[1:] + "→»", '+': "«→" + line[1:] + "»"}[line[0]]
 		}

@@ -41,11 +41,26 @@ func TestPreviousIDs(t *testing.T) {
 		{"in its place", toProd, service("name: a, namespace: prod"), "prod/a"},
 		{"left out of the move", fromStaging, service("name: a, namespace: audit"), ""},
 		{"the Namespace", toProd, object("v1", "Namespace", passedOn("name: staging")), "_non_namespaceable_/staging"},
-		{"this kustomization's prefix", toProd, service("name: eu-a, namespace: staging", prefixed...), "staging/a staging/eu-a prod/a"},
-		{"a base's prefix", toProd, service("name: b") + service("name: eu-a, namespace: staging", prefixed...), "staging/a staging/eu-a"},
+		{
+			"this kustomization's prefix",
+			toProd,
+			service("name: eu-a, namespace: staging", prefixed...),
+			"staging/a staging/eu-a prod/a",
+		},
+		{
+			"a base's prefix",
+			toProd,
+			service("name: b") + service("name: eu-a, namespace: staging", prefixed...),
+			"staging/a staging/eu-a",
+		},
 		{"a patch that renames", rename, service("name: a"), "default/a"},
 		{"no move", "imagePullPolicy: Never", service("name: a"), ""},
-		{"another host", toProd, object("v1", "Service", "name: a, annotations: {internal.config.kubernetes.io/path: a.yaml}"), ""},
+		{
+			"another host",
+			toProd,
+			object("v1", "Service", "name: a, annotations: {internal.config.kubernetes.io/path: a.yaml}"),
+			"",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var got []string
@@ -65,13 +80,19 @@ func TestSubjectsUnderKustomize(t *testing.T) {
 	account := func(metadata string, records ...string) string {
 		return object("v1", "ServiceAccount", passedOn(metadata, records...))
 	}
-	staged, clusterWide := account("name: a, namespace: staging"), binding("ClusterRoleBinding", passedOn("name: a"), subject)
+	staged := account("name: a, namespace: staging")
+	clusterWide := binding("ClusterRoleBinding", passedOn("name: a"), subject)
 	elsewhere := binding("RoleBinding", passedOn("name: a, namespace: audit"), subject)
 	for _, c := range []struct{ name, config, input, want string }{
 		{"the original namespace", toProd, staged + clusterWide, "staging"},
 		{"a binding that moves along", toProd, staged + elsewhere, "staging"},
 		{"a binding that stays", fromStaging, staged + elsewhere, "prod"},
-		{"the name before a prefix", fromStaging, account("name: eu-a, namespace: staging", prefixed...) + elsewhere, "prod"},
+		{
+			"the name before a prefix",
+			fromStaging,
+			account("name: eu-a, namespace: staging", prefixed...) + elsewhere,
+			"prod",
+		},
 		{"a dropped account", "{namespace: prod, drop: [sa]}", staged + clusterWide, "prod"},
 		{"an account without a namespace", toProd, account("name: a") + clusterWide, "prod"},
 	} {

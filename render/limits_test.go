@@ -13,8 +13,10 @@ import (
 const patchOfSettings = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\ndata:\n"
 
 func TestAliasesOfAllPatchesCountTogether(t *testing.T) {
-	patch := types.Patch{Patch: patchOfSettings + "  a: &a " + strings.Repeat("x", 5000) + "\n  b: [" + strings.Repeat("*a, ", 200) + "]\n"}
-	if _, err := New(Config{Patches: slices.Repeat([]types.Patch{patch}, 20)}, nil); err == nil || !strings.Contains(err.Error(), "16 MiB") {
+	aliases := "  a: &a " + strings.Repeat("x", 5000) + "\n  b: [" + strings.Repeat("*a, ", 200) + "]\n"
+	patch := types.Patch{Patch: patchOfSettings + aliases}
+	_, err := New(Config{Patches: slices.Repeat([]types.Patch{patch}, 20)}, nil)
+	if err == nil || !strings.Contains(err.Error(), "16 MiB") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -22,7 +24,8 @@ func TestAliasesOfAllPatchesCountTogether(t *testing.T) {
 func TestPatchesCannotTakeAnObjectOverTheLimit(t *testing.T) {
 	var config Config
 	for i := range 2 {
-		config.Patches = append(config.Patches, types.Patch{Patch: fmt.Sprintf("%s  part%d: %s\n", patchOfSettings, i, strings.Repeat("x", 9<<20))})
+		patch := fmt.Sprintf("%s  part%d: %s\n", patchOfSettings, i, strings.Repeat("x", 9<<20))
+		config.Patches = append(config.Patches, types.Patch{Patch: patch})
 	}
 	renderer, err := New(config, nil)
 	if err == nil {

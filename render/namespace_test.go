@@ -13,56 +13,176 @@ const (
 )
 
 func binding(kind, metadata string, subjects ...string) string {
-	return object("rbac.authorization.k8s.io/v1", kind, metadata) + "subjects:\n- {" + strings.Join(subjects, "}\n- {") + "}\n"
+	return object("rbac.authorization.k8s.io/v1", kind, metadata) + "subjects:\n- {" +
+		strings.Join(subjects, "}\n- {") + "}\n"
 }
 
 func TestMove(t *testing.T) {
 	const account = "kind: ServiceAccount, name: "
 	selector := func(name string) string {
 		return object("networking.k8s.io/v1", "NetworkPolicy", "name: a, namespace: "+moves) +
-			"spec: {egress: [{to: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: " + name + "}}}]}]}\n"
+			"spec: {egress: [{to: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: " + name +
+			"}}}]}]}\n"
 	}
 	check(t, []testCase{
-		{name: "scope", config: toProd, text: object("v1", "Pod", "name: a"+gains+", labels: {}") + object("v1", "Pod", "generateName: a"+gains) +
-			object("v1", "Pod", "name: b, namespace: «null→prod»") + object("storage.k8s.io/v1", "StorageClass", "name: a")},
+		{
+			name:   "scope",
+			config: toProd,
+			text: object("v1", "Pod", "name: a"+gains+", labels: {}") + object("v1", "Pod", "generateName: a"+gains) +
+				object("v1", "Pod", "name: b, namespace: «null→prod»") +
+				object("storage.k8s.io/v1", "StorageClass", "name: a"),
+		},
 		{name: "a CRD after its object", config: toProd, text: widget + crd("Cluster", "{type: object}")},
-		{name: "unknown scope", config: toProd, text: object("example.com/v1", "Widget", "name: a"+gains), says: "3: render/unknown-scope"},
-		{name: "unknown scope with a namespace", config: toProd, text: object("example.com/v1", "Widget", "name: a, namespace: "+moves)},
-		{name: "a name that reads as a number", config: "namespace: '2026'", text: object("v1", "Pod", `name: a«→, namespace: "2026"»`)},
+		{
+			name:   "unknown scope",
+			config: toProd,
+			text:   object("example.com/v1", "Widget", "name: a"+gains),
+			says:   "3: render/unknown-scope",
+		},
+		{
+			name:   "unknown scope with a namespace",
+			config: toProd,
+			text:   object("example.com/v1", "Widget", "name: a, namespace: "+moves),
+		},
+		{
+			name:   "a name that reads as a number",
+			config: "namespace: '2026'",
+			text:   object("v1", "Pod", `name: a«→, namespace: "2026"»`),
+		},
 		{name: "no metadata", config: toProd, text: "apiVersion: v1\nkind: Pod\n«→metadata:\n  namespace: prod\n»"},
-		{name: "bad metadata", config: toProd, text: "apiVersion: v1\nkind: Pod\nmetadata: a\n", says: "3: render/failed: the namespace cannot be set"},
-		{name: "the Namespace", config: toProd, text: object("v1", "Namespace", "name: "+moves+", labels: {kubernetes.io/metadata.name: "+moves+", tier: staging}")},
-		{name: "a typed List", config: toProd, text: "apiVersion: v1\nkind: PodList\nmetadata: {}\nitems:\n- metadata: {name: a" + gains + "}\n"},
-		{name: "JSON Lines", config: toProd, text: strings.Repeat(`{"apiVersion":"v1","kind":"Pod","metadata":{"generateName":"a"«→,"namespace":"prod"»}}`+"\n", 2)},
-		{name: "an alias elsewhere", config: toProd, text: object("v1", "Pod", "name: a, namespace: &n "+moves+", labels: {tier: «*n→staging»}")},
-		{name: "only one namespace", config: fromStaging, text: object("v1", "Pod", "name: a, namespace: "+moves) + object("v1", "Pod", "name: a, namespace: audit") + object("v1", "Pod", "name: b"+gains)},
+		{
+			name:   "bad metadata",
+			config: toProd,
+			text:   "apiVersion: v1\nkind: Pod\nmetadata: a\n",
+			says:   "3: render/failed: the namespace cannot be set",
+		},
+		{
+			name:   "the Namespace",
+			config: toProd,
+			text: object(
+				"v1",
+				"Namespace",
+				"name: "+moves+", labels: {kubernetes.io/metadata.name: "+moves+", tier: staging}",
+			),
+		},
+		{
+			name:   "a typed List",
+			config: toProd,
+			text:   "apiVersion: v1\nkind: PodList\nmetadata: {}\nitems:\n- metadata: {name: a" + gains + "}\n",
+		},
+		{
+			name:   "JSON Lines",
+			config: toProd,
+			text: strings.Repeat(
+				`{"apiVersion":"v1","kind":"Pod","metadata":{"generateName":"a"«→,"namespace":"prod"»}}`+"\n",
+				2,
+			),
+		},
+		{
+			name:   "an alias elsewhere",
+			config: toProd,
+			text:   object("v1", "Pod", "name: a, namespace: &n "+moves+", labels: {tier: «*n→staging»}"),
+		},
+		{
+			name:   "only one namespace",
+			config: fromStaging,
+			text: object("v1", "Pod", "name: a, namespace: "+moves) +
+				object("v1", "Pod", "name: a, namespace: audit") + object("v1", "Pod", "name: b"+gains),
+		},
 
-		{name: "two into one", config: toProd, text: object("v1", "Pod", "name: a, namespace: b") + object("v1", "Pod", "name: a"), says: `8: render/collision: the move to "prod" gives this and the Pod of the same name in "b" one identity`},
-		{name: "onto a resident", config: fromStaging, text: object("v1", "Namespace", "name: staging") + object("v1", "Namespace", "name: prod"), says: "render/collision"},
-		{name: "what is dropped does not collide", config: "{namespace: prod, drop: [ns]}", text: "«" + object("v1", "Namespace", "name: a") + object("v1", "Namespace", "name: b") + "→»"},
+		{
+			name:   "two into one",
+			config: toProd,
+			text:   object("v1", "Pod", "name: a, namespace: b") + object("v1", "Pod", "name: a"),
+			says: `8: render/collision: ` +
+				`the move to "prod" gives this and the Pod of the same name in "b" one identity`,
+		},
+		{
+			name:   "onto an object that is there",
+			config: fromStaging,
+			text:   object("v1", "Namespace", "name: staging") + object("v1", "Namespace", "name: prod"),
+			says:   "render/collision",
+		},
+		{
+			name:   "what is dropped does not collide",
+			config: "{namespace: prod, drop: [ns]}",
+			text:   "«" + object("v1", "Namespace", "name: a") + object("v1", "Namespace", "name: b") + "→»",
+		},
 
-		{name: "an account without a namespace answers to any", config: toProd, text: object("v1", "ServiceAccount", "name: a"+gains) +
-			binding("ClusterRoleBinding", "name: a", account+"a, namespace: «system→prod»", account+"a"+gains, account+"default"+gains, account+"default, namespace: «default→prod»", account+"default, namespace: audit", account+"b, namespace: system") +
-			binding("RoleBinding", "name: a"+gains, account+"a")},
-		{name: "or only to namespaceFrom", config: fromStaging, text: object("v1", "ServiceAccount", "name: a"+gains) +
-			binding("RoleBinding", "name: a, namespace: audit", account+"a, namespace: "+moves, account+"a, namespace: audit", account+"a", account+"b, namespace: staging")},
-		{name: "a dropped account still moves", config: "{namespace: prod, drop: [sa]}", text: "«" + object("v1", "ServiceAccount", "name: a, namespace: staging") + "→»" +
-			binding("ClusterRoleBinding", "name: a", account+"a, namespace: "+moves)},
-		{name: "a short host name is only a guess", config: toProd, text: object("v1", "Service", "name: a"+gains) +
-			object("v1", "Service", "name: b"+gains) + "spec: {externalName: a.com}\n"},
-		{name: "unless namespaceFrom bears it out", config: fromStaging, text: object("v1", "Service", "name: a"+gains) +
-			object("v1", "Service", "name: b"+gains) + "spec: {externalName: a." + moves + "}\n"},
-		{name: "a host name in an argument", config: toProd, says: `10: render/reference-stays: this still names a.staging.svc`,
+		{
+			name:   "an account without a namespace answers to any",
+			config: toProd,
+			text: object("v1", "ServiceAccount", "name: a"+gains) +
+				binding(
+					"ClusterRoleBinding",
+					"name: a",
+					account+"a, namespace: «system→prod»",
+					account+"a"+gains,
+					account+"default"+gains,
+					account+"default, namespace: «default→prod»",
+					account+"default, namespace: audit",
+					account+"b, namespace: system",
+				) +
+				binding("RoleBinding", "name: a"+gains, account+"a"),
+		},
+		{
+			name:   "or only to namespaceFrom",
+			config: fromStaging,
+			text: object("v1", "ServiceAccount", "name: a"+gains) +
+				binding(
+					"RoleBinding",
+					"name: a, namespace: audit",
+					account+"a, namespace: "+moves,
+					account+"a, namespace: audit",
+					account+"a",
+					account+"b, namespace: staging",
+				),
+		},
+		{
+			name:   "a dropped account still moves",
+			config: "{namespace: prod, drop: [sa]}",
+			text: "«" + object("v1", "ServiceAccount", "name: a, namespace: staging") + "→»" +
+				binding("ClusterRoleBinding", "name: a", account+"a, namespace: "+moves),
+		},
+		{
+			name:   "a short host name is only a guess",
+			config: toProd,
+			text: object("v1", "Service", "name: a"+gains) +
+				object("v1", "Service", "name: b"+gains) + "spec: {externalName: a.com}\n",
+		},
+		{
+			name:   "unless namespaceFrom bears it out",
+			config: fromStaging,
+			text: object("v1", "Service", "name: a"+gains) +
+				object("v1", "Service", "name: b"+gains) + "spec: {externalName: a." + moves + "}\n",
+		},
+		{
+			name:   "a host name in an argument",
+			config: toProd,
+			says:   `10: render/reference-stays: this still names a.staging.svc`,
 			text: object("v1", "Service", "name: a, namespace: "+moves) + object("v1", "Pod", "name: a"+gains) +
-				"spec:\n  containers: [{args: ['--url=http://a.staging.svc:80', b.staging.svc, a.audit.svc]}]\n"},
-		{name: "a host name in a ConfigMap", config: toProd, says: "9: render/reference-stays",
-			text: object("v1", "Service", "name: a, namespace: "+moves) + object("v1", "ConfigMap", "name: a"+gains) + "data: {a: a.staging.svc.cluster.local a.staging.svc}\n"},
+				"spec:\n  containers: [{args: ['--url=http://a.staging.svc:80', b.staging.svc, a.audit.svc]}]\n",
+		},
+		{
+			name:   "a host name in a ConfigMap",
+			config: toProd,
+			says:   "9: render/reference-stays",
+			text: object("v1", "Service", "name: a, namespace: "+moves) + object("v1", "ConfigMap", "name: a"+gains) +
+				"data: {a: a.staging.svc.cluster.local a.staging.svc}\n",
+		},
 		{name: "a selector follows namespaceFrom", config: fromStaging, text: selector(moves)},
-		{name: "a selector without its Namespace", config: toProd, text: selector("staging"), says: "5: render/reference-stays"},
+		{
+			name:   "a selector without its Namespace",
+			config: toProd,
+			text:   selector("staging"),
+			says:   "5: render/reference-stays",
+		},
 	})
 }
 
 // TestReferences has each reference once. % is the namespace in it, which follows if it is the one that moves.
+//
+//nolint:lll // A table of raw fixtures, with one on each line.
 func TestReferences(t *testing.T) {
 	const (
 		admission = "admissionregistration.k8s.io/v1 "

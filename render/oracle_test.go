@@ -46,16 +46,19 @@ func anyValue(depth int) *rapid.Generator[any] {
 	if depth == 0 {
 		return scalar
 	}
-	inner, key := anyValue(depth-1), rapid.SampledFrom([]string{"a", "b", "0", "c/d", "e~f"})
+	inner := anyValue(depth - 1)
+	key := rapid.SampledFrom([]string{"a", "b", "0", "c/d", "e~f"})
 	return rapid.OneOf(scalar, rapid.SliceOfN(inner, 0, 3).AsAny(), rapid.MapOfN(key, inner, 0, 3).AsAny())
 }
 
-// pointersIn lists the places in a value that exist, and some beside them that do not.
+// pointersIn lists the JSON pointers that exist in a value, and some beside them that do not.
 func pointersIn(path string, value any) (present, absent []string) {
-	present, absent = []string{path}, []string{path + "/9"}
+	present = []string{path}
+	absent = []string{path + "/9"}
 	descend := func(token string, child any) {
 		p, a := pointersIn(path+"/"+strings.NewReplacer("~", "~0", "/", "~1").Replace(token), child)
-		present, absent = append(present, p...), append(absent, a...)
+		present = append(present, p...)
+		absent = append(absent, a...)
 	}
 	switch value := value.(type) {
 	case []any:
@@ -79,7 +82,9 @@ func drawOperation(t *rapid.T, spec any) mapping {
 		locations = present // the library adds an absent key
 	}
 	return mapping{
-		"op": op, "path": rapid.SampledFrom(locations).Draw(t, "path"), "from": rapid.SampledFrom(present).Draw(t, "from"),
+		"op":    op,
+		"path":  rapid.SampledFrom(locations).Draw(t, "path"),
+		"from":  rapid.SampledFrom(present).Draw(t, "from"),
 		"value": anyValue(1).Draw(t, "value"),
 	}
 }
@@ -95,7 +100,10 @@ func TestOperationsAgreeWithTheLibrary(t *testing.T) {
 				break
 			}
 			operation := drawOperation(t, want.(mapping)["spec"])
-			if operation["op"] == "move" && strings.HasPrefix(operation["path"].(string), operation["from"].(string)+"/") {
+			isIntoSource := func() bool {
+				return strings.HasPrefix(operation["path"].(string), operation["from"].(string)+"/")
+			}
+			if operation["op"] == "move" && isIntoSource() {
 				operation["op"] = "copy" // the library lets a list's item move into its successor
 			}
 			operations = append(operations, operation)
@@ -110,7 +118,8 @@ func TestOperationsAgreeWithTheLibrary(t *testing.T) {
 			}
 		}
 		if got, said := patched(t, object, toJSON(t, operations)); !reflect.DeepEqual(got, want) {
-			t.Fatalf("%s makes %s of %s, saying %q; want %s", toJSON(t, operations), toJSON(t, got), toJSON(t, object), said, toJSON(t, want))
+			t.Fatalf("%s makes %s of %s, saying %q; want %s",
+				toJSON(t, operations), toJSON(t, got), toJSON(t, object), said, toJSON(t, want))
 		}
 	})
 }
@@ -159,9 +168,17 @@ func (d podDrawer) containers() (containers []any) {
 }
 
 func (d podDrawer) pod() mapping {
-	metadata := mapping{"name": "shop", "finalizers": d.words(), "labels": d.some(mapping{"a": d.words()[0], "b": "1"}, true)}
+	metadata := mapping{
+		"name":       "shop",
+		"finalizers": d.words(),
+		"labels":     d.some(mapping{"a": d.words()[0], "b": "1"}, true),
+	}
 	selector := d.some(mapping{"a": "x", "b": d.words()[0]}, false)
-	spec := mapping{"containers": d.containers(), "nodeSelector": selector, "tolerations": []any{mapping{"key": d.words()[0]}}}
+	spec := mapping{
+		"containers":   d.containers(),
+		"nodeSelector": selector,
+		"tolerations":  []any{mapping{"key": d.words()[0]}},
+	}
 	if d.isPatch {
 		if d.sometimes() {
 			selector[directive] = "replace"
@@ -197,7 +214,8 @@ func sortMerged(key string, value any) {
 
 func TestMergeAgreesWithTheLibrary(t *testing.T) {
 	yamltest.Check(t, func(t *rapid.T) {
-		object, patch := podDrawer{t, false}.pod(), toJSON(t, podDrawer{t, true}.pod())
+		object := podDrawer{t, false}.pod()
+		patch := toJSON(t, podDrawer{t, true}.pod())
 		text, err := strategicpatch.StrategicMergePatch(toJSON(t, object), patch, corev1.Pod{})
 		if err != nil {
 			t.Fatal(err)
@@ -207,7 +225,8 @@ func TestMergeAgreesWithTheLibrary(t *testing.T) {
 		sortMerged("", got)
 		sortMerged("", want)
 		if !reflect.DeepEqual(got, want) {
-			t.Fatalf("%s makes\n%s of\n%s, saying %q; want\n%s", patch, toJSON(t, got), toJSON(t, object), said, toJSON(t, want))
+			t.Fatalf("%s makes\n%s of\n%s, saying %q; want\n%s",
+				patch, toJSON(t, got), toJSON(t, object), said, toJSON(t, want))
 		}
 	})
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltest"
 )
 
-// twins has many equal parts, which can be typed as aliases, and most of which must not change together.
+// twins has many equal parts, which can be written as aliases, and most of which must not change together.
 const twins = `
 apiVersion: v1
 kind: List
@@ -37,15 +37,25 @@ items:
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRoleBinding
   metadata: {name: shop}
-  subjects: [{kind: ServiceAccount, name: shop, namespace: staging}, {kind: ServiceAccount, name: other, namespace: staging}]
+  subjects:
+  - {kind: ServiceAccount, name: shop, namespace: staging}
+  - {kind: ServiceAccount, name: other, namespace: staging}
 - {apiVersion: v1, kind: Namespace, metadata: {name: staging}}
 `
 
 var settings = []string{
-	toProd, "imagePullPolicy: Never", "clean: true", "order: install", "drop: [sa]", "registries: [{from: docker.io, to: m.io}]",
+	toProd,
+	"imagePullPolicy: Never",
+	"clean: true",
+	"order: install",
+	"drop: [sa]",
+	"registries: [{from: docker.io, to: m.io}]",
 	"images: [{container: proxy, newTag: v2, pullPolicy: Always}]",
-	patchFor("{kind: deploy}", "metadata: {labels: {tier: null, team: a}}\nspec:\n  template:\n    spec:\n      containers:\n"+
-		"      - {name: proxy, args: null}\n      - name: shop\n        env:\n        - {name: shop, $patch: delete}\n        - name: new\n          value: |\n            a\n            b\n"),
+	patchFor("{kind: deploy}", "metadata: {labels: {tier: null, team: a}}\nspec:\n  template:\n    spec:\n"+
+		"      containers:\n"+
+		"      - {name: proxy, args: null}\n      - name: shop\n        env:\n"+
+		"        - {name: shop, $patch: delete}\n        - name: new\n          value: |\n            a\n"+
+		"            b\n"),
 }
 
 // withoutStays leaves out the warnings on the twins' variable and argument, which repeat an image.
@@ -55,7 +65,8 @@ func withoutStays(said string) string {
 
 func TestStyleChangesNoResult(t *testing.T) {
 	yamltest.Check(t, func(t *rapid.T) {
-		config := configOf(t, strings.Join(rapid.SliceOfNDistinct(rapid.SampledFrom(settings), 1, -1, rapid.ID).Draw(t, "settings"), "\n"))
+		chosen := rapid.SliceOfNDistinct(rapid.SampledFrom(settings), 1, -1, rapid.ID).Draw(t, "settings")
+		config := configOf(t, strings.Join(chosen, "\n"))
 		input := yamltest.Type(t, yamltest.Read(t, twins), true)
 		plain, _ := renderText(config, twins)
 		output, said := renderText(config, input)
@@ -72,24 +83,32 @@ func TestMovingBackGivesTheSameBytes(t *testing.T) {
 	yamltest.Check(t, func(t *rapid.T) {
 		input := yamltest.Type(t, yamltest.Read(t, twins), false)
 		there, _ := renderText(Config{Namespace: "prod", Images: []Image{{Name: "shop", NewTag: "v2"}}}, input)
-		if want := strings.NewReplacer("prod", "staging", "shop:v2", "shop:v1").Replace(there); there == input || want != input {
+		want := strings.NewReplacer("prod", "staging", "shop:v2", "shop:v1").Replace(there)
+		if there == input || want != input {
 			t.Fatalf("more than the words changed from\n%s\nto\n%s", input, there)
 		}
-		if back, _ := renderText(Config{Namespace: "staging", Images: []Image{{Name: "shop", NewTag: "v1"}}}, there); back != input {
+		back, _ := renderText(Config{Namespace: "staging", Images: []Image{{Name: "shop", NewTag: "v1"}}}, there)
+		if back != input {
 			t.Fatalf("got\n%s\nwant\n%s", back, input)
 		}
 	})
 }
 
 func TestAnyImageRulesSettle(t *testing.T) {
-	name, host := rapid.SampledFrom([]string{"a", "b", "library/b", "x.io/a", "y.io/a"}), rapid.SampledFrom([]string{"docker.io", "x.io", "y.io", "x.io/copy", "acme"})
+	name := rapid.SampledFrom([]string{"a", "b", "library/b", "x.io/a", "y.io/a"})
+	host := rapid.SampledFrom([]string{"docker.io", "x.io", "y.io", "x.io/copy", "acme"})
 	yamltest.Check(t, func(t *rapid.T) {
 		var config Config
 		for range rapid.IntRange(0, 4).Draw(t, "rules") {
-			config.Images = append(config.Images, Image{Name: name.Draw(t, "name"), NewName: name.Draw(t, "newName"), NewTag: rapid.SampledFrom([]string{"", "v2", "v3"}).Draw(t, "tag")})
+			config.Images = append(config.Images, Image{
+				Name:    name.Draw(t, "name"),
+				NewName: name.Draw(t, "newName"),
+				NewTag:  rapid.SampledFrom([]string{"", "v2", "v3"}).Draw(t, "tag"),
+			})
 		}
 		for range rapid.IntRange(0, 2).Draw(t, "registries") {
-			config.Registries = append(config.Registries, Registry{rapid.OneOf(host, rapid.Just("*")).Draw(t, "from"), host.Draw(t, "to")})
+			from := rapid.OneOf(host, rapid.Just("*")).Draw(t, "from")
+			config.Registries = append(config.Registries, Registry{from, host.Draw(t, "to")})
 		}
 		output, said := renderText(config, podWith(name.Draw(t, "image")))
 		if again, _ := renderText(config, output); again != output && !strings.Contains(said, "in a circle") {
@@ -110,7 +129,8 @@ func FuzzPatch(f *testing.F) {
 		if said != "" {
 			return
 		}
-		if patches, err := readPatches(config.Patches); err != nil || len(patches) > 1 || patches[0].merge == nil || patches[0].deletes() {
+		patches, err := readPatches(config.Patches)
+		if err != nil || len(patches) > 1 || patches[0].merge == nil || patches[0].deletes() {
 			return
 		}
 		if again, said := renderText(config, output); again != output {

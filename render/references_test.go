@@ -7,6 +7,8 @@ import (
 )
 
 // TestProjectReferences is TestReferences for the well-known projects.
+//
+//nolint:lll // A table of raw fixtures, with one on each line.
 func TestProjectReferences(t *testing.T) {
 	const (
 		ref      = "{name: a, namespace: %}"
@@ -66,20 +68,31 @@ func TestProjectReferences(t *testing.T) {
 func TestBindingToARoleOfTheCluster(t *testing.T) {
 	bound := func(namespace string) string {
 		return object("v1", "ServiceAccount", "name: a, namespace: "+moves) +
-			binding("RoleBinding", "name: a, namespace: "+namespace, "kind: ServiceAccount, name: a, namespace: "+moves) + "roleRef: {kind: Role, name: reader}\n"
+			binding(
+				"RoleBinding",
+				"name: a, namespace: "+namespace,
+				"kind: ServiceAccount, name: a, namespace: "+moves,
+			) + "roleRef: {kind: Role, name: reader}\n"
 	}
 	check(t, []testCase{
 		{name: "stays", config: toProd, text: bound("kube-system")},
-		{name: "goes with its Role", config: toProd, text: bound("«kube-system→prod»") + object("rbac.authorization.k8s.io/v1", "Role", "name: reader, namespace: «kube-system→prod»")},
+		{
+			name:   "goes with its Role",
+			config: toProd,
+			text: bound("«kube-system→prod»") +
+				object("rbac.authorization.k8s.io/v1", "Role", "name: reader, namespace: «kube-system→prod»"),
+		},
 		{name: "in another namespace", config: toProd, text: bound(moves)},
 	})
 }
 
 func TestTextThatNamesTheOldNamespace(t *testing.T) {
-	targets := object("v1", "Service", "name: a, namespace: "+moves) + object("v1", "ServiceAccount", "name: a, namespace: "+moves)
+	targets := object("v1", "Service", "name: a, namespace: "+moves) +
+		object("v1", "ServiceAccount", "name: a, namespace: "+moves)
 	container := func(text string) string { return pod + "spec: {containers: [{" + text + "}]}\n" }
 	policy := func(expression string) string {
-		return object("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "name: a") + `spec: {validations: [{expression: "` + expression + "\"}]}\n"
+		return object("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "name: a") +
+			`spec: {validations: [{expression: "` + expression + "\"}]}\n"
 	}
 	custom := func(spec string) string {
 		return object("example.com/v1", "Widget", "name: a, namespace: prod") + "spec: " + spec + "\n"
@@ -87,34 +100,49 @@ func TestTextThatNamesTheOldNamespace(t *testing.T) {
 	annotated := func(annotations string) string {
 		return object("v1", "ConfigMap", "name: a, namespace: prod, annotations: {"+annotations+"}")
 	}
-	for text, want := range map[string]int{
-		container("args: [--namespace=staging, '--watch-namespaces=audit,staging', -n, staging, --cert=staging/a]"):              4,
-		container("command: [sh, -c, 'kubectl -n staging get pods', 'curl a.staging:80']"):                                       2,
-		container("env: [{name: WATCH_NAMESPACE, value: staging}, {name: TIER, value: staging}]"):                                1,
-		container("args: [--tier=staging, --namespace=staging-2, a.staging.example.com, /srv/staging/a, b.staging]"):             0,
-		container("livenessProbe: {exec: {command: [curl, a.staging]}}, lifecycle: {preStop: {httpGet: {host: a.staging.svc}}}"): 2,
-		container("args: ['$(POD).staging.svc', 'staging.example.com']"):                                                         1,
-		pod + "spec: {dnsConfig: {searches: [staging.svc.cluster.local]}}\n":                                                     1,
-		annotated("example.com/url: 'http://a.staging.svc', meta.helm.sh/release-namespace: staging"):                            1,
-		annotated("config.kubernetes.io/path: staging/a"):                                                                        0,
-		policy("request.namespace in ['audit', 'staging']"):                                                                      1,
-		policy("request.userInfo.username != 'system:serviceaccount:staging:a'"):                                                 1,
-		policy("namespaceObject.metadata.labels.tier == 'staging'"):                                                              0,
-		custom("{values: {url: 'http://a.staging.svc', watchNamespace: staging, tier: staging}}"):                                2,
-		custom(`{expr: 'up{namespace="staging"}'}`):                                                                              1,
+	for _, c := range []struct {
+		want int
+		text string
+	}{
+		{
+			4,
+			container("args: [--namespace=staging, '--watch-namespaces=audit,staging', -n, staging, --cert=staging/a]"),
+		},
+		{2, container("command: [sh, -c, 'kubectl -n staging get pods', 'curl a.staging:80']")},
+		{1, container("env: [{name: WATCH_NAMESPACE, value: staging}, {name: TIER, value: staging}]")},
+		{
+			0,
+			container("args: [--tier=staging, --namespace=staging-2, a.staging.example.com, /srv/staging/a, " +
+				"b.staging]"),
+		},
+		{1, container("livenessProbe: {exec: {command: [curl, a.staging]}}")},
+		{1, container("lifecycle: {preStop: {httpGet: {host: a.staging.svc}}}")},
+		{1, container("args: ['$(POD).staging.svc', 'staging.example.com']")},
+		{1, pod + "spec: {dnsConfig: {searches: [staging.svc.cluster.local]}}\n"},
+		{1, annotated("example.com/url: 'http://a.staging.svc', meta.helm.sh/release-namespace: staging")},
+		{0, annotated("config.kubernetes.io/path: staging/a")},
+		{1, policy("request.namespace in ['audit', 'staging']")},
+		{1, policy("request.userInfo.username != 'system:serviceaccount:staging:a'")},
+		{0, policy("namespaceObject.metadata.labels.tier == 'staging'")},
+		{2, custom("{values: {url: 'http://a.staging.svc', watchNamespace: staging, tier: staging}}")},
+		{1, custom(`{expr: 'up{namespace="staging"}'}`)},
 	} {
-		input, _ := sides(text + targets)
-		if _, said := renderText(Config{Namespace: "prod"}, input); strings.Count(said, "render/reference-stays") != want {
-			t.Errorf("said %q of\n%swant %d warnings", said, text, want)
+		input, _ := sides(c.text + targets)
+		_, said := renderText(Config{Namespace: "prod"}, input)
+		if strings.Count(said, "render/reference-stays") != c.want {
+			t.Errorf("said %q of\n%swant %d warnings", said, c.text, c.want)
 		}
 	}
 }
 
 func TestSecretThatNamesTheOldNamespace(t *testing.T) {
 	const url = "postgres://ledger.staging.svc"
-	input, _ := sides(object("v1", "Service", "name: ledger, namespace: "+moves) + object("v1", "Secret", "name: a, namespace: prod") +
-		"stringData: {plain: '" + url + "'}\ndata: {encoded: " + base64.StdEncoding.EncodeToString([]byte(url)) + "}\n")
-	if _, said := renderText(Config{Namespace: "prod"}, input); strings.Count(said, "render/reference-stays") != 2 || strings.Contains(said, "ledger") {
+	service := object("v1", "Service", "name: ledger, namespace: "+moves)
+	secret := object("v1", "Secret", "name: a, namespace: prod") +
+		"stringData: {plain: '" + url + "'}\ndata: {encoded: " + base64.StdEncoding.EncodeToString([]byte(url)) + "}\n"
+	input, _ := sides(service + secret)
+	_, said := renderText(Config{Namespace: "prod"}, input)
+	if strings.Count(said, "render/reference-stays") != 2 || strings.Contains(said, "ledger") {
 		t.Errorf("said %q; want two warnings that show nothing of the values", said)
 	}
 }

@@ -37,7 +37,8 @@ func renderText(config Config, input string) (output, said string) {
 	if err != nil {
 		return "", err.Error()
 	}
-	rendering, err := renderer.Start(context.Background(), manifest.NewBatch(&yamltext.Source{Name: "in.yaml", Text: []byte(input)}))
+	batch := manifest.NewBatch(&yamltext.Source{Name: "in.yaml", Text: []byte(input)})
+	rendering, err := renderer.Start(context.Background(), batch)
 	if err != nil {
 		return "", err.Error()
 	}
@@ -69,7 +70,8 @@ func sides(text string) (before, after string) {
 		var change string
 		change, text, _ = strings.Cut(rest, "»")
 		from, to, _ := strings.Cut(change, "→")
-		before, after = before+same+from, after+same+to
+		before += same + from
+		after += same + to
 	}
 }
 
@@ -103,8 +105,10 @@ func object(apiVersion, kind, metadata string) string {
 // crd defines example.com/v1 Widget.
 func crd(scope, spec string) string {
 	return object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "name: widgets.example.com") +
-		"spec:\n  group: example.com\n  scope: " + scope + "\n  names: {kind: Widget, plural: widgets, shortNames: [wd]}\n" +
-		"  versions: [{name: v1, served: true, schema: {openAPIV3Schema: {type: object, properties: {spec: " + spec + "}}}}]\n"
+		"spec:\n  group: example.com\n  scope: " + scope +
+		"\n  names: {kind: Widget, plural: widgets, shortNames: [wd]}\n" +
+		"  versions: [{name: v1, served: true, schema: {openAPIV3Schema: {type: object, properties: {spec: " + spec +
+		"}}}}]\n"
 }
 
 var widget = object("example.com/v1", "Widget", "name: shop")
@@ -137,9 +141,17 @@ func TestBadConfigurationNamesItsCause(t *testing.T) {
 func TestLocalObjectsPassThrough(t *testing.T) {
 	check(t, []testCase{{
 		name: "untouched", config: "{namespace: prod, imagePullPolicy: Never, clean: true, drop: [crd]}",
-		text: object("v1", "Pod", "name: a, uid: b, annotations: {config.kubernetes.io/local-config: 'true'}") + "spec: {containers: [{name: a, image: a}]}\n" +
-			object("kpt.dev/v1", "Kptfile", "name: a") + object("kustomize.config.k8s.io/v1beta1", "Kustomization", "") + object("slipway.dev/v1", "Slipway", "name: a") +
-			strings.Replace(crd("Cluster", "{type: object}"), "name: widgets", "annotations: {config.kubernetes.io/local-config: 'true'}, name: widgets", 1) + widget,
+		text: object("v1", "Pod", "name: a, uid: b, annotations: {config.kubernetes.io/local-config: 'true'}") +
+			"spec: {containers: [{name: a, image: a}]}\n" +
+			object("kpt.dev/v1", "Kptfile", "name: a") +
+			object("kustomize.config.k8s.io/v1beta1", "Kustomization", "") +
+			object("slipway.dev/v1", "Slipway", "name: a") +
+			strings.Replace(
+				crd("Cluster", "{type: object}"),
+				"name: widgets",
+				"annotations: {config.kubernetes.io/local-config: 'true'}, name: widgets",
+				1,
+			) + widget,
 	}})
 }
 
@@ -166,7 +178,10 @@ func TestFilter(t *testing.T) {
 		t.Error("the input was changed")
 	}
 	for want, nodes := range map[string][]*kyaml.RNode{
-		"one identity":                   nodesOf(object("v1", "Pod", "name: a"), object("v1", "Pod", "name: a, namespace: b")),
+		"one identity": nodesOf(
+			object("v1", "Pod", "name: a"),
+			object("v1", "Pod", "name: a, namespace: b"),
+		),
 		"item 1: the object has no kind": nodesOf(inJSON("Pod"), "apiVersion: v1"),
 	} {
 		if _, err := renderer.Filter(nodes); err == nil || !strings.Contains(err.Error(), want) {

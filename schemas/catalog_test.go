@@ -34,9 +34,9 @@ func TestCatalogIsThatOfTheTable(t *testing.T) {
 	}
 	page := read(t, "../docs/catalog.md")
 	for _, kind := range CatalogKinds() {
-		name, release, _ := strings.Cut(kind.Project, " v")
+		name, version, _ := strings.Cut(kind.Project, " v")
 		_, row, _ := strings.Cut(page, "\n| "+name+" | ")
-		if releases, _, _ := strings.Cut(row, " |"); !strings.Contains(releases, "v"+release) {
+		if versions, _, _ := strings.Cut(row, " |"); !strings.Contains(versions, "v"+version) {
 			t.Fatalf("docs/catalog.md lacks %s: run make catalog", kind.Project)
 		}
 	}

@@ -14,7 +14,7 @@ func TestDataIsOfTheLinkedRelease(t *testing.T) {
 		t.Fatal(err)
 	}
 	if !strings.Contains(string(module), "k8s.io/kubernetes "+LinkedTag()+"\n") {
-		t.Errorf("the data is of %s, and go.mod requires another release: run make generate", LinkedTag())
+		t.Errorf("the data is of %s, and go.mod requires another version: run make generate", LinkedTag())
 	}
 }
 
@@ -30,7 +30,7 @@ func TestParseRelease(t *testing.T) {
 }
 
 func TestEveryServedKindResolvesInFull(t *testing.T) {
-	for release := Oldest(); release <= Latest(); release++ {
+	for version := Oldest(); version <= Latest(); version++ {
 		seen := map[string]bool{}
 		var visit func(*apidata.Definition)
 		visit = func(d *apidata.Definition) {
@@ -39,9 +39,9 @@ func TestEveryServedKindResolvesInFull(t *testing.T) {
 			}
 			if d.Ref != "" && !seen[d.Ref] {
 				seen[d.Ref] = true
-				target := release.Definition(d.Ref)
+				target := version.Definition(d.Ref)
 				if target == nil {
-					t.Errorf("%s lacks %s", release, d.Ref)
+					t.Errorf("%s lacks %s", version, d.Ref)
 				}
 				visit(target)
 			}
@@ -52,7 +52,7 @@ func TestEveryServedKindResolvesInFull(t *testing.T) {
 			}
 		}
 		for _, r := range Resources() {
-			if !r.ServedBy(int(release)) {
+			if !r.ServedBy(int(version)) {
 				continue
 			}
 			if r.Definition == "" {
@@ -61,7 +61,7 @@ func TestEveryServedKindResolvesInFull(t *testing.T) {
 			visit(&apidata.Definition{Ref: r.Definition})
 		}
 		if !seen["io.k8s.api.core.v1.Container"] {
-			t.Errorf("%s has no containers", release)
+			t.Errorf("%s has no containers", version)
 		}
 	}
 }

@@ -11,7 +11,8 @@ import (
 func FuzzSplit(f *testing.F) {
 	for _, seed := range []string{
 		"nginx", "team/web:1.0", "localhost:5000/web", "index.docker.io/web:1", "[::1]:5000/a/b:c",
-		"example.com/web:1@sha256:" + strings.Repeat("0", 64), "${REGISTRY:-a/b}/web:${TAG}", "a::b@@", "--image=oci://example.com/a:1.",
+		"example.com/web:1@sha256:" + strings.Repeat("0", 64),
+		"${REGISTRY:-a/b}/web:${TAG}", "a::b@@", "--image=oci://example.com/a:1.",
 	} {
 		f.Add(seed)
 	}

@@ -19,7 +19,9 @@ func TestFindingsKeepTheirPlaceThroughEdits(t *testing.T) {
 	// The rounds outlast the point where searching gives way to an index.
 	for i := range 40 {
 		f := object.Finding(finding.Syntax, at, "here")
-		if got, want := fmt.Sprintf("%d:%d %s", f.Location().Span.Line, f.Location().Span.Column, f.Field()), "4:16 spec.é[a.b][1]"; got != want {
+		span := f.Location().Span
+		got := fmt.Sprintf("%d:%d %s", span.Line, span.Column, f.Field())
+		if want := "4:16 spec.é[a.b][1]"; got != want {
 			t.Fatalf("round %d: got %s, want %s", i, got, want)
 		}
 		if i%10 == 9 {

@@ -32,9 +32,11 @@ func readAll(t *testing.T, text string) (objects []string, findings []finding.Fi
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const (
-		first, second         = "apiVersion: v1\nkind: ConfigMap\ndata:\n  a: |\n    é\n    😀\n", "apiVersion: v1\nkind: Pod\n"
-		firstJSON, secondJSON = `{"apiVersion":"v1","kind":"ConfigMap","data":{"a":"é\n😀\n"}}`, `{"apiVersion":"v1","kind":"Pod"}`
-		clean                 = first + "---\n" + second
+		first      = "apiVersion: v1\nkind: ConfigMap\ndata:\n  a: |\n    é\n    😀\n"
+		second     = "apiVersion: v1\nkind: Pod\n"
+		firstJSON  = `{"apiVersion":"v1","kind":"ConfigMap","data":{"a":"é\n😀\n"}}`
+		secondJSON = `{"apiVersion":"v1","kind":"Pod"}`
+		clean      = first + "---\n" + second
 	)
 	utf16 := func(order unicode.Endianness) string {
 		text, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(clean, "\n", "\r\n"))
@@ -62,7 +64,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"JSON after ---":          "--- " + firstJSON + "\n--- " + secondJSON,
 		"JSON indented with tabs": strings.ReplaceAll(firstJSON, ",", ",\n\t") + "\n" + secondJSON,
 		"JSON with surrogates":    strings.Replace(firstJSON, "😀", `\ud83d\ude00`, 1) + secondJSON,
-		"List":                    `{"apiVersion": "v1", "kind": "List", "items": [` + firstJSON + "," + secondJSON + "]}",
+
+		"List": `{"apiVersion": "v1", "kind": "List", "items": [` + firstJSON + "," + secondJSON + "]}",
 	} {
 		t.Run(name, func(t *testing.T) {
 			objects, findings := readAll(t, text)
@@ -88,9 +91,21 @@ func TestUnreadableTextNamesPlaceAndCause(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"tab", podHead + "spec:\n\tnodeName: a\n", "yaml/syntax 4:1 a tab is used for indentation"},
 		{"pasted space", podHead + "spec:\n  a: b\n\u00a0\u00a0c\n", "yaml/syntax 5:1 a non-breaking space"},
-		{"template value", podHead + "spec:\n  nodeName: {{ .Values.node }}\n", "yaml/syntax 4:13 an unrendered {{ }} template"},
-		{"template control", podHead + "{{- if .Values.on }}\nspec: {}\n{{- end }}\n", "yaml/syntax 3:1 an unrendered {{ }} template"},
-		{"merge conflict", podHead + "<<<<<<< HEAD\na: 1\n=======\na: 2\n>>>>>>> other\n", "yaml/syntax 3:1 an unresolved merge conflict"},
+		{
+			"template value",
+			podHead + "spec:\n  nodeName: {{ .Values.node }}\n",
+			"yaml/syntax 4:13 an unrendered {{ }} template",
+		},
+		{
+			"template control",
+			podHead + "{{- if .Values.on }}\nspec: {}\n{{- end }}\n",
+			"yaml/syntax 3:1 an unrendered {{ }} template",
+		},
+		{
+			"merge conflict",
+			podHead + "<<<<<<< HEAD\na: 1\n=======\na: 2\n>>>>>>> other\n",
+			"yaml/syntax 3:1 an unresolved merge conflict",
+		},
 		{"code fence", "```yaml\n" + podHead + "```\n", "yaml/syntax 1:1 a Markdown code fence"},
 		{"comment in JSON", "{\"a\": 1, // one\n\"b\": 2}", "yaml/syntax 1:10 neither YAML nor JSON has //"},
 		{"next-line characters", "a: b\u0085---\u0085c: d\n", "yaml/syntax 1:1 a --- follows an unusual line break"},
@@ -109,9 +124,21 @@ func TestUnreadableTextNamesPlaceAndCause(t *testing.T) {
 		{"a list", "- a\n", "schema/not-an-object 1:1 expected a Kubernetes object, found a list"},
 		{"alias cycle", podHead + "a: &a [*a]\n", "yaml/limit 3:8 the alias is within its own anchor"},
 		{"merge cycle", podHead + "a: &a {<<: *a}\n", "yaml/limit 3:12 the alias is within its own anchor"},
-		{"alias bomb", aliasBomb(), "yaml/limit 9:10 with its aliases expanded, the object is over the limit of 16 MiB"},
-		{"deep", podHead + "a: " + strings.Repeat("[", 500) + strings.Repeat("]", 500), "yaml/limit 3:503 the nesting is over the limit of 500 levels"},
-		{"large", podHead + "a: " + strings.Repeat("x", yamltext.MaxObject), "yaml/limit 1:1 the object is over the limit of 16 MiB"},
+		{
+			"alias bomb",
+			aliasBomb(),
+			"yaml/limit 9:10 with its aliases expanded, the object is over the limit of 16 MiB",
+		},
+		{
+			"deep",
+			podHead + "a: " + strings.Repeat("[", 500) + strings.Repeat("]", 500),
+			"yaml/limit 3:503 the nesting is over the limit of 500 levels",
+		},
+		{
+			"large",
+			podHead + "a: " + strings.Repeat("x", yamltext.MaxObject),
+			"yaml/limit 1:1 the object is over the limit of 16 MiB",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			_, findings := readAll(t, c.text)
@@ -119,7 +146,9 @@ func TestUnreadableTextNamesPlaceAndCause(t *testing.T) {
 				t.Fatalf("got %v, want one finding", findings)
 			}
 			f := findings[0]
-			if got := fmt.Sprintf("%s %d:%d %s", f.Rule().Name, f.Location().Span.Line, f.Location().Span.Column, f.Message()); !strings.HasPrefix(got, c.want) {
+			span := f.Location().Span
+			got := fmt.Sprintf("%s %d:%d %s", f.Rule().Name, span.Line, span.Column, f.Message())
+			if !strings.HasPrefix(got, c.want) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
@@ -127,7 +156,8 @@ func TestUnreadableTextNamesPlaceAndCause(t *testing.T) {
 }
 
 func TestNestingUpToTheLimitIsRead(t *testing.T) {
-	objects, findings := readAll(t, podHead+"a: "+strings.Repeat("[", yamltext.MaxDepth-1)+strings.Repeat("]", yamltext.MaxDepth-1))
+	nested := strings.Repeat("[", yamltext.MaxDepth-1) + strings.Repeat("]", yamltext.MaxDepth-1)
+	objects, findings := readAll(t, podHead+"a: "+nested)
 	if len(objects) != 1 || findings != nil {
 		t.Errorf("got %d objects and %v", len(objects), findings)
 	}
@@ -136,7 +166,8 @@ func TestNestingUpToTheLimitIsRead(t *testing.T) {
 func TestLimitIsOnEachItemOfAList(t *testing.T) {
 	value := strings.Repeat("x", yamltext.MaxObject/2)
 	for name, text := range map[string]string{
-		"YAML": "apiVersion: v1\nkind: List\nitems:\n" + strings.Repeat("- apiVersion: v1\n  kind: Pod\n  a: "+value+"\n", 3),
+		"YAML": "apiVersion: v1\nkind: List\nitems:\n" +
+			strings.Repeat("- apiVersion: v1\n  kind: Pod\n  a: "+value+"\n", 3),
 		"JSON": `{"apiVersion":"v1","kind":"PodList","items":[` + strings.Repeat(`{"a":"`+value+`"},`, 2) + "{}]}",
 	} {
 		if objects, findings := readAll(t, text); len(objects) != 3 || findings != nil {

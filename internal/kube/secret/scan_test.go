@@ -11,7 +11,8 @@ var hidden = regexp.MustCompile(`(?s)«(.*?)»`)
 func checkMasks(t *testing.T, mask func(string) string, cases ...string) {
 	t.Helper()
 	for _, marked := range cases {
-		text, want := hidden.ReplaceAllString(marked, "$1"), hidden.ReplaceAllString(marked, Masked)
+		text := hidden.ReplaceAllString(marked, "$1")
+		want := hidden.ReplaceAllString(marked, Masked)
 		if got := mask(text); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}

@@ -61,13 +61,16 @@ func TestHider(t *testing.T) {
 		return Fields{{"name", "products"}: true, {"", "prod"}: true, {"a", "quince4pips"}: true}
 	})
 	for text, want := range map[string]string{
-		"{name: products, app: products}":                       `{"name":"products","app":"***ucts"}`,
-		"{name: [products], prod: prod}":                        `{"name":["products"],"prod":"***"}`,
-		"{a: quince4pips}":                                      `{"a":"***"}`,
-		"{password: &a pip, b: *a, c: &c fig, d: *c}":           `{"password":"***","b":"***","c":"fig","d":"fig"}`,
-		"{target: {name: a}, patch: 'path: /data/a'}":           `{"target":{"name":"a"},"patch":"***"}`,
-		"{target: {kind: ConfigMap}, patch: 'path: /data/a'}":   `{"target":{"kind":"ConfigMap"},"patch":"path: /data/a"}`,
-		"{a: {auth: bWU6cGlw}, b: {auth: none}, c: {auth: {}}}": `{"a":{"auth":"***"},"b":{"auth":"none"},"c":{"auth":{}}}`,
+		"{name: products, app: products}":             `{"name":"products","app":"***ucts"}`,
+		"{name: [products], prod: prod}":              `{"name":["products"],"prod":"***"}`,
+		"{a: quince4pips}":                            `{"a":"***"}`,
+		"{password: &a pip, b: *a, c: &c fig, d: *c}": `{"password":"***","b":"***","c":"fig","d":"fig"}`,
+		"{target: {name: a}, patch: 'path: /data/a'}": `{"target":{"name":"a"},"patch":"***"}`,
+
+		"{target: {kind: ConfigMap}, patch: 'path: /data/a'}": `{"target":{"kind":"ConfigMap"},` +
+			`"patch":"path: /data/a"}`,
+		"{a: {auth: bWU6cGlw}, b: {auth: none}, c: {auth: {}}}": `{"a":{"auth":"***"},"b":{"auth":"none"},` +
+			`"c":{"auth":{}}}`,
 	} {
 		tree := treeOf(text)
 		shown := NewHider(Masker{set}, Tree{Root: tree.Root, Document: tree}).Shown(tree.Root)

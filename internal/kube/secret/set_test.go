@@ -14,7 +14,9 @@ import (
 )
 
 func TestSetMasks(t *testing.T) {
-	set := NewSet([]string{"quince", "quince-pip", "pipkin", "one line\n  another\n", `a"bc`, "xy", "", "48213377", "café😀"})
+	set := NewSet([]string{
+		"quince", "quince-pip", "pipkin", "one line\n  another\n", `a"bc`, "xy", "", "48213377", "café😀",
+	})
 	set.AddWords("sloe", "7")
 	for text, want := range map[string]string{
 		"":                        "",
@@ -66,15 +68,18 @@ func TestValueIsFoundInNestedEscapings(t *testing.T) {
 			value += parts[random.IntN(len(parts))]
 		}
 		value += "medlar"
-		text, way := value, ""
+		text := value
+		var pipeline string
 		for range 1 + random.IntN(3) {
 			name := names[random.IntN(len(names))]
-			text, way = encoders[name]("("[:random.IntN(2)]+text+" and so on"), way+" | "+name
+			text = encoders[name]("("[:random.IntN(2)] + text + " and so on")
+			pipeline += " | " + name
 		}
 		masked := Masker{NewSet([]string{value})}.Mask("before " + text + " after")
-		isHidden := strings.Contains(masked, Masked) && !strings.Contains(masked, "quince") && !strings.Contains(masked, "medlar")
-		if !isHidden || !strings.HasPrefix(masked, "before ") || !strings.HasSuffix(masked, " after") {
-			t.Errorf("%q%s gives %s", value, way, masked)
+		leaks := strings.Contains(masked, "quince") || strings.Contains(masked, "medlar")
+		keepsRest := strings.HasPrefix(masked, "before ") && strings.HasSuffix(masked, " after")
+		if leaks || !keepsRest || !strings.Contains(masked, Masked) {
+			t.Errorf("%q%s gives %s", value, pipeline, masked)
 		}
 	}
 }

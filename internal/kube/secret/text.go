@@ -60,9 +60,12 @@ func Read(tree *yamltext.Tree) *Text {
 		text.findParts(tree.Root, "", 0, len(body))
 		// An alias may take a value from anywhere in the document. A duplicate key hides its first
 		// value from the tree, which may be a whole Secret that has lost the --- after it.
-		text.allSecret = len(text.parts) > 0 && tree.HasAliases() || len(tree.Flaws) > 0 && MayBeIn(body)
+		hasSecrets := len(text.parts) > 0
+		text.allSecret = hasSecrets && tree.HasAliases() || len(tree.Flaws) > 0 && MayBeIn(body)
 		// The last line of a patch may have lost its indentation.
-		text.allSecret = text.allSecret || len(text.parts) > 0 && isKustomization && yamlnode.Get(tree.Root, "value") != nil
+		if hasSecrets && isKustomization && yamlnode.Get(tree.Root, "value") != nil {
+			text.allSecret = true
+		}
 	default:
 		text.allSecret = mayBeCutOff(source)
 	}
