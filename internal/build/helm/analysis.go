@@ -14,8 +14,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
 )
 
-// analyses are keyed by a release's charts, and by its given texts only if tpl may get one.
-// So most releases of a chart share an analysis.
+// analyses is keyed by a release's charts, and by the texts in its values only if tpl may execute one of them.
+// So most releases of a chart share one analysis.
 var analyses = snapshot.Func[[sha256.Size]byte, *reads.Analysis]{Name: "what a chart reads"}
 
 // analyze works out which values the release can read. It needs chooseMembers to have run.
@@ -38,6 +38,7 @@ func (r *rendering) analyzeWith(given []reads.Text) (*reads.Analysis, error) {
 	})
 }
 
+// appendIDs appends the IDs of a chart and its dependencies, with parentheses that show their nesting.
 func appendIDs(text []byte, c *reads.Chart) []byte {
 	if c.Chart != nil {
 		text = fmt.Append(text, c.ID)
@@ -49,12 +50,13 @@ func appendIDs(text []byte, c *reads.Chart) []byte {
 	return append(text, ')')
 }
 
-// withDependencies gives an assembled chart with all its dependencies under their aliases.
-// It must run before Helm drops those that are off.
+// withDependencies converts an assembled chart for package reads, with all its dependencies under their aliases.
+// It must run before Helm drops the dependencies that are disabled.
 func (all candidates) withDependencies(assembled *chart.Chart) *reads.Chart {
 	m := all[assembled.Raw[0]]
 	c := &reads.Chart{Chart: m.Chart, Name: assembled.Name()}
-	subcharts, declared := assembled.Dependencies(), m.Helm.Metadata.Dependencies
+	subcharts := assembled.Dependencies()
+	declared := m.Helm.Metadata.Dependencies
 	for _, dependency := range declared {
 		below := &reads.Chart{}
 		isIt := func(subchart *chart.Chart) bool { return fits(all[subchart.Raw[0]].Chart, dependency) }

@@ -30,7 +30,7 @@ func chartFolders(listed []load.File) folderSet {
 	return folders
 }
 
-// holding gives the innermost of the folders above a path, or "".
+// holding returns the innermost chart folder above a path, or "".
 func (s folderSet) holding(path string) string {
 	for len(s) > 0 && path != filepath.Dir(path) && filepath.Base(path) != ".." {
 		path = filepath.Dir(path)
@@ -53,8 +53,8 @@ func Charts(input *load.Input) (outermost []string) {
 	return outermost
 }
 
-// standsAlone is false for a subchart. Any other chart within a chart, such as an example, is
-// judged too, but neither printed with it nor given its values.
+// standsAlone reports whether a chart is a unit of its own. A subchart never is. Any other chart within a chart, such
+// as an example, is one too, except when the outer chart is being printed or has been given values.
 func (s folderSet) standsAlone(input *load.Input, folder string) bool {
 	outer := s.holding(folder)
 	if outer == "" {
@@ -67,7 +67,7 @@ func isArchive(f load.File) bool {
 	return !f.Walked && (strings.HasSuffix(f.Path, ".tgz") || strings.HasSuffix(f.Path, ".tar.gz"))
 }
 
-// Claim gives a task for each chart with each of its sets of values.
+// Claim takes the charts' files out of the input, and returns a task for each chart with each of its sets of values.
 func Claim(input *load.Input) (tasks []unit.Task, _ error) {
 	folders := chartFolders(input.Listed)
 	var paths []string
@@ -86,9 +86,9 @@ func Claim(input *load.Input) (tasks []unit.Task, _ error) {
 			if folders.standsAlone(input, folder) {
 				paths = append(paths, folder)
 			}
-		case !f.Walked, !input.OwnOutput && helmfile.HasUsualName(f.Path) && !hasPart(folder, f.Path):
+		case !f.Walked, !input.OwnOutput && helmfile.HasUsualName(f.Path) && !isSpecialFile(folder, f.Path):
 			return false
-		case !hasPart(folder, f.Path) && !input.OwnOutput:
+		case !isSpecialFile(folder, f.Path) && !input.OwnOutput:
 			input.PassOver()
 		}
 		return true
@@ -99,23 +99,31 @@ func Claim(input *load.Input) (tasks []unit.Task, _ error) {
 	return tasks, nil
 }
 
-// hasPart reports whether a file of a chart is more to Helm than data.
-func hasPart(folder, path string) bool {
+// specialNames are the files and folders at the top of a chart that mean more to Helm than plain data.
+var specialNames = []string{"templates", "crds", "ci", charts.ValuesName, charts.SchemaName, charts.RequirementsName}
+
+// isSpecialFile reports whether a file of the chart in a folder is, or lies below, one of specialNames.
+func isSpecialFile(folder, path string) bool {
 	inChart, _ := filepath.Rel(folder, path)
 	first, _, _ := strings.Cut(filepath.ToSlash(inChart), "/")
-	return slices.Contains([]string{"templates", "crds", "ci", charts.ValuesName, charts.SchemaName, charts.RequirementsName}, first)
+	return slices.Contains(specialNames, first)
 }
 
 func placementOf(input *load.Input, path string) unit.Placement {
-	placement := unit.Placement{Name: input.NameOf(path), Folder: input.Files.RealPath(path), Namespace: input.Charts.Namespace, IsChart: true}
-	if load.KustomizationIn(input.Files, path) != "" { // that has the folder's name already
+	placement := unit.Placement{
+		Name:      input.NameOf(path),
+		Folder:    input.Files.RealPath(path),
+		Namespace: input.Charts.Namespace,
+		IsChart:   true,
+	}
+	if load.KustomizationIn(input.Files, path) != "" { // its unit already has the folder's name
 		placement.Name += " (chart)"
 	}
 	return placement
 }
 
-// tasksOf renders a chart with the values that the user gave, or else with its defaults and each file of ci/.
-// The environments are the paths of its values-NAME.yaml.
+// tasksOf returns the tasks that render a chart: with the values that the user gave, or else with its defaults and
+// with each file of ci/. environments has the paths of its values-NAME.yaml files.
 func tasksOf(input *load.Input, path string, environments []string) []unit.Task {
 	settings := input.Charts
 	placement := placementOf(input, path)
@@ -184,7 +192,7 @@ func testValuesOf(input *load.Input, chart string) (paths []string) {
 	return paths
 }
 
-// givenLayers fails where the command line is wrong, which is no fault of a chart.
+// givenLayers returns the layers of --values and --set. An error is the command line's fault, and no finding.
 func givenLayers(input *load.Input) (layers []Layer, err error) {
 	for _, path := range input.Charts.Values {
 		_, err := readValues(input, path)
@@ -205,13 +213,14 @@ func givenLayers(input *load.Input) (layers []Layer, err error) {
 	return layers, nil
 }
 
-// Share says whether some of an input's files are those of charts, and whether all are.
+// Share reports whether some of an input's files belong to charts, and whether all do.
 func Share(input *load.Input) (some, all bool) {
 	folders := chartFolders(input.Listed)
 	all = len(input.Listed) > 0
 	for _, f := range input.Listed {
 		ofChart := isArchive(f) || folders.holding(f.Path) != ""
-		some, all = some || ofChart, all && ofChart
+		some = some || ofChart
+		all = all && ofChart
 	}
 	return some, all
 }

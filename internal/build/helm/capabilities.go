@@ -23,12 +23,12 @@ import (
 	"github.com/slipway-krm/slipway/schemas"
 )
 
-// capabilities says what a cluster of the run's version would say, with the CRDs at hand installed.
+// capabilities returns the .Capabilities of a cluster of the run's version that has all the known CRDs installed.
 func (r *rendering) capabilities() (*common.Capabilities, error) {
 	// The linter refuses a version that it does not know.
-	release, _ := schemas.ParseVersion(r.input.Charts.KubernetesVersion)
-	release = cmp.Or(release, schemas.Latest())
-	asked := cmp.Or(r.KubernetesVersion, r.input.Charts.KubernetesVersion, release.String())
+	minor, _ := schemas.ParseVersion(r.input.Charts.KubernetesVersion)
+	minor = cmp.Or(minor, schemas.Latest())
+	asked := cmp.Or(r.KubernetesVersion, r.input.Charts.KubernetesVersion, minor.String())
 	if strings.Count(asked, ".") == 1 && !strings.ContainsAny(asked, "-+") {
 		asked += ".0"
 	}
@@ -38,15 +38,15 @@ func (r *rendering) capabilities() (*common.Capabilities, error) {
 	}
 	capabilities := common.DefaultCapabilities.Copy()
 	capabilities.KubeVersion = *version
-	// A release's version has three numbers, which charts rely on when they compare it.
+	// The version of a real Helm has three numbers, which charts rely on when they compare it.
 	capabilities.HelmVersion.Version += ".0"
 	if r.OnlyAPIVersions {
 		ofHelm := slices.Sorted(slices.Values(common.DefaultVersionSet)) // its order differs between runs
 		capabilities.APIVersions = slices.Concat(ofHelm, r.APIVersions)
 		return capabilities, nil
 	}
-	capabilities.APIVersions = servedVersions.Get(release, builtInVersions)
-	// Only a chart that asks is worth the reading of CRDs.
+	capabilities.APIVersions = servedVersions.Get(minor, builtInVersions)
+	// Reading the CRDs is slow, so it is done only for a chart that asks.
 	if r.asksForKinds() {
 		capabilities.APIVersions = slices.Concat(capabilities.APIVersions, r.addedVersions())
 	}
@@ -58,7 +58,7 @@ func (r *rendering) asksForKinds() bool {
 	return slices.ContainsFunc(r.templates(), asks)
 }
 
-// spellings are the two that discovery gives Helm: apps/v1 and apps/v1/Deployment.
+// spellings returns the two entries that discovery gives Helm for a kind, such as apps/v1 and apps/v1/Deployment.
 func spellings(group, version, kind string) []string {
 	groupVersion := schema.GroupVersion{Group: group, Version: version}.String()
 	return []string{groupVersion, groupVersion + "/" + kind}
@@ -66,9 +66,9 @@ func spellings(group, version, kind string) []string {
 
 var servedVersions lazy.Map[schemas.Version, []string]
 
-func builtInVersions(release schemas.Version) (versions []string) {
+func builtInVersions(minor schemas.Version) (versions []string) {
 	for _, resource := range schemas.Resources() {
-		if resource.ServedBy(int(release)) {
+		if resource.ServedBy(int(minor)) {
 			versions = append(versions, spellings(resource.Group, resource.Version, resource.Kind)...)
 		}
 	}
@@ -77,7 +77,8 @@ func builtInVersions(release schemas.Version) (versions []string) {
 
 func versionsOf(crds []*yaml.Node) (versions []string) {
 	for _, crd := range crds {
-		group, kind := yamlnode.TextAt(crd, "spec", "group"), yamlnode.TextAt(crd, "spec", "names", "kind")
+		group := yamlnode.TextAt(crd, "spec", "group")
+		kind := yamlnode.TextAt(crd, "spec", "names", "kind")
 		for _, version := range yamlnode.Items(yamlnode.Get(crd, "spec", "versions")) {
 			if yamlnode.IsTrue(yamlnode.Get(version, "served")) {
 				versions = append(versions, spellings(group, yamlnode.TextAt(version, "name"), kind)...)
@@ -87,7 +88,8 @@ func versionsOf(crds []*yaml.Node) (versions []string) {
 	return versions
 }
 
-// addedVersions are those of the release, its cluster, the input, and crds/, which Helm installs before it renders.
+// addedVersions lists the API versions beyond the built-in ones. They come from the release, its cluster, the input,
+// and the chart's crds/, which Helm installs before it renders.
 func (r *rendering) addedVersions() []string {
 	var ofCluster []string
 	if r.CRDs != nil {
@@ -102,17 +104,19 @@ func (r *rendering) addedVersions() []string {
 	return versions
 }
 
-// inputVersions are those of the CRDs in the input's files outside charts, and in --schemas and --existing.
+// inputVersions lists the API versions of the CRDs in the input outside charts, and in --schemas and --existing.
 // A file that cannot be read is reported by whatever reads it next.
 func inputVersions(input *load.Input) []string {
 	type inInput struct{}
 	input = input.Unfiltered() // they need not be in the chart's source
 	versions, _ := load.Once(input, inInput{}, func() (versions []string, _ error) {
 		folders := chartFolders(input.Listed)
-		listed := slices.DeleteFunc(slices.Clone(input.Listed), func(f load.File) bool { return f.Walked && folders.holding(f.Path) != "" })
+		isInChart := func(f load.File) bool { return f.Walked && folders.holding(f.Path) != "" }
+		listed := slices.DeleteFunc(slices.Clone(input.Listed), isInChart)
 		versions = versionsIn(input, input.Files, listed)
 		if settings := input.Charts; len(settings.Definitions) > 0 {
-			if others, err := load.List(input.Context, settings.DefinedIn, settings.Definitions, load.Options{AbsentIsEmpty: true}); err == nil {
+			options := load.Options{AbsentIsEmpty: true}
+			if others, err := load.List(input.Context, settings.DefinedIn, settings.Definitions, options); err == nil {
 				versions = append(versions, versionsIn(input, settings.DefinedIn, others.Listed)...)
 			}
 		}
@@ -123,14 +127,15 @@ func inputVersions(input *load.Input) []string {
 
 func versionsIn(input *load.Input, from files.Files, listed []load.File) (versions []string) {
 	for _, f := range listed {
-		if source, err := snapshot.Source(from, f.Path); err == nil && bytes.Contains(source.Text, []byte(manifest.CRDKind.Kind)) {
+		source, err := snapshot.Source(from, f.Path)
+		if err == nil && bytes.Contains(source.Text, []byte(manifest.CRDKind.Kind)) {
 			versions = append(versions, versionsDefinedIn(input, source.Text)...)
 		}
 	}
 	return versions
 }
 
-// definedVersions go by the hash of a file's text.
+// definedVersions is keyed by the hash of a file's text.
 var definedVersions = snapshot.Func[[sha256.Size]byte, []string]{Name: "API versions"}
 
 func versionsDefinedIn(input *load.Input, text []byte) []string {

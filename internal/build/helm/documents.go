@@ -20,15 +20,15 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// document is a stretch of what a template wrote.
+// document is one YAML document of a template's output.
 type document struct {
 	// name is the template's, as Helm has it.
 	name   string
 	member *member
 	output *templates.Output
-	// from is where text starts in the output, and at where it starts in the printed text.
+	// from is the offset of text in the output, and at is its offset in the printed text.
 	from, at int
-	// header is where the comment with its name starts in the printed text.
+	// header is the offset of its "# Source:" comment in the printed text.
 	header int
 	text   string
 	kind   string
@@ -63,10 +63,11 @@ func (r *rendering) addDocuments(result *templates.Result) {
 		source.Text = append(append(source.Text, d.text...), '\n')
 	}
 	r.built = unit.Merge(r.built, unit.Mapped(source, r))
-	r.printed, r.documents = source, documents
+	r.printed = source
+	r.documents = documents
 }
 
-// split cuts at each line that starts with ---, as Helm does, even where text follows that at once.
+// split cuts an output at each line that starts with ---, as Helm does, even if more text follows on that line.
 func split(whole document) (documents []*document) {
 	rest := strings.TrimLeftFunc(whole.output.Text, unicode.IsSpace)
 	rest = strings.TrimPrefix(rest, "---")
@@ -78,9 +79,12 @@ func split(whole document) (documents []*document) {
 			rest = rest[len("---"):]
 			continue
 		}
-		d.text, rest = rest, ""
-		if end := strings.Index(d.text, "\n---"); end >= 0 {
-			d.text, rest = d.text[:end+1], d.text[end+len("\n---"):]
+		if end := strings.Index(rest, "\n---"); end >= 0 {
+			d.text = rest[:end+1]
+			rest = rest[end+len("\n---"):]
+		} else {
+			d.text = rest
+			rest = ""
 		}
 		if hasContent(d.text) {
 			d.kind = kindOf(d.text)
@@ -100,7 +104,7 @@ func hasContent(text string) bool {
 	return false
 }
 
-// kindOf parses only a document that has no plain line for its kind.
+// kindOf returns a document's kind. It parses the text only if that has no line that starts with "kind:".
 func kindOf(text string) string {
 	for line := range strings.Lines(text) {
 		if kind, ok := strings.CutPrefix(line, "kind:"); ok {
@@ -121,7 +125,8 @@ func objectOf(text string) *manifest.Object {
 	return nil
 }
 
-// leavesOut drops the hooks that are not wanted, and those that Helm drops itself.
+// isSubsequence reports whether a document is a hook that the release skips, or that Helm itself drops.
+// It also sets isHook.
 func (r *rendering) leavesOut(d *document) bool {
 	if !strings.Contains(d.text, hook.Annotation) {
 		return false
@@ -135,12 +140,12 @@ func (r *rendering) leavesOut(d *document) bool {
 		return false
 	}
 	d.isHook = true
-	events := h.Events
-	if unknown := slices.IndexFunc(events, func(event string) bool { return !slices.Contains(hook.Events, event) }); unknown >= 0 {
-		f := finding.New(finding.Unchecked, "Helm leaves this %s out, since it knows no hook %q", d.kind, events[unknown])
+	isUnknown := func(event string) bool { return !slices.Contains(hook.Events, event) }
+	if i := slices.IndexFunc(h.Events, isUnknown); i >= 0 {
+		f := finding.New(finding.Unchecked, "Helm leaves this %s out, since it knows no hook %q", d.kind, h.Events[i])
 		if !d.member.pulled {
 			location := r.locationOfOrigin(trace(d.output, d.from+strings.Index(d.text, hook.Annotation)))
-			r.report(f.WithHelp(suggest.DidYouMean(events[unknown], hook.Events)).In(location))
+			r.report(f.WithHelp(suggest.DidYouMean(h.Events[i], hook.Events)).In(location))
 		}
 		return true
 	}
@@ -162,7 +167,7 @@ func inInstallOrder(a, b *document) int {
 	return cmp.Or(rank(a)-rank(b), cmp.Compare(a.kind, b.kind))
 }
 
-// addCRDs adds the files of crds/, which are no templates. Where they are not applied, they still define their kinds.
+// addCRDs adds the files of crds/, which are not templates. Even if they are not applied, they define their kinds.
 func (r *rendering) addCRDs() {
 	parts := []unit.Built{r.built}
 	seen := map[*charts.File]bool{}
@@ -188,7 +193,7 @@ func (r *rendering) crdsIn(file *charts.File, m *member) unit.Built {
 		return crds
 	}
 	return crds.Relocate(func(location finding.Location) finding.Location {
-		location = m.own(location)
+		location = m.editable(location)
 		location.Quiet = finding.Warning
 		return location
 	})

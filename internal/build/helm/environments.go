@@ -14,14 +14,14 @@ import (
 
 // isEnvironment reports whether a file is a values-NAME.yaml beside the Chart.yaml of a folder.
 func isEnvironment(folder, path string) bool {
-	name, extension := filepath.Base(path), filepath.Ext(path)
-	return filepath.Dir(path) == folder && strings.HasPrefix(name, "values-") && (extension == ".yaml" || extension == ".yml")
+	isYAML := filepath.Ext(path) == ".yaml" || filepath.Ext(path) == ".yml"
+	return isYAML && filepath.Dir(path) == folder && strings.HasPrefix(filepath.Base(path), "values-")
 }
 
-// environment is a values-NAME.yaml on which a chart is rendered.
+// environment is a values-NAME.yaml that a chart is rendered with.
 type environment struct {
 	file string
-	// shared are the files that all environments are taken to start from.
+	// shared are the files that every environment is assumed to start from.
 	shared []string
 	// isPartial says that the file may be meant to go with another, so that the chart may lack values.
 	isPartial bool
@@ -30,15 +30,16 @@ type environment struct {
 // sharedNames are the NAMEs of files with values for all environments.
 var sharedNames = []string{"all", "base", "common", "default", "defaults", "global", "shared"}
 
-// environmentsOf takes the paths of a chart's values-NAME.yaml.
+// environmentsOf sorts a chart's values-NAME.yaml files into environments and the files that those share.
 func environmentsOf(input *load.Input, paths []string) (all []environment) {
 	var shared, own []string
 	values := map[string]*yaml.Node{}
 	for _, path := range paths {
-		if file, err := readValues(input, path); err == nil && len(file.Trees()) > 0 { // the rendering reports a bad file
+		// A file that cannot be read is reported by its rendering.
+		if file, err := readValues(input, path); err == nil && len(file.Trees()) > 0 {
 			values[path] = file.Trees()[0].Root
 		}
-		// A file that has its own name as a value, as in "stage: base", is that of an environment.
+		// A file that has its own name as a value, as in "stage: base", is an environment and not shared.
 		name := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(path), "values-"), filepath.Ext(path))
 		if slices.Contains(sharedNames, name) && !slices.Contains(yamlnode.Texts(values[path]), name) {
 			shared = append(shared, path)
@@ -72,17 +73,19 @@ func isUnlike(values *yaml.Node, others []*yaml.Node) bool {
 	for _, other := range others[1:] {
 		common = slices.DeleteFunc(common, func(key string) bool { return yamlnode.Get(other, key) == nil })
 	}
-	return len(common) > 0 && !slices.ContainsFunc(common, func(key string) bool { return yamlnode.Get(values, key) != nil })
+	hasKey := func(key string) bool { return yamlnode.Get(values, key) != nil }
+	return len(common) > 0 && !slices.ContainsFunc(common, hasKey)
 }
 
-// mayDeploy reports whether a chart may write objects of Flux or Argo CD, going by the text of its
-// files, its dependencies and some files of values. It spares an ordinary chart a rendering for each of those.
+// mayDeploy reports whether a chart may write objects of Flux or Argo CD, judging by the text of its files, of its
+// dependencies and of some values files. This saves rendering an ordinary chart once for each of those files.
 func mayDeploy(input *load.Input, path string, values []string) bool {
 	loaded, err := loadChart(input, path)
 	if err != nil {
 		return false // the rendering of its defaults reports that
 	}
-	r, all := &rendering{input: input}, candidates{}
+	r := &rendering{input: input}
+	all := candidates{}
 	if _, _, err := r.assemble(all, member{Chart: loaded}, true, 0); err != nil {
 		return false
 	}
@@ -97,32 +100,4 @@ func mayDeploy(input *load.Input, path string, values []string) bool {
 		file, err := readValues(input, path)
 		return err == nil && load.MayDeploy(file.Source.Text)
 	})
-}
-
-// reads has the real paths of the user's charts in the release, each with its Chart.yaml, which shows that it was rendered.
-func (r *rendering) reads() (paths []string) {
-	folders := []string{r.Chart}
-	for _, m := range r.members {
-		if m.isOwn() {
-			folders = append(folders, m.Path)
-		}
-	}
-	for _, folder := range folders {
-		real := r.input.Files.RealPath(folder)
-		paths = append(paths, real, filepath.Join(real, charts.MetadataName))
-	}
-	return paths
-}
-
-// environmentsRead has the real paths of the release's values-NAME.yaml, so that they do not count as passed over.
-func (r *rendering) environmentsRead() (paths []string) {
-	for _, layer := range r.Values {
-		if layer.File == "" {
-			continue
-		}
-		if real := r.input.Files.RealPath(layer.File); isEnvironment(r.input.Files.RealPath(r.Chart), real) {
-			paths = append(paths, real)
-		}
-	}
-	return paths
 }

@@ -21,43 +21,45 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// executions are the slow part of renderings. They know nothing of where the values were written,
-// so a result also serves a release whose text has only moved.
+// executions memoizes the slow part of a rendering. It does not depend on where the values were written,
+// so a result is reused for a release whose text has only moved.
 var executions = snapshot.Func[[sha256.Size]byte, execution]{Name: "chart"}
 
 type execution struct {
-	// breaches has an entry for each member whose values were held against a schema, by its index.
-	breaches map[int][]charts.Breach
-	result   *templates.Result
+	// violations has an entry for each member whose values were validated against a schema, by its index.
+	violations map[int][]charts.Violation
+	result     *templates.Result
 }
 
 // errSubchartValues says that Helm cannot merge the values.
 var errSubchartValues = errors.New("the values of a subchart are no mapping")
 
-// capabilitiesThatFit stops a chart that asks for another version of Kubernetes.
-func (r *rendering) capabilitiesThatFit() (*common.Capabilities, error) {
+// compatibleCapabilities returns the capabilities, or stops if they do not meet the chart's kubeVersion.
+func (r *rendering) compatibleCapabilities() (*common.Capabilities, error) {
 	root := r.members[0]
 	capabilities, err := r.capabilities()
 	if err != nil {
 		return nil, err
 	}
-	if wanted := root.Helm.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, capabilities.KubeVersion.String()) {
-		location := root.own(root.Files[charts.MetadataName].LocationOf(yamlnode.PathElement{Key: "kubeVersion"}))
-		refusal := finding.New(finding.HelmRender, "the chart needs Kubernetes %s, and not %s", wanted, capabilities.KubeVersion.Version)
-		return nil, r.stop(refusal.WithHelp("give the cluster's version with --kubernetes-version").In(public(location)))
+	wanted := root.Helm.Metadata.KubeVersion
+	if wanted != "" && !chartutil.IsCompatibleRange(wanted, capabilities.KubeVersion.String()) {
+		location := root.editable(root.Files[charts.MetadataName].LocationOf(yamlnode.PathElement{Key: "kubeVersion"}))
+		const message = "the chart needs Kubernetes %s, and not %s"
+		f := finding.New(finding.HelmRender, message, wanted, capabilities.KubeVersion.Version)
+		return nil, r.stop(f.WithHelp("give the cluster's version with --kubernetes-version").In(public(location)))
 	}
 	return capabilities, nil
 }
 
-func (r *rendering) execute(draw templates.Draw) (*templates.Result, error) {
-	capabilities, err := r.capabilitiesThatFit()
+func (r *rendering) execute(stubs templates.Stubs) (*templates.Result, error) {
+	capabilities, err := r.compatibleCapabilities()
 	if err != nil {
 		return nil, err
 	}
-	done, err := load.Memoize(r.input, executions, r.key(capabilities, draw), func(files.Files) (execution, error) {
-		return r.runTemplates(capabilities, draw)
+	done, err := load.Memoize(r.input, executions, r.key(capabilities, stubs), func(files.Files) (execution, error) {
+		return r.runTemplates(capabilities, stubs)
 	})
-	if r.reportBreaches(done.breaches) {
+	if r.reportViolations(done.violations) {
 		return nil, errStopped
 	}
 	if errors.Is(err, errSubchartValues) {
@@ -67,17 +69,18 @@ func (r *rendering) execute(draw templates.Draw) (*templates.Result, error) {
 }
 
 // options let a release that lacks values go on without them, so that the rest of it is judged.
-func (r *rendering) options(draw templates.Draw) templates.Options {
-	options := templates.Options{Draw: draw, Lenient: r.lacksValues(), Trace: r.trace}
+func (r *rendering) options(stubs templates.Stubs) templates.Options {
+	options := templates.Options{Stubs: stubs, Lenient: r.lacksValues(), Trace: r.trace}
 	if r.lacksValuesFile() {
 		options.Required = Hidden
 	}
 	return options
 }
 
-// key covers all that runTemplates depends on. A chart's ID stands for all its files.
-func (r *rendering) key(capabilities *common.Capabilities, draw templates.Draw) [sha256.Size]byte {
-	text := fmt.Appendf(nil, "%q %q %q %t %t %v\n", r.Name, r.Namespace, r.Stamp.Metadata, r.SkipDefaults, r.SkipSchema, r.options(draw))
+// key hashes all that runTemplates depends on. A chart's ID represents all its files.
+func (r *rendering) key(capabilities *common.Capabilities, stubs templates.Stubs) [sha256.Size]byte {
+	text := fmt.Appendf(nil, "%q %q %q ", r.Name, r.Namespace, r.Stamp.Metadata)
+	text = fmt.Appendf(text, "%t %t %v\n", r.SkipDefaults, r.SkipSchema, r.options(stubs))
 	text = fmt.Appendf(text, "%q %q\n", capabilities.KubeVersion, capabilities.APIVersions)
 	for _, m := range r.members {
 		text = fmt.Appendf(text, "%d %q\n", m.ID, m.keys)
@@ -85,7 +88,7 @@ func (r *rendering) key(capabilities *common.Capabilities, draw templates.Draw) 
 	return sha256.Sum256(append(text, r.mergedFrom...))
 }
 
-func (r *rendering) runTemplates(capabilities *common.Capabilities, draw templates.Draw) (done execution, _ error) {
+func (r *rendering) runTemplates(capabilities *common.Capabilities, stubs templates.Stubs) (done execution, _ error) {
 	root := r.members[0].processed
 	options := common.ReleaseOptions{
 		Name:      r.releaseName(),
@@ -97,8 +100,8 @@ func (r *rendering) runTemplates(capabilities *common.Capabilities, draw templat
 	if err != nil {
 		return done, errSubchartValues
 	}
-	if draw == templates.FirstDraw && !r.SkipSchema {
-		if done.breaches, err = r.checkSchemas(values["Values"].(common.Values)); err != nil {
+	if stubs == templates.FirstStubs && !r.SkipSchema {
+		if done.violations, err = r.checkSchemas(values["Values"].(common.Values)); err != nil {
 			return done, err
 		}
 	}
@@ -111,15 +114,15 @@ func (r *rendering) runTemplates(capabilities *common.Capabilities, draw templat
 		entries = append(entries, m.entries(scope)...)
 	}
 	var failure *templates.Failure
-	if done.result, failure = templates.Run(r.input.Context, entries, r.options(draw)); failure != nil {
+	if done.result, failure = templates.Run(r.input.Context, entries, r.options(stubs)); failure != nil {
 		return done, failure
 	}
 	return done, nil
 }
 
-// reportStandIns renders again with other stand-ins, and has a finding if that gives another output.
-func (r *rendering) reportStandIns(first *templates.Result) []finding.Finding {
-	second, failed := r.drawAgain(templates.SecondDraw)
+// reportStubs renders again with other stubs, and returns a finding if that changes the output.
+func (r *rendering) reportStubs(first *templates.Result) []finding.Finding {
+	second, failed := r.executeAgain(templates.SecondStubs)
 	if failed != nil {
 		return failed
 	}
@@ -127,21 +130,22 @@ func (r *rendering) reportStandIns(first *templates.Result) []finding.Finding {
 		if isNotes(name) || second.Outputs[name] == nil || first.Outputs[name].Text == second.Outputs[name].Text {
 			continue
 		}
-		// One file may keep what it drew in the values, for another to write.
-		chance := first.Chances[max(0, slices.IndexFunc(first.Chances, func(c templates.Chance) bool { return c.Entry == name }))]
-		refusal := finding.New(finding.HelmRender, "%s depends on %s, which gives another result on each run", name, chance.Function)
-		const help = "give the value yourself, or render with Helm; a stand-in could be a password that anyone can predict"
-		location := r.locationInTemplate(chance.Node.File, chance.Node.Offset(), false)
-		return []finding.Finding{refusal.WithHelp(help).In(location)}
+		// The call may be in another file, which has stored its result in the values.
+		isInFile := func(c templates.StubbedCall) bool { return c.Entry == name }
+		call := first.StubbedCalls[max(0, slices.IndexFunc(first.StubbedCalls, isInFile))]
+		const message = "%s depends on %s, which gives another result on each run"
+		const help = "give the value yourself, or render with Helm; a stub could be a password that anyone can predict"
+		f := finding.New(finding.HelmRender, message, name, call.Function).WithHelp(help)
+		return []finding.Finding{f.In(r.locationInTemplate(call.Node.File, call.Node.Offset(), false))}
 	}
 	return nil
 }
 
-// drawAgain executes the templates with other stand-ins, or says why that fails.
-func (r *rendering) drawAgain(draw templates.Draw) (second *templates.Result, failed []finding.Finding) {
+// executeAgain executes the templates with other stubs, or returns the findings that say why that fails.
+func (r *rendering) executeAgain(stubs templates.Stubs) (second *templates.Result, failed []finding.Finding) {
 	again := *r
 	again.built = unit.Built{}
-	second, err := again.execute(draw)
+	second, err := again.execute(stubs)
 	if err != nil {
 		again.fail(err)
 		return nil, again.built.Findings

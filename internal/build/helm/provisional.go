@@ -16,12 +16,12 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Some renderings are provisional: on bare defaults, under the stand-in name, or without all of their values.
-// An error that the real release need not have is then only unchecked.
+// Some renderings are provisional: they use bare defaults, the stub for the release's name, or only some of the
+// values. An error that the real release may not have is then only unchecked.
 
-// reviser is the Revise of a field's place. The setting is the one that brought the field in, or nil.
+// reviser returns the Revise function for a field's location. s is the setting that the field comes from, or nil.
 func (r *rendering) reviser(f field, s *setting) func(finding.Finding) finding.Finding {
-	if !r.OnDefaults && !r.lacksValues() && !r.hasStandInName() {
+	if !r.OnDefaults && !r.lacksValues() && !r.hasStubName() {
 		return nil
 	}
 	return func(found finding.Finding) finding.Finding {
@@ -29,37 +29,40 @@ func (r *rendering) reviser(f field, s *setting) func(finding.Finding) finding.F
 		case found.Fault() == finding.OfKey:
 			return found
 		case r.lacksValues() && r.hidesPlaceholder(f):
-			return r.asDemand(found.WithMessage(found.Message() + "; it is made from a placeholder"))
+			return r.uncheckedIfValuesMissing(found.WithMessage(found.Message() + "; it is made from a placeholder"))
 		case found.Rule().Severity != finding.Error:
 			return found
-		case r.hasStandInName() && isDueToStandInName(f, found):
-			return forStandInName(found)
-		case r.hasStandInName() && strings.Contains(strings.ToUpper(found.Message()+yamlnode.Text(f.node())), starterName):
-			return found.WithRule(finding.Unchecked).WithHelp("the chart is a starter, in which helm create fills in " + starterName)
-		case r.lacksValuesFile() && r.mayBeMended(f, s, found):
-			return r.asDemand(found)
+		case r.hasStubName() && isDueToStubName(f, found):
+			return uncheckedForStubName(found)
+		case r.hasStubName() && mentionsStarter(f, found):
+			const help = "the chart is a starter, in which helm create fills in " + starterName
+			return found.WithRule(finding.Unchecked).WithHelp(help)
+		case r.lacksValuesFile() && r.mayBeFixedByValues(f, s, found):
+			return r.uncheckedIfValuesMissing(found)
 		case !r.OnDefaults:
 			return found
 		}
 		if name := cmp.Or(r.blankIn(f, s), r.blankBelow(f, found.Message())); name != "" {
-			return r.asDemand(found.WithMessage(found.Message() + "; " + name + " is empty"))
+			return r.uncheckedIfValuesMissing(found.WithMessage(found.Message() + "; " + name + " is empty"))
 		}
 		return found
 	}
 }
 
-// asDemand makes an error that other values could mend a reason to leave the chart unchecked, if those were not given.
-func (r *rendering) asDemand(f finding.Finding) finding.Finding {
+// uncheckedIfValuesMissing takes an error that other values could fix. If values are missing, it makes it unchecked.
+func (r *rendering) uncheckedIfValuesMissing(f finding.Finding) finding.Finding {
 	switch {
 	case r.OnDefaults:
 		f = f.WithRule(finding.Unchecked).WithMessage(f.Message() + "; give values with --values or --set")
-		return f.WithHelp("or put them into ci/NAME-values.yaml, which lint tries by itself").Lacking(r.Chart, finding.GiveValues)
+		f = f.WithHelp("or put them into ci/NAME-values.yaml, which lint tries by itself")
+		return f.Lacking(r.Chart, finding.GiveValues)
 	case r.lacksValues():
 		return f.WithRule(finding.Unchecked).WithHelp(cmp.Or(f.Help(), "some of its values are not at hand"))
 	}
 	return f
 }
 
+// lacksValues reports whether some of the release's values are not known.
 func (r *rendering) lacksValues() bool {
 	return slices.ContainsFunc(r.Values, func(layer Layer) bool { return layer.Unknown })
 }
@@ -78,9 +81,9 @@ func (r *rendering) isPlaceholder(s *setting) bool {
 	return r.lacksValues() && s.isGiven() && placeholder.In(s.node().Value, placeholder.Variable)
 }
 
-// demandsBesidePlaceholders reports whether a chart demands an empty value, when all that is unknown are other values.
-// A subchart may be switched on by one of those.
-func (r *rendering) demandsBesidePlaceholders(failure *templates.Failure) bool {
+// refusesKnownValue reports whether a chart refuses an empty value for a reason that no placeholder has a part in.
+// That is never certain for a subchart, since a placeholder may decide whether it is enabled.
+func (r *rendering) refusesKnownValue(failure *templates.Failure) bool {
 	if r.OnDefaults || !r.lacksValues() || r.lacksValuesFile() || len(failure.Callers) == 0 {
 		return false
 	}
@@ -98,39 +101,31 @@ func (r *rendering) demandsBesidePlaceholders(failure *templates.Failure) bool {
 	return !slices.ContainsFunc(r.settings(), func(s *setting) bool { return r.isPlaceholder(s) && names[s.key()] })
 }
 
-// hidesPlaceholder reports whether a field is made from a placeholder, and no longer shows that, as after int or b64enc.
+// hidesPlaceholder reports whether a field is made from a placeholder that no longer shows in it,
+// as after int or b64enc.
 func (r *rendering) hidesPlaceholder(f field) bool {
 	if n := f.node(); n != nil && (n.Kind != yaml.ScalarNode || placeholder.In(n.Value, placeholder.Variable)) {
 		return false
 	}
-	q := search{rendering: r, scope: f.member.keys, names: f.names()}
-	return q.best(func(s *setting, keys []string) (int, bool) { return 0, r.isPlaceholder(s) && q.names[s.key()] }) != nil
+	q := settingSearch{rendering: r, scope: f.member.keys, names: f.names()}
+	isSource := func(s *setting, _ []string) (int, bool) { return 0, r.isPlaceholder(s) && q.names[s.key()] }
+	return q.best(isSource) != nil
 }
 
-// names has those of the actions that wrote a field.
-func (f field) names() templates.Names {
-	names := templates.Names{}
-	from, to := f.extent()
-	for offset := from; offset < min(to, from+maxTraced); offset++ {
-		trace(f.output, offset).addNames(names)
-	}
-	for _, nodes := range blanksIn(f.output, from, to, nil) {
-		if nodes.prints() {
-			names.AddNode(nodes[0])
-		}
-	}
-	return names
+// crossFieldErrors are the API server's errors that depend on other fields than the one they are reported at.
+var crossFieldErrors = []validation.ErrorType{
+	validation.ErrorTypeRequired,
+	validation.ErrorTypeForbidden,
+	validation.ErrorTypeNotFound,
 }
 
-// relations are the server's errors that rest on other fields than the one they stand on.
-var relations = []validation.ErrorType{validation.ErrorTypeRequired, validation.ErrorTypeForbidden, validation.ErrorTypeNotFound}
-
-// mayBeMended reports whether a file of values that is not at hand may take an error away.
-func (r *rendering) mayBeMended(f field, s *setting, found finding.Finding) bool {
-	isRelation := func(kind validation.ErrorType) bool { return strings.Contains(found.Message(), kind.String()) }
+// mayBeFixedByValues reports whether a values file that is not available may remove an error.
+func (r *rendering) mayBeFixedByValues(f field, s *setting, found finding.Finding) bool {
+	isReported := func(kind validation.ErrorType) bool { return strings.Contains(found.Message(), kind.String()) }
 	n := f.node()
+	isAboutCollection := n != nil && n.Kind != yaml.ScalarNode && found.Fault() == finding.OfValue
 	switch {
-	case slices.ContainsFunc(relations, isRelation), n != nil && n.Kind != yaml.ScalarNode && found.Fault() == finding.OfValue:
+	case isAboutCollection || slices.ContainsFunc(crossFieldErrors, isReported):
 		return true
 	case s != nil:
 		return r.mayBeReplaced(s)
@@ -138,14 +133,19 @@ func (r *rendering) mayBeMended(f field, s *setting, found finding.Finding) bool
 	return f.names()["Values"] || r.blankIn(f, nil) != ""
 }
 
-// standInName is the name that helm template gives a release.
-const standInName = "release-name"
+// stubName is the name that helm template gives a release.
+const stubName = "release-name"
 
-// starterName stands for the name of the chart that is made from a starter.
+// starterName is the placeholder in a starter chart that helm create replaces with the new chart's name.
 const starterName = "<CHARTNAME>"
 
-// hasStandInName is false for a kustomization's chart, whose objects do get that name.
-func (r *rendering) hasStandInName() bool { return r.Name == "" && r.Location.File == "" }
+func mentionsStarter(f field, found finding.Finding) bool {
+	return strings.Contains(strings.ToUpper(found.Message()+yamlnode.Text(f.node())), starterName)
+}
+
+// hasStubName reports whether the release only has stubName because nobody has named it yet.
+// It is false for a kustomization's chart, whose objects really do get that name.
+func (r *rendering) hasStubName() bool { return r.Name == "" && r.Location.File == "" }
 
 // lengthLimit finds the limit in the server's messages.
 var lengthLimit = lazy.Regexp(`(?:more|longer) than (\d+) (?:char|byte)`)
@@ -153,23 +153,23 @@ var lengthLimit = lazy.Regexp(`(?:more|longer) than (\d+) (?:char|byte)`)
 // cutLength is the length at which charts cut their names.
 const cutLength = 63
 
-// isDueToStandInName reports whether a name would fit without the stand-in, or has been cut because of it.
-// Most charts add nothing to their own name for a release that is named after them.
-func isDueToStandInName(f field, found finding.Finding) bool {
+// isDueToStubName reports whether a name would be short enough without stubName, or has been cut because of it.
+// Most charts add no prefix to their own name if the release is named after them.
+func isDueToStubName(f field, found finding.Finding) bool {
 	name := yamlnode.Text(f.node())
-	if !strings.Contains(name, standInName) || hasOddCharacters(name) {
+	if !strings.Contains(name, stubName) || hasOddCharacters(name) {
 		return false
 	}
 	if limit := lengthLimit().FindStringSubmatch(found.Message()); limit != nil {
 		longest, _ := strconv.Atoi(limit[1])
-		return len(name)-strings.Count(name, standInName)*len(standInName+"-") <= longest
+		return len(name)-strings.Count(name, stubName)*len(stubName+"-") <= longest
 	}
 	return len(name) == cutLength || len(name) == cutLength-len("-")
 }
 
-// refusesStandInName reports whether a chart's own refusal is under a condition on the release's name.
-func (r *rendering) refusesStandInName(failure *templates.Failure) bool {
-	if !r.hasStandInName() || len(failure.Callers) == 0 {
+// refusesStubName reports whether a chart's own refusal is under a condition on the release's name.
+func (r *rendering) refusesStubName(failure *templates.Failure) bool {
+	if !r.hasStubName() || len(failure.Callers) == 0 {
 		return false
 	}
 	names := templates.Names{}
@@ -177,7 +177,7 @@ func (r *rendering) refusesStandInName(failure *templates.Failure) bool {
 	return names["Release"] && names["Name"]
 }
 
-func forStandInName(f finding.Finding) finding.Finding {
+func uncheckedForStubName(f finding.Finding) finding.Finding {
 	f = f.WithRule(finding.Unchecked).WithMessage(f.Message() + "; that depends on the release's name")
 	return f.WithHelp("give the real one with --release-name")
 }

@@ -1,119 +1,48 @@
-// Package helm renders charts, and leads each field back to its template or values line.
+// Package helm renders charts, and traces each field back to its line in a template or in the values.
 //
-// A rendering loads the chart and its dependencies (package charts), merges the values, holds them against the
+// A rendering loads the chart and its dependencies (package charts), merges the values, validates them against the
 // chart's schema, executes the templates (package templates), and puts their documents into Helm's order.
+//
+// A member is the chart or one of its enabled subcharts. A setting is one key or item of some values, as it is
+// written. It is given if it comes from the user or a deployer, and not from a chart's values.yaml.
+//
+// Most files are grouped by a prefix. sourcemap traces a field to its line, review has the rules about values,
+// secrets decides what a report may show, editor answers the language server, and variant renders for --explore.
 package helm
 
 import (
-	"cmp"
 	"errors"
 	"maps"
-	"path"
 	"slices"
 	"sync"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/helm/charts"
-	"github.com/slipway-krm/slipway/internal/build/helm/explore"
 	"github.com/slipway-krm/slipway/internal/build/helm/reads"
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Release is a chart with one set of values.
-type Release struct {
-	// Chart is the path of a chart's folder or archive.
-	Chart string
-	// Name and Namespace default to "release-name" and "default".
-	Name, Namespace string
-	// Values are merged in order over the chart's own, so the last one wins.
-	Values []Layer
-	// OnDefaults says that nobody has chosen values, so that the chart may well demand some.
-	OnDefaults bool
-	// SkipDefaults leaves the chart's own values.yaml out. The files of Values that are AsDefaults take its place.
-	SkipDefaults bool
-	// Stamp is put into the chart's version, if it is set.
-	Stamp Stamp
-	// ObeysLock takes a remote dependency at the version of Chart.lock, even if Chart.yaml asks for another, as Flux does.
-	ObeysLock bool
-	// IncludeCRDs adds the files of crds/ to the objects.
-	IncludeCRDs bool
-	// SkipTests leaves out the hooks of helm test, and SkipHooks all hooks.
-	SkipTests, SkipHooks bool
-	// SkipSchema does not hold the values against values.schema.json.
-	SkipSchema bool
-	// KubernetesVersion is what .Capabilities says in place of the run's version, if it is set.
-	KubernetesVersion string
-	// CRDs and APIVersions add to what .Capabilities has from Kubernetes, the input and the chart itself. CRDs may be nil.
-	CRDs        func() []*yaml.Node
-	APIVersions []string
-	// OnlyAPIVersions says that APIVersions take the place of the cluster's, and add only to the groups that Helm itself knows.
-	OnlyAPIVersions bool
-	// Pulled says that the chart is not the user's. A fault then stands on the values that cause it, or
-	// else on Place, and a warning is shown only where the values cause it.
-	Pulled bool
-	// ByController says that Flux or Argo CD renders the chart, with no files but those of its source.
-	ByController bool
-	// WithoutCluster says that lookup finds nothing in the real release either, as under Argo CD and kustomize.
-	WithoutCluster bool
-	// Location is the text that asks for the release. It is zero for a chart that is judged alone.
-	Location finding.Location
-}
-
-func (r Release) releaseName() string { return cmp.Or(r.Name, standInName) }
-
-func (r Release) releaseNamespace() string { return cmp.Or(r.Namespace, "default") }
-
-// Hidden replaces a value that is not known or cannot be masked. As a placeholder, it is not judged.
-const Hidden = "${hidden}"
-
-// Layer is some values. It has one of File, Set and Node, or none if it is Unknown.
-type Layer struct {
-	// File is the path of a values file. With AsDefaults it is a part of the chart, so that a later null removes its keys.
-	File       string
-	AsDefaults bool
-	// Set is in the form of Helm's --set. With AsText it is that of --set-string.
-	Set    string
-	AsText bool
-	// Node is a mapping that lies inside another object.
-	Node *yaml.Node
-	// Locate gives the place of what some steps lead to from Node. For Set it gets no steps. It may be nil.
-	Locate func(steps []yamlnode.Step) finding.Location
-	// LocateKey is for a Set whose key is written apart from its value. It gets no steps, and may be nil.
-	LocateKey func(steps []yamlnode.Step) finding.Location
-	// Secret values are never shown.
-	Secret bool
-	// Unknown says that values are missing here, so an error that they could mend is only unchecked.
-	Unknown bool
-	// Placeholders says that only single values are missing, and that the next layer has placeholders for them.
-	Placeholders bool
-
-	// explored has the settings of a variant, in place of any other values.
-	explored []explore.Setting
-}
-
-// rendering is a release on its way to its objects.
+// rendering is the state of rendering one release. Afterwards, it is the source map of the result.
 type rendering struct {
 	Release
 	input *load.Input
 	built unit.Built
-	// given is the layers of Values that are at hand. Those that are AsDefaults come to defaults, and the others to merged.
-	given            []*valuesTree
+	// given has the layers of Values that are available.
+	given []*valuesTree
+	// defaults is the merge of the layers that are AsDefaults, and merged is that of the others.
 	defaults, merged map[string]any
 	// mergedFrom has the text of each of those layers, for the memo's key.
 	mergedFrom []byte
-	// members are the chart and the subcharts that are turned on, each before its own subcharts.
+	// members are the chart and its enabled subcharts, each before its own subcharts.
 	members []*member
-	// allCharts also has the subcharts that are off, or not at hand.
+	// allCharts also has the subcharts that are disabled or not available.
 	allCharts *reads.Chart
-	// result is what the templates wrote, once they have. printed is that as one text, and documents are its parts.
+	// result is what the templates wrote. printed joins that into one text, and documents are the parts of that text.
 	result    *templates.Result
 	printed   *yamltext.Source
 	documents []*document
@@ -130,7 +59,7 @@ type rendering struct {
 	probes      *lazy.Map[string, probe]
 }
 
-// errStopped ends a rendering that has the finding that says why.
+// errStopped ends a rendering that has already reported why.
 var errStopped = errors.New("the chart is not rendered")
 
 func newRendering(input *load.Input, release Release) *rendering {
@@ -155,12 +84,13 @@ func Build(input *load.Input, release Release) (unit.Built, error) {
 	case err != nil:
 		r.fail(err)
 	case r.lacksValuesFile():
-		r.built.Missing, r.built.Placeholders = unit.SomeObjects, r.built.Mentions(Hidden)
+		r.built.Missing = unit.SomeObjects
+		r.built.Placeholders = r.built.Mentions(Hidden)
 	}
 	r.built.Reviews = []unit.Review{newReview(r, func() []*valuesTree { return r.given })}
 	r.built.Inputs = append(r.built.Inputs, r.isBuiltFrom)
 	if r.ByController && !r.Pulled {
-		r.built.Reads = r.reads()
+		r.built.Reads = r.chartsRead()
 	}
 	if !r.Pulled {
 		r.built.Reads = append(r.built.Reads, r.environmentsRead()...)
@@ -191,13 +121,13 @@ func (r *rendering) render() error {
 	if !r.isInFocus() {
 		return nil
 	}
-	result, err := r.execute(templates.FirstDraw)
+	result, err := r.execute(templates.FirstStubs)
 	if err != nil {
 		return err
 	}
 	r.result = result
-	if len(result.Chances) > 0 {
-		r.built.StandIns = append(r.built.StandIns, func() []finding.Finding { return r.reportStandIns(result) })
+	if len(result.StubbedCalls) > 0 {
+		r.built.StandIns = append(r.built.StandIns, func() []finding.Finding { return r.reportStubs(result) })
 	}
 	for _, failure := range result.Skipped {
 		r.report(r.findingOfFailure(failure))
@@ -206,12 +136,13 @@ func (r *rendering) render() error {
 	r.addCRDs()
 	r.built.AsksForKinds = r.ByController && r.asksForKinds()
 	r.addDocuments(result)
-	r.built.LacksValues = r.OnDefaults && slices.ContainsFunc(r.documents, r.handsOnBlank)
+	r.built.LacksValues = r.OnDefaults && slices.ContainsFunc(r.documents, r.passesOnBlank)
 	r.built.LacksValuesFile = r.lacksValuesFile()
 	return nil
 }
 
-// texts are the values and the files, less those that only describe the chart and speak of kinds in prose.
+// texts returns the values and the files that the objects would be built from.
+// It leaves out the files that only describe the chart, since their prose may name any kind.
 func (r *rendering) texts() unit.Texts {
 	texts := unit.Texts{r.mergedFrom}
 	for _, m := range r.members {
@@ -235,17 +166,17 @@ func (r *rendering) isInFocus() bool {
 			}
 		}
 	}
-	// A value that is set as text may be a file's.
+	// A value that is set as text may be the content of any file.
 	return slices.ContainsFunc(r.Values, func(layer Layer) bool {
 		return layer.AsText || layer.File != "" && r.input.IsInFocus(layer.File)
 	})
 }
 
-// checkLibrary only parses, since a library's definitions mean nothing without a chart that uses them.
+// checkLibrary only parses a library chart, since its templates mean nothing without a chart that uses them.
 func (r *rendering) checkLibrary(library *member) error {
 	r.members = []*member{library}
 	for _, name := range slices.Sorted(maps.Keys(library.Templates)) {
-		if failure := library.Templates[name].Parse(); failure != nil && path.Base(name)[0] == '_' {
+		if failure := library.Templates[name].Parse(); failure != nil && templates.IsPartial(name) {
 			return failure
 		}
 	}

@@ -30,7 +30,8 @@ func listChart(t *testing.T, template, values string) (*load.Input, string) {
 	if err := os.Mkdir(filepath.Join(folder, "templates"), 0o777); err != nil {
 		t.Fatal(err)
 	}
-	for name, text := range map[string]string{"Chart.yaml": metadata, "values.yaml": values, "templates/a.yaml": template} {
+	texts := map[string]string{"Chart.yaml": metadata, "values.yaml": values, "templates/a.yaml": template}
+	for name, text := range texts {
 		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
@@ -84,7 +85,8 @@ func TestAReleaseGetsNothingFromAnEarlierOne(t *testing.T) {
 			}
 			return string(built.Sources[0].Text)
 		}
-		got, alone := textOf(shared, sharedFolder), textOf(listChart(t, changingTemplate, values))
+		got := textOf(shared, sharedFolder)
+		alone := textOf(listChart(t, changingTemplate, values))
 		if got != alone || printed[got] {
 			t.Errorf("%+v gives\n%s\nand alone\n%s", release, got, alone)
 		}
@@ -103,14 +105,26 @@ var origins = []struct{ name, template, values string }{
 	{"second of two branches", "{{ if false }}\nx: 1\n{{ else }}\nx: 1 # here\n{{ end }}", ""},
 	{"named template", "{{- define `n` }}\nx: 1 # here\n{{- end }}\na: {{- include `n` . | nindent 2 }}", ""},
 	{"template action", "{{- define `n` }}\nx: 1 # here\n{{- end }}\n{{ template `n` . }}", ""},
-	{"decoded and encoded", "{{- define `n` }}\nx: 1\n# above\n{{- end }}\n{{ include `n` . | fromYaml | toYaml }}", ""},
+	{
+		"decoded and encoded",
+		"{{- define `n` }}\nx: 1\n# above\n{{- end }}\n{{ include `n` . | fromYaml | toYaml }}",
+		"",
+	},
 	{"scalar", "x: {{ .Values.b.size }}", "a: {size: 2}\nb: {size: 2} # here\n"},
 	{"variable", "{{ $v := .Values.b }}x: {{ $v.size | quote }}", "a: {size: 2}\nb: {size: 2} # here\n"},
 	{"default", "x: {{ .Values.size | default 3 }} # here", "size: 0\nother: 3"},
 	{"part of a text", "x: {{ .Values.name }}:{{ .Values.tag }}", "name: till\ntag: Bad! # here"},
 	{"mapping", "a: {{- toYaml .Values.b | nindent 2 }}", "a:\n  x: 1\nb:\n  w: 1\n  x: 1 # here\n"},
-	{"item", "{{ range .Values.all }}{{ if .used }}x: {{ .size }}{{ end }}{{ end }}", "all:\n- {size: 1}\n- {size: 2, used: true} # here"},
-	{"range over a mapping", "{{ range $k, $v := .Values.all }}\n{{ $k }}: {{ $v }}{{ end }}", "all:\n  w: 1\n  x: 1 # here"},
+	{
+		"item",
+		"{{ range .Values.all }}{{ if .used }}x: {{ .size }}{{ end }}{{ end }}",
+		"all:\n- {size: 1}\n- {size: 2, used: true} # here",
+	},
+	{
+		"range over a mapping",
+		"{{ range $k, $v := .Values.all }}\n{{ $k }}: {{ $v }}{{ end }}",
+		"all:\n  w: 1\n  x: 1 # here",
+	},
 	{"text for tpl", "{{ tpl .Values.text . }}", "text: |\n  w: {{ .Release.Name }}\n  x: 1 # here\n"},
 	{"unquoted text", "x: {{ .Values.tag }} # here", `tag: "1.10"`},
 }
@@ -118,7 +132,8 @@ var origins = []struct{ name, template, values string }{
 func TestFieldsLeadToTheirLines(t *testing.T) {
 	for _, c := range origins {
 		for _, lineEnd := range []string{"\n", "\r\n"} {
-			u := renderChart(t, strings.ReplaceAll(header+c.template, "\n", lineEnd), strings.ReplaceAll(c.values, "\n", lineEnd))
+			template := strings.ReplaceAll(header+c.template, "\n", lineEnd)
+			u := renderChart(t, template, strings.ReplaceAll(c.values, "\n", lineEnd))
 			o := u.Documents().Objects()[0]
 			x := o.Get("x")
 			if x == nil {
@@ -126,14 +141,16 @@ func TestFieldsLeadToTheirLines(t *testing.T) {
 			}
 			location := locate(u, o, x)
 			lines := strings.Split(string(location.Span.Document.Source.Text), "\n")
-			if !strings.Contains(lines[location.Span.Line-1], "# here") && !strings.HasPrefix(lines[min(location.Span.Line, len(lines)-1)], "# above") {
+			line := lines[location.Span.Line-1]
+			next := lines[min(location.Span.Line, len(lines)-1)]
+			if !strings.Contains(line, "# here") && !strings.HasPrefix(next, "# above") {
 				t.Errorf("%s, with %q: got %s", c.name, lineEnd, location)
 			}
 		}
 	}
 }
 
-// FuzzLocate wants a place in one of the chart's files for all that it writes, and a reason if it writes nothing.
+// FuzzLocate expects a location in the chart's files for all that it writes, and a finding if it writes nothing.
 func FuzzLocate(f *testing.F) {
 	for _, c := range origins {
 		f.Add(header+c.template, c.values)
@@ -165,9 +182,14 @@ func FuzzLocate(f *testing.F) {
 	})
 }
 
-// FuzzSplit holds the documents against Helm's, less those that have only comments.
+// FuzzSplit compares the documents with Helm's, leaving out those that have only comments.
 func FuzzSplit(f *testing.F) {
-	for _, seed := range []string{"a\n---\nb\n", "\n---\n---\n# c\n--- d\n---e\n  ---\n", "--- a\r\n---\r\n\r\n", "a: |\n  ---\n----\n"} {
+	for _, seed := range []string{
+		"a\n---\nb\n",
+		"\n---\n---\n# c\n--- d\n---e\n  ---\n",
+		"--- a\r\n---\r\n\r\n",
+		"a: |\n  ---\n----\n",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -13,14 +13,14 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
-// review implements unit.Reader. It has the checks of a finished rendering that only linting asks for.
+// review implements unit.Reader. It has the checks of a finished rendering that only linting needs.
 type review struct {
 	*rendering
-	// readable gives nil if it is not known what the release reads.
+	// readable returns the analysis of what the release can read, or nil if there is none.
 	readable func() *reads.Analysis
-	// layers has the given values, also of a release that is not rendered.
+	// layers returns the given values, even for a release that is not rendered.
 	layers func() []*valuesTree
-	// settingsByKey is cheap. settingsByValue needs their places, so it is worked out one key at a time.
+	// settingsByKey is cheap. settingsByValue needs their locations, so it is worked out one key at a time.
 	settingsByKey   func() map[string][]*setting
 	settingsByValue lazy.Map[string, map[unit.Value][]*setting]
 	// deploys reports whether the release may write objects that hand values to other charts.
@@ -33,7 +33,7 @@ func newReview(of *rendering, given func() []*valuesTree) unit.Review {
 		if r.allCharts == nil {
 			return nil
 		}
-		analysis, _ := r.analysis() // it fails only when the run ends
+		analysis, _ := r.analysis() // it fails only when the run is cancelled
 		return analysis
 	})
 	r.settingsByKey = sync.OnceValue(func() map[string][]*setting { return r.listByKey(r.layers()) })
@@ -41,7 +41,8 @@ func newReview(of *rendering, given func() []*valuesTree) unit.Review {
 	return unit.Review{Findings: r.Findings, Reader: r, Changing: r.Changing, Define: r.define}
 }
 
-// NotRendered is for a release whose chart is not at hand. It may read any of the values that it shares with others.
+// NotRendered returns the build of a release whose chart is not available.
+// Such a release may read any of the values that it shares with others, so none of those counts as unread.
 func NotRendered(input *load.Input, values func() []Layer) unit.Built {
 	given := func() []*valuesTree {
 		r := &rendering{Release: Release{Values: values()}, input: input}
@@ -51,7 +52,7 @@ func NotRendered(input *load.Input, values func() []Layer) unit.Built {
 	return unit.Built{Reviews: []unit.Review{newReview(&rendering{input: input}, given)}}
 }
 
-// Findings are those that hold whatever other releases do.
+// Findings returns the findings that do not depend on other releases.
 func (r *review) Findings() []finding.Finding {
 	if r.readable() == nil || len(r.members) == 0 {
 		return nil
@@ -59,7 +60,7 @@ func (r *review) Findings() []finding.Finding {
 	return slices.Concat(r.checkTypes(), r.checkForbidden(), r.checkForeign(), r.checkUnsorted(), r.checkSteps())
 }
 
-// checkSteps says that the search has given up. It is no unchecked finding, since all the chart's objects are judged.
+// checkSteps reports that the analysis gave up. The rule is not Unchecked, since all the chart's objects are checked.
 func (r *review) checkSteps() []finding.Finding {
 	if !r.readable().OutOfSteps || !r.members[0].isOwn() {
 		return nil
@@ -80,7 +81,7 @@ func (r *review) Reads(value unit.Value) bool {
 		if r.readable() == nil {
 			return true
 		}
-		// To pass a value on to the chart that does not read it is no use of it.
+		// Passing a value on to another chart, which does not read it, is not a use of it.
 		if value.InObject && r.deploys() && !r.isNamed(s.path) && !r.isExempt(s.path) {
 			return false
 		}
@@ -88,7 +89,7 @@ func (r *review) Reads(value unit.Value) bool {
 	})
 }
 
-// listByKey has the given values and the defaults of the user's own charts.
+// listByKey indexes the given values and the defaults of the user's own charts by their last keys.
 func (r *review) listByKey(given []*valuesTree) map[string][]*setting {
 	trees := slices.Clone(given)
 	for _, m := range r.members {
@@ -107,7 +108,7 @@ func (r *review) listByKey(given []*valuesTree) map[string][]*setting {
 	return settings
 }
 
-// listByValue finds where each setting with a key is written, in whatever object.
+// listByValue indexes the settings with a key by where they are written.
 func (r *review) listByValue(key string) map[unit.Value][]*setting {
 	settings := map[unit.Value][]*setting{}
 	for _, s := range r.settingsByKey()[key] {
@@ -118,7 +119,7 @@ func (r *review) listByValue(key string) map[unit.Value][]*setting {
 	return settings
 }
 
-// valueOf names a setting by where it is written.
+// valueOf identifies a setting by where it is written.
 func (r *review) valueOf(s *setting) unit.Value {
 	value := unit.Value{Key: s.key(), InObject: !s.tree.inValuesFile}
 	if s.tree.locate == nil {
@@ -126,7 +127,8 @@ func (r *review) valueOf(s *setting) unit.Value {
 		return value
 	}
 	location := s.tree.locate(s.steps()).OfKey()
-	value.File, value.Origin = r.input.Files.RealPath(location.File), location.StandsFor
+	value.File = r.input.Files.RealPath(location.File)
+	value.Origin = location.StandsFor
 	value.Line, value.Column = location.Span.Line, location.Span.Column
 	return value
 }
@@ -136,7 +138,7 @@ func anyHas(values []*reads.Value, kind reads.Kind) bool {
 	return slices.ContainsFunc(values, func(v *reads.Value) bool { return v.Has(kind) })
 }
 
-// locationOfKey hides the line if the key's value may be a secret.
+// locationOfKey returns the location of a setting's key. Its line is hidden if the value may be a secret.
 func (r *review) locationOfKey(s *setting) finding.Location {
 	ofValue := r.locationOfSetting(s, r.locationOfChart(), r.mayBeSecret(s))
 	location := ofValue.OfKey()

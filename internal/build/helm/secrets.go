@@ -15,6 +15,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
+// public lets a report show a location's line, unless it is already known to be secret.
 func public(location finding.Location) finding.Location {
 	if location.Secrecy == finding.AsTextShows {
 		location.Secrecy = finding.Public
@@ -22,7 +23,7 @@ func public(location finding.Location) finding.Location {
 	return location
 }
 
-// secrecyOfTemplate judges by the text alone, since a template is no YAML.
+// secrecyOfTemplate judges a template's line by its text alone, since a template is not YAML.
 func secrecyOfTemplate(location finding.Location) finding.Secrecy {
 	if location.Span.Document == nil || secret.MayBeIn(location.Span.Document.Body()) {
 		return finding.Secret
@@ -34,7 +35,7 @@ func secrecyOfTemplate(location finding.Location) finding.Secrecy {
 	return finding.Public
 }
 
-// listSecretTexts has the data of the release's Secrets, both as printed and unescaped.
+// listSecretTexts lists the data of the release's Secrets, both as printed and decoded.
 func (r *rendering) listSecretTexts() (texts []string) {
 	for _, document := range r.printed.Documents() {
 		if !document.Mentions("Secret") && !document.Mentions("stringData") {
@@ -55,21 +56,22 @@ func (r *rendering) listSecretTexts() (texts []string) {
 	return texts
 }
 
-// listNamesInData has the keys that the actions in the Secrets' data name.
-// They tell a value that a function has changed on its way there.
+// listNamesInData returns the keys that the actions in the Secrets' data name.
+// These identify a secret value even if a function has changed it on its way into the Secret.
 func (r *rendering) listNamesInData() templates.Names {
 	names := templates.Names{}
 	for _, d := range r.documents {
 		if d.kind != "Secret" {
 			continue
 		}
-		offset, inData := d.from, false
+		offset := d.from
+		inData := false
 		for line := range strings.Lines(d.text) {
 			if !strings.ContainsAny(line[:1], " #\r\n") {
 				inData = strings.HasPrefix(line, "data:") || strings.HasPrefix(line, "stringData:")
 			}
 			if inData {
-				// The last byte of a line's value is its action's, even if the template writes the key.
+				// The last byte of a line's value comes from its action, even if the key is literal text.
 				trace(d.output, offset+max(0, len(strings.TrimRight(line, "\"'} \r\n"))-1)).addNames(names)
 			}
 			offset += len(line)
@@ -80,15 +82,16 @@ func (r *rendering) listNamesInData() templates.Names {
 
 func (s *setting) hasSecretName() bool { return secret.HasSecretWord(s.key()) }
 
-// isNamedIn reports whether the setting is a single value, and the names have its key and its parent's.
+// isNamedIn reports whether the setting is a scalar, and the names include both its key and its parent's.
 func (s *setting) isNamedIn(names templates.Names) bool {
 	isUnnamed := func(key string) bool { return !names[key] }
 	return s.node().Kind == yaml.ScalarNode && !slices.ContainsFunc(s.keys[max(0, len(s.keys)-2):], isUnnamed)
 }
 
-// isSecret reports whether a setting is known to be secret: it was given as such, a Secret's data is made from it, or has its text.
+// isSecret reports whether a setting is known to be secret.
+// That is so if it was given as a secret, or if a Secret's data is made from it or contains its text.
 func (r *rendering) isSecret(s *setting) bool {
-	if r.printed == nil { // a list that is asked for now would stay empty
+	if r.printed == nil { // the lists below are made only once, and would now stay empty
 		return s.tree.secret
 	}
 	own := strings.TrimSpace(yamlnode.Text(s.node()))
@@ -98,7 +101,7 @@ func (r *rendering) isSecret(s *setting) bool {
 	return s.tree.secret || s.isNamedIn(r.namesInData()) || own != "" && slices.ContainsFunc(r.secretTexts(), hasOwn)
 }
 
-// listSecretInputs has the given values that go into a Secret, or may if the release has printed nothing.
+// listSecretInputs lists the given values that go into a Secret. If nothing was printed, it lists those that may.
 func (r *rendering) listSecretInputs() (values []string) {
 	mayPrintSecret := r.built.Postponed.HasWord("Secret") || r.built.Postponed.HasWord("stringData")
 	for _, s := range r.settings() {
@@ -113,7 +116,8 @@ func (r *rendering) listSecretInputs() (values []string) {
 	return values
 }
 
-// secretsWithin lists the secret values that a field holds, although it is no Secret's and another line is to blame for it.
+// secretsWithin lists the secret values that a field contains.
+// They must be masked even if the field is not in a Secret and is reported at another line.
 func (r *rendering) secretsWithin(n *yaml.Node) (words []string) {
 	readings := secret.Readings(n.Value)
 	for _, s := range r.settings() {
@@ -127,13 +131,15 @@ func (r *rendering) secretsWithin(n *yaml.Node) (words []string) {
 	return words
 }
 
-// listSecretNames has the keys that the templates of Secrets name, and the definitions that those may include.
+// listSecretNames returns the keys named in the templates that may write Secrets, or in what those may include.
 func (r *rendering) listSecretNames() templates.Names {
 	names := templates.Names{}
 	var partials []*templates.File
 	type secrecyOf *templates.File // the search is slow, and releases share their templates
 	for _, file := range r.templates() {
-		mayBeSecret, _ := load.Once(r.input, secrecyOf(file), func() (bool, error) { return secret.MayBeIn([]byte(file.Text)), nil })
+		mayBeSecret, _ := load.Once(r.input, secrecyOf(file), func() (bool, error) {
+			return secret.MayBeIn([]byte(file.Text)), nil
+		})
 		if mayBeSecret {
 			names.AddFile(file)
 		} else {
@@ -144,26 +150,28 @@ func (r *rendering) listSecretNames() templates.Names {
 	return names
 }
 
-// mayBeSecret is for a release that has printed nothing yet, where only the templates' text can tell.
+// mayBeSecret judges a setting by its keys and the templates' text, so it works even if nothing was printed.
 func (r *rendering) mayBeSecret(s *setting) bool {
 	// A template may write all of a mapping, and name none of its keys.
 	return s.tree.secret || slices.ContainsFunc(s.keys, secret.HasSecretWord) || r.secretNames().HasAny(s.keys)
 }
 
-// sharesLineWithSecret looks at all settings on a line, of which a flow mapping has several.
+// sharesLineWithSecret reports whether any setting on the line of s may be secret. A flow mapping has several.
 func (r *rendering) sharesLineWithSecret(s *setting) bool {
 	return slices.ContainsFunc(r.settings(), func(other *setting) bool {
-		if other.tree.root != s.tree.root || other.node().Kind != yaml.ScalarNode || other.node().Line != s.step.Label().Line || other.node().Line == 0 {
+		n := other.node()
+		isOnLine := other.tree.root == s.tree.root && n.Line != 0 && n.Line == s.step.Label().Line
+		if !isOnLine || n.Kind != yaml.ScalarNode {
 			return false
 		}
 		return other.hasSecretName() || r.isSecret(other) || r.printed == nil && r.mayBeSecret(other)
 	})
 }
 
-// maskedMessage is that of a failure, without the values that may be secret.
+// maskedMessage returns a failure's message, with the values that may be secret masked.
 func (r *rendering) maskedMessage(failure *templates.Failure) string {
-	if failure.Kind == templates.Demand && strings.Contains(failure.File.Text, failure.Message) {
-		return failure.Message // the template spells all of it out
+	if failure.Kind == templates.Refusal && strings.Contains(failure.File.Text, failure.Message) {
+		return failure.Message // all of it is literal text of the template
 	}
 	values := &secret.Set{}
 	for _, s := range r.settings() {
@@ -182,7 +190,8 @@ func (r *rendering) maskedMessage(failure *templates.Failure) string {
 // dottedName matches the path of a value, and the usual name of a template.
 var dottedName = lazy.Regexp(`[\w-]*(?:\.[\w-]+)+`)
 
-// isOnlyInNames reports whether a failure's message has a text, and only within longer names that its template spells.
+// isOnlyInNames reports whether a text occurs in a failure's message, but only within longer dotted names
+// that the template itself contains.
 func isOnlyInNames(text string, failure *templates.Failure) bool {
 	if !strings.Contains(failure.Message, text) {
 		return false

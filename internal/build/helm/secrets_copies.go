@@ -12,15 +12,16 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// copySearch looks for secret settings in the objects that are no Secrets.
+// copySearch looks for secret settings in the objects that are not Secrets.
 type copySearch struct {
 	*rendering
-	// values has the settings' texts. byValue and byKey have the settings by those, and by their last keys.
+	// values has the secret settings' texts.
+	// byValue and byKey index the settings by those texts and by their last keys.
 	values         secret.Set
 	byValue, byKey map[string][]*setting
-	// reshaped has what functions have made of the values.
-	reshaped map[string]bool
-	// named has the answers of namedBy, since a node in a loop writes many times.
+	// derived has the texts that functions have made from the values, such as a hash.
+	derived map[string]bool
+	// named caches linesNamedBy, since a node in a loop writes many times.
 	named lazy.Map[*templates.Node, []string]
 }
 
@@ -30,7 +31,7 @@ func (r *rendering) searchCopies() *secret.Set {
 		rendering: r,
 		byValue:   map[string][]*setting{},
 		byKey:     map[string][]*setting{},
-		reshaped:  map[string]bool{},
+		derived:   map[string]bool{},
 	}
 	copies := &secret.Set{}
 	for _, s := range r.secretEverywhere() {
@@ -53,8 +54,8 @@ func (r *rendering) searchCopies() *secret.Set {
 	return copies
 }
 
-// secretEverywhere lists the settings that stay secret outside Secrets too. A part of a Secret's text may be
-// as ordinary as the host in an address, so it counts only if its name, its look or its place is a password's.
+// secretEverywhere lists the settings that stay secret outside Secrets too. A part of a Secret's text may be as
+// ordinary as the host in a URL. So a part counts only if its name, its look or its position suggests a password.
 func (r *rendering) secretEverywhere() (secrets []*setting) {
 	isFromSecret := func(s *setting) bool {
 		return s.tree.secret && s.node().Tag != yamlnode.BoolTag && strings.TrimSpace(yamlnode.Text(s.node())) != ""
@@ -71,14 +72,15 @@ func (r *rendering) secretEverywhere() (secrets []*setting) {
 	}
 	isCommon := secret.CommonWords(r.printed.Documents())
 	for _, s := range r.settings() {
-		own, isSecret := strings.TrimSpace(yamlnode.Text(s.node())), false
+		own := strings.TrimSpace(yamlnode.Text(s.node()))
+		isSecret := false
 		switch {
 		case s.node().Tag == yamlnode.BoolTag:
 		case isFromSecret(s), secret.IsPasswordName(s.key()) && secret.MayBePassword(own) && !isCommon(own):
 			isSecret = true
 		case len(own) < secret.ShortestMasked:
 		case known[own]: // an application and its database's user often have one name
-			isSecret = !isCommon(own) || !r.isOnlyLikeSecretData(s)
+			isSecret = !isCommon(own) || !r.isInSecretsByCoincidence(s)
 		default:
 			isSecret = len(known) > 0 && (s.hasSecretName() || secret.LooksLikePassword(own)) && r.isSecret(s)
 		}
@@ -96,42 +98,43 @@ func (q *copySearch) copiesIn(d *document) (copies []string) {
 		}
 	}
 	for _, piece := range d.output.PiecesIn(d.from, d.from+len(d.text)) {
-		_, reshaped := q.follow(d.output, piece)
-		copies = append(copies, reshaped...)
-		for _, text := range reshaped {
-			q.reshaped[text] = true
+		_, derived := q.follow(d.output, piece)
+		copies = append(copies, derived...)
+		for _, text := range derived {
+			q.derived[text] = true
 		}
 	}
 	return copies
 }
 
-// follow gives the secret lines that a piece writes: those of the values themselves, and those that were made from them.
-// After a function such as upper or sha256sum, no search for its text finds a value. So if an action
-// takes a value and does not write it as it is, all that the action writes is secret.
-func (q *copySearch) follow(output *templates.Output, piece templates.Piece) (plain, reshaped []string) {
+// follow returns the secret lines that a piece writes: lines of the values themselves, and lines derived from them.
+// After a function such as upper or sha256sum, a search for a value's text no longer finds it. So if an action
+// reads a secret value and does not write it unchanged, all that the action writes is secret.
+func (q *copySearch) follow(output *templates.Output, piece templates.Piece) (plain, derived []string) {
 	written := strings.TrimSpace(output.Text[piece.From:piece.To])
 	if written == "" || piece.Node.IsLiteral() {
 		return nil, nil
 	}
-	plain = slices.Clone(q.named.Get(piece.Node, q.namedBy))
+	plain = slices.Clone(q.named.Get(piece.Node, q.linesNamedBy))
 	for _, call := range piece.Calls {
 		for _, inner := range call.Pieces {
-			innerPlain, innerReshaped := q.follow(call, inner)
-			plain, reshaped = append(plain, innerPlain...), append(reshaped, innerReshaped...)
+			innerPlain, innerDerived := q.follow(call, inner)
+			plain = append(plain, innerPlain...)
+			derived = append(derived, innerDerived...)
 		}
 	}
 	if unquoted, err := strconv.Unquote(written); err == nil {
 		written = unquoted
 	}
 	isLost := func(line string) bool { return !strings.Contains(written, line) }
-	if slices.ContainsFunc(plain, isLost) || slices.ContainsFunc(reshaped, isLost) || q.isEncodedIn(written) {
+	if slices.ContainsFunc(plain, isLost) || slices.ContainsFunc(derived, isLost) || q.isEncodedIn(written) {
 		return nil, scalarsOf(written)
 	}
-	return plain, reshaped
+	return plain, derived
 }
 
-// namedBy gives the lines of the secret values that a node names.
-func (q *copySearch) namedBy(n *templates.Node) (lines []string) {
+// linesNamedBy returns the lines of the secret values that a node names.
+func (q *copySearch) linesNamedBy(n *templates.Node) (lines []string) {
 	names := templates.Names{}
 	names.AddNode(n)
 	for name := range names {
@@ -144,14 +147,14 @@ func (q *copySearch) namedBy(n *templates.Node) (lines []string) {
 	return lines
 }
 
-// isEncodedIn finds a value in base64 where the action names only a mapping that holds it,
-// so that a checksum of that is secret too.
+// isEncodedIn reports whether a text is the base64 of something that contains a secret value.
+// That finds the value even if the action names only a mapping above it, so that a checksum of it is secret too.
 func (q *copySearch) isEncodedIn(written string) bool {
 	decoded, err := base64.StdEncoding.DecodeString(written)
 	return err == nil && q.values.IsIn(string(decoded))
 }
 
-// scalarsOf gives each line of some text as a field would have it: without a key, a dash or quotes.
+// scalarsOf returns each line of some text as a field would contain it: without a key, a dash or quotes.
 func scalarsOf(written string) (scalars []string) {
 	for _, line := range secret.Lines(written) {
 		if _, value, hasKey := strings.Cut(line, ": "); hasKey {

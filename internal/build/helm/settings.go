@@ -14,10 +14,10 @@ import (
 // setting is one key or item of some values.
 type setting struct {
 	tree *valuesTree
-	// step arrives at it from parent, which is nil at the top of the tree.
+	// step leads to it from parent, which is nil at the top of the tree.
 	step   yamlnode.Step
 	parent *setting
-	// path starts at the release's values, and has an index as its number. keys is path without the indices.
+	// path starts at the release's values, and includes the indexes of list items. keys is path without the indexes.
 	path, keys []string
 }
 
@@ -27,10 +27,11 @@ func (s *setting) key() string { return s.keys[len(s.keys)-1] }
 
 func (s *setting) isItem() bool { return yamlnode.IsList(s.step.Parent) }
 
+// isGiven reports whether the setting comes from the user or a deployer, and not from a chart's values.yaml.
 func (s *setting) isGiven() bool { return s.tree.defaultsOf == nil }
 
-// isUsers reports whether the user can change the setting where it stands.
-func (s *setting) isUsers() bool { return s.isGiven() || !s.tree.defaultsOf.pulled }
+// isEditable reports whether the user can change the setting where it is written.
+func (s *setting) isEditable() bool { return s.isGiven() || !s.tree.defaultsOf.pulled }
 
 func (s *setting) steps() (steps []yamlnode.Step) {
 	for ; s != nil; s = s.parent {
@@ -40,11 +41,11 @@ func (s *setting) steps() (steps []yamlnode.Step) {
 	return steps
 }
 
-// name is as in the setting's own file.
+// name returns the setting's path within its own file, for messages.
 func (s *setting) name() string { return yamlnode.FormatPath(s.steps()) }
 
-// listSettings puts the one that wins first: the given values from the last to the first,
-// and then each chart's before its subcharts'.
+// listSettings lists all settings in order of precedence: the given values from the last layer to the first,
+// and then each chart's defaults before those of its subcharts.
 func (r *rendering) listSettings() (settings []*setting) {
 	for _, tree := range slices.Backward(r.given) {
 		settings = append(settings, tree.settings()...)
@@ -57,7 +58,7 @@ func (r *rendering) listSettings() (settings []*setting) {
 	return settings
 }
 
-// defaultsOf has a tree for each document of a member's values.yaml, the last one first.
+// defaultsOf returns a tree for each document of a member's values.yaml, the last one first.
 func (r *rendering) defaultsOf(m *member) (trees []*valuesTree) {
 	file := m.Files[charts.ValuesName]
 	if file == nil || r.SkipDefaults && m == r.members[0] {
@@ -98,7 +99,8 @@ func (t *valuesTree) walkBelow(n *yaml.Node, parent *setting, path, keys []strin
 		case yamlnode.IsList(n):
 			s.path = append(slices.Clip(path), strconv.Itoa(i))
 		case i%2 == 1:
-			s.path, s.keys = append(slices.Clip(path), s.step.Key()), append(slices.Clip(keys), s.step.Key())
+			s.path = append(slices.Clip(path), s.step.Key())
+			s.keys = append(slices.Clip(keys), s.step.Key())
 		default:
 			continue
 		}
@@ -117,7 +119,7 @@ func (s *setting) children() (all []*setting) {
 	return all
 }
 
-// settingAt finds the one that wins at a path, or else at the longest start of it. It may be nil.
+// settingAt returns the setting that wins at a path, or else at its nearest ancestor that has one. It may be nil.
 func (r *rendering) settingAt(path []string) *setting {
 	for size := len(path); size > 0; size-- {
 		if s := r.winners()[reads.PathKey(path[:size])]; s != nil {
@@ -127,7 +129,7 @@ func (r *rendering) settingAt(path []string) *setting {
 	return nil
 }
 
-// listWinners gives the setting that wins at each path, by reads.PathKey.
+// listWinners returns the setting that wins at each path, keyed by reads.PathKey.
 func (r *rendering) listWinners() map[string]*setting {
 	winners := map[string]*setting{}
 	for _, s := range slices.Backward(r.settings()) {
@@ -136,7 +138,7 @@ func (r *rendering) listWinners() map[string]*setting {
 	return winners
 }
 
-// ownPath gives a path of the release's values as a member's own values have it. It is empty if it is not among those.
+// ownPath makes a path of the release's values relative to a member's own. It is empty for a path outside them.
 func (m *member) ownPath(path []string) []string {
 	if !startsWith(path, m.keys) {
 		return nil
@@ -144,7 +146,7 @@ func (m *member) ownPath(path []string) []string {
 	return path[len(m.keys):]
 }
 
-// defaultValue takes a path of the release's values.
+// defaultValue looks up a path of the release's values in the member's values.yaml.
 func (m *member) defaultValue(path []string) (value any, isListed bool) {
 	if own := m.ownPath(path); len(own) > 0 {
 		value, isListed = mappingAt(m.Helm.Values, own[:len(own)-1])[own[len(own)-1]]
@@ -166,7 +168,7 @@ func (r *rendering) defaultKeys(parent []string) (keys []string) {
 	return keys
 }
 
-// hasDefault reports whether a values.yaml lists a key, if only as a null.
+// hasDefault reports whether some values.yaml lists a key, even if only as a null.
 func (r *rendering) hasDefault(path []string) bool {
 	return slices.ContainsFunc(r.members, func(m *member) bool {
 		_, isListed := m.defaultValue(path)
@@ -185,4 +187,19 @@ func (r *rendering) defaultAt(m *member, path []string) (found *setting) {
 		})
 	}
 	return found
+}
+
+func mappingAt(values map[string]any, keys []string) map[string]any {
+	for _, key := range keys {
+		values, _ = values[key].(map[string]any)
+	}
+	return values
+}
+
+func isBlank(n *yaml.Node) bool {
+	return yamlnode.IsEmpty(n) || n.Kind == yaml.ScalarNode && n.Value == ""
+}
+
+func startsWith(path, start []string) bool {
+	return len(path) >= len(start) && slices.Equal(path[:len(start)], start)
 }

@@ -3,10 +3,7 @@ package helm
 import (
 	"cmp"
 	"slices"
-	"sort"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/build/helm/charts"
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
@@ -15,16 +12,6 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
-
-// field is a node of a printed document, or only some of its text.
-type field struct {
-	unit.Field
-	*document
-	// inPrinted leads from an offset in a text that was read as YAML to one in the printed text. It is nil for any other field.
-	inPrinted func(offset int) int
-	// isInQuotes says that such a text is quoted, so that every offset leads to its start.
-	isInQuotes bool
-}
 
 // Locate implements unit.SourceMap. It leads from what a release prints to a line of its templates or its values.
 func (r *rendering) Locate(at unit.Field) finding.Location {
@@ -38,12 +25,6 @@ func (r *rendering) Locate(at unit.Field) finding.Location {
 	return location
 }
 
-func (r *rendering) fieldAt(at unit.Field) field {
-	offset := at.Span.Document.Offset() + at.Span.From
-	after := sort.Search(len(r.documents), func(i int) bool { return r.documents[i].header > offset })
-	return field{Field: at, document: r.documents[max(0, after-1)]}
-}
-
 func (r *rendering) locate(at unit.Field) finding.Location {
 	f := r.fieldAt(at)
 	s, inText := r.causeOf(f)
@@ -54,14 +35,16 @@ func (r *rendering) locate(at unit.Field) finding.Location {
 	written := f.originAt(f.Span.From)
 	mayBeReencoded := written.isAction()
 	if isVariant := r.trace != nil; isVariant {
-		s, written = f.ifCopyOf(s), r.toBlame(f)
+		s = f.ifCopyOf(s)
+		written = r.toBlame(f)
 	}
 	if s == nil || !s.isGiven() {
 		s = cmp.Or(r.emptiedBehind(f, written.writer()), s)
 	}
-	if s != nil && s.isUsers() {
+	if s != nil && s.isEditable() {
 		location := r.locationOfCause(f, s, inText, written)
-		location.Templates, location.Revise = r.linesOf(written), r.reviser(f, s)
+		location.Templates = r.linesOf(written)
+		location.Revise = r.reviser(f, s)
 		return location
 	}
 	if mayBeReencoded {
@@ -71,7 +54,8 @@ func (r *rendering) locate(at unit.Field) finding.Location {
 	if !isInDataFile {
 		location = r.locationOfOrigin(written)
 	}
-	location.Exact, location.Templates = location.Exact && at.Object != nil, r.linesOf(written)
+	location.Exact = location.Exact && at.Object != nil
+	location.Templates = r.linesOf(written)
 	location.Revise = r.reviser(f, s)
 	if owner, _ := r.fileOf(written.writer().file()); owner.pulled {
 		location.Quiet = finding.Warning
@@ -82,7 +66,7 @@ func (r *rendering) locate(at unit.Field) finding.Location {
 	return location
 }
 
-// causeOf is settingOf, checked by a probe where that is in doubt.
+// causeOf is settingOf, checked by a probe if the result is uncertain.
 func (r *rendering) causeOf(f field) (s *setting, inText string) {
 	guess, inText := r.settingOf(f)
 	if s = r.confirmed(f, guess); s != guess {
@@ -91,31 +75,7 @@ func (r *rendering) causeOf(f field) (s *setting, inText string) {
 	return s, inText
 }
 
-// originAt takes an offset in the body of the field's YAML document.
-func (f field) originAt(offset int) origin { return trace(f.output, f.inOutput(offset)) }
-
-// inOutput leads from such an offset to one in the template's output.
-func (f field) inOutput(offset int) int {
-	inPrinted := f.Span.Document.Offset() + offset
-	if f.inPrinted != nil {
-		inPrinted = f.inPrinted(offset)
-	}
-	return f.from + min(max(0, inPrinted-f.at), len(strings.TrimRight(f.text, " \r\n"))-1)
-}
-
-// originOf is that of a node's first byte after any quote. A node that an edit added has none.
-func (f field) originOf(n *yaml.Node) origin {
-	if n.Line == 0 {
-		return origin{}
-	}
-	span := f.Object.Tree.SpanOf(n)
-	if n.Style&(yaml.DoubleQuotedStyle|yaml.SingleQuotedStyle) != 0 {
-		span.From++
-	}
-	return f.originAt(span.From)
-}
-
-// locationOfCause is the place of the setting that brought a field in.
+// locationOfCause returns the location of the setting that a field comes from.
 func (r *rendering) locationOfCause(f field, s *setting, inText string, written origin) finding.Location {
 	template := r.locationOfOrigin(written)
 	location := r.locationOfSetting(s, template, r.isSecret(s) || s.hasSecretName())
@@ -133,16 +93,22 @@ func (r *rendering) locationOfCause(f field, s *setting, inText string, written 
 	}
 	// A fix there is safe only if the field is a copy of the setting, key and all.
 	last := len(f.Steps) - 1
-	location.Exact = location.Exact && last >= 0 && !written.isLiteral() && f.Steps[last].Key() == s.step.Key() && yamlnode.Equal(f.Steps[last].Node(), s.node())
+	location.Exact = location.Exact && last >= 0 && !written.isLiteral() && s.equals(f.Steps[last])
 	location = location.Via(r.wayOf(written, "it is written by")...)
 	if last >= 0 && !f.hasKeyOf(s) { // the field may be a value of another chart, which has a fault with its key
-		template.Secrecy, template.SecretWords = max(template.Secrecy, location.Secrecy), location.SecretWords
+		template.Secrecy = max(template.Secrecy, location.Secrecy)
+		template.SecretWords = location.SecretWords
 		location.Key = &template
 	}
 	return location
 }
 
-// locationOfSetting gives the other place, with a note, for a setting that stands in no file of the user's.
+// equals reports whether a setting has the key and the value of the node that a step leads to.
+func (s *setting) equals(step yamlnode.Step) bool {
+	return step.Key() == s.step.Key() && yamlnode.Equal(step.Node(), s.node())
+}
+
+// locationOfSetting returns where a setting is written. If that is in none of the user's files, it returns other.
 func (r *rendering) locationOfSetting(s *setting, other finding.Location, secret bool) finding.Location {
 	location := other
 	switch {
@@ -151,7 +117,7 @@ func (r *rendering) locationOfSetting(s *setting, other finding.Location, secret
 	case s.tree.locate == nil:
 		location.Exact = false
 		location.Way = slices.Concat(finding.Way{other.Note("the value comes from --set " + s.name())}, other.Way)
-	case s.isUsers():
+	case s.isEditable():
 		location = s.tree.locate(s.steps())
 		if r.sharesLineWithSecret(s) {
 			location.Secrecy = finding.Secret
@@ -181,10 +147,10 @@ func (r *rendering) locationOfOrigin(o origin) finding.Location {
 
 func (r *rendering) locationInTemplate(template *templates.File, offset int, literal bool) finding.Location {
 	owner, file := r.fileOf(template)
-	return owner.own(locationInFile(file, template.Text, offset, literal))
+	return owner.editable(locationInFile(file, template.Text, offset, literal))
 }
 
-// locationInFile underlines a key or a word of literal text, and the rest of an action.
+// locationInFile spans the key or the value at an offset in literal text, or else the rest of the action there.
 func locationInFile(file *charts.File, text string, offset int, literal bool) finding.Location {
 	rest, _, _ := strings.Cut(text[min(offset, len(text)):], "\n")
 	for _, end := range []string{" -}}", " }}", "}}"} {
@@ -198,24 +164,25 @@ func locationInFile(file *charts.File, text string, offset int, literal bool) fi
 	return location
 }
 
-// wayOf has a step for the line that wrote a byte, which starts with some words, and one for each that included it.
+// wayOf returns a note for the line that wrote a byte, and one for each line that included it.
+// The first note starts with words.
 func (r *rendering) wayOf(o origin, words string) (way finding.Way) {
 	for o = o.writer(); o.piece != nil; o = o.outer.writer() {
-		way = append(way, r.stepTo(words, o.file(), o.offsetInFile(), o.isLiteral()))
+		way = append(way, r.noteOnLine(words, o.file(), o.offsetInFile(), o.isLiteral()))
 		words = "included by"
 	}
 	return slices.CompactFunc(way, func(a, b finding.Note) bool { return a.Text == b.Text })
 }
 
-// stepTo leads to a line of a template. Its note starts with some words.
-func (r *rendering) stepTo(words string, template *templates.File, offset int, literal bool) finding.Note {
+// noteOnLine returns a note that starts with some words and points at a line of a template.
+func (r *rendering) noteOnLine(words string, template *templates.File, offset int, literal bool) finding.Note {
 	return finding.Note{
 		Text:     words + " " + r.nameOfLine(template, offset),
 		Location: func() finding.Location { return r.locationInTemplate(template, offset, literal) },
 	}
 }
 
-// linesOf has each line that included a byte, the outermost first, and then the line that wrote it.
+// linesOf lists each line that included a byte, the outermost first, and then the line that wrote it.
 func (r *rendering) linesOf(o origin) []yamltext.Span {
 	writer := o.writer()
 	if writer.piece == nil {

@@ -14,12 +14,12 @@ import (
 type Stamp struct {
 	// Metadata comes after the plus.
 	Metadata string
-	// Note says where it comes from, for a finding on a field that has it.
+	// Note says where the metadata comes from. It is added to a finding on a field that contains the version.
 	Note string
 }
 
-// on gives the stamped version. It is in semver's own spelling, so it has three numbers and no v.
-func (s Stamp) on(version string) string {
+// apply returns a version with the stamp's metadata. The result has semver's own form: three numbers and no v.
+func (s Stamp) apply(version string) string {
 	parsed, err := semver.NewVersion(version)
 	if s.Metadata == "" || err != nil {
 		return version
@@ -33,6 +33,7 @@ func (r *rendering) showsStamp(at unit.Field) bool {
 	if r.Stamp.Metadata == "" || at.Fault == finding.NoFault || at.IsAboutKey() {
 		return false
 	}
-	text, version := yamlnode.Text(at.Steps[len(at.Steps)-1].Node()), r.members[0].processed.Metadata.Version
+	text := yamlnode.Text(at.Steps[len(at.Steps)-1].Node())
+	version := r.members[0].processed.Metadata.Version
 	return strings.Contains(strings.ReplaceAll(text, "_", "+"), version)
 }

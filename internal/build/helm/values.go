@@ -24,33 +24,36 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// valuesTree is some values as they were written.
+// valuesTree is one document or layer of values, as it was written.
 type valuesTree struct {
 	root *yaml.Node
-	// locate is nil for values that stand in no file.
-	locate func([]yamlnode.Step) finding.Location
+	// locate is nil for values that are in no file.
+	locate locator
 	secret bool
-	// inValuesFile says that the text is no object, so that only this package can tell whether a line may be shown.
+	// inValuesFile says that the text is not an object, so only this package can tell whether a line may be shown.
 	inValuesFile bool
 	// defaultsOf is the chart whose values.yaml this is. It is nil for values that were given.
 	defaultsOf *member
-	// isBelowUnknown says that a file which is not at hand is merged over these values.
+	// isBelowUnknown says that a file which is not available is merged over these values.
 	isBelowUnknown bool
-	// explored has the settings of a variant that the tree is made of, if it is.
+	// explored is set if the tree is made from the settings of a variant.
 	explored []explore.Setting
 }
 
 func treesOf(file *charts.File) (trees []*valuesTree) {
 	for _, tree := range file.Trees() {
 		if yamlnode.IsMapping(tree.Root) {
-			trees = append(trees, &valuesTree{root: tree.Root, locate: manifest.Data(tree).Location, inValuesFile: true})
+			locate := manifest.Data(tree).Location
+			trees = append(trees, &valuesTree{root: tree.Root, locate: locate, inValuesFile: true})
 		}
 	}
 	return trees
 }
 
+// mergeLayers merges the release's Values into r.defaults and r.merged, and lists their trees in r.given.
 func (r *rendering) mergeLayers() (err error) {
-	r.defaults, r.merged = map[string]any{}, map[string]any{}
+	r.defaults = map[string]any{}
+	r.merged = map[string]any{}
 	for _, layer := range r.Values {
 		switch {
 		case layer.File != "":
@@ -89,7 +92,8 @@ func readValues(input *load.Input, path string) (*charts.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		name, real := path, input.Files.RealPath(path)
+		name := path
+		real := input.Files.RealPath(path)
 		if input.IsListed(real) { // a fault is reported once, and not again for each link to its file
 			name = input.PathOf(real)
 		}
@@ -102,7 +106,7 @@ func (r *rendering) mergeFile(layer Layer) error {
 	if err != nil {
 		return err
 	}
-	unreadable := &charts.Fault{File: file, Message: "the values are not a mapping that Helm can read"}
+	unreadable := &charts.LoadError{File: file, Message: "the values are not a mapping that Helm can read"}
 	if len(file.Flaws()) > 0 {
 		return unreadable
 	}
@@ -119,15 +123,19 @@ func (r *rendering) mergeFile(layer Layer) error {
 	for _, tree := range treesOf(file) {
 		tree.secret = layer.Secret
 		if r.input.Cache.Holds(r.input.Files, layer.File) {
-			tree.locate, tree.inValuesFile = r.standingFor(tree.locate), false
+			tree.locate = r.atRelease(tree.locate)
+			tree.inValuesFile = false
 		}
 		r.given = append(r.given, tree)
 	}
 	return nil
 }
 
-// standingFor puts the places of a pulled file of values on the release.
-func (r *rendering) standingFor(locate func([]yamlnode.Step) finding.Location) func([]yamlnode.Step) finding.Location {
+// locator returns the location of the node that some steps lead to.
+type locator = func([]yamlnode.Step) finding.Location
+
+// atRelease moves the locations in a pulled values file to the line that asks for the release.
+func (r *rendering) atRelease(locate locator) locator {
 	return func(steps []yamlnode.Step) finding.Location {
 		inCache := locate(steps)
 		inCache.File = filepath.Base(inCache.File)
@@ -155,7 +163,7 @@ func (r *rendering) mergeSet(layer Layer) error {
 	if layer.AsText {
 		parseInto = strvals.ParseIntoString
 	}
-	tree, alone := &valuesTree{secret: layer.Secret}, map[string]any{}
+	tree := &valuesTree{secret: layer.Secret}
 	if layer.Locate != nil {
 		tree.locate = func([]yamlnode.Step) finding.Location {
 			location := layer.Locate(nil)
@@ -167,6 +175,7 @@ func (r *rendering) mergeSet(layer Layer) error {
 			return location
 		}
 	}
+	alone := map[string]any{}
 	if parseInto(layer.Set, alone) != nil || parseInto(layer.Set, r.merged) != nil {
 		location := r.locationOfChart()
 		if tree.locate != nil {
@@ -180,7 +189,7 @@ func (r *rendering) mergeSet(layer Layer) error {
 	return nil
 }
 
-// nodeWithNulls keeps the entries that yamlnode.FromValue leaves out, since a null takes away a default.
+// nodeWithNulls is like yamlnode.FromValue, but keeps null entries, since a null removes a default.
 func nodeWithNulls(value any) *yaml.Node {
 	entries, isMapping := value.(map[string]any)
 	if !isMapping {
@@ -193,7 +202,8 @@ func nodeWithNulls(value any) *yaml.Node {
 	return mapping
 }
 
-// badSet names only the first key. Helm's own message may quote a part of a password that holds a comma.
+// badSet returns the message for an invalid --set. It names only the first key, while Helm's own message
+// may quote a part of a password that contains a comma.
 func badSet(entry string) string {
 	const advice = `write KEY=VALUE, with \, for a comma in the value, and set no key below a value that is no mapping`
 	if key, _, ok := strings.Cut(entry, "="); ok {

@@ -22,7 +22,7 @@ type OwnChart struct {
 	release Release
 }
 
-// OwnCharts lists the charts that the input's paths hold, whether or not a cluster deploys them. A library is none.
+// OwnCharts lists the charts in the input's paths, whether or not a cluster deploys them. It skips library charts.
 func OwnCharts(input *load.Input) (own []OwnChart, _ error) {
 	layers, err := givenLayers(input)
 	if err != nil {
@@ -52,7 +52,7 @@ func OwnCharts(input *load.Input) (own []OwnChart, _ error) {
 // Path is the chart's folder or archive, as the user would type it.
 func (c OwnChart) Path() string { return filepath.Clean(c.release.Chart) }
 
-// Explorable gives what the search needs. It is not ok for a chart that cannot be put together.
+// Explorable returns what the search needs. It is not ok for a chart that cannot be put together.
 func (c OwnChart) Explorable() (_ explore.Chart, ok bool) { return explorable(c.input, c.release) }
 
 // Variant is a rendering of a chart with the changes that exploring has made.
@@ -60,14 +60,14 @@ type Variant struct {
 	Changes explore.Variant
 	// Unit has the objects, and the findings of the build other than a template's failure.
 	Unit *unit.Unit
-	// Outcome is all but the faults, which only judging tells.
+	// Outcome is complete except for its Faults, which only linting the objects can fill in.
 	Outcome explore.Outcome
 
 	rendering *rendering
 }
 
-// Render leaves out the rules about values, since those of a variant are not the user's.
-// Nothing of it is kept in the memo.
+// Render renders a variant, bypassing the memo.
+// It leaves out the rules about values, since a variant's values are not the user's.
 func (c OwnChart) Render(changes explore.Variant) *Variant {
 	release := c.release
 	release.Name = cmp.Or(changes.ReleaseName, release.Name)
@@ -91,7 +91,8 @@ func (c OwnChart) Render(changes explore.Variant) *Variant {
 	return v
 }
 
-// withSettings merges as Helm would: a file of values goes beneath the user's --set, and one more --set over it.
+// withSettings adds a variant's settings to the given layers in Helm's order: a values file goes before
+// the user's --set, and another --set goes after it.
 func withSettings(given []Layer, settings []explore.Setting) []Layer {
 	inFile, bySet := splitBySet(settings)
 	firstSet := slices.IndexFunc(given, func(layer Layer) bool { return layer.Set != "" })
@@ -130,15 +131,15 @@ func (v *Variant) render() error {
 	if err := r.chooseMembers(member{Chart: loaded}); err != nil {
 		return err
 	}
-	capabilities, err := r.capabilitiesThatFit()
+	capabilities, err := r.compatibleCapabilities()
 	if err != nil {
 		return err
 	}
-	done, err := r.runTemplates(capabilities, templates.FirstDraw)
+	done, err := r.runTemplates(capabilities, templates.FirstStubs)
 	for i, m := range r.members {
-		for _, breach := range done.breaches[i] {
-			breach.Path = slices.Concat(m.keys, breach.Path)
-			v.Outcome.Breaches = append(v.Outcome.Breaches, breach)
+		for _, violation := range done.violations[i] {
+			violation.Path = slices.Concat(m.keys, violation.Path)
+			v.Outcome.Violations = append(v.Outcome.Violations, violation)
 		}
 	}
 	if err != nil {

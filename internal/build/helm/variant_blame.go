@@ -18,32 +18,33 @@ import (
 // Blame says where a fault of a variant comes from.
 // It is much less work than a finding.Location, for which secrets must be looked for.
 type Blame struct {
-	// Template is the one that fails, or whose output has the fault. It is nil for other faults of the build.
+	// Template is the file that fails, or whose output has the fault. It is nil for other faults of the build.
 	Template *templates.File
 	// Line names the line that wrote the faulty text, which may be in a named template.
 	Line string
 	// IsCopied says that an action wrote the field's key too, as toYaml does. One such line writes many fields.
 	IsCopied bool
-	// FromValues says that the field is a copy of a value. Setting is the variant's own that has that value, or nil.
-	// It is nil too if the template has torn that value apart.
+	// FromValues says that the field is a copy of a value. Setting is the variant's setting with that value, or nil.
+	// It is also nil if the template has split that value up by wrong indentation.
 	FromValues bool
 	Setting    *explore.Setting
-	// IsExcused says that the fault is in a foreign chart, or is for want of a value or a name that the
+	// IsExcused says that the fault is in a chart that is not the user's, or is due to a value or a name that the
 	// user has yet to give.
 	IsExcused bool
 }
 
-// Blame takes a finding of the variant's build, or of one of its objects.
+// Blame says where a finding of the variant's build, or of one of its objects, comes from.
 func (v *Variant) Blame(found finding.Finding) Blame {
-	site, r := found.NodeLocation(), v.rendering
-	if site.Span.Document == nil || !v.Unit.IsBuilt(site.Span.Document.Source) {
-		return Blame{Line: site.String()}
+	r := v.rendering
+	at := found.NodeLocation()
+	if at.Span.Document == nil || !v.Unit.IsBuilt(at.Span.Document.Source) {
+		return Blame{Line: at.String()}
 	}
-	f := r.fieldAt(unit.FieldOf(found, manifest.Parse(site.Span.Document)))
+	f := r.fieldAt(unit.FieldOf(found, manifest.Parse(at.Span.Document)))
 	s, _ := r.causeOf(f)
 	writer := r.toBlame(f).writer()
 	blame := Blame{Template: f.template(), IsCopied: writer.isAction(), FromValues: s != nil, Setting: s.explored()}
-	if f.isTornFrom(s) {
+	if f.isSplitFrom(s) {
 		blame.Setting = nil
 	}
 	if writer.piece != nil {
@@ -51,13 +52,13 @@ func (v *Variant) Blame(found finding.Finding) Blame {
 	}
 	revise := r.reviser(f, s)
 	isProvisional := revise != nil && revise(found).Rule() != found.Rule()
-	blame.IsExcused = r.isForeign(writer.file()) || isProvisional || r.awaitsValue(f, s, found)
+	blame.IsExcused = r.isThirdParty(writer.file()) || isProvisional || r.awaitsValue(f, s, found)
 	return blame
 }
 
-// isTornFrom reports whether a later entry of a mapping stands at the top of its object without the first one.
-// That comes of toYaml without indent, whatever the entries are.
-func (f field) isTornFrom(s *setting) bool {
+// isSplitFrom reports whether a later entry of a mapping ended up at the top of its object, without the first entry.
+// That is the result of toYaml without indent, whatever the entries are.
+func (f field) isSplitFrom(s *setting) bool {
 	if s == nil || s.parent == nil || s.isItem() || len(f.Steps) != 1 {
 		return false
 	}
@@ -65,8 +66,8 @@ func (f field) isTornFrom(s *setting) bool {
 	return yamlnode.Get(f.Steps[0].Parent, first) == nil
 }
 
-// ifCopyOf gives nil for a default mapping or list from which a template has made another field than a copy.
-// The fault then stands on the template's line, and not on that of values.yaml.
+// ifCopyOf returns s, or nil if s is a default mapping or list and the field is not an exact copy of it.
+// The fault is then reported at the template's line, and not in values.yaml.
 func (f field) ifCopyOf(s *setting) *setting {
 	isDefaultCollection := s != nil && !s.isGiven() && s.node().Kind != yaml.ScalarNode
 	if isDefaultCollection && !f.IsAboutKey() && !yamlnode.Equal(f.node(), s.node()) {
@@ -75,13 +76,13 @@ func (f field) ifCopyOf(s *setting) *setting {
 	return s
 }
 
-// isForeign reports whether a template is that of a dependency which was pulled, or lies in an archive.
-func (r *rendering) isForeign(template *templates.File) bool {
+// isThirdParty reports whether a template belongs to a dependency that was pulled, or that is in an archive.
+func (r *rendering) isThirdParty(template *templates.File) bool {
 	owner, _ := r.fileOf(template)
 	return owner.pulled || owner.Packed != r.members[0].Packed
 }
 
-// toBlame gives the text or the action that a variant's fault is to be mended at.
+// toBlame returns the text or the action where a variant's fault should be fixed.
 func (r *rendering) toBlame(f field) origin {
 	written := f.originAt(f.Span.From)
 	if include, ok := f.shallowInclude(written); ok {
@@ -90,8 +91,8 @@ func (r *rendering) toBlame(f field) origin {
 	return r.pastHelpers(written)
 }
 
-// shallowInclude finds an include that is indented too little: its keys stand beside the one that they belong below,
-// which is left without a value.
+// shallowInclude finds an include that is indented too little. Its keys end up beside the key that they belong
+// below, which is left without a value.
 func (f field) shallowInclude(written origin) (_ origin, ok bool) {
 	if f.Object == nil || len(f.Steps) == 0 || !f.IsAboutKey() {
 		return origin{}, false
@@ -109,9 +110,9 @@ func (f field) shallowInclude(written origin) (_ origin, ok bool) {
 	return origin{}, false
 }
 
-// pastHelpers leads from a foreign helper that only prints a value to the action that includes it, and indents it.
+// pastHelpers leads from a third-party helper that only prints a value to the action that includes and indents it.
 func (r *rendering) pastHelpers(o origin) origin {
-	for writer := o.writer(); writer.isAction() && r.isForeign(writer.file()); writer = o.writer() {
+	for writer := o.writer(); writer.isAction() && r.isThirdParty(writer.file()); writer = o.writer() {
 		rest := writer.output.Text[:writer.piece.From] + writer.output.Text[writer.piece.To:]
 		if strings.TrimSpace(rest) != "" || writer.outer.piece == nil {
 			break
@@ -137,22 +138,22 @@ func (r *rendering) awaitsValue(f field, s *setting, found finding.Finding) bool
 	wanted := r.settingAt(path)
 	isDeclared := isNamed && wanted != nil && len(wanted.path) == len(path)
 	switch {
-	case isDeclared && wanted.explored() != nil && wanted.explored().Value == false: // off is a whole answer
+	case isDeclared && wanted.explored() != nil && wanted.explored().Value == false: // false is not missing
 		return false
 	case found.Rule() == finding.Syntax: // the user can fill in only what the chart asks for
 		return isDeclared || !isNamed
-	case found.Rule().Name == "server/apply-dependent": // an empty list is a whole answer, and must not become a null
+	case found.Rule().Name == "server/apply-dependent": // an empty list is not missing, and must not become a null
 		return isDeclared && (wanted.node().Kind == yaml.ScalarNode || f.isAllOfSpec())
 	}
 	return true
 }
 
-// isAllOfSpec reports whether an object has nothing else to say, as a PrometheusRule has only its groups.
+// isAllOfSpec reports whether a field is the only one in its object's spec, like the groups of a PrometheusRule.
 func (f field) isAllOfSpec() bool {
 	return len(f.Steps) == 2 && len(yamlnode.Keys(f.Steps[1].Parent)) == 1
 }
 
-// explored gives the setting of a variant that a value is, or is a part of. It is nil for any other value.
+// explored returns the variant's setting that s is, or is a part of. It returns nil for any other value.
 func (s *setting) explored() *explore.Setting {
 	if s == nil {
 		return nil
@@ -165,15 +166,17 @@ func (s *setting) explored() *explore.Setting {
 	return nil
 }
 
-// BlameFailure is for the failure of the variant's templates. It is not ok if they have not failed.
+// BlameFailure says where the failure of the variant's templates comes from. It is not ok if they did not fail.
 func (v *Variant) BlameFailure() (_ Blame, ok bool) {
-	failure, r := v.Outcome.Failure, v.rendering
+	r := v.rendering
+	failure := v.Outcome.Failure
 	if failure == nil {
 		return Blame{}, false
 	}
-	restsOnCluster, _ := r.wantOfCluster(failure)
-	isExcused := r.isForeign(failure.File) || restsOnCluster || r.isRefusal(failure) || r.isOfTriedText(failure) ||
-		failure.Kind == templates.OverLimit && slices.ContainsFunc(v.Changes.Settings, isMadeUpNumber)
+	dependsOnCluster, _ := r.needsCluster(failure)
+	isLoopTooLong := failure.Kind == templates.OverLimit && slices.ContainsFunc(v.Changes.Settings, isMadeUpNumber)
+	isExcused := r.isThirdParty(failure.File) || dependsOnCluster || r.asksForValue(failure) ||
+		r.isDueToSample(failure) || isLoopTooLong
 	return Blame{Template: failure.File, Line: r.nameOfLine(failure.File, failure.Offset), IsExcused: isExcused}, true
 }
 
@@ -183,18 +186,18 @@ func isMadeUpNumber(s explore.Setting) bool {
 	return isNumber && s.Origin == explore.MadeUp
 }
 
-// FindingOfFailure is only for a failure that is reported, since its message takes long to mask.
+// FindingOfFailure returns the finding for the failure. Masking its message is slow, so call it only to report that.
 func (v *Variant) FindingOfFailure() finding.Finding {
 	return v.rendering.findingOfFailure(v.Outcome.Failure)
 }
 
-// isRefusal reports whether a failure only asks for a value: by required or fail, by giving
+// asksForValue reports whether a failure only asks for a value: by required or fail, by giving
 // a function one that is absent, or by reading below one that is left empty for the user to fill in.
 // To read below a key that the values do not have at all is a fault.
-func (r *rendering) isRefusal(failure *templates.Failure) bool {
-	name, spelling := r.failsForWant(failure)
+func (r *rendering) asksForValue(failure *templates.Failure) bool {
+	name, spelling := r.missingValueOf(failure)
 	switch {
-	case failure.Kind == templates.Demand:
+	case failure.Kind == templates.Refusal:
 		return true
 	case !failure.BelowNil:
 		return spelling == "" && (failure.OnNil || name != "")
@@ -206,9 +209,9 @@ func (r *rendering) isRefusal(failure *templates.Failure) bool {
 	})
 }
 
-// isOfTriedText reports whether a failure is the doing of a text that was tried: it names a made-up one,
-// or it is that of an example for tpl which reads a value that goes with it.
-func (r *rendering) isOfTriedText(failure *templates.Failure) bool {
+// isDueToSample reports whether a string that the search has set causes a failure: the message quotes a made-up
+// string, or an example for tpl reads another value that the user would set along with it.
+func (r *rendering) isDueToSample(failure *templates.Failure) bool {
 	for _, tree := range r.given {
 		if tree.explored == nil {
 			continue
@@ -225,7 +228,7 @@ func (r *rendering) isOfTriedText(failure *templates.Failure) bool {
 	return false
 }
 
-// Replaced gives the value that a path has without the variant, or nil.
+// Replaced returns the value that a path has without the variant, or nil.
 func (v *Variant) Replaced(path []string) *yaml.Node {
 	for _, s := range v.rendering.settings() {
 		if s.tree.explored == nil && slices.Equal(s.path, path) {

@@ -11,13 +11,15 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// maskedValues hides the secrets that a variant has taken from the chart's files, or from the user's values.
+// maskedValues returns a variant's settings as a tree, masking secrets taken from the chart's or the user's files.
 func (r *rendering) maskedValues(settings []explore.Setting) *yaml.Node {
 	tree := &valuesTree{root: nodeWithNulls(explore.Variant{Settings: settings}.Values()), explored: settings}
-	passwords, secrets, inFiles := secret.NamedPasswords(tree.root), r.secretEverywhere(), r.settingsInFiles()
+	passwords := secret.NamedPasswords(tree.root)
+	secrets := r.secretEverywhere()
+	inFiles := r.settingsInFiles()
 	for _, s := range tree.settings() {
 		text := yamlnode.Text(s.node())
-		if s.node().Kind != yaml.ScalarNode || !secret.MayBePassword(text) || text == samples.StandIn {
+		if s.node().Kind != yaml.ScalarNode || !secret.MayBePassword(text) || text == samples.StubPassword {
 			continue
 		}
 		isInFile := slices.ContainsFunc(inFiles, s.isCopyOf)
@@ -34,7 +36,7 @@ func (r *rendering) maskedValues(settings []explore.Setting) *yaml.Node {
 	return tree.root
 }
 
-// settingsInFiles has those of the user, of the charts' defaults and of ci/.
+// settingsInFiles lists the settings of the user, of the charts' defaults and of ci/.
 func (r *rendering) settingsInFiles() []*setting {
 	isExplored := func(s *setting) bool { return s.tree.explored != nil }
 	found := slices.DeleteFunc(slices.Clone(r.settings()), isExplored)
@@ -48,14 +50,14 @@ func (r *rendering) settingsInFiles() []*setting {
 	return found
 }
 
-// isCopyOf wants the same key for a short text, since many values are 1 by chance.
+// isCopyOf compares two settings' texts. A short text also needs the same key, since many values happen to be 1.
 func (s *setting) isCopyOf(other *setting) bool {
 	text := s.node().Value
 	return other.node().Value == text && (len(text) >= secret.ShortestMasked || other.key() == s.key())
 }
 
-// mayGoIntoSecret goes by the templates' text too, since a variant may turn a Secret off, or fail before it is printed.
-// It passes over numbers, which in a Secret's configuration are mostly ports and counts.
+// mayGoIntoSecret also uses the templates' text, since a variant may disable a Secret or fail before it is printed.
+// It ignores numbers, which in a Secret's configuration are mostly ports and counts.
 func (r *rendering) mayGoIntoSecret(s *setting) bool {
 	text := s.node().Value
 	if s.node().Tag != yamlnode.StringTag || len(text) < secret.ShortestMasked || !r.mayBeSecret(s) {

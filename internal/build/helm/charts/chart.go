@@ -1,4 +1,4 @@
-// Package charts loads a chart's folder or archive with Helm's loader, and remembers where each of its files lies.
+// Package charts loads a chart's folder or archive with Helm's loader, and remembers the path of each of its files.
 package charts
 
 import (
@@ -21,7 +21,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// The files that Helm gives a meaning.
+// The names of the files that have a special meaning to Helm.
 const (
 	MetadataName     = "Chart.yaml"
 	ValuesName       = "values.yaml"
@@ -31,35 +31,36 @@ const (
 
 // Chart is loaded once, and shared by all of its releases. It must not be changed.
 type Chart struct {
-	// ID is that of no other Chart of the process.
+	// ID is unique among the charts that the process has loaded.
 	ID uint64
-	// Path is that of the folder or archive. A file in an archive has the archive's path and then its own.
+	// Path is the chart's folder or archive. A file in an archive has a path such as shop.tgz/values.yaml.
 	Path string
-	// Helm has neither templates nor subcharts.
+	// Helm is the chart as Helm's loader returns it, without its templates and subcharts.
 	Helm *chart.Chart
-	// Files and Templates are by their names in the chart. Subcharts are those of its charts/ folder.
+	// Files and Templates are keyed by the file's name within the chart, such as templates/service.yaml.
 	Files     map[string]*File
 	Templates map[string]*templates.File
+	// Subcharts are the charts in its charts/ folder.
 	Subcharts []*Chart
-	// Packed says that the chart is in an archive, where no path leads out of it.
+	// Packed says that the chart is in an archive, so no relative path can lead out of it.
 	Packed bool
-	// Schema gives nil if the chart has none.
+	// Schema compiles values.schema.json on first use. It returns nil if the chart has no such file.
 	Schema func() (*Schema, error)
 }
 
 var lastID atomic.Uint64
 
-// Fault says why Helm cannot load a chart.
-type Fault struct {
+// LoadError says why Helm cannot load a chart.
+type LoadError struct {
 	File    *File
 	Message string
 	// Path leads to the field in the file, if that is known.
 	Path yamlnode.Path
 }
 
-func (f *Fault) Error() string { return f.File.Path + ": " + f.Message }
+func (f *LoadError) Error() string { return f.File.Path + ": " + f.Message }
 
-// Load reads the chart at a path. All its files take the place of its Chart.yaml in the input's order.
+// Load reads the chart at a path. In a report, all its files sort where its Chart.yaml does.
 func Load(from files.Files, path string) (*Chart, error) {
 	r := &reader{from: from, sortsAs: from.RealPath(filepath.Join(path, MetadataName)), left: files.MaxInput}
 	if files.IsFolder(from, path) {
@@ -86,8 +87,15 @@ func (r *reader) packedChart(path string, data []byte) (*Chart, error) {
 
 func (r *reader) file(path string, data []byte) *File { return NewFile(path, data, r.sortsAs) }
 
+// chart makes a Chart, with its subcharts, from the files that were found below root.
 func (r *reader) chart(root string, found []*archive.BufferedFile, packed bool) (*Chart, error) {
-	c := &Chart{ID: lastID.Add(1), Path: root, Packed: packed, Files: map[string]*File{}, Templates: map[string]*templates.File{}}
+	c := &Chart{
+		ID:        lastID.Add(1),
+		Path:      root,
+		Packed:    packed,
+		Files:     map[string]*File{},
+		Templates: map[string]*templates.File{},
+	}
 	var own []*archive.BufferedFile
 	subcharts := map[string][]*archive.BufferedFile{}
 	for _, f := range found {
@@ -104,16 +112,17 @@ func (r *reader) chart(root string, found []*archive.BufferedFile, packed bool) 
 		}
 	}
 	if c.Files[MetadataName] == nil {
-		return nil, &Fault{File: r.file(root, nil), Message: "it has no " + MetadataName + ", or .helmignore names that"}
+		const message = "it has no " + MetadataName + ", or .helmignore names that"
+		return nil, &LoadError{File: r.file(root, nil), Message: message}
 	}
 	for _, name := range []string{MetadataName, ValuesName, RequirementsName, "Chart.lock", "requirements.lock"} {
 		if file := c.Files[name]; file != nil && file.isOverLimit() {
-			return nil, &Fault{File: file, Message: name + " is over the limit of 16 MiB"}
+			return nil, &LoadError{File: file, Message: name + " is over the limit of 16 MiB"}
 		}
 	}
 	var err error
 	if c.Helm, err = loader.LoadFiles(own); err != nil {
-		return nil, c.faultOf(err)
+		return nil, c.explain(err)
 	}
 	c.Schema = sync.OnceValues(c.compileSchema)
 	for _, name := range slices.Sorted(maps.Keys(subcharts)) {
@@ -130,7 +139,7 @@ func (r *reader) addSubchart(c *Chart, name string, found []*archive.BufferedFil
 	case strings.HasPrefix(name, "_") || strings.HasPrefix(name, "."):
 		return nil
 	case strings.Count(root, "charts") > maxSubchartDepth:
-		return &Fault{File: c.Files[MetadataName], Message: "its subcharts are nested past the limit of 100 levels"}
+		return &LoadError{File: c.Files[MetadataName], Message: "its subcharts are nested past the limit of 100 levels"}
 	case path.Ext(name) == ".tgz":
 		subchart, err = r.packedChart(root, found[0].Data)
 	default:
@@ -142,38 +151,42 @@ func (r *reader) addSubchart(c *Chart, name string, found []*archive.BufferedFil
 
 const maxSubchartDepth = 100
 
-// faultOf finds the file that an error of Helm's loader is about. The rest of its message may quote that file.
-func (c *Chart) faultOf(err error) *Fault {
+// explain turns an error of Helm's loader into a LoadError for the file that it is about.
+// Most of Helm's message is dropped, since it may quote that file.
+func (c *Chart) explain(err error) *LoadError {
 	if invalid, ok := errors.AsType[chart.ValidationError](err); ok {
 		message := strings.NewReplacer("chart.metadata.", "", "chart.metadata ", "").Replace(string(invalid))
 		field, _, _ := strings.Cut(message, " ")
-		return &Fault{File: c.Files[MetadataName], Message: message, Path: yamlnode.Path{{Key: field}}}
+		return &LoadError{File: c.Files[MetadataName], Message: message, Path: yamlnode.Path{{Key: field}}}
 	}
 	for _, name := range []string{ValuesName, RequirementsName, "Chart.lock", "requirements.lock"} {
 		if strings.HasPrefix(err.Error(), "cannot load "+name) {
-			return &Fault{File: c.Files[name], Message: "Helm cannot read " + name}
+			return &LoadError{File: c.Files[name], Message: "Helm cannot read " + name}
 		}
 	}
-	return &Fault{File: c.Files[MetadataName], Message: "a field of " + MetadataName + " is not of the type that Helm wants"}
+	const message = "a field of " + MetadataName + " is not of the type that Helm wants"
+	return &LoadError{File: c.Files[MetadataName], Message: message}
 }
 
-// IsLibrary reports whether the chart only has definitions for others.
+// IsLibrary reports whether the chart is a library chart, which only defines templates for other charts.
 func (c *Chart) IsLibrary() bool { return strings.EqualFold(c.Helm.Metadata.Type, "library") }
 
-// Copy gives a chart that Helm may process for one release.
+// Copy returns a copy of Helm's chart that Helm may modify while it processes one release.
 func (c *Chart) Copy() *chart.Chart {
-	copied, metadata := *c.Helm, *c.Helm.Metadata
-	copied.Metadata, metadata.Dependencies = &metadata, slices.Clone(metadata.Dependencies)
+	metadata := *c.Helm.Metadata
+	metadata.Dependencies = slices.Clone(metadata.Dependencies)
 	for i, shared := range metadata.Dependencies {
 		dependency := *shared
 		metadata.Dependencies[i] = &dependency
 	}
+	copied := *c.Helm
+	copied.Metadata = &metadata
 	return &copied
 }
 
-// Locked is the version of a dependency that the chart's lock file has, or else the one that it asks for.
-// A locked version that does not fit counts only with evenIfStale.
-func (c *Chart) Locked(dependency *chart.Dependency, evenIfStale bool) string {
+// LockedVersion returns a dependency's version in the lock file, or else the range that Chart.yaml asks for.
+// A locked version outside that range is returned only with evenIfStale.
+func (c *Chart) LockedVersion(dependency *chart.Dependency, evenIfStale bool) string {
 	version := dependency.Version
 	if c.Helm.Lock == nil {
 		return version
@@ -190,7 +203,7 @@ func (c *Chart) Locked(dependency *chart.Dependency, evenIfStale bool) string {
 	return version
 }
 
-// CountUses says how many of the chart's dependencies, each under its own alias, are the chart of a name.
+// CountUses counts the dependencies with a chart name. There are several if the chart is used under several aliases.
 func (c *Chart) CountUses(name string) (uses int) {
 	for _, dependency := range c.Helm.Metadata.Dependencies {
 		if dependency.Name == name {
@@ -200,7 +213,7 @@ func (c *Chart) CountUses(name string) (uses int) {
 	return uses
 }
 
-// CRDs lists the manifests in crds/ by their names.
+// CRDs lists the manifests in crds/, in the order of their names.
 func (c *Chart) CRDs() (crds []*File) {
 	for _, f := range c.Helm.CRDObjects() {
 		crds = append(crds, c.Files[f.Name])

@@ -46,12 +46,19 @@ func loadArchive(data []byte, limit int64) (*Chart, error) {
 func TestArchiveKeepsThePathsOfItsFiles(t *testing.T) {
 	inner := compress(tarOf(t, map[string]string{MetadataName: metadata, "templates/b.yaml": "b"}))
 	c, err := loadArchive(compress(tarOf(t, map[string]string{
-		MetadataName: metadata, "templates/a.yaml": "a", "crds/c.yaml": "c", "crds/README.md": "", "charts/inner.tgz": string(inner), "charts/_off/x": "",
+		MetadataName:       metadata,
+		"templates/a.yaml": "a",
+		"crds/c.yaml":      "c",
+		"crds/README.md":   "",
+		"charts/inner.tgz": string(inner),
+		"charts/_off/x":    "",
 	})), files.MaxInput)
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := fmt.Sprintln(c.Templates["templates/a.yaml"].Path, len(c.CRDs()), len(c.Subcharts), c.Subcharts[0].Templates["templates/b.yaml"].Path)
+	outerPath := c.Templates["templates/a.yaml"].Path
+	innerPath := c.Subcharts[0].Templates["templates/b.yaml"].Path
+	got := fmt.Sprintln(outerPath, len(c.CRDs()), len(c.Subcharts), innerPath)
 	if want := "till.tgz/templates/a.yaml 1 1 till.tgz/charts/inner.tgz/templates/b.yaml\n"; got != want {
 		t.Errorf("got %s", got)
 	}
@@ -69,8 +76,11 @@ func TestArchivesThatAreRefused(t *testing.T) {
 		"it has no Chart":     compress(tarOf(t, map[string]string{"a": ""})),
 		"parent directory":    pack("../../a", ""),
 		"till.tgz: it unpack": pack("zeros", strings.Repeat("0", limit)),
-		"c.tgz: it unpack":    compress(tarOf(t, map[string]string{MetadataName: metadata, "charts/a.tgz": third, "charts/b.tgz": third, "charts/c.tgz": third})),
-		"limit of 16 MiB":     pack(ValuesName, "a: &a "+strings.Repeat("x", 1<<20)+"\nb: ["+strings.Repeat("*a, ", 99)+"]"),
+		"c.tgz: it unpack": compress(tarOf(t, map[string]string{
+			MetadataName: metadata, "charts/a.tgz": third, "charts/b.tgz": third, "charts/c.tgz": third,
+		})),
+		"limit of 16 MiB": pack(ValuesName,
+			"a: &a "+strings.Repeat("x", 1<<20)+"\nb: ["+strings.Repeat("*a, ", 99)+"]"),
 	} {
 		if _, err := loadArchive(data, limit); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -78,13 +88,15 @@ func TestArchivesThatAreRefused(t *testing.T) {
 	}
 }
 
-// FuzzArchive wants a chart, or else a fault that has a file to stand on.
+// FuzzArchive expects a chart, or else a LoadError that names a file.
 func FuzzArchive(f *testing.F) {
 	f.Add(tarOf(f, map[string]string{MetadataName: metadata, ValuesName: "a: 1", "charts/b/" + MetadataName: metadata}))
-	f.Add(tarOf(f, map[string]string{MetadataName: metadata, RequirementsName: "dependencies: [~]", "charts/b": "", "Chart.lock": "["}))
+	f.Add(tarOf(f, map[string]string{
+		MetadataName: metadata, RequirementsName: "dependencies: [~]", "charts/b": "", "Chart.lock": "[",
+	}))
 	f.Fuzz(func(t *testing.T, archive []byte) {
 		c, err := loadArchive(compress(archive), 1<<20)
-		if fault, ok := errors.AsType[*Fault](err); err != nil && (!ok || fault.File == nil) {
+		if fault, ok := errors.AsType[*LoadError](err); err != nil && (!ok || fault.File == nil) {
 			t.Fatalf("%#v has no file", err)
 		}
 		if err == nil && c.Copy().Name() == "" {
@@ -101,43 +113,49 @@ const secretWord = "quince"
 
 var sampleValues = map[string]any{"login": map[string]any{"word": secretWord}, "ports": []any{80.0}}
 
-func TestBreaches(t *testing.T) {
-	for text, want := range map[string]string{
-		`{"required": ["site"]}`:                                                                         "site is required",
-		`{"properties": {"login": {"additionalProperties": false}}}`:                                     "login.word is not allowed",
-		`{"properties": {"login": {"properties": {"word": {"pattern": "^a"}}}}}`:                         "login.word must match ^a",
-		`{"properties": {"ports": {"items": {"$ref": "#/$defs/p"}}}, "$defs": {"p": {"minimum": 1024}}}`: "ports.0 must be at least 1024",
-		`{"properties": {"login": {"$ref": "other.json"}, "ports": {"type": "string"}}}`:                 "ports must be of type string, not array",
+func TestViolations(t *testing.T) {
+	for want, text := range map[string]string{
+		"site is required":          `{"required": ["site"]}`,
+		"login.word is not allowed": `{"properties": {"login": {"additionalProperties": false}}}`,
+		"login.word must match ^a":  `{"properties": {"login": {"properties": {"word": {"pattern": "^a"}}}}}`,
+		"ports.0 must be at least 1024": `{"properties": {"ports": {"items": {"$ref": "#/$defs/p"}}}, ` +
+			`"$defs": {"p": {"minimum": 1024}}}`,
+		"ports must be of type string, not array": `{"properties": {"login": {"$ref": "other.json"}, ` +
+			`"ports": {"type": "string"}}}`,
 	} {
 		schema, err := schemaOf(text)
 		if err != nil {
 			t.Fatal(err)
 		}
-		breaches := schema.Check(sampleValues)
-		if len(breaches) != 1 || strings.Join(breaches[0].Path, ".")+" "+breaches[0].Message != want || schema.Partial != strings.Contains(text, "other.json") {
-			t.Errorf("%s: got %+v, want %s", text, breaches, want)
+		violations := schema.Check(sampleValues)
+		if schema.Partial != strings.Contains(text, "other.json") {
+			t.Errorf("%s: Partial is %t", text, schema.Partial)
+		}
+		if len(violations) != 1 || strings.Join(violations[0].Path, ".")+" "+violations[0].Message != want {
+			t.Errorf("%s: got %+v, want %s", text, violations, want)
 		}
 	}
 }
 
-// FuzzSchema wants no breach to quote a value.
+// FuzzSchema checks that no violation quotes a value.
 func FuzzSchema(f *testing.F) {
-	f.Add(`{"properties": {"login": {"properties": {"word": {"enum": [1], "format": "uri", "maxLength": 1, "not": {}}}}}}`)
+	f.Add(`{"properties": {"login": {"properties": {"word": ` +
+		`{"enum": [1], "format": "uri", "maxLength": 1, "not": {}}}}}}`)
 	f.Add(`{"$schema": "http://json-schema.org/draft-07/schema#", "anyOf": [{"$ref": "#"}, {"propertyNames": false}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		schema, err := schemaOf(text)
 		if err != nil || strings.Contains(text, secretWord) {
 			return
 		}
-		for _, breach := range schema.Check(sampleValues) {
-			if breach.Message == "" || strings.Contains(breach.Message, secretWord) {
-				t.Fatalf("%+v", breach)
+		for _, violation := range schema.Check(sampleValues) {
+			if violation.Message == "" || strings.Contains(violation.Message, secretWord) {
+				t.Fatalf("%+v", violation)
 			}
 		}
 	})
 }
 
-// FuzzLocationAt wants a place that can be shown, in text that need not be YAML.
+// FuzzLocationAt expects a location that can be shown, in text that need not be YAML.
 func FuzzLocationAt(f *testing.F) {
 	f.Add("a: {{ b }}\r\n--- # c\n...\né", uint(14), uint(9))
 	f.Add("---", uint(1), uint(1))
@@ -146,7 +164,8 @@ func FuzzLocationAt(f *testing.F) {
 		if span.Document == nil {
 			return
 		}
-		if span.From > span.To || span.Line < 1 || span.Line > 1+strings.Count(text, "\n") || strings.Contains(span.Excerpt().Text, "\n") {
+		hasValidLine := 1 <= span.Line && span.Line <= 1+strings.Count(text, "\n")
+		if span.From > span.To || !hasValidLine || strings.Contains(span.Excerpt().Text, "\n") {
 			t.Fatalf("%+v", span)
 		}
 	})

@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// File is a template, a file of values or any other of a chart. It is split and parsed only for a finding.
+// File is any file of a chart, or a values file. It is split into documents and parsed only when that is needed.
 type File struct {
 	Path   string
 	Source *yamltext.Source
@@ -23,7 +23,7 @@ type File struct {
 	documents func() []*yamltext.Document
 }
 
-// NewFile takes text without a byte-order mark.
+// NewFile returns a File for a text, which must have no byte-order mark. For sortsAs, see yamltext.Source.
 func NewFile(path string, text []byte, sortsAs string) *File {
 	f := &File{Path: path, Source: yamltext.NewText(path, text)}
 	f.Source.SortsAs = sortsAs
@@ -37,27 +37,32 @@ func NewFile(path string, text []byte, sortsAs string) *File {
 	return f
 }
 
-// LocationAt is the place of some bytes of the text, which need not be YAML. It ends with its line at the latest.
+// LocationAt returns the location of size bytes at an offset, cut off at the end of the line.
+// The text need not be YAML.
 func (f *File) LocationAt(offset, size int) finding.Location {
-	text, documents := f.Source.Text, f.documents()
+	text := f.Source.Text
 	if len(text) == 0 {
 		return finding.Location{File: f.Path}
 	}
 	offset = min(offset, len(text)-1)
-	document := documents[max(0, sort.Search(len(documents), func(i int) bool { return documents[i].Start() > offset })-1)]
+	documents := f.documents()
+	next := sort.Search(len(documents), func(i int) bool { return documents[i].Start() > offset })
+	document := documents[max(0, next-1)]
 	offset = max(offset, document.Offset())
 	from := offset - document.Offset()
 	if end := bytes.IndexAny(document.Body()[from:], "\r\n"); end >= 0 {
 		size = min(size, end)
 	}
 	return finding.LocationOf(yamltext.Span{
-		Document: document, From: from, To: min(from+size, len(document.Body())),
-		Line:   1 + bytes.Count(text[:offset], []byte("\n")),
-		Column: 1 + utf8.RuneCount(text[bytes.LastIndexByte(text[:offset], '\n')+1:offset]),
+		Document: document,
+		From:     from,
+		To:       min(from+size, len(document.Body())),
+		Line:     1 + bytes.Count(text[:offset], []byte("\n")),
+		Column:   1 + utf8.RuneCount(text[bytes.LastIndexByte(text[:offset], '\n')+1:offset]),
 	})
 }
 
-// LocationOf follows a route in the file's YAML as far as it leads.
+// LocationOf returns the location of the field at a path in the file's YAML, or of its nearest ancestor that exists.
 func (f *File) LocationOf(path ...yamlnode.PathElement) finding.Location {
 	for _, tree := range f.Trees() {
 		if tree.Root != nil {
@@ -69,7 +74,7 @@ func (f *File) LocationOf(path ...yamlnode.PathElement) finding.Location {
 	return f.LocationAt(0, 1)
 }
 
-// Flaws are what keeps the file from being read as YAML. Helm takes the later of two equal keys.
+// Flaws returns the findings that keep Helm from reading the file as YAML. Helm accepts duplicate keys.
 func (f *File) Flaws() (flaws []finding.Finding) {
 	for _, tree := range f.Trees() {
 		for _, flaw := range manifest.FlawsOf(tree) {
@@ -81,9 +86,13 @@ func (f *File) Flaws() (flaws []finding.Finding) {
 	return flaws
 }
 
-// isOverLimit keeps from Helm's parser what would swell in it. Only a file that is large or may have aliases is parsed for that.
+// isOverLimit reports whether the file is too large for Helm's parser once its aliases are expanded.
+// Only a file that is large, or whose aliases could make it so, is parsed to find out.
 func (f *File) isOverLimit() bool {
 	text := f.Source.Text
-	mayBeOver := len(text) > yamltext.MaxObject || bytes.Contains(text, []byte("&")) && len(text)*bytes.Count(text, []byte("*")) > yamltext.MaxObject
-	return mayBeOver && slices.ContainsFunc(f.Flaws(), func(flaw finding.Finding) bool { return flaw.Rule() == finding.Limit })
+	mayExpand := bytes.Contains(text, []byte("&")) && len(text)*bytes.Count(text, []byte("*")) > yamltext.MaxObject
+	if len(text) <= yamltext.MaxObject && !mayExpand {
+		return false
+	}
+	return slices.ContainsFunc(f.Flaws(), func(flaw finding.Finding) bool { return flaw.Rule() == finding.Limit })
 }

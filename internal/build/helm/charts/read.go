@@ -18,16 +18,17 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/cache"
 )
 
-// reader gets the files of one chart and of the subcharts in it. They share one limit.
+// reader reads the files of one chart and its subcharts, which share one size limit.
 type reader struct {
 	from    files.Files
 	sortsAs string
-	left    int64
+	left    int64 // the bytes that may still be read
 }
 
-// entrySize is what a file counts for beside its bytes, as in an archive.
+// entrySize is what each file counts toward the limit besides its content, like a header in a tar archive.
 const entrySize = 512
 
+// folder reads the files of a chart's folder, except those that .helmignore names.
 func (r *reader) folder(root string) ([]*archive.BufferedFile, error) {
 	rules := ignore.Empty()
 	if file := filepath.Join(root, ignore.HelmIgnore); files.IsFile(r.from, file) {
@@ -37,24 +38,27 @@ func (r *reader) folder(root string) ([]*archive.BufferedFile, error) {
 		}
 		rules, err = ignore.Parse(bytes.NewReader(text))
 		if err != nil {
-			return nil, &Fault{File: r.file(file, nil), Message: "Helm cannot use one of its patterns: " + err.Error()}
+			message := "Helm cannot use one of its patterns: " + err.Error()
+			return nil, &LoadError{File: r.file(file, nil), Message: message}
 		}
 	}
 	rules.AddDefaults()
 	return r.walk(root, "", rules, nil)
 }
 
-// walk follows links, as Helm does. above has the real paths of the folders that it is in.
-func (r *reader) walk(root, folder string, rules *ignore.Rules, above []string) (found []*archive.BufferedFile, err error) {
+// walk reads the files below a folder of the chart at root. It follows symbolic links, as Helm does.
+// To detect a cycle, above has the real paths of the enclosing folders.
+func (r *reader) walk(root, folder string, rules *ignore.Rules, above []string) ([]*archive.BufferedFile, error) {
 	onDisk := filepath.Join(root, folder)
 	real := r.from.RealPath(onDisk)
 	if slices.Contains(above, real) {
-		return nil, &Fault{File: r.file(onDisk, nil), Message: "this link leads to a folder that holds it"}
+		return nil, &LoadError{File: r.file(onDisk, nil), Message: "this link leads to a folder that holds it"}
 	}
 	entries, err := r.from.List(onDisk)
 	if err != nil {
 		return nil, err
 	}
+	var found []*archive.BufferedFile
 	for _, entry := range entries {
 		name := path.Join(folder, entry.Name())
 		info, err := r.from.Stat(filepath.Join(root, name))
@@ -69,7 +73,8 @@ func (r *reader) walk(root, folder string, rules *ignore.Rules, above []string) 
 		}
 		r.left -= entrySize + info.Size()
 		if r.left < 0 {
-			return nil, &Fault{File: r.file(filepath.Join(root, name), nil), Message: "its files are over the limit of 256 MiB"}
+			const message = "its files are over the limit of 256 MiB"
+			return nil, &LoadError{File: r.file(filepath.Join(root, name), nil), Message: message}
 		}
 		if info.IsDir() {
 			below, err := r.walk(root, name, rules, append(above, real))
@@ -88,7 +93,7 @@ func (r *reader) walk(root, folder string, rules *ignore.Rules, above []string) 
 	return found, nil
 }
 
-// isUnneeded reports whether a chart does without an entry that leads beyond the boundary:
+// isUnneeded reports whether an entry that leads outside the readable folders can be skipped. That holds for
 // git's own files, what .helmignore names, and another checkout that is not a subchart.
 func isUnneeded(name string, entry fs.DirEntry, rules *ignore.Rules) bool {
 	isOtherCheckout := entry.IsDir() && path.Base(path.Dir(name)) != "charts"
@@ -97,12 +102,13 @@ func isUnneeded(name string, entry fs.DirEntry, rules *ignore.Rules) bool {
 		rules.Ignore(name, files.Info{Path: name}) || rules.Ignore(name, files.Info{Path: name, Type: fs.ModeDir})
 }
 
-// unpack measures the archive first, since Helm's own limit counts neither empty files nor archives within archives.
+// unpack returns the files of an archive. It measures the archive first, since Helm's own limit counts
+// neither empty files nor archives within archives.
 func (r *reader) unpack(name string, data []byte) ([]*archive.BufferedFile, error) {
 	if err := files.CheckContent(name, data); err != nil {
 		return nil, err
 	}
-	refuse := func(message string) error { return &Fault{File: r.file(name, nil), Message: message} }
+	refuse := func(message string) error { return &LoadError{File: r.file(name, nil), Message: message} }
 	unzipped, err := gzip.NewReader(bytes.NewReader(data))
 	if err != nil {
 		return nil, refuse("it is not compressed with gzip, as a chart's archive is")

@@ -15,22 +15,22 @@ import (
 
 // Schema is a chart's values.schema.json.
 type Schema struct {
-	// Partial says that it refers to other documents, which are taken to allow anything.
+	// Partial says that the schema refers to other documents. Those are not read, and allow any value.
 	Partial bool
 
 	compiled *jsonschema.Schema
 }
 
-// Breach is a value that a schema does not allow.
-type Breach struct {
-	// Path leads to the value, with a list's index as its number.
+// Violation is a value that a schema does not allow.
+type Violation struct {
+	// Path leads to the value. An item of a list is written as its index.
 	Path []string
-	// Message follows the value's name, and never quotes the value.
+	// Message completes a sentence that starts with the value's name. It never quotes the value.
 	Message string
 	// Absent says that the value is required and missing.
 	Absent bool
-	// OfForm says that the value fits none of several schemas, which may be for want of a key.
-	OfForm bool
+	// FailsAlternatives says that the value fails an anyOf or a oneOf, which may be due to a missing key.
+	FailsAlternatives bool
 }
 
 func (c *Chart) compileSchema() (*Schema, error) {
@@ -40,21 +40,22 @@ func (c *Chart) compileSchema() (*Schema, error) {
 	}
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(file.Source.Text))
 	if err != nil {
-		return nil, &Fault{File: file, Message: SchemaName + " is not JSON"}
+		return nil, &LoadError{File: file, Message: SchemaName + " is not JSON"}
 	}
 	schema := &Schema{}
 	schema.compiled, err = compile(document)
 	if _, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
-		schema.Partial = dropOuterReferences(document)
+		schema.Partial = dropExternalReferences(document)
 		schema.compiled, err = compile(document)
 	}
 	if err != nil {
-		return nil, &Fault{File: file, Message: SchemaName + " is no valid JSON Schema, or refers to a part that it lacks"}
+		const message = SchemaName + " is no valid JSON Schema, or refers to a part that it lacks"
+		return nil, &LoadError{File: file, Message: message}
 	}
 	return schema, nil
 }
 
-// compile has a loader of no scheme at all, so that it reads nothing.
+// compile compiles a schema with a loader that knows no URL scheme, so that a reference can read no file or URL.
 func compile(document any) (*jsonschema.Schema, error) {
 	const address = "file:///" + SchemaName
 	compiler := jsonschema.NewCompiler()
@@ -65,15 +66,15 @@ func compile(document any) (*jsonschema.Schema, error) {
 	return compiler.Compile(address)
 }
 
-func dropOuterReferences(schema any) (dropped bool) {
+// dropExternalReferences deletes each reference to another document, and reports whether there was one.
+func dropExternalReferences(schema any) (dropped bool) {
 	var children []any
 	switch schema := schema.(type) {
 	case []any:
 		children = schema
 	case map[string]any:
 		for key, child := range schema {
-			address, isText := child.(string)
-			if isText && (key == "$schema" && !strings.Contains(address, "json-schema.org/") || key == "$ref" && !strings.HasPrefix(address, "#")) {
+			if address, isText := child.(string); isText && isExternalReference(key, address) {
 				delete(schema, key)
 				dropped = true
 			}
@@ -81,43 +82,54 @@ func dropOuterReferences(schema any) (dropped bool) {
 		}
 	}
 	for _, child := range children {
-		dropped = dropOuterReferences(child) || dropped
+		dropped = dropExternalReferences(child) || dropped
 	}
 	return dropped
 }
 
-// Check gives the breaches in a fixed order.
-func (s *Schema) Check(values map[string]any) []Breach {
+func isExternalReference(keyword, address string) bool {
+	switch keyword {
+	case "$schema":
+		return !strings.Contains(address, "json-schema.org/")
+	case "$ref":
+		return !strings.HasPrefix(address, "#")
+	}
+	return false
+}
+
+// Check validates values against the schema, and returns the violations sorted by path.
+func (s *Schema) Check(values map[string]any) []Violation {
 	invalid, ok := errors.AsType[*jsonschema.ValidationError](s.compiled.Validate(values))
 	if !ok {
 		return nil
 	}
-	return slices.SortedFunc(slices.Values(breachesOf(invalid)), func(a, b Breach) int {
+	return slices.SortedFunc(slices.Values(violationsOf(invalid)), func(a, b Violation) int {
 		return cmp.Or(slices.Compare(a.Path, b.Path), strings.Compare(a.Message, b.Message))
 	})
 }
 
-func breachesOf(err *jsonschema.ValidationError) (breaches []Breach) {
+func violationsOf(err *jsonschema.ValidationError) (violations []Violation) {
 	below := func(key string) []string { return append(slices.Clone(err.InstanceLocation), key) }
 	switch cause := err.ErrorKind.(type) {
 	case *kind.Schema, *kind.Group, *kind.AllOf, *kind.Reference:
 		for _, inner := range err.Causes {
-			breaches = append(breaches, breachesOf(inner)...)
+			violations = append(violations, violationsOf(inner)...)
 		}
 	case *kind.Required:
 		for _, key := range cause.Missing {
-			breaches = append(breaches, Breach{Path: below(key), Message: "is required", Absent: true})
+			violations = append(violations, Violation{Path: below(key), Message: "is required", Absent: true})
 		}
 	case *kind.AdditionalProperties:
 		for _, key := range cause.Properties {
-			breaches = append(breaches, Breach{Path: below(key), Message: "is not allowed"})
+			violations = append(violations, Violation{Path: below(key), Message: "is not allowed"})
 		}
 	case *kind.AnyOf, *kind.OneOf:
-		breaches = []Breach{{Path: err.InstanceLocation, Message: "must have one of the forms that the schema lists", OfForm: true}}
+		const message = "must have one of the forms that the schema lists"
+		violations = []Violation{{Path: err.InstanceLocation, Message: message, FailsAlternatives: true}}
 	default:
-		breaches = []Breach{{Path: err.InstanceLocation, Message: describe(cause)}}
+		violations = []Violation{{Path: err.InstanceLocation, Message: describe(cause)}}
 	}
-	return breaches
+	return violations
 }
 
 func describe(cause jsonschema.ErrorKind) string {

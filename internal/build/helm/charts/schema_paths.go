@@ -9,10 +9,10 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 )
 
-// maxSchemaSteps bounds a question about one path, since references may form cycles or multiply each other.
+// maxSchemaSteps bounds the search for one path, since references may form cycles or multiply each other.
 const maxSchemaSteps = 2000
 
-// schemaSearch has the steps that are left.
+// schemaSearch is one walk through a schema. It counts the steps that are left.
 type schemaSearch struct{ steps int }
 
 func (q *schemaSearch) step() bool {
@@ -20,8 +20,8 @@ func (q *schemaSearch) step() bool {
 	return q.steps > 0
 }
 
-// Forbids reports whether no values that have a key at some path meet the schema. If in doubt, it is false.
-// In the path, an item of a list is its number, and templates.AnyKey is any item or key.
+// Forbids reports whether the schema rejects all values that have a key at a path. If that is uncertain, it is false.
+// In the path, an item of a list is its index, and templates.AnyKey matches any item or key.
 func (s *Schema) Forbids(path []string) bool {
 	return (&schemaSearch{maxSchemaSteps}).forbids(s.compiled, path)
 }
@@ -36,30 +36,43 @@ func (q *schemaSearch) forbids(schema *jsonschema.Schema, path []string) bool {
 		return false
 	}
 	forbids := func(part *jsonschema.Schema) bool { return q.forbids(part, path) }
-	if forbids(schema.Ref) || slices.ContainsFunc(schema.AllOf, forbids) || q.allForbid(schema.AnyOf, path) || q.allForbid(schema.OneOf, path) {
+	if forbids(schema.Ref) || slices.ContainsFunc(schema.AllOf, forbids) {
+		return true
+	}
+	if q.allForbid(schema.AnyOf, path) || q.allForbid(schema.OneOf, path) {
 		return true
 	}
 	below := schemasOfKey(schema, path[0])
-	if len(below) == 0 && path[0] != templates.AnyKey && schema.UnevaluatedProperties != nil && !q.evaluates(schema, path[0]) {
+	isUndeclared := len(below) == 0 && path[0] != templates.AnyKey
+	if isUndeclared && schema.UnevaluatedProperties != nil && !q.evaluates(schema, path[0]) {
 		below = append(below, schema.UnevaluatedProperties)
 	}
 	return slices.ContainsFunc(below, func(inner *jsonschema.Schema) bool { return q.forbids(inner, path[1:]) })
 }
 
-// allForbid passes over the forms that have no keys at all, such as a null.
-func (q *schemaSearch) allForbid(forms []*jsonschema.Schema, path []string) (isForbidden bool) {
-	for _, form := range forms {
-		if form.Types != nil && !slices.Contains(form.Types.ToStrings(), "object") && !slices.Contains(form.Types.ToStrings(), "array") {
+// allForbid reports whether each alternative of an anyOf or a oneOf forbids a path.
+// It skips alternatives that cannot have keys, such as a null.
+func (q *schemaSearch) allForbid(alternatives []*jsonschema.Schema, path []string) (isForbidden bool) {
+	for _, alternative := range alternatives {
+		if !allowsCollection(alternative) {
 			continue
 		}
-		if isForbidden = q.forbids(form, path); !isForbidden {
+		if isForbidden = q.forbids(alternative, path); !isForbidden {
 			return false
 		}
 	}
 	return isForbidden
 }
 
-// schemasOfKey lists those that a schema's own keywords give the value at a key.
+func allowsCollection(schema *jsonschema.Schema) bool {
+	if schema.Types == nil {
+		return true
+	}
+	types := schema.Types.ToStrings()
+	return slices.Contains(types, "object") || slices.Contains(types, "array")
+}
+
+// schemasOfKey lists the subschemas that apply to the value at a key. It does not follow $ref, allOf and the like.
 func schemasOfKey(schema *jsonschema.Schema, key string) (below []*jsonschema.Schema) {
 	_, err := strconv.Atoi(key)
 	if items := itemsOf(schema); items != nil && (err == nil || key == templates.AnyKey) {
@@ -88,7 +101,7 @@ func schemasOfKey(schema *jsonschema.Schema, key string) (below []*jsonschema.Sc
 	return nil
 }
 
-// schemaOfAnyKey is empty unless all keys have one and the same.
+// schemaOfAnyKey returns the one subschema that applies to every key. It is empty if keys may differ in their schemas.
 func schemaOfAnyKey(schema *jsonschema.Schema) (below []*jsonschema.Schema) {
 	for _, matched := range schema.PatternProperties {
 		below = append(below, matched)
@@ -104,7 +117,7 @@ func schemaOfAnyKey(schema *jsonschema.Schema) (below []*jsonschema.Schema) {
 	return below
 }
 
-// itemsOf is nil unless all items have one schema.
+// itemsOf returns the one subschema that applies to every item of a list, or nil.
 func itemsOf(schema *jsonschema.Schema) *jsonschema.Schema {
 	if items, isOne := schema.Items.(*jsonschema.Schema); isOne {
 		return items
@@ -115,13 +128,14 @@ func itemsOf(schema *jsonschema.Schema) *jsonschema.Schema {
 	return schema.Items2020
 }
 
-// partsOf lists a schema with all those that may hold for the same value.
+// partsOf lists a schema and all subschemas that may apply to the same value.
 func (q *schemaSearch) partsOf(schema *jsonschema.Schema) []*jsonschema.Schema {
 	if schema == nil || !q.step() {
 		return nil
 	}
 	parts := []*jsonschema.Schema{schema}
-	inner := slices.Concat(schema.AllOf, schema.AnyOf, schema.OneOf, []*jsonschema.Schema{schema.Ref, schema.If, schema.Then, schema.Else})
+	single := []*jsonschema.Schema{schema.Ref, schema.If, schema.Then, schema.Else}
+	inner := slices.Concat(schema.AllOf, schema.AnyOf, schema.OneOf, single)
 	for _, dependent := range schema.DependentSchemas {
 		inner = append(inner, dependent)
 	}
@@ -131,12 +145,13 @@ func (q *schemaSearch) partsOf(schema *jsonschema.Schema) []*jsonschema.Schema {
 	return parts
 }
 
+// evaluates reports whether some part of a schema may cover a key, so that unevaluatedProperties does not apply.
 func (q *schemaSearch) evaluates(schema *jsonschema.Schema, key string) bool {
 	hasKey := func(part *jsonschema.Schema) bool { return len(schemasOfKey(part, key)) > 0 }
 	return slices.ContainsFunc(q.partsOf(schema), hasKey) || q.steps <= 0
 }
 
-// At lists the parts of the schema that may hold for the value at a path. They must not be changed.
+// At lists the subschemas that may apply to the value at a path. They must not be changed.
 func (s *Schema) At(path []string) []*jsonschema.Schema {
 	q := &schemaSearch{maxSchemaSteps}
 	parts := q.partsOf(s.compiled)

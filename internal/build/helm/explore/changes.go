@@ -10,13 +10,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// The changes of a release besides its values. Helm allows a name of 53 characters.
+// The changes to a release other than its values. Helm allows a name of 53 characters.
 var (
 	longestName     = Variant{ReleaseName: "a-release-name-of-the-longest-length-that-helm-allows"}
 	versionWithPlus = Variant{VersionMetadata: "0123456789ab"}
 )
 
-// changesAt gives what a user could sensibly do to the value at a path, the best first.
+// changesAt returns the changes that a user could sensibly make to the value at a path, the best first.
 func (c Chart) changesAt(path []string, values map[string]any) (changes []Variant) {
 	current := valueAt(values, path)
 	if current == false {
@@ -28,10 +28,11 @@ func (c Chart) changesAt(path []string, values map[string]any) (changes []Varian
 		return []Variant{variantOf(settingIn(values, path, !on, FromSwitch))}
 	}
 	for _, sample := range c.Samples.At(path) {
-		value, origin := asInFile(yamlnode.ToValue(sample.Value)), MadeUp
+		value := asInFile(yamlnode.ToValue(sample.Value))
+		origin := MadeUp
 		if _, isSwitch := value.(bool); isSwitch {
 			origin = FromSwitch
-		} else if sample.Origin.IsChartsOwn() {
+		} else if sample.Basis.IsChartsOwn() {
 			origin = FromChart
 		}
 		if reflect.DeepEqual(value, current) || origin != FromSwitch && c.isPartOfEmpty(path, values) {
@@ -40,8 +41,12 @@ func (c Chart) changesAt(path []string, values map[string]any) (changes []Varian
 		setting := settingIn(values, path, value, origin)
 		change := variantOf(setting)
 		for _, along := range sample.With {
-			needed := asInFile(yamlnode.ToValue(along.Value))
-			change = change.with(variantOf(Setting{Path: along.Path, Value: needed, Origin: MadeUp, owner: setting.Path}))
+			change = change.with(variantOf(Setting{
+				Path:   along.Path,
+				Value:  asInFile(yamlnode.ToValue(along.Value)),
+				Origin: MadeUp,
+				owner:  setting.Path,
+			}))
 		}
 		changes = append(changes, change)
 	}
@@ -52,7 +57,7 @@ func (c Chart) changesAt(path []string, values map[string]any) (changes []Varian
 }
 
 // isPartOfEmpty reports whether a path leads into an empty mapping that templates write whole.
-// One key would leave that incomplete, so it gets only its own samples.
+// A single key would leave that mapping incomplete, so only samples for the whole mapping are tried.
 func (c Chart) isPartOfEmpty(path []string, values map[string]any) bool {
 	for size := 1; size < len(path); size++ {
 		if isEmpty(valueAt(values, path[:size])) && c.has(path[:size], reads.Encoded) {
@@ -71,35 +76,38 @@ func settingIn(values map[string]any, path []string, value any, origin Origin) S
 	return Setting{Path: path, Value: value, Origin: origin}
 }
 
-// isOnlyTested reports whether a value is a switch, for all that the templates do with it.
+// isOnlyTested reports whether the templates only test a value, so that it can be treated as a switch.
 func (c Chart) isOnlyTested(path []string) bool {
 	found := c.Reads.Values.At(path)
-	return len(found) > 0 && len(c.holdersOf(path)) == 0 && !slices.ContainsFunc(found, func(v *reads.Value) bool {
+	return len(found) > 0 && len(c.wholeAncestors(path)) == 0 && !slices.ContainsFunc(found, func(v *reads.Value) bool {
 		isMore := func(use reads.Use) bool { return use.Kind != reads.Tested }
 		return v.Whole || len(v.Keys) > 0 || v.Any != nil || slices.ContainsFunc(v.Uses, isMore)
 	})
 }
 
-// emptied takes away a text or a collection that a condition tests. It is not ok where a user would hardly do so:
-// within an item of a list or a mapping that is written whole, and for a mapping unless there is an else.
+// emptied returns the change that empties a string or a collection which a condition tests.
+// It is not ok where a user would hardly do that: within an item of a list, within a mapping that is written whole,
+// or for a mapping whose condition has no else.
 func (c Chart) emptied(path []string, values map[string]any, head *templates.Node) (_ Variant, ok bool) {
 	var empty any
 	switch value := valueAt(values, path).(type) {
 	case string:
-		empty, ok = "", value != ""
+		empty = ""
+		ok = value != ""
 	case []any:
-		empty, ok = []any{}, len(value) > 0
+		empty = []any{}
+		ok = len(value) > 0
 	case map[string]any: // only null removes its entries
 		hasNamedKeys := func(v *reads.Value) bool { return len(v.Keys) > 0 }
 		hasElse := !templates.Branch{Head: head, Else: true}.IsEmpty()
 		ok = len(value) > 0 && hasElse && !slices.ContainsFunc(c.Reads.Values.At(path), hasNamedKeys)
 	}
 	isWritten := func(holder *reads.Value) bool { return holder.Has(reads.Encoded) }
-	isPart := slices.Contains(path, listItem) || slices.ContainsFunc(c.holdersOf(path), isWritten)
+	isPart := slices.Contains(path, listItem) || slices.ContainsFunc(c.wholeAncestors(path), isWritten)
 	return variantOf(Setting{Path: path, Value: empty, Origin: MadeUp}), ok && !isPart
 }
 
-// asInteger gives a whole number as --set does. It is not ok for any other value.
+// asInteger returns the change that passes a whole number as an int64, as --set does. It is not ok for other values.
 func asInteger(path []string, values map[string]any) (_ Variant, ok bool) {
 	const largestExact = 1 << 53
 	number, isNumber := valueAt(values, path).(float64)
@@ -107,7 +115,7 @@ func asInteger(path []string, values map[string]any) (_ Variant, ok bool) {
 	return variantOf(Setting{Path: path, Value: int64(number), Origin: FromSet}), ok
 }
 
-// integers changes all the default numbers that are read.
+// integers returns one change that passes all default numbers that are read as --set would.
 func (c Chart) integers() (all Variant) {
 	for _, path := range leavesOf(c.Values, nil) {
 		if change, ok := asInteger(path, c.Values); ok && c.Reads.Values.Reach(path) == reads.Read {
@@ -117,7 +125,8 @@ func (c Chart) integers() (all Variant) {
 	return all
 }
 
-// switchesAbove turns on the mappings that hold a change's values, unless the variant has turned them off.
+// switchesAbove turns on the "enabled" and "create" of the mappings that contain a change's values,
+// except those that the variant sets itself.
 func switchesAbove(change, variant Variant, values map[string]any) (on Variant) {
 	for _, s := range change.Settings {
 		for size := range s.Path {

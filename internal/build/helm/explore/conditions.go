@@ -14,7 +14,7 @@ const (
 	maxCombinations = 24
 )
 
-// enqueueConditions plans what single changes cannot do for each condition that a trial is the first to meet.
+// enqueueConditions plans combinations of changes for each condition that a trial is the first to reach.
 func (s *search) enqueueConditions(base *trial) {
 	values := s.valuesOf(base.Variant)
 	s.unreachedHeads = slices.DeleteFunc(s.unreachedHeads, func(head *templates.Node) bool {
@@ -24,7 +24,7 @@ func (s *search) enqueueConditions(base *trial) {
 		target := templates.Branch{Head: head}
 		target.Else = base.Trace.Took(target)
 		for _, change := range combinations(s.operandsOf(head, base, values)) {
-			if change.size() == 2 && change.isSwitches() { // also where each alone has taken both branches
+			if change.size() == 2 && change.isSwitches() { // tried even if both branches have been taken
 				s.plan(early, attempt{base: base, change: change}, values)
 			} else {
 				s.plan(usual, attempt{base: base, change: change, target: target}, values)
@@ -35,8 +35,8 @@ func (s *search) enqueueConditions(base *trial) {
 	})
 }
 
-// enqueueIntegers gives a number that a condition compares as --set does, with each of the condition's switches.
-// An and or an or may stop before it comes to the number.
+// enqueueIntegers passes each number that a condition compares as --set does, together with each of the condition's
+// switches flipped. Without the switch, an and or an or may stop before it gets to the number.
 func (s *search) enqueueIntegers(head *templates.Node, base *trial, values map[string]any) {
 	paths := s.pathsAt(head, values)
 	paths = paths[:min(len(paths), maxOperands)]
@@ -54,8 +54,8 @@ func (s *search) enqueueIntegers(head *templates.Node, base *trial, values map[s
 	}
 }
 
-// operandsOf gives the alternatives for each value of a condition.
-// Those that the base has set stay, since they may lead to it.
+// operandsOf returns the possible changes for each value in a condition.
+// It skips the values that the base sets, since those may be what leads to the condition.
 func (s *search) operandsOf(head *templates.Node, base *trial, values map[string]any) (operands [][]Variant) {
 	for _, path := range s.pathsAt(head, values) {
 		if base.sets(path) || len(operands) == maxOperands {
@@ -104,7 +104,7 @@ func firstOfEach(operands [][]Variant) (all Variant) {
 	return all
 }
 
-// combined adds a change to others of the same values. Where two of them change one list, it keeps both changes.
+// combined adds a change to other changes. If both change items of the same list, it keeps both edits of that list.
 func combined(others, change Variant) Variant {
 	change.Settings = slices.Clone(change.Settings)
 	for i, s := range change.Settings {

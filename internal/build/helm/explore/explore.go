@@ -5,9 +5,9 @@
 // others. Then come the values that share a condition, the blocks that follow each other, and all switches together.
 // At the end, each fault's variant is shrunk.
 //
-// A Variant is a set of changes to the release. An attempt is a change that waits to be tried on top of a base, and a
-// trial is a variant that has been rendered. A trial has finished if no template failed and no schema refused it.
-// The root is the finished trial that the others build on.
+// A Variant is a set of changes to the release, and a switch is a boolean value. An attempt is a change that waits to
+// be tried on top of a base, and a trial is a variant that has been rendered. A trial has finished if no template
+// failed and no schema refused it. The root is the finished trial that the others build on.
 package explore
 
 import (
@@ -22,7 +22,7 @@ import (
 
 // Chart is what the search knows of a release.
 type Chart struct {
-	// Values are those that the templates get when nothing is changed, with the defaults of the subcharts that are off.
+	// Values are what the templates get when nothing is changed, plus the defaults of the disabled subcharts.
 	Values map[string]any
 	// Templates are the user's own. Only their branches count.
 	Templates []*templates.File
@@ -34,14 +34,14 @@ type Chart struct {
 // It is called from several goroutines, and its outcome must depend only on the variant.
 type Try func(Variant) Outcome
 
-// Outcome is what came of a variant.
+// Outcome is the result of trying a variant.
 type Outcome struct {
-	// Trace is that of the templates' run. It is empty if they did not run.
+	// Trace records the templates' run. It is empty if they did not run.
 	Trace templates.Trace
 	// Failure says why the templates stopped, whether by a fault or by the chart's own refusal, or is nil.
 	Failure *templates.Failure
-	// Breaches are the refusals of the charts' schemas, with paths that start at the release's values.
-	Breaches []charts.Breach
+	// Violations are the values that the charts' schemas reject. Their paths start at the release's values.
+	Violations []charts.Violation
 	// Faults name the findings that count. A fault has the same name under each variant that shows it.
 	Faults []string
 }
@@ -52,21 +52,21 @@ type Result struct {
 	Faults []Fault
 	// Demanded has the values without which the chart does not render. Most variants have them too.
 	Demanded Variant
-	// Tried counts the variants.
+	// Tried counts the variants that were rendered.
 	Tried int
-	// Branches counts those of the chart's own templates, and Taken those of them that some variant took.
+	// Branches counts the branches of the chart's own templates, and Taken those that some variant took.
 	Branches, Taken int
 	// OutOfSteps says that there was more to try.
 	OutOfSteps bool
 }
 
-// Fault is one of an outcome's, with the smallest variant that was found to show it. That variant has been tried.
+// Fault is a name from Outcome.Faults, with the smallest variant that was tried and showed it.
 type Fault struct {
 	Name    string
 	Variant Variant
 }
 
-// Search tries variants of a chart. Its only error is that of the context.
+// Search tries variants of a chart. Its only error is the context's.
 func Search(ctx context.Context, chart Chart, try Try) (Result, error) {
 	s := newSearch(ctx, chart, try)
 	s.start()

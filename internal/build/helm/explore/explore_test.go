@@ -66,7 +66,7 @@ var faultPattern = regexp.MustCompile(`FAULT (\w+)`)
 func render(c *charts.Chart, v Variant) (outcome Outcome) {
 	values := loader.MergeMaps(c.Helm.Values, v.Values())
 	if schema, _ := c.Schema(); schema != nil {
-		if outcome.Breaches = schema.Check(values); len(outcome.Breaches) > 0 {
+		if outcome.Violations = schema.Check(values); len(outcome.Violations) > 0 {
 			return outcome
 		}
 	}
@@ -81,7 +81,7 @@ func render(c *charts.Chart, v Variant) (outcome Outcome) {
 	}
 	result, failure := templates.Run(context.Background(), entries, templates.Options{Trace: &outcome.Trace})
 	if outcome.Failure = failure; failure != nil {
-		if failure.Kind != templates.Demand {
+		if failure.Kind != templates.Refusal {
 			outcome.Faults = []string{"render"}
 		}
 		return outcome
@@ -129,8 +129,9 @@ func TestFaultsComeWithTheFewestValues(t *testing.T) {
 		},
 		"a switch with those that enclose it": {
 			fixture{
-				values:   "{a: false, b: true, c: false, other: false}",
-				template: "{{ .Values.other }}{{ if .Values.a }}{{ if .Values.b }}{{ else if .Values.c }}FAULT f{{ end }}{{ end }}",
+				values: "{a: false, b: true, c: false, other: false}",
+				template: "{{ .Values.other }}" +
+					"{{ if .Values.a }}{{ if .Values.b }}{{ else if .Values.c }}FAULT f{{ end }}{{ end }}",
 			},
 			"f: a=true b=false c=true",
 		},
@@ -194,7 +195,8 @@ func TestFaultsComeWithTheFewestValues(t *testing.T) {
 			`f: zones=[{"far":true,"tls":true}]`,
 		},
 		"a literal of a comparison": {
-			fixture{values: "mode: plain", template: `{{ if eq .Values.mode "cluster" }}FAULT f{{ end }}`}, `f: mode="cluster"`,
+			fixture{values: "mode: plain", template: `{{ if eq .Values.mode "cluster" }}FAULT f{{ end }}`},
+			`f: mode="cluster"`,
 		},
 		"a schema's enum": {
 			fixture{
@@ -215,7 +217,10 @@ func TestFaultsComeWithTheFewestValues(t *testing.T) {
 			`f: users=["bob"]`,
 		},
 		"a number as --set gives it": {
-			fixture{values: "{a: 1, b: 2, c: 3}", template: `{{ printf "%v %v FAULT %T" .Values.a .Values.c .Values.b }}`},
+			fixture{
+				values:   "{a: 1, b: 2, c: 3}",
+				template: `{{ printf "%v %v FAULT %T" .Values.a .Values.c .Values.b }}`,
+			},
 			"int64: b=2",
 		},
 		"the name and the version below a switch": {
@@ -244,7 +249,10 @@ func TestFaultsComeWithTheFewestValues(t *testing.T) {
 			"f: a=false b=false",
 		},
 		"a number as --set gives it, behind a switch of its condition": {
-			fixture{values: "{ha: false, count: 1}", template: "{{ if and .Values.ha (gt .Values.count 1.0) }}a{{ end }}"},
+			fixture{
+				values:   "{ha: false, count: 1}",
+				template: "{{ if and .Values.ha (gt .Values.count 1.0) }}a{{ end }}",
+			},
 			"render: count=1 ha=true",
 		},
 		"a false that stands for a text": {
@@ -333,7 +341,11 @@ func TestBranchesAreCounted(t *testing.T) {
 func manySwitches(count int) (f fixture) {
 	for i := range count {
 		f.values += fmt.Sprintf("s%d: false\n", i)
-		f.template += fmt.Sprintf("{{ if .Values.s%d }}%s f%d{{ end }}\n", i, map[bool]string{true: "FAULT"}[i%7 == 0], i)
+		mark := ""
+		if i%7 == 0 {
+			mark = "FAULT"
+		}
+		f.template += fmt.Sprintf("{{ if .Values.s%d }}%s f%d{{ end }}\n", i, mark, i)
 	}
 	return f
 }

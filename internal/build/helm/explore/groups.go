@@ -8,13 +8,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 )
 
-// maxGroup bounds the attempts of one rendering, all of which are tried again alone if it shows something new.
+// maxGroup bounds the attempts that share one rendering. If that shows something new, each is tried again alone.
 const maxGroup = 12
 
-// filesOf lists the rendered files that use a setting's value, or a part of it. It is empty if they are not known.
+// filesOf lists the rendered files that use all or a part of a setting's value. It is empty if they are not known.
 func (s *search) filesOf(setting Setting) []*templates.File {
 	return s.filesByPath.Get(reads.PathKey(setting.Path), func(string) (files []*templates.File) {
-		values := s.holdersOf(setting.Path)
+		values := s.wholeAncestors(setting.Path)
 		for _, value := range s.Reads.Values.At(setting.Path) {
 			values = append(values, value.All()...)
 		}
@@ -30,13 +30,13 @@ func (s *search) filesOf(setting Setting) []*templates.File {
 }
 
 // mayShare reports whether an attempt may share a rendering with others.
-// A switch may not, since one may bring the object that another lacks.
+// A switch may not, since it may add an object whose absence would be a fault for another attempt.
 func (s *search) mayShare(a attempt) bool {
 	isPlain := !a.change.isSwitches() && a.enclosing.size() == 0 && a.target.Head == nil
 	return isPlain && len(a.files) > 0 && a.base.finished()
 }
 
-// disturbs reports whether one attempt has a setting that the other lacks, and that bears on the other's files.
+// disturbs reports whether an attempt has a setting that the other lacks, and that affects the other's files.
 func (s *search) disturbs(a, other attempt) bool {
 	isShared := func(f *templates.File) bool { return slices.Contains(other.files, f) }
 	if slices.ContainsFunc(a.files, isShared) {
@@ -51,7 +51,7 @@ func (s *search) disturbs(a, other attempt) bool {
 	})
 }
 
-// groupWith takes the attempts out of the queue that have nothing to do with a first one, nor with each other.
+// groupWith removes from the queue, and returns with first, attempts that disturb neither first nor each other.
 func (s *search) groupWith(first attempt, r rank) []attempt {
 	group := []attempt{first}
 	if !s.mayShare(first) {
@@ -68,8 +68,8 @@ func (s *search) groupWith(first attempt, r rank) []attempt {
 	return group
 }
 
-// tryGroup renders some attempts at once, and each alone only if that stops or shows a new fault.
-// It gives the trials of each attempt, of which the last got furthest.
+// tryGroup renders some attempts at once. It renders each alone only if that fails or shows a new fault.
+// It returns the trials of each attempt, the last of which got furthest.
 func (s *search) tryGroup(group []attempt) (results [][]*trial) {
 	var all Variant
 	for _, a := range group {

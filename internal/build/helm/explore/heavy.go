@@ -7,14 +7,14 @@ import (
 )
 
 const (
-	// heavySteps is the work from which one template is worth turning off, as for a folder of dashboards.
+	// heavySteps is the cost from which a template is worth turning off, such as one for a folder of dashboards.
 	heavySteps = 20_000
 	// maxSwitchesPerTemplate bounds the switches that are tried to turn one off.
 	maxSwitchesPerTemplate = 4
 )
 
-// withoutHeavyTemplates turns off those that take most of a trial's work, so that other values are cheap to try.
-// It gives the trial itself and those that it has made. The last one takes the least work.
+// withoutHeavyTemplates turns off the templates that take most of a trial's work, so that other values are cheap
+// to try. It returns the given trial and the new ones. The last of them takes the least work.
 func (s *search) withoutHeavyTemplates(t *trial) []*trial {
 	var others []*trial
 	for _, file := range s.Templates {
@@ -25,7 +25,8 @@ func (s *search) withoutHeavyTemplates(t *trial) []*trial {
 		for _, off := range s.switchesOf(file, t) {
 			next := s.try(t.with(off))
 			if next.isAsGoodAs(t) && next.Trace.StepsOf(file) < steps/2 {
-				others, t = append(others, t), next
+				others = append(others, t)
+				t = next
 				s.heavyOff = s.heavyOff.with(off)
 				break
 			}
@@ -40,7 +41,7 @@ func (s *search) turnsOffHeavy(part Variant) bool {
 	return part.isSwitches() && s.heavyOff.sets(part.Settings[0].Path)
 }
 
-// switchesOf turns off each of the first switches in a file's conditions, the one with the shortest path first.
+// switchesOf returns a change that turns off each of a few switches in a file's conditions, shortest path first.
 func (s *search) switchesOf(file *templates.File, t *trial) (changes []Variant) {
 	values := s.valuesOf(t.Variant)
 	var paths [][]string
@@ -54,7 +55,8 @@ func (s *search) switchesOf(file *templates.File, t *trial) (changes []Variant) 
 	for _, path := range paths {
 		if valueAt(values, path) == true && !planned.sets(path) && len(changes) < maxSwitchesPerTemplate {
 			off := variantOf(settingIn(values, path, false, FromSwitch))
-			changes, planned = append(changes, off), planned.with(off)
+			changes = append(changes, off)
+			planned = planned.with(off)
 		}
 	}
 	return changes

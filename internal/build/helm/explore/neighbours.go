@@ -7,13 +7,13 @@ import (
 )
 
 const (
-	// maxNeighbours is how many of the blocks before it a block is tried with.
+	// maxNeighbours is how many of the preceding blocks each block is paired with.
 	maxNeighbours = 3
-	// maxOwnSettings is how many settings a variant may add to the root, and still count as that of one branch.
+	// maxOwnSettings is how many settings a variant may add to the root, and still represent a single branch.
 	maxOwnSettings = 4
 )
 
-// noteBranches keeps a trial for each branch that it is the first to take without a fault.
+// noteBranches records a trial for each branch that it is the first to take without a new fault.
 func (s *search) noteBranches(t *trial) {
 	if !t.isAsGoodAs(s.root) || t.size() > s.root.size()+maxOwnSettings {
 		return
@@ -29,15 +29,16 @@ func (s *search) noteBranches(t *trial) {
 // Two of them may each be right alone, and yet be indented differently, or write the same key.
 func (s *search) enqueueNeighbours() {
 	for _, file := range s.Templates {
-		// before has the variants for the branches so far, by the head that encloses them.
+		// before has the trials of the branches so far, keyed by the head that encloses them.
 		before := map[*templates.Node][]*trial{}
 		for _, branch := range file.Branches() {
-			t, outer := s.firstToTake[branch], branch.Head.Condition()
+			t := s.firstToTake[branch]
+			outer := branch.Head.Condition()
 			if t == nil || t == s.root {
 				continue
 			}
 			earlier := before[outer]
-			if len(earlier) == 0 && outer != nil { // the first in a block follows what is before that
+			if len(earlier) == 0 && outer != nil { // the first in a block follows what precedes that block
 				earlier = before[outer.Condition()]
 			}
 			for _, other := range earlier[max(0, len(earlier)-maxNeighbours):] {
@@ -51,7 +52,7 @@ func (s *search) enqueueNeighbours() {
 }
 
 // enqueueBothOff pairs the switches that each take a block out of a template, however far apart those are.
-// Each may leave enough alone, and the two together too little, such as a Service without a port.
+// Either alone may be fine, while both together remove too much, as in a Service without a port.
 func (s *search) enqueueBothOff() {
 	for _, file := range s.Templates {
 		var earlier []*trial

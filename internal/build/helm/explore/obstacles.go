@@ -7,38 +7,42 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm/reads"
 )
 
-// These bound the trials for one variant that the chart refuses, and those for one of its demands.
 const (
+	// maxObstacleTrials and obstacleSteps bound the work on one variant that does not finish.
 	maxObstacleTrials = 32
 	obstacleSteps     = 4_000_000
-	maxRemedies       = 8
+	// maxWorkarounds bounds the changes that are tried against one obstacle.
+	maxWorkarounds = 8
 )
 
-// getPastObstacles meets the chart's demands one by one, and looks for a way around a template that fails.
-// It gives the trial itself and those that it has made. The last one got furthest.
+// getPastObstacles supplies the values that the chart requires one by one, and looks for a way around a template
+// that fails. It returns the given trial and the new ones. The last of them got furthest.
 func (s *search) getPastObstacles(t *trial) []*trial {
 	var others []*trial
-	met := map[string]bool{t.obstacle(): true}
+	seen := map[string]bool{t.obstacle(): true}
 	steps := 0
-	for remedies := s.remediesFor(t); len(remedies) > 0 && len(others) < maxObstacleTrials && steps < obstacleSteps; {
-		next := s.try(t.with(remedies[0]))
-		remedies, steps = remedies[1:], steps+next.Trace.Steps
-		if next.finished() || !met[next.obstacle()] && gotFurther(next, t) {
-			met[next.obstacle()] = true
-			t, next, remedies = next, t, s.remediesFor(next)
+	changes := s.workaroundsFor(t)
+	for len(changes) > 0 && len(others) < maxObstacleTrials && steps < obstacleSteps {
+		next := s.try(t.with(changes[0]))
+		changes = changes[1:]
+		steps += next.Trace.Steps
+		if next.finished() || !seen[next.obstacle()] && gotFurther(next, t) {
+			seen[next.obstacle()] = true
+			changes = s.workaroundsFor(next)
+			t, next = next, t
 		}
 		others = append(others, next)
 	}
 	return append(others, t)
 }
 
-// gotFurther compares two trials that have stopped. Templates run only once the schemas have no more to refuse.
+// gotFurther compares two trials that did not finish. Templates run only once the schemas accept the values.
 func gotFurther(t, than *trial) bool {
-	return t.Failure != nil || len(t.Breaches) > 0 && len(t.Breaches) < len(than.Breaches)
+	return t.Failure != nil || len(t.Violations) > 0 && len(t.Violations) < len(than.Violations)
 }
 
-// remediesFor gives changes that may let a trial finish. They leave alone the values that the trial is to try.
-func (s *search) remediesFor(t *trial) (remedies []Variant) {
+// workaroundsFor returns changes that may let a trial finish. They leave alone the values that the trial sets.
+func (s *search) workaroundsFor(t *trial) (workarounds []Variant) {
 	if t.finished() {
 		return nil
 	}
@@ -48,22 +52,22 @@ func (s *search) remediesFor(t *trial) (remedies []Variant) {
 		for _, path := range paths {
 			if changes := s.changesAt(path, values); len(changes) > 0 && !t.sets(path) && len(operands) < maxOperands {
 				operands = append(operands, changes)
-				remedies = append(remedies, changes[0])
+				workarounds = append(workarounds, changes[0])
 			}
 		}
 		if len(operands) > 1 {
-			remedies = append(remedies, firstOfEach(operands))
+			workarounds = append(workarounds, firstOfEach(operands))
 		}
 	}
-	return remedies[:min(len(remedies), maxRemedies)]
+	return workarounds[:min(len(workarounds), maxWorkarounds)]
 }
 
-// suspectsOf lists the values that may have stopped a trial, in groups from the nearest.
+// suspectsOf lists the paths of the values that may have stopped a trial, in groups, the nearest to the failure first.
 func (s *search) suspectsOf(t *trial, values map[string]any) (groups [][][]string) {
 	if t.Failure == nil {
 		var paths [][]string
-		for _, breach := range t.Breaches {
-			if path, ok := pathOfBreach(breach.Path, values); ok {
+		for _, violation := range t.Violations {
+			if path, ok := pathOfViolation(violation.Path, values); ok {
 				paths = append(paths, path)
 			}
 		}
@@ -71,7 +75,7 @@ func (s *search) suspectsOf(t *trial, values map[string]any) (groups [][][]strin
 	}
 	groups = append(groups, switchesOfText(t.Failure.Text, values))
 	for _, caller := range t.Failure.Callers {
-		// Of the values in an action or its message, only one that is still empty can be wanted.
+		// Of the values in an action or its message, only one that is still empty can be what is missing.
 		isGiven := func(path []string) bool { return !isEmpty(valueAt(values, path)) }
 		groups = append(groups, slices.DeleteFunc(s.pathsAt(caller, values), isGiven))
 		for head := caller.Condition(); head != nil; head = head.Condition() {
@@ -81,7 +85,8 @@ func (s *search) suspectsOf(t *trial, values map[string]any) (groups [][][]strin
 	return groups
 }
 
-// switchesOfText lists the switches that are on above the values from which tpl may have got a text, the nearest first.
+// switchesOfText finds the values that a text for tpl may have come from.
+// It lists the "enabled" switches that are on above them, the nearest first.
 func switchesOfText(text string, values map[string]any) (paths [][]string) {
 	if text == "" {
 		return nil
@@ -101,8 +106,9 @@ func switchesOfText(text string, values map[string]any) (paths [][]string) {
 	return paths
 }
 
-// pathOfBreach is not ok for a path into an item of a list other than the first.
-func pathOfBreach(keys []string, values map[string]any) (path []string, ok bool) {
+// pathOfViolation replaces the indexes in a violation's path with listItem.
+// It is not ok for a path into any item but the first.
+func pathOfViolation(keys []string, values map[string]any) (path []string, ok bool) {
 	for _, key := range keys {
 		if _, isList := valueAt(values, path).([]any); isList {
 			if key != "0" {

@@ -6,7 +6,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm/reads"
 )
 
-// pathsLike gives the paths in some values that match a pattern, which may have reads.AnyKey.
+// pathsLike returns the paths in some values that match a pattern, which may contain reads.AnyKey.
 // A path's last keys need not be in the values yet.
 func (c Chart) pathsLike(pattern []string, values map[string]any) [][]string {
 	paths := [][]string{nil}
@@ -22,7 +22,7 @@ func (c Chart) pathsLike(pattern []string, values map[string]any) [][]string {
 	return paths
 }
 
-// keysLike gives the keys of the value at a path that the start of a pattern stands for.
+// keysLike returns the keys of the value at a path that match the first element of a pattern.
 func (c Chart) keysLike(pattern, path []string, value any) []string {
 	mapping, isMapping := value.(map[string]any)
 	list, _ := value.([]any)
@@ -52,7 +52,7 @@ func (c Chart) keysLike(pattern, path []string, value any) []string {
 	return others[:1]
 }
 
-// isRanged reports whether a template goes over the entries of a mapping that it names, and so takes them to be alike.
+// isRanged reports whether a template ranges over a mapping that it names, and so expects its entries to be alike.
 func (c Chart) isRanged(path []string) bool {
 	return len(path) > 0 && slices.ContainsFunc(c.Reads.Values.At(path), func(v *reads.Value) bool {
 		return v.Path[len(path)-1] != reads.AnyKey && v.IsRanged()

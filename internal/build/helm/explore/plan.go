@@ -6,28 +6,28 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm/reads"
 )
 
-// enqueueReleaseChanges plans the changes that may show in any object, and so have no site.
+// enqueueReleaseChanges plans the changes that may show in any object, and so belong to no single use of a value.
 func (s *search) enqueueReleaseChanges(base *trial) {
 	for _, change := range []Variant{longestName, versionWithPlus, s.integers()} {
 		s.enqueue(urgent, attempt{base: base, change: change})
 	}
 }
 
-// enqueueSites plans the changes of each value whose site a trial is the first to reach.
-func (s *search) enqueueSites(base *trial) {
+// enqueueUses plans the changes of each value that has a use which a trial is the first to reach.
+func (s *search) enqueueUses(base *trial) {
 	values := s.valuesOf(base.Variant)
-	for _, at := range s.unreachedSites {
-		if !at.isReachedBy(base) {
+	for _, use := range s.unreachedUses {
+		if !use.isReachedBy(base) {
 			continue
 		}
-		for _, path := range s.pathsLike(at.pattern, values) {
+		for _, path := range s.pathsLike(use.pattern, values) {
 			earlier := s.changedOn[reads.PathKey(path)]
 			if slices.Contains(earlier, base) || base.sets(path) && valueAt(values, path) == true {
 				continue
 			}
 			s.changedOn[reads.PathKey(path)] = append(earlier, base)
 			for i, change := range s.changesAt(path, values) {
-				r := rankOf(change, i, at)
+				r := rankOf(change, i, use)
 				if len(earlier) > 0 {
 					r++
 				}
@@ -40,7 +40,7 @@ func (s *search) enqueueSites(base *trial) {
 	}
 }
 
-// plan completes an attempt from the values of its base, and enqueues it. It comes later if its base is heavy.
+// plan completes an attempt from the values of its base, and enqueues it. A heavy base makes it rank later.
 func (s *search) plan(r rank, a attempt, values map[string]any) {
 	a.enclosing = switchesAbove(a.change, a.base.with(a.change), values)
 	for _, setting := range a.change.Settings {
@@ -52,16 +52,16 @@ func (s *search) plan(r rank, a attempt, values map[string]any) {
 	s.enqueue(r, a)
 }
 
-// rankOf ranks a change by its place in the list of changesAt.
-func rankOf(change Variant, place int, at site) rank {
+// rankOf ranks a change by its index in the result of changesAt.
+func rankOf(change Variant, index int, use valueUse) rank {
 	switch {
-	case at.isCopied:
+	case use.isCopied:
 		return thorough
 	case change.isSwitches():
 		return urgent
-	case place == 0:
+	case index == 0:
 		return early
-	case place < 3 || change.Settings[0].Origin == FromChart:
+	case index < 3 || change.Settings[0].Origin == FromChart:
 		return usual
 	}
 	return thorough

@@ -12,9 +12,9 @@ type attempt struct {
 	change Variant
 	// target is the branch that the attempt is meant to take, or zero. The attempt is dropped once that is taken.
 	target templates.Branch
-	// enclosing turns on the mappings that hold the change's values, in case it has no effect without them.
+	// enclosing turns on the mappings that contain the change's values, in case it has no effect without them.
 	enclosing Variant
-	// files are the rendered ones that the change bears on, if they are known.
+	// files are the rendered files that the change affects, if they are known.
 	files []*templates.File
 }
 
@@ -45,7 +45,7 @@ var maxSteps = [ranks]int64{
 	thorough: 2_000_000,
 }
 
-// batchSize is how many groups of attempts are made side by side.
+// batchSize is how many groups of attempts are tried in parallel.
 // It is fixed, so that the result is the same on any number of cores.
 const batchSize = 8
 
@@ -66,7 +66,7 @@ func (q *queue) hasWork() bool {
 	return slices.ContainsFunc(slices.Concat(q.waiting[:]...), func(a attempt) bool { return !q.taken[a.target] })
 }
 
-// next takes a batch of groups, of the lowest rank that has attempts and steps left.
+// next takes a batch of groups from the lowest rank that has both attempts and steps left.
 func (s *search) next(upTo rank) ([][]attempt, rank) {
 	for r := range upTo + 1 {
 		if s.spent[r] >= maxSteps[r] {
@@ -79,7 +79,7 @@ func (s *search) next(upTo rank) ([][]attempt, rank) {
 	return nil, upTo
 }
 
-// take fills a batch from one rank. It takes one attempt for each target, since that may make the others needless.
+// take fills a batch from one rank. It takes one attempt per target, since its success makes the others needless.
 func (s *search) take(r rank) (batch [][]attempt) {
 	var later []attempt
 	for len(s.waiting[r]) > 0 && len(batch) < batchSize {

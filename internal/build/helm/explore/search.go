@@ -15,14 +15,14 @@ type search struct {
 	Chart
 	*trials
 	queue
-	// root is the release with the values that it demands, and without its heavy templates.
+	// root is the release with the values that it requires, and without its heavy templates.
 	// It is nil until some trial has finished.
 	root *trial
 	// heavyOff has the root's switches that only turn off heavy templates.
 	heavyOff Variant
 
-	// unreachedSites and unreachedHeads are those that no finished trial has reached.
-	unreachedSites []site
+	// unreachedUses and unreachedHeads have what no finished trial has reached yet.
+	unreachedUses  []valueUse
 	unreachedHeads []*templates.Node
 	// changedOn has the bases on which each path has been changed, by the path's key.
 	changedOn map[string][]*trial
@@ -33,7 +33,8 @@ type search struct {
 	learned map[*trial]bool
 	// firstToTake has, for each branch, the first small trial that took it without a fault.
 	firstToTake map[templates.Branch]*trial
-	passed      []passedAttempt
+	// passed has the attempts that changed the output without a fault.
+	passed []passedAttempt
 	// faults has the smallest trial that shows each fault, and faultNames lists them in the order of their discovery.
 	faults     map[string]*trial
 	faultNames []string
@@ -41,14 +42,14 @@ type search struct {
 
 func newSearch(ctx context.Context, chart Chart, try Try) *search {
 	s := &search{
-		Chart:          chart,
-		trials:         newTrials(ctx, try, chart.Values),
-		queue:          queue{taken: map[templates.Branch]bool{}},
-		unreachedSites: chart.sites(),
-		changedOn:      map[string][]*trial{},
-		learned:        map[*trial]bool{},
-		firstToTake:    map[templates.Branch]*trial{},
-		faults:         map[string]*trial{},
+		Chart:         chart,
+		trials:        newTrials(ctx, try, chart.Values),
+		queue:         queue{taken: map[templates.Branch]bool{}},
+		unreachedUses: chart.valueUses(),
+		changedOn:     map[string][]*trial{},
+		learned:       map[*trial]bool{},
+		firstToTake:   map[templates.Branch]*trial{},
+		faults:        map[string]*trial{},
 	}
 	for _, file := range chart.Templates {
 		for _, branch := range file.Branches() {
@@ -71,11 +72,11 @@ func (s *search) start() {
 	s.learn(last(lighter)) // alone and first, so that it becomes the root
 	s.learn(slices.Concat(furthest, lighter)...)
 	if s.root == nil { // some other change may get past the obstacle
-		s.enqueueSites(unchanged)
+		s.enqueueUses(unchanged)
 	}
 }
 
-// takeAsRoot starts anew from a trial. The attempts that wait were only looking for one that finishes.
+// takeAsRoot starts anew from a trial. It drops the waiting attempts, which only looked for a trial that finishes.
 func (s *search) takeAsRoot(t *trial) {
 	s.root = t
 	s.waiting = [ranks][]attempt{}
@@ -83,7 +84,7 @@ func (s *search) takeAsRoot(t *trial) {
 	s.enqueueReleaseChanges(t)
 }
 
-// work makes the attempts up to some rank, and those that they lead to.
+// work tries the attempts up to some rank, and the attempts that they lead to.
 func (s *search) work(upTo rank) {
 	for batch, r := s.next(upTo); len(batch) > 0 && s.ctx.Err() == nil; batch, r = s.next(upTo) {
 		before := s.steps.Load()
@@ -98,7 +99,7 @@ func (s *search) work(upTo rank) {
 	}
 }
 
-// tryAttempt gives all the trials that an attempt took. The last one got furthest.
+// tryAttempt returns all the trials that an attempt took. The last one got furthest.
 func (s *search) tryAttempt(a attempt) []*trial {
 	t := s.try(a.base.with(a.change))
 	switch {
@@ -138,8 +139,8 @@ func (s *search) learn(tried ...*trial) {
 				s.takeAsRoot(t)
 			}
 			s.noteBranches(t)
-			s.enqueueSites(t)
-			s.unreachedSites = slices.DeleteFunc(s.unreachedSites, func(at site) bool { return at.isReachedBy(t) })
+			s.enqueueUses(t)
+			s.unreachedUses = slices.DeleteFunc(s.unreachedUses, func(u valueUse) bool { return u.isReachedBy(t) })
 			s.enqueueConditions(t)
 		}
 	}

@@ -14,7 +14,8 @@ const (
 	maxCuts = 16
 )
 
-// shrinkFaults gives each fault with its smallest variant. Where the steps run out, a fault keeps the one that found it.
+// shrinkFaults returns each fault with its smallest variant.
+// Once the steps run out, each remaining fault keeps the variant that found it.
 func (s *search) shrinkFaults() (faults []Fault, allShrunk bool) {
 	limit := s.steps.Load() + shrinkingSteps
 	allShrunk = true
@@ -37,7 +38,8 @@ func (s *search) shrink(t *trial, fault string) *trial {
 	return s.shrinkParts(t, fault, func(part Variant) bool { return !s.turnsOffHeavy(part) })
 }
 
-// shrinkParts leaves out ever smaller runs of a variant's parts, until each that is left must stay or is needed.
+// shrinkParts removes ever smaller runs of a variant's parts, as long as the fault still shows.
+// It never removes a part for which stays is true.
 func (s *search) shrinkParts(t *trial, fault string, stays func(Variant) bool) *trial {
 	var fixed Variant
 	var parts []Variant
@@ -53,7 +55,8 @@ func (s *search) shrinkParts(t *trial, fault string, stays func(Variant) bool) *
 		for from := 0; from < len(parts) && s.ctx.Err() == nil; {
 			rest := slices.Concat(parts[:from], parts[min(from+length, len(parts)):])
 			if smaller := s.try(fixed.with(rest...)); slices.Contains(smaller.Faults, fault) {
-				t, parts = smaller, rest
+				t = smaller
+				parts = rest
 			} else {
 				from += length
 			}
@@ -73,15 +76,17 @@ func (s *search) shrinkValues(t *trial, fault string) *trial {
 	for i := range t.Settings {
 		for cuts := s.smallerThan(t.Settings[i]); len(cuts) > 0 && left > 0; left-- {
 			smaller := s.try(t.with(variantOf(cuts[0])))
-			if cuts = cuts[1:]; slices.Contains(smaller.Faults, fault) && len(smaller.Faults) <= len(t.Faults) {
-				t, cuts = smaller, s.smallerThan(smaller.Settings[i])
+			cuts = cuts[1:]
+			if slices.Contains(smaller.Faults, fault) && len(smaller.Faults) <= len(t.Faults) {
+				t = smaller
+				cuts = s.smallerThan(smaller.Settings[i])
 			}
 		}
 	}
 	return t
 }
 
-// smallerThan gives the chart's own smaller samples for a setting's path, and then the setting without each member.
+// smallerThan returns the chart's own smaller samples for a setting's path, and then the setting's cuts.
 func (c Chart) smallerThan(setting Setting) (smaller []Setting) {
 	if setting.owner != nil {
 		return nil
@@ -100,7 +105,8 @@ func (c Chart) smallerThan(setting Setting) (smaller []Setting) {
 	return smaller
 }
 
-// cutsOf gives a collection without each of its members. Each member stays whole, since a part of one may be nonsense.
+// cutsOf returns copies of a collection that each lack one member.
+// The other members stay whole, since a part of a member may be nonsense.
 func cutsOf(value any) (cuts []any) {
 	if list, _ := value.([]any); len(list) > 1 {
 		for i := range slices.Backward(list) {

@@ -6,7 +6,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm/reads"
 )
 
-// passedAttempt is one that has changed the output and shown no fault.
+// passedAttempt is an attempt that changed the output and showed no fault.
 type passedAttempt struct {
 	attempt
 	result *trial
@@ -14,8 +14,8 @@ type passedAttempt struct {
 
 func (p passedAttempt) addsOutput() bool { return p.result.Trace.Bytes > p.base.Trace.Bytes }
 
-// tryTogether turns on as many switches as go together, which tries each pair that shares an object in one rendering.
-// That variant has most of the chart's objects, so it is also the base for the changes that bear on all of them.
+// tryTogether turns on as many switches as work together. One rendering then tests each pair that shares an object.
+// That variant has most of the chart's objects, so it is also the base for the changes that affect all of them.
 func (s *search) tryTogether() {
 	if s.root == nil {
 		return
@@ -33,7 +33,7 @@ func (s *search) tryTogether() {
 	s.enqueueReleaseChanges(all)
 	s.enqueueAlternatives(all)
 
-	// A value may break only in an object that a switch brings. So try again those whose objects are not all known.
+	// A value may break only in an object that a switch adds. So retry the values whose objects are not all known.
 	var first []attempt
 	planned := map[string]bool{}
 	for _, a := range others {
@@ -46,7 +46,7 @@ func (s *search) tryTogether() {
 	s.waiting[thorough] = append(first, s.waiting[thorough]...)
 }
 
-// enqueueAlternatives tries the long name and the plus in the blocks that all switches together leave out,
+// enqueueAlternatives tries longestName and versionWithPlus in the blocks that all switches together leave out,
 // such as an else, or the block for another mode.
 func (s *search) enqueueAlternatives(all *trial) {
 	values := s.valuesOf(s.root.Variant)
@@ -63,7 +63,7 @@ func (s *search) enqueueAlternatives(all *trial) {
 	}
 }
 
-// onlyChooses reports whether a trial adds nothing to the root but switches, and words that templates compare.
+// onlyChooses reports whether a trial adds nothing to the root but switches, and words that templates compare with.
 func (s *search) onlyChooses(t *trial) bool {
 	return !slices.ContainsFunc(t.besides(s.root.Variant).Settings, func(setting Setting) bool {
 		isCompared := setting.Origin == FromChart && s.has(setting.Path, reads.Compared)
@@ -80,7 +80,7 @@ func (s *search) onlyTurnsOn(t *trial) bool {
 // joiningSteps bounds the search for switches that go together.
 const joiningSteps = 4_000_000
 
-// join adds changes to a base, less those with which it has a fault or is refused.
+// join adds changes to a base. By bisection, it leaves out those that cause a fault or a refusal.
 func (s *search) join(base *trial, changes []Variant, limit int64) *trial {
 	if len(changes) == 0 || !s.isWithin(limit) {
 		return base
@@ -97,7 +97,7 @@ func (s *search) join(base *trial, changes []Variant, limit int64) *trial {
 }
 
 // isUsedInDefinition reports whether a named template uses a value.
-// Its sites then tell only some of the objects that it gets into.
+// The value's uses then show only some of the objects that it gets into.
 func (c Chart) isUsedInDefinition(path []string) bool {
 	return slices.ContainsFunc(c.Reads.Values.At(path), func(v *reads.Value) bool {
 		return slices.ContainsFunc(v.Uses, func(use reads.Use) bool { return use.Node != use.Via })

@@ -16,17 +16,19 @@ import (
 type trial struct {
 	Variant
 	Outcome
-	// files are set if the variant was rendered along with others. The trace is then its own only for those.
+	// files is set if the variant shared a rendering with others. The trace is then valid only for these files.
 	files []*templates.File
 }
 
-// hasTraceOf reports whether the trace tells what this variant alone does in a file.
+// hasTraceOf reports whether the trace shows what this variant alone does in a file.
 func (t *trial) hasTraceOf(f *templates.File) bool {
 	return t.files == nil || slices.Contains(t.files, f)
 }
 
 // finished reports whether the templates ran to their end.
-func (t *trial) finished() bool { return t.Failure == nil && len(t.Breaches) == 0 && t.Trace.Steps > 0 }
+func (t *trial) finished() bool {
+	return t.Failure == nil && len(t.Violations) == 0 && t.Trace.Steps > 0
+}
 
 // isAsGoodAs reports whether a trial has finished, with no more faults than another.
 func (t *trial) isAsGoodAs(other *trial) bool {
@@ -42,7 +44,7 @@ func (t *trial) obstacle() string {
 	if t.Failure != nil {
 		return fmt.Sprintf("%p %d %s", t.Failure.File, t.Failure.Offset, t.Failure.Message)
 	}
-	return fmt.Sprint(t.Breaches)
+	return fmt.Sprint(t.Violations)
 }
 
 // trials tries each variant once, and counts the work. It is safe for concurrent use.
@@ -56,7 +58,7 @@ type trials struct {
 	tried, steps atomic.Int64
 }
 
-// These turn a trial's other work into steps of a template.
+// These express the other work of a trial in template steps.
 const (
 	stepsPerTrial = 1000
 	stepsPerValue = 4
@@ -80,10 +82,11 @@ func (ts *trials) try(v Variant) *trial {
 	})
 }
 
-// isWithin must not be asked while trials are under way, or its answer would depend on their timing.
+// isWithin reports whether fewer than some steps have been used.
+// It must not be called while trials are running, or its answer would depend on their timing.
 func (ts *trials) isWithin(steps int64) bool { return ts.steps.Load() < steps && ts.ctx.Err() == nil }
 
-// valuesOf gives what the templates get under a variant. It shares most of that with the defaults.
+// valuesOf returns the values that the templates get under a variant. Most of them are shared with the defaults.
 func (ts *trials) valuesOf(v Variant) map[string]any {
 	return loader.MergeMaps(ts.defaults, v.Values())
 }

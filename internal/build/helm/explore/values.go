@@ -7,7 +7,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm/reads"
 )
 
-// listItem is the step of a path into a list. It stands for the item that indexFor chooses.
+// listItem is the element of a path that leads into a list, to the item that indexFor chooses.
 const listItem = reads.AnyKey
 
 // indexFor chooses the first item that has the next key of a path, or else the very first.
@@ -20,7 +20,7 @@ func below(path []string, key string) []string { return append(slices.Clip(path)
 
 func sortedKeys(mapping map[string]any) []string { return slices.Sorted(maps.Keys(mapping)) }
 
-// valueAt is nil if there is none.
+// valueAt returns the value at a path, or nil.
 func valueAt(value any, path []string) any {
 	for i, key := range path {
 		if list, _ := value.([]any); key == listItem && len(list) > 0 {
@@ -33,13 +33,14 @@ func valueAt(value any, path []string) any {
 	return value
 }
 
-// replaced is a copy of a tree with another value at a path.
+// replaced returns a copy of a tree with another value at a path.
 func replaced(tree any, path []string, value any) any {
 	if len(path) == 0 {
 		return value
 	}
 	if list, _ := tree.([]any); path[0] == listItem && len(list) > 0 {
-		changed, i := slices.Clone(list), indexFor(list, path[1:])
+		i := indexFor(list, path[1:])
+		changed := slices.Clone(list)
 		changed[i] = replaced(list[i], path[1:], value)
 		return changed
 	}
@@ -77,7 +78,7 @@ func sizeOf(value any) int {
 	return size
 }
 
-// leavesOf lists the paths of all values but the mappings that have entries.
+// leavesOf lists the paths of all values except the mappings that have entries.
 func leavesOf(mapping map[string]any, above []string) (paths [][]string) {
 	for _, key := range sortedKeys(mapping) {
 		if inner, _ := mapping[key].(map[string]any); len(inner) > 0 {
@@ -89,18 +90,16 @@ func leavesOf(mapping map[string]any, above []string) (paths [][]string) {
 	return paths
 }
 
-// mergeInto merges as Helm merges two files of values, and copies what it takes.
-func mergeInto(values, over map[string]any) {
-	for key, value := range over {
-		inner, isMapping := value.(map[string]any)
-		if target, ok := values[key].(map[string]any); ok && isMapping {
-			mergeInto(target, inner)
-		} else {
-			values[key] = clone(value)
-		}
+// Nest returns values that have nothing but one value at a path. For an empty path, that value must be a mapping.
+func Nest(path []string, value any) map[string]any {
+	for _, key := range slices.Backward(path) {
+		value = map[string]any{key: value}
 	}
+	values, _ := value.(map[string]any)
+	return values
 }
 
+// clone returns a deep copy of a value.
 func clone(value any) any {
 	switch value := value.(type) {
 	case map[string]any:

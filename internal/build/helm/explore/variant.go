@@ -7,9 +7,10 @@ import (
 
 	"github.com/slipway-krm/slipway/internal/base/group"
 	"github.com/slipway-krm/slipway/internal/build/helm/reads"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
 )
 
-// Variant is what one try changes in a release. The zero value changes nothing.
+// Variant is a set of changes to a release. The zero value changes nothing.
 type Variant struct {
 	// Settings are merged in order over the release's values.
 	Settings []Setting
@@ -22,36 +23,36 @@ type Variant struct {
 // Setting gives a value to a key. A list is given whole, since Helm never merges one.
 type Setting struct {
 	Path []string
-	// Value has the types of a values file, in which each number is a float64, unless it comes FromSet.
+	// Value has the types of a values file, in which each number is a float64. Only FromSet has an int64.
 	Value  any
 	Origin Origin
 
-	// owner is the path of the setting that would be incomplete without this one, as a mount is without its volume.
+	// owner is the path of a setting that would be incomplete without this one, as a mount is without its volume.
 	owner []string
-	// inList leads from the setting's list to the one value that it changes in there. It is nil for any other setting.
+	// inList is set if Value is a copy of a list with one value changed, and is the path of that value in the list.
 	inList []string
 }
 
-// Origin says where a setting's value comes from.
+// Origin says what sort of value a setting has, and so whose mistake a fault in that value is.
 type Origin int
 
-// The origins.
+// The kinds of settings.
 const (
 	// FromSwitch is true or false.
 	FromSwitch Origin = iota
-	// FromChart is the chart's own word: a comment's example, a ci file's value, an enum, or a literal of a template.
+	// FromChart is given by the chart: a comment's example, a ci file's value, an enum, or a literal in a template.
 	FromChart
 	// FromSet is a default number as an int64, which only --set gives.
 	FromSet
-	// MadeUp is Slipway's own, so a fault in the value itself is not the chart's.
+	// MadeUp is invented by Slipway, so a fault in the value itself is not the chart's.
 	MadeUp
 )
 
-// Values gives the settings as one tree, which the caller may change.
+// Values returns the settings as one tree, which the caller may change.
 func (v Variant) Values() map[string]any {
 	values := map[string]any{}
 	for _, s := range v.Settings {
-		mergeInto(values, s.tree())
+		values = loader.MergeMaps(values, Nest(s.Path, clone(s.Value)))
 	}
 	return values
 }
@@ -76,7 +77,7 @@ func (v Variant) with(changes ...Variant) Variant {
 	return v
 }
 
-// besides gives the settings of the paths that another variant does not set.
+// besides returns the settings whose paths another variant does not set.
 func (v Variant) besides(other Variant) Variant {
 	isSet := func(s Setting) bool { return other.sets(s.Path) }
 	return variantOf(slices.DeleteFunc(slices.Clone(v.Settings), isSet)...)
@@ -84,7 +85,7 @@ func (v Variant) besides(other Variant) Variant {
 
 func byPath(a, b Setting) int { return slices.Compare(a.Path, b.Path) }
 
-// parts gives a variant for each thing that this one changes. A setting stays with its owner.
+// parts returns a variant for each thing that this one changes. A setting stays in the part of its owner.
 func (v Variant) parts() (parts []Variant) {
 	partOf := func(s Setting) string {
 		if s.owner != nil && v.sets(s.owner) {
@@ -104,21 +105,12 @@ func (v Variant) parts() (parts []Variant) {
 	return parts
 }
 
-// sets reports whether the variant has a setting for this very path.
+// sets reports whether the variant has a setting for exactly this path.
 func (v Variant) sets(path []string) bool {
 	return slices.ContainsFunc(v.Settings, func(s Setting) bool { return slices.Equal(s.Path, path) })
 }
 
 func (v Variant) key() string { return fmt.Sprintf("%#v", v) }
-
-func (s Setting) tree() map[string]any {
-	value := s.Value
-	for _, key := range slices.Backward(s.Path) {
-		value = map[string]any{key: value}
-	}
-	tree, _ := value.(map[string]any)
-	return tree
-}
 
 // size orders variants by how much they change.
 func (v Variant) size() int {
@@ -127,5 +119,6 @@ func (v Variant) size() int {
 
 // isSwitches reports whether a variant only turns things on and off.
 func (v Variant) isSwitches() bool {
-	return len(v.Settings) > 0 && !slices.ContainsFunc(v.Settings, func(s Setting) bool { return s.Origin != FromSwitch })
+	isOther := func(s Setting) bool { return s.Origin != FromSwitch }
+	return len(v.Settings) > 0 && !slices.ContainsFunc(v.Settings, isOther)
 }

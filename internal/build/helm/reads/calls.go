@@ -19,19 +19,19 @@ type template struct {
 	chartFile *charts.File
 }
 
-// frame is a template under way. A recursive call joins it.
+// frame is a template that is being interpreted. A recursive call reuses its frame.
 type frame struct {
 	caller *frame
-	// syntax is the word that has called it.
+	// syntax is the operand that called the template.
 	syntax   parse.Node
 	template *template
 	// recursion is nil until it calls itself.
 	recursion *recursion
 }
 
-// recursion has what the recursive calls of a template give it, and what they get back.
+// recursion collects the dots that the recursive calls of a template pass, and the outputs that they get back.
 type recursion struct {
-	// object counts their growths.
+	// object only carries a version, which changes when dot or output grows.
 	object      *object
 	dot, output set
 }
@@ -44,27 +44,28 @@ type activation struct {
 	printed []*object
 	// isInexact says that more may be written than printed has, such as white space.
 	isInexact bool
-	// isIndented says that spaces may stand before the first piece, and so put only its first line out of place.
+	// isIndented says that spaces may come before the first piece, and so misalign only its first line.
 	isIndented bool
-	// guards are the conditions around the node under way, and causes are those of the variables and includes in it.
+	// guards are the conditions around the current node. causes come from the variables and includes in that node.
 	guards []guard
 	causes set
 	// exits joins the states at the breaks and continues of the innermost range.
 	exits *state
 }
 
+// invocation is the key under which a template's result is cached.
 type invocation struct {
 	template *template
 	dot      string
 }
 
-// result is that of an invocation. It holds for as long as its looks are current.
+// result is the cached output of an invocation. It is valid as long as its observations are current.
 type result struct {
-	output set
-	looks  []look
+	output       set
+	observations []observation
 }
 
-// maxCalls bounds the templates that include one another.
+// maxCalls bounds the depth of includes.
 const maxCalls = 200
 
 func (in *interpreter) render(file entry) {
@@ -76,7 +77,7 @@ func (in *interpreter) render(file entry) {
 	in.reportOrders(in.ordersIn(output), false)
 }
 
-// execute gives what a template may write.
+// execute returns what a template may write when it is called with a dot.
 func (in *interpreter) execute(syntax parse.Node, t *template, dot set) set {
 	depth := 0
 	for f := in.frame; f != nil; f = f.caller {
@@ -88,21 +89,22 @@ func (in *interpreter) execute(syntax parse.Node, t *template, dot set) set {
 		in.stop()
 	}
 	key := invocation{t, dot.key()}
-	if known, isKnown := in.results[key]; isKnown && in.reuse(known.looks) {
+	if known, isKnown := in.results[key]; isKnown && in.reuse(known.observations) {
 		return known.output
 	}
 	var output set
-	looks := in.watch(func() { output = in.run(&frame{caller: in.frame, syntax: syntax, template: t}, dot) })
-	in.results[key] = result{output, looks}
+	observations := in.track(func() { output = in.run(&frame{caller: in.frame, syntax: syntax, template: t}, dot) })
+	in.results[key] = result{output, observations}
 	return output
 }
 
+// run interprets a frame. If the template calls itself, it is repeated until its output stops growing.
 func (in *interpreter) run(f *frame, dot set) set {
 	output := in.pass(f, dot)
 	if r := f.recursion; r != nil {
 		in.repeat(func() bool {
 			in.grow(r.object, &r.output, output)
-			in.see(r.object)
+			in.observe(r.object)
 			output = in.pass(f, dot.with(r.dot))
 			return !output.all(r.output.has)
 		})
@@ -110,21 +112,22 @@ func (in *interpreter) run(f *frame, dot set) set {
 	return output
 }
 
-// recur gives what a frame under way is known to write so far.
+// recur handles a recursive call of a frame. It returns what the frame is known to write so far.
 func (in *interpreter) recur(f *frame, dot set) set {
-	key := site{caller: f.syntax, syntax: f.template.body}
+	key := allocation{caller: f.syntax, syntax: f.template.body}
 	if in.recursions[key] == nil {
 		in.recursions[key] = &recursion{object: in.newObject(text)}
 	}
 	f.recursion = in.recursions[key]
 	in.grow(f.recursion.object, &f.recursion.dot, dot)
-	in.see(f.recursion.object)
+	in.observe(f.recursion.object)
 	return f.recursion.output
 }
 
 // pass goes through a frame's template once.
 func (in *interpreter) pass(f *frame, dot set) set {
-	caller, node, logged := in.activation, in.node, len(in.log)
+	caller, node := in.activation, in.node
+	logged := len(in.log)
 	in.activation = &activation{frame: f, state: state{variables: []variable{{name: "$", objects: dot}}}}
 	in.walk(f.template.body, dot)
 	output := in.output(in.log[logged:])
@@ -132,15 +135,15 @@ func (in *interpreter) pass(f *frame, dot set) set {
 	return output
 }
 
-// include gives what the templates of some names may write.
+// include returns what the named templates may write. A name that is not a constant may call any that fits its pattern.
 func (in *interpreter) include(syntax parse.Node, names, dot set) (output set) {
-	in.see(in.names)
+	in.observe(in.names)
 	for _, o := range names {
 		name, isKnown := o.literal.(string)
 		candidates := []string{name}
 		if !isKnown {
 			candidates = in.namesLike(in.patterns[o])
-			in.guessing++
+			in.speculating++
 		}
 		for _, candidate := range candidates {
 			for _, t := range in.definitions[candidate] {
@@ -148,7 +151,7 @@ func (in *interpreter) include(syntax parse.Node, names, dot set) (output set) {
 			}
 		}
 		if !isKnown {
-			in.guessing--
+			in.speculating--
 		}
 		if in.lacksChart && (!isKnown || name != "" && in.definitions[name] == nil) {
 			output = output.with(in.executeUnknown(dot))
@@ -165,7 +168,7 @@ func (in *interpreter) namesLike(p pattern) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return !p.matches(name) })
 }
 
-// executeUnknown stands for a template that is not at hand. It may write anything that it is given.
+// executeUnknown models a template whose text is not available. It may write anything that it is given.
 func (in *interpreter) executeUnknown(dot set) set {
 	in.use(dot, Use{Kind: Passed})
 	return in.textAt(in.node.Syntax(), altered, dot).set()

@@ -5,14 +5,14 @@ import (
 	"strconv"
 )
 
-// This file has the results of the functions for mappings and lists.
+// This file models the functions for mappings and lists. Most are named after the function that they model.
 
 func dict(in *interpreter, c *call) set {
 	o := in.objectAt(c.syntax, collection)
 	for i := 0; i < len(c.args); i += 2 {
 		key := c.arg(i)
 		in.useFor(c, key, AsKey)
-		if len(key) == 0 || !key.all((*object).isString) { // it prints what is no string
+		if len(key) == 0 || !key.all((*object).isString) { // dict prints a key that is not a string
 			key = key.with(in.unknown)
 		}
 		in.putAt(o, key, c.arg(i+1))
@@ -32,7 +32,8 @@ func index(in *interpreter, c *call) set {
 func get(in *interpreter, c *call) set { return in.index(c.arg(0), c.arg(1)).with(in.constant("")) }
 
 func dig(in *interpreter, c *call) set {
-	found, fallback := c.arg(-1), c.arg(-2)
+	found := c.arg(-1)
+	fallback := c.arg(-2)
 	in.useFor(c, found, AsMapping)
 	for _, key := range c.args[:max(0, len(c.args)-2)] {
 		in.useFor(c, key, AsKey)
@@ -72,7 +73,7 @@ func omit(in *interpreter, c *call) set {
 	return o.set()
 }
 
-// merge also makes a mapping of its own, for a target that is nil.
+// merge models merge and mergeOverwrite. For a nil target, they return a new mapping.
 func merge(in *interpreter, c *call) set {
 	if in.ignoresChanges {
 		return union(c.args)
@@ -91,9 +92,10 @@ func deepCopy(in *interpreter, c *call) set {
 	return in.copyOf(c, c.arg(0)).with(c.arg(0).where(func(o *object) bool { return !o.hasEntries() }))
 }
 
-// copyOf is new only at its top. To take what lies below for the original can only make more values read.
+// copyOf models a deep copy. Only its top is a new object, and what is below is shared with the originals.
+// That is safe, since it can only make more values count as read.
 func (in *interpreter) copyOf(c *call, originals set) set {
-	if in.isTangled(originals) {
+	if in.hasTooManySources(originals) {
 		return in.escape(originals)
 	}
 	o := in.objectAt(c.syntax, collection)
@@ -101,7 +103,7 @@ func (in *interpreter) copyOf(c *call, originals set) set {
 	return o.set()
 }
 
-// listOf makes a list that has some items, and those of other lists.
+// listOf returns a list that contains some items, and the items of other lists.
 func (in *interpreter) listOf(c *call, lists, items set) *object {
 	o := in.objectAt(c.syntax, collection)
 	o.isList = true
@@ -127,7 +129,8 @@ func tuple(in *interpreter, c *call) set {
 }
 
 func (in *interpreter) fillTuple(o *object, items []set) set {
-	o.isList, o.isTuple = true, true
+	o.isList = true
+	o.isTuple = true
 	for i, item := range items {
 		in.put(o, strconv.Itoa(i), item)
 	}
@@ -155,7 +158,7 @@ func appended(in *interpreter, c *call) set { return in.listOf(c, c.arg(0), c.ar
 
 func concatenated(in *interpreter, c *call) set { return in.listOf(c, union(c.args), nil).set() }
 
-// sublist takes the use by which the items are chosen.
+// sublist models a function that returns some items of a list. kind is how it uses the items to choose them.
 func sublist(kind Kind) resultFunc {
 	return func(in *interpreter, c *call) set {
 		in.useFor(c, in.lookUp(c.arg(0), AnyKey), kind)
@@ -163,12 +166,12 @@ func sublist(kind Kind) resultFunc {
 	}
 }
 
-// chunks gives a list that stands for the chunks too.
+// chunks models chunk. The result contains itself, so that one object models both the list and its chunks.
 func chunks(in *interpreter, c *call) set {
 	return in.listOf(c, c.arg(1), in.objectAt(c.syntax, collection).set()).set()
 }
 
-// sorted also takes what is no list, as the only item.
+// sorted models sortAlpha, which treats a value that is not a list as the only item.
 func sorted(in *interpreter, c *call) set {
 	items := in.lookUp(c.arg(0), AnyKey)
 	_, others := c.arg(0).split(func(o *object) bool { return o.isText() || o.isCollection() && o.isList })

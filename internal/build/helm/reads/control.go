@@ -2,21 +2,23 @@ package reads
 
 import "text/template/parse"
 
-// guard is the condition of an if or a with under way.
+// guard is the condition of an if or a with around the current node.
 type guard struct {
 	syntax parse.Node
 	uses   []*Use
-	// causes has the texts that it comes from.
+	// causes has the texts that the condition is computed from.
 	causes set
 }
 
+// walk interprets a list of nodes. The variables that they declare end with the list.
 func (in *interpreter) walk(list *parse.ListNode, dot set) {
 	declared := len(in.variables)
 	for n := range in.frame.template.file.NodesOf(list) {
 		if !in.step() {
 			break
 		}
-		in.node, in.causes = n, nil
+		in.node = n
+		in.causes = nil
 		if in.frame.caller == nil && n.File.Path != "" {
 			in.via = n
 		}
@@ -44,9 +46,10 @@ func (in *interpreter) walk(list *parse.ListNode, dot set) {
 	in.variables = in.variables[:declared]
 }
 
-// branch takes both ways of an if or a with.
+// branch interprets both branches of an if or a with, and joins their states.
 func (in *interpreter) branch(syntax *parse.BranchNode, dot set) {
-	declared, logged := len(in.variables), len(in.log)
+	declared := len(in.variables)
+	logged := len(in.log)
 	condition := in.pipeline(syntax.Pipe, dot)
 	in.use(condition, Use{Kind: Tested})
 	causes := condition.where((*object).isText).with(in.causes)

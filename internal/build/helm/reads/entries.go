@@ -7,20 +7,20 @@ import (
 
 // entries are what templates have put into a mapping or a list.
 type entries struct {
-	// fields has AnyKey for the keys that are not known, and those are in keys.
+	// fields has one field named AnyKey for all keys that are not constants. Those keys themselves are in keys.
 	fields []field
 	keys   set
-	// shared are the objects whose entries it has too, as after a merge. Those of copied are deep copies.
+	// shared are objects whose entries it has too, as after a merge. copied are objects that it is a deep copy of.
 	shared, copied set
-	// taken has the keys that have been looked up in a copy.
-	taken []string
+	// lookedUp lists the keys that have been looked up in a copy.
+	lookedUp []string
 
-	// isList says that it is no mapping, and isTuple that its fields are its items too, by their numbers.
+	// isList says that it is not a mapping. isTuple says that the list's fields are its items, keyed by their indexes.
 	isList, isTuple bool
 	// isPartial says that it lacks some of the shared entries.
 	isPartial bool
-	// isTop and isFiles are for Helm's top context and its Files.
-	isTop, isFiles bool
+	// isRoot marks Helm's root context, and isFiles its .Files.
+	isRoot, isFiles bool
 }
 
 type field struct {
@@ -34,13 +34,13 @@ func (in *interpreter) put(o *object, key string, objects set) {
 	if i < 0 {
 		i = len(o.fields)
 		o.fields = append(o.fields, field{key: key})
-		o.growths++
+		o.version++
 	}
 	in.steps += i / 8
 	in.grow(o, &o.fields[i].objects, objects)
 }
 
-// putAt is put for a key that a pipeline gives.
+// putAt is put for a key that is itself a set of objects.
 func (in *interpreter) putAt(o *object, key, objects set) {
 	for _, name := range namesOf(key) {
 		in.put(o, name, objects)
@@ -50,7 +50,7 @@ func (in *interpreter) putAt(o *object, key, objects set) {
 	}
 }
 
-// namesOf gives the keys that a pipeline may give, or only AnyKey.
+// namesOf returns the strings that a key may be. If one of them is not a constant, it returns only AnyKey.
 func namesOf(key set) (names []string) {
 	for _, o := range key {
 		name, isString := o.literal.(string)
@@ -63,7 +63,7 @@ func namesOf(key set) (names []string) {
 	return names
 }
 
-// sources lists some objects, and those whose entries they have.
+// sources lists some objects, and all that they share entries with through merges and copies.
 func (in *interpreter) sources(objects set) []*object {
 	isPlain := func(holder *object) bool { return holder.shared == nil && holder.copied == nil }
 	if objects.all(func(o *object) bool { return in.holders(o).all(isPlain) }) {
@@ -77,9 +77,9 @@ func (in *interpreter) sources(objects set) []*object {
 	})
 }
 
-// lookUp gives what some objects may have at a key, which may be AnyKey.
+// lookUp returns what some objects may contain at a key, which may be AnyKey.
 func (in *interpreter) lookUp(objects set, key string) set {
-	if len(objects) == 1 && objects[0].isLocation() && len(in.holders(objects[0])) == 0 { // as most are
+	if len(objects) == 1 && objects[0].isRef() && len(in.holders(objects[0])) == 0 { // the common case
 		return in.child(objects[0], key).set()
 	}
 	var found []*object
@@ -87,7 +87,7 @@ func (in *interpreter) lookUp(objects set, key string) set {
 		if !in.step() {
 			break
 		}
-		switch o.sort {
+		switch o.kind {
 		case constant:
 			if key == AnyKey && !o.isString() { // a range over a number, or over the bytes of a file
 				found = append(found, in.unknown...)
@@ -95,11 +95,11 @@ func (in *interpreter) lookUp(objects set, key string) set {
 		case text, encoding:
 			in.readEncodings(o.set())
 			found = append(found, o)
-		case location:
+		case ref:
 			found = append(found, in.child(o, key))
 		case collection:
-			if o.copied != nil && !slices.Contains(o.taken, key) {
-				o.taken = append(o.taken, key)
+			if o.copied != nil && !slices.Contains(o.lookedUp, key) {
+				o.lookedUp = append(o.lookedUp, key)
 			}
 		}
 		for _, holder := range in.holders(o) {
@@ -117,10 +117,10 @@ func (in *interpreter) lookUp(objects set, key string) set {
 	return in.bounded(setOf(found))
 }
 
-// maxChoices bounds the combinations of objects and keys, or of arguments, that are told apart.
+// maxChoices bounds how many combinations of objects and keys, or of arguments, are followed one by one.
 const maxChoices = 256
 
-// index is lookUp for a key or a number that a pipeline gives.
+// index is lookUp for a key or an index that is itself a set of objects.
 func (in *interpreter) index(objects, key set) (found set) {
 	names := namesOf(key)
 	if len(key) == 1 && objects.all(func(o *object) bool { return o.hasEntries() && o.isTuple }) {
@@ -137,11 +137,11 @@ func (in *interpreter) index(objects, key set) (found set) {
 	return in.bounded(found)
 }
 
-// keysOf gives the keys of mappings, or the numbers of the items of lists.
+// keysOf returns the keys of mappings, or the indexes of lists.
 func (in *interpreter) keysOf(objects set) (keys set) {
 	for _, o := range in.sources(objects) {
 		switch {
-		case o.isLocation():
+		case o.isRef():
 			keys = keys.with(in.keyOf(in.child(o, AnyKey)))
 		case o.isText():
 			keys = keys.with(o.set())
@@ -160,17 +160,17 @@ func (in *interpreter) keysOf(objects set) (keys set) {
 	return keys
 }
 
-// readKeys is for a dict whose key may be a mapping or a list, which it prints. No known key is like that.
+// readKeys marks as read each mapping or list that a dict was given as a key, since dict prints such a key.
 func (in *interpreter) readKeys(o *object) {
 	for _, within := range in.within(o.keys.where((*object).hasEntries)) {
-		if within.isLocation() {
+		if within.isRef() {
 			in.readWhole(within)
 		}
 		in.readEncodings(within.set())
 	}
 }
 
-// keyOf gives the text that stands for the key of an item.
+// keyOf returns the text object for the key of an item, as in {{ range $key, $item := ... }}.
 func (in *interpreter) keyOf(item *object) set {
 	if in.keys[item] == nil {
 		key := in.newObject(text)
@@ -180,14 +180,14 @@ func (in *interpreter) keyOf(item *object) set {
 	return in.keys[item].set()
 }
 
-// addContents adds what lies directly within a mapping or a list, or has been put anywhere below a location.
+// addContents calls add with the direct contents of a mapping or a list, and with all that was set below a ref.
 func (in *interpreter) addContents(o *object, add func(set)) {
 	holders := in.holders(o)
-	if o.isLocation() {
+	if o.isRef() {
 		in.steps += len(o.root.changed) / 4
 		for _, other := range o.root.changed {
 			if len(other.path) > len(o.path) && mayStartWith(other.path, o.path) {
-				in.see(other)
+				in.observe(other)
 				holders = append(slices.Clip(holders), other)
 			}
 		}
@@ -202,7 +202,7 @@ func (in *interpreter) addContents(o *object, add func(set)) {
 	}
 }
 
-// within lists some objects and all that they hold, at any depth.
+// within lists some objects and all that they contain, at any depth.
 func (in *interpreter) within(objects set) []*object {
 	if !slices.ContainsFunc(objects, (*object).hasEntries) {
 		return objects

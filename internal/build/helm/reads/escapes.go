@@ -2,67 +2,68 @@ package reads
 
 import "slices"
 
-// This file gives up on flows that are too many to follow.
+// This file has the bounds that keep the analysis small. What exceeds one of them escapes, and counts as read.
 
-// escape gives up on following some objects, which are then read whole. Its result stands for them from then on.
+// escape stops following some objects, which are then read whole. It returns the set to use in their place.
 func (in *interpreter) escape(objects set) set {
 	p := in.ownPending()
 	if !objects.all(p.escaped.has) {
 		p.escaped = p.escaped.with(objects)
-		in.keepOrders(in.elsewhere[0], objects)
+		in.keepOrders(in.escaped[0], objects)
 	}
-	return in.elsewhere
+	return in.escaped
 }
 
-// maxLocations bounds those in one set. After maxOverflows sets with more values than that, the analysis stops.
+// maxRefs bounds the refs in one set. After maxOverflows sets with more values than that, the analysis stops.
 const (
-	maxLocations = 48
+	maxRefs      = 48
 	maxOverflows = 30
 )
 
-// maxSources bounds the mappings that one is made of, by merges and copies.
+// maxSources bounds how many mappings one mapping may be merged or copied from.
 const maxSources = 24
 
-// isTangled reports whether some objects are made of too many, and can escape without all of a chart's values.
-func (in *interpreter) isTangled(objects set) bool {
+// hasTooManySources reports whether some objects should escape because of maxSources.
+// It is false if all of a chart's values would escape with them.
+func (in *interpreter) hasTooManySources(objects set) bool {
 	sources := in.sources(objects)
-	return len(sources) > maxSources && !slices.ContainsFunc(sources, isTable)
+	return len(sources) > maxSources && !slices.ContainsFunc(sources, isHelmValues)
 }
 
-// bounded lets the locations of a set escape if they are too many.
+// bounded lets the refs of a set escape if they are too many, and returns the set to go on with.
 func (in *interpreter) bounded(objects set) set {
-	if len(objects) <= maxLocations || in.top == nil {
+	if len(objects) <= maxRefs || in.top == nil {
 		return objects
 	}
-	locations, others := objects.split((*object).isLocation)
-	if len(locations) <= maxLocations {
+	refs, others := objects.split((*object).isRef)
+	if len(refs) <= maxRefs {
 		return objects
 	}
-	if len(locations.where((*object).isValue)) > maxLocations {
+	if len(refs.where((*object).isValue)) > maxRefs {
 		in.overflows++
 	}
 	if in.overflows > maxOverflows && !in.ignoresChanges {
 		in.stop()
 	}
-	return others.with(in.escape(locations))
+	return others.with(in.escape(refs))
 }
 
-// maxChanges bounds the changes that are followed in the locations of one chart. Each slows down all later lookups.
+// maxChanges bounds how many changes to its values are followed for one chart. Each slows down all later lookups.
 const maxChanges = 100
 
-// admit gives what is kept of some objects that are put into a mapping.
+// admit records that objects are put into a mapping. It returns what to store, since beyond maxChanges they escape.
 func (in *interpreter) admit(target *object, objects set) set {
-	if !target.isLocation() {
+	if !target.isRef() {
 		return objects
 	}
-	if target == in.elsewhere[0] {
+	if target == in.escaped[0] {
 		in.escape(objects)
 		return nil
 	}
 	if !target.isChanged {
 		target.isChanged = true
 		target.root.changed = append(target.root.changed, target)
-		target.root.growths++
+		target.root.version++
 	}
 	if objects.all(target.admitted.has) {
 		return objects

@@ -12,18 +12,22 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
+// foldable has the real functions, for constant folding.
 var foldable = sync.OnceValue(func() map[string]any {
 	functions := sprig.GenericFuncMap()
-	functions["print"], functions["printf"] = fmt.Sprint, fmt.Sprintf
+	functions["print"] = fmt.Sprint
+	functions["printf"] = fmt.Sprintf
 	return functions
 })
 
-// maxFolded bounds the size of the strings that are worked out.
+// maxFolded bounds the size of a string that is passed to a real function.
 const maxFolded = 1024
 
+// wideVerb matches a verb of printf whose width could make a very long string.
 var wideVerb = lazy.Regexp(`%[^a-zA-Z%]*(\d{3}|\*)`)
 
-// folded calls the real function if all its arguments are known, since it may make a key or a template's name.
+// folded calls the real function if all its arguments are constants, since the result may be a key or a
+// template's name. For other arguments it uses the model otherwise.
 func folded(otherwise resultFunc) resultFunc {
 	return func(in *interpreter, c *call) (found set) {
 		function := reflect.ValueOf(foldable()[c.name])
@@ -47,7 +51,8 @@ func folded(otherwise resultFunc) resultFunc {
 	}
 }
 
-// argumentsFor lists the combinations of some arguments. It is nil unless they are few, known and of the right types.
+// argumentsFor lists each combination of the constants in some arguments.
+// It returns nil if an argument is not constant or has the wrong type, or if there are too many combinations.
 func argumentsFor(function reflect.Type, args []set) [][]reflect.Value {
 	last := function.NumIn() - 1
 	if len(args) < last || !function.IsVariadic() && len(args) != last+1 {

@@ -3,51 +3,50 @@ package reads
 import (
 	"slices"
 	"text/template/parse"
+
+	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 )
 
-// fieldRead is a word that reads a field which the top context does not have from Helm.
+// fieldRead is an operand that reads a field which Helm does not put into the root context.
 type fieldRead struct {
 	ForeignField
-	// from has all that the field is read from.
+	// from has the objects that the field is read from.
 	from set
 }
 
-// TopFields are those of Helm's top context.
-var TopFields = []string{"Values", "Release", "Chart", "Files", "Capabilities", "Template", "Subcharts"}
-
-func isTopField(name string) bool {
+func isRootField(name string) bool {
 	_, isMethod := methods[name]
-	return isMethod || slices.Contains(TopFields, name)
+	return isMethod || slices.Contains(templates.RootFields, name)
 }
 
-// noteField takes a word with the names after its dots.
-func (in *interpreter) noteField(word parse.Node, from set, names []string) {
-	if len(names) == 0 || isTopField(names[0]) || in.guessing > 0 {
+// noteField records that an operand such as .a.b or $x.a.b reads its first name from some objects.
+func (in *interpreter) noteField(operand parse.Node, from set, names []string) {
+	if len(names) == 0 || isRootField(names[0]) || in.speculating > 0 {
 		return
 	}
-	read := in.fieldOf[word]
+	read := in.fieldOf[operand]
 	if read == nil {
 		t := in.frame.template
 		read = &fieldRead{ForeignField: ForeignField{
 			Node:         in.node,
 			Name:         names[0],
-			Offset:       int(word.Position()),
+			Offset:       int(operand.Position()),
 			InDefinition: t.isDefinition,
 			Value:        t.value,
 			File:         t.chartFile,
 		}}
-		if word.Type() == parse.NodeField && len(names) > 1 { // the parser gives the position of the second name
+		if operand.Type() == parse.NodeField && len(names) > 1 { // the parser gives the position of the second name
 			read.Offset -= len("." + names[0])
 		}
-		in.fieldOf[word] = read
+		in.fieldOf[operand] = read
 		in.fieldReads = append(in.fieldReads, read)
 	}
-	if read.from.all(isTop) {
+	if read.from.all(isRootContext) {
 		read.from = read.from.with(from)
 	}
 }
 
-func isTop(o *object) bool { return o.hasEntries() && o.isTop }
+func isRootContext(o *object) bool { return o.hasEntries() && o.isRoot }
 
 func (in *interpreter) foreignFields() (fields []ForeignField) {
 	for _, read := range in.fieldReads {
@@ -55,7 +54,7 @@ func (in *interpreter) foreignFields() (fields []ForeignField) {
 			isIt := func(f field) bool { return keysMatch(f.key, read.Name) }
 			return o.isCollection() && !slices.ContainsFunc(o.fields, isIt)
 		}
-		if len(read.from) > 0 && read.from.all(isTop) && set(in.sources(read.from)).all(lacksField) {
+		if len(read.from) > 0 && read.from.all(isRootContext) && set(in.sources(read.from)).all(lacksField) {
 			fields = append(fields, read.ForeignField)
 		}
 	}

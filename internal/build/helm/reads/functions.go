@@ -2,27 +2,28 @@ package reads
 
 import "strings"
 
-// function says what a function does with its arguments.
+// function is the model of a template function.
 type function struct {
-	// kinds has the use of each argument. The last is also that of all further ones.
+	// kinds has the kind of use of each argument. The last kind also applies to all further arguments.
 	kinds []Kind
-	// result gives what it may return, and does what else the function does.
+	// result returns what the function may return, and applies its side effects.
 	result resultFunc
 }
 
 type resultFunc func(*interpreter, *call) set
 
-// unused is the kind of an argument that is only handed on, or whose use the result records.
+// unused is the kind of an argument that is only passed through, or whose use the resultFunc records itself.
 const unused Kind = -1
 
 func uses(kinds ...Kind) []Kind { return kinds }
 
-// otherFunction is any that is not listed. All of those give texts, numbers or lists of them.
+// otherFunction models any function that is not listed. All of those return texts, numbers or lists of them.
 var otherFunction = function{uses(Passed), textOf(altered)}
 
 var functions = map[string]function{}
 
-// The table refers to the interpreter, which refers to it. A function's "must" twin goes by the same row.
+// The table is filled in init, since it refers to the interpreter, which refers to the table.
+// A row also covers each function's "must" form, such as mustMerge.
 func init() {
 	for names, f := range map[string]function{
 		"include": {uses(AsKey, unused), include},
@@ -33,7 +34,7 @@ func init() {
 		"not empty all any":            {uses(Tested), textOf(measured)},
 		"default":                      {uses(unused), withDefault},
 		"ternary":                      {uses(unused, unused, Tested), ternary},
-		"required":                     {uses(Printed, Demanded), argument(1)},
+		"required":                     {uses(Printed, Required), argument(1)},
 		"eq ne lt le gt ge":            {uses(unused), comparison},
 		"deepEqual":                    {uses(unused), comparison},
 		"has":                          {uses(unused, AsList), comparison},
@@ -118,7 +119,7 @@ func (in *interpreter) useFor(c *call, objects set, kind Kind) {
 	}
 }
 
-// useWith records one use for each literal, or one without any.
+// useWith records one use for each constant among the literals. If there is none, it records a use without a Literal.
 func (in *interpreter) useWith(c *call, objects set, kind Kind, literals set) {
 	literals = literals.where(func(o *object) bool { return o.literal != nil })
 	if len(literals) == 0 {
@@ -147,7 +148,7 @@ func typeTest(in *interpreter, c *call) set {
 	return in.textFor(c, measured).set()
 }
 
-// comparison holds the first argument against each other. A list of literals counts as those.
+// comparison models eq, has and the like, which compare the first argument with each other one, or with its items.
 func comparison(in *interpreter, c *call) set {
 	others := union(c.from(1))
 	literals := others
@@ -161,8 +162,8 @@ func comparison(in *interpreter, c *call) set {
 	return in.textFor(c, measured).set()
 }
 
-// conversion gives its argument as another type.
-func conversion(m makeup) resultFunc {
+// conversion models a function that returns its argument as another type.
+func conversion(m derivation) resultFunc {
 	return func(in *interpreter, c *call) set {
 		o := in.textFor(c, m)
 		o.isConversion = true
@@ -170,11 +171,11 @@ func conversion(m makeup) resultFunc {
 	}
 }
 
-// beforeConversion adds the values that int, toString and the like have turned into some objects.
+// beforeConversion adds to a set the values that its objects were converted from, as by int or toString.
 func beforeConversion(objects set) set {
 	for _, o := range objects {
 		if o.isConversion {
-			objects = objects.with(o.parts.where((*object).isLocation))
+			objects = objects.with(o.parts.where((*object).isRef))
 		}
 	}
 	return objects

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// grammar has the forms of each symbol. One in angle brackets stands for one of its forms.
+// grammar has the forms of each symbol. A symbol in angle brackets expands to one of its forms.
 // The first form of each has no symbol that leads back to it, and is taken once the text is deep.
 var grammar = map[string][]string{
 	"key":  {"a", "b", "c"},

@@ -7,15 +7,15 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 )
 
-// The budget. A step is about one look at an object.
+// The budget of an analysis. A step is about one visit of an object.
 const (
 	// An analysis has baseSteps, and some more for each byte of its templates.
 	baseSteps    = 5_000_000
 	stepsPerByte = 4
 	maxSteps     = 40_000_000
-	// objectSteps is what it takes to make an object, or to visit a word.
+	// objectSteps is the cost of making an object, or of interpreting an operand.
 	objectSteps = 8
-	// checkSteps is how often the context is asked.
+	// checkSteps is the number of steps between two checks of the budget and the context.
 	checkSteps = 50_000
 )
 
@@ -35,48 +35,49 @@ type interpreter struct {
 	recorder
 
 	*activation
-	// node is the one under way, via is that of the rendered file, and top is that file's top context.
+	// node is the current node. via is the node of the rendered file that led to it,
+	// and top is that file's root context.
 	node, via *templates.Node
 	top       *object
-	// widening counts the loops under way that do not end. Within them, no new paths or constants are made.
+	// widening counts the enclosing loops that are past exactRounds. Within them, no new paths or constants are made.
 	widening int
-	// guessing counts the templates under way that may well never be executed.
-	guessing   int
-	results    map[invocation]result
-	recursions map[site]*recursion
-	// looks has those of the results under way. The innermost has begun at firstLook.
-	looks     []look
-	firstLook int
+	// speculating counts the enclosing templates that a real run may well never execute.
+	speculating int
+	results     map[invocation]result
+	recursions  map[allocation]*recursion
+	// observations has those of all the results being computed. Those of the innermost start at firstObservation.
+	observations     []observation
+	firstObservation int
 
 	pending   []*pending
 	pendingOf map[*object]*pending
-	// isSettling says that the files are done, after which no keys are named below what is read whole.
-	isSettling bool
+	// isResolving says that all files are done. From then on, no keys are added below a value that is read whole.
+	isResolving bool
 	// overflows counts the sets that had too many values.
 	overflows int
 
 	// fieldReads are in the order of their discovery.
 	fieldReads []*fieldRead
 	fieldOf    map[parse.Node]*fieldRead
-	// orders has the call that each mark stands for.
+	// orders maps each order mark to its call of keys or values.
 	orders map[*object]UnsortedCall
 }
 
-// heap finds the objects that have been made.
+// heap indexes the objects that have been made.
 type heap struct {
-	// objects counts them, wholes the locations that are read whole, and visits the searches among them.
-	objects, wholes, visits int
+	// objects counts all objects, wholeReads the refs that are read whole, and visits the calls of closure.
+	objects, wholeReads, visits int
 
-	made      map[site]*object
+	made      map[allocation]*object
 	constants map[any]*object
-	// tuples has the lists of known strings by their text, and keys the key of each item.
+	// tuples has the lists of constant strings by their text. keys has the result of keyOf for each item.
 	tuples   map[string]*object
 	keys     map[*object]*object
 	patterns map[*object]pattern
 
-	// unknown is a text that has nothing of the values, and elsewhere a location that stands for all that has escaped.
-	unknown, elsewhere set
-	// names grows when a template is defined, or when less is known of the name of one.
+	// unknown is a text that depends on no value. escaped is the ref that replaces all objects that have escaped.
+	unknown, escaped set
+	// names only carries a version, which changes when a template is defined or the pattern of a name gets wider.
 	names *object
 }
 
@@ -92,7 +93,7 @@ func newInterpreter(ctx context.Context, root *Chart, given []Text) *interpreter
 			parsed:      map[textKey]*template{},
 		},
 		heap: heap{
-			made:      map[site]*object{},
+			made:      map[allocation]*object{},
 			constants: map[any]*object{},
 			tuples:    map[string]*object{},
 			keys:      map[*object]*object{},
@@ -101,17 +102,17 @@ func newInterpreter(ctx context.Context, root *Chart, given []Text) *interpreter
 		recorder: recorder{
 			recorded:  map[nodeAndValue][]*Use{},
 			inherited: map[inheritance]bool{},
-			encodings: map[*object][]look{},
+			encodings: map[*object][]observation{},
 		},
 		activation: &activation{},
 		results:    map[invocation]result{},
-		recursions: map[site]*recursion{},
+		recursions: map[allocation]*recursion{},
 		pendingOf:  map[*object]*pending{},
 		fieldOf:    map[parse.Node]*fieldRead{},
 		orders:     map[*object]UnsortedCall{},
 	}
 	in.unknown = in.newObject(text).set()
-	in.elsewhere = in.allBelow(in.newLocation(place{})).set()
+	in.escaped = in.allBelow(in.newRef(refNode{})).set()
 	in.names = in.newObject(text)
 	return in
 }

@@ -5,9 +5,11 @@ import (
 	"text/template/parse"
 )
 
+// loop interprets a range.
 func (in *interpreter) loop(syntax *parse.RangeNode, dot set) {
 	head := in.node
-	declared, printed := len(in.variables), len(in.printed)
+	declared := len(in.variables)
+	printed := len(in.printed)
 	subject := in.commands(syntax.Pipe, dot)
 	if len(syntax.Pipe.Decl) == 2 {
 		in.use(subject, Use{Kind: RangedWithKey})
@@ -36,7 +38,7 @@ func (in *interpreter) loop(syntax *parse.RangeNode, dot set) {
 	in.join(before)
 }
 
-// iterate takes all items at once, until the variables settle.
+// iterate interprets the body with all items at once, until the variables stop growing.
 func (in *interpreter) iterate(syntax *parse.RangeNode, subject set) {
 	in.repeat(func() bool {
 		var keys set
@@ -50,7 +52,7 @@ func (in *interpreter) iterate(syntax *parse.RangeNode, subject set) {
 	})
 }
 
-// maxUnrolled bounds the rounds of a range that are taken one by one.
+// maxUnrolled bounds the iterations of a range that are interpreted one by one.
 const maxUnrolled = 16
 
 // isShortAndKnown reports whether some objects are lists of a few strings, such as the keys of a path.
@@ -70,7 +72,7 @@ func (in *interpreter) unroll(syntax *parse.RangeNode, lists set) {
 	before := in.state
 	var after *state
 	for _, list := range lists {
-		in.see(list)
+		in.observe(list)
 		in.state = before.clone()
 		exits := noExits(before)
 		for i, item := range list.fields {
@@ -83,11 +85,13 @@ func (in *interpreter) unroll(syntax *parse.RangeNode, lists set) {
 	}
 }
 
+// noExits returns the state that the breaks and continues of a range are joined into, before there is any.
 func noExits(s state) *state { return &state{variables: make([]variable, len(s.variables))} }
 
-// round goes through the body of a range once. The state after it allows for each break so far.
+// round interprets the body of a range once. The state after it includes that of each break and continue so far.
 func (in *interpreter) round(syntax *parse.RangeNode, key, item set, exits *state) {
-	outer, declared := in.exits, len(in.variables)
+	outer := in.exits
+	declared := len(in.variables)
 	in.exits = exits
 	for i := range syntax.Pipe.Decl {
 		if i == len(syntax.Pipe.Decl)-1 {

@@ -2,32 +2,33 @@ package reads
 
 import "slices"
 
-// maxMergeSteps bounds what is followed of one merge.
+// maxMergeSteps bounds the work on one merge.
 const maxMergeSteps = 2000
 
-// merger does one merge. A lookup in its target finds the sources by way of that. But a merge is deep, so it also
-// changes the mappings within the target, which may be reached in other ways: merge (dict) $a $b puts $b.x.y into $a.x.
+// merger interprets one merge. A lookup in the target finds the sources through the target's shared set. But a merge
+// is deep, so it also changes the mappings within the target, and templates may reach those in other ways:
+// merge (dict) $a $b puts $b.x.y into $a.x.
 type merger struct {
 	*interpreter
-	// done has the sources that each object has been given.
+	// done has the sources that were already merged into each object.
 	done map[*object]set
 	// limit is the step at which it gives up.
 	limit int
 }
 
-// merge gives its result. If that is too much to follow, the sources escape, and most targets too.
+// merge returns the result of a merge. If that is too much to follow, the sources escape, and most targets too.
 func (in *interpreter) merge(targets, sources set) set {
 	m := merger{in, map[*object]set{}, in.steps + maxMergeSteps}
-	isTangled := in.isTangled(targets.with(sources))
-	if !isTangled {
+	hasTooMany := in.hasTooManySources(targets.with(sources))
+	if !hasTooMany {
 		for _, target := range targets {
 			m.mergeWithin(target, sources)
 		}
 	}
 	result := targets
-	if isTangled || in.steps > m.limit {
+	if hasTooMany || in.steps > m.limit {
 		sources = in.escape(sources)
-		if !slices.ContainsFunc(in.sources(targets), isTable) {
+		if !slices.ContainsFunc(in.sources(targets), isHelmValues) {
 			result = in.escape(targets)
 		}
 	}
@@ -37,6 +38,7 @@ func (in *interpreter) merge(targets, sources set) set {
 	return result
 }
 
+// share gives a mapping the entries of some sources too.
 func (in *interpreter) share(target *object, sources set) {
 	sources = sources.where(func(o *object) bool { return o != target && !o.isConstant() })
 	in.grow(target, &target.shared, in.admit(target, sources))
@@ -50,17 +52,17 @@ func (m merger) mergeWithin(target *object, sources set) {
 		return
 	}
 	m.done[target] = done.with(sources)
-	if target.isLocation() {
+	if target.isRef() {
 		m.deferMerge(target, sources)
 	}
-	if target.copied != nil { // what lies within a copy is found only by way of it
+	if target.copied != nil { // the contents of a copy can only be reached through the copy
 		defer m.share(target, sources)
 	}
 	for _, holder := range m.holders(target) {
 		for _, f := range holder.fields {
 			m.nested(f.objects, sources, f.key)
 		}
-		for _, key := range holder.taken {
+		for _, key := range holder.lookedUp {
 			m.nested(m.lookUp(holder.copied, key), sources, key)
 		}
 		for _, earlier := range holder.shared {
@@ -79,11 +81,11 @@ func (m merger) nested(targets, sources set, key string) {
 	for _, target := range targets {
 		m.mergeWithin(target, sources)
 		switch {
-		case target.isTop: // to take values for a second top context would double each path
-			locations, others := sources.split((*object).isLocation)
-			m.use(locations, Use{Kind: Passed})
+		case target.isRoot: // to treat the values as a second root context would double each path
+			refs, others := sources.split((*object).isRef)
+			m.use(refs, Use{Kind: Passed})
 			m.share(target, others)
-		case !target.isLocation():
+		case !target.isRef():
 			m.share(target, sources)
 		}
 	}

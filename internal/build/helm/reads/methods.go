@@ -7,9 +7,9 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm/charts"
 )
 
-// method is one of Helm's types that has to be followed.
+// method is the model of a method of one of Helm's types, such as .Files.Get.
 type method struct {
-	// isOf reports whether an object has it. For any other, its name is a key.
+	// isOf reports whether an object has the method. For any other object, the method's name is an ordinary key.
 	isOf   func(*object) bool
 	result func(in *interpreter, receiver set, c *call) set
 }
@@ -21,17 +21,18 @@ var methods = map[string]method{
 	"Glob":      {isFiles, matchingFiles},
 	"AsConfig":  {isFiles, allFileTexts},
 	"AsSecrets": {isFiles, allFileTexts},
-	"AsMap":     {isTable, func(_ *interpreter, receiver set, _ *call) set { return receiver }},
-	"YAML":      {isTable, anyPart},
-	"Table":     {isTable, anyPart},
-	"PathValue": {isTable, anyPart},
+	"AsMap":     {isHelmValues, func(_ *interpreter, receiver set, _ *call) set { return receiver }},
+	"YAML":      {isHelmValues, anyPart},
+	"Table":     {isHelmValues, anyPart},
+	"PathValue": {isHelmValues, anyPart},
 }
 
 func isFiles(o *object) bool { return o.hasEntries() && o.isFiles }
 
-func isTable(o *object) bool { return isTop(o) || o.place != nil && o.isChart }
+// isHelmValues reports whether an object has Helm's type Values: the root context, or all the values of a chart.
+func isHelmValues(o *object) bool { return isRootContext(o) || o.refNode != nil && o.isChart }
 
-// applyMethod takes the zero method for a name that is not listed.
+// applyMethod interprets a call of a method. m is the zero method for a name that is not listed.
 func (in *interpreter) applyMethod(m method, objects set, c *call) (found set) {
 	in.use(union(c.args), Use{Kind: AsKey, Function: c.name})
 	if m.isOf != nil {
@@ -49,10 +50,11 @@ func (in *interpreter) applyMethod(m method, objects set, c *call) (found set) {
 	return found.with(in.lookUp(objects, c.name))
 }
 
+// anyPart models a method that may return any part of its receiver.
 func anyPart(in *interpreter, receiver set, c *call) (found set) {
 	in.use(receiver, Use{Kind: Passed, Function: c.name})
 	for _, o := range in.within(receiver) {
-		if o.isLocation() {
+		if o.isRef() {
 			o = in.allBelow(o)
 		}
 		found = found.with(o.set())
@@ -87,7 +89,7 @@ func allFileTexts(in *interpreter, files set, c *call) set {
 	return in.textAt(c.syntax, joined, in.lookUp(files, AnyKey)).set()
 }
 
-// matchingFiles goes only by the literal start and end of a pattern.
+// matchingFiles models Glob. It compares only the literal start and end of the pattern.
 func matchingFiles(in *interpreter, files set, c *call) set {
 	matching := in.objectAt(c.syntax, collection)
 	matching.isFiles = true

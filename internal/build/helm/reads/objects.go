@@ -6,87 +6,89 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm/charts"
 )
 
-// object stands for some of the things that a pipeline may give.
+// object is an abstract value, which represents some of the things that a pipeline may return at run time.
 type object struct {
 	id   int
-	sort sort
-	// alone backs the set that has only this object.
+	kind objectKind
+	// alone is the storage of the set that has only this object, which saves an allocation.
 	alone [1]*object
-	// growths counts the times that it has grown. lookedAt is the index of its last entry in interpreter.looks.
-	growths, lookedAt int
-	// visit is the number of the last search that came by.
+	// version counts the times that it has grown.
+	// observedAt is the index of its last entry in interpreter.observations.
+	version, observedAt int
+	// visit is the number of the last call of closure that reached it.
 	visit int
 
-	// literal is that of a constant, and file is the chart's file whose text a constant is.
+	// literal is a constant's value. file is set instead for a constant that is the text of a chart's file.
 	literal any
 	file    *charts.File
-	// parts are what a text or an encoding is made of, or what the root of a tree of places was decoded from.
-	parts  set
-	makeup makeup
+	// parts are what a text or an encoding is made of.
+	// For the root of a tree of refs, they are what it was decoded from.
+	parts      set
+	derivation derivation
 	// isConversion says that a text is its one part as another type.
 	isConversion bool
-	// isCause marks a text that a template gives beside its known strings, to carry the uses that chose among them.
+	// isCause marks a text that a template returns beside its constants, to carry the uses that chose among them.
 	isCause bool
-	// uses are those that went into a text. An encoding has the one that its parts get when it is read.
+	// uses are the uses that went into a text. An encoding has one, which its parts get when it is read.
 	uses []*Use
-	// item is set for a text that is a key of a location.
+	// item is set for a text that is the key of a ref, and is that ref.
 	item *object
-	// orders has the marks of the calls of keys and values that have put it in order.
+	// orders has the marks of the calls of keys and values that determine its order.
 	orders set
 
-	*entries // of a place or a collection
-	*place
+	*entries // set for a ref or a collection
+	*refNode // set for a ref
 }
 
-type sort uint8
+type objectKind uint8
 
 const (
 	// A constant is a known string, number or bool.
-	constant sort = iota
-	// A text is any other that a function gives, or a list of those.
+	constant objectKind = iota
+	// A text is any other scalar that a function returns, or a list of those.
 	text
-	// An encoding is YAML or JSON. What it is made of is not read yet, since it may be decoded again.
+	// An encoding is YAML or JSON. Its parts do not count as read yet, since it may be decoded again.
 	encoding
-	// A collection is a mapping or a list that templates make, or Helm's top context.
+	// A collection is a mapping or a list that templates make, or Helm's root context.
 	collection
-	// A location is a path in the release's values, or in other data of unknown shape.
-	location
+	// A ref refers to a path in the release's values, or in other data of unknown shape.
+	ref
 )
 
-// makeup says how a text is made of its parts. That decides which actions tpl may find in it.
-type makeup uint8
+// derivation says how a text is made from its parts. That decides which actions tpl may find in it.
+type derivation uint8
 
 const (
-	// joined has its parts as they are.
-	joined makeup = iota
-	// chosen is one of its parts, most of which may never be taken.
+	// joined contains its parts unchanged.
+	joined derivation = iota
+	// chosen is one of its parts, most of which a real run may never choose.
 	chosen
 	// altered may have other actions than its parts, but has none if they have none.
 	altered
-	// revealed may have actions that its parts do not show.
+	// revealed may have actions that its parts do not show, as after b64dec.
 	revealed
 	// hashed has no actions.
 	hashed
-	// measured is a number or a bool, which does not even tell the order of its parts.
+	// measured is a number or a bool, which does not even depend on the order of its parts.
 	measured
-	// entryOrder only has the marks of a range that writes something other than the items of a list.
+	// entryOrder only carries the order marks of a range that writes something other than the items of a list.
 	entryOrder
 )
 
-func (o *object) isConstant() bool { return o.sort == constant }
+func (o *object) isConstant() bool { return o.kind == constant }
 
-func (o *object) isText() bool { return o.sort == text }
+func (o *object) isText() bool { return o.kind == text }
 
-func (o *object) isEncoding() bool { return o.sort == encoding }
+func (o *object) isEncoding() bool { return o.kind == encoding }
 
-func (o *object) isCollection() bool { return o.sort == collection }
+func (o *object) isCollection() bool { return o.kind == collection }
 
-func (o *object) isLocation() bool { return o.sort == location }
+func (o *object) isRef() bool { return o.kind == ref }
 
-// isValue reports whether it is a location in the release's values.
-func (o *object) isValue() bool { return o.isLocation() && o.value != nil }
+// isValue reports whether the object is a ref into the release's values.
+func (o *object) isValue() bool { return o.isRef() && o.value != nil }
 
-// string is empty unless it is a known string.
+// string returns the value of a constant string, or "" for any other object.
 func (o *object) string() string {
 	literal, _ := o.literal.(string)
 	return literal
@@ -97,16 +99,16 @@ func (o *object) isString() bool {
 	return isString
 }
 
-// isMapping reports whether it may be one that templates can change.
+// isMapping reports whether the object may be a mapping that templates can change.
 func (o *object) isMapping() bool { return o.hasEntries() && !o.isList && !o.isFiles }
 
 func (o *object) hasEntries() bool { return o.entries != nil }
 
-func (in *interpreter) newObject(s sort) *object {
+func (in *interpreter) newObject(s objectKind) *object {
 	in.objects++
-	o := &object{id: in.objects, sort: s}
+	o := &object{id: in.objects, kind: s}
 	o.alone[0] = o
-	if s == collection || s == location {
+	if s == collection || s == ref {
 		o.entries = &entries{}
 	}
 	return o
@@ -120,32 +122,32 @@ func (in *interpreter) constant(literal any) set {
 	return in.constants[literal].set()
 }
 
-// site is a word in a template, together with the word that has included the template.
-// Within one rendered file, all that is made at a site is one object. That bounds their number, so loops end.
-type site struct {
+// allocation identifies where an object is made: an operand, and the operand that included its template.
+// Within one rendered file, each allocation has only one object. That bounds their number, so loops end.
+type allocation struct {
 	caller, syntax parse.Node
-	sort           sort
-	makeup         makeup
+	kind           objectKind
+	derivation     derivation
 }
 
-func (in *interpreter) objectAt(syntax parse.Node, s sort) *object {
-	return in.madeAt(site{syntax: syntax, sort: s})
+func (in *interpreter) objectAt(syntax parse.Node, s objectKind) *object {
+	return in.madeAt(allocation{syntax: syntax, kind: s})
 }
 
-func (in *interpreter) textAt(syntax parse.Node, m makeup, parts set) *object {
-	o := in.madeAt(site{syntax: syntax, sort: text, makeup: m})
+func (in *interpreter) textAt(syntax parse.Node, m derivation, parts set) *object {
+	o := in.madeAt(allocation{syntax: syntax, kind: text, derivation: m})
 	in.grow(o, &o.parts, parts)
 	return o
 }
 
-func (in *interpreter) madeAt(at site) *object {
+func (in *interpreter) madeAt(at allocation) *object {
 	if in.frame != nil {
 		at.caller = in.frame.syntax
 	}
 	o := in.made[at]
 	if o == nil {
-		o = in.newObject(at.sort)
-		o.makeup = at.makeup
+		o = in.newObject(at.kind)
+		o.derivation = at.derivation
 		in.made[at] = o
 	}
 	return o

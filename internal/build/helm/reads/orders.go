@@ -5,9 +5,10 @@ import (
 	"strings"
 )
 
-// This file follows the order of what keys and values give. A mark, which is a text without parts, stands for each.
+// This file finds out whether the random order of keys and values reaches the output.
+// Each call gets a mark, which is a text without parts. Objects carry the marks of the calls that order them.
 
-// unsorted marks the list that a call gives.
+// unsorted puts a call's mark on the list that it returns.
 func (in *interpreter) unsorted(c *call, list *object) set {
 	if list.orders == nil {
 		mark := in.newObject(text)
@@ -25,17 +26,17 @@ func ordersOf(objects []*object) (marks set) {
 	return marks
 }
 
-// shownBy lists all that shows in the text of some objects. It does not look into texts of the hidden makeup.
-func (in *interpreter) shownBy(objects set, hidden makeup) []*object {
+// shownBy lists the objects that show in the text of some objects. It skips the parts of texts derived as hidden.
+func (in *interpreter) shownBy(objects set, hidden derivation) []*object {
 	return in.closure(objects, func(o *object, add func(set)) {
-		if !o.isLocation() && o.makeup != measured && o.makeup != chosen && o.makeup != hidden {
+		if !o.isRef() && o.derivation != measured && o.derivation != chosen && o.derivation != hidden {
 			add(o.parts)
 		}
 		in.addContents(o, add)
 	})
 }
 
-// ordersIn gives the marks of the orders that show in the text of some objects.
+// ordersIn returns the marks of the orders that show in the text of some objects.
 func (in *interpreter) ordersIn(objects set) set {
 	if len(in.orders) == 0 {
 		return nil
@@ -43,14 +44,14 @@ func (in *interpreter) ordersIn(objects set) set {
 	return ordersOf(in.shownBy(objects, measured))
 }
 
-// keepOrders marks data with the orders that are left when it is decoded. That of a mapping's entries is not.
+// keepOrders gives decoded data the marks of its text. The order of a mapping's entries is lost in decoding.
 func (in *interpreter) keepOrders(data *object, from set) {
 	if len(in.orders) > 0 {
 		data.orders = data.orders.with(ordersOf(in.shownBy(from, entryOrder)))
 	}
 }
 
-// ordersOfLoop gives what a range adds to all that it has written. The order of whole documents does not count.
+// ordersOfLoop returns the marks that a range adds to its output. The order of whole documents does not matter.
 func (in *interpreter) ordersOfLoop(subject set, printed []*object) set {
 	marks := in.ordersOfLists(subject)
 	if len(marks) == 0 || slices.ContainsFunc(in.shownBy(printed, measured), startsWith("---")) {
@@ -71,7 +72,7 @@ func startsWith(prefix string) func(*object) bool {
 	return func(o *object) bool { return strings.HasPrefix(strings.TrimSpace(o.string()), prefix) }
 }
 
-// markAppended gives the order of a range to the lists that it has put into variables from outside it.
+// markAppended puts the marks of a range's subject on the lists that its body has assigned to outer variables.
 func (in *interpreter) markAppended(subject set, before []variable) {
 	marks := in.ordersOfLists(subject)
 	if len(marks) == 0 {

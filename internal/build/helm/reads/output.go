@@ -7,7 +7,8 @@ import "bytes"
 // maxName bounds the literal text that is kept, since a template may write a key or the name of another.
 const maxName = 64
 
-// writeLiteral keeps of other text only whether it starts a document or an item.
+// writeLiteral keeps a short first text exactly.
+// Of any other text it keeps only whether it starts a document or an item.
 func (in *interpreter) writeLiteral(literal []byte) {
 	switch trimmed := bytes.TrimSpace(literal); {
 	case len(trimmed) == 0:
@@ -36,7 +37,7 @@ func (in *interpreter) write(objects set) {
 	in.hasWritten = true
 }
 
-// output gives what the activation has written, with the uses that it has made.
+// output returns what the current activation has written, with the uses that it has made.
 func (in *interpreter) output(uses []*Use) set {
 	printed := setOf(in.printed)
 	if in.pieces <= 1 && !in.isInexact && printed.all((*object).isString) {
@@ -44,13 +45,14 @@ func (in *interpreter) output(uses []*Use) set {
 			printed = printed.with(in.constant(""))
 		}
 		cause := in.textAt(in.frame.template.body, measured, nil)
-		cause.uses, cause.isCause = uses, true
+		cause.uses = uses
+		cause.isCause = true
 		return printed.with(cause.set())
 	}
 	var encodings set
 	if in.pieces > 1 || in.isIndented {
 		in.readEncodings(printed)
-	} else { // one that is written by itself can be decoded again
+	} else { // an encoding that is written alone can be decoded again
 		encodings, printed = printed.split((*object).isEncoding)
 	}
 	if len(printed) == 0 {

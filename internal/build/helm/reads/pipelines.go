@@ -6,17 +6,17 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 )
 
-// call is one of a function or a method.
+// call is a call of a function or a method.
 type call struct {
 	name   string
 	syntax parse.Node
-	// args has the piped one last.
+	// args ends with the argument that is piped in, if there is one.
 	args []set
-	// logged is the size of the log before its pipeline began.
+	// logged is the length of the log of uses when the call's pipeline began.
 	logged int
 }
 
-// arg is empty for an argument that is missing, which makes the execution fail. A negative number counts from the end.
+// arg returns an argument, or the empty set if it is missing. A negative index counts from the end.
 func (c *call) arg(i int) set {
 	if i < 0 {
 		i += len(c.args)
@@ -27,7 +27,7 @@ func (c *call) arg(i int) set {
 	return c.args[i]
 }
 
-// from gives the arguments from one on.
+// from returns the arguments from an index on.
 func (c *call) from(i int) []set { return c.args[min(i, len(c.args)):] }
 
 func (in *interpreter) pipeline(pipeline *parse.PipeNode, dot set) set {
@@ -45,57 +45,57 @@ func (in *interpreter) commands(pipeline *parse.PipeNode, dot set) (objects set)
 	logged := len(in.log)
 	for i, command := range pipeline.Cmds {
 		c := call{syntax: command.Args[0], logged: logged}
-		for _, word := range command.Args[1:] {
-			c.args = append(c.args, in.word(call{syntax: word, logged: len(in.log)}, dot))
+		for _, operand := range command.Args[1:] {
+			c.args = append(c.args, in.operand(call{syntax: operand, logged: len(in.log)}, dot))
 		}
 		if i > 0 {
 			c.args = append(c.args, objects)
 		}
-		objects = in.word(c, dot)
+		objects = in.operand(c, dot)
 	}
 	return objects
 }
 
-// word gives what the first word of a command does with its arguments.
-func (in *interpreter) word(c call, dot set) set {
+// operand evaluates c.syntax. If that is a function or a method, it is called with c.args.
+func (in *interpreter) operand(c call, dot set) set {
 	if !in.step() {
 		return nil
 	}
-	switch word := c.syntax.(type) {
+	switch operand := c.syntax.(type) {
 	case *parse.IdentifierNode:
-		if templates.IsGuard(word.Ident) {
+		if templates.IsGuard(operand.Ident) {
 			return c.arg(0)
 		}
-		c.name = word.Ident
+		c.name = operand.Ident
 		return in.apply(new(c))
 	case *parse.DotNode:
 		return dot
 	case *parse.FieldNode:
-		in.noteField(word, dot, word.Ident)
-		return in.follow(dot, word.Ident, c)
+		in.noteField(operand, dot, operand.Ident)
+		return in.follow(dot, operand.Ident, c)
 	case *parse.VariableNode:
-		v := in.variable(word.Ident[0])
+		v := in.variable(operand.Ident[0])
 		in.causes = in.causes.with(v.causes)
-		in.noteField(word, v.objects, word.Ident[1:])
-		return in.follow(v.objects, word.Ident[1:], c)
+		in.noteField(operand, v.objects, operand.Ident[1:])
+		return in.follow(v.objects, operand.Ident[1:], c)
 	case *parse.ChainNode:
-		return in.follow(in.word(call{syntax: word.Node, logged: c.logged}, dot), word.Field, c)
+		return in.follow(in.operand(call{syntax: operand.Node, logged: c.logged}, dot), operand.Field, c)
 	case *parse.PipeNode:
-		return in.pipeline(word, dot)
+		return in.pipeline(operand, dot)
 	case *parse.StringNode:
-		return in.constant(word.Text)
+		return in.constant(operand.Text)
 	case *parse.BoolNode:
-		return in.constant(word.True)
+		return in.constant(operand.True)
 	case *parse.NumberNode:
-		if word.IsInt {
-			return in.constant(int(word.Int64))
+		if operand.IsInt {
+			return in.constant(int(operand.Int64))
 		}
-		return in.constant(word.Float64)
+		return in.constant(operand.Float64)
 	}
 	return nil
 }
 
-// follow takes the names after the dots of a word. Each is a key or a method, and the last gets the arguments.
+// follow evaluates a chain of names such as .a.b.c. Each is a key or a method, and the last gets the arguments.
 func (in *interpreter) follow(objects set, names []string, c call) set {
 	for i, name := range names {
 		method, isMethod := methods[name]

@@ -8,26 +8,27 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 )
 
-// chartSet has what the charts bring along.
+// chartSet has the templates and the values of a release's charts.
 type chartSet struct {
 	root   *Chart
 	values *object
 	files  []entry
-	// definitions has the templates that a name may stand for. It has several if it depends on which charts are on.
+	// definitions has the templates that a name may refer to. There are several if that depends on optional subcharts.
 	definitions map[string][]*template
-	// lacksChart says that a dependency is not at hand, which may define any template.
+	// lacksChart says that a dependency is not available. It may define any template.
 	lacksChart bool
 
-	// given are the texts of the given values, and texts adds those of the defaults once tpl needs them.
+	// given has the texts of the user's values. texts also has those of the defaults, once tpl needs them.
 	given, texts []Text
 	hasTexts     bool
 	parsed       map[textKey]*template
 }
 
-// entry is a file in its place in the release.
+// entry is a template file as the release uses it.
 type entry struct {
 	*template
 	name       string
@@ -35,7 +36,7 @@ type entry struct {
 	isOptional bool
 }
 
-// member is a chart with what it has from its parent.
+// member is a chart with what it inherits from its parent.
 type member struct {
 	*Chart
 	// path is Helm's, such as shop/charts/mail.
@@ -46,11 +47,9 @@ type member struct {
 
 // load defines the templates, and lists the files that are rendered. It follows Helm's order in both.
 func (in *interpreter) load(root *Chart) (rendered []entry) {
-	in.values = in.newLocation(place{value: in.Values})
+	in.values = in.newRef(refNode{value: in.Values})
 	in.addChart(member{Chart: root, path: root.Name, values: in.values})
-	slices.SortFunc(in.files, func(a, b entry) int {
-		return cmp.Or(strings.Count(b.name, "/")-strings.Count(a.name, "/"), strings.Compare(b.name, a.name))
-	})
+	slices.SortFunc(in.files, func(a, b entry) int { return templates.CompareNames(a.name, b.name) })
 	for _, e := range in.files {
 		in.budget = min(in.budget+stepsPerByte*len(e.file.Text), maxSteps)
 		if !in.step() || e.file.Parse() != nil {
@@ -60,16 +59,15 @@ func (in *interpreter) load(root *Chart) (rendered []entry) {
 		e.body = e.file.Body()
 		in.addDefinitions(e.template, !e.isOptional)
 		in.definitions[e.name] = append(in.definitions[e.name], e.template)
-		if !isPartial(e.name) {
+		if !templates.IsPartial(e.name) {
 			rendered = append(rendered, e)
 		}
 	}
 	return rendered
 }
 
-func isPartial(name string) bool { return strings.HasPrefix(path.Base(name), "_") }
-
-// addDefinitions takes those of a file or a text, which replace others of their names only if it is sure to be there.
+// addDefinitions adds the named templates of a file or a text. They replace earlier ones of the same names only if
+// isSure says that each real run has them.
 func (in *interpreter) addDefinitions(of *template, isSure bool) {
 	for name, body := range of.file.Definitions() {
 		known := in.definitions[name]
@@ -81,12 +79,12 @@ func (in *interpreter) addDefinitions(of *template, isSure bool) {
 			definition.body = body
 			definition.isDefinition = true
 			in.definitions[name] = append(known, &definition)
-			in.names.growths++
+			in.names.version++
 		}
 	}
 }
 
-// addChart gives the chart's top context.
+// addChart adds the files of a chart and its dependencies, and returns the chart's root context.
 func (in *interpreter) addChart(m member) *object {
 	m.values.isChart = true
 	if m.Chart.Chart == nil {
@@ -94,7 +92,7 @@ func (in *interpreter) addChart(m member) *object {
 		for _, o := range in.within(m.values.set()) {
 			in.allBelow(o)
 		}
-		return in.newLocation(place{})
+		return in.newRef(refNode{})
 	}
 	subcharts := in.newObject(collection)
 	for _, dependency := range m.Dependencies {
@@ -111,9 +109,9 @@ func (in *interpreter) addChart(m member) *object {
 		in.addSwitches(m.values, dependency)
 		in.addImports(m.values, dependency)
 	}
-	top := in.newTop(m, subcharts)
+	top := in.newRootContext(m, subcharts)
 	for _, name := range slices.Sorted(maps.Keys(m.Templates)) {
-		if !m.IsLibrary() || isPartial(name) {
+		if !m.IsLibrary() || templates.IsPartial(name) {
 			t := &template{file: m.Templates[name]}
 			in.files = append(in.files, entry{t, path.Join(m.path, name), top, m.isOptional})
 		}
@@ -121,14 +119,14 @@ func (in *interpreter) addChart(m member) *object {
 	return top
 }
 
-func (in *interpreter) newTop(m member, subcharts *object) *object {
-	// data has one key that is known, from which templates work out the names of others.
+func (in *interpreter) newRootContext(m member, subcharts *object) *object {
+	// data makes a built-in object with one constant field, from which templates often compute names.
 	data := func(key, value string) set {
-		o := in.newLocation(place{children: map[string]*object{key: in.constant(value)[0]}})
+		o := in.newRef(refNode{children: map[string]*object{key: in.constant(value)[0]}})
 		return o.set()
 	}
 	top := in.newObject(collection)
-	top.isTop = true
+	top.isRoot = true
 	top.fields = []field{
 		{"Values", m.values.set()},
 		{"Release", data("Service", "Helm")},
@@ -141,7 +139,7 @@ func (in *interpreter) newTop(m member, subcharts *object) *object {
 	return top
 }
 
-// at follows a path with dots, as Chart.yaml has them.
+// at looks up a dotted path, as Chart.yaml writes them.
 func (in *interpreter) at(values *object, dotted string) set {
 	found := values.set()
 	for key := range strings.FieldsFuncSeq(dotted, func(r rune) bool { return r == '.' }) {
@@ -150,7 +148,7 @@ func (in *interpreter) at(values *object, dotted string) set {
 	return found
 }
 
-// addSwitches takes the values of the chart that has the dependency.
+// addSwitches marks the values that a dependency's condition and tags name. values are those of the parent chart.
 func (in *interpreter) addSwitches(values *object, dependency *chart.Dependency) {
 	var switches set
 	for condition := range strings.SplitSeq(dependency.Condition, ",") {
@@ -169,7 +167,7 @@ func (in *interpreter) addSwitches(values *object, dependency *chart.Dependency)
 	}
 }
 
-// addImports takes the values of the chart that has the dependency.
+// addImports applies a dependency's import-values. values are those of the parent chart.
 func (in *interpreter) addImports(values *object, dependency *chart.Dependency) {
 	name := cmp.Or(dependency.Alias, dependency.Name)
 	for _, imported := range dependency.ImportValues {

@@ -6,14 +6,14 @@ import (
 	"slices"
 )
 
-// set is sorted by id, and never changed. It is empty for nil.
+// set is an immutable set of objects, sorted by id. nil is the empty set.
 type set []*object
 
 func (o *object) set() set { return o.alone[:] }
 
 func byID(a, b *object) int { return cmp.Compare(a.id, b.id) }
 
-// setOf takes over a list.
+// setOf makes a set of a list, whose memory it reuses.
 func setOf(objects []*object) set {
 	slices.SortFunc(objects, byID)
 	return slices.Compact(objects)
@@ -63,8 +63,8 @@ func (s set) all(holds func(*object) bool) bool {
 	return !slices.ContainsFunc(s, func(o *object) bool { return !holds(o) })
 }
 
-// split gives the objects for which something holds, and the rest.
-func (s set) split(holds func(*object) bool) (those, rest set) {
+// split returns the objects for which a condition holds, and the rest.
+func (s set) split(holds func(*object) bool) (matching, rest set) {
 	return s.where(holds), s.where(func(o *object) bool { return !holds(o) })
 }
 
@@ -76,7 +76,7 @@ func (s set) key() string {
 	return string(key)
 }
 
-// closure lists some objects and all that they lead to, each once. The function must not start another search.
+// closure lists some objects and all that follow leads to from them, each once. follow must not call closure.
 func (in *interpreter) closure(start set, follow func(o *object, add func(set))) []*object {
 	in.visits++
 	var found []*object

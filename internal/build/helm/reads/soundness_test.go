@@ -26,7 +26,8 @@ func TestUnreadValuesHaveNoEffect(t *testing.T) {
 	var rendered, withUnread uint64
 	for seed := range *generated {
 		g := newGenerator(seed)
-		files, given := g.chart(), g.values(3)
+		files := g.chart()
+		given := g.values(3)
 		given["global"] = g.values(1)
 		given["post"] = g.values(2)
 		defaults := g.values(2)

@@ -5,12 +5,12 @@ import (
 	"text/template/parse"
 )
 
-// state is what differs between two ways through a template.
+// state is what differs between two paths of execution through a template.
 type state struct {
 	variables []variable
-	// pieces counts what has been written, but for white space. Only 0, 1 and more are told apart.
+	// pieces counts the writes other than white space. Only 0, 1 and more than 1 matter.
 	pieces int
-	// hasWritten says that something has been on every way.
+	// hasWritten says that something was written on every path of execution.
 	hasWritten bool
 }
 
@@ -26,7 +26,7 @@ func (s state) clone() state {
 	return s
 }
 
-// join adds another way, which has at least the same variables.
+// join adds the state of another path of execution, which has at least the same variables.
 func (s *state) join(other state) (hasGrown bool) {
 	s.pieces = max(s.pieces, other.pieces)
 	s.hasWritten = s.hasWritten && other.hasWritten
@@ -47,7 +47,7 @@ func (s *state) variable(name string) *variable {
 	return &variable{} // the parser lets an else use a variable of the other branch, and the execution fails
 }
 
-// bind gives a value to one of a pipeline's variables.
+// bind declares or assigns a pipeline's variable number i.
 func (in *interpreter) bind(pipeline *parse.PipeNode, i int, objects set) {
 	v := variable{pipeline.Decl[i].Ident[0], objects, in.causes}
 	if !pipeline.IsAssign {

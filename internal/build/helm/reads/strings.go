@@ -7,23 +7,25 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// This file has the results of the functions that make texts, or decode them.
+// This file models the functions that make texts or decode them.
 
 // textFor makes the result of a call from all its arguments.
-func (in *interpreter) textFor(c *call, m makeup) *object { return in.textFrom(c, m, union(c.args)) }
+func (in *interpreter) textFor(c *call, m derivation) *object {
+	return in.textFrom(c, m, union(c.args))
+}
 
 // textFrom makes the result of a call from some parts. It remembers the uses that its pipeline has made.
-func (in *interpreter) textFrom(c *call, m makeup, parts set) *object {
+func (in *interpreter) textFrom(c *call, m derivation, parts set) *object {
 	o := in.textAt(c.syntax, m, parts)
 	o.uses = in.log[c.logged:]
 	return o
 }
 
-func textOf(m makeup) resultFunc {
+func textOf(m derivation) resultFunc {
 	return func(in *interpreter, c *call) set { return in.textFor(c, m).set() }
 }
 
-// replaced is made of the changed text and the replacement. Nothing is left in it of what was looked for.
+// replaced models replace. The result is made of the changed text and the replacement, but not of the search text.
 func replaced(in *interpreter, c *call) set {
 	changed := in.textAt(c.syntax, altered, c.arg(2))
 	return in.textFrom(c, joined, changed.set().with(c.arg(1))).set()
@@ -46,17 +48,18 @@ func (p pattern) matches(name string) bool {
 	return strings.HasPrefix(name, p.prefix) && strings.HasSuffix(name, p.suffix)
 }
 
+// notePattern records how a text starts and ends. A text that gets two different patterns may be any name.
 func (in *interpreter) notePattern(o *object, p pattern) {
 	if known, isKnown := in.patterns[o]; isKnown && known != p {
 		p = pattern{}
 		if known != p {
-			in.names.growths++
+			in.names.version++
 		}
 	}
 	in.patterns[o] = p
 }
 
-// onlyString is empty unless an argument is one known string.
+// onlyString returns the value of an argument that is one constant string, or else "".
 func onlyString(arg set) string {
 	if len(arg) != 1 {
 		return ""
@@ -75,7 +78,7 @@ var verb = lazy.Regexp(`%[^a-zA-Z%]*.?`)
 func formatted(in *interpreter, c *call) set {
 	m := joined
 	for _, format := range c.arg(0) {
-		if strings.Contains(format.string(), "{{") { // a verb may stand in an action
+		if strings.Contains(format.string(), "{{") { // a verb may be within an action
 			m = altered
 		}
 	}
@@ -84,7 +87,7 @@ func formatted(in *interpreter, c *call) set {
 	return o.set()
 }
 
-// indented moves all lines alike, so an encoding can still be decoded.
+// indented models indent and nindent. They move all lines alike, so an encoding can still be decoded.
 func indented(in *interpreter, c *call) set {
 	encodings, others := c.arg(1).split((*object).isEncoding)
 	if len(others) == 0 {
@@ -106,7 +109,7 @@ func encoded(in *interpreter, c *call) set {
 func decoded(in *interpreter, c *call) (found set) {
 	encodings, others := c.arg(0).split((*object).isEncoding)
 	for _, o := range encodings {
-		in.see(o)
+		in.observe(o)
 		found = found.with(in.copyOf(c, o.parts))
 	}
 	if len(others) == 0 && found != nil {
@@ -120,9 +123,9 @@ func data(in *interpreter, c *call) set { return in.dataOf(c, union(c.args)) }
 
 // dataOf makes a mapping or a list of unknown shape, whose texts come from some parts.
 func (in *interpreter) dataOf(c *call, parts set) set {
-	o := in.objectAt(c.syntax, location)
-	if o.place == nil {
-		o.place = &place{root: o}
+	o := in.objectAt(c.syntax, ref)
+	if o.refNode == nil {
+		o.refNode = &refNode{root: o}
 	}
 	if !parts.all(o.parts.has) {
 		in.grow(o, &o.parts, parts)

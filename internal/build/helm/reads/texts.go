@@ -9,7 +9,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// Text is a value or a key that has an action in it, and so may read other values if tpl gets it.
+// Text is a value or a key that contains an action, and so may read other values if it is given to tpl.
 type Text struct {
 	Path []string
 	Text string
@@ -20,7 +20,7 @@ func mayHaveAction(text string) bool {
 	return strings.Contains(text, "{{") || strings.HasSuffix(text, "{")
 }
 
-// TextsOf lists those of some values, in a fixed order.
+// TextsOf lists the texts with actions among some values, in a fixed order.
 func TextsOf(values map[string]any) []Text { return appendTexts(nil, nil, values) }
 
 func appendTexts(texts []Text, path []string, value any) []Text {
@@ -42,13 +42,13 @@ func appendTexts(texts []Text, path []string, value any) []Text {
 	return texts
 }
 
-// MayExecute reports whether tpl may get a text, which then may read values.
-// If that holds for none of a release's, they add nothing to the analysis.
+// MayExecute reports whether a text may be given to tpl, and may then read values.
+// If that is false for all texts of a release, they add nothing to the analysis.
 func (a *Analysis) MayExecute(text Text) bool {
 	isKey := text.Text == text.Path[len(text.Path)-1]
 	readsNoValues := !mayHaveAction(builtInAction().ReplaceAllString(text.Text, ""))
 	mayMatter := func(v *Value) bool {
-		return (v.Has(Templated) || isKey && v.isKeyTemplated) && (!readsNoValues || v.isTemplatedOddly)
+		return (v.Has(Templated) || isKey && v.isKeyTemplated) && (!readsNoValues || v.hasUnusualTpl)
 	}
 	for size := range len(text.Path) + 1 {
 		if slices.ContainsFunc(a.Values.At(text.Path[:size]), mayMatter) {
@@ -58,5 +58,5 @@ func (a *Analysis) MayExecute(text Text) bool {
 	return false
 }
 
-// builtInAction is the commonest in given values, such as {{ .Release.Name }}.
+// builtInAction matches the commonest actions in values, such as {{ .Release.Name }}, which read no other value.
 var builtInAction = lazy.Regexp(`\{\{-? *\$?\.(Release|Chart)\.\w+( *\| *\w+)* *-?\}\}`)

@@ -9,32 +9,33 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 )
 
-// piece is an object as it lies in the text that tpl is given.
+// piece is an object that is a part of the text that tpl is given.
 type piece struct {
 	*object
-	// isPart says that there may be more around it, and isAltered and isChosen go by the makeup of what holds it.
+	// isPart says that there may be more text around it. isAltered and isChosen follow the derivation of that text.
 	isPart, isAltered, isChosen bool
 }
 
-// executeTexts executes each piece of tpl's text by itself. Where that may not do, the dot is read whole.
+// executeTexts interprets each piece of tpl's text on its own.
+// Where that could miss an action, such as one that spans two pieces, the dot is read whole.
 func (in *interpreter) executeTexts(c *call) (output set) {
 	dot := c.arg(1)
-	isOdd := slices.ContainsFunc(in.sources(dot), mayHaveOtherBuiltIns)
+	hasOtherBuiltIns := slices.ContainsFunc(in.sources(dot), mayHaveOtherBuiltIns)
 	in.readEncodings(c.arg(0))
 	for _, p := range in.piecesOf(c.arg(0)) {
-		if p.isLocation() {
+		if p.isRef() {
 			in.record(p.object, Use{Kind: Templated, Node: in.node, Via: in.via, Function: c.name})
 			p.exact().dots = p.exact().dots.with(dot)
 		}
 		if at := cmp.Or(p.item, p.object); at.isValue() {
 			at.value.isKeyTemplated = at.value.isKeyTemplated || p.item != nil
-			at.value.isTemplatedOddly = at.value.isTemplatedOddly || p.isAltered || isOdd
+			at.value.hasUnusualTpl = at.value.hasUnusualTpl || p.isAltered || hasOtherBuiltIns
 		}
-		isUnknown := p.isText() && p.makeup == revealed
+		isUnknown := p.isText() && p.derivation == revealed
 		for _, t := range in.templatesIn(p.object) {
 			switch {
-			case t.file.Parse() != nil: // by itself it only fails
-				isUnknown = isUnknown || p.isPart || p.isLocation() && len(t.value) > len(p.path)
+			case t.file.Parse() != nil: // alone it only fails, but it may be valid with the text around it
+				isUnknown = isUnknown || p.isPart || p.isRef() && len(t.value) > len(p.path)
 			case p.isAltered, p.isPart && strings.HasSuffix(t.file.Text, "{"):
 				isUnknown = true
 			default:
@@ -49,17 +50,17 @@ func (in *interpreter) executeTexts(c *call) (output set) {
 	return output
 }
 
-// mayHaveOtherBuiltIns reports whether the Release or the Chart of a dot may be values.
+// mayHaveOtherBuiltIns reports whether a dot's .Release or .Chart may be something other than Helm's, such as a value.
 func mayHaveOtherBuiltIns(o *object) bool {
-	isHelms := func(o *object) bool { return o.isLocation() && o.value == nil && o.root.changed == nil }
-	return o.isLocation() || o.hasEntries() && slices.ContainsFunc(o.fields, func(f field) bool {
+	isHelms := func(o *object) bool { return o.isRef() && o.value == nil && o.root.changed == nil }
+	return o.isRef() || o.hasEntries() && slices.ContainsFunc(o.fields, func(f field) bool {
 		return (keysMatch(f.key, "Release") || f.key == "Chart") && !f.objects.all(isHelms)
 	})
 }
 
 func tpl(in *interpreter, c *call) set {
 	output := in.executeTexts(c)
-	// Its plain text stays too, and an encoding still tells which keys there are.
+	// The result also has the plain text of the argument. An encoding still shows which keys there are.
 	o := in.textFrom(c, joined, output)
 	in.grow(o, &o.parts, in.ordersIn(c.arg(0)))
 	return c.arg(0).where((*object).isEncoding).with(o.set())
@@ -67,8 +68,8 @@ func tpl(in *interpreter, c *call) set {
 
 func (in *interpreter) executeText(c *call, t *template, isGuess bool) set {
 	if isGuess {
-		in.guessing++
-		defer func() { in.guessing-- }()
+		in.speculating++
+		defer func() { in.speculating-- }()
 	}
 	return in.execute(c.syntax, t, c.arg(1))
 }
@@ -89,19 +90,19 @@ func (in *interpreter) piecesOf(objects set) (pieces []piece) {
 	for i := 0; i < len(pieces) && in.step(); i++ {
 		p := pieces[i]
 		o := p.object
-		if p.isLocation() {
+		if p.isRef() {
 			o = p.root
 		}
 		if o.item != nil && o.item.value == nil {
 			o = o.item.root
 		}
-		in.see(o)
+		in.observe(o)
 		inner := piece{
-			isPart:    p.isPart || o.makeup != chosen,
-			isAltered: p.isAltered || o.makeup == altered,
-			isChosen:  p.isChosen || o.makeup == chosen,
+			isPart:    p.isPart || o.derivation != chosen,
+			isAltered: p.isAltered || o.derivation == altered,
+			isChosen:  p.isChosen || o.derivation == chosen,
 		}
-		if o.makeup != hashed && o.makeup != measured {
+		if o.derivation != hashed && o.derivation != measured {
 			add(o.parts, inner)
 		}
 		in.addContents(p.object, func(contents set) { add(contents, inner) })
@@ -114,7 +115,7 @@ type textKey struct {
 	file        *charts.File
 }
 
-// templatesIn lists the texts with actions that a constant is, or that lie within a value.
+// templatesIn lists the templates in an object: the text of a constant, or the texts at and below a value.
 func (in *interpreter) templatesIn(o *object) (found []*template) {
 	literal := o.string()
 	if o.file != nil {
@@ -133,7 +134,7 @@ func (in *interpreter) templatesIn(o *object) (found []*template) {
 	}
 	in.steps += len(in.texts)
 	for _, t := range in.texts {
-		isKey := t.Text == t.Path[len(t.Path)-1] && (len(t.Path) == len(at.path) || at.deepOf != nil)
+		isKey := t.Text == t.Path[len(t.Path)-1] && (len(t.Path) == len(at.path) || at.wildcardOf != nil)
 		if mayStartWith(t.Path, at.path) && (o.item == nil || isKey) {
 			found = append(found, in.parse(t, nil))
 		}

@@ -6,14 +6,14 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 )
 
-// recorder has the uses so far.
+// recorder collects the uses of values.
 type recorder struct {
-	// log has each use each time that it is made, so that a result can tell which went into it.
+	// log has a use each time that it is made, so that the uses which went into a result are a slice of it.
 	log       []*Use
 	recorded  map[nodeAndValue][]*Use
 	inherited map[inheritance]bool
-	// encodings has those that are read, with the looks that this took.
-	encodings map[*object][]look
+	// encodings has the encodings that were read, with the observations that each reading made.
+	encodings map[*object][]observation
 }
 
 type nodeAndValue struct {
@@ -26,10 +26,11 @@ func (k Kind) isWhole() bool {
 	return k == Compared || k == Printed || k == Encoded || k == Templated || k == Passed
 }
 
-// use notes what the node under way does with some objects, unless the use has a node of its own.
+// use records a use of the values within some objects. It is the current node's, unless use.Node is set.
 func (in *interpreter) use(objects set, use Use) {
 	if use.Node == nil {
-		use.Node, use.Via = in.node, in.via
+		use.Node = in.node
+		use.Via = in.via
 	}
 	var reached []*object
 	if use.Kind.isWhole() {
@@ -39,7 +40,7 @@ func (in *interpreter) use(objects set, use Use) {
 	}
 	for _, o := range reached {
 		switch {
-		case o.isLocation():
+		case o.isRef():
 			in.record(o, use)
 		case o.isText() && use.Kind == AsKey: // a part of a name
 			in.use(o.parts.where((*object).isValue), use)
@@ -55,7 +56,7 @@ func (in *interpreter) record(o *object, use Use) {
 	if use.Kind.isWhole() {
 		in.readWhole(o)
 	}
-	if o.value == nil || o.deepOf != nil && use.Kind != Templated {
+	if o.value == nil || o.wildcardOf != nil && use.Kind != Templated {
 		return
 	}
 	use.Value = o.value
@@ -66,7 +67,8 @@ func (in *interpreter) record(o *object, use Use) {
 		return other.Kind == use.Kind && other.Function == use.Function && other.Literal == use.Literal
 	})
 	if i < 0 {
-		i, known = len(known), append(known, new(use))
+		i = len(known)
+		known = append(known, new(use))
 		in.recorded[key] = known
 		in.uses[use.Node] = append(in.uses[use.Node], use)
 		use.Value.Uses = append(use.Value.Uses, use)
@@ -75,24 +77,24 @@ func (in *interpreter) record(o *object, use Use) {
 	in.log = append(in.log, known[i])
 }
 
-// readEncodings reads what some objects are encodings of, since their text now counts.
+// readEncodings marks as read the parts of the encodings among some objects, since their text is now used.
 func (in *interpreter) readEncodings(objects set) {
 	for _, o := range objects {
 		if !o.isEncoding() {
 			continue
 		}
-		if looks, isRead := in.encodings[o]; isRead && in.reuse(looks) {
+		if observations, isRead := in.encodings[o]; isRead && in.reuse(observations) {
 			continue
 		}
 		in.encodings[o] = nil // it may hold itself
-		in.encodings[o] = in.watch(func() {
-			in.see(o)
+		in.encodings[o] = in.track(func() {
+			in.observe(o)
 			in.use(o.parts, *o.uses[0])
 		})
 	}
 }
 
-// inherit gives a head the uses of other nodes that its condition comes from, as by way of a variable.
+// inherit adds to a head the uses at other nodes that its condition depends on, for example through a variable.
 func (in *interpreter) inherit(head *templates.Node, causes set) {
 	for _, o := range in.closure(causes, func(o *object, add func(set)) { add(o.parts.where((*object).isText)) }) {
 		for _, use := range o.uses {

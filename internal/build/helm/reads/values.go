@@ -8,17 +8,17 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/helm/templates"
 )
 
-// AnyKey stands in a path for any key of a mapping, or any item of a list.
+// AnyKey is the element of a path that matches any key of a mapping, or any item of a list.
 const AnyKey = templates.AnyKey
 
-// PathKey makes a path of values fit to be the key of a map.
+// PathKey joins a path of values into a string, for use as the key of a map.
 func PathKey(path []string) string { return strings.Join(path, "\x00") }
 
 // Value is a path that templates name, with all that they do to it.
 type Value struct {
-	// Path starts at the release's values, so that of a subchart's value starts with the subchart's name.
+	// Path starts at the release's values, so the path of a subchart's value starts with the subchart's name.
 	Path []string
-	// Keys are those that templates name below it, even if it is read whole.
+	// Keys has the keys that templates name below it, even if it is read whole.
 	Keys map[string]*Value
 	// Any is for the items of a range, and for a key that is worked out from other values. It may be nil.
 	Any *Value
@@ -31,8 +31,8 @@ type Value struct {
 
 	// isKeyTemplated says that tpl may get the key that leads to it.
 	isKeyTemplated bool
-	// isTemplatedOddly says that tpl may get its texts altered, or with a dot whose Release or Chart is not Helm's.
-	isTemplatedOddly bool
+	// hasUnusualTpl says that tpl may get its texts altered, or with a dot whose Release or Chart is not Helm's.
+	hasUnusualTpl bool
 }
 
 // Use is one thing that an action does with a value.
@@ -41,10 +41,10 @@ type Use struct {
 	Value *Value
 	// Node is the action, or the head of an if, a with or a range. Its file has no path if it is a text for tpl.
 	Node *templates.Node
-	// Via is the node of a rendered file from which Node is included, or else Node itself.
-	// Where several include a template with the same dot, it may be only the first.
+	// Via is the node of a rendered file that includes Node's template, or else Node itself.
+	// If several nodes include a template with the same dot, only the first may be recorded.
 	Via *templates.Node
-	// Function is the one that is given the value. It is empty for the action itself.
+	// Function is the function that is given the value. It is empty if the action uses the value directly.
 	Function string
 	// Literal is a string, a bool, an int or a float64. Only some kinds have one.
 	Literal any
@@ -55,32 +55,32 @@ type Kind int
 
 // The kinds.
 const (
-	// Tested is by if, with, and, or, not, empty, default, coalesce, ternary, hasKey or dig.
-	// The Literal is that of a default.
+	// Tested means that if, with, and, or, not, empty, default, coalesce, ternary, hasKey or dig tests the value.
+	// The Literal is the fallback of a default.
 	Tested Kind = iota
-	// Compared is with the Literal, if it has one, by eq, ne, has, lt, gt, contains, hasPrefix and the like.
+	// Compared means that eq, ne, has, lt, gt, contains or the like compares it, with the Literal if there is one.
 	Compared
-	// TypeTested is by kindIs or typeIs, for the type that the Literal names, or by kindOf or typeOf.
+	// TypeTested means that it is given to kindOf or typeOf, or to kindIs or typeIs with the type in the Literal.
 	TypeTested
-	// Counted is by len.
+	// Counted means that it is given to len.
 	Counted
-	// Ranged is by a range without a variable for the key, and RangedWithKey by one with it.
+	// Ranged means that a range iterates over it. RangedWithKey is for a range that has a variable for the key.
 	Ranged
 	RangedWithKey
-	// AsList and AsMapping are by a function that takes nothing else, such as concat or merge.
+	// AsList and AsMapping mean that it is given to a function that takes only that type, such as concat or merge.
 	AsList
 	AsMapping
-	// AsKey is as the key of another mapping, or the name of a template or a file, or as a part of those.
+	// AsKey means that it is all or a part of a key, of a template's name or of a file's name.
 	AsKey
-	// Printed is by an action, or by a function that only puts it into a text, such as quote or printf.
+	// Printed means that an action writes it, or that a function such as quote or printf puts it into a text.
 	Printed
-	// Encoded is as YAML or JSON.
+	// Encoded means that it is converted to YAML or JSON.
 	Encoded
-	// Templated is as the text for tpl, or a part of that.
+	// Templated means that it is all or a part of a text for tpl.
 	Templated
-	// Demanded is by required.
-	Demanded
-	// Passed is to any other function, or to something that is not followed.
+	// Required means that it is given to required.
+	Required
+	// Passed means that it is given to any other function, or to something that is not followed.
 	Passed
 )
 
@@ -91,14 +91,14 @@ type Reach int
 const (
 	// Unread has no effect at all.
 	Unread Reach = iota
-	// Present is never read, but makes a mapping or a list larger that is tested or counted.
-	// So to change it has no effect, and to remove it may have one.
+	// Present is never read, but adds an entry to a mapping or a list that is tested or counted.
+	// So changing it has no effect, but removing it may have one.
 	Present
 	// Read may have an effect. That says nothing of the keys below it.
 	Read
 )
 
-// Reach takes a path from v, in which an item of a list is its number.
+// Reach returns the reach of the value at a path below v. In the path, an item of a list is its index.
 func (v *Value) Reach(path []string) Reach {
 	if v.Whole || len(path) == 0 {
 		return Read
@@ -113,7 +113,7 @@ func (v *Value) Reach(path []string) Reach {
 	return reach
 }
 
-// At gives the values that stand for a path from v, by its keys or by Any. Those with the named keys come first.
+// At returns the values that match a path below v, by named keys or through Any. Those with named keys come first.
 func (v *Value) At(path []string) (found []*Value) {
 	if len(path) == 0 {
 		return []*Value{v}
@@ -156,7 +156,8 @@ func (v *Value) All() []*Value {
 
 // add makes the value at a path that is one key longer than v's.
 func (v *Value) add(path []string) *Value {
-	below, key := &Value{Path: path}, path[len(path)-1]
+	below := &Value{Path: path}
+	key := path[len(path)-1]
 	switch {
 	case key == AnyKey:
 		v.Any = below

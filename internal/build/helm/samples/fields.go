@@ -16,7 +16,7 @@ import (
 //go:embed fields.yaml
 var fieldsText []byte
 
-// fieldRows has the rows of fields.yaml by each of their names.
+// fieldRows indexes the rows of fields.yaml by each name in their "for".
 var fieldRows = sync.OnceValue(func() map[string][]*yaml.Node {
 	rows := map[string][]*yaml.Node{}
 	for _, row := range yamlnode.Items(yamltext.NewText("fields.yaml", fieldsText).Documents()[0].Parse().Root) {
@@ -27,8 +27,8 @@ var fieldRows = sync.OnceValue(func() map[string][]*yaml.Node {
 	return rows
 })
 
-// wordsOf splits keys in any style into words in lower case.
-// It takes externalIPs for "external ips", and TLSConfig for "tls config".
+// wordsOf splits keys in any style into lower-case words.
+// For example, externalIPs becomes "external ips", and TLSConfig becomes "tls config".
 func wordsOf(keys ...string) []string {
 	text := strings.Join(keys, " ")
 	text = beforeWord().ReplaceAllString(text, "$1 $2")
@@ -42,12 +42,12 @@ var (
 	afterAcronym = lazy.Regexp(`([A-Z])([A-Z][a-z]{2})`)
 )
 
-// maxWords is more than any name in the table has.
+// maxWords is more words than any name in fields.yaml has.
 const maxWords = 6
 
-// rowsFor finds the rows with the longest name that some keys end in, and counts the words of that.
+// rowsFor finds the rows with the longest name that some keys end in. count is the number of words in that name.
 func rowsFor(keys []string) (rows []*yaml.Node, count int) {
-	// A switch may be named after a field, and a key with a slash or a dot is another program's.
+	// A switch may be named after a field, and a key with a slash or a dot belongs to another program.
 	if len(keys) == 0 || switchName().MatchString(keys[len(keys)-1]) || strings.ContainsAny(keys[len(keys)-1], "/.") {
 		return nil, 0
 	}
@@ -60,7 +60,8 @@ func rowsFor(keys []string) (rows []*yaml.Node, count int) {
 	return rows, count
 }
 
-// fromFields takes the values of the field that a path is written into, unless its own name says more.
+// fromFields returns valid values of the Kubernetes field that a path is written into.
+// If the path's own name matches a longer name in the table, that row is used instead.
 func (s *Set) fromFields(path []string) (samples []Sample) {
 	switch above, key := path[:len(path)-1], path[len(path)-1]; {
 	case key == Item && len(above) > 0 && s.formAt(above) != mapping:
@@ -77,13 +78,14 @@ func (s *Set) fromFields(path []string) (samples []Sample) {
 	return s.valuesOfRows(path, rows, count)
 }
 
-// valuesOfRows takes the rows that match count words of the path's name, and looks for better ones.
+// valuesOfRows returns the values of some rows, which match count words of the path's name.
+// It prefers the rows of a field that the path is written into, if those match at least as many words.
 func (s *Set) valuesOfRows(path []string, rows []*yaml.Node, count int) (samples []Sample) {
-	for _, place := range slices.Backward(s.usageAt(path).places) {
-		written, n := rowsFor(place.keys)
+	for _, d := range slices.Backward(s.usageAt(path).destinations) {
+		written, n := rowsFor(d.keys)
 		switch {
-		case !place.isWhole || n < max(count, 1) || valuesOf(written[0]) == nil:
-		case place.isEncoded: // the other rows are for templates that convert the value
+		case !d.isWhole || n < max(count, 1) || valuesOf(written[0]) == nil:
+		case d.isEncoded: // the other rows are for templates that convert the value
 			rows, count = written[:1], n
 		case rows == nil || formOf(valuesOf(written[0])[0]) == scalar: // what is printed may be one item of the field
 			rows, count = written, n
@@ -91,19 +93,19 @@ func (s *Set) valuesOfRows(path []string, rows []*yaml.Node, count int) (samples
 	}
 	for _, row := range rows {
 		for _, value := range valuesOf(row) {
-			samples = append(samples, Sample{Value: named(value, path), Origin: Field})
+			samples = append(samples, Sample{Value: withID(value, path), Basis: Field})
 		}
 	}
 	return samples
 }
 
-// fieldFormAt is the form of the field that a path is named after and encoded into, if there is one.
+// fieldFormAt returns the form of the Kubernetes field that a path is both named after and encoded into, or unknown.
 func (s *Set) fieldFormAt(path []string) form {
-	for _, place := range s.usageAt(path).places {
-		if !place.isEncoded || !place.isWhole {
+	for _, d := range s.usageAt(path).destinations {
+		if !d.isEncoded || !d.isWhole {
 			continue
 		}
-		written, _ := rowsFor(place.keys)
+		written, _ := rowsFor(d.keys)
 		named, _ := rowsFor(path)
 		if written != nil && named != nil && written[0] == named[0] && valuesOf(named[0]) != nil {
 			return formOf(valuesOf(named[0])[0])
@@ -112,19 +114,20 @@ func (s *Set) fieldFormAt(path []string) form {
 	return unknown
 }
 
-// itemsOf gives the items of the longest of some lists, and then other samples.
+// itemsOf returns the items of the longest of some lists, followed by the other samples.
 func itemsOf(lists, others []Sample) (items []Sample) {
 	for _, list := range lists {
 		if len(yamlnode.Items(list.Value)) > len(items) {
 			items = nil
 			for _, item := range list.Value.Content {
-				items = append(items, Sample{Value: item, Origin: list.Origin})
+				items = append(items, Sample{Value: item, Basis: list.Basis})
 			}
 		}
 	}
 	return append(items, others...)
 }
 
+// valuesOf returns the values that a row of fields.yaml offers, or nil.
 func valuesOf(row *yaml.Node) []*yaml.Node {
 	if entries := yamlnode.Get(row, "entries"); entries != nil {
 		return []*yaml.Node{firstOf(entries, 1), entries}
@@ -152,8 +155,8 @@ func idOf(path []string) (id string) {
 	return id
 }
 
-// named fills in the $id and $ID of a row's value.
-func named(value *yaml.Node, path []string) *yaml.Node {
+// withID returns a copy of a row's value in which $id and $ID are replaced by a name made from the path.
+func withID(value *yaml.Node, path []string) *yaml.Node {
 	id := idOf(path)
 	replacer := strings.NewReplacer("$id", id, "$ID", strings.ToUpper(strings.ReplaceAll(id, "-", "_")))
 	value = yamlnode.Detach(value)

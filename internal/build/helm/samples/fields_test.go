@@ -49,7 +49,8 @@ func TestFieldsAreValidWhereTheyBelong(t *testing.T) {
 		if at == "" {
 			continue
 		}
-		object := objectWith(t, strings.Split(at, "."), cmp.Or(yamlnode.Get(row, "value"), yamlnode.Get(row, "entries")))
+		value := cmp.Or(yamlnode.Get(row, "value"), yamlnode.Get(row, "entries"))
+		object := objectWith(t, strings.Split(at, "."), value)
 		report, err := linter.Lint("object.json", yamlnode.AppendJSON(nil, object))
 		if err != nil {
 			t.Fatal(err)

@@ -9,7 +9,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// form is what a value is, apart from the type of a scalar.
+// form says whether a value is a scalar, a list or a mapping.
 type form int
 
 const (
@@ -35,8 +35,8 @@ var schemaForms = map[string]form{
 	"array": list, "object": mapping, "string": scalar, "integer": scalar, "number": scalar, "boolean": scalar,
 }
 
-// formAt goes by the default, then by the schema's first type, and then by the templates.
-// An empty default says less than the field that it fills, since charts often write {} for [] and the reverse.
+// formAt returns the form that a path expects. It asks the default, then the schema's first type, then the templates.
+// For an empty default, the Kubernetes field that it fills comes first, since charts often mix up {} and [].
 func (s *Set) formAt(path []string) form {
 	fallback := s.DefaultAt(path)
 	if f := s.fieldFormAt(path); f != unknown && yamlnode.IsEmpty(fallback) {
@@ -61,7 +61,7 @@ func (s *Set) formAt(path []string) form {
 	return unknown
 }
 
-// fitsTemplates reports whether a value of ours has the shape that the templates expect, at every level.
+// fitsTemplates reports whether a made-up value has the shape that the templates expect, at every level.
 func (s *Set) fitsTemplates(path []string, value *yaml.Node) bool {
 	u := s.usageAt(path)
 	if f := formOf(value); !u.takes(f) || f == scalar && value.Tag != yamlnode.StringTag && u.has(reads.Templated) {
@@ -86,7 +86,7 @@ func (s *Set) fitsTemplates(path []string, value *yaml.Node) bool {
 	})
 }
 
-// takes reports whether the templates can do with a form all that they do with the path.
+// takes reports whether a value of some form suits everything that the templates do with the path.
 func (u *usage) takes(f form) bool {
 	isText := u.has(reads.Printed, reads.Templated) &&
 		!u.has(reads.Encoded, reads.Ranged, reads.RangedWithKey, reads.AsList)

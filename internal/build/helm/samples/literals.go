@@ -8,26 +8,26 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// fromLiterals gives the values that take each side of a comparison.
+// fromLiterals returns values that make the templates' comparisons with a path come out each way.
 func (s *Set) fromLiterals(path []string) (samples []Sample) {
 	u := s.usageAt(path)
 	for _, use := range u.uses {
-		// With such a word, a helper for values of any type looks for the switches among them.
+		// A helper for values of any type compares with these words only to recognize booleans.
 		isGeneric := (use.Literal == "true" || use.Literal == "false") && u.has(reads.TypeTested)
 		if use.Kind != reads.Compared || use.Literal == nil || isGeneric {
 			continue
 		}
 		for _, value := range valuesFor(use) {
 			if f := s.formAt(path); f == formOf(value) || f == unknown && formOf(value) == scalar {
-				samples = append(samples, Sample{Value: value, Origin: Literal})
+				samples = append(samples, Sample{Value: value, Basis: Literal})
 			}
 		}
 	}
 	return samples
 }
 
-// constant matches a word such as NodePort, which is a whole value even where a template seeks it as a part.
-var constant = lazy.Regexp(`^[A-Z][a-z]+[A-Za-z]+$`)
+// enumValue matches a word such as NodePort, which is a whole value even if a template tests it with contains.
+var enumValue = lazy.Regexp(`^[A-Z][a-z]+[A-Za-z]+$`)
 
 func valuesFor(comparison reads.Use) []*yaml.Node {
 	value := yamlnode.FromValue(comparison.Literal)
@@ -38,7 +38,7 @@ func valuesFor(comparison reads.Use) []*yaml.Node {
 	case "eq", "ne":
 		return []*yaml.Node{value}
 	case "contains":
-		if constant().MatchString(value.Value) {
+		if enumValue().MatchString(value.Value) {
 			return []*yaml.Node{value}
 		}
 	case "has", "mustHas":

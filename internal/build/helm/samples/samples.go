@@ -1,5 +1,5 @@
-// Package samples gives the values that a user could sensibly give at a path of a chart's values.
-// Where it cannot tell what a path wants, it gives none.
+// Package samples finds values that a user could sensibly set at a path of a chart's values.
+// Where it cannot tell what a path expects, it returns none.
 package samples
 
 import (
@@ -14,14 +14,14 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Item is the step of a path that stands for any item of a list, or any entry of a mapping.
+// Item is the element of a path that matches any item of a list, or any entry of a mapping.
 const Item = reads.AnyKey
 
 // Sample is a value for a path. Its nodes are shared, and must not be changed.
 type Sample struct {
-	Value  *yaml.Node
-	Origin Origin
-	// With are the values that a user would give along with it, such as the volume for a mount.
+	Value *yaml.Node
+	Basis Basis
+	// With lists the values that a user would set along with it, such as the volume for a mount.
 	With []Setting
 }
 
@@ -31,13 +31,13 @@ type Setting struct {
 	Value *yaml.Node
 }
 
-// Origin says where a sample comes from.
-type Origin int
+// Basis says where a sample comes from.
+type Basis int
 
-// The origins, from the most trusted to the least.
+// The bases, from the most trusted to the least.
 const (
 	// Comment is an example in a comment of values.yaml.
-	Comment Origin = iota
+	Comment Basis = iota
 	// Schema is a value that values.schema.json lists.
 	Schema
 	// CI is a value in a file of ci/.
@@ -50,14 +50,10 @@ const (
 	MadeUp
 )
 
-func (o Origin) String() string {
-	return [...]string{"comment", "schema", "ci", "literal", "field", "made up"}[o]
-}
-
 // IsChartsOwn reports whether the chart itself gives the value for the path.
-func (o Origin) IsChartsOwn() bool { return o <= Literal }
+func (b Basis) IsChartsOwn() bool { return b <= Literal }
 
-// Chart is a chart in its place in a release.
+// Chart is a chart or subchart of a release.
 type Chart struct {
 	*charts.Chart
 	// Keys lead from the release's values to the chart's own.
@@ -68,7 +64,7 @@ type Chart struct {
 type Input struct {
 	// Charts has each chart before its subcharts.
 	Charts []Chart
-	// CI are the files of values in the first chart's ci/.
+	// CI has the values files in the first chart's ci/.
 	CI []*charts.File
 	// Reads is what the templates do with the release's values. It may be nil.
 	Reads *reads.Value
@@ -77,7 +73,7 @@ type Input struct {
 // Set has the samples of one release. It works them out on first use, and is safe for concurrent use.
 type Set struct {
 	Input
-	given     func() *given
+	comments  func() *commentIndex
 	itemNames func() map[string]bool
 	usages    lazy.Map[string, *usage]
 	values    lazy.Map[string, []Sample]
@@ -88,15 +84,15 @@ type Set struct {
 // New reads nothing yet.
 func New(input Input) *Set {
 	s := &Set{Input: input}
-	s.given = sync.OnceValue(s.readGiven)
+	s.comments = sync.OnceValue(s.indexComments)
 	s.itemNames = sync.OnceValue(s.readItemNames)
 	return s
 }
 
-// maxSamples bounds those of one path.
+// maxSamples bounds the samples of one path.
 const maxSamples = 16
 
-// At gives the samples for a path from the release's values, the best first. The default is not among them.
+// At returns the samples for a path of the release's values, the best first. The default is not among them.
 func (s *Set) At(path []string) []Sample {
 	return s.samples.Get(reads.PathKey(path), func(string) (samples []Sample) {
 		if len(path) == 0 {
@@ -104,7 +100,7 @@ func (s *Set) At(path []string) []Sample {
 		}
 		fallback := s.DefaultAt(path)
 		unchanged := merged(fallback, fallback)
-		for _, sample := range s.withVariants(path, s.valuesAt(path)) {
+		for _, sample := range s.withVariations(path, s.valuesAt(path)) {
 			if yamlnode.Equal(merged(fallback, sample.Value), unchanged) || s.clashesWithDefault(path, sample.Value) {
 				continue
 			}
@@ -116,17 +112,17 @@ func (s *Set) At(path []string) []Sample {
 	})
 }
 
-// valuesAt gives what the chart has for a path, and then the best of our own guesses.
-// It asks only for the values of longer paths, so that no two goroutines can wait for each other.
+// valuesAt returns the chart's own values for a path, followed by the best of Slipway's guesses.
+// It calls itself only for longer paths, so that two goroutines can never wait for each other.
 func (s *Set) valuesAt(path []string) []Sample {
 	return s.values.Get(reads.PathKey(path), func(string) []Sample {
 		own := slices.Concat(s.fromComments(path), s.fromSchemas(path), s.fromCI(path), s.fromLiterals(path))
-		samples := s.sensible(path, own)
+		samples := s.usable(path, own)
 		if !s.isOpenToGuesses(path) || len(samples) > 0 && s.formAt(path) == scalar {
 			return samples
 		}
 		for _, guess := range []func([]string) []Sample{s.fromFields, s.fromShape} {
-			if guesses := s.sensible(path, guess(path)); len(guesses) > 0 {
+			if guesses := s.usable(path, guess(path)); len(guesses) > 0 {
 				return distinct(append(samples, guesses...))
 			}
 		}
@@ -134,19 +130,20 @@ func (s *Set) valuesAt(path []string) []Sample {
 	})
 }
 
-// isOpenToGuesses is false for a path that has a default, and for the name of a file, a template or another value.
+// isOpenToGuesses reports whether Slipway may make up a value for a path. It may not if the path has a default,
+// or if its value is used as the name of a file, a template or another value.
 func (s *Set) isOpenToGuesses(path []string) bool {
 	return s.isUnset(path) && !s.usageAt(path).has(reads.AsKey)
 }
 
-func samplesOf(origin Origin, values ...*yaml.Node) (samples []Sample) {
+func samplesOf(basis Basis, values ...*yaml.Node) (samples []Sample) {
 	for _, value := range values {
-		samples = append(samples, Sample{Value: value, Origin: origin})
+		samples = append(samples, Sample{Value: value, Basis: basis})
 	}
 	return samples
 }
 
-// distinct keeps the first of equal samples, and no more than a path may have.
+// distinct removes duplicate samples, and keeps at most maxSamples.
 func distinct(samples []Sample) (kept []Sample) {
 	for _, sample := range samples {
 		isEqual := func(other Sample) bool { return yamlnode.Equal(other.Value, sample.Value) }

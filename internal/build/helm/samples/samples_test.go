@@ -100,7 +100,10 @@ func TestTheChartsOwnValues(t *testing.T) {
 		{"no Secret", testChart{values: "a: []", ci: "a: [{apiVersion: v1, kind: Secret, data: {b: Yw==}}]"}, "a", nil},
 		{"no token", testChart{values: `a: ""`, ci: "a: d41d8cd98f00b204e9800998ecf8427e"}, "a", nil},
 		{"a ci file", testChart{values: "a: 1", ci: "a: 3"}, "a", []string{`3`}},
-		{"no action that needs the rest of a ci file", testChart{values: "a: b", ci: `a: "{{ .Values.c.d }}"`}, "a", nil},
+		{"no action that needs the rest of a ci file", testChart{
+			values: "a: b",
+			ci:     `a: "{{ .Values.c.d }}"`,
+		}, "a", nil},
 		{"an enum", testChart{
 			values: "a: b",
 			schema: `{"properties": {"a": {"$ref": "#/$defs/a"}}, "$defs": {"a": {"enum": ["b", "c", "d"]}}}`,
@@ -117,9 +120,12 @@ func TestTheChartsOwnValues(t *testing.T) {
 			values:   "a: b",
 			template: `{{ if contains "NodePort" .Values.a }}1{{ else if contains "://" .Values.a }}2{{ end }}`,
 		}, "a", []string{`"NodePort"`}},
-		{"one of two keys that exclude each other", testChart{values: "a: {}\n  # minAvailable: 1\n  # maxUnavailable: 1"},
-			"a", []string{`{"minAvailable":1}`}},
-		{"no key that a default excludes", testChart{values: "httpGet: {port: 80}\n# exec: {command: [b]}"}, "exec", nil},
+		{"one of two keys that exclude each other", testChart{
+			values: "a: {}\n  # minAvailable: 1\n  # maxUnavailable: 1",
+		}, "a", []string{`{"minAvailable":1}`}},
+		{"no key that a default excludes", testChart{
+			values: "httpGet: {port: 80}\n# exec: {command: [b]}",
+		}, "exec", nil},
 		{"a key with the rest of its example", testChart{
 			values:   "a: {}\n  # b: 1\n  # c: {d: 2}",
 			template: "{{ with .Values.a }}{{ .b | default 0 }}{{ .c.d }}{{ end }}",
@@ -158,15 +164,17 @@ func TestOurOwnValues(t *testing.T) {
 		{"by the path's name", testChart{values: "loadBalancerIP:"}, "loadBalancerIP", []string{`"192.0.2.10"`}},
 		{"not over a default", testChart{values: "loadBalancerIP: 10.0.0.1"}, "loadBalancerIP", nil},
 		{"by the field", testChart{
-			values:   "tags: {}",
-			template: "metadata:\n  labels:\n    {{- with .Values.tags }}\n    {{- toYaml . | nindent 4 }}\n    {{- end }}",
+			values: "tags: {}",
+			template: "metadata:\n  labels:\n" +
+				"    {{- with .Values.tags }}\n    {{- toYaml . | nindent 4 }}\n    {{- end }}",
 		}, "tags", []string{`{"tags":"sales"}`, `{"tags":"sales","example.com/tags":"true"}`}},
 		{"the field's type, whatever the empty default", testChart{
 			values:   "hostAliases: {}",
 			template: "hostAliases: {{ toYaml .Values.hostAliases | nindent 2 }}",
 		}, "hostAliases", []string{
 			`[{"ip":"192.0.2.10","hostnames":["db.example.com"]}]`,
-			`[{"ip":"192.0.2.10","hostnames":["db.example.com"]},{"ip":"192.0.2.11","hostnames":["cache.example.com"]}]`,
+			`[{"ip":"192.0.2.10","hostnames":["db.example.com"]},` +
+				`{"ip":"192.0.2.11","hostnames":["cache.example.com"]}]`,
 		}},
 		{"no keys from a helper that may read any path", testChart{
 			values:   "port:",
@@ -177,8 +185,9 @@ func TestOurOwnValues(t *testing.T) {
 		{"no labels for a switch", testChart{template: "{{ if .Values.oldLabels }}1{{ end }}"}, "oldLabels", nil},
 		{"no name of a file", testChart{values: `path: ""`, template: "{{ .Files.Get .Values.path }}"}, "path", nil},
 		{"not by the field of its holder", testChart{
-			values:   "a: {b: {}}",
-			template: `{{ $a := .Values.a }}{{ $_ := set $a "b" $a.b }}` + "\nlivenessProbe: {{ toYaml $a | nindent 2 }}",
+			values: "a: {b: {}}",
+			template: `{{ $a := .Values.a }}{{ $_ := set $a "b" $a.b }}` +
+				"\nlivenessProbe: {{ toYaml $a | nindent 2 }}",
 		}, "a.b", nil},
 		{"not by a field of which it is only a part", testChart{
 			template: `accessModes: {{ printf "[%s]" .Values.name }}`,
@@ -199,7 +208,8 @@ func TestOurOwnValues(t *testing.T) {
 		}},
 		{"a word where any will do", testChart{values: `mood: ""`, template: "data:\n  b: {{ .Values.mood }}"},
 			"mood", []string{`"mood"`}},
-		{"none for an unknown field", testChart{values: `mood: ""`, template: "spec:\n  b: {{ .Values.mood }}"}, "mood", nil},
+		{"none for an unknown field", testChart{values: `mood: ""`, template: "spec:\n  b: {{ .Values.mood }}"},
+			"mood", nil},
 		{"a switch that is named like a token", testChart{
 			template: "automountServiceAccountToken: {{ .Values.automountServiceAccountToken }}",
 		}, "automountServiceAccountToken", []string{`true`, `false`}},

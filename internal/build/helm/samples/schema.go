@@ -11,7 +11,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// SchemasAt lists the parts of the charts' schemas that may hold for a path.
+// SchemasAt lists the subschemas of the charts' values.schema.json that may apply to a path.
 func (s *Set) SchemasAt(path []string) (parts []*jsonschema.Schema) {
 	for chart, inner := range s.chartsAt(path) {
 		if schema, _ := chart.Schema(); schema != nil { // a rendering reports one that cannot be read
@@ -53,8 +53,8 @@ func (s *Set) fromSchemas(path []string) (samples []Sample) {
 	return samplesOf(Schema, yamlnode.Items(yamltext.NewText("", text).Documents()[0].Parse().Root)...)
 }
 
-// passesSchemas reports whether a value breaks no schema, once it is merged over its default.
-// What other values lack does not count.
+// passesSchemas reports whether a value violates no schema, once it is merged over its default.
+// Violations at other paths do not count.
 func (s *Set) passesSchemas(path []string, value *yaml.Node) bool {
 	for chart, inner := range s.chartsAt(path) {
 		schema, _ := chart.Schema()
@@ -65,8 +65,8 @@ func (s *Set) passesSchemas(path []string, value *yaml.Node) bool {
 			return false
 		}
 		values, _ := yamlnode.ToValue(s.nest(chart.Keys, inner, merged(s.DefaultAt(path), value))).(map[string]any)
-		for _, breach := range schema.Check(values) {
-			if len(breach.Path) >= len(inner) && matches(inner, breach.Path[:len(inner)]) {
+		for _, violation := range schema.Check(values) {
+			if len(violation.Path) >= len(inner) && matches(inner, violation.Path[:len(inner)]) {
 				return false
 			}
 		}
@@ -74,7 +74,7 @@ func (s *Set) passesSchemas(path []string, value *yaml.Node) bool {
 	return true
 }
 
-// nest puts a value at the end of a path, which starts at base.
+// nest wraps a value in the mappings and lists of a path. base leads from the release's values to that path's start.
 func (s *Set) nest(base, path []string, value *yaml.Node) *yaml.Node {
 	for i, key := range slices.Backward(path) {
 		if key == Item && s.formAt(slices.Concat(base, path[:i])) != mapping {
@@ -90,7 +90,7 @@ func matches(pattern, path []string) bool {
 	return slices.EqualFunc(pattern, path, func(a, b string) bool { return a == Item || a == b })
 }
 
-// merged is as Helm merges a value over its default.
+// merged merges a value over its default, as Helm does.
 func merged(base, over *yaml.Node) *yaml.Node {
 	if !yamlnode.IsMapping(base) || !yamlnode.IsMapping(over) {
 		return over

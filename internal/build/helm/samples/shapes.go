@@ -13,20 +13,21 @@ import (
 // maxShapeDepth bounds how far below the defaults a shape may be, since schemas and helpers may refer to themselves.
 const maxShapeDepth = 5
 
-// fromShape makes values of nothing but what the templates and the schema expect.
+// fromShape makes up values from only the shape that the templates and the schema expect.
 func (s *Set) fromShape(path []string) []Sample {
 	if len(path) > maxShapeDepth && s.DefaultAt(path[:len(path)-maxShapeDepth]) == nil {
 		return nil
 	}
 	switch f, u := s.formAt(path), s.usageAt(path); {
 	case f == mapping && len(s.keysAt(path)) > 0:
-		return samplesOf(MadeUp, s.records(path)...)
+		return samplesOf(MadeUp, s.mappings(path)...)
 	case f == mapping && u.hasItems:
 		return s.wrapItems(path, func(item *yaml.Node) *yaml.Node { return yamlnode.MappingOf(idOf(path), item) })
 	case f == mapping && u.has(reads.Encoded) && u.takesAnyText():
 		return samplesOf(MadeUp, yamlnode.MappingOf(idOf(path), yamlnode.NewString("live")))
 	case f == list && u.isGivenTo("join") && len(s.usageAt(below(path, Item)).keys) == 0:
-		first, second := yamlnode.NewString(idOf(path)), yamlnode.NewString(idOf(path)+"-2")
+		first := yamlnode.NewString(idOf(path))
+		second := yamlnode.NewString(idOf(path) + "-2")
 		return samplesOf(MadeUp, yamlnode.NewList(first), yamlnode.NewList(first, second))
 	case f == list:
 		return s.wrapItems(path, func(item *yaml.Node) *yaml.Node { return yamlnode.NewList(item) })
@@ -38,21 +39,21 @@ func (s *Set) fromShape(path []string) []Sample {
 
 func (s *Set) wrapItems(path []string, wrap func(*yaml.Node) *yaml.Node) (samples []Sample) {
 	for _, item := range s.valuesAt(below(path, Item)) {
-		if item.Origin != Comment && item.Origin != CI { // those come with their whole collections
+		if item.Basis != Comment && item.Basis != CI { // these are already sampled with their whole collections
 			samples = append(samples, samplesOf(MadeUp, wrap(item.Value))...)
 		}
 	}
 	return samples
 }
 
-// keysAt lists those that the templates name, and those that the schema requires.
+// keysAt lists the keys below a path that the templates name or the schema requires, sorted.
 func (s *Set) keysAt(path []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.usageAt(path).keys, s.requiredAt(path)))))
 }
 
-// records makes a mapping of the keys that are needed, and then that with each optional key.
-// Two of those may exclude each other.
-func (s *Set) records(path []string) (records []*yaml.Node) {
+// mappings makes a mapping of the keys that are needed, and then one more for each optional key.
+// Optional keys are never combined, since two of them may exclude each other.
+func (s *Set) mappings(path []string) (mappings []*yaml.Node) {
 	least := yamlnode.NewMapping()
 	var optional []string
 	for _, key := range s.keysAt(path) {
@@ -66,20 +67,20 @@ func (s *Set) records(path []string) (records []*yaml.Node) {
 		}
 	}
 	if !yamlnode.IsEmpty(least) {
-		records = append(records, least)
+		mappings = append(mappings, least)
 	}
 	for _, key := range optional {
-		if len(records) == maxSamples {
+		if len(mappings) == maxSamples {
 			break
 		}
 		if value := s.bestAt(below(path, key)); value != nil {
-			records = append(records, yamlnode.Put(firstOf(least, len(least.Content)), key, value))
+			mappings = append(mappings, yamlnode.Put(firstOf(least, len(least.Content)), key, value))
 		}
 	}
-	return records
+	return mappings
 }
 
-// bestAt turns a record on, whatever its example does.
+// bestAt returns the best value for a key of a made-up mapping, or nil. A key named enabled is always true.
 func (s *Set) bestAt(path []string) *yaml.Node {
 	if path[len(path)-1] == "enabled" {
 		return yamlnode.FromValue(true)
@@ -88,7 +89,7 @@ func (s *Set) bestAt(path []string) *yaml.Node {
 		return samples[0].Value
 	}
 	if !s.isUnset(path) {
-		return s.sensibleDefault(path)
+		return s.usableDefault(path)
 	}
 	return nil
 }
@@ -96,9 +97,11 @@ func (s *Set) bestAt(path []string) *yaml.Node {
 var switchName = lazy.Regexp(`^(?:enabled?|disabled?|create|use|is|allow|skip|automount|honor|insecure)(?:[A-Z_]|$)|` +
 	`^(?:readOnly|optional)$|(?:Enabled|Disabled)$`)
 
-// scalars gives both sides of a switch, a small number, or a plain word where any would do.
+// scalars makes up both values of a boolean, a small number, or a plain word where any would do.
 func (s *Set) scalars(path []string) []*yaml.Node {
-	u, fallback, types := s.usageAt(path), s.DefaultAt(path), s.typesAt(path)
+	u := s.usageAt(path)
+	fallback := s.DefaultAt(path)
+	types := s.typesAt(path)
 	isSwitch := switchName().MatchString(path[len(path)-1]) && len(types) == 0 && yamlnode.IsNull(fallback)
 	if isSwitch || slices.Contains(types, "boolean") {
 		return []*yaml.Node{yamlnode.FromValue(true), yamlnode.FromValue(false)}
@@ -108,13 +111,13 @@ func (s *Set) scalars(path []string) []*yaml.Node {
 		return []*yaml.Node{yamlnode.NewInt(2)}
 	}
 	isText := yamlnode.IsNull(fallback) || fallback.Tag == yamlnode.StringTag
-	if isText && (u.has(reads.Demanded) || u.takesAnyText() && !u.has(reads.Encoded)) {
+	if isText && (u.has(reads.Required) || u.takesAnyText() && !u.has(reads.Encoded)) {
 		return []*yaml.Node{yamlnode.NewString(idOf(path))}
 	}
 	return nil
 }
 
-// firstOf is a collection of another's first entries or items. It shares their nodes.
+// firstOf returns a collection with the first entries or items of another. It shares their nodes.
 func firstOf(n *yaml.Node, count int) *yaml.Node {
 	if yamlnode.IsMapping(n) {
 		count *= 2

@@ -12,15 +12,15 @@ import (
 // usage sums up what the templates do with a path.
 type usage struct {
 	uses []reads.Use
-	// keys are those that templates name below it, sorted.
+	// keys has the keys that templates name below the path, sorted.
 	keys []string
-	// isWhole says that all below it is read, and hasItems that each of its items or entries is.
+	// isWhole says that everything below it is read. hasItems says that each of its items or entries is.
 	isWhole, hasItems bool
-	places            []place
+	destinations      []destination
 }
 
-// maxPlaces bounds the places that are looked up for one path.
-const maxPlaces = 8
+// maxDestinations bounds the destinations that are looked up for one path.
+const maxDestinations = 8
 
 func (s *Set) usageAt(path []string) *usage {
 	return s.usages.Get(reads.PathKey(path), func(string) *usage {
@@ -32,16 +32,17 @@ func (s *Set) usageAt(path []string) *usage {
 			u.hasItems = u.hasItems || value.Any != nil
 			maps.Copy(keys, value.Keys)
 		}
-		if !u.has(reads.Printed) || u.has(reads.TypeTested) { // what is printed has no keys, whatever a helper may look up
+		// A value that is printed has no keys, whatever a helper may look up in it.
+		if !u.has(reads.Printed) || u.has(reads.TypeTested) {
 			u.keys = slices.Sorted(maps.Keys(keys))
 		}
 		isList := !yamlnode.IsMapping(s.DefaultAt(path))
 		for _, use := range u.uses {
-			if isWritten(use) && len(u.places) < maxPlaces && !s.isWrittenWithHolder(path, use) {
-				p := placeAt(use.Node.File.Text, use.Node.Offset(), isList && use.Kind == reads.Encoded)
-				p.isEncoded = use.Kind == reads.Encoded
-				p.isWhole = p.isWhole && !strings.HasPrefix(use.Function, "print")
-				u.places = append(u.places, p)
+			if isWritten(use) && len(u.destinations) < maxDestinations && !s.isWrittenWithParent(path, use) {
+				d := destinationAt(use.Node.File.Text, use.Node.Offset(), isList && use.Kind == reads.Encoded)
+				d.isEncoded = use.Kind == reads.Encoded
+				d.isWhole = d.isWhole && !strings.HasPrefix(use.Function, "print")
+				u.destinations = append(u.destinations, d)
 			}
 		}
 		return u
@@ -52,35 +53,37 @@ func isWritten(use reads.Use) bool {
 	return use.Node != nil && (use.Kind == reads.Printed || use.Kind == reads.Encoded || use.Kind == reads.Templated)
 }
 
-// isWrittenWithHolder reports whether a use encodes the mapping that holds a value, so that the field is that one's.
-func (s *Set) isWrittenWithHolder(path []string, use reads.Use) bool {
+// isWrittenWithParent reports whether a use also encodes the mapping that contains a value.
+// The field that the action writes then belongs to that mapping, and not to the value.
+func (s *Set) isWrittenWithParent(path []string, use reads.Use) bool {
 	isSame := func(other reads.Use) bool { return other.Kind == reads.Encoded && other.Node == use.Node }
 	return len(path) > 0 && slices.ContainsFunc(s.usageAt(path[:len(path)-1]).uses, isSame)
 }
 
-// readsAt gives the values of the analysis that stand for a path with the fewest steps of any key.
-// A helper that works out its keys may read any path for all that the analysis knows, which says nothing of this one.
+// readsAt returns the values of the analysis that match a path with the fewest wildcards.
+// A helper that computes its keys matches every path, which says nothing about this one.
 func (s *Set) readsAt(path []string) (best []*reads.Value) {
 	if s.Reads == nil {
 		return nil
 	}
 	fewest := len(path)
 	for _, value := range s.Reads.At(path) {
-		count, ok := s.vagueSteps(value.Path, path)
+		count, ok := s.countWildcards(value.Path, path)
 		if !ok || count > fewest {
 			continue
 		}
 		if count < fewest {
-			best, fewest = nil, count
+			best = nil
+			fewest = count
 		}
 		best = append(best, value)
 	}
 	return best
 }
 
-// vagueSteps counts the keys of a path for which a pattern has any key. It is not ok for two in a row,
-// nor for a last one that is not among the entries of a range.
-func (s *Set) vagueSteps(pattern, path []string) (count int, ok bool) {
+// countWildcards counts the keys of a path that a pattern matches only with reads.AnyKey. The match is too vague,
+// and not ok, if two of them follow each other, or if the last key is one and no range iterates over its parent.
+func (s *Set) countWildcards(pattern, path []string) (count int, ok bool) {
 	for i, key := range pattern {
 		if key == path[i] {
 			continue
@@ -110,7 +113,8 @@ func (u *usage) has(kinds ...reads.Kind) bool {
 
 // takesAnyText reports whether the value is written, and only where any text would do.
 func (u *usage) takesAnyText() bool {
-	return len(u.places) > 0 && !slices.ContainsFunc(u.places, func(p place) bool { return !p.takesAnyText() })
+	isStrict := func(d destination) bool { return !d.takesAnyText() }
+	return len(u.destinations) > 0 && !slices.ContainsFunc(u.destinations, isStrict)
 }
 
 func (u *usage) isGivenTo(functions ...string) bool {
@@ -123,22 +127,22 @@ func (u *usage) isOnlyTested() bool {
 	return len(u.uses) > 0 && !slices.ContainsFunc(u.uses, isMore) && !u.isWhole && !u.hasItems && len(u.keys) == 0
 }
 
-// IsOnlyTested reports whether the templates do no more with a value than ask if it is true.
+// IsOnlyTested reports whether the templates do nothing with a value but test whether it is true.
 func (s *Set) IsOnlyTested(path []string) bool { return s.usageAt(path).isOnlyTested() }
 
-// fields lists the last key of each place.
+// fields lists the last key of each destination.
 func (u *usage) fields() (fields []string) {
-	for _, p := range u.places {
-		fields = append(fields, p.keys[max(0, len(p.keys)-1):]...)
+	for _, d := range u.destinations {
+		fields = append(fields, d.keys[max(0, len(d.keys)-1):]...)
 	}
 	return fields
 }
 
-// isNeeded reports whether the templates count on a value at a path that has no default.
+// isNeeded reports whether the templates or the schema need a value at a path that has no default.
 func (s *Set) isNeeded(path []string) bool {
 	u := s.usageAt(path)
 	switch {
-	case u.has(reads.Demanded) || slices.Contains(s.requiredAt(path[:len(path)-1]), path[len(path)-1]):
+	case u.has(reads.Required) || slices.Contains(s.requiredAt(path[:len(path)-1]), path[len(path)-1]):
 		return true
 	case u.has(reads.Tested, reads.TypeTested):
 		return false

@@ -10,7 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// withVolumes gives a sample the volumes that its mounts need. It reports false if the chart has no place for those.
+// withVolumes adds the volumes that a sample's mounts need. It reports false if the chart has no value for them.
 func (s *Set) withVolumes(path []string, sample Sample) (Sample, bool) {
 	names := slices.DeleteFunc(s.mountsIn(path, sample.Value), func(name string) bool { return s.itemNames()[name] })
 	if len(names) == 0 {
@@ -20,7 +20,7 @@ func (s *Set) withVolumes(path []string, sample Sample) (Sample, bool) {
 	if where == nil {
 		return sample, false
 	}
-	volumes := yamlnode.NewList(slices.Clone(yamlnode.Items(s.sensibleDefault(where)))...)
+	volumes := yamlnode.NewList(slices.Clone(yamlnode.Items(s.usableDefault(where)))...)
 	for _, name := range names {
 		hasName := func(volume *yaml.Node) bool { return yamlnode.TextAt(volume, "name") == name }
 		if !slices.ContainsFunc(volumes.Content, hasName) {
@@ -32,7 +32,7 @@ func (s *Set) withVolumes(path []string, sample Sample) (Sample, bool) {
 	return sample, s.fitsTemplates(where, volumes) && s.passesSchemas(where, volumes)
 }
 
-// mountsIn lists the names of the volumes that a value mounts and does not bring along.
+// mountsIn lists the names of the volumes that a value mounts but does not declare.
 func (s *Set) mountsIn(path []string, value *yaml.Node) (names []string) {
 	brought := map[string]bool{}
 	collect := func(key string, n *yaml.Node) bool {
@@ -47,10 +47,10 @@ func (s *Set) mountsIn(path []string, value *yaml.Node) (names []string) {
 		return true
 	}
 	key := path[len(path)-1]
-	isVolume := func(p place) bool { return slices.Contains(p.keys, "volumes") }
+	isVolume := func(d destination) bool { return slices.Contains(d.keys, "volumes") }
 	switch {
-	case slices.ContainsFunc(s.usageAt(below(path, Item, "name")).places, isVolume):
-		return nil // the templates make both of each item
+	case slices.ContainsFunc(s.usageAt(below(path, Item, "name")).destinations, isVolume):
+		return nil // the templates make both a volume and a mount from each item
 	case slices.Contains(s.usageAt(path).fields(), "volumeMounts"):
 		key = "volumeMounts"
 	}

@@ -6,20 +6,21 @@ import (
 	"reflect"
 )
 
-// equalsAny is eq. That of package template prints what it cannot compare, and never ends for a mapping that holds itself.
+// equalsAny implements eq. The one of package template prints the values that it cannot compare,
+// which never ends for a mapping that contains itself.
 func (b *budget) equalsAny(value reflect.Value, others ...reflect.Value) (bool, error) {
 	if len(others) == 0 {
 		return false, errors.New("missing argument for comparison")
 	}
 	for _, other := range others {
-		if same, err := b.equal(held(value), held(other)); same || err != nil {
+		if same, err := b.equal(unwrap(value), unwrap(other)); same || err != nil {
 			return same, err
 		}
 	}
 	return false, nil
 }
 
-// differs is ne.
+// differs implements ne.
 func (b *budget) differs(value, other reflect.Value) (bool, error) {
 	same, err := b.equalsAny(value, other)
 	return !same, err
@@ -27,22 +28,22 @@ func (b *budget) differs(value, other reflect.Value) (bool, error) {
 
 func (b *budget) equal(x, y reflect.Value) (bool, error) {
 	const comparedPerStep = 4096
-	switch sort := sortOf(x); {
+	switch kind := basicKind(x); {
 	case x.CanInt() && y.CanUint():
 		return x.Int() >= 0 && uint64(x.Int()) == y.Uint(), nil
 	case x.CanUint() && y.CanInt():
 		return b.equal(y, x)
 	case !x.IsValid() || !y.IsValid():
 		return isNil(x) && isNil(y), nil
-	case sort != sortOf(y):
+	case kind != basicKind(y):
 		return false, fmt.Errorf("incompatible types for comparison: %v and %v", x.Type(), y.Type())
-	case sort == reflect.String:
+	case kind == reflect.String:
 		return x.String() == y.String(), b.step(min(x.Len(), y.Len()) / comparedPerStep)
-	case sort == reflect.Int:
+	case kind == reflect.Int:
 		return x.Int() == y.Int(), nil
-	case sort == reflect.Uint:
+	case kind == reflect.Uint:
 		return x.Uint() == y.Uint(), nil
-	case sort == reflect.Float64:
+	case kind == reflect.Float64:
 		return x.Float() == y.Float(), nil
 	case isNil(x) || isNil(y):
 		return isNil(x) && isNil(y), nil
@@ -52,16 +53,16 @@ func (b *budget) equal(x, y reflect.Value) (bool, error) {
 	return x.Interface() == y.Interface(), nil
 }
 
-// held is the value within an interface.
-func held(value reflect.Value) reflect.Value {
+// unwrap returns the value within an interface. It returns any other value as it is.
+func unwrap(value reflect.Value) reflect.Value {
 	if value.Kind() == reflect.Interface {
 		return value.Elem()
 	}
 	return value
 }
 
-// sortOf is a value's kind, without the size of a number.
-func sortOf(value reflect.Value) reflect.Kind {
+// basicKind returns a value's kind, with one kind for all sizes of a number.
+func basicKind(value reflect.Value) reflect.Kind {
 	switch {
 	case value.CanInt():
 		return reflect.Int

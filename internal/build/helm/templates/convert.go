@@ -10,16 +10,20 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// The releases of one chart convert mostly the same values, and YAML is most of what their templates cost.
+// These conversions are cached. YAML is most of what templates cost, and a chart's releases convert the same values.
 var (
 	jsonToYAML = conversion{convert: yaml.JSONToYAML}
 	yamlToJSON = conversion{convert: yaml.YAMLToJSON}
 )
 
-// maxRemembered bounds the bytes that a conversion keeps, and entrySize is what an entry takes besides its texts.
-const maxRemembered, entrySize = 4 << 20, 64
+const (
+	// maxCached bounds the bytes in the cache of one conversion.
+	maxCached = 4 << 20
+	// entrySize is the memory that a cache entry takes besides its texts.
+	entrySize = 64
+)
 
-// conversion remembers its latest results. It is safe for concurrent use.
+// conversion is a function with a cache, which is emptied when it is full. It is safe for concurrent use.
 type conversion struct {
 	convert func([]byte) ([]byte, error)
 
@@ -44,19 +48,20 @@ func (c *conversion) of(text string) (string, error) {
 
 func (c *conversion) remember(text, result string) {
 	size := len(text) + len(result) + entrySize
-	if size > maxRemembered {
+	if size > maxCached {
 		return
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.results == nil || c.size+size > maxRemembered {
-		c.results, c.size = map[string]string{}, 0
+	if c.results == nil || c.size+size > maxCached {
+		c.results = map[string]string{}
+		c.size = 0
 	}
 	c.results[strings.Clone(text)] = result // the text may be a part of a far longer one
 	c.size += size
 }
 
-// toYAML writes nothing for what it cannot encode, as in Helm.
+// toYAML returns "" for a value that it cannot encode, as in Helm.
 func toYAML(value any) string {
 	encoded, err := json.Marshal(value)
 	if err != nil {
@@ -87,12 +92,12 @@ func fromJSON(text string) map[string]any {
 	return mapping
 }
 
-// quickCopy replaces sprig's deepCopy, which visits each byte of a chart's files when it is given the whole scope.
+// quickCopy replaces sprig's deepCopy, which visits each byte of a chart's files when it is given the root context.
 // Its copies share those bytes, which no template can change.
 func quickCopy(ofSprig func(any) any) func(any) any {
 	return func(value any) any {
 		if value == nil {
-			return ofSprig(value) // it fails, in the words that users know
+			return ofSprig(value) // it fails, with the message that users know from Helm
 		}
 		return copyOf(reflect.ValueOf(value)).Interface()
 	}

@@ -65,7 +65,7 @@ func TestYAMLIsReadAndWrittenAsInHelmEachTime(t *testing.T) {
 func TestAConversionForgetsAtItsLimit(t *testing.T) {
 	c := conversion{convert: func(text []byte) ([]byte, error) { return text, nil }}
 	for _, letter := range []string{"a", "b", "c"} {
-		if _, err := c.of(strings.Repeat(letter, maxRemembered/5)); err != nil {
+		if _, err := c.of(strings.Repeat(letter, maxCached/5)); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -11,19 +11,20 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// cost says how a function is charged for. The zero value pays for all that the arguments hold.
+// cost says how a call of a function counts toward the limits. The zero value counts the full size of the arguments.
 type cost struct {
-	// size foresees the bytes of a result that may be far larger than the arguments.
+	// size predicts the bytes of a result that may be far larger than the arguments.
 	size func(args []reflect.Value) float64
-	// slow functions also take steps, by the size of their arguments. YAML takes more than the others.
+	// slow functions also take steps, in proportion to the size of their arguments. Those for YAML take more.
 	slow, isYAML bool
 	// shallow functions do not look into the items of their arguments.
 	shallow bool
-	// steps is the fixed price of a function that is made to be slow.
+	// steps is the fixed cost of a function that is slow by design, such as a password hash.
 	steps int
 }
 
-// isFree has the functions whose work does not grow with their arguments. Most take a chart's whole scope.
+// isFree reports whether a function's work is independent of the size of its arguments.
+// Most of these are often given a chart's root context.
 func isFree(name string) bool {
 	return slices.Contains([]string{
 		"default", "empty", "coalesce", "all", "any", "ternary", "required", "lookup", "list", "tuple",
@@ -58,16 +59,22 @@ func costOf(name string) cost {
 	case "split", "splitlist":
 		return cost{size: func(a []reflect.Value) float64 { return count(a[1], a[0].String()) * itemSize }}
 	case "uniq": // it compares each item with all others
-		return cost{size: func(a []reflect.Value) float64 { return length(a[0].Elem()) * length(a[0].Elem()) * itemSize / 2 }}
+		return cost{size: func(a []reflect.Value) float64 { return math.Pow(length(a[0].Elem()), 2) * itemSize / 2 }}
 	case "derivepassword":
 		return cost{steps: MaxSteps / 25}
 	case "keys", "values": // they sort
 		return cost{shallow: true, slow: true}
-	case "append", "push", "prepend", "concat", "rest", "initial", "reverse", "compact", "slice", "chunk", "pick", "omit":
+	case "append", "push", "prepend", "concat", "rest", "initial", "reverse", "compact", "slice", "chunk",
+		"pick", "omit":
 		return cost{shallow: true}
 	}
-	slow := []string{"yaml", "json", "toml", "regex", "semver", "deepcopy", "sortalpha", "case", "title", "shuffle", "urlparse"}
-	return cost{slow: slices.ContainsFunc(slow, func(part string) bool { return strings.Contains(name, part) }), isYAML: strings.Contains(name, "yaml")}
+	nameHas := func(part string) bool { return strings.Contains(name, part) }
+	return cost{slow: slices.ContainsFunc(slowNames, nameHas), isYAML: nameHas("yaml")}
+}
+
+// slowNames are parts of the names of slow functions, in lower case.
+var slowNames = []string{
+	"yaml", "json", "toml", "regex", "semver", "deepcopy", "sortalpha", "case", "title", "shuffle", "urlparse",
 }
 
 func number(v reflect.Value) float64 { return math.Abs(float64(v.Int())) }
@@ -87,7 +94,7 @@ func rangeSize(from, to reflect.Value, stride float64) float64 {
 	return math.Abs(float64(to.Int())-float64(from.Int())) / max(1, stride) * itemSize
 }
 
-// seqSize is for [FIRST [STRIDE]] LAST. Each number is made several times over, on its way into the text.
+// seqSize predicts the result of seq [FIRST [STRIDE]] LAST. Sprig copies each number several times to make the text.
 func seqSize(args []reflect.Value) float64 {
 	const copies = 4
 	switch bounds := args[0]; bounds.Len() {
@@ -103,7 +110,8 @@ func seqSize(args []reflect.Value) float64 {
 
 var widths = lazy.Regexp(`%[^%a-zA-Z\d]*(\d+)`)
 
-// paddingSize searches only a format with many verbs, since package fmt bounds each at a megabyte.
+// paddingSize adds up the widths in a format of printf. It skips a format with few verbs,
+// since package fmt limits each width to a megabyte.
 func paddingSize(args []reflect.Value) (size float64) {
 	const fewVerbs = 16
 	if count(args[0], "%") <= fewVerbs {
@@ -116,36 +124,38 @@ func paddingSize(args []reflect.Value) (size float64) {
 	return size
 }
 
-// replacementSize counts the matches only if there could be too many.
+// replacementSize predicts the result of regexReplaceAll. It counts the matches only if there could be too many.
 func replacementSize(args []reflect.Value) float64 {
 	text, replacement := args[1], args[2]
-	if length(text)*length(replacement) < MaxBytes {
+	if length(text)*length(replacement) < maxBytes {
 		return 0
 	}
 	pattern, err := regexp.Compile(args[0].String())
 	if err != nil {
 		return 0 // the function reports it
 	}
-	enough := MaxBytes/replacement.Len() + 1
+	enough := maxBytes/replacement.Len() + 1
 	return float64(len(pattern.FindAllStringIndex(text.String(), enough))) * length(replacement)
 }
 
-// charged is a function that first pays for its work. Package template makes an error of its panic.
-func (b *budget) charged(function any, cost cost) any {
+// metered wraps a function so that each call first counts toward the limits.
+// Over a limit it panics, which package template turns into an error.
+func (b *budget) metered(function any, cost cost) any {
 	plain := reflect.ValueOf(function)
-	call, isVariadic := plain.Call, plain.Type().IsVariadic()
+	isVariadic := plain.Type().IsVariadic()
+	call := plain.Call
 	if isVariadic {
 		call = plain.CallSlice
 	}
 	return reflect.MakeFunc(plain.Type(), func(args []reflect.Value) []reflect.Value {
-		if err := b.pay(cost, args, isVariadic); err != nil {
+		if err := b.charge(cost, args, isVariadic); err != nil {
 			panic(err)
 		}
 		return call(args)
 	}).Interface()
 }
 
-func (b *budget) pay(cost cost, args []reflect.Value, isVariadic bool) error {
+func (b *budget) charge(cost cost, args []reflect.Value, isVariadic bool) error {
 	before := b.bytes
 	for i, arg := range args {
 		var err error
@@ -154,10 +164,10 @@ func (b *budget) pay(cost cost, args []reflect.Value, isVariadic bool) error {
 			err = b.spendOn(arg, 0)
 		case isVariadic && i == len(args)-1:
 			for j := 0; j < arg.Len() && err == nil; j++ {
-				err = b.spendOnTop(arg.Index(j))
+				err = b.spendShallow(arg.Index(j))
 			}
 		default:
-			err = b.spendOnTop(arg)
+			err = b.spendShallow(arg)
 		}
 		if err != nil {
 			return err
@@ -173,5 +183,5 @@ func (b *budget) pay(cost cost, args []reflect.Value, isVariadic bool) error {
 	if err := b.step(steps); err != nil || cost.size == nil {
 		return err
 	}
-	return b.spend(int(min(cost.size(args), MaxBytes+1)))
+	return b.spend(int(min(cost.size(args), maxBytes+1)))
 }

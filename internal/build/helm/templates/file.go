@@ -1,16 +1,17 @@
 // Package templates executes a chart's templates as Helm's engine does.
 //
-// Helm's engine gives the templates their scope and its rarer functions. It cannot do the rest, since it parses
-// a chart again for each set of values, has no bound on what a template writes, and says nothing of where a line
+// Helm's engine supplies only the root context and some rare functions. It cannot do the rest, since it parses
+// a chart again for each set of values, has no bound on what a template writes, and does not say where a line
 // came from. So each file is parsed once, and a mark is put before each of its nodes. The writer takes the marks
 // out again, and so counts the steps and knows which node wrote which bytes.
+//
+// The head of an if, a with or a range is its opening action. An operand is a function's name or one of its
+// arguments, as in the grammar of package template.
 package templates
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,8 +19,8 @@ import (
 	"sync/atomic"
 	"text/template/parse"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/base/suggest"
-	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 // File is the text of a template. It is parsed on first use, and may be shared by any number of runs.
@@ -33,13 +34,13 @@ type File struct {
 	body    *parse.Tree
 	defined map[string]*parse.Tree
 	nodes   []*Node
-	// nodesOf has the nodes of each definition, by its name.
+	// nodesOf has the nodes of each named template, by its name.
 	nodesOf map[string][]*Node
-	// functions has the names of those that the file calls.
+	// functions has the names of the functions that the file calls.
 	functions map[string]bool
-	// known has the names of those that it may call, if they are not Helm's.
+	// known lists the functions that the file may call. It is nil for a chart's file, which may call Helm's.
 	known []string
-	// left and right are its delimiters, if they are not Go's own.
+	// left and right are the delimiters of actions. They are empty for {{ and }}.
 	left, right string
 }
 
@@ -52,18 +53,18 @@ type Node struct {
 	within *Node
 	// condition is the innermost if, with or range that decides whether it is executed.
 	condition *Node
-	// steps is what it takes to execute, without the work of its functions.
+	// steps is the cost of executing the node, without the work of its functions.
 	steps int
-	// index is its place in the file's nodes.
+	// index is the node's index in File.nodes.
 	index int
 	// body and otherwise are the first nodes of a head's two branches. Each is nil if its branch is empty.
 	body, otherwise *Node
 }
 
-// lastID tells files apart in marks. It never shows in a result.
+// lastID numbers the files, so that a mark can name its file. An id never shows in a result.
 var lastID atomic.Uint32
 
-// NewFile does not parse the text yet.
+// NewFile returns a File for a text, without parsing it yet.
 func NewFile(path, text string) *File { return &File{Path: path, Text: text, id: lastID.Add(1)} }
 
 // Offset is where the node starts in its file's text.
@@ -74,14 +75,15 @@ func (n *Node) IsLiteral() bool { return n.syntax.Type() == parse.NodeText }
 
 func (f *File) parsingSteps() int { return parseSteps * strings.Count(f.Text, cmp.Or(f.left, "{{")) }
 
-// Parse says why the text is no template, or returns nil.
+// Parse parses the text on the first call. It returns nil if the text is a valid template.
 func (f *File) Parse() *Failure {
 	f.parsing.Do(func() {
 		if f.parsingSteps() > MaxSteps {
 			f.fail(&Failure{Kind: OverLimit, Message: errTooLong.Message})
 			return
 		}
-		f.defined, f.nodesOf = map[string]*parse.Tree{}, map[string][]*Node{}
+		f.defined = map[string]*parse.Tree{}
+		f.nodesOf = map[string][]*Node{}
 		f.functions = map[string]bool{}
 		f.body = parse.New("file" + markPrefix) // no definition has this name
 		f.body.Mode = parse.SkipFuncCheck
@@ -102,8 +104,11 @@ func (f *File) Parse() *Failure {
 	return f.failure
 }
 
+// syntaxError matches an error of the parser: its line, its message, and the line of an action that is left open.
+var syntaxError = lazy.Regexp(`(?s)^template: [^:]*:(\d+): (.*?)(?: started at [^:]*:(\d+))?$`)
+
 func (f *File) syntaxFailure(err error) *Failure {
-	parts := regexp.MustCompile(`(?s)^template: [^:]*:(\d+): (.*?)(?: started at [^:]*:(\d+))?$`).FindStringSubmatch(err.Error())
+	parts := syntaxError().FindStringSubmatch(err.Error())
 	if parts == nil {
 		return &Failure{Kind: Syntax, File: f, Message: "it is no Go template"}
 	}
@@ -116,101 +121,25 @@ func (f *File) syntaxFailure(err error) *Failure {
 		if line <= 1 || failure.Offset+len(text) == len(f.Text) {
 			break
 		}
-		line, failure.Offset = line-1, failure.Offset+len(text)
+		line--
+		failure.Offset += len(text)
 	}
 	if failure.Message == "unexpected EOF" {
-		failure.Help = fmt.Sprintf("an if, with, range or define lacks its %s end %s", cmp.Or(f.left, "{{"), cmp.Or(f.right, "}}"))
+		left, right := cmp.Or(f.left, "{{"), cmp.Or(f.right, "}}")
+		failure.Help = fmt.Sprintf("an if, with, range or define lacks its %s end %s", left, right)
 	}
 	return failure
 }
 
-// A mark is markPrefix, the id of a file, and the index of a node in it.
-const (
-	markPrefix = "\x00\xff"
-	markSize   = len(markPrefix) + 8
-	// returnMark follows a template action, so that the writer knows how deep those are.
-	returnMark = markPrefix + "returned"
-)
-
-func (f *File) markOf(n *Node) parse.Node {
-	text := append(make([]byte, 0, markSize), markPrefix...)
-	text = binary.BigEndian.AppendUint32(text, f.id)
-	text = binary.BigEndian.AppendUint32(text, uint32(len(f.nodes)))
-	n.index = len(f.nodes)
-	f.nodes = append(f.nodes, n)
-	return &parse.TextNode{NodeType: parse.NodeText, Pos: n.syntax.Position(), Text: text}
-}
-
-// mark gives the first node of the list, or nil.
-func (f *File) mark(list *parse.ListNode, within, condition *Node, depth int) (first *Node) {
-	if list == nil {
-		return nil
-	}
-	if depth > yamltext.MaxDepth {
-		f.fail(&Failure{Kind: OverLimit, Offset: int(list.Pos), Message: "its actions are nested past the limit of 500 levels"})
-		return nil
-	}
-	marked := make([]parse.Node, 0, 2*len(list.Nodes))
-	for _, syntax := range list.Nodes {
-		n := &Node{File: f, syntax: syntax, within: within, condition: condition, steps: 1}
-		first = cmp.Or(first, n)
-		marked = append(marked, f.markOf(n), syntax)
-		eachWord(n.pipeline(), n.noteWord)
-		switch syntax := syntax.(type) {
-		case *parse.ActionNode:
-			guardPrinting(syntax.Pipe)
-		case *parse.TemplateNode:
-			n.steps += callSteps
-			marked = append(marked, &parse.TextNode{NodeType: parse.NodeText, Text: []byte(returnMark)})
-		case *parse.IfNode:
-			n.body = f.mark(syntax.List, within, n, depth+1)
-			n.otherwise = f.mark(syntax.ElseList, within, n, depth+1)
-		case *parse.WithNode:
-			n.body = f.mark(syntax.List, n, n, depth+1)
-			n.otherwise = f.mark(syntax.ElseList, within, n, depth+1)
-		case *parse.RangeNode:
-			guardRange(syntax.Pipe)
-			n.body = f.mark(syntax.List, n, n, depth+1)
-			n.otherwise = f.mark(syntax.ElseList, within, n, depth+1)
-			if len(syntax.List.Nodes) == 0 { // even a round that does nothing is a step
-				syntax.List.Nodes = []parse.Node{f.markOf(n)}
-			}
-		}
-	}
-	list.Nodes = marked
-	return first
-}
-
-// printGuard is the name of the function that each action which may print a collection ends in.
-const printGuard = "printable"
-
-func guardPrinting(pipeline *parse.PipeNode) {
-	last, _ := pipeline.Cmds[len(pipeline.Cmds)-1].Args[0].(*parse.IdentifierNode)
-	if len(pipeline.Decl) > 0 || last != nil && slices.Contains([]string{"include", "nindent", "indent", "quote", "trimSuffix", "printf"}, last.Ident) {
-		return
-	}
-	guard := parse.NewIdentifier(printGuard).SetPos(pipeline.Pos)
-	pipeline.Cmds = append(pipeline.Cmds, &parse.CommandNode{NodeType: parse.NodeCommand, Pos: pipeline.Pos, Args: []parse.Node{guard}})
-}
-
-// rangeGuard is the name of the function that is given what a range goes over.
-const rangeGuard = "rangeable"
-
-// guardRange makes the pipeline the guard's argument, so that an error still names the pipeline's last word.
-func guardRange(pipeline *parse.PipeNode) {
-	guard := parse.NewIdentifier(rangeGuard).SetPos(pipeline.Pos)
-	original := &parse.PipeNode{NodeType: parse.NodePipe, Pos: pipeline.Pos, Cmds: pipeline.Cmds}
-	pipeline.Cmds = []*parse.CommandNode{{NodeType: parse.NodeCommand, Pos: pipeline.Pos, Args: []parse.Node{guard, original}}}
-}
-
-// fileSteps is what a method of .Files takes, such as Glob.
+// fileSteps is the cost of a method of .Files, such as Glob.
 const fileSteps = 50
 
-func (n *Node) noteWord(word parse.Node) {
-	if slices.Contains(keysOf(word), "Files") {
+// noteOperand adds an operand's cost to the node. If it names a function, that must exist.
+func (n *Node) noteOperand(operand parse.Node) {
+	if slices.Contains(keysOf(operand), "Files") {
 		n.steps += fileSteps
 	}
-	call, ok := word.(*parse.IdentifierNode)
+	call, ok := operand.(*parse.IdentifierNode)
 	switch {
 	case !ok:
 	case n.File.known == nil && isFunction(call.Ident), slices.Contains(n.File.known, call.Ident):
@@ -218,8 +147,10 @@ func (n *Node) noteWord(word parse.Node) {
 		n.steps++
 	default:
 		n.File.fail(&Failure{
-			Kind: Syntax, Offset: int(call.Pos),
-			Message: fmt.Sprintf("there is no function %q", call.Ident), Help: suggest.DidYouMean(call.Ident, n.File.knownFunctions()),
+			Kind:    Syntax,
+			Offset:  int(call.Pos),
+			Message: fmt.Sprintf("there is no function %q", call.Ident),
+			Help:    suggest.DidYouMean(call.Ident, n.File.knownFunctions()),
 		})
 	}
 }
@@ -231,9 +162,10 @@ func (f *File) knownFunctions() []string {
 	return f.known
 }
 
-// fail keeps the first failure in the text, although definitions are visited in no fixed order.
+// fail keeps the failure that comes first in the text, since definitions are visited in no fixed order.
 func (f *File) fail(failure *Failure) {
 	if f.failure == nil || failure.Offset < f.failure.Offset {
-		f.failure, failure.File = failure, f
+		failure.File = f
+		f.failure = failure
 	}
 }

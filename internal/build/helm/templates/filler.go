@@ -4,12 +4,14 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"text/template"
 )
 
-// onlyHelms are the functions that neither sprig nor package template has.
-var onlyHelms = slices.Concat(borrowed, strings.Fields("include tpl required lookup getHostByName toYaml fromYaml"))
+// helmOnly lists the functions that Helm adds to those of sprig and package template.
+var helmOnly = slices.Concat(
+	engineFunctions,
+	[]string{"include", "tpl", "required", "lookup", "getHostByName", "toYaml", "fromYaml"},
+)
 
 // Filler executes single texts for a program other than Helm, with sprig's functions and some of its own.
 // All its texts together are held to the limits of one chart. It is not safe for concurrent use.
@@ -18,17 +20,17 @@ type Filler struct {
 	// known has the names of all its functions.
 	known    []string
 	language Language
-	// dot is that of the text under way.
+	// dot is the data of the text that is being executed.
 	dot map[string]any
 }
 
-// NewFiller takes options that package template knows.
+// NewFiller returns a Filler with some more functions. The options are those of template.Template.Option.
 func NewFiller(ctx context.Context, own template.FuncMap, options ...string) *Filler {
-	r := newRun(ctx, FirstDraw, options...)
+	r := newRun(ctx, FirstStubs, options...)
 	for name, function := range own {
-		r.addFunction(name, r.charged(function, cost{slow: true}))
+		r.addFunction(name, r.metered(function, cost{slow: true}))
 	}
-	known := slices.DeleteFunc(functionNames(), func(name string) bool { return slices.Contains(onlyHelms, name) })
+	known := slices.DeleteFunc(functionNames(), func(name string) bool { return slices.Contains(helmOnly, name) })
 	return &Filler{run: r, known: slices.AppendSeq(known, maps.Keys(own))}
 }
 
@@ -38,7 +40,7 @@ type Language struct {
 	Left, Right string
 	// Dot names a function that gives the dot that the text started with.
 	Dot string
-	// Adds names functions of Helm's that it has too, and Lacks those of sprig's that it does not have.
+	// Adds lists the functions of Helm that the program has too. Lacks lists those of sprig that it does not have.
 	Adds, Lacks []string
 }
 
@@ -51,17 +53,18 @@ func (f *Filler) In(language Language) *Filler {
 	return f
 }
 
-// Parse says why a text is no template, or returns nil.
+// Parse returns nil if a text is a valid template.
 func (f *Filler) Parse(text string) *Failure {
 	if f.run.texts[text] == nil {
 		file := NewFile("text", text)
-		file.known, file.left, file.right = f.known, f.language.Left, f.language.Right
+		file.known = f.known
+		file.left, file.right = f.language.Left, f.language.Right
 		f.run.texts[text] = file
 	}
 	return f.run.texts[text].Parse()
 }
 
-// Steps counts those that all its texts have taken so far.
+// Steps returns the steps that all texts have taken so far.
 func (f *Filler) Steps() int { return f.run.steps }
 
 // Fill executes a text. An absent key is written as package template writes it.
@@ -74,11 +77,13 @@ func (f *Filler) Fill(text string, dot map[string]any) (*Output, *Failure) {
 	file := r.texts[text]
 	r.add(file)
 	t := r.set.New("text")
-	t.Tree, r.failure, r.depth = file.body, nil, 0
+	t.Tree = file.body
+	r.failure = nil
+	r.depth = 0
 	f.dot = dot
 	output, err := r.execute(t, dot, false)
 	if err != nil {
-		r.failure.Help = "" // it speaks of charts
+		r.failure.Help = "" // that advice is for charts
 		return nil, r.failure
 	}
 	return output, nil

@@ -18,21 +18,23 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 )
 
-// borrowed are the functions that only Helm's engine has, and that charts seldom call.
-var borrowed = []string{
+// engineFunctions are run by Helm's own engine, since it does not export them and charts seldom call them.
+var engineFunctions = []string{
 	"toToml", "mustToToml", "fromToml", "mustToYaml", "toYamlPretty", "fromYamlArray", "fromJsonArray",
 	"mustToDuration", "durationSeconds", "durationMilliseconds", "durationMicroseconds", "durationNanoseconds",
 	"durationMinutes", "durationHours", "durationDays", "durationWeeks", "durationRoundTo", "durationTruncateTo",
 }
 
-// stateless has each function's name. The function is nil where it belongs to a run or to package template.
+// stateless has an entry for each function that a chart may call, and is shared by all runs.
+// The entry is nil if each run makes its own function, or if package template has it built in.
 var stateless = sync.OnceValue(func() template.FuncMap {
 	functions := sprig.TxtFuncMap()
 	delete(functions, "env")
 	delete(functions, "expandenv")
 	functions["deepCopy"] = quickCopy(functions["deepCopy"].(func(any) any))
 	functions["mustDeepCopy"] = functions["deepCopy"]
-	for _, name := range slices.Concat(borrowed, strings.Fields("include tpl and or not call index len eq ne lt le gt ge")) {
+	others := strings.Fields("include tpl and or not call index len eq ne lt le gt ge")
+	for _, name := range slices.Concat(engineFunctions, others) {
 		functions[name] = nil
 	}
 	maps.Copy(functions, template.FuncMap{
@@ -53,24 +55,25 @@ func isFunction(name string) bool {
 
 func functionNames() []string { return slices.Collect(maps.Keys(stateless())) }
 
-// function is nil for one that package template has itself.
+// function returns this run's implementation of a function, or nil for one that package template has built in.
 func (r *run) function(name string) any {
 	if sprigs, isMerge := merges[name]; isMerge {
-		return r.merging(stateless()[sprigs].(mergeFunc))
+		return r.limitedMerge(stateless()[sprigs].(mergeFunc))
 	}
 	function := stateless()[name]
-	if standIn := r.standIn(name); standIn != nil {
-		function = standIn
-	} else if slices.Contains(borrowed, name) {
-		function = func(args ...any) (any, error) { return r.borrow(name, args) }
+	if stub := r.stub(name); stub != nil {
+		function = stub
+	} else if slices.Contains(engineFunctions, name) {
+		function = func(args ...any) (any, error) { return r.callEngine(name, args) }
 	}
 	if function == nil || isFree(name) {
 		return function
 	}
-	return r.charged(function, costOf(name))
+	return r.metered(function, costOf(name))
 }
 
-// dict pays only for its keys, which it prints if they are no text. Its values are often a chart's whole scope.
+// dict counts only its keys toward the limits, since it prints a key that is not a string.
+// Its values are often a chart's root context.
 func (r *run) dict(pairs ...any) (map[string]any, error) {
 	for i := 0; i < len(pairs); i += 2 {
 		if err := r.spendOn(reflect.ValueOf(pairs[i]), 0); err != nil {
@@ -80,8 +83,8 @@ func (r *run) dict(pairs ...any) (map[string]any, error) {
 	return stateless()["dict"].(func(...any) map[string]any)(pairs...), nil
 }
 
-// borrow calls a function of Helm's engine.
-func (r *run) borrow(name string, args []any) (any, error) {
+// callEngine calls a function of Helm's engine.
+func (r *run) callEngine(name string, args []any) (any, error) {
 	const engineSteps = 100
 	call := name
 	for i := range args {
@@ -94,7 +97,7 @@ func (r *run) borrow(name string, args []any) (any, error) {
 	return result, r.step(engineSteps)
 }
 
-// Scope is the dot that Helm gives the templates of a chart. Its "Subcharts" has those of the subcharts.
+// Scope returns the root context that Helm gives a chart's templates. Its "Subcharts" has those of the subcharts.
 // The chart and its subcharts must have no Templates.
 func Scope(c *chart.Chart, values common.Values) (map[string]any, error) {
 	dot, err := evaluate(c, values, ".", nil)
@@ -102,7 +105,7 @@ func Scope(c *chart.Chart, values common.Values) (map[string]any, error) {
 	return scope, err
 }
 
-// evaluate has Helm's engine work out one pipeline.
+// evaluate runs one pipeline in Helm's engine, and returns its value. The pipeline may call (argument N).
 func evaluate(c *chart.Chart, values common.Values, pipeline string, args []any) (result any, err error) {
 	c.Templates = []*common.File{{Name: "templates/evaluate", Data: []byte("{{ keep (" + pipeline + ") }}")}}
 	helm := engine.Engine{CustomTemplateFuncs: template.FuncMap{
@@ -123,20 +126,22 @@ func required(message string, value any) (any, error) {
 	return value, nil
 }
 
-func requiredOr(standIn string) func(string, any) any {
+// requiredOr returns a required that gives a fallback for an empty value, instead of failing.
+func requiredOr(fallback string) func(string, any) any {
 	return func(message string, value any) any {
 		if _, err := required(message, value); err != nil {
-			return standIn
+			return fallback
 		}
 		return value
 	}
 }
 
 func fail(message string) (string, error) {
-	return "", &Failure{Kind: Demand, Message: cmp.Or(strings.Join(strings.Fields(message), " "), "a value is required")}
+	oneLine := strings.Join(strings.Fields(message), " ")
+	return "", &Failure{Kind: Refusal, Message: cmp.Or(oneLine, "a value is required")}
 }
 
-// sortedKeys and sortedValues fix an order that Helm leaves to chance.
+// sortedKeys and sortedValues implement keys and values, whose order in Helm is random.
 func sortedKeys(mappings ...map[string]any) []string {
 	keys := []string{}
 	for _, mapping := range mappings {

@@ -13,40 +13,45 @@ import (
 // The bytes are those that the templates write and their functions make.
 const (
 	MaxSteps = 2_000_000
-	MaxBytes = 256 << 20
+	maxBytes = 256 << 20
 	MaxDepth = 1000
 )
 
 var (
-	errTooLong        = &Failure{Kind: OverLimit, Message: "its templates take more than the limit of 2,000,000 steps"}
-	errTooLarge       = &Failure{Kind: OverLimit, Message: "its templates write more than the limit of 256 MiB"}
-	errTooLargeObject = &Failure{Kind: OverLimit, Message: "a template writes more than the limit of 16 MiB for one object"}
-	errTooDeep        = &Failure{Kind: OverLimit, Message: "its templates include each other past the limit of 1,000 levels"}
-	errEndless        = &Failure{Kind: OverLimit, Message: "a value contains itself, or is nested past the limit of 500 levels"}
+	errTooLong        = overLimit("its templates take more than the limit of 2,000,000 steps")
+	errTooLarge       = overLimit("its templates write more than the limit of 256 MiB")
+	errTooLargeObject = overLimit("a template writes more than the limit of 16 MiB for one object")
+	errTooDeep        = overLimit("its templates include each other past the limit of 1,000 levels")
+	errEndless        = overLimit("a value contains itself, or is nested past the limit of 500 levels")
 )
 
+func overLimit(message string) *Failure { return &Failure{Kind: OverLimit, Message: message} }
+
 const (
-	// callSteps is what a slow function or a template action takes at least, and bytesPerStep what its arguments add.
-	callSteps, bytesPerStep = 10, 32
+	// callSteps is the least that a slow function or a {{ template }} action costs.
+	callSteps = 10
+	// bytesPerStep is how many bytes of a slow function's arguments cost one more step.
+	bytesPerStep = 32
 	// yamlFactor is how much slower YAML is than the other slow functions.
 	yamlFactor = 3
-	// parseSteps is what it takes to parse one action.
+	// parseSteps is the cost of parsing one action.
 	parseSteps = 4
-	// itemSize is what an item of a list or a mapping counts for, beside its text.
+	// itemSize is the bytes that an item of a list or a mapping counts as, besides its text.
 	itemSize = 16
 )
 
+// budget counts the work of one run against the limits.
 type budget struct {
-	// ctx ends the run at its next step.
+	// Cancelling ctx ends the run at its next step.
 	ctx          context.Context
 	steps, bytes int
-	isLarge      bool
+	isLarge      bool // it holds largeRun
 }
 
-// largeRun is held by the one run that may have much memory, so that endless charts do not add up over the cores.
+// largeRun lets only one run at a time use much memory, so that runaway charts do not add up across the cores.
 var largeRun sync.Mutex
 
-// end lets another large run go on.
+// end releases largeRun, if this run holds it.
 func (b *budget) end() {
 	if b.isLarge {
 		b.isLarge = false
@@ -63,8 +68,8 @@ func (b *budget) step(steps int) error {
 }
 
 func (b *budget) spend(bytes int) error {
-	b.bytes += min(max(0, bytes), MaxBytes+1)
-	if b.bytes > MaxBytes {
+	b.bytes += min(max(0, bytes), maxBytes+1)
+	if b.bytes > maxBytes {
 		return errTooLarge
 	}
 	if b.bytes > 2*yamltext.MaxObject && !b.isLarge {
@@ -74,12 +79,12 @@ func (b *budget) spend(bytes int) error {
 	return nil
 }
 
-// spendOn counts all that a value holds, with a part that it holds twice counted twice.
+// spendOn counts the bytes of a value and all that it contains. A part that it contains twice counts twice.
 func (b *budget) spendOn(value reflect.Value, depth int) (err error) {
 	if depth > yamltext.MaxDepth {
 		return errEndless
 	}
-	switch value = held(value); value.Kind() {
+	switch value = unwrap(value); value.Kind() {
 	case reflect.String:
 		return b.spend(value.Len())
 	case reflect.Slice:
@@ -99,9 +104,9 @@ func (b *budget) spendOn(value reflect.Value, depth int) (err error) {
 	return err
 }
 
-// spendOnTop counts a text's bytes or a collection's items, and nothing that those hold.
-func (b *budget) spendOnTop(value reflect.Value) error {
-	switch value = held(value); value.Kind() {
+// spendShallow counts a string's bytes or a collection's items, but not what the items contain.
+func (b *budget) spendShallow(value reflect.Value) error {
+	switch value = unwrap(value); value.Kind() {
 	case reflect.String:
 		return b.spend(value.Len())
 	case reflect.Slice, reflect.Map:
@@ -110,7 +115,7 @@ func (b *budget) spendOnTop(value reflect.Value) error {
 	return nil
 }
 
-// printable is put at the end of each action that may print a collection, which could hold itself.
+// printable implements printGuard. It stops the printing of a collection that contains itself.
 func (b *budget) printable(value reflect.Value) (reflect.Value, error) {
 	if value.Kind() == reflect.String {
 		return value, nil
@@ -118,9 +123,10 @@ func (b *budget) printable(value reflect.Value) (reflect.Value, error) {
 	return value, b.spendOn(value, 0)
 }
 
-// rangeable is given what each range goes over. A mapping's keys are all sorted first, however soon the range ends.
+// rangeable implements rangeGuard. It counts the sorting of a mapping's keys,
+// which happens in full even if the range ends early.
 func (b *budget) rangeable(value reflect.Value) (reflect.Value, error) {
-	if mapping := held(value); mapping.Kind() == reflect.Map {
+	if mapping := unwrap(value); mapping.Kind() == reflect.Map {
 		return value, b.step(mapping.Len() * bits.Len(uint(mapping.Len())) / 2)
 	}
 	return value, nil

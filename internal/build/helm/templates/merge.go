@@ -12,15 +12,15 @@ import (
 // mergeFunc is the type of sprig's mustMerge and mustMergeOverwrite.
 type mergeFunc = func(into map[string]any, sources ...map[string]any) (any, error)
 
-// merges has the function that does the work of each. None of them fails on two mappings.
+// merges maps each merge function to the one of sprig that does its work. None of them fails on two mappings.
 var merges = map[string]string{
 	"merge": "mustMerge", "mustMerge": "mustMerge",
 	"mergeOverwrite": "mustMergeOverwrite", "mustMergeOverwrite": "mustMergeOverwrite",
 }
 
-// merging is a merge that keeps to the limits. They cannot be checked beforehand,
+// limitedMerge wraps one of sprig's merges so that it keeps to the limits. They cannot be checked beforehand,
 // since a merge may make a cycle itself, which sprig would then follow until the stack overflows.
-func (b *budget) merging(sprigs mergeFunc) mergeFunc {
+func (b *budget) limitedMerge(sprigs mergeFunc) mergeFunc {
 	return func(into map[string]any, sources ...map[string]any) (any, error) {
 		for _, source := range sources {
 			if into == nil && source != nil {
@@ -37,7 +37,7 @@ func (b *budget) merging(sprigs mergeFunc) mergeFunc {
 	}
 }
 
-// merge enters the mappings that both sides have, and leaves all other entries to sprig.
+// merge descends into the mappings that both sides have, and leaves all other entries to sprig.
 func (b *budget) merge(sprigs mergeFunc, into, from map[string]any, depth int) error {
 	if depth > yamltext.MaxDepth {
 		return errEndless
@@ -61,7 +61,7 @@ func (b *budget) merge(sprigs mergeFunc, into, from map[string]any, depth int) e
 	}
 	for _, key := range nested {
 		target := asMapping(into[key])
-		if target == nil { // the merge has reached into by another key, and replaced this one
+		if target == nil { // the merge has reached this mapping by another key too, and replaced the entry
 			continue
 		}
 		if err := b.merge(sprigs, target, asMapping(from[key]), depth+1); err != nil {
@@ -74,7 +74,7 @@ func (b *budget) merge(sprigs mergeFunc, into, from map[string]any, depth int) e
 	return nil
 }
 
-// asMapping is nil for any other value.
+// asMapping returns nil for a value that is not a mapping.
 func asMapping(value any) map[string]any {
 	if values, isValues := value.(common.Values); isValues {
 		return values

@@ -36,7 +36,7 @@ func TestMergeIsSprigs(t *testing.T) {
 				return result
 			}
 			b := &budget{ctx: t.Context()}
-			if got, want := mergeWith(b.merging(theirs)), mergeWith(theirs); !reflect.DeepEqual(got, want) {
+			if got, want := mergeWith(b.limitedMerge(theirs)), mergeWith(theirs); !reflect.DeepEqual(got, want) {
 				t.Fatalf("%s, seed %d: got %v, want %v", name, seed, got, want)
 			}
 		}

@@ -14,14 +14,14 @@ func (names Names) HasAny(keys []string) bool {
 	return slices.ContainsFunc(keys, func(key string) bool { return names[key] })
 }
 
-// AddFile adds the names of all of a file.
+// AddFile adds the names in all of a file's actions.
 func (names Names) AddFile(f *File) {
 	if f.Parse() == nil {
 		names.addOwn(f.nodes)
 	}
 }
 
-// AddLine adds the names of the actions on the line that has some byte of a file, even of those that wrote nothing.
+// AddLine adds the names of the actions on the line at an offset, including actions that wrote nothing.
 func (names Names) AddLine(f *File, offset int) {
 	from := strings.LastIndexByte(f.Text[:min(offset, len(f.Text))], '\n') + 1
 	line, _, _ := strings.Cut(f.Text[from:], "\n")
@@ -32,7 +32,8 @@ func (names Names) AddLine(f *File, offset int) {
 	}
 }
 
-// AddIncluded adds the names of the definitions that the set names, as an include does, and of those that they name in turn.
+// AddIncluded adds the names in each named template whose own name is in the set, since an include may call it.
+// It repeats that for the templates that those name.
 func (names Names) AddIncluded(files []*File) {
 	added := map[*parse.Tree]bool{}
 	for before := -1; before < len(added); {
@@ -53,39 +54,41 @@ func (names Names) AddIncluded(files []*File) {
 
 func (names Names) addOwn(nodes []*Node) {
 	for _, n := range nodes {
-		eachWord(n.pipeline(), names.addWord)
+		eachOperand(n.pipeline(), names.addOperand)
 		if call, ok := n.syntax.(*parse.TemplateNode); ok {
 			names[call.Name] = true
 		}
 	}
 }
 
-// AddNode adds the names by which a node reaches what it writes: its own, those of the with and
-// range around it, and those that its variables were given.
-func (names Names) AddNode(n *Node) { n.eachInput(names.addWord, map[*Node]bool{}) }
+// AddNode adds the names through which a node gets its values: those in the node itself, in each with
+// and range around it, and in the assignments of its variables.
+func (names Names) AddNode(n *Node) { n.eachInput(names.addOperand, map[*Node]bool{}) }
 
-// AddTaken adds those of AddNode's names whose values are taken whole. Of .Values.db.user that is only user.
+// AddTaken is like AddNode, but adds only the last key of each path, whose value is used as a whole.
+// For .Values.db.user it adds only user.
 func (names Names) AddTaken(n *Node) {
 	isTemplateName := false
-	n.eachInput(func(word parse.Node) {
-		if keys := keysOf(word); len(keys) > 0 {
+	n.eachInput(func(operand parse.Node) {
+		if keys := keysOf(operand); len(keys) > 0 {
 			names[keys[len(keys)-1]] = true
 		} else if !isTemplateName {
-			names.addWord(word)
+			names.addOperand(operand)
 		}
-		function, isFunction := word.(*parse.IdentifierNode)
+		function, isFunction := operand.(*parse.IdentifierNode)
 		isTemplateName = isFunction && function.Ident == "include"
 	}, map[*Node]bool{})
 }
 
+// eachInput visits the operands of a node, of the assignments of its variables, and of each with and range around it.
 func (n *Node) eachInput(visit func(parse.Node), seen map[*Node]bool) {
 	if n == nil || seen[n] {
 		return
 	}
 	seen[n] = true
-	eachWord(n.pipeline(), func(word parse.Node) {
-		visit(word)
-		if variable, ok := word.(*parse.VariableNode); ok {
+	eachOperand(n.pipeline(), func(operand parse.Node) {
+		visit(operand)
+		if variable, ok := operand.(*parse.VariableNode); ok {
 			for _, assignment := range n.assignmentsOf(variable.Ident[0]) {
 				assignment.eachInput(visit, seen)
 			}
@@ -94,12 +97,12 @@ func (n *Node) eachInput(visit func(parse.Node), seen map[*Node]bool) {
 	n.within.eachInput(visit, seen)
 }
 
-func (names Names) addWord(word parse.Node) {
-	keys := keysOf(word)
-	if text, ok := word.(*parse.StringNode); ok { // as for index, get and dig
+func (names Names) addOperand(operand parse.Node) {
+	keys := keysOf(operand)
+	if text, ok := operand.(*parse.StringNode); ok { // as for index, get and dig
 		keys = append(strings.Split(text.Text, "."), text.Text)
 	}
-	if call, ok := word.(*parse.IdentifierNode); ok && call.Ident == "lookup" {
+	if call, ok := operand.(*parse.IdentifierNode); ok && call.Ident == "lookup" {
 		names[callsLookup] = true
 	}
 	for _, key := range keys {
@@ -107,23 +110,23 @@ func (names Names) addWord(word parse.Node) {
 	}
 }
 
-// callsLookup stands in a set for that function, and is no key.
+// callsLookup is the entry in Names for a call of lookup. The parentheses keep it apart from keys.
 const callsLookup = "(lookup)"
 
-// keysOf gives the names that follow the dots of a word.
-func keysOf(word parse.Node) []string {
-	switch word := word.(type) {
+// keysOf returns the field names of an operand, such as a and b for $x.a.b.
+func keysOf(operand parse.Node) []string {
+	switch operand := operand.(type) {
 	case *parse.FieldNode:
-		return word.Ident
+		return operand.Ident
 	case *parse.ChainNode:
-		return word.Field
+		return operand.Field
 	case *parse.VariableNode:
-		return word.Ident[1:]
+		return operand.Ident[1:]
 	}
 	return nil
 }
 
-// assignmentsOf goes back from the node to the declaration of a variable.
+// assignmentsOf lists the earlier nodes that assign a variable, from the nearest back to its declaration.
 func (n *Node) assignmentsOf(variable string) (assignments []*Node) {
 	isIt := func(v *parse.VariableNode) bool { return v.Ident[0] == variable }
 	for _, earlier := range slices.Backward(n.File.nodes[:slices.Index(n.File.nodes, n)]) {
@@ -155,19 +158,19 @@ func (n *Node) pipeline() *parse.PipeNode {
 	return nil
 }
 
-func eachWord(pipeline *parse.PipeNode, visit func(parse.Node)) {
+func eachOperand(pipeline *parse.PipeNode, visit func(parse.Node)) {
 	if pipeline == nil {
 		return
 	}
 	for _, command := range pipeline.Cmds {
-		for _, word := range command.Args {
-			visit(word)
-			if chain, ok := word.(*parse.ChainNode); ok {
-				word = chain.Node
-				visit(word)
+		for _, operand := range command.Args {
+			visit(operand)
+			if chain, ok := operand.(*parse.ChainNode); ok {
+				operand = chain.Node
+				visit(operand)
 			}
-			if inner, ok := word.(*parse.PipeNode); ok {
-				eachWord(inner, visit)
+			if inner, ok := operand.(*parse.PipeNode); ok {
+				eachOperand(inner, visit)
 			}
 		}
 	}

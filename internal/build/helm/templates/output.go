@@ -3,7 +3,6 @@ package templates
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"sort"
 	"strings"
 	"text/template/parse"
@@ -18,13 +17,13 @@ type Output struct {
 	Blanks []Blank
 }
 
-// Blank is an action that wrote an empty value or none, or the head of an if, a with or a range. At is where it stands in the text.
+// Blank is an action that wrote an empty value or nothing, or the head of an if, a with or a range.
 type Blank struct {
 	Node *Node
-	At   int
+	At   int // its offset in Output.Text
 }
 
-// Piece is what one node wrote. It is empty for an action that only includes something into a variable.
+// Piece is the part of an output that one node wrote. It is empty for an action that assigns an include to a variable.
 type Piece struct {
 	Node     *Node
 	From, To int
@@ -32,7 +31,7 @@ type Piece struct {
 	Calls []*Output
 }
 
-// PiecesIn gives the pieces that hold any byte between two offsets of the text.
+// PiecesIn returns the pieces that overlap the text between two offsets.
 func (o *Output) PiecesIn(from, to int) []Piece {
 	rest := o.Pieces[sort.Search(len(o.Pieces), func(i int) bool { return o.Pieces[i].To > from }):]
 	return rest[:sort.Search(len(rest), func(i int) bool { return rest[i].From >= to })]
@@ -46,15 +45,16 @@ type writer struct {
 	blanks []Blank
 	// current is the piece of the node whose mark came last.
 	current Piece
-	// inDocument counts the bytes since the last separator of documents.
+	// inDocument counts the bytes since the last ---.
 	inDocument int
-	// final says that the text is no include's, which keeps noValue for its caller's functions to see.
+	// final says that noValue is removed. An include keeps it, since its caller's functions see it in Helm too.
 	final bool
 }
 
 // noValue is what Go's templates write for an absent key, and Helm takes out.
 const noValue = "<no value>"
 
+// Write receives either one mark or some output, since package template writes each node on its own.
 func (w *writer) Write(text []byte) (int, error) {
 	size := len(text)
 	if node := w.run.markedBy(text); node != nil {
@@ -72,7 +72,7 @@ func (w *writer) Write(text []byte) (int, error) {
 		w.run.depth--
 		return size, nil
 	}
-	if err := w.pay(text); err != nil {
+	if err := w.charge(text); err != nil {
 		return 0, err
 	}
 	if w.final && bytes.Contains(text, []byte(noValue)) {
@@ -83,8 +83,8 @@ func (w *writer) Write(text []byte) (int, error) {
 	return size, nil
 }
 
-// pay also takes steps for each document, which costs more to judge than its bytes say.
-func (w *writer) pay(text []byte) error {
+// charge counts written text toward the limits. Each document also takes steps, since it is costly to check.
+func (w *writer) charge(text []byte) error {
 	w.inDocument += len(text)
 	if last := bytes.LastIndex(text, []byte("---")); last >= 0 {
 		w.inDocument = len(text) - last
@@ -95,7 +95,7 @@ func (w *writer) pay(text []byte) error {
 	return cmp.Or(w.run.spend(len(text)), w.run.step(callSteps*bytes.Count(text, []byte("\n---"))))
 }
 
-// endPiece takes the node that comes next, or nil at the end of the text.
+// endPiece closes the current piece. next is the node that comes next, or nil at the end of the text.
 func (w *writer) endPiece(next *Node) {
 	if trace := w.run.trace; trace != nil {
 		trace.pass(w.current.Node, next)
@@ -123,17 +123,4 @@ func isBlank(text string) bool {
 func (w *writer) output() *Output {
 	w.endPiece(nil)
 	return &Output{Text: w.text.String(), Pieces: w.pieces, Blanks: w.blanks}
-}
-
-// markedBy gives the node that some written text is the mark of, or nil.
-func (r *run) markedBy(text []byte) *Node {
-	if len(text) != markSize || string(text[:len(markPrefix)]) != markPrefix {
-		return nil
-	}
-	numbers := text[len(markPrefix):]
-	file, index := r.files[binary.BigEndian.Uint32(numbers)], int(binary.BigEndian.Uint32(numbers[4:]))
-	if file == nil || index >= len(file.nodes) {
-		return nil
-	}
-	return file.nodes[index]
 }

@@ -6,27 +6,29 @@ import (
 	"text/template/parse"
 )
 
-// AnyKey stands in a path for the item that a range is at.
+// AnyKey is the element of a path for the current item of a range.
 const AnyKey = "*"
 
-// Paths has the keys by which each of a node's words is reached from the dot of its file or definition.
-// It follows with, range and variables, each by the first word of its pipeline that is a path.
+// Paths returns the keys that lead to each of the node's operands, from the dot of its file or named template.
+// For .port within {{ with .Values.db }}, that is Values, db, port.
+// It follows a with, a range or a variable by the first operand of its pipeline that is a path.
 func (n *Node) Paths() (paths [][]string) {
-	eachWord(n.pipeline(), func(word parse.Node) {
-		if origin, isPath := n.originOf(word); isPath {
-			paths = append(paths, slices.Concat(origin.givenPath(), keysOf(word)))
+	eachOperand(n.pipeline(), func(operand parse.Node) {
+		if origin, isPath := n.originOf(operand); isPath {
+			paths = append(paths, slices.Concat(origin.assignedPath(), keysOf(operand)))
 		}
 	})
 	return paths
 }
 
-// originOf gives the node that sets the dot or the variable at the start of a word. That is nil for the outermost dot.
-func (n *Node) originOf(word parse.Node) (origin *Node, isPath bool) {
-	switch word := word.(type) {
+// originOf returns the node that sets the dot or the variable which an operand starts with.
+// The origin is nil for the outermost dot.
+func (n *Node) originOf(operand parse.Node) (origin *Node, isPath bool) {
+	switch operand := operand.(type) {
 	case *parse.FieldNode, *parse.DotNode:
 		return n.within, true
 	case *parse.VariableNode:
-		if assignments := n.assignmentsOf(word.Ident[0]); len(assignments) > 0 {
+		if assignments := n.assignmentsOf(operand.Ident[0]); len(assignments) > 0 {
 			origin = assignments[len(assignments)-1]
 		}
 		return origin, true
@@ -34,15 +36,16 @@ func (n *Node) originOf(word parse.Node) (origin *Node, isPath bool) {
 	return nil, false
 }
 
-// givenPath is that of the value which a node gives to the dot or to a variable.
-func (n *Node) givenPath() (path []string) {
+// assignedPath returns the path of the value that a node assigns to the dot or to a variable.
+func (n *Node) assignedPath() (path []string) {
 	if n == nil {
 		return nil
 	}
 	isFound := false
-	eachWord(n.pipeline(), func(word parse.Node) {
-		if origin, isPath := n.originOf(word); isPath && !isFound {
-			path, isFound = slices.Concat(origin.givenPath(), keysOf(word)), true
+	eachOperand(n.pipeline(), func(operand parse.Node) {
+		if origin, isPath := n.originOf(operand); isPath && !isFound {
+			path = slices.Concat(origin.assignedPath(), keysOf(operand))
+			isFound = true
 		}
 	})
 	if n.syntax.Type() == parse.NodeRange {
@@ -54,7 +57,7 @@ func (n *Node) givenPath() (path []string) {
 // Condition is the innermost if, with or range that decides whether the node is executed, or nil.
 func (n *Node) Condition() *Node { return n.condition }
 
-// Guards reports whether the node is the head of an if, a with or a range that itself decides whether some text is written.
+// Guards reports whether the node is the innermost condition around some literal that contains a text.
 func (n *Node) Guards(text string) bool {
 	return slices.ContainsFunc(n.File.nodes, func(inner *Node) bool {
 		literal, isLiteral := inner.syntax.(*parse.TextNode)

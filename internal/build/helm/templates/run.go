@@ -15,56 +15,57 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 )
 
-// Entry is a file in its place in a release.
+// Entry is a template file as one release uses it.
 type Entry struct {
 	File *File
-	// Name is Helm's, such as shop/charts/mail/templates/settings.yaml, and BasePath is that up to "templates".
+	// Name is Helm's, such as shop/charts/mail/templates/settings.yaml. BasePath is its start, up to "templates".
 	Name, BasePath string
-	// Scope is the dot of the file's chart.
+	// Scope is the root context of the file's chart.
 	Scope map[string]any
 }
 
 // Result is what a release's templates wrote.
 type Result struct {
-	// Outputs has that of each entry, by its name. A partial, whose name starts with _, has none.
+	// Outputs is keyed by the entries' names. A partial, whose name starts with _, has no output.
 	Outputs map[string]*Output
-	// Chances are the calls that got a stand-in.
-	Chances []Chance
+	// StubbedCalls lists the calls that would have depended on randomness or the clock.
+	StubbedCalls []StubbedCall
 	// Skipped has the failure of each entry that a lenient run has left out.
 	Skipped []*Failure
 }
 
 // Options say how entries are executed.
 type Options struct {
-	// Draw chooses the stand-ins of chance and the clock.
-	Draw Draw
-	// Lenient goes on with the other entries after one has failed in a way that values could mend.
+	// Stubs selects the results that replace randomness and the clock.
+	Stubs Stubs
+	// Lenient goes on with the other entries after a failure that other values could avoid.
 	Lenient bool
-	// Required is what that function gives for an empty value. If it is empty, the function fails as in Helm.
+	// Required is what the function required returns for an empty value. If it is "", the function fails as in Helm.
 	Required string
 	// Trace is filled in if it is set, also by a run that fails.
 	Trace *Trace
 }
 
+// run is the state of one execution of a release's templates, or of a Filler.
 type run struct {
 	budget
-	draws
+	stubState
 	set   *template.Template
 	files map[uint32]*File
-	// functions are those that the set has. Each is made when a file calls it, since a chart needs few.
+	// functions has those added to set so far. Each is made only when a file calls it, since a chart needs few.
 	functions template.FuncMap
-	// texts has what tpl has parsed.
+	// texts caches the texts that tpl has parsed.
 	texts map[string]*File
-	// stack has a writer for the file, and one for each include and tpl under way.
+	// stack has a writer for the file, and one for each include and tpl in progress.
 	stack []*writer
-	// depth counts the template actions under way.
+	// depth counts the {{ template }} actions in progress.
 	depth   int
 	failure *Failure
 	trace   *Trace
 }
 
-func newRun(ctx context.Context, draw Draw, options ...string) *run {
-	r := &run{files: map[uint32]*File{}, texts: map[string]*File{}, draws: draws{draw: draw}}
+func newRun(ctx context.Context, stubs Stubs, options ...string) *run {
+	r := &run{files: map[uint32]*File{}, texts: map[string]*File{}, stubState: stubState{stubs: stubs}}
 	r.ctx = ctx
 	r.functions = template.FuncMap{
 		"include": r.include, "tpl": r.tpl, "dict": r.dict, "eq": r.equalsAny, "ne": r.differs,
@@ -76,18 +77,18 @@ func newRun(ctx context.Context, draw Draw, options ...string) *run {
 
 // Run executes the entries, which may change their scopes.
 func Run(ctx context.Context, entries []Entry, options Options) (*Result, *Failure) {
-	r := newRun(ctx, options.Draw, "missingkey=zero")
+	r := newRun(ctx, options.Stubs, "missingkey=zero")
 	defer r.end()
 	if r.trace = options.Trace; r.trace != nil {
 		defer func() { r.trace.Steps = r.steps }()
 	}
-	if options.Draw == ReversedKeys {
+	if options.Stubs == ReversedKeys {
 		r.reverseKeys()
 	}
 	if options.Required != "" {
 		r.addFunction("required", requiredOr(options.Required))
 	}
-	entries = slices.SortedFunc(slices.Values(entries), deepestFirst)
+	entries = slices.SortedFunc(slices.Values(entries), func(a, b Entry) int { return CompareNames(a.Name, b.Name) })
 	for _, entry := range entries {
 		if r.files[entry.File.id] == nil && r.step(entry.File.parsingSteps()) != nil {
 			return nil, &Failure{Kind: OverLimit, Message: errTooLong.Message, File: entry.File}
@@ -100,11 +101,12 @@ func Run(ctx context.Context, entries []Entry, options Options) (*Result, *Failu
 	}
 	result := &Result{Outputs: map[string]*Output{}}
 	for _, entry := range entries {
-		if strings.HasPrefix(path.Base(entry.Name), "_") {
+		if IsPartial(entry.Name) {
 			continue
 		}
 		entry.Scope["Template"] = common.Values{"Name": entry.Name, "BasePath": entry.BasePath}
-		r.entry, r.drawn = entry.Name, 0
+		r.entry = entry.Name
+		r.calls = 0
 		before := r.steps
 		output, err := r.execute(r.set.Lookup(entry.Name), entry.Scope, true)
 		if err == nil {
@@ -115,22 +117,27 @@ func Run(ctx context.Context, entries []Entry, options Options) (*Result, *Failu
 			continue
 		}
 		r.failure.File = cmp.Or(r.failure.File, entry.File)
-		if !options.Lenient || r.failure.Kind != Execution && r.failure.Kind != Demand {
+		if !options.Lenient || !r.failure.DependsOnValues() {
 			return nil, r.failure
 		}
 		result.Skipped = append(result.Skipped, r.failure)
-		r.failure, r.depth = nil, 0
+		r.failure = nil
+		r.depth = 0
 	}
-	result.Chances = r.chances
+	result.StubbedCalls = r.stubbedCalls
 	return result, nil
 }
 
-// deepestFirst is Helm's order, in which a chart's definitions replace those of its subcharts.
-func deepestFirst(a, b Entry) int {
-	return cmp.Or(strings.Count(b.Name, "/")-strings.Count(a.Name, "/"), strings.Compare(b.Name, a.Name))
+// CompareNames orders the names of template files as Helm does, the deepest first.
+// So a chart's named templates replace those of its subcharts.
+func CompareNames(a, b string) int {
+	return cmp.Or(strings.Count(b, "/")-strings.Count(a, "/"), strings.Compare(b, a))
 }
 
-// add gives the set a parsed file's definitions, and the functions that it calls.
+// IsPartial reports whether a file only defines named templates and is not rendered, like _helpers.tpl.
+func IsPartial(name string) bool { return strings.HasPrefix(path.Base(name), "_") }
+
+// add adds a parsed file's named templates to the run, and the functions that the file calls.
 func (r *run) add(f *File) {
 	r.files[f.id] = f
 	for name, tree := range f.defined {
@@ -160,7 +167,7 @@ func (r *run) execute(t *template.Template, dot any, final bool) (*Output, error
 	return w.output(), nil
 }
 
-// call executes a template for the action under way.
+// call executes a template for an include or a tpl, and attaches its output to the calling action.
 func (r *run) call(t *template.Template, dot any, final bool) (string, error) {
 	const includeSteps = 4
 	r.steps += includeSteps
@@ -181,7 +188,11 @@ func (r *run) include(name string, dot any) (string, error) {
 	for _, t := range r.set.Templates() {
 		names = append(names, t.Name())
 	}
-	return "", &Failure{Kind: Syntax, Message: fmt.Sprintf("no template is named %q", name), Help: suggest.DidYouMean(name, names)}
+	return "", &Failure{
+		Kind:    Syntax,
+		Message: fmt.Sprintf("no template is named %q", name),
+		Help:    suggest.DidYouMean(name, names),
+	}
 }
 
 func (r *run) tpl(text string, dot any) (string, error) {
@@ -196,15 +207,23 @@ func (r *run) tpl(text string, dot any) (string, error) {
 	}
 	f := r.texts[text]
 	if failure := f.Parse(); failure != nil {
-		return "", &Failure{Kind: Execution, Message: "the text that tpl is given is no template: " + failure.Message, Help: failure.Help, Text: text}
+		return "", &Failure{
+			Kind:    Execution,
+			Message: "the text that tpl is given is no template: " + failure.Message,
+			Help:    failure.Help,
+			Text:    text,
+		}
 	}
 	if len(f.defined) > 0 { // its definitions last only as long as the call
 		if err := r.step(len(r.files)); err != nil {
 			return "", err
 		}
-		set, functions := r.set, r.functions
-		defer func() { r.set, r.functions = set, functions }()
-		r.set, r.functions = template.Must(set.Clone()).Option("missingkey=zero"), maps.Clone(functions)
+		defer func(set *template.Template, functions template.FuncMap) {
+			r.set = set
+			r.functions = functions
+		}(r.set, r.functions)
+		r.set = template.Must(r.set.Clone()).Option("missingkey=zero")
+		r.functions = maps.Clone(r.functions)
 	}
 	r.add(f)
 	t := r.set.New("tpl")

@@ -23,16 +23,19 @@ func sampleValues() common.Values {
 
 func sampleChart() *chart.Chart { return &chart.Chart{Metadata: &chart.Metadata{Name: "till"}} }
 
-func execute(t testing.TB, text string, draw Draw) (*Result, *Failure) {
+func execute(t testing.TB, text string, stubs Stubs) (*Result, *Failure) {
 	scope, err := Scope(sampleChart(), sampleValues())
 	if err != nil {
 		t.Fatal(err)
 	}
 	entry := Entry{File: NewFile("a.yaml", text), Name: entryName, BasePath: "till/templates", Scope: scope}
-	return Run(context.Background(), []Entry{entry}, Options{Draw: draw})
+	return Run(context.Background(), []Entry{entry}, Options{Stubs: stubs})
 }
 
-// FuzzMarksChangeNothing holds the marked templates against Helm's engine, and each piece against the text that it claims.
+// FuzzMarksChangeNothing compares the output of marked templates with that of Helm's engine,
+// and each piece with the text of its node.
+//
+//nolint:lll // each seed is one template
 func FuzzMarksChangeNothing(f *testing.F) {
 	for _, seed := range []string{
 		"a: {{ .Values.name }}\nb: {{ .Values.absent }}{{ .Values.none }} {{ .Values.ports }} {{ .Values.labels }} {{ .Template.Name }}",
@@ -48,13 +51,13 @@ func FuzzMarksChangeNothing(f *testing.F) {
 		`{{ eq .Values.absent "" }} {{ eq true true }} {{ eq .Values.ports nil }} {{ range $k, $v := .Values.labels }}{{ $k }}{{ end }}{{ range .Values.none }}{{ else }}none{{ end }}{{ range .Values.absent }}{{ end }}`,
 		`{{ lookup "v1" "Pod" "" "" }} {{ .Chart.Name }} {{ .Files.Get "absent" }} {{ required "r" 0 }}`,
 	} {
-		if _, failure := execute(f, seed, FirstDraw); failure != nil {
+		if _, failure := execute(f, seed, FirstStubs); failure != nil {
 			f.Errorf("%s: %v", seed, failure)
 		}
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		result, failure := execute(t, text, FirstDraw)
+		result, failure := execute(t, text, FirstStubs)
 		if failure != nil {
 			if failure.File == nil || failure.Offset > len(failure.File.Text) {
 				t.Fatalf("%+v has no place", failure)
@@ -62,19 +65,23 @@ func FuzzMarksChangeNothing(f *testing.F) {
 			return
 		}
 		isUnordered := strings.Contains(text, "keys") || strings.Contains(text, "values")
-		if len(result.Chances) > 0 || isUnordered || strings.Contains(text, "\x00") {
+		if len(result.StubbedCalls) > 0 || isUnordered || strings.Contains(text, "\x00") {
 			return
 		}
-		output, theirs := result.Outputs[entryName], sampleChart()
+		output := result.Outputs[entryName]
+		theirs := sampleChart()
 		theirs.Templates = []*common.File{{Name: "templates/a.yaml", Data: []byte(text)}}
 		want, err := engine.Engine{}.RenderWithContext(context.Background(), theirs, sampleValues())
-		if err != nil || output.Text != want[entryName] && !strings.Contains(output.Text, "0x") { // an address differs between runs
+		hasAddress := strings.Contains(output.Text, "0x") // which differs between runs
+		if err != nil || output.Text != want[entryName] && !hasAddress {
 			t.Fatalf("got %q, and Helm %q, %v", output.Text, want[entryName], err)
 		}
 		end := 0
 		for _, piece := range output.Pieces {
 			written := output.Text[piece.From:piece.To]
-			if piece.From != end || piece.Node.IsLiteral() && !strings.Contains(text, noValue) && !strings.HasPrefix(piece.Node.File.Text[piece.Node.Offset():], written) {
+			isVerbatim := piece.Node.IsLiteral() && !strings.Contains(text, noValue)
+			fromNode := piece.Node.File.Text[piece.Node.Offset():]
+			if piece.From != end || isVerbatim && !strings.HasPrefix(fromNode, written) {
 				t.Fatalf("%q is not what the node at %d wrote", written, piece.Node.Offset())
 			}
 			end = piece.To
@@ -102,18 +109,19 @@ func TestFailures(t *testing.T) {
 		{"\n{{ range .Values.name }}{{ end }}", Execution, 2, "at .Values.name: range can't iterate over till", false},
 		{"\n{{ .Values.a.b }}", Execution, 2, ".Values.a has no value, so .Values.a.b cannot be read", false},
 		{"{{ define `x` }}\n{{ div 1 0 }}{{ end }}\n{{ include `x` . }}", Execution, 2, "divide by zero", false},
-		{"\n{{ tpl `{{ required \"name it\" .Values.a }}` . }}", Demand, 2, "name it", false},
+		{"\n{{ tpl `{{ required \"name it\" .Values.a }}` . }}", Refusal, 2, "name it", false},
 		{"{{ $s := lookup `v1` `Secret` `a` `b` }}\n{{ $s.data.key }}", Execution, 2, "has no value", true},
-		{"{{ if not (lookup `v1` `Secret` `a` `b`) }}\n{{ fail `make it` }}{{ end }}", Demand, 2, "make it", true},
+		{"{{ if not (lookup `v1` `Secret` `a` `b`) }}\n{{ fail `make it` }}{{ end }}", Refusal, 2, "make it", true},
 	} {
-		_, failure := execute(t, c.text, FirstDraw)
+		_, failure := execute(t, c.text, FirstStubs)
 		if failure == nil {
 			t.Errorf("%q does not fail", c.text)
 			continue
 		}
 		line := 1 + strings.Count(c.text[:failure.Offset], "\n")
 		_, looksUp := failure.AsksCluster()
-		if failure.Kind != c.kind || line != c.line || !strings.Contains(failure.Message, c.message) || looksUp != c.looksUp {
+		hasMessage := strings.Contains(failure.Message, c.message)
+		if failure.Kind != c.kind || line != c.line || !hasMessage || looksUp != c.looksUp {
 			t.Errorf("%q: line %d, %+v", c.text, line, failure)
 		}
 	}
@@ -145,11 +153,12 @@ func TestLimits(t *testing.T) {
 		`{{ $_ := set .Values "self" .Values }}{{ merge .Values .Values | len }}`:                     errEndless,
 		`{{ $d := dict }}{{ dict (set $d "self" $d) 1 | len }}`:                                       errEndless,
 	} {
-		if _, failure := execute(t, text, FirstDraw); failure == nil || failure.Message != want.Message {
+		if _, failure := execute(t, text, FirstStubs); failure == nil || failure.Message != want.Message {
 			t.Errorf("%.80q: got %v, want %v", text, failure, want)
 		}
 	}
-	if _, failure := execute(t, `{{ define "a" }}{{ end }}{{ range 5000 }}{{ template "a" }}{{ end }}`, FirstDraw); failure != nil {
+	const inSequence = `{{ define "a" }}{{ end }}{{ range 5000 }}{{ template "a" }}{{ end }}`
+	if _, failure := execute(t, inSequence, FirstStubs); failure != nil {
 		t.Errorf("template actions that follow each other count as nested: %v", failure)
 	}
 }
@@ -178,7 +187,8 @@ func TestACancelledRunTakesNoFurtherStep(t *testing.T) {
 		`{{ tpl "` + endless + `{{ end }}" . }}`,
 	} {
 		ctx := &countdown{Context: t.Context(), left: 100}
-		_, failure := Run(ctx, []Entry{{File: NewFile("a.yaml", text), Name: entryName, Scope: map[string]any{}}}, Options{Draw: FirstDraw})
+		entry := Entry{File: NewFile("a.yaml", text), Name: entryName, Scope: map[string]any{}}
+		_, failure := Run(ctx, []Entry{entry}, Options{Stubs: FirstStubs})
 		// Each step asks, so a run that went on would have asked again.
 		if failure == nil || failure.Kind == OverLimit || ctx.left != -1 {
 			t.Errorf("%s: got %v, after %d answers that it is cancelled", text, failure, -ctx.left)
@@ -186,16 +196,17 @@ func TestACancelledRunTakesNoFurtherStep(t *testing.T) {
 	}
 }
 
-func TestStandInsAreFixedAndDifferBetweenDraws(t *testing.T) {
+func TestStubsAreFixedAndDifferBetweenSets(t *testing.T) {
 	for _, call := range []string{
-		"randAlphaNum 1", "randAlpha 4", "randAscii 4", "randNumeric 1", "randBytes 4", "randInt 0 2", "uuidv4", `shuffle "ab"`,
+		"randAlphaNum 1", "randAlpha 4", "randAscii 4", "randNumeric 1", "randBytes 4", "randInt 0 2",
+		"uuidv4", `shuffle "ab"`,
 		`bcrypt "a"`, `htpasswd "a" "b"`, `encryptAES "a" "b"`, `genPrivateKey "rsa"`, `(genCA "a" 1).Cert`,
 		`(genSignedCert "a" nil nil 1 (genCA "b" 1)).Key`, "now", `date "2006" "never"`, "ago 0", `htmlDate (now)`,
 	} {
 		var texts []string
-		for _, draw := range []Draw{FirstDraw, FirstDraw, SecondDraw} {
-			result, failure := execute(t, "{{ "+call+" }}", draw)
-			if failure != nil || len(result.Chances) == 0 {
+		for _, stubs := range []Stubs{FirstStubs, FirstStubs, SecondStubs} {
+			result, failure := execute(t, "{{ "+call+" }}", stubs)
+			if failure != nil || len(result.StubbedCalls) == 0 {
 				t.Fatalf("%s: %v, or no chance was noted", call, failure)
 			}
 			texts = append(texts, result.Outputs[entryName].Text)
@@ -207,7 +218,8 @@ func TestStandInsAreFixedAndDifferBetweenDraws(t *testing.T) {
 }
 
 func TestNamesFollowVariablesAndDots(t *testing.T) {
-	result, _ := execute(t, `{{ $other := .Values.count }}{{ $all := .Values.labels }}{{ with $all }}{{ index . "a" }}{{ end }}`, FirstDraw)
+	const text = `{{ $other := .Values.count }}{{ $all := .Values.labels }}{{ with $all }}{{ index . "a" }}{{ end }}`
+	result, _ := execute(t, text, FirstStubs)
 	names := Names{}
 	names.AddNode(result.Outputs[entryName].Pieces[0].Node)
 	if got := slices.Sorted(maps.Keys(names)); !slices.Equal(got, []string{"Values", "a", "labels"}) {

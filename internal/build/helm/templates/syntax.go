@@ -6,9 +6,9 @@ import (
 	"text/template/parse"
 )
 
-// This file shows the parse trees of a file that has parsed. They are shared, and must not be changed.
+// This file exposes the parse trees of a File whose Parse has succeeded. They are shared, and must not be changed.
 
-// Body is what the file has outside its definitions. It is nil if that is blank.
+// Body returns what the file has outside its named templates, or nil if that is blank.
 func (f *File) Body() *parse.ListNode {
 	if parse.IsEmptyTree(f.body.Root) {
 		return nil
@@ -16,7 +16,7 @@ func (f *File) Body() *parse.ListNode {
 	return f.body.Root
 }
 
-// Definitions gives the body of each named template, which is nil if it is blank.
+// Definitions returns the body of each named template. A blank body is nil.
 func (f *File) Definitions() map[string]*parse.ListNode {
 	bodies := map[string]*parse.ListNode{}
 	for name, tree := range f.defined {
@@ -28,7 +28,7 @@ func (f *File) Definitions() map[string]*parse.ListNode {
 	return bodies
 }
 
-// NodesOf gives the nodes of one of the file's bodies or branches, which may be nil.
+// NodesOf yields the nodes of one of the file's bodies or branches. The list may be nil.
 func (f *File) NodesOf(list *parse.ListNode) iter.Seq[*Node] {
 	return func(yield func(*Node) bool) {
 		for i := 0; list != nil && i+1 < len(list.Nodes); i += 2 {
@@ -44,8 +44,8 @@ func (f *File) NodesOf(list *parse.ListNode) iter.Seq[*Node] {
 	}
 }
 
-// Syntax is the node in its parse tree. Its pipeline may call a guard.
+// Syntax returns the node of the parse tree. Its pipeline may call a guard; see IsGuard.
 func (n *Node) Syntax() parse.Node { return n.syntax }
 
-// IsGuard reports whether a function is one that parsing puts into pipelines. It gives back its one argument.
+// IsGuard reports whether a function is one that parsing adds to pipelines. A guard returns its argument unchanged.
 func IsGuard(function string) bool { return function == printGuard || function == rangeGuard }

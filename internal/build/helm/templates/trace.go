@@ -7,14 +7,14 @@ import (
 	"slices"
 )
 
-// Branch is one of the two ways on from an if, a with or a range.
+// Branch is one of the two outcomes of an if, a with or a range.
 type Branch struct {
 	Head *Node
-	// Else is the way past the body, whether or not an else is written.
+	// Else is the outcome that skips the body, whether or not an else is written.
 	Else bool
 }
 
-// Branches lists those of a file in the order of its text. An if or a with that holds nothing has none.
+// Branches lists a file's branches in the order of its text. An empty if or with has none.
 func (f *File) Branches() (branches []Branch) {
 	if f.Parse() != nil {
 		return nil
@@ -27,7 +27,7 @@ func (f *File) Branches() (branches []Branch) {
 	return branches
 }
 
-// IsEmpty reports whether a branch holds nothing, as an else that is not written.
+// IsEmpty reports whether a branch contains nothing, like an else that is not written.
 func (b Branch) IsEmpty() bool {
 	if b.Else {
 		return b.Head.otherwise == nil
@@ -35,7 +35,7 @@ func (b Branch) IsEmpty() bool {
 	return b.Head.body == nil
 }
 
-// Trace says what a run did, up to its end or its failure. The zero value is ready for one run.
+// Trace records what a run did, up to its end or its failure. The zero value is ready for one run.
 type Trace struct {
 	// Steps is the work that the run took, and Bytes the size of what its files wrote.
 	Steps, Bytes int
@@ -44,7 +44,7 @@ type Trace struct {
 
 	// files has what happened at each node of a file, by the node's index.
 	files map[*File][]event
-	// stepsOf has the work of each rendered file, with that of the templates which it includes.
+	// stepsOf has the steps of each rendered file, including the templates that it calls.
 	stepsOf map[*File]int
 }
 
@@ -70,7 +70,7 @@ func (t *Trace) Took(b Branch) bool {
 	return t.has(b.Head, tookBody)
 }
 
-// Taken gives the branches that the run took, in no fixed order.
+// Taken yields the branches that the run took, in no fixed order.
 func (t *Trace) Taken() iter.Seq[Branch] {
 	return func(yield func(Branch) bool) {
 		for file, events := range t.files {
@@ -91,8 +91,8 @@ func (t *Trace) has(n *Node, e event) bool {
 	return events != nil && events[n.index]&e != 0
 }
 
-// pass notes that a writer went from one node to the next. The first is nil at its start, and the second at its end.
-// The node that follows a head tells which branch was taken, so branches need no marks of their own.
+// pass records that execution went from one node to the next. from is nil at the start, and to is nil at the end.
+// The node that follows a head shows which branch was taken, so branches need no marks of their own.
 func (t *Trace) pass(from, to *Node) {
 	t.note(to, reached)
 	switch {
@@ -104,7 +104,7 @@ func (t *Trace) pass(from, to *Node) {
 	}
 }
 
-// note leaves out the texts that tpl is given, which each run parses anew.
+// note records an event at a node. It skips the texts for tpl, since each run parses those anew.
 func (t *Trace) note(n *Node, e event) {
 	if n == nil || n.File.Path == "" {
 		return

@@ -1,7 +1,7 @@
 // Package comments finds the examples in the comments of a chart's values, and the keys that they are meant for.
 //
-// A block of comment lines is cut into snippets that look like YAML. Each goes to a key by what it is indented under,
-// what it touches and which keys it starts with.
+// A block of comment lines is cut into snippets that look like YAML. Each snippet is assigned to a key by its
+// indentation, by the entries directly above and below it, and by the keys that it starts with.
 package comments
 
 import (
@@ -21,29 +21,29 @@ type Example struct {
 	Value *yaml.Node
 }
 
-// Examples lists those of a text and its parsed documents, in their order.
-// isNamed reports whether a template names a path.
-// That tells a key which is commented out from its neighbour's entry.
+// Examples lists the examples in the comments of a text, in order. trees are the text's parsed documents.
+// isNamed reports whether a template names a path. That distinguishes a commented-out key from an
+// example of what goes into the key above it.
 func Examples(text []byte, trees []*yamltext.Tree, isNamed func(path []string) bool) []Example {
 	r := reader{isNamed: isNamed}
 	r.read(text, trees)
 	return r.examples
 }
 
-// maxNesting is how many times over an example may be commented out.
+// maxNesting bounds how deeply examples are read within the comments of other examples.
 const maxNesting = 3
 
 // reader reads the comments of a file, or those within one of its examples.
 type reader struct {
 	isNamed func(path []string) bool
-	// base is the path of the text's top.
+	// base is the path that the text's top-level keys are below.
 	base    []string
 	nesting int
 	keys    yamlnode.Index
 
 	examples []Example
-	// growing is the latest example for a whole mapping, which may go on after some prose.
-	// owner is its entry, and column where it starts.
+	// growing is the latest example for a whole mapping, which may continue after some prose.
+	// owner is the entry that it is for, and column is where it starts.
 	growing *yaml.Node
 	owner   *entry
 	column  int
@@ -76,14 +76,16 @@ func (r *reader) read(text []byte, trees []*yamltext.Tree) {
 	}
 }
 
-// readInBrackets takes comments that stand before the closing bracket of an empty {} or [], if they can be its content.
+// readInBrackets reads comments that come before the closing bracket of an empty {} or [] as its content.
+// It reports whether they are valid as that.
 func (r *reader) readInBrackets(block []comment, e *entry, next string) (ok bool) {
 	if next != "}" && next != "]" || !yamlnode.IsEmpty(e.value) {
 		return false
 	}
 	var members []string
 	for _, c := range block {
-		if c.isItem() || c.column != block[0].column || c.awaitsValue() || !c.isEntry() && sentence().MatchString(c.text) {
+		isProse := !c.isEntry() && sentence().MatchString(c.text)
+		if isProse || c.isItem() || c.column != block[0].column || c.awaitsValue() {
 			return false
 		}
 		members = append(members, strings.TrimSuffix(c.text, ","))
@@ -106,7 +108,7 @@ func (r *reader) readBlock(block []comment, g gap) {
 			continue
 		}
 		owner, isWhole := r.ownerOf(s.lines[0], s.isAnnounced(), tree.Root, g)
-		// A snippet that is indented below the latest example is a part of that, which an empty line has cut off.
+		// A snippet that is indented below the latest example is a part of it that an empty line has cut off.
 		if owner == nil || owner == r.owner && s.lines[0].column > r.column+1 {
 			continue
 		}
@@ -120,7 +122,9 @@ func (r *reader) readBlock(block []comment, g gap) {
 		case owner == r.owner && !s.isAnnounced() && areDisjoint(r.growing, tree.Root):
 			r.growing.Content = append(r.growing.Content, tree.Root.Content...)
 		default:
-			r.growing, r.owner, r.column = yamlnode.Detach(tree.Root), owner, s.lines[0].column
+			r.growing = yamlnode.Detach(tree.Root)
+			r.owner = owner
+			r.column = s.lines[0].column
 			r.examples = append(r.examples, Example{path, r.growing})
 		}
 		if r.nesting < maxNesting && strings.Contains(text, "#") {
@@ -131,7 +135,7 @@ func (r *reader) readBlock(block []comment, g gap) {
 	}
 }
 
-// maxKeys bounds an example that grows.
+// maxKeys bounds the keys of an example that is joined from several snippets.
 const maxKeys = 100
 
 // areDisjoint reports whether two values are mappings without a key in common.
@@ -141,7 +145,7 @@ func areDisjoint(a, b *yaml.Node) bool {
 		!slices.ContainsFunc(yamlnode.Keys(b), inA)
 }
 
-// parse gives nil for anything but a sound mapping or list that has some content.
+// parse returns nil for anything but a valid mapping or list that is not empty.
 func parse(text string) *yamltext.Tree {
 	documents := yamltext.NewText("", []byte(text)).Documents()
 	if len(documents) != 1 {

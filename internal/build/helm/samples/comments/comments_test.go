@@ -176,7 +176,11 @@ hosts:
   - name: a
     # port: 80
   # - name: b`, `hosts.*.port=80 hosts=[{"name":"b"}]`},
-	{"tabs", "labels: {}\n#\tteam: sales\nweb: {}\n  #\tlimits:\n  #\t\tcpu: 1", `labels={"team":"sales"} web={"limits":{"cpu":1}}`},
+	{
+		"tabs",
+		"labels: {}\n#\tteam: sales\nweb: {}\n  #\tlimits:\n  #\t\tcpu: 1",
+		`labels={"team":"sales"} web={"limits":{"cpu":1}}`,
+	},
 	{"a later document", "# Licence\n---\nport: 80\nlabels: {}\n  # team: sales", `labels={"team":"sales"}`},
 	{"prose", `
 # Note: this is needed

@@ -28,7 +28,7 @@ func commentOf(line string) (_ comment, ok bool) {
 	return c, c.hashes > 0
 }
 
-// indent is that of the line once its # is taken away, with the space that follows that by custom.
+// indent is the line's indentation once its # is removed, along with the customary space after it.
 func (c comment) indent() int { return max(c.margin, c.column-c.hashes-1) }
 
 // alignedWith undoes what formatters do to the last line of an example: they move its # left, to the next key.
@@ -42,9 +42,10 @@ func (c comment) alignedWith(first comment) comment {
 
 var (
 	keyLine = lazy.Regexp(`^("[^"]+"|'[^']+'|\w[\w./-]*) ?:(?: +(.*))?$`)
-	// label matches the words with which prose starts as if it were a key.
-	label = lazy.Regexp(`^([A-Z][a-z]+|(?i:refs?|references?|see|notes?|examples?|ex|e\.?g\.?|i\.?e\.?|or|warning|todo|` +
-		`fixme|defaults?|important|deprecated|docs?|documentation|info|optional|required|renovate|yaml-language-server))$`)
+	// label matches the words that start prose as if they were keys, as in "Note: ...".
+	label = lazy.Regexp(`^([A-Z][a-z]+|(?i:refs?|references?|see|notes?|examples?|ex|e\.?g\.?|i\.?e\.?|or|` +
+		`warning|todo|fixme|defaults?|important|deprecated|docs?|documentation|info|optional|required|` +
+		`renovate|yaml-language-server))$`)
 	sentence = lazy.Regexp(`^[^"'{\[|>#-][^#]* \(?[A-Za-z]{2,}\b|^[A-Za-z]+ [^#]`)
 	dashes   = lazy.Regexp(`^(?:-(?: +|$))*`)
 )
@@ -79,7 +80,7 @@ func (c comment) awaitsValue() bool {
 	return value == "" || value == "{}" || value == "[]" || value[0] == '#' || value[0] == '&'
 }
 
-// valueMargin is the column right of which the line's value may go on.
+// valueMargin is the column that a further line must be indented beyond to continue this line's value.
 func (c comment) valueMargin() int {
 	if key, _ := c.parts(); key != "" {
 		return c.column + len(dashes().FindString(c.text))

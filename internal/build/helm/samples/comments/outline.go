@@ -30,20 +30,20 @@ func (e *entry) path(below ...string) (path []string) {
 	return append(path, below...)
 }
 
-// holdsText reports whether a line that looks like a comment is a part of the entry's text.
+// holdsText reports whether a line that looks like a comment is really a part of the entry's block scalar.
 func (e *entry) holdsText(c comment) bool {
 	return e.value.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && c.margin > e.column
 }
 
-// isOpen reports whether an entry is a mapping that is left for users to fill, or may be one.
+// isOpen reports whether an entry is left for users to fill with a mapping: it is {} or null.
 func (e *entry) isOpen() bool {
 	return e.parent != nil && yamlnode.IsEmpty(e.value) && !yamlnode.IsList(e.value)
 }
 
-// takesItems holds for {} too, which many charts write for an empty list.
+// takesItems reports whether an entry may be a list. That includes {}, which many charts write for an empty list.
 func (e *entry) takesItems() bool { return e.isOpen() || e.parent != nil && yamlnode.IsList(e.value) }
 
-// outline lists the top of a text and then its entries, in their order.
+// outline lists an entry for the top of a text, followed by all its keys and items in order.
 func outline(trees []*yamltext.Tree) []*entry {
 	entries := []*entry{{value: yamlnode.NewMapping(), column: -1}}
 	for _, tree := range trees {
@@ -67,7 +67,9 @@ func appendBelow(entries []*entry, parent *entry, linesAbove int) []*entry {
 				continue
 			}
 			key := n.Content[i-1]
-			e.key, e.line, e.column = key.Value, linesAbove+key.Line, key.Column-1
+			e.key = key.Value
+			e.line = linesAbove + key.Line
+			e.column = key.Column - 1
 		}
 		entries = appendBelow(append(entries, e), e, linesAbove)
 	}

@@ -8,15 +8,15 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// gap is where a comment stands: between two entries, of which the later is nil at the end of the file.
+// gap is the space between two entries that a comment is in. after is nil at the end of the file.
 type gap struct {
 	before, after *entry
-	// touchesBefore and touchesAfter say that nothing parts the comment from that entry.
+	// touchesBefore and touchesAfter say that nothing, such as an empty line, separates the comment from that entry.
 	touchesBefore, touchesAfter bool
 }
 
 // ownerOf finds the entry that a snippet belongs to, or nil.
-// The snippet is either a whole value for the entry, or some keys that each could stand in its mapping.
+// The snippet is either a whole value for the entry, or some keys that could each be added to its mapping.
 func (r *reader) ownerOf(first comment, isAnnounced bool, value *yaml.Node, g gap) (owner *entry, isWhole bool) {
 	if yamlnode.IsList(value) {
 		return g.listOf(first), true
@@ -35,7 +35,7 @@ func (r *reader) ownerOf(first comment, isAnnounced bool, value *yaml.Node, g ga
 		return around, false
 	}
 	for e := around; e != nil && e.parent != nil; e = e.parent {
-		if e.key == key { // the example spells out the way to its key
+		if e.key == key { // the example repeats the path to its key
 			return e.parent, false
 		}
 	}
@@ -56,10 +56,10 @@ func (r *reader) has(e *entry, key string) bool {
 	return r.keys.IndexOf(e.value, key) >= 0 || r.isNamed(slices.Concat(r.base, e.path(key)))
 }
 
-// isIndented reports whether a comment's # stands further right than the entry before it.
+// isIndented reports whether a comment's # is further right than the entry before it.
 func (g gap) isIndented(c comment) bool { return c.margin > g.before.column }
 
-// mappingAround finds the mapping that a comment would be in without its #. That may be off by a column.
+// mappingAround finds the mapping that a comment would be in without its #. Its indentation may be off by one.
 func (g gap) mappingAround(c comment) *entry {
 	indent := c.indent()
 	if g.after != nil && g.after.key != item && indent < g.after.column {
@@ -79,7 +79,7 @@ func (g gap) mappingAround(c comment) *entry {
 	return nil
 }
 
-// listOf finds the entry that some items are for.
+// listOf finds the entry that a snippet of list items belongs to, or nil.
 func (g gap) listOf(c comment) *entry {
 	before := g.before
 	for before.parent != nil && (before.key == item || before.column > c.indent()+1) {

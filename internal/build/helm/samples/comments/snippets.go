@@ -10,7 +10,7 @@ import (
 // snippet is some comment lines that look like one piece of YAML.
 type snippet struct {
 	lines []comment
-	// prose is what stands between it and the snippet before, or else the start of the block of comments.
+	// prose has the lines between it and the previous snippet, or else the start of the block of comments.
 	prose []comment
 }
 
@@ -35,13 +35,14 @@ func snippetsOf(block []comment) (snippets []snippet) {
 	return snippets
 }
 
-// firstSnippet gives the lines that go on from the first, without the remarks among them.
-// The size counts those too.
+// firstSnippet returns the snippet that a block starts with, without the remarks among its lines.
+// size is the number of the block's lines that it spans, including those remarks.
 func firstSnippet(block []comment) (lines []comment, size int) {
 	first := block[0]
 	var last comment // the latest key or item
 	keys := map[string]bool{}
-	takesItems, followsProse := first.isItem(), false
+	takesItems := first.isItem()
+	followsProse := false
 	for i, c := range block {
 		if i == len(block)-1 {
 			c = c.alignedWith(first)
@@ -69,21 +70,25 @@ func firstSnippet(block []comment) (lines []comment, size int) {
 		case keys[key]: // a key that comes again starts an alternative
 			return lines, size
 		default:
-			last, keys[key], takesItems = c, true, c.awaitsValue()
+			last = c
+			keys[key] = true
+			takesItems = c.awaitsValue()
 		}
-		lines, size, followsProse = append(lines, c), i+1, false
+		lines = append(lines, c)
+		size = i + 1
+		followsProse = false
 	}
 	return lines, size
 }
 
-// continues reports whether a line is more of an entry's text.
+// continues reports whether a line continues the value of an earlier key or item.
 func (c comment) continues(entry comment) bool {
 	return !entry.awaitsValue() && c.margin == entry.margin && c.column > entry.valueMargin()
 }
 
 var emptyFlow = lazy.Regexp(`: +(\[\]|\{\})$`)
 
-// text is the snippet as YAML.
+// text returns the snippet as YAML.
 func (s snippet) text() string {
 	var text strings.Builder
 	for i, c := range s.lines {
