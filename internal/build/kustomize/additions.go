@@ -31,7 +31,8 @@ func (l *layer) add(request *Request) {
 	for _, image := range added.Images {
 		l.addImage(image, request.ReplacesImages)
 	}
-	// A controller takes an empty kustomization, which kustomize would refuse. So it would `resources: []`, once that is encoded again.
+	// A controller accepts an empty kustomization, but kustomize does not. Even `resources: []` is empty once it is
+	// encoded again, so add some metadata.
 	l.MetaData = cmp.Or(l.MetaData, &types.ObjectMeta{})
 }
 
@@ -43,10 +44,12 @@ func merged(own, added map[string]string) map[string]string {
 	return own
 }
 
+// addImage merges an image into the kustomization's entry of the same name. See Request.ReplacesImages.
 func (l *layer) addImage(image types.Image, replaces bool) {
 	i := slices.IndexFunc(l.Images, func(own types.Image) bool { return own.Name == image.Name })
 	if i < 0 {
-		i, l.Images = len(l.Images), append(l.Images, types.Image{Name: image.Name})
+		i = len(l.Images)
+		l.Images = append(l.Images, types.Image{Name: image.Name})
 	}
 	own := &l.Images[i]
 	set := func(part *string, to string) {
@@ -63,7 +66,7 @@ func (l *layer) addImage(image types.Image, replaces bool) {
 	}
 }
 
-// roots has the kustomization's document, and then what a request added to it.
+// roots returns the kustomization's document, and then what a request added to it.
 func (l *layer) roots() []*manifest.Object {
 	if l.added == nil {
 		return l.file.roots()

@@ -12,44 +12,44 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// build is a kustomization with all that it includes, and what comes of them.
+// build is a root kustomization with all that it includes, and the result of building it.
 type build struct {
 	*project
 	root *layer
-	// isOfConfigs says that the root is a folder of plugins' configurations.
-	// Kustomize takes those as they are before the steps that end a build.
-	isOfConfigs bool
-	// skipsMissing says that the entries which name nothing are left out.
+	// isPluginConfigs means that the root is a folder of plugin configurations.
+	// Kustomize reads such objects before the steps that end a build.
+	isPluginConfigs bool
+	// skipsMissing means that entries which name no existing file are left out.
 	skipsMissing bool
 	// layers has the root and what it includes, bases first.
 	layers   []*layer
 	releases []*renderedChart
-	// needs are those of the releases.
-	needs []need
-	// excess is set if the build takes in so much that its bases are not built either.
-	excess []finding.Finding
+	// requirements has the features that the releases require and that only the kustomize program has.
+	requirements []requirement
+	// sizeFaults is set if the build is over a limit on its size. Then its bases are not built alone either.
+	sizeFaults []finding.Finding
 
 	// result has what "kustomize build" prints, or why there is nothing.
 	result unit.Built
-	// err is set if the files are more than the whole input may be.
+	// err is set if the files take the whole input over its size limit.
 	err error
 }
 
-// buildOf builds a kustomization once, however many ask.
+// buildOf builds a kustomization once, however many callers ask.
 func (p *project) buildOf(root *layer) *build {
 	return p.builds.Get(root, func(*layer) *build { return p.newBuild(root, false) })
 }
 
-func (p *project) newBuild(root *layer, isOfConfigs bool) *build {
-	b := &build{project: p, root: root, isOfConfigs: isOfConfigs, layers: root.all()}
+func (p *project) newBuild(root *layer, isPluginConfigs bool) *build {
+	b := &build{project: p, root: root, isPluginConfigs: isPluginConfigs, layers: root.all()}
 	b.result, b.err = b.run()
-	b.result = stoppingOutput(b.result)
+	b.result = markFatalForOutput(b.result)
 	return b
 }
 
 func (b *build) run() (unit.Built, error) {
-	if err := b.load(); err != nil || b.excess != nil {
-		return unit.Failed(b.excess...), err
+	if err := b.load(); err != nil || b.sizeFaults != nil {
+		return unit.Failed(b.sizeFaults...), err
 	}
 	if lacking := flatMap(b.layers, b.unavailable); lacking != nil {
 		return unit.Failed(lacking...), nil
@@ -71,7 +71,8 @@ func (b *build) run() (unit.Built, error) {
 		return unit.Merge(calls, unit.Failed(b.failure(err))), nil
 	}
 	source := &yamltext.Source{Name: b.root.path, SortsAs: b.root.real, Text: printed.text}
-	built := unit.Merge(calls, unit.Mapped(source, newSourceMap(b, printed, func(whole output) output { return whole })))
+	locations := newSourceMap(b, printed, func(whole output) output { return whole })
+	built := unit.Merge(calls, unit.Mapped(source, locations))
 	lost := flatMap(flatMap(b.layers, (*layer).manifests), (*file).lostDocuments)
 	built.Findings = append(unreadable, lost...)
 	if unreadable != nil {
@@ -80,12 +81,13 @@ func (b *build) run() (unit.Built, error) {
 	return built, nil
 }
 
-// load reads the files and renders the charts, unless they are too much. It fails only if the input is over its limit.
+// load reads the files and renders the charts, unless the build is too large.
+// It fails only if the whole input is over its limit.
 func (b *build) load() error {
 	if err := b.checkSize(b.layers); err != nil {
 		return err
 	}
-	if b.excess = b.tooLarge(); b.excess != nil {
+	if b.sizeFaults = b.tooLarge(); b.sizeFaults != nil {
 		return nil
 	}
 	for _, f := range flatMap(b.layers, (*layer).parsedFiles) {
@@ -97,16 +99,16 @@ func (b *build) load() error {
 		return nil
 	}
 	err := b.renderCharts()
-	b.excess = b.tooLarge()
+	b.sizeFaults = b.tooLarge()
 	return err
 }
 
-// resources lists the files of objects, with the output of the charts.
+// resources lists the resource files, including the output of the charts.
 func (b *build) resources() []*file {
 	return append(flatMap(b.layers, func(l *layer) []*file { return l.resources }), b.rendered()...)
 }
 
-// obstacles are the reasons not to run kustomize. Each check takes for granted that those before it found nothing.
+// obstacles returns the reasons not to run kustomize. Each check assumes that the earlier checks found nothing.
 func (b *build) obstacles() []finding.Finding {
 	faults := func() []finding.Finding {
 		if b.skipsMissing {
@@ -114,7 +116,7 @@ func (b *build) obstacles() []finding.Finding {
 		}
 		return append(flatMap(b.layers, b.obstaclesIn), flatMap(b.layers, b.missingEntries)...)
 	}
-	for _, check := range []func() []finding.Finding{faults, b.beyondLimits, b.spreadsTooMuch} {
+	for _, check := range []func() []finding.Finding{faults, b.beyondLimits, b.checkFanOut} {
 		if found := check(); found != nil {
 			return found
 		}
@@ -122,60 +124,57 @@ func (b *build) obstacles() []finding.Finding {
 	if b.root.Kind == types.ComponentKind && !b.buildsComponents {
 		return []finding.Finding{b.root.componentAlone()}
 	}
-	needs := slices.Concat(flatMap(b.layers, func(l *layer) []need { return l.needs }), b.needs, b.functionNeeds())
-	if len(needs) > 0 {
-		return []finding.Finding{b.root.unbuildable(needs...)}
+	requirements := slices.Concat(
+		flatMap(b.layers, func(l *layer) []requirement { return l.requirements }),
+		b.requirements,
+		b.functionRequirements(),
+	)
+	if len(requirements) > 0 {
+		return []finding.Finding{b.root.unbuildable(requirements...)}
 	}
 	pluginFaults := flatMap(b.layers, func(l *layer) []finding.Finding { return l.pluginFaults })
 	return append(pluginFaults, flatMap(b.functions(), b.faultsOf)...)
 }
 
-// lacksParts reports whether a repository or a file is not pulled or a chart has failed. Each gives its own reason.
+// lacksParts reports whether a repository or a file is not pulled, or a chart has failed. Each reports its own reason.
 func (b *build) lacksParts() bool {
 	return slices.ContainsFunc(b.layers, (*layer).awaitsPull) ||
 		slices.ContainsFunc(b.releases, func(r *renderedChart) bool { return r.built.Missing == unit.TheBuild })
 }
 
-// builtOf builds as much of a kustomization as the input's focus asks for.
-func (p *project) builtOf(root *layer) (unit.Built, error) {
+// buildInFocus builds as much of a kustomization as the input's focus asks for.
+func (p *project) buildInFocus(root *layer) (unit.Built, error) {
 	switch {
 	case p.input.Postpones():
 		return p.postponed(root)
 	case !p.isInFocus(root):
 		return unit.Built{}, nil
 	}
-	return p.wholeOf(root)
+	return p.buildInFull(root)
 }
 
-// wholeOf builds a kustomization, and adds all that its charts and its remote bases have to say.
-func (p *project) wholeOf(root *layer) (unit.Built, error) {
+// buildInFull builds a kustomization, and adds the findings and records of its charts and its remote bases.
+func (p *project) buildInFull(root *layer) (unit.Built, error) {
 	b := p.buildOf(root)
 	if b.err != nil {
 		return unit.Built{}, b.err
 	}
-	parts := []unit.Built{b.result, {Findings: flatMap(b.layers, (*layer).duplicateKeys), Functions: b.scopedFunctions()}}
-	parts = append(parts, unit.Built{Findings: b.looseFaults()}, b.reviewSettings())
-	parts = append(parts, unit.Built{Inputs: []func(string) bool{root.reads}})
+	parts := []unit.Built{
+		b.result,
+		{Findings: flatMap(b.layers, (*layer).duplicateKeys), Functions: b.scopedFunctions()},
+		{Findings: b.lenientFaults()},
+		b.reviewSettings(),
+		{Inputs: []func(string) bool{root.reads}},
+	}
 	for _, r := range b.releases {
 		parts = append(parts, r.built.WithoutObjects())
 	}
 	if b.result.Missing == unit.TheBuild {
-		parts = append(parts, b.remainder()...)
+		parts = append(parts, b.salvage()...)
 	} else {
 		parts = append(parts, unit.Built{Secret: unit.SecretValues{CopySearches: b.copySearches()}})
 	}
-	return b.hideQueries(b.relocatePulled(unit.Merge(append(parts, flatMap(b.layers, (*layer).pulledItems)...)...))), nil
-}
-
-// reads reports whether the layer, or one that it includes, has the file with a real path.
-func (l *layer) reads(real string) bool {
-	return slices.ContainsFunc(flatMap(l.all(), (*layer).files), func(f *file) bool { return f.real == real })
-}
-
-// flatMap joins the lists that a function gives for some items.
-func flatMap[Item, Part any](items []Item, partsOf func(Item) []Part) (all []Part) {
-	for _, item := range items {
-		all = append(all, partsOf(item)...)
-	}
-	return all
+	parts = append(parts, flatMap(b.layers, (*layer).pulledItems)...)
+	built := b.relocatePulled(unit.Merge(parts...))
+	return b.hideQueries(built), nil
 }

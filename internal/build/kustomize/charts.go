@@ -28,18 +28,22 @@ import (
 type chartEntry struct {
 	types.HelmChart
 	layer *layer
-	// node is nil if the key of the list is spelt in another case, which kustomize forgives.
+	// node is nil if the key of the list is spelt in another case, which kustomize accepts.
 	node *yaml.Node
-	// home is the entry that leads to where kustomize keeps the chart, and isLocal says that it is there.
-	home    string
+	// home is the folder in which kustomize keeps the chart, written as an entry of the kustomization.
+	home string
+	// isLocal means that the chart is in that folder, and need not be pulled.
 	isLocal bool
 }
 
-// readCharts finds the charts and the files of values.
+// readCharts finds a layer's charts and their values files.
 func (p *project) readCharts(l *layer) {
 	var nodes []*yaml.Node
 	for _, root := range l.file.roots() {
-		nodes = slices.Concat(yamlnode.Items(root.Get("helmCharts")), yamlnode.Items(root.Get("helmChartInflationGenerator")))
+		nodes = slices.Concat(
+			yamlnode.Items(root.Get("helmCharts")),
+			yamlnode.Items(root.Get("helmChartInflationGenerator")),
+		)
 	}
 	for i, chart := range l.HelmCharts {
 		c := &chartEntry{HelmChart: chart, layer: l, home: homeOf(l.HelmGlobals, chart)}
@@ -59,7 +63,7 @@ func (p *project) readCharts(l *layer) {
 			}
 		}
 		if strings.Contains(c.NameTemplate, "{{") {
-			l.needs = append(l.needs, need{l, "nameTemplate", helmProgram})
+			l.requirements = append(l.requirements, requirement{l, "nameTemplate", helmProgram})
 		}
 		l.charts = append(l.charts, c)
 	}
@@ -76,7 +80,7 @@ func homeOf(globals *types.HelmGlobals, chart types.HelmChart) string {
 	return filepath.Join(home, chart.Name)
 }
 
-// inChart gives the path within the chart that an entry leads to, or "".
+// inChart returns the path within the chart that an entry leads to, or "".
 func (c *chartEntry) inChart(entry string) string {
 	if below, err := filepath.Rel(c.home, entry); err == nil && filepath.IsLocal(below) && !isURL(entry) {
 		return below
@@ -84,7 +88,7 @@ func (c *chartEntry) inChart(entry string) string {
 	return ""
 }
 
-// locationOf is that of a node in the kustomization.
+// locationOf returns the location of a node in the kustomization, or else of its helmCharts.
 func (c *chartEntry) locationOf(n *yaml.Node) finding.Location {
 	location := c.layer.nodeLocationOf("helmCharts").Location
 	for _, root := range c.layer.file.roots() {
@@ -102,30 +106,34 @@ func (c *chartEntry) locationOf(n *yaml.Node) finding.Location {
 type renderedChart struct {
 	layer *layer
 	built unit.Built
-	// file is made up, in the kustomization's folder.
+	// file is a virtual file in the kustomization's folder.
 	file *file
 }
 
-// renderCharts renders all that a build needs. It fails only if the input is over its limit.
+// renderCharts renders all the charts of a build. It fails only if the input is over its limit.
 func (b *build) renderCharts() error {
 	inherited := namespacesBelow(b.root)
 	for _, l := range b.layers {
 		for i, c := range l.charts {
 			if c.Namespace == "" && len(inherited[l]) > 1 { // kustomize can be shown only one rendering of it
-				b.needs = append(b.needs, need{l, "helmCharts", helmProgram})
+				b.requirements = append(b.requirements, requirement{l, "helmCharts", helmProgram})
 			}
 			built, err := b.render(b.input.Unfocused(), c, cmp.Or(c.Namespace, inherited[l][0]))
 			if err != nil {
 				return err
 			}
 			real := filepath.Join(l.folder, fmt.Sprintf("(chart %d).yaml", i+1))
-			b.releases = append(b.releases, &renderedChart{l, built, b.madeUpFile(real, built, built.Sources...)})
+			b.releases = append(b.releases, &renderedChart{
+				layer: l,
+				built: built,
+				file:  b.virtualFile(real, built, built.Sources...),
+			})
 		}
 	}
 	return nil
 }
 
-// rendered lists the files of the releases.
+// rendered lists the virtual files with the charts' output.
 func (b *build) rendered() (output []*file) {
 	for _, r := range b.releases {
 		output = append(output, r.file)
@@ -133,7 +141,7 @@ func (b *build) rendered() (output []*file) {
 	return output
 }
 
-// namespacesBelow gives each kustomization its own namespace, or else those of the nearest above it.
+// namespacesBelow maps each kustomization to its own namespace, or else to the namespaces that it inherits.
 func namespacesBelow(root *layer) map[*layer][]string {
 	namespaces := map[*layer][]string{}
 	var visit func(l *layer, inherited string)
@@ -151,25 +159,27 @@ func namespacesBelow(root *layer) map[*layer][]string {
 	return namespaces
 }
 
+// render renders one chart for a namespace, as kustomize would have Helm do.
 func (p *project) render(input *load.Input, c *chartEntry, namespace string) (unit.Built, error) {
-	folder, location := c.layer.pathOf(c.home), c.locationOf(c.node)
+	folder := c.layer.pathOf(c.home)
+	location := c.locationOf(c.node)
 	if err := p.refusalOf(c); err != nil {
 		return unit.Failed(finding.New(finding.KustomizeBuild, doesNotBuild, err).In(location)), nil
 	}
-	var wanted unit.Built
+	var pulled unit.Built
 	if !c.isLocal {
 		item := cache.Chart(c.Repo, c.Name, c.Version)
 		var isPulled bool
 		if folder, isPulled = p.input.Pulled(item); !isPulled {
 			shared := helm.NotRendered(input, func() []helm.Layer { return c.values(folder) })
-			return unit.Merge(stoppingOutput(unit.NotPulled(item, location, finding.Subject{})), shared), nil
+			return unit.Merge(markFatalForOutput(unit.NotPulled(item, location, finding.Subject{})), shared), nil
 		}
-		wanted = unit.Pulled(item)
+		pulled = unit.Pulled(item)
 	}
-	if l := c.layer; l.missing != nil || l.refused != nil || l.needs != nil || l.awaitsFile() {
-		return unit.Merge(wanted, unit.Failed()), nil // values may be among what the kustomization lacks
+	if l := c.layer; l.missing != nil || l.refused != nil || l.requirements != nil || l.awaitsFile() {
+		return unit.Merge(pulled, unit.Failed()), nil // values may be among what the kustomization lacks
 	}
-	told, onlyAPIVersions := p.capabilitiesOf(c)
+	capabilities, onlyAPIVersions := p.capabilitiesOf(c)
 	rendered, err := helm.Build(input, helm.Release{
 		Chart:             folder,
 		Name:              cmp.Or(c.ReleaseName, c.NameTemplate),
@@ -178,28 +188,29 @@ func (p *project) render(input *load.Input, c *chartEntry, namespace string) (un
 		IncludeCRDs:       c.IncludeCRDs,
 		SkipTests:         c.SkipTests,
 		SkipHooks:         c.SkipHooks,
-		KubernetesVersion: told.KubernetesVersion,
-		APIVersions:       told.APIVersions,
+		KubernetesVersion: capabilities.KubernetesVersion,
+		APIVersions:       capabilities.APIVersions,
 		OnlyAPIVersions:   onlyAPIVersions,
 		Pulled:            !c.isLocal,
 		ByController:      p.request != nil,
 		WithoutCluster:    true,
 		Location:          location,
 	})
-	return unit.Merge(rendered, wanted), err
+	return unit.Merge(rendered, pulled), err
 }
 
-// capabilitiesOf keeps the entry's API versions if the controller takes the cluster's, which may well be those.
-func (p *project) capabilitiesOf(c *chartEntry) (told Capabilities, onlyAPIVersions bool) {
+// capabilitiesOf returns what a chart is told about the cluster. If the controller passes
+// the cluster's own API versions, it keeps the entry's, since the cluster may well have them.
+func (p *project) capabilitiesOf(c *chartEntry) (capabilities Capabilities, onlyAPIVersions bool) {
 	if p.request == nil || p.request.Capabilities == nil {
 		return Capabilities{KubernetesVersion: c.KubeVersion, APIVersions: c.ApiVersions}, false
 	}
-	told = *p.request.Capabilities
-	if len(told.APIVersions) > 0 {
-		return told, true
+	capabilities = *p.request.Capabilities
+	if len(capabilities.APIVersions) > 0 {
+		return capabilities, true
 	}
-	told.APIVersions = c.ApiVersions
-	return told, false
+	capabilities.APIVersions = c.ApiVersions
+	return capabilities, false
 }
 
 func (p *project) refusalOf(c *chartEntry) error {
@@ -216,20 +227,21 @@ func (p *project) refusalOf(c *chartEntry) error {
 	return nil
 }
 
-// values are in kustomize's order. The chart lies in folder.
+// values lists the sources of values in kustomize's order, for the chart in folder.
 func (c *chartEntry) values(folder string) (layers []helm.Layer) {
 	fileOf := func(entry string) helm.Layer {
 		if below := c.inChart(entry); below != "" {
 			return helm.Layer{File: filepath.Join(folder, below)}
 		}
 		if isURL(entry) {
-			return helm.Layer{File: c.layer.named[entry].path}
+			return helm.Layer{File: c.layer.filesByEntry[entry].path}
 		}
 		return helm.Layer{File: c.layer.pathOf(entry)}
 	}
 	hasInline := len(c.ValuesInline) > 0
 	if hasInline && c.ValuesMerge == "merge" {
-		layers = append(layers, c.inlineValues(), fileOf(cmp.Or(c.ValuesFile, filepath.Join(c.home, charts.ValuesName))))
+		valuesFile := cmp.Or(c.ValuesFile, filepath.Join(c.home, charts.ValuesName))
+		layers = append(layers, c.inlineValues(), fileOf(valuesFile))
 	} else {
 		if c.ValuesFile != "" && (!hasInline || c.ValuesMerge != "replace") {
 			layers = append(layers, fileOf(c.ValuesFile))
@@ -245,7 +257,11 @@ func (c *chartEntry) values(folder string) (layers []helm.Layer) {
 }
 
 func (c *chartEntry) inlineValues() helm.Layer {
-	original := cmp.Or(yamlnode.Get(c.node, "valuesInline"), yamlnode.Get(c.node, "valuesLocal"), yamlnode.FromValue(c.ValuesInline))
+	original := cmp.Or(
+		yamlnode.Get(c.node, "valuesInline"),
+		yamlnode.Get(c.node, "valuesLocal"),
+		yamlnode.FromValue(c.ValuesInline),
+	)
 	given := yamlnode.Copy(original)
 	if c.ValuesMerge != "replace" { // kustomize's merge drops a null, so Helm never sees it
 		dropNulls(given)
@@ -269,7 +285,7 @@ func dropNulls(mapping *yaml.Node) {
 	}
 }
 
-// markGenerated gives a chart's objects the mark by which kustomize leaves their namespaces to the chart.
+// markGenerated adds the annotation that makes kustomize leave the namespaces of a chart's objects alone.
 func markGenerated(objects []byte) ([]byte, error) {
 	nodes, err := kio.FromBytes(objects)
 	for _, n := range nodes {
@@ -282,7 +298,7 @@ func markGenerated(objects []byte) ([]byte, error) {
 	return []byte(text), err
 }
 
-// releaseAt finds the release whose made-up file has a real path.
+// releaseAt finds the release whose virtual file is at a real path, or nil.
 func (b *build) releaseAt(real string) *renderedChart {
 	for _, r := range b.releases {
 		if r.file.real == real {

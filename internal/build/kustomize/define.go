@@ -14,10 +14,10 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// TargetOf gives the file or the folder that an entry names, in a kustomization or in a plugin's configuration.
-// The steps lead to the entry. It gives "" for any other text.
+// TargetOf returns the file or folder that an entry names, in a kustomization or in a plugin's configuration.
+// The steps lead to the entry in the file at path. It returns "" if the text is not such an entry.
 func TargetOf(input *load.Input, path string, steps []yamlnode.Step, entry string) string {
-	if slices.Contains(manifest.KustomizationNames, filepath.Base(path)) {
+	if isKustomizationFile(path) {
 		if target := newProject(input).targetOf(path, steps, entry); target != "" {
 			return target
 		}
@@ -28,7 +28,7 @@ func TargetOf(input *load.Input, path string, steps []yamlnode.Step, entry strin
 	}
 	real := input.Files.RealPath(path)
 	for _, l := range reachedFrom(projectOf(input).roots...) {
-		named := l.named[withoutKey(entry)]
+		named := l.filesByEntry[withoutKey(entry)]
 		isConfig := func(f *file) bool { return f.real == real && f.isPluginConfig() }
 		if named != nil && slices.ContainsFunc(l.settings, isConfig) {
 			return named.path
@@ -45,12 +45,12 @@ func (f *file) isPluginConfig() bool {
 // targetOf reads a kustomization that has nothing but the entry, so that no fault elsewhere in the file is in the way.
 func (p *project) targetOf(path string, steps []yamlnode.Step, entry string) string {
 	l := p.newLayer(path, p.input.Files.RealPath(filepath.Dir(path)))
-	if l.decode(yamlnode.AppendJSON(nil, only(steps, entry)), false) != nil {
+	if l.decode(yamlnode.AppendJSON(nil, treeWithOnly(steps, entry)), false) != nil {
 		return ""
 	}
 	l.FixKustomization()
 	p.readEntries(l)
-	switch named := l.named[withoutKey(entry)]; {
+	switch named := l.filesByEntry[withoutKey(entry)]; {
 	case named != nil:
 		return named.path
 	case len(l.includes) > 0:
@@ -61,12 +61,13 @@ func (p *project) targetOf(path string, steps []yamlnode.Step, entry string) str
 	return ""
 }
 
-// only is a tree in which some steps lead to an entry. Beside that, it has only what tells where a chart is.
-func only(steps []yamlnode.Step, entry string) *yaml.Node {
+// treeWithOnly returns a tree with just the entry, at the end of the steps, and the fields that locate a chart.
+func treeWithOnly(steps []yamlnode.Step, entry string) *yaml.Node {
 	if len(steps) == 0 {
 		return yamlnode.NewString(entry)
 	}
-	step, below := steps[0], only(steps[1:], entry)
+	step := steps[0]
+	below := treeWithOnly(steps[1:], entry)
 	if yamlnode.IsList(step.Parent) {
 		return yamlnode.NewList(below)
 	}
@@ -83,7 +84,7 @@ func only(steps []yamlnode.Step, entry string) *yaml.Node {
 	return tree
 }
 
-// folderOf is empty for a chart that has not been pulled.
+// folderOf returns the folder of a chart, or "" if it has not been pulled.
 func (p *project) folderOf(c *chartEntry) string {
 	if c.isLocal {
 		return c.layer.pathOf(c.home)

@@ -15,14 +15,15 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
+// readEntries follows each entry of a decoded kustomization to its file, folder, repository or chart.
 func (p *project) readEntries(l *layer) {
 	for _, entry := range slices.Concat(l.Resources, l.Components) {
 		named, included := p.resolve(l, entry)
 		l.addResources(named)
 		if included != nil {
 			l.bases = append(l.bases, included)
-			l.folders[entry] = included
-			l.folders[cmp.Or(l.respelled[entry], entry)] = included
+			l.basesByEntry[entry] = included
+			l.basesByEntry[cmp.Or(l.rewritten[entry], entry)] = included
 		}
 	}
 	resolveFile := func(entry string) []*file { return p.resolveFileOrURL(l, entry) }
@@ -34,13 +35,14 @@ func (p *project) readEntries(l *layer) {
 			l.checkGenerator(entries[len(entries)-1], entries)
 		}
 	}
-	l.embedPatches()
+	l.collectPatches()
 	p.readCharts(l)
 }
 
 func (l *layer) addResources(named []*file) {
 	for _, f := range named {
-		f.resource, l.resources = true, append(l.resources, f)
+		f.isResource = true
+		l.resources = append(l.resources, f)
 	}
 }
 
@@ -48,7 +50,8 @@ func isInline(entry string) bool {
 	return strings.Contains(entry, "\n") || strings.HasPrefix(entry, "{")
 }
 
-// resolve follows an entry that may be a repository, a folder or a file. It returns the file or the folder's kustomization.
+// resolve follows an entry that may be a repository, a folder or a file.
+// It returns either the file or the folder's kustomization.
 func (p *project) resolve(l *layer, entry string) (named []*file, included *layer) {
 	if isURL(entry) {
 		return p.resolveURL(l, entry)
@@ -57,15 +60,16 @@ func (p *project) resolve(l *layer, entry string) (named []*file, included *laye
 		if slices.Contains(l.Components, entry) || !files.IsFile(l.from, l.pathOf(entry)) {
 			return nil, p.resolveRemote(l, parseRemote(entry))
 		}
-		l.respelled[entry] = "./" + entry
+		l.rewritten[entry] = "./" + entry
 	}
-	if path := load.KustomizationIn(l.from, l.pathOf(entry)); path != "" && entry != "" && !p.leavesRepository(l, entry) {
+	path := load.KustomizationIn(l.from, l.pathOf(entry))
+	if path != "" && entry != "" && !p.leavesRepository(l, entry) {
 		if included := p.read(path); included != nil {
 			l.includes = append(l.includes, included)
 			return nil, included
 		}
 	}
-	// Beyond the boundary, only its name can tell a base from a file. kustomize takes no base by an absolute path.
+	// Beyond the boundary, only the name tells a base from a file. Kustomize takes no base by an absolute path.
 	mayBeBase := !isInline(entry) && !manifest.HasExtension(entry) && !filepath.IsAbs(entry)
 	if mayBeBase && !p.leavesRepository(l, entry) && p.noteOutside(l, entry, true) {
 		return nil, nil
@@ -73,17 +77,18 @@ func (p *project) resolve(l *layer, entry string) (named []*file, included *laye
 	return p.resolveFile(l, entry), nil
 }
 
+// resolveFile returns the one file that an entry names. If there is none, it records the reason on the layer.
 func (p *project) resolveFile(l *layer, entry string) []*file {
 	switch {
 	case entry == "" || isInline(entry):
 	case isURL(entry):
-		l.needs = append(l.needs, need{l, entry, network})
+		l.requirements = append(l.requirements, requirement{l, entry, network})
 	case p.leavesRepository(l, entry):
 		leaving := finding.New(finding.KustomizeBuild, "%q leads out of the repository", entry)
 		l.refused = append(l.refused, leaving.At(l.nodeLocationOf(entry)))
 	case files.IsFile(l.from, l.pathOf(entry)):
-		l.named[entry] = p.fileAt(l.pathOf(entry))
-		return []*file{l.named[entry]}
+		l.filesByEntry[entry] = p.fileAt(l.pathOf(entry))
+		return []*file{l.filesByEntry[entry]}
 	case p.noteOutside(l, entry, false):
 	default:
 		l.missing = append(l.missing, entry)
@@ -91,15 +96,15 @@ func (p *project) resolveFile(l *layer, entry string) []*file {
 	return nil
 }
 
-// noteOutside reports whether an entry leads beyond the boundary. That is an error where kustomize or the controller
-// refuses the entry too. But kustomize takes a base from anywhere, so that is only unchecked.
+// noteOutside reports whether an entry leads beyond the boundary, and records a finding if so. It is an error where
+// kustomize or the controller refuses the entry too. But kustomize takes a base from anywhere, so a base is unchecked.
 func (p *project) noteOutside(l *layer, entry string, isBase bool) bool {
 	refusal := files.Outside(l.from, l.pathOf(entry))
 	if refusal == nil {
 		return false
 	}
-	site := l.nodeLocationOf(entry)
-	what := entryName(entry, site)
+	at := l.nodeLocationOf(entry)
+	what := entryName(entry, at)
 	var f finding.Finding
 	switch {
 	case p.request != nil:
@@ -110,18 +115,20 @@ func (p *project) noteOutside(l *layer, entry string, isBase bool) bool {
 		help := "from outside its folder, kustomize takes only a base, and by a relative path; " + refusal.Help()
 		f = finding.New(finding.KustomizeBuild, "%s %s", what, refusal.Reason()).WithHelp(help)
 	}
-	l.refused = append(l.refused, f.At(site))
+	l.refused = append(l.refused, f.At(at))
 	return true
 }
 
-// withoutKey takes the path from a generator's KEY=PATH.
+// withoutKey returns the path of a generator's KEY=PATH, and any other entry as it is.
 func withoutKey(entry string) string {
-	if key, path, ok := strings.Cut(entry, "="); ok && (!strings.Contains(key, "/") || isURL(path) && !isURL(entry)) {
+	key, path, hasKey := strings.Cut(entry, "=")
+	if hasKey && (!strings.Contains(key, "/") || isURL(path) && !isURL(entry)) {
 		return path
 	}
 	return entry
 }
 
+// settingEntries lists the entries that name patches, replacements and configurations.
 func (l *layer) settingEntries() []string {
 	entries := slices.Clone(l.Configurations)
 	for _, patch := range l.PatchesStrategicMerge {
@@ -136,6 +143,7 @@ func (l *layer) settingEntries() []string {
 	return entries
 }
 
+// dataEntries lists the entries that name schemas and the files of generators.
 func (l *layer) dataEntries() []string {
 	entries := slices.Concat(l.Crds, []string{l.OpenAPI["path"]})
 	for _, args := range l.generatorArgs() {

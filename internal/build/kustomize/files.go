@@ -16,7 +16,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// pathOf is where an entry of the kustomization leads, as the user would write it.
+// pathOf returns the path that an entry of the kustomization leads to, as the user would write it.
 func (l *layer) pathOf(entry string) string {
 	if filepath.IsAbs(entry) {
 		return entry
@@ -35,16 +35,19 @@ func (l *layer) pathOf(entry string) string {
 	return real
 }
 
-// file is one that a kustomization names. It is read on first use.
+// file is a file that a kustomization names, or inline text. It is read on first use.
 type file struct {
-	// path is as the user would write it. Both it and the real one are empty for inline text.
+	// path is as the user would write it, and real is its real path. Both are empty for inline text.
 	path, real string
 	size       int64
-	// resource says that the file holds whole objects. used says that some build reads it.
-	resource, used bool
-	content        func() content
+	// isResource means that the file holds whole objects.
+	isResource bool
+	// isUsed means that some build reads the file.
+	isUsed  bool
+	content func() content
 }
 
+// content is the text of a file, split into documents.
 type content struct {
 	source    *yamltext.Source
 	documents []*document
@@ -53,16 +56,16 @@ type content struct {
 	err        error
 }
 
-// document is parsed on first use. A CRD's schemas are parsed only for those who look into them.
+// document is a YAML document that is parsed on first use. A CRD's schemas are parsed only if a caller needs them.
 type document struct {
 	*yamltext.Document
 	parsed func() *manifest.Parsed
-	// stubbed is nil for all but a faultless CRD.
+	// stubbed returns nil unless the document is a faultless CRD.
 	stubbed func() *stubbedCRD
 }
 
-// brief is parsed, except that a CRD may have stubs for its schemas, and then has no true positions.
-func (d *document) brief() *manifest.Parsed {
+// withStubs is like parsed, but cheaper: a CRD may have stubs for its schemas, and then its positions are wrong.
+func (d *document) withStubs() *manifest.Parsed {
 	if crd := d.stubbed(); crd != nil {
 		return &manifest.Parsed{Tree: crd.Tree, Objects: []*manifest.Object{crd.Object}}
 	}
@@ -72,15 +75,20 @@ func (d *document) brief() *manifest.Parsed {
 func (p *project) fileAt(path string) *file {
 	real := p.input.Files.RealPath(path)
 	if p.files[real] == nil {
-		p.files[real] = &file{path: path, real: real, content: sync.OnceValue(func() content { return p.readFile(path) })}
-		if info, err := p.input.Files.Stat(path); err == nil {
-			p.files[real].size = info.Size()
+		f := &file{
+			path:    path,
+			real:    real,
+			content: sync.OnceValue(func() content { return p.readFile(path) }),
 		}
+		if info, err := p.input.Files.Stat(path); err == nil {
+			f.size = info.Size()
+		}
+		p.files[real] = f
 	}
 	return p.files[real]
 }
 
-// contents go by the path as it was written, since findings name a file by it.
+// contents memoizes the reading of files. Its key is the path as it was written, since findings name a file by that.
 var contents = snapshot.Func[string, content]{Name: "kustomization's file"}
 
 func (p *project) readFile(path string) content {
@@ -94,8 +102,8 @@ func (p *project) readFile(path string) content {
 	return read
 }
 
-// madeUpFile holds sources that another builder made. Their faults are placed by its source maps.
-func (p *project) madeUpFile(real string, built unit.Built, sources ...*yamltext.Source) *file {
+// virtualFile returns a file of sources that another builder made. That builder's source maps locate their faults.
+func (p *project) virtualFile(real string, built unit.Built, sources ...*yamltext.Source) *file {
 	parse := func(document *yamltext.Document) *manifest.Parsed {
 		parsed := manifest.Parse(document)
 		for i, f := range parsed.Findings {
@@ -104,24 +112,28 @@ func (p *project) madeUpFile(real string, built unit.Built, sources ...*yamltext
 		return parsed
 	}
 	read := func() content { return split(p.input.Memo, parse, sources...) }
-	return &file{path: real, real: real, resource: true, content: sync.OnceValue(read)}
+	return &file{path: real, real: real, isResource: true, content: sync.OnceValue(read)}
 }
 
-// inlineFile holds text that stands within a kustomization or a plugin's configuration.
+// inlineFile returns a file for text that is written inside a kustomization or a plugin's configuration.
 func inlineFile(text string) *file {
 	read := func() content { return split(&snapshot.Memo{}, manifest.Parse, yamltext.NewText("", []byte(text))) }
 	return &file{size: int64(len(text)), content: sync.OnceValue(read)}
 }
 
-func split(memo *snapshot.Memo, parse func(*yamltext.Document) *manifest.Parsed, sources ...*yamltext.Source) (read content) {
+// parser turns a document into nodes and objects.
+type parser func(*yamltext.Document) *manifest.Parsed
+
+// split divides sources into documents, and parses none of them yet.
+func split(memo *snapshot.Memo, parse parser, sources ...*yamltext.Source) (read content) {
 	for _, source := range sources {
 		read.source = source
-		read.multiplied = plus(read.multiplied, source.Multiplied())
+		read.multiplied = addMultiplied(read.multiplied, source.Multiplied())
 		for _, d := range source.Documents() {
 			read.documents = append(read.documents, &document{
 				Document: d,
 				parsed: sync.OnceValue(func() *manifest.Parsed {
-					if read.multiplied.Nodes > maxAliasedNodes { // no build takes the file
+					if read.multiplied.Nodes > maxAliasedNodes { // every build refuses the file
 						return &manifest.Parsed{Tree: &yamltext.Tree{Document: d}}
 					}
 					return parse(d)
@@ -133,20 +145,21 @@ func split(memo *snapshot.Memo, parse func(*yamltext.Document) *manifest.Parsed,
 	return read
 }
 
-// soundText leaves out broken documents, which are reported already and would hide the faults of the others.
-func (f *file) soundText() []byte {
+// validText returns the file's text without its broken documents.
+// They are reported already, and would hide the faults of the others.
+func (f *file) validText() []byte {
 	var sound []yamltext.Piece
 	for _, d := range f.content().documents {
-		if len(d.brief().Findings) == 0 {
+		if len(d.withStubs().Findings) == 0 {
 			sound = append(sound, yamltext.Piece{Document: d.Document})
 		}
 	}
 	return yamltext.Join(sound)
 }
 
-// objects may give CRDs with stubs for their schemas.
+// objects lists the file's objects. CRDs may have stubs for their schemas.
 func (f *file) objects() []*manifest.Object {
-	return flatMap(f.content().documents, func(d *document) []*manifest.Object { return d.brief().Objects })
+	return flatMap(f.content().documents, func(d *document) []*manifest.Object { return d.withStubs().Objects })
 }
 
 func (f *file) trees() (trees []*yamltext.Tree) {
@@ -156,7 +169,7 @@ func (f *file) trees() (trees []*yamltext.Tree) {
 	return trees
 }
 
-// roots has each document of the file, be it an object or not.
+// roots returns the root of each document of the file, whether or not it is an object.
 func (f *file) roots() (roots []*manifest.Object) {
 	for _, tree := range f.trees() {
 		if tree.Root != nil {
@@ -166,13 +179,13 @@ func (f *file) roots() (roots []*manifest.Object) {
 	return roots
 }
 
-// faults are those of reading the file. Only a resource has to hold objects.
+// faults returns the findings of parsing the file. Only a resource has to hold objects.
 func (f *file) faults() []finding.Finding {
 	return flatMap(f.content().documents, func(d *document) []finding.Finding {
-		if f.resource {
-			return d.brief().Findings
+		if f.isResource {
+			return d.withStubs().Findings
 		}
-		return manifest.FlawsOf(d.brief().Tree)
+		return manifest.FlawsOf(d.withStubs().Tree)
 	})
 }
 
@@ -184,16 +197,18 @@ func (l *layer) duplicateKeys() []finding.Finding {
 	return l.faults()
 }
 
-// lostDocuments reports those that kustomize drops without a word, since it splits a file only at "---" between line feeds.
+// lostDocuments reports the documents that kustomize drops silently,
+// since it splits a file only at "---" between line feeds.
 func (f *file) lostDocuments() (findings []finding.Finding) {
 	isFirst := true
 	for _, d := range f.content().documents {
-		if d.brief().Root == nil {
+		if d.withStubs().Root == nil {
 			continue
 		}
 		if help := lostDocumentHelp[d.Opening()]; help != "" && !isFirst {
-			lost := finding.New(finding.Syntax, `kustomize drops this document, since no "---" between line feeds precedes it`)
-			findings = append(findings, lost.WithHelp(help).In(finding.LocationOf(d.parsed().FirstSpan())))
+			const message = `kustomize drops this document, since no "---" between line feeds precedes it`
+			lost := finding.New(finding.Syntax, message).WithHelp(help)
+			findings = append(findings, lost.In(finding.LocationOf(d.parsed().FirstSpan())))
 		}
 		isFirst = false
 	}

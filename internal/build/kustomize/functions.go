@@ -19,11 +19,14 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// What keeps a function from being run in process.
+// These features keep a function from being run in process.
 var (
 	functionFlags    = feature{"the kustomize program, to give a function its args", plugins.flags}
 	containerFiles   = feature{"a container, which sees only the files that are mounted", plugins.flags}
-	echoingValidator = feature{"the kustomize program, which may refuse a validator that lacks kustomizeValidator", plugins.flags}
+	echoingValidator = feature{
+		"the kustomize program, which may refuse a validator that lacks kustomizeValidator",
+		plugins.flags,
+	}
 )
 
 // function is a Slipway configuration under a kustomization's transformers or validators.
@@ -31,11 +34,12 @@ type function struct {
 	pluginConfig
 	unit.FunctionConfig
 	layer *layer
-	// prepare gives what runs it, or the faults of the configuration.
+	// prepare returns the function ready to run, or the faults of its configuration.
 	prepare func() (load.Function, []finding.Finding)
 }
 
-// isForSlipway goes by the name of a function's image or executable. A plugin has no spec, and goes by its kind.
+// isForSlipway reports whether a configuration is for Slipway, by the name of the function's image or executable.
+// A legacy plugin has no spec, so its kind decides.
 func isForSlipway(config *manifest.Object, spec *runtimeutil.FunctionSpec) bool {
 	switch {
 	case spec == nil:
@@ -46,30 +50,32 @@ func isForSlipway(config *manifest.Object, spec *runtimeutil.FunctionSpec) bool 
 	return strings.TrimSuffix(path.Base(filepath.ToSlash(spec.Exec.Path)), ".exe") == "slipway"
 }
 
-// readFunction takes up a configuration that is not for a built-in plugin.
+// readFunction adds a configuration that is not for a built-in plugin to the layer, or records why it cannot run.
 func (p *project) readFunction(l *layer, config pluginConfig) {
 	spec, err := runtimeutil.GetFunctionSpec(kyaml.NewRNode(config.Node))
 	switch {
 	case !isForSlipway(config.Object, spec) || config.list == generators || p.input.NewFunction == nil:
-		l.needs = append(l.needs, need{l, config.entry, plugins})
+		l.requirements = append(l.requirements, requirement{l, config.entry, plugins})
 	case p.request != nil && p.request.WithoutPlugins:
-		refusal := finding.New(finding.GitOpsInvalid, "Flux runs no plugins, so it cannot build a kustomization with this entry")
-		refusal = refusal.WithHelp("use kustomize's own namespace, images and patches, or commit what slipway render prints")
+		const message = "Flux runs no plugins, so it cannot build a kustomization with this entry"
+		const help = "use kustomize's own namespace, images and patches, or commit what slipway render prints"
+		refusal := finding.New(finding.GitOpsInvalid, message).WithHelp(help)
 		l.refused = append(l.refused, refusal.At(l.nodeLocationOf(config.entry)))
 	case err != nil: // its message may quote the annotation, with the values of its envs
 		at, _ := yamlnode.Follow(config.Node, "metadata.annotations")
-		unreadable := finding.New(finding.KustomizeBuild, "kustomize cannot read which function this configuration is for")
-		unreadable = unreadable.WithHelp("write exec: {path: slipway} or container: {image: IMAGE} in the annotation")
+		const message = "kustomize cannot read which function this configuration is for"
+		const help = "write exec: {path: slipway} or container: {image: IMAGE} in the annotation"
+		unreadable := finding.New(finding.KustomizeBuild, message).WithHelp(help)
 		l.refused = append(l.refused, unreadable.In(config.Location(config.Steps(at))))
 	case spec != nil && len(spec.Exec.Args) > 0:
-		l.needs = append(l.needs, need{l, config.entry, functionFlags})
+		l.requirements = append(l.requirements, requirement{l, config.entry, functionFlags})
 	default:
 		f := p.newFunction(l, config)
 		l.functions = append(l.functions, f)
 		p.readFunctionFiles(f)
 		isContainer := spec != nil && spec.Container.Image != ""
 		if isContainer && (f.namesFiles() || len(spec.Container.StorageMounts) > 0) {
-			l.needs = append(l.needs, need{l, config.entry, containerFiles})
+			l.requirements = append(l.requirements, requirement{l, config.entry, containerFiles})
 		}
 	}
 }
@@ -83,7 +89,7 @@ func (p *project) newFunction(l *layer, config pluginConfig) *function {
 	return f
 }
 
-// asJSON is the configuration as kustomize passes it on, in which yes and off are text.
+// asJSON returns the configuration as kustomize passes it on, in which yes and off are strings.
 func (c pluginConfig) asJSON() string {
 	if c.Node == c.written.Tree.Root {
 		if object, err := resourceFactory.FromBytes(c.written.Tree.Document.Body()); err == nil {
@@ -98,11 +104,11 @@ func (c pluginConfig) asJSON() string {
 func (p *project) readFunctionFiles(f *function) {
 	l := f.layer
 	for _, patch := range f.patches() {
-		// Kustomize does not hold a function to the kustomization's folder.
+		// Kustomize does not restrict a function to the kustomization's folder.
 		if patch.Path != "" && !p.noteOutside(l, patch.Path, true) {
 			l.settings = append(l.settings, p.resolveFile(l, patch.Path)...)
 		}
-		l.embedded = append(l.embedded, l.textOf(patch))
+		l.patchTexts = append(l.patchTexts, l.textOf(patch))
 	}
 }
 
@@ -110,7 +116,7 @@ func (f *function) patches() []types.Patch {
 	return decodeEach[types.Patch](f.Get("render", "patches"))
 }
 
-// consulted lists the paths of some lint settings.
+// consulted lists the paths that the given lint settings name.
 func (f *function) consulted(settings ...string) []string {
 	return flatMap(settings, func(setting string) []string { return yamlnode.Texts(f.Get("lint", setting)) })
 }
@@ -121,10 +127,11 @@ func (f *function) consultsFiles() bool {
 }
 
 func (f *function) namesFiles() bool {
-	return f.consultsFiles() || slices.ContainsFunc(f.patches(), func(patch types.Patch) bool { return patch.Path != "" })
+	hasPath := func(patch types.Patch) bool { return patch.Path != "" }
+	return f.consultsFiles() || slices.ContainsFunc(f.patches(), hasPath)
 }
 
-// renderSettings has the render sections of the kustomization's functions, which have the form of a kustomization.
+// renderSettings returns the render sections of the layer's functions, which have the form of a kustomization.
 func (l *layer) renderSettings() (sections []*manifest.Object) {
 	for _, f := range l.functions {
 		if section := f.Get("render"); f.list == transformers && section != nil {
@@ -136,16 +143,16 @@ func (l *layer) renderSettings() (sections []*manifest.Object) {
 	return sections
 }
 
-// functions lists those of a build, bases first.
+// functions lists the functions of all layers, bases first.
 func (b *build) functions() []*function {
 	return flatMap(b.layers, func(l *layer) []*function { return l.functions })
 }
 
-// faultsOf are those with which a function would end the build, or empty it.
+// faultsOf returns the faults with which a function would make the build fail, or leave it empty.
 func (b *build) faultsOf(f *function) []finding.Finding {
 	prepared, faults := f.prepare()
 	if faults != nil {
-		return f.placed(faults)
+		return f.locate(faults)
 	}
 	echoes := f.list == validators && !prepared.IsValidator()
 	isTransformer := func(other *function) bool { return other.list == transformers }
@@ -154,7 +161,7 @@ func (b *build) faultsOf(f *function) []finding.Finding {
 		return f.refusal("metadata", "kustomize takes no configuration without metadata.name", "")
 	case echoes && slices.ContainsFunc(b.functions(), isTransformer):
 		// Kustomize compares even lines and columns, and those may agree if a function wrote them.
-		return []finding.Finding{b.root.unbuildable(need{f.layer, f.entry, echoingValidator})}
+		return []finding.Finding{b.root.unbuildable(requirement{f.layer, f.entry, echoingValidator})}
 	case echoes:
 		const message = "the function hands its objects back, and kustomize refuses that of a validator"
 		return f.refusal("kind", message, "add kustomizeValidator: true, or list it under transformers")
@@ -166,35 +173,36 @@ func (b *build) faultsOf(f *function) []finding.Finding {
 }
 
 func (f *function) refusal(field, message, help string) []finding.Finding {
-	return f.placed([]finding.Finding{finding.New(finding.KustomizeBuild, "%s", message).WithHelp(help).WithField(field)})
+	refusal := finding.New(finding.KustomizeBuild, "%s", message).WithHelp(help).WithField(field)
+	return f.locate([]finding.Finding{refusal})
 }
 
-// placed puts the findings that have no place on the setting that they name, or else on the configuration.
-func (f *function) placed(findings []finding.Finding) (placed []finding.Finding) {
+// locate puts each finding without a location on the setting that it names, or else on the configuration.
+func (f *function) locate(findings []finding.Finding) (located []finding.Finding) {
 	for _, found := range findings {
 		if found.Location().File == "" {
 			at, _ := yamlnode.Follow(f.Node, found.Field())
 			found = found.In(f.Location(f.Steps(at)))
 		}
-		placed = append(placed, found)
+		located = append(located, found)
 	}
-	return placed
+	return located
 }
 
-// functionNeeds are the settings that would span the phases of a build, and cannot be carried from one to the next.
-func (b *build) functionNeeds() (needs []need) {
+// functionRequirements lists the settings that cannot be carried from one phase of a build to the next.
+func (b *build) functionRequirements() (requirements []requirement) {
 	if len(b.functions()) == 0 {
 		return nil
 	}
-	if slices.Contains(b.root.BuildMetadata, types.TransformerAnnotations) {
-		needs = append(needs, need{b.root, types.TransformerAnnotations, besideFunction(types.TransformerAnnotations)})
+	if option := types.TransformerAnnotations; slices.Contains(b.root.BuildMetadata, option) {
+		requirements = append(requirements, requirement{b.root, option, besideFunction(option)})
 	}
 	for _, l := range b.layers {
 		if l != b.root && len(l.OpenAPI) > 0 {
-			needs = append(needs, need{l, "openapi", besideFunction("a base's openapi")})
+			requirements = append(requirements, requirement{l, "openapi", besideFunction("a base's openapi")})
 		}
 	}
-	return needs
+	return requirements
 }
 
 func besideFunction(setting string) feature {

@@ -19,7 +19,7 @@ const maxLayers = 10_000
 // maxAliasedNodes bounds the values that aliases multiply in one build. Kustomize takes over a kilobyte for each.
 const maxAliasedNodes = 20_000
 
-// checkSize refuses the input, before the files of some kustomizations are read, if they would take it over its limit.
+// checkSize fails if the files of the layers would take the input over its size limit. It reads none of them.
 func (p *project) checkSize(layers []*layer) error {
 	sizes := map[string]int64{}
 	for _, f := range flatMap(layers, (*layer).files) {
@@ -28,60 +28,60 @@ func (p *project) checkSize(layers []*layer) error {
 	return p.input.CheckSize(sizes)
 }
 
-// tally is how much a build takes in, with a base counted as often as it is included.
-type tally struct {
+// inputSize is the size of a build's input, with a base counted as often as it is included.
+type inputSize struct {
 	layers, bytes int64
 	multiplied    yamltext.Multiplied
 }
 
-// overAllLimits is where a sum stops, so that it cannot overflow.
-const overAllLimits = 1 << 29
+// sumCap is the value at which sums are capped, so that they cannot overflow.
+const sumCap = 1 << 29
 
-func plus(a, b yamltext.Multiplied) yamltext.Multiplied {
-	return yamltext.Multiplied{Bytes: min(a.Bytes+b.Bytes, overAllLimits), Nodes: min(a.Nodes+b.Nodes, overAllLimits)}
+func addMultiplied(a, b yamltext.Multiplied) yamltext.Multiplied {
+	return yamltext.Multiplied{Bytes: min(a.Bytes+b.Bytes, sumCap), Nodes: min(a.Nodes+b.Nodes, sumCap)}
 }
 
 // yamlFiles lists the files of the kustomization in which kustomize expands aliases.
 func (l *layer) yamlFiles() []*file {
 	read := l.parsedFiles()
 	for _, entry := range slices.Concat(l.Crds, []string{l.OpenAPI["path"]}) {
-		if f := l.named[entry]; f != nil {
+		if f := l.filesByEntry[entry]; f != nil {
 			read = append(read, f)
 		}
 	}
 	return read
 }
 
-func (b *build) tally() tally {
-	sums := map[*layer]tally{} // one that closes a cycle adds nothing, and kustomize refuses it
+func (b *build) inputSize() inputSize {
+	sums := map[*layer]inputSize{} // a layer that closes a cycle adds nothing, and kustomize refuses it
 	for _, l := range b.layers {
-		sum := tally{layers: 1}
+		sum := inputSize{layers: 1}
 		for _, f := range l.files() {
 			sum.bytes += f.size
 		}
 		for _, f := range l.yamlFiles() {
-			sum.multiplied = plus(sum.multiplied, f.content().multiplied)
+			sum.multiplied = addMultiplied(sum.multiplied, f.content().multiplied)
 		}
-		for _, text := range l.embedded {
+		for _, text := range l.patchTexts {
 			if text.real == "" { // the others are among the files
-				sum.multiplied = plus(sum.multiplied, text.content().multiplied)
+				sum.multiplied = addMultiplied(sum.multiplied, text.content().multiplied)
 			}
 		}
 		for _, included := range l.includes {
-			sum.layers = min(sum.layers+sums[included].layers, overAllLimits)
-			sum.bytes = min(sum.bytes+sums[included].bytes, overAllLimits)
-			sum.multiplied = plus(sum.multiplied, sums[included].multiplied)
+			sum.layers = min(sum.layers+sums[included].layers, sumCap)
+			sum.bytes = min(sum.bytes+sums[included].bytes, sumCap)
+			sum.multiplied = addMultiplied(sum.multiplied, sums[included].multiplied)
 		}
 		sums[l] = sum
 	}
 	return sums[b.root]
 }
 
-// tooLarge refuses a build that takes in too much, with the output of the charts that are rendered by now.
+// tooLarge returns a finding if the build's input is over a limit. The charts that are rendered by now count too.
 func (b *build) tooLarge() []finding.Finding {
-	sum := b.tally()
+	sum := b.inputSize()
 	for _, r := range b.releases {
-		sum.multiplied = plus(sum.multiplied, r.file.content().multiplied)
+		sum.multiplied = addMultiplied(sum.multiplied, r.file.content().multiplied)
 	}
 	switch {
 	case sum.layers > maxLayers:
@@ -89,21 +89,25 @@ func (b *build) tooLarge() []finding.Finding {
 	case sum.bytes > files.MaxInput:
 		return b.root.overLimit("", "with repeats counted, the files of the build are over the limit of 256 MiB")
 	case sum.multiplied.Bytes > yamltext.MaxObject:
-		return b.root.overLimit("", "what aliases multiply in the files and patches of the build is over the limit of 16 MiB")
-	case sum.multiplied.Bytes > 0 && b.multiplied != nil && b.multiplied() > yamltext.MaxObject:
-		return b.root.overLimit("", "what aliases multiply in the files of all kustomizations is over the limit of 16 MiB")
+		const message = "what aliases multiply in the files and patches of the build is over the limit of 16 MiB"
+		return b.root.overLimit("", message)
+	case sum.multiplied.Bytes > 0 && b.aliasedBytes != nil && b.aliasedBytes() > yamltext.MaxObject:
+		const message = "what aliases multiply in the files of all kustomizations is over the limit of 16 MiB"
+		return b.root.overLimit("", message)
 	case sum.multiplied.Nodes > maxAliasedNodes:
-		return b.root.overLimit("", "what aliases multiply in the build is over the limit of %d values", maxAliasedNodes)
+		const message = "what aliases multiply in the build is over the limit of %d values"
+		return b.root.overLimit("", message, maxAliasedNodes)
 	}
 	return nil
 }
 
-// multipliedInFiles counts each file once, since its trees are kept for all builds.
-// One that is over the limit alone is never expanded.
-func multipliedInFiles(layers []*layer) (sum int64) {
+// aliasedBytesIn returns the bytes that aliases add to the layers' files. Each file counts once, since its trees
+// are kept for all builds. A file that is over the limit by itself is never expanded, and does not count.
+func aliasedBytesIn(layers []*layer) (sum int64) {
 	seen := map[*file]bool{}
 	for _, f := range flatMap(layers, (*layer).yamlFiles) {
-		if own := f.content().multiplied; !seen[f] && own.Bytes <= yamltext.MaxObject && own.Nodes <= maxAliasedNodes {
+		own := f.content().multiplied
+		if !seen[f] && own.Bytes <= yamltext.MaxObject && own.Nodes <= maxAliasedNodes {
 			seen[f] = true
 			sum += int64(own.Bytes)
 		}
@@ -111,6 +115,7 @@ func multipliedInFiles(layers []*layer) (sum int64) {
 	return sum
 }
 
+// overLimit returns one finding on an entry, or on the kustomization's start if the entry is empty.
 func (l *layer) overLimit(entry, format string, args ...any) []finding.Finding {
 	return []finding.Finding{finding.New(finding.Limit, format, args...).At(l.nodeLocationOf(entry)).OnSecret()}
 }
@@ -123,9 +128,10 @@ func (b *build) beyondLimits() (findings []finding.Finding) {
 	return append(findings, b.multiplyingReplacements()...)
 }
 
-// oversizeTexts leaves other faults to kustomize, unless they keep the text's aliases from being measured.
+// oversizeTexts reports the patches and inline configurations that are over a limit.
+// It leaves their other faults to kustomize, unless a fault keeps the text's aliases from being measured.
 func (l *layer) oversizeTexts() (findings []finding.Finding) {
-	for _, text := range l.embedded {
+	for _, text := range l.patchTexts {
 		for _, tree := range text.trees() {
 			isUnmeasured := tree.Root == nil && bytes.ContainsRune(tree.Document.Body(), '&')
 			for _, fault := range manifest.FlawsOf(tree) {
@@ -138,11 +144,12 @@ func (l *layer) oversizeTexts() (findings []finding.Finding) {
 	return findings
 }
 
-// checkGenerator measures the files that go into one generated object. An entry leads to the generator.
+// checkGenerator records a finding if the files that go into one generated object are too large.
+// The finding is put on entry, which leads to the generator.
 func (l *layer) checkGenerator(entry string, sources []string) {
 	var size int64
 	for _, source := range sources {
-		if f := l.named[withoutKey(source)]; f != nil {
+		if f := l.filesByEntry[withoutKey(source)]; f != nil {
 			size += f.size
 		}
 	}

@@ -16,9 +16,9 @@ import (
 // outline is what is known of an object before the build.
 type outline struct {
 	kind, name string
-	// trees has the object as it was written, and the patches that it may meet.
+	// trees has the object as it was written, and the patches that may apply to it.
 	trees []*yaml.Node
-	// sizes has those of the values that replacements write, by their keys.
+	// sizes has the sizes of the values that replacements write, by their keys.
 	sizes map[string]int64
 	// copied is how many bytes replacements and vars write into it.
 	copied int64
@@ -27,13 +27,13 @@ type outline struct {
 // generatedTree is as much of a generated object as a replacement or a var can read.
 func (l *layer) generatedTree(args types.GeneratorArgs) *yaml.Node {
 	textOf := func(entry string) string {
-		if l.named[entry] == nil {
+		if l.filesByEntry[entry] == nil {
 			return ""
 		}
-		text, _ := l.from.Read(l.named[entry].path) // kustomize reports it
+		text, _ := l.from.Read(l.filesByEntry[entry].path) // kustomize reports it
 		return string(text)
 	}
-	tree, data := yamlnode.NewMapping(), yamlnode.NewMapping()
+	data := yamlnode.NewMapping()
 	add := func(key, value string) {
 		data.Content = append(data.Content, yamlnode.NewString(key), yamlnode.NewString(value))
 	}
@@ -49,6 +49,7 @@ func (l *layer) generatedTree(args types.GeneratorArgs) *yaml.Node {
 		key, value, _ := strings.Cut(pair, "=")
 		add(strings.TrimSpace(key), value)
 	}
+	tree := yamlnode.NewMapping()
 	yamlnode.Set(tree, "name", yamlnode.NewString(args.Name))
 	yamlnode.Set(tree, "data", data)
 	return tree
@@ -58,9 +59,11 @@ func newOutline(kind, name string, trees ...*yaml.Node) *outline {
 	return &outline{kind: kind, name: name, trees: trees, sizes: map[string]int64{}}
 }
 
-// selected lists the objects that a selector may mean. A pattern may mean any, and a name may have had a prefix or a suffix by then.
+// selected lists the objects that a selector may match. A pattern may match any object,
+// and an object's name may have gained a prefix or a suffix by the time the selector runs.
 func selected(objects []*outline, selector resid.ResId) []*outline {
-	byKind, byName := isLiteral(selector.Kind), isLiteral(selector.Name)
+	byKind := isLiteral(selector.Kind)
+	byName := isLiteral(selector.Name)
 	var named, possible []*outline
 	for _, o := range objects {
 		switch {
@@ -77,7 +80,7 @@ func selected(objects []*outline, selector resid.ResId) []*outline {
 	return possible
 }
 
-// lastKey is that of the innermost mapping on a path. A var writes items and keys as ports[0] and labels[a].
+// lastKey returns the last mapping key on a path. A var writes items and keys as ports[0] and labels[a].
 func lastKey(steps []string) string {
 	for _, step := range slices.Backward(steps) {
 		if !isItem(step) {
@@ -88,8 +91,8 @@ func lastKey(steps []string) string {
 	return ""
 }
 
-// valuesAt lists the values that a field may have, and gives the size of the largest.
-// It goes by the last key alone, since patches move things.
+// valuesAt lists the values that a field may have, and returns the size of the largest.
+// It compares only the last key of the path, since patches may move fields.
 func valuesAt(objects []*outline, source field) (values []*yaml.Node, largest int64) {
 	wanted := lastKey(source.path)
 	for _, o := range selected(objects, source.object) {
@@ -100,7 +103,8 @@ func valuesAt(objects []*outline, source field) (values []*yaml.Node, largest in
 					key = lastKey(strings.Split(yamlnode.TextAt(n, "path"), "/"))
 				}
 				if key == wanted {
-					values, largest = append(values, n), max(largest, sizeOf(n))
+					values = append(values, n)
+					largest = max(largest, sizeOf(n))
 				}
 				return key != wanted
 			})
@@ -114,26 +118,29 @@ func sizeOf(n *yaml.Node) (size int64) {
 	return size
 }
 
-// countPlaces counts the fields that a path leads to. It is at least one, since a replacement may create its field.
-func (o *outline) countPlaces(steps []string) int64 {
+// countFields counts the fields that a path leads to. It is at least one, since a replacement may create its field.
+func (o *outline) countFields(steps []string) int64 {
 	var count int64
 	for _, tree := range o.trees {
-		count += locationsIn(tree, steps)
+		count += countSelectedItems(tree, steps)
 	}
 	return max(1, count)
 }
 
-func locationsIn(n *yaml.Node, steps []string) (count int64) {
+// countSelectedItems counts the list items below a node that a path selects. It is zero for a path through no list.
+func countSelectedItems(n *yaml.Node, steps []string) (count int64) {
 	switch {
 	case n == nil || !slices.ContainsFunc(steps, isItem):
 		return 0
 	case !yamlnode.IsList(n):
-		return locationsIn(yamlnode.Get(n, steps[0]), steps[1:])
+		return countSelectedItems(yamlnode.Get(n, steps[0]), steps[1:])
 	}
 	key, pattern, isFilter := strings.Cut(strings.Trim(steps[0], "[]"), "=")
 	for i, item := range n.Content {
-		if steps[0] == "*" || steps[0] == strconv.Itoa(i) || isFilter && matches(pattern, yamlnode.TextAt(item, key)+item.Value, false) {
-			count += max(1, locationsIn(item, steps[1:]))
+		isSelected := steps[0] == "*" || steps[0] == strconv.Itoa(i) ||
+			isFilter && matches(pattern, yamlnode.TextAt(item, key)+item.Value, false)
+		if isSelected {
+			count += max(1, countSelectedItems(item, steps[1:]))
 		}
 	}
 	return count

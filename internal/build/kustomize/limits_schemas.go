@@ -19,15 +19,18 @@ func (l *layer) endlessSchemas() (findings []finding.Finding) {
 		for _, root := range l.settingRoots(entry) {
 			switch size := expandedDefinitions(root.Node); {
 			case size.depth > yamltext.MaxDepth:
-				findings = append(findings, l.overLimit(entry, "a definition in this file refers to itself, or is nested over the limit of 500 levels")...)
+				const message = "a definition in this file refers to itself, or is nested over the limit of 500 levels"
+				findings = append(findings, l.overLimit(entry, message)...)
 			case size.fields > maxFields:
-				findings = append(findings, l.overLimit(entry, "with their references expanded, the definitions are over the limit of %d fields", maxFields)...)
+				const message = "with their references expanded, the definitions are over the limit of %d fields"
+				findings = append(findings, l.overLimit(entry, message, maxFields)...)
 			}
 		}
 	}
 	for _, root := range l.settingRoots(l.OpenAPI["path"]) {
 		if hasEndlessReference(root.Node) {
-			findings = append(findings, l.overLimit(l.OpenAPI["path"], "a $ref in this file leads to itself, or through more than the limit of 500 levels")...)
+			const message = "a $ref in this file leads to itself, or through more than the limit of 500 levels"
+			findings = append(findings, l.overLimit(l.OpenAPI["path"], message)...)
 		}
 	}
 	return findings
@@ -36,27 +39,32 @@ func (l *layer) endlessSchemas() (findings []finding.Finding) {
 // expansion is the size of a definition with its references expanded.
 type expansion struct{ fields, depth int }
 
-// expandedDefinitions measures as kustomize expands: from each definition of a kind, along the references of its own fields.
+// expandedDefinitions measures the definitions as kustomize expands them:
+// it starts at each definition of a kind, and follows the references of its fields.
 func expandedDefinitions(definitions *yaml.Node) (total expansion) {
-	named, known := yamlnode.Lookup(definitions), map[string]expansion{}
+	named := yamlnode.Lookup(definitions)
+	known := map[string]expansion{}
 	fieldsOf := func(name string) *yaml.Node { return getFolded(getFolded(named(name), "schema"), "properties") }
 	var measure func(name string) expansion
 	measure = func(name string) (sum expansion) {
 		if size, ok := known[name]; ok {
 			return size
 		}
-		known[name] = expansion{depth: yamltext.MaxDepth} // what a reference back to it finds
+		known[name] = expansion{depth: yamltext.MaxDepth} // so that a reference back to this definition is too deep
 		for _, field := range yamlnode.Entries(fieldsOf(name)) {
 			below := measure(yamlnode.TextAt(field, "$ref"))
-			sum = expansion{min(sum.fields+below.fields+1, maxFields+1), max(sum.depth, below.depth+1)}
+			sum.fields = min(sum.fields+below.fields+1, maxFields+1)
+			sum.depth = max(sum.depth, below.depth+1)
 		}
 		known[name] = sum
 		return sum
 	}
 	for name := range yamlnode.Entries(definitions) {
-		if field := yamlnode.Lookup(fieldsOf(name)); field("apiVersion") != nil && field("kind") != nil && field("metadata") != nil {
+		field := yamlnode.Lookup(fieldsOf(name))
+		if field("apiVersion") != nil && field("kind") != nil && field("metadata") != nil {
 			size := measure(name)
-			total = expansion{total.fields + size.fields, max(total.depth, size.depth)}
+			total.fields += size.fields
+			total.depth = max(total.depth, size.depth)
 		}
 	}
 	return total
@@ -75,7 +83,8 @@ func hasEndlessReference(document *yaml.Node) (endless bool) {
 	}
 	yamlnode.Walk(document, func(_ string, n *yaml.Node) bool {
 		for steps := 0; yamlnode.Get(n, "$ref") != nil && !endless; steps++ {
-			n, endless = follow(n), steps > yamltext.MaxDepth
+			n = follow(n)
+			endless = steps > yamltext.MaxDepth
 		}
 		return !endless
 	})

@@ -14,7 +14,7 @@ import (
 
 const configMap = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {k: v}}\n"
 
-// tree is files by their paths. A text such as "sparse 20" stands for so many MiB of zeros.
+// tree is files by their paths. A text such as "sparse 20" means so many MiB of zeros.
 type tree map[string]string
 
 // input is the folder app, which also has the ConfigMap in a.yaml.
@@ -39,7 +39,7 @@ func (given tree) input(t *testing.T) *load.Input {
 	return input
 }
 
-// build gives the messages of the findings.
+// build returns the messages of the findings.
 func (given tree) build(t *testing.T) (string, error) {
 	t.Helper()
 	tasks, err := Claim(given.input(t))
@@ -64,9 +64,11 @@ func app(settings string, more ...string) tree {
 }
 
 func componentsTwiceOver(levels int) tree {
-	given := app(fmt.Sprintf("components: [../c%d]", levels), "../c0/kustomization.yaml", "kind: Component\nnamespace: a\n")
+	given := app(fmt.Sprintf("components: [../c%d]", levels))
+	given["c0/kustomization.yaml"] = "kind: Component\nnamespace: a\n"
 	for i := 1; i <= levels; i++ {
-		given[fmt.Sprintf("c%d/kustomization.yaml", i)] = fmt.Sprintf("kind: Component\ncomponents: [../c%d, ../c%[1]d]\n", i-1)
+		path := fmt.Sprintf("c%d/kustomization.yaml", i)
+		given[path] = fmt.Sprintf("kind: Component\ncomponents: [../c%d, ../c%[1]d]\n", i-1)
 	}
 	return given
 }
@@ -83,35 +85,60 @@ func TestLimits(t *testing.T) {
 	const (
 		cycle    = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: &a {k: *a}}"
 		plugin   = "{apiVersion: builtin, metadata: {name: p}, kind: "
-		pile     = "- {target: {name: a}, patch: '[{\"op\": \"add\", \"path\": \"/pile\", \"value\": [\"some text\"]}]'}\n"
-		double   = "- {target: {name: a}, patch: '[{\"op\": \"copy\", \"from\": \"/pile\", \"path\": \"/pile/-\"}]'}\n"
-		appended = "- {source: {name: a, fieldPath: data.k}, targets: [{select: {name: a}, fieldPaths: [data.k], options: {delimiter: /, index: -1}}]}\n"
-		renamed  = "- {source: {name: a}, targets: [{select: {kind: ConfigMap}, fieldPaths: [metadata.name, data.k]}]}\n"
+		pile     = `- {target: {name: a}, patch: '[{"op": "add", "path": "/pile", "value": ["some text"]}]'}` + "\n"
+		double   = `- {target: {name: a}, patch: '[{"op": "copy", "from": "/pile", "path": "/pile/-"}]'}` + "\n"
+		appended = "- {source: {name: a, fieldPath: data.k}, " +
+			"targets: [{select: {name: a}, fieldPaths: [data.k], options: {delimiter: /, index: -1}}]}\n"
+		renamed = "- {source: {name: a}, " +
+			"targets: [{select: {kind: ConfigMap}, fieldPaths: [metadata.name, data.k]}]}\n"
 	)
+	transformer := func(config string, more ...string) tree {
+		return app("transformers: [p.yaml]", append(more, "p.yaml", plugin+config+"}")...)
+	}
+	generator := func(fields string, more ...string) tree {
+		return app("generators: ['"+plugin+"ConfigMapGenerator, "+fields+"}']", more...)
+	}
+	crds := func(text string) tree { return app("crds: [d.yaml]", "d.yaml", text) }
+	schema := func(text string) tree { return app("openapi: {path: s.yaml}", "s.yaml", text) }
+	megabyteOfAliases := "a: &a " + strings.Repeat("x", 5000) + "\nb: [" + strings.Repeat("*a, ", 200) + "]"
 	for name, c := range map[string]struct {
 		given tree
 		want  string
 	}{
 		"a cycle in a patch under an odd key": {app("Patches: [{patch: '" + cycle + "'}]"), "16 MiB"},
-		"a cycle in a plugin's patch":         {app("transformers: [p.yaml]", "p.yaml", plugin+"PatchTransformer, Patch: '"+cycle+"'}"), "16 MiB"},
-		"a cycle among a plugin's paths":      {app("transformers: [p.yaml]", "p.yaml", plugin+"PatchStrategicMergeTransformer, paths: ['"+cycle+"']}"), "16 MiB"},
-		"a cycle in a plugin's file":          {app("transformers: [p.yaml]", "p.yaml", plugin+"PatchTransformer, path: c.yaml}", "c.yaml", cycle), "16 MiB"},
-		"a cycle in an inline generator":      {app("generators: ['" + plugin + "ConfigMapGenerator, literals: &a [*a]}']"), "16 MiB"},
-		"a cycle as a generator's data":       {app("configMapGenerator: [{name: b, files: [c.txt]}]", "c.txt", cycle), ""},
-		"aliases in many patches":             {app("patches:\n"+strings.Repeat("- path: p.yaml\n", 20), "p.yaml", "a: &a "+strings.Repeat("x", 5000)+"\nb: ["+strings.Repeat("*a, ", 200)+"]"), "16 MiB"},
-		"a few components":                    {componentsTwiceOver(3), ""},
-		"too many components":                 {componentsTwiceOver(70), "10000 kustomizations"},
-		"a large generated object":            {app("configMapGenerator: [{name: b, files: [x=c.bin, z=c.bin]}]", "c.bin", "sparse 9"), "16 MiB"},
-		"a large object from a plugin":        {app("generators: ['"+plugin+"ConfigMapGenerator, files: [c.bin]}']", "c.bin", "sparse 17"), "16 MiB"},
-		"a few copies":                        {app("patches:\n" + pile + strings.Repeat(double, 3)), ""},
-		"copies in many patches":              {app("patches:\n" + pile + strings.Repeat(double, 400)), "4 MiB"},
-		"many plain replacements":             {app("replacements:\n" + strings.Repeat(renamed, 100)), ""},
-		"doubling replacements":               {app("replacements: [{path: r.yaml}]", "r.yaml", strings.Repeat(appended, 40)), "1000 times"},
-		"a few definitions":                   {app("crds: [d.yaml]", "d.yaml", definitionsTwiceOver(3)), ""},
-		"doubling definitions":                {app("crds: [d.yaml]", "d.yaml", definitionsTwiceOver(70)), "100000 fields"},
-		"a recursive definition":              {app("crds: [d.yaml]", "d.yaml", definitionsTwiceOver(1)+"d1: {Schema: {properties: {a: {$ref: d0}}}}\n"), "500 levels"},
-		"a $ref to itself":                    {app("openapi: {path: s.yaml}", "s.yaml", "definitions: {a: {$ref: '#/definitions/a'}}"), "500 levels"},
-		"a schema that contains itself":       {app("openapi: {path: s.yaml}", "s.yaml", "definitions: {a: {properties: {b: {$ref: '#/definitions/a'}}}}"), ""},
+		"a cycle in a plugin's patch":         {transformer("PatchTransformer, Patch: '" + cycle + "'"), "16 MiB"},
+		"a cycle among a plugin's paths": {
+			transformer("PatchStrategicMergeTransformer, paths: ['" + cycle + "']"), "16 MiB",
+		},
+		"a cycle in a plugin's file":     {transformer("PatchTransformer, path: c.yaml", "c.yaml", cycle), "16 MiB"},
+		"a cycle in an inline generator": {generator("literals: &a [*a]"), "16 MiB"},
+		"a cycle as a generator's data":  {app("configMapGenerator: [{name: b, files: [c.txt]}]", "c.txt", cycle), ""},
+		"aliases in many patches": {
+			app("patches:\n"+strings.Repeat("- path: p.yaml\n", 20), "p.yaml", megabyteOfAliases), "16 MiB",
+		},
+
+		"a few components":    {componentsTwiceOver(3), ""},
+		"too many components": {componentsTwiceOver(70), "10000 kustomizations"},
+
+		"a large generated object": {
+			app("configMapGenerator: [{name: b, files: [x=c.bin, z=c.bin]}]", "c.bin", "sparse 9"), "16 MiB",
+		},
+		"a large object from a plugin": {generator("files: [c.bin]", "c.bin", "sparse 17"), "16 MiB"},
+
+		"a few copies":            {app("patches:\n" + pile + strings.Repeat(double, 3)), ""},
+		"copies in many patches":  {app("patches:\n" + pile + strings.Repeat(double, 400)), "4 MiB"},
+		"many plain replacements": {app("replacements:\n" + strings.Repeat(renamed, 100)), ""},
+		"doubling replacements": {
+			app("replacements: [{path: r.yaml}]", "r.yaml", strings.Repeat(appended, 40)), "1000 times",
+		},
+
+		"a few definitions":    {crds(definitionsTwiceOver(3)), ""},
+		"doubling definitions": {crds(definitionsTwiceOver(70)), "100000 fields"},
+		"a recursive definition": {
+			crds(definitionsTwiceOver(1) + "d1: {Schema: {properties: {a: {$ref: d0}}}}\n"), "500 levels",
+		},
+		"a $ref to itself":              {schema("definitions: {a: {$ref: '#/definitions/a'}}"), "500 levels"},
+		"a schema that contains itself": {schema("definitions: {a: {properties: {b: {$ref: '#/definitions/a'}}}}"), ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got, err := c.given.build(t); err != nil || !strings.Contains(got, c.want) || c.want == "" && got != "" {
@@ -121,51 +148,68 @@ func TestLimits(t *testing.T) {
 	}
 }
 
-func TestWhatIsWrittenInManyPlaces(t *testing.T) {
+func TestWhatIsCopiedToManyObjects(t *testing.T) {
 	large := strings.Repeat("x", 1<<20)
 	var many string
 	for i := range 300 {
 		many += fmt.Sprintf("---\n{apiVersion: v1, kind: Pod, metadata: {name: p%d, annotations: {k: $(V)}}}\n", i)
 	}
 	base := func(settings string, more ...string) tree {
-		return app("components: [c]", append(more, "c/many.yaml", many, "c/large.txt", large,
-			"c/kustomization.yaml", "kind: Component\nresources: [many.yaml]\nconfigMapGenerator: [{name: large, files: [large.txt], literals: [k=v]}]\n"+settings)...)
+		const component = "kind: Component\nresources: [many.yaml]\n" +
+			"configMapGenerator: [{name: large, files: [large.txt], literals: [k=v]}]\n"
+		more = append(more, "c/many.yaml", many, "c/large.txt", large, "c/kustomization.yaml", component+settings)
+		return app("components: [c]", more...)
 	}
 	replace := func(from, path, targets string) string {
 		return fmt.Sprintf("- {source: {name: %s, fieldPath: '%s'}, targets: [%s]}\n", from, path, targets)
 	}
 	const (
 		toPods     = "{select: {kind: Pod}, fieldPaths: [metadata.annotations.k]}"
-		variable   = "vars: [{name: V, objref: {apiVersion: v1, kind: ConfigMap, name: %s}, fieldref: {fieldpath: data.k}}]\n"
+		toA        = "{select: {name: a}, fieldPaths: [data.k]}"
+		toItems    = "{select: {name: p1}, fieldPaths: [list.*]}"
 		largePatch = "patchesStrategicMerge: [p.yaml]\n"
+		variable   = "vars: [{name: V, objref: {apiVersion: v1, kind: ConfigMap, name: %s}, " +
+			"fieldref: {fieldpath: data.k}}]\n"
+		plugin = "{apiVersion: builtin, kind: PatchTransformer, metadata: {name: t}, path: p.yaml, target: {}}"
 	)
 	patchOf := func(kind, name, fields string) string {
 		return fmt.Sprintf("{apiVersion: v1, kind: %s, metadata: {name: %s}, %s}\n---\n", kind, name, fields)
 	}
 	toLarge := patchOf("ConfigMap", "a", "data: {k: "+large+"}")
+	varOfA := largePatch + fmt.Sprintf(variable, "a")
+	copyLarge := func(targets string) string {
+		return "replacements:\n" + replace("large", "data.[large.txt]", targets)
+	}
 	for name, c := range map[string]struct {
 		given tree
 		want  string
 	}{
-		"a patch for all":           {base("patches: [{path: p.yaml, target: {kind: Pod}}]", "c/p.yaml", toLarge), "256 MiB"},
-		"a patch for one":           {base("patches: [{path: p.yaml, target: {name: p1}}]", "c/p.yaml", toLarge), ""},
-		"a plugin's patch for all":  {base("transformers: ['{apiVersion: builtin, kind: PatchTransformer, metadata: {name: t}, path: p.yaml, target: {}}']", "c/p.yaml", toLarge), "256 MiB"},
-		"an annotation for all":     {base("commonAnnotations: {k: " + large + "}"), "256 MiB"},
-		"a file copied to all":      {base("replacements:\n" + replace("large", "data.[large.txt]", toPods)), "256 MiB"},
+		"a patch for all": {base("patches: [{path: p.yaml, target: {kind: Pod}}]", "c/p.yaml", toLarge), "256 MiB"},
+		"a patch for one": {base("patches: [{path: p.yaml, target: {name: p1}}]", "c/p.yaml", toLarge), ""},
+
+		"a plugin's patch for all": {base("transformers: ['"+plugin+"']", "c/p.yaml", toLarge), "256 MiB"},
+		"an annotation for all":    {base("commonAnnotations: {k: " + large + "}"), "256 MiB"},
+
+		"a file copied to all":      {base(copyLarge(toPods)), "256 MiB"},
 		"a small key copied to all": {base("replacements:\n" + replace("large", "data.k", toPods)), ""},
-		"a copy copied to all": {
-			base("replacements:\n" + replace("large", "data.[large.txt]", "{select: {name: a}, fieldPaths: [data.k]}") + replace("a", "data.k", toPods)), "256 MiB",
-		},
+		"a copy copied to all":      {base(copyLarge(toA) + replace("a", "data.k", toPods)), "256 MiB"},
 		"a copy to each item": {
-			base(largePatch+"replacements:\n"+replace("a", "data.k", "{select: {name: p1}, fieldPaths: [list.*]}"), "c/p.yaml", toLarge+patchOf("Pod", "p1", "list: ["+strings.Repeat("a, ", 20)+"]")), "16 MiB",
+			base(largePatch+"replacements:\n"+replace("a", "data.k", toItems),
+				"c/p.yaml", toLarge+patchOf("Pod", "p1", "list: ["+strings.Repeat("a, ", 20)+"]")),
+			"16 MiB",
 		},
-		"a large var in all": {base(largePatch+fmt.Sprintf(variable, "a"), "c/p.yaml", toLarge), "256 MiB"},
+
+		"a large var in all": {base(varOfA, "c/p.yaml", toLarge), "256 MiB"},
 		"a var within itself": {
-			base(largePatch+fmt.Sprintf(variable, "a")+"configurations: [v.yaml]", "c/p.yaml", patchOf("ConfigMap", "a", "data: {k: "+strings.Repeat("$(V)", 200)+"}"),
-				"c/v.yaml", "varReference: [{path: data/k}, {path: /data/k}, {path: data}]"), "16 MiB",
+			base(varOfA+"configurations: [v.yaml]",
+				"c/p.yaml", patchOf("ConfigMap", "a", "data: {k: "+strings.Repeat("$(V)", 200)+"}"),
+				"c/v.yaml", "varReference: [{path: data/k}, {path: /data/k}, {path: data}]"),
+			"16 MiB",
 		},
 		"a small var in all": {base(fmt.Sprintf(variable, "large")), ""},
-		"a var many times":   {base(largePatch+fmt.Sprintf(variable, "a"), "c/p.yaml", toLarge+patchOf("Pod", "p1", "k: "+strings.Repeat("$(V)", 20))), "16 MiB"},
+		"a var many times": {
+			base(varOfA, "c/p.yaml", toLarge+patchOf("Pod", "p1", "k: "+strings.Repeat("$(V)", 20))), "16 MiB",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got, err := c.given.build(t); err != nil || !strings.Contains(got, c.want) || c.want == "" && got != "" {
@@ -186,12 +230,14 @@ func aliased(levels int) string {
 
 func TestValuesThatAliasesMultiply(t *testing.T) {
 	object := func(apiVersion, kind, name string, levels int) string {
-		return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s}, more: %s}\n", apiVersion, kind, name, aliased(levels))
+		const format = "{apiVersion: %s, kind: %s, metadata: {name: %s}, more: %s}\n"
+		return fmt.Sprintf(format, apiVersion, kind, name, aliased(levels))
 	}
 	many := object("v1", "ConfigMap", "a", 5)
 	plugin := object("builtin", "ConfigMapGenerator", "b", 5)
 	for name, given := range map[string]tree{
-		"a resource": app("components: [c]", "c/kustomization.yaml", "kind: Component\nresources: [b.yaml]", "c/b.yaml", many),
+		"a resource": app("components: [c]", "c/kustomization.yaml", "kind: Component\nresources: [b.yaml]",
+			"c/b.yaml", many),
 		"two files": app("components: [c]", "c/kustomization.yaml", "kind: Component\nresources: [b.yaml, c.yaml]",
 			"c/b.yaml", object("v1", "Pod", "b", 4), "c/c.yaml", object("v1", "Pod", "c", 4)),
 		"a patch":             app("patches: [{path: p.yaml}]", "p.yaml", many),
@@ -200,7 +246,8 @@ func TestValuesThatAliasesMultiply(t *testing.T) {
 		"an inline generator": app("generators: ['" + plugin + "']"),
 		"definitions":         app("crds: [d.yaml]", "d.yaml", aliased(5)),
 		"the kustomization":   app("helmCharts: [{name: c, valuesInline: " + aliased(5) + "}]"),
-		"a chart's output": app("helmCharts: [{name: c}]", "charts/c/Chart.yaml", "{apiVersion: v2, name: c, version: 1.0.0}",
+		"a chart's output": app("helmCharts: [{name: c}]",
+			"charts/c/Chart.yaml", "{apiVersion: v2, name: c, version: 1.0.0}",
 			"charts/c/templates/b.yaml", "# a comment\n"+object("v1", "Pod", "b", 5)),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -209,18 +256,21 @@ func TestValuesThatAliasesMultiply(t *testing.T) {
 			}
 		})
 	}
-	if got, err := app("patches: [{path: p.yaml}]", "p.yaml", object("v1", "ConfigMap", "a", 4)).build(t); err != nil || got != "" {
+	fewer := app("patches: [{path: p.yaml}]", "p.yaml", object("v1", "ConfigMap", "a", 4))
+	if got, err := fewer.build(t); err != nil || got != "" {
 		t.Errorf("fewer values give %.200q (%v)", got, err)
 	}
 }
 
 func TestAliasesOfAllKustomizationsShareOneLimit(t *testing.T) {
 	given := tree{}
+	tenMegabytes := "a: &a " + strings.Repeat("x", 10_000) + "\nb: [" + strings.Repeat("*a, ", 1000) + "]\n"
 	for _, folder := range []string{"app/one/", "app/two/"} {
 		given[folder+"kustomization.yaml"] = "resources: [b.yaml]\n"
-		given[folder+"b.yaml"] = "a: &a " + strings.Repeat("x", 10_000) + "\nb: [" + strings.Repeat("*a, ", 1000) + "]\n"
+		given[folder+"b.yaml"] = tenMegabytes
 	}
-	if got, err := given.build(t); err != nil || strings.Count(got, "all kustomizations is over the limit of 16 MiB") != 2 {
+	got, err := given.build(t)
+	if err != nil || strings.Count(got, "all kustomizations is over the limit of 16 MiB") != 2 {
 		t.Errorf("got %.200q (%v)", got, err)
 	}
 }
@@ -229,7 +279,8 @@ func TestFilesOutsideThePathsCountAsInput(t *testing.T) {
 	_, err := tree{
 		"app/kustomization.yaml":  "resources: [../base]\n",
 		"base/kustomization.yaml": "resources: [b.yaml]\nsecretGenerator: [{name: c, envs: [c.env]}]\n",
-		"base/b.yaml":             "sparse 130", "base/c.env": "sparse 130",
+		"base/b.yaml":             "sparse 130",
+		"base/c.env":              "sparse 130",
 	}.build(t)
 	if !errors.Is(err, files.ErrTooLarge) {
 		t.Errorf("got %v", err)

@@ -11,15 +11,18 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
+// declaredVar is an entry of vars, with the kustomization that declares it.
 type declaredVar struct {
 	types.Var
 	in *layer
-	// size is that of its value, and inner has the vars that the value names in turn.
-	size  int64
+	// size is the size of its value.
+	size int64
+	// inner has the vars that its value refers to in turn.
 	inner []string
 }
 
-func (s *spread) fillVars(objects []*outline) {
+// fillVars counts what the vars write into the objects, which kustomize does at the end of a build.
+func (s *fanOut) fillVars(objects []*outline) {
 	if len(s.vars) == 0 || s.refusal != nil {
 		return
 	}
@@ -42,7 +45,8 @@ func (s *spread) fillVars(objects []*outline) {
 
 func (v *declaredVar) measure(objects []*outline) {
 	var values []*yaml.Node
-	values, v.size = valuesAt(objects, newField(resid.ResId{Gvk: v.ObjRef.Gvk, Name: v.ObjRef.Name}, v.FieldRef.FieldPath))
+	object := resid.ResId{Gvk: v.ObjRef.Gvk, Name: v.ObjRef.Name}
+	values, v.size = valuesAt(objects, newField(object, v.FieldRef.FieldPath))
 	for _, value := range values {
 		if inner := referencesIn(value); len(inner) > len(v.inner) {
 			v.inner = inner
@@ -50,7 +54,8 @@ func (v *declaredVar) measure(objects []*outline) {
 	}
 }
 
-// maxSubstitutions is how often a field may be filled in: once for each entry of varReference that leads to it. Two of kustomize's own can.
+// maxSubstitutions is how often vars may be substituted in one field: once for each entry of varReference
+// that leads to it. Two of kustomize's built-in entries can lead to the same field.
 func (b *build) maxSubstitutions() int {
 	count := 2
 	for _, l := range b.layers {
@@ -61,14 +66,14 @@ func (b *build) maxSubstitutions() int {
 	return count
 }
 
-// filledSizes says what each var comes to in a field that is filled in several times.
+// filledSizes returns the size that each var grows to in a field that is substituted several times.
 func filledSizes(declared map[string]*declaredVar, substitutions int) (sizes map[string]int64) {
 	for range substitutions {
 		next := map[string]int64{}
 		for name, v := range declared {
 			next[name] = v.size
 			for _, inner := range v.inner {
-				next[name] = min(next[name]+sizes[inner], overAllLimits)
+				next[name] = min(next[name]+sizes[inner], sumCap)
 			}
 		}
 		if maps.Equal(next, sizes) {

@@ -16,8 +16,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// embedded is the text of a patch or of a plugin's configuration, as kustomize gets it.
-type embedded struct {
+// patchText is the text of a patch or of a plugin's configuration, as kustomize gets it.
+type patchText struct {
 	*file
 	// entry is the text in the kustomization that leads to it.
 	entry string
@@ -26,41 +26,47 @@ type embedded struct {
 	target *resid.ResId
 }
 
-// selector says which objects one of the patch's roots is for.
-func (e embedded) selector(root *manifest.Object) resid.ResId {
+// selector returns the objects that one document of the patch applies to.
+func (e patchText) selector(root *manifest.Object) resid.ResId {
 	if e.target != nil {
 		return *e.target
 	}
 	return resid.ResId{Gvk: resid.Gvk{Kind: yamlnode.TextAt(root.Node, "kind")}, Name: root.Name()}
 }
 
-// embedPatches takes them from the decoded kustomization, since kustomize forgives the case of their keys.
-func (l *layer) embedPatches() {
+// collectPatches adds the layer's patches to patchTexts.
+// It uses the decoded kustomization, since kustomize ignores the case of keys.
+func (l *layer) collectPatches() {
 	for _, patch := range l.PatchesStrategicMerge {
 		entry := string(patch)
-		l.embedded = append(l.embedded, embedded{cmp.Or(l.named[entry], inlineFile(entry)), entry, nil})
+		text := cmp.Or(l.filesByEntry[entry], inlineFile(entry))
+		l.patchTexts = append(l.patchTexts, patchText{file: text, entry: entry})
 	}
 	for _, patch := range slices.Concat(l.Patches, l.PatchesJson6902) {
-		l.embedded = append(l.embedded, l.textOf(patch))
+		l.patchTexts = append(l.patchTexts, l.textOf(patch))
 	}
 }
 
-func (l *layer) textOf(patch types.Patch) embedded {
-	text := embedded{file: cmp.Or(l.named[patch.Path], inlineFile(patch.Patch)), entry: patch.Path + patch.Patch}
+func (l *layer) textOf(patch types.Patch) patchText {
+	text := patchText{
+		file:  cmp.Or(l.filesByEntry[patch.Path], inlineFile(patch.Patch)),
+		entry: patch.Path + patch.Patch,
+	}
 	if patch.Target != nil {
 		text.target = &patch.Target.ResId
 	}
 	return text
 }
 
-// patch is a strategic merge patch or a list of JSON 6902 operations, with the place where it is written.
+// patch is a strategic merge patch or a list of JSON 6902 operations, with its location.
 type patch struct {
 	// Object is nil for an inline patch that is empty or has faults.
 	*manifest.Object
 	faults []finding.Finding
 	target *yaml.Node
-	// inline is where the patch stands as text within a kustomization, if it does.
+	// inline is the node that holds the patch's text, if the patch is written inside a kustomization.
 	inline *yaml.Node
+	// within is that kustomization.
 	within *manifest.Object
 }
 
@@ -69,41 +75,50 @@ func (l *layer) patches() (patches []patch) {
 	for _, kustomization := range append(l.roots(), l.renderSettings()...) {
 		for _, list := range []string{"patchesStrategicMerge", "patches", "patchesJson6902"} {
 			for _, entry := range yamlnode.Items(kustomization.Get(list)) {
-				p := patch{target: yamlnode.Get(entry, "target"), inline: yamlnode.Get(entry, "patch"), within: kustomization}
-				if isInline(yamlnode.Text(entry)) {
-					p.inline = entry
-				}
-				for _, root := range l.settingRoots(yamlnode.TextAt(entry, "path") + yamlnode.Text(entry)) {
-					patches = append(patches, patch{Object: root, target: p.target})
-				}
-				for _, tree := range inlineFile(yamlnode.Text(p.inline)).trees() {
-					p.Object, p.faults = nil, manifest.FlawsOf(tree)
-					if tree.Root != nil {
-						p.Object = manifest.Data(tree)
-					}
-					patches = append(patches, p)
-				}
+				patches = append(patches, l.patchesOfEntry(kustomization, entry)...)
 			}
 		}
 	}
 	return patches
 }
 
-// settingRoots has the documents of the file that an entry names.
+// patchesOfEntry returns a patch for each document that an entry has inline or names by its path.
+func (l *layer) patchesOfEntry(kustomization *manifest.Object, entry *yaml.Node) (patches []patch) {
+	target := yamlnode.Get(entry, "target")
+	for _, root := range l.settingRoots(yamlnode.TextAt(entry, "path") + yamlnode.Text(entry)) {
+		patches = append(patches, patch{Object: root, target: target})
+	}
+	inline := yamlnode.Get(entry, "patch")
+	if isInline(yamlnode.Text(entry)) {
+		inline = entry
+	}
+	for _, tree := range inlineFile(yamlnode.Text(inline)).trees() {
+		p := patch{faults: manifest.FlawsOf(tree), target: target, inline: inline, within: kustomization}
+		if tree.Root != nil {
+			p.Object = manifest.Data(tree)
+		}
+		patches = append(patches, p)
+	}
+	return patches
+}
+
+// settingRoots returns the documents of the file that an entry names.
 func (l *layer) settingRoots(entry string) []*manifest.Object {
-	if f := l.named[entry]; f != nil {
+	if f := l.filesByEntry[entry]; f != nil {
 		return f.roots()
 	}
 	return nil
 }
 
-// selects reports whether a target or a selector may mean the built object. Its name may have had
-// a prefix or a suffix by then, so unless exact is set, a part of the name will do.
+// selects reports whether a target's kind and name may match the built object. The object's name may have had
+// a prefix or a suffix when the target ran, so unless exact is set, a part of the name will do.
 func (s subject) selects(kind, name string, exact bool) bool {
 	hasName := func(o *manifest.Object) bool { return o != nil && matches(name, o.Name(), exact) }
 	return matches(kind, s.built.Kind, true) && (hasName(s.built) || hasName(s.source))
 }
 
+// matches reports whether one of kustomize's patterns matches the whole of a text, or else any part of it.
+// An empty pattern matches everything.
 func matches(pattern, text string, whole bool) bool {
 	switch {
 	case pattern == "":
@@ -128,9 +143,9 @@ func (p patch) isFor(s subject, exact bool) bool {
 }
 
 // find returns the steps to where the patch sets the built node, or nil.
-func (p patch) find(r renamer, steps []yamlnode.Step, exact bool, isMadeFrom likeness) []yamlnode.Step {
+func (p patch) find(r renameTracker, steps []yamlnode.Step, exact bool, isMadeFrom nodeMatcher) []yamlnode.Step {
 	if !yamlnode.IsList(p.Node) {
-		return r.leadTo(p.Object, p.Node, steps, isMadeFrom)
+		return r.findSource(p.Object, p.Node, steps, isMadeFrom)
 	}
 	pointsAlong := func(token string, step yamlnode.Step) bool {
 		if yamlnode.IsList(step.Parent) {
@@ -139,12 +154,13 @@ func (p patch) find(r renamer, steps []yamlnode.Step, exact bool, isMadeFrom lik
 		return yamlnode.UnescapePointer(token) == step.Key()
 	}
 	for _, operation := range slices.Backward(p.Node.Content) {
-		value, tokens := yamlnode.Get(operation, "value"), strings.Split(yamlnode.TextAt(operation, "path"), "/")[1:]
+		value := yamlnode.Get(operation, "value")
+		tokens := strings.Split(yamlnode.TextAt(operation, "path"), "/")[1:]
 		if value == nil || len(tokens) > len(steps) || !slices.EqualFunc(tokens, steps[:len(tokens)], pointsAlong) {
 			continue
 		}
 		rest := steps[len(tokens):]
-		found := r.leadTo(p.Object, value, rest, isMadeFrom)
+		found := r.findSource(p.Object, value, rest, isMadeFrom)
 		if found != nil || len(rest) == 0 && isMadeFrom(value, steps[len(steps)-1].Node()) {
 			return append(p.Steps(value), found...)
 		}
@@ -155,8 +171,8 @@ func (p patch) find(r renamer, steps []yamlnode.Step, exact bool, isMadeFrom lik
 // location is where a node of the patch was written.
 func (p patch) location(steps []yamlnode.Step) finding.Location { return p.inFile(p.Location(steps)) }
 
-// locationOfFault is place, except that a wrong key stands on the path of the operation that spells it.
-func (p patch) locationOfFault(s subject, steps []yamlnode.Step) finding.Location {
+// locateFault is like location, but puts a wrong key on the path of the JSON 6902 operation that adds it.
+func (p patch) locateFault(s subject, steps []yamlnode.Step) finding.Location {
 	const toValue = 2 // the steps to an operation, and to its value
 	if !yamlnode.IsList(p.Node) || len(steps) != toValue || s.fault != finding.OfKey {
 		return p.location(steps)
@@ -164,10 +180,12 @@ func (p patch) locationOfFault(s subject, steps []yamlnode.Step) finding.Locatio
 	return p.location(p.Steps(yamlnode.Get(steps[0].Node(), "path")))
 }
 
-// inFile moves a place in an inline patch's text to that in the kustomization.
+// inFile converts a location in an inline patch's text to a location in the kustomization.
 func (p patch) inFile(inPatch finding.Location) finding.Location {
 	if p.inline == nil {
 		return inPatch
 	}
 	return p.within.Location(p.within.Steps(p.inline)).Within(inPatch)
 }
+
+func isLiteral(pattern string) bool { return pattern != "" && regexp.QuoteMeta(pattern) == pattern }

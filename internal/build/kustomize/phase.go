@@ -27,8 +27,8 @@ type state struct {
 	vars                 []declaredVar
 }
 
-// loading has the settings that kustomize runs before any transformer of the kustomization's own.
-func loading(k types.Kustomization) types.Kustomization {
+// loadingSettings returns only the settings that kustomize runs before any of the kustomization's own transformers.
+func loadingSettings(k types.Kustomization) types.Kustomization {
 	return types.Kustomization{
 		Resources:          k.Resources,
 		Configurations:     k.Configurations,
@@ -41,27 +41,38 @@ func loading(k types.Kustomization) types.Kustomization {
 	}
 }
 
-func withoutLoading(k types.Kustomization) types.Kustomization {
-	k.Resources, k.Components = nil, nil
-	k.Configurations, k.Crds = nil, nil
-	k.ConfigMapGenerator, k.SecretGenerator, k.GeneratorOptions, k.Generators = nil, nil, nil, nil
+// withoutLoadingSettings returns all the other settings.
+func withoutLoadingSettings(k types.Kustomization) types.Kustomization {
+	k.Resources = nil
+	k.Configurations = nil
+	k.Crds = nil
+	k.ConfigMapGenerator = nil
+	k.SecretGenerator = nil
+	k.GeneratorOptions = nil
+	k.Generators = nil
+	k.Components = nil
 	return k
 }
 
-// finishing has the settings that hold for a whole build.
-func finishing(k types.Kustomization) types.Kustomization {
-	return types.Kustomization{TypeMeta: k.TypeMeta, OpenAPI: k.OpenAPI, BuildMetadata: k.BuildMetadata, SortOptions: k.SortOptions}
+// buildWideSettings returns only the settings that apply to a whole build.
+func buildWideSettings(k types.Kustomization) types.Kustomization {
+	return types.Kustomization{
+		TypeMeta:      k.TypeMeta,
+		OpenAPI:       k.OpenAPI,
+		BuildMetadata: k.BuildMetadata,
+		SortOptions:   k.SortOptions,
+	}
 }
 
-// add takes what a phase leaves to later ones besides its objects.
+// add records what a phase leaves to later phases besides its objects.
 func (st *state) add(now phase) {
 	l := now.layer
 	for _, entry := range slices.Concat(now.todo.Resources, now.todo.Components) {
-		if included := l.folders[entry]; included != nil {
+		if included := l.basesByEntry[entry]; included != nil {
 			st.add(phase{layer: included, todo: included.Kustomization})
 		}
 	}
-	named := func(entry string) []*file { return []*file{l.named[entry]} }
+	named := func(entry string) []*file { return []*file{l.filesByEntry[entry]} }
 	st.configurations = slices.Concat(st.configurations, flatMap(now.todo.Configurations, named))
 	st.crds = slices.Concat(st.crds, flatMap(now.todo.Crds, named))
 	for _, v := range now.todo.Vars {
@@ -69,9 +80,11 @@ func (st *state) add(now phase) {
 	}
 }
 
-// show gives the files with a phase in place of its kustomization. The earlier state is in made-up files beside that.
-func (b *phasedBuild) show(now phase) (files.Files, error) {
-	shown, k := map[string]files.Change{}, now.todo
+// filesFor returns the files with a phase in place of its kustomization.
+// The state of the earlier phases is in virtual files in the same folder.
+func (b *phasedBuild) filesFor(now phase) (files.Files, error) {
+	shown := map[string]files.Change{}
+	k := now.todo
 	put := func(change files.Change) (entry string) {
 		entry = fmt.Sprintf("(phase file %d).yaml", len(shown)+1)
 		shown[filepath.Join(now.layer.folder, entry)] = change
@@ -79,7 +92,7 @@ func (b *phasedBuild) show(now phase) (files.Files, error) {
 	}
 	copyOf := func(f *file) []string { return []string{put(files.Change{CopyOf: f.real})} }
 	k.OpenAPI = b.root.OpenAPI // the root's schema holds for all that it includes
-	if schema := b.root.named[k.OpenAPI["path"]]; schema != nil {
+	if schema := b.root.filesByEntry[k.OpenAPI["path"]]; schema != nil {
 		k.OpenAPI = map[string]string{"path": copyOf(schema)[0]}
 	}
 	if earlier := now.earlier; earlier != nil {

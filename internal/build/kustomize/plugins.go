@@ -15,7 +15,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// The keys under which the configurations of built-in plugins name files or hold patches. Kustomize forgives their case.
+// The keys under which the configurations of built-in plugins name files or hold patches.
+// They are in lower case, since kustomize ignores their case.
 var (
 	pluginSettingKeys = []string{"path", "paths", "targetfilepath"}
 	pluginPatchKeys   = []string{"patch", "patches", "jsonop"}
@@ -32,7 +33,7 @@ const (
 	validators
 )
 
-// pluginEntries are in the order in which kustomize runs them, which has inline configurations first.
+// pluginEntries returns a list's entries in the order in which kustomize runs them: inline configurations first.
 func (l *layer) pluginEntries(list pluginList) []string {
 	var inline, named []string
 	lists := map[pluginList][]string{generators: l.Generators, transformers: l.Transformers, validators: l.Validators}
@@ -46,12 +47,12 @@ func (l *layer) pluginEntries(list pluginList) []string {
 	return append(inline, named...)
 }
 
-// pluginConfig is an object that an entry of such a list gives. It is placed where its author can change it.
+// pluginConfig is an object that an entry of a plugin list leads to. Its locations are where its author can change it.
 type pluginConfig struct {
 	*manifest.Object
 	list  pluginList
 	entry string
-	// written is the object in its own text, which is the entry's or a build's if it has no file.
+	// written is the object within its own text: a file, an inline entry, or the output of a build.
 	written *manifest.Object
 }
 
@@ -61,7 +62,12 @@ func (p *project) readPlugins(l *layer) {
 			objects, locate := p.configsOf(l, entry)
 			for _, o := range objects {
 				location := func(steps []yamlnode.Step) finding.Location { return locate(unit.FieldAt(o, steps)) }
-				p.readPlugin(l, pluginConfig{Object: manifest.Elsewhere(o.Node, location), list: list, entry: entry, written: o})
+				p.readPlugin(l, pluginConfig{
+					Object:  manifest.Elsewhere(o.Node, location),
+					list:    list,
+					entry:   entry,
+					written: o,
+				})
 			}
 		}
 	}
@@ -69,13 +75,14 @@ func (p *project) readPlugins(l *layer) {
 	l.runsFunctions = len(l.functions) > 0 || slices.ContainsFunc(l.Components, isPhased)
 }
 
-// configsOf follows an entry, which is inline text, a file or a folder.
+// configsOf returns the configurations of an entry, which is inline text, a file or a folder, and their source map.
 func (p *project) configsOf(l *layer, entry string) (configs []*manifest.Object, locate unit.MapFunc) {
 	l.pluginTexts[entry] = []byte(entry)
 	if isInline(entry) {
 		inline := inlineFile(entry)
-		l.embedded = append(l.embedded, embedded{inline, entry, nil})
-		return inline.roots(), func(at unit.Field) finding.Location { return l.nodeLocationOf(entry).Within(at.AsWritten()) }
+		l.patchTexts = append(l.patchTexts, patchText{file: inline, entry: entry})
+		locate = func(at unit.Field) finding.Location { return l.nodeLocationOf(entry).Within(at.AsWritten()) }
+		return inline.roots(), locate
 	}
 	named, included := p.resolve(l, entry)
 	l.settings = append(l.settings, named...)
@@ -95,9 +102,10 @@ func (p *project) configsOf(l *layer, entry string) (configs []*manifest.Object,
 	return built.Objects(), built.Locate
 }
 
-// builtConfigs builds a folder of plugins' configurations. A patch in it may write an address that kustomize would fetch.
+// builtConfigs builds a folder of plugin configurations.
+// Reading its files is not enough, since a patch in it may write an address that kustomize would fetch.
 func (p *project) builtConfigs(folder *layer) unit.Built {
-	if slices.ContainsFunc(folder.all(), func(l *layer) bool { return !l.read }) {
+	if slices.ContainsFunc(folder.all(), func(l *layer) bool { return !l.isComplete }) {
 		return unit.Built{} // it includes what includes it, which kustomize refuses before it runs a plugin
 	}
 	return p.configBuilds.Get(folder, func(*layer) *build { return p.newBuild(folder, true) }).result
@@ -108,7 +116,7 @@ func (p *project) readPlugin(l *layer, config pluginConfig) {
 	case config.APIVersion != konfig.BuiltinPluginApiVersion:
 		p.readFunction(l, config)
 	case config.Kind == "HelmChartInflationGenerator":
-		l.needs = append(l.needs, need{l, config.entry, helmProgram})
+		l.requirements = append(l.requirements, requirement{l, config.entry, helmProgram})
 	default:
 		p.readPluginFiles(l, config.entry, config.Node)
 		if config.list == transformers {
@@ -117,6 +125,7 @@ func (p *project) readPlugin(l *layer, config pluginConfig) {
 	}
 }
 
+// readPluginFiles adds the files and patches that a built-in plugin's configuration names to the layer.
 func (p *project) readPluginFiles(l *layer, entry string, config *yaml.Node) {
 	var target *resid.ResId
 	if selectors := decodeEach[resid.ResId](getFolded(config, "target")); len(selectors) > 0 {
@@ -124,7 +133,8 @@ func (p *project) readPluginFiles(l *layer, entry string, config *yaml.Node) {
 	}
 	var data []string
 	yamlnode.Walk(config, func(key string, n *yaml.Node) bool {
-		key, text := strings.ToLower(key), yamlnode.Text(n)
+		key = strings.ToLower(key)
+		text := yamlnode.Text(n)
 		switch {
 		case text == "":
 		case slices.Contains(pluginDataKeys, key):
@@ -134,21 +144,12 @@ func (p *project) readPluginFiles(l *layer, entry string, config *yaml.Node) {
 			l.settings = append(l.settings, p.resolveFile(l, text)...)
 			fallthrough
 		case slices.Contains(pluginPatchKeys, key):
-			l.embedded = append(l.embedded, embedded{cmp.Or(l.named[text], inlineFile(text)), entry, target})
+			patch := cmp.Or(l.filesByEntry[text], inlineFile(text))
+			l.patchTexts = append(l.patchTexts, patchText{file: patch, entry: entry, target: target})
 		}
 		// Elsewhere, as in fieldSpecs, a path leads to a field.
 		return n == config || slices.Contains(pluginKeys, key)
 	})
 	l.checkGenerator(entry, data)
 	l.builtInConfigs = append(l.builtInConfigs, config)
-}
-
-// getFolded is yamlnode.Get for a plugin's configuration, in which kustomize forgives the case of a key.
-func getFolded(n *yaml.Node, key string) (found *yaml.Node) {
-	for written, value := range yamlnode.Entries(n) {
-		if strings.EqualFold(written, key) {
-			found = value
-		}
-	}
-	return found
 }

@@ -16,7 +16,8 @@ type plugin struct {
 // resourceFactory reads objects as kustomize does.
 var resourceFactory = resource.NewFactory(&hasher.Hasher{})
 
-// listedPlugins are in their order. It fails where kustomize refuses the lists.
+// listedPlugins returns the transformers and validators in the order in which they run.
+// It fails where kustomize refuses the lists.
 func (l *layer) listedPlugins() (listed []plugin, _ error) {
 	for _, list := range []pluginList{transformers, validators} {
 		configs := resmap.New()
@@ -34,7 +35,7 @@ func (l *layer) listedPlugins() (listed []plugin, _ error) {
 			if err != nil {
 				return nil, err
 			}
-			listed = append(listed, plugin{list, l.functionOf(list, config), text})
+			listed = append(listed, plugin{list: list, function: l.functionOf(list, config), text: text})
 		}
 	}
 	return listed, nil
@@ -42,7 +43,8 @@ func (l *layer) listedPlugins() (listed []plugin, _ error) {
 
 func (l *layer) functionOf(list pluginList, config *resource.Resource) *function {
 	for _, f := range l.functions {
-		if f.list == list && f.Kind == config.GetKind() && f.Name() == config.GetName() && f.Namespace() == config.GetNamespace() {
+		isSame := f.Kind == config.GetKind() && f.Name() == config.GetName() && f.Namespace() == config.GetNamespace()
+		if f.list == list && isSame {
 			return f
 		}
 	}

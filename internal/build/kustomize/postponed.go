@@ -4,10 +4,10 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/unit"
 )
 
-// generatedKinds stands for what generators make, since their files need not name it.
+// generatedKinds names the kinds that generators make, since their files need not name them.
 const generatedKinds = "ConfigMap Secret"
 
-// postponed has the texts that a kustomization would be built from, with those of its charts.
+// postponed returns a build with only the texts that a kustomization and its charts would be built from.
 func (p *project) postponed(root *layer) (unit.Built, error) {
 	var own unit.Built
 	var charts []unit.Built

@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// asYAML gives the text that kustomize prints for an object. Kustomize writes YAML, reads it, writes
+// asYAML returns the text that kustomize prints for an object. Kustomize writes YAML, reads it, writes
 // JSON and reads that before it prints. Those steps are skipped where they could change nothing.
 func asYAML(object *resource.Resource) ([]byte, error) {
 	if value, ok := plainValue(object.YNode()); ok {
@@ -22,7 +22,7 @@ func asYAML(object *resource.Resource) ([]byte, error) {
 	return object.AsYAML()
 }
 
-// plainValue converts a tree of text, small integers and booleans. It reports false for any other.
+// plainValue converts a tree of strings, small integers and booleans to Go values. ok is false for any other tree.
 // Such a tree also comes out of a JSON patch as it went in.
 func plainValue(n *yaml.Node) (value any, ok bool) {
 	switch {

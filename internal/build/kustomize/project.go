@@ -7,113 +7,56 @@ import (
 	"strings"
 	"sync"
 
-	"go.yaml.in/yaml/v3"
-	"sigs.k8s.io/kustomize/api/types"
-
 	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
-	"github.com/slipway-krm/slipway/internal/kube/finding"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
-// project is some kustomizations and all that they include.
+// project is a set of kustomizations, with all the files and kustomizations that they include.
 type project struct {
 	input *load.Input
 	// roots has the kustomizations that no other includes.
 	roots []*layer
-	// byFolder has the kustomizations by the real paths of their folders. files are by their own.
+	// byFolder has the kustomizations by the real paths of their folders.
 	byFolder map[string]*layer
-	files    map[string]*file
-	// setAside has the real paths of the charts that the kustomizations render, and of the objects that their functions consult.
-	setAside files.PathSet
-	// builds are those of whole kustomizations, and configBuilds those of folders of plugins' configurations.
-	builds, configBuilds lazy.Map[*layer, *build]
-	// commented gives the paths that comments name.
-	commented func() map[string]bool
-	// switchedOff gives the folders that only entries in comments lead to.
-	switchedOff func() files.PathSet
-	// withTemplates gives the folders for templates that have one in or below them.
+	// files has every file that a kustomization names, by its real path.
+	files map[string]*file
+	// notStandalone has the real paths of the local charts, and of the objects that functions only consult.
+	// Neither is also judged alone.
+	notStandalone files.PathSet
+	// builds has the builds of whole kustomizations.
+	builds lazy.Map[*layer, *build]
+	// configBuilds has the builds of folders of plugin configurations.
+	configBuilds lazy.Map[*layer, *build]
+	// commentedPaths returns the paths that comments name.
+	commentedPaths func() map[string]bool
+	// commentedOut returns the folders that commented-out entries name.
+	commentedOut func() files.PathSet
+	// withTemplates returns the folders that have a template in or below them.
 	withTemplates func() map[string]bool
-	// multiplied measures the aliases of all the roots' files. It is nil until those are known.
-	multiplied func() int64
-	// buildsComponents says that a component is built even without a parent.
+	// aliasedBytes returns the bytes that aliases add to the files of all roots. It is nil until the roots are known.
+	aliasedBytes func() int64
+	// buildsComponents means that a component is built even without a parent.
 	buildsComponents bool
-	// request is set if a controller asks for the build, and handed if it also gives the objects.
+	// request is set if a controller asks for the build.
 	request *Request
-	handed  *unit.Built
+	// givenObjects is set if the controller also supplies the objects, as for a post-renderer.
+	givenObjects *unit.Built
 }
 
 func newProject(input *load.Input) *project {
-	p := &project{input: input, byFolder: map[string]*layer{}, files: map[string]*file{}, setAside: files.PathSet{}}
-	p.commented = sync.OnceValue(p.pathsInComments)
+	p := &project{
+		input:         input,
+		byFolder:      map[string]*layer{},
+		files:         map[string]*file{},
+		notStandalone: files.PathSet{},
+	}
+	p.commentedPaths = sync.OnceValue(p.pathsInComments)
 	p.withTemplates = sync.OnceValue(p.foldersWithTemplates)
-	p.switchedOff = sync.OnceValue(p.foldersSwitchedOff)
+	p.commentedOut = sync.OnceValue(p.foldersCommentedOut)
 	return p
 }
-
-// layer is one kustomization.
-type layer struct {
-	types.Kustomization
-	*file
-	from files.Files
-	// folder is a real path.
-	folder string
-	err    error
-	// read is false while what it includes is still being read.
-	read bool
-
-	// includes has its bases and components, and the folders of plugins' configurations. bases has only the former.
-	includes, bases []*layer
-	// settings are patches and the configurations of plugins, and data is whatever else it reads.
-	resources, settings, data []*file
-	// named has the files by their entries, and folders the bases and components, also by what kustomize is shown for them.
-	named    map[string]*file
-	folders  map[string]*layer
-	embedded []embedded
-	// pluginTexts has the configurations that each entry of generators, transformers or validators gives.
-	pluginTexts map[string][]byte
-	// pluginFaults say why a folder of them does not build.
-	pluginFaults []finding.Finding
-	// builtInConfigs are those among them for built-in plugins, and functions those for Slipway.
-	builtInConfigs []*yaml.Node
-	functions      []*function
-	// builtInTransformers are in the order in which they run.
-	builtInTransformers []pluginConfig
-	// runsFunctions says that the kustomization or one of its components has any.
-	runsFunctions bool
-	// remotes are the entries that name git repositories, or files by their URLs.
-	remotes []remote
-	charts  []*chartEntry
-	// respelled has what kustomize is shown in place of the entries that it would fetch.
-	respelled map[string]string
-
-	// missing are the entries that name nothing that kustomize could read.
-	missing []string
-	// refused has a finding for each entry that leaves the boundary of the run or its pulled repository,
-	// or that the controller does not take.
-	refused []finding.Finding
-	// oversize has one for each generator whose files are too large.
-	oversize []finding.Finding
-	needs    []need
-
-	// added is what a controller adds to the kustomization.
-	added *manifest.Object
-	// strictErr is why kustomize cannot decode the file. Flux may be able to, and then err is nil.
-	strictErr error
-}
-
-// manifests lists the kustomization's own resources and settings.
-func (l *layer) manifests() []*file { return slices.Concat(l.resources, l.settings) }
-
-// parsedFiles adds the kustomization's own file to those.
-func (l *layer) parsedFiles() []*file { return append([]*file{l.file}, l.manifests()...) }
-
-// files lists all that the kustomization itself reads.
-func (l *layer) files() []*file { return append(l.parsedFiles(), l.data...) }
-
-func (l *layer) hasCharts() bool { return len(l.charts) > 0 }
 
 // readProject reads the kustomization files, and all that they include.
 func readProject(input *load.Input, paths []string) *project {
@@ -125,16 +68,31 @@ func readProject(input *load.Input, paths []string) *project {
 			buildable = append(buildable, l)
 		}
 	}
+	reached := p.findRoots(buildable)
+	p.aliasedBytes = sync.OnceValue(func() int64 { return aliasedBytesIn(reachedFrom(p.roots...)) })
+	for l := range reached {
+		for _, f := range l.files() {
+			f.isUsed = true
+		}
+		for _, entry := range l.notStandaloneEntries() {
+			p.notStandalone[input.Files.RealPath(l.pathOf(entry))] = true
+		}
+	}
+	return p
+}
+
+// findRoots sets the roots to the candidates that no other includes, and returns all layers that they reach.
+func (p *project) findRoots(candidates []*layer) (reached map[*layer]bool) {
 	included := map[*layer]bool{}
-	for _, l := range reachedFrom(buildable...) {
+	for _, l := range reachedFrom(candidates...) {
 		for _, part := range l.includes {
 			included[part] = included[part] || part != l
 		}
 	}
-	// The second round takes up kustomizations that only include each other, for kustomize to refuse.
-	reached := map[*layer]bool{}
+	// The second round picks up kustomizations that only include each other, for kustomize to refuse.
+	reached = map[*layer]bool{}
 	for _, inCycle := range []bool{false, true} {
-		for _, l := range buildable {
+		for _, l := range candidates {
 			if reached[l] || included[l] != inCycle || inCycle && !l.includesItself() {
 				continue
 			}
@@ -144,34 +102,26 @@ func readProject(input *load.Input, paths []string) *project {
 			}
 		}
 	}
-	p.multiplied = sync.OnceValue(func() int64 { return multipliedInFiles(reachedFrom(p.roots...)) })
-	for l := range reached {
-		for _, f := range l.files() {
-			f.used = true
-		}
-		for _, entry := range l.entriesSetAside() {
-			p.setAside[input.Files.RealPath(l.pathOf(entry))] = true
-		}
-	}
-	return p
+	return reached
 }
 
-// entriesSetAside lead to the local charts, and to the objects that functions only consult. Neither is also judged alone.
-func (l *layer) entriesSetAside() (entries []string) {
+// notStandaloneEntries lists the entries that lead to local charts, and to objects that functions only consult.
+func (l *layer) notStandaloneEntries() (entries []string) {
 	for _, c := range l.charts {
 		if c.isLocal {
 			entries = append(entries, c.home)
 		}
 	}
 	for _, f := range l.functions {
-		// What lies outside its folder may well be deployed.
+		// A path outside the kustomization's folder may well be deployed.
 		isElsewhere := func(entry string) bool { return !filepath.IsLocal(entry) }
 		entries = append(entries, slices.DeleteFunc(f.consulted("existing", "previous"), isElsewhere)...)
 	}
 	return entries
 }
 
-// read returns nil for a file that is named kustomization.yaml but holds another kind, as Flux's Kustomization often does.
+// read reads a kustomization and all that it includes, once.
+// It returns nil if the file holds another kind, as a kustomization.yaml with Flux's Kustomization often does.
 func (p *project) read(path string) *layer {
 	folder := p.input.Files.RealPath(filepath.Dir(path))
 	if known := p.byFolder[folder]; known != nil {
@@ -179,13 +129,13 @@ func (p *project) read(path string) *layer {
 	}
 	l := p.newLayer(path, folder)
 	if objects := l.objects(); len(objects) > 0 && !objects[0].IsLocal() && objects[0].Get("spec") != nil {
-		if !l.resource {
+		if !l.isResource {
 			delete(p.files, l.real)
 		}
 		return nil
 	}
 	p.byFolder[folder] = l
-	defer func() { l.read = true }()
+	defer func() { l.isComplete = true }()
 	isRequested := p.request != nil && len(p.byFolder) == 1
 	text := l.content().source.Text
 	l.err = l.content().err
@@ -212,44 +162,4 @@ func (p *project) read(path string) *layer {
 	}
 	p.readEntries(l)
 	return l
-}
-
-func (p *project) newLayer(path, folder string) *layer {
-	return &layer{
-		file: p.fileAt(path), from: p.input.Files, folder: folder,
-		named: map[string]*file{}, folders: map[string]*layer{},
-		pluginTexts: map[string][]byte{}, respelled: map[string]string{},
-	}
-}
-
-// all lists the layer and what it includes, bases first.
-func (l *layer) all() []*layer { return reachedFrom(l) }
-
-// reachedFrom is all for several layers, and lists each once.
-func reachedFrom(starts ...*layer) (layers []*layer) {
-	seen := map[*layer]bool{}
-	var visit func(*layer)
-	visit = func(l *layer) {
-		if seen[l] {
-			return
-		}
-		seen[l] = true
-		for _, included := range l.includes {
-			visit(included)
-		}
-		layers = append(layers, l)
-	}
-	for _, start := range starts {
-		visit(start)
-	}
-	return layers
-}
-
-func (l *layer) includesItself() bool {
-	return slices.ContainsFunc(l.all(), func(part *layer) bool { return slices.Contains(part.includes, l) })
-}
-
-// isReadable is true even with duplicate keys, since kustomize takes the later one.
-func (l *layer) isReadable() bool {
-	return !slices.ContainsFunc(l.faults(), func(f finding.Finding) bool { return f.Rule() != finding.DuplicateKey })
 }

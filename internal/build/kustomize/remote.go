@@ -23,14 +23,16 @@ type remote struct {
 	item  cache.Item
 	// path leads from the top of the repository to the kustomization's folder.
 	path string
-	// pulled says that the cache has the item. base is nil unless that is a repository with the kustomization.
+	// pulled means that the cache has the item.
 	pulled bool
-	base   *layer
+	// base is nil unless the item is a pulled repository that has the kustomization.
+	base *layer
 	// file is nil unless the item is a file that has been pulled.
 	file *file
 }
 
-// isAddress reports whether kustomize can take an entry for a repository. It does not export its parser, but Origin.Append calls it.
+// isAddress reports whether kustomize can take an entry for a repository's address.
+// Kustomize does not export its parser, but Origin.Append calls it.
 func isAddress(entry string) bool {
 	return !isInline(entry) && new(resource.Origin).Append(entry).Repo != ""
 }
@@ -40,7 +42,7 @@ func parseRemote(entry string) remote {
 	origin := new(resource.Origin).Append(entry)
 	address, query, _ := strings.Cut(entry, "?")
 	r := remote{entry: entry, item: cache.Git(origin.Repo, origin.Ref), path: origin.Path}
-	// For the top of a repository, an origin has the name of kustomize's stand-in for the clone.
+	// For the top of a repository, the origin's path is the name that kustomize gives a repository before cloning it.
 	if r.path == "notCloned" && !strings.HasSuffix(address, r.path) {
 		r.path = "."
 	}
@@ -53,15 +55,16 @@ func parseRemote(entry string) remote {
 
 // resolveURL follows an http or https URL that may be a file's or a repository's.
 func (p *project) resolveURL(l *layer, entry string) (named []*file, included *layer) {
-	sort := sortOf(entry)
+	kind := classifyURL(entry)
 	if slices.Contains(l.Components, entry) && isAddress(entry) {
-		sort = ofRepository
+		kind = repositoryURL
 	}
-	if _, isFile := p.input.Pulled(cache.File(entry)); sort == ofFile || sort == ofEither && isFile || !isAddress(entry) {
+	_, isPulledFile := p.input.Pulled(cache.File(entry))
+	if kind == fileURL || kind == ambiguousURL && isPulledFile || !isAddress(entry) {
 		return p.resolveFileOrURL(l, entry), nil
 	}
 	r := parseRemote(entry)
-	if sort == ofEither {
+	if kind == ambiguousURL {
 		r.item.OrFile = entry
 	}
 	return nil, p.resolveRemote(l, r)
@@ -78,16 +81,17 @@ func (p *project) resolveRemote(l *layer, r remote) *layer {
 	}
 	if r.base != nil {
 		l.includes = append(l.includes, r.base)
-		// Kustomize takes no absolute path, so this one climbs to the top of the disk first.
-		// That is also right from any folder that is less deep.
+		// Kustomize takes no absolute path, so this relative one climbs to the root of the disk first.
+		// That also works from any folder that is less deep.
 		fromTop := strings.TrimPrefix(r.base.folder, filepath.VolumeName(r.base.folder))
-		l.respelled[r.entry] = path.Join(strings.Repeat("../", l.depth()), filepath.ToSlash(fromTop))
+		l.rewritten[r.entry] = path.Join(strings.Repeat("../", l.depth()), filepath.ToSlash(fromTop))
 	}
 	l.remotes = append(l.remotes, r)
 	return r.base
 }
 
-// leavesRepository reports whether an entry of a pulled kustomization leads out of its repository, which kustomize refuses.
+// leavesRepository reports whether an entry of a pulled kustomization leads out of its repository.
+// Kustomize refuses that.
 func (p *project) leavesRepository(l *layer, entry string) bool {
 	if filepath.IsLocal(entry) || entry == "" || isInline(entry) {
 		return false
@@ -96,21 +100,22 @@ func (p *project) leavesRepository(l *layer, entry string) bool {
 	return top != "" && p.input.Cache.EntryOf(l.from, l.pathOf(entry)) != top
 }
 
-// isAbsent reports whether the repository is at hand, and lacks the kustomization.
+// isAbsent reports whether the repository has been pulled, but lacks the kustomization.
 func (r remote) isAbsent() bool { return r.pulled && r.base == nil && r.file == nil }
 
-// absentBases reports the entries whose repositories are at hand and lack what they name.
+// absentBases reports the entries whose repositories have been pulled, but lack the kustomization.
 func (l *layer) absentBases() (findings []finding.Finding) {
 	for _, r := range l.remotes {
 		if r.isAbsent() {
-			absent := finding.New(finding.KustomizeBuild, "%s has no kustomization in %q", r.item, filepath.ToSlash(r.path))
-			findings = append(findings, absent.In(l.locationOfRemote(r)))
+			const message = "%s has no kustomization in %q"
+			absent := finding.New(finding.KustomizeBuild, message, r.item, filepath.ToSlash(r.path))
+			findings = append(findings, absent.In(l.locateRemote(r)))
 		}
 	}
 	return findings
 }
 
-func (l *layer) locationOfRemote(r remote) finding.Location {
+func (l *layer) locateRemote(r remote) finding.Location {
 	location := l.nodeLocationOf(r.entry).Location
 	if cache.WithoutCredentials(r.entry) != r.entry || hasOwnQuery(r.entry) {
 		location.Secrecy = finding.Secret
@@ -123,20 +128,20 @@ func (l *layer) awaitsPull() bool {
 	return slices.ContainsFunc(l.remotes, func(r remote) bool { return !r.pulled })
 }
 
-// awaitsFile is awaitsPull for single files alone.
+// awaitsFile is like awaitsPull, but counts only single files.
 func (l *layer) awaitsFile() bool {
 	return slices.ContainsFunc(l.remotes, func(r remote) bool { return !r.pulled && r.item.Kind == cache.SingleFile })
 }
 
 func (l *layer) depth() int { return strings.Count(l.folder, string(filepath.Separator)) }
 
-// pulledItems says which repositories and files the kustomization is made from, and which the cache lacks.
+// pulledItems returns a part for each remote entry, which records its item or reports that the cache lacks it.
 func (l *layer) pulledItems() (parts []unit.Built) {
 	for _, r := range l.remotes {
 		if r.pulled {
 			parts = append(parts, unit.Pulled(r.item))
 		} else {
-			parts = append(parts, stoppingOutput(unit.NotPulled(r.item, l.locationOfRemote(r), finding.Subject{})))
+			parts = append(parts, markFatalForOutput(unit.NotPulled(r.item, l.locateRemote(r), finding.Subject{})))
 		}
 	}
 	return parts

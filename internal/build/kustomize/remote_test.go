@@ -34,7 +34,8 @@ func FuzzRemoteKeepsItsParts(f *testing.F) {
 		if !plain.MatchString(name + " " + path + " " + ref) {
 			return
 		}
-		for _, repository := range []string{"https://example.com/team/" + name, "git@example.com:team/" + name + ".git"} {
+		repositories := []string{"https://example.com/team/" + name, "git@example.com:team/" + name + ".git"}
+		for _, repository := range repositories {
 			for folder, want := range map[string]string{"": ".", "//" + path: path} {
 				r := parseRemote(repository + folder + "?ref=" + ref)
 				if r.item != cache.Git(repository, ref) || r.path != want {
@@ -45,21 +46,21 @@ func FuzzRemoteKeepsItsParts(f *testing.F) {
 	})
 }
 
-func TestSortOfURL(t *testing.T) {
-	for path, want := range map[string]urlSort{
-		"/a/b/install.yaml":                    ofFile,
-		"/a/b/releases/download/v1/install":    ofFile,
-		"/a/b/raw/main/install":                ofFile,
-		"/install/latest?namespace=a":          ofEither,
-		"/a/b//c":                              ofRepository,
-		"/a/b.git":                             ofRepository,
-		"/a/b/c?ref=v1.yaml&timeout=9":         ofRepository,
-		"/a/b/c":                               ofEither,
-		"/a/b/c/":                              ofEither,
-		"/a/b//raw/c?ref=v1":                   ofEither,
-		"/api/1/files/install.yaml/raw?ref=v1": ofEither,
+func TestClassifyURL(t *testing.T) {
+	for path, want := range map[string]urlKind{
+		"/a/b/install.yaml":                    fileURL,
+		"/a/b/releases/download/v1/install":    fileURL,
+		"/a/b/raw/main/install":                fileURL,
+		"/install/latest?namespace=a":          ambiguousURL,
+		"/a/b//c":                              repositoryURL,
+		"/a/b.git":                             repositoryURL,
+		"/a/b/c?ref=v1.yaml&timeout=9":         repositoryURL,
+		"/a/b/c":                               ambiguousURL,
+		"/a/b/c/":                              ambiguousURL,
+		"/a/b//raw/c?ref=v1":                   ambiguousURL,
+		"/api/1/files/install.yaml/raw?ref=v1": ambiguousURL,
 	} {
-		if got := sortOf("https://example.com" + path); got != want {
+		if got := classifyURL("https://example.com" + path); got != want {
 			t.Errorf("%s: got %d, want %d", path, got, want)
 		}
 	}

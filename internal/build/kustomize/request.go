@@ -23,49 +23,55 @@ import (
 // Request is a build that a controller makes, with settings of its own added to the kustomization.
 type Request struct {
 	Folder string
-	// Resources are the entries of the kustomization that Flux makes up for a folder without one.
+	// Resources are the entries of the kustomization that Flux generates for a folder without one.
 	Resources []string
-	// Added is a mapping in the form of a kustomization, or nil. Its texts replace the folder's, and its lists add to them.
+	// Added is a mapping in the form of a kustomization, or nil.
+	// Its strings replace the settings of the folder's kustomization, and its lists are appended to them.
 	Added *yaml.Node
-	// IsLoose says that the controller reads the folder's own kustomization as Flux does, and writes it again for kustomize.
+	// IsLoose means that the controller decodes the folder's own kustomization leniently, as Flux does,
+	// and encodes it again for kustomize.
 	IsLoose bool
-	// ReplacesImages says that an added image takes the place of the folder's entry, except for a part that is *.
+	// ReplacesImages means that an added image replaces the folder's entry, except for any part that is *.
 	ReplacesImages bool
-	// Locate gives the place of what some steps lead to from Added. With no steps, it is that of the request itself.
+	// Locate returns the location of the field at a path in Added. With no steps, it locates the request itself.
 	Locate func(steps []yamlnode.Step) finding.Location
-	// Boundary is the real path of a folder in which any file may be read. If it is empty, kustomize's own restriction holds.
+	// Boundary is the real path of a folder in which any file may be read.
+	// If it is empty, kustomize's own load restrictions apply.
 	Boundary string
-	// WithoutHelm says that the controller refuses helmCharts, and WithoutPlugins that it refuses all but the built-in ones.
-	WithoutHelm, WithoutPlugins bool
-	// Capabilities are what the controller tells the charts of helmCharts, in place of their entries' own. It may be nil.
+	// WithoutHelm means that the controller refuses helmCharts.
+	WithoutHelm bool
+	// WithoutPlugins means that the controller refuses all but the built-in plugins.
+	WithoutPlugins bool
+	// Capabilities are what the controller passes to helmCharts, in place of the entries' own settings. It may be nil.
 	Capabilities *Capabilities
-	// Preprocessed says that a program may fill in the files, or make more, before kustomize runs.
-	// Only the faults that it could not cure are reported.
+	// Preprocessed means that a program may fill in the files, or create more, before kustomize runs.
+	// Only the faults that such a program could not fix are reported.
 	Preprocessed bool
-	// IsPartial says that the controller may have more objects than were handed over, so that any setting may match one.
+	// IsPartial means that the controller may have more objects than were given, so any setting may match one.
 	IsPartial bool
 }
 
-// Capabilities are those of kustomize's flags for Helm. An empty version is the run's.
+// Capabilities are the values of kustomize's flags for Helm. An empty version means the version of the run.
 type Capabilities struct {
 	KubernetesVersion string
 	APIVersions       []string
 }
 
-// Build gives a fault in what was added as a gitops/invalid.
+// Build builds the request's folder. A fault in the added settings is reported as gitops/invalid.
 func Build(input *load.Input, request Request) (unit.Built, error) {
 	return request.build(newProject(input))
 }
 
-// Transform gives built objects to a request that has no folder, as a post-renderer does. If that fails, they stay as they are.
+// Transform applies a request without a folder to built objects, as a post-renderer does.
+// If that fails, the objects stay as they are.
 func Transform(input *load.Input, built unit.Built, request Request) (unit.Built, error) {
 	request.Folder = filepath.Join(input.Root(), "(post-renderer)")
 	p := newProject(input)
-	p.handed = &built
+	p.givenObjects = &built
 	for i, source := range built.Sources {
 		name := strconv.Itoa(i) + ".yaml"
 		request.Resources = append(request.Resources, name)
-		f := p.madeUpFile(filepath.Join(request.Folder, name), built, source)
+		f := p.virtualFile(filepath.Join(request.Folder, name), built, source)
 		f.size = int64(len(source.Text))
 		p.files[f.real] = f
 	}
@@ -76,20 +82,20 @@ func Transform(input *load.Input, built unit.Built, request Request) (unit.Built
 	return unit.Merge(built.WithoutObjects(), transformed), err
 }
 
-// build takes a new project, which has no files but those that it was handed.
+// build runs the request in a new project, whose only files so far are those of any given objects.
 func (r *Request) build(p *project) (unit.Built, error) {
 	input := p.input
-	madeUp := map[string]files.Change{}
-	for real, handed := range p.files {
-		madeUp[real] = files.Change{Data: handed.content().source.Text}
+	virtual := map[string]files.Change{}
+	for real, given := range p.files {
+		virtual[real] = files.Change{Data: given.content().source.Text}
 	}
 	path := load.KustomizationIn(input.Files, r.Folder)
 	if path == "" {
 		path = filepath.Join(r.Folder, manifest.KustomizationNames[0])
 		text, _ := json.Marshal(types.Kustomization{Resources: r.Resources}) // texts always encode
-		madeUp[input.Files.RealPath(path)] = files.Change{Data: text}
+		virtual[input.Files.RealPath(path)] = files.Change{Data: text}
 	}
-	p.input = input.With(madeUp)
+	p.input = input.With(virtual)
 	p.request = r
 	p.buildsComponents = true
 	root := p.read(path)
@@ -99,19 +105,19 @@ func (r *Request) build(p *project) (unit.Built, error) {
 	if outside := p.fileOutside(); outside != "" {
 		return r.refused("%s lies outside the repository", outside), nil
 	}
-	built, err := p.builtOf(root)
+	built, err := p.buildInFocus(root)
 	if err != nil {
 		return built, err
 	}
-	isMadeUp := func(path string) bool {
-		_, found := madeUp[p.input.Files.RealPath(path)]
+	isVirtual := func(path string) bool {
+		_, found := virtual[p.input.Files.RealPath(path)]
 		return found
 	}
 	built = built.Relocate(func(location finding.Location) finding.Location {
-		if isMadeUp(location.File) {
+		if isVirtual(location.File) {
 			return r.Locate(nil)
 		}
-		if isMadeUp(location.Origin) {
+		if isVirtual(location.Origin) {
 			location.Origin = ""
 		}
 		return location
@@ -120,7 +126,7 @@ func (r *Request) build(p *project) (unit.Built, error) {
 	for i, f := range built.Findings {
 		built.Findings[i] = r.blameAdditions(input, root, p.files, f)
 	}
-	if p.handed == nil && isMadeUp(path) && built.Missing == unit.TheBuild {
+	if p.givenObjects == nil && isVirtual(path) && built.Missing == unit.TheBuild {
 		r.blameObject(built)
 	}
 	return built, nil
@@ -132,23 +138,28 @@ func (r *Request) refused(format string, args ...any) unit.Built {
 
 // fileOutside is a file that the build would read beyond its boundary, or "".
 func (p *project) fileOutside() string {
+	if p.request.Boundary == "" {
+		return ""
+	}
 	for _, real := range slices.Sorted(maps.Keys(p.files)) {
-		if p.request.Boundary != "" && !files.Holds(p.request.Boundary, real) && !p.input.Cache.Holds(p.input.Files, real) {
+		if !files.Holds(p.request.Boundary, real) && !p.input.Cache.Holds(p.input.Files, real) {
 			return p.files[real].path
 		}
 	}
 	return ""
 }
 
-// blameAdditions gives a failure that the request brings about to the request.
-func (r *Request) blameAdditions(input *load.Input, root *layer, read map[string]*file, f finding.Finding) finding.Finding {
-	site := f.NodeLocation()
-	isVague := site.File == root.path && len(site.Path) == 0
+// blameAdditions makes a build failure a gitops/invalid if the request's own settings cause it.
+func (r *Request) blameAdditions(
+	input *load.Input, root *layer, read map[string]*file, f finding.Finding,
+) finding.Finding {
+	at := f.NodeLocation()
+	isVague := at.File == root.path && len(at.Path) == 0
 	switch {
 	case f.Rule() != finding.KustomizeBuild:
 	case isVague && r.buildsWithoutAdditions(input):
 		return f.WithRule(finding.GitOpsInvalid).In(r.Locate(nil))
-	case read[input.Files.RealPath(site.File)] == nil:
+	case read[input.Files.RealPath(at.File)] == nil:
 		return f.WithRule(finding.GitOpsInvalid)
 	}
 	return f
@@ -163,10 +174,12 @@ func (r Request) buildsWithoutAdditions(input *load.Input) bool {
 	return err == nil && built.Missing != unit.TheBuild
 }
 
-// blameObject moves a failure from the request to the object that causes it, since no kustomization lists that object's file.
+// blameObject moves a failure from the request to the object that causes it.
+// It is for a generated kustomization, where no entry lists that object's file.
 func (r *Request) blameObject(built unit.Built) {
 	request := r.Locate(nil).String()
-	failure := slices.IndexFunc(built.Findings, func(f finding.Finding) bool { return f.Location().String() == request })
+	isOnRequest := func(f finding.Finding) bool { return f.Location().String() == request }
+	failure := slices.IndexFunc(built.Findings, isOnRequest)
 	if failure < 0 {
 		return
 	}
@@ -183,8 +196,10 @@ func (r *Request) blameObject(built unit.Built) {
 		}
 		if first := seen[*o.Resource()]; first != nil {
 			at := o.Get("metadata", "name")
-			f := o.Finding(finding.GitOpsInvalid, at, "%s is defined twice, so Flux cannot build its folder", secret.Name(o))
-			built.Findings[failure] = f.In(locationOf(o, at)).WithHelp("the first is at " + locationOf(first, first.Get("metadata", "name")).String())
+			const message = "%s is defined twice, so Flux cannot build its folder"
+			f := o.Finding(finding.GitOpsInvalid, at, message, secret.Name(o)).In(locationOf(o, at))
+			firstName := locationOf(first, first.Get("metadata", "name"))
+			built.Findings[failure] = f.WithHelp("the first is at " + firstName.String())
 			return
 		}
 		seen[*o.Resource()] = o

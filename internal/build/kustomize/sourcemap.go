@@ -20,24 +20,24 @@ import (
 type sourceMap struct {
 	*build
 	printed output
-	renamer renamer
+	renames renameTracker
 
-	// These are worked out on first use, since most builds have no finding.
+	// These are computed on first use, since most builds have no finding.
 	patches func() []patch
 	byKind  func() map[string][]*manifest.Object
 	origins func() []string
 }
 
-// newSourceMap is for one of the texts of an output: its own, or one of a call.
+// newSourceMap returns the map for one text of an output. part selects it: the whole, or a call's input or output.
 func newSourceMap(b *build, printed output, part func(output) output) *sourceMap {
-	m := &sourceMap{build: b, printed: part(printed), renamer: b.layers}
+	m := &sourceMap{build: b, printed: part(printed), renames: b.layers}
 	m.patches = sync.OnceValue(func() []patch { return flatMap(b.layers, (*layer).patches) })
 	m.byKind = sync.OnceValue(m.indexResources)
-	m.origins = sync.OnceValue(func() []string { return part(m.askForOrigins()).origins })
+	m.origins = sync.OnceValue(func() []string { return part(m.buildWithOrigins()).origins })
 	return m
 }
 
-// subject is a built object, and the one that it was made from if there is one.
+// subject is the built object in which a field is to be located, and the object that it was made from, if any.
 type subject struct {
 	built, source *manifest.Object
 	fault         finding.Fault
@@ -48,32 +48,34 @@ type subject struct {
 func (m *sourceMap) Locate(at unit.Field) finding.Location {
 	location := finding.Location{File: m.root.path} // a line of the built text would be of no use
 	if at.Object != nil {
-		location = m.location(subject{built: at.Object, source: m.sourceOf(at.Object), fault: at.Fault, inner: at.Inner}, at.Steps)
+		s := subject{built: at.Object, source: m.sourceOf(at.Object), fault: at.Fault, inner: at.Inner}
+		location = m.locateField(s, at.Steps)
 	}
-	return m.root.asOriginOf(location)
+	return m.root.withOrigin(location)
 }
 
-func (m *sourceMap) location(s subject, steps []yamlnode.Step) finding.Location {
-	if location, found := m.locationInPatchedSelector(s, steps); found {
+// locateField finds the text that gave a built field its value, or else the nearest text that leads to the field.
+func (m *sourceMap) locateField(s subject, steps []yamlnode.Step) finding.Location {
+	if location, found := m.locateInPatchedSelector(s, steps); found {
 		return location
 	}
 	if m.isInSource(s, steps) {
-		return m.locationInSource(s, steps)
+		return m.locateInSource(s, steps)
 	}
-	if location, found := m.locationInPatch(s, steps, brings); found {
+	if location, found := m.locateInPatch(s, steps, isSameValue); found {
 		return location
 	}
-	if location, found := m.locationInSettings(s, steps); found {
+	if location, found := m.locateInSettings(s, steps); found {
 		return location
 	}
 	if len(steps) > 1 && steps[0].Key() != "metadata" && isKeyOfName(steps[len(steps)-1].Key()) {
-		if location, found := m.locationInPatch(s, steps, m.renamer.gives); found {
+		if location, found := m.locateInPatch(s, steps, m.renames.isSameButRenamed); found {
 			location.Exact = false
 			return location
 		}
 	}
 	if s.source != nil {
-		location := m.locationInSource(s, steps)
+		location := m.locateInSource(s, steps)
 		location.Exact = false
 		return location
 	}
@@ -83,14 +85,14 @@ func (m *sourceMap) location(s subject, steps []yamlnode.Step) finding.Location 
 	return finding.Location{File: m.root.path}
 }
 
-// locationInSource goes on through the source map of a chart, if that made the object.
-func (m *sourceMap) locationInSource(s subject, steps []yamlnode.Step) finding.Location {
-	steps = m.renamer.follow(s.source, s.source.Node, steps)
+// locateInSource finds a field in the source object. If a chart made that object, it follows the chart's source map.
+func (m *sourceMap) locateInSource(s subject, steps []yamlnode.Step) finding.Location {
+	steps = m.renames.follow(s.source, s.source.Node, steps)
 	at := unit.Field{Object: s.source, Steps: steps, Fault: s.fault, Inner: s.inner}
 	location := at.AsWritten()
 	at.Span = location.Span
-	if m.handed != nil {
-		return m.handed.Locate(at)
+	if m.givenObjects != nil {
+		return m.givenObjects.Locate(at)
 	}
 	for _, r := range m.releases {
 		if slices.Contains(r.built.Sources, at.Span.Document.Source) {
@@ -100,47 +102,58 @@ func (m *sourceMap) locationInSource(s subject, steps []yamlnode.Step) finding.L
 	return location
 }
 
-// inexact is a place that only leads to the built field, and does not spell it out.
+// inexact returns the location of text that only leads to the built field, and does not spell it out.
 func inexact(o *manifest.Object, steps []yamlnode.Step) finding.Location {
 	location := o.Location(steps)
 	location.Exact = false
 	return location
 }
 
+// isInSource reports whether the source object already has the built field, with the same value.
 func (m *sourceMap) isInSource(s subject, steps []yamlnode.Step) bool {
-	return s.source != nil && (len(steps) == 0 || m.renamer.leadTo(s.source, s.source.Node, steps, brings) != nil)
+	if s.source == nil {
+		return false
+	}
+	return len(steps) == 0 || m.renames.findSource(s.source, s.source.Node, steps, isSameValue) != nil
 }
 
-func (m *sourceMap) locationInPatch(s subject, steps []yamlnode.Step, isMadeFrom likeness) (location finding.Location, ok bool) {
+// locateInPatch finds the last patch that sets a built field. It prefers patches that name the object exactly.
+func (m *sourceMap) locateInPatch(
+	s subject, steps []yamlnode.Step, isMadeFrom nodeMatcher,
+) (location finding.Location, ok bool) {
 	for _, exact := range []bool{true, false} {
 		for _, p := range slices.Backward(m.patches()) {
 			if len(steps) == 0 || !p.isFor(s, exact) {
 				continue
 			}
-			if inPatch := p.find(m.renamer, steps, exact, isMadeFrom); inPatch != nil {
-				return p.vouchedFor(p.locationOfFault(s, inPatch)), true
+			if inPatch := p.find(m.renames, steps, exact, isMadeFrom); inPatch != nil {
+				return p.markPublic(p.locateFault(s, inPatch)), true
 			}
 		}
 	}
 	return location, false
 }
 
-// vouchedFor lets the lines of a file of JSON 6902 operations be shown, which is no object and so could be anything.
-func (p patch) vouchedFor(location finding.Location) finding.Location {
+// markPublic lets reports show the lines of a file of JSON 6902 operations, if it cannot hold a secret.
+// Such a file is not an object, and so would be hidden otherwise.
+func (p patch) markPublic(location finding.Location) finding.Location {
 	if p.inline == nil && yamlnode.IsList(p.Node) && !secret.MayBeIn(p.Tree.Document.Body()) {
 		location.Secrecy = finding.Public
 	}
 	return location
 }
 
-// locationInPatchedSelector blames the patch that changed one of a selector's labels, since a selector fails as a whole.
-func (m *sourceMap) locationInPatchedSelector(s subject, steps []yamlnode.Step) (location finding.Location, found bool) {
+// locateInPatchedSelector finds the patch that changed one of a selector's labels.
+// A selector fails as a whole, so that patch is the likeliest cause.
+func (m *sourceMap) locateInPatchedSelector(
+	s subject, steps []yamlnode.Step,
+) (location finding.Location, found bool) {
 	if len(steps) == 0 || !strings.HasSuffix(strings.ToLower(steps[len(steps)-1].Key()), "selector") {
 		return location, false
 	}
 	yamlnode.Walk(steps[len(steps)-1].Node(), func(_ string, n *yaml.Node) bool {
 		if !found && n.Kind == yaml.ScalarNode && !m.isInSource(s, s.built.Steps(n)) {
-			location, found = m.locationInPatch(s, s.built.Steps(n), brings)
+			location, found = m.locateInPatch(s, s.built.Steps(n), isSameValue)
 		}
 		return !found
 	})

@@ -2,222 +2,127 @@ package kustomize
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/json"
+	"errors"
 	"fmt"
-	"iter"
 	"slices"
-	"strings"
 
-	yamlv2 "go.yaml.in/yaml/v2"
-	"go.yaml.in/yaml/v3"
-	"sigs.k8s.io/kustomize/kyaml/resid"
+	"sigs.k8s.io/kustomize/api/resource"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
-	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// The schemas of CRDs are most of the text of a large build, and kustomize copies a node once for
-// each level above it. So it gets a stub in place of each, and the schema is printed separately.
-
 const (
-	crdKind    = "CustomResourceDefinition"
-	schemaKey  = "openAPIV3Schema"
-	printedKey = "      " + schemaKey + ":"
-	stubPrefix = standInPrefix + "schema-"
+	// markerPrefix starts every key and value that Slipway adds to what kustomize reads.
+	markerPrefix = "slipway-stub-"
+	// originKey is a top-level field that says which file an object came from. Kustomize's own
+	// origin annotations would change what patches see, and cost the square of the number of patches.
+	originKey = markerPrefix + "origin"
 )
 
-// printedSchemas is keyed by stubs, which have a hash of the schema's text.
-var printedSchemas = snapshot.Func[string, []byte]{Name: "schema"}
+// errStubs means that a build must be made again from the files as they are.
+var errStubs = errors.New("the build depends on a stub")
 
-// stubbedCRD is a CRD with stubs for its schemas.
-type stubbedCRD struct {
-	*manifest.Object
-	// schemas has the printed text for each stub, in their order.
-	schemas [][]byte
+// stubSet are the schema stubs and origin fields that one run of kustomize is shown. Its output must not have them.
+type stubSet struct {
+	memo  *snapshot.Memo
+	users schemaUsers
+	// eligible has the real paths of the resource files, unless they are also read as patches or as data.
+	eligible map[string]bool
+
+	// paths maps the value of each origin field to the real path of its file.
+	paths map[string]string
+	// schemas maps each stub to its printed schema, once for each time that the stub was shown.
+	schemas map[string][][]byte
+	// hashesObjects means that a name may get a hash of its whole object.
+	hashesObjects bool
 }
 
-// stubSchemas returns nil unless the document is one faultless CRD with a schema that can be stubbed.
-func stubSchemas(memo *snapshot.Memo, document *yamltext.Document) *stubbedCRD {
-	body := document.Body()
-	if len(body) > yamltext.MaxObject || !document.Mentions(crdKind) {
+// newStubSet returns nil for a phased build, since a function needs the objects as they are.
+func newStubSet(b *build) *stubSet {
+	if b.isPhased() {
 		return nil
 	}
-	var text []byte
-	crd, copied := &stubbedCRD{}, 0
-	for found := range schemasIn(body) {
-		stub := fmt.Sprintf("%s%x", stubPrefix, sha256.Sum256(found.entry))
-		printed := printedSchemas.Of(memo, stub, func() []byte { return printSchema(found.entry) })
-		if printed != nil {
-			text = fmt.Appendf(append(text, body[copied:found.start]...), found.stubFormat, stub)
-			crd.schemas, copied = append(crd.schemas, printed), found.end
-		}
+	eligible := map[string]bool{}
+	for _, f := range b.resources() {
+		eligible[f.real] = true
 	}
-	if crd.schemas == nil {
-		return nil
-	}
-	// The search took no notice of context. Parsing shows whether it found the schemas of a CRD.
-	parsed := manifest.Parse(yamltext.NewText("", append(text, body[copied:]...)).Documents()[0])
-	if parsed.Findings != nil || parsed.HasAliases() || len(stubsIn(parsed.Root)) != len(crd.schemas) {
-		return nil
-	}
-	crd.Object = parsed.Objects[0]
-	return crd
-}
-
-// schemaText is a stretch of a document that looks like a schema.
-type schemaText struct {
-	start, end int
-	// entry is the key and the schema, as lines of an indented block.
-	entry []byte
-	// stubFormat spells a stub that can be parsed only where the schema can.
-	stubFormat string
-}
-
-var (
-	afterBlockKey = lazy.Regexp(`\A:[ \t\r]*\n`)
-	afterJSONKey  = lazy.Regexp(`\A"\s*:\s*\{`)
-)
-
-// schemasIn finds the values of schemaKey that are indented blocks or JSON objects, without parsing YAML.
-func schemasIn(text []byte) iter.Seq[schemaText] {
-	return func(yield func(schemaText) bool) {
-		for at := 0; ; {
-			i := bytes.Index(text[at:], []byte(schemaKey))
-			if i < 0 {
-				return
-			}
-			at += i + len(schemaKey)
-			var found schemaText
-			if afterBlockKey().Match(text[at:]) {
-				line := bytes.LastIndexByte(text[:at], '\n') + 1
-				entry := leadingEntry(text[line:])
-				found = schemaText{at, line + len(entry), entry, ": |-\n" + strings.Repeat(" ", at-line) + "%s\n"}
-			} else if opening := afterJSONKey().Find(text[at:]); opening != nil {
-				start := at + len(opening) - 1
-				var value json.RawMessage
-				if json.NewDecoder(bytes.NewReader(text[start:])).Decode(&value) != nil {
-					return
-				}
-				found = schemaText{start, start + len(value), fmt.Appendf(nil, "%s %s\n", printedKey, value), `"%s"`}
-			}
-			if found.entry != nil && !yield(found) {
-				return
-			}
-			at = max(at, found.end)
-		}
-	}
-}
-
-func indentOf(line []byte) int { return len(line) - len(bytes.TrimLeft(line, " ")) }
-
-// leadingEntry gives the first line of a text, with the lines that are indented below it.
-func leadingEntry(text []byte) []byte {
-	indent, end := indentOf(text), 0
-	for line := range bytes.Lines(text) {
-		content := bytes.TrimSpace(line)
-		if end > 0 && indentOf(line) <= indent && len(content) > 0 && content[0] != '#' {
-			break
-		}
-		end += len(line)
-	}
-	return text[:end]
-}
-
-// printSchema gives what kustomize would print after a schema's key, or nil if that could depend on the rest of the build.
-func printSchema(entry []byte) []byte {
-	// The schema is read and printed at its depth in a CRD, which decides where lines are folded.
-	const (
-		above        = "spec:\n versions:\n - schema:\n"
-		abovePrinted = "spec:\n  versions:\n  - schema:\n"
-	)
-	tree := yamltext.NewText("", slices.Concat([]byte(above), entry)).Documents()[0].Parse()
-	if tree.Root == nil || tree.Flaws != nil || tree.HasAliases() || !bytes.HasSuffix(entry, []byte("\n")) {
-		return nil
-	}
-	yamlnode.Each(tree.Root, func(n *yaml.Node) { n.Tag = "" }) // kustomize resolves types by YAML 1.2
-	value, isPlain := plainValue(tree.Root)
-	if !isPlain {
-		return nil
-	}
-	printed, err := yamlv2.Marshal(value)
-	printed = bytes.TrimPrefix(printed, []byte(abovePrinted))
-	schema, hasKey := bytes.CutPrefix(printed, []byte(printedKey))
-	if err != nil || !hasKey || len(leadingEntry(printed)) < len(printed) {
-		return nil
-	}
-	return bytes.Clone(schema) // the printer's buffer has room to spare
-}
-
-// stubsIn lists the stubs that stand where a CRD has its schemas.
-func stubsIn(object *yaml.Node) (stubs []string) {
-	if yamlnode.TextAt(object, "kind") != crdKind {
-		return nil
-	}
-	for _, version := range yamlnode.Items(yamlnode.Get(object, "spec", "versions")) {
-		if stub := yamlnode.TextAt(version, "schema", schemaKey); strings.HasPrefix(stub, stubPrefix) {
-			stubs = append(stubs, stub)
-		}
-	}
-	return stubs
-}
-
-// schemaUsers selects the objects whose schemas something in a build may read or write.
-type schemaUsers []resid.ResId
-
-// mayUse reports whether a CRD has to be whole.
-func (users schemaUsers) mayUse(crd *stubbedCRD) bool {
-	return slices.ContainsFunc(users, func(id resid.ResId) bool {
-		return matches(id.Kind, crdKind, true) && matches(id.Name, crd.Name(), false)
-	})
-}
-
-// schemaUsers goes by the key that any path to a schema has to spell. What is copied may hold a schema without that.
-func (b *build) schemaUsers() (users schemaUsers) {
 	for _, l := range b.layers {
-		if slices.ContainsFunc(l.fieldSpecs(), namesSchema) {
-			return schemaUsers{{}} // it selects every object
-		}
-		for _, patch := range l.embedded {
-			for _, root := range patch.roots() {
-				if namesSchema(root.Node) || hasCopy(root) {
-					users = append(users, patch.selector(root))
-				}
-			}
-		}
-		for _, replacement := range l.replacements() {
-			users = append(users, replacement.Source.ResId)
-			for _, w := range writesOf(replacement) {
-				if strings.Contains(strings.ToLower(strings.Join(w.path, ".")), "schema") {
-					users = append(users, w.object)
-				}
-			}
-		}
-		for _, v := range l.Vars {
-			users = append(users, resid.ResId{Gvk: v.ObjRef.Gvk, Name: v.ObjRef.Name})
+		for _, f := range slices.Concat([]*file{l.file}, l.settings, l.data) {
+			delete(eligible, f.real)
 		}
 	}
-	return users
+	return &stubSet{
+		memo:     b.input.Memo,
+		users:    b.schemaUsers(),
+		eligible: eligible,
+		paths:    map[string]string{},
+		schemas:  map[string][][]byte{},
+	}
 }
 
-// fieldSpecs lists the trees in which a kustomization may give kustomize's transformers more fields to work on.
-func (l *layer) fieldSpecs() []*yaml.Node {
-	trees := slices.Clone(l.builtInConfigs)
-	for _, root := range flatMap(slices.Concat(l.Configurations, l.Crds), l.settingRoots) {
-		trees = append(trees, root.Node)
+// firstKey matches up to the first key of a document that is a block mapping.
+var firstKey = lazy.Regexp(`\A((?:[ \t]*(?:#.*)?\r?\n)*)[a-zA-Z]+:\s`)
+
+// insert returns a file's text with stubs and origin fields. A nil receiver changes nothing.
+func (s *stubSet) insert(real string, text []byte) (shown []byte) {
+	if s == nil {
+		return text
 	}
-	for _, label := range l.Labels {
-		for _, spec := range label.FieldSpecs {
-			trees = append(trees, yamlnode.NewString(spec.Path))
+	s.hashesObjects = s.hashesObjects || bytes.Contains(text, []byte("needsHashSuffix"))
+	source := yamltext.NewText("", text)
+	if !s.eligible[real] || !bytes.Equal(source.Text, text) {
+		return text
+	}
+	origin := fmt.Sprint("file", len(s.paths))
+	s.paths[origin] = real
+	for _, document := range source.Documents() {
+		shown = append(shown, text[document.Start():document.Offset()]...)
+		body := s.stubbedBody(document)
+		if match := firstKey().FindSubmatch(body); match != nil {
+			shown = fmt.Appendf(shown, "%s%s: %s\n", match[1], originKey, origin)
+			body = body[len(match[1]):]
 		}
+		shown = append(shown, body...)
 	}
-	return trees
+	return shown
 }
 
-func namesSchema(tree *yaml.Node) (found bool) {
-	yamlnode.Each(tree, func(n *yaml.Node) { found = found || strings.Contains(n.Value, schemaKey) })
-	return found
+func (s *stubSet) stubbedBody(document *yamltext.Document) []byte {
+	crd := stubSchemas(s.memo, document)
+	if crd == nil || s.users.mayUse(crd) {
+		return document.Body()
+	}
+	for i, stub := range stubsIn(crd.Node) {
+		s.schemas[stub] = append(s.schemas[stub], crd.schemas[i])
+	}
+	return crd.Tree.Document.Body()
+}
+
+// print returns a built object's text with its real schemas and no origin field, and the real path of its file if
+// that is known. It fails if kustomize has moved, copied or hashed a stub.
+func (s *stubSet) print(object *resource.Resource) (text []byte, origin string, err error) {
+	if s == nil {
+		text, err = asYAML(object)
+		return text, "", err
+	}
+	origin = s.paths[yamlnode.TextAt(object.YNode(), originKey)]
+	if origin != "" {
+		yamlnode.Delete(object.YNode(), originKey)
+	}
+	text, err = asYAML(object)
+	stubs := stubsIn(object.YNode())
+	if err != nil || s.hashesObjects || bytes.Count(text, []byte(markerPrefix)) != len(stubs) {
+		return nil, "", errStubs
+	}
+	for _, stub := range stubs {
+		if len(s.schemas[stub]) == 0 {
+			return nil, "", errStubs
+		}
+		text = bytes.Replace(text, []byte(" "+stub+"\n"), s.schemas[stub][0], 1)
+		s.schemas[stub] = s.schemas[stub][1:]
+	}
+	return text, origin, nil
 }

@@ -22,10 +22,11 @@ func (p *project) mayBeRoot(l *layer) bool {
 	return p.input.OwnOutput || l.templateSign().IsOfManifest() && !p.isScaffold(l)
 }
 
-// isScaffold reports whether a kustomization is one of a set of templates, which a tool fills in and copies to another folder.
-// It is, if it lies in a folder for templates that has some, and cannot be built where it is.
+// isScaffold reports whether a kustomization is one of a set of templates, which a tool fills in and copies elsewhere.
+// That is assumed if it is in a folder such as templates/ that really holds templates, and cannot be built there.
 func (p *project) isScaffold(l *layer) bool {
-	if p.input.IsNamed(l.folder) || p.input.IsNamed(l.real) || !templated.IsAmongTemplates(p.input.NameOf(l.folder)+"/") {
+	isNamed := p.input.IsNamed(l.folder) || p.input.IsNamed(l.real)
+	if isNamed || !templated.IsAmongTemplates(p.input.NameOf(l.folder)+"/") {
 		return false
 	}
 	hasTemplate := slices.ContainsFunc(p.input.WayUp(l.folder), func(folder string) bool {
@@ -36,14 +37,15 @@ func (p *project) isScaffold(l *layer) bool {
 	})
 }
 
-// foldersWithTemplates has each folder for templates that has one in or below it.
+// foldersWithTemplates returns the folders above each template that is kept in a folder such as templates/.
 func (p *project) foldersWithTemplates() map[string]bool {
 	folders := map[string]bool{}
 	for _, listed := range p.input.Listed {
 		if !listed.Walked || listed.Unwanted || !templated.IsAmongTemplates(p.input.NameOf(listed.Path)) {
 			continue
 		}
-		if f := (&file{content: func() content { return p.readFile(listed.Path) }}); f.isTemplate() {
+		f := &file{content: func() content { return p.readFile(listed.Path) }}
+		if f.isTemplate() {
 			for _, folder := range p.input.WayUp(filepath.Dir(listed.Path)) {
 				folders[folder] = true
 			}
@@ -54,7 +56,8 @@ func (p *project) foldersWithTemplates() map[string]bool {
 
 func (f *file) isTemplate() bool { return f.templateSign() == templated.Template }
 
-// templateSign ignores a file that can be read, since kustomize takes that as it is.
+// templateSign returns the strongest sign that the file is a template.
+// Valid YAML does not count, since kustomize takes it as it is.
 func (f *file) templateSign() (sign templated.Sign) {
 	for _, tree := range f.trees() {
 		if tree.Templated || tree.IsBroken() {
@@ -66,8 +69,9 @@ func (f *file) templateSign() (sign templated.Sign) {
 
 func (p *project) isPreprocessed() bool { return p.request != nil && p.request.Preprocessed }
 
-// mayBeMadeFirst reports whether a missing entry has a variable, or names what may be made of a file such as NAME.enc.yaml or NAME.yaml.j2.
-func (l *layer) mayBeMadeFirst(entry string) bool {
+// mayBePreprocessed reports whether a program may supply a missing entry before the build. That is so if the entry
+// has a variable, or if a file such as NAME.enc.yaml or NAME.yaml.j2 lies where it points.
+func (l *layer) mayBePreprocessed(entry string) bool {
 	if placeholder.In(entry, placeholder.Any) || placeholder.IsMarker(entry) {
 		return true
 	}

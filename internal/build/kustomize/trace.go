@@ -18,17 +18,18 @@ import (
 // Kustomize does not say what a setting has matched, and a second run would double the cost of a build.
 // So a trace follows only what settings select by. Whatever it cannot follow becomes unknown, and matches anything.
 
-// trace goes through the steps of one build, in kustomize's order.
+// trace simulates the steps of one build in kustomize's order, to find the settings that match no object.
 type trace struct {
 	*build
-	// imageKeys are the last keys of the fields that configurations add to those of images.
+	// imageKeys are the last keys of the extra image fields that configurations declare.
 	imageKeys []string
-	// misses has the entries that match nothing, and hits those that may match.
+	// misses has the entries that match nothing.
 	misses map[entryID]miss
-	hits   map[entryID]bool
+	// hits has the entries that may match. An entry that runs twice may be in both.
+	hits map[entryID]bool
 }
 
-// entryID is a place in one of the lists of a decoded kustomization.
+// entryID identifies an entry in one of the lists of a decoded kustomization.
 type entryID struct {
 	layer *layer
 	list  string
@@ -37,11 +38,11 @@ type entryID struct {
 
 const transformersList = "transformers"
 
-// miss is a patch's target or else an image's name, with the objects that it was tried on.
+// miss is a patch's target, or else an image's name, that matched none of the objects that it was tried on.
 type miss struct {
 	target  *types.Selector
 	image   string
-	objects []traced
+	objects []tracedObject
 }
 
 func newTrace(b *build) *trace {
@@ -56,7 +57,7 @@ func newTrace(b *build) *trace {
 			}
 		}
 	}
-	t.through(b.root, nil)
+	t.visit(b.root, nil)
 	return t
 }
 
@@ -66,15 +67,17 @@ func (t *trace) addImageKeys(fieldSpecs *yaml.Node) {
 	}
 }
 
-// through gives the objects after a kustomization. A component starts with those of its parent.
-func (t *trace) through(l *layer, objects []*traced) []*traced {
+// visit returns the objects as a kustomization leaves them. A component starts with the objects of its parent.
+func (t *trace) visit(l *layer, objects []*tracedObject) []*tracedObject {
 	objects = append(objects, t.loaded(l)...)
 	for _, entry := range l.Components {
-		if component := l.folders[entry]; component != nil {
-			objects = t.through(component, objects)
+		if component := l.basesByEntry[entry]; component != nil {
+			objects = t.visit(component, objects)
 		}
 	}
-	texts := l.embedded[len(l.embedded)-len(l.PatchesStrategicMerge)-len(l.Patches)-len(l.PatchesJson6902):]
+	// The kustomization's own patches come last among the layer's texts, in the order of these three lists.
+	patchCount := len(l.PatchesStrategicMerge) + len(l.Patches) + len(l.PatchesJson6902)
+	texts := l.patchTexts[len(l.patchTexts)-patchCount:]
 	for _, text := range texts[:len(l.PatchesStrategicMerge)] {
 		objects = t.patch(entryID{}, types.Patch{}, text, objects)
 	}
@@ -93,7 +96,7 @@ func (t *trace) through(l *layer, objects []*traced) []*traced {
 	}
 	l.traceReplacements(objects)
 	if len(l.functions) > 0 {
-		objects = append(objects, &traced{unknown: anyFacet})
+		objects = append(objects, &tracedObject{unknown: allAttrs})
 	}
 	for i, config := range l.builtInTransformers {
 		objects = t.transform(entryID{l, transformersList, i}, config, objects)
@@ -101,11 +104,11 @@ func (t *trace) through(l *layer, objects []*traced) []*traced {
 	return objects
 }
 
-// loaded has the objects of a kustomization's resources, bases, charts and generators.
-func (t *trace) loaded(l *layer) (objects []*traced) {
+// loaded returns the objects of a kustomization's resources, bases, charts and generators.
+func (t *trace) loaded(l *layer) (objects []*tracedObject) {
 	for _, entry := range l.Resources {
-		if base := l.folders[entry]; base != nil {
-			objects = append(objects, t.through(base, nil)...)
+		if base := l.basesByEntry[entry]; base != nil {
+			objects = append(objects, t.visit(base, nil)...)
 		}
 	}
 	add := func(f *file, isRendered bool) {
@@ -114,9 +117,9 @@ func (t *trace) loaded(l *layer) (objects []*traced) {
 		}
 	}
 	for _, f := range l.resources {
-		add(f, t.handed != nil)
+		add(f, t.givenObjects != nil)
 		if strings.HasPrefix(filepath.Base(f.path), "gotk-") && f.objects() == nil { // flux bootstrap will fill it
-			objects = append(objects, &traced{unknown: anyFacet})
+			objects = append(objects, &tracedObject{unknown: allAttrs})
 		}
 	}
 	for _, r := range t.releases {
@@ -131,15 +134,15 @@ func (t *trace) loaded(l *layer) (objects []*traced) {
 		objects = append(objects, generated("Secret", args.GeneratorArgs))
 	}
 	if len(l.Generators) > 0 {
-		objects = append(objects, &traced{unknown: anyFacet})
+		objects = append(objects, &tracedObject{unknown: allAttrs})
 	}
 	return objects
 }
 
-// keepsVariables reports whether kustomize is known to see a ${VAR} as it is written. Flux fills those in afterwards.
+// keepsVariables reports whether kustomize is known to see a ${VAR} as it is written. Flux fills it in afterwards.
 func (b *build) keepsVariables() bool { return b.request != nil && b.request.IsLoose }
 
-func (t *trace) record(id entryID, isHit bool, missed miss, objects []*traced) {
+func (t *trace) record(id entryID, isHit bool, missed miss, objects []*tracedObject) {
 	if isHit {
 		t.hits[id] = true
 		return
@@ -150,14 +153,15 @@ func (t *trace) record(id entryID, isHit bool, missed miss, objects []*traced) {
 	t.misses[id] = missed
 }
 
-// patch applies one, and gives the objects that it leaves. Kustomize itself fails on a miss of one without a target.
-func (t *trace) patch(id entryID, patch types.Patch, text embedded, objects []*traced) []*traced {
-	var always facet
+// patch applies a patch, and returns the objects that remain.
+// A patch without a target is not recorded, since kustomize itself fails if that matches nothing.
+func (t *trace) patch(id entryID, patch types.Patch, text patchText, objects []*tracedObject) []*tracedObject {
+	var always attributes
 	if patch.Options != nil && (patch.Options.AllowNameChange || patch.Options.AllowKindChange) {
-		always = nameFacet | kindFacet
+		always = nameAttr | kindAttr
 	}
 	if patch.Target != nil {
-		isHit := slices.ContainsFunc(objects, func(o *traced) bool { return o.isSelectedBy(patch.Target) })
+		isHit := slices.ContainsFunc(objects, func(o *tracedObject) bool { return o.isSelectedBy(patch.Target) })
 		t.record(id, isHit, miss{target: patch.Target}, objects)
 	}
 	for _, root := range text.roots() {
@@ -168,7 +172,7 @@ func (t *trace) patch(id entryID, patch types.Patch, text embedded, objects []*t
 		}
 		changed, images := t.effectsOf(root)
 		deletes := yamlnode.TextAt(root.Node, "$patch") == "delete" && (patch.Target != nil || target.Namespace != "")
-		objects = slices.DeleteFunc(objects, func(o *traced) bool {
+		objects = slices.DeleteFunc(objects, func(o *tracedObject) bool {
 			if !o.isSelectedBy(target) {
 				return false
 			}
@@ -181,8 +185,8 @@ func (t *trace) patch(id entryID, patch types.Patch, text embedded, objects []*t
 	return objects
 }
 
-// effectsOf gives the facets that a patch makes unknown, and the images that it may bring in.
-func (t *trace) effectsOf(patch *manifest.Object) (changed facet, images []string) {
+// effectsOf returns the attributes that a patch makes unknown, and the images that it may bring in.
+func (t *trace) effectsOf(patch *manifest.Object) (changed attributes, images []string) {
 	collect := func(key string, n *yaml.Node) bool {
 		if n.Kind == yaml.ScalarNode && (key == "image" || key == "reference" || slices.Contains(t.imageKeys, key)) {
 			images = append(images, n.Value)
@@ -192,27 +196,28 @@ func (t *trace) effectsOf(patch *manifest.Object) (changed facet, images []strin
 	yamlnode.Walk(patch.Node, collect)
 	for _, key := range []string{"labels", "annotations"} {
 		if patch.Get("metadata", key) != nil {
-			changed |= facetAt("metadata/" + key)
+			changed |= attributesAt("metadata/" + key)
 		}
 	}
 	for _, operation := range yamlnode.Items(patch.Node) {
 		pointer := yamlnode.TextAt(operation, "path")
-		changed |= facetAt(pointer)
+		changed |= attributesAt(pointer)
 		if value := yamlnode.Get(operation, "value"); value != nil {
 			collect(path.Base(pointer), value)
 		} else if yamlnode.Get(operation, "from") != nil {
-			changed |= imagesFacet
+			changed |= imagesAttr
 		}
 	}
 	return changed, images
 }
 
-func (t *trace) setImage(id entryID, entry types.Image, objects []*traced) {
+// setImage applies an entry of images, and records whether it matches.
+func (t *trace) setImage(id entryID, entry types.Image, objects []*tracedObject) {
 	pattern, err := regexp.Compile("^" + entry.Name + `(:[\w.{}-]*)?(@.+)?$`)
 	change := image.Reference{Name: entry.NewName, Tag: entry.NewTag, Digest: entry.Digest}
 	isHit := false
 	for _, o := range objects {
-		isHit = isHit || o.unknown&imagesFacet != 0
+		isHit = isHit || o.unknown&imagesAttr != 0
 		for i, text := range o.allImages(t.imageKeys) {
 			if err != nil || !pattern.MatchString(text) {
 				isHit = isHit || !t.keepsVariables() && hasVariable(text)
@@ -220,7 +225,7 @@ func (t *trace) setImage(id entryID, entry types.Image, objects []*traced) {
 			}
 			isHit = true
 			changed := image.Split(text).With(change)
-			o.images = slices.Clone(o.images) // a miss may have the old ones
+			o.images = slices.Clone(o.images) // a recorded miss may share the old list
 			o.images[i] = changed.String() + entry.TagSuffix
 			o.renamed = append(slices.Clip(o.renamed), renaming{from: text, to: changed.Name, by: id.layer})
 		}

@@ -14,16 +14,16 @@ const imageTransformer = "ImageTagTransformer"
 
 var patchTransformers = map[string]bool{"PatchTransformer": true, "PatchJson6902Transformer": true}
 
-// transformerFacets has what some built-in transformers change. Any other may change all but an object's kind.
-var transformerFacets = map[string]facet{
-	"AnnotationsTransformer":  annotationsFacet,
-	"LabelTransformer":        labelsFacet,
-	"NamespaceTransformer":    nameFacet | namespaceFacet,
+// transformerEffects says what some built-in transformers change. Any other may change all but an object's kind.
+var transformerEffects = map[string]attributes{
+	"AnnotationsTransformer":  annotationsAttr,
+	"LabelTransformer":        labelsAttr,
+	"NamespaceTransformer":    nameAttr | namespaceAttr,
 	"ReplicaCountTransformer": 0,
 }
 
-// transform applies a built-in transformer, and gives the objects that it leaves.
-func (t *trace) transform(id entryID, config pluginConfig, objects []*traced) []*traced {
+// transform applies a built-in transformer, and returns the objects that remain.
+func (t *trace) transform(id entryID, config pluginConfig, objects []*tracedObject) []*tracedObject {
 	switch {
 	case patchTransformers[config.Kind]:
 		for _, patch := range decodeEach[types.Patch](config.Node) {
@@ -35,9 +35,9 @@ func (t *trace) transform(id entryID, config pluginConfig, objects []*traced) []
 			t.setImage(id, entry, objects)
 		}
 	default:
-		changed, isKnown := transformerFacets[config.Kind]
+		changed, isKnown := transformerEffects[config.Kind]
 		if !isKnown {
-			changed = anyFacet &^ kindFacet
+			changed = allAttrs &^ kindAttr
 		}
 		for _, o := range objects {
 			o.unknown |= changed
@@ -46,8 +46,8 @@ func (t *trace) transform(id entryID, config pluginConfig, objects []*traced) []
 	return objects
 }
 
-// traceReplacements makes unknown what they write.
-func (l *layer) traceReplacements(objects []*traced) {
+// traceReplacements marks the attributes that the layer's replacements write as unknown.
+func (l *layer) traceReplacements(objects []*tracedObject) {
 	for _, entry := range l.Replacements {
 		replacements := []types.Replacement{entry.Replacement}
 		for _, root := range l.settingRoots(entry.Path) {
@@ -61,18 +61,18 @@ func (l *layer) traceReplacements(objects []*traced) {
 	}
 }
 
-func traceReplacement(target *types.TargetSelector, objects []*traced) {
+func traceReplacement(target *types.TargetSelector, objects []*tracedObject) {
 	if target == nil || target.Select == nil {
 		return
 	}
-	var changed facet
+	var changed attributes
 	if len(target.FieldPaths) == 0 {
-		changed = facetAt(strings.ReplaceAll(types.DefaultReplacementFieldPath, ".", "/"))
+		changed = attributesAt(strings.ReplaceAll(types.DefaultReplacementFieldPath, ".", "/"))
 	}
 	for _, field := range target.FieldPaths {
-		changed |= facetAt(strings.ReplaceAll(field, ".", "/"))
+		changed |= attributesAt(strings.ReplaceAll(field, ".", "/"))
 		if mayHoldImage().MatchString(field) {
-			changed |= imagesFacet
+			changed |= imagesAttr
 		}
 	}
 	// A replacement also selects by the names that an object has had in between.

@@ -27,7 +27,7 @@ func patchOf(target, operation string) string {
 	return "patches: [{target: {" + target + "}, patch: '[{" + operation + "}]'}]"
 }
 
-// steps change what settings select by. The trace follows those that map to true exactly.
+// steps change what settings select by. The trace follows the ones that map to true exactly.
 var steps = map[string]bool{
 	"namePrefix: a-":                                         true,
 	"nameSuffix: -z":                                         true,
@@ -70,7 +70,8 @@ func probes() (all []string) {
 		"name: web", "name: a-web", "name: web-z", "name: site", "name: b-web", "name: a-.*", "name: env", "kind: Oven",
 		"group: apps, version: v2", "namespace: default", "namespace: shop, kind: Oven",
 		"namespace: shop, kind: ClusterRole",
-		"labelSelector: tier=back", "labelSelector: tier=hot", "labelSelector: '!tier'", "annotationSelector: owner=ann",
+		"labelSelector: tier=back", "labelSelector: tier=hot", "labelSelector: '!tier'",
+		"annotationSelector: owner=ann",
 	} {
 		all = append(all, patchOf(target, `"op": "add", "path": "/probe", "value": 1`))
 	}
@@ -82,7 +83,8 @@ func probes() (all []string) {
 
 // stacked has one kustomization on top of another for each setting. The last is in app.
 func stacked(settings ...string) tree {
-	given, folder := tree{"base/kustomization.yaml": "resources: [all.yaml]", "base/all.yaml": tracedObjects}, "base"
+	given := tree{"base/kustomization.yaml": "resources: [all.yaml]", "base/all.yaml": tracedObjects}
+	folder := "base"
 	for i, setting := range settings {
 		below := folder
 		if folder += "x"; i == len(settings)-1 {
@@ -99,7 +101,9 @@ func stacked(settings ...string) tree {
 }
 
 func TestATraceMissesOnlyWhatKustomizeMisses(t *testing.T) {
-	random, probes, names := rand.New(rand.NewPCG(1, 2)), probes(), slices.Sorted(maps.Keys(steps))
+	random := rand.New(rand.NewPCG(1, 2))
+	probes := probes()
+	names := slices.Sorted(maps.Keys(steps))
 	misses := 0
 	for range 200 {
 		first, second := names[random.IntN(len(names))], names[random.IntN(len(names))]

@@ -6,7 +6,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
-// unavailable has a finding for each file of a kustomization whose content git does not have at hand.
+// unavailable returns a finding for each file of a kustomization whose content is not available, as in Git LFS.
 func (b *build) unavailable(l *layer) (findings []finding.Finding) {
 	var errs []error
 	for _, f := range l.parsedFiles() {
@@ -18,8 +18,8 @@ func (b *build) unavailable(l *layer) (findings []finding.Finding) {
 	}
 	for _, args := range l.generatorArgs() {
 		for _, entry := range args.EnvSources {
-			if f := l.named[entry]; f != nil {
-				text, _ := l.from.Read(f.path) // it is among the data
+			if f := l.filesByEntry[entry]; f != nil {
+				text, _ := l.from.Read(f.path) // the loop over the data has this error
 				errs = append(errs, files.CheckContent(f.path, text))
 			}
 		}

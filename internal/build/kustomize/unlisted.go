@@ -15,12 +15,12 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Unlisted finds the manifests and patches in or below a kustomization's folder that no unit is built from, and warns of each.
-// It also gives the plain files that are no longer to be judged with the others.
-func Unlisted(input *load.Input, units []*unit.Unit) (aside unit.Built, moved map[*yamltext.Source]bool) {
+// Unlisted finds the manifests and patches in or below a kustomization's folder that no unit is built from.
+// It returns them as a build with a warning for each, and the sources to remove from the units of plain files.
+func Unlisted(input *load.Input, units []*unit.Unit) (leftovers unit.Built, moved map[*yamltext.Source]bool) {
 	p := projectOf(input)
 	if len(p.byFolder) == 0 {
-		return aside, nil
+		return leftovers, nil
 	}
 	uses := usesOf(input, units)
 	moved = map[*yamltext.Source]bool{}
@@ -38,36 +38,46 @@ func Unlisted(input *load.Input, units []*unit.Unit) (aside unit.Built, moved ma
 			continue
 		}
 		// A kustomization with a fault may be meant to list the file, and one fault gets one finding.
-		isSound := owner.err == nil && len(owner.missing)+len(owner.faults()) == 0
-		if isSound && !p.isInComment(f.Real) && !isForm(f, first) {
-			unlisted := first.Finding(finding.UnlistedFile, first.Get("kind"), "%s does not list this file, and nothing else does", owner.path)
-			aside.Findings = append(aside.Findings, unlisted.WithField("").WithHelp("list it or delete it; if it is applied in another way, name it in a comment there"))
+		isFaultless := owner.err == nil && len(owner.missing)+len(owner.faults()) == 0
+		if isFaultless && !p.isInComment(f.Real) && !isSample(f, first) {
+			const message = "%s does not list this file, and nothing else does"
+			const help = "list it or delete it; if it is applied in another way, name it in a comment there"
+			unlisted := first.Finding(finding.UnlistedFile, first.Get("kind"), message, owner.path)
+			leftovers.Findings = append(leftovers.Findings, unlisted.WithField("").WithHelp(help))
 		}
-		if source != nil && !uses.leadsFurther[source] {
+		if source != nil && !uses.isBootstrap[source] {
 			moved[source] = true
 			if !patchDirective().Match(source.Text) && !needsTarget(first) {
-				aside.Sources = append(aside.Sources, source)
+				leftovers.Sources = append(leftovers.Sources, source)
 			}
 		}
 	}
-	aside.Findings = append(aside.Findings, p.unlistedOverlays(units, uses.deployed)...)
-	return aside, moved
+	leftovers.Findings = append(leftovers.Findings, p.unlistedOverlays(units, uses.deployed)...)
+	return leftovers, moved
 }
 
 var (
-	// formName also matches the roles that kubebuilder leaves for a cluster's administrators.
-	formName  = lazy.Regexp(`(?i)\.(example|sample|template|tmpl|tpl|dist)\.|[_-](example|sample)\.|_(admin|editor|viewer)_role\.`)
-	formValue = lazy.Regexp(`^([A-Z]+(_[A-Z]+)+|<.*>|(?i:(change|replace)[_ -]?me))?$`)
+	// sampleName matches the names of sample files, and of the roles that kubebuilder leaves for administrators.
+	sampleName = lazy.Regexp(`(?i)\.(example|sample|template|tmpl|tpl|dist)\.|[_-](example|sample)\.|` +
+		`_(admin|editor|viewer)_role\.`)
+	// sampleValue matches a value that is yet to be filled in, such as DB_PASSWORD, <token> or changeme.
+	sampleValue = lazy.Regexp(`^([A-Z]+(_[A-Z]+)+|<.*>|(?i:(change|replace)[_ -]?me))?$`)
 )
 
-// isForm reports whether a file is one to copy or fill in by hand, such as a Secret with words in place of its values.
-func isForm(f load.File, first *manifest.Object) bool {
-	values := slices.Concat(slices.Collect(maps.Values(yamlnode.Strings(first.Get("data")))), slices.Collect(maps.Values(yamlnode.Strings(first.Get("stringData")))))
-	isFilledIn := func(value string) bool { return !formValue().MatchString(value) }
-	return formName().MatchString(filepath.Base(f.Path)) || first.Is("", "Secret") && len(values) > 0 && !slices.ContainsFunc(values, isFilledIn)
+// isSample reports whether a file is meant to be copied or filled in by hand, such as a Secret of placeholders.
+func isSample(f load.File, first *manifest.Object) bool {
+	if sampleName().MatchString(filepath.Base(f.Path)) {
+		return true
+	}
+	var values []string
+	for _, field := range []string{"data", "stringData"} {
+		values = slices.AppendSeq(values, maps.Values(yamlnode.Strings(first.Get(field))))
+	}
+	isFilledIn := func(value string) bool { return !sampleValue().MatchString(value) }
+	return first.Is("", "Secret") && len(values) > 0 && !slices.ContainsFunc(values, isFilledIn)
 }
 
-// patchDirective is what only a strategic merge patch has, and no schema allows.
+// patchDirective matches the keys that only a strategic merge patch has, and no schema allows.
 var patchDirective = lazy.Regexp(`\$(patch|retainKeys|setElementOrder|deleteFromPrimitiveList)\b`)
 
 // needsTarget reports whether a patch leaves it to a target to say which object it is for.
@@ -75,21 +85,25 @@ func needsTarget(patch *manifest.Object) bool {
 	return patch.Get("apiVersion") == nil || placeholder.IsUnusedName(yamlnode.TextAt(patch.Node, "metadata", "name"))
 }
 
-// uses says what the units have made of the files. Its paths are real ones.
+// uses records what the units have made of the files. All paths in it are real paths.
 type uses struct {
-	// deployed has what controllers build from, and built the folders of the kustomizations and charts that are judged alone.
-	deployed, built map[string]bool
-	plain           map[string]*yamltext.Source
-	// leadsFurther has the plain files of the roots from which controllers deploy this repository. Those are applied by hand.
-	leadsFurther map[*yamltext.Source]bool
+	// deployed has the files and folders that controllers build from.
+	deployed map[string]bool
+	// built has the folders of the kustomizations and charts that are judged alone.
+	built map[string]bool
+	// plain has the sources of the plain files.
+	plain map[string]*yamltext.Source
+	// isBootstrap marks the plain files of the roots from which controllers deploy this repository.
+	// Such files are applied by hand.
+	isBootstrap map[*yamltext.Source]bool
 }
 
 func usesOf(input *load.Input, units []*unit.Unit) uses {
 	all := uses{
-		deployed:     unit.ReadsOf(units),
-		built:        map[string]bool{},
-		plain:        map[string]*yamltext.Source{},
-		leadsFurther: map[*yamltext.Source]bool{},
+		deployed:    unit.ReadsOf(units),
+		built:       map[string]bool{},
+		plain:       map[string]*yamltext.Source{},
+		isBootstrap: map[*yamltext.Source]bool{},
 	}
 	isParent := map[*unit.Unit]bool{}
 	for _, u := range units {
@@ -99,29 +113,32 @@ func usesOf(input *load.Input, units []*unit.Unit) uses {
 	for _, u := range units {
 		if u.IsPlain() {
 			for _, source := range u.Sources {
-				all.plain[input.Files.RealPath(source.Name)], all.leadsFurther[source] = source, isParent[u]
+				all.plain[input.Files.RealPath(source.Name)] = source
+				all.isBootstrap[source] = isParent[u]
 			}
 		}
 	}
 	return all
 }
 
-// sampleFolders hold manifests that are meant to be applied one by one.
+// sampleFolders matches the names of folders whose manifests are meant to be applied one by one.
 var sampleFolders = lazy.Regexp(`(?i)^(\..+|docs?|examples?|samples?|tests?|testdata|e2e|hack)$`)
 
-// ownerOf is the nearest kustomization in or above a file's folder. It is nil if a chart or a folder of samples lies between.
+// ownerOf returns the nearest kustomization in or above a file's folder.
+// It returns nil if a chart or a folder of samples lies between.
 func (p *project) ownerOf(real string, uses uses) *layer {
 	for folder := filepath.Dir(real); ; folder = filepath.Dir(folder) {
 		if l := p.byFolder[folder]; l != nil {
 			return l
 		}
-		if folder == p.input.Root() || folder == filepath.Dir(folder) || uses.built[folder] || sampleFolders().MatchString(filepath.Base(folder)) {
+		isTop := folder == p.input.Root() || folder == filepath.Dir(folder)
+		if isTop || uses.built[folder] || sampleFolders().MatchString(filepath.Base(folder)) {
 			return nil
 		}
 	}
 }
 
-// firstEntry is a plain file's first object, or the first operation of a JSON 6902 patch. Any other file has none.
+// firstEntry returns a plain file's first object, or a file's first JSON 6902 patch. For any other file it returns nil.
 func firstEntry(input *load.Input, f load.File, plain *yamltext.Source) *manifest.Object {
 	if plain != nil {
 		for _, document := range plain.Documents() {

@@ -23,7 +23,7 @@ type entry struct {
 	node   *yaml.Node
 }
 
-// reviewSettings reports the patches and the entries of images that match nothing.
+// reviewSettings returns a review that reports the patches and the entries of images that match nothing.
 func (b *build) reviewSettings() unit.Built {
 	if !slices.ContainsFunc(b.layers, (*layer).selectsObjects) {
 		return unit.Built{}
@@ -37,11 +37,13 @@ func (l *layer) selectsObjects() bool {
 	return hasOthers || slices.ContainsFunc(l.Patches, hasTarget)
 }
 
+// settings lists the build's entries that select objects, and marks the ones that match nothing.
 func (b *build) settings() (settings []unit.Setting) {
-	t, entries := &trace{}, flatMap(b.layers, (*layer).entries)
+	t := &trace{}
+	entries := flatMap(b.layers, (*layer).entries)
 	if b.hasAllObjects() {
 		t = newTrace(b)
-	} else { // a base has the same objects in every build, so this one adds no doubt about it
+	} else { // a base has the same objects in every build, so leave the verdict on its entries to the other builds
 		entries = without(entries, func(e entry) bool { return e.layer != b.root && !e.isReusable() })
 	}
 	for _, e := range entries {
@@ -57,11 +59,12 @@ func (b *build) settings() (settings []unit.Setting) {
 	return settings
 }
 
+// hasAllObjects reports whether the build saw every object that its settings will be applied to.
 func (b *build) hasAllObjects() bool {
 	if b.request == nil {
 		return b.result.Missing == unit.Nothing && b.root.Kind != types.ComponentKind
 	}
-	isHandedAll := b.handed == nil || b.handed.Missing == unit.Nothing
+	isHandedAll := b.givenObjects == nil || b.givenObjects.Missing == unit.Nothing
 	return b.result.Missing == unit.Nothing && isHandedAll && !b.request.IsPartial && !b.request.Preprocessed
 }
 
@@ -107,8 +110,8 @@ func (e entry) isAdded() bool { return e.within == e.layer.added }
 
 func (e entry) location() finding.Location { return e.within.Location(e.within.Steps(e.node)) }
 
-// mayMatchLater holds for an entry with a variable that is yet to be filled in,
-// and for a custom kind beside a chart, which may make that only in a cluster with its CRD.
+// mayMatchLater reports whether an entry that missed may match in a real deployment. It may if it has a variable that
+// is yet to be filled in, or targets a custom kind beside a chart, which may make that kind only where its CRD exists.
 func (b *build) mayMatchLater(e entry, missed miss) bool {
 	if hasVariable(missed.String()) && (e.isAdded() || !b.keepsVariables()) {
 		return true
@@ -116,11 +119,13 @@ func (b *build) mayMatchLater(e entry, missed miss) bool {
 	if missed.target == nil || missed.target.Kind == "" || manifest.IsBuiltInKind(missed.target.Kind) {
 		return false
 	}
-	hasChart := b.handed != nil || slices.ContainsFunc(missed.objects, func(o traced) bool { return o.isRendered })
+	isRendered := func(o tracedObject) bool { return o.isRendered }
+	hasChart := b.givenObjects != nil || slices.ContainsFunc(missed.objects, isRendered)
 	return hasChart && !missed.hasKind() && missed.nearKind() == ""
 }
 
-// unmatched gives no finding for an entry that the user cannot change, or that builds outside the input may share.
+// unmatched returns the finding for an entry that matches nothing.
+// It is the zero Finding if the user cannot change the entry, or if builds outside the input may share it.
 func (b *build) unmatched(e entry, missed miss, others []*unit.Unit) finding.Finding {
 	at := cmp.Or(
 		yamlnode.Get(e.node, "target"),
@@ -138,7 +143,7 @@ func (b *build) unmatched(e entry, missed miss, others []*unit.Unit) finding.Fin
 	case missed.target == nil:
 		f := finding.New(finding.UnmatchedSetting, "no image is named %q, so this entry does nothing", missed.image)
 		return f.In(location).WithHelp(missed.imageHelp(others))
-	case missed.isStandingRule(e):
+	case missed.isGeneralPolicy(e):
 	default:
 		f := finding.New(finding.UnmatchedSetting, "the patch for %s matches no object", missed)
 		return f.In(location).WithHelp(missed.patchHelp(e, others))
@@ -146,8 +151,8 @@ func (b *build) unmatched(e entry, missed miss, others []*unit.Unit) finding.Fin
 	return finding.Finding{}
 }
 
-// mayMatchOutside reports whether a build outside the input may give a kustomization other objects.
-// It may use a component, or add components to the root. Any other kustomization has the same objects in every build.
+// mayMatchOutside reports whether a build outside the input may give a kustomization other objects. Such a build
+// may use a component, or add components to the root. Any other kustomization has the same objects in every build.
 func (b *build) mayMatchOutside(own *layer) bool {
 	isNamedOutside := func(words ...string) bool {
 		return syncs.IsMentionedOutside(b.input, append(words, "components:")...)

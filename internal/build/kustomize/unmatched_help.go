@@ -18,74 +18,77 @@ type targetField struct {
 	key string
 	// phrase comes before its value in a message. It is empty for a field that messages leave out.
 	phrase string
-	in     func(*types.Selector) *string
-	// of gives an object's own value. It is nil for a selector.
-	of func(traced) string
+	// in returns the field in a target.
+	in func(*types.Selector) *string
+	// of returns an object's own value for the field. It is nil for a label or annotation selector.
+	of func(tracedObject) string
 }
 
 var targetFields = []targetField{
-	{"namespace", "in", func(s *types.Selector) *string { return &s.Namespace }, traced.namespace},
-	{"group", "", func(s *types.Selector) *string { return &s.Group }, traced.group},
-	{"version", "", func(s *types.Selector) *string { return &s.Version }, traced.version},
+	{"namespace", "in", func(s *types.Selector) *string { return &s.Namespace }, tracedObject.namespace},
+	{"group", "", func(s *types.Selector) *string { return &s.Group }, tracedObject.group},
+	{"version", "", func(s *types.Selector) *string { return &s.Version }, tracedObject.version},
 	{"labelSelector", "with", func(s *types.Selector) *string { return &s.LabelSelector }, nil},
 	{"annotationSelector", "with", func(s *types.Selector) *string { return &s.AnnotationSelector }, nil},
 }
 
-func (o traced) group() string { return o.current.Group }
+func (o tracedObject) group() string { return o.current.Group }
 
-func (o traced) version() string { return o.current.Version }
+func (o tracedObject) version() string { return o.current.Version }
 
-func (o traced) namespace() string {
+func (o tracedObject) namespace() string {
 	if o.isClusterScoped() {
 		return ""
 	}
 	return o.current.Namespace
 }
 
-func (o traced) String() string { return o.current.Kind + " " + o.current.Name }
+func (o tracedObject) String() string { return o.current.Kind + " " + o.current.Name }
 
-// selected lists the objects that a target takes, less those that are unknown altogether.
-func (m miss) selected(target types.Selector) []traced {
-	return without(m.objects, func(o traced) bool { return o.unknown == anyFacet || !o.isSelectedBy(&target) })
+// selected lists the objects that a target matches, except the ones of which nothing is known.
+func (m miss) selected(target types.Selector) []tracedObject {
+	return without(m.objects, func(o tracedObject) bool { return o.unknown == allAttrs || !o.isSelectedBy(&target) })
 }
 
 func (m miss) hasKind() bool {
-	return slices.ContainsFunc(m.objects, func(o traced) bool { return matches(m.target.Kind, o.current.Kind, true) })
+	isOfKind := func(o tracedObject) bool { return matches(m.target.Kind, o.current.Kind, true) }
+	return slices.ContainsFunc(m.objects, isOfKind)
 }
 
+// nearKind returns the kind that the target's kind may be a typo of, or "".
 func (m miss) nearKind() string {
 	if m.hasKind() {
 		return ""
 	}
-	kinds := flatMap(m.objects, func(o traced) []string { return []string{o.current.Kind} })
+	kinds := flatMap(m.objects, func(o tracedObject) []string { return []string{o.current.Kind} })
 	hasWordMore := func(kind string) bool { // as ApplicationSet has beside Application
 		return strings.HasPrefix(kind, m.target.Kind) && len(kind) > len(m.target.Kind)+1
 	}
 	return suggest.Nearest(m.target.Kind, without(kinds, hasWordMore))
 }
 
-// patchHelp gives the likeliest cause.
+// patchHelp returns the likeliest reason why a patch matches nothing.
 func (m miss) patchHelp(e entry, others []*unit.Unit) string {
 	var anyName types.Selector
 	anyName.Kind = m.target.Kind
-	names := flatMap(m.selected(anyName), func(o traced) []string { return []string{o.current.Name} })
-	isTarget := func(o *traced) bool { return o.isSelectedBy(m.target) }
+	names := flatMap(m.selected(anyName), func(o tracedObject) []string { return []string{o.current.Name} })
+	isTarget := func(o *tracedObject) bool { return o.isSelectedBy(m.target) }
 	return cmp.Or(
-		m.tooEarly(e),
-		m.wrongField(),
+		m.tooEarlyHelp(e),
+		m.wrongFieldHelp(),
 		suggest.DidYouMean(m.target.Name, names),
 		suggest.Question(m.nearKind()),
-		unfilled(names),
-		madeElsewhere(without(others, m.isApart), m.target.Kind, isTarget),
+		variableHelp(names),
+		otherUnitHelp(without(others, m.isUnrelated), m.target.Kind, isTarget),
 		m.releaseHelp(),
-		m.otherKind(),
-		whatThereIs("of that kind it sees", names),
+		m.otherKindHelp(),
+		listNames("of that kind it sees", names),
 		"correct its target, or remove it",
 	)
 }
 
-// unfilled is for a name that may be the sought one only once its variables are filled in.
-func unfilled(names []string) string {
+// variableHelp returns help if one of the names has a variable, and so may match only once that is filled in.
+func variableHelp(names []string) string {
 	i := slices.IndexFunc(names, hasVariable)
 	if i < 0 {
 		return ""
@@ -93,8 +96,8 @@ func unfilled(names []string) string {
 	return fmt.Sprintf("variables are filled in later, so kustomize still sees the name %q", names[i])
 }
 
-// tooEarly is for a target that has what the same kustomization sets after its patches.
-func (m miss) tooEarly(e entry) string {
+// tooEarlyHelp returns help if the target selects by something that the same kustomization sets only after its patches.
+func (m miss) tooEarlyHelp(e entry) string {
 	for _, o := range m.objects {
 		later := o
 		later.setMetadata(&e.layer.Kustomization)
@@ -105,10 +108,11 @@ func (m miss) tooEarly(e entry) string {
 	return ""
 }
 
-// wrongField finds a condition that keeps the target from an object of its kind and name.
-func (m miss) wrongField() string {
+// wrongFieldHelp returns help if one condition of the target excludes an object with the right kind and name.
+func (m miss) wrongFieldHelp() string {
 	var named types.Selector
-	named.Kind, named.Name = m.target.Kind, m.target.Name
+	named.Kind = m.target.Kind
+	named.Name = m.target.Name
 	found := m.selected(named)
 	for _, field := range targetFields {
 		*field.in(&named) = *field.in(m.target)
@@ -118,7 +122,8 @@ func (m miss) wrongField() string {
 		case len(m.selected(named)) > 0:
 			found = m.selected(named)
 		case field.of == nil:
-			return cmp.Or(suggest.Question(m.nearLabel()), fmt.Sprintf("its %s does not select %s", field.key, found[0]))
+			help := fmt.Sprintf("its %s does not select %s", field.key, found[0])
+			return cmp.Or(suggest.Question(m.nearLabel()), help)
 		case field.of(found[0]) == "":
 			return fmt.Sprintf("%s has no %s at this step of the build", found[0], field.key)
 		default:
@@ -128,8 +133,8 @@ func (m miss) wrongField() string {
 	return ""
 }
 
-// otherKind finds the object of the target's name.
-func (m miss) otherKind() string {
+// otherKindHelp returns help if an object has the target's name but another kind.
+func (m miss) otherKindHelp() string {
 	var named types.Selector
 	named.Name = m.target.Name
 	if found := m.selected(named); named.Name != "" && len(found) > 0 {
@@ -140,7 +145,7 @@ func (m miss) otherKind() string {
 
 const usePostRenderers = "use its values or its postRenderers"
 
-// releaseHelp is for a target that a HelmRelease of the build may make, whether or not its chart is at hand.
+// releaseHelp returns help if a HelmRelease of the build may make the target, whether or not its chart is available.
 func (m miss) releaseHelp() string {
 	sought := m.image
 	if m.target != nil {
@@ -150,8 +155,8 @@ func (m miss) releaseHelp() string {
 		}
 		sought = m.target.Name
 	}
-	releases := without(m.objects, func(o traced) bool { return o.current.Kind != deployer.HelmRelease.Kind })
-	isNamesake := func(o traced) bool { return strings.Contains(sought, o.original.Name) }
+	releases := without(m.objects, func(o tracedObject) bool { return o.current.Kind != deployer.HelmRelease.Kind })
+	isNamesake := func(o tracedObject) bool { return strings.Contains(sought, o.original.Name) }
 	maker := "a HelmRelease"
 	if i := slices.IndexFunc(releases, isNamesake); i >= 0 {
 		maker = releases[i].String()
@@ -166,20 +171,23 @@ func (m miss) hasOwnCandidates() bool {
 	if m.target != nil {
 		return m.hasKind()
 	}
-	return slices.ContainsFunc(m.objects, func(o traced) bool { return len(o.images) > 0 })
+	return slices.ContainsFunc(m.objects, func(o tracedObject) bool { return len(o.images) > 0 })
 }
 
-// isApart holds for a unit that cannot be meant. Unless a target has a name, only one that the build deploys can be.
-func (m miss) isApart(u *unit.Unit) bool {
+// isUnrelated reports whether an entry cannot be meant for a unit's objects.
+// Unless the entry targets a name, it can be meant only for a unit that the build itself deploys.
+func (m miss) isUnrelated(u *unit.Unit) bool {
 	if u.Deployer == nil {
 		return true
 	}
-	isDeployer := func(o traced) bool { return o.current.Kind == u.Deployer.Kind && o.current.Name == u.Deployer.Name() }
+	isDeployer := func(o tracedObject) bool {
+		return o.current.Kind == u.Deployer.Kind && o.current.Name == u.Deployer.Name()
+	}
 	return (m.target == nil || m.target.Name == "") && !slices.ContainsFunc(m.objects, isDeployer)
 }
 
-// madeElsewhere names the unit that has what an entry looks for. It parses only the units that mention a hint.
-func madeElsewhere(others []*unit.Unit, hint string, isSought func(*traced) bool) string {
+// otherUnitHelp returns help if another unit has the sought object. It parses only the units that mention the hint.
+func otherUnitHelp(others []*unit.Unit, hint string, isSought func(*tracedObject) bool) string {
 	for _, u := range others {
 		if !u.Mentions(hint) {
 			continue
@@ -200,15 +208,15 @@ func madeElsewhere(others []*unit.Unit, hint string, isSought func(*traced) bool
 	return ""
 }
 
-// whatThereIs lists some names, if they are few.
-func whatThereIs(lead string, names []string) string {
-	const most = 3
+// listNames returns the lead, followed by the first few of the names. It is empty if there are none.
+func listNames(lead string, names []string) string {
+	const maxNames = 3
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	if len(names) == 0 {
 		return ""
 	}
-	if len(names) > most {
-		names = append(names[:most], "others")
+	if len(names) > maxNames {
+		names = append(names[:maxNames], "others")
 	}
 	return lead + " " + strings.Join(names, ", ")
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// imageHelp gives the likeliest reason why an entry of images matches nothing.
+// imageHelp returns the likeliest reason why an entry of images matches nothing.
 func (m miss) imageHelp(others []*unit.Unit) string {
 	isNamed := func(text string) bool { return image.Split(text).Name == m.image }
 	var names []string
@@ -31,7 +31,7 @@ func (m miss) imageHelp(others []*unit.Unit) string {
 			names = append(names, image.Split(text).Name)
 		}
 	}
-	hasImage := func(o *traced) bool { return slices.ContainsFunc(o.allImages(nil), isNamed) }
+	hasImage := func(o *tracedObject) bool { return slices.ContainsFunc(o.allImages(nil), isNamed) }
 	// A name that differs only in its registry or its owner is as good as a typo.
 	isNamesake := func(name string) bool { return path.Base(name) == path.Base(image.Split(m.image).Name) }
 	if i := slices.IndexFunc(names, isNamesake); i >= 0 {
@@ -39,16 +39,16 @@ func (m miss) imageHelp(others []*unit.Unit) string {
 	}
 	return cmp.Or(
 		suggest.DidYouMean(m.image, names),
-		m.inOtherField(isNamed),
-		madeElsewhere(without(others, m.isApart), m.image, hasImage),
+		m.otherFieldHelp(isNamed),
+		otherUnitHelp(without(others, m.isUnrelated), m.image, hasImage),
 		m.releaseHelp(),
-		whatThereIs("it sees", names),
+		listNames("it sees", names),
 		"remove it, since there is no image at this step of the build",
 	)
 }
 
-// inOtherField finds the image in a field that kustomize does not know for one.
-func (m miss) inOtherField(isNamed func(string) bool) string {
+// otherFieldHelp returns help if the image is in a field that kustomize does not treat as an image.
+func (m miss) otherFieldHelp(isNamed func(string) bool) string {
 	for _, o := range m.objects {
 		switch {
 		case !slices.ContainsFunc(yamlnode.Texts(yamlnode.Get(o.source, "spec")), isNamed):

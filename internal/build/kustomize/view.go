@@ -12,15 +12,15 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/files"
 )
 
-// view is the files as kustomize is to see them. Whatever it does not
+// view is the file system that kustomize is shown. Whatever it does not
 // override, such as writing, goes to an empty file system in memory.
 type view struct {
 	filesys.FileSystem
 	build *build
 	from  files.Files
-	// standIns is nil if resources are shown as they are.
-	standIns *standIns
-	// withoutVars hides those of all kustomizations, so that none is filled in yet.
+	// stubSet is nil if resources are shown as they are.
+	stubs *stubSet
+	// withoutVars hides the vars of all kustomizations, so that none is filled in yet.
 	withoutVars bool
 }
 
@@ -28,10 +28,13 @@ func newView(b *build, from files.Files) *view {
 	return &view{FileSystem: filesys.MakeEmptyDirInMemory(), build: b, from: from}
 }
 
+// IsDir implements filesys.FileSystem.
 func (v *view) IsDir(path string) bool { return files.IsFolder(v.from, path) }
 
+// Exists implements filesys.FileSystem.
 func (v *view) Exists(path string) bool { return files.Exists(v.from, path) }
 
+// CleanedAbs implements filesys.FileSystem.
 func (v *view) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
 	if _, isAlias := v.build.downloadAt(path); isAlias {
 		return filesys.ConfirmedDir(filepath.Dir(path)), filepath.Base(path), nil
@@ -47,10 +50,11 @@ func (v *view) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
 	return filesys.ConfirmedDir(filepath.Dir(real)), filepath.Base(real), nil
 }
 
+// ReadFile implements filesys.FileSystem.
 func (v *view) ReadFile(real string) ([]byte, error) {
 	real = v.build.withoutAlias(real)
 	text, err := v.from.Read(real)
-	text = v.standIns.insert(real, text)
+	text = v.stubs.insert(real, text)
 	if v.build.releaseAt(real) != nil {
 		return markGenerated(text)
 	}
@@ -70,28 +74,30 @@ func dropVars(kustomization []byte) ([]byte, error) {
 	return json.Marshal(k)
 }
 
-// substitutes has the files that kustomize is not to see as they are written, by their real paths.
+// substitutes returns the files that kustomize must not see as they are written, by their real paths.
 func (b *build) substitutes(withOrigins bool) map[string]files.Change {
 	shown := map[string]files.Change{}
 	for _, f := range b.resources() {
 		if f.faults() != nil || b.releaseAt(f.real) != nil {
-			shown[f.real] = files.Change{Data: f.soundText()}
+			shown[f.real] = files.Change{Data: f.validText()}
 		}
 	}
-	// Where links give several kustomizations one file, the paths of the deepest into the cache are right for all.
+	// If several kustomizations are links to one file, the deepest goes last: its paths into the cache work for all.
 	byDepth := func(a, b *layer) int { return a.depth() - b.depth() }
 	for _, l := range slices.SortedStableFunc(slices.Values(b.layers), byDepth) {
-		isRewritten := len(l.respelled)+len(l.missing) > 0 || l.hasCharts() || l.added != nil || l.strictErr != nil
-		if asks := withOrigins && l == b.root; asks || isRewritten {
-			text, _ := json.Marshal(b.adjust(l, asks)) // it was decoded from the same form
+		isRewritten := len(l.rewritten)+len(l.missing) > 0 || l.hasCharts() || l.added != nil || l.strictErr != nil
+		addsOrigins := withOrigins && l == b.root
+		if addsOrigins || isRewritten {
+			text, _ := json.Marshal(b.rewrite(l, addsOrigins)) // it was decoded from the same form
 			shown[l.real] = files.Change{Data: text}
 		}
 	}
 	return shown
 }
 
-// adjust spells each entry so that kustomize cannot take it for something to fetch, and has files in place of charts.
-func (b *build) adjust(l *layer, withOrigins bool) types.Kustomization {
+// rewrite returns the kustomization that kustomize is shown for a layer.
+// It has no entry that kustomize would fetch, and it lists each chart's output as a resource file.
+func (b *build) rewrite(l *layer, withOrigins bool) types.Kustomization {
 	shown := l.Kustomization
 	if len(l.missing) > 0 {
 		shown = l.withoutMissing(shown)
@@ -99,9 +105,12 @@ func (b *build) adjust(l *layer, withOrigins bool) types.Kustomization {
 	if withOrigins {
 		shown.BuildMetadata = append(slices.Clip(shown.BuildMetadata), types.OriginAnnotations)
 	}
-	for _, entries := range []*[]string{&shown.Resources, &shown.Components, &shown.Generators, &shown.Transformers, &shown.Validators} {
-		editEach(entries, func(entry *string) { *entry = cmp.Or(l.respelled[*entry], *entry) })
-	}
+	rewrite := func(entry *string) { *entry = cmp.Or(l.rewritten[*entry], *entry) }
+	editEach(&shown.Resources, rewrite)
+	editEach(&shown.Components, rewrite)
+	editEach(&shown.Generators, rewrite)
+	editEach(&shown.Transformers, rewrite)
+	editEach(&shown.Validators, rewrite)
 	l.aliasFiles(&shown)
 	shown.HelmCharts = nil
 	for _, r := range b.releases {

@@ -12,18 +12,20 @@ import (
 
 // buildError is kustomize's message, taken apart. Its library has no typed errors.
 type buildError struct {
-	// text is the message without the way that it came up through components and bases.
+	// text is the message without the chain of components and bases that it came up through.
 	text string
-	// folder is that of the kustomization in which the build failed, if the message says so.
+	// folder is the folder of the kustomization in which the build failed, if the message names it.
 	folder string
 }
 
 var (
 	inComponent = lazy.Regexp(`(?s)(?:accumulateDirectory:|loader\.New) (".*")$`)
 	inLayer     = lazy.Regexp(`(?s)^.*(?:recursed accumulation of|couldn't make target for) path '(.*?)': `)
-	// wrapping matches what kustomize puts around an error: the steps that led to it, and its attempts to read a file as a folder or a folder as a file.
+	// wrapping matches what kustomize puts around an error: the steps that led to it,
+	// and its attempts to read a file as a folder or a folder as a file.
 	wrapping = lazy.Regexp(`(?s)^.*must resolve to a file': |': must build at directory: .*|accumulation err='|` +
-		`(accumulating|merging) \w+( from '[^']*')?: |recursed merging from path '[^']*': |merging from generator &\{.*?\}: |loading KV pairs: |: no matches for Id .*`)
+		`(accumulating|merging) \w+( from '[^']*')?: |recursed merging from path '[^']*': |` +
+		`merging from generator &\{.*?\}: |loading KV pairs: |: no matches for Id .*`)
 	// goID is an object's identity as Go prints it.
 	goID = lazy.Regexp(`id resid.ResId\{.*?Kind:"(\w+)".*?Name:("[^"]*").*?\}`)
 	// dump starts where the message goes on to print an object, a patch or a value.
@@ -32,14 +34,18 @@ var (
 	literals   = lazy.Regexp(`(?s)literal sources \[.*\]: `)
 )
 
-// inFolder words the error of a run from some kustomization as kustomize would in a run from the root.
-func inFolder(start *layer, err error) error {
+// wrapInFolder wraps the error of a run from start as kustomize would in a run from the root.
+func wrapInFolder(start *layer, err error) error {
 	return fmt.Errorf("recursed accumulation of path '%s': %w", start.folder, err)
 }
 
 func parseError(err error) buildError {
 	parsed := buildError{text: err.Error()}
-	for match := inComponent().FindStringSubmatch(parsed.text); match != nil; match = inComponent().FindStringSubmatch(parsed.text) {
+	for {
+		match := inComponent().FindStringSubmatch(parsed.text)
+		if match == nil {
+			break
+		}
 		inner, err := strconv.Unquote(match[1])
 		if err != nil {
 			break
@@ -47,36 +53,43 @@ func parseError(err error) buildError {
 		parsed.text = strings.TrimSuffix(parsed.text, match[0]) + inner
 	}
 	if match := inLayer().FindStringSubmatch(parsed.text); match != nil {
-		parsed.text, parsed.folder = parsed.text[len(match[0]):], match[1]
+		parsed.text = parsed.text[len(match[0]):]
+		parsed.folder = match[1]
 	}
 	return parsed
 }
 
-// gist is the message without dumps of Go values and configurations. Paths in it start at the working folder.
-func (e buildError) gist(workingFolder string) string {
+// summary returns the message without dumps of Go values and configurations. Its paths are relative to workingFolder.
+func (e buildError) summary(workingFolder string) string {
 	text := literals().ReplaceAllString(e.text, "")
-	text = goID().ReplaceAllString(configDump().ReplaceAllString(text, ""), "$1 $2")
-	return dump().ReplaceAllString(strings.ReplaceAll(text, workingFolder+string(filepath.Separator), ""), "")
+	text = configDump().ReplaceAllString(text, "")
+	text = goID().ReplaceAllString(text, "$1 $2")
+	text = strings.ReplaceAll(text, workingFolder+string(filepath.Separator), "")
+	return dump().ReplaceAllString(text, "")
 }
 
-// rewordings are for the messages that quote what may be secret.
+// rewordings replace the messages that quote what may be secret.
 var rewordings = []struct{ pattern, wording string }{
 	{`invalid literal source`, "a generator's literal is not KEY=VALUE"},
 	{`invalid utf8 bytes`, "a generator's env file is not UTF-8; save it as UTF-8"},
 	{`illegally repeats the key`, "a generator gives one key twice"},
 	{`missing (key name|file path) for |file path contains '='`, "a generator's file is not PATH or KEY=PATH"},
-	{`unable to parse SM or JSON patch|illegally qualifies as both`, "a patch is neither a strategic merge patch nor a list of JSON 6902 operations"},
+	{
+		`unable to parse SM or JSON patch|illegally qualifies as both`,
+		"a patch is neither a strategic merge patch nor a list of JSON 6902 operations",
+	},
 }
 
-// name is a word of a message that is an identity or a path. It has no room for quoted text.
+// name matches a word of a message that is an object's ID or a path. It cannot match quoted text.
 const name = `[\w./:\[\]=*~-]+`
 
-// safeMessages are the patterns of those that name only files, fields and objects.
+// safeMessages match the messages that name only files, fields and objects.
 var safeMessages = []string{
 	`no resource matches strategic merge patch "` + name + `"`,
 	`(no matches for Id|failed to find unique target for patch) ` + name,
 	`may not add resource with an already registered id: ` + name,
-	`\w+ "` + name + `" (does not exist; cannot merge or replace|exists; (behavior must be merge or replace|can not use behavior: '\w*'))`,
+	`\w+ "` + name + `" (does not exist; cannot merge or replace|` +
+		`exists; (behavior must be merge or replace|can not use behavior: '\w*'))`,
 	`\w+ operation does not apply: doc is missing (path|key): "?` + name + `"?(: missing value)?`,
 	`testing value ` + name + ` failed`,
 	`cycle detected: candidate root '[^']*' contains visited root '[^']*'`,
@@ -90,20 +103,20 @@ var safeMessages = []string{
 	`must specify a target for JSON patch|namespace transformation produces ID conflict|kustomization.yaml is empty`,
 }
 
-// wording gives the message for a report. If the build reads secrets, kustomize may quote them
-// anywhere, so only a message of a known sort is passed on. Otherwise the result is empty.
-func (e buildError) wording(workingFolder string, readsSecrets bool) string {
+// safeMessage returns the message for a report. If the build reads secrets, kustomize may quote them
+// anywhere, so only a recognized message is passed on. For any other, the result is empty.
+func (e buildError) safeMessage(workingFolder string, readsSecrets bool) string {
 	for _, known := range rewordings {
 		if regexp.MustCompile(known.pattern).MatchString(e.text) {
 			return known.wording
 		}
 	}
-	gist := strings.TrimRight(wrapping().ReplaceAllString(e.gist(workingFolder), ""), ": ")
+	summary := strings.TrimRight(wrapping().ReplaceAllString(e.summary(workingFolder), ""), ": ")
 	if !readsSecrets {
-		return gist
+		return summary
 	}
 	for _, pattern := range safeMessages {
-		if match := regexp.MustCompile(pattern).FindString(gist); match != "" {
+		if match := regexp.MustCompile(pattern).FindString(summary); match != "" {
 			return match
 		}
 	}

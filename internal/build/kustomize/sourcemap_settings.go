@@ -14,53 +14,72 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// locationInSettings finds the last of the kustomizations' own settings that writes the built scalar.
-func (m *sourceMap) locationInSettings(s subject, steps []yamlnode.Step) (location finding.Location, found bool) {
+// locateInSettings finds the last of the kustomizations' own settings that writes the built scalar.
+func (m *sourceMap) locateInSettings(s subject, steps []yamlnode.Step) (location finding.Location, found bool) {
 	if len(steps) < 2 || len(steps[len(steps)-1].Node().Content) > 0 {
 		return location, false
 	}
 	for _, l := range slices.Backward(m.layers) {
-		for _, section := range slices.Backward(l.renderSettings()) {
-			if at := renderSettingFor(section.Node, steps[len(steps)-1]); at != nil {
-				return inexact(section, section.Steps(at)), true
-			}
+		if location, found = l.locateSetting(s, steps); found {
+			return location, true
 		}
-		for _, kustomization := range l.roots() {
-			for _, entry := range slices.Backward(yamlnode.Items(kustomization.Get("replacements"))) {
-				if at := replacementFor(entry, s, steps); at != nil {
-					return inexact(kustomization, kustomization.Steps(at)), true
-				}
-				for _, root := range l.settingRoots(yamlnode.TextAt(entry, "path")) {
-					if at := replacementFor(root.Node, s, steps); at != nil {
-						return inexact(root, root.Steps(at)), true
-					}
-				}
+	}
+	return location, false
+}
+
+// locateSetting finds the last setting of one layer that writes the built scalar.
+func (l *layer) locateSetting(s subject, steps []yamlnode.Step) (location finding.Location, found bool) {
+	for _, section := range slices.Backward(l.renderSettings()) {
+		if at := renderSettingFor(section.Node, steps[len(steps)-1]); at != nil {
+			return inexact(section, section.Steps(at)), true
+		}
+	}
+	isDataKey := len(steps) == 2 && steps[0].Key() == "data"
+	for _, kustomization := range l.roots() {
+		if location, found = l.locateReplacement(kustomization, s, steps); found {
+			return location, true
+		}
+		if at := settingFor(kustomization, s, steps); at != nil {
+			location = inexact(kustomization, kustomization.Steps(at))
+			if read := l.filesByEntry[withoutKey(at.Value)]; read != nil && isDataKey {
+				location.TextFile = read.path
 			}
-			if at := settingFor(kustomization, s, steps); at != nil {
-				location = inexact(kustomization, kustomization.Steps(at))
-				if read := l.named[withoutKey(at.Value)]; read != nil && len(steps) == 2 && steps[0].Key() == "data" {
-					location.TextFile = read.path
-				}
-				return location, true
+			return location, true
+		}
+		if !isDataKey || s.built.Kind != "ConfigMap" && s.fault != finding.OfKey {
+			continue
+		}
+		if location, found = l.locateInEnvFiles(generatorOf(kustomization, s), steps[1].Key()); found {
+			if s.built.Kind == "Secret" {
+				location.Secrecy = finding.Secret
 			}
-			if (s.built.Kind == "ConfigMap" || s.fault == finding.OfKey) && len(steps) == 2 && steps[0].Key() == "data" {
-				location, found = l.locationInEnvFiles(generatorOf(kustomization, s), steps[1].Key())
-				if found && s.built.Kind == "Secret" {
-					location.Secrecy = finding.Secret
-				}
-				if found {
-					return location, true
-				}
+			return location, true
+		}
+	}
+	return location, false
+}
+
+// locateReplacement finds the last replacement of a kustomization, inline or in a file, that writes the built scalar.
+func (l *layer) locateReplacement(
+	kustomization *manifest.Object, s subject, steps []yamlnode.Step,
+) (location finding.Location, found bool) {
+	for _, entry := range slices.Backward(yamlnode.Items(kustomization.Get("replacements"))) {
+		if at := replacementFor(entry, s, steps); at != nil {
+			return inexact(kustomization, kustomization.Steps(at)), true
+		}
+		for _, root := range l.settingRoots(yamlnode.TextAt(entry, "path")) {
+			if at := replacementFor(root.Node, s, steps); at != nil {
+				return inexact(root, root.Steps(at)), true
 			}
 		}
 	}
 	return location, false
 }
 
-// locationInEnvFiles finds the line of a generator's env files that sets a key.
-func (l *layer) locationInEnvFiles(generator *yaml.Node, key string) (location finding.Location, found bool) {
+// locateInEnvFiles finds the line of a generator's env files that sets a key.
+func (l *layer) locateInEnvFiles(generator *yaml.Node, key string) (location finding.Location, found bool) {
 	for _, entry := range yamlnode.Items(yamlnode.Get(generator, "envs")) {
-		if read := l.named[entry.Value]; read != nil {
+		if read := l.filesByEntry[entry.Value]; read != nil {
 			source := read.content().source
 			if at := strings.Index("\n"+string(source.Text), "\n"+key+"="); at >= 0 {
 				return finding.LocationOf(source.Spans()(at, at+len(key))), true
@@ -70,7 +89,7 @@ func (l *layer) locationInEnvFiles(generator *yaml.Node, key string) (location f
 	return location, false
 }
 
-// replacementFor finds, in one replacement or a list of them, the field path that leads along the steps.
+// replacementFor finds the entry of fieldPaths that leads to the built field, in one replacement or a list of them.
 func replacementFor(replacements *yaml.Node, s subject, steps []yamlnode.Step) (at *yaml.Node) {
 	for _, replacement := range append([]*yaml.Node{replacements}, yamlnode.Items(replacements)...) {
 		for _, target := range yamlnode.Items(yamlnode.Get(replacement, "targets")) {
@@ -101,8 +120,10 @@ func namesKeys(fieldPath string, steps []yamlnode.Step) bool {
 	return true
 }
 
+// settingFor finds the setting of a kustomization, such as a label or an image, that writes the built scalar.
 func settingFor(kustomization *manifest.Object, s subject, steps []yamlnode.Step) (at *yaml.Node) {
-	last, above := steps[len(steps)-1], steps[len(steps)-2]
+	last := steps[len(steps)-1]
+	above := steps[len(steps)-2]
 	if !yamlnode.IsMapping(last.Parent) {
 		return nil
 	}
@@ -136,7 +157,9 @@ func settingFor(kustomization *manifest.Object, s subject, steps []yamlnode.Step
 	case len(steps) == 2 && within == "metadata" && last.Key() == "name":
 		for _, affix := range []*yaml.Node{kustomization.Get("namePrefix"), kustomization.Get("nameSuffix")} {
 			// A prefix or suffix of plain letters cannot be what makes a name invalid.
-			if text := yamlnode.Text(affix); strings.Contains(value, text) && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
+			text := yamlnode.Text(affix)
+			isPlain := strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
+			if strings.Contains(value, text) && !isPlain {
 				at = affix
 			}
 		}
@@ -144,7 +167,7 @@ func settingFor(kustomization *manifest.Object, s subject, steps []yamlnode.Step
 	return at
 }
 
-// imageSetting is the part of an entry of images that is most likely at fault, if the entry made the image.
+// imageSetting returns the field of an images entry that is most likely at fault, if the entry made the built image.
 func imageSetting(entry *yaml.Node, built string) *yaml.Node {
 	name := yamlnode.Get(entry, "newName")
 	switch {
@@ -176,12 +199,14 @@ func renderSettingFor(section *yaml.Node, field yamlnode.Step) (at *yaml.Node) {
 				at = to
 			}
 		})
-		yamlnode.Select(section, []string{"images", "*"}, func(rule *yaml.Node) { at = cmp.Or(ruleSetting(rule, value), at) })
+		yamlnode.Select(section, []string{"images", "*"}, func(rule *yaml.Node) {
+			at = cmp.Or(ruleSetting(rule, value), at)
+		})
 	}
 	return at
 }
 
-// ruleSetting is imageSetting for a function's rule, whose result a registry may have moved.
+// ruleSetting is like imageSetting for a function's image rule, whose result may have moved to another registry.
 func ruleSetting(rule *yaml.Node, built string) *yaml.Node {
 	got := image.Split(built)
 	name := cmp.Or(yamlnode.TextAt(rule, "newName"), yamlnode.TextAt(rule, "name"), got.Name)
@@ -196,7 +221,8 @@ func ruleSetting(rule *yaml.Node, built string) *yaml.Node {
 func generatorOf(kustomization *manifest.Object, s subject) (best *yaml.Node) {
 	list := map[string]string{"ConfigMap": "configMapGenerator", "Secret": "secretGenerator"}[s.built.Kind]
 	for _, generator := range yamlnode.Items(kustomization.Get(list)) {
-		if name := yamlnode.TextAt(generator, "name"); strings.Contains(s.built.Name(), name) && len(name) > len(yamlnode.TextAt(best, "name")) {
+		name := yamlnode.TextAt(generator, "name")
+		if strings.Contains(s.built.Name(), name) && len(name) > len(yamlnode.TextAt(best, "name")) {
 			best = generator
 		}
 	}
@@ -205,7 +231,9 @@ func generatorOf(kustomization *manifest.Object, s subject) (best *yaml.Node) {
 
 // generatedKey finds the literal or the file of a generator that makes a key.
 func generatedKey(generator *yaml.Node, key string) *yaml.Node {
-	for _, entry := range slices.Concat(yamlnode.Items(yamlnode.Get(generator, "literals")), yamlnode.Items(yamlnode.Get(generator, "files"))) {
+	literalEntries := yamlnode.Items(yamlnode.Get(generator, "literals"))
+	fileEntries := yamlnode.Items(yamlnode.Get(generator, "files"))
+	for _, entry := range slices.Concat(literalEntries, fileEntries) {
 		if strings.HasPrefix(entry.Value, key+"=") || path.Base(entry.Value) == key {
 			return entry
 		}

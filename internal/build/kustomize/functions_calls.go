@@ -17,7 +17,7 @@ import (
 
 // call is one run of a function, as the memo keeps it.
 type call struct {
-	// function is an index into those of the build.
+	// function is an index into the build's functions.
 	function      int
 	input, output output
 	// source has the input's text, which the findings point into.
@@ -29,7 +29,7 @@ type call struct {
 // validate records the objects that a validator sees. It changes none, so the phase goes on.
 func (b *phasedBuild) validate(now phase, f *function, isLast bool) error {
 	var seen state
-	if !isLast { // or else they are those of the build
+	if !isLast { // the last validator sees the objects of the finished build
 		var err error
 		if seen, err = b.finish(now); err != nil {
 			return err
@@ -53,7 +53,7 @@ func (b *phasedBuild) transform(now phase, f *function, isLast bool) (*state, er
 	for i, object := range next.objects {
 		positions[idOf(object)] = i - len(next.objects)
 	}
-	// Kustomize takes an object with another ID for a new one, and appends it. So the known positions are below zero.
+	// Kustomize treats an object with a changed ID as new, and appends it. So the known objects sort below zero.
 	slices.SortStableFunc(output, func(a, b *resource.Resource) int { return positions[idOf(a)] - positions[idOf(b)] })
 	for _, v := range next.vars {
 		if err := b.checkVar(v, next.objects, output); err != nil {
@@ -71,10 +71,11 @@ type objectID struct {
 }
 
 func idOf(object *resource.Resource) objectID {
-	return objectID{object.GetApiVersion(), host.IDOf(object.YNode())}
+	return objectID{apiVersion: object.GetApiVersion(), ID: host.IDOf(object.YNode())}
 }
 
-// checkVar refuses a var of an earlier phase that would not find its object again. Kustomize ties it to that where it is declared.
+// checkVar refuses a var of an earlier phase that would not find its object after a function.
+// Kustomize binds a var to its object in the kustomization that declares it.
 func (b *phasedBuild) checkVar(v declaredVar, input, output []*resource.Resource) error {
 	wanted := resid.NewResIdWithNamespace(v.ObjRef.GVK(), v.ObjRef.Name, v.ObjRef.Namespace)
 	isWanted := wanted.Equals
@@ -84,17 +85,19 @@ func (b *phasedBuild) checkVar(v declaredVar, input, output []*resource.Resource
 	matches := slices.DeleteFunc(slices.Clone(input), func(object *resource.Resource) bool {
 		return !slices.ContainsFunc(append(object.PrevIds(), object.CurId()), isWanted)
 	})
+	isMatch := func(object *resource.Resource) bool { return idOf(object) == idOf(matches[0]) }
 	switch {
 	case len(matches) > 1:
-		return b.root.unbuildable(need{v.in, "vars", besideFunction("a var that several objects match")})
-	case len(matches) == 1 && !slices.ContainsFunc(output, func(o *resource.Resource) bool { return idOf(o) == idOf(matches[0]) }):
-		lost := finding.New(finding.KustomizeBuild, "kustomize loses the var %q, since a function moves or drops its object", v.Name)
-		return lost.WithHelp("declare it beside the function or above it, or use replacements").At(v.in.nodeLocationOf("vars"))
+		return b.root.unbuildable(requirement{v.in, "vars", besideFunction("a var that several objects match")})
+	case len(matches) == 1 && !slices.ContainsFunc(output, isMatch):
+		const message = "kustomize loses the var %q, since a function moves or drops its object"
+		const help = "declare it beside the function or above it, or use replacements"
+		return finding.New(finding.KustomizeBuild, message, v.Name).WithHelp(help).At(v.in.nodeLocationOf("vars"))
 	}
 	return nil
 }
 
-// call hands objects to a function as kustomize does, and records that.
+// call passes objects to a function as kustomize does, and records the call.
 func (b *phasedBuild) call(f *function, objects []*resource.Resource, isLast bool) ([]*resource.Resource, error) {
 	c := call{function: slices.Index(b.functions(), f), isLast: isLast}
 	for _, object := range objects {
@@ -108,26 +111,27 @@ func (b *phasedBuild) call(f *function, objects []*resource.Resource, isLast boo
 		}
 		c.input.add(text, b.fileOf(object))
 	}
-	if b.handedOver += len(c.input.text); b.handedOver > files.MaxInput {
+	b.inputBytes += len(c.input.text)
+	if b.inputBytes > files.MaxInput {
 		return nil, f.layer.overLimit(f.entry, "what the build hands to its functions is over the limit of 256 MiB")[0]
 	}
 	c.source = f.sourceOf(c.input.text)
 
-	prepared, _ := f.prepare() // its faults were obstacles
+	prepared, _ := f.prepare() // any fault has stopped the build before it ran
 	text, findings, err := prepared.Transform(b.input.Context, c.source)
 	if fault, isFault := errors.AsType[finding.Finding](err); isFault {
-		return nil, f.placed([]finding.Finding{fault})[0]
+		return nil, f.locate([]finding.Finding{fault})[0]
 	} else if err != nil {
 		return nil, err
 	}
 	c.findings = findings
-	output, err := b.takeBack(f.sourceOf(text), &c.output)
-	b.calls = append(b.calls, c) // even so, since its findings may say why kustomize cannot read the output
+	output, err := b.readOutput(f.sourceOf(text), &c.output)
+	b.calls = append(b.calls, c) // even on an error, since its findings may say why kustomize cannot read the output
 	return output, err
 }
 
-// takeBack reads a function's output as kustomize does, and adds it to a record.
-func (b *phasedBuild) takeBack(source *yamltext.Source, record *output) (objects []*resource.Resource, _ error) {
+// readOutput parses a function's output as kustomize does, and adds it to record.
+func (b *phasedBuild) readOutput(source *yamltext.Source, record *output) (objects []*resource.Resource, _ error) {
 	for _, document := range source.Documents() {
 		read, err := resourceFactory.SliceFromBytes(document.Body())
 		if err != nil {
@@ -148,18 +152,18 @@ func (f *function) sourceOf(objects []byte) *yamltext.Source {
 	return &yamltext.Source{Name: f.layer.path, SortsAs: f.layer.real, Text: objects}
 }
 
-// callsOf gives the calls their source maps.
+// callsOf returns the calls of an output with their source maps.
 func (b *build) callsOf(printed output) (calls []unit.Call) {
 	for i, c := range printed.calls {
 		f := b.functions()[c.function]
 		inputMap := newSourceMap(b, printed, func(o output) output { return o.call(i).input })
 		outputMap := newSourceMap(b, printed, func(o output) output { return o.call(i).output })
 		call := unit.Call{
-			Function: f.forUnit(),
+			Function: f.export(),
 			Input: unit.Built{
 				Sources:  []*yamltext.Source{c.source},
 				Maps:     map[*yamltext.Source]unit.SourceMap{c.source: inputMap},
-				Findings: f.placed(c.findings),
+				Findings: f.locate(c.findings),
 			},
 			Output: unit.Mapped(f.sourceOf(c.output.text), outputMap),
 			IsLast: c.isLast,
@@ -172,7 +176,7 @@ func (b *build) callsOf(printed output) (calls []unit.Call) {
 	return calls
 }
 
-// call is empty if the build has failed before it.
+// call returns the call at an index. It is empty if the build failed before that call.
 func (o output) call(i int) call {
 	if i < len(o.calls) {
 		return o.calls[i]

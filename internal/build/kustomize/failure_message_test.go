@@ -6,11 +6,12 @@ import (
 	"testing"
 )
 
-// Beside a Secret, only the messages that are recognized are shown. This notices when a release of kustomize rewords one.
+// Beside a Secret, only recognized messages are shown. This test notices when a new version of kustomize rewords one.
 func TestKustomizeMessagesAreRecognized(t *testing.T) {
 	const (
 		target      = "target: {name: a}, patch: "
-		replacement = "replacements: [{source: {name: a, fieldPath: %}, targets: [{select: {name: a}, fieldPaths: [data.absent]}]}]"
+		replacement = "replacements: [{source: {name: a, fieldPath: %}, " +
+			"targets: [{select: {name: a}, fieldPaths: [data.absent]}]}]"
 	)
 	for settings, want := range map[string]string{
 		"configMapGenerator: [{name: b, literals: [k]}]":                              "is not KEY=VALUE",
@@ -19,7 +20,7 @@ func TestKustomizeMessagesAreRecognized(t *testing.T) {
 		"configMapGenerator: [{name: b, files: [=a.yaml]}]":                           "PATH or KEY=PATH",
 		"configMapGenerator: [{name: b, behavior: merge}]":                            "cannot merge or replace",
 		"configMapGenerator: [{name: a}]":                                             "exists; ",
-		"patches: [{" + target + "'a: b'}]":                                           "neither a strategic merge patch",
+		"patches: [{" + target + "'a: b'}]":                                           "neither a strategic merge",
 		"patches: [{patch: '{apiVersion: v1, kind: Pod, metadata: {name: b}}'}]":      "no resource matches",
 		"patchesStrategicMerge: ['{apiVersion: v1, kind: Pod, metadata: {name: b}}']": "no matches for Id",
 		"patches: [{" + target + "'- {op: replace, path: /x/z, value: 1}'}]":          "doc is missing",
@@ -33,8 +34,11 @@ func TestKustomizeMessagesAreRecognized(t *testing.T) {
 		strings.Replace(replacement, "%", "data.none", 1):                     "is missing for replacement source",
 		strings.Replace(replacement, "%", "data.k", 1):                        "unable to find field",
 	} {
-		got, err := app("secretGenerator: [{name: s, literals: [k=v]}]\n"+settings, "latin.env", "k=\xe9\n",
-			"../component/kustomization.yaml", "kind: Component\nnamespace: a\n", "../back/kustomization.yaml", "resources: [../app]\n").build(t)
+		got, err := app("secretGenerator: [{name: s, literals: [k=v]}]\n"+settings,
+			"latin.env", "k=\xe9\n",
+			"../component/kustomization.yaml", "kind: Component\nnamespace: a\n",
+			"../back/kustomization.yaml", "resources: [../app]\n",
+		).build(t)
 		if err != nil || !strings.Contains(got, want) {
 			t.Errorf("%s: got %q (%v), want %q", settings, got, err, want)
 		}
@@ -43,7 +47,9 @@ func TestKustomizeMessagesAreRecognized(t *testing.T) {
 
 func TestAnUnknownMessageIsPassedOnOnlyWithoutSecrets(t *testing.T) {
 	failed := parseError(errors.New("something new"))
-	if open, hidden := failed.wording("/", false), failed.wording("/", true); open != "something new" || hidden != "" {
+	open := failed.safeMessage("/", false)
+	hidden := failed.safeMessage("/", true)
+	if open != "something new" || hidden != "" {
 		t.Errorf("got %q and %q", open, hidden)
 	}
 }

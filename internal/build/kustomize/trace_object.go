@@ -16,88 +16,90 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// facet is a set of the things that settings select an object by.
-type facet uint8
+// attributes is a bit set of the attributes by which settings select an object.
+type attributes uint8
 
 const (
-	kindFacet facet = 1 << iota
-	nameFacet
-	namespaceFacet
-	labelsFacet
-	annotationsFacet
-	imagesFacet
-	anyFacet = imagesFacet<<1 - 1
+	kindAttr attributes = 1 << iota
+	nameAttr
+	namespaceAttr
+	labelsAttr
+	annotationsAttr
+	imagesAttr
+	allAttrs = imagesAttr<<1 - 1
 )
 
-var facetPaths = map[string]facet{
-	"apiVersion/":           kindFacet,
-	"kind/":                 kindFacet,
-	"metadata/name/":        nameFacet,
-	"metadata/namespace/":   namespaceFacet,
-	"metadata/labels/":      labelsFacet,
-	"metadata/annotations/": annotationsFacet,
+var attributePaths = map[string]attributes{
+	"apiVersion/":           kindAttr,
+	"kind/":                 kindAttr,
+	"metadata/name/":        nameAttr,
+	"metadata/namespace/":   namespaceAttr,
+	"metadata/labels/":      labelsAttr,
+	"metadata/annotations/": annotationsAttr,
 }
 
-// facetAt gives the facets that change with the field at a path of keys and slashes.
-func facetAt(path string) (changed facet) {
+// attributesAt returns the attributes that change with the field at a path such as metadata/labels.
+func attributesAt(path string) (changed attributes) {
 	path = strings.TrimLeft(path+"/", "/")
-	for own, facet := range facetPaths {
+	for own, affected := range attributePaths {
 		if strings.HasPrefix(path, own) || strings.HasPrefix(own, path) {
-			changed |= facet
+			changed |= affected
 		}
 	}
 	return changed
 }
 
-// traced is an object at some step of a build.
-type traced struct {
-	// source is the object as its file has it. It is nil for a generated one.
+// tracedObject is an object at some step of a build.
+type tracedObject struct {
+	// source is the object as its file has it. It is nil for a generated object.
 	source *yaml.Node
 	// original and current are the two identities that a target is compared with.
 	original, current resid.ResId
-	// kustomizations are those that have added labels or annotations.
+	// kustomizations are the ones that have added labels or annotations to the object.
 	kustomizations []*types.Kustomization
-	// images lacks those of the source until allImages has read them.
+	// images lacks the source's own images until allImages has read them.
 	images        []string
 	hasReadImages bool
 	renamed       []renaming
-	unknown       facet
-	// isRendered says that a chart made the object.
+	// unknown has the attributes that the trace could not follow. They match anything.
+	unknown attributes
+	// isRendered means that a chart made the object.
 	isRendered bool
 }
 
-// renaming is what an entry of images has made of the name of one image.
+// renaming records that an entry of images has changed the name of an image.
 type renaming struct {
 	from, to string
 	by       *layer
 }
 
-func newTraced(o *manifest.Object, isRendered, keepsVariables bool) *traced {
+func newTraced(o *manifest.Object, isRendered, keepsVariables bool) *tracedObject {
 	kind := resid.Gvk{Group: o.Group, Version: o.Version, Kind: o.Kind}
 	id := resid.ResId{Gvk: kind, Name: o.Name(), Namespace: o.Namespace()}
-	t := &traced{source: o.Node, original: id, current: id, isRendered: isRendered}
+	t := &tracedObject{source: o.Node, original: id, current: id, isRendered: isRendered}
 	if !keepsVariables && hasVariable(id.Name+id.Namespace) {
-		t.unknown = nameFacet | namespaceFacet
+		t.unknown = nameAttr | namespaceAttr
 	}
 	return t
 }
 
-func generated(kind string, args types.GeneratorArgs) *traced {
+func generated(kind string, args types.GeneratorArgs) *tracedObject {
 	id := resid.ResId{Gvk: resid.Gvk{Version: "v1", Kind: kind}, Name: args.Name, Namespace: args.Namespace}
-	return &traced{original: id, current: id, unknown: labelsFacet | annotationsFacet}
+	return &tracedObject{original: id, current: id, unknown: labelsAttr | annotationsAttr}
 }
 
 func hasVariable(text string) bool { return placeholder.In(text, placeholder.Variable) }
 
-// keepTheirNames are the kinds that get no prefix or suffix.
-var keepTheirNames = []string{"Namespace", "APIService", manifest.CRDKind.Kind}
+// kindsWithFixedNames are the kinds that get no prefix or suffix.
+var kindsWithFixedNames = []string{"Namespace", "APIService", manifest.CRDKind.Kind}
 
-func (o *traced) setMetadata(k *types.Kustomization) {
+// setMetadata applies a kustomization's namespace, prefix, suffix, labels and annotations.
+func (o *tracedObject) setMetadata(k *types.Kustomization) {
 	o.current.Namespace = cmp.Or(k.Namespace, o.current.Namespace)
 	if o.current.Kind == "Namespace" {
 		o.current.Name = cmp.Or(k.Namespace, o.current.Name)
 	}
-	if !slices.Contains(keepTheirNames, o.current.Kind) {
+	if !slices.Contains(kindsWithFixedNames, o.current.Kind) {
 		o.current.Name = k.NamePrefix + o.current.Name + k.NameSuffix
 	}
 	if len(k.CommonLabels)+len(k.Labels)+len(k.CommonAnnotations) > 0 {
@@ -105,22 +107,22 @@ func (o *traced) setMetadata(k *types.Kustomization) {
 	}
 }
 
-// isSelectedBy follows Select of kustomize's resmap.
-func (o *traced) isSelectedBy(target *types.Selector) bool {
+// isSelectedBy reports whether a target may match the object. It mirrors Select of kustomize's resmap.
+func (o *tracedObject) isSelectedBy(target *types.Selector) bool {
 	id := o.current
 	hasKind := func() bool {
 		return matches(target.Kind, id.Kind, true) && matches(target.Group, id.Group, true) &&
 			matches(target.Version, id.Version, true)
 	}
 	hasName := func() bool { return matches(target.Name, id.Name, true) || matches(target.Name, o.original.Name, true) }
-	return (o.unknown&kindFacet != 0 || hasKind()) &&
-		(o.unknown&nameFacet != 0 || hasName()) &&
-		(o.unknown&namespaceFacet != 0 || o.isIn(target.Namespace)) &&
-		(o.unknown&labelsFacet != 0 || selectorTakes(target.LabelSelector, o.labels)) &&
-		(o.unknown&annotationsFacet != 0 || selectorTakes(target.AnnotationSelector, o.annotations))
+	return (o.unknown&kindAttr != 0 || hasKind()) &&
+		(o.unknown&nameAttr != 0 || hasName()) &&
+		(o.unknown&namespaceAttr != 0 || o.isIn(target.Namespace)) &&
+		(o.unknown&labelsAttr != 0 || selectorMatches(target.LabelSelector, o.labels)) &&
+		(o.unknown&annotationsAttr != 0 || selectorMatches(target.AnnotationSelector, o.annotations))
 }
 
-func (o *traced) isIn(pattern string) bool {
+func (o *tracedObject) isIn(pattern string) bool {
 	if pattern == "" {
 		return true
 	}
@@ -131,13 +133,13 @@ func (o *traced) isIn(pattern string) bool {
 		matches(pattern, o.original.EffectiveNamespace(), true)
 }
 
-func (o *traced) isClusterScoped() bool {
+func (o *tracedObject) isClusterScoped() bool {
 	globals.RLock()
 	defer globals.RUnlock()
 	return resid.NewGvk(o.current.Group, o.current.Version, o.current.Kind).IsClusterScoped()
 }
 
-func selectorTakes(selector string, pairs func() labels.Set) bool {
+func selectorMatches(selector string, pairs func() labels.Set) bool {
 	if selector == "" || strings.Contains(selector, "config.kubernetes.io/origin") { // which kustomize itself adds
 		return true
 	}
@@ -145,7 +147,7 @@ func selectorTakes(selector string, pairs func() labels.Set) bool {
 	return err != nil || parsed.Matches(pairs())
 }
 
-func (o *traced) labels() labels.Set {
+func (o *tracedObject) labels() labels.Set {
 	all := labels.Merge(yamlnode.Strings(yamlnode.Get(o.source, "metadata", "labels")), nil)
 	for _, k := range o.kustomizations {
 		for _, entry := range k.Labels {
@@ -156,7 +158,7 @@ func (o *traced) labels() labels.Set {
 	return all
 }
 
-func (o *traced) annotations() labels.Set {
+func (o *tracedObject) annotations() labels.Set {
 	all := labels.Merge(yamlnode.Strings(yamlnode.Get(o.source, "metadata", "annotations")), nil)
 	for _, k := range o.kustomizations {
 		maps.Copy(all, k.CommonAnnotations)
@@ -164,8 +166,8 @@ func (o *traced) annotations() labels.Set {
 	return all
 }
 
-// allImages are those that kustomize changes: of containers, of volumes, and under some further keys.
-func (o *traced) allImages(keys []string) []string {
+// allImages lists the images that kustomize can change: in containers, in volumes, and under the given keys.
+func (o *tracedObject) allImages(keys []string) []string {
 	if o.hasReadImages || o.current.Kind == manifest.CRDKind.Kind {
 		return o.images
 	}

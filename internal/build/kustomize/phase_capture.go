@@ -16,11 +16,11 @@ import (
 )
 
 // Kustomize prints objects only after the steps that end a build: hashes, references, vars, dropping local
-// configuration and sorting. This file gets them from the middle of one, by leaving those steps nothing to do.
+// configuration and sorting. This file gets objects from the middle of a build, by leaving those steps nothing to do.
 
 const (
-	// annotationsKey is a top-level field with a copy of the annotations, of which kustomize removes its own.
-	annotationsKey = standInPrefix + "annotations"
+	// annotationsKey is a top-level field with a copy of the annotations, since kustomize removes its internal ones.
+	annotationsKey = markerPrefix + "annotations"
 
 	copyAnnotations = `
 apiVersion: builtin
@@ -29,8 +29,8 @@ metadata: {name: ` + annotationsKey + `}
 target: {name: ".*"}
 jsonOp: '[{"op": "copy", "from": "/metadata/annotations", "path": "/` + annotationsKey + `"}]'`
 
-	// disarmAnnotations overwrites those by which the last steps choose their objects.
-	disarmAnnotations = `
+	// neutralizeAnnotations overwrites the annotations by which the last steps choose their objects.
+	neutralizeAnnotations = `
 apiVersion: builtin
 kind: AnnotationsTransformer
 metadata: {name: ` + annotationsKey + `}
@@ -43,13 +43,13 @@ annotations:
   internal.config.kubernetes.io/previousNamespaces: none`
 )
 
-// capture gives the objects as a phase leaves them. It takes two runs, since a JSON patch rounds large numbers.
+// capture returns the objects as a phase leaves them. It takes two runs, since a JSON patch rounds large numbers.
 func (b *phasedBuild) capture(now phase) ([]*resource.Resource, error) {
-	objects, err := b.runWith(now, disarmAnnotations)
+	objects, err := b.runWith(now, neutralizeAnnotations)
 	if err != nil {
 		return nil, err
 	}
-	copies, err := b.runWith(now, copyAnnotations, disarmAnnotations)
+	copies, err := b.runWith(now, copyAnnotations, neutralizeAnnotations)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (b *phasedBuild) runWith(now phase, transformers ...string) ([]*resource.Re
 	if b.withOrigins {
 		now.todo.BuildMetadata = []string{types.OriginAnnotations}
 	}
-	shown, err := b.show(now)
+	shown, err := b.filesFor(now)
 	if err != nil {
 		return nil, err
 	}
@@ -86,16 +86,17 @@ func (b *phasedBuild) runWith(now phase, transformers ...string) ([]*resource.Re
 	return v.run(now.layer)
 }
 
-// carriedOrigin is an annotation that keeps an object's origin, since kustomize records the made-up file in its place.
-const carriedOrigin = standInPrefix + "carried-origin"
+// carriedOrigin is an annotation that keeps an object's origin, which kustomize would set to the virtual file.
+const carriedOrigin = markerPrefix + "carried-origin"
 
-// withCarriedOrigins gives the text of that file.
+// withCarriedOrigins returns the text of the virtual file that carries objects into the next phase.
 func (b *phasedBuild) withCarriedOrigins(objects []*resource.Resource) ([]byte, error) {
 	var nodes []*kyaml.RNode
 	for _, object := range objects {
 		node := object.Copy()
 		if b.withOrigins {
-			if err := node.PipeE(kyaml.SetAnnotation(carriedOrigin, object.GetAnnotations()[host.OriginAnnotation])); err != nil {
+			origin := object.GetAnnotations()[host.OriginAnnotation]
+			if err := node.PipeE(kyaml.SetAnnotation(carriedOrigin, origin)); err != nil {
 				return nil, err
 			}
 		}
@@ -105,12 +106,12 @@ func (b *phasedBuild) withCarriedOrigins(objects []*resource.Resource) ([]byte, 
 	return []byte(text), err
 }
 
-// restoreCarriedOrigins gives the objects of a run from some kustomization the origins that a run from the root would.
+// restoreCarriedOrigins sets the origins of the objects of a run from start to what a run from the root would give.
 func (b *phasedBuild) restoreCarriedOrigins(start *layer, objects []*resource.Resource) (err error) {
 	if !b.withOrigins {
 		return nil
 	}
-	way, _ := filepath.Rel(b.root.folder, start.folder) // both are absolute
+	startPath, _ := filepath.Rel(b.root.folder, start.folder) // both are absolute
 	for _, object := range objects {
 		annotations := object.GetAnnotations()
 		carried, isCarried := annotations[carriedOrigin]
@@ -121,9 +122,9 @@ func (b *phasedBuild) restoreCarriedOrigins(start *layer, objects []*resource.Re
 				delete(annotations, host.OriginAnnotation)
 			}
 			err = cmp.Or(err, object.SetAnnotations(annotations))
-		} else if origin, _ := object.GetOrigin(); origin != nil { // one that cannot be read stays as it is
+		} else if origin, _ := object.GetOrigin(); origin != nil { // an unreadable origin stays as it is
 			path := pathIn(origin)
-			*path = filepath.ToSlash(filepath.Join(way, *path))
+			*path = filepath.ToSlash(filepath.Join(startPath, *path))
 			err = cmp.Or(err, object.SetOrigin(origin))
 		}
 	}

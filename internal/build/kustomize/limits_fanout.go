@@ -10,22 +10,23 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// spread goes through a build in kustomize's order, and adds up what is written once and put
-// in many places: patches with a target, common labels and annotations, replacements and vars.
-type spread struct {
+// fanOut walks a build in kustomize's order, and adds up what is written once but copied to
+// many objects: patches with a target, common labels and annotations, replacements and vars.
+type fanOut struct {
 	*build
-	// readsValues says that the build has replacements or vars. Only those need to know what patches hold.
+	// readsValues means that the build has replacements or vars. Only then do the values in patches matter.
 	readsValues bool
 	schemaUsers schemaUsers
 	underWay    map[*layer]bool
 	vars        []*declaredVar
 	bytes       int64
-	refusal     []finding.Finding
+	// refusal is the finding for the first limit that is passed.
+	refusal []finding.Finding
 }
 
-// spreadsTooMuch refuses a build that would write too much in all, or into one object.
-func (b *build) spreadsTooMuch() []finding.Finding {
-	s := &spread{build: b, schemaUsers: b.schemaUsers(), underWay: map[*layer]bool{}}
+// checkFanOut refuses a build that would write too much in all, or into one object.
+func (b *build) checkFanOut() []finding.Finding {
+	s := &fanOut{build: b, schemaUsers: b.schemaUsers(), underWay: map[*layer]bool{}}
 	s.readsValues = slices.ContainsFunc(b.layers, func(l *layer) bool {
 		return len(l.Vars)+len(l.replacements()) > 0
 	})
@@ -34,15 +35,17 @@ func (b *build) spreadsTooMuch() []finding.Finding {
 }
 
 // add counts what an entry of a kustomization writes.
-func (s *spread) add(l *layer, entry string, bytes int64) {
-	s.bytes += min(bytes, overAllLimits)
+func (s *fanOut) add(l *layer, entry string, bytes int64) {
+	s.bytes += min(bytes, sumCap)
 	if s.bytes > files.MaxInput && s.refusal == nil {
-		s.refusal = l.overLimit(entry, "with patches, replacements and vars counted for each place that they may go to, the build is over the limit of 256 MiB")
+		const message = "with patches, replacements and vars counted for each place that they may go to, " +
+			"the build is over the limit of 256 MiB"
+		s.refusal = l.overLimit(entry, message)
 	}
 }
 
-// copyInto counts a value that an entry writes to some places of one object.
-func (s *spread) copyInto(o *outline, l *layer, entry string, bytes int64) {
+// copyInto counts the bytes that an entry writes into one object.
+func (s *fanOut) copyInto(o *outline, l *layer, entry string, bytes int64) {
 	o.copied += bytes
 	if o.copied > yamltext.MaxObject && s.refusal == nil {
 		s.refusal = l.overLimit(entry, "what replacements and vars write into one object is over the limit of 16 MiB")
@@ -50,8 +53,8 @@ func (s *spread) copyInto(o *outline, l *layer, entry string, bytes int64) {
 	s.add(l, entry, bytes)
 }
 
-// visit gives the objects of a kustomization. A component starts with those of its parent.
-func (s *spread) visit(l *layer, objects []*outline) []*outline {
+// visit returns the objects of a kustomization. A component starts with the objects of its parent.
+func (s *fanOut) visit(l *layer, objects []*outline) []*outline {
 	if s.underWay[l] || s.refusal != nil { // kustomize refuses a cycle
 		return objects
 	}
@@ -65,7 +68,7 @@ func (s *spread) visit(l *layer, objects []*outline) []*outline {
 			objects = append(objects, s.visit(base, nil)...)
 		}
 	}
-	for _, patch := range l.embedded {
+	for _, patch := range l.patchTexts {
 		s.patch(l, patch, objects)
 	}
 	s.add(l, "", l.commonSize()*int64(len(objects)))
@@ -78,7 +81,7 @@ func (s *spread) visit(l *layer, objects []*outline) []*outline {
 	return objects
 }
 
-func (s *spread) ownObjects(l *layer) (objects []*outline) {
+func (s *fanOut) ownObjects(l *layer) (objects []*outline) {
 	read := slices.Clone(l.resources)
 	for _, r := range s.releases {
 		if r.layer == l {
@@ -87,7 +90,7 @@ func (s *spread) ownObjects(l *layer) (objects []*outline) {
 	}
 	for _, f := range read {
 		for _, d := range f.content().documents {
-			parsed := d.brief()
+			parsed := d.withStubs()
 			if crd := d.stubbed(); crd != nil && s.schemaUsers.mayUse(crd) {
 				parsed = d.parsed()
 			}
@@ -123,7 +126,7 @@ func (l *layer) commonSize() (size int64) {
 	return size
 }
 
-func (s *spread) patch(l *layer, patch embedded, objects []*outline) {
+func (s *fanOut) patch(l *layer, patch patchText, objects []*outline) {
 	if patch.target != nil {
 		size := patch.size + int64(patch.content().multiplied.Bytes)
 		s.add(l, patch.entry, size*int64(len(selected(objects, *patch.target))))
@@ -138,7 +141,7 @@ func (s *spread) patch(l *layer, patch embedded, objects []*outline) {
 	}
 }
 
-func (s *spread) replace(l *layer, replacement types.Replacement, objects []*outline) {
+func (s *fanOut) replace(l *layer, replacement types.Replacement, objects []*outline) {
 	if s.refusal != nil {
 		return
 	}
@@ -146,7 +149,7 @@ func (s *spread) replace(l *layer, replacement types.Replacement, objects []*out
 	for _, w := range writesOf(replacement) {
 		key := lastKey(w.path)
 		for _, o := range selected(objects, w.object) {
-			s.copyInto(o, l, "replacements", size*o.countPlaces(w.path))
+			s.copyInto(o, l, "replacements", size*o.countFields(w.path))
 			o.sizes[key] = max(o.sizes[key], size)
 		}
 	}

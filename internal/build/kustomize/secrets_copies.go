@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// copySearches give the values that replacements and vars may have copied from the build's Secrets into other objects.
+// copySearches find the values that replacements and vars may have copied from the build's Secrets into other objects.
 func (b *build) copySearches() []unit.CopySearch {
 	if !slices.ContainsFunc(b.layers, (*layer).copiesFromSecret) {
 		return nil
@@ -30,14 +30,15 @@ func (b *build) copySearches() []unit.CopySearch {
 			values = append(values, yamlnode.Texts(o.Get("stringData"))...)
 		}
 	}
-	copies, output := secret.NewSet(withParts(values, flatMap(b.layers, (*layer).replacements))), b.result.Sources
+	output := b.result.Sources
+	copies := secret.NewSet(withParts(values, flatMap(b.layers, (*layer).replacements)))
 	copies.Spare(func() secret.Fields {
 		return copies.Untouched(manifest.NewBatch(input...).Documents, manifest.NewBatch(output...).Documents)
 	})
 	return []unit.CopySearch{func() *secret.Set { return copies }}
 }
 
-// withParts adds the parts that replacements may take of some values, and of those parts in turn.
+// withParts adds the parts that replacements with a delimiter may cut out of the values, and out of those parts.
 func withParts(values []string, replacements []types.Replacement) []string {
 	isListed := map[string]bool{}
 	for i := 0; i < len(values); i++ {

@@ -13,11 +13,11 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
-// scopedFunctions are those that the build lists, whether or not it gets to run them.
+// scopedFunctions returns the functions that the build lists, with their scopes, whether or not it gets to run them.
 func (b *build) scopedFunctions() (scoped []unit.Function) {
 	byKind := sync.OnceValue(b.objectsByKind)
 	for _, f := range b.functions() {
-		function := f.forUnit()
+		function := f.export()
 		if !b.root.leadsOnlyTo(f.layer) {
 			function.Scope = b.descendantsOf(f, byKind())
 		}
@@ -26,11 +26,12 @@ func (b *build) scopedFunctions() (scoped []unit.Function) {
 	return scoped
 }
 
-func (f *function) forUnit() unit.Function {
+func (f *function) export() unit.Function {
 	return unit.Function{Config: f.FunctionConfig, Location: f.Location(nil)}
 }
 
-// leadsOnlyTo reports whether no other base stands beside the way down to a kustomization or a component.
+// leadsOnlyTo reports whether the layer includes a kustomization or a component through a chain of single bases,
+// so that no other base adds objects on the way.
 func (l *layer) leadsOnlyTo(target *layer) bool {
 	seen := map[*layer]bool{} // kustomize refuses a cycle
 	for l != target && !seen[l] {
@@ -59,7 +60,7 @@ func (b *build) objectsByKind() map[string][]*manifest.Object {
 	return byKind
 }
 
-// descendantsOf has the built objects that have gone through a function.
+// descendantsOf returns the built objects that have gone through a function.
 // Overlays may have moved one, and given its name a prefix, a suffix or a hash.
 func (b *build) descendantsOf(f *function, byKind map[string][]*manifest.Object) map[finding.Resource]bool {
 	descendants := map[finding.Resource]bool{}
@@ -76,7 +77,8 @@ func (b *build) descendantsOf(f *function, byKind map[string][]*manifest.Object)
 	return descendants
 }
 
-// closestTo prefers an object's own namespace, and then the shortest name that holds its own. It may give nil.
+// closestTo finds the built object that an earlier one has become, or nil. It prefers
+// the same namespace, and then the shortest name that contains the earlier name.
 func closestTo(earlier *manifest.Object, built []*manifest.Object) (closest *manifest.Object) {
 	const elsewhere = 1000 // above the length of any name
 	least := math.MaxInt
@@ -86,7 +88,8 @@ func closestTo(earlier *manifest.Object, built []*manifest.Object) (closest *man
 			distance += elsewhere
 		}
 		if distance < least && strings.Contains(o.Name(), earlier.Name()) {
-			closest, least = o, distance
+			closest = o
+			least = distance
 		}
 	}
 	return closest

@@ -25,34 +25,36 @@ func isURL(entry string) bool {
 	return err == nil && (address.Scheme == "http" || address.Scheme == "https")
 }
 
-// urlSort is what the text of a URL says about it. Kustomize itself tries a download, and then a clone.
-type urlSort int
+// urlKind is what a URL seems to name, judging by its text. Kustomize itself tries a download, and then a clone.
+type urlKind int
 
 const (
-	ofRepository urlSort = iota
-	ofFile
-	ofEither
+	repositoryURL urlKind = iota
+	fileURL
+	ambiguousURL
 )
 
-func sortOf(entry string) urlSort {
+func classifyURL(entry string) urlKind {
 	address, _ := url.Parse(entry) // it is a URL
 	hasRef := address.Query().Has("ref") || address.Query().Has("version")
+	withSlash := strings.TrimSuffix(address.Path, "/") + "/"
 	hasAny := func(marks ...string) bool {
-		return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(strings.TrimSuffix(address.Path, "/")+"/", mark) })
+		return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(withSlash, mark) })
 	}
 	isRaw := hasAny("/raw/") || strings.HasPrefix(address.Host, "raw.") || hasAny("/releases/") && hasAny("/download/")
 	isLikeFile := manifest.HasExtension(address.Path) || isRaw
 	isLikeRepository := hasRef || hasAny("//", ".git/", "/_git/")
 	switch {
 	case isLikeFile == isLikeRepository:
-		return ofEither
+		return ambiguousURL
 	case isLikeFile:
-		return ofFile
+		return fileURL
 	}
-	return ofRepository
+	return repositoryURL
 }
 
-// resolveFileOrURL is resolveFile for the fields of the kustomization itself, in which a URL can be given an alias.
+// resolveFileOrURL is like resolveFile, but also follows a URL to its pulled file.
+// It is only for fields of the kustomization itself, since only there can a URL be replaced by an alias.
 func (p *project) resolveFileOrURL(l *layer, entry string) []*file {
 	if !isURL(entry) {
 		return p.resolveFile(l, entry)
@@ -66,9 +68,9 @@ func (p *project) resolveFileOrURL(l *layer, entry string) []*file {
 	r.file = p.fileAt(filepath.Join(folder, cache.FileName))
 	l.remotes = append(l.remotes, r)
 	alias := aliasPrefix + filepath.Base(folder) + ")"
-	l.respelled[entry] = alias
-	l.named[entry] = r.file
-	l.named[alias] = r.file
+	l.rewritten[entry] = alias
+	l.filesByEntry[entry] = r.file
+	l.filesByEntry[alias] = r.file
 	return []*file{r.file}
 }
 
@@ -80,7 +82,7 @@ func (b *build) downloadAt(path string) (r remote, found bool) {
 	}
 	for _, l := range b.layers {
 		for _, r := range l.remotes {
-			if r.file != nil && l.respelled[r.entry] == name {
+			if r.file != nil && l.rewritten[r.entry] == name {
 				return r, true
 			}
 		}
@@ -88,7 +90,7 @@ func (b *build) downloadAt(path string) (r remote, found bool) {
 	return r, false
 }
 
-// withoutAlias gives the real path of the pulled file for an alias, and any other path as it is.
+// withoutAlias returns the real path of the pulled file for an alias, and any other path as it is.
 func (b *build) withoutAlias(path string) string {
 	if r, isAlias := b.downloadAt(path); isAlias {
 		return r.file.real
@@ -101,18 +103,18 @@ func (b *build) withURLs(message string) string {
 	for _, l := range b.layers {
 		for _, r := range l.remotes {
 			if r.file != nil {
-				message = strings.ReplaceAll(message, l.respelled[r.entry], cache.Redacted(r.entry))
+				message = strings.ReplaceAll(message, l.rewritten[r.entry], cache.Redacted(r.entry))
 			}
 		}
 	}
 	return message
 }
 
-// aliasFiles replaces the URLs in the fields that name only files. It changes nothing that k shares with the layer.
+// aliasFiles replaces URLs with aliases in the fields that name only files. It copies whatever k shares with the layer.
 func (l *layer) aliasFiles(k *types.Kustomization) {
 	alias := func(entry *string) {
 		if isURL(*entry) {
-			*entry = cmp.Or(l.respelled[*entry], *entry)
+			*entry = cmp.Or(l.rewritten[*entry], *entry)
 		}
 	}
 	aliasSource := func(source *string) {
@@ -120,11 +122,11 @@ func (l *layer) aliasFiles(k *types.Kustomization) {
 		switch key, _, hasKey := strings.Cut(*source, "="); {
 		case !isURL(entry):
 		case strings.Contains(entry, "="):
-			*source = "==" // kustomize cannot use such a source, and this has it say so without a download
+			*source = "==" // kustomize cannot use such a source, and this makes it say so without a download
 		case hasKey:
-			*source = key + "=" + l.respelled[entry]
+			*source = key + "=" + l.rewritten[entry]
 		default:
-			*source = path.Base(entry) + "=" + l.respelled[entry]
+			*source = path.Base(entry) + "=" + l.rewritten[entry]
 		}
 	}
 	aliasGenerator := func(args *types.GeneratorArgs) {
@@ -141,14 +143,6 @@ func (l *layer) aliasFiles(k *types.Kustomization) {
 	editEach(&k.SecretGenerator, func(args *types.SecretArgs) { aliasGenerator(&args.GeneratorArgs) })
 	if schema := k.OpenAPI["path"]; isURL(schema) {
 		k.OpenAPI = maps.Clone(k.OpenAPI)
-		k.OpenAPI["path"] = l.respelled[schema]
-	}
-}
-
-// editEach replaces a list with an edited copy.
-func editEach[Item any](list *[]Item, edit func(*Item)) {
-	*list = slices.Clone(*list)
-	for i := range *list {
-		edit(&(*list)[i])
+		k.OpenAPI["path"] = l.rewritten[schema]
 	}
 }

@@ -12,21 +12,21 @@ import (
 // Kustomize can run a function only as a program. So a kustomization that lists one is built in phases:
 // kustomize runs up to the function, the function runs in process, and kustomize goes on from its output.
 
-// phasedBuild is one such build.
+// phasedBuild is a build that runs in phases.
 type phasedBuild struct {
 	*build
 	// from has the files, and what is shown in place of the kustomizations whose functions have run.
 	from        files.Files
 	withOrigins bool
 	calls       []call
-	// handedOver counts the bytes of their input.
-	handedOver int
+	// inputBytes counts the bytes of input to all calls.
+	inputBytes int
 }
 
 // isPhased reports whether kustomize cannot make the build in one run.
-func (b *build) isPhased() bool { return b.isOfConfigs || len(b.functions()) > 0 }
+func (b *build) isPhased() bool { return b.isPluginConfigs || len(b.functions()) > 0 }
 
-// objects runs the build. It also gives the calls of functions if the build fails.
+// objects runs the build. It returns the calls of functions even if the build fails.
 func (v *view) objects(withOrigins bool) ([]*resource.Resource, []call, error) {
 	if !v.build.isPhased() {
 		objects, err := v.run(v.build.root)
@@ -40,7 +40,7 @@ func (v *view) objects(withOrigins bool) ([]*resource.Resource, []call, error) {
 
 func (b *phasedBuild) run() ([]*resource.Resource, error) {
 	for _, l := range b.layers {
-		// A component is run in phases by each kustomization that uses it, since it works on that one's objects.
+		// A component is run in phases by each kustomization that uses it, since it works on that parent's objects.
 		if l != b.root && (!l.runsFunctions || l.Kind == types.ComponentKind) {
 			continue
 		}
@@ -48,11 +48,11 @@ func (b *phasedBuild) run() ([]*resource.Resource, error) {
 		if err != nil {
 			return nil, err
 		}
-		if l == b.root && b.isOfConfigs {
+		if l == b.root && b.isPluginConfigs {
 			end, err := b.finish(last)
 			return end.objects, err
 		}
-		if b.from, err = b.show(last); err != nil {
+		if b.from, err = b.filesFor(last); err != nil {
 			return nil, err
 		}
 	}
@@ -63,30 +63,34 @@ func (b *phasedBuild) run() ([]*resource.Resource, error) {
 	return objects, b.restoreCarriedOrigins(b.root, objects)
 }
 
-// phasedComponent is the component that an entry leads to, if that runs functions.
+// phasedComponent returns the component that an entry leads to, or nil unless that component runs functions.
 func (l *layer) phasedComponent(entry string) *layer {
-	if c := l.folders[entry]; c != nil && c.Kind == types.ComponentKind && c.runsFunctions {
+	if c := l.basesByEntry[entry]; c != nil && c.Kind == types.ComponentKind && c.runsFunctions {
 		return c
 	}
 	return nil
 }
 
-// advance runs a kustomization up to the end of its last function, and gives the rest.
+// advance runs a kustomization up to the end of its last function, and returns the phase that remains.
 func (b *phasedBuild) advance(l *layer, earlier *state) (phase, error) {
-	whole := b.adjust(l, l == b.root && b.withOrigins)
+	whole := b.rewrite(l, l == b.root && b.withOrigins)
 	now := phase{layer: l, todo: whole, earlier: earlier}
-	now.todo.Components, now.todo.Transformers, now.todo.Validators, now.todo.Vars = nil, nil, nil, nil
+	// These run later, or are added back one by one.
+	now.todo.Components = nil
+	now.todo.Transformers = nil
+	now.todo.Validators = nil
+	now.todo.Vars = nil
 	for i, entry := range l.Components {
 		c := l.phasedComponent(entry)
 		if c == nil {
 			now.todo.Components = append(now.todo.Components, whole.Components[i])
 			continue
 		}
-		after, err := b.runComponent(phase{layer: l, todo: loading(now.todo), earlier: now.earlier}, c)
+		after, err := b.runComponent(phase{layer: l, todo: loadingSettings(now.todo), earlier: now.earlier}, c)
 		if err != nil {
 			return now, err
 		}
-		now = phase{layer: l, todo: withoutLoading(now.todo), earlier: after}
+		now = phase{layer: l, todo: withoutLoadingSettings(now.todo), earlier: after}
 	}
 	now, err := b.runPlugins(now)
 	now.todo.Vars = l.Vars
@@ -106,11 +110,12 @@ func (b *phasedBuild) runComponent(before phase, component *layer) (*state, erro
 	return &after, err
 }
 
-// runPlugins adds the built-in transformers and validators to a phase. It starts a new one after each function that changes objects.
+// runPlugins adds the built-in transformers and validators to a phase, and runs the functions among them.
+// It starts a new phase after each function that changes objects.
 func (b *phasedBuild) runPlugins(now phase) (phase, error) {
 	listed, err := now.layer.listedPlugins()
 	if err != nil {
-		return now, inFolder(now.layer, err)
+		return now, wrapInFolder(now.layer, err)
 	}
 	for i, plugin := range listed {
 		isLast := now.layer == b.root && i == len(listed)-1
@@ -123,10 +128,10 @@ func (b *phasedBuild) runPlugins(now phase) (phase, error) {
 			err = b.validate(now, f, isLast)
 		default:
 			now.earlier, err = b.transform(now, f, isLast)
-			now.todo = finishing(now.todo)
+			now.todo = buildWideSettings(now.todo)
 		}
 		if err != nil {
-			return now, inFolder(now.layer, err)
+			return now, wrapInFolder(now.layer, err)
 		}
 	}
 	return now, nil
@@ -138,10 +143,14 @@ func (b *phasedBuild) finish(now phase) (next state, err error) {
 		next = *now.earlier
 	}
 	work := now.todo
-	work.OpenAPI, work.BuildMetadata, work.SortOptions, work.Vars = nil, nil, nil, nil
+	// These settings alone give kustomize nothing to do.
+	work.OpenAPI = nil
+	work.BuildMetadata = nil
+	work.SortOptions = nil
+	work.Vars = nil
 	if isEmpty := work.CheckEmpty() != nil; !isEmpty {
 		if next.objects, err = b.capture(now); err != nil {
-			return next, inFolder(now.layer, err)
+			return next, wrapInFolder(now.layer, err)
 		}
 	}
 	next.add(now)

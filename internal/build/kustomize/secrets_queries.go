@@ -22,7 +22,7 @@ func (b *build) hideQueries(built unit.Built) unit.Built {
 			}
 			for i, text := range strings.Split(string(l.content().source.Text), "\n") {
 				if strings.Contains(text, r.entry) {
-					hidden[line{l.path, i + 1}] = true
+					hidden[line{file: l.path, number: i + 1}] = true
 				}
 			}
 		}
@@ -31,7 +31,7 @@ func (b *build) hideQueries(built unit.Built) unit.Built {
 		return built
 	}
 	return built.Relocate(func(location finding.Location) finding.Location {
-		if hidden[line{location.File, location.Span.Line}] {
+		if hidden[line{file: location.File, number: location.Span.Line}] {
 			location.Secrecy = finding.Secret
 		}
 		return location
@@ -41,7 +41,7 @@ func (b *build) hideQueries(built unit.Built) unit.Built {
 // gitOptions are what kustomize reads from the query of a repository's address.
 var gitOptions = []string{"ref", "version", "timeout", "submodules"}
 
-// hasOwnQuery reports whether a URL's query has more than kustomize's options for git. That may be a token.
+// hasOwnQuery reports whether a URL's query has more than kustomize's options for git. The rest may be a token.
 func hasOwnQuery(entry string) bool {
 	_, query, _ := strings.Cut(entry, "?")
 	return slices.ContainsFunc(strings.Split(query, "&"), func(parameter string) bool {

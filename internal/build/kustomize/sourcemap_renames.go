@@ -10,11 +10,12 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// renamer has the layers of a build. A reference gets their prefixes and suffixes, and the hash of what it names.
-type renamer []*layer
+// renameTracker compares built nodes with source nodes, allowing for the names that the layers of a build change.
+// A reference gets their prefixes and suffixes, and the hash of the object that it names.
+type renameTracker []*layer
 
 // earlierNames lists what a built name may have been.
-func (r renamer) earlierNames(built string) []string {
+func (r renameTracker) earlierNames(built string) []string {
 	names := []string{manifest.WithoutHash(built)}
 	for _, l := range slices.Backward(r) {
 		for _, name := range names {
@@ -28,20 +29,20 @@ func (r renamer) earlierNames(built string) []string {
 	return names
 }
 
-// gives reports whether a built node is the same as one of a source file, but for renamed references.
-func (r renamer) gives(source, built *yaml.Node) bool {
+// isSameButRenamed reports whether a built node is the same as one of a source file, but for renamed references.
+func (r renameTracker) isSameButRenamed(source, built *yaml.Node) bool {
 	if source.Kind == yaml.ScalarNode && built.Kind == yaml.ScalarNode {
-		return brings(source, built) || slices.Contains(r.earlierNames(built.Value), source.Value)
+		return isSameValue(source, built) || slices.Contains(r.earlierNames(built.Value), source.Value)
 	}
 	if source.Kind != built.Kind || len(source.Content) != len(built.Content) {
 		return false
 	}
 	for key, value := range yamlnode.Entries(source) {
-		if other := yamlnode.Get(built, key); other == nil || !r.gives(value, other) {
+		if other := yamlnode.Get(built, key); other == nil || !r.isSameButRenamed(value, other) {
 			return false
 		}
 	}
-	return slices.EqualFunc(yamlnode.Items(source), yamlnode.Items(built), r.gives)
+	return slices.EqualFunc(yamlnode.Items(source), yamlnode.Items(built), r.isSameButRenamed)
 }
 
 func isKeyOfName(key string) bool { return key == "name" || strings.HasSuffix(key, "Name") }

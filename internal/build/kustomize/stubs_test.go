@@ -42,12 +42,13 @@ spec:
 %[2]s`, name, indented)
 }
 
-const crdAsJSON = `{"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "ovens"},
+const crdAsJSON = `{"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+"metadata": {"name": "ovens"},
 "spec": {"versions": [{"name": "v1", "schema": {"openAPIV3Schema": {
 	"description": "a \"<b>\" \u00e9", "required": ["y"]
 }}}]}}`
 
-// crdFiles are texts for crd.yaml. Those that map to true can have stubs.
+// crdFiles are texts for crd.yaml. The ones that map to true can have stubs.
 var crdFiles = map[string]bool{
 	crdAsJSON: true,
 	"kind: CustomResourceDefinition\napiVersion: a/v1\nmetadata: {name: ovens}\n" +
@@ -87,7 +88,7 @@ func replacement(source, target string) string {
 
 const firstSchema = "/spec/versions/0/schema"
 
-// settings are those of a component. Those that map to true leave the stubs of ovens in use.
+// settings are for a component. The ones that map to true leave the stubs of ovens in use.
 var settings = map[string]bool{
 	"namespace: shop":                  true,
 	"namePrefix: a-":                   true,
@@ -106,10 +107,14 @@ var settings = map[string]bool{
 	mergePatch("spec: {versions: [{name: v3}]}"): true,
 	mergePatch("$patch: delete"):                 true,
 
-	replacement("{name: a}", "{select: {name: ovens}, fieldPaths: [spec.group], options: {create: true}}"):                       true,
-	replacement("{name: a}", "{select: {name: ovens}, fieldPaths: [spec.versions.*.schema.openAPIV3Schema]}"):                    false,
-	replacement("{name: ovens, fieldPath: spec}", "{select: {name: a}, fieldPaths: [copy], options: {create: true}}"):            false,
-	replacement("{name: ovens, fieldPath: spec.versions.0.schema.openAPIV3Schema}", "{select: {name: a}, fieldPaths: [data.k]}"): false,
+	replacement("{name: a}",
+		"{select: {name: ovens}, fieldPaths: [spec.group], options: {create: true}}"): true,
+	replacement("{name: a}",
+		"{select: {name: ovens}, fieldPaths: [spec.versions.*.schema.openAPIV3Schema]}"): false,
+	replacement("{name: ovens, fieldPath: spec}",
+		"{select: {name: a}, fieldPaths: [copy], options: {create: true}}"): false,
+	replacement("{name: ovens, fieldPath: spec.versions.0.schema.openAPIV3Schema}",
+		"{select: {name: a}, fieldPaths: [data.k]}"): false,
 
 	"vars: [{name: NAME, objref: {apiVersion: v1, kind: ConfigMap, name: a}}]":          true,
 	"configurations: [fields.yaml]\nnameSuffix: -z":                                     false,
@@ -133,52 +138,52 @@ func withComponents(crds string, settings ...string) tree {
 	return given
 }
 
-// checkStandIns holds a build with stand-ins, if that succeeds, to one without. It reports whether stubs served.
-func checkStandIns(t *testing.T, given tree) bool {
+// checkStubs compares a build with stubs, if that succeeds, with one without. It reports whether stubs were used.
+func checkStubs(t *testing.T, given tree) bool {
 	t.Helper()
 	p := projectOf(given.input(t))
 	b := &build{project: p, root: p.roots[0], layers: p.roots[0].all()}
-	standIns := newStandIns(b)
-	got, err := (&view{build: b, from: p.input.Files, standIns: standIns}).print()
+	stubs := newStubSet(b)
+	got, err := (&view{build: b, from: p.input.Files, stubs: stubs}).print()
 	if err != nil {
 		return false
 	}
 	want, err := (&view{build: b, from: p.input.Files}).print()
 	if err != nil {
-		t.Fatalf("only stand-ins let %q build: %v", given, err)
+		t.Fatalf("only stubs let %q build: %v", given, err)
 	}
 	if string(got.text) != string(want.text) {
-		t.Fatalf("%q prints as\n%s\nand without stand-ins as\n%s", given, got.text, want.text)
+		t.Fatalf("%q prints as\n%s\nand without stubs as\n%s", given, got.text, want.text)
 	}
-	return len(standIns.schemas) > 0
+	return len(stubs.schemas) > 0
 }
 
 func TestWhichSchemasAreStubbed(t *testing.T) {
 	for text, want := range crdFiles {
 		roundTrip := jsonPatch(`{"op": "add", "path": "/status", "value": {}}`)
-		if got := checkStandIns(t, withComponents(text, roundTrip)); got != want {
+		if got := checkStubs(t, withComponents(text, roundTrip)); got != want {
 			t.Errorf("stubs in %q: got %v", text, got)
 		}
 	}
 	for text, want := range settings {
-		if got := checkStandIns(t, withComponents(crdWith("ovens", plainSchema), text)); got != want {
+		if got := checkStubs(t, withComponents(crdWith("ovens", plainSchema), text)); got != want {
 			t.Errorf("stubs with %q: got %v", text, got)
 		}
 	}
 }
 
-func TestStandInsChangeNoOutput(t *testing.T) {
+func TestStubsChangeNoOutput(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(among map[string]bool) string { return slices.Sorted(maps.Keys(among))[random.IntN(len(among))] }
 	for range 200 {
-		checkStandIns(t, withComponents(pick(crdFiles), pick(settings), pick(settings), pick(settings)))
+		checkStubs(t, withComponents(pick(crdFiles), pick(settings), pick(settings), pick(settings)))
 	}
 }
 
-func TestAResourceThatIsAlsoDataHasNoStandIns(t *testing.T) {
+func TestAResourceThatIsAlsoDataHasNoStubs(t *testing.T) {
 	given := withComponents(crdWith("ovens", plainSchema))
 	given["app/kustomization.yaml"] += "\nsecretGenerator: [{name: s, files: [crd.yaml]}]"
-	if checkStandIns(t, given) {
+	if checkStubs(t, given) {
 		t.Error("the Secret has stubs")
 	}
 }

@@ -12,17 +12,18 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
-// entrance is the way by which a build comes to read a file of the cache.
-type entrance struct {
-	// entry is in the last kustomization on the way that is the user's own.
+// provenance says how a build comes to read a file of the cache.
+type provenance struct {
+	// entry is the user's own entry that leads into the cache.
 	entry finding.Location
-	// source is the repository that has the file, or the file itself. path leads from a repository's top to the file.
+	// source is the repository that has the file, or the file itself.
 	source remote
-	path   string
+	// path leads from the top of a repository to the file.
+	path string
 }
 
 // describe says where a line of the file is, for a reader. Line 0 is the whole file.
-func (e entrance) describe(line int) string {
+func (e provenance) describe(line int) string {
 	switch {
 	case e.source.file != nil && line > 0:
 		return fmt.Sprintf("from line %d of %s", line, e.source.item)
@@ -34,55 +35,55 @@ func (e entrance) describe(line int) string {
 	return fmt.Sprintf("from %s in %s", e.path, e.source.item)
 }
 
-// entrances are by the paths of the pulled files.
-func (b *build) entrances() map[string]entrance {
-	entrances := map[string]entrance{}
+// provenances maps the path of each pulled file to how the build reaches it.
+func (b *build) provenances() map[string]provenance {
+	provenances := map[string]provenance{}
 	seen := map[*layer]bool{}
-	var visit func(l *layer, way entrance)
-	visit = func(l *layer, way entrance) {
+	var visit func(l *layer, from provenance)
+	visit = func(l *layer, from provenance) {
 		if seen[l] {
 			return
 		}
 		seen[l] = true
-		isPulled := way.source.pulled
+		isPulled := from.source.pulled
 		if isPulled {
-			top := b.input.Cache.EntryOf(l.from, way.source.base.folder)
+			top := b.input.Cache.EntryOf(l.from, from.source.base.folder)
 			for _, f := range l.files() {
 				path, _ := filepath.Rel(top, f.real) // both are absolute
-				entrances[f.path] = entrance{way.entry, way.source, filepath.ToSlash(path)}
+				provenances[f.path] = provenance{entry: from.entry, source: from.source, path: filepath.ToSlash(path)}
 			}
 		}
 		for _, r := range l.remotes {
-			next := entrance{entry: way.entry, source: r}
+			next := provenance{entry: from.entry, source: r}
 			if !isPulled {
-				next.entry = l.locationOfRemote(r)
+				next.entry = l.locateRemote(r)
 			}
 			if r.file != nil {
-				entrances[r.file.path] = next
+				provenances[r.file.path] = next
 			} else if r.base != nil {
 				visit(r.base, next)
 			}
 		}
 		for _, included := range l.includes {
-			visit(included, way)
+			visit(included, from)
 		}
 	}
-	visit(b.root, entrance{})
-	return entrances
+	visit(b.root, provenance{})
+	return provenances
 }
 
-// relocatePulled moves each place in a pulled file, which the user cannot change, to the entry that brings it in.
+// relocatePulled moves each location in a pulled file, which the user cannot change, to the entry that brings it in.
 func (b *build) relocatePulled(built unit.Built) unit.Built {
-	entrances := b.entrances()
-	if len(entrances) == 0 {
+	provenances := b.provenances()
+	if len(provenances) == 0 {
 		return built
 	}
 	return built.Relocate(func(location finding.Location) finding.Location {
-		way, isPulled := entrances[location.File]
+		from, isPulled := provenances[location.File]
 		if !isPulled {
 			return location
 		}
-		return b.root.asOriginOf(location.BroughtInBy(way.entry, way.describe(location.Span.Line)))
+		return b.root.withOrigin(location.BroughtInBy(from.entry, from.describe(location.Span.Line)))
 	})
 }
 
@@ -91,13 +92,13 @@ func (b *build) restoreOrigins(objects []*resource.Resource) error {
 	if !slices.Contains(b.root.BuildMetadata, types.OriginAnnotations) {
 		return nil
 	}
-	entrances := b.entrances()
+	provenances := b.provenances()
 	for _, object := range objects {
 		origin, err := object.GetOrigin()
 		if err != nil || origin == nil {
 			continue
 		}
-		if b.restoreOrigin(origin, entrances) {
+		if b.restoreOrigin(origin, provenances) {
 			if err := object.SetOrigin(origin); err != nil {
 				return err
 			}
@@ -106,7 +107,7 @@ func (b *build) restoreOrigins(objects []*resource.Resource) error {
 	return nil
 }
 
-func (b *build) restoreOrigin(origin *resource.Origin, entrances map[string]entrance) (isChanged bool) {
+func (b *build) restoreOrigin(origin *resource.Origin, provenances map[string]provenance) (isChanged bool) {
 	path := pathIn(origin)
 	real := b.root.from.RealPath(b.root.pathOf(*path))
 	f := b.files[real]
@@ -118,14 +119,18 @@ func (b *build) restoreOrigin(origin *resource.Origin, entrances map[string]entr
 	if f == nil {
 		return false
 	}
-	way, isPulled := entrances[f.path]
+	from, isPulled := provenances[f.path]
 	if isPulled {
-		*path, origin.Repo, origin.Ref = way.path, way.source.item.URL, way.source.item.Version
+		*path = from.path
+		origin.Repo = from.source.item.URL
+		origin.Ref = from.source.item.Version
 	}
 	if isAlias {
 		folder := resource.Origin{Path: filepath.Dir(*path), Repo: origin.Repo, Ref: origin.Ref}
 		named := folder.Append(download.entry)
-		*path, origin.Repo, origin.Ref = named.Path, named.Repo, named.Ref
+		*path = named.Path
+		origin.Repo = named.Repo
+		origin.Ref = named.Ref
 	}
 	return isPulled || isAlias
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
-// indexResources has the objects in the files of the build, by their kinds. A file that is listed twice counts once.
+// indexResources groups the objects in the build's files by kind. A file that is listed twice counts once.
 func (m *sourceMap) indexResources() map[string][]*manifest.Object {
 	byKind := map[string][]*manifest.Object{}
 	seen := map[*manifest.Object]bool{}
@@ -23,12 +23,12 @@ func (m *sourceMap) indexResources() map[string][]*manifest.Object {
 	return byKind
 }
 
-// askForOrigins builds again with kustomize's own origin annotations, which also name the kustomization of a generator.
-// It is for objects that have no origin field: those of generators, Lists, JSON files and phased builds.
-func (m *sourceMap) askForOrigins() output {
-	asked, _ := m.memoize(true, func(v *view) (output, error) { // without them, names are compared
+// buildWithOrigins builds again with kustomize's own origin annotations, which also name a generator's kustomization.
+// It serves the objects without an origin field: generated ones, and the ones from Lists, JSON files and phased builds.
+func (m *sourceMap) buildWithOrigins() output {
+	asked, _ := m.memoize(true, func(v *view) (output, error) { // if this fails, objects are matched by name
 		if slices.ContainsFunc(m.printed.origins, func(path string) bool { return path != "" }) {
-			v.standIns = newStandIns(m.build) // they served the first build
+			v.stubs = newStubSet(m.build) // stubs worked in the first build
 		}
 		objects, calls, err := v.objects(true)
 		asked := output{calls: calls}
@@ -40,7 +40,7 @@ func (m *sourceMap) askForOrigins() output {
 	return asked
 }
 
-// fileOf is the real path in an object's origin annotation, or "".
+// fileOf returns the real path in an object's origin annotation, or "".
 func (b *build) fileOf(object *resource.Resource) string {
 	origin, err := object.GetOrigin()
 	if err != nil || origin == nil {
@@ -49,7 +49,7 @@ func (b *build) fileOf(object *resource.Resource) string {
 	return b.withoutAlias(b.input.Files.RealPath(b.root.pathOf(*pathIn(origin))))
 }
 
-// pathIn is the field of an origin that names its file.
+// pathIn returns the field of an origin that names its file.
 func pathIn(origin *resource.Origin) *string {
 	if origin.ConfiguredIn != "" {
 		return &origin.ConfiguredIn
@@ -57,7 +57,7 @@ func pathIn(origin *resource.Origin) *string {
 	return &origin.Path
 }
 
-// originOf is nil if the object's file is not known.
+// originOf returns the file that a built object came from, or nil if that is not known.
 func (m *sourceMap) originOf(built *manifest.Object) *file {
 	i := m.printed.indices[built.Tree.Document.Offset()]
 	path := m.printed.origins[i]
@@ -70,11 +70,12 @@ func (m *sourceMap) originOf(built *manifest.Object) *file {
 	return m.files[path]
 }
 
-// generator finds the one that made the object, in the kustomization that its origin names.
+// generator finds the generator that made an object, in the kustomization that the object's origin names.
 func (m *sourceMap) generator(built *manifest.Object) (kustomization *manifest.Object, generator *yaml.Node) {
 	if origin := m.originOf(built); origin != nil {
 		for _, root := range origin.roots() {
-			kustomization, generator = root, generatorOf(root, subject{built: built})
+			kustomization = root
+			generator = generatorOf(root, subject{built: built})
 		}
 	}
 	return kustomization, generator
@@ -82,7 +83,7 @@ func (m *sourceMap) generator(built *manifest.Object) (kustomization *manifest.O
 
 // sourceOf finds the object that a built one was made from, or nil if it was generated.
 func (m *sourceMap) sourceOf(built *manifest.Object) *manifest.Object {
-	source := m.briefSourceOf(built)
+	source := m.stubbedSourceOf(built)
 	if source != nil && stubsIn(source.Node) != nil {
 		for _, d := range flatMap(m.resources(), func(f *file) []*document { return f.content().documents }) {
 			if crd := d.stubbed(); crd != nil && crd.Object == source {
@@ -93,12 +94,13 @@ func (m *sourceMap) sourceOf(built *manifest.Object) *manifest.Object {
 	return source
 }
 
-func (m *sourceMap) briefSourceOf(built *manifest.Object) *manifest.Object {
+// stubbedSourceOf is like sourceOf, but may return a CRD with stubs for its schemas.
+func (m *sourceMap) stubbedSourceOf(built *manifest.Object) *manifest.Object {
 	candidates := m.byKind()[built.Kind]
 	if only := onlyCandidate(built, candidates); only != nil {
 		return only
 	}
-	if origin := m.originOf(built); origin != nil && origin.resource {
+	if origin := m.originOf(built); origin != nil && origin.isResource {
 		return likeliest(built, origin.objects(), 0)
 	}
 	if _, generator := m.generator(built); generator != nil {
@@ -108,7 +110,7 @@ func (m *sourceMap) briefSourceOf(built *manifest.Object) *manifest.Object {
 	return likeliest(built, candidates, nameWeight)
 }
 
-// onlyCandidate saves the second build where the names are unambiguous.
+// onlyCandidate returns the one candidate whose name fits a built object, or nil. It saves the build for origins.
 func onlyCandidate(built *manifest.Object, candidates []*manifest.Object) (only *manifest.Object) {
 	for _, candidate := range candidates {
 		if !strings.Contains(built.Name(), candidate.Name()) {
@@ -126,10 +128,15 @@ func onlyCandidate(built *manifest.Object, candidates []*manifest.Object) (only 
 	return only
 }
 
-// What a likeness counts in likeliest: each letter of the name, the API group, and the namespace.
-const nameWeight, groupWeight, namespaceWeight = 4, 2, 1
+// The points that likeliest gives for what two objects have in common.
+const (
+	nameWeight      = 4 // for each letter of the name
+	groupWeight     = 2
+	namespaceWeight = 1
+)
 
-// likeliest picks the object with the most in common with a built one, whose name may have got a prefix and a suffix.
+// likeliest picks the object that has most in common with a built one, whose name may have gained a prefix and a
+// suffix. It returns nil if none has the least number of points.
 func likeliest(built *manifest.Object, objects []*manifest.Object, least int) (best *manifest.Object) {
 	for _, o := range objects {
 		if o.Kind != built.Kind {
@@ -146,7 +153,8 @@ func likeliest(built *manifest.Object, objects []*manifest.Object, least int) (b
 			points += namespaceWeight
 		}
 		if points >= least {
-			best, least = o, points+1
+			best = o
+			least = points + 1
 		}
 	}
 	return best

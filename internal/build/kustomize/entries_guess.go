@@ -12,10 +12,11 @@ var (
 	pluginFields   = []string{"generators", "transformers", "validators"}
 )
 
-// guessEntries takes the entries of a kustomization that cannot be read from its words. So its bases
-// and resources are still judged, and its other files, such as patches, are not judged as plain ones.
+// guessEntries guesses the entries of a kustomization that cannot be decoded, from the words of its text. So its bases
+// and resources are still judged, and its other files, such as patches, are not judged as plain manifests.
 func (p *project) guessEntries(l *layer) {
-	text, field := anyComment().ReplaceAllString(string(l.content().source.Text), ""), ""
+	text := anyComment().ReplaceAllString(string(l.content().source.Text), "")
+	field := ""
 	for _, at := range word().FindAllStringIndex(text, -1) {
 		entry := text[at[0]:at[1]]
 		if name, isKey := keyAt(text, at[0], at[1]); isKey {
@@ -32,11 +33,14 @@ func (p *project) guessEntries(l *layer) {
 			l.data = append(l.data, named...)
 		}
 	}
-	l.missing, l.refused, l.needs = nil, nil, nil // most words are no entries
+	// Most words are not entries, so forget what resolve has recorded against them.
+	l.missing = nil
+	l.refused = nil
+	l.requirements = nil
 	l.remotes = slices.DeleteFunc(l.remotes, func(r remote) bool { return !r.pulled || r.isAbsent() })
 }
 
-// keyAt gives the name of the key that a word of the text is, even if it lacks its colon.
+// keyAt reports whether the word text[from:to] is a key, even one that lacks its colon, and returns its name.
 func keyAt(text string, from, to int) (name string, isKey bool) {
 	name, hasColon := strings.CutSuffix(text[from:to], ":")
 	isJSONKey := strings.HasPrefix(text[to:], `":`)
@@ -46,6 +50,7 @@ func keyAt(text string, from, to int) (name string, isKey bool) {
 
 func isBareName(word string) bool { return !strings.ContainsAny(word, "-./") }
 
+// isMeantFor reports whether a field is one of the given fields, or a typo of one.
 func isMeantFor(field string, fields []string) bool {
 	return slices.Contains(fields, field) || suggest.Nearest(field, fields) != ""
 }

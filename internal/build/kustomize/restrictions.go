@@ -8,8 +8,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// mayLeaveFolders says that a kustomization may name files outside its folder, as it may under Flux.
-// A request's boundary has been checked.
+// mayLeaveFolders reports whether a kustomization may name files outside its folder, as it may under Flux.
+// A request's own boundary has been checked before the build.
 func (b *build) mayLeaveFolders() bool {
 	if b.request != nil {
 		return b.request.Boundary != ""
@@ -17,7 +17,8 @@ func (b *build) mayLeaveFolders() bool {
 	return b.hasFluxObjects() && b.staysInRepository()
 }
 
-// hasFluxObjects is false where Slipway prints the build itself, since that must be kustomize's.
+// hasFluxObjects reports whether the build's resources show that Flux applies it.
+// It is false where Slipway prints the build itself, since that output must be what kustomize prints.
 func (b *build) hasFluxObjects() bool {
 	return !b.input.OwnOutput && slices.ContainsFunc(b.resources(), (*file).isForFlux)
 }
@@ -29,7 +30,8 @@ func (f *file) isForFlux() bool {
 	return bytes.Contains(text, []byte("fluxcd.")) && fluxVersion().Match(text)
 }
 
-// staysInRepository takes the given folder or the working folder for the repository, if there is no checkout.
+// staysInRepository reports whether all the build's files are in the repository or the cache.
+// Without a checkout, the given folder and the working folder count as the repository.
 func (b *build) staysInRepository() bool {
 	from := b.input.Files
 	tops := files.PathSet{from.CheckoutOf(b.root.folder): true}

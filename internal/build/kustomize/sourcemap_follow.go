@@ -11,28 +11,31 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// leadTo takes the steps of a built object from a node of another.
-// It returns nil unless they arrive at what the built node was made from.
-func (r renamer) leadTo(o *manifest.Object, n *yaml.Node, steps []yamlnode.Step, isMadeFrom likeness) []yamlnode.Step {
-	found, last := r.follow(o, n, steps), len(steps)-1
+// findSource follows the path of a built field from the node n of another object, and returns the steps taken there.
+// It returns nil unless they arrive at the node that the built field was made from.
+func (r renameTracker) findSource(
+	o *manifest.Object, n *yaml.Node, steps []yamlnode.Step, isMadeFrom nodeMatcher,
+) []yamlnode.Step {
+	found := r.follow(o, n, steps)
+	last := len(steps) - 1
 	if len(found) == len(steps) && last >= 0 && isMadeFrom(found[last].Node(), steps[last].Node()) {
 		return found
 	}
 	return nil
 }
 
-// likeness reports whether a built node was made from a node of a source file.
-type likeness func(source, built *yaml.Node) bool
+// nodeMatcher reports whether a built node was made from a node of a source file.
+type nodeMatcher func(source, built *yaml.Node) bool
 
-// brings is the likeness of a node that is not renamed.
-func brings(source, built *yaml.Node) bool {
+// isSameValue reports whether a built node has the kind of a source node and, if it is a scalar, the same value.
+func isSameValue(source, built *yaml.Node) bool {
 	// Kustomize trims an inline patch, so a | block at its end loses its last line break.
 	isSameText := source.Value == built.Value || source.Value == built.Value+"\n"
 	return source.Kind == built.Kind && (built.Kind != yaml.ScalarNode || isSameText || yamlnode.Equal(source, built))
 }
 
-// follow takes the steps of a built object from a node of another, as far as it can.
-func (r renamer) follow(o *manifest.Object, n *yaml.Node, steps []yamlnode.Step) (taken []yamlnode.Step) {
+// follow follows the path of a built field from the node n of another object, as far as it can.
+func (r renameTracker) follow(o *manifest.Object, n *yaml.Node, steps []yamlnode.Step) (taken []yamlnode.Step) {
 	for _, step := range steps {
 		index := -1
 		switch {
@@ -47,14 +50,18 @@ func (r renamer) follow(o *manifest.Object, n *yaml.Node, steps []yamlnode.Step)
 		if index < 0 {
 			break
 		}
-		taken, n = append(taken, yamlnode.Step{Parent: n, Index: index}), n.Content[index]
+		taken = append(taken, yamlnode.Step{Parent: n, Index: index})
+		n = n.Content[index]
 	}
 	return taken
 }
 
-func (r renamer) findItem(o *manifest.Object, list *yaml.Node, step yamlnode.Step) int {
-	wanted, items := step.Node(), list.Content
-	key, text := listkey.ForMerging(wanted), yamlnode.Text(wanted)
+// findItem returns the index of the item in a source list that a built item was made from, or -1.
+func (r renameTracker) findItem(o *manifest.Object, list *yaml.Node, step yamlnode.Step) int {
+	wanted := step.Node()
+	items := list.Content
+	key := listkey.ForMerging(wanted)
+	text := yamlnode.Text(wanted)
 	if key != "" {
 		text = yamlnode.TextAt(wanted, key)
 	}
@@ -74,10 +81,11 @@ func (r renamer) findItem(o *manifest.Object, list *yaml.Node, step yamlnode.Ste
 	case key != "" && len(namesakes) > 0:
 		return namesakes[0]
 	case len(items) != len(step.Parent.Content):
-		isWanted := func(item *yaml.Node) bool { return yamlnode.IsMapping(item) && r.gives(item, wanted) }
+		isWanted := func(item *yaml.Node) bool { return yamlnode.IsMapping(item) && r.isSameButRenamed(item, wanted) }
 		return slices.IndexFunc(items, isWanted)
 	case key == "" || strings.Contains(text, yamlnode.TextAt(items[step.Index], key)):
-		// If the list kept its length, an item that has no key, or that kustomize renamed, is taken to have kept its index.
+		// The list kept its length, so assume that an item without a key,
+		// or one that kustomize renamed, kept its index.
 		return step.Index
 	}
 	return -1
