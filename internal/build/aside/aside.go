@@ -1,5 +1,5 @@
-// Package aside finds the files of a walk that have the form of manifests, but serve another
-// purpose than a cluster: hidden folders, the fixtures of tests, and Terraform's templates.
+// Package aside finds the walked files that look like manifests, but are not meant for
+// a cluster: files in hidden folders, the fixtures of tests, and Terraform's templates.
 package aside
 
 import (
@@ -13,28 +13,32 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
 )
 
-// Mark keeps those files from becoming units of their own. A kustomization or a controller that names one still reads it.
+// Mark keeps such files from becoming units of their own.
+// A kustomization or a controller that names one of them still reads it.
 func Mark(input *load.Input) {
 	if !input.HasFolders() {
 		return
 	}
 	s := &search{input: input}
 	found := files.PathSet{}
-	for _, path := range slices.Concat(parallel.Map(input.Listed, s.pathsShownBy)...) {
+	for _, path := range slices.Concat(parallel.Map(input.Listed, s.nonManifestsFrom)...) {
 		found[path] = true
 	}
-	input.MarkUnwanted(func(f load.File) bool { return f.Walked && (found.Holds(f.Real) || s.isInSideFolder(f)) })
+	input.MarkUnwanted(func(f load.File) bool {
+		return f.Walked && (found.Holds(f.Real) || s.isInAuxiliaryFolder(f))
+	})
 }
 
 type search struct {
-	input        *load.Input
-	isSideFolder lazy.Map[string, bool]
+	input       *load.Input
+	isAuxiliary lazy.Map[string, bool]
 	// templatePatterns has, by folder, the patterns of the files that its Terraform code fills in.
 	templatePatterns lazy.Map[string, []string]
 }
 
-// pathsShownBy lists the real paths of the files and folders that one file shows to be no manifests.
-func (s *search) pathsShownBy(f load.File) []string {
+// nonManifestsFrom lists the real paths of the files and folders that are not manifests, judging by one file.
+// That is the file itself if it is a Terraform template, or its fixtures if it is a test.
+func (s *search) nonManifestsFrom(f load.File) []string {
 	if !f.Walked || f.Unwanted || f.Outside != nil {
 		return nil
 	}
@@ -48,12 +52,12 @@ func (s *search) pathsShownBy(f load.File) []string {
 	return s.fixturesOf(f, source)
 }
 
-// sideFolder matches the end of the path of a hidden folder, or of one with the data of tests.
-var sideFolder = lazy.Regexp(`/(\.[^/]+|tests?[-_/]?data|(tests?[-_/]|__)fixtures(__)?)$`)
+// auxiliaryFolder matches the end of the path of a hidden folder, or of a folder of test data.
+var auxiliaryFolder = lazy.Regexp(`/(\.[^/]+|tests?[-_/]?data|(tests?[-_/]|__)fixtures(__)?)$`)
 
-// isInSideFolder looks only below the folder that was named.
-func (s *search) isInSideFolder(f load.File) bool {
+// isInAuxiliaryFolder reports whether a file is in such a folder. Only folders below the one that the user named count.
+func (s *search) isInAuxiliaryFolder(f load.File) bool {
 	return slices.ContainsFunc(s.input.WayUp(filepath.Dir(f.Path)), func(folder string) bool {
-		return !s.input.IsNamed(folder) && s.isSideFolder.Get(filepath.ToSlash(folder), sideFolder().MatchString)
+		return !s.input.IsNamed(folder) && s.isAuxiliary.Get(filepath.ToSlash(folder), auxiliaryFolder().MatchString)
 	})
 }

@@ -18,14 +18,15 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// testTool says which of the files that a tool's tests name are fixtures.
+// testTool describes a tool whose tests name files, and says which of those files are fixtures.
 type testTool struct {
 	group string
-	// fileName is that of a test which needs no apiVersion.
+	// fileName is the name of a test file that needs no apiVersion.
 	fileName string
-	// subjects are the keys below which a test names what it tests. That may be deployed, wherever it lies.
+	// subjects are the keys below which a test names what it tests. Such a file may be deployed, wherever it is.
 	subjects []string
-	// assertions are the keys below which it names half objects. Any other file is a fixture only among the tests.
+	// assertions are the keys below which a test names partial objects, which are fixtures wherever they are.
+	// A file below any other key is a fixture only if it is in a folder of tests.
 	assertions []string
 }
 
@@ -44,11 +45,12 @@ var (
 	testFolderName = lazy.Regexp(`(?i)(^|[._-])(tests?|e2e|kuttl|chainsaw)($|[._-])`)
 )
 
-// fixturesOf is empty unless the file is a test, or one of a test's assertions.
+// fixturesOf lists the fixtures that a file shows. It is empty unless the file is a test or a test's assertion.
 func (s *search) fixturesOf(f load.File, source *yamltext.Source) (fixtures []string) {
-	folder, name := filepath.Dir(f.Real), filepath.Base(f.Real)
+	folder := filepath.Dir(f.Real)
+	name := filepath.Base(f.Real)
 	switch {
-	case anyAssertion().MatchString(name) && s.testsAround(folder) != "":
+	case anyAssertion().MatchString(name) && s.enclosingTestFolder(folder) != "":
 		return []string{folder}
 	case plainAssert().MatchString(name):
 		return s.entriesOf(folder, step().MatchString)
@@ -61,15 +63,16 @@ func (s *search) fixturesOf(f load.File, source *yamltext.Source) (fixtures []st
 	}
 	tool := testTools[i]
 	for _, document := range source.Documents() {
-		if root := document.Parse().Root; name == tool.fileName || strings.HasPrefix(yamlnode.TextAt(root, "apiVersion"), tool.group+"/") {
-			fixtures = append(fixtures, s.namedBy(tool, folder, root)...)
+		root := document.Parse().Root
+		if name == tool.fileName || strings.HasPrefix(yamlnode.TextAt(root, "apiVersion"), tool.group+"/") {
+			fixtures = append(fixtures, s.fixturesNamedBy(tool, folder, root)...)
 		}
 	}
 	return fixtures
 }
 
-// testsAround is the outermost folder for tests that holds a folder, or "".
-func (s *search) testsAround(folder string) string {
+// enclosingTestFolder returns the outermost folder of tests that contains a folder, or "".
+func (s *search) enclosingTestFolder(folder string) string {
 	for _, above := range slices.Backward(s.input.WayUp(folder)) {
 		if !s.input.IsNamed(above) && testFolderName().MatchString(filepath.Base(above)) {
 			return above
@@ -78,11 +81,12 @@ func (s *search) testsAround(folder string) string {
 	return ""
 }
 
-func (s *search) namedBy(tool testTool, folder string, test *yaml.Node) (fixtures []string) {
-	tests := cmp.Or(s.testsAround(folder), folder)
+// fixturesNamedBy lists the fixtures that a test in a folder names.
+func (s *search) fixturesNamedBy(tool testTool, folder string, test *yaml.Node) (fixtures []string) {
+	tests := cmp.Or(s.enclosingTestFolder(folder), folder)
 	isAmongTests := func(path string) bool {
-		if s.input.IsNamed(tests) { // all else of the input lies below that too
-			return filepath.Dir(path) == tests && manifest.HasExtension(path) || s.testsAround(path) != ""
+		if s.input.IsNamed(tests) { // the rest of the input is below that folder too
+			return filepath.Dir(path) == tests && manifest.HasExtension(path) || s.enclosingTestFolder(path) != ""
 		}
 		return path != tests && files.Holds(tests, path)
 	}
@@ -104,8 +108,8 @@ func (s *search) namedBy(tool testTool, folder string, test *yaml.Node) (fixture
 	return fixtures
 }
 
-// pathsIn lists the files and folders that the words of some texts name, so that those in a test's scripts count too.
-// A name may be a pattern.
+// pathsIn lists the files and folders that the words of the texts name, so that paths in a test's scripts count too.
+// The last name of a path may be a pattern.
 func (s *search) pathsIn(folder string, texts []string) (paths []string) {
 	for word := range strings.FieldsSeq(strings.Join(texts, " ")) {
 		if !manifest.HasExtension(word) && (!strings.Contains(word, "/") || strings.Contains(word, "*")) {

@@ -9,16 +9,19 @@ import (
 )
 
 var (
-	// terraformSyntax is what neither envsubst nor Flux would take.
+	// terraformSyntax matches template syntax that neither envsubst nor Flux would accept.
 	terraformSyntax = lazy.Regexp(`%\{~?\s*end(if|for)\s*~?\}|\$\{(jsonencode|yamlencode|base64encode|indent)\(`)
-	// templateUse matches the ways in which Terraform's code fills in a template, and manifestPath a path that it may give for one.
-	templateUse   = lazy.Regexp(`templatefile\(|template_file|path_documents`)
-	manifestPath  = lazy.Regexp(`"(?:\$\{path\.\w+\}/|%s/)?([^"\n]+\.(?:ya?ml|json)|[^"\n]*/\$\{each\.\w+\})"`)
+	// templateUse matches the ways in which Terraform code fills in a template.
+	templateUse = lazy.Regexp(`templatefile\(|template_file|path_documents`)
+	// manifestPath matches a string in Terraform code that may be the path of a template.
+	manifestPath = lazy.Regexp(`"(?:\$\{path\.\w+\}/|%s/)?([^"\n]+\.(?:ya?ml|json)|[^"\n]*/\$\{each\.\w+\})"`)
+	// blockStart matches the start of a YAML block scalar.
 	blockStart    = lazy.Regexp(`(?m)[:-] [|>][-+\d]*\s*$`)
 	interpolation = lazy.Regexp(`\$\{[^}]*\}|%s`)
 )
 
-// isTerraformTemplate reports whether a file has Terraform's own syntax, or has variables that the code in a folder above fills in.
+// isTerraformTemplate reports whether a file has Terraform's own syntax,
+// or has variables that Terraform code in its folder or above fills in.
 func (s *search) isTerraformTemplate(f load.File, text []byte) bool {
 	if !bytes.Contains(text, []byte("${")) && !bytes.Contains(text, []byte("%{")) {
 		return false
@@ -33,7 +36,8 @@ func (s *search) isTerraformTemplate(f load.File, text []byte) bool {
 	return hasTerraformSyntax(text)
 }
 
-// hasTerraformSyntax is false after the start of a block of text, in which a manifest may hold Terraform's code.
+// hasTerraformSyntax reports whether a text has Terraform's template syntax.
+// Anything after the start of a block scalar does not count, since a manifest may hold Terraform code there.
 func hasTerraformSyntax(text []byte) bool {
 	has := func(part string) bool { return bytes.Contains(text, []byte(part)) }
 	if !has("%{") && !has("encode(") && !has("indent(") {
@@ -43,6 +47,7 @@ func hasTerraformSyntax(text []byte) bool {
 	return at != nil && !blockStart().Match(text[:at[0]])
 }
 
+// templatesUsedIn returns glob patterns for the files that a folder's Terraform code may fill in.
 func (s *search) templatesUsedIn(folder string) (patterns []string) {
 	entries, _ := s.input.Files.List(folder) // the walk has listed it
 	for _, entry := range entries {

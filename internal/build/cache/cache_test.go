@@ -29,7 +29,12 @@ func TestEachItemHasItsOwnEntryInTheCache(t *testing.T) {
 		GitRange("https://example.com/web", "1.0.0"),
 		Artifact("oci://example.com/web", "1.0.0"),
 		ArtifactRange("oci://example.com/web", "1.0.0"),
-		{Kind: OCIArtifact, URL: "oci://example.com/web", Version: "1.0.0", Selector: Selector{IsRange: true, TagFilter: "rc"}},
+		{
+			Kind:     OCIArtifact,
+			URL:      "oci://example.com/web",
+			Version:  "1.0.0",
+			Selector: Selector{IsRange: true, TagFilter: "rc"},
+		},
 		{Kind: OCIArtifact, URL: "oci://example.com/web", Version: "1.0.0", Selector: Selector{MediaType: "rc"}},
 		File("https://example.com/web.yaml"),
 		File("https://example.com/web.yaml?v=2"),
@@ -106,15 +111,19 @@ func FuzzItem(f *testing.F) {
 	f.Add("https://example.com", "web", "1.0.0")
 	f.Add("oci://", "../..", "/../\x00")
 	f.Add("oci://me:p@ss@example.com/charts/", `..\..`, strings.Repeat("ü9", 300))
-	pulled, portable := In(f.TempDir()), regexp.MustCompile(`^[a-z0-9-]{1,80}$`)
+	pulled := In(f.TempDir())
+	portable := regexp.MustCompile(`^[a-z0-9-]{1,80}$`)
 	f.Fuzz(func(t *testing.T, url, name, version string) {
-		for _, item := range []Item{Chart(url, name, version), Git(url, version), ArtifactRange(url, version), File(url)} {
+		items := []Item{Chart(url, name, version), Git(url, version), ArtifactRange(url, version), File(url)}
+		for _, item := range items {
 			path := pulled.PathOf(item)
-			if !slices.Contains(pulled.EntryFolders(), filepath.Dir(path)) || !portable.MatchString(filepath.Base(path)) {
+			folder, entry := filepath.Dir(path), filepath.Base(path)
+			if !slices.Contains(pulled.EntryFolders(), folder) || !portable.MatchString(entry) {
 				t.Fatalf("%#v is at %q", item, path)
 			}
 			other := item
-			other.URL, other.Version = item.URL+item.Version, ""
+			other.URL = item.URL + item.Version
+			other.Version = ""
 			if other != item && pulled.PathOf(other) == path {
 				t.Fatalf("%#v and %#v share an entry", item, other)
 			}

@@ -12,24 +12,24 @@ import (
 // ChecksumName is the file at the top of an entry that has its Checksum. It is no part of what was pulled.
 const ChecksumName = ".slipway-checksum"
 
-// Checksum covers the names and sizes of the files in a folder. It reads none of them, since a run
+// Checksum hashes the names and sizes of the files in a folder. It reads none of them, since a run
 // needs only a few files of a large repository.
 func Checksum(folder string) (string, error) {
 	sum := sha256.New()
 	err := walk(folder, func(path string, info fs.FileInfo) {
 		// A Mac leaves .DS_Store in each folder that somebody looks at.
 		if !info.IsDir() && path != ChecksumName && info.Name() != ".DS_Store" {
-			_, _ = fmt.Fprintf(sum, "%q %d\n", path, info.Size()) // a hash takes every write
+			_, _ = fmt.Fprintf(sum, "%q %d\n", path, info.Size()) // writing to a hash cannot fail
 		}
 	})
 	return fmt.Sprintf("%x\n", sum.Sum(nil)), err
 }
 
-// isWhole reports whether an entry still has what was pulled.
-func isWhole(entry string, kind Kind) bool {
+// isComplete reports whether an entry still has what was pulled.
+func isComplete(entry string, kind Kind) bool {
 	recorded, err := readChecksum(entry)
 	if errors.Is(err, fs.ErrNotExist) {
-		return (kind == HelmChart || kind == GitRepository) && looksWhole(entry, kind)
+		return (kind == HelmChart || kind == GitRepository) && looksComplete(entry, kind)
 	}
 	actual, walkErr := Checksum(entry)
 	return err == nil && walkErr == nil && recorded == actual
@@ -48,10 +48,12 @@ func readChecksum(entry string) (string, error) {
 	return string(data), err
 }
 
-// looksWhole judges an entry without a checksum, as earlier releases pulled them. A repository has some file with content.
-// A chart has its Chart.yaml, and no empty folder, which in a repository may be a submodule's.
-func looksWhole(entry string, kind Kind) bool {
-	hasContent, empty := false, map[string]bool{}
+// looksComplete judges an entry without a checksum, as earlier versions of Slipway pulled them.
+// A repository must have a file with content. A chart must have its Chart.yaml and no empty folder.
+// In a repository, an empty folder may be a submodule's.
+func looksComplete(entry string, kind Kind) bool {
+	hasContent := false
+	empty := map[string]bool{}
 	err := walk(entry, func(path string, info fs.FileInfo) {
 		delete(empty, filepath.ToSlash(filepath.Dir(path)))
 		if info.IsDir() {
@@ -63,7 +65,7 @@ func looksWhole(entry string, kind Kind) bool {
 	return err == nil && hasContent && (kind == GitRepository || len(empty) == 0)
 }
 
-// walk visits a folder and all within it in lexical order, and follows no link within it. The paths have slashes.
+// walk visits a folder and all within it in lexical order, without following links. The paths have slashes.
 func walk(folder string, visit func(path string, info fs.FileInfo)) error {
 	top, err := filepath.EvalSymlinks(folder)
 	if err != nil {

@@ -2,9 +2,9 @@ package cache
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
+	"github.com/slipway-krm/slipway/internal/base/lazy"
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 )
 
@@ -12,23 +12,24 @@ import (
 // Equal items share an entry of the cache. The fields are a manifest's text, and so are not to be trusted.
 type Item struct {
 	Kind Kind
-	// URL is that of a repository, an artifact or a file. A chart repository's (http, https or oci) lacks the chart's name.
+	// URL is the address of a repository, an artifact or a file.
+	// For a chart it is the chart repository's (http, https or oci), without the chart's name.
 	URL string
-	// Name is the chart's.
+	// Name is the chart's name.
 	Name string
 	// Version is a chart's version or range, a tag, a digest or a git ref. If it is empty, the latest is meant.
 	Version string
-	// WithoutSubmodules leaves out those of a git repository.
+	// WithoutSubmodules leaves out a git repository's submodules.
 	WithoutSubmodules bool
 	Selector
-	// OrFile is a URL that names either this repository or a single file, which only its server knows.
+	// OrFile is a URL that may name either this repository or a single file. Only its server knows which.
 	// If git fails, the file is fetched as an item of its own.
 	OrFile string
 }
 
-// Selector says more about what is meant of a repository or an artifact.
+// Selector says how to choose a tag of a repository or an artifact, and an artifact's layer.
 type Selector struct {
-	// IsRange says that the version is a semver range, which means the highest tag in it.
+	// IsRange means that the version is a semver range, and selects the highest tag in it.
 	IsRange bool
 	// TakesShortTags counts tags such as v1 and v1.2 as versions in a range. Argo CD does, and Flux does not.
 	TakesShortTags bool
@@ -36,7 +37,7 @@ type Selector struct {
 	TagFilter string
 	// MediaType chooses an artifact's layer, as Flux's layerSelector does. Without one, the first layer is meant.
 	MediaType string
-	// IsArtifact says that a chart is chosen by an artifact's rules, as an OCIRepository's is, and not by Helm's.
+	// IsArtifact means that a chart is chosen by the rules for artifacts, as with an OCIRepository, and not by Helm's.
 	IsArtifact bool
 }
 
@@ -74,7 +75,8 @@ func Chart(repositoryURL, name, version string) Item {
 	if strings.HasPrefix(url, ociScheme) {
 		whole := strings.TrimRight(url+"/"+name, "/")
 		last := strings.LastIndex(whole, "/")
-		url, name = whole[:last], whole[last+1:]
+		url = whole[:last]
+		name = whole[last+1:]
 	}
 	return Item{Kind: HelmChart, URL: url, Name: name, Version: strings.TrimSpace(version)}
 }
@@ -87,10 +89,11 @@ func ChartIn(artifact Item) Item {
 	return chart
 }
 
-// former is the item under which earlier releases kept an artifact's chart, which they left Helm to choose.
-// There is none where Helm chose by other rules: it has no filter, and takes latest for the highest version.
-func (i Item) former() (_ Item, has bool) {
-	return Chart(i.URL, i.Name, i.Version), i.IsArtifact && i.TagFilter == "" && i.Version != "latest"
+// legacy returns the item under which earlier versions of Slipway, which let Helm choose, kept an artifact's chart.
+// There is none where Helm would choose differently: it has no tag filter, and takes latest for the highest version.
+func (i Item) legacy() (_ Item, has bool) {
+	has = i.IsArtifact && i.TagFilter == "" && i.Version != "latest"
+	return Chart(i.URL, i.Name, i.Version), has
 }
 
 // Git names all the files of a repository at a branch, a tag, a commit or a full ref, such as refs/heads/main.
@@ -104,13 +107,17 @@ func GitRange(url, semverRange string) Item { return Git(url, semverRange).asRan
 
 // Artifact names the files in an OCI artifact's layer. The version is a tag, a digest, or empty for the tag latest.
 func Artifact(url, version string) Item {
-	return Item{Kind: OCIArtifact, URL: strings.TrimRight(url, "/"), Version: cmp.Or(strings.TrimSpace(version), "latest")}
+	return Item{
+		Kind:    OCIArtifact,
+		URL:     strings.TrimRight(url, "/"),
+		Version: cmp.Or(strings.TrimSpace(version), "latest"),
+	}
 }
 
 // ArtifactRange names the files of the OCI artifact with the highest tag in a semver range.
 func ArtifactRange(url, semverRange string) Item { return Artifact(url, semverRange).asRange() }
 
-// File names what an http or https URL serves. Its entry has that as FileName.
+// File names what an http or https URL serves. Its entry holds the content under FileName.
 func File(url string) Item { return Item{Kind: SingleFile, URL: url} }
 
 func (i Item) asRange() Item {
@@ -121,7 +128,7 @@ func (i Item) asRange() Item {
 // IsOCI reports whether a chart comes from a registry.
 func (i Item) IsOCI() bool { return strings.HasPrefix(i.URL, ociScheme) }
 
-// ShortVersion is the version as a reader knows it: a branch or a tag goes by its name alone.
+// ShortVersion returns the version for a reader, without the refs/heads/ of a branch or the refs/tags/ of a tag.
 func (i Item) ShortVersion() string {
 	if branch, isBranch := strings.CutPrefix(i.Version, BranchPrefix); isBranch {
 		return branch
@@ -152,7 +159,8 @@ func (i Item) String() string {
 	}
 }
 
-// Redacted is a URL as it may be shown: without credentials, and with its query masked, since any part of that may be a token.
+// Redacted returns a URL as it may be shown: without credentials,
+// and with its query masked, since any part of a query may be a token.
 func Redacted(url string) string {
 	url = WithoutCredentials(url)
 	if address, query, _ := strings.Cut(url, "?"); query != "" {
@@ -161,11 +169,14 @@ func Redacted(url string) string {
 	return url
 }
 
-// WithoutCredentials takes the user and the password out of each http URL in a text. A token may stand for either.
-// In an address of any other form, the password is masked.
+// httpCredentials matches the scheme of a URL, and the user and password that follow it.
+var httpCredentials = lazy.Regexp(`(?i)((?:https?|oci)://)[^/\s]*@`)
+
+// WithoutCredentials removes the user and the password from each http or oci URL in a text, since either may be
+// a token. In an address of any other form, the password is masked.
 func WithoutCredentials(text string) string {
 	if !strings.Contains(text, "@") {
 		return text
 	}
-	return regexp.MustCompile(`(?i)((?:https?|oci)://)[^/\s]*@`).ReplaceAllString(secret.Masker{}.Mask(text), "$1")
+	return httpCredentials().ReplaceAllString(secret.Masker{}.Mask(text), "$1")
 }

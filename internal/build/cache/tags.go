@@ -11,7 +11,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 )
 
-// HighestTag chooses among the tags of a repository for an item whose version is a range.
+// HighestTag returns the highest of a repository's tags that is in the item's version range.
 func (i Item) HighestTag(tags []string) (string, error) {
 	wanted, err := semver.NewConstraint(i.Version)
 	if err != nil {
@@ -36,12 +36,13 @@ func (i Item) HighestTag(tags []string) (string, error) {
 	if matching == nil {
 		return "", fmt.Errorf("no tag matches the range, of the %d that there are", len(tags))
 	}
-	// The text decides between equal versions, so that the server's order does not.
+	// The text decides between equal versions, so that the order in which the server lists them does not.
 	ascending := func(a, b candidate) int { return cmp.Or(a.version.Compare(b.version), cmp.Compare(a.tag, b.tag)) }
 	return slices.MaxFunc(matching, ascending).tag, nil
 }
 
-// versionOf undoes Helm's _ for the plus that no tag may have. Flux does that only if it is asked for a chart's layer.
+// versionOf returns the version that a tag spells. Helm writes _ for a plus, which no tag may have.
+// Flux undoes that only if it is asked for a chart's layer.
 func (i Item) versionOf(tag string) string {
 	if i.MediaType != ChartLayer {
 		return tag

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	// section matches a key at the top of a helmfile that has releases, or leads to more, unless its list is empty.
+	// section matches a top-level key that lists releases or leads to more, unless its list is empty.
 	section    = lazy.Regexp(`(?m)^(releases|helmfiles|bases):[ \t]*($|[^\[ \t]|\[\s*[^\]\s])`)
 	chartKey   = lazy.Regexp(`\bchart:`)
 	topKey     = lazy.Regexp(`^(\w+):|^---`)
@@ -26,10 +26,11 @@ func HasUsualName(path string) bool {
 	return isYAML && (strings.Contains(name, "helmfile") || filepath.Base(filepath.Dir(path)) == "helmfile.d")
 }
 
-// Releases gives the first line of each release in a helmfile, and none for any other file.
-// If the releases are in other files, or cannot be told apart, the line of their list stands for all.
+// Releases returns the start of each release in a helmfile, and nothing for any other file.
+// If the releases are in other files, or cannot be told apart, it returns the key of their list instead.
 func Releases(source *yamltext.Source) (releases []yamltext.Span) {
-	text, isNamed := source.Text, HasUsualName(source.Name)
+	text := source.Text
+	isNamed := HasUsualName(source.Name)
 	has := func(part string) bool { return bytes.Contains(text, []byte(part)) }
 	if has("\nkind:") || !isNamed && !has("releases:") && !has("helmfiles:") {
 		return nil
@@ -37,8 +38,10 @@ func Releases(source *yamltext.Source) (releases []yamltext.Span) {
 	spanOf := source.Spans()
 	var bases []yamltext.Span
 	for _, match := range section().FindAllSubmatchIndex(text, -1) {
-		start, key := match[0], string(text[match[2]:match[3]])
-		whole, list := spanOf(start, start+len(key)), valueAt(text[start:])
+		start := match[0]
+		key := string(text[match[2]:match[3]])
+		whole := spanOf(start, start+len(key))
+		list := firstEntry(text[start:])
 		switch {
 		case key == "helmfiles":
 			releases = append(releases, whole)
@@ -60,8 +63,8 @@ func Releases(source *yamltext.Source) (releases []yamltext.Span) {
 	return releases
 }
 
-// valueAt cuts text off before the second key at its top.
-func valueAt(text []byte) []byte {
+// firstEntry returns the first top-level key of a text with its value.
+func firstEntry(text []byte) []byte {
 	end := 0
 	for line := range bytes.Lines(text) {
 		if end > 0 && topKey().Match(line) {
@@ -72,9 +75,10 @@ func valueAt(text []byte) []byte {
 	return text[:end]
 }
 
-// itemsOf gives the offsets of the dashes of the outermost list in some text.
+// itemsOf returns the offsets of the dashes of the outermost list in a text.
 func itemsOf(list []byte) (dashes []int) {
-	offset, column := 0, -1
+	offset := 0
+	column := -1
 	for line := range bytes.Lines(list) {
 		if match := listedItem().FindSubmatch(line); match != nil && (column < 0 || len(match[1]) == column) {
 			column = len(match[1])

@@ -1,14 +1,17 @@
 package helmfile
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
 func TestReleases(t *testing.T) {
-	const two = "releases:\n- name: a\n  chart: ./a\n  values:\n  - a.yaml\n- name: b\n  chart: ./b\nrepositories:\n- name: c\n"
+	const two = "releases:\n- name: a\n  chart: ./a\n  values:\n  - a.yaml\n- name: b\n  chart: ./b\n" +
+		"repositories:\n- name: c\n"
 	for _, c := range []struct {
 		path, text string
 		lines      []int
@@ -33,4 +36,29 @@ func TestReleases(t *testing.T) {
 			t.Errorf("%s has releases on lines %v, want %v:\n%s", c.path, lines, c.lines, c.text)
 		}
 	}
+}
+
+// FuzzReleases checks that each release is reported on a dash or a key of the text, in order.
+func FuzzReleases(f *testing.F) {
+	f.Add("releases:\n- name: a\n  needs:\n  - b\n- name: b\n")
+	f.Add("bases:\r\n- a.yaml\r\n---\r\nreleases:\r\n  - name: a\r\n")
+	f.Add("helmfiles:\n- apps/*.yaml\nreleases: [{name: a}]")
+	f.Fuzz(func(t *testing.T, text string) {
+		if strings.Count(text, "\r") != strings.Count(text, "\r\n") {
+			return // a lone carriage return starts a line too
+		}
+		source, err := yamltext.NewSource("helmfile.yaml", []byte(text))
+		if err != nil {
+			return
+		}
+		start := regexp.MustCompile(`^( *-|releases:|helmfiles:|bases:)`)
+		lines := strings.Split(string(source.Text), "\n")
+		previous := 0
+		for _, span := range Releases(source) {
+			if span.Line <= previous || span.Line > len(lines) || !start.MatchString(lines[span.Line-1]) {
+				t.Fatalf("%q has a release on line %d, after one on line %d", text, span.Line, previous)
+			}
+			previous = span.Line
+		}
+	})
 }

@@ -7,13 +7,16 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/files"
 )
 
-// Filtered is the same input, less the files that a filter leaves out. Inputs with equal keys share the filter, and the results of Once.
+// Filtered returns the input without the files that a filter leaves out.
+// Calls with equal keys share the filter, and the results of Once.
 func Filtered[Key comparable](in *Input, key Key, filter func() files.Filter) *Input {
 	type view struct {
 		files  files.Files
 		shared *sync.Map
 	}
-	v, _ := Once(in, key, func() (view, error) { return view{files.Filtered(in.Files, filter()), &sync.Map{}}, nil })
+	v, _ := Once(in, key, func() (view, error) {
+		return view{files: files.Filtered(in.Files, filter()), shared: &sync.Map{}}, nil
+	})
 	other := *in
 	other.Files = v.files
 	other.shared = v.shared
@@ -21,5 +24,5 @@ func Filtered[Key comparable](in *Input, key Key, filter func() files.Filter) *I
 	return &other
 }
 
-// Unfiltered is the input that Filtered was given, or else the input itself.
+// Unfiltered returns the input that Filtered was given, or else the input itself.
 func (in *Input) Unfiltered() *Input { return cmp.Or(in.unfiltered, in) }

@@ -18,7 +18,7 @@ func IsBuildFile(path string) bool {
 	return name == chartMetadata || slices.Contains(manifest.KustomizationNames, name)
 }
 
-// KustomizationIn is the path of a folder's kustomization, or "". That may be a link which cannot be read.
+// KustomizationIn returns the path of a folder's kustomization, or "". The path may be a link that cannot be read.
 func KustomizationIn(from files.Files, folder string) string {
 	if !files.IsFolder(from, folder) {
 		return ""
@@ -31,7 +31,7 @@ func KustomizationIn(from files.Files, folder string) string {
 	return ""
 }
 
-// NearName offers a name in the same folder for a path that does not exist.
+// NearName returns a "did you mean" hint for a path that does not exist, from the names in the same folder.
 func NearName(from files.Files, path string) string {
 	siblings, _ := from.List(filepath.Dir(path)) // without them there is only no hint
 	var names []string
@@ -41,8 +41,8 @@ func NearName(from files.Files, path string) string {
 	return suggest.DidYouMean(filepath.Base(path), names)
 }
 
-// MainFile is the file that stands for a path, or "".
-// For a folder it is the kustomization, the Chart.yaml or else the first manifest.
+// MainFile returns the file that best represents a path, or "".
+// For a folder that is the kustomization, the Chart.yaml or else the first manifest.
 func MainFile(from files.Files, path string) string {
 	for _, file := range []string{path, KustomizationIn(from, path), filepath.Join(path, chartMetadata)} {
 		if file != "" && files.IsFile(from, file) {
@@ -68,8 +68,8 @@ func MainFile(from files.Files, path string) string {
 	return ""
 }
 
-// CanOpen reports whether an editor can open a file. It cannot if that is made up, in an archive, only in git or
-// beyond the boundary.
+// CanOpen reports whether an editor can open a file.
+// It cannot if the file is virtual, in an archive, only in git or beyond the boundary.
 func (in *Input) CanOpen(path string) bool {
 	info, err := in.Files.Stat(path)
 	isOnDisk := err == nil && files.PresenceOf(info) == files.Present && !in.Mounts.Holds(path)

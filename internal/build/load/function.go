@@ -8,13 +8,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// NewFunction prepares a configuration that a kustomization lists, or gives the reasons why it cannot run.
-// A finding about a setting has no place, only the setting's path as its field.
+// NewFunction prepares a Slipway configuration that a kustomization lists, or returns the reasons why it cannot run.
+// A finding about a setting has no location, only the setting's path as its field.
 type NewFunction func(*Input, unit.FunctionConfig) (_ Function, faults []finding.Finding)
 
 // Function is Slipway as kustomize would run it, without the linting.
 type Function interface {
-	// IsValidator reports whether the function hands no objects back.
+	// IsValidator reports whether the function returns no objects.
 	IsValidator() bool
 	// Transform renders a stream of objects. It fails if the settings do not suit them.
 	Transform(ctx context.Context, objects *yamltext.Source) (output []byte, _ []finding.Finding, _ error)

@@ -20,7 +20,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
 )
 
-// List lists the paths. None means stdin.
+// List finds the files in and below the paths. No paths means stdin.
 func List(ctx context.Context, from files.Files, paths []string, options Options) (*Input, error) {
 	if len(paths) == 0 {
 		paths = []string{files.Stdin}
@@ -28,20 +28,20 @@ func List(ctx context.Context, from files.Files, paths []string, options Options
 	options.Memo = cmp.Or(options.Memo, &snapshot.Memo{})
 	mounts := files.WithMounts(from)
 	in := &Input{
-		Options:    options,
-		Context:    ctx,
-		Files:      mounts,
-		Mounts:     mounts,
-		root:       rootOf(from, paths),
-		named:      map[string]bool{},
-		absolute:   filepath.IsAbs(paths[0]),
-		seen:       map[string]int{},
-		excluded:   &gitignore.Matcher{},
-		starts:     []string{from.RealPath(".")},
-		omitted:    map[string]bool{},
-		passedOver: &atomic.Int64{},
-		shared:     &sync.Map{},
-		pulled:     &lazy.Map[cache.Item, string]{},
+		Options:      options,
+		Context:      ctx,
+		Files:        mounts,
+		Mounts:       mounts,
+		root:         rootOf(from, paths),
+		named:        map[string]bool{},
+		absolute:     filepath.IsAbs(paths[0]),
+		seen:         map[string]int{},
+		excluded:     &gitignore.Matcher{},
+		patternRoots: []string{from.RealPath(".")},
+		omitted:      map[string]bool{},
+		skipped:      &atomic.Int64{},
+		shared:       &sync.Map{},
+		pulled:       &lazy.Map[cache.Item, string]{},
 	}
 	for _, pattern := range options.Exclude {
 		if rest, ok := strings.CutPrefix(filepath.ToSlash(pattern), "./"); ok {
@@ -61,7 +61,7 @@ func List(ctx context.Context, from files.Files, paths []string, options Options
 		}
 	}
 	in.Listed = slices.Clone(in.Unclaimed)
-	// Refusing now saves reading up to the limit first.
+	// Checking the sizes now saves reading up to the limit first.
 	for _, f := range in.Listed {
 		in.size += f.Size
 	}
@@ -71,7 +71,7 @@ func List(ctx context.Context, from files.Files, paths []string, options Options
 	return in, nil
 }
 
-// rootOf is the innermost folder that holds all the paths.
+// rootOf returns the innermost folder that contains all the paths.
 func rootOf(from files.Files, paths []string) (root string) {
 	for _, path := range paths {
 		folder := from.RealPath(path)
@@ -86,6 +86,7 @@ func rootOf(from files.Files, paths []string) (root string) {
 	return root
 }
 
+// add lists one of the paths that the user gave.
 func (in *Input) add(path string) error {
 	if path == files.Stdin {
 		in.addFile(File{Path: path, Real: path})
@@ -107,9 +108,10 @@ func (in *Input) add(path string) error {
 		in.addFile(File{Path: kustomization, Real: in.Files.RealPath(kustomization), Walked: true})
 		return nil
 	}
-	return newWalk(in, path).folder("", false)
+	return newWalk(in, path).listFolder("", false)
 }
 
+// addFile lists a file once. A named file replaces a walked one, and any file replaces a walked one that is unwanted.
 func (in *Input) addFile(f File) {
 	if f.Walked {
 		in.hasFolders = true
@@ -118,7 +120,8 @@ func (in *Input) addFile(f File) {
 	}
 	i, seen := in.seen[f.Real]
 	if !seen {
-		in.seen[f.Real], in.Unclaimed = len(in.Unclaimed), append(in.Unclaimed, f)
+		in.seen[f.Real] = len(in.Unclaimed)
+		in.Unclaimed = append(in.Unclaimed, f)
 	} else if earlier := in.Unclaimed[i]; earlier.Walked && (!f.Walked || earlier.Unwanted) {
 		in.Unclaimed[i] = f
 	}

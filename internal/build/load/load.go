@@ -1,4 +1,4 @@
-// Package load lists the files that some paths hold, for the builders to claim.
+// Package load lists the files in and below the paths that the user gives, for the builders to claim.
 // It walks folders as git does, and reads no manifest itself.
 package load
 
@@ -18,61 +18,69 @@ import (
 
 // File is a candidate for reading.
 type File struct {
-	// Path is as the user would type it, and Real is its files.RealPath.
+	// Path is as the user would write it, and Real is its files.RealPath.
 	Path, Real string
 	Size       int64
-	// Walked is false for a file that was named, which is never passed over.
+	// Walked means that the file was found in a folder. A file that the user named is never skipped.
 	Walked bool
-	// Unwanted is for a file that is no manifest whatever it holds, such as a Helm template, a test's fixture or a link that leads nowhere.
+	// Unwanted marks a file that is not a manifest whatever it holds,
+	// such as a Helm template, a test's fixture or a broken link.
 	Unwanted bool
 	// Outside is set for a link that leads beyond the boundary.
 	Outside *files.OutsideError
 }
 
-// Input is what some paths hold.
+// Input is the files of one run, with the options and the caches that its builders share.
 type Input struct {
 	Options
-	// Context is that of the one run that the input serves.
+	// Context is the context of the one run that the input serves.
 	Context context.Context
 	Files   files.Files
 	// Mounts adds the trees of other git refs to Files.
 	Mounts *files.Mounts
-	// Listed has all the files in order, and Unclaimed those that no builder has taken yet.
-	Listed, Unclaimed []File
-	// Unrecognized has those that the last builder passed over too, such as templates.
+	// Listed has all the files, in order.
+	Listed []File
+	// Unclaimed has the files that no builder has taken yet.
+	Unclaimed []File
+	// Unrecognized has the files that even the last builder skipped, such as templates.
 	Unrecognized []File
-	// Unsupported has those that no builder can read, although they may deploy something, such as helmfiles. They count as unchecked.
+	// Unsupported has the files that no builder can read although they may deploy something, such as helmfiles.
+	// They count as unchecked.
 	Unsupported []File
-	// IndexErr says why git's index could not be read, so that the files which .gitignore matches are listed too.
+	// IndexErr says why git's index could not be read. Then the files that .gitignore matches are listed too.
 	IndexErr error
-	// OffDisk has the paths outside a sparse checkout that a walk passed over: those that git lacks, or all with OnDiskOnly.
+	// OffDisk has the paths outside a sparse checkout that a walk skipped:
+	// the ones that git has not fetched or, with OnDiskOnly, all of them.
 	OffDisk []string
 
-	// size is that of the listed files together.
+	// size is the total size of the listed files.
 	size int64
-	// root is the folder that units' names start from.
+	// root is the folder that units' names are relative to.
 	root string
-	// named has the real paths of the files and folders that were named, and absolute says that the first path was.
-	named                map[string]bool
-	absolute, hasFolders bool
-	// seen has the place of each real path in the input, so that nothing is read twice.
+	// named has the real paths of the files and folders that the user named.
+	named map[string]bool
+	// absolute means that the first of the user's paths was absolute.
+	absolute   bool
+	hasFolders bool
+	// seen maps each real path to its index in Listed, so that nothing is read twice.
 	seen     map[string]int
 	excluded *gitignore.Matcher
-	// starts has the folders where those patterns start: the working folder, and the named ones.
-	starts     []string
-	omitted    map[string]bool
-	passedOver *atomic.Int64
-	// spare has the real paths of the files that are passed over unless a build takes them.
-	spare []string
+	// patternRoots has the folders that Exclude is relative to: the working folder, and the named folders.
+	patternRoots []string
+	omitted      map[string]bool
+	skipped      *atomic.Int64
+	// skippedUnlessRead has the real paths of the files that count as skipped unless a build reads them.
+	skippedUnlessRead []string
 	// shared has the results of Once.
 	shared *sync.Map
-	// pulled has those of Pulled. They hold for every input that With gives, since none changes the cache.
+	// pulled has the results of Pulled. They hold for every input that With returns, since none changes the cache.
 	pulled *lazy.Map[cache.Item, string]
 	// unfiltered is nil unless Filtered made the input.
 	unfiltered *Input
 }
 
-// CheckSize refuses files that a builder is about to read, if they and the listed ones are over the limit. It takes their real paths and sizes.
+// CheckSize fails if the files that a builder is about to read would take the input over its size limit.
+// sizes maps their real paths to their sizes.
 func (in *Input) CheckSize(sizes map[string]int64) error {
 	total := in.size
 	for real, size := range sizes {
@@ -86,16 +94,16 @@ func (in *Input) CheckSize(sizes map[string]int64) error {
 	return nil
 }
 
-// IsListed reports whether the file with a real path is among the input's.
+// IsListed reports whether the file at a real path is part of the input.
 func (in *Input) IsListed(real string) bool {
 	_, listed := in.seen[real]
 	return listed
 }
 
-// IsNamed reports whether the file or folder with a real path was named, and not only found in a folder.
+// IsNamed reports whether the user named the file or folder at a real path, as opposed to a walk finding it.
 func (in *Input) IsNamed(real string) bool { return in.named[real] }
 
-// CheckWhole gives an error if a walk has passed over something outside a sparse checkout.
+// CheckWhole returns an error if a walk has skipped something outside a sparse checkout.
 func (in *Input) CheckWhole() error {
 	if len(in.OffDisk) == 0 {
 		return nil
@@ -106,18 +114,18 @@ func (in *Input) CheckWhole() error {
 // HasFolders reports whether any file was found in a folder.
 func (in *Input) HasFolders() bool { return in.hasFolders }
 
-// With is the same input, with some changes to the files that builders read.
+// With returns the input with changes to the files that builders read.
 func (in *Input) With(changes map[string]files.Change) *Input {
 	if len(changes) == 0 {
 		return in
 	}
 	other := *in
 	other.Files = files.With(in.Files, changes)
-	other.shared = &sync.Map{} // one path may lead to another file there
+	other.shared = &sync.Map{} // the same path may now have other content
 	return &other
 }
 
-// WayUp lists the real paths from a folder that a walk has entered up to the one that was named.
+// WayUp lists the real paths of a walked folder and its parents, up to the folder that the user named.
 func (in *Input) WayUp(folder string) []string {
 	folder = in.Files.RealPath(folder)
 	folders := []string{folder}
@@ -128,7 +136,7 @@ func (in *Input) WayUp(folder string) []string {
 	return folders
 }
 
-// MarkUnwanted must be called before any file is claimed.
+// MarkUnwanted sets Unwanted on the matching files. It must be called before any file is claimed.
 func (in *Input) MarkUnwanted(isUnwanted func(File) bool) {
 	for i, f := range in.Listed {
 		in.Listed[i].Unwanted = f.Unwanted || isUnwanted(f)
@@ -140,18 +148,21 @@ func (in *Input) MarkUnwanted(isUnwanted func(File) bool) {
 func (in *Input) Claim(mine func(File) bool) { in.Unclaimed = slices.DeleteFunc(in.Unclaimed, mine) }
 
 // PassOver counts a file that turned out to hold no manifests. It is safe for concurrent use.
-func (in *Input) PassOver() { in.passedOver.Add(1) }
+func (in *Input) PassOver() { in.skipped.Add(1) }
 
-// PassOverUnlessRead is PassOver for a file that a build may yet take. It is for a Claim, and not safe for concurrent use.
-func (in *Input) PassOverUnlessRead(real string) { in.spare = append(in.spare, real) }
-
-// PassedOver is that count, given the real paths that were read.
-func (in *Input) PassedOver(isRead map[string]bool) int {
-	unread := slices.DeleteFunc(slices.Clone(in.spare), func(real string) bool { return isRead[real] })
-	return int(in.passedOver.Load()) + len(unread)
+// PassOverUnlessRead is like PassOver, for a file that a build may yet read.
+// It is meant for a builder's Claim, and is not safe for concurrent use.
+func (in *Input) PassOverUnlessRead(real string) {
+	in.skippedUnlessRead = append(in.skippedUnlessRead, real)
 }
 
-// Order is the place in the input of the file with a real path. What only a builder leads to comes last.
+// PassedOver returns the number of skipped files, given the real paths that builds have read.
+func (in *Input) PassedOver(isRead map[string]bool) int {
+	unread := slices.DeleteFunc(slices.Clone(in.skippedUnlessRead), func(real string) bool { return isRead[real] })
+	return int(in.skipped.Load()) + len(unread)
+}
+
+// Order returns the rank in the input of the file at a real path. Files that only a builder leads to come last.
 func (in *Input) Order(real string) int {
 	if i, ok := in.seen[real]; ok {
 		return i + 1
@@ -166,7 +177,7 @@ func (in *Input) Excludes(path string) bool {
 	}
 	real := in.Files.RealPath(path)
 	isExcludedFrom := func(start string) bool { return in.excludesBelow(relative(start, real), false) }
-	return !in.IsListed(real) && slices.ContainsFunc(in.starts, isExcludedFrom)
+	return !in.IsListed(real) && slices.ContainsFunc(in.patternRoots, isExcludedFrom)
 }
 
 func (in *Input) excludesBelow(path string, isFolder bool) bool {

@@ -6,46 +6,51 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
 )
 
-// Options say how folders are read.
+// Options say how the input is listed and built.
 type Options struct {
-	// OwnOutput takes only what the paths' own tools would print. A folder that is a kustomization stands for
-	// that alone, and a chart is taken once, without its crds/. Nothing that the objects name is followed.
+	// OwnOutput takes only what the paths' own tools would print. A folder with a kustomization means that
+	// kustomization alone, and a chart is rendered once, without its crds/. Nothing that the objects name is followed.
 	OwnOutput bool
-	// OnDiskOnly keeps a walk from the files that a sparse checkout leaves off the disk.
+	// OnDiskOnly makes a walk skip the files that a sparse checkout leaves off the disk.
 	OnDiskOnly bool
-	// Exclude has patterns as in .gitignore. Omit has files and folders that serve another purpose.
-	Exclude, Omit []string
+	// Exclude has patterns as in .gitignore.
+	Exclude []string
+	// Omit has files and folders that serve another purpose in the run, and so are not listed.
+	Omit []string
 	// StdinName is what findings call stdin. If it is empty, that is "-".
 	StdinName string
-	// AbsentIsEmpty passes over a path that does not exist, as at a revision before it was added.
+	// AbsentIsEmpty skips a path that does not exist, as at a revision before it was added.
 	AbsentIsEmpty bool
 	// Repositories are URLs that name this checkout, besides its remotes.
 	Repositories []string
-	// Base is the git revision that the run compares with, in the checkout whose top is BaseIn. The work tree stands for its branch.
-	Base, BaseIn string
-	// CopyOf is the top of the checkout that the input is an earlier copy of. Its refs serve where the input has no git.
+	// Base is the git revision that the run compares with. A source that names its branch gets the work tree.
+	Base string
+	// BaseIn is the top of the checkout that has the Base.
+	BaseIn string
+	// CopyOf is the top of the checkout that the input is an earlier copy of.
+	// Its refs are used where the input has no git repository.
 	CopyOf string
-	// Unfollowed leaves what Flux and Argo CD objects name unbuilt.
+	// Unfollowed means that nothing is built from what Flux and Argo CD objects name.
 	Unfollowed bool
-	// Focus spares the builds that a run does not need. It may be nil.
+	// Focus avoids the builds that a run does not need. It may be nil.
 	Focus *Focus
-	// Readable are folders beyond the input's checkout in which it may name files.
+	// Readable are folders outside the input's checkout in which the input may name files.
 	Readable []string
 	// Cache has what slipway pull has fetched.
 	Cache  cache.Cache
 	Charts Charts
 	// NewFunction may be nil. Then a kustomization that lists Slipway needs a plugin, like any other.
 	NewFunction NewFunction
-	// IsContext says that a function consults these objects, so that the functions among them consult none.
+	// IsContext means that a function consults these objects. Any functions among them then consult nothing in turn.
 	IsContext bool
-	// IsEdited says that the run is an editor's. Nearly the same input will be judged again, and a panic in one build
-	// must not hide what the others have to say.
+	// IsEdited means that the run is for an editor. Nearly the same input will be judged again,
+	// and a panic in one build must not hide the findings of the others.
 	IsEdited bool
 	// Memo has the results of earlier builds. It may be nil.
 	Memo *snapshot.Memo
 }
 
-// Confine holds a tree to the boundary of some paths that the user gave.
+// Confine restricts reading to the boundary around the paths that the user gave.
 func (o Options) Confine(from files.Files, paths []string) files.Files {
 	return files.Confine(from, files.Boundary{
 		Paths:    paths,
@@ -54,3 +59,23 @@ func (o Options) Confine(from files.Files, paths []string) files.Files {
 		Cache:    o.Cache.EntryFolders(),
 	})
 }
+
+// Charts are the settings with which charts are rendered.
+type Charts struct {
+	KubernetesVersion string
+	// Definitions are files and folders outside the input whose CRDs count as installed.
+	// They are read from DefinedIn, since they may be beyond the input's own boundary.
+	Definitions []string
+	DefinedIn   files.Files
+
+	// The remaining settings are only for a chart that is judged alone.
+	Namespace   string
+	ReleaseName string
+	// Values are files, as for Helm's --values.
+	Values []string
+	// Set is as for Helm's --set.
+	Set []string
+}
+
+// HasValues reports whether the user has given any values.
+func (c Charts) HasValues() bool { return len(c.Values)+len(c.Set) > 0 }

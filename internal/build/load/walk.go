@@ -15,28 +15,29 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
-// walk goes through one named folder. Its own paths are relative to that, with slashes.
+// walk lists one folder that the user named. Its own paths are relative to that folder, with slashes.
 type walk struct {
 	*Input
 	root, realRoot string
-	// inRepository and inWorkingFolder are the root as seen from those, where patterns start.
+	// inRepository and inWorkingFolder are the root's path from those two folders, where patterns start.
 	inRepository, inWorkingFolder string
 	ignored                       *gitignore.Matcher
-	// takeAll gets the files of every sort, in place of the input. It may be nil.
-	takeAll func(path string)
+	// onEveryFile, if it is set, gets every file of any type, and nothing is added to the input.
+	onEveryFile func(path string)
 }
 
 func newWalk(in *Input, root string) *walk {
 	w := &walk{Input: in, root: root, realRoot: in.Files.RealPath(root), ignored: &gitignore.Matcher{}}
-	w.inWorkingFolder = relative(in.starts[0], w.realRoot)
-	in.starts = append(in.starts, w.realRoot)
+	w.inWorkingFolder = relative(in.patternRoots[0], w.realRoot)
+	in.patternRoots = append(in.patternRoots, w.realRoot)
 	top := in.Files.CheckoutOf(w.realRoot)
 	if top == "" || top == w.realRoot {
 		return w // outside a repository, only the folder's own .gitignore files count
 	}
 	var above []string
-	for folder := w.realRoot; folder != top; above = append(above, folder) {
+	for folder := w.realRoot; folder != top; {
 		folder = filepath.Dir(folder)
+		above = append(above, folder)
 	}
 	for _, folder := range slices.Backward(above) {
 		w.readIgnoreFile(folder, relative(top, folder))
@@ -49,6 +50,7 @@ func newWalk(in *Input, root string) *walk {
 	return w
 }
 
+// relative returns the path from one folder to another, with slashes. It is empty if they are the same or unrelated.
 func relative(from, to string) string {
 	path, err := filepath.Rel(from, to)
 	if err != nil || path == "." {
@@ -57,7 +59,7 @@ func relative(from, to string) string {
 	return filepath.ToSlash(path)
 }
 
-func within(folder, name string) string { return strings.Trim(folder+"/"+name, "/") }
+func joinPath(folder, name string) string { return strings.Trim(folder+"/"+name, "/") }
 
 func (w *walk) readIgnoreFile(folder, inRepository string) {
 	if patterns, err := w.Files.Read(filepath.Join(folder, ".gitignore")); err == nil {
@@ -65,10 +67,10 @@ func (w *walk) readIgnoreFile(folder, inRepository string) {
 	}
 }
 
-// isIgnored is false for what git tracks, whatever .gitignore says, since that is pushed and deployed.
-// It is false too for what was pulled, and if git cannot say.
+// isIgnored reports whether .gitignore excludes a path. A file that git tracks is not ignored, since it is pushed
+// and deployed. Neither is a file in the cache, nor any file if git's index cannot be read.
 func (w *walk) isIgnored(path string, isFolder bool) bool {
-	if !w.ignored.MatchPath(within(w.inRepository, path), isFolder) || w.Cache.Holds(w.Files, w.realRoot) {
+	if !w.ignored.MatchPath(joinPath(w.inRepository, path), isFolder) || w.Cache.Holds(w.Files, w.realRoot) {
 		return false
 	}
 	tracked, err := w.Files.IsTracked(filepath.Join(w.realRoot, path))
@@ -76,39 +78,40 @@ func (w *walk) isIgnored(path string, isFolder bool) bool {
 	return !tracked && err == nil
 }
 
-func (w *walk) folder(path string, inTemplates bool) error {
+// listFolder lists one folder and all below it. inTemplates means that it is within a chart's templates/.
+func (w *walk) listFolder(path string, inTemplates bool) error {
 	onDisk := filepath.Join(w.root, path)
 	entries, err := w.Files.List(onDisk)
-	if _, isUnfetched := errors.AsType[*files.UnavailableError](err); isUnfetched && w.takeAll == nil {
+	if _, isUnfetched := errors.AsType[*files.UnavailableError](err); isUnfetched && w.onEveryFile == nil {
 		w.OffDisk = append(w.OffDisk, onDisk)
 		return nil
 	}
 	if err = cmp.Or(w.Context.Err(), err); err != nil {
 		return err
 	}
-	w.readIgnoreFile(onDisk, within(w.inRepository, path))
+	w.readIgnoreFile(onDisk, joinPath(w.inRepository, path))
 	isChart := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == chartMetadata })
 	for _, entry := range entries {
-		child, isFolder := within(path, entry.Name()), entry.IsDir()
+		child := joinPath(path, entry.Name())
+		isFolder := entry.IsDir()
 		real := filepath.Join(w.realRoot, child)
 		switch {
-		case !isFolder && w.takeAll == nil && !isCandidate(real), entry.Name() == ".git", w.omitted[real]:
-		case w.excludesBelow(child, isFolder), w.excludesBelow(within(w.inWorkingFolder, child), isFolder):
-		case files.IsLent(entry), w.isIgnored(child, isFolder):
+		case w.skips(entry, child, real):
 		case isFolder && files.IsOtherCheckout(w.Files, real):
-			if w.takeAll == nil {
+			if w.onEveryFile == nil {
 				w.PassOver()
 			}
 		case isFolder:
-			if err := w.folder(child, inTemplates || isChart && entry.Name() == "templates"); err != nil {
+			if err := w.listFolder(child, inTemplates || isChart && entry.Name() == "templates"); err != nil {
 				return err
 			}
-		case w.takeAll != nil:
+		case w.onEveryFile != nil:
 			if entry.Type().IsRegular() || files.MayBeFile(w.Files, filepath.Join(w.root, child)) {
-				w.takeAll(child)
+				w.onEveryFile(child)
 			}
 		default:
-			if err := w.file(File{Path: filepath.Join(w.root, child), Real: real, Walked: true, Unwanted: inTemplates}, entry.Type()); err != nil {
+			f := File{Path: filepath.Join(w.root, child), Real: real, Walked: true, Unwanted: inTemplates}
+			if err := w.listFile(f, entry.Type()); err != nil {
 				return err
 			}
 		}
@@ -116,7 +119,22 @@ func (w *walk) folder(path string, inTemplates bool) error {
 	return nil
 }
 
-func (w *walk) file(f File, mode fs.FileMode) error {
+// skips reports whether the walk leaves out an entry of a folder without counting it.
+func (w *walk) skips(entry fs.DirEntry, path, real string) bool {
+	isFolder := entry.IsDir()
+	if !isFolder && w.onEveryFile == nil && !isCandidate(real) {
+		return true
+	}
+	return entry.Name() == ".git" ||
+		w.omitted[real] ||
+		w.excludesBelow(path, isFolder) ||
+		w.excludesBelow(joinPath(w.inWorkingFolder, path), isFolder) ||
+		files.IsLent(entry) ||
+		w.isIgnored(path, isFolder)
+}
+
+// listFile lists one file, which may be a link.
+func (w *walk) listFile(f File, mode fs.FileMode) error {
 	isLink := mode&fs.ModeSymlink != 0
 	info, err := w.Files.Stat(f.Path)
 	f.Outside, _ = errors.AsType[*files.OutsideError](err)
@@ -144,27 +162,12 @@ func (w *walk) file(f File, mode fs.FileMode) error {
 	return nil
 }
 
+var candidateExtensions = []string{".yaml", ".yml", ".json", ".jsonl", ".ndjson"}
+
+// isCandidate reports whether a file's name suggests that it may hold or deploy objects.
 func isCandidate(path string) bool {
 	name := filepath.Base(path)
-	return slices.Contains([]string{".yaml", ".yml", ".json", ".jsonl", ".ndjson"}, strings.ToLower(filepath.Ext(name))) ||
-		slices.Contains(manifest.KustomizationNames, name) || helmfile.HasUsualName(path)
-}
-
-// Unomit lets Tree find a file that Omit has kept out of the listing.
-func (in *Input) Unomit(path string) { delete(in.omitted, in.Files.RealPath(path)) }
-
-// Tree lists the files of every sort that git would have in and below a folder, less those that the user excludes.
-// Their paths start at the folder and have slashes. They are sorted as a walk meets them.
-func (in *Input) Tree(folder string) ([]string, error) {
-	type treeAt string
-	return Once(in, treeAt(in.Files.RealPath(folder)), func() (paths []string, err error) {
-		if !files.IsFolder(in.Files, folder) {
-			return nil, nil
-		}
-		w := newWalk(&Input{Context: in.Context, Files: in.Files, starts: in.starts[:1:1], excluded: in.excluded, omitted: in.omitted}, folder)
-		w.Cache = in.Cache
-		w.takeAll = func(path string) { paths = append(paths, path) }
-		err = w.folder("", false)
-		return paths, err
-	})
+	return slices.Contains(candidateExtensions, strings.ToLower(filepath.Ext(name))) ||
+		slices.Contains(manifest.KustomizationNames, name) ||
+		helmfile.HasUsualName(path)
 }

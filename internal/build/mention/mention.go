@@ -1,4 +1,5 @@
-// Package mention tells whether a script, a workflow or a page of the input names a folder, as one does that applies it by hand.
+// Package mention reports whether a script, a workflow or a page of the input names a folder.
+// That is a sign that somebody applies the folder by hand.
 package mention
 
 import (
@@ -15,21 +16,26 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
-// Of reports whether any file gives the path of a folder, or at least its last two names.
-// A variable in such a path stands for any name, and a near miss of the last name counts too.
+// Of reports whether any file has the path of a folder, or at least its last two names.
+// A variable in such a path matches any name, and a typo of the last name counts too.
 func Of(input *load.Input, folder string) bool {
 	type key struct{}
 	byParent, _ := load.Once(input, key{}, func() (map[string][]path, error) { return indexPaths(input), nil })
 	wanted := strings.Split(filepath.ToSlash(folder), "/")
 	isTypo := func(name string) bool {
-		return suggest.Nearest(name, wanted[len(wanted)-1:]) != "" && !files.Exists(input.Files, filepath.Join(folder, "..", name))
+		isNear := suggest.Nearest(name, wanted[len(wanted)-1:]) != ""
+		return isNear && !files.Exists(input.Files, filepath.Join(folder, "..", name))
 	}
 	return slices.ContainsFunc(byParent[filepath.Base(filepath.Dir(folder))], func(p path) bool {
-		return p.isEndOf(wanted) || p[:len(p)-1].isEndOf(wanted[:len(wanted)-1]) && isTypo(p[len(p)-1])
+		if p.isEndOf(wanted) {
+			return true
+		}
+		parent, name := p[:len(p)-1], p[len(p)-1]
+		return parent.isEndOf(wanted[:len(wanted)-1]) && isTypo(name)
 	})
 }
 
-// path is the names of a relative path, with * for one that has a variable.
+// path is the names of a relative path, with * for a name that has a variable.
 type path []string
 
 func (p path) isEndOf(names []string) bool {
@@ -37,16 +43,16 @@ func (p path) isEndOf(names []string) bool {
 	return len(p) <= len(names) && slices.EqualFunc(p, names[len(names)-len(p):], fits)
 }
 
-// maxSize spares the search of generated files.
+// maxSize keeps large, generated files out of the search.
 const maxSize = 200 << 10
 
-// textExtensions are those of scripts, configurations and pages. A Makefile and many scripts have none.
+// textExtensions are the extensions of scripts, configurations and pages. A Makefile and many scripts have none.
 var textExtensions = []string{
 	"", ".sh", ".bash", ".ps1", ".py", ".go", ".mk", ".just", ".groovy",
 	".tf", ".hcl", ".toml", ".yaml", ".yml", ".md", ".adoc", ".rst", ".txt",
 }
 
-// indexPaths has the paths in the files of the input's folder, by their last name but one.
+// indexPaths finds the paths that the files in the input's folder mention, and groups them by their parent's name.
 func indexPaths(input *load.Input) map[string][]path {
 	names, _ := input.Tree(input.Root()) // a folder that cannot be listed has been reported
 	found := parallel.Map(names, func(name string) []path {
@@ -59,7 +65,7 @@ func indexPaths(input *load.Input) map[string][]path {
 		}
 		text, _ := input.Files.Read(file) // what cannot be read mentions nothing
 		paths := pathsIn(string(text))
-		if load.MayDeploy(text) { // what a deployer's variables stand for is known from following it
+		if load.MayDeploy(text) { // following the deployer has shown what its variables mean
 			paths = slices.DeleteFunc(paths, func(p path) bool { return slices.Contains(p, "*") })
 		}
 		return paths
@@ -73,13 +79,15 @@ func indexPaths(input *load.Input) map[string][]path {
 
 var variable = lazy.Regexp(`\$?\{\{[^{}]*\}\}|\$\{[^{}]*\}|\$\([^()]*\)|\$\w+|<[\w -]+>`)
 
+// pathsIn finds the words of a text that are paths of at least two names.
 func pathsIn(text string) (paths []path) {
 	isBreak := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`,;:=()[]", r) }
 	for line := range strings.Lines(text) {
 		if !strings.Contains(line, "/") {
 			continue
 		}
-		line = strings.ReplaceAll(line, "*", "?") // a pattern takes in all that there is, and so says nothing of one folder
+		// A glob matches all folders, and so says nothing of any one. Keep it apart from the * for a variable.
+		line = strings.ReplaceAll(line, "*", "?")
 		if strings.ContainsAny(line, "${<") {
 			line = variable().ReplaceAllString(line, "*")
 		}
@@ -92,7 +100,7 @@ func pathsIn(text string) (paths []path) {
 	return paths
 }
 
-// pathOf leaves out what only says where a path starts, and the name of a kustomization at its end.
+// pathOf splits a word into names. It drops leading variables and "..", and the file name of a kustomization.
 func pathOf(word string) (p path) {
 	for name := range strings.SplitSeq(strings.TrimRight(word, "."), "/") {
 		if strings.Contains(name, "*") {

@@ -2,6 +2,8 @@ package mention
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 )
 
@@ -17,4 +19,24 @@ func TestPathsInText(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", text, got, want)
 		}
 	}
+}
+
+// FuzzPathsIn checks what indexPaths relies on, and that a path is found again in its own text.
+func FuzzPathsIn(f *testing.F) {
+	f.Add(`kubectl apply -k "$TOP/apps/web/dev"`)
+	f.Add("DIR=./overlays/$(STAGE)-eu/*/kustomization.yaml\n../a/{{ .b }}/<c>.")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, p := range pathsIn(text) {
+			if len(p) < 2 || p[0] == "*" || p[0] == ".." || slices.Contains(p, "") || slices.Contains(p, ".") {
+				t.Fatalf("%q has the path %q", text, p)
+			}
+			written := strings.Join(p, "/") + "/"
+			if strings.ContainsAny(written, "*${<") {
+				continue
+			}
+			if again := pathsIn(written); len(again) != 1 || !slices.Equal(again[0], p) {
+				t.Fatalf("%q has the path %q, which reads as %q", text, p, again)
+			}
+		}
+	})
 }

@@ -1,5 +1,5 @@
 // Package plain makes one unit of the files that no other builder has claimed.
-// Of a folder's files, it passes over those that hold no manifests.
+// It skips the files in folders that hold no manifests.
 package plain
 
 import (
@@ -17,43 +17,29 @@ import (
 
 // The unit's name says whether it came from folders or only from named files. So a single file,
 // such as the output of kubectl get, is not paired with a repository's loose files alone.
-const walkedName, NamedName = "plain files", "named files"
+const (
+	walkedName = "plain files"
+	NamedName  = "named files"
+)
 
 // Claim takes every file, and so must be asked last.
 func Claim(input *load.Input) ([]unit.Task, error) {
 	claimed := slices.Clone(input.Unclaimed)
 	input.Claim(func(load.File) bool { return true })
-	readings, err := parallel.Try(input.Context, claimed, func(f load.File) (reading, error) {
-		source, err := read(input, f)
-		if why, isUnavailable := unit.Unavailable(err, input.DisplayPath); isUnavailable {
-			return leftOut(input, why), nil
-		}
-		return reading{source: source}, err
-	})
+	outcomes, err := readAll(input, claimed)
 	if err != nil {
 		return nil, err
 	}
-	var sources []*yamltext.Source
-	for _, r := range readings {
-		sources = append(sources, cmp.Or(r.source, &yamltext.Source{}))
-	}
-	yamltext.ShareAliasLimit(sources)
-	parallel.Each(len(claimed), func(i int) {
-		if readings[i].leftOut == nil {
-			readings[i] = recognize(input, claimed[i], sources[i])
-		}
-	})
-
 	var built unit.Built
 	name := NamedName
-	for i, r := range readings {
+	for i, r := range outcomes {
 		switch {
 		case r.source != nil:
 			built.Sources = append(built.Sources, r.source)
 		case r.leftOut != nil:
 			built.Findings = append(built.Findings, r.leftOut...)
 			built.Missing = unit.SomeObjects
-		case r.doubtful:
+		case r.isUnsupported:
 			input.Unsupported = append(input.Unsupported, claimed[i])
 			continue
 		default:
@@ -72,11 +58,39 @@ func Claim(input *load.Input) ([]unit.Task, error) {
 	return []unit.Task{{Placement: unit.Placement{Name: name}, Build: build}}, nil
 }
 
-// reading is what becomes of a file. It is zero for one that is passed over.
-type reading struct {
-	source   *yamltext.Source
-	leftOut  []finding.Finding
-	doubtful bool
+// outcome is what becomes of a file. It is zero for a file that is skipped.
+type outcome struct {
+	// source is set for a file of manifests.
+	source *yamltext.Source
+	// leftOut says why a file that may have objects was not taken.
+	leftOut []finding.Finding
+	// isUnsupported marks a file that may deploy something, but cannot be built.
+	isUnsupported bool
+}
+
+// readAll reads the files in parallel, and decides what becomes of each.
+func readAll(input *load.Input, claimed []load.File) ([]outcome, error) {
+	outcomes, err := parallel.Try(input.Context, claimed, func(f load.File) (outcome, error) {
+		source, err := read(input, f)
+		if why, isUnavailable := unit.Unavailable(err, input.DisplayPath); isUnavailable {
+			return leftOut(input, why), nil
+		}
+		return outcome{source: source}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	var sources []*yamltext.Source
+	for _, r := range outcomes {
+		sources = append(sources, cmp.Or(r.source, &yamltext.Source{}))
+	}
+	yamltext.ShareAliasLimit(sources)
+	parallel.Each(len(claimed), func(i int) {
+		if outcomes[i].leftOut == nil {
+			outcomes[i] = recognize(input, claimed[i], sources[i])
+		}
+	})
+	return outcomes, nil
 }
 
 func read(input *load.Input, f load.File) (*yamltext.Source, error) {
@@ -94,40 +108,42 @@ func read(input *load.Input, f load.File) (*yamltext.Source, error) {
 	return yamltext.NewFile(input.PathOf(f.Real), f.Real, data)
 }
 
-func recognize(input *load.Input, f load.File, source *yamltext.Source) reading {
+func recognize(input *load.Input, f load.File, source *yamltext.Source) outcome {
 	switch {
 	case f.Unwanted:
 	case f.Outside != nil:
 		return leftOut(input, unit.NotRead("this link", f.Outside).In(finding.Location{File: f.Path}))
-	case isHelmfile(source) && !files.IsStream(input.Files, f.Path): // a doubtful file is read again
+	case isHelmfile(source) && !files.IsStream(input.Files, f.Path): // an unsupported file is read again later
 		if input.OwnOutput {
-			return reading{leftOut: []finding.Finding{releasesLeftOut(source)}}
+			return outcome{leftOut: []finding.Finding{releasesLeftOut(source)}}
 		}
-		return reading{doubtful: true}
+		return outcome{isUnsupported: true}
 	case f.Walked:
 		return recognizeWalked(input, source)
 	default:
-		return reading{source: source}
+		return outcome{source: source}
 	}
-	return reading{}
+	return outcome{}
 }
 
-// leftOut is for a file that was not read. That is an error if the objects are to be printed, since the output may lack some.
-func leftOut(input *load.Input, why finding.Finding) reading {
+// leftOut returns the outcome for a file that could not be read.
+// That is an error if the objects are to be printed, since the output may lack some.
+func leftOut(input *load.Input, why finding.Finding) outcome {
 	if input.OwnOutput {
 		why = why.WithRule(finding.LeftOut)
 	}
-	return reading{leftOut: []finding.Finding{why}}
+	return outcome{leftOut: []finding.Finding{why}}
 }
 
-func recognizeWalked(input *load.Input, source *yamltext.Source) reading {
+func recognizeWalked(input *load.Input, source *yamltext.Source) outcome {
 	found, sign := findObjects(source)
 	isForCluster := found && !isForTool(source.Text) && !isYTT(source)
 	switch {
 	case isForCluster && sign.IsOfManifest():
-		return reading{source: source}
+		return outcome{source: source}
 	case input.OwnOutput:
-		return reading{leftOut: ifItHasObjects(source, finding.LeftOut, "the output would lack the objects of this file")}
+		const consequence = "the output would lack the objects of this file"
+		return outcome{leftOut: reportIfHasObjects(source, finding.LeftOut, consequence)}
 	}
-	return reading{doubtful: isForCluster && sign == templated.Unclear}
+	return outcome{isUnsupported: isForCluster && sign == templated.Unclear}
 }

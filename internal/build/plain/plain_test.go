@@ -12,11 +12,13 @@ import (
 )
 
 func TestAliasesOfAllFilesShareOneLimit(t *testing.T) {
-	tenMegabytes := "apiVersion: v1\nkind: A\nmetadata: {name: a}\na: &a " + strings.Repeat("x", 10_000) + "\nb: [" + strings.Repeat("*a, ", 1000) + "]\n"
+	tenMegabytes := "apiVersion: v1\nkind: A\nmetadata: {name: a}\n" +
+		"a: &a " + strings.Repeat("x", 10_000) + "\nb: [" + strings.Repeat("*a, ", 1000) + "]\n"
 	for count, refused := range map[int]bool{20: false, 30: true} {
 		folder := t.TempDir()
 		for i := range count {
-			if err := os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".yaml")), []byte(tenMegabytes), 0o666); err != nil {
+			path := filepath.Join(folder, fmt.Sprint(i, ".yaml"))
+			if err := os.WriteFile(path, []byte(tenMegabytes), 0o666); err != nil {
 				t.Fatal(err)
 			}
 		}

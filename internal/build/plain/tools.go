@@ -12,18 +12,22 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// toolGroups are those of files that have the form of an object, but are read by a program and never sent to a cluster.
+// toolGroups are the API groups of files that look like objects, but are read by a program and never sent to a cluster.
 var toolGroups = []string{
-	"apiserver.config.k8s.io", "apiserver.k8s.io", "audit.k8s.io", "kubeadm.k8s.io", "kubelet.config.k8s.io", "kubeproxy.config.k8s.io",
-	"kubescheduler.config.k8s.io", "kubectl.config.k8s.io", "kind.x-k8s.io",
-	"builtin", "skaffold", "backstage.io", "scaffolder.backstage.io", "eksctl.io", "k3d.io", "k0sctl.k0sproject.io", "ctlptl.dev",
-	"cli.kyverno.io", "chainsaw.kyverno.io", "kuttl.dev", "test.gatekeeper.sh", "krew.googlecontainertools.github.com",
-	"meta.pkg.crossplane.io", "deploy.cloud.google.com", "score.dev", "tanka.dev", "scorecard.operatorframework.io", "kbld.k14s.io", "vendir.k14s.io",
+	// Kubernetes' own components and tools
+	"apiserver.config.k8s.io", "apiserver.k8s.io", "audit.k8s.io", "kubeadm.k8s.io", "kubelet.config.k8s.io",
+	"kubeproxy.config.k8s.io", "kubescheduler.config.k8s.io", "kubectl.config.k8s.io", "kind.x-k8s.io",
+	// Other tools
+	"builtin", "skaffold", "backstage.io", "scaffolder.backstage.io", "eksctl.io", "k3d.io", "k0sctl.k0sproject.io",
+	"ctlptl.dev", "cli.kyverno.io", "chainsaw.kyverno.io", "kuttl.dev", "test.gatekeeper.sh",
+	"krew.googlecontainertools.github.com", "meta.pkg.crossplane.io", "deploy.cloud.google.com", "score.dev",
+	"tanka.dev", "scorecard.operatorframework.io", "kbld.k14s.io", "vendir.k14s.io",
 }
 
 var yttDirective = lazy.Regexp(`(?m)(^|\s)#@ ?(load\(|data[/.]values|overlay/|def |if |for )`)
 
-// isYTT reports whether a file has a ytt directive as a comment. One within a value, such as a ConfigMap's, is only text.
+// isYTT reports whether a file has a ytt directive as a comment.
+// A directive inside a value, such as a ConfigMap's, is only text.
 func isYTT(source *yamltext.Source) bool {
 	if !bytes.Contains(source.Text, []byte("#@")) {
 		return false
@@ -41,7 +45,7 @@ func isYTT(source *yamltext.Source) bool {
 	return directives > 0
 }
 
-// jsonAPIGroup matches the apiVersion with which a JSON object starts, at most after its kind.
+// jsonAPIGroup matches the API group of a JSON object whose first key, or first after kind, is apiVersion.
 var jsonAPIGroup = lazy.Regexp(`^\{\s*(?:"kind"\s*:\s*"\w*"\s*,\s*)?"apiVersion"\s*:\s*"([^"/]*)`)
 
 // isForTool reports whether text has nothing but some tool's configuration.

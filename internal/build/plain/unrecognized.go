@@ -11,9 +11,11 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// LostFiles finds the plain files of a previous state that are now passed over, although they may still have objects.
-// For each it gives the unit that had it, and the gap that it leaves.
-func LostFiles(input *load.Input, units []*unit.Unit, earlier *load.Input, previous []*unit.Unit) iter.Seq2[*unit.Unit, unit.Built] {
+// LostFiles finds the plain files of a previous state that are now skipped, although they may still have objects.
+// For each, it yields the previous unit that had the file, and a build that reports the gap.
+func LostFiles(
+	input *load.Input, units []*unit.Unit, earlier *load.Input, previous []*unit.Unit,
+) iter.Seq2[*unit.Unit, unit.Built] {
 	return func(yield func(*unit.Unit, unit.Built) bool) {
 		if len(input.Unrecognized)+len(input.Unsupported) == 0 {
 			return
@@ -24,26 +26,28 @@ func LostFiles(input *load.Input, units []*unit.Unit, earlier *load.Input, previ
 		for i := range lost {
 			lost[i].Unwanted = false // it may have been taken for a fixture
 		}
-		for f, source := range unread(input, lost, units) {
+		for f, source := range readSkipped(input, lost, units) {
 			broken, withObjects := inspect(source)
 			if broken == nil && withObjects == nil {
 				continue
 			}
-			input.Unsupported = slices.DeleteFunc(input.Unsupported, func(other load.File) bool { return other == f }) // one finding is enough
-			why := whyUnread(finding.Unchecked, "the objects of this file were not compared", broken, withObjects)
-			if !yield(owners[input.NameOf(f.Path)], unit.Built{Missing: unit.SomeObjects, Findings: []finding.Finding{why}}) {
+			// One finding for the file is enough.
+			input.Unsupported = slices.DeleteFunc(input.Unsupported, func(other load.File) bool { return other == f })
+			why := skipFinding(finding.Unchecked, "the objects of this file were not compared", broken, withObjects)
+			gap := unit.Built{Missing: unit.SomeObjects, Findings: []finding.Finding{why}}
+			if !yield(owners[input.NameOf(f.Path)], gap) {
 				return
 			}
 		}
 	}
 }
 
-// UnlistedImages has a finding for each file that was passed over, although it has objects that may name an image.
+// UnlistedImages returns a finding for each skipped file that has objects which may name an image.
 func UnlistedImages(input *load.Input, units []*unit.Unit) (findings []finding.Finding) {
 	const consequence = "no images are listed for the objects of this file"
-	for _, source := range unread(input, input.Unrecognized, units) {
+	for _, source := range readSkipped(input, input.Unrecognized, units) {
 		if imageKey().Match(source.Text) {
-			findings = append(findings, ifItHasObjects(source, finding.Unchecked, consequence)...)
+			findings = append(findings, reportIfHasObjects(source, finding.Unchecked, consequence)...)
 		}
 	}
 	return findings
@@ -51,7 +55,7 @@ func UnlistedImages(input *load.Input, units []*unit.Unit) (findings []finding.F
 
 var imageKey = lazy.Regexp(`(?i)image["']?\s*:`)
 
-// plainUnitsByFile leads from the name of each plain file to the unit that deploys it.
+// plainUnitsByFile maps the name of each plain file to the unit that deploys it.
 func plainUnitsByFile(input *load.Input, units []*unit.Unit) map[string]*unit.Unit {
 	owners := map[string]*unit.Unit{}
 	for source, u := range unit.Owners(units) {
@@ -62,8 +66,8 @@ func plainUnitsByFile(input *load.Input, units []*unit.Unit) map[string]*unit.Un
 	return owners
 }
 
-// unread reads some files that no builder took, less those that a controller takes as they are.
-func unread(input *load.Input, listed []load.File, units []*unit.Unit) iter.Seq2[load.File, *yamltext.Source] {
+// readSkipped reads the listed files, which no builder took. It leaves out the ones that a controller builds from.
+func readSkipped(input *load.Input, listed []load.File, units []*unit.Unit) iter.Seq2[load.File, *yamltext.Source] {
 	return func(yield func(load.File, *yamltext.Source) bool) {
 		if len(listed) == 0 {
 			return

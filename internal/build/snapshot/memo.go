@@ -14,11 +14,11 @@ type Memo struct {
 	mutex sync.Mutex
 	// slots is keyed by a call[Key], and each result is the Value of that call's Func.
 	slots map[any]*slot
-	// runs counts how often each Func has done its work, by name.
+	// runs counts how often each Func has done its work, by the Func's name.
 	runs map[string]int
 }
 
-// slot has the results of one key, each for another state of the files.
+// slot has the results for one key, each for a different state of the files.
 type slot struct {
 	// The lock is held during the work, so that a second caller waits for the result.
 	sync.Mutex
@@ -35,19 +35,22 @@ type result struct {
 // Func names some work whose result depends only on a key and on what it reads.
 type Func[Key comparable, Value any] struct{ Name string }
 
+// call is the key of a slot. The name keeps Funcs with equal keys apart.
 type call[Key comparable] struct {
 	name string
 	key  Key
 }
 
-// Get gives the memo's result for a key if the files still answer as they did then, and else does the work.
-// The result is shared, so nobody may change it. Work that was cancelled is not kept.
-func (f Func[Key, Value]) Get(ctx context.Context, memo *Memo, from files.Files, key Key, work func(files.Files) (Value, error)) (Value, error) {
-	s := memo.slotOf(call[Key]{f.Name, key})
+// Get returns the memo's result for a key if the files that it was made from are unchanged, and else does the work.
+// The result is shared, so nobody may change it. The result of cancelled work is not kept.
+func (f Func[Key, Value]) Get(
+	ctx context.Context, memo *Memo, from files.Files, key Key, work func(files.Files) (Value, error),
+) (Value, error) {
+	s := memo.slotOf(call[Key]{name: f.Name, key: key})
 	s.Lock()
 	defer s.Unlock()
 	for _, known := range slices.Backward(s.results) { // the latest is the likeliest
-		if holdIn(from, known.reads) {
+		if answersHold(from, known.reads) {
 			known.age.Use()
 			return known.value.(Value), known.err
 		}
@@ -63,7 +66,7 @@ func (f Func[Key, Value]) Get(ctx context.Context, memo *Memo, from files.Files,
 	return value, err
 }
 
-// Of is Get for quick work that depends on its key alone.
+// Of is like Get, for quick work that depends on its key alone.
 func (f Func[Key, Value]) Of(memo *Memo, key Key, work func() Value) Value {
 	value, _ := f.Get(context.Background(), memo, nil, key, func(files.Files) (Value, error) { return work(), nil })
 	return value
@@ -73,7 +76,8 @@ func (m *Memo) slotOf(key any) *slot {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if m.slots == nil {
-		m.slots, m.runs = map[any]*slot{}, map[string]int{}
+		m.slots = map[any]*slot{}
+		m.runs = map[string]int{}
 	}
 	if m.slots[key] == nil {
 		m.slots[key] = &slot{}
@@ -87,14 +91,14 @@ func (m *Memo) count(name string) {
 	m.runs[name]++
 }
 
-// Runs says how often the Func of a name has done its work.
+// Runs returns how often the named Func has done its work. Tests use it to see what was reused.
 func (m *Memo) Runs(name string) int {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	return m.runs[name]
 }
 
-// Sweep lets go of the results that are too old, now that a run has finished.
+// Sweep drops the results that are too old, now that a run has finished.
 func (m *Memo) Sweep(finished aging.Run) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()

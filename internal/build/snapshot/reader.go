@@ -13,7 +13,7 @@ import (
 )
 
 // Reader records each read, listing and miss that passes through it. It is safe for concurrent use.
-// It keeps only the questions, since a Snapshot beneath it can give the answers again.
+// It keeps only the questions, since a Snapshot beneath it can repeat the answers.
 type Reader struct {
 	files.Files
 
@@ -23,9 +23,10 @@ type Reader struct {
 	log []question
 }
 
-// Record starts with an empty record.
+// Record returns a Reader that has recorded nothing yet.
 func Record(from files.Files) *Reader { return &Reader{Files: from, asked: map[question]bool{}} }
 
+// question is one call of a method of files.Files.
 type question struct {
 	method method
 	path   string
@@ -42,7 +43,7 @@ const (
 	isTracked
 )
 
-// note records a question, and gives the files to put it to.
+// note records a question, and returns the files that are to answer it.
 func (r *Reader) note(method method, path string) files.Files {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
@@ -79,7 +80,7 @@ func (r *Reader) questions() []question {
 	return slices.Clip(r.log)
 }
 
-// Contents gives the path and the bytes of each file that has been read so far.
+// Contents yields the path and the bytes of each file that has been read so far.
 func (r *Reader) Contents() iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
 		for _, q := range r.questions() {
@@ -93,14 +94,15 @@ func (r *Reader) Contents() iter.Seq2[string, []byte] {
 	}
 }
 
-// HasAskedFor reports whether the file with a real path has been read or looked for.
+// HasAskedFor reports whether the file at a real path has been read or looked for.
 func (r *Reader) HasAskedFor(real string) bool {
 	return slices.ContainsFunc(r.questions(), func(q question) bool {
 		return (q.method == read || q.method == stat) && r.Files.RealPath(q.path) == real
 	})
 }
 
-// answer leaves out what differs between the disk and a revision for equal files, such as times and permissions.
+// answer is the result of a question, in a form that can be compared.
+// It leaves out what differs between the disk and a revision for equal files, such as times and permissions.
 type answer struct {
 	question
 	data    []byte
@@ -153,11 +155,11 @@ func (r *Reader) answers() (answers []answer) {
 	return answers
 }
 
-// holdIn reports whether other files give the same answers. It stops at the first that differs,
+// answersHold reports whether other files give the same answers. It stops at the first answer that differs,
 // so it asks nothing that the work itself would not have asked of those files.
-func holdIn(from files.Files, answers []answer) bool {
+func answersHold(from files.Files, answers []answer) bool {
 	return !slices.ContainsFunc(answers, func(was answer) bool {
-		is := was.ask(from)
-		return is.failure != was.failure || !bytes.Equal(is.data, was.data)
+		now := was.ask(from)
+		return now.failure != was.failure || !bytes.Equal(now.data, was.data)
 	})
 }

@@ -15,11 +15,11 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Snapshot gives the first answer to each question again, whatever happens to the files beneath it.
+// Snapshot repeats its first answer to each question, whatever happens to the files beneath it.
 // So stdin and pipes can be read twice. Callers must not change what it returns.
 type Snapshot struct {
 	files.Files
-	// unchanged and changes are what With made it from.
+	// unchanged and changes are what With made the snapshot from. They are nil for any other snapshot.
 	unchanged *Snapshot
 	changes   map[string]files.Change
 
@@ -29,23 +29,27 @@ type Snapshot struct {
 	infos    lazy.Results[string, fs.FileInfo]
 }
 
-// Of reads nothing yet.
+// Of returns a snapshot of the files. It reads nothing yet.
 func Of(from files.Files) *Snapshot {
 	return &Snapshot{Files: from, streams: &lazy.Results[string, []byte]{}}
 }
 
-// Over gives a snapshot of other files, such as a later or an earlier state. It shares only the streams, which cannot be read again.
+// Over returns a snapshot of other files, such as a later or an earlier state.
+// It shares only the streams, such as stdin, which cannot be read again.
 func (s *Snapshot) Over(from files.Files) *Snapshot {
 	return &Snapshot{Files: from, streams: cmp.Or(s.unchanged, s).streams}
 }
 
-// With gives the same files with some changes, which go by their real paths. However often it is repeated, there is one overlay.
+// With returns a snapshot of the same files with changes, which are keyed by real path.
+// Repeated calls merge their changes into one overlay.
 func (s *Snapshot) With(changes map[string]files.Change) *Snapshot {
-	unchanged, all := cmp.Or(s.unchanged, s), map[string]files.Change{}
+	unchanged := cmp.Or(s.unchanged, s)
+	all := map[string]files.Change{}
 	maps.Copy(all, s.changes)
 	maps.Copy(all, changes)
 	changed := Of(files.With(unchanged, all))
-	changed.unchanged, changed.changes = unchanged, all
+	changed.unchanged = unchanged
+	changed.changes = all
 	return changed
 }
 

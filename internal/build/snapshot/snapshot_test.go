@@ -15,7 +15,12 @@ import (
 func enter(t *testing.T) *Snapshot {
 	t.Helper()
 	t.Chdir(t.TempDir())
-	if err := errors.Join(os.Mkdir("app", 0o777), os.WriteFile("app/a", []byte("one"), 0o666), os.WriteFile("app/b", nil, 0o666)); err != nil {
+	err := errors.Join(
+		os.Mkdir("app", 0o777),
+		os.WriteFile("app/a", []byte("one"), 0o666),
+		os.WriteFile("app/b", nil, 0o666),
+	)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return Of(files.Disk(strings.NewReader("piped")))
@@ -33,7 +38,11 @@ func TestASnapshotKeepsItsFirstAnswers(t *testing.T) {
 		t.Fatal(err)
 	}
 	changed := first.With(map[string]files.Change{first.RealPath("app/a"): {Data: []byte("three")}})
-	for want, s := range map[string]*Snapshot{"one piped": first, "two piped": first.Over(files.Disk(nil)), "three piped": changed} {
+	for want, s := range map[string]*Snapshot{
+		"one piped":   first,
+		"two piped":   first.Over(files.Disk(nil)),
+		"three piped": changed,
+	} {
 		if got := textOf(s); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -64,7 +73,8 @@ func TestAResultHoldsWhileItsReadsDo(t *testing.T) {
 		{"a miss beside a new file", miss, "app/d", files.Change{}, 1},
 	}
 	for _, c := range cases {
-		before, memo := enter(t), &Memo{}
+		before := enter(t)
+		memo := &Memo{}
 		after := before.With(map[string]files.Change{before.RealPath(c.path): c.change})
 		for _, from := range []*Snapshot{before, after, before, after} {
 			_, _ = work.Get(t.Context(), memo, from, "key", func(from files.Files) (int, error) {
@@ -79,7 +89,8 @@ func TestAResultHoldsWhileItsReadsDo(t *testing.T) {
 }
 
 func TestAKeptResultCountsAsItsReads(t *testing.T) {
-	from, memo := enter(t), &Memo{}
+	from := enter(t)
+	memo := &Memo{}
 	for range 2 {
 		outer := Record(from)
 		_, _ = work.Get(t.Context(), memo, outer, "key", func(from files.Files) (int, error) {

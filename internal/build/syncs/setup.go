@@ -10,7 +10,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/load"
 )
 
-// setupFiles are those that start a cluster before any controller runs. In each, a step installs or creates something.
+// setupFiles describe the files that bootstrap a cluster before any controller runs.
+// path matches such a file, and step matches each part of it that installs or creates something.
 var setupFiles = []struct{ path, step func() *regexp.Regexp }{
 	{
 		lazy.Regexp(`(?i)helmfile[^/]*(/[^/]+)?\.(ya?ml|gotmpl)$`),
@@ -30,8 +31,8 @@ var setupFiles = []struct{ path, step func() *regexp.Regexp }{
 	},
 }
 
-// IsSetUp reports whether a helmfile, a script, Terraform or a template of the checkout makes something.
-// HelmRelease stands for any release, which is known by its own name and by that of its chart.
+// IsSetUp reports whether a helmfile, a script, Terraform or a template in the checkout creates the named object.
+// The kind HelmRelease means any Helm release, and the name may be the release's or its chart's.
 func IsSetUp(input *load.Input, kind, name string) bool {
 	type setup struct{}
 	steps, _ := load.Once(input, setup{}, func() (steps []step, _ error) {
@@ -41,9 +42,10 @@ func IsSetUp(input *load.Input, kind, name string) bool {
 		}
 		return steps, nil
 	})
-	return slices.ContainsFunc(steps, func(s step) bool { return s.makes(kind, name) })
+	return slices.ContainsFunc(steps, func(s step) bool { return s.creates(kind, name) })
 }
 
+// stepPattern returns the pattern for the steps in a file, or nil if its path is not that of a setup file.
 func stepPattern(path string) func() *regexp.Regexp {
 	for _, file := range setupFiles {
 		if file.path().MatchString(filepath.ToSlash(path)) {
@@ -65,7 +67,7 @@ func stepsIn(path string, text []byte) (steps []step) {
 	return steps
 }
 
-// kindWords has the words by which such files speak of a kind, other than its name.
+// kindWords has the words that setup files use for a kind, other than its name.
 var kindWords = map[string][]string{
 	"HelmRelease":    {"helm", "helm_release", "releases"},
 	"Namespace":      {"ns", "--namespace", "-n", "kubernetes_namespace", "kubernetes_namespace_v1"},
@@ -74,7 +76,7 @@ var kindWords = map[string][]string{
 	"ServiceAccount": {"sa", "kubernetes_service_account", "kubernetes_service_account_v1"},
 }
 
-func (s step) makes(kind, name string) bool {
+func (s step) creates(kind, name string) bool {
 	isKind := func(word string) bool { return slices.Contains(kindWords[kind], word) || strings.EqualFold(word, kind) }
 	return slices.Contains(s, name) && slices.ContainsFunc(s, isKind)
 }

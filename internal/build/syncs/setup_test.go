@@ -2,6 +2,7 @@ package syncs
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -35,9 +36,25 @@ func TestWhatSetupFilesMake(t *testing.T) {
 		{"bootstrap/all.yaml.j2", template, "Secret", "other", false},
 		{"apps/all.yaml.j2", template, "Secret", "site", false},
 	} {
-		makes := func(s step) bool { return s.makes(c.kind, c.name) }
-		if got := stepPattern(c.path) != nil && slices.ContainsFunc(stepsIn(c.path, []byte(c.text)), makes); got != c.want {
+		creates := func(s step) bool { return s.creates(c.kind, c.name) }
+		got := stepPattern(c.path) != nil && slices.ContainsFunc(stepsIn(c.path, []byte(c.text)), creates)
+		if got != c.want {
 			t.Errorf("%s makes %s %s: %t, want %t", c.path, c.kind, c.name, got, c.want)
 		}
 	}
+}
+
+// FuzzStepsIn checks that each word of a step is taken from the file, in any type of setup file.
+func FuzzStepsIn(f *testing.F) {
+	f.Add("helm upgrade --install cilium \\\n  -n kube-system\nkubectl create ns shop\n")
+	f.Add("releases:\n- name: a\nresource \"helm_release\" \"b\" {\n}\nkind: Secret\nmetadata:\n  name: c\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, path := range []string{"helmfile.yaml", "setup.sh", "main.tf", "bootstrap.yaml.j2"} {
+			for _, word := range slices.Concat(stepsIn(path, []byte(text))...) {
+				if word == "" || !strings.Contains(strings.ToLower(text), word) {
+					t.Fatalf("%q as %s has the word %q", text, path, word)
+				}
+			}
+		}
+	})
 }

@@ -7,7 +7,8 @@ import (
 
 func TestWhatTextMakes(t *testing.T) {
 	const (
-		release   = "kind: HelmRelease\nmetadata: {namespace: charts}\nspec: {targetNamespace: gitops, values: {instance: {sync: {url: a}}}}"
+		release = "kind: HelmRelease\nmetadata: {namespace: charts}\n" +
+			"spec: {targetNamespace: gitops, values: {instance: {sync: {url: a}}}}"
 		instance  = "kind: FluxInstance\nmetadata: {namespace: gitops}\nspec: {sync: {kind: Bucket, name: fleet}}"
 		unnamed   = "chart = \"flux-instance\"\nnamespace = \"gitops\"\ndepends = \"cilium\"\n"
 		embedding = "body = <<YAML\nkind: FluxInstance\nspec:\n  sync:\n    name: fleet\nYAML\n"
@@ -30,7 +31,8 @@ func TestWhatTextMakes(t *testing.T) {
 		{inTerraform([]byte(embedding)), "GitRepository", "gitops", "fleet", true},
 		{inTerraform([]byte(`namespace = "gitops"`)), "GitRepository", "gitops", "gitops", false},
 	} {
-		if got := slices.ContainsFunc(c.found, func(s Sync) bool { return s.makes(c.kind, c.namespace, c.name) }); got != c.want {
+		creates := func(s Sync) bool { return s.creates(c.kind, c.namespace, c.name) }
+		if got := slices.ContainsFunc(c.found, creates); got != c.want {
 			t.Errorf("%v make %s %s/%s: %t, want %t", c.found, c.kind, c.namespace, c.name, got, c.want)
 		}
 	}

@@ -1,5 +1,5 @@
-// Package templated tells a Go or Jinja template of objects from a manifest in which
-// the quotes were forgotten around a {{ }} that is meant for a program in the cluster.
+// Package templated tells a Go or Jinja template of objects from a manifest in which the quotes were
+// forgotten around a {{ }} that is meant for a program in the cluster. It calls each {{ }} or {% %} an action.
 package templated
 
 import (
@@ -17,50 +17,55 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Sign is what some text shows of its file. Of several signs, the greatest counts.
+// Sign is the evidence in a text of whether its file is a template. Of several signs, the greatest counts.
 type Sign int
 
 const (
-	// None is that of text without actions, or with actions only within sound values.
+	// None means that the text has no actions, or has them only inside valid YAML values.
 	None Sign = iota
-	// Unclear is that of an unquoted action in a field that takes any text.
+	// Unclear means an unquoted action in a field that takes any text.
 	Unclear
-	// ForgottenQuotes is that of an unquoted action which a program in the cluster fills in.
+	// ForgottenQuotes means an unquoted action that a program in the cluster fills in.
 	ForgottenQuotes
-	// Template is that of an action which must be filled in before the object can be applied.
+	// Template means an action that must be filled in before the object can be applied.
 	Template
 )
 
-// IsOfManifest reports whether a file with this sign is judged as it stands.
+// IsOfManifest reports whether a file with this sign is a manifest, and so is judged as it is written.
 func (s Sign) IsOfManifest() bool { return s == None || s == ForgottenQuotes }
 
 var (
-	// control is what only a Go or a Jinja template has.
+	// control matches what only a Go or a Jinja template has.
 	control = lazy.Regexp(`\{\{-?\s*(if|range|with|end|include|define|template|toYaml)\b` +
 		`|\{\{-?\s*\.(Values|Release|Chart)\.` +
 		`|\{%[-+]?\s*(if|for|set|end\w+|include|import|from|macro|block|extends|raw|with|filter)\b|(?m:^\s*\{#)`)
-	// loop declares variables, which may have the names of those of an alert.
+	// loop matches an action that declares variables, whose names may be the same as an alert's.
 	loop = lazy.Regexp(`^\{\{-?\s*range\b|:=`)
-	// toolWords are those of Jinja, Ansible, Cookiecutter and Helm.
+	// toolWords match the vocabulary of Jinja, Ansible, Cookiecutter and Helm.
 	toolWords = lazy.Regexp(`\{[%#]|\|\s*(default\(|b64encode|to_\w+)|\b(lookup\(|ansible_|cookiecutter\.)` +
 		`|\.(Values|Release|Chart)\.|\b(include|toYaml)\s`)
-	// clusterWords are those of Prometheus, Alertmanager, Vault's agent, Kyverno and Argo Workflows.
+	// clusterWords match the vocabulary of Prometheus, Alertmanager, Vault's agent, Kyverno and Argo Workflows.
 	clusterWords = lazy.Regexp(`\$(labels|value|externalLabels|externalURL)\b` +
 		`|[\s{(]\.((Common|Group)?(Labels|Annotations)\.|Alerts\b)|\bwith secret\s` +
-		`|\{\{\s*(request\.(object|oldObject|namespace|operation|userInfo)|(inputs|outputs|workflow)\.(parameters|artifacts))\b` +
+		`|\{\{\s*(request\.(object|oldObject|namespace|operation|userInfo)` +
+		`|(inputs|outputs|workflow)\.(parameters|artifacts))\b` +
 		`|\{\{\s*((steps|tasks)\.[\w-]+\.outputs|workflow\.(name|namespace|uid|status))\b`)
 	// alertWords are Prometheus' too, but too common to count outside an alert.
-	alertWords   = lazy.Regexp(`[\s{(]\.(Value|Labels|ExternalLabels|ExternalURL)\b|\bquery "`)
-	templatePath = lazy.Regexp(`(?i)(^|/)(roles|playbooks?|ansible|skeleton)/|(^|[/._-])(templates?|tmpl|tpl|j2|jinja2?)[/.]`)
-	kindLine     = lazy.Regexp(`(?m)(?:^|^\s*"|^\{.*?\b)kind"?\s*:\s*["']?(\w+)`)
+	alertWords = lazy.Regexp(`[\s{(]\.(Value|Labels|ExternalLabels|ExternalURL)\b|\bquery "`)
+
+	// templatePath matches the paths at which templates are usually kept.
+	templatePath = lazy.Regexp(`(?i)(^|/)(roles|playbooks?|ansible|skeleton)/` +
+		`|(^|[/._-])(templates?|tmpl|tpl|j2|jinja2?)[/.]`)
+	// kindLine finds a document's kind without parsing it.
+	kindLine = lazy.Regexp(`(?m)(?:^|^\s*"|^\{.*?\b)kind"?\s*:\s*["']?(\w+)`)
 
 	jinjaVariable = lazy.Regexp(`\{\{\s*[a-zA-Z_][^{}]*\}\}`)
 	anyAction     = lazy.Regexp(`^\{\{`)
 	goAction      = lazy.Regexp(`^\{\{[^}]*[\s{(]\.\w|^\{\{\.\w`)
-	release       = lazy.Regexp(`^\{\{[^}]*\.(Release|Chart)\.`)
+	releaseAction = lazy.Regexp(`^\{\{[^}]*\.(Release|Chart)\.`)
 )
 
-// filledInCluster has, for some kinds, the key below which their controller fills in actions, and how those look.
+// filledInCluster has the kinds whose controller fills in actions: the key below which it does, and how they look.
 var filledInCluster = map[string]struct {
 	key    string
 	action func() *regexp.Regexp
@@ -70,21 +75,22 @@ var filledInCluster = map[string]struct {
 	"ClusterExternalSecret": {"template", goAction},
 	"PushSecret":            {"template", goAction},
 	"ImageUpdateAutomation": {"messageTemplate", goAction},
-	"HelmRelease":           {"values", release},
-	"Application":           {"valuesObject", release},
+	"HelmRelease":           {"values", releaseAction},
+	"Application":           {"valuesObject", releaseAction},
 }
 
-// textKeys are those of Kubernetes' own kinds below which any text may stand.
+// textKeys are the keys of Kubernetes' own kinds below which any text is allowed.
 var textKeys = []string{"annotations", "data", "stringData", "value", "args", "command"}
 
-// SignOf is the greatest sign in a document.
+// SignOf returns the greatest sign in a document.
 func SignOf(tree *yamltext.Tree) (sign Sign) {
 	if hasTemplatedName(tree.Root) {
 		return Template
 	}
 	document := tree.Document
-	hasActions := tree.Templated || tree.IsBroken() && control().Match(document.Body()) && document.HasActionOutsideText()
-	in := context{amongTemplates: IsAmongTemplates(document.Source.Name)}
+	hasActions := tree.Templated ||
+		tree.IsBroken() && control().Match(document.Body()) && document.HasActionOutsideText()
+	in := documentContext{amongTemplates: IsAmongTemplates(document.Source.Name)}
 	if !hasActions && hasAnsibleValue(tree.Root) {
 		return Template
 	}
@@ -106,18 +112,22 @@ func SignOf(tree *yamltext.Tree) (sign Sign) {
 // IsAmongTemplates reports whether a path is one at which templates are kept.
 func IsAmongTemplates(path string) bool { return templatePath().MatchString(filepath.ToSlash(path)) }
 
-var ansibleValue = lazy.Regexp(`^\{\{[^}\n]*(\|\s*(default\(|b64encode|to_(nice_)?(json|yaml))|\blookup\(|ansible_)[^\n]*$`)
+var ansibleValue = lazy.Regexp(
+	`^\{\{[^}\n]*(\|\s*(default\(|b64encode|to_(nice_)?(json|yaml))|\blookup\(|ansible_)[^\n]*$`)
 
-// hasAnsibleValue finds a value that only Ansible could fill in. A block of text may hold a playbook, and does not count.
+// hasAnsibleValue reports whether a tree has a value that only Ansible could fill in.
+// A text of several lines does not count, since it may hold a playbook.
 func hasAnsibleValue(n *yaml.Node) bool {
 	return slices.ContainsFunc(yamlnode.Texts(n), func(text string) bool {
 		return strings.HasPrefix(text, "{{") && ansibleValue().MatchString(text)
 	})
 }
 
-// signOfQuoted finds the Jinja template that is valid YAML, by a variable in a field that takes no free text. The keys lead to the node.
-func (c context) signOfQuoted(n *yaml.Node, keys []string) (sign Sign) {
-	if text := yamlnode.Text(n); jinjaVariable().MatchString(text) && !clusterWords().MatchString(text) && !c.takesText(keys) {
+// signOfQuoted recognizes a Jinja template that is valid YAML, by a variable in a field that takes no free text.
+// The keys lead to the node.
+func (c documentContext) signOfQuoted(n *yaml.Node, keys []string) (sign Sign) {
+	text := yamlnode.Text(n)
+	if jinjaVariable().MatchString(text) && !clusterWords().MatchString(text) && !c.takesText(keys) {
 		return Template
 	}
 	for key, value := range yamlnode.Entries(n) {
@@ -129,7 +139,8 @@ func (c context) signOfQuoted(n *yaml.Node, keys []string) (sign Sign) {
 	return sign
 }
 
-// hasTemplatedName finds the template that is valid YAML, since its expressions stand in quotes or within words.
+// hasTemplatedName reports whether an object's name or namespace has an action.
+// That shows a template even if it is valid YAML, with its actions in quotes or inside words.
 func hasTemplatedName(n *yaml.Node) bool {
 	return slices.ContainsFunc([]string{"name", "namespace"}, func(key string) bool {
 		_, rest, opens := strings.Cut(yamlnode.TextAt(n, "metadata", key), "{{")
@@ -137,14 +148,14 @@ func hasTemplatedName(n *yaml.Node) bool {
 	})
 }
 
-// context is what is known of the document that an action is in.
-type context struct {
+// documentContext is what is known of the document that an action is in.
+type documentContext struct {
 	kind string
-	// amongTemplates says that the file's path is one at which templates are kept.
+	// amongTemplates means that the file's path is one at which templates are kept.
 	amongTemplates bool
 }
 
-func (c context) signOf(action yamltext.Action) Sign {
+func (c documentContext) signOf(action yamltext.Action) Sign {
 	isInAlert := slices.Contains(action.Keys, "rules") && slices.Contains(action.Keys, "annotations")
 	forCluster := clusterWords().Match(action.Text) || isInAlert && alertWords().Match(action.Text)
 	switch {
@@ -166,13 +177,14 @@ func (c context) signOf(action yamltext.Action) Sign {
 	return Unclear
 }
 
-// takesText reports whether an action in quotes could be a field's value. Of a custom kind, only the metadata is known.
-func (c context) takesText(keys []string) bool {
+// takesText reports whether the field at the keys may take any text, and so an action in quotes.
+// Of a custom kind, only the metadata is known.
+func (c documentContext) takesText(keys []string) bool {
 	isKnown := manifest.IsBuiltInKind(c.kind) || len(keys) > 0 && keys[0] == "metadata"
 	return !isKnown || slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(textKeys, key) })
 }
 
-func (c context) controllerFills(action yamltext.Action) bool {
+func (c documentContext) controllerFills(action yamltext.Action) bool {
 	field, known := filledInCluster[c.kind]
 	return known && !c.amongTemplates && slices.Contains(action.Keys, field.key) && field.action().Match(action.Text)
 }

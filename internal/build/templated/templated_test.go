@@ -1,6 +1,7 @@
 package templated
 
 import (
+	"regexp"
 	"testing"
 
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
@@ -17,14 +18,29 @@ func TestSignOf(t *testing.T) {
 		{"a.yaml", "PrometheusRule", alert + "summary: {{ $value }}", ForgottenQuotes},
 		{"a.yaml", "PrometheusRule", alert + "summary:\n          {{ $labels.job }} is down", ForgottenQuotes},
 		{"a.yaml", "PrometheusRule", alert + "summary: {{ if gt $value 1.0 }}many{{ end }}", ForgottenQuotes},
-		{"a.yaml", "PrometheusRule", alert + "a: {{ .Labels.job }}\n        b: |\n          {{ range . }}{{ end }}", ForgottenQuotes},
-		{"a.yaml", "PrometheusRule", "spec: {groups: [{rules: [{annotations: {a: {{ $value }} up}}]}]}", ForgottenQuotes},
+		{
+			"a.yaml", "PrometheusRule",
+			alert + "a: {{ .Labels.job }}\n        b: |\n          {{ range . }}{{ end }}", ForgottenQuotes,
+		},
+		{
+			"a.yaml", "PrometheusRule",
+			"spec: {groups: [{rules: [{annotations: {a: {{ $value }} up}}]}]}", ForgottenQuotes,
+		},
 		{"a.yaml", "PrometheusRule", alert + "summary: {{ humanize .Value }} errors", ForgottenQuotes},
 		{"a.yaml", "PrometheusRule", alert + "summary:\n          {{ .Value }} errors", ForgottenQuotes},
-		{"a.yaml", "PrometheusRule", alert + `summary: {{ with query "up" }}{{ . | first | value }}{{ end }}`, ForgottenQuotes},
+		{
+			"a.yaml", "PrometheusRule",
+			alert + `summary: {{ with query "up" }}{{ . | first | value }}{{ end }}`, ForgottenQuotes,
+		},
 		{"templates/a.yaml", "PrometheusRule", alert + "summary: {{ $labels.instance }} is down", ForgottenQuotes},
-		{"a.yaml", "ApplicationSet", "spec:\n  template:\n    metadata:\n      name: {{path.basename}}", ForgottenQuotes},
-		{"a.yaml", "ExternalSecret", "spec:\n  target:\n    template:\n      data:\n        a: {{ .token }}", ForgottenQuotes},
+		{
+			"a.yaml", "ApplicationSet",
+			"spec:\n  template:\n    metadata:\n      name: {{path.basename}}", ForgottenQuotes,
+		},
+		{
+			"a.yaml", "ExternalSecret",
+			"spec:\n  target:\n    template:\n      data:\n        a: {{ .token }}", ForgottenQuotes,
+		},
 		{"a.yaml", "HelmRelease", "spec:\n  values:\n    host: {{ .Release.Name }}-db", ForgottenQuotes},
 		{"a.yaml", "Workflow", "spec:\n  args:\n  - {{inputs.parameters.text}}", ForgottenQuotes},
 		{"a.yaml", "ClusterPolicy", "spec:\n  key: {{ request.object.kind }}", ForgottenQuotes},
@@ -56,4 +72,24 @@ func TestSignOf(t *testing.T) {
 			t.Errorf("%s has sign %d, want %d:\n%s", c.path, got, c.want, text)
 		}
 	}
+}
+
+// FuzzSignOf checks that no text is taken for a template unless it has an opening delimiter.
+func FuzzSignOf(f *testing.F) {
+	f.Add("kind: Pod\nmetadata:\n  name: a\nspec:\n  image: {{ image }}\n")
+	f.Add("{% if a %}\nkind: ConfigMap\ndata: {a: '{{ b | default(1) }}'}\n{% endif %}")
+	f.Add("kind: Pod\nspec: {a: [b}\n---\na: '{ {'")
+	f.Fuzz(func(t *testing.T, text string) {
+		source, err := yamltext.NewSource("roles/a.yaml", []byte(text))
+		if err != nil {
+			return
+		}
+		// A backslash may start an escape for a brace.
+		mayHaveAction := regexp.MustCompile(`\{[{%#]|\\`).Match(source.Text)
+		for _, document := range source.Documents() {
+			if sign := SignOf(document.Parse()); sign != None && !mayHaveAction {
+				t.Fatalf("%q has sign %d", text, sign)
+			}
+		}
+	})
 }

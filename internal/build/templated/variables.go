@@ -13,7 +13,7 @@ var (
 	variableLine = lazy.Regexp(`(?m)^[ \t]*\$(\{[^{}\n]*\}|\w+)[ \t]*\r?$`)
 )
 
-// NeedsVariables reports whether envsubst's variables are all that keeps a document from being YAML.
+// NeedsVariables reports whether a document is broken, but would be valid YAML with envsubst's variables filled in.
 func NeedsVariables(document *yamltext.Document) bool {
 	text := document.Body()
 	if !bytes.Contains(text, []byte("$")) || !isBroken(document) {

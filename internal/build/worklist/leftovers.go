@@ -10,7 +10,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// setAsideUnlisted takes the files that their kustomization does not list out of the plain files, and into a unit that warns of each.
+// setAsideUnlisted moves the files that their kustomization does not list out of the plain files,
+// and into a unit that warns of each.
 func setAsideUnlisted(input *load.Input, units []*unit.Unit) []*unit.Unit {
 	aside, moved := kustomize.Unlisted(input, units)
 	isMoved := func(source *yamltext.Source) bool { return moved[source] }
@@ -24,11 +25,12 @@ func setAsideUnlisted(input *load.Input, units []*unit.Unit) []*unit.Unit {
 	if len(aside.Sources)+len(aside.Findings) == 0 {
 		return units
 	}
-	return append(units, &unit.Unit{Built: aside, Placement: unit.Placement{Name: "unlisted files", Undeployed: true}})
+	placement := unit.Placement{Name: "unlisted files", Undeployed: true}
+	return append(units, &unit.Unit{Built: aside, Placement: placement})
 }
 
-// MarkLostFiles finds the plain files of a previous state that are now passed over, although they may still have
-// objects. It marks their units as incomplete, so that those claim no deletion, and gives the current units.
+// MarkLostFiles finds the plain files of a previous state that are now skipped, although they may still have objects.
+// It marks their units as incomplete, so that a plan claims no deletion, and returns the current units.
 func MarkLostFiles(input *load.Input, units []*unit.Unit, earlier *load.Input, previous []*unit.Unit) []*unit.Unit {
 	for before, gap := range plain.LostFiles(input, units, earlier, previous) {
 		i := slices.IndexFunc(units, func(u *unit.Unit) bool { return u.Name == before.Name })

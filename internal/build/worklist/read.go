@@ -11,7 +11,9 @@ import (
 )
 
 // Read loads and builds objects that are consulted but not judged, such as a previous state. No paths give no units.
-func Read(ctx context.Context, from files.Files, paths []string, options load.Options) (*load.Input, []*unit.Unit, error) {
+func Read(
+	ctx context.Context, from files.Files, paths []string, options load.Options,
+) (*load.Input, []*unit.Unit, error) {
 	if len(paths) == 0 {
 		return nil, nil, nil
 	}
@@ -23,7 +25,7 @@ func Read(ctx context.Context, from files.Files, paths []string, options load.Op
 	return input, units, err
 }
 
-// ReadWhole is Read for objects that must all be readable, since the verdicts that rest on them would be wrong otherwise.
+// ReadWhole is like Read, but fails unless every object is readable, since verdicts would be wrong without it.
 func ReadWhole(ctx context.Context, from files.Files, paths []string, options load.Options) ([]*unit.Unit, error) {
 	options.Unfollowed = true
 	input, units, err := Read(ctx, from, paths, options)
@@ -32,8 +34,9 @@ func ReadWhole(ctx context.Context, from files.Files, paths []string, options lo
 	}
 	for _, u := range units {
 		if gaps := u.Gaps(); len(gaps) > 0 {
-			site, cause := gaps[0].NodeLocation(), strings.TrimSuffix(gaps[0].Message()+"; "+gaps[0].Help(), "; ")
-			return nil, fmt.Errorf("%s:%d: %s", site.File, max(1, site.Span.Line), cause)
+			at := gaps[0].NodeLocation()
+			cause := strings.TrimSuffix(gaps[0].Message()+"; "+gaps[0].Help(), "; ")
+			return nil, fmt.Errorf("%s:%d: %s", at.File, max(1, at.Span.Line), cause)
 		}
 	}
 	return units, input.CheckWhole()

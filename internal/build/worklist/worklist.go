@@ -20,7 +20,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
-// builder takes its own files out of the input, and gives a task for each unit in them.
+// builder takes its own files out of the input, and returns a task for each unit in them.
 type builder func(*load.Input) ([]unit.Task, error)
 
 // builders are asked for their files in this order, so plain files are whatever the others leave.
@@ -42,18 +42,8 @@ func Build(input *load.Input) ([]*unit.Unit, error) {
 	if err != nil {
 		return nil, err
 	}
-	if input.IsEdited {
-		for i, task := range tasks {
-			tasks[i].Build = unit.Guarded(task.Name, func() finding.Location { return finding.Location{} }, task.Build)
-		}
-	}
-	if input.OwnOutput {
-		for i, task := range tasks {
-			tasks[i].Build = func() (unit.Built, error) {
-				built, err := task.Build()
-				return built.ForOutput(), err
-			}
-		}
+	for i, task := range tasks {
+		tasks[i].Build = wrapBuild(input, task)
 	}
 	if input.OwnOutput || input.Unfollowed {
 		return Run(input, tasks)
@@ -69,13 +59,30 @@ func Build(input *load.Input) ([]*unit.Unit, error) {
 	}
 	isSetUp := func(kind, name string) bool { return syncs.IsSetUp(input, kind, name) }
 	for _, u := range units {
-		u.Findings, u.IsSynced = u.Concluded(u.Findings), isSynced
+		u.Findings = u.Concluded(u.Findings)
+		u.IsSynced = isSynced
 		u.IsSetUp = isSetUp
 	}
 	return inOrderOf(input, units), nil
 }
 
-// AsWritten builds nothing, so that each object is the text of a file. It leaves out patches and other settings.
+// wrapBuild returns a task's build, adapted for an editor or for printing if the input asks for that.
+func wrapBuild(input *load.Input, task unit.Task) func() (unit.Built, error) {
+	build := task.Build
+	if input.IsEdited {
+		build = unit.Guarded(task.Name, func() finding.Location { return finding.Location{} }, build)
+	}
+	if !input.OwnOutput {
+		return build
+	}
+	return func() (unit.Built, error) {
+		built, err := build()
+		return built.ForOutput(), err
+	}
+}
+
+// AsWritten makes one unit of the input's files without building anything, so that each object is the text of a file.
+// It leaves out kustomizations, patches and other settings.
 func AsWritten(input *load.Input) ([]*unit.Unit, error) {
 	kustomize.ClaimSettings(input)
 	tasks, err := claim(input, plain.Claim)
@@ -105,14 +112,14 @@ func Run(input *load.Input, tasks []unit.Task) ([]*unit.Unit, error) {
 	return inOrderOf(input, units), nil
 }
 
-// Finish builds those of some units that a focus has postponed.
+// Finish builds the postponed units in full, and returns all the units in their order.
 func Finish(input *load.Input, units []*unit.Unit) ([]*unit.Unit, error) {
 	finished, err := parallel.Try(input.Context, units, (*unit.Unit).Finished)
 	if err != nil {
 		return nil, err
 	}
 	for i, u := range units {
-		if finished[i] != u { // what is known of its place has grown since it was postponed
+		if finished[i] != u { // keep the placement, of which more is known than when the unit was postponed
 			finished[i] = &unit.Unit{Built: finished[i].Built, Placement: u.Placement}
 			finished[i].Findings = u.Concluded(finished[i].Findings)
 		}
@@ -127,32 +134,39 @@ func inOrderOf(input *load.Input, units []*unit.Unit) []*unit.Unit {
 	return units
 }
 
-// Unchecked says what the input may deploy besides the units that were built of it.
+// Unchecked returns findings for whatever the input may deploy besides the units that were built from it.
 func Unchecked(input *load.Input, units []*unit.Unit) []finding.Finding {
-	findings := slices.Concat(plain.Unchecked(input, units), gitops.Unfollowed(input, followers, units), OffDisk(input))
+	findings := slices.Concat(
+		plain.Unchecked(input, units),
+		gitops.Unfollowed(input, followers, units),
+		OffDisk(input),
+	)
 	if input.IndexErr != nil {
-		f := finding.New(finding.Unchecked, "%s", input.IndexErr)
-		findings = append(findings, f.WithHelp("so all ignored files were read too; leave out those that are not deployed with --exclude"))
+		const help = "so all ignored files were read too; leave out those that are not deployed with --exclude"
+		findings = append(findings, finding.New(finding.Unchecked, "%s", input.IndexErr).WithHelp(help))
 	}
 	return findings
 }
 
-// OffDisk has a finding if a walk has passed over files outside a sparse checkout.
+// OffDisk returns a finding if a walk has skipped files outside a sparse checkout.
 func OffDisk(input *load.Input) []finding.Finding {
 	if len(input.OffDisk) == 0 {
 		return nil
 	}
-	rule, message := finding.Unchecked, "git has not fetched what is outside the sparse checkout, so %s could not be read"
+	rule := finding.Unchecked
+	message := "git has not fetched what is outside the sparse checkout, so %s could not be read"
 	switch {
 	case input.OnDiskOnly:
-		rule, message = finding.UnmatchedSetting, "what is outside the sparse checkout stays as it is: %s"
+		rule = finding.UnmatchedSetting
+		message = "what is outside the sparse checkout stays as it is: %s"
 	case input.OwnOutput:
 		rule = finding.LeftOut
 	}
-	return []finding.Finding{finding.New(rule, message, input.Some(input.OffDisk)).WithHelp(files.OutsideSparseCheckout.Help)}
+	f := finding.New(rule, message, input.Some(input.OffDisk))
+	return []finding.Finding{f.WithHelp(files.OutsideSparseCheckout.Help)}
 }
 
-// PathsOf is gitops.PathsOf for all the followers.
+// PathsOf lists the fields of a deployer that name files, whichever follower handles its kind.
 func PathsOf(input *load.Input, deployer gitops.Object, others []*unit.Unit) []unit.FileField {
 	return gitops.PathsOf(input, followers, deployer, others)
 }
