@@ -1,33 +1,34 @@
 // Package aging decides what a memo forgets when a run has finished.
 //
-// Each edit replaces a few entries, and those are soon worthless. But a file that is broken for a moment puts all below
-// it out of use, and those are needed again once it is mended. So a memo keeps three groups of entries: those that the
-// run has used, those that the run before had used, and one more group that fell out of use together.
+// Each edit replaces a few entries, and the old ones are soon worthless. But a file that is broken for a moment
+// leaves many entries unused, and they are needed again once it is fixed. So a memo keeps three groups of entries:
+// those used by this run, those used by the previous run, and one older group that fell out of use together.
 package aging
 
 import "sync/atomic"
 
-// clock counts the runs that have started. It is the process's, so that a run need not announce itself to each memo.
+// clock counts the runs that have started. It is global, so that a run need not announce itself to each memo.
 var clock atomic.Int64
 
-// Run tells the uses since a run's start from earlier ones.
+// Run is the clock's value at the start of a run. It separates that run's uses from earlier ones.
 type Run int64
 
-// Start begins a run. One that is cancelled needs no end.
+// Start begins a run. A cancelled run need not be finished.
 func Start() Run { return Run(clock.Add(1)) }
 
-// Age is part of a memo's entry, and is guarded by the same lock.
+// Age records the use of one entry of a memo. The memo's lock guards it.
 type Age struct {
 	lastUse Run
-	// wasNeeded says that a finished run has used the entry, and idle counts those that have finished without it since.
+	// wasNeeded is set once a finished run has used the entry.
 	wasNeeded bool
-	idle      int
+	// idle counts the runs that have finished since the last such use.
+	idle int
 }
 
 // Use notes that the entry was made or asked for.
 func (a *Age) Use() { a.lastUse = Run(clock.Load()) }
 
-// Finish takes all the entries of a memo, and gives the test for those that it should forget.
+// Finish updates the ages of all the entries of a memo, and returns a test for the entries to forget.
 func (r Run) Finish(ages []*Age) (isExpired func(*Age) bool) {
 	sizes := map[int]int{}
 	for _, a := range ages {
@@ -40,17 +41,18 @@ func (r Run) Finish(ages []*Age) (isExpired func(*Age) bool) {
 			sizes[a.idle]++
 		}
 	}
-	spared := worthiest(sizes)
+	spared := groupToKeep(sizes)
 	return func(a *Age) bool { return !a.wasNeeded || a.idle > 1 && a.idle != spared }
 }
 
-// worthiest takes the sizes of the groups by their idle runs, and chooses the older one that is largest for its age.
-func worthiest(sizes map[int]int) (chosen int) {
-	var most float64
+// groupToKeep chooses the older group to keep: the one that is largest for its age. A group is identified by its
+// number of idle runs, and sizes maps that to its number of entries.
+func groupToKeep(sizes map[int]int) (chosen int) {
+	var bestWorth float64
 	for idle, size := range sizes {
 		worth := float64(size) / float64(idle)
-		if idle > 1 && (worth > most || worth == most && idle < chosen) {
-			chosen, most = idle, worth
+		if idle > 1 && (worth > bestWorth || worth == bestWorth && idle < chosen) {
+			chosen, bestWorth = idle, worth
 		}
 	}
 	return chosen

@@ -6,20 +6,23 @@ import (
 	"sync"
 )
 
-// Cancellable keeps the results of work that its caller may cancel. It is safe for concurrent use.
+// Cancellable caches the results of work that its caller may cancel. It is safe for concurrent use.
 type Cancellable[Key comparable, Value any] struct {
 	start sync.Once
-	// turn is held during the work. Unlike a mutex, it lets a caller stop waiting.
-	turn   chan struct{}
+	// lock is held during the work. Unlike a mutex, it lets a caller stop waiting.
+	lock   chan struct{}
 	values map[Key]Value
 }
 
-// Get does the work unless it has been done for the key. Work that fails or is cancelled is not kept.
+// Get returns the key's value, and calls work if there is none yet. A failed or cancelled result is not kept.
 func (c *Cancellable[Key, Value]) Get(ctx context.Context, key Key, work func() (Value, error)) (none Value, _ error) {
-	c.start.Do(func() { c.turn, c.values = make(chan struct{}, 1), map[Key]Value{} })
+	c.start.Do(func() {
+		c.lock = make(chan struct{}, 1)
+		c.values = map[Key]Value{}
+	})
 	select {
-	case c.turn <- struct{}{}:
-		defer func() { <-c.turn }()
+	case c.lock <- struct{}{}:
+		defer func() { <-c.lock }()
 	case <-ctx.Done():
 		return none, ctx.Err()
 	}

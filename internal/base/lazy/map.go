@@ -2,12 +2,12 @@ package lazy
 
 import "sync"
 
-// Map works out the value of each key once, however many goroutines ask. The zero Map is ready for use.
+// Map computes the value of each key once, however many goroutines ask. The zero Map is ready for use.
 type Map[Key comparable, Value any] struct {
 	values sync.Map // Key to func() Value
 }
 
-// Get returns a key's value, which the first caller's work gives. If that panics, so does every call for the key.
+// Get returns a key's value, which the first caller's work computes. If that panics, so does every call for the key.
 func (m *Map[Key, Value]) Get(key Key, work func(Key) Value) Value {
 	value, known := m.values.Load(key)
 	if !known {
@@ -21,7 +21,7 @@ type Results[Key comparable, Value any] struct {
 	outcomes Map[Key, func() (Value, error)]
 }
 
-// Get returns what the first caller's work gives for a key.
+// Get returns what the first caller's work returned for the key.
 func (r *Results[Key, Value]) Get(key Key, work func(Key) (Value, error)) (Value, error) {
 	return r.outcomes.Get(key, func(key Key) func() (Value, error) {
 		value, err := work(key)

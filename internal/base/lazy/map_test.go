@@ -7,7 +7,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 )
 
-func TestMapWorksEachKeyOutOnce(t *testing.T) {
+func TestMapComputesEachKeyOnce(t *testing.T) {
 	var squares Map[int, int]
 	var calls atomic.Int32
 	square := func(n int) int {

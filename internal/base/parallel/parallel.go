@@ -14,7 +14,7 @@ import (
 func Each(n int, work func(i int)) {
 	var (
 		next     atomic.Int64
-		helpers  sync.WaitGroup
+		workers  sync.WaitGroup
 		panicked atomic.Pointer[any]
 	)
 	drain := func() {
@@ -36,28 +36,30 @@ func Each(n int, work func(i int)) {
 	}
 	// The caller works too, which saves starting a goroutine and growing its stack.
 	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
-		helpers.Go(drainSafely)
+		workers.Go(drainSafely)
 	}
 	drainSafely()
-	helpers.Wait()
+	workers.Wait()
 	if cause := panicked.Load(); cause != nil {
 		panic(*cause)
 	}
 }
 
-// Do is Each for a few different pieces of work.
+// Do runs the functions in parallel, and returns when all are done.
 func Do(works ...func()) { Each(len(works), func(i int) { works[i]() }) }
 
-// Map is Each for work that has a result. The results keep the inputs' order.
+// Map is like Each, for work that has a result. The results keep the inputs' order.
 func Map[In, Out any](inputs []In, work func(In) Out) []Out {
 	results := make([]Out, len(inputs))
 	Each(len(inputs), func(i int) { results[i] = work(inputs[i]) })
 	return results
 }
 
-// Try is Map for work that can fail. It gives the first input's error, and starts no more work once the context has ended.
+// Try is like Map, for work that can fail. It returns the error of the earliest input that failed.
+// Once the context has ended, it starts no more work and returns the context's error.
 func Try[In, Out any](ctx context.Context, inputs []In, work func(In) (Out, error)) ([]Out, error) {
-	results, errs := make([]Out, len(inputs)), make([]error, len(inputs))
+	results := make([]Out, len(inputs))
+	errs := make([]error, len(inputs))
 	Each(len(inputs), func(i int) {
 		if ctx.Err() == nil {
 			results[i], errs[i] = work(inputs[i])

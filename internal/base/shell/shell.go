@@ -1,4 +1,4 @@
-// Package shell spells the commands that findings advise.
+// Package shell quotes words for the shell commands that findings suggest.
 package shell
 
 import (
@@ -10,10 +10,10 @@ import (
 
 var plainWord = lazy.Regexp(`^[\w./@+:][\w./@+:=,-]*$`)
 
-// Quote makes one word of a path, as a user would type it into a shell.
+// Quote is QuoteText for a path, which it writes with forward slashes.
 func Quote(path string) string { return QuoteText(filepath.ToSlash(path)) }
 
-// QuoteText makes one word of any text.
+// QuoteText makes text a single word of a POSIX shell. It adds quotes only if they are needed.
 func QuoteText(text string) string {
 	if plainWord().MatchString(text) {
 		return text

@@ -8,12 +8,15 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Closest is the name that a pattern comes nearest to, however far that is. There must be one.
-// The pattern may have a * for anything, and may lack the start and the end of the name.
+// Closest returns the name that is nearest to a pattern, however far that is. names must not be empty.
+// The pattern may use * as a wildcard, and may leave out the start and the end of the name.
 func Closest(pattern string, names []string) string {
+	// A candidate has three edit distances from the pattern, in the order of their weight.
 	type candidate struct {
-		name                    string
-		inParts, atEnd, asWhole int
+		name    string
+		inParts int // of the pattern's parts, each from its best match within the name
+		atEnd   int // of the last words
+		asWhole int
 	}
 	var candidates []candidate
 	for _, name := range names {
@@ -31,9 +34,9 @@ func Closest(pattern string, names []string) string {
 
 func lastWord(text string) string { return text[strings.LastIndexAny(text, " /*")+1:] }
 
-// distanceWithin is the least number of edits after which a part stands somewhere in a text.
+// distanceWithin returns the least number of edits that make part a substring of text.
 func distanceWithin(part, text string) int {
-	// endingAt has the distance of the part so far from the best stretch of the text that ends at each offset.
+	// endingAt[j] is the distance between the part so far and the best substring of text that ends at j.
 	endingAt := make([]int, len(text)+1)
 	for i := range len(part) {
 		diagonal := endingAt[0]
@@ -42,7 +45,9 @@ func distanceWithin(part, text string) int {
 			if part[i] != text[j] {
 				diagonal++
 			}
-			diagonal, endingAt[j+1] = endingAt[j+1], min(diagonal, endingAt[j+1]+1, endingAt[j]+1)
+			above := endingAt[j+1]
+			endingAt[j+1] = min(diagonal, above+1, endingAt[j]+1)
+			diagonal = above
 		}
 	}
 	return slices.Min(endingAt)

@@ -3,7 +3,12 @@ package suggest
 import "testing"
 
 func TestClosest(t *testing.T) {
-	names := []string{"plain files", "prod: HelmRelease shop/cache-warmer", "prod: HelmRelease shop/cache", "test: Kustomization shop/mail"}
+	names := []string{
+		"plain files",
+		"prod: HelmRelease shop/cache-warmer",
+		"prod: HelmRelease shop/cache",
+		"test: Kustomization shop/mail",
+	}
 	for pattern, want := range map[string]string{
 		"prod: HelmRelease shop/cahce": "prod: HelmRelease shop/cache",
 		"shop/cache":                   "prod: HelmRelease shop/cache",

@@ -12,18 +12,22 @@ import (
 
 // Nearest returns the candidate that is a likely typo away from name, or "".
 func Nearest(name string, candidates []string) string {
-	typed := strings.ToLower(strings.TrimSpace(name))
-	best, bestDistance := "", typosIn(typed)+1
+	written := strings.ToLower(strings.TrimSpace(name))
+	best := ""
+	bestDistance := maxTypos(written) + 1
 	for _, candidate := range candidates {
-		if candidate == name || abs(len(candidate)-len(typed)) > bestDistance {
+		if candidate == name || abs(len(candidate)-len(written)) > bestDistance {
 			continue
 		}
 		lower := strings.ToLower(candidate)
-		distance := levenshtein.ComputeDistance(typed, lower)
-		if distance == 2 && sameLetters(typed, lower) {
+		distance := levenshtein.ComputeDistance(written, lower)
+		if distance == 2 && sameLetters(written, lower) {
 			distance = 1 // two letters swapped are one typo
 		}
-		if distance > bestDistance || distance > typosInOwnWords(typed, lower) || onlyEndAlike(typed, lower) {
+		if distance > bestDistance || distance > maxTyposInDifferingWords(written, lower) {
+			continue
+		}
+		if shareOnlySuffix(written, lower) {
 			continue
 		}
 		if distance < bestDistance || distance == bestDistance && best != "" && candidate < best {
@@ -33,15 +37,17 @@ func Nearest(name string, candidates []string) string {
 	return best
 }
 
-// typosIn is how many typos still leave a text recognisable.
-func typosIn(text string) int { return min(3, max(1, len(text)/3)) }
+// maxTypos returns how many typos a text can have and still be recognizable.
+func maxTypos(text string) int { return min(3, max(1, len(text)/3)) }
 
-// typosInOwnWords leaves out the words that two names share, which do not make ci-secret a typo for mail-secret.
-func typosInOwnWords(typed, candidate string) int {
+// maxTyposInDifferingWords is like maxTypos, but counts only the words in which two names differ.
+// A long shared word must not make ci-secret a typo for mail-secret.
+func maxTyposInDifferingWords(written, candidate string) int {
 	isSeparator := func(r rune) bool { return strings.ContainsRune("-_./", r) }
-	words, others := strings.FieldsFunc(typed, isSeparator), strings.FieldsFunc(candidate, isSeparator)
+	words := strings.FieldsFunc(written, isSeparator)
+	others := strings.FieldsFunc(candidate, isSeparator)
 	if len(words) != len(others) {
-		return typosIn(typed)
+		return maxTypos(written)
 	}
 	var own string
 	for i, word := range words {
@@ -49,14 +55,13 @@ func typosInOwnWords(typed, candidate string) int {
 			own += word
 		}
 	}
-	return typosIn(cmp.Or(own, typed))
+	return maxTypos(cmp.Or(own, written))
 }
 
-// onlyEndAlike reports whether two names start with quite different words, as dbPassword and mqPassword do, or one with a word more.
-func onlyEndAlike(a, b string) bool {
-	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
-	}
+// shareOnlySuffix reports whether two names share only their end: they start with unrelated words,
+// as dbPassword and mqPassword do, or one of them has an extra word in front.
+func shareOnlySuffix(a, b string) bool {
+	a, b = trimCommonSuffix(a, b)
 	return max(len(a), len(b)) > 1 && !strings.ContainsAny(a, b)
 }
 
@@ -73,10 +78,10 @@ func Question(name string) string {
 	return fmt.Sprintf("did you mean %q?", name)
 }
 
-// IsQuestion reports whether some help offers a near name.
+// IsQuestion reports whether a help text suggests a similar name.
 func IsQuestion(help string) bool { return strings.Contains(help, "did you mean ") }
 
-// Hint is DidYouMean for the end of an error message.
+// Hint is DidYouMean with a separator in front, for the end of an error message.
 func Hint(name string, candidates []string) string {
 	if question := DidYouMean(name, candidates); question != "" {
 		return "; " + question
@@ -93,11 +98,12 @@ func sameLetters(a, b string) bool {
 
 func abs(n int) int { return max(n, -n) }
 
-// OneOf refuses a setting's value unless it is empty or among the allowed ones.
+// OneOf returns an error unless a setting's value is empty or among the allowed values.
 func OneOf[T ~string](setting string, value T, allowed ...string) error {
 	if value == "" || slices.Contains(allowed, string(value)) {
 		return nil
 	}
 	last := len(allowed) - 1
-	return fmt.Errorf("%s is %q, but must be %s or %s", setting, value, strings.Join(allowed[:last], ", "), allowed[last])
+	others := strings.Join(allowed[:last], ", ")
+	return fmt.Errorf("%s is %q, but must be %s or %s", setting, value, others, allowed[last])
 }

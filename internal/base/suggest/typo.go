@@ -6,8 +6,8 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Typo returns the candidate that name can only be a misspelling of, or "". It is
-// stricter than Nearest, for where the candidates may be incomplete and the answer makes an error.
+// Typo returns the candidate that name is certainly a misspelling of, or "". It is stricter than Nearest,
+// for callers whose candidates may be incomplete and who report a match as an error.
 func Typo(name string, candidates []string) string {
 	near := typosOf(name, candidates)
 	if nearest := Nearest(name, near); nearest != "" || len(near) == 0 {
@@ -16,7 +16,7 @@ func Typo(name string, candidates []string) string {
 	return near[0]
 }
 
-// OnlyTypo is Typo, but gives "" if name could be a misspelling of several candidates.
+// OnlyTypo is like Typo, but returns "" if name could be a misspelling of several candidates.
 func OnlyTypo(name string, candidates []string) string {
 	if near := typosOf(name, candidates); len(near) == 1 {
 		return near[0]
@@ -46,32 +46,37 @@ func lettersOf(name string) string {
 	}, strings.ToLower(name))
 }
 
-// shortestWithTwoTypos is the length from which two typos still leave no doubt about the name.
-const shortestWithTwoTypos = 9
+// minLengthForTwoTypos is the length from which a name is still unmistakable with two typos.
+const minLengthForTwoTypos = 9
 
-func isTypo(typed, meant string) bool {
-	a, b := differingParts(typed, meant)
+func isTypo(written, meant string) bool {
+	a, b := differingParts(written, meant)
 	longer := max(len(a), len(b))
 	switch {
 	case longer == 0:
-		return typed != ""
+		return written != ""
 	case len(meant) < 3:
 		return false
-	case digitsOf(typed) != digitsOf(meant):
+	case digitsOf(written) != digitsOf(meant):
 		return false // http3 is the successor of http2
 	case longer == 1:
 		return true
 	case longer == 2:
-		return len(a) == len(b) && sameLetters(a, b) // any other change of two letters makes a word, as from min to max
+		// Only a swap is a typo. Any other change of two letters may make a real word, as from min to max.
+		return len(a) == len(b) && sameLetters(a, b)
 	}
-	return len(meant) >= shortestWithTwoTypos && levenshtein.ComputeDistance(a, b) <= 2
+	return len(meant) >= minLengthForTwoTypos && levenshtein.ComputeDistance(a, b) <= 2
 }
 
-// differingParts cuts off the start and the end that two names share.
+// differingParts cuts off the prefix and the suffix that two names share.
 func differingParts(a, b string) (string, string) {
 	for a != "" && b != "" && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}
+	return trimCommonSuffix(a, b)
+}
+
+func trimCommonSuffix(a, b string) (string, string) {
 	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
 		a, b = a[:len(a)-1], b[:len(b)-1]
 	}

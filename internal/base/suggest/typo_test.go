@@ -4,7 +4,7 @@ import "testing"
 
 func TestTypo(t *testing.T) {
 	for _, c := range []struct {
-		typed, meant string
+		written, meant string
 		isTypo       bool
 	}{
 		{"sepc", "spec", true},
@@ -20,8 +20,8 @@ func TestTypo(t *testing.T) {
 		{"cb", "ca", false},
 		{"", "-", false},
 	} {
-		if got := Typo(c.typed, []string{c.meant}); (got == c.meant) != c.isTypo {
-			t.Errorf("Typo(%q, %q) = %q", c.typed, c.meant, got)
+		if got := Typo(c.written, []string{c.meant}); (got == c.meant) != c.isTypo {
+			t.Errorf("Typo(%q, %q) = %q", c.written, c.meant, got)
 		}
 	}
 }

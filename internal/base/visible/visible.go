@@ -8,14 +8,15 @@ import (
 	"unicode"
 )
 
-// Text shows as escapes the characters that would move the cursor, start a line or change direction. A tab becomes a space.
+// Text escapes the characters that would move a terminal's cursor, start a line or change the direction of text.
+// A tab becomes a space.
 func Text(text string) string {
 	var out strings.Builder
 	for _, r := range text {
 		switch {
 		case r == '\t':
 			out.WriteByte(' ')
-		case steers(r):
+		case isUnsafe(r):
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		default:
 			out.WriteRune(r)
@@ -24,15 +25,15 @@ func Text(text string) string {
 	return out.String()
 }
 
-func steers(r rune) bool {
+func isUnsafe(r rune) bool {
 	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// JSON escapes those of the characters that an encoder leaves as they are. The text still decodes to the same values.
+// JSON escapes the same characters as Text where a JSON encoder has left them. The result decodes to the same values.
 func JSON(encoded string) string {
 	var out strings.Builder
 	for _, r := range encoded {
-		if r > '~' && steers(r) {
+		if r > '~' && isUnsafe(r) {
 			fmt.Fprintf(&out, `\u%04x`, r)
 		} else {
 			out.WriteRune(r)
@@ -41,7 +42,7 @@ func JSON(encoded string) string {
 	return out.String()
 }
 
-// IsCommand reports whether GitHub Actions would take a line of a log for a workflow command.
+// IsCommand reports whether GitHub Actions would run a line of a log as a workflow command.
 func IsCommand(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "::") }
 
 // Line escapes the first colon of a line that would be a workflow command.

@@ -9,19 +9,19 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// Text gives the matcher of a pattern in which a slash is a character like any other.
+// Text returns the matcher of a pattern in which a slash is a character like any other.
 // A pattern that is not well formed matches nothing.
 func Text(pattern string) func(string) bool { return compile(pattern, ".") }
 
-// Path is Text for a pattern in which * and ? stop at a slash, and ** stands for any number of folders.
+// Path is like Text, but * and ? stop at a slash, and ** matches any number of folders.
 func Path(pattern string) func(string) bool { return compile(pattern, "[^/]") }
 
-// Stars is Text for a pattern in which only * has a meaning, so that any other name matches itself.
+// Stars is like Text, but only * is special. Every other character matches itself.
 func Stars(pattern string) func(string) bool {
 	return Text(strings.NewReplacer(`\`, `\\`, "?", `\?`, "[", `\[`, "{", `\{`).Replace(pattern))
 }
 
-// LiteralFolder is the folder that a pattern spells out before its first wildcard. It may be empty.
+// LiteralFolder returns the folder that a pattern names before its first wildcard. It may be empty.
 func LiteralFolder(pattern string) string {
 	if i := strings.IndexAny(pattern, `*?[{\`); i >= 0 {
 		pattern = pattern[:i]
@@ -29,7 +29,7 @@ func LiteralFolder(pattern string) string {
 	return pattern[:max(0, strings.LastIndexByte(pattern, '/'))]
 }
 
-// token is an escaped character, a class, or any other character.
+// token matches an escaped character, a class, ** with any slash after it, or any other character.
 var token = lazy.Regexp(`(?s)\\.|\[(?:\\.|[^\]\\])*\]|\*\*/?|.`)
 
 func compile(pattern, anyCharacter string) func(string) bool {
@@ -46,9 +46,11 @@ func compile(pattern, anyCharacter string) func(string) bool {
 		case part == "?":
 			part = anyCharacter
 		case part == "{":
-			part, openBraces = "(?:", openBraces+1
+			part = "(?:"
+			openBraces++
 		case part == "}" && openBraces > 0:
-			part, openBraces = ")", openBraces-1
+			part = ")"
+			openBraces--
 		case part == "," && openBraces > 0:
 			part = "|"
 		case part == "[" || part == "[]" || part == `\`:
@@ -69,11 +71,12 @@ func compile(pattern, anyCharacter string) func(string) bool {
 
 func matchNothing(string) bool { return false }
 
-// class takes what stands between the brackets.
+// class converts the text between a pattern's brackets to a character class of a regular expression.
 func class(members string) string {
 	opening := "["
 	if members[0] == '!' || members[0] == '^' {
-		opening, members = "[^", members[1:]
+		opening = "[^"
+		members = members[1:]
 	}
 	escapes := regexp.MustCompile(`(?s)\\.|\[`)
 	return opening + escapes.ReplaceAllStringFunc(members, func(member string) string {

@@ -30,21 +30,23 @@ func TestMatching(t *testing.T) {
 		{"[a", "[a", false, false},
 		{strings.Repeat("*a", 40) + "b", strings.Repeat("a", 250), false, false},
 	} {
-		if asText, asPath := Text(c.pattern)(c.text), Path(c.pattern)(c.text); asText != c.asText || asPath != c.asPath {
+		asText, asPath := Text(c.pattern)(c.text), Path(c.pattern)(c.text)
+		if asText != c.asText || asPath != c.asPath {
 			t.Errorf("%q on %q: as text %v, as a path %v", c.pattern, c.text, asText, asPath)
 		}
 	}
 }
 
 func TestLiteralFolder(t *testing.T) {
-	for pattern, want := range map[string]string{"apps/*": "apps", "*/prod": "", "apps/web": "apps", "a/b/c*/d": "a/b", "": ""} {
+	folders := map[string]string{"apps/*": "apps", "*/prod": "", "apps/web": "apps", "a/b/c*/d": "a/b", "": ""}
+	for pattern, want := range folders {
 		if got := LiteralFolder(pattern); got != want {
 			t.Errorf("%q gives %q, want %q", pattern, got, want)
 		}
 	}
 }
 
-// FuzzPath holds the syntax that both have against package path.
+// FuzzPath compares Path with path.Match, for the syntax that both have.
 func FuzzPath(f *testing.F) {
 	f.Add("a*/?b", "ax/yb")
 	f.Add(`\[a.(`, "[a.(")
@@ -52,7 +54,8 @@ func FuzzPath(f *testing.F) {
 	f.Fuzz(func(t *testing.T, pattern, text string) {
 		got := Path(pattern)(text)
 		isPlain := func(s string) bool { return utf8.ValidString(s) && utf8.RuneCountInString(s) == len(s) }
-		if strings.ContainsAny(pattern, "{[") || strings.Contains(pattern, "**") || !isPlain(pattern) || !isPlain(text) {
+		isCommonSyntax := !strings.ContainsAny(pattern, "{[") && !strings.Contains(pattern, "**")
+		if !isCommonSyntax || !isPlain(pattern) || !isPlain(text) {
 			return
 		}
 		if want, _ := path.Match(pattern, text); got != want {

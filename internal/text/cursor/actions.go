@@ -9,13 +9,14 @@ import (
 )
 
 var (
-	actionOpen, actionClose = []byte("{{"), []byte("}}")
+	actionOpen  = []byte("{{")
+	actionClose = []byte("}}")
 
-	// onlyActions matches a word that may print nothing, or whole lines.
+	// onlyActions matches a word made only of template actions, which may print nothing or whole lines.
 	onlyActions = lazy.Regexp(`^(?s:\{\{(?:[^}]|\}[^}])*(?:\}\}\s*|$))+$`)
 )
 
-// actionEnd is where the action that starts at an offset ends. One that is not closed ends with its line.
+// actionEnd returns the end of the action that begins at start. An unclosed action ends with its line.
 func actionEnd(text []byte, start int) (end int, isClosed bool) {
 	inside := text[start+len(actionOpen):]
 	if next := bytes.Index(inside, actionOpen); next >= 0 {
@@ -27,7 +28,7 @@ func actionEnd(text []byte, start int) (end int, isClosed bool) {
 	return start + len(actionOpen) + yamltext.LineEnd(inside, 0), false
 }
 
-// chainAt gives the range of the fields around an offset, if that is within an action.
+// chainAt returns the range of the field chain, such as .Values.image, around an offset within an action.
 func chainAt(text []byte, offset int) (start, end int, ok bool) {
 	open := bytes.LastIndex(text[:offset], actionOpen)
 	if open < 0 {

@@ -15,15 +15,16 @@ type level struct {
 	column int
 }
 
-// last is the value or item that deeper lines belong to.
+// last returns the collection's last value or item, which deeper lines belong to.
 func (l level) last() *yaml.Node { return l.node.Content[len(l.node.Content)-1] }
 
-// endsAt also holds for a list that has the column of its key, at the next key.
+// endsAt reports whether the collection ends before an entry of the given kind at column.
+// A list that is indented like its key ends at the next key.
 func (l level) endsAt(kind yaml.Kind, column int) bool {
 	return l.column > column || l.column == column && yamlnode.IsList(l.node) && kind != yaml.SequenceNode
 }
 
-// document reads all lines.
+// document reads all the lines, and returns the root.
 func (s *scanner) document() *yaml.Node {
 	s.root = s.newNull()
 	s.open = []level{{node: &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{s.root}}}}
@@ -37,7 +38,7 @@ func (s *scanner) document() *yaml.Node {
 	for block, text := range s.blocks {
 		block.Value = string(text)
 	}
-	s.settleLoneWords(s.root)
+	s.loneWordsToScalars(s.root)
 	return s.root
 }
 
@@ -49,9 +50,12 @@ func (s *scanner) newNull() *yaml.Node {
 	return n
 }
 
-// isVacant reports whether deeper lines may make a collection of a value.
+// isVacant reports whether a value is null or only template actions, so that deeper lines may make it a collection.
 func isVacant(n *yaml.Node) bool {
-	return yamlnode.IsNull(n) || n.Style == 0 && strings.HasPrefix(n.Value, "{{") && onlyActions().MatchString(n.Value)
+	if yamlnode.IsNull(n) {
+		return true
+	}
+	return n.Style == 0 && strings.HasPrefix(n.Value, "{{") && onlyActions().MatchString(n.Value)
 }
 
 func (s *scanner) innermost() level { return s.open[len(s.open)-1] }
@@ -121,10 +125,11 @@ func (s *scanner) value(anchor string) {
 	value.Anchor = anchor
 }
 
-// maxBlocks bounds the work for block scalars within one another.
+// maxBlocks limits how many nested block scalars are read as YAML.
 const maxBlocks = 4
 
-// blockHasCursor reports whether the lines from the next one to the cursor's are all deeper than the innermost key.
+// blockHasCursor reports whether the cursor is in the block scalar that starts on the next line.
+// It is if every line up to the cursor's is deeper than the innermost key.
 func (s *scanner) blockHasCursor() bool {
 	for start := nextLine(s.text, s.offset); start <= s.cursor && start < len(s.text); start = nextLine(s.text, start) {
 		first := min(s.afterBlanks(start), s.cursor)
@@ -139,7 +144,7 @@ func (s *scanner) blockHasCursor() bool {
 	return false
 }
 
-// fill puts a node in the place of one that is in the tree.
+// fill overwrites a node of the tree with another node.
 func (s *scanner) fill(vacant, with *yaml.Node) {
 	*vacant = *with
 	if s.found == with {
@@ -147,7 +152,7 @@ func (s *scanner) fill(vacant, with *yaml.Node) {
 	}
 }
 
-// add puts an item or an entry into the collection that its column tells, and reports whether there is one.
+// add puts an item or an entry into the collection at column. It reports false if no such collection can be there.
 func (s *scanner) add(kind yaml.Kind, column int, content ...*yaml.Node) bool {
 	for s.innermost().endsAt(kind, column) {
 		s.open = s.open[:len(s.open)-1]
@@ -167,8 +172,8 @@ func (s *scanner) add(kind yaml.Kind, column int, content ...*yaml.Node) bool {
 	return true
 }
 
-// settleLoneWords makes a scalar of each block mapping that is only a word, now that no key can follow.
-func (s *scanner) settleLoneWords(n *yaml.Node) {
+// loneWordsToScalars runs after the scan. It turns each block mapping that is one word without a colon into a scalar.
+func (s *scanner) loneWordsToScalars(n *yaml.Node) {
 	hasOneEntry := yamlnode.IsMapping(n) && n.Style == 0 && len(n.Content) == 2
 	if hasOneEntry && !s.hasColon[n.Content[0]] && yamlnode.IsNull(n.Content[1]) {
 		if s.found == n.Content[0] {
@@ -177,6 +182,6 @@ func (s *scanner) settleLoneWords(n *yaml.Node) {
 		s.fill(n, n.Content[0])
 	}
 	for _, child := range n.Content {
-		s.settleLoneWords(child)
+		s.loneWordsToScalars(child)
 	}
 }

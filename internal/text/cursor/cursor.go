@@ -1,7 +1,7 @@
 // Package cursor says where an editor's cursor is in YAML or JSON that may be half typed, or a template.
 //
-// A parser gives nothing for such text. So one tolerant scan builds a tree from what the indentation and the brackets
-// tell, and passes over what it cannot place. The cursor is a word of that tree, even if nothing is typed there yet.
+// A parser returns nothing for such text. So a tolerant scanner builds a tree from the indentation and the brackets,
+// and skips what it cannot place. The cursor is a word of that tree, even if nothing is typed there yet.
 package cursor
 
 import (
@@ -15,34 +15,34 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Token is the word at a cursor, and its place in its document.
+// Token is the word at a cursor, with its path in the document.
 type Token struct {
 	// Root is the document. Its scalars have positions and no tags, and keep their template actions.
 	Root *yaml.Node
-	// Steps lead from Root to the entry or item that has the word.
+	// Steps lead from Root to the entry or item that contains the word.
 	Steps []yamlnode.Step
-	// Blocks are those of the steps that lead into a block scalar. One around the cursor is read as YAML.
+	// Blocks lists the steps that lead into a block scalar. A block scalar around the cursor is read as YAML.
 	Blocks []yamlnode.Step
-	// IsKey says that the word is the key of that entry, and HasColon that its colon is there.
+	// IsKey is set if the word is the key of its entry, and HasColon if that key's colon is already there.
 	IsKey, HasColon bool
-	// MayBeKey says that the word is a value so far, but a colon would make it the first key of a mapping.
+	// MayBeKey is set if the word is a value so far, but a colon would make it the first key of a mapping.
 	MayBeKey bool
-	// InAction says that the cursor is within {{ }}. The word is then a chain of fields such as .Values.image.tag.
+	// InAction is set if the cursor is within {{ }}. The word is then a chain of fields such as .Values.image.tag.
 	InAction bool
 
-	// Word is without its quotes, and so is its range. It is empty if nothing is typed yet.
+	// Word is the text from Start to End, without quotes. It is empty if nothing is typed yet.
 	Word       string
 	Start, End yamlnode.Position
-	// Quote is the one that opens the word, if any. IsClosed says that another follows the word.
+	// Quote is the quote that opens the word, if any. IsClosed is set if a closing quote follows the word.
 	Quote    string
 	IsClosed bool
-	// NeedsSpace says that the word directly follows a colon or a dash.
+	// NeedsSpace is set if the word directly follows a colon or a dash.
 	NeedsSpace bool
 
 	document *yamltext.Document
 }
 
-// At gives nil where no key or value can stand, as in a comment.
+// At returns the token at a position. It returns nil where no key or value can be, as in a comment.
 // A position past the end of its line, or of the text, is at that end.
 func At(text []byte, at yamlnode.Position) *Token {
 	source, err := yamltext.NewSource("", text)
@@ -53,18 +53,21 @@ func At(text []byte, at yamlnode.Position) *Token {
 	document := documentAt(source, offset)
 	s := newScanner(document, offset)
 	root := s.document()
-	token, isPlaced := s.token, false
+	token := s.token
+	isPlaced := false
 	if s.found != nil {
 		token.HasColon = s.hasColon[s.found]
 		token.Steps, token.IsKey, isPlaced = stepsTo(root, s.found)
 	}
 	if start, end, ok := chainAt(source.Text, offset); ok {
 		token = Token{Steps: token.Steps, InAction: true, Word: string(source.Text[start:end])}
-		token.Start, token.End = positionOf(source.Text, start), positionOf(source.Text, end)
+		token.Start = positionOf(source.Text, start)
+		token.End = positionOf(source.Text, end)
 	} else if !isPlaced {
 		return nil
 	}
-	token.Root, token.document = root, document
+	token.Root = root
+	token.document = document
 	for _, step := range token.Steps {
 		if slices.Contains(s.aroundCursor, step.Node()) {
 			token.Blocks = append(token.Blocks, step)
@@ -73,7 +76,7 @@ func At(text []byte, at yamlnode.Position) *Token {
 	return &token
 }
 
-// stepsTo leads to a value, or to the value of a key.
+// stepsTo returns the steps to word if it is a value, or to its value if it is a key.
 func stepsTo(from, word *yaml.Node) (steps []yamlnode.Step, isKey, ok bool) {
 	for i, child := range from.Content {
 		if child == word && yamlnode.IsMapping(from) && i%2 == 0 {
@@ -87,11 +90,11 @@ func stepsTo(from, word *yaml.Node) (steps []yamlnode.Step, isKey, ok bool) {
 }
 
 // Siblings lists the other keys of the mapping in which the word is a key.
-func (s *Token) Siblings() []string {
-	if !s.IsKey {
+func (t *Token) Siblings() []string {
+	if !t.IsKey {
 		return nil
 	}
-	last := s.Steps[len(s.Steps)-1]
+	last := t.Steps[len(t.Steps)-1]
 	return slices.Delete(yamlnode.Keys(last.Parent), last.Index/2, last.Index/2+1)
 }
 
@@ -119,7 +122,7 @@ func positionOf(text []byte, offset int) yamlnode.Position {
 	return advance(yamlnode.Position{Line: 1, Column: 1}, text[:offset])
 }
 
-// advance gives the position after some text.
+// advance returns the position after text, which starts at a given position.
 func advance(at yamlnode.Position, text []byte) yamlnode.Position {
 	if last := bytes.LastIndexByte(text, '\n'); last >= 0 {
 		at = yamlnode.Position{Line: at.Line + bytes.Count(text, []byte("\n")), Column: 1}

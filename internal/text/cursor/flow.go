@@ -19,7 +19,8 @@ func (s *scanner) flow(depth int) *yaml.Node {
 	}
 	s.moveTo(s.offset + 1)
 	for s.nextInFlow() && depth < yamltext.MaxDepth {
-		start, wasFound := s.offset, s.found
+		start := s.offset
+		wasFound := s.found
 		if !s.isAt(start, flowEnds) || s.found == nil && start == s.cursor {
 			s.flowEntry(n, depth)
 			s.moveTo(s.afterBlanks(s.offset))
@@ -31,14 +32,14 @@ func (s *scanner) flow(depth int) *yaml.Node {
 		case s.isAt(s.offset, ","), s.offset == start && s.found == wasFound:
 			s.moveTo(s.offset + 1)
 		case s.isAt(s.offset, breaks) && s.cursor == s.offset && s.found == nil:
-			s.cursor = nowhere // nothing can be typed before a comma is
+			s.cursor = nowhere // no entry can be typed here until there is a comma
 		}
 	}
 	return n
 }
 
-// nextInFlow goes to the next word or sign. It reports false if the brackets are left open,
-// which shows in a line that is no deeper than their key.
+// nextInFlow moves to the next word or punctuation. It reports false if the brackets are never closed,
+// which it assumes at a line that is no deeper than their key.
 func (s *scanner) nextInFlow() bool {
 	offset, position := s.offset, s.position
 	for !s.skipBlanks(flowEnds + ":") {

@@ -9,13 +9,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Mend gives the spot's file as YAML that parses, with another tree for the spot's document. That and any broken
-// document are written anew from what the scan has made of them, so the result is fit to be built and not to be shown.
-func (s *Token) Mend(root *yaml.Node) (text []byte) {
-	for _, document := range s.document.Source.Documents() {
+// Mend returns the token's file as valid YAML, with root in place of the token's document. That document, and any
+// broken one, is regenerated from the scanner's tree. So the result is good for building, but not for showing.
+func (t *Token) Mend(root *yaml.Node) (text []byte) {
+	for _, document := range t.document.Source.Documents() {
 		body := document.Body()
-		if document.Offset() == s.document.Offset() {
-			body = write(s.withBlocksClosed(root))
+		if document.Offset() == t.document.Offset() {
+			body = write(t.withBlocksClosed(root))
 		} else if document.Parse().IsBroken() {
 			body = write(newScanner(document, nowhere).document())
 		}
@@ -24,23 +24,25 @@ func (s *Token) Mend(root *yaml.Node) (text []byte) {
 	return text
 }
 
-// withBlocksClosed makes text again of the block scalars that were read as YAML.
-func (s *Token) withBlocksClosed(root *yaml.Node) *yaml.Node {
+// withBlocksClosed turns the block scalars that were read as YAML back into strings.
+func (t *Token) withBlocksClosed(root *yaml.Node) *yaml.Node {
 	root = yamlnode.Copy(root)
-	for i, step := range slices.Backward(yamlnode.PathOf(s.Steps).From(root)) {
-		if slices.Contains(s.Blocks, s.Steps[i]) {
+	for i, step := range slices.Backward(yamlnode.PathOf(t.Steps).From(root)) {
+		if slices.Contains(t.Blocks, t.Steps[i]) {
 			*step.Node() = *yamlnode.NewString(string(write(step.Node())))
 		}
 	}
 	return root
 }
 
-// write leaves out each entry without a value, since it may be a half-typed key, and the earlier of two equal keys.
+// write serializes a tree. It leaves out entries without a value, which may be half-typed keys,
+// and keeps only the last value of a duplicate key.
 func write(root *yaml.Node) []byte {
 	root = yamlnode.Copy(root)
 	yamlnode.Each(root, func(n *yaml.Node) {
 		if name, isAlias := strings.CutPrefix(n.Value, "*"); isAlias && n.Style == 0 {
-			n.Kind, n.Value = yaml.AliasNode, name
+			n.Kind = yaml.AliasNode
+			n.Value = name
 		}
 		if !yamlnode.IsMapping(n) {
 			return

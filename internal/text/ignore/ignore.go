@@ -11,25 +11,26 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// Marker is in every such comment.
+// Marker is the text that every ignore comment contains.
 const Marker = "slipway:ignore"
 
 // Comment is one ignore comment.
 type Comment struct {
-	// Patterns name rules, and * stands for anything.
+	// Patterns are the names of the rules to ignore, in which * matches anything.
 	Patterns []string
-	// From and To are its offsets in the text.
+	// From and To are the comment's offsets in the text.
 	From, To int
-	// Exempts is zero for a comment that no field follows.
+	// Exempts is the lines that the comment applies to. It is zero if no field follows the comment.
 	Exempts Lines
-	// InText says that it stands in a | or > block that need not be YAML, such as a script. It exempts nothing outside that.
+	// InText is set for a comment in a | or > block that need not be YAML, such as a script.
+	// Such a comment exempts nothing outside the block.
 	InText bool
 }
 
 // Lines is a range of lines, which includes both ends. The first line is 1.
 type Lines struct{ First, Last int }
 
-// MayBeIn is a quick test that is true for all text with such a comment.
+// MayBeIn is a quick test that is true for any text with an ignore comment.
 func MayBeIn(text []byte) bool { return bytes.Contains(text, []byte(Marker)) }
 
 // Find lists the comments in the order of the text.
@@ -47,7 +48,8 @@ var (
 	ruleName  = lazy.Regexp(`^[a-z*-]+/[a-z*-]+$`)
 )
 
-// patternsIn reads the list that follows the marker. A word after it starts a reason, unless that has the form of a rule's name.
+// patternsIn parses the comma-separated list that follows the marker.
+// A word after the list starts a free-form reason, unless it looks like a rule's name.
 func patternsIn(rest string) (patterns []string) {
 	rest, _, _ = strings.Cut(rest, "#")
 	expected := true
@@ -64,10 +66,10 @@ func patternsIn(rest string) (patterns []string) {
 	return patterns
 }
 
-// Index has, for each pattern, the lines that are exempt from it, in order and without overlaps.
+// Index maps each pattern to the lines that are exempt from it, sorted and without overlaps.
 type Index map[string][]Lines
 
-// NewIndex takes the comments of one file.
+// NewIndex indexes the comments of one file.
 func NewIndex(comments []Comment) Index {
 	index := Index{}
 	for _, comment := range comments {

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// In these texts IGNORE stands for a comment, and want has the lines that it exempts.
+// In these texts IGNORE stands for a comment, and want lists the lines that it exempts.
 var reaches = map[string]struct {
 	text string
 	want []int
@@ -32,7 +32,10 @@ var reaches = map[string]struct {
 	"not on a line taken out":    {"# a: 1 IGNORE\nb: 2", nil},
 	"with CRLF":                  {"IGNORE\r\na:\r\n  b: 1\r\nc: 2 IGNORE\r\nd: 3\r\n", []int{2, 3, 4}},
 	"after an action":            {"a: {{ .x | default \"#\" }} IGNORE\nb: \"{{ or .x \"y\" }}\" IGNORE", []int{1, 2}},
-	"across actions":             {"  IGNORE\n{{- if .x }}\n  a:\n{{- with .y }}\n{{ toYaml . | indent 4 }}\n{{- end }}\n  b: 1", []int{3, 4, 5}},
+	"across actions": {
+		"  IGNORE\n{{- if .x }}\n  a:\n{{- with .y }}\n{{ toYaml . | indent 4 }}\n{{- end }}\n  b: 1",
+		[]int{3, 4, 5},
+	},
 	"not in a template's remark": {"{{/*\nIGNORE\n*/}}\na: 1", nil},
 }
 
@@ -75,9 +78,12 @@ func FuzzFind(f *testing.F) {
 	}
 	f.Add("\r#slipway:ignore")
 	f.Fuzz(func(t *testing.T, text string) {
-		end, lines := 0, strings.Split(text, "\n")
+		end := 0
+		lines := strings.Split(text, "\n")
 		for _, c := range Find([]byte(text)) {
-			if c.From < end || text[c.From] != '#' || !strings.Contains(text[c.From:c.To], Marker) || strings.Contains(text[c.From:c.To], "\n") {
+			comment := text[c.From:c.To]
+			isComment := comment[0] == '#' && strings.Contains(comment, Marker) && !strings.Contains(comment, "\n")
+			if c.From < end || !isComment {
 				t.Fatalf("%+v is no comment, or is out of order", c)
 			}
 			end = c.To
@@ -85,7 +91,8 @@ func FuzzFind(f *testing.F) {
 				continue
 			}
 			own := 1 + strings.Count(text[:c.From], "\n")
-			if c.Exempts.First < own || c.Exempts.Last < c.Exempts.First || c.Exempts.First == own && c.Exempts.Last != own {
+			first, last := c.Exempts.First, c.Exempts.Last
+			if first < own || last < first || first == own && last != own {
 				t.Fatalf("the comment on line %d exempts %v", own, c.Exempts)
 			}
 			if slices.Contains(lines[own-1:c.Exempts.Last], "---") {

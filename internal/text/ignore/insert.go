@@ -10,15 +10,15 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Insertions gives the comments that would exempt a line from a rule, the narrowest first: above the line, after it,
-// and above each field that holds it. Any of them may change what the text means, so the caller must check that.
+// Insertions yields the comments that would exempt a line from a rule, the narrowest first: above the line, at its
+// end, and above each enclosing field. Any of them may change what the text means, so the caller must check that.
 func Insertions(source *yamltext.Source, number int, rule string) iter.Seq[yamltext.Splice] {
 	return func(yield func(yamltext.Splice) bool) {
 		lines := split(string(source.Text))
 		if number < 1 || number > len(lines) {
 			return
 		}
-		w := writer{source: source, lines: lines, comment: "# " + Marker + " " + rule}
+		w := inserter{source: source, lines: lines, comment: "# " + Marker + " " + rule}
 		for _, splice := range w.candidates(lines[number-1]) {
 			if w.exempts(splice, number) && !yield(splice) {
 				return
@@ -27,30 +27,31 @@ func Insertions(source *yamltext.Source, number int, rule string) iter.Seq[yamlt
 	}
 }
 
-// writer makes one comment for the lines of a source.
-type writer struct {
+// inserter finds where one comment can be inserted into a source.
+type inserter struct {
 	source  *yamltext.Source
 	lines   []line
 	comment string
 }
 
-func (w writer) candidates(own line) []yamltext.Splice {
-	// A comment after an action that writes would join whatever that is, so it is the last resort.
+func (w inserter) candidates(own line) []yamltext.Splice {
+	// A comment after a template action would become part of the action's output, so that is the last resort.
 	if own.isAction() && !own.isSilent() {
-		return slices.Concat(w.above(own), w.aboveHolders(own), w.after(own))
+		return slices.Concat(w.above(own), w.aboveParents(own), w.after(own))
 	}
-	return slices.Concat(w.above(own), w.after(own), w.aboveHolders(own))
+	return slices.Concat(w.above(own), w.after(own), w.aboveParents(own))
 }
 
-// aboveHolders is above for each field that holds a line, the innermost first.
-func (w writer) aboveHolders(own line) (splices []yamltext.Splice) {
+// aboveParents returns an insertion above each field that encloses a line, the innermost first.
+func (w inserter) aboveParents(own line) (splices []yamltext.Splice) {
 	inner := own
 	for _, l := range slices.Backward(w.lines[:own.number-1]) {
 		if l.isSeparator() {
 			break
 		}
-		if l.content != "" && !l.isComment() && !l.isSilent() && (field{line: l}).holds(inner) {
-			splices, inner = append(splices, w.above(l)...), l
+		if l.content != "" && !l.isComment() && !l.isSilent() && (field{line: l}).contains(inner) {
+			splices = append(splices, w.above(l)...)
+			inner = l
 		}
 	}
 	return splices
@@ -58,16 +59,16 @@ func (w writer) aboveHolders(own line) (splices []yamltext.Splice) {
 
 var definition = lazy.Regexp(`\{\{-?\s*define\b`)
 
-// DependsOnRendering reports whether only rendering can tell what an insertion does to a template. A named template
-// may be included within a value, and the next action may add to the line that a comment ends.
+// DependsOnRendering reports whether a template must be rendered to learn what an insertion does to it. A named
+// template may be included within a value, and the next action may add text to the line that the comment ends.
 func DependsOnRendering(template []byte, insertion yamltext.Splice) bool {
 	return !isWholeLine(insertion) || definition().Match(template)
 }
 
 func isWholeLine(insertion yamltext.Splice) bool { return strings.ContainsAny(insertion.Text, "\r\n") }
 
-// above gives nothing where a template would trim the line break before or after the comment.
-func (w writer) above(l line) []yamltext.Splice {
+// above returns an insertion above a line, unless a template would trim the line break before or after the comment.
+func (w inserter) above(l line) []yamltext.Splice {
 	l = w.withComments(l)
 	start := l.offset - l.indent
 	before := bytes.TrimSpace(w.source.Text[:start])
@@ -79,9 +80,9 @@ func (w writer) above(l line) []yamltext.Splice {
 	return []yamltext.Splice{{From: start, To: start, Text: text}}
 }
 
-// withComments gives the first of the comments right above a line, or else the line. Those stay next to it, as
-// Renovate, helm-docs and linters need. A header, such as a licence, stays at the top of its file.
-func (w writer) withComments(l line) line {
+// withComments returns the first of the comment lines directly above l, or else l. Renovate, helm-docs and linters
+// need their comments to stay next to the line. A header, such as a licence, stays at the top of its file.
+func (w inserter) withComments(l line) line {
 	first := l
 	for _, before := range slices.Backward(w.lines[:l.number-1]) {
 		if !before.isComment() || before.indent > l.indent {
@@ -95,9 +96,10 @@ func (w writer) withComments(l line) line {
 	return first
 }
 
-// after gives nothing for a line that may have a comment, which another tool may read.
-// Nor for an action in a named template, which may write part of a name under values that no build has tried.
-func (w writer) after(l line) []yamltext.Splice {
+// after returns an insertion at the end of a line. It returns none if the line may already have a comment, which
+// another tool may read. It also returns none for an action in a file with named templates, since that action may
+// write part of a name under values that no build has tried.
+func (w inserter) after(l line) []yamltext.Splice {
 	mayBeInName := l.isAction() && definition().Match(w.source.Text)
 	if mayBeInName || strings.Contains(" "+l.content, " #") || strings.HasSuffix(l.content, "-}}") {
 		return nil
@@ -106,8 +108,8 @@ func (w writer) after(l line) []yamltext.Splice {
 	return []yamltext.Splice{{From: end, To: end, Text: " " + w.comment}}
 }
 
-// exempts reports whether a splice makes a comment that exempts a line, which it takes by its present number.
-func (w writer) exempts(splice yamltext.Splice, number int) bool {
+// exempts reports whether a splice adds a comment that exempts a line. The line's number is that before the splice.
+func (w inserter) exempts(splice yamltext.Splice, number int) bool {
 	text := w.source.Text
 	changed := yamltext.NewText("", slices.Concat(text[:splice.From], []byte(splice.Text), text[splice.To:]))
 	if isWholeLine(splice) {

@@ -5,27 +5,28 @@ import (
 	"strings"
 )
 
-// scanner goes once through the lines of a file, or of a block in it.
+// scanner makes one pass over the lines of a file, or of a block scalar in it.
 type scanner struct {
 	lexer
 	comments []Comment
-	// nested says that the lines are a block's.
+	// nested is set if the lines are those of a block scalar.
 	nested bool
-	// waiting has the indices of the comments whose field is still to come, and open the fields that have begun, outermost first.
+	// waiting contains the indexes of the comments whose field has not begun yet.
 	waiting []int
-	open    []field
+	// open contains the fields that have begun and not ended, the outermost first.
+	open []field
 	// last is the number of the latest line with content.
 	last int
 }
 
-// field is a key or a list item that some comments stand above.
+// field is a key or a list item with ignore comments above it.
 type field struct {
 	line
 	comments []int
 }
 
-// holds reports whether a later line is within the field. A list may be indented as far as its key.
-func (f field) holds(l line) bool {
+// contains reports whether a later line is within the field. A list's items may have the same indentation as its key.
+func (f field) contains(l line) bool {
 	return l.depth() > f.depth() || l.depth() == f.depth() && l.isItem() && !f.isItem()
 }
 
@@ -56,13 +57,14 @@ func (s *scanner) scan(lines []line) {
 	s.endDocument()
 }
 
-// enter takes a line with content, which may end fields and begin one.
+// enter handles a line with content, which may end some fields and begin a new one.
 func (s *scanner) enter(l line) {
-	for len(s.open) > 0 && !s.open[len(s.open)-1].holds(l) {
+	for len(s.open) > 0 && !s.open[len(s.open)-1].contains(l) {
 		s.closeField()
 	}
 	if s.waiting != nil {
-		s.open, s.waiting = append(s.open, field{l, s.waiting}), nil
+		s.open = append(s.open, field{l, s.waiting})
+		s.waiting = nil
 	}
 	s.last = l.number
 }
@@ -79,10 +81,11 @@ func (s *scanner) endDocument() {
 	for len(s.open) > 0 {
 		s.closeField()
 	}
-	s.lexer, s.waiting = lexer{}, nil
+	s.lexer = lexer{}
+	s.waiting = nil
 }
 
-// addComment takes the comment that starts at an offset of the line's content.
+// addComment records the comment at an offset of the line's content, if it is an ignore comment.
 func (s *scanner) addComment(l line, at int) {
 	text := l.content[at:]
 	match := directive().FindStringSubmatchIndex(text)
@@ -90,7 +93,11 @@ func (s *scanner) addComment(l line, at int) {
 	if match == nil || at == 0 && strings.Trim(text[:match[0]], "#") != "" {
 		return
 	}
-	comment := Comment{Patterns: patternsIn(text[match[2]:]), From: l.offset + at + match[0], To: l.offset + len(l.content)}
+	comment := Comment{
+		Patterns: patternsIn(text[match[2]:]),
+		From:     l.offset + at + match[0],
+		To:       l.offset + len(l.content),
+	}
 	if at == 0 {
 		s.waiting = append(s.waiting, len(s.comments))
 	} else {
@@ -99,7 +106,7 @@ func (s *scanner) addComment(l line, at int) {
 	s.comments = append(s.comments, comment)
 }
 
-// blockAt gives the lines of the block that starts with the first, whose key is in some column.
+// blockAt returns the leading lines that belong to a block scalar whose key is at column.
 func blockAt(lines []line, column int) []line {
 	size, indent := 0, 0
 	for i, l := range lines {
@@ -117,7 +124,7 @@ func blockAt(lines []line, column int) []line {
 	return lines[:size]
 }
 
-// scanBlock reads a block as YAML, since findings may stand in an inline patch or in a chart's values.
+// scanBlock reads a block scalar as YAML, since findings may be in an inline patch or in a chart's values.
 func (s *scanner) scanBlock(block []line, key string) {
 	if len(block) == 0 {
 		return

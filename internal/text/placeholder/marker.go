@@ -10,13 +10,13 @@ var marker = lazy.Regexp(strings.Join([]string{
 	`(^|[^\w$])\$[A-Za-z_]`,            // envsubst's short form
 	`\{\{.*\}\}`,                       // a template's action
 	`<[^<>]+>`,                         // <namespace>, <path:secret#key>
-	`__\w+__|%\w+%|@\w+@|#\{\w+\}`,     // those of sed scripts and pipelines
-	`^(ref\+\w+://|vault:|bao:|op://)`, // an address in a store of secrets
+	`__\w+__|%\w+%|@\w+@|#\{\w+\}`,     // the markers of sed scripts and CI pipelines
+	`^(ref\+\w+://|vault:|bao:|op://)`, // a reference into a secret store
 	`(?i:change.?me|replace.?me|patch.?me|placeholder)|\b(TBD|TODO|REPLACE)\b`,
 }, "|"))
 
-// IsMarker reports whether a text looks like what people write where a script is to put a value.
-// Valid values may look so too, so ask only about one that has been refused.
+// IsMarker reports whether text looks like a marker that a script replaces with a value, such as __TAG__.
+// Valid values can look like that too, so call it only for a value that has been refused.
 func IsMarker(text string) bool { return marker().MatchString(text) }
 
 var (
@@ -24,9 +24,9 @@ var (
 	capitals   = lazy.Regexp(`^[A-Z]+(_[A-Z]+)+$`)
 )
 
-// IsUnusedName reports whether a text is what people write where kustomize demands a name that it does not use.
+// IsUnusedName reports whether text is a dummy name, such as "not-important", which kustomize requires but never uses.
 func IsUnusedName(text string) bool { return unusedName().MatchString(text) }
 
-// IsStandIn finds words such as CLUSTER_NAME. They are a weaker sign than a marker,
-// since a choice among fixed values may be mistyped in this way too.
+// IsStandIn reports whether text is a word such as CLUSTER_NAME. That is weaker evidence of a placeholder
+// than a marker, since a misspelt enum value can look the same.
 func IsStandIn(text string) bool { return capitals().MatchString(text) }

@@ -1,4 +1,4 @@
-// Package placeholder recognizes text that stands for a value which is filled in or decrypted later.
+// Package placeholder recognizes text such as ${VAR}, whose value is filled in or decrypted later.
 package placeholder
 
 import (
@@ -18,11 +18,11 @@ const (
 	Encrypted
 	// Masked is ***, which is a placeholder only in what slipway show has printed.
 	Masked
-	// Any is all of them but Masked.
+	// Any is every form but Masked.
 	Any = Variable | Reference | Encrypted
 )
 
-// In reports whether a text holds a placeholder in one of the forms.
+// In reports whether text contains a placeholder in one of the forms.
 func In(text string, forms Form) bool {
 	return forms&Variable != 0 && strings.Contains(text, "${") ||
 		forms&Reference != 0 && strings.Contains(text, "$(") ||
@@ -33,5 +33,5 @@ func In(text string, forms Form) bool {
 // UnitHeading starts each unit that slipway show prints.
 const UnitHeading = "# Unit: "
 
-// IsShown reports whether a file's text is what slipway show has printed.
+// IsShown reports whether a file's text is the output of slipway show.
 func IsShown(text []byte) bool { return bytes.HasPrefix(text, []byte(UnitHeading)) }

@@ -18,20 +18,20 @@ type scanner struct {
 	cursor   int
 
 	root *yaml.Node
-	// open has the block collections that a later line may add to, the outermost first.
+	// open contains the block collections that a later line may add to, the outermost first.
 	open []level
-	// hasColon tells a whole key from a word that stands alone.
+	// hasColon marks the words that a colon follows, and that are therefore keys.
 	hasColon map[*yaml.Node]bool
-	// blocks has the lines of each block scalar, with their indentation.
+	// blocks contains the lines of each block scalar, with their indentation.
 	blocks map[*yaml.Node][]byte
-	// aroundCursor has the values of the block scalars that are read as YAML.
+	// aroundCursor lists the block scalars that contain the cursor, and so are read as YAML.
 	aroundCursor []*yaml.Node
 	// found is the word at the cursor, once the scan has passed it.
 	found *yaml.Node
 	token Token
 }
 
-// nowhere is a cursor that no word has.
+// nowhere is a cursor offset that is in no word.
 const nowhere = -1
 
 func newScanner(document *yamltext.Document, cursor int) *scanner {
@@ -51,7 +51,7 @@ func (s *scanner) moveTo(offset int) {
 	s.offset = offset
 }
 
-// isAt reports whether one of some characters stands at an offset. The end of the text counts as a line break.
+// isAt reports whether the byte at offset is one of characters. The end of the text counts as a line break.
 func (s *scanner) isAt(offset int, characters string) bool {
 	if offset >= len(s.text) {
 		return strings.Contains(characters, "\n")
@@ -73,12 +73,12 @@ func (s *scanner) afterBlanks(offset int) int {
 	return offset
 }
 
-// skipBlanks goes to the next word or sign of the line, and reports whether there is one.
-// It stops at the cursor if an empty word may stand there, before one of some signs.
-func (s *scanner) skipBlanks(signs string) bool {
+// skipBlanks moves to the next word or punctuation on the line, and reports whether there is any. It stops at
+// the cursor if the user may be about to type a word there: before the end of the line, or before one of delimiters.
+func (s *scanner) skipBlanks(delimiters string) bool {
 	next := s.afterBlanks(s.offset)
 	isEnd := s.isAt(next, breaks+"#")
-	if s.found == nil && s.offset <= s.cursor && s.cursor <= next && (isEnd || s.isAt(next, signs)) {
+	if s.found == nil && s.offset <= s.cursor && s.cursor <= next && (isEnd || s.isAt(next, delimiters)) {
 		if s.cursor < next || !s.isAt(next, "#") {
 			s.moveTo(s.cursor)
 			return true
@@ -88,7 +88,7 @@ func (s *scanner) skipBlanks(signs string) bool {
 	return !isEnd
 }
 
-// take goes past a sign that a blank or the line's end follows.
+// take skips sign if it comes next and a blank or the end of the line follows it.
 func (s *scanner) take(sign string) bool {
 	end := s.offset + len(sign)
 	if !bytes.HasPrefix(s.text[s.offset:], []byte(sign)) || !s.isAt(end, blanks+breaks) {
@@ -98,7 +98,7 @@ func (s *scanner) take(sign string) bool {
 	return true
 }
 
-// takeColon goes past the colon of a key, if it has one.
+// takeColon skips the colon after a key, and reports whether there is one.
 func (s *scanner) takeColon(key *yaml.Node) bool {
 	if next := s.afterBlanks(s.offset); s.isAt(next, ":") {
 		s.moveTo(next + 1)
@@ -107,11 +107,11 @@ func (s *scanner) takeColon(key *yaml.Node) bool {
 	return s.hasColon[key]
 }
 
-// takeProperties goes past a tag and an anchor, and gives the anchor's name.
-func (s *scanner) takeProperties(signs string) (anchor string) {
-	for s.skipBlanks(signs) && s.isAt(s.offset, "&!") {
+// takeProperties skips a tag and an anchor, and returns the anchor's name.
+func (s *scanner) takeProperties(delimiters string) (anchor string) {
+	for s.skipBlanks(delimiters) && s.isAt(s.offset, "&!") {
 		end := s.offset
-		for !s.isAt(end, blanks+breaks+signs) {
+		for !s.isAt(end, blanks+breaks+delimiters) {
 			end++
 		}
 		if s.text[s.offset] == '&' {
@@ -130,37 +130,41 @@ func (s *scanner) newNode(kind yaml.Kind) *yaml.Node {
 
 var quoteStyles = map[string]yaml.Style{`"`: yaml.DoubleQuotedStyle, `'`: yaml.SingleQuotedStyle}
 
-// word reads a scalar. It ends with its line at the latest, and before one of some signs unless it is in quotes.
-func (s *scanner) word(signs string) *yaml.Node {
-	n, first := s.newNode(yaml.ScalarNode), s.offset
+// word reads a scalar on one line. Unless the scalar is quoted, it also ends before any of delimiters.
+func (s *scanner) word(delimiters string) *yaml.Node {
+	n := s.newNode(yaml.ScalarNode)
+	first := s.offset
 	var token Token
 	var end int
 	if s.isAt(first, `"'`) {
 		token.Quote = string(s.text[first])
 		s.moveTo(first + 1)
-		end, token.IsClosed = s.quotedEnd(token.Quote, signs)
+		end, token.IsClosed = s.quotedEnd(token.Quote, delimiters)
 	} else {
-		end = s.plainEnd(signs)
+		end = s.plainEnd(delimiters)
 		token.NeedsSpace = first > 0 && s.isAt(first-1, ":-")
 	}
-	n.Value, n.Style = string(s.text[s.offset:end]), quoteStyles[token.Quote]
-	token.Word, token.Start = n.Value, s.position
+	n.Value = string(s.text[s.offset:end])
+	n.Style = quoteStyles[token.Quote]
+	token.Word = n.Value
+	token.Start = s.position
 	s.moveTo(end)
 	token.End = s.position
 	if token.IsClosed {
 		s.moveTo(end + 1)
 	}
 	if s.found == nil && first <= s.cursor && s.cursor <= s.offset {
-		s.found, s.token = n, token
+		s.found = n
+		s.token = token
 	}
 	return n
 }
 
-func (s *scanner) plainEnd(signs string) (end int) {
+func (s *scanner) plainEnd(delimiters string) (end int) {
 	end = s.offset
-	for at := end; !s.isAt(at, breaks+signs); {
+	for at := end; !s.isAt(at, breaks+delimiters); {
 		switch {
-		case s.isAt(at, ":") && s.isAt(at+1, blanks+breaks+signs), s.isAt(at, "#") && at > end:
+		case s.isAt(at, ":") && s.isAt(at+1, blanks+breaks+delimiters), s.isAt(at, "#") && at > end:
 			return end
 		case s.isAt(at, blanks):
 			at++
@@ -175,8 +179,8 @@ func (s *scanner) plainEnd(signs string) (end int) {
 	return end
 }
 
-// quotedEnd is the offset of the closing quote. Without one, the word ends as if it had no quotes.
-func (s *scanner) quotedEnd(quote, signs string) (end int, isClosed bool) {
+// quotedEnd returns the offset of the closing quote. If there is none, the word ends as if it had no quotes.
+func (s *scanner) quotedEnd(quote, delimiters string) (end int, isClosed bool) {
 	for at := s.offset; !s.isAt(at, breaks); {
 		switch {
 		case s.isAtAction(at):
@@ -188,10 +192,10 @@ func (s *scanner) quotedEnd(quote, signs string) (end int, isClosed bool) {
 			if s.isAt(at+1, blanks+breaks+flowEnds+":") {
 				return at, true
 			}
-			return s.plainEnd(signs), false // that quote opens another word
+			return s.plainEnd(delimiters), false // that quote opens another word
 		default:
 			at++
 		}
 	}
-	return s.plainEnd(signs), false
+	return s.plainEnd(delimiters), false
 }
