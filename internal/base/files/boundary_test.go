@@ -11,8 +11,8 @@ import (
 func enterWorkspace(t *testing.T) {
 	t.Chdir(t.TempDir())
 	shell(t, `
-		mkdir -p repo/app repo/base other loose far/deep cache/shelf
-		touch repo/app/f repo/base/f other/f loose/f far/f far/deep/f cache/f cache/shelf/f
+		mkdir -p repo/app repo/base other loose far/deep cache/charts
+		touch repo/app/f repo/base/f other/f loose/f far/f far/deep/f cache/f cache/charts/f
 		for name in repo other; do git -C $name init -q; git -C $name add -A; git -C $name commit -qm first; done
 		cd repo
 		git worktree add -q app/branch; git clone -q ../other app/clone
@@ -55,27 +55,43 @@ func TestBoundary(t *testing.T) {
 			"app/branch/app/f": "outside", "app/clone/f": "outside",
 			".git/config": "git", ".GIT/config": "git", "app/git": "git", "app/module/.git": "git",
 		}},
-		{"the working folder opens nothing", ".", Boundary{Paths: []string{"repo"}}, map[string]string{"far/f": "outside"}},
+		{"the working folder opens nothing", ".", Boundary{Paths: []string{"repo"}}, map[string]string{
+			"far/f": "outside",
+		}},
 		{"readable folders", "repo", Boundary{Paths: []string{"app"}, Readable: []string{".."}}, map[string]string{
-			"../other/f": "read", "app/out": "read", "app/branch/app/f": "read", ".git/config": "git", "../other/.git/config": "git",
+			"../other/f": "read", "app/out": "read", "app/branch/app/f": "read",
+			".git/config": "git", "../other/.git/config": "git",
 		}},
 		{"several paths", "repo", Boundary{Paths: []string{"app", "../far/deep", "app/clone"}}, map[string]string{
 			"app/away/deep/f": "write", "../far/f": "outside", "app/clone/f": "write",
 		}},
-		{"named files", "repo", Boundary{Paths: []string{"app/in", "app/out", "app/git", ".git/HEAD"}, Named: []string{"../other/f"}}, map[string]string{
-			"app/in": "write", "app/out": "read", "app/git": "git", ".git/HEAD": "write", "../other/f": "write", "../other/absent": "outside",
+		{"named files", "repo", Boundary{
+			Paths: []string{"app/in", "app/out", "app/git", ".git/HEAD"},
+			Named: []string{"../other/f"},
+		}, map[string]string{
+			"app/in": "write", "app/out": "read", "app/git": "git", ".git/HEAD": "write",
+			"../other/f": "write", "../other/absent": "outside",
 		}},
-		{"the cache", "repo", Boundary{Paths: []string{"."}, Cache: []string{"../cache/shelf", "app/away"}}, map[string]string{
-			"../cache/shelf/f": "read", "../cache/f": "outside", "app/away/f": "outside",
+		{"the cache", "repo", Boundary{
+			Paths: []string{"."},
+			Cache: []string{"../cache/charts", "app/away"},
+		}, map[string]string{
+			"../cache/charts/f": "read", "../cache/f": "outside", "app/away/f": "outside",
 		}},
-		{"a link in the place of the cache", "repo", Boundary{Paths: []string{"."}, Cache: []string{"base/up"}}, map[string]string{
+		{"a link in the place of the cache", "repo", Boundary{
+			Paths: []string{"."},
+			Cache: []string{"base/up"},
+		}, map[string]string{
 			"app/f": "write", "app/clone/f": "outside",
 		}},
 		{"no checkout", "loose", Boundary{Paths: []string{"."}}, map[string]string{
-			"f": "write", "../far/f": "read", "../far/below": "read", "out": "outside", "../far/beside": "outside", "../repo/.git/config": "git",
+			"f": "write", "../far/f": "read", "../far/below": "read",
+			"out": "outside", "../far/beside": "outside", "../repo/.git/config": "git",
 		}},
 		{"no checkout, from above", ".", Boundary{Paths: []string{"loose"}}, map[string]string{"loose/out": "read"}},
-		{"a folder of checkouts", ".", Boundary{Paths: []string{"."}}, map[string]string{"other/f": "write", "../elsewhere": "outside"}},
+		{"a folder of checkouts", ".", Boundary{Paths: []string{"."}}, map[string]string{
+			"other/f": "write", "../elsewhere": "outside",
+		}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Chdir(c.working)
@@ -117,7 +133,10 @@ func TestLinksThroughTooLongAPath(t *testing.T) {
 func TestCheckOutput(t *testing.T) {
 	enterWorkspace(t)
 	for working, outputs := range map[string]map[string]bool{
-		"repo":  {"new": true, "../far/new": true, "../far/below": true, "app/in": false, "app/dangling": false, "app/away/new": false, "app/git": false},
+		"repo": {
+			"new": true, "../far/new": true, "../far/below": true,
+			"app/in": false, "app/dangling": false, "app/away/new": false, "app/git": false,
+		},
 		"loose": {"new": true, "../far/beside": true, "out": false},
 	} {
 		t.Run(working, func(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/gitrepo"
 )
 
-// These are all that the disk asks of the system, apart from pipes.
+// These calls, and readHead, are all the system calls that a disk caches in its watch.
 var (
 	readFile   = call[[]byte]{name: "read", do: os.ReadFile, equal: bytes.Equal}
 	readFolder = call[[]fs.DirEntry]{name: "list", do: os.ReadDir, equal: sameEntries}
@@ -23,6 +23,7 @@ var (
 	readState  = call[string]{name: "git", do: stateAt, equal: sameText}
 )
 
+// readHead returns the call that reads the first size bytes of a file.
 func readHead(size int) call[[]byte] {
 	read := func(path string) ([]byte, error) {
 		file, err := os.Open(path)
@@ -36,7 +37,7 @@ func readHead(size int) call[[]byte] {
 }
 
 func targetOf(path string) (string, error) {
-	target, _ := os.Readlink(path) // all else has none
+	target, _ := os.Readlink(path) // anything but a link has no target
 	return target, nil
 }
 
@@ -46,7 +47,8 @@ func sameText(a, b string) bool { return a == b }
 
 func sameSize(a, b fs.FileInfo) bool { return a.Size() == b.Size() }
 
-// sameType is false for a folder that has been replaced, as pull does with a damaged entry of the cache.
+// sameType compares file types. It is false for a folder that has been replaced,
+// as pull does with a damaged entry of the cache.
 func sameType(a, b fs.FileInfo) bool {
 	return a.Mode().Type() == b.Mode().Type() && (!a.IsDir() || os.SameFile(a, b))
 }
@@ -59,7 +61,7 @@ func sameNames(a, b gitrepo.Index) bool {
 	return slices.EqualFunc(a, b, func(a, b gitrepo.IndexEntry) bool { return a.Name == b.Name })
 }
 
-// watchGit makes a watch notice a change of branch, of a ref or of a remote. Package gitrepo reads those itself.
+// watchGit makes a watch notice a change of branch, ref or remote, which package gitrepo reads without the watch.
 func (w *Watch) watchGit(checkout string) {
 	if w == nil {
 		return
@@ -72,7 +74,7 @@ func (w *Watch) watchGit(checkout string) {
 
 func (w *Watch) watchRefs(folder string) {
 	_, _ = readState.in(w, folder)
-	entries, _ := readFolder.in(w, folder) // the state has changed once they can be read
+	entries, _ := readFolder.in(w, folder) // if this fails now and works later, the watch sees a change
 	for _, entry := range entries {
 		if entry.IsDir() {
 			w.watchRefs(filepath.Join(folder, entry.Name()))

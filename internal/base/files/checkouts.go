@@ -22,20 +22,23 @@ func (d *disk) CheckoutOf(real string) string {
 	})
 }
 
-// IsOtherCheckout reports whether a real path is the top of a checkout or a worktree that lies in another, and is no submodule of it.
+// IsOtherCheckout reports whether a real path is the top of a checkout or a worktree
+// that is nested in another checkout, without being its submodule.
 func IsOtherCheckout(from Files, folder string) bool {
-	return from.CheckoutOf(folder) == folder && from.CheckoutOf(filepath.Dir(folder)) != "" && !IsSubmodule(from, folder)
+	isNested := from.CheckoutOf(folder) == folder && from.CheckoutOf(filepath.Dir(folder)) != ""
+	return isNested && !IsSubmodule(from, folder)
 }
 
-// IsSubmodule reports whether the checkout with a top folder is a submodule of the one around it.
+// IsSubmodule reports whether the checkout at top is a submodule of the checkout around it.
 func IsSubmodule(from Files, top string) bool {
 	outer := from.CheckoutOf(filepath.Dir(top))
 	inOuter, err := filepath.Rel(outer, top)
 	return err == nil && gitrepo.HasSubmodule(outer, filepath.ToSlash(inOuter))
 }
 
-// RevisionedPath gives a path in the checkout whose revisions are meant for some given paths. That is the first of them,
-// unless it is in a submodule, and the working folder or another of them is in a checkout around that.
+// RevisionedPath returns a path in the checkout to which a revision's name refers, given the user's paths.
+// That is the first path. But if that is in a submodule, and another path or the working folder is in a
+// checkout around the submodule, it is the outermost such checkout.
 func RevisionedPath(from Files, paths []string) string {
 	var tops []string
 	for _, path := range append(slices.Clip(paths), ".") {
@@ -51,10 +54,10 @@ func RevisionedPath(from Files, paths []string) string {
 	return chosen
 }
 
-// holdsCheckout reports whether a checkout lies anywhere below a folder, as in a workspace of several.
-func holdsCheckout(from Files, folder string) bool {
-	entries, _ := from.List(folder) // whoever walks the folder reports the error
+// containsCheckout reports whether there is a checkout anywhere below a folder, as in a workspace of several.
+func containsCheckout(from Files, folder string) bool {
+	entries, _ := from.List(folder) // the error is reported when the folder is walked
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		return entry.Name() == ".git" || entry.IsDir() && holdsCheckout(from, filepath.Join(folder, entry.Name()))
+		return entry.Name() == ".git" || entry.IsDir() && containsCheckout(from, filepath.Join(folder, entry.Name()))
 	})
 }

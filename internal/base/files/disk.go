@@ -15,14 +15,14 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// Disk gives the machine's own files. If stdin is nil, the path Stdin is refused.
+// Disk returns the machine's own files. If stdin is nil, the path Stdin is refused.
 func Disk(stdin io.Reader) Files {
 	working, _ := os.Getwd() // without it, RealPath leaves a relative path relative
 	return &disk{stdin: stdin, working: working, resolved: &resolved{}}
 }
 
-// Disk gives the machine's files as a watch remembers them, with a limit on size of their own.
-// Relative paths start at a folder, which is absolute. The path Stdin is refused.
+// Disk returns the machine's files as the watch has cached them. Each result has its own limit of MaxInput.
+// Relative paths start at folder, which must be absolute. The path Stdin is refused.
 func (w *Watch) Disk(folder string) Files {
 	known, _ := w.resolvedByFolder.LoadOrStore(folder, &resolved{})
 	return &disk{working: folder, watch: w, resolved: known.(*resolved)}
@@ -37,13 +37,13 @@ type disk struct {
 	*resolved
 }
 
-// resolved is what has been worked out from the system's answers. The disks of a watch share it while those hold.
+// resolved caches what is derived from system calls. The disks of a watch share it until an answer changes.
 type resolved struct {
-	// realPaths remembers the answers of RealPath, each of which costs a system call for every folder on the way.
+	// realPaths caches RealPath, which costs a system call for every folder of the path.
 	realPaths lazy.Map[string, string]
-	// linkTargets and checkouts remember those of linkAt and CheckoutOf.
+	// linkTargets caches linkAt, and checkouts caches CheckoutOf.
 	linkTargets, checkouts lazy.Map[string, string]
-	// indexes are by the top folder of each checkout.
+	// indexes contains git's index for each checkout, by its top folder.
 	indexes lazy.Results[string, gitrepo.Index]
 }
 
@@ -155,19 +155,20 @@ func (d *disk) resolve(path string) string {
 	return real
 }
 
-// followLast follows a path's last name from the real path of its folder, which many paths share.
+// followLast resolves a path's last name, starting from the cached real path of its folder, which many paths share.
 func (d *disk) followLast(absolute string) string {
 	folder, name := filepath.Split(absolute)
-	if folder = strings.TrimSuffix(folder, string(filepath.Separator)); !filepath.IsAbs(folder) || folder == absolute {
-		folder, name = "", absolute
-	} else {
+	folder = strings.TrimSuffix(folder, string(filepath.Separator))
+	if filepath.IsAbs(folder) && folder != absolute {
 		folder = d.RealPath(folder)
+	} else {
+		folder, name = "", absolute
 	}
-	real, _ := follow(folder, name, d.linkAt) // whoever reads the path hears of a loop
+	real, _ := follow(folder, name, d.linkAt) // a loop of links is reported when the path is read
 	return real
 }
 
-// linkAt gives a link's target, or "" for anything else.
+// linkAt returns a link's target, or "" if the path is no link.
 func (d *disk) linkAt(realPath string) (string, error) {
 	return d.linkTargets.Get(realPath, func(realPath string) string {
 		target, _ := readLink.in(d.watch, realPath)

@@ -12,11 +12,11 @@ import (
 
 // Omission is why a filter leaves a path out.
 type Omission struct {
-	// Reason is a clause that can follow "since". It is worked out only for a message.
+	// Reason returns a clause that can follow "since". It is a function because only a message needs it.
 	Reason func() string
-	// IsUncertain says that the path may be there after all, in files that are not at hand.
+	// IsUncertain is set if the path may exist after all, in files that are not available.
 	IsUncertain bool
-	// IsLink says that the path is left out only because it is a symbolic link, or leads through one.
+	// IsLink is set if the path is left out only because it is a symbolic link, or leads through one.
 	IsLink bool
 }
 
@@ -24,26 +24,27 @@ type Omission struct {
 type Filter struct {
 	// Top is the folder's real path.
 	Top string
-	// Omits gives nil for what is kept. It takes the path below Top, with slashes, and is also asked about absent ones.
-	// A folder stays all the same if anything in it does.
+	// Omits returns why a path is left out, or nil if it is kept. The path is relative to Top, has slashes,
+	// and need not exist. A folder is kept anyway if anything in it is kept.
 	Omits func(below string, isFolder bool) *Omission
-	// OmitsLink is Omits for a symbolic link, and holds for all that is reached through it. If it is nil, links are followed.
+	// OmitsLink is like Omits for a symbolic link, and applies to every path through the link.
+	// If it is nil, links are followed.
 	OmitsLink func(below string) *Omission
-	// Spares takes a real path, and reports whether the filter has no say over it. It may be nil.
+	// Spares reports whether a real path is exempt from the filter. It may be nil.
 	Spares func(real string) bool
 }
 
-// Filtered gives a tree in which what a filter leaves out does not exist.
+// Filtered returns a tree in which the paths that a filter leaves out do not exist.
 func Filtered(from Files, filter Filter) Files { return &filtered{Files: from, filter: filter} }
 
-// OmissionOf says why a filter has left a path out. It is nil if none has.
+// OmissionOf returns why a filter has left a path out, or nil if none has.
 func OmissionOf(from Files, path string) *Omission {
 	_, err := from.Stat(path)
 	omitted, _ := errors.AsType[omittedError](err)
 	return omitted.omission
 }
 
-// omittedError reads like the error for any other absent file, so that a memo can take one for the other.
+// omittedError has the text of the error for any other absent file, so that a memo treats the two as equal.
 type omittedError struct{ omission *Omission }
 
 func (omittedError) Error() string { return syscall.ENOENT.Error() }
@@ -53,7 +54,7 @@ func (omittedError) Unwrap() error { return syscall.ENOENT }
 type filtered struct {
 	Files
 	filter Filter
-	// byPath goes by paths as they were asked for, and byRealPath by those that have no link.
+	// byPath is keyed by paths as they were asked for, and byRealPath by paths without links.
 	byPath, byRealPath lazy.Map[string, *Omission]
 }
 
@@ -87,7 +88,7 @@ func (f *filtered) check(path string) error {
 	return nil
 }
 
-// omissionOf leaves a path that is absent anyway, or beyond the boundary, to fail for that reason.
+// omissionOf returns nil for a path that is absent anyway or beyond the boundary, so that it fails for that reason.
 func (f *filtered) omissionOf(path string) *Omission {
 	if _, err := f.Files.Stat(path); err != nil {
 		below, isFiltered := f.below(f.RealPath(path))
@@ -125,10 +126,12 @@ func (f *filtered) omissionAt(real string) *Omission {
 func (f *filtered) keepsAnyIn(folder string) bool {
 	entries, _ := f.Files.List(folder) // nothing can be kept of a folder that cannot be read
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		return entry.Type()&fs.ModeSymlink == 0 && f.byRealPath.Get(filepath.Join(folder, entry.Name()), f.omissionAt) == nil
+		isLink := entry.Type()&fs.ModeSymlink != 0
+		return !isLink && f.byRealPath.Get(filepath.Join(folder, entry.Name()), f.omissionAt) == nil
 	})
 }
 
+// below returns a real path relative to the filter's top, and whether the filter applies to it.
 func (f *filtered) below(real string) (below string, isFiltered bool) {
 	below, err := filepath.Rel(f.filter.Top, real)
 	if err != nil || below == "." || !filepath.IsLocal(below) || f.filter.Spares != nil && f.filter.Spares(real) {

@@ -38,8 +38,9 @@ func TestFilteredKeepsAFolderForWhatIsKeptInIt(t *testing.T) {
 	}
 	for name, want := range map[string]*Omission{"a/c": omission, "a/b/dropped": omission, "a/absent": nil} {
 		path := filepath.Join(top, name)
-		if _, err := from.Read(path); !errors.Is(err, fs.ErrNotExist) || OmissionOf(from, path) != want {
-			t.Errorf("%s: got %v and the omission %p, want an absent file and %p", name, err, OmissionOf(from, path), want)
+		_, err := from.Read(path)
+		if got := OmissionOf(from, path); !errors.Is(err, fs.ErrNotExist) || got != want {
+			t.Errorf("%s: got %v and the omission %p, want an absent file and %p", name, err, got, want)
 		}
 	}
 }

@@ -1,7 +1,7 @@
 package files
 
-// Head gives at most the first size bytes of a regular file. On the disk it
-// reads no more than that, so a look at many files costs nothing of the limit.
+// Head returns at most the first size bytes of a regular file. From the disk it reads
+// no more than that, and they do not count towards MaxInput.
 func Head(from Files, path string, size int) ([]byte, error) {
 	if within, isConfined := from.(*confined); isConfined && within.refusal(path) == nil {
 		from = within.Files

@@ -8,10 +8,13 @@ import (
 )
 
 // These are Linux's limits on the links in one path, and on the length of a link.
-const maxLinks, maxLinkLength = 40, 4096
+const (
+	maxLinks      = 40
+	maxLinkLength = 4096
+)
 
-// follow resolves a path one name at a time, from a folder that has no links. linkAt gives a link's target,
-// or "" for anything else. It goes on past what is missing, so the result need not exist.
+// follow resolves a path one name at a time, starting from folder, which has no links. linkAt returns a link's
+// target, or "" for anything else. Missing names are kept, so the result need not exist.
 func follow(folder, path string, linkAt func(realPath string) (string, error)) (string, error) {
 	current, names := startOf(folder, path)
 	for links := 0; len(names) > 0; {
@@ -30,28 +33,30 @@ func follow(folder, path string, linkAt func(realPath string) (string, error)) (
 			return next, syscall.ELOOP
 		}
 		start, first := startOf(current, target)
-		current, names = start, append(first, names...)
+		current = start
+		names = append(first, names...)
 	}
 	return current, nil
 }
 
-// startOf gives the folder that a path starts from, and the names that follow.
+// startOf returns the folder that a path starts from, and the names that follow.
 func startOf(folder, path string) (string, []string) {
 	if filepath.IsAbs(path) {
 		volume := filepath.VolumeName(path)
-		folder, path = volume+string(filepath.Separator), path[len(volume):]
+		folder = volume + string(filepath.Separator)
+		path = path[len(volume):]
 	}
 	return folder, strings.Split(filepath.ToSlash(path), "/")
 }
 
-// link is a symbolic link, by the real paths of where it lies and where it ends.
+// link is a symbolic link: the real path of the link itself, and that of its final target.
 type link struct{ at, target string }
 
-// linksOn lists the links that a path names, in order.
+// linksOn lists the links that a path goes through, in order.
 func linksOn(from Files, path string) (links []link) {
 	current, names := startOf(from.RealPath("."), path)
 	if !slices.Contains(names, "..") && from.RealPath(path) == filepath.Join(current, filepath.Join(names...)) {
-		return nil // as for nearly all paths, and far quicker to tell
+		return nil // the usual case, and much quicker to check
 	}
 	for _, name := range names {
 		at := filepath.Join(current, name)

@@ -13,36 +13,36 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/gitrepo"
 )
 
-// place is where a path leads in a Revision: to the disk, to an entry of the revision, or to an error.
-type place struct {
+// lookup says where a path leads in a Revision: to the disk, to an entry of the revision, or to an error.
+type lookup struct {
 	realPath string
 	onDisk   bool
 	entry    entry
 	err      error
-	// isYielded says that the disk answers although the path is in the checkout.
-	isYielded bool
+	// prefersDisk is set if the disk is used although the path is in the checkout.
+	prefersDisk bool
 }
 
-// entry is a file or a folder of a revision, with the repository that has it: the checkout's or a submodule's.
+// entry is a file or a folder of a revision, with the repository that stores it: the checkout's or a submodule's.
 type entry struct {
 	gitrepo.Entry
 	repository *gitrepo.Repository
 }
 
-// locate follows links itself, since one may lead into the checkout or out of it.
-func (r *Revision) locate(path string) place {
-	return r.places.Get(path, func(path string) place {
+// locate finds where a path leads. It follows links itself, since a link may lead into the checkout or out of it.
+func (r *Revision) locate(path string) lookup {
+	return r.lookups.Get(path, func(path string) lookup {
 		realPath, err := follow(r.disk.RealPath("."), path, func(realPath string) (string, error) {
 			return r.linkTargets.Get(realPath, r.linkAt) // paths share their upper folders
 		})
 		if err != nil {
-			return place{realPath: realPath, err: err}
+			return lookup{realPath: realPath, err: err}
 		}
 		return r.at(realPath)
 	})
 }
 
-// linkAt gives a link's target, or "" for anything else.
+// linkAt returns a link's target, or "" if the path is no link.
 func (r *Revision) linkAt(realPath string) (string, error) {
 	found := r.at(realPath)
 	if found.onDisk {
@@ -60,22 +60,22 @@ func (r *Revision) linkAt(realPath string) (string, error) {
 }
 
 // at looks up a clean, absolute path, and follows no link.
-func (r *Revision) at(realPath string) place {
+func (r *Revision) at(realPath string) lookup {
 	found := r.inTree(realPath)
-	if !found.onDisk && r.yields != nil && r.yields(found) {
-		return place{realPath: realPath, onDisk: true, isYielded: true}
+	if !found.onDisk && r.prefersDisk != nil && r.prefersDisk(found) {
+		return lookup{realPath: realPath, onDisk: true, prefersDisk: true}
 	}
 	return found
 }
 
-// inTree is at, without yielding to the disk.
-func (r *Revision) inTree(realPath string) place {
+// inTree is like at, but never prefers the disk for a path in the checkout.
+func (r *Revision) inTree(realPath string) lookup {
 	folder := r.top.repository.Root
 	relative, err := filepath.Rel(folder, realPath)
 	if err != nil || !filepath.IsLocal(relative) || anyHolds(r.unversioned, realPath) {
-		return place{realPath: realPath, onDisk: true}
+		return lookup{realPath: realPath, onDisk: true}
 	}
-	found := place{realPath: realPath, entry: r.top}
+	found := lookup{realPath: realPath, entry: r.top}
 	if relative == "." {
 		found.entry.Name = filepath.Base(realPath)
 		return found
@@ -115,4 +115,20 @@ func (r *Revision) entriesOf(folder entry) ([]gitrepo.Entry, error) {
 		return nil, syscall.ENOTDIR
 	}
 	return r.trees.Get(folder.Hash, folder.repository.Entries)
+}
+
+// submoduleAt returns a submodule's top folder at the commit that the revision records.
+// If git does not have that commit, it returns the recorded entry, which reads as an empty folder.
+func (r *Revision) submoduleAt(folder string, recorded entry) entry {
+	return r.submodules.Get(folder, func(folder string) entry {
+		repository, tree, err := recorded.repository.Submodule(folder, recorded.Hash)
+		if err == nil {
+			return entry{gitrepo.Entry{Name: recorded.Name, Mode: filemode.Dir, Hash: tree}, repository}
+		}
+		// A submodule that is not checked out is empty on both sides, which is no gap.
+		if present, err := r.currentFiles().List(folder); err != nil || len(present) > 0 {
+			r.recordGap(MissingSubmodule, folder)
+		}
+		return recorded
+	})
 }

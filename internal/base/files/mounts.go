@@ -14,22 +14,22 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// mountMark stands between a checkout's name and a tree's hash in the name of a mount.
+// mountMark separates the checkout's name from the tree's hash in the name of a mount.
 const mountMark = "@tree-"
 
-// Mounts are some files, with trees of git in made-up folders among them. So one build can read several revisions.
+// Mounts adds virtual folders to some files, each showing a git tree. That lets one build read several revisions.
 type Mounts struct {
 	Files
-	// disk keeps the one budget of all the trees.
+	// disk has the budget that all the trees share.
 	disk *disk
-	// mounts has a *mount for the real path of each made-up folder.
+	// mounts maps the real path of each virtual folder to its *mount.
 	mounts sync.Map
 }
 
-// WithMounts starts without any.
+// WithMounts wraps files so that trees can be mounted among them.
 func WithMounts(from Files) *Mounts { return &Mounts{Files: from, disk: Disk(nil).(*disk)} }
 
-// Mount gives the real path of a folder that has a tree. It lies beside the checkout, and its content never changes.
+// Mount shows a tree as a virtual folder beside the checkout, and returns its real path. Its content never changes.
 func (m *Mounts) Mount(repository *gitrepo.Repository, tree plumbing.Hash) string {
 	folder := repository.Root + mountMark + tree.String()
 	revision := &Revision{disk: m.disk, top: entry{gitrepo.Entry{Mode: filemode.Dir, Hash: tree}, repository}}
@@ -39,12 +39,12 @@ func (m *Mounts) Mount(repository *gitrepo.Repository, tree plumbing.Hash) strin
 
 // Holds reports whether a path lies in a mounted tree.
 func (m *Mounts) Holds(path string) bool {
-	_, isMounted := m.holding(path).(*mount)
+	_, isMounted := m.filesFor(path).(*mount)
 	return isMounted
 }
 
-// holding gives the files that answer for a path.
-func (m *Mounts) holding(path string) Files {
+// filesFor returns the mount that contains a path, or else the underlying files.
+func (m *Mounts) filesFor(path string) Files {
 	if !strings.Contains(path, mountMark) {
 		return m.Files
 	}
@@ -57,42 +57,42 @@ func (m *Mounts) holding(path string) Files {
 }
 
 // Read implements Files.
-func (m *Mounts) Read(path string) ([]byte, error) { return m.holding(path).Read(path) }
+func (m *Mounts) Read(path string) ([]byte, error) { return m.filesFor(path).Read(path) }
 
 // List implements Files.
-func (m *Mounts) List(path string) ([]fs.DirEntry, error) { return m.holding(path).List(path) }
+func (m *Mounts) List(path string) ([]fs.DirEntry, error) { return m.filesFor(path).List(path) }
 
 // Stat implements Files.
-func (m *Mounts) Stat(path string) (fs.FileInfo, error) { return m.holding(path).Stat(path) }
+func (m *Mounts) Stat(path string) (fs.FileInfo, error) { return m.filesFor(path).Stat(path) }
 
 // RealPath implements Files.
-func (m *Mounts) RealPath(path string) string { return m.holding(path).RealPath(path) }
+func (m *Mounts) RealPath(path string) string { return m.filesFor(path).RealPath(path) }
 
 // IsTracked implements Files.
-func (m *Mounts) IsTracked(path string) (bool, error) { return m.holding(path).IsTracked(path) }
+func (m *Mounts) IsTracked(path string) (bool, error) { return m.filesFor(path).IsTracked(path) }
 
 // CheckoutOf implements Files.
-func (m *Mounts) CheckoutOf(realPath string) string { return m.holding(realPath).CheckoutOf(realPath) }
+func (m *Mounts) CheckoutOf(realPath string) string { return m.filesFor(realPath).CheckoutOf(realPath) }
 
 // CheckWrite implements Files.
-func (m *Mounts) CheckWrite(path string) error { return m.holding(path).CheckWrite(path) }
+func (m *Mounts) CheckWrite(path string) error { return m.filesFor(path).CheckWrite(path) }
 
-// mount answers for the paths in one made-up folder. It follows no link out of that.
+// mount serves the paths in one virtual folder. It follows no link out of the folder.
 type mount struct {
 	Files
 	folder string
-	// revision knows the same files by their paths in the checkout.
+	// revision has the same files under their paths in the checkout.
 	checkout string
 	revision *Revision
 	contents lazy.Results[string, []byte]
 }
 
-// inCheckout is the revision's path for one of the folder.
+// inCheckout converts a path in the virtual folder to the revision's path.
 func (m *mount) inCheckout(path string) string {
 	return m.checkout + strings.TrimPrefix(absoluteIn(m.Files, path), m.folder)
 }
 
-// ask puts a question to the revision, and words a failure with the path that was asked for.
+// ask calls one of the revision's methods, and rewrites its error to name the path in the virtual folder.
 func ask[Answer any](m *mount, path string, question func(path string) (Answer, error)) (none Answer, _ error) {
 	inCheckout := m.inCheckout(path)
 	if !m.revision.Covers(inCheckout) {

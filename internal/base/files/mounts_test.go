@@ -12,7 +12,9 @@ import (
 
 func TestMountedTreeLiesBesideTheCheckout(t *testing.T) {
 	enterHistory(t)
-	shell(t, `echo private >../private; ln -s app/n inside; ln -s ../private outside; git add inside outside; git commit -qm links`)
+	shell(t, `
+		echo private >../private; ln -s app/n inside; ln -s ../private outside
+		git add inside outside; git commit -qm links`)
 	mounts := WithMounts(Confine(Disk(nil), Boundary{Paths: []string{"."}}))
 	repository, err := gitrepo.Find(mounts.RealPath("."))
 	if err != nil {

@@ -11,14 +11,16 @@ import (
 // Change is what an overlay has at one path: a file with Data, unless another field is set.
 type Change struct {
 	Data []byte
-	// CopyOf is the path of a file beneath the overlay, which is read only when the copy is.
+	// CopyOf makes the file a copy of the file at this path beneath the overlay. That is read only on demand.
 	CopyOf string
-	// Deleted takes away a file or a folder. NewFolder puts an empty folder in its place.
-	Deleted, NewFolder bool
+	// Deleted removes a file or a folder.
+	Deleted bool
+	// NewFolder replaces whatever is at the path with an empty folder.
+	NewFolder bool
 }
 
-// With gives a tree with some changes, which go by their real paths. Stdin goes by that name.
-// The folders above a file are there too, and list it.
+// With returns a tree with changes laid over it. The changes are keyed by real path, or by Stdin.
+// The folders above a changed file exist too, and list it.
 func With(from Files, changes map[string]Change) Files {
 	o := &overlay{Files: from, changes: changes, hidden: PathSet{}, folders: map[string]map[string]bool{}}
 	for path, change := range changes {
@@ -38,9 +40,9 @@ func With(from Files, changes map[string]Change) Files {
 type overlay struct {
 	Files
 	changes map[string]Change
-	// hidden has the paths at and below which nothing shows through.
+	// hidden contains the paths at and below which the underlying files are invisible.
 	hidden PathSet
-	// folders has each folder that holds a change, with the names in it that lead to one.
+	// folders maps each folder above a change to the names in it that lead to a change.
 	folders map[string]map[string]bool
 }
 
@@ -54,13 +56,13 @@ func (o *overlay) addFolder(path string) (names map[string]bool) {
 	return o.folders[path]
 }
 
-// fileAt gives the file that the overlay has at a real path, if it has one.
+// fileAt returns the overlay's own file at a real path, if there is one.
 func (o *overlay) fileAt(real string) (file Change, found bool) {
 	file, found = o.changes[real]
 	return file, found && !file.Deleted && !file.NewFolder
 }
 
-// showsThrough reports whether a path is as it is beneath the overlay.
+// showsThrough reports whether the overlay leaves a path unchanged.
 func (o *overlay) showsThrough(path string) bool {
 	real := o.RealPath(path)
 	_, isChanged := o.changes[real]
@@ -136,7 +138,8 @@ func (o *overlay) listBeneath(path, real string) ([]fs.DirEntry, error) {
 	return o.Files.List(path)
 }
 
-// IsTracked goes by a copy's original. It holds for the folders of copies, so that a walk goes on to their files.
+// IsTracked answers for a copy as for its original.
+// It is true for the folders of copies, so that a walk reaches their files.
 func (o *overlay) IsTracked(path string) (bool, error) {
 	real := o.RealPath(path)
 	if original := o.changes[real].CopyOf; original != "" {

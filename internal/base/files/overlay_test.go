@@ -13,7 +13,10 @@ import (
 func writeFiles(t *testing.T, texts map[string]string) {
 	t.Helper()
 	for path, text := range texts {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -49,14 +52,16 @@ func TestAnOverlayIsLikeTheDiskWithItsChanges(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 50 {
 		t.Chdir(t.TempDir())
-		written, changes := map[string]string{}, map[string]Change{}
+		written := map[string]string{}
+		changes := map[string]Change{}
 		for _, path := range paths {
 			if random.IntN(2) == 0 {
 				writeFiles(t, map[string]string{path: "old " + path})
 			}
 			switch real := Disk(nil).RealPath(path); random.IntN(3) {
 			case 0:
-				written[path], changes[real] = "new", Change{Data: []byte("new")}
+				written[path] = "new"
+				changes[real] = Change{Data: []byte("new")}
 			case 1:
 				changes[real] = Change{Deleted: true}
 			}
@@ -86,7 +91,12 @@ func TestANewFolderHasOnlyItsCopies(t *testing.T) {
 		disk.RealPath("empty"):        {NewFolder: true},
 		disk.RealPath("app"):          {Deleted: true},
 	})
-	want := map[string]string{"empty": "", "made": "", filepath.Join("made", "in"): "", filepath.Join("made", "in", "copy"): "original"}
+	want := map[string]string{
+		"empty":                             "",
+		"made":                              "",
+		filepath.Join("made", "in"):         "",
+		filepath.Join("made", "in", "copy"): "original",
+	}
 	if got := contentsOf(t, overlaid, "."); !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

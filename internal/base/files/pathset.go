@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// Holds reports whether a path is a folder or lies below it. Both must be absolute, or both relative.
+// Holds reports whether path equals folder or is below it. Both must be absolute, or both relative.
 func Holds(folder, path string) bool {
 	below, isBelow := strings.CutPrefix(path, folder+string(filepath.Separator))
 	if isBelow && folder != "" && filepath.IsLocal(below) {
-		return true // as for most paths, and far quicker to tell
+		return true // the usual case, and much quicker to check
 	}
 	below, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsLocal(below)
@@ -21,11 +21,11 @@ func anyHolds(folders []string, path string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return Holds(folder, path) })
 }
 
-// PathSet has real paths, each of which stands for all below it too. A user may name thousands.
+// PathSet is a set of real paths, each of which includes everything below it. A user may name thousands.
 type PathSet map[string]bool
 
-// holding lists the members that are a real path itself, or a folder above it.
-func (s PathSet) holding(real string) iter.Seq[string] {
+// ancestorsOf yields the members that are real itself or a folder above it.
+func (s PathSet) ancestorsOf(real string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for path, below := real, ""; len(s) > 0 && path != below; path, below = filepath.Dir(path), path {
 			if s[path] && !yield(path) {
@@ -35,9 +35,9 @@ func (s PathSet) holding(real string) iter.Seq[string] {
 	}
 }
 
-// Holds reports whether a real path is a member, or lies in one.
+// Holds reports whether a real path is a member, or is below a member.
 func (s PathSet) Holds(real string) bool {
-	for range s.holding(real) {
+	for range s.ancestorsOf(real) {
 		return true
 	}
 	return false

@@ -16,13 +16,16 @@ import (
 )
 
 // Git stores equal folders once, so a small revision can hold billions of files.
-const maxEntries, maxDepth = 1_000_000, 500
+const (
+	maxEntries = 1_000_000
+	maxDepth   = 500
+)
 
 var errTooMany = fmt.Errorf("it is over the limit of %d files and folders, or of %d levels", maxEntries, maxDepth)
 
-// AtRevision gives the files as they were at a revision of the git checkout that
-// holds near, which need not exist. A path outside the checkout is read from the disk,
-// and so is one in the unversioned folders.
+// AtRevision returns the files as they were at a git revision. The checkout is the one that contains
+// the path near, which need not exist. Paths outside the checkout, and paths in the unversioned
+// folders, are read from the disk.
 func AtRevision(revision, near string, unversioned ...string) (*Revision, error) {
 	outside := Disk(nil).(*disk)
 	repository, err := gitrepo.Find(outside.RealPath(near))
@@ -43,19 +46,21 @@ func AtRevision(revision, near string, unversioned ...string) (*Revision, error)
 	return past, nil
 }
 
-// Revision is the disk, with a revision in the place of the checkout.
+// Revision is the disk, with the checkout's files replaced by those of a git revision.
 type Revision struct {
-	// disk also keeps the one budget for both.
+	// disk serves the other paths. Reads from git count towards its budget too.
 	disk        *disk
 	top         entry
 	unversioned []string
-	// yields says whether the disk answers for a path in the checkout. It and comparison may be nil.
-	yields     func(inTree place) bool
+	// prefersDisk reports whether the disk should answer for a path in the checkout. It may be nil.
+	prefersDisk func(inTree lookup) bool
+	// comparison is nil unless the revision comes from ComparedWith.
 	comparison *comparison
-	// trees and counts remember each tree's entries and countBelow by its hash.
+
+	// trees caches each tree's entries, and counts caches countBelow, by the tree's hash.
 	trees       lazy.Results[plumbing.Hash, []gitrepo.Entry]
 	counts      sync.Map
-	places      lazy.Map[string, place]
+	lookups     lazy.Map[string, lookup]
 	linkTargets lazy.Results[string, string]
 	submodules  lazy.Map[string, entry]
 
@@ -64,7 +69,8 @@ type Revision struct {
 	gaps  [Lent + 1]PathSet
 }
 
-// Offer gives the revision a file's present bytes, which serve wherever git has the same hash. It must come before any read.
+// Offer hands the revision a file's current bytes, to use wherever git has a blob with the same hash.
+// Call it before any read.
 func (r *Revision) Offer(data []byte) { r.top.repository.Offer(data) }
 
 // Read implements Files.
@@ -72,16 +78,16 @@ func (r *Revision) Read(path string) ([]byte, error) {
 	found := r.locate(path)
 	switch {
 	case found.onDisk:
-		if found.isYielded {
-			r.note(Lent, found.realPath)
+		if found.prefersDisk {
+			r.recordGap(Lent, found.realPath)
 		}
-		return r.today().Read(found.realPath)
+		return r.currentFiles().Read(found.realPath)
 	case found.err == nil && r.comparison.isUnfetched(found.realPath):
 		return nil, &UnavailableError{Path: path, Cause: OutsideSparseCheckout}
 	}
 	blob, err := r.content(found)
 	if found.err == nil && errors.Is(err, gitrepo.ErrNotFetched) {
-		r.note(FileNotFetched, found.realPath)
+		r.recordGap(FileNotFetched, found.realPath)
 		return nil, &UnavailableError{Path: path, Cause: InPartialClone}
 	}
 	if err != nil {
@@ -90,15 +96,15 @@ func (r *Revision) Read(path string) ([]byte, error) {
 	return r.checkedOut(path, found, blob)
 }
 
-// today gives the files that answer for the disk. In a comparison, both sides must read them alike.
-func (r *Revision) today() Files {
+// currentFiles returns the files to use for paths on the disk. In a comparison, both sides must read them the same way.
+func (r *Revision) currentFiles() Files {
 	if r.comparison != nil {
-		return r.comparison.present
+		return r.comparison.current
 	}
 	return r.disk
 }
 
-func (r *Revision) content(file place) ([]byte, error) {
+func (r *Revision) content(file lookup) ([]byte, error) {
 	if file.err != nil {
 		return nil, file.err
 	}
@@ -115,7 +121,7 @@ func (r *Revision) content(file place) ([]byte, error) {
 	return file.entry.repository.Content(file.entry.Hash)
 }
 
-// ReadNamed refuses a stream, which has no past.
+// ReadNamed refuses stdin, which has no history.
 func (r *Revision) ReadNamed(path string) ([]byte, error) {
 	if path == Stdin {
 		return nil, errors.New("stdin has no git revision; name a file or a folder")
@@ -123,10 +129,11 @@ func (r *Revision) ReadNamed(path string) ([]byte, error) {
 	return r.Read(path)
 }
 
+// List implements Files.
 func (r *Revision) List(path string) ([]fs.DirEntry, error) {
 	found := r.locate(path)
 	if found.onDisk {
-		return r.today().List(found.realPath)
+		return r.currentFiles().List(found.realPath)
 	}
 	if found.err != nil {
 		return nil, r.failure(path, found.err)
@@ -138,10 +145,10 @@ func (r *Revision) List(path string) ([]fs.DirEntry, error) {
 	if err != nil {
 		return nil, r.failure(path, err)
 	}
-	return withEntries(listed(entries), r.lentTo(found.realPath)), nil
+	return withEntries(dirEntries(entries), r.ignoredEntriesOf(found.realPath)), nil
 }
 
-func listed(entries []gitrepo.Entry) []fs.DirEntry {
+func dirEntries(entries []gitrepo.Entry) []fs.DirEntry {
 	listed := make([]fs.DirEntry, len(entries))
 	for i, child := range entries {
 		listed[i] = fs.FileInfoToDirEntry(infoOf(child))
@@ -149,7 +156,7 @@ func listed(entries []gitrepo.Entry) []fs.DirEntry {
 	return listed
 }
 
-// withEntries adds to a folder's entries those of some others whose names it lacks.
+// withEntries merges others into a folder's entries. Where both have a name, the one from entries wins.
 func withEntries(entries, others []fs.DirEntry) []fs.DirEntry {
 	if len(others) == 0 {
 		return entries
@@ -159,7 +166,8 @@ func withEntries(entries, others []fs.DirEntry) []fs.DirEntry {
 	return slices.CompactFunc(all, func(a, b fs.DirEntry) bool { return a.Name() == b.Name() })
 }
 
-// countBelow counts the files and folders at any depth, up to just over the limit. Too deep a folder counts as that many.
+// countBelow counts the files and folders at any depth, and stops once it is over maxEntries.
+// A folder that is nested too deeply counts as over that limit.
 func (r *Revision) countBelow(folder entry, depth int) int {
 	if known, ok := r.counts.Load(folder.Hash); ok {
 		return known.(int)
@@ -167,7 +175,7 @@ func (r *Revision) countBelow(folder entry, depth int) int {
 	if depth > maxDepth {
 		return maxEntries + 1
 	}
-	entries, _ := r.entriesOf(folder) // whoever lists that folder hears of the error
+	entries, _ := r.entriesOf(folder) // the error is reported when that folder is listed
 	count := len(entries)
 	for _, child := range entries {
 		if child.Mode == filemode.Dir && count <= maxEntries {
@@ -178,10 +186,11 @@ func (r *Revision) countBelow(folder entry, depth int) int {
 	return count
 }
 
+// Stat implements Files.
 func (r *Revision) Stat(path string) (fs.FileInfo, error) {
 	found := r.locate(path)
 	if found.onDisk {
-		return r.today().Stat(found.realPath)
+		return r.currentFiles().Stat(found.realPath)
 	}
 	if found.err != nil {
 		return nil, r.failure(path, found.err)
@@ -197,19 +206,20 @@ func (r *Revision) Stat(path string) (fs.FileInfo, error) {
 	return info, nil
 }
 
+// RealPath implements Files.
 func (r *Revision) RealPath(path string) string { return r.locate(path).realPath }
 
 // Covers reports whether a path is looked up in the revision, and not on the disk.
 func (r *Revision) Covers(path string) bool { return !r.locate(path).onDisk }
 
-// CheckoutOf goes by the disk, since a revision has no .git.
+// CheckoutOf looks on the disk, since a revision has no .git.
 func (r *Revision) CheckoutOf(realPath string) string { return r.disk.CheckoutOf(realPath) }
 
 // CheckWrite refuses every file.
 func (r *Revision) CheckWrite(string) error { return errNotWritable }
 
-// infoOf has no size.
+// infoOf describes an entry, without its size.
 func infoOf(e gitrepo.Entry) Info {
-	mode, _ := e.Mode.ToOSFileMode() // Git takes any other mode for a regular file too.
+	mode, _ := e.Mode.ToOSFileMode() // git treats an unknown mode as a regular file too
 	return Info{Path: e.Name, Type: mode.Type()}
 }

@@ -12,7 +12,7 @@ import (
 	"testing"
 )
 
-// shell runs a script in the working folder, and gives its output. The test is skipped without git.
+// shell runs a script in the working folder, and returns its output. The test is skipped without git.
 func shell(t *testing.T, script string) string {
 	t.Helper()
 	for _, program := range []string{"git", "sh"} {
@@ -79,11 +79,16 @@ func TestRevisionSpellings(t *testing.T) {
 	hash := shell(t, "git fetch -q . side; git rev-parse HEAD~1")
 	spellings := map[string]string{
 		"HEAD": "3", "@": "3", "main": "3", "refs/heads/main": "3", "HEAD^0": "3", "HEAD~0": "3",
-		"HEAD~": "2", "HEAD^": "2", "origin/main": "2", "origin": "2", hash: "2", hash[:7]: "2", strings.ToUpper(hash[:8]): "2",
+		"HEAD~": "2", "HEAD^": "2", "origin/main": "2", "origin": "2",
+		hash: "2", hash[:7]: "2", strings.ToUpper(hash[:8]): "2",
 		"HEAD~2": "1", "HEAD^^": "1", "HEAD^2~1": "1", "light": "1", "v1": "1", "v1^{commit}": "1", "v1^{}": "1",
 		"HEAD^2": "side", "FETCH_HEAD": "side",
 	}
-	for _, packing := range []string{"true", "git maintenance run --quiet --task=loose-objects; git prune-packed", "git gc -q --prune=now"} {
+	for _, packing := range []string{
+		"true",
+		"git maintenance run --quiet --task=loose-objects; git prune-packed",
+		"git gc -q --prune=now",
+	} {
 		shell(t, packing)
 		for revision, want := range spellings {
 			t.Run(revision, func(t *testing.T) { wantText(t, openRevision(t, revision, "gone/too"), "app/n", want) })
@@ -96,7 +101,8 @@ func TestUnknownRevisions(t *testing.T) {
 	for revision, want := range map[string]string{
 		"absent": "no such branch", "config": "no such branch", "abcdef123": "no such branch",
 		shell(t, "git rev-parse HEAD:app/n"): "no such branch",
-		"HEAD~3":                             "does not go back", "HEAD^3": "does not go back", "HEAD~99999999999999999999": "does not go back",
+
+		"HEAD~3": "does not go back", "HEAD^3": "does not go back", "HEAD~99999999999999999999": "does not go back",
 		"": "rev-parse", "HEAD@{1}": "rev-parse", "main..side": "rev-parse", "HEAD~x": "rev-parse",
 	} {
 		_, err := AtRevision(revision, ".")
@@ -138,7 +144,9 @@ func TestKindsOfCheckout(t *testing.T) {
 func TestAdviceForAShallowCloneWorks(t *testing.T) {
 	enterHistory(t)
 	hash := shell(t, "git rev-parse HEAD~1")
-	for revision, want := range map[string]string{"HEAD~1": "2", "origin/side": "side", "side": "side", "v1": "1", hash: "2", hash[:7]: "2"} {
+	for revision, want := range map[string]string{
+		"HEAD~1": "2", "origin/side": "side", "side": "side", "v1": "1", hash: "2", hash[:7]: "2",
+	} {
 		shell(t, `rm -rf ../shallow; git clone -q --depth=1 "file://$PWD" ../shallow`)
 		wantText(t, openRevision(t, "HEAD", "../shallow"), "../shallow/app/n", "3")
 		_, err := AtRevision(revision, "../shallow")
@@ -180,8 +188,9 @@ func TestPathsInARevision(t *testing.T) {
 	wantMessage(t, err, "links")
 	_, err = past.ReadNamed(Stdin)
 	wantMessage(t, err, "stdin")
-	if entries, err := past.List("../module"); len(entries) > 0 || err != nil || len(past.Gaps(MissingSubmodule)) != 1 {
-		t.Errorf("a submodule that git lacks has %v (%v), and the missing ones are %v", entries, err, past.Gaps(MissingSubmodule))
+	entries, err := past.List("../module")
+	if missing := past.Gaps(MissingSubmodule); len(entries) > 0 || err != nil || len(missing) != 1 {
+		t.Errorf("a submodule that git lacks has %v (%v), and the missing ones are %v", entries, err, missing)
 	}
 	if entries, err := past.List("../app"); fmt.Sprint(entries) != "[d deep/ - deep.yaml - n]" {
 		t.Errorf("listed %v, %v", entries, err)
@@ -216,7 +225,9 @@ func TestRevisionWithFoldersThatRepeatOneAnother(t *testing.T) {
 	enterHistory(t)
 	commit := shell(t, `
 		tree=$(git rev-parse HEAD:app)
-		for level in $(seq 40); do tree=$(printf '040000 tree %s\ta\n040000 tree %s\tb\n' $tree $tree | git mktree); done
+		for level in $(seq 40); do
+			tree=$(printf '040000 tree %s\ta\n040000 tree %s\tb\n' $tree $tree | git mktree)
+		done
 		git commit-tree -m many $tree`)
 	_, err := openRevision(t, commit, ".").List(".")
 	wantMessage(t, err, "limit of 1000000 files")

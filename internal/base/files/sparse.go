@@ -16,15 +16,15 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// sparse has the files that a sparse checkout leaves off the disk, as a revision that is made up from the index.
+// sparse serves the files that a sparse checkout leaves off the disk, as a revision that is built from the index.
 type sparse struct {
 	*Revision
 	isPartial bool
-	// unfetched remembers the answers of isUnfetched.
+	// unfetched caches isUnfetched.
 	unfetched lazy.Map[string, bool]
 }
 
-// sparseOf gives nil for a full checkout, and for a repository that cannot be read.
+// sparseOf returns nil for a full checkout, and for a repository that cannot be read.
 func sparseOf(d *disk, checkout *gitrepo.WorkTree, view View) *sparse {
 	if view == AsOnDisk && !checkout.IsSparse() {
 		return nil
@@ -37,16 +37,18 @@ func sparseOf(d *disk, checkout *gitrepo.WorkTree, view View) *sparse {
 	if err != nil {
 		return nil
 	}
-	revision := &Revision{disk: d, top: entry{madeUpFolder("."), repository}, yields: isOnDisk}
+	revision := &Revision{disk: d, top: entry{virtualFolder("."), repository}, prefersDisk: isOnDisk}
 	for folder, entries := range skippedByFolder(index) {
 		slices.SortFunc(entries, func(a, b gitrepo.Entry) int { return strings.Compare(a.Name, b.Name) })
-		_, _ = revision.trees.Get(madeUpFolder(folder).Hash, func(plumbing.Hash) ([]gitrepo.Entry, error) { return entries, nil })
+		// Seed the cache of trees, since git has no object with this hash.
+		seed := func(plumbing.Hash) ([]gitrepo.Entry, error) { return entries, nil }
+		_, _ = revision.trees.Get(virtualFolder(folder).Hash, seed)
 	}
 	return &sparse{Revision: revision, isPartial: repository.IsPartial()}
 }
 
-// isOnDisk leaves to the disk all that it has, and all that git has not left off it.
-func isOnDisk(inIndex place) bool {
+// isOnDisk reports whether the disk should answer for a path: it has the path, or the path is not a skipped one.
+func isOnDisk(inIndex lookup) bool {
 	if errors.Is(inIndex.err, fs.ErrNotExist) {
 		return true
 	}
@@ -54,30 +56,33 @@ func isOnDisk(inIndex place) bool {
 	return err == nil
 }
 
-// skippedByFolder gives the entries of each folder that leads to something which is off the disk.
+// skippedByFolder returns, for each folder above a skipped file, its entries that are or contain skipped files.
 func skippedByFolder(index gitrepo.Index) map[string][]gitrepo.Entry {
 	folders := map[string][]gitrepo.Entry{".": nil}
 	for _, tracked := range index {
-		at, child := strings.TrimSuffix(tracked.Name, "/"), tracked.Entry
+		at := strings.TrimSuffix(tracked.Name, "/")
+		child := tracked.Entry
 		for isNew := tracked.SkipsWorkTree && fs.ValidPath(at); isNew; {
-			child.Name, at = path.Base(at), path.Dir(at)
+			child.Name = path.Base(at)
+			at = path.Dir(at)
 			siblings, isKnown := folders[at]
 			folders[at] = append(siblings, child)
-			child, isNew = madeUpFolder(at), !isKnown
+			child = virtualFolder(at)
+			isNew = !isKnown
 		}
 	}
 	return folders
 }
 
-// madeUpFolder has a hash that no tree of git has.
-func madeUpFolder(path string) gitrepo.Entry {
+// virtualFolder returns the entry of a folder that is built from the index. No real git tree has its hash.
+func virtualFolder(path string) gitrepo.Entry {
 	return gitrepo.Entry{Mode: filemode.Dir, Hash: plumbing.ComputeHash(plumbing.TreeObject, []byte(path))}
 }
 
-// complete adds to a folder's entries those that are off the disk.
+// complete adds a folder's skipped entries to its entries on the disk.
 func (s *sparse) complete(folder string, entries []fs.DirEntry) []fs.DirEntry {
 	skipped, _ := s.entriesOf(s.inTree(folder).entry) // most folders have none
-	return withEntries(entries, listed(skipped))
+	return withEntries(entries, dirEntries(skipped))
 }
 
 func (s *sparse) Read(path string) ([]byte, error) {
@@ -103,7 +108,7 @@ func (s *sparse) Stat(path string) (fs.FileInfo, error) {
 	case err != nil:
 		return nil, err
 	}
-	// A file on the disk gets here too, by a link that is off it.
+	// A file on the disk gets here too, if it is reached through a skipped link.
 	inGit := Info{Path: path, Bytes: info.Size(), Type: info.Mode().Type(), Presence: OnlyInGit}
 	if s.isUnfetched(s.RealPath(path)) {
 		inGit.Presence = Unfetched
@@ -111,8 +116,9 @@ func (s *sparse) Stat(path string) (fs.FileInfo, error) {
 	return inGit, nil
 }
 
-// isUnfetched reports whether a partial clone lacks a file that is off the disk. Git may have one only because another is equal to it,
-// and a patch must not be judged without its kustomization. So a folder that lacks one of its files counts as lacking all below it.
+// isUnfetched reports whether a partial clone lacks a skipped file. Git may have such a file by chance, because an
+// equal file was fetched, and a patch must not be judged without its kustomization. So if a folder lacks one of its
+// files, everything below it counts as unfetched.
 func (s *sparse) isUnfetched(realPath string) bool {
 	return s.isPartial && s.unfetched.Get(realPath, func(realPath string) bool {
 		found := s.at(realPath)

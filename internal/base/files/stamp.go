@@ -2,7 +2,7 @@ package files
 
 import "time"
 
-// stamp is what the system tells of a file or a folder without opening it. It is zero if there is none.
+// stamp is the metadata that shows a change of a file or a folder. It is zero if the path does not exist.
 type stamp struct {
 	isFolder bool
 	size     int64
@@ -12,16 +12,18 @@ type stamp struct {
 	changed int64
 }
 
-// isSettledAt reports whether any change after some time gives another stamp. Two within one tick of the clock do not.
-func (s stamp) isSettledAt(now time.Time) bool {
-	changed, tick := time.Unix(0, s.changed), 50*time.Millisecond
+// isTrustedAt reports whether any change after now must give another stamp.
+// Two changes within one tick of the clock may give the same stamp.
+func (s stamp) isTrustedAt(now time.Time) bool {
+	changed := time.Unix(0, s.changed)
+	tick := 50 * time.Millisecond
 	if changed.Nanosecond() == 0 {
 		tick = 2 * time.Second // some file systems count no finer
 	}
 	return now.Sub(changed) > tick
 }
 
-// mayHoldTheSame is false if the stamps alone show that the content is another.
-func (s stamp) mayHoldTheSame(other stamp) bool {
+// mayHaveSameContent is false if the stamps alone prove that the content differs.
+func (s stamp) mayHaveSameContent(other stamp) bool {
 	return s.mode == other.mode && (s.isFolder || s.size == other.size)
 }

@@ -4,7 +4,7 @@ package files
 
 import "golang.org/x/sys/unix"
 
-// stampOf takes the time of the inode's change, which cp -p and rsync cannot set back.
+// stampOf uses the inode's change time, which cp -p and rsync cannot set back.
 func stampOf(path string) stamp {
 	var stat unix.Stat_t
 	if unix.Stat(path, &stat) != nil {

@@ -23,7 +23,7 @@ func (d *disk) IsTracked(path string) (bool, error) {
 	return index.Has(filepath.ToSlash(inCheckout)), nil
 }
 
-// IsTracked holds for all that the revision has.
+// IsTracked is true for everything that the revision has.
 func (r *Revision) IsTracked(path string) (bool, error) {
 	found := r.locate(path)
 	if found.onDisk {

@@ -8,7 +8,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/visible"
 )
 
-// Cause says why the content of a file in git is not at hand.
+// Cause says why the content of a file in git is not available.
 type Cause struct {
 	// Reason completes a sentence whose subject is the file.
 	Reason string
@@ -40,7 +40,7 @@ var (
 	}
 )
 
-// UnavailableError is for a file that exists, and whose content is not at hand. That is no fault of the input.
+// UnavailableError is for a file that exists, but whose content is not available. That is no fault of the input.
 type UnavailableError struct {
 	Path  string
 	Cause *Cause
@@ -50,8 +50,9 @@ func (e *UnavailableError) Error() string {
 	return "cannot read " + visible.Text(e.Path) + ": it " + e.Cause.Reason + "; " + e.Cause.Help
 }
 
-// CheckContent refuses what git stores in place of a file's content. It is for those who parse the file:
-// a chart or a generator that only carries one along can still be built.
+// CheckContent returns an error if data is what git stores in place of a file's content: an LFS pointer or
+// git-crypt's ciphertext. Call it before parsing a file. A chart or a generator that only copies the file can
+// still be built.
 func CheckContent(path string, data []byte) error {
 	switch {
 	case gitrepo.ParseLFSPointer(data) != "":
@@ -66,16 +67,16 @@ func CheckContent(path string, data []byte) error {
 type Presence int
 
 const (
-	// Present is for all that a sparse checkout does not leave out.
+	// Present is any file that a sparse checkout does not leave out.
 	Present Presence = iota
-	// OnlyInGit is read from git, and cannot be written.
+	// OnlyInGit is a file that is read from git, and cannot be written.
 	OnlyInGit
-	// Unfetched cannot be read, since a partial clone lacks it. For a folder, that holds for its files.
+	// Unfetched is a file that a partial clone lacks, so that it cannot be read, or a folder of such files.
 	Unfetched
 )
 
-// PresenceOf takes a result of Stat.
+// PresenceOf returns the presence of a file, given the result of Stat.
 func PresenceOf(info fs.FileInfo) Presence {
-	madeUp, _ := info.(Info)
-	return madeUp.Presence
+	virtual, _ := info.(Info)
+	return virtual.Presence
 }

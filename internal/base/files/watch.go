@@ -8,17 +8,17 @@ import (
 	"time"
 )
 
-// Watch remembers what the system has answered, for a process that reads the same files again and again.
+// Watch caches the answers of system calls, for a process that reads the same files again and again.
 // It is safe for concurrent use, and the zero Watch is ready. Callers must not change what its files return.
 //
-// Each answer is kept with the file or folder whose stamp changes with it. For a content or a listing that is the
-// path itself. For a link's target, a path's type or its absence it is the folder above.
+// Each answer is stored with the file or folder whose stamp changes when the answer does. For a file's content or a
+// folder's listing, that is the path itself. For a link's target, a path's type or its absence, it is the parent.
 type Watch struct {
-	// Only Sweep holds the lock alone.
+	// Only Sweep takes the write lock.
 	mutex sync.RWMutex
-	// paths has a *watched for each path.
+	// paths maps each path to its *watched.
 	paths sync.Map
-	// resolvedByFolder has a *resolved for each working folder. It is cleared whenever an answer may be forgotten.
+	// resolvedByFolder maps each working folder to its *resolved. It is cleared whenever an answer may be forgotten.
 	resolvedByFolder sync.Map
 }
 
@@ -26,33 +26,35 @@ type Watch struct {
 type watched struct {
 	mutex sync.Mutex
 	// stamp is taken before the answers, so that a change in between is noticed.
-	stamp     stamp
-	isSettled bool
+	stamp stamp
+	// isTrusted is set if the stamp is old enough that any further change must alter it.
+	isTrusted bool
 	answers   map[query]*answer
 }
 
 // query is a system call on a path.
 type query struct{ call, path string }
 
+// answer is the cached result of a query.
 type answer struct {
 	value any
 	err   error
-	// holds asks the system again.
-	holds func() bool
-	// isUsed says that it has been asked for since the last Sweep.
+	// isCurrent repeats the system call, and reports whether its result is the same.
+	isCurrent func() bool
+	// isUsed is set if the answer has been asked for since the last Sweep.
 	isUsed bool
 }
 
-// call is one sort of question to the system.
+// call is one kind of system call, with the way to compare its results.
 type call[Value any] struct {
 	name  string
 	do    func(path string) (Value, error)
 	equal func(a, b Value) bool
-	// dependsOn gives the path whose stamp changes with the answer. If it is nil, that is the path itself.
+	// dependsOn returns the path whose stamp changes with the answer. If it is nil, that is the path itself.
 	dependsOn func(path string) string
 }
 
-// in gives the answer that a watch has, or else the system's. The watch may be nil.
+// in returns the watch's cached answer, or else makes the call. The watch may be nil.
 func (c call[Value]) in(w *Watch, path string) (Value, error) {
 	if w == nil {
 		return c.do(path)
@@ -79,16 +81,16 @@ func (c call[Value]) in(w *Watch, path string) (Value, error) {
 	return known.value.(result[Value]).value, known.err
 }
 
-// result lets an answer hold a nil interface too.
+// result wraps a value, so that the type assertion on answer.value also works for a nil interface.
 type result[Value any] struct{ value Value }
 
 func (c call[Value]) ask(path string) *answer {
 	was, failure := c.do(path)
-	holds := func() bool {
+	isCurrent := func() bool {
 		is, err := c.do(path)
 		return fmt.Sprint(err) == fmt.Sprint(failure) && (err != nil || c.equal(was, is))
 	}
-	return &answer{value: result[Value]{was}, err: failure, holds: holds}
+	return &answer{value: result[Value]{was}, err: failure, isCurrent: isCurrent}
 }
 
 func (w *Watch) at(path string) *watched {
@@ -102,11 +104,11 @@ func (w *Watch) at(path string) *watched {
 func (at *watched) restamp(path string) {
 	now := time.Now()
 	at.stamp = stampOf(path)
-	at.isSettled = at.stamp.isSettledAt(now)
+	at.isTrusted = at.stamp.isTrustedAt(now)
 }
 
-// Refresh forgets the answers that no longer hold, and reports whether there were any.
-// It opens only what has another stamp, or had changed just before it was stamped.
+// Refresh forgets the answers that are out of date, and reports whether there were any. It repeats a system call
+// only if the path's stamp has changed, or the path had changed just before it was stamped.
 func (w *Watch) Refresh() (hasChanged bool) {
 	w.mutex.RLock()
 	defer w.mutex.RUnlock()
@@ -122,14 +124,16 @@ func (w *Watch) Refresh() (hasChanged bool) {
 func (at *watched) refresh(path string) (hasChanged bool) {
 	at.mutex.Lock()
 	defer at.mutex.Unlock()
-	before, wasSettled, count := at.stamp, at.isSettled, len(at.answers)
+	before := at.stamp
+	wasTrusted := at.isTrusted
+	count := len(at.answers)
 	at.restamp(path)
-	if at.stamp == before && wasSettled {
+	if at.stamp == before && wasTrusted {
 		return false
 	}
 	// A file may have become a pipe, or huge, and must then not be read.
-	mayHold := at.stamp.mayHoldTheSame(before)
-	maps.DeleteFunc(at.answers, func(_ query, known *answer) bool { return !mayHold || !known.holds() })
+	mayHold := at.stamp.mayHaveSameContent(before)
+	maps.DeleteFunc(at.answers, func(_ query, known *answer) bool { return !mayHold || !known.isCurrent() })
 	return len(at.answers) < count
 }
 
@@ -150,7 +154,7 @@ func (w *Watch) Sweep() {
 	}
 }
 
-// Concerns reports whether some path has led to a real path, or a folder above that has been listed.
+// Concerns reports whether a change at a real path may matter: it was looked up, or a folder above it was listed.
 func (w *Watch) Concerns(real string) bool {
 	if w.has(filepath.Dir(real), query{readLink.name, real}) {
 		return true

@@ -31,10 +31,10 @@ func survey(from Files) string {
 	return answers.String()
 }
 
-// settle lets the stamps count as if their tick had passed.
-func (w *Watch) settle() {
+// ageStamps makes the stamps count as if their tick had passed.
+func (w *Watch) ageStamps() {
 	for _, at := range w.paths.Range {
-		at.(*watched).isSettled = true
+		at.(*watched).isTrusted = true
 	}
 }
 
@@ -66,7 +66,8 @@ func TestAWatchNoticesWhatMatters(t *testing.T) {
 		"touch a; git update-index -q --refresh":     false,
 	} {
 		t.Run(script, func(t *testing.T) {
-			folder, watch := t.TempDir(), &Watch{}
+			folder := t.TempDir()
+			watch := &Watch{}
 			shellIn(t, folder, start)
 			survey(watch.Disk(folder))
 			shellIn(t, folder, script)
@@ -86,24 +87,27 @@ func TestAWatchNoticesWhatMatters(t *testing.T) {
 }
 
 func TestAWatchAsksAgainOnlyWithinATick(t *testing.T) {
-	path, watch, calls := filepath.Join(t.TempDir(), "a"), &Watch{}, 0
+	path := filepath.Join(t.TempDir(), "a")
+	watch := &Watch{}
+	calls := 0
 	counted := call[int]{
 		do:    func(string) (int, error) { calls++; return calls, nil },
 		equal: func(a, b int) bool { return a == b },
 	}
 	_, _ = counted.in(watch, path)
-	watch.settle()
+	watch.ageStamps()
 	if _, _ = counted.in(watch, path); watch.Refresh() || calls != 1 {
 		t.Errorf("a settled path has been asked for %d times", calls)
 	}
-	watch.at(path).isSettled = false
+	watch.at(path).isTrusted = false
 	if !watch.Refresh() {
 		t.Error("another answer under the same stamp is not noticed")
 	}
 }
 
 func TestAChangeWhileReadingIsNoticed(t *testing.T) {
-	path, watch := filepath.Join(t.TempDir(), "a"), &Watch{}
+	path := filepath.Join(t.TempDir(), "a")
+	watch := &Watch{}
 	overtaken := readFile
 	overtaken.do = func(path string) ([]byte, error) {
 		defer shellIn(t, filepath.Dir(path), "echo new >a")
@@ -111,17 +115,18 @@ func TestAChangeWhileReadingIsNoticed(t *testing.T) {
 	}
 	shellIn(t, filepath.Dir(path), "echo older >a")
 	_, _ = overtaken.in(watch, path)
-	if watch.settle(); !watch.Refresh() {
+	if watch.ageStamps(); !watch.Refresh() {
 		t.Error("it is not")
 	}
 }
 
 func TestAWatchDoesNotGrow(t *testing.T) {
-	folder, watch := t.TempDir(), &Watch{}
+	folder := t.TempDir()
+	watch := &Watch{}
 	var sizes []int
 	for round := range 4 {
 		for i := range 10 {
-			Exists(watch.Disk(folder), fmt.Sprint("typed", round, "/", i))
+			Exists(watch.Disk(folder), fmt.Sprint("name", round, "/", i))
 		}
 		watch.Sweep()
 		size := 0
@@ -136,7 +141,8 @@ func TestAWatchDoesNotGrow(t *testing.T) {
 }
 
 func TestEachDiskOfAWatchHasItsOwnLimit(t *testing.T) {
-	folder, watch := t.TempDir(), &Watch{}
+	folder := t.TempDir()
+	watch := &Watch{}
 	shellIn(t, folder, "echo one >a")
 	spent := watch.Disk(folder).(*disk)
 	spent.spent = MaxInput

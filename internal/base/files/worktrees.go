@@ -13,36 +13,36 @@ import (
 type View int
 
 const (
-	// AsOnDisk suits all but a comparison with a revision.
+	// AsOnDisk reads the bytes as they are. It suits everything but a comparison with a revision.
 	AsOnDisk View = iota
-	// AsCommitted undoes the conversion of core.autocrlf and .gitattributes. It also heeds skip-worktree
-	// where that was set by hand, which takes reading the index.
+	// AsCommitted undoes the conversion of core.autocrlf and .gitattributes. It also honours skip-worktree
+	// bits that were set by hand, which requires reading the index.
 	AsCommitted
 )
 
-// WorkTrees is Disk, with the files that a sparse checkout leaves off it.
+// WorkTrees is like Disk, but also has the files that a sparse checkout leaves off the disk.
 func WorkTrees(stdin io.Reader, view View) Files {
 	return &workTrees{disk: Disk(stdin).(*disk), view: view}
 }
 
-// WorkTrees is the watch's Disk, with the files that a sparse checkout leaves off it.
+// WorkTrees is like [Watch.Disk], but also has the files that a sparse checkout leaves off the disk.
 func (w *Watch) WorkTrees(folder string) Files { return &workTrees{disk: w.Disk(folder).(*disk)} }
 
 type workTrees struct {
 	*disk
 	view View
-	// byTop goes by the top folder of each checkout.
+	// byTop is keyed by the top folder of each checkout.
 	byTop lazy.Map[string, *workTree]
 }
 
 type workTree struct {
 	*gitrepo.WorkTree
-	// sparse is nil if the disk has all the files.
+	// sparse returns nil if the disk has all the files.
 	sparse func() *sparse
 }
 
-// holding gives the checkout that a path leads into, or nil.
-func (w *workTrees) holding(path string) *workTree {
+// workTreeOf returns the checkout that a path leads into, or nil.
+func (w *workTrees) workTreeOf(path string) *workTree {
 	top := w.CheckoutOf(w.disk.RealPath(path))
 	if top == "" || path == Stdin {
 		return nil
@@ -53,7 +53,7 @@ func (w *workTrees) holding(path string) *workTree {
 	})
 }
 
-// textsOf takes what cannot be read for empty.
+// textsOf wraps read so that a file which cannot be read is empty.
 func textsOf(read func(path string) ([]byte, error)) func(string) []byte {
 	return func(path string) []byte {
 		text, _ := read(path)
@@ -61,30 +61,30 @@ func textsOf(read func(path string) ([]byte, error)) func(string) []byte {
 	}
 }
 
-// sparseAt gives nil if the path is in no sparse checkout.
+// sparseAt returns the sparse checkout that a path leads into, or nil.
 func (w *workTrees) sparseAt(path string) *sparse {
-	if checkout := w.holding(path); checkout != nil {
+	if checkout := w.workTreeOf(path); checkout != nil {
 		return checkout.sparse()
 	}
 	return nil
 }
 
-// answering gives the disk, unless the way to a path leads through something that is off it.
-func (w *workTrees) answering(path string) Files {
+// filesFor returns the files that serve a path: the disk, unless the path goes through something skipped.
+func (w *workTrees) filesFor(path string) Files {
 	if s := w.sparseAt(path); s != nil && (s.Covers(path) || s.RealPath(path) != w.disk.RealPath(path)) {
 		return s
 	}
 	return w.disk
 }
 
-func (w *workTrees) readUnconverted(path string) ([]byte, error) { return w.answering(path).Read(path) }
+func (w *workTrees) readUnconverted(path string) ([]byte, error) { return w.filesFor(path).Read(path) }
 
 func (w *workTrees) Read(path string) ([]byte, error) {
 	data, err := w.readUnconverted(path)
 	if err != nil || w.view == AsOnDisk {
 		return data, err
 	}
-	if checkout := w.holding(path); checkout != nil && w.answering(path) == w.disk {
+	if checkout := w.workTreeOf(path); checkout != nil && w.filesFor(path) == w.disk {
 		data = checkout.Normalize(w.disk.RealPath(path), data)
 	}
 	return data, nil
@@ -98,13 +98,13 @@ func (w *workTrees) ReadNamed(path string) ([]byte, error) {
 }
 
 func (w *workTrees) List(path string) ([]fs.DirEntry, error) {
-	entries, err := w.answering(path).List(path)
+	entries, err := w.filesFor(path).List(path)
 	if s := w.sparseAt(path); s != nil && err == nil {
 		return s.complete(w.RealPath(path), entries), nil
 	}
 	return entries, err
 }
 
-func (w *workTrees) Stat(path string) (fs.FileInfo, error) { return w.answering(path).Stat(path) }
+func (w *workTrees) Stat(path string) (fs.FileInfo, error) { return w.filesFor(path).Stat(path) }
 
-func (w *workTrees) RealPath(path string) string { return w.answering(path).RealPath(path) }
+func (w *workTrees) RealPath(path string) string { return w.filesFor(path).RealPath(path) }

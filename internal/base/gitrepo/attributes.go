@@ -12,13 +12,16 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// attributes are those of gitattributes(5), by their names. One that is unspecified is "".
+// attributes maps the names of gitattributes(5) to their values. An unspecified attribute is "".
 type attributes map[string]string
 
-// These are the values of an attribute that is written as "name", and as "-name".
-const set, unset = "set", "unset"
+const (
+	set   = "set"   // the value of an attribute that is written as "name"
+	unset = "unset" // the value of an attribute that is written as "-name"
+)
 
-// attributeRule is a line of an attributes file. go-git's matcher lets the first line win, and panics on a pattern such as "docs/".
+// attributeRule is a line of an attributes file.
+// go-git's matcher is not used, since it lets the first line win, and panics on a pattern such as "docs/".
 type attributeRule struct {
 	// pattern is nil for a line that defines a macro.
 	pattern *gitignore.Matcher
@@ -29,14 +32,15 @@ type attributeRule struct {
 // attributeLine matches a pattern, which may be quoted, and the rest of its line.
 var attributeLine = lazy.Regexp(`(?m)^[ \t]*(?:"([^"\n]*)"|([^\s#!]\S*))(.*)$`)
 
-// parseAttributes takes the text of a file, and the folder where its patterns start.
+// parseAttributes parses an attributes file whose patterns are relative to folder.
 func parseAttributes(text, folder string) (rules []attributeRule) {
 	for _, match := range attributeLine().FindAllStringSubmatch(text, -1) {
-		pattern, rule := match[1]+match[2], attributeRule{words: strings.Fields(match[3])}
+		pattern := match[1] + match[2]
+		rule := attributeRule{words: strings.Fields(match[3])}
 		if macro, isMacro := strings.CutPrefix(pattern, "[attr]"); isMacro {
 			rule.macro = macro
 		} else {
-			// Unlike in .gitignore, a pattern that matches a folder says nothing of its files.
+			// Unlike in .gitignore, a pattern that matches a folder does not apply to the files in it.
 			rule.pattern = &gitignore.Matcher{}
 			rule.pattern.AddPatterns([]byte(pattern+"\n!*/"), folder)
 		}
@@ -46,7 +50,7 @@ func parseAttributes(text, folder string) (rules []attributeRule) {
 }
 
 func (w *WorkTree) attributesOf(file string) attributes {
-	rules := slices.Concat(w.usersRules(), w.rulesFor(path.Dir(file)), w.ownRules())
+	rules := slices.Concat(w.globalRules(), w.rulesFor(path.Dir(file)), w.infoRules())
 	macros := map[string]attributes{"binary": {"text": unset}}
 	found := attributes{}
 	for _, rule := range rules {
@@ -77,7 +81,7 @@ func (rule attributeRule) values(macros map[string]attributes) attributes {
 	return values
 }
 
-// rulesFor gives those of the .gitattributes files from the top down to a folder.
+// rulesFor returns the rules of the .gitattributes files from the top down to a folder.
 func (w *WorkTree) rulesFor(folder string) []attributeRule {
 	return w.rules.Get(folder, func(folder string) (rules []attributeRule) {
 		if folder != "." {
@@ -88,7 +92,7 @@ func (w *WorkTree) rulesFor(folder string) []attributeRule {
 	})
 }
 
-// patternStart spells a folder as package gitignore takes it.
+// patternStart converts a folder to the form that package gitignore expects.
 func patternStart(folder string) string {
 	if folder == "." {
 		return ""

@@ -13,21 +13,21 @@ import (
 	"time"
 )
 
-// Index has the files that a checkout tracks, sorted by their paths.
+// Index lists the files that a checkout tracks, sorted by their paths.
 type Index []IndexEntry
 
-// IndexEntry is a tracked file. In a sparse index, one whose path ends in a slash is a folder with all its files.
+// IndexEntry is a tracked file. In a sparse index, an entry whose path ends in a slash is a whole folder.
 type IndexEntry struct {
-	// Entry has the path as its Name. That starts at the top folder, and has slashes. A SHA-256 hash is left out.
+	// Entry.Name is the path from the top folder, with slashes. Entry.Hash is zero in a SHA-256 repository.
 	Entry
-	// SkipsWorkTree marks what a sparse checkout leaves off the disk.
+	// SkipsWorkTree marks an entry that a sparse checkout leaves off the disk.
 	SkipsWorkTree bool
 	// size and modified are those of the file on the disk when git last wrote or added it.
 	size     uint32
 	modified time.Time
 }
 
-// IndexOf reads the index of the checkout in a top folder. As in git, a repository without one tracks nothing.
+// IndexOf reads the index of a checkout, given its top folder. As in git, a repository without one tracks nothing.
 func IndexOf(checkout string) (Index, error) {
 	own := gitFolderOf(checkout)
 	if !exists(own) {
@@ -61,8 +61,8 @@ func readIndexFile(path string, hash crypto.Hash) (indexFile, error) {
 	if err != nil {
 		return indexFile{}, err
 	}
-	if !info.Mode().IsRegular() || info.Size() > largestObject {
-		return indexFile{}, fmt.Errorf("%s is not a regular file of at most %d MiB", path, largestObject>>20)
+	if !info.Mode().IsRegular() || info.Size() > maxObjectSize {
+		return indexFile{}, fmt.Errorf("%s is not a regular file of at most %d MiB", path, maxObjectSize>>20)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -75,15 +75,22 @@ func readIndexFile(path string, hash crypto.Hash) (indexFile, error) {
 	return file, nil
 }
 
-// Has reports whether a path is that of a tracked file, or of a folder above one.
+// Has reports whether a path is a tracked file, or a folder above a tracked file.
 func (index Index) Has(path string) bool {
 	_, isFile := index.search(path)
 	next, _ := index.search(path + "/")
 	holdsFiles := next < len(index) && strings.HasPrefix(index[next].Name, path+"/")
-	inSparseFolder := next > 0 && strings.HasSuffix(index[next-1].Name, "/") && strings.HasPrefix(path, index[next-1].Name)
+	inSparseFolder := next > 0 && index[next-1].isFolderAbove(path)
 	return isFile || holdsFiles || inSparseFolder
 }
 
+// isFolderAbove reports whether the entry is a folder of a sparse index, and contains path.
+func (e IndexEntry) isFolderAbove(path string) bool {
+	return strings.HasSuffix(e.Name, "/") && strings.HasPrefix(path, e.Name)
+}
+
 func (index Index) search(path string) (int, bool) {
-	return slices.BinarySearchFunc(index, path, func(entry IndexEntry, path string) int { return strings.Compare(entry.Name, path) })
+	return slices.BinarySearchFunc(index, path, func(entry IndexEntry, path string) int {
+		return strings.Compare(entry.Name, path)
+	})
 }

@@ -23,14 +23,17 @@ type indexFile struct {
 	deleted, replaced bitmap
 }
 
-// mergedWith applies a split index to its shared one. The entries that replace others come first, and have no paths.
+// mergedWith applies a split index to the entries of its shared index.
+// The entries that replace shared entries come first in the file, and have no paths.
 func (file indexFile) mergedWith(shared []IndexEntry) (merged []IndexEntry) {
 	own := file.entries
-	isDeleted, isReplaced := file.deleted.bits(len(shared)), file.replaced.bits(len(shared))
+	isDeleted := file.deleted.bits(len(shared))
+	isReplaced := file.replaced.bits(len(shared))
 	for i, entry := range shared {
 		if isReplaced[i] && len(own) > 0 {
 			own[0].Name = entry.Name
-			entry, own = own[0], own[1:]
+			entry = own[0]
+			own = own[1:]
 		}
 		if !isDeleted[i] {
 			merged = append(merged, entry)
@@ -42,9 +45,9 @@ func (file indexFile) mergedWith(shared []IndexEntry) (merged []IndexEntry) {
 var errDamagedIndex = errors.New("is damaged; remove it and run `git reset`, which makes it anew")
 
 func decodeIndex(data []byte, hash crypto.Hash) (file indexFile, err error) {
-	content, isSound := withoutChecksum(data, hash)
+	content, isIntact := withoutChecksum(data, hash)
 	c := &cursor{rest: content}
-	if !isSound || string(c.take(4)) != "DIRC" {
+	if !isIntact || string(c.take(4)) != "DIRC" {
 		return file, errDamagedIndex
 	}
 	version := c.uint32()
@@ -75,8 +78,8 @@ func decodeIndex(data []byte, hash crypto.Hash) (file indexFile, err error) {
 	return file, nil
 }
 
-// withoutChecksum also takes one of zeros, which git writes with index.skipHash.
-func withoutChecksum(data []byte, hash crypto.Hash) (content []byte, isSound bool) {
+// withoutChecksum verifies and removes the checksum. It accepts all zeros, which git writes with index.skipHash.
+func withoutChecksum(data []byte, hash crypto.Hash) (content []byte, isIntact bool) {
 	end := len(data) - hash.Size()
 	if end < 0 {
 		return nil, false
@@ -88,7 +91,7 @@ func withoutChecksum(data []byte, hash crypto.Hash) (content []byte, isSound boo
 
 func isZero(hash []byte) bool { return len(bytes.Trim(hash, "\x00")) == 0 }
 
-// cursor reads binary data. Past the end it gives nothing, and has failed.
+// cursor reads binary data. A read past the end returns nothing, and sets failed.
 type cursor struct {
 	rest   []byte
 	failed bool
@@ -104,7 +107,7 @@ func (c *cursor) take(size int) []byte {
 	return taken
 }
 
-// number reads an unsigned one, with its highest byte first.
+// number reads a big-endian unsigned integer of size bytes.
 func (c *cursor) number(size int) (value int) {
 	for _, b := range c.take(size) {
 		value = value<<8 | int(b)
@@ -126,16 +129,20 @@ func (c *cursor) varint() (value int) {
 	}
 }
 
-// text reads up to and over a NUL.
+// text reads a string that ends in a NUL.
 func (c *cursor) text() string {
 	text := c.take(bytes.IndexByte(c.rest, 0))
 	c.take(1)
 	return string(text)
 }
 
-// entry reads the next one, after an entry with some path.
+// entry reads the next entry. Version 4 needs the path of the previous entry.
 func (c *cursor) entry(version int, hash crypto.Hash, previous string) (entry IndexEntry) {
-	const hasMoreFlags, skipsWorkTree, alignment = 0x4000, 0x4000, 8
+	const (
+		hasMoreFlags  = 0x4000 // in the first word of flags
+		skipsWorkTree = 0x4000 // in the second
+		alignment     = 8
+	)
 	start := len(c.rest)
 	c.take(8) // ctime
 	entry.modified = time.Unix(int64(c.uint32()), int64(c.uint32()))
@@ -182,8 +189,8 @@ func (c *cursor) link(hash crypto.Hash, file *indexFile) {
 	}
 }
 
-// bitmap is compressed as EWAH. In that, a header word stands for a run of words
-// whose bits are all alike, and says how many literal words follow it.
+// bitmap is compressed as EWAH: each header word encodes a run of words whose bits
+// are all the same, and the number of literal words that follow the header.
 type bitmap []uint64
 
 func (c *cursor) bitmap() (b bitmap) {
@@ -195,9 +202,10 @@ func (c *cursor) bitmap() (b bitmap) {
 	return b
 }
 
-// bits gives the first ones.
+// bits decompresses the first count bits.
 func (b bitmap) bits(count int) []bool {
-	bits, next := make([]bool, count), 0
+	bits := make([]bool, count)
+	next := 0
 	add := func(word uint64) {
 		for bit := 0; bit < 64 && next < count; bit++ {
 			bits[next] = word>>bit&1 == 1
@@ -206,7 +214,7 @@ func (b bitmap) bits(count int) []bool {
 	}
 	for len(b) > 0 {
 		header := b[0]
-		repeated := -(header & 1)
+		repeated := -(header & 1) // all zeros or all ones
 		for run := uint32(header >> 1); run > 0 && next < count; run-- {
 			add(repeated)
 		}

@@ -42,7 +42,8 @@ func checkoutWith(t *testing.T, format string, commands ...string) string {
 func runGit(t *testing.T, folder, command string) string {
 	t.Helper()
 	settings := []string{"-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.com"}
-	output, err := exec.CommandContext(t.Context(), "git", append(settings, strings.Fields(command)...)...).CombinedOutput()
+	args := append(settings, strings.Fields(command)...)
+	output, err := exec.CommandContext(t.Context(), "git", args...).CombinedOutput()
 	if err != nil {
 		t.Fatalf("git %s: %v: %s", command, err, output)
 	}
@@ -52,7 +53,8 @@ func runGit(t *testing.T, folder, command string) string {
 func TestIndexOfListsWhatGitDoes(t *testing.T) {
 	split := []string{
 		"config splitIndex.maxPercentChange 100", "update-index --split-index",
-		"add new.yaml", "rm -r --cached ab folder0", "update-index --chmod=+x m.yaml", "update-index --skip-worktree a.yaml",
+		"add new.yaml", "rm -r --cached ab folder0",
+		"update-index --chmod=+x m.yaml", "update-index --skip-worktree a.yaml",
 	}
 	const version4 = "update-index --index-version 4"
 	for name, commands := range map[string][]string{
@@ -99,7 +101,8 @@ func TestDamagedIndexIsAnError(t *testing.T) {
 	if file, err := decodeIndex(withSkipHash(content), crypto.SHA1); err != nil || len(file.entries) != 4 {
 		t.Errorf("without a checksum: got %v, %v", file.entries, err)
 	}
-	if _, err := decodeIndex(withSkipHash(slices.Concat(content, []byte("next\x00\x00\x00\x00"))), crypto.SHA1); err == nil {
+	extended := slices.Concat(content, []byte("next\x00\x00\x00\x00"))
+	if _, err := decodeIndex(withSkipHash(extended), crypto.SHA1); err == nil {
 		t.Error("an unknown extension that is not optional is passed over")
 	}
 	for at := range content {

@@ -13,9 +13,11 @@ import (
 // LFSPointer is what Git LFS commits in place of a file. It is the SHA-256 of the file, in hexadecimal.
 type LFSPointer string
 
-var lfsPointer = lazy.Regexp(`^version https://git-lfs\.github\.com/spec/v1\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\r?\n`)
+var lfsPointer = lazy.Regexp(`^version https://git-lfs\.github\.com/spec/v1\r?\n` +
+	`(?:ext-.*\n)*` +
+	`oid sha256:([0-9a-f]{64})\r?\n`)
 
-// ParseLFSPointer gives "" for any other text.
+// ParseLFSPointer returns "" if text is not a pointer file.
 func ParseLFSPointer(text []byte) LFSPointer {
 	if !bytes.HasPrefix(text, []byte("version https://")) {
 		return ""
@@ -26,13 +28,13 @@ func ParseLFSPointer(text []byte) LFSPointer {
 	return ""
 }
 
-// StandsFor reports whether some content is the pointer's.
+// StandsFor reports whether content has the pointer's hash.
 func (p LFSPointer) StandsFor(content []byte) bool {
 	sum := sha256.Sum256(content)
 	return hex.EncodeToString(sum[:]) == string(p)
 }
 
-// LFSFile is where Git LFS keeps a pointer's content once it has fetched it.
+// LFSFile returns the path at which Git LFS stores a pointer's content once it has fetched it.
 func (r *Repository) LFSFile(p LFSPointer) string {
 	common := commonFolderOf(r.gitFolder)
 	storage := pathFrom(common, cmp.Or(settingsIn(common).Section("lfs").Option("storage"), "lfs"))

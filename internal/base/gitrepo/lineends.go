@@ -10,7 +10,7 @@ import (
 
 var crlf, lf = []byte("\r\n"), []byte("\n")
 
-// Normalize gives a file's text with the line ends that git would commit. It follows crlf_to_git in git's convert.c.
+// Normalize returns a file's text with the line ends that git would commit. It follows crlf_to_git in git's convert.c.
 func (w *WorkTree) Normalize(realPath string, text []byte) []byte {
 	if !bytes.Contains(text, crlf) {
 		return text
@@ -37,15 +37,15 @@ func (w *WorkTree) Normalize(realPath string, text []byte) []byte {
 	return text
 }
 
-// hasAutoCRLF reports whether core.autocrlf is on. It may be set where Slipway does not look, as in the
-// folder of Git for Windows. Then the index shows that a checkout has added a byte to each line of the blob.
+// hasAutoCRLF reports whether core.autocrlf is on. It may be set where Slipway does not look, as in the folder
+// of Git for Windows. In that case the size in the index shows that the checkout added a byte to each line.
 func (w *WorkTree) hasAutoCRLF(entry IndexEntry, blob []byte) bool {
 	value := w.settings.get("core", "", "autocrlf")
 	lines := bytes.Count(blob, lf)
 	return isTrue(value) || strings.EqualFold(value, "input") || lines > 0 && int(entry.size) == len(blob)+lines
 }
 
-// blobOf is nil if git does not have it.
+// blobOf returns an entry's content, or nil if git does not have it.
 func (w *WorkTree) blobOf(entry IndexEntry) []byte {
 	repository, err := w.Repository()
 	if err != nil || entry.Hash.IsZero() {
@@ -55,9 +55,9 @@ func (w *WorkTree) blobOf(entry IndexEntry) []byte {
 	return blob
 }
 
-// isBinary is git's guess for a text without CRLF: it has a NUL, a carriage return, or many control characters.
+// isBinary is git's heuristic for text without CRLF: it has a NUL, a carriage return, or many control characters.
 func isBinary(text []byte) bool {
-	printable, others := 0, 0
+	var printable, others int
 	for _, b := range bytes.TrimSuffix(text, []byte{0x1a}) { // DOS ends a file with that
 		switch {
 		case b == 0 || b == '\r':

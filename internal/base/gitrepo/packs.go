@@ -10,7 +10,7 @@ import (
 	"github.com/go-git/go-billy/v5"
 )
 
-// allPacks shows go-git, which knows only packs named pack-*, those that `git maintenance` names loose-*.
+// allPacks presents the packs that `git maintenance` names loose-* as pack-*, the only name that go-git knows.
 type allPacks struct{ billy.Filesystem }
 
 func (a allPacks) ReadDir(folder string) ([]fs.FileInfo, error) {
@@ -24,7 +24,7 @@ func (a allPacks) ReadDir(folder string) ([]fs.FileInfo, error) {
 	return entries, err
 }
 
-// Open never waits for a pipe.
+// Open finds a pack under either name. It never blocks on a pipe.
 func (a allPacks) Open(path string) (billy.File, error) {
 	if info, err := a.Stat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
 		return nil, fmt.Errorf("git's %s is not a regular file", path)

@@ -5,19 +5,18 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/config"
 )
 
-// CurrentBranch is empty if HEAD is detached.
+// CurrentBranch returns the branch that is checked out, or "" if HEAD is detached.
 func (r *Repository) CurrentBranch() string { return r.targetOf("HEAD", "refs/heads/") }
 
-// DefaultBranch is the one that a remote's HEAD named when it was cloned. It is empty if git has not recorded that.
+// DefaultBranch returns the branch that a remote's HEAD named when it was cloned, or "" if git has no record of it.
 func (r *Repository) DefaultBranch(remote string) string {
 	branches := "refs/remotes/" + remote + "/"
 	return r.targetOf(branches+"HEAD", branches)
 }
 
-// targetOf is the name that a symbolic ref leads to, less a prefix. It is empty for any other ref.
+// targetOf returns the name that a symbolic ref points to, without prefix. It returns "" for any other ref.
 func (r *Repository) targetOf(name, prefix string) string {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
@@ -44,10 +43,4 @@ func (r *Repository) Tags() (tags []string) {
 	})
 	slices.Sort(tags)
 	return tags
-}
-
-// IsPartial reports whether the clone was made with a filter, so that it may have a commit without its files.
-func (r *Repository) IsPartial() bool {
-	remotes := settingsIn(commonFolderOf(r.gitFolder)).Section("remote").Subsections
-	return slices.ContainsFunc(remotes, func(remote *config.Subsection) bool { return remote.Option("promisor") == "true" })
 }

@@ -6,11 +6,9 @@
 package gitrepo
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,15 +21,15 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 )
 
-// ErrNoRepository says that no folder above a path is a checkout.
-var ErrNoRepository = errors.New("not in a git repository")
+// errNoRepository is the error for a path with no checkout at or above it.
+var errNoRepository = errors.New("not in a git repository")
 
-// ErrNotFetched is for an object that the repository lacks.
+// ErrNotFetched is the error for an object that the repository lacks.
 var ErrNotFetched = errors.New("git has not fetched it, as happens in a partial clone; " +
 	"run `git fetch --refetch --no-filter`, or clone without --filter")
 
-// largestObject bounds what is inflated, since a few compressed bytes can stand for any number.
-const largestObject = 256 << 20
+// maxObjectSize limits what is inflated, since a few compressed bytes can expand to any size.
+const maxObjectSize = 256 << 20
 
 // Repository is the history of one checkout. It is safe for concurrent use.
 type Repository struct {
@@ -42,13 +40,13 @@ type Repository struct {
 	shallow   bool
 	// mutex guards the stores, which go-git changes as it reads.
 	mutex sync.Mutex
-	// stores has the repository's own store first, then those that it borrows objects from.
+	// stores lists the repository's own store first, then the stores of its alternates.
 	stores []*filesystem.Storage
-	// offered has the content of blobs that need not be looked up.
+	// offered contains the blobs that were passed to Offer.
 	offered map[plumbing.Hash][]byte
 }
 
-// Find opens the repository whose checkout holds an absolute path. The path need not exist.
+// Find opens the repository whose checkout contains an absolute path. The path need not exist.
 func Find(path string) (*Repository, error) {
 	for {
 		gitFolder := filepath.Join(path, ".git")
@@ -59,7 +57,7 @@ func Find(path string) (*Repository, error) {
 			return open(path, ".git")
 		}
 		if filepath.Dir(path) == path {
-			return nil, ErrNoRepository
+			return nil, errNoRepository
 		}
 		path = filepath.Dir(path)
 	}
@@ -89,8 +87,8 @@ func openGitFolder(root, own string) (*Repository, error) {
 		shallow:   exists(filepath.Join(common, "shallow")),
 		stores:    []*filesystem.Storage{filesystem.NewStorage(allPacks{folder}, objects)},
 	}
-	for _, lender := range lendersOf(common) {
-		repository.stores = append(repository.stores, filesystem.NewStorage(allPacks{osfs.New(lender)}, objects))
+	for _, alternate := range alternatesOf(common) {
+		repository.stores = append(repository.stores, filesystem.NewStorage(allPacks{osfs.New(alternate)}, objects))
 	}
 	return repository, nil
 }
@@ -102,27 +100,29 @@ func checkFormat(gitFolder string) error {
 		return errors.New("in a git repository with SHA-256 hashes, which Slipway cannot read")
 	}
 	if extensions.Option("refStorage") == "reftable" {
-		return errors.New("in a git repository with a reftable, which Slipway cannot read; `git refs migrate --ref-format=files` converts it")
+		return errors.New("in a git repository with a reftable, which Slipway cannot read; " +
+			"`git refs migrate --ref-format=files` converts it")
 	}
 	return nil
 }
 
-// lendersOf follows the alternates that `git clone --reference` leaves. go-git does so for an object's content only.
-func lendersOf(gitFolder string) []string {
+// alternatesOf lists the repositories that one borrows objects from, as after `git clone --reference`.
+// go-git follows these alternates only for an object's content.
+func alternatesOf(gitFolder string) []string {
 	folders := []string{gitFolder}
 	for i := 0; i < len(folders); i++ {
 		objects := filepath.Join(folders[i], "objects")
 		for line := range strings.Lines(textOf(filepath.Join(objects, "info", "alternates"))) {
-			lender := filepath.Dir(pathFrom(objects, strings.TrimSpace(line)))
-			if !slices.Contains(folders, lender) {
-				folders = append(folders, lender)
+			alternate := filepath.Dir(pathFrom(objects, strings.TrimSpace(line)))
+			if !slices.Contains(folders, alternate) {
+				folders = append(folders, alternate)
 			}
 		}
 	}
 	return folders[1:]
 }
 
-// Offer spares git the work of finding and inflating a blob that is at hand already. It must come before other calls.
+// Offer supplies a blob's content, which saves finding and inflating it. Call it before any other method.
 func (r *Repository) Offer(content []byte) {
 	if r.offered == nil {
 		r.offered = map[plumbing.Hash][]byte{}
@@ -130,7 +130,7 @@ func (r *Repository) Offer(content []byte) {
 	r.offered[plumbing.ComputeHash(plumbing.BlobObject, content)] = content
 }
 
-// Size gives an object's length without inflating it.
+// Size returns an object's length without inflating it.
 func (r *Repository) Size(hash plumbing.Hash) (int64, error) {
 	if content, found := r.offered[hash]; found {
 		return int64(len(content)), nil
@@ -146,7 +146,7 @@ func (r *Repository) Size(hash plumbing.Hash) (int64, error) {
 	return 0, ErrNotFetched
 }
 
-// Content gives an object's bytes.
+// Content returns an object's bytes.
 func (r *Repository) Content(hash plumbing.Hash) ([]byte, error) {
 	if content, found := r.offered[hash]; found {
 		return content, nil
@@ -156,8 +156,9 @@ func (r *Repository) Content(hash plumbing.Hash) ([]byte, error) {
 }
 
 func (r *Repository) object(hash plumbing.Hash) (plumbing.ObjectType, []byte, error) {
-	if size, _ := r.Size(hash); size > largestObject {
-		return plumbing.InvalidObject, nil, fmt.Errorf("git's object %s is over the limit of %d MiB", hash, largestObject>>20)
+	if size, _ := r.Size(hash); size > maxObjectSize {
+		err := fmt.Errorf("git's object %s is over the limit of %d MiB", hash, maxObjectSize>>20)
+		return plumbing.InvalidObject, nil, err
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
@@ -186,31 +187,11 @@ func inflate(object plumbing.EncodedObject) ([]byte, error) {
 	return content, err
 }
 
-// damaged does not wrap its cause, so that a lost pack is never taken for a path that the revision lacks.
+// damaged returns the error for an unreadable object, or nil if cause is nil.
+// It does not wrap the cause, so that a lost pack is never mistaken for a path that the revision lacks.
 func damaged(hash plumbing.Hash, cause error) error {
 	if cause == nil {
 		return nil
 	}
 	return fmt.Errorf("git's object %s is unreadable (%s); `git fsck` checks the repository", hash, cause.Error())
-}
-
-// textOf gives one of git's small files, or "" if there is none. It never waits for a pipe.
-func textOf(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largestObject {
-		return ""
-	}
-	data, _ := os.ReadFile(path)
-	return string(bytes.TrimSpace(data))
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-func pathFrom(folder, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(folder, path)
 }

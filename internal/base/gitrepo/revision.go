@@ -13,22 +13,23 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/storer"
 )
 
-// shortestHash is the fewest digits that git takes for a hash.
-const shortestHash = 4
+// minHashDigits is the fewest digits that git accepts as a hash.
+const minHashDigits = 4
 
 var (
-	errUnknown  = errors.New("the repository has no such branch, tag or commit")
-	errNoParent = errors.New("the history does not go back that far")
-	errSpelling = errors.New("write a branch, a tag or a hash, followed by any ~N or ^N; `git rev-parse` gives the hash for other spellings")
+	errUnknown        = errors.New("the repository has no such branch, tag or commit")
+	errNoParent       = errors.New("the history does not go back that far")
+	errRevisionSyntax = errors.New("write a branch, a tag or a hash, followed by any ~N or ^N; " +
+		"`git rev-parse` gives the hash for other spellings")
 )
 
-// commit is as much of a commit as finding a revision takes.
+// commit has the fields of a git commit that are needed to find a revision.
 type commit struct {
 	tree    plumbing.Hash
 	parents []plumbing.Hash
 }
 
-// TreeAt gives the top folder of a revision, such as main, origin/main, v1.2, 3f2a9c1 or HEAD~2.
+// TreeAt returns the hash of the root tree of a revision, such as main, origin/main, v1.2, 3f2a9c1 or HEAD~2.
 func (r *Repository) TreeAt(revision string) (plumbing.Hash, error) {
 	name, steps := revision, ""
 	if i := strings.IndexAny(revision, "~^"); i >= 0 {
@@ -49,7 +50,7 @@ func (r *Repository) TreeAt(revision string) (plumbing.Hash, error) {
 	return plumbing.ZeroHash, fmt.Errorf("unknown revision %q: %w", revision, err)
 }
 
-// howToFetch names the command that makes a name known to a shallow clone, which as a rule follows one branch only.
+// howToFetch returns the command that fetches a name into a shallow clone, which usually follows only one branch.
 func howToFetch(name string) string {
 	branch, isRemote := strings.CutPrefix(name, "origin/")
 	switch {
@@ -60,11 +61,12 @@ func howToFetch(name string) string {
 	case mayBeHash(name):
 		return "`git fetch --unshallow`"
 	default:
-		return fmt.Sprintf("`git fetch --depth=1 origin %[1]s:%[1]s`, or a tag with `git fetch --depth=1 origin tag %[1]s`", name)
+		return fmt.Sprintf("`git fetch --depth=1 origin %[1]s:%[1]s`, "+
+			"or a tag with `git fetch --depth=1 origin tag %[1]s`", name)
 	}
 }
 
-// step takes the first of some steps such as "~2^2", and gives those that are left.
+// step applies the first of a sequence of steps such as "~2^2", and returns the remaining steps.
 func (r *Repository) step(from commit, steps string) (commit, string, error) {
 	for _, peel := range []string{"^{}", "^{commit}"} {
 		if rest, ok := strings.CutPrefix(steps, peel); ok {
@@ -87,12 +89,12 @@ func (r *Repository) step(from commit, steps string) (commit, string, error) {
 			from, err = r.parent(from, count)
 		}
 	default:
-		err = errSpelling
+		err = errRevisionSyntax
 	}
 	return from, rest, err
 }
 
-// parent counts from 1.
+// parent returns one of a commit's parents, counting from 1.
 func (r *Repository) parent(child commit, number int) (commit, error) {
 	if number > len(child.parents) {
 		return commit{}, errNoParent
@@ -109,8 +111,8 @@ func (r *Repository) commitNamed(name string) (commit, error) {
 	switch {
 	case name == "@":
 		name = "HEAD"
-	case name == "" || strings.Contains(name, "@{") || strings.Contains(name, "..") || strings.Contains(name, ":") || path.Clean("/"+name) != "/"+name:
-		return commit{}, errSpelling
+	case !isPlainName(name):
+		return commit{}, errRevisionSyntax
 	case plumbing.IsHash(name):
 		return r.commit(plumbing.NewHash(name))
 	}
@@ -120,7 +122,7 @@ func (r *Repository) commitNamed(name string) (commit, error) {
 	if !mayBeHash(name) {
 		return commit{}, errUnknown
 	}
-	hashes, err := r.hashesFrom(strings.ToLower(name))
+	hashes, err := r.hashesWithPrefix(strings.ToLower(name))
 	if err != nil {
 		return commit{}, err
 	}
@@ -140,8 +142,16 @@ func (r *Repository) commitNamed(name string) (commit, error) {
 	}
 }
 
+// isPlainName is false for the spellings of git that are not supported, such as HEAD@{1}, a..b and HEAD:file.
+func isPlainName(name string) bool {
+	if strings.Contains(name, "@{") || strings.Contains(name, "..") || strings.Contains(name, ":") {
+		return false
+	}
+	return name != "" && path.Clean("/"+name) == "/"+name
+}
+
 func mayBeHash(name string) bool {
-	return len(name) >= shortestHash && strings.Trim(name, "0123456789abcdefABCDEF") == ""
+	return len(name) >= minHashDigits && strings.Trim(name, "0123456789abcdefABCDEF") == ""
 }
 
 func (r *Repository) reference(name string) (plumbing.Hash, bool) {
@@ -156,8 +166,8 @@ func (r *Repository) reference(name string) (plumbing.Hash, bool) {
 	return plumbing.ZeroHash, false
 }
 
-// hashesFrom gives the objects whose hashes start with some digits.
-func (r *Repository) hashesFrom(digits string) ([]plumbing.Hash, error) {
+// hashesWithPrefix lists the objects whose hashes start with the given digits.
+func (r *Repository) hashesWithPrefix(digits string) ([]plumbing.Hash, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	wholeBytes, _ := hex.DecodeString(digits[:len(digits)/2*2])
@@ -176,11 +186,11 @@ func (r *Repository) hashesFrom(digits string) ([]plumbing.Hash, error) {
 	return hashes, nil
 }
 
-// commit reads a commit, or the one that an annotated tag leads to.
+// commit reads a commit, or the commit that an annotated tag points to.
 func (r *Repository) commit(hash plumbing.Hash) (commit, error) {
 	// A hash may name a file of any size, which is not worth inflating.
-	const largestCommit = 16 << 20
-	if size, _ := r.Size(hash); size > largestCommit {
+	const maxCommitSize = 16 << 20
+	if size, _ := r.Size(hash); size > maxCommitSize {
 		return commit{}, errUnknown
 	}
 	kind, content, err := r.object(hash)

@@ -12,7 +12,8 @@ func FuzzTreeAt(f *testing.F) {
 	folder := f.TempDir()
 	run := func(program string, args ...string) (string, error) {
 		command := exec.Command(program, args...)
-		command.Dir, command.Env = folder, []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
+		command.Dir = folder
+		command.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
 		output, err := command.Output()
 		return strings.TrimSpace(string(output)), err
 	}
@@ -22,7 +23,8 @@ func FuzzTreeAt(f *testing.F) {
 		}
 	}
 	if _, err := run("sh", "-ec", `
-		git init -q -b main; git config user.name test; git config user.email test@example.com; git config maintenance.auto false
+		git init -q -b main; git config maintenance.auto false
+		git config user.name test; git config user.email test@example.com
 		save() { echo $1 >n; git add n; git commit -qm $1; }
 		save 1; git tag -am first v1; git checkout -qb side; save side; git checkout -q main; save 2
 		git merge -q --no-commit -s ours side; save 3`); err != nil {
@@ -38,7 +40,8 @@ func FuzzTreeAt(f *testing.F) {
 		}
 		f.Add(seed)
 	}
-	for _, odd := range []string{"HEAD~x", "./HEAD", "heads//main", "main/", "/HEAD", "heads/./main", "HEAD/", "HEAD^{tree}"} {
+	odds := []string{"HEAD~x", "./HEAD", "heads//main", "main/", "/HEAD", "heads/./main", "HEAD/", "HEAD^{tree}"}
+	for _, odd := range odds {
 		f.Add(odd)
 	}
 	f.Fuzz(func(t *testing.T, revision string) {
@@ -46,7 +49,8 @@ func FuzzTreeAt(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if want, err := run("git", "rev-parse", "--verify", "--end-of-options", revision+"^{tree}"); tree.String() != want {
+		want, err := run("git", "rev-parse", "--verify", "--end-of-options", revision+"^{tree}")
+		if tree.String() != want {
 			t.Fatalf("%q is %s, and to git %q (%v)", revision, tree, want, err)
 		}
 	})

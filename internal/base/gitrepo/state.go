@@ -21,15 +21,15 @@ func StateFiles(checkout string) []string {
 	}
 }
 
-// RefsFolder has the refs that are not packed. Git changes one by renaming a new file into its place.
+// RefsFolder returns the folder of the unpacked refs. Git changes a ref by renaming a new file into its place.
 func RefsFolder(checkout string) string {
 	return filepath.Join(commonFolderOf(gitFolderOf(checkout)), "refs")
 }
 
-// IndexFile is the file that IndexOf starts from.
+// IndexFile returns the path of the file that IndexOf reads first.
 func IndexFile(checkout string) string { return filepath.Join(gitFolderOf(checkout), "index") }
 
-// StateAt gives the text of one of git's small files, or those of all the files in a folder. It serves only to compare.
+// StateAt returns the text of one of git's small files, or of all the files in a folder. It is only for comparing.
 func StateAt(path string) string {
 	var state strings.Builder
 	entries, _ := os.ReadDir(path) // a file has none

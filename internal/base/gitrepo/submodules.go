@@ -8,8 +8,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 )
 
-// HasSubmodule reports whether a checkout has set up a submodule at a path, which starts at its top and has slashes.
-// An entry in .gitmodules is not enough, since any change can add one for a checkout that lies there for another reason.
+// HasSubmodule reports whether a checkout has set up a submodule at a path, which is relative and has slashes.
+// An entry in .gitmodules is not enough, since any commit could add one for an unrelated nested checkout.
 func HasSubmodule(checkout, path string) bool {
 	active := settingsIn(commonFolderOf(gitFolderOf(checkout))).Section("submodule")
 	listed := readSettings(filepath.Join(checkout, ".gitmodules")).Section("submodule")
@@ -18,7 +18,7 @@ func HasSubmodule(checkout, path string) bool {
 	})
 }
 
-// Submodule opens the submodule in a folder of the checkout, and gives the tree of one of its commits.
+// Submodule opens the submodule in a folder of the checkout, and returns the tree of one of its commits.
 // Git keeps the history of a submodule that has since been removed, so the folder need not exist.
 func (r *Repository) Submodule(folder string, commit plumbing.Hash) (*Repository, plumbing.Hash, error) {
 	gitFolder := gitFolderOf(folder)

@@ -17,12 +17,16 @@ type Entry struct {
 	Hash plumbing.Hash
 }
 
-// Entries gives what a tree holds, sorted by name.
+// Entries lists the entries of a tree, sorted by name.
 func (r *Repository) Entries(tree plumbing.Hash) ([]Entry, error) {
 	content, err := r.Content(tree)
 	if err != nil {
 		return nil, err
 	}
+	return parseTree(tree, content)
+}
+
+func parseTree(tree plumbing.Hash, content []byte) ([]Entry, error) {
 	var entries []Entry
 	// Each entry is an octal mode, a space, a name, a zero byte and the hash's bytes.
 	for len(content) > 0 {

@@ -15,45 +15,48 @@ import (
 )
 
 // WorkTree knows how the files of a checkout differ from those that git stores. It is safe for concurrent use.
-// Its methods take real paths within the checkout.
+// Its methods expect real paths within the checkout.
 type WorkTree struct {
 	root     string
 	settings settings
 	read     func(realPath string) []byte
-	// Index is read on first use.
+	// Index reads the index on first use.
 	Index func() (Index, error)
-	// Repository is opened on first use.
+	// Repository opens the repository on first use.
 	Repository func() (*Repository, error)
 
-	usersRules, ownRules func() []attributeRule
-	rules                lazy.Map[string, []attributeRule]
-	ignored              lazy.Map[string, *gitignore.Matcher]
+	// globalRules come from the user's global attributes file, and infoRules from .git/info/attributes.
+	globalRules, infoRules func() []attributeRule
+	// rules caches rulesFor, and ignored caches ignoredIn.
+	rules   lazy.Map[string, []attributeRule]
+	ignored lazy.Map[string, *gitignore.Matcher]
 }
 
-// WorkTreeAt takes a checkout's top folder, and a function that gives the text of a .gitattributes or .gitignore file, or nil.
+// WorkTreeAt returns the work tree whose top folder is root.
+// read must return the text of a .gitattributes or .gitignore file, or nil if there is none.
 func WorkTreeAt(root string, read func(realPath string) []byte) *WorkTree {
 	w := &WorkTree{root: root, settings: settingsFor(root), read: read}
 	w.Index = sync.OnceValues(func() (Index, error) { return IndexOf(root) })
 	w.Repository = sync.OnceValues(func() (*Repository, error) { return openGitFolder(root, gitFolderOf(root)) })
-	w.usersRules = sync.OnceValue(func() []attributeRule {
-		return parseAttributes(w.settings.usersText("attributesFile", "attributes"), "")
+	w.globalRules = sync.OnceValue(func() []attributeRule {
+		return parseAttributes(w.settings.globalPatterns("attributesFile", "attributes"), "")
 	})
-	w.ownRules = sync.OnceValue(func() []attributeRule { return parseAttributes(w.info("attributes"), "") })
+	w.infoRules = sync.OnceValue(func() []attributeRule { return parseAttributes(w.info("attributes"), "") })
 	return w
 }
 
-// info reads one of the files of patterns that are not committed.
+// info reads a file of .git/info, where patterns that are not committed are kept.
 func (w *WorkTree) info(name string) string {
 	return textOf(filepath.Join(commonFolderOf(gitFolderOf(w.root)), "info", name))
 }
 
-// pathOf is a file's path as git spells it.
+// pathOf returns a file's path as git writes it.
 func (w *WorkTree) pathOf(realPath string) string {
 	relative, _ := filepath.Rel(w.root, realPath) // both are absolute
 	return filepath.ToSlash(relative)
 }
 
-// entryOf is zero for a file that is not tracked, and if the index cannot be read.
+// entryOf returns a file's index entry. It is zero if the file is not tracked, or the index cannot be read.
 func (w *WorkTree) entryOf(realPath string) IndexEntry {
 	index, _ := w.Index()
 	if i, isTracked := index.search(w.pathOf(realPath)); isTracked {
@@ -65,7 +68,7 @@ func (w *WorkTree) entryOf(realPath string) IndexEntry {
 // IsSparse reports whether git may have left tracked files off the disk.
 func (w *WorkTree) IsSparse() bool { return isTrue(w.settings.get("core", "", "sparseCheckout")) }
 
-// IsIgnored reports whether git would never add a file or a folder by itself. It is false if the index cannot be read.
+// IsIgnored reports whether a path is untracked and matches an ignore pattern. It is false if the index is unreadable.
 func (w *WorkTree) IsIgnored(realPath string, isFolder bool) bool {
 	file := w.pathOf(realPath)
 	if index, err := w.Index(); err != nil || index.Has(file) {
@@ -74,7 +77,8 @@ func (w *WorkTree) IsIgnored(realPath string, isFolder bool) bool {
 	return w.ignored.Get(path.Dir(file), w.ignoredIn).MatchPath(file, isFolder)
 }
 
-// ignoredIn has the patterns that hold in a folder: the user's, and those of the .gitignore files from the top down to it.
+// ignoredIn returns the patterns that apply in a folder:
+// the user's own, and those of the .gitignore files from the top down to the folder.
 func (w *WorkTree) ignoredIn(folder string) *gitignore.Matcher {
 	folders := []string{folder}
 	for folder != "." {
@@ -82,16 +86,18 @@ func (w *WorkTree) ignoredIn(folder string) *gitignore.Matcher {
 		folders = append(folders, folder)
 	}
 	ignored := &gitignore.Matcher{}
-	ignored.AddPatterns([]byte(w.settings.usersText("excludesFile", "ignore")+"\n"+w.info("exclude")), "")
+	ignored.AddPatterns([]byte(w.settings.globalPatterns("excludesFile", "ignore")+"\n"+w.info("exclude")), "")
 	for _, folder := range slices.Backward(folders) {
 		ignored.AddPatterns(w.read(filepath.Join(w.root, folder, ".gitignore")), patternStart(folder))
 	}
 	return ignored
 }
 
-// IsCheckoutOf reports whether a file on the disk is what git made of a blob. As in git, its size and its time tell.
+// IsCheckoutOf reports whether a file on the disk is an unchanged checkout of a blob.
+// Like git, it judges by the size and the modification time.
 func (w *WorkTree) IsCheckoutOf(blob plumbing.Hash, realPath string, info fs.FileInfo) bool {
-	entry, modified := w.entryOf(realPath), info.ModTime()
+	entry := w.entryOf(realPath)
+	modified := info.ModTime()
 	if entry.modified.Nanosecond() == 0 { // git may be built to record whole seconds
 		modified = modified.Truncate(time.Second)
 	}
@@ -106,18 +112,18 @@ const (
 	Unconverted Conversion = iota
 	// Rewritten is for ident, working-tree-encoding and a filter that only cleans. The blob is still the file's text.
 	Rewritten
-	// Smudged is for a filter, such as git-crypt, that makes the file from a blob which only it can read.
+	// Smudged is for a filter, such as git-crypt, that makes the file from a blob which only the filter can read.
 	Smudged
 )
 
-// ConversionOf goes by a file's attributes. A filter does nothing until the configuration defines it.
+// ConversionOf finds a file's conversion from its attributes. A filter counts only if the configuration defines it.
 func (w *WorkTree) ConversionOf(realPath string) Conversion {
 	found := w.attributesOf(w.pathOf(realPath))
 	has := func(key string) bool {
 		return found["filter"] != "" && w.settings.get("filter", found["filter"], key) != ""
 	}
 	switch {
-	case found["filter"] == "lfs": // it takes any blob but a pointer as it is
+	case found["filter"] == "lfs": // LFS leaves any blob but a pointer as it is
 	case has("smudge") || has("process"):
 		return Smudged
 	case has("clean") || found["ident"] == set || found["working-tree-encoding"] != "":

@@ -40,9 +40,11 @@ func TestNormalizeGivesWhatGitAdds(t *testing.T) {
 			}
 			runGit(t, top, "-c core.autocrlf=false add .")
 			runGit(t, top, "config core.autocrlf "+autocrlf)
-			write(t, filepath.Join(top, ".gitattributes"), "text/* text\nauto/* text=auto\nauto-eol/* text=auto eol=crlf\neol/* eol=lf\n"+
+			write(t, filepath.Join(top, ".gitattributes"), "text/* text\nauto/* text=auto\n"+
+				"auto-eol/* text=auto eol=crlf\neol/* eol=lf\n"+
 				"unset/* -text\nbinary/* binary\nlegacy/* crlf\nreset/* text\nreset/* !text\n")
-			got, checkout := map[string]string{}, workTreeAt(top)
+			got := map[string]string{}
+			checkout := workTreeAt(top)
 			for _, folder := range folders {
 				for name, text := range texts {
 					write(t, filepath.Join(top, folder, name), text)
@@ -61,12 +63,14 @@ func TestNormalizeGivesWhatGitAdds(t *testing.T) {
 
 func TestAttributesAreThoseOfGit(t *testing.T) {
 	top := checkoutWith(t, "sha1")
-	write(t, filepath.Join(top, ".gitattributes"), "[attr]secret filter=crypt\n# * filter=comment\n* filter=all\ndocs filter=name\n"+
-		"lib/ filter=slash\n/top.env secret\nvault/** filter=below\n**/deep/*.bin filter=deep\n\"a*.txt\" -filter\n")
+	write(t, filepath.Join(top, ".gitattributes"), "[attr]secret filter=crypt\n# * filter=comment\n"+
+		"* filter=all\ndocs filter=name\nlib/ filter=slash\n/top.env secret\n"+
+		"vault/** filter=below\n**/deep/*.bin filter=deep\n\"a*.txt\" -filter\n")
 	write(t, filepath.Join(top, "sub", ".gitattributes"), "*.env filter=sub\r\n/only.txt filter=only\r\n")
 	write(t, filepath.Join(top, ".git", "info", "attributes"), "own.env filter=own\n")
 	checkout := workTreeAt(top)
-	for path := range strings.FieldsSeq(`docs docs/a lib lib/a top.env x/top.env vault/a vault/b/c x/vault/a x/y/deep/a.bin deep/x/a.bin ab.txt
+	for path := range strings.FieldsSeq(`docs docs/a lib lib/a top.env x/top.env
+		vault/a vault/b/c x/vault/a x/y/deep/a.bin deep/x/a.bin ab.txt
 		sub/a.env sub/x/a.env sub/only.txt sub/x/only.txt sub/own.env`) {
 		want := strings.Fields(runGit(t, top, "check-attr filter "+path))[2]
 		if got := checkout.attributesOf(path)["filter"]; got != want {
