@@ -27,27 +27,27 @@ func historyOf(o *manifest.Object) *history {
 func (m *move) addHistories(objects []inputObject) {
 	var hosted []inputObject
 	present := map[identity]bool{}
-	for _, r := range objects {
-		if r.history != nil {
-			hosted = append(hosted, r)
-			present[r.identity] = true
+	for _, obj := range objects {
+		if obj.history != nil {
+			hosted = append(hosted, obj)
+			present[obj.identity] = true
 		}
 	}
 	m.affixes = sharedAffixes(hosted)
 	m.resolvable = map[identity]bool{}
-	for _, r := range hosted {
-		if r.kind == reftable.Namespace || !m.arrives(r.identity) {
+	for _, obj := range hosted {
+		if obj.kind == reftable.Namespace || !m.arrives(obj.identity) {
 			continue
 		}
-		ids := append(slices.Clip(r.history.previous), host.ID{Namespace: r.namespace, Name: r.name})
+		ids := append(slices.Clip(obj.history.previous), host.ID{Namespace: obj.namespace, Name: obj.name})
 		for _, named := range ids {
-			target := kindName{r.kind, named.Name}
+			target := kindName{obj.kind, named.Name}
 			for _, placed := range ids {
 				if id := (identity{target, placed.Namespace}); id.namespace != m.to && !present[id] {
 					m.leaving.add(id)
 				}
 			}
-			if !r.dropped {
+			if !obj.dropped {
 				m.resolvable[identity{target, ""}] = true
 				m.resolvable[identity{target, cmp.Or(ids[0].Namespace, "default")}] = true
 			}
@@ -59,18 +59,18 @@ func (m *move) addHistories(objects []inputObject) {
 // An affix that only some objects have comes from a base, not from the running kustomization.
 func sharedAffixes(hosted []inputObject) (shared host.Affixes) {
 	first := true
-	for _, r := range hosted {
-		if !host.TakesAffixes(r.kind.Kind) {
+	for _, obj := range hosted {
+		if !host.TakesAffixes(obj.kind.Kind) {
 			continue
 		}
 		if first {
-			shared = r.history.affixes
+			shared = obj.history.affixes
 			first = false
 		}
-		if r.history.affixes.Prefix != shared.Prefix {
+		if obj.history.affixes.Prefix != shared.Prefix {
 			shared.Prefix = ""
 		}
-		if r.history.affixes.Suffix != shared.Suffix {
+		if obj.history.affixes.Suffix != shared.Suffix {
 			shared.Suffix = ""
 		}
 	}

@@ -44,12 +44,12 @@ type inputObject struct {
 }
 
 func inputObjectOf(o *manifest.Object, dropped bool) inputObject {
-	r := inputObject{identity: identityOf(o), dropped: dropped, history: historyOf(o)}
-	inSystem := r.namespace == "kube-system" || r.namespace == "kube-public"
+	obj := inputObject{identity: identityOf(o), dropped: dropped, history: historyOf(o)}
+	inSystem := obj.namespace == "kube-system" || obj.namespace == "kube-public"
 	if inSystem && o.Is(role.Group, "RoleBinding") && yamlnode.TextAt(o.Node, "roleRef", "kind") == role.Kind {
-		r.systemRole = yamlnode.TextAt(o.Node, "roleRef", "name")
+		obj.systemRole = yamlnode.TextAt(o.Node, "roleRef", "name")
 	}
-	return r
+	return obj
 }
 
 var role = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "Role"}
@@ -59,15 +59,15 @@ var role = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "Role"}
 func pinnedBindings(objects []inputObject) map[identity]bool {
 	roles := map[identity]bool{}
 	pinned := map[identity]bool{}
-	for _, r := range objects {
-		if r.kind == role {
-			roles[r.identity] = true
+	for _, obj := range objects {
+		if obj.kind == role {
+			roles[obj.identity] = true
 		}
 	}
-	for _, r := range objects {
-		granted := kindName{role, r.systemRole}
-		if r.systemRole != "" && !roles[identity{granted, r.namespace}] && !roles[identity{granted, ""}] {
-			pinned[r.identity] = true
+	for _, obj := range objects {
+		granted := kindName{role, obj.systemRole}
+		if obj.systemRole != "" && !roles[identity{granted, obj.namespace}] && !roles[identity{granted, ""}] {
+			pinned[obj.identity] = true
 		}
 	}
 	return pinned
@@ -103,21 +103,21 @@ func newMove(config *Config, catalog *openapi.Catalog, objects []inputObject) *m
 		m.vacated[m.from] = true
 	}
 	firsts := make(map[kindName]string, len(objects))
-	for _, r := range objects {
-		if !r.dropped && m.arrives(r.identity) {
-			if first, taken := firsts[r.kindName]; !taken {
-				firsts[r.kindName] = r.namespace
-			} else if first != r.namespace {
-				m.collisions[r.kindName] = first
+	for _, obj := range objects {
+		if !obj.dropped && m.arrives(obj.identity) {
+			if first, taken := firsts[obj.kindName]; !taken {
+				firsts[obj.kindName] = obj.namespace
+			} else if first != obj.namespace {
+				m.collisions[obj.kindName] = first
 			}
 		}
-		if !m.moves(r.identity) {
+		if !m.moves(obj.identity) {
 			continue
 		}
-		if left := cmp.Or(r.namespace, m.from, "default"); left != m.to {
+		if left := cmp.Or(obj.namespace, m.from, "default"); left != m.to {
 			m.vacated[left] = true
 		}
-		m.leaving.add(r.identity)
+		m.leaving.add(obj.identity)
 	}
 	m.addHistories(objects)
 	return m

@@ -38,11 +38,12 @@ func FuzzMask(f *testing.F) {
 	const value = "quince-medlar"
 	f.Fuzz(func(t *testing.T, rest string) {
 		text := []byte("apiVersion: v1\nkind: Secret\nstringData:\n  a: " + value + "\n" + rest)
-		masked := Mask(yamltext.NewText("in.yaml", text))
+		source := yamltext.NewText("in.yaml", text)
+		masked := Mask(source)
 		if bytes.Count(masked, []byte(value)) > strings.Count(rest, value) {
 			t.Fatalf("%q gives %q", text, masked)
 		}
-		if bytes.Count(masked, []byte("\n")) != bytes.Count(text, []byte("\n")) {
+		if bytes.Count(masked, []byte("\n")) != bytes.Count(source.Text, []byte("\n")) {
 			t.Fatalf("%q has other lines than %q", masked, text)
 		}
 	})
