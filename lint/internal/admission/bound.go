@@ -27,15 +27,18 @@ var (
 	namespaceOwnName = lazy.Regexp(`namespaceObject\.metadata\.name\b`)
 )
 
-// boundPolicy is what a validating and a mutating policy have in common, with what each needs in order to run offline.
+// boundPolicy is what a ValidatingAdmissionPolicy and a MutatingAdmissionPolicy have in common.
 type boundPolicy struct {
 	generic.PolicyAccessor
 	source *index.Entry
 
-	needsUser, readsNamespace bool
+	// needsUser is true if an expression reads the user or the authorizer, so that the policy cannot run offline.
+	needsUser bool
+	// readsNamespace is true if an expression reads more of namespaceObject than its name.
+	readsNamespace bool
 }
 
-// loadedPolicy is a policy of one sort with its bindings. Its expressions are compiled on first use.
+// loadedPolicy is a validating or a mutating policy with its bindings. Its expressions are compiled on first use.
 type loadedPolicy[Definition, Binding, Program any] struct {
 	*boundPolicy
 	definition *Definition
@@ -43,7 +46,7 @@ type loadedPolicy[Definition, Binding, Program any] struct {
 	program    func() Program
 }
 
-// The kinds of policy. That of a binding has a suffix.
+// The kinds of policy. The kind of a binding is its policy's kind with a suffix.
 const (
 	validatingKind = "ValidatingAdmissionPolicy"
 	mutatingKind   = "MutatingAdmissionPolicy"
@@ -55,13 +58,16 @@ func isPolicy(kind schema.GroupKind) bool {
 	return kind.Group == registration.GroupName && (name == validatingKind || name == mutatingKind)
 }
 
-// load gives the valid policies of one kind that have a valid binding.
+// load returns the valid policies of one kind that have a valid binding.
 func load[Binding, Definition, Program any](
-	cluster *check.View, kind string, access func(*Definition) generic.PolicyAccessor, compile func(*Definition) Program,
+	cluster *check.View,
+	kind string,
+	access func(*Definition) generic.PolicyAccessor,
+	compile func(*Definition) Program,
 ) (policies []*loadedPolicy[Definition, Binding, Program]) {
 	bindings := map[string][]*Binding{}
 	for _, e := range cluster.Find(schema.GroupKind{Group: registration.GroupName, Kind: kind + bindingSuffix}) {
-		if binding := new(Binding); storeAs(cluster, e, binding) {
+		if binding := new(Binding); decodeAsV1(cluster, e, binding) {
 			name := yamlnode.TextAt(e.Object().Node, "spec", "policyName")
 			bindings[name] = append(bindings[name], binding)
 		}
@@ -70,7 +76,7 @@ func load[Binding, Definition, Program any](
 		return nil
 	}
 	for _, e := range cluster.Find(schema.GroupKind{Group: registration.GroupName, Kind: kind}) {
-		if definition := new(Definition); bindings[e.Name] != nil && storeAs(cluster, e, definition) {
+		if definition := new(Definition); bindings[e.Name] != nil && decodeAsV1(cluster, e, definition) {
 			policies = append(policies, &loadedPolicy[Definition, Binding, Program]{
 				boundPolicy: newBoundPolicy(e, access(definition)),
 				definition:  definition,
@@ -86,7 +92,8 @@ func newBoundPolicy(source *index.Entry, definition generic.PolicyAccessor) *bou
 	p := &boundPolicy{PolicyAccessor: definition, source: source}
 	yamlnode.Walk(source.Object().Get("spec"), func(key string, n *yaml.Node) bool {
 		if key == "expression" || key == "messageExpression" || key == "valueExpression" {
-			code := namespaceOwnName().ReplaceAllString(stringLiteral().ReplaceAllString(n.Value, ""), "")
+			code := stringLiteral().ReplaceAllString(n.Value, "")
+			code = namespaceOwnName().ReplaceAllString(code, "")
 			p.needsUser = p.needsUser || key == "expression" && usesUser().MatchString(code)
 			p.readsNamespace = p.readsNamespace || usesNamespace().MatchString(code)
 		}
@@ -95,22 +102,23 @@ func newBoundPolicy(source *index.Entry, definition generic.PolicyAccessor) *bou
 	return p
 }
 
-// storeAs gives a policy or binding of any version, which all have one shape, as v1. It reports whether the server accepts it.
-func storeAs[T any](cluster *check.View, e *index.Entry, into *T) bool {
+// decodeAsV1 decodes a policy or a binding into its v1 type, since all versions have the same shape.
+// It reports whether the server accepts the object.
+func decodeAsV1[T any](cluster *check.View, e *index.Entry, into *T) bool {
 	if !stored.Of(cluster, e).IsValid || !cluster.Lookup(e.GroupVersionKind).BuiltIn() {
 		return false
 	}
 	return runtime.DefaultUnstructuredConverter.FromUnstructured(stored.Content(cluster, e), into) == nil
 }
 
-// needsNamespace reports whether more of a namespace than its name decides the outcome.
+// needsNamespace reports whether the outcome depends on more of a Namespace than its name.
 func (p *boundPolicy) needsNamespace(matches ...*registration.MatchResources) bool {
 	return p.readsNamespace || slices.ContainsFunc(matches, func(match *registration.MatchResources) bool {
 		return match != nil && match.NamespaceSelector.Size() != byNameOnly(match).NamespaceSelector.Size()
 	})
 }
 
-// byNameOnly gives a copy that asks for nothing of a namespace but its name.
+// byNameOnly returns a copy whose namespace selector looks only at the namespace's name.
 func byNameOnly(match *registration.MatchResources) *registration.MatchResources {
 	if match == nil {
 		return nil
@@ -120,19 +128,23 @@ func byNameOnly(match *registration.MatchResources) *registration.MatchResources
 	return match
 }
 
-// Why a binding is not run: it does not apply, or it might and cannot be run offline.
+// The reasons why a binding is not run: it does not apply, or it might apply and cannot run offline.
 var (
 	errNoMatch = errors.New("the binding does not apply")
 	errSkipped = errors.New("the binding was skipped")
 )
+
+var errNoParameters = errors.New("neither its parameters nor their CRD are in the input")
 
 // hasSecretParameters reports whether the policy's parameters are Secrets.
 func (p *boundPolicy) hasSecretParameters() bool {
 	return p.GetParamKind() != nil && p.GetParamKind().Kind == "Secret"
 }
 
-// parameters finds what a binding's paramRef names.
-func (d *dispatcher) parameters(policy *boundPolicy, ref *registration.ParamRef, namespace string) (found []runtime.Object, err error) {
+// parameters returns the objects that a binding's paramRef selects, or a single nil if the policy takes none.
+func (d *dispatcher) parameters(
+	policy *boundPolicy, ref *registration.ParamRef, namespace string,
+) (found []runtime.Object, err error) {
 	paramKind := policy.GetParamKind()
 	if paramKind == nil || ref == nil {
 		return []runtime.Object{nil}, nil
@@ -147,11 +159,12 @@ func (d *dispatcher) parameters(policy *boundPolicy, ref *registration.ParamRef,
 		}
 	}
 	kind := schema.FromAPIVersionAndKind(paramKind.APIVersion, paramKind.Kind).GroupKind()
+	deniesIfAbsent := ref.ParameterNotFoundAction != nil && *ref.ParameterNotFoundAction == registration.DenyAction
 	switch {
-	case len(found) > 0 || ref.ParameterNotFoundAction == nil || *ref.ParameterNotFoundAction != registration.DenyAction:
+	case len(found) > 0 || !deniesIfAbsent:
 		return found, nil
 	case !d.cluster.Catalog().Defines(kind):
-		return nil, d.skip(policy, "neither its parameters nor their CRD are in the input")
+		return nil, d.skip(policy, errNoParameters)
 	}
 	return nil, errors.New("no params found for policy binding with `Deny` parameterNotFoundAction")
 }

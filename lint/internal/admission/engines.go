@@ -15,16 +15,16 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
-// engines are in the order of their webhooks' names, in which the server calls them.
+// engines are sorted by the names of their webhooks, which is the order in which the server calls them.
 var engines = []policy.Engine{gatekeeper.Engine, kyverno.Engine}
 
 // enginePolicy is a policy of one of the engines.
 type enginePolicy struct {
 	policy.Policy
-	// remedy is the way to check what it was not run on.
+	// remedy tells the user how to check the objects that the policy was not run on.
 	remedy *finding.Remedy
-	// isOfNeighbour says that it is only in a unit which may go to the same cluster.
-	isOfNeighbour bool
+	// isFromNeighbour is true if the policy is not in this cluster, but in a unit that may be deployed to it.
+	isFromNeighbour bool
 }
 
 func loadEngines(cluster *check.View) (mutating, validating []*enginePolicy) {
@@ -33,7 +33,7 @@ func loadEngines(cluster *check.View) (mutating, validating []*enginePolicy) {
 		for _, engine := range engines {
 			loaded := slices.DeleteFunc(engine.Load(view), func(p policy.Policy) bool { return isLoaded[p.Source] })
 			for _, one := range loaded {
-				p := &enginePolicy{Policy: one, remedy: engine.Remedy, isOfNeighbour: view != cluster}
+				p := &enginePolicy{Policy: one, remedy: engine.Remedy, isFromNeighbour: view != cluster}
 				isLoaded[p.Source] = true
 				if p.Mutate != nil {
 					mutating = append(mutating, p)
@@ -58,8 +58,8 @@ func (d *dispatcher) requestOf(review apiserver.Review) *policy.Request {
 		Name:           review.GetName(),
 		NamespaceKnown: d.subject.KnownNamespace != "",
 		IsDependent:    review.IsDependent,
-		Object:         policy.Lazily(review.Object),
-		OldObject:      policy.Lazily(review.OldObject),
+		Object:         policy.LazyObject(review.Object),
+		OldObject:      policy.LazyObject(review.OldObject),
 		Cluster:        d.cluster,
 		Converter:      func() admission.ObjectInterfaces { return converterOf(d.cluster) },
 		TypeConverter:  review.TypeConverter,
@@ -70,7 +70,7 @@ func (d *dispatcher) requestOf(review apiserver.Review) *policy.Request {
 	return r
 }
 
-// failedMutation is the denial of a request on which an engine's mutation has failed.
+// failedMutation is the error that denies a request because an engine's mutation failed on it.
 type failedMutation struct {
 	policy    *enginePolicy
 	violation policy.Violation
@@ -78,13 +78,13 @@ type failedMutation struct {
 
 func (f failedMutation) Error() string { return f.violation.Message }
 
-// mutateByEngines hands each policy the object as the one before has left it.
+// mutateByEngines runs the engines' mutating policies in turn. Each sees the changes of the earlier ones.
 func (d *dispatcher) mutateByEngines(review apiserver.Review) (answer apiserver.Mutation) {
 	request := d.requestOf(review)
 	for _, p := range d.engineMutating {
 		result := d.ifInForce(p, p.Mutate(request))
 		if result.NotRun != nil {
-			d.leaveOut(p.Source, p.remedy, result.NotRun)
+			d.recordNotRun(p.Source, p.remedy, result.NotRun)
 			if len(result.MaySet) == 0 {
 				result.MaySet = policy.AnyKey
 			}
@@ -94,13 +94,15 @@ func (d *dispatcher) mutateByEngines(review apiserver.Review) (answer apiserver.
 			answer.Denial = cmp.Or[error](answer.Denial, failedMutation{p, result.Violations[i]})
 		}
 		if result.Mutated != nil {
-			answer.Object, request = result.Mutated, request.With(result.Mutated)
+			answer.Object = result.Mutated
+			request = request.With(result.Mutated)
 		}
 	}
 	return answer
 }
 
-// objection is what a policy has said of a workload. Kyverno says the same of its pods, which is not reported again.
+// objection records that a policy had a violation for a workload. Kyverno finds the same violation in the workload's
+// pods, where it is not reported again.
 type objection struct {
 	policy   *enginePolicy
 	enforced bool
@@ -114,20 +116,20 @@ func (d *dispatcher) validateByEngines(t target) {
 	for _, p := range d.engineValidating {
 		result := d.ifInForce(p, p.Validate(request))
 		if result.NotRun != nil {
-			d.leaveOut(p.Source, p.remedy, result.NotRun)
+			d.recordNotRun(p.Source, p.remedy, result.NotRun)
 		}
-		d.placeViolations(t, request, p, d.unsaid(t, p, result.Violations))
+		d.reportViolations(t, request, p, d.withoutRepeats(t, p, result.Violations))
 	}
 }
 
-// unsaid notes the violations of the subject itself, and leaves out those of its dependents that repeat them.
-func (d *dispatcher) unsaid(t target, p *enginePolicy, violations []policy.Violation) (kept []policy.Violation) {
-	for _, v := range violations {
-		said := objection{p, v.Enforced}
+// withoutRepeats records the violations of the subject itself, and drops a dependent's violations that repeat them.
+func (d *dispatcher) withoutRepeats(t target, p *enginePolicy, all []policy.Violation) (kept []policy.Violation) {
+	for _, v := range all {
+		current := objection{p, v.Enforced}
 		if t.dependent == nil {
-			d.objections = append(d.objections, said)
+			d.objections = append(d.objections, current)
 		}
-		if t.dependent == nil || !slices.Contains(d.objections, said) {
+		if t.dependent == nil || !slices.Contains(d.objections, current) {
 			kept = append(kept, v)
 		}
 	}

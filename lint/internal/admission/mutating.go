@@ -15,33 +15,36 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver/plugins"
 	"github.com/slipway-krm/slipway/lint/internal/check"
+	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
 type mutatingPolicy = loadedPolicy[mutating.Policy, mutating.PolicyBinding, mutating.PolicyEvaluator]
 
 func loadMutating(cluster *check.View) []*mutatingPolicy {
-	return load[mutating.PolicyBinding](cluster, mutatingKind, mutating.NewMutatingAdmissionPolicyAccessor, compileMutating)
+	access := mutating.NewMutatingAdmissionPolicyAccessor
+	return load[mutating.PolicyBinding](cluster, mutatingKind, access, compileMutating)
 }
 
-// mutator implements apiserver.MutatingPolicies. It also stands in for upstream's manager
+// mutator implements apiserver.MutatingPolicies. It also replaces upstream's manager
 // of type converters, which polls a server's OpenAPI documents.
 type mutator struct {
 	*dispatcher
 	*apiserver.Admission
 }
 
+// Run implements upstream's manager of type converters. There is nothing to poll.
 func (mutator) Run(context.Context) {}
 
-// Mutate gives upstream's dispatcher the bindings that can be run offline.
+// Mutate runs upstream's dispatcher on the bindings that can run offline.
 func (d mutator) Mutate(ctx context.Context, request admission.Attributes) (complete bool, denial error) {
 	if isPolicy(request.GetKind().GroupKind()) {
 		return true, nil
 	}
 	complete = true
 	var hooks []mutating.PolicyHook
-	for _, policy := range d.mutating {
-		for _, binding := range policy.bindings {
-			if hook, err := d.hookFor(request, policy, binding); err == nil {
+	for _, p := range d.mutating {
+		for _, binding := range p.bindings {
+			if hook, err := d.hookFor(request, p, binding); err == nil {
 				hooks = append(hooks, *hook)
 			} else if errors.Is(err, errSkipped) {
 				complete = false
@@ -52,15 +55,17 @@ func (d mutator) Mutate(ctx context.Context, request admission.Attributes) (comp
 	return complete, upstream.Dispatch(ctx, request, converterOf(d.cluster), hooks)
 }
 
-// hookFor fails with errNoMatch or errSkipped.
-func (d *dispatcher) hookFor(request admission.Attributes, policy *mutatingPolicy, binding *mutating.PolicyBinding) (*mutating.PolicyHook, error) {
-	if _, _, err := d.match(request, policy.boundPolicy, binding.Spec.MatchResources); err != nil {
+// hookFor prepares one binding for upstream's dispatcher. It fails with errNoMatch or errSkipped.
+func (d *dispatcher) hookFor(
+	request admission.Attributes, p *mutatingPolicy, binding *mutating.PolicyBinding,
+) (*mutating.PolicyHook, error) {
+	if _, _, err := d.match(request, p.boundPolicy, binding.Spec.MatchResources); err != nil {
 		return nil, err
 	}
-	if policy.hasSecretParameters() {
-		return nil, d.skip(policy.boundPolicy, "it could copy a Secret's values into fields that a report shows")
+	if p.hasSecretParameters() {
+		return nil, d.skip(p.boundPolicy, policy.ErrCopiesSecret)
 	}
-	found, err := d.parameters(policy.boundPolicy, binding.Spec.ParamRef, request.GetNamespace())
+	found, err := d.parameters(p.boundPolicy, binding.Spec.ParamRef, request.GetNamespace())
 	if errors.Is(err, errSkipped) || err == nil && len(found) == 0 {
 		return nil, cmp.Or(err, errNoMatch)
 	}
@@ -69,15 +74,19 @@ func (d *dispatcher) hookFor(request admission.Attributes, policy *mutatingPolic
 		scope = meta.RESTScopeNamespace
 	}
 	return &mutating.PolicyHook{
-		Policy: policy.definition, Bindings: []*mutating.PolicyBinding{binding}, Evaluator: policy.program(),
-		ParamInformer: foundParameters(found), ParamScope: scope, ConfigurationError: err,
+		Policy:             p.definition,
+		Bindings:           []*mutating.PolicyBinding{binding},
+		Evaluator:          p.program(),
+		ParamInformer:      foundParameters(found),
+		ParamScope:         scope,
+		ConfigurationError: err,
 	}, nil
 }
 
-// foundParameters is an informer that has only what one binding names, so it need not search.
+// foundParameters is an informer that holds only the parameters of one binding, so it ignores names and selectors.
 type foundParameters []runtime.Object
 
-func (foundParameters) Informer() cache.SharedIndexInformer               { return plugins.Synced{} }
+func (foundParameters) Informer() cache.SharedIndexInformer               { return plugins.SyncedInformer{} }
 func (f foundParameters) Lister() cache.GenericLister                     { return f }
 func (f foundParameters) ByNamespace(string) cache.GenericNamespaceLister { return f }
 func (f foundParameters) List(labels.Selector) ([]runtime.Object, error)  { return f, nil }

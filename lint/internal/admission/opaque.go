@@ -8,8 +8,11 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
-// restsOnOpaque reports whether a violation at a node may be gone once the object's values are filled in or decrypted.
-func (t target) restsOnOpaque(at *yaml.Node, code string, object policy.Object, recurs func(policy.Object) bool) bool {
+// dependsOnOpaque reports whether a violation at a node may go away once the object's placeholders are filled in or
+// decrypted. code is the policy's text, and recurs reports whether the policy finds the violation in another object.
+func (t target) dependsOnOpaque(
+	at *yaml.Node, code string, object policy.Object, recurs func(policy.Object) bool,
+) bool {
 	if t.CountOpaque(t.Node) == 0 {
 		return false
 	}
@@ -24,7 +27,7 @@ func (t target) restsOnOpaque(at *yaml.Node, code string, object policy.Object, 
 	return !recurs(t.withoutOpaque(object).(policy.Object))
 }
 
-// withoutOpaque copies a JSON value. It keeps the fields that only tell which object or item is meant.
+// withoutOpaque copies a JSON value without its placeholders. Names and namespaces stay, since they identify things.
 func (t target) withoutOpaque(value any) any {
 	isOpaque := func(value any) bool {
 		text, _ := value.(string)

@@ -1,5 +1,3 @@
-// Package admission reports what the server's admission plugins say of an object, with
-// their code: the default plugins, Pod Security, the admission policies and the quotas.
 package admission
 
 import (
@@ -25,12 +23,14 @@ import (
 var (
 	podRefused = &finding.Rule{
 		Name: "admission/pod-security", Severity: finding.Error,
-		Reason: "A Pod breaks the Pod Security level that its namespace enforces, or a Namespace's Pod Security label is invalid.",
+		Reason: "A Pod breaks the Pod Security level that its namespace enforces, " +
+			"or a Namespace's Pod Security label is invalid.",
 		Remedy: "Change the field that the message names, or the namespace's level.",
 	}
 	podWarned = &finding.Rule{
 		Name: "admission/pod-security-warning", Severity: finding.Warning,
-		Reason: "A workload's pods break the namespace's Pod Security level. The workload is stored, and where the level is enforced its pods never start.",
+		Reason: "A workload's pods break the namespace's Pod Security level. " +
+			"The workload is stored, and where the level is enforced its pods never start.",
 		Remedy: "Change the field that the message names, or the namespace's level.",
 	}
 )
@@ -42,6 +42,7 @@ var PodSecurity = check.Family{
 	Check: checkPodSecurity,
 }
 
+// defaultLevels returns the levels of a namespace without Pod Security labels.
 func defaultLevels(s *check.Subject) api.Policy {
 	open := api.LevelVersion{Level: api.LevelPrivileged, Version: api.LatestVersion()}
 	enforced := open
@@ -50,8 +51,8 @@ func defaultLevels(s *check.Subject) api.Policy {
 }
 
 var evaluatorOf = check.PerCluster(func(v *check.View) policy.Evaluator {
-	release := api.MajorMinorVersion(1, int(v.Version))
-	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), &release)
+	emulated := api.MajorMinorVersion(1, int(v.Version))
+	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), &emulated)
 	if err != nil {
 		panic(err) // upstream's own checks are valid
 	}
@@ -64,50 +65,61 @@ func checkPodSecurity(s *check.Subject) {
 		checkLabels(s)
 	}
 	var extractor psadmission.DefaultPodSpecExtractor
-	if !verdict.Decoded() || !s.Type.BuiltIn() || !extractor.HasPodSpec(schema.GroupResource{Group: s.Group, Resource: s.Type.Plural}) {
+	if !verdict.Decoded() || !s.Type.BuiltIn() {
 		return
 	}
+	if !extractor.HasPodSpec(schema.GroupResource{Group: s.Group, Resource: s.Type.Plural}) {
+		return
+	}
+	levels := levelsOf(s)
+	isUnrestricted := levels.Enforce.Level == api.LevelPrivileged && levels.Warn.Level == api.LevelPrivileged
+	if isUnrestricted || len(s.Templates()) == 0 {
+		return
+	}
+	metadata, spec, err := extractor.ExtractPodSpec(verdict.Stored())
+	if err != nil || spec == nil || isExemptUpdate(s) {
+		return
+	}
+	if configurationOf(s.Cluster).mutates() && len(Dependents(s)) > 0 {
+		// A mutating policy may give the pods what their template lacks.
+		if made := verdict.Pod(); made != nil {
+			metadata = &made.ObjectMeta
+			spec = &made.Spec
+		}
+	}
+	enforced := podViolations(s, levels.Enforce, metadata, spec)
+	for _, v := range enforced {
+		if s.Kind == "Pod" {
+			v.report(s, podRefused, "violates", levels.Enforce)
+		} else {
+			v.report(s, podWarned, "its pods will be refused: would violate", levels.Enforce)
+		}
+	}
+	for _, v := range podViolations(s, levels.Warn, metadata, spec) {
+		if !slices.ContainsFunc(enforced, v.isSame) {
+			v.report(s, podWarned, "would violate", levels.Warn)
+		}
+	}
+}
+
+// levelsOf returns the levels of the subject's namespace. It ignores a label whose value is a placeholder.
+func levelsOf(s *check.Subject) api.Policy {
 	labels, _ := s.Cluster.NamespaceLabels(s.StoredNamespace)
 	for key, value := range labels {
 		if s.IsOpaque(value) {
 			delete(labels, key)
 		}
 	}
-	levels, _ := api.PolicyToEvaluate(labels, defaultLevels(s)) // a bad label is reported on the Namespace
-	if levels.Enforce.Level == api.LevelPrivileged && levels.Warn.Level == api.LevelPrivileged || len(s.Templates()) == 0 {
-		return
-	}
-	metadata, spec, err := extractor.ExtractPodSpec(verdict.Stored())
-	if err != nil || spec == nil || s.Kind == "Pod" && s.Previous() != nil && slices.Equal(images(s.Node), images(s.Previous().Node)) {
-		return // the server lets a Pod be updated unless an image changes
-	}
-	if setUpOf(s.Cluster).mutates() && len(Dependents(s)) > 0 {
-		// A mutating policy may give the pods what their template lacks.
-		if made := verdict.Pod(); made != nil {
-			metadata, spec = &made.ObjectMeta, &made.Spec
-		}
-	}
-	rule, wording := podRefused, "violates PodSecurity %q: %s"
-	if s.Kind != "Pod" {
-		rule, wording = podWarned, "its pods will be refused: would violate PodSecurity %q: %s"
-	}
-	enforced := violations(s, levels.Enforce, metadata, spec)
-	report := func(v violation, rule *finding.Rule, wording string, level api.LevelVersion) {
-		if v.absent && !s.Unfinished || !v.absent && s.CountOpaque(v.at) == 0 {
-			result := policy.AggregateCheckResults([]policy.CheckResult{v.CheckResult})
-			s.Add(unlessCurable(verdict, s.Finding(rule, v.at, wording, level.String(), result.ForbiddenDetail())))
-		}
-	}
-	for _, v := range enforced {
-		report(v, rule, wording, levels.Enforce)
-	}
-	for _, v := range violations(s, levels.Warn, metadata, spec) {
-		if !slices.ContainsFunc(enforced, func(e violation) bool { return e.at == v.at && e.ForbiddenReason == v.ForbiddenReason }) {
-			report(v, podWarned, "would violate PodSecurity %q: %s", levels.Warn)
-		}
-	}
+	levels, _ := api.PolicyToEvaluate(labels, defaultLevels(s)) // A bad label is reported on the Namespace.
+	return levels
 }
 
+// isExemptUpdate reports whether the subject updates a Pod without changing an image. The server does not check that.
+func isExemptUpdate(s *check.Subject) bool {
+	return s.Kind == "Pod" && s.Previous() != nil && slices.Equal(images(s.Node), images(s.Previous().Node))
+}
+
+// checkLabels reports a Namespace's invalid Pod Security labels, unless its previous state had the same errors.
 func checkLabels(s *check.Subject) {
 	_, errs := api.PolicyToEvaluate(s.Labels(), defaultLevels(s))
 	if len(errs) > 0 && s.Previous() != nil {
@@ -125,33 +137,56 @@ func images(object *yaml.Node) (names []string) {
 	return names
 }
 
-type violation struct {
+// podViolation is a failed check, with the node that it is about.
+type podViolation struct {
 	policy.CheckResult
 	at *yaml.Node
-	// absent says that the fault is a field that at lacks.
+	// absent is true if the fault is a missing field. The node is then the mapping that lacks it.
 	absent bool
 }
 
-// violations has one entry for each check and each offender. Upstream names
-// offenders only in prose, so the pod is judged without containers and then with each alone.
-func violations(s *check.Subject, level api.LevelVersion, metadata *metav1.ObjectMeta, spec *corev1.PodSpec) (found []violation) {
-	evaluator, template := evaluatorOf(s.Cluster), s.Templates()[0]
+func (v podViolation) isSame(other podViolation) bool {
+	return v.at == other.at && v.ForbiddenReason == other.ForbiddenReason
+}
+
+// report adds a finding whose message starts with lead. It adds none if the faulty value has a placeholder, or if a
+// missing field might still be added to an unfinished object.
+func (v podViolation) report(s *check.Subject, rule *finding.Rule, lead string, level api.LevelVersion) {
+	if v.absent && s.Unfinished || !v.absent && s.CountOpaque(v.at) > 0 {
+		return
+	}
+	result := policy.AggregateCheckResults([]policy.CheckResult{v.CheckResult})
+	f := s.Finding(rule, v.at, "%s PodSecurity %q: %s", lead, level.String(), result.ForbiddenDetail())
+	s.Add(warnIfFixable(Verdict.Of(s), f))
+}
+
+// podViolations returns one entry for each failed check and each offender, which is the pod or a container. Upstream
+// names offenders only in prose, so the pod is judged without its containers, and then with each container alone.
+func podViolations(
+	s *check.Subject, level api.LevelVersion, metadata *metav1.ObjectMeta, spec *corev1.PodSpec,
+) (found []podViolation) {
+	evaluator := evaluatorOf(s.Cluster)
+	template := s.Templates()[0]
+	isAllowed := func(r policy.CheckResult) bool { return r.Allowed }
 	failures := func(spec *corev1.PodSpec) []policy.CheckResult {
-		return slices.DeleteFunc(evaluator.EvaluatePod(level, metadata, spec), func(r policy.CheckResult) bool { return r.Allowed })
+		return slices.DeleteFunc(evaluator.EvaluatePod(level, metadata, spec), isAllowed)
 	}
 	if len(failures(spec)) == 0 {
 		return nil
 	}
 	bare := *spec
-	bare.InitContainers, bare.Containers, bare.EphemeralContainers = nil, nil, nil
+	bare.InitContainers = nil
+	bare.Containers = nil
+	bare.EphemeralContainers = nil
 	ofPod := failures(&bare)
 	for _, result := range ofPod {
 		found = append(found, locate(result, template.Spec, template.Metadata))
 	}
 	nodes := template.Containers()
 	for _, container := range slices.Concat(spec.InitContainers, spec.Containers) {
-		alone, at := bare, template.Spec
+		alone := bare
 		alone.Containers = []corev1.Container{container}
+		at := template.Spec
 		if i := slices.IndexFunc(nodes, func(c pods.Container) bool { return c.Name() == container.Name }); i >= 0 {
 			at = nodes[i].Node
 		}
@@ -164,7 +199,7 @@ func violations(s *check.Subject, level api.LevelVersion, metadata *metav1.Objec
 	return found
 }
 
-// offendingFields has, by the start of a check's reason, the fields that it is about.
+// offendingFields maps the start of a check's reason to the keys of the fields that the check is about.
 var offendingFields = map[string][]string{
 	"allowPrivilegeEscalation":  {"allowPrivilegeEscalation"},
 	"forbidden AppArmor":        {"appArmorProfile", "annotations"},
@@ -186,7 +221,8 @@ var offendingFields = map[string][]string{
 }
 
 // locate finds the field of a container or a pod spec that a check is about, or where it is missing.
-func locate(result policy.CheckResult, within, metadata *yaml.Node) violation {
+// One node is enough here. Kyverno's exclusions need every faulty field, so kyverno/podsecurity has its own search.
+func locate(result policy.CheckResult, within, metadata *yaml.Node) podViolation {
 	var keys []string
 	for reason, fields := range offendingFields {
 		if strings.HasPrefix(result.ForbiddenReason, reason) {
@@ -204,9 +240,14 @@ func locate(result policy.CheckResult, within, metadata *yaml.Node) violation {
 		})
 	}
 	for _, volume := range yamlnode.Items(at) {
-		if strings.Contains(result.ForbiddenDetail, `"`+yamlnode.TextAt(volume, "name")+`"`) && slices.Contains(keys, "volumes") {
-			return violation{CheckResult: result, at: volume}
+		isNamed := strings.Contains(result.ForbiddenDetail, `"`+yamlnode.TextAt(volume, "name")+`"`)
+		if isNamed && slices.Contains(keys, "volumes") {
+			return podViolation{CheckResult: result, at: volume}
 		}
 	}
-	return violation{result, cmp.Or(at, yamlnode.Get(within, "securityContext"), within), at == nil}
+	return podViolation{
+		CheckResult: result,
+		at:          cmp.Or(at, yamlnode.Get(within, "securityContext"), within),
+		absent:      at == nil,
+	}
 }

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
+	"github.com/slipway-krm/slipway/internal/kube/reftable"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/check"
@@ -23,12 +24,14 @@ import (
 var (
 	policyDenies = &finding.Rule{
 		Name: "admission/policy", Severity: finding.Error,
-		Reason: "An enforcing policy of the API server, Kyverno or Gatekeeper refuses the object, or a mutating one fails on it.",
+		Reason: "An enforcing policy of the API server, Kyverno or Gatekeeper refuses the object, " +
+			"or a mutating one fails on it.",
 		Remedy: "Follow the policy's message.",
 	}
 	policyWarns = &finding.Rule{
 		Name: "admission/policy-warning", Severity: finding.Warning,
-		Reason: "A policy that warns, audits or is on a dry run objects to the object, or one that enforces may refuse it.",
+		Reason: "A policy that warns, audits or is on a dry run objects to the object, " +
+			"or one that enforces may refuse it.",
 		Remedy: "Follow the policy's message.",
 	}
 )
@@ -38,37 +41,39 @@ var Policies = check.Family{
 	Rules:  []*finding.Rule{policyDenies, policyWarns, policyUnchecked},
 	Needs:  []check.Need{Verdict},
 	Check:  checkPolicies,
-	Finish: reportLeftOut,
+	Finish: reportNotRun,
 }
 
-// dispatcher runs the policies on one subject. The server's own plugins need informers, and stop at the first denial.
+// dispatcher runs the policies on one subject. It replaces the server's own policy plugins, which need informers and
+// stop at the first denial.
 type dispatcher struct {
-	*setUp
+	*configuration
 	cluster *check.View
 	subject *check.Subject
 	matcher *matching.Matcher
-	// objections are those to the subject itself.
+	// objections records the policies that had a violation for the subject itself.
 	objections []objection
 }
 
 func newDispatcher(s *check.Subject) *dispatcher {
 	matcher := matching.NewMatcher(stored.Namespaces{Cluster: s.Cluster}, nil)
-	return &dispatcher{setUp: setUpOf(s.Cluster), cluster: s.Cluster, subject: s, matcher: matcher}
+	return &dispatcher{configuration: configurationOf(s.Cluster), cluster: s.Cluster, subject: s, matcher: matcher}
 }
 
 func checkPolicies(s *check.Subject) {
 	// The server runs policies on valid objects only, and never on its own policies.
-	if !setUpOf(s.Cluster).hasPolicies() || s.Unfinished || isPolicy(s.GroupKind()) {
+	if !configurationOf(s.Cluster).hasPolicies() || s.Unfinished || isPolicy(s.GroupKind()) {
 		return
 	}
 	if s.HasErrors() {
 		s.LeaveOut("the admission policies")
 		return
 	}
-	d, verdict := newDispatcher(s), Verdict.Of(s)
+	verdict := Verdict.Of(s)
 	if !verdict.Decoded() {
 		return
 	}
+	d := newDispatcher(s)
 	dependents := Dependents(s)
 	d.judge(target{Subject: s, verdict: verdict, root: s.Node})
 	isRefused := s.HasErrors()
@@ -81,7 +86,7 @@ func checkPolicies(s *check.Subject) {
 		if !isRefused {
 			d.judge(t)
 		} else if dependent.Verdict.Admitted.Denial == nil {
-			d.validateByEngines(t) // the user may have exempted the refusal, which must not hide others
+			d.validateByEngines(t) // The user may have silenced the first refusal, so it must not hide others.
 		}
 	}
 }
@@ -90,7 +95,7 @@ func checkPolicies(s *check.Subject) {
 type target struct {
 	*check.Subject
 	verdict *apiserver.Verdict
-	// root is the subject's node that stands for the object.
+	// root is the subject's node that the judged object is made from: its root, or a template.
 	root *yaml.Node
 	// dependent is nil for the subject itself.
 	dependent *apiserver.Dependent
@@ -106,25 +111,25 @@ func (t target) pronoun() string {
 func (t target) deny(at *yaml.Node, message string) {
 	refusal := t.denial(at, message)
 	if t.verdict.Admitted.IsIncomplete() {
-		refusal = curable(refusal)
+		refusal = asFixable(refusal)
 	}
 	t.Add(refusal)
 }
 
 func (t target) denial(at *yaml.Node, message string) finding.Finding {
 	if t.dependent != nil {
-		return t.Finding(DependentRefused, at, "%s%s", Lead(*t.dependent), message)
+		return t.Finding(DependentRefused, at, "%s%s", RefusalPrefix(*t.dependent), message)
 	}
 	return t.Finding(policyDenies, at, "%s", message)
 }
 
-// name is where a denial stands that names no field.
-func (t target) name() *yaml.Node { return cmp.Or(t.Get("metadata", "name"), t.Node) }
+// nameNode returns the node on which to report a denial that names no field.
+func (t target) nameNode() *yaml.Node { return cmp.Or(t.Get("metadata", "name"), t.Node) }
 
 func (d *dispatcher) judge(t target) {
 	if denial := t.verdict.Admitted.Denial; denial != nil {
 		d.reportFailedMutation(t, denial)
-		// If the failure may not be the end, the object goes on.
+		// A failure with a caveat may not stop the request in a real cluster, so the validating policies still run.
 		if failed, _ := errors.AsType[failedMutation](denial); failed.violation.Caveat == "" {
 			return
 		}
@@ -139,40 +144,44 @@ func (d *dispatcher) judge(t target) {
 }
 
 func (d *dispatcher) reportFailedMutation(t target, denial error) {
-	failed, isOfEngine := errors.AsType[failedMutation](denial)
+	failed, fromEngine := errors.AsType[failedMutation](denial)
 	switch {
-	case t.CountOpaque(t.Node) > 0 && isOfEngine:
-		d.leaveOut(failed.policy.Source, failed.policy.remedy, policy.ErrOpaque)
+	case t.CountOpaque(t.Node) > 0 && fromEngine:
+		d.recordNotRun(failed.policy.Source, failed.policy.remedy, policy.ErrOpaque)
 	case t.CountOpaque(t.Node) > 0:
-	case isOfEngine:
-		t.reportViolation(t.name(), failed.policy, failed.violation)
+	case fromEngine:
+		t.reportViolation(t.nameNode(), failed.policy, failed.violation)
 	case errors.Is(denial, apiserver.ErrBadMutation):
-		t.deny(t.name(), denial.Error())
+		t.deny(t.nameNode(), denial.Error())
 	case t.Kind == "Secret":
-		t.deny(t.name(), "a MutatingAdmissionPolicy failed on it") // The cause could quote a value.
+		t.deny(t.nameNode(), "a MutatingAdmissionPolicy failed on it") // The cause could quote a value.
 	default:
-		t.deny(t.name(), "MutatingAdmissionPolicy: "+denial.Error())
+		t.deny(t.nameNode(), "MutatingAdmissionPolicy: "+denial.Error())
 	}
 }
 
-// lacksNamespace reports whether the request goes to a Namespace that is not at hand.
+// lacksNamespace reports whether the request goes to a Namespace that is not known.
 func (d *dispatcher) lacksNamespace(request admission.Attributes) bool {
-	namespaceKind := schema.GroupKind{Kind: "Namespace"}
-	isNamespaced := request.GetNamespace() != "" && request.GetKind().GroupKind() != namespaceKind
-	return isNamespaced && d.cluster.Get(namespaceKind, "", request.GetNamespace()) == nil
+	isNamespaced := request.GetNamespace() != "" && request.GetKind().GroupKind() != reftable.Namespace
+	return isNamespaced && d.cluster.Get(reftable.Namespace, "", request.GetNamespace()) == nil
 }
 
-// match gives the version in which a policy wants a request, if a binding with these resources can be run on it.
+var errNeedsUser = errors.New("it asks who makes the request, or what they may do")
+
+// match matches a request against a policy and the resources of one of its bindings. It returns the version in which
+// the policy wants the request. It fails with errNoMatch or errSkipped.
 func (d *dispatcher) match(
-	request admission.Attributes, policy *boundPolicy, resources *registration.MatchResources,
+	request admission.Attributes, p *boundPolicy, resources *registration.MatchResources,
 ) (resource schema.GroupVersionResource, kind schema.GroupVersionKind, err error) {
-	constraints := policy.GetMatchConstraints()
-	lacksNamespace := d.lacksNamespace(request) && policy.needsNamespace(constraints, resources)
+	constraints := p.GetMatchConstraints()
+	lacksNamespace := d.lacksNamespace(request) && p.needsNamespace(constraints, resources)
 	if lacksNamespace {
-		constraints, resources = byNameOnly(constraints), byNameOnly(resources)
+		constraints = byNameOnly(constraints)
+		resources = byNameOnly(resources)
 	}
 	// Matching never fails, since the policy and the binding have passed the server's validation.
-	matcher, converter := generic.NewPolicyMatcher(d.matcher), converterOf(d.cluster)
+	matcher := generic.NewPolicyMatcher(d.matcher)
+	converter := converterOf(d.cluster)
 	applies, resource, kind, _ := matcher.DefinitionMatches(request, converter, constrainedTo(constraints))
 	if applies && resources != nil {
 		applies, _, _, _ = matcher.DefinitionMatches(request, converter, constrainedTo(resources))
@@ -180,10 +189,10 @@ func (d *dispatcher) match(
 	switch {
 	case !applies:
 		err = errNoMatch
-	case policy.needsUser:
-		err = d.skip(policy, "it asks who makes the request, or what they may do")
+	case p.needsUser:
+		err = d.skip(p, errNeedsUser)
 	case lacksNamespace:
-		err = d.skip(policy, "it needs the Namespace %q, which is not in the input", request.GetNamespace())
+		err = d.skip(p, policy.MissingNamespace(request.GetNamespace()))
 	}
 	return resource, kind, err
 }

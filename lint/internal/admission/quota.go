@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	quota "k8s.io/apiserver/pkg/quota/v1"
 
 	"github.com/slipway-krm/slipway/internal/kube/finding"
@@ -19,7 +20,8 @@ import (
 
 var overQuota = &finding.Rule{
 	Name: "admission/over-quota", Severity: finding.Warning,
-	Reason: "The object fits a ResourceQuota alone, but not beside the other objects of the input, or beside what the quota has in use.",
+	Reason: "The object fits a ResourceQuota alone, but not beside the other objects of the input, " +
+		"or beside what the quota has in use.",
 	Remedy: "Ask for less, or raise the quota.",
 }
 
@@ -31,14 +33,14 @@ var Quotas = check.Family{
 	Finish: addUpCharges,
 }
 
-// charge is the fact of what an object, or one of its dependents, takes from one quota.
+// charge records what an object, or one of its dependents, takes from one quota.
 type charge struct {
 	plugins.Charge
-	// isNew says that the object has no earlier state, so the quota's use should not include it.
+	// isNew is true if the object has no earlier state, so the quota's current usage does not include it.
 	isNew bool
-	// isPassing says that its pods run to an end, so they leave room for later objects.
-	isPassing bool
-	// dependents starts the message if they take the amount, and not the object itself.
+	// isTransient is true for a hook or a Job's pods. They finish, and so leave room for later objects.
+	isTransient bool
+	// dependents starts the message, as in "its 3 pods exceed". It is empty if the object itself takes the amount.
 	dependents string
 }
 
@@ -47,22 +49,23 @@ func keepCharges(s *check.Subject) {
 	if !verdict.Decoded() || s.Unfinished || s.HasErrors() {
 		return
 	}
-	keep := func(one plugins.Charge, count int64, isPassing bool, dependents string) {
+	keep := func(one plugins.Charge, count int64, isTransient bool, dependents string) {
 		one.Amount = times(one.Amount, count)
 		isNew := s.Previous() == nil && !s.Cluster.Exists(s.GroupKind(), s.StoredNamespace, s.Name())
-		s.Keep(charge{one, isNew, isPassing, dependents})
+		s.Keep(charge{Charge: one, isNew: isNew, isTransient: isTransient, dependents: dependents})
 	}
 	for _, own := range verdict.Admitted.Charges {
 		keep(own, 1, s.IsHook(), "")
 	}
 	for _, dependent := range Dependents(s) {
 		for _, each := range dependent.Verdict.Admitted.Charges {
-			keep(each, dependent.Count, dependent.Passing, exceeding(dependent))
+			keep(each, dependent.Count, dependent.Transient, excessPrefix(dependent))
 		}
 	}
 }
 
-func exceeding(dependent apiserver.Dependent) string {
+// excessPrefix starts the message about dependents that exceed a quota.
+func excessPrefix(dependent apiserver.Dependent) string {
 	noun := "claim"
 	if dependent.Kind() == "Pod" {
 		noun = "pod"
@@ -83,24 +86,29 @@ func times(amount corev1.ResourceList, count int64) corev1.ResourceList {
 	return quota.RemoveZeros(product)
 }
 
-// account is the running total of one quota.
-type account struct {
-	// input is what the objects so far take. live is the quota's own use and what the new ones among them take.
-	input, live corev1.ResourceList
-	// first has the manifest that counts for each object, by its kind and name.
-	first map[[3]string]*index.Entry
+// usage is the running total of one quota.
+type usage struct {
+	// input is the total of the objects so far.
+	input corev1.ResourceList
+	// live is the quota's current usage, plus the total of the new objects so far.
+	live corev1.ResourceList
+	// first has the first manifest of each object. A second manifest of the same object takes nothing more.
+	first map[objectID]*index.Entry
 }
 
-// addUpCharges takes the objects in the order of the input. As on a server, one that does not fit takes nothing.
+// objectID identifies an object within a namespace.
+type objectID struct{ group, kind, name string }
+
+// addUpCharges charges the objects in the order of the input. As on a server, one that does not fit takes nothing.
 func addUpCharges(_ *check.Cluster, all *index.Complete) (findings []finding.Finding) {
-	accounts := map[[2]string]*account{}
+	usages := map[types.NamespacedName]*usage{}
 	for _, e := range all.Final {
 		for c := range index.Facts[charge](e) {
-			name := [2]string{c.Quota.Namespace, c.Quota.Name}
-			if accounts[name] == nil {
-				accounts[name] = &account{live: c.Quota.Status.Used, first: map[[3]string]*index.Entry{}}
+			name := types.NamespacedName{Namespace: c.Quota.Namespace, Name: c.Quota.Name}
+			if usages[name] == nil {
+				usages[name] = &usage{live: c.Quota.Status.Used, first: map[objectID]*index.Entry{}}
 			}
-			if excess := accounts[name].add(e, c); excess != "" {
+			if excess := usages[name].add(e, c); excess != "" {
 				findings = append(findings, c.exceeds(e.Object(), excess))
 			}
 		}
@@ -117,9 +125,9 @@ func (c charge) exceeds(o *manifest.Object, excess string) finding.Finding {
 	return o.Finding(DependentRefused, at, "%s ResourceQuota %q: %s", c.dependents, c.Quota.Name, excess)
 }
 
-// add takes an object's charge, or says why it does not fit.
-func (a *account) add(object *index.Entry, c charge) (excess string) {
-	identity := [3]string{object.Group, object.Kind, object.Name}
+// add adds an object's charge to the total, or describes why it does not fit.
+func (a *usage) add(object *index.Entry, c charge) (excess string) {
+	identity := objectID{object.Group, object.Kind, object.Name}
 	if first := a.first[identity]; first != nil && first != object && object.Name != "" {
 		return excessOver(nil, c, "")
 	}
@@ -128,7 +136,7 @@ func (a *account) add(object *index.Entry, c charge) (excess string) {
 	if excess == "" && c.isNew {
 		excess = excessOver(a.live, c, "the cluster and earlier objects already take")
 	}
-	if excess != "" || c.isPassing {
+	if excess != "" || c.isTransient {
 		return excess
 	}
 	a.input = quota.Add(a.input, c.Amount)
@@ -141,11 +149,14 @@ func (a *account) add(object *index.Entry, c charge) (excess string) {
 // excessOver describes each resource of which a charge asks for more than is left.
 func excessOver(taken corev1.ResourceList, c charge, takenBy string) string {
 	hard := c.Quota.Spec.Hard
-	_, exceeded := quota.LessThanOrEqual(quota.Mask(quota.Add(taken, c.Amount), quota.ResourceNames(c.Amount)), hard)
+	total := quota.Mask(quota.Add(taken, c.Amount), quota.ResourceNames(c.Amount))
+	_, exceeded := quota.LessThanOrEqual(total, hard)
 	slices.Sort(exceeded)
 	var parts []string
 	for _, name := range exceeded {
-		asked, limit, used := c.Amount[name], hard[name], taken[name]
+		asked := c.Amount[name]
+		limit := hard[name]
+		used := taken[name]
 		part := fmt.Sprintf("%s is %s, and the limit is %s", name, &asked, &limit)
 		if !used.IsZero() {
 			part += fmt.Sprintf(", of which %s %s", takenBy, &used)

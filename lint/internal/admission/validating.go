@@ -20,10 +20,14 @@ import (
 type validatingPolicy = loadedPolicy[validating.Policy, validating.PolicyBinding, validating.Validator]
 
 func loadValidating(cluster *check.View) []*validatingPolicy {
-	return load[validating.PolicyBinding](cluster, validatingKind, validating.NewValidatingAdmissionPolicyAccessor, compile)
+	access := validating.NewValidatingAdmissionPolicyAccessor
+	return load[validating.PolicyBinding](cluster, validatingKind, access, compileValidating)
 }
 
-func (d *dispatcher) evaluate(t target, request admission.Attributes, policy *validatingPolicy, binding *validating.PolicyBinding) {
+// evaluate runs a ValidatingAdmissionPolicy with one binding, once for each parameter, and reports its denials.
+func (d *dispatcher) evaluate(
+	t target, request admission.Attributes, policy *validatingPolicy, binding *validating.PolicyBinding,
+) {
 	resource, kind, err := d.match(request, policy.boundPolicy, binding.Spec.MatchResources)
 	if err != nil {
 		return
@@ -36,7 +40,7 @@ func (d *dispatcher) evaluate(t target, request admission.Attributes, policy *va
 	}
 	if err != nil {
 		if *policy.GetFailurePolicy() == registration.Fail && !errors.Is(err, errSkipped) {
-			t.deny(t.name(), fmt.Sprintf("%s denied request: failed to configure binding: %v", who, err))
+			t.deny(t.nameNode(), fmt.Sprintf("%s denied request: failed to configure binding: %v", who, err))
 		}
 		return
 	}
@@ -45,19 +49,25 @@ func (d *dispatcher) evaluate(t target, request admission.Attributes, policy *va
 		namespace, _ = stored.Namespace(d.cluster, name)
 	}
 	for _, parameter := range parameters {
-		result := policy.program().Validate(context.Background(), resource, versioned, parameter, namespace, celconfig.RuntimeCELCostBudget, nil)
+		result := policy.program().Validate(
+			context.Background(), resource, versioned, parameter, namespace, celconfig.RuntimeCELCostBudget, nil)
 		t.report(policy, who, binding.Spec.ValidationActions, result)
 	}
 }
 
-func (t target) report(p *validatingPolicy, who string, actions []registration.ValidationAction, result validating.ValidateResult) {
+// report turns a policy's decisions into findings. who names the policy and its binding.
+func (t target) report(
+	p *validatingPolicy, who string, actions []registration.ValidationAction, result validating.ValidateResult,
+) {
 	secret := t.Kind == "Secret" || p.hasSecretParameters()
 	for i, decision := range result.Decisions {
 		if decision.Action != validating.ActionDeny {
 			continue
 		}
-		at, message := describe(p, t.root, i, len(result.Decisions), decision, secret)
-		if t.IsOpaque(yamlnode.Text(at)) || t.CountOpaque(t.Node) > 0 && (len(at.Content) > 0 || decision.Evaluation == validating.EvalError) {
+		at, message := describeDecision(p, t.root, i, len(result.Decisions), decision, secret)
+		// Without a single faulty value to look at, any placeholder in the object may be the cause.
+		isVague := len(at.Content) > 0 || decision.Evaluation == validating.EvalError
+		if t.IsOpaque(yamlnode.Text(at)) || isVague && t.CountOpaque(t.Node) > 0 {
 			continue
 		}
 		// The warnings about a dependent go to its controller, and no user sees them.
@@ -69,7 +79,7 @@ func (t target) report(p *validatingPolicy, who string, actions []registration.V
 	}
 	for _, annotation := range result.AuditAnnotations {
 		if annotation.Action == validating.AuditAnnotationActionError && !secret {
-			t.deny(t.name(), who+" denied request: "+annotation.Error)
+			t.deny(t.nameNode(), who+" denied request: "+annotation.Error)
 		}
 	}
 }

@@ -14,9 +14,10 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/stored"
 )
 
-// Verdict is the server's, with the cluster's default plugins and mutating policies. It must not be changed.
+// Verdict is the server's verdict on an object, with the cluster's default plugins and mutating policies.
+// It must not be changed.
 var Verdict = check.NewResult(func(s *check.Subject) *apiserver.Verdict {
-	cluster := setUpOf(s.Cluster)
+	cluster := configurationOf(s.Cluster)
 	steps := &apiserver.Admission{
 		Server:           s.Cluster.Server,
 		Lookup:           s.Cluster.Lookup,
@@ -33,23 +34,24 @@ var Verdict = check.NewResult(func(s *check.Subject) *apiserver.Verdict {
 	return s.AskServer(steps)
 })
 
-// setUp is what a cluster's objects add to its admission.
-type setUp struct {
+// configuration is a cluster's admission configuration: the policies and accounts among its objects.
+type configuration struct {
 	validating []*validatingPolicy
 	mutating   []*mutatingPolicy
 	// engineValidating and engineMutating are the policies of Kyverno and Gatekeeper.
 	engineValidating, engineMutating []*enginePolicy
-	// sources are the manifests of all of these.
+	// sources are the manifests of all these policies.
 	sources []*index.Entry
-	// hasStrictAccount says that a ServiceAccount may forbid its pods some Secrets.
+	// hasStrictAccount is true if a ServiceAccount may limit the Secrets that its pods can mount.
 	hasStrictAccount bool
 }
 
-var setUpOf = check.PerCluster(func(v *check.View) *setUp {
-	cluster := &setUp{
+var configurationOf = check.PerCluster(func(v *check.View) *configuration {
+	strictAccounts := v.Search(schema.GroupKind{Kind: "ServiceAccount"}, plugins.StrictAccountAnnotation)
+	cluster := &configuration{
 		validating:       loadValidating(v),
 		mutating:         loadMutating(v),
-		hasStrictAccount: len(v.Search(schema.GroupKind{Kind: "ServiceAccount"}, plugins.StrictAccountAnnotation)) > 0,
+		hasStrictAccount: len(strictAccounts) > 0,
 	}
 	cluster.engineMutating, cluster.engineValidating = loadEngines(v)
 	for _, p := range cluster.mutating {
@@ -64,9 +66,9 @@ var setUpOf = check.PerCluster(func(v *check.View) *setUp {
 	return cluster
 })
 
-func (c *setUp) hasPolicies() bool { return len(c.sources) > 0 }
+func (c *configuration) hasPolicies() bool { return len(c.sources) > 0 }
 
-func (c *setUp) mutates() bool { return len(c.mutating)+len(c.engineMutating) > 0 }
+func (c *configuration) mutates() bool { return len(c.mutating)+len(c.engineMutating) > 0 }
 
 var converterOf = check.PerCluster(func(v *check.View) admission.ObjectInterfaces {
 	return apiserver.Converter(v.Catalog())
@@ -79,7 +81,8 @@ var DependentRefused = &finding.Rule{
 	Remedy: "Correct the template or the name as the message says, or raise the limit.",
 }
 
-// Dependents lists the pod and the claims of an object that will be stored as it is written. It needs Verdict.
+// Dependents lists the pod and the claims that controllers make for an object. It returns nil for an object with
+// errors. The calling family must have Verdict among its Needs.
 func Dependents(s *check.Subject) []apiserver.Dependent {
 	verdict := Verdict.Of(s)
 	if !verdict.Decoded() || len(verdict.Faults) > 0 || len(verdict.Errors) > 0 || s.HasErrors() {
@@ -88,8 +91,8 @@ func Dependents(s *check.Subject) []apiserver.Dependent {
 	return verdict.Dependents()
 }
 
-// Lead starts a message about a dependent.
-func Lead(dependent apiserver.Dependent) string {
+// RefusalPrefix returns the start of a message about a refused dependent, such as "its pods will be refused: ".
+func RefusalPrefix(dependent apiserver.Dependent) string {
 	return "its " + nounFor(dependent) + " will be refused: "
 }
 

@@ -14,30 +14,31 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
-// placeViolations reports an engine's objections on their fields.
-func (d *dispatcher) placeViolations(t target, r *policy.Request, p *enginePolicy, violations []policy.Violation) {
+// reportViolations reports each violation of an engine's policy on the field that causes it.
+func (d *dispatcher) reportViolations(t target, r *policy.Request, p *enginePolicy, violations []policy.Violation) {
 	if len(violations) == 0 {
 		return
 	}
 	ask := func(part policy.Object) []policy.Violation { return p.Validate(r.With(part)).Violations }
-	admitted, fields := yamlnode.FromValue(r.Object()), policy.Fields(r.Object(), violations, ask)
+	admitted := yamlnode.FromValue(r.Object())
+	fields := policy.LocateAll(r.Object(), violations, ask)
 	for i, v := range violations {
 		v.Field = fields[i]
-		at := t.written(admitted, v.Field)
+		at := t.originalNode(admitted, v.Field)
 		recurs := func(part policy.Object) bool { return slices.ContainsFunc(ask(part), v.IsSame) }
 		switch {
-		case t.restsOnOpaque(at, v.Code, r.Object(), recurs):
-			d.leaveOut(p.Source, p.remedy, policy.ErrOpaque)
+		case t.dependsOnOpaque(at, v.Code, r.Object(), recurs):
+			d.recordNotRun(p.Source, p.remedy, policy.ErrOpaque)
 		case at == t.Node:
-			t.reportViolation(t.name(), p, v)
+			t.reportViolation(t.nameNode(), p, v)
 		default:
 			t.reportViolation(at, p, v)
 		}
 	}
 }
 
-// written follows a path of the admitted object as far as the manifest has it.
-func (t target) written(admitted *yaml.Node, path string) *yaml.Node {
+// originalNode finds the manifest's node for a path in the admitted object. It follows the path as far as it exists.
+func (t target) originalNode(admitted *yaml.Node, path string) *yaml.Node {
 	if key, isData := strings.CutPrefix(path, "data"); isData && t.Kind == "Secret" {
 		// The server moves stringData into data.
 		if plain, rest := yamlnode.Follow(t.root, "stringData"+key); rest == "" {
@@ -56,12 +57,14 @@ func (t target) written(admitted *yaml.Node, path string) *yaml.Node {
 	return at
 }
 
-// counterpart takes a step in another tree. It finds an item by its name, since a mutation may have added others.
+// counterpart takes the same step in another tree, or returns nil. It finds a list item by its name, since a mutation
+// may have added other items.
 func counterpart(from *yaml.Node, step yamlnode.Step) *yaml.Node {
 	if yamlnode.IsMapping(step.Parent) {
 		return yamlnode.Get(from, step.Key())
 	}
-	items, name := yamlnode.Items(from), yamlnode.TextAt(step.Node(), "name")
+	items := yamlnode.Items(from)
+	name := yamlnode.TextAt(step.Node(), "name")
 	hasName := func(item *yaml.Node) bool { return yamlnode.TextAt(item, "name") == name }
 	i := slices.Index(step.Parent.Content, step.Node())
 	if i >= len(items) || !hasName(items[i]) {
@@ -95,22 +98,26 @@ func (t target) reportViolation(at *yaml.Node, p *enginePolicy, v policy.Violati
 	t.Add(f.ByPolicy(who))
 }
 
-// refusal is a warning if a mutation that was not run may set a key that the policy speaks of.
+// refusal returns the finding for an enforced violation. It is only a warning if a mutation that was not run may set
+// a key that the policy mentions.
 func (t target) refusal(at *yaml.Node, message string, p *enginePolicy, v policy.Violation) finding.Finding {
 	refusal := t.denial(at, message).WithHelp(v.Help)
 	if !t.verdict.Admitted.IsIncomplete() {
 		return refusal
 	}
 	spec := cmp.Or(p.Source.Object().Get("spec"), yamlnode.NewMapping())
-	if policy.Keys(t.verdict.Admitted.MaySet).AreIn(yamlnode.AppendJSON([]byte(v.Code+v.Field), spec)) {
-		return curable(refusal)
+	text := yamlnode.AppendJSON([]byte(v.Code+v.Field), spec)
+	if policy.Keys(t.verdict.Admitted.MaySet).AreIn(text) {
+		return asFixable(refusal)
 	}
 	return refusal
 }
 
-// messageOf leaves out a computed message that could spell out a Secret, and masks the passwords in any other.
+// messageOf returns a violation's message. It withholds a computed message that could reveal a Secret, and masks the
+// passwords in any other.
 func (t target) messageOf(v policy.Violation) string {
-	fixed, computed := strings.TrimSpace(v.Message), strings.TrimSpace(v.Computed)
+	fixed := strings.TrimSpace(v.Message)
+	computed := strings.TrimSpace(v.Computed)
 	if computed == "" {
 		return cmp.Or(fixed, "it gives no message")
 	}

@@ -16,18 +16,21 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// Admission is that of one cluster.
+// Admission is the admission control of one cluster: its plugins, mutating policies and webhooks.
 type Admission struct {
 	Server *Server
-	// Lookup is that of the cluster's catalog.
+	// Lookup finds a kind in the cluster's catalog.
 	Lookup  func(schema.GroupVersionKind) *openapi.Kind
 	Plugins plugins.Chain
 	// Policies is nil if the cluster has no mutating policy.
 	Policies MutatingPolicies
 	// Webhooks is nil if no policy engine of the cluster mutates.
 	Webhooks func(Review) Mutation
-	// HasPolicies counts the validating ones too. They, or a strict ServiceAccount, may refuse a pod in any namespace.
-	HasPolicies, HasStrictAccount bool
+	// HasPolicies is true if the cluster has any policy, mutating or validating. A policy may refuse a pod in any
+	// namespace.
+	HasPolicies bool
+	// HasStrictAccount is true if a ServiceAccount limits the Secrets that its pods may mount.
+	HasStrictAccount bool
 }
 
 // MutatingPolicies changes the object of a request as the cluster's MutatingAdmissionPolicies do.
@@ -41,7 +44,7 @@ type Admitted struct {
 	plugins.Answer
 	// Denial is the refusal of a mutating policy.
 	Denial error
-	// MaySet has the keys that a cluster might still set, by policies that cannot be run offline. "" stands for any.
+	// MaySet lists the keys that might still be set by policies that cannot run offline. An empty key means any key.
 	MaySet []string
 }
 
@@ -69,13 +72,13 @@ func (w *write) runMutatingAdmission() {
 	}
 	request := w.pluginRequest()
 	w.mutateOnce(request)
-	element := request.GetReinvocationContext()
+	reinvocation := request.GetReinvocationContext()
 	if w.callWebhooks() {
-		element.SetShouldReinvoke()
+		reinvocation.SetShouldReinvoke()
 	}
-	// After a policy has changed the object, the server gives every plugin a second turn.
-	if element.ShouldReinvoke() && len(request.Refusals) == 0 && w.verdict.Admitted.Denial == nil {
-		element.SetIsReinvoke()
+	// After a policy has changed the object, the server runs every plugin a second time.
+	if reinvocation.ShouldReinvoke() && len(request.Refusals) == 0 && w.verdict.Admitted.Denial == nil {
+		reinvocation.SetIsReinvoke()
 		w.mutateOnce(request)
 	}
 }
@@ -117,12 +120,15 @@ func (w *write) admit() {
 
 func (w *write) pluginRequest() plugins.Request {
 	return plugins.Request{
-		Attributes: w.attributes(), Context: w.ctx, Answer: &w.verdict.Admitted.Answer,
-		NamespaceKnown: w.request.NamespaceKnown, Planned: w.request.planned,
+		Attributes:     w.attributes(),
+		Context:        w.ctx,
+		NamespaceKnown: w.request.NamespaceKnown,
+		Planned:        w.request.planned,
+		Answer:         &w.verdict.Admitted.Answer,
 	}
 }
 
-// explainRangeDefaults tells the reader of an error about resources that some of the values are not the manifest's.
+// explainRangeDefaults adds to each error about a pod's resources which values came from a LimitRange.
 func (w *write) explainRangeDefaults() {
 	pod, isPod := w.object.(*core.Pod)
 	if !isPod {

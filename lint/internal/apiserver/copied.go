@@ -10,13 +10,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// checkRecordedFields looks at the metadata that the server writes, as in a manifest copied from a cluster.
+// checkRecordedFields checks the metadata that only the server writes. A manifest copied from a cluster has it.
 func checkRecordedFields(r Request, metadata *yaml.Node, verdict *Verdict) {
 	path := field.NewPath("metadata")
 	if len(yamlnode.Items(yamlnode.Get(metadata, "managedFields"))) > 0 {
 		verdict.refuseIn(unit.ServerSide, field.Forbidden(path.Child("managedFields"), "only the server writes these"))
 	}
-	if version := yamlnode.TextAt(metadata, "resourceVersion"); !isNumber(version) {
+	if version := yamlnode.TextAt(metadata, "resourceVersion"); !isDigits(version) {
 		verdict.refuseIn(unit.ServerSide, field.Invalid(path.Child("resourceVersion"), version, "must be a number"))
 	}
 	if yamlnode.TextAt(metadata, "uid") != "" && r.Mode == unit.ServerSide && r.Previous == nil {
@@ -26,14 +26,15 @@ func checkRecordedFields(r Request, metadata *yaml.Node, verdict *Verdict) {
 	}
 }
 
-// checkResourceVersion warns of a version that makes each apply a conflict, once the cluster has any other.
+// checkResourceVersion warns of a resourceVersion in the manifest. Each apply is a conflict once the cluster's object
+// has another version.
 func checkResourceVersion(r Request, verdict *Verdict) {
 	version := yamlnode.TextAt(r.Object, "metadata", "resourceVersion")
-	if strings.Trim(version, "0") == "" || !isNumber(version) || r.Mode == unit.Replacing {
+	if strings.Trim(version, "0") == "" || !isDigits(version) || r.Mode == unit.Replacing {
 		return
 	}
 	if r.Mode == unit.UnknownMode && yamlnode.TextAt(r.Object, "metadata", "uid") != "" {
-		return // what kubectl has just printed is linted too
+		return // This may be kubectl's output, which is only being linted and will not be applied.
 	}
 	const detail = "applying is refused as a conflict unless the cluster has the object in just this version; " +
 		"render --clean removes it"
@@ -41,4 +42,4 @@ func checkResourceVersion(r Request, verdict *Verdict) {
 	verdict.Conditional = append(verdict.Conditional, field.Forbidden(path, detail))
 }
 
-func isNumber(text string) bool { return strings.Trim(text, "0123456789") == "" }
+func isDigits(text string) bool { return strings.Trim(text, "0123456789") == "" }

@@ -15,7 +15,8 @@ func TestAKnownSpecChangesNoVerdictOnACRD(t *testing.T) {
 	catalog := must(openapi.NewCatalog(""))
 	admission := &Admission{}
 	judge := func(server *Server, metadata, version string) (said string, isShort bool) {
-		crd := readObject(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {` + metadata + `},
+		crd := readObject(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
+			metadata: {` + metadata + `},
 			spec: {group: example.com, scope: Cluster, names: {kind: Oven, plural: ovens},
 			versions: [{name: v1, served: true, storage: true, ` + version + `}]}}`)
 		kind := crd.GroupVersionKind
@@ -63,7 +64,8 @@ func TestAKnownSpecChangesNoVerdictOnACRD(t *testing.T) {
 	// Neither the schema nor the metadata is too large alone.
 	warm := new(Server)
 	judge(warm, name, described(20_000))
-	owner := ", ownerReferences: [{apiVersion: v1, kind: Node, name: a, uid: " + strings.Repeat("b", maxStored-10_000) + "}]"
+	longUID := strings.Repeat("b", maxStored-10_000)
+	owner := ", ownerReferences: [{apiVersion: v1, kind: Node, name: a, uid: " + longUID + "}]"
 	if said, _ := judge(warm, name+owner, described(20_000)); !strings.Contains(said, "bytes as stored") {
 		t.Errorf("the size was not reported: %s", said)
 	}

@@ -34,7 +34,8 @@ type Schema struct {
 
 func compile(source *apiextensionsv1.JSONSchemaProps) (*Schema, error) {
 	internal := &apiextensions.JSONSchemaProps{}
-	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(source, internal, nil); err != nil {
+	err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(source, internal, nil)
+	if err != nil {
 		return nil, err
 	}
 	structural, err := structuralschema.NewStructural(internal)
@@ -51,6 +52,9 @@ func compile(source *apiextensionsv1.JSONSchemaProps) (*Schema, error) {
 
 var anyObject = &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: ptr.To(true)}
 
+var convertSubresources = apiextensionsv1.
+	Convert_v1_CustomResourceSubresources_To_apiextensions_CustomResourceSubresources
+
 // setUpCustomKind gives the endpoint the strategy of a custom resource. Without a usable CRD, it checks only metadata.
 func (e *endpoint) setUpCustomKind(known *openapi.Kind) {
 	var subresources apiextensions.CustomResourceSubresources
@@ -60,11 +64,12 @@ func (e *endpoint) setUpCustomKind(known *openapi.Kind) {
 			e.custom, err = compile(servedSchema(known, definition))
 		}
 		if err == nil && definition.Subresources != nil {
-			err = apiextensionsv1.Convert_v1_CustomResourceSubresources_To_apiextensions_CustomResourceSubresources(definition.Subresources, &subresources, nil)
+			err = convertSubresources(definition.Subresources, &subresources, nil)
 		}
 		if err != nil {
 			cause, _, _ := strings.Cut(err.Error(), ": cannot unmarshal")
-			e.custom, e.unchecked = nil, "only its metadata was checked: "+cause
+			e.custom = nil
+			e.unchecked = "only its metadata was checked: " + cause
 		}
 	}
 	if e.custom == nil {
@@ -80,7 +85,10 @@ func (e *endpoint) setUpCustomKind(known *openapi.Kind) {
 // NewValueSchema compiles a schema for a lone value of any type.
 func NewValueSchema(source *apiextensionsv1.JSONSchemaProps) (*Schema, error) {
 	// Defaulting and pruning work on an object's fields, so the value is wrapped in a field named "value".
-	s, err := compile(&apiextensionsv1.JSONSchemaProps{Type: "object", Properties: map[string]apiextensionsv1.JSONSchemaProps{"value": *source}})
+	s, err := compile(&apiextensionsv1.JSONSchemaProps{
+		Type:       "object",
+		Properties: map[string]apiextensionsv1.JSONSchemaProps{"value": *source},
+	})
 	if err == nil {
 		s.rules = cel.NewValidator(s.structural, false, celconfig.PerCallLimit)
 	}
@@ -97,7 +105,7 @@ func (s *Schema) ValidateValue(parent *field.Path, value, old *yaml.Node) field.
 	}
 	wrapper := defaulted(value)
 	errs := validation.ValidateCustomResource(parent, wrapper, s.validator)
-	for _, path := range pruning.PruneWithOptions(wrapper, s.structural, false, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}) {
+	for _, path := range pruning.PruneWithOptions(wrapper, s.structural, false, trackUnknownFields) {
 		errs = append(errs, field.Forbidden(parent.Child(path), "the schema declares no such field"))
 	}
 	if len(errs) > 0 || s.rules == nil {
@@ -107,13 +115,17 @@ func (s *Schema) ValidateValue(parent *field.Path, value, old *yaml.Node) field.
 	if old != nil {
 		before = defaulted(old)
 	}
-	errs, _ = s.rules.Validate(context.Background(), parent, s.structural, wrapper, before, celconfig.RuntimeCELCostBudget)
+	const budget = celconfig.RuntimeCELCostBudget
+	errs, _ = s.rules.Validate(context.Background(), parent, s.structural, wrapper, before, budget)
 	return errs
 }
 
-// servedSchema is the schema that the server judges a kind by. The user's operator may have
-// fields that the catalog lacks, so these are kept, for plans and policies to see. Package shape reports them.
-func servedSchema(known *openapi.Kind, definition *apiextensionsv1.CustomResourceDefinitionVersion) *apiextensionsv1.JSONSchemaProps {
+// servedSchema returns the schema that the server judges a kind by. For a kind from the catalog it keeps unknown
+// fields, because the user's operator may be newer than the catalog, and plans and policies need to see them.
+// Package shape reports these fields.
+func servedSchema(
+	known *openapi.Kind, definition *apiextensionsv1.CustomResourceDefinitionVersion,
+) *apiextensionsv1.JSONSchemaProps {
 	schema := definition.Schema.OpenAPIV3Schema
 	if known.Project() != "" {
 		schema = schema.DeepCopy()

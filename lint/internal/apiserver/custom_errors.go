@@ -11,8 +11,8 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/validate"
 )
 
-// gatheringValidator is upstream's validator of a schema, except for how errors are collected. Upstream compares
-// each error with all the others on each level that it passes, which takes time with the square of their number.
+// gatheringValidator is upstream's schema validator, except for how errors are collected. Upstream compares each
+// error with all the others at each level of nesting, which takes quadratic time.
 type gatheringValidator struct{ schema *spec.Schema }
 
 // Validate implements validation.SchemaValidator.
@@ -40,37 +40,49 @@ func (v gatheringValidator) gather(value any, change *common.CorrelatedObject) *
 	})}
 }
 
-// gatherer takes the errors of each field and item, so that they do not pass through their parents.
+// gatherer collects the errors of each field and item in one list, so that they do not pass through their parents.
 type gatherer struct{ errors []error }
 
-func (g *gatherer) validatorFor(schema *spec.Schema, root any, path string, formats strfmt.Registry, change *common.CorrelatedObject) validate.ValueValidator {
-	takeChildren := func(options *validate.SchemaValidatorOptions) {
-		options.NewValidatorForField = func(key string, schema *spec.Schema, root any, inner string, formats strfmt.Registry, _ ...validate.Option) validate.ValueValidator {
-			if path == "" && (key == "kind" || key == "apiVersion") { // both sides are converted, so these never show a change
-				return g.validatorFor(schema, root, inner, formats, nil)
-			}
-			return g.validatorFor(schema, root, inner, formats, change.Key(key))
+// validatorFor returns the validator of the value at path. change pairs that value with the stored one, and may be nil.
+func (g *gatherer) validatorFor(
+	schema *spec.Schema, root any, path string, formats strfmt.Registry, change *common.CorrelatedObject,
+) validate.ValueValidator {
+	forField := func(
+		key string, schema *spec.Schema, root any, inner string, formats strfmt.Registry, _ ...validate.Option,
+	) validate.ValueValidator {
+		if path == "" && (key == "kind" || key == "apiVersion") {
+			// Both sides are converted to one version, so these fields never show a change.
+			return g.validatorFor(schema, root, inner, formats, nil)
 		}
-		options.NewValidatorForIndex = func(i int, schema *spec.Schema, root any, inner string, formats strfmt.Registry, _ ...validate.Option) validate.ValueValidator {
-			return g.validatorFor(schema, root, inner, formats, change.Index(i))
-		}
+		return g.validatorFor(schema, root, inner, formats, change.Key(key))
 	}
-	return gathered{validate.NewSchemaValidator(schema, root, path, formats, takeChildren), g, change}
+	forIndex := func(
+		i int, schema *spec.Schema, root any, inner string, formats strfmt.Registry, _ ...validate.Option,
+	) validate.ValueValidator {
+		return g.validatorFor(schema, root, inner, formats, change.Index(i))
+	}
+	gatherChildren := func(options *validate.SchemaValidatorOptions) {
+		options.NewValidatorForField = forField
+		options.NewValidatorForIndex = forIndex
+	}
+	return valueValidator{validate.NewSchemaValidator(schema, root, path, formats, gatherChildren), g, change}
 }
 
-// gathered is the validator of one value.
-type gathered struct {
+// valueValidator validates one value, and hands its errors to a gatherer.
+type valueValidator struct {
 	*validate.SchemaValidator
 	into *gatherer
 	// change pairs the value with its stored one. It is nil if there is none.
 	change *common.CorrelatedObject
 }
 
-// Validate implements validate.ValueValidator. As on the server, the faults of a value that an update leaves as it is are forgiven.
-func (v gathered) Validate(value any) *validate.Result {
+// Validate implements validate.ValueValidator. Like the server, it ratchets: it drops the errors of a value that an
+// update does not change.
+func (v valueValidator) Validate(value any) *validate.Result {
 	earlier := len(v.into.errors)
 	result := v.SchemaValidator.Validate(value)
-	v.into.errors, result.Errors = append(v.into.errors, result.Errors...), nil
+	v.into.errors = append(v.into.errors, result.Errors...)
+	result.Errors = nil
 	if len(v.into.errors) > earlier && v.change.CachedDeepEqual() {
 		v.into.errors = v.into.errors[:earlier]
 	}

@@ -14,22 +14,33 @@ import (
 func TestGatheringGivesUpstreamsErrorsInAnUpdate(t *testing.T) {
 	const (
 		short = `{"type": "string", "maxLength": 1}`
-		item  = `{"type": "object", "required": ["absent"], "properties": {"name": ` + short + `, "text": ` + short + `}}`
+		item  = `{"type": "object", "required": ["absent"],
+			"properties": {"name": ` + short + `, "text": ` + short + `}}`
+		root = `{"type": "object", "properties": {
+			"kind": ` + short + `,
+			"keyed": {"type": "array", "maxItems": 1, "items": ` + item + `,
+				"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
+			"atomic": {"type": "array", "items": ` + item + `},
+			"map": {"type": "object", "additionalProperties": ` + short + `,
+				"allOf": [{"properties": {"a": ` + short + `}}]}}}`
 	)
 	schema := &spec.Schema{}
-	if err := schema.UnmarshalJSON([]byte(`{"type": "object", "properties": {"kind": ` + short + `,
-		"keyed": {"type": "array", "maxItems": 1, "items": ` + item + `, "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
-		"atomic": {"type": "array", "items": ` + item + `},
-		"map": {"type": "object", "additionalProperties": ` + short + `, "allOf": [{"properties": {"a": ` + short + `}}]}}}`)); err != nil {
+	if err := schema.UnmarshalJSON([]byte(root)); err != nil {
 		t.Fatal(err)
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	text := func() any { return []string{"a", "bb", "cc"}[random.IntN(3)] }
 	items := func() any {
-		return []any{map[string]any{"name": "a", "text": text()}, map[string]any{"name": "bb", "text": text()}}[random.IntN(2):]
+		both := []any{map[string]any{"name": "a", "text": text()}, map[string]any{"name": "bb", "text": text()}}
+		return both[random.IntN(2):]
 	}
 	object := func() any {
-		return map[string]any{"kind": text(), "keyed": items(), "atomic": items(), "map": map[string]any{"a": text(), "b": text()}}
+		return map[string]any{
+			"kind":   text(),
+			"keyed":  items(),
+			"atomic": items(),
+			"map":    map[string]any{"a": text(), "b": text()},
+		}
 	}
 	messages := func(result *validate.Result) (all []string) {
 		for _, err := range result.Errors {
@@ -44,7 +55,8 @@ func TestGatheringGivesUpstreamsErrorsInAnUpdate(t *testing.T) {
 			old = value
 		}
 		options := []validation.ValidationOption{validation.WithRatcheting(nil)}[:min(1, random.IntN(5))]
-		got, want := messages(gatheringValidator{schema}.ValidateUpdate(value, old, options...)), messages(upstream.ValidateUpdate(value, old, options...))
+		got := messages(gatheringValidator{schema}.ValidateUpdate(value, old, options...))
+		want := messages(upstream.ValidateUpdate(value, old, options...))
 		if !slices.Equal(got, want) {
 			t.Fatalf("from %v to %v:\ngot  %q\nwant %q", old, value, got, want)
 		}

@@ -2,7 +2,6 @@ package apiserver
 
 import (
 	"context"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/api/operation"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -29,7 +28,8 @@ func skipDeepCopy(s strategy, version schema.GroupVersion) strategy {
 }
 
 func (c noCopyStrategy) ValidateDeclaratively(
-	ctx context.Context, object, old runtime.Object, errs field.ErrorList, op operation.Type, config rest.DeclarativeValidationConfig,
+	ctx context.Context, object, old runtime.Object, errs field.ErrorList,
+	op operation.Type, config rest.DeclarativeValidationConfig,
 ) field.ErrorList {
 	if op == operation.Create && len(errs) == 0 {
 		versioned, err := legacyscheme.Scheme.UnsafeConvertToVersion(object, c.version)
@@ -37,8 +37,16 @@ func (c noCopyStrategy) ValidateDeclaratively(
 			return nil
 		}
 	}
-	// Upstream only ever drops a covered error, and would compare each of the others with all the rest for its metrics.
-	covered := slices.DeleteFunc(slices.Clone(errs), func(err *field.Error) bool { return !err.CoveredByDeclarative })
-	answer := c.DeclarativeValidationStrategy.ValidateDeclaratively(ctx, object, old, covered, op, config)
-	return append(slices.DeleteFunc(slices.Clone(errs), func(err *field.Error) bool { return err.CoveredByDeclarative }), answer...)
+	// Upstream gets only the errors that declarative validation covers. It never drops the others, and for its metrics
+	// it would compare each of them with all the rest.
+	var covered, others field.ErrorList
+	for _, err := range errs {
+		if err.CoveredByDeclarative {
+			covered = append(covered, err)
+		} else {
+			others = append(others, err)
+		}
+	}
+	enforced := c.DeclarativeValidationStrategy.ValidateDeclaratively(ctx, object, old, covered, op, config)
+	return append(others, enforced...)
 }

@@ -47,6 +47,9 @@ func (e *endpoint) decodeWithDefaults(n *yaml.Node) (runtime.Object, []yamlnode.
 	return object, faults
 }
 
+// trackUnknownFields makes pruning return the paths of the fields that it drops.
+var trackUnknownFields = structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
+
 // decodeResource decodes a custom resource as the server does: it checks the metadata and drops unknown fields.
 func (s *Schema) decodeResource(n *yaml.Node, kind schema.GroupVersionKind) (runtime.Object, []yamlnode.Fault) {
 	var metadata metav1.ObjectMeta
@@ -55,12 +58,14 @@ func (s *Schema) decodeResource(n *yaml.Node, kind schema.GroupVersionKind) (run
 	delete(object.Object, "metadata")
 	object.SetGroupVersionKind(kind)
 
-	unknown := pruning.PruneWithOptions(object.Object, s.structural, true, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+	unknown := pruning.PruneWithOptions(object.Object, s.structural, true, trackUnknownFields)
 	defaulting.PruneNonNullableNullsWithoutDefaults(object.Object, s.structural)
-	malformed, unknownInMetadata := objectmeta.CoerceWithOptions(nil, object.Object, s.structural, false, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
+	options := objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true}
+	malformed, unknownInMetadata := objectmeta.CoerceWithOptions(nil, object.Object, s.structural, false, options)
 	if malformed != nil {
 		at, _ := yamlnode.Follow(n, malformed.Field)
-		faults = append(faults, narrowFault[metav1.ObjectMeta](yamlnode.Fault{Node: at, Message: strings.TrimPrefix(malformed.Detail, "json: ")})...)
+		fault := yamlnode.Fault{Node: at, Message: strings.TrimPrefix(malformed.Detail, "json: ")}
+		faults = append(faults, narrowFault[metav1.ObjectMeta](fault)...)
 		faults = append(faults, alreadyReported(at))
 	}
 	root := &manifest.Object{Node: n}
@@ -76,10 +81,11 @@ func (s *Schema) decodeResource(n *yaml.Node, kind schema.GroupVersionKind) (run
 // unknownField makes the fault for a path that pruning dropped, with the names that the schema knows there.
 func (s *Schema) unknownField(root *manifest.Object, path string) yamlnode.Fault {
 	at, _ := root.Index.Follow(root.Node, path)
-	steps, parent := root.Steps(at), s.fields
+	steps := root.Steps(at)
 	if len(steps) == 0 || !yamlnode.IsMapping(steps[len(steps)-1].Parent) {
 		return yamlnode.Fault{Node: at, Unknown: true, Message: "unknown field " + path}
 	}
+	parent := s.fields
 	for _, step := range steps[:len(steps)-1] {
 		if yamlnode.IsList(step.Parent) {
 			parent = parent.Element()
@@ -123,5 +129,5 @@ func narrowSchemaFaults(faults []yamlnode.Fault) (narrowed []yamlnode.Fault) {
 	return narrowed
 }
 
-// alreadyReported is a fault without a message. It keeps validation's errors about the node from being reported as well.
+// alreadyReported returns a fault without a message. It suppresses validation's errors about the node.
 func alreadyReported(n *yaml.Node) yamlnode.Fault { return yamlnode.Fault{Node: n} }

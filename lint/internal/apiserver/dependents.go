@@ -15,14 +15,15 @@ type Dependent struct {
 	Verdict *Verdict
 }
 
-// Dependents sends an accepted object's pod and claims down the same chain as the object.
+// Dependents sends the pod and the claims of an accepted object through the same steps as the object.
 // It leaves out those that are sure to be accepted, since validating a pod costs as much as validating its workload.
 func (v *Verdict) Dependents() []Dependent {
 	if !v.Decoded() || v.write.request.Admission == nil {
 		return nil
 	}
 	if !v.write.madeDependents {
-		v.write.dependents, v.write.madeDependents = v.write.judgeDependents(), true
+		v.write.dependents = v.write.judgeDependents()
+		v.write.madeDependents = true
 	}
 	return v.write.dependents
 }
@@ -32,8 +33,9 @@ func (w *write) judgeDependents() (dependents []Dependent) {
 		return nil
 	}
 	admission := w.request.Admission
-	isInspected := admission.HasPolicies || admission.HasStrictAccount ||
-		w.request.NamespaceKnown && admission.Plugins.Limits(w.request.Namespace)
+	isInspected := admission.HasPolicies ||
+		admission.HasStrictAccount ||
+		w.request.NamespaceKnown && admission.Plugins.HasLimits(w.request.Namespace)
 	if !isInspected && !controllers.MayBeRefused(w.object) {
 		return nil
 	}
@@ -49,17 +51,24 @@ func (w *write) judgeDependent(made controllers.Made) (verdict *Verdict) {
 	defer verdict.recordCrash("it")
 	e := w.request.Admission.endpointOf(corev1.SchemeGroupVersion.WithKind(made.Kind()))
 	request := Request{
-		Kind: e.kind, Namespace: w.request.Namespace, Cluster: w.request.Cluster, Admission: w.request.Admission,
-		NamespaceKnown: w.request.NamespaceKnown, planned: true,
+		Kind:           e.kind,
+		Namespace:      w.request.Namespace,
+		NamespaceKnown: w.request.NamespaceKnown,
+		Cluster:        w.request.Cluster,
+		Admission:      w.request.Admission,
+		planned:        true,
 	}
-	e.newWrite(request, must(e.applyDefaults(made.Object.DeepCopyObject())), nil, verdict).run()
+	object := must(e.applyDefaults(made.Object.DeepCopyObject()))
+	e.newWrite(request, object, nil, verdict).run()
 	return verdict
 }
 
-// Pod is the Pod itself, or the pod that Dependents made for a workload, as it would be stored. It is nil if there is neither.
+// Pod returns the object's pod as it would be stored: the Pod itself, or the pod that Dependents made for a workload.
+// It returns nil if there is neither.
 func (v *Verdict) Pod() *corev1.Pod {
 	var stored runtime.Object
-	if dependents := v.Dependents(); len(dependents) > 0 && dependents[0].Kind() == "Pod" && dependents[0].Verdict.Decoded() {
+	dependents := v.Dependents()
+	if len(dependents) > 0 && dependents[0].Kind() == "Pod" && dependents[0].Verdict.Decoded() {
 		stored = dependents[0].Verdict.Stored()
 	} else if v.Decoded() {
 		stored = v.Stored()

@@ -1,5 +1,5 @@
-// Package apiserver gives the API server's errors and warnings for one object.
-// It is the only importer of k8s.io/kubernetes.
+// Package apiserver returns the API server's errors and warnings for one object.
+// With its subpackages, it is the only importer of k8s.io/kubernetes.
 //
 // An object takes the server's own path, in four steps with a file each:
 //
@@ -12,6 +12,7 @@
 // cluster's other objects only through [Namespaces] and an [Admission].
 //
 // For an update, update.go first works out which object applying the manifest
-// would produce, and sends that object through the same steps. merge.go has the
-// two ways of applying, and size.go and serverside.go what each refuses outright.
+// would produce, and sends that object through the same steps. merge.go simulates
+// client-side and server-side apply, and size.go and serverside.go find what
+// each of them refuses outright.
 package apiserver

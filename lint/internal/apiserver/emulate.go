@@ -29,17 +29,18 @@ var (
 	emulating sync.Mutex
 )
 
-// Emulate gives the feature gates and the CEL libraries a release's defaults
+// Emulate gives the feature gates and the CEL libraries the defaults of a Kubernetes version
 // until done is called. Both are process-wide, so runs take turns.
-func Emulate(release schemas.Version) (done func(), err error) {
+func Emulate(kubernetes schemas.Version) (done func(), err error) {
 	setUp()
 	emulating.Lock()
-	emulated := version.MajorMinor(1, uint(release))
+	emulated := version.MajorMinor(1, uint(kubernetes))
 	if err := feature.DefaultMutableFeatureGate.SetEmulationVersion(emulated); err != nil {
 		emulating.Unlock()
-		return nil, fmt.Errorf("cannot emulate Kubernetes %s: %w", release, err)
+		return nil, fmt.Errorf("cannot emulate Kubernetes %s: %w", kubernetes, err)
 	}
-	effective := compatibility.DefaultComponentGlobalsRegistry.EffectiveVersionFor(basecompatibility.DefaultKubeComponent)
+	components := compatibility.DefaultComponentGlobalsRegistry
+	effective := components.EffectiveVersionFor(basecompatibility.DefaultKubeComponent)
 	effective.(basecompatibility.MutableEffectiveVersion).SetMinCompatibilityVersion(emulated.SubtractMinor(1))
 	return emulating.Unlock, nil
 }

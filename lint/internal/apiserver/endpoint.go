@@ -19,16 +19,16 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// These replace what the server takes from chance or the clock, so that the same input gives the same verdict.
+// These stubs replace random values and the time, so that the same input gives the same verdict.
 const (
-	standInUID             = "00000000-0000-0000-0000-000000000000"
-	standInSuffix          = "xxxxx"
-	standInResourceVersion = "1"
+	stubUID             = "00000000-0000-0000-0000-000000000000"
+	stubSuffix          = "xxxxx"
+	stubResourceVersion = "1"
 )
 
 var (
-	standInTime = metav1.NewTime(time.Unix(1, 0))
-	standInUser = &user.DefaultInfo{Name: "slipway"}
+	stubTime = metav1.NewTime(time.Unix(1, 0))
+	stubUser = &user.DefaultInfo{Name: "slipway"}
 )
 
 // endpoint is what the server knows about one version of one kind.
@@ -42,7 +42,7 @@ type endpoint struct {
 	unchecked string
 	// custom is nil for a built-in kind.
 	custom *Schema
-	// hasTransitionRules says that a CEL rule of the custom kind sees the old object.
+	// hasTransitionRules is true if a CEL rule of the custom kind reads oldSelf.
 	hasTransitionRules bool
 	// typeConverter says how server-side apply merges the kind.
 	typeConverter func() managedfields.TypeConverter
@@ -58,8 +58,13 @@ func newEndpoint(kind schema.GroupVersionKind, known *openapi.Kind) *endpoint {
 		e.resource = known.Plural
 	}
 	// Declarative validation finds the version to validate in the request's info.
-	info := &request.RequestInfo{IsResourceRequest: true, APIGroup: kind.Group, APIVersion: kind.Version, Resource: e.resource}
-	e.baseContext = request.WithUser(request.WithRequestInfo(context.Background(), info), standInUser)
+	info := &request.RequestInfo{
+		IsResourceRequest: true,
+		APIGroup:          kind.Group,
+		APIVersion:        kind.Version,
+		Resource:          e.resource,
+	}
+	e.baseContext = request.WithUser(request.WithRequestInfo(context.Background(), info), stubUser)
 	switch {
 	case !known.BuiltIn():
 		e.setUpCustomKind(known)

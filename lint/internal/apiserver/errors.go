@@ -14,7 +14,8 @@ import (
 // Other values are omitted, because they have the shape of upstream's internal types and not of the manifest.
 func shownValue(err *field.Error) any {
 	switch err.Type {
-	case field.ErrorTypeRequired, field.ErrorTypeForbidden, field.ErrorTypeTooLong, field.ErrorTypeTooShort, field.ErrorTypeInternal:
+	case field.ErrorTypeRequired, field.ErrorTypeForbidden, field.ErrorTypeInternal,
+		field.ErrorTypeTooLong, field.ErrorTypeTooShort:
 		return field.OmitValueType{}
 	}
 	switch err.BadValue.(type) {
@@ -76,7 +77,8 @@ func parseCause(cause metav1.StatusCause) *field.Error {
 	}
 	detail, found := strings.CutPrefix(err.Detail[len(value):], ": ")
 	if found || detail == "" {
-		err.BadValue, err.Detail = scalarOf(value), detail
+		err.BadValue = scalarOf(value)
+		err.Detail = detail
 	}
 	return err
 }

@@ -39,7 +39,7 @@ func (e *endpoint) mergeOnServer(manifest *yaml.Node, previous *previousState) (
 	return yamlnode.FromValue(merged.AsValue().Unstructured()), nil
 }
 
-// managersOf says who owns the fields of the previous state. A default has no owner.
+// managersOf returns the field managers of the previous state. A default has no manager.
 func (e *endpoint) managersOf(previous *previousState) (fieldpath.ManagedFields, error) {
 	owned, err := e.fieldsOf(previous.owned)
 	if err != nil {
@@ -53,13 +53,14 @@ func (e *endpoint) managersOf(previous *previousState) (fieldpath.ManagedFields,
 		managers[clusterManager] = fieldpath.NewVersionedSet(previous.others, e.apiVersion(), false)
 		return managers, nil
 	}
-	// Without a record, the cluster is taken to own whatever is neither the author's nor a default.
+	// Without managedFields, assume that the cluster owns every field that is neither the author's nor a default.
 	all, allErr := e.fieldsOf(previous.before)
 	defaulted, defaultedErr := e.fieldsOf(e.withDefaults(previous.owned))
 	if err := errors.Join(allErr, defaultedErr); err != nil {
 		return nil, err
 	}
-	managers[clusterManager] = fieldpath.NewVersionedSet(all.Difference(defaulted).Difference(owned), e.apiVersion(), false)
+	rest := all.Difference(defaulted).Difference(owned)
+	managers[clusterManager] = fieldpath.NewVersionedSet(rest, e.apiVersion(), false)
 	return managers, nil
 }
 
@@ -91,10 +92,11 @@ func (e *endpoint) mergeOnClient(manifest *yaml.Node, previous *previousState) (
 	}
 	// kubectl adds its own annotation, so its patch never removes the annotations as a whole.
 	modified := yamlnode.Copy(manifest)
-	if metadata := yamlnode.Get(modified, "metadata"); yamlnode.IsMapping(metadata) && yamlnode.IsNull(yamlnode.Get(metadata, "annotations")) {
+	metadata := yamlnode.Get(modified, "metadata")
+	if yamlnode.IsMapping(metadata) && yamlnode.IsNull(yamlnode.Get(metadata, "annotations")) {
 		yamlnode.Set(metadata, "annotations", yamlnode.NewMapping())
 	}
-	patched, err := e.patchThreeWays(threeWays{previous.owned, modified, previous.before})
+	patched, err := e.threeWayPatch(mergeSides{previous.owned, modified, previous.before})
 	if err != nil {
 		return nil, err
 	}
@@ -103,10 +105,10 @@ func (e *endpoint) mergeOnClient(manifest *yaml.Node, previous *previousState) (
 	return yamlnode.FromValue(merged), err
 }
 
-func (e *endpoint) patchThreeWays(sides threeWays) ([]byte, error) {
+func (e *endpoint) threeWayPatch(sides mergeSides) ([]byte, error) {
 	if e.custom != nil {
-		current := yamlnode.AppendJSON(nil, sides.current)
-		patch, err := jsonmergepatch.CreateThreeWayJSONMergePatch(yamlnode.AppendJSON(nil, sides.original), yamlnode.AppendJSON(nil, sides.modified), current)
+		original, modified, current := sides.toJSON()
+		patch, err := jsonmergepatch.CreateThreeWayJSONMergePatch(original, modified, current)
 		if err != nil {
 			return nil, err
 		}
@@ -114,14 +116,14 @@ func (e *endpoint) patchThreeWays(sides threeWays) ([]byte, error) {
 	}
 	schema := must(strategicpatch.NewPatchMetaFromStruct(must(legacyscheme.Scheme.New(e.kind))))
 	if hasLongList(sides.modified, sides.current) {
-		sides = threeWays{yamlnode.Copy(sides.original), yamlnode.Copy(sides.modified), yamlnode.Copy(sides.current)}
+		sides = mergeSides{yamlnode.Copy(sides.original), yamlnode.Copy(sides.modified), yamlnode.Copy(sides.current)}
 		sides.mergeLongLists(schema)
 	}
 	return sides.strategicMerge(schema)
 }
 
 // restoreNulls puts the manifest's nulls back into a merged object. A custom resource's schema may allow
-// and require them, and server-side apply stores a label without a value as an empty text.
+// and require them, and server-side apply stores a label without a value as an empty string.
 func restoreNulls(merged, manifest *yaml.Node) {
 	if items := yamlnode.Items(merged); len(items) == len(yamlnode.Items(manifest)) {
 		for i, item := range items {
@@ -141,20 +143,22 @@ func restoreNulls(merged, manifest *yaml.Node) {
 	}
 }
 
-// keepAddedTolerations leaves a Pod the tolerations that admission added, which it would add again.
-// It does nothing if the manifest changes the author's own.
+// keepAddedTolerations puts back the tolerations that admission added to a Pod, since it would add them again.
+// It does nothing if the manifest changes the tolerations that its author wrote.
 func keepAddedTolerations(merged *yaml.Node, previous *previousState) {
 	tolerations := func(pod *yaml.Node) *yaml.Node { return yamlnode.Get(pod, "spec", "tolerations") }
 	had, wanted := tolerations(previous.before), tolerations(merged)
 	keepsOwn := previous.guessed || containsAll(wanted, tolerations(previous.owned))
-	if spec := yamlnode.Get(merged, "spec"); had != nil && yamlnode.IsMapping(spec) && containsAll(had, wanted) && keepsOwn {
+	spec := yamlnode.Get(merged, "spec")
+	if had != nil && yamlnode.IsMapping(spec) && containsAll(had, wanted) && keepsOwn {
 		yamlnode.Set(spec, "tolerations", had)
 	}
 }
 
 func containsAll(list, part *yaml.Node) bool {
 	for _, wanted := range yamlnode.Items(part) {
-		if !slices.ContainsFunc(yamlnode.Items(list), func(item *yaml.Node) bool { return yamlnode.Equal(wanted, item) }) {
+		isWanted := func(item *yaml.Node) bool { return yamlnode.Equal(wanted, item) }
+		if !slices.ContainsFunc(yamlnode.Items(list), isWanted) {
 			return false
 		}
 	}

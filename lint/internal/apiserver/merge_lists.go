@@ -10,36 +10,45 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Upstream's strategic merge takes time with the square of a list's length. So a long
-// list is merged beforehand, by the same code, in batches of so many items.
+// Upstream's strategic merge is quadratic in a list's length. So a long list
+// is merged beforehand, by the same code, in batches of this many items.
 const listBatch = 32
 
-// threeWays is one field as it was last applied, as the manifest has it, and as it is stored.
-type threeWays struct{ original, modified, current *yaml.Node }
+// mergeSides holds the three sides of a merge: a field as last applied, as the manifest has it, and as it is stored.
+type mergeSides struct{ original, modified, current *yaml.Node }
 
-func (t threeWays) get(key string) threeWays {
-	return threeWays{yamlnode.Get(t.original, key), yamlnode.Get(t.modified, key), yamlnode.Get(t.current, key)}
+func (t mergeSides) get(key string) mergeSides {
+	return mergeSides{yamlnode.Get(t.original, key), yamlnode.Get(t.modified, key), yamlnode.Get(t.current, key)}
 }
 
-// strategicMerge gives the JSON that kubectl's patch makes of the stored mapping.
-func (t threeWays) strategicMerge(schema strategicpatch.LookupPatchMeta) ([]byte, error) {
-	current := yamlnode.AppendJSON(nil, t.current)
-	patch, err := strategicpatch.CreateThreeWayMergePatch(yamlnode.AppendJSON(nil, t.original), yamlnode.AppendJSON(nil, t.modified), current, schema, true)
+func (t mergeSides) toJSON() (original, modified, current []byte) {
+	original = yamlnode.AppendJSON(nil, t.original)
+	modified = yamlnode.AppendJSON(nil, t.modified)
+	current = yamlnode.AppendJSON(nil, t.current)
+	return original, modified, current
+}
+
+// strategicMerge applies kubectl's patch to the stored mapping, and returns the result as JSON.
+func (t mergeSides) strategicMerge(schema strategicpatch.LookupPatchMeta) ([]byte, error) {
+	original, modified, current := t.toJSON()
+	patch, err := strategicpatch.CreateThreeWayMergePatch(original, modified, current, schema, true)
 	if err != nil {
 		return nil, err
 	}
 	return strategicpatch.StrategicMergePatchUsingLookupPatchMeta(current, patch, schema)
 }
 
-// mergeLongLists puts each long list's result into current, and takes it out of the other two, so that the patch leaves it alone.
-func (t threeWays) mergeLongLists(schema strategicpatch.LookupPatchMeta) {
+// mergeLongLists merges each long list into the current side. It deletes the list from the other two sides, so that
+// the patch leaves it alone.
+func (t mergeSides) mergeLongLists(schema strategicpatch.LookupPatchMeta) {
 	for _, key := range yamlnode.Keys(t.modified) {
 		if len(yamlnode.Get(t.modified, key).Content) == 0 {
 			continue
 		}
 		switch field := t.get(key); {
 		case yamlnode.IsMapping(field.modified) && yamlnode.IsMapping(field.current):
-			if inner, _, err := schema.LookupPatchMetadataForStruct(key); err == nil && hasLongList(field.modified, field.current) {
+			inner, _, err := schema.LookupPatchMetadataForStruct(key)
+			if err == nil && hasLongList(field.modified, field.current) {
 				field.mergeLongLists(inner)
 			}
 		case yamlnode.IsList(field.modified) && yamlnode.IsList(field.current):
@@ -49,10 +58,12 @@ func (t threeWays) mergeLongLists(schema strategicpatch.LookupPatchMeta) {
 }
 
 func hasLongList(nodes ...*yaml.Node) bool {
-	return slices.ContainsFunc(nodes, func(n *yaml.Node) bool { return len(yamlnode.Items(n)) > listBatch || hasLongList(n.Content...) })
+	return slices.ContainsFunc(nodes, func(n *yaml.Node) bool {
+		return len(yamlnode.Items(n)) > listBatch || hasLongList(n.Content...)
+	})
 }
 
-func (t threeWays) mergeList(key string, schema strategicpatch.LookupPatchMeta) {
+func (t mergeSides) mergeList(key string, schema strategicpatch.LookupPatchMeta) {
 	list := t.get(key)
 	itemSchema, patchMeta, err := schema.LookupPatchMetadataForSlice(key)
 	if err != nil || patchMeta.GetPatchMergeKey() == "" || !slices.Contains(patchMeta.GetPatchStrategies(), "merge") {
@@ -72,7 +83,7 @@ func (t threeWays) mergeList(key string, schema strategicpatch.LookupPatchMeta) 
 		text, err := batchOf(key, batch).strategicMerge(schema)
 		var result map[string]any
 		if err != nil || json.Unmarshal(text, &result) != nil {
-			return // the merge of the whole object meets the same error
+			return // The merge of the whole object will report the same error.
 		}
 		merged = append(merged, yamlnode.Items(yamlnode.FromValue(result[key]))...)
 	}
@@ -81,9 +92,10 @@ func (t threeWays) mergeList(key string, schema strategicpatch.LookupPatchMeta) 
 	yamlnode.Delete(t.modified, key)
 }
 
-// pairItems finds the manifest's items in the other two lists. It gives none if a key is absent or repeated.
-// The lists are regular if no item is only stored, so that the result has the manifest's items in their order.
-func (t threeWays) pairItems(mergeKey string) (items []threeWays, regular bool) {
+// pairItems finds each of the manifest's items in the other two lists. It returns nil if a merge key is absent or
+// repeated. The lists are regular if no item is only in the stored list. The result of the merge then has just the
+// manifest's items, in their order.
+func (t mergeSides) pairItems(mergeKey string) (items []mergeSides, regular bool) {
 	var byKey [3]map[string]*yaml.Node
 	for i, list := range []*yaml.Node{t.original, t.modified, t.current} {
 		byKey[i] = map[string]*yaml.Node{}
@@ -98,7 +110,7 @@ func (t threeWays) pairItems(mergeKey string) (items []threeWays, regular bool) 
 	original, modified, current := byKey[0], byKey[1], byKey[2]
 	for _, item := range t.modified.Content {
 		key := yamlnode.TextAt(item, mergeKey)
-		items = append(items, threeWays{original[key], item, current[key]})
+		items = append(items, mergeSides{original[key], item, current[key]})
 	}
 	for key := range current {
 		if original[key] == nil && modified[key] == nil {
@@ -108,21 +120,22 @@ func (t threeWays) pairItems(mergeKey string) (items []threeWays, regular bool) 
 	return items, true
 }
 
-// batchOf makes three mappings, each of which has only a list of some items.
-func batchOf(key string, items []threeWays) threeWays {
-	side := func(of func(threeWays) *yaml.Node) *yaml.Node {
-		mapping, list := yamlnode.NewMapping(), yamlnode.NewList()
+// batchOf makes the three sides of a merge for some items. Each side is a mapping with one list, under key.
+func batchOf(key string, items []mergeSides) mergeSides {
+	side := func(of func(mergeSides) *yaml.Node) *yaml.Node {
+		list := yamlnode.NewList()
 		for _, item := range items {
 			if n := of(item); n != nil {
 				list.Content = append(list.Content, n)
 			}
 		}
+		mapping := yamlnode.NewMapping()
 		yamlnode.Set(mapping, key, list)
 		return mapping
 	}
-	return threeWays{
-		original: side(func(t threeWays) *yaml.Node { return t.original }),
-		modified: side(func(t threeWays) *yaml.Node { return t.modified }),
-		current:  side(func(t threeWays) *yaml.Node { return t.current }),
+	return mergeSides{
+		original: side(func(t mergeSides) *yaml.Node { return t.original }),
+		modified: side(func(t mergeSides) *yaml.Node { return t.modified }),
+		current:  side(func(t mergeSides) *yaml.Node { return t.current }),
 	}
 }

@@ -20,10 +20,12 @@ func TestLongListsMergeAsUpstreamMergesThemWhole(t *testing.T) {
 	pod := func(numbers []int) *yaml.Node {
 		var env, volumes strings.Builder
 		for _, i := range numbers {
-			fmt.Fprintf(&env, "{name: v%d, %s}, ", i, []string{"", "value: a", "value: b", "value: null"}[random.IntN(4)])
+			value := []string{"", "value: a", "value: b", "value: null"}[random.IntN(4)]
+			fmt.Fprintf(&env, "{name: v%d, %s}, ", i, value)
 			fmt.Fprintf(&volumes, "{name: v%d, %s: {}}, ", i, []string{"emptyDir", "secret"}[random.IntN(2)])
 		}
-		return readObject(fmt.Sprintf("{apiVersion: v1, kind: Pod, spec: {containers: [{name: a, env: [%s]}], volumes: [%s]}}", &env, &volumes)).Node
+		const format = "{apiVersion: v1, kind: Pod, spec: {containers: [{name: a, env: [%s]}], volumes: [%s]}}"
+		return readObject(fmt.Sprintf(format, &env, &volumes)).Node
 	}
 	nulls := regexp.MustCompile(`,"\w+":null`) // decoding drops them
 	withoutNulls := func(text string) string { return nulls.ReplaceAllString(text, "") }
@@ -33,8 +35,9 @@ func TestLongListsMergeAsUpstreamMergesThemWhole(t *testing.T) {
 		if round%3 == 0 {
 			stored = append([]int{200}, stored...) // someone else's item
 		}
-		sides := threeWays{pod(applied), pod(random.Perm(100)[:10+random.IntN(80)]), pod(stored)}
-		got, want := withoutNulls(string(must(e.patchThreeWays(sides)))), withoutNulls(string(must(sides.strategicMerge(patchMeta))))
+		sides := mergeSides{pod(applied), pod(random.Perm(100)[:10+random.IntN(80)]), pod(stored)}
+		got := withoutNulls(string(must(e.threeWayPatch(sides))))
+		want := withoutNulls(string(must(sides.strategicMerge(patchMeta))))
 		if got != want {
 			t.Fatalf("round %d gives\n%s\nwant\n%s", round, got, want)
 		}

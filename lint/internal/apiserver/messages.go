@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Class is a sort of error that upstream tells from others only by its words. No other package reads those.
+// Class is a class of upstream errors that can only be recognized by their wording. No other package depends on it.
 type Class func() *regexp.Regexp
 
 // The classes. An error may be in several.
@@ -49,7 +49,8 @@ var (
 	}
 )
 
-// WantedType is the type that a custom resource's field should have. It is empty for any other error.
+// WantedType returns the type that a custom resource's field should have, if err is a type error.
+// It returns "" for any other error.
 func WantedType(err *field.Error) string {
 	if match := typeError().FindStringSubmatch(err.Detail); match != nil {
 		return typeNames[match[1]]
@@ -57,7 +58,7 @@ func WantedType(err *field.Error) string {
 	return ""
 }
 
-// SupportedValues is nil unless the error lists them.
+// SupportedValues returns the values that an error lists as supported, or nil.
 func SupportedValues(err *field.Error) []string {
 	if list, found := strings.CutPrefix(err.Detail, "supported values: "); found {
 		return strings.Split(list, ", ")
@@ -67,7 +68,8 @@ func SupportedValues(err *field.Error) []string {
 
 var pathInText = lazy.Regexp(`^"([^"]+)"|^Checked value must .* in (\S+)$`)
 
-// Path is that of an error's field. Only the text names that of a failed oneOf, anyOf or integer format.
+// Path returns the path of an error's field. For a failed oneOf, anyOf or integer format, upstream puts the path
+// only into the message.
 func Path(err *field.Error) string {
 	path := strings.TrimPrefix(err.Field, "<nil>")
 	if named := pathInText().FindStringSubmatch(err.Detail); path == "" && named != nil {
@@ -78,15 +80,22 @@ func Path(err *field.Error) string {
 
 var (
 	inBody = lazy.Regexp(`^\S* in body `)
-	// clutter is what helps upstream's developers more than its users.
-	clutter = lazy.Regexp(`(?s),? ?regex used for validation is '.*?'\)|\n.*|:? &?(?:\[\])?\*?[a-z]\w*\.[A-Z]\w*\{.*\}|:? &[A-Z]\w*\{.*\}|: \{[A-Z]\w*:.*\}$`)
-	// repeated matches the messages that repeat the value or the path, and keeps their point.
-	repeated = lazy.Regexp(`^(must be of type [\w-]+): ".*"$|^Checked value (must .*) in \S+$|^\S+ accessor error: .*, (expected \w+)$`)
+	// clutter matches regular expressions, stack traces and dumps of Go values, which do not help users.
+	clutter = lazy.Regexp(`(?s),? ?regex used for validation is '.*?'\)` +
+		`|\n.*` +
+		`|:? &?(?:\[\])?\*?[a-z]\w*\.[A-Z]\w*\{.*\}` +
+		`|:? &[A-Z]\w*\{.*\}` +
+		`|: \{[A-Z]\w*:.*\}$`)
+	// repeated matches the messages that repeat the value or the path. Its groups capture the part to keep.
+	repeated = lazy.Regexp(`^(must be of type [\w-]+): ".*"$` +
+		`|^Checked value (must .*) in \S+$` +
+		`|^\S+ accessor error: .*, (expected \w+)$`)
 )
 
-// Detail is an error's own words, without its path, its value and any clutter.
+// Detail returns an error's message without its path, its value and any clutter.
 func Detail(err *field.Error) string {
-	return WithoutClutter(repeated().ReplaceAllString(inBody().ReplaceAllString(err.Detail, ""), "$1$2$3"))
+	detail := inBody().ReplaceAllString(err.Detail, "")
+	return WithoutClutter(repeated().ReplaceAllString(detail, "$1$2$3"))
 }
 
 // WithoutClutter drops regular expressions and dumps of Go values from a message.
@@ -100,18 +109,25 @@ func WithoutClutter(text string) string {
 	return strings.TrimSpace(strings.NewReplacer(" ()", "", ",  or", ", or", ", )", ")").Replace(detail))
 }
 
-// gatedAdvice is where the linked code recommends values without asking the gate that allows them.
-// While the gate is off, text becomes instead.
+// gatedAdvice lists the messages in which the linked code recommends values without checking the feature gate that
+// allows them. While the gate is off, text is replaced by instead.
 var gatedAdvice = []struct {
 	gate          featuregate.Feature
 	text, instead string
 }{
-	{features.PreferSameTrafficDistribution, `spec.trafficDistribution: "PreferClose" is deprecated; use "PreferSameZone"`, ""},
-	{features.TaintTolerationComparisonOperators, `supported values: "Equal", "Exists", "Lt", "Gt"`, `supported values: "Equal", "Exists"`},
+	{
+		gate: features.PreferSameTrafficDistribution,
+		text: `spec.trafficDistribution: "PreferClose" is deprecated; use "PreferSameZone"`,
+	},
+	{
+		gate:    features.TaintTolerationComparisonOperators,
+		text:    `supported values: "Equal", "Exists", "Lt", "Gt"`,
+		instead: `supported values: "Equal", "Exists"`,
+	},
 }
 
-// forRelease takes out of a message the values that the emulated release refuses. It may leave nothing.
-func forRelease(message string) string {
+// forEmulatedVersion removes from a message the values that the emulated version refuses. The result may be empty.
+func forEmulatedVersion(message string) string {
 	for _, advice := range gatedAdvice {
 		if message == advice.text && !feature.DefaultFeatureGate.Enabled(advice.gate) {
 			return advice.instead

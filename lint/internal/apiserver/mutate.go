@@ -18,14 +18,15 @@ import (
 )
 
 // applyDefaults fills in a decoded object's defaults, and converts it to the form that the strategy takes.
-// It is the first part of mutation. It stands alone because an update needs the defaults of both sides to compare them.
+// It is the first part of mutation, and is separate because an update needs the defaults of both sides to compare them.
 func (e *endpoint) applyDefaults(decoded runtime.Object) (runtime.Object, error) {
 	if e.custom != nil {
 		defaulting.Default(decoded.(*unstructured.Unstructured).Object, e.custom.structural)
 		return decoded, nil
 	}
 	legacyscheme.Scheme.Default(decoded)
-	return legacyscheme.Scheme.UnsafeConvertToVersion(decoded, schema.GroupVersion{Group: e.kind.Group, Version: runtime.APIVersionInternal})
+	internal := schema.GroupVersion{Group: e.kind.Group, Version: runtime.APIVersionInternal}
+	return legacyscheme.Scheme.UnsafeConvertToVersion(decoded, internal)
 }
 
 // mutate makes the changes that the server makes to a defaulted object before validation, in the server's order.
@@ -48,7 +49,8 @@ func (w *write) dropDuplicateOwners(metadata metav1.Object) {
 	var distinct []metav1.OwnerReference
 	for i, owner := range metadata.GetOwnerReferences() {
 		if slices.ContainsFunc(distinct, func(o metav1.OwnerReference) bool { return reflect.DeepEqual(o, owner) }) {
-			w.verdict.AddWarning("", fmt.Sprintf("metadata.ownerReferences[%d]: a duplicate entry, which the server drops", i))
+			text := fmt.Sprintf("metadata.ownerReferences[%d]: a duplicate entry, which the server drops", i)
+			w.verdict.AddWarning("", text)
 		} else {
 			distinct = append(distinct, owner)
 		}
@@ -60,11 +62,11 @@ func (w *write) dropDuplicateOwners(metadata metav1.Object) {
 // BeforeCreate is not called because it also validates, and returns the errors as text.
 func (w *write) prepareCreate(metadata metav1.Object) error {
 	rest.WipeObjectMetaSystemFields(metadata)
-	metadata.SetUID(standInUID)
-	metadata.SetCreationTimestamp(standInTime)
+	metadata.SetUID(stubUID)
+	metadata.SetCreationTimestamp(stubTime)
 	if needsGeneratedName(w.object) {
 		prefix := metadata.GetGenerateName()
-		metadata.SetName(prefix[:min(len(prefix), names.MaxGeneratedNameLength)] + standInSuffix)
+		metadata.SetName(prefix[:min(len(prefix), names.MaxGeneratedNameLength)] + stubSuffix)
 	}
 	if err := w.allocateService(); err != nil {
 		// The server stops here. Going on finds the Service's other faults too.
@@ -78,7 +80,7 @@ func (w *write) prepareCreate(metadata metav1.Object) error {
 // prepareUpdate does what the storage and rest.BeforeUpdate do before validation.
 func (w *write) prepareUpdate(metadata metav1.Object) error {
 	old := must(meta.Accessor(w.old))
-	metadata.SetResourceVersion(standInResourceVersion)
+	metadata.SetResourceVersion(stubResourceVersion)
 	if err := w.allocateService(); err != nil {
 		return err
 	}

@@ -10,12 +10,14 @@ import (
 	"k8s.io/kubernetes/pkg/apis/resource"
 )
 
-// namespaceClient answers the strategies of resource claims, which ask whether a namespace allows admin access to devices.
+// namespaceClient is a stub for the strategies of resource claims. They use it to ask whether a namespace allows
+// admin access to devices.
 type namespaceClient struct {
 	corev1client.NamespaceInterface
 }
 
-// Get returns the namespace of the write in progress. An unknown one allows the access, with a conditional refusal.
+// Get returns the namespace of the write in progress. If its labels are not known, it allows the access and records a
+// conditional refusal.
 func (namespaceClient) Get(ctx context.Context, _ string, _ metav1.GetOptions) (*corev1.Namespace, error) {
 	w := ctx.Value(writeKey{}).(*write)
 	namespace := &corev1.Namespace{}
@@ -23,8 +25,9 @@ func (namespaceClient) Get(ctx context.Context, _ string, _ metav1.GetOptions) (
 		namespace.Labels = labels
 		return namespace, nil
 	}
-	w.verdict.Conditional = append(w.verdict.Conditional, field.Forbidden(field.NewPath("spec"),
-		"admin access to devices is refused unless the namespace has the label "+resource.DRAAdminNamespaceLabelKey))
+	const detail = "admin access to devices is refused unless the namespace has the label " +
+		resource.DRAAdminNamespaceLabelKey
+	w.verdict.Conditional = append(w.verdict.Conditional, field.Forbidden(field.NewPath("spec"), detail))
 	namespace.Labels = map[string]string{resource.DRAAdminNamespaceLabelKey: "true"}
 	return namespace, nil
 }

@@ -19,20 +19,26 @@ import (
 
 // isLive reports whether an object was read from a cluster, and is not just a manifest.
 func isLive(previous *manifest.Object) bool {
-	return slices.ContainsFunc([]string{"uid", "resourceVersion", "creationTimestamp", "managedFields"}, func(key string) bool {
+	serverFields := []string{"uid", "resourceVersion", "creationTimestamp", "managedFields"}
+	return slices.ContainsFunc(serverFields, func(key string) bool {
 		return !yamlnode.IsNull(previous.Get("metadata", key))
 	})
 }
 
 // clusterWrittenFields has, by kind, the fields that a cluster fills in or keeps when a manifest leaves them out.
 var clusterWrittenFields = map[string][]string{
-	"Service": {"spec/clusterIP", "spec/clusterIPs", "spec/ipFamilies", "spec/ipFamilyPolicy", "spec/healthCheckNodePort", "spec/ports/*/nodePort"},
-	"Job":     {"spec/selector", "spec/completions"},
+	"Service": {
+		"spec/clusterIP", "spec/clusterIPs", "spec/ipFamilies", "spec/ipFamilyPolicy",
+		"spec/healthCheckNodePort", "spec/ports/*/nodePort",
+	},
+	"Job": {"spec/selector", "spec/completions"},
 	"Pod": {
-		"spec/nodeName", "spec/serviceAccount", "spec/serviceAccountName", "spec/imagePullSecrets", "spec/overhead", "spec/volumes",
+		"spec/nodeName", "spec/serviceAccount", "spec/serviceAccountName", "spec/imagePullSecrets",
+		"spec/overhead", "spec/volumes",
 		"spec/priority", "spec/priorityClassName", "spec/preemptionPolicy", "spec/ephemeralContainers",
 		"spec/containers/*/volumeMounts", "spec/containers/*/resources", "spec/containers/*/imagePullPolicy",
-		"spec/initContainers/*/volumeMounts", "spec/initContainers/*/resources", "spec/initContainers/*/imagePullPolicy",
+		"spec/initContainers/*/volumeMounts", "spec/initContainers/*/resources",
+		"spec/initContainers/*/imagePullPolicy",
 	},
 	"Deployment":                     {"spec/replicas"},
 	"StatefulSet":                    {"spec/replicas"},
@@ -52,10 +58,13 @@ var clusterWrittenFields = map[string][]string{
 
 // clusterKeyPattern matches the labels and annotations that controllers and clients add.
 var clusterKeyPattern = lazy.Regexp(`^(controller-uid|job-name|app\.kubernetes\.io/managed-by)$|` +
-	`^(batch|kubectl|pv|volume|volume\.beta|topology|autoscaling\.alpha)\.kubernetes\.io/|^kubernetes\.io/(metadata\.name|service-account\.uid)$|` +
-	`^(meta\.helm\.sh|argocd\.argoproj\.io|\w+\.toolkit\.fluxcd\.io)/(release-name|release-namespace|tracking-id|name|namespace)$`)
+	`^(batch|kubectl|pv|volume|volume\.beta|topology|autoscaling\.alpha)\.kubernetes\.io/|` +
+	`^kubernetes\.io/(metadata\.name|service-account\.uid)$|` +
+	`^(meta\.helm\.sh|argocd\.argoproj\.io|\w+\.toolkit\.fluxcd\.io)/` +
+	`(release-name|release-namespace|tracking-id|name|namespace)$`)
 
-// ownedPart returns the fields of the previous state that its author wrote. The cluster wrote the rest, and an apply keeps them.
+// ownedPart returns the fields of the previous state that its author wrote. The cluster wrote the rest, and an apply
+// keeps them. guessed is true if a live object has no record of what was applied.
 func (e *endpoint) ownedPart(r Request, defaulted *yaml.Node) (owned *yaml.Node, guessed bool) {
 	previous := r.Previous
 	fromCluster := isLive(previous) || yamlnode.Get(defaulted, "spec", "selector", "matchLabels", jobUIDLabel) != nil
@@ -112,17 +121,29 @@ func withStringDataAsData(owned *yaml.Node) *yaml.Node {
 func appliedFields(previous *manifest.Object) (fields *yaml.Node) {
 	largest := 0
 	for _, entry := range yamlnode.Items(previous.Get("metadata", "managedFields")) {
-		if yamlnode.TextAt(entry, "operation") != "Apply" || yamlnode.TextAt(entry, "subresource") != "" || yamlnode.TextAt(entry, "apiVersion") != previous.APIVersion {
+		isApply := yamlnode.TextAt(entry, "operation") == "Apply" && yamlnode.TextAt(entry, "subresource") == ""
+		record := yamlnode.Get(entry, "fieldsV1")
+		if !isApply || yamlnode.TextAt(entry, "apiVersion") != previous.APIVersion || !yamlnode.IsMapping(record) {
 			continue
 		}
-		if record := yamlnode.Get(entry, "fieldsV1"); yamlnode.IsMapping(record) && len(yamlnode.AppendJSON(nil, record)) > largest {
-			fields, largest = record, len(yamlnode.AppendJSON(nil, record))
+		if size := len(yamlnode.AppendJSON(nil, record)); size > largest {
+			fields = record
+			largest = size
 		}
 	}
 	return fields
 }
 
-// othersFields joins the entries in managedFields besides the author's. It is nil if the author has none.
+// parseFields parses the fieldsV1 of an entry in managedFields. It returns nil if the entry is malformed.
+func parseFields(record *yaml.Node) *fieldpath.Set {
+	fields := &fieldpath.Set{}
+	if fields.FromJSON(bytes.NewReader(yamlnode.AppendJSON(nil, record))) != nil {
+		return nil
+	}
+	return fields
+}
+
+// othersFields returns the fields of all managers but the author. It returns nil if the author has no entry.
 func othersFields(previous *manifest.Object) *fieldpath.Set {
 	own := appliedFields(previous)
 	if own == nil || lastApplied(previous) != nil {
@@ -130,11 +151,12 @@ func othersFields(previous *manifest.Object) *fieldpath.Set {
 	}
 	others := &fieldpath.Set{}
 	for _, entry := range yamlnode.Items(previous.Get("metadata", "managedFields")) {
-		record, fields := yamlnode.Get(entry, "fieldsV1"), &fieldpath.Set{}
+		record := yamlnode.Get(entry, "fieldsV1")
 		if record == own || !yamlnode.IsMapping(record) {
 			continue
 		}
-		if fields.FromJSON(bytes.NewReader(yamlnode.AppendJSON(nil, record))) != nil {
+		fields := parseFields(record)
+		if fields == nil {
 			return nil
 		}
 		others = others.Union(fields)
@@ -144,15 +166,20 @@ func othersFields(previous *manifest.Object) *fieldpath.Set {
 
 // managedPart returns the part of an object that server-side apply recorded as its author's, or nil.
 func (e *endpoint) managedPart(previous *manifest.Object, object *yaml.Node) *yaml.Node {
-	record, fields := appliedFields(previous), &fieldpath.Set{}
-	if record == nil || fields.FromJSON(bytes.NewReader(yamlnode.AppendJSON(nil, record))) != nil {
+	record := appliedFields(previous)
+	if record == nil {
+		return nil
+	}
+	fields := parseFields(record)
+	if fields == nil {
 		return nil
 	}
 	whole, err := e.toTyped(object, typed.AllowDuplicates)
 	if err != nil {
 		return nil
 	}
-	part := yamlnode.FromValue(whole.ExtractItems(fields.Leaves(), typed.WithAppendKeyFields()).AsValue().Unstructured())
+	extracted := whole.ExtractItems(fields.Leaves(), typed.WithAppendKeyFields())
+	part := yamlnode.FromValue(extracted.AsValue().Unstructured())
 	if !yamlnode.IsMapping(part) {
 		return nil
 	}
@@ -164,7 +191,7 @@ func (e *endpoint) managedPart(previous *manifest.Object, object *yaml.Node) *ya
 // It is a guess, for a live object that has no record of what its author wrote.
 func deleteClusterFields(object *yaml.Node, kind string, applied *yaml.Node) {
 	if kind == "ClusterRole" && yamlnode.Get(object, "aggregationRule") == nil {
-		kind = ""
+		kind = "" // A controller writes the rules only of an aggregated role.
 	}
 	if kind == "Pod" {
 		deleteInjected(object, applied, "containers")
@@ -175,8 +202,9 @@ func deleteClusterFields(object *yaml.Node, kind string, applied *yaml.Node) {
 		paths = append(paths, "metadata/ownerReferences")
 	}
 	for _, path := range paths {
-		steps := strings.Split(path, "/")
-		yamlnode.Select(object, steps[:len(steps)-1], func(parent *yaml.Node) { yamlnode.Delete(parent, steps[len(steps)-1]) })
+		keys := strings.Split(path, "/")
+		last := len(keys) - 1
+		yamlnode.Select(object, keys[:last], func(parent *yaml.Node) { yamlnode.Delete(parent, keys[last]) })
 	}
 	yamlnode.Walk(object, func(_ string, n *yaml.Node) bool {
 		deleteClusterKeys(n, "labels")
@@ -192,7 +220,9 @@ func deleteInjected(pod, applied *yaml.Node, key string) {
 		written[yamlnode.TextAt(container, "name")] = true
 	}
 	if list := yamlnode.Get(pod, "spec", key); yamlnode.IsList(list) {
-		list.Content = slices.DeleteFunc(list.Content, func(container *yaml.Node) bool { return !written[yamlnode.TextAt(container, "name")] })
+		list.Content = slices.DeleteFunc(list.Content, func(container *yaml.Node) bool {
+			return !written[yamlnode.TextAt(container, "name")]
+		})
 	}
 }
 

@@ -28,8 +28,10 @@ type previousState struct {
 	owned *yaml.Node
 	// others has the fields of the other managers. It is nil unless managedFields says who owns what.
 	others *fieldpath.Set
-	// live says that it was read from a cluster, and guessed that it had no record of its author's part.
-	live, guessed bool
+	// live is true if the state was read from a cluster.
+	live bool
+	// guessed is true if owned is a guess, because the state has no record of what its author wrote.
+	guessed bool
 }
 
 // loadPrevious returns the state that an object updates, or nil if there is none that can be decoded.
@@ -75,15 +77,16 @@ func (e *endpoint) decodePrevious(previous *manifest.Object) runtime.Object {
 // setStoredMetadata fills in the metadata that every stored object has.
 func (e *endpoint) setStoredMetadata(r Request, stored runtime.Object) {
 	metadata := must(meta.Accessor(stored))
-	metadata.SetResourceVersion(standInResourceVersion)
+	metadata.SetResourceVersion(stubResourceVersion)
 	metadata.SetManagedFields(nil)
-	metadata.SetUID(cmp.Or(metadata.GetUID(), types.UID(yamlnode.TextAt(r.Object, "metadata", "uid")), standInUID))
+	writtenUID := types.UID(yamlnode.TextAt(r.Object, "metadata", "uid"))
+	metadata.SetUID(cmp.Or(metadata.GetUID(), writtenUID, stubUID))
 	metadata.SetNamespace(rest.ExpectedNamespaceForScope(r.Namespace, e.strategy.NamespaceScoped()))
 }
 
 // simulateCreate returns what the server would have stored for a previous state that is only a manifest.
 func (e *endpoint) simulateCreate(r Request, object runtime.Object) runtime.Object {
-	must(meta.Accessor(object)).SetCreationTimestamp(standInTime)
+	must(meta.Accessor(object)).SetCreationTimestamp(stubTime)
 	e.strategy.PrepareForCreate(e.newWrite(r, object, nil, &Verdict{}).ctx, object)
 	// The server applies the defaults again when it reads from storage, which copies a Job's generated labels.
 	stored, _ := e.decodeWithDefaults(e.toNode(object))
@@ -95,16 +98,23 @@ func (e *endpoint) simulateRunningCluster(r Request, stored runtime.Object, verd
 	switch old := stored.(type) {
 	case *core.Service:
 		wanted := yamlnode.TextAt(r.Object, "spec", "clusterIP")
-		if old.Spec.ClusterIP == "" && old.Spec.Type != core.ServiceTypeExternalName && wanted != "" && wanted != core.ClusterIPNone {
+		wasAllocated := old.Spec.ClusterIP == "" && old.Spec.Type != core.ServiceTypeExternalName
+		if wasAllocated && wanted != "" && wanted != core.ClusterIPNone {
 			old.Spec.ClusterIP = wanted
-			verdict.Conditional = append(verdict.Conditional, field.Invalid(field.NewPath("spec", "clusterIP"), wanted, "refused unless this is the address that the Service was given"))
+			const detail = "refused unless this is the address that the Service was given"
+			path := field.NewPath("spec", "clusterIP")
+			verdict.Conditional = append(verdict.Conditional, field.Invalid(path, wanted, detail))
 		}
 		// Faults in the previous state are not reported against the update.
 		_ = e.newWrite(r, old, nil, &Verdict{}).allocateService()
 	case *core.PersistentVolumeClaim:
-		old.Status.Phase, old.Status.Capacity = core.ClaimBound, old.Spec.Resources.Requests
+		old.Status.Phase = core.ClaimBound
+		old.Status.Capacity = old.Spec.Resources.Requests
 	case *apiextensions.CustomResourceDefinition:
-		apiextensions.SetCRDCondition(old, apiextensions.CustomResourceDefinitionCondition{Type: apiextensions.Established, Status: apiextensions.ConditionTrue})
+		apiextensions.SetCRDCondition(old, apiextensions.CustomResourceDefinitionCondition{
+			Type:   apiextensions.Established,
+			Status: apiextensions.ConditionTrue,
+		})
 	}
 }
 

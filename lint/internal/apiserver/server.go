@@ -17,7 +17,7 @@ type Server struct {
 	specs     memo.Map[memo.Digest, acceptedSpec]
 }
 
-// Sweep lets go of the schemas that recent runs did not use. All runs of a server must emulate one release.
+// Sweep drops the schemas that recent runs did not use. All runs of a server must emulate one Kubernetes version.
 func (s *Server) Sweep(finished aging.Run) {
 	s.endpoints.Sweep(finished)
 	s.specs.Sweep(finished)
@@ -30,7 +30,7 @@ type Request struct {
 	Type      *openapi.Kind
 	Object    *yaml.Node
 	Namespace string
-	// Mode is the way of applying. If it is unknown, the verdict covers both.
+	// Mode is how the object is applied. If it is unknown, the verdict covers client-side and server-side apply.
 	Mode unit.ApplyMode
 	// Previous is the object's earlier state. If it is set, the request is an update.
 	Previous *manifest.Object
@@ -42,7 +42,7 @@ type Request struct {
 	// NamespaceKnown is false if Namespace is only a guess.
 	NamespaceKnown bool
 
-	// planned says that a controller makes the object later.
+	// planned is true for a pod or a claim that a controller will make.
 	planned bool
 }
 
@@ -50,7 +50,7 @@ func (r Request) mayUse(mode unit.ApplyMode) bool {
 	return r.Mode == mode || r.Mode == unit.UnknownMode
 }
 
-// Namespaces gives those that are known to be in the cluster, which may hold more.
+// Namespaces looks up the namespaces that are known to be in the cluster. The real cluster may have more.
 type Namespaces interface {
 	NamespaceLabels(name string) (labels map[string]string, known bool)
 }
@@ -64,9 +64,10 @@ func (s *Server) Judge(request Request) (verdict *Verdict) {
 	if e.strategy == nil {
 		return verdict
 	}
-	// A policy may read a CRD's schemas, as its object or as a parameter, which is stored without admission.
-	isUnobserved := request.Admission != nil && !request.Admission.HasPolicies
-	if isUnobserved && e.custom == nil && e.kind.GroupKind() == manifest.CRDKind && request.Previous == nil {
+	// The shortcuts are safe only without policies, which might notice them. For example, a policy may read a CRD's
+	// schemas. A request without admission may be for a policy's parameter.
+	mayShortcut := request.Admission != nil && !request.Admission.HasPolicies
+	if mayShortcut && e.custom == nil && e.kind.GroupKind() == manifest.CRDKind && request.Previous == nil {
 		s.createCRD(e, request, verdict)
 	} else {
 		e.store(request, verdict)
@@ -74,7 +75,7 @@ func (s *Server) Judge(request Request) (verdict *Verdict) {
 	e.checkSize(request, verdict)
 	e.checkServerSide(request, verdict)
 	checkResourceVersion(request, verdict)
-	verdict.HoldsForRepeat = isUnobserved && e.holdsForRepeat(request, verdict)
+	verdict.HoldsForRepeat = mayShortcut && e.holdsForRepeat(request, verdict)
 	return verdict
 }
 
@@ -83,12 +84,18 @@ func (e *endpoint) store(request Request, verdict *Verdict) {
 	object, faults := e.decodeWithDefaults(request.Object)
 	verdict.Faults = faults
 	if previous := e.loadPrevious(request, object, verdict); previous != nil {
-		u := update{e, request, withoutFaults(request.Object, faults), previous, verdict}
+		u := update{
+			endpoint: e,
+			request:  request,
+			manifest: withoutFaults(request.Object, faults),
+			previous: previous,
+			base:     verdict,
+		}
 		if !request.Recreated {
 			*verdict = *u.judge()
 			return
 		}
-		u.compare(u.merge(unit.ClientSide, previous), verdict) // for the plan
+		u.compare(u.merge(unit.ClientSide, previous), verdict) // The plan shows both sides.
 		verdict.NeedsRecreation = e.refusesUpdate(request)
 	}
 	if object != nil {
@@ -96,7 +103,7 @@ func (e *endpoint) store(request Request, verdict *Verdict) {
 	}
 }
 
-// refusesUpdate judges a request as if its object were not recreated.
+// refusesUpdate reports whether the server would refuse a request if its object were updated and not recreated.
 func (e *endpoint) refusesUpdate(request Request) bool {
 	request.Recreated = false
 	request.Admission = nil

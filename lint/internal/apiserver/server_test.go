@@ -1,6 +1,7 @@
 package apiserver
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -35,7 +36,7 @@ func TestEveryStoredKindHasAStrategy(t *testing.T) {
 	for group, kinds := range strategies {
 		for kind := range kinds {
 			if !stored[schema.GroupKind{Group: group, Kind: kind}] {
-				t.Errorf("%s in %q has a strategy, but the linked release does not store it", kind, group)
+				t.Errorf("%s in %q has a strategy, but the linked version does not store it", kind, group)
 			}
 		}
 	}
@@ -56,9 +57,9 @@ func readObject(text string) *manifest.Object {
 	return manifest.NewBatch(&yamltext.Source{Text: []byte(text)}).Objects()[0]
 }
 
-func judge(t *testing.T, release schemas.Version, text, previous string, others ...string) *Verdict {
+func judge(t *testing.T, version schemas.Version, text, previous string, others ...string) *Verdict {
 	t.Helper()
-	done := must(Emulate(release))
+	done := must(Emulate(version))
 	defer done()
 	var cluster fakeCluster
 	for _, other := range others {
@@ -66,9 +67,11 @@ func judge(t *testing.T, release schemas.Version, text, previous string, others 
 	}
 	object := readObject(text)
 	request := Request{
-		Kind: object.GroupVersionKind, Type: must(openapi.NewCatalog(release.String())).Lookup(object.GroupVersionKind),
-		Object: object.Node, Namespace: "shop",
-		Cluster: cluster,
+		Kind:      object.GroupVersionKind,
+		Type:      must(openapi.NewCatalog(version.String())).Lookup(object.GroupVersionKind),
+		Object:    object.Node,
+		Namespace: "shop",
+		Cluster:   cluster,
 	}
 	if previous != "" {
 		request.Previous = readObject(previous)
@@ -76,14 +79,14 @@ func judge(t *testing.T, release schemas.Version, text, previous string, others 
 	return new(Server).Judge(request)
 }
 
-// A strategy that is wired to the wrong kind, or that lacks what it needs at some release, panics.
+// A strategy panics if it is wired to the wrong kind, or lacks what it needs in some Kubernetes version.
 func TestNoStrategyCrashesOnAnEmptyObject(t *testing.T) {
-	for release := schemas.Oldest(); release <= schemas.Latest(); release++ {
-		for _, kind := range must(openapi.NewCatalog(release.String())).Kinds() {
+	for version := schemas.Oldest(); version <= schemas.Latest(); version++ {
+		for _, kind := range must(openapi.NewCatalog(version.String())).Kinds() {
 			text := "{apiVersion: " + kind.GroupVersion().String() + ", kind: " + kind.Kind + ", metadata: {name: a}}"
-			for _, err := range judge(t, release, text, "").Errors {
+			for _, err := range judge(t, version, text, "").Errors {
 				if strings.Contains(err.Detail, "crashes") {
-					t.Errorf("%s in %s: %v", kind.GroupVersionKind, release, err)
+					t.Errorf("%s in %s: %v", kind.GroupVersionKind, version, err)
 				}
 			}
 		}
@@ -104,34 +107,59 @@ func TestJudge(t *testing.T) {
 		others               []string
 		refused, conditional string
 	}{
-		"another namespace than the request's": {text: configMap + "metadata: {name: a, namespace: other}", refused: "does not match the namespace"},
+		"another namespace than the request's": {
+			text:    configMap + "metadata: {name: a, namespace: other}",
+			refused: "does not match the namespace",
+		},
 		"a fault beside a failed allocation": {
-			text:    service + "spec: {type: NodePort, sessionAffinity: Odd, ports: [{name: a, port: 1, nodePort: 30001}, {name: b, port: 2, nodePort: 30001}]}",
+			text: service + "spec: {type: NodePort, sessionAffinity: Odd, " +
+				"ports: [{name: a, port: 1, nodePort: 30001}, {name: b, port: 2, nodePort: 30001}]}",
 			refused: "spec.sessionAffinity",
 		},
-		"a generated name":       {text: configMap + "metadata: {generateName: a-}"},
-		"a repeated owner":       {text: configMap + "metadata: {name: a, ownerReferences: [" + owner + ", " + owner + "]}"},
+		"a generated name": {text: configMap + "metadata: {generateName: a-}"},
+		"a repeated owner": {
+			text: configMap + "metadata: {name: a, ownerReferences: [" + owner + ", " + owner + "]}",
+		},
 		"deletion metadata, new": {text: configMap + "metadata: {name: a, deletionGracePeriodSeconds: 1}"},
 		"deletion metadata, updated": {
-			text: configMap + "metadata: {name: a, deletionGracePeriodSeconds: 1}", previous: configMap + "metadata: {name: a}",
-			refused: "metadata.deletionGracePeriodSeconds",
+			text:     configMap + "metadata: {name: a, deletionGracePeriodSeconds: 1}",
+			previous: configMap + "metadata: {name: a}",
+			refused:  "metadata.deletionGracePeriodSeconds",
 		},
 		"a crash upstream": {
-			text:    job + "spec: {completionMode: Indexed, parallelism: 2, successPolicy: {rules: [{succeededCount: 1}]}, template: {" + pod + "}}",
+			text: job + "spec: {completionMode: Indexed, parallelism: 2, " +
+				"successPolicy: {rules: [{succeededCount: 1}]}, template: {" + pod + "}}",
 			refused: "crashes",
 		},
-		"a request over the limit": {text: configMap + "metadata: {name: a}\ndata: {a: " + strings.Repeat("a", maxRequest) + "}", refused: "3 MiB"},
-		"a key of data left out":   {text: secret + "data: {a: YQ==}", previous: secret + "data: {a: YQ==, b: Yg==}", refused: "immutable"},
+		"a request over the limit": {
+			text:    configMap + "metadata: {name: a}\ndata: {a: " + strings.Repeat("a", maxRequest) + "}",
+			refused: "3 MiB",
+		},
+		"a key of data left out": {
+			text:     secret + "data: {a: YQ==}",
+			previous: secret + "data: {a: YQ==, b: Yg==}",
+			refused:  "immutable",
+		},
 		"a key of stringData left out": {
 			text: secret + "stringData: {a: a}", previous: secret + "stringData: {a: a, b: b}",
 		},
 		"a Job's last label left out": {
-			text: job + "spec: {template: {metadata: {}, " + pod + "}}", previous: job + "spec: {template: {metadata: {labels: {a: b}}, " + pod + "}}",
-			refused: "does not match template",
+			text:     job + "spec: {template: {metadata: {}, " + pod + "}}",
+			previous: job + "spec: {template: {metadata: {labels: {a: b}}, " + pod + "}}",
+			refused:  "does not match template",
 		},
 		"dual-stack asked for": {
-			text: service + "spec: {ipFamilyPolicy: RequireDualStack, ports: [{port: 80}]}", previous: service + "spec: {ports: [{port: 80}]}",
+			text:        service + "spec: {ipFamilyPolicy: RequireDualStack, ports: [{port: 80}]}",
+			previous:    service + "spec: {ports: [{port: 80}]}",
 			conditional: "dual-stack",
+		},
+		"a node port outside the range": {
+			text:        service + "spec: {type: NodePort, ports: [{port: 80, nodePort: 80}]}",
+			conditional: "outside the default range",
+		},
+		"such a node port kept": {
+			text:     service + "spec: {type: NodePort, ports: [{port: 81, nodePort: 80}]}",
+			previous: service + "spec: {type: NodePort, ports: [{port: 80, nodePort: 80}]}",
 		},
 		"dual-stack kept": {
 			text:     service + "spec: {ipFamilyPolicy: RequireDualStack, ports: [{port: 81}]}",
@@ -141,7 +169,8 @@ func TestJudge(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			verdict := judge(t, schemas.Latest(), c.text, c.previous, c.others...)
 			expect := func(what string, errs field.ErrorList, want string) {
-				if (len(errs) == 0) != (want == "") || want != "" && !strings.Contains(errs.ToAggregate().Error(), want) {
+				got := fmt.Sprint(errs)
+				if (len(errs) == 0) != (want == "") || !strings.Contains(got, want) {
 					t.Errorf("%s: %.300v, want %q", what, errs, want)
 				}
 			}

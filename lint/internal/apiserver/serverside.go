@@ -15,7 +15,7 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// checkServerSide finds what server-side apply refuses in a manifest that the server would otherwise take.
+// checkServerSide finds what server-side apply refuses in a manifest that the server would otherwise accept.
 func (e *endpoint) checkServerSide(r Request, verdict *Verdict) {
 	if !r.mayUse(unit.ServerSide) || !verdict.Decoded() {
 		return
@@ -31,7 +31,7 @@ func (e *endpoint) checkServerSide(r Request, verdict *Verdict) {
 		lists.check(metadata, schema)
 		verdict.refuseIn(unit.ServerSide, e.custom.refusedNulls(r.Object)...)
 		if len(verdict.Errors) == 0 {
-			lists.checkTexts(r.Object, e.schema)
+			lists.checkStrings(r.Object, e.schema)
 		}
 	}
 	if len(lists.errs) == 0 {
@@ -43,7 +43,8 @@ func (e *endpoint) checkServerSide(r Request, verdict *Verdict) {
 	}
 }
 
-// sets are the built-in lists whose values must differ, although a strategic merge replaces them and validation allows a repeat.
+// sets lists, by type, the built-in fields that server-side apply treats as sets. Their values must differ, although
+// a strategic merge replaces the list and validation allows a duplicate.
 var sets = map[string][]string{
 	"io.k8s.api.core.v1.ContainerRestartRuleOnExitCodes": {"values"},
 	"io.k8s.api.core.v1.VolumeMount":                     {"bindMountOptions"},
@@ -53,7 +54,7 @@ var sets = map[string][]string{
 	"io.k8s.api.storage.v1.CSIDriverSpec":                {"volumeLifecycleModes"},
 }
 
-// listChecker finds the items that a list with keys cannot hold.
+// listChecker finds the list items that server-side apply refuses: nulls, duplicates, and items without a key.
 type listChecker struct {
 	root *yaml.Node
 	errs field.ErrorList
@@ -68,7 +69,7 @@ func (c *listChecker) check(n *yaml.Node, schema openapi.Schema) {
 			continue
 		}
 		child, _ := schema.Field(key)
-		if yamlnode.IsList(value) && (child.PatchStrategy() == "merge" || len(child.MergeKeys()) > 0 || slices.Contains(sets[schema.Name()], key)) {
+		if yamlnode.IsList(value) && (isMergedByKey(child) || slices.Contains(sets[schema.Name()], key)) {
 			c.checkItems(value.Content, child)
 		}
 		c.check(value, child)
@@ -80,12 +81,17 @@ func (c *listChecker) check(n *yaml.Node, schema openapi.Schema) {
 	}
 }
 
+func isMergedByKey(list openapi.Schema) bool {
+	return list.PatchStrategy() == "merge" || len(list.MergeKeys()) > 0
+}
+
 func (c *listChecker) checkItems(items []*yaml.Node, list openapi.Schema) {
 	names := list.MergeKeys()
 	if !mayBeRefused(items, names) {
 		return
 	}
-	keys, seen := listkey.Of(list), map[string]bool{}
+	keys := listkey.Of(list)
+	seen := map[string]bool{}
 	for _, item := range items {
 		identity := item.Value
 		if keys != nil {
@@ -102,8 +108,9 @@ func (c *listChecker) checkItems(items []*yaml.Node, list openapi.Schema) {
 	}
 }
 
-// checkTexts finds a list in place of a text, which a custom resource's validation lets through if the text has a format.
-func (c *listChecker) checkTexts(n *yaml.Node, schema openapi.Schema) {
+// checkStrings finds a list in place of a string. A custom resource's validation lets that through if the string has
+// a format.
+func (c *listChecker) checkStrings(n *yaml.Node, schema openapi.Schema) {
 	switch {
 	case schema.Type() == "":
 		return
@@ -114,15 +121,15 @@ func (c *listChecker) checkTexts(n *yaml.Node, schema openapi.Schema) {
 	for key, value := range yamlnode.Entries(n) {
 		if value.Kind != yaml.ScalarNode {
 			child, _ := schema.Field(key)
-			c.checkTexts(value, child)
+			c.checkStrings(value, child)
 		}
 	}
 	for _, item := range yamlnode.Items(n) {
-		c.checkTexts(item, schema.Element())
+		c.checkStrings(item, schema.Element())
 	}
 }
 
-// mayBeRefused is a quick test, which looks only at the first of the keys.
+// mayBeRefused is a quick test for a duplicate or an empty item. It looks only at the first merge key.
 func mayBeRefused(items []*yaml.Node, keys []string) bool {
 	seen := map[string]bool{}
 	for _, item := range items {
@@ -148,7 +155,8 @@ func (c *listChecker) refuse(item *yaml.Node, detail string) {
 	c.errs = append(c.errs, &field.Error{Type: field.ErrorTypeForbidden, Field: path, Detail: detail})
 }
 
-// refusedNulls validates a custom resource with its nulls. Other requests have them dropped first, and an apply does not.
+// refusedNulls returns an error for each null that a custom resource's schema forbids. Other requests have their
+// nulls dropped before validation, but server-side apply does not.
 func (s *Schema) refusedNulls(n *yaml.Node) (errs field.ErrorList) {
 	if !hasNull(n) {
 		return nil
@@ -160,7 +168,8 @@ func (s *Schema) refusedNulls(n *yaml.Node) (errs field.ErrorList) {
 	for _, err := range validation.ValidateCustomResource(nil, object, s.validator) {
 		at, rest := yamlnode.Follow(n, err.Field)
 		if err.Type == field.ErrorTypeTypeInvalid && rest == "" && yamlnode.IsNull(at) {
-			errs = append(errs, &field.Error{Type: field.ErrorTypeForbidden, Field: err.Field, Detail: "the schema allows no null here"})
+			const detail = "the schema allows no null here"
+			errs = append(errs, &field.Error{Type: field.ErrorTypeForbidden, Field: err.Field, Detail: detail})
 		}
 	}
 	return errs

@@ -27,6 +27,8 @@ import (
 // The default of the server's --service-node-port-range.
 const firstNodePort, lastNodePort = 30000, 32767
 
+const maxPort = 65535
+
 // allocateService runs the Service storage's own hooks, which fill in cluster IPs, IP families and node ports.
 // They run as on a dual-stack cluster where every address and port is free. Other kinds are left alone.
 func (w *write) allocateService() (err error) {
@@ -46,7 +48,8 @@ func (w *write) allocateService() (err error) {
 	}
 	// Upstream gives this error no type and no field.
 	if err != nil && strings.HasPrefix(err.Error(), "duplicate nodePort") {
-		w.verdict.Errors = append(w.verdict.Errors, field.Forbidden(field.NewPath("spec", "ports"), "two ports would have the same nodePort"))
+		duplicate := field.Forbidden(field.NewPath("spec", "ports"), "two ports would have the same nodePort")
+		w.verdict.Errors = append(w.verdict.Errors, duplicate)
 		return nil
 	}
 	return err
@@ -54,42 +57,68 @@ func (w *write) allocateService() (err error) {
 
 // isAllocatedField reports whether a path is one that validation expects allocateService to have filled in.
 func isAllocatedField(path string) bool {
-	return strings.HasPrefix(path, "spec.clusterIP") || strings.HasPrefix(path, "spec.ipFamil") || path == "spec.healthCheckNodePort"
+	return strings.HasPrefix(path, "spec.clusterIP") ||
+		strings.HasPrefix(path, "spec.ipFamil") ||
+		path == "spec.healthCheckNodePort"
 }
 
 // clusterDependentErrors returns the refusals that depend on a cluster's range of node ports and its IP families.
-func clusterDependentErrors(service *core.Service, old runtime.Object) (errs field.ErrorList) {
-	before := &core.Service{}
-	if old != nil {
-		before = old.(*core.Service)
+func clusterDependentErrors(service *core.Service, old runtime.Object) field.ErrorList {
+	before, _ := old.(*core.Service)
+	return append(nodePortErrors(service, before), ipFamilyErrors(service, before)...)
+}
+
+// nodePortErrors returns an error for each new node port outside the default range. old is nil for a create.
+func nodePortErrors(service, old *core.Service) (errs field.ErrorList) {
+	check := func(path *field.Path, port int32) {
+		isOutside := port > 0 && port < firstNodePort || port > lastNodePort && port <= maxPort
+		if isOutside && (old == nil || !usesNodePort(old, int(port))) {
+			detail := fmt.Sprintf("outside the default range for node ports, %d-%d", firstNodePort, lastNodePort)
+			errs = append(errs, field.Invalid(path, port, detail))
+		}
 	}
 	spec := field.NewPath("spec")
-	checkPort := func(path *field.Path, port int32) {
-		if port > 0 && port <= 65535 && (port < firstNodePort || port > lastNodePort) && !usesNodePort(before, int(port)) {
-			errs = append(errs, field.Invalid(path, port, fmt.Sprintf("outside the default range for node ports, %d-%d", firstNodePort, lastNodePort)))
-		}
-	}
 	for i, port := range service.Spec.Ports {
 		if port.NodePort != 0 {
-			checkPort(spec.Child("ports").Index(i).Child("nodePort"), port.NodePort)
+			check(spec.Child("ports").Index(i).Child("nodePort"), port.NodePort)
 		}
 	}
-	checkPort(spec.Child("healthCheckNodePort"), service.Spec.HealthCheckNodePort)
-	// A headless Service without a selector may have any families on any cluster.
-	anyFamily := func(s *core.Service) bool { return s.Spec.ClusterIP == core.ClusterIPNone && len(s.Spec.Selector) == 0 }
-	switch policy := cmp.Or(service.Spec.IPFamilyPolicy, before.Spec.IPFamilyPolicy); {
-	case anyFamily(service), service.Spec.Type == core.ServiceTypeExternalName:
-		// The cluster's families do not matter.
-	case old != nil && !anyFamily(before) && ptr.Equal(policy, before.Spec.IPFamilyPolicy) && len(service.Spec.IPFamilies) <= len(before.Spec.IPFamilies):
-		// The cluster has already accepted these families.
-	case policy != nil && *policy == core.IPFamilyPolicyRequireDualStack:
-		errs = append(errs, field.Invalid(spec.Child("ipFamilyPolicy"), string(*policy), "refused unless the cluster is dual-stack"))
-	case old == nil && netutils.IsIPv6String(service.Spec.ClusterIP):
-		errs = append(errs, field.Invalid(spec.Child("clusterIP"), service.Spec.ClusterIP, "refused unless the cluster has IPv6"))
-	case slices.Contains(service.Spec.IPFamilies, core.IPv6Protocol):
-		errs = append(errs, field.Forbidden(spec.Child("ipFamilies"), "refused unless the cluster has IPv6"))
-	}
+	check(spec.Child("healthCheckNodePort"), service.Spec.HealthCheckNodePort)
 	return errs
+}
+
+// ipFamilyErrors returns an error if a Service newly needs IPv6 or a dual-stack cluster. old is nil for a create.
+func ipFamilyErrors(service, old *core.Service) field.ErrorList {
+	if allowsAnyFamily(service) || service.Spec.Type == core.ServiceTypeExternalName {
+		return nil
+	}
+	policy := service.Spec.IPFamilyPolicy
+	if old != nil {
+		policy = cmp.Or(policy, old.Spec.IPFamilyPolicy)
+		keepsPolicy := ptr.Equal(policy, old.Spec.IPFamilyPolicy)
+		if keepsPolicy && !allowsAnyFamily(old) && len(service.Spec.IPFamilies) <= len(old.Spec.IPFamilies) {
+			return nil // The cluster has already accepted these families.
+		}
+	}
+	const (
+		needsDualStack = "refused unless the cluster is dual-stack"
+		needsIPv6      = "refused unless the cluster has IPv6"
+	)
+	spec := field.NewPath("spec")
+	switch {
+	case policy != nil && *policy == core.IPFamilyPolicyRequireDualStack:
+		return field.ErrorList{field.Invalid(spec.Child("ipFamilyPolicy"), string(*policy), needsDualStack)}
+	case old == nil && netutils.IsIPv6String(service.Spec.ClusterIP):
+		return field.ErrorList{field.Invalid(spec.Child("clusterIP"), service.Spec.ClusterIP, needsIPv6)}
+	case slices.Contains(service.Spec.IPFamilies, core.IPv6Protocol):
+		return field.ErrorList{field.Forbidden(spec.Child("ipFamilies"), needsIPv6)}
+	}
+	return nil
+}
+
+// allowsAnyFamily reports whether a Service is headless and has no selector. Any cluster allows it any IP family.
+func allowsAnyFamily(service *core.Service) bool {
+	return service.Spec.ClusterIP == core.ClusterIPNone && len(service.Spec.Selector) == 0
 }
 
 func usesNodePort(service *core.Service, port int) bool {
@@ -103,22 +132,39 @@ type serviceStore struct {
 	ports *nodePorts
 }
 
-var serviceStores = sync.Pool{New: func() any {
-	noStorage := func(*storagebackend.ConfigForResource, string, func(runtime.Object) (string, error), func() runtime.Object,
-		func() runtime.Object, storage.AttrFunc, storage.IndexerFuncs, *cache.Indexers) (storage.Interface, factory.DestroyFunc, error) {
-		return nil, func() {}, nil
+var serviceStores = sync.Pool{New: func() any { return newServiceStore() }}
+
+// The addresses that a Service gets if it asks for none.
+const (
+	stubIPv4 = "192.0.2.1"
+	stubIPv6 = "2001:db8::1"
+)
+
+func newServiceStore() *serviceStore {
+	options := generic.RESTOptions{
+		StorageConfig:  &storagebackend.ConfigForResource{},
+		Decorator:      noStorage,
+		ResourcePrefix: "services",
 	}
-	options := generic.RESTOptions{StorageConfig: &storagebackend.ConfigForResource{}, Decorator: noStorage, ResourcePrefix: "services"}
-	ranges := map[core.IPFamily]ipallocator.Interface{core.IPv4Protocol: anyAddress{next: standInIPv4}, core.IPv6Protocol: anyAddress{next: "2001:db8::1"}}
-	s := &serviceStore{ports: &nodePorts{}}
-	var err error
-	if s.REST, _, _, err = servicestorage.NewREST(options, core.IPv4Protocol, ranges, s.ports, nil, nil, nil); err != nil {
+	ranges := map[core.IPFamily]ipallocator.Interface{
+		core.IPv4Protocol: anyAddress{next: stubIPv4},
+		core.IPv6Protocol: anyAddress{next: stubIPv6},
+	}
+	ports := &nodePorts{}
+	store, _, _, err := servicestorage.NewREST(options, core.IPv4Protocol, ranges, ports, nil, nil, nil)
+	if err != nil {
 		panic(err)
 	}
-	return s
-}}
+	return &serviceStore{REST: store, ports: ports}
+}
 
-const standInIPv4 = "192.0.2.1"
+// noStorage is a generic.StorageDecorator that opens no database.
+func noStorage(
+	*storagebackend.ConfigForResource, string, func(runtime.Object) (string, error),
+	func() runtime.Object, func() runtime.Object, storage.AttrFunc, storage.IndexerFuncs, *cache.Indexers,
+) (storage.Interface, factory.DestroyFunc, error) {
+	return nil, func() {}, nil
+}
 
 // anyAddress is an IP allocator that grants any cluster IP.
 type anyAddress struct {
@@ -147,7 +193,7 @@ func (p *nodePorts) Allocate(port int) error {
 }
 
 func (p *nodePorts) AllocateNext() (int, error) {
-	port := 65535
+	port := maxPort
 	for usesNodePort(p.service, port) || p.Allocate(port) != nil {
 		port--
 	}

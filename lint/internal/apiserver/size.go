@@ -23,20 +23,21 @@ const (
 	maxStored = 3 << 19
 	// maxAnnotations is the limit on all of an object's annotations together, in bytes.
 	maxAnnotations = validation.TotalAnnotationSizeLimitB
-	// longestEscape is how many bytes JSON may spend on one, as in \u003c for "<".
+	// longestEscape is the most bytes that JSON spends on one byte of text, as in \u003c for "<".
 	longestEscape = 6
 )
 
 // checkSize refuses an object that is too large to send, to record in an annotation, or to store.
 func (e *endpoint) checkSize(r Request, verdict *Verdict) {
-	// The annotations count twice: as themselves, and within the record.
+	// A small object needs no exact count. Its annotations count twice: as themselves, and in the last-applied one.
 	if (longestEscape+1)*roughSize(r.Object) < maxAnnotations {
 		return
 	}
 	sent := &unstructured.Unstructured{Object: yamlnode.ToValue(r.Object).(map[string]any)}
 	size := jsonSize(sent.Object)
 	if size > maxRequest {
-		verdict.Errors = append(verdict.Errors, tooLarge("the object is %d bytes as JSON, and the server takes 3 MiB", size))
+		const format = "the object is %d bytes as JSON, and the server takes 3 MiB"
+		verdict.Errors = append(verdict.Errors, tooLarge(format, size))
 		return
 	}
 	// Some kinds have a tighter limit of their own, whose error says enough.
@@ -45,10 +46,12 @@ func (e *endpoint) checkSize(r Request, verdict *Verdict) {
 		return
 	}
 	if stored := verdict.storedSize(); stored > maxStored {
-		verdict.Conditional = append(verdict.Conditional, tooLarge("the object is %d bytes as stored, and etcd takes 1.5 MiB by default", stored))
+		const format = "the object is %d bytes as stored, and etcd takes 1.5 MiB by default"
+		verdict.Conditional = append(verdict.Conditional, tooLarge(format, stored))
 	}
 	if size := sizeWithLastApplied(sent, size, r.Namespace); size > maxAnnotations && r.mayUse(unit.ClientSide) {
-		verdict.refuseIn(unit.ClientSide, tooLarge("with the last-applied annotation, the annotations are %d bytes, and the server takes 256 KiB", size))
+		const format = "with the last-applied annotation, the annotations are %d bytes, and the server takes 256 KiB"
+		verdict.refuseIn(unit.ClientSide, tooLarge(format, size))
 	}
 }
 
@@ -68,7 +71,7 @@ func roughSize(n *yaml.Node) int {
 // jsonSize is the length of an object as clients encode it, which ends in a line break.
 func jsonSize(object map[string]any) int { return len(must(json.Marshal(object))) + 1 }
 
-// storedSize is that of Protocol Buffers for a built-in kind, and of JSON for a custom one.
+// storedSize returns the object's size in etcd: as Protocol Buffers for a built-in kind, and as JSON for a custom one.
 func (v *Verdict) storedSize() int {
 	if custom, ok := v.write.object.(*unstructured.Unstructured); ok {
 		return jsonSize(custom.Object)
@@ -77,10 +80,10 @@ func (v *Verdict) storedSize() int {
 	return versioned.(interface{ Size() int }).Size()
 }
 
-// sizeWithLastApplied is the size of the annotations once kubectl has recorded the object among them.
-// It takes the object's jsonSize, and changes its metadata.
+// sizeWithLastApplied returns the size of the annotations once kubectl has recorded the object among them.
+// size is the object's jsonSize. The function changes the object's metadata.
 func sizeWithLastApplied(object *unstructured.Unstructured, size int, namespace string) int {
-	// The kind stands in for the rest of the object, which need not be encoded again.
+	// Only the metadata is encoded again. An empty kind takes the place of the rest of the object.
 	head := &unstructured.Unstructured{Object: map[string]any{"kind": ""}}
 	if metadata, has := object.Object["metadata"]; has {
 		head.Object["metadata"] = metadata

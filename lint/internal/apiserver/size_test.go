@@ -10,13 +10,15 @@ import (
 
 func TestSizes(t *testing.T) {
 	// record is what kubectl records for the ConfigMap below, without its value.
-	const record = `{"apiVersion":"v1","data":{"a":""},"kind":"ConfigMap","metadata":{"annotations":{},"name":"a","namespace":"shop"}}` + "\n"
+	const record = `{"apiVersion":"v1","data":{"a":""},"kind":"ConfigMap",` +
+		`"metadata":{"annotations":{},"name":"a","namespace":"shop"}}` + "\n"
 	const room = maxAnnotations - len("kubectl.kubernetes.io/last-applied-configuration") - len(record)
 	configMap := func(value string) string {
 		return "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: '" + value + "'}}"
 	}
 	role := func(verb string) string {
-		return "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: a}, rules: [{apiGroups: [a], resources: [a], verbs: ['" + verb + "']}]}"
+		return "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: a}, " +
+			"rules: [{apiGroups: [a], resources: [a], verbs: ['" + verb + "']}]}"
 	}
 	for name, c := range map[string]struct {
 		text                             string
@@ -30,9 +32,10 @@ func TestSizes(t *testing.T) {
 		"stored without escapes":      {text: role(strings.Repeat("<", maxStored/5)), clientOnly: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			verdict := judge(t, schemas.Latest(), c.text, "")
-			if len(verdict.Errors) != c.refused || len(verdict.Conditional) != c.conditional || len(verdict.RefusedIn[unit.ClientSide]) != c.clientOnly {
-				t.Errorf("errors: %v; conditional: %v; by way: %v", verdict.Errors, verdict.Conditional, verdict.RefusedIn)
+			v := judge(t, schemas.Latest(), c.text, "")
+			clientOnly := v.RefusedIn[unit.ClientSide]
+			if len(v.Errors) != c.refused || len(v.Conditional) != c.conditional || len(clientOnly) != c.clientOnly {
+				t.Errorf("errors: %v; conditional: %v; by mode: %v", v.Errors, v.Conditional, v.RefusedIn)
 			}
 		})
 	}

@@ -25,7 +25,8 @@ type update struct {
 	base *Verdict
 }
 
-// judge applies the manifest in the request's way. A refusal is the server's own only if the other way is refused too.
+// judge applies the manifest in the request's mode. A refusal counts as the server's own only if both client-side and
+// server-side apply meet one. Otherwise it is recorded for its mode.
 func (u *update) judge() *Verdict {
 	mode := u.request.Mode
 	if mode == unit.Replacing || u.isRepeat() {
@@ -62,9 +63,10 @@ func (u *update) isRepeat() bool {
 	return !u.previous.live && yamlnode.Equal(u.request.Previous.Node, u.request.Object)
 }
 
-// apply judges one way of applying.
+// apply judges the update in one apply mode.
 func (u *update) apply(mode unit.ApplyMode) *Verdict {
-	// Flux and Helm remove a key that has left a Secret's stringData. kubectl keeps it, and so cannot be refused for that.
+	// Flux and Helm remove a key that has left a Secret's stringData, and kubectl keeps it.
+	// If the removal is refused, the update is judged again as kubectl would send it.
 	if yamlnode.Get(u.previous.owned, "stringData") != nil {
 		removing := *u.previous
 		removing.owned = withStringDataAsData(removing.owned)
@@ -87,7 +89,8 @@ func (u *update) merge(mode unit.ApplyMode, previous *previousState) *yaml.Node 
 	if mode == unit.ClientSide {
 		first, second = second, first
 	}
-	// What keeps one way from merging, such as a repeated list key, is reported elsewhere. The other way then finds the remaining faults.
+	// Whatever keeps one mode from merging, such as a duplicate list key, is reported elsewhere.
+	// The other mode then finds the remaining faults.
 	merged, err := first(u.manifest, previous)
 	if err != nil {
 		merged, err = second(u.manifest, previous)
@@ -114,11 +117,12 @@ func (u *update) send(merged *yaml.Node) *Verdict {
 	return &verdict
 }
 
-// compare gives a verdict the two sides of the update. It returns the merged object, or nil if that cannot be decoded.
+// compare sets a verdict's Before and After. It returns the merged object, or nil if that cannot be decoded.
 func (u *update) compare(merged *yaml.Node, verdict *Verdict) runtime.Object {
 	object, _ := u.endpoint.decodeWithDefaults(merged)
 	if object != nil {
-		verdict.Before, verdict.After = u.previous.before, u.endpoint.toComparableNode(object)
+		verdict.Before = u.previous.before
+		verdict.After = u.endpoint.toComparableNode(object)
 	}
 	return object
 }
@@ -149,16 +153,16 @@ func withoutNodes(n *yaml.Node, unwanted map[*yaml.Node]bool) *yaml.Node {
 	return &kept
 }
 
-// holdsForRepeat reports whether a creation's verdict is also that of applying the same manifest again.
+// holdsForRepeat reports whether the verdict on a create also holds for applying the same manifest again.
 //
-// The server takes any stored object back unchanged, and says no more of it than when it was new. It may say less,
-// so the verdict must be silent. Only a CEL rule that sees the old object can refuse a repeat. A manifest that was
-// copied from a cluster is no repeat, since it is merged with its earlier self as with a live object.
+// The server accepts any stored object back unchanged, and reports no more about it than when it was new. It may
+// report less, so the verdict must be empty. Only a CEL rule that reads oldSelf can refuse a repeat. A manifest that
+// was copied from a cluster is not a repeat, since its earlier self is treated as a live object in the merge.
 func (e *endpoint) holdsForRepeat(request Request, verdict *Verdict) bool {
 	admitted := verdict.Admitted
-	said := len(verdict.Faults) + len(verdict.Errors) + len(verdict.Conditional) + len(verdict.Warnings) +
+	reported := len(verdict.Faults) + len(verdict.Errors) + len(verdict.Conditional) + len(verdict.Warnings) +
 		len(admitted.Refusals) + len(admitted.Conditional) + len(admitted.Charges)
-	return said == 0 && !e.hasTransitionRules && !isLive(&manifest.Object{Node: request.Object})
+	return reported == 0 && !e.hasTransitionRules && !isLive(&manifest.Object{Node: request.Object})
 }
 
 func hasTransitionRules(schema *structuralschema.Structural) (found bool) {

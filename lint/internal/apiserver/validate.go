@@ -18,19 +18,23 @@ func (w *write) validate() {
 	} else {
 		errs = rest.ValidateCreate(w.ctx, w.object, strategy)
 	}
-	for _, err := range withoutChanceErrors(errs) {
+	for _, err := range withoutNondeterministic(errs) {
 		// Skip errors caused by a failed allocation, which was already reported.
 		if w.allocationFailed && isAllocatedField(err.Field) {
 			continue
 		}
-		shown := &field.Error{Type: err.Type, Field: err.Field, BadValue: shownValue(err), Detail: forRelease(err.Detail)}
-		w.verdict.Errors = append(w.verdict.Errors, shown)
+		w.verdict.Errors = append(w.verdict.Errors, &field.Error{
+			Type:     err.Type,
+			Field:    err.Field,
+			BadValue: shownValue(err),
+			Detail:   forEmulatedVersion(err.Detail),
+		})
 	}
 	if len(errs) > 0 {
 		return
 	}
 	for _, text := range w.strategyWarnings() {
-		if text = forRelease(text); text != "" {
+		if text = forEmulatedVersion(text); text != "" {
 			w.verdict.AddWarning("", text)
 		}
 	}
@@ -45,11 +49,15 @@ func (w *write) strategyWarnings() []string {
 }
 
 // The server names up to four of the costliest rules of a schema that is over its CEL budget.
-const costlyRule, maxCostlyRules = "contributed to estimated rule cost total", 4
+const (
+	costlyRule     = "contributed to estimated rule cost total"
+	maxCostlyRules = 4
+)
 
-// withoutChanceErrors drops those names if there may be more such rules, since the order of a map decides among
-// rules of equal cost. The error about the whole schema stays, and so does that of each rule over its own budget.
-func withoutChanceErrors(errs field.ErrorList) field.ErrorList {
+// withoutNondeterministic drops the errors that name a schema's costliest rules, if the schema may have more such rules
+// than the server names. Map order decides among rules of equal cost, so the names would vary from run to run.
+// The error about the whole schema stays, and so does the error of each rule that is over its own budget.
+func withoutNondeterministic(errs field.ErrorList) field.ErrorList {
 	named := map[string]int{}
 	schemaOf := func(err *field.Error) string {
 		schema, _, _ := strings.Cut(err.Field, "openAPIV3Schema")

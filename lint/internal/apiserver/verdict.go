@@ -19,7 +19,7 @@ type Verdict struct {
 	Errors field.ErrorList
 	// Conditional are refusals by some clusters only.
 	Conditional field.ErrorList
-	// RefusedIn has the refusals of one way of applying only. It leaves out the ways that the request does not use.
+	// RefusedIn has the refusals that only one apply mode meets. It leaves out modes that the request does not use.
 	RefusedIn map[unit.ApplyMode]field.ErrorList
 	// Admitted is the answer of admission.
 	Admitted Admitted
@@ -29,9 +29,9 @@ type Verdict struct {
 	Unchecked string
 	// Before and After are the two sides of an update, with their defaults.
 	Before, After *yaml.Node
-	// NeedsRecreation says of a recreated object that it would be refused as an update.
+	// NeedsRecreation is true for a recreated object that would be refused as an update.
 	NeedsRecreation bool
-	// HoldsForRepeat says of a creation that applying the same manifest again would get the same verdict.
+	// HoldsForRepeat is true for a create if applying the same manifest again would get the same verdict.
 	HoldsForRepeat bool
 
 	// write is nil if the object could not be decoded, or if upstream's code crashed on it.
@@ -41,7 +41,7 @@ type Verdict struct {
 // AddWarning implements the server's warning.Recorder.
 func (v *Verdict) AddWarning(_, text string) { v.Warnings = append(v.Warnings, text) }
 
-// refuseIn records errors that only one way of applying meets.
+// refuseIn records errors that only one apply mode meets.
 func (v *Verdict) refuseIn(mode unit.ApplyMode, errs ...*field.Error) {
 	if len(errs) == 0 {
 		return
@@ -55,16 +55,16 @@ func (v *Verdict) refuseIn(mode unit.ApplyMode, errs ...*field.Error) {
 // Decoded reports whether there is an object for Stored and Review.
 func (v *Verdict) Decoded() bool { return v != nil && v.write != nil }
 
-// Stored is the object as the server would keep it, in the request's version.
+// Stored returns the object as the server would store it, in the request's version.
 func (v *Verdict) Stored() runtime.Object { return v.write.endpoint.toVersioned(v.write.object) }
 
-// StoredNode is Stored as a tree.
+// StoredNode returns the stored object as YAML nodes.
 func (v *Verdict) StoredNode() *yaml.Node { return v.write.endpoint.toNode(v.write.object) }
 
-// Review is the request as a validating policy or webhook sees it.
+// Review returns the request as a validating policy or webhook sees it.
 func (v *Verdict) Review() Review { return v.write.review() }
 
-// recordCrash must be deferred. It makes an error of a panic in upstream's code.
+// recordCrash turns a panic in upstream's code into an error. It must be deferred.
 func (v *Verdict) recordCrash(subject string) {
 	if cause := recover(); cause != nil {
 		err := fmt.Errorf("the API server's validation crashes on %s: %v", subject, cause)

@@ -21,10 +21,10 @@ type Review struct {
 	endpoint *endpoint
 }
 
-// Object is in the request's version.
+// Object returns the object in the request's version.
 func (r Review) Object() runtime.Object { return r.endpoint.toVersioned(r.GetObject()) }
 
-// OldObject is nil for a creation.
+// OldObject returns the stored object in the request's version, or nil for a create.
 func (r Review) OldObject() runtime.Object {
 	if r.GetOldObject() == nil {
 		return nil
@@ -42,14 +42,14 @@ type Mutation struct {
 	// Object is nil if nothing was changed.
 	Object map[string]any
 	Denial error
-	// MaySet is as for Admitted.
+	// MaySet has the same meaning as Admitted.MaySet.
 	MaySet []string
 }
 
 // ErrBadMutation is the denial of an object that cannot be decoded after a webhook has changed it.
 var ErrBadMutation = errors.New("a mutating policy has given a field a value of the wrong type")
 
-// callWebhooks reports whether the object was changed.
+// callWebhooks runs the mutating webhooks, and reports whether they changed the object.
 func (w *write) callWebhooks() bool {
 	admitted := &w.verdict.Admitted
 	if w.request.Admission.Webhooks == nil || admitted.Denial != nil || len(admitted.Refusals) > 0 {
@@ -67,7 +67,7 @@ func (w *write) callWebhooks() bool {
 		admitted.Denial = ErrBadMutation
 		return false
 	}
-	// The steps around this one hold on to the object.
+	// Overwrite the object in place, since the other steps hold a pointer to it.
 	reflect.ValueOf(w.object).Elem().Set(reflect.ValueOf(changed).Elem())
 	return true
 }

@@ -27,7 +27,7 @@ type write struct {
 	madeDependents bool
 }
 
-// writeKey finds the write in the context that upstream's code passes to Slipway's stand-ins.
+// writeKey is the context key of the current write. Stubs that upstream's code calls find the write by it.
 type writeKey struct{}
 
 func (e *endpoint) newWrite(r Request, object, old runtime.Object, verdict *Verdict) *write {
@@ -63,11 +63,15 @@ func (w *write) attributes() admission.Attributes {
 	if _, ok := w.object.(*core.Namespace); ok {
 		namespace = name
 	}
-	operation, options := admission.Create, runtime.Object(&metav1.CreateOptions{})
+	operation := admission.Create
+	var options runtime.Object = &metav1.CreateOptions{}
 	if w.isUpdate() {
-		operation, options = admission.Update, &metav1.UpdateOptions{}
+		operation = admission.Update
+		options = &metav1.UpdateOptions{}
 	}
 	kind := w.endpoint.kind
 	resource := kind.GroupVersion().WithResource(w.endpoint.resource)
-	return admission.NewAttributesRecord(w.object, w.old, kind, namespace, name, resource, "", operation, options, false, standInUser)
+	const subresource, dryRun = "", false
+	return admission.NewAttributesRecord(
+		w.object, w.old, kind, namespace, name, resource, subresource, operation, options, dryRun, stubUser)
 }

@@ -12,24 +12,28 @@ import (
 	"github.com/slipway-krm/slipway/schemas"
 )
 
-// The steps repeat a little of rest.BeforeCreate and rest.BeforeUpdate. This test notices when upstream changes that part.
+// The steps repeat a part of rest.BeforeCreate and rest.BeforeUpdate. This test notices when upstream changes it.
 func TestStepsStoreWhatUpstreamStores(t *testing.T) {
-	const spec = `spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}`
+	const spec = `spec: {selector: {matchLabels: {a: b}}, ` +
+		`template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}`
 	defer must(Emulate(schemas.Latest()))()
 	kind := schema.GroupVersionKind{Group: "apps", Version: "v1", Kind: "Deployment"}
 	e := newEndpoint(kind, must(openapi.NewCatalog(schemas.Latest().String())).Lookup(kind))
 	decode := func(metadata string) runtime.Object {
-		object, faults := e.decodeWithDefaults(readObject("{apiVersion: apps/v1, kind: Deployment, metadata: {name: a, " + metadata + "}, status: {replicas: 1}, " + spec + "}").Node)
+		text := "{apiVersion: apps/v1, kind: Deployment, metadata: {name: a, " + metadata + "}, " +
+			"status: {replicas: 1}, " + spec + "}"
+		object, faults := e.decodeWithDefaults(readObject(text).Node)
 		if len(faults) > 0 {
 			t.Fatal(faults)
 		}
 		return object
 	}
 	for name, c := range map[string]struct{ object, old runtime.Object }{
-		"create": {object: decode("generation: 9, uid: " + standInUID + ", creationTimestamp: '1970-01-01T00:00:01Z'")},
+		"create": {object: decode("generation: 9, uid: " + stubUID + ", creationTimestamp: '1970-01-01T00:00:01Z'")},
 		"update": {
 			object: decode("generation: 9, resourceVersion: '1'"),
-			old: decode("namespace: shop, generation: 3, resourceVersion: '1', uid: a, creationTimestamp: '2020-01-01T00:00:00Z', " +
+			old: decode("namespace: shop, generation: 3, resourceVersion: '1', uid: a, " +
+				"creationTimestamp: '2020-01-01T00:00:00Z', " +
 				"deletionTimestamp: '2021-01-01T00:00:00Z', deletionGracePeriodSeconds: 5"),
 		},
 	} {

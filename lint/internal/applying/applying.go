@@ -1,4 +1,4 @@
-// Package applying reports what the server would store, but a way of applying does not get there.
+// Package applying reports objects that the server could store, but that client-side or server-side apply refuses.
 package applying
 
 import (
@@ -28,7 +28,7 @@ var (
 	}
 )
 
-// Family reports the refusals of each way.
+// Family reports the refusals of each apply mode.
 var Family = check.Family{
 	Rules: []*finding.Rule{refused, dependent},
 	Needs: []check.Need{admission.Verdict},
@@ -41,8 +41,8 @@ func judge(s *check.Subject) {
 	for _, mode := range []unit.ApplyMode{unit.ClientSide, unit.ServerSide} {
 		var errs field.ErrorList
 		for _, err := range admission.Verdict.Of(s).RefusedIn[mode] {
-			if !isKnownRepeat(s, err.Field) {
-				errs = append(errs, namingMode(s, err, mode))
+			if !isReportedDuplicate(s, err.Field) {
+				errs = append(errs, withMode(s, err, mode))
 			}
 		}
 		if len(errs) > 0 {
@@ -51,12 +51,13 @@ func judge(s *check.Subject) {
 	}
 }
 
-// namingMode adds to an error's detail which way of applying meets it.
-func namingMode(s *check.Subject, err *field.Error, mode unit.ApplyMode) *field.Error {
+// withMode returns a copy of an error whose detail names the apply mode that meets it.
+func withMode(s *check.Subject, err *field.Error, mode unit.ApplyMode) *field.Error {
 	outcome := "refuses this"
 	_, absentNow := yamlnode.Follow(s.Node, err.Field)
 	if before, _ := s.Sides(); before != nil && absentNow != "" {
-		if _, absentBefore := yamlnode.Follow(before, err.Field); absentBefore == "" && err.Type == field.ErrorTypeForbidden {
+		_, absentBefore := yamlnode.Follow(before, err.Field)
+		if absentBefore == "" && err.Type == field.ErrorTypeForbidden {
 			outcome = "keeps this field from the previous state, and refuses the update"
 		}
 	}
@@ -72,8 +73,9 @@ func ruleFor(s *check.Subject) *finding.Rule {
 	return refused
 }
 
-// isKnownRepeat reports whether path is a list's item that validation refuses too, as it does a second container of one name.
-func isKnownRepeat(s *check.Subject, path string) bool {
+// isReportedDuplicate reports whether path leads to a list item that validation has refused too, such as a second
+// container with the same name.
+func isReportedDuplicate(s *check.Subject, path string) bool {
 	if !strings.HasSuffix(path, "]") {
 		return false
 	}
@@ -81,17 +83,20 @@ func isKnownRepeat(s *check.Subject, path string) bool {
 	return s.HasErrorOn(func(field string) bool { return field == list || strings.HasPrefix(field, path) })
 }
 
-// checkName reports an object that can only be created. A hook's tool does that, or makes up the name.
+// checkName reports an object without a name, which can be created but not applied.
+// A hook is exempt, since its tool creates it or makes up a name.
 func checkName(s *check.Subject) {
 	if s.Name() != "" || s.IsHook() || s.ApplyMode() == unit.Replacing {
 		return
 	}
-	at, lack := s.Get("metadata", "generateName"), "only generateName"
+	at := s.Get("metadata", "generateName")
+	lack := "only generateName"
 	if yamlnode.Text(at) == "" {
 		if !s.Is("", "LimitRange") {
 			return // The server makes up a name for this kind alone, and refuses the others.
 		}
-		at, lack = s.Get("kind"), "no name"
+		at = s.Get("kind")
+		lack = "no name"
 	}
 	f := s.Finding(ruleFor(s), at, "neither client-side nor server-side apply takes an object that has %s", lack)
 	s.Add(f.WithHelp("give it a name, or use kubectl create"))
@@ -102,7 +107,8 @@ func checkSeparator(s *check.Subject) {
 	document := s.Tree.Document
 	switch s.UnusualOpening() {
 	case yamltext.AfterEndMarker:
-		f := s.Finding(dependent, s.Node, `kubectl drops this document without a word, since it follows "..." and no "---"`)
+		const message = `kubectl drops this document without a word, since it follows "..." and no "---"`
+		f := s.Finding(dependent, s.Node, message)
 		s.Add(f.WithHelp(`put a line with "---" before it`))
 	case yamltext.OnStartMarker:
 		f := s.Finding(ruleFor(s), s.Node, `kubectl refuses a file in which a document starts on the line of "---"`)
@@ -111,7 +117,8 @@ func checkSeparator(s *check.Subject) {
 		f := s.Finding(ruleFor(s), s.Node, `kubectl refuses a file that has a directive, such as "%%YAML 1.2"`)
 		s.Add(f.WithHelp("remove this line").In(finding.LocationOf(document.OpeningSpan())))
 	case yamltext.BesideLoneReturn:
-		f := s.Finding(ruleFor(s), s.Node, `kubectl does not read this document, since it finds "---" only between line feeds`)
+		const message = `kubectl does not read this document, since it finds "---" only between line feeds`
+		f := s.Finding(ruleFor(s), s.Node, message)
 		f = f.WithHelp("save the file with LF or CRLF, and not with carriage returns alone")
 		s.Add(f.In(finding.LocationOf(document.OpeningSpan())))
 	case yamltext.Usual:

@@ -19,7 +19,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy/expr"
 )
 
-// code is that of a template, which is compiled on first use.
+// code is the Rego or CEL of a template. It is compiled on first use.
 type code struct {
 	template.Code
 	// fault says why Gatekeeper finds no code to run.
@@ -36,7 +36,7 @@ var codeOf = check.PerText(func(o *manifest.Object) *code {
 	if c.CEL != nil {
 		c.cel = expr.New(expr.Spec{
 			Conditions:   c.CEL.Conditions,
-			Variables:    slices.Concat(givenVariables, c.CEL.Variables),
+			Variables:    slices.Concat(builtInVariables, c.CEL.Variables),
 			Validations:  c.CEL.Validations,
 			IgnoreErrors: c.CEL.FailurePolicy == registration.Ignore,
 		})
@@ -44,7 +44,7 @@ var codeOf = check.PerText(func(o *manifest.Object) *code {
 	return c
 })
 
-// RegoFault says why a template's Rego does not compile. It is nil if it does, or if there is none.
+// RegoFault returns the reason why a template's Rego does not compile. It is nil if it compiles, or if there is none.
 func RegoFault(cluster *check.View, template *index.Entry) (fault *rego.Fault) {
 	if c := codeOf(cluster, template); c.Rego != nil {
 		_, fault = c.rego()
@@ -52,13 +52,14 @@ func RegoFault(cluster *check.View, template *index.Entry) (fault *rego.Fault) {
 	return fault
 }
 
-// givenVariables are those that Gatekeeper defines for every template. Its params is the whole constraint.
-var givenVariables = []registration.Variable{
+// builtInVariables are the CEL variables that Gatekeeper defines for every template.
+// In their expressions, params is the whole constraint.
+var builtInVariables = []registration.Variable{
 	{Name: "anyObject", Expression: "object"},
 	{Name: "params", Expression: "has(params.spec) && has(params.spec.parameters) ? params.spec.parameters : null"},
 }
 
-func (c *code) takes(operation admission.Operation) bool {
+func (c *code) runsOn(operation admission.Operation) bool {
 	return len(c.Operations) == 0 ||
 		slices.Contains(c.Operations, registration.OperationAll) ||
 		slices.Contains(c.Operations, registration.OperationType(operation))

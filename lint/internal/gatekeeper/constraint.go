@@ -33,7 +33,7 @@ type constraintSpec struct {
 
 var constraintSpecOf = check.PerText(specOf[constraintSpec])
 
-// enforcement says whether a cluster runs the constraint at all, and whether it then refuses.
+// enforcement reports whether a cluster runs the constraint at all, and whether a violation then refuses a request.
 func (s *constraintSpec) enforcement(makesAdmissionPolicy bool) (isRun, isEnforced bool) {
 	if s.EnforcementAction != "scoped" {
 		return true, cmp.Or(s.EnforcementAction, deny) == deny
@@ -54,32 +54,36 @@ type constraint struct {
 	*constraintSpec
 	installed  *installation
 	isEnforced bool
-	// source and template are the manifests. The template, and so its code, may be nil.
+	// source and template are the manifests. If the template is not in the input, template and code are nil.
 	source, template *index.Entry
 	code             *code
-	// stored has the defaults of the template's schema.
-	stored     policy.Object
+	// stored is the constraint with the defaults of the template's schema.
+	stored policy.Object
+	// parameters returns spec.parameters as JSON.
 	parameters func() string
-	// notRun says why the constraint is not run wherever it matches.
+	// notRun is set if the constraint cannot be run on any object, and says why.
 	notRun error
 }
 
-// newConstraint is nil for a constraint that only the program gator runs.
-func newConstraint(cluster *check.View, source, itsTemplate *index.Entry, installed *installation) *constraint {
+// newConstraint returns nil for a constraint that no cluster runs, such as one that is only for the program gator.
+func newConstraint(cluster *check.View, source, templateEntry *index.Entry, installed *installation) *constraint {
 	c := &constraint{
 		constraintSpec: constraintSpecOf(cluster, source),
 		installed:      installed,
 		source:         source,
-		template:       itsTemplate,
+		template:       templateEntry,
 	}
-	if itsTemplate != nil {
-		c.code = codeOf(cluster, itsTemplate)
+	if templateEntry != nil {
+		c.code = codeOf(cluster, templateEntry)
 	}
-	var isRun bool
-	if isRun, c.isEnforced = c.enforcement(c.code == nil || c.code.makesAdmissionPolicy()); !isRun {
+	makesAdmissionPolicy := c.code == nil || c.code.makesAdmissionPolicy()
+	isRun, isEnforced := c.enforcement(makesAdmissionPolicy)
+	if !isRun {
 		return nil
 	}
-	if c.notRun = c.whyNotRun(cluster); c.notRun == nil {
+	c.isEnforced = isEnforced
+	c.notRun = c.whyNotRun(cluster)
+	if c.notRun == nil {
 		c.stored = stored.Content(cluster, source)
 		c.parameters = sync.OnceValue(func() string {
 			return string(yamlnode.AppendJSON(nil, yamlnode.FromValue(c.parameterValues())))
@@ -95,14 +99,14 @@ func (c *constraint) whyNotRun(cluster *check.View) error {
 	if c.source.Unfinished() || c.template.Unfinished() {
 		return errors.New("it may be a patch, or lack one that a failed build would apply")
 	}
-	// Rego may well look for "${" itself, so in a template it counts only where something fills it in.
+	// Rego may itself look for the text "${". So in a template, it is a variable only if a deployer substitutes them.
 	isFilledIn := cluster.Placeholders || c.template.Unit().Placeholders
 	if isFilledIn && c.code.hasVariables || hasVariables(c.source.Object().Get("spec", "parameters")) {
 		return policy.ErrUnfilled
 	}
-	// A variable in its match breaks the schema too, but counts only where it decides.
+	// A variable in the match also violates the schema. It matters only for the requests whose match it decides.
 	isOpen := hasVariables(c.source.Object().Get("spec", "match"))
-	if object := stored.Of(cluster, c.source); !object.IsWhole || !object.IsValid && !isOpen {
+	if object := stored.Of(cluster, c.source); !object.IsComplete || !object.IsValid && !isOpen {
 		return errors.New("it does not fit the schema of its ConstraintTemplate")
 	}
 	return nil
@@ -117,7 +121,7 @@ func (c *constraint) parameterValues() map[string]any {
 }
 
 func (c *constraint) validate(r *policy.Request) policy.Result {
-	if c.code != nil && !c.code.takes(r.Operation) || c.isMadeBy(r) {
+	if c.code != nil && !c.code.runsOn(r.Operation) || c.isCreatedBy(r) {
 		return policy.Result{}
 	}
 	result := c.judge(review{Request: r})
@@ -129,11 +133,11 @@ func (c *constraint) validate(r *policy.Request) policy.Result {
 	if result.IsEmpty() {
 		return result
 	}
-	return result.If(c.installed.validating.takes(r))
+	return result.If(c.installed.validating.receives(r))
 }
 
-// isMadeBy reports whether a request creates the constraint or its template, before which it is not in force.
-func (c *constraint) isMadeBy(r *policy.Request) bool {
+// isCreatedBy reports whether a request creates the constraint or its template, so that it is not yet in force.
+func (c *constraint) isCreatedBy(r *policy.Request) bool {
 	isConstraint := r.Kind.GroupKind() == c.source.GroupKind() && r.Name == c.source.Name
 	isTemplate := r.Kind.GroupKind() == template.Kind && c.template != nil && r.Name == c.template.Name
 	return r.Operation == admission.Create && (isConstraint || isTemplate)

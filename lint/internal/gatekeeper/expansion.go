@@ -23,19 +23,19 @@ type expansion struct {
 
 var expansionOf = check.PerText(specOf[expansion])
 
-// generated is an object that Gatekeeper makes of a part of a request's.
+// generated is an object that Gatekeeper generates from a part of the request's object, such as a pod template.
 type generated struct {
 	review
-	// action takes the place of the constraint's own, unless it is empty.
+	// action replaces the constraint's enforcementAction, unless it is empty.
 	action string
-	// path leads to the part.
+	// path is the path of that part in the request's object.
 	path string
 }
 
 // maxGenerated bounds what a request expands to, since templates may overlap or form a circle.
 const maxGenerated = 30
 
-// expand also expands what it has generated, as from a CronJob to a Job to a Pod.
+// expand returns the objects generated from a request, and from those in turn, as from a CronJob to a Job to a Pod.
 func (in *installation) expand(r *policy.Request) (all []generated) {
 	expand := func(parent *policy.Request, path string) {
 		for _, x := range in.expansions {
@@ -43,7 +43,11 @@ func (in *installation) expand(r *policy.Request) (all []generated) {
 				continue
 			}
 			if child := x.generate(parent); child != nil {
-				all = append(all, generated{review{child, true}, x.EnforcementAction, path + "." + x.TemplateSource})
+				all = append(all, generated{
+					review: review{Request: child, isGenerated: true},
+					action: x.EnforcementAction,
+					path:   path + "." + x.TemplateSource,
+				})
 			}
 		}
 	}
@@ -85,7 +89,7 @@ func (c *constraint) judgeGenerated(g generated) policy.Result {
 			violation.Enforced = g.action == deny
 		}
 		if slices.ContainsFunc(c.installed.mutators, func(m *mutator) bool { return m.mayChange(g.review) }) {
-			violation.Caveat = cmp.Or(violation.Caveat, "a mutation by Gatekeeper, which is not run, might cure this")
+			violation.Caveat = cmp.Or(violation.Caveat, "a mutation by Gatekeeper, which is not run, might fix this")
 		}
 	}
 	return result

@@ -20,7 +20,7 @@ var Engine = policy.Engine{Load: load, Remedy: finding.RunGator}
 
 const (
 	domain = "gatekeeper.sh"
-	// MutatorGroup is that of Assign, AssignImage, AssignMetadata and ModifySet.
+	// MutatorGroup is the API group of Assign, AssignImage, AssignMetadata and ModifySet.
 	MutatorGroup = "mutations." + domain
 )
 
@@ -43,7 +43,8 @@ func load(cluster *check.View) (policies []policy.Policy) {
 	return policies
 }
 
-// templateOf takes the nearest, since plain folders side by side may each have their own. It is nil if there is none.
+// templateOf returns the template that defines a constraint's kind, or nil. Of several it takes the nearest, since
+// sibling folders may each have their own.
 func templateOf(constraint *index.Entry, objects []*index.Entry) (nearest *index.Entry) {
 	for _, e := range objects {
 		defines := e.Definition != nil && e.Definition.Kind == constraint.Kind
@@ -59,7 +60,7 @@ func isPolicy(e *index.Entry) bool {
 	return e.Group == template.ConstraintGroup || e.Group == MutatorGroup
 }
 
-// specOf reads as much of an object's spec as fits. Its faults are reported where it is linted.
+// specOf decodes as much of an object's spec as it can. The faults are reported when the object itself is linted.
 func specOf[Spec any](o *manifest.Object) *Spec { return decoded[Spec](o.Get("spec")) }
 
 func decoded[T any](n *yaml.Node) *T {

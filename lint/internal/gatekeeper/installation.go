@@ -12,10 +12,10 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
-// installation is how a cluster has set Gatekeeper up, as far as that is at hand.
+// installation is the configuration of a cluster's Gatekeeper, as far as the input shows it.
 type installation struct {
 	validating, mutating webhook
-	// synced has the kinds of the inventory. It is empty if no Config or SyncSet at hand names any.
+	// synced lists the kinds in the inventory. It is empty if no Config or SyncSet in the input names any.
 	synced []schema.GroupKind
 	// unsynced has the namespaces that the inventory leaves out.
 	unsynced   namespaces
@@ -80,17 +80,17 @@ func (in *installation) syncs(kind schema.GroupKind, namespace string) bool {
 	return len(in.synced) == 0 || slices.Contains(in.synced, kind)
 }
 
-// webhook tells which requests one of Gatekeeper's two webhooks judges.
+// webhook decides which requests one of Gatekeeper's two webhooks receives.
 type webhook struct {
 	namespaceSelector, objectSelector *metav1.LabelSelector
 	excluded                          namespaces
 }
 
-// webhookOf gives the selectors of a webhook that is at hand, and otherwise those of Gatekeeper's own manifests.
+// webhookOf returns the selectors of a webhook in the input, or else the defaults from Gatekeeper's own manifests.
 func webhookOf(cluster *check.View, kind, name string) webhook {
 	for _, e := range cluster.Search(schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: kind}, name) {
 		for _, hook := range yamlnode.Items(e.Object().Get("webhooks")) {
-			// One without a clientConfig is a patch.
+			// A webhook without a clientConfig is only a patch.
 			if yamlnode.TextAt(hook, "name") == name && yamlnode.Get(hook, "clientConfig") != nil {
 				return webhook{
 					namespaceSelector: decoded[metav1.LabelSelector](yamlnode.Get(hook, "namespaceSelector")),
@@ -105,13 +105,13 @@ func webhookOf(cluster *check.View, kind, name string) webhook {
 	}}}
 }
 
-func (w *webhook) takes(r *policy.Request) policy.Answer {
+func (w *webhook) receives(r *policy.Request) policy.Answer {
 	answer := selectsNamespace(w.namespaceSelector, r)
-	// A Namespace that is not at hand is taken to have no label that exempts it.
+	// A Namespace that is not known is assumed to have no label that exempts it.
 	if answer.Unknown != nil {
 		if bare, _ := r.NamespaceObject(); bare != nil && policy.Selects(w.namespaceSelector, bare.Labels) {
 			answer = policy.Yes
 		}
 	}
-	return answer.And(w.excluded.spare(r)).And(selectsObject(w.objectSelector, r))
+	return answer.And(w.excluded.doesNotExclude(r)).And(selectsObject(w.objectSelector, r))
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -17,30 +16,30 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/stored"
 )
 
-// tree is the part of data.inventory that has some kinds.
+// tree is the part of data.inventory that holds the objects of some kinds.
 type tree struct {
 	root       ast.Value
 	objects    int
 	hasSecrets bool
-	// placed has the names of the objects whose namespace is known.
-	placed map[string]bool
+	// withNamespace has the names of the objects that have a known namespace.
+	withNamespace map[string]bool
 }
 
-// treeOf takes the names of kinds with spaces between them, or none for all. It is built once for a cluster.
+// treeOf returns the tree for a space-separated list of kinds, or for all if it is empty. It is built once per cluster.
 var treeOf = check.Derive(func(cluster *check.View, kinds string) (t tree) {
 	installed := installationOf(cluster)
 	root := map[string]any{}
-	t.placed = map[string]bool{}
+	t.withNamespace = map[string]bool{}
 	for kind := range strings.SplitSeq(kinds, " ") {
 		for _, e := range cluster.OfKind(kind) {
 			if !installed.syncs(e.GroupKind(), e.StoredNamespace()) || e.Name == "" {
 				continue
 			}
-			place := rego.ObjectKey{Namespace: e.StoredNamespace(), APIVersion: e.APIVersion, Kind: e.Kind, Name: e.Name}
-			put(root, place.Path(), stored.Content(cluster, e))
+			key := rego.ObjectKey{Namespace: e.StoredNamespace(), APIVersion: e.APIVersion, Kind: e.Kind, Name: e.Name}
+			put(root, key.Path(), stored.Content(cluster, e))
 			t.objects++
 			if e.ScopedNamespace() != "" {
-				t.placed[e.Name] = true
+				t.withNamespace[e.Name] = true
 			}
 			t.hasSecrets = t.hasSecrets || e.Kind == "Secret"
 		}
@@ -59,43 +58,46 @@ func put(parent map[string]any, path []string, object policy.Object) {
 	parent[path[len(path)-1]] = object
 }
 
-// inventory is data.inventory for one request, and notes what it is asked.
-// It lacks the request's own object, which Gatekeeper has not yet seen when that is created.
+// inventory is data.inventory for one request. It records what the program reads.
+// It lacks the request's own object, since Gatekeeper has not seen an object before it is created.
 type inventory struct {
 	request *policy.Request
-	// kinds are those that the program can read, or nil for any.
+	// kinds lists the kinds that the program can read. It is nil if the program can read any.
 	kinds []string
 
-	wasRead, gaveSecrets bool
-	// lacking says why the first look-up that could not be answered may find something else in a cluster.
-	lacking error
+	wasRead, readSecrets bool
+	// incomplete is set by the first look-up for which a cluster may have another answer, and says why.
+	incomplete error
 }
 
 var (
-	errNoneAtHand = errors.New("it looks up an object in data.inventory, and the input has none of its kind there")
-	errNotAmong   = errors.New("it looks up an object in data.inventory that is not in the input")
+	errKindAbsent   = errors.New("it looks up an object in data.inventory, and the input has none of its kind there")
+	errObjectAbsent = errors.New("it looks up an object in data.inventory that is not in the input")
 )
 
+// read implements rego.Input.Inventory.
 func (inv *inventory) read(path []string) (ast.Value, int) {
-	r, asked := inv.request, rego.ObjectKeyOf(path)
+	r := inv.request
+	asked := rego.ObjectKeyOf(path)
 	own := rego.ObjectKey{Namespace: r.Namespace, Name: r.Name}
 	own.APIVersion, own.Kind = r.Kind.ToAPIVersionAndKind()
 	t := treeOf(r.Cluster, cmp.Or(asked.Kind, strings.Join(inv.kinds, " ")))
 	inv.wasRead = true
-	inv.gaveSecrets = inv.gaveSecrets || t.hasSecrets
-	// An object that leaves its namespace open is taken to land beside the others that do.
-	asksForNeighbours := asked.Namespace == r.Namespace && len(t.placed) > 0
-	mayFindItself := t.placed[r.Name] && (asked.Kind == own.Kind || asked.Kind == "")
+	inv.readSecrets = inv.readSecrets || t.hasSecrets
+	// An object that leaves its namespace open is assumed to land in the same namespace as the others that do.
+	asksForNeighbours := asked.Namespace == r.Namespace && len(t.withNamespace) > 0
+	mayFindItself := t.withNamespace[r.Name] && (asked.Kind == own.Kind || asked.Kind == "")
 	if r.Namespace != "" && !r.NamespaceKnown && (asksForNeighbours || mayFindItself) {
-		inv.lacking = cmp.Or(inv.lacking, policy.ErrOpenNamespace)
+		inv.incomplete = cmp.Or(inv.incomplete, policy.ErrOpenNamespace)
 	}
 
-	value, ownPath := find(t.root, path), own.Path()
+	value := find(t.root, path)
+	ownPath := own.Path()
 	switch {
 	case asked == own:
 		return nil, 0
 	case asked.Name != "" && find(t.root, asked.Path()) == nil:
-		inv.lacking = cmp.Or(inv.lacking, inv.whyLacking(asked, t))
+		inv.incomplete = cmp.Or(inv.incomplete, inv.whyAbsent(asked, t))
 	case len(path) < len(ownPath) && slices.Equal(path, ownPath[:len(path)]) && find(t.root, ownPath) != nil:
 		value = without(value.(ast.Object), ownPath[len(path):])
 	}
@@ -105,22 +107,22 @@ func (inv *inventory) read(path []string) (ast.Value, int) {
 	return value, t.objects
 }
 
-// whyLacking is nil for an object that Gatekeeper would not have either.
-func (inv *inventory) whyLacking(asked rego.ObjectKey, t tree) error {
+// whyAbsent explains a look-up of an object that is not in the input. It is nil if Gatekeeper would lack it too.
+func (inv *inventory) whyAbsent(asked rego.ObjectKey, t tree) error {
 	kind := schema.FromAPIVersionAndKind(asked.APIVersion, asked.Kind).GroupKind()
 	path := asked.Path()
 	switch {
 	case !installationOf(inv.request.Cluster).syncs(kind, asked.Namespace):
 		return nil
-	case asked.Kind == "Namespace" && asked.Name == inv.request.Namespace: // any other name may be a secret
-		return fmt.Errorf("it needs the Namespace %q, which is not in the input", asked.Name)
+	case asked.Kind == "Namespace" && asked.Name == inv.request.Namespace: // Any other name could be a secret value.
+		return policy.MissingNamespace(asked.Name)
 	case find(t.root, path[:len(path)-1]) == nil:
-		return errNoneAtHand
+		return errKindAbsent
 	}
-	return errNotAmong
+	return errObjectAbsent
 }
 
-// find is nil for a path that leads nowhere.
+// find returns the value at a path, or nil.
 func find(value ast.Value, path []string) ast.Value {
 	for _, key := range path {
 		step := ast.StringTerm(key)
@@ -135,7 +137,8 @@ func find(value ast.Value, path []string) ast.Value {
 	return value
 }
 
-// without copies only what lies on the path to the object that it leaves out. It is nil if nothing is left.
+// without returns parent without the value at a path, or nil if nothing is left.
+// It copies only the objects on the path.
 func without(parent ast.Object, path []string) ast.Value {
 	rest := ast.NewObject()
 	parent.Foreach(func(key, value *ast.Term) {
@@ -153,27 +156,31 @@ func without(parent ast.Object, path []string) ast.Value {
 	return rest
 }
 
-// weigh sorts the answer of a program that has read the inventory, of which a repository may have only a part.
-// A violation is sure if it needs no inventory, or if it goes away with the objects at hand, which then cause it.
-func (inv *inventory) weigh(
-	program *rego.Program, in rego.Input, messages []string, open error,
-) (sure, doubted []string, _ error) {
-	if len(messages) == 0 && inv.lacking == nil {
-		return nil, nil, open
+// classify sorts the messages of a program that has read the inventory into certain and uncertain violations, since the
+// input may have only a part of a cluster's objects. A violation is certain if it does not depend on the inventory. It
+// is also certain if it goes away when all lists are empty, since the known objects then cause it.
+// notRun is the error of the first run. The returned error says why there may be more violations.
+func (inv *inventory) classify(
+	program *rego.Program, in rego.Input, messages []string, notRun error,
+) (certain, uncertain []string, _ error) {
+	if len(messages) == 0 && inv.incomplete == nil {
+		return nil, nil, notRun
 	}
-	blind := in
-	blind.Unknowns = append([]rego.Unknown{rego.UnknownInventory(inv.lacking)}, in.Unknowns...)
-	sure, undecided := program.Run(blind)
-	isSure := func(message string) bool { return slices.Contains(sure, message) }
-	doubted = slices.DeleteFunc(slices.Clone(messages), isSure)
+	withoutInventory := in
+	withoutInventory.Unknowns = append([]rego.Unknown{rego.UnknownInventory(inv.incomplete)}, in.Unknowns...)
+	certain, undecided := program.Run(withoutInventory)
+	isCertain := func(message string) bool { return slices.Contains(certain, message) }
+	uncertain = slices.DeleteFunc(slices.Clone(messages), isCertain)
 	switch {
-	case errors.Is(inv.lacking, errNotAmong) && len(messages) > 0: // others of its kind are, so it may be a typo
-		return sure, doubted, open
-	case inv.lacking != nil:
-		return sure, nil, undecided
+	case errors.Is(inv.incomplete, errObjectAbsent) && len(messages) > 0:
+		// The input has other objects of that kind, so the name may be a typo.
+		return certain, uncertain, notRun
+	case inv.incomplete != nil:
+		return certain, nil, undecided
 	}
 
-	emptied, readsList := in, false
+	readsList := false
+	emptied := in
 	emptied.Inventory = func(path []string) (ast.Value, int) {
 		if rego.ObjectKeyOf(path).Name == "" {
 			readsList = true
@@ -181,8 +188,9 @@ func (inv *inventory) weigh(
 		}
 		return inv.read(path)
 	}
-	if left, _ := program.Run(emptied); readsList && len(slices.DeleteFunc(left, isSure)) > 0 {
-		return sure, doubted, open
+	remaining, _ := program.Run(emptied)
+	if readsList && len(slices.DeleteFunc(remaining, isCertain)) > 0 {
+		return certain, uncertain, notRun
 	}
-	return messages, nil, open
+	return messages, nil, notRun
 }

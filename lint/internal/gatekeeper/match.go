@@ -20,7 +20,7 @@ type review struct {
 
 func isUnfilled(text string) bool { return expr.Unfilled(text) != nil }
 
-// isListed is unknown if no item matches, and one has a variable.
+// isListed decides whether an item is "*" or matches. If none does and an item has a ${variable}, it is unknown.
 func isListed(list []string, matches func(item string) bool) policy.Answer {
 	return policy.AnyOf(list, func(item string) policy.Answer {
 		if isUnfilled(item) {
@@ -42,13 +42,13 @@ type match struct {
 	NamespaceSelector  *metav1.LabelSelector `json:"namespaceSelector"`
 }
 
-// KindSet is an item of match.kinds. An empty list stands for all.
+// KindSet is an item of match.kinds. An empty list matches everything.
 type KindSet struct {
 	APIGroups []string `json:"apiGroups"`
 	Kinds     []string `json:"kinds"`
 }
 
-// Has reports whether the set surely has a kind.
+// Has reports whether the set is sure to contain a kind.
 func (s KindSet) Has(kind schema.GroupKind) bool { return s.matches(kind) == policy.Yes }
 
 func (s KindSet) matches(kind schema.GroupKind) policy.Answer {
@@ -59,35 +59,35 @@ func (s KindSet) matches(kind schema.GroupKind) policy.Answer {
 }
 
 func (m *match) matches(r review) policy.Answer {
-	answer := m.takesKind(r.Kind.GroupKind())
-	if answer == policy.No || !m.takesSource(r) || !m.takesScope(r) {
+	answer := m.matchesKind(r.Kind.GroupKind())
+	if answer == policy.No || !m.matchesSource(r) || !m.matchesScope(r) {
 		return policy.No
 	}
-	answer = answer.And(m.Namespaces.include(r.Request)).And(m.ExcludedNamespaces.spare(r.Request))
+	answer = answer.And(m.Namespaces.includes(r.Request)).And(m.ExcludedNamespaces.doesNotExclude(r.Request))
 	if answer == policy.No {
-		return policy.No // before the object is converted
+		return policy.No // Returning here saves converting the object.
 	}
-	return answer.And(m.takesName(r)).
+	return answer.And(m.matchesName(r)).
 		And(selectsObject(m.LabelSelector, r.Request)).
 		And(selectsNamespace(m.NamespaceSelector, r.Request))
 }
 
-func (m *match) takesKind(kind schema.GroupKind) policy.Answer {
+func (m *match) matchesKind(kind schema.GroupKind) policy.Answer {
 	if len(m.Kinds) == 0 {
 		return policy.Yes
 	}
 	return policy.AnyOf(m.Kinds, func(set KindSet) policy.Answer { return set.matches(kind) })
 }
 
-func (m *match) takesSource(r review) bool {
+func (m *match) matchesSource(r review) bool {
 	return (m.Source != "Generated" || r.isGenerated) && (m.Source != "Original" || !r.isGenerated)
 }
 
-func (m *match) takesScope(r review) bool {
+func (m *match) matchesScope(r review) bool {
 	return (m.Scope != "Cluster" || r.Namespace == "") && (m.Scope != "Namespaced" || r.Namespace != "")
 }
 
-func (m *match) takesName(r review) policy.Answer {
+func (m *match) matchesName(r review) policy.Answer {
 	if isUnfilled(m.Name) {
 		return policy.Maybe(policy.ErrUnfilled)
 	}
@@ -112,7 +112,7 @@ func selectsNamespace(selector *metav1.LabelSelector, r *policy.Request) policy.
 	return policy.AnswerOf(r.InNamespaces(selector))
 }
 
-// matchesWildcard takes a pattern that may have a * at either end.
+// matchesWildcard matches a name against a pattern that may have a * at either end.
 func matchesWildcard(pattern, name string) bool {
 	rest, anyStart := strings.CutPrefix(pattern, "*")
 	rest, anyEnd := strings.CutSuffix(rest, "*")
@@ -127,14 +127,15 @@ func matchesWildcard(pattern, name string) bool {
 	return name == rest
 }
 
-// namespaces is a list of wildcards. It takes a Namespace by its name, and any other cluster-scoped object.
+// namespaces is a list of wildcards for namespaces. A Namespace is matched by its own name.
+// No list keeps any other cluster-scoped object from a policy.
 type namespaces []string
 
 func (list namespaces) has(name string) policy.Answer {
 	return isListed(list, func(pattern string) bool { return matchesWildcard(pattern, name) })
 }
 
-// namespaceOf is empty for a cluster-scoped object other than a Namespace.
+// namespaceOf returns the namespace that a request is matched by: "" for a cluster-scoped object but a Namespace.
 func namespaceOf(r *policy.Request) (name string, isKnown bool) {
 	if r.IsNamespace() {
 		return r.Name, true
@@ -142,7 +143,8 @@ func namespaceOf(r *policy.Request) (name string, isKnown bool) {
 	return r.Namespace, r.NamespaceKnown
 }
 
-func (list namespaces) include(r *policy.Request) policy.Answer {
+// includes decides whether a list of included namespaces lets a request through. An empty list includes all.
+func (list namespaces) includes(r *policy.Request) policy.Answer {
 	name, isKnown := namespaceOf(r)
 	switch {
 	case len(list) == 0 || name == "" || slices.Contains(list, "*"):
@@ -155,8 +157,9 @@ func (list namespaces) include(r *policy.Request) policy.Answer {
 	return list.has(name)
 }
 
-// spare says whether the list does not exclude a request, as is taken of an object that leaves its namespace open.
-func (list namespaces) spare(r *policy.Request) policy.Answer {
+// doesNotExclude decides whether a list of excluded namespaces lets a request through.
+// An object that leaves its namespace open is excluded only by "*".
+func (list namespaces) doesNotExclude(r *policy.Request) policy.Answer {
 	name, isKnown := namespaceOf(r)
 	switch {
 	case name == "":

@@ -9,7 +9,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
-// mutator is what tells whether one of Gatekeeper's mutations may change an object.
+// mutator has the fields of a Gatekeeper mutator that decide which objects and keys it may change.
 type mutator struct {
 	// ApplyTo is absent from an AssignMetadata, which applies to all kinds.
 	ApplyTo  applyTo `json:"applyTo"`
@@ -25,10 +25,11 @@ func (m *mutator) mayChange(r review) bool {
 	return (m.ApplyTo == nil || m.ApplyTo.has(r.Kind)) && m.Match.matches(r) != policy.No
 }
 
-// allContainers is a step of a location. One that names a container adds it, if it is not there.
+// allContainers matches the step [name: *] in a mutator's location. A step that names one container would add that
+// container if it is absent.
 var allContainers = lazy.Regexp(`\[\s*name\s*:\s*\*\s*]`)
 
-// keys gives those that the mutator may set.
+// keys returns the keys that the mutator may set.
 func (m *mutator) keys() policy.Keys {
 	path := allContainers().ReplaceAllString(m.Location, ".0")
 	if strings.ContainsAny(path, `["'`) && !strings.HasPrefix(path, "metadata.") {
@@ -39,7 +40,7 @@ func (m *mutator) keys() policy.Keys {
 
 func (in *installation) mutatorFor(m *mutator) func(*policy.Request) policy.Result {
 	return func(r *policy.Request) policy.Result {
-		if m.mayChange(review{Request: r}) && in.mutating.takes(r) != policy.No {
+		if m.mayChange(review{Request: r}) && in.mutating.receives(r) != policy.No {
 			return policy.Result{NotRun: errMutation, MaySet: m.keys()}
 		}
 		return policy.Result{}

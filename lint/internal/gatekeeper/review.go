@@ -10,7 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/stored"
 )
 
-// inputOf gives the request as Rego has it under input.review, and the parts that the program must leave open.
+// inputOf converts a request to Rego's input.review, and lists the parts of it that are unknown offline.
 func inputOf(program *rego.Program, r *policy.Request) (in rego.Input) {
 	kind := map[string]any{"group": r.Kind.Group, "version": r.Kind.Version, "kind": r.Kind.Kind}
 	resource := map[string]any{"group": r.Kind.Group, "version": r.Kind.Version, "resource": r.Resource.Resource}
@@ -42,19 +42,19 @@ func inputOf(program *rego.Program, r *policy.Request) (in rego.Input) {
 		}
 	}
 
-	leaveOpen := func(why error, keys ...string) {
+	markUnknown := func(why error, keys ...string) {
 		in.Unknowns = append(in.Unknowns, rego.UnknownInReview(why, keys...))
 	}
 	if program.Mentions("userInfo") {
-		leaveOpen(policy.ErrUser, "userInfo")
+		markUnknown(policy.ErrUser, "userInfo")
 	}
 	if r.Namespace != "" && !r.NamespaceKnown && program.TestsNamespace() {
-		leaveOpen(policy.ErrOpenNamespace, "namespace")
-		leaveOpen(policy.ErrOpenNamespace, "object", "metadata", "namespace")
+		markUnknown(policy.ErrOpenNamespace, "namespace")
+		markUnknown(policy.ErrOpenNamespace, "object", "metadata", "namespace")
 	}
 	if r.Namespace != "" && program.Mentions("namespaceObject") {
 		if namespace, err := r.NamespaceObject(); err != nil {
-			leaveOpen(err, "namespaceObject")
+			markUnknown(err, "namespaceObject")
 		} else {
 			in.Review["namespaceObject"] = stored.Unstructured(namespace)
 		}
@@ -68,16 +68,20 @@ func runRego(program *rego.Program, r *policy.Request, parameters map[string]any
 	in.Parameters = parameters
 	in.Inventory = others.read
 
-	var messages, doubted []string
-	if messages, result.NotRun = program.Run(in); others.wasRead {
-		messages, doubted, result.NotRun = others.weigh(program, in, messages, result.NotRun)
+	messages, notRun := program.Run(in)
+	var uncertain []string
+	if others.wasRead {
+		messages, uncertain, notRun = others.classify(program, in, messages, notRun)
 	}
-	for _, message := range slices.Concat(messages, doubted) {
-		violation := policy.Violation{Computed: message, ReadsSecret: others.gaveSecrets}
+	result.NotRun = notRun
+	for _, message := range slices.Concat(messages, uncertain) {
+		violation := policy.Violation{ReadsSecret: others.readSecrets}
 		if program.Mentions(message) {
-			violation.Message, violation.Computed = message, ""
+			violation.Message = message // It is a constant of the program, so it reveals nothing of the object.
+		} else {
+			violation.Computed = message
 		}
-		if slices.Contains(doubted, message) {
+		if slices.Contains(uncertain, message) {
 			violation.Caveat = "it rests on data.inventory, and the cluster may have objects that are not in the input"
 		}
 		result.Violations = append(result.Violations, violation)

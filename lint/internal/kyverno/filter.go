@@ -18,15 +18,15 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy/expr"
 )
 
-// filter is what Kyverno's ConfigMap keeps from its policies.
+// filter holds the settings by which Kyverno's ConfigMap keeps requests away from its policies.
 type filter struct {
 	resources []resourceFilter
 	webhook   struct{ NamespaceSelector, ObjectSelector *metav1.LabelSelector }
-	// exempt counts the controllers whose requests are left out.
-	exempt int
+	// exemptControllers counts the pod controllers whose requests are filtered out.
+	exemptControllers int
 	// conditions is nil if there are none.
 	conditions *expr.Program
-	// unknown says why more may be left out than is known.
+	// unknown is set if the ConfigMap may filter out more than is known, and says why.
 	unknown error
 }
 
@@ -44,10 +44,10 @@ func newFilter(config map[string]string) (f filter) {
 		parts := append(strings.Split(match[1], ","), "", "")
 		f.resources = append(f.resources, resourceFilter{parts[0], parts[1], parts[2]})
 	}
-	// Kyverno goes on without a value that it cannot parse. Older releases have the webhook in a list.
+	// Kyverno ignores a value that it cannot parse. Older versions have the webhook in a list.
 	webhook := strings.TrimPrefix(strings.TrimSpace(config["webhooks"]), "[")
 	_ = json.NewDecoder(strings.NewReader(webhook)).Decode(&f.webhook)
-	f.exempt = countExempt(config["excludeUsernames"], config["excludeGroups"])
+	f.exemptControllers = countExempt(config["excludeUsernames"], config["excludeGroups"])
 	f.conditions = parseConditions(config["matchConditions"])
 	if placeholder.In(config["resourceFilters"]+config["webhooks"], placeholder.Variable) {
 		f.unknown = errUnfilled
@@ -55,7 +55,8 @@ func newFilter(config map[string]string) (f filter) {
 	return f
 }
 
-// parseConditions leaves out those that exempt some users, as whoever deploys is taken not to be exempt.
+// parseConditions parses the webhook's matchConditions, and returns nil if there are none. It drops the conditions on
+// the user, since whoever deploys is assumed not to be exempt.
 func parseConditions(text string) *expr.Program {
 	var conditions []registration.MatchCondition
 	_ = json.Unmarshal([]byte(text), &conditions)
@@ -71,7 +72,7 @@ func parseConditions(text string) *expr.Program {
 	return expr.New(spec)
 }
 
-// forPolicy drops the conditions, unless the policy is a classic one that has none of its own.
+// forPolicy returns the filter for one policy. The conditions apply only to a classic policy without its own.
 func (f filter) forPolicy(source *index.Entry) *filter {
 	own := source.Object().Get("spec", "webhookConfiguration", "matchConditions")
 	if source.Group != "kyverno.io" || own != nil {
@@ -80,7 +81,8 @@ func (f filter) forPolicy(source *index.Entry) *filter {
 	return &f
 }
 
-// guard asks the policy first, since most have nothing to say, and then it does not matter whether they are reached.
+// guard wraps a policy's function, so that its result counts only if the request passes the filter. It runs the policy
+// first, since most results are empty, and the filter then does not matter.
 func (f *filter) guard(answer func(*policy.Request) policy.Result) func(*policy.Request) policy.Result {
 	if answer == nil {
 		return nil
@@ -94,10 +96,10 @@ func (f *filter) guard(answer func(*policy.Request) policy.Result) func(*policy.
 	}
 }
 
-// admits says whether a request reaches the policies.
+// admits decides whether a request reaches the policies.
 func (f *filter) admits(r *policy.Request) policy.Answer {
-	if slices.ContainsFunc(f.resources, func(rf resourceFilter) bool { return rf.matches(r) }) ||
-		!policy.Selects(f.webhook.ObjectSelector, r.Labels()) {
+	isFiltered := slices.ContainsFunc(f.resources, func(rf resourceFilter) bool { return rf.matches(r) })
+	if isFiltered || !policy.Selects(f.webhook.ObjectSelector, r.Labels()) {
 		return policy.No
 	}
 	isKnown := policy.AnswerOf(true, f.unknown)
@@ -107,7 +109,7 @@ func (f *filter) admits(r *policy.Request) policy.Answer {
 func (rf resourceFilter) matches(r *policy.Request) bool {
 	namespace := r.Namespace
 	if !r.NamespaceKnown {
-		namespace = "" // an open namespace is none of those that are left out by name
+		namespace = "" // An open namespace is assumed not to be one that a filter names.
 	}
 	isNamed := pattern.Wildcard(rf.namespace, namespace) && pattern.Wildcard(rf.name, r.Name) ||
 		r.IsNamespace() && pattern.Wildcard(rf.namespace, r.Name)
@@ -117,7 +119,7 @@ func (rf resourceFilter) matches(r *policy.Request) bool {
 func (f *filter) inNamespaces(r *policy.Request) policy.Answer {
 	matches, err := r.InNamespaces(f.webhook.NamespaceSelector)
 	if errors.Is(err, policy.ErrOpenNamespace) && policy.Selects(f.webhook.NamespaceSelector, nil) {
-		return policy.Yes // the selector only leaves some out
+		return policy.Yes // The selector only excludes some namespaces.
 	}
 	return policy.AnswerOf(matches, err)
 }

@@ -24,7 +24,8 @@ func load(cluster *check.View) []policy.Policy {
 	shared := newFilter(settings.Of(cluster).Config)
 	for i, p := range policies {
 		own := shared.forPolicy(p.Source)
-		policies[i].Mutate, policies[i].Validate = own.guard(p.Mutate), own.guard(p.Validate)
+		policies[i].Mutate = own.guard(p.Mutate)
+		policies[i].Validate = own.guard(p.Validate)
 	}
 	return policies
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
-// The controllers that make pods and claims have these accounts in kube-system, and so these groups.
+// The controllers that make pods and claims. Each has a ServiceAccount in kube-system, and so is in these groups.
 var (
 	controllers      = []string{"daemon-set", "job", "replicaset", "replication", "statefulset"}
 	controllerGroups = []string{"system:authenticated", "system:serviceaccounts", "system:serviceaccounts:kube-system"}
@@ -22,7 +22,7 @@ func countExempt(names, groups string) (exempt int) {
 	for _, controller := range controllers {
 		name := "system:serviceaccount:kube-system:" + controller + "-controller"
 		isListed := func(prefix string) bool {
-			return lists(names, prefix, name) || lists(groups, prefix, controllerGroups...)
+			return listMatches(names, prefix, name) || listMatches(groups, prefix, controllerGroups...)
 		}
 		if isListed("") && !isListed("!") {
 			exempt++
@@ -31,8 +31,9 @@ func countExempt(names, groups string) (exempt int) {
 	return exempt
 }
 
-// lists reports whether one of the wildcards between commas has a prefix, and after it matches one of the names.
-func lists(wildcards, prefix string, names ...string) bool {
+// listMatches reports whether a comma-separated list has a wildcard that matches one of the names.
+// Only the entries that start with prefix count, and the prefix is not part of the wildcard.
+func listMatches(wildcards, prefix string, names ...string) bool {
 	return slices.ContainsFunc(strings.Split(wildcards, ","), func(written string) bool {
 		wildcard, hasPrefix := strings.CutPrefix(strings.TrimSpace(written), prefix)
 		matches := func(name string) bool { return pattern.Wildcard(strings.TrimSpace(wildcard), name) }
@@ -40,12 +41,12 @@ func lists(wildcards, prefix string, names ...string) bool {
 	})
 }
 
-// admitsUser takes whoever deploys not to be exempt.
+// admitsUser decides whether the request's user is subject to the policies. Whoever deploys is assumed to be.
 func (f *filter) admitsUser(r *policy.Request) policy.Answer {
 	switch {
-	case !r.IsDependent || f.exempt == 0:
+	case !r.IsDependent || f.exemptControllers == 0:
 		return policy.Yes
-	case f.exempt < len(controllers):
+	case f.exemptControllers < len(controllers):
 		return policy.Maybe(errSomeControllers)
 	}
 	return policy.No

@@ -41,8 +41,10 @@ func checkKubelet(s *check.Subject) {
 		for _, container := range k.containers {
 			k.checkUser(container)
 			k.checkSubPaths(container)
-			if hook := yamlnode.Get(container.Node, "lifecycle", "postStart", "tcpSocket"); yamlnode.IsMapping(hook) {
-				k.refuse(hook, "container %q will not start: the kubelet cannot run tcpSocket as a hook", container.Name())
+			hook := yamlnode.Get(container.Node, "lifecycle", "postStart", "tcpSocket")
+			if yamlnode.IsMapping(hook) {
+				const format = "container %q will not start: the kubelet cannot run tcpSocket as a hook"
+				k.refuse(hook, format, container.Name())
 			}
 			for _, variable := range yamlnode.Items(yamlnode.Get(container.Node, "env")) {
 				k.checkContainerName(yamlnode.Get(variable, "valueFrom"))
@@ -59,7 +61,7 @@ func (k *kubelet) refuse(at *yaml.Node, format string, args ...any) {
 	}
 }
 
-// setting is a field of a container's security context, or else of the pod's.
+// setting returns a field of a container's security context, or else the same field of the pod's.
 func (k *kubelet) setting(container pods.Container, keys ...string) *yaml.Node {
 	if own := yamlnode.Get(yamlnode.Get(container.Node, "securityContext"), keys...); !yamlnode.IsNull(own) {
 		return own
@@ -77,12 +79,14 @@ func (k *kubelet) checkUser(container pods.Container) {
 		}
 	}
 	name := k.setting(container, "windowsOptions", "runAsUserName")
-	if strings.EqualFold(yamlnode.Text(name), "ContainerAdministrator") && k.operatingSystem() == string(corev1.Windows) {
-		k.refuse(name, "container %q will not start: ContainerAdministrator counts as root, and runAsNonRoot is true", container.Name())
+	isAdministrator := strings.EqualFold(yamlnode.Text(name), "ContainerAdministrator")
+	if isAdministrator && k.operatingSystem() == string(corev1.Windows) {
+		const format = "container %q will not start: ContainerAdministrator counts as root, and runAsNonRoot is true"
+		k.refuse(name, format, container.Name())
 	}
 }
 
-// checkSysctls leaves out the unsafe sysctls that a kubelet can be told to allow.
+// checkSysctls reports the sysctls that no kubelet allows. It accepts unsafe ones, which a kubelet may be set to allow.
 func (k *kubelet) checkSysctls() {
 	for _, setting := range yamlnode.Items(yamlnode.Get(k.spec, "securityContext", "sysctls")) {
 		name := yamlnode.Get(setting, "name")
@@ -91,12 +95,18 @@ func (k *kubelet) checkSysctls() {
 		}
 		switch namespace, _, _ := sysctl.GetNamespace(name.Value); {
 		case namespace == sysctl.UnknownNamespace:
-			k.refuse(name, "the pod will not start: sysctl %q belongs to the whole node, so no kubelet allows it", name.Value)
-		case namespace == sysctl.UserNamespace && yamlnode.IsNull(yamlnode.Get(k.spec, "hostUsers")) && !k.Unfinished,
-			namespace == sysctl.UserNamespace && yamlnode.IsTrue(yamlnode.Get(k.spec, "hostUsers")):
+			const format = "the pod will not start: sysctl %q belongs to the whole node, so no kubelet allows it"
+			k.refuse(name, format, name.Value)
+		case namespace == sysctl.UserNamespace && k.usesHostUsers():
 			k.refuse(name, "the pod will not start: sysctl %q needs hostUsers: false", name.Value)
 		}
 	}
+}
+
+// usesHostUsers reports whether the pod is sure to run in the host's user namespace, which is the default.
+func (k *kubelet) usesHostUsers() bool {
+	hostUsers := yamlnode.Get(k.spec, "hostUsers")
+	return yamlnode.IsTrue(hostUsers) || yamlnode.IsNull(hostUsers) && !k.Unfinished
 }
 
 func (k *kubelet) operatingSystem() string {
@@ -110,7 +120,7 @@ func (k *kubelet) checkOperatingSystem() {
 	}
 }
 
-// checkHostName takes the cluster's domain to be the usual one.
+// checkHostName reports a fully qualified host name that is too long. It assumes the domain cluster.local.
 func (k *kubelet) checkHostName() {
 	const longest = 64
 	asked := yamlnode.Get(k.spec, "setHostnameAsFQDN")
@@ -123,13 +133,15 @@ func (k *kubelet) checkHostName() {
 		return
 	}
 	host := cmp.Or(pod.Spec.Hostname, pod.Name)
-	name := strings.Join([]string{host[:min(len(host), validation.DNS1123LabelMaxLength)], pod.Spec.Subdomain, pod.Namespace, "svc.cluster.local"}, ".")
+	host = host[:min(len(host), validation.DNS1123LabelMaxLength)]
+	name := strings.Join([]string{host, pod.Spec.Subdomain, pod.Namespace, "svc.cluster.local"}, ".")
 	if len(name) > longest {
-		k.refuse(asked, "the pod will not start: its host name %s has %d characters, and Linux allows %d", name, len(name), longest)
+		const format = "the pod will not start: its host name %s has %d characters, and Linux allows %d"
+		k.refuse(asked, format, name, len(name), longest)
 	}
 }
 
-// mountedVolumes leaves out the volumes that no container mounts, since the kubelet does not set them up.
+// mountedVolumes returns the volumes that some container mounts. The kubelet does not set up the others.
 func (k *kubelet) mountedVolumes() []*yaml.Node {
 	volumes := yamlnode.Items(yamlnode.Get(k.spec, "volumes"))
 	if len(volumes) == 0 {
@@ -141,7 +153,9 @@ func (k *kubelet) mountedVolumes() []*yaml.Node {
 			isMounted[yamlnode.TextAt(mount, "name")] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(volumes), func(volume *yaml.Node) bool { return !isMounted[yamlnode.TextAt(volume, "name")] })
+	return slices.DeleteFunc(slices.Clone(volumes), func(volume *yaml.Node) bool {
+		return !isMounted[yamlnode.TextAt(volume, "name")]
+	})
 }
 
 func (k *kubelet) checkMedium(medium *yaml.Node) {
@@ -151,16 +165,18 @@ func (k *kubelet) checkMedium(medium *yaml.Node) {
 	switch {
 	case name == corev1.StorageMediumDefault, name == corev1.StorageMediumMemory:
 	case name != corev1.StorageMediumHugePages && (!hasSize || err != nil):
-		k.refuse(medium, "the pod will not start: unknown storage medium %q; use Memory or HugePages, or leave it out", name)
+		const format = "the pod will not start: unknown storage medium %q; use Memory or HugePages, or leave it out"
+		k.refuse(medium, format, name)
 	case k.Unfinished:
 	case hasSize && !k.pageSizes()[size.Value()], len(k.pageSizes()) == 0:
 		k.refuse(medium, "the pod will not start: the medium is %s, and no container asks for such pages", name)
 	case !hasSize && len(k.pageSizes()) > 1:
-		k.refuse(medium, "the pod will not start: it asks for several sizes of huge pages, so the medium must name one, as in HugePages-2Mi")
+		k.refuse(medium, "the pod will not start: it asks for several sizes of huge pages, "+
+			"so the medium must name one, as in HugePages-2Mi")
 	}
 }
 
-// pageSizes has the sizes of the huge pages that the pod asks for, in bytes.
+// pageSizes returns the sizes of the huge pages that the pod asks for, in bytes.
 func (k *kubelet) pageSizes() map[int64]bool {
 	sizes := map[int64]bool{}
 	yamlnode.Walk(k.spec, func(key string, _ *yaml.Node) bool {
@@ -183,29 +199,33 @@ func (k *kubelet) checkDownwardAPI(volume *yaml.Node) {
 	}
 }
 
-// checkContainerName looks for the container whose resources a variable or a file shows.
+// checkContainerName reports a resourceFieldRef that names a container which the pod lacks.
 func (k *kubelet) checkContainerName(source *yaml.Node) {
 	name := yamlnode.Get(source, "resourceFieldRef", "containerName")
 	if yamlnode.Text(name) == "" || k.Unfinished {
 		return
 	}
-	if !slices.ContainsFunc(k.containers, func(c pods.Container) bool { return c.Name() == name.Value || k.IsOpaque(c.Name()) }) {
+	mayBeNamed := func(c pods.Container) bool { return c.Name() == name.Value || k.IsOpaque(c.Name()) }
+	if !slices.ContainsFunc(k.containers, mayBeNamed) {
 		k.refuse(name, "the pod will not start: it has no container %q", name.Value)
 	}
 }
 
 var variableUse = lazy.Regexp(`\$\$|\$\(([^)]+)\)`)
 
-// checkSubPaths looks for the variables of each subPathExpr, where all of the container's variables are in sight.
+// checkSubPaths reports each variable of a subPathExpr that has no value.
+// It skips a container with envFrom, which may define any variable.
 func (k *kubelet) checkSubPaths(container pods.Container) {
 	for _, mount := range yamlnode.Items(yamlnode.Get(container.Node, "volumeMounts")) {
 		expression := yamlnode.Get(mount, "subPathExpr")
-		if yamlnode.Text(expression) == "" || k.Unfinished || !yamlnode.IsEmpty(yamlnode.Get(container.Node, "envFrom")) {
+		hasEnvFrom := !yamlnode.IsEmpty(yamlnode.Get(container.Node, "envFrom"))
+		if yamlnode.Text(expression) == "" || k.Unfinished || hasEnvFrom {
 			continue
 		}
 		for _, use := range variableUse().FindAllStringSubmatch(expression.Value, -1) {
 			if name := use[1]; name != "" && !hasValue(container, name) {
-				k.refuse(expression, "container %q will not start: its variable %s has no value", container.Name(), name)
+				const format = "container %q will not start: its variable %s has no value"
+				k.refuse(expression, format, container.Name(), name)
 			}
 		}
 	}

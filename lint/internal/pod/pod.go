@@ -1,5 +1,5 @@
-// Package pod asks whether a stored object's pods will come: whether the server
-// admits those that a controller makes, and whether the kubelet starts them.
+// Package pod checks that a stored object's pods will run: whether the server
+// admits the pods that a controller makes, and whether the kubelet starts them.
 package pod
 
 import (
@@ -46,36 +46,43 @@ func reportRefusals(s *check.Subject, dependent apiserver.Dependent) {
 			errs = append(errs, inOwner(s, dependent, *err))
 		}
 	}
-	withLead := func(f finding.Finding) finding.Finding { return f.WithMessage(admission.Lead(dependent) + f.Message()) }
-	s.Reword(withLead, func() { s.ReportErrors(admission.DependentRefused, withOneOnTheName(errs)) })
+	withLead := func(f finding.Finding) finding.Finding {
+		return f.WithMessage(admission.RefusalPrefix(dependent) + f.Message())
+	}
+	s.Reword(withLead, func() { s.ReportErrors(admission.DependentRefused, withOneNameError(errs)) })
 }
 
 const ownerName = "metadata.name"
 
-// madeFromName names the fields of a pod that its controller makes from the workload's name.
+// madeFromName describes each field of a pod that its controller derives from the workload's name.
 var madeFromName = map[string]string{
-	"metadata.labels": "a label", "spec.hostname": "a host name", ownerName: "a name", "metadata.generateName": "a name",
+	"metadata.labels":       "a label",
+	"spec.hostname":         "a host name",
+	ownerName:               "a name",
+	"metadata.generateName": "a name",
 }
 
 // inOwner moves an error from the dependent's field to the field of the owner that it is made from.
 func inOwner(s *check.Subject, dependent apiserver.Dependent, err field.Error) *field.Error {
 	value, _ := err.BadValue.(string)
 	// The template's own labels and host name are valid, so the controller made these from the owner's name.
-	isMadeFromName := err.Field == "metadata.labels" && strings.HasPrefix(value, s.Name()) || err.Field == "spec.hostname" ||
+	isMadeFromName := err.Field == "metadata.labels" && strings.HasPrefix(value, s.Name()) ||
+		err.Field == "spec.hostname" ||
 		dependent.Kind() == "Pod" && (err.Field == ownerName || err.Field == "metadata.generateName")
 	switch {
 	case isMadeFromName && err.Type == field.ErrorTypeForbidden:
 		err.Field = ownerName
 	case isMadeFromName:
-		err.Field, err.Detail = ownerName, "each pod gets "+madeFromName[err.Field]+" that is made from it: "+err.Detail
+		err.Detail = "each pod gets " + madeFromName[err.Field] + " that is made from it: " + err.Detail
+		err.Field = ownerName
 	default:
 		err.Field = dependent.Template + "." + err.Field
 	}
 	return &err
 }
 
-// withOneOnTheName keeps one of the errors that a name causes, since a long one breaks several labels.
-func withOneOnTheName(errs field.ErrorList) field.ErrorList {
+// withOneNameError keeps only one of the errors about the owner's name, since a long name breaks several labels.
+func withOneNameError(errs field.ErrorList) field.ErrorList {
 	isOnName := func(err *field.Error) bool { return err.Field == ownerName && err.Type != field.ErrorTypeForbidden }
 	onName := slices.DeleteFunc(slices.Clone(errs), func(err *field.Error) bool { return !isOnName(err) })
 	if len(onName) < 2 {

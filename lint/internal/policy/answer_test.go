@@ -6,7 +6,7 @@ import (
 )
 
 func TestAnswer(t *testing.T) {
-	maybe := Maybe(errors.New("it is not at hand"))
+	maybe := Maybe(errors.New("it is not known"))
 	for _, test := range []struct{ a, b, and, or Answer }{
 		{Yes, Yes, Yes, Yes},
 		{Yes, No, No, Yes},

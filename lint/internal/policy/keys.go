@@ -8,46 +8,48 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/pods"
 )
 
-// Keys are those that a mutation may set. A policy whose text has none of them judges the object alike without it.
+// Keys lists the keys that a mutation may set. If a policy's text contains none of them, the policy's verdict is the
+// same with and without the mutation.
 type Keys []string
 
-// AnyKey is in every text.
+// AnyKey is for a mutation that may set anything. Every text contains it.
 var AnyKey = Keys{""}
 
-// AreIn reports whether a text has one of the keys.
+// AreIn reports whether a text contains one of the keys.
 func (k Keys) AreIn(text []byte) bool {
 	return slices.ContainsFunc(k, func(key string) bool { return bytes.Contains(text, []byte(key)) })
 }
 
-// IsOnTheWay reports whether a key only leads to the fields that tell one policy from another.
-func IsOnTheWay(key string) bool {
+// IsStructuralKey reports whether a key is one that nearly every policy mentions on its way to a field, such as "spec".
+func IsStructuralKey(key string) bool {
 	return slices.Contains([]string{"metadata", "spec", "template", "jobTemplate"}, key) || isContainers(key)
 }
 
 func isContainers(key string) bool { return slices.Contains(pods.ContainerLists, key) }
 
-// KeysOfPointer takes the path of a JSON patch.
+// KeysOfPointer returns the keys that a JSON patch may set at a path, such as /spec/containers/0/image.
 func KeysOfPointer(pointer string) Keys {
 	parent := ""
 	for steps := strings.Split(strings.TrimPrefix(pointer, "/"), "/"); len(steps) > 0; steps = steps[1:] {
-		if !IsOnTheWay(steps[0]) {
+		if !IsStructuralKey(steps[0]) {
 			return KeysOfField(steps[0], parent)
 		}
-		if parent = steps[0]; isContainers(parent) && len(steps) > 1 {
-			steps = steps[1:] // the index
+		parent = steps[0]
+		if isContainers(parent) && len(steps) > 1 {
+			steps = steps[1:] // Skip the container's index.
 		}
 	}
 	return AnyKey
 }
 
-// KeysOfField gives the keys by which a policy may depend on a field.
+// KeysOfField returns the keys by which a policy may depend on a field. parent is the key of the enclosing field.
 func KeysOfField(key, parent string) Keys {
 	switch {
-	case strings.ContainsAny(key, "{$") || key == "name": // a variable, a directive, or one more container
+	case strings.ContainsAny(key, "{$") || key == "name": // A variable, a directive, or a new container.
 		return AnyKey
 	case key == "labels":
 		return Keys{key, "selector", "labelSelector", "objectSelector"}
-	case key == "resources" && isContainers(parent): // every policy has that word in its match
+	case key == "resources" && isContainers(parent): // Every policy has the word "resources" in its match.
 		return Keys{"limits", "requests", "claims"}
 	}
 	return Keys{key}

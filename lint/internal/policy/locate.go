@@ -11,15 +11,15 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// These say how often a policy is asked again for one violation, and for all that it has with one object.
+// A probe runs a policy again on a part of an object. These limit the probes for one violation and for one object.
 const (
 	maxProbes         = 48
 	maxProbesOfObject = 256
 )
 
-// Fields gives the field of each violation. ask runs their policy on a part of the object.
-// The searches start alike, so they share their answers.
-func Fields(object Object, violations []Violation, ask func(Object) []Violation) (fields []string) {
+// LocateAll returns the path of the field that causes each violation. ask runs the violations' policy on a part of the
+// object. The searches for different violations start with the same probes, so the answers are cached.
+func LocateAll(object Object, violations []Violation, ask func(Object) []Violation) (fields []string) {
 	answers := map[string][]Violation{}
 	for _, v := range violations {
 		recurs := func(part Object) bool {
@@ -42,7 +42,8 @@ func Fields(object Object, violations []Violation, ask func(Object) []Violation)
 	return fields
 }
 
-// decidingCode leaves out the image if a policy reads it only to exempt some, as those of Gatekeeper's library do.
+// decidingCode returns the code in which to look for field names. It removes the word "image" if the policy reads the
+// image only to exempt some containers, as the policies of Gatekeeper's library do.
 func (v Violation) decidingCode() string {
 	isAboutImage := strings.Contains(strings.ToLower(v.Message+v.Computed), "image")
 	if isAboutImage || !strings.Contains(strings.ToLower(v.Code), "exempt") {
@@ -51,68 +52,77 @@ func (v Violation) decidingCode() string {
 	return strings.ReplaceAll(v.Code, "image", "")
 }
 
-// Locate gives the path of the field that a violation rests on. CEL and Rego do not tell it. So Locate cuts out each
-// field that the policy's code names, and asks whether the violation recurs without it.
+// Locate returns the path of the field that causes a violation, which neither CEL nor Rego reports. It cuts out each
+// field that the policy's code names, and asks whether the violation recurs without that field.
 func Locate(object Object, code string, recurs func(Object) bool) string {
 	l := locator{code: []byte(code)}
 	content := maps.Clone(object)
-	return l.inMapping(content, place{}, func() bool {
+	probe := func() bool {
 		l.probes++
 		return l.probes > maxProbes || recurs(content)
-	}).path
+	}
+	return l.inMapping(content, candidate{}, probe).path
 }
 
-// locator cuts parts out of copies of an object's collections, and puts back what it was given.
+// locator is the state of one search. It cuts fields out of shallow copies, and never changes the original object.
 type locator struct {
 	code   []byte
 	probes int
 }
 
-// place is a field. Of the steps to it, the decisive ones are those without which the violation is gone.
-type place struct {
-	path            string
-	decisive, steps int
+// candidate is a field that may be the cause of the violation.
+type candidate struct {
+	path string
+	// steps is the length of the path.
+	steps int
+	// decisive counts the steps whose removal makes the violation go away.
+	decisive int
 }
 
-func (p place) below(path string, isDecisive bool) place {
-	p.path, p.steps = path, p.steps+1
+func (p candidate) below(path string, isDecisive bool) candidate {
+	p.path = path
+	p.steps++
 	if isDecisive {
 		p.decisive++
 	}
 	return p
 }
 
-func (p place) isBetterThan(other place) bool {
+func (p candidate) isBetterThan(other candidate) bool {
 	return p.decisive > other.decisive || p.decisive == other.decisive && p.steps > other.steps
 }
 
-// namedKeys leaves out what only tells which object or item is meant, as a message does.
+// namedKeys returns a mapping's keys that the code mentions, in order. It leaves out the keys that only identify an
+// object or an item, which a policy reads for its message.
 func (l *locator) namedKeys(mapping Object) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(mapping)), func(key string) bool {
 		return key == "apiVersion" || key == "kind" || key == "name" || !yamltext.HasWord(l.code, key)
 	})
 }
 
-// inMapping may change the mapping, which is part of the object that recurs judges.
-func (l *locator) inMapping(mapping Object, at place, recurs func() bool) place {
+// inMapping searches a mapping, and may change it. The mapping is part of the object that recurs judges.
+func (l *locator) inMapping(mapping Object, at candidate, recurs func() bool) candidate {
 	best := at
 	var decisive []string
 	for _, key := range l.namedKeys(mapping) {
 		value := mapping[key]
 		delete(mapping, key)
 		if !recurs() {
-			mapping[key], decisive = value, append(decisive, key)
+			mapping[key] = value
+			decisive = append(decisive, key)
 			continue
 		}
-		// It stays out, so that a second fault in it does not hide the one that is left.
-		if named := l.deepestNamed(value, at.below(yamlnode.JoinPath(at.path, key), false)); named.isBetterThan(best) {
+		// The field stays out, so that a second fault in it does not hide the fault that is left.
+		field := at.below(yamlnode.JoinPath(at.path, key), false)
+		if named := l.deepestNamed(value, field); named.isBetterThan(best) {
 			best = named
 		}
 	}
 	for _, key := range decisive {
 		value := mapping[key]
 		put := func(part any) { mapping[key] = part }
-		if found := l.in(value, at.below(yamlnode.JoinPath(at.path, key), true), put, recurs); found.isBetterThan(best) {
+		field := at.below(yamlnode.JoinPath(at.path, key), true)
+		if found := l.inValue(value, field, put, recurs); found.isBetterThan(best) {
 			best = found
 		}
 		put(value)
@@ -120,29 +130,32 @@ func (l *locator) inMapping(mapping Object, at place, recurs func() bool) place 
 	return best
 }
 
-// in searches a decisive value. put gives the object another value in its place.
-func (l *locator) in(value any, at place, put func(any), recurs func() bool) place {
+// inValue searches a value whose removal makes the violation go away. put replaces that value in the object.
+func (l *locator) inValue(value any, at candidate, put func(any), recurs func() bool) candidate {
 	switch value := value.(type) {
 	case Object:
 		own := maps.Clone(value)
 		put(own)
 		return l.inMapping(own, at, recurs)
 	case []any:
-		if put([]any{}); recurs() {
-			return at // the policy wants an item that is not there
+		put([]any{})
+		if recurs() {
+			return at // The policy wants an item that is not there.
 		}
 		for i, item := range value {
 			putAlone := func(part any) { put([]any{part}) }
-			if putAlone(item); l.probes < maxProbes && recurs() {
-				return l.in(item, at.below(fmt.Sprintf("%s[%d]", at.path, i), true), putAlone, recurs)
+			putAlone(item)
+			if l.probes < maxProbes && recurs() {
+				return l.inValue(item, at.below(fmt.Sprintf("%s[%d]", at.path, i), true), putAlone, recurs)
 			}
 		}
 	}
 	return at
 }
 
-// deepestNamed follows the code's words alone, as for a field that must be there and is wrong.
-func (l *locator) deepestNamed(value any, at place) place {
+// deepestNamed returns the deepest field whose keys the code mentions, without probing. Probes cannot find a required
+// field with a wrong value, since the violation recurs without the field too.
+func (l *locator) deepestNamed(value any, at candidate) candidate {
 	best := at
 	mapping, _ := value.(Object)
 	for _, key := range l.namedKeys(mapping) {

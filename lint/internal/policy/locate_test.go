@@ -32,7 +32,8 @@ func TestLocate(t *testing.T) {
 		{"spec.securityContext.runAsNonRoot", `object.spec.?securityContext.?runAsNonRoot.orValue(false)`},
 		{"spec.containers[1].image", `object.spec.containers.all(c, c.image.startsWith("mirror/"))`},
 		{"spec.containers[1]", `object.spec.containers.all(c, c.?resources.?limits.hasValue())`},
-		{"spec.containers[1].ports[1].hostPort", `object.spec.containers.all(c, c.?ports.orValue([]).all(p, !has(p.hostPort)))`},
+		{"spec.containers[1].ports[1].hostPort",
+			`object.spec.containers.all(c, c.?ports.orValue([]).all(p, !has(p.hostPort)))`},
 		{"spec.containers", `object.spec.containers.exists(c, c.name == "agent")`},
 		{"spec.initContainers[0].image",
 			`(object.spec.containers + object.spec.?initContainers.orValue([])).all(c, !c.image.contains("setup"))`},
@@ -51,7 +52,7 @@ func TestLocate(t *testing.T) {
 	}
 }
 
-func TestLocateAsksOnlySoOften(t *testing.T) {
+func TestLocateLimitsItsProbes(t *testing.T) {
 	object := policy.Object{"items": make([]any, 10_000)}
 	asked := 0
 	got := policy.Locate(object, "items", func(policy.Object) bool { asked++; return false })
@@ -60,12 +61,13 @@ func TestLocateAsksOnlySoOften(t *testing.T) {
 	}
 }
 
-func TestFieldsShareTheirQuestions(t *testing.T) {
+func TestLocateAllSharesProbes(t *testing.T) {
 	const code = `!has(object.spec.hostPID)`
-	refuses, asked := refuserOf(t, code), 0
+	refuses := refuserOf(t, code)
+	asked := 0
 	fieldsOf := func(violations ...policy.Violation) []string {
 		asked = 0
-		return policy.Fields(parse(t), violations, func(part policy.Object) []policy.Violation {
+		return policy.LocateAll(parse(t), violations, func(part policy.Object) []policy.Violation {
 			if asked++; refuses(part) {
 				return violations
 			}
@@ -81,11 +83,11 @@ func TestFieldsShareTheirQuestions(t *testing.T) {
 	}
 }
 
-func TestFieldsPassOverAnImageThatOnlyExempts(t *testing.T) {
+func TestLocateAllIgnoresAnImageThatOnlyExempts(t *testing.T) {
 	const code = `object.spec.containers.all(c, c.image.startsWith("exempt/") || has(c.resources))`
 	refuses := refuserOf(t, code)
 	violations := []policy.Violation{{Message: "ask for resources", Code: code}}
-	got := policy.Fields(parse(t), violations, func(part policy.Object) []policy.Violation {
+	got := policy.LocateAll(parse(t), violations, func(part policy.Object) []policy.Violation {
 		if refuses(part) {
 			return violations
 		}
@@ -104,7 +106,7 @@ func parse(t *testing.T) (object policy.Object) {
 	return object
 }
 
-// refuserOf tells whether an expression is false. An error is another violation.
+// refuserOf returns a function that reports whether an expression is false. An error is another violation.
 func refuserOf(t *testing.T, expression string) func(policy.Object) bool {
 	t.Helper()
 	env, err := cel.NewEnv(cel.OptionalTypes(), cel.Variable("object", cel.DynType))

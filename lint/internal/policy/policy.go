@@ -1,5 +1,5 @@
-// Package policy is what a policy engine, such as Kyverno or Gatekeeper, is written against.
-// An engine answers requests. Package admission puts the answers in order, on their lines and into words.
+// Package policy is the interface between admission and a policy engine, such as Kyverno or Gatekeeper.
+// An engine answers requests. Package admission runs the policies in order, and turns their answers into findings.
 package policy
 
 import (
@@ -12,9 +12,9 @@ import (
 
 // Engine is a webhook that runs policies.
 type Engine struct {
-	// Load gives a cluster's policies, in the order in which the engine runs them. They must not hold on to the view.
+	// Load returns a cluster's policies, in the order in which the engine runs them. They must not keep the view.
 	Load func(*check.View) []Policy
-	// Remedy says how the engine's own program checks what is not run.
+	// Remedy tells the user how to check with the engine's own program what Slipway cannot run.
 	Remedy *finding.Remedy
 }
 
@@ -32,7 +32,7 @@ type Result struct {
 	// NotRun says why the policy, or a rule of it, may match and was not run, as in "rule x needs JMESPath".
 	// It quotes no value of an object.
 	NotRun error
-	// MaySet is for a mutation that is not run. Without it, that may set any key.
+	// MaySet lists the keys that a mutation which was not run may set. If it is empty, any key may be set.
 	MaySet Keys
 	// Mutated is a changed copy of the request's object, or nil.
 	Mutated Object
@@ -41,7 +41,7 @@ type Result struct {
 // IsEmpty reports whether the policy has nothing to say.
 func (r Result) IsEmpty() bool { return len(r.Violations) == 0 && r.NotRun == nil && r.Mutated == nil }
 
-// If keeps the result only if the policy applies. If that is unknown, a policy that has something to say is not run.
+// If keeps the result only if the policy applies. If that is unknown, a result that is not empty becomes NotRun.
 func (r Result) If(applies Answer) Result {
 	switch {
 	case applies == Yes:
@@ -52,26 +52,28 @@ func (r Result) If(applies Answer) Result {
 	return Result{NotRun: cmp.Or(r.NotRun, applies.Unknown), MaySet: r.MaySet}
 }
 
-// Unless is If for a policy that applies, unless there is a reason to doubt that.
+// Unless keeps the result if why is nil. Otherwise why says why it is unknown whether the policy applies, as for If.
 func (r Result) Unless(why error) Result { return r.If(AnswerOf(true, why)) }
 
 // Violation is one objection of a policy.
 type Violation struct {
 	// Rule names the part of the policy that objects, if its parts have names.
 	Rule string
-	// Enforced says that the request is refused. Otherwise the policy only audits or warns.
+	// Enforced is true if the request is refused. Otherwise the policy only audits or warns.
 	Enforced bool
-	// Message is the policy's own text. Computed takes its place, unless it could show a Secret's values.
-	Message, Computed string
-	// ReadsSecret says that a Secret was looked up.
+	// Message is the policy's fixed text.
+	Message string
+	// Computed is a message made from the object. It replaces Message, unless it could show a Secret's values.
+	Computed string
+	// ReadsSecret is true if the policy looked up a Secret.
 	ReadsSecret bool
 	// Field is the faulty field, such as spec.containers[0].image, if the engine knows it. It need not exist.
 	Field string
-	// Code is the text that has decided. Without a Field, the field is searched for among the keys that it names.
+	// Code is the policy's code that found the violation. If Field is empty, the search for it uses the keys in Code.
 	Code string
 	// Caveat says why a cluster may answer otherwise, and makes a refusal a warning.
 	Caveat string
-	// Help is shown if there is no Doubt.
+	// Help is shown if there is no Caveat.
 	Help string
 }
 

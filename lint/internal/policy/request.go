@@ -1,7 +1,7 @@
 package policy
 
 import (
-	"fmt"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -20,7 +20,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/stored"
 )
 
-// Object is an object as JSON has it, with int64 for whole numbers. It is shared, so only a copy may be changed.
+// Object is an object in its JSON form, with int64 for whole numbers. It is shared, so only a copy may be changed.
 type Object = map[string]any
 
 // Request is what the server sends to a webhook. Who makes it is not known.
@@ -30,11 +30,11 @@ type Request struct {
 	Operation admission.Operation
 	// Namespace is empty for a cluster-scoped object, also for a Namespace.
 	Namespace, Name string
-	// NamespaceKnown is false if the manifest leaves its namespace open, so that Namespace is a stand-in.
+	// NamespaceKnown is false if the manifest leaves its namespace open. Namespace is then a stub.
 	NamespaceKnown bool
-	// IsDependent says that a controller makes the object, which is a workload's pod or claim.
+	// IsDependent is true for a workload's pod or claim, which a controller makes.
 	IsDependent bool
-	// Object and OldObject have the server's defaults. They convert on first use. A creation has a nil OldObject.
+	// Object and OldObject return the objects with the server's defaults. OldObject returns nil for a create.
 	Object, OldObject func() Object
 
 	// Cluster has the other objects.
@@ -44,30 +44,32 @@ type Request struct {
 	TypeConverter func() managedfields.TypeConverter
 }
 
-// With gives the same request for another object.
+// With returns a copy of the request for another object.
 func (r *Request) With(object Object) *Request {
 	changed := *r
 	changed.Object = func() Object { return object }
 	return &changed
 }
 
-// Attributes is the request as upstream's admission code takes it.
+// Attributes converts the request for upstream's admission code.
 func (r *Request) Attributes() admission.Attributes {
-	var old, options runtime.Object = nil, &metav1.CreateOptions{}
+	var old runtime.Object
+	var options runtime.Object = &metav1.CreateOptions{}
 	if r.Operation == admission.Update {
-		old, options = &unstructured.Unstructured{Object: r.OldObject()}, &metav1.UpdateOptions{}
+		old = &unstructured.Unstructured{Object: r.OldObject()}
+		options = &metav1.UpdateOptions{}
 	}
 	object := &unstructured.Unstructured{Object: r.Object()}
 	return admission.NewAttributesRecord(
 		object, old, r.Kind, r.Namespace, r.Name, r.Resource, "", r.Operation, options, false, nil)
 }
 
-// Labels are those of the object.
+// Labels returns the object's labels.
 func (r *Request) Labels() labels.Set {
 	return (&unstructured.Unstructured{Object: r.Object()}).GetLabels()
 }
 
-// HasLabels applies an object selector as the server does, which takes an update that matches before or after.
+// HasLabels applies an object selector as the server does: an update matches if the old or the new labels do.
 func (r *Request) HasLabels(selector *metav1.LabelSelector) bool {
 	return selector.Size() == 0 || Selects(selector, r.Labels()) ||
 		r.Operation == admission.Update && Selects(selector, r.With(r.OldObject()).Labels())
@@ -78,24 +80,40 @@ func (r *Request) IsNamespace() bool {
 	return r.Kind.GroupKind() == reftable.Namespace
 }
 
-// NamespaceObject is the Namespace that the request goes to, or nil for a cluster-scoped object.
-// With an error, it is not at hand, and has only its name.
+// NamespaceObject returns the Namespace that the request goes to, or nil for a cluster-scoped object.
+// If the Namespace is not known, it returns a stub with only the name, and an error that says why.
 func (r *Request) NamespaceObject() (*corev1.Namespace, error) {
 	if r.Namespace == "" {
 		return nil, nil
 	}
-	namespace, isAtHand := stored.Namespace(r.Cluster, r.Namespace)
+	namespace, found := stored.Namespace(r.Cluster, r.Namespace)
 	switch {
 	case !r.NamespaceKnown:
 		return namespace, ErrOpenNamespace
-	case !isAtHand:
-		return namespace, fmt.Errorf("it needs the Namespace %q, which is not in the input", r.Namespace)
+	case !found:
+		return namespace, MissingNamespace(r.Namespace)
 	}
 	return namespace, nil
 }
 
-// InNamespaces applies a namespace selector as the server does: to a Namespace itself, and to no other cluster-scoped
-// object. It fails if the answer depends on what is not at hand.
+var errOpenPolicy = errors.New("it leaves its own namespace open")
+
+// InOwnNamespace decides whether the request goes to the namespace of a namespaced policy. own is empty if the policy
+// leaves its namespace open. If the object does so too, both are assumed to land in the same namespace.
+func (r *Request) InOwnNamespace(own string) Answer {
+	switch {
+	case r.Namespace == "":
+		return No
+	case own == "" && r.NamespaceKnown:
+		return Maybe(errOpenPolicy)
+	case own != "" && !r.NamespaceKnown:
+		return Maybe(ErrOpenNamespace)
+	}
+	return Known(own == "" || own == r.Namespace)
+}
+
+// InNamespaces applies a namespace selector as the server does. A Namespace is matched by its own labels, and any
+// other cluster-scoped object always matches. It fails if the answer depends on a Namespace that is not known.
 func (r *Request) InNamespaces(selector *metav1.LabelSelector) (bool, error) {
 	if selector.Size() == 0 || r.Namespace == "" && !r.IsNamespace() {
 		return true, nil
@@ -126,7 +144,8 @@ func Selects(selector *metav1.LabelSelector, set labels.Set) bool {
 	return selector == nil || err == nil && parsed.Matches(set)
 }
 
-// ByNameOnly gives a copy that asks only for a namespace's name, and so matches wherever the original might.
+// ByNameOnly returns a copy of a selector that looks only at a namespace's name.
+// It matches every namespace that the original might match.
 func ByNameOnly(selector *metav1.LabelSelector) *metav1.LabelSelector {
 	kept := selector.DeepCopy()
 	maps.DeleteFunc(kept.MatchLabels, func(key, _ string) bool { return key != corev1.LabelMetadataName })
@@ -136,7 +155,7 @@ func ByNameOnly(selector *metav1.LabelSelector) *metav1.LabelSelector {
 	return kept
 }
 
-// Lazily converts an object on first use.
-func Lazily(object func() runtime.Object) func() Object {
+// LazyObject returns a function that converts an object to its JSON form on first use.
+func LazyObject(object func() runtime.Object) func() Object {
 	return sync.OnceValue(func() Object { return stored.Unstructured(object()) })
 }

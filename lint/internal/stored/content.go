@@ -9,7 +9,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// Content gives an entry as a client would read it from the cluster. A kind without a schema is as it is written.
+// Content returns an entry as a client would read it from the cluster. A kind without a schema stays as written.
 // The result must not be changed.
 var Content = check.Derive(func(v *check.View, e *index.Entry) map[string]any {
 	var object unstructured.Unstructured
@@ -23,7 +23,7 @@ var Content = check.Derive(func(v *check.View, e *index.Entry) map[string]any {
 	return object.Object
 })
 
-// Unstructured gives an object as JSON has it, and nil for none.
+// Unstructured converts an object to its JSON form. It returns nil for nil.
 func Unstructured(object runtime.Object) map[string]any {
 	if object == nil {
 		return nil

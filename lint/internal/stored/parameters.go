@@ -13,7 +13,8 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// Parameters finds what a paramRef names for a request to a namespace. An error is the server's refusal.
+// Parameters returns the objects that a binding's paramRef selects for a request in a namespace.
+// An error is the server's reason to refuse the request.
 func Parameters(
 	cluster *check.View, paramKind *registration.ParamKind, ref *registration.ParamRef, namespace string,
 ) (found []*index.Entry, err error) {
@@ -35,8 +36,8 @@ func Parameters(
 	}
 	for _, e := range cluster.Find(kind) {
 		anywhere := scope == openapi.UnknownScope && e.Namespace == ""
-		isNear := anywhere || e.StoredNamespace() == namespace
-		if isNear && (e.Name == ref.Name || selector.Matches(labels.Set(e.Object().Labels()))) {
+		inNamespace := anywhere || e.StoredNamespace() == namespace
+		if inNamespace && (e.Name == ref.Name || selector.Matches(labels.Set(e.Object().Labels()))) {
 			found = append(found, e)
 		}
 	}

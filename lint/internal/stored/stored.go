@@ -16,15 +16,17 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// Object is what the server makes of a manifest, without admission, which might need the object to judge it.
+// Object is a manifest as the server would store it. Admission is left out, since it may itself need the object.
 type Object struct {
 	// Value is nil if the manifest cannot be decoded.
 	Value runtime.Object
-	// IsValid is false if validation refuses it, and IsWhole if a field could not be decoded.
-	IsValid, IsWhole bool
+	// IsValid is false if validation refuses the object.
+	IsValid bool
+	// IsComplete is false if a field could not be decoded.
+	IsComplete bool
 }
 
-// Of gives an entry as it is stored.
+// Of returns an entry as the server would store it.
 var Of = check.Derive(func(v *check.View, e *index.Entry) Object {
 	verdict := v.Server.Judge(apiserver.Request{
 		Kind:      e.GroupVersionKind,
@@ -41,24 +43,24 @@ var Of = check.Derive(func(v *check.View, e *index.Entry) Object {
 		// A create drops the status, but that of an existing quota says what is in use.
 		yamlnode.Decode(e.Object().Get("status"), &quota.Status)
 	}
-	return Object{value, len(verdict.Errors) == 0, len(verdict.Faults) == 0}
+	return Object{Value: value, IsValid: len(verdict.Errors) == 0, IsComplete: len(verdict.Faults) == 0}
 })
 
 // Objects implements plugins.Objects.
 type Objects struct{ Cluster *check.View }
 
-// usable is the stored object if the plugins can rely on it, and otherwise nil.
+// usable returns the stored object if the plugins can rely on it, and otherwise nil.
 func (o Objects) usable(e *index.Entry) runtime.Object {
 	if e == nil || e.Version != "v1" || e.Unit().Missing == unit.TheBuild {
 		return nil
 	}
-	if object := Of(o.Cluster, e); object.IsValid && object.IsWhole {
+	if object := Of(o.Cluster, e); object.IsValid && object.IsComplete {
 		return object.Value
 	}
 	return nil
 }
 
-// Get is nil for an object that is not at hand.
+// Get returns nil for an object that is not known.
 func (o Objects) Get(kind schema.GroupKind, namespace, name string) runtime.Object {
 	return o.usable(o.Cluster.Get(kind, namespace, name))
 }
@@ -73,10 +75,11 @@ func (o Objects) List(kind schema.GroupKind, namespace string) (found []runtime.
 	return found
 }
 
-// Namespace gives a Namespace for any name. One that is not at hand has only that name.
-func Namespace(cluster *check.View, name string) (namespace *corev1.Namespace, isAtHand bool) {
+// Namespace returns the Namespace of a name. If the cluster has no manifest of it, found is false, and the result is
+// a stub with the name and the labels that are known.
+func Namespace(cluster *check.View, name string) (namespace *corev1.Namespace, found bool) {
 	if e := cluster.Get(reftable.Namespace, "", name); e != nil {
-		if namespace, isAtHand = Of(cluster, e).Value.(*corev1.Namespace); isAtHand {
+		if namespace, found = Of(cluster, e).Value.(*corev1.Namespace); found {
 			return namespace, true
 		}
 	}
@@ -84,7 +87,7 @@ func Namespace(cluster *check.View, name string) (namespace *corev1.Namespace, i
 	return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: own}}, false
 }
 
-// Namespaces is Namespace for upstream's matcher, which only calls Get.
+// Namespaces adapts Namespace to the lister of upstream's matcher, which only calls Get.
 type Namespaces struct {
 	listers.NamespaceLister
 	Cluster *check.View

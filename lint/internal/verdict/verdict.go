@@ -34,7 +34,8 @@ var (
 	}
 	clusterDependent = &finding.Rule{
 		Name: "server/cluster-dependent", Severity: finding.Warning,
-		Reason: "The answer depends on how the cluster is set up: its node ports, its IP families, an API or field that is off by default, " +
+		Reason: "The answer depends on how the cluster is set up: its node ports, its IP families, " +
+			"an API or field that is off by default, " +
 			"or the stored object that a copied uid or resourceVersion belongs to.",
 		Remedy: "Remove what was copied. Otherwise check the cluster's set-up, and turn the rule off if it fits.",
 	}
@@ -89,30 +90,35 @@ func report(s *check.Subject, verdict *apiserver.Verdict) {
 	}
 	// Flow control was the last API whose beta was on by default.
 	if s.Type.BuiltIn() && strings.ContainsAny(s.Version, "ab") && s.Group != "flowcontrol.apiserver.k8s.io" {
-		s.Add(s.Finding(clusterDependent, s.Get("apiVersion"), "%s is off by default", s.APIVersion).WithHelp("the server needs --runtime-config for it, and usually a feature gate"))
+		f := s.Finding(clusterDependent, s.Get("apiVersion"), "%s is off by default", s.APIVersion)
+		s.Add(f.WithHelp("the server needs --runtime-config for it, and usually a feature gate"))
 	} else {
 		reportDroppedFields(s, verdict)
 	}
 }
 
-// asksToRenameForeignFinalizer finds advice that no user can follow, since the kind's own controller has named the finalizer.
+// asksToRenameForeignFinalizer reports whether a warning asks to rename a finalizer of the kind's own API group.
+// No user can follow that advice, since the kind's controller has chosen the name.
 func asksToRenameForeignFinalizer(s *check.Subject, warning string) bool {
-	return s.Group != "" && strings.HasPrefix(warning, "metadata.finalizers: ") && strings.Contains(warning, "."+s.Group+`": prefer a domain-qualified`)
+	return s.Group != "" &&
+		strings.HasPrefix(warning, "metadata.finalizers: ") &&
+		strings.Contains(warning, "."+s.Group+`": prefer a domain-qualified`)
 }
 
-// reportFault adds what decoding found and the schema did not.
+// reportFault reports a fault that decoding found and the schema check did not.
 func reportFault(s *check.Subject, fault yamlnode.Fault) {
 	if !fault.Unknown || !s.Type.BuiltIn() {
 		shape.Report(s, fault)
 		return
 	}
-	// The release's schema has the field, but the linked code no longer does.
+	// The schema of the target version has the field, but the linked code no longer does.
 	const gone = "this field is gone from the linked Kubernetes code, so only its schema was checked"
 	unchecked := func(finding.Finding) finding.Finding { return s.Finding(finding.Unchecked, fault.Node, gone) }
 	s.Reword(unchecked, func() { shape.Report(s, fault) })
 }
 
-// reportAsWrongType words a custom resource's type error as that of a built-in kind.
+// reportAsWrongType reports a custom resource's type error in the words used for built-in kinds.
+// It returns false for any other error.
 func reportAsWrongType(s *check.Subject, err *field.Error) bool {
 	wanted := apiserver.WantedType(err)
 	at, rest := s.Index.Follow(s.Node, err.Field)
@@ -141,7 +147,8 @@ func reportDroppedFields(s *check.Subject, verdict *apiserver.Verdict) {
 			continue
 		}
 		dropped = append(dropped, n)
-		s.Report(clusterDependent, n, "the server drops %q: its feature gate is off by default in Kubernetes %s", steps[len(steps)-1].Key(), s.Cluster.Version)
+		const format = "the server drops %q: its feature gate is off by default in Kubernetes %s"
+		s.Report(clusterDependent, n, format, steps[len(steps)-1].Key(), s.Cluster.Version)
 	}
 }
 

@@ -16,12 +16,17 @@ import (
 // IndexVariable is the environment variable that the containers of an indexed Job get.
 const IndexVariable = "JOB_COMPLETION_INDEX"
 
-// scheduledJob is a CronJob's Job, with the labels that the server gives its template.
+// scheduledJob returns the Job that a CronJob makes, with the labels that the server gives its template.
 func scheduledJob(cron *batchv1.CronJob) *batchv1.Job {
-	job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Name: cron.Name + "-" + scheduledMinute, UID: cron.UID}, Spec: cron.Spec.JobTemplate.Spec}
+	job := &batchv1.Job{
+		ObjectMeta: metav1.ObjectMeta{Name: cron.Name + "-" + scheduledMinute, UID: cron.UID},
+		Spec:       cron.Spec.JobTemplate.Spec,
+	}
 	job.Spec.Template.Labels = labels.Merge(labels.Set{
-		"job-name": job.Name, batchv1.JobNameLabel: job.Name,
-		"controller-uid": string(job.UID), batchv1.ControllerUidLabel: string(job.UID),
+		"job-name":                 job.Name,
+		batchv1.JobNameLabel:       job.Name,
+		"controller-uid":           string(job.UID),
+		batchv1.ControllerUidLabel: string(job.UID),
 	}, job.Spec.Template.Labels)
 	if ptr.Deref(cron.Spec.Suspend, false) {
 		job.Spec.Suspend = cron.Spec.Suspend
@@ -59,10 +64,12 @@ func jobPod(job *batchv1.Job) *corev1.Pod {
 }
 
 func addIndexVariable(containers []corev1.Container) {
-	label := &corev1.ObjectFieldSelector{FieldPath: fmt.Sprintf("metadata.labels['%s']", batchv1.JobCompletionIndexAnnotation)}
+	path := fmt.Sprintf("metadata.labels['%s']", batchv1.JobCompletionIndexAnnotation)
+	label := &corev1.ObjectFieldSelector{FieldPath: path}
 	for i, container := range containers {
 		if !slices.ContainsFunc(container.Env, func(v corev1.EnvVar) bool { return v.Name == IndexVariable }) {
-			containers[i].Env = append(container.Env, corev1.EnvVar{Name: IndexVariable, ValueFrom: &corev1.EnvVarSource{FieldRef: label}})
+			variable := corev1.EnvVar{Name: IndexVariable, ValueFrom: &corev1.EnvVarSource{FieldRef: label}}
+			containers[i].Env = append(container.Env, variable)
 		}
 	}
 }

@@ -22,7 +22,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// These stand in for what a controller takes from a hash or the clock. Each has the usual length.
+// These stubs replace what a controller takes from a hash or the clock. Each has the length of the real value.
 const (
 	templateHash    = "xxxxxxxxxx"
 	scheduledMinute = "29000000"
@@ -33,13 +33,13 @@ type Made struct {
 	Object runtime.Object
 	// Template is the path of the owner's field that the object is made from.
 	Template string
-	// Count is how many of them exist at one time.
+	// Count is how many such objects exist at one time.
 	Count int64
-	// Passing says that they run to an end.
-	Passing bool
+	// Transient is true if the object belongs to a Job, whose pods run to completion.
+	Transient bool
 }
 
-// Kind is Pod or PersistentVolumeClaim.
+// Kind returns "Pod" or "PersistentVolumeClaim".
 func (m Made) Kind() string {
 	if _, isPod := m.Object.(*corev1.Pod); isPod {
 		return "Pod"
@@ -48,16 +48,18 @@ func (m Made) Kind() string {
 }
 
 // Make returns the pod of a stored workload, and then the claims. For a Pod it returns only the claims.
-// Of pods that differ by an ordinal it makes the last, whose name is the longest.
+// Where pods differ by an ordinal, it makes the last one, whose name is the longest.
 func Make(owner runtime.Object) []Made {
 	const template = "spec.template"
 	switch o := owner.(type) {
 	case *corev1.Pod:
 		return ephemeralClaims(Made{Object: o, Count: 1})
 	case *corev1.ReplicationController:
-		return withClaims(Made{Object: podOf(o.Spec.Template, o, corev1.SchemeGroupVersion.WithKind("ReplicationController")), Template: template, Count: count(o.Spec.Replicas)})
+		pod := podOf(o.Spec.Template, o, corev1.SchemeGroupVersion.WithKind("ReplicationController"))
+		return withClaims(Made{Object: pod, Template: template, Count: count(o.Spec.Replicas)})
 	case *appsv1.ReplicaSet:
-		return withClaims(Made{Object: podOf(&o.Spec.Template, o, appsv1.SchemeGroupVersion.WithKind("ReplicaSet")), Template: template, Count: count(o.Spec.Replicas)})
+		pod := podOf(&o.Spec.Template, o, appsv1.SchemeGroupVersion.WithKind("ReplicaSet"))
+		return withClaims(Made{Object: pod, Template: template, Count: count(o.Spec.Replicas)})
 	case *appsv1.Deployment:
 		return withClaims(Made{Object: deploymentPod(o), Template: template, Count: count(o.Spec.Replicas)})
 	case *appsv1.DaemonSet:
@@ -66,10 +68,11 @@ func Make(owner runtime.Object) []Made {
 	case *appsv1.StatefulSet:
 		return statefulObjects(o)
 	case *batchv1.Job:
-		return withClaims(Made{Object: jobPod(o), Template: template, Count: jobCount(o.Spec), Passing: true})
+		return withClaims(Made{Object: jobPod(o), Template: template, Count: jobCount(o.Spec), Transient: true})
 	case *batchv1.CronJob:
 		job := scheduledJob(o)
-		return withClaims(Made{Object: jobPod(job), Template: "spec.jobTemplate.spec.template", Count: jobCount(job.Spec), Passing: true})
+		const jobTemplate = "spec.jobTemplate." + template
+		return withClaims(Made{Object: jobPod(job), Template: jobTemplate, Count: jobCount(job.Spec), Transient: true})
 	}
 	return nil
 }
@@ -83,7 +86,8 @@ type podOwner interface {
 }
 
 func podOf(template *corev1.PodTemplateSpec, owner podOwner, kind schema.GroupVersionKind) *corev1.Pod {
-	pod, _ := controller.GetPodFromTemplate(template, owner, metav1.NewControllerRef(owner, kind)) // It fails only for an owner without metadata.
+	// This fails only for an owner without metadata.
+	pod, _ := controller.GetPodFromTemplate(template, owner, metav1.NewControllerRef(owner, kind))
 	return pod
 }
 
@@ -108,7 +112,8 @@ func statefulObjects(set *appsv1.StatefulSet) []Made {
 	}
 	pod := podOf(&set.Spec.Template, set, appsv1.SchemeGroupVersion.WithKind("StatefulSet"))
 	pod.Name = fmt.Sprintf("%s-%d", set.Name, ordinal)
-	pod.Spec.Hostname, pod.Spec.Subdomain = pod.Name, set.Spec.ServiceName
+	pod.Spec.Hostname = pod.Name
+	pod.Spec.Subdomain = set.Spec.ServiceName
 	pod.Labels[appsv1.StatefulSetPodNameLabel] = pod.Name
 	pod.Labels[appsv1.PodIndexLabel] = strconv.FormatInt(ordinal, 10)
 	pod.Labels[appsv1.StatefulSetRevisionLabel] = set.Name + "-" + templateHash
@@ -116,16 +121,21 @@ func statefulObjects(set *appsv1.StatefulSet) []Made {
 	var claims []Made
 	for i, template := range set.Spec.VolumeClaimTemplates {
 		claim := template.DeepCopy()
-		claim.Name, claim.Namespace = template.Name+"-"+pod.Name, set.Namespace
+		claim.Name = template.Name + "-" + pod.Name
+		claim.Namespace = set.Namespace
 		claim.Labels = labels.Merge(claim.Labels, set.Spec.Selector.MatchLabels)
-		claims = append(claims, Made{Object: claim, Template: fmt.Sprintf("spec.volumeClaimTemplates[%d]", i), Count: replicas})
-		source := corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name}}
-		setVolume(pod, corev1.Volume{Name: template.Name, VolumeSource: source})
+		path := fmt.Sprintf("spec.volumeClaimTemplates[%d]", i)
+		claims = append(claims, Made{Object: claim, Template: path, Count: replicas})
+
+		volume := corev1.Volume{Name: template.Name}
+		volume.PersistentVolumeClaim = &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name}
+		setVolume(pod, volume)
 	}
 	return append(withClaims(Made{Object: pod, Template: "spec.template", Count: replicas}), claims...)
 }
 
-// setVolume keeps the index of every volume of the template, so that errors find their lines.
+// setVolume adds or replaces a volume. The template's volumes keep their indexes, so that an error's path also leads
+// to the right line of the template.
 func setVolume(pod *corev1.Pod, volume corev1.Volume) {
 	if i := slices.IndexFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == volume.Name }); i >= 0 {
 		pod.Spec.Volumes[i] = volume
@@ -134,7 +144,7 @@ func setVolume(pod *corev1.Pod, volume corev1.Volume) {
 	}
 }
 
-// withClaims adds the claims of a pod's ephemeral volumes to it.
+// withClaims returns a pod followed by the claims of its ephemeral volumes.
 func withClaims(pod Made) []Made { return append([]Made{pod}, ephemeralClaims(pod)...) }
 
 func ephemeralClaims(made Made) (claims []Made) {
@@ -147,8 +157,9 @@ func ephemeralClaims(made Made) (claims []Made) {
 		template := volume.Ephemeral.VolumeClaimTemplate
 		claim := &corev1.PersistentVolumeClaim{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
 		claim.Name = podName + "-" + volume.Name
-		path := strings.TrimPrefix(fmt.Sprintf("%s.spec.volumes[%d].ephemeral.volumeClaimTemplate", made.Template, i), ".")
-		claims = append(claims, Made{Object: claim, Template: path, Count: made.Count, Passing: made.Passing})
+		path := fmt.Sprintf("%s.spec.volumes[%d].ephemeral.volumeClaimTemplate", made.Template, i)
+		path = strings.TrimPrefix(path, ".") // A Pod has no template.
+		claims = append(claims, Made{Object: claim, Template: path, Count: made.Count, Transient: made.Transient})
 	}
 	return claims
 }

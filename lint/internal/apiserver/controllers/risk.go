@@ -28,12 +28,15 @@ func MayBeRefused(owner runtime.Object) bool {
 	case *apps.StatefulSet:
 		return true // Its name becomes a host name and labels, and its claims are objects of their own.
 	case *batch.Job:
-		return o.Spec.CompletionMode != nil && *o.Spec.CompletionMode == batch.IndexedCompletion || isRisky(o.Name, &o.Spec.Template)
+		return isIndexed(&o.Spec) || isRisky(o.Name, templateOf(o))
 	case *batch.CronJob:
-		mode := o.Spec.JobTemplate.Spec.CompletionMode
-		return mode != nil && *mode == batch.IndexedCompletion || isRisky(o.Name, templateOf(o))
+		return isIndexed(&o.Spec.JobTemplate.Spec) || isRisky(o.Name, templateOf(o))
 	}
 	return isRisky(owner.(metav1.Object).GetName(), templateOf(owner))
+}
+
+func isIndexed(job *batch.JobSpec) bool {
+	return job.CompletionMode != nil && *job.CompletionMode == batch.IndexedCompletion
 }
 
 func templateOf(owner runtime.Object) *core.PodTemplateSpec {
@@ -61,11 +64,14 @@ func isRisky(ownerName string, template *core.PodTemplateSpec) bool {
 	_, isMirror := template.Annotations[core.MirrorPodAnnotationKey]
 	// A generated name is cut short, which can leave a dot before a dash.
 	hasOddMetadata := isMirror || len(template.Finalizers) > 0 || strings.Contains(ownerName, ".")
-	meetsPlugins := spec.Priority != nil || spec.PreemptionPolicy != nil || spec.RuntimeClassName != nil || spec.Overhead != nil
+	concernsPlugins := spec.Priority != nil || spec.PreemptionPolicy != nil ||
+		spec.RuntimeClassName != nil || spec.Overhead != nil
 	getsPodDefaults := spec.Resources != nil || spec.HostNetwork || usesLabelKeys(spec)
-	return hasOddMetadata || meetsPlugins || getsPodDefaults || spec.NodeName != "" || spec.SetHostnameAsFQDN != nil ||
+	return hasOddMetadata || concernsPlugins || getsPodDefaults ||
+		spec.NodeName != "" || spec.SetHostnameAsFQDN != nil ||
 		slices.ContainsFunc(spec.Volumes, isEphemeral) ||
-		slices.ContainsFunc(spec.Containers, isRiskyContainer) || slices.ContainsFunc(spec.InitContainers, isRiskyContainer)
+		slices.ContainsFunc(spec.Containers, isRiskyContainer) ||
+		slices.ContainsFunc(spec.InitContainers, isRiskyContainer)
 }
 
 func isEphemeral(volume core.Volume) bool { return volume.Ephemeral != nil }
@@ -76,19 +82,32 @@ func isRiskyContainer(container core.Container) bool {
 
 // usesLabelKeys reports whether the server merges a pod's labels into one of its selectors.
 func usesLabelKeys(spec *core.PodSpec) bool {
-	var terms []core.PodAffinityTerm
+	for _, term := range podAffinityTerms(spec.Affinity) {
+		if len(term.MatchLabelKeys) > 0 || len(term.MismatchLabelKeys) > 0 {
+			return true
+		}
+	}
+	return slices.ContainsFunc(spec.TopologySpreadConstraints, func(c core.TopologySpreadConstraint) bool {
+		return len(c.MatchLabelKeys) > 0
+	})
+}
+
+// podAffinityTerms lists the required and preferred terms of both pod affinity and pod anti-affinity.
+func podAffinityTerms(affinity *core.Affinity) (terms []core.PodAffinityTerm) {
+	if affinity == nil {
+		return nil
+	}
 	add := func(required []core.PodAffinityTerm, preferred []core.WeightedPodAffinityTerm) {
 		terms = append(terms, required...)
 		for _, weighted := range preferred {
 			terms = append(terms, weighted.PodAffinityTerm)
 		}
 	}
-	if spec.Affinity != nil && spec.Affinity.PodAffinity != nil {
-		add(spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution, spec.Affinity.PodAffinity.PreferredDuringSchedulingIgnoredDuringExecution)
+	if a := affinity.PodAffinity; a != nil {
+		add(a.RequiredDuringSchedulingIgnoredDuringExecution, a.PreferredDuringSchedulingIgnoredDuringExecution)
 	}
-	if spec.Affinity != nil && spec.Affinity.PodAntiAffinity != nil {
-		add(spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution, spec.Affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution)
+	if a := affinity.PodAntiAffinity; a != nil {
+		add(a.RequiredDuringSchedulingIgnoredDuringExecution, a.PreferredDuringSchedulingIgnoredDuringExecution)
 	}
-	return slices.ContainsFunc(terms, func(t core.PodAffinityTerm) bool { return len(t.MatchLabelKeys)+len(t.MismatchLabelKeys) > 0 }) ||
-		slices.ContainsFunc(spec.TopologySpreadConstraints, func(c core.TopologySpreadConstraint) bool { return len(c.MatchLabelKeys) > 0 })
+	return terms
 }

@@ -36,7 +36,7 @@ func renameVolume(pod *core.Pod, volume *core.Volume, name string) {
 	volume.Name = name
 }
 
-// container is one of a pod's containers, with its place.
+// container is one of a pod's containers, with the name of its list and its index there.
 type container struct {
 	*core.Container
 	list  string

@@ -1,6 +1,6 @@
 // Package plugins runs the API server's default admission plugins, in the
-// server's order, over the objects at hand. An account or a class that is not at
-// hand is taken to exist.
+// server's order, over the objects that Slipway knows. A ServiceAccount or a class
+// that it does not know is assumed to exist.
 //
 // The plugins refuse in prose. This package adds the field that each refusal is about.
 package plugins
@@ -28,10 +28,10 @@ import (
 	"k8s.io/kubernetes/plugin/pkg/admission/storage/storageobjectinuseprotection"
 )
 
-// Objects gives the cluster's objects in version v1, as the server stores them. Callers must not change them.
+// Objects looks up the cluster's objects in version v1, as the server stores them. Callers must not change them.
 // The namespace of a cluster-scoped kind is empty.
 type Objects interface {
-	// Get returns one object, or nil if it is not at hand.
+	// Get returns one object, or nil if it is not known.
 	Get(kind schema.GroupKind, namespace, name string) runtime.Object
 	// List returns the objects that are known to be in one namespace, always in the same order.
 	List(kind schema.GroupKind, namespace string) []runtime.Object
@@ -58,7 +58,7 @@ var registry = sync.OnceValue(func() *admission.Plugins {
 	return all
 })
 
-func load[Plugin admission.Interface](objects Objects, name string) Plugin {
+func newPlugin[Plugin admission.Interface](objects Objects, name string) Plugin {
 	plugin, err := registry().InitPlugin(name, nil, factory{objects: objects})
 	if err != nil {
 		panic(err) // These plugins need nothing but informers.
@@ -80,9 +80,9 @@ func (f factory) Initialize(plugin admission.Interface) {
 type Request struct {
 	admission.Attributes
 	Context context.Context
-	// NamespaceKnown is false if the namespace is only a guess. Its ranges and quotas then do not count.
+	// NamespaceKnown is false if the namespace is only a guess. Its LimitRanges and quotas are then ignored.
 	NamespaceKnown bool
-	// Planned says that a controller makes the object later, so what a quota has in use now does not count.
+	// Planned is true if a controller will make the object later, so a quota's current usage does not count.
 	Planned bool
 	*Answer
 }
@@ -90,7 +90,7 @@ type Request struct {
 // Answer is what the plugins said about a request.
 type Answer struct {
 	Refusals field.ErrorList
-	// Conditional are the refusals that an object which is not at hand could lift.
+	// Conditional has the refusals that hold unless the cluster has an object that Slipway does not know.
 	Conditional field.ErrorList
 	// Charges are what the object takes from each quota that admits it.
 	Charges []Charge
@@ -134,8 +134,8 @@ func (c *Chain) Validate(r Request) {
 	}
 }
 
-// Limits reports whether a namespace has a LimitRange or a ResourceQuota.
-func (c *Chain) Limits(namespace string) bool {
+// HasLimits reports whether a namespace has a LimitRange or a ResourceQuota.
+func (c *Chain) HasLimits(namespace string) bool {
 	return len(c.Objects.List(rangeKind, namespace)) > 0 || len(c.Objects.List(quotaKind, namespace)) > 0
 }
 
@@ -143,7 +143,7 @@ func (r Request) isCreate() bool { return r.GetOperation() == admission.Create }
 
 // mutateWith runs a plugin that only fills in fields.
 func (c *Chain) mutateWith(r Request, name string) {
-	if plugin := load[admission.MutationInterface](c.Objects, name); plugin.Handles(r.GetOperation()) {
+	if plugin := newPlugin[admission.MutationInterface](c.Objects, name); plugin.Handles(r.GetOperation()) {
 		r.refuse(field.NewPath("metadata", "name"), plugin.Admit(r.Context, r.Attributes, nil))
 	}
 }
@@ -155,7 +155,7 @@ func (r Request) refuse(at *field.Path, err error) {
 	}
 }
 
-// reasonOf is a plugin's message without the name of the object.
+// reasonOf returns a plugin's message without the name of the object.
 func reasonOf(err error) string {
 	reason := err.Error()
 	if _, rest, found := strings.Cut(reason, " is forbidden: "); found {

@@ -28,12 +28,13 @@ func (c *Chain) applyPriority(r Request, pod *core.Pod) {
 	if strings.Contains(err.Error(), "PreemptionPolicy") {
 		at = field.NewPath("spec", "preemptionPolicy")
 	}
-	// The plugin has filled in the name of a default class, if one is at hand.
+	// If a default class is known, the plugin has filled in its name.
 	class := pod.Spec.PriorityClassName
 	switch {
 	case class == "":
-		r.Conditional = append(r.Conditional, field.Forbidden(at, "refused unless the cluster's default PriorityClass has the same; set priorityClassName instead"))
-	case IsSystemPriority(class) || c.Objects.Get(priorityClassKind, "", class) != nil:
+		const detail = "refused unless the cluster's default PriorityClass has the same; set priorityClassName instead"
+		r.Conditional = append(r.Conditional, field.Forbidden(at, detail))
+	case IsSystemPriority(class) || c.Objects.Get(PriorityClassKind, "", class) != nil:
 		r.refuse(at, err)
 	}
 }
@@ -45,7 +46,7 @@ func (c *Chain) checkDefaultPriority(r Request, class *scheduling.PriorityClass)
 }
 
 // earlierClasses lists the PriorityClasses that are stored before the named one.
-// So a class is no rival of itself, and of two defaults only the second is refused.
+// So a class does not conflict with itself, and of two defaults only the second is refused.
 type earlierClasses struct {
 	Objects
 	name string
@@ -53,7 +54,9 @@ type earlierClasses struct {
 
 func (e earlierClasses) List(kind schema.GroupKind, namespace string) []runtime.Object {
 	classes := e.Objects.List(kind, namespace)
-	own := slices.IndexFunc(classes, func(class runtime.Object) bool { return class.(*schedulingv1.PriorityClass).Name == e.name })
+	own := slices.IndexFunc(classes, func(class runtime.Object) bool {
+		return class.(*schedulingv1.PriorityClass).Name == e.name
+	})
 	if own < 0 {
 		return classes
 	}
@@ -82,10 +85,10 @@ func (c *Chain) applyRuntimeClass(r Request, pod *core.Pod) {
 	}
 }
 
-// checkOverhead refuses an overhead that is not that of the pod's RuntimeClass.
+// checkOverhead refuses a pod whose overhead differs from its RuntimeClass's.
 func (c *Chain) checkOverhead(r Request, pod *core.Pod) {
 	class := pod.Spec.RuntimeClassName
-	if r.isCreate() && (class == nil || c.Objects.Get(runtimeClassKind, "", *class) != nil) {
+	if r.isCreate() && (class == nil || c.Objects.Get(RuntimeClassKind, "", *class) != nil) {
 		plugin := initialized(c.Objects, runtimeclass.NewRuntimeClass())
 		r.refuse(field.NewPath("spec", "overhead"), plugin.Validate(r.Context, r.Attributes, nil))
 	}
@@ -93,11 +96,11 @@ func (c *Chain) checkOverhead(r Request, pod *core.Pod) {
 
 // checkResize refuses to grow a claim whose class forbids it.
 func (c *Chain) checkResize(r Request, claim *core.PersistentVolumeClaim) {
-	// A claim that names no class may have got a default that is not at hand.
+	// A claim that names no class may have been given a default class that is not known.
 	if r.isCreate() || !helper.PersistentVolumeClaimHasClass(claim) {
 		return
 	}
-	plugin := load[admission.ValidationInterface](c.Objects, resize.PluginName)
+	plugin := newPlugin[admission.ValidationInterface](c.Objects, resize.PluginName)
 	if err := plugin.Validate(r.Context, r.Attributes, nil); err != nil {
 		r.Refusals = append(r.Refusals, field.Forbidden(storagePath(), reasonOf(err)+" (allowVolumeExpansion)"))
 	}
@@ -108,7 +111,7 @@ func storagePath() *field.Path { return field.NewPath("spec", "resources", "requ
 // IsSystemPriority reports whether every cluster has a PriorityClass of this name.
 func IsSystemPriority(name string) bool { return systemPriority(name) != 0 }
 
-// systemPriority is the value of such a class, and 0 for any other name.
+// systemPriority returns the value of a built-in PriorityClass, and 0 for any other name.
 func systemPriority(name string) int32 {
 	for _, class := range systemclasses.SystemPriorityClasses() {
 		if class.Name == name {

@@ -20,15 +20,19 @@ import (
 	"k8s.io/utils/ptr"
 )
 
+// The kinds of class that a pod can name.
 var (
-	rangeKind         = schema.GroupKind{Kind: "LimitRange"}
-	quotaKind         = schema.GroupKind{Kind: "ResourceQuota"}
-	runtimeClassKind  = schema.GroupKind{Group: "node.k8s.io", Kind: "RuntimeClass"}
-	priorityClassKind = schema.GroupKind{Group: "scheduling.k8s.io", Kind: "PriorityClass"}
-	storageClassKind  = schema.GroupKind{Group: "storage.k8s.io", Kind: "StorageClass"}
+	RuntimeClassKind  = schema.GroupKind{Group: "node.k8s.io", Kind: "RuntimeClass"}
+	PriorityClassKind = schema.GroupKind{Group: "scheduling.k8s.io", Kind: "PriorityClass"}
 )
 
-// factory stands in for the informers from which plugins take their listers.
+var (
+	rangeKind        = schema.GroupKind{Kind: "LimitRange"}
+	quotaKind        = schema.GroupKind{Kind: "ResourceQuota"}
+	storageClassKind = schema.GroupKind{Group: "storage.k8s.io", Kind: "StorageClass"}
+)
+
+// factory is a stub of the informer factory from which plugins take their listers.
 // Each type here embeds a nil interface, and has only the methods that the plugins call.
 type factory struct {
 	informers.SharedInformerFactory
@@ -44,20 +48,20 @@ func (f factory) Storage() storage.Interface       { return storage.New(f, "", n
 // InformerFor is where upstream's informers of every kind get their objects.
 func (f factory) InformerFor(example runtime.Object, _ internalinterfaces.NewInformerFunc) cache.SharedIndexInformer {
 	kinds, _, _ := legacyscheme.Scheme.ObjectKinds(example) // The scheme has every built-in kind.
-	return Synced{indexer: indexer{objects: f.objects, kind: kinds[0].GroupKind()}}
+	return SyncedInformer{indexer: indexer{objects: f.objects, kind: kinds[0].GroupKind()}}
 }
 
-// Synced is an informer that has nothing to wait for.
-type Synced struct {
+// SyncedInformer is an informer that has nothing to wait for.
+type SyncedInformer struct {
 	cache.SharedIndexInformer
 	indexer indexer
 }
 
 // HasSynced implements cache.SharedInformer.
-func (Synced) HasSynced() bool { return true }
+func (SyncedInformer) HasSynced() bool { return true }
 
 // GetIndexer implements cache.SharedIndexInformer.
-func (s Synced) GetIndexer() cache.Indexer { return s.indexer }
+func (s SyncedInformer) GetIndexer() cache.Indexer { return s.indexer }
 
 // indexer is what upstream's listers read. Unlike upstream's own, it keeps the order of the objects.
 // It hands out copies, because plugins put parts of a class into the pod.
@@ -67,7 +71,7 @@ type indexer struct {
 	kind    schema.GroupKind
 }
 
-// List gives the objects of a cluster-scoped kind.
+// List returns the objects of a cluster-scoped kind.
 func (i indexer) List() (items []any) {
 	for _, object := range i.objects.List(i.kind, "") {
 		items = append(items, object.DeepCopyObject())
@@ -75,7 +79,7 @@ func (i indexer) List() (items []any) {
 	return items
 }
 
-// GetByKey finds every name, so that no plugin turns to a live server.
+// GetByKey returns a stub for a name that is not known, since after a miss a plugin would ask a live server.
 func (i indexer) GetByKey(key string) (item any, exists bool, err error) {
 	namespace, name, err := cache.SplitMetaNamespaceKey(key)
 	if err != nil {
@@ -84,18 +88,22 @@ func (i indexer) GetByKey(key string) (item any, exists bool, err error) {
 	if object := i.objects.Get(i.kind, namespace, name); object != nil {
 		return object.DeepCopyObject(), true, nil
 	}
-	return standIn(i.kind, name), true, nil
+	return stub(i.kind, name), true, nil
 }
 
-// standIn is the most permissive object of a kind.
-func standIn(kind schema.GroupKind, name string) runtime.Object {
+// stub returns the most permissive object of a kind.
+func stub(kind schema.GroupKind, name string) runtime.Object {
 	metadata := metav1.ObjectMeta{Name: name}
 	switch kind {
-	case priorityClassKind:
-		return &schedulingv1.PriorityClass{ObjectMeta: metadata, Value: systemPriority(name), PreemptionPolicy: ptr.To(corev1.PreemptLowerPriority)}
+	case PriorityClassKind:
+		return &schedulingv1.PriorityClass{
+			ObjectMeta:       metadata,
+			Value:            systemPriority(name),
+			PreemptionPolicy: ptr.To(corev1.PreemptLowerPriority),
+		}
 	case storageClassKind:
 		return &storagev1.StorageClass{ObjectMeta: metadata, AllowVolumeExpansion: ptr.To(true)}
-	case runtimeClassKind:
+	case RuntimeClassKind:
 		return &nodev1.RuntimeClass{ObjectMeta: metadata}
 	default:
 		return &corev1.ServiceAccount{ObjectMeta: metadata}

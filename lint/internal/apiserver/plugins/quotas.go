@@ -32,9 +32,10 @@ func (c *Chain) checkQuotas(r Request) {
 	for _, object := range c.Objects.List(quotaKind, r.GetNamespace()) {
 		stored := object.(*corev1.ResourceQuota)
 		before := startingState(r, stored)
-		after, err := resourcequota.CheckRequest([]corev1.ResourceQuota{before}, r.Attributes, evaluatorFor(r.GetResource().GroupResource()), nil)
+		evaluator := evaluatorFor(r.GetResource().GroupResource())
+		after, err := resourcequota.CheckRequest([]corev1.ResourceQuota{before}, r.Attributes, evaluator, nil)
 		if err != nil {
-			r.Refusals = append(r.Refusals, placeQuotaRefusal(r, stored, reasonOf(err))...)
+			r.Refusals = append(r.Refusals, locateQuotaRefusal(r, stored, reasonOf(err))...)
 			continue
 		}
 		if taken := quota.RemoveZeros(quota.Subtract(after[0].Status.Used, before.Status.Used)); len(taken) > 0 {
@@ -43,8 +44,8 @@ func (c *Chain) checkQuotas(r Request) {
 	}
 }
 
-// startingState is the quota with the status that its controller would give it.
-// What is in use counts only against a Pod, since any other object is often applied again, and is then part of that use.
+// startingState returns the quota with the status that its controller would give it. Current usage counts only
+// against a Pod. Any other object is often applied again, and is then already part of that usage.
 func startingState(r Request, stored *corev1.ResourceQuota) corev1.ResourceQuota {
 	_, isPod := r.GetObject().(*core.Pod)
 	state := *stored
@@ -59,24 +60,26 @@ func startingState(r Request, stored *corev1.ResourceQuota) corev1.ResourceQuota
 	return state
 }
 
-// evaluatorFor returns upstream's measure of a resource. Most resources are only counted.
+// evaluatorFor returns upstream's quota evaluator for a resource. Most resources are only counted.
 func evaluatorFor(resource schema.GroupResource) quota.Evaluator {
 	if resource == (schema.GroupResource{Group: "resource.k8s.io", Resource: "resourceclaims"}) {
-		return evaluators.NewResourceClaimEvaluator(nil, extendedresourcecache.NewExtendedResourceCache(klog.Background()), nil, nil)
+		extended := extendedresourcecache.NewExtendedResourceCache(klog.Background())
+		return evaluators.NewResourceClaimEvaluator(nil, extended, nil, nil)
 	}
 	// Only the evaluator of resource claims needs informers, and only it can fail.
-	known, _ := evaluators.NewEvaluators(nil, nil, func(r schema.GroupVersionResource) bool { return r.GroupResource() == resource })
+	isWanted := func(r schema.GroupVersionResource) bool { return r.GroupResource() == resource }
+	known, _ := evaluators.NewEvaluators(nil, nil, isWanted)
 	if i := slices.IndexFunc(known, func(e quota.Evaluator) bool { return e.GroupResource() == resource }); i >= 0 {
 		return known[i]
 	}
 	return generic.NewObjectCountEvaluator(resource, nil, "")
 }
 
-// placeQuotaRefusal finds the fields that a quota's message is about.
-func placeQuotaRefusal(r Request, stored *corev1.ResourceQuota, reason string) field.ErrorList {
+// locateQuotaRefusal turns a quota's message into errors on the fields that it is about.
+func locateQuotaRefusal(r Request, stored *corev1.ResourceQuota, reason string) field.ErrorList {
 	pod, isPod := r.GetObject().(*core.Pod)
 	if _, demands, found := strings.Cut(reason, ": must specify "); found && isPod {
-		return placeDemands(pod, stored, demands)
+		return missingResourceErrors(pod, stored, demands)
 	}
 	_, requested, _ := strings.Cut(reason, "requested: ")
 	name, _, _ := strings.Cut(requested, "=")
@@ -93,8 +96,8 @@ func placeQuotaRefusal(r Request, stored *corev1.ResourceQuota, reason string) f
 	return field.ErrorList{field.Forbidden(at, reason)}
 }
 
-// placeDemands turns "limits.cpu for: a,b; limits.memory for: a" into one error for each container.
-func placeDemands(pod *core.Pod, stored *corev1.ResourceQuota, demands string) (errs field.ErrorList) {
+// missingResourceErrors turns "limits.cpu for: a,b; limits.memory for: a" into one error for each container.
+func missingResourceErrors(pod *core.Pod, stored *corev1.ResourceQuota, demands string) (errs field.ErrorList) {
 	lacking := map[string][]string{}
 	for demand := range strings.SplitSeq(demands, "; ") {
 		resource, containers, _ := strings.Cut(demand, " for: ")
@@ -104,7 +107,8 @@ func placeDemands(pod *core.Pod, stored *corev1.ResourceQuota, demands string) (
 	}
 	for _, container := range containersOf(pod) {
 		if resources := lacking[container.Name]; resources != nil {
-			detail := fmt.Sprintf("ResourceQuota %q: container %q must specify %s", stored.Name, container.Name, strings.Join(resources, ", "))
+			detail := fmt.Sprintf("ResourceQuota %q: container %q must specify %s",
+				stored.Name, container.Name, strings.Join(resources, ", "))
 			errs = append(errs, field.Required(container.resourcesPath(), detail))
 		}
 	}

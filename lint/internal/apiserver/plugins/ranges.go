@@ -17,7 +17,7 @@ import (
 // RangeAnnotation is where the LimitRanger plugin says which defaults it gave a pod.
 const RangeAnnotation = "kubernetes.io/limit-ranger"
 
-// rangesFor lists the LimitRanges that hold for a request. A pod meets them only when it is created.
+// rangesFor lists the LimitRanges that apply to a request. They apply to a pod only when it is created.
 func (c *Chain) rangesFor(r Request) []runtime.Object {
 	if _, isPod := r.GetObject().(*core.Pod); !r.NamespaceKnown || isPod && !r.isCreate() {
 		return nil
@@ -31,7 +31,7 @@ func (c *Chain) applyRangeDefaults(r Request, pod *core.Pod) {
 	}
 }
 
-// checkPodRanges shows upstream each container alone, because its messages do not name the container.
+// checkPodRanges validates each container alone, because upstream's messages do not name the container.
 func (c *Chain) checkPodRanges(r Request, pod *core.Pod) {
 	for _, object := range c.rangesFor(r) {
 		limits := object.(*corev1.LimitRange)
@@ -39,10 +39,10 @@ func (c *Chain) checkPodRanges(r Request, pod *core.Pod) {
 		for _, container := range containersOf(pod) {
 			alone := &core.Pod{Spec: core.PodSpec{Containers: []core.Container{*container.Container}}}
 			err := limitranger.PodValidateLimitFunc(ofContainers, alone)
-			r.refuseBreaches(limits, err, func(a amount) *field.Path { return a.below(container.resourcesPath()) })
+			r.refuseOutOfRange(limits, err, func(a amount) *field.Path { return a.below(container.resourcesPath()) })
 		}
 		err := limitranger.PodValidateLimitFunc(onlyLimitsOf(corev1.LimitTypePod, limits), pod)
-		r.refuseBreaches(limits, err, func(a amount) *field.Path { return a.inPod(pod) })
+		r.refuseOutOfRange(limits, err, func(a amount) *field.Path { return a.inPod(pod) })
 	}
 }
 
@@ -50,12 +50,14 @@ func (c *Chain) checkClaimRanges(r Request, claim *core.PersistentVolumeClaim) {
 	for _, object := range c.rangesFor(r) {
 		limits := object.(*corev1.LimitRange)
 		err := limitranger.PersistentVolumeClaimValidateLimitFunc(limits, claim)
-		r.refuseBreaches(limits, err, func(a amount) *field.Path { return a.below(field.NewPath("spec", "resources")) })
+		resources := field.NewPath("spec", "resources")
+		r.refuseOutOfRange(limits, err, func(a amount) *field.Path { return a.below(resources) })
 	}
 }
 
 func onlyLimitsOf(kind corev1.LimitType, limits *corev1.LimitRange) *corev1.LimitRange {
-	kept := slices.DeleteFunc(slices.Clone(limits.Spec.Limits), func(item corev1.LimitRangeItem) bool { return item.Type != kind })
+	isOther := func(item corev1.LimitRangeItem) bool { return item.Type != kind }
+	kept := slices.DeleteFunc(slices.Clone(limits.Spec.Limits), isOther)
 	return &corev1.LimitRange{Spec: corev1.LimitRangeSpec{Limits: kept}}
 }
 
@@ -78,7 +80,8 @@ func (a amount) inPod(pod *core.Pod) *field.Path {
 		return a.below(field.NewPath("spec", "resources"))
 	}
 	largest := slices.MaxFunc(containersOf(pod), func(x, y container) int {
-		first, second := a.listIn(x)[core.ResourceName(a.resource)], a.listIn(y)[core.ResourceName(a.resource)]
+		first := a.listIn(x)[core.ResourceName(a.resource)]
+		second := a.listIn(y)[core.ResourceName(a.resource)]
 		return first.Cmp(second)
 	})
 	return a.below(largest.resourcesPath())
@@ -91,8 +94,9 @@ func (a amount) listIn(c container) core.ResourceList {
 	return c.Resources.Requests
 }
 
-// refuseBreaches reads messages such as "maximum cpu usage per Container is 2, but limit is 3".
-func (r Request) refuseBreaches(limits *corev1.LimitRange, err error, fieldOf func(amount) *field.Path) {
+// refuseOutOfRange records a refusal for each of upstream's messages, such as "maximum cpu usage per Container is 2,
+// but limit is 3". fieldOf returns the path of the request or the limit that a message is about.
+func (r Request) refuseOutOfRange(limits *corev1.LimitRange, err error, fieldOf func(amount) *field.Path) {
 	var all utilerrors.Aggregate
 	if !errors.As(err, &all) {
 		return

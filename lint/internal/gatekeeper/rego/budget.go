@@ -11,14 +11,14 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// Work is counted in bytes of the values that an evaluation handles, so that one limit holds its time and its memory.
+// Work is counted in bytes of the values that an evaluation handles, so that one limit bounds both time and memory.
 const (
 	stepCost  = 160
 	valueCost = 16
 	maxWork   = 400_000 * stepCost
-	// workPerObject is granted for each object of the inventory that is in reach.
+	// workPerObject is added to the budget for each object of the inventory that the program reads.
 	workPerObject = 200 * stepCost
-	// maxText is more than any object has.
+	// maxText is the longest string allowed. No Kubernetes object is that large.
 	maxText = 4 << 20
 )
 
@@ -27,28 +27,29 @@ var (
 	errTimeZone = errors.New("its Rego needs a time zone")
 )
 
-// multiplying has the functions whose result can be as large as the product of two arguments.
+// multiplying lists the functions whose result can be as large as the product of two arguments.
 var multiplying = []string{
 	"concat", "replace", "regex.replace", "sprintf", "strings.replace_n",
 	"json.marshal_with_options", "net.cidr_contains_matches",
 }
 
-// widePadding finds a verb of sprintf that pads to any width.
+// widePadding matches a verb of sprintf that pads to a huge or a computed width.
 var widePadding = lazy.Regexp(`%[^a-zA-Z%]*(\d{4}|\*)`)
 
-// stop is what a tracer panics with. OPA gives it no other way to prevent the call that it has been shown.
+// stop is the value that a tracer panics with. OPA gives a tracer no other way to prevent the call that comes next.
 type stop struct{ why error }
 
-// budget watches one evaluation, as its tracer and as its topdown.Cancel.
+// budget limits the work of one evaluation. It is both the evaluation's tracer and its topdown.Cancel.
 type budget struct{ left int }
 
 func (b *budget) spend(work int) {
-	if b.left -= work; b.left < 0 {
+	b.left -= work
+	if b.left < 0 {
 		panic(stop{errTooLong})
 	}
 }
 
-// Cancelled is asked at each turn of the built-in functions that loop, such as numbers.range.
+// Cancelled is called in each iteration of the built-in functions that loop, such as numbers.range.
 func (b *budget) Cancelled() bool {
 	b.spend(stepCost)
 	return false
@@ -71,7 +72,8 @@ func (b *budget) TraceEvent(event topdown.Event) {
 			before := b.left
 			b.spendOnOperand(operand, &event)
 			size := before - b.left
-			largest, second = max(largest, size), max(second, min(largest, size))
+			second = max(second, min(largest, size))
+			largest = max(largest, size)
 		}
 	}
 	if operator := expr.Operator(); !expr.IsEquality() && !operator.HasPrefix(ast.DefaultRootRef) {
@@ -79,7 +81,7 @@ func (b *budget) TraceEvent(event topdown.Event) {
 	}
 }
 
-// checkBuiltin takes the sizes of the two largest arguments.
+// checkBuiltin charges for a call of a built-in function. largest and second are the sizes of its largest arguments.
 func (b *budget) checkBuiltin(function string, event *topdown.Event, call *ast.Expr, largest, second int) {
 	if slices.Contains(multiplying, function) {
 		b.spend(largest * second / valueCost)
@@ -107,7 +109,7 @@ func (b *budget) checkBuiltin(function string, event *topdown.Event, call *ast.E
 
 func isUTC(zone ast.Value) bool { return zone == ast.String("UTC") || zone == ast.String("") }
 
-// spendOnOperand fills in one variable at a time, since all at once could be too large already.
+// spendOnOperand charges for an operand. It fills in one variable at a time, since all at once could be too large.
 func (b *budget) spendOnOperand(operand *ast.Term, event *topdown.Event) {
 	b.spendOn(operand)
 	if !operand.IsGround() {
@@ -127,7 +129,7 @@ func (b *budget) spendOn(term *ast.Term) {
 	case ast.String:
 		b.spendOnText(len(value))
 	case ast.Number:
-		b.spendOnText(len(value) * len(value)) // multiplying and printing take that long
+		b.spendOnText(len(value) * len(value)) // Multiplying and printing are quadratic in the digits.
 	case *ast.Array:
 		value.Foreach(b.spendOn)
 	case ast.Set:

@@ -1,7 +1,8 @@
-// Package rego runs the Rego of a ConstraintTemplate on OPA's evaluator, with nothing outside the input in its reach.
+// Package rego runs the Rego of a ConstraintTemplate on OPA's evaluator, without access to anything but its input.
 //
-// The framework's driver cannot count steps or leave a value open. It and the framework's checks of imports and
-// references also link glog, which would add flags to every program that embeds Slipway.
+// It does not use the driver of Gatekeeper's framework, which cannot count steps or treat a value as unknown. That
+// driver and the framework's checks of imports and references also link glog, which would add flags to every program
+// that embeds Slipway.
 package rego
 
 import (
@@ -21,14 +22,15 @@ type Program struct {
 	compiler *ast.Compiler
 	query    ast.Body
 	mentions
-	// blocked are the results of the calls that are not made. unblockable is set if a call could not be taken out.
-	blocked     []Unknown
+	// blocked has an unknown for the result of each call that was taken out of the program, such as http.send.
+	blocked []Unknown
+	// unblockable is set if such a call could not be taken out. The program is then never run.
 	unblockable error
 }
 
-// Fault is why Gatekeeper refuses some Rego.
+// Fault is the reason why Gatekeeper refuses some Rego.
 type Fault struct {
-	// Field is rego, or an item of libs. Line is counted within it, and is 0 if it is not known.
+	// Field is "rego" or an item such as "libs[0]". Line is counted within that field, and is 0 if it is not known.
 	Field   string
 	Line    int
 	Message string
@@ -48,7 +50,7 @@ func faultAt(at *ast.Location, format string, args ...any) *Fault {
 	return &Fault{Field: cmp.Or(at.File, mainField), Line: at.Row, Message: fmt.Sprintf(format, args...)}
 }
 
-// faultOf gives the first of OPA's errors.
+// faultOf converts the first of OPA's errors.
 func faultOf(field string, err error) *Fault {
 	var all ast.Errors
 	var first *ast.Error
@@ -68,7 +70,7 @@ var capabilities = sync.OnceValue(func() *ast.Capabilities {
 	return all
 })
 
-// Compile holds the source to Gatekeeper's rules.
+// Compile compiles a template's Rego, and checks it against Gatekeeper's rules.
 func Compile(source *regoschema.Source) (*Program, *Fault) {
 	options := ast.ParserOptions{RegoVersion: ast.RegoV0, Capabilities: capabilities()}
 	if source.Version == "v1" {
@@ -78,21 +80,24 @@ func Compile(source *regoschema.Source) (*Program, *Fault) {
 	p.texts = map[string]bool{}
 	modules := map[string]*ast.Module{}
 	for i, text := range slices.Concat([]string{source.Rego}, source.Libs) {
-		field, adopt := mainField, adoptMain
+		field := mainField
+		prepare := prepareMain
 		if i > 0 {
-			field, adopt = fmt.Sprintf("libs[%d]", i-1), adoptLibrary
+			field = fmt.Sprintf("libs[%d]", i-1)
+			prepare = checkLibrary
 		}
 		module, err := ast.ParseModuleWithOpts(field, text, options)
 		if err != nil {
 			return nil, faultOf(field, err)
 		}
-		if fault := cmp.Or(adopt(module), checkImports(module), checkData(module)); fault != nil {
+		if fault := cmp.Or(prepare(module), checkImports(module), checkData(module)); fault != nil {
 			return nil, fault
 		}
-		p.note(module)
+		p.scan(module)
 		modules[field] = module
 	}
-	if p.compiler.Compile(modules); p.compiler.Failed() {
+	p.compiler.Compile(modules)
+	if p.compiler.Failed() {
 		return nil, faultOf(mainField, p.compiler.Errors)
 	}
 	var err error
@@ -106,8 +111,8 @@ func Compile(source *regoschema.Source) (*Program, *Fault) {
 
 func dataRef(key string) ast.Ref { return ast.DefaultRootRef.Append(ast.StringTerm(key)) }
 
-// adoptMain moves the template's own module to where the query looks for it.
-func adoptMain(module *ast.Module) *Fault {
+// prepareMain moves the template's own module to where the query looks for it.
+func prepareMain(module *ast.Module) *Fault {
 	if !slices.ContainsFunc(module.Rules, func(rule *ast.Rule) bool { return rule.Head.Name == "violation" }) {
 		return faultAt(module.Package.Location, "there is no rule named violation")
 	}
@@ -115,7 +120,7 @@ func adoptMain(module *ast.Module) *Fault {
 	return nil
 }
 
-func adoptLibrary(module *ast.Module) *Fault {
+func checkLibrary(module *ast.Module) *Fault {
 	if path := module.Package.Path; len(path) < 3 || !path.HasPrefix(dataRef("lib")) {
 		return faultAt(module.Package.Location, "a library's package must lie under lib")
 	}

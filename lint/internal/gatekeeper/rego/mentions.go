@@ -6,12 +6,13 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 )
 
-// mentions is what a program's text tells of the values that it may read.
+// mentions is what a program's text shows about the values that it may read.
 type mentions struct {
-	// texts has its strings and the keys of its references.
+	// texts has the program's strings and the keys of its references.
 	texts map[string]bool
-	// kinds are those that it reads from the inventory, unless it works some out.
-	kinds          []string
+	// kinds lists the kinds that the program reads from the inventory by name.
+	kinds []string
+	// readsAnyKind is true if the program computes a kind, or reads all of them.
 	readsAnyKind   bool
 	testsNamespace bool
 }
@@ -19,11 +20,11 @@ type mentions struct {
 // Mentions reports whether the program has a text, as a string or as a key.
 func (m *mentions) Mentions(text string) bool { return m.texts[text] }
 
-// TestsNamespace reports whether the program may do more with the name of a namespace than to put it in a message,
-// to look at the objects in it, or to compare it with that of another object.
+// TestsNamespace reports whether the program's result may depend on the name of the namespace. It does not if the
+// program only puts the name into a message, looks up objects by it, or compares it with another object's namespace.
 func (m *mentions) TestsNamespace() bool { return m.testsNamespace }
 
-// InventoryKinds names the kinds that the program can read from the inventory. It is nil if that may be any.
+// InventoryKinds lists the kinds that the program can read from the inventory. It returns nil if it can read any.
 func (m *mentions) InventoryKinds() []string {
 	if m.readsAnyKind {
 		return nil
@@ -31,7 +32,7 @@ func (m *mentions) InventoryKinds() []string {
 	return m.kinds
 }
 
-func (m *mentions) note(module *ast.Module) {
+func (m *mentions) scan(module *ast.Module) {
 	for _, rule := range module.Rules {
 		m.testsNamespace = m.testsNamespace || testsNamespace(rule)
 		ast.WalkTerms(rule, func(term *ast.Term) bool {
@@ -48,7 +49,8 @@ func (m *mentions) note(module *ast.Module) {
 	}
 }
 
-// addKind takes a path into the inventory: cluster or namespace.NAME, then an apiVersion, a kind and a name.
+// addKind records the kind that a path into the inventory reads.
+// Such a path has cluster or namespace.NAME, and then an apiVersion, a kind and a name.
 func (m *mentions) addKind(path ast.Ref) {
 	keys := make([]string, len(path))
 	for i, term := range path {
@@ -62,10 +64,10 @@ func (m *mentions) addKind(path ast.Ref) {
 	}
 }
 
-// ObjectKey is where an object lies in the inventory.
+// ObjectKey identifies an object in the inventory.
 type ObjectKey struct{ Namespace, APIVersion, Kind, Name string }
 
-// ObjectKeyOf reads a path into the inventory, as far as that goes.
+// ObjectKeyOf parses a path into the inventory. A short path leaves the later fields empty.
 func ObjectKeyOf(path []string) ObjectKey {
 	path = slices.Concat(path, make([]string, 5))
 	switch path[0] {
@@ -78,9 +80,9 @@ func ObjectKeyOf(path []string) ObjectKey {
 }
 
 // Path is the reverse of ObjectKeyOf.
-func (p ObjectKey) Path() []string {
-	if p.Namespace == "" {
-		return []string{"cluster", p.APIVersion, p.Kind, p.Name}
+func (k ObjectKey) Path() []string {
+	if k.Namespace == "" {
+		return []string{"cluster", k.APIVersion, k.Kind, k.Name}
 	}
-	return []string{"namespace", p.Namespace, p.APIVersion, p.Kind, p.Name}
+	return []string{"namespace", k.Namespace, k.APIVersion, k.Kind, k.Name}
 }

@@ -6,9 +6,9 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 )
 
-// namespaceSearch looks through a rule for a use of a namespace's name that can tell one name from another.
+// namespaceSearch searches a rule for a use of a namespace's name whose result may differ from name to name.
 type namespaceSearch struct {
-	// holders are the variables that have such a name.
+	// holders are the variables that hold a namespace's name.
 	holders ast.VarSet
 	isFound bool
 }
@@ -17,14 +17,14 @@ func testsNamespace(rule *ast.Rule) bool {
 	s := &namespaceSearch{holders: ast.VarSet{}}
 	for ; rule != nil; rule = rule.Else {
 		s.walk(rule.Body)
-		s.walk(rule.Head) // it may hand on a variable of the body
+		s.walk(rule.Head) // The head may pass on a variable of the body.
 	}
 	return s.isFound
 }
 
 func (s *namespaceSearch) walk(node any) { ast.NewGenericVisitor(s.visit).Walk(node) }
 
-// visit reports whether the node's parts are to be passed over.
+// visit reports whether to skip the node's children.
 func (s *namespaceSearch) visit(node any) bool {
 	switch node := node.(type) {
 	case ast.String:

@@ -10,7 +10,7 @@ import (
 
 const externalData = "external_data"
 
-// neverCalled has the functions that are not run, besides those that OPA itself knows to vary from call to call.
+// neverCalled lists the functions that are not run, besides those that OPA itself marks as nondeterministic.
 var neverCalled = []string{
 	externalData,
 	// These follow a $ref to any URL or file.
@@ -28,8 +28,8 @@ func isOutside(function string) bool {
 
 func errCalls(function string) error { return fmt.Errorf("its Rego calls %s", function) }
 
-// blockOutsideCalls puts an unknown value in the place of each such call, so that the evaluator never meets one.
-// The compiler has made each call an expression of its own, with its result as a last argument.
+// blockOutsideCalls replaces each call of a function that is not run with an unknown value, so that the evaluator never
+// meets one. The compiler has made each call an expression of its own, with its result as the last argument.
 func (p *Program) blockOutsideCalls() {
 	for _, name := range slices.Sorted(maps.Keys(p.compiler.Modules)) {
 		module := p.compiler.Modules[name]
@@ -39,7 +39,7 @@ func (p *Program) blockOutsideCalls() {
 			}
 			return false
 		})
-		// What is left is named by a "with", which can make any call one of these.
+		// Any reference that is left is in a "with", which can redirect any call to such a function.
 		ast.WalkRefs(module, func(ref ast.Ref) bool {
 			if function := ref.String(); isOutside(function) {
 				p.unblockable = errCalls(function)
@@ -50,10 +50,11 @@ func (p *Program) blockOutsideCalls() {
 }
 
 func (p *Program) block(call *ast.Expr) {
-	operator, operands := call.Operator(), call.Operands()
+	operator := call.Operator()
+	operands := call.Operands()
 	path := dataRef("outside").Append(ast.StringTerm(operator.String()))
 	p.blocked = append(p.blocked, Unknown{path: path, why: errCalls(operator.String())})
-	arity := 1 // that of external_data
+	arity := 1 // for external_data, which OPA does not know
 	if builtin := ast.BuiltinMap[operator.String()]; builtin != nil {
 		arity = builtin.Decl.Arity()
 	}

@@ -157,10 +157,12 @@ func TestMentions(t *testing.T) {
 		kinds          []string
 		testsNamespace bool
 	}{
-		`data.inventory.namespace[_][_].Service[_]; data.inventory.cluster.v1.Node[_]`: {[]string{"Service", "Node"}, false},
-		`data.inventory.namespace[input.review.namespace].v1.Pod`:                      {kinds: []string{"Pod"}},
-		`data.inventory.cluster.v1.Namespace[input.review.namespace]`:                  {[]string{"Namespace"}, true},
-		`data.inventory.cluster.v1.Node; data.inventory.cluster[_][_]`:                 {},
+		`data.inventory.namespace[_][_].Service[_]; data.inventory.cluster.v1.Node[_]`: {
+			[]string{"Service", "Node"}, false,
+		},
+		`data.inventory.namespace[input.review.namespace].v1.Pod`:      {kinds: []string{"Pod"}},
+		`data.inventory.cluster.v1.Namespace[input.review.namespace]`:  {[]string{"Namespace"}, true},
+		`data.inventory.cluster.v1.Node; data.inventory.cluster[_][_]`: {},
 		`data.inventory`: {},
 		`m := sprintf("%v", [input.review.namespace])`:   {},
 		`object.get(input.review, "namespace", 0) == ""`: {testsNamespace: true},

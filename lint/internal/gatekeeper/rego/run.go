@@ -14,41 +14,43 @@ import (
 // Input is what a program is run on.
 type Input struct {
 	Review, Parameters map[string]any
-	// Inventory gives the value at a path under data.inventory, or nil, and how many objects it has.
+	// Inventory returns the value at a path under data.inventory, or nil, and how many objects that value holds.
 	Inventory func(path []string) (value ast.Value, objects int)
 	Unknowns  []Unknown
 }
 
-// Run gives the messages of the violations that hold whatever is unknown, in order.
-// An error says why there may be others.
-func (p *Program) Run(in Input) (messages []string, open error) {
+// Run returns the sorted messages of the violations that hold regardless of the unknowns.
+// An error says why there may be more violations.
+func (p *Program) Run(in Input) (messages []string, notRun error) {
 	if p.unblockable != nil {
 		return nil, p.unblockable
 	}
-	// Partial evaluation gives up on any value that holds an unknown, such as input.review. So it comes second.
+	// Partial evaluation gives up on any value that holds an unknown, such as input.review.
+	// So it is only the fallback for a normal run that meets an unknown.
 	unknowns := slices.Concat(in.Unknowns, p.blocked)
-	violations, open := p.evaluate(in, unknowns, runWhole)
-	if errors.Is(open, errMeetsUnknown) {
-		violations, open = p.evaluate(in, nil, func(query *topdown.Query) ([]*ast.Term, error) {
-			return runPartly(query, unknowns)
+	violations, notRun := p.evaluate(in, unknowns, runFull)
+	if errors.Is(notRun, errMeetsUnknown) {
+		violations, notRun = p.evaluate(in, nil, func(query *topdown.Query) ([]*ast.Term, error) {
+			return runPartial(query, unknowns)
 		})
 	}
 	for _, violation := range violations {
-		switch message, _ := violation.Value.Find(ast.Ref{ast.StringTerm("msg")}); message := message.(type) {
-		case nil: // Gatekeeper drops it
+		found, _ := violation.Value.Find(ast.Ref{ast.StringTerm("msg")})
+		switch message := found.(type) {
+		case nil: // Gatekeeper drops a violation without a message.
 		case ast.String:
 			messages = append(messages, string(message))
 		default:
-			open = errors.New("its Rego gives a msg that is no string")
+			notRun = errors.New("its Rego gives a msg that is no string")
 		}
 	}
 	slices.Sort(messages)
-	return slices.Compact(messages), open
+	return slices.Compact(messages), notRun
 }
 
 var errFails = errors.New("its Rego fails")
 
-// evaluate stops with errMeetsUnknown before a step that names one of the unknowns.
+// evaluate builds a query and runs it. It stops with errMeetsUnknown before a step that names one of the unknowns.
 func (p *Program) evaluate(
 	in Input, unknowns []Unknown, run func(*topdown.Query) ([]*ast.Term, error),
 ) (violations []*ast.Term, err error) {
@@ -72,14 +74,14 @@ func (p *Program) evaluate(
 		WithQueryTracer(work).
 		WithCancel(work)
 	if len(unknowns) > 0 {
-		query.WithQueryTracer(watch(unknowns)).WithIndexing(false) // an index reads the input without a step
+		query.WithQueryTracer(unknownTracer(unknowns)).WithIndexing(false) // an index reads the input without a step
 	}
 	return run(query)
 }
 
 const result ast.Var = "result"
 
-func runWhole(query *topdown.Query) (violations []*ast.Term, _ error) {
+func runFull(query *topdown.Query) (violations []*ast.Term, _ error) {
 	err := query.Iter(context.Background(), func(found topdown.QueryResult) error {
 		violations = append(violations, found[result])
 		return nil
@@ -94,7 +96,7 @@ func runWhole(query *topdown.Query) (violations []*ast.Term, _ error) {
 	return violations, nil
 }
 
-// store is the inventory as OPA's evaluator takes it, which only reads.
+// store adapts the inventory for OPA's evaluator, which only calls Read.
 type store struct {
 	storage.Store
 	read func(path []string) (ast.Value, int)

@@ -15,7 +15,7 @@ type Unknown struct {
 	why  error
 }
 
-// UnknownInReview leaves a field of input.review open.
+// UnknownInReview marks a field of input.review as unknown.
 func UnknownInReview(why error, keys ...string) Unknown {
 	path := ast.InputRootRef.Append(ast.StringTerm("review"))
 	for _, key := range keys {
@@ -24,18 +24,18 @@ func UnknownInReview(why error, keys ...string) Unknown {
 	return Unknown{path, why}
 }
 
-// UnknownInventory leaves all of data.inventory open.
+// UnknownInventory marks all of data.inventory as unknown.
 func UnknownInventory(why error) Unknown { return Unknown{dataRef("inventory"), why} }
 
 var errMeetsUnknown = errors.New("it names a value that is not known")
 
-// watch is a tracer that stops an evaluation before a step that names the last key of an unknown.
-type watch []Unknown
+// unknownTracer is a tracer that stops an evaluation before a step that names the last key of an unknown.
+type unknownTracer []Unknown
 
-func (watch) Enabled() bool               { return true }
-func (watch) Config() topdown.TraceConfig { return topdown.TraceConfig{} }
+func (unknownTracer) Enabled() bool               { return true }
+func (unknownTracer) Config() topdown.TraceConfig { return topdown.TraceConfig{} }
 
-func (w watch) TraceEvent(event topdown.Event) {
+func (w unknownTracer) TraceEvent(event topdown.Event) {
 	if event.Op != topdown.EvalOp {
 		return
 	}
@@ -47,47 +47,48 @@ func (w watch) TraceEvent(event topdown.Event) {
 	})
 }
 
-// runPartly has OPA work out all that it can. What is left of each violation is its value, or the conditions for it.
-func runPartly(query *topdown.Query, unknowns []Unknown) (violations []*ast.Term, open error) {
+// runPartial evaluates as much as possible without the unknowns. OPA returns a residual query for each violation:
+// either its value, or the conditions under which it holds.
+func runPartial(query *topdown.Query, unknowns []Unknown) (violations []*ast.Term, notRun error) {
 	var paths []*ast.Term
 	for _, unknown := range unknowns {
 		paths = append(paths, ast.NewTerm(unknown.path))
 	}
-	rests, rules, err := query.WithUnknowns(paths).WithPartialNamespace("partial").PartialRun(context.Background())
+	residuals, rules, err := query.WithUnknowns(paths).WithPartialNamespace("partial").PartialRun(context.Background())
 	if err != nil {
 		return nil, errFails
 	}
-	for _, rest := range rests {
-		if violation := valueOf(rest); violation != nil {
+	for _, residual := range residuals {
+		if violation := valueOf(residual); violation != nil {
 			violations = append(violations, violation)
-		} else if open == nil {
-			open = causeOf(rest, rules, unknowns)
+		} else if notRun == nil {
+			notRun = causeOf(residual, rules, unknowns)
 		}
 	}
-	return violations, open
+	return violations, notRun
 }
 
-// valueOf is nil unless all that is left is result = VALUE.
-func valueOf(rest ast.Body) *ast.Term {
-	if len(rest) != 1 || !rest[0].IsEquality() || rest[0].Negated {
+// valueOf returns the violation of a residual query of the form result = VALUE, and nil for any other query.
+func valueOf(residual ast.Body) *ast.Term {
+	if len(residual) != 1 || !residual[0].IsEquality() || residual[0].Negated {
 		return nil
 	}
-	for i, operand := range rest[0].Operands() {
-		if other := rest[0].Operand(1 - i); result.Equal(operand.Value) && ast.IsConstant(other.Value) {
+	for i, operand := range residual[0].Operands() {
+		if other := residual[0].Operand(1 - i); result.Equal(operand.Value) && ast.IsConstant(other.Value) {
 			return other
 		}
 	}
 	return nil
 }
 
-// causeOf finds an unknown that the conditions ask for, themselves or in the rules that are left.
-func causeOf(rest ast.Body, rules []*ast.Module, unknowns []Unknown) error {
+// causeOf returns the reason of an unknown that a residual query reads, directly or in its supporting rules.
+func causeOf(residual ast.Body, rules []*ast.Module, unknowns []Unknown) error {
 	var asked []ast.Ref
 	collect := func(ref ast.Ref) bool {
 		asked = append(asked, ref)
 		return false
 	}
-	ast.WalkRefs(rest, collect)
+	ast.WalkRefs(residual, collect)
 	for _, module := range rules {
 		ast.WalkRefs(module, collect)
 	}

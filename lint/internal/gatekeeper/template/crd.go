@@ -17,7 +17,7 @@ type props = apiextensionsv1.JSONSchemaProps
 // ParametersField is the path of the schema of a template's parameters.
 const ParametersField = "spec.crd.spec.validation.openAPIV3Schema"
 
-// Parameters gives the schema of a template's parameters, or nil if its constraints can have none.
+// Parameters returns the schema of a template's parameters, or nil if its constraints can have none.
 func Parameters(template *yaml.Node) (*props, error) {
 	validation := yamlnode.Get(template, "spec", "crd", "spec", "validation")
 	var schema *props
@@ -29,13 +29,13 @@ func Parameters(template *yaml.Node) (*props, error) {
 		isLegacy = yamlnode.IsTrue(given)
 	}
 	if isLegacy {
-		return ptr.To(opened(ptr.Deref(schema, props{}))), nil
+		return ptr.To(preservingUnknown(ptr.Deref(schema, props{}))), nil
 	}
 	return schema, nil
 }
 
-// opened makes a legacy schema structural, by letting it keep whatever it does not describe.
-func opened(schema props) props {
+// preservingUnknown makes a legacy schema structural, by letting it preserve unknown fields.
+func preservingUnknown(schema props) props {
 	if schema.Type == "" || schema.Type == "object" {
 		schema.XPreserveUnknownFields = ptr.To(true)
 	}
@@ -43,18 +43,18 @@ func opened(schema props) props {
 		schema.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &props{}}
 	}
 	for name, property := range schema.Properties {
-		schema.Properties[name] = opened(property)
+		schema.Properties[name] = preservingUnknown(property)
 	}
 	if items := schema.Items; items != nil && items.Schema != nil {
-		items.Schema = ptr.To(opened(*items.Schema))
+		items.Schema = ptr.To(preservingUnknown(*items.Schema))
 	}
 	if others := schema.AdditionalProperties; others != nil && others.Schema != nil {
-		others.Schema = ptr.To(opened(*others.Schema))
+		others.Schema = ptr.To(preservingUnknown(*others.Schema))
 	}
 	return schema
 }
 
-// CRD is the CustomResourceDefinition that Gatekeeper makes of a template.
+// CRD returns the CustomResourceDefinition that Gatekeeper generates from a template.
 func CRD(template *yaml.Node) *yaml.Node {
 	kind := DefinedKind(template)
 	schema := &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: constraintSchema(template)}
@@ -102,7 +102,7 @@ func constraintSchema(template *yaml.Node) *props {
 			"source":             {Type: "string", Enum: sources},
 		}),
 	}
-	// A schema that Gatekeeper refuses is the template's fault, and not that of each constraint.
+	// A schema that Gatekeeper refuses is reported on the template, and not on each constraint.
 	if parameters, err := Parameters(template); err != nil || len(SchemaFaults(parameters)) > 0 {
 		spec["parameters"] = anything
 	} else if parameters != nil {

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// SchemaFaults says why no CRD can have a schema of parameters. Each fault names a field of the template.
+// SchemaFaults returns the reasons why a schema of parameters is not structural. Each names a field of the template.
 func SchemaFaults(parameters *props) field.ErrorList {
 	if parameters == nil {
 		return nil

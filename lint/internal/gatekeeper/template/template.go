@@ -19,7 +19,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Kind is that of a template.
+// Kind is the group and kind of a ConstraintTemplate.
 var Kind = schema.GroupKind{Group: "templates.gatekeeper.sh", Kind: "ConstraintTemplate"}
 
 // ConstraintGroup is the group of the kinds that templates define.
@@ -30,18 +30,18 @@ const (
 	celEngine       = "K8sNativeValidation"
 )
 
-// DefinedKind is the kind of a template's constraints.
+// DefinedKind returns the kind of a template's constraints.
 func DefinedKind(template *yaml.Node) string {
 	return yamlnode.TextAt(template, "spec", "crd", "spec", "names", "kind")
 }
 
-// Code is what Gatekeeper runs of a template. Either Rego or CEL is set.
+// Code is the part of a template that Gatekeeper runs. Either Rego or CEL is set.
 type Code struct {
 	Rego *regoschema.Source
 	CEL  *CEL
 	// Field is the path of the mapping that has the source.
 	Field string
-	// Operations is empty for all.
+	// Operations lists the operations that the code runs on. Empty means all.
 	Operations []registration.OperationType
 }
 
@@ -55,7 +55,7 @@ type CEL struct {
 	GenerateVAP   *bool                          `json:"generateVAP"`
 }
 
-// CodeOf chooses as Gatekeeper does: CEL, then the field rego, then Rego under code.
+// CodeOf returns a template's code. Like Gatekeeper, it prefers CEL, then the field rego, then Rego under code.
 // With an error, Gatekeeper refuses the template, and only Field is set.
 func CodeOf(template *yaml.Node) (Code, error) {
 	var targets []templates.Target
@@ -93,7 +93,7 @@ func CodeOf(template *yaml.Node) (Code, error) {
 	return code, nil
 }
 
-// decode reads a node as Gatekeeper does, which passes over unknown keys and takes any text for a schema's items.
+// decode decodes a node as Gatekeeper does: it ignores unknown keys, and accepts any text for a schema's items.
 func decode[T any](n *yaml.Node, into *T) error {
 	return json.Unmarshal(yamlnode.AppendJSON(nil, cmp.Or(n, yamlnode.FromValue(nil))), into)
 }

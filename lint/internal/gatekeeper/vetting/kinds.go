@@ -19,32 +19,33 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// known has the kinds of a cluster and of the catalog, the built-in ones first.
-type known []*openapi.Kind
+// kindList lists the kinds of a cluster and of the catalog, the built-in ones first.
+type kindList []*openapi.Kind
 
-var knownIn = check.PerCluster(func(cluster *check.View) known {
+var knownKinds = check.PerCluster(func(cluster *check.View) kindList {
 	all := slices.Concat(cluster.Catalog().Kinds(), cluster.Catalog().ProjectKinds())
 	isCustom := func(kind *openapi.Kind) bool { return !kind.BuiltIn() }
 	builtIn := slices.DeleteFunc(slices.Clone(all), isCustom)
 	return slices.Concat(builtIn, slices.DeleteFunc(all, (*openapi.Kind).BuiltIn))
 })
 
-func (all known) first(fits func(*openapi.Kind) bool) *openapi.Kind {
+func (all kindList) first(fits func(*openapi.Kind) bool) *openapi.Kind {
 	if i := slices.IndexFunc(all, fits); i >= 0 {
 		return all[i]
 	}
 	return nil
 }
 
-var version = lazy.Regexp(`(^|/)v\d+((alpha|beta)\d+)?$`)
+var versionSuffix = lazy.Regexp(`(^|/)v\d+((alpha|beta)\d+)?$`)
 
-// isClosed reports whether all kinds of a group are known. A CRD's group has a dot and no version.
-func (all known) isClosed(group string) bool {
+// isClosed reports whether all kinds of a group are known. That also holds for a name that no CRD can have as its
+// group: one without a dot, or one that ends in a version.
+func (all kindList) isClosed(group string) bool {
 	isListedInFull := func(kind *openapi.Kind) bool {
 		return kind.Group == group && (kind.BuiltIn() || kind.Project() != "")
 	}
-	isNoCRDs := group != "*" && !strings.Contains(group, ".") || version().MatchString(group)
-	return isNoCRDs || all.first(isListedInFull) != nil
+	isInvalidForCRD := group != "*" && !strings.Contains(group, ".") || versionSuffix().MatchString(group)
+	return isInvalidForCRD || all.first(isListedInFull) != nil
 }
 
 // vetKinds reports the entries of match.kinds that no object can have. A kind that is merely unknown may have a CRD.
@@ -57,14 +58,14 @@ func vetKinds(s *check.Subject) {
 		}
 	}
 	for i, item := range items {
-		all := knownIn(s.Cluster)
+		all := knownKinds(s.Cluster)
 		report := func(at *yaml.Node, help, format string, args ...any) {
 			s.Add(s.Finding(crossref.EmptySelector, at, format, args...).WithHelp(help))
 		}
 		groups := yamlnode.Items(yamlnode.Get(item, "apiGroups"))
-		if j := slices.IndexFunc(sets[i].APIGroups, version().MatchString); j >= 0 && !all.hasKindIn(sets[i]) {
+		if j := slices.IndexFunc(sets[i].APIGroups, versionSuffix().MatchString); j >= 0 && !all.hasKindIn(sets[i]) {
 			group := sets[i].APIGroups[j]
-			help := fmt.Sprintf("write %q", version().ReplaceAllString(group, ""))
+			help := fmt.Sprintf("write %q", versionSuffix().ReplaceAllString(group, ""))
 			report(groups[j], help, "%q matches nothing, since an API group has no version", group)
 			continue
 		}
@@ -72,7 +73,7 @@ func vetKinds(s *check.Subject) {
 			meant, mayExist := all.lookUp(name.Value, sets[i].APIGroups)
 			hasOtherGroup := meant != nil && meant.Kind == name.Value
 			hasMeant := func(set gatekeeper.KindSet) bool { return set.Has(meant.GroupKind()) }
-			// A policy for several releases lists a kind in its old group too.
+			// A policy for several Kubernetes versions lists a kind in its old group too.
 			if mayExist || hasOtherGroup && slices.ContainsFunc(sets, hasMeant) {
 				continue
 			}
@@ -86,51 +87,52 @@ func vetKinds(s *check.Subject) {
 	}
 }
 
-func (all known) hasKindIn(set gatekeeper.KindSet) bool {
+func (all kindList) hasKindIn(set gatekeeper.KindSet) bool {
 	isIn := func(kind *openapi.Kind) bool { return set.Has(kind.GroupKind()) }
 	return !all.areClosed(set.APIGroups) || all.first(isIn) != nil
 }
 
-func (all known) areClosed(groups []string) bool {
+func (all kindList) areClosed(groups []string) bool {
 	return len(groups) > 0 && !slices.ContainsFunc(groups, func(group string) bool { return !all.isClosed(group) })
 }
 
-// ofSubresource finds the kinds that only requests have, such as that of pods/exec.
-var ofSubresource = lazy.Regexp(`^(Eviction|Scale|TokenRequest|EphemeralContainers|[A-Z]\w+Options)$`)
+// subresourceKind matches the kinds that only requests to subresources have, such as PodExecOptions.
+var subresourceKind = lazy.Regexp(`^(Eviction|Scale|TokenRequest|EphemeralContainers|[A-Z]\w+Options)$`)
 
-// lookUp reports whether one of the groups may have a kind of that name. If not, meant may be the kind that is meant.
-func (all known) lookUp(name string, groups []string) (meant *openapi.Kind, mayExist bool) {
+// lookUp reports whether one of the groups may have a kind of that name.
+// If not, meant is the kind that the author probably meant, or nil.
+func (all kindList) lookUp(name string, groups []string) (meant *openapi.Kind, mayExist bool) {
 	isNamed := func(kind *openapi.Kind) bool { return kind.Kind == name }
 	isAlike := func(kind *openapi.Kind) bool {
 		return strings.EqualFold(kind.Kind, name) || strings.EqualFold(kind.Plural, name)
 	}
 	listed := all.in(groups)
-	if name == "*" || ofSubresource().MatchString(name) || listed.first(isNamed) != nil {
+	if name == "*" || subresourceKind().MatchString(name) || listed.first(isNamed) != nil {
 		return nil, true
 	}
 	if !all.areClosed(groups) {
-		// Another project may have a kind whose name is the plural of a known one, but hardly one of Kubernetes'.
+		// Another project may have a kind that is named like the plural of a custom kind, but hardly of a built-in one.
 		meant = listed.first(func(kind *openapi.Kind) bool {
 			return isAlike(kind) && (kind.BuiltIn() || name == strings.ToLower(name))
 		})
 		return meant, meant == nil
 	}
-	meant = cmp.Or(all.first(isNamed), listed.first(isAlike), all.first(isAlike), listed.misspelt(name))
-	// A project's next release may have more kinds.
+	meant = cmp.Or(all.first(isNamed), listed.first(isAlike), all.first(isAlike), listed.byTypo(name))
+	// A project's next version may have more kinds.
 	isCustom := func(kind *openapi.Kind) bool { return !kind.BuiltIn() }
 	if meant == nil && listed.first(isCustom) != nil {
 		return nil, true
 	}
-	return cmp.Or(meant, all.misspelt(name)), false
+	return cmp.Or(meant, all.byTypo(name)), false
 }
 
-func (all known) in(groups []string) known {
+func (all kindList) in(groups []string) kindList {
 	set := gatekeeper.KindSet{APIGroups: groups}
 	return slices.DeleteFunc(slices.Clone(all), func(kind *openapi.Kind) bool { return !set.Has(kind.GroupKind()) })
 }
 
-// misspelt gives the kind of which a name is a typo, or nil.
-func (all known) misspelt(name string) *openapi.Kind {
+// byTypo returns the kind of which a name is a typo, or nil.
+func (all kindList) byTypo(name string) *openapi.Kind {
 	var names []string
 	for _, kind := range all {
 		names = append(names, kind.Kind)

@@ -22,8 +22,8 @@ import (
 // Family reports under the rules of other families, and must come after the server's verdict.
 var Family = check.Family{Check: vet}
 
-// release is the one whose refusals are reported.
-const release = "Gatekeeper v3.23.1"
+// gatekeeperVersion is the version of Gatekeeper whose refusals are reported.
+const gatekeeperVersion = "Gatekeeper v3.23.1"
 
 func vet(s *check.Subject) {
 	switch {
@@ -41,10 +41,11 @@ func vet(s *check.Subject) {
 	}
 }
 
-// refusal is on the nearest field that the object has. It is not sure if a value there is filled in later.
+// refusal returns a finding on a field, or on the nearest enclosing field that the object has.
+// isSure is false if there is a placeholder in that field.
 func refusal(s *check.Subject, field, message string) (_ finding.Finding, isSure bool) {
 	at, _ := yamlnode.Follow(s.Node, field)
-	return s.Finding(operator.Refused, at, "%s (as of %s)", message, release), s.CountOpaque(at) == 0
+	return s.Finding(operator.Refused, at, "%s (as of %s)", message, gatekeeperVersion), s.CountOpaque(at) == 0
 }
 
 func refuse(s *check.Subject, field, message, help string) {
@@ -92,7 +93,7 @@ func vetCode(s *check.Subject) {
 	}
 }
 
-// lineOf is the text of a line of a value, counted from 1. It is empty if there is no such line.
+// lineOf returns one line of a value, counted from 1, without its indentation. It is empty if there is no such line.
 func lineOf(value *yaml.Node, number int) finding.Substring {
 	part := finding.Substring{Value: yamlnode.Text(value)}
 	lines := strings.SplitAfter(part.Value, "\n")
@@ -114,7 +115,8 @@ func vetActions(s *check.Subject) {
 	}
 	const actionField = "spec.enforcementAction"
 	action := cmp.Or(yamlnode.TextAt(s.Node, "spec", "enforcementAction"), "deny")
-	if oneOf(actionField, action, "deny", "warn", "dryrun", "scoped"); action != "scoped" {
+	oneOf(actionField, action, "deny", "warn", "dryrun", "scoped")
+	if action != "scoped" {
 		return
 	}
 	all := s.Get("spec", "scopedEnforcementActions")

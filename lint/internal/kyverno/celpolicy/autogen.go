@@ -9,7 +9,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// controllers are those that Kyverno generates rules for, unless a policy names its own.
+// controllers lists the pod controllers that Kyverno generates rules for by default, by the path of their template.
 var controllers = []struct {
 	template  string
 	resources []string
@@ -30,7 +30,7 @@ func isOnlyForPods(match registration.MatchResources) bool {
 		slices.Equal(only.Resources, []string{"pods"})
 }
 
-// generatedRules carry a policy for pods over to their controllers.
+// generatedRules returns the rules that apply a policy for pods to the pods' controllers.
 func (d *definition) generatedRules() (rules []*rule) {
 	if !isOnlyForPods(d.MatchConstraints) {
 		return nil
@@ -51,7 +51,7 @@ func (d *definition) generatedRules() (rules []*rule) {
 	if d.kind == mutatingKind {
 		return rules
 	}
-	// Any other name is that of a custom workload, as "jobsets" or "jobsets.v1alpha2.jobset.x-k8s.io".
+	// Any other name is a custom workload, such as "jobsets" or "jobsets.v1alpha2.jobset.x-k8s.io".
 	for _, name := range named {
 		if parts := strings.SplitN(name, ".", 3); len(parts) == 3 {
 			rules = append(rules, &rule{resources: matching(parts[2:], parts[1], parts[0])})
@@ -68,7 +68,7 @@ var (
 	wholeObject    = lazy.Regexp(`^\s*Object\s*\{`)
 )
 
-// rewriteValidation points an expression at a pod's template. Like Kyverno, it goes by the text.
+// rewriteValidation makes an expression read the pod template at a path. Like Kyverno, it replaces text.
 func rewriteValidation(text, template string) string {
 	if template == "" {
 		return text
@@ -81,17 +81,20 @@ func rewriteValidation(text, template string) string {
 	})
 }
 
-// rewriteMutation also nests an expression that is an Object{...} in the objects that lead to the template.
+// rewriteMutation is rewriteValidation for a mutation. It also wraps an Object{...} in the objects that lead to the
+// template, as in Object{spec: Object.spec{template: Object.spec.template{...}}}.
 func rewriteMutation(text, template string) string {
 	if template == "" {
 		return text
 	}
 	text = mutatedField().ReplaceAllString(text, "${1}."+template+".${2}")
-	start, end := wholeObject().FindString(text), strings.LastIndex(text, "}")
+	start := wholeObject().FindString(text)
+	end := strings.LastIndex(text, "}")
 	if start == "" || end < len(start) {
 		return text
 	}
-	typeName, opening, closing := "Object", "Object{", ""
+	typeName := "Object"
+	opening, closing := "Object{", ""
 	for field := range strings.SplitSeq(template, ".") {
 		typeName += "." + field
 		opening += field + ": " + typeName + "{"

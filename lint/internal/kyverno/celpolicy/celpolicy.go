@@ -28,14 +28,14 @@ const (
 
 var errImages = errors.New("it verifies images, which needs a registry")
 
-// loaded is a policy in one cluster.
-type loaded struct {
+// installed is a policy in one cluster.
+type installed struct {
 	*definition
 	source     *index.Entry
 	exceptions []*exception
 }
 
-// Load gives a cluster's policies by name. Kyverno itself keeps to no order.
+// Load returns a cluster's policies, sorted by name. Kyverno itself runs them in no fixed order.
 func Load(cluster *check.View) (policies []policy.Policy) {
 	var sources []*index.Entry
 	var exceptions []*exception
@@ -56,7 +56,7 @@ func Load(cluster *check.View) (policies []policy.Policy) {
 
 	var again []policy.Policy
 	for _, e := range sources {
-		p := &loaded{definitionOf(cluster, e), e, exceptionsTo(e, exceptions)}
+		p := &installed{definition: definitionOf(cluster, e), source: e, exceptions: exceptionsTo(e, exceptions)}
 		switch {
 		case !p.isForAdmission():
 		case p.kind == mutatingKind:
@@ -66,34 +66,34 @@ func Load(cluster *check.View) (policies []policy.Policy) {
 			policies = append(policies, policy.Policy{Source: e, Validate: p.validate})
 		}
 	}
-	// Nothing has changed an object since the last mutation saw it.
+	// The last mutation needs no second call, since nothing has changed the object after it.
 	return append(policies, again[:max(0, len(again)-1)]...)
 }
 
 // action is what a policy does with a request: it validates or mutates.
 type action func(*rule, *expr.Run) policy.Result
 
-// answer gives a request to act, if the policy applies to it and no exception does.
-func (p *loaded) answer(r *policy.Request, act action) policy.Result {
-	rule, unsure := p.ruleFor(r)
+// answer calls act on a request, if the policy applies to the request and no exception does.
+func (p *installed) answer(r *policy.Request, act action) policy.Result {
+	rule, uncertain := p.ruleFor(r)
 	switch {
 	case rule == nil:
-		return policy.Result{NotRun: unsure}
+		return policy.Result{NotRun: uncertain}
 	case p.fault != nil:
 		return policy.Result{NotRun: p.fault}
 	}
 	evaluate := func(others *lookups) policy.Result {
-		excepted := p.except(others)
+		excepted := p.applyExceptions(others)
 		if excepted.isWhole {
 			return policy.Result{}
 		}
-		return p.run(rule, excepted, others, act).Unless(excepted.unsure)
+		return p.run(rule, excepted, others, act).Unless(excepted.uncertain)
 	}
-	return withLookups(lookups{request: r, namespace: p.source.StoredNamespace()}, evaluate).Unless(unsure)
+	return withLookups(lookups{request: r, namespace: p.source.StoredNamespace()}, evaluate).Unless(uncertain)
 }
 
-// run gives a request to act, if it meets the conditions.
-func (p *loaded) run(rule *rule, excepted exemption, others *lookups, act action) (result policy.Result) {
+// run calls act on a request, if the request meets the match conditions.
+func (p *installed) run(rule *rule, excepted exemption, others *lookups, act action) (result policy.Result) {
 	run := others.start(rule.program, map[string]any{
 		"exceptions": map[string][]string{"allowedImages": excepted.images, "allowedValues": excepted.values},
 	})
@@ -115,14 +115,14 @@ func (p *loaded) run(rule *rule, excepted exemption, others *lookups, act action
 }
 
 // fail applies the failurePolicy to an error.
-func (p *loaded) fail(err error) policy.Result {
+func (p *installed) fail(err error) policy.Result {
 	if p.FailurePolicy == registration.Ignore && !expr.IsNotRun(err) {
 		return policy.Result{}
 	}
-	return expr.Result(err)
+	return expr.ResultOf(err)
 }
 
-func (p *loaded) validate(r *policy.Request) policy.Result {
+func (p *installed) validate(r *policy.Request) policy.Result {
 	result := p.answer(r, func(_ *rule, run *expr.Run) policy.Result {
 		if p.kind == imageKind {
 			return policy.Result{NotRun: errImages}

@@ -14,7 +14,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy/expr"
 )
 
-// spec is what admission reads of a policy of any kind and version.
+// spec has the fields that admission reads, for a policy of any kind and version.
 type spec struct {
 	MatchConstraints  registration.MatchResources     `json:"matchConstraints"`
 	MatchConditions   []registration.MatchCondition   `json:"matchConditions"`
@@ -42,24 +42,26 @@ type spec struct {
 	} `json:"autogen"`
 }
 
-// isForAdmission is false for a policy that only scans, judges other JSON than objects, or changes other objects.
+// isForAdmission reports whether a policy runs on admission requests. It does not if it only scans in the background,
+// judges arbitrary JSON, or changes other objects than the request's.
 func (s *spec) isForAdmission() bool {
-	enabled, target := s.Evaluation.Admission.Enabled, s.TargetMatchConstraints
+	enabled := s.Evaluation.Admission.Enabled
+	target := s.TargetMatchConstraints
 	hasTarget := len(target.ResourceRules) > 0 || target.Expression != ""
 	return (enabled == nil || *enabled) && s.Evaluation.Mode != "JSON" && !hasTarget
 }
 
-// definition is what a policy's text says.
+// definition is a parsed policy, apart from any cluster.
 type definition struct {
 	spec
-	// kind is without the prefix of a namespaced one.
+	// kind is the policy's kind without the prefix "Namespaced".
 	kind         string
 	isNamespaced bool
-	// rules are the policy as it is written, and then those for pod controllers.
+	// rules has the policy as it is written, and then the rules generated for pod controllers.
 	rules []*rule
 	// fault says why the policy cannot be run on anything.
 	fault error
-	// unfilled is the fault of matchConstraints that hold a variable.
+	// unfilled is set if the matchConstraints have a ${variable}.
 	unfilled error
 }
 
@@ -84,7 +86,7 @@ var definitionOf = check.PerText(func(object *manifest.Object) *definition {
 	return d
 })
 
-// decode passes over the fields that admission does not read.
+// decode decodes a spec, and ignores the fields that admission does not read.
 func decode[T any](n *yaml.Node, into *T) error {
 	for _, fault := range yamlnode.Decode(n, into) {
 		if !fault.Unknown {
@@ -101,7 +103,8 @@ func unfilledIn(n *yaml.Node) error {
 	return expr.Unfilled(string(yamlnode.AppendJSON(nil, n)))
 }
 
-// newRule is for objects that have a pod's template at a path, or with an empty path for the policy's own resources.
+// newRule returns the rule for resources that have a pod template at the path template.
+// With an empty path, it returns the rule as the policy writes it.
 func (d *definition) newRule(resources []registration.NamedRuleWithOperations, template string) *rule {
 	r := &rule{resources: resources, isGenerated: template != ""}
 	code := expr.Spec{
@@ -115,7 +118,8 @@ func (d *definition) newRule(resources []registration.NamedRuleWithOperations, t
 	rewrite := rewriteValidation
 	switch d.kind {
 	case validatingKind:
-		code.Variables, code.Validations = slices.Clone(d.Variables), slices.Clone(d.Validations)
+		code.Variables = slices.Clone(d.Variables)
+		code.Validations = slices.Clone(d.Validations)
 		for i, variable := range code.Variables {
 			code.Variables[i].Expression = rewrite(variable.Expression, template)
 		}
@@ -125,7 +129,8 @@ func (d *definition) newRule(resources []registration.NamedRuleWithOperations, t
 		}
 	case mutatingKind:
 		// Kyverno rewrites neither the variables nor the JSON patches.
-		rewrite, code.Variables = rewriteMutation, d.Variables
+		rewrite = rewriteMutation
+		code.Variables = d.Variables
 		for _, m := range d.Mutations {
 			switch {
 			case m.PatchType == registration.PatchTypeJSONPatch && m.JSONPatch != nil:

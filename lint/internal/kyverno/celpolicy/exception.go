@@ -21,8 +21,8 @@ type exception struct {
 	exceptionSpec
 	name    string
 	program *expr.Program
-	// unsure says why it is not known whether the exception holds where it matches.
-	unsure error
+	// uncertain is set if the exception may not hold although it matches, and says why.
+	uncertain error
 }
 
 type exceptionSpec struct {
@@ -40,10 +40,10 @@ type policyRef struct {
 
 var exceptionOf = check.PerText(func(object *manifest.Object) *exception {
 	e := &exception{name: yamlnode.TextAt(object.Node, "metadata", "name")}
-	e.unsure = decode(object.Get("spec"), &e.exceptionSpec)
-	e.unsure = cmp.Or(e.unsure, expr.Unfilled(fmt.Sprint(e.Images, e.AllowedValues)))
+	e.uncertain = decode(object.Get("spec"), &e.exceptionSpec)
+	e.uncertain = cmp.Or(e.uncertain, expr.Unfilled(fmt.Sprint(e.Images, e.AllowedValues)))
 	if e.ExpiresAt != "" {
-		e.unsure = errors.New("it expires, which depends on the clock")
+		e.uncertain = errors.New("it expires, which depends on the clock")
 	}
 	e.program = expr.New(expr.Spec{Conditions: e.MatchConditions, Environment: clusterEnvironment})
 	return e
@@ -57,27 +57,32 @@ func exceptionsTo(source *index.Entry, all []*exception) []*exception {
 
 // exemption is what a policy's exceptions grant to a request.
 type exemption struct {
-	// isWhole says that the policy does not apply. Otherwise its expressions can read the images and the values.
-	isWhole        bool
+	// isWhole is true if the policy does not apply at all.
+	isWhole bool
+	// images and values are what the policy's expressions read as exceptions.allowedImages and allowedValues.
 	images, values []string
-	// unsure says why an exception may hold, and failure why one cannot be evaluated in a cluster either.
-	unsure, failure error
+	// uncertain is set if it is unknown whether some exception applies, and says why.
+	uncertain error
+	// failure is set if an exception's conditions fail with an error that a cluster would meet too.
+	failure error
 }
 
-// except gives the object itself to the conditions, also when it is a pod's controller.
-func (p *loaded) except(others *lookups) (granted exemption) {
+// applyExceptions evaluates the policy's exceptions.
+// Their conditions see the object itself, even if it is a pod controller.
+func (p *installed) applyExceptions(others *lookups) (granted exemption) {
 	for _, e := range p.exceptions {
 		matches, err := others.start(e.program, map[string]any{}).Matches()
 		if errors.Is(err, policy.ErrOpenNamespace) {
-			others.run = others.run.Elsewhere()
+			others.run = others.run.InOtherNamespace()
 			matches, err = others.run.Matches()
 		}
 		if matches {
-			err = e.unsure
+			err = e.uncertain
 		}
 		switch {
 		case expr.IsNotRun(err):
-			granted.unsure = cmp.Or(granted.unsure, fmt.Errorf("the PolicyException %q may apply, and %w", e.name, err))
+			why := fmt.Errorf("the PolicyException %q may apply, and %w", e.name, err)
+			granted.uncertain = cmp.Or(granted.uncertain, why)
 		case err != nil && p.FailurePolicy != registration.Ignore:
 			granted.failure = cmp.Or(granted.failure, fmt.Errorf("in the PolicyException %q: %w", e.name, err))
 		case matches && len(e.Images)+len(e.AllowedValues) == 0:

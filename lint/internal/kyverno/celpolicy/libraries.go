@@ -25,7 +25,8 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy/expr"
 )
 
-// ownNamespace is what the look-ups of a namespaced policy ask for, so that all such policies share an environment.
+// ownNamespace is the namespace that the look-ups of a namespaced policy ask for. lookups replaces it with the
+// policy's real namespace, so that all such policies can share one environment.
 const ownNamespace = "."
 
 var (
@@ -33,9 +34,9 @@ var (
 	namespacedEnvironment = environment(ownNamespace)
 )
 
-// offline has the calls that cannot be answered. Each is replaced by a variable that has no value,
-// so their libraries are not linked. No policy can spell a name with @.
-var offline = []struct {
+// unavailableCalls lists the calls that cannot be answered offline. Each is replaced by a variable that has no value,
+// so their libraries need not be linked. No policy can use a name with @ itself.
+var unavailableCalls = []struct {
 	receiver  string
 	functions []string
 	variable  string
@@ -50,7 +51,7 @@ var offline = []struct {
 
 func environment(namespace string) *expr.Environment {
 	unknown := map[string]error{}
-	for _, call := range offline {
+	for _, call := range unavailableCalls {
 		unknown[call.variable] = errors.New(call.why)
 	}
 	return expr.Lenient.With(func() []cel.EnvOption { return libraries(namespace) }, unknown)
@@ -86,7 +87,7 @@ func offlineMacros() []cel.Macro {
 		return factory.NewIdent("@random"), nil
 	}
 	macros := []cel.Macro{cel.GlobalVarArgMacro("random", random)}
-	for _, call := range offline {
+	for _, call := range unavailableCalls {
 		for _, function := range call.functions {
 			macros = append(macros, cel.ReceiverVarArgMacro(function, replaceCall(function)))
 		}
@@ -94,10 +95,10 @@ func offlineMacros() []cel.Macro {
 	return macros
 }
 
-// replaceCall leaves the calls on other receivers, such as resource.Get, as they are.
+// replaceCall returns the macro for one function name. It leaves calls on other receivers, such as resource.Get, alone.
 func replaceCall(function string) cel.MacroFactory {
 	return func(factory cel.MacroExprFactory, receiver ast.Expr, _ []ast.Expr) (ast.Expr, *cel.Error) {
-		for _, call := range offline {
+		for _, call := range unavailableCalls {
 			if call.receiver == receiver.AsIdent() && slices.Contains(call.functions, function) {
 				return factory.NewIdent(call.variable), nil
 			}

@@ -19,12 +19,12 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// lookups answers resource.Get and resource.List from the cluster at hand, for one policy and request.
+// lookups answers resource.Get and resource.List from the cluster's known objects, for one policy and request.
 type lookups struct {
 	request *policy.Request
-	// run is the latest to be started.
+	// run is the run that was started last.
 	run *expr.Run
-	// namespace is the policy's own.
+	// namespace is the policy's own namespace.
 	namespace string
 	// listsNothing makes every list empty.
 	listsNothing bool
@@ -34,13 +34,14 @@ type lookups struct {
 	readsSecret bool
 }
 
-// withLookups evaluates a policy, and adds what follows from the objects that it has looked up.
+// withLookups evaluates a policy, and then adjusts the result for the objects that the policy looked up.
 func withLookups(others lookups, evaluate func(*lookups) policy.Result) policy.Result {
 	result := evaluate(&others)
 	if others.readsSecret && result.Mutated != nil {
-		return policy.Result{NotRun: errCopiesSecret}
+		return policy.Result{NotRun: policy.ErrCopiesSecret}
 	}
-	// A refusal that ends with the objects at hand is caused by them. Any other may be for want of objects.
+	// A violation that goes away when all lists are empty is caused by the known objects, and so is certain.
+	// Any other may be due to objects that the cluster has and the input lacks.
 	alone := lookups{request: others.request, namespace: others.namespace, listsNothing: true}
 	for i := range result.Violations {
 		result.Violations[i].ReadsSecret = others.readsSecret
@@ -51,33 +52,37 @@ func withLookups(others lookups, evaluate func(*lookups) policy.Result) policy.R
 	return result
 }
 
-// start begins a run whose look-ups are answered here.
+// start begins a run whose look-ups l answers.
 func (l *lookups) start(program *expr.Program, inputs map[string]any) *expr.Run {
 	inputs["resource"] = resource.Context{ContextInterface: l}
-	l.run = program.On(l.request, inputs)
+	l.run = program.Start(l.request, inputs)
 	return l.run
 }
 
+// unknown records that a look-up cannot be answered offline, and returns the reason as an error.
 func (l *lookups) unknown(format string, args ...any) error {
 	why := fmt.Errorf(format, args...)
 	l.run.Unknown(why)
 	return why
 }
 
-// kindOf is nil for an unknown resource.
+// kindOf returns the kind of a resource, or nil if the resource is unknown.
 var kindOf = check.Derive(func(cluster *check.View, resource schema.GroupResource) *openapi.Kind {
-	isIt := func(kind *openapi.Kind) bool { return kind.Group == resource.Group && kind.Plural == resource.Resource }
+	matches := func(kind *openapi.Kind) bool {
+		return kind.Group == resource.Group && kind.Plural == resource.Resource
+	}
 	for _, list := range []func() []*openapi.Kind{cluster.Catalog().Kinds, cluster.Catalog().ProjectKinds} {
-		if kinds := list(); slices.ContainsFunc(kinds, isIt) {
-			return kinds[slices.IndexFunc(kinds, isIt)]
+		kinds := list()
+		if i := slices.IndexFunc(kinds, matches); i >= 0 {
+			return kinds[i]
 		}
 	}
 	return nil
 })
 
-// locate gives the kind of a resource, and the namespace to look in.
+// locate returns the kind of a resource, and the namespace to look in.
 func (l *lookups) locate(apiVersion, plural, namespace string) (*openapi.Kind, string, error) {
-	version, _ := schema.ParseGroupVersion(apiVersion) // if it is none, the kind is not found
+	version, _ := schema.ParseGroupVersion(apiVersion) // If it is malformed, the kind is not found.
 	kind := kindOf(l.request.Cluster, version.WithResource(plural).GroupResource())
 	switch {
 	case kind == nil:
@@ -91,20 +96,21 @@ func (l *lookups) locate(apiVersion, plural, namespace string) (*openapi.Kind, s
 	return kind, namespace, nil
 }
 
-// isAwaited reports whether an entry is the object of the request, which does not exist before it is created.
-func (l *lookups) isAwaited(e *index.Entry) bool {
+// isBeingCreated reports whether an entry is the object that the request creates, which does not exist yet.
+func (l *lookups) isBeingCreated(e *index.Entry) bool {
 	r := l.request
 	isSame := e.GroupKind() == r.Kind.GroupKind() && e.Name == r.Name && e.StoredNamespace() == r.Namespace
 	return isSame && r.Operation == admission.Create
 }
 
+// GetResource implements resource.Get.
 func (l *lookups) GetResource(apiVersion, plural, namespace, name string) (*unstructured.Unstructured, error) {
 	kind, namespace, err := l.locate(apiVersion, plural, namespace)
 	if err != nil {
 		return nil, err
 	}
 	e := l.request.Cluster.Only(kind.GroupKind(), namespace, name)
-	if e == nil || e.Unfinished() || l.isAwaited(e) {
+	if e == nil || e.Unfinished() || l.isBeingCreated(e) {
 		return nil, l.unknown("it looks up a %s that is not in the input", kind.Kind)
 	}
 	if unfilledIn(e.Object().Node) != nil || e.Object().Get("sops") != nil {
@@ -113,6 +119,7 @@ func (l *lookups) GetResource(apiVersion, plural, namespace, name string) (*unst
 	return &unstructured.Unstructured{Object: stored.Content(l.request.Cluster, e)}, nil
 }
 
+// ListResources implements resource.List.
 func (l *lookups) ListResources(
 	apiVersion, plural, namespace string, wanted map[string]string,
 ) (*unstructured.UnstructuredList, error) {
@@ -131,17 +138,19 @@ func (l *lookups) ListResources(
 	}
 	list := &unstructured.UnstructuredList{Object: policy.Object{"apiVersion": apiVersion, "kind": kind.Kind + "List"}}
 	for _, e := range entries {
-		if !l.isAwaited(e) && labels.ValidatedSetSelector(wanted).Matches(labels.Set(e.Object().Labels())) {
+		if !l.isBeingCreated(e) && labels.ValidatedSetSelector(wanted).Matches(labels.Set(e.Object().Labels())) {
 			list.Items = append(list.Items, unstructured.Unstructured{Object: stored.Content(l.request.Cluster, e)})
 		}
 	}
 	return list, nil
 }
 
+// PostResource implements resource.Post, which is never possible offline.
 func (l *lookups) PostResource(string, string, string, map[string]any) (*unstructured.Unstructured, error) {
 	return nil, l.unknown("it sends a request to the API server")
 }
 
+// ToGVR implements resource.ToGVR.
 func (l *lookups) ToGVR(apiVersion, kindName string) (*schema.GroupVersionResource, error) {
 	kind := l.request.Cluster.Lookup(schema.FromAPIVersionAndKind(apiVersion, kindName))
 	if kind == nil {

@@ -17,20 +17,21 @@ import (
 
 var errCustomWorkload = errors.New("it looks for the pods of a custom workload")
 
-// ruleFor applies the matchConstraints. With an error, the policy may apply: by the rule, if one can be run.
-func (p *loaded) ruleFor(r *policy.Request) (*rule, error) {
+// ruleFor applies the matchConstraints, and returns the rule for a request, or nil. An error says why it is unknown
+// whether the policy applies. The rule may then be nil too, if none can be run.
+func (p *installed) ruleFor(r *policy.Request) (*rule, error) {
 	found, problem := p.ruleForResource(r)
 	if found == nil && problem == nil || matchesAny(p.MatchConstraints.ExcludeResourceRules, r) {
 		return nil, nil
 	}
-	applies := p.reaches(r).And(p.selects(r))
+	applies := p.inScope(r).And(p.selects(r))
 	if applies == policy.No {
 		return nil, nil
 	}
 	return found, cmp.Or(problem, applies.Unknown)
 }
 
-func (p *loaded) ruleForResource(r *policy.Request) (*rule, error) {
+func (p *installed) ruleForResource(r *policy.Request) (*rule, error) {
 	for _, rule := range p.rules {
 		switch {
 		case !matchesAny(rule.resources, r):
@@ -55,8 +56,8 @@ func (p *loaded) ruleForResource(r *policy.Request) (*rule, error) {
 	return nil, nil
 }
 
-// reaches says whether a request is in the namespace of a namespaced policy. Any is within reach of another.
-func (p *loaded) reaches(r *policy.Request) policy.Answer {
+// inScope decides whether a request is in the policy's scope: its namespace if it has one, or the whole cluster.
+func (p *installed) inScope(r *policy.Request) policy.Answer {
 	if !p.isNamespaced {
 		return policy.Yes
 	}
@@ -67,8 +68,8 @@ func (p *loaded) reaches(r *policy.Request) policy.Answer {
 	return r.InOwnNamespace(own)
 }
 
-// selects applies the selectors.
-func (p *loaded) selects(r *policy.Request) policy.Answer {
+// selects applies the object selector and the namespace selector.
+func (p *installed) selects(r *policy.Request) policy.Answer {
 	if p.unfilled != nil {
 		return policy.Maybe(p.unfilled)
 	}

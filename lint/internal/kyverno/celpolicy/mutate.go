@@ -20,8 +20,6 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/stored"
 )
 
-var errCopiesSecret = errors.New("it could copy a Secret's values into fields that a report shows")
-
 // maxCopies keeps JSON patches from filling the memory.
 const maxCopies = 10
 
@@ -30,27 +28,28 @@ type mutationStep struct {
 	expression string
 }
 
-func (p *loaded) mutate(r *policy.Request) policy.Result {
+// mutate runs the mutation, but withholds a change that could copy a Secret's values.
+func (p *installed) mutate(r *policy.Request) policy.Result {
 	result := p.change(r)
 	if result.Mutated == nil {
 		return result
 	}
 	if r.Kind.GroupKind() != reftable.Secret {
 		if secret.IsWithin(yamlnode.FromValue(r.Object())) {
-			return policy.Result{NotRun: errCopiesSecret}
+			return policy.Result{NotRun: policy.ErrCopiesSecret}
 		}
 		return result
 	}
-	// Nothing is copied if the change is the same without the values.
+	// No value was copied if the change is the same for a Secret without its values.
 	blank := r.With(withoutValues(r.Object()))
 	blank.OldObject = func() policy.Object { return withoutValues(r.OldObject()) }
 	if !reflect.DeepEqual(withoutValues(p.change(blank).Mutated), withoutValues(result.Mutated)) {
-		return policy.Result{NotRun: errCopiesSecret}
+		return policy.Result{NotRun: policy.ErrCopiesSecret}
 	}
 	return result
 }
 
-// withoutValues gives a copy of a Secret that has only the keys of its data.
+// withoutValues returns a copy of a Secret in which each value of data is empty.
 func withoutValues(object policy.Object) policy.Object {
 	data, hasData := object["data"].(policy.Object)
 	if !hasData {
@@ -65,7 +64,7 @@ func withoutValues(object policy.Object) policy.Object {
 	return object
 }
 
-func (p *loaded) change(r *policy.Request) policy.Result {
+func (p *installed) change(r *policy.Request) policy.Result {
 	result := p.answer(r, func(rule *rule, run *expr.Run) policy.Result {
 		object, err := p.applyAll(r, rule, run)
 		switch {
@@ -83,9 +82,9 @@ func (p *loaded) change(r *policy.Request) policy.Result {
 	return result
 }
 
-// mutateAgain is the second call of the webhook, which Kyverno always asks for. It comes only if another webhook has
-// changed the object, which is not known. So it counts only for a mutation that does no harm when it is repeated.
-func (p *loaded) mutateAgain(r *policy.Request) policy.Result {
+// mutateAgain is the second call of the webhook, which Kyverno always asks for. The server makes that call only if
+// another webhook has changed the object, which is not known. So only an idempotent change is kept.
+func (p *installed) mutateAgain(r *policy.Request) policy.Result {
 	second := p.mutate(r).Mutated
 	if second == nil || p.mutate(r.With(second)).Mutated != nil {
 		return policy.Result{}
@@ -93,14 +92,16 @@ func (p *loaded) mutateAgain(r *policy.Request) policy.Result {
 	return policy.Result{Mutated: second}
 }
 
-func (p *loaded) applyAll(r *policy.Request, rule *rule, run *expr.Run) (policy.Object, error) {
-	object, copies := r.Object(), 0
+func (p *installed) applyAll(r *policy.Request, rule *rule, run *expr.Run) (policy.Object, error) {
+	object := r.Object()
+	copies := 0
 	for _, step := range rule.mutations {
 		value, err := run.Value(step.expression)
 		if err != nil {
 			return nil, err
 		}
-		if copies += copiesIn(value); copies > maxCopies || expr.IsTooLarge(value) {
+		copies += copiesIn(value)
+		if copies > maxCopies || expr.IsTooLarge(value) {
 			return nil, expr.ErrTooCostly
 		}
 		var converter managedfields.TypeConverter
@@ -112,7 +113,7 @@ func (p *loaded) applyAll(r *policy.Request, rule *rule, run *expr.Run) (policy.
 		}
 		patched, err := p.apply(r.With(object), value, converter)
 		if err != nil {
-			return nil, run.Failure(step.expression, inOrder(err))
+			return nil, run.Failure(step.expression, sortFaults(err))
 		}
 		object = stored.Unstructured(patched)
 		run.SetObject(object)
@@ -124,7 +125,7 @@ func (p *loaded) applyAll(r *policy.Request, rule *rule, run *expr.Run) (policy.
 func copiesIn(value ref.Val) (copies int) {
 	if list, isList := value.(traits.Lister); isList {
 		for items := list.Iterator(); items.HasNext() == types.True; {
-			if operation, isOne := items.Next().(*mutation.JSONPatchVal); isOne && operation.Op == "copy" {
+			if operation, ok := items.Next().(*mutation.JSONPatchVal); ok && operation.Op == "copy" {
 				copies++
 			}
 		}

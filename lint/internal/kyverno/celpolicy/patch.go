@@ -21,8 +21,9 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
-// apply takes the value for an apply configuration if it is given the types, and otherwise for a JSON patch.
-func (p *loaded) apply(r *policy.Request, value ref.Val, types managedfields.TypeConverter) (runtime.Object, error) {
+// apply patches the request's object with the value of a mutation's expression.
+// The value is an apply configuration if types is set, and otherwise a JSON patch.
+func (p *installed) apply(r *policy.Request, value ref.Val, types managedfields.TypeConverter) (runtime.Object, error) {
 	request := r.Attributes()
 	patcher := patch.NewJSONPatcher(evaluated{value})
 	if types != nil {
@@ -42,7 +43,7 @@ func (p *loaded) apply(r *policy.Request, value ref.Val, types managedfields.Typ
 	}, 0)
 }
 
-// merge may also set atomic fields, which Kubernetes' own patcher refuses.
+// merge merges an apply configuration into an object. Unlike Kubernetes' own patcher, it may set atomic fields.
 func merge(object runtime.Object, value *dynamic.ObjectVal, types managedfields.TypeConverter) (runtime.Object, error) {
 	configuration := &unstructured.Unstructured{}
 	configuration.Object, _ = value.Value().(policy.Object)
@@ -74,16 +75,16 @@ func (e evaluated) ForInput(
 	return plugincel.EvaluationResult{EvalResult: e.value}, 0, nil
 }
 
-// listsOfFaults tells how the patchers begin and separate the faults that they find, in no order.
-var listsOfFaults = []struct{ lead, separator string }{
+// faultLists describes the lists in the patchers' errors, whose items come in random order.
+var faultLists = []struct{ lead, separator string }{
 	{"type mismatch: ", "\n"},
 	{"maps or structs: ", ", "},
 	{"errors:\n", "\n"},
 }
 
-// inOrder makes a patcher's error the same in each run.
-func inOrder(err error) error {
-	for _, list := range listsOfFaults {
+// sortFaults sorts the list in a patcher's error, so that the message is the same in each run.
+func sortFaults(err error) error {
+	for _, list := range faultLists {
 		if before, after, found := strings.Cut(err.Error(), list.lead); found {
 			faults := slices.Sorted(strings.SplitSeq(after, list.separator))
 			return errors.New(before + list.lead + strings.Join(faults, list.separator))

@@ -6,7 +6,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
-// action is Enforce or Audit, which is the default. Old policies have them in lower case.
+// action is Enforce, or Audit, which is the default. Old policies write them in lower case.
 type action string
 
 func (a action) enforces() policy.Answer {
@@ -22,26 +22,26 @@ type override struct {
 	namespaces
 }
 
-// applies follows Kyverno where an override has both names and a selector: an object must meet both
-// to be refused, and only one to be spared.
+// applies decides whether the override is for the request's namespace. If it has both names and a selector, Kyverno
+// needs both to match for Enforce, and only one of them for Audit.
 func (o override) applies(r *policy.Request) policy.Answer {
 	switch {
 	case o.Action.enforces() == policy.Yes:
-		return o.include(r)
+		return o.includes(r)
 	case len(o.Names) > 0 && o.Selector != nil:
-		return namespaces{Names: o.Names}.exempt(r).Or(namespaces{Selector: o.Selector}.exempt(r))
+		return namespaces{Names: o.Names}.exempts(r).Or(namespaces{Selector: o.Selector}.exempts(r))
 	}
-	return o.exempt(r)
+	return o.exempts(r)
 }
 
-// actions say what a rule's failure leads to.
+// actions decide whether a rule's failure refuses a request.
 type actions struct {
-	usual     action
+	base      action
 	overrides []override
 }
 
 func actionsOf(p *policySpec, v *validation) actions {
-	a := actions{usual: cmp.Or(v.FailureAction, p.ValidationFailureAction), overrides: v.FailureActionOverrides}
+	a := actions{base: cmp.Or(v.FailureAction, p.ValidationFailureAction), overrides: v.FailureActionOverrides}
 	// The policy's overrides can relax a rule that has an action of its own, but not tighten it.
 	if len(a.overrides) == 0 && (v.FailureAction == "" || v.FailureAction.enforces() != policy.No) {
 		a.overrides = p.ValidationFailureActionOverrides
@@ -49,14 +49,14 @@ func actionsOf(p *policySpec, v *validation) actions {
 	return a
 }
 
-// enforce follows the first override that applies.
-func (a actions) enforce(r *policy.Request) policy.Answer {
+// enforces decides whether a failure refuses the request, by the first override that applies or else the usual action.
+func (a actions) enforces(r *policy.Request) policy.Answer {
 	if len(a.overrides) == 0 {
-		return a.usual.enforces()
+		return a.base.enforces()
 	}
 	applies := a.overrides[0].applies(r)
 	then := a.overrides[0].Action.enforces()
-	otherwise := actions{a.usual, a.overrides[1:]}.enforce(r)
+	otherwise := actions{a.base, a.overrides[1:]}.enforces(r)
 	switch {
 	case applies == policy.Yes || then == otherwise:
 		return then

@@ -11,11 +11,11 @@ import (
 const (
 	controllersAnnotation = "pod-policies.kyverno.io/autogen-controllers"
 	generatedPrefix       = "autogen-"
-	longestRuleName       = 63
+	maxRuleName           = 63
 	cronJob               = "CronJob"
 )
 
-// controllerVersions has the pod controllers that Kyverno knows.
+// controllerVersions has the apiVersion of each pod controller that Kyverno knows.
 var controllerVersions = map[string]string{
 	"DaemonSet":             "apps/v1",
 	"Deployment":            "apps/v1",
@@ -26,7 +26,7 @@ var controllerVersions = map[string]string{
 	"ReplicationController": "v1",
 }
 
-// withGenerated adds the rules that Kyverno derives for pod controllers from those for Pods.
+// withGenerated adds the rules that Kyverno generates for pod controllers from the rules for Pods.
 func withGenerated(rules []ruleSpec, annotations map[string]string) []ruleSpec {
 	if !allowsGenerating(rules) {
 		return rules
@@ -57,13 +57,14 @@ func withGenerated(rules []ruleSpec, annotations map[string]string) []ruleSpec {
 	if len(generated) == 0 {
 		return rules
 	}
-	// Old releases wrote their generated rules into the policy.
+	// Old versions of Kyverno wrote their generated rules into the policy.
 	return append(slices.DeleteFunc(slices.Clone(rules), isGenerated), generated...)
 }
 
 func isGenerated(rule ruleSpec) bool { return strings.HasPrefix(rule.Name, generatedPrefix) }
 
-// allowsGenerating is false for the whole policy if one rule would not carry over to a controller.
+// allowsGenerating reports whether Kyverno generates rules for a policy. A single rule that would not carry over to a
+// controller turns this off for the whole policy.
 func allowsGenerating(rules []ruleSpec) bool {
 	isNeeded := false
 	for _, rule := range rules {
@@ -83,6 +84,7 @@ func allowsGenerating(rules []ruleSpec) bool {
 	return isNeeded
 }
 
+// controllersOf returns the kinds to generate rules for. A CronJob is apart, since its template lies deeper.
 func controllersOf(annotations map[string]string) (controllers, cronJobs kinds) {
 	names := slices.Sorted(maps.Keys(controllerVersions))
 	if list, isSet := annotations[controllersAnnotation]; isSet {
@@ -99,35 +101,35 @@ func controllersOf(annotations map[string]string) (controllers, cronJobs kinds) 
 			custom = append(custom, parseKind(name))
 		}
 	}
-	// Kyverno's webhook asks for other kinds only if the list has none of its own.
+	// Kyverno's webhook asks for custom kinds only if the list names none of the controllers that it knows.
 	if len(controllers) == 0 {
 		controllers = custom
 	}
 	return controllers, cronJobs
 }
 
-// target is the controllers that have their pod template at one path.
+// target is a group of controllers that have their pod template at the same path.
 type target struct {
 	prefix, template string
 	kinds            kinds
-	// replacesAll says that the kinds go into every filter, and not only into those for Pods.
+	// replacesAll is true if the kinds go into every filter, and not only into the filters for Pods.
 	replacesAll bool
 }
 
-// movedTo gives a copy of a rule for Pods that reads a controller's template.
+// movedTo returns a copy of a rule for Pods that reads a controller's template instead.
 func (r ruleSpec) movedTo(t target) ruleSpec {
 	r.origin = r.Name
 	r.controllers = t.kinds
 	r.Name = t.prefix + r.Name
-	r.Name = r.Name[:min(len(r.Name), longestRuleName)]
+	r.Name = r.Name[:min(len(r.Name), maxRuleName)]
 	r.Match = t.moveBlock(r.Match)
 	r.Exclude = t.moveBlock(r.Exclude)
 
 	v := &r.Validate
 	v.Pattern = t.movePattern(v.Pattern)
-	v.AnyPattern = mapped(v.AnyPattern, t.movePattern)
+	v.AnyPattern = mapSlice(v.AnyPattern, t.movePattern)
 
-	// Kyverno replaces these texts and no others. So object.?metadata is still that of the controller.
+	// Kyverno replaces these texts and no others. So object.?metadata is still the controller's metadata.
 	var pairs []string
 	for _, object := range []string{"object.", "oldObject."} {
 		for _, field := range []string{"spec", "metadata"} {
@@ -135,15 +137,15 @@ func (r ruleSpec) movedTo(t target) ruleSpec {
 		}
 	}
 	move := strings.NewReplacer(pairs...).Replace
-	r.CELPreconditions = mapped(r.CELPreconditions, func(c registration.MatchCondition) registration.MatchCondition {
+	r.CELPreconditions = mapSlice(r.CELPreconditions, func(c registration.MatchCondition) registration.MatchCondition {
 		c.Expression = move(c.Expression)
 		return c
 	})
-	v.CEL.Variables = mapped(v.CEL.Variables, func(v registration.Variable) registration.Variable {
+	v.CEL.Variables = mapSlice(v.CEL.Variables, func(v registration.Variable) registration.Variable {
 		v.Expression = move(v.Expression)
 		return v
 	})
-	v.CEL.Expressions = mapped(v.CEL.Expressions, func(v registration.Validation) registration.Validation {
+	v.CEL.Expressions = mapSlice(v.CEL.Expressions, func(v registration.Validation) registration.Validation {
 		v.Expression = move(v.Expression)
 		v.MessageExpression = move(v.MessageExpression)
 		return v
@@ -158,8 +160,8 @@ func (t target) moveBlock(b block) block {
 		}
 		return f
 	}
-	b.Any = mapped(b.Any, moveFilter)
-	b.All = mapped(b.All, moveFilter)
+	b.Any = mapSlice(b.Any, moveFilter)
+	b.All = mapSlice(b.All, moveFilter)
 	if len(b.Resources.Kinds) > 0 {
 		b.Resources.Kinds = t.kinds
 	}
@@ -176,7 +178,7 @@ func (t target) movePattern(pattern any) any {
 	return pattern
 }
 
-func mapped[T any](items []T, change func(T) T) (changed []T) {
+func mapSlice[T any](items []T, change func(T) T) (changed []T) {
 	for _, item := range items {
 		changed = append(changed, change(item))
 	}

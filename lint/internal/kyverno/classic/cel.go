@@ -23,7 +23,7 @@ func meetsConditions(program *expr.Program, r *policy.Request, params any) polic
 	if program == nil {
 		return policy.Yes
 	}
-	switch holds, err := program.On(r, map[string]any{"params": params}).Matches(); {
+	switch holds, err := program.Start(r, map[string]any{"params": params}).Matches(); {
 	case expr.IsNotRun(err):
 		return policy.Maybe(err)
 	case err != nil:
@@ -33,12 +33,12 @@ func meetsConditions(program *expr.Program, r *policy.Request, params any) polic
 	}
 }
 
-// checkCEL runs the expressions once for each parameter, up to the first that fails.
+// checkCEL returns a checker that runs the expressions once for each parameter, and stops at the first failure.
 func checkCEL(spec celSpec, preconditions []registration.MatchCondition, message string) checker {
 	program := expr.New(expr.Spec{
 		Conditions: preconditions,
 		Variables:  spec.Variables,
-		Validations: mapped(spec.Expressions, func(v registration.Validation) registration.Validation {
+		Validations: mapSlice(spec.Expressions, func(v registration.Validation) registration.Validation {
 			v.Message = cmp.Or(v.Message, message)
 			return v
 		}),
@@ -67,7 +67,7 @@ func checkCEL(spec celSpec, preconditions []registration.MatchCondition, message
 	}
 }
 
-// parameters gives a single nil for a rule that takes none.
+// parameters returns the objects that paramRef selects, or a single nil for a rule that takes none.
 func (s celSpec) parameters(r *policy.Request) (parameters []any, err error) {
 	if s.ParamKind == nil || s.ParamRef == nil {
 		return []any{nil}, nil

@@ -12,7 +12,7 @@ import (
 
 const group = "kyverno.io"
 
-// Load gives a cluster's classic policies.
+// Load returns a cluster's classic policies.
 func Load(cluster *check.View) (policies []policy.Policy) {
 	entries := cluster.OfProject(group)
 	exceptions := loadExceptions(cluster, entries)
@@ -43,21 +43,22 @@ func Load(cluster *check.View) (policies []policy.Policy) {
 type installed struct {
 	*compiled
 	name string
-	// namespace counts only for a Policy, and is empty if that leaves it open.
+	// namespace matters only for a namespaced Policy. It is empty if the manifest leaves it open.
 	namespace    string
 	isNamespaced bool
 	exceptions   exceptions
 }
 
 func (p *installed) run(rules []*rule, r *policy.Request) (result policy.Result) {
-	// hasTurn is in doubt after a rule that may have been the one that a policy stops at.
-	hasTurn := p.covers(r)
+	// With applyRules: One, a policy stops after the first rule that applies. So isReached becomes unknown after a
+	// rule that may have applied.
+	isReached := p.inScope(r)
 	isCalled := sync.OnceValue(func() policy.Answer { return meetsConditions(p.conditions, r, nil) })
 	for _, rule := range rules {
-		if hasTurn == policy.No {
+		if isReached == policy.No {
 			break
 		}
-		applies := rule.selects(r).And(hasTurn)
+		applies := rule.selects(r).And(isReached)
 		if applies == policy.No {
 			continue
 		}
@@ -67,30 +68,30 @@ func (p *installed) run(rules []*rule, r *policy.Request) (result policy.Result)
 		found := p.judge(rule, r, applies)
 		result.Violations = append(result.Violations, found.Violations...)
 		if found.NotRun != nil {
-			result.NotRun = cmp.Or(result.NotRun, rule.explain(found.NotRun))
+			result.NotRun = cmp.Or(result.NotRun, rule.nameInReason(found.NotRun))
 			result.MaySet = append(result.MaySet, rule.maySet...)
 		}
 		if p.stopsAtFirst {
-			hasTurn = hasTurn.And(found.isApplied.Not())
+			isReached = isReached.And(found.isApplied.Not())
 		}
 	}
 	if result.MaySet.AreIn(p.exceptions.text) {
-		result.MaySet = policy.AnyKey // it may bring the object under an exception to any policy
+		result.MaySet = policy.AnyKey // The mutation may make the object match an exception to any policy.
 	}
 	return result
 }
 
-// covers keeps a Policy to its namespace.
-func (p *installed) covers(r *policy.Request) policy.Answer {
+// inScope decides whether a request is in the policy's scope: its namespace for a Policy, or the whole cluster.
+func (p *installed) inScope(r *policy.Request) policy.Answer {
 	if p.isNamespaced {
 		return r.InOwnNamespace(p.namespace)
 	}
 	return policy.Yes
 }
 
-// judge runs a rule that may apply. Whether it does matters only if it objects.
+// judge runs a rule that may apply. An unknown answer to that matters only if the rule finds a violation.
 func (p *installed) judge(rule *rule, r *policy.Request, applies policy.Answer) outcome {
-	isExcepted, excluded := p.excepts(p.exceptions.heeded, rule, r)
+	isExcepted, excluded := p.excepts(p.exceptions.enabled, rule, r)
 	if applies = applies.And(isExcepted.Not()); applies == policy.No {
 		return outcome{}
 	}
@@ -106,8 +107,8 @@ func (p *installed) judge(rule *rule, r *policy.Request, applies policy.Answer) 
 	case applies != policy.Yes:
 		return outcome{Result: policy.Result{NotRun: applies.Unknown}, isApplied: found.isApplied}
 	}
-	isEnforced := rule.actions.enforce(r)
-	wouldBeExcepted, wouldBeExcluded := p.excepts(p.exceptions.ignored, rule, r)
+	isEnforced := rule.actions.enforces(r)
+	wouldBeExcepted, wouldBeExcluded := p.excepts(p.exceptions.disabled, rule, r)
 	for i := range found.Violations {
 		v := &found.Violations[i]
 		v.Rule = rule.name

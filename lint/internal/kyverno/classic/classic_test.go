@@ -44,10 +44,10 @@ func decode[T any](t *testing.T, text string) (value T) {
 }
 
 // verdict describes what an enforcing policy with these fields says of an object.
-func verdict(t *testing.T, fields, object string, heeded ...*exception) string {
+func verdict(t *testing.T, fields, object string, enabled ...*exception) string {
 	t.Helper()
 	spec := decode[policySpec](t, "{validationFailureAction: Enforce, "+fields+"}")
-	p := &installed{compiled: compile(&spec, nil), name: "p", exceptions: exceptions{heeded: heeded}}
+	p := &installed{compiled: compile(&spec, nil), name: "p", exceptions: exceptions{enabled: enabled}}
 	o := unstructured.Unstructured{Object: decode[policy.Object](t, object)}
 	r := (&policy.Request{
 		Kind:           o.GroupVersionKind(),
@@ -64,7 +64,7 @@ func verdict(t *testing.T, fields, object string, heeded ...*exception) string {
 		for _, v := range result.Violations {
 			switch {
 			case v.Caveat != "":
-				said = append(said, "doubted by "+v.Rule)
+				said = append(said, "caveat from "+v.Rule)
 			case v.Enforced:
 				said = append(said, "refused by "+v.Rule)
 			default:
@@ -148,7 +148,7 @@ func TestMatchAndExclude(t *testing.T) {
 
 func TestLongWildcardIsGivenUp(t *testing.T) {
 	long := strings.Repeat("a", 1<<16)
-	if got := isLike("*"+long+"b", long+long); got.Unknown == nil {
+	if got := matchesWildcard("*"+long+"b", long+long); got.Unknown == nil {
 		t.Errorf("got %v", got)
 	}
 }
@@ -182,7 +182,7 @@ func TestRules(t *testing.T) {
 		{rules(forPods + `, validate: {pattern: {metadata: {namespace: "!shop"}}}`), pod, refused},
 		{rules(forPods + `, validate: {pattern: {metadata: {namespace: "!default"}}}`), openPod, byNamespace},
 		{rules(forPods + `, validate: {pattern: {(metadata): {(namespace): shop}, a: b}}`), openPod, byNamespace},
-		{rules(erring) + ", failurePolicy: Ignore", pod, "doubted by a"},
+		{rules(erring) + ", failurePolicy: Ignore", pod, "caveat from a"},
 		{rules(erring), pod, refused},
 		{rules(owner) + ", failurePolicy: Ignore", pod, refused},
 		{rules(forPods + `, verifyImages: [{}]`), pod, `rule "a" needs a registry, for verifyImages`},
@@ -204,7 +204,7 @@ func TestRules(t *testing.T) {
 		{overridden(`{action: audit, namespaces: [sh*]}`), pod, "audited by a"},
 		{overridden(`{action: Audit, namespaces: [lab]}`), openPod, refused},
 		{overridden(`{action: Enforce, namespaces: [shop]}, {action: Audit}`), pod, refused},
-		{overridden(`{action: Enforce, namespaces: [shop]}, {action: Audit}`), openPod, "doubted by a"},
+		{overridden(`{action: Enforce, namespaces: [shop]}, {action: Audit}`), openPod, "caveat from a"},
 		{rules(forPods + `, validate: {failureAction: Audit, pattern: {a: b}}`), pod, "audited by a"},
 
 		{rules(owner), deployment, "refused by autogen-a"},

@@ -17,16 +17,16 @@ var errConditions = errors.New("it needs JMESPath, for the conditions of an exce
 
 // exception is the spec of a PolicyException.
 type exception struct {
-	Exceptions  []excepted              `json:"exceptions"`
+	Exceptions  []exceptedRules         `json:"exceptions"`
 	Match       block                   `json:"match"`
-	Conditions  unread                  `json:"conditions"`
+	Conditions  presence                `json:"conditions"`
 	PodSecurity []podsecurity.Exclusion `json:"podSecurity"`
 
-	// unreadable says why it is not known whether it applies to what it matches.
+	// unreadable is set if the spec cannot be read in full, and says why. A match is then not certain.
 	unreadable error
 }
 
-type excepted struct {
+type exceptedRules struct {
 	// PolicyName is namespace/name for a Policy.
 	PolicyName string   `json:"policyName"`
 	RuleNames  []string `json:"ruleNames"`
@@ -53,10 +53,11 @@ func (e *exception) selects(r *policy.Request) policy.Answer {
 	return matches
 }
 
-// exceptions are those of one cluster.
+// exceptions are the PolicyExceptions of one cluster.
 type exceptions struct {
-	heeded, ignored []*exception
-	// text has their specs, and those of the exceptions to Kyverno's CEL policies.
+	// enabled are in a namespace for which Kyverno enables exceptions, and disabled are in any other.
+	enabled, disabled []*exception
+	// text has the specs of all exceptions as JSON, including the exceptions to Kyverno's CEL policies.
 	text []byte
 }
 
@@ -69,23 +70,24 @@ func loadExceptions(cluster *check.View, entries []*index.Entry) (all exceptions
 		switch {
 		case e.Group != group:
 		case settings.Of(cluster).AllowsExceptionsIn(e.KnownNamespace()):
-			all.heeded = append(all.heeded, exceptionOf(cluster, e))
+			all.enabled = append(all.enabled, exceptionOf(cluster, e))
 		default:
-			all.ignored = append(all.ignored, exceptionOf(cluster, e))
+			all.disabled = append(all.disabled, exceptionOf(cluster, e))
 		}
 	}
 	return all
 }
 
-// excepts says whether an exception lifts a rule, and which of Pod Security's controls are lifted otherwise.
+// excepts decides whether an exception exempts the request from a whole rule. For a Pod Security rule, it also returns
+// the single controls that exceptions exclude.
 func (p *installed) excepts(
 	exceptions []*exception, rule *rule, r *policy.Request,
 ) (isExcepted policy.Answer, excluded []podsecurity.Exclusion) {
-	namesRule := func(e excepted) policy.Answer {
+	namesRule := func(e exceptedRules) policy.Answer {
 		if len(e.RuleNames) == 0 {
 			return policy.No
 		}
-		return p.isNamed(e.PolicyName).And(isAmong(e.RuleNames, rule.name))
+		return p.isNamed(e.PolicyName).And(matchesAnyWildcard(e.RuleNames, rule.name))
 	}
 	for _, e := range exceptions {
 		applies := policy.AnyOf(e.Exceptions, namesRule)

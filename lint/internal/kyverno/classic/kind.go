@@ -52,7 +52,7 @@ func MatchesKind(selector string, kind schema.GroupVersionKind) bool {
 
 type kinds []kindSelector
 
-// selects is about the object itself, since a manifest is never sent to a subresource.
+// selects decides whether a selector matches a kind. A manifest is never sent to a subresource.
 func (k kinds) selects(kind schema.GroupVersionKind) policy.Answer {
 	return policy.AnyOf(k, func(s kindSelector) policy.Answer {
 		if isUnfilled(s.text) {

@@ -39,7 +39,7 @@ type resources struct {
 	NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector"`
 }
 
-// purpose is what a block is for.
+// purpose is what a block is used for: a rule's match, a rule's exclude, or an exception's match.
 type purpose int
 
 const (
@@ -76,7 +76,7 @@ func (f *filter) isEmpty() bool {
 		d.NamespaceSelector == nil && !d.picksObjects() && !f.namesUsers()
 }
 
-// picksObjects reports whether it tells the objects of one kind and namespace apart.
+// picksObjects reports whether the filter selects objects by name, annotation or label.
 func (d *resources) picksObjects() bool {
 	return d.Name != "" || len(d.Names) > 0 || d.Annotations != nil || d.Selector != nil
 }
@@ -84,7 +84,8 @@ func (d *resources) picksObjects() bool {
 func (f *filter) selects(r *policy.Request, use purpose) policy.Answer {
 	d := &f.Resources
 	// Kyverno does not read an exception's operations.
-	if f.isEmpty() || use != toExcept && len(d.Operations) > 0 && !slices.Contains(d.Operations, r.Operation) {
+	isOtherOperation := use != toExcept && len(d.Operations) > 0 && !slices.Contains(d.Operations, r.Operation)
+	if f.isEmpty() || isOtherOperation {
 		return policy.No
 	}
 	result := policy.Yes
@@ -108,9 +109,9 @@ func (d *resources) selectsObject(r *policy.Request) policy.Answer {
 	name := cmp.Or(object.GetName(), object.GetGenerateName())
 	result := hasPairs(d.Annotations, object.GetAnnotations()).And(hasLabels(d.Selector, object.GetLabels()))
 	if d.Name != "" {
-		result = result.And(isLike(d.Name, name))
+		result = result.And(matchesWildcard(d.Name, name))
 	}
-	return result.And(isAmong(d.Names, name))
+	return result.And(matchesAnyWildcard(d.Names, name))
 }
 
 func (d *resources) selectsNamespace(r *policy.Request, use purpose) policy.Answer {
@@ -118,15 +119,15 @@ func (d *resources) selectsNamespace(r *policy.Request, use purpose) policy.Answ
 		if d.NamespaceSelector != nil && use != toExcept {
 			return policy.No
 		}
-		return isAmong(d.Namespaces, r.Name)
+		return matchesAnyWildcard(d.Namespaces, r.Name)
 	}
 	selected := namespaces{Names: d.Namespaces, Selector: d.NamespaceSelector}
 	switch {
 	case use == toMatch:
-		return selected.include(r)
+		return selected.includes(r)
 	case d.picksObjects():
-		// It fits the object otherwise, so it is likely meant for it, wherever that lands.
-		return selected.contain(r)
+		// The filter names this very object, so it is probably meant for it. An open namespace stays unknown.
+		return selected.contains(r)
 	}
-	return selected.exempt(r)
+	return selected.exempts(r)
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
-// mutation is not run. It is only read for the keys that it may set.
+// mutation is a rule's mutate. It is never run, but only read for the keys that it may set.
 type mutation struct {
-	Targets             unread         `json:"targets"`
+	Targets             presence       `json:"targets"`
 	PatchStrategicMerge map[string]any `json:"patchStrategicMerge"`
 	PatchesJSON6902     string         `json:"patchesJson6902"`
 	ForEach             []mutation     `json:"foreach"`
@@ -21,7 +21,7 @@ func (m mutation) hasJSONPatch() bool {
 	return m.PatchesJSON6902 != "" || slices.ContainsFunc(m.ForEach, mutation.hasJSONPatch)
 }
 
-// changesRequest is false for a mutation of other objects.
+// changesRequest reports whether the mutation changes the request's own object, and not other objects.
 func (m mutation) changesRequest() bool {
 	return !bool(m.Targets) && len(m.PatchStrategicMerge)+len(m.PatchesJSON6902)+len(m.ForEach) > 0
 }
@@ -44,7 +44,7 @@ func (m mutation) keys() policy.Keys {
 	return keys
 }
 
-// keysOfMerge takes the part of a strategic merge patch that lies under a key.
+// keysOfMerge returns the keys that a part of a strategic merge patch may set. parent is the key of that part.
 func keysOfMerge(part any, parent string) (keys policy.Keys) {
 	switch part := part.(type) {
 	case []any:
@@ -57,10 +57,10 @@ func keysOfMerge(part any, parent string) (keys policy.Keys) {
 			text, isText := value.(string)
 			isCondition := key != written && !strings.HasPrefix(written, "+")
 			switch {
-			case policy.IsOnTheWay(key):
+			case policy.IsStructuralKey(key):
 				keys = append(keys, keysOfMerge(value, key)...)
 			case isText && (isCondition || key == "name" && strings.Contains(text, "element.name")):
-				// It only chooses what is changed.
+				// The key only selects what is changed.
 			default:
 				keys = append(keys, policy.KeysOfField(key, parent)...)
 			}

@@ -9,16 +9,17 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
-// namespaces are those that have one of the names and meet the selector. Either may be left out.
+// namespaces selects the namespaces that have one of the names and match the selector. Either may be left out.
 type namespaces struct {
 	Names    []string              `json:"namespaces"`
 	Selector *metav1.LabelSelector `json:"namespaceSelector"`
 }
 
-// contain takes a cluster-scoped object to be in a namespace without a name or labels, as Kyverno does.
-func (n namespaces) contain(r *policy.Request) policy.Answer {
+// contains decides whether the request's namespace is selected. Like Kyverno, it treats a cluster-scoped object as
+// being in a namespace without a name or labels.
+func (n namespaces) contains(r *policy.Request) policy.Answer {
 	if r.Namespace == "" {
-		return n.containUnnamed()
+		return n.containsUnnamed()
 	}
 	if !r.NamespaceKnown {
 		if n.Selector.Size() == 0 && (len(n.Names) == 0 || slices.Contains(n.Names, "*")) {
@@ -26,35 +27,37 @@ func (n namespaces) contain(r *policy.Request) policy.Answer {
 		}
 		return policy.Maybe(policy.ErrOpenNamespace)
 	}
-	byName := isAmong(n.Names, r.Namespace)
+	byName := matchesAnyWildcard(n.Names, r.Namespace)
 	if byName == policy.No || n.Selector.Size() == 0 {
 		return byName
 	}
-	namespace, notAtHand := r.NamespaceObject()
+	namespace, unknown := r.NamespaceObject()
 	selector := policy.ByNameOnly(n.Selector)
-	if notAtHand == nil || selector.Size() == n.Selector.Size() {
+	if unknown == nil || selector.Size() == n.Selector.Size() {
 		return byName.And(hasLabels(n.Selector, namespace.Labels))
 	}
-	return byName.And(hasLabels(selector, namespace.Labels)).And(policy.Maybe(notAtHand))
+	return byName.And(hasLabels(selector, namespace.Labels)).And(policy.Maybe(unknown))
 }
 
-func (n namespaces) containUnnamed() policy.Answer {
-	return isAmong(n.Names, "").And(hasLabels(n.Selector, nil))
+func (n namespaces) containsUnnamed() policy.Answer {
+	return matchesAnyWildcard(n.Names, "").And(hasLabels(n.Selector, nil))
 }
 
-// include is contain for where a policy applies. An open namespace is not one of those that are merely left out.
-func (n namespaces) include(r *policy.Request) policy.Answer {
-	result := n.contain(r)
-	if errors.Is(result.Unknown, policy.ErrOpenNamespace) && n.containUnnamed() == policy.Yes {
+// includes is like contains, for the namespaces in which a policy applies. If the selection only excludes some
+// namespaces, an open namespace is assumed to be included.
+func (n namespaces) includes(r *policy.Request) policy.Answer {
+	result := n.contains(r)
+	if errors.Is(result.Unknown, policy.ErrOpenNamespace) && n.containsUnnamed() == policy.Yes {
 		return policy.Yes
 	}
 	return result
 }
 
-// exempt is the same for where it does not apply.
-func (n namespaces) exempt(r *policy.Request) policy.Answer {
-	result := n.contain(r)
-	if errors.Is(result.Unknown, policy.ErrOpenNamespace) && n.containUnnamed() != policy.Yes {
+// exempts is like contains, for the namespaces in which a policy does not apply. If the selection asks for certain
+// names or labels, an open namespace is assumed not to be exempt.
+func (n namespaces) exempts(r *policy.Request) policy.Answer {
+	result := n.contains(r)
+	if errors.Is(result.Unknown, policy.ErrOpenNamespace) && n.containsUnnamed() != policy.Yes {
 		return policy.No
 	}
 	return result

@@ -18,7 +18,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy/expr"
 )
 
-// compiled is what a policy's text says. Its patterns and expressions are compiled on first use.
+// compiled is a parsed policy, apart from any cluster. Its patterns and expressions are compiled on first use.
 type compiled struct {
 	mutating, validating []*rule
 	conditions           *expr.Program
@@ -27,15 +27,15 @@ type compiled struct {
 
 type rule struct {
 	name string
-	// written is the name in the policy's text, which a generated rule does not have.
-	written        string
+	// originalName is the name in the policy's text. For a generated rule, it is the name of the original rule.
+	originalName   string
 	kinds          kinds
 	match, exclude block
 	check          checker
 	actions        actions
 	allowsExisting bool
 	maySet         policy.Keys
-	// isPodSecurity says that an exception may lift a part of it.
+	// isPodSecurity is true for a podSecurity rule, from which an exception may exclude single controls.
 	isPodSecurity bool
 }
 
@@ -44,7 +44,7 @@ type checker func(r *policy.Request, excluded []podsecurity.Exclusion) outcome
 
 type outcome struct {
 	policy.Result
-	// isApplied says that the rule has passed or failed, and was not skipped.
+	// isApplied is Yes if the rule has passed or failed, and No if it was skipped.
 	isApplied policy.Answer
 }
 
@@ -78,7 +78,7 @@ func compile(spec *policySpec, annotations map[string]string) *compiled {
 		v := &s.Validate
 		r := &rule{
 			name:          s.Name,
-			written:       cmp.Or(s.origin, s.Name),
+			originalName:  cmp.Or(s.origin, s.Name),
 			kinds:         s.Match.kinds(),
 			match:         s.Match,
 			exclude:       s.Exclude,
@@ -91,7 +91,7 @@ func compile(spec *policySpec, annotations map[string]string) *compiled {
 		}
 		// Kyverno does not look at the old object for a rule in CEL, nor for one that usually audits.
 		r.allowsExisting = ptr.Deref(v.AllowExistingViolations, true) &&
-			len(v.CEL.Expressions) == 0 && r.actions.usual.enforces() != policy.No
+			len(v.CEL.Expressions) == 0 && r.actions.base.enforces() != policy.No
 		switch {
 		case s.Mutate.changesRequest():
 			r.maySet = s.Mutate.keys()
@@ -106,7 +106,8 @@ func compile(spec *policySpec, annotations map[string]string) *compiled {
 	return p
 }
 
-// unreadable is a policy that is not run on the kinds that it names, or on any if those cannot be read either.
+// unreadable returns the stub for a policy that cannot be decoded. It is reported as not run on the kinds that it
+// names, or on all kinds if those cannot be read either.
 func unreadable(spec *policySpec, cause error) *compiled {
 	r := &rule{check: cannotRun(cause)}
 	for _, s := range withGenerated(spec.Rules, nil) {
@@ -119,7 +120,7 @@ func unreadable(spec *policySpec, cause error) *compiled {
 	return &compiled{validating: []*rule{r}}
 }
 
-// checkerOf is nil for a rule that can neither change nor refuse a request.
+// checkerOf returns nil for a rule that can neither change nor refuse a request.
 func checkerOf(s *ruleSpec, ignoresErrors bool) checker {
 	v := &s.Validate
 	needs := func(what string) checker { return cannotRun(errors.New("it needs " + what)) }
@@ -140,7 +141,7 @@ func checkerOf(s *ruleSpec, ignoresErrors bool) checker {
 	case v.Pattern != nil:
 		run = checkPatterns([]any{v.Pattern}, v.Message, ignoresErrors)
 	case len(v.AnyPattern) > 0:
-		run = checkPatterns(v.AnyPattern, v.Message, false) // it has failures, and never an error
+		run = checkPatterns(v.AnyPattern, v.Message, false) // Kyverno gives only failures here, never an error.
 	case bool(v.ForEach):
 		return needs("JMESPath, for foreach")
 	case bool(v.Assert):
@@ -158,7 +159,7 @@ func checkerOf(s *ruleSpec, ignoresErrors bool) checker {
 }
 
 func (rule *rule) selects(r *policy.Request) policy.Answer {
-	// The webhook is only called for the kinds that are named, also if one filter of several names none.
+	// The webhook is called only for the kinds that the rule names, even if one of its filters names none.
 	if rule.kinds.selects(r.Kind) == policy.No {
 		return policy.No
 	}
@@ -179,13 +180,14 @@ func (rule *rule) wasViolated(r *policy.Request, excluded []podsecurity.Exclusio
 	return rule.selects(creation) != policy.No && len(rule.check(creation, excluded).Violations) > 0
 }
 
-// explain puts the rule's name into a reason. It is the same for a pod and its workload, so that it is said once.
-func (rule *rule) explain(reason error) error {
-	if reason == nil || rule.written == "" {
+// nameInReason puts the rule's name into the reason why it was not run. A generated rule uses its original's name,
+// so that a pod and its workload give the same reason.
+func (rule *rule) nameInReason(reason error) error {
+	if reason == nil || rule.originalName == "" {
 		return reason
 	}
 	if rest, isOfRule := strings.CutPrefix(reason.Error(), "it "); isOfRule {
-		return fmt.Errorf("rule %q %s", rule.written, rest)
+		return fmt.Errorf("rule %q %s", rule.originalName, rest)
 	}
-	return fmt.Errorf("rule %q: %w", rule.written, reason)
+	return fmt.Errorf("rule %q: %w", rule.originalName, reason)
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/kyverno/podsecurity"
 )
 
-// These types have what admission reads of a policy. They are the same in all versions.
+// These types have the fields of a policy that admission reads. They are the same in all API versions.
 
 type policySpec struct {
 	Rules                            []ruleSpec `json:"rules"`
@@ -39,16 +39,17 @@ type ruleSpec struct {
 	Name             string                        `json:"name"`
 	Match            block                         `json:"match"`
 	Exclude          block                         `json:"exclude"`
-	Context          unread                        `json:"context"`
-	Preconditions    unread                        `json:"preconditions"`
+	Context          presence                      `json:"context"`
+	Preconditions    presence                      `json:"preconditions"`
 	CELPreconditions []registration.MatchCondition `json:"celPreconditions"`
 	Validate         validation                    `json:"validate"`
 	Mutate           mutation                      `json:"mutate"`
-	Generate         unread                        `json:"generate"`
+	Generate         presence                      `json:"generate"`
 	VerifyImages     []imageCheck                  `json:"verifyImages"`
 
-	// A generated rule has the name of the rule that it comes from, and the only kinds that it is run on.
-	origin      string
+	// origin is set for a generated rule, to the name of the rule that it comes from.
+	origin string
+	// controllers is set for a generated rule, to the only kinds that it is run on.
 	controllers kinds
 }
 
@@ -64,9 +65,9 @@ type validation struct {
 	CEL         celSpec           `json:"cel"`
 	// An empty deny refuses everything.
 	Deny      *struct{} `json:"deny"`
-	ForEach   unread    `json:"foreach"`
-	Assert    unread    `json:"assert"`
-	Manifests unread    `json:"manifests"`
+	ForEach   presence  `json:"foreach"`
+	Assert    presence  `json:"assert"`
+	Manifests presence  `json:"manifests"`
 }
 
 type celSpec struct {
@@ -82,16 +83,16 @@ type imageCheck struct {
 
 func (c imageCheck) addsDigest() bool { return c.MutateDigest == nil || *c.MutateDigest }
 
-// unread is a field of which it only matters whether it holds anything.
-type unread bool
+// presence decodes any field to whether it holds anything. Its content is not needed.
+type presence bool
 
 // UnmarshalJSON implements json.Unmarshaler.
-func (u *unread) UnmarshalJSON(text []byte) error {
-	*u = unread(!slices.Contains([]string{"null", `""`, "{}", "[]"}, string(text)))
+func (u *presence) UnmarshalJSON(text []byte) error {
+	*u = presence(!slices.Contains([]string{"null", `""`, "{}", "[]"}, string(text)))
 	return nil
 }
 
-// decodeSpec fills in all that it can, even if it fails.
+// decodeSpec decodes an object's spec. Even if it fails, it fills in all that it can.
 func decodeSpec[T any](o *manifest.Object, spec *T) error {
 	if o.Get("spec") == nil {
 		return nil
@@ -104,7 +105,7 @@ func decodeSpec[T any](o *manifest.Object, spec *T) error {
 	return err
 }
 
-// asJSON gives a part of a spec as a text to search.
+// asJSON returns a part of a spec as a text that can be searched.
 func asJSON[T any](part T) string {
 	text, _ := json.Marshal(part) // it was decoded from JSON
 	return string(text)

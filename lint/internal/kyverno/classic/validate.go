@@ -12,7 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
-// checkPatterns accepts an object that fits one of the patterns.
+// checkPatterns returns a checker that accepts an object if it matches one of the patterns.
 func checkPatterns(written []any, message string, ignoresErrors bool) checker {
 	compile := sync.OnceValues(func() ([]*pattern.Pattern, error) { return compilePatterns(written) })
 	return func(r *policy.Request, _ []podsecurity.Exclusion) outcome {
@@ -48,7 +48,7 @@ func checkPatterns(written []any, message string, ignoresErrors bool) checker {
 	}
 }
 
-// violationOf points to the deepest failure, whose pattern the object comes closest to.
+// violationOf reports the deepest failure, since the object comes closest to that pattern.
 func violationOf(failures []pattern.Result, message string) policy.Violation {
 	deepest := slices.MaxFunc(failures, func(a, b pattern.Result) int {
 		return strings.Count(a.Path, "/") - strings.Count(b.Path, "/")

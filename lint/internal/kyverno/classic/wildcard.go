@@ -13,10 +13,11 @@ import (
 
 var errTooLong = errors.New("it has a wildcard that takes too many steps")
 
+// isUnfilled reports whether a text has a ${variable}. Unlike expr.Unfilled, which reads code, it counts any "${".
 func isUnfilled(text string) bool { return placeholder.In(text, placeholder.Variable) }
 
-// isLike compares a text with one that may hold * and ?.
-func isLike(wildcard, text string) policy.Answer {
+// matchesWildcard matches a text against a wildcard with * and ?.
+func matchesWildcard(wildcard, text string) policy.Answer {
 	switch {
 	case int64(len(wildcard))*int64(len(text)) > pattern.MaxSteps:
 		return policy.Maybe(errTooLong)
@@ -28,28 +29,28 @@ func isLike(wildcard, text string) policy.Answer {
 	return policy.No
 }
 
-// isAmong takes an empty list to allow everything.
-func isAmong(wildcards []string, text string) policy.Answer {
+// matchesAnyWildcard matches a text against a list of wildcards. An empty list matches everything.
+func matchesAnyWildcard(wildcards []string, text string) policy.Answer {
 	if len(wildcards) == 0 {
 		return policy.Yes
 	}
-	return policy.AnyOf(wildcards, func(wildcard string) policy.Answer { return isLike(wildcard, text) })
+	return policy.AnyOf(wildcards, func(wildcard string) policy.Answer { return matchesWildcard(wildcard, text) })
 }
 
-// hasPairs allows wildcards in both keys and values.
+// hasPairs decides whether each wanted key and value is among the pairs. Both may have wildcards.
 func hasPairs(wanted, pairs map[string]string) policy.Answer {
 	result := policy.Yes
 	for wantedKey, wantedValue := range wanted {
 		found := policy.No
 		for key, value := range pairs {
-			found = found.Or(isLike(wantedKey, key).And(isLike(wantedValue, value)))
+			found = found.Or(matchesWildcard(wantedKey, key).And(matchesWildcard(wantedValue, value)))
 		}
 		result = result.And(found)
 	}
 	return result
 }
 
-// hasLabels allows wildcards only in matchLabels.
+// hasLabels applies a label selector as Kyverno does, which allows wildcards in matchLabels.
 func hasLabels(selector *metav1.LabelSelector, labels map[string]string) policy.Answer {
 	if selector == nil {
 		return policy.Yes

@@ -8,36 +8,42 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 )
 
-// outcome is the verdict on a part. The later ones are the worse for the object.
+// outcome is the verdict on a part of an object. Of two outcomes, the greater one prevails.
 type outcome int
 
 const (
-	// unmet is a condition that does not hold, which leaves out the mapping that has it.
+	// unmet is a condition that does not hold. The mapping that has the condition is skipped.
 	unmet outcome = iota
-	// skipped is a mapping or a list that was left out.
+	// skipped is a mapping or a list that the pattern does not apply to.
 	skipped
 	passed
 	failed
 )
 
+// matcher is the state of one match.
 type matcher struct {
+	// at is the path of the current value, and fault is the path of the last value that failed.
 	at, fault path
-	doubt     string
+	caveat    string
 	steps     int64
-	// inCondition says that a match counts against the object, since it brings the rest of the pattern to bear.
-	inCondition        bool
-	restsOnPlaceholder bool
-	// hasMet says for each conditional and existence anchor so far whether the object had its key.
-	hasMet    map[string]bool
+	// inCondition is true inside a condition. There a match counts against the object, since the rest of the pattern
+	// then applies.
+	inCondition bool
+	// dependsOnPlaceholder is true if a placeholder has counted against the object.
+	dependsOnPlaceholder bool
+	// anchorKeyFound records, for the key of each conditional and existence anchor so far, whether the object had it.
+	anchorKeyFound map[string]bool
+	// isNegated is true if the object has a key that a negation anchor forbids.
 	isNegated bool
 }
 
-// canCompare counts the steps that a comparison may take.
+// canCompare counts the steps that a comparison may take, and reports whether the total is within MaxSteps.
 func (m *matcher) canCompare(wanted, text string) bool {
 	m.steps += int64(len(wanted)+1) * int64(len(text)+stepsPerValue)
 	return m.steps <= MaxSteps
 }
 
+// require returns passed, or records the current path as the fault and returns failed.
 func (m *matcher) require(holds bool) outcome {
 	if holds {
 		return passed
@@ -64,7 +70,7 @@ func (m *matcher) match(p *Pattern, value any) outcome {
 	holds := p.shape == scalar && p.accepts(value)
 	takesAnyText := p.text == "*" || p.text == "?*"
 	if holds == m.inCondition && !takesAnyText && placeholder.In(text, placeholder.Variable|placeholder.Encrypted) {
-		m.restsOnPlaceholder = true
+		m.dependsOnPlaceholder = true
 	}
 	return m.require(holds)
 }
@@ -72,7 +78,7 @@ func (m *matcher) match(p *Pattern, value any) outcome {
 func (m *matcher) matchList(p *Pattern, items []any) outcome {
 	switch {
 	case p.items[0].shape != list:
-		// Kyverno holds every item against the first pattern, and ignores the others.
+		// Kyverno matches every item against the first pattern, and ignores the other patterns.
 		return m.matchItems(items, func(int) *Pattern { return p.items[0] })
 	case len(items) < len(p.items):
 		return m.require(false)
@@ -97,7 +103,7 @@ func (m *matcher) matchItems(items []any, patternAt func(int) *Pattern) outcome 
 func (m *matcher) matchMapping(p *Pattern, object map[string]any) outcome {
 	for _, guard := range p.guards {
 		if _, isPresent := object[guard.key]; guard.anchor == conditional || guard.anchor == existence {
-			m.hasMet[guard.key] = m.hasMet[guard.key] || isPresent
+			m.anchorKeyFound[guard.key] = m.anchorKeyFound[guard.key] || isPresent
 		}
 	}
 	worst := skipped
@@ -122,7 +128,7 @@ func (m *matcher) matchMapping(p *Pattern, object map[string]any) outcome {
 	return passed
 }
 
-// matchKeys is matchEntry for a key that may have wildcards. Kyverno takes any one of the keys that fit.
+// matchKeys is matchEntry for a key that may have wildcards. Kyverno picks any one of the keys that match.
 func (m *matcher) matchKeys(p *Pattern, e entry, object map[string]any) outcome {
 	var results []outcome
 	if p.isLabels && strings.ContainsAny(e.key, "*?") {
@@ -136,7 +142,7 @@ func (m *matcher) matchKeys(p *Pattern, e entry, object map[string]any) outcome 
 		return m.matchEntry(e, object)
 	}
 	if slices.Min(results) != slices.Max(results) {
-		m.doubt = "several keys fit " + e.key + ", and Kyverno takes one of them by chance"
+		m.caveat = "several keys fit " + e.key + ", and Kyverno takes one of them by chance"
 	}
 	return slices.Max(results)
 }
@@ -172,11 +178,17 @@ func (m *matcher) matchEntry(e entry, object map[string]any) outcome {
 	return passed
 }
 
-// hasEach reports whether a list has, for each pattern of another, an item that passes.
+// hasEach implements the existence anchor. It reports whether each pattern in the list p passes for some item of value.
 func (m *matcher) hasEach(p *Pattern, value any) bool {
 	items, isList := value.([]any)
-	return isList && p.shape == list && !slices.ContainsFunc(p.items, func(wanted *Pattern) bool {
+	if !isList || p.shape != list {
+		return false
+	}
+	for _, wanted := range p.items {
 		passes := func(item any) bool { return m.match(wanted, item) == passed }
-		return wanted.shape != mapping || !slices.ContainsFunc(items, passes)
-	})
+		if wanted.shape != mapping || !slices.ContainsFunc(items, passes) {
+			return false
+		}
+	}
+	return true
 }

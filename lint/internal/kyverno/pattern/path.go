@@ -7,7 +7,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// path is a way down an object or a pattern.
+// path is the keys and indexes down to a part of an object or a pattern.
 type path []yamlnode.PathElement
 
 func key(name string) yamlnode.PathElement { return yamlnode.PathElement{Key: name} }
@@ -29,8 +29,8 @@ func (p path) field() (field string) {
 	return field
 }
 
-// slashed writes the path as Kyverno does: /spec/containers/0/image/.
-func (p path) slashed() string {
+// kyvernoPath writes the path as Kyverno does: /spec/containers/0/image/.
+func (p path) kyvernoPath() string {
 	var text strings.Builder
 	for _, element := range p {
 		if element.InList {

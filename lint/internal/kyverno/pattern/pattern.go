@@ -10,7 +10,8 @@ import (
 // Pattern is a compiled pattern, or a part of one. It is safe for concurrent use.
 type Pattern struct {
 	shape shape
-	// A mapping has guards, which can excuse it from its fields. Both are in the order in which Kyverno tries them.
+	// guards are the anchored keys of a mapping, which are tried first and may cause it to be skipped. fields are its
+	// other keys. Both are in the order in which Kyverno tries them.
 	guards, fields []entry
 	items          []*Pattern
 	// accepts tests a value against a scalar. text is that scalar, if it is a string.
@@ -18,7 +19,7 @@ type Pattern struct {
 	text    string
 
 	hasAnchors bool
-	// isLabels says that the pattern is for metadata's labels or annotations, whose keys may have wildcards.
+	// isLabels is true for the pattern of metadata's labels or annotations, whose keys may have wildcards.
 	isLabels bool
 }
 
@@ -37,7 +38,7 @@ type entry struct {
 	value  *Pattern
 }
 
-// anchor is what is written before a key in parentheses, with the first of them.
+// anchor is the prefix of a key in parentheses, such as "=(" in "=(hostPath)".
 type anchor string
 
 const (
@@ -62,7 +63,7 @@ func parseKey(written string) (anchor, string) {
 	return plain, written
 }
 
-// Compile takes a pattern as JSON has it. It fails if a reference, such as $(./../name), cannot be resolved.
+// Compile compiles a pattern in its JSON form. It fails if a reference, such as $(./../name), cannot be resolved.
 func Compile(pattern any) (*Pattern, error) {
 	c := compiler{root: pattern}
 	compiled := c.compile(pattern, nil)
@@ -74,7 +75,7 @@ type compiler struct {
 	err  error
 }
 
-// compile takes the part of the pattern that lies at a path, whose keys are without their anchors.
+// compile compiles the part of the pattern that lies at a path. The path's keys are without their anchors.
 func (c *compiler) compile(part any, at path) *Pattern {
 	switch part := part.(type) {
 	case map[string]any:
@@ -99,7 +100,7 @@ func (c *compiler) compileMapping(part map[string]any, at path) *Pattern {
 	var anchored []entry
 	for _, written := range slices.Sorted(maps.Keys(part)) {
 		if _, isText := part[written].(string); p.isLabels && !isText {
-			continue // Kyverno loses it while it expands the wildcards
+			continue // Kyverno drops this key while it expands the wildcards.
 		}
 		var e entry
 		e.anchor, e.key = parseKey(written)

@@ -101,7 +101,7 @@ func TestStructures(t *testing.T) {
 	}
 }
 
-func TestKeysThatDisagreeLeaveADoubt(t *testing.T) {
+func TestKeysThatDisagreeGiveACaveat(t *testing.T) {
 	const pattern = `{metadata: {labels: {"a*": x}}}`
 	got := match(t, pattern, `{metadata: {labels: {a1: z, a2: x}}}`)
 	if got.Path != "/metadata/labels/a1/" || got.Caveat == "" {

@@ -26,7 +26,7 @@ func (c *compiler) resolve(text string, at path) string {
 		}
 		op, target := cutOperator(strings.Trim(written, "$()"))
 		if !slashpath.IsAbs(target) {
-			target = slashpath.Join(at.slashed(), target)
+			target = slashpath.Join(at.kyvernoPath(), target)
 		}
 		switch value := lookUp(c.root, strings.Split(target, "/")[1:]).(type) {
 		case string:

@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// equals tests a value against a boolean, a number or null. Null stands for any zero value.
+// equals tests a value against a boolean, a number or null. Null matches any zero value.
 func equals(value, wanted any) bool {
 	switch wanted.(type) {
 	case nil:
@@ -26,7 +26,7 @@ func equals(value, wanted any) bool {
 	return err == nil && got == number
 }
 
-// parseExpression takes alternatives, parted by |, of conditions that are parted by &.
+// parseExpression parses a scalar pattern such as ">1 & <5 | 10". The operator & binds more tightly than |.
 func parseExpression(text string) func(value any) bool {
 	var alternatives [][]condition
 	for alternative := range strings.SplitSeq(text, "|") {
@@ -37,25 +37,27 @@ func parseExpression(text string) func(value any) bool {
 		alternatives = append(alternatives, all)
 	}
 	return func(value any) bool {
-		return value == text || slices.ContainsFunc(alternatives, func(all []condition) bool {
+		meetsAll := func(all []condition) bool {
 			return !slices.ContainsFunc(all, func(holds condition) bool { return !holds(value) })
-		})
+		}
+		return value == text || slices.ContainsFunc(alternatives, meetsAll)
 	}
 }
 
 type condition func(value any) bool
 
-// span finds the ranges 1-5 and 1Gi!-5Gi.
-var span = lazy.Regexp(`^([-+]?\d+(?:\.\d+)?[A-Za-z]*)(!?)-([-+]?\d+(?:\.\d+)?[A-Za-z]*)$`)
+// numericRange matches a range, such as 1-5, or the outside of one, such as 1Gi!-5Gi.
+var numericRange = lazy.Regexp(`^([-+]?\d+(?:\.\d+)?[A-Za-z]*)(!?)-([-+]?\d+(?:\.\d+)?[A-Za-z]*)$`)
 
 func parseCondition(text string) condition {
-	parts := span().FindStringSubmatch(text)
+	parts := numericRange().FindStringSubmatch(text)
 	switch {
 	case parts == nil:
 		op, operand := cutOperator(text)
 		return comparison(op, strings.TrimSpace(operand))
 	case parts[2] == "!":
-		below, above := comparison(less, parts[1]), comparison(more, parts[3])
+		below := comparison(less, parts[1])
+		above := comparison(greater, parts[3])
 		return func(value any) bool { return below(value) || above(value) }
 	}
 	from, to := comparison(atLeast, parts[1]), comparison(atMost, parts[3])
@@ -68,13 +70,13 @@ const (
 	equal    operator = ""
 	notEqual operator = "!"
 	less     operator = "<"
-	more     operator = ">"
+	greater  operator = ">"
 	atMost   operator = "<="
 	atLeast  operator = ">="
 )
 
 func cutOperator(text string) (operator, string) {
-	for _, op := range []operator{atLeast, atMost, more, less, notEqual} {
+	for _, op := range []operator{atLeast, atMost, greater, less, notEqual} {
 		if operand, has := strings.CutPrefix(text, string(op)); has && len(text) > 1 {
 			return op, operand
 		}
@@ -82,18 +84,18 @@ func cutOperator(text string) (operator, string) {
 	return equal, text
 }
 
-// allows takes the result of a comparison, as cmp.Compare gives it.
+// allows reports whether the operator holds for a result of cmp.Compare.
 func (op operator) allows(order int) bool {
 	switch {
 	case order < 0:
 		return op == less || op == atMost || op == notEqual
 	case order > 0:
-		return op == more || op == atLeast || op == notEqual
+		return op == greater || op == atLeast || op == notEqual
 	}
 	return op == equal || op == atMost || op == atLeast
 }
 
-// comparison compares as durations if both sides are such, else as quantities, and else as text.
+// comparison compares as durations if both sides parse as such, else as quantities, and else as text.
 func comparison(op operator, operand string) condition {
 	duration, err := time.ParseDuration(operand)
 	isDuration := err == nil
@@ -114,7 +116,7 @@ func comparison(op operator, operand string) condition {
 	}
 }
 
-// hugeNumber finds what would take minutes to compare, as the commit 12e34567890 would.
+// hugeNumber matches a number that would take minutes to compare, such as the commit hash 12e34567890.
 var hugeNumber = lazy.Regexp(`[eE][-+]?\d{4}|\d{100}`)
 
 func parseQuantity(text string) (resource.Quantity, bool) {
@@ -125,7 +127,7 @@ func parseQuantity(text string) (resource.Quantity, bool) {
 	return quantity, err == nil
 }
 
-// asNumber takes an absent value for zero.
+// asNumber formats a value for parsing as a duration or a quantity. An absent value is zero.
 func asNumber(value any) string {
 	switch value := value.(type) {
 	case nil:

@@ -6,10 +6,10 @@ import (
 	"unicode/utf8"
 )
 
-// Wildcard reports whether a text matches a pattern in which * stands for any characters, and ? for one.
+// Wildcard reports whether a text matches a pattern in which * matches any characters, and ? matches one.
 func Wildcard(pattern, text string) bool {
 	// After a mismatch the last star takes one more character. No earlier star need be tried again.
-	var afterStar, untaken string
+	var afterStar, unmatched string
 	hasStar := false
 	for text != "" {
 		wanted, wantedSize := utf8.DecodeRuneInString(pattern)
@@ -19,13 +19,17 @@ func Wildcard(pattern, text string) bool {
 			return true
 		case wanted == '*':
 			pattern = pattern[1:]
-			afterStar, untaken, hasStar = pattern, text, true
+			hasStar = true
+			afterStar = pattern
+			unmatched = text
 		case pattern != "" && (wanted == '?' || wanted == got):
-			pattern, text = pattern[wantedSize:], text[size:]
+			pattern = pattern[wantedSize:]
+			text = text[size:]
 		case hasStar:
-			_, size = utf8.DecodeRuneInString(untaken)
-			untaken = untaken[size:]
-			pattern, text = afterStar, untaken
+			_, size = utf8.DecodeRuneInString(unmatched)
+			unmatched = unmatched[size:]
+			pattern = afterStar
+			text = unmatched
 		default:
 			return false
 		}

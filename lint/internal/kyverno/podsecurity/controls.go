@@ -7,13 +7,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// control says what one of upstream's checks is about. In a path, * is every item or key.
+// control lists the fields that one of upstream's checks is about. In a path, * matches every item or key.
 type control struct {
 	// name is what an exclusion calls it.
 	name string
-	// ofPod are fields of the pod, and ofContainer those of each container.
+	// ofPod are fields of the pod, and ofContainer are fields of each container.
 	ofPod, ofContainer []string
-	// ofContext are fields of the securityContext, be it the pod's or a container's.
+	// ofContext are fields of a securityContext, both the pod's and each container's.
 	ofContext []string
 }
 
@@ -66,8 +66,8 @@ type check struct {
 
 var standards lazy.Map[api.LevelVersion, standard]
 
-// newStandard chooses as Kyverno does, and not as the server does: no check overrides another, one that is newer than
-// the version is run all the same, and every level but baseline has them all.
+// newStandard chooses the checks as Kyverno does, which differs from the server. No check overrides another, a check
+// that is newer than the wanted version runs all the same, and every level but baseline has all checks.
 func newStandard(wanted api.LevelVersion) (checks standard) {
 	for _, upstream := range policy.DefaultChecks() {
 		control, isKnown := controls[upstream.ID]

@@ -13,7 +13,8 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/kyverno/pattern"
 )
 
-// Exclusion excuses a pod from a control. With Images it is about those containers, and otherwise about the pod itself.
+// Exclusion exempts a pod from a control. With Images, it covers the containers that have those images.
+// Without, it covers the fields of the pod itself.
 type Exclusion struct {
 	ControlName     string   `json:"controlName"`
 	Images          []string `json:"images"`
@@ -21,38 +22,41 @@ type Exclusion struct {
 	Values          []string `json:"values"`
 }
 
-// excuse follows Kyverno: each breach of the part that the exclusion is about cancels a like one of the whole pod.
-func (e Exclusion) excuse(breaches []breach, s standard, pod map[string]any) []breach {
-	if !slices.ContainsFunc(breaches, func(b breach) bool { return controls[b.id].name == e.ControlName }) {
-		return breaches
+// apply removes the violations that the exclusion allows. Like Kyverno, it judges the part of the pod that the
+// exclusion is about. Each violation there cancels one similar violation of the whole pod.
+func (e Exclusion) apply(violations []violation, s standard, pod map[string]any) []violation {
+	if !slices.ContainsFunc(violations, func(v violation) bool { return controls[v.id].name == e.ControlName }) {
+		return violations
 	}
 	named := slices.DeleteFunc(slices.Clone(s), func(c check) bool { return c.name != e.ControlName })
-	for _, excused := range named.breaches(e.part(pod)) {
-		if !e.covers(excused) {
+	for _, allowed := range named.violations(e.part(pod)) {
+		if !e.covers(allowed) {
 			continue
 		}
-		isLike := func(b breach) bool {
-			return b.id == excused.id && b.restrictedField() == excused.restrictedField() &&
-				(len(e.Images) == 0 || b.container["name"] == excused.container["name"])
+		isSimilar := func(v violation) bool {
+			return v.id == allowed.id && v.restrictedField() == allowed.restrictedField() &&
+				(len(e.Images) == 0 || v.container["name"] == allowed.container["name"])
 		}
-		i := slices.IndexFunc(breaches, func(b breach) bool { return isLike(b) && b.message == excused.message })
+		isEqual := func(v violation) bool { return isSimilar(v) && v.message == allowed.message }
+		i := slices.IndexFunc(violations, isEqual)
 		if i < 0 {
-			i = slices.IndexFunc(breaches, isLike)
+			i = slices.IndexFunc(violations, isSimilar)
 		}
 		if i >= 0 {
-			breaches = slices.Delete(breaches, i, i+1)
+			violations = slices.Delete(violations, i, i+1)
 		}
 	}
-	return breaches
+	return violations
 }
 
-// mayExcuse reports whether the exclusion could be about a container once its image is filled in.
-func (e Exclusion) mayExcuse(b breach) bool {
-	image, _ := b.container["image"].(string)
-	return len(e.Images) > 0 && controls[b.id].name == e.ControlName && placeholder.In(image, placeholder.Variable)
+// mayAllow reports whether the exclusion might allow a violation once the placeholder in its image is filled in.
+func (e Exclusion) mayAllow(v violation) bool {
+	image, _ := v.container["image"].(string)
+	return len(e.Images) > 0 && controls[v.id].name == e.ControlName && placeholder.In(image, placeholder.Variable)
 }
 
-// part gives the containers with the exclusion's images, or else the pod with one blank container for its own.
+// part returns the part of a pod that the exclusion is about: the containers with its images. Without images, it is
+// the pod with a single empty container.
 func (e Exclusion) part(pod map[string]any) map[string]any {
 	spec, _ := pod["spec"].(map[string]any)
 	kept := map[string]any{}
@@ -73,33 +77,33 @@ func (e Exclusion) part(pod map[string]any) map[string]any {
 	return map[string]any{"spec": kept}
 }
 
-func (e Exclusion) covers(b breach) bool {
+func (e Exclusion) covers(v violation) bool {
 	isOther := func(value string) bool { return !pattern.AnyWildcard(e.Values, value) }
-	return (e.RestrictedField == "" || e.RestrictedField == b.restrictedField()) &&
-		(len(e.Values) == 0 || !slices.ContainsFunc(b.values(), isOther))
+	return (e.RestrictedField == "" || e.RestrictedField == v.restrictedField()) &&
+		(len(e.Values) == 0 || !slices.ContainsFunc(v.values(), isOther))
 }
 
 var digits = lazy.Regexp(`\d+`)
 
-// restrictedField is the field as an exclusion writes it: spec.containers[*].ports[*].hostPort.
-func (b breach) restrictedField() string { return digits().ReplaceAllString(b.field, "*") }
+// restrictedField returns the field as an exclusion writes it: spec.containers[*].ports[*].hostPort.
+func (v violation) restrictedField() string { return digits().ReplaceAllString(v.field, "*") }
 
-// values are those that an exclusion must list, if it lists any.
-func (b breach) values() (values []string) {
-	switch value := b.value.(type) {
+// values returns the values that an exclusion must list to allow the violation, if it lists any.
+func (v violation) values() (values []string) {
+	switch value := v.value.(type) {
 	case nil:
-		if b.id == escalation && b.container["securityContext"] != nil {
+		if v.id == escalation && v.container["securityContext"] != nil {
 			return []string{"nil"}
 		}
 	case map[string]any:
-		if b.id != restrictedVolumes {
+		if v.id != restrictedVolumes {
 			return []string{fmt.Sprint(value["path"])}
 		}
 	case []any:
 		for _, item := range value {
-			// Of the added capabilities, only those count that the check objects to.
+			// An added capability counts only if the check's message names it.
 			name := fmt.Sprint(item)
-			if !strings.HasSuffix(b.field, ".add") || strings.Contains(b.message, strconv.Quote(name)) {
+			if !strings.HasSuffix(v.field, ".add") || strings.Contains(v.message, strconv.Quote(name)) {
 				values = append(values, name)
 			}
 		}

@@ -34,7 +34,7 @@ var templates = map[string][]string{
 	"CronJob":               {"spec", "jobTemplate", "spec", "template"},
 }
 
-// Check judges a Pod or a workload. The exclusions of the exceptions that match it add to the rule's own.
+// Check judges a Pod or a workload. excepted has the exclusions of matching exceptions, which add to the rule's own.
 func (r Rule) Check(object map[string]any, excepted ...Exclusion) ([]Fault, error) {
 	version := cmp.Or(r.Version, api.VersionLatest)
 	standard, err := parseStandard(r.Level, version)
@@ -49,19 +49,19 @@ func (r Rule) Check(object map[string]any, excepted ...Exclusion) ([]Fault, erro
 	template, _, _ := unstructured.NestedFieldNoCopy(object, path...)
 	pod, _ := template.(map[string]any)
 
-	breaches := standard.breaches(pod)
+	violations := standard.violations(pod)
 	for _, exclusion := range slices.Concat(r.Exclude, excepted) {
-		breaches = exclusion.excuse(breaches, standard, pod)
-		if slices.ContainsFunc(breaches, exclusion.mayExcuse) {
+		violations = exclusion.apply(violations, standard, pod)
+		if slices.ContainsFunc(violations, exclusion.mayAllow) {
 			return nil, errors.New("it excludes some images, and an image is filled in later")
 		}
 	}
 	var faults []Fault
-	for _, b := range breaches {
-		field := strings.Join(append(slices.Clone(path), b.field), ".")
+	for _, v := range violations {
+		field := strings.Join(append(slices.Clone(path), v.field), ".")
 		// Both levels may object to one field.
 		if !slices.ContainsFunc(faults, func(f Fault) bool { return f.Field == field }) {
-			message := fmt.Sprintf("violates PodSecurity %q: %s", r.Level+":"+version, b.message)
+			message := fmt.Sprintf("violates PodSecurity %q: %s", r.Level+":"+version, v.message)
 			faults = append(faults, Fault{field, message})
 		}
 	}

@@ -14,12 +14,12 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
 
-// defaultFilters has what the chart's resourceFilters say of the objects that others deploy.
+// defaultFilters are the chart's default resourceFilters, as far as they concern objects that users deploy.
 const defaultFilters = "[*/*,kube-system,*] [*/*,kube-public,*] [*/*,kube-node-lease,*]" +
 	"[Event,*,*] [Node,*,*] [APIService,*,*] [Binding,*,*] [ReplicaSet,*,*]" +
 	"[ClusterRole,*,kyverno:*-controller*] [ClusterRoleBinding,*,kyverno:*-controller]"
 
-// chartValues are the values with which Kyverno's chart leaves out more than its defaults.
+// chartValues are the values of Kyverno's chart that keep more requests away from the policies.
 type chartValues struct {
 	NamespaceOverride string
 	Config            struct {
@@ -29,12 +29,14 @@ type chartValues struct {
 	}
 }
 
-// findRelease gives the namespace and the values that a HelmRelease or an Application has for Kyverno's chart.
+// findRelease returns the namespace and the values with which a HelmRelease or an Application installs Kyverno's chart.
 func findRelease(v *check.View) (namespace string, values *yaml.Node) {
 	for _, e := range mentioning(v, deployer.HelmRelease) {
 		spec := e.Object().Get("spec")
 		chart := yamlnode.TextAt(spec, "chart", "spec", "chart")
-		if chart == usual || chart == "" && (e.Name == usual || yamlnode.TextAt(spec, "chartRef", "name") == usual) {
+		// A release with a chartRef does not name its chart, so its own name and the reference's name count.
+		isNamedAfterChart := e.Name == defaultName || yamlnode.TextAt(spec, "chartRef", "name") == defaultName
+		if chart == defaultName || chart == "" && isNamedAfterChart {
 			return cmp.Or(yamlnode.TextAt(spec, "targetNamespace"), e.KnownNamespace()), yamlnode.Get(spec, "values")
 		}
 	}
@@ -42,7 +44,7 @@ func findRelease(v *check.View) (namespace string, values *yaml.Node) {
 		spec := e.Object().Get("spec")
 		sources := yamlnode.Items(yamlnode.Get(spec, "sources"))
 		for _, source := range append([]*yaml.Node{yamlnode.Get(spec, "source")}, sources...) {
-			if yamlnode.TextAt(source, "chart") == usual {
+			if yamlnode.TextAt(source, "chart") == defaultName {
 				values = cmp.Or(yamlnode.Get(source, "helm", "valuesObject"), yamlnode.Get(source, "helm", "values"))
 				return yamlnode.TextAt(spec, "destination", "namespace"), values
 			}
@@ -51,7 +53,8 @@ func findRelease(v *check.View) (namespace string, values *yaml.Node) {
 	return "", nil
 }
 
-// chartConfig stands in for the ConfigMap of a chart that is not rendered. Its values are a mapping, a text or nil.
+// chartConfig returns the data that Kyverno's chart would put into its ConfigMap, for a chart that is not rendered.
+// given is the release's values: a mapping, a YAML text or nil.
 func chartConfig(namespace string, given *yaml.Node) map[string]string {
 	text := []byte(yamlnode.Text(given))
 	if yamlnode.IsMapping(given) {
@@ -61,7 +64,7 @@ func chartConfig(namespace string, given *yaml.Node) map[string]string {
 	_ = kubeyaml.Unmarshal(text, &values) // what cannot be read keeps its default
 	config := &values.Config
 	filters := slices.Concat([]string{defaultFilters}, config.ResourceFilters, config.ResourceFiltersInclude)
-	own := cmp.Or(values.NamespaceOverride, namespace, usual)
+	own := cmp.Or(values.NamespaceOverride, namespace, defaultName)
 	for _, name := range append(config.ResourceFiltersIncludeNamespaces, own) {
 		filters = append(filters, "[*/*,"+name+",*]")
 	}

@@ -17,21 +17,21 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// Settings must not be changed.
+// Settings is the configuration of a cluster's Kyverno. It must not be changed.
 type Settings struct {
-	// Config is the data of Kyverno's ConfigMap. If that is not at hand, it is what the chart would give.
+	// Config is the data of Kyverno's ConfigMap. If the input has none, it is what the chart would generate.
 	Config map[string]string
 
 	ignoresExceptions  bool
 	exceptionNamespace string
 }
 
-// usual is what Kyverno's chart calls its namespace, its ConfigMap and the container that serves the webhooks.
-const usual = "kyverno"
+// defaultName is what Kyverno's chart calls its namespace, its ConfigMap and the container that serves the webhooks.
+const defaultName = "kyverno"
 
 var deployments = schema.GroupKind{Group: "apps", Kind: "Deployment"}
 
-// Of gives a cluster's settings. Without Kyverno's Deployment, every exception is taken to hold.
+// Of returns a cluster's settings. Without Kyverno's Deployment, all exceptions are assumed to be enabled.
 var Of = check.PerCluster(func(v *check.View) *Settings {
 	s := &Settings{}
 	namespace, values := findRelease(v)
@@ -39,8 +39,8 @@ var Of = check.PerCluster(func(v *check.View) *Settings {
 	for _, e := range mentioning(v, deployments) {
 		if container := admissionController(e); container != nil {
 			namespace = e.KnownNamespace()
-			s.readFlags(yamlnode.Texts(container)) // be they in command or in args
-			name := cmp.Or(yamlnode.TextAt(named(container, "env", "INIT_CONFIG"), "value"), usual)
+			s.readFlags(yamlnode.Texts(container)) // The flags may be in command or in args.
+			name := cmp.Or(yamlnode.TextAt(findNamed(container, "env", "INIT_CONFIG"), "value"), defaultName)
 			isConfig = func(c *index.Entry) bool { return c.Name == name && c.StoredNamespace() == e.StoredNamespace() }
 		}
 	}
@@ -53,15 +53,17 @@ var Of = check.PerCluster(func(v *check.View) *Settings {
 	return s
 })
 
-// AllowsExceptionsIn reports whether Kyverno heeds the PolicyExceptions of a namespace, which may be open.
+// AllowsExceptionsIn reports whether Kyverno honours the PolicyExceptions of a namespace.
+// An empty namespace is one that the manifest leaves open.
 func (s *Settings) AllowsExceptionsIn(namespace string) bool {
 	isAllowed := namespace == "" || slices.Contains([]string{"", "*", namespace}, s.exceptionNamespace)
 	return isAllowed && !s.ignoresExceptions
 }
 
-// readFlags takes a value that is not filled in to allow exceptions.
+// readFlags reads the flags that enable exceptions. A value with a placeholder is assumed to allow them.
 func (s *Settings) readFlags(args []string) {
-	s.ignoresExceptions, s.exceptionNamespace = true, ""
+	s.ignoresExceptions = true
+	s.exceptionNamespace = ""
 	for i, arg := range args {
 		name, value, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
 		switch {
@@ -79,23 +81,23 @@ func (s *Settings) readFlags(args []string) {
 	}
 }
 
-// mentioning gives the objects of a kind that the cluster will have, and that have Kyverno's name in them.
+// mentioning returns the objects of a kind that the cluster will have, and whose text mentions Kyverno.
 func mentioning(v *check.View, kind schema.GroupKind) []*index.Entry {
-	return slices.DeleteFunc(slices.Clone(v.Search(kind, usual)), func(e *index.Entry) bool {
+	return slices.DeleteFunc(slices.Clone(v.Search(kind, defaultName)), func(e *index.Entry) bool {
 		return v.Get(kind, e.StoredNamespace(), e.Name) != e
 	})
 }
 
-// admissionController gives the container that serves Kyverno's webhooks, if a Deployment has it.
+// admissionController returns the container of a Deployment that serves Kyverno's webhooks, or nil.
 func admissionController(e *index.Entry) *yaml.Node {
-	container := named(e.Object().Get("spec", "template", "spec"), "containers", usual)
-	if e.Unfinished() || !strings.Contains(yamlnode.TextAt(container, "image"), usual) {
+	container := findNamed(e.Object().Get("spec", "template", "spec"), "containers", defaultName)
+	if e.Unfinished() || !strings.Contains(yamlnode.TextAt(container, "image"), defaultName) {
 		return nil
 	}
 	return container
 }
 
-func named(parent *yaml.Node, list, name string) *yaml.Node {
+func findNamed(parent *yaml.Node, list, name string) *yaml.Node {
 	for _, item := range yamlnode.Items(yamlnode.Get(parent, list)) {
 		if yamlnode.TextAt(item, "name") == name {
 			return item
@@ -104,9 +106,10 @@ func named(parent *yaml.Node, list, name string) *yaml.Node {
 	return nil
 }
 
-// looksLikeConfig tells Kyverno's ConfigMap from others of its name, such as that with the values for its chart.
+// looksLikeConfig reports whether a ConfigMap is Kyverno's own. Others may have its name too, such as one with the
+// values for its chart.
 func looksLikeConfig(e *index.Entry) bool {
 	has := func(key string) bool { return e.Object().Get("data", key) != nil }
-	return strings.Contains(e.Name+" "+e.KnownNamespace(), usual) &&
+	return strings.Contains(e.Name+" "+e.KnownNamespace(), defaultName) &&
 		slices.ContainsFunc([]string{"resourceFilters", "webhooks", "excludeGroups", "matchConditions"}, has)
 }

@@ -19,19 +19,20 @@ import (
 // Environment is the variables and functions that expressions may use. It is built on first use.
 type Environment struct {
 	env func() (*cel.Env, error)
-	// unknown says of each variable that has no value offline why a policy that needs it is not run.
+	// unknown maps each variable that has no value offline to the reason for not running a policy that needs it.
 	unknown map[string]error
 }
 
-// Kubernetes is the environment of a ValidatingAdmissionPolicy.
-var Kubernetes = &Environment{
-	env:     sync.OnceValues(kubernetes),
+// defaultEnvironment is the environment of a ValidatingAdmissionPolicy.
+var defaultEnvironment = &Environment{
+	env:     sync.OnceValues(newDefaultEnv),
 	unknown: map[string]error{"authorizer": policy.ErrUser, "authorizer.requestResource": policy.ErrUser},
 }
 
-func kubernetes() (*cel.Env, error) {
+func newDefaultEnv() (*cel.Env, error) {
 	base := environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()).StoredExpressionsEnv()
-	request, namespace := plugincel.BuildRequestType(), plugincel.BuildNamespaceType()
+	request := plugincel.BuildRequestType()
+	namespace := plugincel.BuildNamespaceType()
 	provider, err := servercel.NewDeclTypeProvider(request, namespace).WithTypeProvider(base.CELTypeProvider())
 	if err != nil {
 		return nil, err
@@ -46,14 +47,14 @@ func kubernetes() (*cel.Env, error) {
 		cel.Variable("variables", types.NewObjectType(variablesType)),
 		cel.Variable("authorizer", library.AuthorizerType),
 		cel.Variable("authorizer.requestResource", library.ResourceCheckType),
-		declareWrapper(sorted, inKeyOrder),
-		declareWrapper(weighed, func(value ref.Val) ref.Val { return value }),
+		declareWrapper(sortFunction, inKeyOrder),
+		declareWrapper(weighFunction, func(value ref.Val) ref.Val { return value }),
 		cel.Lib(costs{}),
 		limitResults,
 	)
 }
 
-// With adds libraries, and variables that have no value offline, each with the reason for not running a policy.
+// With returns an environment with more libraries, and with more variables that have no value offline.
 func (e *Environment) With(libraries func() []cel.EnvOption, unknown map[string]error) *Environment {
 	extend := func() (*cel.Env, error) {
 		base, err := e.env()
@@ -68,5 +69,5 @@ func (e *Environment) With(libraries func() []cel.EnvOption, unknown map[string]
 	}
 	all := maps.Clone(e.unknown)
 	maps.Copy(all, unknown)
-	return &Environment{sync.OnceValues(extend), all}
+	return &Environment{env: sync.OnceValues(extend), unknown: all}
 }

@@ -12,12 +12,12 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/stored"
 )
 
-// elsewhere is a namespace that no policy names.
-const elsewhere = "some.namespace"
+// otherNamespace is a namespace that no policy names. The dot makes it invalid as a real name.
+const otherNamespace = "some.namespace"
 
 var errAssigned = errors.New("it reads metadata that the server assigns")
 
-// activation gives expressions their inputs, each of which is made on first use.
+// activation resolves the inputs of an expression, such as object and request. Each is made on first use.
 type activation struct{ *Run }
 
 func (activation) Parent() interpreter.Activation { return nil }
@@ -55,19 +55,20 @@ func (r *Run) input(name string) ref.Val {
 	return nil
 }
 
-// namespace is the name of the request's namespace, or nil if there is none.
+// namespace returns the name of the request's namespace, or nil if there is none.
 func (r *Run) namespace() ref.Val {
 	switch {
 	case r.request.Namespace == "":
 		return nil
 	case r.request.NamespaceKnown:
 		return types.String(r.request.Namespace)
-	case r.isElsewhere:
-		return types.String(elsewhere)
+	case r.inOtherNamespace:
+		return types.String(otherNamespace)
 	}
 	return r.Unknown(policy.ErrOpenNamespace)
 }
 
+// object converts an object for CEL. The metadata that only a cluster knows is unknown in it.
 func (r *Run) object(content policy.Object) ref.Val {
 	fields, _ := content["metadata"].(map[string]any)
 	return withMetadata(content, newOverlay(fields, func(key string) ref.Val {

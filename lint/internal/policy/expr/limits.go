@@ -13,38 +13,46 @@ import (
 	"k8s.io/apiserver/pkg/cel/library"
 )
 
-// ErrTooCostly is why a policy is stopped.
+// ErrTooCostly is the reason for stopping a policy that exceeds a limit.
 var ErrTooCostly = errors.New("it takes too many steps")
 
-// growing has the functions whose result or work can be far larger than their arguments, with a bound for it.
-// CEL counts the cost of a call only after it, when the memory may be gone.
-var growing = map[string]func(args []ref.Val) int{
-	"replace":         func(args []ref.Val) int { return sizeOf(args[0]) * sizeOf(args[2]) / max(1, sizeOf(args[1])) },
+// resultBounds has an upper bound for each function whose result or work can be far larger than its arguments.
+// CEL counts the cost of a call only afterwards, when the memory may already be exhausted.
+var resultBounds = map[string]func(args []ref.Val) int{
+	"replace":         boundReplace,
 	"regex.replace":   func(args []ref.Val) int { return sizeOf(args[0]) * sizeOf(args[2]) },
-	"gzip.decompress": func(args []ref.Val) int { return sizeOf(args[0]) * 1032 },
-	"join":            joined,
-	"distinct":        pairs,
-	"sets.contains":   pairs,
-	"sets.equivalent": pairs,
-	"sets.intersects": pairs,
+	"gzip.decompress": func(args []ref.Val) int { return sizeOf(args[0]) * maxDeflateRatio },
+	"join":            boundJoin,
+	"distinct":        boundPairs,
+	"sets.contains":   boundPairs,
+	"sets.equivalent": boundPairs,
+	"sets.intersects": boundPairs,
 }
 
-// joined bounds what the separator adds, if there is one.
-func joined(args []ref.Val) int {
+// maxDeflateRatio is the most bytes that one compressed byte can expand to.
+const maxDeflateRatio = 1032
+
+// boundReplace bounds the result of text.replace(old, new).
+func boundReplace(args []ref.Val) int {
+	return sizeOf(args[0]) * sizeOf(args[2]) / max(1, sizeOf(args[1]))
+}
+
+// boundJoin bounds what the separator adds, if there is one.
+func boundJoin(args []ref.Val) int {
 	if len(args) < 2 {
 		return 0
 	}
 	return sizeOf(args[0]) * sizeOf(args[1])
 }
 
-// pairs bounds the comparison of each item of the first list with each of the last.
-func pairs(args []ref.Val) int { return sizeOf(args[0]) * weigh(args[len(args)-1]) }
+// boundPairs bounds the comparison of each item of the first list with each of the last.
+func boundPairs(args []ref.Val) int { return sizeOf(args[0]) * weigh(args[len(args)-1]) }
 
-// limitResults wraps those of the growing functions that an environment has.
+// limitResults redeclares each function of resultBounds, so that it checks its bound before it runs.
 func limitResults(env *cel.Env) (*cel.Env, error) {
 	var options []cel.EnvOption
 	functions := env.Functions()
-	for name, bound := range growing {
+	for name, bound := range resultBounds {
 		bindings, err := functions[name].Bindings()
 		if err != nil {
 			return nil, err
@@ -53,7 +61,8 @@ func limitResults(env *cel.Env) (*cel.Env, error) {
 			limited := cel.FunctionBinding(func(args ...ref.Val) ref.Val {
 				switch {
 				case bound(args) > maxWeight:
-					panic(interpreter.EvalCancelledError{Cause: interpreter.CostLimitExceeded}) // as CEL stops itself
+					// This is how CEL stops itself.
+					panic(interpreter.EvalCancelledError{Cause: interpreter.CostLimitExceeded})
 				case len(args) == 1 && binding.Unary != nil:
 					return binding.Unary(args[0])
 				case len(args) == 2 && binding.Binary != nil:
@@ -76,7 +85,8 @@ func limitResults(env *cel.Env) (*cel.Env, error) {
 	return env.Extend(options...)
 }
 
-// costs are those of Kubernetes, but a long sum costs its length, or a list could be doubled for nothing.
+// costs is Kubernetes' cost estimator, except that a long concatenation costs its length. Otherwise a policy could
+// double a list again and again for free.
 type costs struct{}
 
 func (costs) CompileOptions() []cel.EnvOption       { return nil }
@@ -85,9 +95,9 @@ func (c costs) ProgramOptions() []cel.ProgramOption { return []cel.ProgramOption
 func (costs) CallCost(function, overload string, args []ref.Val, result ref.Val) *uint64 {
 	const long = 100_000
 	switch {
-	case function == weighed:
+	case function == weighFunction:
 		return new(costOfWeight(weigh(result)))
-	case function == sorted && result.Type() == types.MapType:
+	case function == sortFunction && result.Type() == types.MapType:
 		return new(uint64(sizeOf(result)))
 	case function == operators.Add && sizeOf(result) > long:
 		return new(uint64(sizeOf(result)))
@@ -105,7 +115,7 @@ func costOfWeight(weight int) uint64 {
 // maxComputedKeys keeps the type checker from running for ever, since each {x: x} doubles the size of a type.
 const maxComputedKeys = 12
 
-// countComputedKeys counts the maps whose first key, which gives its type to the rest, could be of any type.
+// countComputedKeys counts the map literals whose first key is not a constant. That key gives the map its key type.
 func countComputedKeys(tree *ast.AST) (count int) {
 	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
 		if entries := e.AsMap().Entries(); len(entries) > 0 && entries[0].AsMapEntry().Key().Kind() != ast.LiteralKind {

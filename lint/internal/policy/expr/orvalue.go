@@ -7,8 +7,8 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 )
 
-// Lenient is Kubernetes as Kyverno has it, which allows orValue on a value that is not optional.
-var Lenient = Kubernetes.With(lenientOrValue, nil)
+// Lenient is Kyverno's form of Kubernetes' environment. It allows orValue on a value that is not optional.
+var Lenient = defaultEnvironment.With(lenientOrValue, nil)
 
 const lenientFunction = "@orValue"
 

@@ -1,7 +1,7 @@
 // Package expr runs the CEL of a policy on a request: its match conditions, variables and validations.
 //
-// What cannot be known offline, such as the user, is an error inside CEL. So it counts only where it decides:
-// "true || request.userInfo.username == 'x'" is true.
+// Whatever cannot be known offline, such as the user, is an error inside CEL. So it matters only if it decides the
+// result: "true || request.userInfo.username == 'x'" is true.
 package expr
 
 import (
@@ -26,33 +26,33 @@ type Spec struct {
 	Validations []registration.Validation
 	// Values are further expressions, for Run.Value.
 	Values []string
-	// IgnoreErrors says that an expression which cannot be evaluated is no violation.
+	// IgnoreErrors is true if an expression that cannot be evaluated is not a violation.
 	IgnoreErrors bool
 	// FirstOnly stops at the first violation.
 	FirstOnly bool
-	// Environment is Kubernetes if it is nil.
+	// Environment defaults to the environment of a ValidatingAdmissionPolicy.
 	Environment *Environment
 }
 
 // Program is a Spec that is compiled on first use. It is safe for concurrent use.
 type Program struct {
 	spec Spec
-	// compiled has each expression under its text.
+	// compiled returns the compiled expressions by their text.
 	compiled func() (map[string]expression, error)
 }
 
-// New compiles nothing yet.
+// New returns a program for a Spec. It compiles nothing yet.
 func New(spec Spec) *Program {
 	if spec.Environment == nil {
-		spec.Environment = Kubernetes
+		spec.Environment = defaultEnvironment
 	}
-	return &Program{spec, sync.OnceValues(spec.compile)}
+	return &Program{spec: spec, compiled: sync.OnceValues(spec.compile)}
 }
 
 type expression struct {
-	// program is planned on first use, which for most messages never comes.
+	// program plans the expression on first use. Most message expressions are never used.
 	program func() (cel.Program, error)
-	// code is the text with that of the variables that it uses.
+	// code is the expression's text, followed by the text of the variables that it uses.
 	code string
 }
 
@@ -61,7 +61,8 @@ var (
 	unfilledVariable = lazy.Regexp(`\$\{[A-Za-z_]\w*`)
 )
 
-// Unfilled fails if a text of a policy holds a variable of Flux or envsubst.
+// Unfilled returns an error if a policy's text has a ${variable} of Flux or envsubst. A name must follow the "${",
+// since code may have these two characters for other reasons.
 func Unfilled(text string) error {
 	if !placeholder.In(text, placeholder.Variable) || !unfilledVariable().MatchString(text) {
 		return nil
@@ -88,7 +89,8 @@ func (s Spec) compile() (map[string]expression, error) {
 		}
 		tree, issues := env.Parse(text)
 		if issues.Err() == nil {
-			if computedKeys += countComputedKeys(tree.NativeRep()); computedKeys > maxComputedKeys {
+			computedKeys += countComputedKeys(tree.NativeRep())
+			if computedKeys > maxComputedKeys {
 				return nil, ErrTooCostly
 			}
 			tree, issues = env.Check(tree)
@@ -104,7 +106,7 @@ func (s Spec) compile() (map[string]expression, error) {
 			}
 			return program, nil
 		}
-		compiled[text] = expression{sync.OnceValues(plan), s.withVariables(text)}
+		compiled[text] = expression{program: sync.OnceValues(plan), code: s.withVariables(text)}
 		return tree.OutputType(), nil
 	}
 	for _, variable := range s.Variables {
@@ -139,7 +141,8 @@ func (s Spec) texts() []string {
 	return texts
 }
 
-// withVariables appends the variables that an expression uses. Each can use only earlier ones.
+// withVariables appends to an expression the text of the variables that it uses, directly or not.
+// One backward pass finds them all, since a variable can use only earlier ones.
 func (s Spec) withVariables(text string) string {
 	var parts []string
 	used := map[string]bool{}
@@ -158,7 +161,7 @@ func (s Spec) withVariables(text string) string {
 	return strings.Join(parts, "\n")
 }
 
-// variableTypes tells the type checker what "variables" has.
+// variableTypes gives the type checker the type of each field of "variables".
 type variableTypes struct {
 	types.Provider
 	fields map[string]*types.Type

@@ -9,29 +9,30 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 )
 
-// These functions give back their argument. No policy can spell a name with @.
+// These functions return their argument. No policy can call them, since a name cannot contain @.
 const (
-	// weighed costs the size of its argument with all that it holds.
-	weighed = "@weighed"
-	// sorted has a map gone through by key, so that a computed message is the same in each run.
-	sorted = "@sorted"
+	// weighFunction costs as much as its argument weighs, with all nested values.
+	weighFunction = "@weighed"
+	// sortFunction makes a map iterate in key order, so that a computed message is the same in each run.
+	sortFunction = "@sorted"
 )
 
 func declareWrapper(name string, binding func(ref.Val) ref.Val) cel.EnvOption {
 	return cel.Function(name, cel.Overload(name, []*cel.Type{cel.DynType}, cel.DynType, cel.UnaryBinding(binding)))
 }
 
-// shallow has the functions that do not look into the items of their arguments.
-var shallow = []string{
+// shallowFunctions lists the functions that do not look at the items of their arguments.
+var shallowFunctions = []string{
 	operators.Add, operators.Conditional, operators.LogicalAnd, operators.LogicalOr, operators.LogicalNot,
 	operators.NotStrictlyFalse, operators.Index, operators.OptIndex, operators.OptSelect,
 	"size", "dyn", "cel.@mapInsert", "hasValue", "value", "or", "orValue", lenientFunction,
 }
 
-// rewrite sorts what each loop goes through, and weighs what each call or object may go through.
+// rewrite wraps the range of each loop in sortFunction, and each operand that may be traversed in weighFunction.
 // CEL counts a list only by its length, and only after a call. But a short list can hold another a billion times.
 func rewrite(tree *ast.AST) {
-	factory, nextID := ast.NewExprFactory(), ast.MaxID(tree)
+	factory := ast.NewExprFactory()
+	nextID := ast.MaxID(tree)
 	wrap := func(function string, e ast.Expr) {
 		if e.Kind() == ast.LiteralKind {
 			return
@@ -48,15 +49,15 @@ func rewrite(tree *ast.AST) {
 	}
 	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
 		if e.Kind() == ast.ComprehensionKind {
-			wrap(sorted, e.AsComprehension().IterRange())
+			wrap(sortFunction, e.AsComprehension().IterRange())
 		}
 		for _, operand := range traversedBy(e) {
-			wrap(weighed, operand)
+			wrap(weighFunction, operand)
 		}
 	}))
 }
 
-// traversedBy lists the operands that an expression may go through in full.
+// traversedBy lists the operands that an expression may traverse in full.
 func traversedBy(e ast.Expr) (operands []ast.Expr) {
 	for _, field := range e.AsStruct().Fields() {
 		operands = append(operands, field.AsStructField().Value())
@@ -67,7 +68,8 @@ func traversedBy(e ast.Expr) (operands []ast.Expr) {
 	call := e.AsCall()
 	isComparison := call.FunctionName() == operators.Equals || call.FunctionName() == operators.NotEquals
 	isLiteral := func(operand ast.Expr) bool { return operand.Kind() == ast.LiteralKind }
-	if slices.Contains(shallow, call.FunctionName()) || isComparison && slices.ContainsFunc(call.Args(), isLiteral) {
+	isShallow := slices.Contains(shallowFunctions, call.FunctionName())
+	if isShallow || isComparison && slices.ContainsFunc(call.Args(), isLiteral) {
 		return nil
 	}
 	if call.IsMemberFunction() {

@@ -14,17 +14,17 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/policy"
 )
 
-// Run is a program on one request.
+// Run is the evaluation of a program on one request.
 type Run struct {
 	*Program
 	request   *policy.Request
 	inputs    map[string]any
 	variables map[string]outcome
 	cost      uint64
-	// unknown is the first thing that the current expression has asked for in vain.
+	// unknown is the reason why the first unknown value that the current expression read is not known.
 	unknown error
-	// isElsewhere takes a namespace that is left open for one that the policy does not name.
-	isElsewhere bool
+	// inOtherNamespace is true if an open namespace counts as one that the policy does not name.
+	inOtherNamespace bool
 }
 
 type outcome struct {
@@ -32,7 +32,8 @@ type outcome struct {
 	err   error
 }
 
-// Failure is an error that a cluster would meet too, such as a missing key. Any other error is a reason for NotRun.
+// Failure is an error that a cluster would meet too, such as a missing key.
+// Any other error of a run is a reason why the policy was not run.
 type Failure struct {
 	Cause error
 	Code  string
@@ -40,17 +41,17 @@ type Failure struct {
 
 func (f *Failure) Error() string { return f.Cause.Error() }
 
-// IsNotRun reports whether there is an error which is no Failure.
+// IsNotRun reports whether err is a reason why a policy was not run: any error but a Failure.
 func IsNotRun(err error) bool {
 	var failure *Failure
 	return err != nil && !errors.As(err, &failure)
 }
 
-// NotEvaluated is the Message of a Failure. Only Computed has the cause, which may quote the object.
+// NotEvaluated is the Message of a Failure's violation. Only Computed has the cause, which may quote the object.
 const NotEvaluated = "an expression could not be evaluated"
 
-// Result is what a policy answers that ends with an error. Its violation is not yet enforced.
-func Result(err error) policy.Result {
+// ResultOf converts the error that ended a run to a policy's result. The caller decides whether it is enforced.
+func ResultOf(err error) policy.Result {
 	var failure *Failure
 	if !errors.As(err, &failure) {
 		return policy.Result{NotRun: err}
@@ -62,18 +63,20 @@ func Result(err error) policy.Result {
 	}}}
 }
 
-// On starts a run. It keeps the inputs, which are the values of the variables that do not come from the request.
-func (p *Program) On(request *policy.Request, inputs map[string]any) *Run {
+// Start starts a run. inputs has the values of the variables that do not come from the request.
+// The run keeps the map, and adds to it.
+func (p *Program) Start(request *policy.Request, inputs map[string]any) *Run {
 	return &Run{Program: p, request: request, inputs: inputs, variables: map[string]outcome{}}
 }
 
-// Unknown is the value of what cannot be known offline. If the expression fails, the policy is not run for this reason.
+// Unknown returns the CEL value for something that cannot be known offline.
+// If the current expression then fails, why is the reason that the policy was not run.
 func (r *Run) Unknown(why error) ref.Val {
 	r.unknown = cmp.Or(r.unknown, why)
 	return types.WrapErr(why)
 }
 
-// SetObject gives later expressions a changed object. Variables keep the values that they have.
+// SetObject replaces the object for later expressions. Variables that were already evaluated keep their values.
 func (r *Run) SetObject(object policy.Object) { r.inputs["object"] = r.object(object) }
 
 // Value evaluates one of the Spec's expressions.
@@ -109,11 +112,13 @@ func (r *Run) Value(text string) (ref.Val, error) {
 	return nil, r.Failure(text, err)
 }
 
-// Failure blames one of the Spec's expressions for an error.
-func (r *Run) Failure(text string, cause error) error { return &Failure{cause, r.code(text)} }
+// Failure returns a Failure of one of the Spec's expressions.
+func (r *Run) Failure(text string, cause error) error {
+	return &Failure{Cause: cause, Code: r.code(text)}
+}
 
 func (r *Run) code(text string) string {
-	compiled, _ := r.compiled() // the expression has been evaluated
+	compiled, _ := r.compiled() // It has compiled, since the expression was evaluated.
 	return compiled[text].code
 }
 
@@ -125,14 +130,14 @@ func (r *Run) holds(text string) (bool, error) {
 	return value == types.True, err
 }
 
-// Matches evaluates the conditions. One that is false decides, even if another has an error.
+// Matches evaluates the match conditions. A false condition decides, even if another has an error.
 func (r *Run) Matches() (bool, error) {
 	var worst error
 	for _, condition := range r.spec.Conditions {
 		holds, err := r.holds(condition.Expression)
 		if errors.Is(err, policy.ErrOpenNamespace) {
 			// A condition that only excludes some namespaces holds in any other.
-			if holds, _ = r.Elsewhere().holds(condition.Expression); holds {
+			if holds, _ = r.InOtherNamespace().holds(condition.Expression); holds {
 				continue
 			}
 		}
@@ -146,22 +151,23 @@ func (r *Run) Matches() (bool, error) {
 	return worst == nil, worst
 }
 
-// Elsewhere is a new run in which an object that leaves its namespace open lands in one that the policy does not name.
-func (r *Run) Elsewhere() *Run {
+// InOtherNamespace returns a new run of the same request. If the object leaves its namespace open, the new run assumes
+// a namespace that the policy does not name.
+func (r *Run) InOtherNamespace() *Run {
 	inputs := map[string]any{}
 	for name, value := range r.inputs {
 		if _, isOfRequest := value.(*overlay); !isOfRequest {
 			inputs[name] = value
 		}
 	}
-	other := r.On(r.request, inputs)
-	other.isElsewhere = true
+	other := r.Start(r.request, inputs)
+	other.inOtherNamespace = true
 	return other
 }
 
-// Validate runs the conditions and the validations. The caller says whether the violations are enforced.
+// Validate runs the conditions and the validations. The caller decides whether the violations are enforced.
 func (p *Program) Validate(request *policy.Request, params any) policy.Result {
-	run := p.On(request, map[string]any{"params": params})
+	run := p.Start(request, map[string]any{"params": params})
 	matches, err := run.Matches()
 	switch {
 	case matches:
@@ -171,20 +177,20 @@ func (p *Program) Validate(request *policy.Request, params any) policy.Result {
 	case p.spec.IgnoreErrors:
 		return policy.Result{}
 	}
-	return Result(err)
+	return ResultOf(err)
 }
 
-// Validations runs those alone.
+// Validations runs the validations, without the match conditions.
 func (r *Run) Validations() (result policy.Result) {
 	for _, validation := range r.spec.Validations {
 		switch holds, err := r.holds(validation.Expression); {
 		case IsNotRun(err):
 			result.NotRun = cmp.Or(result.NotRun, err)
 		case err != nil && !r.spec.IgnoreErrors:
-			result.Violations = append(result.Violations, Result(err).Violations...)
+			result.Violations = append(result.Violations, ResultOf(err).Violations...)
 		case err == nil && !holds:
 			result.Violations = append(result.Violations, policy.Violation{
-				Message:  strings.TrimSpace(cmp.Or(validation.Message, failed(validation.Expression))),
+				Message:  strings.TrimSpace(cmp.Or(validation.Message, defaultMessage(validation.Expression))),
 				Computed: r.message(validation.MessageExpression),
 				Code:     r.code(validation.Expression),
 			})
@@ -196,11 +202,11 @@ func (r *Run) Validations() (result policy.Result) {
 	return result
 }
 
-func failed(text string) string {
+func defaultMessage(text string) string {
 	return "failed expression: " + strings.Join(strings.Fields(text), " ")
 }
 
-// message is empty if it cannot be computed.
+// message evaluates a messageExpression. It returns "" if there is none, or if it fails.
 func (r *Run) message(text string) string {
 	if text == "" {
 		return ""

@@ -14,7 +14,7 @@ func toValue(content map[string]any) traits.Mapper {
 	return types.NewStringInterfaceMap(types.DefaultTypeAdapter, content)
 }
 
-// inKeyOrder leaves all but maps as they are.
+// inKeyOrder makes a map iterate in the order of its keys. It returns any other value as it is.
 func inKeyOrder(value ref.Val) ref.Val {
 	if mapper, isMap := value.(traits.Mapper); isMap {
 		return sortedMap{mapper}
@@ -33,7 +33,7 @@ func (m sortedMap) Iterator() traits.Iterator {
 	return types.NewRefValList(types.DefaultTypeAdapter, keys).Iterator()
 }
 
-// keyText is empty for what CEL does not allow as a key.
+// keyText returns the text by which a key is sorted. It is empty for a type that CEL does not allow as a key.
 func keyText(key ref.Val) string {
 	switch key := key.(type) {
 	case types.String:
@@ -44,7 +44,7 @@ func keyText(key ref.Val) string {
 	return ""
 }
 
-// overlay is a map of which a function answers for some keys. It gives nil for the others.
+// overlay is a map in which a function supplies the values of some keys. The function returns nil for the other keys.
 type overlay struct {
 	traits.Mapper
 	answer func(key string) ref.Val

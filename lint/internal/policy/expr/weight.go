@@ -8,12 +8,13 @@ import (
 	"k8s.io/apiserver/pkg/cel/mutation/dynamic"
 )
 
-// Sizes are weighed in bytes.
+// A value's weight estimates its size in bytes, with all nested values.
 const (
-	// maxWeight is the most that one call may make or go through.
-	maxWeight  = 64 << 20
+	// maxWeight is the most that one call may make or traverse.
+	maxWeight = 64 << 20
+	// itemWeight is what each value weighs, besides its text.
 	itemWeight = 64
-	// stepWeight is what can be gone through for one unit of CEL's cost.
+	// stepWeight is how much can be traversed for one unit of CEL's cost.
 	stepWeight = 4 * itemWeight
 )
 
@@ -31,17 +32,18 @@ func sizeOf(value ref.Val) int {
 // IsTooLarge reports whether a value is too large to be written out.
 func IsTooLarge(value ref.Val) bool { return weigh(value) > maxWeight }
 
-// weigh is the size of a value with all that it holds, which may be one value many times. It stops above maxWeight.
+// weigh returns a value's weight. A nested value that occurs many times counts each time.
+// It stops counting above maxWeight.
 func weigh(value ref.Val) int {
-	var s scale
+	var s weigher
 	s.add(value)
 	return s.weight
 }
 
-type scale struct{ weight int }
+type weigher struct{ weight int }
 
-// add takes JSON or a value of CEL, and reports whether there is room for more.
-func (s *scale) add(value any) bool {
+// add adds the weight of a JSON or CEL value, and reports whether the total is still within maxWeight.
+func (s *weigher) add(value any) bool {
 	s.weight += itemWeight
 	switch value := value.(type) {
 	case string:
@@ -54,7 +56,8 @@ func (s *scale) add(value any) bool {
 		}
 	case map[string]any:
 		for key, item := range value {
-			if s.weight += len(key); !s.add(item) {
+			s.weight += len(key)
+			if !s.add(item) {
 				break
 			}
 		}
@@ -73,7 +76,7 @@ func (s *scale) add(value any) bool {
 	return s.weight <= maxWeight
 }
 
-func (s *scale) addItems(collection traits.Iterable) {
+func (s *weigher) addItems(collection traits.Iterable) {
 	mapper, isMap := collection.(traits.Mapper)
 	if isMap {
 		if content, isJSON := mapper.Value().(map[string]any); isJSON {

@@ -23,7 +23,7 @@ func (d *dispatcher) ifInForce(p *enginePolicy, result policy.Result) policy.Res
 
 func (d *dispatcher) isInForce(p *enginePolicy) policy.Answer {
 	switch {
-	case p.isOfNeighbour:
+	case p.isFromNeighbour:
 		return policy.Maybe(errElsewhere)
 	case p.Source.Unfinished():
 		return policy.Maybe(errUnfinished)
@@ -33,24 +33,25 @@ func (d *dispatcher) isInForce(p *enginePolicy) policy.Answer {
 	return policy.Yes
 }
 
-// isAppliedWith goes by the folders of plain files, which may hold several clusters, examples and leftovers.
-// Namesakes in folders side by side, such as staging and production, are for different clusters.
+// isAppliedWith decides whether a policy in a plain file goes to the same cluster as an object. It goes by their
+// folders, which may hold several clusters, examples and leftovers. Two manifests of the same name in sibling
+// folders, such as staging and production, are for different clusters.
 func (d *dispatcher) isAppliedWith(source, object *index.Entry) policy.Answer {
 	if !index.LieApart(source, object) {
 		return policy.Yes
 	}
 	nearness := index.Nearness(source, object)
 	isCertain := !source.Unit().Unreached && !source.IsSample()
-	for _, rival := range d.cluster.Namesakes(source) {
-		switch rivalNearness := index.Nearness(rival, object); {
-		case !index.LieApart(rival, source):
-		case rivalNearness > nearness:
+	for _, namesake := range d.cluster.Namesakes(source) {
+		switch namesakeNearness := index.Nearness(namesake, object); {
+		case !index.LieApart(namesake, source):
+		case namesakeNearness > nearness:
 			return policy.No
-		case rivalNearness == nearness && rival.Text() != source.Text():
+		case namesakeNearness == nearness && namesake.Text() != source.Text():
 			isCertain = false
 		}
 	}
-	isNearer := func(twin *index.Entry) bool { return twin.IsPlain() && index.Nearness(source, twin) > nearness }
+	isNearer := func(other *index.Entry) bool { return other.IsPlain() && index.Nearness(source, other) > nearness }
 	if !isCertain || slices.ContainsFunc(d.cluster.Namesakes(object), isNearer) {
 		return policy.Maybe(errElsewhere)
 	}

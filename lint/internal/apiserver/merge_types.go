@@ -14,12 +14,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// builtInTypes says how server-side apply merges the built-in kinds. It is slow to load, so a run that only creates avoids it.
+// builtInTypes says how server-side apply merges the built-in kinds.
+// It is slow to load, so a run that only creates objects never loads it.
 var builtInTypes = sync.OnceValue(func() managedfields.TypeConverter {
 	return applyconfigurations.NewTypeConverter(legacyscheme.Scheme)
 })
 
-// newTypeConverter gives server-side apply's view of the endpoint's kind.
+// newTypeConverter returns the schema by which server-side apply merges the endpoint's kind.
 func (e *endpoint) newTypeConverter() managedfields.TypeConverter {
 	switch {
 	case e.custom != nil:
@@ -37,7 +38,8 @@ func (e *endpoint) customTypes() managedfields.TypeConverter {
 	metadata := new(spec.Schema).Typed("object", "").SetProperty("finalizers", *finalizers)
 
 	model := e.custom.structural.ToKubeOpenAPI().SetProperty("metadata", *metadata)
-	model.AddExtension("x-kubernetes-group-version-kind", []any{map[string]any{"group": e.kind.Group, "version": e.kind.Version, "kind": e.kind.Kind}})
+	kind := map[string]any{"group": e.kind.Group, "version": e.kind.Version, "kind": e.kind.Kind}
+	model.AddExtension("x-kubernetes-group-version-kind", []any{kind})
 	converter, err := managedfields.NewTypeConverter(map[string]*spec.Schema{e.kind.Kind: model}, true)
 	if err != nil {
 		// A schema that is not from a CRD may lack what the conversion needs.
@@ -46,7 +48,7 @@ func (e *endpoint) customTypes() managedfields.TypeConverter {
 	return converter
 }
 
-// toTyped gives an object's nodes the type that server-side apply works with.
+// toTyped converts an object's nodes to the typed value that server-side apply works with.
 func (e *endpoint) toTyped(n *yaml.Node, options ...typed.ValidationOptions) (*typed.TypedValue, error) {
 	object := &unstructured.Unstructured{Object: yamlnode.ToValue(n).(map[string]any)}
 	object.SetGroupVersionKind(e.kind)

@@ -15,8 +15,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// breach is one check's objection to one field of a pod.
-type breach struct {
+// violation is a violation of one check by one field of a pod.
+type violation struct {
 	setting
 	id      policy.CheckID
 	message string
@@ -27,20 +27,20 @@ type setting struct {
 	field string
 	// value is nil if the field is absent.
 	value any
-	// container is the one that has the field, if any.
+	// container is the container that has the field, or nil.
 	container map[string]any
-	// alone is a pod that has nothing but the field, and the names of the items on the way to it.
+	// alone is a pod that has only this field, and the names of the list items on its path.
 	alone any
 }
 
-// breaches judges a pod. Upstream names offenders only in prose, so a check that fails is run on each field alone.
-func (s standard) breaches(pod map[string]any) (found []breach) {
-	whole := typed(pod)
+// violations judges a pod. Upstream names offenders only in prose, so a check that fails is run on each field alone.
+func (s standard) violations(pod map[string]any) (found []violation) {
+	whole := toPod(pod)
 	for _, c := range s {
 		if result := c.run(&whole.ObjectMeta, &whole.Spec); !result.Allowed {
 			offenders := c.offenders(pod)
 			if len(offenders) == 0 {
-				offenders = []breach{{setting{field: "spec"}, c.id, describe(result)}}
+				offenders = []violation{{setting: setting{field: "spec"}, id: c.id, message: describe(result)}}
 			}
 			found = append(found, offenders...)
 		}
@@ -48,21 +48,21 @@ func (s standard) breaches(pod map[string]any) (found []breach) {
 	return found
 }
 
-func (c check) offenders(pod map[string]any) (found []breach) {
+func (c check) offenders(pod map[string]any) (found []violation) {
 	for _, s := range c.settings(pod) {
-		alone := typed(s.alone)
+		alone := toPod(s.alone)
 		if strings.HasSuffix(s.field, ".add") {
 			for _, container := range slices.Concat(alone.Spec.InitContainers, alone.Spec.Containers) {
-				container.SecurityContext.Capabilities.Drop = []corev1.Capability{"ALL"} // which is judged apart
+				container.SecurityContext.Capabilities.Drop = []corev1.Capability{"ALL"} // Drop is judged on its own.
 			}
 		}
 		if result := c.run(&alone.ObjectMeta, &alone.Spec); !result.Allowed {
-			found = append(found, breach{s, c.id, describe(result)})
+			found = append(found, violation{setting: s, id: c.id, message: describe(result)})
 		}
 	}
-	// This check is silent on absent profiles while there is a wrong one, even if that is then excused.
-	if c.id == seccompRestricted && slices.ContainsFunc(found, func(b breach) bool { return b.value != nil }) {
-		return slices.DeleteFunc(found, func(b breach) bool { return b.value == nil })
+	// This check does not report absent profiles while there is a wrong one, even if an exclusion allows that one.
+	if c.id == seccompRestricted && slices.ContainsFunc(found, func(v violation) bool { return v.value != nil }) {
+		return slices.DeleteFunc(found, func(v violation) bool { return v.value == nil })
 	}
 	return found
 }
@@ -89,15 +89,15 @@ func (c control) settings(pod map[string]any) (found []setting) {
 		}
 		for _, path := range c.ofContext {
 			inherited, _, _ := unstructured.NestedFieldNoCopy(pod, strings.Split("spec.securityContext."+path, ".")...)
-			// An absent field may be a fault, unless the pod's own makes up for it.
-			mayBeMissed := path != "capabilities.add" && (inherited == nil || inherited == false)
-			add("spec."+list+".*.securityContext."+path, mayBeMissed)
+			// An absent field may be a fault, unless the pod's securityContext sets it.
+			mayBeRequired := path != "capabilities.add" && (inherited == nil || inherited == false)
+			add("spec."+list+".*.securityContext."+path, mayBeRequired)
 		}
 	}
 	return found
 }
 
-// expand gives the settings at a path below a value, which itself lies at field.
+// expand returns the settings at a path below a value. field is the path of the value itself.
 func expand(value any, path []string, field string) (found []setting) {
 	if len(path) == 0 {
 		return []setting{{field: field, value: value, alone: value}}
@@ -135,7 +135,7 @@ func expand(value any, path []string, field string) (found []setting) {
 	return found
 }
 
-func typed(pod any) *corev1.Pod {
+func toPod(pod any) *corev1.Pod {
 	content, _ := pod.(map[string]any)
 	converted := &corev1.Pod{}
 	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(content, converted) // the server has decoded it before
