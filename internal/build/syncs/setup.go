@@ -31,7 +31,7 @@ var setupFiles = []struct{ path, step func() *regexp.Regexp }{
 	},
 }
 
-// IsSetUp reports whether a helmfile, a script, Terraform or a template in the checkout creates the named object.
+// IsSetUp reports whether a helmfile, a script, Terraform or a template in the checkout creates an object.
 // The kind HelmRelease means any Helm release, and the name may be the release's or its chart's.
 func IsSetUp(input *load.Input, kind, name string) bool {
 	type setup struct{}

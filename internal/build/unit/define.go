@@ -39,7 +39,7 @@ type Use struct {
 	Offset int
 }
 
-// Chain returns the dotted name at the cursor, such as .Values.image.tag, if it is between a template's delimiters.
+// Chain returns the name at the cursor, such as .Values.image.tag, if it is between a template's delimiters.
 func (u Use) Chain(opening, closing string) string {
 	before := strings.TrimRightFunc(u.Line[:u.Offset], isNameChar)
 	if strings.LastIndex(before, opening) <= strings.LastIndex(before, closing) {

@@ -26,7 +26,11 @@ func Failed(reasons ...finding.Finding) Built { return Built{Missing: TheBuild, 
 func NotPulled(item cache.Item, at finding.Location, subject finding.Subject) Built {
 	f := finding.New(finding.Unchecked, "%s is not in the cache", item)
 	f = f.WithHelp("run slipway pull on the same paths, which fetches it").Lacking(f.Message(), finding.Pull)
-	return Built{Missing: TheBuild, Findings: []finding.Finding{f.In(at).About(subject)}, Wants: []cache.Item{item}}
+	return Built{
+		Missing:  TheBuild,
+		Findings: []finding.Finding{f.In(at).About(subject)},
+		Wants:    []cache.Item{item},
+	}
 }
 
 // Pulled records that a build is made from an item of the cache.

@@ -32,7 +32,7 @@ func (t Task) Run() (*Unit, error) {
 	return u, err
 }
 
-// Guarded wraps a build so that a panic becomes a finding at the given location, and the other units are still judged.
+// Guarded wraps a build so that a panic becomes a finding at a location, and the other units are still judged.
 func Guarded(name string, location func() finding.Location, build func() (Built, error)) func() (Built, error) {
 	return func() (built Built, err error) {
 		defer func() {

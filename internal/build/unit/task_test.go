@@ -13,7 +13,8 @@ func TestAGuardedPanicIsAFindingThatQuotesNoValue(t *testing.T) {
 		"with length 0":   func() (Built, error) { return none[0], nil },
 		"was not checked": func() (Built, error) { panic("hunter2") },
 	} {
-		built, err := Guarded("shop", func() finding.Location { return finding.Location{File: "a.yaml"} }, build)()
+		locate := func() finding.Location { return finding.Location{File: "a.yaml"} }
+		built, err := Guarded("shop", locate, build)()
 		if err != nil || built.Missing != TheBuild || len(built.Findings) != 1 {
 			t.Fatalf("got %+v, %v", built, err)
 		}

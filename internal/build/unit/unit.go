@@ -48,8 +48,8 @@ type Placement struct {
 	// IsSynced reports whether a FluxInstance outside the unit's cluster may create the named Flux source or
 	// Kustomization. It may be nil.
 	IsSynced func(kind, namespace, name string) bool
-	// IsSetUp reports whether a helmfile, a script or the like creates the named object before any controller runs.
-	// It may be nil.
+	// IsSetUp reports whether a helmfile, a script or the like creates the named object
+	// before any controller runs. It may be nil.
 	IsSetUp func(kind, name string) bool
 
 	// Cluster names the cluster that the unit shares with others. If it is empty, the unit is judged alone.
