@@ -24,38 +24,42 @@ import (
 
 // application builds the unit of an Application.
 type application struct {
-	fill.Trees
+	fill.NodeBuilder
 	cluster *gitops.Cluster
-	// specs are its sources as they were written.
+	// specs are the Application's sources, as they are written.
 	specs []*yaml.Node
-	// unknown is the first text in those that has an unknown parameter. It may be nil.
+	// unknown is the first string in the sources that has an unknown parameter of a cluster. It may be nil.
 	unknown *yaml.Node
 }
 
-func followApplication(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
-	a := &application{Trees: fill.NewTrees(cluster, o), cluster: cluster, specs: deployer.ArgoSources(o.Get("spec"))}
+func followApplication(cluster *gitops.Cluster, o gitops.Object) gitops.UnitSpec {
+	a := &application{
+		NodeBuilder: fill.NewNodeBuilder(cluster, o),
+		cluster:     cluster,
+		specs:       deployer.ArgoSources(o.Get("spec")),
+	}
 	a.unknown = firstUnknown(yamlnode.NewList(a.specs...))
-	lead := gitops.Lead{
-		Folders:   foldersOf(cluster, o.Get("spec")),
-		Namespace: a.namespace(),
-		Apply:     unit.Applying{Mode: a.applyMode(), NeedsNamespace: a.needsNamespace(), ByArgoCD: true},
-		Build:     a.build,
-		Paths:     a.paths,
+	spec := gitops.UnitSpec{
+		Folders:    foldersOf(cluster, o.Get("spec")),
+		Namespace:  a.namespace(),
+		Apply:      unit.Applying{Mode: a.applyMode(), NeedsNamespace: a.needsNamespace(), ByArgoCD: true},
+		Build:      a.build,
+		FileFields: a.fileFields,
 	}
 	if destination := deployer.ArgoDestinationOf(o.Get("spec")); !destination.IsLocal() {
-		lead.Destination = cache.WithoutCredentials(cmp.Or(destination.Name, destination.Server))
-		if parts := unknownPattern().FindStringSubmatch(lead.Destination); parts != nil {
-			lead.Destination = parts[1]
+		spec.Destination = cache.WithoutCredentials(cmp.Or(destination.Name, destination.Server))
+		if parts := unknownPattern().FindStringSubmatch(spec.Destination); parts != nil {
+			spec.Destination = parts[1]
 		}
 	}
-	lead.Last = slices.ContainsFunc(a.specs, a.isChart)
-	return lead
+	spec.BuildLast = slices.ContainsFunc(a.specs, a.isChart)
+	return spec
 }
 
 func (a *application) build() (unit.Built, error) {
 	var parts []unit.Built
 	if len(a.specs) == 0 {
-		parts = append(parts, unit.Failed(a.lacks(a.Get("spec"), "the Application has no source")))
+		parts = append(parts, unit.Failed(a.missingField(a.Get("spec"), "the Application has no source")))
 	}
 	for _, spec := range a.specs {
 		part, err := a.buildSource(spec)
@@ -70,23 +74,25 @@ func (a *application) build() (unit.Built, error) {
 		Placeholders: a.passesPlaceholders(),
 	}
 	if a.unknown != nil {
-		n := cmp.Or(decisiveUnknown(a.specs...), a.unknown)
-		whole.Findings = append(whole.Findings, dependsOnCluster(a.Trees, a.LocationOf(n), n.Value, a.maker().Name()))
+		n := cmp.Or(blockingUnknown(a.specs...), a.unknown)
+		f := dependsOnCluster(a.NodeBuilder, a.LocationOf(n), n.Value, a.owner().Name())
+		whole.Findings = append(whole.Findings, f)
 	}
-	return a.comparing(withoutUnappliedHooks(unit.Merge(append(parts, whole)...))), nil
+	return a.withSyncCheck(withoutUnappliedHooks(unit.Merge(append(parts, whole)...))), nil
 }
 
-// maker is the set that has generated the Application, or else the Application itself.
-func (a *application) maker() *manifest.Object {
+// owner returns the ApplicationSet that has generated the Application, or else the Application itself.
+func (a *application) owner() *manifest.Object {
 	if by := a.Unit.Deployer; by != nil && by.GroupKind() == deployer.ApplicationSet {
 		return by
 	}
 	return a.Object.Object
 }
 
-// passesPlaceholders reports whether a ${VAR} in what is deployed may be filled in later. A stand-in's destination does not get there.
+// passesPlaceholders reports whether a ${VAR} in the deployed objects may be a placeholder.
+// A placeholder that is only in the Application's destination does not reach them.
 func (a *application) passesPlaceholders() bool {
-	if a.maker() == a.Object.Object {
+	if a.owner() == a.Object.Object {
 		return a.Unit.Placeholders
 	}
 	return a.Unit.Parent.Placeholders || a.unknown != nil
@@ -94,7 +100,7 @@ func (a *application) passesPlaceholders() bool {
 
 func (a *application) buildSource(spec *yaml.Node) (unit.Built, error) {
 	s := &source{application: a, spec: spec}
-	if decisiveUnknown(spec) != nil {
+	if blockingUnknown(spec) != nil {
 		return a.withOtherSources(unit.Failed()), nil
 	}
 	built, err := s.build()
@@ -102,29 +108,32 @@ func (a *application) buildSource(spec *yaml.Node) (unit.Built, error) {
 		err = unit.NotInSource(refusal.Path, refusal).In(a.LocationOf(spec)).About(a.Subject())
 	}
 	if why, isFault := errors.AsType[finding.Finding](err); isFault {
-		built, err = unit.Failed(why), nil
+		built = unit.Failed(why)
+		err = nil
 	}
 	if err != nil {
 		return unit.Built{}, err
 	}
-	built = unit.Merge(built, s.noted)
+	built = unit.Merge(built, s.extra)
 	empty, err := s.checkNotEmpty(built)
 	built.Findings = append(built.Findings, empty...)
 	if a.unknown != nil { // the Application has one finding for all of these
 		built.Findings = slices.DeleteFunc(built.Findings, isDueToUnknown)
 	}
-	return a.withOtherSources(s.blame(built)), err
+	return a.withOtherSources(s.relocate(built)), err
 }
 
+// withOtherSources keeps one failed source of several from making the whole unit count as failed.
 func (a *application) withOtherSources(built unit.Built) unit.Built {
 	if built.Missing == unit.TheBuild && len(built.Sources) == 0 && len(a.specs) > 1 {
-		built.Missing = unit.SomeObjects // those of the other sources are as they would be applied
+		built.Missing = unit.SomeObjects
 	}
 	return built
 }
 
-// lacks reports an absent field. That is only unchecked if an overlay that failed to build, or a chart's values, might supply it.
-func (a *application) lacks(at *yaml.Node, message string) finding.Finding {
+// missingField makes the finding for a required field that is missing.
+// It is only unchecked if an overlay that failed to build, or a chart's values, might supply the field.
+func (a *application) missingField(at *yaml.Node, message string) finding.Finding {
 	switch {
 	case a.Unit.Missing == unit.TheBuild:
 		return a.Unchecked(at, "%s before its overlay is applied, so it was not followed", message)
@@ -148,7 +157,7 @@ func (a *application) applyMode() unit.ApplyMode {
 	return unit.ClientSide
 }
 
-// namespace is the destination's. It is empty if that is not a valid name.
+// namespace returns the destination's namespace, or "" if that is not a valid name.
 func (a *application) namespace() string {
 	if name := yamlnode.Text(a.Spec("destination", "namespace")); len(validation.IsDNS1123Label(name)) == 0 {
 		return name
@@ -156,7 +165,7 @@ func (a *application) namespace() string {
 	return ""
 }
 
-// needsNamespace reports whether each object must name its own. Some write * for that.
+// needsNamespace reports whether each object must name its own namespace. Some users write * to mean that.
 func (a *application) needsNamespace() bool {
 	name := yamlnode.Text(a.Spec("destination", "namespace"))
 	return (name == "" || name == "*") && a.Unit.Missing != unit.TheBuild
@@ -165,18 +174,20 @@ func (a *application) needsNamespace() bool {
 func (a *application) checkNamespace() []finding.Finding {
 	given := a.Spec("destination", "namespace")
 	name := yamlnode.Text(given)
-	if name == a.namespace() || name == "*" || a.IsUnfilled(name) || strings.HasPrefix(name, "$(") {
+	if name == a.namespace() || name == "*" || a.HasPlaceholder(name) || strings.HasPrefix(name, "$(") {
 		return nil
 	}
 	f := a.Invalid(given, "the destination %q is not the name of a namespace", name)
 	return []finding.Finding{f.WithHelp("write up to 63 lower-case letters, digits and hyphens")}
 }
 
-// overrides tells which objects a later source defines again. Argo CD applies only the last, which is how
-// users replace an object of a chart. The parts are what each source has made, and the result is nil for just one.
+// overrides returns a test for the objects that a later source defines again. Argo CD applies only the last, which is
+// how users replace an object of a chart. The parts are the sources' builds. With only one of them, the result is nil.
 func overrides(parts []unit.Built, namespace string) []func(*manifest.Object) bool {
-	// The objects of a failed build do not have their final names.
-	parts = slices.DeleteFunc(slices.Clone(parts), func(part unit.Built) bool { return len(part.Sources) == 0 || part.Missing == unit.TheBuild })
+	parts = slices.DeleteFunc(slices.Clone(parts), func(part unit.Built) bool {
+		// The objects of a failed build do not have their final names.
+		return len(part.Sources) == 0 || part.Missing == unit.TheBuild
+	})
 	if len(parts) < 2 {
 		return nil
 	}
@@ -187,7 +198,8 @@ func overrides(parts []unit.Built, namespace string) []func(*manifest.Object) bo
 	identityOf := func(o *manifest.Object) identity {
 		return identity{o.GroupKind(), cmp.Or(o.Namespace(), namespace), o.Name()}
 	}
-	partOf, lastPartWith := map[*yamltext.Source]int{}, map[identity]int{}
+	partOf := map[*yamltext.Source]int{}
+	lastPartWith := map[identity]int{}
 	for i, part := range parts {
 		for _, source := range part.Sources {
 			partOf[source] = i
@@ -202,7 +214,7 @@ func overrides(parts []unit.Built, namespace string) []func(*manifest.Object) bo
 	}}
 }
 
-// isSet tells a value from the zero of its type, which Argo CD takes for an absent one.
+// isSet reports whether a value differs from the zero value of its type, which Argo CD treats as absent.
 func isSet(n *yaml.Node) bool {
 	switch {
 	case yamlnode.IsMapping(n):

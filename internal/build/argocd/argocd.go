@@ -9,8 +9,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 )
 
-// Followers follow Applications and ApplicationSets.
-var Followers = []gitops.Follower{
+// Controllers follow Applications and ApplicationSets.
+var Followers = []gitops.Controller{
 	{Kind: deployer.Application, Follow: followApplication},
 	{Kind: deployer.ApplicationSet, Follow: followSet},
 }

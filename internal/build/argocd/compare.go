@@ -12,9 +12,9 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// comparing has the reviews of a build's charts report the changing fields that keep the Application out of sync.
-// It goes by the finished objects, in which a patch or a later source may have replaced such a field.
-func (a *application) comparing(built unit.Built) unit.Built {
+// withSyncCheck makes a build's reviews report the fields that change with each rendering of a chart, and so keep the
+// Application out of sync. It checks the finished objects, since a patch or a later source may replace such a field.
+func (a *application) withSyncCheck(built unit.Built) unit.Built {
 	finished := &unit.Unit{Built: built}
 	compare := func(fields []unit.ChangingField) (findings []finding.Finding) {
 		if len(fields) == 0 {
@@ -34,13 +34,14 @@ func (a *application) comparing(built unit.Built) unit.Built {
 	return built
 }
 
-// checkInSync gives at most one finding for an object.
+// checkInSync reports the changing fields of an object that Argo CD compares, all in one finding.
 func (a *application) checkInSync(o *manifest.Object, fields []unit.ChangingField) []finding.Finding {
 	var first finding.Finding
 	var pointers []string
 	for _, field := range fields {
 		steps := field.Route.From(o.Node)
-		if field.Kind != o.Kind || len(steps) < len(field.Route) || steps[len(steps)-1].Node().Value != field.Text {
+		isPresent := field.Kind == o.Kind && len(steps) >= len(field.Route)
+		if !isPresent || steps[len(steps)-1].Node().Value != field.Text {
 			continue
 		}
 		if tokens := tokensOf(field.Route); !a.ignores(o, tokens) {
@@ -50,7 +51,8 @@ func (a *application) checkInSync(o *manifest.Object, fields []unit.ChangingFiel
 			pointers = append(pointers, pointerOf(tokens))
 		}
 	}
-	switch pointers = slices.Compact(slices.Sorted(slices.Values(pointers))); {
+	pointers = slices.Compact(slices.Sorted(slices.Values(pointers)))
+	switch {
 	case pointers == nil:
 		return nil
 	case slices.Contains(pointers, "/metadata/name"):
@@ -61,6 +63,7 @@ func (a *application) checkInSync(o *manifest.Object, fields []unit.ChangingFiel
 	return []finding.Finding{first.WithHelp(help)}
 }
 
+// tokensOf converts a path into the tokens of a JSON pointer.
 func tokensOf(path yamlnode.Path) (tokens []string) {
 	for _, element := range path {
 		if element.InList {

@@ -36,7 +36,7 @@ func (a *application) ignores(o *manifest.Object, field []string) bool {
 		slices.ContainsFunc(systemRules(a.cluster.Input), covers)
 }
 
-// namesField reports whether a rule's pointers or expressions name a field or something above it.
+// namesField reports whether a rule of ignoreDifferences names a field or one of its ancestors.
 func namesField(rule *yaml.Node, field []string) bool {
 	var paths [][]string
 	for _, pointer := range yamlnode.Texts(yamlnode.Get(rule, "jsonPointers")) {
@@ -59,14 +59,14 @@ func namesField(rule *yaml.Node, field []string) bool {
 	})
 }
 
-// anyToken stands for jq's [], which is each item or entry.
+// anyToken is jq's [], which matches every item or entry.
 const anyToken = "[]"
 
 // jqStep matches .name, ."name", ["name"], [0] and [].
 var jqStep = lazy.Regexp(`^(?:\.(\w+)|\."([^"]*)"|\.?\["([^"]*)"\]|\.?\[(\d*)\])\??`)
 
-// startOfJQ gives the path that an expression starts with.
-// What follows it, such as a select, is taken to cover all below.
+// startOfJQ returns the path that a jq expression starts with.
+// Whatever follows that, such as a select, is assumed to cover everything below the path.
 func startOfJQ(expression string) (path []string) {
 	for rest := strings.TrimLeft(expression, " ("); ; {
 		step := jqStep().FindStringSubmatch(rest)
@@ -80,8 +80,8 @@ func startOfJQ(expression string) (path []string) {
 
 const customizations = "resource.customizations"
 
-// systemRules gives those of argocd-cm in the form of an Application's. It looks in all the input's files,
-// since that ConfigMap is often made from a patch or from the values of a chart that is not at hand.
+// systemRules returns the ignoreDifferences of argocd-cm, in the form of an Application's. It searches all the input's
+// files, since that ConfigMap is often made from a patch or from the values of a chart that is not available.
 func systemRules(input *load.Input) []*yaml.Node {
 	type key struct{}
 	rules, _ := load.Once(input, key{}, func() (rules []*yaml.Node, _ error) {
@@ -99,11 +99,13 @@ func systemRules(input *load.Input) []*yaml.Node {
 	return rules
 }
 
+// rulesIn finds argocd-cm's rules at any depth of a source. isInText says that the source is itself a string value.
 func rulesIn(source *yamltext.Source, isInText bool) (rules []*yaml.Node) {
 	add := func(groupKind, separator string, settings *yaml.Node) {
 		group, kind, hasGroup := strings.Cut(groupKind, separator)
 		if !hasGroup {
-			group, kind = "", groupKind
+			group = ""
+			kind = groupKind
 		}
 		if rule := yamlnode.Copy(parsed(settings)); yamlnode.IsMapping(rule) {
 			yamlnode.Set(rule, "group", yamlnode.NewString(group))
@@ -123,7 +125,7 @@ func rulesIn(source *yamltext.Source, isInText bool) (rules []*yaml.Node) {
 					add(groupKind, "/", yamlnode.Get(settings, "ignoreDifferences"))
 				}
 			case !isInText && strings.Contains(value.Value, customizations):
-				// The ConfigMap lies in a text, as in a patch or an Application's values.
+				// The ConfigMap is embedded in a string, as in a patch or in an Application's values.
 				rules = append(rules, rulesIn(yamltext.NewText("", []byte(value.Value)), true)...)
 			}
 			return true
@@ -132,7 +134,8 @@ func rulesIn(source *yamltext.Source, isInText bool) (rules []*yaml.Node) {
 	return rules
 }
 
-// parsed gives the YAML that a text holds, and any other node as it is. It is never nil.
+// parsed returns the mapping or list that a string contains as YAML, and any other node as it is.
+// It returns an empty mapping in place of nil.
 func parsed(n *yaml.Node) *yaml.Node {
 	if text := yamlnode.Text(n); text != "" {
 		n = nil

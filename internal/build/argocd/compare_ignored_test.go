@@ -1,6 +1,8 @@
 package argocd
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,4 +42,20 @@ func TestRulesOfArgoCDsSettings(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", text, got, want)
 		}
 	}
+}
+
+// FuzzStartOfJQ writes a path in each of jq's forms, and wants to read it back whatever follows.
+func FuzzStartOfJQ(f *testing.F) {
+	f.Add("ca/bundle", uint8(3), "select(.a)")
+	f.Add("a.b[0]", uint8(0), "")
+	f.Fuzz(func(t *testing.T, key string, index uint8, rest string) {
+		if key == "" || strings.Contains(key, `"`) {
+			return
+		}
+		expression := fmt.Sprintf(`.spec."%s"[%d]?["%s"][] | %s`, key, index, key, rest)
+		want := []string{"spec", key, fmt.Sprint(index), key, anyToken}
+		if got := startOfJQ(expression); !slices.Equal(got, want) {
+			t.Errorf("%q gives %q, want %q", expression, got, want)
+		}
+	})
 }

@@ -11,19 +11,23 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// This file tells an editor what the paths lead to.
+// This file answers an editor's "go to definition" for paths.
 
-// paths are those of the set's template, for when it makes no Application of it.
-func (s *set) paths() []unit.FileField {
-	specs := deployer.ArgoSources(s.Spec("template", "spec"))
-	return (&application{Trees: fill.NewTrees(s.cluster, s.Object), cluster: s.cluster, specs: specs}).paths()
+// fileFields lists the fields of the set's template that name files. They serve if the set generates no Application.
+func (s *set) fileFields() []unit.FileField {
+	template := &application{
+		NodeBuilder: fill.NewNodeBuilder(s.cluster, s.Object),
+		cluster:     s.cluster,
+		specs:       deployer.ArgoSources(s.Spec("template", "spec")),
+	}
+	return template.fileFields()
 }
 
-func (a *application) paths() (paths []unit.FileField) {
+func (a *application) fileFields() (paths []unit.FileField) {
 	for _, spec := range a.specs {
 		add := func(targetsOf func(*source, *yaml.Node) []string, keys ...string) {
-			inSource := func(n *yaml.Node) []string { return targetsOf(a.opened(spec), n) }
-			yamlnode.Select(spec, keys, func(n *yaml.Node) { paths = append(paths, a.Paths(inSource, n)...) })
+			inSource := func(n *yaml.Node) []string { return targetsOf(a.openSource(spec), n) }
+			yamlnode.Select(spec, keys, func(n *yaml.Node) { paths = append(paths, a.FileFields(inSource, n)...) })
 		}
 		add((*source).ownFolder, "path")
 		add((*source).ownFolder, "chart")
@@ -34,13 +38,14 @@ func (a *application) paths() (paths []unit.FileField) {
 	return paths
 }
 
-// opened gives a source with its folder, which is empty if that is not at hand.
-func (a *application) opened(spec *yaml.Node) *source {
+// openSource returns a source whose folder has been looked up. The folder is "" if it is not available.
+func (a *application) openSource(spec *yaml.Node) *source {
 	s := &source{application: a, spec: spec}
 	if s.text("chart") != "" || s.isChartInRegistry() {
 		s.openChart(s.chartItem())
-	} else if s.tree = treeOf(s.cluster, spec); s.tree.IsAtHand() && s.open() != nil {
-		s.folder, s.top = "", ""
+	} else if s.tree = treeOf(s.cluster, spec); s.tree.IsAvailable() && s.open() != nil {
+		s.folder = ""
+		s.top = ""
 	}
 	return s
 }

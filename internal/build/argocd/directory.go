@@ -25,10 +25,10 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// skipMarker anywhere in a file makes Argo CD pass over it.
+// skipMarker makes Argo CD skip a file that contains it anywhere.
 const skipMarker = "+argocd:skip-file-rendering"
 
-// directory takes the files of a folder as they are. In Argo CD's patterns, * also matches a slash.
+// directory builds a folder of plain manifests. In Argo CD's patterns, * also matches a slash.
 func (s *source) directory() (unit.Built, error) {
 	names, err := s.cluster.Input.Tree(s.folder)
 	if err != nil {
@@ -41,7 +41,8 @@ func (s *source) directory() (unit.Built, error) {
 	var parts []unit.Built
 	for _, name := range names {
 		hasExtension := slices.Contains([]string{".yaml", ".yml", ".json", ".jsonnet"}, path.Ext(name))
-		if !recurses && strings.Contains(name, "/") || !takesAll && !hasExtension || !isIncluded(name) {
+		isTooDeep := !recurses && strings.Contains(name, "/")
+		if isTooDeep || !takesAll && !hasExtension || !isIncluded(name) {
 			continue
 		}
 		part, err := s.file(filepath.Join(s.folder, name), isExcluded(name))
@@ -64,43 +65,47 @@ func (s *source) file(path string, isExcluded bool) (unit.Built, error) {
 	case err != nil:
 		return unit.Built{}, err
 	case isExcluded || bytes.Contains(file.Text, []byte(skipMarker)):
-		s.passOver(file, s.files().RealPath(path))
+		s.skip(file, s.files().RealPath(path))
 	case filepath.Ext(path) == ".jsonnet":
 		f := s.Unchecked(s.get("path"), "%s is Jsonnet, so it was not checked", path)
 		return leftOut(f.WithHelp("evaluate it, and pipe the result into slipway lint")), nil
 	case isKustomization(file):
 		f := s.Invalid(s.get("directory"), "the directory takes in %s as an object, which no cluster accepts", path)
-		return leftOut(f.WithHelp("exclude it, or leave out the directory settings so that the kustomization is built")), nil
+		const help = "exclude it, or leave out the directory settings so that the kustomization is built"
+		return leftOut(f.WithHelp(help)), nil
 	default:
 		return s.manifests(file, path), nil
 	}
 	return unit.Built{}, nil
 }
 
-// manifests takes in a file that has objects, even broken ones, and reports any other on which Argo CD fails.
+// manifests builds a file that has objects, even broken ones. It reports any other file on which Argo CD fails.
 func (s *source) manifests(file *yamltext.Source, path string) (built unit.Built) {
 	isTaken := isTakenForManifests(file)
 	if isTaken {
 		built = unit.Built{Sources: []*yamltext.Source{file}, Reads: []string{s.files().RealPath(path)}}
 	}
-	if fault := faultOf(file, isTaken); fault != "" {
+	if fault := whyArgoCDFails(file, isTaken); fault != "" {
 		built.Findings = append(built.Findings, s.failsOn(path, fault))
 	}
 	return built
 }
 
-// failsOn is only unchecked if a plugin may find the folder by its own rules, as one for Jsonnet's tools does.
+// failsOn makes the finding for a file on which Argo CD fails. That is only unchecked if the cluster has a plugin,
+// which may discover the folder by its own rules, as plugins for Jsonnet's tools do.
 func (s *source) failsOn(path, fault string) finding.Finding {
-	name, _ := filepath.Rel(s.folder, path) // it lies within
+	name, _ := filepath.Rel(s.folder, path) // the file is within the folder
 	f := s.Invalid(s.get("path"), "Argo CD fails on %s, which %s", path, fault)
-	if !isSet(s.get("directory")) && slices.ContainsFunc([]string{"ConfigManagementPlugin", "argocd-cmp-cm"}, s.cluster.Mentions) {
+	pluginKeywords := []string{"ConfigManagementPlugin", "argocd-cmp-cm"}
+	if !isSet(s.get("directory")) && slices.ContainsFunc(pluginKeywords, s.cluster.Mentions) {
 		f = f.WithRule(finding.Unchecked).WithMessage(f.Message() + ", unless a plugin builds the folder")
 	}
 	return f.WithHelp("if it is not to be deployed, add " + filepath.ToSlash(name) + " to directory.exclude")
 }
 
-// faultOf says why Argo CD fails on a file. It is empty if it does not, or if the file is taken in and its own findings say why.
-func faultOf(file *yamltext.Source, isTaken bool) string {
+// whyArgoCDFails says why Argo CD fails on a file. It returns "" if Argo CD does not,
+// or if the file is taken as manifests and so gets findings of its own.
+func whyArgoCDFails(file *yamltext.Source, isTaken bool) string {
 	isJSON := filepath.Ext(file.Name) == ".json"
 	if isTaken && !isJSON {
 		return ""
@@ -109,12 +114,14 @@ func faultOf(file *yamltext.Source, isTaken bool) string {
 	if tree := gitops.FirstTree(file); tree != nil {
 		root = tree.Root
 	}
-	switch items := yamlnode.Get(root, "items"); {
+	items := yamlnode.Get(root, "items")
+	isEmptyList := items != nil && yamlnode.IsEmpty(items) && !yamlnode.IsMapping(items)
+	switch {
 	case isTaken && root == nil:
 		return ""
 	case isJSON && !json.Valid(bytes.TrimPrefix(file.Text, []byte("\ufeff"))):
 		return "is not one value of JSON"
-	case isTaken, items != nil && yamlnode.IsEmpty(items) && !yamlnode.IsMapping(items): // an empty list of objects
+	case isTaken, isEmptyList:
 		return ""
 	case kindOf(root) != "":
 		return "it takes for an object since it has a kind"
@@ -124,7 +131,7 @@ func faultOf(file *yamltext.Source, isTaken bool) string {
 	return ""
 }
 
-// kindOf is empty for a document that Argo CD does not read as an object.
+// kindOf returns a document's kind, or "" if Argo CD does not read the document as an object.
 func kindOf(root *yaml.Node) string {
 	if kind := yamlnode.Get(root, "kind"); kind != nil && kind.Tag == yamlnode.StringTag {
 		return kind.Value
@@ -132,36 +139,43 @@ func kindOf(root *yaml.Node) string {
 	return ""
 }
 
+// leftOut is the build of a file whose objects are missing from the unit.
 func leftOut(why finding.Finding) unit.Built {
 	return unit.Built{Findings: []finding.Finding{why}, Missing: unit.SomeObjects}
 }
 
-// passOver keeps a file that is left out on purpose from being judged alone. One with Argo CD's own objects may be a root, and stays.
-func (s *source) passOver(file *yamltext.Source, real string) {
+// skip keeps a file that is excluded on purpose from being judged alone.
+// A file with Argo CD's own objects is still judged, since it may be a root.
+func (s *source) skip(file *yamltext.Source, real string) {
 	if !plain.HoldsManifests(file) || bytes.Contains(file.Text, []byte(deployer.Application.Group+"/v1")) {
 		return
 	}
-	s.noted.Reads = append(s.noted.Reads, real)
-	type passedOver string
-	_, _ = load.Once(s.cluster.Input, passedOver(real), func() (bool, error) {
+	s.extra.Reads = append(s.extra.Reads, real)
+	type skippedKey string // each file is counted once
+	_, _ = load.Once(s.cluster.Input, skippedKey(real), func() (bool, error) {
 		s.cluster.Input.PassOver()
 		return true, nil
 	})
 }
 
-// isKustomization is false for a kustomization without a kind, since Argo CD passes over such a file.
+// isKustomization is false for a kustomization without a kind, since Argo CD skips such a file.
 func isKustomization(file *yamltext.Source) bool {
-	return slices.Contains(manifest.KustomizationNames, filepath.Base(file.Name)) && bytes.Contains(file.Text, []byte("kustomize.config.k8s.io/")) &&
-		gitops.FirstTree(file) != nil && yamlnode.Get(gitops.FirstTree(file).Root, "kind") != nil
+	hasName := slices.Contains(manifest.KustomizationNames, filepath.Base(file.Name))
+	if !hasName || !bytes.Contains(file.Text, []byte("kustomize.config.k8s.io/")) {
+		return false
+	}
+	tree := gitops.FirstTree(file)
+	return tree != nil && yamlnode.Get(tree.Root, "kind") != nil
 }
 
-// isTakenForManifests includes a broken file that has these three words, since Argo CD then fails on it and does not pass it over.
+// isTakenForManifests reports whether Argo CD reads a file as manifests. That includes a broken file
+// that mentions apiVersion, kind and metadata, since Argo CD fails on such a file and does not skip it.
 func isTakenForManifests(file *yamltext.Source) bool {
 	has := func(word string) bool { return bytes.Contains(file.Text, []byte(word)) }
 	if has("apiVersion:") && has("kind:") && has("metadata:") || plain.HoldsManifests(file) {
 		return true
 	}
-	// An object in JSON may hold a template, and so look like one.
+	// An object in JSON may contain a template, and so have been mistaken for one above.
 	tree := gitops.FirstTree(file)
 	return tree != nil && kindOf(tree.Root) != "" && yamlnode.Get(tree.Root, "metadata") != nil
 }

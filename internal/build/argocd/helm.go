@@ -28,35 +28,41 @@ func (a *application) isChart(spec *yaml.Node) bool {
 		return yamlnode.TextAt(spec, "chart") != ""
 	}
 	tree := treeOf(a.cluster, spec)
-	return yamlnode.TextAt(spec, "chart") != "" || tree.IsAtHand() && tree.Path(path) != "" && hasChart(a.cluster.Input.Files, tree.Path(path))
+	if yamlnode.TextAt(spec, "chart") != "" {
+		return true
+	}
+	return tree.IsAvailable() && tree.Path(path) != "" && hasChart(a.cluster.Input.Files, tree.Path(path))
 }
 
 func (s *source) localChart() (unit.Built, error) {
 	if !hasChart(s.files(), s.folder) {
-		return unit.Built{}, s.Invalid(s.get("path"), "the source has helm settings, but %s has no Chart.yaml", s.text("path"))
+		const message = "the source has helm settings, but %s has no Chart.yaml"
+		return unit.Built{}, s.Invalid(s.get("path"), message, s.text("path"))
 	}
 	return s.render(s.get("path"))
 }
 
 func (s *source) pulledChart() (unit.Built, error) {
-	url, name, version := s.text("repoURL"), s.text("chart"), s.text("targetRevision")
+	version := s.text("targetRevision")
 	at := cmp.Or(s.get("chart"), s.get("repoURL"))
 	switch {
-	case s.IsUnfilled(url + name + version):
-		return unit.Built{}, s.Unchecked(at, "the chart's address or version is filled in later, so it was not rendered")
+	case s.HasPlaceholder(s.text("repoURL") + s.text("chart") + version):
+		const message = "the chart's address or version is filled in later, so it was not rendered"
+		return unit.Built{}, s.Unchecked(at, message)
 	case version == "":
-		return unit.Built{}, s.lacks(cmp.Or(s.get("targetRevision"), at), "the chart has no targetRevision")
+		return unit.Built{}, s.missingField(cmp.Or(s.get("targetRevision"), at), "the chart has no targetRevision")
 	}
 	if item := s.chartItem(); s.openChart(item) {
-		s.noted = unit.Pulled(item)
+		s.extra = unit.Pulled(item)
 	} else {
-		s.noted = unit.NotPulled(item, s.LocationOf(at), s.Subject())
+		s.extra = unit.NotPulled(item, s.LocationOf(at), s.Subject())
 	}
 	return s.render(at)
 }
 
 func (s *source) chartItem() cache.Item {
-	url, name := s.text("repoURL"), s.text("chart")
+	url := s.text("repoURL")
+	name := s.text("chart")
 	switch {
 	case strings.HasPrefix(url, "oci://") && strings.HasSuffix(url, "/"+name):
 		name = "" // such a URL names the chart itself
@@ -76,18 +82,19 @@ func (s *source) openChart(item cache.Item) (isPulled bool) {
 
 func (s *source) isPulled() bool { return s.tree == nil || s.tree.IsPulled() }
 
-// render does as `helm template` does. A fault of the release as a whole stands on at.
+// render renders the chart as `helm template` does. Findings on the release as a whole are reported on the node at.
 func (s *source) render(at *yaml.Node) (unit.Built, error) {
 	// A missing values file of this repository is reported even if the chart has not been pulled.
 	values, err := s.values()
 	if err != nil || s.folder == "" {
-		return unit.Merge(unit.Failed(), helm.NotRendered(s.cluster.Input, func() []helm.Layer { return values })), err
+		notRendered := helm.NotRendered(s.cluster.Input, func() []helm.Layer { return values })
+		return unit.Merge(unit.Failed(), notRendered), err
 	}
 	name := s.Get("metadata", "name")
 	if isSet(s.get("helm", "releaseName")) {
 		name = s.get("helm", "releaseName")
 	}
-	if chartutil.ValidateReleaseName(name.Value) != nil && !s.IsUnfilled(name.Value) {
+	if chartutil.ValidateReleaseName(name.Value) != nil && !s.HasPlaceholder(name.Value) {
 		f := s.Invalid(name, "Helm refuses %q as the name of a release", name.Value)
 		return unit.Built{}, f.WithHelp("give helm.releaseName up to 53 lower-case letters, digits, hyphens and dots")
 	}
@@ -115,15 +122,17 @@ func (s *source) render(at *yaml.Node) (unit.Built, error) {
 	})
 }
 
-// kubeVersion is the version that a tool's settings tell charts, less any suffix. It is empty if they take the cluster's.
+// kubeVersion returns the Kubernetes version that a tool's settings pass to charts, without any suffix.
+// It returns "" if the charts get the cluster's version.
 func (s *source) kubeVersion(tool string) (string, error) {
 	given := s.text(tool, "kubeVersion")
-	if given == "" || s.IsUnfilled(given) {
+	if given == "" || s.HasPlaceholder(given) {
 		return "", nil
 	}
 	parsed, err := version.ParseGeneric(given)
 	if err != nil {
-		return "", s.Invalid(s.get(tool, "kubeVersion"), "%q is not a version of Kubernetes", given).WithHelp("write one such as 1.33.0")
+		f := s.Invalid(s.get(tool, "kubeVersion"), "%q is not a version of Kubernetes", given)
+		return "", f.WithHelp("write one such as 1.33.0")
 	}
 	return parsed.String(), nil
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
-// withoutUnappliedHooks marks the objects that Argo CD ignores or skips for their hook annotations.
-// A unit gets a test only if it has such an object, since each of its objects must then be parsed.
+// withoutUnappliedHooks marks the objects that Argo CD ignores or skips because of their hook annotations.
+// It adds a test to the build only if there is such an object, since a test makes every object of the unit be parsed.
 func withoutUnappliedHooks(built unit.Built) unit.Built {
 	isIgnored := func(o *manifest.Object) bool { return hook.SyncOf(o).IsIgnored }
 	isSkipped := func(o *manifest.Object) bool { return hook.SyncOf(o).IsSkipped }
@@ -25,14 +25,15 @@ func withoutUnappliedHooks(built unit.Built) unit.Built {
 	return unit.Merge(built, marks)
 }
 
-// possibleHooks parses only the documents that have the name of a hook annotation.
+// possibleHooks parses only the documents that mention a hook annotation.
 func possibleHooks(built unit.Built) (objects []*manifest.Object) {
 	if !built.Mentions(hook.Annotation) && !built.Mentions(hook.ArgoAnnotation) {
 		return nil
 	}
 	batch := manifest.NewBatch(built.Sources...)
 	for i, document := range batch.Documents {
-		if text := document.Body(); bytes.Contains(text, []byte(hook.Annotation)) || bytes.Contains(text, []byte(hook.ArgoAnnotation)) {
+		text := document.Body()
+		if bytes.Contains(text, []byte(hook.Annotation)) || bytes.Contains(text, []byte(hook.ArgoAnnotation)) {
 			objects = append(objects, batch.Parse(i).Objects...)
 		}
 	}

@@ -19,7 +19,8 @@ import (
 func (s *source) kustomization() (unit.Built, error) {
 	path := load.KustomizationIn(s.files(), s.folder)
 	if path == "" {
-		return unit.Built{}, s.Invalid(s.get("kustomize"), "the source has kustomize options, but %s has no kustomization", s.text("path"))
+		const message = "the source has kustomize options, but %s has no kustomization"
+		return unit.Built{}, s.Invalid(s.get("kustomize"), message, s.text("path"))
 	}
 	var own *yaml.Node
 	if isSet(s.get("kustomize")) {
@@ -30,7 +31,7 @@ func (s *source) kustomization() (unit.Built, error) {
 	if err = cmp.Or(err, versionErr); err != nil {
 		return unit.Built{}, err
 	}
-	s.noted.Findings = append(s.noted.Findings, s.refusedEdits(own)...)
+	s.extra.Findings = append(s.extra.Findings, s.checkEdits(own)...)
 	whole := s.get("path")
 	if isSet(s.get("kustomize")) {
 		whole = s.get("kustomize")
@@ -40,7 +41,10 @@ func (s *source) kustomization() (unit.Built, error) {
 		Added:          added,
 		ReplacesImages: true,
 		Locate:         s.Locator(whole),
-		Capabilities:   &kustomize.Capabilities{KubernetesVersion: kubeVersion, APIVersions: yamlnode.Texts(s.get("kustomize", "apiVersions"))},
+		Capabilities: &kustomize.Capabilities{
+			KubernetesVersion: kubeVersion,
+			APIVersions:       yamlnode.Texts(s.get("kustomize", "apiVersions")),
+		},
 	}
 	// Argo CD's own settings may lift kustomize's restriction to a kustomization's folder.
 	if s.cluster.Mentions("LoadRestrictionsNone") {
@@ -49,9 +53,11 @@ func (s *source) kustomization() (unit.Built, error) {
 	return kustomize.Build(s.cluster.Input, request)
 }
 
-// kustomizeOptions gives the options the form of a kustomization, to be added to the folder's own.
+// option returns one of the source's kustomize options.
+func (s *source) option(name string) *yaml.Node { return s.get("kustomize", name) }
+
+// kustomizeOptions converts the source's options into fields to add to own, which is the folder's kustomization.
 func (s *source) kustomizeOptions(own *yaml.Node) (*yaml.Node, error) {
-	option := func(name string) *yaml.Node { return s.get("kustomize", name) }
 	added := yamlnode.NewMapping()
 	add := func(key string, value *yaml.Node) {
 		if !yamlnode.IsEmpty(value) {
@@ -59,32 +65,35 @@ func (s *source) kustomizeOptions(own *yaml.Node) (*yaml.Node, error) {
 		}
 	}
 	for _, name := range []string{"namespace", "namePrefix", "nameSuffix", "patches"} {
-		add(name, option(name))
+		add(name, s.option(name))
 	}
 	add("components", newComponents(gitops.Components(s.get("kustomize"), s.files(), s.folder), own))
 
-	labels := s.expandValues(option("commonLabels"))
-	if !yamlnode.IsTrue(option("labelWithoutSelector")) {
+	labels := s.expandValues(s.option("commonLabels"))
+	if !yamlnode.IsTrue(s.option("labelWithoutSelector")) {
 		add("commonLabels", labels)
 	} else if !yamlnode.IsEmpty(labels) {
-		add("labels", yamlnode.NewList(yamlnode.Put(yamlnode.MappingOf("pairs", labels), "includeTemplates", option("labelIncludeTemplates"))))
+		entry := yamlnode.MappingOf("pairs", labels)
+		yamlnode.Put(entry, "includeTemplates", s.option("labelIncludeTemplates"))
+		add("labels", yamlnode.NewList(entry))
 	}
-	annotations := option("commonAnnotations")
-	if yamlnode.IsTrue(option("commonAnnotationsEnvsubst")) {
+	annotations := s.option("commonAnnotations")
+	if yamlnode.IsTrue(s.option("commonAnnotationsEnvsubst")) {
 		annotations = s.expandValues(annotations)
 	}
 	add("commonAnnotations", annotations)
 
-	images, err := convertEach(option("images"), s.imageEntry)
+	images, err := convertEach(s.option("images"), s.imageEntry)
 	add("images", images)
-	replicas, replicasErr := convertEach(option("replicas"), s.replicasEntry)
+	replicas, replicasErr := convertEach(s.option("replicas"), s.replicasEntry)
 	add("replicas", replicas)
 	return added, cmp.Or(err, replicasErr)
 }
 
-// newComponents leaves out those that the kustomization lists already, as `kustomize edit add component` does.
+// newComponents drops the components that the kustomization lists already, as `kustomize edit add component` does.
 func newComponents(components, own *yaml.Node) *yaml.Node {
-	listed, added := yamlnode.Texts(yamlnode.Get(own, "components")), yamlnode.NewList()
+	listed := yamlnode.Texts(yamlnode.Get(own, "components"))
+	added := yamlnode.NewList()
 	for _, component := range yamlnode.Items(components) {
 		if !slices.Contains(listed, component.Value) {
 			listed = append(listed, component.Value)
@@ -114,7 +123,7 @@ func (s *source) expandValues(mapping *yaml.Node) *yaml.Node {
 	return expanded
 }
 
-// imageEntry reads [NAME=]IMAGE[:TAG][@DIGEST].
+// imageEntry converts [NAME=]IMAGE[:TAG][@DIGEST] into an entry of a kustomization's images.
 func (s *source) imageEntry(given *yaml.Node) (*yaml.Node, error) {
 	text := s.expand(given.Value)
 	name, image, renames := strings.Cut(text, "=")
@@ -127,27 +136,32 @@ func (s *source) imageEntry(given *yaml.Node) (*yaml.Node, error) {
 		image, tag = image[:colon], image[colon+1:]
 	}
 	if !renames {
-		name, image = image, ""
+		name = image
+		image = ""
 	}
 	if name == "" || name == text {
 		f := s.Invalid(given, "the image %q changes nothing, which kustomize refuses", given.Value)
 		return nil, f.WithHelp("write IMAGE:TAG, IMAGE@DIGEST or OLD=NEW:TAG")
 	}
 	entry := s.MadeFrom(given, yamlnode.NewMapping())
-	for _, field := range [][2]string{{"name", name}, {"newName", image}, {"newTag", tag}, {"digest", digest}} {
-		if field[1] != "" {
-			yamlnode.Put(entry, field[0], yamlnode.NewString(field[1]))
+	add := func(key, value string) {
+		if value != "" {
+			yamlnode.Put(entry, key, yamlnode.NewString(value))
 		}
 	}
+	add("name", name)
+	add("newName", image)
+	add("newTag", tag)
+	add("digest", digest)
 	return entry, nil
 }
 
-// replicasEntry takes a count that is a number or text.
+// replicasEntry converts an entry of replicas, whose count may be a number or a string.
 func (s *source) replicasEntry(given *yaml.Node) (*yaml.Node, error) {
 	at := cmp.Or(yamlnode.Get(given, "count"), given)
 	count, err := strconv.ParseInt(at.Value, 10, 32)
 	switch {
-	case s.IsUnfilled(at.Value):
+	case s.HasPlaceholder(at.Value):
 		return nil, s.Unchecked(at, "the count is filled in later, so the kustomization was not built")
 	case err != nil:
 		return nil, s.Invalid(at, "the count of replicas must be a whole number")

@@ -10,30 +10,33 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// An ApplicationSet puts trees together in three ways, which differ over nulls, empty values and Helm's values.
+// An ApplicationSet merges trees in three ways, which differ in how they treat nulls, empty values and Helm's values.
 
 // valuesObject is the one field of an Application that Argo CD holds as raw JSON.
 const valuesObject = "valuesObject"
 
 // overlay lays one mapping of parameters over another. A null is a value like any other.
-func overlay(o fill.Trees, base, over *yaml.Node) *yaml.Node {
+func overlay(b fill.NodeBuilder, base, over *yaml.Node) *yaml.Node {
 	if !yamlnode.IsMapping(base) || !yamlnode.IsMapping(over) {
 		return cmp.Or(over, base)
 	}
-	return o.Join(base, over, func(_ string, inBase, inOver *yaml.Node) *yaml.Node { return overlay(o, inBase, inOver) })
+	return b.Join(base, over, func(_ string, inBase, inOver *yaml.Node) *yaml.Node {
+		return overlay(b, inBase, inOver)
+	})
 }
 
-// mergeTemplates fills what a generator's template leaves empty from the set's. A list or a valuesObject is taken whole.
-func mergeTemplates(o fill.Trees, ofSet, own *yaml.Node) *yaml.Node {
+// mergeTemplates fills the fields that a generator's own template leaves empty from the set's template.
+// A list or a valuesObject is taken whole from one of them.
+func mergeTemplates(b fill.NodeBuilder, ofSet, own *yaml.Node) *yaml.Node {
 	switch {
 	case yamlnode.IsNull(ofSet):
 		return cmp.Or(own, ofSet)
 	case yamlnode.IsMapping(ofSet) && yamlnode.IsMapping(own):
-		return o.Join(ofSet, own, func(key string, ofSet, own *yaml.Node) *yaml.Node {
+		return b.Join(ofSet, own, func(key string, ofSet, own *yaml.Node) *yaml.Node {
 			if key == valuesObject && !yamlnode.IsNull(own) {
 				return own
 			}
-			return mergeTemplates(o, ofSet, own)
+			return mergeTemplates(b, ofSet, own)
 		})
 	case isSet(own) && (own.Tag != yamlnode.IntTag || own.Value != "0"):
 		return own
@@ -46,13 +49,14 @@ const patchDirective = "$patch"
 
 // patcher applies a templatePatch, which is a strategic merge patch on Argo CD's own type for an Application.
 type patcher struct {
-	fill.Trees
-	// clash is the first mapping or list that both sides have at the top of a valuesObject, on which Argo CD fails. It may be nil.
-	clash    *yaml.Node
-	clashKey string
+	fill.NodeBuilder
+	// conflict is the first mapping or list that both sides have at the top of a valuesObject. Argo CD fails on that.
+	// It is nil if there is none.
+	conflict    *yaml.Node
+	conflictKey string
 }
 
-// patch takes the key under which both nodes stand. It gives nil for one that is removed.
+// patch merges two nodes that have the same key. It returns nil if the patch removes the key.
 func (p *patcher) patch(key string, original, patch *yaml.Node) *yaml.Node {
 	directive := yamlnode.TextAt(patch, patchDirective)
 	switch {
@@ -75,14 +79,15 @@ func (p *patcher) patch(key string, original, patch *yaml.Node) *yaml.Node {
 	}
 	return p.Join(original, patch, func(inner string, original, patch *yaml.Node) *yaml.Node {
 		isMerged := original != nil && patch != nil && original.Kind == patch.Kind && patch.Kind != yaml.ScalarNode
-		if key == valuesObject && isMerged && p.clash == nil {
-			p.clash, p.clashKey = patch, inner
+		if key == valuesObject && isMerged && p.conflict == nil {
+			p.conflict = patch
+			p.conflictKey = inner
 		}
 		return p.patch(inner, original, patch)
 	})
 }
 
-// added is what a patch brings that the original lacks. Its nulls and directives have nothing to act on, and go.
+// added returns a part of a patch that the original lacks. Its nulls and directives have no effect, and are dropped.
 func (p *patcher) added(patch *yaml.Node) *yaml.Node {
 	switch {
 	case yamlnode.IsNull(patch), yamlnode.Get(patch, patchDirective) != nil:

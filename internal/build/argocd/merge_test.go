@@ -52,11 +52,13 @@ func TestPatcherAgreesWithStrategicMergePatch(t *testing.T) {
 	for _, original := range parts {
 		for _, patch := range patches {
 			a, b := parse(original), parse(patch)
-			want, err := strategicpatch.StrategicMergePatch(yamlnode.AppendJSON(nil, a), yamlnode.AppendJSON(nil, b), applicationType{})
-			p := patcher{Trees: fill.NewTrees(nil, gitops.Object{})}
+			originalJSON, patchJSON := yamlnode.AppendJSON(nil, a), yamlnode.AppendJSON(nil, b)
+			want, err := strategicpatch.StrategicMergePatch(originalJSON, patchJSON, applicationType{})
+			p := patcher{NodeBuilder: fill.NewNodeBuilder(nil, gitops.Object{})}
 			got := yamlnode.AppendJSON(nil, p.patch("", a, b))
-			if (p.clash != nil) != (err != nil) || err == nil && !reflect.DeepEqual(decode(got), decode(want)) {
-				t.Errorf("%s with %s: got %s and the clash %q, want %s and %v", original, patch, got, p.clashKey, want, err)
+			if (p.conflict != nil) != (err != nil) || err == nil && !reflect.DeepEqual(decode(got), decode(want)) {
+				t.Errorf("%s with %s: got %s and the conflict %q, want %s and %v",
+					original, patch, got, p.conflictKey, want, err)
 			}
 		}
 	}

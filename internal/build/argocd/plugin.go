@@ -20,14 +20,14 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// plugin reports the source as unchecked. The folder's files are only the plugin's input,
-// so they are judged as those beneath a build that failed: for what is wrong in any context.
+// plugin reports the source as unchecked. The folder's files are only the plugin's input. So they are judged like the
+// files of a failed build, only for what would be wrong in any context.
 func (s *source) plugin() (unit.Built, error) {
 	f := s.Unchecked(s.get("plugin"), "%s is built by a plugin, so it was not checked", s.text("path"))
 	unchecked := unit.Failed(f.WithHelp("run the plugin, and pipe its output into slipway lint"))
 	folder := s.files().RealPath(s.folder)
 	if files.Holds(folder, s.files().RealPath(s.LocationOf(s.Get("spec")).File)) {
-		s.noted.Reads = nil // they are judged with the Application, which lies among them
+		s.extra.Reads = nil // the Application is among the folder's files, so they are judged together with it
 		return unchecked, nil
 	}
 	names, err := s.cluster.Input.Tree(s.folder)
@@ -45,19 +45,26 @@ func (s *source) plugin() (unit.Built, error) {
 	}
 	for _, name := range names {
 		if path.Base(name) != charts.MetadataName { // a chart that is not rendered here is judged alone
-			s.noted.Reads = append(s.noted.Reads, s.files().RealPath(filepath.Join(s.folder, name)))
+			s.extra.Reads = append(s.extra.Reads, s.files().RealPath(filepath.Join(s.folder, name)))
 		}
 	}
 	return unit.Merge(unchecked, given), err
 }
 
-// pluginKustomization leaves one beside a chart or a helmfile alone, since the plugin then gives it their output.
+// pluginKustomization builds the folder's kustomization, unless a chart or a helmfile is beside it.
+// The plugin then feeds their output to the kustomization.
 func (s *source) pluginKustomization() (unit.Built, error) {
 	hasHelmfile := func(entry fs.DirEntry) bool { return helmfile.HasUsualName(entry.Name()) }
-	if entries, _ := s.files().List(s.folder); hasChart(s.files(), s.folder) || slices.ContainsFunc(entries, hasHelmfile) {
+	entries, _ := s.files().List(s.folder)
+	if hasChart(s.files(), s.folder) || slices.ContainsFunc(entries, hasHelmfile) {
 		return unit.Built{}, nil
 	}
-	request := kustomize.Request{Folder: s.folder, Boundary: s.top, Preprocessed: true, Locate: s.Locator(s.get("path"))}
+	request := kustomize.Request{
+		Folder:       s.folder,
+		Boundary:     s.top,
+		Preprocessed: true,
+		Locate:       s.Locator(s.get("path")),
+	}
 	built, err := kustomize.Build(s.cluster.Input.Unfocused(), request)
 	built.Findings = slices.DeleteFunc(finding.Errors(built.Findings), func(f finding.Finding) bool {
 		document := f.Location().Span.Document

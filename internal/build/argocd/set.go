@@ -20,31 +20,34 @@ import (
 type set struct {
 	*fill.Set
 	cluster *gitops.Cluster
-	// secrets register the clusters. Without any, standIns has those that take their place, by their aliases.
-	secrets  []clusterSecret
-	standIns map[string]standIn
-	// searches are the generators and selectors that have looked for something, and found says which of them matched.
+	// secrets are the Secrets that register clusters.
+	secrets []clusterSecret
+	// stubs has the stub clusters, by their aliases.
+	stubs map[string]stubCluster
+	// searches lists the generators and selectors that have looked for something.
 	searches []search
-	found    map[*yaml.Node]bool
-	// matched has what each list of patterns has come to, since a matrix may ask often.
-	matched  map[string][]string
+	// found says, by its settings, whether a search has matched anything.
+	found map[*yaml.Node]bool
+	// matched caches the paths that each list of patterns matches, since a matrix may ask often.
+	matched map[string][]string
+	// searched lists the trees that git generators have searched.
 	searched []searchedTree
 
 	applications []generated
-	// noted says what is wrong with the set, and whether Applications are missing for that.
-	noted unit.Built
+	// extra is merged into the build. It has the set's findings, and says whether Applications are missing.
+	extra unit.Built
 }
 
-// search is a generator or a selector, with its finding for when it matches nothing.
+// search is a generator or a selector, with the function that makes its finding if it matches nothing.
 type search struct {
 	settings *yaml.Node
 	empty    func(settings *yaml.Node) finding.Finding
 }
 
-// generated is an Application, and where it comes from.
+// generated is an Application, with the generator that it comes from.
 type generated struct {
 	application, generator *yaml.Node
-	// alias is that of its stand-in. It is empty if it has none.
+	// alias is that of the stub cluster which it was generated for, or "".
 	alias string
 }
 
@@ -52,25 +55,25 @@ func (g generated) spec() *yaml.Node { return yamlnode.Get(g.application, "spec"
 
 func newSet(cluster *gitops.Cluster, o gitops.Object, secrets []clusterSecret) *set {
 	return &set{
-		Set:      fill.NewSet(cluster, o, dialect),
-		cluster:  cluster,
-		secrets:  secrets,
-		standIns: map[string]standIn{},
-		found:    map[*yaml.Node]bool{},
-		matched:  map[string][]string{},
+		Set:     fill.NewSet(cluster, o, terms),
+		cluster: cluster,
+		secrets: secrets,
+		stubs:   map[string]stubCluster{},
+		found:   map[*yaml.Node]bool{},
+		matched: map[string][]string{},
 	}
 }
 
-// followSet generates at once, since only the Applications tell which folders are named.
-// It does so again only if the cluster has got other cluster Secrets since it was last asked.
-func followSet(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
+// followSet generates the Applications right away, since only they tell which folders the set names.
+// The result is cached until the cluster Secrets change.
+func followSet(cluster *gitops.Cluster, o gitops.Object) gitops.UnitSpec {
 	type setIn struct {
 		cluster *gitops.Cluster
 		node    *yaml.Node
 	}
 	type result struct {
 		set  *set
-		lead gitops.Lead
+		spec gitops.UnitSpec
 	}
 	latest, _ := load.Once(cluster.Input, setIn{cluster, o.Node}, func() (*result, error) { return &result{}, nil })
 	var secrets []clusterSecret
@@ -78,83 +81,87 @@ func followSet(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
 		secrets = clusterSecrets(cluster, o)
 	}
 	if latest.set != nil {
-		if slices.EqualFunc(latest.set.secrets, secrets, func(a, b clusterSecret) bool { return yamlnode.Equal(a.Node, b.Node) }) {
-			return latest.lead
+		isSame := func(a, b clusterSecret) bool { return yamlnode.Equal(a.Node, b.Node) }
+		if slices.EqualFunc(latest.set.secrets, secrets, isSame) {
+			return latest.spec
 		}
-		latest.set.Release()
+		latest.set.Refund()
 	}
 	latest.set = newSet(cluster, o, secrets)
-	latest.lead = latest.set.follow()
-	return latest.lead
+	latest.spec = latest.set.follow()
+	return latest.spec
 }
 
-func (s *set) follow() gitops.Lead {
+func (s *set) follow() gitops.UnitSpec {
 	err := s.generateAll()
-	lead := gitops.Lead{
-		Last:      hasClusters(s.Spec("generators")), // another unit may have the cluster Secrets
-		Namespace: s.Namespace(),
-		Apply:     unit.Applying{Mode: unit.Replacing}, // the controller creates and updates them itself
-		Build:     func() (unit.Built, error) { return s.built(), err },
-		Paths:     s.paths,
+	spec := gitops.UnitSpec{
+		BuildLast:  hasClusters(s.Spec("generators")), // another unit may have the cluster Secrets
+		Namespace:  s.Namespace(),
+		Apply:      unit.Applying{Mode: unit.Replacing}, // the controller creates and updates them itself
+		Build:      func() (unit.Built, error) { return s.built(), err },
+		FileFields: s.fileFields,
 	}
 	for _, g := range s.applications {
-		lead.Folders = append(lead.Folders, foldersOf(s.cluster, g.spec())...)
+		spec.Folders = append(spec.Folders, foldersOf(s.cluster, g.spec())...)
 	}
-	return lead
+	return spec
 }
 
-// generateAll runs every generator, also after one has failed. Only going over a limit stops it.
+// generateAll runs every generator. It goes on after one has failed, unless a limit is exceeded.
 func (s *set) generateAll() error {
 	if err := s.chooseSyntax(); err != nil {
-		return s.note(err)
+		return s.report(err)
 	}
 	for _, generator := range yamlnode.Items(s.Spec("generators")) {
 		if err := s.addApplicationsOfEachType(generator); err != nil {
 			return err
 		}
 		if s.IsOverLimit() {
-			s.applications, s.searches = nil, nil
+			s.applications = nil
+			s.searches = nil
 			s.Discard()
 			return nil
 		}
 	}
-	s.Keep()
-	s.dropNamesakes()
+	s.Commit()
+	s.dropDuplicateNames()
 	s.reportEmptySearches()
 	return s.allowForOtherClusters()
 }
 
-// note keeps a fault as a finding, and gives any other error back.
-func (s *set) note(err error) error {
+// report records an error that is a finding, and returns any other error.
+func (s *set) report(err error) error {
 	why, isFault := errors.AsType[finding.Finding](err)
 	if !isFault {
 		return err
 	}
 	if isDueToUnknown(why) && !s.IsOverLimit() {
-		why = dependsOnCluster(s.Trees, why.Location(), why.Message()+why.Location().StandsFor, s.Name())
+		why = dependsOnCluster(s.NodeBuilder, why.Location(), why.Message()+why.Location().StandsFor, s.Name())
 	}
-	s.leaveOut(why)
+	s.reportGap(why)
 	return nil
 }
 
-func (s *set) leaveOut(why finding.Finding) {
-	s.noted.Findings = append(s.noted.Findings, why)
-	s.noted.Missing = unit.SomeObjects
+func (s *set) reportGap(why finding.Finding) {
+	s.extra.Findings = append(s.extra.Findings, why)
+	s.extra.Missing = unit.SomeObjects
 }
 
-// addApplicationsOfEachType takes an entry with several types for as many generators, as Argo CD does outside a matrix or a merge.
+// addApplicationsOfEachType treats an entry with several types as that many generators,
+// as Argo CD does outside a matrix or a merge.
 func (s *set) addApplicationsOfEachType(generator *yaml.Node) error {
 	types := typesOf(generator)
 	if len(types) == 0 {
-		f := s.Fault(finding.EmptyGenerator, generator, "the generator is empty, so it makes no Application")
-		s.noted.Findings = append(s.noted.Findings, f.WithHelp("give it a type, such as list or clusters"))
+		f := s.FindingAt(finding.EmptyGenerator, generator, "the generator is empty, so it makes no Application")
+		s.extra.Findings = append(s.extra.Findings, f.WithHelp("give it a type, such as list or clusters"))
 	}
 	for i, name := range types {
 		single := generator
 		if len(types) > 1 {
 			single = s.Without(generator, slices.Concat(types[:i], types[i+1:])...)
 		}
-		if err := s.note(s.addApplications(single, yamlnode.Get(generator, name))); err != nil || s.IsOverLimit() {
+		err := s.addApplications(single, yamlnode.Get(generator, name))
+		if err = s.report(err); err != nil || s.IsOverLimit() {
 			return err
 		}
 	}
@@ -162,21 +169,21 @@ func (s *set) addApplicationsOfEachType(generator *yaml.Node) error {
 }
 
 func (s *set) addApplications(generator, settings *yaml.Node) error {
-	template := mergeTemplates(s.Trees, s.Spec("template"), yamlnode.Get(settings, "template"))
+	template := mergeTemplates(s.NodeBuilder, s.Spec("template"), yamlnode.Get(settings, "template"))
 	sets, err := s.generate(generator, scope{})
 	if err == nil {
 		err = s.SpendObjects(generator, len(sets))
 	}
 	if err != nil {
-		s.noteMayRead(deployer.ArgoSources(yamlnode.Get(template, "spec")))
+		s.recordMayRead(deployer.ArgoSources(yamlnode.Get(template, "spec")))
 		return err
 	}
 	var made []generated
 	for _, parameters := range sets {
 		application, err := s.instantiate(template, parameters)
 		if err == nil {
-			made = append(made, s.generated(application, generator, parameters))
-		} else if err := s.note(err); err != nil || s.IsOverLimit() {
+			made = append(made, s.finish(application, generator, parameters))
+		} else if err := s.report(err); err != nil || s.IsOverLimit() {
 			return err
 		}
 	}
@@ -187,43 +194,47 @@ func (s *set) addApplications(generator, settings *yaml.Node) error {
 	return nil
 }
 
-func (s *set) generated(application, generator, parameters *yaml.Node) generated {
-	if len(s.standIns) == 0 {
+// finish makes an Application of a stub cluster valid, and records the folders that it may name.
+func (s *set) finish(application, generator, parameters *yaml.Node) generated {
+	if len(s.stubs) == 0 {
 		return generated{application: application, generator: generator}
 	}
 	sources := slices.Clone(deployer.ArgoSources(yamlnode.Get(application, "spec")))
-	s.noteMayRead(slices.DeleteFunc(sources, func(source *yaml.Node) bool { return decisiveUnknown(source) == nil }))
+	isKnown := func(source *yaml.Node) bool { return blockingUnknown(source) == nil }
+	s.recordMayRead(slices.DeleteFunc(sources, isKnown))
 	return generated{application: s.withAliases(application), generator: generator, alias: aliasIn(parameters)}
 }
 
-// allowForOtherClusters notes the folders that the set would name for a cluster whose Secret is not at hand, if it takes none that is.
+// allowForOtherClusters handles a set that matches none of the input's cluster Secrets. It may be meant for a cluster
+// whose Secret is elsewhere, so the folders that it would name for a stub cluster are recorded.
 func (s *set) allowForOtherClusters() error {
 	if len(s.secrets) == 0 || len(s.applications) > 0 {
 		return nil
 	}
-	blind := newSet(s.cluster, s.Object, nil)
-	err := blind.generateAll()
-	blind.Release()
-	for _, g := range blind.applications {
-		blind.noteMayRead(deployer.ArgoSources(g.spec()))
+	withStubs := newSet(s.cluster, s.Object, nil)
+	err := withStubs.generateAll()
+	withStubs.Refund()
+	for _, g := range withStubs.applications {
+		withStubs.recordMayRead(deployer.ArgoSources(g.spec()))
 	}
-	s.noted.MayRead = append(s.noted.MayRead, blind.noted.MayRead...)
+	s.extra.MayRead = append(s.extra.MayRead, withStubs.extra.MayRead...)
 	return err
 }
 
-// dropNamesakes reports Applications of one name. Those of different stand-ins need not both exist, and get a number.
-func (s *set) dropNamesakes() {
+// dropDuplicateNames reports and drops each Application with the name of an earlier one.
+// Applications of different stub clusters need not both exist, so those are kept and numbered.
+func (s *set) dropDuplicateNames() {
 	named := map[string][]generated{}
 	var kept []generated
 	for _, g := range s.applications {
 		name := yamlnode.Get(g.application, "metadata", "name")
 		earlier := named[yamlnode.Text(name)]
-		clashes := func(other generated) bool {
+		conflicts := func(other generated) bool {
 			return other.alias == g.alias && (g.alias == "" || other.generator == g.generator)
 		}
-		if name != nil && slices.ContainsFunc(earlier, clashes) {
+		if name != nil && slices.ContainsFunc(earlier, conflicts) {
 			f := s.Invalid(s.Spec("template", "metadata", "name"), "two Applications get the name %q", name.Value)
-			s.leaveOut(f.WithHelp("put into the name a parameter that tells them apart"))
+			s.reportGap(f.WithHelp("put into the name a parameter that tells them apart"))
 			continue
 		}
 		named[yamlnode.Text(name)] = append(earlier, g)
@@ -236,10 +247,10 @@ func (s *set) dropNamesakes() {
 	s.applications = kept
 }
 
-// noteSearch records whether a generator or a selector matched. In a matrix, one match in all its rounds is enough.
-func (s *set) noteSearch(settings *yaml.Node, matches bool, empty func(*yaml.Node) finding.Finding) {
+// recordSearch records whether a generator or a selector matched. In a matrix, one match in any round is enough.
+func (s *set) recordSearch(settings *yaml.Node, matches bool, empty func(*yaml.Node) finding.Finding) {
 	if _, known := s.found[settings]; !known {
-		s.searches = append(s.searches, search{settings, empty})
+		s.searches = append(s.searches, search{settings: settings, empty: empty})
 	}
 	s.found[settings] = s.found[settings] || matches
 }
@@ -247,7 +258,7 @@ func (s *set) noteSearch(settings *yaml.Node, matches bool, empty func(*yaml.Nod
 func (s *set) reportEmptySearches() {
 	for _, search := range s.searches {
 		if !s.found[search.settings] {
-			s.noted.Findings = append(s.noted.Findings, search.empty(search.settings))
+			s.extra.Findings = append(s.extra.Findings, search.empty(search.settings))
 		}
 	}
 }
@@ -258,9 +269,9 @@ func (s *set) built() unit.Built {
 		applications = append(applications, g.application)
 	}
 	hasPlaceholders := firstUnknown(yamlnode.NewList(applications...)) != nil
-	built := unit.Merge(s.noted, s.Built(applications, s.Spec("template")), unit.Built{Placeholders: hasPlaceholders})
+	built := unit.Merge(s.extra, s.Built(applications, s.Spec("template")), unit.Built{Placeholders: hasPlaceholders})
 	for _, tree := range s.searched {
-		built = tree.Blame(built, s.Object, tree.generator)
+		built = tree.Relocate(built, s.Object, tree.generator)
 	}
 	return built
 }

@@ -1,8 +1,6 @@
 package argocd
 
 import (
-	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,7 +8,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
-	"github.com/slipway-krm/slipway/internal/build/cache"
 	"github.com/slipway-krm/slipway/internal/build/gitops"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
@@ -24,13 +21,15 @@ type source struct {
 	spec *yaml.Node
 	// tree is nil for a chart from a chart repository.
 	tree *gitops.Tree
-	// folder has the files, as the user would type it. No file is read outside top, which is a real path.
-	folder, top string
+	// folder is the source's folder, as the user would write it.
+	folder string
+	// top is the real path of the repository's or the chart's top folder. No file outside it is read.
+	top string
 
-	// noted has the reads, the wants and the findings that count even if the build fails.
-	noted unit.Built
-	// borrowed has an entry for each other source whose files the build names.
-	borrowed []namedFile
+	// extra has the reads, the wants and the findings that are added to the build even if that fails.
+	extra unit.Built
+	// refFiles are the files that the build takes from other sources, as $REF/PATH.
+	refFiles []namedFile
 }
 
 func (s *source) get(keys ...string) *yaml.Node { return yamlnode.Get(s.spec, keys...) }
@@ -53,16 +52,16 @@ func (s *source) build() (unit.Built, error) {
 	url := s.text("repoURL")
 	switch {
 	case url == "":
-		return unit.Built{}, s.lacks(s.spec, "the source has no repoURL")
+		return unit.Built{}, s.missingField(s.spec, "the source has no repoURL")
 	case s.text("chart") != "" || s.isChartInRegistry():
 		return s.pulledChart()
 	case s.text("path") == "" && s.text("ref") != "" && s.Spec("sources") != nil:
-		return unit.Built{}, nil // it only lends files to the others
+		return unit.Built{}, nil // it only provides files to the other sources
 	case s.text("path") == "":
-		return unit.Built{}, s.lacks(s.spec, "the source has neither a path nor a chart")
+		return unit.Built{}, s.missingField(s.spec, "the source has neither a path nor a chart")
 	}
-	if s.tree = treeOf(s.cluster, s.spec); !s.tree.IsAtHand() {
-		return s.tree.NotAtHand(s.Object, s.get("repoURL")), nil
+	if s.tree = treeOf(s.cluster, s.spec); !s.tree.IsAvailable() {
+		return s.tree.UnavailableBuild(s.Object, s.get("repoURL")), nil
 	}
 	if err := s.open(); err != nil {
 		return unit.Built{}, err
@@ -73,7 +72,7 @@ func (s *source) build() (unit.Built, error) {
 	return s.buildWithTool()
 }
 
-// isChartInRegistry reports whether the source has helm settings for all of an artifact that no checkout makes.
+// isChartInRegistry reports whether the source is a whole OCI artifact with helm settings, and no checkout has it.
 func (s *source) isChartInRegistry() bool {
 	url := s.text("repoURL")
 	if !strings.HasPrefix(url, "oci://") || !isSet(s.get("helm")) || filepath.Clean(s.text("path")) != "." {
@@ -82,23 +81,26 @@ func (s *source) isChartInRegistry() bool {
 	return s.cluster.Checkout(sourceAt(s.cluster, url, s.text("targetRevision"))) == nil
 }
 
-// blame puts what stands in a pulled file, or in one at another ref, on the entry that names it.
-func (s *source) blame(built unit.Built) unit.Built {
+// relocate moves each location in a pulled file, or in a file at another ref, to the entry that names the file.
+func (s *source) relocate(built unit.Built) unit.Built {
 	if s.tree != nil {
-		built = s.tree.Blame(built, s.Object, s.get("path"))
+		built = s.tree.Relocate(built, s.Object, s.get("path"))
 	}
-	for _, file := range s.borrowed {
-		built = file.tree.Blame(built, s.Object, file.entry)
+	for _, file := range s.refFiles {
+		built = file.tree.Relocate(built, s.Object, file.entry)
 	}
 	return built
 }
 
 // open finds the source's folder in its tree.
 func (s *source) open() error {
-	at, path := s.get("path"), s.text("path")
-	s.folder, s.top = s.tree.Path(path), s.tree.Top()
+	at := s.get("path")
+	path := s.text("path")
+	s.folder = s.tree.Path(path)
+	s.top = s.tree.Top()
 	if chart := s.packedChart(); chart != "" && filepath.Clean(path) == "." {
-		s.folder, s.top = chart, chart
+		s.folder = chart
+		s.top = chart
 	}
 	switch {
 	case strings.HasPrefix(path, "/"):
@@ -106,14 +108,15 @@ func (s *source) open() error {
 	case !filepath.IsLocal(path) || s.folder != "" && !files.Holds(s.top, s.files().RealPath(s.folder)):
 		return s.Invalid(at, "the path %q leads out of the repository", path)
 	case s.folder == "":
-		return s.tree.Absent(s.Object, at, "path", path)
+		return s.tree.NotFound(s.Object, at, "path", path)
 	case !files.IsFolder(s.files(), s.folder):
-		return s.Invalid(at, "the path %q is a file, and must be a folder", path).WithHelp("name its folder, and the file under directory.include")
+		f := s.Invalid(at, "the path %q is a file, and must be a folder", path)
+		return f.WithHelp("name its folder, and the file under directory.include")
 	}
 	return nil
 }
 
-// packedChart is the one folder of a pulled artifact that is a chart, or "". Argo CD takes that folder for the top.
+// packedChart returns the chart's folder if the source is a pulled chart, or "". Argo CD treats that folder as the top.
 func (s *source) packedChart() string {
 	url := s.text("repoURL")
 	if !strings.HasPrefix(url, "oci://") || !s.tree.IsPulled() {
@@ -125,7 +128,7 @@ func (s *source) packedChart() string {
 	return ""
 }
 
-// addOverrides takes in the files by which a folder changes the settings of the Applications that deploy it.
+// addOverrides merges in the files by which a folder changes the settings of the Applications that deploy it.
 func (s *source) addOverrides() error {
 	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + s.Name() + ".yaml"} {
 		path := filepath.Join(s.folder, name)
@@ -141,19 +144,22 @@ func (s *source) addOverrides() error {
 	return nil
 }
 
+// buildWithTool builds the folder with the tool that the source has settings for, or else with the one that fits it.
 func (s *source) buildWithTool() (unit.Built, error) {
 	tools := slices.DeleteFunc([]string{"kustomize", "helm", "directory", "plugin"}, func(tool string) bool {
-		return !isSet(s.get(tool)) && (tool != "plugin" || yamlnode.IsNull(s.get(tool)))
+		isChosen := isSet(s.get(tool)) || tool == "plugin" && !yamlnode.IsNull(s.get(tool))
+		return !isChosen
 	})
 	if len(tools) == 0 {
 		tools = []string{s.discoverTool()}
 	}
 	if len(tools) > 1 || tools[0] != "directory" {
-		s.noted.Reads = append(s.noted.Reads, s.files().RealPath(s.folder))
+		s.extra.Reads = append(s.extra.Reads, s.files().RealPath(s.folder))
 	}
 	switch {
 	case len(tools) > 1:
-		return unit.Built{}, s.Invalid(s.get(tools[1]), "the source has settings for both %s and %s, and may have those of only one", tools[0], tools[1])
+		const message = "the source has settings for both %s and %s, and may have those of only one"
+		return unit.Built{}, s.Invalid(s.get(tools[1]), message, tools[0], tools[1])
 	case tools[0] == "kustomize":
 		return s.kustomization()
 	case tools[0] == "helm":
@@ -172,32 +178,4 @@ func (s *source) discoverTool() string {
 		return "helm"
 	}
 	return "directory"
-}
-
-// standInRevision is the same at every commit, so that a diff shows only what the files change.
-const standInRevision = "abcdef0123456789abcdef0123456789abcdef01"
-
-// expand fills in Argo CD's build environment. Any other variable becomes empty, unless Flux may still fill it in.
-func (s *source) expand(text string) string {
-	if !strings.Contains(text, "$") {
-		return text
-	}
-	environment := map[string]string{
-		"$":                                 "$",
-		"ARGOCD_APP_NAME":                   s.Name(),
-		"ARGOCD_APP_NAMESPACE":              s.namespace(),
-		"ARGOCD_APP_PROJECT_NAME":           yamlnode.Text(s.Spec("project")),
-		"ARGOCD_APP_REVISION":               standInRevision,
-		"ARGOCD_APP_REVISION_SHORT":         standInRevision[:7],
-		"ARGOCD_APP_REVISION_SHORT_8":       standInRevision[:8],
-		"ARGOCD_APP_SOURCE_REPO_URL":        cache.WithoutCredentials(s.text("repoURL")),
-		"ARGOCD_APP_SOURCE_PATH":            s.text("path"),
-		"ARGOCD_APP_SOURCE_TARGET_REVISION": s.text("targetRevision"),
-	}
-	return os.Expand(text, func(name string) string {
-		if s.Unit.Placeholders {
-			return cmp.Or(environment[name], "${"+name+"}")
-		}
-		return environment[name]
-	})
 }

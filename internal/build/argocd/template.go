@@ -15,10 +15,11 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-var dialect = fill.Dialect{Controller: "Argo CD", Objects: "Applications", Parameters: "parameters"}
+var terms = fill.Terms{Controller: "Argo CD", Objects: "Applications", Parameters: "parameters"}
 
 var goTemplateOptions = []string{"missingkey=default", "missingkey=invalid", "missingkey=zero", "missingkey=error"}
 
+// chooseSyntax prepares the set for Go templates or, without goTemplate, for the older {{name}} syntax.
 func (s *set) chooseSyntax() error {
 	if !yamlnode.IsTrue(s.Spec("goTemplate")) {
 		s.rewriteWith(rewriteNames)
@@ -28,7 +29,8 @@ func (s *set) chooseSyntax() error {
 	var options []string
 	for _, option := range yamlnode.Items(s.Spec("goTemplateOptions")) {
 		if !slices.Contains(goTemplateOptions, option.Value) {
-			return s.Invalid(option, "Go templates have no option %q", option.Value).WithHelp(suggest.DidYouMean(option.Value, goTemplateOptions))
+			f := s.Invalid(option, "Go templates have no option %q", option.Value)
+			return f.WithHelp(suggest.DidYouMean(option.Value, goTemplateOptions))
 		}
 		options = append(options, option.Value)
 	}
@@ -39,59 +41,63 @@ func (s *set) chooseSyntax() error {
 	return nil
 }
 
-// rewriteWith prepares the templates for the parameters of clusters, if the set has any.
+// rewriteWith has the templates rewritten for the parameters of clusters, if the set has a clusters generator.
 func (s *set) rewriteWith(rewrite func(template string, parameters *yaml.Node) string) {
 	if hasClusters(s.Spec("generators")) {
 		s.Rewrite = rewrite
 	}
 }
 
+// instantiate makes an Application of the template and one mapping of parameters.
 func (s *set) instantiate(template, parameters *yaml.Node) (*yaml.Node, error) {
-	f := s.FillingOf(parameters)
-	filled, err := f.Tree(cmp.Or(template, yamlnode.NewMapping()))
+	binding := s.Bind(parameters)
+	filled, err := binding.FillTree(cmp.Or(template, yamlnode.NewMapping()))
 	if err != nil {
 		return nil, err
 	}
 	if patch := s.Spec("templatePatch"); isSet(patch) {
-		if filled, err = s.patched(filled, patch, f); err != nil {
+		if filled, err = s.patched(filled, patch, binding); err != nil {
 			return nil, err
 		}
 	}
 	metadata := s.Without(yamlnode.Get(filled, "metadata"), "namespace")
 	application := yamlnode.MappingOf("apiVersion", s.Get("apiVersion"))
-	yamlnode.Put(application, "kind", s.MadeFrom(s.Spec("template"), yamlnode.NewString(deployer.Application.Kind)))
-	yamlnode.Put(application, "metadata", yamlnode.Put(metadata, "namespace", s.Get("metadata", "namespace")))
+	kind := s.MadeFrom(s.Spec("template"), yamlnode.NewString(deployer.Application.Kind))
+	yamlnode.Put(application, "kind", kind)
+	yamlnode.Put(metadata, "namespace", s.Get("metadata", "namespace"))
+	yamlnode.Put(application, "metadata", metadata)
 	return yamlnode.Put(application, "spec", yamlnode.Get(filled, "spec")), nil
 }
 
 // patched applies the templatePatch, which cannot change the project.
-func (s *set) patched(application, patch *yaml.Node, f *fill.Filling) (*yaml.Node, error) {
-	changes, err := f.Parsed(patch, "the templatePatch")
+func (s *set) patched(application, patch *yaml.Node, binding *fill.Binding) (*yaml.Node, error) {
+	changes, err := binding.FillYAML(patch, "the templatePatch")
 	switch {
 	case err != nil || changes == nil:
 		return application, err
 	case hasUnknown(changes.Value):
-		why := dependsOnCluster(s.Trees, s.LocationOf(patch), changes.Value, s.Name())
+		why := dependsOnCluster(s.NodeBuilder, s.LocationOf(patch), changes.Value, s.Name())
 		if strings.Contains(patch.Value, "source") || strings.Contains(patch.Value, "destination") {
-			s.noteMayRead(deployer.ArgoSources(yamlnode.Get(application, "spec")))
+			s.recordMayRead(deployer.ArgoSources(yamlnode.Get(application, "spec")))
 			return nil, why
 		}
-		s.noted.Findings = append(s.noted.Findings, why)
+		s.extra.Findings = append(s.extra.Findings, why)
 		return application, nil // the patch cannot change what is deployed, or where
 	case !yamlnode.IsMapping(changes):
 		return nil, s.Invalid(patch, "the templatePatch does not come to a mapping")
 	}
-	p := patcher{Trees: s.Trees}
+	p := patcher{NodeBuilder: s.NodeBuilder}
 	result := p.patch("", application, changes)
-	if p.clash != nil {
-		why := s.Invalid(p.clash, "Argo CD cannot merge the templatePatch's %q into that of the template's valuesObject", p.clashKey)
-		return nil, why.WithHelp("give that key in only one of the two")
+	if p.conflict != nil {
+		const message = "Argo CD cannot merge the templatePatch's %q into that of the template's valuesObject"
+		return nil, s.Invalid(p.conflict, message, p.conflictKey).WithHelp("give that key in only one of the two")
 	}
 	if hasSource(application) && !hasSource(result) {
 		spec := yamlnode.Get(changes, "spec")
 		at := cmp.Or(yamlnode.Get(spec, "source"), yamlnode.Get(spec, "sources"), spec, patch)
 		why := s.Invalid(at, "the templatePatch leaves the Application without a source")
-		return nil, why.WithHelp("a key without a value removes the template's; put it inside the condition that gives the value")
+		const help = "a key without a value removes the template's; put it inside the condition that gives the value"
+		return nil, why.WithHelp(help)
 	}
 	project := yamlnode.Get(application, "spec", "project")
 	return s.With(result, "spec", s.With(yamlnode.Get(result, "spec"), "project", project)), nil

@@ -12,13 +12,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// treeOf gives the files of one of an Application's sources.
+// treeOf returns the files of one of an Application's sources.
 func treeOf(cluster *gitops.Cluster, spec *yaml.Node) *gitops.Tree {
 	return cluster.Resolve(sourceAt(cluster, yamlnode.TextAt(spec, "repoURL"), yamlnode.TextAt(spec, "targetRevision")))
 }
 
 func sourceAt(cluster *gitops.Cluster, url, revision string) gitops.Source {
-	return gitops.Source{Item: itemAt(url, revision), Deployed: func() (paths []string) {
+	deployed := func() (paths []string) {
 		for _, o := range cluster.All(deployer.Application) {
 			for _, spec := range deployer.ArgoSources(o.Get("spec")) {
 				if yamlnode.TextAt(spec, "targetRevision") == revision && yamlnode.TextAt(spec, "repoURL") == url {
@@ -27,7 +27,8 @@ func sourceAt(cluster *gitops.Cluster, url, revision string) gitops.Source {
 			}
 		}
 		return paths
-	}}
+	}
+	return gitops.Source{Item: itemAt(url, revision), Deployed: deployed}
 }
 
 func itemAt(url, revision string) cache.Item {
@@ -39,12 +40,13 @@ func itemAt(url, revision string) cache.Item {
 		item = cache.Artifact(url, revision)
 	}
 	if isRange(revision) {
-		item.IsRange, item.TakesShortTags = true, true
+		item.IsRange = true
+		item.TakesShortTags = true
 	}
 	return item
 }
 
-// isRange is false for a single version, which Argo CD takes for the name of a tag.
+// isRange reports whether a revision is a semver range. Argo CD treats a single version as the name of a tag.
 func isRange(revision string) bool {
 	if !strings.ContainsAny(revision, "*xX<>=~^|, ") {
 		return false

@@ -21,12 +21,12 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// repository is what the tests write as URL.
+// repository replaces the word URL in the tests' files.
 const repository = "https://git.example.com/ops/platform"
 
 type tree = map[string]string
 
-// deployment is the settings of an Application or a set, and what comes of them.
+// deployment is a test case: the settings of an Application or a set, and what they deploy.
 type deployment struct {
 	name, given string
 	files       tree
@@ -34,7 +34,8 @@ type deployment struct {
 	want []string
 }
 
-// run lints and shows a repository in which root is argo/root.yaml. describe gives "" for an object that does not matter.
+// run lints and shows a repository in which root is argo/root.yaml.
+// describe returns an object's line in want, or "" for an object that does not matter.
 func (d deployment) run(t *testing.T, root string, shared tree, describe func(*manifest.Object) string) {
 	t.Helper()
 	t.Run(d.name, func(t *testing.T) {
@@ -46,7 +47,8 @@ func (d deployment) run(t *testing.T, root string, shared tree, describe func(*m
 			must(t, os.MkdirAll(filepath.Dir(name), 0o777))
 			must(t, os.WriteFile(name, []byte(strings.ReplaceAll(text, ": URL", ": "+repository)), 0o666))
 		}
-		workspace := fn.NewWorkspace(&fn.Config{Lint: lint.Config{Repositories: []string{repository}}}, fn.Request{Paths: []string{"argo"}})
+		config := &fn.Config{Lint: lint.Config{Repositories: []string{repository}}}
+		workspace := fn.NewWorkspace(config, fn.Request{Paths: []string{"argo"}})
 		report, err := workspace.Lint(t.Context())
 		must(t, err)
 		_, shown, err := workspace.Show(t.Context())
@@ -58,7 +60,8 @@ func (d deployment) run(t *testing.T, root string, shared tree, describe func(*m
 			}
 		}
 		for _, f := range report.Findings {
-			// The catalog may have an older release of Argo CD, and the sets give their values to a chart without templates.
+			// The catalog may have an older version of Argo CD,
+			// and the sets give their values to a chart without templates.
 			if !strings.Contains(f.Message, " has no field ") && f.Rule != "helm/unread-value" {
 				findings = append(findings, fmt.Sprintf("%s: %s", f.Severity, f.Message))
 			}
@@ -81,7 +84,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// withJSON is an object's name, and each of some nodes that is there.
+// withJSON returns an object's name, followed by each of the nodes that is not nil.
 func withJSON(o *manifest.Object, nodes ...*yaml.Node) string {
 	line := []byte(o.Name())
 	for _, n := range nodes {

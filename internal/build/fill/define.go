@@ -11,13 +11,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// define is a unit.Definer for a parameter in one of the set's templates.
+// define is a unit.Definer that finds where a parameter in one of the set's templates is set.
 func (s *Set) define(use unit.Use) (locations []finding.Location) {
 	chain := cmp.Or(use.Chain("{{", "}}"), use.Chain("<<", ">>"))
-	if chain == "" || !s.cluster.Spells(s.Object, s.Get("spec"), chain, use) {
+	if chain == "" || !s.cluster.IsWrittenAt(s.Object, s.Get("spec"), chain, use) {
 		return nil
 	}
-	for _, parameters := range s.given {
+	for _, parameters := range s.bound {
 		if parameter := s.parameterAt(parameters, chain); parameter != nil {
 			locations = append(locations, s.LocationOf(parameter).OfKey())
 		}
@@ -25,7 +25,8 @@ func (s *Set) define(use unit.Use) (locations []finding.Location) {
 	return locations
 }
 
-// parameterAt may give nil. In a Go template, what stands before the first dot only leads to the parameters.
+// parameterAt returns the parameter that a dotted name refers to, or nil.
+// In a Go template, the name starts with ".", "$." or "inputs.", each of which means all the parameters.
 func (s *Set) parameterAt(parameters *yaml.Node, chain string) *yaml.Node {
 	if s.GoTemplates == nil {
 		return yamlnode.Get(parameters, chain)

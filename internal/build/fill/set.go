@@ -1,5 +1,5 @@
-// Package fill fills in the templates of an object that generates others, such as an ApplicationSet.
-// It holds the work to limits, and leads from what is made back to the template or to a parameter.
+// Package fill fills in the templates of a set: an object that generates others, such as an ApplicationSet or a
+// ResourceSet. It limits how much a set may generate, and maps each generated field back to a template or a parameter.
 package fill
 
 import (
@@ -13,43 +13,48 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Dialect has a controller's words for messages.
-type Dialect struct {
+// Terms are a controller's own words, for messages.
+type Terms struct {
 	Controller string
-	// Objects names what its sets make, and Parameters what they put into their templates.
+	// Objects is its word for what a set makes, and Parameters for what goes into the templates.
 	Objects, Parameters string
 }
 
 // Set fills in the templates of one object.
 type Set struct {
-	Trees
+	NodeBuilder
 	// GoTemplates is nil if the set only replaces {{name}}.
 	GoTemplates *templates.Filler
-	// StrictTemplates gives the same language, in which an absent key fails. Only a Tentative filling needs it.
+	// StrictTemplates returns a filler like GoTemplates, but one that fails on a missing key. Only Tentative needs it.
 	StrictTemplates func() *templates.Filler
-	// Rewrite changes each template before it is filled in with some parameters. It may be nil.
+	// Rewrite changes each template before it is filled in with the parameters. It may be nil.
 	Rewrite func(template string, parameters *yaml.Node) string
 
-	dialect   Dialect
-	allowance allowance
-	// kept is what the set has taken from the allowance of the others.
-	kept allowance
-	// filled says what each text that the set has filled in was made from.
+	terms  Terms
+	budget budget
+	// committed is what the set has deducted from the shared budget.
+	committed budget
+	// filled says, for each string that the set has filled in, what it was made from.
 	filled map[*yaml.Node]filledText
 	// unquoted has the numbers and booleans that an action has written into a Stream.
 	unquoted map[*yaml.Node]bool
-	// given has each mapping of parameters that was filled in.
-	given []*yaml.Node
+	// bound has each mapping of parameters that was passed to Bind.
+	bound []*yaml.Node
 }
 
-// NewSet starts with what the cluster's earlier sets have left of the limits.
-func NewSet(cluster *gitops.Cluster, o gitops.Object, dialect Dialect) *Set {
-	s := &Set{Trees: NewTrees(cluster, o), dialect: dialect, filled: map[*yaml.Node]filledText{}, unquoted: map[*yaml.Node]bool{}}
-	s.allowance = *s.shared()
+// NewSet returns a set whose budget is what the cluster's earlier sets of that kind have left.
+func NewSet(cluster *gitops.Cluster, o gitops.Object, terms Terms) *Set {
+	s := &Set{
+		NodeBuilder: NewNodeBuilder(cluster, o),
+		terms:       terms,
+		filled:      map[*yaml.Node]filledText{},
+		unquoted:    map[*yaml.Node]bool{},
+	}
+	s.budget = *s.sharedBudget()
 	return s
 }
 
-// Built makes a unit of objects that were filled in. A field of unknown origin stands on template.
+// Built makes a build of the generated objects. A field of unknown origin is located at the node template.
 func (s *Set) Built(objects []*yaml.Node, template *yaml.Node) unit.Built {
 	built := unit.Defining(s.define)
 	built.Placeholders = s.Unit.Placeholders
@@ -57,24 +62,25 @@ func (s *Set) Built(objects []*yaml.Node, template *yaml.Node) unit.Built {
 		return built
 	}
 	written := s.Tree.Document.Source
-	source, byOffset := &yamltext.Source{Name: written.Name, SortsAs: written.SortsAs}, map[int]*yaml.Node{}
+	source := &yamltext.Source{Name: written.Name, SortsAs: written.SortsAs}
+	byOffset := map[int]*yaml.Node{}
 	for _, object := range objects {
 		source.Text = append(source.Text, "---\n"...)
 		byOffset[len(source.Text)] = object
 		source.Text = append(yamlnode.AppendJSON(source.Text, object), '\n')
 	}
 	return unit.Merge(built, unit.Mapped(source, unit.MapFunc(func(at unit.Field) finding.Location {
-		return s.locationOfField(byOffset[at.Span.Document.Offset()], template, at)
+		return s.locateField(byOffset[at.Span.Document.Offset()], template, at)
 	})))
 }
 
-// locationOfField leads from a field of one of the objects to the template or to a parameter.
-func (s *Set) locationOfField(object, template *yaml.Node, at unit.Field) finding.Location {
+// locateField maps a field of a generated object back to the template or to a parameter.
+func (s *Set) locateField(object, template *yaml.Node, at unit.Field) finding.Location {
 	steps := yamlnode.PathOf(at.Steps).From(object)
 	location := s.Locator(template)(steps)
 	if len(steps) > 0 && at.InText.Document != nil {
 		if text, isFilled := s.filled[steps[len(steps)-1].Node()]; isFilled {
-			location = text.blameLine(at.InText)
+			location = text.locateLine(at.InText)
 		}
 	}
 	if len(steps) > 0 && at.Fault == finding.OfType && s.unquoted[steps[len(steps)-1].Node()] {

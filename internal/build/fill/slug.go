@@ -2,8 +2,8 @@ package fill
 
 import "strings"
 
-// Slug gives the words of a text in lower case, with single hyphens between them.
-// A length above zero cuts it, and atWord then leaves out the word that would be cut.
+// Slug returns the words of a text in lower case, with single hyphens between them.
+// If length is above zero, the result is cut to it. With atWord, a word that would be cut in two is left out.
 func Slug(text string, length int, atWord bool) string {
 	isSeparator := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
 	slug := strings.Join(strings.FieldsFunc(strings.ToLower(text), isSeparator), "-")

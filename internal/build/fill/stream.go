@@ -16,35 +16,41 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Stream is a Go template of YAML documents. It is filled in as text and only then parsed, so an action may write any type.
+// Stream is a Go template of YAML documents.
+// It is filled in as text and only then parsed, so an action may write a value of any type.
 type Stream struct {
-	// Node is what the template was taken from.
+	// Node is the node that the template was taken from.
 	Node *yaml.Node
 	Text string
 	// locationOf says where a byte of the text was written.
 	locationOf func(offset int) finding.Location
 }
 
-// StreamIn is the template that a text value holds.
+// StreamIn returns the template that a string value contains.
 func (s *Set) StreamIn(text *yaml.Node) Stream {
-	return Stream{Node: text, Text: text.Value, locationOf: func(offset int) finding.Location { return s.locationOffset(text, offset) }}
+	locationOf := func(offset int) finding.Location { return s.locateOffset(text, offset) }
+	return Stream{Node: text, Text: text.Value, locationOf: locationOf}
 }
 
-// StreamOf is the template that a tree comes to once a server has stored it: with sorted keys, and without its own quotes.
+// StreamOf returns a tree as a template, in the form that it has once the API server has stored it:
+// with sorted keys, and without the quotes that its author chose.
 func (s *Set) StreamOf(tree *yaml.Node) Stream {
 	var text strings.Builder
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
 	encoder.CompactSeqIndent()
 	_ = encoder.Encode(yamlnode.ToValue(tree)) // plain values always encode
-	parse := sync.OnceValue(func() *yamltext.Tree { return gitops.FirstTree(yamltext.NewText("", []byte(text.String()))) })
-	return Stream{Node: tree, Text: text.String(), locationOf: func(offset int) finding.Location {
+	parse := sync.OnceValue(func() *yamltext.Tree {
+		return gitops.FirstTree(yamltext.NewText("", []byte(text.String())))
+	})
+	locationOf := func(offset int) finding.Location {
 		steps := stepsToLine(parse(), 1+strings.Count(text.String()[:offset], "\n"))
 		return s.Locator(tree)(yamlnode.PathOf(steps).From(tree))
-	}}
+	}
+	return Stream{Node: tree, Text: text.String(), locationOf: locationOf}
 }
 
-// stepsToLine leads to the innermost field that has a line of a document in block style.
+// stepsToLine returns the path to the innermost field that contains a line. The document must be in block style.
 func stepsToLine(tree *yamltext.Tree, line int) (steps []yamlnode.Step) {
 	if tree == nil || tree.Root == nil {
 		return nil
@@ -64,33 +70,35 @@ func stepsToLine(tree *yamltext.Tree, line int) (steps []yamlnode.Step) {
 	}
 }
 
-// Check says why a stream cannot be filled in, whatever the parameters are.
+// Check returns a finding if a stream cannot be filled in, whatever the parameters are.
 func (s *Set) Check(stream Stream) error {
 	if placeholder.In(stream.Text, placeholder.Encrypted) {
 		return s.Unchecked(stream.Node, "the template is encrypted, so its objects were not checked")
 	}
 	if failure := s.GoTemplates.Parse(stream.Text); failure != nil {
-		return s.FillingOf(nil).failed(stream.Node, failure, stream.locationOf(failure.Offset))
+		return s.Bind(nil).failed(stream.Node, failure, stream.locationOf(failure.Offset))
 	}
 	return nil
 }
 
-// Documents fills in a stream. The faults are those of the stream, or of single documents.
-func (f *Filling) Documents(stream Stream) (roots []*yaml.Node, faults []error) {
-	if f.dot == nil {
-		f.dot, _ = yamlnode.ToValue(f.parameters).(map[string]any)
+// FillStream fills in a stream, and parses its documents. The faults are findings on the stream or on single documents.
+func (b *Binding) FillStream(stream Stream) (roots []*yaml.Node, faults []error) {
+	if b.dot == nil {
+		b.dot, _ = yamlnode.ToValue(b.parameters).(map[string]any)
 	}
-	output, failure := f.run(stream.Text)
+	output, failure := b.run(stream.Text)
 	if failure != nil {
-		return nil, []error{f.failedStream(stream, failure)}
+		return nil, []error{b.failedStream(stream, failure)}
 	}
-	if err := f.SpendBytes(stream.Node, nodeSize+len(output.Text)); err != nil {
+	if err := b.SpendBytes(stream.Node, nodeSize+len(output.Text)); err != nil {
 		return nil, []error{err}
 	}
-	filled := filledStream{Filling: f, stream: stream, output: output}
-	if head := filled.openCondition(); head != nil {
-		const message = "this condition rests on a value that is filled in later, so only one of its branches was checked"
-		faults = append(faults, f.Finding(finding.Unchecked, stream.Node, message).In(stream.locationOf(head.Offset())))
+	filled := filledStream{Binding: b, stream: stream, output: output}
+	if head := filled.conditionOnPlaceholder(); head != nil {
+		const message = "this condition rests on a value that is filled in later, " +
+			"so only one of its branches was checked"
+		location := stream.locationOf(head.Offset())
+		faults = append(faults, b.Finding(finding.Unchecked, stream.Node, message).In(location))
 	}
 	for _, document := range yamltext.NewText("", []byte(output.Text)).Documents() {
 		root, own := filled.read(document)
@@ -98,28 +106,28 @@ func (f *Filling) Documents(stream Stream) (roots []*yaml.Node, faults []error) 
 		if !yamlnode.IsNull(root) {
 			roots = append(roots, root)
 		}
-		if f.IsOverLimit() {
+		if b.IsOverLimit() {
 			break
 		}
 	}
 	return roots, faults
 }
 
-// failedStream does not blame a template for a parameter that is yet to get its value.
-func (f *Filling) failedStream(stream Stream, failure *templates.Failure) error {
+// failedStream makes the finding for a stream that fails. That is only unchecked if a placeholder may be the cause.
+func (b *Binding) failedStream(stream Stream, failure *templates.Failure) error {
 	location := stream.locationOf(failure.Offset)
-	if failure.Kind != templates.OverLimit && len(failure.Callers) > 0 && f.unfilledIn(failure.Callers[0]) != nil {
-		return f.needsValue(stream, location)
+	if failure.Kind != templates.OverLimit && len(failure.Callers) > 0 && b.placeholderIn(failure.Callers[0]) != nil {
+		return b.needsValue(stream, location)
 	}
-	return f.failed(stream.Node, failure, location)
+	return b.failed(stream.Node, failure, location)
 }
 
-// unfilledIn finds a parameter that an action takes, and that holds a variable or is encrypted. It may be nil.
-func (f *Filling) unfilledIn(action *templates.Node) (found *yaml.Node) {
+// placeholderIn returns a parameter that an action reads and that has a variable or is encrypted, or nil.
+func (b *Binding) placeholderIn(action *templates.Node) (found *yaml.Node) {
 	names := templates.Names{}
 	names.AddTaken(action)
-	yamlnode.Walk(f.parameters, func(key string, value *yaml.Node) bool {
-		if names[key] && f.Unit.IsOpen(value.Value) {
+	yamlnode.Walk(b.parameters, func(key string, value *yaml.Node) bool {
+		if names[key] && b.Unit.IsOpen(value.Value) {
 			found = value
 		}
 		return found == nil
@@ -127,23 +135,23 @@ func (f *Filling) unfilledIn(action *templates.Node) (found *yaml.Node) {
 	return found
 }
 
-func (f *Filling) needsValue(stream Stream, location finding.Location) finding.Finding {
+func (b *Binding) needsValue(stream Stream, location finding.Location) finding.Finding {
 	const message = "this action works on a value that is filled in later, so its object was not checked"
-	return f.Finding(finding.Unchecked, stream.Node, message).In(location)
+	return b.Finding(finding.Unchecked, stream.Node, message).In(location)
 }
 
-// filledStream is what a stream wrote with one mapping of parameters.
+// filledStream is the output of a stream for one mapping of parameters.
 type filledStream struct {
-	*Filling
+	*Binding
 	stream Stream
 	output *templates.Output
 }
 
-// openCondition finds an if or a with on a parameter that is yet to get its value. It may be nil.
-func (s filledStream) openCondition() *templates.Node {
+// conditionOnPlaceholder returns an if or a with whose condition reads a placeholder, or nil.
+func (s filledStream) conditionOnPlaceholder() *templates.Node {
 	seen := map[*templates.Node]bool{}
 	for _, blank := range s.output.Blanks {
-		if !seen[blank.Node] && !blank.Node.Prints() && s.unfilledIn(blank.Node) != nil {
+		if !seen[blank.Node] && !blank.Node.Prints() && s.placeholderIn(blank.Node) != nil {
 			return blank.Node
 		}
 		seen[blank.Node] = true
@@ -151,11 +159,12 @@ func (s filledStream) openCondition() *templates.Node {
 	return nil
 }
 
-// read gives no root for a document that is empty or cannot be judged.
+// read parses one document of the output. The root is nil if the document is empty or cannot be judged.
 func (s filledStream) read(document *yamltext.Document) (root *yaml.Node, faults []error) {
 	for _, piece := range s.actionsIn(document.Offset(), document.Offset()+len(document.Body())) {
-		// A function has made something of a placeholder, which would now be judged as if it were the value.
-		if !s.IsUnfilled(strings.Trim(s.output.Text[piece.From:piece.To], `"'`)) && s.unfilledIn(piece.Node) != nil {
+		// A function may have turned a placeholder into other text, which would be judged as if it were real.
+		written := strings.Trim(s.output.Text[piece.From:piece.To], `"'`)
+		if !s.HasPlaceholder(written) && s.placeholderIn(piece.Node) != nil {
 			return nil, []error{s.needsValue(s.stream, s.stream.locationOf(piece.Node.Offset()))}
 		}
 	}
@@ -165,7 +174,7 @@ func (s filledStream) read(document *yamltext.Document) (root *yaml.Node, faults
 		if flaw.Kind == yamltext.DuplicateKey {
 			fault = s.Finding(finding.DuplicateKey, s.stream.Node, "%s", flaw.Message)
 		}
-		faults = append(faults, fault.In(s.withNote(s.locationAt(document.Offset()+flaw.Span.From))))
+		faults = append(faults, fault.In(s.withNote(s.locateOutput(document.Offset()+flaw.Span.From))))
 	}
 	if tree.Root == nil {
 		return nil, faults
@@ -180,12 +189,13 @@ func (s filledStream) read(document *yamltext.Document) (root *yaml.Node, faults
 		}
 		return true
 	})
-	return s.Adopt(tree.Root, func(n *yaml.Node) finding.Location { return s.blame(inner, n) }), faults
+	return s.WithOrigin(tree.Root, func(n *yaml.Node) finding.Location { return s.locate(inner, n) }), faults
 }
 
-// actionsIn lists what actions wrote between two offsets of the output.
+// actionsIn lists the pieces that actions have written between two offsets of the output.
 func (s filledStream) actionsIn(from, to int) []templates.Piece {
-	return slices.DeleteFunc(slices.Clone(s.output.PiecesIn(from, to)), func(p templates.Piece) bool { return p.Node.IsLiteral() })
+	isLiteral := func(p templates.Piece) bool { return p.Node.IsLiteral() }
+	return slices.DeleteFunc(slices.Clone(s.output.PiecesIn(from, to)), isLiteral)
 }
 
 func (s filledStream) actionsOf(tree *yamltext.Tree, n *yaml.Node) []templates.Piece {

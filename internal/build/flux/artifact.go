@@ -17,16 +17,17 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// artifact is an entry of an ArtifactGenerator, all of whose copies are from trees at hand.
+// artifact is one entry in the artifacts of an ArtifactGenerator: files that are copied together from other sources.
 type artifact struct {
 	cluster   *gitops.Cluster
 	generator gitops.Object
 	entry     *yaml.Node
-	// trees are by their aliases.
+	// trees has the sources that it copies from, by their aliases.
 	trees map[string]*tree
 }
 
-func artifactOf(cluster *gitops.Cluster, r reference) (contents, gitops.Lead) {
+// artifactOf is filesOf for an ExternalArtifact.
+func artifactOf(cluster *gitops.Cluster, r reference) (sourceFiles, gitops.UnitSpec) {
 	for _, generator := range cluster.All(deployer.ArtifactGenerator) {
 		for _, entry := range yamlnode.Items(generator.Spec("artifacts")) {
 			name := yamlnode.TextAt(entry, "name")
@@ -36,41 +37,44 @@ func artifactOf(cluster *gitops.Cluster, r reference) (contents, gitops.Lead) {
 			}
 		}
 	}
-	return nil, r.deadEnd()
+	return nil, r.unavailable()
 }
 
-// open finds the artifact's trees, or else gives the lead that says why it cannot be made.
-func (a artifact) open() (contents, gitops.Lead) {
+// open finds the trees that the artifact copies from. If it cannot be made, open returns a UnitSpec that says why.
+func (a artifact) open() (sourceFiles, gitops.UnitSpec) {
 	if name := yamlnode.Get(a.entry, "name"); strings.Contains(yamlnode.Text(name), "{") {
-		return nil, a.deadEnd(name, "its name is a pattern")
+		return nil, a.unavailable(name, "its name is a pattern")
 	}
 	sources := yamlnode.Items(a.generator.Spec("sources"))
 	for _, operation := range a.operations() {
-		if strategy := yamlnode.Get(operation, "strategy"); cmp.Or(yamlnode.Text(strategy), "Overwrite") != "Overwrite" {
-			return nil, a.deadEnd(strategy, "it merges or unpacks files")
+		strategy := yamlnode.Get(operation, "strategy")
+		if cmp.Or(yamlnode.Text(strategy), "Overwrite") != "Overwrite" {
+			return nil, a.unavailable(strategy, "it merges or unpacks files")
 		}
 		alias, _ := cutAlias(yamlnode.TextAt(operation, "from"))
-		i := slices.IndexFunc(sources, func(source *yaml.Node) bool { return yamlnode.TextAt(source, "alias") == alias })
+		i := slices.IndexFunc(sources, func(source *yaml.Node) bool {
+			return yamlnode.TextAt(source, "alias") == alias
+		})
 		if i < 0 {
-			return nil, a.deadEnd(operation, "it copies from an alias that no source has")
+			return nil, a.unavailable(operation, "it copies from an alias that no source has")
 		}
 		named := resolve(a.cluster, a.generator, sources[i])
-		found, deadEnd := treeOf(a.cluster, named)
+		found, unavailable := treeOf(a.cluster, named)
 		if found == nil && !named.target.Exists() {
-			deadEnd.Build = a.deadEnd(operation, "it copies from a source that is not at hand").Build
+			unavailable.Build = a.unavailable(operation, "it copies from a source that is not at hand").Build
 		}
 		if found == nil {
-			return nil, deadEnd
+			return nil, unavailable
 		}
 		a.trees[alias] = found
 	}
-	return a, gitops.Lead{}
+	return a, gitops.UnitSpec{}
 }
 
-func (a artifact) deadEnd(at *yaml.Node, why string) gitops.Lead {
+func (a artifact) unavailable(at *yaml.Node, why string) gitops.UnitSpec {
 	const message = "what is deployed from the artifact %q was not checked, since %s"
-	return gitops.Lead{Build: func() (unit.Built, error) {
-		return unit.Failed(a.generator.Unchecked(at, message, yamlnode.TextAt(a.entry, "name"), why)), nil
+	return gitops.UnitSpec{Build: func() (unit.Built, error) {
+		return unit.Failed(a.generator.Unchecked(at, message, a.name(), why)), nil
 	}}
 }
 
@@ -87,6 +91,8 @@ func (a artifact) awaited() (names []string) {
 	}
 	return names
 }
+
+func (a artifact) name() string { return yamlnode.TextAt(a.entry, "name") }
 
 func (a artifact) operations() []*yaml.Node { return yamlnode.Items(yamlnode.Get(a.entry, "copy")) }
 
@@ -108,16 +114,17 @@ func (a artifact) folders(wanted string) (folders []string) {
 	return folders
 }
 
-func (a artifact) within(o gitops.Object, at *yaml.Node, noun string, build func(opened) (unit.Built, error)) (unit.Built, error) {
-	built, err := a.withinCopies(o, at, noun, build)
+func (a artifact) buildAt(o gitops.Object, at *yaml.Node, noun string, build buildFunc) (unit.Built, error) {
+	built, err := a.buildInCopies(o, at, noun, build)
 	for _, t := range a.sortedTrees() {
-		built = t.blame(built, o, at)
+		built = t.relocate(built, o, at)
 	}
 	return built, err
 }
 
-func (a artifact) withinCopies(o gitops.Object, at *yaml.Node, noun string, build func(opened) (unit.Built, error)) (unit.Built, error) {
-	input, name := a.cluster.Input, yamlnode.TextAt(a.entry, "name")
+// buildInCopies lays the artifact's files out in a made-up folder, and builds a path there.
+func (a artifact) buildInCopies(o gitops.Object, at *yaml.Node, noun string, build buildFunc) (unit.Built, error) {
+	input := a.cluster.Input
 	top := filepath.Join(input.Root(), artifactFolder)
 	copies := &copies{from: input.Files, top: top, changes: map[string]files.Change{top: {NewFolder: true}}}
 	for _, operation := range a.operations() {
@@ -128,13 +135,13 @@ func (a artifact) withinCopies(o gitops.Object, at *yaml.Node, noun string, buil
 	}
 	withCopies := copies.layOver(input)
 	wanted := filepath.Join(top, filepath.Clean("/"+yamlnode.Text(at)))
-	found := opened{input: withCopies, top: top, path: wanted}
+	found := sourcePath{input: withCopies, top: top, path: wanted}
 	for _, t := range a.sortedTrees() {
 		found.trees = append(found.trees, t.Tree)
 	}
 	if !files.Exists(withCopies.Files, wanted) {
-		f := o.Invalid(at, "the %s %q does not exist in the artifact %q", noun, yamlnode.Text(at), name)
-		return unit.Failed(found.lacks(f.WithHelp(gitops.NearestName(withCopies.Files, wanted)), wanted)), nil
+		f := o.Invalid(at, "the %s %q does not exist in the artifact %q", noun, yamlnode.Text(at), a.name())
+		return unit.Failed(found.explainMissing(f.WithHelp(gitops.NearestName(withCopies.Files, wanted)), wanted)), nil
 	}
 	built, err := build(found)
 	return copies.withOriginalPaths(built).Abbreviate(top, artifactFolder), err

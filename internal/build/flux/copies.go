@@ -18,22 +18,22 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// artifactFolder is what a Flux user calls the top of an artifact.
+// artifactFolder is the name of an artifact's top folder in an ArtifactGenerator.
 const artifactFolder = "@artifact"
 
-// copies are the files of an artifact, in a made-up folder, or those that a source includes.
+// copies are files that Flux copies: those of an artifact, in a made-up folder, or those that a source includes.
 type copies struct {
 	from    files.Files
 	top     string
 	changes map[string]files.Change
 }
 
-// add carries out one entry of copy, much as cp would. It gives the build that fails if there is nothing to copy from.
+// add carries out one entry of copy, much as cp would. It returns a failed build if there is nothing to copy from.
 func (c *copies) add(source *tree, generator gitops.Object, operation *yaml.Node) *unit.Built {
 	at := yamlnode.Get(operation, "from")
 	_, from := cutAlias(yamlnode.Text(at))
 	_, to := cutAlias(yamlnode.TextAt(operation, "to"))
-	literal := from
+	literal := from // the part before any glob
 	if i := strings.IndexAny(from, "*?[{"); i >= 0 {
 		literal = path.Dir(from[:i] + "x")
 	}
@@ -47,7 +47,8 @@ func (c *copies) add(source *tree, generator gitops.Object, operation *yaml.Node
 		excluded.AddPatterns([]byte(yamlnode.Text(pattern)), "")
 	}
 	for _, below := range filesBelow(start.input.Files, start.path, ".") {
-		inRepository, target := path.Join(literal, below), ""
+		inRepository := path.Join(literal, below)
+		var target string
 		switch {
 		case literal != from && !wanted.MatchPath(inRepository, false):
 			continue
@@ -68,15 +69,15 @@ func (c *copies) add(source *tree, generator gitops.Object, operation *yaml.Node
 	return nil
 }
 
-// layOver gives an input that has the copies too.
+// layOver returns an input that has the copies as well.
 func (c *copies) layOver(input *load.Input) *load.Input {
 	if len(c.changes) == 0 || input.Postpones() {
 		return input.With(c.changes)
 	}
-	return input.With(c.changes).Unfocused() // a focus on files does not know them under their new paths
+	return input.With(c.changes).Unfocused() // a focus on certain files does not know their new paths
 }
 
-// withOriginalPaths leads a build's places, and what it has read, back from the copies.
+// withOriginalPaths maps a build's locations, and the paths that it has read, from the copies back to the originals.
 func (c *copies) withOriginalPaths(built unit.Built) unit.Built {
 	if len(c.changes) == 0 {
 		return built
@@ -93,6 +94,7 @@ func (c *copies) withOriginalPaths(built unit.Built) unit.Built {
 	return unit.Merge(built.Relocate(c.originalLocation), originals)
 }
 
+// filesBelow lists the files in or below the folder start/below, relative to start.
 func filesBelow(from files.Files, start, below string) (found []string) {
 	entries, err := from.List(filepath.Join(start, below))
 	if err != nil {
@@ -108,7 +110,7 @@ func filesBelow(from files.Files, start, below string) (found []string) {
 	return found
 }
 
-// original is the repository's path for a file of the artifact. Any other path stays.
+// original returns the path that a file was copied from. It returns any other path as it is.
 func (c *copies) original(path string) string {
 	if path == "" {
 		return ""
@@ -131,13 +133,14 @@ func (c *copies) originalLocation(location finding.Location) finding.Location {
 	location.Origin = c.original(location.Origin)
 	location.TextFile = c.original(location.TextFile)
 	location.Way = slices.Clone(location.Way)
-	for i, step := range location.Way {
-		location.Way[i].Text = c.withOriginals(step.Text)
+	for i, note := range location.Way {
+		location.Way[i].Text = c.withOriginals(note.Text)
 	}
 	return location
 }
 
-// originalsOf gives the real paths of the repository's files, kustomizations and charts that some were copied from.
+// originalsOf returns the real paths of the originals of some files.
+// For a kustomization file or a Chart.yaml, it adds the folder too.
 func (c *copies) originalsOf(reads []string) (originals []string) {
 	for _, read := range reads {
 		real := c.from.RealPath(c.original(read))

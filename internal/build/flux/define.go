@@ -14,49 +14,49 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// This file tells an editor what the paths and the variables lead to.
+// This file answers an editor's "go to definition" for paths and variables.
 
-func pathsOfKustomization(source contents, o gitops.Object) []unit.FileField {
+func fileFieldsOfKustomization(source sourceFiles, o gitops.Object) []unit.FileField {
 	path := o.Spec("path")
 	targetsOf := func(n *yaml.Node) []string {
-		return filesIn(source, o, path, func(at opened) string {
+		return filesIn(source, o, path, func(at sourcePath) string {
 			if n == path {
 				return at.path
 			}
 			return filepath.Join(at.path, n.Value)
 		})
 	}
-	return o.Paths(targetsOf, append([]*yaml.Node{path}, yamlnode.Items(o.Spec("components"))...)...)
+	return o.FileFields(targetsOf, append([]*yaml.Node{path}, yamlnode.Items(o.Spec("components"))...)...)
 }
 
-func (r *helmReleaseBuilder) paths() []unit.FileField {
+func (r *releaseBuilder) fileFields() []unit.FileField {
 	valuesFiles := yamlnode.Items(yamlnode.Get(r.chart, "valuesFiles"))
-	return r.owner.Paths(r.targetsOf, append([]*yaml.Node{yamlnode.Get(r.chart, "chart")}, valuesFiles...)...)
+	return r.owner.FileFields(r.targetsOf, append([]*yaml.Node{yamlnode.Get(r.chart, "chart")}, valuesFiles...)...)
 }
 
-// targetsOf takes the chart's name or an entry of its valuesFiles.
-func (r *helmReleaseBuilder) targetsOf(n *yaml.Node) []string {
+// targetsOf lists the files that the chart's name, or an entry of its valuesFiles, refers to.
+func (r *releaseBuilder) targetsOf(n *yaml.Node) []string {
 	name := yamlnode.Get(r.chart, "chart")
-	choose := func(at opened) string {
+	choose := func(at sourcePath) string {
 		if n == name {
 			return at.path
 		}
 		return at.valuesFile(n)
 	}
 	if r.source.target.Exists() && r.source.kind == "HelmRepository" {
-		if folder, _ := r.find(r.inHelmRepository()); folder != "" {
-			return []string{choose(opened{top: folder, path: folder})}
+		if folder, _ := r.findInCache(r.inHelmRepository()); folder != "" {
+			return []string{choose(sourcePath{top: folder, path: folder})}
 		}
-	} else if source, _ := contentsOf(r.cluster, r.source); source != nil {
+	} else if source, _ := filesOf(r.cluster, r.source); source != nil {
 		return filesIn(source, r.owner, name, choose)
 	}
 	return nil
 }
 
-// filesIn opens a path of a source, and gives the files of a checkout or the cache that a file chosen there may be.
-// The file goes as the read of a build, since that is led back from a copy or from another ref.
-func filesIn(source contents, o gitops.Object, path *yaml.Node, choose func(opened) string) []string {
-	built, _ := source.within(o, path, "path", func(at opened) (unit.Built, error) { // only a build can fail
+// filesIn opens a path of a source, and lets choose pick a file there. It lists that file's paths in a checkout or
+// the cache. The file is passed on as one that a build has read, since buildAt maps those back from a copy or a ref.
+func filesIn(source sourceFiles, o gitops.Object, path *yaml.Node, choose func(sourcePath) string) []string {
+	built, _ := source.buildAt(o, path, "path", func(at sourcePath) (unit.Built, error) { // only a build can fail
 		if file := load.MainFile(at.input.Files, choose(at)); file != "" {
 			return unit.Built{Reads: []string{at.input.Files.RealPath(file)}}, nil
 		}
@@ -68,7 +68,8 @@ func filesIn(source contents, o gitops.Object, path *yaml.Node, choose func(open
 	return slices.Concat(built.Reads, built.MayRead)
 }
 
-// definer takes the real paths that the Kustomization has read, and those that it will at a later ref.
+// definer finds the definition of a variable that is used in one of the Kustomization's files.
+// reads are the real paths that its build has read, and mayRead those that it will read at a later ref.
 func (v *variables) definer(reads, mayRead []string) unit.Definer {
 	return func(use unit.Use) []finding.Location {
 		name := variableAt(use.Line, use.Offset)
@@ -84,13 +85,13 @@ func (v *variables) definer(reads, mayRead []string) unit.Definer {
 	}
 }
 
-// isInOwnPatch reports whether a variable is used in the Kustomization's patches, and no parent has filled it in there.
+// isInOwnPatch reports whether a variable is used in the Kustomization's patches, and no parent has substituted it.
 func (v *variables) isInOwnPatch(name string, use unit.Use) bool {
 	isInPatches := slices.ContainsFunc(use.Steps, func(step yamlnode.Step) bool { return step.Key() == "patches" })
-	return isInPatches && v.cluster.Spells(v.owner, v.owner.Spec("patches"), "${"+name, use)
+	return isInPatches && v.cluster.IsWrittenAt(v.owner, v.owner.Spec("patches"), "${"+name, use)
 }
 
-// variableAt names the variable of the innermost ${...} that holds an offset or ends at it. It may be empty.
+// variableAt returns the variable of the innermost ${...} that contains an offset or ends at it, or "".
 func variableAt(line string, offset int) (name string) {
 	for start := range startsOfUses(line[:min(len(line), offset+len("${"))]) {
 		use := useAtStart([]byte(line[start:]))

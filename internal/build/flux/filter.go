@@ -14,13 +14,14 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// filtered is an input as source-controller packs it: without links, and without what the source's patterns leave out.
+// filtered returns an input as source-controller packs it:
+// without symbolic links, and without the files that the source's patterns leave out.
 func (t *tree) filtered(input *load.Input) *load.Input {
 	isCopied := yamlnode.TextAt(t.spec(), "layerSelector", "operation") == "copy"
 	if isCopied || t.Top() == "" {
 		return input
 	}
-	// Sources that have no settings of their own for this share one filter, whichever cluster they are in.
+	// Sources without their own ignore or sparseCheckout share one filter, whichever cluster they are in.
 	type filterKey struct {
 		top, kind      string
 		ignore, sparse *yaml.Node
@@ -32,15 +33,15 @@ func (t *tree) filtered(input *load.Input) *load.Input {
 		key.including = t
 	}
 	if key.ignore != yamlnode.Get(t.spec(), "ignore") {
-		return input // any pattern may be taken back by one that is not known
+		return input // ignore has a variable, and a pattern that is not known may negate any other
 	}
 	return load.Filtered(input, key, func() files.Filter { return t.filter(input) })
 }
 
-// known is a field of the source's spec. It is nil if some of it is filled in later.
+// known returns a field of the source's spec. It returns nil if any part of the field is a placeholder.
 func (t *tree) known(field string) *yaml.Node {
 	value := yamlnode.Get(t.spec(), field)
-	if value == nil || slices.ContainsFunc(yamlnode.Texts(value), t.target.IsUnfilled) {
+	if value == nil || slices.ContainsFunc(yamlnode.Texts(value), t.target.HasPlaceholder) {
 		return nil
 	}
 	return value
@@ -50,7 +51,8 @@ func (t *tree) filter(input *load.Input) files.Filter {
 	isCheckedOut := func(below string) bool { return t.isInSparseCheckout(below) || t.includeAt(below) != nil }
 	ignored := newIgnorer(input, t.Top(), t.ownPatterns(), isCheckedOut)
 	notCheckedOut := &files.Omission{Reason: func() string {
-		return fmt.Sprintf("the sparseCheckout at %s leaves it out", t.target.LocationOf(t.known("sparseCheckout")))
+		location := t.target.LocationOf(t.known("sparseCheckout"))
+		return fmt.Sprintf("the sparseCheckout at %s leaves it out", location)
 	}}
 	filter := files.Filter{Top: t.Top()}
 	filter.Omits = func(below string, isFolder bool) *files.Omission {
@@ -74,14 +76,15 @@ func (t *tree) filter(input *load.Input) files.Filter {
 	return filter
 }
 
+// ownPatterns parses the source's ignore field.
 func (t *tree) ownPatterns() []pattern {
 	ignore := t.known("ignore")
 	return patternsIn(yamlnode.Text(ignore), ".", func(from, to int) string {
-		return locationInValue(t.cluster.Input.Files, t.target.LocationOf(ignore), ignore.Value, from, to).String()
+		return locateInValue(t.cluster.Input.Files, t.target.LocationOf(ignore), ignore.Value, from, to).String()
 	})
 }
 
-// isInSparseCheckout takes each entry for the start of a path, as go-git does. So "apps" also brings apps-old.
+// isInSparseCheckout treats each entry as a prefix of paths, as go-git does. So "apps" also includes apps-old.
 func (t *tree) isInSparseCheckout(below string) bool {
 	entries := yamlnode.Items(t.known("sparseCheckout"))
 	return len(entries) == 0 || slices.ContainsFunc(entries, func(entry *yaml.Node) bool {
@@ -89,8 +92,9 @@ func (t *tree) isInSparseCheckout(below string) bool {
 	})
 }
 
-// absentSparseFolder is an entry of sparseCheckout that names nothing, for which Flux fails the whole source. It may be nil.
-func (t *tree) absentSparseFolder() *yaml.Node {
+// missingSparseFolder returns an entry of sparseCheckout that names nothing, or nil.
+// Flux fails the whole source for such an entry.
+func (t *tree) missingSparseFolder() *yaml.Node {
 	for _, entry := range yamlnode.Items(t.known("sparseCheckout")) {
 		if t.Path(yamlnode.Text(entry)) == "" {
 			return entry
@@ -99,5 +103,5 @@ func (t *tree) absentSparseFolder() *yaml.Node {
 	return nil
 }
 
-// cleanBelow makes a path one below a top folder, which is ".".
+// cleanBelow makes a path relative to a top folder, which it cannot leave. The top folder itself is ".".
 func cleanBelow(text string) string { return path.Join(".", path.Clean("/"+text)) }

@@ -21,11 +21,12 @@ import (
 
 const ignoreFile = ".sourceignore"
 
-// Flux starts with the patterns for git's own files. It adds the defaults only to a source that has no pattern anywhere.
+// Flux always applies the patterns for git's own files. It adds the defaults only if the source has no pattern at all.
 var (
 	gitPatterns     = builtInPatterns(".git/ .gitignore .gitmodules .gitattributes")
 	defaultPatterns = builtInPatterns("*.jpg *.jpeg *.gif *.png *.wmv *.flv *.tar.gz *.zip " +
-		".github/ .circleci/ .travis.yml .gitlab-ci.yml appveyor.yml .drone.yml cloudbuild.yaml codeship-services.yml codeship-steps.yml " +
+		".github/ .circleci/ .travis.yml .gitlab-ci.yml appveyor.yml .drone.yml " +
+		"cloudbuild.yaml codeship-services.yml codeship-steps.yml " +
 		"**/.goreleaser.yml **/.sops.yaml **/.flux.yaml")
 )
 
@@ -33,20 +34,24 @@ var (
 type pattern struct {
 	gitignore.Pattern
 	omission *files.Omission
-	// word is in every path that matches, which is far quicker to check. It may be empty.
+	// word occurs in every path that matches, and is far quicker to check than the pattern. It may be empty.
 	word string
 }
 
 func builtInPatterns(list string) (patterns []pattern) {
 	for text := range strings.FieldsSeq(list) {
 		reason := func() string { return fmt.Sprintf("Flux's default pattern %q leaves it out", text) }
-		word := strings.Trim(text, "*/")
-		patterns = append(patterns, pattern{gitignore.ParsePattern(text, nil), &files.Omission{Reason: reason}, word})
+		patterns = append(patterns, pattern{
+			Pattern:  gitignore.ParsePattern(text, nil),
+			omission: &files.Omission{Reason: reason},
+			word:     strings.Trim(text, "*/"),
+		})
 	}
 	return patterns
 }
 
-// patternsIn reads the lines of a text, which hold for what lies in a folder. placeOf names the place of a part of the text.
+// patternsIn parses the lines of a text into patterns for the files in a folder.
+// locationOf says where a range of the text is written, for messages.
 func patternsIn(text, folder string, locationOf func(from, to int) string) (patterns []pattern) {
 	end := 0
 	for line := range strings.Lines(text) {
@@ -59,21 +64,25 @@ func patternsIn(text, folder string, locationOf func(from, to int) string) (patt
 		reason := func() string {
 			return fmt.Sprintf("the pattern %q at %s leaves it out", line, locationOf(start, start+len(line)))
 		}
-		patterns = append(patterns, pattern{gitignore.ParsePattern(line, namesIn(folder)), &files.Omission{Reason: reason}, ""})
+		patterns = append(patterns, pattern{
+			Pattern:  gitignore.ParsePattern(line, splitPath(folder)),
+			omission: &files.Omission{Reason: reason},
+		})
 	}
 	return patterns
 }
 
-func namesIn(below string) []string {
+func splitPath(below string) []string {
 	if below == "." {
 		return nil
 	}
 	return strings.Split(below, "/")
 }
 
-// lastMatch lets the last pattern that matches decide. So one can take back what lies in an excluded folder, as it cannot in git.
+// lastMatch returns why a path is left out, or nil if it is not. The last pattern that matches decides.
+// So a pattern can include a file of an excluded folder again, which it cannot in git.
 func lastMatch(patterns []pattern, below string, isFolder bool) *files.Omission {
-	names := namesIn(below)
+	names := splitPath(below)
 	for _, p := range slices.Backward(patterns) {
 		if !strings.Contains(below, p.word) {
 			continue
@@ -89,17 +98,18 @@ func lastMatch(patterns []pattern, below string, isFolder bool) *files.Omission 
 	return nil
 }
 
-// ignorer follows SourceIgnoreFilter of fluxcd/pkg. Its paths start at the source's top, and have slashes.
+// ignorer follows SourceIgnoreFilter of fluxcd/pkg. Its paths are relative to the source's top folder, with slashes.
 type ignorer struct {
 	input *load.Input
 	top   string
-	// own are those of the source's ignore.
+	// own has the patterns of the source's ignore field.
 	own []pattern
 	// isCheckedOut is false for a .sourceignore that a sparse checkout lacks.
 	isCheckedOut func(below string) bool
 
+	// inFolder caches the patterns of each folder's .sourceignore.
 	inFolder lazy.Map[string, []pattern]
-	// hasPatternFiles searches the whole source.
+	// hasPatternFiles reports whether any .sourceignore of the source has a pattern. It may be slow.
 	hasPatternFiles func() bool
 }
 
@@ -115,7 +125,8 @@ func (i *ignorer) omits(below string, isFolder bool) *files.Omission {
 		folder = path.Dir(folder)
 		written = slices.Concat(i.inFolder.Get(folder, i.readPatterns), written)
 	}
-	if omission := lastMatch(slices.Concat(gitPatterns, written), below, isFolder); omission != nil || len(written) > 0 {
+	omission := lastMatch(slices.Concat(gitPatterns, written), below, isFolder)
+	if omission != nil || len(written) > 0 {
 		return omission
 	}
 	if omission := lastMatch(defaultPatterns, below, isFolder); omission != nil && !i.hasPatternFiles() {
@@ -130,15 +141,16 @@ func (i *ignorer) readPatterns(folder string) []pattern {
 	}
 	file := filepath.Join(i.top, folder, ignoreFile)
 	text, err := readIgnoreFile(i.input, file)
-	if err != nil { // it may take anything back, and unreadIgnoreFiles reports it
+	if err != nil { // the file may negate any pattern; unreadIgnoreFiles reports the error
 		text = []byte("!*")
 	}
 	return patternsIn(string(text), folder, func(from, _ int) string {
-		return fmt.Sprintf("%s:%d", filepath.ToSlash(i.input.DisplayPath(file)), 1+strings.Count(string(text[:from]), "\n"))
+		line := 1 + strings.Count(string(text[:from]), "\n")
+		return fmt.Sprintf("%s:%d", filepath.ToSlash(i.input.DisplayPath(file)), line)
 	})
 }
 
-// readIgnoreFile takes an absent file for an empty one.
+// readIgnoreFile treats a missing file as an empty one.
 func readIgnoreFile(input *load.Input, file string) ([]byte, error) {
 	text, err := input.Files.Read(file)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -148,15 +160,18 @@ func readIgnoreFile(input *load.Input, file string) ([]byte, error) {
 }
 
 // unreadIgnoreFiles reports each .sourceignore that cannot be read, in the folders above the files of a build.
-func unreadIgnoreFiles(at opened, built unit.Built) (findings []finding.Finding) {
+func unreadIgnoreFiles(at sourcePath, built unit.Built) (findings []finding.Finding) {
+	const message = "the file cannot be read, so what it leaves out of the source was not checked"
 	type key string // many builds share their upper folders
-	input, seen := at.input.Unfiltered(), map[string]bool{}
+	input := at.input.Unfiltered()
+	seen := map[string]bool{}
 	for _, real := range built.Reads {
 		for folder := filepath.Dir(real); !seen[folder] && files.Holds(at.top, folder); folder = filepath.Dir(folder) {
 			seen[folder] = true
 			file := filepath.Join(folder, ignoreFile)
-			if _, err := load.Once(input, key(file), func() ([]byte, error) { return readIgnoreFile(input, file) }); err != nil {
-				f := finding.New(finding.Unchecked, "the file cannot be read, so what it leaves out of the source was not checked")
+			_, err := load.Once(input, key(file), func() ([]byte, error) { return readIgnoreFile(input, file) })
+			if err != nil {
+				f := finding.New(finding.Unchecked, message)
 				findings = append(findings, f.In(finding.Location{File: input.DisplayPath(file)}))
 			}
 		}
@@ -169,7 +184,8 @@ func (i *ignorer) hasPatternsBelow(folder string) bool {
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		child := path.Join(folder, entry.Name())
 		if entry.IsDir() {
-			return entry.Name() != ".git" && !files.IsOtherCheckout(i.input.Files, filepath.Join(i.top, child)) && i.hasPatternsBelow(child)
+			isOwn := entry.Name() != ".git" && !files.IsOtherCheckout(i.input.Files, filepath.Join(i.top, child))
+			return isOwn && i.hasPatternsBelow(child)
 		}
 		return entry.Name() == ignoreFile && len(i.inFolder.Get(folder, i.readPatterns)) > 0
 	})

@@ -18,14 +18,16 @@ func TestWhatASourceIgnores(t *testing.T) {
 		"no default beside a pattern":          {atTop: "*.md", path: "apps/.sops.yaml"},
 		"no default beside a distant pattern":  {inApps: "*.md", path: "base/logo.png"},
 		"git's files beside a pattern":         {atTop: "*.md", path: "apps/.gitignore", isIgnored: true},
-		"git's files taken back":               {own: "!.gitignore", path: "apps/.gitignore"},
+		"git's files included again":           {own: "!.gitignore", path: "apps/.gitignore"},
 		"a default beside a comment":           {own: "# none\n", path: ".github/ci.yaml", isIgnored: true},
 		"all but a nested folder":              {own: "/*\n!/apps/north\n", path: "apps/north/a/b.yaml"},
 		"beside that folder":                   {own: "/*\n!/apps/north\n", path: "apps/south/b.yaml", isIgnored: true},
-		"excluded again":                       {atTop: "/*\r\n!/apps/\r\n/apps/**/test\r\n", path: "apps/a/test/b.yaml", isIgnored: true},
-		"a deeper file has the later word":     {atTop: "*.yaml", inApps: "!/b.yaml", path: "apps/b.yaml"},
-		"the source has the last word":         {inApps: "b.yaml", own: "!b.yaml", path: "apps/b.yaml"},
-		"a deeper file holds only for its own": {inApps: "b.yaml", path: "base/b.yaml"},
+		"a deeper file wins":                   {atTop: "*.yaml", inApps: "!/b.yaml", path: "apps/b.yaml"},
+		"the source's own patterns win":        {inApps: "b.yaml", own: "!b.yaml", path: "apps/b.yaml"},
+		"a deeper file covers only its folder": {inApps: "b.yaml", path: "base/b.yaml"},
+		"excluded again": {
+			atTop: "/*\r\n!/apps/\r\n/apps/**/test\r\n", path: "apps/a/test/b.yaml", isIgnored: true,
+		},
 	} {
 		disk := files.Disk(nil)
 		top := disk.RealPath(t.TempDir())

@@ -18,11 +18,11 @@ import (
 type include struct {
 	reference
 	entry *yaml.Node
-	// to starts at the top of the including source.
+	// to is where the files are put, relative to the top of the including source.
 	to string
-	// tree is nil if the files are not at hand. Then deadEnd says why.
-	tree    *tree
-	deadEnd gitops.Lead
+	// tree is nil if the files are not available. The build of unavailable then says why.
+	tree        *tree
+	unavailable gitops.UnitSpec
 }
 
 func (t *tree) findIncludes() (includes []*include) {
@@ -44,31 +44,35 @@ func (t *tree) findIncludes() (includes []*include) {
 	return includes
 }
 
+// open finds the included files, or else records why they are not available.
 func (i *include) open(cluster *gitops.Cluster) {
 	var why string
 	switch {
-	case i.owner.IsUnfilled(yamlnode.TextAt(i.entry, "fromPath") + i.to):
+	case i.owner.HasPlaceholder(yamlnode.TextAt(i.entry, "fromPath") + i.to):
 		why = "its path is filled in later"
 		i.to = "."
 	case !yamlnode.IsEmpty(yamlnode.Get(i.spec(), "include")):
 		why = "that includes others in turn"
 	default:
-		if i.tree, i.deadEnd = treeOf(cluster, i.reference); i.target.Exists() {
+		i.tree, i.unavailable = treeOf(cluster, i.reference)
+		if i.target.Exists() {
 			return
 		}
 		why = "that is not at hand"
 	}
-	i.deadEnd.Build = func() (unit.Built, error) {
-		return unit.Failed(i.owner.Unchecked(i.node, "what is included from %s was not checked, since %s", i.reference, why)), nil
+	i.unavailable.Build = func() (unit.Built, error) {
+		const message = "what is included from %s was not checked, since %s"
+		return unit.Failed(i.owner.Unchecked(i.node, message, i.reference, why)), nil
 	}
 }
 
-// omission is that of each path in an include whose files are not at hand.
+// omission explains why a path is missing from an include whose files are not available.
 func (i *include) omission() *files.Omission {
-	return &files.Omission{IsUncertain: true, Reason: func() string { return fmt.Sprintf("it is included from %s", i.reference) }}
+	reason := func() string { return fmt.Sprintf("it is included from %s", i.reference) }
+	return &files.Omission{IsUncertain: true, Reason: reason}
 }
 
-// includeAt is the include that has a path, or nil.
+// includeAt returns the include that contains a path, or nil.
 func (t *tree) includeAt(below string) *include {
 	for _, i := range t.includes {
 		if files.Holds(i.to, below) {
@@ -78,7 +82,7 @@ func (t *tree) includeAt(below string) *include {
 	return nil
 }
 
-// includedFiles gives the copies of the includes that are at hand, or else the build that fails for lack of one's fromPath.
+// includedFiles copies the includes that are available. It returns a failed build if a fromPath does not exist.
 func (t *tree) includedFiles() (*copies, *unit.Built) {
 	c := &copies{from: t.cluster.Input.Files, top: t.Top(), changes: map[string]files.Change{}}
 	for _, i := range t.includes {
@@ -97,15 +101,16 @@ func (t *tree) includedFiles() (*copies, *unit.Built) {
 	return c, nil
 }
 
-// unknownIncludes has the reason for each include that is not at hand. isNeeded says that a path has one's files, or is among them.
-// A kustomization needs only what it lists, and says itself if that is not at hand.
+// unknownIncludes returns a build that reports each include that is not available. isNeeded says that the wanted path
+// lies within such an include, or is a plain folder that contains one. A folder with a kustomization needs only
+// the files that it lists, and its build reports any that are missing.
 func (t *tree) unknownIncludes(wanted string) (unknown unit.Built, isNeeded bool) {
 	below := cleanBelow(wanted)
 	for _, i := range t.includes {
 		if i.tree != nil {
 			continue
 		}
-		reason, _ := i.deadEnd.Build() // a dead end has no error
+		reason, _ := i.unavailable.Build() // this build only reports, and has no error
 		unknown = unit.Merge(unknown, reason)
 		folder := t.Path(wanted)
 		takesAll := folder == "" || load.KustomizationIn(t.cluster.Input.Files, folder) == ""

@@ -35,22 +35,22 @@ const (
 
 // installation is what the input says of how a controller runs.
 type installation struct {
-	// minors are the minor releases of Flux 2 that it may be, in order. It is empty if that is not known.
+	// minors are the minor versions of Flux 2 that it may have, in order. It is empty if that is not known.
 	minors []uint64
 	args   []string
-	// location is where its release is chosen.
+	// location returns where its version is chosen.
 	location func() finding.Location
 }
 
 const (
 	strictGate = "StrictPostBuildSubstitutions"
-	// firstStrictMinor is the release of Flux 2 from which that gate is on by default.
+	// firstStrictMinor is the minor version of Flux 2 from which strictGate is on by default.
 	firstStrictMinor   = 9
 	crossNamespaceFlag = "--no-cross-namespace-refs"
 )
 
 var (
-	// Gates that a variable gives may be off.
+	// strictSetting also matches gates that come from a variable, since those may turn it off.
 	strictSetting         = lazy.Regexp(`\b` + strictGate + `=([^,]+)|^--feature-gates=(\$.*)`)
 	crossNamespaceSetting = lazy.Regexp(`^` + crossNamespaceFlag + `(?:=(.+))?$`)
 )
@@ -59,18 +59,18 @@ func (i installation) isStrict() bool {
 	return i.setting(strictSetting(), i.isAtLeast(firstStrictMinor))
 }
 
-// isAtLeast reports whether it is known to be Flux 2.MINOR or later.
-// It goes by the oldest release of a range, since the operator chooses only among those that its own image knows.
+// isAtLeast reports whether the installation is known to be Flux 2.MINOR or later.
+// For a range it uses the oldest version, since the operator chooses only among the versions that its own image knows.
 func (i installation) isAtLeast(minor uint64) bool { return len(i.minors) > 0 && i.minors[0] >= minor }
 
-// predates reports whether it is known to be older than Flux 2.MINOR.
+// predates reports whether the installation is known to be older than Flux 2.MINOR.
 func (i installation) predates(minor uint64) bool {
 	return len(i.minors) > 0 && slices.Max(i.minors) < minor
 }
 
 func (i installation) refusesOtherNamespaces() bool { return i.setting(crossNamespaceSetting(), false) }
 
-// setting is the last value that the arguments give a switch.
+// setting returns the last value that the arguments give a boolean flag, or else isOn.
 func (i installation) setting(arg *regexp.Regexp, isOn bool) bool {
 	for _, text := range i.args {
 		if match := arg.FindStringSubmatch(text); match != nil {
@@ -80,7 +80,8 @@ func (i installation) setting(arg *regexp.Regexp, isOn bool) bool {
 	return isOn
 }
 
-// allHave gives the first of some installations, if all have a trait. Any of them may be the one that counts, as with shards.
+// allHave reports whether there are installations and all of them have a trait, and returns the first.
+// All must agree, since any of them may be the one that reconciles an object, as with shards.
 func allHave(trait func(installation) bool, all []installation) (_ installation, found bool) {
 	if len(all) == 0 || slices.ContainsFunc(all, func(i installation) bool { return !trait(i) }) {
 		return installation{}, false
@@ -88,7 +89,8 @@ func allHave(trait func(installation) bool, all []installation) (_ installation,
 	return all[0], true
 }
 
-// installedFor lists the installations that may reconcile an object: those that its cluster deploys, or else those in its files.
+// installedFor lists the installations that may reconcile an object.
+// Those are the ones that its cluster deploys, or else the ones that are written in the cluster's files.
 func (c controller) installedFor(cluster *gitops.Cluster, o gitops.Object) []installation {
 	isRemote := o.Unit.Cluster != o.Unit.Root().Cluster
 	if deployed := c.deployedIn(cluster, o.Unit.Cluster); deployed != nil || isRemote {
@@ -98,49 +100,53 @@ func (c controller) installedFor(cluster *gitops.Cluster, o gitops.Object) []ins
 		controller
 		cluster *gitops.Cluster
 	}
-	all, _ := load.Once(cluster.Input, key{c, cluster}, func() ([]installation, error) { return c.writtenFor(cluster), nil })
+	all, _ := load.Once(cluster.Input, key{c, cluster}, func() ([]installation, error) {
+		return c.writtenFor(cluster), nil
+	})
 	return all
 }
 
 var deploymentKind = schema.GroupKind{Group: "apps", Kind: "Deployment"}
 
-// installedKey is for what one object installs, which each HelmRelease asks.
-type installedKey struct {
-	controller
-	object *yaml.Node
-}
-
-// deployedIn takes the last object of each name, since one as a controller builds it comes after the same one as it was written.
+// deployedIn lists the installations that are deployed to the cluster with a name. Of several objects with one name it
+// uses the last, since an object as a controller builds it comes after the same object as it was written.
 func (c controller) deployedIn(cluster *gitops.Cluster, name string) (all []installation) {
-	byName := map[string][]installation{}
-	for _, o := range slices.Concat(cluster.AllMentioning(deploymentKind, string(c)), cluster.All(deployer.FluxInstance)) {
-		if o.Unit.Cluster == name {
-			byName[o.Kind+" "+o.Name()], _ = load.Once(cluster.Input, installedKey{c, o.Node}, func() ([]installation, error) {
-				return c.installedBy(o.Node, o.LocationOf), nil
-			})
-		}
+	type key struct { // every HelmRelease asks about the same objects
+		controller
+		object *yaml.Node
 	}
-	for _, key := range slices.Sorted(maps.Keys(byName)) {
-		all = append(all, byName[key]...)
+	byName := map[string][]installation{}
+	deployments := cluster.AllMentioning(deploymentKind, string(c))
+	for _, o := range slices.Concat(deployments, cluster.All(deployer.FluxInstance)) {
+		if o.Unit.Cluster != name {
+			continue
+		}
+		byName[o.Kind+" "+o.Name()], _ = load.Once(cluster.Input, key{c, o.Node}, func() ([]installation, error) {
+			return c.installedBy(o.Node, o.LocationOf), nil
+		})
+	}
+	for _, object := range slices.Sorted(maps.Keys(byName)) {
+		all = append(all, byName[object]...)
 	}
 	return all
 }
 
-// writtenFor searches the files, for a Flux that is installed by hand, by Terraform or by a chart that is not at hand.
+// writtenFor searches the cluster's files for installations. It finds a Flux that is installed by hand,
+// by Terraform or by a chart that is not available.
 func (c controller) writtenFor(cluster *gitops.Cluster) (all []installation) {
-	signs := []string{"/" + string(c) + ":", "distribution:"}
-	for _, file := range cluster.FilesMentioning(signs...) {
+	keywords := []string{"/" + string(c) + ":", "distribution:"}
+	for _, file := range cluster.FilesMentioning(keywords...) {
 		source, err := snapshot.Source(cluster.Input.Files, file)
 		if err != nil {
 			continue // its builder reports that
 		}
 		for _, document := range source.Documents() {
-			if slices.ContainsFunc(signs, unit.Texts{document.Body()}.Contain) {
+			if slices.ContainsFunc(keywords, unit.Texts{document.Body()}.Contain) {
 				all = append(all, c.writtenIn(document.Parse())...)
 			}
 		}
 	}
-	if all != nil && cluster.Mentions(strictGate+"=false") { // nothing has applied the patches to these
+	if all != nil && cluster.Mentions(strictGate+"=false") { // a patch may set that, and none was applied here
 		for i := range all {
 			all[i].args = append(all[i].args, strictGate+"=false")
 		}
@@ -148,7 +154,7 @@ func (c controller) writtenFor(cluster *gitops.Cluster) (all []installation) {
 	return all
 }
 
-// writtenIn also finds the values of the flux-instance chart, wherever they stand.
+// writtenIn lists the installations in a document. It also finds the values of the flux-instance chart, at any depth.
 func (c controller) writtenIn(tree *yamltext.Tree) []installation {
 	if tree.Root == nil {
 		return nil
@@ -165,7 +171,7 @@ func (c controller) writtenIn(tree *yamltext.Tree) []installation {
 	return all
 }
 
-// installedBy is empty for any object but the controller's Deployment and a FluxInstance.
+// installedBy lists the installations that a Deployment or a FluxInstance makes. Any other object makes none.
 func (c controller) installedBy(object *yaml.Node, locationOf gitops.Locator) []installation {
 	switch yamlnode.TextAt(object, "kind") {
 	case deployer.FluxInstance.Kind:
@@ -176,7 +182,7 @@ func (c controller) installedBy(object *yaml.Node, locationOf gitops.Locator) []
 	return nil
 }
 
-// ofDeployment knows the controller by its image, or by Flux's own names, since a mirror may rename the image.
+// ofDeployment recognizes the controller by its image or, since a mirror may rename that, by Flux's usual names.
 func (c controller) ofDeployment(object *yaml.Node, locationOf gitops.Locator) (all []installation) {
 	hasOwnName := yamlnode.TextAt(object, "metadata", "name") == string(c)
 	for _, container := range yamlnode.Items(yamlnode.Get(object, "spec", "template", "spec", "containers")) {
@@ -200,7 +206,7 @@ func (c controller) ofDeployment(object *yaml.Node, locationOf gitops.Locator) (
 	return all
 }
 
-// minorsOfTag has the minor release of Flux 2 that ships an image's tag. It is empty for a tag that is not Flux's own.
+// minorsOfTag returns the minor version of Flux 2 that ships an image's tag, or nil if the tag is not Flux's own.
 func (c controller) minorsOfTag(tag string) []uint64 {
 	version, err := semver.StrictNewVersion(strings.TrimPrefix(tag, "v"))
 	switch {
@@ -208,13 +214,13 @@ func (c controller) minorsOfTag(tag string) []uint64 {
 		return nil
 	case version.Major() == 0:
 		return []uint64{0}
-	case c == helmController: // Flux 2.9 has its 1.6
+	case c == helmController: // Flux 2.9 ships helm-controller 1.6
 		return []uint64{version.Minor() + 3}
 	}
 	return []uint64{version.Minor()}
 }
 
-// ofInstance takes a FluxInstance's spec.
+// ofInstance returns the installation that a FluxInstance's spec describes.
 func (c controller) ofInstance(spec *yaml.Node, locationOf gitops.Locator) installation {
 	version := yamlnode.Get(spec, "distribution", "version")
 	i := installation{
@@ -233,8 +239,8 @@ func (c controller) ofInstance(spec *yaml.Node, locationOf gitops.Locator) insta
 	return i
 }
 
-// argsOfPatch takes each text that a patch sets for an argument.
-// The operator's own arguments are not at hand, so a patch that drops any of them may end the lockdown.
+// argsOfPatch lists the arguments that a patch may set. The operator's own arguments are not known,
+// so a patch that replaces or removes any of them is taken to lift the multi-tenant lockdown.
 func argsOfPatch(patch *yaml.Node) (args []string) {
 	const unlocked = crossNamespaceFlag + "=false"
 	for _, container := range yamlnode.Items(yamlnode.Get(patch, "spec", "template", "spec", "containers")) {
@@ -255,7 +261,7 @@ func argsOfPatch(patch *yaml.Node) (args []string) {
 	return args
 }
 
-// minorsIn lists the minor releases of Flux 2 that a version or a range has.
+// minorsIn lists the minor versions of Flux 2 that match a version or a range.
 func minorsIn(versions string) (minors []uint64) {
 	wanted, err := semver.NewConstraint(versions)
 	if err != nil {
@@ -272,7 +278,7 @@ func minorsIn(versions string) (minors []uint64) {
 	return minors
 }
 
-// isTargetOf reports whether a patch of a FluxInstance reaches the controller's Deployment.
+// isTargetOf reports whether a patch of a FluxInstance applies to the controller's Deployment.
 func (c controller) isTargetOf(target, patch *yaml.Node) bool {
 	if yamlnode.IsNull(target) {
 		return yamlnode.TextAt(patch, "metadata", "name") == string(c)
@@ -280,5 +286,7 @@ func (c controller) isTargetOf(target, patch *yaml.Node) bool {
 	labels := yamlnode.TextAt(target, "labelSelector")
 	isNegated := strings.Contains(labels, "!=") || strings.Contains(labels, " notin ")
 	isForOthers := strings.Contains(labels, "-controller") && strings.Contains(labels, string(c)) == isNegated
-	return !isForOthers && deployer.TargetMatches(target, "kind", deploymentKind.Kind) && deployer.TargetMatches(target, "name", string(c))
+	return !isForOthers &&
+		deployer.TargetMatches(target, "kind", deploymentKind.Kind) &&
+		deployer.TargetMatches(target, "name", string(c))
 }

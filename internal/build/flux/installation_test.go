@@ -10,10 +10,12 @@ import (
 
 func TestWhichInstallationIsStrict(t *testing.T) {
 	deployment := func(image, arg string) string {
-		return fmt.Sprintf("{kind: Deployment, spec: {template: {spec: {containers: [{image: %q, args: [%q]}]}}}}", image, arg)
+		const format = "{kind: Deployment, spec: {template: {spec: {containers: [{image: %q, args: [%q]}]}}}}"
+		return fmt.Sprintf(format, image, arg)
 	}
 	instance := func(distribution, patch string) string {
-		return fmt.Sprintf("{kind: FluxInstance, spec: {distribution: {%s}, kustomize: {patches: [%s]}}}", distribution, patch)
+		const format = "{kind: FluxInstance, spec: {distribution: {%s}, kustomize: {patches: [%s]}}}"
+		return fmt.Sprintf(format, distribution, patch)
 	}
 	const gate = "--feature-gates=StrictPostBuildSubstitutions="
 	optOut := func(target string) string {

@@ -15,38 +15,49 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-func followKustomization(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
-	source, deadEnd := contentsOf(cluster, resolve(cluster, o, o.Spec("sourceRef")))
+func followKustomization(cluster *gitops.Cluster, o gitops.Object) gitops.UnitSpec {
+	source, unavailable := filesOf(cluster, resolve(cluster, o, o.Spec("sourceRef")))
 	if source == nil {
-		deadEnd.Destination = destinationOf(o)
-		return deadEnd
+		unavailable.Destination = destinationOf(o)
+		return unavailable
 	}
 	variables := variablesOf(cluster, o)
-	return gitops.Lead{
+	return gitops.UnitSpec{
 		Folders:     source.folders(yamlnode.Text(o.Spec("path"))),
 		Awaits:      append(source.awaited(), variables.awaited()...),
 		Destination: destinationOf(o),
-		Apply:       unit.Applying{Mode: unit.ServerSide, Recreates: yamlnode.IsTrue(o.Spec("force")), NeedsNamespace: true},
-		Paths:       func() []unit.FileField { return pathsOfKustomization(source, o) },
+		Apply: unit.Applying{
+			Mode:           unit.ServerSide,
+			Recreates:      yamlnode.IsTrue(o.Spec("force")),
+			NeedsNamespace: true,
+		},
+		FileFields: func() []unit.FileField { return fileFieldsOfKustomization(source, o) },
 		Build: func() (unit.Built, error) {
-			built, err := source.within(o, o.Spec("path"), "path", func(at opened) (unit.Built, error) {
-				built, err := buildPath(o, at)
-				if err != nil || built.Missing == unit.TheBuild {
-					return built, err
-				}
-				built = withCommonMetadata(o, variables.substitute(at.input.Files, built))
-				renamed := func() []finding.Finding { return checkRenamedNamespace(cluster, o, built) }
-				reviews := []unit.Review{{Findings: renamed}}
-				return unit.Merge(built, unit.Built{Findings: checkDecryption(cluster, o, built), Reviews: reviews}), nil
+			built, err := source.buildAt(o, o.Spec("path"), "path", func(at sourcePath) (unit.Built, error) {
+				return buildKustomization(cluster, o, variables, at)
 			})
 			return unit.Merge(built, unit.Defining(variables.definer(built.Reads, built.MayRead))), err
 		},
 	}
 }
 
-func buildPath(o gitops.Object, at opened) (unit.Built, error) {
+// buildKustomization takes kustomize-controller's steps: it builds the path, substitutes variables and adds metadata.
+func buildKustomization(cluster *gitops.Cluster, o gitops.Object, vars *variables, at sourcePath) (unit.Built, error) {
+	built, err := buildPath(o, at)
+	if err != nil || built.Missing == unit.TheBuild {
+		return built, err
+	}
+	built = withCommonMetadata(o, vars.substitute(at.input.Files, built))
+	review := unit.Review{Findings: func() []finding.Finding { return checkRenamedNamespace(cluster, o, built) }}
+	checks := unit.Built{Findings: checkDecryption(cluster, o, built), Reviews: []unit.Review{review}}
+	return unit.Merge(built, checks), nil
+}
+
+// buildPath runs kustomize on a Kustomization's path, with the settings that Flux adds to the kustomization there.
+func buildPath(o gitops.Object, at sourcePath) (unit.Built, error) {
 	if !files.IsFolder(at.input.Files, at.path) {
-		return unit.Failed(o.Invalid(o.Spec("path"), "the path %q is a file, and must be a folder", yamlnode.Text(o.Spec("path")))), nil
+		path := o.Spec("path")
+		return unit.Failed(o.Invalid(path, "the path %q is a file, and must be a folder", yamlnode.Text(path))), nil
 	}
 	at.input = at.input.Unfocused() // any folder may have the variables or the values of other units
 	request := kustomize.Request{
@@ -55,8 +66,7 @@ func buildPath(o gitops.Object, at opened) (unit.Built, error) {
 		IsLoose:        true,
 		WithoutHelm:    true,
 		WithoutPlugins: true,
-		Added: pick(o.Get("spec"), "namespace", "targetNamespace", "namePrefix", "namePrefix", "nameSuffix", "nameSuffix",
-			"patches", "patches", "images", "images", "buildMetadata", "buildMetadata"),
+		Added:          addedSettings(o),
 	}
 	for _, component := range yamlnode.Items(o.Spec("components")) {
 		if remoteOrAbsolute().MatchString(yamlnode.Text(component)) {
@@ -66,13 +76,25 @@ func buildPath(o gitops.Object, at opened) (unit.Built, error) {
 	}
 	if components := gitops.Components(o.Get("spec"), at.input.Files, at.path); !yamlnode.IsEmpty(components) {
 		yamlnode.Set(request.Added, "components", components)
-		o.Origins = map[*yaml.Node]gitops.Locator{components: func(*yaml.Node) finding.Location { return o.LocationOf(o.Get("spec")) }}
+		locateSpec := func(*yaml.Node) finding.Location { return o.LocationOf(o.Get("spec")) }
+		o.Origins = map[*yaml.Node]gitops.Locator{components: locateSpec}
 	}
 	request.Locate = o.Locator(cmp.Or(o.Spec("path"), o.Get("spec")))
 	if load.KustomizationIn(at.input.Files, at.path) != "" {
 		return kustomize.Build(at.input, request)
 	}
 	return buildScanned(o, at, request)
+}
+
+// addedSettings returns the fields of a Kustomization that Flux copies into the kustomization file, under their names
+// in that file.
+func addedSettings(o gitops.Object) *yaml.Node {
+	added := yamlnode.NewMapping()
+	setUnlessEmpty(added, "namespace", o.Spec("targetNamespace"))
+	for _, key := range []string{"namePrefix", "nameSuffix", "patches", "images", "buildMetadata"} {
+		setUnlessEmpty(added, key, o.Spec(key))
+	}
+	return added
 }
 
 // remoteOrAbsolute matches what IsLocalRelativePath of fluxcd/pkg refuses.

@@ -22,12 +22,14 @@ import (
 
 var automationKind = schema.GroupKind{Group: "image.toolkit.fluxcd.io", Kind: "ImageUpdateAutomation"}
 
-// marker matches the comment after a value, and in it the namespace of the policy.
-// One with a variable is part of a template, since an automation reads the files as they are written.
-var marker = lazy.Regexp(`(?m)^[ \t]*[^#\s].*[ \t]#[ \t]*(\{[ \t]*"\$imagepolicy"[ \t]*:[ \t]*"([^":$]*):[^$\n]*\})`)
+// marker matches the $imagepolicy comment after a value. It captures the marker's JSON, and the policy's namespace.
+// It skips a marker with a variable. That is part of a template, since an automation reads files as they are written.
+var marker = lazy.Regexp(
+	`(?m)^[ \t]*[^#\s].*[ \t]#[ \t]*(\{[ \t]*"\$imagepolicy"[ \t]*:[ \t]*"([^":$]*):[^$\n]*\})`,
+)
 
-// checkImageMarkers goes through each checkout that one of a unit's automations writes to.
-// Without an automation at hand, a marker may be meant for one in another repository.
+// checkImageMarkers reports the image policy markers that are never updated, in each checkout that one of a unit's
+// automations writes to. Elsewhere, a marker may be meant for an automation in another repository.
 func checkImageMarkers(cluster *gitops.Cluster, u *unit.Unit) (findings []finding.Finding) {
 	if u.Unreached || !u.Mentions(automationKind.Kind) {
 		return nil
@@ -38,7 +40,7 @@ func checkImageMarkers(cluster *gitops.Cluster, u *unit.Unit) (findings []findin
 		if !hasFiles {
 			continue
 		}
-		if tree := cluster.Checkout(source); tree != nil && tree.IsAtHand() && tree.Top() != "" {
+		if tree := cluster.Checkout(source); tree != nil && tree.IsAvailable() && tree.Top() != "" {
 			type markersIn string
 			found, _ := load.Once(cluster.Input, markersIn(tree.Top()), func() ([]finding.Finding, error) {
 				return uncoveredMarkers(cluster, tree.Top()), nil
@@ -49,10 +51,11 @@ func checkImageMarkers(cluster *gitops.Cluster, u *unit.Unit) (findings []findin
 	return findings
 }
 
-// uncoveredMarkers reports the first such marker of each deployed file.
-// Any automation of the input may be for this checkout.
+// uncoveredMarkers reports, for each deployed file of a checkout, the first marker that no automation covers.
+// It considers all automations of the input, since any of them may be for this checkout.
 func uncoveredMarkers(cluster *gitops.Cluster, top string) (findings []finding.Finding) {
-	input, automations := cluster.Input, cluster.AllInInput(automationKind)
+	input := cluster.Input
+	automations := cluster.AllInInput(automationKind)
 	for _, f := range input.Listed {
 		if f.Unwanted || !isYAML(f.Path) || !files.Holds(top, f.Real) {
 			continue
@@ -80,13 +83,14 @@ func uncoveredMarkers(cluster *gitops.Cluster, top string) (findings []finding.F
 	return findings
 }
 
-// whyNotUpdated is empty if one of the automations may update a marker, which names the namespace of its policy.
+// whyNotUpdated says why no automation updates a marker, given the marker's file and the namespace of its policy.
+// It returns "" if some automation may update it.
 func whyNotUpdated(automations []gitops.Object, top, real, namespace string) string {
 	pathOf := func(o gitops.Object) string { return cmp.Or(yamlnode.Text(o.Spec("update", "path")), "./") }
 	folderOf := func(o gitops.Object) string { return filepath.Join(top, cleanBelow(pathOf(o))) }
-	hasFile := func(o gitops.Object) bool { return o.IsUnfilled(pathOf(o)) || files.Holds(folderOf(o), real) }
+	hasFile := func(o gitops.Object) bool { return o.HasPlaceholder(pathOf(o)) || files.Holds(folderOf(o), real) }
 	hasPolicy := func(o gitops.Object) bool {
-		return o.Namespace() == namespace || o.Namespace() == "" || o.IsUnfilled(o.Namespace())
+		return o.Namespace() == namespace || o.Namespace() == "" || o.HasPlaceholder(o.Namespace())
 	}
 	if slices.ContainsFunc(automations, func(o gitops.Object) bool { return hasFile(o) && hasPolicy(o) }) {
 		return ""
@@ -94,12 +98,12 @@ func whyNotUpdated(automations []gitops.Object, top, real, namespace string) str
 	if i := slices.IndexFunc(automations, hasFile); i >= 0 {
 		return fmt.Sprintf("%s takes only the policies of its own namespace", automations[i])
 	}
-	nearness := func(o gitops.Object) int { return lengthInCommon(folderOf(o), real) }
+	nearness := func(o gitops.Object) int { return commonPrefixLength(folderOf(o), real) }
 	nearest := slices.MaxFunc(automations, func(a, b gitops.Object) int { return nearness(a) - nearness(b) })
 	return fmt.Sprintf("%s has the path %q; widen that, or remove the marker", nearest, pathOf(nearest))
 }
 
-func lengthInCommon(a, b string) (n int) {
+func commonPrefixLength(a, b string) (n int) {
 	for n < min(len(a), len(b)) && a[n] == b[n] {
 		n++
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// systemNamespaces have owners that no file need show.
+// systemNamespaces names the owner of each namespace that exists without any file.
 var systemNamespaces = map[string]string{
 	"default":                "Kubernetes",
 	"kube-node-lease":        "Kubernetes",
@@ -21,11 +21,11 @@ var systemNamespaces = map[string]string{
 	deployer.BootstrapSource: "Flux",
 }
 
-// checkRenamedNamespace reports a Namespace that targetNamespace turns into one that others own.
+// checkRenamedNamespace reports a Namespace that targetNamespace renames to one that something else owns.
 func checkRenamedNamespace(cluster *gitops.Cluster, o gitops.Object, built unit.Built) (findings []finding.Finding) {
 	at := o.Spec("targetNamespace")
 	target := yamlnode.Text(at)
-	if target == "" || o.IsUnfilled(target) || !yamlnode.IsTrue(o.Spec("prune")) {
+	if target == "" || o.HasPlaceholder(target) || !yamlnode.IsTrue(o.Spec("prune")) {
 		return nil
 	}
 	for _, namespace := range manifest.NewBatch(built.Sources...).Find(reftable.Namespace) {
@@ -33,14 +33,15 @@ func checkRenamedNamespace(cluster *gitops.Cluster, o gitops.Object, built unit.
 			continue
 		}
 		written := built.Original(namespace)
-		if written == nil || written.Name() == target || o.IsUnfilled(written.Name()) {
+		if written == nil || written.Name() == target || o.HasPlaceholder(written.Name()) {
 			continue
 		}
 		if owner := ownerOfNamespace(cluster, o, target); owner != "" {
 			const message = "this renames the Namespace %q to %q, which belongs to %s, and pruning would delete that"
-			f := o.Fault(finding.UnmatchedSetting, at, message, written.Name(), target, owner)
-			findings = append(findings, f.WithHelp("move the Namespace at "+written.Location(nil).String()+
-				" out of this path, or annotate it with "+deployer.FluxPrefix+"prune: disabled"))
+			f := o.FindingAt(finding.UnmatchedSetting, at, message, written.Name(), target, owner)
+			help := "move the Namespace at " + written.Location(nil).String() + " out of this path, " +
+				"or annotate it with " + deployer.FluxPrefix + "prune: disabled"
+			findings = append(findings, f.WithHelp(help))
 		}
 	}
 	return findings
@@ -50,7 +51,7 @@ func isKeptFromPruning(o *manifest.Object) bool {
 	return deployer.TellsFlux(o.Node, deployer.FluxPrefix+"prune", "disabled") || deployer.IsIgnoredByFlux(o.Node)
 }
 
-// ownerOfNamespace names another than the Kustomization, or is empty.
+// ownerOfNamespace names the owner of a namespace. It returns "" if no owner other than the Kustomization is known.
 func ownerOfNamespace(cluster *gitops.Cluster, o gitops.Object, name string) string {
 	if owner := systemNamespaces[name]; owner != "" || destinationOf(o) != "" {
 		return owner

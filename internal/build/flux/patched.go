@@ -13,8 +13,9 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// mayGetByPatch reports whether a Kustomization has no parent in the input, while some patch in the checkout has a field.
-// Its real parent may lie outside the given folder, or be made by a chart that is not at hand.
+// mayGetByPatch reports whether a parent that Slipway does not see may patch a field into a Kustomization.
+// That is so if no deployer leads to the Kustomization, and some patch in the checkout mentions the field.
+// The real parent may lie outside the given folder, or be made by a chart that is not available.
 func mayGetByPatch(cluster *gitops.Cluster, o gitops.Object, field string) bool {
 	if o.Unit.Deployer != nil {
 		return false

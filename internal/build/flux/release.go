@@ -21,74 +21,81 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// helmReleaseBuilder builds the unit of a HelmRelease.
-type helmReleaseBuilder struct {
+// releaseBuilder builds the unit of a HelmRelease.
+type releaseBuilder struct {
 	gitops.Object
 	cluster *gitops.Cluster
-	// chart has the chart's name, version and values files. It lies in owner, which is the release or a HelmChart.
+	// chart is the mapping with the chart's name, version and values files.
+	// It is nil if the release refers to an artifact directly.
 	chart *yaml.Node
+	// owner is the object that contains chart: the HelmRelease itself, or a HelmChart.
 	owner gitops.Object
 	// source is what the chart comes from.
 	source reference
 }
 
-func followRelease(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
-	r := &helmReleaseBuilder{Object: o, cluster: cluster, owner: o, chart: o.Spec("chart", "spec")}
+func followRelease(cluster *gitops.Cluster, o gitops.Object) gitops.UnitSpec {
+	r := &releaseBuilder{Object: o, cluster: cluster, owner: o, chart: o.Spec("chart", "spec")}
 	r.source = resolve(cluster, o, cmp.Or(o.Spec("chartRef"), yamlnode.Get(r.chart, "sourceRef")))
 	if r.source.kind == "HelmChart" && r.source.target.Exists() {
-		r.owner, r.chart = r.source.target, r.source.target.Get("spec")
+		r.owner = r.source.target
+		r.chart = r.owner.Get("spec")
 		r.source = resolve(cluster, r.owner, r.owner.Spec("sourceRef"))
 	}
-	lead := r.leadToChart()
-	lead.Build = r.withReview(lead.Build)
-	lead.Paths = r.paths
-	lead.Last = true
-	lead.Destination = destinationOf(o)
-	lead.Namespace = r.targetNamespace()
-	lead.Apply.Mode = unit.ServerSide
+	spec := r.chartSpec()
+	spec.Build = r.withReview(spec.Build)
+	spec.FileFields = r.fileFields
+	spec.BuildLast = true
+	spec.Destination = destinationOf(o)
+	spec.Namespace = r.targetNamespace()
+	spec.Apply.Mode = unit.ServerSide
 	if !r.appliesOnServer() {
-		lead.Apply.Mode = unit.Replacing // Helm's own merge keeps no last-applied annotation
+		spec.Apply.Mode = unit.Replacing // Helm's own merge keeps no last-applied annotation
 	}
-	return lead
+	return spec
 }
 
-// withReview lets a release whose chart is not rendered still count among those that share its values.
-func (r *helmReleaseBuilder) withReview(build func() (unit.Built, error)) func() (unit.Built, error) {
+// withReview adds a review to a build that renders no chart, so that the release still counts as a user of its values.
+func (r *releaseBuilder) withReview(build func() (unit.Built, error)) func() (unit.Built, error) {
 	return func() (unit.Built, error) {
 		built, err := build()
 		if len(built.Reviews) == 0 {
-			built = unit.Merge(built, helm.NotRendered(r.cluster.Input, func() []helm.Layer { return (&values{helmReleaseBuilder: r}).withGiven().layers }))
+			layers := func() []helm.Layer { return r.newValues().withSpecValues().layers }
+			built = unit.Merge(built, helm.NotRendered(r.cluster.Input, layers))
 		}
 		return built, err
 	}
 }
 
 // appliesOnServer follows newInstall in helm-controller. Flux has Helm 4, and with it server-side apply, from 2.8 on.
-func (r *helmReleaseBuilder) appliesOnServer() bool {
+func (r *releaseBuilder) appliesOnServer() bool {
 	if applies, isSet := yamlnode.ParseBool(yamlnode.Text(r.Spec("install", "serverSideApply"))); isSet {
 		return applies
 	}
 	return !r.fluxPredates(8) && !r.hasGate(helm3Defaults)
 }
 
-// chartNode is where the release says which chart it wants.
-func (r *helmReleaseBuilder) chartNode() *yaml.Node {
+// chartNode returns the node at which the release says which chart it wants.
+func (r *releaseBuilder) chartNode() *yaml.Node {
 	return cmp.Or(r.Spec("chartRef"), r.Spec("chart", "spec", "chart"), r.Get("spec"))
 }
 
-func (r *helmReleaseBuilder) targetNamespace() string {
+func (r *releaseBuilder) targetNamespace() string {
 	return cmp.Or(yamlnode.Text(r.Spec("targetNamespace")), r.Namespace())
 }
 
-func (r *helmReleaseBuilder) render(at opened) (unit.Built, error) {
-	values, folder := r.valuesAt(at), at.input.Files.RealPath(at.path)
+// render renders the chart at a path, and passes the result through the post-renderers.
+func (r *releaseBuilder) render(at sourcePath) (unit.Built, error) {
+	values := r.valuesAt(at)
+	folder := at.input.Files.RealPath(at.path)
 	if faults := append(r.checkNames(), values.built.Findings...); len(finding.Errors(faults)) > 0 {
 		return unit.Built{Missing: unit.TheBuild, Findings: faults, Reads: []string{folder}}, nil
 	}
 	if omission := files.OmissionOf(at.input.Files, filepath.Join(at.path, charts.MetadataName)); omission != nil {
-		return unit.Failed(unit.Omitted(r.Invalid(r.chartNode(), "the chart has no %s", charts.MetadataName), omission)), nil
+		f := r.Invalid(r.chartNode(), "the chart has no %s", charts.MetadataName)
+		return unit.Failed(unit.Omitted(f, omission)), nil
 	}
-	asked := helm.Release{
+	release := helm.Release{
 		Chart:        at.path,
 		Name:         r.releaseName(),
 		Namespace:    r.targetNamespace(),
@@ -104,40 +111,48 @@ func (r *helmReleaseBuilder) render(at opened) (unit.Built, error) {
 		ByController: true,
 		Location:     r.LocationOf(r.chartNode()),
 	}
-	rendered, err := helm.Build(at.input, asked)
+	rendered, err := helm.Build(at.input, release)
 	if err != nil {
 		return rendered, err
 	}
 	chart := unit.Built{Findings: r.checkChart(at), Reads: []string{folder, filepath.Join(folder, charts.MetadataName)}}
-	hasAllValues := !asked.OnDefaults && !slices.ContainsFunc(asked.Values, func(layer helm.Layer) bool { return layer.Unknown })
+	isUnknown := func(layer helm.Layer) bool { return layer.Unknown }
+	hasAllValues := !release.OnDefaults && !slices.ContainsFunc(release.Values, isUnknown)
 	return r.postRender(at.input, unit.Merge(rendered, values.built, chart), hasAllValues)
 }
 
 // checkNames reports a bad name or namespace on the release, and not on each template that writes it.
-func (r *helmReleaseBuilder) checkNames() []finding.Finding {
-	namespace, name := r.Spec("targetNamespace"), r.Spec("releaseName")
-	if text := yamlnode.Text(namespace); text != "" && !r.IsUnfilled(text) && len(validation.IsDNS1123Label(text)) > 0 {
+func (r *releaseBuilder) checkNames() []finding.Finding {
+	isKnown := func(text string) bool { return text != "" && !r.HasPlaceholder(text) }
+	namespace := r.Spec("targetNamespace")
+	if text := yamlnode.Text(namespace); isKnown(text) && len(validation.IsDNS1123Label(text)) > 0 {
 		f := r.Invalid(namespace, "%q is not the name of a namespace", text)
 		return []finding.Finding{f.WithHelp("write up to 63 lower-case letters, digits and hyphens")}
 	}
-	if text := yamlnode.Text(name); text != "" && !r.IsUnfilled(text) && chartutil.ValidateReleaseName(r.releaseName()) != nil {
+	name := r.Spec("releaseName")
+	if text := yamlnode.Text(name); isKnown(text) && chartutil.ValidateReleaseName(r.releaseName()) != nil {
 		f := r.Invalid(name, "Helm refuses %q as the name of a release", text)
 		return []finding.Finding{f.WithHelp("write up to 53 lower-case letters, digits, hyphens and dots")}
 	}
-	if !r.IsUnfilled(r.Name()) && len(r.Name()) > validation.LabelValueMaxLength {
-		f := r.Invalid(r.Get("metadata", "name"), "the name is too long for the label that Flux puts on each object of the release")
+	if isKnown(r.Name()) && len(r.Name()) > validation.LabelValueMaxLength {
+		const message = "the name is too long for the label that Flux puts on each object of the release"
+		f := r.Invalid(r.Get("metadata", "name"), message)
 		return []finding.Finding{f.WithHelp("write up to 63 characters")}
 	}
 	return nil
 }
 
-// Helm's limit on a release's name, and how much of a longer one Flux keeps before a hash.
-const longestName, keptOfName = 53, 40
+const (
+	// maxNameLength is Helm's limit on the name of a release.
+	maxNameLength = 53
+	// namePrefixLength is how much Flux keeps of a longer name. A hash fills the rest.
+	namePrefixLength = 40
+)
 
-func (r *helmReleaseBuilder) releaseName() string {
+func (r *releaseBuilder) releaseName() string {
 	name := deployer.ReleaseName(r.Node)
-	if len(name) <= longestName {
+	if len(name) <= maxNameLength {
 		return name
 	}
-	return fmt.Sprintf("%s-%x", name[:keptOfName], sha256.Sum256([]byte(name)))[:longestName]
+	return fmt.Sprintf("%s-%x", name[:namePrefixLength], sha256.Sum256([]byte(name)))[:maxNameLength]
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// gate is a feature gate, with the expression that finds its value in an argument.
+// gate is a feature gate, with the regular expression that finds its value in an argument.
 type gate struct {
 	name    string
 	setting func() *regexp.Regexp
@@ -21,14 +21,14 @@ var (
 	noDigestTracking = newGate("DisableChartDigestTracking")
 )
 
-// controllers lists what the cluster is known to deploy before its releases are built.
-func (r *helmReleaseBuilder) controllers() []installation {
+// controllers lists the installations of helm-controller that the cluster deploys before its releases are built.
+func (r *releaseBuilder) controllers() []installation {
 	return helmController.deployedIn(r.cluster, r.Unit.Cluster)
 }
 
-// hasGate reports whether a feature gate is turned on.
-// Without a known controller, its flag may stand anywhere, such as in the values of a chart that installs Flux.
-func (r *helmReleaseBuilder) hasGate(g gate) bool {
+// hasGate reports whether a feature gate is turned on. If no controller is known, it searches all of the input,
+// since the flag may be anywhere, such as in the values of a chart that installs Flux.
+func (r *releaseBuilder) hasGate(g gate) bool {
 	controllers := r.controllers()
 	if controllers == nil {
 		return r.cluster.Mentions(g.name + "=true")
@@ -36,7 +36,7 @@ func (r *helmReleaseBuilder) hasGate(g gate) bool {
 	return slices.ContainsFunc(controllers, func(i installation) bool { return i.setting(g.setting(), false) })
 }
 
-// fluxPredates reports whether the cluster deploys a release before Flux 2.MINOR. It is false if that is not known.
-func (r *helmReleaseBuilder) fluxPredates(minor uint64) bool {
+// fluxPredates reports whether the cluster deploys a Flux older than 2.MINOR. It is false if that is not known.
+func (r *releaseBuilder) fluxPredates(minor uint64) bool {
 	return slices.ContainsFunc(r.controllers(), func(i installation) bool { return i.predates(minor) })
 }

@@ -11,6 +11,7 @@ import (
 
 func isHook(body []byte) bool { return hookIn(body) != nil }
 
+// hookIn returns the Helm hook that a document is, or nil.
 func hookIn(body []byte) *hook.Hook {
 	if !bytes.Contains(body, []byte(hook.Annotation)) {
 		return nil
@@ -21,8 +22,8 @@ func hookIn(body []byte) *hook.Hook {
 	return nil
 }
 
-// isIdleHook holds for a hook that the release never runs, and for one that it leaves out of an install.
-func (r *helmReleaseBuilder) isIdleHook(body []byte) bool {
+// isDisabledHook reports whether a document is a hook that the release never runs, or skips during an install.
+func (r *releaseBuilder) isDisabledHook(body []byte) bool {
 	h := hookIn(body)
 	if h == nil {
 		return false
@@ -31,7 +32,7 @@ func (r *helmReleaseBuilder) isIdleHook(body []byte) bool {
 	return isOfInstall && !r.runsHooksAt(hook.PreInstall) || !slices.ContainsFunc(h.Events, r.runsHooksAt)
 }
 
-func (r *helmReleaseBuilder) runsHooksAt(event string) bool {
+func (r *releaseBuilder) runsHooksAt(event string) bool {
 	if strings.HasPrefix(event, "test") {
 		return yamlnode.IsTrue(r.Spec("test", "enable"))
 	}

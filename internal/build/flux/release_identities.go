@@ -13,16 +13,18 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
-// identity tells objects apart as kustomize does, which knows nothing of the release's namespace.
+// identity is what kustomize tells objects apart by. It does not know the release's namespace.
 type identity struct {
 	apiVersion, kind, namespace, name string
-	// isApart holds for a hook that goes through kustomize without the ordinary objects.
-	isApart bool
+	// isSeparate is true for a hook that goes through kustomize separately from the ordinary objects.
+	isSeparate bool
 }
 
-// checkIdentities reports what kustomize cannot load. Flux labels each release through that, even if it has no post-renderers.
-func (r *helmReleaseBuilder) checkIdentities(built unit.Built, strategy strategy) (refusals []finding.Finding) {
-	rendered, first := &unit.Unit{Built: built}, map[identity]*manifest.Object{}
+// checkIdentities reports the objects that kustomize cannot load: those without a name, and duplicates.
+// Flux passes every release through kustomize to label it, even if it has no post-renderers.
+func (r *releaseBuilder) checkIdentities(built unit.Built, strategy strategy) (refusals []finding.Finding) {
+	rendered := &unit.Unit{Built: built}
+	first := map[identity]*manifest.Object{}
 	for _, o := range built.Objects() {
 		isHook := hook.Of(o) != nil
 		if isHook && strategy == noHooks {
@@ -33,18 +35,21 @@ func (r *helmReleaseBuilder) checkIdentities(built unit.Built, strategy strategy
 			kind:       o.Kind,
 			namespace:  cmp.Or(o.Namespace(), metav1.NamespaceDefault),
 			name:       o.Name(),
-			isApart:    isHook && strategy == separate,
+			isSeparate: isHook && strategy == separate,
 		}
 		object := gitops.Object{Object: o, Unit: rendered}
-		switch twin, prefix := first[id], o.Get("metadata", "generateName"); {
+		earlier := first[id]
+		prefix := o.Get("metadata", "generateName")
+		switch {
 		case id.name == "" && prefix != nil:
 			f := object.Invalid(prefix, "the %s has no name, which Flux needs to pass it through kustomize", o.Kind)
 			refusals = append(refusals, withHelpOnHooks(f, "give it a name", isHook))
 		case id.name == "": // the linter reports that
-		case twin != nil:
-			f := object.Invalid(o.Get("metadata", "name"), "%s makes %s %q twice, which Flux refuses", r.Object, o.Kind, id.name)
-			help := "the first comes from " + templateOf(twin) + "; rename or remove one"
-			refusals = append(refusals, withHelpOnHooks(f, help, isHook || hook.Of(twin) != nil))
+		case earlier != nil:
+			const message = "%s makes %s %q twice, which Flux refuses"
+			f := object.Invalid(o.Get("metadata", "name"), message, r.Object, o.Kind, id.name)
+			help := "the first comes from " + templateOf(earlier) + "; rename or remove one"
+			refusals = append(refusals, withHelpOnHooks(f, help, isHook || hook.Of(earlier) != nil))
 		default:
 			first[id] = o
 		}
@@ -59,7 +64,7 @@ func withHelpOnHooks(f finding.Finding, help string, isOfHook bool) finding.Find
 	return f.WithHelp(help)
 }
 
-// templateOf reads the comment with which a rendering starts each document.
+// templateOf returns the name of the template that made an object, from the comment at the start of its document.
 func templateOf(o *manifest.Object) string {
 	_, rest, _ := bytes.Cut(o.Tree.Document.Body(), []byte("# Source: "))
 	name, _, _ := bytes.Cut(rest, []byte("\n"))

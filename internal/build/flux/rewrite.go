@@ -16,20 +16,21 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// step is something that a controller does to each object after a build.
-type step struct {
-	// change gives a document's new text. It calls read only if it needs the document parsed.
+// rewrite is a change that a controller makes to each object after a build.
+type rewrite struct {
+	// change returns a document's new text. It calls read only if it needs the document parsed.
 	change func(body []byte, read func() gitops.Object) []byte
-	// locate is asked only about the documents that have changed. It says where the author can change a field of the
-	// new text. It gets the same field in the old text, or else its nearest parent there, and where that was written.
+	// locate returns where the author can change a field of the new text. It is called only for changed documents.
+	// before is the same field in the old text, or its nearest ancestor there, and location is where that is written.
 	locate func(after unit.Field, before *yaml.Node, location finding.Location) finding.Location
 }
 
-// apply changes a build's text, and keeps the way back to what its authors wrote.
-func (s step) apply(built unit.Built) unit.Built {
+// apply rewrites a build's text, and extends its source maps to lead back to what the authors wrote.
+func (r rewrite) apply(built unit.Built) unit.Built {
 	earlier := &unit.Unit{Built: built}
 	return built.Transform(func(old *yamltext.Source) (*yamltext.Source, unit.SourceMap) {
-		batch, indices := manifest.NewBatch(old), map[int]int{}
+		batch := manifest.NewBatch(old)
+		indices := map[int]int{} // of the old documents, by the offsets of the new ones
 		read := func(i int) gitops.Object {
 			parsed := batch.Keep(i)
 			if len(parsed.Objects) != 1 {
@@ -41,22 +42,25 @@ func (s step) apply(built unit.Built) unit.Built {
 		for i, document := range batch.Documents {
 			changed.Text = append(changed.Text, "---\n"...)
 			indices[len(changed.Text)] = i
-			changed.Text = append(changed.Text, s.change(document.Body(), func() gitops.Object { return read(i) })...)
+			readThis := func() gitops.Object { return read(i) }
+			changed.Text = append(changed.Text, r.change(document.Body(), readThis)...)
 			if !bytes.HasSuffix(changed.Text, []byte("\n")) {
 				changed.Text = append(changed.Text, '\n')
 			}
 		}
 		return changed, unit.MapFunc(func(at unit.Field) finding.Location {
-			return s.locateIn(read(indices[at.Span.Document.Offset()]), at)
+			return r.locateIn(read(indices[at.Span.Document.Offset()]), at)
 		})
 	})
 }
 
-func (s step) locateIn(old gitops.Object, at unit.Field) finding.Location {
+// locateIn locates a field of a rewritten document, given the object as it was before.
+func (r rewrite) locateIn(old gitops.Object, at unit.Field) finding.Location {
 	if old.Node == nil {
 		return old.Unit.Locate(unit.Field{Span: old.Tree.FirstSpan()})
 	}
-	before, steps := old.Node, old.Index.Take(yamlnode.PathOf(at.Steps), old.Node)
+	before := old.Node
+	steps := old.Index.Take(yamlnode.PathOf(at.Steps), old.Node)
 	isBroken := at.Object == nil && isUnreadable(at.Span.Document.Body())
 	if isBroken {
 		steps = old.Steps(valueThatBreaks(old.Tree, at.Span.Document.Body()))
@@ -64,25 +68,30 @@ func (s step) locateIn(old gitops.Object, at unit.Field) finding.Location {
 	if len(steps) > 0 {
 		before = steps[len(steps)-1].Node()
 	}
-	location := old.Unit.Locate(unit.Field{Span: old.Location(steps).Span, Object: old.Object, Steps: steps, Fault: at.Fault})
+	oldField := unit.Field{Span: old.Location(steps).Span, Object: old.Object, Steps: steps, Fault: at.Fault}
+	location := old.Unit.Locate(oldField)
 	location.Exact = location.Exact && at.Object != nil && len(steps) == len(at.Steps)
 	if bytes.Equal(bytes.TrimSpace(old.Tree.Document.Body()), bytes.TrimSpace(at.Span.Document.Body())) {
 		return location
 	}
 	if isBroken {
-		location = location.Noting("the YAML breaks when Flux fills in this value, whose quotes may be lost in the build")
+		const note = "the YAML breaks when Flux fills in this value, whose quotes may be lost in the build"
+		location = location.Noting(note)
 	}
-	return s.locate(at, before, location)
+	return r.locate(at, before, location)
 }
 
-// valueThatBreaks finds the value whose variables make a document unreadable. The parser may name a line far from it.
-// Filling in keeps the lines, so it is on the first line that breaks the document once those up to it are filled in.
+// valueThatBreaks finds the value whose variables make a document unreadable, since the parser may name a line far from
+// it. Substitution keeps the number of lines. So it searches for the first line at which the document breaks
+// if only the lines up to there are substituted.
 func valueThatBreaks(original *yamltext.Tree, filled []byte) *yaml.Node {
-	before, after := slices.Collect(bytes.Lines(original.Document.Body())), slices.Collect(bytes.Lines(filled))
+	before := slices.Collect(bytes.Lines(original.Document.Body()))
+	after := slices.Collect(bytes.Lines(filled))
 	line := sort.Search(min(len(before), len(after))-1, func(i int) bool {
 		return isUnreadable(bytes.Join(slices.Concat(after[:i+1], before[i+1:]), nil))
 	})
-	lineEnd, culprit := len(bytes.Join(before[:line+1], nil)), original.Root
+	lineEnd := len(bytes.Join(before[:line+1], nil))
+	culprit := original.Root
 	yamlnode.Walk(original.Root, func(_ string, n *yaml.Node) bool {
 		if strings.Contains(n.Value, "${") && original.SpanOf(n).From < lineEnd {
 			culprit = n
@@ -93,40 +102,33 @@ func valueThatBreaks(original *yamltext.Tree, filled []byte) *yaml.Node {
 }
 
 func isUnreadable(text []byte) bool {
-	return slices.ContainsFunc(yamltext.NewText("", text).Documents(), func(d *yamltext.Document) bool { return d.Parse().Root == nil })
+	return slices.ContainsFunc(yamltext.NewText("", text).Documents(), func(d *yamltext.Document) bool {
+		return d.Parse().Root == nil
+	})
 }
 
-// withCommonMetadata sets labels and annotations on the objects themselves, and not on their templates.
-func withCommonMetadata(o gitops.Object, built unit.Built) unit.Built {
-	common := pick(o.Spec("commonMetadata"), "labels", "labels", "annotations", "annotations")
-	if yamlnode.IsEmpty(common) {
+func objectsIn(body []byte) []*manifest.Object {
+	return manifest.NewBatch(&yamltext.Source{Text: body}).Objects()
+}
+
+func hasDocument(built unit.Built, matches func(body []byte) bool) bool {
+	return slices.ContainsFunc(manifest.NewBatch(built.Sources...).Documents, func(d *yamltext.Document) bool {
+		return matches(d.Body())
+	})
+}
+
+// withoutDocuments replaces the unwanted documents of a build with empty ones.
+func withoutDocuments(built unit.Built, unwanted func(body []byte) bool) unit.Built {
+	if !hasDocument(built, unwanted) {
 		return built
 	}
-	return step{
-		change: func(body []byte, read func() gitops.Object) []byte {
-			object := read()
-			if !yamlnode.IsMapping(object.Get("metadata")) {
-				return body
+	return rewrite{
+		change: func(body []byte, _ func() gitops.Object) []byte {
+			if unwanted(body) {
+				return nil
 			}
-			root := yamlnode.Copy(object.Node)
-			metadata := yamlnode.Get(root, "metadata")
-			for field, entries := range yamlnode.Entries(common) {
-				if !yamlnode.IsMapping(yamlnode.Get(metadata, field)) {
-					yamlnode.Set(metadata, field, yamlnode.NewMapping())
-				}
-				for key, value := range yamlnode.Entries(entries) {
-					yamlnode.Set(yamlnode.Get(metadata, field), key, yamlnode.Detach(value))
-				}
-			}
-			return yamlnode.AppendJSON(nil, root)
+			return body
 		},
-		locate: func(after unit.Field, _ *yaml.Node, location finding.Location) finding.Location {
-			if steps := after.Steps; len(steps) == 3 && steps[0].Key() == "metadata" {
-				if set := yamlnode.Get(common, steps[1].Key(), steps[2].Key()); set != nil {
-					return o.LocationOf(set)
-				}
-			}
-			return location
-		},
+		locate: func(_ unit.Field, _ *yaml.Node, location finding.Location) finding.Location { return location },
 	}.apply(built)
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// buildScanned builds a folder without a kustomization, for which Flux makes one up.
-func buildScanned(o gitops.Object, at opened, request kustomize.Request) (_ unit.Built, err error) {
+// buildScanned builds a folder without a kustomization. Flux generates one that lists the manifests below the folder.
+func buildScanned(o gitops.Object, at sourcePath, request kustomize.Request) (_ unit.Built, err error) {
 	if request.Resources, err = manifestsBelow(at); err != nil {
 		return unit.Built{}, err
 	}
@@ -27,15 +27,15 @@ func buildScanned(o gitops.Object, at opened, request kustomize.Request) (_ unit
 	var links []finding.Finding
 	for _, link := range omittedLinksBelow(at, ".") {
 		const message = "%s is a symbolic link, so Flux deploys nothing of it"
-		f := o.Fault(finding.NotAsWritten, cmp.Or(o.Spec("path"), o.Get("spec")), message, link)
+		f := o.FindingAt(finding.NotAsWritten, cmp.Or(o.Spec("path"), o.Get("spec")), message, link)
 		links = append(links, f.WithHelp("list its target in a kustomization"))
 	}
 	return unit.Merge(built, unit.Built{Findings: links}), err
 }
 
-// manifestsBelow lists what Flux takes from a folder without a kustomization: each YAML file
-// below it, except that a folder with a kustomization stands for all within it.
-func manifestsBelow(at opened) (entries []string, err error) {
+// manifestsBelow lists the resources that Flux takes from a folder without a kustomization: each YAML file below it.
+// A subfolder with a kustomization is listed in place of all the files within it.
+func manifestsBelow(at sourcePath) (entries []string, err error) {
 	from := at.input.Files
 	// The walk needs each .gitignore, which the source leaves out.
 	listed, err := load.List(at.input.Context, at.input.Unfiltered().Files, []string{at.path}, at.input.Options)
@@ -50,7 +50,8 @@ func manifestsBelow(at opened) (entries []string, err error) {
 		isManifest := isYAML(entry)
 		for folder := filepath.Dir(entry); folder != "."; folder = filepath.Dir(folder) {
 			if load.KustomizationIn(from, filepath.Join(at.path, folder)) != "" {
-				entry, isManifest = folder, true
+				entry = folder
+				isManifest = true
 			}
 		}
 		if isManifest && files.OmissionOf(from, f.Path) == nil {
@@ -61,14 +62,16 @@ func manifestsBelow(at opened) (entries []string, err error) {
 }
 
 // omittedLinksBelow lists the links to folders and YAML files that manifestsBelow would take, if the source had them.
-func omittedLinksBelow(at opened, below string) (links []string) {
+func omittedLinksBelow(at sourcePath, below string) (links []string) {
 	whole := at.input.Unfiltered().Files
-	entries, _ := whole.List(filepath.Join(at.path, below)) // manifestsBelow has failed on a folder that cannot be read
+	entries, _ := whole.List(filepath.Join(at.path, below)) // manifestsBelow reports a folder that cannot be read
 	for _, entry := range entries {
 		child := filepath.Join(below, entry.Name())
 		path := filepath.Join(at.path, child)
-		switch omission := files.OmissionOf(at.input.Files, path); {
-		case omission == nil && entry.IsDir() && entry.Name() != ".git" && load.KustomizationIn(at.input.Files, path) == "":
+		omission := files.OmissionOf(at.input.Files, path)
+		isSubfolder := omission == nil && entry.IsDir() && entry.Name() != ".git"
+		switch {
+		case isSubfolder && load.KustomizationIn(at.input.Files, path) == "":
 			links = append(links, omittedLinksBelow(at, child)...)
 		case omission != nil && omission.IsLink && (isYAML(child) || files.IsFolder(whole, path)):
 			links = append(links, filepath.ToSlash(child))

@@ -15,23 +15,31 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// reference is a sourceRef or a chartRef, and what it names.
+// reference is a sourceRef or a chartRef, together with the source that it names.
 type reference struct {
+	// owner is the object that contains the reference, and node is the reference itself.
 	owner                 gitops.Object
 	node                  *yaml.Node
 	kind, namespace, name string
-	// target does not exist if nothing at hand has that name.
-	target    gitops.Object
+	// target is the source. It does not exist if the input has no object of that name.
+	target gitops.Object
+	// inCluster says that the target was found in the owner's cluster, and not elsewhere in the input.
 	inCluster bool
-	// sync may make the target, if isSynced says so.
+	// sync is that of a FluxInstance outside the cluster, which may make the source. It is set if isSynced is true.
 	sync     syncs.Sync
 	isSynced bool
 }
 
 func resolve(cluster *gitops.Cluster, owner gitops.Object, node *yaml.Node) reference {
-	r := reference{owner: owner, node: node, kind: yamlnode.TextAt(node, "kind"), name: yamlnode.TextAt(node, "name")}
-	r.namespace = cmp.Or(yamlnode.TextAt(node, "namespace"), owner.Namespace())
-	r.target, r.inCluster = cluster.FindNearby(schema.GroupKind{Group: deployer.FluxSources, Kind: r.kind}, r.namespace, r.name)
+	r := reference{
+		owner:     owner,
+		node:      node,
+		kind:      yamlnode.TextAt(node, "kind"),
+		namespace: cmp.Or(yamlnode.TextAt(node, "namespace"), owner.Namespace()),
+		name:      yamlnode.TextAt(node, "name"),
+	}
+	kind := schema.GroupKind{Group: deployer.FluxSources, Kind: r.kind}
+	r.target, r.inCluster = cluster.FindNearby(kind, r.namespace, r.name)
 	mayBeSynced := !r.target.Exists() && deployer.IsSyncSource(r.kind) && !r.isBootstrapRepository()
 	if mayBeSynced && len(cluster.All(deployer.FluxInstance)) == 0 {
 		r.sync, r.isSynced = syncs.Find(cluster.Input, r.kind, r.namespace, r.name)
@@ -43,12 +51,13 @@ func (r reference) String() string {
 	return finding.Resource{Kind: r.kind, Namespace: r.namespace, Name: r.name}.String()
 }
 
-// isBootstrapRepository holds for the one source that is this repository, whatever its URL.
+// isBootstrapRepository reports whether the source is the one that is always this repository, whatever its URL.
 func (r reference) isBootstrapRepository() bool {
 	return r.kind == "GitRepository" && r.name == deployer.BootstrapSource
 }
 
-// spec is nil if no object at hand says what the source is. Each cluster has a bootstrap source of its own.
+// spec returns the source's spec, or nil if it is not known.
+// Each cluster has a bootstrap source of its own, so that of another cluster does not count.
 func (r reference) spec() *yaml.Node {
 	if r.inCluster || r.target.Exists() && r.name != deployer.BootstrapSource {
 		return r.target.Get("spec")
@@ -56,12 +65,13 @@ func (r reference) spec() *yaml.Node {
 	return nil
 }
 
-// source is what the reference names, if that is a git repository or an OCI artifact.
+// source describes the files of the source. It succeeds only for a GitRepository or an OCIRepository.
 func (r reference) source(cluster *gitops.Cluster) (source gitops.Source, hasFiles bool) {
 	source.IsBootstrap = r.name == deployer.BootstrapSource
 	spec := r.spec()
 	if r.sync.URL != "" {
-		spec = yamlnode.FromValue(map[string]any{"url": r.sync.URL, "ref": map[string]any{"name": r.sync.Ref, "tag": r.sync.Ref}})
+		ref := map[string]any{"name": r.sync.Ref, "tag": r.sync.Ref}
+		spec = yamlnode.FromValue(map[string]any{"url": r.sync.URL, "ref": ref})
 	}
 	switch r.kind {
 	case "GitRepository":
@@ -76,9 +86,10 @@ func (r reference) source(cluster *gitops.Cluster) (source gitops.Source, hasFil
 	return source, true
 }
 
-// gitItem takes a GitRepository's spec, and the ref that Flux prefers.
+// gitItem converts a GitRepository's spec. If that has several refs, it chooses the one that Flux does.
 func gitItem(spec *yaml.Node) cache.Item {
-	url, ref := yamlnode.TextAt(spec, "url"), func(key string) string { return yamlnode.TextAt(spec, "ref", key) }
+	url := yamlnode.TextAt(spec, "url")
+	ref := func(key string) string { return yamlnode.TextAt(spec, "ref", key) }
 	item := cache.Git(url, cmp.Or(ref("commit"), ref("name")))
 	switch {
 	case item.Version != "":
@@ -93,9 +104,10 @@ func gitItem(spec *yaml.Node) cache.Item {
 	return item
 }
 
-// artifactItem takes an OCIRepository's spec, and the ref that Flux prefers.
+// artifactItem converts an OCIRepository's spec. If that has several refs, it chooses the one that Flux does.
 func artifactItem(spec *yaml.Node) cache.Item {
-	url, ref := yamlnode.TextAt(spec, "url"), func(key string) string { return yamlnode.TextAt(spec, "ref", key) }
+	url := yamlnode.TextAt(spec, "url")
+	ref := func(key string) string { return yamlnode.TextAt(spec, "ref", key) }
 	item := cache.Artifact(url, cmp.Or(ref("digest"), ref("tag")))
 	if ref("semver") != "" && ref("digest") == "" {
 		item = cache.ArtifactRange(url, ref("semver"))
@@ -105,19 +117,19 @@ func artifactItem(spec *yaml.Node) cache.Item {
 	return item
 }
 
-// deployedPaths lists those of the cluster's Kustomizations that name the same source.
+// deployedPaths lists the paths of the cluster's Kustomizations that use this source.
 func (r reference) deployedPaths(cluster *gitops.Cluster) (paths []string) {
 	for _, o := range cluster.All(deployer.FluxKustomization) {
 		named := o.Spec("sourceRef")
-		isNamesake := yamlnode.TextAt(named, "name") == r.name && yamlnode.TextAt(named, "kind") == r.kind
-		if isNamesake && cmp.Or(yamlnode.TextAt(named, "namespace"), o.Namespace()) == r.namespace {
+		hasSameName := yamlnode.TextAt(named, "name") == r.name && yamlnode.TextAt(named, "kind") == r.kind
+		if hasSameName && cmp.Or(yamlnode.TextAt(named, "namespace"), o.Namespace()) == r.namespace {
 			paths = append(paths, yamlnode.Text(o.Spec("path")))
 		}
 	}
 	return paths
 }
 
-// syncedPaths lists the folders of clusters, as the FluxInstances that make the source name them.
+// syncedPaths lists the sync paths of the FluxInstances that make this source. Each is the folder of a cluster.
 func (r reference) syncedPaths(cluster *gitops.Cluster) (paths []string) {
 	instances := cluster.All(deployer.FluxInstance)
 	for _, o := range instances {
@@ -131,7 +143,8 @@ func (r reference) syncedPaths(cluster *gitops.Cluster) (paths []string) {
 	return paths
 }
 
-// awaited names the source while the cluster lacks it. The unit that makes it may still patch its ref, or fill that in.
+// awaited names the source as long as the cluster does not have it. Even if it was found elsewhere in the input,
+// the unit that deploys it may patch its ref, or substitute a variable there.
 func (r reference) awaited() []string {
 	if r.inCluster || r.isBootstrapRepository() {
 		return nil
@@ -139,19 +152,25 @@ func (r reference) awaited() []string {
 	return []string{r.String()}
 }
 
-// deadEnd is the lead for a source whose files are not at hand.
-func (r reference) deadEnd() gitops.Lead {
-	return gitops.Lead{Awaits: r.awaited(), Build: func() (unit.Built, error) { return unit.Failed(r.whyNot()...), nil }}
+// unavailable describes the unit of a source whose files are not available. Its build fails, and says why.
+func (r reference) unavailable() gitops.UnitSpec {
+	return gitops.UnitSpec{
+		Awaits: r.awaited(),
+		Build:  func() (unit.Built, error) { return unit.Failed(r.whyUnavailable()...), nil },
+	}
 }
 
-// whyNot says why the source was not followed. It says nothing of a missing source, which the linter reports.
-func (r reference) whyNot() []finding.Finding {
-	blamed, at := r.owner, r.node
+// whyUnavailable says why the source was not followed. It leaves a source that does not exist to the linter.
+func (r reference) whyUnavailable() []finding.Finding {
+	blamed := r.owner
+	at := r.node
 	switch {
-	case r.owner.IsUnfilled(r.name + r.namespace):
-		return []finding.Finding{r.owner.Unchecked(r.node, "the source's name is filled in later, so it was not followed")}
+	case r.owner.HasPlaceholder(r.name + r.namespace):
+		f := r.owner.Unchecked(r.node, "the source's name is filled in later, so it was not followed")
+		return []finding.Finding{f}
 	case r.target.Exists():
-		blamed, at = r.target, r.target.Get("metadata", "name")
+		blamed = r.target
+		at = r.target.Get("metadata", "name")
 	case !r.isSynced && !deployer.IsBootstrap(r.kind, r.namespace, r.name):
 		return nil
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/fluxcd/pkg/envsubst"
 	"go.yaml.in/yaml/v3"
@@ -20,94 +19,119 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// variables are those of a Kustomization's postBuild.
+// variables are the variables that a Kustomization's postBuild defines.
 type variables struct {
 	cluster *gitops.Cluster
 	owner   gitops.Object
-	values  map[string]datum
-	// absent has the entries of substituteFrom that name nothing at hand.
-	absent []*yaml.Node
+	values  map[string]dataValue
+	// missing has the entries of substituteFrom whose objects are not in the cluster.
+	missing []*yaml.Node
 	// holders are the ConfigMaps and Secrets that the other entries name.
 	holders []*manifest.Object
 }
 
 func variablesOf(cluster *gitops.Cluster, o gitops.Object) *variables {
-	v := &variables{cluster: cluster, owner: o, values: map[string]datum{}}
+	v := &variables{cluster: cluster, owner: o, values: map[string]dataValue{}}
 	for _, entry := range yamlnode.Items(o.Spec("postBuild", "substituteFrom")) {
 		holder := findData(cluster, o, entry)
 		if !holder.Exists() {
-			v.absent = append(v.absent, entry)
+			v.missing = append(v.missing, entry)
 			continue
 		}
 		v.holders = append(v.holders, holder.Object)
 		maps.Copy(v.values, dataOf(holder))
 	}
 	for name, value := range yamlnode.Entries(o.Spec("postBuild", "substitute")) {
-		v.values[name] = datum{yamlnode.Text(value), value, o}
+		v.values[name] = dataValue{text: yamlnode.Text(value), node: value, holder: o}
 	}
 	return v
 }
 
 func (v *variables) awaited() (names []string) {
-	for _, entry := range v.absent {
-		names = append(names, fmt.Sprintf("%s %s/%s", yamlnode.TextAt(entry, "kind"), v.owner.Namespace(), yamlnode.TextAt(entry, "name")))
+	for _, entry := range v.missing {
+		kind := yamlnode.TextAt(entry, "kind")
+		names = append(names, fmt.Sprintf("%s %s/%s", kind, v.owner.Namespace(), yamlnode.TextAt(entry, "name")))
 	}
 	return names
 }
 
 var variableName = lazy.Regexp(`^[_[:alpha:]]\w*$`)
 
-// substitution is the filling in of one unit's objects.
+// substitution is the state of substituting variables in the objects of one unit.
 type substitution struct {
 	*variables
 	// from has the files that the objects were built from.
 	from files.Files
-	// added has the findings and the secrets that the filling adds to the build.
+	// added has the findings and the secret values that substitution adds to the build.
 	added unit.Built
-	// guessing says that some variable may be in a source that is not at hand.
-	guessing bool
-	// isRefused says that some object could not be filled in.
+	// needsMissing says that an undefined variable is used, which one of the missing objects may define.
+	needsMissing bool
+	// isRefused says that some object could not be substituted.
 	isRefused bool
-	// inSecrets has the names of the variables that the data of Secrets use.
+	// inSecrets has the names of the variables that are used in the data of Secrets.
 	inSecrets map[string]bool
-	// copied has the names of the variables from Secrets that were filled in.
+	// copied has the names of the variables whose values were taken from Secrets.
 	copied map[string]bool
-	// altered has the uses such as ${NAME^^} by their variables' names.
+	// altered has the uses that alter a value, such as ${NAME^^}, by the variable's name.
 	altered map[string][]string
-	// blanked has each document as it would be if no Secret gave it a value.
+	// blanked has each document with a blank in place of each value from a Secret.
 	blanked [][]byte
 	// used has the names of the variables that the objects use.
 	used map[string]bool
-	// defaulted gives the place of a use of each variable that has only its default.
+	// defaulted locates one use of each undefined variable that falls back on a default.
 	defaulted map[string]func() finding.Location
 }
 
-// substitute fills in the variables as Flux does: in each object's text, and only if there is any variable or it is told to.
+func newSubstitution(v *variables, from files.Files) *substitution {
+	return &substitution{
+		variables: v,
+		from:      from,
+		inSecrets: map[string]bool{},
+		copied:    map[string]bool{},
+		altered:   map[string][]string{},
+		used:      map[string]bool{},
+		defaulted: map[string]func() finding.Location{},
+	}
+}
+
+// substitute replaces the variables in the text of each object, as Flux does.
+// Flux skips this step if no variable is defined, unless substituteStrategy is Always.
 func (v *variables) substitute(from files.Files, built unit.Built) unit.Built {
-	if len(v.values)+len(v.absent) == 0 && yamlnode.Text(v.owner.Spec("postBuild", "substituteStrategy")) != "Always" {
+	isForced := yamlnode.Text(v.owner.Spec("postBuild", "substituteStrategy")) == "Always"
+	if len(v.values) == 0 && len(v.missing) == 0 && !isForced {
 		return built
 	}
-	s := &substitution{variables: v, from: from, inSecrets: map[string]bool{}, copied: map[string]bool{}, altered: map[string][]string{}}
-	s.used, s.defaulted = map[string]bool{}, map[string]func() finding.Location{}
-	for _, name := range slices.Sorted(maps.Keys(v.values)) {
-		if value := v.values[name]; !variableName().MatchString(name) {
-			s.report(value.holder.Invalid(value.node, "this is not a variable's name, which has only letters, digits and _"))
-		}
-	}
+	s := newSubstitution(v, from)
+	s.checkNames()
 	if v.sizeOfAll(built.Sources) > files.MaxInput {
-		s.refuse(v.owner.Fault(finding.Limit, v.owner.Spec("postBuild"), "with their variables filled in, the objects are over the limit of 256 MiB"))
+		const message = "with their variables filled in, the objects are over the limit of 256 MiB"
+		s.refuse(v.owner.FindingAt(finding.Limit, v.owner.Spec("postBuild"), message))
 		return unit.Merge(built, s.added)
 	}
-	filled := step{change: s.change, locate: s.locate}.apply(built)
+	filled := rewrite{change: s.change, locate: s.locate}.apply(built)
 	s.recordSecrets(filled.Sources)
-	for _, entry := range v.absent {
-		if s.guessing {
-			name := yamlnode.Get(entry, "name")
-			f := v.owner.Unchecked(name, "%s %q is not at hand, so values with its variables were not checked", yamlnode.TextAt(entry, "kind"), yamlnode.Text(name))
-			s.report(f.WithHelp("lint the folder of the whole cluster, if this repository makes it"))
-		}
+	if s.needsMissing {
+		s.reportMissing()
 	}
 	return unit.Merge(filled, s.added, unit.ReviewOf(from, s.settings))
+}
+
+func (s *substitution) checkNames() {
+	const message = "this is not a variable's name, which has only letters, digits and _"
+	for _, name := range slices.Sorted(maps.Keys(s.values)) {
+		if value := s.values[name]; !variableName().MatchString(name) {
+			s.report(value.holder.Invalid(value.node, message))
+		}
+	}
+}
+
+func (s *substitution) reportMissing() {
+	const message = "%s %q is not at hand, so values with its variables were not checked"
+	for _, entry := range s.missing {
+		name := yamlnode.Get(entry, "name")
+		f := s.owner.Unchecked(name, message, yamlnode.TextAt(entry, "kind"), yamlnode.Text(name))
+		s.report(f.WithHelp("lint the folder of the whole cluster, if this repository makes it"))
+	}
 }
 
 func (s *substitution) report(f finding.Finding) { s.added.Findings = append(s.added.Findings, f) }
@@ -118,7 +142,7 @@ func (s *substitution) change(body []byte, read func() gitops.Object) []byte {
 	return filled
 }
 
-// fill gives a document with its variables' values, and the same with a blank for each value of a Secret.
+// fill substitutes the variables of a document. It also returns the document with a blank for each value of a Secret.
 func (s *substitution) fill(body []byte, read func() gitops.Object) (filled, blanked []byte) {
 	if !bytes.Contains(body, []byte("${")) && !bytes.Contains(body, []byte("$$")) {
 		return body, body
@@ -128,7 +152,7 @@ func (s *substitution) fill(body []byte, read func() gitops.Object) (filled, bla
 		return body, body
 	}
 	if refusal := s.overLimit(string(body)); refusal != "" {
-		s.refuse(o.Fault(finding.Limit, o.Node, "%s", refusal))
+		s.refuse(o.FindingAt(finding.Limit, o.Node, "%s", refusal))
 		return body, body
 	}
 	s.noteUses(o)
@@ -153,21 +177,18 @@ func (s *substitution) fill(body []byte, read func() gitops.Object) (filled, bla
 	return filled, []byte(text)
 }
 
-// asVariable is the text without its line breaks, as Flux fills it in.
-func (d datum) asVariable() string { return strings.ReplaceAll(d.text, "\n", "") }
-
-// valueOf gives a variable's value, or else a placeholder, which is not judged.
-// Exposed says that the variable stands where a Secret's value could not be masked.
+// valueOf returns a variable's value, or a placeholder if that is unknown or must not be shown.
+// exposed says that the variable is used where a Secret's value could not be masked.
 func (s *substitution) valueOf(name string, exposed bool) string {
 	s.used[name] = true
 	value, defined := s.values[name]
 	text := value.asVariable()
 	switch {
-	case !defined && len(s.absent) > 0:
-		s.guessing = true
+	case !defined && len(s.missing) > 0:
+		s.needsMissing = true
 	case !defined:
 		return ""
-	case value.holder.IsUnfilled(text):
+	case value.holder.HasPlaceholder(text):
 	case !value.isSecret():
 		return text
 	case !exposed && isMaskable(text):
@@ -178,25 +199,26 @@ func (s *substitution) valueOf(name string, exposed bool) string {
 	return "${" + name + "}"
 }
 
-// refuse leaves the object's variables as they are, and keeps them from causing further errors.
+// refuse reports why an object keeps its variables. They then count as placeholders, and cause no further errors.
 func (s *substitution) refuse(why finding.Finding) {
 	s.report(why)
 	s.added.Placeholders = true
 	s.isRefused = true
 }
 
-// locate blames a variable's definition if a text field is only that variable.
-// Any other fault stays where the variable is used, with a note on where it is defined.
+// locate moves a finding to a variable's definition if the field is a string that consists only of that variable.
+// Any other finding stays where the variable is used, with a note on where it is defined.
 func (s *substitution) locate(after unit.Field, before *yaml.Node, location finding.Location) finding.Location {
 	names := variablesIn(before.Value)
 	for _, name := range slices.Compact(names) {
 		value, defined := s.values[name]
-		if !defined || value.holder.IsUnfilled(value.text) {
+		if !defined || value.holder.HasPlaceholder(value.text) {
 			continue
 		}
 		definition := value.holder.LocationOf(value.node)
 		isWhole := len(after.Steps) > 0 && before.Value == "${"+name+"}"
-		if isWhole && !value.isSecret() && after.Steps[len(after.Steps)-1].Node().Tag == yamlnode.StringTag {
+		isString := isWhole && after.Steps[len(after.Steps)-1].Node().Tag == yamlnode.StringTag
+		if isString && !value.isSecret() {
 			if definition.StandsFor == "" { // otherwise its notes say where the value is written
 				definition.Way = nil
 			}
@@ -205,8 +227,9 @@ func (s *substitution) locate(after unit.Field, before *yaml.Node, location find
 			return definition
 		}
 		location = location.Via(definition.Note(fmt.Sprintf("${%s} is set at %s", name, definition)))
-		if isWhole && after.Fault == finding.OfType && after.Steps[len(after.Steps)-1].Node().Tag != yamlnode.StringTag {
-			location = location.Noting("quotes around a variable are lost in the build; to get text, make them part of its value")
+		if isWhole && !isString && after.Fault == finding.OfType {
+			const note = "quotes around a variable are lost in the build; to get text, make them part of its value"
+			location = location.Noting(note)
 		}
 	}
 	location.Exact = location.Exact && len(names) == 0

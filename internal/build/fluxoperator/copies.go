@@ -18,18 +18,19 @@ var (
 	dataFields = []string{"data", "binaryData", "stringData"}
 )
 
-// originalOf names the ConfigMap or Secret that an object copies its data from. It is zero if there is none.
+// originalOf names the ConfigMap or Secret that an object's copyFrom annotation refers to. It is zero if there is none.
 func originalOf(object *yaml.Node) finding.Resource {
 	kind := yamlnode.TextAt(object, "kind")
-	namespace, name, isCopy := strings.Cut(yamlnode.TextAt(object, "metadata", "annotations", deployer.CopyFromKey), "/")
+	copyFrom := yamlnode.TextAt(object, "metadata", "annotations", deployer.CopyFromKey)
+	namespace, name, isCopy := strings.Cut(copyFrom, "/")
 	if !isCopy || kind != configMap.Kind && kind != "Secret" {
 		return finding.Resource{}
 	}
 	return finding.Resource{Kind: kind, Namespace: namespace, Name: name}
 }
 
-// find gives an original whose data are known. A Secret's are never copied, so that they need no masking.
-func (s *set) find(original finding.Resource) gitops.Object {
+// findOriginal finds an original whose data are known. It never finds a Secret, so that no copy needs masking.
+func (s *set) findOriginal(original finding.Resource) gitops.Object {
 	if original.Kind != configMap.Kind {
 		return gitops.Object{}
 	}
@@ -42,23 +43,25 @@ func (s *set) find(original finding.Resource) gitops.Object {
 
 func (s *set) awaitedOriginals() (names []string) {
 	for _, object := range s.objects {
-		if original := originalOf(object); original.Kind == configMap.Kind && !s.find(original).Exists() {
+		if original := originalOf(object); original.Kind == configMap.Kind && !s.findOriginal(original).Exists() {
 			names = append(names, original.String())
 		}
 	}
 	return slices.Compact(names)
 }
 
-// withCopiedData gives a copy the data of its original, or none if those are not known. Any other object stays as it is.
+// withCopiedData gives a copy the data of its original, or no data if those are not known.
+// It returns any other object as it is.
 func (s *set) withCopiedData(object *yaml.Node) (_ *yaml.Node, original gitops.Object) {
 	name := originalOf(object)
 	if name.Kind == "" {
 		return object, original
 	}
-	object, original = s.Without(object, dataFields...), s.find(name)
+	object = s.Without(object, dataFields...)
+	original = s.findOriginal(name)
 	for _, field := range dataFields {
 		if original.Exists() && original.Get(field) != nil {
-			yamlnode.Put(object, field, s.Adopt(original.Get(field), original.LocationOf))
+			yamlnode.Put(object, field, s.WithOrigin(original.Get(field), original.LocationOf))
 		}
 	}
 	return object, original

@@ -18,13 +18,13 @@ import (
 // maxPermutations is Flux Operator's own limit.
 const maxPermutations = 10_000
 
-// export is the inputs that one object gives: the set itself, or a provider.
+// export is the inputs that one object supplies: the set itself, or a provider.
 type export struct {
 	name   string
 	inputs []*yaml.Node
 }
 
-// inputs gives a mapping for each time that the templates are filled in.
+// inputs returns one mapping for each time that the templates are filled in.
 func (s *set) inputs() (inputs []*yaml.Node, err error) {
 	var exports []export
 	if own := yamlnode.Items(s.Spec("inputs")); len(own) > 0 {
@@ -40,7 +40,7 @@ func (s *set) inputs() (inputs []*yaml.Node, err error) {
 		if !yamlnode.IsMapping(values) {
 			values = yamlnode.NewMapping()
 		}
-		exports = append(exports, s.exportOf(provider, s.Adopt(values, provider.LocationOf)))
+		exports = append(exports, s.exportOf(provider, s.WithOrigin(values, provider.LocationOf)))
 	}
 	if yamlnode.Text(s.Spec("inputStrategy", "name")) == "Permute" {
 		return s.permute(exports)
@@ -54,29 +54,33 @@ func (s *set) inputs() (inputs []*yaml.Node, err error) {
 // exportOf adds the built-in fields to an object's inputs.
 func (s *set) exportOf(from gitops.Object, written ...*yaml.Node) export {
 	provider := yamlnode.FromValue(map[string]any{
-		"apiVersion": from.APIVersion, "kind": from.Kind, "name": from.Name(), "namespace": cmp.Or(from.Namespace(), "default"),
+		"apiVersion": from.APIVersion,
+		"kind":       from.Kind,
+		"name":       from.Name(),
+		"namespace":  cmp.Or(from.Namespace(), "default"),
 	})
 	e := export{name: from.Name()}
 	for i, input := range written {
-		id := cmp.Or(yamlnode.Get(input, "id"), standInID(fmt.Sprint(from, " ", i)))
+		id := cmp.Or(yamlnode.Get(input, "id"), stubID(fmt.Sprint(from, " ", i)))
 		e.inputs = append(e.inputs, s.With(s.With(input, "id", id), "provider", provider))
 	}
 	return e
 }
 
-// standInID has the form of an id, which only the cluster knows: a checksum, in digits.
-func standInID(of string) *yaml.Node {
+// stubID makes up an input's id, which only the cluster knows. Like a real one, it is a checksum in decimal digits.
+func stubID(of string) *yaml.Node {
 	return yamlnode.NewString(strconv.FormatUint(uint64(adler32.Checksum([]byte(of))), 10))
 }
 
-// permute gives each choice of one input from each export. It gives none if an export is not known.
+// permute returns each combination of one input from each export. It returns none if some export is not known.
 func (s *set) permute(exports []export) ([]*yaml.Node, error) {
 	if len(exports) == 0 || len(s.providers.gaps) > 0 {
 		return nil, nil
 	}
 	// A static provider has one input, so only the first export may have several.
 	if len(exports[0].inputs) > maxPermutations {
-		return nil, s.Invalid(s.Spec("inputStrategy"), "the inputs have more than Flux Operator's limit of 10,000 permutations")
+		const message = "the inputs have more than Flux Operator's limit of 10,000 permutations"
+		return nil, s.Invalid(s.Spec("inputStrategy"), message)
 	}
 	var permutations []*yaml.Node
 	for i, first := range exports[0].inputs {
@@ -84,7 +88,7 @@ func (s *set) permute(exports []export) ([]*yaml.Node, error) {
 		for _, other := range exports[1:] {
 			permutation = s.With(permutation, keyOf(other.name), other.inputs[0])
 		}
-		permutation = s.With(permutation, "id", standInID(fmt.Sprint(s.Object, " permutation ", i)))
+		permutation = s.With(permutation, "id", stubID(fmt.Sprint(s.Object, " permutation ", i)))
 		if err := s.SpendBytes(s.Spec("inputStrategy"), fill.SizeOf(permutation)); err != nil {
 			return nil, err
 		}
@@ -93,13 +97,15 @@ func (s *set) permute(exports []export) ([]*yaml.Node, error) {
 	return permutations, nil
 }
 
-// keyOf is the key under which a permutation has the input from the object with some name.
+// keyOf returns the key under which a permutation has the input from the named object.
 func keyOf(name string) string { return strings.ReplaceAll(fill.Slug(name, 0, false), "-", "_") }
 
-// withoutInputs is the fault of a set that has no inputs, and whose templates fail. An overlay may be meant to add some.
+// withoutInputs revises the finding of a template that fails in a set without inputs.
+// A missing key is only unchecked, since an overlay may be meant to add the inputs.
 func (s *set) withoutInputs(why finding.Finding) finding.Finding {
 	if !strings.Contains(why.Message(), "has no entry for key") {
 		return why
 	}
-	return s.Unchecked(s.Get("spec"), "the templates read inputs and the set has none, so their objects were not checked")
+	const message = "the templates read inputs and the set has none, so their objects were not checked"
+	return s.Unchecked(s.Get("spec"), message)
 }

@@ -19,13 +19,14 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// instance makes the source and the Kustomization of a FluxInstance's sync. Flux's own controllers are no part of its unit.
+// instance makes the source and the Kustomization for a FluxInstance's sync.
+// Its unit does not include Flux's own controllers.
 type instance struct {
 	*fill.Set
 	cluster *gitops.Cluster
 }
 
-// sourceFields has, for each kind of source, where it takes the URL and the ref of a sync.
+// sourceFields says, for each kind of source, which fields of its spec take the URL and the ref of a sync.
 var sourceFields = map[string]struct {
 	url string
 	ref []string
@@ -35,21 +36,22 @@ var sourceFields = map[string]struct {
 	"Bucket":        {"endpoint", []string{"bucketName"}},
 }
 
-func followInstance(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
-	i := instance{Set: fill.NewSet(cluster, o, dialect), cluster: cluster}
-	built := i.synced()
-	return gitops.Lead{
-		Folders:   cluster.FoldersNamedIn(built, flux.Followers),
-		Generates: true,
-		Namespace: o.Namespace(),
-		Apply:     unit.Applying{Mode: unit.ServerSide},
-		Build:     func() (unit.Built, error) { return i.patched(built) },
+func followInstance(cluster *gitops.Cluster, o gitops.Object) gitops.UnitSpec {
+	i := instance{Set: fill.NewSet(cluster, o, terms), cluster: cluster}
+	built := i.buildSync()
+	return gitops.UnitSpec{
+		Folders:     cluster.FoldersNamedIn(built, flux.Followers),
+		IsGenerated: true,
+		Namespace:   o.Namespace(),
+		Apply:       unit.Applying{Mode: unit.ServerSide},
+		Build:       func() (unit.Built, error) { return i.patched(built) },
 	}
 }
 
 func (i instance) sync(key string) *yaml.Node { return i.Spec("sync", key) }
 
-func (i instance) synced() unit.Built {
+// buildSync makes the two objects, before any patch.
+func (i instance) buildSync() unit.Built {
 	if yamlnode.IsEmpty(i.Spec("sync")) {
 		return unit.Built{}
 	}
@@ -93,26 +95,30 @@ func (i instance) object(group, kind string, name, spec *yaml.Node) *yaml.Node {
 		yamlnode.Put(metadata, "namespace", yamlnode.NewString(namespace))
 	}
 	object = yamlnode.Put(yamlnode.Put(object, "metadata", metadata), "spec", spec)
-	return withCommonMetadata(i.Trees, i.MadeFrom(i.Spec("sync"), object))
+	return withCommonMetadata(i.NodeBuilder, i.MadeFrom(i.Spec("sync"), object))
 }
 
-// absentField matches the failures of a JSON patch that names a field which is not there.
-var absentField = lazy.Regexp(`missing (path|key|value)|nonexistent (key|path)`)
+// missingField matches the errors of a JSON patch that names a field which does not exist.
+var missingField = lazy.Regexp(`missing (path|key|value)|nonexistent (key|path)`)
 
-// patched applies the patches that are not meant for the controllers.
+// patched applies the instance's patches, except those that are meant for Flux's controllers.
 func (i instance) patched(built unit.Built) (unit.Built, error) {
 	for _, patch := range yamlnode.Items(i.Spec("kustomize", "patches")) {
 		if len(built.Sources) == 0 || built.Missing == unit.TheBuild || !i.mayTarget(patch) {
 			continue
 		}
-		request := kustomize.Request{Added: yamlnode.MappingOf("patches", yamlnode.NewList(patch)), Locate: i.Locator(patch)}
-		request.IsPartial = true // Flux's controllers are not built
+		request := kustomize.Request{
+			Added:     yamlnode.MappingOf("patches", yamlnode.NewList(patch)),
+			Locate:    i.Locator(patch),
+			IsPartial: true, // Flux's controllers are not built
+		}
 		changed, err := kustomize.Transform(i.cluster.Input.Unfocused(), built, request)
 		if err != nil {
 			return unit.Built{}, err
 		}
-		// The specification does not list all the fields of the two objects, so one that is absent here may be there.
-		if slices.ContainsFunc(changed.Findings, func(f finding.Finding) bool { return absentField().MatchString(f.Message()) }) {
+		// The specification does not list all fields of the two objects, so the real ones may have this field.
+		needsField := func(f finding.Finding) bool { return missingField().MatchString(f.Message()) }
+		if slices.ContainsFunc(changed.Findings, needsField) {
 			f := i.Unchecked(patch, "this patch needs a field that the sync does not give, so it was not applied")
 			changed = unit.Merge(built, unit.Built{Findings: []finding.Finding{f}, Missing: unit.SomeObjects})
 		}

@@ -12,23 +12,24 @@ import (
 
 var (
 	pathField = lazy.Regexp(`(?m)^ *path: +(.+)$`)
-	openPart  = lazy.Regexp(`<<.*?>>|\$\{.*?\}`)
+	// unknownPart matches an action or a variable.
+	unknownPart = lazy.Regexp(`<<.*?>>|\$\{.*?\}`)
 )
 
-// noteUnknownPaths records which folders a template's Kustomizations may deploy, if they have not all been made.
-func (s *set) noteUnknownPaths(stream fill.Stream) {
-	if s.noted.Missing == unit.Nothing || !strings.Contains(stream.Text, deployer.FluxKustomization.Group) {
+// recordUnknownPaths records which folders a template's Kustomizations may deploy, if some objects were not generated.
+func (s *set) recordUnknownPaths(stream fill.Stream) {
+	if s.extra.Missing == unit.Nothing || !strings.Contains(stream.Text, deployer.FluxKustomization.Group) {
 		return
 	}
 	for _, pattern := range pathPatterns(stream.Text) {
-		s.noted.MayRead = append(s.noted.MayRead, s.cluster.Repository.Pattern(pattern))
+		s.extra.MayRead = append(s.extra.MayRead, s.cluster.Repository.Pattern(pattern))
 	}
 }
 
-// pathPatterns gives patterns of all that the paths in a template may come to.
+// pathPatterns returns a pattern for each path field of a template, with a * for each action or variable.
 func pathPatterns(template string) (patterns []string) {
 	for _, match := range pathField().FindAllStringSubmatch(template, -1) {
-		path, _, _ := strings.Cut(openPart().ReplaceAllString(match[1], "*"), " #")
+		path, _, _ := strings.Cut(unknownPart().ReplaceAllString(match[1], "*"), " #")
 		patterns = append(patterns, filepath.Clean("/"+strings.Trim(path, ` "'`)))
 	}
 	return patterns

@@ -1,6 +1,7 @@
 package fluxoperator
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -15,4 +16,17 @@ func TestPathPatterns(t *testing.T) {
 			t.Errorf("%q gives %q, want %q", template, got, want)
 		}
 	}
+}
+
+// FuzzPathPatterns wants every pattern to stay below the top folder.
+func FuzzPathPatterns(f *testing.F) {
+	f.Add("spec:\n  path: '../<< inputs.app >>/${STAGE}' # a\n  path: /a/./b/")
+	f.Fuzz(func(t *testing.T, template string) {
+		for _, pattern := range pathPatterns(template) {
+			below, isRooted := strings.CutPrefix(pattern, "/")
+			if !isRooted || below != "" && !filepath.IsLocal(below) {
+				t.Errorf("%q gives %q", template, pattern)
+			}
+		}
+	})
 }

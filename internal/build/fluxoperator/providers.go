@@ -16,23 +16,28 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// providers is what the inputsFrom of a set comes to, in the cluster as it is so far.
+// providers are the input providers that a set's inputsFrom selects, in the cluster as it is so far.
 type providers struct {
 	cluster *gitops.Cluster
 	set     gitops.Object
 
+	// static has the providers of the type Static, which are the only ones whose inputs are known.
 	static []gitops.Object
-	// gaps has a reason for each entry whose inputs are not all known.
-	gaps   []finding.Finding
+	// gaps has a finding for each entry whose inputs are not all known.
+	gaps []finding.Finding
+	// awaits names the providers that a later unit may still add.
 	awaits []string
 }
 
 func providersOf(cluster *gitops.Cluster, set gitops.Object) *providers {
 	p := &providers{cluster: cluster, set: set}
 	for _, entry := range yamlnode.Items(set.Spec("inputsFrom")) {
-		name, selector := yamlnode.Get(entry, "name"), yamlnode.Get(entry, "selector")
-		switch hasName := yamlnode.Text(name) != ""; {
-		case hasName == !yamlnode.IsNull(selector):
+		name := yamlnode.Get(entry, "name")
+		selector := yamlnode.Get(entry, "selector")
+		hasName := yamlnode.Text(name) != ""
+		hasSelector := !yamlnode.IsNull(selector)
+		switch {
+		case hasName == hasSelector:
 			p.gaps = append(p.gaps, set.Invalid(entry, "an entry of inputsFrom takes either a name or a selector"))
 		case hasName:
 			p.addNamed(name)
@@ -43,7 +48,7 @@ func providersOf(cluster *gitops.Cluster, set gitops.Object) *providers {
 	return p
 }
 
-const giveWholeCluster = "lint the folder of the whole cluster, if this repository makes it"
+const helpWholeCluster = "lint the folder of the whole cluster, if this repository makes it"
 
 func (p *providers) addNamed(name *yaml.Node) {
 	if found := p.cluster.Find(deployer.InputProvider, p.set.Namespace(), name.Value); found.Exists() {
@@ -54,8 +59,9 @@ func (p *providers) addNamed(name *yaml.Node) {
 	for _, other := range p.inNamespace() {
 		names = append(names, other.Name())
 	}
-	f := p.set.Unchecked(name, "the input provider %q is not at hand, so the objects for its inputs were not checked", name.Value)
-	p.gaps = append(p.gaps, f.WithHelp(cmp.Or(suggest.DidYouMean(name.Value, names), giveWholeCluster)))
+	const message = "the input provider %q is not at hand, so the objects for its inputs were not checked"
+	f := p.set.Unchecked(name, message, name.Value)
+	p.gaps = append(p.gaps, f.WithHelp(cmp.Or(suggest.DidYouMean(name.Value, names), helpWholeCluster)))
 	p.await(name.Value)
 }
 
@@ -64,8 +70,9 @@ func (p *providers) addSelected(written *yaml.Node) {
 	faults := yamlnode.Decode(written, &given)
 	selector, err := metav1.LabelSelectorAsSelector(&given)
 	switch {
-	case slices.ContainsFunc(yamlnode.Texts(written), p.set.IsUnfilled):
-		p.gaps = append(p.gaps, p.set.Unchecked(written, "the selector is filled in later, so the objects for its inputs were not checked"))
+	case slices.ContainsFunc(yamlnode.Texts(written), p.set.HasPlaceholder):
+		const message = "the selector is filled in later, so the objects for its inputs were not checked"
+		p.gaps = append(p.gaps, p.set.Unchecked(written, message))
 		return
 	case len(faults) > 0 || err != nil:
 		p.gaps = append(p.gaps, p.set.Invalid(written, "this is not a valid label selector"))
@@ -75,19 +82,20 @@ func (p *providers) addSelected(written *yaml.Node) {
 		return !selector.Matches(labels.Set(yamlnode.Strings(provider.Get("metadata", "labels"))))
 	})
 	if len(selected) == 0 {
-		f := p.set.Unchecked(written, "no input provider at hand matches the selector, so the objects for its inputs were not checked")
-		p.gaps = append(p.gaps, f.WithHelp(giveWholeCluster))
+		const message = "no input provider at hand matches the selector, so the objects for its inputs were not checked"
+		p.gaps = append(p.gaps, p.set.Unchecked(written, message).WithHelp(helpWholeCluster))
 	}
 	p.add(written, selected...)
-	// Any later unit may have another. The count makes the set outdated when one does.
+	// A later unit may add a provider that matches. The count then changes this text, which makes the set outdated.
 	p.await(fmt.Sprintf("%s, beyond the first %d", selector, len(selected)))
 }
 
 func (p *providers) await(name string) {
-	p.awaits = append(p.awaits, finding.Resource{Kind: deployer.InputProvider.Kind, Namespace: p.set.Namespace(), Name: name}.String())
+	provider := finding.Resource{Kind: deployer.InputProvider.Kind, Namespace: p.set.Namespace(), Name: name}
+	p.awaits = append(p.awaits, provider.String())
 }
 
-// inNamespace lists the providers that the set can reach, by name. One that is built again counts as it was built last.
+// inNamespace lists the providers in the set's namespace, sorted by name. Of several with one name it takes the latest.
 func (p *providers) inNamespace() (found []gitops.Object) {
 	for _, provider := range p.cluster.All(deployer.InputProvider) {
 		if p.cluster.Find(deployer.InputProvider, p.set.Namespace(), provider.Name()).Object == provider.Object {
@@ -98,17 +106,20 @@ func (p *providers) inNamespace() (found []gitops.Object) {
 	return found
 }
 
-// add takes the providers that one entry names. Only the first that is not static is reported.
+// add records the providers that one entry selects. It reports only the first that is not static.
 func (p *providers) add(entry *yaml.Node, found ...gitops.Object) {
 	isReported := false
 	for _, provider := range found {
-		isRepeat := slices.ContainsFunc(p.static, func(earlier gitops.Object) bool { return earlier.Object == provider.Object })
-		switch sort := yamlnode.Text(provider.Spec("type")); {
-		case sort == "Static" && !isRepeat:
+		isRepeat := slices.ContainsFunc(p.static, func(earlier gitops.Object) bool {
+			return earlier.Object == provider.Object
+		})
+		switch providerType := yamlnode.Text(provider.Spec("type")); {
+		case providerType == "Static" && !isRepeat:
 			p.static = append(p.static, provider)
-		case sort != "Static" && !isReported:
-			const message = "the provider %q gets its inputs in the cluster (type %q), so the objects for them were not checked"
-			f := p.set.Unchecked(entry, message, provider.Name(), sort)
+		case providerType != "Static" && !isReported:
+			const message = "the provider %q gets its inputs in the cluster (type %q), " +
+				"so the objects for them were not checked"
+			f := p.set.Unchecked(entry, message, provider.Name(), providerType)
 			p.gaps = append(p.gaps, f.WithHelp("to check them, lint a copy that has an example under inputs"))
 			isReported = true
 		}

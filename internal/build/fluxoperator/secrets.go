@@ -22,7 +22,8 @@ func (s *set) secretsOf(inputs []*yaml.Node) unit.SecretValues {
 	return values
 }
 
-// markEncrypted gives an object with encrypted values the record of SOPS, by which those are known and not judged.
+// markEncrypted copies the sops field into an object with encrypted values.
+// Later stages recognize such values by that field, and do not judge them.
 func (s *set) markEncrypted(object *yaml.Node) *yaml.Node {
 	if yamlnode.CountPlaceholders(object, placeholder.Encrypted) == 0 {
 		return object
@@ -34,7 +35,7 @@ func (s *set) markEncrypted(object *yaml.Node) *yaml.Node {
 	return s.Merge(object, yamlnode.MappingOf("sops", record))
 }
 
-// inSecrets lists the data of the set's Secrets, and the inputs that are part of them.
+// inSecrets lists the data of the set's Secrets, and the inputs that occur in those data.
 func (s *set) inSecrets(inputs []*yaml.Node) (values []string) {
 	for _, object := range s.objects {
 		if secret.Is(object) {

@@ -27,13 +27,13 @@ type set struct {
 	objects []*yaml.Node
 	// stepOf has the step that makes each object.
 	stepOf map[identity]*yaml.Node
-	// folders are those that its objects deploy.
+	// folders are the folders that the objects deploy.
 	folders []string
-	// noted says what is wrong with the set, and whether objects are missing for that.
-	noted unit.Built
+	// extra is merged into the build. It has the set's findings, and says whether objects are missing.
+	extra unit.Built
 }
 
-// identity is that by which Flux Operator takes two objects for the same.
+// identity is what Flux Operator tells objects apart by.
 type identity struct{ apiVersion, kind, namespace, name string }
 
 func identityOf(object *yaml.Node) identity {
@@ -45,19 +45,21 @@ func identityOf(object *yaml.Node) identity {
 	}
 }
 
-func followSet(cluster *gitops.Cluster, o gitops.Object) gitops.Lead {
-	s := generated(cluster, o, providersOf(cluster, o))
-	return gitops.Lead{
-		Folders:   s.folders,
-		Awaits:    slices.Concat(s.providers.awaits, s.awaitedOriginals()),
-		Generates: true,
-		Apply:     unit.Applying{Mode: unit.ServerSide, Recreates: o.Annotation(deployer.FluxOperator+"/force") == "enabled"},
-		Build:     func() (unit.Built, error) { return s.built(), cluster.Input.Context.Err() },
+func followSet(cluster *gitops.Cluster, o gitops.Object) gitops.UnitSpec {
+	s := generateSet(cluster, o, providersOf(cluster, o))
+	isForced := o.Annotation(deployer.FluxOperator+"/force") == "enabled"
+	return gitops.UnitSpec{
+		Folders:     s.folders,
+		Awaits:      slices.Concat(s.providers.awaits, s.awaitedOriginals()),
+		IsGenerated: true,
+		Apply:       unit.Applying{Mode: unit.ServerSide, Recreates: isForced},
+		Build:       func() (unit.Built, error) { return s.built(), cluster.Input.Context.Err() },
 	}
 }
 
-// generated fills a set in at once, since only its objects tell which folders are named. It does so again if the providers change.
-func generated(cluster *gitops.Cluster, o gitops.Object, found *providers) *set {
+// generateSet generates a set's objects right away, since only they tell which folders it names.
+// The result is cached until the set's providers change.
+func generateSet(cluster *gitops.Cluster, o gitops.Object, found *providers) *set {
 	type setIn struct {
 		cluster   *gitops.Cluster
 		node      *yaml.Node
@@ -71,7 +73,12 @@ func generated(cluster *gitops.Cluster, o gitops.Object, found *providers) *set 
 		key.providers += gap.Message()
 	}
 	s, _ := load.Once(cluster.Input, key, func() (*set, error) {
-		s := &set{Set: fill.NewSet(cluster, o, dialect), cluster: cluster, providers: found, stepOf: map[identity]*yaml.Node{}}
+		s := &set{
+			Set:       fill.NewSet(cluster, o, terms),
+			cluster:   cluster,
+			providers: found,
+			stepOf:    map[identity]*yaml.Node{},
+		}
 		s.GoTemplates = s.newFiller()
 		s.generate()
 		if s.IsOverLimit() {
@@ -79,30 +86,30 @@ func generated(cluster *gitops.Cluster, o gitops.Object, found *providers) *set 
 			s.Discard()
 			return s, nil
 		}
-		s.Keep()
+		s.Commit()
 		s.folders = cluster.FoldersNamedIn(s.Built(s.objects, s.Get("spec")), flux.Followers)
 		return s, nil
 	})
 	return s
 }
 
-// generate goes on after a fault. Only going over a limit stops it.
+// generate fills in every template with every input. It goes on after an error, unless a limit is exceeded.
 func (s *set) generate() {
 	for _, gap := range s.providers.gaps {
-		s.note(gap)
+		s.report(gap)
 	}
 	inputs, err := s.inputs()
-	s.note(err)
+	s.report(err)
 	if yamlnode.IsEmpty(s.Spec("inputs")) && yamlnode.IsEmpty(s.Spec("inputsFrom")) {
 		inputs = []*yaml.Node{s.MadeFrom(s.Get("spec"), yamlnode.NewMapping())}
 	}
 	for _, step := range s.steps() {
 		for _, stream := range s.streamsOf(step) {
 			s.addAll(step, stream, inputs)
-			s.noteUnknownPaths(stream)
+			s.recordUnknownPaths(stream)
 		}
 	}
-	s.noted.Secret = s.secretsOf(inputs)
+	s.extra.Secret = s.secretsOf(inputs)
 }
 
 // steps lists the mappings that have templates. Without steps, that is the spec itself.
@@ -112,12 +119,12 @@ func (s *set) steps() []*yaml.Node {
 		return []*yaml.Node{s.Get("spec")}
 	}
 	if !yamlnode.IsEmpty(s.Spec("resources")) || yamlnode.Text(s.Spec("resourcesTemplate")) != "" {
-		s.note(s.Invalid(s.Spec("steps"), "a set with steps cannot have resources or a resourcesTemplate of its own"))
+		s.report(s.Invalid(s.Spec("steps"), "a set with steps cannot have resources or a resourcesTemplate of its own"))
 	}
 	return steps
 }
 
-// streamsOf lists a step's templates. If several make one object, the first wins.
+// streamsOf lists a step's templates. If several of them make the same object, the first wins.
 func (s *set) streamsOf(step *yaml.Node) (streams []fill.Stream) {
 	for _, resource := range yamlnode.Items(yamlnode.Get(step, "resources")) {
 		streams = append(streams, s.StreamOf(resource))
@@ -133,16 +140,16 @@ func (s *set) addAll(step *yaml.Node, stream fill.Stream, inputs []*yaml.Node) {
 		return
 	}
 	if err := s.Check(stream); err != nil {
-		s.note(err)
+		s.report(err)
 		return
 	}
 	for _, input := range inputs {
-		objects, faults := s.FillingOf(input).Documents(stream)
+		objects, faults := s.Bind(input).FillStream(stream)
 		for _, fault := range faults {
 			if why, isFault := errors.AsType[finding.Finding](fault); isFault && yamlnode.IsEmpty(input) {
 				fault = s.withoutInputs(why)
 			}
-			s.note(fault)
+			s.report(fault)
 		}
 		if s.IsOverLimit() {
 			return
@@ -153,28 +160,28 @@ func (s *set) addAll(step *yaml.Node, stream fill.Stream, inputs []*yaml.Node) {
 	}
 }
 
-// add leaves out an object that is switched off, or that the set has made already.
+// add adds a generated object, unless its reconciliation is disabled or the set has made it already.
 func (s *set) add(step, object *yaml.Node) {
 	id := identityOf(object)
 	switch earlier := s.stepOf[id]; {
 	case !yamlnode.IsMapping(object):
-		s.note(s.Invalid(object, "the template does not come to an object"))
+		s.report(s.Invalid(object, "the template does not come to an object"))
 	case yamlnode.TextAt(object, "metadata", "annotations", deployer.FluxOperator+"/reconcile") == "disabled":
 	case earlier == nil || id.name == "":
 		s.stepOf[id] = step
-		s.objects = append(s.objects, s.markEncrypted(withCommonMetadata(s.Trees, object)))
+		s.objects = append(s.objects, s.markEncrypted(withCommonMetadata(s.NodeBuilder, object)))
 	case earlier != step:
 		const message = "the step %q has %s %q too, and an object may be in only one"
-		s.note(s.Invalid(yamlnode.Get(object, "kind"), message, yamlnode.TextAt(earlier, "name"), id.kind, id.name))
+		s.report(s.Invalid(yamlnode.Get(object, "kind"), message, yamlnode.TextAt(earlier, "name"), id.kind, id.name))
 	}
 }
 
-// note keeps a fault. Filling in a set gives no other errors.
-func (s *set) note(err error) {
+// report records an error, which may be nil. Filling in a set has no errors other than findings.
+func (s *set) report(err error) {
 	if why, isFault := errors.AsType[finding.Finding](err); isFault {
-		s.noted.Findings = append(s.noted.Findings, why)
+		s.extra.Findings = append(s.extra.Findings, why)
 		if why.Rule() != finding.DuplicateKey {
-			s.noted.Missing = unit.SomeObjects
+			s.extra.Missing = unit.SomeObjects
 		}
 	}
 }
@@ -189,5 +196,6 @@ func (s *set) built() unit.Built {
 			originals = append(originals, original.Object)
 		}
 	}
-	return unit.Merge(s.noted, s.Built(objects, s.Get("spec")), unit.Built{Secret: unit.SecretValues{Holders: originals}})
+	holders := unit.Built{Secret: unit.SecretValues{Holders: originals}}
+	return unit.Merge(s.extra, s.Built(objects, s.Get("spec")), holders)
 }

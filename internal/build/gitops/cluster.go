@@ -2,32 +2,33 @@ package gitops
 
 import (
 	"bytes"
-	"context"
+	"path/filepath"
 	"slices"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/internal/base/lazy"
-	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/load"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
-// Cluster is what one root has reached so far. Followers may use it concurrently.
+// Cluster is the units that one root has reached so far. It is safe for concurrent use.
 type Cluster struct {
 	Input      *load.Input
 	Repository *Repository
 
 	// rootFolder is the real path of the root's folder.
 	rootFolder string
-	// own has the units of this cluster. rest has all units of the input, whichever cluster they are in.
-	own, rest *inventory
-	// explored has all clusters of the input that are known so far.
-	explored *clusters
-	// mayBeOwn is set only for an editor. It tells the sources that are not at hand, but may well be this checkout.
+	// own has the units of this cluster, starting with its root.
+	own *inventory
+	// rest has all units of the input, whichever cluster they are in.
+	rest *inventory
+	// traversed has the clusters of the input that are known so far.
+	traversed *traversals
+	// mayBeOwn reports whether an unavailable source may well be this checkout. It is set only for an editor.
 	mayBeOwn func(Source) bool
 }
 
@@ -36,7 +37,7 @@ func (c *Cluster) Find(kind schema.GroupKind, namespace, name string) Object {
 	return c.own.find(kind, namespace, name)
 }
 
-// FindNearby is Find, but falls back on the whole input. Use it for sources, whose URLs are the same
+// FindNearby is like Find, but falls back on the whole input. Use it for Flux's sources, whose URLs are the same
 // in every cluster. Do not use it for ConfigMaps or Secrets, whose values differ between clusters.
 func (c *Cluster) FindNearby(kind schema.GroupKind, namespace, name string) (found Object, inCluster bool) {
 	found = c.own.find(kind, namespace, name)
@@ -71,86 +72,68 @@ func (c *Cluster) Mentions(text string) bool {
 	})
 }
 
-// inventory finds objects among some units.
-type inventory struct {
-	units []*unit.Unit
-	// drafts are units that have only the files that their builds would start from, each with the function that builds it.
-	// So a kustomization that turns out to be a controller's is not also built alone.
-	drafts map[*unit.Unit]func() (*unit.Unit, error)
-	kinds  lazy.Map[schema.GroupKind, kindIndex]
-	// mentions has the units in which a text occurs, since many followers ask for the same one.
-	mentions lazy.Map[string, *inventory]
+// AllMentioning is like All, but searches only the units in which a text occurs. No other unit need be built for it.
+func (c *Cluster) AllMentioning(kind schema.GroupKind, text string) []Object {
+	return c.own.mentioning(text).index(kind).all
 }
 
-type kindIndex struct {
-	all   []Object
-	named map[string][]Object
+// PlainMentioning is like AllMentioning for the input's plain files, which may be applied to any cluster by hand.
+func (c *Cluster) PlainMentioning(kind schema.GroupKind, text string) []Object {
+	return c.rest.filtered(func(u *unit.Unit) bool { return u.IsPlain() && u.Mentions(text) }).index(kind).all
 }
 
-func runTask(task unit.Task, followers []Follower) (*unit.Unit, error) {
-	u, err := task.Run()
-	if err != nil {
-		return u, err
+// AllInInput is like All for every cluster, and for the units that no cluster reaches. It may list an object twice.
+// Call it only from a Review.
+func (c *Cluster) AllInInput(kind schema.GroupKind) []Object {
+	all := slices.Clone(c.rest.mentioning(kind.Kind).index(kind).all)
+	for _, t := range c.traversed.all {
+		all = append(all, t.AllMentioning(kind, kind.Kind)...)
 	}
-	return finishIfDeploying(u, followers)
+	return all
 }
 
-// runOrDraft makes a unit of each task, or of each of its environments.
-func runOrDraft(ctx context.Context, tasks []unit.Task, followers []Follower) (*inventory, error) {
-	units, err := parallel.Try(ctx, tasks, func(task unit.Task) (*unit.Unit, error) {
-		if task.Draft == nil {
-			return runTask(task, followers)
-		}
-		return &unit.Unit{Placement: task.Placement, Built: unit.Built{Sources: task.Draft()}}, nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	v := &inventory{drafts: map[*unit.Unit]func() (*unit.Unit, error){}}
-	for i, task := range tasks {
-		if task.Draft != nil {
-			v.drafts[units[i]] = sync.OnceValues(func() (*unit.Unit, error) { return runTask(task, followers) })
-		}
-	}
-	v.units, err = withEnvironments(ctx, tasks, units, followers)
-	return v, err
-}
-
-// finish gives the unit itself, unless it is a draft.
-func (v *inventory) finish(u *unit.Unit) (*unit.Unit, error) {
-	if v.drafts[u] == nil {
-		return u, nil
-	}
-	return v.drafts[u]()
-}
-
-// index builds the drafts that have an object of the kind, and the postponed units that may.
-func (v *inventory) index(kind schema.GroupKind) kindIndex {
-	return v.kinds.Get(kind, func(kind schema.GroupKind) kindIndex {
-		index := kindIndex{named: map[string][]Object{}}
-		for _, u := range v.units {
-			if !u.MayHave(kind) {
-				continue
-			}
-			if built, err := v.finish(u); err == nil { // an error is reported when the unit is built for its own sake
-				u = built.FinishedIfPossible()
-			}
-			for _, o := range u.Documents().Find(kind) {
-				index.all = append(index.all, Object{Object: o, Unit: u})
-				index.named[o.Name()] = append(index.named[o.Name()], Object{Object: o, Unit: u})
-			}
-		}
-		return index
+// IsDeployed reports whether any cluster of the input reaches a file, or its folder as with a chart's values.
+// Call it only from a Review.
+func (c *Cluster) IsDeployed(real string) bool {
+	return slices.ContainsFunc(c.traversed.all, func(t *traversal) bool {
+		return !t.isDropped && !t.root.Unreached && (t.hasFile(real) || t.reached[filepath.Dir(real)])
 	})
 }
 
-// find prefers an exact match of the namespace. Of several such objects it takes the last,
-// since an object as a controller builds it comes after the same object as it was written.
-func (v *inventory) find(kind schema.GroupKind, namespace, name string) (found Object) {
-	for _, o := range v.index(kind).named[name] {
-		if o.Namespace() == namespace || !found.Exists() && (namespace == "" || o.Namespace() == "") {
-			found = o
+func (t *traversal) hasFile(real string) bool {
+	return t.reached[real] || files.Holds(t.folder, real)
+}
+
+// FilesMentioning lists the cluster's files that contain any of the texts. If the input has no other cluster,
+// the files that this one does not reach count too, except for examples. Call it only from Conclude.
+func (c *Cluster) FilesMentioning(texts ...string) (paths []string) {
+	own := c.traversed.all[slices.IndexFunc(c.traversed.all, func(t *traversal) bool { return t.Cluster == c })]
+	isOnly := !slices.ContainsFunc(c.traversed.all, func(t *traversal) bool {
+		return t != own && !t.isDropped && !t.root.Unreached
+	})
+	for _, f := range c.Input.Listed {
+		isIncluded := own.hasFile(f.Real) || isOnly && !exampleFolder().MatchString(c.Input.NameOf(f.Real))
+		if !isIncluded {
+			continue
+		}
+		data, _ := c.Input.Files.Read(f.Path) // its builder reports a file that cannot be read
+		if slices.ContainsFunc(texts, unit.Texts{data}.Contain) {
+			paths = append(paths, f.Path)
 		}
 	}
-	return found
+	return paths
+}
+
+var exampleFolder = lazy.Regexp(`(^|/)(doc|example|sample|test)s?/`)
+
+// FoldersNamedIn lists the folders that the deployers in a generated unit would build.
+// The unit need not be part of the cluster yet.
+func (c *Cluster) FoldersNamedIn(generated unit.Built, controllers []Controller) (folders []string) {
+	u := &unit.Unit{Built: generated}
+	view := *c
+	view.own = &inventory{units: []*unit.Unit{c.own.units[0], u}}
+	for _, d := range deployersIn(u, controllers) {
+		folders = append(folders, d.controller.Follow(&view, d.Object).Folders...)
+	}
+	return folders
 }

@@ -15,34 +15,34 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// PathsOf gives the paths of a deployer that no cluster has followed as it is written.
-// Its source is looked for in its own unit, and then among the others.
-// A git repository is taken for this checkout if nothing tells the URL of the one or of the other.
-func PathsOf(input *load.Input, followers []Follower, o Object, others []*unit.Unit) []unit.FileField {
-	i := slices.IndexFunc(followers, func(f Follower) bool { return f.Kind == o.GroupKind() })
+// PathsOf lists the fields that name files in a deployer that no cluster has followed as it is written. It is for an
+// editor. The deployer's source is looked up in its own unit, and then in the others.
+// A git repository is taken to be this checkout if the URL of either is not known.
+func PathsOf(input *load.Input, controllers []Controller, o Object, others []*unit.Unit) []unit.FileField {
+	i := slices.IndexFunc(controllers, func(f Controller) bool { return f.Kind == o.GroupKind() })
 	if i < 0 || !yamlnode.IsMapping(o.Get("spec")) {
 		return nil
 	}
 	s := &search{input: input, all: &inventory{units: others}}
 	cluster := s.newCluster(s.realFolder(o.Tree.Document.Source), o.Unit)
 	cluster.mayBeOwn = func(source Source) bool {
-		return source.Kind == cache.GitRepository && (source.URL == "" || s.isNameless())
+		return source.Kind == cache.GitRepository && (source.URL == "" || s.hasNoKnownURL())
 	}
-	lead := followers[i].Follow(cluster, o)
-	if lead.Paths == nil {
+	spec := controllers[i].Follow(cluster, o)
+	if spec.FileFields == nil {
 		return nil
 	}
-	return lead.Paths()
+	return spec.FileFields()
 }
 
-// isNameless reports whether nothing tells the URL of the input's checkout.
-func (s *search) isNameless() bool {
+// hasNoKnownURL reports whether the URL of the input's checkout is unknown.
+func (s *search) hasNoKnownURL() bool {
 	kind := schema.GroupKind{Group: kinds.FluxSources, Kind: "GitRepository"}
 	return len(NamesOf(s.input)) == 0 && !s.all.find(kind, "", kinds.BootstrapSource).Exists()
 }
 
-// Paths makes a path of each of some of the object's nodes, which may be nil.
-func (o Object) Paths(targetsOf func(*yaml.Node) []string, nodes ...*yaml.Node) (paths []unit.FileField) {
+// FileFields makes a FileField of each of some of the object's nodes. It skips the nodes that are nil or empty.
+func (o Object) FileFields(targetsOf func(*yaml.Node) []string, nodes ...*yaml.Node) (paths []unit.FileField) {
 	for _, n := range nodes {
 		if yamlnode.Text(n) != "" {
 			paths = append(paths, unit.FileField{
@@ -55,25 +55,23 @@ func (o Object) Paths(targetsOf func(*yaml.Node) []string, nodes ...*yaml.Node) 
 	return paths
 }
 
-// LocationOfKey is where the key of one of the object's own nodes is written.
-func (o Object) LocationOfKey(n *yaml.Node) finding.Location { return o.Unit.LocateKey(o.Object, n) }
-
-// Spells reports whether a value below one of the object's nodes has some text, and is written in a use's document.
-func (c *Cluster) Spells(o Object, below *yaml.Node, text string, use unit.Use) (found bool) {
+// IsWrittenAt reports whether some value below a node of the object contains a text, and is in the document of a use.
+func (c *Cluster) IsWrittenAt(o Object, below *yaml.Node, text string, use unit.Use) (found bool) {
 	yamlnode.Walk(below, func(_ string, n *yaml.Node) bool {
 		if !found && strings.Contains(n.Value, text) {
 			location := o.LocationOfKey(n)
-			found = location.Span.Document != nil && location.Span.Document.Offset() == use.Document.Offset() &&
-				c.Input.Files.RealPath(location.File) == use.File
+			document := location.Span.Document
+			isAtSameOffset := document != nil && document.Offset() == use.Document.Offset()
+			found = isAtSameOffset && c.Input.Files.RealPath(location.File) == use.File
 		}
 		return !found
 	})
 	return found
 }
 
-// Editable gives the work tree's side of a path at another ref. Any other path of the tree stays.
+// Editable maps a path at another ref to the same path in the work tree. It returns any other path as it is.
 func (t *Tree) Editable(path string) string {
-	if t.workTree == nil || !t.holds(path) {
+	if t.workTree == nil || !t.contains(path) {
 		return path
 	}
 	return t.inWorkTree(t.input.Files.RealPath(path))

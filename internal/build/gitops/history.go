@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/cache"
 )
 
-// history tells what the refs of one remote come to in a checkout.
+// history resolves the refs of one remote in a checkout.
 type history struct {
 	// git is nil if the checkout's history cannot be read.
 	git    *gitrepo.Repository
@@ -23,26 +23,27 @@ type history struct {
 	// base is the revision that the run compares with, if there is one.
 	base string
 
+	// detachedAt caches the result of findDetached.
 	detachedAt func() []plumbing.Hash
 	refs       lazy.Map[cache.Item, ref]
 }
 
 // ref is what git has for a source's branch, tag, range or commit.
 type ref struct {
-	// name is the source's own, or the tag that its range comes to.
+	// name is the ref as the source names it or, for a semver range, the highest tag in that range.
 	name string
 	// tree is zero if git lacks the ref.
 	tree plumbing.Hash
-	// isBranch also holds for a bare name that git lacks.
+	// isBranch is also true for a bare name that git does not have.
 	isBranch bool
-	// isWorkTree says that the work tree stands for the ref, so that the other fields do not matter.
+	// isWorkTree says that the work tree is used in place of the ref. The other fields then do not matter.
 	isWorkTree bool
 }
 
 func newHistory(git *gitrepo.Repository, remote, base string) *history {
 	h := &history{git: git, remote: remote, base: base, defaults: []string{"main", "master"}}
 	if git != nil {
-		if branch := cmp.Or(git.DefaultBranch(remote), git.DefaultBranch(usualRemote)); branch != "" {
+		if branch := cmp.Or(git.DefaultBranch(remote), git.DefaultBranch(defaultRemote)); branch != "" {
 			h.defaults = []string{branch}
 		}
 	}
@@ -50,17 +51,17 @@ func newHistory(git *gitrepo.Repository, remote, base string) *history {
 	return h
 }
 
-const usualRemote = "origin"
+const defaultRemote = "origin"
 
-// find takes an artifact's tag for the branch or the tag of git that it is made from.
+// find resolves a source's ref. An artifact's tag is taken for the git branch or tag that the artifact is made from.
 func (h *history) find(item cache.Item) ref {
 	if item.Version == "" || item.Version == "HEAD" || item.Kind == cache.OCIArtifact && item.Version == "latest" {
 		return ref{isWorkTree: true}
 	}
 	return h.refs.Get(item, func(item cache.Item) ref {
 		found := h.lookUp(item)
-		found.isWorkTree = h.isWorkedOn(found)
-		if h.git != nil && h.git.IsPartial() { // it would have to fetch the files
+		found.isWorkTree = h.getsWorkTreeChanges(found)
+		if h.git != nil && h.git.IsPartial() { // a partial clone would have to fetch the files
 			found.tree = plumbing.ZeroHash
 		}
 		return found
@@ -90,12 +91,17 @@ func (h *history) lookUp(item cache.Item) ref {
 	return branch
 }
 
-// branch prefers the remote's, which is what a controller sees, to a local one that may have fallen behind.
+// branch returns the tree of a branch, or zero.
+// It prefers the remote's branch, which is what a controller sees, to a local one that may have fallen behind.
 func (h *history) branch(name string) plumbing.Hash {
-	return h.firstOf("refs/remotes/"+h.remote+"/"+name, cache.BranchPrefix+name, "refs/remotes/"+usualRemote+"/"+name)
+	return h.firstOf(
+		"refs/remotes/"+h.remote+"/"+name,
+		cache.BranchPrefix+name,
+		"refs/remotes/"+defaultRemote+"/"+name,
+	)
 }
 
-// firstOf gives the tree of the first revision that git has, or zero.
+// firstOf returns the tree of the first revision that git has, or zero.
 func (h *history) firstOf(revisions ...string) plumbing.Hash {
 	if h.git == nil {
 		return plumbing.ZeroHash
@@ -108,8 +114,9 @@ func (h *history) firstOf(revisions ...string) plumbing.Hash {
 	return plumbing.ZeroHash
 }
 
-// isWorkedOn reports whether the work tree's changes are bound for a branch: the default one, the current one, or the base.
-func (h *history) isWorkedOn(r ref) bool {
+// getsWorkTreeChanges reports whether a ref is a branch that the work tree's changes will be merged into:
+// the default branch, the current branch or the base.
+func (h *history) getsWorkTreeChanges(r ref) bool {
 	switch {
 	case !r.isBranch:
 		return false
@@ -122,14 +129,15 @@ func (h *history) isWorkedOn(r ref) bool {
 // baseBranch is the base's name without its remote.
 func (h *history) baseBranch() string {
 	name := h.base
-	for _, prefix := range []string{cache.BranchPrefix, "refs/remotes/", h.remote + "/", usualRemote + "/"} {
+	for _, prefix := range []string{cache.BranchPrefix, "refs/remotes/", h.remote + "/", defaultRemote + "/"} {
 		name = strings.TrimPrefix(name, prefix)
 	}
 	return name
 }
 
-// findDetached gives the trees by which to know the branch that a detached HEAD is for. CI checks out a branch's tip,
-// or a pull request that is merged into it, and may give the base as a hash. A tree of the default branch means only that branch.
+// findDetached returns the trees that identify the branch behind a detached HEAD. CI checks out either a branch's tip
+// or a pull request merged into that tip, and may give the base as a hash.
+// The default branch's tree is left out, since it does not identify any other branch that points at it.
 func (h *history) findDetached() []plumbing.Hash {
 	isDefault := func(tree plumbing.Hash) bool {
 		return slices.ContainsFunc(h.defaults, func(name string) bool { return h.branch(name) == tree })

@@ -8,52 +8,61 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// maxRebuilds bounds how often a cluster's outdated units are built again. Each time settles one more link of a chain.
+// maxRebuilds limits how often a cluster's outdated units are built again.
+// Each time resolves one more link in a chain of units that need one another's objects.
 const maxRebuilds = 20
 
-// outdated gives a new try for each object that was built while the cluster lacked something that it now has.
-func (e *exploration) outdated() (round []*deployer) {
-	if e.rebuilds >= maxRebuilds {
+// outdated returns a new attempt for each deployer that was built before the cluster had an object that it awaits.
+func (t *traversal) outdated() (round []*deployer) {
+	if t.rebuilds >= maxRebuilds {
 		return nil
 	}
 	isOutdated := map[*deployer]bool{}
-	for _, d := range e.done {
-		if len(d.lead.Awaits) == 0 || d.liesBelow(isOutdated) {
+	for _, d := range t.done {
+		if len(d.unitSpec.Awaits) == 0 || d.descendsFrom(isOutdated) {
 			continue
 		}
-		if lead := d.follower.Follow(e.Cluster, d.Object); !slices.Equal(lead.Awaits, d.lead.Awaits) {
+		if spec := d.controller.Follow(t.Cluster, d.Object); !slices.Equal(spec.Awaits, d.unitSpec.Awaits) {
 			isOutdated[d] = true
-			round = append(round, &deployer{Object: d.Object, follower: d.follower, lead: lead, parent: d.parent, replaces: d})
+			round = append(round, &deployer{
+				Object:     d.Object,
+				controller: d.controller,
+				unitSpec:   spec,
+				parent:     d.parent,
+				replaces:   d,
+			})
 		}
 	}
 	if round != nil {
-		e.rebuilds++
+		t.rebuilds++
 	}
 	return round
 }
 
-// rewrittenRoots takes the objects that were followed as the root's files have them, and that the cluster itself turns out to
-// deploy with other settings. So folders that deploy each other give the same units, whichever is taken for the root.
-func (e *exploration) rewrittenRoots() []*deployer {
-	return e.take(func(d *deployer) bool {
-		namesakes := e.followed[d.name()]
-		if d.Unit == e.root || len(namesakes) != 1 || d.Unit.Missing == unit.TheBuild {
+// rewrittenRoots takes the pending deployers that replace one of the root's. That one was followed as it is written,
+// but the cluster turns out to deploy it with other settings. As a result, folders that deploy each other give
+// the same units, whichever of them is taken for the root.
+func (t *traversal) rewrittenRoots() []*deployer {
+	return t.take(func(d *deployer) bool {
+		sameName := t.followed[d.name()]
+		if d.Unit == t.root || len(sameName) != 1 || d.Unit.Missing == unit.TheBuild {
 			return false
 		}
-		written := namesakes[0]
-		isAsWritten := e.root.Missing != unit.TheBuild && yamlnode.Equal(written.Get("spec"), d.Get("spec"))
-		if !e.isSuperseded(written) || isAsWritten {
+		written := sameName[0]
+		isAsWritten := t.root.Missing != unit.TheBuild && yamlnode.Equal(written.Get("spec"), d.Get("spec"))
+		if !t.isSuperseded(written) || isAsWritten {
 			return false
 		}
-		d.lead = d.follower.Follow(e.Cluster, d.Object)
+		d.unitSpec = d.controller.Follow(t.Cluster, d.Object)
 		d.parent = nil
 		d.replaces = written
 		return true
 	})
 }
 
-// forgetReplacedBy drops the outdated units, and all that they have led to. The round can still look into them.
-func (e *exploration) forgetReplacedBy(round []*deployer) {
+// forgetReplacedBy drops the units that a round replaces, and all units below them.
+// Their objects stay visible to the builds of that round.
+func (t *traversal) forgetReplacedBy(round []*deployer) {
 	replaced := map[*deployer]bool{}
 	for _, d := range round {
 		if d.replaces != nil {
@@ -63,25 +72,15 @@ func (e *exploration) forgetReplacedBy(round []*deployer) {
 	if len(replaced) == 0 {
 		return
 	}
-	isGone := func(d *deployer) bool { return replaced[d] || d.liesBelow(replaced) }
-	e.pending = slices.DeleteFunc(e.pending, isGone)
-	e.done = slices.DeleteFunc(e.done, isGone)
-	for name, namesakes := range e.followed {
-		e.followed[name] = slices.DeleteFunc(namesakes, isGone)
+	isGone := func(d *deployer) bool { return replaced[d] || d.descendsFrom(replaced) }
+	t.pending = slices.DeleteFunc(t.pending, isGone)
+	t.done = slices.DeleteFunc(t.done, isGone)
+	for name, sameName := range t.followed {
+		t.followed[name] = slices.DeleteFunc(sameName, isGone)
 	}
-	maps.DeleteFunc(e.followed, func(_ string, namesakes []*deployer) bool { return len(namesakes) == 0 })
-	clear(e.reached)
-	for _, d := range e.done {
-		e.reach(d)
+	maps.DeleteFunc(t.followed, func(_ string, sameName []*deployer) bool { return len(sameName) == 0 })
+	clear(t.reached)
+	for _, d := range t.done {
+		t.recordReads(d)
 	}
-}
-
-// liesBelow reports whether one of some deployers has led to this one.
-func (d *deployer) liesBelow(some map[*deployer]bool) bool {
-	for above := d.parent; above != nil; above = above.parent {
-		if some[above] {
-			return true
-		}
-	}
-	return false
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/slipway-krm/slipway/internal/base/files"
@@ -19,9 +18,9 @@ type Repository struct {
 	// Tree is its work tree.
 	*Tree
 	remotes []gitrepo.Remote
-	// git gives nil if there is no history that can be read.
+	// git returns nil if there is no history that can be read.
 	git func() *gitrepo.Repository
-	// histories are by the name of the remote.
+	// histories is keyed by the name of the remote.
 	histories lazy.Map[string, *history]
 }
 
@@ -34,11 +33,11 @@ func NamesOf(input *load.Input) []string {
 	return urls
 }
 
-// repositoryAt takes the real path of a checkout's top folder, or "".
+// repositoryAt returns the checkout whose top folder has a real path. The path is "" for an input outside any checkout.
 func repositoryAt(input *load.Input, checkout string) *Repository {
 	type repositoryKey string
 	r, _ := load.Once(input, repositoryKey(checkout), func() (*Repository, error) {
-		r := &Repository{Tree: &Tree{input: input, top: &top{path: checkout, guesses: guessTops(input)}}}
+		r := &Repository{Tree: &Tree{input: input, top: &topFolder{path: checkout, guesses: guessTops(input)}}}
 		if checkout != "" {
 			r.remotes = gitrepo.Remotes(checkout)
 		}
@@ -48,17 +47,21 @@ func repositoryAt(input *load.Input, checkout string) *Repository {
 	return r
 }
 
-// guessTops lists the folder that was given, and those between that and the working folder.
+// guessTops lists the folders that may be the top folder if there is no git checkout:
+// the input's root, and its ancestors up to the working folder.
 func guessTops(input *load.Input) []string {
 	guesses := []string{input.Root()}
-	for folder := input.Root(); folder != filepath.Dir(folder) && files.Holds(input.Files.RealPath("."), filepath.Dir(folder)); {
+	for folder := input.Root(); folder != filepath.Dir(folder); {
 		folder = filepath.Dir(folder)
+		if !files.Holds(input.Files.RealPath("."), folder) {
+			break
+		}
 		guesses = append(guesses, folder)
 	}
 	return guesses
 }
 
-// openGit opens no history whose work tree is beyond the boundary.
+// openGit opens a checkout's history. It returns nil if there is none, or if the run may not read the whole work tree.
 func openGit(input *load.Input, checkout string) *gitrepo.Repository {
 	if checkout != "" && files.Outside(input.Files, checkout) != nil {
 		return nil
@@ -73,7 +76,8 @@ func openGit(input *load.Input, checkout string) *gitrepo.Repository {
 	return nil
 }
 
-// givenCheckouts are those that have files of the input. A submodule is at a commit of its own, and counts only if it was named.
+// givenCheckouts lists the checkouts that contain files of the input.
+// A submodule is at a commit of its own, so it counts only if the user has named it.
 func givenCheckouts(input *load.Input) []*Repository {
 	type givenKey struct{}
 	given, _ := load.Once(input, givenKey{}, func() (given []*Repository, _ error) {
@@ -90,39 +94,25 @@ func givenCheckouts(input *load.Input) []*Repository {
 	return given
 }
 
-var (
-	// beforePath is a URL's scheme, user and port, or the user and colon of git's short form for ssh. Some leave that colon out.
-	beforePath = lazy.Regexp(`^(?:[a-z+]+://(?:[^/]*@)?([^/:]*)(?::\d*)?|(?:[^/:]*@)?([^/:]*):|[^/:]*@)`)
-	// oneSided has the parts that some hosts put into only one of the https and ssh addresses.
-	oneSided = []string{"", "v3", "_git", "scm"}
-)
-
-// withoutSpelling makes one text of the https and ssh addresses of a repository.
-func withoutSpelling(url string) string {
-	url, _, _ = strings.Cut(url, "?")
-	url = beforePath().ReplaceAllString(strings.ToLower(strings.TrimSpace(url)), "$1$2/")
-	parts := slices.DeleteFunc(strings.Split(url, "/"), func(part string) bool { return slices.Contains(oneSided, part) })
-	return strings.TrimSuffix(strings.TrimPrefix(strings.Join(parts, "/"), "ssh."), ".git")
-}
-
-// remoteAt is the name of the remote with a URL, or "".
+// remoteAt returns the name of the remote that has a URL, or "".
 func (r *Repository) remoteAt(url string) string {
-	name := withoutSpelling(url)
+	name := normalizeURL(url)
 	for _, remote := range r.remotes {
-		if withoutSpelling(remote.URL) == name {
+		if normalizeURL(remote.URL) == name {
 			return remote.Name
 		}
 	}
 	return ""
 }
 
-// isCloneOf is false for an artifact, even if its host serves a repository at the same path.
+// isCloneOf reports whether a source is one of the checkout's remotes.
+// It is false for an artifact, even if its host serves a git repository at the same path.
 func (r *Repository) isCloneOf(source Source) bool {
 	return source.Kind == cache.GitRepository && r.remoteAt(source.URL) != ""
 }
 
 func (r *Repository) historyOf(url string) *history {
-	return r.histories.Get(cmp.Or(r.remoteAt(url), usualRemote), func(remote string) *history {
+	return r.histories.Get(cmp.Or(r.remoteAt(url), defaultRemote), func(remote string) *history {
 		if r.Top() != r.input.BaseIn {
 			return newHistory(r.git(), remote, "")
 		}

@@ -12,90 +12,98 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// search finds the roots among the units that the builders made of the paths. A candidate is a kustomization
-// or a chart with deployers, or the plain files of one folder that have some. It is a root unless another reaches it.
+// search finds the roots among the units that the builders made of the input. A candidate is a kustomization or a chart
+// with deployers, or those plain files of one folder that have deployers. It is a root unless another root reaches it.
 type search struct {
-	input     *load.Input
-	followers []Follower
-	all       *inventory
-	// plain has the plain files that were found in folders, by each folder above them.
+	input       *load.Input
+	controllers []Controller
+	all         *inventory
+	// plain lists each plain file under every folder above it. It leaves out the files that the user has named.
 	plain map[string][]*yamltext.Source
-	// namedBy has the candidates that name each folder.
-	namedBy  map[string][]*unit.Unit
-	explored clusters
+	// namedBy maps a folder to the candidates whose deployers name it.
+	namedBy   map[string][]*unit.Unit
+	traversed traversals
 }
 
-// Follow runs the builders' tasks, and adds the units that the roots reach. A task's unit that is reached is not also judged alone.
-func Follow(input *load.Input, followers []Follower, tasks []unit.Task) ([]*unit.Unit, error) {
-	all, err := runOrDraft(input.Context, tasks, followers)
+// Follow runs the builders' tasks, finds the roots among their units, and follows the deployers from each root.
+// It returns all units. A task's unit that a cluster deploys is replaced by the unit as the cluster builds it.
+func Follow(input *load.Input, controllers []Controller, tasks []unit.Task) ([]*unit.Unit, error) {
+	all, err := runOrDraft(input.Context, tasks, controllers)
 	if err != nil {
 		return nil, err
 	}
-	s := &search{input: input, followers: followers, all: all, namedBy: map[string][]*unit.Unit{}}
-	s.explored.reaching = map[string][]*exploration{}
-	s.explored.rootedAt = map[string][]*exploration{}
-	s.explored.holding = map[*yamltext.Source]*exploration{}
-	if err := s.explore(all.units); err != nil {
+	s := &search{
+		input:       input,
+		controllers: controllers,
+		all:         all,
+		namedBy:     map[string][]*unit.Unit{},
+		traversed:   newTraversals(),
+	}
+	if err := s.traverse(all.units); err != nil {
 		return nil, err
 	}
-	revealing, err := s.finishDrafts()
+	newCandidates, err := s.finishDrafts()
 	if err != nil {
 		return nil, err
 	}
-	if err := s.explore(revealing); err != nil {
+	if err := s.traverse(newCandidates); err != nil {
 		return nil, err
 	}
-	if len(s.explored.all) == 0 {
+	if len(s.traversed.all) == 0 {
 		return s.all.units, nil
 	}
 	return s.gather(), nil
 }
 
-// explore starts a cluster at each candidate among some units that no cluster has yet.
-func (s *search) explore(units []*unit.Unit) error {
+// traverse finds the candidates among some units, and builds a cluster from each that no cluster includes yet.
+func (s *search) traverse(units []*unit.Unit) error {
 	for _, candidate := range s.likelyRootsFirst(s.findCandidates(units)) {
-		if candidate.IsPlain() && s.explored.hold(candidate.Sources[0]) || s.explored.reach(s.pathsOf(candidate)...) {
+		isInRoot := candidate.IsPlain() && s.traversed.hasRootFile(candidate.Sources[0])
+		if isInRoot || s.traversed.anyReaches(s.pathsOf(candidate)...) {
 			continue
 		}
 		root, err := s.all.finish(candidate)
 		if err != nil {
 			return err
 		}
-		folder, name := s.folderOf(candidate), root.Name
+		folder := s.folderOf(candidate)
+		name := root.Name
 		if root.IsPlain() {
 			name = s.input.NameOf(folder)
 			root = plainUnit(s.filesOfRoot(folder))
 			root.Name = "plain files in " + name
 		}
 		root.Cluster = name
-		e := &exploration{
-			Cluster:   s.newCluster(folder, root),
-			followers: s.followers,
-			root:      root,
-			folder:    folder,
-			paths:     s.pathsOf(root),
+		t := &traversal{
+			Cluster:     s.newCluster(folder, root),
+			controllers: s.controllers,
+			root:        root,
+			folder:      folder,
+			paths:       s.pathsOf(root),
 		}
-		if err := e.run(); err != nil {
+		if err := t.run(); err != nil {
 			return err
 		}
-		s.explored.add(e)
+		s.traversed.add(t)
 	}
-	return s.input.Context.Err() // a follower that was cut short may have hidden a candidate
+	return s.input.Context.Err() // a controller that was cancelled may have hidden a candidate
 }
 
 // finishDrafts builds the drafts that no cluster reaches, and drops the others. It returns the built
 // units that may be new roots: their files had no deployers, but a chart or a pulled base may add some.
-func (s *search) finishDrafts() (revealing []*unit.Unit, err error) {
+func (s *search) finishDrafts() (newCandidates []*unit.Unit, err error) {
 	isDraft := func(u *unit.Unit) bool { return s.all.drafts[u] != nil }
-	left := slices.DeleteFunc(slices.Clone(s.all.units), func(u *unit.Unit) bool { return isDraft(u) && s.explored.reach(u.Folder) })
+	left := slices.DeleteFunc(slices.Clone(s.all.units), func(u *unit.Unit) bool {
+		return isDraft(u) && s.traversed.anyReaches(u.Folder)
+	})
 	units, err := parallel.Try(s.input.Context, left, s.all.finish)
 	for i, u := range left {
-		if isDraft(u) && len(deployersIn(u, s.followers)) == 0 {
-			revealing = append(revealing, units[i])
+		if isDraft(u) && len(deployersIn(u, s.controllers)) == 0 {
+			newCandidates = append(newCandidates, units[i])
 		}
 	}
 	s.all = &inventory{units: units}
-	return revealing, err
+	return newCandidates, err
 }
 
 func plainUnit(sources []*yamltext.Source) *unit.Unit {
@@ -113,7 +121,8 @@ func (s *search) folderOf(candidate *unit.Unit) string {
 	return candidate.Folder
 }
 
-// pathsOf lists the paths that a cluster must reach to include a unit: its folder or, for plain files, those with deployers.
+// pathsOf lists the paths that a cluster must reach to include a unit.
+// That is the unit's folder or, for plain files, the files with deployers.
 func (s *search) pathsOf(u *unit.Unit) (paths []string) {
 	switch {
 	case !u.IsPlain():
@@ -121,7 +130,7 @@ func (s *search) pathsOf(u *unit.Unit) (paths []string) {
 	case len(u.Sources) == 1:
 		return []string{s.realPath(u.Sources[0])}
 	}
-	for _, d := range deployersIn(u, s.followers) {
+	for _, d := range deployersIn(u, s.controllers) {
 		paths = append(paths, s.realPath(d.Tree.Document.Source))
 	}
 	return paths
@@ -137,14 +146,15 @@ func (s *search) findCandidates(units []*unit.Unit) (candidates []*unit.Unit) {
 			if len(candidates) > 0 {
 				s.indexPlainFiles(u)
 			}
-		case !u.IsPlain() && len(deployersIn(u, s.followers)) > 0:
+		case !u.IsPlain() && len(deployersIn(u, s.controllers)) > 0:
 			candidates = append(candidates, u)
 		}
 	}
 	return candidates
 }
 
-// deployingFiles leaves out stdin and the files that were named, which are judged as they stand.
+// deployingFiles lists the plain files that have deployers.
+// It leaves out stdin and the files that the user has named, whose deployers are not followed.
 func (s *search) deployingFiles(u *unit.Unit) (sources []*yamltext.Source) {
 	seen := map[*yamltext.Source]bool{}
 	add := func(source *yamltext.Source) {
@@ -153,16 +163,18 @@ func (s *search) deployingFiles(u *unit.Unit) (sources []*yamltext.Source) {
 		}
 		seen[source] = true
 	}
-	for _, d := range deployersIn(u, s.followers) {
+	for _, d := range deployersIn(u, s.controllers) {
 		add(d.Tree.Document.Source)
 	}
-	// What looks like a deployer but cannot be read counts too. A syntax error would otherwise delete a whole cluster.
-	for _, follower := range s.followers {
-		if !u.Mentions(follower.Kind.Group) {
+	// A document that looks like a deployer but cannot be parsed counts too.
+	// A syntax error would otherwise make a plan delete a whole cluster.
+	for _, controller := range s.controllers {
+		if !u.Mentions(controller.Kind.Group) {
 			continue
 		}
 		for _, document := range u.Documents().Documents {
-			if document.Mentions(follower.Kind.Group) && document.Mentions(follower.Kind.Kind) && document.Parse().Root == nil {
+			looksLikeDeployer := document.Mentions(controller.Kind.Group) && document.Mentions(controller.Kind.Kind)
+			if looksLikeDeployer && document.Parse().Root == nil {
 				add(document.Source)
 			}
 		}
@@ -180,26 +192,21 @@ func (s *search) indexPlainFiles(u *unit.Unit) {
 	}
 }
 
-// likelyRootsFirst sorts the candidates, so that one which another reaches is seldom explored in vain.
-// It drops the charts that name no folder of this repository, since their Applications and releases are only examples.
-// Those of an environment are real.
+// likelyRootsFirst sorts the candidates, so that one which another reaches is seldom traversed in vain.
+// It drops each chart that names no folder of this repository, since its Applications and releases are only examples.
+// An environment of a chart stays, since its values are real.
 func (s *search) likelyRootsFirst(candidates []*unit.Unit) []*unit.Unit {
 	candidates = slices.DeleteFunc(candidates, func(c *unit.Unit) bool {
-		cluster, namesFolders := s.newCluster(s.folderOf(c), c), false
-		for _, d := range deployersIn(c, s.followers) {
-			for _, folder := range d.follower.Follow(cluster, d.Object).Folders {
-				real := s.input.Files.RealPath(folder)
-				s.namedBy[real] = append(s.namedBy[real], c)
-				namesFolders = true
-			}
+		if namesFolders := s.indexNamedFolders(c); namesFolders {
+			return false
 		}
-		return !c.IsPlain() && !c.IsEnvironment && !namesFolders && load.KustomizationIn(s.input.Files, c.Folder) == ""
+		return !c.IsPlain() && !c.IsEnvironment && load.KustomizationIn(s.input.Files, c.Folder) == ""
 	})
 	depth := func(c *unit.Unit) int { return strings.Count(s.folderOf(c), string(filepath.Separator)) }
 	slices.SortStableFunc(candidates, func(a, b *unit.Unit) int { return depth(a) - depth(b) })
 	var unnamed, named []*unit.Unit
 	for _, c := range candidates {
-		if s.liesInNamedFolder(s.folderOf(c), c) {
+		if s.isInNamedFolder(s.folderOf(c), c) {
 			named = append(named, c)
 		} else {
 			unnamed = append(unnamed, c)
@@ -208,8 +215,21 @@ func (s *search) likelyRootsFirst(candidates []*unit.Unit) []*unit.Unit {
 	return append(unnamed, named...)
 }
 
-// liesInNamedFolder reports whether a candidate other than the given one names the folder or one above it.
-func (s *search) liesInNamedFolder(folder string, except *unit.Unit) bool {
+// indexNamedFolders adds the folders that a candidate's deployers name to namedBy, and reports whether there are any.
+func (s *search) indexNamedFolders(candidate *unit.Unit) (namesFolders bool) {
+	cluster := s.newCluster(s.folderOf(candidate), candidate)
+	for _, d := range deployersIn(candidate, s.controllers) {
+		for _, folder := range d.controller.Follow(cluster, d.Object).Folders {
+			real := s.input.Files.RealPath(folder)
+			s.namedBy[real] = append(s.namedBy[real], candidate)
+			namesFolders = true
+		}
+	}
+	return namesFolders
+}
+
+// isInNamedFolder reports whether a candidate other than the given one names the folder or one above it.
+func (s *search) isInNamedFolder(folder string, except *unit.Unit) bool {
 	for ; ; folder = filepath.Dir(folder) {
 		if slices.ContainsFunc(s.namedBy[folder], func(c *unit.Unit) bool { return c != except }) {
 			return true
@@ -231,50 +251,15 @@ func (s *search) newCluster(folder string, root *unit.Unit) *Cluster {
 		rootFolder: folder,
 		own:        &inventory{units: []*unit.Unit{root}},
 		rest:       s.all,
-		explored:   &s.explored,
+		traversed:  &s.traversed,
 	}
 }
 
-// filesOfRoot lists the files in a plain root's folder, and those in its subfolders that nothing is known to deploy.
+// filesOfRoot lists the files of a plain root: those in its folder and subfolders that nothing else is known to deploy.
 func (s *search) filesOfRoot(root string) []*yamltext.Source {
 	return slices.DeleteFunc(slices.Clone(s.plain[root]), func(source *yamltext.Source) bool {
 		folder := s.realFolder(source)
-		return folder != root && s.liesInNamedFolder(folder, nil) || s.explored.hold(source) || s.explored.reach(s.realPath(source))
+		isInNamedSubfolder := folder != root && s.isInNamedFolder(folder, nil)
+		return isInNamedSubfolder || s.traversed.hasRootFile(source) || s.traversed.anyReaches(s.realPath(source))
 	})
-}
-
-// gather lists the clusters' units, and then those that no cluster has.
-func (s *search) gather() (units []*unit.Unit) {
-	// remains trims a unit of plain files, and reports whether anything is left of a unit.
-	remains := func(u *unit.Unit) bool {
-		if !u.IsPlain() {
-			return !s.explored.reach(u.Folder) || s.keepUnrendered(u)
-		}
-		u.Drop(func(source *yamltext.Source) bool {
-			return s.explored.reach(s.realPath(source)) || u.Cluster == "" && s.explored.hold(source)
-		})
-		return len(u.Sources) > 0
-	}
-	explored := slices.DeleteFunc(slices.Clone(s.explored.all), func(e *exploration) bool { return e.isDropped })
-	slices.SortStableFunc(explored, func(a, b *exploration) int { return strings.Compare(a.root.Cluster, b.root.Cluster) })
-	strays, hasCluster := s.findStrays(explored)
-	for _, e := range explored {
-		for _, u := range append(e.own.units, e.root) {
-			u.Unreached = strays[e]
-		}
-		if !e.isRootReplaced && remains(e.root) {
-			units = append(units, e.withReviews(e.root)...)
-		}
-		units = append(units, e.withReviews(e.own.units[1:]...)...)
-	}
-	for _, u := range s.all.units {
-		switch {
-		case u.Cluster != "" || !remains(u):
-		case hasCluster:
-			units = append(units, s.markUnreached(u)...)
-		default:
-			units = append(units, u)
-		}
-	}
-	return units
 }

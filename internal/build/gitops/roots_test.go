@@ -26,7 +26,7 @@ func linksNamed(names ...string) (text []byte) {
 	return text
 }
 
-// followLinks explores a folder whose Links a and b each deploy one more. It calls step whenever the follower works.
+// followLinks follows a folder whose Links a and b each deploy one more. It calls step whenever the controller works.
 func followLinks(ctx context.Context, t *testing.T, step func()) ([]*unit.Unit, error) {
 	folder := t.TempDir()
 	if err := os.WriteFile(filepath.Join(folder, "links.yaml"), linksNamed("a", "b"), 0o600); err != nil {
@@ -40,14 +40,15 @@ func followLinks(ctx context.Context, t *testing.T, step func()) ([]*unit.Unit, 
 	if err != nil {
 		t.Fatal(err)
 	}
-	follow := func(_ *Cluster, o Object) Lead {
+	follow := func(_ *Cluster, o Object) UnitSpec {
 		step()
-		return Lead{Last: true, Build: func() (unit.Built, error) {
+		return UnitSpec{BuildLast: true, Build: func() (unit.Built, error) {
 			step()
 			return unit.Mapped(yamltext.NewText("", linksNamed(o.Name()[:1]+"-child")), nil), nil
 		}}
 	}
-	return Follow(input, []Follower{{Kind: schema.GroupKind{Group: "example.com", Kind: "Link"}, Follow: follow}}, tasks)
+	links := Controller{Kind: schema.GroupKind{Group: "example.com", Kind: "Link"}, Follow: follow}
+	return Follow(input, []Controller{links}, tasks)
 }
 
 func TestEachObjectIsFollowedOnce(t *testing.T) {

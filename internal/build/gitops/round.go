@@ -4,22 +4,19 @@ import (
 	"slices"
 	"sync"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/slipway-krm/slipway/internal/base/parallel"
 	"github.com/slipway-krm/slipway/internal/build/unit"
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
-	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// build adds the units of a round to the cluster.
-func (e *exploration) build(round []*deployer) error {
-	earlier := slices.Clone(e.own.units[:1]) // the root
-	for _, d := range e.done {
+// build builds the units of a round, and adds them to the cluster.
+func (t *traversal) build(round []*deployer) error {
+	earlier := slices.Clone(t.own.units[:1]) // the root
+	for _, d := range t.done {
 		earlier = append(earlier, d.built)
 	}
-	tried, err := parallel.Try(e.Input.Context, round, e.firstTry)
+	tried, err := parallel.Try(t.Input.Context, round, t.firstTry)
 	if err != nil {
 		return err
 	}
@@ -27,40 +24,40 @@ func (e *exploration) build(round []*deployer) error {
 		cluster:      &inventory{units: slices.Concat(earlier, tried)},
 		definesKinds: sync.OnceValue(func() bool { return hasCRDs(tried) }),
 	}
-	e.own = again.cluster
-	units, err := parallel.Try(e.Input.Context, round, again.nowOrLater)
-	e.own = &inventory{units: slices.Concat(earlier, units)}
+	t.own = again.cluster
+	units, err := parallel.Try(t.Input.Context, round, again.nowOrLater)
+	t.own = &inventory{units: slices.Concat(earlier, units)}
 	return err
 }
 
-// firstTry lets a unit stay postponed unless it may lead to others.
-func (e *exploration) firstTry(d *deployer) (_ *unit.Unit, err error) {
-	d.input = e.Input
+// firstTry builds a deployer's unit. A postponed unit stays postponed, unless it may contain deployers.
+func (t *traversal) firstTry(d *deployer) (_ *unit.Unit, err error) {
+	d.input = t.Input
 	if d.built, err = d.build(); err != nil || !d.built.IsPostponed() {
 		return d.built, err
 	}
-	// It will be built without the focus, in the cluster as it is now.
-	view := *e.Cluster
-	view.Input = e.Input.Unfocused()
+	// The unit will be finished without the focus, and must then see the cluster as it is now.
+	view := *t.Cluster
+	view.Input = t.Input.Unfocused()
 	d.view = &view
-	d.lead = d.follower.Follow(d.view, d.Object)
-	d.built, err = finishIfDeploying(d.built.FinishedBy(d.build), e.followers)
+	d.unitSpec = d.controller.Follow(d.view, d.Object)
+	d.built, err = finishIfDeploying(d.built.FinishedBy(d.build), t.controllers)
 	return d.built, err
 }
 
-// retry is the second try of a round's charts, since one may demand a kind that another defines.
+// retry builds a round's failed charts again, since one may require a kind that another chart of the round defines.
 type retry struct {
-	// cluster has the round's first tries.
+	// cluster includes the units of the round's first tries.
 	cluster      *inventory
 	definesKinds func() bool
 }
 
-// nowOrLater leaves the second try of a postponed unit until that is finished.
+// nowOrLater retries a unit if it needs that. The retry of a postponed unit waits until the unit is finished.
 func (r retry) nowOrLater(d *deployer) (_ *unit.Unit, err error) {
 	tried := d.built
 	finish := func() (*unit.Unit, error) {
 		u, err := tried.Finished()
-		if err != nil || !d.lead.Last || !hasFailed(u) || !r.definesKinds() {
+		if err != nil || !d.unitSpec.BuildLast || !hasFailed(u) || !r.definesKinds() {
 			return u, err
 		}
 		if d.view != nil {
@@ -77,44 +74,11 @@ func (r retry) nowOrLater(d *deployer) (_ *unit.Unit, err error) {
 }
 
 // finishIfDeploying finishes a postponed unit that may have deployers, since the run must know all its units.
-func finishIfDeploying(u *unit.Unit, followers []Follower) (*unit.Unit, error) {
-	if u.IsPostponed() && slices.ContainsFunc(followers, func(f Follower) bool { return u.MayHave(f.Kind) }) {
+func finishIfDeploying(u *unit.Unit, controllers []Controller) (*unit.Unit, error) {
+	if u.IsPostponed() && slices.ContainsFunc(controllers, func(f Controller) bool { return u.MayHave(f.Kind) }) {
 		return u.Finished()
 	}
 	return u, nil
-}
-
-func (d *deployer) build() (*unit.Unit, error) {
-	build := d.lead.Build
-	if d.input.IsEdited {
-		build = unit.Guarded(d.String(), func() finding.Location { return d.LocationOf(d.Get("spec")) }, build)
-	}
-	built, err := build()
-	if why, isUnavailable := unit.Unavailable(err, d.input.DisplayPath); isUnavailable {
-		built, err = unit.Failed(why), nil
-	}
-	// A parent that was not built might have patched this unit's settings. But a root that deploys itself has just been built anew.
-	if d.Unit.Missing == unit.TheBuild && !slices.Contains(built.Reads, d.Unit.Folder) {
-		built = unit.Merge(built, unit.Failed())
-	}
-	if built.Missing == unit.TheBuild {
-		built = unit.Merge(built, unit.ReviewOf(d.input.Files, d.untriedSettings))
-	}
-	return &unit.Unit{Placement: d.placement, Built: built.Relocate(d.noting())}, err
-}
-
-// untriedSettings are the entries of a deployer whose build has failed. Any of them may have an effect.
-func (d *deployer) untriedSettings() (settings []unit.Setting) {
-	yamlnode.Walk(d.Get("spec"), func(key string, n *yaml.Node) bool {
-		if !slices.Contains([]string{"patches", "images", "substitute"}, key) {
-			return key != "values"
-		}
-		for _, entry := range n.Content {
-			settings = append(settings, unit.Setting{List: key, Location: func() finding.Location { return d.LocationOf(entry) }})
-		}
-		return false
-	})
-	return settings
 }
 
 func hasFailed(u *unit.Unit) bool {

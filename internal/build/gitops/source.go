@@ -8,13 +8,14 @@ import (
 
 // Source is a git repository or an OCI artifact from which a controller takes files.
 type Source struct {
-	// Item has its URL and its ref, as slipway pull would fetch it.
+	// Item has the URL and the ref, as slipway pull would fetch them.
 	cache.Item
 	// IsBootstrap says that Flux's installation makes the source, to deploy the cluster's own folder from it.
 	IsBootstrap bool
 	// Deployed lists the paths that the cluster deploys from the source.
 	Deployed func() []string
-	// Synced lists the paths of the FluxInstances that make the source, each of which is a cluster's folder. It may be nil.
+	// Synced lists the sync paths of the FluxInstances that make the source. Each is a cluster's folder.
+	// Synced may be nil.
 	Synced func() []string
 }
 
@@ -24,13 +25,13 @@ func (c *Cluster) Resolve(source Source) *Tree {
 		return tree
 	}
 	tree := pulledTree(c.Input, source.Item)
-	if !tree.IsAtHand() && c.mayBeOwn != nil && c.mayBeOwn(source) {
+	if !tree.IsAvailable() && c.mayBeOwn != nil && c.mayBeOwn(source) {
 		return c.Repository.Tree
 	}
 	return tree
 }
 
-// Checkout is Resolve without the cache. It is nil if no checkout has the source.
+// Checkout is like Resolve, but does not look in the cache. It returns nil if no checkout has the source.
 func (c *Cluster) Checkout(source Source) *Tree {
 	own := c.Repository
 	if own.isCloneOf(source) {
@@ -47,7 +48,7 @@ func (c *Cluster) Checkout(source Source) *Tree {
 	return c.rootsOwnTree(source)
 }
 
-// treeOf gives a folder of a checkout's work tree as it is at the source's ref.
+// treeOf returns a folder of a checkout's work tree as it is at the source's ref.
 func (c *Cluster) treeOf(r *Repository, workTree *Tree, source Source) *Tree {
 	history := r.historyOf(source.URL)
 	at := history.find(source.Item)
@@ -55,7 +56,7 @@ func (c *Cluster) treeOf(r *Repository, workTree *Tree, source Source) *Tree {
 		return workTree
 	}
 	if at.tree.IsZero() {
-		return &Tree{input: c.Input, top: workTree.top, lackedRef: at.name}
+		return &Tree{input: c.Input, top: workTree.top, missingRef: at.name}
 	}
 	folder := c.Input.Mounts.Mount(history.git, at.tree)
 	if below, err := filepath.Rel(r.Top(), workTree.Top()); err == nil {
@@ -63,5 +64,5 @@ func (c *Cluster) treeOf(r *Repository, workTree *Tree, source Source) *Tree {
 	}
 	item := source.Item
 	item.Version = at.name
-	return &Tree{input: c.Input, top: &top{path: folder}, item: item, workTree: workTree, isBranch: at.isBranch}
+	return &Tree{input: c.Input, top: &topFolder{path: folder}, item: item, workTree: workTree, isBranch: at.isBranch}
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/cache"
 )
 
-// rootsOwnTree finds a source that no URL ties to a checkout, but that the cluster's own folder is deployed from.
+// rootsOwnTree finds the files of a source whose URL matches no checkout, but which deploys the cluster's own root.
+// It returns nil for any other source.
 func (c *Cluster) rootsOwnTree(source Source) *Tree {
 	own := c.Repository
 	if source.IsBootstrap && source.Kind == cache.GitRepository {
@@ -21,25 +22,28 @@ func (c *Cluster) rootsOwnTree(source Source) *Tree {
 	return c.syncedTree(source)
 }
 
-// syncedTree finds the top of a source that Flux is installed with: the folder from which a sync's path leads to the root.
-// It is nil if there is none. An artifact may be made from any folder above the root, and the outermost counts.
+// syncedTree finds the top folder of a source that a FluxInstance syncs. That is the folder from which the sync's path
+// leads to the root. An artifact may be made from any folder above the root, and the outermost wins.
+// The result is nil if there is no such folder.
 func (c *Cluster) syncedTree(source Source) *Tree {
 	if source.Synced == nil {
 		return nil
 	}
-	paths, tops := source.Synced(), c.Repository.top.candidates()
+	paths := source.Synced()
+	tops := c.Repository.top.candidates()
 	if source.Kind == cache.OCIArtifact {
 		tops = c.foldersAboveRoot()
 	}
-	i := slices.IndexFunc(tops, func(top string) bool { return c.leadToRoot(top, paths) })
+	i := slices.IndexFunc(tops, func(top string) bool { return c.anyContainsRoot(top, paths) })
 	if i < 0 {
 		return nil
 	}
-	return &Tree{input: c.Input, top: &top{path: tops[i]}}
+	return &Tree{input: c.Input, top: &topFolder{path: tops[i]}}
 }
 
-// leadToRoot reports whether one of some paths, from a top folder, holds the root. The top itself holds every root, and does not count.
-func (c *Cluster) leadToRoot(top string, paths []string) bool {
+// anyContainsRoot reports whether any of the paths below a top folder contains the cluster's root.
+// The top folder itself contains every root, and so does not count.
+func (c *Cluster) anyContainsRoot(top string, paths []string) bool {
 	return slices.ContainsFunc(paths, func(path string) bool {
 		return !isTop(path) && files.Holds(filepath.Join(top, filepath.Clean("/"+path)), c.rootFolder)
 	})
@@ -47,7 +51,8 @@ func (c *Cluster) leadToRoot(top string, paths []string) bool {
 
 func isTop(below string) bool { return path.Clean("/"+below) == "/" }
 
-// foldersAboveRoot starts at the top of the checkout or, without git, at the outermost folder that may be the top.
+// foldersAboveRoot lists the root's ancestors, outermost first.
+// It starts at the top of the checkout or, without git, at the outermost folder that may be the top.
 func (c *Cluster) foldersAboveRoot() (folders []string) {
 	tops := c.Repository.top.candidates()
 	outermost := tops[len(tops)-1]
@@ -59,12 +64,12 @@ func (c *Cluster) foldersAboveRoot() (folders []string) {
 	return folders
 }
 
-// hasRootFrom reports whether the cluster's root comes from a source. The root is read from the work tree,
-// which then stands for that source's ref.
+// hasRootFrom reports whether the cluster deploys its root from a source.
+// The root is always read from the work tree, so the work tree is then used in place of that source's ref.
 func (c *Cluster) hasRootFrom(workTree *Tree, source Source) bool {
 	paths := source.Deployed()
 	deploysTop := source.IsBootstrap && source.Kind == cache.GitRepository && slices.ContainsFunc(paths, isTop)
 	return slices.ContainsFunc(workTree.top.candidates(), func(top string) bool {
-		return c.leadToRoot(top, paths) || deploysTop && files.Holds(top, c.rootFolder)
+		return c.anyContainsRoot(top, paths) || deploysTop && files.Holds(top, c.rootFolder)
 	})
 }

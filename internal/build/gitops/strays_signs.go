@@ -9,39 +9,39 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
-// survey is what the roots that lead into the input have between them.
-type survey struct {
+// rootSummary sums up the roots that deploy folders of the input, to tell whether one of them belongs to another.
+type rootSummary struct {
 	objects *inventory
-	// builders has the roots that build from each folder.
-	builders map[string][]*exploration
-	// hasBootstrap says that Flux deploys one of the roots from itself, as it does with a cluster that it was installed in.
+	// builders maps a folder to the roots whose clusters build it.
+	builders map[string][]*traversal
+	// hasBootstrap says that some root deploys itself through Flux, as a bootstrapped cluster does.
 	hasBootstrap bool
-	// hasAppOfApps says that an Application deploys a folder of others.
+	// hasAppOfApps says that some Application deploys a folder of further Applications.
 	hasAppOfApps bool
 }
 
-func surveyOf(leading []*exploration) survey {
-	all := survey{objects: &inventory{}, builders: map[string][]*exploration{}}
-	for _, e := range leading {
-		all.objects.units = append(all.objects.units, e.own.units...)
-		all.hasBootstrap = all.hasBootstrap || e.deploysItself() && e.isForFlux()
-		all.hasAppOfApps = all.hasAppOfApps || !e.isForFlux() && e.isNested()
-		for folder := range e.foldersBuilt() {
-			all.builders[folder] = append(all.builders[folder], e)
+func summarize(deploying []*traversal) rootSummary {
+	s := rootSummary{objects: &inventory{}, builders: map[string][]*traversal{}}
+	for _, t := range deploying {
+		s.objects.units = append(s.objects.units, t.own.units...)
+		s.hasBootstrap = s.hasBootstrap || t.deploysItself() && t.isForFlux()
+		s.hasAppOfApps = s.hasAppOfApps || !t.isForFlux() && t.isAppOfApps()
+		for folder := range t.foldersBuilt() {
+			s.builders[folder] = append(s.builders[folder], t)
 		}
 	}
-	return all
+	return s
 }
 
-// foldersBuilt has those that deployers name, and those of the kustomizations that are built.
-func (e *exploration) foldersBuilt() map[string]bool {
+// foldersBuilt returns the folders that the cluster's deployers name, and the folders of all its kustomizations.
+func (t *traversal) foldersBuilt() map[string]bool {
 	folders := map[string]bool{}
-	for _, d := range e.done {
-		for _, folder := range d.lead.Folders {
-			folders[e.Input.Files.RealPath(folder)] = true
+	for _, d := range t.done {
+		for _, folder := range d.unitSpec.Folders {
+			folders[t.Input.Files.RealPath(folder)] = true
 		}
 	}
-	for path := range e.reached {
+	for path := range t.reached {
 		if slices.Contains(manifest.KustomizationNames, filepath.Base(path)) {
 			folders[filepath.Dir(path)] = true
 		}
@@ -49,45 +49,52 @@ func (e *exploration) foldersBuilt() map[string]bool {
 	return folders
 }
 
-func (e *exploration) isForFlux() bool {
-	return slices.ContainsFunc(e.done, func(d *deployer) bool { return d.parent == nil && d.Group != kinds.Application.Group })
-}
-
-// isNested reports whether a folder that the root deploys has deployers of further folders.
-func (e *exploration) isNested() bool {
-	return slices.ContainsFunc(e.done, func(d *deployer) bool {
-		return d.parent != nil && d.parent.Kind == kinds.Application.Kind && len(d.parent.lead.Folders) > 0 && len(d.lead.Folders) > 0
+func (t *traversal) isForFlux() bool {
+	return slices.ContainsFunc(t.done, func(d *deployer) bool {
+		return d.parent == nil && d.Group != kinds.Application.Group
 	})
 }
 
-func (e *exploration) hasOnlyApplications() bool {
-	return !slices.ContainsFunc(e.done, func(d *deployer) bool { return d.parent != nil || d.GroupKind() != kinds.Application })
-}
-
-// takesIn reports whether a root shows a sign of belonging to another.
-func (all survey) takesIn(e *exploration) bool {
-	needsParent := all.hasBootstrap && e.isForFlux() || all.hasAppOfApps && e.hasOnlyApplications()
-	return needsParent || all.leavesOut(e) || all.supplies(e)
-}
-
-// leavesOut reports whether a root lies in or below a folder that another builds without it.
-func (all survey) leavesOut(e *exploration) bool {
-	return slices.ContainsFunc(e.Input.WayUp(e.folder), func(folder string) bool {
-		return len(all.builders[folder]) > 0 && !slices.Contains(all.builders[folder], e)
+// isAppOfApps reports whether an Application deploys a folder whose deployers name further folders.
+func (t *traversal) isAppOfApps() bool {
+	return slices.ContainsFunc(t.done, func(d *deployer) bool {
+		hasApplicationAsParent := d.parent != nil && d.parent.Kind == kinds.Application.Kind
+		return hasApplicationAsParent && len(d.parent.unitSpec.Folders) > 0 && len(d.unitSpec.Folders) > 0
 	})
 }
 
-// supplies reports whether most of a root's deployers need something that only another root leads to.
-func (all survey) supplies(e *exploration) bool {
-	deployers, supplied := deployersIn(e.root, e.followers), 0
+func (t *traversal) hasOnlyApplications() bool {
+	return !slices.ContainsFunc(t.done, func(d *deployer) bool {
+		return d.parent != nil || d.GroupKind() != kinds.Application
+	})
+}
+
+// belongsToAnother reports whether a root shows a sign of belonging to another root.
+func (s rootSummary) belongsToAnother(t *traversal) bool {
+	needsParent := s.hasBootstrap && t.isForFlux() || s.hasAppOfApps && t.hasOnlyApplications()
+	return needsParent || s.isLeftOut(t) || s.dependsOnOthers(t)
+}
+
+// isLeftOut reports whether a root lies in or below a folder that another cluster builds without it.
+func (s rootSummary) isLeftOut(t *traversal) bool {
+	return slices.ContainsFunc(t.Input.WayUp(t.folder), func(folder string) bool {
+		return len(s.builders[folder]) > 0 && !slices.Contains(s.builders[folder], t)
+	})
+}
+
+// dependsOnOthers reports whether most of a root's deployers need an object that only another root's cluster has.
+func (s rootSummary) dependsOnOthers(t *traversal) bool {
+	deployers := deployersIn(t.root, t.controllers)
+	dependent := 0
 	for _, d := range deployers {
 		isElsewhere := func(need kinds.Need) bool {
 			namespace := cmp.Or(need.Namespace, d.Namespace())
-			return !e.Find(need.Kind, namespace, need.Name).Exists() && all.objects.find(need.Kind, namespace, need.Name).Exists()
+			return !t.Find(need.Kind, namespace, need.Name).Exists() &&
+				s.objects.find(need.Kind, namespace, need.Name).Exists()
 		}
 		if slices.ContainsFunc(kinds.NeedsOf(d.GroupKind(), d.Get("spec")), isElsewhere) {
-			supplied++
+			dependent++
 		}
 	}
-	return supplied*2 > len(deployers)
+	return dependent*2 > len(deployers)
 }

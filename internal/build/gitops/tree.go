@@ -13,31 +13,33 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/load"
 )
 
-// Tree is the files of a source, which the cluster's input reads. Path, Top and Absent need a tree that is at hand.
+// Tree is the files of a Source: a work tree, a git ref or an entry of the cache. The cluster's input reads them.
+// Path, Top and NotFound may be called only if IsAvailable is true.
 type Tree struct {
 	input *load.Input
-	// top is nil if the files are not at hand.
-	top *top
+	// top is nil if the files are not available.
+	top *topFolder
 	// item names the source. It is zero for a work tree, whose files the user can change.
 	item cache.Item
 
-	// workTree is set for the files at a ref, and is the same folder as it is checked out.
+	// workTree is the same folder as it is checked out. It is set only for the files at a ref.
 	workTree *Tree
 	isBranch bool
-	// lackedRef is set for a work tree that stands in for a ref which git does not have.
-	lackedRef string
-	// absentFolder is one that the user has given for the source, and that cannot be read.
-	absentFolder string
+	// missingRef is set for a work tree that is used in place of a ref which git does not have.
+	missingRef string
+	// missingFolder is set if the user has given a folder for the source, and it cannot be read.
+	missingFolder string
 }
 
-// top is the real path of a tree's top folder. Without git it is empty until a path has been found in one of the guesses.
-type top struct {
+// topFolder is the real path of a tree's top folder.
+// Without git it is not known at first. The first of the guesses in which find succeeds then becomes the path.
+type topFolder struct {
 	mutex   sync.Mutex
 	path    string
 	guesses []string
 }
 
-func (t *top) candidates() []string {
+func (t *topFolder) candidates() []string {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	if t.path == "" {
@@ -46,8 +48,8 @@ func (t *top) candidates() []string {
 	return []string{t.path}
 }
 
-// find gives a path below the top, or "" if there is no such thing.
-func (t *top) find(from files.Files, path string) string {
+// find returns the full form of a path below the top folder, or "" if that does not exist.
+func (t *topFolder) find(from files.Files, path string) string {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	tops := []string{t.path}
@@ -66,16 +68,16 @@ func (t *top) find(from files.Files, path string) string {
 func pulledTree(input *load.Input, item cache.Item) *Tree {
 	tree := &Tree{input: input, item: item}
 	if folder, isPulled := input.Pulled(item); isPulled {
-		tree.top = &top{path: input.Files.RealPath(folder)}
+		tree.top = &topFolder{path: input.Files.RealPath(folder)}
 	}
 	return tree
 }
 
-// IsAtHand reports whether the files can be read.
-func (t *Tree) IsAtHand() bool { return t.top != nil }
+// IsAvailable reports whether the files can be read.
+func (t *Tree) IsAvailable() bool { return t.top != nil }
 
 // IsPulled reports whether the files are in the cache.
-func (t *Tree) IsPulled() bool { return t.IsAtHand() && !t.isWorkTree() && t.workTree == nil }
+func (t *Tree) IsPulled() bool { return t.IsAvailable() && !t.isWorkTree() && t.workTree == nil }
 
 func (t *Tree) isWorkTree() bool { return t.item == cache.Item{} }
 
@@ -87,7 +89,7 @@ func (t *Tree) String() string {
 	return t.item.String()
 }
 
-// Path finds a path of the tree, and gives it as the user would type it. It is empty if there is no such thing.
+// Path looks up a path of the tree, and returns it as the user would write it. It returns "" if it does not exist.
 func (t *Tree) Path(path string) string {
 	found := t.top.find(t.input.Files, path)
 	if found == "" || !t.isWorkTree() {
@@ -96,15 +98,16 @@ func (t *Tree) Path(path string) string {
 	return t.input.DisplayPath(found)
 }
 
-// Folders gives a Lead's Folders for a path. A pulled tree has none, so that pulling does not change what the roots are.
+// Folders returns the Folders of a UnitSpec that builds a path.
+// A pulled tree has none, so that pulling does not change which units are roots.
 func (t *Tree) Folders(path string) []string {
-	if !t.IsAtHand() || t.IsPulled() {
+	if !t.IsAvailable() || t.IsPulled() {
 		return nil
 	}
 	if found := t.Path(path); found != "" {
 		return []string{found}
 	}
-	if t.workTree != nil { // that folder is what is meant, although the ref lacks it
+	if t.workTree != nil { // the ref lacks the folder, but the work tree's is clearly meant
 		return t.workTree.Folders(path)
 	}
 	return nil
@@ -117,17 +120,18 @@ func (t *Tree) Top() string {
 	return t.top.path
 }
 
-// Pattern puts a pattern of paths below the top folder, or below the input's while that is not known. See unit.Built.MayRead.
+// Pattern joins a pattern of paths to the top folder, for unit.Built.MayRead.
+// While the top folder is not known, it uses the input's root.
 func (t *Tree) Pattern(below string) string {
 	return filepath.Join(cmp.Or(t.Top(), t.input.Root()), below)
 }
 
-// inWorkTree takes a real path at a ref.
+// inWorkTree maps a real path at a ref to the same path in the work tree.
 func (t *Tree) inWorkTree(real string) string {
 	return t.workTree.Top() + strings.TrimPrefix(real, t.Top())
 }
 
-// isSameInWorkTree takes the real path of a file at a ref.
+// isSameInWorkTree reports whether a file at a ref has the same content in the work tree.
 func (t *Tree) isSameInWorkTree(real string) bool {
 	then, _ := t.input.Files.Read(real) // what cannot be read counts as empty
 	now, _ := t.input.Files.Read(t.inWorkTree(real))

@@ -12,9 +12,9 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
-// Unfollowed has a finding for each deployer in a file that was named, unless a root reaches that file.
-// Such a file is judged as it stands, since its sources and values are in others.
-func Unfollowed(input *load.Input, followers []Follower, units []*unit.Unit) (findings []finding.Finding) {
+// Unfollowed returns a finding for each deployer in a file that the user has named, unless a root reaches that file.
+// Such a deployer is not followed, since its sources and values are in other files.
+func Unfollowed(input *load.Input, controllers []Controller, units []*unit.Unit) (findings []finding.Finding) {
 	if !slices.ContainsFunc(input.Listed, func(f load.File) bool { return !f.Walked && f.Real != files.Stdin }) {
 		return nil
 	}
@@ -22,7 +22,7 @@ func Unfollowed(input *load.Input, followers []Follower, units []*unit.Unit) (fi
 		if !u.IsPlain() || u.Cluster != "" {
 			continue
 		}
-		for _, d := range deployersIn(u, followers) {
+		for _, d := range deployersIn(u, controllers) {
 			real := input.Files.RealPath(d.Tree.Document.Source.Name)
 			if !input.IsNamed(real) {
 				continue
