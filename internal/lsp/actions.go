@@ -14,9 +14,10 @@ import (
 func (s *server) CodeAction(
 	ctx context.Context, params *protocol.CodeActionParams,
 ) ([]protocol.CommandOrCodeAction, error) {
-	file, only := params.TextDocument.URI, params.Context.Only
+	file := params.TextDocument.URI
+	only := params.Context.Only
 	offers := []protocol.CommandOrCodeAction{}
-	// Offered unasked, it would light the editor's bulb on every line.
+	// Offer the show action only on request, or the editor would show a light bulb on every line.
 	if slices.Contains(only, protocol.CodeActionKindSource) {
 		offers = append(offers, showAction(file))
 	}
@@ -35,7 +36,8 @@ func (s *server) CodeAction(
 	return offers, err
 }
 
-// folderWithDiagnosticsOn prefers the file's own folder. Another may read the file too, and alone find a fault in it.
+// folderWithDiagnosticsOn chooses a folder that has diagnostics on the lines, preferring the file's own folder.
+// Another folder may read the file too, and be the only one to find a fault in it.
 func (s *server) folderWithDiagnosticsOn(lines protocol.Location) folderChoice {
 	return func(path string) *folder {
 		own := s.folderOf(path)
@@ -58,7 +60,7 @@ func isOn(lines protocol.Location) func(diagnostic) bool {
 // maxDiagnosticsAsked bounds the work for a selection of a whole file. No one reads a longer menu.
 const maxDiagnosticsAsked = 100
 
-// quickFixes are for the diagnostics on some lines. Those that have the same edit share one.
+// quickFixes returns the fixes for the diagnostics on some lines. Diagnostics with the same edit share one fix.
 func (q *question) quickFixes(ctx context.Context, lines protocol.Location) (all []*protocol.CodeAction, _ error) {
 	asked := 0
 	for i, d := range q.diagnostics {

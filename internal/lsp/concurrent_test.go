@@ -73,9 +73,10 @@ func TestQuestionsWhileEditsStreamIn(t *testing.T) {
 	}
 }
 
-// questionsAt has one of each sort.
+// questionsAt returns one request of each kind.
 func (e *editor) questionsAt(name string, cursor protocol.Position) []func() error {
-	ctx, at := e.t.Context(), e.position(name, cursor)
+	ctx := e.t.Context()
+	at := e.position(name, cursor)
 	everywhere := protocol.Range{End: protocol.Position{Line: 1000}}
 	actions := &protocol.CodeActionParams{TextDocument: e.document(name), Range: everywhere}
 	show := &protocol.ExecuteCommandParams{Command: showCommand, Arguments: showAction(e.uri(name)).Command.Arguments}
@@ -94,7 +95,7 @@ func (e *editor) questionsAt(name string, cursor protocol.Position) []func() err
 
 func errorOf[Result any](_ Result, err error) error { return err }
 
-// diagnosticsOf waits for those of a file's present version.
+// diagnosticsOf waits for the diagnostics of a file's current version.
 func (e *editor) diagnosticsOf(name string) []protocol.Diagnostic {
 	e.t.Helper()
 	e.until(func() bool {

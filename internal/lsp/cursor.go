@@ -38,7 +38,7 @@ func itemOf(completion assist.Completion, in text) protocol.CompletionItem {
 	return item
 }
 
-// plainText is not Markdown, since a CRD's description could then show a link or load an image.
+// plainText avoids Markdown, with which a CRD's description could show a link or load an image.
 func plainText(content string) *protocol.MarkupContent {
 	return &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: printable(content)}
 }

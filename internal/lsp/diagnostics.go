@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// diagnostic is a finding as the protocol has it.
+// diagnostic is a finding in the protocol's form, with its file.
 type diagnostic struct {
 	file uri.URI
 	protocol.Diagnostic
@@ -36,10 +36,12 @@ func diagnosticsOf(findings []finding.Settled, l *locator) []diagnostic {
 	return diagnostics
 }
 
-// configDiagnostics marks whole lines, which takes no text to convert.
+// configDiagnostics converts the errors in the configuration. It marks whole lines, since it has no text
+// with which to convert columns.
 func configDiagnostics(err error, folder string) (diagnostics []diagnostic) {
 	for _, fault := range fn.ConfigErrors(err) {
-		path, line := fault.File, uint32(max(fault.Start.Line, 1))
+		path := fault.File
+		line := uint32(max(fault.Start.Line, 1))
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(folder, path)
 		}
@@ -53,7 +55,7 @@ func configDiagnostics(err error, folder string) (diagnostics []diagnostic) {
 	return diagnostics
 }
 
-// severityOf leaves what is unchecked an error if the user has made it one.
+// severityOf makes an unchecked finding a hint, unless the user has made it an error.
 func severityOf(f finding.Settled) protocol.DiagnosticSeverity {
 	switch {
 	case f.Severity == finding.Error:
@@ -64,7 +66,7 @@ func severityOf(f finding.Settled) protocol.DiagnosticSeverity {
 	return protocol.DiagnosticSeverityWarning
 }
 
-// messageOf names the object only if it is built, since the reader has any other in view.
+// messageOf names the object only if it was built. Any other object is right there in the file.
 func messageOf(f finding.Settled) string {
 	notes := []string{f.Help, f.FoundWith}
 	if f.Resource != nil && len(f.Display.Way) > 0 {
@@ -81,12 +83,15 @@ func messageOf(f finding.Settled) string {
 
 func linksOf(f finding.Settled, l *locator) (links []protocol.DiagnosticRelatedInformation) {
 	if first := f.Display.First; first != nil {
-		links = append(links, protocol.DiagnosticRelatedInformation{Location: l.locate(*first), Message: "the first is here"})
+		links = append(
+			links,
+			protocol.DiagnosticRelatedInformation{Location: l.locate(*first), Message: "the first is here"},
+		)
 	}
-	for _, step := range f.Display.Way {
+	for _, note := range f.Display.Way {
 		links = append(links, protocol.DiagnosticRelatedInformation{
-			Location: l.locate(step.FileRange),
-			Message:  visible.Text(step.Note),
+			Location: l.locate(note.FileRange),
+			Message:  visible.Text(note.Note),
 		})
 	}
 	return links

@@ -122,7 +122,7 @@ func TestEachFolderHasItsOwnConfiguration(t *testing.T) {
 	}
 }
 
-func TestNestedFoldersSayAFaultOnce(t *testing.T) {
+func TestNestedFoldersReportAFaultOnce(t *testing.T) {
 	e := connect(t, map[string]string{"inner/a.yaml": pod}, plainProject).initialize(".", "inner")
 	e.edit("inner/a.yaml", pod+"    colour: red\n")
 	e.expect("inner/a.yaml", "8 schema/unknown-field")
@@ -177,7 +177,7 @@ func TestTheConfigurationIsFollowed(t *testing.T) {
 	}
 }
 
-func TestAFailureIsToldOnceWhileItIsTyped(t *testing.T) {
+func TestAFailureIsShownOnceWhileItIsTyped(t *testing.T) {
 	e := start(t, map[string]string{".slipway.yaml": "lint: {existing: [old.yaml]}\n", "old.yaml": settings})
 	for _, text := range []string{"a: [", "\na: [", "\n\na: ["} {
 		e.edit("old.yaml", text)

@@ -3,7 +3,6 @@ package lsp
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -16,10 +15,10 @@ type document struct {
 	text    text
 }
 
-// documents has only files, and not the likes of a new buffer or an old revision.
+// documents contains the open files. Other buffers, such as an untitled one or an old revision, are left out.
 type documents map[uri.URI]*document
 
-// texts goes by path.
+// texts returns the text of each open file, by its path.
 func (open documents) texts() map[string][]byte {
 	texts := map[string][]byte{}
 	for _, d := range open {
@@ -58,7 +57,8 @@ func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocu
 func (s *server) edit(file uri.URI, version int32, text text) {
 	s.documents[file] = &document{path: file.FsPath(), version: version, text: text}
 	s.lastEdited = file
-	// Publish even the same again: an editor that reloads a file drops its diagnostics, and keeps the version.
+	// Publish again even if nothing changes: an editor that reloads a file drops its diagnostics,
+	// but keeps the version.
 	s.published[file] = nil
 	s.restartAll(file.FsPath())
 }
@@ -71,16 +71,4 @@ func (s *server) DidClose(_ context.Context, params *protocol.DidCloseTextDocume
 		s.restartAll(file.FsPath())
 	}
 	return nil
-}
-
-// with gives the text after a change.
-func (t text) with(change protocol.TextDocumentContentChangeEvent) text {
-	switch change := change.(type) {
-	case *protocol.TextDocumentContentChangeWholeDocument:
-		return newText([]byte(change.Text))
-	case *protocol.TextDocumentContentChangePartial:
-		from, to := t.offset(change.Range.Start), t.offset(change.Range.End)
-		return newText(slices.Concat(t.data[:from], []byte(change.Text), t.data[max(from, to):]))
-	}
-	return t
 }

@@ -143,7 +143,8 @@ func (e *editor) edit(name, text string) {
 		return
 	}
 	params := &protocol.DidChangeTextDocumentParams{}
-	params.TextDocument.URI, params.TextDocument.Version = e.uri(name), e.versions[name]
+	params.TextDocument.URI = e.uri(name)
+	params.TextDocument.Version = e.versions[name]
 	params.ContentChanges = append(params.ContentChanges, &protocol.TextDocumentContentChangeWholeDocument{Text: text})
 	e.must(e.DidChange(e.t.Context(), params))
 }
@@ -154,7 +155,7 @@ func (e *editor) close(name string) {
 	e.must(e.DidClose(e.t.Context(), &protocol.DidCloseTextDocumentParams{TextDocument: e.document(name)}))
 }
 
-// until takes notifications from the inbox until something holds.
+// until takes notifications from the inbox until a condition is true.
 func (e *editor) until(holds func() bool) {
 	e.t.Helper()
 	for deadline := time.After(patience); !holds(); {
@@ -181,7 +182,7 @@ func (e *editor) take(request jsonrpc2.Request) {
 	}
 }
 
-// expect waits until the present version of a file shows just these diagnostics, each given as "LINE RULE".
+// expect waits until the current version of a file shows just these diagnostics, each given as "LINE RULE".
 func (e *editor) expect(name string, want ...string) []protocol.Diagnostic {
 	e.t.Helper()
 	e.until(func() bool {

@@ -11,9 +11,9 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/files"
 )
 
-// folder is a workspace folder, or an open file that lies in none.
+// folder is a workspace folder, or a lone file: an open file that is in no workspace folder.
 type folder struct {
-	// path is that of the folder or of the lone file.
+	// path is the path of the folder or of the lone file.
 	path    string
 	isLone  bool
 	project *fn.Project
@@ -21,15 +21,15 @@ type folder struct {
 	ctx    context.Context
 	remove context.CancelFunc
 
-	// latest is the run that was queued last, and finished the last one that came to its end. Both start as nil.
+	// latest is the run that was queued last, and finished is the last run that completed. Both start as nil.
 	latest, finished *run
-	// analyzed is the last finished run that has an analysis. It outlasts a configuration that is half typed.
+	// analyzed is the last finished run that has an analysis. It is kept while the configuration is half typed.
 	analyzed *run
-	// changed has the paths that have changed since the finished run was queued.
+	// changed contains the paths that have changed since the finished run was queued.
 	changed map[string]bool
 }
 
-// anyFile stands for a path where it is not known what has changed.
+// anyFile is used in place of a path when it is not known what has changed.
 const anyFile = ""
 
 func (s *server) DidChangeWorkspaceFolders(_ context.Context, params *protocol.DidChangeWorkspaceFoldersParams) error {
@@ -46,8 +46,8 @@ func (s *server) DidChangeWorkspaceFolders(_ context.Context, params *protocol.D
 func pathOf(named protocol.WorkspaceFolder) string { return filepath.Clean(named.URI.FsPath()) }
 
 func (s *server) addFolders(named []protocol.WorkspaceFolder) {
-	for _, one := range named {
-		if path := pathOf(one); one.URI.IsFile() && !s.hasFolder(path) {
+	for _, workspace := range named {
+		if path := pathOf(workspace); workspace.URI.IsFile() && !s.hasFolder(path) {
 			s.add(&folder{path: path, project: s.options.NewProject(path, []string{"."})})
 		}
 	}
@@ -76,11 +76,12 @@ func (s *server) removeFolders(isUnwanted func(*folder) bool) {
 	})
 }
 
-// updateLoneFiles makes a folder of each open document that lies in none, and removes those that are such no more.
+// updateLoneFiles adds a folder for each lone file, and removes the folders of files that are no longer lone.
 func (s *server) updateLoneFiles() {
 	isLone := map[string]bool{}
 	for _, d := range s.documents {
-		isLone[d.path] = !slices.ContainsFunc(s.folders, func(f *folder) bool { return !f.isLone && f.holds(d.path) })
+		isAround := func(f *folder) bool { return !f.isLone && f.contains(d.path) }
+		isLone[d.path] = !slices.ContainsFunc(s.folders, isAround)
 	}
 	s.removeFolders(func(f *folder) bool { return f.isLone && !isLone[f.path] })
 	for path := range isLone {
@@ -91,16 +92,16 @@ func (s *server) updateLoneFiles() {
 	}
 }
 
-func (f *folder) holds(path string) bool { return files.Holds(f.path, path) }
+func (f *folder) contains(path string) bool { return files.Holds(f.path, path) }
 
-// isWaiting reports whether the folder lacks a finished run for the present state.
+// isWaiting reports whether the folder lacks a finished run for the current state.
 func (f *folder) isWaiting() bool { return f.finished == nil || f.finished != f.latest }
 
-// folderOf gives the innermost folder that holds a file, unless that is lone and a workspace folder reads the file.
-// It is nil for a file that is neither open nor in a folder.
+// folderOf returns the innermost folder that contains a file. For a lone file, it prefers a workspace folder
+// that reads the file. It returns nil for a file that is neither open nor in a folder.
 func (s *server) folderOf(path string) (found *folder) {
 	for _, f := range s.folders {
-		if f.holds(path) && (found == nil || len(f.path) > len(found.path)) {
+		if f.contains(path) && (found == nil || len(f.path) > len(found.path)) {
 			found = f
 		}
 	}
@@ -115,8 +116,8 @@ func (s *server) folderOf(path string) (found *folder) {
 	return found
 }
 
-// isShown reports whether the diagnostics of a folder's finished run count. Those of a lone file would be noise if it
-// is judged as part of a workspace folder, or is no manifest.
+// isShown reports whether to publish the diagnostics of a folder's finished run. A lone file's diagnostics
+// would be noise if the file is also linted as part of a workspace folder, or is not a manifest.
 func (s *server) isShown(f *folder) bool {
 	if f.finished == nil || !f.isLone {
 		return f.finished != nil

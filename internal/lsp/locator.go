@@ -13,11 +13,11 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
-// locator gives an analysis's locations as the editor knows them.
+// locator converts an analysis's locations to the editor's URIs and positions.
 type locator struct {
 	folder   string
 	analysis *fn.Analysis
-	// byRealPath has the open documents, and the closed files that have been asked for.
+	// byRealPath contains the open documents, and the closed files that have been asked for.
 	byRealPath map[string]editorFile
 }
 
@@ -28,7 +28,7 @@ type editorFile struct {
 
 func newLocator(folder string, analysis *fn.Analysis, open documents) *locator {
 	byRealPath := map[string]editorFile{}
-	// If a file is open under several names, the project has taken the text of the last.
+	// If a file is open under several names, the project uses the text of the last in sorted order.
 	byPath := func(a, b uri.URI) int { return strings.Compare(open[a].path, open[b].path) }
 	for _, name := range slices.SortedFunc(maps.Keys(open), byPath) {
 		byRealPath[analysis.RealPath(open[name].path)] = editorFile{name, open[name].text}
@@ -46,7 +46,7 @@ func (l *locator) locate(at finding.FileRange) protocol.Location {
 	return protocol.Location{URI: file.uri, Range: file.text.rangeOf(at.Range)}
 }
 
-// pathOf keeps the folder as the editor has named it, which may be through a link.
+// pathOf returns a file's absolute path. It keeps the folder as the editor named it, which may be through a link.
 func (l *locator) pathOf(file, real string) string {
 	if joined := filepath.Join(l.folder, file); !filepath.IsAbs(file) && l.analysis.RealPath(joined) == real {
 		return joined

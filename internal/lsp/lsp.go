@@ -1,8 +1,9 @@
-// Package lsp is the language server. It knows the protocol, and asks package fn all the rest.
+// Package lsp is the language server. It handles the protocol, and leaves everything else to package fn.
 //
-// Notifications are handled in the order in which they come. Each edit cancels the runs under way, and queues a new
-// one for each folder. Runs take turns and publish their own diagnostics, so stale ones never follow fresh ones.
-// A request notes the text that it is about, and then waits for a run while further messages are read.
+// Notifications are handled in the order in which they arrive. Each edit cancels the runs in progress, and queues a
+// new run for each folder. Runs execute one at a time and publish their own diagnostics, so stale diagnostics never
+// follow fresh ones. A request records the text that it is about, and then waits for a run while further messages
+// are read.
 package lsp
 
 import (
@@ -18,17 +19,17 @@ import (
 	"github.com/slipway-krm/slipway/fn"
 )
 
-// Options are what the command gives the server.
+// Options configure the server.
 type Options struct {
 	Version string
-	// NewProject gives the project that lints some paths in a folder.
+	// NewProject makes the project that lints the given paths in a folder.
 	NewProject func(folder string, paths []string) *fn.Project
 }
 
-// ErrNoShutdown says that the client has told the server to exit without shutting it down.
+// ErrNoShutdown is returned if the client tells the server to exit without shutting it down first.
 var ErrNoShutdown = errors.New("exit before shutdown")
 
-// Serve answers one client, until that exits or its input ends.
+// Serve answers one client, until the client sends exit or the input ends.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
 	ctx, exit := context.WithCancelCause(ctx)
 	defer exit(nil)
@@ -46,10 +47,11 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	return conn.Err()
 }
 
-// guard keeps the connection open, which the library would close on a panic or on a notification's error.
+// guard wraps a handler to enforce the protocol's phases and convert errors to its codes. That keeps the
+// connection open, which the library would close on a panic or on a notification's error.
 func (s *server) guard(handle jsonrpc2.Handler) jsonrpc2.Handler {
 	return func(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {
-		// The library reuses a request's context, and would crash in one that is derived from it and still watches it.
+		// The library reuses a request's context, which would crash a derived context that is still watching it.
 		ctx = context.WithoutCancel(ctx)
 		if err = s.admit(request.Method()); err == nil {
 			result, err = recovering(func() (any, error) { return handle(ctx, request) })
@@ -69,9 +71,9 @@ func (s *server) guard(handle jsonrpc2.Handler) jsonrpc2.Handler {
 	}
 }
 
-// codeOf is zero for an error that is not the protocol's.
+// codeOf returns an error's JSON-RPC code, or zero if it has none.
 func codeOf(err error) jsonrpc2.Code {
-	if coded, isOne := errors.AsType[*jsonrpc2.Error](err); isOne {
+	if coded, ok := errors.AsType[*jsonrpc2.Error](err); ok {
 		return coded.Code
 	}
 	return 0
@@ -86,14 +88,14 @@ func recovering[Result any](work func() (Result, error)) (_ Result, err error) {
 		case nil:
 		case runtime.Error:
 			err = fmt.Errorf("%w: %w", errInternal, cause)
-		default: // it may quote a Secret
+		default: // the panic's value may quote a Secret
 			err = errInternal
 		}
 	}()
 	return work()
 }
 
-// codec knows the protocol's union types.
+// codec encodes and decodes JSON with the protocol's union types.
 type codec struct{}
 
 func (codec) Marshal(value any) ([]byte, error)      { return protocol.Marshal(value) }

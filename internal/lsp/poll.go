@@ -8,10 +8,12 @@ import (
 )
 
 const (
-	// pausePerPoll keeps polling to a small share of a core, however many files there are.
+	// pausePerPoll is how many times a poll's duration to pause after it. That keeps polling
+	// to a small share of a core, however many files there are.
 	pausePerPoll = 50
-	// The longest pause is for a poll that was only held up, as on a busy machine or one that went to sleep.
-	minPollPause, maxPollPause = 500 * time.Millisecond, 3 * time.Second
+	minPollPause = 500 * time.Millisecond
+	// maxPollPause matters when a poll was only delayed, as on a busy machine or one that went to sleep.
+	maxPollPause = 3 * time.Second
 )
 
 // poll notices changes on the disk. Editors cannot be relied on for that: Neovim on Linux watches no files.
@@ -38,13 +40,13 @@ func (s *server) restartIfChanged(f *folder) {
 	hasChanged, err := recovering(func() (bool, error) { return f.project.HasChanged(), nil })
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	// A run starts with the same look at the disk, and reports a panic.
+	// After a panic, start a run too: it makes the same check of the disk, and reports the panic.
 	if (hasChanged || err != nil) && f.ctx.Err() == nil {
 		s.restart(f, anyFile)
 	}
 }
 
-// DidChangeWatchedFiles only spares the wait for the next poll.
+// DidChangeWatchedFiles only saves the wait for the next poll.
 func (s *server) DidChangeWatchedFiles(context.Context, *protocol.DidChangeWatchedFilesParams) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

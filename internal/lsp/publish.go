@@ -16,7 +16,7 @@ func (s *server) publish() {
 	}
 }
 
-// takeUnpublished has each file whose diagnostics have changed, and each new version of an open one.
+// takeUnpublished returns the diagnostics that have changed or are for a new version, and marks them as published.
 func (s *server) takeUnpublished() (unpublished []*protocol.PublishDiagnosticsParams) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -42,16 +42,18 @@ func (s *server) takeUnpublished() (unpublished []*protocol.PublishDiagnosticsPa
 	return unpublished
 }
 
-// diagnosticsByFile joins those of all folders, and has an entry for each file that is open or was published.
-// A file is stale while a folder that has a say in it waits for a run.
+// diagnosticsByFile merges the diagnostics of all folders, with an entry for each file that is open or was published.
+// A file is stale while a folder that contains it, or has diagnostics for it, waits for a run.
 func (s *server) diagnosticsByFile() (byFile map[uri.URI][]protocol.Diagnostic, isStale map[uri.URI]bool) {
-	byFile, isStale = map[uri.URI][]protocol.Diagnostic{}, map[uri.URI]bool{}
+	byFile = map[uri.URI][]protocol.Diagnostic{}
+	isStale = map[uri.URI]bool{}
 	for file := range s.published {
 		byFile[file] = []protocol.Diagnostic{}
 	}
 	for file, d := range s.documents {
 		byFile[file] = []protocol.Diagnostic{}
-		isStale[file] = slices.ContainsFunc(s.folders, func(f *folder) bool { return f.isWaiting() && f.holds(d.path) })
+		isPending := func(f *folder) bool { return f.isWaiting() && f.contains(d.path) }
+		isStale[file] = slices.ContainsFunc(s.folders, isPending)
 	}
 	for _, f := range s.folders {
 		if !s.isShown(f) {

@@ -22,20 +22,20 @@ type question struct {
 type freshness bool
 
 const (
-	// current is a run that has judged the very text.
+	// current requires a run that has analyzed exactly the file's text.
 	current freshness = true
-	// recent also allows a run that lacks only the latest edits of the question's file, which spares waiting for them.
-	// If the last run has failed, it allows an older one.
+	// recent also allows a run that lacks only the latest edits of the question's file, which saves waiting.
+	// If the last run has failed, it allows an older run.
 	recent freshness = false
 )
 
-// ask takes the file's present text, and lets further messages be read while it waits for a run.
-// It gives nil if nothing can be said of the file, as when the configuration is faulty.
+// ask records the file's current text, and lets further messages be read while it waits for a run.
+// It returns nil if no run can answer for the file, as when the configuration is faulty.
 func (s *server) ask(ctx context.Context, file uri.URI, needs freshness) (*question, error) {
 	return s.askIn(ctx, s.folderOf, file, needs)
 }
 
-// folderChoice gives the folder that answers for a path, or nil. It is called with the mutex held.
+// folderChoice returns the folder that answers for a path, or nil. It is called with the mutex held.
 type folderChoice func(path string) *folder
 
 func (s *server) askIn(ctx context.Context, choose folderChoice, file uri.URI, needs freshness) (*question, error) {
@@ -62,7 +62,7 @@ func (s *server) askIn(ctx context.Context, choose folderChoice, file uri.URI, n
 	}
 }
 
-// tryToAsk gives a question, or else what to wait for before the next try, or neither.
+// tryToAsk returns a question, or else a channel to wait on before the next try. Both are nil if no run can answer.
 func (s *server) tryToAsk(
 	choose folderChoice, path string, open *document, needs freshness,
 ) (_ *question, wait <-chan struct{}) {

@@ -114,7 +114,7 @@ func TestShowGivesTheUnitsOfAFile(t *testing.T) {
 	}
 }
 
-func TestShowTellsWhatItLacks(t *testing.T) {
+func TestShowReportsWhatItLacks(t *testing.T) {
 	e := start(t, map[string]string{"kustomization.yaml": "resources: []\n"})
 	e.edit("kustomization.yaml", "resources: [missing.yaml]\n")
 	_, err := e.ExecuteCommand(t.Context(), &protocol.ExecuteCommandParams{Command: showCommand})

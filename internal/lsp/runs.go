@@ -20,15 +20,16 @@ type run struct {
 	// A finished run has an analysis or an error.
 	analysis *fn.Analysis
 	err      error
-	// diagnostics has one for each finding, in the report's order, or else for each fault of the configuration.
+	// diagnostics has one entry for each finding, in the report's order, or else for each error in the configuration.
 	diagnostics []diagnostic
-	// standsAlone is set for a lone file that is worth linting.
+	// standsAlone is set for a file outside the workspace folders that is worth linting by itself.
 	standsAlone bool
 }
 
-// queue starts some work when all the work before it is done.
+// queue runs work once all the work queued before it is done.
 func (s *server) queue(work func()) {
-	before, done := s.idle, make(chan struct{})
+	before := s.idle
+	done := make(chan struct{})
 	s.idle = done
 	go func() {
 		defer close(done)
@@ -37,15 +38,15 @@ func (s *server) queue(work func()) {
 	}()
 }
 
-// restartAll starts with the folders that hold the changed file. The others may read it too.
+// restartAll restarts every folder, since any may read the changed file. Those that contain the file go first.
 func (s *server) restartAll(changed string) {
 	s.updateLoneFiles()
 	var later, lone []*folder
 	for _, f := range s.folders {
 		switch {
-		case f.isLone: // whether it is shown depends on the others
+		case f.isLone: // last, since the other folders decide whether it is shown
 			lone = append(lone, f)
-		case f.holds(changed):
+		case f.contains(changed):
 			s.restart(f, changed)
 		default:
 			later = append(later, f)
@@ -59,7 +60,7 @@ func (s *server) restartAll(changed string) {
 // restart cancels a folder's run, and queues a new one.
 func (s *server) restart(f *folder, changed string) {
 	f.cancelRun()
-	// The context of a finished run never ends, since its source maps work on first use.
+	// A finished run's context is never cancelled, since its source maps do their work on first use.
 	ctx, cancel := context.WithCancel(context.Background())
 	r := &run{documents: maps.Clone(s.documents), cancel: cancel, done: make(chan struct{})}
 	f.latest = r
@@ -80,7 +81,8 @@ func (f *folder) cancelRun() {
 }
 
 func (r *run) analyze(ctx context.Context, f *folder) (*fn.Analysis, error) {
-	project, texts := f.project, r.documents.texts()
+	project := f.project
+	texts := r.documents.texts()
 	r.standsAlone = f.isLone && fn.StandsAlone(f.path, texts[f.path])
 	analysis, err := project.Analyze(ctx, texts)
 	if err != nil {
@@ -98,9 +100,10 @@ func (s *server) finish(f *folder, r *run) {
 		s.mutex.Unlock()
 		return
 	}
-	failure, before := r.failure(), f.finished.failure()
-	// A failure may read differently after each key that is typed.
-	isNews := failure != "" && (before == "" || failure != before && f.changed[anyFile])
+	failure := r.failure()
+	before := f.finished.failure()
+	// A failure's text may change with each keystroke, so show a changed failure only after a change on the disk.
+	isNewFailure := failure != "" && (before == "" || failure != before && f.changed[anyFile])
 	f.finished = r
 	if r.analysis != nil {
 		f.analyzed = r
@@ -108,13 +111,13 @@ func (s *server) finish(f *folder, r *run) {
 	clear(f.changed)
 	isShown := s.isShown(f)
 	s.mutex.Unlock()
-	if isShown && isNews {
-		s.tell(protocol.MessageTypeError, failure)
+	if isShown && isNewFailure {
+		s.showMessage(protocol.MessageTypeError, failure)
 	}
 	s.publish()
 }
 
-// failure is what to tell the user of a run's error. It is empty if there is none, or if an open file shows it.
+// failure returns the message to show for a run's error. It is empty if there is none, or an open file shows it.
 func (r *run) failure() string {
 	if r == nil || r.err == nil {
 		return ""

@@ -9,16 +9,16 @@ import (
 	"go.lsp.dev/uri"
 )
 
-// server has the state of one connection.
+// server is the state of one connection.
 type server struct {
 	protocol.UnimplementedServer
 	options Options
 	client  protocol.Client
-	// ctx ends with the connection, or by exit.
+	// ctx ends with the connection, or when exit is called.
 	ctx  context.Context
 	exit context.CancelCauseFunc
 
-	// mutex guards the fields below, and those of the folders that change. It is never held during a run or a write.
+	// mutex guards the fields below, and each folder's mutable fields. It is never held during a run or a write.
 	mutex     sync.Mutex
 	phase     phase
 	documents documents
@@ -27,10 +27,12 @@ type server struct {
 	folders    []*folder
 	// idle is closed when all the work that has been queued is done.
 	idle chan struct{}
-	// published is what the client shows, or nil if that is not known. A closed file without diagnostics has no entry.
+	// published is what the client shows for each file, or nil if that is not known.
+	// A closed file without diagnostics has no entry.
 	published map[uri.URI]*protocol.PublishDiagnosticsParams
 }
 
+// phase is how far a connection is in the protocol's lifecycle.
 type phase int
 
 const (
@@ -53,7 +55,7 @@ func newServer(ctx context.Context, exit context.CancelCauseFunc, client protoco
 	}
 }
 
-// admit refuses a message that the protocol does not allow in the present phase.
+// admit returns an error for a message that the protocol does not allow in the current phase.
 func (s *server) admit(method string) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -75,7 +77,7 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 	defer s.mutex.Unlock()
 	s.phase = serving
 	named, _ := params.WorkspaceFolders.Get()
-	if root := params.RootURI; len(named) == 0 && root != nil { //nolint:staticcheck // some clients give no more
+	if root := params.RootURI; len(named) == 0 && root != nil { //nolint:staticcheck // some clients send only this
 		named = []protocol.WorkspaceFolder{{URI: *root}}
 	}
 	s.addFolders(named)
@@ -143,7 +145,7 @@ func (s *server) log(level protocol.MessageType, text string) {
 	_ = s.client.LogMessage(s.ctx, &protocol.LogMessageParams{Type: level, Message: printable(text)})
 }
 
-// tell shows the user a message.
-func (s *server) tell(level protocol.MessageType, text string) {
+// showMessage shows the user a message.
+func (s *server) showMessage(level protocol.MessageType, text string) {
 	_ = s.client.ShowMessage(s.ctx, &protocol.ShowMessageParams{Type: level, Message: "slipway: " + printable(text)})
 }

@@ -10,7 +10,7 @@ import (
 	"go.lsp.dev/uri"
 )
 
-// showCommand takes the URI of a file, and gives what the file's units deploy.
+// showCommand is the command that takes a file's URI, and returns the objects that the file's units deploy.
 const showCommand = "slipway.show"
 
 func showAction(file uri.URI) *protocol.CodeAction {
@@ -35,22 +35,22 @@ func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 	if q == nil {
 		return nil, fmt.Errorf("%s is in no folder that could be linted", file.FsPath())
 	}
-	shortfalls, objects, err := q.analysis.Show(ctx, q.path)
+	problems, objects, err := q.analysis.Show(ctx, q.path)
 	if err != nil {
 		return nil, err
 	}
-	if len(shortfalls.Findings) > 0 {
+	if len(problems.Findings) > 0 {
 		lines := []string{"not all can be shown"}
-		for _, f := range shortfalls.Findings {
+		for _, f := range problems.Findings {
 			lines = append(lines, fmt.Sprintf("%s:%d: %s", f.File, max(f.Line, 1), f.Message))
 		}
-		s.tell(protocol.MessageTypeWarning, strings.Join(lines, "\n"))
+		s.showMessage(protocol.MessageTypeWarning, strings.Join(lines, "\n"))
 	}
 	s.log(protocol.MessageTypeInfo, string(objects)) // most editors drop a command's result
 	return protocol.Marshal(protocol.String(objects))
 }
 
-// fileToShow is the last edited file if there is no argument, since some editors can give none.
+// fileToShow returns the command's argument, or else the last edited file, since some editors cannot pass arguments.
 func (s *server) fileToShow(params *protocol.ExecuteCommandParams) (file uri.URI, _ error) {
 	if params.Command != showCommand {
 		return "", fmt.Errorf("unknown command %q; the only one is %s", params.Command, showCommand)

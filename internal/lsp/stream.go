@@ -12,7 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/lazy"
 )
 
-// stream reads on after a malformed message, where the library's own stream ends.
+// stream keeps reading after a malformed message, where the library's own stream would end.
 type stream struct {
 	jsonrpc2.Stream
 	in *bufio.Reader
@@ -22,7 +22,7 @@ func newStream(in io.Reader, out io.Writer) *stream {
 	return &stream{Stream: jsonrpc2.NewStream(pipes{in, out}), in: bufio.NewReader(in)}
 }
 
-// pipes are left open, since they are the caller's.
+// pipes joins the input and the output. Close leaves them open, since they belong to the caller.
 type pipes struct {
 	io.Reader
 	io.Writer
@@ -30,7 +30,7 @@ type pipes struct {
 
 func (pipes) Close() error { return nil }
 
-// Read gives the next message that is well formed, and answers each other one with an error.
+// Read returns the next well-formed message. It answers each malformed message with an error.
 func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	for {
 		body, err := s.nextBody()
@@ -47,7 +47,8 @@ func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	}
 }
 
-// withParams gives a call null for parameters that it lacks. The library would report that, and not an unknown method.
+// withParams sets a call's missing parameters to null.
+// Otherwise the library would complain about the parameters even if the method is unknown.
 func withParams(message jsonrpc2.Message) jsonrpc2.Message {
 	if call, isCall := message.(*jsonrpc2.Call); isCall && len(call.Params()) == 0 {
 		return jsonrpc2.NewCall(call.ID(), call.Method(), jsonrpc2.RawMessage("null"))
@@ -55,9 +56,10 @@ func withParams(message jsonrpc2.Message) jsonrpc2.Message {
 	return message
 }
 
-// lengthHeader need not start its line, since what is left of a malformed message may stand before it.
+// lengthHeader need not start its line, since the remains of a malformed message may come before it.
 var lengthHeader = lazy.Regexp(`(?i)content-length:\s*(\d{1,9})\s*$`)
 
+// nextBody reads one message's headers, and returns its body.
 func (s *stream) nextBody() ([]byte, error) {
 	var length int64
 	for {

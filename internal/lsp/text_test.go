@@ -27,7 +27,8 @@ func TestPositionsConvertBothWays(t *testing.T) {
 		{"after a byte-order mark", "\ufeffa: b", at(0, 4), 1, 4},
 		{"on the empty last line", "a: b\n", at(1, 0), 2, 1},
 	} {
-		text, own := newText([]byte(c.text)), yamlnode.Position{Line: c.line, Column: c.column}
+		text := newText([]byte(c.text))
+		own := yamlnode.Position{Line: c.line, Column: c.column}
 		if got := text.fromProtocol(c.editor); got != own {
 			t.Errorf("%s: from the editor, got %v, want %v", c.name, got, own)
 		}

@@ -28,7 +28,7 @@ func download(ctx context.Context, url, name string) error {
 	if err != nil {
 		return errors.New("that is not a URL")
 	}
-	response, err := web.Do(request)
+	response, err := httpClient.Do(request)
 	if err != nil {
 		return err
 	}
@@ -40,16 +40,16 @@ func download(ctx context.Context, url, name string) error {
 		return errTooLarge
 	}
 	body := bufio.NewReader(limited(response.Body))
-	// A generator may well ask for a page.
-	if isPage(body) && !slices.Contains([]string{".html", ".htm"}, path.Ext(request.URL.Path)) {
+	// A ConfigMap generator may really want an HTML file.
+	if isHTML(body) && !slices.Contains([]string{".html", ".htm"}, path.Ext(request.URL.Path)) {
 		return errors.New("the server sends an HTML page, such as one to sign in; use the address of the raw file")
 	}
 	return writeFile(name, body)
 }
 
-// isPage goes by the content, since some servers label every file as HTML.
-func isPage(body *bufio.Reader) bool {
-	start, _ := body.Peek(512) // a failure comes again when the body is read
+// isHTML reports whether a body is HTML. It looks at the content, since some servers label every file as HTML.
+func isHTML(body *bufio.Reader) bool {
+	start, _ := body.Peek(512) // a failure happens again when the body is read
 	text := strings.ToLower(strings.TrimLeft(string(start), "\ufeff \t\r\n"))
 	return strings.HasPrefix(text, "<!doctype html") || strings.HasPrefix(text, "<html")
 }

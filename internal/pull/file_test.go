@@ -85,13 +85,16 @@ func TestFileIsWhatTheServerSends(t *testing.T) {
 	site.Handle("/index.html", answering("<html>"))
 	url := serve(t, site)
 	wantFiles(t, cache.File(url+"/latest?sig=sesame"), "pulled-file=referer: ")
-	wantFiles(t, cache.File(strings.Replace(url, "//", "//me:open@", 1)+"/private.yaml?sig=1"), "pulled-file=open sig=1")
+	withLogin := strings.Replace(url, "//", "//me:open@", 1)
+	wantFiles(t, cache.File(withLogin+"/private.yaml?sig=1"), "pulled-file=open sig=1")
 	wantFiles(t, cache.File(url+"/index.html"), "pulled-file=<html>")
 }
 
 func TestFailedDownloadNamesItsCause(t *testing.T) {
 	site := http.NewServeMux()
-	site.HandleFunc("/private", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "sesame", http.StatusUnauthorized) })
+	site.HandleFunc("/private", func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "sesame", http.StatusUnauthorized)
+	})
 	site.Handle("/page", answering("\n<!DOCTYPE html>"))
 	site.Handle("/loop", http.RedirectHandler("/loop?sig=sesame", http.StatusFound))
 	site.HandleFunc("/cut", func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "9") })

@@ -15,11 +15,11 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/cache"
 )
 
-// ownTransports are those that git may use for a repository that the input names.
-const ownTransports = "https:ssh:file"
+// allowedTransports are the protocols that git may use for a repository that the input names.
+const allowedTransports = "https:ssh:file"
 
 var (
-	// remoteAddress starts a URL or the form of scp. Git would take anything else for a path or an option.
+	// remoteAddress matches a URL or scp's host:path. Git would read anything else as a path or an option.
 	remoteAddress = lazy.Regexp(`^\w[^/:\s]*:`)
 	commitID      = lazy.Regexp(`^[[:xdigit:]]{7,64}$`)
 )
@@ -29,10 +29,10 @@ func fetchRepository(ctx context.Context, item cache.Item, folder string) error 
 	if !remoteAddress().MatchString(item.URL) {
 		return errors.New("that is not a repository's URL")
 	}
-	if _, err := git(ctx, folder, ownTransports, "init", "--quiet", "--template="); err != nil {
+	if _, err := git(ctx, folder, allowedTransports, "init", "--quiet", "--template="); err != nil {
 		return err
 	}
-	if _, err := git(ctx, folder, ownTransports, "remote", "add", "--", "origin", item.URL); err != nil {
+	if _, err := git(ctx, folder, allowedTransports, "remote", "add", "--", "origin", item.URL); err != nil {
 		return err
 	}
 	ref, err := refOf(ctx, item, folder)
@@ -48,21 +48,22 @@ func fetchRepository(ctx context.Context, item cache.Item, folder string) error 
 	return keepOwnFiles(folder)
 }
 
-// refOf gives what to ask the remote for.
+// refOf returns the ref to fetch from the remote.
 func refOf(ctx context.Context, item cache.Item, folder string) (string, error) {
 	if item.IsRange {
 		return tagInRange(ctx, item, folder)
 	}
 	ref := cmp.Or(item.Version, "HEAD")
-	// Git would take these for an option or for the syntax of a refspec. No ref's name has them.
-	if strings.ContainsAny(ref[:1], "-+") || strings.ContainsAny(ref, ":*^ ") || strings.ContainsFunc(ref, unicode.IsControl) {
+	// Git would read such a ref as an option or as refspec syntax. No real ref's name has these characters.
+	hasSyntax := strings.ContainsAny(ref[:1], "-+") || strings.ContainsAny(ref, ":*^ ")
+	if hasSyntax || strings.ContainsFunc(ref, unicode.IsControl) {
 		return "", errors.New("the ref is not the name of a branch, a tag or a commit")
 	}
 	return ref, nil
 }
 
 func tagInRange(ctx context.Context, item cache.Item, folder string) (ref string, err error) {
-	listed, err := git(ctx, folder, ownTransports, "ls-remote", "--tags", "--refs", "origin")
+	listed, err := git(ctx, folder, allowedTransports, "ls-remote", "--tags", "--refs", "origin")
 	if err != nil {
 		return "", err
 	}
@@ -76,23 +77,24 @@ func tagInRange(ctx context.Context, item cache.Item, folder string) (ref string
 	return cache.TagPrefix + tag, err
 }
 
-// checkOut fetches the history only for a commit that the remote does not give alone, such as one whose ID is cut short.
+// checkOut fetches a ref and checks it out. It fetches the whole history only for a commit
+// that the remote does not serve on its own, such as one with an abbreviated hash.
 func checkOut(ctx context.Context, folder, ref string) error {
 	revision := "FETCH_HEAD"
-	_, err := git(ctx, folder, ownTransports, "fetch", "--quiet", "--depth=1", "--no-tags", "--", "origin", ref)
+	_, err := git(ctx, folder, allowedTransports, "fetch", "--quiet", "--depth=1", "--no-tags", "--", "origin", ref)
 	if err != nil && commitID().MatchString(ref) {
 		revision = ref + "^{commit}"
-		if _, err := git(ctx, folder, ownTransports, "fetch", "--quiet", "--tags", "origin"); err != nil {
+		if _, err := git(ctx, folder, allowedTransports, "fetch", "--quiet", "--tags", "origin"); err != nil {
 			return err
 		}
-		if _, err = git(ctx, folder, ownTransports, "rev-parse", "--verify", revision); err != nil {
+		if _, err = git(ctx, folder, allowedTransports, "rev-parse", "--verify", revision); err != nil {
 			return errors.New("the repository has no such commit, branch or tag")
 		}
 	}
 	if err != nil {
 		return err
 	}
-	_, err = git(ctx, folder, ownTransports, "checkout", "--quiet", "--detach", revision)
+	_, err = git(ctx, folder, allowedTransports, "checkout", "--quiet", "--detach", revision)
 	return err
 }
 
@@ -100,7 +102,7 @@ func fetchSubmodules(ctx context.Context, item cache.Item, folder string) error 
 	if _, err := os.Lstat(filepath.Join(folder, ".gitmodules")); err != nil || item.WithoutSubmodules {
 		return nil // it has none
 	}
-	// A repository from elsewhere must not draw in those of this machine.
+	// A remote repository must not be able to pull in this machine's repositories.
 	transports := "https:ssh"
 	if strings.HasPrefix(item.URL, "file://") {
 		transports += ":file"
@@ -109,12 +111,16 @@ func fetchSubmodules(ctx context.Context, item cache.Item, folder string) error 
 	return err
 }
 
-// checkoutVariables tie git to one checkout. They are set when Slipway runs in a hook, and would turn git on the user's own.
+// checkoutVariables tie git to one checkout. They are set when Slipway runs in a git hook,
+// and would make these commands act on the user's own checkout.
 var checkoutVariables = []string{
-	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-	"GIT_PREFIX", "GIT_NAMESPACE", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_QUARANTINE_PATH", "GIT_IMPLICIT_WORK_TREE",
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR",
+	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+	"GIT_PREFIX", "GIT_NAMESPACE", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE",
+	"GIT_QUARANTINE_PATH", "GIT_IMPLICIT_WORK_TREE",
 }
 
+// git runs git in a folder, without hooks, and with only the given transports allowed.
 func git(ctx context.Context, folder, transports string, args ...string) ([]byte, error) {
 	environment := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
@@ -126,10 +132,11 @@ func git(ctx context.Context, folder, transports string, args ...string) ([]byte
 		"-C", folder, "-c", "core.hooksPath=" + os.DevNull, "-c", "core.autocrlf=false",
 		"-c", "core.fsmonitor=false", "-c", "maintenance.auto=false",
 	}
-	return output(ctx, environment, "git", append(settings, args...)...)
+	return runProgram(ctx, environment, "git", append(settings, args...)...)
 }
 
-// keepOwnFiles removes git's records, which may hold a password, and each link that leads to no file of the repository.
+// keepOwnFiles removes each .git, which may contain a password,
+// and each link that does not lead to something in the repository.
 func keepOwnFiles(folder string) error {
 	root, err := os.OpenRoot(folder)
 	if err != nil {
@@ -148,7 +155,7 @@ func keepOwnFiles(folder string) error {
 		case entry.Name() == ".git":
 			return root.Remove(path)
 		case entry.Type() == fs.ModeSymlink:
-			if _, err := root.Stat(path); err != nil { // a root follows no link out of itself
+			if _, err := root.Stat(path); err != nil { // an os.Root follows no link out of itself
 				return root.Remove(path)
 			}
 		}

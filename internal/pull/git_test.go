@@ -18,7 +18,8 @@ func newRepository(t *testing.T, refs ...string) (url string, commits map[string
 	folder := t.TempDir()
 	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(t.TempDir(), "config"))
 	run := func(args ...string) string {
-		out, err := git(t.Context(), folder, "file", append([]string{"-c", "user.name=a", "-c", "user.email=a@example.com"}, args...)...)
+		identity := []string{"-c", "user.name=a", "-c", "user.email=a@example.com"}
+		out, err := git(t.Context(), folder, "file", append(identity, args...)...)
 		check(t, err)
 		return strings.TrimSpace(string(out))
 	}
@@ -40,7 +41,8 @@ func newRepository(t *testing.T, refs ...string) (url string, commits map[string
 
 func TestRepositoryComesAtTheRefNamed(t *testing.T) {
 	url, commits := newRepository(t,
-		"refs/tags/v1.2.0", "refs/tags/v1.10.0", "refs/tags/v2.0.0", "refs/heads/v1.10.0", "refs/heads/release/1", "refs/pull/7/head", "HEAD")
+		"refs/tags/v1.2.0", "refs/tags/v1.10.0", "refs/tags/v2.0.0",
+		"refs/heads/v1.10.0", "refs/heads/release/1", "refs/pull/7/head", "HEAD")
 	for item, want := range map[cache.Item]string{
 		cache.Git(url, ""):                              "HEAD",
 		cache.Git(url, "HEAD"):                          "HEAD",
@@ -58,7 +60,8 @@ func TestRepositoryComesAtTheRefNamed(t *testing.T) {
 
 func TestEachSpellingOfAnAddressGoesToGit(t *testing.T) {
 	url, _ := newRepository(t, "HEAD")
-	for _, spelling := range []string{"https://127.0.0.1:0/a.git", "ssh://git@127.0.0.1:0/a", "git@localhost:team/a.git"} {
+	spellings := []string{"https://127.0.0.1:0/a.git", "ssh://git@127.0.0.1:0/a", "git@localhost:team/a.git"}
+	for _, spelling := range spellings {
 		_, err := git(t.Context(), t.TempDir(), "file", "config", "--global", "url."+url+".insteadOf", spelling)
 		check(t, err)
 		wantFiles(t, cache.Git(spelling, ""), "ref=HEAD")

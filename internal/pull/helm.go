@@ -20,17 +20,18 @@ import (
 
 // helm fetches charts. It is safe for concurrent use.
 type helm struct {
-	listing sync.Once
-	added   []*addedRepository
+	listOnce sync.Once
+	added    []*addedRepository
 }
 
-// addedRepository is one from "helm repo add". Helm uses its credentials and certificates only when it is asked for by name.
+// addedRepository is a repository from "helm repo add".
+// Helm uses its credentials and certificates only when a chart is asked for by the repository's name.
 type addedRepository struct {
 	Name string `json:"name"`
 	URL  string `json:"url"`
 
-	updating  sync.Once
-	updateErr error
+	updateOnce sync.Once
+	updateErr  error
 }
 
 // fetchChart unpacks a chart into an empty folder.
@@ -49,7 +50,8 @@ func (h *helm) fetchChart(ctx context.Context, item cache.Item, folder string) e
 	return err
 }
 
-// unpackTopChart starts afresh, for an artifact that was made from a chart's own folder. It reports whether that was so.
+// unpackTopChart unpacks the archive again, for an artifact that was made from within a chart's folder.
+// It reports whether the archive has a Chart.yaml at its top.
 func unpackTopChart(archive, folder string) bool {
 	return os.RemoveAll(folder) == nil && unpack(archive, folder, asPacked) == nil && hasChart(folder)
 }
@@ -59,20 +61,22 @@ func hasChart(folder string) bool {
 	return err == nil
 }
 
-// downloadChart goes to the registry itself for an artifact, and for a tag that Helm does not see, which is any but a plain version.
+// downloadChart saves a chart's archive in a folder, and returns its path. It usually runs helm. It asks the
+// registry directly for an artifact, and for any tag but a plain version, since Helm does not see such tags.
 func (h *helm) downloadChart(ctx context.Context, item cache.Item, folder string) (archive string, err error) {
 	artifact := cache.Artifact(item.URL+"/"+item.Name, item.Version)
 	if item.IsArtifact {
 		artifact.Selector = item.Selector
 		return downloadLayer(ctx, artifact, folder)
 	}
-	_, notRange := semver.NewConstraint(item.Version)
-	mayBeOtherTag := notRange != nil || strings.HasPrefix(item.Version, "v")
+	_, err = semver.NewConstraint(item.Version)
+	isRange := err == nil
+	mayBeOtherTag := !isRange || strings.HasPrefix(item.Version, "v")
 	if item.IsOCI() && mayBeOtherTag && (registry.Reference{Reference: item.Version}).ValidateReferenceAsTag() == nil {
 		artifact.MediaType = cache.ChartLayer
 		archive, err = downloadLayer(ctx, artifact, folder)
-		// Without such a tag, Helm takes v1.0.0 for 1.0.0, and latest for the highest version.
-		if err == nil || notRange != nil && item.Version != "latest" {
+		// Without such a tag, Helm reads v1.0.0 as 1.0.0, and latest as the highest version.
+		if err == nil || !isRange && item.Version != "latest" {
 			return archive, err
 		}
 	}
@@ -89,9 +93,9 @@ func (h *helm) pull(ctx context.Context, item cache.Item, downloads string) (arc
 		return "", err
 	}
 	pull := []string{"pull", "--destination=" + downloads}
-	_, err = output(ctx, nil, "helm", slices.Concat(pull, source)...)
+	_, err = runProgram(ctx, nil, "helm", slices.Concat(pull, source)...)
 	if err != nil && isLocalRegistry(item) && strings.Contains(err.Error(), "HTTP response to HTTPS client") {
-		_, err = output(ctx, nil, "helm", slices.Concat(pull, []string{"--plain-http"}, source)...)
+		_, err = runProgram(ctx, nil, "helm", slices.Concat(pull, []string{"--plain-http"}, source)...)
 	}
 	if err != nil {
 		return "", err
@@ -103,7 +107,8 @@ func (h *helm) pull(ctx context.Context, item cache.Item, downloads string) (arc
 	return filepath.Join(downloads, archives[0].Name()), nil
 }
 
-// argumentsFor names a chart to "helm pull". Text from a manifest comes only after = or --, so it cannot become an option.
+// argumentsFor returns the arguments that name a chart to "helm pull".
+// Text from a manifest comes only after = or --, so it cannot become an option.
 func (h *helm) argumentsFor(ctx context.Context, item cache.Item) ([]string, error) {
 	if !filepath.IsLocal(item.Name) || strings.HasPrefix(item.Name, "-") {
 		return nil, errors.New("that is not a chart's name")
@@ -134,7 +139,7 @@ func (h *helm) argumentsFor(ctx context.Context, item cache.Item) ([]string, err
 	return []string{"--repo=" + item.URL, version, "--", item.Name}, nil
 }
 
-// aliasIn reads the two ways in which a chart's dependency names an added repository.
+// aliasIn parses "@name" and "alias:name", with which a chart's dependency names an added repository.
 func aliasIn(repository string) (name string, isAlias bool) {
 	for _, prefix := range []string{"@", "alias:"} {
 		if name, ok := strings.CutPrefix(repository, prefix); ok {
@@ -145,21 +150,21 @@ func aliasIn(repository string) (name string, isAlias bool) {
 }
 
 func (h *helm) addedRepositories(ctx context.Context) []*addedRepository {
-	h.listing.Do(func() {
-		// Helm 3 fails if there are none. Any other failure comes again with the pull itself.
-		listed, _ := output(ctx, nil, "helm", "repo", "list", "--output=json")
+	h.listOnce.Do(func() {
+		// Helm 3 fails if there are no repositories. Any other failure happens again in the pull itself.
+		listed, _ := runProgram(ctx, nil, "helm", "repo", "list", "--output=json")
 		_ = json.Unmarshal(listed, &h.added)
 	})
 	return h.added
 }
 
-// update renews helm's copy of the index, which may be older than the version that is wanted.
+// update refreshes helm's copy of the index, which may be too old to have the wanted version.
 func (a *addedRepository) update(ctx context.Context) error {
-	a.updating.Do(func() { _, a.updateErr = output(ctx, nil, "helm", "repo", "update", "--", a.Name) })
+	a.updateOnce.Do(func() { _, a.updateErr = runProgram(ctx, nil, "helm", "repo", "update", "--", a.Name) })
 	return a.updateErr
 }
 
-// isLocalRegistry holds for a registry on this machine, which is the only sort that may lack TLS.
+// isLocalRegistry reports whether an item's registry is on this machine. Only such a registry may lack TLS.
 func isLocalRegistry(item cache.Item) bool {
 	address, err := url.Parse(item.URL)
 	return err == nil && item.IsOCI() && isLoopback(address)

@@ -51,13 +51,14 @@ func digestOf(content []byte) string { return fmt.Sprintf("sha256:%x", sha256.Su
 // site is a chart repository and a registry, with the chart web in two versions.
 type site struct {
 	pages map[string][]byte
-	// digests has those of the registry's manifests, by version.
+	// digests contains the digests of the registry's manifests, by version.
 	digests map[string]string
 }
 
 // emptySite also hides the user's settings and logins.
 func emptySite(t *testing.T) *site {
-	for _, variable := range []string{"HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "DOCKER_CONFIG"} {
+	variables := []string{"HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "DOCKER_CONFIG"}
+	for _, variable := range variables {
 		t.Setenv(variable, t.TempDir())
 	}
 	t.Setenv("HELM_REGISTRY_CONFIG", "")
@@ -76,7 +77,8 @@ func newSite(t *testing.T) *site {
 		archive := archiveOf(t, map[string]string{"web/Chart.yaml": metadata})
 		index += fmt.Sprintf("  - {apiVersion: v2, name: web, version: %s, urls: [web-%[1]s.tgz]}\n", version)
 		s.pages["/web-"+version+".tgz"] = archive
-		manifest := fmt.Appendf(nil, `{"schemaVersion": 2, "mediaType": %q, "config": %s, "layers": [%s]}`, manifestType,
+		manifest := fmt.Appendf(nil, `{"schemaVersion": 2, "mediaType": %q, "config": %s, "layers": [%s]}`,
+			manifestType,
 			s.addBlob("application/vnd.cncf.helm.config.v1+json", []byte(metadata)),
 			s.addBlob("application/vnd.cncf.helm.chart.content.v1.tar+gzip", archive))
 		s.digests[version] = digestOf(manifest)
@@ -91,7 +93,8 @@ func newSite(t *testing.T) *site {
 const manifestType = "application/vnd.oci.image.manifest.v1+json"
 
 func (s *site) addManifest(tag string, layers ...string) {
-	manifest := fmt.Appendf(nil, `{"schemaVersion": 2, "mediaType": %q, "layers": [%s]}`, manifestType, strings.Join(layers, ", "))
+	const format = `{"schemaVersion": 2, "mediaType": %q, "layers": [%s]}`
+	manifest := fmt.Appendf(nil, format, manifestType, strings.Join(layers, ", "))
 	s.digests[tag] = digestOf(manifest)
 	s.pages["/v2/charts/web/manifests/"+tag] = manifest
 	s.pages["/v2/charts/web/manifests/"+digestOf(manifest)] = manifest
@@ -127,7 +130,8 @@ func serve(t *testing.T, handler http.Handler) (url string) {
 }
 
 func jobFor(t *testing.T, items ...cache.Item) Job {
-	return Job{Cache: cache.In(t.TempDir()), Build: func() ([]*unit.Unit, error) { return []*unit.Unit{{Built: unit.Built{Wants: items}}}, nil }}
+	build := func() ([]*unit.Unit, error) { return []*unit.Unit{{Built: unit.Built{Wants: items}}}, nil }
+	return Job{Cache: cache.In(t.TempDir()), Build: build}
 }
 
 // wantVersions pulls charts, and checks which version each one gets.
@@ -192,7 +196,8 @@ func TestChartInAnArtifactIsTheOneThatFluxTakes(t *testing.T) {
 	s.addManifest("folder", layerOf(layerType, "web/Chart.yaml", "folder"))
 	s.addManifest("top", layerOf(layerType, "Chart.yaml", "top"))
 	s.addManifest("manifests", layerOf(layerType, "pod.yaml", ""))
-	s.addManifest("signed", s.addBlob(provenanceLayer, []byte("signature")), layerOf(cache.ChartLayer, "web/Chart.yaml", "signed"))
+	signature := s.addBlob(provenanceLayer, []byte("signature"))
+	s.addManifest("signed", signature, layerOf(cache.ChartLayer, "web/Chart.yaml", "signed"))
 	url := serveRegistry(t, s)
 	selecting := func(item cache.Item) cache.Item {
 		item.MediaType = cache.ChartLayer
@@ -218,7 +223,7 @@ func TestChartInAnArtifactIsTheOneThatFluxTakes(t *testing.T) {
 	wantFailure(t, cache.ChartIn(cache.Artifact(url, "manifests")), `"pod.yaml" lies outside the chart`)
 }
 
-func TestAddedRepositoryLendsItsCredentials(t *testing.T) {
+func TestAddedRepositorySuppliesItsCredentials(t *testing.T) {
 	s := newSite(t)
 	url := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, password, _ := r.BasicAuth(); password != "sesame" {
@@ -227,9 +232,12 @@ func TestAddedRepositoryLendsItsCredentials(t *testing.T) {
 		}
 		s.ServeHTTP(w, r)
 	}))
-	_, err := output(t.Context(), nil, "helm", "repo", "add", "private", url, "--username=me", "--password=sesame")
+	_, err := runProgram(t.Context(), nil, "helm", "repo", "add", "private", url, "--username=me", "--password=sesame")
 	check(t, err)
-	wantVersions(t, map[cache.Item]string{cache.Chart(url, "web", "1.0.0"): "1.0.0", cache.Chart("@private", "web", ""): "1.1.0"})
+	wantVersions(t, map[cache.Item]string{
+		cache.Chart(url, "web", "1.0.0"):   "1.0.0",
+		cache.Chart("@private", "web", ""): "1.1.0",
+	})
 }
 
 func TestFailureNamesItsCause(t *testing.T) {
@@ -264,9 +272,11 @@ func TestInterruptedPullLeavesNothing(t *testing.T) {
 
 func TestAbsentProgramIsNamed(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	result, err := Run(t.Context(), jobFor(t, cache.Chart("http://127.0.0.1", "web", ""), cache.Git("file:///absent", "")))
+	job := jobFor(t, cache.Chart("http://127.0.0.1", "web", ""), cache.Git("file:///absent", ""))
+	result, err := Run(t.Context(), job)
 	check(t, err)
-	if got := fmt.Sprint(result.Failures); !strings.Contains(got, "helm is not on the PATH") || !strings.Contains(got, "git is not on the PATH") {
+	got := fmt.Sprint(result.Failures)
+	if !strings.Contains(got, "helm is not on the PATH") || !strings.Contains(got, "git is not on the PATH") {
 		t.Errorf("got %s", got)
 	}
 }

@@ -12,31 +12,33 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/cache"
 )
 
-// lingering is how long the children of a program that has ended may keep its output open.
-const lingering = time.Second
+// outputWaitDelay is how long a finished program's children may keep its output open.
+const outputWaitDelay = time.Second
 
-// output runs a program, with no shell and no stdin. A nil environment is the process's own.
-func output(ctx context.Context, environment []string, program string, args ...string) ([]byte, error) {
-	var complaint strings.Builder
+// runProgram runs a program, with no shell and no stdin. A nil environment is the process's own.
+func runProgram(ctx context.Context, environment []string, program string, args ...string) ([]byte, error) {
+	var stderr strings.Builder
 	command := exec.CommandContext(ctx, program, args...)
-	command.Env, command.Stderr, command.WaitDelay = environment, &complaint, lingering
+	command.Env = environment
+	command.Stderr = &stderr
+	command.WaitDelay = outputWaitDelay
 	out, err := command.Output()
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay): // ssh may leave a shared connection open
 		return out, nil
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, fmt.Errorf("%s is not on the PATH; install it", program)
-	case strings.TrimSpace(complaint.String()) == "":
+	case strings.TrimSpace(stderr.String()) == "":
 		return nil, fmt.Errorf("%s failed: %w", program, err)
 	}
-	return nil, fmt.Errorf("%s says: %s", program, gistOf(complaint.String()))
+	return nil, fmt.Errorf("%s says: %s", program, summarize(stderr.String()))
 }
 
-// gistOf puts the first lines of a program's complaint on one, without advice, labels and credentials.
-func gistOf(complaint string) string {
+// summarize joins the first lines of a program's stderr into one line, without hints, warnings, labels and credentials.
+func summarize(stderr string) string {
 	const maxLines = 3
 	var kept []string
-	for line := range strings.Lines(withoutSecrets(complaint)) {
+	for line := range strings.Lines(withoutSecrets(stderr)) {
 		line = strings.TrimSpace(line)
 		if line == "" || strings.HasPrefix(line, "hint:") || strings.HasPrefix(strings.ToLower(line), "warning:") {
 			continue
@@ -49,7 +51,7 @@ func gistOf(complaint string) string {
 	return strings.Join(kept[:min(len(kept), maxLines)], "; ")
 }
 
-// urlWithQuery also matches in a path, which is how git quotes some URLs.
+// urlWithQuery needs no scheme or host, since git quotes some URLs by their path alone.
 var urlWithQuery = lazy.Regexp(`/[^\s?"']*\?[^\s"']+`)
 
 // withoutSecrets takes the credentials and the query out of each URL in a message.

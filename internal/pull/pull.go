@@ -1,5 +1,7 @@
-// Package pull fills the cache. It runs the user's helm and git, so that credentials, proxies and certificates are theirs,
-// and downloads artifacts and files itself. No other code starts a program or uses the network, and only slipway pull calls it.
+// Package pull fills the cache. It runs the user's helm and git, so that their credentials, proxies and
+// certificates apply, and it downloads artifacts and files itself.
+//
+// No other package starts a program or uses the network, and only slipway pull calls this one.
 package pull
 
 import (
@@ -18,33 +20,35 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
-// fetchesAtOnce does not follow the number of cores, since a fetch mostly waits.
-const fetchesAtOnce = 8
+// maxConcurrentFetches does not depend on the number of cores, since a fetch mostly waits.
+const maxConcurrentFetches = 8
 
-// maxFetchTime ends a fetch from a server that sends a little at a time for ever.
+// maxFetchTime ends a fetch from a server that keeps sending a little at a time.
 const maxFetchTime = 30 * time.Minute
 
 // Job is one run of slipway pull.
 type Job struct {
 	Cache cache.Cache
-	// Build makes the units anew, from the cache as it is by then.
+	// Build builds the units again, from the cache as it is at that moment.
 	Build func() ([]*unit.Unit, error)
 	Options
 }
 
-// Options are the user's.
+// Options are what the user chooses.
 type Options struct {
-	// DryRun fetches nothing. Refresh also fetches what the cache has, since a range or a branch may have moved.
-	DryRun, Refresh bool
-	// Progress is told of each fetch that has ended, one at a time. The total grows as more is found. It may be nil.
+	// DryRun fetches nothing.
+	DryRun bool
+	// Refresh also fetches what is already cached, since a version range or a branch may have moved.
+	Refresh bool
+	// Progress is called after each fetch, never concurrently. The total grows as more is found. It may be nil.
 	Progress func(done, total int, item string, failed bool)
 }
 
 // Result says what a job did.
 type Result struct {
-	// Fetched has what was fetched, or would be in a dry run.
+	// Fetched lists the items that were fetched, or would be in a dry run.
 	Fetched []string
-	// Cached counts what was there already.
+	// Cached counts the items that were already in the cache.
 	Cached int
 	// Broken names the units whose builds failed. They may need more than was fetched.
 	Broken []string
@@ -52,19 +56,20 @@ type Result struct {
 	Failures []error
 }
 
-// run is a job under way.
+// run is the state of a job in progress.
 type run struct {
 	Job
 	result Result
 	helm   helm
 	seen   map[cache.Item]bool
 
-	// counting guards done and the calls of Progress.
-	counting    sync.Mutex
-	done, total int
+	// progressMutex guards done and the calls of Progress.
+	progressMutex sync.Mutex
+	done, total   int
 }
 
-// Run builds the units and fetches what they want, until that names nothing new. One failed fetch stops no other.
+// Run builds the units and fetches what they need, and repeats that until they need nothing new.
+// A failed fetch does not stop the others.
 func Run(ctx context.Context, job Job) (Result, error) {
 	if job.Cache.Folder() == "" {
 		return Result{}, errors.New("this user has no cache folder; name one with --cache")
@@ -75,8 +80,8 @@ func Run(ctx context.Context, job Job) (Result, error) {
 		if err != nil {
 			return r.result, err
 		}
-		r.result.Broken = brokenOf(units)
-		fetched := r.fetchAll(ctx, r.newWants(units))
+		r.result.Broken = brokenUnits(units)
+		fetched := r.fetchAll(ctx, r.itemsToFetch(units))
 		if ctx.Err() != nil {
 			return r.result, errors.New("interrupted; the cache keeps what was fetched in full")
 		}
@@ -86,7 +91,7 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	}
 }
 
-func brokenOf(units []*unit.Unit) (names []string) {
+func brokenUnits(units []*unit.Unit) (names []string) {
 	for _, u := range units {
 		if u.Missing != unit.Nothing && len(finding.Errors(u.Findings)) > 0 {
 			names = append(names, u.Name)
@@ -96,8 +101,8 @@ func brokenOf(units []*unit.Unit) (names []string) {
 	return slices.Compact(names)
 }
 
-// newWants lists what has to be fetched of the items that no earlier round has seen.
-func (r *run) newWants(units []*unit.Unit) (items []cache.Item) {
+// itemsToFetch lists the items that have to be fetched, leaving out those that an earlier round has seen.
+func (r *run) itemsToFetch(units []*unit.Unit) (items []cache.Item) {
 	disk := files.Disk(nil)
 	for _, u := range units {
 		for _, item := range u.Wants {
@@ -116,18 +121,19 @@ func (r *run) newWants(units []*unit.Unit) (items []cache.Item) {
 	return items
 }
 
-// firstChoice is an item without the file that it may turn out to be.
+// firstChoice returns an item without its fallback, the URL that is tried as a file if the item cannot be fetched.
 func firstChoice(item cache.Item) cache.Item {
 	item.OrFile = ""
 	return item
 }
 
-// fetchAll returns how many of the items it fetched.
+// fetchAll fetches the items concurrently, and returns how many succeeded.
 func (r *run) fetchAll(ctx context.Context, items []cache.Item) (fetched int) {
-	got, errs := slices.Clone(items), make([]error, len(items))
+	got := slices.Clone(items)
+	errs := make([]error, len(items))
 	if !r.DryRun {
 		r.total += len(items)
-		slots := make(chan struct{}, fetchesAtOnce)
+		slots := make(chan struct{}, maxConcurrentFetches)
 		var fetches sync.WaitGroup
 		for i, item := range items {
 			slots <- struct{}{}
@@ -145,7 +151,7 @@ func (r *run) fetchAll(ctx context.Context, items []cache.Item) (fetched int) {
 		}
 		if got[i] != item {
 			r.seen[got[i]] = true
-			delete(r.seen, firstChoice(item)) // other URLs that start alike get their turn in the next round
+			delete(r.seen, firstChoice(item)) // the next round tries other URLs with the same first choice
 		}
 		r.result.Fetched = append(r.result.Fetched, got[i].String())
 		fetched++
@@ -153,7 +159,8 @@ func (r *run) fetchAll(ctx context.Context, items []cache.Item) (fetched int) {
 	return fetched
 }
 
-// isDamaged is false for an entry that another pull has just made, which a run may be reading.
+// isDamaged reports whether an item's entry exists but is not valid. An entry that another
+// pull has just made is valid, and must not be replaced: a run may be reading it.
 func (r *run) isDamaged(item cache.Item) bool {
 	if _, err := os.Lstat(r.Cache.PathOf(item)); err != nil {
 		return false
@@ -162,7 +169,7 @@ func (r *run) isDamaged(item cache.Item) bool {
 	return !whole
 }
 
-// fetch gives the item, or the file that it has turned out to be.
+// fetch stores an item or else its fallback file, and returns whichever it stored.
 func (r *run) fetch(ctx context.Context, item cache.Item) (cache.Item, error) {
 	if ctx.Err() != nil {
 		return item, ctx.Err()
@@ -172,11 +179,12 @@ func (r *run) fetch(ctx context.Context, item cache.Item) (cache.Item, error) {
 		if fileErr := r.store(ctx, file); fileErr != nil {
 			err = fmt.Errorf("%w; and as a file: %w", err, fileErr)
 		} else {
-			item, err = file, nil
+			item = file
+			err = nil
 		}
 	}
-	r.counting.Lock()
-	defer r.counting.Unlock()
+	r.progressMutex.Lock()
+	defer r.progressMutex.Unlock()
 	r.done++
 	if r.Progress != nil && ctx.Err() == nil {
 		r.Progress(r.done, r.total, item.String(), err != nil)

@@ -27,7 +27,7 @@ import (
 )
 
 const (
-	// maxManifest is the size that the distribution specification asks registries to take.
+	// maxManifest is the size that the distribution specification asks registries to accept.
 	maxManifest = 4 << 20
 	maxTags     = 1_000_000
 	maxTagPages = 10_000
@@ -45,7 +45,7 @@ func fetchArtifact(ctx context.Context, item cache.Item, folder string) error {
 	return unpack(archive, folder, asPacked)
 }
 
-// downloadLayer writes an artifact's layer into a folder, and gives the file's path. All digests on the way are verified.
+// downloadLayer writes an artifact's layer into a folder, and returns the file's path. It verifies every digest.
 func downloadLayer(ctx context.Context, item cache.Item, folder string) (archive string, err error) {
 	repository, err := repositoryAt(item.URL)
 	if err != nil {
@@ -72,7 +72,7 @@ func repositoryAt(address string) (*remote.Repository, error) {
 	if !isOCI || err != nil || repository.Reference.Reference != "" {
 		return nil, errors.New("an artifact's URL is oci://HOST/NAME in lower case, without a tag or credentials")
 	}
-	repository.Client = &auth.Client{Client: web, Cache: auth.NewCache(), Credential: credentialFor}
+	repository.Client = &auth.Client{Client: httpClient, Cache: auth.NewCache(), Credential: credentialFor}
 	repository.TagListMaxPages = maxTagPages
 	return repository, nil
 }
@@ -80,9 +80,9 @@ func repositoryAt(address string) (*remote.Repository, error) {
 // credentialFor looks where Helm does: in its own logins, and then in Docker's.
 func credentialFor(ctx context.Context, host string) (auth.Credential, error) {
 	var stores []credentials.Store
-	helms := cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath("registry", "config.json"))
-	// A login that cannot be read must not stand in the way of a public artifact.
-	if store, err := credentials.NewStore(helms, credentials.StoreOptions{}); err == nil {
+	helmConfig := cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath("registry", "config.json"))
+	// A file of logins that cannot be read must not block a public artifact.
+	if store, err := credentials.NewStore(helmConfig, credentials.StoreOptions{}); err == nil {
 		stores = append(stores, store)
 	}
 	if store, err := credentials.NewStoreFromDocker(credentials.StoreOptions{}); err == nil {
@@ -102,7 +102,10 @@ type manifest struct {
 	Manifests []ocispec.Descriptor `json:"manifests"`
 }
 
-func layerOf(ctx context.Context, repository *remote.Repository, item cache.Item) (layer ocispec.Descriptor, err error) {
+// layerOf finds the layer of an artifact that Flux would use.
+func layerOf(
+	ctx context.Context, repository *remote.Repository, item cache.Item,
+) (layer ocispec.Descriptor, err error) {
 	reference, err := referenceOf(ctx, repository, item)
 	if err != nil {
 		return layer, err
@@ -115,7 +118,8 @@ func layerOf(ctx context.Context, repository *remote.Repository, item cache.Item
 		return layer, err
 	}
 	if item.MediaType == "" && len(m.Layers) > 0 && m.Layers[0].MediaType == provenanceLayer {
-		return layer, errors.New("its first layer, which Flux takes, is a signature; set layerSelector.mediaType to " + cache.ChartLayer)
+		return layer, errors.New("its first layer, which Flux takes, is a signature; " +
+			"set layerSelector.mediaType to " + cache.ChartLayer)
 	}
 	for _, layer := range m.Layers {
 		if item.MediaType == "" || layer.MediaType == item.MediaType {
@@ -128,12 +132,12 @@ func layerOf(ctx context.Context, repository *remote.Repository, item cache.Item
 	return layer, errors.New("it has no layers")
 }
 
-// isForDefaultPlatform finds the entry of an index that Flux takes, on whatever machine it runs.
+// isForDefaultPlatform matches the entry of an index that Flux uses, whatever machine it runs on.
 func isForDefaultPlatform(entry ocispec.Descriptor) bool {
 	return entry.Platform == nil || entry.Platform.OS == "linux" && entry.Platform.Architecture == "amd64"
 }
 
-// referenceOf gives the tag or the digest that an item means.
+// referenceOf returns an item's tag or digest. For a version range, that is the highest tag in it.
 func referenceOf(ctx context.Context, repository *remote.Repository, item cache.Item) (string, error) {
 	if !item.IsRange {
 		return item.Version, nil
@@ -189,7 +193,7 @@ func saveLayer(ctx context.Context, repository *remote.Repository, layer ocispec
 	return verifying.Verify()
 }
 
-// registryError passes on nothing of a response's body, which might repeat the credentials.
+// registryError rewords an error without any of the response's body, which might repeat the credentials.
 func registryError(err error) error {
 	const howToLogIn = "; if it is private, run docker login or helm registry login"
 	refusal, isRefusal := errors.AsType[*errcode.ErrorResponse](err)

@@ -35,7 +35,8 @@ func TestArtifactComesInTheVersionNamed(t *testing.T) {
 		s.addBlob("text/plain", archiveOf(t, map[string]string{"tag": "first"})),
 		s.addBlob(layerType, archiveOf(t, map[string]string{"tag": "second"})))
 	s.pages["/v2/charts/web/manifests/index"] = fmt.Appendf(nil,
-		`{"manifests": [{"digest": %q, "platform": {"os": "plan9"}}, {"digest": %q}]}`, s.digests["latest"], s.digests["v1.2.0"])
+		`{"manifests": [{"digest": %q, "platform": {"os": "plan9"}}, {"digest": %q}]}`,
+		s.digests["latest"], s.digests["v1.2.0"])
 	url := serveRegistry(t, s)
 	selected := cache.Artifact(url, "layers")
 	selected.MediaType = layerType
@@ -104,7 +105,8 @@ func TestFailedArtifactNamesItsCause(t *testing.T) {
 	wantFailure(t, cache.ArtifactRange(url, "2.x"), "no tag matches")
 	wantFailure(t, cache.Artifact(url+":1.0.0", ""), "without a tag")
 	wantFailure(t, cache.Artifact(strings.Replace(url, "//", "//me:sesame@", 1), ""), "without a tag or credentials")
-	wantFailure(t, cache.Artifact(strings.Replace(serveUntrusted(t), "https", "oci", 1)+"/web", ""), "certificate is not trusted")
+	untrusted := strings.Replace(serveUntrusted(t), "https", "oci", 1)
+	wantFailure(t, cache.Artifact(untrusted+"/web", ""), "certificate is not trusted")
 }
 
 func TestRegistryGetsTheUsersLogin(t *testing.T) {
@@ -122,13 +124,15 @@ func TestRegistryGetsTheUsersLogin(t *testing.T) {
 	}))
 	logIn := func(config, password string) {
 		login := base64.StdEncoding.EncodeToString([]byte("me:" + password))
-		check(t, writeFile(config, strings.NewReader(fmt.Sprintf(`{"auths": {%q: {"auth": %q}}}`, strings.Split(url, "/")[2], login))))
+		auths := fmt.Sprintf(`{"auths": {%q: {"auth": %q}}}`, strings.Split(url, "/")[2], login)
+		check(t, writeFile(config, strings.NewReader(auths)))
 	}
-	item, dockers := cache.Artifact(url, ""), filepath.Join(os.Getenv("DOCKER_CONFIG"), "config.json")
+	item := cache.Artifact(url, "")
+	dockerConfig := filepath.Join(os.Getenv("DOCKER_CONFIG"), "config.json")
 	wantFailure(t, item, "401 Unauthorized; if it is private, run docker login")
-	logIn(dockers, "sesame")
+	logIn(dockerConfig, "sesame")
 	wantFiles(t, item, "tag=latest")
-	logIn(dockers, "not sesame")
+	logIn(dockerConfig, "not sesame")
 	wantFailure(t, item, "401 Unauthorized")
 	logIn(filepath.Join(os.Getenv("HELM_CONFIG_HOME"), "registry", "config.json"), "sesame")
 	wantFiles(t, item, "tag=latest")

@@ -12,14 +12,14 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/cache"
 )
 
-// partialPrefix starts the name of a folder in which an entry is being made. No entry's name starts so.
+// partialPrefix starts the name of a folder in which an entry is being made. No finished entry has this prefix.
 const partialPrefix = ".partial-"
 
-// abandonedAfter is far longer than any fetch takes, so an older partial folder is that of a killed process.
+// abandonedAfter is far longer than any fetch takes, so an older partial folder was left by a killed process.
 const abandonedAfter = 24 * time.Hour
 
-// store makes an entry of the cache. It lets fill write an empty folder beside the entry, and then renames that,
-// so nobody sees half an entry. Fill may put temporary files into the folder's parent.
+// store makes an entry of the cache. It has fill write into an empty folder beside the entry, and then renames
+// the folder, so nobody sees half an entry. fill may put temporary files into the folder's parent.
 func store(entry string, replace bool, fill func(folder string) error) error {
 	scratch, err := scratchIn(filepath.Dir(entry))
 	if err != nil {
@@ -43,13 +43,13 @@ func store(entry string, replace bool, fill func(folder string) error) error {
 	}
 	err = os.Rename(made, entry)
 	if info, statErr := os.Stat(entry); statErr == nil && info.IsDir() {
-		return nil // if the renaming failed, another pull was first
+		return nil // if the rename failed, another pull got there first
 	}
 	return err
 }
 
 func addChecksum(folder string) error {
-	// What was pulled may have a link of that name, which must not be written through.
+	// The pulled files may include a link with this name, which must not be written through.
 	path := filepath.Join(folder, cache.ChecksumName)
 	if err := os.RemoveAll(path); err != nil {
 		return err
@@ -69,7 +69,7 @@ func scratchIn(folder string) (string, error) {
 	return os.MkdirTemp(folder, partialPrefix)
 }
 
-// removeAbandoned ignores errors, since what it cannot remove only takes up room.
+// removeAbandoned removes old partial folders. It ignores errors, since a leftover only takes up room.
 func removeAbandoned(folder string) {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {

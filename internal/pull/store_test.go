@@ -35,7 +35,8 @@ func wantOnly(t *testing.T, entry, want string) {
 }
 
 func TestFailedFetchLeavesWhatWasThere(t *testing.T) {
-	entry, failure := filepath.Join(t.TempDir(), "entry"), errors.New("cut off")
+	entry := filepath.Join(t.TempDir(), "entry")
+	failure := errors.New("cut off")
 	halfway := func(folder string) error { return errors.Join(writing("half")(folder), failure) }
 	if err := store(entry, false, halfway); !errors.Is(err, failure) {
 		t.Fatalf("got %v", err)
@@ -61,17 +62,19 @@ func TestFirstOfTwoPullsWins(t *testing.T) {
 }
 
 func TestFolderOfAKilledPullIsRemoved(t *testing.T) {
-	shelf, longAgo := t.TempDir(), time.Now().Add(-2*abandonedAfter)
-	abandoned := filepath.Join(shelf, partialPrefix+"1")
+	folder := t.TempDir()
+	longAgo := time.Now().Add(-2 * abandonedAfter)
+	abandoned := filepath.Join(folder, partialPrefix+"1")
 	check(t, errors.Join(os.Mkdir(abandoned, 0o777), os.Chtimes(abandoned, longAgo, longAgo)))
-	check(t, store(filepath.Join(shelf, "entry"), false, writing("new")))
-	wantOnly(t, filepath.Join(shelf, "entry"), "new")
+	check(t, store(filepath.Join(folder, "entry"), false, writing("new")))
+	wantOnly(t, filepath.Join(folder, "entry"), "new")
 }
 
 func TestBadArchivesAreRefused(t *testing.T) {
+	folder := &tar.Header{Name: "web/", Typeflag: tar.TypeDir}
 	for want, content := range map[string][]byte{
 		"not a tar.gz archive":   []byte("<html>"),
-		"more than 100,000":      archiveWith(t, slices.Repeat([]*tar.Header{{Name: "web/", Typeflag: tar.TypeDir}}, maxEntries+1)...),
+		"more than 100,000":      archiveWith(t, slices.Repeat([]*tar.Header{folder}, maxEntries+1)...),
 		"is a directory":         archiveWith(t, &tar.Header{Name: "web/a/b"}, &tar.Header{Name: "web/a"}),
 		"lies outside the chart": archiveOf(t, map[string]string{"web/../../outside": ""}),
 	} {

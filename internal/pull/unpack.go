@@ -23,10 +23,10 @@ var (
 	errTooMany  = errors.New("it has more than 100,000 files and folders")
 )
 
-// layout gives the path in the folder for an entry of an archive, or "" to leave the entry out.
+// layout returns the path at which to unpack an entry of an archive, or "" to leave the entry out.
 type layout func(header *tar.Header) (string, error)
 
-// asPacked is the layout of an artifact. A .git is left out, since it would make a checkout of the entry.
+// asPacked is the layout of an artifact. It leaves out any .git, which would make the cache entry look like a checkout.
 func asPacked(header *tar.Header) (string, error) {
 	if !filepath.IsLocal(header.Name) || strings.Contains(header.Name, `\`) {
 		return "", fmt.Errorf("%q lies outside the artifact", header.Name)
@@ -37,7 +37,8 @@ func asPacked(header *tar.Header) (string, error) {
 	return header.Name, nil
 }
 
-// withoutTopFolder is the layout of a chart. "helm pull --untar" is not used, since it makes folders from the chart's name.
+// withoutTopFolder is the layout of a chart.
+// "helm pull --untar" is not used, since it makes folders from the chart's name.
 func withoutTopFolder(header *tar.Header) (string, error) {
 	if header.Typeflag == tar.TypeDir {
 		return "", nil
@@ -67,9 +68,9 @@ func unpack(archive, folder string, pathOf layout) error {
 	return nil
 }
 
-// unpackFiles makes only regular files and folders, so no link can lead a later one out of the folder.
+// unpackFiles creates only regular files and folders, so no link can lead a later entry out of the folder.
 func unpackFiles(archive *tar.Reader, folder string, pathOf layout) error {
-	room := int64(files.MaxInput) // a sparse file is larger than what is read for it
+	remaining := int64(files.MaxInput) // a sparse file is larger than what is read for it
 	made := map[string]bool{".": true}
 	for entries := 1; ; entries++ {
 		header, err := archive.Next()
@@ -78,19 +79,19 @@ func unpackFiles(archive *tar.Reader, folder string, pathOf layout) error {
 			return nil
 		case err != nil:
 			return err
-		case header.Size > room:
+		case header.Size > remaining:
 			return errTooLarge
 		case entries > maxEntries:
 			return errTooMany
 		case header.Typeflag != tar.TypeReg && header.Typeflag != tar.TypeDir:
 			continue
 		}
-		room -= max(header.Size, 0)
+		remaining -= max(header.Size, 0)
 		name, err := pathOf(header)
 		if err != nil {
 			return err
 		}
-		// One entry makes all the folders above it.
+		// The folders above an entry are created too, so they count towards the limit.
 		for part := path.Clean(name); !made[part]; part = path.Dir(part) {
 			made[part] = true
 		}
@@ -124,7 +125,7 @@ func writeFile(name string, content io.Reader) error {
 	return errors.Join(err, file.Close())
 }
 
-// limited fails with errTooLarge where an io.LimitReader would end in silence.
+// limited reads up to files.MaxInput bytes. Beyond that it fails with errTooLarge, where io.LimitReader would just end.
 func limited(from io.Reader) io.Reader {
 	return limitedReader{&io.LimitedReader{R: from, N: files.MaxInput + 1}}
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// In these texts IGNORE stands for a comment, and want lists the lines that it exempts.
+// In these texts IGNORE is an ignore comment, and want lists the lines that it exempts.
 var reaches = map[string]struct {
 	text string
 	want []int

@@ -12,7 +12,7 @@ func TestInsertions(t *testing.T) {
 	for _, c := range []struct {
 		text string
 		line int
-		// In want, % stands for the comment.
+		// In want, % is the comment.
 		want []string
 	}{
 		{"a:\n- b: c", 2, []string{"a:\n%\n- b: c", "a:\n- b: c %", "%\na:\n- b: c"}},

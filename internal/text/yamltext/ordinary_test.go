@@ -84,7 +84,7 @@ func TestOrdinaryTextReadsAsInTheLibrary(t *testing.T) {
 	}
 }
 
-// This notices when a release of the library no longer has the private fields that give a fault's column.
+// This notices when a version of the library no longer has the private fields that give a fault's column.
 func TestSyntaxFaultsHaveTheirColumn(t *testing.T) {
 	for text, want := range map[string][2]int{
 		"a:\n  b: c\n  d: e: f\n": {3, 7},

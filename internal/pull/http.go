@@ -23,10 +23,10 @@ var (
 	errPlainHTTP = errors.New("plain http is used only on this machine; use https")
 )
 
-// web makes all of Slipway's own requests. It takes proxies and certificates from the environment.
-var web = &http.Client{Transport: guardedTransport{}, CheckRedirect: checkRedirect}
+// httpClient makes all of Slipway's own requests. It takes proxies and certificates from the environment.
+var httpClient = &http.Client{Transport: guardedTransport{}, CheckRedirect: checkRedirect}
 
-// guardedTransport sends only requests that are safe from the network, and gives up on a silent server.
+// guardedTransport refuses plain HTTP to other machines, and gives up on a server that stops sending.
 type guardedTransport struct{}
 
 func (guardedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -34,7 +34,8 @@ func (guardedTransport) RoundTrip(request *http.Request) (*http.Response, error)
 		return nil, errPlainHTTP
 	}
 	ctx, cancel := context.WithCancelCause(request.Context())
-	body := &watchedBody{ctx: ctx, cancel: cancel, silence: time.AfterFunc(maxSilence, func() { cancel(errSilent) })}
+	body := &watchedBody{ctx: ctx, cancel: cancel}
+	body.silence = time.AfterFunc(maxSilence, func() { cancel(errSilent) })
 	response, err := http.DefaultTransport.RoundTrip(request.WithContext(ctx))
 	if err != nil {
 		defer body.stop()
@@ -45,7 +46,7 @@ func (guardedTransport) RoundTrip(request *http.Request) (*http.Response, error)
 	return response, nil
 }
 
-// watchedBody ends its request when the timer of silence runs out.
+// watchedBody cancels its request when the server has sent nothing for maxSilence.
 type watchedBody struct {
 	io.ReadCloser
 	ctx     context.Context
@@ -97,13 +98,13 @@ func isLoopback(address *url.URL) bool {
 	return strings.EqualFold(address.Hostname(), "localhost") || net.ParseIP(address.Hostname()).IsLoopback()
 }
 
-// lacksTLS reports whether a request failed since the server speaks plain http.
+// lacksTLS reports whether a request failed because the server speaks plain HTTP.
 func lacksTLS(err error) bool {
 	_, isOtherProtocol := errors.AsType[tls.RecordHeaderError](err)
 	return isOtherProtocol || errors.Is(err, http.ErrSchemeMismatch)
 }
 
-// requestError words the failure of a request without its URL, which may hold a token.
+// requestError rewords the failure of a request without its URL, which may contain a token.
 func requestError(err error) error {
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err
@@ -120,7 +121,7 @@ func requestError(err error) error {
 	return errors.New(withoutSecrets(err.Error()))
 }
 
-// statusText leaves out the server's own wording, which could be anything.
+// statusText describes a status code. It leaves out the server's own wording, which could be anything.
 func statusText(code int) string {
 	return strings.TrimSpace(fmt.Sprint(code, " ", http.StatusText(code)))
 }
