@@ -125,7 +125,7 @@ func objectOf(text string) *manifest.Object {
 	return nil
 }
 
-// isSubsequence reports whether a document is a hook that the release skips, or that Helm itself drops.
+// leavesOut reports whether a document is a hook that the release skips, or that Helm itself drops.
 // It also sets isHook.
 func (r *rendering) leavesOut(d *document) bool {
 	if !strings.Contains(d.text, hook.Annotation) {
