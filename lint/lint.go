@@ -1,8 +1,8 @@
 // Package lint gives the API server's verdict on manifests, without a cluster.
 //
 // An error means that Kubernetes would refuse the object, and a warning that it
-// would accept it and one may regret that. Each object meets the families of
-// the rule table in turn; the rules that compare objects report at the end.
+// would accept it and one may regret that. The families of the rule table check
+// each object in turn; the rules that compare objects report at the end.
 package lint
 
 import (
@@ -46,15 +46,14 @@ const (
 
 // Config is the lint section of a Slipway configuration. The zero value has the defaults.
 type Config struct {
-	// Disabled leaves only what reading and rendering find.
+	// Disabled turns the rules off, so that only the faults found by reading and rendering are reported.
 	Disabled bool `json:"disabled,omitempty"`
 	// DefaultNamespace is where objects without a namespace would land.
 	DefaultNamespace  string `json:"defaultNamespace,omitempty"`
 	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
 
-	// Schemas, Existing and Previous are files and folders: of custom kinds, of
-	// objects already in the cluster, and of the objects' earlier state.
-	// In the last two, "-" is stdin.
+	// Schemas, Existing and Previous list files and folders. They hold, in that order, the schemas of custom kinds,
+	// the objects already in the cluster, and the objects' earlier state. In Existing and Previous, "-" is stdin.
 	Schemas  []string `json:"schemas,omitempty"`
 	Existing []string `json:"existing,omitempty"`
 	Previous []string `json:"previous,omitempty"`
@@ -65,27 +64,28 @@ type Config struct {
 	Repositories []string `json:"repositories,omitempty"`
 	// Cache is the folder where slipway pull keeps what it fetches. The default is slipway in the user's cache folder.
 	Cache string `json:"cache,omitempty"`
-	// Readable are folders outside its checkout in which the input may name files.
-	// A configuration file cannot set them, since a pull request can edit that.
+	// Readable lists folders outside the checkout whose files the input may refer to.
+	// A configuration file cannot set it, since a pull request can edit that file.
 	Readable []string `json:"-"`
-	// Files are those of a run as package fn has them, in which Schemas and Overrides are looked up. Nil is the disk.
+	// Files is where Schemas and Overrides are looked up. Package fn sets it. Nil means the disk.
 	Files files.Files `json:"-"`
 
 	// NoCatalog leaves the embedded schemas of popular custom resources unused.
 	NoCatalog bool `json:"noCatalog,omitempty"`
 
-	// Explore also tries the input's own charts on values that nobody gave. Only package fn's Lint and Fix heed it.
+	// Explore also renders the input's own charts with values that nobody gave. Only fn's Lint and Fix honour it.
 	Explore bool `json:"explore,omitempty"`
 
-	// PodSecurity is the level where a namespace names none.
+	// PodSecurity is the Pod Security level of a namespace that sets none.
 	PodSecurity string `json:"podSecurity,omitempty"`
 	// Placeholders leaves values that hold ${VAR} unjudged.
 	Placeholders bool `json:"placeholders,omitempty"`
-	// Skip names kinds to leave alone, and Exclude files, as .gitignore does.
-	Skip    []string `json:"skip,omitempty"`
+	// Skip names the kinds that are not checked.
+	Skip []string `json:"skip,omitempty"`
+	// Exclude lists the files that are not checked, as patterns in the syntax of .gitignore.
 	Exclude []string `json:"exclude,omitempty"`
 
-	// Rules sets severities by name, in which * stands for anything.
+	// Rules sets severities by rule name. A * in a name matches anything.
 	Rules map[string]Severity `json:"rules,omitempty"`
 	// Overrides set severities by a finding's file. A later one wins over an earlier.
 	Overrides []Override `json:"overrides,omitempty"`
@@ -99,12 +99,12 @@ type Config struct {
 type Report struct {
 	Findings []Finding `json:"findings"`
 	Summary  Summary   `json:"summary"`
-	// Failed says that there are findings at or above Config.FailOn.
+	// Failed means that there are findings at or above Config.FailOn.
 	Failed bool `json:"-"`
 }
 
 // Linter applies one Config. It may be used from several goroutines, but the
-// server's feature gates are process-wide, so runs take turns.
+// server's feature gates are process-wide, so only one run is active at a time.
 type Linter struct {
 	engine             *engine.Engine
 	existing, previous []*unit.Unit
@@ -122,19 +122,8 @@ func New(config Config) (*Linter, error) {
 	if err := errors.Join(err, overridesErr, catalogErr, config.validate()); err != nil {
 		return nil, err
 	}
-	if !config.NoCatalog {
-		catalog.UseProjects()
-	}
-	for _, family := range families {
-		if family.CRDs != "" {
-			catalog.AddCRDs(manifest.NewBatch(&yamltext.Source{Text: []byte(family.CRDs)}).CRDs()...)
-		}
-	}
-	for _, path := range config.Schemas {
-		from := files.Confine(disk, files.Boundary{Paths: []string{path}, Readable: config.Readable})
-		if err := catalog.LoadFrom(from, path); err != nil {
-			return nil, fmt.Errorf("schemas: %w", err)
-		}
+	if err := config.addSchemas(catalog, disk); err != nil {
+		return nil, err
 	}
 	policy := stage.Policy{
 		Severities:  chosen,
@@ -160,11 +149,36 @@ func New(config Config) (*Linter, error) {
 	}
 	// The check of the ignore annotation needs the finished table, and so cannot be in it.
 	all := slices.Concat([]check.Family{{Check: checkIgnoreAnnotation}}, families)
-	l := &Linter{engine: &engine.Engine{Families: all, Catalog: catalog, Settings: settings, Skip: config.Skip, Settling: policy}}
+	l := &Linter{engine: &engine.Engine{
+		Families:     all,
+		Catalog:      catalog,
+		Settings:     settings,
+		Skip:         config.Skip,
+		SettlePolicy: policy,
+	}}
 	if err := l.loadContext(config); err != nil {
 		return nil, err
 	}
 	return l, nil
+}
+
+// addSchemas adds the embedded catalog, the families' own kinds and the user's schemas, in that order.
+func (c *Config) addSchemas(catalog *openapi.Catalog, disk files.Files) error {
+	if !c.NoCatalog {
+		catalog.UseProjects()
+	}
+	for _, family := range families {
+		if family.CRDs != "" {
+			catalog.AddCRDs(manifest.NewBatch(&yamltext.Source{Text: []byte(family.CRDs)}).CRDs()...)
+		}
+	}
+	for _, path := range c.Schemas {
+		from := files.Confine(disk, files.Boundary{Paths: []string{path}, Readable: c.Readable})
+		if err := catalog.LoadFrom(from, path); err != nil {
+			return fmt.Errorf("schemas: %w", err)
+		}
+	}
+	return nil
 }
 
 func (c *Config) validate() error {
@@ -180,7 +194,7 @@ func (c *Config) validate() error {
 	)
 }
 
-// LoadSchemas adds to Config.Schemas from the files of a run, as package fn has them. It must precede all linting.
+// LoadSchemas loads further schemas, in addition to Config.Schemas. Package fn calls it, before any linting.
 func (l *Linter) LoadSchemas(from files.Files, paths []string) error {
 	for _, path := range paths {
 		if err := l.engine.Catalog.LoadFrom(from, path); err != nil {
@@ -190,10 +204,10 @@ func (l *Linter) LoadSchemas(from files.Files, paths []string) error {
 	return nil
 }
 
-// Stage is the linter as package fn runs it. Other programs use Lint.
+// Stage returns the linter in the form in which package fn runs it. Other programs use Lint.
 func (l *Linter) Stage() stage.Linter { return l.engine }
 
-// Catalog has the built-in kinds and those that the configuration's files define, for a renderer to share.
+// Catalog returns the built-in kinds and those that the configuration's files define, for a renderer to share.
 func (l *Linter) Catalog() *openapi.Catalog {
 	catalog := l.engine.Catalog.Clone()
 	catalog.AddCRDs(unit.CRDs(slices.Concat(l.previous, l.existing))...)

@@ -20,7 +20,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
 
-// spell gives a text for each choice of the parts that stand between « and », which are divided by ¦.
+// spell returns a text for each combination of the alternatives between « and », which ¦ separates.
 func spell(pattern string) []string {
 	head, rest, found := strings.Cut(pattern, "«")
 	if !found {
@@ -37,36 +37,54 @@ func spell(pattern string) []string {
 const (
 	ovens = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
 metadata: {name: ovens.example.com, labels: {a: «b¦c¦-»}},
-spec: {group: example.com, scope: «Namespaced¦Cluster», names: {kind: Oven, plural: ovens}, versions: [{name: v1, served: true, storage: true,
-  schema: {openAPIV3Schema: {type: object, properties: {heat: {type: «integer¦string¦integer, x-kubernetes-validations: [{rule: self > oldSelf}]»}}}}}]}}`
+spec: {group: example.com, scope: «Namespaced¦Cluster», names: {kind: Oven, plural: ovens},
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object,
+    properties: {heat: {type: «integer¦string¦integer, x-kubernetes-validations: [{rule: self > oldSelf}]»}}}}}]}}`
 	policies = "apiVersion: admissionregistration.k8s.io/v1, kind: "
-	anything = `matchConstraints: {resourceRules: [{apiGroups: ["*"], apiVersions: ["*"], operations: [«CREATE¦UPDATE»], resources: [pods, deployments]}]}`
+	anything = `matchConstraints: {resourceRules: [
+  {apiGroups: ["*"], apiVersions: ["*"], operations: [«CREATE¦UPDATE»], resources: [pods, deployments]}]}`
 )
 
 // patterns are objects, and the objects that those consult.
 var patterns = []string{
-	`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web«¦, namespace: shop»}, spec: {replicas: «1¦3», selector: {matchLabels: {app: web}},
-template: {metadata: {labels: {app: web}}, spec: {«¦priorityClassName: high, »containers: [{name: «a¦"${NAME}"», image: "a:1", resources: {limits: {cpu: 2}}}]}}}}`,
-	`{apiVersion: v1, kind: Pod, metadata: {name: lone}, spec: {«¦hostPID: true, ¦priority: 5, priorityClassName: high, »serviceAccountName: app,
+	`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web«¦, namespace: shop»},
+spec: {replicas: «1¦3», selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}},
+spec: {«¦priorityClassName: high, »
+containers: [{name: «a¦"${NAME}"», image: "a:1", resources: {limits: {cpu: 2}}}]}}}}`,
+	`{apiVersion: v1, kind: Pod, metadata: {name: lone},
+spec: {«¦hostPID: true, ¦priority: 5, priorityClassName: high, »serviceAccountName: app,
 volumes: [{name: a, secret: {secretName: keys}}], containers: [{name: a, image: "a:1"}]}}`,
-	`{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: «web¦wbe»}, ports: [{port: «80¦0»}]}}`,
-	`{apiVersion: v1, kind: ConfigMap, metadata: {name: limits«¦, annotations: {helm.sh/hook: test}»}, immutable: true, data: {most: "«1¦9»"}}`,
+	`{apiVersion: v1, kind: Service, metadata: {name: web},
+spec: {selector: {app: «web¦wbe»}, ports: [{port: «80¦0»}]}}`,
+	`{apiVersion: v1, kind: ConfigMap, metadata: {name: limits«¦, annotations: {helm.sh/hook: test}»},
+immutable: true, data: {most: "«1¦9»"}}`,
 	`{apiVersion: example.com/v1, kind: «Oven¦Ovne», metadata: {name: a}, heat: «200¦hot»}`,
-	`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: a}, rules: [{apiGroups: [example.com], resources: [oven], verbs: [get]}]}`,
+	`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: a},
+rules: [{apiGroups: [example.com], resources: [oven], verbs: [get]}]}`,
 	ovens,
-	`{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {pod-security.kubernetes.io/enforce: «privileged¦baseline¦restricted»}}}`,
-	`{apiVersion: v1, kind: LimitRange, metadata: {name: a«¦, namespace: shop»}, spec: {limits: [{type: Container, max: {cpu: «1¦4»}}]}}`,
-	`{apiVersion: v1, kind: ResourceQuota, metadata: {name: a, namespace: shop}, spec: {hard: {pods: «1¦3¦9», services: 1}}, status: {used: {services: 1}}}`,
-	`{apiVersion: v1, kind: ServiceAccount, metadata: {name: app«¦, annotations: {kubernetes.io/enforce-mountable-secrets: "true"}»}}`,
+	`{apiVersion: v1, kind: Namespace,
+metadata: {name: shop, labels: {pod-security.kubernetes.io/enforce: «privileged¦baseline¦restricted»}}}`,
+	`{apiVersion: v1, kind: LimitRange, metadata: {name: a«¦, namespace: shop»},
+spec: {limits: [{type: Container, max: {cpu: «1¦4»}}]}}`,
+	`{apiVersion: v1, kind: ResourceQuota, metadata: {name: a, namespace: shop},
+spec: {hard: {pods: «1¦3¦9», services: 1}}, status: {used: {services: 1}}}`,
+	`{apiVersion: v1, kind: ServiceAccount,
+metadata: {name: app«¦, annotations: {kubernetes.io/enforce-mountable-secrets: "true"}»}}`,
 	`{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: «high¦hihg»}, value: «5¦6»}`,
-	`{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: a}, spec: {minAvailable: «1¦3», selector: {matchLabels: {app: web}}}}`,
-	`{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: a}, spec: {maxReplicas: 3, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: «web¦other»}}}`,
-	"{" + policies + `ValidatingAdmissionPolicy, metadata: {name: a}, spec: {paramKind: {apiVersion: v1, kind: ConfigMap}, ` + anything + `,
+	`{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: a},
+spec: {minAvailable: «1¦3», selector: {matchLabels: {app: web}}}}`,
+	`{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: a},
+spec: {maxReplicas: 3, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: «web¦other»}}}`,
+	"{" + policies + `ValidatingAdmissionPolicy, metadata: {name: a},
+spec: {paramKind: {apiVersion: v1, kind: ConfigMap}, ` + anything + `,
 validations: [{expression: "«params.data.most == '9'¦has(namespaceObject.metadata.labels.team)»"}]}}
 ---
-{` + policies + `ValidatingAdmissionPolicyBinding, metadata: {name: a}, spec: {policyName: a, validationActions: [«Deny¦Warn»], paramRef: {name: limits, parameterNotFoundAction: Deny}}}`,
-	`{apiVersion: cluster.x-k8s.io/v1beta1, kind: Cluster, metadata: {name: a}, spec: {topology: {class: a, version: v1.34.0, variables: [{name: size, value: 3}]}}}`,
-	`{apiVersion: cluster.x-k8s.io/v1beta1, kind: ClusterClass, metadata: {name: a}, spec: {variables: [{name: size, required: true,
+{` + policies + `ValidatingAdmissionPolicyBinding, metadata: {name: a},
+spec: {policyName: a, validationActions: [«Deny¦Warn»], paramRef: {name: limits, parameterNotFoundAction: Deny}}}`,
+	`{apiVersion: cluster.x-k8s.io/v1beta1, kind: Cluster, metadata: {name: a},
+spec: {topology: {class: a, version: v1.34.0, variables: [{name: size, value: 3}]}}}`,
+	`{apiVersion: cluster.x-k8s.io/v1beta1, kind: ClusterClass, metadata: {name: a},
+spec: {variables: [{name: size, required: true,
 schema: {openAPIV3Schema: {type: «string¦integer¦integer, x-kubernetes-validations: [{rule: self > oldSelf}]»}}}]}}`,
 }
 
@@ -85,7 +103,8 @@ func (d draft) unit() *unit.Unit {
 		text += "---\n" + d.texts[i] + "\n"
 	}
 	sources := []*yamltext.Source{yamltext.NewText(d.file, []byte(text))}
-	return &unit.Unit{Placement: d.Placement, Built: unit.Built{Sources: sources, Placeholders: d.placeholders, Missing: d.missing}}
+	built := unit.Built{Sources: sources, Placeholders: d.placeholders, Missing: d.missing}
+	return &unit.Unit{Placement: d.Placement, Built: built}
 }
 
 func unitsOf(drafts ...draft) (units []*unit.Unit) {
@@ -107,9 +126,11 @@ func (d draft) edited(random *rand.Rand) draft {
 	case 2:
 		d.Apply = unit.Applying{Mode: oneOf(random, unit.UnknownMode, unit.ServerSide), Recreates: random.IntN(3) == 0}
 	case 3:
-		d.file, d.lead = oneOf(random, d.Name+".yaml", "cluster-template.yaml"), oneOf(random, "", "# moved\n\n")
+		d.file = oneOf(random, d.Name+".yaml", "cluster-template.yaml")
+		d.lead = oneOf(random, "", "# moved\n\n")
 	case 4:
-		d.placeholders, d.missing = random.IntN(2) == 0, oneOf(random, unit.Nothing, unit.Nothing, unit.SomeObjects, unit.TheBuild)
+		d.placeholders = random.IntN(2) == 0
+		d.missing = oneOf(random, unit.Nothing, unit.Nothing, unit.SomeObjects, unit.TheBuild)
 	case 5, 6, 7, 8:
 		delete(d.texts, i)
 	default:
@@ -129,14 +150,17 @@ func transcript(t *testing.T, linter *Linter, job stage.Job) (lines []string) {
 	for i, outcome := range judgement.Outcomes {
 		lines = append(lines, fmt.Sprint(i, outcome.Unchecked, outcome.CutShort))
 		if change := outcome.Change; change != nil {
-			lines = append(lines, fmt.Sprintf("%d %s %s %s %t", i, change.Action, change.Resource, change.Fields, change.Recreated))
+			line := fmt.Sprintf("%d %s %s %s %t", i, change.Action, change.Resource, change.Fields, change.Recreated)
+			lines = append(lines, line)
 		}
 		for _, f := range slices.Concat(outcome.Findings, outcome.Notices) {
 			at := f.NodeLocation()
-			if document := at.Span.Document; document != nil && outcome.Unit != nil && document.Source != outcome.Unit.Sources[0] {
-				t.Errorf("%q stands in a source of another unit or run", f.Message())
+			document := at.Span.Document
+			if document != nil && outcome.Unit != nil && document.Source != outcome.Unit.Sources[0] {
+				t.Errorf("%q is in a source of another unit or run", f.Message())
 			}
-			lines = append(lines, fmt.Sprint(i, " ", at.File, ":", at.Span.Line, at.Span.Column, at.Path, f.Rule().Name, f.Message(), f.Help()))
+			where := fmt.Sprint(i, " ", at.File, ":", at.Span.Line, at.Span.Column, at.Path)
+			lines = append(lines, where+f.Rule().Name+f.Message()+f.Help())
 		}
 	}
 	slices.Sort(lines)
@@ -155,7 +179,8 @@ func unmemoised(job stage.Job) stage.Job {
 
 func newLinter(t *testing.T) *Linter {
 	t.Helper()
-	linter, err := New(Config{NoCatalog: true, Rules: map[string]Severity{"practice/replicas-with-autoscaler": Warning}})
+	rules := map[string]Severity{"practice/replicas-with-autoscaler": Warning}
+	linter, err := New(Config{NoCatalog: true, Rules: rules})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -164,11 +189,16 @@ func newLinter(t *testing.T) *Linter {
 
 func TestAWarmEngineEqualsAColdOne(t *testing.T) {
 	for seed := range uint64(8) {
-		random, warm := rand.New(rand.NewPCG(seed, 0)), newLinter(t)
+		random := rand.New(rand.NewPCG(seed, 0))
+		warm := newLinter(t)
 		// The last draft is what exists.
 		drafts := make([]draft, 3)
 		for i := range drafts {
-			drafts[i] = draft{Placement: unit.Placement{Name: fmt.Sprint("unit", i), Namespace: "shop"}, file: "all.yaml", texts: map[int]string{}}
+			drafts[i] = draft{
+				Placement: unit.Placement{Name: fmt.Sprint("unit", i), Namespace: "shop"},
+				file:      "all.yaml",
+				texts:     map[int]string{},
+			}
 			for range []int{40, 20, 2}[i] {
 				drafts[i] = drafts[i].edited(random)
 			}
@@ -183,8 +213,11 @@ func TestAWarmEngineEqualsAColdOne(t *testing.T) {
 				Previous: oneOf(random, nil, unitsOf(before[:2]...)),
 				Plan:     random.IntN(2) == 0,
 			}
-			if got, want := transcript(t, warm, job), transcript(t, newLinter(t), unmemoised(job)); !slices.Equal(got, want) {
-				t.Fatalf("seed %d, step %d: got\n%s\nwant\n%s", seed, step, strings.Join(got, "\n"), strings.Join(want, "\n"))
+			got := transcript(t, warm, job)
+			want := transcript(t, newLinter(t), unmemoised(job))
+			if !slices.Equal(got, want) {
+				const format = "seed %d, step %d: got\n%s\nwant\n%s"
+				t.Fatalf(format, seed, step, strings.Join(got, "\n"), strings.Join(want, "\n"))
 			}
 		}
 	}
@@ -195,8 +228,12 @@ func TestAnUnchangedObjectGetsTheVerdictOfAnUpdate(t *testing.T) {
 	warm, cold := newLinter(t), newLinter(t)
 	for i, pattern := range patterns {
 		for _, text := range spell(pattern) {
-			d := draft{texts: map[int]string{deployment: spell(patterns[deployment])[0], oven: spell(patterns[oven])[0]}}
-			d.Namespace, d.texts[i] = "shop", text
+			d := draft{texts: map[int]string{
+				deployment: spell(patterns[deployment])[0],
+				oven:       spell(patterns[oven])[0],
+			}}
+			d.Namespace = "shop"
+			d.texts[i] = text
 			job := stage.Job{Clusters: unit.Clusters(unitsOf(d)), Previous: unitsOf(d), Plan: true}
 			if got, want := transcript(t, warm, job), transcript(t, cold, unmemoised(job)); !slices.Equal(got, want) {
 				t.Errorf("%s: got %q, want %q", text, got, want)
@@ -205,7 +242,7 @@ func TestAnUnchangedObjectGetsTheVerdictOfAnUpdate(t *testing.T) {
 	}
 }
 
-// watched gives a function that runs a job on one linter, and lists the kinds of the objects that were judged.
+// watched returns a function that runs a job on one linter, and lists the kinds of the objects that were judged.
 func watched(t *testing.T) func(stage.Job) string {
 	var (
 		adding sync.Mutex
@@ -249,7 +286,8 @@ func TestOnlyWhatAChangeTouchesIsJudgedAgain(t *testing.T) {
 		{"a changed Namespace", unitsOf(with(namespace, 1)), nil, "Deployment Namespace"},
 		{"the first state again", unitsOf(base), nil, ""},
 	} {
-		if got := judged(stage.Job{Clusters: unit.Clusters(c.current), Previous: c.previous, Plan: true}); got != c.want {
+		job := stage.Job{Clusters: unit.Clusters(c.current), Previous: c.previous, Plan: true}
+		if got := judged(job); got != c.want {
 			t.Errorf("%s: judged %q, want %q", c.name, got, c.want)
 		}
 	}
@@ -263,13 +301,15 @@ func TestOnlyWhatAChangeTouchesIsJudgedAgain(t *testing.T) {
 }
 
 func TestLintKeepsNoHoldOnTheCallersText(t *testing.T) {
-	linter, crd := newLinter(t), spell(ovens)[0]
+	linter := newLinter(t)
+	crd := spell(ovens)[0]
 	text := []byte(crd)
 	if _, err := linter.Lint("a.yaml", text); err != nil {
 		t.Fatal(err)
 	}
 	clear(text)
-	report, err := linter.Lint("b.yaml", []byte(crd+"\n---\n{apiVersion: example.com/v1, kind: Oven, metadata: {name: a}, heat: hot}"))
+	const oven = "{apiVersion: example.com/v1, kind: Oven, metadata: {name: a}, heat: hot}"
+	report, err := linter.Lint("b.yaml", []byte(crd+"\n---\n"+oven))
 	if err != nil || len(report.Findings) != 1 || report.Findings[0].Rule != "schema/wrong-type" {
 		t.Errorf("got %+v, %v", report, err)
 	}

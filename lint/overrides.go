@@ -14,10 +14,10 @@ import (
 
 // Override sets severities for the findings in some files.
 type Override struct {
-	// Paths are patterns as in .gitignore. They start at Folder, or at the working folder if that is empty.
+	// Paths are patterns as in .gitignore. They are relative to Folder, or to the working folder if that is empty.
 	Paths  []string `json:"paths"`
 	Folder string   `json:"-"`
-	// Rules is as in Config, and wins over that.
+	// Rules has the form of Config.Rules, and takes precedence over it.
 	Rules map[string]Severity `json:"rules"`
 }
 
@@ -47,7 +47,7 @@ func (o Override) compile(disk files.Files) (stage.Override, error) {
 		return stage.Override{}, errs[0]
 	}
 	covers := func(file string) bool {
-		// A file that is itself a link goes by the name under which it is reported.
+		// Only the folder is resolved, so a file that is itself a link is matched by the name in the report.
 		folder, err := filepath.Rel(disk.RealPath(filepath.Clean(o.Folder)), disk.RealPath(filepath.Dir(file)))
 		return err == nil && patterns.MatchPath(filepath.ToSlash(filepath.Join(folder, filepath.Base(file))), false)
 	}

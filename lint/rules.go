@@ -32,10 +32,12 @@ import (
 
 //go:generate go test . -run TestRulePage -update
 
-// families is the rule table, in the order in which an object meets it. A pack
-// comes before the server, so that of two errors on one field its own is kept.
+// families is the rule table, in the order in which the families check an object. A project's family, such as capi,
+// comes before the server's, so that its error is the one that is kept if both report the same field.
 var families = []check.Family{
-	{Rules: []*finding.Rule{finding.Syntax, finding.DuplicateKey, finding.Limit, finding.NotAnObject, finding.Unchecked}},
+	{Rules: []*finding.Rule{
+		finding.Syntax, finding.DuplicateKey, finding.Limit, finding.NotAnObject, finding.Unchecked,
+	}},
 	shape.Family,
 	capi.Family,
 	karmada.Family,
@@ -76,7 +78,7 @@ func Rules() (rules []Rule) {
 	return rules
 }
 
-// FindRules lists the rules that a name such as ref/missing-key or ref/* stands for. None is an error.
+// FindRules lists the rules that match a pattern such as ref/missing-key or ref/*. It is an error if none does.
 func FindRules(pattern string) ([]Rule, error) {
 	var names []string
 	found := slices.DeleteFunc(Rules(), func(rule Rule) bool {
@@ -86,13 +88,20 @@ func FindRules(pattern string) ([]Rule, error) {
 	if len(found) > 0 {
 		return found, nil
 	}
-	hint := suggest.Hint(pattern, names)
-	if i := slices.IndexFunc(names, func(name string) bool { return path.Base(name) == path.Base(pattern) }); i >= 0 {
-		hint = "; " + suggest.Question(names[i])
-	} else if family := strings.TrimSuffix(pattern, "/") + "/"; slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, family) }) {
-		hint = "; " + suggest.Question(family+"*")
+	return nil, fmt.Errorf("unknown rule %q%s", pattern, ruleHint(pattern, names))
+}
+
+// ruleHint suggests a rule of the same name in another family, or a whole family, or else the nearest name.
+func ruleHint(pattern string, names []string) string {
+	hasSameBase := func(name string) bool { return path.Base(name) == path.Base(pattern) }
+	if i := slices.IndexFunc(names, hasSameBase); i >= 0 {
+		return "; " + suggest.Question(names[i])
 	}
-	return nil, fmt.Errorf("unknown rule %q%s", pattern, hint)
+	family := strings.TrimSuffix(pattern, "/") + "/"
+	if slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, family) }) {
+		return "; " + suggest.Question(family+"*")
+	}
+	return suggest.Hint(pattern, names)
 }
 
 func checkRule(pattern string) error {
@@ -100,7 +109,7 @@ func checkRule(pattern string) error {
 	return err
 }
 
-// severities gives the settings by the rules' full names.
+// severities expands the patterns in settings, and returns the severities by the rules' full names.
 func severities(settings map[string]Severity) (map[string]Severity, error) {
 	chosen := map[string]Severity{}
 	return chosen, setSeverities(chosen, settings)
@@ -119,7 +128,9 @@ func setSeverities(chosen, settings map[string]Severity) error {
 	var errs []error
 	for _, pattern := range patterns {
 		rules, err := FindRules(pattern)
-		errs = append(errs, err, suggest.OneOf("rule "+pattern, cmp.Or(settings[pattern], " "), string(Off), string(Warning), string(Error)))
+		severity := cmp.Or(settings[pattern], " ") // OneOf would accept an empty value
+		badSeverity := suggest.OneOf("rule "+pattern, severity, string(Off), string(Warning), string(Error))
+		errs = append(errs, err, badSeverity)
 		for _, rule := range rules {
 			chosen[rule.Name] = settings[pattern]
 		}
@@ -131,7 +142,8 @@ func checkIgnoreAnnotation(s *check.Subject) {
 	for _, pattern := range finding.Patterns(s.Annotation(manifest.IgnoreAnnotation)) {
 		if err := checkRule(pattern); err != nil && !s.IsOpaque(pattern) {
 			message, help, _ := strings.Cut(err.Error(), "; ")
-			s.Add(s.Finding(finding.UnknownRule, s.Get("metadata", "annotations", manifest.IgnoreAnnotation), "%s", message).WithHelp(help))
+			at := s.Get("metadata", "annotations", manifest.IgnoreAnnotation)
+			s.Add(s.Finding(finding.UnknownRule, at, "%s", message).WithHelp(help))
 		}
 	}
 }

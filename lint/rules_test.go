@@ -23,13 +23,15 @@ const rulePageHead = `<!-- Made from the rule table by "go generate ./lint". Do 
 
 func rulePage() string {
 	cell := strings.NewReplacer("|", `\|`, "*", `\*`, "<", `\<`, "$", `\$`, "_", `\_`)
-	page, family := rulePageHead, ""
+	page := rulePageHead
+	family := ""
 	for _, rule := range lint.Rules() {
 		if path.Dir(rule.Name) != family {
 			family = path.Dir(rule.Name)
 			page += "\n## " + family + "\n\n| Rule | Default | Reason | Remedy |\n|---|---|---|---|\n"
 		}
-		page += fmt.Sprintf("| `%s` | %s | %s | %s |\n", rule.Name, rule.Severity, cell.Replace(rule.Reason), cell.Replace(rule.Remedy))
+		reason, remedy := cell.Replace(rule.Reason), cell.Replace(rule.Remedy)
+		page += fmt.Sprintf("| `%s` | %s | %s | %s |\n", rule.Name, rule.Severity, reason, remedy)
 	}
 	return page
 }
@@ -53,7 +55,8 @@ func TestRulePage(t *testing.T) {
 func TestRulesAreCompleteAndUnique(t *testing.T) {
 	seen := map[string]bool{}
 	for _, rule := range lint.Rules() {
-		if seen[rule.Name] || !strings.Contains(rule.Name, "/") || rule.Severity == "" || rule.Reason == "" || rule.Remedy == "" {
+		isComplete := strings.Contains(rule.Name, "/") && rule.Severity != "" && rule.Reason != "" && rule.Remedy != ""
+		if seen[rule.Name] || !isComplete {
 			t.Errorf("repeated or incomplete: %+v", rule)
 		}
 		seen[rule.Name] = true

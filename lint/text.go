@@ -19,8 +19,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// This file is the short way through the stages, for embedders who have text. The
-// command goes through package fn, which loads the context itself and leaves these unused.
+// This file is a shortcut through the stages, for programs that embed the linter and have text to check.
+// The command uses package fn instead, which loads the existing and previous objects itself.
 
 // loadContext reads what Config.Existing and Config.Previous name.
 func (l *Linter) loadContext(config Config) (err error) {
@@ -35,7 +35,7 @@ func (l *Linter) loadContext(config Config) (err error) {
 	return nil
 }
 
-// Lint judges YAML or JSON text. Findings give name as their file.
+// Lint judges YAML or JSON text. The findings have name as their file.
 func (l *Linter) Lint(name string, text []byte) (*Report, error) {
 	if len(text) > files.MaxInput {
 		return nil, files.ErrTooLarge
@@ -44,13 +44,21 @@ func (l *Linter) Lint(name string, text []byte) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	units := []*unit.Unit{{Placement: unit.Placement{Name: source.Name}, Built: unit.Built{Sources: []*yamltext.Source{source}}}}
+	units := []*unit.Unit{{
+		Placement: unit.Placement{Name: source.Name},
+		Built:     unit.Built{Sources: []*yamltext.Source{source}},
+	}}
 	job := stage.Job{Clusters: unit.Clusters(units), Existing: l.existing, Previous: l.previous}
 	defer l.engine.Sweep(aging.Start())
 	judgement, err := l.engine.Judge(context.Background(), job)
 	if err != nil {
 		return nil, err
 	}
-	settled, err := settle.Settle(context.Background(), settle.Input{Units: units, Commented: units[0].Sources, Judgement: judgement, Policy: l.engine.Policy()})
+	settled, err := settle.Settle(context.Background(), settle.Input{
+		Units:     units,
+		Commented: units[0].Sources,
+		Judgement: judgement,
+		Policy:    l.engine.Policy(),
+	})
 	return &Report{Findings: settled.Findings, Summary: settled.Summary, Failed: settled.Failed}, err
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// With gives the settings with those that another configuration makes for judging objects, except those that name files.
-// A single value replaces this one's, and a list adds to it. The other's rules must be valid.
+// With returns c, overlaid with other's settings for judging objects. Settings that name files to read are not taken.
+// A single value replaces c's, and a list is appended to c's. The rules of other must be valid.
 func (c Config) With(other Config) Config {
 	c.DefaultNamespace = cmp.Or(other.DefaultNamespace, c.DefaultNamespace)
 	c.KubernetesVersion = cmp.Or(other.KubernetesVersion, c.KubernetesVersion)

@@ -7,22 +7,22 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/visible"
 )
 
-// plain keeps users' text from moving the cursor, starting a line or changing direction.
-func plain(text string) string { return visible.Text(text) }
+// printable escapes whatever in users' text could move the cursor, start a line or change the writing direction.
+func printable(text string) string { return visible.Text(text) }
 
-// plainKeeping is plain for where one control character does no harm, such as a line break in XML.
-func plainKeeping(character, text string) string {
+// printableKeeping is printable, but keeps one control character that does no harm, such as a line break in XML.
+func printableKeeping(character, text string) string {
 	parts := strings.Split(text, character)
 	for i, part := range parts {
-		parts[i] = plain(part)
+		parts[i] = printable(part)
 	}
 	return strings.Join(parts, character)
 }
 
-// code makes text a Markdown code span. Backslashes would not do: GitHub
+// codeSpan makes text a Markdown code span. Backslashes would not do: GitHub
 // finds mentions and issue numbers after it has removed them, but never in code.
-func code(text string) string {
-	text = plain(text)
+func codeSpan(text string) string {
+	text = printable(text)
 	// Markdown drops one space from each end, which keeps the text apart from the backticks.
 	if text == "" || strings.Trim(text, "` ") != text {
 		text = " " + text + " "
@@ -31,7 +31,7 @@ func code(text string) string {
 	return ticks + text + ticks
 }
 
-// ticksAround gives a run of backticks that is longer than any in text, which thus cannot close it.
+// ticksAround returns a run of backticks that is longer than any in text, so that text cannot close it.
 func ticksAround(text string) string {
 	longest := 0
 	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
@@ -47,17 +47,17 @@ var (
 	ordinaryWord = lazy.Regexp(`^\(?\pL[\pL'-]*\)?$`)
 )
 
-// prose makes a message Markdown that reads as a sentence. Messages quote
-// users' text anywhere, so all but their ordinary words become code.
+// prose turns a message into Markdown that reads as a sentence. A message may quote
+// users' text anywhere, so everything but ordinary words becomes a code span.
 func prose(message string) string {
-	return phrase().ReplaceAllStringFunc(strings.TrimSpace(plain(message)), func(text string) string {
+	return phrase().ReplaceAllStringFunc(strings.TrimSpace(printable(message)), func(text string) string {
 		word := strings.TrimRight(text, ",.:;?")
 		switch {
 		case word == "":
-			return code(text)
+			return codeSpan(text)
 		case ordinaryWord().MatchString(word):
 			return text
 		}
-		return code(word) + text[len(word):]
+		return codeSpan(word) + text[len(word):]
 	})
 }

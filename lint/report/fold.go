@@ -11,12 +11,15 @@ import (
 )
 
 const (
-	// minFolded is how many findings of one remedy, or with the same words, are folded. What a pull would bring is folded from two.
+	// minFolded is the number of findings with the same remedy or wording from which they are folded into one entry.
+	// Findings that slipway pull would resolve are folded from two.
 	minFolded = 4
-	// A folded entry gives this many names and places.
-	foldedNames, foldedLocations = 12, 3
-	// mostOfRule is how many warnings of one rule are shown.
-	mostOfRule = 10
+	// foldedNames is how many names a folded entry lists.
+	foldedNames = 12
+	// foldedLocations is how many locations a folded entry lists.
+	foldedLocations = 3
+	// maxPerRule is how many warnings of one rule are shown.
+	maxPerRule = 10
 )
 
 // fold shortens the findings for a report that people read.
@@ -24,12 +27,13 @@ func fold(findings []lint.Finding) []lint.Finding {
 	return foldRepeats(foldUnchecked(foldSurplus(findings)))
 }
 
-// wording is all that a warning says apart from its place.
+// wording is everything that a warning says, apart from its location.
 type wording struct{ rule, message, help, values string }
 
 func wordingOf(f lint.Finding) wording { return wording{f.Rule, f.Message, f.Help, f.FoundWith} }
 
-// foldSurplus makes one last entry of the warnings that a rule has too many of, so that they do not bury those of other rules.
+// foldSurplus replaces the warnings that a rule has too many of with one last entry,
+// so that they do not bury the warnings of other rules.
 func foldSurplus(findings []lint.Finding) []lint.Finding {
 	mayFold := func(f lint.Finding) bool {
 		return f.Severity == lint.Warning && !f.Display.Fails && f.File != "" && f.Rule != finding.Unchecked.Name
@@ -39,32 +43,39 @@ func foldSurplus(findings []lint.Finding) []lint.Finding {
 	var entries []lint.Finding
 	for _, ofRule := range group.By(warnings, func(f lint.Finding) string { return f.Rule }) {
 		alike := group.By(ofRule, wordingOf)
-		if len(alike) < mostOfRule+minFolded {
+		if len(alike) < maxPerRule+minFolded {
 			continue
 		}
-		// A warning with advice is the more likely to be a mistake, and the easier to mend.
+		// A warning with help is more likely to be a mistake, and easier to fix.
 		rank := func(same []lint.Finding) int { return -min(len(same[0].Help), 1) }
 		slices.SortStableFunc(alike, func(a, b []lint.Finding) int { return rank(a) - rank(b) })
 		var files []string
-		for _, f := range slices.Concat(alike[mostOfRule:]...) {
+		for _, f := range slices.Concat(alike[maxPerRule:]...) {
 			isFolded[wordingOf(f)] = true
 			files = append(files, f.File)
 		}
 		entries = append(entries, surplus(ofRule[0].Rule, files))
 	}
-	kept := slices.DeleteFunc(slices.Clone(findings), func(f lint.Finding) bool { return mayFold(f) && isFolded[wordingOf(f)] })
+	kept := slices.DeleteFunc(slices.Clone(findings), func(f lint.Finding) bool {
+		return mayFold(f) && isFolded[wordingOf(f)]
+	})
 	return append(kept, entries...)
 }
 
-// surplus takes the file of each warning.
+// surplus returns the entry that replaces a rule's folded warnings. files has the file of each warning.
 func surplus(rule string, files []string) lint.Finding {
-	entry := lint.Finding{Rule: rule, Severity: lint.Warning, Message: fmt.Sprintf("%d more warnings of this rule", len(files))}
-	entry.Help = "--output short lists them"
-	entry.Way = "they are in " + firstOf(slices.Compact(slices.Sorted(slices.Values(files))), foldedLocations, "other file")
-	return entry
+	distinct := slices.Compact(slices.Sorted(slices.Values(files)))
+	return lint.Finding{
+		Rule:     rule,
+		Severity: lint.Warning,
+		Message:  fmt.Sprintf("%d more warnings of this rule", len(files)),
+		Help:     "--output short lists them",
+		Way:      "they are in " + truncatedList(distinct, foldedLocations, "other file"),
+	}
 }
 
-// foldRepeats lets the first of many warnings with the same words stand for the others. Copies of a file repeat its warnings.
+// foldRepeats keeps only the first of many warnings with the same wording, and adds the others' locations to it.
+// Such warnings usually come from copies of one file.
 func foldRepeats(findings []lint.Finding) (kept []lint.Finding) {
 	locations := map[wording][]string{}
 	for _, f := range findings {
@@ -80,7 +91,7 @@ func foldRepeats(findings []lint.Finding) (kept []lint.Finding) {
 				continue
 			}
 			isShown[said] = true
-			f.Way += "\nalso at " + firstOf(locations[said][1:], foldedLocations, "other place")
+			f.Way += "\nalso at " + truncatedList(locations[said][1:], foldedLocations, "other place")
 			if len(locations[said])-1 > foldedLocations {
 				f.Way += ", which --output short lists"
 			}
@@ -91,7 +102,8 @@ func foldRepeats(findings []lint.Finding) (kept []lint.Finding) {
 	return kept
 }
 
-// foldUnchecked makes one last entry of all that one remedy would get checked, so that it does not bury the faults.
+// foldUnchecked replaces all findings that one remedy would get checked with one last entry,
+// so that they do not bury the faults.
 func foldUnchecked(findings []lint.Finding) []lint.Finding {
 	isFolded := map[*finding.Remedy]bool{}
 	var entries []lint.Finding
@@ -102,18 +114,23 @@ func foldUnchecked(findings []lint.Finding) []lint.Finding {
 			entries = append(entries, folded(remedy, alike))
 		}
 	}
-	kept := slices.DeleteFunc(slices.Clone(findings), func(f lint.Finding) bool { return isFolded[f.Display.Lack.Remedy] })
+	kept := slices.DeleteFunc(slices.Clone(findings), func(f lint.Finding) bool {
+		return isFolded[f.Display.Lack.Remedy]
+	})
 	return append(kept, entries...)
 }
 
+// folded returns the entry that replaces the findings of one remedy.
 func folded(remedy *finding.Remedy, findings []lint.Finding) lint.Finding {
-	entry := lint.Finding{Rule: findings[0].Rule, Severity: findings[0].Severity, Message: findings[0].Message, Help: findings[0].Help}
+	first := findings[0]
+	entry := lint.Finding{Rule: first.Rule, Severity: first.Severity, Message: first.Message, Help: first.Help}
 	var names, locations []string
 	isSaid := map[string]bool{"": true}
 	for _, f := range findings {
 		names = append(names, f.Display.Lack.Name)
 		if location := locationOf(&f); !isSaid[location] {
-			isSaid[location], locations = true, append(locations, location)
+			isSaid[location] = true
+			locations = append(locations, location)
 		}
 		if f.Severity == lint.Error {
 			entry.Severity = lint.Error
@@ -122,21 +139,15 @@ func folded(remedy *finding.Remedy, findings []lint.Finding) lint.Finding {
 	// Several units may lack the same thing.
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	if len(names) > 1 {
-		entry.Message, entry.Help = fmt.Sprintf("%d %s", len(names), remedy.Summary), remedy.Help
+		entry.Message = fmt.Sprintf("%d %s", len(names), remedy.Summary)
+		entry.Help = remedy.Help
 	}
 	switch {
 	case remedy != finding.Pull && len(names) > 1:
-		entry.Way = "they are " + firstOf(names, foldedNames, "other") + "\n--output short gives the place of each"
+		entry.Way = "they are " + truncatedList(names, foldedNames, "other")
+		entry.Way += "\n--output short gives the place of each"
 	case len(locations) > 0:
-		entry.Way = "named at " + firstOf(locations, foldedLocations, "other place")
+		entry.Way = "named at " + truncatedList(locations, foldedLocations, "other place")
 	}
 	return entry
-}
-
-// firstOf lists the first items, and counts the rest.
-func firstOf(items []string, limit int, noun string) string {
-	if len(items) > limit {
-		return strings.Join(items[:limit], ", ") + " and " + count(len(items)-limit, noun)
-	}
-	return strings.Join(items, ", ")
 }

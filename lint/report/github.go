@@ -18,18 +18,20 @@ var (
 func (p printer) github(report *lint.Report) {
 	for i := range report.Findings {
 		f := &report.Findings[i]
-		properties, message := "", describe(f)
+		var properties string
+		message := describe(f)
 		if f.File == files.Stdin {
 			message += fmt.Sprintf("\nat line %d of the piped text", f.Line)
 		} else if f.File != "" {
 			// GitHub annotates only a step's first ten errors and warnings, and its log has no properties.
-			message += "\nat " + plain(locationOf(f))
+			message += "\nat " + printable(locationOf(f))
 			properties = "file=" + githubProperty.Replace(filepath.ToSlash(filepath.Clean(f.File))) + ","
 			if f.Line > 0 {
 				properties += fmt.Sprintf("line=%d,col=%d,", f.Line, f.Column)
 			}
 		}
-		p.rawLine("::", string(f.Severity), " ", plain(properties), "title=", f.Rule, "::", plain(githubMessage.Replace(message)))
+		properties = printable(properties) + "title=" + f.Rule
+		p.rawLine("::", string(f.Severity), " ", properties, "::", printable(githubMessage.Replace(message)))
 	}
-	p.line(summaryOf(report.Summary, plain))
+	p.line(summaryOf(report.Summary, printable))
 }

@@ -42,41 +42,60 @@ type junitOutcome struct {
 	Text    string `xml:",chardata"`
 }
 
-// writeJUnit gives a test case for each finding, and one for a run without any.
+// junitCaseOf returns the test case of a finding: failed, skipped if it is unchecked, or else passed with a warning.
+func junitCaseOf(f *lint.Finding) junitCase {
+	file := printable(f.File)
+	c := junitCase{
+		Name:  f.Rule + " at " + cmp.Or(printable(locationOf(f)), "the configuration"),
+		Class: cmp.Or(file, "slipway"),
+		File:  file,
+		Line:  f.Line,
+	}
+	if f.Field != "" {
+		c.Name += ", " + printable(f.Field) // viewers merge cases of one name
+	}
+	message := printableKeeping("\n", f.Message)
+	description := printableKeeping("\n", describe(f))
+	switch {
+	case f.Severity == lint.Error || f.Display.Fails:
+		c.Failure = &junitOutcome{Message: message, Type: f.Rule, Text: description}
+	case finding.IsUnchecked(f.Rule):
+		c.Skipped = &junitOutcome{Message: message}
+	default:
+		c.Output = "warning: " + description
+	}
+	return c
+}
+
+// writeJUnit writes a test case for each finding, or a single one for a run without findings.
 func writeJUnit(w io.Writer, report *lint.Report) error {
 	var out junitReport
 	suite := &out.Suite
 	for i := range report.Findings {
-		f := &report.Findings[i]
-		file, message, description := plain(f.File), plainKeeping("\n", f.Message), plainKeeping("\n", describe(f))
-		c := junitCase{Name: f.Rule + " at " + cmp.Or(plain(locationOf(f)), "the configuration"), Class: cmp.Or(file, "slipway"), File: file, Line: f.Line}
-		if f.Field != "" {
-			c.Name += ", " + plain(f.Field) // viewers merge cases of one name
-		}
-		switch {
-		case f.Severity == lint.Error || f.Display.Fails:
-			c.Failure = &junitOutcome{message, f.Rule, description}
+		c := junitCaseOf(&report.Findings[i])
+		if c.Failure != nil {
 			suite.Failures++
-		case finding.IsUnchecked(f.Rule):
-			c.Skipped = &junitOutcome{Message: message}
+		}
+		if c.Skipped != nil {
 			suite.Skipped++
-		default:
-			c.Output = "warning: " + description
 		}
 		suite.Cases = append(suite.Cases, c)
 	}
-	summary := summaryOf(report.Summary, plain)
-	if report.Summary.Explored != nil { // the cases do not tell how far exploring got
+	summary := summaryOf(report.Summary, printable)
+	if report.Summary.Explored != nil { // the cases do not show how far exploring got
 		suite.Output = summary
 	}
 	// What went unchecked can fail a run although its findings are turned off.
 	if report.Failed && suite.Failures == 0 {
-		suite.Cases, suite.Failures = append(suite.Cases, junitCase{Name: summary, Class: "slipway", Failure: &junitOutcome{Message: summary}}), 1
+		failure := junitCase{Name: summary, Class: "slipway", Failure: &junitOutcome{Message: summary}}
+		suite.Cases = append(suite.Cases, failure)
+		suite.Failures = 1
 	}
 	if suite.Cases == nil {
 		suite.Cases = []junitCase{{Name: summary, Class: "slipway"}}
 	}
-	suite.Name, suite.Tests = "slipway", len(suite.Cases)
+	suite.Name = "slipway"
+	suite.Tests = len(suite.Cases)
 	out.junitCounts = suite.junitCounts
 	text, err := xml.MarshalIndent(out, "", "  ")
 	if err == nil {

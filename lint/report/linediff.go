@@ -27,7 +27,7 @@ const (
 // diffLine is a line of a diff. Its text is safe for a terminal.
 type diffLine struct{ sign, text string }
 
-// lineDiffOf compares the two sides of a field line by line. It gives nil if they are better shown on one line.
+// lineDiffOf compares the two sides of a field line by line. It returns nil if they are better shown on one line.
 func lineDiffOf(old, new json.RawMessage) []diffLine {
 	before, after, hasLines := linesOf(old, new)
 	if !hasLines {
@@ -109,7 +109,7 @@ func (d *lineDiff) add(sign string, lines []string) {
 		if len(text) > maxLine {
 			text = "(a line of " + count(len(text), "byte") + ")"
 		}
-		d.lines = append(d.lines, diffLine{sign, plainKeeping("\t", text)}) // a change may be from a tab to a space
+		d.lines = append(d.lines, diffLine{sign, printableKeeping("\t", text)}) // a change may be from a tab to a space
 		if !ended {
 			d.lines = append(d.lines, diffLine{signRemark, "no line break at the end"})
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// markdown writes for a pull request's comment: the summary, and then as many of the items as fit.
+// markdown writes a pull request's comment: the summary, and then as many of the items as fit.
 func (p printer) markdown(summary string, items []item) {
 	p.rawLine(summary)
 	texts, notice := fit(items)
@@ -24,7 +24,7 @@ func (p printer) markdown(summary string, items []item) {
 	}
 }
 
-// markdown writes a finding or a change as a list item. Users' text gets there only through code, prose and block.
+// markdown writes a finding or a change as a list item. Users' text must pass through codeSpan, prose or block.
 type markdown struct{ out printer }
 
 func markdownOf(write func(markdown)) string {
@@ -33,18 +33,22 @@ func markdownOf(write func(markdown)) string {
 	return "\n" + text.String()
 }
 
-// newItem takes the item's whole text, whose first line is its brief form.
-func newItem(heading string, sort itemSort, whole string) item {
+// newItem returns an item, given its whole text. The first line of that is its brief form.
+func newItem(heading string, kind category, whole string) item {
 	if heading != "" {
 		heading = "\n### " + heading + "\n"
 	}
 	first, _, _ := strings.Cut(whole[1:], "\n")
-	return item{heading: heading, sort: sort, forms: [formCount]string{brief: "\n" + first + "\n", inFull: whole}}
+	return item{
+		heading: heading,
+		kind:    kind,
+		forms:   [formCount]string{brief: "\n" + first + "\n", inFull: whole},
+	}
 }
 
 func findingItems(findings []lint.Finding, heading string) (items []item) {
 	for _, f := range fold(findings) {
-		items = append(items, newItem(heading, sortOf(&f), markdownOf(func(m markdown) { m.finding(&f) })))
+		items = append(items, newItem(heading, categoryOf(&f), markdownOf(func(m markdown) { m.finding(&f) })))
 	}
 	return items
 }
@@ -52,14 +56,14 @@ func findingItems(findings []lint.Finding, heading string) (items []item) {
 func (m markdown) finding(f *lint.Finding) {
 	var location string
 	if f.File != "" {
-		location = " at " + code(locationOf(f))
+		location = " at " + codeSpan(locationOf(f))
 	}
-	m.out.line("- **", string(f.Severity), "**", location, ": ", prose(f.Message), " (", code(f.Rule), ")")
+	m.out.line("- **", string(f.Severity), "**", location, ": ", prose(f.Message), " (", codeSpan(f.Rule), ")")
 	if shown := f.Display; shown.Excerpt.Text != "" {
 		number := strconv.Itoa(shown.Line)
 		indent, carets := underline(shown)
 		m.block("text", []string{
-			number + " | " + plain(shown.Excerpt.Text),
+			number + " | " + printable(shown.Excerpt.Text),
 			strings.Repeat(" ", len(number)) + " | " + indent + carets,
 		})
 	}

@@ -45,11 +45,13 @@ func TestMarkdownKeepsMessagesAsText(t *testing.T) {
 }
 
 func TestMarkdownPlan(t *testing.T) {
-	update := change("update", "@prod`", "a", edited("a\nb\n", "a\n```\n<b>\n"), finding.FieldChange{Field: "b\n", Old: []byte("1"), New: []byte("2")})
+	number := finding.FieldChange{Field: "b\n", Old: []byte("1"), New: []byte("2")}
+	update := change("update", "@prod`", "a", edited("a\nb\n", "a\n```\n<b>\n"), number)
 	update.Refused = true
 	deletion := change("delete", ".", "<b>")
 	deletion.Warning = "may be false"
-	equal(t, writePlan(t, report.Options{Format: "markdown"}, update, deletion), ticked(`**0 to create, 1 to update, 0 unchanged, 1 to delete**
+	got := writePlan(t, report.Options{Format: "markdown"}, update, deletion)
+	equal(t, got, ticked(`**0 to create, 1 to update, 0 unchanged, 1 to delete**
 
 2 objects checked against Kubernetes 1.37: 0 errors, 0 warnings, 0 unchecked
 
@@ -75,14 +77,16 @@ func TestMarkdownPlan(t *testing.T) {
 
 func TestLongMarkdownKeepsErrorsAndSaysWhatItLeftOut(t *testing.T) {
 	r := awkward("the last")
-	warning := lint.Finding{Rule: "server/warning", Severity: lint.Warning, Message: "no matter", Help: strings.Repeat("help ", 20)}
+	warning := lint.Finding{Rule: "server/warning", Severity: lint.Warning, Message: "no matter"}
+	warning.Help = strings.Repeat("help ", 20)
 	r.Findings = append(slices.Repeat([]lint.Finding{warning}, 3000), r.Findings...)
 	out := write(t, r, "markdown")
 	equal(t, len(out) <= 60_000, true)
 	equal(t, strings.Contains(out, "the last"), true)
 	shown := strings.Count(out, "- **warning**")
 	_, notice, _ := strings.Cut(out, "**Left out to fit a comment:** ")
-	equal(t, notice, fmt.Sprintf("%d warnings, the details of %d items above. The JSON report is whole.\n", 3000-shown, shown))
+	const want = "%d warnings, the details of %d items above. The JSON report is whole.\n"
+	equal(t, notice, fmt.Sprintf(want, 3000-shown, shown))
 }
 
 func TestCutPlanKeepsWhatMattersMost(t *testing.T) {
@@ -95,8 +99,13 @@ func TestCutPlanKeepsWhatMattersMost(t *testing.T) {
 	}
 	for i := range 100 {
 		name := strconv.Itoa(i)
-		image := finding.FieldChange{Field: "spec.containers[name=a].image", Old: quoted("web:old"), New: quoted("web:" + name)}
-		changes = append(changes, ofKind("Pod", change("update", ".", name, edited("a", name+strings.Repeat("x", 900)), image)))
+		image := finding.FieldChange{
+			Field: "spec.containers[name=a].image",
+			Old:   quoted("web:old"),
+			New:   quoted("web:" + name),
+		}
+		long := edited("a", name+strings.Repeat("x", 900))
+		changes = append(changes, ofKind("Pod", change("update", ".", name, long, image)))
 	}
 	deletion := change("delete", ".", "last")
 	deletion.Warning = "takes data"

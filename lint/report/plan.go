@@ -38,7 +38,7 @@ func WritePlan(w io.Writer, report *lint.Report, changes []lint.Change, options 
 	}
 	out := bufio.NewWriter(w)
 	if p := (printer{out, options.Color}); options.Format == "markdown" {
-		p.markdown("**"+plan.Summary.counts()+"**\n\n"+summaryOf(plan.Summary.Summary, code), planItems(plan))
+		p.markdown("**"+plan.Summary.counts()+"**\n\n"+summaryOf(plan.Summary.Summary, codeSpan), planItems(plan))
 	} else {
 		p.plan(plan)
 	}
@@ -62,33 +62,35 @@ func newPlan(report *lint.Report, changes []lint.Change, onlyChanges bool) plan 
 		Deleted:   counts[finding.Delete],
 		Kept:      counts[finding.Keep],
 	}
+	isInOtherUnit := func(change lint.Change) bool { return change.Unit != changes[0].Unit }
 	return plan{
 		Changes:      shown,
 		Findings:     report.Findings,
 		Summary:      summary,
-		severalUnits: slices.ContainsFunc(changes, func(change lint.Change) bool { return change.Unit != changes[0].Unit }),
+		severalUnits: slices.ContainsFunc(changes, isInOtherUnit),
 	}
 }
 
 func (s planSummary) counts() string {
-	text := fmt.Sprintf("%d to create, %d to update, %d unchanged, %d to delete", s.Created, s.Updated, s.Unchanged, s.Deleted)
+	const format = "%d to create, %d to update, %d unchanged, %d to delete"
+	text := fmt.Sprintf(format, s.Created, s.Updated, s.Unchanged, s.Deleted)
 	if s.Kept > 0 {
 		text += fmt.Sprintf(", %d kept", s.Kept)
 	}
 	return text
 }
 
-// section is the changes of one unit, or those that many objects share.
+// section holds the changes of one unit, or the changes that many objects share.
 type section struct {
 	// title is empty for a section without a heading. The unit's name, if there is one, follows it.
 	title, unit string
 	entries     []entry
 }
 
-// entry is the change of one object, with the fields that a reader is shown. It may stand for many objects instead.
+// entry is the change of one object, or a change that many objects share, with the fields that a reader is shown.
 type entry struct {
 	lint.Change
-	// sharers has those objects' changes, or is nil.
+	// sharers lists the changes of the objects that share this one. It is nil for a single object.
 	sharers []lint.Change
 }
 
@@ -102,7 +104,8 @@ func (p plan) sections() (sections []section) {
 		case entries[0].Unit == "":
 			s.title = "In no unit"
 		default:
-			s.title, s.unit = "Unit: ", entries[0].Unit
+			s.title = "Unit: "
+			s.unit = entries[0].Unit
 		}
 		sections = append(sections, s)
 	}
@@ -112,7 +115,7 @@ func (p plan) sections() (sections []section) {
 	return sections
 }
 
-// heading takes a function that makes the unit's name safe for the format.
+// heading returns the section's heading. show escapes the unit's name for the format.
 func (s section) heading(show func(string) string) string {
 	if s.unit == "" {
 		return s.title

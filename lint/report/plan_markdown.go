@@ -11,28 +11,28 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// planItems puts first what matters most to a reviewer, both among the sections and in each.
+// planItems returns a plan's items with what matters most to a reviewer first, both among the sections and in each.
 func planItems(plan plan) []item {
 	var sections [][]item
 	for _, section := range plan.sections() {
 		var items []item
 		for _, e := range section.entries {
-			items = append(items, itemOf(e, section.heading(code), plan.severalUnits))
+			items = append(items, itemOf(e, section.heading(codeSpan), plan.severalUnits))
 		}
-		slices.SortStableFunc(items, bySort)
+		slices.SortStableFunc(items, byCategory)
 		sections = append(sections, items)
 	}
 	if plan.severalUnits { // otherwise the first section has no heading
-		slices.SortStableFunc(sections, func(a, b []item) int { return bySort(a[0], b[0]) })
+		slices.SortStableFunc(sections, func(a, b []item) int { return byCategory(a[0], b[0]) })
 	}
 	return append(slices.Concat(sections...), findingItems(plan.Findings, "Findings")...)
 }
 
-func bySort(a, b item) int { return cmp.Compare(a.sort, b.sort) }
+func byCategory(a, b item) int { return cmp.Compare(a.kind, b.kind) }
 
 func itemOf(e entry, heading string, namesUnits bool) item {
 	write := func(e entry) string { return markdownOf(func(m markdown) { m.entry(e, namesUnits) }) }
-	it := newItem(heading, sortOfEntry(e), write(e))
+	it := newItem(heading, categoryOfEntry(e), write(e))
 	e.Fields = imagesAmong(e.Fields)
 	it.forms[essential] = write(e)
 	return it
@@ -50,9 +50,11 @@ func imagesAmong(fields []finding.FieldChange) (images []finding.FieldChange) {
 	return images
 }
 
-var workloadKinds = []string{"Pod", "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "CronJob", "Rollout", "HelmRelease"}
+var workloadKinds = []string{
+	"Pod", "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "CronJob", "Rollout", "HelmRelease",
+}
 
-func sortOfEntry(e entry) itemSort {
+func categoryOfEntry(e entry) category {
 	objects := e.sharers
 	if objects == nil {
 		objects = []lint.Change{e.Change}
@@ -61,19 +63,19 @@ func sortOfEntry(e entry) itemSort {
 	isInContainer := func(f finding.FieldChange) bool { return strings.Contains(f.Field, "ontainers[") }
 	switch {
 	case e.Action == finding.Delete || e.Warning != "":
-		return aDeletion
+		return deletionItem
 	case e.Action == finding.Unchanged && e.Reason == "":
-		return anUnchanged
+		return unchangedItem
 	case e.Action == finding.Unchanged || e.Action == finding.Keep:
-		return aChange
+		return changeItem
 	case !slices.ContainsFunc(objects, func(c lint.Change) bool { return c.Outline == nil }):
-		return aCRDChange
+		return crdChangeItem
 	case imagesAmong(e.Fields) != nil:
-		return anImageChange
+		return imageChangeItem
 	case slices.ContainsFunc(objects, isWorkload) || slices.ContainsFunc(e.Fields, isInContainer):
-		return aWorkloadChange
+		return workloadChangeItem
 	}
-	return aChange
+	return changeItem
 }
 
 func (m markdown) entry(e entry, namesUnits bool) {
@@ -88,9 +90,9 @@ func (m markdown) entry(e entry, namesUnits bool) {
 		marks += " because " + prose(e.Reason)
 	}
 	if e.sharers != nil && namesUnits {
-		marks += ", " + e.units(code)
+		marks += ", " + e.units(codeSpan)
 	}
-	m.out.line("- **", e.Action, "** ", e.subject(code), marks)
+	m.out.line("- **", e.Action, "** ", e.subject(codeSpan), marks)
 	var lines []string
 	for _, field := range e.Fields {
 		lines = appendField(lines, showField(field))
@@ -103,7 +105,7 @@ func (m markdown) entry(e entry, namesUnits bool) {
 	}
 }
 
-// appendField appends the lines for a field. Their signs come first, where viewers colour by them.
+// appendField appends the lines for a field. Each starts with its sign, by which viewers colour it.
 func appendField(lines []string, field shownField) []string {
 	label := " " + field.name + ":"
 	if field.summary != "" {

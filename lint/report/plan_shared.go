@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// minSharers is the number of objects from which a change that they share is said once.
+	// minSharers is the number of objects from which a change that they share is shown only once.
 	minSharers = 5
 	// maxListed is how many kinds or units of those objects are named.
 	maxListed = 5
@@ -26,7 +26,7 @@ func keyOf(field finding.FieldChange) fieldKey {
 	return fieldKey{field.Field, string(field.Old), string(field.New), field.Summary}
 }
 
-// fieldsToRead are those of a change that text and Markdown show.
+// fieldsToRead returns the fields of a change that text and Markdown show.
 func fieldsToRead(change lint.Change) []finding.FieldChange {
 	if change.Outline != nil {
 		return change.Outline
@@ -34,8 +34,8 @@ func fieldsToRead(change lint.Change) []finding.FieldChange {
 	return change.Fields
 }
 
-// splitShared takes the fields that many objects share out of their changes. An object that has nothing else to say is left out.
-// Fields that the same objects share have one entry.
+// splitShared moves the fields that many objects share out of their changes, and drops an object that has nothing
+// left to show. Fields that the same objects share go into one entry.
 func splitShared(changes []lint.Change) (own, shared []entry) {
 	sharers := sharersByField(changes)
 	var sharedFields []finding.FieldChange
@@ -65,7 +65,7 @@ func splitShared(changes []lint.Change) (own, shared []entry) {
 	return own, shared
 }
 
-// sharersByField gives the indices of the changes that have each field.
+// sharersByField maps each field change to the indices of the changes that have it.
 func sharersByField(changes []lint.Change) map[fieldKey][]int {
 	sharers := map[fieldKey][]int{}
 	for i, change := range changes {
@@ -86,7 +86,8 @@ func (e entry) subject(show func(string) string) string {
 		return show(e.Resource.String())
 	}
 	lead := "in " + count(len(e.sharers), "object") + ": "
-	if namesakes := group.By(e.sharers, func(c lint.Change) string { return c.Resource.String() }); len(namesakes) == 1 {
+	namesakes := group.By(e.sharers, func(c lint.Change) string { return c.Resource.String() })
+	if len(namesakes) == 1 {
 		return lead + "each " + show(e.sharers[0].Resource.String())
 	}
 	kinds := group.By(e.sharers, func(c lint.Change) string { return c.Resource.Kind })
@@ -95,21 +96,14 @@ func (e entry) subject(show func(string) string) string {
 	for _, ofKind := range kinds {
 		counts = append(counts, strconv.Itoa(len(ofKind))+" "+show(ofKind[0].Resource.Kind))
 	}
-	return lead + shortList(counts, "more kind")
+	return lead + truncatedList(counts, maxListed, "more kind")
 }
 
-// units names those of the objects that share a change.
+// units names the units of the objects that share a change.
 func (e entry) units(show func(string) string) string {
 	var names []string
 	for _, ofUnit := range group.By(e.sharers, func(c lint.Change) string { return c.Unit }) {
 		names = append(names, show(ofUnit[0].Unit))
 	}
-	return "of the " + plural(len(names), "unit") + " " + shortList(names, "more unit")
-}
-
-func shortList(items []string, nounOfRest string) string {
-	if len(items) <= maxListed {
-		return strings.Join(items, ", ")
-	}
-	return strings.Join(items[:maxListed], ", ") + " and " + count(len(items)-maxListed, nounOfRest)
+	return "of the " + plural(len(names), "unit") + " " + truncatedList(names, maxListed, "more unit")
 }

@@ -26,7 +26,8 @@ func alike(n int, fields ...finding.FieldChange) (changes []lint.Change) {
 }
 
 func TestSharedChangesAreSaidOnce(t *testing.T) {
-	version, added := edited("1", "2"), finding.FieldChange{Field: "data.b", New: quoted("x")}
+	version := edited("1", "2")
+	added := finding.FieldChange{Field: "data.b", New: quoted("x")}
 	changes := alike(6, version, added)
 	changes[1].Fields = []finding.FieldChange{version, added, {Field: "data.c", Old: quoted("own")}}
 	changes[2].Refused = true
@@ -58,7 +59,8 @@ func TestSharedChangeNamesItsUnits(t *testing.T) {
     of the units a, b, c, d, e and 2 more units
     ~ data.a: "1" -> "2"
 `)
-	const want = "- **update** in 7 objects: each ´ConfigMap @web´, of the units ´a´, ´b´, ´c´, ´d´, ´e´ and 2 more units\n"
+	const want = "- **update** in 7 objects: each ´ConfigMap @web´, " +
+		"of the units ´a´, ´b´, ´c´, ´d´, ´e´ and 2 more units\n"
 	equal(t, strings.Contains(writePlan(t, report.Options{Format: "markdown"}, changes...), ticked(want)), true)
 }
 
@@ -71,8 +73,11 @@ func TestLongValues(t *testing.T) {
 	}{
 		"one line":      {edited("a", long), `~ data.a: "a" -> (2000 bytes)`},
 		"the same size": {edited(long+"a", long+"b"), "~ data.a: changed, at the same size (2001 bytes)"},
-		"many lines":    {finding.FieldChange{Field: "a", New: quoted(strings.Repeat("line\n", 5000))}, "+ a: (25000 bytes)"},
-		"among lines":   {edited("a\n", "a\n"+long+"\n"), "~ data.a:\n  a\n+ (a line of 2000 bytes)"},
+		"many lines": {
+			finding.FieldChange{Field: "a", New: quoted(strings.Repeat("line\n", 5000))},
+			"+ a: (25000 bytes)",
+		},
+		"among lines": {edited("a\n", "a\n"+long+"\n"), "~ data.a:\n  a\n+ (a line of 2000 bytes)"},
 		"binary": {
 			finding.FieldChange{Field: "binaryData.logo", Old: quoted("AA=="), New: quoted("AAEC")},
 			"~ binaryData.logo: (1 byte of binary data) -> (3 bytes of binary data)",

@@ -14,7 +14,8 @@ import (
 )
 
 func change(action, unit, name string, fields ...finding.FieldChange) lint.Change {
-	return lint.Change{Action: action, Unit: unit, Resource: &finding.Resource{Kind: "ConfigMap", Name: name}, Fields: fields}
+	resource := &finding.Resource{Kind: "ConfigMap", Name: name}
+	return lint.Change{Action: action, Unit: unit, Resource: resource, Fields: fields}
 }
 
 func ofKind(kind string, c lint.Change) lint.Change {
@@ -50,7 +51,11 @@ func fieldText(t *testing.T, field finding.FieldChange) string {
 }
 
 func TestUnitsHaveHeadings(t *testing.T) {
-	changes := []lint.Change{change("unchanged", ".", "a"), change("create", "pro\nd", "b"), change("delete", "pro\nd", "c")}
+	changes := []lint.Change{
+		change("unchanged", ".", "a"),
+		change("create", "pro\nd", "b"),
+		change("delete", "pro\nd", "c"),
+	}
 	const first = "Unit: .\n= unchanged ConfigMap a\n\n"
 	const second = "+ create    ConfigMap b\n- delete    ConfigMap c\n\n"
 	listed := func(options report.Options, changes []lint.Change) string {
@@ -64,7 +69,8 @@ func TestUnitsHaveHeadings(t *testing.T) {
 
 func TestOnlyChangesKeepsTheCounts(t *testing.T) {
 	changes := []lint.Change{change("unchanged", "calm", "steady"), change("create", "busy", "added")}
-	for format, count := range map[string]string{"text": "1 unchanged", "markdown": "1 unchanged", "json": `"unchanged": 1`} {
+	counts := map[string]string{"text": "1 unchanged", "markdown": "1 unchanged", "json": `"unchanged": 1`}
+	for format, count := range counts {
 		out := writePlan(t, report.Options{Format: format, OnlyChanges: true}, changes...)
 		equal(t, strings.Contains(out, "steady") || strings.Contains(out, "calm"), false)
 		equal(t, strings.Contains(out, "added") && strings.Contains(out, "busy") && strings.Contains(out, count), true)
@@ -78,9 +84,12 @@ func TestLineDiff(t *testing.T) {
 		field finding.FieldChange
 		want  string
 	}{
-		"one line":       {edited("a\n", "b\n"), `~ data.a: "a\n" -> "b\n"`},
-		"equal":          {edited("a\nb", "a\nb"), `~ data.a: "a\nb" -> "a\nb"`},
-		"not text":       {finding.FieldChange{Field: "a", Old: []byte("null"), New: quoted("a\nb")}, `~ a: null -> "a\nb"`},
+		"one line": {edited("a\n", "b\n"), `~ data.a: "a\n" -> "b\n"`},
+		"equal":    {edited("a\nb", "a\nb"), `~ data.a: "a\nb" -> "a\nb"`},
+		"not text": {
+			finding.FieldChange{Field: "a", Old: []byte("null"), New: quoted("a\nb")},
+			`~ a: null -> "a\nb"`,
+		},
 		"added":          {finding.FieldChange{Field: "a", New: quoted("a\nb")}, "+ a:\n+ a\n+ b"},
 		"removed":        {finding.FieldChange{Field: "a", Old: quoted("a\nb\n")}, "- a:\n- a\n- b"},
 		"appended":       {edited("a", "a\nb"), "~ data.a:\n  a\n+ b"},
@@ -88,7 +97,10 @@ func TestLineDiff(t *testing.T) {
 		"control":        {edited("\ta\nb\n", "\ta\nb\x1b\r\n"), "~ data.a:\n  \ta\n- b\n+ b\\x1b\\r"},
 		"distant before": {edited("1\n2\n3\n4\na\n", "1\n2\n3\n4\n"), "~ data.a:\n\\ 2 unchanged lines\n  3\n  4\n- a"},
 		"distant after":  {edited("a\n1\n2\n3\n4\n", "1\n2\n3\n4\n"), "~ data.a:\n- a\n  1\n  2\n\\ 2 unchanged lines"},
-		"two places":     {edited("a\n1\n2\n3\n4\n5\n6\n", "1\n2\n3\n4\n5\n6\nb\n"), "~ data.a:\n- a\n  1\n  2\n\\ 2 unchanged lines\n  5\n  6\n+ b"},
+		"two edits": {
+			edited("a\n1\n2\n3\n4\n5\n6\n", "1\n2\n3\n4\n5\n6\nb\n"),
+			"~ data.a:\n- a\n  1\n  2\n\\ 2 unchanged lines\n  5\n  6\n+ b",
+		},
 	} {
 		t.Run(name, func(t *testing.T) { equal(t, fieldText(t, test.field), test.want) })
 	}
@@ -142,7 +154,8 @@ func TestLineDiffLeadsFromOldToNew(t *testing.T) {
 				if _, err := fmt.Sscan(text, &skipped); err != nil {
 					t.Fatal(err)
 				}
-				result, rest = append(result, rest[:skipped]...), rest[skipped:]
+				result = append(result, rest[:skipped]...)
+				rest = rest[skipped:]
 			case ' ':
 				result = append(result, text)
 				fallthrough

@@ -10,7 +10,7 @@ import (
 func (p printer) plan(plan plan) {
 	for _, section := range plan.sections() {
 		if section.title != "" {
-			p.line(p.styled(bold, section.heading(plain)))
+			p.line(p.styled(bold, section.heading(printable)))
 		}
 		for _, e := range section.entries {
 			p.entry(e, plan.severalUnits)
@@ -31,7 +31,8 @@ var actionLooks = map[string]struct{ sign, style string }{
 }
 
 func (p printer) entry(e entry, namesUnits bool) {
-	look, marks := actionLooks[e.Action], ""
+	look := actionLooks[e.Action]
+	var marks string
 	if e.Recreated {
 		marks += " " + p.styled(yellow, "(recreated)")
 	}
@@ -39,20 +40,20 @@ func (p printer) entry(e entry, namesUnits bool) {
 		marks += " " + p.styled(red, "(refused)")
 	}
 	if e.Action == finding.Keep {
-		marks += " because " + plain(e.Reason)
+		marks += " because " + printable(e.Reason)
 	}
-	p.line(p.styled(look.style, fmt.Sprintf("%s %-9s %s", look.sign, e.Action, e.subject(plain))), marks)
+	p.line(p.styled(look.style, fmt.Sprintf("%s %-9s %s", look.sign, e.Action, e.subject(printable))), marks)
 	if e.Action != finding.Keep && e.Reason != "" {
-		p.line("    because ", plain(e.Reason))
+		p.line("    because ", printable(e.Reason))
 	}
 	if e.sharers != nil && namesUnits {
-		p.line("    ", p.styled(faint, e.units(plain)))
+		p.line("    ", p.styled(faint, e.units(printable)))
 	}
 	for _, field := range e.Fields {
 		p.field(showField(field))
 	}
 	if e.Warning != "" {
-		p.line("    ", p.styled(red, "warning:"), " this ", plain(e.Warning))
+		p.line("    ", p.styled(red, "warning:"), " this ", printable(e.Warning))
 	}
 }
 

@@ -13,12 +13,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// The sizes, in bytes, from which a value is too long to be shown in one way.
+// The sizes, in bytes, above which a value is shown in a shorter form.
 const (
-	// maxInline is for a list or a mapping as JSON. A longer one is compared as lines of YAML.
+	// maxInline limits a list or a mapping as JSON. A longer one is compared as lines of YAML.
 	maxInline = 400
-	// maxLine and maxDiff are for one line and for a line diff. What is longer is given by its size.
+	// maxLine limits one line. Of a longer one, only the size is shown.
 	maxLine = 1 << 10
+	// maxDiff limits a line diff. In place of a longer one, each side is shown inline or by its size.
 	maxDiff = 8 << 10
 )
 
@@ -32,7 +33,7 @@ type shownField struct {
 }
 
 func showField(field finding.FieldChange) shownField {
-	shown := shownField{sign: signOf(field), name: plain(field.Field), summary: field.Summary}
+	shown := shownField{sign: signOf(field), name: printable(field.Field), summary: field.Summary}
 	show := inline
 	if strings.HasPrefix(field.Field, "binaryData") {
 		show = binarySize
@@ -66,10 +67,10 @@ func sizeOf(lines []diffLine) (size int) {
 	return size
 }
 
-// inline gives a value on one line, or else its size. It is empty for an absent one.
+// inline returns a value on one line or, if it is too long, its size. It returns "" for an absent value.
 func inline(value json.RawMessage) string {
 	if len(value) <= maxLine {
-		return plain(string(value))
+		return printable(string(value))
 	}
 	text, isText := textOf(value)
 	if !isText {
@@ -78,7 +79,7 @@ func inline(value json.RawMessage) string {
 	return "(" + count(len(text), "byte") + ")"
 }
 
-// binarySize is that of the data which a value holds in base64.
+// binarySize describes the size of the data that a value holds in base64.
 func binarySize(value json.RawMessage) string {
 	var data []byte
 	if json.Unmarshal(value, &data) != nil {
@@ -92,8 +93,8 @@ func textOf(value json.RawMessage) (text string, isText bool) {
 	return text, isText
 }
 
-// linesOf gives the lines of both sides, with their line breaks, if they are best compared that way.
-// That is so for texts, and for lists and mappings that are too long for one line.
+// linesOf returns the lines of both sides, with their line breaks, and whether they are best compared as lines.
+// That is so for strings of several lines, and for lists and mappings that are too long for one line.
 func linesOf(old, new json.RawMessage) (before, after []string, hasLines bool) {
 	convert := textOf
 	if isCollection(old) && len(old) > maxInline || isCollection(new) && len(new) > maxInline {
@@ -101,8 +102,10 @@ func linesOf(old, new json.RawMessage) (before, after []string, hasLines bool) {
 	}
 	was, wasConverted := convert(old)
 	now, isConverted := convert(new)
-	before, after = slices.Collect(strings.Lines(was)), slices.Collect(strings.Lines(now))
-	return before, after, (wasConverted || old == nil) && (isConverted || new == nil) && max(len(before), len(after)) > 1
+	before = slices.Collect(strings.Lines(was))
+	after = slices.Collect(strings.Lines(now))
+	bothConvert := (wasConverted || old == nil) && (isConverted || new == nil)
+	return before, after, bothConvert && max(len(before), len(after)) > 1
 }
 
 func isCollection(value json.RawMessage) bool {

@@ -1,5 +1,5 @@
-// Package report writes a lint.Report for people and for CI systems. Users'
-// text stays text in each format.
+// Package report writes a lint.Report for people and for CI systems.
+// Each format escapes users' text, so that it cannot act as markup or as a command.
 package report
 
 import (
@@ -24,7 +24,8 @@ type Options struct {
 	OnlyChanges bool
 	// NoSummary leaves the last line out of text, for a command that has judged no object.
 	NoSummary bool
-	// RunFile is where SARIF, which needs a place for each finding, puts those about the whole run. The default is .slipway.yaml.
+	// RunFile is the file on which SARIF puts the findings about the whole run, since each result needs a location.
+	// The default is .slipway.yaml.
 	RunFile string
 }
 
@@ -49,7 +50,7 @@ func Write(w io.Writer, report *lint.Report, options Options) error {
 	case "github":
 		p.github(report)
 	case "markdown":
-		p.markdown("**"+summaryOf(report.Summary, code)+"**", findingItems(report.Findings, ""))
+		p.markdown("**"+summaryOf(report.Summary, codeSpan)+"**", findingItems(report.Findings, ""))
 	case "short":
 		p.shortReport(report.Findings, report.Summary)
 	default:
@@ -73,7 +74,7 @@ func writeJSON[T any](w io.Writer, value T) error {
 	return err
 }
 
-// describe is a finding in one paragraph, for formats that have no fields for its parts.
+// describe returns a finding as one paragraph, for formats that have no fields for its parts.
 func describe(f *lint.Finding) string {
 	return strings.Join(append([]string{f.Message}, notesOf(f)...), "\n")
 }

@@ -76,14 +76,15 @@ func TestNoLineIsAWorkflowCommand(t *testing.T) {
 }
 
 func TestCaretsCountCells(t *testing.T) {
-	lines := strings.Split(write(t, linted(t, "apiVersion: v1\nkind: Namespace\nmetadata: {annotations: {a: 日本e\u0301}, 名前: b, name: a}\n"), "text"), "\n")
+	const text = "apiVersion: v1\nkind: Namespace\nmetadata: {annotations: {a: 日本e\u0301}, 名前: b, name: a}\n"
+	lines := strings.Split(write(t, linted(t, text), "text"), "\n")
 	equal(t, lines[3], "  | "+strings.Repeat(" ", len("metadata: {annotations: {a: 1234e}, "))+"^^^^")
 }
 
 func TestGitHubCommandStaysOneCommand(t *testing.T) {
 	line, _, _ := strings.Cut(write(t, awkward("100%0A\r\n::error::forged"), "github"), "\n")
-	equal(t, line, "::error file=a b%2Cc%3A100%25#é.yaml,line=3,col=5,title=server/invalid::100%250A%0D%0A::error::forged"+
-		"%0Aat a b,c:100%25#é.yaml:3:5")
+	equal(t, line, "::error file=a b%2Cc%3A100%25#é.yaml,line=3,col=5,title=server/invalid"+
+		"::100%250A%0D%0A::error::forged%0Aat a b,c:100%25#é.yaml:3:5")
 }
 
 func TestJUnitKeepsText(t *testing.T) {
@@ -157,7 +158,8 @@ func TestSARIFStructure(t *testing.T) {
 		lint.Finding{Rule: "render/unmatched-setting", Severity: lint.Warning, Message: "c"})
 	log := sarif(t, r)
 	equal(t, log.Version, "2.1.0")
-	rules, results := log.Runs[0].Tool.Driver.Rules, log.Runs[0].Results
+	rules := log.Runs[0].Tool.Driver.Rules
+	results := log.Runs[0].Results
 	equal(t, len(rules), len(lint.Rules()))
 	for i, result := range results {
 		equal(t, result.RuleID, r.Findings[i].Rule)
@@ -189,7 +191,8 @@ func TestSARIFFitsCodeScanning(t *testing.T) {
 			slices.Repeat([]lint.Finding{{Rule: "server/warning", Severity: lint.Warning}}, c.warnings),
 			slices.Repeat([]lint.Finding{{Rule: "server/invalid", Severity: lint.Error}}, c.errors),
 		)
-		run, kept := sarif(t, &lint.Report{Findings: findings}).Runs[0], map[string]int{}
+		run := sarif(t, &lint.Report{Findings: findings}).Runs[0]
+		kept := map[string]int{}
 		for _, result := range run.Results {
 			kept[result.Level]++
 		}
@@ -226,13 +229,15 @@ func TestNoFormatShowsASecretValue(t *testing.T) {
 		secret + "type: kubernetes.io/dockerconfigjson\nstringData: {.dockerconfigjson: hunter2}",
 		secret + "type: kubernetes.io/tls\nstringData: {tls.crt: hunter2, tls.key: hunter2}",
 		`{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "Login"}, "stringData": {"password": "hunter2"}}`,
-		"{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: Secret, stringData: {a: hunter2}}, {apiVersion: v1, kind: Pod}]}",
+		"{apiVersion: v1, kind: List, items: " +
+			"[{apiVersion: v1, kind: Secret, stringData: {a: hunter2}}, {apiVersion: v1, kind: Pod}]}",
 	} {
 		r := linted(t, text)
 		if len(r.Findings) == 0 {
 			t.Errorf("no finding for %q", text)
 		}
-		if i := slices.IndexFunc(formats, func(format string) bool { return strings.Contains(write(t, r, format), "hunter2") }); i >= 0 {
+		leaks := func(format string) bool { return strings.Contains(write(t, r, format), "hunter2") }
+		if i := slices.IndexFunc(formats, leaks); i >= 0 {
 			t.Errorf("%s shows the value of %q", formats[i], text)
 		}
 	}
@@ -242,7 +247,8 @@ func TestShortHasOneLineForEachFinding(t *testing.T) {
 	r := awkward("a\nb")
 	r.Summary.KubernetesVersion = "1.37"
 	r.Findings[0].Help = "left out"
-	r.Findings = append(r.Findings, lint.Finding{Rule: "render/unmatched-setting", Severity: lint.Warning, Message: "c"})
+	withoutFile := lint.Finding{Rule: "render/unmatched-setting", Severity: lint.Warning, Message: "c"}
+	r.Findings = append(r.Findings, withoutFile)
 	equal(t, write(t, r, "short"), awkwardFile+`:3:5: error: a\nb [server/invalid]
 warning: c [render/unmatched-setting]
 1 object checked against Kubernetes 1.37: 1 error, 0 warnings, 0 unchecked

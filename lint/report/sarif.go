@@ -100,44 +100,67 @@ type sarifRegion struct {
 func toSARIF(report *lint.Report, runFile string) sarifLog {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}, Properties: report.Summary}
 	driver := &run.Tool.Driver
-	driver.Name, driver.InformationURI = "slipway", "https://github.com/slipway-krm/slipway"
-	indices := map[string]int{}
+	driver.Name = "slipway"
+	driver.InformationURI = "https://github.com/slipway-krm/slipway"
+	ruleIndices := map[string]int{}
 	for i, rule := range lint.Rules() {
-		entry := sarifRule{ID: rule.Name, ShortDescription: sarifText{escapeSARIF(rule.Reason)}, Help: sarifText{escapeSARIF(rule.Remedy)}}
-		entry.FullDescription.Text = escapeSARIF(rule.Reason + " " + rule.Remedy)
-		entry.Default.Enabled = rule.Severity != lint.Off
-		if entry.Default.Enabled {
-			entry.Default.Level = rule.Severity
-		}
-		driver.Rules, indices[rule.Name] = append(driver.Rules, entry), i
+		driver.Rules = append(driver.Rules, toSARIFRule(rule))
+		ruleIndices[rule.Name] = i
 	}
 	findings, notice := fitSARIF(report.Findings)
 	if notice != "" {
-		run.Invocations = []sarifInvocation{{Successful: true, Notifications: []sarifNotification{{lint.Warning, sarifText{notice}}}}}
+		warning := sarifNotification{Level: lint.Warning, Message: sarifText{notice}}
+		run.Invocations = []sarifInvocation{{Successful: true, Notifications: []sarifNotification{warning}}}
 	}
 	for i := range findings {
 		f := &findings[i]
-		result := sarifResult{RuleID: f.Rule, RuleIndex: indices[f.Rule], Level: f.Severity, Message: sarifText{escapeSARIF(plainKeeping("\n", describe(f)))}}
-		// Code scanning refuses a result without a file and a line.
-		var location sarifLocation
-		location.Physical.Artifact.URI = uriOf(cmp.Or(f.File, runFile))
-		location.Physical.Region = sarifRegion{Line: max(1, f.Line), Column: f.Column}
-		result.Locations = []sarifLocation{location}
-		result.Properties = f.Variant
-		if f.Fix != nil {
-			result.Fixes = []sarifFix{toSARIFFix(f.Fix, location.Physical.Artifact)}
-		}
-		run.Results = append(run.Results, result)
+		run.Results = append(run.Results, toSARIFResult(f, ruleIndices[f.Rule], runFile))
 	}
 	return sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}}
+}
+
+func toSARIFRule(rule lint.Rule) sarifRule {
+	entry := sarifRule{
+		ID:               rule.Name,
+		ShortDescription: sarifText{escapeSARIF(rule.Reason)},
+		FullDescription:  sarifText{escapeSARIF(rule.Reason + " " + rule.Remedy)},
+		Help:             sarifText{escapeSARIF(rule.Remedy)},
+	}
+	if rule.Severity != lint.Off {
+		entry.Default.Enabled = true
+		entry.Default.Level = rule.Severity
+	}
+	return entry
+}
+
+func toSARIFResult(f *lint.Finding, ruleIndex int, runFile string) sarifResult {
+	// Code scanning refuses a result without a file and a line.
+	var location sarifLocation
+	location.Physical.Artifact.URI = uriOf(cmp.Or(f.File, runFile))
+	location.Physical.Region = sarifRegion{Line: max(1, f.Line), Column: f.Column}
+	result := sarifResult{
+		RuleID:     f.Rule,
+		RuleIndex:  ruleIndex,
+		Level:      f.Severity,
+		Message:    sarifText{escapeSARIF(printableKeeping("\n", describe(f)))},
+		Locations:  []sarifLocation{location},
+		Properties: f.Variant,
+	}
+	if f.Fix != nil {
+		result.Fixes = []sarifFix{toSARIFFix(f.Fix, location.Physical.Artifact)}
+	}
+	return result
 }
 
 func toSARIFFix(fix *finding.SettledFix, artifact sarifArtifact) sarifFix {
 	change := sarifChange{Artifact: artifact}
 	for _, edit := range fix.Edits {
-		change.Replacements = append(change.Replacements, sarifReplacement{sarifRegion{edit.Line, edit.Column, edit.EndColumn}, sarifText{edit.Text}})
+		change.Replacements = append(change.Replacements, sarifReplacement{
+			Deleted:  sarifRegion{Line: edit.Line, Column: edit.Column, EndColumn: edit.EndColumn},
+			Inserted: sarifText{edit.Text},
+		})
 	}
-	return sarifFix{sarifText{escapeSARIF(fix.Description)}, []sarifChange{change}}
+	return sarifFix{Description: sarifText{escapeSARIF(fix.Description)}, Changes: []sarifChange{change}}
 }
 
 var (
@@ -157,7 +180,8 @@ func escapeSARIF(text string) string {
 func uriOf(path string) string {
 	uri := url.URL{Path: filepath.ToSlash(filepath.Clean(path))}
 	if filepath.IsAbs(path) {
-		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
+		uri.Scheme = "file"
+		uri.Path = "/" + strings.TrimPrefix(uri.Path, "/")
 	}
 	return uri.String()
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// summaryOf is the last line of a report. It passes users' text through escape.
+// summaryOf returns the last line of a report. It passes users' text through escape.
 func summaryOf(s lint.Summary, escape func(string) string) string {
 	text := count(s.Objects, "object") + " checked against Kubernetes " + s.KubernetesVersion
 	if s.Objects+s.Skipped+s.Unchecked == 0 {
@@ -51,7 +51,7 @@ func summaryOfExploring(e finding.Exploration, escape func(string) string) strin
 			escaped = append(escaped, escape(name))
 		}
 		if len(names) > 0 {
-			parts = append(parts, words+" "+firstOf(escaped, namesInSummary, noun))
+			parts = append(parts, words+" "+truncatedList(escaped, namesInSummary, noun))
 		}
 	}
 	mention(e.Unfinished, "the steps ran out for", "other chart")

@@ -52,13 +52,13 @@ func (p printer) findings(findings []lint.Finding) {
 	}
 }
 
-func (p printer) summary(summary lint.Summary) { p.line(p.styled(bold, summaryOf(summary, plain))) }
+func (p printer) summary(summary lint.Summary) { p.line(p.styled(bold, summaryOf(summary, printable))) }
 
-// shortReport gives each finding one line.
+// shortReport writes one line for each finding.
 func (p printer) shortReport(findings []lint.Finding, summary lint.Summary) {
 	for i := range findings {
 		f := findings[i]
-		if f.FoundWith != "" { // nothing else tells why the chart has the fault
+		if f.FoundWith != "" { // nothing else says why the chart has the fault
 			f.Message += "; " + f.FoundWith
 		}
 		p.headline(&f)
@@ -76,13 +76,14 @@ func styleOf(severity lint.Severity) string {
 func (p printer) headline(f *lint.Finding) {
 	var location string
 	if f.File != "" {
-		location = plain(locationOf(f))
+		location = printable(locationOf(f))
 		if visible.IsCommand(location) {
 			location = "./" + location // an editor can still open that
 		}
 		location = p.styled(bold, location+":") + " "
 	}
-	p.line(location, p.styled(styleOf(f.Severity), string(f.Severity)+":"), " ", plain(f.Message), " ", p.styled(faint, "["+f.Rule+"]"))
+	severity := p.styled(styleOf(f.Severity), string(f.Severity)+":")
+	p.line(location, severity, " ", printable(f.Message), " ", p.styled(faint, "["+f.Rule+"]"))
 }
 
 func (p printer) finding(f *lint.Finding) {
@@ -93,16 +94,16 @@ func (p printer) finding(f *lint.Finding) {
 	if shown.Excerpt.Text != "" {
 		indent, carets := underline(shown)
 		p.line(margin, p.styled(blue, "|"))
-		p.line(p.styled(blue, number+" |"), " ", plain(shown.Excerpt.Text))
+		p.line(p.styled(blue, number+" |"), " ", printable(shown.Excerpt.Text))
 		p.line(margin, p.styled(blue, "|"), " ", indent, p.styled(styleOf(f.Severity), carets))
 	}
 	for _, note := range notesOf(f) {
-		p.line(margin, p.styled(blue, "="), " ", plain(note))
+		p.line(margin, p.styled(blue, "="), " ", printable(note))
 	}
 	p.line()
 }
 
-// underline gives the spaces and the carets that mark the fault below a snippet.
+// underline returns the spaces and the carets that mark the fault below a snippet.
 func underline(shown finding.Display) (indent, carets string) {
 	characters := []rune(shown.Excerpt.Text)
 	start := min(shown.Excerpt.Caret, len(characters))
@@ -110,7 +111,7 @@ func underline(shown finding.Display) (indent, carets string) {
 	return strings.Repeat(" ", cells(characters[:start])), strings.Repeat("^", max(1, cells(characters[start:end])))
 }
 
-// notesOf is what there is to say of a finding beside its place and message.
+// notesOf returns the lines that follow a finding's location and message.
 func notesOf(f *lint.Finding) []string {
 	notes := append([]string{subjectOf(f), f.Help}, strings.Split(f.Way, "\n")...)
 	notes = append(notes, f.FoundWith)
@@ -126,9 +127,9 @@ func notesOf(f *lint.Finding) []string {
 	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 }
 
-// cells is how wide text is on a terminal.
+// cells returns the width of text on a terminal.
 func cells(text []rune) (n int) {
-	for _, r := range plain(string(text)) {
+	for _, r := range printable(string(text)) {
 		switch kind := width.LookupRune(r).Kind(); {
 		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
 			n += 2
@@ -163,13 +164,4 @@ func subjectOf(f *lint.Finding) string {
 		return f.Resource.String()
 	}
 	return f.Resource.String() + ", " + path
-}
-
-func count(n int, noun string) string { return strconv.Itoa(n) + " " + plural(n, noun) }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return noun
-	}
-	return noun + "s"
 }

@@ -13,28 +13,32 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 )
 
-// class is what a ClusterClass says of variables.
+// class holds the variables that a ClusterClass defines.
 type class struct {
+	// names and definitions have one entry for each variable, in the same order.
 	names       []string
 	definitions []definition
-	// incomplete says that an extension may define more.
+	// incomplete means that an extension may define more variables.
 	incomplete bool
-	notReady   bool
+	// notReady means that the status reports a conflict between definitions, or that the variables are not ready.
+	notReady bool
 }
 
 type definition struct {
 	required bool
-	// fallback is the default, which may be null.
-	fallback *yaml.Node
-	schema   func() (*apiserver.Schema, error)
+	// defaultValue is the default, which may be null.
+	defaultValue *yaml.Node
+	schema       func() (*apiserver.Schema, error)
 }
 
+// readClass reads the definitions from a ClusterClass's status if that is up to date, and otherwise from its spec.
 func readClass(object *manifest.Object) *class {
 	c := &class{}
 	generation, _ := yamlnode.Int(object.Get("metadata", "generation"))
 	observed, _ := yamlnode.Int(object.Get("status", "observedGeneration"))
 	status := object.Get("status")
-	if observed != generation || yamlnode.Get(status, "variables") == nil && yamlnode.Get(status, "observedGeneration") == nil {
+	hasStatus := yamlnode.Get(status, "variables") != nil || yamlnode.Get(status, "observedGeneration") != nil
+	if !hasStatus || observed != generation {
 		for _, variable := range yamlnode.Items(object.Get("spec", "variables")) {
 			c.define(variable, variable)
 		}
@@ -49,8 +53,14 @@ func readClass(object *manifest.Object) *class {
 			c.define(variable, definitions[0])
 		}
 	}
-	for _, condition := range slices.Concat(yamlnode.Items(yamlnode.Get(status, "conditions")), yamlnode.Items(yamlnode.Get(status, "v1beta2", "conditions"))) {
-		c.notReady = c.notReady || yamlnode.TextAt(condition, "type") == "VariablesReady" && yamlnode.TextAt(condition, "status") == "False"
+	conditions := slices.Concat(
+		yamlnode.Items(yamlnode.Get(status, "conditions")),
+		yamlnode.Items(yamlnode.Get(status, "v1beta2", "conditions")),
+	)
+	for _, condition := range conditions {
+		if yamlnode.TextAt(condition, "type") == "VariablesReady" && yamlnode.TextAt(condition, "status") == "False" {
+			c.notReady = true
+		}
 	}
 	return c
 }
@@ -59,17 +69,17 @@ func (c *class) define(variable, source *yaml.Node) {
 	written := yamlnode.Get(source, "schema", "openAPIV3Schema")
 	c.names = append(c.names, yamlnode.TextAt(variable, "name"))
 	c.definitions = append(c.definitions, definition{
-		required: yamlnode.IsTrue(yamlnode.Get(source, "required")),
-		fallback: yamlnode.Get(written, "default"),
+		required:     yamlnode.IsTrue(yamlnode.Get(source, "required")),
+		defaultValue: yamlnode.Get(written, "default"),
 		schema: sync.OnceValues(func() (*apiserver.Schema, error) {
 			var props apiextensionsv1.JSONSchemaProps
-			yamlnode.Decode(written, &props) // Cluster API's own keywords, such as x-metadata, are passed over
+			yamlnode.Decode(written, &props) // Cluster API's own keywords, such as x-metadata, are ignored
 			return apiserver.NewValueSchema(&props)
 		}),
 	})
 }
 
-func (d definition) hasDefault() bool { return !yamlnode.IsNull(d.fallback) }
+func (d definition) hasDefault() bool { return !yamlnode.IsNull(d.defaultValue) }
 
 func (d definition) validate(variable *field.Path, value, old *yaml.Node) field.ErrorList {
 	schema, err := d.schema()

@@ -18,14 +18,17 @@ var (
 	nameLetters  = lazy.Regexp(`^[a-z0-9.-]*$`)
 )
 
-// isCausedByPlaceholder reports whether filling in a ${VAR} at a node might mend its error.
+// isCausedByPlaceholder reports whether an error on n might disappear once a ${VAR} in n is substituted.
 func isCausedByPlaceholder(n *yaml.Node, err *field.Error) bool {
-	if err.Type != field.ErrorTypeInvalid && err.Type != field.ErrorTypeNotSupported && err.Type != field.ErrorTypeTypeInvalid {
+	switch err.Type {
+	case field.ErrorTypeInvalid, field.ErrorTypeNotSupported, field.ErrorTypeTypeInvalid:
+	default:
 		return false
 	}
 	if !isScalar(err.BadValue) {
-		// Some errors about an enum name the list that has it, or the mapping of which it is the type.
-		return slices.ContainsFunc(append([]*yaml.Node{n, yamlnode.Get(n, "type")}, yamlnode.Items(n)...), yamlnode.IsPlaceholder)
+		// Some errors about an enum value point at the list that contains it, or at the mapping whose type it is.
+		candidates := append([]*yaml.Node{n, yamlnode.Get(n, "type")}, yamlnode.Items(n)...)
+		return slices.ContainsFunc(candidates, yamlnode.IsPlaceholder)
 	}
 	// An error that quotes another value is mostly about something else that is wrong with the field.
 	bad, _ := err.BadValue.(string)
@@ -35,18 +38,18 @@ func isCausedByPlaceholder(n *yaml.Node, err *field.Error) bool {
 	return !apiserver.NotLowerCase.Has(err) || nameLetters().MatchString(variableForm().ReplaceAllString(bad, ""))
 }
 
-// FitHelp replaces the advice for a placeholder where it is known that nothing fills it in.
-func (s *Subject) FitHelp(help string) string {
-	if help == yamlnode.PlaceholderHelp && s.isSparedByFlux() {
+// AdjustHelp returns help unchanged, unless it is the advice for a placeholder and Flux is known not to substitute it.
+func (s *Subject) AdjustHelp(help string) string {
+	if help == yamlnode.PlaceholderHelp && s.optsOutOfSubstitution() {
 		return "Flux fills in no variable here, since " + deployer.SubstituteKey + " is disabled"
 	}
 	return help
 }
 
-// withoutWiderLists drops a list of supported values if another error on the same field allows only some of them.
-// A Job's restartPolicy, for one, is judged as that of any pod and then as that of a Job's.
-func (s *Subject) withoutWiderLists(errs field.ErrorList) field.ErrorList {
-	lists := map[place][][]string{}
+// withoutWiderEnums drops a list of supported values if another error on the same field allows only some of them.
+// For example, a Job's restartPolicy is validated first as that of any pod, and then against the Job's shorter list.
+func (s *Subject) withoutWiderEnums(errs field.ErrorList) field.ErrorList {
+	lists := map[fieldRef][][]string{}
 	for _, err := range errs {
 		if values := apiserver.SupportedValues(err); values != nil {
 			at := s.locate(err)

@@ -9,7 +9,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/hook"
 )
 
-// ApplyMode is how the object reaches the server. Its own annotations win over its unit's builder, and that over the user's setting.
+// ApplyMode returns how the object reaches the server. The object's annotations take precedence over its unit's mode,
+// and the unit's mode over the user's setting.
 func (s *Subject) ApplyMode() unit.ApplyMode {
 	mode := cmp.Or(s.apply.Mode, s.Cluster.ApplyMode)
 	switch {
@@ -23,34 +24,37 @@ func (s *Subject) ApplyMode() unit.ApplyMode {
 	return mode
 }
 
-// IsByArgoCD reports whether an Application applies the object.
-func (s *Subject) IsByArgoCD() bool { return s.apply.ByArgoCD }
+// IsAppliedByArgoCD reports whether an Application applies the object.
+func (s *Subject) IsAppliedByArgoCD() bool { return s.apply.ByArgoCD }
 
-// IsHook reports whether Helm or Argo CD makes the object for some event, apart from the rest.
+// IsHook reports whether the object is a Helm or Argo CD hook, which is created separately from the rest of its unit.
 func (s *Subject) IsHook() bool { return s.isHelmHook() || hook.SyncOf(s.Object).IsHook }
 
-// isHelmHook is false under Argo CD, which has its own reading of Helm's annotations.
-func (s *Subject) isHelmHook() bool { return !s.IsByArgoCD() && s.Annotation(hook.Annotation) != "" }
+// isHelmHook reports whether Helm runs the object as a hook. Argo CD interprets Helm's annotations in its own way.
+func (s *Subject) isHelmHook() bool {
+	return !s.IsAppliedByArgoCD() && s.Annotation(hook.Annotation) != ""
+}
 
-// Applying says what applying an object does if the cluster has it already.
-type Applying struct {
-	// Replaces says that the object needs only to be valid as a new one. Flux's force, for one, deletes the earlier
-	// state if the update is refused.
+// ApplyEffect describes what applying an object does when the cluster already has it.
+type ApplyEffect struct {
+	// Replaces means that the object only has to be valid as a new object, not as an update.
+	// For example, Flux's force setting deletes the existing object if the update is refused.
 	Replaces bool
-	// AlwaysRecreates says that the object is deleted before it is applied, or gets a new name each time.
+	// AlwaysRecreates means that the object is deleted before it is applied, or gets a new name each time.
 	AlwaysRecreates bool
-	// IsForced says that the object is replaced, and that the server would refuse it as an update.
+	// IsForced means that the object is replaced because the server would refuse it as an update.
 	IsForced bool
 }
 
-// Applying rests on the object's annotations and on its unit.
-func (s *Subject) Applying() Applying {
+// ApplyEffect works out the effect of applying the object from its annotations and its unit.
+func (s *Subject) ApplyEffect() ApplyEffect {
 	isFreshHook := s.isHelmHook() || hook.SyncOf(s.Object).IsRecreated
-	a := Applying{
-		AlwaysRecreates: isFreshHook || s.Name() == "" || s.hasSyncOption("Force=true") && s.ApplyMode() == unit.Replacing,
+	isForceReplaced := s.hasSyncOption("Force=true") && s.ApplyMode() == unit.Replacing
+	if isFreshHook || s.Name() == "" || isForceReplaced {
+		return ApplyEffect{Replaces: true, AlwaysRecreates: true}
 	}
-	a.Replaces = a.AlwaysRecreates || s.apply.Recreates || deployer.TellsFlux(s.Node, deployer.FluxPrefix+"force", "enabled")
-	return a
+	isRecreatedIfRefused := s.apply.Recreates || deployer.TellsFlux(s.Node, deployer.FluxPrefix+"force", "enabled")
+	return ApplyEffect{Replaces: isRecreatedIfRefused}
 }
 
 func (s *Subject) hasSyncOption(option string) bool {

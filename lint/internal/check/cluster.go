@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/schemas"
 )
 
-// Settings are the same for every run of an engine, so no verdict records them.
+// Settings are the options that stay the same for every run of an engine, so they are not part of a memo's key.
 type Settings struct {
 	// DefaultNamespace is empty if it is not known where objects without a namespace land.
 	DefaultNamespace string
@@ -25,63 +25,68 @@ type Settings struct {
 	// Enabled says whether a rule may be reported in any file.
 	Enabled map[*finding.Rule]bool
 
+	// compiled caches the results of PerText across runs.
 	compiled memo.Map[[2]any, any]
 }
 
-// Sweep forgets what recent runs have not used.
+// Sweep evicts the cached results that recent runs have not used.
 func (s *Settings) Sweep(finished aging.Run) {
 	s.Server.Sweep(finished)
 	s.compiled.Sweep(finished)
 }
 
-// Run is what all clusters of a job share.
+// Run is the state that all clusters of one job share.
 type Run struct {
 	*Settings
-	// Units are those of all clusters, in order.
+	// Units lists the units of all clusters, in order.
 	Units []*unit.Unit
-	// Everything has their objects before rendering, and the existing ones.
-	// Loose has the objects of the units that belong to no cluster.
-	Everything, Loose func() *index.Index
-	// IndexOf has the objects of one unit before rendering.
+	// AllObjects returns an index of all units' objects before rendering, and of the existing objects.
+	AllObjects func() *index.Index
+	// OutsideClusters returns an index of the objects in units that belong to no cluster.
+	OutsideClusters func() *index.Index
+	// IndexOf returns an index of one unit's objects before rendering.
 	IndexOf func(*unit.Unit) *index.Index
 
-	values
+	onceCache
 }
 
-// values has what has been worked out for one run or one cluster.
-type values struct{ known lazy.Map[any, any] }
+// onceCache caches the results of Once and Derive for one run or one cluster.
+type onceCache struct{ results lazy.Map[any, any] }
 
-func (v *values) once() *values { return v }
+func (v *onceCache) cache() *onceCache { return v }
 
-// Once makes a function that does its work only once for a Run, or for a Cluster. It is for Relate and Finish.
-func Once[Owner interface{ once() *values }, T any](work func(Owner) T) func(Owner) T {
-	return func(owner Owner) T { return owner.once().known.Get(&work, func(any) any { return work(owner) }).(T) }
+// Once wraps a function so that it runs only once for each Run, or for each Cluster.
+// It records no look-ups, so it is for a family's Relate and Finish, not for its Check.
+func Once[Owner interface{ cache() *onceCache }, T any](work func(Owner) T) func(Owner) T {
+	return func(owner Owner) T {
+		return owner.cache().results.Get(&work, func(any) any { return work(owner) }).(T)
+	}
 }
 
-// Cluster is the objects that are judged together.
+// Cluster is a set of objects that are applied to one cluster, and so are judged together.
 type Cluster struct {
 	*Run
-	// Catalog is one value for all clusters that have the same kinds.
+	// Catalog is the same pointer for all clusters that have the same kinds.
 	Catalog *openapi.Catalog
 	Index   *index.Index
-	// OwnUnits are those of the run's units that make up the cluster.
+	// OwnUnits is the subset of the run's Units that make up this cluster.
 	OwnUnits []*unit.Unit
 
-	values
-	lookups lazy.Map[question, lookup]
-	// sparing tells of each unit whether its objects can opt out of Flux's variables.
-	sparing lazy.Map[*unit.Unit, bool]
+	onceCache
+	lookups lazy.Map[query, lookup]
+	// allowsOptOut caches, for each unit, whether its objects can opt out of Flux's variable substitution.
+	allowsOptOut lazy.Map[*unit.Unit, bool]
 }
 
-// Derive makes a function that works something out from a cluster's objects, once for each key.
-// Whoever calls it is taken to have made its look-ups. So the value must not hold on to the view.
+// Derive wraps a function that computes a value from a cluster's objects, so that it runs once per cluster and key.
+// Its look-ups are recorded in the View of every caller. The value must not retain the View.
 func Derive[Key comparable, T any](work func(*View, Key) T) func(*View, Key) T {
 	type derived struct {
 		value T
 		reads Reads
 	}
 	return func(v *View, key Key) T {
-		known := v.cluster.known.Get([2]any{&work, key}, func(any) any {
+		known := v.cluster.results.Get([2]any{&work, key}, func(any) any {
 			inner := v.cluster.View()
 			value := work(inner, key)
 			return derived{value, inner.reads}
@@ -91,18 +96,18 @@ func Derive[Key comparable, T any](work func(*View, Key) T) func(*View, Key) T {
 	}
 }
 
-// PerText makes a function that works something out from an object's text alone, once for all clusters and recent runs.
-// The value must not hold on to the object.
+// PerText wraps a function that depends only on an object's text, so that it runs once for each distinct text,
+// across all clusters and recent runs. The value must not retain the object.
 func PerText[T any](work func(*manifest.Object) T) func(*View, *index.Entry) T {
 	return func(v *View, e *index.Entry) T {
 		if e.IsEdited() {
-			return v.cluster.known.Get([2]any{&work, e}, func(any) any { return work(e.Object()) }).(T)
+			return v.cluster.results.Get([2]any{&work, e}, func(any) any { return work(e.Object()) }).(T)
 		}
 		return v.compiled.Get([2]any{&work, e.Text()}, func() any { return work(e.Object()) }).(T)
 	}
 }
 
-// PerCluster is Derive for work that has no key.
+// PerCluster is Derive for a function that takes no key.
 func PerCluster[T any](work func(*View) T) func(*View) T {
 	derive := Derive(func(v *View, _ struct{}) T { return work(v) })
 	return func(v *View) T { return derive(v, struct{}{}) }

@@ -9,17 +9,51 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/slipway-krm/slipway/internal/base/lazy"
+	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/host"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// podEntryUse matches the fields by which a container names an entry of one of its pod's lists.
+// podEntryUse matches the path of a field by which a container refers to one of its pod's volumes or resource claims.
 var podEntryUse = lazy.Regexp(`^(.*)\.\w*[cC]ontainers\[\d+\]\.(volumeMounts|volumeDevices|resources\.claims)\[`)
 
-// followsElsewhere reports whether an error is only the consequence of a fault in another part of the object.
-func (s *Subject) followsElsewhere(at place, err *field.Error) bool {
+// isConsequence reports whether an error is only the consequence of a malformed or opaque value.
+func (s *Subject) isConsequence(at fieldRef, err *field.Error) bool {
+	if err.Type == field.ErrorTypeTooLong && err.Field == "" {
+		return false // The size of the whole object does not depend on one value.
+	}
+	if value, ok := err.BadValue.(string); ok && s.IsOpaque(value) {
+		return true
+	}
+	if strings.HasPrefix(err.Field, "data[") && deployer.GetsDataLater(s.Node) {
+		return true
+	}
+	missing := at.absent != "" && err.Type == field.ErrorTypeRequired
+	if !missing && s.isAboutOpaque(at.node, err) {
+		return true
+	}
+	if s.malformed == nil {
+		return false
+	}
+	if s.misspelt[fieldRef{at.node, firstKey(at.absent)}] || s.hasMalformedChild[at.node] && !missing {
+		return true
+	}
+	isMalformed := func(step yamlnode.Step) bool { return s.malformed[step.Node()] }
+	return s.malformed[s.Node] || slices.ContainsFunc(s.Steps(at.node), isMalformed)
+}
+
+// isAboutOpaque reports whether an error on n judges an opaque value, or a mapping or list that contains one.
+func (s *Subject) isAboutOpaque(n *yaml.Node, err *field.Error) bool {
+	if s.IsOpaque(n.Value) {
+		return true
+	}
+	return !isScalar(err.BadValue) && s.CountOpaque(n) > 0 && err.Type != field.ErrorTypeForbidden
+}
+
+// isCausedElsewhere reports whether an error is only the consequence of a fault in another part of the object.
+func (s *Subject) isCausedElsewhere(at fieldRef, err *field.Error) bool {
 	if apiserver.SelectorMismatch.Has(err) {
 		return s.hasMalformed(s.Get("spec"), "selector")
 	}
@@ -35,16 +69,20 @@ func (s *Subject) followsElsewhere(at place, err *field.Error) bool {
 	if use[2] == "resources.claims" {
 		list = "resourceClaims"
 	}
-	// Validation takes an entry that has any fault to be absent.
+	// Upstream's validation treats an entry that has any error as absent.
 	entries := yamlnode.Get(pod, list)
-	return s.misspelt[place{pod, list}] || s.malformed[entries] || slices.ContainsFunc(yamlnode.Items(entries), func(entry *yaml.Node) bool {
-		return s.malformed[entry] || s.hasMalformed(entry, "name") || at.node.Value != "" && yamlnode.TextAt(entry, "name") == at.node.Value
+	if s.misspelt[fieldRef{pod, list}] || s.malformed[entries] {
+		return true
+	}
+	return slices.ContainsFunc(yamlnode.Items(entries), func(entry *yaml.Node) bool {
+		isNamed := at.node.Value != "" && yamlnode.TextAt(entry, "name") == at.node.Value
+		return isNamed || s.malformed[entry] || s.hasMalformed(entry, "name")
 	})
 }
 
 // hasMalformed reports whether a mapping's field is misspelt, or holds something that could not be decoded.
 func (s *Subject) hasMalformed(mapping *yaml.Node, key string) bool {
-	return s.misspelt[place{mapping, key}] || s.holdsMalformed(yamlnode.Get(mapping, key))
+	return s.misspelt[fieldRef{mapping, key}] || s.holdsMalformed(yamlnode.Get(mapping, key))
 }
 
 func (s *Subject) holdsMalformed(n *yaml.Node) bool {
@@ -52,21 +90,25 @@ func (s *Subject) holdsMalformed(n *yaml.Node) bool {
 }
 
 // isInKustomize reports whether kustomize handed the object to Slipway as a plugin.
-// It fills in its vars, and the namespaces of references, only after all plugins have run.
+// Kustomize fills in its vars, and the namespaces of references, only after all plugins have run.
 func (s *Subject) isInKustomize() bool { return host.IsInKustomize(s.Node) }
 
 // isFilledInLater reports whether an error is about the absent namespace of a reference that kustomize will complete.
-func (s *Subject) isFilledInLater(at place, err *field.Error) bool {
-	if at.rest != "namespace" || err.Type != field.ErrorTypeRequired || !s.isInKustomize() {
+func (s *Subject) isFilledInLater(at fieldRef, err *field.Error) bool {
+	if at.absent != "namespace" || err.Type != field.ErrorTypeRequired || !s.isInKustomize() {
 		return false
 	}
-	kind, name := schema.GroupKind{Kind: "Service"}, yamlnode.TextAt(at.node, "name")
+	kind := schema.GroupKind{Kind: "Service"}
 	if strings.HasPrefix(err.Field, "subjects[") {
 		kind.Kind = "ServiceAccount"
 	}
 	// The reference still has the name from before kustomize's renames.
+	name := yamlnode.TextAt(at.node, "name")
 	hadName := func(id host.ID) bool { return id.Name == name }
 	return slices.ContainsFunc(s.Cluster.Search(kind, kind.Kind), func(target *index.Entry) bool {
-		return !target.IsExisting() && (target.Name == name || slices.ContainsFunc(host.PreviousIDs(target.Object().Node), hadName))
+		if target.IsExisting() {
+			return false
+		}
+		return target.Name == name || slices.ContainsFunc(host.PreviousIDs(target.Object().Node), hadName)
 	})
 }

@@ -1,8 +1,8 @@
-// Package check is what a family of rules is written against.
+// Package check is the API that families of rules are written against.
 //
-// A family can only add findings. What it learns of an object from another family, it declares as a need.
-// It sees the cluster's other objects through a View, which records each look-up. So an object's own verdict
-// can be memoised: it holds for the same text in the same Placement, while the look-ups give the same answers.
+// A family can only add findings. If it uses a result that another family computes, it declares that in its Needs.
+// It sees the cluster's other objects through a View, which records each look-up. An object's verdict can therefore
+// be memoised: it stays valid for the same text in the same Placement, as long as the look-ups return the same objects.
 package check
 
 import (
@@ -12,49 +12,50 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// Family is some rules and the code that reports them. Any function may be nil, and all but Finish run concurrently.
+// Family is a group of rules and the code that reports them.
+// Any of its functions may be nil. All but Finish are called concurrently.
 type Family struct {
 	Rules []*finding.Rule
-	// CRDs describes, as YAML, kinds that no user has a CRD for.
+	// CRDs is YAML that defines kinds for which users have no CRD.
 	CRDs string
-	// Needs has the results that Check uses. They are worked out before it runs.
+	// Needs lists the results that Check uses. They are computed before it runs.
 	Needs []Need
-	// Check gives the family's part of an object's own verdict.
+	// Check adds the family's findings to an object's verdict.
 	Check func(*Subject)
-	// Record keeps facts of each object that others may refer to, checked or not.
+	// Record keeps facts about each object that others may refer to, whether or not the object is checked.
 	Record func(*Subject)
-	// Relate judges a checked object by its place in the run. Unlike Check, it runs every time.
+	// Relate judges a checked object in the context of its unit and its run. Unlike Check, it is never memoised.
 	Relate func(*Cluster, *index.Entry) []finding.Finding
-	// Finish reports what needs the facts of all objects to tell.
+	// Finish runs last, and reports the findings that depend on the facts of all objects.
 	Finish func(*Cluster, *index.Complete) []finding.Finding
 }
 
 // Need is a Result of any type.
 type Need interface{ provide(*Subject) }
 
-// Result is something that is worked out once for each object, for the families that need it.
-type Result[T any] struct{ work func(*Subject) T }
+// Result is a value that is computed once for each object, and shared by the families that need it.
+type Result[T any] struct{ compute func(*Subject) T }
 
-// NewResult takes the work, which may report findings too.
+// NewResult returns a Result that work computes. The function may also report findings.
 func NewResult[T any](work func(*Subject) T) *Result[T] { return &Result[T]{work} }
 
-// provided is a result with its value for one subject. A list of them costs far less than a map.
-type provided struct {
+// computed is a Result's value for one subject. A slice of these costs far less than a map.
+type computed struct {
 	need  Need
 	value any
 }
 
 func (r *Result[T]) provide(s *Subject) {
 	if r.indexIn(s) < 0 {
-		s.results = append(s.results, provided{r, r.work(s)})
+		s.results = append(s.results, computed{r, r.compute(s)})
 	}
 }
 
 func (r *Result[T]) indexIn(s *Subject) int {
-	return slices.IndexFunc(s.results, func(p provided) bool { return p.need == Need(r) })
+	return slices.IndexFunc(s.results, func(p computed) bool { return p.need == Need(r) })
 }
 
-// Of gives the result to a family that has it among its Needs.
+// Of returns the result for a subject. It panics unless the calling family lists the result in its Needs.
 func (r *Result[T]) Of(s *Subject) T {
 	if !slices.Contains(s.needs, Need(r)) {
 		panic("a family of rules uses a result that it does not declare")

@@ -13,129 +13,124 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/apiserver"
 )
 
-// faults is what keeps one fault from being reported twice.
-type faults struct {
-	// malformed has the nodes that could not be decoded. orphaned has their parents.
-	malformed, orphaned map[*yaml.Node]bool
-	// misspelt has the absent fields that an unknown one was meant to be.
-	misspelt map[place]bool
-	// reported has the index in Findings of each place's error.
-	reported map[place]int
-	// values has the answers of findValue, by the node that is searched.
+// knownFaults remembers what is already known to be wrong with an object, so that one mistake is reported only once.
+type knownFaults struct {
+	// malformed contains the nodes that could not be decoded.
+	malformed map[*yaml.Node]bool
+	// hasMalformedChild contains the parents of the malformed nodes, except where the node is only a superfluous field.
+	hasMalformedChild map[*yaml.Node]bool
+	// misspelt contains the fields that are absent because their key has a typo.
+	misspelt map[fieldRef]bool
+	// reported maps each field that has an error to the index of that error in the verdict's Findings.
+	reported map[fieldRef]int
+	// values caches the answers of findValue, by the node that is searched.
 	values map[*yaml.Node]map[string]*yaml.Node
 }
 
-// ReportFault reports a node that does not fit its type, unless it is known not to.
-// A fault without a message only says that the node was not decoded.
+// ReportFault reports a node that does not fit its type, unless that has been reported already.
+// A fault without a message only records that the node was not decoded.
 func (s *Subject) ReportFault(rule *finding.Rule, fault yamlnode.Fault) {
 	if s.malformed[fault.Node] {
 		return
 	}
 	if s.malformed == nil {
-		s.malformed, s.orphaned, s.misspelt = map[*yaml.Node]bool{}, map[*yaml.Node]bool{}, map[place]bool{}
+		s.malformed = map[*yaml.Node]bool{}
+		s.hasMalformedChild = map[*yaml.Node]bool{}
+		s.misspelt = map[fieldRef]bool{}
 	}
 	s.malformed[fault.Node] = true
 	steps := s.Steps(fault.Node)
 	if len(steps) > 0 {
 		parent := steps[len(steps)-1].Parent
-		s.misspelt[place{parent, fault.Meant}] = fault.Meant != ""
-		s.orphaned[parent] = s.orphaned[parent] || !fault.Unknown || fault.Meant != ""
+		s.misspelt[fieldRef{parent, fault.Meant}] = fault.Meant != ""
+		s.hasMalformedChild[parent] = s.hasMalformedChild[parent] || !fault.Unknown || fault.Meant != ""
 	}
-	if _, twice := s.reported[place{node: fault.Node}]; twice || fault.Message == "" {
+	if _, twice := s.reported[fieldRef{node: fault.Node}]; twice || fault.Message == "" {
 		return
 	}
 	switch {
 	case !fault.Unknown && s.IsOpaque(fault.Node.Value):
-	case s.isGap(fault, steps):
-		s.takeAsPartial(steps, "")
+	case s.isSignOfPartial(fault, steps):
+		s.markPartial(steps, "")
 	default:
-		s.Add(s.Finding(rule, fault.Node, "%s", fault.Message).WithHelp(s.FitHelp(fault.Help)).WithFix(s.fixFor(fault, steps)))
+		f := s.Finding(rule, fault.Node, "%s", fault.Message)
+		s.Add(f.WithHelp(s.AdjustHelp(fault.Help)).WithFix(s.fixFor(fault, steps)))
 	}
 }
 
-// ReportErrors reports errors in upstream's style on the manifest's own fields.
+// ReportErrors reports errors of upstream's validation, each on the field of the manifest that caused it.
 func (s *Subject) ReportErrors(rule *finding.Rule, errs field.ErrorList) {
 	// Upstream walks maps, so its order varies.
 	errs = slices.Clone(errs)
-	slices.SortStableFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Field+a.Detail, b.Field+b.Detail) })
-	errs = s.withoutGaps(s.withoutWiderLists(errs))
+	slices.SortStableFunc(errs, func(a, b *field.Error) int {
+		return strings.Compare(a.Field+a.Detail, b.Field+b.Detail)
+	})
+	errs = s.withoutSignsOfPartial(s.withoutWiderEnums(errs))
 	first := len(s.verdict.Findings)
 	for _, err := range errs {
 		at := s.locate(err)
-		if s.follows(at, err) || s.followsElsewhere(at, err) || s.isFilledInLater(at, err) {
+		if s.isConsequence(at, err) || s.isCausedElsewhere(at, err) || s.isFilledInLater(at, err) {
 			continue
 		}
-		path := yamlnode.FormatPath(s.Steps(at.node))
-		if at.rest != "" {
-			path = strings.TrimPrefix(path+"."+at.rest, ".")
-			path = strings.Replace(path, ".[", "[", 1)
-		}
-		if s.Kind == "Secret" && at.rest == "" && yamlnode.IsNull(at.node) && err.Type == field.ErrorTypeInvalid && !strings.HasPrefix(path, "metadata") {
-			path, _, _ = strings.Cut(strings.ReplaceAll(path, "[", "."), ".") // {password:value} is a key without a value
-		}
-		message := s.word(err, at, path)
-		i, twice := s.reported[at]
-		// A warning of another rule says something else, and must not hide an error.
-		twice = twice && (i >= first || s.verdict.Findings[i].Rule().Severity == finding.Error)
-		switch {
-		case twice && (i < first || strings.Contains(s.verdict.Findings[i].Message(), apiserver.Detail(err))):
-		case twice && len(at.node.Content) == 0:
-			own := &s.verdict.Findings[i]
-			*own = own.WithMessage(own.Message() + "; " + apiserver.Detail(err))
-		default:
-			f := s.Finding(rule, at.node, "%s", message).WithField(path)
-			if at.rest == "" && isCausedByPlaceholder(at.node, err) {
-				f = f.WithHelp(s.FitHelp(yamlnode.PlaceholderHelp))
-			}
-			s.Add(f)
-			if s.reported == nil {
-				s.reported = map[place]int{}
-			}
-			s.reported[at] = len(s.verdict.Findings) - 1
+		if !s.mergeError(at, err, first) {
+			s.addError(rule, at, err)
 		}
 	}
 }
 
-// follows reports whether an error is only the consequence of a malformed or opaque value.
-func (s *Subject) follows(at place, err *field.Error) bool {
-	if err.Type == field.ErrorTypeTooLong && err.Field == "" {
-		return false // The size of the whole object does not rest on one value.
-	}
-	if value, ok := err.BadValue.(string); ok && s.IsOpaque(value) {
-		return true
-	}
-	if strings.HasPrefix(err.Field, "data[") && deployer.GetsDataLater(s.Node) {
-		return true
-	}
-	missing := at.rest != "" && err.Type == field.ErrorTypeRequired
-	if !missing && (s.IsOpaque(at.node.Value) || !isScalar(err.BadValue) && s.CountOpaque(at.node) > 0 && err.Type != field.ErrorTypeForbidden) {
-		return true
-	}
-	if s.malformed == nil {
+// mergeError folds an error into the finding that its field already has, and reports whether it could.
+// The findings from index first on come from the same list of errors as err.
+func (s *Subject) mergeError(at fieldRef, err *field.Error, first int) bool {
+	i, isReported := s.reported[at]
+	if !isReported {
 		return false
 	}
-	absent, _, _ := strings.Cut(strings.ReplaceAll(at.rest, "[", "."), ".")
-	if s.misspelt[place{at.node, absent}] || s.orphaned[at.node] && !missing {
+	earlier := &s.verdict.Findings[i]
+	switch {
+	case i < first:
+		// A warning of another rule says something else, and must not hide an error.
+		return earlier.Rule().Severity == finding.Error
+	case strings.Contains(earlier.Message(), apiserver.Detail(err)):
+		return true
+	case len(at.node.Content) == 0:
+		*earlier = earlier.WithMessage(earlier.Message() + "; " + apiserver.Detail(err))
 		return true
 	}
-	return s.malformed[s.Node] || slices.ContainsFunc(s.Steps(at.node), func(step yamlnode.Step) bool { return s.malformed[step.Node()] })
+	return false
 }
 
-// ReportWarning reports one of the server's warnings, on the field that it starts with if it does.
-func (s *Subject) ReportWarning(rule *finding.Rule, text string) {
-	at := s.Get("metadata", "name")
-	if path, _, _ := strings.Cut(text, " "); strings.HasSuffix(path, ":") || strings.HasPrefix(path, "spec.") || strings.HasPrefix(path, "metadata.") {
-		if reached, _ := s.follow(strings.TrimSuffix(path, ":")); reached != s.Node {
-			at = reached
-		}
-	} else if quoted := quotedText().FindStringSubmatch(text); quoted != nil {
-		if named := s.findValue(s.Node, quoted[1]); named != nil {
-			at = named
-		}
+func (s *Subject) addError(rule *finding.Rule, at fieldRef, err *field.Error) {
+	path := s.reportedPath(at, err)
+	f := s.Finding(rule, at.node, "%s", s.errorMessage(err, at, path)).WithField(path)
+	if at.absent == "" && isCausedByPlaceholder(at.node, err) {
+		f = f.WithHelp(s.AdjustHelp(yamlnode.PlaceholderHelp))
 	}
-	// A warning about a Secret's content would be false if the content is encrypted, a placeholder or malformed.
-	hasUnknownContent := s.Kind == "Secret" && (s.CountOpaque(s.Node) > 0 || s.malformed != nil || deployer.GetsDataLater(s.Node))
-	if hasUnknownContent || s.IsOpaque(yamlnode.Text(at)) {
+	s.Add(f)
+	if s.reported == nil {
+		s.reported = map[fieldRef]int{}
+	}
+	s.reported[at] = len(s.verdict.Findings) - 1
+}
+
+// reportedPath returns the path that a finding shows for the field of an error.
+func (s *Subject) reportedPath(at fieldRef, err *field.Error) string {
+	path := yamlnode.FormatPath(s.Steps(at.node))
+	if at.absent != "" {
+		path = strings.TrimPrefix(path+"."+at.absent, ".")
+		return strings.Replace(path, ".[", "[", 1)
+	}
+	// YAML reads {password:value} as one key without a value, so such a key of a Secret must not be shown.
+	isBareKey := yamlnode.IsNull(at.node) && err.Type == field.ErrorTypeInvalid
+	if s.Kind == "Secret" && isBareKey && !strings.HasPrefix(path, "metadata") {
+		return firstKey(path)
+	}
+	return path
+}
+
+// ReportWarning reports one of the server's warnings.
+func (s *Subject) ReportWarning(rule *finding.Rule, text string) {
+	at := s.locateWarning(text)
+	if s.isSecretWithUnknownContent() || s.IsOpaque(yamlnode.Text(at)) {
 		return
 	}
 	if s.Kind == "Secret" && strings.HasPrefix(text, "tls: ") {
@@ -145,21 +140,28 @@ func (s *Subject) ReportWarning(rule *finding.Rule, text string) {
 	s.Report(rule, at, "%s", apiserver.WithoutClutter(text))
 }
 
+// isSecretWithUnknownContent reports whether the object is a Secret whose content is encrypted, malformed or
+// filled in later. The server's warnings about such content would be false.
+func (s *Subject) isSecretWithUnknownContent() bool {
+	return s.Kind == "Secret" && (s.CountOpaque(s.Node) > 0 || s.malformed != nil || deployer.GetsDataLater(s.Node))
+}
+
 // HasErrorAt reports whether the node is already known to be wrong.
 func (s *Subject) HasErrorAt(n *yaml.Node) bool {
-	_, reported := s.reported[place{node: n}]
+	_, reported := s.reported[fieldRef{node: n}]
 	return reported || s.malformed[n]
 }
 
-// fixFor gives the one certain remedy of a fault, if it has one. The steps lead to its node.
+// fixFor returns the fix for a fault, or the zero Fix unless exactly one is certain. The steps lead to its node.
 func (s *Subject) fixFor(fault yamlnode.Fault, steps []yamlnode.Step) finding.Fix {
 	n := fault.Node
+	isAboutLabels := fault.Meant == "labels" || len(steps) > 1 && steps[1].Key() == "labels"
 	switch {
 	case len(steps) == 0:
 	case s.Group == "rbac.authorization.k8s.io" && steps[0].Key() != "metadata":
-		// A rule or a subject that starts to work grants more, and a person should decide that.
-	case s.Is("rbac.authorization.k8s.io", "ClusterRole") && (fault.Meant == "labels" || len(steps) > 1 && steps[1].Key() == "labels"):
-		// So does a label by which other roles take in this one's rules.
+	// A rule or a subject that starts to work grants more, and a person should decide that.
+	case s.Is("rbac.authorization.k8s.io", "ClusterRole") && isAboutLabels:
+		// So does a label by which other roles aggregate this one's rules.
 	case fault.Unknown && fault.Meant != "" && fault.Meant == fault.OnlyTypo:
 		return finding.Fix{Kind: finding.Rename, Old: steps[len(steps)-1].Key(), New: fault.Meant}
 	case n.Kind != yaml.ScalarNode || yamlnode.IsNull(n):

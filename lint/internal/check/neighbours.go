@@ -12,7 +12,7 @@ import (
 //   - Applications of the same Argo CD, if one of the two destinations is not known.
 //   - For a unit that is judged alone, the plain files and the units that hold nothing but policies.
 
-// WithNeighbours calls work with a view whose OfProject also gives the objects of the cluster's neighbours.
+// WithNeighbours calls work with a view whose OfProject also returns the objects of the cluster's neighbours.
 func (v *View) WithNeighbours(work func(*View)) {
 	wide := v.cluster.View()
 	wide.seesNeighbours = true
@@ -20,14 +20,16 @@ func (v *View) WithNeighbours(work func(*View)) {
 	v.record(wide.reads...)
 }
 
+// ofNeighbours lists the neighbours' objects whose API group is in a domain.
 func (c *Cluster) ofNeighbours(domain string) (found []*index.Entry) {
 	if len(c.OwnUnits) == len(c.Units) {
 		return nil
 	}
-	offers := c.Run.known.Get(domain, func(any) any { return c.offersOf(domain) }).([]offer)
-	for _, other := range offers {
+	find := func(any) any { return c.neighbourCandidates(domain) }
+	candidates := c.Run.results.Get(domain, find).([]neighbourCandidate)
+	for _, other := range candidates {
 		isNeighbour := func(own *unit.Unit) bool {
-			return isAlone(own) && isAlone(other.unit) || index.MayMeet(own, other.unit)
+			return isAlone(own) && isAlone(other.unit) || index.MayShareCluster(own, other.unit)
 		}
 		if !slices.Contains(c.OwnUnits, other.unit) && slices.ContainsFunc(c.OwnUnits, isNeighbour) {
 			found = append(found, other.objects...)
@@ -36,34 +38,35 @@ func (c *Cluster) ofNeighbours(domain string) (found []*index.Entry) {
 	return found
 }
 
-// offer is a project's objects in a unit that may be some cluster's neighbour.
-type offer struct {
+// neighbourCandidate is a unit that may be some cluster's neighbour, with its objects of one domain.
+type neighbourCandidate struct {
 	unit    *unit.Unit
 	objects []*index.Entry
 }
 
-func (r *Run) offersOf(domain string) (offers []offer) {
-	hasUnknownDestination := slices.ContainsFunc(r.Units, index.GoesAnywhere)
+func (r *Run) neighbourCandidates(domain string) (candidates []neighbourCandidate) {
+	hasUnknownDestination := slices.ContainsFunc(r.Units, index.HasUnknownDestination)
 	for _, u := range r.Units {
-		mayBeNeighbour := hasUnknownDestination && u.Deployer != nil ||
-			isAlone(u) && (u.IsPlain() || holdsOnlyPolicies(u, domain))
+		mayShareDestination := hasUnknownDestination && u.Deployer != nil
+		mayBeNeighbour := mayShareDestination || isAlone(u) && (u.IsPlain() || holdsOnlyPolicies(u, domain))
 		if mayBeNeighbour && u.Mentions(domain) {
-			offers = append(offers, offer{u, slices.DeleteFunc(r.IndexOf(u).OfProject(domain), (*index.Entry).IsSample)})
+			objects := slices.DeleteFunc(r.IndexOf(u).OfProject(domain), (*index.Entry).IsSample)
+			candidates = append(candidates, neighbourCandidate{u, objects})
 		}
 	}
-	return offers
+	return candidates
 }
 
 func isAlone(u *unit.Unit) bool { return u.Cluster == "" && !u.Unreached && !u.Undeployed }
 
-// holdsOnlyPolicies allows for the Namespaces and the roles that come with them.
+// holdsOnlyPolicies reports whether a unit contains only a domain's objects, and Namespaces and RBAC to go with them.
 func holdsOnlyPolicies(u *unit.Unit, domain string) bool {
 	return !slices.ContainsFunc(u.Documents().Documents, func(d *yamltext.Document) bool {
 		return !slices.ContainsFunc([]string{domain, "Namespace", "rbac.authorization.k8s.io"}, d.Mentions)
 	})
 }
 
-// hasNameIn gives a test for the namesakes of some objects.
+// hasNameIn returns a predicate for the objects that have the same full name as one of the entries.
 func hasNameIn(entries []*index.Entry) func(*index.Entry) bool {
 	names := map[index.FullName]bool{}
 	for _, e := range entries {

@@ -14,7 +14,7 @@ import (
 
 func isEncrypted(o *manifest.Object) bool { return o.Get("sops", "mac") != nil }
 
-// Content is an object as it reaches the server, which is without SOPS's own record.
+// Content returns an object as it reaches the server, which is without the metadata that SOPS adds.
 func Content(o *manifest.Object) *yaml.Node {
 	if !isEncrypted(o) {
 		return o.Node
@@ -27,31 +27,33 @@ func Content(o *manifest.Object) *yaml.Node {
 
 // hasPlaceholders reports whether a ${VAR} in the object is filled in later.
 func (s *Subject) hasPlaceholders() bool {
-	return s.fileHasVariables || s.unitHasVariables && !s.isSparedByFlux()
+	return s.fileHasVariables || s.unitHasVariables && !s.optsOutOfSubstitution()
 }
 
-// isSparedByFlux reports whether the object opts out of its Kustomization's variables, so that its text is final.
-func (s *Subject) isSparedByFlux() bool {
+// optsOutOfSubstitution reports whether the object disables its Kustomization's variables, so that its text is final.
+func (s *Subject) optsOutOfSubstitution() bool {
 	return s.canOptOut && deployer.DisablesSubstitution(s.Get("metadata"))
 }
 
+// letsObjectsOptOut reports whether a unit's objects can opt out of Flux's variable substitution by an annotation.
 func letsObjectsOptOut(u *unit.Unit) bool {
 	owner := u.Deployer
 	if owner.GroupKind() != deployer.FluxKustomization {
 		return false
 	}
-	// commonMetadata comes too late to opt out, and the Kustomization's own settings may bring variables that are still open.
-	isOpen := func(text string) bool { return placeholder.In(text, placeholder.Variable) }
+	// commonMetadata is applied too late to opt out. And the Kustomization's own settings may bring in variables
+	// that have not been substituted yet.
+	hasVariable := func(text string) bool { return placeholder.In(text, placeholder.Variable) }
 	return !deployer.DisablesSubstitution(owner.Get("spec", "commonMetadata")) &&
-		!slices.ContainsFunc(yamlnode.Texts(owner.Get("spec")), isOpen)
+		!slices.ContainsFunc(yamlnode.Texts(owner.Get("spec")), hasVariable)
 }
 
-// IsOpaque reports whether text stands for a value that is filled in or decrypted later.
+// IsOpaque reports whether the real value of text is unknown, because it is filled in or decrypted later.
 func (s *Subject) IsOpaque(text string) bool {
 	return placeholder.In(text, placeholder.Any|placeholder.Masked) && placeholder.In(text, s.opaqueForms())
 }
 
-// opaqueForms are the forms of placeholder that something may still replace in this object.
+// opaqueForms returns the forms of placeholder that something may still replace in this object.
 func (s *Subject) opaqueForms() (forms placeholder.Form) {
 	if s.mayBePartial() || s.hasPlaceholders() {
 		forms |= placeholder.Variable

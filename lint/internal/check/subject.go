@@ -19,27 +19,31 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// Placement is all that an object's own verdict knows of its file, its unit and its kind.
+// Placement is everything that an object's verdict may depend on from its file, its unit and its kind.
 type Placement struct {
 	// Type is nil for a kind without a schema.
 	Type *openapi.Kind
-	// The namespaces are as for an index.Entry.
+	// The namespaces are the results of the index.Entry methods of the same names.
 	KnownNamespace, ScopedNamespace, StoredNamespace string
-	// Unfinished is as for an index.Entry, and Incomplete says that the unit lacks objects.
-	Unfinished, Incomplete bool
-	// MayMove says that whoever deploys the unit still chooses its namespace, as for a base or a chart on its own.
+	// Unfinished is the result of index.Entry.Unfinished.
+	Unfinished bool
+	// Incomplete means that some of the unit's objects are missing.
+	Incomplete bool
+	// MayMove means that whoever deploys the unit still chooses its namespace, as for a base or a chart on its own.
 	MayMove bool
 
-	// unreached says that no cluster reaches the unit, so that the object may be a patch or a template.
+	// unreached means that no cluster deploys the unit, so the object may be a patch or a template.
 	unreached bool
 	apply     unit.Applying
-	// A ${VAR} is filled in later if either is set, but an object may opt out of its unit's variables if canOptOut is.
-	fileHasVariables, unitHasVariables, canOptOut bool
-	// isShown says that the file is what slipway show has printed.
+	// If either of these is set, a ${VAR} in the object is filled in later.
+	fileHasVariables, unitHasVariables bool
+	// canOptOut means that the object can opt out of its unit's variables by an annotation.
+	canOptOut bool
+	// isShown means that the file is the output of slipway show.
 	isShown bool
 }
 
-// PlacementOf needs no tree.
+// PlacementOf returns an object's placement, without parsing the object.
 func (c *Cluster) PlacementOf(e *index.Entry) Placement {
 	u := e.Unit()
 	return Placement{
@@ -52,42 +56,43 @@ func (c *Cluster) PlacementOf(e *index.Entry) Placement {
 		MayMove:         u.IsPart || u.IsChart && u.Deployer == nil,
 		unreached:       u.Unreached,
 		apply:           u.Apply,
-		// clusterctl fills in the files that it names so.
+		// clusterctl substitutes the variables in files that have this prefix.
 		fileHasVariables: c.Placeholders || strings.HasPrefix(filepath.Base(e.File()), "cluster-template"),
 		unitHasVariables: u.Placeholders,
-		canOptOut:        u.Deployer != nil && c.sparing.Get(u, letsObjectsOptOut),
+		canOptOut:        u.Deployer != nil && c.allowsOptOut.Get(u, letsObjectsOptOut),
 		isShown:          placeholder.IsShown(e.Document.Source.Text),
 	}
 }
 
-// Subject is one object under judgement.
+// Subject is the object that is being judged, with the verdict so far.
 type Subject struct {
 	*manifest.Object
 	Placement
 	Cluster *View
 
 	entry *index.Entry
-	// earlier is the object's previous state, whether it is updated or replaced.
-	earlier *manifest.Object
-	// before and after are the two sides of an update, with their defaults, once the server has judged.
+	// previous is the object's previous state, whether it is updated or replaced.
+	previous *manifest.Object
+	// before and after are the old and new states of an update, with defaults. AskServer sets them.
 	before, after *yaml.Node
 	verdict       Verdict
-	// needs are those of the family whose turn it is.
+	// needs is the Needs of the family that is running.
 	needs   []Need
-	results []provided
+	results []computed
 
+	// templates caches the result of Templates once searched is set.
 	templates []pods.Template
 	searched  bool
-	faults
-	gaps
+	knownFaults
+	incompleteness
 }
 
-// NewSubject takes an entry and its object.
+// NewSubject returns a subject for an entry, whose parsed object is o.
 func (c *Cluster) NewSubject(e *index.Entry, o *manifest.Object) *Subject {
 	return &Subject{Object: o, Placement: c.PlacementOf(e), Cluster: c.View(), entry: e}
 }
 
-// AskServer judges the object as it is applied.
+// AskServer returns the API server's verdict on applying the object.
 func (s *Subject) AskServer(admission *apiserver.Admission) *apiserver.Verdict {
 	answer := s.Cluster.Server.Judge(apiserver.Request{
 		Kind:           s.GroupVersionKind,
@@ -96,18 +101,19 @@ func (s *Subject) AskServer(admission *apiserver.Admission) *apiserver.Verdict {
 		Namespace:      s.requestNamespace(),
 		NamespaceKnown: s.KnownNamespace != "",
 		Mode:           s.ApplyMode(),
-		Previous:       s.earlier,
-		Recreated:      s.earlier != nil && s.verdict.Applying.Replaces,
+		Previous:       s.previous,
+		Recreated:      s.previous != nil && s.verdict.ApplyEffect.Replaces,
 		Cluster:        s.Cluster,
 		Admission:      admission,
 	})
 	s.before, s.after = answer.Before, answer.After
-	s.verdict.Applying.IsForced = answer.NeedsRecreation
+	s.verdict.ApplyEffect.IsForced = answer.NeedsRecreation
 	s.verdict.DependsOnPrevious = s.verdict.DependsOnPrevious || !answer.HoldsForRepeat
 	return answer
 }
 
-// requestNamespace is never empty for a schema that gives no scope, since the server takes its kind as namespaced.
+// requestNamespace returns the namespace of the request to the server.
+// It is never empty for a kind of unknown scope, since the server treats such a kind as namespaced.
 func (s *Subject) requestNamespace() string {
 	if s.Type == nil || s.Type.Scope == openapi.UnknownScope {
 		return cmp.Or(s.KnownNamespace, "default")
@@ -115,16 +121,16 @@ func (s *Subject) requestNamespace() string {
 	return s.StoredNamespace
 }
 
-// Previous is the earlier state that the object updates. It is nil if the object is judged as new.
+// Previous returns the earlier state that the object updates, or nil if the object is judged as new.
 func (s *Subject) Previous() *manifest.Object {
 	s.verdict.DependsOnPrevious = true
-	if s.verdict.Applying.Replaces {
+	if s.verdict.ApplyEffect.Replaces {
 		return nil
 	}
-	return s.earlier
+	return s.previous
 }
 
-// Entry tells where the object is written. A verdict that asks for it is not memoised.
+// Entry returns the object's entry, which knows its file and unit. A verdict that calls it is not memoised.
 func (s *Subject) Entry() *index.Entry {
 	s.verdict.DependsOnFile = true
 	return s.entry
@@ -133,30 +139,36 @@ func (s *Subject) Entry() *index.Entry {
 // IsUnreached reports whether the input has clusters, and none deploys the object.
 func (s *Subject) IsUnreached() bool { return s.unreached }
 
-// Sides are the object's two states as the server compared them. They are nil if it did not.
+// Sides returns the old and new states of the object as the server compared them, or nils if it did not.
 func (s *Subject) Sides() (before, after *yaml.Node) { return s.before, s.after }
 
 // Templates lists the object's pod templates.
 func (s *Subject) Templates() []pods.Template {
 	if !s.searched {
-		s.templates, s.searched = pods.Find(s.Object, s.Type), true
+		s.templates = pods.Find(s.Object, s.Type)
+		s.searched = true
 	}
 	return s.templates
 }
 
-// IsWhole reports whether a pod template is all that its pods get. One deep in a custom resource may be only
-// a patch on the operator's own, or be for another namespace or cluster.
+// IsWhole reports whether a pod template describes its pods completely.
+// A template deep in a custom resource may be only a patch on the operator's own,
+// or be meant for another namespace or cluster.
 func (s *Subject) IsWhole(template pods.Template) bool {
 	return s.Type.BuiltIn() || template.Spec == s.Get("spec", "template", "spec")
 }
 
-// UnusualOpening is how the object's document is set off, if the object is its first and the file is applied as it stands.
-// Argo CD splits the files of a directory as kubectl does. The memo takes no document with an unusual opening.
+// UnusualOpening returns how the object's document starts, if the object is the first in its document and the file
+// is applied as it is written. Otherwise it returns yamltext.Usual. Argo CD splits a directory's files as kubectl does.
+//
+// The result is not part of the memo's key, because a document with an unusual opening is never memoised.
 func (s *Subject) UnusualOpening() yamltext.Opening {
 	document := s.Tree.Document
 	opening := document.Opening()
-	if opening == yamltext.Usual || s.entry.Item > 0 ||
-		s.entry.Unit().Locate(unit.FieldAt(s.Object, nil)).Span.Document != document {
+	if opening == yamltext.Usual || s.entry.Item > 0 {
+		return yamltext.Usual
+	}
+	if origin := s.entry.Unit().Locate(unit.FieldAt(s.Object, nil)); origin.Span.Document != document {
 		return yamltext.Usual
 	}
 	return opening
@@ -170,7 +182,7 @@ func (s *Subject) Report(rule *finding.Rule, at *yaml.Node, format string, args 
 	s.Add(s.Finding(rule, at, format, args...))
 }
 
-// Reword changes the findings that report adds, and no others.
+// Reword calls report, and applies change to each finding that it adds.
 func (s *Subject) Reword(change func(finding.Finding) finding.Finding, report func()) {
 	first := len(s.verdict.Findings)
 	report()
@@ -179,22 +191,22 @@ func (s *Subject) Reword(change func(finding.Finding) finding.Finding, report fu
 	}
 }
 
-// Keep keeps a fact of the object for the family's Finish.
+// Keep stores a fact about the object, for the family's Finish.
 func (s *Subject) Keep(fact index.Fact) { s.verdict.Facts = append(s.verdict.Facts, fact) }
 
-// CountUnjudged counts a value that was passed over, and is not opaque.
+// CountUnjudged counts a value that was skipped although it is not opaque.
 func (s *Subject) CountUnjudged() { s.verdict.UnjudgedValues++ }
 
-// MarkUnserved says that the server has no such kind, so that no further family checks the object.
+// MarkUnserved records that the server has no such kind, so that no further family checks the object.
 func (s *Subject) MarkUnserved() { s.verdict.Unserved = true }
 
-// IsUnserved reports whether the object was so marked.
+// IsUnserved reports whether MarkUnserved has been called.
 func (s *Subject) IsUnserved() bool { return s.verdict.Unserved }
 
 // HasErrors reports whether the server would refuse the object for what has been found so far.
 func (s *Subject) HasErrors() bool { return s.HasErrorOn(func(string) bool { return true }) }
 
-// HasErrorOn is HasErrors for some fields, which are given by their paths.
+// HasErrorOn is HasErrors for only the fields whose paths chosen accepts.
 func (s *Subject) HasErrorOn(chosen func(field string) bool) bool {
 	return slices.ContainsFunc(s.verdict.Findings, func(f finding.Finding) bool {
 		return f.Rule().Severity == finding.Error && chosen(f.Field())

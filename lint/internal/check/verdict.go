@@ -9,28 +9,29 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// Verdict is what the families say of one object on its own. It holds no tree.
+// Verdict is what the families say of one object on its own. It retains no YAML tree.
 type Verdict struct {
 	Findings []finding.Finding
-	// CutShort says that checks were left out. Notices say which and why, unless the unit's findings do.
+	// CutShort means that some checks were skipped.
 	CutShort bool
-	Notices  []finding.Finding
-	Facts    []index.Fact
-	// Unserved says that the server has no such kind.
+	// Notices say which checks were skipped and why, unless the unit's own findings do.
+	Notices []finding.Finding
+	Facts   []index.Fact
+	// Unserved means that the server has no such kind.
 	Unserved       bool
 	UnjudgedValues int
-	Applying       Applying
-	// DependsOnPrevious is false if a new object's verdict also holds where its previous state is the same text.
+	ApplyEffect    ApplyEffect
+	// DependsOnPrevious is false if the verdict on a new object also holds for an update that changes nothing.
 	DependsOnPrevious bool
-	// DependsOnFile says that the verdict may not hold for the same text in another file.
+	// DependsOnFile means that the verdict may not hold for the same text in another file.
 	DependsOnFile bool
 	Reads         Reads
 }
 
-// Judge takes the subject through the families. Its previous state may be nil.
+// Judge runs the families on the subject. The object's previous state may be nil.
 func (s *Subject) Judge(families []Family, previous *manifest.Object) Verdict {
-	s.earlier = previous
-	s.verdict.Applying = s.Applying()
+	s.previous = previous
+	s.verdict.ApplyEffect = s.ApplyEffect()
 	for i := 0; i < len(families) && !s.IsUnserved(); i++ {
 		s.needs = families[i].Needs
 		for _, need := range s.needs {
@@ -40,7 +41,7 @@ func (s *Subject) Judge(families []Family, previous *manifest.Object) Verdict {
 			check(s)
 		}
 	}
-	s.noteGaps()
+	s.reportUnchecked()
 	s.hidePreviousSecrets()
 	s.verdict.UnjudgedValues += s.CountOpaque(s.Node)
 	s.Record(families)
@@ -48,7 +49,7 @@ func (s *Subject) Judge(families []Family, previous *manifest.Object) Verdict {
 	return s.verdict
 }
 
-// Record lets the families keep their facts of the subject.
+// Record calls each family's Record, and returns the facts that they kept.
 func (s *Subject) Record(families []Family) []index.Fact {
 	s.needs = nil
 	for i := range families {
@@ -59,13 +60,15 @@ func (s *Subject) Record(families []Family) []index.Fact {
 	return s.verdict.Facts
 }
 
-// hidePreviousSecrets masks what an update's findings quote of a damaged earlier Secret, which the settle stage never sees.
+// hidePreviousSecrets masks any key of a damaged previous Secret that the findings of an update quote.
+// The settle stage cannot do that, since it never sees the previous state.
 func (s *Subject) hidePreviousSecrets() {
 	if len(s.verdict.Findings) == 0 {
 		return
 	}
-	// A new object stands in for a previous state of the same text, so that its verdict is not taken for that update's.
-	_, keys := secret.Within(cmp.Or(s.earlier, s.Object).Node)
+	// A new object is searched too, as if it were its own previous state. The call of Previous then keeps its verdict
+	// from being reused for an update that changes nothing.
+	_, keys := secret.Within(cmp.Or(s.previous, s.Object).Node)
 	if len(keys) == 0 || s.Previous() == nil {
 		return
 	}

@@ -19,16 +19,16 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// addresses are the Services that an object's values name.
+// addresses is a fact that lists the Services that an object's values name, as in a URL or a host name.
 type addresses []address
 
 type address struct {
 	// The namespace is empty for a bare host name.
 	service, namespace, port string
 	at                       mark
-	// from and to are its place in the value.
+	// from and to are the address's byte offsets in the value.
 	from, to int
-	// mayBeUnused is for a file that a chart writes, where a proxy often has routes to parts that are switched off.
+	// mayBeUnused is set for a file that a chart writes, where a proxy often has routes to disabled components.
 	mayBeUnused bool
 }
 
@@ -49,16 +49,24 @@ func (m *marks) addAddresses(s *check.Subject, templates []pods.Template, refs [
 	for _, a := range found {
 		isFile := s.GroupKind() == reftable.ConfigMap && strings.Contains(a.Node.Value, "\n")
 		mayBeUnused := isFile && yamlnode.TextAt(s.Node, "metadata", "labels", "app.kubernetes.io/managed-by") == "Helm"
-		all = append(all, address{a.Service, a.Namespace, a.Port, m.mark(a.Node).at, a.From, a.To, mayBeUnused})
+		all = append(all, address{
+			service:     a.Service,
+			namespace:   a.Namespace,
+			port:        a.Port,
+			at:          m.mark(a.Node).at,
+			from:        a.From,
+			to:          a.To,
+			mayBeUnused: mayBeUnused,
+		})
 	}
 	keepList(s, all)
 }
 
-// isForAnotherCluster reports whether an object's values may be meant for another cluster than its own.
+// isForAnotherCluster reports whether an object's values may be meant for a cluster other than its own.
 func isForAnotherCluster(s *check.Subject) bool {
 	switch s.GroupKind() {
-	case deployer.Application, deployer.ApplicationSet, deployer.ResourceSet: // what they deploy is judged where it lands
-		return true
+	case deployer.Application, deployer.ApplicationSet, deployer.ResourceSet:
+		return true // what they deploy is judged in the cluster that it goes to
 	}
 	return s.Get("spec", "kubeConfig") != nil
 }
@@ -80,24 +88,26 @@ func (x *examination) examineAddress(a address) *problem {
 	wanted := index.Ref{GroupKind: reftable.Service, Namespace: namespace, Name: a.service}
 	const absent = "Service %q is not in the input"
 	switch found := x.Resolve(x.entry, wanted); {
-	case found.State == index.Here:
+	case found.State == index.Found:
 		if a.port != "" && !slices.ContainsFunc(found.Entries, a.reaches) {
 			isName := func(port string) bool { return !isNumber(port) }
 			ports := slices.DeleteFunc(slices.Clone(index.FactOf[parts](found.Entries[0])), isName)
-			return x.report(missingPort, a.at, offer(a.port, ports), "Service %q has no port %q", a.service, a.port)
+			help := suggestAmong(a.port, ports)
+			return x.report(missingPort, a.at, help, "Service %q has no port %q", a.service, a.port)
 		}
-	case found.State == index.Made:
-	case found.IsPlainTypo:
+	case found.State == index.Generated:
+	case found.IsObviousTypo:
 		return x.report(missingObject, a.at, suggest.Question(found.Near), absent, a.service)
 	case a.namespace == "":
-		if help := x.namesakeOfHost(wanted); help != "" {
+		if help := x.helpForContainerAsHost(wanted); help != "" {
 			return x.report(missingObject, a.at, help, absent, a.service)
 		}
-	case found.State == index.Elsewhere:
+	case found.State == index.InOtherNamespace:
 		if x.isMisplaced(wanted, found) {
-			return x.report(wrongNamespace, a.at, "", inOtherNamespace, "Service", a.service, found.Namespace, a.namespace)
+			return x.report(wrongNamespace, a.at, "", inOtherNamespace,
+				"Service", a.service, found.Namespace, a.namespace)
 		}
-	case found.State != index.Unsure && !a.mayBeUnused && x.hasAllServices(a.namespace):
+	case found.State != index.Uncertain && !a.mayBeUnused && x.hasAllServices(a.namespace):
 		return x.report(missingObject, a.at, cmp.Or(suggest.Question(found.Near), madeElsewhere), absent, a.service)
 	}
 	return nil
@@ -105,9 +115,11 @@ func (x *examination) examineAddress(a address) *problem {
 
 // hasAllServices reports whether a namespace is part of a whole cluster, and no operator adds Services to it.
 func (x *examination) hasAllServices(namespace string) bool {
-	return x.entry.Unit().Cluster != "" && x.IsKnownInFull(x.entry, namespace) && !x.HasOperated(index.Any, namespace)
+	isInCluster := x.entry.Unit().Cluster != ""
+	return isInCluster && x.IsKnownInFull(x.entry, namespace) && !x.HasOperatorResource(index.Any, namespace)
 }
 
+// reaches reports whether the address's port can be reached through a Service.
 func (a address) reaches(service *index.Entry) bool {
 	for range index.Facts[headless](service) {
 		return true
@@ -115,11 +127,11 @@ func (a address) reaches(service *index.Entry) bool {
 	return service.Group != "" || index.FactOf[parts](service).has(a.port)
 }
 
-// namesakeOfHost gives help if a host has the name of a container, which would do in Docker Compose.
-func (x *examination) namesakeOfHost(wanted index.Ref) string {
+// helpForContainerAsHost returns help if a host has the name of a container, which works only in Docker Compose.
+func (x *examination) helpForContainerAsHost(wanted index.Ref) string {
 	candidates := x.pods().Find(index.Any, index.Any, wanted.Namespace)
-	mayBeMade := x.HasOperated(wanted.Name, wanted.Namespace) || !x.IsKnownInFull(x.entry, wanted.Namespace)
-	if len(candidates) > index.FewEnough || mayBeMade || !x.HasKind(wanted) {
+	mayBeMade := x.HasOperatorResource(wanted.Name, wanted.Namespace) || !x.IsKnownInFull(x.entry, wanted.Namespace)
+	if len(candidates) > index.MaxCandidates || mayBeMade || !x.HasKind(wanted) {
 		return ""
 	}
 	for _, pod := range candidates {
@@ -139,9 +151,11 @@ func (x *examination) namesakeOfHost(wanted index.Ref) string {
 
 var secretsOf = check.Once(func(r *check.Run) *unit.Secrets { return unit.SecretsOf(r.Units) })
 
-// onAddress puts a finding on an address within its value. Masking knows only whole secrets,
-// so a finding on a value that holds one says nothing of the address.
-func onAddress(c *check.Cluster, e *index.Entry, f finding.Finding, value string, part finding.Substring) finding.Finding {
+// onAddress narrows a finding to the address within its value. If the value holds a secret, it makes the finding
+// say nothing of the address instead, since masking recognises only whole secrets.
+func onAddress(
+	c *check.Cluster, e *index.Entry, f finding.Finding, value string, part finding.Substring,
+) finding.Finding {
 	part.Value = value
 	secrets := secretsOf(c.Run)
 	switch text := value[part.From:part.To]; {

@@ -23,7 +23,7 @@ var notAllowed = &finding.Rule{
 	Remedy: "Widen allowedRoutes, use a host name that the listener serves, or add a ReferenceGrant.",
 }
 
-// attachment is the fact that a route, a ListenerSet or a policy names a parent, or a part of one.
+// attachment is a fact: a route, a ListenerSet or a policy names a parent, or one section of a parent.
 type attachment struct {
 	kind      schema.GroupKind
 	namespace string
@@ -33,7 +33,7 @@ type attachment struct {
 	hostnamesAt         mark
 }
 
-// ruleNames is the fact that a route has rules of these names.
+// ruleNames is a fact that lists the names of a route's rules.
 type ruleNames []string
 
 func isOfGatewayAPI(group string) bool {
@@ -44,7 +44,7 @@ func isRoute(kind schema.GroupKind) bool {
 	return isOfGatewayAPI(kind.Group) && strings.HasSuffix(kind.Kind, "Route")
 }
 
-// addAttachments also keeps what others may attach to.
+// addAttachments keeps what a Gateway API object attaches to, and the listeners and rules that others may attach to.
 func (m *marks) addAttachments(s *check.Subject) {
 	switch kind := s.GroupKind(); {
 	case gatewayapi.HasListeners(kind):
@@ -54,10 +54,12 @@ func (m *marks) addAttachments(s *check.Subject) {
 		}
 	case isRoute(kind):
 		s.Keep(ruleNames(textsIn(s.Node, "spec/rules/*/name")))
-		parents, hostnames := yamlnode.Items(s.Get("spec", "parentRefs")), s.Get("spec", "hostnames")
+		parents := yamlnode.Items(s.Get("spec", "parentRefs"))
+		hostnames := s.Get("spec", "hostnames")
 		for _, parent := range parents {
 			a := m.attachmentOf(parent)
-			a.hostnames, a.hostnamesAt = yamlnode.Texts(hostnames), a.section.at
+			a.hostnames = yamlnode.Texts(hostnames)
+			a.hostnamesAt = a.section.at
 			if len(parents) == 1 && len(a.hostnames) > 0 {
 				a.hostnamesAt = m.mark(cmp.Or(yamlnode.Items(hostnames)...)).at
 			}
@@ -91,11 +93,12 @@ func (m *marks) attachmentOf(ref *yaml.Node) *attachment {
 	}
 }
 
-// examine reports only if none of the parent's namesakes takes the attachment. A need reports an absent parent.
+// examine reports a problem only if every object with the parent's name refuses the attachment.
+// An absent parent is reported elsewhere, as a dependency.
 func (a *attachment) examine(x *examination) {
 	wanted := index.Ref{GroupKind: a.kind, Namespace: cmp.Or(a.namespace, x.entry.ScopedNamespace()), Name: a.name.text}
 	found := x.Resolve(x.entry, wanted)
-	if found.State != index.Here || a.name.text == "" {
+	if found.State != index.Found || a.name.text == "" {
 		return
 	}
 	var first *problem
@@ -111,9 +114,10 @@ func (a *attachment) examine(x *examination) {
 
 func (a *attachment) parent() string { return fmt.Sprintf("%s %q", a.kind.Kind, a.name.text) }
 
-// mayBeAmended reports whether an object may have more in the cluster than it has here.
+// mayBeAmended reports whether an object may have more fields in the cluster than it has in the input.
 func mayBeAmended(e *index.Entry) bool { return !e.IsExisting() && e.Unfinished() }
 
+// refusalBy returns the reason why parent e refuses an attachment, or nil if it accepts it.
 func (x *examination) refusalBy(e *index.Entry, a *attachment) *problem {
 	parent := index.FactOf[*gatewayapi.Parent](e)
 	switch {
@@ -126,20 +130,20 @@ func (x *examination) refusalBy(e *index.Entry, a *attachment) *problem {
 		return x.refusalByListeners(parent.Listeners, a)
 	case e.GroupKind() == reftable.Service:
 		if ports := index.FactOf[parts](e); len(ports) > 0 {
-			return cmp.Or(a.lacking(ports, "port", a.section), a.lacking(ports, "port", a.port))
+			return cmp.Or(a.checkName(ports, "port", a.section), a.checkName(ports, "port", a.port))
 		}
 	case isRoute(e.GroupKind()) && !strings.HasPrefix(a.section.text, "rule-"): // as Kuadrant calls unnamed ones
-		return a.lacking(index.FactOf[ruleNames](e), "rule", a.section)
+		return a.checkName(index.FactOf[ruleNames](e), "rule", a.section)
 	}
 	return nil
 }
 
-// lacking gives nil if no name is wanted, or it is among the names.
-func (a *attachment) lacking(names []string, noun string, wanted marked) *problem {
+// checkName returns a problem if the attachment asks for a name that is not among the parent's names.
+func (a *attachment) checkName(names []string, noun string, wanted marked) *problem {
 	isWanted := func(name string) bool { return gatewayapi.MayEqual(name, wanted.text) }
 	if wanted.text == "" || isFilledInLater(wanted.text) || slices.ContainsFunc(names, isWanted) {
 		return nil
 	}
-	help := offer(wanted.text, names)
+	help := suggestAmong(wanted.text, names)
 	return newProblem(missingPort, wanted.at, help, "%s has no %s %q", a.parent(), noun, wanted.text)
 }

@@ -13,14 +13,14 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// autoscaler is a HorizontalPodAutoscaler that measures use as a share of what its target's containers request.
+// autoscaler is a fact about a HorizontalPodAutoscaler: the metrics that it measures against resource requests.
 type autoscaler struct {
 	targetKind, targetName string
-	shares                 []share
+	metrics                []utilizationMetric
 }
 
-// share is one such metric. Without a container, it is about all of them.
-type share struct {
+// utilizationMetric is a metric with an averageUtilization target. If it names no container, it covers all of them.
+type utilizationMetric struct {
 	request
 	at mark
 }
@@ -36,22 +36,23 @@ func (m *marks) addAutoscaler(s *check.Subject) {
 	a := &autoscaler{targetKind: yamlnode.TextAt(target, "kind"), targetName: yamlnode.TextAt(target, "name")}
 	metrics := yamlnode.Items(s.Get("spec", "metrics"))
 	if len(metrics) == 0 {
-		// The default metric is the share of CPU.
+		// The default metric is CPU utilization.
 		at := cmp.Or(s.Get("spec", "targetCPUUtilizationPercentage"), target)
-		a.shares = append(a.shares, share{request{resource: "cpu"}, m.mark(at).at})
+		a.metrics = append(a.metrics, utilizationMetric{request{resource: "cpu"}, m.mark(at).at})
 	}
 	for _, metric := range metrics {
 		source := cmp.Or(yamlnode.Get(metric, "resource"), yamlnode.Get(metric, "containerResource"))
 		resource := yamlnode.Get(source, "name")
 		if resource != nil && yamlnode.Get(source, "target", "averageUtilization") != nil &&
 			yamlnode.Get(source, "target", "averageValue") == nil {
-			a.shares = append(a.shares, share{request{yamlnode.TextAt(source, "container"), resource.Value}, m.mark(resource).at})
+			measured := request{container: yamlnode.TextAt(source, "container"), resource: resource.Value}
+			a.metrics = append(a.metrics, utilizationMetric{measured, m.mark(resource).at})
 		}
 	}
 	s.Keep(a)
 }
 
-// absentRequestsOf lists what the lasting containers of a pod do not request.
+// absentRequestsOf lists the resources that a pod's containers and sidecars do not request.
 func absentRequestsOf(template pods.Template, containers []pods.Container) (absent absentRequests) {
 	for _, container := range containers {
 		if container.List != "containers" && yamlnode.TextAt(container.Node, "restartPolicy") != "Always" {
@@ -66,7 +67,7 @@ func absentRequestsOf(template pods.Template, containers []pods.Container) (abse
 	return absent
 }
 
-// requests also takes a limit, which is the request's default.
+// requests reports whether a container or a pod requests a resource. A limit counts, since it is the default request.
 func requests(n *yaml.Node, resource string) bool {
 	resources := yamlnode.Get(n, "resources")
 	return yamlnode.Get(resources, "requests", resource) != nil || yamlnode.Get(resources, "limits", resource) != nil
@@ -79,14 +80,15 @@ func (a *autoscaler) examine(x *examination) {
 		return
 	}
 	absent := index.FactOf[absentRequests](targets[0])
-	for _, metric := range a.shares {
+	for _, metric := range a.metrics {
 		i := slices.IndexFunc(absent, func(r request) bool {
 			return r.resource == metric.resource && (metric.container == "" || metric.container == r.container)
 		})
 		if i >= 0 {
 			const message = "container %q of %s %q has no %s request, so its utilization cannot be measured"
 			const help = "give the container a request, or the metric an averageValue"
-			x.report(missingRequest, metric.at, help, message, absent[i].container, a.targetKind, a.targetName, metric.resource)
+			x.report(missingRequest, metric.at, help, message,
+				absent[i].container, a.targetKind, a.targetName, metric.resource)
 		}
 	}
 }

@@ -15,13 +15,13 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// crossing is the fact that an object refers to another namespace, where a ReferenceGrant must allow it.
-type crossing struct {
+// crossNamespaceRef is a fact: an object refers to another namespace, where a ReferenceGrant must allow that.
+type crossNamespaceRef struct {
 	target index.Ref
 	at     mark
 }
 
-// grantedFields have the references that need a grant, with the kind that each has by default.
+// grantedFields maps each field whose references need a grant to the kind that it refers to by default.
 var grantedFields = map[string]schema.GroupKind{
 	"backendRef":           reftable.Service,
 	"backendRefs":          reftable.Service,
@@ -30,7 +30,7 @@ var grantedFields = map[string]schema.GroupKind{
 	"caCertificateRefs":    reftable.Secret,
 }
 
-// envoyPolicies are Envoy Gateway's kinds that keep to ReferenceGrants too.
+// envoyPolicies are the kinds of Envoy Gateway that also honour ReferenceGrants.
 var envoyPolicies = []string{"SecurityPolicy", "EnvoyExtensionPolicy", "ClientTrafficPolicy"}
 
 func needsGrants(s *check.Subject) bool {
@@ -46,7 +46,7 @@ func needsGrants(s *check.Subject) bool {
 	return len(parents) == 0 || slices.ContainsFunc(parents, isGateway)
 }
 
-func (m *marks) addCrossings(s *check.Subject) {
+func (m *marks) addCrossNamespaceRefs(s *check.Subject) {
 	if s.GroupKind() == gatewayapi.GrantKind {
 		s.Keep(gatewayapi.GrantOf(s.Get("spec")))
 	}
@@ -55,17 +55,18 @@ func (m *marks) addCrossings(s *check.Subject) {
 	}
 	yamlnode.Walk(s.Get("spec"), func(key string, n *yaml.Node) bool {
 		kind, needsGrant := grantedFields[key]
-		name, namespace := yamlnode.Get(n, "name"), yamlnode.TextAt(n, "namespace")
+		name := yamlnode.Get(n, "name")
+		namespace := yamlnode.TextAt(n, "namespace")
 		crosses := namespace != "" && !gatewayapi.MayEqual(namespace, s.ScopedNamespace)
 		if needsGrant && crosses && yamlnode.Text(name) != "" {
 			target := index.Ref{GroupKind: gatewayapi.KindOf(n, kind), Namespace: namespace, Name: name.Value}
-			s.Keep(&crossing{target, m.mark(name).at})
+			s.Keep(&crossNamespaceRef{target, m.mark(name).at})
 		}
 		return true
 	})
 }
 
-func (c *crossing) examine(x *examination) {
+func (c *crossNamespaceRef) examine(x *examination) {
 	from := gatewayapi.End{Kind: x.entry.GroupKind(), Name: x.entry.ScopedNamespace()}
 	to := gatewayapi.End{Kind: c.target.GroupKind, Name: c.target.Name}
 	permits := func(e *index.Entry) bool {
@@ -90,25 +91,27 @@ func (c *crossing) examine(x *examination) {
 	}
 }
 
-// hasAllGrants reports whether the grants that are at hand are all that a target has.
+// hasAllGrants reports whether the input is known to have every grant for a target.
 func (x *examination) hasAllGrants(target index.Ref, grants []*index.Entry) bool {
 	if x.MayLack(x.entry, gatewayapi.GrantKind.Kind) {
 		return false
 	}
 	if x.IsKnownInFull(x.entry, target.Namespace) {
 		state := x.Resolve(x.entry, target).State
-		return state == index.Here || state == index.Made
+		return state == index.Found || state == index.Generated
 	}
-	// Where the input itself says who may refer to the target, a chart that is not pulled hardly adds to that.
+	// If the input has its own grants for the target, a chart that is not pulled is unlikely to add more.
 	isForTarget := func(e *index.Entry) bool {
 		grant := index.FactOf[*gatewayapi.Grant](e)
 		return grant != nil && gatewayapi.End{Kind: target.GroupKind, Name: target.Name}.IsAmong(grant.To)
 	}
-	return x.HasGap(target.Namespace) && !x.IsPart(x.entry) && !x.GapsMention(gatewayapi.GrantKind.Kind) &&
+	return x.HasUnbuiltUnit(target.Namespace) &&
+		!x.IsInPartialInput(x.entry) &&
+		!x.UnbuiltUnitsMention(gatewayapi.GrantKind.Kind) &&
 		slices.ContainsFunc(grants, isForTarget)
 }
 
-// nearGrant gives help if a grant would cover a reference but for a typo in one name.
+// nearGrant returns help if a grant would cover a reference but for a typo in one name.
 func nearGrant(grants []*index.Entry, from, to gatewayapi.End) string {
 	for _, e := range grants {
 		grant := index.FactOf[*gatewayapi.Grant](e)

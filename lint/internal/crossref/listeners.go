@@ -13,7 +13,8 @@ import (
 
 type listener = gatewayapi.Listener
 
-// refusalByListeners narrows a parent's listeners by one demand after another, and blames the one that leaves none.
+// refusalByListeners filters a parent's listeners by one requirement after another,
+// and blames the requirement that leaves none.
 func (x *examination) refusalByListeners(listeners []listener, a *attachment) *problem {
 	narrow := func(fits func(listener) bool) bool {
 		left := slices.DeleteFunc(slices.Clone(listeners), func(l listener) bool { return !fits(l) })
@@ -25,7 +26,8 @@ func (x *examination) refusalByListeners(listeners []listener, a *attachment) *p
 	isNamed := func(l listener) bool { return a.section.text == "" || gatewayapi.MayEqual(l.Name, a.section.text) }
 	isOnPort := func(l listener) bool { return a.port.text == "" || gatewayapi.MayEqual(l.Port, a.port.text) }
 	list := func(field func(listener) string) string { return strings.Join(distinct(listeners, field), ", ") }
-	kind, at := x.entry.GroupKind(), a.section.at
+	kind := x.entry.GroupKind()
+	at := a.section.at
 	cannot := fmt.Sprintf("no listener of %s can", a.parent())
 	if a.section.text != "" {
 		cannot = fmt.Sprintf("listener %q of %s cannot", a.section.text, a.parent())
@@ -35,7 +37,7 @@ func (x *examination) refusalByListeners(listeners []listener, a *attachment) *p
 	switch {
 	case len(listeners) == 0: // the server refuses such a parent
 	case !narrow(isNamed):
-		return a.lacking(distinct(listeners, func(l listener) string { return l.Name }), "listener", a.section)
+		return a.checkName(distinct(listeners, func(l listener) string { return l.Name }), "listener", a.section)
 	case !narrow(isOnPort):
 		help := "it listens on " + list(func(l listener) string { return l.Port })
 		return newProblem(missingPort, a.port.at, help, "%s be reached on port %s", cannot, a.port.text)
@@ -65,7 +67,7 @@ func distinct(listeners []listener, field func(listener) string) (values []strin
 	return values
 }
 
-// whyNotAmong gives help if the examined object's namespace is none of those that a parent's field allows.
+// whyNotAmong returns help if a parent's field does not allow the examined object's namespace.
 func (x *examination) whyNotAmong(allowed gatewayapi.Namespaces, field string, a *attachment) string {
 	own := x.entry.ScopedNamespace()
 	switch {

@@ -42,12 +42,13 @@ func subPathMounts(templates []pods.Template) (mounts []subPathMount) {
 	return mounts
 }
 
-// namesAFile is false for the whole volume, for the kubelet's own ..data, and for what validation refuses.
+// namesAFile is false for a subPath that is the whole volume, the kubelet's own ..data, invalid or a placeholder.
 func namesAFile(subPath string) bool {
 	return path.Clean(subPath) != "." && !path.IsAbs(subPath) && !strings.Contains(subPath, "..") &&
 		!placeholder.In(subPath, placeholder.Any)
 }
 
+// keySourceOf returns the configMap or secret of the volume with a name, or nil.
 func keySourceOf(volumes []*yaml.Node, name string) *yaml.Node {
 	for _, volume := range volumes {
 		if yamlnode.TextAt(volume, "name") == name {
@@ -72,13 +73,14 @@ func mountedKeys(mounts []subPathMount, name *yaml.Node) (keys []*yaml.Node) {
 	return keys
 }
 
-// checkMountedItems looks for each subPath among the files of a volume that lists its own.
+// checkMountedItems checks that each subPath is among its volume's items, if the volume lists any.
 func checkMountedItems(s *check.Subject) {
 	if !s.Type.BuiltIn() || s.Unfinished {
 		return
 	}
 	for _, mount := range subPathMounts(s.Templates()) {
-		wanted, found := path.Clean(mount.subPath.Value), false
+		wanted := path.Clean(mount.subPath.Value)
+		found := false
 		var files []string
 		for _, item := range yamlnode.Items(yamlnode.Get(mount.source, "items")) {
 			file := path.Clean(yamlnode.TextAt(item, "path"))
@@ -87,7 +89,7 @@ func checkMountedItems(s *check.Subject) {
 		}
 		if len(files) > 0 && !found {
 			f := s.Finding(missingKey, mount.subPath, "no item of the volume has the path %q", wanted)
-			s.Add(f.WithHelp(offer(wanted, files)))
+			s.Add(f.WithHelp(suggestAmong(wanted, files)))
 		}
 	}
 }

@@ -17,63 +17,68 @@ import (
 
 const postgres = "postgresql.cnpg.io"
 
-// plainGroups and plainKinds are custom kinds that make no pods, and nothing but what provisionsOf says.
+// passiveGroups and passiveKinds are custom kinds that create no pods, and no objects but those that generatedBy lists.
 var (
-	plainGroups = []string{
+	passiveGroups = []string{
 		gatewayapi.Group, "cert-manager.io", "external-secrets.io", "generators.external-secrets.io", "bitnami.com",
 		"networking.istio.io", "security.istio.io", "traefik.io", "route.openshift.io", "cilium.io", "metallb.io",
 		"autoscaling.k8s.io", "keda.sh", "apiextensions.k8s.io", "extensions", "snapshot.storage.k8s.io",
 		"source.toolkit.fluxcd.io", "image.toolkit.fluxcd.io", "notification.toolkit.fluxcd.io",
 		"karpenter.sh", "kueue.x-k8s.io", "velero.io",
 	}
-	plainKinds = []string{
+	passiveKinds = []string{
 		"ServiceMonitor", "PodMonitor", "PrometheusRule", "AlertmanagerConfig", "Probe", "ScrapeConfig",
 		"Rollout", "AnalysisTemplate", "ClusterAnalysisTemplate", "AppProject", "ScheduledBackup",
-		"Composition", "CompositeResourceDefinition", "ProviderConfig", "ClusterProviderConfig", "DeploymentRuntimeConfig",
-		"GrafanaDashboard", "GrafanaDatasource", "GrafanaFolder",
+		"Composition", "CompositeResourceDefinition", "ProviderConfig", "ClusterProviderConfig",
+		"DeploymentRuntimeConfig", "GrafanaDashboard", "GrafanaDatasource", "GrafanaFolder",
 	}
 )
 
 // mayBeOperated reports whether an operator may make pods and other objects from a custom resource.
 func mayBeOperated(s *check.Subject) bool {
 	return !s.Type.BuiltIn() && !s.IsUnserved() &&
-		!slices.Contains(plainGroups, s.Group) && !slices.Contains(plainKinds, s.Kind)
+		!slices.Contains(passiveGroups, s.Group) && !slices.Contains(passiveKinds, s.Kind)
 }
 
-// products has the names of what some operators make, by kind. A % is the resource's own name, and a last * any ending.
-var products = map[schema.GroupKind]struct {
-	// isAll says that the operator makes no more that others refer to.
+// namesByKind lists name patterns for each kind. A % is the custom resource's name, and a final * is any suffix.
+type namesByKind map[string][]string
+
+// operatorOutputs lists the objects that some operators create from a custom resource.
+var operatorOutputs = map[schema.GroupKind]struct {
+	// isAll means that the operator creates nothing else that other objects refer to.
 	isAll bool
-	names map[string][]string
+	names namesByKind
 }{
-	{Group: postgres, Kind: "Cluster"}: {isAll: true, names: map[string][]string{
-		"Secret":                {"%-app", "%-superuser", "%-ca", "%-server", "%-replication", "%-pooler", "%-pull-secret"},
-		"Service":               {"%-rw", "%-ro", "%-r", "%-any"},
+	{Group: postgres, Kind: "Cluster"}: {isAll: true, names: namesByKind{
+		"Secret":  {"%-app", "%-superuser", "%-ca", "%-server", "%-replication", "%-pooler", "%-pull-secret"},
+		"Service": {"%-rw", "%-ro", "%-r", "%-any"},
+
 		"PersistentVolumeClaim": {"%*"},
 	}},
-	{Group: monitoring, Kind: "Prometheus"}:      {names: map[string][]string{"Service": {"prometheus-operated"}}},
-	{Group: monitoring, Kind: "PrometheusAgent"}: {names: map[string][]string{"Service": {"prometheus-agent-operated"}}},
-	{Group: monitoring, Kind: "Alertmanager"}:    {names: map[string][]string{"Service": {"alertmanager-operated"}}},
-	{Group: monitoring, Kind: "ThanosRuler"}:     {names: map[string][]string{"Service": {"thanos-ruler-operated"}}},
-	{Group: gatewayapi.Group, Kind: "Gateway"}: {names: map[string][]string{
+	{Group: monitoring, Kind: "Prometheus"}:      {names: namesByKind{"Service": {"prometheus-operated"}}},
+	{Group: monitoring, Kind: "PrometheusAgent"}: {names: namesByKind{"Service": {"prometheus-agent-operated"}}},
+	{Group: monitoring, Kind: "Alertmanager"}:    {names: namesByKind{"Service": {"alertmanager-operated"}}},
+	{Group: monitoring, Kind: "ThanosRuler"}:     {names: namesByKind{"Service": {"thanos-ruler-operated"}}},
+	{Group: gatewayapi.Group, Kind: "Gateway"}: {names: namesByKind{
 		"Service":    {"%", "%*", "cilium-gateway-%"},
 		"Deployment": {"%", "%*"},
 	}},
-	{Group: "pkg.crossplane.io", Kind: "Configuration"}: {names: map[string][]string{
+	{Group: "pkg.crossplane.io", Kind: "Configuration"}: {names: namesByKind{
 		"Composition": {"**"},
 		"Function":    {"**"},
 	}},
 }
 
-// madeByOperator lists what is known to be made from a custom resource, and guesses the rest.
-func madeByOperator(s *check.Subject) (all index.Provisions) {
+// createdByOperator lists the objects that an operator is known to create from a custom resource, and guesses the rest.
+func createdByOperator(s *check.Subject) (all index.GeneratedObjects) {
 	if s.Type.BuiltIn() {
 		return nil
 	}
 	add := func(kind, namespace, name string, isPrefix bool) {
-		all = append(all, index.Provision{Kind: kind, Namespace: namespace, Name: name, IsPrefix: isPrefix})
+		all = append(all, index.GeneratedObject{Kind: kind, Namespace: namespace, Name: name, IsPrefix: isPrefix})
 	}
-	namespace, known := s.ScopedNamespace, products[s.GroupKind()]
+	namespace := s.ScopedNamespace
+	known := operatorOutputs[s.GroupKind()]
 	for _, kind := range slices.Sorted(maps.Keys(known.names)) {
 		for _, pattern := range known.names[kind] {
 			name, isPrefix := strings.CutSuffix(strings.ReplaceAll(pattern, "%", s.Name()), "*")
@@ -85,7 +90,11 @@ func madeByOperator(s *check.Subject) (all index.Provisions) {
 	}
 	// Flux and Argo CD can install a release in another namespace, and under another name.
 	spec := s.Get("spec")
-	into := cmp.Or(yamlnode.TextAt(spec, "targetNamespace"), yamlnode.TextAt(spec, "destination", "namespace"), namespace)
+	into := cmp.Or(
+		yamlnode.TextAt(spec, "targetNamespace"),
+		yamlnode.TextAt(spec, "destination", "namespace"),
+		namespace,
+	)
 	release := cmp.Or(yamlnode.TextAt(spec, "releaseName"), yamlnode.TextAt(spec, "source", "helm", "releaseName"))
 	release = cmp.Or(release, s.Name())
 	add(index.AnyKind, into, release, !known.isAll)

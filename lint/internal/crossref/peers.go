@@ -12,20 +12,20 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// peer is some pods of one namespace, or of any if that is empty.
+// peer selects pods in one namespace, or in every namespace if that is empty.
 type peer struct {
 	selector
 	namespace string
 }
 
 type (
-	// namedPorts is the fact that a NetworkPolicy's rule opens ports by their names on some pods.
+	// namedPorts is a fact: a NetworkPolicy's rule opens ports, by name, on some pods.
 	namedPorts struct {
 		names []marked
 		on    []*peer
 	}
-	// splitPeer is the fact that a rule has pods of its own namespace as one peer, and whole namespaces as the next.
-	// A stray dash makes that of a peer that was meant to have both selectors.
+	// splitPeer is a fact: a rule has pods of its own namespace as one peer, and whole namespaces as the next.
+	// That is what a stray dash makes of one peer that was meant to have both selectors.
 	splitPeer struct{ subject, pods *peer }
 )
 
@@ -89,10 +89,10 @@ func (m *marks) addSplitPeers(s *check.Subject, subject *peer, peers []*yaml.Nod
 	}
 }
 
-// hasAllPods reports whether no pod that is not at hand can be among a peer's.
+// hasAllPods reports whether the input has every pod that a peer can select.
 func (x *examination) hasAllPods(p *peer) bool {
 	isAnywhere := p.namespace == "" && x.entry.ScopedNamespace() != ""
-	isBroad := p.isEveryPod() && (isAnywhere || x.HasOperated(index.Any, p.namespace))
+	isBroad := p.isEveryPod() && (isAnywhere || x.HasOperatorResource(index.Any, p.namespace))
 	return !isBroad && x.IsKnownInFull(x.entry, p.namespace) && !x.MayLack(x.entry, "containers")
 }
 
@@ -106,7 +106,7 @@ func (n *namedPorts) examine(x *examination) {
 	hasAll := true
 	for _, p := range n.on {
 		pods := selected(x.pods(), &p.selector, p.namespace, true)
-		if len(pods) == 0 || len(pods) > index.FewEnough || x.mayMatchUnseen(&p.selector, x.pods(), p.namespace) {
+		if len(pods) == 0 || len(pods) > index.MaxCandidates || x.mayMatchUnseen(&p.selector, x.pods(), p.namespace) {
 			return
 		}
 		for _, pod := range pods {
@@ -124,12 +124,13 @@ func (n *namedPorts) examine(x *examination) {
 	for _, port := range n.names {
 		isAbsent := hasAll && !slices.Contains(names, port.text) && !slices.Contains(injectedPorts, port.text)
 		if isAbsent || suggest.Typo(port.text, names) != "" {
-			x.report(missingPort, port.at, offer(port.text, names), "no selected pod has a port named %q", port.text)
+			help := suggestAmong(port.text, names)
+			x.report(missingPort, port.at, help, "no selected pod has a port named %q", port.text)
 		}
 	}
 }
 
-// examine reports the pods' peer if it selects nothing, in a policy that guards something.
+// examine reports the pod peer if it selects nothing, although the policy itself applies to some pods.
 func (split *splitPeer) examine(x *examination) {
 	p := split.pods
 	selects := func(p *peer) bool { return len(selected(x.pods(), &p.selector, p.namespace, false)) > 0 }

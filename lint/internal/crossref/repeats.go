@@ -1,7 +1,6 @@
 package crossref
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,12 +10,12 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// dropRepeatsInBindings leaves an absent account to the workloads that cannot run without it.
+// dropRepeatsInBindings reports an absent ServiceAccount only on the workloads that need it, and not also on bindings.
 func dropRepeatsInBindings(faulty []*examination) {
-	needed := map[[2]string]bool{}
+	needed := map[absentObject]bool{}
 	for _, x := range faulty {
 		for _, p := range x.problems {
-			if p.absent[0] == "ServiceAccount" && p.help == madeElsewhere && makesPods(x.entry) {
+			if p.absent.kind == "ServiceAccount" && p.help == madeElsewhere && makesPods(x.entry) {
 				needed[p.absent] = true
 			}
 		}
@@ -33,30 +32,35 @@ func makesPods(e *index.Entry) bool {
 	return slices.ContainsFunc(slices.Collect(index.Facts[*index.Labelled](e)), isPod)
 }
 
-// manyAbsent is how many missing objects of a kind show that the kind is kept somewhere else, if the input has none.
+// manyAbsent is the number of missing objects that shows their kind to be kept elsewhere, if the input has none of it.
 const manyAbsent = 6
 
-// sumUpAbsentKinds leaves one warning for each such kind.
+// sumUpAbsentKinds replaces the warnings about a kind that is evidently kept elsewhere with a single one.
 func (v *inventory) sumUpAbsentKinds(faulty []*examination) {
 	var absences []*problem
 	for _, x := range faulty {
 		for _, p := range x.problems {
-			if kind := p.absent[0]; kind != "" && len(v.Find(kind, index.Any, "")) == 0 {
+			if kind := p.absent.kind; kind != "" && len(v.Find(kind, index.Any, "")) == 0 {
 				absences = append(absences, p)
 			}
 		}
 	}
 	firstOf := map[string]*problem{}
-	for _, ofKind := range group.By(absences, func(p *problem) string { return p.absent[0] }) {
-		if count := len(group.By(ofKind, func(p *problem) string { return p.absent[1] })); count >= manyAbsent {
-			first, kind := ofKind[0], ofKind[0].absent[0]
+	for _, ofKind := range group.By(absences, func(p *problem) string { return p.absent.kind }) {
+		if count := len(group.By(ofKind, func(p *problem) string { return p.absent.name })); count >= manyAbsent {
+			first := ofKind[0]
+			kind := first.absent.kind
 			first.message += fmt.Sprintf(", nor are %d others that are referred to", count-1)
 			const help = "the input has no %s at all; if they are made elsewhere, give them with --existing"
 			first.help = fmt.Sprintf(help, kind)
 			firstOf[kind] = first
 		}
 	}
+	isSummedUp := func(p *problem) bool {
+		first := firstOf[p.absent.kind]
+		return first != nil && first != p
+	}
 	for _, x := range faulty {
-		x.problems = slices.DeleteFunc(x.problems, func(p *problem) bool { return cmp.Or(firstOf[p.absent[0]], p) != p })
+		x.problems = slices.DeleteFunc(x.problems, isSummedUp)
 	}
 }

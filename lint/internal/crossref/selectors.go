@@ -16,7 +16,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// target is what a selector selects.
+// target is the kind that a selector selects, with the words that messages use for it.
 type target struct{ kind, noun, labelsAre string }
 
 var (
@@ -38,14 +38,15 @@ var selectorRows = map[schema.GroupKind]struct {
 	{Group: monitoring, Kind: "ServiceMonitor"}:         {serviceTarget, "selector", "endpoints/*/port"},
 }
 
+// selector is a fact: an object selects pods or Services by their labels.
 type selector struct {
 	metav1.LabelSelector
 	*target
 	at mark
-	// namespaces has only the empty one if it looks in all.
+	// namespaces lists where it looks. A single empty string means everywhere.
 	namespaces []string
 	ports      []marked
-	// hasNumberedPort says that a Service also sends to a port by its number.
+	// hasNumberedPort means that a Service also sends to a port by its number.
 	hasNumberedPort bool
 }
 
@@ -73,7 +74,7 @@ func (m *marks) addSelector(s *check.Subject) {
 	}
 }
 
-// namespacesOf lists those in which an object selects. Only a monitor can look beyond its own.
+// namespacesOf lists the namespaces in which an object selects. Only a monitor can look beyond its own.
 func namespacesOf(s *check.Subject) []string {
 	chosen := s.Get("spec", "namespaceSelector")
 	switch names := textsIn(chosen, "matchNames/*"); {
@@ -101,8 +102,8 @@ func (s *selector) examine(x *examination) {
 	if len(matching) > 0 {
 		x.examinePorts(s, matching)
 		x.examineJobs(s)
-	} else if slices.ContainsFunc(s.namespaces, x.HasGap) && !x.hasTypo(x.entry, s) {
-		return // a chart that is not at hand may make the targets
+	} else if slices.ContainsFunc(s.namespaces, x.HasUnbuiltUnit) && !x.hasTypo(x.entry, s) {
+		return // a chart that could not be built may create the targets
 	} else if elsewhere := selected(targets, s, "", false); len(elsewhere) > 0 {
 		owner := elsewhere[0].Owner
 		const message = "the selector matches only %s %q, which is in namespace %q"
@@ -113,7 +114,7 @@ func (s *selector) examine(x *examination) {
 	}
 }
 
-// isForeign reports whether a namespace is not at hand: it is the cluster's own, or the input leaves it alone.
+// isForeign reports whether a namespace's objects are unknown: it is the cluster's own, or the input does not use it.
 func (v *inventory) isForeign(namespace string) bool {
 	return namespace == metav1.NamespaceSystem || namespace != "" && !v.Populates(namespace) ||
 		placeholder.In(namespace, placeholder.Any)
@@ -122,18 +123,21 @@ func (v *inventory) isForeign(namespace string) bool {
 func (x *examination) mayHaveTargetsElsewhere(s *selector, targets index.Labels) bool {
 	e := x.entry
 	if e.Group != monitoring { // The cluster's own pods run in kube-system.
-		return e.ScopedNamespace() == metav1.NamespaceSystem || x.IsPart(e) && !x.hasTypo(e, s)
+		return e.ScopedNamespace() == metav1.NamespaceSystem || x.IsInPartialInput(e) && !x.hasTypo(e, s)
 	}
 	// Monitors are often kept apart from what they watch, or watch what an operator or a chart makes.
 	hasTargets := func(namespace string) bool { return len(targets.Find(index.Any, index.Any, namespace)) > 0 }
-	hasOperator := func(namespace string) bool { return x.HasOperated(index.Any, namespace) }
-	return !slices.ContainsFunc(s.namespaces, hasTargets) || x.IsPart(e) || slices.ContainsFunc(s.namespaces, hasOperator)
+	hasOperator := func(namespace string) bool { return x.HasOperatorResource(index.Any, namespace) }
+	if !slices.ContainsFunc(s.namespaces, hasTargets) {
+		return true
+	}
+	return x.IsInPartialInput(e) || slices.ContainsFunc(s.namespaces, hasOperator)
 }
 
 // hasTypo reports whether one of a selector's values is a near miss of a pod's.
 func (v *inventory) hasTypo(e *index.Entry, s *selector) bool {
 	pods := v.pods().Find(index.Any, index.Any, e.ScopedNamespace())
-	return len(pods) <= index.FewEnough && slices.ContainsFunc(pods, func(pod index.Target) bool {
+	return len(pods) <= index.MaxCandidates && slices.ContainsFunc(pods, func(pod index.Target) bool {
 		return slices.ContainsFunc(pod.Labels, func(label [2]string) bool {
 			value := s.MatchLabels[label[0]]
 			return value != "" && len(v.pods().Find(label[0], value, e.ScopedNamespace())) == 0 &&
@@ -146,8 +150,8 @@ func (v *inventory) hasTypo(e *index.Entry, s *selector) bool {
 // Controllers add some, and operators label what they make with their resource's name.
 func (v *inventory) mayMatchUnseen(s *selector, targets index.Labels, namespace string) bool {
 	for key, value := range s.MatchLabels {
-		isOperated := value != index.Any && v.HasOperated(value, namespace)
-		isOpen := isFilledInLater(value) || len(targets.Find(key, index.Unknown, namespace)) > 0
+		isOperated := value != index.Any && v.HasOperatorResource(value, namespace)
+		isOpen := isFilledInLater(value) || len(targets.Find(key, index.UnknownValue, namespace)) > 0
 		if isOperated || isOpen || slices.Contains(addedLabels, key) {
 			return true
 		}
@@ -159,7 +163,7 @@ func (v *inventory) mayMatchUnseen(s *selector, targets index.Labels, namespace 
 func (x *examination) examinePorts(s *selector, matching []index.Target) {
 	for _, port := range s.ports {
 		if !slices.ContainsFunc(matching, func(target index.Target) bool { return hasPort(target, port) }) {
-			help := offer(port.text, matching[0].Ports)
+			help := suggestAmong(port.text, matching[0].Ports)
 			x.report(missingPort, port.at, help, "no selected %s has a port named %q", s.noun, port.text)
 		}
 	}
@@ -190,15 +194,17 @@ func (x *examination) examineJobs(s *selector) {
 
 const jobGroup = "batch"
 
+// addedLabels are the labels that controllers add to pods.
 var addedLabels = []string{
-	"statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index", "controller-revision-hash", "pod-template-hash",
-	"rollouts-pod-template-hash", "job-name", "batch.kubernetes.io/job-name", "batch.kubernetes.io/job-completion-index",
+	"statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index", "controller-revision-hash",
+	"pod-template-hash", "rollouts-pod-template-hash",
+	"job-name", "batch.kubernetes.io/job-name", "batch.kubernetes.io/job-completion-index",
 }
 
-// selected lists the targets that match: all, or enough to know that some do.
+// selected lists the targets that match. With all it stops just past index.MaxCandidates, and without at the first.
 func selected(targets index.Labels, s *selector, namespace string, all bool) []index.Target {
 	if all {
-		return targets.Select(&s.LabelSelector, namespace, index.FewEnough+1)
+		return targets.Select(&s.LabelSelector, namespace, index.MaxCandidates+1)
 	}
 	return targets.Select(&s.LabelSelector, namespace, 1)
 }

@@ -19,25 +19,25 @@ const (
 )
 
 type (
-	// subsets is the fact that a DestinationRule defines some for a host.
+	// subsets is a fact: a DestinationRule defines these subsets of a host.
 	subsets struct {
 		host  meshHost
 		names []string
 	}
-	// subsetUse is the fact that a VirtualService sends traffic to one.
+	// subsetUse is a fact: a VirtualService sends traffic to a subset.
 	subsetUse struct {
 		host meshHost
 		name marked
 	}
 )
 
-// meshHost is a Service, whose namespace may not be known, or else any other name or wildcard.
+// meshHost is a host in Istio's configuration: a Service, whose namespace may be unknown, or another name or wildcard.
 type meshHost struct {
 	name, namespace string
 	isService       bool
 }
 
-// meshHostOf follows Istio, for which only a name without a dot is short for a Service's.
+// meshHostOf parses a host as Istio does, for which only a name without a dot is the short name of a Service.
 func meshHostOf(host, ownNamespace string) meshHost {
 	switch labels := strings.Split(host, "."); {
 	case strings.HasPrefix(host, "*"):
@@ -88,23 +88,24 @@ func (u *subsetUse) mayBeIn(e *index.Entry) bool {
 	return rule.host.mayCover(u.host) && (slices.ContainsFunc(rule.names, mayBeIt) || mayBeAmended(e))
 }
 
-// examine takes the DestinationRules of all namespaces, since which one applies depends on the client.
+// examine searches the DestinationRules of all namespaces, since which one applies depends on the client.
 func (u *subsetUse) examine(x *examination) {
 	if u.host.name == "" || isFilledInLater(u.host.name+u.host.namespace+u.name.text) {
 		return
 	}
 	namespace := cmp.Or(u.host.namespace, x.entry.ScopedNamespace())
-	beside := x.Find(destinationRule, index.Any, namespace)
+	local := x.Find(destinationRule, index.Any, namespace)
 	all := x.Find(destinationRule, index.Any, "")
-	// The rule is mostly beside the Service, which spares a search of all.
-	if slices.ContainsFunc(beside, u.mayBeIn) || slices.ContainsFunc(all, u.mayBeIn) {
+	// The rule is usually in the Service's namespace, so searching there first is faster.
+	if slices.ContainsFunc(local, u.mayBeIn) || slices.ContainsFunc(all, u.mayBeIn) {
 		return
 	}
 	var defined []string
 	hasRule := false
 	for _, e := range all {
 		if rule := index.FactOf[subsets](e); rule.host.mayCover(u.host) {
-			defined, hasRule = append(defined, rule.names...), true
+			defined = append(defined, rule.names...)
+			hasRule = true
 		}
 	}
 	isAbsent := x.IsKnownInFull(x.entry, namespace) && x.IsKnownInFull(x.entry, x.entry.ScopedNamespace()) &&
@@ -112,7 +113,7 @@ func (u *subsetUse) examine(x *examination) {
 	if !isAbsent && suggest.Typo(u.name.text, defined) == "" {
 		return
 	}
-	help := offer(u.name.text, slices.Compact(slices.Sorted(slices.Values(defined))))
+	help := suggestAmong(u.name.text, slices.Compact(slices.Sorted(slices.Values(defined))))
 	switch {
 	case !hasRule:
 		help = "none is for that host; " + madeElsewhere

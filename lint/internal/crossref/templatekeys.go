@@ -27,7 +27,7 @@ func checkTemplateKeys(s *check.Subject) {
 	if template == nil || s.Unfinished {
 		return
 	}
-	lookup := lookupBeside(s)
+	lookup := lookupInNamespace(s)
 	fetched := secretkeys.Fetched(spec, lookup)
 	if len(fetched) == 0 { // it is a patch, or is refused
 		return
@@ -48,7 +48,7 @@ func checkTemplateKeys(s *check.Subject) {
 	})
 }
 
-// checkTemplate reports at a node, which holds the text or names it.
+// checkTemplate checks one template. It reports on at, which is the node that holds the text or refers to it.
 func checkTemplate(s *check.Subject, text string, at *yaml.Node, fetched secretkeys.Set) {
 	if !strings.Contains(text, "{{") {
 		return
@@ -67,6 +67,6 @@ func checkTemplate(s *check.Subject, text string, at *yaml.Node, fetched secretk
 		if at.Value == text {
 			f = f.OnSubstring(finding.Substring{Value: text, From: read.At, To: read.At + len(read.Key)})
 		}
-		s.Add(f.WithHelp(offerKeys(read.Key, fetched)))
+		s.Add(f.WithHelp(suggestKey(read.Key, fetched)))
 	}
 }

@@ -27,14 +27,18 @@ func (r *relation) checkArgo() {
 	}
 }
 
+// checkApplication checks an Application against what its AppProject permits.
 func (r *relation) checkApplication() {
-	spec, at := r.get("spec"), r.get("spec", "destination")
+	spec := r.get("spec")
+	at := r.get("spec", "destination")
 	destination := deployer.ArgoDestinationOf(spec)
 	if at != nil && (destination.Server == "") == (destination.Name == "") {
 		r.report(finding.GitOpsInvalid, at, "", "the destination must have either a server or a name")
 		return
 	}
-	s, known, name := r.subject(), allProjects(r.Run), yamlnode.Get(spec, "project")
+	s := r.subject()
+	known := allProjects(r.Run)
+	name := yamlnode.Get(spec, "project")
 	if yamlnode.Text(name) == "" || s.CountOpaque(name)+s.CountOpaque(at) > 0 {
 		return
 	}
@@ -42,7 +46,7 @@ func (r *relation) checkApplication() {
 		help := cmp.Or(suggest.DidYouMean(name.Value, known.names()), madeElsewhere)
 		r.report(finding.MissingObject, name, help, "AppProject %q is not in the cluster", name.Value)
 	}
-	projects := known.meantBy(r.entry.Unit(), name.Value)
+	projects := known.candidatesFor(r.entry.Unit(), name.Value)
 	if at != nil && allForbid(projects, func(p *project) bool { return p.permits(destination) }) {
 		if slices.ContainsFunc(projects, func(p *project) bool { return p.hasCluster(destination) }) {
 			at = cmp.Or(yamlnode.Get(at, "namespace"), at)
@@ -53,7 +57,10 @@ func (r *relation) checkApplication() {
 	}
 	for _, source := range deployer.ArgoSources(spec) {
 		url := yamlnode.Get(source, "repoURL")
-		if url != nil && !s.IsOpaque(url.Value) && allForbid(projects, func(p *project) bool { return p.permitsSource(url.Value) }) {
+		if url == nil || s.IsOpaque(url.Value) {
+			continue
+		}
+		if allForbid(projects, func(p *project) bool { return p.permitsSource(url.Value) }) {
 			r.forbid(url, name.Value, "the repository "+cache.WithoutCredentials(url.Value), "sourceRepos")
 		}
 	}
@@ -61,7 +68,8 @@ func (r *relation) checkApplication() {
 	r.checkCreatedNamespace(projects, name.Value, destination.Namespace)
 }
 
-// checkOwnNamespace passes over the default project, since an Application in another namespace may be another Argo CD's.
+// checkOwnNamespace checks that a project permits Applications in this one's namespace. It skips the default project,
+// since an Application in another namespace may belong to another Argo CD.
 func (r *relation) checkOwnNamespace(projects []*project, name string) {
 	namespace := knownNamespace(r.entry)
 	if name == deployer.DefaultProject || namespace == "" || r.subject().IsOpaque(namespace) {
@@ -69,12 +77,15 @@ func (r *relation) checkOwnNamespace(projects []*project, name string) {
 	}
 	if allForbid(projects, func(p *project) bool { return p.permitsApplicationIn(namespace) }) {
 		at := cmp.Or(r.get("metadata", "namespace"), r.get("spec", "project"))
-		help := "move it to the project's namespace " + projects[0].namespace + ", or add this one to the project's sourceNamespaces"
-		r.report(finding.GitOpsInvalid, at, help, "the project %q does not permit Applications in the namespace %s", name, namespace)
+		const message = "the project %q does not permit Applications in the namespace %s"
+		help := "move it to the project's namespace " + projects[0].namespace +
+			", or add this one to the project's sourceNamespaces"
+		r.report(finding.GitOpsInvalid, at, help, message, name, namespace)
 	}
 }
 
-// knownNamespace is empty if an object's namespace may come from a chart's defaults, or from a release's namespace that was not given.
+// knownNamespace returns an object's namespace. It returns "" if that may only come from a chart's default values,
+// or from a release whose namespace was not given.
 func knownNamespace(e *index.Entry) string {
 	namespace := cmp.Or(e.Namespace, e.Unit().Namespace)
 	for u := e.Unit(); u != nil; u = u.Parent {
@@ -85,13 +96,15 @@ func knownNamespace(e *index.Entry) string {
 	return namespace
 }
 
-// checkDeployed holds an object that names its own namespace against its Application's project.
+// checkDeployed checks that the project of an object's Application permits the namespace that the object names.
 func (r *relation) checkDeployed(application *manifest.Object) {
-	destination, name := deployer.ArgoDestinationOf(application.Get("spec")), yamlnode.TextAt(application.Node, "spec", "project")
 	if r.entry.Namespace == "" || r.entry.Scope != openapi.Namespaced {
 		return
 	}
-	projects, own := allProjects(r.Run).meantBy(r.entry.Unit().Parent, name), destination
+	name := yamlnode.TextAt(application.Node, "spec", "project")
+	projects := allProjects(r.Run).candidatesFor(r.entry.Unit().Parent, name)
+	destination := deployer.ArgoDestinationOf(application.Get("spec"))
+	own := destination
 	own.Namespace = r.entry.Namespace
 	forbids := func(d deployer.ArgoDestination) bool {
 		return allForbid(projects, func(p *project) bool { return p.permits(d) })
@@ -114,7 +127,7 @@ func allForbid(projects []*project, permits func(*project) bool) bool {
 	return len(projects) > 0 && !slices.ContainsFunc(projects, permits)
 }
 
-// forbid reports what a project's list lacks. That is no error if Argo CD's settings may add to the list.
+// forbid reports that a project's list lacks something. It is only unchecked if Argo CD's settings may extend the list.
 func (r *relation) forbid(at *yaml.Node, project, what, list string) {
 	if hasGlobalProjects(r.Run) || projectsWithSecrets(r.Run)[project] {
 		const message = "the project %q does not list %s, but a global project or a Secret of the project may permit it"

@@ -17,9 +17,11 @@ func parse(spec string) *yaml.Node {
 	return yamltext.NewText("", []byte("{"+spec+"}")).Documents()[0].Parse().Root
 }
 
-// pkg/apis/application/v1alpha1/app_project_types.go: IsGroupKindNamePermitted. types.go: isResourceInList and isNamedResourceInList.
+// The cases follow IsGroupKindNamePermitted, isResourceInList and isNamedResourceInList
+// in Argo CD's pkg/apis/application/v1alpha1.
 func TestIsGroupKindNamePermitted(t *testing.T) {
 	const all = "[{group: '*', kind: '*'}]"
+	const allBut = "clusterResourceWhitelist: " + all + ", clusterResourceBlacklist: "
 	for _, c := range []struct {
 		scope, spec string
 		want        bool
@@ -33,8 +35,8 @@ func TestIsGroupKindNamePermitted(t *testing.T) {
 		{clusterWide, "clusterResourceWhitelist: [{group: kilns.io, kind: '{Oven,Kiln}'}]", false},
 		{clusterWide, "clusterResourceWhitelist: [{group: kilns.io, kind: Oven, name: 'team-*'}]", true},
 		{clusterWide, "clusterResourceWhitelist: [{group: kilns.io, kind: Oven, name: 'other-*'}]", false},
-		{clusterWide, "clusterResourceWhitelist: " + all + ", clusterResourceBlacklist: [{group: '*', kind: Oven}]", false},
-		{clusterWide, "clusterResourceWhitelist: " + all + ", clusterResourceBlacklist: [{group: '*', kind: Oven, name: b}]", true},
+		{clusterWide, allBut + "[{group: '*', kind: Oven}]", false},
+		{clusterWide, allBut + "[{group: '*', kind: Oven, name: b}]", true},
 		{namespaced, "", true},
 		{namespaced, "namespaceResourceWhitelist: null", true},
 		{namespaced, "namespaceResourceWhitelist: []", false},
@@ -42,7 +44,8 @@ func TestIsGroupKindNamePermitted(t *testing.T) {
 		{namespaced, "namespaceResourceWhitelist: [{group: apps, kind: '*'}]", false},
 		{namespaced, "namespaceResourceBlacklist: " + all, false},
 	} {
-		if got := kindListsIn(parse(c.spec), c.scope).permits(schema.GroupKind{Group: "kilns.io", Kind: "Oven"}, "team-a"); got != c.want {
+		lists := kindListsIn(parse(c.spec), c.scope)
+		if got := lists.permits(schema.GroupKind{Group: "kilns.io", Kind: "Oven"}, "team-a"); got != c.want {
 			t.Errorf("%s of {%s}: got %t, want %t", c.scope, c.spec, got, c.want)
 		}
 	}
@@ -64,7 +67,8 @@ func TestIsDestinationMatched(t *testing.T) {
 		anywhere + ", {server: '!https://edge.*', namespace: 'other'}": true,
 	} {
 		p := projectOf(parse("destinations: [" + destinations + "]"))
-		if got := p.permits(deployer.ArgoDestination{Server: "https://edge.example.com", Namespace: "shop"}); got != want {
+		shop := deployer.ArgoDestination{Server: "https://edge.example.com", Namespace: "shop"}
+		if got := p.permits(shop); got != want {
 			t.Errorf("%s: got %t, want %t", destinations, got, want)
 		}
 	}
@@ -95,7 +99,8 @@ func TestIsSourcePermitted(t *testing.T) {
 func TestIsAppNamespacePermitted(t *testing.T) {
 	p := projectOf(parse("sourceNamespaces: ['team-*', '/^lab[0-9]$/']"))
 	p.namespace = "argocd"
-	for namespace, want := range map[string]bool{"argocd": true, "team-a": true, "lab1": true, "lab12": false, "shop": false} {
+	cases := map[string]bool{"argocd": true, "team-a": true, "lab1": true, "lab12": false, "shop": false}
+	for namespace, want := range cases {
 		if got := p.permitsApplicationIn(namespace); got != want {
 			t.Errorf("%s: got %t, want %t", namespace, got, want)
 		}

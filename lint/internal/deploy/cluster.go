@@ -16,12 +16,13 @@ import (
 
 const madeElsewhere = "if it is made elsewhere, give it with --existing"
 
-// named lists the objects of a kind, and of a name unless that is index.Any. Those of no cluster may be applied to any.
+// named lists the objects of a kind that have a name, which may be index.Any.
+// It includes the objects that belong to no cluster, since they may be applied to any.
 func named(c *check.Cluster, kind schema.GroupKind, name string) []*index.Entry {
-	return slices.Concat(c.Index.Named(kind, name), c.Loose().Named(kind, name))
+	return slices.Concat(c.Index.Named(kind, name), c.OutsideClusters().Named(kind, name))
 }
 
-// find gives nil if there is no such object. A namespace that is not known, on either side, matches any.
+// find returns an object, or nil if there is none. A namespace that is not known, on either side, matches any.
 func find(c *check.Cluster, kind schema.GroupKind, namespace, name string) (found *index.Entry) {
 	for _, e := range named(c, kind, name) {
 		switch own := e.KnownNamespace(); {
@@ -35,7 +36,7 @@ func find(c *check.Cluster, kind schema.GroupKind, namespace, name string) (foun
 	return found
 }
 
-// reportAbsent says that a name leads nowhere, and where the object or a near name is.
+// reportAbsent reports that the object named at a node does not exist. The help names its namespace or a near name.
 func (r *relation) reportAbsent(at *yaml.Node, kind schema.GroupKind, namespace string) {
 	help := cmp.Or(suggest.DidYouMean(at.Value, index.Names(named(r.Cluster, kind, index.Any))), madeElsewhere)
 	if elsewhere := named(r.Cluster, kind, at.Value); len(elsewhere) > 0 {

@@ -12,7 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// Family has the rules of the controllers. The builders report under them too.
+// Family has the rules of the controllers. The builders report their findings under these rules too.
 var Family = check.Family{
 	Rules: []*finding.Rule{
 		finding.GitOpsInvalid,
@@ -26,7 +26,7 @@ var Family = check.Family{
 	Relate: relate,
 }
 
-// relation is the judgement of one object among the controllers' objects.
+// relation checks one object against the Flux and Argo CD objects of its cluster.
 type relation struct {
 	*check.Cluster
 	entry    *index.Entry
@@ -54,7 +54,8 @@ func (r *relation) get(keys ...string) *yaml.Node { return r.entry.Object().Get(
 func (r *relation) subject() *check.Subject { return r.NewSubject(r.entry, r.entry.Object()) }
 
 func (r *relation) checkNamespace() {
-	e, u := r.entry, r.entry.Unit()
+	e := r.entry
+	u := e.Unit()
 	if u.Apply.NeedsNamespace && e.Namespace == "" && u.Namespace == "" && e.Scope == openapi.Namespaced {
 		const help = "give it one, or give one to what deploys it: Flux's targetNamespace, or Argo CD's destination"
 		at := cmp.Or(r.get("metadata"), r.get())

@@ -55,30 +55,33 @@ func (r *relation) generates(name string) bool {
 }
 
 func (r *relation) checkReference(reference *yaml.Node, kind schema.GroupKind) {
-	name, namespace := yamlnode.Get(reference, "name"), namespaceOf(r.entry, reference)
+	name := yamlnode.Get(reference, "name")
+	namespace := namespaceOf(r.entry, reference)
 	if kind.Kind == "" || yamlnode.Text(name) == "" || placeholder.In(name.Value+namespace, placeholder.Variable) {
 		return
 	}
 	exists := find(r.Cluster, kind, namespace, name.Value) != nil
-	if !exists && !r.isMadeByInstalling(kind.Kind, namespace, name.Value) && !r.mayComeFromSet(kind.Kind, name.Value) {
+	if !exists && !r.isCreatedByFluxInstall(kind, namespace, name.Value) && !r.mayComeFromSet(kind.Kind, name.Value) {
 		r.reportAbsent(name, kind, namespace)
 	}
 }
 
-// mayComeFromSet holds if a ResourceSet spells out the kind and the name, and its inputs may not be known.
+// mayComeFromSet reports whether a ResourceSet whose inputs may be unknown mentions both the kind and the name.
 func (r *relation) mayComeFromSet(kind, name string) bool {
 	by := r.entry.Unit().Deployer
 	return slices.ContainsFunc(r.Index.Named(deployer.ResourceSet, index.Any), func(set *index.Entry) bool {
 		isOwn := by != nil && by.GroupKind() == deployer.ResourceSet && by.Name() == set.Name
-		spells := func(word string) bool { return yamltext.HasWord(set.Document.Body(), word) }
-		return !isOwn && spells(kind) && spells(name) && set.Object().Get("spec", "inputsFrom") != nil
+		mentions := func(word string) bool { return yamltext.HasWord(set.Document.Body(), word) }
+		return !isOwn && mentions(kind) && mentions(name) && set.Object().Get("spec", "inputsFrom") != nil
 	})
 }
 
-// isMadeByInstalling holds for the source and the Kustomization that Flux starts from.
-// A cluster has only one FluxInstance.
-func (r *relation) isMadeByInstalling(kind, namespace, name string) bool {
-	isSynced := r.entry.Unit().IsSynced
-	return deployer.IsBootstrap(kind, namespace, name) ||
-		isSynced != nil && len(r.Index.Named(deployer.FluxInstance, index.Any)) == 0 && isSynced(kind, namespace, name)
+// isCreatedByFluxInstall reports whether an object is the source or the Kustomization that Flux starts from.
+func (r *relation) isCreatedByFluxInstall(kind schema.GroupKind, namespace, name string) bool {
+	if deployer.IsBootstrap(kind.Kind, namespace, name) {
+		return true
+	}
+	// A cluster has only one FluxInstance, so one from outside counts only if the cluster has none.
+	hasInstance := len(r.Index.Named(deployer.FluxInstance, index.Any)) > 0
+	return !hasInstance && r.entry.MayBeSynced(index.Ref{GroupKind: kind, Namespace: namespace, Name: name})
 }

@@ -15,20 +15,21 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 	"github.com/slipway-krm/slipway/internal/kube/hook"
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
+	"github.com/slipway-krm/slipway/lint/internal/lifecycle"
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// kindLists are the two lists by which a project permits kinds, either namespaced or cluster-wide ones.
+// kindLists are the whitelist and the blacklist of a project for one scope: namespaced or cluster-wide kinds.
 type kindLists struct {
 	whitelist, blacklist []listedKind
-	// isOpen says that there is no whitelist, and that all kinds are then permitted.
+	// isOpen means that there is no whitelist, and that all kinds are therefore permitted.
 	isOpen bool
 }
 
-// listedKind has three patterns. An empty name matches any.
+// listedKind is an entry of such a list. Each field is a pattern, and an empty name matches any.
 type listedKind struct{ group, kind, name string }
 
-// The starts of the lists' keys.
+// The scopes. Each is the prefix of the keys of its two lists, as in clusterResourceWhitelist.
 const (
 	clusterWide = "clusterResource"
 	namespaced  = "namespaceResource"
@@ -60,7 +61,9 @@ func matchesPattern(pattern, text string) bool {
 
 func hasKind(list []listedKind, kind schema.GroupKind, name string) bool {
 	return slices.ContainsFunc(list, func(item listedKind) bool {
-		return matchesPattern(item.kind, kind.Kind) && matchesPattern(item.group, kind.Group) && matchesPattern(cmp.Or(item.name, "*"), name)
+		return matchesPattern(item.kind, kind.Kind) &&
+			matchesPattern(item.group, kind.Group) &&
+			matchesPattern(cmp.Or(item.name, "*"), name)
 	})
 }
 
@@ -73,13 +76,15 @@ func (l kindLists) permits(kind schema.GroupKind, name string) bool {
 }
 
 func (l kindLists) hasNames() bool {
-	return slices.ContainsFunc(slices.Concat(l.whitelist, l.blacklist), func(item listedKind) bool { return item.name != "" })
+	hasName := func(item listedKind) bool { return item.name != "" }
+	return slices.ContainsFunc(l.whitelist, hasName) || slices.ContainsFunc(l.blacklist, hasName)
 }
 
 // nearMiss describes an entry of the whitelist that was likely meant for a kind. It is empty if there is none.
 func (l kindLists) nearMiss(kind schema.GroupKind) string {
 	for _, item := range l.whitelist {
-		isGroup, isKind := matchesPattern(item.group, kind.Group), matchesPattern(item.kind, kind.Kind)
+		isGroup := matchesPattern(item.group, kind.Group)
+		isKind := matchesPattern(item.kind, kind.Kind)
 		switch {
 		case isGroup && isKind:
 			return "has the kind only for the name " + item.name
@@ -92,26 +97,33 @@ func (l kindLists) nearMiss(kind schema.GroupKind) string {
 	return ""
 }
 
-// checkCreatedNamespace is for CreateNamespace=true, with which Argo CD applies a Namespace that is absent or has managed metadata.
+// checkCreatedNamespace checks that a project permits the Namespace that CreateNamespace=true asks for.
+// Argo CD applies that Namespace if it is absent, or if the Application manages its metadata.
 func (r *relation) checkCreatedNamespace(projects []*project, name, namespace string) {
-	kind, options := schema.GroupKind{Kind: "Namespace"}, yamlnode.Items(r.get("spec", "syncPolicy", "syncOptions"))
-	option := slices.IndexFunc(options, func(n *yaml.Node) bool { return n.Value == "CreateNamespace=true" })
-	if option < 0 || namespace == "" || r.subject().IsOpaque(namespace) || !allForbidKind(projects, clusterWide, kind, namespace) {
+	option := lifecycle.CreateNamespaceOption(r.get("spec"))
+	if option == nil || namespace == "" || r.subject().IsOpaque(namespace) {
+		return
+	}
+	kind := schema.GroupKind{Kind: "Namespace"}
+	if !allForbidKind(projects, clusterWide, kind, namespace) {
 		return
 	}
 	isBuiltIn := namespace == metav1.NamespaceDefault || strings.HasPrefix(namespace, "kube-")
 	switch {
 	case !yamlnode.IsNull(r.get("spec", "syncPolicy", "managedNamespaceMetadata")):
-		r.reportKind(options[option], projects, name, clusterWide, kind, namespace)
-	case !isBuiltIn && !hasGlobalProjects(r.Run) && len(r.Run.Everything().Named(kind, namespace)) == 0:
+		r.reportKind(option, projects, name, clusterWide, kind, namespace)
+	case !isBuiltIn && !hasGlobalProjects(r.Run) && len(r.Run.AllObjects().Named(kind, namespace)) == 0:
 		const message = "Namespace %q is not in the cluster, and the project %q does not permit Argo CD to create it"
-		r.report(finding.MissingObject, options[option], "add the kind to its clusterResourceWhitelist; "+madeElsewhere, message, namespace, name)
+		const help = "add the kind to its clusterResourceWhitelist; " + madeElsewhere
+		r.report(finding.MissingObject, option, help, message, namespace, name)
 	}
 }
 
-// checkDeployedKind holds an object's kind against its Application's project. A kind of unknown scope must be forbidden in both.
+// checkDeployedKind checks that the project of an object's Application permits the object's kind.
+// A kind of unknown scope is reported only if it is forbidden in both scopes.
 func (r *relation) checkDeployedKind(name string) {
-	e, projects := r.entry, allProjects(r.Run).meantBy(r.entry.Unit().Parent, name)
+	e := r.entry
+	projects := allProjects(r.Run).candidatesFor(e.Unit().Parent, name)
 	scope, other := namespaced, clusterWide
 	if e.Scope == openapi.ClusterScoped {
 		scope, other = other, scope
@@ -121,8 +133,9 @@ func (r *relation) checkDeployedKind(name string) {
 		return
 	}
 	// With a name that is filled in later, it is not known whether an entry for some names matches.
-	restsOnName := r.subject().IsOpaque(e.Name) && slices.ContainsFunc(projects, func(p *project) bool { return p.kinds[scope].hasNames() })
-	if !restsOnName && hook.SyncOf(e.Object()).Phase() != "" {
+	listsNames := func(p *project) bool { return p.kinds[scope].hasNames() }
+	dependsOnName := r.subject().IsOpaque(e.Name) && slices.ContainsFunc(projects, listsNames)
+	if !dependsOnName && hook.SyncOf(e.Object()).Phase() != "" {
 		r.reportKind(r.get("kind"), projects, name, scope, e.GroupKind(), e.Name)
 	}
 }
@@ -131,15 +144,18 @@ func allForbidKind(projects []*project, scope string, kind schema.GroupKind, nam
 	return allForbid(projects, func(p *project) bool { return p.isUnknown || p.kinds[scope].permits(kind, name) })
 }
 
-// reportKind says which list forbids a kind. A global project may add to a whitelist, but takes nothing off a blacklist.
-func (r *relation) reportKind(at *yaml.Node, projects []*project, project, scope string, kind schema.GroupKind, name string) {
+// reportKind reports which list forbids a kind. A global project can extend a whitelist, but not shorten a blacklist.
+func (r *relation) reportKind(
+	at *yaml.Node, projects []*project, project, scope string, kind schema.GroupKind, name string,
+) {
 	const message = "the project %q does not permit the kind %s"
 	lists := projects[0].kinds[scope]
 	switch near := lists.nearMiss(kind); {
 	case lists.denies(kind, name):
 		r.report(finding.GitOpsInvalid, at, "its "+scope+"Blacklist has it", message, project, kind)
 	case hasGlobalProjects(r.Run):
-		r.report(finding.Unchecked, at, "", "the project %q does not list the kind %s, but a global project may permit it", project, kind)
+		const uncertain = "the project %q does not list the kind %s, but a global project may permit it"
+		r.report(finding.Unchecked, at, "", uncertain, project, kind)
 	case near != "":
 		r.report(finding.GitOpsInvalid, at, "its "+scope+"Whitelist "+near, message, project, kind)
 	default:

@@ -22,16 +22,17 @@ type project struct {
 	sources      []pattern
 	// kinds has the lists for clusterWide and for namespaced kinds.
 	kinds map[string]kindLists
-	// namespace is Argo CD's own, if it is known. sourceNamespaces are the others in which Applications may lie.
-	namespace        string
+	// namespace is Argo CD's own namespace, if it is known.
+	namespace string
+	// sourceNamespaces are the other namespaces that may have Applications of this project.
 	sourceNamespaces []string
-	// isUnknown says that an overlay, a variable or a chart's values may still change it.
+	// isUnknown means that an overlay, a variable or a chart's values may still change the project.
 	isUnknown bool
 }
 
 type allowedDestination struct{ server, name, namespace pattern }
 
-// pattern matches what it names or, with a ! before it, denies that and matches all else.
+// pattern is a wildcard pattern. With a leading !, it denies what the wildcard matches, and matches everything else.
 type pattern struct {
 	text    string
 	denies  bool
@@ -59,16 +60,23 @@ func newProject(e *index.Entry) *project {
 
 func projectOf(spec *yaml.Node) *project {
 	p := &project{
-		kinds:            map[string]kindLists{clusterWide: kindListsIn(spec, clusterWide), namespaced: kindListsIn(spec, namespaced)},
+		kinds: map[string]kindLists{
+			clusterWide: kindListsIn(spec, clusterWide),
+			namespaced:  kindListsIn(spec, namespaced),
+		},
 		sourceNamespaces: yamlnode.Texts(yamlnode.Get(spec, "sourceNamespaces")),
 	}
 	for _, entry := range yamlnode.Items(yamlnode.Get(spec, "destinations")) {
 		field := func(key string) pattern { return newPattern(yamlnode.TextAt(entry, key), wildcard.Text) }
-		p.destinations = append(p.destinations, allowedDestination{server: field("server"), name: field("name"), namespace: field("namespace")})
+		p.destinations = append(p.destinations, allowedDestination{
+			server:    field("server"),
+			name:      field("name"),
+			namespace: field("namespace"),
+		})
 	}
 	for _, entry := range yamlnode.Items(yamlnode.Get(spec, "sourceRepos")) {
 		url, denies := strings.CutPrefix(entry.Value, "!")
-		url = normalURL(url)
+		url = normalizeURL(url)
 		if denies {
 			url = "!" + url
 		}
@@ -77,8 +85,9 @@ func projectOf(spec *yaml.Node) *project {
 	return p
 }
 
-// matchesCluster gives the benefit of the doubt where the entry has a server and the destination a name, or the
-// other way round. Only Argo CD knows which go together.
+// matchesCluster reports whether the entry matches a destination's cluster by its server, and by its name.
+// If the entry has a server and the destination only a name, or the reverse, it assumes a match,
+// since only Argo CD knows which go together.
 func (a allowedDestination) matchesCluster(d deployer.ArgoDestination) (byServer, byName bool) {
 	if d.Name == deployer.ArgoLocalName {
 		d.Server = deployer.ArgoLocalServer
@@ -94,7 +103,7 @@ func (p *project) hasCluster(d deployer.ArgoDestination) bool {
 	})
 }
 
-// permits wants some entry that matches, and none that denies.
+// permits reports whether some entry matches a destination, and none denies it.
 func (p *project) permits(d deployer.ArgoDestination) (permitted bool) {
 	for _, a := range p.destinations {
 		byServer, byName := a.matchesCluster(d)
@@ -102,34 +111,43 @@ func (p *project) permits(d deployer.ArgoDestination) (permitted bool) {
 		switch {
 		case (byServer || byName) && byNamespace:
 			permitted = true
-		case a.name.denies && !byName, a.server.denies && !byServer && byNamespace, a.namespace.denies && !byNamespace && byServer && d.Server != "":
+		case a.name.denies && !byName,
+			a.server.denies && !byServer && byNamespace,
+			a.namespace.denies && !byNamespace && byServer && d.Server != "":
 			return p.isUnknown
 		}
 	}
 	return permitted || p.isUnknown
 }
 
-// permitsSource takes a project without sourceRepos for one whose repositories come from Secrets.
+// permitsSource reports whether the project permits a repository.
+// A project without sourceRepos is assumed to get its repositories from Secrets.
 func (p *project) permitsSource(url string) bool {
-	url = normalURL(url)
-	isDenied := slices.ContainsFunc(p.sources, func(source pattern) bool { return source.denies && !source.matches(url) })
+	url = normalizeURL(url)
+	isDenied := slices.ContainsFunc(p.sources, func(source pattern) bool {
+		return source.denies && !source.matches(url)
+	})
 	isListed := slices.ContainsFunc(p.sources, func(source pattern) bool { return source.matches(url) })
 	return p.isUnknown || len(p.sources) == 0 || isListed && !isDenied
 }
 
-// permitsApplicationIn takes a pattern between slashes for a regular expression.
+// permitsApplicationIn reports whether the project's Applications may be in a namespace.
+// A pattern between slashes is a regular expression.
 func (p *project) permitsApplicationIn(namespace string) bool {
-	return p.isUnknown || p.namespace == "" || namespace == p.namespace || slices.ContainsFunc(p.sourceNamespaces, func(pattern string) bool {
+	if p.isUnknown || p.namespace == "" || namespace == p.namespace {
+		return true
+	}
+	return slices.ContainsFunc(p.sourceNamespaces, func(pattern string) bool {
 		if len(pattern) > 1 && strings.HasPrefix(pattern, "/") && strings.HasSuffix(pattern, "/") {
 			isMatch, err := regexp.MatchString(pattern[1:len(pattern)-1], namespace)
-			return isMatch || err != nil // Argo CD's dialect has more than Go's
+			return isMatch || err != nil // Argo CD accepts more syntax than Go does
 		}
 		return wildcard.Text(pattern)(namespace)
 	})
 }
 
-// normalURL is the spelling in which Argo CD compares repositories. Those of https and ssh stay apart.
-func normalURL(url string) string {
+// normalizeURL returns the form in which Argo CD compares repositories. The https and ssh URLs of one stay different.
+func normalizeURL(url string) string {
 	url = strings.ToLower(strings.TrimSpace(url))
 	if strings.Contains(url, "@") && !strings.Contains(url, "://") {
 		url = strings.Replace(url, ":", "/", 1)

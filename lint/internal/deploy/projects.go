@@ -15,28 +15,30 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// projects are Argo CD's in the whole run, by name, since what is deployed to another cluster has its project at home.
+// projects maps names to the AppProjects of the whole run. One cluster's are not enough, because an Application that
+// deploys to another cluster has its project in Argo CD's cluster.
 type projects map[string][]*project
 
 var allProjects = check.Once(func(r *check.Run) projects {
 	named := projects{}
-	for _, e := range r.Everything().Named(deployer.AppProject, index.Any) {
+	for _, e := range r.AllObjects().Named(deployer.AppProject, index.Any) {
 		named[e.Name] = append(named[e.Name], newProject(e))
 	}
 	return named
 })
 
-// A global project adds to what others permit.
+// hasGlobalProjects reports whether Argo CD may have global projects, which add to what other projects permit.
 var hasGlobalProjects = check.Once(func(r *check.Run) bool {
 	return slices.ContainsFunc(r.Units, func(u *unit.Unit) bool { return u.Mentions("globalProjects") })
 })
 
-// A cluster's or a repository's Secret adds to what its own project permits.
+// projectsWithSecrets lists the projects that a cluster's or a repository's Secret names, and so permits more.
 var projectsWithSecrets = check.Once(func(r *check.Run) map[string]bool {
 	names := map[string]bool{}
-	for _, e := range r.Everything().Search(schema.GroupKind{Kind: "Secret"}, "project") {
+	for _, e := range r.AllObjects().Search(schema.GroupKind{Kind: "Secret"}, "project") {
 		if secret := e.Object(); !e.IsExisting() && secret.Labels()["argocd.argoproj.io/secret-type"] != "" {
-			decoded, _ := base64.StdEncoding.DecodeString(yamlnode.TextAt(secret.Node, "data", "project")) // the server judges it
+			encoded := yamlnode.TextAt(secret.Node, "data", "project")
+			decoded, _ := base64.StdEncoding.DecodeString(encoded) // the server's rules report bad base64
 			names[cmp.Or(yamlnode.TextAt(secret.Node, "stringData", "project"), string(decoded))] = true
 		}
 	}
@@ -47,8 +49,8 @@ func (p projects) names() []string {
 	return append(slices.Sorted(maps.Keys(p)), deployer.DefaultProject)
 }
 
-// meantBy lists the projects that a unit's Application may mean: those of its cluster, or else those of none.
-func (p projects) meantBy(u *unit.Unit, name string) []*project {
+// candidatesFor lists the projects that a unit's Application may mean: those of its cluster, or else those of none.
+func (p projects) candidatesFor(u *unit.Unit, name string) []*project {
 	for _, cluster := range []string{u.Cluster, ""} {
 		found := slices.DeleteFunc(slices.Clone(p[name]), func(p *project) bool { return p.cluster != cluster })
 		if len(found) > 0 {

@@ -19,19 +19,20 @@ import (
 
 var ignoredSetting = &finding.Rule{
 	Name: "gitops/ignored-setting", Severity: finding.Warning,
-	Reason: "Argo CD does not know a sync option, compare option, hook or wave, or does not read it in that place, and says nothing.",
+	Reason: "Argo CD does not know a sync option, compare option, hook or wave, or does not read it in that place, " +
+		"and says nothing.",
 	Remedy: "Correct it, or move it to where the help says. Names and values must match in case.",
 }
 
-// vocabulary is what Argo CD reads in one place.
+// vocabulary lists the settings that Argo CD reads from one field or annotation.
 type vocabulary struct {
-	// what is the name for one of its words, and where says how to get to the place.
+	// what is the noun for one such setting, and where describes the field. Both are for messages.
 	what, where string
-	// words maps each word to the values that may follow it after a =. It has none if the word stands alone.
+	// words maps each setting's name to the values that may follow its =, or to nil if it takes no value.
 	words map[string][]string
 }
 
-// Argo CD looks for only one value of most options. The other is the default, and does what it says.
+// Argo CD looks for only one value of most options. The other is accepted here, since it means the default.
 var (
 	booleans  = []string{"true", "false"}
 	approvals = []string{"true", "false", "confirm"}
@@ -57,7 +58,7 @@ var syncOptions = vocabulary{
 	},
 }
 
-// annotations has the vocabulary of each annotation that lists words.
+// annotations maps each annotation that holds a list of settings to its vocabulary.
 var annotations = map[string]vocabulary{
 	deployer.ArgoSyncOptions: {
 		what:  "sync option",
@@ -76,23 +77,35 @@ var annotations = map[string]vocabulary{
 	compareOptions: {
 		what:  "compare option",
 		where: "in the annotation " + compareOptions,
-		words: map[string][]string{"IgnoreExtraneous": nil, "IncludeMutationWebhook": booleans, "ServerSideDiff": booleans},
+		words: map[string][]string{
+			"IgnoreExtraneous":       nil,
+			"IncludeMutationWebhook": booleans,
+			"ServerSideDiff":         booleans,
+		},
 	},
-	hook.ArgoAnnotation:   {what: "hook", where: "in the annotation " + hook.ArgoAnnotation, words: alone(hook.ArgoHooks)},
-	hook.ArgoDeletePolicy: {what: "delete policy", where: "in the annotation " + hook.ArgoDeletePolicy, words: alone(hook.ArgoDeletePolicies)},
+	hook.ArgoAnnotation: {
+		what:  "hook",
+		where: "in the annotation " + hook.ArgoAnnotation,
+		words: withoutValues(hook.ArgoHooks),
+	},
+	hook.ArgoDeletePolicy: {
+		what:  "delete policy",
+		where: "in the annotation " + hook.ArgoDeletePolicy,
+		words: withoutValues(hook.ArgoDeletePolicies),
+	},
 }
 
 const compareOptions = "argocd.argoproj.io/compare-options"
 
-func alone(words []string) map[string][]string {
-	withoutValues := map[string][]string{}
+func withoutValues(words []string) map[string][]string {
+	values := map[string][]string{}
 	for _, word := range words {
-		withoutValues[word] = nil
+		values[word] = nil
 	}
-	return withoutValues
+	return values
 }
 
-// checkSettings holds wherever the object is, since nothing but Argo CD reads these.
+// checkSettings checks Argo CD's settings on any object, deployed by Argo CD or not, since nothing else reads them.
 func checkSettings(s *check.Subject) {
 	if s.GroupKind() == deployer.Application {
 		for _, option := range yamlnode.Items(s.Get("spec", "syncPolicy", "syncOptions")) {
@@ -104,21 +117,22 @@ func checkSettings(s *check.Subject) {
 			for _, setting := range hook.Listed(value.Value) {
 				known.check(s, value, setting)
 			}
-		} else if key == hook.ArgoWave && isSpeltOut(s, value) {
+		} else if key == hook.ArgoWave && isLiteral(s, value) {
 			if _, err := strconv.Atoi(value.Value); err != nil {
-				s.Report(ignoredSetting, value, "Argo CD ignores the wave %q, since it is not a whole number", value.Value)
+				const message = "Argo CD ignores the wave %q, since it is not a whole number"
+				s.Report(ignoredSetting, value, message, value.Value)
 			}
 		}
 	}
 }
 
-// isSpeltOut is false for a value that is empty, is filled in later, or has an error for its type.
-func isSpeltOut(s *check.Subject, n *yaml.Node) bool {
+// isLiteral reports whether a value is a string that is neither empty nor filled in later.
+func isLiteral(s *check.Subject, n *yaml.Node) bool {
 	return n.Tag == yamlnode.StringTag && n.Value != "" && !s.IsOpaque(n.Value)
 }
 
 func (v vocabulary) check(s *check.Subject, at *yaml.Node, setting string) {
-	if isSpeltOut(s, at) && !v.has(setting) {
+	if isLiteral(s, at) && !v.has(setting) {
 		s.Add(s.Finding(ignoredSetting, at, "Argo CD ignores the %s %q", v.what, setting).WithHelp(v.helpFor(setting)))
 	}
 }
@@ -129,9 +143,10 @@ func (v vocabulary) has(setting string) bool {
 	return isKnown && (values == nil && !hasValue || slices.Contains(values, value))
 }
 
-// helpFor says where a setting is read, or offers the nearest that is read here.
+// helpFor says where Argo CD does read a setting, or else suggests the nearest setting that it reads here.
 func (v vocabulary) helpFor(setting string) string {
-	for _, other := range []vocabulary{syncOptions, annotations[deployer.ArgoSyncOptions], annotations[compareOptions]} {
+	others := []vocabulary{syncOptions, annotations[deployer.ArgoSyncOptions], annotations[compareOptions]}
+	for _, other := range others {
 		if other.has(setting) {
 			return "it reads that only " + other.where
 		}
@@ -145,10 +160,11 @@ func (v vocabulary) helpFor(setting string) string {
 	if values == nil {
 		return suggest.Question(word)
 	}
-	return cmp.Or(suggest.Question(withValue(word, nearest(value, values))), "its value must be one of "+strings.Join(values, ", "))
+	question := suggest.Question(withValue(word, nearest(value, values)))
+	return cmp.Or(question, "its value must be one of "+strings.Join(values, ", "))
 }
 
-// nearest also finds Argo CD's word for Helm's spelling of it, as HookSucceeded for hook-succeeded.
+// nearest returns the known word nearest to the given one. It also maps Helm's hook-succeeded to HookSucceeded.
 func nearest(given string, known []string) string {
 	bare := strings.NewReplacer("-", "", " ", "").Replace(given)
 	if i := slices.IndexFunc(known, func(word string) bool { return strings.EqualFold(word, bare) }); i >= 0 {

@@ -15,10 +15,10 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// definitions has the CRD that holds for each kind.
+// definitions maps each kind to the CRD that is in effect for it.
 type definitions map[schema.GroupKind]*index.Definition
 
-// add lets a later CRD replace an earlier one, unless they say the same. So a schema is compiled only once.
+// add lets a later CRD replace an earlier one, unless their specs are equal. That way a schema is compiled only once.
 func (d definitions) add(crds []*index.Definition) {
 	for _, crd := range crds {
 		if earlier := d[crd.GroupKind]; earlier == nil || earlier.Spec != crd.Spec {
@@ -65,7 +65,7 @@ func (r *run) allDefinitions() definitions {
 	return all
 }
 
-// catalogFor gives the run's catalog, in which a cluster's own version of a CRD wins.
+// catalogFor returns a cluster's catalog: the run's, except that the cluster's own version of a CRD wins.
 func (r *run) catalogFor(own []*index.Definition) *openapi.Catalog {
 	differs := func(crd *index.Definition) bool {
 		shared := r.definitions[crd.GroupKind]
@@ -100,7 +100,7 @@ func (e *Engine) Kinds(job stage.Job) stage.Kinds {
 	return kinds
 }
 
-// catalogOf gives the same value for the same CRDs, since verdicts compare catalogs and kinds by identity.
+// catalogOf returns the same pointer for the same CRDs, since the memo compares catalogs and kinds by identity.
 func (e *Engine) catalogOf(crds definitions) *openapi.Catalog {
 	var digest memo.Digest
 	for _, crd := range crds { // a sum, since a map has no order

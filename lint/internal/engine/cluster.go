@@ -15,15 +15,15 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// clusterRun is the judgement of one cluster.
+// clusterRun is the part of a run that judges one cluster.
 type clusterRun struct {
 	*run
 	cluster *check.Cluster
-	// name finds the cluster again in the next run. It need not be unique.
+	// name identifies the cluster from one run to the next. It need not be unique.
 	name string
 }
 
-// judgeCluster gives nothing if the context ends.
+// judgeCluster runs the families on a cluster's objects. It returns nil if the context is cancelled.
 func (r *run) judgeCluster(ctx context.Context, cluster *unit.Cluster, catalog *openapi.Catalog) []stage.Outcome {
 	objects := r.reader.Index(catalog, cluster.Documents, r.existing)
 	judged := &check.Cluster{Run: r.shared, Catalog: catalog, Index: objects, OwnUnits: cluster.Units}
@@ -32,7 +32,7 @@ func (r *run) judgeCluster(ctx context.Context, cluster *unit.Cluster, catalog *
 		c.name = cluster.Units[0].Name
 	}
 	for _, e := range objects.ReadExisting() {
-		c.introduce(e, e.Object())
+		c.recordPresent(e, e.Object())
 	}
 	outcomes, err := parallel.Try(ctx, objects.Input, func(document *index.Document) ([]stage.Outcome, error) {
 		if r.job.Done != nil {
@@ -43,10 +43,10 @@ func (r *run) judgeCluster(ctx context.Context, cluster *unit.Cluster, catalog *
 	if err != nil {
 		return nil
 	}
-	complete := objects.Complete(index.Surroundings{
+	complete := objects.Complete(index.ClusterInfo{
 		Units:      cluster.Units,
 		AllUnits:   r.shared.Units,
-		Everything: r.shared.Everything,
+		AllObjects: r.shared.AllObjects,
 	})
 	for _, family := range r.families {
 		if ctx.Err() != nil {
@@ -59,7 +59,7 @@ func (r *run) judgeCluster(ctx context.Context, cluster *unit.Cluster, catalog *
 	return slices.Concat(outcomes...)
 }
 
-// judgeDocument parses the document only if the memo lacks something of it.
+// judgeDocument judges a document's objects. It parses the document only if the memo lacks something about it.
 func (c *clusterRun) judgeDocument(document *index.Document) []stage.Outcome {
 	parse := sync.OnceValue(document.Parse)
 	entries := document.Read(parse)
@@ -82,30 +82,40 @@ func (c *clusterRun) judgeDocument(document *index.Document) []stage.Outcome {
 	return slices.Insert(outcomes, 0, stage.Outcome{Unit: document.Unit, Findings: findings, CutShort: unreadable})
 }
 
-// introduce records an object that counts as present but is not judged.
-func (c *clusterRun) introduce(e *index.Entry, object *manifest.Object) {
+// recordPresent records an object that counts as present but is not judged.
+func (c *clusterRun) recordPresent(e *index.Entry, object *manifest.Object) {
 	e.Record(index.Present, c.cluster.NewSubject(e, object).Record(c.families))
 }
 
+// judgeObject returns the outcome for one object, or nil if there is nothing to report.
 func (c *clusterRun) judgeObject(e *index.Entry, object func() *manifest.Object) []stage.Outcome {
 	switch {
 	case !e.IsSent(object):
 		return nil
 	case !c.job.Judges(e.Document.Document):
-		c.pairs.PreviousOf(e) // it stays
-		c.introduce(e, object())
+		c.pairs.PreviousOf(e) // marks the previous state as kept, so that the plan does not delete it
+		c.recordPresent(e, object())
 		return nil
 	case e.IsSkipped(object):
-		c.pairs.PreviousOf(e) // it stays too
+		c.pairs.PreviousOf(e) // likewise
 		fallthrough
 	case c.skip.Has(e.GroupVersionKind):
-		c.introduce(e, object())
+		c.recordPresent(e, object())
 		c.count(stage.Counts{Skipped: 1})
 		return nil
-	case c.Settling.Unlinted:
+	case c.SettlePolicy.Unlinted:
 		c.count(stage.Counts{Objects: 1})
 		return []stage.Outcome{{Unchecked: true}}
 	}
+	outcome := c.checkObject(e, object)
+	if len(outcome.Findings) == 0 && !outcome.CutShort && outcome.Change == nil {
+		return nil
+	}
+	return []stage.Outcome{outcome}
+}
+
+// checkObject runs the families on an object that is applied, and adds the object to the counts and the plan.
+func (c *clusterRun) checkObject(e *index.Entry, object func() *manifest.Object) stage.Outcome {
 	previous := c.pairs.PreviousOf(e)
 	kind := c.cluster.Catalog.Lookup(e.GroupVersionKind)
 	step := plan.Step{Entry: e, Previous: previous, Skipped: c.pairs.WhySkipped(e, previous, object)}
@@ -131,7 +141,8 @@ func (c *clusterRun) judgeObject(e *index.Entry, object func() *manifest.Object)
 		}
 	}
 	if c.job.Plan {
-		step.Applying, step.Difference = own.Applying, own.difference
+		step.ApplyEffect = own.ApplyEffect
+		step.Difference = own.difference
 		outcome.Change = c.pairs.ChangeOf(step)
 	}
 	counts := stage.Counts{Objects: 1, UnjudgedValues: own.UnjudgedValues}
@@ -139,8 +150,5 @@ func (c *clusterRun) judgeObject(e *index.Entry, object func() *manifest.Object)
 		counts.StructureOnly = 1
 	}
 	c.count(counts)
-	if len(outcome.Findings) == 0 && !outcome.CutShort && outcome.Change == nil {
-		return nil
-	}
-	return []stage.Outcome{outcome}
+	return outcome
 }

@@ -1,5 +1,5 @@
-// Package engine is the lint stage. It takes each object through the families of
-// the rule table, and lets its tree go. It reads no file and builds nothing.
+// Package engine is the lint stage. It runs the families of the rule table on each object,
+// and then releases the object's tree. It reads no file and builds nothing.
 package engine
 
 import (
@@ -24,25 +24,25 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// Engine implements stage.Linter. Its memos rest on its fields, so those must not change after the first run.
+// Engine implements stage.Linter. Its memos depend on its fields, so the fields must not change after the first run.
 type Engine struct {
 	Families []check.Family
 	// Catalog has the kinds that are known before any object is seen.
 	Catalog  *openapi.Catalog
 	Settings *check.Settings
-	// Skip names the kinds that are left alone.
-	Skip     []string
-	Settling stage.Policy
+	// Skip names the kinds that are not checked.
+	Skip         []string
+	SettlePolicy stage.Policy
 
 	headers  memo.Map[memo.Digest, []index.Header]
 	catalogs memo.Map[memo.Digest, *openapi.Catalog]
-	verdicts memo.Map[verdictKey, *variants]
+	verdicts memo.Map[verdictKey, *verdictSet]
 }
 
 // Policy implements stage.Linter.
-func (e *Engine) Policy() stage.Policy { return e.Settling }
+func (e *Engine) Policy() stage.Policy { return e.SettlePolicy }
 
-// run is one judgement of one job.
+// run is the state of judging one job.
 type run struct {
 	*Engine
 	job stage.Job
@@ -51,8 +51,9 @@ type run struct {
 	existing *manifest.Batch
 	shared   *check.Run
 	reader   *index.Reader
-	// own has the CRDs of each cluster, and definitions those of the whole run, whose kinds are in catalog.
-	own         [][]*index.Definition
+	// own lists the CRDs of each of the job's clusters.
+	own [][]*index.Definition
+	// definitions has the CRDs of the whole run, and catalog has their kinds.
 	definitions definitions
 	catalog     *openapi.Catalog
 	skip        *kindset.Set
@@ -75,25 +76,28 @@ func (e *Engine) Judge(ctx context.Context, job stage.Job) (stage.Judgement, err
 	}
 	outcomes := make([][]stage.Outcome, len(job.Clusters))
 	parallel.Each(len(outcomes), func(i int) {
-		if ctx.Err() == nil && (!job.IsPart || slices.ContainsFunc(job.Clusters[i].Documents.Documents, job.Judges)) {
-			outcomes[i] = r.judgeCluster(ctx, job.Clusters[i], r.catalogFor(r.own[i]))
+		cluster := job.Clusters[i]
+		if ctx.Err() != nil || job.IsPart && !slices.ContainsFunc(cluster.Documents.Documents, job.Judges) {
+			return
 		}
+		outcomes[i] = r.judgeCluster(ctx, cluster, r.catalogFor(r.own[i]))
 	})
 	if err := ctx.Err(); err != nil {
 		return stage.Judgement{}, err
 	}
 	total := stage.Judgement{Outcomes: slices.Concat(outcomes...), Counts: r.counts, Catalog: r.catalog}
 	total.KubernetesVersion = e.Catalog.KubernetesVersion().String()
-	if !e.Settling.Unlinted {
+	if !e.SettlePolicy.Unlinted {
 		for _, err := range r.skip.Unknown() {
-			total.Outcomes = append(total.Outcomes, stage.Each(finding.New(finding.UnmatchedSetting, "skip: %v", err))...)
+			unmatched := finding.New(finding.UnmatchedSetting, "skip: %v", err)
+			total.Outcomes = append(total.Outcomes, stage.Each(unmatched)...)
 		}
 	}
-	if !job.IsPart && !e.Settling.Unlinted {
-		total.Outcomes = append(total.Outcomes, r.pairs.GapWarnings()...)
+	if !job.IsPart && !e.SettlePolicy.Unlinted {
+		total.Outcomes = append(total.Outcomes, r.pairs.IncompleteWarnings()...)
 	}
 	if !job.IsPart && job.Plan {
-		total.Outcomes = append(total.Outcomes, r.pairs.Departures(r.skip)...)
+		total.Outcomes = append(total.Outcomes, r.pairs.Removals(r.skip)...)
 	}
 	return total, nil
 }
@@ -117,11 +121,11 @@ func (e *Engine) newRun(job stage.Job) (_ *run, err error) {
 	return r, nil
 }
 
-// startRun gives a run that still lacks its kinds, and its pairs.
+// startRun returns a run whose catalog and pairs are not set yet.
 func (e *Engine) startRun(job stage.Job) *run {
 	units := job.Units()
 	r := &run{Engine: e, job: job, existing: unit.Together(job.Existing...).Documents}
-	if !e.Settling.Unlinted {
+	if !e.SettlePolicy.Unlinted {
 		r.families = e.Families
 	}
 	r.reader = &index.Reader{
@@ -130,18 +134,23 @@ func (e *Engine) startRun(job stage.Job) *run {
 		Owners:            unit.Owners(slices.Concat(job.Previous, job.Existing, units)),
 		DefaultNamespace:  e.Settings.DefaultNamespace,
 	}
-	r.own = parallel.Map(job.Clusters, func(c *unit.Cluster) []*index.Definition { return r.definitionsIn(c.Documents) })
+	r.own = parallel.Map(job.Clusters, func(c *unit.Cluster) []*index.Definition {
+		return r.definitionsIn(c.Documents)
+	})
 	r.shared = r.share(units)
 	return r
 }
 
+// pair matches the job's units with their previous states.
 func (r *run) pair() {
-	r.pairs = plan.Pair(unit.Deployed(r.job.Previous), unit.Deployed(r.job.Units()), func(u *unit.Unit) *index.Index {
-		return r.reader.Index(r.catalog, u.Documents(), nil)
-	})
+	r.pairs = plan.Pair(unit.Deployed(r.job.Previous), unit.Deployed(r.job.Units()), r.indexOfUnit)
 }
 
-// maxSmallDocuments keeps the memo out of the way of a large run in which little is judged twice.
+func (r *run) indexOfUnit(u *unit.Unit) *index.Index {
+	return r.reader.Index(r.catalog, u.Documents(), nil)
+}
+
+// maxSmallDocuments limits the memo for a large run in which little is judged twice, where it would only cost memory.
 func maxSmallDocuments(job stage.Job) int {
 	const few, some = 2_000, 10_000
 	switch {
@@ -153,19 +162,20 @@ func maxSmallDocuments(job stage.Job) int {
 	return some // overlays share much, and a fix may be tried
 }
 
+// share returns the state that the run's clusters share.
 func (r *run) share(units []*unit.Unit) *check.Run {
 	indexOf := func(units []*unit.Unit, existing *manifest.Batch) func() *index.Index {
 		return sync.OnceValue(func() *index.Index {
 			return r.reader.Index(r.catalog, unit.Together(units...).Documents, existing)
 		})
 	}
-	loose := slices.DeleteFunc(slices.Clone(units), func(u *unit.Unit) bool { return u.Cluster != "" })
+	outsideClusters := slices.DeleteFunc(slices.Clone(units), func(u *unit.Unit) bool { return u.Cluster != "" })
 	return &check.Run{
-		Settings:   r.Settings,
-		Units:      units,
-		Everything: indexOf(units, r.existing),
-		Loose:      indexOf(loose, nil),
-		IndexOf:    func(u *unit.Unit) *index.Index { return r.reader.Index(r.catalog, u.Documents(), nil) },
+		Settings:        r.Settings,
+		Units:           units,
+		AllObjects:      indexOf(units, r.existing),
+		OutsideClusters: indexOf(outsideClusters, nil),
+		IndexOf:         r.indexOfUnit,
 	}
 }
 

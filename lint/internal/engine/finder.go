@@ -24,14 +24,15 @@ import (
 // Finder implements stage.Linter.
 func (e *Engine) Finder(job stage.Job, catalog *openapi.Catalog) stage.Finder {
 	r := e.startRun(stage.Job{Existing: job.Existing, MoreRuns: true}) // no cluster need be searched for CRDs
-	r.job, r.catalog = job, catalog
+	r.job = job
+	r.catalog = catalog
 	r.families = e.Families // also if linting is turned off
 	maps.Copy(r.reader.Owners, unit.Owners(job.Units()))
 	r.shared = r.share(job.Units())
 	return &finder{run: r}
 }
 
-// finder implements stage.Finder. A judgement lets its indexes go, so it makes those again that are asked about.
+// finder implements stage.Finder. Judge does not keep its indexes, so the finder rebuilds each one on demand.
 type finder struct {
 	*run
 	indexes lazy.Map[*unit.Cluster, *index.Complete]
@@ -47,7 +48,8 @@ func (f *finder) References(o *manifest.Object) []reftable.Ref {
 		addresses = append(addresses, reftable.BareHosts(template)...)
 	}
 	for _, a := range addresses {
-		refs = append(refs, reftable.Ref{Kind: reftable.Service, Name: a.Service, Namespace: a.Namespace, Node: a.Node})
+		service := reftable.Ref{Kind: reftable.Service, Name: a.Service, Namespace: a.Namespace, Node: a.Node}
+		refs = append(refs, service)
 	}
 	return refs
 }
@@ -68,31 +70,31 @@ func (f *finder) Find(cluster *unit.Cluster, from *manifest.Object, ref reftable
 	}
 	wanted = objects.Scoped(wanted)
 	found := objects.Lookup(wanted)
-	if len(found.Entries) == 0 && len(found.Provisions) == 0 {
+	if len(found.Entries) == 0 && len(found.Generated) == 0 {
 		found.Entries = f.outsideCluster(referrer, wanted)
 	}
 	isInNamespace := func(e *index.Entry) bool { return e.ScopedNamespace() == wanted.Namespace }
 	if len(found.Entries) > 0 {
 		return targetsOf(preferring(found.Entries, isInNamespace), false)
 	}
-	var makers []*index.Entry
-	for _, p := range found.Provisions {
-		if p.Maker != referrer {
-			makers = append(makers, p.Maker)
+	var producers []*index.Entry
+	for _, g := range found.Generated {
+		if g.Producer != referrer {
+			producers = append(producers, g.Producer)
 		}
 	}
-	// Other provisions are only guesses, beside a controller that is known to write the Secret.
+	// A controller that is known to write the Secret wins over the other producers, which are only guesses.
 	writes := func(e *index.Entry) bool { return index.FactOf[*secretkeys.Written](e) != nil }
-	return targetsOf(preferring(preferring(makers, writes), isInNamespace), true)
+	return targetsOf(preferring(preferring(producers, writes), isInNamespace), true)
 }
 
 // outsideCluster finds a deployer's source or project among the objects of no cluster, as the rules for deployers do.
-// What no cluster reaches may be meant for any, so it has all objects whose namespace is known to be right.
+// A referrer that no cluster deploys may be meant for any, so it sees every object whose namespace is known to match.
 func (f *finder) outsideCluster(referrer *index.Entry, wanted index.Ref) []*index.Entry {
 	isForDeployer := strings.HasSuffix(wanted.Group, ".fluxcd.io") || wanted.GroupKind == deployer.AppProject
-	objects := f.shared.Loose
+	objects := f.shared.OutsideClusters
 	if referrer.Unit().Unreached {
-		objects = f.shared.Everything
+		objects = f.shared.AllObjects
 	} else if !isForDeployer {
 		return nil
 	}
@@ -105,7 +107,7 @@ func (f *finder) outsideCluster(referrer *index.Entry, wanted index.Ref) []*inde
 	})
 }
 
-// indexOf keeps the indexes of the job's own clusters.
+// indexOf returns a cluster's index. Only the indexes of the job's own clusters are cached.
 func (f *finder) indexOf(cluster *unit.Cluster) *index.Complete {
 	if slices.Contains(f.job.Clusters, cluster) {
 		return f.indexes.Get(cluster, f.newIndex)
@@ -124,7 +126,7 @@ func (f *finder) newIndex(cluster *unit.Cluster) *index.Complete {
 	judged := &check.Cluster{Run: f.shared, Catalog: f.catalog, Index: objects, OwnUnits: cluster.Units}
 	c := &clusterRun{run: f.run, cluster: judged}
 	for _, e := range objects.ReadExisting() {
-		c.introduce(e, e.Object())
+		c.recordPresent(e, e.Object())
 	}
 	parallel.Each(len(objects.Input), func(i int) {
 		parse := sync.OnceValue(objects.Input[i].Parse)
@@ -133,17 +135,17 @@ func (f *finder) newIndex(cluster *unit.Cluster) *index.Complete {
 			object := func() *manifest.Object { return parse().Objects[item] }
 			switch e := &entries[item]; {
 			case !e.IsSent(object):
-			case e.Definition != nil: // it is large, and makes nothing that a reference names
+			case e.Definition != nil: // a CRD is large, and creates nothing that a reference names
 				e.Record(index.Present, nil)
 			default:
-				c.introduce(e, object())
+				c.recordPresent(e, object())
 			}
 		}
 	})
-	return objects.Complete(index.Surroundings{Units: cluster.Units, Everything: f.shared.Everything})
+	return objects.Complete(index.ClusterInfo{Units: cluster.Units, AllObjects: f.shared.AllObjects})
 }
 
-// preferring gives the entries that pass a test, or all if none does.
+// preferring returns the entries that pass a test, or all entries if none does.
 func preferring(entries []*index.Entry, passes func(*index.Entry) bool) []*index.Entry {
 	if !slices.ContainsFunc(entries, passes) {
 		return entries
@@ -151,10 +153,10 @@ func preferring(entries []*index.Entry, passes func(*index.Entry) bool) []*index
 	return slices.DeleteFunc(slices.Clone(entries), func(e *index.Entry) bool { return !passes(e) })
 }
 
-func targetsOf(entries []*index.Entry, areMakers bool) (targets []stage.Target) {
+func targetsOf(entries []*index.Entry, areProducers bool) (targets []stage.Target) {
 	for _, e := range entries {
 		object := e.Document.Parse().Objects[e.Item]
-		targets = append(targets, stage.Target{Object: object, Unit: e.Unit(), IsMaker: areMakers})
+		targets = append(targets, stage.Target{Object: object, Unit: e.Unit(), IsMaker: areProducers})
 	}
 	return targets
 }

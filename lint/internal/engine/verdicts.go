@@ -12,33 +12,34 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/plan"
 )
 
-// verdict is an object's own verdict.
+// verdict is an object's verdict, with what the memo needs to know about it.
 type verdict struct {
 	check.Verdict
-	// difference is that from the previous state, if a plan is asked for.
+	// difference is how the object differs from its previous state. It is set only if a plan is asked for.
 	difference plan.Difference
-	// cluster names the one in which it was given.
+	// cluster is the name of the cluster in which the object was judged.
 	cluster string
 }
 
-// verdictKey is all that a verdict rests on, besides its look-ups.
+// verdictKey is everything that a verdict depends on, besides its look-ups.
 type verdictKey struct {
 	text, previous index.Text
 	placement      check.Placement
-	// compared says that the changed fields were asked for.
+	// compared means that the changed fields were asked for.
 	compared bool
 }
 
-// variants are the verdicts of one key in clusters that answer their look-ups differently. The latest comes first.
-type variants struct {
+// verdictSet holds the verdicts for one key. There may be several, since clusters answer look-ups differently.
+type verdictSet struct {
 	sync.Mutex
+	// list has the most recent verdict first.
 	list []verdict
-	// displaced has, by cluster, the latest that did not fit into the list. It is only for a job with more runs.
+	// displaced keeps each cluster's latest verdict that fell off the list. It is used only if more runs follow.
 	displaced map[string]verdict
 }
 
-// find gives a verdict that holds in a cluster.
-func (v *variants) find(c *clusterRun) (_ verdict, isFound bool) {
+// find returns a verdict that is valid in a cluster.
+func (v *verdictSet) find(c *clusterRun) (_ verdict, isFound bool) {
 	if own, exists := v.displaced[c.name]; exists && own.Reads.HoldIn(c.cluster) {
 		return own, true
 	}
@@ -50,12 +51,12 @@ func (v *variants) find(c *clusterRun) (_ verdict, isFound bool) {
 	return verdict{}, false
 }
 
-func (v *variants) add(c *clusterRun, judged verdict) {
+func (v *verdictSet) add(c *clusterRun, judged verdict) {
 	judged.cluster = c.name
 	delete(v.displaced, c.name)
-	if len(v.list) == maxVariants {
-		last := v.list[maxVariants-1]
-		v.list = v.list[:maxVariants-1]
+	if len(v.list) == maxVerdicts {
+		last := v.list[maxVerdicts-1]
+		v.list = v.list[:maxVerdicts-1]
 		if c.job.MoreRuns && last.cluster != c.name {
 			if v.displaced == nil || len(v.displaced) >= len(c.job.Clusters) { // some of those clusters are gone
 				v.displaced = map[string]verdict{}
@@ -66,28 +67,33 @@ func (v *variants) add(c *clusterRun, judged verdict) {
 	v.list = slices.Insert(v.list, 0, judged)
 }
 
-// maxVariants keeps a text that stands in a thousand different clusters from being compared with each of them.
-const maxVariants = 4
+// maxVerdicts keeps a text that appears in a thousand different clusters from being compared with each of them.
+const maxVerdicts = 4
 
 // verdictOn judges an object over its previous state, which may be nil.
 // An update costs three times as much as a creation, so an unchanged object is first judged as new.
 func (c *clusterRun) verdictOn(e *index.Entry, object func() *manifest.Object, previous *index.Entry) verdict {
 	if previous != nil && previous.Text() == e.Text() {
-		if asNew := c.recall(e, object, nil); !asNew.DependsOnPrevious {
+		if asNew := c.memoisedVerdict(e, object, nil); !asNew.DependsOnPrevious {
 			return asNew
 		}
 	}
-	return c.recall(e, object, previous)
+	return c.memoisedVerdict(e, object, previous)
 }
 
-// recall takes a verdict from the memo, or judges the object and adds it.
-func (c *clusterRun) recall(e *index.Entry, object func() *manifest.Object, previous *index.Entry) verdict {
+// memoisedVerdict takes a verdict from the memo, or judges the object and adds it.
+func (c *clusterRun) memoisedVerdict(e *index.Entry, object func() *manifest.Object, previous *index.Entry) verdict {
 	if !e.IsMemoised {
 		return c.judge(e, object(), previous)
 	}
-	key := verdictKey{e.Text(), previous.Text(), c.cluster.PlacementOf(e), c.job.Plan && previous != nil}
-	known := c.verdicts.Get(key, func() *variants { return &variants{} })
-	known.Lock() // others with the same text wait, since that is less work than judging it too
+	key := verdictKey{
+		text:      e.Text(),
+		previous:  previous.Text(),
+		placement: c.cluster.PlacementOf(e),
+		compared:  c.job.Plan && previous != nil,
+	}
+	known := c.verdicts.Get(key, func() *verdictSet { return &verdictSet{} })
+	known.Lock() // other objects with the same text wait, since that is less work than judging them too
 	defer known.Unlock()
 	if v, isFound := known.find(c); isFound {
 		v.Findings = readdressed(v.Findings, e.Document.Document)
@@ -95,7 +101,7 @@ func (c *clusterRun) recall(e *index.Entry, object func() *manifest.Object, prev
 		return v
 	}
 	judged := c.judge(e, object(), previous)
-	// A difference rests on the secrets of the whole run and on the unit's controller, which no key covers.
+	// A difference depends on the secrets of the whole run and on the unit's controller, which the key does not cover.
 	if judged.difference.IsNone() && !judged.DependsOnFile {
 		known.add(c, judged)
 	}
@@ -114,12 +120,13 @@ func (c *clusterRun) judge(e *index.Entry, object *manifest.Object, previous *in
 	return judged
 }
 
-// readdressed gives findings the same places in another document that has the same body.
+// readdressed returns copies of findings at the same positions in another document that has the same body.
 func readdressed(findings []finding.Finding, to *yamltext.Document) (moved []finding.Finding) {
 	for _, f := range findings {
-		site := f.NodeLocation()
-		site.File, site.Span = to.Source.Name, site.Span.In(to)
-		moved = append(moved, f.At(site))
+		at := f.NodeLocation()
+		at.File = to.Source.Name
+		at.Span = at.Span.In(to)
+		moved = append(moved, f.At(at))
 	}
 	return moved
 }

@@ -49,8 +49,10 @@ func TestCarries(t *testing.T) {
 }
 
 func TestPermits(t *testing.T) {
-	http, grpc := schema.GroupKind{Group: Group, Kind: "HTTPRoute"}, schema.GroupKind{Group: Group, Kind: "GRPCRoute"}
-	service, secret := schema.GroupKind{Kind: "Service"}, schema.GroupKind{Kind: "Secret"}
+	http := schema.GroupKind{Group: Group, Kind: "HTTPRoute"}
+	grpc := schema.GroupKind{Group: Group, Kind: "GRPCRoute"}
+	service := schema.GroupKind{Kind: "Service"}
+	secret := schema.GroupKind{Kind: "Secret"}
 	grant := Grant{From: []End{{http, "net"}}, To: []End{{service, ""}, {secret, "tls"}}}
 	for _, test := range []struct {
 		from, to End

@@ -9,14 +9,14 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// GrantKind is that of a ReferenceGrant.
+// GrantKind is the kind ReferenceGrant.
 var GrantKind = schema.GroupKind{Group: Group, Kind: "ReferenceGrant"}
 
-// Grant lets each of From refer to each of To, which are in the grant's own namespace.
+// Grant is a ReferenceGrant. It lets each of From refer to each of To, which are in the grant's own namespace.
 type Grant struct{ From, To []End }
 
 // End is one side of a reference: a kind, with the referrer's namespace or the target's name.
-// An empty name stands for all.
+// An empty name matches all.
 type End struct {
 	Kind schema.GroupKind
 	Name string

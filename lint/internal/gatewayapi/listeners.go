@@ -1,5 +1,5 @@
-// Package gatewayapi tells what Gateway API lets a route attach to, and refer to in another namespace.
-// A value that is filled in later is taken to fit.
+// Package gatewayapi models what Gateway API lets a route attach to, and refer to in another namespace.
+// A value that is filled in later is assumed to match.
 package gatewayapi
 
 import (
@@ -30,19 +30,20 @@ func HasListeners(kind schema.GroupKind) bool {
 // Parent is a Gateway or a ListenerSet.
 type Parent struct {
 	Listeners []Listener
-	// ListenerSets says from where those may attach to it.
+	// ListenerSets says from which namespaces a ListenerSet may attach to it.
 	ListenerSets Namespaces
 }
 
-// Listener is one of a parent's.
+// Listener is one listener of a Parent.
 type Listener struct {
 	Name, Port, Protocol, Hostname string
-	// Kinds is empty if the protocol decides.
-	Kinds  []schema.GroupKind
+	// Kinds lists the kinds of route that may attach. It is empty if the protocol decides.
+	Kinds []schema.GroupKind
+	// Routes says from which namespaces a route may attach.
 	Routes Namespaces
 }
 
-// Namespaces says from which ones a parent takes what attaches to it.
+// Namespaces is the set of namespaces from which a parent accepts attachments.
 type Namespaces struct {
 	From     string
 	Selector metav1.LabelSelector
@@ -88,13 +89,13 @@ func KindOf(reference *yaml.Node, byDefault schema.GroupKind) schema.GroupKind {
 	if group := yamlnode.Get(reference, "group"); !yamlnode.IsNull(group) {
 		kind.Group = group.Value
 	}
-	if kind.Group == "core" { // what several implementations take for the empty group
+	if kind.Group == "core" { // several implementations accept this for the empty group
 		kind.Group = ""
 	}
 	return kind
 }
 
-// routeKinds has those that each standard protocol carries. What any other carries is up to the implementation.
+// routeKinds lists the kinds of route that each standard protocol carries. Others are up to the implementation.
 var routeKinds = map[string][]string{
 	"HTTP":  {"HTTPRoute", "GRPCRoute"},
 	"HTTPS": {"HTTPRoute", "GRPCRoute"},
@@ -109,7 +110,7 @@ func (l Listener) Carries(route schema.GroupKind) bool {
 	return !isStandard || slices.Contains(kinds, route.Kind)
 }
 
-// Allows reports whether allowedRoutes leaves room for a kind of route.
+// Allows reports whether allowedRoutes permits a kind of route.
 func (l Listener) Allows(route schema.GroupKind) bool {
 	fits := func(kind schema.GroupKind) bool { return mayBeKind(kind, route) }
 	return len(l.Kinds) == 0 || slices.ContainsFunc(l.Kinds, fits)
@@ -122,7 +123,7 @@ func (l Listener) Serves(hostnames []string) bool {
 	})
 }
 
-// covers reports whether a name is the other, or a wildcard for it. A wildcard stands for one label or more.
+// covers reports whether a name is the other, or a wildcard for it. A wildcard matches one label or more.
 func covers(name, other string) bool {
 	suffix, isWildcard := strings.CutPrefix(name, "*")
 	return MayEqual(name, other) || isWildcard && strings.HasSuffix(other, suffix)

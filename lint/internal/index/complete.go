@@ -14,36 +14,40 @@ import (
 
 const rbacGroup = "rbac.authorization.k8s.io"
 
-// Complete is the index of a cluster that has been judged. It finds only the objects that reach the server.
+// Complete is the index of a cluster after every object has been judged. It finds only objects that reach the server.
 type Complete struct {
 	*Index
-	// All has the final objects in the order of the input, and then the others by name. Final is the first part.
-	All, Final []*Entry
+	// Final lists the objects that were checked in the form in which they are applied, in the order of the input.
+	Final []*Entry
+	// All lists the Final objects, and then the others by name.
+	All []*Entry
 
 	labels    lazy.Map[schema.GroupKind, Labels]
 	populated map[string]bool
-	// unreadable has the words of the documents that could not be read.
-	unreadable map[string]bool
-	provided   Table[Provision]
-	gaps       gaps
-	isBuilt    map[deployerID]bool
-	twins      map[*Entry]*Entry
-	// repeating has each unit's plain files that define others' objects again.
+	// unreadable contains the words of the documents that could not be parsed.
+	unreadable       map[string]bool
+	generated        Table[GeneratedObject]
+	unbuilt          unbuiltUnits
+	isBuilt          map[deployerID]bool
+	firstDefinitions map[*Entry]*Entry
+	// repeating lists, for each unit, the plain files that redefine an object of another file.
 	repeating    map[*unit.Unit]map[string]bool
 	isCollection bool
-	everything   func() *Index
+	allObjects   func() *Index
 }
 
-// Surroundings are what a cluster is made of, and what lies beside it.
-type Surroundings struct {
-	// Units are the cluster's own, also those that gave no object. AllUnits are those of all clusters.
-	Units, AllUnits []*unit.Unit
-	// Everything has the objects of all clusters.
-	Everything func() *Index
+// ClusterInfo is what Complete needs to know about a cluster, besides its objects.
+type ClusterInfo struct {
+	// Units lists the cluster's own units, including those that produced no object.
+	Units []*unit.Unit
+	// AllUnits lists the units of all clusters.
+	AllUnits []*unit.Unit
+	// AllObjects returns an index of the objects of all clusters.
+	AllObjects func() *Index
 }
 
-// Complete must be called after every object has been recorded.
-func (x *Index) Complete(around Surroundings) *Complete {
+// Complete returns the complete index. It must be called after every object has been recorded.
+func (x *Index) Complete(around ClusterInfo) *Complete {
 	var final, others []*Entry
 	for _, e := range entriesOf(slices.Concat(x.Input, x.existing)) {
 		if e.IsFinal() {
@@ -68,15 +72,15 @@ func (x *Index) Complete(around Surroundings) *Complete {
 	c.populated = populatedNamespaces(final)
 	c.unreadable = unreadableWords(x.Input)
 	c.isCollection = isCollection(around.AllUnits)
-	c.everything = around.Everything
-	c.gaps = gapsOf(around.Units)
+	c.allObjects = around.AllObjects
+	c.unbuilt = unbuiltUnitsOf(around.Units)
 	c.isBuilt = builtDeployers(around.Units)
-	parallel.Do(c.findTwins, c.addProvisions)
+	parallel.Do(c.findDuplicates, c.indexGenerated)
 	c.findRepeating()
 	return c
 }
 
-// Populates reports whether the input makes a namespace or puts objects in it. Any other is managed elsewhere.
+// Populates reports whether the input creates a namespace or puts objects in it. Any other is managed elsewhere.
 func (c *Complete) Populates(namespace string) bool { return c.populated[namespace] }
 
 func populatedNamespaces(final []*Entry) map[string]bool {
@@ -92,8 +96,8 @@ func populatedNamespaces(final []*Entry) map[string]bool {
 	return populated
 }
 
-// MayLack reports whether something that an object refers to, and whose text would have a word, may be missing
-// from the index: because the object's unit is not whole, or because it is in a document with a syntax error.
+// MayLack reports whether the index may be missing an object that referrer refers to, and whose text contains word.
+// That happens if the referrer's unit was not built completely, or if a document with the word has a syntax error.
 func (c *Complete) MayLack(referrer *Entry, word string) bool {
 	return referrer.Unit().Missing != unit.Nothing || c.unreadable[word]
 }

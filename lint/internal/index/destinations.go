@@ -7,25 +7,27 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 )
 
-// mayGoAlong reports whether the same Argo CD deploys an object to what may be the referrer's cluster.
-func (c *Complete) mayGoAlong(referrer *Entry, wanted Ref) bool {
+// mayBeInSameDestination reports whether the referrer's Argo CD may deploy the wanted object to the same cluster.
+func (c *Complete) mayBeInSameDestination(referrer *Entry, wanted Ref) bool {
 	own := referrer.Unit()
 	if !isApplication(own) {
 		return false
 	}
-	namesakes := c.everything().Find(wanted.Kind, wanted.Name, wanted.Namespace)
-	return slices.ContainsFunc(namesakes, func(target *Entry) bool { return MayMeet(own, target.Unit()) })
+	namesakes := c.allObjects().Find(wanted.Kind, wanted.Name, wanted.Namespace)
+	return slices.ContainsFunc(namesakes, func(target *Entry) bool { return MayShareCluster(own, target.Unit()) })
 }
 
-// MayMeet reports whether another unit may go to the cluster of an Application.
-// Two destinations are judged apart, but they may be the same cluster if one of them is unknown.
-func MayMeet(application, other *unit.Unit) bool {
-	return isApplication(application) && other != nil && other.Deployer != nil && other.Root() == application.Root() &&
-		(GoesAnywhere(application) || GoesAnywhere(other))
+// MayShareCluster reports whether another unit may be deployed to the same cluster as an Application.
+// Different destinations are judged separately, but two may be the same cluster if one of them is unknown.
+func MayShareCluster(application, other *unit.Unit) bool {
+	if !isApplication(application) || other == nil || other.Deployer == nil {
+		return false
+	}
+	return other.Root() == application.Root() && (HasUnknownDestination(application) || HasUnknownDestination(other))
 }
 
-// GoesAnywhere reports whether a unit is an Application whose destination is not known.
-func GoesAnywhere(u *unit.Unit) bool {
+// HasUnknownDestination reports whether a unit is an Application whose destination is not known.
+func HasUnknownDestination(u *unit.Unit) bool {
 	return isApplication(u) && deployer.ArgoDestinationOf(u.Deployer.Get("spec")).IsUnknown()
 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// smallDocument is the size below which what the memo keeps of a document is about as large as its text.
+// smallDocument is the size below which a document's entry in the memo is about as large as its text.
 const smallDocument = 4 << 10
 
 // Document is one document of an index. Its objects are found on first use.
@@ -25,7 +25,7 @@ type Document struct {
 	*yamltext.Document
 	// Unit is nil for a document that only defines kinds.
 	Unit *unit.Unit
-	// Findings are those of parsing it. Read sets them.
+	// Findings are the faults found in parsing the document. Read sets them.
 	Findings []finding.Finding
 
 	index    *Index
@@ -35,34 +35,39 @@ type Document struct {
 
 	reading sync.Once
 	entries []Entry
-	// room holds the entry of a document with one object, which spares the collector as many small values.
-	room [1]Entry
-	// digest is that of the body. It is zero if rendering has changed the tree.
+	// single backs entries for the usual document with one object, which saves an allocation for each document.
+	single [1]Entry
+	// digest is the digest of the body. It is zero if rendering has changed the tree.
 	digest memo.Digest
 }
 
-// Parse gives the document's tree, and does not keep it.
+// Parse returns the document's tree, and does not cache it.
 func (d *Document) Parse() *manifest.Parsed { return d.batch.Parse(d.position) }
 
-// Read gives the document's objects. It calls parse only if neither this index nor the memo has met the text.
+// Read returns the document's objects. It calls parse only if neither this index nor the memo has seen the text.
 func (d *Document) Read(parse func() *manifest.Parsed) []Entry {
 	d.reading.Do(func() {
-		headers := d.recall(parse)
+		headers := d.memoisedHeaders(parse)
 		isMemoised := headers != nil
 		if !isMemoised {
 			headers = d.headersOf(parse())
 			d.Findings = parse().Findings
 		}
-		d.entries = d.room[:0]
+		d.entries = d.single[:0]
 		for i, header := range headers {
-			scope := d.index.catalog.Scope(header.GroupKind())
-			d.entries = append(d.entries, Entry{Header: header, Document: d, Scope: scope, Item: i, IsMemoised: isMemoised})
+			d.entries = append(d.entries, Entry{
+				Header:     header,
+				Document:   d,
+				Scope:      d.index.catalog.Scope(header.GroupKind()),
+				Item:       i,
+				IsMemoised: isMemoised,
+			})
 		}
 	})
 	return d.entries
 }
 
-// readAll lists the objects of some documents, and keeps no tree.
+// readAll reads some documents in parallel and lists their objects. It retains no tree.
 func readAll(documents []*Document) []*Entry {
 	parallel.Each(len(documents), func(i int) { documents[i].Read(sync.OnceValue(documents[i].Parse)) })
 	return entriesOf(documents)
@@ -78,8 +83,9 @@ func entriesOf(documents []*Document) (all []*Entry) {
 	return all
 }
 
-// recall gives the headers that the memo has or takes for the text, or nil.
-func (d *Document) recall(parse func() *manifest.Parsed) []Header {
+// memoisedHeaders returns the document's headers from the memo, and adds them first if needed.
+// It returns nil if they cannot be memoised.
+func (d *Document) memoisedHeaders(parse func() *manifest.Parsed) []Header {
 	if d.batch.IsEdited() {
 		return nil
 	}
@@ -98,18 +104,23 @@ func (d *Document) recall(parse func() *manifest.Parsed) []Header {
 	})
 }
 
-// isMemoisable reports whether a text gives the same objects in any file, and their headers hold no tree.
-// A finding may name a line, aliases share a limit with other documents, and only its file's name explains a missing kind.
+// isMemoisable reports whether a text yields the same objects in any file, with headers that retain no tree.
+// A finding may name a line, and aliases share a limit with the file's other documents.
 func isMemoisable(tree *manifest.Parsed) bool {
-	return len(tree.Findings) == 0 && !tree.HasAliases() && !slices.ContainsFunc(tree.Objects, func(o *manifest.Object) bool {
-		return o.Kind == "" || o.APIVersion == "" || definesKind(o) && len(tree.Objects) > 1
+	if len(tree.Findings) > 0 || tree.HasAliases() {
+		return false
+	}
+	return !slices.ContainsFunc(tree.Objects, func(o *manifest.Object) bool {
+		lacksType := o.Kind == "" || o.APIVersion == "" // only the file's name can explain that
+		return lacksType || definesKind(o) && len(tree.Objects) > 1
 	})
 }
 
 func (d *Document) headersOf(tree *manifest.Parsed) (headers []Header) {
 	for _, o := range tree.Objects {
+		objectType := Type{o.GroupVersionKind, o.APIVersion}
 		header := Header{
-			Type:         d.index.reader.types.Get(Type{o.GroupVersionKind, o.APIVersion}, func(t Type) *Type { return &t }),
+			Type:         d.index.reader.types.Get(objectType, func(t Type) *Type { return &t }),
 			Namespace:    o.Namespace(),
 			Name:         o.Name(),
 			GenerateName: yamlnode.TextAt(o.Node, "metadata", "generateName"),
@@ -127,7 +138,7 @@ func definesKind(o *manifest.Object) bool {
 	return o.GroupKind() == manifest.CRDKind || o.GroupKind() == template.Kind
 }
 
-// crdOf gives a CRD itself, or the one that Gatekeeper makes of a ConstraintTemplate.
+// crdOf returns a CRD itself, or the CRD that Gatekeeper generates from a ConstraintTemplate.
 func crdOf(o *manifest.Object) *yaml.Node {
 	if o.GroupKind() == template.Kind {
 		return template.CRD(o.Node)
@@ -138,11 +149,12 @@ func crdOf(o *manifest.Object) *yaml.Node {
 // Definition is what a CustomResourceDefinition adds to a catalog.
 type Definition struct {
 	*openapi.CRD
-	// Spec is the same for two CRDs that differ only in their metadata.
+	// Spec is the digest of the CRD's spec, so it is equal for two CRDs that differ only in their metadata.
 	Spec memo.Digest
 }
 
-// definitionOf holds only the text of a CRD that has a document to itself, and parses that again if a schema is needed.
+// definitionOf reads a CRD. If the CRD is alone in its document, the definition retains only the text,
+// and parses it again when a schema is needed.
 func (d *Document) definitionOf(o *manifest.Object, isAlone bool) *Definition {
 	crd := crdOf(o)
 	reload := func() *yaml.Node { return crd }
@@ -152,7 +164,7 @@ func (d *Document) definitionOf(o *manifest.Object, isAlone bool) *Definition {
 	return &Definition{CRD: d.index.catalog.ReadCRD(crd, reload), Spec: memo.OfNode(yamlnode.Get(crd, "spec"))}
 }
 
-// Unreadable gives the findings that say why the document, or an item of it, gave no object.
+// Unreadable returns the findings that say why the document, or one of its items, yielded no object.
 func (d *Document) Unreadable() []finding.Finding {
 	return (&manifest.Parsed{Findings: d.Findings}).Unreadable()
 }

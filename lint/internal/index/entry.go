@@ -3,7 +3,6 @@ package index
 import (
 	"cmp"
 	"iter"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -13,7 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// Header is what an object's text says of its identity.
+// Header is an object's identity, as written in its text.
 type Header struct {
 	*Type
 	Namespace, Name, GenerateName string
@@ -28,50 +27,53 @@ type Type struct {
 	APIVersion string
 }
 
-// Entry is one object of an index. It holds no tree, and is small, since a run may have 100,000.
+// Entry is one object of an index. It retains no YAML tree and is small, since a run may have 100,000 of them.
 type Entry struct {
 	Header
 	Document *Document
 	facts    []Fact
 	Scope    openapi.Scope
-	// Item is its place among the document's objects.
+	// Item is the object's index among the objects of its document.
 	Item int
-	// IsMemoised says that the memo knows its text, which then means the same in any file.
+	// IsMemoised means that the memo has the object's text, which then means the same in any file.
 	IsMemoised bool
 	presence   Presence
 }
 
-// Presence says what a run has made of an object.
+// Presence says how far a run has processed an object.
 type Presence int8
 
 const (
-	// Absent is for an object that never reaches the server, or whose turn has not come.
+	// Absent is for an object that never reaches the server, or that has not been processed yet.
 	Absent Presence = iota
-	// Present is for one that others may refer to, but that was not checked in full.
+	// Present is for an object that others may refer to, but that was not checked in full.
 	Present
-	// Checked is for one that every family has seen.
+	// Checked is for an object that every family has seen.
 	Checked
 )
 
-// Fact is something that a family keeps of an object, under a type of its own.
-// It must not be changed, and holds no tree and nothing of the object's file or unit.
+// Fact is a value that a family keeps about an object. Families find their facts again by their Go types.
+// A fact must not be changed, and must not retain a YAML tree or depend on the object's file or unit.
 type Fact any
 
-// Record notes what has become of the object.
-func (e *Entry) Record(presence Presence, facts []Fact) { e.presence, e.facts = presence, facts }
+// Record stores the outcome of processing the object.
+func (e *Entry) Record(presence Presence, facts []Fact) {
+	e.presence = presence
+	e.facts = facts
+}
 
-// Facts gives an object's facts of one type.
+// Facts iterates over an object's facts of type T.
 func Facts[T Fact](e *Entry) iter.Seq[T] {
 	return func(yield func(T) bool) {
 		for _, fact := range e.facts {
-			if typed, ok := fact.(T); ok && !yield(typed) {
+			if match, ok := fact.(T); ok && !yield(match) {
 				return
 			}
 		}
 	}
 }
 
-// FactOf gives the first of them, or else the zero value.
+// FactOf returns an object's first fact of type T, or the zero value if it has none.
 func FactOf[T Fact](e *Entry) (first T) {
 	for first = range Facts[T](e) {
 		break
@@ -85,44 +87,49 @@ func (e *Entry) IsChecked() bool { return e.presence == Checked }
 // IsFinal reports whether the object was checked in the form in which it is applied.
 func (e *Entry) IsFinal() bool { return e.IsChecked() && !e.Unfinished() }
 
-// Object parses the object's document, and keeps the tree.
+// Object returns the parsed object. The document's tree then stays in memory.
 func (e *Entry) Object() *manifest.Object {
 	return e.Document.batch.Keep(e.Document.position).Objects[e.Item]
 }
 
-// Unit is what the object is applied with.
+// Unit returns the unit that the object is applied with.
 func (e *Entry) Unit() *unit.Unit { return e.Document.Unit }
 
-// File is the name of the object's source.
+// File returns the name of the object's source.
 func (e *Entry) File() string { return e.Document.Source.Name }
 
-// IsBuilt reports whether a builder made the object, so that its file's folder means nothing.
+// IsBuilt reports whether a builder produced the object, in which case the folder of its file means nothing.
 func (e *Entry) IsBuilt() bool { return e.Unit().IsBuilt(e.Document.Source) }
 
 // IsPlain reports whether the object is in a file of the input that no tool or controller builds.
 func (e *Entry) IsPlain() bool { return !e.IsExisting() && e.Unit().IsPlain() }
 
-// IsEdited reports whether rendering may have changed the object. Its Text then does not tell it from others.
+// IsEdited reports whether rendering may have changed the object, in which case its text does not identify it.
 func (e *Entry) IsEdited() bool { return e.Document.batch.IsEdited() }
 
 // IsExisting reports whether the object is in the cluster already, and no part of the input.
 func (e *Entry) IsExisting() bool { return e.Document.existing }
 
-// IsSent reports whether the object reaches the server. It seldom needs the tree.
+// IsSent reports whether the object reaches the server. It calls object only if the header is not enough.
 func (e *Entry) IsSent(object func() *manifest.Object) bool {
 	return !e.IsLocal && len(e.Unit().Dropped) == 0 || e.Unit().Sends(object())
 }
 
-// IsSkipped reports whether the object's controller is told to leave it to others. It seldom needs the tree.
+// IsSkipped reports whether the object's controller is told not to apply it. It calls object only if it has to.
 func (e *Entry) IsSkipped(object func() *manifest.Object) bool {
-	return slices.ContainsFunc(e.Unit().Skipped, func(isSkipped func(*manifest.Object) bool) bool { return isSkipped(object()) })
+	for _, isSkipped := range e.Unit().Skipped {
+		if isSkipped(object()) {
+			return true
+		}
+	}
+	return false
 }
 
-// Unfinished reports whether the object lies beneath a build that failed, which might have added to it,
-// or may be a patch. What it lacks is then no fault.
+// Unfinished reports whether the object may not be in its final form: it may be a patch, or it is the input of a
+// failed build that might have added to it. A missing field is then not a fault.
 func (e *Entry) Unfinished() bool { return e.Unit().Missing == unit.TheBuild || e.Unit().Undeployed }
 
-// KnownNamespace is the one that the object, its unit or the user names. It is empty if none does.
+// KnownNamespace returns the namespace that the object, its unit or the user names. It is empty if none does.
 func (e *Entry) KnownNamespace() string {
 	return cmp.Or(e.Namespace, e.Unit().Namespace, e.Document.index.reader.DefaultNamespace)
 }
@@ -135,7 +142,7 @@ func (e *Entry) ScopedNamespace() string {
 	return e.KnownNamespace()
 }
 
-// StoredNamespace is where the server would store the object. It is empty only for a cluster-scoped one.
+// StoredNamespace returns the namespace in which the server would store the object, or "" if it is cluster-scoped.
 func (e *Entry) StoredNamespace() string {
 	if e.Scope == openapi.ClusterScoped {
 		return ""
@@ -143,19 +150,20 @@ func (e *Entry) StoredNamespace() string {
 	return cmp.Or(e.KnownNamespace(), "default")
 }
 
-// FullName tells the objects of a cluster apart.
+// FullName identifies an object within a cluster.
 type FullName struct{ group, kind, namespace, name string }
 
-// FullName is the same for an object and for one that replaces it.
+// FullName returns the same value for an object and for one that replaces it.
 func (e *Entry) FullName() FullName { return FullName{e.Group, e.Kind, e.StoredNamespace(), e.Name} }
 
-// Text tells an object's text from any other.
+// Text is a comparable key that identifies an object's text.
 type Text struct {
 	document memo.Digest
 	item     int
 }
 
-// Text is zero for a nil Entry. That of an object which rendering has changed equals none that it has not.
+// Text returns the key of the object's text, or the zero key for a nil Entry.
+// The key of an object that rendering has changed never equals the key of an unchanged one.
 func (e *Entry) Text() Text {
 	if e == nil {
 		return Text{}
@@ -163,7 +171,7 @@ func (e *Entry) Text() Text {
 	return Text{e.Document.digest, e.Item}
 }
 
-// Names lists those of some objects.
+// Names returns the names of some objects.
 func Names(entries []*Entry) (names []string) {
 	for _, e := range entries {
 		names = append(names, e.Name)

@@ -1,7 +1,7 @@
 // Package index finds the objects of a cluster by kind, by name and by label, and knows how complete they are.
 //
 // While a cluster is judged, its index reads only the documents that mention the kind that is asked for.
-// Afterwards, Complete gives the same objects with the facts that the families have kept.
+// Afterwards, Complete returns an index of the same objects with the facts that the families have kept.
 package index
 
 import (
@@ -19,33 +19,35 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// Reader makes the indexes of one run.
+// Reader creates the indexes of one run.
 type Reader struct {
-	// Headers outlasts the run. It has those of each document's text, or nil for a text that is not memoised.
+	// Headers is a memo that outlives the run. It maps a document's text to the headers of its objects,
+	// or to nil if the text cannot be memoised.
 	Headers *memo.Map[memo.Digest, []Header]
-	// MaxSmallDocuments is the size of Headers from which on it takes only large documents.
+	// MaxSmallDocuments is the size of Headers beyond which only large documents are added to it.
 	MaxSmallDocuments int
-	Owners            map[*yamltext.Source]*unit.Unit
-	DefaultNamespace  string
+	// Owners maps each source to its unit.
+	Owners           map[*yamltext.Source]*unit.Unit
+	DefaultNamespace string
 
 	types lazy.Map[Type, *Type]
 }
 
-// Index is safe for concurrent use.
+// Index finds the objects of a set of documents, which it reads on demand. It is safe for concurrent use.
 type Index struct {
-	// Input is judged.
+	// Input lists the documents that are judged.
 	Input []*Document
 
-	// existing is already in the cluster.
+	// existing lists the documents of objects that are already in the cluster.
 	existing []*Document
 	reader   *Reader
 	catalog  *openapi.Catalog
-	// ofKind gives the objects whose kind has some name, in any group.
+	// ofKind returns the objects of a kind, in any group.
 	ofKind func(kind string) []*Entry
 	names  lazy.Map[string, Table[*Entry]]
 }
 
-// Index reads nothing yet. The existing objects may be nil.
+// Index returns an index of the input and of the existing objects, which may be nil. It reads nothing yet.
 func (r *Reader) Index(catalog *openapi.Catalog, input, existing *manifest.Batch) *Index {
 	x := &Index{reader: r, catalog: catalog}
 	x.ofKind = func(kind string) []*Entry { return x.search(kind, kind) }
@@ -59,13 +61,20 @@ func (r *Reader) Index(catalog *openapi.Catalog, input, existing *manifest.Batch
 func (x *Index) documentsOf(batch *manifest.Batch, existing bool) (documents []*Document) {
 	all := make([]Document, len(batch.Documents))
 	for i, text := range batch.Documents {
-		all[i] = Document{Document: text, Unit: x.reader.Owners[text.Source], index: x, batch: batch, position: i, existing: existing}
+		all[i] = Document{
+			Document: text,
+			Unit:     x.reader.Owners[text.Source],
+			index:    x,
+			batch:    batch,
+			position: i,
+			existing: existing,
+		}
 		documents = append(documents, &all[i])
 	}
 	return documents
 }
 
-// Definitions lists those of a batch's CRDs and ConstraintTemplates, in order.
+// Definitions lists the definitions in a batch's CRDs and ConstraintTemplates, in order.
 func (r *Reader) Definitions(catalog *openapi.Catalog, batch *manifest.Batch) (definitions []*Definition) {
 	x := &Index{reader: r, catalog: catalog}
 	var candidates []*Document
@@ -88,8 +97,8 @@ func (x *Index) ReadInput() []*Entry { return readAll(x.Input) }
 // ReadExisting lists the objects that are already in the cluster.
 func (x *Index) ReadExisting() []*Entry { return readAll(x.existing) }
 
-// Find lists objects by their kind's name, and by their own name unless that is Any. The input's come first.
-// An object whose namespace is not known is found from any, and a search without a namespace finds all.
+// Find lists the objects of a kind, in any group, that have a name, which may be Any. Those of the input come first.
+// An object whose namespace is unknown matches every namespace, and an empty namespace matches every object.
 func (x *Index) Find(kind, name, namespace string) []*Entry {
 	return x.names.Get(kind, x.byName).Find(kind, name, namespace)
 }
@@ -119,14 +128,14 @@ func (x *Index) search(kind string, word string) []*Entry {
 	return slices.DeleteFunc(x.mentioning(word, kind), func(e *Entry) bool { return e.Kind != kind })
 }
 
-// mentioning reads the documents that have all of some words, and no others.
+// mentioning lists the objects in the documents that contain all the words. It reads no other document.
 func (x *Index) mentioning(words ...string) []*Entry {
 	return readAll(slices.DeleteFunc(slices.Concat(x.Input, x.existing), func(d *Document) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return !d.Mentions(word) })
 	}))
 }
 
-// OfProject lists the objects whose group is a domain or ends in it. It reads no other document.
+// OfProject lists the objects whose group is a domain or a subdomain of it. It reads only documents that mention it.
 func (x *Index) OfProject(domain string) []*Entry {
 	return slices.DeleteFunc(x.mentioning(domain), func(e *Entry) bool {
 		return e.Group != domain && !strings.HasSuffix(e.Group, "."+domain)

@@ -13,24 +13,24 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Labelled is the fact that a selector may match an object, or something that is made from it.
+// Labelled is a fact that describes something a selector can match: an object, or the pods that it creates.
 type Labelled struct {
-	// Kind is what it is selected as. That of a pod template is Pod.
+	// Kind is the kind that a selector must ask for. For a pod template it is Pod.
 	Kind   string
 	Labels [][2]string
-	// Ports has the names of its ports. Nil means any.
+	// Ports lists the names of its ports. Nil means that it may have any.
 	Ports []string
 }
 
-// Pairs gives a mapping of labels in the form that Labelled has, which is far smaller than a map.
-func Pairs(labels *yaml.Node) (list [][2]string) {
+// LabelPairs converts a mapping of labels to the form that Labelled uses, which is far smaller than a map.
+func LabelPairs(labels *yaml.Node) (list [][2]string) {
 	for key, value := range yamlnode.Entries(labels) {
 		list = append(list, [2]string{key, yamlnode.Text(value)})
 	}
 	return list
 }
 
-// Target is what a selector has matched.
+// Target is something that a selector can match, with the object that it comes from.
 type Target struct {
 	*Labelled
 	Owner *Entry
@@ -39,10 +39,10 @@ type Target struct {
 // Labels finds targets by a label's key and value. Either may be Any.
 type Labels struct{ Table[Target] }
 
-// Unknown is the value under which Labels has a label that is filled in later.
-const Unknown = "*"
+// UnknownValue is the value under which Labels lists a label whose real value is filled in later.
+const UnknownValue = "*"
 
-// Labelled gives what is selected as a kind. If ownerGroup is not Any, it gives only what objects of that group make.
+// Labelled returns the targets of a kind. Unless ownerGroup is Any, their owners must be in that API group.
 func (c *Complete) Labelled(kind, ownerGroup string) Labels {
 	return c.labels.Get(schema.GroupKind{Group: ownerGroup, Kind: kind}, func(schema.GroupKind) Labels {
 		l := Labels{Table[Target]{}}
@@ -63,7 +63,7 @@ func (l Labels) add(target Target) {
 	for _, label := range target.Labels {
 		key, value := label[0], label[1]
 		if placeholder.In(value, placeholder.Any) {
-			value = Unknown
+			value = UnknownValue
 		}
 		l.Add(key, Any, namespace, target)
 		if value != Any {
@@ -73,10 +73,11 @@ func (l Labels) add(target Target) {
 }
 
 // Select lists the targets that match, up to a limit.
-// An invalid selector has an error already, so it is taken to match a target without an owner.
+// An invalid selector has been reported already, so it is treated as matching one target without an owner.
 func (l Labels) Select(selector *metav1.LabelSelector, namespace string, limit int) (matching []Target) {
 	// The labels are compared directly, since upstream's selectors validate each one.
-	expressions, err := metav1.LabelSelectorAsSelector(&metav1.LabelSelector{MatchExpressions: selector.MatchExpressions})
+	onlyExpressions := &metav1.LabelSelector{MatchExpressions: selector.MatchExpressions}
+	expressions, err := metav1.LabelSelectorAsSelector(onlyExpressions)
 	if err != nil {
 		return []Target{{Labelled: &Labelled{}}}
 	}
@@ -95,7 +96,7 @@ func (l Labels) Select(selector *metav1.LabelSelector, namespace string, limit i
 	return matching
 }
 
-// candidates gives the targets that meet the selector's rarest demand for a label.
+// candidates returns the targets that meet the selector's most selective requirement. They include all that match.
 func (l Labels) candidates(selector *metav1.LabelSelector, namespace string) []Target {
 	candidates := l.Find(Any, Any, namespace)
 	narrow := func(key string, values ...string) {

@@ -8,26 +8,26 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 )
 
-// FewEnough bounds the search for a near name, which would otherwise be quadratic.
-const FewEnough = 200
+// MaxCandidates limits the number of names that are searched for a near miss, since that would otherwise be quadratic.
+const MaxCandidates = 200
 
-// namesBeside lists the names that a kind has, or will have, in a namespace. It gives none if they are too many.
-func (c *Complete) namesBeside(wanted Ref) []string {
-	made := c.provided.Find(wanted.Kind, Any, wanted.Namespace)
-	if len(c.Find(wanted.Kind, Any, wanted.Namespace))+len(made) > FewEnough {
+// candidateNames lists the names that a kind has, or will have, in a namespace. It returns nil if there are too many.
+func (c *Complete) candidateNames(wanted Ref) []string {
+	generated := c.generated.Find(wanted.Kind, Any, wanted.Namespace)
+	if len(c.Find(wanted.Kind, Any, wanted.Namespace))+len(generated) > MaxCandidates {
 		return nil
 	}
 	names := Names(c.matching(wanted, Any, wanted.Namespace))
-	for _, p := range made {
-		if !p.IsPrefix && !p.IsAlias {
-			names = append(names, p.Name)
+	for _, g := range generated {
+		if !g.IsPrefix && !g.IsAlias {
+			names = append(names, g.Name)
 		}
 	}
 	return names
 }
 
-// plainTypo gives the name that was misspelt, or that differs only in the word for an environment.
-func plainTypo(name string, names []string) string {
+// obviousTypo returns the name of which name is a misspelling, or from which it differs only in a word such as prod.
+func obviousTypo(name string, names []string) string {
 	if near := suggest.Typo(name, names); near != "" || len(names) == 0 {
 		return near
 	}
@@ -39,7 +39,7 @@ func plainTypo(name string, names []string) string {
 	return ""
 }
 
-// oneWordApart gives a name that has a word more or less at one end, as vault-main has than vault.
+// oneWordApart returns a name that has one word more or less than name at either end, such as vault-main for vault.
 func oneWordApart(name string, names []string) string {
 	extends := func(long, short string) bool {
 		_, withoutFirst, hasWords := strings.Cut(long, "-")
@@ -62,11 +62,14 @@ func withoutEnvironment(name string) string {
 	return strings.Join(slices.DeleteFunc(strings.Split(name, "-"), isEnvironment), "-")
 }
 
-// mayBeFilledIn reports whether one of some names has variables that may turn it into name.
+// mayBeFilledIn reports whether substituting the variables in one of the names may turn it into name.
 func mayBeFilledIn(name string, names []string) bool {
 	return slices.ContainsFunc(names, func(other string) bool {
+		if !placeholder.In(other, placeholder.Variable) {
+			return false
+		}
 		start, _, _ := strings.Cut(other, "${")
 		end := other[strings.LastIndexByte(other, '}')+1:]
-		return placeholder.In(other, placeholder.Variable) && strings.HasPrefix(name, start) && strings.HasSuffix(name, end)
+		return strings.HasPrefix(name, start) && strings.HasSuffix(name, end)
 	})
 }

@@ -2,7 +2,7 @@ package index
 
 import "testing"
 
-func TestPlainTypo(t *testing.T) {
+func TestObviousTypo(t *testing.T) {
 	names := []string{"till-login", "mail-prod", "shard-1", "prod"}
 	for name, want := range map[string]string{
 		"till-logn":      "till-login",
@@ -14,7 +14,7 @@ func TestPlainTypo(t *testing.T) {
 		"shard-2":        "",
 		"dev":            "",
 	} {
-		if got := plainTypo(name, names); got != want {
+		if got := obviousTypo(name, names); got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}

@@ -8,13 +8,14 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/unit"
 )
 
-// This file tells where the input is evidently not all that is deployed.
-// There, only a near miss shows that a reference is broken.
+// This file recognises an input that is evidently not everything that is deployed.
+// In such an input, only a near miss shows that a reference is broken.
 
 const (
-	// manyApplications is how many units that are judged alone make an input a collection, and not one deployment.
+	// manyApplications is the number of units without a cluster that makes an input a collection of applications,
+	// such as a repository of charts, rather than one deployment.
 	manyApplications = 10
-	// manyAlternatives is how many plain files must repeat others' objects to show that each is applied alone.
+	// manyAlternatives is the number of plain files that must redefine objects to show that each is applied alone.
 	manyAlternatives = 3
 )
 
@@ -33,8 +34,8 @@ func isCollection(units []*unit.Unit) bool {
 
 func (c *Complete) findRepeating() {
 	c.repeating = map[*unit.Unit]map[string]bool{}
-	for e, twin := range c.twins {
-		if twin != nil && twin.File() != e.File() && !e.IsBuilt() && e.Unit().Cluster == "" {
+	for e, first := range c.firstDefinitions {
+		if first != nil && first.File() != e.File() && !e.IsBuilt() && e.Unit().Cluster == "" {
 			if c.repeating[e.Unit()] == nil {
 				c.repeating[e.Unit()] = map[string]bool{}
 			}
@@ -43,19 +44,19 @@ func (c *Complete) findRepeating() {
 	}
 }
 
-// HasAlternatives reports whether a unit's plain files are examples or variants of each other.
+// HasAlternatives reports whether a unit's plain files are examples, or alternatives to each other.
 func (c *Complete) HasAlternatives(u *unit.Unit) bool {
 	return len(c.repeating[u]) >= manyAlternatives
 }
 
 // IsSample reports whether an object is in a plain file of a folder of examples or tests.
 func (e *Entry) IsSample() bool {
-	return !e.IsBuilt() &&
-		slices.Contains([]string{"examples", "samples", "tests"}, filepath.Base(filepath.Dir(e.File())))
+	sampleFolders := []string{"examples", "samples", "tests"}
+	return !e.IsBuilt() && slices.Contains(sampleFolders, filepath.Base(filepath.Dir(e.File())))
 }
 
-// IsPart reports whether an object is deployed together with others that are not at hand.
-func (c *Complete) IsPart(e *Entry) bool {
+// IsInPartialInput reports whether an object is deployed together with others that are not in the input.
+func (c *Complete) IsInPartialInput(e *Entry) bool {
 	u := e.Unit()
 	return u.Unreached || u.IsPart && u.Cluster == "" || c.HasAlternatives(u) || c.isCollection && e.IsSample()
 }
@@ -63,13 +64,13 @@ func (c *Complete) IsPart(e *Entry) bool {
 // mayBeElsewhere reports whether an absent object is more likely kept elsewhere than forgotten.
 func (c *Complete) mayBeElsewhere(e *Entry, kind, name string) bool {
 	switch {
-	case c.IsPart(e):
+	case c.IsInPartialInput(e):
 		return true
 	case kind == "ClusterRole": // Platforms and operators put their own name and a colon before those of their roles.
 		return strings.Contains(name, ":")
-	case kind == "Secret": // Whoever takes an application from a collection brings its passwords.
+	case kind == "Secret": // Whoever installs an application from a collection supplies its passwords.
 		return c.isCollection && e.Unit().Cluster == ""
-	case kind == "ConfigMap": // Values for a test often name one that the test makes.
+	case kind == "ConfigMap": // Values for a test often name a ConfigMap that the test creates.
 		return c.isCollection && e.Unit().HasTestValues
 	}
 	return false

@@ -8,7 +8,9 @@ import (
 )
 
 func TestACollectionLeavesSomeObjectsToItsUsers(t *testing.T) {
-	alone, deployed, tested := &unit.Unit{}, &unit.Unit{Placement: unit.Placement{Cluster: "prod"}}, &unit.Unit{Placement: unit.Placement{HasTestValues: true}}
+	alone := &unit.Unit{}
+	deployed := &unit.Unit{Placement: unit.Placement{Cluster: "prod"}}
+	tested := &unit.Unit{Placement: unit.Placement{HasTestValues: true}}
 	for name, test := range map[string]struct {
 		referrer     *Entry
 		kind         string
@@ -26,7 +28,8 @@ func TestACollectionLeavesSomeObjectsToItsUsers(t *testing.T) {
 				units[i] = alone
 			}
 			c := &Complete{isCollection: isCollection(units)}
-			if got, want := c.mayBeElsewhere(test.referrer, test.kind, "login"), test.inCollection && size == manyApplications; got != want {
+			want := test.inCollection && size == manyApplications
+			if got := c.mayBeElsewhere(test.referrer, test.kind, "login"); got != want {
 				t.Errorf("%s among %d units: got %t, want %t", name, size, got, want)
 			}
 		}

@@ -25,63 +25,65 @@ type State int
 
 // The last three states show that a reference is broken.
 const (
-	// Unsure is for an object that may be made by something that is not at hand.
-	Unsure State = iota
-	// Here is for one that is in the input, or among the existing objects.
-	Here
-	// Made is for one that the cluster or a controller makes, or adds to.
-	Made
-	// Elsewhere is for one that is only in another namespace.
-	Elsewhere
-	// Misspelt is for a near miss of one that is here, or is made.
+	// Uncertain means that something outside the input may create the object.
+	Uncertain State = iota
+	// Found means that the object is in the input, or among the existing objects.
+	Found
+	// Generated means that the cluster or a controller creates the object, or adds to it.
+	Generated
+	// InOtherNamespace means that the object exists only in another namespace.
+	InOtherNamespace
+	// Misspelt means that the name is a near miss of an object that is found or generated.
 	Misspelt
-	// Lacking is for one that is absent from a cluster which is known in full.
-	Lacking
+	// Missing means that the object is absent from a cluster whose objects are all known.
+	Missing
 )
 
 // Resolution is what a Ref leads to.
 type Resolution struct {
 	State State
-	// Entries are the objects of that kind, namespace and name. An object that is Made may have some too.
+	// Entries lists the objects of that kind, namespace and name. A Generated object may have some too.
 	Entries []*Entry
-	// Provisions say what makes an object. A well-known one has none.
-	Provisions []Provision
-	// Namespace is where an object is that is Elsewhere, and Near is the name that was Misspelt.
-	Namespace, Near string
-	// IsPlainTypo says that the name can hardly be another object's than Near.
-	IsPlainTypo bool
+	// Generated says what creates the object. It is empty for a well-known object.
+	Generated []GeneratedObject
+	// Namespace is where the object is, if it is InOtherNamespace.
+	Namespace string
+	// Near is the name that was probably meant, if the wanted one is Misspelt.
+	Near string
+	// IsObviousTypo means that the wanted name can hardly be meant as anything but Near.
+	IsObviousTypo bool
 }
 
-// Resolve looks for what an object refers to.
+// Resolve looks for the object that referrer refers to. If it is absent, Resolve says how certain that is.
 func (c *Complete) Resolve(referrer *Entry, wanted Ref) Resolution {
-	isOpen := placeholder.In(wanted.Name, placeholder.Any) || placeholder.In(wanted.Namespace, placeholder.Any)
-	if wanted.Kind == "" || isOpen {
+	hasPlaceholder := placeholder.In(wanted.Name, placeholder.Any) || placeholder.In(wanted.Namespace, placeholder.Any)
+	if wanted.Kind == "" || hasPlaceholder {
 		return Resolution{}
 	}
 	wanted = c.Scoped(wanted)
 	if IsWellKnown(wanted.Kind, wanted.Namespace, wanted.Name) {
-		return Resolution{State: Made}
+		return Resolution{State: Generated}
 	}
 	found := c.Lookup(wanted)
-	addsToIt := func(p Provision) bool { return !p.IsAlias && p.Namespace != "" }
+	addsToIt := func(g GeneratedObject) bool { return !g.IsAlias && g.Namespace != "" }
 	switch {
-	case len(found.Entries) > 0 && !slices.ContainsFunc(found.Provisions, addsToIt):
-		found.State = Here
-	case len(found.Provisions) > 0:
-		found.State = Made
-	case isMadeByInstallingFlux(referrer, wanted):
-		found.State = Made
-	case !c.HasOperated(wanted.Name, wanted.Namespace) && !c.mayGoAlong(referrer, wanted):
+	case len(found.Entries) > 0 && !slices.ContainsFunc(found.Generated, addsToIt):
+		found.State = Found
+	case len(found.Generated) > 0:
+		found.State = Generated
+	case isCreatedByFluxInstall(referrer, wanted):
+		found.State = Generated
+	case !c.HasOperatorResource(wanted.Name, wanted.Namespace) && !c.mayBeInSameDestination(referrer, wanted):
 		return c.resolveAbsent(referrer, wanted)
 	}
 	return found
 }
 
-// Lookup gives the objects and the provisions that a scoped Ref names, and no State.
+// Lookup returns the objects and generated objects that a Ref names, without a State. The Ref must be Scoped.
 func (c *Complete) Lookup(wanted Ref) Resolution {
 	return Resolution{
-		Entries:    c.matching(wanted, wanted.Name, wanted.Namespace),
-		Provisions: c.provided.Find(wanted.Kind, wanted.Name, wanted.Namespace),
+		Entries:   c.matching(wanted, wanted.Name, wanted.Namespace),
+		Generated: c.generated.Find(wanted.Kind, wanted.Name, wanted.Namespace),
 	}
 }
 
@@ -93,35 +95,39 @@ func (c *Complete) Scoped(wanted Ref) Ref {
 	return wanted
 }
 
-func isMadeByInstallingFlux(referrer *Entry, wanted Ref) bool {
-	isSynced := referrer.Unit().IsSynced
-	if !strings.HasSuffix(wanted.Group, ".fluxcd.io") {
-		return false
-	}
-	return deployer.IsBootstrap(wanted.Kind, wanted.Namespace, wanted.Name) ||
-		isSynced != nil && isSynced(wanted.Kind, wanted.Namespace, wanted.Name)
+func isCreatedByFluxInstall(referrer *Entry, wanted Ref) bool {
+	return strings.HasSuffix(wanted.Group, ".fluxcd.io") &&
+		(deployer.IsBootstrap(wanted.Kind, wanted.Namespace, wanted.Name) || referrer.MayBeSynced(wanted))
 }
 
+// MayBeSynced reports whether a FluxInstance outside the object's cluster may create a source or Kustomization.
+func (e *Entry) MayBeSynced(wanted Ref) bool {
+	isSynced := e.Unit().IsSynced
+	return isSynced != nil && isSynced(wanted.Kind, wanted.Namespace, wanted.Name)
+}
+
+// resolveAbsent decides whether the absence of an object shows that the reference to it is broken.
 func (c *Complete) resolveAbsent(referrer *Entry, wanted Ref) Resolution {
-	mayBeOperated, hasGap := c.isNamedAfterMaker(wanted), c.HasGap(wanted.Namespace)
-	// Charts make namesakes of a Service or a Secret in many namespaces, but seldom those of a Gateway or a store.
-	mayBeNamesake := mayBeOperated || hasGap && !wanted.isCustom()
+	mayBeOperated := c.isNamedAfterProducer(wanted)
+	hasUnbuiltUnit := c.HasUnbuiltUnit(wanted.Namespace)
+	// Charts create Services and Secrets of one name in many namespaces, but seldom Gateways or secret stores.
+	mayBeNamesake := mayBeOperated || hasUnbuiltUnit && !wanted.isCustom()
 	if namesakes := c.matching(wanted, wanted.Name, ""); len(namesakes) > 0 && !mayBeNamesake {
-		return Resolution{State: Elsewhere, Namespace: namesakes[0].ScopedNamespace()}
+		return Resolution{State: InOtherNamespace, Namespace: namesakes[0].ScopedNamespace()}
 	}
 	if c.unreadable[wanted.Name] || c.isForeign(referrer, wanted.Namespace) {
 		return Resolution{}
 	}
-	names := c.namesBeside(wanted)
-	if near := plainTypo(wanted.Name, names); near != "" {
-		return Resolution{State: Misspelt, Near: near, IsPlainTypo: true}
+	names := c.candidateNames(wanted)
+	if near := obviousTypo(wanted.Name, names); near != "" {
+		return Resolution{State: Misspelt, Near: near, IsObviousTypo: true}
 	}
-	// What an operator or a chart makes has names much like those beside it, so only a plain typo counts there.
+	// An operator or a chart creates names much like the existing ones, so only an obvious typo counts here.
 	if mayBeOperated || mayBeFilledIn(wanted.Name, names) {
 		return Resolution{}
 	}
-	if hasGap {
-		return c.resolveBesideGap(referrer, wanted, names)
+	if hasUnbuiltUnit {
+		return c.resolveNearUnbuiltUnit(referrer, wanted, names)
 	}
 	if near := suggest.Nearest(wanted.Name, names); near != "" {
 		return Resolution{State: Misspelt, Near: near}
@@ -129,23 +135,24 @@ func (c *Complete) resolveAbsent(referrer *Entry, wanted Ref) Resolution {
 	if !c.IsKnownInFull(referrer, wanted.Namespace) || c.mayBeElsewhere(referrer, wanted.Kind, wanted.Name) {
 		return Resolution{}
 	}
-	return Resolution{State: Lacking}
+	return Resolution{State: Missing}
 }
 
-// ownersGroups say where a team's images and messages go, so no chart brings such objects of its own.
-var ownersGroups = []string{"image.toolkit.fluxcd.io", "notification.toolkit.fluxcd.io"}
+// userOwnedGroups configure a team's own images and notifications, so no third-party chart creates their objects.
+var userOwnedGroups = []string{"image.toolkit.fluxcd.io", "notification.toolkit.fluxcd.io"}
 
-// resolveBesideGap is for an object that a unit which is not at hand might make. Where the input keeps a custom kind
-// itself, such as its stores or Gateways, a chart adds one of a like name only if its values ask for that.
-func (c *Complete) resolveBesideGap(referrer *Entry, wanted Ref, names []string) Resolution {
-	if !wanted.isCustom() || !c.HasKind(wanted) || c.IsPart(referrer) || c.GapsMention(wanted.Name) {
+// resolveNearUnbuiltUnit resolves an object that an unbuilt unit might create.
+// If the input has objects of the same custom kind, such as secret stores or Gateways,
+// a chart adds one with a similar name only if its values ask for it.
+func (c *Complete) resolveNearUnbuiltUnit(referrer *Entry, wanted Ref, names []string) Resolution {
+	if !wanted.isCustom() || !c.HasKind(wanted) || c.IsInPartialInput(referrer) || c.UnbuiltUnitsMention(wanted.Name) {
 		return Resolution{}
 	}
 	if near := oneWordApart(wanted.Name, names); near != "" {
 		return Resolution{State: Misspelt, Near: near}
 	}
-	if slices.Contains(ownersGroups, wanted.Group) {
-		return Resolution{State: Lacking}
+	if slices.Contains(userOwnedGroups, wanted.Group) {
+		return Resolution{State: Missing}
 	}
 	return Resolution{}
 }
@@ -155,7 +162,7 @@ func (c *Complete) HasKind(wanted Ref) bool {
 	return len(c.matching(wanted, Any, wanted.Namespace)) > 0
 }
 
-// matching is Find for a Ref's kind. The group counts only for custom kinds, whose names may be used twice.
+// matching is Find for a Ref's kind. The group matters only for custom kinds, since two groups may use one kind name.
 // A built-in kind may be served under an older group, or by a platform's own.
 func (c *Complete) matching(wanted Ref, name, namespace string) []*Entry {
 	found := c.Find(wanted.Kind, name, namespace)

@@ -2,28 +2,35 @@ package index
 
 import "slices"
 
-// Table finds values by two words and a namespace. A value without a namespace
-// is found from any, and a search without one finds all.
+// Any is the second key under which callers add every value, so that they can find all that share the first key.
+const Any = ""
+
+// maxScanned is the largest bucket that is searched by scanning it.
+const maxScanned = 8
+
+// Table finds values by two keys and a namespace.
+// A value without a namespace matches every namespace, and an empty namespace matches every value.
 type Table[T any] map[[2]string]*bucket[T]
 
 type bucket[T any] struct {
 	all        []T
 	namespaces []string
-	// byNamespace is built once there are too many to scan.
+	// byNamespace is built once there are more than maxScanned values.
 	byNamespace map[string][]T
 }
 
-// Add files a value.
+// Add stores a value under two keys and a namespace.
 func (x Table[T]) Add(first, second, namespace string, value T) {
 	b := x[[2]string{first, second}]
 	if b == nil {
 		b = &bucket[T]{}
 		x[[2]string{first, second}] = b
 	}
-	b.all, b.namespaces = append(b.all, value), append(b.namespaces, namespace)
+	b.all = append(b.all, value)
+	b.namespaces = append(b.namespaces, namespace)
 	if b.byNamespace != nil {
 		b.byNamespace[namespace] = append(b.byNamespace[namespace], value)
-	} else if len(b.all) > 8 {
+	} else if len(b.all) > maxScanned {
 		b.byNamespace = map[string][]T{}
 		for i, value := range b.all {
 			b.byNamespace[b.namespaces[i]] = append(b.byNamespace[b.namespaces[i]], value)
@@ -31,7 +38,7 @@ func (x Table[T]) Add(first, second, namespace string, value T) {
 	}
 }
 
-// Find gives values that the caller must not change.
+// Find returns the values that match. The caller must not change the slice.
 func (x Table[T]) Find(first, second, namespace string) (found []T) {
 	switch b := x[[2]string{first, second}]; {
 	case b == nil:
@@ -50,6 +57,3 @@ func (x Table[T]) Find(first, second, namespace string) (found []T) {
 	}
 	return found
 }
-
-// Any is the second word under which a table lists all values that share the first.
-const Any = ""

@@ -13,7 +13,7 @@ var SystemRoles = []string{
 	"system::leader-locking-kube-controller-manager", "system::leader-locking-kube-scheduler",
 }
 
-// wellKnown has the objects that Kubernetes or a common platform makes. An empty namespace stands for all.
+// wellKnown lists the objects that Kubernetes or a common platform creates. An empty namespace means every namespace.
 var wellKnown = []struct {
 	kind, namespace string
 	names           []string
@@ -41,7 +41,7 @@ var wellKnown = []struct {
 	{"DeploymentRuntimeConfig", "", []string{"default"}},
 }
 
-// FluxControllers are those that `flux install` can install.
+// FluxControllers are the controllers that `flux install` can install.
 var FluxControllers = []string{
 	"source-controller", "source-watcher", "kustomize-controller", "helm-controller", "notification-controller",
 	"image-reflector-controller", "image-automation-controller",

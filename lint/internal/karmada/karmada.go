@@ -20,14 +20,15 @@ import (
 
 var invalid = &finding.Rule{
 	Name: "karmada/invalid", Severity: finding.Error,
-	Reason: "Karmada refuses a Cluster whose name, sync mode, endpoint, secret references, proxy, zones, taints or resource models are invalid.",
+	Reason: "Karmada refuses a Cluster whose name, sync mode, endpoint, secret references, proxy, zones, taints " +
+		"or resource models are invalid.",
 	Remedy: "Correct the field as the message says.",
 }
 
 //go:embed cluster.yaml
 var clusterSchema string
 
-// Family is the Karmada rule pack.
+// Family checks Karmada's Clusters.
 var Family = check.Family{Rules: []*finding.Rule{invalid}, CRDs: clusterSchema, Check: checkCluster}
 
 type clusterSpec struct {
@@ -59,7 +60,8 @@ func checkCluster(s *check.Subject) {
 		errs = append(errs, validateName(s.Name(), field.NewPath("metadata", "name"))...)
 	}
 	if s.Previous() != nil {
-		uid, old := yamlnode.TextAt(s.Node, "metadata", "uid"), yamlnode.TextAt(s.Previous().Node, "metadata", "uid")
+		uid := yamlnode.TextAt(s.Node, "metadata", "uid")
+		old := yamlnode.TextAt(s.Previous().Node, "metadata", "uid")
 		if uid != "" && old != "" && uid != old {
 			errs = append(errs, field.Invalid(field.NewPath("metadata", "uid"), uid, "field is immutable"))
 		}
@@ -67,6 +69,7 @@ func checkCluster(s *check.Subject) {
 	s.ReportErrors(invalid, errs)
 }
 
+// invalidIf returns an error for each of a validator's complaints about a value.
 func invalidIf(path *field.Path, value string, complaints []string) (errs field.ErrorList) {
 	for _, complaint := range complaints {
 		errs = append(errs, field.Invalid(path, value, complaint))
@@ -74,11 +77,11 @@ func invalidIf(path *field.Path, value string, complaints []string) (errs field.
 	return errs
 }
 
-const longestName = 48
+const maxNameLength = 48
 
 func validateName(name string, path *field.Path) field.ErrorList {
-	if len(name) > longestName {
-		return invalidIf(path, name, []string{validation.MaxLenError(longestName)})
+	if len(name) > maxNameLength {
+		return invalidIf(path, name, []string{validation.MaxLenError(maxNameLength)})
 	}
 	return invalidIf(path, name, validation.IsDNS1123Label(name))
 }
@@ -89,20 +92,31 @@ func (spec *clusterSpec) validate(path *field.Path) (errs field.ErrorList) {
 	} else if !slices.Contains(modes, spec.SyncMode) {
 		errs = append(errs, field.NotSupported(path.Child("syncMode"), spec.SyncMode, modes))
 	}
-	// A URL may hold a password, so neither of these repeats it.
-	if endpoint, err := url.Parse(spec.APIEndpoint); spec.APIEndpoint != "" &&
-		(err != nil || endpoint.Host == "" || endpoint.User != nil || endpoint.RawQuery != "" || endpoint.Fragment != "") {
-		errs = append(errs, field.Invalid(path.Child("apiEndpoint"), field.OmitValueType{}, "must be a URL such as https://host:6443, without user, query or fragment"))
+	// A URL may hold a password, so neither of these errors repeats it.
+	if spec.APIEndpoint != "" && !isEndpoint(spec.APIEndpoint) {
+		const detail = "must be a URL such as https://host:6443, without user, query or fragment"
+		errs = append(errs, field.Invalid(path.Child("apiEndpoint"), field.OmitValueType{}, detail))
 	}
-	if proxy, err := url.Parse(spec.ProxyURL); spec.ProxyURL != "" && (err != nil || !slices.Contains([]string{"http", "https", "socks5"}, proxy.Scheme)) {
-		errs = append(errs, field.Invalid(path.Child("proxyURL"), field.OmitValueType{}, "must be an http, https or socks5 URL"))
+	if spec.ProxyURL != "" && !isProxyURL(spec.ProxyURL) {
+		const detail = "must be an http, https or socks5 URL"
+		errs = append(errs, field.Invalid(path.Child("proxyURL"), field.OmitValueType{}, detail))
 	}
 	return slices.Concat(errs,
 		validateSecret(spec.SecretRef, path.Child("secretRef")),
 		validateSecret(spec.ImpersonatorSecretRef, path.Child("impersonatorSecretRef")),
-		spec.validatePlace(path),
+		spec.validateTopology(path),
 		validateTaints(spec.Taints, path.Child("taints")),
 		validateModels(spec.ResourceModels, path.Child("resourceModels")))
+}
+
+func isEndpoint(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && u.Host != "" && u.User == nil && u.RawQuery == "" && u.Fragment == ""
+}
+
+func isProxyURL(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && slices.Contains([]string{"http", "https", "socks5"}, u.Scheme)
 }
 
 func validateSecret(ref *corev1.SecretReference, path *field.Path) (errs field.ErrorList) {
@@ -119,7 +133,7 @@ func validateLabelValue(value string, path *field.Path) field.ErrorList {
 	return invalidIf(path, value, content.IsLabelValue(value))
 }
 
-func (spec *clusterSpec) validatePlace(path *field.Path) field.ErrorList {
+func (spec *clusterSpec) validateTopology(path *field.Path) field.ErrorList {
 	errs := slices.Concat(
 		validateLabelValue(spec.Provider, path.Child("provider")),
 		validateLabelValue(spec.Region, path.Child("region")),
@@ -137,12 +151,17 @@ func validateTaints(taints []corev1.Taint, path *field.Path) (errs field.ErrorLi
 	effects := []corev1.TaintEffect{corev1.TaintEffectNoSchedule, corev1.TaintEffectNoExecute}
 	for i, taint := range taints {
 		at := path.Index(i)
-		errs = slices.Concat(errs, metavalidation.ValidateLabelName(taint.Key, at.Child("key")), validateLabelValue(taint.Value, at.Child("value")))
+		errs = append(errs, metavalidation.ValidateLabelName(taint.Key, at.Child("key"))...)
+		errs = append(errs, validateLabelValue(taint.Value, at.Child("value"))...)
 		if !slices.Contains(effects, taint.Effect) {
 			errs = append(errs, field.NotSupported(at.Child("effect"), taint.Effect, effects))
 		}
 		if slices.ContainsFunc(taints[:i], func(earlier corev1.Taint) bool { return earlier.MatchTaint(&taint) }) {
-			errs = append(errs, &field.Error{Type: field.ErrorTypeDuplicate, Field: at.String(), Detail: "taints must be unique by key and effect"})
+			errs = append(errs, &field.Error{
+				Type:   field.ErrorTypeDuplicate,
+				Field:  at.String(),
+				Detail: "taints must be unique by key and effect",
+			})
 		}
 	}
 	return errs

@@ -10,10 +10,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
+// model is one grade of a Cluster's resourceModels.
 type model struct {
 	Grade  uint         `json:"grade"`
 	Ranges []modelRange `json:"ranges"`
-	// index is the model's place in the manifest.
+	// index is the model's index in the manifest, before sorting.
 	index int
 }
 
@@ -30,7 +31,8 @@ func validateModels(models []model, path *field.Path) field.ErrorList {
 		return field.ErrorList{field.Invalid(at, field.OmitValueType{}, fmt.Sprintf(format, args...))}
 	}
 	for i, current := range models {
-		ranges, below := path.Index(current.index).Child("ranges"), models[max(0, i-1)]
+		ranges := path.Index(current.index).Child("ranges")
+		below := models[max(0, i-1)]
 		if i > 0 && current.Grade == below.Grade {
 			return refuse(path, "grade %d is given twice", current.Grade)
 		}
@@ -41,15 +43,18 @@ func validateModels(models []model, path *field.Path) field.ErrorList {
 			if r.Max.Cmp(r.Min) <= 0 {
 				return refuse(ranges.Index(j), "max must be above min")
 			}
-			// The server compares how quantities are held, so 2 is not 2000m.
+			// The server compares the internal form of quantities, so 2 is not 2000m.
 			if i == 0 || r.Min == below.Ranges[j].Max {
 				continue
 			}
-			// A quantity such as 2.5Gi is held behind a pointer, and so equals no other.
+			at := ranges.Index(j).Child("min")
+			// A quantity such as 2.5Gi is stored behind a pointer, and so equals no other.
 			if r.Min != r.Min.DeepCopy() {
-				return refuse(ranges.Index(j).Child("min"), "never equals the max of grade %d as Karmada compares them; write both as a whole number of a smaller unit", below.Grade)
+				const message = "never equals the max of grade %d as Karmada compares them; " +
+					"write both as a whole number of a smaller unit"
+				return refuse(at, message, below.Grade)
 			}
-			return refuse(ranges.Index(j).Child("min"), "must be the max of grade %d, written the same way", below.Grade)
+			return refuse(at, "must be the max of grade %d, written the same way", below.Grade)
 		}
 	}
 	return nil

@@ -12,14 +12,15 @@ import (
 )
 
 // application follows pruneObject, autoSync and finalizeApplicationDeletion of Argo CD.
-type application struct{ usual }
+type application struct{ baseController }
 
 func (a application) WhyPaused() string {
 	const key = "argocd.argoproj.io/skip-reconcile"
 	return a.setting(a.unit.Deployer.Annotation(key) == "true", "has "+key)
 }
 
-// Without RespectIgnoreDifferences, ignoreDifferences only keeps a change from starting a sync, and any later one applies it.
+// IgnoredFields needs the option RespectIgnoreDifferences. Without it, ignoreDifferences only keeps a change from
+// starting a sync, and any later sync applies the change.
 func (a application) IgnoredFields(o *manifest.Object) (pointers []string) {
 	if !slices.Contains(a.syncOptions(), "RespectIgnoreDifferences=true") {
 		return nil
@@ -32,14 +33,15 @@ func (a application) IgnoredFields(o *manifest.Object) (pointers []string) {
 	return pointers
 }
 
-// An Application that is synced by hand is taken to be synced with pruning.
+// WhyNotPruned assumes that an Application which is synced by hand is synced with pruning.
 func (a application) WhyNotPruned(o Applied) string {
 	automated := yamlnode.Get(a.spec, "syncPolicy", "automated")
 	isAutomated := yamlnode.IsMapping(automated) && yamlnode.TextAt(automated, "enabled") != "false"
+	prunes := yamlnode.IsTrue(yamlnode.Get(automated, "prune"))
 	return cmp.Or(
 		a.optionIsFalse(o.Object, "Prune"),
 		reasonIf(hook.SyncOf(o.Object).IsHook && !isDeletedOnSuccess(o.Object), "Argo CD does not prune a hook"),
-		a.setting(isAutomated && !yamlnode.IsTrue(yamlnode.Get(automated, "prune")), "lacks automated.prune, so only a sync by hand prunes it"),
+		a.setting(isAutomated && !prunes, "lacks automated.prune, so only a sync by hand prunes it"),
 	)
 }
 
@@ -54,7 +56,8 @@ func (a application) WhyOrphaned(o Applied) string {
 
 const resourcesFinalizer = "resources-finalizer.argocd.argoproj.io"
 
-// cascades reports whether the Application has the finalizer. A set adds it to those whose template has none.
+// cascades reports whether the Application has the finalizer that deletes its objects with it.
+// An ApplicationSet adds that finalizer to each Application whose template has none.
 func (a application) cascades() bool {
 	finalizers := finalizersOf(a.unit.Deployer)
 	if set := a.unit.Parent.Deployer; len(finalizers) == 0 && set != nil && set.GroupKind() == deployer.ApplicationSet {
@@ -74,7 +77,7 @@ func (a application) syncOptions() []string {
 	return yamlnode.Texts(yamlnode.Get(a.spec, "syncPolicy", "syncOptions"))
 }
 
-// optionIsFalse lets the object's own sync option win over the Application's.
+// optionIsFalse returns a reason if a sync option is false. The object's own option wins over the Application's.
 func (a application) optionIsFalse(o *manifest.Object, name string) string {
 	if argoOption(o, name) != "" {
 		return argoOptionIsFalse(o, name)
@@ -86,7 +89,7 @@ func argoOptionIsFalse(o *manifest.Object, name string) string {
 	return reasonIf(argoOption(o, name) == "false", "it has the sync option "+name+"=false")
 }
 
-// argoOption is the value of a sync option in an object's annotation.
+// argoOption returns the value of a sync option in an object's annotation.
 func argoOption(o *manifest.Object, name string) string {
 	for _, option := range hook.Listed(o.Annotation(deployer.ArgoSyncOptions)) {
 		if value, isNamed := strings.CutPrefix(option, name+"="); isNamed {
@@ -96,8 +99,8 @@ func argoOption(o *manifest.Object, name string) string {
 	return ""
 }
 
-// applicationSet follows the set's own policy, which Argo CD heeds unless its controller is given one.
-type applicationSet struct{ usual }
+// applicationSet follows the set's own policy, which Argo CD honours unless its controller is given a policy.
+type applicationSet struct{ baseController }
 
 func (s applicationSet) WhyNotUpdated(*manifest.Object) string {
 	return s.policyIn("create-only", "create-delete")
@@ -107,7 +110,8 @@ func (s applicationSet) WhyNotPruned(Applied) string {
 	return s.policyIn("create-only", "create-update")
 }
 
-// Without a finalizer on the set, Kubernetes collects its Applications before the controller can release them.
+// WhyOrphaned needs a finalizer on the set. Without one, Kubernetes garbage-collects the set's Applications before
+// the controller can release them.
 func (s applicationSet) WhyOrphaned(o Applied) string {
 	return reasonIf(len(finalizersOf(s.unit.Deployer)) > 0, s.WhyNotPruned(o))
 }

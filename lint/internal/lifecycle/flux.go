@@ -12,11 +12,11 @@ import (
 )
 
 // kustomization follows apply, prune and finalize of kustomize-controller.
-type kustomization struct{ usual }
+type kustomization struct{ baseController }
 
 func (k kustomization) WhyPaused() string { return k.whySuspended() }
 
-func (u usual) whySuspended() string {
+func (u baseController) whySuspended() string {
 	return u.setting(yamlnode.IsTrue(yamlnode.Get(u.spec, "suspend")), "is suspended")
 }
 
@@ -54,24 +54,33 @@ func (k kustomization) WhyOrphaned(o Applied) string {
 }
 
 func whyFluxIgnores(o *manifest.Object) string {
-	return cmp.Or(marked(o, deployer.FluxPrefix+"reconcile", "disabled"), marked(o, deployer.FluxPrefix+"ssa", "Ignore"))
+	return cmp.Or(
+		reasonIfMarked(o, deployer.FluxPrefix+"reconcile", "disabled"),
+		reasonIfMarked(o, deployer.FluxPrefix+"ssa", "Ignore"),
+	)
 }
 
 func whyFluxDoesNotUpdate(o *manifest.Object) string {
-	return cmp.Or(whyFluxIgnores(o), marked(o, deployer.FluxPrefix+"ssa", "IfNotPresent"))
+	return cmp.Or(whyFluxIgnores(o), reasonIfMarked(o, deployer.FluxPrefix+"ssa", "IfNotPresent"))
 }
 
 func whyFluxKeeps(o Applied) string {
-	// Flux looks for the mark in the cluster, and never applies an object that it is told to ignore.
+	// Flux reads this setting from the object in the cluster, and never applies an object that it is told to ignore.
 	if ignored := whyFluxIgnores(o.Object); ignored != "" {
 		return ignored + ", which must be set in the cluster too"
 	}
-	return marked(o.Object, deployer.FluxPrefix+"prune", "disabled")
+	return reasonIfMarked(o.Object, deployer.FluxPrefix+"prune", "disabled")
 }
 
-// isTarget reports whether a selector in kustomize's form takes an object. An absent one takes all.
+// isTarget reports whether a selector in kustomize's form matches an object. An absent selector matches all.
 func isTarget(target *yaml.Node, o *manifest.Object) bool {
-	texts := map[string]string{"group": o.Group, "version": o.Version, "kind": o.Kind, "name": o.Name(), "namespace": o.Namespace()}
+	texts := map[string]string{
+		"group":     o.Group,
+		"version":   o.Version,
+		"kind":      o.Kind,
+		"name":      o.Name(),
+		"namespace": o.Namespace(),
+	}
 	for key, text := range texts {
 		if !deployer.TargetMatches(target, key, text) {
 			return false
@@ -85,22 +94,22 @@ func isTarget(target *yaml.Node, o *manifest.Object) bool {
 }
 
 // resourceSet follows Flux Operator's published specification.
-type resourceSet struct{ usual }
+type resourceSet struct{ baseController }
 
 func (r resourceSet) WhyPaused() string { return r.whyNotReconciled() }
 
-func (u usual) whyNotReconciled() string {
+func (u baseController) whyNotReconciled() string {
 	const key = deployer.FluxOperator + "/reconcile"
 	return u.setting(u.unit.Deployer.Annotation(key) == "disabled", "has "+key+": disabled")
 }
 
 func (resourceSet) WhyNotPruned(o Applied) string {
-	return marked(o.Object, deployer.FluxOperator+"/prune", "disabled")
+	return reasonIfMarked(o.Object, deployer.FluxOperator+"/prune", "disabled")
 }
 
 func (r resourceSet) WhyOrphaned(o Applied) string { return r.WhyNotPruned(o) }
 
-type fluxInstance struct{ usual }
+type fluxInstance struct{ baseController }
 
 func (f fluxInstance) WhyPaused() string { return f.whyNotReconciled() }
 

@@ -13,7 +13,7 @@ import (
 )
 
 // helmRelease follows applyCRDs and reconcileDelete of helm-controller, and Helm's upgrade and uninstall.
-type helmRelease struct{ usual }
+type helmRelease struct{ baseController }
 
 func (h helmRelease) WhyPaused() string { return h.whySuspended() }
 
@@ -24,25 +24,26 @@ func (h helmRelease) WhyNotCreated(o *manifest.Object) string {
 	)
 }
 
-// Flux runs a release's tests, if it has them, after each upgrade.
+// isSkippedByUpgrade reports whether a hook does not run on an upgrade. Flux runs a release's tests after each one.
 func isSkippedByUpgrade(h *hook.Hook) bool {
 	return h != nil && !slices.ContainsFunc([]string{"pre-upgrade", "post-upgrade", "test", "test-success"}, h.At)
 }
 
-// Create leaves an existing CRD alone only on the client. On the server it is an apply, which updates.
+// WhyNotUpdated depends on how the release is applied. The policy Create leaves an existing CRD alone only with
+// client-side apply. With server-side apply it updates the CRD.
 func (h helmRelease) WhyNotUpdated(o *manifest.Object) string {
 	onlyCreates := h.unit.IsChartCRD(o) && h.crdPolicy() == "Create" && h.upgradesOnClient()
 	return cmp.Or(h.WhyNotCreated(o), h.setting(onlyCreates, "lacks upgrade.crds: CreateReplace"))
 }
 
-// Flux's docs give Skip as the default, but its code has Create.
+// crdPolicy returns upgrade.crds. Flux's docs give Skip as the default, but its code has Create.
 func (h helmRelease) crdPolicy() string {
 	return cmp.Or(yamlnode.TextAt(h.spec, "upgrade", "crds"), "Create")
 }
 
 func (h helmRelease) upgradesOnClient() bool {
-	way := cmp.Or(yamlnode.TextAt(h.spec, "upgrade", "serverSideApply"), "auto")
-	return way == "disabled" || way == "auto" && h.unit.Apply.Mode != unit.ServerSide
+	setting := cmp.Or(yamlnode.TextAt(h.spec, "upgrade", "serverSideApply"), "auto")
+	return setting == "disabled" || setting == "auto" && h.unit.Apply.Mode != unit.ServerSide
 }
 
 func (helmRelease) WhyNotPruned(o Applied) string { return whyHelmKeeps(o) }
@@ -63,7 +64,7 @@ func keptByPolicy(o *manifest.Object) string {
 	return reasonIf(o.Annotation(key) == "keep", "it has "+key+": keep")
 }
 
-// isDeletedOnSuccess holds for a hook that is gone once it has run.
+// isDeletedOnSuccess reports whether a hook is deleted once it has run.
 func isDeletedOnSuccess(o *manifest.Object) bool {
 	return strings.Contains(o.Annotation("helm.sh/hook-delete-policy"), "hook-succeeded") ||
 		strings.Contains(o.Annotation(hook.ArgoDeletePolicy), "HookSucceeded")
@@ -75,7 +76,8 @@ func WhyReinstalled(before, after *unit.Unit) string {
 		return ""
 	}
 	was, now := targetOf(before), targetOf(after)
-	upgradesInPlace := yamlnode.TextAt(after.Deployer.Node, "spec", "upgrade", "chartNameChangeStrategy") == "InPlaceUpdate"
+	strategy := yamlnode.TextAt(after.Deployer.Node, "spec", "upgrade", "chartNameChangeStrategy")
+	upgradesInPlace := strategy == "InPlaceUpdate"
 	changed := cmp.Or(
 		reasonIf(was.namespace != now.namespace, "target namespace"),
 		reasonIf(was.storage != now.storage, "storage namespace"),
@@ -90,15 +92,16 @@ func IsRelease(u *unit.Unit) bool {
 	return u.Deployer != nil && u.Deployer.GroupKind() == deployer.HelmRelease
 }
 
-// releaseTarget tells one installation from another. The chart is empty if it is not known.
+// releaseTarget identifies an installation of a chart. The chart is empty if it is not known.
 type releaseTarget struct{ name, namespace, storage, chart string }
 
 func targetOf(u *unit.Unit) releaseTarget {
 	release := u.Deployer
+	storage := yamlnode.TextAt(release.Node, "spec", "storageNamespace")
 	return releaseTarget{
 		name:      deployer.ReleaseName(release.Node),
 		namespace: u.Namespace,
-		storage:   cmp.Or(yamlnode.TextAt(release.Node, "spec", "storageNamespace"), release.Namespace(), u.Parent.Namespace),
+		storage:   cmp.Or(storage, release.Namespace(), u.Parent.Namespace),
 		chart:     u.ChartName,
 	}
 }

@@ -1,5 +1,5 @@
-// Package lifecycle knows which objects Flux, Helm and Argo CD leave alone, and which they delete.
-// Each answer is a reason that a plan can show. An empty one means that the controller does the usual thing.
+// Package lifecycle knows which objects Flux, Helm and Argo CD create, leave alone and delete.
+// Most answers are reasons that a plan can show. An empty reason means that the controller does the usual thing.
 package lifecycle
 
 import (
@@ -18,7 +18,7 @@ type Controller interface {
 	WhyNotCreated(o *manifest.Object) string
 	// WhyNotUpdated says why an object that the cluster has is not applied.
 	WhyNotUpdated(o *manifest.Object) string
-	// IgnoredFields has the JSON pointers of the fields that an update leaves as they are.
+	// IgnoredFields returns the JSON pointers of the fields that an update leaves as they are.
 	IgnoredFields(o *manifest.Object) []string
 	// WhyNotPruned says why an object stays in the cluster when it leaves the unit.
 	WhyNotPruned(o Applied) string
@@ -29,16 +29,16 @@ type Controller interface {
 // Applied is an object of the previous state.
 type Applied struct {
 	*manifest.Object
-	// IsChartCRD says that it came from a chart's crds/.
+	// IsChartCRD means that the object came from a chart's crds folder.
 	IsChartCRD bool
 }
 
-// Of gives a unit's controller.
+// Of returns a unit's controller.
 func Of(u *unit.Unit) Controller {
 	if u.Deployer == nil {
-		return unknown{isChart: u.IsChart}
+		return unknownController{isChart: u.IsChart}
 	}
-	d := usual{unit: u, spec: u.Deployer.Get("spec")}
+	d := baseController{unit: u, spec: u.Deployer.Get("spec")}
 	switch u.Deployer.GroupKind() {
 	case deployer.FluxKustomization:
 		return kustomization{d}
@@ -56,22 +56,23 @@ func Of(u *unit.Unit) Controller {
 	return d
 }
 
-// usual applies every object, and deletes each that leaves. The other controllers embed it, and say where they differ.
-type usual struct {
+// baseController applies every object, and deletes each that leaves its unit.
+// The other controllers embed it, and override the methods in which they differ.
+type baseController struct {
 	unit *unit.Unit
-	// spec is the deployer's.
+	// spec is the spec of the unit's deployer.
 	spec *yaml.Node
 }
 
-func (usual) WhyPaused() string                       { return "" }
-func (usual) WhyNotCreated(*manifest.Object) string   { return "" }
-func (usual) WhyNotUpdated(*manifest.Object) string   { return "" }
-func (usual) IgnoredFields(*manifest.Object) []string { return nil }
-func (usual) WhyNotPruned(Applied) string             { return "" }
-func (usual) WhyOrphaned(Applied) string              { return "" }
+func (baseController) WhyPaused() string                       { return "" }
+func (baseController) WhyNotCreated(*manifest.Object) string   { return "" }
+func (baseController) WhyNotUpdated(*manifest.Object) string   { return "" }
+func (baseController) IgnoredFields(*manifest.Object) []string { return nil }
+func (baseController) WhyNotPruned(Applied) string             { return "" }
+func (baseController) WhyOrphaned(Applied) string              { return "" }
 
-// setting gives a reason that lies in the deployer, if it holds.
-func (u usual) setting(holds bool, text string) string {
+// setting returns a reason that blames a setting of the deployer, or "" unless the condition holds.
+func (u baseController) setting(holds bool, text string) string {
 	return reasonIf(holds, "its "+u.unit.Deployer.Kind+" "+text)
 }
 
@@ -82,7 +83,7 @@ func reasonIf(holds bool, reason string) string {
 	return reason
 }
 
-// marked gives a reason if an object has a setting of Flux.
-func marked(o *manifest.Object, key, value string) string {
+// reasonIfMarked returns a reason if an object has one of Flux's settings, and otherwise "".
+func reasonIfMarked(o *manifest.Object, key, value string) string {
 	return reasonIf(deployer.TellsFlux(o.Node, key, value), "it has "+key+": "+value)
 }

@@ -33,13 +33,19 @@ func unitOf(deployer string) *unit.Unit {
 }
 
 func annotated(annotations string) *manifest.Object {
-	return parse("{apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: {tier: web}, annotations: {" + annotations + "}}}")
+	metadata := "{name: a, labels: {tier: web}, annotations: {" + annotations + "}}"
+	return parse("{apiVersion: v1, kind: ConfigMap, metadata: " + metadata + "}")
 }
 
-// answers has a letter for each reason that a controller gives: paused, not created, not updated, not pruned and orphaned.
+// answers returns a letter for each reason that a controller gives:
+// S for paused, C for not created, U for not updated, P for not pruned and O for orphaned.
 func answers(u *unit.Unit, o *manifest.Object) (letters string) {
-	c, applied := lifecycle.Of(u), lifecycle.Applied{Object: o, IsChartCRD: u.IsChartCRD(o)}
-	for i, reason := range []string{c.WhyPaused(), c.WhyNotCreated(o), c.WhyNotUpdated(o), c.WhyNotPruned(applied), c.WhyOrphaned(applied)} {
+	c := lifecycle.Of(u)
+	applied := lifecycle.Applied{Object: o, IsChartCRD: u.IsChartCRD(o)}
+	reasons := []string{
+		c.WhyPaused(), c.WhyNotCreated(o), c.WhyNotUpdated(o), c.WhyNotPruned(applied), c.WhyOrphaned(applied),
+	}
+	for i, reason := range reasons {
 		if reason != "" {
 			letters += string("SCUPO"[i])
 		}
@@ -103,14 +109,22 @@ func TestControllers(t *testing.T) {
 		"Argo CD: the policies of applicationset/utils": {
 			{"ApplicationSet spec: {}", "", ""},
 			{"ApplicationSet spec: {syncPolicy: {applicationsSync: create-only}}", "", "UP"},
-			{"ApplicationSet metadata: {finalizers: [a]}, spec: {syncPolicy: {applicationsSync: create-update}}", "", "PO"},
+			{
+				"ApplicationSet metadata: {finalizers: [a]}, spec: {syncPolicy: {applicationsSync: create-update}}",
+				"", "PO",
+			},
 		},
 		"Flux Operator's specification": {
 			{"ResourceSet spec: {}", "fluxcd.controlplane.io/prune: disabled", "PO"},
 			{"ResourceSet metadata: {annotations: {fluxcd.controlplane.io/reconcile: disabled}}", "", "S"},
 			{"FluxInstance spec: {}", "", "O"},
 		},
-		"no deployer": {{"", "", ""}, {"", fluxKeep, "PO"}, {"", helmKeep, "PO"}, {"", syncOption + "Prune=false", "PO"}},
+		"no deployer": {
+			{"", "", ""},
+			{"", fluxKeep, "PO"},
+			{"", helmKeep, "PO"},
+			{"", syncOption + "Prune=false", "PO"},
+		},
 	} {
 		for _, c := range cases {
 			if got := answers(unitOf(c.deployer), annotated(c.annotations)); got != c.want {
@@ -128,7 +142,8 @@ func TestChartCRDs(t *testing.T) {
 		"serverSideApply: disabled": "UPO",
 		"serverSideApply: disabled, crds: CreateReplace": "PO",
 	} {
-		u, o := unitOf("HelmRelease spec: {upgrade: {"+upgrade+"}}"), annotated("")
+		u := unitOf("HelmRelease spec: {upgrade: {" + upgrade + "}}")
+		o := annotated("")
 		u.ChartCRDs = map[*yamltext.Source]bool{o.Tree.Document.Source: true}
 		if got := answers(u, o); got != want {
 			t.Errorf("{%s} gives %q, want %q", upgrade, got, want)

@@ -6,21 +6,22 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
-// unknown applies a unit that has no deployer. An object's mark for some tool is taken to show that this tool applies it.
-type unknown struct {
-	usual
+// unknownController is the controller of a unit that has no deployer.
+// If an object has a setting for some tool, that tool is assumed to apply it.
+type unknownController struct {
+	baseController
 	isChart bool
 }
 
-func (unknown) WhyNotCreated(o *manifest.Object) string { return whyFluxIgnores(o) }
+func (unknownController) WhyNotCreated(o *manifest.Object) string { return whyFluxIgnores(o) }
 
-func (unknown) WhyNotUpdated(o *manifest.Object) string { return whyFluxDoesNotUpdate(o) }
+func (unknownController) WhyNotUpdated(o *manifest.Object) string { return whyFluxDoesNotUpdate(o) }
 
-func (u unknown) WhyNotPruned(o Applied) string {
+func (u unknownController) WhyNotPruned(o Applied) string {
 	if u.isChart {
 		return cmp.Or(whyHelmKeeps(o), argoOptionIsFalse(o.Object, "Prune"))
 	}
 	return cmp.Or(whyFluxKeeps(o), keptByPolicy(o.Object), argoOptionIsFalse(o.Object, "Prune"))
 }
 
-func (u unknown) WhyOrphaned(o Applied) string { return u.WhyNotPruned(o) }
+func (u unknownController) WhyOrphaned(o Applied) string { return u.WhyNotPruned(o) }

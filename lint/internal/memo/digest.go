@@ -6,17 +6,17 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Digest stands for some content within one process. Its seeds are random, so no input can aim at a collision.
+// Digest is a hash of some content, valid within one process. Its seeds are random, so no input can force a collision.
 type Digest [2]uint64
 
 var seeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
 
-// OfText is the digest of some bytes.
+// OfText returns the digest of some bytes.
 func OfText(text []byte) Digest {
 	return Digest{maphash.Bytes(seeds[0], text), maphash.Bytes(seeds[1], text)}
 }
 
-// With is the digest of what d stands for, followed by a value that holds no pointer.
+// With returns the digest of d's content followed by a value, which must contain no pointer.
 func With[T comparable](d Digest, value T) Digest {
 	type pair struct {
 		before Digest
@@ -26,7 +26,7 @@ func With[T comparable](d Digest, value T) Digest {
 	return Digest{maphash.Comparable(seeds[0], both), maphash.Comparable(seeds[1], both)}
 }
 
-// OfNode is the digest of what a node means, wherever it stands and however it is spelt.
+// OfNode returns the digest of a node's content. It ignores position, style and comments.
 func OfNode(n *yaml.Node) Digest { return withNode(Digest{}, n) }
 
 func withNode(d Digest, n *yaml.Node) Digest {

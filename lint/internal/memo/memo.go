@@ -1,4 +1,4 @@
-// Package memo keeps results from one run of the lint stage to the next, under digests of what they were made from.
+// Package memo caches results from one run of the lint stage to the next, keyed by digests of their inputs.
 package memo
 
 import (
@@ -8,7 +8,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/aging"
 )
 
-// Map works out the value of each key once, and forgets the keys that recent runs did not use.
+// Map computes the value of each key once, and forgets the keys that recent runs did not use.
 // It is safe for concurrent use, and the zero Map is ready.
 type Map[Key comparable, Value any] struct {
 	mutex   sync.Mutex
@@ -20,7 +20,7 @@ type entry[Value any] struct {
 	age   aging.Age
 }
 
-// Get returns a key's value, which the first caller's work gives. If that panics, a later caller tries again.
+// Get returns a key's value, which the first caller's work computes. If that panics, a later caller tries again.
 func (m *Map[Key, Value]) Get(key Key, work func() Value) Value {
 	hasReturned := false
 	defer func() {
@@ -63,7 +63,7 @@ func (m *Map[Key, Value]) Peek(key Key) (value Value, known bool) {
 	return m.Get(key, found.value), true
 }
 
-// Fits reports whether the map has a key already, or is below a number of keys.
+// Fits reports whether the map has a key already, or has fewer than maxKeys keys.
 func (m *Map[Key, Value]) Fits(key Key, maxKeys int) bool {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()

@@ -15,12 +15,12 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// environment has only those of the server's libraries that the rules use, since each takes time to set up.
+// environment has only the server's CEL libraries that the rules use, since each takes time to set up.
 var environment = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(cel.OptionalTypes(), ext.Strings(), library.Quantity(), library.IP())
 })
 
-// compile checks no types, so that one program serves every kind, version and given CRD.
+// compile skips type checking, so that one program serves every kind, version and user-supplied CRD.
 func compile(expression string) (cel.Program, error) {
 	env, err := environment()
 	if err != nil {
@@ -36,15 +36,16 @@ func compile(expression string) (cel.Program, error) {
 // maxReads limits the work on one object, since some expressions compare each item of a list with all others.
 const maxReads = 200_000
 
-// evaluator runs the expressions about one object. It shows them nodes only as they read them.
+// evaluator runs the expressions about one object. It converts a node to a CEL value only when an expression reads it.
 type evaluator struct {
 	isOpaque func(text string) bool
 	reads    int
-	// readOpaque is about the current expression.
+	// readOpaque means that the current expression has read an opaque value.
 	readOpaque bool
 }
 
-// holds is false if the answer rests on a value that is filled in later. The summary counts those as not judged.
+// holds evaluates a rule's expression. It returns false if the expression reads a value that is filled in later.
+// The summary counts such values as not judged.
 func (e *evaluator) holds(r *rule, variables map[string]*yaml.Node) (bool, error) {
 	program, err := r.program()
 	if err != nil {

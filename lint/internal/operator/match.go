@@ -12,7 +12,7 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// subject is an object under the rules of its project.
+// subject is an object that is checked against the rules of its project.
 type subject struct {
 	*check.Subject
 	// object is what the rules read: the manifest, or what the server makes of it.
@@ -39,7 +39,8 @@ func hasAll(v value, paths []string) bool {
 	return !slices.ContainsFunc(paths, func(path string) bool { return !v.has(path) })
 }
 
-// lacksAll is false where a placeholder or another release's field may stand for one of the fields.
+// lacksAll reports whether none of the fields is set. It returns false if the value has an unknown key,
+// which may be a placeholder or a newer name for one of them.
 func (s subject) lacksAll(v value, fields []string) bool {
 	if len(fields) == 0 {
 		return true
@@ -55,7 +56,7 @@ func (s subject) hasUnknownField(mapping *yaml.Node) bool {
 	})
 }
 
-// identity is some fields of an item, as JSON, and the first item of its list.
+// identity is the key by which repeats are found: some fields of an item as JSON, and its list's first item.
 type identity struct {
 	first  *yaml.Node
 	fields string
@@ -78,7 +79,7 @@ func (s subject) isRepeat(item value, fields []string, seen map[identity]bool) b
 	return wasSeen && yamlnode.IsMapping(item.node) && !s.IsOpaque(id.fields)
 }
 
-// previous is what the object's earlier state has in the place of a node, or nil.
+// previous returns the node at the same path in the object's previous state, or nil.
 func (s subject) previous(n *yaml.Node) *yaml.Node {
 	if s.Previous() == nil {
 		return nil
@@ -95,9 +96,9 @@ func (s subject) isChanged(n *yaml.Node) bool {
 	return isSet(old) && !yamlnode.Equal(old, n) && s.CountOpaque(old)+s.CountOpaque(n) == 0
 }
 
-// isForgiven follows the server, which lets an update keep what breaks a CRD's rule. It pairs no items of most lists,
-// so the outermost list around the node must be as it was, or else the spec.
-func (s subject) isForgiven(n *yaml.Node) bool {
+// isRatcheted models validation ratcheting, by which the server lets an update keep a value that breaks a CRD's rule.
+// It cannot pair the items of most lists, so the outermost list around the node, or else the spec, must be unchanged.
+func (s subject) isRatcheted(n *yaml.Node) bool {
 	whole := s.object.Get("spec")
 	for _, step := range slices.Backward(s.object.Steps(n)) {
 		if yamlnode.IsList(step.Parent) {
@@ -107,7 +108,7 @@ func (s subject) isForgiven(n *yaml.Node) bool {
 	return yamlnode.Equal(whole, s.previous(whole))
 }
 
-// isRefused asks the rule's expression about a candidate.
+// isRefused evaluates the rule's expression on a candidate. A rule without an expression refuses every candidate.
 func (s subject) isRefused(expressions *evaluator, r *rule, v value) (bool, error) {
 	if r.When == "" {
 		return true, nil

@@ -15,11 +15,18 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
 
-// Refused is also reported by families that need code to tell.
+// Refused is also reported by other families, for the checks that need Go code.
 var Refused = &finding.Rule{
 	Name: "operator/refused", Severity: finding.Error,
 	Reason: "A catalog project's webhook, CEL rule or controller refuses what its schema accepts.",
 	Remedy: "Follow the help. The message names the release that it rests on; if yours differs, exempt the line.",
+}
+
+// LikelyRefused is Refused as a warning, for what a controller refuses unless its flags are unusual.
+var LikelyRefused = &finding.Rule{
+	Name: Refused.Name, Severity: finding.Warning,
+	Reason: Refused.Reason,
+	Remedy: Refused.Remedy,
 }
 
 // Family must come after the server's verdict, since its rules are for objects that fit their schema.
@@ -31,7 +38,8 @@ type refusal struct {
 	value
 }
 
-func (r refusal) line() *yaml.Node { return cmp.Or(r.find(r.At), r.node) }
+// reportedNode returns the node on which the refusal is reported.
+func (r refusal) reportedNode() *yaml.Node { return cmp.Or(r.find(r.At), r.node) }
 
 func judge(s *check.Subject) {
 	if s.Type == nil || s.Type.BuiltIn() || s.Unfinished {
@@ -56,7 +64,7 @@ func judge(s *check.Subject) {
 	}
 }
 
-// apply gives the rules that the object breaks, and those whose expression failed.
+// apply returns the rules that the object breaks, and the rules whose expression could not be evaluated.
 func (s subject) apply(targets []target) (refusals, undecided []refusal) {
 	expressions := &evaluator{isOpaque: s.IsOpaque}
 	for _, t := range targets {
@@ -67,7 +75,7 @@ func (s subject) apply(targets []target) (refusals, undecided []refusal) {
 			switch isBroken, err := s.isRefused(expressions, t.rule, v); {
 			case err != nil:
 				undecided = append(undecided, refusal{t.rule, v})
-			case isBroken && (t.By != byCRD || !s.isForgiven(v.node)):
+			case isBroken && (t.By != byCRD || !s.isRatcheted(v.node)):
 				refusals = append(refusals, refusal{t.rule, v})
 			}
 		}
@@ -75,8 +83,8 @@ func (s subject) apply(targets []target) (refusals, undecided []refusal) {
 	return refusals, undecided
 }
 
-// withoutAccepted asks the rules again, about the object as mutating policies and the merge of an update leave it.
-// That is what the project sees, but only the manifest has lines to point to.
+// withoutAccepted drops the refusals that no longer hold after mutating policies and the merge of an update.
+// The project sees that form of the object, but only the manifest has lines to point to, so the rules run on both.
 func (s subject) withoutAccepted(refusals []refusal, rules kindRules) []refusal {
 	if len(refusals) == 0 {
 		return nil
@@ -93,6 +101,7 @@ func (s subject) withoutAccepted(refusals []refusal, rules kindRules) []refusal 
 	return slices.DeleteFunc(refusals, func(r refusal) bool { return !remains[r.rule] })
 }
 
+// optsOut reports whether the object or its Namespace has one of the settings that skip the project's webhook.
 func (s subject) optsOut(marks map[string]string) bool {
 	for key, value := range marks {
 		labels, _ := s.Cluster.NamespaceLabels(s.ScopedNamespace)
@@ -103,14 +112,15 @@ func (s subject) optsOut(marks map[string]string) bool {
 	return false
 }
 
-// report gives each field the first rule that it breaks. An object that is only a patch or a template has none.
+// report reports, for each field, the first rule that it breaks. It reports nothing for a patch or a template.
 func (s subject) report(refusals, undecided []refusal) {
-	if slices.ContainsFunc(refusals, func(r refusal) bool { return s.ExcuseAsGap(r.line(), cmp.Or(r.Without...)) }) {
+	isExcused := func(r refusal) bool { return s.ExcuseAsPartial(r.reportedNode(), cmp.Or(r.Without...)) }
+	if slices.ContainsFunc(refusals, isExcused) {
 		return
 	}
 	reported := map[*yaml.Node]bool{}
 	for _, r := range refusals {
-		if at := r.line(); !reported[at] {
+		if at := r.reportedNode(); !reported[at] {
 			reported[at] = true
 			s.Add(s.describe(r))
 		}
@@ -123,17 +133,18 @@ func (s subject) report(refusals, undecided []refusal) {
 		// CEL's own error is left out, since it may quote a secret.
 		const message = "a value here has an unexpected form or size, so a rule of %s could not be checked"
 		first := undecided[0]
-		s.Add(s.Finding(finding.Unchecked, first.line(), message, project).WithHelp("the rule: " + first.Message))
+		f := s.Finding(finding.Unchecked, first.reportedNode(), message, project)
+		s.Add(f.WithHelp("the rule: " + first.Message))
 	}
 }
 
 func (s subject) describe(r refusal) finding.Finding {
-	f := s.Finding(Refused, r.line(), "%s (as of %s)", r.Message, s.catalogKind.Project()).WithHelp(r.Help)
+	f := s.Finding(Refused, r.reportedNode(), "%s (as of %s)", r.Message, s.catalogKind.Project()).WithHelp(r.Help)
 	switch {
 	case admission.MutationMayFix(admission.Verdict.Of(s.Subject), f):
 		return f.WithRule(finding.Unchecked).WithHelp(admission.MutationMayFixHelp)
-	case placeholder.In(r.line().Value, placeholder.Variable) && !s.IsOpaque(r.line().Value):
-		return f.WithHelp(s.FitHelp(yamlnode.PlaceholderHelp))
+	case placeholder.In(r.reportedNode().Value, placeholder.Variable) && !s.IsOpaque(r.reportedNode().Value):
+		return f.WithHelp(s.AdjustHelp(yamlnode.PlaceholderHelp))
 	}
 	return f
 }

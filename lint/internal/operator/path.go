@@ -8,7 +8,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// path has the alternatives of each step, as in spec.storage|walStorage.size.
+// path lists the alternative keys of each step, as in spec.storage|walStorage.size.
 type path [][]string
 
 const (
@@ -28,11 +28,11 @@ func parsePath(text string) (steps path) {
 // value is a node that a path leads to.
 type value struct {
 	node *yaml.Node
-	// earlier has the items before it, if it is an item of a list.
+	// earlier lists the items before the node, if it is an item of a list.
 	earlier []*yaml.Node
 }
 
-// follow visits each value at the end of a path that is set.
+// follow calls visit for each value that the path leads to and that is set.
 func (v value) follow(steps path, visit func(value)) {
 	switch {
 	case !isSet(v.node):
@@ -60,7 +60,7 @@ func (v value) follow(steps path, visit func(value)) {
 	}
 }
 
-// find gives the first node at a path, or nil.
+// find returns the first node at a path, or nil.
 func (v value) find(text string) (first *yaml.Node) {
 	v.follow(parsePath(text), func(found value) {
 		if first == nil {
@@ -72,7 +72,7 @@ func (v value) find(text string) (first *yaml.Node) {
 
 func (v value) has(text string) bool { return v.find(text) != nil }
 
-// isSet is false for what an operator's Go types cannot tell from an absent field. An empty mapping is set.
+// isSet is false for a value that an operator's Go types treat as absent. An empty mapping counts as set.
 func isSet(n *yaml.Node) bool {
 	switch {
 	case yamlnode.IsNull(n):

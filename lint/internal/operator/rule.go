@@ -14,9 +14,9 @@ import (
 	"github.com/slipway-krm/slipway/schemas"
 )
 
-// ruleFile is one of schemas/rules. docs/operators.md describes the format.
+// ruleFile is a file in schemas/rules. docs/operators.md describes the format.
 type ruleFile struct {
-	// OptOut has the annotations, or the labels of a Namespace, with which an object skips the project's webhook.
+	// OptOut lists the annotations, or the labels of a Namespace, with which an object skips the project's webhook.
 	OptOut map[string]string `yaml:"optOut"`
 	Rules  []*rule
 }
@@ -25,17 +25,19 @@ type ruleFile struct {
 type rule struct {
 	Message, Help string
 	By            refuser
-	// In has paths whose first step is the kind. At leads from such a value to the faulty line.
+	// In lists the paths of the values to check. The first step of each is the kind.
 	In []string
+	// At is the path from such a value to the field on which the finding is reported.
 	At string
 
-	// With, Without and Repeats name fields. They spare most objects the cost of compiling When.
+	// With, Without and Repeats are conditions on fields. They spare most objects the cost of compiling When.
 	With, Without, Repeats []string
-	// Contains is a part of a string.
+	// Contains is a substring that the value must have.
 	Contains string
-	// Changed says that the rule is for an update which changes the value.
+	// Changed means that the rule applies only to an update that changes the value.
 	Changed bool
-	When    string
+	// When is a CEL expression that must be true of the value.
+	When string
 
 	program func() (cel.Program, error)
 }

@@ -14,7 +14,7 @@ var (
 	runtimeClass  = schema.GroupKind{Group: "node.k8s.io", Kind: "RuntimeClass"}
 )
 
-// These readers give what the server must have before it takes an object, even in a dry run.
+// The readers in this file list what the server must have before it accepts an object, even in a dry run.
 
 func kindOf(e *index.Entry) []link {
 	if !strings.Contains(e.Group, ".") {
@@ -30,8 +30,8 @@ func namespaceOf(e *index.Entry) []link {
 	return []link{{target: namespaceRef(e.ScopedNamespace())}}
 }
 
-// ofPodAdmission has what the admission plugins look up for a pod.
-var ofPodAdmission = []reader{
+// podAdmissionReaders reads the references that the admission plugins look up for a pod.
+var podAdmissionReaders = []reader{
 	references(reftable.ServiceAccount.Kind),
 	named("spec/priorityClassName", priorityClass),
 	named("spec/runtimeClassName", runtimeClass),
@@ -41,5 +41,5 @@ func lookedUpFor(e *index.Entry) []link {
 	if e.GroupKind() != (schema.GroupKind{Kind: "Pod"}) {
 		return nil
 	}
-	return read(e, ofPodAdmission)
+	return read(e, podAdmissionReaders)
 }

@@ -11,20 +11,21 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
 
-// The words under which Argo CD's ConfigMap, and its operator's resource, have tests of health.
+// The keys under which Argo CD's ConfigMap, and its operator's custom resource, define custom health checks.
 const (
 	customizations = "resource.customizations"
 	operatorChecks = "resourceHealthChecks"
 )
 
-// healthTests are the documents that may have such tests. They are searched as text, to reach a chart's values.
-type healthTests struct {
+// healthCheckDocuments holds the documents that may define custom health checks.
+// They are searched as text, so that a check within a chart's values is found too.
+type healthCheckDocuments struct {
 	documents []*yamltext.Document
 	known     lazy.Map[schema.GroupKind, bool]
 }
 
-var argoHealthTests = check.Once(func(run *check.Run) *healthTests {
-	tests := &healthTests{}
+var argoHealthChecks = check.Once(func(run *check.Run) *healthCheckDocuments {
+	tests := &healthCheckDocuments{}
 	for _, u := range run.Units {
 		if u.Mentions(customizations) || u.Mentions(operatorChecks) {
 			tests.documents = append(tests.documents, u.Documents().Documents...)
@@ -33,7 +34,8 @@ var argoHealthTests = check.Once(func(run *check.Run) *healthTests {
 	return tests
 })
 
-func (t *healthTests) has(kind schema.GroupKind) bool {
+// has reports whether Argo CD has a custom health check for a kind.
+func (t *healthCheckDocuments) has(kind schema.GroupKind) bool {
 	return t.known.Get(kind, func(schema.GroupKind) bool {
 		name := func(separator string) string { return strings.TrimPrefix(kind.Group+separator+kind.Kind, separator) }
 		return slices.ContainsFunc(t.documents, func(d *yamltext.Document) bool {

@@ -12,18 +12,18 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// chart says which CRDs a well-known chart brings.
+// chart says which CRDs a well-known chart installs.
 type chart struct {
 	// defines lists groups, or single kinds as KIND.GROUP, with spaces between them.
 	defines string
-	// switches lists the values that turn the CRDs on or off. If none is given, they are on unless isOptIn is set.
+	// switches lists the values that turn the CRDs on or off. If none is set, the CRDs are on unless isOptIn is.
 	switches string
 	isOptIn  bool
-	// isByProgram says that the chart's program makes the CRDs, so they are not seen even if the chart is pulled.
+	// isByProgram means that the chart's program creates the CRDs, so they are not seen even if the chart is pulled.
 	isByProgram bool
 }
 
-// charts leaves out network plugins, since a cluster has one before any controller runs.
+// charts lists well-known charts by name. It omits network plugins, since a cluster has one before any controller runs.
 var charts = map[string]chart{
 	"argo-cd": {
 		defines:  "Application.argoproj.io ApplicationSet.argoproj.io AppProject.argoproj.io",
@@ -77,7 +77,7 @@ func (c chart) hasKind(kind schema.GroupKind) bool {
 	return false
 }
 
-// chartsDefining is in no order.
+// chartsDefining lists the well-known charts that define a kind, in no particular order.
 func chartsDefining(kind schema.GroupKind) (names []string) {
 	for name, c := range charts {
 		if c.hasKind(kind) {
@@ -87,26 +87,28 @@ func chartsDefining(kind schema.GroupKind) (names []string) {
 	return names
 }
 
-// withUnseenSources adds the units that bring a kind's CRD without showing it.
-// If the CRD has any source then, it also adds those that only may.
-func (d *deployment) withUnseenSources(sources []source, kind schema.GroupKind) []source {
+// withHiddenProviders adds the units that are known to install a kind's CRD, although it is not among their objects.
+// If the CRD has any provider after that, it also adds the unbuilt units that only might install it.
+func (d *deployment) withHiddenProviders(providers []provider, kind schema.GroupKind) []provider {
 	var others []*rollout
 	for _, r := range d.rollouts {
-		if slices.ContainsFunc(r.unit.Wants, func(item cache.Item) bool { return r.bringsUnseen(item.Name, kind) }) {
-			sources = append(sources, source{event: r.start, unit: r.unit})
+		installsIt := func(item cache.Item) bool { return r.installsHiddenCRD(item.Name, kind) }
+		if slices.ContainsFunc(r.unit.Wants, installsIt) {
+			providers = append(providers, provider{event: r.start, unit: r.unit})
 		} else if r.unit.Missing != unit.Nothing {
 			others = append(others, r)
 		}
 	}
 	for _, r := range others {
-		if len(sources) > 0 && r.mayBring(kind) {
-			sources = append(sources, source{event: r.start, unit: r.unit})
+		if len(providers) > 0 && r.mayInstallCRD(kind) {
+			providers = append(providers, provider{event: r.start, unit: r.unit})
 		}
 	}
-	return sources
+	return providers
 }
 
-func (r *rollout) bringsUnseen(chartName string, kind schema.GroupKind) bool {
+// installsHiddenCRD reports whether the unit installs a kind's CRD through a well-known chart, without showing it.
+func (r *rollout) installsHiddenCRD(chartName string, kind schema.GroupKind) bool {
 	c, isKnown := charts[chartName]
 	if !isKnown || r.unit.Missing == unit.Nothing && !c.isByProgram || !c.hasKind(kind) {
 		return false
@@ -127,9 +129,9 @@ func (r *rollout) bringsUnseen(chartName string, kind schema.GroupKind) bool {
 	return slices.ContainsFunc(given, yamlnode.IsTrue) || len(given) == 0 && !c.isOptIn
 }
 
-// mayBring goes by the names of a unit that was not built, and of what it lacks.
-// They must speak of the kind's project, or of CRDs and of no other project.
-func (r *rollout) mayBring(kind schema.GroupKind) bool {
+// mayInstallCRD guesses whether a unit that was not built installs a kind's CRD. The names of the unit, its path
+// and its missing charts must mention the kind's project, or mention CRDs and no other project.
+func (r *rollout) mayInstallCRD(kind schema.GroupKind) bool {
 	own := strings.ToLower(r.name + " " + yamlnode.Text(r.spec("path")))
 	all := own
 	for _, item := range r.unit.Wants {

@@ -18,7 +18,8 @@ var (
 	claimKey     = lazy.Regexp(`(?i)claim|pvc`)
 )
 
-// needsToBind has a claim's class, and a pod if the class waits for one. A volume of the input may make both needless.
+// needsToBind lists what a claim needs to be bound: its StorageClass, and a pod if the class waits for a consumer.
+// A PersistentVolume in the input may make these unnecessary.
 func (d *deployment) needsToBind(claim *index.Entry) []*need {
 	at := claim.Object().Get("spec", "storageClassName")
 	classes := slices.DeleteFunc(d.all.Named(storageClass, index.Any), func(class *index.Entry) bool {
@@ -47,9 +48,10 @@ func (d *deployment) needsToBind(claim *index.Entry) []*need {
 	return needs
 }
 
-// findConsumers gives the objects whose pods may mount each claim. A release that is given its name may be one.
-func (d *deployment) findConsumers(namespace string) map[string][]source {
-	consumers := map[string][]source{}
+// findConsumers maps each claim's name to the objects whose pods may mount it.
+// These include a release that has the name among its values.
+func (d *deployment) findConsumers(namespace string) map[string][]provider {
+	consumers := map[string][]provider{}
 	for _, e := range d.all.All {
 		// The text of a list is not searched again for each of its items.
 		if e.ScopedNamespace() != namespace || e.Item == 0 && !claimKey().Match(e.Document.Body()) {
@@ -57,7 +59,7 @@ func (d *deployment) findConsumers(namespace string) map[string][]source {
 		}
 		yamlnode.Walk(e.Object().Get("spec"), func(key string, n *yaml.Node) bool {
 			if name := yamlnode.Text(n); name != "" && claimKey().MatchString(key) {
-				consumers[name] = append(consumers[name], d.sourceOf(e, false))
+				consumers[name] = append(consumers[name], d.providerOf(e, false))
 			}
 			return true
 		})

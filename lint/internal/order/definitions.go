@@ -9,13 +9,14 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/deployer"
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
-	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 	"github.com/slipway-krm/slipway/lint/internal/index"
+	"github.com/slipway-krm/slipway/lint/internal/lifecycle"
 )
 
 func namespaceRef(name string) index.Ref { return index.Ref{GroupKind: reftable.Namespace, Name: name} }
 
-// crdOf stands for a CRD by the kind that it defines, since only the CRD itself tells its plural.
+// crdOf returns a Ref for the CRD that defines a kind. The CRD's real name has the plural, which only the CRD knows,
+// so the Ref holds the group as its namespace and the kind as its name.
 func crdOf(kind schema.GroupKind) index.Ref {
 	return index.Ref{GroupKind: manifest.CRDKind, Namespace: kind.Group, Name: kind.Kind}
 }
@@ -24,7 +25,7 @@ func kindDefinedBy(crd index.Ref) schema.GroupKind {
 	return schema.GroupKind{Group: crd.Namespace, Kind: crd.Name}
 }
 
-// definedBy is zero unless the object is a CRD or a Namespace.
+// definedBy returns the Ref of a CRD or a Namespace, or the zero Ref for any other object.
 func definedBy(e *index.Entry) index.Ref {
 	switch {
 	case e.Definition != nil && e.Definition.CRD != nil:
@@ -35,35 +36,35 @@ func definedBy(e *index.Entry) index.Ref {
 	return index.Ref{}
 }
 
-// sourcesOf is for a CRD or a Namespace.
-func (d *deployment) sourcesOf(target index.Ref) []source {
-	return d.sources.Get(target, d.findSources)
+// providersOf returns the providers of a CRD or a Namespace.
+func (d *deployment) providersOf(target index.Ref) []provider {
+	return d.crdAndNamespaceProviders.Get(target, d.findProviders)
 }
 
-func (d *deployment) findSources(target index.Ref) (sources []source) {
+func (d *deployment) findProviders(target index.Ref) (providers []provider) {
 	if d.isInstalled(target) {
 		return nil
 	}
 	if target.GroupKind == reftable.Namespace {
 		for _, e := range d.all.Named(reftable.Namespace, target.Name) {
-			sources = append(sources, d.sourceOf(e, false))
+			providers = append(providers, d.providerOf(e, false))
 		}
 		for _, r := range d.rollouts {
 			if r.unit.Namespace == target.Name && r.createsNamespace() {
-				sources = append(sources, source{event: r.start, unit: r.unit})
+				providers = append(providers, provider{event: r.start, unit: r.unit})
 			}
 		}
-		return sources
+		return providers
 	}
 	for _, e := range d.all.Find(manifest.CRDKind.Kind, index.Any, "") {
 		if definedBy(e) == target {
-			sources = append(sources, d.sourceOf(e, false))
+			providers = append(providers, d.providerOf(e, false))
 		}
 	}
-	return d.withUnseenSources(sources, kindDefinedBy(target))
+	return d.withHiddenProviders(providers, kindDefinedBy(target))
 }
 
-// isInstalled reports whether a CRD or a Namespace is Kubernetes' own, or that of the controller which starts it all.
+// isInstalled reports whether a CRD or a Namespace belongs to Kubernetes, or to the controller that starts everything.
 func (d *deployment) isInstalled(target index.Ref) bool {
 	first := d.rollouts[0].unit.Deployer
 	if target.GroupKind == reftable.Namespace {
@@ -76,7 +77,8 @@ func (d *deployment) isInstalled(target index.Ref) bool {
 	return strings.Contains(kindDefinedBy(target).Group, "fluxcd.")
 }
 
-// createsNamespace reports whether the controller makes the unit's namespace, if that is not there.
+// createsNamespace reports whether the controller creates the unit's namespace if it does not exist.
 func (r *rollout) createsNamespace() bool {
-	return yamlnode.IsTrue(r.spec("install", "createNamespace")) || r.hasSyncOption("CreateNamespace=true")
+	_, isCreated := lifecycle.CreatedNamespace(r.spec(), r.unit.Namespace)
+	return isCreated
 }

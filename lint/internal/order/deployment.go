@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// deployment is the events that lead from a new cluster to the one that the input describes.
+// deployment is the graph of events that lead from a new cluster to the one that the input describes.
 type deployment struct {
 	cluster *check.Cluster
 	all     *index.Complete
@@ -23,14 +23,14 @@ type deployment struct {
 	rollouts []*rollout
 	// byDeployer finds rollouts by their deployer's kind, name and namespace.
 	byDeployer index.Table[*rollout]
-	// applied has the event that makes an object. It has none for one that is there from the start.
+	// applied maps each object to the event that creates it. An object that exists from the start has no entry.
 	applied map[*index.Entry]*event
-	// readiness has the events that have been asked for so far.
+	// readiness maps objects to the events at which they become ready. It is filled on demand.
 	readiness map[*index.Entry]*event
-	// sources remembers what makes each CRD and Namespace, since many objects ask.
-	sources lazy.Map[index.Ref, []source]
-	// consumers remembers, for each namespace, what may mount the claim of each name.
-	consumers lazy.Map[string, map[string][]source]
+	// crdAndNamespaceProviders caches the providers of each CRD and Namespace, since many objects ask.
+	crdAndNamespaceProviders lazy.Map[index.Ref, []provider]
+	// consumers caches the answer of findConsumers for each namespace.
+	consumers lazy.Map[string, map[string][]provider]
 }
 
 // rollout is the events of one unit.
@@ -41,8 +41,10 @@ type rollout struct {
 	// deployer is nil if it is in another cluster.
 	deployer *index.Entry
 	objects  []*index.Entry
-	// start is when the controller has all that it needs to build the unit. last is the latest event so far.
-	start, last *event
+	// start is the event at which the controller has all that it needs to build the unit.
+	start *event
+	// last is the latest event that has been added.
+	last *event
 }
 
 func newDeployment(c *check.Cluster, all *index.Complete, units []*unit.Unit) *deployment {
@@ -80,12 +82,12 @@ func (d *deployment) add(u *unit.Unit, objects []*index.Entry) {
 	d.byDeployer.Add(u.Deployer.Kind, u.Deployer.Name(), namespace, r)
 }
 
-// rolloutsOf gives none unless the object is a deployer.
+// rolloutsOf returns the rollouts of the units that an object deploys, if it is a deployer.
 func (d *deployment) rolloutsOf(e *index.Entry) []*rollout {
 	return d.byDeployer.Find(e.Kind, e.Name, e.KnownNamespace())
 }
 
-// entryOf chooses among namesakes, since a root may have several that are meant for different clusters.
+// entryOf finds the entry of object o in a unit. A root may have several of that name, meant for different clusters.
 func entryOf(o *manifest.Object, holder *unit.Unit, namesakes []*index.Entry) *index.Entry {
 	for _, e := range namesakes {
 		if e.Unit() == holder && (len(namesakes) == 1 || yamlnode.Equal(e.Object().Node, o.Node)) {
@@ -95,7 +97,7 @@ func entryOf(o *manifest.Object, holder *unit.Unit, namesakes []*index.Entry) *i
 	return nil
 }
 
-// then adds an event that follows the unit's others. The function may be nil.
+// then adds an event that follows the unit's earlier events. listNeeds gives its further needs, and may be nil.
 func (r *rollout) then(listNeeds func() []*need) *event {
 	previous := after(r.last)
 	r.last = &event{name: r.name, listNeeds: func() []*need {
@@ -107,7 +109,7 @@ func (r *rollout) then(listNeeds func() []*need) *event {
 	return r.last
 }
 
-// apply adds a stage that makes some objects.
+// apply adds a stage that creates some objects.
 func (r *rollout) apply(objects []*index.Entry, listNeeds func() []*need) {
 	stage := r.then(listNeeds)
 	for _, e := range objects {
@@ -120,8 +122,8 @@ func (r *rollout) needsToStart() []*need {
 	if r.deployer == nil {
 		return nil
 	}
-	needs := r.follow(r.deployer, toStart[r.deployer.GroupKind()])
-	// A unit that has its own deployer was set going by hand, with all that it is built from.
+	needs := r.follow(r.deployer, startReaders[r.deployer.GroupKind()])
+	// A unit that contains its own deployer was started by hand, together with all that it is built from.
 	if r.deployer.Unit() == r.unit {
 		return slices.DeleteFunc(needs, func(n *need) bool { return n.why != dependency })
 	}

@@ -6,13 +6,13 @@ import "slices"
 type event struct {
 	// name is that of the object, or of the deployer whose stage it is.
 	name string
-	// listNeeds is called only if a goal rests on the event, since it may parse objects. It may be nil.
+	// listNeeds is called only if a goal depends on the event, since it may parse objects. It may be nil.
 	listNeeds func() []*need
 
 	isListed bool
-	// unmet are in the order in which they were listed. Those that have been met since are taken off the front.
+	// unmet holds the needs in the order in which they were listed. Needs that are met are removed from the front.
 	unmet []*need
-	// meets has the needs that the event would meet.
+	// meets lists the needs that this event would meet.
 	meets []*need
 }
 
@@ -21,15 +21,16 @@ type need struct {
 	anyOf []*event
 	cause
 
+	// of is the event that has the need.
 	of    *event
 	isMet bool
 }
 
 func after(e *event) *need { return &need{anyOf: []*event{e}} }
 
-// breakCircles lets all happen that the goals rest on. Where that comes to a stop, choose is given a circle,
-// in which each need waits for the event of the next. The need that it chooses is taken as met.
-func breakCircles(goals []*event, choose func(circle []*need) *need) {
+// breakCycles lets every event happen that the goals depend on. Whenever that gets stuck, it calls choose with a
+// cycle, in which each need waits for the event of the next. The need that choose returns is then treated as met.
+func breakCycles(goals []*event, choose func(cycle []*need) *need) {
 	var possible []*event
 	for queue := slices.Clone(goals); len(queue) > 0; queue = queue[1:] {
 		if e := queue[0]; !e.isListed {
@@ -44,12 +45,12 @@ func breakCircles(goals []*event, choose func(circle []*need) *need) {
 	}
 	for _, goal := range goals {
 		for len(goal.unmet) > 0 {
-			meet(choose(circleBehind(goal)))
+			meet(choose(cycleBehind(goal)))
 		}
 	}
 }
 
-// list gives the events that this one rests on.
+// list evaluates the event's needs, and returns the events that it depends on.
 func (e *event) list() (earlier []*event) {
 	e.isListed = true
 	if e.listNeeds != nil {
@@ -65,10 +66,11 @@ func (e *event) list() (earlier []*event) {
 	return earlier
 }
 
-// meet also meets the needs that wait for the events which can then happen.
+// meet marks needs as met. If an event can then happen, it goes on with the needs that this event meets.
 func meet(needs ...*need) {
 	for queue := slices.Clip(needs); len(queue) > 0; queue = queue[1:] {
-		n, e := queue[0], queue[0].of
+		n := queue[0]
+		e := n.of
 		if n.isMet {
 			continue
 		}
@@ -82,15 +84,15 @@ func meet(needs ...*need) {
 	}
 }
 
-// circleBehind follows unmet needs. They lead only to events that have unmet needs too, and so into a circle.
-func circleBehind(e *event) []*need {
+// cycleBehind follows unmet needs from e. They lead only to events that have unmet needs too, and so into a cycle.
+func cycleBehind(e *event) []*need {
 	var path []*need
-	locations := map[*event]int{}
+	indexInPath := map[*event]int{}
 	for {
-		if start, isSeen := locations[e]; isSeen {
+		if start, isSeen := indexInPath[e]; isSeen {
 			return path[start:]
 		}
-		locations[e] = len(path)
+		indexInPath[e] = len(path)
 		path = append(path, e.unmet[0])
 		e = e.unmet[0].anyOf[0]
 	}

@@ -6,8 +6,8 @@ import (
 	"testing"
 )
 
-// circlesOf reads events as "a:bc,d", in which a needs b or c, and d. The first is the only goal.
-func circlesOf(text string) (circles []string) {
+// cyclesOf reads events as "a:bc,d", in which a needs b or c, and d. The first is the only goal.
+func cyclesOf(text string) (cycles []string) {
 	events := map[rune]*event{}
 	eventOf := func(name rune) *event {
 		if events[name] == nil {
@@ -27,14 +27,14 @@ func circlesOf(text string) (circles []string) {
 			return needs
 		}
 	}
-	breakCircles([]*event{eventOf(rune(text[0]))}, func(circle []*need) *need {
-		circles = append(circles, strings.Join(namesIn(circle), ""))
-		return circle[len(circle)-1]
+	breakCycles([]*event{eventOf(rune(text[0]))}, func(cycle []*need) *need {
+		cycles = append(cycles, strings.Join(namesIn(cycle), ""))
+		return cycle[len(cycle)-1]
 	})
-	return circles
+	return cycles
 }
 
-func TestBreakCircles(t *testing.T) {
+func TestBreakCycles(t *testing.T) {
 	for _, c := range []struct {
 		name, events string
 		want         []string
@@ -43,14 +43,14 @@ func TestBreakCircles(t *testing.T) {
 		{"two ways to one event", "a:b,c b:d c:d", nil},
 		{"a need without a source", "a:", nil},
 		{"an event that needs itself", "a:a", []string{"a"}},
-		{"what only waits for a circle is no part of it", "a:b b:c c:b", []string{"bc"}},
+		{"what only waits for a cycle is no part of it", "a:b b:c c:b", []string{"bc"}},
 		{"one source is enough", "a:bc b:a", nil},
 		{"all sources wait", "a:bc b:a c:a", []string{"ab"}},
 		{"a met need hides no other", "a:b,c c:a", []string{"ac"}},
-		{"two circles through one event", "a:b,c b:a c:a", []string{"ab", "ac"}},
-		{"no goal rests on the circle", "a:b c:d d:c", nil},
+		{"two cycles through one event", "a:b,c b:a c:a", []string{"ab", "ac"}},
+		{"no goal depends on the cycle", "a:b c:d d:c", nil},
 	} {
-		if got := circlesOf(c.events); !slices.Equal(got, c.want) {
+		if got := cyclesOf(c.events); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}

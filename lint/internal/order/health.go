@@ -17,32 +17,32 @@ var (
 	issuer      = schema.GroupKind{Group: "cert-manager.io", Kind: "Issuer"}
 	autoscaler  = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
 
-	ofPods = references("ConfigMap", "Secret", "ServiceAccount", "PersistentVolumeClaim")
-	// ofWorkload also has the classes without which its pods are refused, or get no volume.
-	ofWorkload = []reader{
-		ofPods,
+	podReader = references("ConfigMap", "Secret", "ServiceAccount", "PersistentVolumeClaim")
+	// workloadReaders also reads the classes without which a workload's pods are refused, or get no volume.
+	workloadReaders = []reader{
+		podReader,
 		named("spec/template/spec/priorityClassName", priorityClass),
 		named("spec/template/spec/runtimeClassName", runtimeClass),
 		named("spec/volumeClaimTemplates/*/spec/storageClassName", storageClass),
 	}
-	ofScaler = []reader{references("Deployment", "StatefulSet", "Rollout")}
+	scalerReaders = []reader{references("Deployment", "StatefulSet", "Rollout")}
 )
 
-// toRun has what an object needs to become ready. Any other kind is taken to be ready once it is applied.
-var toRun = map[schema.GroupKind][]reader{
-	{Kind: "Pod"}:                           append([]reader{ofPods}, ofPodAdmission...),
-	{Group: "apps", Kind: "Deployment"}:     ofWorkload,
-	{Group: "apps", Kind: "StatefulSet"}:    ofWorkload,
-	{Group: "apps", Kind: "DaemonSet"}:      ofWorkload,
-	{Group: "apps", Kind: "ReplicaSet"}:     ofWorkload,
-	{Group: "batch", Kind: "Job"}:           ofWorkload,
-	{Group: "argoproj.io", Kind: "Rollout"}: ofWorkload,
+// readinessReaders lists, by kind, what an object needs to become ready. Any other kind is ready once it is applied.
+var readinessReaders = map[schema.GroupKind][]reader{
+	{Kind: "Pod"}:                           append([]reader{podReader}, podAdmissionReaders...),
+	{Group: "apps", Kind: "Deployment"}:     workloadReaders,
+	{Group: "apps", Kind: "StatefulSet"}:    workloadReaders,
+	{Group: "apps", Kind: "DaemonSet"}:      workloadReaders,
+	{Group: "apps", Kind: "ReplicaSet"}:     workloadReaders,
+	{Group: "batch", Kind: "Job"}:           workloadReaders,
+	{Group: "argoproj.io", Kind: "Rollout"}: workloadReaders,
 	reftable.Claim:                          {named("spec/volumeName", volume)},
 
 	{Group: "apiregistration.k8s.io", Kind: "APIService"}: {references("Service")},
 
-	autoscaler:                               ofScaler,
-	{Group: "keda.sh", Kind: "ScaledObject"}: ofScaler,
+	autoscaler:                               scalerReaders,
+	{Group: "keda.sh", Kind: "ScaledObject"}: scalerReaders,
 
 	{Group: "external-secrets.io", Kind: "ExternalSecret"}: {
 		field{path: "spec/secretStoreRef", kind: secretStore, isReady: always}.read,
@@ -55,8 +55,8 @@ var toRun = map[schema.GroupKind][]reader{
 	deployer.ArtifactGenerator:                       {sourceAt("spec/sources/*")},
 }
 
-// toBeReady has the needs of a unit that waits for some of its objects.
-func (r *rollout) toBeReady(objects []*index.Entry) (needs []*need) {
+// readinessNeeds returns the needs of a unit that waits for some of its objects to be ready.
+func (r *rollout) readinessNeeds(objects []*index.Entry) (needs []*need) {
 	for _, e := range objects {
 		if r.waitsFor(e) {
 			needs = append(needs, after(r.ready(e)))
@@ -65,17 +65,18 @@ func (r *rollout) toBeReady(objects []*index.Entry) (needs []*need) {
 	return needs
 }
 
+// waitsFor reports whether the unit's controller waits for an object to be ready, in a way that is known.
 func (r *rollout) waitsFor(e *index.Entry) bool {
 	kind := e.GroupKind()
 	switch {
-	case toRun[kind] == nil && len(r.rolloutsOf(e)) == 0:
+	case readinessReaders[kind] == nil && len(r.rolloutsOf(e)) == 0:
 		return false
-	case r.unit.Apply.ByArgoCD && kind == deployer.Application: // Argo CD has no test of its own for these
-		return argoHealthTests(r.cluster.Run).has(kind)
+	case r.unit.Apply.ByArgoCD && kind == deployer.Application: // Argo CD has no built-in check for these
+		return argoHealthChecks(r.cluster.Run).has(kind)
 	case r.unit.Apply.ByArgoCD:
-		return !argoHealthTests(r.cluster.Run).has(kind)
+		return !argoHealthChecks(r.cluster.Run).has(kind)
 	}
-	// Flux takes an object without a condition Ready as healthy, and never waits for the Kustomization itself.
+	// Flux counts an object without a Ready condition as healthy, and never waits for the Kustomization itself.
 	isItself := kind == r.unit.Deployer.GroupKind() && e.Name == r.unit.Deployer.Name()
 	hasOwnTest := slices.ContainsFunc(yamlnode.Items(r.spec("healthCheckExprs")), func(test *yaml.Node) bool {
 		return yamlnode.TextAt(test, "kind") == e.Kind
@@ -83,7 +84,7 @@ func (r *rollout) waitsFor(e *index.Entry) bool {
 	return kind != autoscaler && kind != deployer.Application && !isItself && !hasOwnTest
 }
 
-// ready is the event at which an object is healthy.
+// ready returns the event at which an object becomes healthy.
 func (d *deployment) ready(e *index.Entry) *event {
 	if d.readiness[e] == nil {
 		d.readiness[e] = &event{name: e.Kind + " " + e.Name, listNeeds: func() []*need { return d.needsToRun(e) }}
@@ -103,7 +104,7 @@ func (d *deployment) needsToRun(e *index.Entry) []*need {
 	if made := d.applied[e]; made != nil {
 		needs = append(needs, after(made))
 	}
-	if readers := toRun[e.GroupKind()]; readers != nil && !isIdle(e) {
+	if readers := readinessReaders[e.GroupKind()]; readers != nil && !isIdle(e) {
 		needs = append(needs, d.follow(e, readers)...)
 	}
 	if e.GroupKind() == reftable.Claim {

@@ -20,12 +20,15 @@ type link struct {
 	target index.Ref
 	// at is nil for the object's own kind and namespace.
 	at *yaml.Node
-	// isToBeReady says that it is not enough for the target to exist.
+	// isToBeReady means that it is not enough for the target to exist.
 	isToBeReady bool
 	why         *reason
 }
 
 // reader finds some of an object's links.
+//
+// Package reftable knows which fields are references, but not what a controller waits for, or whether the target has
+// to be ready. So only references uses its table, and the other readers have paths of their own.
 type reader func(*index.Entry) []link
 
 func read(e *index.Entry, readers []reader) (links []link) {
@@ -35,12 +38,12 @@ func read(e *index.Entry, readers []reader) (links []link) {
 	return links
 }
 
-// field reads a mapping with a name, and perhaps a kind and a namespace. In its path, * is each item of a list.
+// field describes a mapping with a name, and perhaps a kind and a namespace. In its path, * is each item of a list.
 type field struct {
 	path string
 	// kind is used where the mapping gives none.
 	kind schema.GroupKind
-	// isReady tells from the mapping whether the target must be ready. It is nil if the target need only exist.
+	// isReady reports, given the mapping, whether the target must be ready. It is nil if the target need only exist.
 	isReady func(*yaml.Node) bool
 	why     *reason
 }
@@ -65,7 +68,7 @@ func (f field) read(e *index.Entry) (links []link) {
 	return links
 }
 
-// named reads a field that holds only the name of a cluster-scoped object.
+// named returns a reader of a field that holds only the name of a cluster-scoped object.
 func named(path string, kind schema.GroupKind) reader {
 	return func(e *index.Entry) (links []link) {
 		yamlnode.Select(e.Object().Node, strings.Split(path, "/"), func(n *yaml.Node) {
@@ -77,7 +80,7 @@ func named(path string, kind schema.GroupKind) reader {
 	}
 }
 
-// references reads those rows of the table of references that lead to some kinds, and without which an object breaks.
+// references returns a reader of the references in reftable that lead to some kinds, and that an object cannot lack.
 func references(kinds ...string) reader {
 	return func(e *index.Entry) (links []link) {
 		for _, ref := range reftable.Of(e.Object(), podTemplatesOf(e)) {
@@ -104,7 +107,7 @@ func podTemplatesOf(e *index.Entry) []pods.Template {
 
 func always(*yaml.Node) bool { return true }
 
-// testsReadiness holds unless an expression replaces the test for readiness with one that may pass at any time.
+// testsReadiness reports whether a dependency must be ready. A readyExpr may replace that test with a weaker one.
 func testsReadiness(n *yaml.Node) bool {
 	expression := strings.ReplaceAll(yamlnode.TextAt(n, "readyExpr"), `"`, "'")
 	asksForReady := strings.Contains(expression, "== 'Ready'") && strings.Contains(expression, "== 'True'")
@@ -116,12 +119,12 @@ func asksForReadiness(n *yaml.Node) bool {
 }
 
 func sourceAt(path string) reader {
-	return field{path, schema.GroupKind{Group: deployer.FluxSources}, always, input}.read
+	return field{path: path, kind: schema.GroupKind{Group: deployer.FluxSources}, isReady: always, why: input}.read
 }
 
-// toStart has what a controller waits for before it builds a unit.
-// It leaves out the keys to a repository and to encrypted files, which are knowingly made by hand first.
-var toStart = map[schema.GroupKind][]reader{
+// startReaders lists, by the deployer's kind, what a controller waits for before it builds a unit.
+// It omits the keys to a repository and to encrypted files, which everyone knows to create by hand first.
+var startReaders = map[schema.GroupKind][]reader{
 	deployer.FluxKustomization: {
 		field{"spec/dependsOn/*", deployer.FluxKustomization, testsReadiness, dependency}.read,
 		sourceAt("spec/sourceRef"),

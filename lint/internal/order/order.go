@@ -1,7 +1,7 @@
 // Package order finds out whether Flux or Argo CD can bring a new cluster to its end state.
 //
 // A deployment is a graph of events: a stage of a unit is applied, or an object becomes ready. The controllers retry,
-// so whatever can happen does happen, and a missing dependency is no fault. Only a circle of needs never ends.
+// so whatever can happen does happen, and a missing dependsOn is no fault. Only a cycle of needs never ends.
 package order
 
 import (
@@ -37,23 +37,23 @@ func finish(c *check.Cluster, all *index.Complete) (findings []finding.Finding) 
 		target index.Ref
 	}
 	isReported := map[fault]bool{}
-	breakCircles(d.goals, func(circle []*need) *need {
-		if excused := d.excusedIn(circle); excused != nil {
-			return excused
+	breakCycles(d.goals, func(cycle []*need) *need {
+		if exempt := d.firstExempt(cycle); exempt != nil {
+			return exempt
 		}
-		circle = fromCulprit(circle)
-		culprit := circle[0]
+		cycle = fromCulprit(cycle)
+		culprit := cycle[0]
 		// A dry run and a wave may both need one CRD.
 		if key := (fault{culprit.by, culprit.target}); key.by != nil && key.by.IsFinal() && !isReported[key] {
 			isReported[key] = true
-			findings = append(findings, report(circle))
+			findings = append(findings, report(cycle))
 		}
 		return culprit
 	})
 	return findings
 }
 
-// deployedUnits has the units that go to each cluster, and those that its controllers send to another.
+// deployedUnits maps each cluster to the units that go to it, and the units that its controllers send to another.
 var deployedUnits = check.Once(func(run *check.Run) map[string][]*unit.Unit {
 	units := map[string][]*unit.Unit{}
 	for _, u := range run.Units {

@@ -12,19 +12,19 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// cause says which field a need comes from. It is zero for one that only follows from how units are applied.
+// cause says which field of which object a need comes from. It is zero if the need only follows from the stages' order.
 type cause struct {
 	by *index.Entry
 	link
-	sources []source
+	providers []provider
 }
 
 // isForCRD reports whether the object needs the CRD of its own kind.
 func (c cause) isForCRD() bool { return c.target.GroupKind == manifest.CRDKind && c.at == nil }
 
-// reason is a sort of need.
+// reason is a kind of need, with the words that report it.
 type reason struct {
-	// message has a place for what is needed. Without it, the circle speaks for itself.
+	// message is a format with one verb, for what is needed. If it is empty, the finding only lists the cycle.
 	message, help string
 }
 
@@ -55,53 +55,56 @@ var (
 	healthCheck = &reason{help: "remove this health check"}
 )
 
-// blame has the likeliest mistakes first.
-var blame = []*reason{dryRun, argoDryRun, install, syncWave, firstConsumer, running, dependency, input, healthCheck}
+// reasonsByLikelihood lists the reasons with the likeliest mistakes first.
+var reasonsByLikelihood = []*reason{
+	dryRun, argoDryRun, install, syncWave, firstConsumer, running, dependency, input, healthCheck,
+}
 
-// fromCulprit turns a circle so that it starts at the need to report. Of equal ones, that is the one which closes it.
-func fromCulprit(circle []*need) []*need {
-	for _, why := range blame {
-		for i, n := range slices.Backward(circle) {
+// fromCulprit rotates a cycle so that it starts at the need to report. Of equally likely needs, that is the last.
+func fromCulprit(cycle []*need) []*need {
+	for _, why := range reasonsByLikelihood {
+		for i, n := range slices.Backward(cycle) {
 			if n.why == why {
-				return slices.Concat(circle[i:], circle[:i])
+				return slices.Concat(cycle[i:], cycle[:i])
 			}
 		}
 	}
-	return circle
+	return cycle
 }
 
-func report(circle []*need) finding.Finding {
-	culprit, o := circle[0], circle[0].by.Object()
+func report(cycle []*need) finding.Finding {
+	culprit := cycle[0]
+	o := culprit.by.Object()
 	at := culprit.at
 	if at == nil && culprit.target.GroupKind == reftable.Namespace {
 		at = o.Get("metadata", "namespace")
 	}
 	at = cmp.Or(at, o.Get("kind"))
-	names := namesIn(circle)
-	way := strings.Join(append(names, names[0]), " -> ")
-	if isOnlyDependencies(circle) {
+	names := namesIn(cycle)
+	chain := strings.Join(append(names, names[0]), " -> ")
+	if isOnlyDependencies(cycle) {
 		const message = "the dependencies form a circle, so none of them is applied: %s"
-		return o.Finding(finding.GitOpsInvalid, at, message, strings.ReplaceAll(way, o.Kind+" ", ""))
+		return o.Finding(finding.GitOpsInvalid, at, message, strings.ReplaceAll(chain, o.Kind+" ", ""))
 	}
-	message := "each of these waits for the next: " + way
+	message := "each of these waits for the next: " + chain
 	if culprit.why.message != "" {
 		message = fmt.Sprintf(culprit.why.message, culprit.wanted()) + ", which " + culprit.origin()
-		if len(names) > 2 && culprit.sources[0].unit != culprit.by.Unit() {
-			message += ": " + way
+		if len(names) > 2 && culprit.providers[0].unit != culprit.by.Unit() {
+			message += ": " + chain
 		}
 	}
 	return o.Finding(rule, at, "on a new cluster, %s", message).WithHelp(culprit.why.help)
 }
 
 // isOnlyDependencies reports whether each step from one deployer to another is an item of dependsOn.
-func isOnlyDependencies(circle []*need) bool {
-	return !slices.ContainsFunc(circle, func(n *need) bool {
+func isOnlyDependencies(cycle []*need) bool {
+	return !slices.ContainsFunc(cycle, func(n *need) bool {
 		return n.why != dependency && (n.why != nil || n.of.name != n.anyOf[0].name)
 	})
 }
 
-func namesIn(circle []*need) (names []string) {
-	for _, n := range circle {
+func namesIn(cycle []*need) (names []string) {
+	for _, n := range cycle {
 		names = append(names, n.of.name)
 	}
 	names = slices.Compact(names)
@@ -114,7 +117,7 @@ func namesIn(circle []*need) (names []string) {
 func (c cause) wanted() string {
 	switch {
 	case c.why == firstConsumer:
-		return "a pod of " + c.sources[0].entry.Kind + " " + c.sources[0].entry.Name
+		return "a pod of " + c.providers[0].entry.Kind + " " + c.providers[0].entry.Name
 	case c.isForCRD():
 		return "the CRD of " + c.target.Name
 	}
@@ -123,13 +126,13 @@ func (c cause) wanted() string {
 
 // origin says where the wanted object comes from.
 func (c cause) origin() string {
-	s := c.sources[0]
-	switch by := s.unit.Deployer; {
-	case s.unit == c.by.Unit() && s.unit.Apply.ByArgoCD && s.entry != nil:
-		return fmt.Sprintf("comes in %s, after this object's %s", syncOf(s.entry).Wave(), syncOf(c.by).Wave())
+	p := c.providers[0]
+	switch by := p.unit.Deployer; {
+	case p.unit == c.by.Unit() && p.unit.Apply.ByArgoCD && p.entry != nil:
+		return fmt.Sprintf("comes in %s, after this object's %s", syncOf(p.entry).Wave(), syncOf(c.by).Wave())
 	case by == nil:
-		return "comes from " + s.event.name + " only later"
-	case s.unit == c.by.Unit():
+		return "comes from " + p.event.name + " only later"
+	case p.unit == c.by.Unit():
 		return "comes with the same " + by.Kind
 	default:
 		return "comes from " + by.Kind + " " + by.Name() + " only later"

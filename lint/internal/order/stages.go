@@ -15,8 +15,8 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// controllers add the stages in which each applies a unit, and then the event at which its deployer is ready.
-// What a FluxInstance makes is there from the start, since nothing runs without it.
+// controllers maps each deployer's kind to a function that adds the stages in which it applies a unit, and then the
+// event at which the deployer is ready. A FluxInstance has none, since nothing runs before its objects exist.
 var controllers = map[schema.GroupKind]func(*rollout){
 	deployer.FluxKustomization: (*rollout).addFluxStages,
 	deployer.ResourceSet:       (*rollout).addFluxStages,
@@ -59,13 +59,13 @@ func (r *rollout) addFluxStages() {
 		}
 	}
 	if yamlnode.IsTrue(r.spec("wait")) {
-		r.then(func() []*need { return r.toBeReady(r.objects) })
+		r.then(func() []*need { return r.readinessNeeds(r.objects) })
 	} else if r.deployer != nil && r.spec("healthChecks") != nil {
 		r.goals = append(r.goals, r.then(func() []*need { return r.follow(r.deployer, healthChecks) }))
 	}
 }
 
-// addHelmStages follows Helm's install, which must know every kind of a stage before it makes any object of that.
+// addHelmStages follows Helm's install, which must know every kind of a stage before it creates any of its objects.
 func (r *rollout) addHelmStages() {
 	var first, before, main, later []*index.Entry
 	for _, e := range r.objects {
@@ -82,22 +82,25 @@ func (r *rollout) addHelmStages() {
 	}
 	r.apply(slices.Concat(first, before), nil)
 	r.apply(main, func() []*need {
-		return append(r.needsOf(main, install, kindOf, namespaceOf), r.toBeReady(jobsIn(before))...)
+		return append(r.needsOf(main, install, kindOf, namespaceOf), r.readinessNeeds(jobsIn(before))...)
 	})
-	ready := r.then(func() []*need { return r.toBeReady(slices.DeleteFunc(slices.Clone(main), r.helmPassesOver)) })
+	ready := r.then(func() []*need {
+		return r.readinessNeeds(slices.DeleteFunc(slices.Clone(main), r.helmSkipsWaitingFor))
+	})
 	for _, e := range later {
 		r.applied[e] = ready
 	}
-	r.then(func() []*need { return r.toBeReady(jobsIn(later)) })
+	r.then(func() []*need { return r.readinessNeeds(jobsIn(later)) })
 }
 
-// helmPassesOver reports whether an install may end before an object is ready. Helm 3 waits for no custom resource.
-func (r *rollout) helmPassesOver(e *index.Entry) bool {
+// helmSkipsWaitingFor reports whether an install may end before an object is ready.
+// Helm 3 waits for no custom resource.
+func (r *rollout) helmSkipsWaitingFor(e *index.Entry) bool {
 	return yamlnode.IsTrue(r.spec("install", "disableWait")) || strings.Contains(e.Group, ".") ||
 		e.Kind == "Job" && yamlnode.IsTrue(r.spec("install", "disableWaitForJobs"))
 }
 
-// jobsIn gives the hooks that are waited for.
+// jobsIn returns the hooks that Helm waits for.
 func jobsIn(hooks []*index.Entry) []*index.Entry {
 	return slices.DeleteFunc(slices.Clone(hooks), func(e *index.Entry) bool { return !isJob(e) })
 }

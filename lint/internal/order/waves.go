@@ -17,13 +17,15 @@ func (r *rollout) addWaves() {
 		return !syncOf(e).IsInGoodSync()
 	})
 	slices.SortStableFunc(objects, func(a, b *index.Entry) int { return syncOf(a).Compare(syncOf(b)) })
-	r.then(func() []*need { return r.toPassArgoDryRun(objects) })
-	var toGoOn func() []*need
+	r.then(func() []*need { return r.argoDryRunNeeds(objects) })
+	var needsToContinue func() []*need
 	for _, wave := range group.By(objects, func(e *index.Entry) hook.Wave { return syncOf(e).Wave() }) {
-		r.apply(wave, toGoOn)
-		toGoOn = func() []*need { return append(r.needsOf(wave, syncWave, kindOf, namespaceOf), r.toBeReady(wave)...) }
+		r.apply(wave, needsToContinue)
+		needsToContinue = func() []*need {
+			return append(r.needsOf(wave, syncWave, kindOf, namespaceOf), r.readinessNeeds(wave)...)
+		}
 	}
-	r.then(toGoOn)
+	r.then(needsToContinue)
 	r.advanceDefinitions(objects)
 }
 
@@ -45,16 +47,16 @@ func (r *rollout) advanceDefinitions(objects []*index.Entry) {
 	}
 }
 
-// toPassArgoDryRun has the kinds that must be known before the first wave: those that another unit defines.
-func (r *rollout) toPassArgoDryRun(objects []*index.Entry) []*need {
+// argoDryRunNeeds lists the CRDs that must exist before the first wave, which are those that another unit defines.
+func (r *rollout) argoDryRunNeeds(objects []*index.Entry) []*need {
 	const skips = "SkipDryRunOnMissingResource=true"
 	if r.hasSyncOption(skips) {
 		return nil
 	}
 	objects = slices.DeleteFunc(slices.Clone(objects), func(e *index.Entry) bool {
-		sources := r.sourcesOf(crdOf(e.GroupKind()))
-		return len(sources) == 0 || slices.ContainsFunc(sources, func(s source) bool { return s.unit == r.unit }) ||
-			e.Document.Mentions(skips)
+		providers := r.providersOf(crdOf(e.GroupKind()))
+		isOwn := func(p provider) bool { return p.unit == r.unit }
+		return len(providers) == 0 || slices.ContainsFunc(providers, isOwn) || e.Document.Mentions(skips)
 	})
 	return r.needsOf(objects, argoDryRun, kindOf)
 }

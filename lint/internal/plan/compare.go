@@ -21,20 +21,21 @@ import (
 
 // Difference is how an object differs from its previous state.
 type Difference struct {
-	// Fields and Outline are those of its Change.
+	// Fields and Outline become the fields of the same names in the object's finding.Change.
 	Fields, Outline []finding.FieldChange
-	// HasIgnored says that it also differs in fields that its controller leaves as they are.
+	// HasIgnored means that the object also differs in fields that its controller does not update.
 	HasIgnored bool
 }
 
 // IsNone reports whether the two states are the same to the server.
 func (d Difference) IsNone() bool { return len(d.Fields) == 0 && !d.HasIgnored }
 
-// Compare takes a judged object and its previous state.
+// Compare returns the difference between an object that has been judged and its previous state.
 func (p *Pairs) Compare(s *check.Subject, e, previous *index.Entry) Difference {
 	before, after := s.Sides()
 	if after == nil {
-		before, after = yamlnode.Copy(previous.Object().Node), yamlnode.Copy(s.Node)
+		before = yamlnode.Copy(previous.Object().Node)
+		after = yamlnode.Copy(s.Node)
 		manifest.StripServerFields(before)
 		manifest.StripServerFields(after)
 	}
@@ -55,7 +56,7 @@ func (p *Pairs) Compare(s *check.Subject, e, previous *index.Entry) Difference {
 	return difference
 }
 
-// nodesAt finds what some JSON pointers lead to in some trees.
+// nodesAt returns the nodes that some JSON pointers lead to in any of the trees.
 func nodesAt(pointers []string, roots ...*yaml.Node) sets.Set[*yaml.Node] {
 	nodes := sets.New[*yaml.Node]()
 	for _, pointer := range pointers {
@@ -77,15 +78,16 @@ func followPointer(n *yaml.Node, pointer string) *yaml.Node {
 	return n
 }
 
+// comparer collects the field changes between two trees.
 type comparer struct {
 	masking
 	changes []finding.FieldChange
-	// ignored has the nodes of either side that the controller leaves as they are.
+	// ignored contains the nodes, of either tree, that the controller does not update.
 	ignored    sets.Set[*yaml.Node]
 	hasIgnored bool
 }
 
-// take gives the changes so far, and starts anew.
+// take returns the changes so far, and resets the list.
 func (c *comparer) take() []finding.FieldChange {
 	taken := c.changes
 	c.changes = nil
@@ -104,13 +106,13 @@ func (c *comparer) compare(path string, before, after *yaml.Node, schema openapi
 		c.hasIgnored = true
 	case bothAre(yamlnode.IsMapping, before, after):
 		inBefore, inAfter := yamlnode.Lookup(before), yamlnode.Lookup(after)
-		for _, key := range unitedKeys(before, after) {
+		for _, key := range unionOfKeys(before, after) {
 			field, _ := schema.Field(key)
 			c.compare(yamlnode.JoinPath(path, c.hider.Key(key)), inBefore(key), inAfter(key), field)
 		}
 	case keys != nil && (yamlnode.IsList(before) || before == nil) && (yamlnode.IsList(after) || after == nil):
 		c.compareByKey(path, yamlnode.Items(before), yamlnode.Items(after), keys, schema.Element())
-	case yamlnode.IsList(before) && yamlnode.IsList(after) && len(before.Content) == len(after.Content) && yamlnode.IsMapping(after.Content[0]):
+	case areParallelLists(before, after):
 		for i, item := range after.Content {
 			c.compare(path+"["+strconv.Itoa(i)+"]", before.Content[i], item, schema.Element())
 		}
@@ -120,18 +122,27 @@ func (c *comparer) compare(path string, before, after *yaml.Node, schema openapi
 	}
 }
 
-// unitedKeys lists the keys of two mappings in order, each once.
-func unitedKeys(a, b *yaml.Node) []string {
+// areParallelLists reports whether two lists of mappings have the same length, so that items can be paired by index.
+func areParallelLists(a, b *yaml.Node) bool {
+	return yamlnode.IsList(a) && yamlnode.IsList(b) &&
+		len(a.Content) == len(b.Content) && yamlnode.IsMapping(b.Content[0])
+}
+
+// unionOfKeys lists the keys of two mappings, sorted and without repeats.
+func unionOfKeys(a, b *yaml.Node) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(yamlnode.Keys(a), yamlnode.Keys(b)))))
 }
 
-// bothAre treats an absent side as an empty one, so that each entry of a new map is a change of its own.
+// bothAre reports whether both sides pass a test. An absent side counts as an empty one if the other is flat,
+// so that each entry of a new map is a change of its own.
 func bothAre(is func(*yaml.Node) bool, a, b *yaml.Node) bool {
 	return is(a) && is(b) || a == nil && is(b) && isFlat(b) || b == nil && is(a) && isFlat(a)
 }
 
+// isFlat reports whether a node is like a map of labels: it has only scalars, and no name.
 func isFlat(n *yaml.Node) bool {
-	return len(n.Content) > 0 && yamlnode.Get(n, "name") == nil && !slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return child.Kind != yaml.ScalarNode })
+	isNested := func(child *yaml.Node) bool { return child.Kind != yaml.ScalarNode }
+	return len(n.Content) > 0 && yamlnode.Get(n, "name") == nil && !slices.ContainsFunc(n.Content, isNested)
 }
 
 func sameSet(a, b []*yaml.Node) bool {
@@ -140,6 +151,7 @@ func sameSet(a, b []*yaml.Node) bool {
 	})
 }
 
+// compareByKey compares two lists whose items are identified by keys, such as containers by their names.
 func (c *comparer) compareByKey(path string, before, after []*yaml.Node, keys listkey.Keys, element openapi.Schema) {
 	// Where a key repeats, the second new item is paired with the second old one.
 	waiting := map[string][]*yaml.Node{}
@@ -147,7 +159,7 @@ func (c *comparer) compareByKey(path string, before, after []*yaml.Node, keys li
 		identity := keys.Identify(item)
 		waiting[identity] = append(waiting[identity], item)
 	}
-	var kept, was []*yaml.Node
+	var newOrder, oldOrder []*yaml.Node // the old items that are kept, in either order
 	matched := map[*yaml.Node]bool{}
 	for _, item := range after {
 		identity := keys.Identify(item)
@@ -156,26 +168,30 @@ func (c *comparer) compareByKey(path string, before, after []*yaml.Node, keys li
 			continue
 		}
 		old := waiting[identity][0]
-		waiting[identity], matched[old] = waiting[identity][1:], true
-		kept = append(kept, old)
+		waiting[identity] = waiting[identity][1:]
+		matched[old] = true
+		newOrder = append(newOrder, old)
 		c.compare(path+"["+identity+"]", old, item, element)
 	}
 	for _, item := range before {
 		if matched[item] {
-			was = append(was, item)
+			oldOrder = append(oldOrder, item)
 		} else {
-			c.changes = append(c.changes, finding.FieldChange{Field: path + "[" + keys.Identify(item) + "]", Old: c.show(item)})
+			deletion := finding.FieldChange{Field: path + "[" + keys.Identify(item) + "]", Old: c.show(item)}
+			c.changes = append(c.changes, deletion)
 		}
 	}
-	if orderMatters(path, kept) && !slices.Equal(was, kept) {
-		c.changes = append(c.changes, finding.FieldChange{Field: path, Old: c.show(names(was)), New: c.show(names(kept))})
+	if orderMatters(path, newOrder) && !slices.Equal(oldOrder, newOrder) {
+		reordering := finding.FieldChange{Field: path, Old: c.show(names(oldOrder)), New: c.show(names(newOrder))}
+		c.changes = append(c.changes, reordering)
 	}
 }
 
-// orderMatters holds for init containers, which run in turn, and for variables that expand those before them.
+// orderMatters is true for init containers, which run one by one, and for variables that expand earlier ones.
 func orderMatters(path string, items []*yaml.Node) bool {
 	expands := func(variable *yaml.Node) bool { return strings.Contains(yamlnode.TextAt(variable, "value"), "$(") }
-	return strings.HasSuffix(path, ".initContainers") || strings.HasSuffix(path, ".env") && slices.ContainsFunc(items, expands)
+	return strings.HasSuffix(path, ".initContainers") ||
+		strings.HasSuffix(path, ".env") && slices.ContainsFunc(items, expands)
 }
 
 func names(items []*yaml.Node) *yaml.Node {

@@ -13,9 +13,10 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/lifecycle"
 )
 
-// This file follows a change down the chain of units: a controller that skips, keeps or deletes a deployer decides for all below it.
+// This file follows a change down the chain of units. If a controller skips, keeps or deletes a deployer,
+// that decides the fate of all the units below it. Each why function returns a reason, or "" if there is none.
 
-// WhySkipped says why an object's controller does not apply it, by a setting for that object. Its previous state may be nil.
+// WhySkipped says which setting keeps an object's controller from applying it. The previous state may be nil.
 func (p *Pairs) WhySkipped(e, previous *index.Entry, object func() *manifest.Object) string {
 	if len(p.previous) == 0 || previous.Text() == e.Text() {
 		return ""
@@ -33,15 +34,15 @@ func (p *Pairs) whyNotApplied(u *unit.Unit, object func() *manifest.Object, exis
 	return lifecycle.Of(u).WhyNotCreated(object())
 }
 
-// isUpgraded is false for a release that is installed, or installed anew.
-// If the previous state has no deployers, as when it comes from kubectl, only an object that exists tells of an upgrade.
+// isUpgraded reports whether a release is upgraded, as opposed to installed or reinstalled.
+// If the previous state has no deployers, as when it comes from kubectl, only an existing object shows an upgrade.
 func (p *Pairs) isUpgraded(release *unit.Unit, objectExists bool) bool {
 	earlier := p.earlier[release]
 	return earlier != nil && (earlier[0].Deployer != nil || objectExists) && p.whyUninstalled(earlier[0].Unit) == ""
 }
 
-// successorOf gives the current unit of a previous unit's deployer, or nil if the deployer is removed.
-// The other side of a unit may also be the only current one, which has no deployer.
+// successorOf returns the current unit of a previous unit's deployer, or nil if the deployer is removed.
+// A current unit without a deployer does not count: it may be paired only because it is the only one.
 func (p *Pairs) successorOf(before *unit.Unit) *unit.Unit {
 	if later := p.later[before]; later != nil && later[0].Deployer != nil {
 		return later[0]
@@ -54,11 +55,13 @@ func (p *Pairs) whyPaused(u *unit.Unit) string {
 	if why := lifecycle.Of(u).WhyPaused(); why != "" || u.Deployer == nil || u.Parent.Deployer == nil {
 		return why
 	}
-	above, skipped := lifecycle.Of(u.Parent), ""
+	above := lifecycle.Of(u.Parent)
+	var skipped string
 	switch earlier := p.earlier[u]; {
 	case earlier == nil:
 		skipped = cmp.Or(above.WhyNotCreated(u.Deployer), p.whyPaused(u.Parent))
-	case len(u.Reads) == 0 && !haveEqualDeployers(earlier[0].Unit, u): // a change to its own files would still be applied
+	case len(u.Reads) == 0 && !haveEqualDeployers(earlier[0].Unit, u):
+		// Only the deployer can change this unit. A change to files of its own would still be applied.
 		skipped = cmp.Or(above.WhyNotUpdated(u.Deployer), p.whyPaused(u.Parent))
 	}
 	if skipped == "" {
@@ -74,7 +77,7 @@ func haveEqualDeployers(a, b *unit.Unit) bool {
 	return yamlnode.Equal(a.Deployer.Node, b.Deployer.Node)
 }
 
-// whyKept says why an object stays in the cluster when a previous unit lets go of it.
+// whyKept says why an object stays in the cluster although it is no longer in its previous unit.
 func (p *Pairs) whyKept(before *unit.Unit, o *manifest.Object) string {
 	after := p.successorOf(before)
 	switch {
@@ -90,10 +93,11 @@ func (p *Pairs) whyKept(before *unit.Unit, o *manifest.Object) string {
 	return why
 }
 
-// mayPruneEarly reports whether a controller may build a unit's new files, and prune an object, with its deployer's old settings.
-// The same commit starts both the unit and the one that updates its deployer.
+// mayPruneEarly reports whether a controller may build a unit's new files, and prune an object, while the deployer
+// still has its old settings. The same commit triggers both this unit and the unit that updates its deployer.
 func (p *Pairs) mayPruneEarly(before *unit.Unit, o *manifest.Object) bool {
-	after, old := p.successorOf(before), lifecycle.Of(before)
+	after := p.successorOf(before)
+	old := lifecycle.Of(before)
 	return after != nil && len(after.Reads) > 0 && !lifecycle.IsRelease(after) && p.whyUninstalled(before) == "" &&
 		old.WhyPaused() == "" && old.WhyNotPruned(appliedBy(before, o)) == ""
 }
@@ -102,8 +106,8 @@ func appliedBy(u *unit.Unit, o *manifest.Object) lifecycle.Applied {
 	return lifecycle.Applied{Object: o, IsChartCRD: u.IsChartCRD(o)}
 }
 
-// whyUninstalled says why a controller takes a previous unit down as a whole, even if it then applies it again.
-// Pair asks this of each unit, so that later calls only read.
+// whyUninstalled says why a controller uninstalls a previous unit as a whole, even if it then applies it again.
+// Pair calls it for every unit, so later calls only read the cache and are safe for concurrent use.
 func (p *Pairs) whyUninstalled(before *unit.Unit) string {
 	why, isKnown := p.uninstalled[before]
 	if !isKnown && before.Deployer != nil {
@@ -125,14 +129,14 @@ func (p *Pairs) findWhyUninstalled(before *unit.Unit) string {
 		return why
 	}
 	hasSameParent := p.successorOf(before.Parent) == after.Parent && p.whyUninstalled(before.Parent) == ""
-	if !hasSameParent && p.whyLetGo(before.Parent, deployerOf(before), before.Deployer) != "" {
+	if !hasSameParent && p.whyMayDelete(before.Parent, deployerOf(before), before.Deployer) != "" {
 		return nameOfDeployer(before) + " may be deleted while it moves to another unit"
 	}
 	return ""
 }
 
 // whyDeletedFirst says why an object that both states have is deleted, or may be, before it is applied again.
-// An object that only leaves a unit is back at once, so that is said only if data would be lost.
+// An object that only moves to another unit is back at once, so that is reported only if data would be lost.
 func (p *Pairs) whyDeletedFirst(e, previous *index.Entry) string {
 	id := identityOf(e)
 	holders := []*index.Entry{previous}
@@ -140,10 +144,13 @@ func (p *Pairs) whyDeletedFirst(e, previous *index.Entry) string {
 		holders = append(holders, before.named[id].namesakes[0])
 	}
 	for _, o := range holders {
-		if before := o.Unit(); p.whyUninstalled(before) != "" || before.Name != e.Unit().Name && dataAtRisk(o) != "" {
-			if why := p.whyLetGo(before, id, o.Object()); why != "" {
-				return why
-			}
+		before := o.Unit()
+		movesWithData := func() bool { return before.Name != e.Unit().Name && dataAtRisk(o) != "" }
+		if p.whyUninstalled(before) == "" && !movesWithData() {
+			continue
+		}
+		if why := p.whyMayDelete(before, id, o.Object()); why != "" {
+			return why
 		}
 	}
 	if dataAtRisk(previous) == "" {
@@ -152,18 +159,19 @@ func (p *Pairs) whyDeletedFirst(e, previous *index.Entry) string {
 	if p.leavesTemplates(e, previous) {
 		return "it moves from the chart's templates to crds/, so the upgrade deletes it"
 	}
-	return p.whyContainerGoes(previous)
+	return p.whyScopeMayBeDeleted(previous)
 }
 
-// leavesTemplates holds for a CRD that Helm deletes, since a release's manifest has nothing of crds/.
+// leavesTemplates reports whether a CRD moves from a chart's templates to its crds folder.
+// Helm then deletes it, since a release's manifest does not include that folder.
 func (p *Pairs) leavesTemplates(e, previous *index.Entry) bool {
 	before, after := previous.Unit(), e.Unit()
 	return lifecycle.IsRelease(before) && p.successorOf(before) == after && after.ChartCRDs[e.Document.Source] &&
 		p.whyKept(before, previous.Object()) == ""
 }
 
-// whyLetGo says why the controller of a previous unit may delete an object, whether or not another unit now has it.
-func (p *Pairs) whyLetGo(before *unit.Unit, id identity, o *manifest.Object) string {
+// whyMayDelete says why the controller of a previous unit may delete an object, whether or not another unit now has it.
+func (p *Pairs) whyMayDelete(before *unit.Unit, id identity, o *manifest.Object) string {
 	if before.Deployer == nil {
 		return ""
 	}
@@ -177,7 +185,7 @@ func (p *Pairs) whyLetGo(before *unit.Unit, id identity, o *manifest.Object) str
 	return why
 }
 
-// mayHold reports whether a current unit has an object, or is not known in full.
+// mayHold reports whether a current unit has an object, or could not be built in full and so may have it.
 func (p *Pairs) mayHold(u *unit.Unit, id identity) bool {
 	read := func() sets.Set[identity] {
 		identities := sets.New[identity]()
@@ -190,7 +198,8 @@ func (p *Pairs) mayHold(u *unit.Unit, id identity) bool {
 }
 
 func deployerOf(u *unit.Unit) identity {
-	return identity{u.Deployer.GroupKind(), cmp.Or(u.Deployer.Namespace(), u.Parent.Namespace, "default"), u.Deployer.Name()}
+	namespace := cmp.Or(u.Deployer.Namespace(), u.Parent.Namespace, "default")
+	return identity{u.Deployer.GroupKind(), namespace, u.Deployer.Name()}
 }
 
 func nameOfDeployer(u *unit.Unit) string {

@@ -15,12 +15,12 @@ import (
 // maxConstraints is how many changes to what a CRD's fields accept are listed. More are only counted.
 const maxConstraints = 5
 
-// outlineCRD compares two states of a CRD for a reader, to whom a schema is its versions and their fields.
+// outlineCRD summarises how a CRD changes, in terms of its versions and their fields rather than its raw schema.
 func (c *comparer) outlineCRD(before, after *yaml.Node, schema openapi.Schema) {
 	c.compare("", withoutVersions(before), withoutVersions(after), schema)
 	was, now := versionsOf(before), versionsOf(after)
 	o := &schemaOutline{comparer: c, constraints: comparer{masking: c.masking}}
-	for _, name := range unitedKeys(was, now) {
+	for _, name := range unionOfKeys(was, now) {
 		o.compareVersion(name, yamlnode.Get(was, name), yamlnode.Get(now, name))
 	}
 	if constraints := o.constraints.changes; len(constraints) <= maxConstraints {
@@ -39,7 +39,7 @@ func withoutVersions(crd *yaml.Node) *yaml.Node {
 	return rest
 }
 
-// without gives a mapping's other entries. It shares their nodes, by which secrets are known.
+// without returns a mapping without some keys. It shares the values' nodes, since secrets are recognised by node.
 func without(mapping *yaml.Node, keys ...string) *yaml.Node {
 	rest := yamlnode.NewMapping()
 	for key, value := range yamlnode.Entries(mapping) {
@@ -50,7 +50,7 @@ func without(mapping *yaml.Node, keys ...string) *yaml.Node {
 	return rest
 }
 
-// versionsOf gives a CRD's versions by their names.
+// versionsOf returns a mapping of a CRD's versions by name.
 func versionsOf(crd *yaml.Node) *yaml.Node {
 	versions := yamlnode.NewMapping()
 	for _, version := range yamlnode.Items(yamlnode.Get(crd, "spec", "versions")) {
@@ -59,10 +59,13 @@ func versionsOf(crd *yaml.Node) *yaml.Node {
 	return versions
 }
 
-// schemaOutline adds the versions and fields that come, go or change type to a comparer, and gathers the rest.
+// schemaOutline sorts the changes of a schema by how much they matter.
 type schemaOutline struct {
+	// comparer gets the versions and fields that are added, are removed or change their type.
 	*comparer
-	constraints  comparer
+	// constraints gets the changes to defaults and constraints.
+	constraints comparer
+	// descriptions counts the descriptions that change.
 	descriptions int
 }
 
@@ -77,10 +80,11 @@ func (o *schemaOutline) compareVersion(name string, before, after *yaml.Node) {
 		return
 	}
 	o.compare(path, without(before, "schema"), without(after, "schema"), openapi.Schema{})
-	o.compareField(name+" ", "", yamlnode.Get(before, "schema", "openAPIV3Schema"), yamlnode.Get(after, "schema", "openAPIV3Schema"))
+	schemaOf := func(version *yaml.Node) *yaml.Node { return yamlnode.Get(version, "schema", "openAPIV3Schema") }
+	o.compareField(name+" ", "", schemaOf(before), schemaOf(after))
 }
 
-// roleOf says whether a version is served and stored. It is nil for an absent one.
+// roleOf returns the fields that say whether a version is served and stored. It returns nil for an absent version.
 func roleOf(version *yaml.Node) *yaml.Node {
 	if version == nil {
 		return nil
@@ -88,7 +92,7 @@ func roleOf(version *yaml.Node) *yaml.Node {
 	return without(version, "name", "schema", "subresources", "additionalPrinterColumns", "selectableFields")
 }
 
-// compareField takes the two schemas of a field. What lies below one that comes, goes or changes type is not listed.
+// compareField compares two schemas of a field. It does not descend into one that is added, removed or retyped.
 func (o *schemaOutline) compareField(version, path string, before, after *yaml.Node) {
 	if yamlnode.Equal(before, after) {
 		return
@@ -103,7 +107,7 @@ func (o *schemaOutline) compareField(version, path string, before, after *yaml.N
 	}
 	others := []string{"description", "properties", "items", "additionalProperties"}
 	was, now := without(before, others...), without(after, others...)
-	for _, keyword := range unitedKeys(was, now) {
+	for _, keyword := range unionOfKeys(was, now) {
 		into := &o.constraints
 		if keyword == "required" { // it refuses objects that were valid, so it is always listed
 			into = o.comparer
@@ -112,14 +116,17 @@ func (o *schemaOutline) compareField(version, path string, before, after *yaml.N
 	}
 	was, now = yamlnode.Get(before, "properties"), yamlnode.Get(after, "properties")
 	inBefore, inAfter := yamlnode.Lookup(was), yamlnode.Lookup(now)
-	for _, key := range unitedKeys(was, now) {
+	for _, key := range unionOfKeys(was, now) {
 		o.compareField(version, yamlnode.JoinPath(path, key), inBefore(key), inAfter(key))
 	}
-	o.compareField(version, path+"[]", yamlnode.Get(before, "items"), yamlnode.Get(after, "items"))
-	o.compareField(version, path+".*", yamlnode.Get(before, "additionalProperties"), yamlnode.Get(after, "additionalProperties"))
+	compareBelow := func(suffix, keyword string) {
+		o.compareField(version, path+suffix, yamlnode.Get(before, keyword), yamlnode.Get(after, keyword))
+	}
+	compareBelow("[]", "items")
+	compareBelow(".*", "additionalProperties")
 }
 
-// typeOf is nil for an absent schema. In place of a schema, additionalProperties may be true or false.
+// typeOf returns a schema's type, or nil for an absent schema. For additionalProperties it may return true or false.
 func typeOf(schema *yaml.Node) *yaml.Node {
 	switch {
 	case !yamlnode.IsMapping(schema):

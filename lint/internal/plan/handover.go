@@ -12,16 +12,18 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// handover is what Flux or Argo CD deploys in only one of the two states. In the other state the same
-// files are judged alone, and that must not show as a second creation or deletion of their objects.
+// handover describes the files that Flux or Argo CD deploys in only one of the two states. In the other state the same
+// files are judged on their own, and that must not show as a second creation or deletion of their objects.
 type handover struct {
-	// paths are the real ones of the files and folders.
+	// paths contains the real paths of the files and folders.
 	paths sets.Set[string]
-	// roots has the units that only the other state makes of those files. One that has a deployer looks like a cluster there.
+	// roots contains the units that only the other state builds from those files.
+	// Such a unit looks like a cluster there if it has a deployer.
 	roots sets.Set[*unit.Unit]
-	// names has the objects' kinds and names, since a controller may give them a namespace.
+	// names returns the objects' kinds and names. It omits namespaces, since a controller may set them.
 	names func() map[identity]bool
-	// reached has all that the clusters of that state are built from, since a kustomization or a source may leave files out too.
+	// reached returns all files that the clusters of the deploying state are built from.
+	// A kustomization or a Flux source may drop files too, not only a deployer.
 	reached func() map[string]bool
 }
 
@@ -54,10 +56,13 @@ func (p *Pairs) findHandovers() {
 
 func (h handover) hasFilesOf(root *unit.Unit) bool {
 	hasFile := func(source *yamltext.Source) bool { return h.paths.Has(source.SortsAs) }
-	return h.paths.Has(root.Folder) || root.IsPlain() && root.Cluster != "" && slices.ContainsFunc(root.Sources, hasFile)
+	if h.paths.Has(root.Folder) {
+		return true
+	}
+	return root.IsPlain() && root.Cluster != "" && slices.ContainsFunc(root.Sources, hasFile)
 }
 
-// handoverOf takes some units of a state, and all of them.
+// handoverOf returns the handover of some units. state lists all the units of the state that they are in.
 func (p *Pairs) handoverOf(units, state []*unit.Unit) handover {
 	h := handover{paths: sets.New[string](), roots: sets.New[*unit.Unit]()}
 	h.reached = sync.OnceValue(func() map[string]bool {
@@ -91,8 +96,9 @@ func (h handover) covers(o *index.Entry) bool {
 	return h.paths.Has(u.Folder) || h.names()[identity{kind: o.GroupKind(), name: o.Name}]
 }
 
-// keepFromSameFile finds an object whose folder has become a root, or has ceased to be one. Its unit changes, but the object stays.
-func (p *Pairs) keepFromSameFile(e *index.Entry, id identity) []*index.Entry {
+// markKeptInSameFile finds the previous state of an object whose folder has become a cluster's root,
+// or has ceased to be one. The object's unit changes, but the object stays.
+func (p *Pairs) markKeptInSameFile(e *index.Entry, id identity) []*index.Entry {
 	if !e.Unit().IsPlain() {
 		return nil
 	}
@@ -101,7 +107,7 @@ func (p *Pairs) keepFromSameFile(e *index.Entry, id identity) []*index.Entry {
 		found := before.named[id]
 		changedSides := (before.Cluster == "") != (e.Unit().Cluster == "")
 		if found != nil && before.IsPlain() && changedSides && slices.ContainsFunc(found.namesakes, isInSameFile) {
-			return keep(id, []*earlierUnit{before})
+			return markKept(id, []*previousUnit{before})
 		}
 	}
 	return nil

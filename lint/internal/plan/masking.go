@@ -15,13 +15,13 @@ import (
 // masking hides the secrets in the two states of one object.
 type masking struct {
 	hider *secret.Hider
-	// given has the values that the object hands on to Secrets.
+	// given contains the values that the object passes on to Secrets.
 	given *secret.Set
 	// copies hides the values of Secrets that may have been put into any field.
 	copies secret.Masker
 }
 
-// maskingOf takes the trees that are compared, which are made from the object and its previous state.
+// maskingOf returns the masking for the two trees that are compared: an object's previous state and the object.
 func (p *Pairs) maskingOf(before, after unit.State) masking {
 	return masking{
 		hider:  p.secrets.HiderOf(before, after),
@@ -30,7 +30,8 @@ func (p *Pairs) maskingOf(before, after unit.State) masking {
 	}
 }
 
-// showChange hides both sides of a value that only one is known to hand on to a Secret, since the other may not have been built.
+// showChange returns a field's change with its secrets hidden. If only one side is known to be passed on to a Secret,
+// it hides both, since the other side may not have been built.
 func (m masking) showChange(path string, before, after *yaml.Node) finding.FieldChange {
 	isGiven := func(n *yaml.Node) bool { return m.given.IsIn(yamlnode.Text(n)) }
 	if yamlnode.Text(before) != "" && yamlnode.Text(after) != "" && isGiven(before) != isGiven(after) {

@@ -22,43 +22,45 @@ import (
 // Pairs matches the units of two states by name, and then the objects within them. It is safe for concurrent use.
 type Pairs struct {
 	indexOf  func(*unit.Unit) *index.Index
-	previous []*earlierUnit
+	previous []*previousUnit
 	current  []*unit.Unit
-	// earlier and later lead from a unit to its other side.
-	earlier map[*unit.Unit][]*earlierUnit
+	// earlier maps a current unit to its previous units, and later maps a previous unit to its current ones.
+	earlier map[*unit.Unit][]*previousUnit
 	later   map[*unit.Unit][]*unit.Unit
-	// clusters has the previous units of each cluster that have an object, since it may move between them.
-	clusters map[inCluster][]*earlierUnit
-	// unreadable has the current units in which a document turned out to be unreadable.
+	// clusters lists the previous units of each cluster that have an object, since it may move between units.
+	clusters map[inCluster][]*previousUnit
+	// unreadable contains the current units in which a document turned out to be unreadable.
 	unreadable sync.Map
-	// A kustomization that misspells a base fails, and leaves the base looking like a unit of its own. These have the
-	// kinds and names of what such a unit holds on the side where it builds, so that they count as neither new nor gone.
+	// notNew and notGone contain the kinds and names of objects that must not count as created or deleted.
+	// A kustomization that misspells a base fails, and the base then looks like a unit of its own.
+	// Its objects are recorded here from the state in which the kustomization builds.
 	notNew, notGone sync.Map
-	// released has what a controller deployed and no longer does, and adopted what one newly deploys.
+	// released is what a controller deployed and no longer does, and adopted is what one newly deploys.
 	released, adopted handover
-	// uninstalled has the answer of whyUninstalled for each previous unit with a deployer.
+	// uninstalled caches whyUninstalled for each previous unit with a deployer.
 	uninstalled map[*unit.Unit]string
-	// containers has the previous Namespaces and CRDs.
-	containers map[container][]*index.Entry
-	// identities has those of the objects of some current units.
+	// scopes lists the previous Namespaces and CRDs.
+	scopes map[deletionScope][]*index.Entry
+	// identities caches the identities of the objects in current units.
 	identities memo.Map[*unit.Unit, sets.Set[identity]]
-	// secrets are those of both states, since a value may be known as secret in only one.
+	// secrets covers both states, since a value may be known to be secret in only one.
 	secrets *unit.Secrets
 }
 
-// earlierUnit is a unit of the previous state.
-type earlierUnit struct {
+// previousUnit is a unit of the previous state.
+type previousUnit struct {
 	*unit.Unit
-	objects []*earlierObject
-	named   map[identity]*earlierObject
-	// gaps has the reasons why objects are missing from it.
-	gaps []finding.Finding
+	objects []*previousObject
+	named   map[identity]*previousObject
+	// failures lists the findings that say why some of its objects are missing.
+	failures []finding.Finding
 }
 
-// earlierObject has all the objects of one identity, since plain files for several clusters may each have one.
-type earlierObject struct {
+// previousObject groups the previous objects of one identity. Plain files for several clusters may each have one.
+type previousObject struct {
 	namesakes []*index.Entry
-	stays     atomic.Bool
+	// stays is set once a current object has been paired with them.
+	stays atomic.Bool
 }
 
 type identity struct {
@@ -73,21 +75,22 @@ type inCluster struct {
 	identity
 }
 
-// Pair matches the units. If no names match and one side has a single unit, it compares each unit of the other side with it.
+// Pair matches the units of two states by name.
+// If no names match and one side has a single unit, it compares each unit of the other side with that one.
 func Pair(previous, current []*unit.Unit, indexOf func(*unit.Unit) *index.Index) *Pairs {
 	p := &Pairs{
 		indexOf:  indexOf,
 		current:  current,
 		secrets:  unit.SecretsOf(slices.Concat(current, previous)),
-		earlier:  map[*unit.Unit][]*earlierUnit{},
+		earlier:  map[*unit.Unit][]*previousUnit{},
 		later:    map[*unit.Unit][]*unit.Unit{},
-		clusters: map[inCluster][]*earlierUnit{},
+		clusters: map[inCluster][]*previousUnit{},
 
 		uninstalled: map[*unit.Unit]string{},
 	}
 	p.previous = parallel.Map(previous, p.read)
-	p.containers = containersIn(p.previous)
-	byName := map[string]*earlierUnit{}
+	p.scopes = scopesIn(p.previous)
+	byName := map[string]*previousUnit{}
 	for _, before := range p.previous {
 		byName[before.Name] = before
 		for id := range before.named {
@@ -112,7 +115,7 @@ func Pair(previous, current []*unit.Unit, indexOf func(*unit.Unit) *index.Index)
 		p.whyUninstalled(before.Unit)
 		if p.mayRemain(before.Unit) {
 			for id := range before.named {
-				p.notNew.Store(id.anywhere(), true)
+				p.notNew.Store(id.withoutNamespace(), true)
 			}
 		}
 	}
@@ -120,22 +123,23 @@ func Pair(previous, current []*unit.Unit, indexOf func(*unit.Unit) *index.Index)
 	return p
 }
 
-func (id identity) anywhere() identity { return identity{kind: id.kind, name: id.name} }
+// withoutNamespace returns the identity without its namespace.
+func (id identity) withoutNamespace() identity { return identity{kind: id.kind, name: id.name} }
 
 func isAmong(e *index.Entry, names *sync.Map) bool {
-	_, found := names.Load(identityOf(e).anywhere())
+	_, found := names.Load(identityOf(e).withoutNamespace())
 	return found
 }
 
-func (p *Pairs) link(before *earlierUnit, after *unit.Unit) {
+func (p *Pairs) link(before *previousUnit, after *unit.Unit) {
 	p.earlier[after] = append(p.earlier[after], before)
 	p.later[before.Unit] = append(p.later[before.Unit], after)
 }
 
-func (p *Pairs) read(u *unit.Unit) *earlierUnit {
-	read := &earlierUnit{Unit: u, named: map[identity]*earlierObject{}}
+func (p *Pairs) read(u *unit.Unit) *previousUnit {
+	read := &previousUnit{Unit: u, named: map[identity]*previousObject{}}
 	if u.Missing != unit.Nothing {
-		read.gaps = u.Gaps()
+		read.failures = u.Gaps()
 	}
 	if u.Missing == unit.TheBuild {
 		return read // its objects are not those that were applied
@@ -143,7 +147,7 @@ func (p *Pairs) read(u *unit.Unit) *earlierUnit {
 	objects := p.indexOf(u)
 	entries := objects.ReadInput()
 	for _, document := range objects.Input {
-		read.gaps = append(read.gaps, document.Unreadable()...)
+		read.failures = append(read.failures, document.Unreadable()...)
 	}
 	for _, object := range entries {
 		id := identityOf(object)
@@ -151,7 +155,7 @@ func (p *Pairs) read(u *unit.Unit) *earlierUnit {
 			continue
 		}
 		if read.named[id] == nil {
-			read.named[id] = &earlierObject{}
+			read.named[id] = &previousObject{}
 			read.objects = append(read.objects, read.named[id])
 		}
 		read.named[id].namesakes = append(read.named[id].namesakes, object)
@@ -164,34 +168,34 @@ func identityOf(e *index.Entry) identity {
 	if id.kind.Group == "events.k8s.io" {
 		id.kind.Group = "" // the same objects under another name
 	}
-	// No name has a slash, so this pairs only objects whose names the server makes up.
+	// No real name has a slash, so this pairs only objects whose names the server generates.
 	if e.Name == "" && e.GenerateName != "" {
 		id.name = e.GenerateName + "/"
 	}
 	return id
 }
 
-// PreviousOf finds an object's earlier state, or nil, and notes that the object stays.
+// PreviousOf returns an object's previous state, or nil, and records that the object stays.
 func (p *Pairs) PreviousOf(e *index.Entry) *index.Entry {
 	if len(p.previous) == 0 || e.Unfinished() {
 		return nil
 	}
 	id := identityOf(e)
 	if p.mayLack(e.Unit()) {
-		p.notGone.Store(id.anywhere(), true)
+		p.notGone.Store(id.withoutNamespace(), true)
 	}
-	candidates := keep(id, p.earlier[e.Unit()])
-	if others := keep(id, p.clusters[inCluster{e.Unit().Cluster, id}]); candidates == nil {
+	candidates := markKept(id, p.earlier[e.Unit()])
+	if others := markKept(id, p.clusters[inCluster{e.Unit().Cluster, id}]); candidates == nil {
 		candidates = others
 	}
 	if candidates == nil {
-		candidates = p.keepFromSameFile(e, id)
+		candidates = p.markKeptInSameFile(e, id)
 	}
 	return nearest(e, candidates)
 }
 
-// keep lists the objects of an identity in some units, and notes that they stay.
-func keep(id identity, units []*earlierUnit) (objects []*index.Entry) {
+// markKept lists the objects of an identity in some units, and records that they stay.
+func markKept(id identity, units []*previousUnit) (objects []*index.Entry) {
 	for _, u := range units {
 		if found := u.named[id]; found != nil {
 			found.stays.Store(true)
@@ -201,31 +205,42 @@ func keep(id identity, units []*earlierUnit) (objects []*index.Entry) {
 	return objects
 }
 
-// nearest chooses among namesakes the one whose file's path ends most like the object's, and of those an equal one.
-// A chart may make a hook with the name of an ordinary object, and each goes with its own sort.
+// nearest chooses the previous state of o among objects of its identity. It prefers the one whose file path has the
+// longest suffix in common with o's, and among those one with equal content.
 func nearest(o *index.Entry, namesakes []*index.Entry) (chosen *index.Entry) {
 	if len(namesakes) == 1 {
 		return namesakes[0]
 	}
+	// A chart may have a hook with the name of an ordinary object. Hooks are paired with hooks.
 	isHook := func(e *index.Entry) bool { return hook.Of(e.Object()) != nil }
-	if alike := slices.DeleteFunc(slices.Clone(namesakes), func(e *index.Entry) bool { return isHook(e) != isHook(o) }); len(alike) > 0 {
+	alike := slices.DeleteFunc(slices.Clone(namesakes), func(e *index.Entry) bool { return isHook(e) != isHook(o) })
+	if len(alike) > 0 {
 		namesakes = alike
 	}
-	path, best := pathOf(o), 0
+	path := pathOf(o)
+	best := 0
 	for _, namesake := range namesakes {
-		other, shared := pathOf(namesake), 0
-		for shared < min(len(path), len(other)) && path[len(path)-1-shared] == other[len(other)-1-shared] {
-			shared++
-		}
-		score := 2 * shared
-		if score+1 >= best && (o.Text() == namesake.Text() || yamlnode.Equal(o.Object().Node, namesake.Object().Node)) {
+		score := 2 * commonSuffixLength(path, pathOf(namesake))
+		if score+1 >= best && haveEqualContent(o, namesake) {
 			score++
 		}
 		if score >= best {
-			chosen, best = namesake, score
+			chosen = namesake
+			best = score
 		}
 	}
 	return chosen
+}
+
+func commonSuffixLength(a, b []string) (n int) {
+	for n < min(len(a), len(b)) && a[len(a)-1-n] == b[len(b)-1-n] {
+		n++
+	}
+	return n
+}
+
+func haveEqualContent(a, b *index.Entry) bool {
+	return a.Text() == b.Text() || yamlnode.Equal(a.Object().Node, b.Object().Node)
 }
 
 func pathOf(o *index.Entry) []string {
@@ -235,15 +250,15 @@ func pathOf(o *index.Entry) []string {
 // MarkIncomplete notes that a document of a current unit cannot be read.
 func (p *Pairs) MarkIncomplete(u *unit.Unit) { p.unreadable.Store(u, true) }
 
-// mayLack reports whether the previous state may have had more for a current unit than could be read.
+// mayLack reports whether the previous state of a current unit may have had more objects than could be read.
 func (p *Pairs) mayLack(after *unit.Unit) bool {
 	for after.Parent != nil && p.earlier[after] == nil {
 		after = after.Parent
 	}
-	return slices.ContainsFunc(p.earlier[after], func(before *earlierUnit) bool { return len(before.gaps) > 0 })
+	return slices.ContainsFunc(p.earlier[after], func(before *previousUnit) bool { return len(before.failures) > 0 })
 }
 
-// mayRemain reports whether the current state may have more for a previous unit than could be read.
+// mayRemain reports whether the current state of a previous unit may have more objects than could be read.
 func (p *Pairs) mayRemain(before *unit.Unit) bool {
 	for before.Parent != nil && p.later[before] == nil {
 		before = before.Parent

@@ -20,18 +20,24 @@ type Step struct {
 	// Previous is nil for a new object.
 	Entry, Previous *index.Entry
 	// Skipped is the answer of WhySkipped.
-	Skipped    string
-	Applying   check.Applying
-	Difference Difference
+	Skipped     string
+	ApplyEffect check.ApplyEffect
+	Difference  Difference
 }
 
-// ChangeOf is the change that a judged object makes. It is nil if that cannot be known.
+// ChangeOf returns the change that applying a judged object makes, or nil if that cannot be known.
 func (p *Pairs) ChangeOf(step Step) *finding.Change {
 	if !p.isKnown(step) {
 		return nil
 	}
-	e, fields := step.Entry, step.Difference.Fields
-	change := &finding.Change{Action: finding.Unchanged, Resource: p.resourceOf(e), Unit: e.Unit().Name, Reason: step.Skipped}
+	e := step.Entry
+	fields := step.Difference.Fields
+	change := &finding.Change{
+		Action:   finding.Unchanged,
+		Resource: p.resourceOf(e),
+		Unit:     e.Unit().Name,
+		Reason:   step.Skipped,
+	}
 	if step.Previous == nil || len(fields) > 0 {
 		change.Reason = cmp.Or(change.Reason, p.whyPaused(e.Unit()))
 	}
@@ -41,8 +47,9 @@ func (p *Pairs) ChangeOf(step Step) *finding.Change {
 		change.Action = finding.Create
 	case len(fields) > 0:
 		change.Action = finding.Update
-		change.Fields, change.Outline = fields, step.Difference.Outline
-		change.Recreated = step.Applying.IsForced
+		change.Fields = fields
+		change.Outline = step.Difference.Outline
+		change.Recreated = step.ApplyEffect.IsForced
 	case step.Difference.HasIgnored:
 		change.Reason = "its controller is told to ignore the fields that differ"
 	}
@@ -52,22 +59,26 @@ func (p *Pairs) ChangeOf(step Step) *finding.Change {
 	return change
 }
 
-// isKnown is false for an object that may lie in what could not be built, or that the other state judges under another unit.
+// isKnown reports whether an object's change can be known. It cannot if the previous state may be in something that
+// could not be built, or is judged under another unit.
 func (p *Pairs) isKnown(step Step) bool {
-	e, u := step.Entry, step.Entry.Unit()
+	e := step.Entry
+	u := e.Unit()
 	if e.Unfinished() || step.Previous == nil && (p.mayLack(u) || p.released.covers(e)) {
 		return false
 	}
-	isUpdated := step.Previous != nil && !step.Applying.Replaces
+	isUpdated := step.Previous != nil && !step.ApplyEffect.Replaces
 	return isUpdated || p.earlier[u] != nil || !isAmong(e, &p.notNew)
 }
 
 func (p *Pairs) markRecreated(change *finding.Change, step Step) {
 	e := step.Entry
-	if step.Applying.AlwaysRecreates {
+	if step.ApplyEffect.AlwaysRecreates {
 		change.Recreated = p.whyPaused(e.Unit()) == "" && p.whyNotApplied(e.Unit(), e.Object, true) == ""
 	} else if why := p.whyDeletedFirst(e, step.Previous); why != "" {
-		change.Action, change.Recreated, change.Reason = finding.Update, true, why
+		change.Action = finding.Update
+		change.Recreated = true
+		change.Reason = why
 	}
 	if change.Recreated {
 		change.Warning = dataAtRisk(step.Previous)
@@ -77,7 +88,8 @@ func (p *Pairs) markRecreated(change *finding.Change, step Step) {
 // resourceOf names an object in the namespace that its controller gives it.
 func (p *Pairs) resourceOf(e *index.Entry) *finding.Resource {
 	resource := &finding.Resource{APIVersion: e.APIVersion, Kind: e.Kind, Namespace: e.Namespace, Name: e.Name}
-	if strings.ContainsAny(e.APIVersion+e.Kind+e.Namespace+e.Name, " \n") { // a damaged Secret's values may have run into it
+	// The values of a damaged Secret may have run into its name.
+	if strings.ContainsAny(e.APIVersion+e.Kind+e.Namespace+e.Name, " \n") {
 		resource = secret.Name(e.Object())
 	}
 	if resource.Namespace == "" && e.Unit().Deployer != nil && e.StoredNamespace() != "" {
@@ -86,7 +98,7 @@ func (p *Pairs) resourceOf(e *index.Entry) *finding.Resource {
 	return p.secrets.CopiesIn(e.Unit()).MaskResource(resource)
 }
 
-var takesData = map[schema.GroupKind]string{
+var dataLossWarnings = map[schema.GroupKind]string{
 	namespaceKind:                   "deletes everything in the namespace, with its data",
 	{Kind: "PersistentVolumeClaim"}: "deletes the volume's data, unless its reclaim policy is Retain",
 	{Kind: "PersistentVolume"}:      "may delete the volume's data",
@@ -95,12 +107,12 @@ var takesData = map[schema.GroupKind]string{
 	{Group: "postgresql.cnpg.io", Kind: "Cluster"}: "deletes the database's claims, with their data",
 }
 
-// dataAtRisk says what deleting an object takes with it, or is empty.
+// dataAtRisk says which data is lost if an object is deleted. It returns "" if none is.
 func dataAtRisk(e *index.Entry) string {
 	if e.Group == "apps" && e.Kind == "StatefulSet" {
 		if yamlnode.TextAt(e.Object().Node, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete" {
 			return "deletes its pods' claims, with their data"
 		}
 	}
-	return takesData[e.GroupKind()]
+	return dataLossWarnings[e.GroupKind()]
 }

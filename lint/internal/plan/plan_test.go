@@ -35,7 +35,7 @@ func object(kind, metadata, rest string) string {
 
 func configMap(name string) string { return object("ConfigMap", "name: "+name, "") }
 
-// planned pairs the units as the engine does, without a server, and gives a line for each change and each finding.
+// planned pairs the units as the engine does, without a server, and returns a line for each change and each finding.
 func planned(t *testing.T, previous, current []*unit.Unit, skip ...string) (lines []string) {
 	t.Helper()
 	catalog, err := openapi.NewCatalog("")
@@ -46,22 +46,31 @@ func planned(t *testing.T, previous, current []*unit.Unit, skip ...string) (line
 	if err != nil {
 		t.Fatal(err)
 	}
-	reader := index.Reader{Headers: &memo.Map[memo.Digest, []index.Header]{}, Owners: unit.Owners(slices.Concat(previous, current))}
+	reader := index.Reader{
+		Headers: &memo.Map[memo.Digest, []index.Header]{},
+		Owners:  unit.Owners(slices.Concat(previous, current)),
+	}
 	indexOf := func(u *unit.Unit) *index.Index { return reader.Index(catalog, u.Documents(), nil) }
 	cluster := &check.Cluster{Run: &check.Run{Settings: &check.Settings{}}, Catalog: catalog}
 	pairs := plan.Pair(previous, current, indexOf)
 	var outcomes []stage.Outcome
 	for _, u := range current {
 		for _, e := range indexOf(u).ReadInput() {
-			s, before := cluster.NewSubject(e, e.Object()), pairs.PreviousOf(e)
-			step := plan.Step{Entry: e, Previous: before, Skipped: pairs.WhySkipped(e, before, e.Object), Applying: s.Applying()}
+			s := cluster.NewSubject(e, e.Object())
+			before := pairs.PreviousOf(e)
+			step := plan.Step{
+				Entry:       e,
+				Previous:    before,
+				Skipped:     pairs.WhySkipped(e, before, e.Object),
+				ApplyEffect: s.ApplyEffect(),
+			}
 			if before != nil {
 				step.Difference = pairs.Compare(s, e, before)
 			}
 			outcomes = append(outcomes, stage.Outcome{Change: pairs.ChangeOf(step)})
 		}
 	}
-	outcomes = slices.Concat(outcomes, pairs.GapWarnings(), pairs.Departures(skipped))
+	outcomes = slices.Concat(outcomes, pairs.IncompleteWarnings(), pairs.Removals(skipped))
 	stage.GroupByUnit(outcomes, current)
 	for _, outcome := range outcomes {
 		lines = append(lines, describe(outcome)...)
@@ -96,9 +105,12 @@ func TestPairing(t *testing.T) {
 	inProd := func(u *unit.Unit) { u.Cluster = "prod" }
 	failed := func(u *unit.Unit) { u.Missing = unit.TheBuild }
 	deployed := func(u *unit.Unit) {
-		u.Cluster, u.Namespace, u.Reads = "prod", "shop", []string{"/apps"}
+		u.Cluster = "prod"
+		u.Namespace = "shop"
+		u.Reads = []string{"/apps"}
 		u.Parent = newUnit("root")
-		u.Deployer = manifest.NewBatch(yamltext.NewText("", []byte(object("Kustomization", "name: apps", "")))).Objects()[0]
+		text := yamltext.NewText("", []byte(object("Kustomization", "name: apps", "")))
+		u.Deployer = manifest.NewBatch(text).Objects()[0]
 	}
 	annotated := func(annotation, data string) string {
 		return object("ConfigMap", "name: a, annotations: {"+annotation+"}", "data: {k: "+data+"}")
@@ -111,7 +123,10 @@ func TestPairing(t *testing.T) {
 		"each action, grouped by unit": {
 			previous: units{newUnit("x", a, b), newUnit("y", a)},
 			current:  units{newUnit("x", a), newUnit("y", a, b)},
-			want:     []string{"x: unchanged ConfigMap a", "x: delete ConfigMap b", "y: unchanged ConfigMap a", "y: create ConfigMap b"},
+			want: []string{
+				"x: unchanged ConfigMap a", "x: delete ConfigMap b",
+				"y: unchanged ConfigMap a", "y: create ConfigMap b",
+			},
 		},
 		"a single unit under another name": {
 			previous: units{newUnit("old", a, b)},
@@ -127,7 +142,9 @@ func TestPairing(t *testing.T) {
 			previous: units{newUnit("x", a, object("ConfigMap", "name: b, namespace: shop", ""))},
 			current:  units{newUnit("x", object("ConfigMap", "name: a, namespace: default", ""), b)},
 			want: []string{
-				"x: update ConfigMap default/a", `metadata.namespace:  -> "default"`, "x: create ConfigMap b", "x: delete ConfigMap shop/b",
+				"x: update ConfigMap default/a", `metadata.namespace:  -> "default"`,
+				"x: create ConfigMap b",
+				"x: delete ConfigMap shop/b",
 			},
 		},
 		"a deletion that takes data": {
@@ -135,19 +152,26 @@ func TestPairing(t *testing.T) {
 			current:  units{newUnit("x")},
 			want:     []string{"x: delete Namespace shop, deletes everything in the namespace, with its data"},
 		},
-		"a skipped kind":                 {previous: units{newUnit("x", a)}, current: units{newUnit("x")}, skip: []string{"cm"}},
-		"a failed build deletes nothing": {previous: units{newUnit("x", a, b)}, current: units{with(newUnit("x", a), failed)}},
+		"a skipped kind": {previous: units{newUnit("x", a)}, current: units{newUnit("x")}, skip: []string{"cm"}},
+		"a failed build deletes nothing": {
+			previous: units{newUnit("x", a, b)},
+			current:  units{with(newUnit("x", a), failed)},
+		},
 		"a unit that is not whole": {
 			previous: units{newUnit("x", a, b)},
 			current:  units{with(newUnit("x", a), func(u *unit.Unit) { u.Missing = unit.SomeObjects })},
-			want:     []string{"x: unchanged ConfigMap a", `1 of the previous objects of "x" may be deleted, or may be in what could not be read or built`},
+			want: []string{
+				"x: unchanged ConfigMap a",
+				`1 of the previous objects of "x" may be deleted, or may be in what could not be read or built`,
+			},
 		},
 		"an unreadable previous document": {
 			previous: units{newUnit("x", a, "{")},
 			current:  units{newUnit("x", a, b)},
 			want: []string{
 				"x: unchanged ConfigMap a",
-				`the previous state of "x" could not be read or built in full, so some objects were not compared with it`,
+				`the previous state of "x" could not be read or built in full, ` +
+					"so some objects were not compared with it",
 			},
 		},
 		"a folder that a controller takes over": {
@@ -187,17 +211,28 @@ func TestChangedFields(t *testing.T) {
 		kind, before, after string
 		want                []string
 	}{
-		"the order of keys, and the status": {"Pod", "spec: {nodeName: a, hostname: b}, status: {phase: Running}", "spec: {hostname: b, nodeName: a}", nil},
-		"each entry of a new map":           {"ConfigMap", "", "data: {a: b, c: d}", []string{`data.a:  -> "b"`, `data.c:  -> "d"`}},
+		"the order of keys, and the status": {
+			"Pod", "spec: {nodeName: a, hostname: b}, status: {phase: Running}", "spec: {hostname: b, nodeName: a}",
+			nil,
+		},
+		"each entry of a new map": {
+			"ConfigMap", "", "data: {a: b, c: d}",
+			[]string{`data.a:  -> "b"`, `data.c:  -> "d"`},
+		},
 		"items by their key": {
-			"Pod", "spec: {containers: [{name: a, image: one}, {name: b}]}", "spec: {containers: [{name: c}, {name: a, image: two}]}",
+			"Pod",
+			"spec: {containers: [{name: a, image: one}, {name: b}]}",
+			"spec: {containers: [{name: c}, {name: a, image: two}]}",
 			[]string{
 				`spec.containers[name=c]:  -> {"name":"c"}`,
 				`spec.containers[name=a].image: "one" -> "two"`,
 				`spec.containers[name=b]: {"name":"b"} -> `,
 			},
 		},
-		"the order of containers": {"Pod", "spec: {containers: [{name: a}, {name: b}]}", "spec: {containers: [{name: b}, {name: a}]}", nil},
+		"the order of containers": {
+			"Pod", "spec: {containers: [{name: a}, {name: b}]}", "spec: {containers: [{name: b}, {name: a}]}",
+			nil,
+		},
 		"the order of init containers": {
 			"Pod", "spec: {initContainers: [{name: a}, {name: b}]}", "spec: {initContainers: [{name: b}, {name: a}]}",
 			[]string{`spec.initContainers: ["a","b"] -> ["b","a"]`},
@@ -207,13 +242,16 @@ func TestChangedFields(t *testing.T) {
 			[]string{`spec.tolerations[1].key: "b" -> "c"`},
 		},
 		"a list of scalars as a whole": {
-			"Service", "spec: {externalIPs: [a]}", "spec: {externalIPs: [a, b]}", []string{`spec.externalIPs: ["a"] -> ["a","b"]`},
+			"Service", "spec: {externalIPs: [a]}", "spec: {externalIPs: [a, b]}",
+			[]string{`spec.externalIPs: ["a"] -> ["a","b"]`},
 		},
 		"a Secret's values": {
-			"Secret", "stringData: {password: hunter2}", "stringData: {password: hunter3}", []string{`stringData.password: "***" -> "***"`},
+			"Secret", "stringData: {password: hunter2}", "stringData: {password: hunter3}",
+			[]string{`stringData.password: "***" -> "***"`},
 		},
 	} {
-		previous, current := newUnit("x", object(c.kind, "name: a", c.before)), newUnit("x", object(c.kind, "name: a", c.after))
+		previous := newUnit("x", object(c.kind, "name: a", c.before))
+		current := newUnit("x", object(c.kind, "name: a", c.after))
 		got := planned(t, []*unit.Unit{previous}, []*unit.Unit{current})[1:]
 		if !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

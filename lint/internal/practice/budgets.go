@@ -21,6 +21,7 @@ var blockedEviction = &advice{object: checkBounds, Rule: finding.Rule{
 
 var budgetKind = schema.GroupKind{Group: "policy", Kind: "PodDisruptionBudget"}
 
+// checkBounds reports a budget that allows no eviction however many replicas there are.
 func checkBounds(rule *finding.Rule, s *check.Subject) {
 	if s.GroupKind() != budgetKind {
 		return
@@ -33,13 +34,13 @@ func checkBounds(rule *finding.Rule, s *check.Subject) {
 	}
 }
 
-// replicas is the fact of how many pods an object makes from its template.
+// replicas is a fact: the number of pods that an object creates from its template.
 type replicas int64
 
-// unbounded stands for a number of pods that the manifests do not give.
+// unbounded is the number of pods if the manifests do not give it.
 const unbounded = 1 << 30
 
-// replicated is the kind under which the index has the labels of those pods.
+// replicated is the pseudo-kind under which the index lists the labels of those pods.
 const replicated = "replicated Pod"
 
 func keepReplicas(s *check.Subject) {
@@ -52,7 +53,7 @@ func keepReplicas(s *check.Subject) {
 		count = unbounded
 	}
 	s.Keep(replicas(count))
-	s.Keep(&index.Labelled{Kind: replicated, Labels: index.Pairs(podLabels)})
+	s.Keep(&index.Labelled{Kind: replicated, Labels: index.LabelPairs(podLabels)})
 }
 
 // reportBlockingBudgets finds the budgets whose minimum is all the replicas that they cover.
@@ -62,7 +63,8 @@ func reportBlockingBudgets(c *check.Cluster, all *index.Complete) (findings []fi
 	}
 	for _, e := range c.View().Search(budgetKind, "minAvailable") {
 		budget := e.Object()
-		wanted, at := yamlnode.Strings(budget.Get("spec", "selector", "matchLabels")), budget.Get("spec", "minAvailable")
+		wanted := yamlnode.Strings(budget.Get("spec", "selector", "matchLabels"))
+		at := budget.Get("spec", "minAvailable")
 		minimum := intstr.Parse(yamlnode.Text(at))
 		hasPlainSelector := len(wanted) > 0 && budget.Get("spec", "selector", "matchExpressions") == nil
 		// checkBounds already reports a budget of 100%.
@@ -87,7 +89,7 @@ func coveredReplicas(v *check.View, all *index.Complete, namespace string, wante
 		if e.StoredNamespace() != namespace || !e.IsChecked() && v.Get(e.GroupKind(), namespace, e.Name) != e {
 			continue
 		}
-		if scaleTargets(v)[[3]string{namespace, e.Kind, e.Name}] {
+		if scaleTargets(v)[workload{namespace, e.Kind, e.Name}] {
 			return unbounded
 		}
 		sum += index.FactOf[replicas](e)

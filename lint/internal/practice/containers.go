@@ -28,7 +28,7 @@ var containerAdvice = []*advice{
 	}},
 	{container: variableOrder, Rule: finding.Rule{
 		Name: "practice/variable-order", Severity: finding.Warning,
-		Reason: "$(NAME) in a variable expands only those defined above it, and otherwise stays as typed.",
+		Reason: "$(NAME) in a variable expands only those defined above it, and otherwise stays as written.",
 		Remedy: "Move the variable that is referred to up.",
 	}},
 	{container: unpinnedImage, Rule: finding.Rule{
@@ -53,7 +53,8 @@ var containerAdvice = []*advice{
 	}},
 	{container: plainCredential, Rule: finding.Rule{
 		Name: "practice/plain-credential", Severity: finding.Off,
-		Reason: "A password or token in a plain variable is readable by everyone who can read the workload or the repository.",
+		Reason: "A password or token in a plain variable " +
+			"is readable by everyone who can read the workload or the repository.",
 		Remedy: "Put it in a Secret and use valueFrom.secretKeyRef.",
 	}},
 	{container: privileged, Rule: finding.Rule{
@@ -63,7 +64,7 @@ var containerAdvice = []*advice{
 	}},
 }
 
-// imageFault is empty for a valid image. It is worked out once, since the check is a large regular expression.
+// imageFault says what is wrong with an image, or returns "". It is cached, since it runs a large regular expression.
 var imageFault = check.Derive(func(_ *check.View, text string) string {
 	if err := image.Check(text); err != nil {
 		return err.Error()
@@ -74,8 +75,7 @@ var imageFault = check.Derive(func(_ *check.View, text string) string {
 func invalidImage(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.Container) {
 	n := yamlnode.Get(c.Node, "image")
 	text := yamlnode.Text(n)
-	// An image that is plainly a marker for a tool to replace is not reported.
-	if text == "" || strings.ContainsAny(text, "${<%") || strings.HasPrefix(text, "ko://") || text == strings.ToUpper(text) || s.IsOpaque(text) || s.HasErrorAt(n) {
+	if text == "" || isImageMarker(text) || s.IsOpaque(text) || s.HasErrorAt(n) {
 		return
 	}
 	if fault := imageFault(s.Cluster, text); fault != "" {
@@ -83,13 +83,20 @@ func invalidImage(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.
 	}
 }
 
+// isImageMarker reports whether an image is plainly meant to be replaced by a tool.
+func isImageMarker(text string) bool {
+	return strings.ContainsAny(text, "${<%") || strings.HasPrefix(text, "ko://") || text == strings.ToUpper(text)
+}
+
+// byteCount matches a small whole number of bytes. The server itself warns of a fraction of a byte.
 var byteCount = lazy.Regexp(`^[1-9]\d{0,4}$|^[1-9]\d{0,4}000m$`)
 
 func tinyMemory(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.Container) {
 	for _, bound := range []string{"requests", "limits"} {
-		// The server itself warns of a fraction of a byte.
-		if n := yamlnode.Get(c.Node, "resources", bound, "memory"); n != nil && !strings.HasSuffix(n.Value, "i") && byteCount().MatchString(n.Value) {
-			s.Add(s.Finding(rule, n, "%s is a few bytes of memory", n.Value).WithHelp("did you mean " + strings.TrimSuffix(n.Value, "m") + "Mi?"))
+		n := yamlnode.Get(c.Node, "resources", bound, "memory")
+		if n != nil && !strings.HasSuffix(n.Value, "i") && byteCount().MatchString(n.Value) {
+			help := "did you mean " + strings.TrimSuffix(n.Value, "m") + "Mi?"
+			s.Add(s.Finding(rule, n, "%s is a few bytes of memory", n.Value).WithHelp(help))
 		}
 	}
 }
@@ -98,20 +105,20 @@ var expansion = lazy.Regexp(`\$\$|\$\(([^()]+)\)`)
 
 func variableOrder(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.Container) {
 	variables := yamlnode.Items(yamlnode.Get(c.Node, "env"))
-	var locations map[string]int
+	var firstIndex map[string]int // by the variable's name, built on demand
 	for i, variable := range variables {
 		value := yamlnode.Get(variable, "value")
 		if !strings.Contains(yamlnode.Text(value), "$(") || yamlnode.Get(c.Node, "envFrom") != nil {
 			continue
 		}
-		if locations == nil {
-			locations = map[string]int{}
+		if firstIndex == nil {
+			firstIndex = map[string]int{}
 			for i, variable := range slices.Backward(variables) {
-				locations[yamlnode.TextAt(variable, "name")] = i
+				firstIndex[yamlnode.TextAt(variable, "name")] = i
 			}
 		}
 		for _, use := range expansion().FindAllStringSubmatch(value.Value, -1) {
-			if use[1] != "" && locations[use[1]] > i {
+			if use[1] != "" && firstIndex[use[1]] > i {
 				s.Report(rule, value, "$(%s) is used before it is defined, so it is not expanded", use[1])
 			}
 		}
@@ -120,7 +127,9 @@ func variableOrder(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods
 
 func unpinnedImage(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.Container) {
 	n := yamlnode.Get(c.Node, "image")
-	if r := image.Split(yamlnode.Text(n)); r.Name != "" && r.Digest == "" && (r.Tag == "" || r.Tag == "latest") && !s.IsOpaque(n.Value) {
+	r := image.Split(yamlnode.Text(n))
+	isPinned := r.Digest != "" || r.Tag != "" && r.Tag != "latest"
+	if r.Name != "" && !isPinned && !s.IsOpaque(n.Value) {
 		s.Report(rule, n, "image %q is not pinned to a version", n.Value)
 	}
 }
@@ -132,10 +141,12 @@ func resourceOf(pod pods.Template, c pods.Container, bound, name string) *yaml.N
 
 func missingRequests(rule *finding.Rule, s *check.Subject, pod pods.Template, c pods.Container) {
 	missing := slices.DeleteFunc([]string{"cpu", "memory"}, func(name string) bool {
-		return resourceOf(pod, c, "requests", name) != nil || resourceOf(pod, c, "limits", name) != nil // a limit is the default request
+		// A limit is the default request.
+		return resourceOf(pod, c, "requests", name) != nil || resourceOf(pod, c, "limits", name) != nil
 	})
 	if len(missing) > 0 && c.List != "ephemeralContainers" {
-		s.Report(rule, cmp.Or(yamlnode.Get(c.Node, "resources"), c.Node), "container %q requests no %s", c.Name(), strings.Join(missing, " and no "))
+		at := cmp.Or(yamlnode.Get(c.Node, "resources"), c.Node)
+		s.Report(rule, at, "container %q requests no %s", c.Name(), strings.Join(missing, " and no "))
 	}
 }
 
@@ -147,22 +158,29 @@ func missingMemoryLimit(rule *finding.Rule, s *check.Subject, pod pods.Template,
 
 func missingProbe(rule *finding.Rule, s *check.Subject, pod pods.Template, c pods.Container) {
 	keepsRunning := cmp.Or(yamlnode.TextAt(pod.Spec, "restartPolicy"), "Always") == "Always"
-	if keepsRunning && c.List == "containers" && len(yamlnode.Items(yamlnode.Get(c.Node, "ports"))) > 0 && yamlnode.IsNull(yamlnode.Get(c.Node, "readinessProbe")) {
+	hasPorts := len(yamlnode.Items(yamlnode.Get(c.Node, "ports"))) > 0
+	hasProbe := !yamlnode.IsNull(yamlnode.Get(c.Node, "readinessProbe"))
+	if keepsRunning && c.List == "containers" && hasPorts && !hasProbe {
 		s.Report(rule, c.Node, "container %q serves a port and has no readiness probe", c.Name())
 	}
 }
 
 var (
-	credentialName = lazy.Regexp(`(?i)(^|[_.-])(password|passwd|secret|token|api_?key|secret_?(access_?)?key|private_?key)$`)
-	passwordInURL  = lazy.Regexp(`://[^/:@\s]*:[^/@\s$]+@`)
-	noCredential   = lazy.Regexp(`^(|true|false|/.*|.*\$[({].*)$`)
+	credentialName = lazy.Regexp(
+		`(?i)(^|[_.-])(password|passwd|secret|token|api_?key|secret_?(access_?)?key|private_?key)$`)
+	passwordInURL = lazy.Regexp(`://[^/:@\s]*:[^/@\s$]+@`)
+	// noCredential matches an empty value, a boolean, a file's path and a reference to another variable.
+	noCredential = lazy.Regexp(`^(|true|false|/.*|.*\$[({].*)$`)
 )
 
 func plainCredential(rule *finding.Rule, s *check.Subject, _ pods.Template, c pods.Container) {
 	for _, variable := range yamlnode.Items(yamlnode.Get(c.Node, "env")) {
-		name, value := yamlnode.TextAt(variable, "name"), yamlnode.TextAt(variable, "value")
-		if credentialName().MatchString(name) && !noCredential().MatchString(value) && !s.IsOpaque(value) || passwordInURL().MatchString(value) {
-			s.Add(s.Finding(rule, yamlnode.Get(variable, "value"), "%s holds a credential in plain text", name).OnSecret())
+		name := yamlnode.TextAt(variable, "name")
+		value := yamlnode.TextAt(variable, "value")
+		isCredential := credentialName().MatchString(name) && !noCredential().MatchString(value) && !s.IsOpaque(value)
+		if isCredential || passwordInURL().MatchString(value) {
+			f := s.Finding(rule, yamlnode.Get(variable, "value"), "%s holds a credential in plain text", name)
+			s.Add(f.OnSecret())
 		}
 	}
 }

@@ -30,14 +30,16 @@ var autoscalers = []schema.GroupKind{
 	{Group: "keda.sh", Kind: "ScaledObject"},
 }
 
-// scaleTargets has the namespace, kind and name of each workload that an autoscaler targets.
-var scaleTargets = check.PerCluster(func(v *check.View) map[[3]string]bool {
-	found := map[[3]string]bool{}
+type workload struct{ namespace, kind, name string }
+
+// scaleTargets returns the workloads that an autoscaler targets.
+var scaleTargets = check.PerCluster(func(v *check.View) map[workload]bool {
+	found := map[workload]bool{}
 	for _, kind := range autoscalers {
 		for _, e := range v.Find(kind) {
 			target := e.Object().Get("spec", "scaleTargetRef")
 			targetKind := cmp.Or(yamlnode.TextAt(target, "kind"), "Deployment")
-			found[[3]string{e.StoredNamespace(), targetKind, yamlnode.TextAt(target, "name")}] = true
+			found[workload{e.StoredNamespace(), targetKind, yamlnode.TextAt(target, "name")}] = true
 		}
 	}
 	return found
@@ -45,7 +47,7 @@ var scaleTargets = check.PerCluster(func(v *check.View) map[[3]string]bool {
 
 func replicasWithAutoscaler(rule *finding.Rule, s *check.Subject) {
 	replicas := s.Get("spec", "replicas")
-	if !yamlnode.IsNull(replicas) && scaleTargets(s.Cluster)[[3]string{s.StoredNamespace, s.Kind, s.Name()}] {
+	if !yamlnode.IsNull(replicas) && scaleTargets(s.Cluster)[workload{s.StoredNamespace, s.Kind, s.Name()}] {
 		s.Report(rule, replicas, "replicas is set although an autoscaler scales this %s", s.Kind)
 	}
 }

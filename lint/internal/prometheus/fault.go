@@ -19,28 +19,28 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// fault is one of the loader's errors, with its place in the rule.
+// fault is one of the loader's errors, with its location in the rule.
 type fault struct {
 	node          *yaml.Node
 	part          finding.Substring
 	message, help string
-	// isOfSyntax says that the expression does not parse.
-	isOfSyntax bool
+	// isSyntaxError means that the expression does not parse.
+	isSyntaxError bool
 }
 
-// The loader tells only in its wording which field is at fault.
+// Only the wording of the loader's errors shows which field is at fault.
 var (
-	ofTemplate      = lazy.Regexp(`(?s)^(label|annotation) (".*?"): template: .*?:(\d+): (.*)`)
-	ofName          = lazy.Regexp(`(?s)^invalid (label|annotation) name: (.*)`)
-	ofField         = lazy.Regexp(`field '(\w+)'|^only one of '(\w+)'|(record)ing rule name`)
+	templateError   = lazy.Regexp(`(?s)^(label|annotation) (".*?"): template: .*?:(\d+): (.*)`)
+	nameError       = lazy.Regexp(`(?s)^invalid (label|annotation) name: (.*)`)
+	fieldError      = lazy.Regexp(`field '(\w+)'|^only one of '(\w+)'|(record)ing rule name`)
 	unknownFunction = lazy.Regexp(`^unknown function with name "(\w+)"`)
 )
 
 func faultOf(rule *yaml.Node, err error) fault {
-	if errs, isOfSyntax := errors.AsType[parser.ParseErrors](err); isOfSyntax {
+	if errs, isSyntaxError := errors.AsType[parser.ParseErrors](err); isSyntaxError {
 		return expressionFault(yamlnode.Get(rule, "expr"), errs[0])
 	}
-	if match := ofTemplate().FindStringSubmatch(err.Error()); match != nil {
+	if match := templateError().FindStringSubmatch(err.Error()); match != nil {
 		name, _ := strconv.Unquote(match[2])
 		line, _ := strconv.Atoi(match[3])
 		node := cmp.Or(yamlnode.Get(rule, match[1]+"s", name), rule)
@@ -48,9 +48,9 @@ func faultOf(rule *yaml.Node, err error) fault {
 		return fault{node: node, part: actionOnLine(node.Value, line), message: message}
 	}
 	var node *yaml.Node
-	if match := ofName().FindStringSubmatch(err.Error()); match != nil {
+	if match := nameError().FindStringSubmatch(err.Error()); match != nil {
 		node = yamlnode.Get(rule, match[1]+"s", match[2])
-	} else if match := ofField().FindStringSubmatch(err.Error()); match != nil {
+	} else if match := fieldError().FindStringSubmatch(err.Error()); match != nil {
 		node = yamlnode.Get(rule, cmp.Or(match[1:]...))
 	}
 	return fault{node: cmp.Or(node, rule), message: "Prometheus refuses the rule: " + err.Error()}
@@ -58,10 +58,10 @@ func faultOf(rule *yaml.Node, err error) fault {
 
 func expressionFault(expression *yaml.Node, err parser.ParseErr) fault {
 	f := fault{
-		node:       expression,
-		part:       wordAt(expression.Value, int(err.PositionRange.Start)),
-		message:    "Prometheus cannot parse the expression: " + err.Err.Error(),
-		isOfSyntax: true,
+		node:          expression,
+		part:          wordAt(expression.Value, int(err.PositionRange.Start)),
+		message:       "Prometheus cannot parse the expression: " + err.Err.Error(),
+		isSyntaxError: true,
 	}
 	if match := unknownFunction().FindStringSubmatch(err.Err.Error()); match != nil {
 		f.help = suggest.DidYouMean(match[1], slices.Sorted(maps.Keys(parser.Functions)))
@@ -69,8 +69,8 @@ func expressionFault(expression *yaml.Node, err parser.ParseErr) fault {
 	return f
 }
 
-// wordAt is the text from an offset to the next space. At the end of the text, it is the last word.
-// It stops short of a quote or a backslash, which YAML may spell in another way.
+// wordAt returns the text from an offset to the next space. At the end of the text, it returns the last word.
+// It stops before a quote or a backslash, which the YAML source may spell differently.
 func wordAt(text string, offset int) finding.Substring {
 	offset = min(max(offset, 0), len(text))
 	rest := strings.TrimLeft(text[offset:], " \t\r\n\"'\\")
@@ -86,7 +86,7 @@ func endsWord(r rune) bool {
 	return r <= unicode.MaxASCII && (unicode.IsSpace(r) || strings.ContainsRune(`"'\`, r))
 }
 
-// actionOnLine is the start of the first action on a line of a template. It is zero if the text has one line only.
+// actionOnLine returns the start of the first action on a line of a template, or zero if the text has only one line.
 func actionOnLine(text string, line int) finding.Substring {
 	lines := slices.Collect(strings.Lines(text))
 	if len(lines) < 2 {

@@ -27,8 +27,8 @@ var invalidRule = &finding.Rule{
 // Family checks the objects that hold groups of rules.
 var Family = check.Family{Rules: []*finding.Rule{invalidRule}, Check: checkRules}
 
-// holders are the kinds whose spec is a file of rules.
-var holders = []schema.GroupKind{
+// ruleKinds are the kinds whose spec is a file of rules.
+var ruleKinds = []schema.GroupKind{
 	{Group: "monitoring.coreos.com", Kind: "PrometheusRule"},
 	{Group: "monitoring.rhobs", Kind: "PrometheusRule"},
 	{Group: "monitoring.openshift.io", Kind: "AlertingRule"},
@@ -37,7 +37,7 @@ var holders = []schema.GroupKind{
 	{Group: "monitoring.googleapis.com", Kind: "GlobalRules"},
 }
 
-// promQL has every optional feature, since a cluster may have turned it on.
+// promQL enables every optional feature, since a cluster may have turned it on.
 var promQL = parser.NewParser(parser.Options{
 	EnableExperimentalFunctions:  true,
 	ExperimentalDurationExpr:     true,
@@ -46,7 +46,7 @@ var promQL = parser.NewParser(parser.Options{
 })
 
 func checkRules(s *check.Subject) {
-	if !slices.Contains(holders, s.GroupKind()) {
+	if !slices.Contains(ruleKinds, s.GroupKind()) {
 		return
 	}
 	yamlnode.Select(s.Node, []string{"spec", "groups", "*", "rules", "*"}, func(n *yaml.Node) {
@@ -78,7 +78,7 @@ func durationAt(n *yaml.Node, key string) model.Duration {
 	return duration
 }
 
-// breaksSchema reports whether the rule has an error already, of which Prometheus's would only be the result.
+// breaksSchema reports whether the rule already has an error, of which Prometheus's would only be a consequence.
 func breaksSchema(s *check.Subject, rule *yaml.Node) bool {
 	path := yamlnode.FormatPath(s.Steps(rule))
 	return s.HasErrorOn(func(field string) bool { return strings.HasPrefix(field, path) })
@@ -102,13 +102,13 @@ func report(s *check.Subject, f fault) {
 // logPipeline matches what only LogQL has: a filter after a selector that names no metric, or a count of bytes.
 var logPipeline = lazy.Regexp(`(?s)(^|[(\s])\{.*}\s*(\||![=~>]\s*["\x60])|\bbytes_(rate|over_time)\s*\(`)
 
-// otherLanguage names the language of another program that loads these objects, if the expression may be for that.
+// otherLanguage names the query language of another program that loads these objects, if the expression may be in it.
 func otherLanguage(s *check.Subject, f fault) string {
 	hasVictoria := func(kind string) bool {
 		return len(s.Cluster.Find(schema.GroupKind{Group: "operator.victoriametrics.com", Kind: kind})) > 0
 	}
 	switch {
-	case !f.isOfSyntax:
+	case !f.isSyntaxError:
 		return ""
 	case logPipeline().MatchString(f.node.Value):
 		return "Loki's LogQL"

@@ -14,7 +14,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/check"
 )
 
-// formerGroups have no dot, and are in roles that also serve old clusters.
+// formerGroups are removed API groups without a dot. Roles that also serve old clusters still name them.
 var formerGroups = []string{"extensions"}
 
 // checkGroups reports the API groups of a rule that no cluster can have.
@@ -55,7 +55,7 @@ var knownGroups = check.PerCluster(func(v *check.View) []string {
 	return slices.Compact(groups)
 })
 
-// meantGroup corrects the spelling of a group. The core group is a right answer, although it is empty.
+// meantGroup corrects the spelling of a group. isClear distinguishes the core group, which is "", from no answer.
 func meantGroup(group string, known []string) (meant string, isClear bool) {
 	group, _, _ = strings.Cut(strings.ToLower(strings.Trim(group, " \t\u00a0.,'\"")), "/")
 	switch {

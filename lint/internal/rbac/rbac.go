@@ -29,15 +29,18 @@ var Family = check.Family{Rules: []*finding.Rule{unknownResource}, Check: checkR
 
 var kindsOf = check.PerCluster(func(v *check.View) []*openapi.Kind { return v.Catalog().Kinds() })
 
-// advice is keyed by a resource, and by its groups on a line each.
-var advice = check.Derive(func(v *check.View, key [2]string) string {
-	return advise(kindsOf(v), key[0], strings.Split(key[1], "\n"))
+// adviceKey is a resource with the API groups of its rule, which are joined by line breaks to be comparable.
+type adviceKey struct{ resource, groups string }
+
+// advice is advise, cached for each cluster.
+var advice = check.Derive(func(v *check.View, key adviceKey) string {
+	return advise(kindsOf(v), key.resource, strings.Split(key.groups, "\n"))
 })
 
 // authorizedOnly are the resources that the authorizer checks although no API serves them.
 var authorizedOnly = []string{"users", "groups", "uids", "userextras", "signers", "podsecuritypolicies", "*"}
 
-// checkRole holds the resources and groups that roles name against the catalog.
+// checkRole checks the resources and groups that a role names against the catalog.
 func checkRole(s *check.Subject) {
 	if s.Group != rbacv1.GroupName {
 		return
@@ -50,7 +53,7 @@ func checkRole(s *check.Subject) {
 	}
 }
 
-// checkResources says whether it reported any of the rule's resources.
+// checkResources reports the resources that are in none of a rule's groups, and returns true if there were any.
 func checkResources(s *check.Subject, rule *yaml.Node, rules []*yaml.Node) (reported bool) {
 	groups := textsAt(rule, "apiGroups")
 	yamlnode.Select(rule, []string{"resources", "*"}, func(n *yaml.Node) {
@@ -58,14 +61,15 @@ func checkResources(s *check.Subject, rule *yaml.Node, rules []*yaml.Node) (repo
 		if isImpersonation(rule, resource) {
 			return
 		}
-		// A role that serves old clusters too, or that was mended by adding a rule, still grants what it means to.
+		// A role that serves old clusters too, or that was fixed by adding a rule, still grants what it means to.
 		grants := func(other *yaml.Node) bool {
 			return (slices.Contains(groups, "extensions") || hasVerbsOf(other, rule)) &&
 				slices.Contains(textsAt(other, "resources"), n.Value) &&
 				adviceFor(s, resource, textsAt(other, "apiGroups")) == ""
 		}
 		if help := adviceFor(s, resource, groups); help != "" && !slices.ContainsFunc(rules, grants) {
-			f := s.Finding(unknownResource, n, "no resource %q is in the rule's API groups, so this grants nothing", resource)
+			const message = "no resource %q is in the rule's API groups, so this grants nothing"
+			f := s.Finding(unknownResource, n, message, resource)
 			s.Add(f.WithHelp(help))
 			reported = true
 		}
@@ -73,6 +77,7 @@ func checkResources(s *check.Subject, rule *yaml.Node, rules []*yaml.Node) (repo
 	return reported
 }
 
+// hasVerbsOf reports whether a rule grants every verb that another rule does.
 func hasVerbsOf(rule, other *yaml.Node) bool {
 	verbs := textsAt(rule, "verbs")
 	isLacking := func(verb string) bool { return !slices.Contains(verbs, verb) }
@@ -100,10 +105,22 @@ func adviceFor(s *check.Subject, resource string, groups []string) string {
 	if len(groups) == 0 || strings.ContainsFunc(strings.Join(groups, ""), unicode.IsSpace) {
 		return ""
 	}
-	return advice(s.Cluster, [2]string{resource, strings.Join(groups, "\n")})
+	return advice(s.Cluster, adviceKey{resource, strings.Join(groups, "\n")})
 }
 
-// advise is empty unless the resource is surely in none of the groups.
+// isNameOf reports whether a name is one of the ways in which kubectl lets people refer to a kind.
+func isNameOf(kind *openapi.Kind, name string) bool {
+	if kind.Plural == "" {
+		return false
+	}
+	return strings.EqualFold(name, kind.Plural) ||
+		strings.EqualFold(name, kind.Kind) ||
+		name == kind.Singular ||
+		slices.Contains(kind.ShortNames, name) ||
+		name == kind.Plural+"."+kind.Group
+}
+
+// advise returns help for a resource that is certainly in none of the groups, and otherwise "".
 func advise(kinds []*openapi.Kind, resource string, groups []string) string {
 	if resource == "" || slices.Contains(authorizedOnly, resource) ||
 		placeholder.In(resource+strings.Join(groups, ""), placeholder.Any) {
@@ -120,8 +137,7 @@ func advise(kinds []*openapi.Kind, resource string, groups []string) string {
 	var named, elsewhere *openapi.Kind
 	var plurals []string
 	for _, kind := range kinds {
-		spelt := kind.Plural != "" && (strings.EqualFold(resource, kind.Plural) || strings.EqualFold(resource, kind.Kind) ||
-			resource == kind.Singular || slices.Contains(kind.ShortNames, resource) || resource == kind.Plural+"."+kind.Group)
+		spelt := isNameOf(kind, resource)
 		switch {
 		case inGroups(kind) && resource == kind.Plural:
 			return ""

@@ -14,7 +14,7 @@ type Read struct {
 
 // Reads lists the keys that an ExternalSecret's template cannot do without, each once.
 // A field such as .key fails if the key is absent.
-// The function index gives an empty text instead, which a template may be ready for.
+// The function index returns an empty string instead, so it counts only if the template does not handle that.
 func Reads(template string) ([]Read, error) {
 	tree := parse.New("")
 	tree.Mode = parse.SkipFuncCheck
@@ -31,17 +31,17 @@ type reader struct {
 	reads    []Read
 }
 
-// scope is what holds at one node of a template.
+// scope is the context of one node of a template.
 type scope struct {
 	dotIsRoot bool
-	// mayBeEmpty says that the value is tested, or has a fallback.
+	// mayBeEmpty means that the value is tested, or has a fallback.
 	mayBeEmpty bool
 }
 
 // fallbacks are the functions that expect an empty value.
 var fallbacks = []string{"default", "coalesce", "or", "and", "not", "empty", "eq", "ne", "ternary"}
 
-// add searches backwards, since the position of a chain such as .a.b is that of its second field.
+// add records a read. It searches backwards for the key, since the position of .a.b is that of its second field.
 func (r *reader) add(key string, node parse.Node) {
 	if slices.ContainsFunc(r.reads, func(read Read) bool { return read.Key == key }) {
 		return
@@ -84,7 +84,7 @@ func (r *reader) walk(node parse.Node, in scope) {
 	}
 }
 
-// branch leaves out the body if its condition asks for a key with index, since it may never run.
+// branch walks an if, a with or a range. It skips a body whose condition tests for a key, since that may never run.
 func (r *reader) branch(n *parse.BranchNode, outer, body scope) {
 	r.walk(n.Pipe, scope{dotIsRoot: outer.dotIsRoot, mayBeEmpty: true})
 	if !calls(n.Pipe, "index", "hasKey") {
@@ -105,7 +105,7 @@ func (r *reader) pipeline(n *parse.PipeNode, in scope) {
 	}
 }
 
-// indexedKey gives the key of index . "key", or nil.
+// indexedKey returns the key of the command index . "key", or nil for any other command.
 func indexedKey(words []parse.Node, in scope) *parse.StringNode {
 	if len(words) < 3 || words[0].String() != "index" {
 		return nil

@@ -71,7 +71,8 @@ func TestFetched(t *testing.T) {
 
 func TestWrittenFor(t *testing.T) {
 	const (
-		external    = "apiVersion: external-secrets.io/v1\nkind: ExternalSecret\nspec:\n data: [secretKey: a]\n target:\n  template: "
+		external = "apiVersion: external-secrets.io/v1\nkind: ExternalSecret\n" +
+			"spec:\n data: [secretKey: a]\n target:\n  template: "
 		certificate = "apiVersion: cert-manager.io/v1\nkind: Certificate\nspec: "
 		sealed      = "apiVersion: bitnami.com/v1alpha1\nkind: SealedSecret\nspec: "
 	)
@@ -84,7 +85,10 @@ func TestWrittenFor(t *testing.T) {
 		{external + `{templateFrom: [configMap: {items: [{key: c, templateAs: KeysAndValues}]}]}`, "*"},
 		{external + `{templateFrom: [literal: x]}`, "*"},
 		{external + `{data: {b: x}, templateFrom: [{literal: x, target: Labels}]}`, "b"},
-		{certificate + `{keystores: {jks: {create: false}}, additionalOutputFormats: [type: DER]}`, "tls.crt tls.key ca.crt key.der"},
+		{
+			certificate + `{keystores: {jks: {create: false}}, additionalOutputFormats: [type: DER]}`,
+			"tls.crt tls.key ca.crt key.der",
+		},
 		{certificate + `{keystores: {pkcs12: {create: true}}}`, "tls.crt tls.key ca.crt keystore.p12 truststore.p12"},
 		{sealed + `{}`, "*"},
 		{sealed + `{encryptedData: {a: x}, template: {data: {b: x}}}`, "a b"},
@@ -94,4 +98,21 @@ func TestWrittenFor(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", test.object, got, test.want)
 		}
 	}
+}
+
+// A finding underlines a key by its offset, so each must be written there, and be listed once.
+func FuzzReads(f *testing.F) {
+	f.Add(`{{ .a.b | upper }}{{ index . "a-b" }}{{ .a }}`)
+	f.Add(`{{ range $k, $v := .list }}{{ $.c }}{{ else }}{{ .d }}{{ end }}`)
+	f.Add(`{{ define "x" }}{{ .a }}{{ end }}{{ index $ "\x61" }}`)
+	f.Fuzz(func(t *testing.T, template string) {
+		reads, _ := Reads(template)
+		isListed := map[string]bool{}
+		for _, read := range reads {
+			if !strings.HasPrefix(template[read.At:], read.Key) || isListed[read.Key] {
+				t.Errorf("%q is not at offset %d, or is listed twice", read.Key, read.At)
+			}
+			isListed[read.Key] = true
+		}
+	})
 }

@@ -1,5 +1,5 @@
-// Package secretkeys tells which keys a controller writes into the Secret that it makes,
-// and which ones an ExternalSecret's templates read.
+// Package secretkeys works out which keys a controller writes into the Secret that it creates,
+// and which keys an ExternalSecret's templates read.
 package secretkeys
 
 import (
@@ -10,10 +10,10 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/placeholder"
 )
 
-// Set has keys in which * stands for text that is not known. No real key has that character.
+// Set is a set of keys, in which * is a wildcard for unknown text. No real key has that character.
 type Set []string
 
-// unknown is the key that may be any.
+// unknown is the wildcard. On its own it matches every key.
 const unknown = "*"
 
 func setOf(keys ...string) Set {

@@ -11,10 +11,10 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// Lookup finds an object in the namespace of the one that is read, or gives nil.
+// Lookup finds an object in the namespace of the object that is being read. It returns nil if there is none.
 type Lookup func(kind schema.GroupKind, name string) *yaml.Node
 
-// Fetched gives the keys that an ExternalSecret's spec takes from its stores and generators.
+// Fetched returns the keys that an ExternalSecret's spec fetches from its stores and generators.
 func Fetched(spec *yaml.Node, lookup Lookup) (keys Set) {
 	for _, item := range yamlnode.Items(yamlnode.Get(spec, "data")) {
 		keys = append(keys, setOf(yamlnode.TextAt(item, "secretKey"))...)
@@ -33,7 +33,7 @@ func Fetched(spec *yaml.Node, lookup Lookup) (keys Set) {
 	return keys
 }
 
-// generators has the keys of each kind that always gives the same ones.
+// generators lists the keys of each kind of generator that always produces the same ones.
 var generators = map[string]Set{
 	"ACRAccessToken":        {"username", "password"},
 	"CloudsmithAccessToken": {"auth", "expiry"},
@@ -48,7 +48,7 @@ var generators = map[string]Set{
 	"UUID":                  {"uuid"},
 }
 
-// generated takes nil for a source that is a store, which may have any key.
+// generated returns the keys that a generator produces. The reference is nil for a store, which may have any key.
 func generated(reference *yaml.Node, lookup Lookup) Set {
 	kind := yamlnode.TextAt(reference, "kind")
 	if keys, isFixed := generators[kind]; isFixed {
@@ -75,7 +75,7 @@ var (
 	keyForm        = lazy.Regexp(`^[\w.*-]*$`)
 )
 
-// transformed knows only the text before a template's first action and after its last.
+// transformed returns the key that a template produces. Only the text before and after all its actions is known.
 func transformed(template string) Set {
 	key := actions().ReplaceAllString(template, unknown)
 	if !keyForm().MatchString(key) {
@@ -84,7 +84,7 @@ func transformed(template string) Set {
 	return Set{key}
 }
 
-// rewritten takes nil for a step that is a merge, which may give any key.
+// rewritten applies a regexp rewrite to keys. The step is nil for a merge, which may produce any key.
 func rewritten(keys Set, step *yaml.Node) (result Set) {
 	source := yamlnode.TextAt(step, "source")
 	expression, err := regexp.Compile(source)

@@ -13,29 +13,29 @@ import (
 
 const externalSecrets = "external-secrets.io"
 
-// Written is what a controller puts into the Secret that it makes for an object.
+// Written is what a controller puts into the Secret that it creates for an object.
 type Written struct {
 	Keys Set
-	// Adds says that the keys join those of a Secret that something else makes.
+	// Adds means that the keys are added to a Secret that something else creates.
 	Adds bool
 }
 
-// makers has the kinds of whose Secrets the keys can be told.
-var makers = map[schema.GroupKind]func(*manifest.Object, Lookup) *Written{
+// producers maps each kind whose Secret has predictable keys to the function that predicts them.
+var producers = map[schema.GroupKind]func(*manifest.Object, Lookup) *Written{
 	{Group: externalSecrets, Kind: "ExternalSecret"}:        byExternalSecret,
 	{Group: externalSecrets, Kind: "ClusterExternalSecret"}: byExternalSecret,
 	{Group: "bitnami.com", Kind: "SealedSecret"}:            bySealedSecret,
 	{Group: "cert-manager.io", Kind: "Certificate"}:         byCertificate,
-	// An annotation has cert-manager make a plain Certificate for these.
+	// An annotation makes cert-manager create a plain Certificate for these.
 	{Group: "networking.k8s.io", Kind: "Ingress"}:         byCertificate,
 	{Group: "gateway.networking.k8s.io", Kind: "Gateway"}: byCertificate,
-	// One has OpenShift issue a certificate for this.
+	// An annotation makes OpenShift issue a certificate for a Service.
 	{Kind: "Service"}: func(*manifest.Object, Lookup) *Written { return &Written{Keys: Set{"tls.crt", "tls.key"}} },
 }
 
-// WrittenFor gives nil for an object of any other kind.
+// WrittenFor returns what a controller writes for an object, or nil if its kind is not known to produce a Secret.
 func WrittenFor(o *manifest.Object, lookup Lookup) *Written {
-	read := makers[o.GroupKind()]
+	read := producers[o.GroupKind()]
 	if read == nil {
 		return nil
 	}
@@ -46,7 +46,7 @@ func WrittenFor(o *manifest.Object, lookup Lookup) *Written {
 	return written
 }
 
-// ExternalSpec gives the spec of an ExternalSecret, or of those that a ClusterExternalSecret makes, or else nil.
+// ExternalSpec returns the spec of an ExternalSecret, or of those that a ClusterExternalSecret creates, or else nil.
 func ExternalSpec(o *manifest.Object) *yaml.Node {
 	switch {
 	case o.Is(externalSecrets, "ExternalSecret"):
@@ -73,7 +73,7 @@ func byExternalSecret(o *manifest.Object, lookup Lookup) *Written {
 	return &Written{Keys: keys, Adds: !slices.Contains([]string{"", "Owner", "Orphan"}, creation)}
 }
 
-// templatedBy gives the keys that an item of templateFrom writes.
+// templatedBy returns the keys that an item of templateFrom writes.
 func templatedBy(from *yaml.Node) (keys Set) {
 	if target := strings.ToLower(yamlnode.TextAt(from, "target")); target == "labels" || target == "annotations" {
 		return nil
@@ -103,7 +103,7 @@ func bySealedSecret(o *manifest.Object, _ Lookup) *Written {
 	return &Written{Keys: setOf(keys...), Adds: adds}
 }
 
-// certificateFormats has the keys that each keystore and each further output format adds.
+// certificateFormats lists the keys that each keystore and each additional output format adds.
 var certificateFormats = map[string]Set{
 	"jks":         {"keystore.jks", "truststore.jks"},
 	"pkcs12":      {"keystore.p12", "truststore.p12"},

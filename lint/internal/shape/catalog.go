@@ -18,30 +18,37 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-var newerField = &finding.Rule{
+var newerFieldRule = &finding.Rule{
 	Name: "schema/newer-field", Severity: finding.Warning, Of: finding.OfKey,
-	Reason: "The catalog lacks a field, value or version, and it is no near miss. Your operator may be of another release than the catalog's.",
+	Reason: "The catalog lacks a field, value or version, and it is no near miss. " +
+		"Your operator may be of another release than the catalog's.",
 	Remedy: "If your operator has it, give its CRD in the input or with --schemas. Otherwise correct it.",
 }
 
-const otherRelease = "if your release has it, give its CRD with --schemas"
+const otherVersionHelp = "if your release has it, give its CRD with --schemas"
 
-// review is the second look at an object whose schema is the catalog's, and so perhaps not the cluster's.
+// review re-examines an object whose schema comes from the catalog, and so may differ from the cluster's CRD.
 type review struct {
 	*check.Subject
 	// invalid is the rule for a value that the server refuses.
 	invalid *finding.Rule
-	// uncertain has the schemas of the nodes that hold something which the catalog cannot judge.
+	// uncertain maps each node that contains something which the catalog cannot judge to its schema.
 	uncertain map[*yaml.Node]openapi.Schema
 	faults    []yamlnode.Fault
 }
 
-// ReviewCatalogKind reports the fields and enum values that the catalog lacks: a near miss as an error,
-// and any other as a warning. It returns the server's verdict without what another release might accept.
+// ReviewCatalogKind reports the fields and enum values that the catalog lacks: a near miss as an error, and any other
+// as a warning. It returns the server's verdict without the errors that another version of the project might not give.
 func ReviewCatalogKind(s *check.Subject, verdict apiserver.Verdict, invalid *finding.Rule) *apiserver.Verdict {
-	r := review{Subject: s, invalid: invalid, uncertain: map[*yaml.Node]openapi.Schema{}, faults: slices.Clone(verdict.Faults)}
+	r := review{
+		Subject:   s,
+		invalid:   invalid,
+		uncertain: map[*yaml.Node]openapi.Schema{},
+		faults:    slices.Clone(verdict.Faults),
+	}
 	r.visit(check.Content(s.Object), s.Type.Schema(), openapi.Schema{})
-	verdict.Faults, verdict.Errors = r.faults, slices.DeleteFunc(slices.Clone(verdict.Errors), r.isUncertain)
+	verdict.Faults = r.faults
+	verdict.Errors = slices.DeleteFunc(slices.Clone(verdict.Errors), r.isUncertain)
 	return &verdict
 }
 
@@ -63,7 +70,8 @@ func (r *review) visit(n *yaml.Node, schema, parent openapi.Schema) (uncertain b
 		uncertain = r.visitFields(n, schema, parent)
 	case yamlnode.IsMapping(n) && schema.Type() != "":
 		// The mapping is reported as of the wrong type, so its fields are not also unknown.
-		r.faults = slices.DeleteFunc(r.faults, func(f yamlnode.Fault) bool { return slices.Contains(n.Content, f.Node) })
+		isChild := func(f yamlnode.Fault) bool { return slices.Contains(n.Content, f.Node) }
+		r.faults = slices.DeleteFunc(r.faults, isChild)
 	}
 	if uncertain {
 		r.uncertain[n] = schema
@@ -99,18 +107,18 @@ func (r *review) reportField(mapping *yaml.Node, key string, value *yaml.Node, s
 	if meant := suggest.Typo(key, fields); meant != "" {
 		fault := yamlnode.UnknownField(mapping, key, value, []string{meant})
 		fault.OnlyTypo = suggest.OnlyTypo(key, fields)
-		r.ReportFault(UnknownField, fault)
+		r.ReportFault(unknownFieldRule, fault)
 		return
 	}
 	if strings.Contains(key, yamlnode.NonBreakingSpace) {
-		r.ReportFault(UnknownField, yamlnode.UnknownField(mapping, key, value, fields))
+		r.ReportFault(unknownFieldRule, yamlnode.UnknownField(mapping, key, value, fields))
 		return
 	}
-	help := cmp.Or(whereItBelongs(mapping, key, schema, parent), suggest.DidYouMean(key, fields), otherRelease)
-	r.Add(r.Finding(newerField, value, "%s has no field %q here", r.Type.Project(), key).WithHelp(help))
+	help := cmp.Or(whereItBelongs(mapping, key, schema, parent), suggest.DidYouMean(key, fields), otherVersionHelp)
+	r.Add(r.Finding(newerFieldRule, value, "%s has no field %q here", r.Type.Project(), key).WithHelp(help))
 }
 
-// checkEnum reports text that is none of the allowed values, and says whether it did.
+// checkEnum reports a string that is none of the allowed values, and returns true if it did.
 func (r *review) checkEnum(n *yaml.Node, allowed []string) bool {
 	if len(allowed) == 0 || slices.Contains(allowed, n.Value) || r.IsOpaque(n.Value) {
 		return false
@@ -119,8 +127,9 @@ func (r *review) checkEnum(n *yaml.Node, allowed []string) bool {
 		r.Add(r.Finding(r.invalid, n, "unsupported value %q", n.Value).WithHelp(suggest.Question(meant)))
 		return true
 	}
-	help := cmp.Or(suggest.DidYouMean(n.Value, allowed), fmt.Sprintf("it has %s; %s", strings.Join(allowed, ", "), otherRelease))
-	r.Add(r.Finding(newerField, n, "%s has no value %q here", r.Type.Project(), n.Value).WithHelp(help))
+	choices := fmt.Sprintf("it has %s; %s", strings.Join(allowed, ", "), otherVersionHelp)
+	help := cmp.Or(suggest.DidYouMean(n.Value, allowed), choices)
+	r.Add(r.Finding(newerFieldRule, n, "%s has no value %q here", r.Type.Project(), n.Value).WithHelp(help))
 	return true
 }
 
@@ -139,10 +148,10 @@ func (r *review) isUncertain(err *field.Error) bool {
 	return apiserver.FailedAlternative.Has(err)
 }
 
-// CiteProject names the project's release in a finding that rests on its schema.
+// CiteProject adds the project's version to the message of a finding that depends on the project's schema.
 // invalid is the rule for a value that the server refuses.
 func CiteProject(f finding.Finding, kind *openapi.Kind, invalid *finding.Rule) finding.Finding {
-	bySchema := f.Rule() == UnknownField || f.Rule() == WrongType || f.Rule() == invalid
+	bySchema := f.Rule() == unknownFieldRule || f.Rule() == wrongTypeRule || f.Rule() == invalid
 	if !bySchema || f.Field() == "metadata" || strings.HasPrefix(f.Field(), "metadata.") {
 		return f
 	}

@@ -25,15 +25,7 @@ func explainCustomKind(s *check.Subject) {
 	meant := cmp.Or(suggest.Typo(s.Kind, names), catalog.SchemaFileNear(s.GroupVersionKind))
 	inCatalog := slices.IndexFunc(inGroup, func(kind *openapi.Kind) bool { return kind.Kind == meant })
 	if meant == "" || inCatalog < 0 && differsInInitial(s.Kind, meant) {
-		f := s.Finding(finding.Unchecked, s.Get("kind"), "no schema for %s %s, so only its metadata was checked", s.APIVersion, s.Kind).AboutWholeKind()
-		if question := cmp.Or(suggest.DidYouMean(s.Kind, names), suggest.Question(nearVersion(s))); question != "" {
-			s.Add(f.WithHelp(question))
-		} else if s.Group == template.ConstraintGroup {
-			const help = "give its ConstraintTemplate in the input or with --existing"
-			s.Add(f.WithHelp(help).Lacking(s.Kind, finding.GiveTemplates))
-		} else {
-			s.Add(f.WithHelp("give its CRD in the input or with --schemas").Lacking(s.GroupKind().String(), finding.GiveSchemas))
-		}
+		reportUnchecked(s, names)
 		return
 	}
 	message := fmt.Sprintf("there is no kind %q in %q", s.Kind, s.APIVersion)
@@ -41,20 +33,38 @@ func explainCustomKind(s *check.Subject) {
 		message = cited(message, inGroup[inCatalog])
 	}
 	s.MarkUnserved()
-	s.Add(s.Finding(unknownKind, s.Get("kind"), "%s", message).WithHelp(suggest.Question(meant)))
+	s.Add(s.Finding(unknownKindRule, s.Get("kind"), "%s", message).WithHelp(suggest.Question(meant)))
 }
 
-// nearVersion is the apiVersion under which the kind is known, if that is a typo away or of a sibling
-// group, as source.toolkit.fluxcd.io is of helm.toolkit.fluxcd.io.
+// reportUnchecked reports a custom kind whose schema is missing. names lists the known kinds of its group.
+func reportUnchecked(s *check.Subject, names []string) {
+	const message = "no schema for %s %s, so only its metadata was checked"
+	f := s.Finding(finding.Unchecked, s.Get("kind"), message, s.APIVersion, s.Kind).AboutWholeKind()
+	switch question := cmp.Or(suggest.DidYouMean(s.Kind, names), suggest.Question(nearVersion(s))); {
+	case question != "":
+		s.Add(f.WithHelp(question))
+	case s.Group == template.ConstraintGroup:
+		const help = "give its ConstraintTemplate in the input or with --existing"
+		s.Add(f.WithHelp(help).Lacking(s.Kind, finding.GiveTemplates))
+	default:
+		const help = "give its CRD in the input or with --schemas"
+		s.Add(f.WithHelp(help).Lacking(s.GroupKind().String(), finding.GiveSchemas))
+	}
+}
+
+// nearVersion returns an apiVersion under which the kind is known, if that is a typo away or in a sibling
+// group, as source.toolkit.fluxcd.io is to helm.toolkit.fluxcd.io.
 func nearVersion(s *check.Subject) string {
 	known := customVersions(s.Cluster.Catalog(), s.Kind)
 	if near := suggest.Nearest(s.APIVersion, known); near != "" {
 		return near
 	}
 	_, parent, _ := strings.Cut(s.Group, ".")
+	if !strings.Contains(parent, ".") || strings.HasSuffix(parent, "k8s.io") {
+		return "" // unrelated projects share k8s.io and x-k8s.io
+	}
 	for _, apiVersion := range known {
-		// Unrelated projects share k8s.io and x-k8s.io.
-		if strings.Contains(parent, ".") && !strings.HasSuffix(parent, "k8s.io") && strings.Contains(apiVersion, "."+parent+"/") {
+		if strings.Contains(apiVersion, "."+parent+"/") {
 			return apiVersion
 		}
 	}
@@ -79,6 +89,7 @@ func explainProjectVersion(s *check.Subject, versions []*openapi.Kind) {
 	for _, version := range versions {
 		names = append(names, version.Version)
 	}
-	f := s.Finding(newerField, s.Get("apiVersion"), "%s has no version %q of %s, so only its metadata was checked", versions[0].Project(), s.Version, s.Kind)
-	s.Add(f.WithHelp(fmt.Sprintf("it has %s; %s", strings.Join(names, " and "), otherRelease)).AboutWholeKind())
+	const message = "%s has no version %q of %s, so only its metadata was checked"
+	f := s.Finding(newerFieldRule, s.Get("apiVersion"), message, versions[0].Project(), s.Version, s.Kind)
+	s.Add(f.WithHelp(fmt.Sprintf("it has %s; %s", strings.Join(names, " and "), otherVersionHelp)).AboutWholeKind())
 }

@@ -17,42 +17,54 @@ import (
 	"github.com/slipway-krm/slipway/schemas"
 )
 
-// explainAbsence tells a kind that no server has from one whose CRD is only not at hand.
+// explainAbsence reports a kind that has no schema: as an error if no server can have it, and otherwise as unchecked.
 func explainAbsence(s *check.Subject) {
 	catalog := s.Cluster.Catalog()
 	refuse := func(key, help, format string, args ...any) {
 		s.MarkUnserved()
-		s.Add(s.Finding(unknownKind, s.Get(key), format, args...).WithHelp(help))
+		s.Add(s.Finding(unknownKindRule, s.Get(key), format, args...).WithHelp(help))
 	}
 	if s.IsOpaque(s.Kind) || s.IsOpaque(s.APIVersion) {
 		s.MarkUnserved()
-		s.Report(finding.Unchecked, s.Get("kind"), "the object's kind is encrypted or a placeholder, so nothing was checked")
+		const message = "the object's kind is encrypted or a placeholder, so nothing was checked"
+		s.Report(finding.Unchecked, s.Get("kind"), message)
 		return
 	}
-	release, written := catalog.KubernetesVersion(), s.APIVersion+" "+s.Kind
+	version := catalog.KubernetesVersion()
+	written := s.APIVersion + " " + s.Kind
 	record := recordOf(s.APIVersion, s.Kind)
 	projectVersions := catalog.ProjectVersions(s.GroupKind())
 	switch {
-	case record != nil && record.First > int(release):
-		refuse("apiVersion", replacement(catalog, record), "%s exists since Kubernetes 1.%d, and this is %s", written, record.First, release)
+	case record != nil && record.First > int(version):
+		const message = "%s exists since Kubernetes 1.%d, and this is %s"
+		refuse("apiVersion", replacement(catalog, record), message, written, record.First, version)
 	case record != nil:
 		s.MarkUnserved()
-		f := s.Finding(unknownKind, s.Get("apiVersion"), "%s was removed in Kubernetes 1.%d", written, record.Removed)
-		s.Add(f.WithHelp(replacement(catalog, record)).WithFix(moveOf(s)))
+		const message = "%s was removed in Kubernetes 1.%d"
+		f := s.Finding(unknownKindRule, s.Get("apiVersion"), message, written, record.Removed)
+		s.Add(f.WithHelp(replacement(catalog, record)).WithFix(migrationFix(s)))
 	case catalog.Defines(s.GroupKind()):
-		refuse("apiVersion", servedVersions(catalog.Versions(s.GroupKind())), "%s is not served in version %q", s.Kind, s.Version)
+		help := servedVersions(catalog.Versions(s.GroupKind()))
+		refuse("apiVersion", help, "%s is not served in version %q", s.Kind, s.Version)
 	case len(projectVersions) > 0 && len(validation.IsDNS1035Label(s.Version)) == 0:
 		explainProjectVersion(s, projectVersions)
 	case len(projectVersions) > 0:
 		refuse("apiVersion", servedVersions(projectVersions), "no CRD can have a version named %q", s.Version)
-	case !strings.Contains(s.Group, ".") || strings.Contains(s.Version, "/") || isBuiltInGroup(s.Group) || misspeltGroup(catalog, s) != nil:
+	case !mayBeCustom(catalog, s):
 		key, help := nearestKind(catalog, s)
-		refuse(key, help, "Kubernetes %s has no kind %q in %q", release, s.Kind, s.APIVersion)
+		refuse(key, help, "Kubernetes %s has no kind %q in %q", version, s.Kind, s.APIVersion)
 	default:
 		explainCustomKind(s)
 	}
 }
 
+// mayBeCustom reports whether a CRD can have the subject's apiVersion, and its group is no typo of a built-in one.
+func mayBeCustom(catalog *openapi.Catalog, s *check.Subject) bool {
+	isWellFormed := strings.Contains(s.Group, ".") && !strings.Contains(s.Version, "/")
+	return isWellFormed && !isBuiltInGroup(s.Group) && misspeltGroup(catalog, s) == nil
+}
+
+// recordOf returns the history of a built-in kind across all versions of Kubernetes, or nil.
 func recordOf(apiVersion, kind string) *apidata.Resource {
 	for _, r := range schemas.Resources() {
 		if r.Kind == kind && strings.TrimPrefix(r.Group+"/"+r.Version, "/") == apiVersion {
@@ -66,7 +78,7 @@ func isBuiltInGroup(group string) bool {
 	return slices.ContainsFunc(schemas.Resources(), func(r *apidata.Resource) bool { return r.Group == group })
 }
 
-// replacement follows upstream's advice to a version that the release serves.
+// replacement returns help for a kind that is not served, by following upstream's advice to a version that is.
 func replacement(catalog *openapi.Catalog, record *apidata.Resource) string {
 	for next := record; next != nil && next.Replacement != ""; {
 		apiVersion, kind, _ := strings.Cut(next.Replacement, " ")
@@ -84,9 +96,14 @@ func replacement(catalog *openapi.Catalog, record *apidata.Resource) string {
 	return "the release has nothing in its place"
 }
 
+// builtInNamed finds a built-in kind by its name, its plural or a short name, in any case.
 func builtInNamed(catalog *openapi.Catalog, name string) *openapi.Kind {
 	for _, kind := range catalog.Kinds() {
-		if kind.BuiltIn() && (strings.EqualFold(kind.Kind, name) || strings.EqualFold(kind.Plural, name) || slices.Contains(kind.ShortNames, strings.ToLower(name))) {
+		if !kind.BuiltIn() {
+			continue
+		}
+		isNamed := strings.EqualFold(kind.Kind, name) || strings.EqualFold(kind.Plural, name)
+		if isNamed || slices.Contains(kind.ShortNames, strings.ToLower(name)) {
 			return kind
 		}
 	}
@@ -113,13 +130,15 @@ func misspeltGroup(catalog *openapi.Catalog, s *check.Subject) *openapi.Kind {
 		}
 		written := strings.ToLower(s.Group)
 		stem := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(written, ".io"), ".k8s"), ".kubernetes")
-		if levenshtein.ComputeDistance(written, r.Group) <= 2 || stem == "core" || strings.HasPrefix(r.Group+".", stem+".") {
+		isShortened := stem == "core" || strings.HasPrefix(r.Group+".", stem+".")
+		if isShortened || levenshtein.ComputeDistance(written, r.Group) <= 2 {
 			return builtInNamed(catalog, s.Kind)
 		}
 	}
 	return nil
 }
 
+// kindsIn lists the names of the kinds in a group. The group * means all built-in kinds.
 func kindsIn(catalog *openapi.Catalog, group string) (names []string) {
 	for _, kind := range catalog.Kinds() {
 		if kind.Group == group || group == "*" && kind.BuiltIn() {
@@ -129,11 +148,13 @@ func kindsIn(catalog *openapi.Catalog, group string) (names []string) {
 	return names
 }
 
-// nearestKind says which of the two keys is wrong, and what it should be.
+// nearestKind says whether apiVersion or kind is the wrong key, and what it should be.
 func nearestKind(catalog *openapi.Catalog, s *check.Subject) (key, help string) {
 	meant := builtInNamed(catalog, s.Kind)
 	if meant == nil {
-		meant = builtInNamed(catalog, cmp.Or(suggest.Nearest(s.Kind, kindsIn(catalog, s.Group)), suggest.Nearest(s.Kind, kindsIn(catalog, "*"))))
+		inGroup := suggest.Nearest(s.Kind, kindsIn(catalog, s.Group))
+		inAnyGroup := suggest.Nearest(s.Kind, kindsIn(catalog, "*"))
+		meant = builtInNamed(catalog, cmp.Or(inGroup, inAnyGroup))
 	}
 	switch custom := customVersions(catalog, s.Kind); {
 	case len(custom) > 0 && (meant == nil || meant.Kind != s.Kind):
@@ -150,7 +171,7 @@ func nearestKind(catalog *openapi.Catalog, s *check.Subject) (key, help string) 
 	return "kind", fmt.Sprintf("did you mean %q in %q?", meant.Kind, meant.GroupVersion())
 }
 
-// customVersions has the preferred apiVersion of each custom kind of that name.
+// customVersions lists the preferred apiVersion of each custom kind of that name.
 func customVersions(catalog *openapi.Catalog, name string) (apiVersions []string) {
 	for _, kind := range slices.Concat(catalog.Kinds(), catalog.ProjectKinds()) {
 		if kind.Kind == name && !kind.BuiltIn() {

@@ -1,4 +1,4 @@
-// Package shape checks objects against the release's OpenAPI schema: whether
+// Package shape checks objects against the OpenAPI schema of the chosen Kubernetes version: whether
 // the kind is served, and whether each field exists and has the right type.
 package shape
 
@@ -16,19 +16,20 @@ import (
 	"github.com/slipway-krm/slipway/schemas"
 )
 
-// The rules that the server's decoder reports under, too.
+// The faults that the server's decoder finds are reported under these rules too.
 var (
-	UnknownField = &finding.Rule{
+	unknownFieldRule = &finding.Rule{
 		Name: "schema/unknown-field", Severity: finding.Error, Of: finding.OfKey,
-		Reason: "The kind has no such field in this release. The server refuses it, or without strict validation drops it.",
+		Reason: "The kind has no such field in this release. " +
+			"The server refuses it, or without strict validation drops it.",
 		Remedy: "Correct its spelling or its indentation, or choose the release that has it.",
 	}
-	WrongType = &finding.Rule{
+	wrongTypeRule = &finding.Rule{
 		Name: "schema/wrong-type", Severity: finding.Error, Of: finding.OfType,
 		Reason: "A value is not of the type or form that its field takes.",
 		Remedy: "Quote text that YAML reads as a number or a boolean, and unquote numbers.",
 	}
-	unknownKind = &finding.Rule{
+	unknownKindRule = &finding.Rule{
 		Name: "schema/unknown-kind", Severity: finding.Error,
 		Reason: "The release, or the kind's CRD, does not serve this apiVersion and kind.",
 		Remedy: "Correct the spelling, or move to the version that the message names.",
@@ -37,11 +38,11 @@ var (
 
 // Family checks kinds, and the fields of built-in ones.
 var Family = check.Family{
-	Rules: []*finding.Rule{UnknownField, WrongType, unknownKind, newerField},
+	Rules: []*finding.Rule{unknownFieldRule, wrongTypeRule, unknownKindRule, newerFieldRule},
 	Needs: []check.Need{Gated},
 }
 
-// Gated checks an object, and gives the fields in use that a feature gate may switch off.
+// Gated checks an object's shape. Its result lists the fields in use that a feature gate may switch off.
 var Gated = check.NewResult(func(s *check.Subject) []*yaml.Node {
 	w := walker{Subject: s}
 	if s.Type == nil {
@@ -52,15 +53,16 @@ var Gated = check.NewResult(func(s *check.Subject) []*yaml.Node {
 	return w.gated
 })
 
-// Report reports a fault under the rule for its sort.
+// Report reports a fault as an unknown field or as a wrong type.
 func Report(s *check.Subject, fault yamlnode.Fault) {
 	if fault.Unknown {
-		s.ReportFault(UnknownField, fault)
+		s.ReportFault(unknownFieldRule, fault)
 	} else {
-		s.ReportFault(WrongType, fault)
+		s.ReportFault(wrongTypeRule, fault)
 	}
 }
 
+// walker checks the fields of a built-in kind against its schema.
 type walker struct {
 	*check.Subject
 	gated []*yaml.Node
@@ -88,7 +90,7 @@ func (w *walker) check(n *yaml.Node, schema, parent openapi.Schema) {
 		}
 		outside := len(w.gated)
 		w.check(value, field, schema)
-		if key == "openAPIV3Schema" { // no known release drops a part of a CRD's schema, and comparing one is slow
+		if key == "openAPIV3Schema" { // no known version drops a part of a CRD's schema, and comparing one is slow
 			w.gated = w.gated[:outside]
 		}
 	}
@@ -121,32 +123,42 @@ func typeOf(n *yaml.Node, schema openapi.Schema) (wanted string, fits bool) {
 	return yamlnode.WantNumber, isNumber
 }
 
-func unknownField(s *check.Subject, mapping *yaml.Node, key string, value *yaml.Node, schema, parent openapi.Schema) yamlnode.Fault {
+// unknownField describes a field that the schema lacks. The help names the version of Kubernetes that added or
+// removed it, or else the field that was meant, or else where the field belongs.
+func unknownField(
+	s *check.Subject, mapping *yaml.Node, key string, value *yaml.Node, schema, parent openapi.Schema,
+) yamlnode.Fault {
 	fault := yamlnode.UnknownField(mapping, key, value, schema.Fields())
-	has := func(release schemas.Version) bool {
-		definition := release.Definition(schema.Name())
-		return definition != nil && definition.Properties[key] != nil
-	}
-	chosen := s.Cluster.Version
-	for release := chosen + 1; release <= schemas.Latest(); release++ {
-		if has(release) {
-			fault.Meant, fault.Help = "", fmt.Sprintf("it exists since Kubernetes %s, and this is %s", release, chosen)
-			return fault
-		}
-	}
-	for release := chosen - 1; release >= schemas.Oldest(); release-- {
-		if has(release) {
-			fault.Meant, fault.Help = "", fmt.Sprintf("it was removed in Kubernetes %s", release+1)
-			return fault
-		}
-	}
-	if fault.Help == "" {
+	if history := historyOfField(schema.Name(), key, s.Cluster.Version); history != "" {
+		fault.Meant = ""
+		fault.Help = history
+	} else if fault.Help == "" {
 		fault.Help = whereItBelongs(mapping, key, schema, parent)
 	}
 	return fault
 }
 
-// whereItBelongs spots a field that is indented one level too little or too much.
+// historyOfField says when Kubernetes added or removed a field that the chosen version of a definition lacks.
+// It returns "" if no version has the field.
+func historyOfField(definitionName, key string, chosen schemas.Version) string {
+	has := func(version schemas.Version) bool {
+		definition := version.Definition(definitionName)
+		return definition != nil && definition.Properties[key] != nil
+	}
+	for version := chosen + 1; version <= schemas.Latest(); version++ {
+		if has(version) {
+			return fmt.Sprintf("it exists since Kubernetes %s, and this is %s", version, chosen)
+		}
+	}
+	for version := chosen - 1; version >= schemas.Oldest(); version-- {
+		if has(version) {
+			return fmt.Sprintf("it was removed in Kubernetes %s", version+1)
+		}
+	}
+	return ""
+}
+
+// whereItBelongs returns help for a field that is indented one level too little or too much.
 func whereItBelongs(mapping *yaml.Node, key string, schema, parent openapi.Schema) string {
 	owners := slices.DeleteFunc(schema.Fields(), func(name string) bool {
 		child, _ := schema.Field(name)

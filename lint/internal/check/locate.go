@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -16,14 +15,16 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// place is a node, or with rest an absent field below it.
-type place struct {
+// fieldRef identifies a field of the object, whether or not it is present.
+type fieldRef struct {
+	// node is the field's value or, if the field is absent, its nearest ancestor.
 	node *yaml.Node
-	rest string
+	// absent is the path from node to an absent field. It is empty if the field is present.
+	absent string
 }
 
-// internalNames maps the field paths of upstream's internal types, and those that it misspells, to the manifest's.
-var internalNames = []struct {
+// upstreamPaths maps the field paths of upstream's internal types, and those that it misspells, to the manifest's.
+var upstreamPaths = []struct {
 	pattern     func() *regexp.Regexp
 	replacement string
 }{
@@ -50,10 +51,11 @@ var internalNames = []struct {
 	{lazy.Regexp(`^reportingComponent$`), "reportingController"},
 }
 
-// follow goes along one of the server's paths, by whichever spelling gets further.
+// follow resolves a field path from the server, and returns the node that it reached and the rest of the path.
+// It also tries the alternatives in upstreamPaths, and takes whichever gets furthest.
 func (s *Subject) follow(path string) (*yaml.Node, string) {
 	reached, rest := s.followLoosely(s.Node, path)
-	for _, name := range internalNames {
+	for _, name := range upstreamPaths {
 		if rest == "" || !name.pattern().MatchString(path) {
 			continue
 		}
@@ -65,7 +67,7 @@ func (s *Subject) follow(path string) (*yaml.Node, string) {
 	return reached, rest
 }
 
-// followLoosely ignores the case of keys, and enters a list of one item where the path has no index.
+// followLoosely resolves a path from n. It ignores the case of keys, and enters a list of one item without an index.
 func (s *Subject) followLoosely(n *yaml.Node, path string) (*yaml.Node, string) {
 	reached, rest := s.Index.Follow(n, path)
 	if rest == "" {
@@ -74,7 +76,7 @@ func (s *Subject) followLoosely(n *yaml.Node, path string) (*yaml.Node, string) 
 	if items := yamlnode.Items(reached); len(items) == 1 && rest[0] != '[' {
 		return s.followLoosely(items[0], rest)
 	}
-	next := rest[:strings.IndexAny(rest+".", ".[")]
+	next := firstKey(rest)
 	for key, value := range yamlnode.Entries(reached) {
 		if next != "" && key != next && strings.EqualFold(key, next) && key[0] == strings.ToLower(key)[0] {
 			return s.followLoosely(value, rest[len(next):])
@@ -83,38 +85,60 @@ func (s *Subject) followLoosely(n *yaml.Node, path string) (*yaml.Node, string) 
 	return reached, rest
 }
 
+// firstKey returns the first key of a path, such as data for data[password].
+func firstKey(path string) string { return path[:strings.IndexAny(path+".", ".[")] }
+
 var quotedText = lazy.Regexp(`"([^"]+)"`)
 
-// Locate gives the node that an error is about or, for an absent field, its nearest ancestor and the path from there.
-func (s *Subject) Locate(err *field.Error) (n *yaml.Node, absent string) {
-	at := s.locate(err)
-	return at.node, at.rest
+// locateWarning returns the node that a warning from the server is about: the field whose path it starts with, or
+// the value that it quotes. Failing that, it returns the object's name.
+func (s *Subject) locateWarning(text string) *yaml.Node {
+	path, _, _ := strings.Cut(text, " ")
+	if strings.HasSuffix(path, ":") || strings.HasPrefix(path, "spec.") || strings.HasPrefix(path, "metadata.") {
+		if reached, _ := s.follow(strings.TrimSuffix(path, ":")); reached != s.Node {
+			return reached
+		}
+	} else if quoted := quotedText().FindStringSubmatch(text); quoted != nil {
+		if named := s.findValue(s.Node, quoted[1]); named != nil {
+			return named
+		}
+	}
+	return s.Get("metadata", "name")
 }
 
-// locate finds the field that an error is about. Many name a whole map or list,
-// or a field that defaulting copied, and then the bad value tells which entry.
-func (s *Subject) locate(err *field.Error) place {
+// Locate returns the node that an error is about or, for an absent field, its nearest ancestor and the path from there.
+func (s *Subject) Locate(err *field.Error) (n *yaml.Node, absent string) {
+	at := s.locate(err)
+	return at.node, at.absent
+}
+
+// locate finds the field that an error is about. Many errors name a whole map or list, or a field that defaulting
+// copied. The bad value then identifies the entry.
+func (s *Subject) locate(err *field.Error) fieldRef {
 	path := apiserver.Path(err)
 	node, rest := s.follow(path)
 	if err.Type == field.ErrorTypeRequired && rest == "" && yamlnode.Text(node) != "" {
 		node, rest = s.follow(unswapped(path))
 	}
 	if rest == "" && apiserver.Immutable.Has(err) && s.Previous() != nil {
-		return place{node: s.changedPart(node)}
+		return fieldRef{node: s.changedPart(node)}
 	}
-	if kind := yamlnode.Get(node, "type"); kind != nil && rest == "" && !isScalar(err.BadValue) && strings.HasSuffix(path, ".updateStrategy") {
-		return place{node: kind}
+	if rest == "" && !isScalar(err.BadValue) && strings.HasSuffix(path, ".updateStrategy") {
+		if strategyType := yamlnode.Get(node, "type"); strategyType != nil {
+			return fieldRef{node: strategyType}
+		}
 	}
 	value := valueText(err.BadValue)
 	if value == "" || err.Type == field.ErrorTypeTypeInvalid || rest == "" && yamlnode.Text(node) != "" {
-		return place{node, rest}
+		return fieldRef{node, rest}
 	}
-	// An absent field has its default. Another field with that value is only a neighbour, unless the default was copied from it.
+	// The error is about the default of an absent field. Another field with the same value is a coincidence,
+	// unless the default was copied from it.
 	if _, isBool := err.BadValue.(bool); rest != "" && (isBool || s.declaresScalar(node, rest)) {
 		if source := yamlnode.Get(node, copiedFrom[rest]); yamlnode.Text(source) == value {
-			return place{node: source}
+			return fieldRef{node: source}
 		}
-		return place{node, rest}
+		return fieldRef{node, rest}
 	}
 	within := []*yaml.Node{node}
 	if rest != "" || yamlnode.IsNull(node) {
@@ -125,13 +149,14 @@ func (s *Subject) locate(err *field.Error) place {
 	for i, n := range within {
 		// A short value is too common to be looked for further up.
 		if found := s.findValue(n, value); found != nil && (i == 0 || len(value) > 2) {
-			return place{node: found}
+			return fieldRef{node: found}
 		}
 	}
-	return place{node, rest}
+	return fieldRef{node, rest}
 }
 
-// unswapped corrects the path of a webhook's Service, of which upstream reports an absent name as the namespace, and the reverse.
+// unswapped corrects the path of a webhook's Service. Upstream reports an absent name under namespace,
+// and an absent namespace under name.
 func unswapped(path string) string {
 	switch {
 	case strings.HasSuffix(path, "Config.service.name"):
@@ -142,10 +167,10 @@ func unswapped(path string) string {
 	return path
 }
 
-// copiedFrom has the fields whose default is the value of a sibling.
+// copiedFrom maps each field whose default is the value of a sibling to that sibling.
 var copiedFrom = map[string]string{"targetPort": "port", "hostPort": "containerPort"}
 
-// SchemaAt follows some steps from the schema of a whole object.
+// SchemaAt returns the schema of the field that the steps lead to, given the schema of the whole object.
 func SchemaAt(schema openapi.Schema, steps []yamlnode.Step) openapi.Schema {
 	for _, step := range steps {
 		if yamlnode.IsList(step.Parent) {
@@ -157,7 +182,7 @@ func SchemaAt(schema openapi.Schema, steps []yamlnode.Step) openapi.Schema {
 	return schema
 }
 
-// declaresScalar reports whether the schema has a named field with a plain value at a path below n.
+// declaresScalar reports whether the schema declares a scalar field at a path below n.
 func (s *Subject) declaresScalar(n *yaml.Node, path string) bool {
 	schema := SchemaAt(s.Type.Schema(), s.Steps(n))
 	for key := range strings.SplitSeq(path, ".") {
@@ -176,10 +201,10 @@ func valueText(value any) string {
 	if !isScalar(value) {
 		return ""
 	}
-	return strings.Trim(fmt.Sprint(displayed(value)), `"`)
+	return strings.Trim(fmt.Sprint(formatValue(value)), `"`)
 }
 
-// findValue returns the shallowest node whose key or text is value, and of those the last.
+// findValue returns the shallowest node below n whose key or text is value. Of several, it returns the last.
 func (s *Subject) findValue(n *yaml.Node, value string) *yaml.Node {
 	if s.values == nil {
 		s.values = map[*yaml.Node]map[string]*yaml.Node{}
@@ -207,49 +232,4 @@ func valuesBelow(n *yaml.Node) map[string]*yaml.Node {
 		}
 	}
 	return values
-}
-
-// changedPart goes down from n for as long as an update changes exactly one of its parts.
-func (s *Subject) changedPart(n *yaml.Node) *yaml.Node {
-	before, after := s.Previous().Node, s.Node
-	if s.after != nil {
-		before, after = s.before, s.after // these have their defaults
-	}
-	path := yamlnode.FormatPath(s.Steps(n))
-	if path == "stringData" && after != s.Node {
-		path = "data"
-	}
-	before, missingBefore := yamlnode.Follow(before, path)
-	after, missingAfter := yamlnode.Follow(after, path)
-	if missingBefore != "" || missingAfter != "" {
-		return n
-	}
-	n, _ = yamlnode.Follow(n, yamlnode.FormatPath(yamlnode.StepsBetween(after, firstChange(after, before))))
-	return n
-}
-
-func firstChange(n, old *yaml.Node) *yaml.Node {
-	var changed, before *yaml.Node
-	for i, child := range n.Content {
-		var counterpart *yaml.Node
-		switch {
-		case yamlnode.IsMapping(n) && i%2 == 0:
-			continue
-		case yamlnode.IsMapping(n):
-			counterpart = yamlnode.Get(old, n.Content[i-1].Value)
-		case i < len(yamlnode.Items(old)):
-			counterpart = old.Content[i]
-		}
-		if yamlnode.Equal(child, counterpart) {
-			continue
-		}
-		if changed != nil {
-			return n
-		}
-		changed, before = child, counterpart
-	}
-	if changed == nil || before == nil {
-		return cmp.Or(changed, n)
-	}
-	return firstChange(changed, before)
 }

@@ -14,7 +14,8 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/secretkeys"
 )
 
-func lookupBeside(s *check.Subject) secretkeys.Lookup {
+// lookupInNamespace returns a look-up of the objects in the subject's namespace.
+func lookupInNamespace(s *check.Subject) secretkeys.Lookup {
 	return func(kind schema.GroupKind, name string) *yaml.Node {
 		if e := s.Cluster.Only(kind, s.StoredNamespace, name); e != nil {
 			return e.Object().Node
@@ -24,39 +25,40 @@ func lookupBeside(s *check.Subject) secretkeys.Lookup {
 }
 
 func addWrittenKeys(s *check.Subject) {
-	if written := secretkeys.WrittenFor(s.Object, lookupBeside(s)); written != nil {
+	if written := secretkeys.WrittenFor(s.Object, lookupInNamespace(s)); written != nil {
 		s.Keep(written)
 	}
 }
 
 // isWritten reports whether a controller may add keys to a Secret, even to one that is in the input.
-func isWritten(n need, found index.Resolution) bool {
-	return n.kind == reftable.Secret && slices.ContainsFunc(found.Provisions, func(p index.Provision) bool {
-		return index.FactOf[*secretkeys.Written](p.Maker) != nil
+func isWritten(d dependency, found index.Resolution) bool {
+	return d.kind == reftable.Secret && slices.ContainsFunc(found.Generated, func(g index.GeneratedObject) bool {
+		return index.FactOf[*secretkeys.Written](g.Producer) != nil
 	})
 }
 
-// examineMadeKeys follows a need to a Secret that controllers write.
-// Other provisions of that name are only guesses, and do not count beside a controller that owns the Secret.
-func (x *examination) examineMadeKeys(n need, found index.Resolution) {
-	if len(n.parts) == 0 || !isWritten(n, found) {
+// examineWrittenKeys checks the keys that an object needs from a Secret that controllers write.
+// Any other producer of that name is only a guess, and is ignored if a controller owns the Secret.
+func (x *examination) examineWrittenKeys(d dependency, found index.Resolution) {
+	if len(d.parts) == 0 || !isWritten(d, found) {
 		return
 	}
 	var keys secretkeys.Set
-	var maker *index.Entry
-	isOwned, isGuessed := false, false
-	for _, p := range found.Provisions {
-		written := index.FactOf[*secretkeys.Written](p.Maker)
+	var producer *index.Entry
+	var isOwned, isGuessed bool
+	for _, g := range found.Generated {
+		written := index.FactOf[*secretkeys.Written](g.Producer)
 		if written == nil {
 			isGuessed = true
 			continue
 		}
-		if mayBeAmended(p.Maker) {
+		if mayBeAmended(g.Producer) {
 			return
 		}
 		keys = append(keys, written.Keys...)
 		if !isOwned {
-			maker, isOwned = p.Maker, !written.Adds
+			producer = g.Producer
+			isOwned = !written.Adds
 		}
 	}
 	for _, e := range found.Entries {
@@ -66,16 +68,17 @@ func (x *examination) examineMadeKeys(n need, found index.Resolution) {
 	if !isOwned && (isGuessed || len(found.Entries) == 0) {
 		return
 	}
-	for _, key := range n.parts {
+	for _, key := range d.parts {
 		if !keys.MayHave(key.text) {
 			const message = "%s %q writes no key %q into Secret %q"
-			help := offerKeys(key.text, keys)
-			x.report(missingKey, key.at, help, message, maker.Kind, maker.Name, key.text, n.name.text)
+			help := suggestKey(key.text, keys)
+			x.report(missingKey, key.at, help, message, producer.Kind, producer.Name, key.text, d.name.text)
 		}
 	}
 }
 
-func offerKeys(key string, keys secretkeys.Set) string {
+// suggestKey returns help that names the nearest key, or all keys if they are few.
+func suggestKey(key string, keys secretkeys.Set) string {
 	keys = slices.Compact(slices.Sorted(slices.Values(keys)))
 	if near := suggest.Nearest(key, keys); near != "" && !secretkeys.IsPattern(near) {
 		return suggest.Question(near)

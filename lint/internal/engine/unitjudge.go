@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// Beside implements stage.Linter. All of the work is one run, since runs take turns.
+// Beside implements stage.Linter. All of the work counts as one run, since only one run can be active at a time.
 func (e *Engine) Beside(job stage.Job, work func(newJudge func() stage.UnitJudge) error) error {
 	done, err := apiserver.Emulate(e.Catalog.KubernetesVersion())
 	if err != nil {
@@ -26,22 +26,22 @@ func (e *Engine) Beside(job stage.Job, work func(newJudge func() stage.UnitJudge
 	}
 	return work(func() stage.UnitJudge {
 		own := &Engine{
-			Families: e.Families,
-			Catalog:  e.Catalog,
-			Settings: e.Settings,
-			Skip:     e.Skip,
-			Settling: e.Settling,
+			Families:     e.Families,
+			Catalog:      e.Catalog,
+			Settings:     e.Settings,
+			Skip:         e.Skip,
+			SettlePolicy: e.SettlePolicy,
 		}
 		return (&unitJudge{engine: own, whole: whole}).judge
 	})
 }
 
-// unitJudge judges variants of one unit. Its engine has memos of its own, which go when it does.
+// unitJudge judges variants of one unit. Its engine has separate memos, which are freed together with it.
 type unitJudge struct {
 	engine *Engine
-	// whole has the kinds of the run.
+	// whole is the run of the whole job, which supplies the kinds.
 	whole *run
-	// definitions spare each variant the reading of a chart's crds/.
+	// definitions caches the CRDs in a chart's crds folder, so that each variant need not read them again.
 	definitions lazy.Map[*yamltext.Source, []*index.Definition]
 }
 
@@ -49,7 +49,9 @@ func (j *unitJudge) judge(ctx context.Context, u *unit.Unit) []stage.Outcome {
 	cluster := unit.Together(u)
 	job := stage.Job{Clusters: []*unit.Cluster{cluster}, Existing: j.whole.job.Existing, MoreRuns: true}
 	r := j.engine.startRun(job)
-	r.definitions, r.catalog, r.skip = j.whole.definitions, j.whole.catalog, j.whole.skip
+	r.definitions = j.whole.definitions
+	r.catalog = j.whole.catalog
+	r.skip = j.whole.skip
 	r.pair()
 	var crds []*index.Definition
 	for _, source := range u.Definitions {

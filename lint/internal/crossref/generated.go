@@ -15,11 +15,11 @@ import (
 	"github.com/slipway-krm/slipway/lint/internal/index"
 )
 
-// provisionsOf lists what will exist because of an object, although it is not in the input.
-func provisionsOf(s *check.Subject) (all index.Provisions) {
+// generatedBy lists the objects that will exist because of an object, although they are not in the input.
+func generatedBy(s *check.Subject) (all index.GeneratedObjects) {
 	namespace := s.ScopedNamespace
 	add := func(kind, name string) {
-		all = append(all, index.Provision{Kind: kind, Namespace: namespace, Name: name})
+		all = append(all, index.GeneratedObject{Kind: kind, Namespace: namespace, Name: name})
 	}
 	namedAt := func(kind, path string) {
 		yamlnode.Select(s.Node, strings.Split(path, "/"), func(n *yaml.Node) { add(kind, n.Value) })
@@ -50,75 +50,80 @@ func provisionsOf(s *check.Subject) (all index.Provisions) {
 		}
 	case "StatefulSet":
 		yamlnode.Select(s.Node, []string{"spec", "volumeClaimTemplates", "*", "metadata", "name"}, func(n *yaml.Node) {
-			start := n.Value + "-" + s.Name()
-			claims := index.Provision{Kind: "PersistentVolumeClaim", Namespace: namespace, Name: start, IsPrefix: true}
-			all = append(all, claims)
+			all = append(all, index.GeneratedObject{
+				Kind:      "PersistentVolumeClaim",
+				Namespace: namespace,
+				Name:      n.Value + "-" + s.Name(),
+				IsPrefix:  true,
+			})
 		})
 	case "Cluster":
 		namedAt("Service", "spec/managed/services/additional/*/serviceTemplate/metadata/name")
 	case "ArtifactGenerator":
 		namedAt("ExternalArtifact", "spec/artifacts/*/name")
-	case "FluxInstance": // it is given this Secret before Flux runs
+	case "FluxInstance": // someone creates this Secret before Flux runs
 		secretsAt("spec/sync/pullSecret")
 	case "EnvoyProxy":
-		namespace = "" // that of Envoy Gateway itself
+		namespace = "" // they go into Envoy Gateway's own namespace, which is not known
 		namedAt("Service", "spec/provider/kubernetes/envoyService/name")
 		namedAt("Deployment", "spec/provider/kubernetes/envoyDeployment/name")
 	case "ServiceEntry":
 		yamlnode.Select(s.Node, []string{"spec", "hosts", "*"}, func(host *yaml.Node) {
 			name, _, _ := strings.Cut(host.Value, ".")
-			all = append(all, index.Provision{Kind: "Service", Name: name, IsAlias: true})
+			all = append(all, index.GeneratedObject{Kind: "Service", Name: name, IsAlias: true})
 		})
 	case "ClusterPolicy", "Policy":
 		yamlnode.Select(s.Node, []string{"spec", "rules", "*", "generate"}, func(made *yaml.Node) {
-			all = append(all, index.Provision{Kind: yamlnode.TextAt(made, "kind"), Name: yamlnode.TextAt(made, "name")})
+			kind, name := yamlnode.TextAt(made, "kind"), yamlnode.TextAt(made, "name")
+			all = append(all, index.GeneratedObject{Kind: kind, Name: name})
 		})
 	case "Role":
-		selfMade(s, add)
+		addSelfCreated(s, add)
 	case "Job", "CronJob":
-		all = madeByCommand(s)
+		all = createdByCommand(s)
 	case "Secret", "ConfigMap":
-		if isCopied(s) {
+		if isReplicated(s) {
 			add(s.Kind, s.Name())
 		}
 	}
-	if len(all) > 0 && isCopied(s) {
+	if len(all) > 0 && isReplicated(s) {
 		for i := range all {
 			all[i].Namespace = ""
 		}
 	}
-	return slices.Concat(all, madeByOperator(s), earlierNames(s, s.ScopedNamespace))
+	return slices.Concat(all, createdByOperator(s), earlierNames(s, s.ScopedNamespace))
 }
 
-// earlierNames has those from before kustomize's renames, which references still use while it runs a plugin.
-func earlierNames(s *check.Subject, namespace string) (all index.Provisions) {
+// earlierNames lists an object's names from before kustomize renamed it. References still use them while a plugin runs.
+func earlierNames(s *check.Subject, namespace string) (all index.GeneratedObjects) {
 	for _, id := range host.PreviousIDs(s.Node) {
-		name, earlier := id.Name, id.Namespace
+		earlier := id.Namespace
 		if earlier == metav1.NamespaceDefault { // what kustomize writes for none
 			earlier = ""
 		}
 		for _, in := range []string{namespace, earlier} {
-			all = append(all, index.Provision{Kind: s.Kind, Namespace: in, Name: name, IsAlias: true})
+			all = append(all, index.GeneratedObject{Kind: s.Kind, Namespace: in, Name: id.Name, IsAlias: true})
 		}
 	}
 	return all
 }
 
-// copiers are the starts of the annotations that have a Secret or ConfigMap copied to other namespaces.
-var copiers = []string{
+// replicationAnnotations are the prefixes of the annotations that copy a Secret or ConfigMap to other namespaces.
+var replicationAnnotations = []string{
 	"reflector.v1.k8s.emberstack.com/reflection-auto",
 	"replicator.v1.mittwald.de/replicate-to",
 	"kubed.appscode.com/sync",
 }
 
-func isCopied(s *check.Subject) bool {
+func isReplicated(s *check.Subject) bool {
 	for _, annotations := range []*yaml.Node{
 		s.Get("metadata", "annotations"), s.Get("spec", "secretTemplate", "annotations"),
 		s.Get("spec", "template", "metadata", "annotations"),
 		s.Get("spec", "target", "template", "metadata", "annotations"),
 	} {
 		for key := range yamlnode.Entries(annotations) {
-			if slices.ContainsFunc(copiers, func(start string) bool { return strings.HasPrefix(key, start) }) {
+			isPrefix := func(prefix string) bool { return strings.HasPrefix(key, prefix) }
+			if slices.ContainsFunc(replicationAnnotations, isPrefix) {
 				return true
 			}
 		}
@@ -129,17 +134,21 @@ func isCopied(s *check.Subject) bool {
 var creation = lazy.Regexp(`(?:--secret-name[= ]|\bcreate secret (?:generic|tls|docker-registry) |` +
 	`\bcreate (configmap|cm) )["']?([a-z0-9.-]+)`)
 
-// madeByCommand finds what a job's command line says that it makes, as those that issue a webhook's certificate do.
-func madeByCommand(s *check.Subject) (all index.Provisions) {
+// createdByCommand lists the objects that a job's command line creates, such as a webhook's certificate.
+func createdByCommand(s *check.Subject) (all index.GeneratedObjects) {
 	add := func(kind, name string) {
-		isPrefix := name == index.AnyName
-		all = append(all, index.Provision{Kind: kind, Namespace: s.ScopedNamespace, Name: name, IsPrefix: isPrefix})
+		all = append(all, index.GeneratedObject{
+			Kind:      kind,
+			Namespace: s.ScopedNamespace,
+			Name:      name,
+			IsPrefix:  name == index.AnyName,
+		})
 	}
 	for _, template := range s.Templates() {
 		for _, container := range template.Containers() {
 			words := slices.Concat(textsIn(container.Node, "command/*"), textsIn(container.Node, "args/*"))
 			line := strings.Join(words, " ")
-			if strings.Contains(line, "certgen") { // that of Envoy Gateway, Contour or Cilium chooses its own names
+			if strings.Contains(line, "certgen") { // Envoy Gateway, Contour and Cilium choose their own names
 				add("Secret", index.AnyName)
 			}
 			if !strings.Contains(line, "create") && !strings.Contains(line, "secret") {
@@ -157,20 +166,20 @@ func madeByCommand(s *check.Subject) (all index.Provisions) {
 	return all
 }
 
-// selfMade finds the objects that a program makes for itself: its Role names them, and may create their kind.
-func selfMade(s *check.Subject, add func(kind, name string)) {
+// addSelfCreated adds the objects that a program creates for itself: its Role names them, and may create their kind.
+func addSelfCreated(s *check.Subject, add func(kind, name string)) {
 	lists := func(rule *yaml.Node, key, value string) bool { return slices.Contains(textsIn(rule, key+"/*"), value) }
 	rules := yamlnode.Items(s.Get("rules"))
-	for _, kind := range [][2]string{{"Secret", "secrets"}, {"ConfigMap", "configmaps"}} {
+	for _, target := range []struct{ kind, resource string }{{"Secret", "secrets"}, {"ConfigMap", "configmaps"}} {
 		creates := func(rule *yaml.Node) bool {
-			return lists(rule, "resources", kind[1]) && lists(rule, "verbs", "create")
+			return lists(rule, "resources", target.resource) && lists(rule, "verbs", "create")
 		}
 		if !slices.ContainsFunc(rules, creates) {
 			continue
 		}
 		for _, rule := range rules {
-			if lists(rule, "resources", kind[1]) {
-				yamlnode.Select(rule, []string{"resourceNames", "*"}, func(n *yaml.Node) { add(kind[0], n.Value) })
+			if lists(rule, "resources", target.resource) {
+				yamlnode.Select(rule, []string{"resourceNames", "*"}, func(n *yaml.Node) { add(target.kind, n.Value) })
 			}
 		}
 	}
