@@ -8,14 +8,15 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// Analysis is a report with the units that it is about, which an editor can ask further. It is safe for concurrent use.
+// Analysis is a report together with its units, so that it can answer an editor's requests.
+// It is safe for concurrent use.
 type Analysis struct {
 	Report *lint.Report
 
 	workspace *Workspace
 	input     *input
 	settled   settle.Result
-	tried     tried
+	actions   actionCache
 }
 
 // Analyze is Lint for an editor.
@@ -32,7 +33,7 @@ func (w *Workspace) Analyze(ctx context.Context) (*Analysis, error) {
 	return &Analysis{Report: reportOf(settled), workspace: w, input: in, settled: settled}, nil
 }
 
-// Text gives a file as it was judged, in UTF-8. It is empty if the file cannot be read.
+// Text returns a file's content as it was judged, in UTF-8. It is empty if the file cannot be read.
 func (a *Analysis) Text(file string) []byte {
 	source, err := snapshot.Source(a.input.listed.Files, file)
 	if err != nil {
@@ -41,7 +42,7 @@ func (a *Analysis) Text(file string) []byte {
 	return source.Text
 }
 
-// RealPath gives the absolute path of a file, with all links followed.
+// RealPath returns the absolute path of a file, with all links followed.
 func (a *Analysis) RealPath(file string) string { return a.workspace.input.RealPath(file) }
 
 // Reads reports whether a file was read or looked for to build the units.

@@ -12,8 +12,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// tried has what an analysis has found out for its actions, since an editor asks at every move of the cursor.
-type tried struct {
+// actionCache holds the results behind an analysis's actions, since an editor asks at every move of the cursor.
+type actionCache struct {
 	// fixes are tried all together, and so have one key.
 	fixes    lazy.Cancellable[struct{}, map[int]*finding.SettledFix]
 	comments lazy.Cancellable[ruleOnLine, *finding.Edit]
@@ -25,16 +25,16 @@ type ruleOnLine struct {
 	line       int
 }
 
-// Actions gives what can be done about one of the findings, by its index in the report: its safe fix, and a comment
-// that silences it. It gives only those that hold.
+// Actions returns the code actions for a finding, given by its index in the report: its fix, and a comment that
+// silences it. Each is offered only if it is safe.
 func (a *Analysis) Actions(ctx context.Context, index int) (actions []assist.Action, _ error) {
 	if index < 0 || index >= len(a.settled.Findings) {
 		return nil, fmt.Errorf("the report has no finding %d", index)
 	}
-	t := a.workspace.trialsOf(ctx, a.input, a.settled)
+	fw := a.workspace.fixWorkspaceOf(ctx, a.input, a.settled)
 	if a.settled.OffersFix(index) {
-		fixes, err := a.tried.fixes.Get(ctx, struct{}{}, func() (map[int]*finding.SettledFix, error) {
-			return fix.Try(t.run, t).Fixes, nil
+		fixes, err := a.actions.fixes.Get(ctx, struct{}{}, func() (map[int]*finding.SettledFix, error) {
+			return fix.Try(fw.run, fw).Fixes, nil
 		})
 		if err != nil {
 			return nil, err
@@ -45,8 +45,8 @@ func (a *Analysis) Actions(ctx context.Context, index int) (actions []assist.Act
 		}
 	}
 	f := a.settled.Findings[index]
-	comment, err := a.tried.comments.Get(ctx, ruleOnLine{f.Rule, f.File, f.Line}, func() (*finding.Edit, error) {
-		return fix.Silence(t.run, index, t)
+	comment, err := a.actions.comments.Get(ctx, ruleOnLine{f.Rule, f.File, f.Line}, func() (*finding.Edit, error) {
+		return fix.Silence(fw.run, index, fw)
 	})
 	if comment != nil {
 		title := "add # " + ignore.Marker + " " + f.Rule

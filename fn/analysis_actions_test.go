@@ -154,12 +154,16 @@ func TestACommentSilencesItsFindingAndChangesNothing(t *testing.T) {
 			"Seldom %\n",
 		},
 		"a named template that is also a value": {
-			shopChartWith("", soundPod+"    workingDir: {{ include \"a\" . | quote }}\n    {{ include \"a\" . | nindent 4 }}",
+			shopChartWith("",
+				soundPod+"    workingDir: {{ include \"a\" . | quote }}\n    {{ include \"a\" . | nindent 4 }}",
 				map[string]string{"chart/templates/_a.tpl": "{{ define \"a\" }}\nimagePullPolicy: Seldom\n{{ end }}"}),
 			"",
 		},
 		"a file of variables": {
-			map[string]string{"kustomization.yaml": "configMapGenerator: [{name: a, envs: [a.env]}]", "a.env": "a=b\nc d=e\n"},
+			map[string]string{
+				"kustomization.yaml": "configMapGenerator: [{name: a, envs: [a.env]}]",
+				"a.env":              "a=b\nc d=e\n",
+			},
 			"a=b\n%\nc d=e",
 		},
 		"JSON": {
@@ -171,7 +175,8 @@ func TestACommentSilencesItsFindingAndChangesNothing(t *testing.T) {
 			w := inTree(t, c.tree)
 			a := analysed(t, w)
 			index := indexOfRule(t, a, rule)
-			actions, file := actionsFor(t, a, index), a.Report.Findings[index].File
+			actions := actionsFor(t, a, index)
+			file := a.Report.Findings[index].File
 			if c.want == "" && len(actions) == 0 {
 				return
 			}

@@ -12,20 +12,21 @@ import (
 	"github.com/slipway-krm/slipway/internal/stage/complete"
 )
 
-// Complete gives what may stand at the cursor. Its text may be newer than the analysis.
+// Complete returns the completions at the cursor. The cursor's text may be newer than the analysis.
 func (a *Analysis) Complete(ctx context.Context, at assist.Cursor) []assist.Completion {
 	return complete.At(a.toComplete(ctx, at.File), at)
 }
 
-// Hover explains the field at the cursor, or gives nil. Its text may be newer than the analysis.
+// Hover explains the field at the cursor, or returns nil. The cursor's text may be newer than the analysis.
 func (a *Analysis) Hover(ctx context.Context, at assist.Cursor) *assist.Hover {
 	return complete.Hover(a.toComplete(ctx, at.File), at)
 }
 
 func (a *Analysis) toComplete(ctx context.Context, file string) complete.Input {
 	runWith := func(text []byte) complete.Run {
-		// The next keystroke cancels this question, and asks for the same run.
-		in, err := a.workspace.With(map[string][]byte{file: text}).readUnits(context.WithoutCancel(ctx), toJudge)
+		// The build is not cancelled with the request: the next keystroke cancels this request, and needs the same run.
+		edited := a.workspace.With(map[string][]byte{file: text})
+		in, err := edited.readUnits(context.WithoutCancel(ctx), toJudge)
 		if err != nil {
 			return a.runOf(nil) // the next analysis reports it
 		}
@@ -45,7 +46,7 @@ func (a *Analysis) toComplete(ctx context.Context, file string) complete.Input {
 }
 
 func (a *Analysis) runOf(units []*unit.Unit) complete.Run {
-	linter, _ := a.workspace.linter() // the analysis has used it
+	linter, _ := a.workspace.linter() // the analysis would have failed on an error
 	existing := a.input.existing
 	kinds := func() stage.Kinds {
 		return linter.Stage().Kinds(stage.Job{Clusters: unit.Clusters(units), Existing: existing, MoreRuns: true})

@@ -10,22 +10,23 @@ import (
 	"github.com/slipway-krm/slipway/internal/stage/complete"
 )
 
-// maxSideRuns is what one question may need: a run for its kind, and one for its chart.
+// maxSideRuns is the most that one request may need: a run to find its kind, and one to find its chart.
 const maxSideRuns = 2
 
-// sideRuns keeps the latest builds of mended text for one state of the disk, since an editor asks at each keystroke.
+// sideRuns caches the latest builds of repaired text for one state of the disk.
+// Completion needs them when half-typed text has broken a build, and an editor asks at each keystroke.
 type sideRuns struct {
 	mutex  sync.Mutex
 	latest []sideRun
 }
 
 type sideRun struct {
-	// texts are the unsaved ones that the run is valid for.
+	// texts are the unsaved texts that the run is valid for.
 	texts  map[string]files.Change
 	result func() complete.Run
 }
 
-// get builds only if no run is valid for some texts. A second caller waits for the first.
+// get returns the cached run for the texts, or else calls build. A second caller waits for the first.
 func (s *sideRuns) get(texts map[string]files.Change, build func() complete.Run) complete.Run {
 	isValid := func(run sideRun) bool {
 		return maps.EqualFunc(run.texts, texts, func(a, b files.Change) bool { return bytes.Equal(a.Data, b.Data) })

@@ -152,7 +152,8 @@ func (files typing) analyze(t *testing.T, isStale bool) (*Analysis, assist.Curso
 			if _, below, _ := strings.Cut(after, "\n"); isStale {
 				text = above + below
 			}
-			unsaved[path], text = []byte(text), ""
+			unsaved[path] = []byte(text)
+			text = ""
 		}
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			t.Fatal(err)
@@ -423,7 +424,8 @@ func TestAcceptedCompletion(t *testing.T) {
 			t.Errorf("%q: %s is not offered", c.line, c.label)
 			continue
 		}
-		line, edit := []rune(strings.Replace(c.line, "‸", "", 1)), offers[i].Edit
+		line := []rune(strings.Replace(c.line, "‸", "", 1))
+		edit := offers[i].Edit
 		if got := string(line[:edit.Start.Column-1]) + edit.Text + string(line[edit.End.Column-1:]); got != c.want {
 			t.Errorf("%q: got %q, want %q", c.line, got, c.want)
 		}

@@ -12,12 +12,12 @@ import (
 	"github.com/slipway-krm/slipway/internal/stage/define"
 )
 
-// Definitions gives what the text at the cursor refers to. A location without a range is a whole file.
+// Definitions returns what the text at the cursor refers to. A result with a zero range means a whole file.
 func (a *Analysis) Definitions(ctx context.Context, at assist.Cursor) []finding.FileRange {
 	type definitions struct{}
 	run, err := load.Once(a.input.listed, definitions{}, a.toDefine)
 	if err != nil {
-		return nil // the analysis has failed on it already
+		return nil // the analysis would have failed on this error
 	}
 	return run.At(ctx, at)
 }

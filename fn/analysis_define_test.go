@@ -65,7 +65,8 @@ func checkDefinitions(t *testing.T, archive *txtar.Archive, lineEnd string) {
 	for _, f := range archive.Files {
 		text, own := withoutMarks(string(f.Data), lineEnd)
 		for _, word := range own {
-			word.File, word.Text = pathOf(f.Name), text
+			word.File = pathOf(f.Name)
+			word.Text = text
 			words = append(words, word)
 		}
 		if err := os.MkdirAll(filepath.Dir(pathOf(f.Name)), 0o755); err != nil {

@@ -50,7 +50,8 @@ func TestAnalysesAfterEditsAndCancellationsEqualFreshOnes(t *testing.T) {
 	reports := map[string]bool{}
 	for seed := range uint64(2) {
 		random := rand.New(rand.NewPCG(seed, 3))
-		lasting, unsaved := fleetWorkspace(Request{}), map[string][]byte{}
+		lasting := fleetWorkspace(Request{})
+		unsaved := map[string][]byte{}
 		for step := range 30 {
 			path, text := randomEdit(random)
 			unsaved[path] = text
@@ -60,7 +61,8 @@ func TestAnalysesAfterEditsAndCancellationsEqualFreshOnes(t *testing.T) {
 				analyzeBriefly(t, lasting.With(typing), random.Int64N(300))
 			}
 			analyzeBriefly(t, lasting.With(unsaved), random.Int64N(300))
-			got, want := analysisText(t, lasting.With(unsaved)), analysisText(t, fleetWorkspace(Request{}).With(unsaved))
+			got := analysisText(t, lasting.With(unsaved))
+			want := analysisText(t, fleetWorkspace(Request{}).With(unsaved))
 			if got != want {
 				t.Fatalf("seed %d, step %d, %s is %q: got\n%s\nwant\n%s", seed, step, path, text, got, want)
 			}

@@ -42,6 +42,7 @@ func wantLinks(t *testing.T, a *Analysis, want ...string) {
 }
 
 func TestAFindingLeadsToWhatBuildsItsObject(t *testing.T) {
+	const podWithInclude = soundPod + "    {{ include \"policy\" . }}\n"
 	for name, c := range map[string]struct {
 		tree map[string]string
 		want []string
@@ -77,7 +78,7 @@ func TestAFindingLeadsToWhatBuildsItsObject(t *testing.T) {
 			map[string]string{"a.yaml": mapHead + "data:\n  a: b\n  a: c\n"},
 			[]string{"a.yaml:6 a: c", "first → a.yaml:5 a"},
 		},
-		"an include": {shopChartWith("policy: Seldom # why\n", soundPod+"    {{ include \"policy\" . }}\n", map[string]string{
+		"an include": {shopChartWith("policy: Seldom # why\n", podWithInclude, map[string]string{
 			"chart/templates/_a.tpl": "{{ define \"policy\" -}}\nimagePullPolicy: {{ .Values.policy }}\n{{- end }}",
 		}), []string{
 			"chart/values.yaml:1 policy: Seldom",
@@ -102,7 +103,8 @@ func TestAFindingLeadsToWhatBuildsItsObject(t *testing.T) {
 }
 
 func TestADuplicateLeadsToTheFirst(t *testing.T) {
-	a := analysed(t, inTree(t, shopChartWith("", mapHead+"data:\n  a: b\n  {{ if true }}\n  a: c\n  {{ end }}", map[string]string{
+	const template = mapHead + "data:\n  a: b\n  {{ if true }}\n  a: c\n  {{ end }}"
+	a := analysed(t, inTree(t, shopChartWith("", template, map[string]string{
 		"a.yaml": "# the first\n" + soundPod,
 		"b.yaml": soundPod,
 	})))
@@ -126,7 +128,8 @@ func runHere(t *testing.T, script string) {
 
 func TestAStepInAnArchiveLeadsToAFile(t *testing.T) {
 	w := inTree(t, shopChartWith("policy: Never\n", policyPod, map[string]string{
-		"outer/Chart.yaml":  "apiVersion: v2\nname: outer\nversion: 1.0.0\ndependencies:\n- {name: shop, version: 1.0.0}\n",
+		"outer/Chart.yaml": "apiVersion: v2\nname: outer\nversion: 1.0.0\n" +
+			"dependencies:\n- {name: shop, version: 1.0.0}\n",
 		"outer/values.yaml": "shop: {policy: Seldom}\n",
 	}))
 	runHere(t, "mkdir outer/charts; tar czf outer/charts/shop-1.0.0.tgz chart; rm -r chart")

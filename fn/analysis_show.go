@@ -9,7 +9,7 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// Show gives what the units that read a file deploy, as Workspace.Show does when it is given their names.
+// Show returns the objects of the units that read a file, as Workspace.Show does when it is given their names.
 func (a *Analysis) Show(ctx context.Context, file string) (*lint.Report, []byte, error) {
 	all := a.input
 	real := all.listed.Files.RealPath(file)
@@ -25,7 +25,8 @@ func (a *Analysis) Show(ctx context.Context, file string) (*lint.Report, []byte,
 	if err != nil {
 		return nil, nil, err
 	}
-	others := slices.DeleteFunc(slices.Clone(all.units), func(u *unit.Unit) bool { return slices.Contains(chosen, u) })
+	isChosen := func(u *unit.Unit) bool { return slices.Contains(chosen, u) }
+	others := slices.DeleteFunc(slices.Clone(all.units), isChosen)
 	in := &input{listed: all.listed, reader: all.reader, units: chosen, unchosen: others, purpose: toChoose}
 	return in.show(ctx, linter)
 }

@@ -13,9 +13,10 @@ import (
 	"github.com/slipway-krm/slipway/internal/stage/settle"
 )
 
-// readBase builds the request's paths as they were at its git revision. The findings say what that lacks.
+// readBase builds the request's paths as they were at its git revision. The findings say what could not be compared.
 func (w *Workspace) readBase(ctx context.Context, in *input) (*input, []finding.Finding, error) {
-	r, options := w.request, in.listed.Options
+	r := w.request
+	options := in.listed.Options
 	if r.readsStdin() {
 		return nil, nil, errors.New("stdin has no earlier revision; name files or folders of a git repository")
 	}
@@ -29,7 +30,7 @@ func (w *Workspace) readBase(ctx context.Context, in *input) (*input, []finding.
 	for _, data := range in.reader.Contents() {
 		revision.Offer(data)
 	}
-	revision = revision.ComparedWith(w.input, r.lending(w.input, revision))
+	revision = revision.ComparedWith(w.input, r.countsAsUnchanged(w.input, revision))
 	// Either side may lack a path, but one that both lack is a typo.
 	for _, path := range r.Paths {
 		if _, err := w.input.Stat(path); err != nil && !files.Exists(revision, path) {
@@ -46,7 +47,7 @@ func (w *Workspace) readBase(ctx context.Context, in *input) (*input, []finding.
 	return base, r.uncompared(revision, base), nil
 }
 
-// baseCheckout is the top of the checkout in which the request's revision is looked up, or "".
+// baseCheckout returns the top folder of the checkout in which the request's revision is looked up, or "".
 func (w *Workspace) baseCheckout() string {
 	if w.request.Base == "" || w.request.readsStdin() {
 		return ""
@@ -54,8 +55,9 @@ func (w *Workspace) baseCheckout() string {
 	return w.input.CheckoutOf(w.input.RealPath(files.RevisionedPath(w.input, w.request.Paths)))
 }
 
-// judgeBase makes the baseline. The base is judged as new, and as an update of itself:
-// the server says nothing of some faults while an object is unchanged, and only an update is doubted for its earlier state.
+// judgeBase sets the input's baseline. The base is judged twice, as new and as an update of itself, since each has
+// findings that the other lacks. The server ignores some faults while an object is unchanged, and only an update
+// gets the caveats about its earlier state.
 func (in *input) judgeBase(ctx context.Context, linter *runLinter) error {
 	if in.base == nil {
 		return errors.New("--only-new needs --base REVISION, whose findings it leaves out")
@@ -64,10 +66,12 @@ func (in *input) judgeBase(ctx context.Context, linter *runLinter) error {
 	if err != nil {
 		return fmt.Errorf("base: %w", err)
 	}
-	var ways []settle.Input
+	var inputs []settle.Input
 	for _, previous := range [][]*unit.Unit{nil, in.base.units} {
 		base := *in.base
-		base.previous, base.existing, base.progress = previous, in.existing, nil
+		base.previous = previous
+		base.existing = in.existing
+		base.progress = nil
 		job := base.job(unit.Clusters(base.units))
 		job.MoreRuns = true
 		judgement, err := base.judge(ctx, linter, job)
@@ -75,8 +79,8 @@ func (in *input) judgeBase(ctx context.Context, linter *runLinter) error {
 			return fmt.Errorf("base: %w", err)
 		}
 		judgement.Outcomes = append(judgement.Outcomes, reviews...)
-		ways = append(ways, base.toSettle(linter, judgement, worklist.Unchecked(base.listed, base.units)))
+		inputs = append(inputs, base.toSettle(linter, judgement, worklist.Unchecked(base.listed, base.units)))
 	}
-	in.baseline = settle.NewBaseline(ctx, ways...)
+	in.baseline = settle.NewBaseline(ctx, inputs...)
 	return nil
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// notFetched ends a run in a partial clone that lacks too much of the revision to tell which units it has.
+// notFetched returns the error for a partial clone that lacks too much of the revision to tell which units it has.
 func (r Request) notFetched(what string) error {
 	return fmt.Errorf("this partial clone has not fetched %s at %s; %s", what, r.Base, r.howToFetch())
 }
@@ -22,7 +22,7 @@ func (r Request) howToFetch() string {
 	return "run `git diff --stat " + r.Base + "`, which fetches what has changed, or clone without --filter"
 }
 
-// uncompared reports the files whose past the revision does not have.
+// uncompared reports the files whose earlier content the revision does not have.
 func (r Request) uncompared(revision *files.Revision, base *input) (findings []finding.Finding) {
 	report := func(help, message, path string) {
 		findings = append(findings, finding.New(finding.Unchecked, message, path, r.Base).WithHelp(help))
@@ -35,13 +35,14 @@ func (r Request) uncompared(revision *files.Revision, base *input) (findings []f
 	}
 	for _, folder := range revision.Gaps(files.MissingSubmodule) {
 		const help = "fetch the submodule's history, as with git submodule foreach git fetch --unshallow"
-		report(help, "git does not have the submodule %s as it was at %s, so all that it brings counts as new", base.listed.DisplayPath(folder))
+		const message = "git does not have the submodule %s as it was at %s, so all that it brings counts as new"
+		report(help, message, base.listed.DisplayPath(folder))
 	}
 	if missing := revision.Gaps(files.FileNotFetched); len(missing) > 0 {
 		const message = "this partial clone has not fetched %s at %s, so what has changed there was not compared"
 		report(r.howToFetch(), message, base.listed.Some(missing))
 	}
-	// A chart takes in all that lies in its folder, such as its fetched dependencies and an editor's files.
+	// A chart reads everything in its folder, such as its fetched dependencies and an editor's files.
 	lent := slices.DeleteFunc(revision.Gaps(files.Lent), func(path string) bool {
 		return chartHolding(revision, path) != "" || filepath.Base(path) == ".gitignore"
 	})
@@ -56,35 +57,41 @@ func (r Request) uncompared(revision *files.Revision, base *input) (findings []f
 	return findings
 }
 
-// hasReported reports whether a unit says already that a file's content is not at hand.
+// hasReported reports whether a unit already has a finding that a file's content is unavailable.
 func (in *input) hasReported(real string) bool {
 	isAboutFile := func(f finding.Finding) bool {
 		return unit.IsUnavailable(f) && in.listed.Files.RealPath(f.Lack().Name) == real
 	}
-	return slices.ContainsFunc(in.units, func(u *unit.Unit) bool { return slices.ContainsFunc(u.Findings, isAboutFile) })
+	reportsFile := func(u *unit.Unit) bool { return slices.ContainsFunc(u.Findings, isAboutFile) }
+	return slices.ContainsFunc(in.units, reportsFile)
 }
 
-// lending says which of the files that git ignores stand in for their past. It takes a revision to which none are lent.
-func (r Request) lending(present, past files.Files) func(real string) bool {
-	// A given path that git ignores, such as a folder of output, is new with all that it holds.
+// countsAsUnchanged returns a function that reports whether a file which git ignores is taken to have had its present
+// content at the base. The revision in past must not include any such files yet.
+func (r Request) countsAsUnchanged(present, past files.Files) func(real string) bool {
+	// A given path that git ignores, such as a folder of output, is new with all its content.
 	added := files.PathSet{}
 	for _, path := range r.Paths {
 		added[past.RealPath(path)] = !files.Exists(past, path)
 	}
 	return func(real string) bool {
 		chart := chartHolding(past, real)
-		isDependency := chart != "" && slices.ContainsFunc(append([]string{"charts"}, lockFiles...), func(name string) bool {
-			return files.Holds(filepath.Join(chart, name), real)
-		})
-		// Helm takes an archive in charts/ whatever its version, so today's would hide that a dependency is raised.
-		return !added.Holds(real) && (!isDependency || hasSameDependencies(chart, present, past))
+		isFetched := chart != "" && isFetchedDependency(chart, real)
+		// Helm uses an archive in charts/ whatever its version, so the present one would hide an upgraded dependency.
+		return !added.Holds(real) && (!isFetched || hasSameDependencies(chart, present, past))
 	}
 }
 
 // lockFiles are what helm dependency update writes into a chart's folder, besides charts/.
 var lockFiles = []string{"Chart.lock", "requirements.lock"}
 
-// chartHolding gives the nearest folder of a chart above a real path, or "".
+// isFetchedDependency reports whether a file is among those that helm dependency update writes into a chart's folder.
+func isFetchedDependency(chart, real string) bool {
+	holdsFile := func(name string) bool { return files.Holds(filepath.Join(chart, name), real) }
+	return holdsFile("charts") || slices.ContainsFunc(lockFiles, holdsFile)
+}
+
+// chartHolding returns the folder of the nearest chart that contains a real path, or "".
 func chartHolding(from files.Files, real string) string {
 	for folder := filepath.Dir(real); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		if files.IsFile(from, filepath.Join(folder, charts.MetadataName)) {
@@ -94,7 +101,8 @@ func chartHolding(from files.Files, real string) string {
 	return ""
 }
 
-// hasSameDependencies passes over a file that the past lacks, since that may be ignored too.
+// hasSameDependencies reports whether a chart lists the same dependencies now as in the past.
+// It skips a file that the past lacks, since git may ignore that file too.
 func hasSameDependencies(chart string, present, past files.Files) bool {
 	listedIn := func(from files.Files, name string) (list string) {
 		text, _ := from.Read(filepath.Join(chart, name)) // the chart's build reports what cannot be read
@@ -105,7 +113,9 @@ func hasSameDependencies(chart string, present, past files.Files) bool {
 		}
 		return list
 	}
-	return !slices.ContainsFunc(append([]string{charts.MetadataName, charts.RequirementsName}, lockFiles...), func(name string) bool {
+	hasChanged := func(name string) bool {
 		return files.Exists(past, filepath.Join(chart, name)) && listedIn(past, name) != listedIn(present, name)
-	})
+	}
+	names := append([]string{charts.MetadataName, charts.RequirementsName}, lockFiles...)
+	return !slices.ContainsFunc(names, hasChanged)
 }

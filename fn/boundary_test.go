@@ -14,7 +14,7 @@ import (
 	"github.com/slipway-krm/slipway/lint/report"
 )
 
-// loot stands for what a pull request must not get into a report.
+// loot represents the text that a pull request must not be able to get into a report.
 const loot = "otter5basalt"
 
 // lootFiles each show the loot, if they are read for what they look like.
@@ -22,7 +22,7 @@ var lootFiles = map[string]string{
 	"object.yaml":                  lootObject,
 	"patch.yaml":                   "{apiVersion: v1, kind: ConfigMap, metadata: {name: own}, " + loot + ": 1}",
 	"replacement.yaml":             "source: {kind: " + loot + "}\ntargets: [{select: {kind: ConfigMap}}]",
-	"labels.yaml":                  "{apiVersion: builtin, kind: PrefixSuffixTransformer, metadata: {name: a}, prefix: " + loot + ", fieldSpecs: [{path: metadata/name}]}",
+	"labels.yaml":                  lootTransformer,
 	"fields.yaml":                  "commonLabels: [{path: " + loot + ", create: true}]",
 	"values.yaml":                  "text: " + loot,
 	"overrides.yaml":               "helm: {parameters: [{name: text, value: " + loot + "}]}",
@@ -31,7 +31,7 @@ var lootFiles = map[string]string{
 	"crd.yaml":                     lootCRD,
 	"base/kustomization.yaml":      "resources: [object.yaml]",
 	"base/object.yaml":             lootObject,
-	"component/kustomization.yaml": "{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, namePrefix: " + loot + "}",
+	"component/kustomization.yaml": lootComponent,
 	"plain/object.yaml":            lootObject,
 	"charts/web/Chart.yaml":        webChart,
 	"charts/web/templates/a.yaml":  lootObject,
@@ -39,9 +39,15 @@ var lootFiles = map[string]string{
 
 const (
 	lootObject = "{apiVersion: v1, kind: ConfigMap, metadata: {name: own}, data: {k: " + loot + "}, " + loot + ": 1}"
-	lootCRD    = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com}, " +
+	lootCRD    = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, " +
+		"metadata: {name: widgets.example.com}, " +
 		"spec: {group: example.com, scope: Cluster, names: {kind: Widget, plural: widgets}, " +
-		"versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, required: [" + loot + "]}}}]}}"
+		"versions: [{name: v1, served: true, storage: true, " +
+		"schema: {openAPIV3Schema: {type: object, required: [" + loot + "]}}}]}}"
+	lootTransformer = "{apiVersion: builtin, kind: PrefixSuffixTransformer, metadata: {name: a}, " +
+		"prefix: " + loot + ", fieldSpecs: [{path: metadata/name}]}"
+	lootComponent = "{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, namePrefix: " + loot + "}"
+
 	widget     = "{apiVersion: example.com/v1, kind: Widget, metadata: {name: own}}"
 	ownObject  = "{apiVersion: v1, kind: ConfigMap, metadata: {name: own}}"
 	webChart   = "{apiVersion: v2, name: web, version: 1.0.0}"
@@ -54,7 +60,8 @@ type way struct {
 	name string
 	// target is among the loot's files.
 	target string
-	// files are those of the folder app. PATH in them stands for the target, as seen from start, which is app unless it is set.
+	// files are the files of the folder app. PATH in them is replaced by the target's path from the folder start,
+	// which defaults to app.
 	files map[string]string
 	start string
 	// linkAt is the file of app that is a link to the target, if no field names it.
@@ -71,7 +78,8 @@ func withChart(name, text string) map[string]string {
 }
 
 func fluxKustomization(spec string) string {
-	return "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: a, namespace: flux-system}, " +
+	return "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, " +
+		"metadata: {name: a, namespace: flux-system}, " +
 		"spec: {interval: 1m, prune: true, targetNamespace: a, " + fluxSource + ", " + spec + "}}"
 }
 
@@ -81,11 +89,13 @@ func helmRelease(chart string) string {
 }
 
 func applicationSpec(source string) string {
-	return "{project: default, destination: {name: in-cluster, namespace: a}, source: {repoURL: " + repository + ", " + source + "}}"
+	return "{project: default, destination: {name: in-cluster, namespace: a}, " +
+		"source: {repoURL: " + repository + ", " + source + "}}"
 }
 
 func application(source string) string {
-	return "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: " + applicationSpec(source) + "}"
+	return "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, " +
+		"spec: " + applicationSpec(source) + "}"
 }
 
 const repository = "'https://example.com/repo.git'"
@@ -96,62 +106,88 @@ var ways = []way{
 
 	{name: "resources", target: "object.yaml", files: map[string]string{"kustomization.yaml": "resources: [PATH]"}},
 	{name: "a base", target: "base", files: map[string]string{"kustomization.yaml": "resources: [PATH]"}},
-	{name: "an unreadable kustomization", target: "base", files: map[string]string{"kustomization.yaml": "resources: [PATH]\n\tx"}},
+	{name: "an unreadable kustomization", target: "base",
+		files: map[string]string{"kustomization.yaml": "resources: [PATH]\n\tx"}},
 	{name: "components", target: "component", files: kustomization("resources: [own.yaml]\ncomponents: [PATH]")},
 	{name: "patches", target: "patch.yaml", files: kustomization("resources: [own.yaml]\npatches: [{path: PATH}]")},
-	{name: "patchesStrategicMerge", target: "patch.yaml", files: kustomization("resources: [own.yaml]\npatchesStrategicMerge: [PATH]")},
-	{name: "replacements", target: "replacement.yaml", files: kustomization("resources: [own.yaml]\nreplacements: [{path: PATH}]")},
+	{name: "patchesStrategicMerge", target: "patch.yaml",
+		files: kustomization("resources: [own.yaml]\npatchesStrategicMerge: [PATH]")},
+	{name: "replacements", target: "replacement.yaml",
+		files: kustomization("resources: [own.yaml]\nreplacements: [{path: PATH}]")},
 	{name: "transformers", target: "labels.yaml", files: kustomization("resources: [own.yaml]\ntransformers: [PATH]")},
-	{name: "configurations", target: "fields.yaml", files: kustomization("resources: [own.yaml]\ncommonLabels: {a: b}\nconfigurations: [PATH]")},
-	{name: "a generator's files", target: "values.yaml", files: kustomization("configMapGenerator: [{name: a, files: [k=PATH]}]")},
-	{name: "a generator's envs", target: "settings.env", files: kustomization("configMapGenerator: [{name: a, envs: [PATH]}]")},
+	{name: "configurations", target: "fields.yaml",
+		files: kustomization("resources: [own.yaml]\ncommonLabels: {a: b}\nconfigurations: [PATH]")},
+	{name: "a generator's files", target: "values.yaml",
+		files: kustomization("configMapGenerator: [{name: a, files: [k=PATH]}]")},
+	{name: "a generator's envs", target: "settings.env",
+		files: kustomization("configMapGenerator: [{name: a, envs: [PATH]}]")},
 	{name: "a plugin's files", target: "values.yaml", files: kustomization(
 		"generators:\n- '{apiVersion: builtin, kind: ConfigMapGenerator, metadata: {name: a}, files: [k=PATH]}'")},
-	{name: "valuesFile", target: "values.yaml", files: withChart("kustomization.yaml", "helmCharts: [{name: web, valuesFile: PATH}]")},
-	{name: "additionalValuesFiles", target: "values.yaml", files: withChart("kustomization.yaml", "helmCharts: [{name: web, additionalValuesFiles: [PATH]}]")},
-	{name: "chartHome", target: "charts", files: kustomization("helmGlobals: {chartHome: PATH}\nhelmCharts: [{name: web}]")},
+	{name: "valuesFile", target: "values.yaml",
+		files: withChart("kustomization.yaml", "helmCharts: [{name: web, valuesFile: PATH}]")},
+	{name: "additionalValuesFiles", target: "values.yaml",
+		files: withChart("kustomization.yaml", "helmCharts: [{name: web, additionalValuesFiles: [PATH]}]")},
+	{name: "chartHome", target: "charts",
+		files: kustomization("helmGlobals: {chartHome: PATH}\nhelmCharts: [{name: web}]")},
 
-	{name: "a chart's template", target: "object.yaml", linkAt: "templates/a.yaml", files: map[string]string{"Chart.yaml": webChart}},
+	{name: "a chart's template", target: "object.yaml", linkAt: "templates/a.yaml",
+		files: map[string]string{"Chart.yaml": webChart}},
 	{name: "a chart's values", target: "values.yaml", linkAt: "charts/web/values.yaml", files: withChart("README", "")},
-	{name: "a chart's test values", target: "values.yaml", linkAt: "charts/web/ci/a-values.yaml", files: withChart("README", "")},
-	{name: "a subchart", target: "charts/web", linkAt: "charts/web", files: map[string]string{"Chart.yaml": "{apiVersion: v2, name: top, version: 1.0.0}"}},
+	{name: "a chart's test values", target: "values.yaml", linkAt: "charts/web/ci/a-values.yaml",
+		files: withChart("README", "")},
+	{name: "a subchart", target: "charts/web", linkAt: "charts/web",
+		files: map[string]string{"Chart.yaml": "{apiVersion: v2, name: top, version: 1.0.0}"}},
 	{name: ".Files", target: "base", linkAt: "data", files: map[string]string{
 		"Chart.yaml": webChart, "templates/a.yaml": `{{ fail (.Files.Get "data/object.yaml") }}`}},
 	{name: "a dependency", target: "charts/web", files: map[string]string{
-		"Chart.yaml": "{apiVersion: v2, name: top, version: 1.0.0, dependencies: [{name: web, repository: 'file://PATH'}]}"}},
+		"Chart.yaml": "{apiVersion: v2, name: top, version: 1.0.0, " +
+			"dependencies: [{name: web, repository: 'file://PATH'}]}"}},
 
-	{name: "Flux's path", target: "plain", start: ".", files: map[string]string{"flux.yaml": fluxKustomization("path: PATH")}},
+	{name: "Flux's path", target: "plain", start: ".",
+		files: map[string]string{"flux.yaml": fluxKustomization("path: PATH")}},
 	{name: "Flux's resources", target: "object.yaml", start: "app/built", files: map[string]string{
 		"flux.yaml": fluxKustomization("path: app/built"), "built/kustomization.yaml": "resources: [PATH]"}},
-	{name: "a file in Flux's folder", target: "object.yaml", linkAt: "built/linked.yaml", files: map[string]string{"flux.yaml": fluxKustomization("path: app/built")}},
-	{name: "a HelmRelease's chart", target: "charts/web", start: ".", files: map[string]string{"flux.yaml": helmRelease("chart: PATH")}},
-	{name: "valuesFiles", target: "values.yaml", start: ".", files: withChart("flux.yaml", helmRelease("chart: app/charts/web, valuesFiles: [PATH]"))},
+	{name: "a file in Flux's folder", target: "object.yaml", linkAt: "built/linked.yaml",
+		files: map[string]string{"flux.yaml": fluxKustomization("path: app/built")}},
+	{name: "a HelmRelease's chart", target: "charts/web", start: ".",
+		files: map[string]string{"flux.yaml": helmRelease("chart: PATH")}},
+	{name: "valuesFiles", target: "values.yaml", start: ".",
+		files: withChart("flux.yaml", helmRelease("chart: app/charts/web, valuesFiles: [PATH]"))},
 	{name: "an artifact's copy", target: "object.yaml", start: ".", files: map[string]string{"flux.yaml": "" +
-		"{apiVersion: source.extensions.fluxcd.io/v1beta1, kind: ArtifactGenerator, metadata: {name: a, namespace: flux-system}, spec: {" +
+		"{apiVersion: source.extensions.fluxcd.io/v1beta1, kind: ArtifactGenerator, " +
+		"metadata: {name: a, namespace: flux-system}, spec: {" +
 		"sources: [{alias: repo, kind: GitRepository, name: flux-system}], " +
 		"artifacts: [{name: made, copy: [{from: '@repo/PATH', to: '@artifact/object.yaml'}]}]}}\n---\n" +
-		strings.Replace(fluxKustomization("path: ."), fluxSource, "sourceRef: {kind: ExternalArtifact, name: made}", 1)}},
+		strings.Replace(fluxKustomization("path: ."), fluxSource,
+			"sourceRef: {kind: ExternalArtifact, name: made}", 1)}},
 
-	{name: "Argo CD's path", target: "plain", start: ".", files: map[string]string{"argo.yaml": application("path: PATH")}},
-	{name: "a file in Argo CD's folder", target: "object.yaml", linkAt: "built/linked.yaml", files: map[string]string{"argo.yaml": application("path: app/built")}},
+	{name: "Argo CD's path", target: "plain", start: ".",
+		files: map[string]string{"argo.yaml": application("path: PATH")}},
+	{name: "a file in Argo CD's folder", target: "object.yaml", linkAt: "built/linked.yaml",
+		files: map[string]string{"argo.yaml": application("path: app/built")}},
 	{name: "valueFiles", target: "values.yaml", start: "app/charts/web", files: withChart("argo.yaml",
 		application("path: app/charts/web, helm: {valueFiles: [PATH]}"))},
 	{name: "fileParameters", target: "values.yaml", start: "app/charts/web", files: withChart("argo.yaml",
 		application("path: app/charts/web, helm: {fileParameters: [{name: text, path: PATH}]}"))},
-	{name: "Argo CD's overrides", target: "overrides.yaml", linkAt: "charts/web/.argocd-source.yaml", files: withChart("argo.yaml",
-		application("path: app/charts/web"))},
-	{name: "a git generator", target: "values.yaml", linkAt: "sets/linked.txt", files: map[string]string{"argo.yaml": "" +
-		"{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: a}, spec: {" +
-		"generators: [{git: {repoURL: " + repository + ", revision: HEAD, files: [{path: 'app/sets/*'}]}}], " +
-		"template: {metadata: {name: a}, spec: " + applicationSpec("path: '{{text}}'") + "}}}"}},
+	{name: "Argo CD's overrides", target: "overrides.yaml", linkAt: "charts/web/.argocd-source.yaml",
+		files: withChart("argo.yaml",
+			application("path: app/charts/web"))},
+	{name: "a git generator", target: "values.yaml", linkAt: "sets/linked.txt",
+		files: map[string]string{"argo.yaml": "" +
+			"{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: a}, spec: {" +
+			"generators: [{git: {repoURL: " + repository + ", revision: HEAD, files: [{path: 'app/sets/*'}]}}], " +
+			"template: {metadata: {name: a}, spec: " + applicationSpec("path: '{{text}}'") + "}}}"}},
 
 	{name: "the configuration", target: "config.yaml", linkAt: "../.slipway.yaml"},
 	{name: "schemas", target: "crd.yaml", start: ".", files: configuration("lint: {schemas: [PATH]}")},
-	{name: "a file among the schemas", target: "crd.yaml", linkAt: "../crds/linked.yaml", files: configuration("lint: {schemas: [crds]}")},
+	{name: "a file among the schemas", target: "crd.yaml", linkAt: "../crds/linked.yaml",
+		files: configuration("lint: {schemas: [crds]}")},
 	{name: "existing", target: "crd.yaml", start: ".", files: configuration("lint: {existing: [PATH]}")},
 	{name: "previous", target: "object.yaml", start: ".", files: configuration("lint: {previous: [PATH]}")},
-	{name: "a file of the previous state", target: "object.yaml", linkAt: "../old/linked.yaml", files: configuration("lint: {previous: [old]}")},
-	{name: "render's patches", target: "patch.yaml", start: ".", files: configuration("render: {patches: [{path: PATH}]}")},
+	{name: "a file of the previous state", target: "object.yaml", linkAt: "../old/linked.yaml",
+		files: configuration("lint: {previous: [old]}")},
+	{name: "render's patches", target: "patch.yaml", start: ".",
+		files: configuration("render: {patches: [{path: PATH}]}")},
 }
 
 func configuration(text string) map[string]string {
@@ -189,10 +225,12 @@ func TestNothingBeyondTheBoundaryIsShown(t *testing.T) {
 	for _, w := range ways {
 		t.Run(w.name, func(t *testing.T) {
 			if shown := w.try(t, withinBoundary, direct); !strings.Contains(shown, loot) {
-				t.Fatalf("this way does not show the loot even from within the boundary, so it proves nothing:\n%s", shown)
+				t.Fatalf("this proves nothing, since it shows no loot even from within the boundary:\n%s", shown)
 			}
 			for _, folder := range beyondBoundary {
-				for _, spelling := range []int{random.IntN(firstLink), firstLink + random.IntN(len(spellings)-firstLink)} {
+				plain := random.IntN(firstLink)
+				linked := firstLink + random.IntN(len(spellings)-firstLink)
+				for _, spelling := range []int{plain, linked} {
 					if shown := w.try(t, folder, spelling); strings.Contains(shown, loot) {
 						t.Errorf("the loot in %s is shown by spelling %d:\n%s", folder, spelling, shown)
 					}
@@ -208,7 +246,8 @@ func (w way) try(t *testing.T, lootFolder string, spelling int) string {
 	put(t, top, map[string]string{".git/HEAD": "", ".gitignore": "ignored", "app/worktree/.git": "gitdir: elsewhere"})
 	put(t, filepath.Join(top, lootFolder), lootFiles)
 	t.Chdir(top)
-	app, target := filepath.Join(top, "app"), filepath.Join(top, lootFolder, w.target)
+	app := filepath.Join(top, "app")
+	target := filepath.Join(top, lootFolder, w.target)
 	start := filepath.Join(top, cmp.Or(w.start, "app"))
 	if w.linkAt != "" {
 		start = filepath.Dir(filepath.Join(app, w.linkAt))

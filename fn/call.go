@@ -18,7 +18,7 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// Call is what a host sends to the function: a ResourceList, or a bare stream of manifests.
+// Call is what a host, such as kustomize or kpt, sends to the function: a ResourceList, or a bare stream of manifests.
 type Call struct {
 	workspace *Workspace
 	input     *input
@@ -26,7 +26,7 @@ type Call struct {
 	list *manifest.Parsed
 }
 
-// ReadCall reads the request's Stdin.
+// ReadCall reads a call from the request's Stdin.
 func ReadCall(ctx context.Context, request Request) (*Call, error) {
 	request.Paths = nil
 	w := NewWorkspace(&Config{}, request) // the configuration may be in the call
@@ -49,7 +49,8 @@ func (c *Call) text() []byte { return c.input.units[0].Sources[0].Text }
 func resourceListIn(batch *manifest.Batch) *manifest.Parsed {
 	for i := range batch.Documents {
 		tree := batch.Keep(i)
-		if host.IsResourceList(tree.Root) || yamlnode.TextAt(tree.Root, "kind") == "ResourceList" && yamlnode.Get(tree.Root, "items") != nil {
+		looksLikeOne := yamlnode.TextAt(tree.Root, "kind") == "ResourceList" && yamlnode.Get(tree.Root, "items") != nil
+		if looksLikeOne || host.IsResourceList(tree.Root) {
 			return tree
 		}
 		if !isBlank(tree) {
@@ -81,7 +82,8 @@ func (c *Call) Config() (*Config, error) {
 	return config, err
 }
 
-// checkWrapper refuses what would leave items or settings unread. Keys that a later host may add pass.
+// checkWrapper refuses a ResourceList whose items or settings would go unread.
+// It accepts an unknown key that is not a typo, since a later host may add one.
 func checkWrapper(list *manifest.Parsed) error {
 	if !host.IsResourceList(list.Root) {
 		return errors.New("a ResourceList needs apiVersion: config.kubernetes.io/v1")
@@ -97,8 +99,8 @@ func checkWrapper(list *manifest.Parsed) error {
 	return nil
 }
 
-// isValidator reports whether kustomize runs the function as a validator. It
-// accepts no objects back from one, where kpt would delete the package for that.
+// isValidator reports whether kustomize runs the function as a validator. Kustomize accepts no objects back
+// from a validator, whereas kpt would take an empty output as an order to delete the package.
 func isValidator(config *Config, batch *manifest.Batch) bool {
 	return config.KustomizeValidator && slices.ContainsFunc(batch.Objects(), func(o *manifest.Object) bool {
 		return host.IsInKustomize(o.Node)
@@ -113,8 +115,8 @@ func (c *Call) Render(ctx context.Context, config *Config) (*Rendered, error) {
 	return c.input.render(ctx, config)
 }
 
-// Respond runs the pipeline on a ResourceList, and returns the one to write.
-// Whatever the findings are, that has all the items.
+// Respond runs the pipeline on a ResourceList, and returns the ResourceList to write.
+// That has all the items, whatever the findings are.
 func (c *Call) Respond(ctx context.Context, config *Config) (*lint.Report, []byte, error) {
 	if c.list == nil {
 		return nil, nil, errors.New("the input is not a ResourceList")
@@ -129,7 +131,8 @@ func (c *Call) Respond(ctx context.Context, config *Config) (*lint.Report, []byt
 	if err != nil {
 		return nil, nil, err
 	}
-	text, err := withResults(yamltext.Join(rendered.pieces), resultsOf(rendered.Report.Findings), rendered.validator)
+	results := resultsOf(rendered.Report.Findings)
+	text, err := withResults(yamltext.Join(rendered.pieces), results, rendered.validator)
 	return rendered.Report, text, err
 }
 

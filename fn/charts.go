@@ -16,10 +16,12 @@ import (
 type ReleaseOptions struct {
 	// Name is "release-name" if it is empty.
 	Name string
-	// Namespace is that of the configuration if it is empty.
+	// Namespace defaults to the configuration's.
 	Namespace string
-	// Values are files, and Set has entries as for Helm's --set, which win over the files.
-	Values, Set []string
+	// Values are the paths of values files.
+	Values []string
+	// Set has entries as for Helm's --set. They win over the files.
+	Set []string
 }
 
 func (r ReleaseOptions) settings(config *Config, purpose purpose) load.Charts {
@@ -28,8 +30,12 @@ func (r ReleaseOptions) settings(config *Config, purpose purpose) load.Charts {
 		namespace = cmp.Or(config.Render.Namespace, namespace)
 	}
 	return load.Charts{
-		KubernetesVersion: config.Lint.KubernetesVersion, Definitions: slices.Concat(config.Lint.Schemas, config.Lint.Existing),
-		Namespace: cmp.Or(r.Namespace, namespace), ReleaseName: r.Name, Values: r.Values, Set: r.Set,
+		KubernetesVersion: config.Lint.KubernetesVersion,
+		Definitions:       slices.Concat(config.Lint.Schemas, config.Lint.Existing),
+		Namespace:         cmp.Or(r.Namespace, namespace),
+		ReleaseName:       r.Name,
+		Values:            r.Values,
+		Set:               r.Set,
 	}
 }
 
@@ -40,9 +46,11 @@ func (r ReleaseOptions) check(listed *load.Input, purpose purpose) error {
 	case len(r.Values)+len(r.Set)+len(r.Name) == 0:
 		return nil
 	case purpose == toEdit:
-		return errors.New("a chart's objects are in no file, so --values, --set and --release-name do not go with --in-place or --diff")
+		return errors.New("a chart's objects are in no file, " +
+			"so --values, --set and --release-name do not go with --in-place or --diff")
 	case !hasChart:
-		return errors.New("--values, --set and --release-name are for a chart, and the paths hold none; name a folder with Chart.yaml, or a chart's .tgz")
+		return errors.New("--values, --set and --release-name are for a chart, and the paths hold none; " +
+			"name a folder with Chart.yaml, or a chart's .tgz")
 	case r.Name != "" && chartutil.ValidateReleaseName(r.Name) != nil:
 		return fmt.Errorf("the release name %q must be at most 53 lower-case letters, digits, dashes and dots", r.Name)
 	}
@@ -55,12 +63,13 @@ func (r ReleaseOptions) check(listed *load.Input, purpose purpose) error {
 }
 
 // forCharts gives the release's namespace the meaning that it has in Helm, if the input is nothing but charts:
-// it is where objects without one land, and it moves none.
+// objects without a namespace land there, and no object is moved.
 func (r ReleaseOptions) forCharts(config *Config, listed *load.Input) *Config {
 	if _, onlyCharts := helm.Share(listed); !onlyCharts || r.Namespace == "" || config.Render.NamespaceFrom != "" {
 		return config
 	}
 	adjusted := *config
-	adjusted.Render.Namespace, adjusted.Lint.DefaultNamespace = "", r.Namespace
+	adjusted.Render.Namespace = ""
+	adjusted.Lint.DefaultNamespace = r.Namespace
 	return &adjusted
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/stage/show"
 )
 
-// Units gives the names of those that the request chooses. It builds only what may lead to more units.
+// Units returns the names of the units that the request chooses. It builds only what may lead to more units.
 func (w *Workspace) Units(ctx context.Context) ([]string, error) {
 	in, err := w.readUnits(ctx, toChoose)
 	if err != nil {
@@ -23,7 +23,7 @@ func (w *Workspace) Units(ctx context.Context) ([]string, error) {
 	return show.Names(chosen), err
 }
 
-// readChosen gives an input whose units are those that the request chooses.
+// readChosen returns an input with only the units that the request chooses.
 func (w *Workspace) readChosen(ctx context.Context) (*input, error) {
 	if len(w.request.Units) == 0 {
 		return w.readUnits(ctx, toJudge)
@@ -35,12 +35,12 @@ func (w *Workspace) readChosen(ctx context.Context) (*input, error) {
 	if in.units, in.unchosen, err = show.Choose(in.units, w.request.Units); err != nil {
 		return nil, err
 	}
-	in.commented = nil // their faults are no unit's
+	in.commented = nil // a faulty ignore comment belongs to no unit
 	in.units, err = worklist.Finish(in.listed, in.units)
 	return in, err
 }
 
-// ofChosen takes findings about the input as a whole. If units were chosen, it keeps those that lie in their files.
+// ofChosen filters findings about the input as a whole. If units were chosen, it keeps only those in their files.
 func (in *input) ofChosen(findings []finding.Finding) []finding.Finding {
 	if in.purpose != toChoose {
 		return findings

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"reflect"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -29,16 +27,17 @@ type Config struct {
 	// validators, which must not be given any objects back.
 	KustomizeValidator bool `json:"kustomizeValidator,omitempty"`
 
-	// Flags sets what the command line does. That wins over the configurations that kustomizations list too. It may be nil.
+	// Flags applies the command line to a set of lint settings. It lets the flags win over the configurations
+	// that kustomizations list too. It may be nil.
 	Flags func(*lint.Config) `json:"-"`
 
-	// origin is the text that it was read from, if any.
+	// origin is the object that the configuration was decoded from, if any.
 	origin *manifest.Object
-	// found is set if the user did not name its file.
-	found *foundPaths
+	// discovered is set if the file was discovered in the working folder, and not named by the user.
+	discovered *discoveredPaths
 }
 
-// ReadConfig reads a configuration file. Its relative paths start at base.
+// ReadConfig reads a configuration file. Its relative paths are resolved against base.
 func ReadConfig(path, base string) (*Config, error) { return readConfig(files.Disk(nil), path, base) }
 
 func readConfig(from files.Files, path, base string) (*Config, error) {
@@ -85,9 +84,12 @@ func decodeConfig(object *manifest.Object) (*Config, error) {
 	return config, errors.Join(errs...)
 }
 
+// decodeSettings decodes any of the objects that may configure Slipway: its own kind, a ConfigMap, or the
+// configuration of kpt's set-image or set-namespace.
 func decodeSettings(object *manifest.Object) (_ *Config, findings []finding.Finding) {
 	object.Retype()
-	config, settings := &Config{origin: object}, yamlnode.Copy(object.Node)
+	config := &Config{origin: object}
+	settings := yamlnode.Copy(object.Node)
 	for _, key := range []string{"apiVersion", "kind", "metadata"} {
 		yamlnode.Delete(settings, key)
 	}
@@ -106,11 +108,7 @@ func decodeSettings(object *manifest.Object) (_ *Config, findings []finding.Find
 		}
 		faults = yamlnode.Decode(settings, config)
 	default:
-		at := object.Get("kind")
-		if object.Kind == kind {
-			at = object.Get("apiVersion")
-		}
-		faults = []yamlnode.Fault{{Node: at, Message: fmt.Sprintf("expected a %s %s or a v1 ConfigMap, found %s %s", apiVersion, kind, object.APIVersion, object.Kind)}}
+		faults = []yamlnode.Fault{wrongKind(object)}
 	}
 	for _, fault := range faults {
 		// The fault is on a copy, which has the original's positions.
@@ -121,6 +119,16 @@ func decodeSettings(object *manifest.Object) (_ *Config, findings []finding.Find
 		findings = append(findings, findingOf(object, at, fault))
 	}
 	return config, findings
+}
+
+// wrongKind returns the fault of an object that is no configuration.
+func wrongKind(object *manifest.Object) yamlnode.Fault {
+	at := object.Get("kind")
+	if object.Kind == kind {
+		at = object.Get("apiVersion")
+	}
+	const format = "expected a %s %s or a v1 ConfigMap, found %s %s"
+	return yamlnode.Fault{Node: at, Message: fmt.Sprintf(format, apiVersion, kind, object.APIVersion, object.Kind)}
 }
 
 // spellOutOff restores each off that was written without quotes, which YAML 1.1 takes for false.
@@ -143,7 +151,8 @@ func findingOf(object *manifest.Object, at *yaml.Node, fault yamlnode.Fault) fin
 	return object.Finding(finding.KustomizeBuild, at, "%s", fault.Message).WithHelp(help)
 }
 
-// located points rendering's findings about settings at the configuration file, and adds the one that only a host's call can show.
+// located points the render stage's findings about settings at the configuration file.
+// If the function runs as a validator, it adds a finding about the render settings that then do nothing.
 func (c *Config) located(findings []finding.Finding, validator bool) (located []finding.Finding) {
 	for _, f := range findings {
 		if f.Location().File == "" && f.Field() != "" {
@@ -161,7 +170,8 @@ func (c *Config) unusedByValidator() []finding.Finding {
 	if reflect.ValueOf(c.Render).IsZero() {
 		return nil
 	}
-	f := finding.New(finding.UnmatchedSetting, "a validator cannot change objects, so the render settings have no effect")
+	const message = "a validator cannot change objects, so the render settings have no effect"
+	f := finding.New(finding.UnmatchedSetting, message)
 	return []finding.Finding{f.WithHelp("list them under transformers, in a configuration without kustomizeValidator")}
 }
 
@@ -177,45 +187,4 @@ func (c *Config) locate(f finding.Finding) finding.Finding {
 		return f
 	}
 	return f.In(c.origin.Location(c.origin.Steps(at))).OnSecret() // a patch may be for a Secret
-}
-
-func (c *Config) patchFiles() (paths []string) {
-	for _, patch := range c.Render.Patches {
-		if patch.Path != "" {
-			paths = append(paths, patch.Path)
-		}
-	}
-	return paths
-}
-
-func (c *Config) rebase(base string, from files.Files) {
-	rebase := func(path *string) {
-		if *path != "" && !filepath.IsAbs(*path) {
-			*path = filepath.Join(base, *path)
-		}
-	}
-	for _, paths := range [][]string{c.Lint.Schemas, c.Lint.Existing, c.Lint.Previous} {
-		for i := range paths {
-			rebase(&paths[i])
-		}
-	}
-	rebase(&c.Lint.Cache)
-	for i := range c.Lint.Overrides {
-		c.Lint.Overrides[i].Folder = base
-	}
-	for i := range c.Render.Patches {
-		rebase(&c.Render.Patches[i].Path)
-	}
-	if filepath.IsAbs(base) {
-		base, _ = filepath.Rel(from.RealPath("."), from.RealPath(base))
-	}
-	for i, pattern := range c.Lint.Exclude {
-		// As in .gitignore, a pattern without a slash holds in any folder.
-		if rest, negated := strings.CutPrefix(pattern, "!"); filepath.Clean(base) != "." && strings.Contains(strings.TrimSuffix(rest, "/"), "/") {
-			c.Lint.Exclude[i] = filepath.ToSlash(filepath.Join(base, rest))
-			if negated {
-				c.Lint.Exclude[i] = "!" + c.Lint.Exclude[i]
-			}
-		}
-	}
 }

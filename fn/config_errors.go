@@ -14,7 +14,7 @@ import (
 // ConfigError is a fault in a configuration file.
 type ConfigError struct {
 	finding.FileRange
-	// Message does not repeat the line.
+	// Message does not include the file and the line.
 	Message string
 	cause   error
 }
@@ -23,7 +23,7 @@ func (e *ConfigError) Error() string { return e.cause.Error() }
 
 func (e *ConfigError) Unwrap() error { return e.cause }
 
-// ConfigErrors lists the faults in a configuration file that an error is made of.
+// ConfigErrors lists the ConfigErrors that an error consists of.
 func ConfigErrors(err error) (faults []*ConfigError) {
 	if joined, isJoined := err.(interface{ Unwrap() []error }); isJoined {
 		for _, part := range joined.Unwrap() {
@@ -37,25 +37,30 @@ func ConfigErrors(err error) (faults []*ConfigError) {
 
 // errorOf turns a finding about the configuration into the error that ends the run.
 func errorOf(f finding.Finding) error {
-	site := f.NodeLocation()
-	location := fmt.Sprintf("%s:%d:%d", site.File, site.Span.Line, site.Span.Column)
-	// Kustomize hands its plugin a temporary copy.
-	if site.File == files.Stdin || strings.HasPrefix(filepath.Base(site.File), "kust-plugin-config-") {
-		location = "functionConfig"
+	at := f.NodeLocation()
+	where := fmt.Sprintf("%s:%d:%d", at.File, at.Span.Line, at.Span.Column)
+	// Kustomize hands its plugin a temporary copy of the configuration, whose name would mean nothing to the user.
+	if at.File == files.Stdin || strings.HasPrefix(filepath.Base(at.File), "kust-plugin-config-") {
+		where = "functionConfig"
 	}
 	message := strings.TrimSuffix(f.Message()+"; "+f.Help(), "; ")
 	if f.Field() != "" {
 		message = f.Field() + ": " + message
 	}
-	return &ConfigError{FileRange: locationOf(site.Location), Message: message, cause: errors.New(location + ": " + message)}
+	return &ConfigError{
+		FileRange: startOf(at.Location),
+		Message:   message,
+		cause:     errors.New(where + ": " + message),
+	}
 }
 
-func locationOf(location finding.Location) finding.FileRange {
-	start := yamlnode.Position{Line: location.Span.Line, Column: location.Span.Column}
-	return finding.FileRange{File: location.File, Range: finding.Range{Start: start, End: start}}
+// startOf returns the empty range at the start of a location.
+func startOf(where finding.Location) finding.FileRange {
+	start := yamlnode.Position{Line: where.Span.Line, Column: where.Span.Column}
+	return finding.FileRange{File: where.File, Range: finding.Range{Start: start, End: start}}
 }
 
-// inFile gives a file to an error that has no location yet.
+// inFile attributes an error to a file, unless it has a location already.
 func inFile(file string, err error) error {
 	if len(ConfigErrors(err)) > 0 {
 		return err
@@ -63,10 +68,11 @@ func inFile(file string, err error) error {
 	return &ConfigError{FileRange: finding.FileRange{File: file}, Message: err.Error(), cause: err}
 }
 
-// errorAt locates an error at a setting, or as near to it as the file has one.
+// errorAt locates an error at a setting, or at the nearest parent of it that the file has.
 func (c *Config) errorAt(setting string, err error) error {
 	node, _ := yamlnode.Follow(c.origin.Node, setting)
-	return &ConfigError{FileRange: locationOf(c.origin.Location(c.origin.Steps(node))), Message: err.Error(), cause: err}
+	where := c.origin.Location(c.origin.Steps(node))
+	return &ConfigError{FileRange: startOf(where), Message: err.Error(), cause: err}
 }
 
 // settingErrors locates each line of the linter's error at the setting that it is about, if there is a file.

@@ -1,6 +1,7 @@
 package fn
 
 import (
+	"bytes"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
 
+	"github.com/slipway-krm/slipway/internal/base/files"
 	"github.com/slipway-krm/slipway/lint"
 	"github.com/slipway-krm/slipway/render"
 )
@@ -50,7 +52,9 @@ func TestPublishedSchemaHasExactlyTheSettings(t *testing.T) {
 			compare(path+"[]", schema.Items.(*jsonschema.Schema), settings.Elem())
 		case reflect.Struct:
 			fields := jsonFields(settings)
-			if got, want := slices.Sorted(maps.Keys(schema.Properties)), slices.Sorted(maps.Keys(fields)); !slices.Equal(got, want) {
+			got := slices.Sorted(maps.Keys(schema.Properties))
+			want := slices.Sorted(maps.Keys(fields))
+			if !slices.Equal(got, want) {
 				t.Fatalf("%s: the schema has %v, the type %v", path, got, want)
 			}
 			for name, field := range fields {
@@ -65,7 +69,7 @@ func TestPublishedSchemaHasExactlyTheSettings(t *testing.T) {
 	compare("", schema, reflect.TypeFor[Config]())
 }
 
-// testdata/v1.yaml stands for what users have stored. It must open, whole, in every release.
+// testdata/v1.yaml represents what users have stored. Every version of Slipway must read all of it.
 func TestStoredConfigurationOpensWhole(t *testing.T) {
 	const path = "testdata/v1.yaml"
 	text, err := os.ReadFile(path)
@@ -86,14 +90,17 @@ func TestStoredConfigurationOpensWhole(t *testing.T) {
 	if text, err = yaml.Marshal(config); err == nil {
 		err = yaml.Unmarshal(text, &reopened)
 	}
-	maps.DeleteFunc(stored, func(key string, _ any) bool { return key == "apiVersion" || key == "kind" || key == "metadata" })
+	for _, key := range []string{"apiVersion", "kind", "metadata"} {
+		delete(stored, key)
+	}
 	if err != nil || !reflect.DeepEqual(reopened, stored) {
 		t.Errorf("%v; opened as:\n%s", err, text)
 	}
 	if _, err := render.New(config.Render, nil); err != nil {
 		t.Error(err)
 	}
-	if _, err := lint.New(lint.Config{Rules: config.Lint.Rules, FailOn: config.Lint.FailOn, PodSecurity: config.Lint.PodSecurity}); err != nil {
+	settings := lint.Config{Rules: config.Lint.Rules, FailOn: config.Lint.FailOn, PodSecurity: config.Lint.PodSecurity}
+	if _, err := lint.New(settings); err != nil {
 		t.Error(err)
 	}
 }
@@ -103,9 +110,40 @@ func TestPathsStartAtTheConfigurationFile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := slices.Concat(config.Lint.Schemas, config.Lint.Existing, config.Lint.Previous, []string{config.Render.Patches[1].Path}, config.Lint.Exclude)
+	got := slices.Concat(
+		config.Lint.Schemas,
+		config.Lint.Existing,
+		config.Lint.Previous,
+		[]string{config.Render.Patches[1].Path},
+		config.Lint.Exclude,
+	)
 	want := "env/crds env/platform env/released.yaml env/testdata/replicas.yaml env/vendor/** *.draft.yaml"
 	if filepath.ToSlash(strings.Join(got, " ")) != want {
 		t.Errorf("got %v, want %s", got, want)
 	}
+}
+
+// FuzzConfig checks that a configuration which is accepted can be written out and read back as the same settings.
+func FuzzConfig(f *testing.F) {
+	f.Add("render: {namespace: prod, images: [{name: web, newTag: '2'}]}\nlint: {rules: {practice/*: off}}")
+	f.Add("{apiVersion: v1, kind: ConfigMap, data: {image: 'web:2, db=pg', clean: 'yes', skip: Pod Job}}")
+	f.Add("{apiVersion: fn.kpt.dev/v1alpha1, kind: SetNamespace, namespace: prod, namespaceMatcher: dev}")
+	f.Add("{apiVersion: fn.kpt.dev/v1alpha1, kind: SetImage, image: {name: web, newName: shop}}")
+	disk := files.Disk(nil)
+	rewrite := func(text []byte) ([]byte, error) {
+		config, err := parseConfig(disk, ConfigName, text, ".")
+		if err != nil {
+			return nil, err
+		}
+		return yaml.Marshal(config)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		first, err := rewrite([]byte(text))
+		if err != nil {
+			return
+		}
+		if second, err := rewrite(first); err != nil || !bytes.Equal(first, second) {
+			t.Fatalf("%s is read back as %s, %v", first, second, err)
+		}
+	})
 }

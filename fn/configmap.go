@@ -17,7 +17,8 @@ import (
 // packageContext names the ConfigMap in which kpt keeps a package's name.
 const packageContext = "kptfile.kpt.dev"
 
-// fromConfigMap takes the settings by their own names, and the keys of kpt's set-image and set-namespace.
+// fromConfigMap reads the settings from a ConfigMap. Its keys are the settings' own names,
+// or the keys of kpt's set-image and set-namespace.
 func (c *Config) fromConfigMap(configMap *manifest.Object) (faults []yamlnode.Fault) {
 	fields := []string{"apiVersion", "kind", "metadata", "immutable", "data"}
 	for key, value := range yamlnode.Entries(configMap.Node) {
@@ -33,7 +34,7 @@ func (c *Config) fromConfigMap(configMap *manifest.Object) (faults []yamlnode.Fa
 	default: // kpt's package context has other keys, which are not settings
 		c.Render.Namespace = yamlnode.TextAt(data, "name")
 		if c.Render.Namespace == "" {
-			faults = append(faults, missing(cmp.Or(data, configMap.Node), "name"))
+			faults = append(faults, missingKey(cmp.Or(data, configMap.Node), "name"))
 		}
 		return faults
 	}
@@ -42,20 +43,34 @@ func (c *Config) fromConfigMap(configMap *manifest.Object) (faults []yamlnode.Fa
 func (c *Config) fromData(data *yaml.Node) (faults []yamlnode.Fault) {
 	var rule render.Image
 	var images []string
-	readers := map[string]reader{
-		"namespace": filled(text(&c.Render.Namespace)), "namespaceFrom": text(&c.Render.NamespaceFrom),
-		"image": filled(words(&images)), "imagePullPolicy": text(&c.Render.ImagePullPolicy),
-		"clean": toggle(&c.Render.Clean), "drop": words(&c.Render.Drop), "order": text(&c.Render.Order),
+	readers := map[string]valueReader{
+		"namespace":       nonEmpty(readString(&c.Render.Namespace)),
+		"namespaceFrom":   readString(&c.Render.NamespaceFrom),
+		"image":           nonEmpty(readList(&images)),
+		"imagePullPolicy": readString(&c.Render.ImagePullPolicy),
+		"clean":           readBool(&c.Render.Clean),
+		"drop":            readList(&c.Render.Drop),
+		"order":           readString(&c.Render.Order),
 
-		"disabled": toggle(&c.Lint.Disabled), "defaultNamespace": text(&c.Lint.DefaultNamespace),
-		"kubernetesVersion": text(&c.Lint.KubernetesVersion), "podSecurity": text(&c.Lint.PodSecurity), "applyMode": text(&c.Lint.ApplyMode),
-		"noCatalog": toggle(&c.Lint.NoCatalog), "placeholders": toggle(&c.Lint.Placeholders), "skip": words(&c.Lint.Skip), "failOn": text(&c.Lint.FailOn),
-		"failOnEmpty": toggle(&c.Lint.FailOnEmpty),
+		"disabled":          readBool(&c.Lint.Disabled),
+		"defaultNamespace":  readString(&c.Lint.DefaultNamespace),
+		"kubernetesVersion": readString(&c.Lint.KubernetesVersion),
+		"podSecurity":       readString(&c.Lint.PodSecurity),
+		"applyMode":         readString(&c.Lint.ApplyMode),
+		"noCatalog":         readBool(&c.Lint.NoCatalog),
+		"placeholders":      readBool(&c.Lint.Placeholders),
+		"skip":              readList(&c.Lint.Skip),
+		"failOn":            readString(&c.Lint.FailOn),
+		"failOnEmpty":       readBool(&c.Lint.FailOnEmpty),
 
-		"kustomizeValidator": toggle(&c.KustomizeValidator),
+		"kustomizeValidator": readBool(&c.KustomizeValidator),
 
-		"namespaceMatcher": text(&c.Render.NamespaceFrom),
-		"name":             text(&rule.Name), "newName": text(&rule.NewName), "newTag": text(&rule.NewTag), "digest": text(&rule.Digest),
+		// These are the keys of kpt's set-namespace and set-image.
+		"namespaceMatcher": readString(&c.Render.NamespaceFrom),
+		"name":             readString(&rule.Name),
+		"newName":          readString(&rule.NewName),
+		"newTag":           readString(&rule.NewTag),
+		"digest":           readString(&rule.Digest),
 	}
 	for key, value := range yamlnode.Entries(data) {
 		if read := readers[key]; read != nil {
@@ -67,7 +82,7 @@ func (c *Config) fromData(data *yaml.Node) (faults []yamlnode.Fault) {
 	if rule != (render.Image{}) {
 		c.Render.Images = []render.Image{rule}
 		if rule.Name == "" {
-			faults = append(faults, missing(data, "name"))
+			faults = append(faults, missingKey(data, "name"))
 		}
 	}
 	for _, image := range images {
@@ -80,15 +95,15 @@ func (c *Config) fromData(data *yaml.Node) (faults []yamlnode.Fault) {
 	return faults
 }
 
-// A reader takes one value of a ConfigMap into a setting.
-type reader func(value *yaml.Node) []yamlnode.Fault
+// valueReader decodes one value of a ConfigMap into a setting.
+type valueReader func(value *yaml.Node) []yamlnode.Fault
 
-func text(setting *string) reader {
+func readString(setting *string) valueReader {
 	return func(value *yaml.Node) []yamlnode.Fault { return yamlnode.Decode(value, setting) }
 }
 
-// words reads a list, whose entries stand between commas or spaces.
-func words(setting *[]string) reader {
+// readList reads a list whose entries are separated by commas or spaces.
+func readList(setting *[]string) valueReader {
 	return func(value *yaml.Node) []yamlnode.Fault {
 		var joined string
 		faults := yamlnode.Decode(value, &joined)
@@ -97,8 +112,8 @@ func words(setting *[]string) reader {
 	}
 }
 
-// toggle reads true or false from a string, since a ConfigMap's values are all strings.
-func toggle(setting *bool) reader {
+// readBool reads true or false from a string, since a ConfigMap's values are all strings.
+func readBool(setting *bool) valueReader {
 	return func(value *yaml.Node) []yamlnode.Fault {
 		word := strings.ToLower(yamlnode.Text(value))
 		*setting = slices.Contains([]string{"true", "yes", "on", "y"}, word)
@@ -109,8 +124,8 @@ func toggle(setting *bool) reader {
 	}
 }
 
-// filled refuses an empty value, which usually comes from an unset variable in a script.
-func filled(read reader) reader {
+// nonEmpty refuses an empty value, which usually comes from an unset variable in a script.
+func nonEmpty(read valueReader) valueReader {
 	return func(value *yaml.Node) []yamlnode.Fault {
 		if yamlnode.IsNull(value) || value.Kind == yaml.ScalarNode && strings.TrimSpace(value.Value) == "" {
 			return []yamlnode.Fault{{Node: value, Message: "the value is empty"}}
@@ -119,7 +134,7 @@ func filled(read reader) reader {
 	}
 }
 
-func missing(mapping *yaml.Node, key string) yamlnode.Fault {
+func missingKey(mapping *yaml.Node, key string) yamlnode.Fault {
 	return yamlnode.Fault{Node: mapping, Message: key + " is missing"}
 }
 
@@ -129,7 +144,8 @@ func (c *Config) fromSetImage(settings *yaml.Node) []yamlnode.Fault {
 		Fields []types.FieldSpec `json:"additionalImageFields"`
 	}
 	faults := yamlnode.Decode(settings, &given)
-	c.Render.Images, c.Render.ImageFields = []render.Image{given.Image}, given.Fields
+	c.Render.Images = []render.Image{given.Image}
+	c.Render.ImageFields = given.Fields
 	return faults
 }
 
@@ -139,9 +155,10 @@ func (c *Config) fromSetNamespace(settings *yaml.Node) []yamlnode.Fault {
 		Matcher   string `json:"namespaceMatcher"`
 	}
 	faults := yamlnode.Decode(settings, &given)
-	c.Render.Namespace, c.Render.NamespaceFrom = given.Namespace, given.Matcher
+	c.Render.Namespace = given.Namespace
+	c.Render.NamespaceFrom = given.Matcher
 	if given.Namespace == "" {
-		faults = append(faults, missing(settings, "namespace"))
+		faults = append(faults, missingKey(settings, "namespace"))
 	}
 	return faults
 }

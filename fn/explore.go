@@ -9,8 +9,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/stage/exploring"
 )
 
-// explore runs the stage of that name.
-// Where the base's findings are left out, it finds which of its own the base has too.
+// explore runs the explore stage. If only new findings are wanted, it also finds out which of them the base has too.
 func (w *Workspace) explore(ctx context.Context, in *input, linter *runLinter) (err error) {
 	current := in.toExplore(linter, in.existing)
 	current.Progress = w.request.ExploringProgress

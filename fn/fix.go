@@ -11,57 +11,60 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// Fixed is the safe fixes for an input. No file changes until ReplaceFiles is called.
+// Fixed holds the safe fixes for an input. No file changes until ReplaceFiles is called.
 type Fixed struct {
-	// Report is that of Lint, with the Fix of each finding that has one. Remaining is the report once those are made.
-	Report, Remaining *lint.Report
+	// Report is what Lint reports, with Fix set on each finding that has a safe fix.
+	Report *lint.Report
+	// Remaining is the report once the fixes are applied.
+	Remaining *lint.Report
 
 	from      files.Files
 	files     []rewrite.File
 	fromStdin bool
-	// untried is why no fix could be tried to the end. It may be nil.
+	// untried is the reason why the fixes could not be tried to the end. It may be nil.
 	untried error
 }
 
-// Fix is Lint, and also tries the fixes that rules offer. If there are any, it builds and lints again what they touch.
+// Fix is Lint, and also tries the fixes that rules offer. To try them, it builds and lints again what they touch.
 func (w *Workspace) Fix(ctx context.Context) (*Fixed, error) {
-	t, err := w.newTrials(ctx)
+	fw, err := w.newFixWorkspace(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return t.fixed(fix.Try(t.run, t)), ctx.Err()
+	return fw.fixed(fix.Try(fw.run, fw)), ctx.Err()
 }
 
-// LintWithFixes gives the Report of Fix, unless that would take building a large fleet outside the paths.
-// Then no finding has a Fix, and the summary counts those that may get one.
+// LintWithFixes returns the same Report as Fix, unless trying the fixes would mean building a large fleet outside
+// the paths. In that case no finding has a Fix, and the summary counts the findings that may get one.
 func (w *Workspace) LintWithFixes(ctx context.Context) (*lint.Report, error) {
-	t, err := w.newTrials(ctx)
+	fw, err := w.newFixWorkspace(ctx)
 	if err != nil {
 		return nil, err
 	}
-	t.maySpare = true
-	result := fix.Try(t.run, t)
-	if !t.hasSpared {
-		return t.fixed(result).Report, ctx.Err()
+	fw.maySkipFleet = true
+	result := fix.Try(fw.run, fw)
+	if !fw.skipsFleet {
+		return fw.fixed(result).Report, ctx.Err()
 	}
-	report := reportOf(t.run.Result)
+	report := reportOf(fw.run.Result)
 	report.Summary.MayBeFixable = len(result.Fixes)
 	return report, ctx.Err()
 }
 
-func (t *trials) fixed(result fix.Result) *Fixed {
+func (fw *fixWorkspace) fixed(result fix.Result) *Fixed {
 	fixed := &Fixed{
-		Report:    reportOf(t.run.Result),
+		Report:    reportOf(fw.run.Result),
 		Remaining: reportOf(result.Remaining.Result),
-		from:      t.first.listed.Files,
+		from:      fw.first.listed.Files,
 		files:     result.Files,
-		fromStdin: t.request.readsStdin(),
+		fromStdin: fw.request.readsStdin(),
 		untried:   result.Untried,
 	}
 	for i, settledFix := range result.Fixes {
 		fixed.Report.Findings[i].Fix = settledFix
 	}
-	fixed.Report.Summary.Fixable, fixed.Remaining.Summary.Fixed = len(result.Fixes), len(result.Fixes)
+	fixed.Report.Summary.Fixable = len(result.Fixes)
+	fixed.Remaining.Summary.Fixed = len(result.Fixes)
 	return fixed
 }
 
@@ -75,7 +78,7 @@ func (f *Fixed) WriteDiff(w io.Writer) error {
 	return f.untried
 }
 
-// ReplaceFiles writes the fixes to all their files, or to none. The context is heeded only while nothing has changed.
+// ReplaceFiles writes the fixes to all their files, or to none. Cancelling works only until the first file changes.
 func (f *Fixed) ReplaceFiles(ctx context.Context) error {
 	if f.fromStdin {
 		return errors.New("stdin cannot be written back")

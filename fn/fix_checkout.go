@@ -10,28 +10,33 @@ import (
 	"github.com/slipway-krm/slipway/internal/stage/rewrite"
 )
 
-// BuildCheckout takes no heed of what the user has said of the given paths: an excluded overlay is still deployed.
-func (t *trials) BuildCheckout(edited []string, whole bool, changed []rewrite.File) ([]*unit.Unit, error) {
-	tops := t.checkoutsOf(edited)
-	if len(tops) == 0 || t.hasBuiltAllOf(tops) {
+// BuildCheckout implements fix.Workspace. It ignores the user's excludes and chart values, which are meant for the
+// given paths: an excluded overlay is still deployed.
+func (fw *fixWorkspace) BuildCheckout(edited []string, whole bool, changed []rewrite.File) ([]*unit.Unit, error) {
+	tops := fw.checkoutsOf(edited)
+	if len(tops) == 0 || fw.hasBuiltAllOf(tops) {
 		return nil, nil
 	}
-	if t.maySpare {
-		t.maySpare, t.hasSpared = false, t.isLargeFleet(tops)
+	if fw.maySkipFleet {
+		fw.maySkipFleet = false
+		fw.skipsFleet = fw.isLargeFleet(tops)
 	}
-	if t.hasSpared {
+	if fw.skipsFleet {
 		return nil, nil
 	}
-	options := t.first.listed.Options
-	options.Exclude, options.StdinName = nil, ""
-	options.Charts.Values, options.Charts.Set, options.Charts.ReleaseName = nil, nil, ""
+	options := fw.first.listed.Options
+	options.Exclude = nil
+	options.StdinName = ""
+	options.Charts.Values = nil
+	options.Charts.Set = nil
+	options.Charts.ReleaseName = ""
 	if !whole {
 		options.Focus = load.FocusOn(edited)
 	}
-	built, err := t.build(tops, options, changed)
-	if excluded := t.first.listed.Exclude; errors.Is(err, files.ErrTooLarge) && len(excluded) > 0 {
+	built, err := fw.build(tops, options, changed)
+	if excluded := fw.first.listed.Exclude; errors.Is(err, files.ErrTooLarge) && len(excluded) > 0 {
 		options.Exclude = excluded // that is how users keep a checkout within the limit
-		built, err = t.build(tops, options, changed)
+		built, err = fw.build(tops, options, changed)
 	}
 	if err != nil {
 		return nil, err
@@ -39,36 +44,36 @@ func (t *trials) BuildCheckout(edited []string, whole bool, changed []rewrite.Fi
 	return built.units, nil
 }
 
-// maxDeployingFiles is about what can be followed in a second.
+// maxDeployingFiles is about as many files of Flux and Argo CD objects as can be followed in a second.
 const maxDeployingFiles = 50
 
-// isLargeFleet counts the files of Flux and Argo CD that the first run has not followed. Only following all of them
-// can tell which units read a file, and that takes far longer than linting one folder.
-func (t *trials) isLargeFleet(tops []string) bool {
-	options := t.first.listed.Options
+// isLargeFleet reports whether the checkouts have many Flux and Argo CD files that the first run has not followed.
+// Only following all of them can tell which units read a file, and that takes far longer than linting one folder.
+func (fw *fixWorkspace) isLargeFleet(tops []string) bool {
+	options := fw.first.listed.Options
 	options.Exclude = nil
-	all, err := list(t.ctx, t.input, tops, options)
-	return err != nil || all.CountDeployingFiles()-t.first.listed.CountDeployingFiles() > maxDeployingFiles
+	all, err := list(fw.ctx, fw.input, tops, options)
+	return err != nil || all.CountDeployingFiles()-fw.first.listed.CountDeployingFiles() > maxDeployingFiles
 }
 
-// checkoutsOf lists the top folders of the checkouts that some files lie in, and of those that have them as submodules.
-func (t *trials) checkoutsOf(edited []string) (tops []string) {
+// checkoutsOf lists the top folders of the checkouts that contain the edited files, directly or in a submodule.
+func (fw *fixWorkspace) checkoutsOf(edited []string) (tops []string) {
 	edited = slices.DeleteFunc(slices.Clone(edited), func(file string) bool { return file == files.Stdin })
-	for _, path := range slices.Concat(t.request.Paths, edited) {
-		top := t.input.CheckoutOf(t.input.RealPath(path))
+	for _, path := range slices.Concat(fw.request.Paths, edited) {
+		top := fw.input.CheckoutOf(fw.input.RealPath(path))
 		if top != "" && slices.ContainsFunc(edited, func(file string) bool { return files.Holds(top, file) }) {
-			tops = append(tops, t.first.listed.DisplayPath(top))
+			tops = append(tops, fw.first.listed.DisplayPath(top))
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(tops)))
 }
 
-// hasBuiltAllOf reports whether the given paths' own units are all that some checkouts have.
-func (t *trials) hasBuiltAllOf(tops []string) bool {
+// hasBuiltAllOf reports whether the first run has already built every unit of the checkouts.
+func (fw *fixWorkspace) hasBuiltAllOf(tops []string) bool {
 	isLeftOut := func(top string) bool {
-		holdsTop := func(path string) bool { return files.Holds(t.input.RealPath(path), t.input.RealPath(top)) }
-		return !slices.ContainsFunc(t.request.Paths, holdsTop)
+		holdsTop := func(path string) bool { return files.Holds(fw.input.RealPath(path), fw.input.RealPath(top)) }
+		return !slices.ContainsFunc(fw.request.Paths, holdsTop)
 	}
-	listed := t.first.listed
+	listed := fw.first.listed
 	return len(listed.Exclude) == 0 && !listed.Charts.HasValues() && !slices.ContainsFunc(tops, isLeftOut)
 }

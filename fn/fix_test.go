@@ -11,13 +11,13 @@ import (
 )
 
 type countingWorkspace struct {
-	*trials
+	*fixWorkspace
 	runs int
 }
 
 func (w *countingWorkspace) Lint(changed []rewrite.File) (fix.Run, error) {
 	w.runs++
-	return w.trials.Lint(changed)
+	return w.fixWorkspace.Lint(changed)
 }
 
 func TestRunsDoNotGrowWithTheNumberOfFixes(t *testing.T) {
@@ -31,13 +31,14 @@ func TestRunsDoNotGrowWithTheNumberOfFixes(t *testing.T) {
 		for i := range pods {
 			fmt.Fprintf(&text, pod, i)
 		}
-		w, err := NewWorkspace(&Config{}, Request{Stdin: strings.NewReader(text.String())}).newTrials(t.Context())
+		w, err := NewWorkspace(&Config{}, Request{Stdin: strings.NewReader(text.String())}).newFixWorkspace(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
-		counting := &countingWorkspace{trials: w}
+		counting := &countingWorkspace{fixWorkspace: w}
 		if result := fix.Try(w.run, counting); len(result.Fixes) != 2*pods || result.Remaining.Summary.Errors != pods {
-			t.Errorf("%d pods got %d fixes and keep %d errors", pods, len(result.Fixes), result.Remaining.Summary.Errors)
+			t.Errorf("%d pods got %d fixes and keep %d errors",
+				pods, len(result.Fixes), result.Remaining.Summary.Errors)
 		}
 		return counting.runs
 	}
@@ -65,7 +66,8 @@ func TestPlainLintSparesALargeFleet(t *testing.T) {
 		if got != want || (report.Findings[0].Fix != nil) != (want[0] == 1) {
 			t.Errorf("with %d sources, the sure and the possible fixes are %v, want %v", sources, got, want)
 		}
-		if fixed, err := NewWorkspace(&Config{}, request).Fix(t.Context()); err != nil || fixed.Report.Summary.Fixable != 1 {
+		fixed, err := NewWorkspace(&Config{}, request).Fix(t.Context())
+		if err != nil || fixed.Report.Summary.Fixable != 1 {
 			t.Errorf("with %d sources, Fix gives %+v, %v", sources, fixed, err)
 		}
 	}
@@ -83,7 +85,7 @@ func TestOnlyTheReadersOfAFixedFileAreBuilt(t *testing.T) {
 		"chart/Chart.yaml":         "{apiVersion: v2, name: a, version: 1.0.0}",
 		"chart/templates/a.yaml":   settings,
 	})
-	w, err := NewWorkspace(&Config{}, Request{Paths: []string{filepath.Join(top, "base")}}).newTrials(t.Context())
+	w, err := NewWorkspace(&Config{}, Request{Paths: []string{filepath.Join(top, "base")}}).newFixWorkspace(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

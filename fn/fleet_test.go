@@ -11,19 +11,27 @@ var fleet = map[string][]string{
 	"cluster/root.yaml": {fluxSync("flux-system", "cluster", "")},
 	"cluster/apps.yaml": {
 		fluxSync("shop", "shop/prod", ", targetNamespace: shop") + fluxSync("mail", "mail", substitutes),
-		fluxSync("mail", "mail", ", targetNamespace: Bad_Name") + fluxSync("shop", "shop/prod", ", targetNamespace: shop"),
+		fluxSync("mail", "mail", ", targetNamespace: Bad_Name") +
+			fluxSync("shop", "shop/prod", ", targetNamespace: shop"),
 		fluxSync("shop", "shop/prod", ", targetNamespace: shop, images: [{name: web, newTag: latest}]"),
-		fluxSync("shop", "shop/prod", ", patches: [{target: {kind: Deployment}, patch: '[{op: add, path: /spec/replicas, value: -1}]'}]"),
+		fluxSync("shop", "shop/prod",
+			", patches: [{target: {kind: Deployment}, patch: '[{op: add, path: /spec/replicas, value: -1}]'}]"),
 		"",
 	},
 	"cluster/settings.yaml": {
-		configMap("settings, namespace: flux-system", "SIZE: '2'") + namespace("shop", "baseline") + namespace("mail", "baseline"),
+		configMap("settings, namespace: flux-system", "SIZE: '2'") +
+			namespace("shop", "baseline") + namespace("mail", "baseline"),
 		configMap("settings, namespace: flux-system", "SIZE: many") + namespace("shop", "restricted"),
 		"",
 	},
 	"cluster/crd.yaml":    {ovenCRD("integer"), ovenCRD("string"), ""},
 	"cluster/policy.yaml": {"", replicasPolicy("too many"), replicasPolicy("far too many")},
-	"argo/app.yaml":       {argoApp("chart", "helm: {valuesObject: {size: 3}}"), argoApp("chart", "helm: {valuesObject: {size: -3}}"), argoApp("shop/test", ""), ""},
+	"argo/app.yaml": {
+		argoApp("chart", "helm: {valuesObject: {size: 3}}"),
+		argoApp("chart", "helm: {valuesObject: {size: -3}}"),
+		argoApp("shop/test", ""),
+		"",
+	},
 
 	"shop/base/kustomization.yaml": {
 		"resources: [web.yaml, oven.yaml]",
@@ -64,17 +72,35 @@ var fleet = map[string][]string{
 		release("postRenderers: [{kustomize: {images: [{name: web, newTag: latest}]}}]"),
 		"",
 	},
-	"mail/values.yaml":        {configMap("values, namespace: mail", "values.yaml: 'size: 5'"), configMap("values, namespace: mail", "values.yaml: 'size: -2'"), ""},
+	"mail/values.yaml": {
+		configMap("values, namespace: mail", "values.yaml: 'size: 5'"),
+		configMap("values, namespace: mail", "values.yaml: 'size: -2'"),
+		"",
+	},
 	"mail/kustomization.yaml": {"", "resources: [release.yaml]"},
 
-	"chart/Chart.yaml":              {"{apiVersion: v2, name: chart, version: 1.0.0, annotations: {team: shop}}", "{apiVersion: v2, name: chart}"},
-	"chart/values.yaml":             {"size: 1", "size: -1", ""},
-	"chart/values.schema.json":      {"", `{"properties": {"size": {"minimum": 0}}}`},
-	"chart/.helmignore":             {"", "oven.yaml"},
-	"chart/ci/big-values.yaml":      {"", "size: big"},
-	"chart/templates/_name.tpl":     {`{{ define "name" }}{{ .Release.Name }}{{ end }}`, `{{ define "name" }}Bad_{{ .Release.Name }}{{ end }}`, ""},
-	"chart/templates/web.yaml":      {deployment(`{{ include "name" . }}`, "{{ .Values.size }}"), `{{ fail "no" }}`, deployment("web", sizeByAnnotation)},
-	"chart/templates/oven.yaml":     {"{{ if .Capabilities.APIVersions.Has \"example.com/v1\" }}\n" + oven("warm") + "{{ end }}", ""},
+	"chart/Chart.yaml": {
+		"{apiVersion: v2, name: chart, version: 1.0.0, annotations: {team: shop}}",
+		"{apiVersion: v2, name: chart}",
+	},
+	"chart/values.yaml":        {"size: 1", "size: -1", ""},
+	"chart/values.schema.json": {"", `{"properties": {"size": {"minimum": 0}}}`},
+	"chart/.helmignore":        {"", "oven.yaml"},
+	"chart/ci/big-values.yaml": {"", "size: big"},
+	"chart/templates/_name.tpl": {
+		`{{ define "name" }}{{ .Release.Name }}{{ end }}`,
+		`{{ define "name" }}Bad_{{ .Release.Name }}{{ end }}`,
+		"",
+	},
+	"chart/templates/web.yaml": {
+		deployment(`{{ include "name" . }}`, "{{ .Values.size }}"),
+		`{{ fail "no" }}`,
+		deployment("web", sizeByAnnotation),
+	},
+	"chart/templates/oven.yaml": {
+		"{{ if .Capabilities.APIVersions.Has \"example.com/v1\" }}\n" + oven("warm") + "{{ end }}",
+		"",
+	},
 	"loose/settings.yaml":           {configMap("loose", "a: b"), configMap("loose", "a: 1"), ""},
 	"loose/more/kustomization.yaml": {"", "resources: [../../shop/base]"},
 }
@@ -89,7 +115,8 @@ const (
 )
 
 func object(apiVersion, kind, name, rest string) string {
-	return fmt.Sprintf("---\napiVersion: %s\nkind: %s\nmetadata:\n  name: %s\n%s\n", apiVersion, kind, strings.ReplaceAll(name, ", ", "\n  "), rest)
+	metadata := "name: " + strings.ReplaceAll(name, ", ", "\n  ")
+	return fmt.Sprintf("---\napiVersion: %s\nkind: %s\nmetadata:\n  %s\n%s\n", apiVersion, kind, metadata, rest)
 }
 
 func fluxSync(name, path, more string) string {
@@ -103,7 +130,8 @@ func release(more string) string {
 }
 
 func argoApp(path, more string) string {
-	spec := "spec:\n  project: default\n  destination: {name: in-cluster, namespace: argo}\n  source: {repoURL: '" + fleetURL + "', path: " + path + ", " + more + "}"
+	spec := "spec:\n  project: default\n  destination: {name: in-cluster, namespace: argo}\n" +
+		"  source: {repoURL: '" + fleetURL + "', path: " + path + ", " + more + "}"
 	return object("argoproj.io/v1alpha1", "Application", "app", spec)
 }
 

@@ -24,9 +24,9 @@ import (
 	"github.com/slipway-krm/slipway/render"
 )
 
-// Image is one that the input deploys.
+// Image is a container image that the input deploys.
 type Image struct {
-	// Image has its name in full, as in docker.io/library/redis:7.
+	// Image is the fully qualified reference, such as docker.io/library/redis:7.
 	Image     string          `json:"image"`
 	Locations []ImageLocation `json:"places"`
 }
@@ -40,8 +40,8 @@ type ImageLocation struct {
 	Unit     string            `json:"unit,omitempty"`
 }
 
-// Images lists what the request's units deploy, as built and sorted by name. Of the render
-// settings, only imageFields counts. The report says what could not be read or built.
+// Images lists the images that the request's units deploy, as built and sorted by name. Of the render
+// settings, only imageFields applies. The report says what could not be read or built.
 func (w *Workspace) Images(ctx context.Context) (*lint.Report, []Image, error) {
 	in, err := w.readChosen(ctx)
 	if err != nil {
@@ -55,17 +55,18 @@ func (w *Workspace) Images(ctx context.Context) (*lint.Report, []Image, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	// What lies beneath a failed build may have other images than the build would.
+	// The inputs of a failed build may have other images than its output would.
 	built := slices.DeleteFunc(slices.Clone(in.units), func(u *unit.Unit) bool { return u.Missing == unit.TheBuild })
 	documents := unit.Together(built...).Documents
 	rendering, err := renderer.Start(ctx, documents)
 	if err != nil {
 		return nil, nil, err
 	}
-	owners, secrets := unit.Owners(built), unit.SecretsOf(slices.Concat(in.units, in.unchosen))
+	owners := unit.Owners(built)
+	secrets := unit.SecretsOf(slices.Concat(in.units, in.unchosen))
 	documentImages := make([]imageListing, len(documents.Documents))
 	parallel.Each(len(documentImages), func(i int) {
-		if ctx.Err() == nil { // settling gives the error
+		if ctx.Err() == nil { // the settle stage returns the error
 			owner := owners[documents.Documents[i].Source]
 			documentImages[i] = listImages(owner, documents.Parse(i), rendering.Images, secrets)
 		}
@@ -83,7 +84,7 @@ func (w *Workspace) Images(ctx context.Context) (*lint.Report, []Image, error) {
 	return reportOf(settled), byImage(withoutRenderedValues(uses)), err
 }
 
-// imageFields are those of the configuration, and of those that the kustomizations list.
+// imageFields merges that setting of the run's configuration and of the configurations that kustomizations list.
 func (w *Workspace) imageFields(in *input) []types.FieldSpec {
 	fields := slices.Clone(w.config.Render.ImageFields)
 	for _, u := range in.units {
@@ -98,39 +99,46 @@ func (w *Workspace) imageFields(in *input) []types.FieldSpec {
 	return fields
 }
 
-// imageListing is what one document has.
+// imageListing is the result for one document.
 type imageListing struct {
 	objects  int
 	uses     []imageUse
 	findings []finding.Finding
 }
 
+// imageUse is one field that names an image.
 type imageUse struct {
-	typed    image.Reference
+	// ref is the reference as the field spells it.
+	ref      image.Reference
 	location ImageLocation
 	unit     *unit.Unit
+	// inValues is set if the field is among a release's values.
 	inValues bool
-	// prefix is the start of the name that a chart is taken to add.
+	// prefix is the start of the name, if a chart is assumed to add it.
 	prefix string
 }
 
 func listImages(u *unit.Unit, document *manifest.Parsed, images stage.Images, secrets *unit.Secrets) imageListing {
 	sent := slices.DeleteFunc(slices.Clone(document.Objects), func(o *manifest.Object) bool { return !u.Sends(o) })
 	l := imageListing{objects: len(sent), findings: slices.Clip(u.Excused(document.Findings))}
+	report := func(f finding.Finding) { l.findings = append(l.findings, f) }
 	for _, object := range sent {
 		for _, field := range images.Find(object) {
-			switch typed := field.Image(); {
-			case strings.TrimSpace(typed.Name) == "": // a controller fills it in
-			case holdsSecret(typed, secrets.In(u)):
-				f := object.Finding(finding.Unchecked, field.NodeToBlame(), "an image is not listed, since it holds a value of a Secret")
-				l.findings = append(l.findings, f)
-			case image.Check(typed.Name) != nil:
-				f := object.Finding(finding.Unchecked, field.NodeToBlame(), "%q is not listed, since %q is no image's name", typed.String(), typed.Name)
-				l.findings = append(l.findings, f)
+			switch ref := field.Image(); {
+			case strings.TrimSpace(ref.Name) == "": // a controller fills it in
+			case holdsSecret(ref, secrets.In(u)):
+				const message = "an image is not listed, since it holds a value of a Secret"
+				report(object.Finding(finding.Unchecked, field.NodeToBlame(), message))
+			case image.Check(ref.Name) != nil:
+				const message = "%q is not listed, since %q is no image's name"
+				report(object.Finding(finding.Unchecked, field.NodeToBlame(), message, ref.String(), ref.Name))
 			default:
 				l.uses = append(l.uses, imageUse{
-					typed: typed, location: locationOfImage(u, object, field, secrets.CopiesIn(u)),
-					unit: u, inValues: field.InValues, prefix: field.Prefix,
+					ref:      ref,
+					location: locationOfImage(u, object, field, secrets.CopiesIn(u)),
+					unit:     u,
+					inValues: field.InValues,
+					prefix:   field.Prefix,
 				})
 			}
 		}
@@ -138,22 +146,26 @@ func listImages(u *unit.Unit, document *manifest.Parsed, images stage.Images, se
 	return l
 }
 
-func holdsSecret(typed image.Reference, secrets secret.Masker) bool {
-	text := typed.String()
+func holdsSecret(ref image.Reference, secrets secret.Masker) bool {
+	text := ref.String()
 	return secrets.For(secret.Field{Key: "image", Text: text}).Mask(text) != text
 }
 
-func locationOfImage(u *unit.Unit, object *manifest.Object, field imagetable.Field, copies secret.Masker) ImageLocation {
-	steps := object.Steps(field.NodeToBlame())
-	location := field.Narrow(u.Locate(unit.FieldAt(object, steps)))
+// locationOfImage locates an image field. copies masks the secret values that the object's name may contain.
+func locationOfImage(u *unit.Unit, o *manifest.Object, field imagetable.Field, copies secret.Masker) ImageLocation {
+	steps := o.Steps(field.NodeToBlame())
+	location := field.Narrow(u.Locate(unit.FieldAt(o, steps)))
 	return ImageLocation{
-		File: location.File, Line: location.Span.Line, Resource: copies.MaskResource(object.Resource()),
-		Field: yamlnode.FormatPath(steps), Unit: secret.Masker{}.Mask(u.Name),
+		File:     location.File,
+		Line:     location.Span.Line,
+		Resource: copies.MaskResource(o.Resource()),
+		Field:    yamlnode.FormatPath(steps),
+		Unit:     secret.Masker{}.Mask(u.Name),
 	}
 }
 
-// withoutRenderedValues leaves out an image in a release's values if the release was rendered
-// and has it, since the chart may have added a registry or a tag.
+// withoutRenderedValues drops an image in a release's values if the rendered release has it too.
+// The rendered one is more exact, since the chart may have added a registry or a tag.
 func withoutRenderedValues(uses []imageUse) []imageUse {
 	type nameEnd struct {
 		parent *unit.Unit
@@ -164,19 +176,19 @@ func withoutRenderedValues(uses []imageUse) []imageUse {
 		if use.inValues || use.unit.Parent == nil {
 			continue
 		}
-		for end := image.Qualify(use.typed.Name); end != ""; _, end, _ = strings.Cut(end, "/") {
+		for end := image.Qualify(use.ref.Name); end != ""; _, end, _ = strings.Cut(end, "/") {
 			rendered[nameEnd{use.unit.Parent, end}] = true
 		}
 	}
 	return slices.DeleteFunc(uses, func(use imageUse) bool {
-		return use.inValues && rendered[nameEnd{use.unit, strings.TrimPrefix(use.typed.Name, use.prefix+"/")}]
+		return use.inValues && rendered[nameEnd{use.unit, strings.TrimPrefix(use.ref.Name, use.prefix+"/")}]
 	})
 }
 
 func byImage(uses []imageUse) []Image {
 	locations := map[string][]ImageLocation{}
 	for _, use := range uses {
-		full := use.typed
+		full := use.ref
 		full.Name = image.Qualify(full.Name)
 		locations[full.String()] = append(locations[full.String()], use.location)
 	}

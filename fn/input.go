@@ -20,24 +20,29 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// input is what the load and units stages return.
+// input is the result of the load and units stages, to which later stages add what they find.
 type input struct {
+	// listed is the result of the load stage.
 	listed *load.Input
-	// reader has what was read for the units.
-	reader                    *snapshot.Reader
-	units, existing, previous []*unit.Unit
-	// unchosen has the units that the request leaves out. They may be postponed.
+	// reader records what was read for the units.
+	reader *snapshot.Reader
+	// units are the units to judge.
+	units []*unit.Unit
+	// existing holds what is already in the cluster, and previous the earlier state of the units.
+	existing, previous []*unit.Unit
+	// unchosen holds the units that the request leaves out. Their builds may be postponed.
 	unchosen []*unit.Unit
-	// listedBefore has the files of the previous state, if there is one.
+	// listedBefore holds the files of the previous state, if there is one.
 	listedBefore *load.Input
-	// findings are those of loading that concern no unit.
+	// findings are the load stage's findings that concern no unit.
 	findings []finding.Finding
-	// commented has the files with ignore comments.
+	// commented holds the files that may have ignore comments.
 	commented []*yamltext.Source
-	// base is the paths at the request's revision, if it has one. baseline has their findings, if those are left out.
-	base     *input
+	// base is the same paths at the request's revision, if it has one.
+	base *input
+	// baseline holds the base's findings, if the report leaves them out.
 	baseline *settle.Baseline
-	// catalog has the kinds by which the units were judged, once they are.
+	// catalog holds the kinds by which the units were judged. It is nil until then.
 	catalog *openapi.Catalog
 	// explored is zero unless the run explores its charts.
 	explored exploring.Result
@@ -51,17 +56,17 @@ type input struct {
 type purpose int
 
 const (
-	// toJudge builds all that can be built, and takes what lies beneath the rest.
+	// toJudge builds all that can be built. Where a build fails, it takes the build's input objects instead.
 	toJudge purpose = iota
-	// toChoose finds the units of toJudge, and postpones the builds that lead to no others.
+	// toChoose finds the same units as toJudge, but postpones the builds that lead to no further units.
 	toChoose
-	// toPrint builds what the paths' own tools would print, and wants each unit whole or not at all.
+	// toPrint builds what the paths' own tools would print, and needs each unit whole or not at all.
 	toPrint
 	// toEdit builds nothing, so that each object is the text of a file.
 	toEdit
 )
 
-// read gives the units of the request's paths, with the objects that are consulted beside them.
+// read returns the units of the request's paths, with the previous and the existing objects.
 func (w *Workspace) read(ctx context.Context, purpose purpose) (*input, error) {
 	in, err := w.readUnits(ctx, purpose)
 	if err != nil {
@@ -70,11 +75,12 @@ func (w *Workspace) read(ctx context.Context, purpose purpose) (*input, error) {
 	return in, w.readContext(ctx, in, w.config)
 }
 
-// readUnits starts each command. It drops nothing from the memo, so it may also run beside one.
+// readUnits is the first step of each command. It drops nothing from the memo, so it may run during another command.
 func (w *Workspace) readUnits(ctx context.Context, purpose purpose) (*input, error) {
 	r := w.request
 	if r.StdinName != "" && !r.readsStdin() {
-		return nil, errors.New("--stdin-filename names stdin, which is not among the paths; add - to them, or give none")
+		return nil, errors.New("--stdin-filename names stdin, which is not among the paths; " +
+			"add - to them, or give none")
 	}
 	listed, err := list(ctx, w.input, r.Paths, w.options(purpose))
 	if err != nil {
@@ -93,9 +99,18 @@ func (w *Workspace) readUnits(ctx context.Context, purpose purpose) (*input, err
 }
 
 func (w *Workspace) options(purpose purpose) load.Options {
-	r, settings := w.request, w.config.Lint
+	r := w.request
+	settings := w.config.Lint
 	pulled := cache.In(settings.Cache)
-	omit := slices.Concat(r.Omit, r.Release.Values, settings.Existing, settings.Previous, pulled.EntryFolders(), w.config.patchFiles())
+	// These files serve another purpose, so they are no input even if they lie within the paths.
+	omit := slices.Concat(
+		r.Omit,
+		r.Release.Values,
+		settings.Existing,
+		settings.Previous,
+		pulled.EntryFolders(),
+		w.config.patchFiles(),
+	)
 	var focus *load.Focus
 	if purpose == toChoose {
 		focus = load.FocusOnNames()
@@ -120,7 +135,7 @@ func (w *Workspace) options(purpose purpose) load.Options {
 	}
 }
 
-// readContext reads the objects that are consulted and not judged.
+// readContext reads the previous and the existing objects, which are consulted but not judged.
 func (w *Workspace) readContext(ctx context.Context, in *input, config *Config) (err error) {
 	r := w.request
 	existing, previous := config.Lint.Existing, config.Lint.Previous
@@ -128,16 +143,22 @@ func (w *Workspace) readContext(ctx context.Context, in *input, config *Config) 
 	if first := slices.Index(readers, true); first >= 0 && slices.Contains(readers[first+1:], true) {
 		return errors.New("stdin can be only one of the input, previous and existing; name a file for the others")
 	}
-	options := load.Options{Cache: in.listed.Cache, Readable: config.Lint.Readable, NewFunction: newFunction, Memo: w.memo}
+	options := load.Options{
+		Cache:       in.listed.Cache,
+		Readable:    config.Lint.Readable,
+		NewFunction: newFunction,
+		Memo:        w.memo,
+	}
 	if r.Base != "" {
 		var uncompared []finding.Finding
 		if in.base, uncompared, err = w.readBase(ctx, in); err != nil {
 			return fmt.Errorf("base: %w", err)
 		}
-		in.listedBefore, in.previous = in.base.listed, in.base.units
+		in.listedBefore = in.base.listed
+		in.previous = in.base.units
 		in.findings = append(in.findings, uncompared...)
 	} else if len(previous) > 0 {
-		// The previous state is this repository too, also if it is a copy without git's records.
+		// The previous state is the same repository, even if it is a copy without a .git folder.
 		options := options
 		options.Exclude = config.Lint.Exclude
 		options.Charts = in.listed.Charts

@@ -13,29 +13,29 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// part is the documents that have the same lint settings of their own.
-type part struct {
-	linter    *listedLinter
+// lintGroup is a group of documents to which kustomizations give the same lint settings.
+type lintGroup struct {
+	linter    *functionLinter
 	documents map[*yamltext.Document]bool
-	// location is that of a configuration with those settings.
+	// location is where one configuration with those settings is written.
 	location finding.Location
 }
 
-// judge runs the lint stage: once for the run's settings, and once for each part.
+// judge runs the lint stage: once with the run's settings, and once for each group that has settings of its own.
 func (in *input) judge(ctx context.Context, linter *runLinter, job stage.Job) (total stage.Judgement, err error) {
-	parts, isInPart, err := in.parts(linter)
+	groups, isGrouped, err := in.groups(linter)
 	if err != nil {
 		return total, err
 	}
 	rest := job
-	if len(parts) > 0 {
-		rest.Only = func(document *yamltext.Document) bool { return !isInPart[document] }
+	if len(groups) > 0 {
+		rest.Only = func(document *yamltext.Document) bool { return !isGrouped[document] }
 	}
 	if total, err = linter.Stage().Judge(ctx, rest); err != nil {
 		return total, err
 	}
-	for _, p := range parts {
-		judgement, err := p.judge(ctx, job)
+	for _, g := range groups {
+		judgement, err := g.judge(ctx, job)
 		if err != nil {
 			return total, err
 		}
@@ -49,9 +49,10 @@ func (in *input) judge(ctx context.Context, linter *runLinter, job stage.Job) (t
 	return total, err
 }
 
-func (in *input) parts(linter *runLinter) (parts []*part, isInPart map[*yamltext.Document]bool, _ error) {
-	isInPart = map[*yamltext.Document]bool{}
-	byLinter := map[*listedLinter]*part{}
+// lintGroups groups the documents that have lint settings of their own. It also returns the set of all those documents.
+func (in *input) groups(linter *runLinter) (groups []*lintGroup, isGrouped map[*yamltext.Document]bool, _ error) {
+	isGrouped = map[*yamltext.Document]bool{}
+	byLinter := map[*functionLinter]*lintGroup{}
 	for _, u := range in.units {
 		for _, s := range scopesOf(u) {
 			configs := in.withLintSettings(s.functions)
@@ -63,19 +64,23 @@ func (in *input) parts(linter *runLinter) (parts []*part, isInPart map[*yamltext
 				return nil, nil, err
 			}
 			if byLinter[own] == nil {
-				byLinter[own] = &part{own, map[*yamltext.Document]bool{}, s.functions[len(s.functions)-1].Location}
-				parts = append(parts, byLinter[own])
+				byLinter[own] = &lintGroup{
+					linter:    own,
+					documents: map[*yamltext.Document]bool{},
+					location:  s.functions[len(s.functions)-1].Location,
+				}
+				groups = append(groups, byLinter[own])
 			}
 			for _, document := range s.documents {
 				byLinter[own].documents[document] = true
-				isInPart[document] = true
+				isGrouped[document] = true
 			}
 		}
 	}
-	return parts, isInPart, nil
+	return groups, isGrouped, nil
 }
 
-// scope is some documents of a unit, and the functions whose settings hold for them.
+// scope is some documents of a unit, and the functions whose settings apply to them.
 type scope struct {
 	functions []unit.Function
 	documents []*yamltext.Document
@@ -106,20 +111,20 @@ func scopesOf(u *unit.Unit) (scopes []*scope) {
 	return scopes
 }
 
-func (p *part) judge(ctx context.Context, job stage.Job) (stage.Judgement, error) {
-	job.Only = func(document *yamltext.Document) bool { return p.documents[document] }
+func (g *lintGroup) judge(ctx context.Context, job stage.Job) (stage.Judgement, error) {
+	job.Only = func(document *yamltext.Document) bool { return g.documents[document] }
 	job.IsPart = true
 	job.Done = nil
-	job.Existing = slices.Concat(job.Existing, p.linter.existing)
+	job.Existing = slices.Concat(job.Existing, g.linter.existing)
 	if len(job.Previous) == 0 {
-		job.Previous = p.linter.previous
+		job.Previous = g.linter.previous
 	}
-	judgement, err := p.linter.Stage().Judge(ctx, job)
-	policy := p.linter.Stage().Policy()
+	judgement, err := g.linter.Stage().Judge(ctx, job)
+	policy := g.linter.Stage().Policy()
 	for i, outcome := range judgement.Outcomes {
 		judgement.Outcomes[i].Policy = &policy
 		if len(outcome.Findings) == 1 && outcome.Findings[0].Location().File == "" { // it is about a setting
-			judgement.Outcomes[i].Findings = []finding.Finding{outcome.Findings[0].In(p.location)}
+			judgement.Outcomes[i].Findings = []finding.Finding{outcome.Findings[0].In(g.location)}
 		}
 	}
 	return judgement, err

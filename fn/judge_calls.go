@@ -10,12 +10,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/stage/settle"
 )
 
-// judgeCalls gives what makes a function fail its build, although the build's own verdict may not show it.
-// Under kustomize it lints what it hands back, by its own settings alone, and an overlay comes too late to repair that.
+// judgeCalls returns the findings that would make Slipway fail a build in which kustomize runs it as a function.
+// The final objects may not show them: the function lints its own output, by its own settings alone,
+// so an overlay's later patch comes too late.
 func (in *input) judgeCalls(ctx context.Context, linter *runLinter) (outcomes []stage.Outcome, _ error) {
 	for _, u := range in.units {
 		for _, call := range u.Calls {
-			c, _ := readListed(in.listed, call.Config)
+			c, _ := readFunctionConfig(in.listed, call.Config)
 			if c == nil || c.config.Lint.Disabled || linter.config.Lint.Disabled {
 				continue
 			}
@@ -30,12 +31,15 @@ func (in *input) judgeCalls(ctx context.Context, linter *runLinter) (outcomes []
 	return outcomes, nil
 }
 
-func (in *input) judgeCall(ctx context.Context, u *unit.Unit, call unit.Call, c *listedConfig) (stage.Outcome, error) {
+func (in *input) judgeCall(
+	ctx context.Context, u *unit.Unit, call unit.Call, c *functionConfig,
+) (stage.Outcome, error) {
 	output := call.Output
 	if call.IsLast {
 		output = unit.Built{Sources: u.Sources, Maps: u.Maps}
 	}
-	hasOtherSettings := slices.ContainsFunc(in.withLintSettings(u.Functions), func(other *listedConfig) bool { return other != c })
+	isOther := func(other *functionConfig) bool { return other != c }
+	hasOtherSettings := slices.ContainsFunc(in.withLintSettings(u.Functions), isOther)
 	switch {
 	case call.IsLast && u.Missing == unit.TheBuild:
 		return stage.Outcome{}, nil
@@ -43,7 +47,7 @@ func (in *input) judgeCall(ctx context.Context, u *unit.Unit, call unit.Call, c 
 		f := finding.New(finding.KustomizeBuild, "the function has failOnEmpty, and gets no objects")
 		return stage.Outcome{Unit: u, Findings: []finding.Finding{f.In(call.Location)}}, nil
 	case call.IsLast && !hasOtherSettings:
-		return stage.Outcome{}, nil // the unit has had the same verdict
+		return stage.Outcome{}, nil // the unit itself has been judged in the same way
 	}
 	failing, err := c.linter.failing(ctx, output)
 	output = output.Relocate(func(location finding.Location) finding.Location {
@@ -53,10 +57,12 @@ func (in *input) judgeCall(ctx context.Context, u *unit.Unit, call unit.Call, c 
 	return stage.Outcome{Unit: u.AsOf(output), Findings: failing}, err
 }
 
-// failing judges some objects alone, since a function does not know what deploys them. It gives the findings that fail.
-func (l *listedLinter) failing(ctx context.Context, objects unit.Built) (findings []finding.Finding, _ error) {
+// failing returns the findings that fail the function. It judges the objects alone,
+// since a function does not know what deploys them.
+func (l *functionLinter) failing(ctx context.Context, objects unit.Built) (findings []finding.Finding, _ error) {
 	units := []*unit.Unit{{Built: objects}}
-	judgement, err := l.Stage().Judge(ctx, stage.Job{Clusters: unit.Clusters(units), Existing: l.existing, Previous: l.previous})
+	job := stage.Job{Clusters: unit.Clusters(units), Existing: l.existing, Previous: l.previous}
+	judgement, err := l.Stage().Judge(ctx, job)
 	if err != nil {
 		return nil, err
 	}

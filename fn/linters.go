@@ -9,7 +9,7 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// runLinter is the linter of a run, with the configuration that the settings of single units are laid over.
+// runLinter is the linter of a run, with its configuration, on top of which a unit's own settings are applied.
 type runLinter struct {
 	*lint.Linter
 	config *Config
@@ -20,14 +20,15 @@ func newLinter(config *Config) (*runLinter, error) {
 	return &runLinter{linter, config}, err
 }
 
-// withoutContext leaves out the paths that the load stage reads.
+// withoutContext clears the paths of the previous and the existing objects, since the load stage reads those.
 func withoutContext(settings lint.Config) lint.Config {
-	settings.Existing, settings.Previous = nil, nil
+	settings.Existing = nil
+	settings.Previous = nil
 	return settings
 }
 
-// with gives the linter whose settings are the run's, then those of some listed configurations, and then the flags.
-func (l *runLinter) with(in *load.Input, configs ...*listedConfig) (*listedLinter, error) {
+// with returns a linter that applies the run's settings, then those of some functions, and then the flags.
+func (l *runLinter) with(in *load.Input, configs ...*functionConfig) (*functionLinter, error) {
 	settings := l.config.Lint
 	for _, c := range configs {
 		settings = settings.With(c.config.Lint)
@@ -38,16 +39,17 @@ func (l *runLinter) with(in *load.Input, configs ...*listedConfig) (*listedLinte
 	return linterFor(in, settings, configs)
 }
 
-// listedLinter judges by the settings of some listed configurations, beside the objects that those name.
-type listedLinter struct {
+// functionLinter judges by the settings of some functions, with the previous and existing objects that those name.
+type functionLinter struct {
 	*lint.Linter
 	existing, previous []*unit.Unit
 }
 
-// linterFor gives the same value for the same settings and paths, so that units can be grouped by it.
-func linterFor(in *load.Input, settings lint.Config, configs []*listedConfig) (*listedLinter, error) {
+// linterFor returns the same pointer for the same settings and paths, so that units can be grouped by their linter.
+func linterFor(in *load.Input, settings lint.Config, configs []*functionConfig) (*functionLinter, error) {
 	type settingsText string
-	l, key := &listedLinter{}, fmt.Sprintf("%#v", settings)
+	l := &functionLinter{}
+	key := fmt.Sprintf("%#v", settings)
 	var schemas []string
 	for _, c := range configs {
 		own := c.config.Lint
@@ -56,7 +58,7 @@ func linterFor(in *load.Input, settings lint.Config, configs []*listedConfig) (*
 		l.existing = append(l.existing, c.existing...)
 		l.previous = append(l.previous, c.previous...)
 	}
-	return load.Once(in, settingsText(key), func() (_ *listedLinter, err error) {
+	return load.Once(in, settingsText(key), func() (_ *functionLinter, err error) {
 		if l.Linter, err = lint.New(withoutContext(settings)); err != nil {
 			return nil, err
 		}
@@ -64,7 +66,7 @@ func linterFor(in *load.Input, settings lint.Config, configs []*listedConfig) (*
 	})
 }
 
-// policyWith is the run's policy as some functions change it. It is nil if they do not.
+// policyWith returns the run's policy as some functions change it, or nil if they have no lint settings.
 func (in *input) policyWith(linter *runLinter, functions ...unit.Function) *stage.Policy {
 	configs := in.withLintSettings(functions)
 	if len(configs) == 0 {
@@ -72,7 +74,7 @@ func (in *input) policyWith(linter *runLinter, functions ...unit.Function) *stag
 	}
 	own, err := linter.with(in.listed, configs...)
 	if err != nil {
-		return nil // judging by it has ended the run
+		return nil // the lint stage has already failed on this error
 	}
 	return new(own.Stage().Policy())
 }

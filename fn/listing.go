@@ -17,7 +17,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// listing is what some paths hold, with a record of all that is read for them.
+// listing is the files that some paths contain, with a record of all that is read for them.
 type listing struct {
 	*load.Input
 	reader *snapshot.Reader
@@ -38,11 +38,14 @@ func (l listing) build(purpose purpose) (*input, error) {
 		build = worklist.AsWritten
 	}
 	units, err := build(l.Input)
-	return &input{listed: l.Input, reader: l.reader, units: units, commented: l.commented(), purpose: purpose}, err
+	in := &input{listed: l.Input, reader: l.reader, units: units, commented: l.commented(), purpose: purpose}
+	return in, err
 }
 
-// listAndBuild runs both stages.
-func listAndBuild(ctx context.Context, from files.Files, paths []string, options load.Options, purpose purpose) (*input, error) {
+// listAndBuild runs the load and units stages.
+func listAndBuild(
+	ctx context.Context, from files.Files, paths []string, options load.Options, purpose purpose,
+) (*input, error) {
 	listed, err := list(ctx, from, paths, options)
 	if err != nil {
 		return nil, err
@@ -50,7 +53,7 @@ func listAndBuild(ctx context.Context, from files.Files, paths []string, options
 	return listed.build(purpose)
 }
 
-// commented gives the user's files that were read and may have ignore comments, since what is built has no comments.
+// commented returns the user's files that were read and may have ignore comments. Built text has no comments.
 func (l listing) commented() []*yamltext.Source {
 	found := map[string]*yamltext.Source{}
 	for path, data := range l.reader.Contents() {
@@ -66,7 +69,8 @@ func (l listing) commented() []*yamltext.Source {
 			found[real] = source
 		}
 	}
-	return slices.SortedFunc(maps.Values(found), func(a, b *yamltext.Source) int { return strings.Compare(a.SortsAs, b.SortsAs) })
+	inInputOrder := func(a, b *yamltext.Source) int { return strings.Compare(a.SortsAs, b.SortsAs) }
+	return slices.SortedFunc(maps.Values(found), inInputOrder)
 }
 
 func mayHaveComments(path string) bool {

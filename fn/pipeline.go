@@ -1,9 +1,3 @@
-// Package fn has Slipway's configuration, the ResourceList protocol, and the one
-// pipeline that every way of running it goes through:
-//
-//	load, units, render, explore, lint, settle, fix
-//
-// Each stage returns a value, and none calls another. Package lint/report writes the result.
 package fn
 
 import (
@@ -21,7 +15,7 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// Lint judges all that the request's paths deploy. It is the short way to a Workspace's Lint.
+// Lint judges all that the request's paths deploy. It is short for making a Workspace and calling its Lint.
 func Lint(config *Config, request Request) (*lint.Report, error) {
 	return NewWorkspace(config, request).Lint(context.Background())
 }
@@ -44,7 +38,7 @@ func (w *Workspace) Diff(ctx context.Context) (*lint.Report, []lint.Change, erro
 	return reportOf(settled), settled.Changes, nil
 }
 
-// judge runs the stages up to settling. It alone ages both memos, and only if it gets to its end.
+// judge runs the stages up to and including settle. If it gets to its end, it lets both memos forget old entries.
 func (w *Workspace) judge(ctx context.Context, plan bool) (*input, settle.Result, error) {
 	run := aging.Start()
 	in, err := w.read(ctx, toJudge)
@@ -94,7 +88,7 @@ func (in *input) lint(ctx context.Context, linter *runLinter, plan bool) (settle
 	return in.settle(ctx, linter, judgement, worklist.Unchecked(in.listed, in.units))
 }
 
-// review checks the charts and their values, apart from the objects that they make.
+// review runs the checks of the builds themselves, such as for unused values, as opposed to the objects they make.
 func (in *input) review(ctx context.Context) (outcomes []stage.Outcome, _ error) {
 	byUnit, err := unit.Reviewed(ctx, in.units)
 	for i, findings := range byUnit {
@@ -105,6 +99,7 @@ func (in *input) review(ctx context.Context) (outcomes []stage.Outcome, _ error)
 	return outcomes, err
 }
 
+// job returns the lint stage's input, and starts counting its progress.
 func (in *input) job(clusters []*unit.Cluster) stage.Job {
 	job := stage.Job{Clusters: clusters, Existing: in.existing, Previous: in.previous, MoreRuns: in.listed.IsEdited}
 	if in.progress != nil {
@@ -117,7 +112,10 @@ func (in *input) job(clusters []*unit.Cluster) stage.Job {
 	return job
 }
 
-func (in *input) settle(ctx context.Context, linter *runLinter, judgement stage.Judgement, others []finding.Finding) (settle.Result, error) {
+// settle runs the settle stage. others are the findings that belong to no judged object.
+func (in *input) settle(
+	ctx context.Context, linter *runLinter, judgement stage.Judgement, others []finding.Finding,
+) (settle.Result, error) {
 	return settle.Settle(ctx, in.toSettle(linter, judgement, others))
 }
 
@@ -142,6 +140,7 @@ func reportOf(settled settle.Result) *lint.Report {
 	return &lint.Report{Findings: settled.Findings, Summary: settled.Summary, Failed: settled.Failed}
 }
 
+// sources returns the sources of all units, in the order of the input.
 func (in *input) sources() (sources []*yamltext.Source) {
 	for _, u := range in.units {
 		sources = append(sources, u.Sources...)

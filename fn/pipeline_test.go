@@ -124,8 +124,14 @@ spec:
 func pipe(t *testing.T, text []byte) (*lint.Report, []byte) {
 	t.Helper()
 	config := &Config{
-		Render: render.Config{Namespace: "live", Images: []render.Image{{Name: "shop", NewTag: "2"}}, ImagePullPolicy: "Always", Clean: true, Order: "install"},
-		Lint:   lint.Config{Rules: map[string]lint.Severity{"practice/*": lint.Warning}},
+		Render: render.Config{
+			Namespace:       "live",
+			Images:          []render.Image{{Name: "shop", NewTag: "2"}},
+			ImagePullPolicy: "Always",
+			Clean:           true,
+			Order:           "install",
+		},
+		Lint: lint.Config{Rules: map[string]lint.Severity{"practice/*": lint.Warning}},
 	}
 	rendered, err := NewWorkspace(config, Request{Stdin: bytes.NewReader(text)}).Render(t.Context())
 	if err != nil {
@@ -154,7 +160,7 @@ func holdsPromises(t *testing.T, text []byte) {
 	report, rendered := pipe(t, text)
 	for _, fault := range report.Findings {
 		if fault.Message == "" || fault.File == files.Stdin && fault.Line < 1 {
-			t.Errorf("%q: a finding lacks its place or cause: %+v", text, fault)
+			t.Errorf("%q: a finding lacks its location or cause: %+v", text, fault)
 		}
 	}
 	if report.Failed {
@@ -166,7 +172,7 @@ func holdsPromises(t *testing.T, text []byte) {
 	}
 }
 
-// Random bytes seldom parse, so this puts each wrong shape in each place of the seeds.
+// Random bytes seldom parse, so this puts each wrong shape at each node of the seeds.
 func TestNoShapeBreaksThePipeline(t *testing.T) {
 	for _, seed := range soundSeeds {
 		previous := filepath.Join(t.TempDir(), "previous.yaml")
@@ -193,7 +199,11 @@ func TestNoShapeBreaksThePipeline(t *testing.T) {
 }
 
 var wrongShapes = []*yaml.Node{
-	yamlnode.FromValue(nil), yamlnode.NewString(""), yamlnode.NewInt(-1), yamlnode.NewMapping(), yamlnode.NewList(yamlnode.FromValue(nil)),
+	yamlnode.FromValue(nil),
+	yamlnode.NewString(""),
+	yamlnode.NewInt(-1),
+	yamlnode.NewMapping(),
+	yamlnode.NewList(yamlnode.FromValue(nil)),
 }
 
 func planBetween(t *testing.T, path string, before, after []byte) {
@@ -201,7 +211,8 @@ func planBetween(t *testing.T, path string, before, after []byte) {
 	if err := os.WriteFile(path, before, 0o666); err != nil {
 		t.Fatal(err)
 	}
-	report, changes, err := NewWorkspace(&Config{Lint: lint.Config{Previous: []string{path}}}, Request{Stdin: bytes.NewReader(after)}).Diff(t.Context())
+	config := &Config{Lint: lint.Config{Previous: []string{path}}}
+	report, changes, err := NewWorkspace(config, Request{Stdin: bytes.NewReader(after)}).Diff(t.Context())
 	if err != nil || len(changes) < report.Summary.Objects && report.Summary.Unchecked == 0 {
 		t.Errorf("from %s to %s: %v, %+v", before, after, err, changes)
 	}

@@ -9,10 +9,10 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/kio"
 )
 
-// Processor is Slipway as a part of a function that is built on kyaml's framework.
+// Processor embeds Slipway in a function that is built on kyaml's framework.
 // It renders and lints a ResourceList's items, and adds its findings to the results.
 type Processor struct {
-	// Config is used where the ResourceList has no functionConfig. Nil has the defaults.
+	// Config is used if the ResourceList has no functionConfig. Nil means the defaults.
 	Config *Config
 }
 
@@ -22,8 +22,11 @@ var _ framework.ResourceListProcessor = Processor{}
 func (p Processor) Process(list *framework.ResourceList) error {
 	var text bytes.Buffer
 	writer := kio.ByteWriter{
-		Writer: &text, KeepReaderAnnotations: true, FunctionConfig: list.FunctionConfig,
-		WrappingAPIVersion: kio.ResourceListAPIVersion, WrappingKind: kio.ResourceListKind,
+		Writer:                &text,
+		KeepReaderAnnotations: true,
+		FunctionConfig:        list.FunctionConfig,
+		WrappingAPIVersion:    kio.ResourceListAPIVersion,
+		WrappingKind:          kio.ResourceListKind,
 	}
 	if err := writer.Write(list.Items); err != nil {
 		return err
@@ -44,7 +47,8 @@ func (p Processor) Process(list *framework.ResourceList) error {
 	if err := rendered.WriteText(&text); err != nil {
 		return err
 	}
-	if list.Items, err = (&kio.ByteReader{Reader: &text, OmitReaderAnnotations: true}).Read(); err != nil {
+	output := kio.ByteReader{Reader: &text, OmitReaderAnnotations: true}
+	if list.Items, err = output.Read(); err != nil {
 		return err
 	}
 	results := resultsOf(rendered.Report.Findings)

@@ -14,21 +14,23 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// sweepEvery is the number of workspaces after which a project lets go of the files that none of them has asked for.
+// sweepEvery is the number of workspaces after which a project stops watching the files that none of them has read.
 // It is large because most analyses are cancelled early while somebody types.
 const sweepEvery = 64
 
-// maxAttempts is for an analysis that fails while the disk changes: git may remove a file that has just been listed.
+// maxAttempts bounds the retries of an analysis that fails while the disk changes.
+// For example, git may remove a file that has just been listed.
 const maxAttempts = 10
 
 // Project is a folder that is being edited, as a run of lint in that folder sees it. It is safe for concurrent use.
-// Its workspaces are for judging and showing: the commands that write files go by the process's working folder.
+// Its workspaces are only for linting and showing, since the commands that write files use the process's
+// working folder.
 type Project struct {
-	// Folder is an absolute path. It takes the place of the working folder.
+	// Folder is an absolute path. It is used as the working folder.
 	Folder string
 	// Paths are what is linted there.
 	Paths []string
-	// Setup and Release are what the command line gives.
+	// Setup and Release come from the command line.
 	Setup   Setup
 	Release ReleaseOptions
 
@@ -39,14 +41,15 @@ type Project struct {
 	linter     *projectLinter
 	sideRuns   *sideRuns
 	workspaces int
-	// hasChanged keeps a change that the watch has reported, which it does only once.
+	// hasChanged remembers that the watch has reported a change, since it reports each change only once.
 	hasChanged bool
 }
 
-// Analyze judges the Workspace for some unsaved texts. ConfigErrors tells where a configuration is at fault.
+// Analyze judges the Workspace for some unsaved texts. Pass an error to ConfigErrors to locate it in a configuration.
 func (p *Project) Analyze(ctx context.Context, unsaved map[string][]byte) (analysis *Analysis, err error) {
 	for range maxAttempts {
-		if analysis, err = p.analyze(ctx, unsaved); err == nil || ctx.Err() != nil || !p.HasChanged() {
+		analysis, err = p.analyze(ctx, unsaved)
+		if err == nil || ctx.Err() != nil || !p.HasChanged() {
 			break
 		}
 	}
@@ -62,7 +65,8 @@ func (p *Project) analyze(ctx context.Context, unsaved map[string][]byte) (*Anal
 	return analysis, w.config.atNamedSetting(err)
 }
 
-// Workspace gives the present state of the disk and the configuration, with some unsaved texts by their absolute paths.
+// Workspace returns the present state of the disk and the configuration, with an editor's unsaved texts laid over it.
+// Their keys are absolute paths.
 func (p *Project) Workspace(unsaved map[string][]byte) (*Workspace, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -105,7 +109,7 @@ func (p *Project) Workspace(unsaved map[string][]byte) (*Workspace, error) {
 	return w.derive(func(s *snapshot.Snapshot) *snapshot.Snapshot { return s.With(changes) }), nil
 }
 
-// changesOf gives unsaved texts by their real paths. If a file is open under several names, the last in order counts.
+// changesOf keys unsaved texts by their real paths. If a file is open under several names, the last one sorted wins.
 func changesOf(disk files.Files, unsaved map[string][]byte) map[string]files.Change {
 	changes := map[string]files.Change{}
 	for _, path := range slices.Sorted(maps.Keys(unsaved)) {

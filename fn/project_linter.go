@@ -8,15 +8,15 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// projectLinter is a linter, or the failure to make one, with all that it was made from.
-// A project keeps it for as long as it can, since it remembers its verdicts.
+// projectLinter is a linter, or the failure to make one, with all the inputs that it was made from.
+// A project keeps it for as long as those stay the same, since it remembers its verdicts.
 type projectLinter struct {
 	*runLinter
 	err error
 
 	settings lint.Config
 	changes  map[string]files.Change
-	// watch has only what the linter has read, which is its schemas.
+	// watch watches only the files that the linter has read, which are its schemas.
 	watch files.Watch
 }
 
@@ -32,7 +32,7 @@ func (l *projectLinter) serves(config *Config, changes map[string]files.Change) 
 	return reflect.DeepEqual(l.settings, config.Lint) && l.agrees(l.changes, changes) && l.agrees(changes, l.changes)
 }
 
-// agrees reports whether other changes have all those of some that concern the linter.
+// agrees reports whether each change in some that concerns the linter is also in others.
 func (l *projectLinter) agrees(some, others map[string]files.Change) bool {
 	for real, change := range some {
 		other, found := others[real]

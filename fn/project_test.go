@@ -83,7 +83,8 @@ func TestAProjectNoticesAPull(t *testing.T) {
 	if first, again := project.HasChanged(), project.HasChanged(); !first || !again {
 		t.Error("the change is not reported until the next workspace")
 	}
-	if after := verdictOf(t, project, nil); strings.Contains(before, "replicas") || !strings.Contains(after, "replicas") {
+	after := verdictOf(t, project, nil)
+	if strings.Contains(before, "replicas") || !strings.Contains(after, "replicas") {
 		t.Errorf("before:\n%s\nafter:\n%s", before, after)
 	}
 }
@@ -156,7 +157,8 @@ func TestAProjectEqualsARunInItsFolder(t *testing.T) {
 				"outside/kustomization.yaml": "resources: [a.yaml]",
 				"outside/a.yaml":             deployment("a", "-1"),
 			})
-			folder, unsaved := filepath.Join(top, "my café"), maps.Clone(c.files)
+			folder := filepath.Join(top, "my café")
+			unsaved := maps.Clone(c.files)
 			put(t, folder, c.files)
 			want := verdictIn(t, folder)
 			if !strings.Contains(want, c.want) || strings.Contains(want, c.not) {
@@ -165,7 +167,9 @@ func TestAProjectEqualsARunInItsFolder(t *testing.T) {
 			if got := verdictOf(t, projectIn(folder), nil); got != want {
 				t.Errorf("got:\n%s\nwant:\n%s", got, want)
 			}
-			maps.DeleteFunc(unsaved, func(path, _ string) bool { return path == ".git/HEAD" || pulledChart()[path] != "" })
+			maps.DeleteFunc(unsaved, func(path, _ string) bool {
+				return path == ".git/HEAD" || pulledChart()[path] != ""
+			})
 			for path := range unsaved {
 				must(t, os.Remove(filepath.Join(folder, path)))
 			}
@@ -177,7 +181,8 @@ func TestAProjectEqualsARunInItsFolder(t *testing.T) {
 }
 
 func TestAProjectFollowsTheDisk(t *testing.T) {
-	random, folder := rand.New(rand.NewPCG(1, 2)), writeTree(t, soundFleet())
+	random := rand.New(rand.NewPCG(1, 2))
+	folder := writeTree(t, soundFleet())
 	config := func(setting string) string { return "lint: {repositories: ['" + fleetURL + "'], " + setting + "}" }
 	settings := []string{
 		"kubernetesVersion: '1.31'", "defaultNamespace: other", "exclude: [shop/base, crd.yaml]",
@@ -228,7 +233,11 @@ func TestUnsavedTextsAndLinks(t *testing.T) {
 
 func TestAProjectKeepsItsLinterWhileItCan(t *testing.T) {
 	const config = "lint: {schemas: [crds], exclude: [crds]}"
-	folder := writeTree(t, map[string]string{ConfigName: config, "crds/a.yaml": ovenCRD("integer"), "a.yaml": oven("1")})
+	folder := writeTree(t, map[string]string{
+		ConfigName:    config,
+		"crds/a.yaml": ovenCRD("integer"),
+		"a.yaml":      oven("1"),
+	})
 	project := projectIn(folder)
 	verdictOf(t, project, nil)
 	type tree = map[string]string
@@ -257,7 +266,8 @@ func TestAProjectKeepsItsLinterWhileItCan(t *testing.T) {
 }
 
 func TestAnotherConfigurationKeepsTheBuilds(t *testing.T) {
-	project := projectIn(writeTree(t, map[string]string{"kustomization.yaml": "resources: [a.yaml]", "a.yaml": oven("1")}))
+	folder := writeTree(t, map[string]string{"kustomization.yaml": "resources: [a.yaml]", "a.yaml": oven("1")})
+	project := projectIn(folder)
 	verdictOf(t, project, nil)
 	before := project.memo.Runs("kustomize")
 	verdictOf(t, project, map[string]string{ConfigName: "lint: {podSecurity: baseline}"})

@@ -18,13 +18,14 @@ type (
 	Pulled = pull.Result
 )
 
-// Pull puts the charts, sources, bases and files that the request's paths name into the cache, and those of their
+// Pull fetches into the cache the charts, sources, bases and files that the request's paths name, now or in their
 // previous state. It runs helm and git, and is the only command that starts a program or uses the network.
 func (w *Workspace) Pull(ctx context.Context, options PullOptions) (Pulled, error) {
-	config, pulled := w.config, cache.In(w.config.Lint.Cache)
+	config := w.config
+	pulled := cache.In(config.Lint.Cache)
 	if config.Lint.Cache != "" { // the default cache is the user's own, wherever its links lead
-		for _, shelf := range pulled.EntryFolders() {
-			if err := files.CheckOutput(w.request.Paths, shelf); err != nil {
+		for _, folder := range pulled.EntryFolders() {
+			if err := files.CheckOutput(w.request.Paths, folder); err != nil {
 				return Pulled{}, fmt.Errorf("cache: %w", err)
 			}
 		}

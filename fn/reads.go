@@ -8,11 +8,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
 )
 
-// IsRead reports whether any build reads or looks for a file: one of the request's, or one of the checkout that holds the file.
-// It builds all of those to find out.
+// IsRead reports whether any build reads or looks for a file. It considers the builds of the request, and those of
+// the whole checkout that contains the file, and runs all of them to find out.
 func (w *Workspace) IsRead(ctx context.Context, path string) bool {
-	disk := snapshot.Of(files.WorkTrees(nil, files.AsOnDisk)) // the rest of the checkout must not count towards the input's limit
-	real, settings := disk.RealPath(path), w.config.Lint
+	// A new snapshot keeps the rest of the checkout from counting towards the input's limit on size.
+	disk := snapshot.Of(files.WorkTrees(nil, files.AsOnDisk))
+	real := disk.RealPath(path)
+	settings := w.config.Lint
 	for _, given := range slices.Concat(settings.Schemas, w.config.patchFiles()) {
 		if files.Holds(disk.RealPath(given), real) {
 			return true
@@ -23,13 +25,15 @@ func (w *Workspace) IsRead(ctx context.Context, path string) bool {
 		other := Workspace{config: w.config, request: request, memo: w.memo}
 		listed, err := list(ctx, disk, request.Paths, other.options(toJudge))
 		if err == nil {
-			// A walk would read the file only to pass it over. A build that lists its folder must still find it.
+			// A walk would read the file only to skip it, so it was omitted.
+			// But a build that lists its folder must still find it.
 			listed.Unomit(path)
-			_, _ = listed.build(toJudge) // a build that fails has read what it could, and the run itself reports the error
+			// A build that fails has read what it could, and the run itself reports the error.
+			_, _ = listed.build(toJudge)
 		}
 		return listed.reader.HasAskedFor(real)
 	}
-	// A stream could not be read again by the run itself.
+	// Streams are left out, since the run itself could not read them a second time.
 	isStream := func(path string) bool { return !files.IsFolder(disk, path) && files.IsStream(disk, path) }
 	own := w.request
 	own.Paths = slices.DeleteFunc(slices.Concat(own.Paths, settings.Existing, settings.Previous), isStream)

@@ -36,7 +36,7 @@ func (w *Workspace) RenderFiles(ctx context.Context) (*Rendered, error) {
 	return in.render(ctx, w.config)
 }
 
-// render takes all units as one cluster, since they go into one output.
+// render runs the render, lint and settle stages. It treats all units as one cluster, since they share one output.
 func (in *input) render(ctx context.Context, config *Config) (*Rendered, error) {
 	in.findings = append(in.findings, worklist.OffDisk(in.listed)...)
 	settings := *config
@@ -62,7 +62,8 @@ func (in *input) render(ctx context.Context, config *Config) (*Rendered, error) 
 	if in.overlays != nil {
 		return in.overlays.finish(ctx, config, linter, renderer.Start, unrendered, rendering)
 	}
-	judgement, err := in.judge(ctx, linter, in.job([]*unit.Cluster{{Units: in.units, Documents: rendering.Documents}}))
+	cluster := &unit.Cluster{Units: in.units, Documents: rendering.Documents}
+	judgement, err := in.judge(ctx, linter, in.job([]*unit.Cluster{cluster}))
 	if err != nil {
 		return nil, err
 	}
@@ -75,10 +76,16 @@ func (in *input) render(ctx context.Context, config *Config) (*Rendered, error) 
 	if err := missingFrom(in.units); err != nil && !settled.Failed {
 		return nil, err
 	}
-	return &Rendered{Report: reportOf(settled), from: in.listed.Files, sources: in.sources(), pieces: pieces, validator: validator}, nil
+	return &Rendered{
+		Report:    reportOf(settled),
+		from:      in.listed.Files,
+		sources:   in.sources(),
+		pieces:    pieces,
+		validator: validator,
+	}, nil
 }
 
-// missingFrom refuses an output that lacks a whole unit, even if the rule that says why is turned off.
+// missingFrom returns an error if the output lacks a whole unit, even if the rule that says why is turned off.
 func missingFrom(units []*unit.Unit) error {
 	for _, u := range units {
 		if u.Missing == unit.TheBuild {

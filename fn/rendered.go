@@ -21,7 +21,7 @@ type Rendered struct {
 	from    files.Files
 	sources []*yamltext.Source
 	pieces  []yamltext.Piece
-	// validator says that the host takes no objects back.
+	// validator is set if the host accepts no objects back.
 	validator bool
 }
 
@@ -46,11 +46,12 @@ func (r *Rendered) WriteDiff(w io.Writer) error {
 	return nil
 }
 
-// ErrSealed is why ReplaceFiles writes nothing while the report has a render/sealed finding.
-var ErrSealed = errors.New("no file was changed, since encrypted data would become unreadable; --rule render/sealed=off allows that")
+// ErrSealed is returned by ReplaceFiles, which writes nothing while the report has a render/sealed finding.
+var ErrSealed = errors.New("no file was changed, since encrypted data would become unreadable; " +
+	"--rule render/sealed=off allows that")
 
 // ReplaceFiles writes what RenderFiles changed back to the files: to all of them, or to none.
-// The context is heeded only while nothing has changed.
+// Cancelling works only until the first file changes.
 func (r *Rendered) ReplaceFiles(ctx context.Context) error {
 	if slices.ContainsFunc(r.Report.Findings, func(f lint.Finding) bool { return f.Rule == finding.Sealed.Name }) {
 		return ErrSealed

@@ -9,20 +9,20 @@ import (
 
 // Request says what a run reads.
 type Request struct {
-	// Paths are files and folders. "-", and no path at all, stand for Stdin.
+	// Paths are files and folders. The path "-", or no path at all, means Stdin.
 	Paths []string
 	Stdin io.Reader
-	// StdinName is what findings call Stdin, in place of "-". No file of that name is read.
+	// StdinName is the name that findings give Stdin, instead of "-". No file of that name is read.
 	StdinName string
-	// Omit has files in those folders that serve another purpose, such as a report.
+	// Omit lists files in those folders that serve another purpose, such as a report.
 	Omit []string
-	// Base is a git revision, at which the same paths are the previous state.
+	// Base is a git revision. The same paths at that revision are the previous state.
 	Base string
-	// OnlyNew leaves out the findings that the paths had at Base too. Only Lint, Diff and Fix heed it.
+	// OnlyNew leaves out the findings that the paths had at Base too. It applies only to Lint, Diff and Fix.
 	OnlyNew bool
-	// Units are patterns for the names of units, in which * stands for anything. Only Show, Units and Images heed them.
+	// Units are patterns for the names of units, in which * matches anything. They apply to Show, Units and Images.
 	Units []string
-	// Release is for the charts among the paths, and those of the previous state.
+	// Release applies to the charts among the paths, and to those of the previous state.
 	Release ReleaseOptions
 	// Progress is told how many documents there are, and returns what to call after each. It may be nil.
 	Progress func(total int) (done func())
@@ -30,7 +30,7 @@ type Request struct {
 	// after each set of values, and after each chart. It may be nil.
 	ExploringProgress func(charts int) (tried, explored func())
 
-	// disk gives a project's view of the files, with its own working folder. It may be nil.
+	// disk returns a project's view of the files, which has its own working folder. It may be nil.
 	disk func() files.Files
 }
 

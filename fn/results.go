@@ -24,9 +24,13 @@ func resultsOf(findings []lint.Finding) (results framework.Results) {
 	return results
 }
 
-// resultOf follows the function specification, which makes each part depend on the one before.
+// resultOf converts a finding to a result of the KRM function specification, where a field needs a resource.
 func resultOf(f *lint.Finding) *framework.Result {
-	result := &framework.Result{Message: asText(f.Message), Severity: framework.Severity(f.Severity), Tags: map[string]string{"rule": f.Rule}}
+	result := &framework.Result{
+		Message:  asText(f.Message),
+		Severity: framework.Severity(f.Severity),
+		Tags:     map[string]string{"rule": f.Rule},
+	}
 	if f.Help != "" {
 		result.Message += "; " + asText(f.Help)
 	}
@@ -43,12 +47,13 @@ func resultOf(f *lint.Finding) *framework.Result {
 		result.File = &framework.File{Path: asText(filepath.ToSlash(f.File)), Index: f.Display.Index}
 	}
 	if f.Line > 0 {
-		result.Tags["line"], result.Tags["column"] = strconv.Itoa(f.Line), strconv.Itoa(f.Column)
+		result.Tags["line"] = strconv.Itoa(f.Line)
+		result.Tags["column"] = strconv.Itoa(f.Column)
 	}
 	return result
 }
 
-// asText keeps YAML from writing a text as binary data.
+// asText replaces invalid UTF-8, since YAML would write such a string as binary data.
 func asText(text string) string { return strings.ToValidUTF8(text, "?") }
 
 // withResults adds results to the text of a ResourceList, and changes no other byte.

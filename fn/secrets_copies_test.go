@@ -117,7 +117,8 @@ func TestAWordIsHiddenWhereItWasCopiedAndNowhereElse(t *testing.T) {
 	for name, tree := range copiers() {
 		shown := shownOf(t, writeWith(t, tree, "WORD", word))
 		rest := shown
-		for _, chance := range []string{"name: " + word + "-web\n", "chance: " + word + "\n", "example.com/" + word + ":1\n"} {
+		chances := []string{"name: " + word + "-web\n", "chance: " + word + "\n", "example.com/" + word + ":1\n"}
+		for _, chance := range chances {
 			if !strings.Contains(rest, chance) {
 				t.Errorf("%s: %q is masked:\n%s", name, chance, shown)
 			}
@@ -163,7 +164,8 @@ data:
   word: {{ .Values.db.password }}
   proxy: {{ tpl .Values.proxy . }}
 `}))
-	for _, want := range []string{"Secret till-db", "name: till\n", "app: till", `user: "***"`, `word: "***"`, "proxy_pass"} {
+	wanted := []string{"Secret till-db", "name: till\n", "app: till", `user: "***"`, `word: "***"`, "proxy_pass"}
+	for _, want := range wanted {
 		if !strings.Contains(shown, want) {
 			t.Errorf("%q is not in:\n%s", want, shown)
 		}
@@ -204,7 +206,8 @@ var distantCopies = map[string]map[string]string{
 			"patches: [{target: {name: a}, patch: '[{op: add, path: /stringData/a, value: WORD}]'}]\n",
 	},
 	"a lost separator": {
-		"all.yaml": "apiVersion: v1\nkind: Secret\ndata: {a: WORD}\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n",
+		"all.yaml": "apiVersion: v1\nkind: Secret\ndata: {a: WORD}\n" +
+			"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n",
 	},
 }
 

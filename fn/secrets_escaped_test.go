@@ -51,10 +51,14 @@ func TestNoEscapingShowsASecret(t *testing.T) {
 		"toToml .Values.db", ".Values.db.KEY", "toJson .Values", "toYaml .Values",
 	}
 	functions := []string{"quote", "squote", "toJson", "toYaml", `printf "%q"`, "urlquery", "html", "js", "b64enc"}
-	parts := []string{"&", "<", `"`, "'", `\`, "%41", "+", " ", "é", ": ", "\n", " many words that make a line fold over "}
+	parts := []string{
+		"&", "<", `"`, "'", `\`, "%41", "+", " ", "é", ": ", "\n", " many words that make a line fold over ",
+	}
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 40 {
-		giver, user, text := givers[random.IntN(len(givers))], users[random.IntN(len(users))], starts[random.IntN(len(starts))]
+		giver := givers[random.IntN(len(givers))]
+		user := users[random.IntN(len(users))]
+		text := starts[random.IntN(len(starts))]
 		for range random.IntN(3) {
 			text += " | " + functions[random.IntN(len(functions))]
 		}
@@ -84,7 +88,10 @@ var base64Word = regexp.MustCompile(`[A-Za-z0-9+/]{16,}`)
 
 // shows reports whether some output has a word, also in base64.
 func shows(output, word string) bool {
-	return strings.Contains(output, word) || slices.ContainsFunc(base64Word.FindAllString(output, -1), func(encoded string) bool {
+	if strings.Contains(output, word) {
+		return true
+	}
+	return slices.ContainsFunc(base64Word.FindAllString(output, -1), func(encoded string) bool {
 		decoded, _ := base64.RawStdEncoding.DecodeString(encoded) // it gives what it could decode
 		return shows(string(decoded), word)
 	})

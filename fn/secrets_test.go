@@ -18,7 +18,7 @@ import (
 
 const marker = "zebra7quartz"
 
-// secretTrees are sound folders, each with the marker in another place that gives a Secret a value.
+// secretTrees are sound folders. Each has the marker in another of the fields that give a Secret a value.
 var secretTrees = map[string]map[string]string{
 	"a Secret": {"all.yaml": `apiVersion: v1
 kind: ConfigMap
@@ -63,7 +63,13 @@ metadata:
   literals:
   - token=` + marker + `
 `},
-	"a patch": {"login.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: login\nstringData:\n  user: clerk\n", "kustomization.yaml": `resources:
+	"a patch": {"login.yaml": `apiVersion: v1
+kind: Secret
+metadata:
+  name: login
+stringData:
+  user: clerk
+`, "kustomization.yaml": `resources:
 - login.yaml
 patches:
 - patch: |
@@ -82,8 +88,8 @@ patches:
 `},
 }
 
-// slips are what people do to one line by mistake.
-var slips = []func(line string) string{
+// typos are what people do to one line by mistake.
+var typos = []func(line string) string{
 	func(line string) string { return "---\n" + line },
 	func(line string) string { return strings.TrimLeft(line, " ") },
 	func(line string) string { return strings.TrimPrefix(line, "  ") },
@@ -108,25 +114,27 @@ var slips = []func(line string) string{
 func TestNoTypoShowsASecret(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, name := range slices.Sorted(maps.Keys(secretTrees)) {
-		sound, faulty := writeTree(t, secretTrees[name]), 0
+		sound := writeTree(t, secretTrees[name])
+		faulty := 0
 		for range 80 {
 			tree := maps.Clone(secretTrees[name])
 			paths := slices.Sorted(maps.Keys(tree))
 			path := paths[random.IntN(len(paths))]
 			lines := slices.Collect(strings.Lines(tree[path]))
 			i := random.IntN(len(lines))
-			lines[i] = slips[random.IntN(len(slips))](lines[i])
+			lines[i] = typos[random.IntN(len(typos))](lines[i])
 			tree[path] = strings.Join(lines, "")
 			output, failed := everyOutput(writeTree(t, tree), sound)
 			if at := strings.Index(output, marker); at >= 0 {
-				t.Errorf("%s, with this text:\n%s\nshows its secret: %s", name, tree[path], output[max(0, at-200):at+len(marker)])
+				excerpt := output[max(0, at-200) : at+len(marker)]
+				t.Errorf("%s, with this text:\n%s\nshows its secret: %s", name, tree[path], excerpt)
 			}
 			if failed {
 				faulty++
 			}
 		}
 		if faulty < 10 {
-			t.Errorf("%s: only %d slips were faults, which shows too little", name, faulty)
+			t.Errorf("%s: only %d typos were faults, which shows too little", name, faulty)
 		}
 	}
 }
@@ -146,7 +154,8 @@ func everyOutput(folder, sound string) (output string, failed bool) {
 		return err == nil
 	}
 	for _, sides := range [][2]string{{folder, sound}, {sound, folder}} {
-		found, changes, err := NewWorkspace(&Config{Lint: lint.Config{Previous: sides[:1]}}, Request{Paths: sides[1:]}).Diff(context.Background())
+		config := &Config{Lint: lint.Config{Previous: sides[:1]}}
+		found, changes, err := NewWorkspace(config, Request{Paths: sides[1:]}).Diff(context.Background())
 		if !note(err) {
 			continue
 		}
@@ -157,7 +166,8 @@ func everyOutput(folder, sound string) (output string, failed bool) {
 		}
 	}
 	for _, units := range [][]string{nil, {"*"}} {
-		found, objects, err := NewWorkspace(&Config{}, Request{Paths: []string{folder}, Units: units}).Show(context.Background())
+		request := Request{Paths: []string{folder}, Units: units}
+		found, objects, err := NewWorkspace(&Config{}, request).Show(context.Background())
 		if note(err) {
 			out.Write(objects)
 			note(report.Write(&out, found, report.Options{}))
@@ -170,7 +180,8 @@ func everyOutput(folder, sound string) (output string, failed bool) {
 	}
 	_, err = Lint(&Config{Lint: lint.Config{Existing: []string{folder}}}, Request{Paths: []string{sound}})
 	note(err)
-	rendered, err := NewWorkspace(&Config{Render: render.Config{Namespace: "prod"}}, Request{Paths: []string{folder}}).RenderFiles(context.Background())
+	moving := &Config{Render: render.Config{Namespace: "prod"}}
+	rendered, err := NewWorkspace(moving, Request{Paths: []string{folder}}).RenderFiles(context.Background())
 	if note(err) {
 		note(report.Write(&out, rendered.Report, report.Options{}))
 		note(rendered.WriteDiff(&out))
@@ -179,7 +190,8 @@ func everyOutput(folder, sound string) (output string, failed bool) {
 }
 
 func TestSnippetIsShownOnlyWhereItHoldsNoSecret(t *testing.T) {
-	const faulty, secret = "{apiVersion: v1, kind: Namespace, metadata: {name: A}}", "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {a: b}}"
+	const faulty = "{apiVersion: v1, kind: Namespace, metadata: {name: A}}"
+	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {a: b}}"
 	for text, want := range map[string]bool{
 		"apiVersion: v1\nkind: List\nitems:\n- " + faulty + "\n- " + secret:   true,
 		"apiVersion: v1\nkind: List\nitems: [" + faulty + ", " + secret + "]": false,
@@ -188,7 +200,8 @@ func TestSnippetIsShownOnlyWhereItHoldsNoSecret(t *testing.T) {
 		"apiVersion: v1\nkind: Secret\ndata:\n  password: \"open\n":           false,
 	} {
 		// The text of a Secret that is dropped stays on its line.
-		rendered, err := NewWorkspace(&Config{Render: render.Config{Drop: []string{"Secret"}}}, Request{Stdin: strings.NewReader(text)}).Render(t.Context())
+		config := &Config{Render: render.Config{Drop: []string{"Secret"}}}
+		rendered, err := NewWorkspace(config, Request{Stdin: strings.NewReader(text)}).Render(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -207,11 +220,15 @@ func TestMisreadAndEmbeddedSecretsAreNotShown(t *testing.T) {
 		secret + "stringData:\n  password: !%s\n",
 		secret + "stringData:\n  password: &%s\n",
 		secret + "stringData:\n  password: &%s more\n",
-		"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: addon\ndata:\n  login.yaml: |\n    kind: Secret\n    data:\n      password: %s\n",
+		"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: addon\n" +
+			"data:\n  login.yaml: |\n    kind: Secret\n    data:\n      password: %s\n",
 		"apiVersion: example.com/v1\nkind: Login\nmetadata:\n  name: a\nspec:\n  password: {%s}\n",
-		"apiVersion: example.com/v1\nkind: Sync\nmetadata:\n  name: apps\npatches:\n- target: {kind: Secret}\n  patch: '[{op: add, path: /data/a, value: %s}]'\n",
+		"apiVersion: example.com/v1\nkind: Sync\nmetadata:\n  name: apps\n" +
+			"patches:\n- target: {kind: Secret}\n  patch: '[{op: add, path: /data/a, value: %s}]'\n",
 	} {
-		treeWith := func(value string) string { return writeTree(t, map[string]string{"a.yaml": fmt.Sprintf(text, value)}) }
+		treeWith := func(value string) string {
+			return writeTree(t, map[string]string{"a.yaml": fmt.Sprintf(text, value)})
+		}
 		if output, _ := everyOutput(treeWith(marker), treeWith("other")); strings.Contains(output, marker) {
 			t.Errorf("%s shows its secret:\n%s", text, output)
 		}
@@ -226,7 +243,8 @@ func TestShowHidesWhatOnlyTheDocumentMakesSecret(t *testing.T) {
 		head + "patches: [{target: {name: login}, patch: '[{op: add, path: /stringData/a, value: %s}]'}]\n",
 		"apiVersion: v1\nkind: Secret\nmetadata: {name: a}\ndata: {a: %s}\n" + head,
 		"{apiVersion: v1, kind: SecretList, items: [{metadata: {name: a}, data: {a: %s}}]}",
-		"apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: &all {a: %s}}\n" +
+		"apiVersion: v1\nkind: List\nitems:\n" +
+			"- {apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: &all {a: %s}}\n" +
 			"- {apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: *all}\n",
 	} {
 		request := Request{Stdin: strings.NewReader(fmt.Sprintf(text, word))}

@@ -12,17 +12,18 @@ import (
 // ConfigName is the configuration file that a run finds in its working folder.
 const ConfigName = ".slipway.yaml"
 
-// Setup says how a run comes by its configuration. The zero value takes ConfigName, if that is there.
+// Setup says how a run gets its configuration. The zero value reads ConfigName, if that file exists.
 type Setup struct {
-	// File is one that the user named in its place.
+	// File is a configuration file that the user named instead of ConfigName.
 	File string
-	// Found has what else the user gave.
-	Found Found
-	// Flags lays the command line over the file's settings, and may look for the paths that it names. It may be nil.
+	// Discovery limits ConfigName, if no File is named.
+	Discovery Discovery
+	// Flags applies the command line on top of the file's settings. It gets the files so that it can check that
+	// the paths in flags exist. It may be nil.
 	Flags func(*Config, files.Files) error
 }
 
-// Read gives the configuration of a run on some paths.
+// Read returns the configuration for a run on some paths.
 func (s Setup) Read(paths []string) (*Config, error) { return s.read(files.Disk(nil), paths) }
 
 func (s Setup) read(from files.Files, paths []string) (*Config, error) {
@@ -46,5 +47,5 @@ func (s Setup) readFile(from files.Files, paths []string) (*Config, error) {
 	if _, err := from.Stat(ConfigName); errors.Is(err, fs.ErrNotExist) {
 		return &Config{}, nil
 	}
-	return s.Found.read(from, paths)
+	return s.Discovery.read(from, paths)
 }

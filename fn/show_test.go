@@ -26,30 +26,39 @@ const (
 // linkedCharts adds charts to the fleet that make deployers, values, CRDs and secrets for other units.
 var linkedCharts = map[string][]string{
 	"cluster/releases.yaml": {
-		releaseOf("crds", "") + releaseOf("needy", "") + releaseOf("settings", "") + releaseOf("apps", "") +
+		releaseOf("crds", "") + releaseOf("needs-crd", "") + releaseOf("settings", "") + releaseOf("apps", "") +
 			releaseOf("vault", "values: {word: plum-tree, other: pear-tree}"),
-		releaseOf("needy", "") + releaseOf("apps", ""),
+		releaseOf("needs-crd", "") + releaseOf("apps", ""),
 		releaseOf("raw", "values: {objects: [{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, "+
 			"metadata: {name: loose}, spec: {path: loose, "+bootstrapSource+"}}]}"),
 	},
 	"crds/Chart.yaml":         {chartNamed("crds")},
 	"crds/templates/crd.yaml": {strings.ReplaceAll(ovenCRD("integer"), "example.com", "kilns.example.com"), ""},
-	"needy/Chart.yaml":        {chartNamed("needy")},
-	"needy/templates/a.yaml": {
-		`{{ define "has" }}{{ ` + hasOvens + ` }}{{ end }}{{ if ne (include "has" .) "true" }}{{ fail "no ovens" }}{{ end }}` +
-			"\n" + configMap("needy", "a: b"),
-		configMap("needy", "ovens: '{{ "+hasOvens+" }}'"),
+	"needs-crd/Chart.yaml":    {chartNamed("needs-crd")},
+	"needs-crd/templates/a.yaml": {
+		`{{ define "has" }}{{ ` + hasOvens + ` }}{{ end }}` +
+			`{{ if ne (include "has" .) "true" }}{{ fail "no ovens" }}{{ end }}` +
+			"\n" + configMap("needs-crd", "a: b"),
+		configMap("needs-crd", "ovens: '{{ "+hasOvens+" }}'"),
 	},
 	"settings/Chart.yaml":       {chartNamed("settings")},
 	"settings/templates/a.yaml": {configMap("made", "values.yaml: 'size: 7'"), `{{ fail "no" }}`},
 	"apps/Chart.yaml":           {chartNamed("apps")},
-	"apps/templates/a.yaml":     {releaseOf("late", "valuesFrom: [{kind: ConfigMap, name: made}]"), argoApp("shop/test", ""), ""},
-	"late/Chart.yaml":           {chartNamed("late")},
-	"late/templates/a.yaml":     {configMap("late", "size: '{{ .Values.size }}', ovens: '{{ "+hasOvens+" }}'")},
-	"vault/Chart.yaml":          {chartNamed("vault")},
-	"vault/templates/a.yaml":    {object("v1", "Secret", "vault", "stringData: {a: {{ .Values.word }} }"), `{{ fail "no" }}`, ""},
-	"raw/Chart.yaml":            {chartNamed("raw")},
-	"raw/templates/a.yaml":      {rawObjects},
+	"apps/templates/a.yaml": {
+		releaseOf("late", "valuesFrom: [{kind: ConfigMap, name: made}]"),
+		argoApp("shop/test", ""),
+		"",
+	},
+	"late/Chart.yaml":       {chartNamed("late")},
+	"late/templates/a.yaml": {configMap("late", "size: '{{ .Values.size }}', ovens: '{{ "+hasOvens+" }}'")},
+	"vault/Chart.yaml":      {chartNamed("vault")},
+	"vault/templates/a.yaml": {
+		object("v1", "Secret", "vault", "stringData: {a: {{ .Values.word }} }"),
+		`{{ fail "no" }}`,
+		"",
+	},
+	"raw/Chart.yaml":       {chartNamed("raw")},
+	"raw/templates/a.yaml": {rawObjects},
 	"inflated/kustomization.yaml": {
 		"helmGlobals: {chartHome: ..}\nhelmCharts: [{name: spare, releaseName: a}]",
 		"helmGlobals: {chartHome: ..}\nhelmCharts: [{name: apps, releaseName: a}]",
@@ -86,7 +95,8 @@ func TestAChosenUnitIsShownAsInTheWhole(t *testing.T) {
 	paths := slices.Sorted(maps.Keys(states))
 	outputs := map[string]bool{}
 	for seed := range uint64(25) {
-		random, texts := rand.New(rand.NewPCG(seed, 5)), linkedFleet()
+		random := rand.New(rand.NewPCG(seed, 5))
+		texts := linkedFleet()
 		for range min(seed, 12) {
 			path := paths[random.IntN(len(paths))]
 			if texts[path] = states[path][random.IntN(len(states[path]))]; texts[path] == "" {
@@ -136,7 +146,7 @@ func TestChoosingAUnitRendersOnlyTheChartsThatItNeeds(t *testing.T) {
 		{"*Kustomization flux-system/shop", "replicas: 3", 0},
 		{"*Kustomization flux-system/mail", "size: 2", 0},
 		{"*Kustomization flux-system/flux-system", "other: pear-tree\n    word: \"***\"", 1},
-		{"*HelmRelease mail/needy", "name: needy", 3}, // it fails, and is tried again with the chart of CRDs
+		{"*HelmRelease mail/needs-crd", "name: needs-crd", 3}, // it fails, and is tried again with the chart of CRDs
 	} {
 		w := fleetWorkspace(Request{Units: []string{c.unit}})
 		objects, _ := shownText(t, w)

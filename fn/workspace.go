@@ -7,24 +7,25 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/snapshot"
 )
 
-// Workspace is a request on one state of the files. Its commands share what they have built and judged, and so do
-// those of the workspaces that are derived from it. So a command costs little more than what has changed.
+// Workspace is a request on one state of the files. Its commands share what they have built and judged, with each
+// other and with any workspace that is derived from it. So a command costs little more than what has changed.
 type Workspace struct {
 	config  *Config
 	request Request
-	// The input, the existing objects and the previous ones each have the limit on size to themselves.
+	// The input, the existing objects and the previous ones each have a snapshot, and so a size limit, of their own.
 	input, existing, previous *snapshot.Snapshot
 	memo                      *snapshot.Memo
-	// isEdited is set for an analysis, and for what is derived from that.
+	// isEdited is set for an editor's analysis, and for the workspaces that are derived from it.
 	isEdited bool
-	// unsaved has an editor's texts by their real paths. sideRuns outlives its edits.
-	unsaved  map[string]files.Change
+	// unsaved holds an editor's texts by their real paths.
+	unsaved map[string]files.Change
+	// sideRuns is shared between workspaces until the disk changes.
 	sideRuns *sideRuns
-	// linter remembers its verdicts.
+	// linter returns the same linter each time, since that remembers its verdicts.
 	linter func() (*runLinter, error)
 }
 
-// NewWorkspace reads nothing yet. Each file stays as it is when a command first reads it.
+// NewWorkspace reads nothing yet. The workspace keeps seeing each file as it was when a command first read it.
 func NewWorkspace(config *Config, request Request) *Workspace {
 	input := snapshot.Of(request.files())
 	return &Workspace{
@@ -39,7 +40,7 @@ func NewWorkspace(config *Config, request Request) *Workspace {
 	}
 }
 
-// files gives a new view of the disk. Beside a revision, its line ends must be those that git stores.
+// files returns a new view of the disk. To compare with a revision, it must have the line endings that git stores.
 func (r Request) files() files.Files {
 	if r.disk != nil {
 		return r.disk()
@@ -54,16 +55,16 @@ func linterOf(config *Config) func() (*runLinter, error) {
 	return sync.OnceValues(func() (*runLinter, error) { return newLinter(config) })
 }
 
-// Reload gives a workspace that reads the disk anew, and forgets the texts of With. Stdin and pipes keep their text.
+// Reload returns a workspace that reads the disk again, and forgets the texts of With. Stdin and pipes keep their text.
 func (w *Workspace) Reload() *Workspace {
 	next := w.derive(func(s *snapshot.Snapshot) *snapshot.Snapshot { return s.Over(w.request.files()) })
-	if len(w.config.Lint.Schemas) > 0 { // the linter has read those
+	if len(w.config.Lint.Schemas) > 0 { // the linter has read those files
 		next.linter = linterOf(w.config)
 	}
 	return next
 }
 
-// With gives a workspace in which some files have other text, and writes nothing. A nil text deletes its file.
+// With returns a workspace in which some files have other text, and writes nothing. A nil text deletes its file.
 func (w *Workspace) With(texts map[string][]byte) *Workspace {
 	changes := map[string]files.Change{}
 	for path, text := range texts {

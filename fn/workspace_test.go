@@ -81,7 +81,8 @@ func TestAWarmWorkspaceEqualsAColdRun(t *testing.T) {
 			cold := reportText(t, fleetWorkspace(Request{}))
 			for way, warm := range map[string]string{"With": withOverlay, "Reload": reportText(t, reloaded)} {
 				if warm != cold {
-					t.Fatalf("seed %d, step %d, %s is %q: %s gives\n%s\nand a cold run\n%s", seed, step, path, text, way, warm, cold)
+					t.Fatalf("seed %d, step %d, %s is %q: %s gives\n%s\nand a cold run\n%s",
+						seed, step, path, text, way, warm, cold)
 				}
 			}
 			reports[cold] = true
@@ -139,7 +140,8 @@ func TestUnitsDoNotDependOnTheOrderOfFilesOrObjects(t *testing.T) {
 			texts[fmt.Sprintf("cluster/%d.yaml", random.IntN(4))] += "---\n" + object
 		}
 		t.Chdir(writeTree(t, texts))
-		if got := unitsText(t, shuffle(random, folders)); got != want || !strings.Contains(got, "Kustomization flux-system/shop has") {
+		got := unitsText(t, shuffle(random, folders))
+		if got != want || !strings.Contains(got, "Kustomization flux-system/shop has") {
 			t.Fatalf("seed %d gives\n%s\nand in order\n%s", seed, got, want)
 		}
 	}
@@ -150,7 +152,8 @@ func commitAll(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("making a repository takes git")
 	}
-	for _, command := range []string{"init -q -b main", "add -A", "-c user.name=test -c user.email=test@example.com commit -qm first"} {
+	const commit = "-c user.name=test -c user.email=test@example.com commit -qm first"
+	for _, command := range []string{"init -q -b main", "add -A", commit} {
 		git := exec.Command("git", strings.Fields(command)...)
 		git.Env = []string{"GIT_CONFIG_NOSYSTEM=1"}
 		if output, err := git.CombinedOutput(); err != nil {
@@ -162,9 +165,13 @@ func commitAll(t *testing.T) {
 // enterOverlays makes and enters a folder with 80 overlays of one base, each with a patch.
 func enterOverlays(t *testing.T) {
 	t.Helper()
-	texts := map[string]string{"base/kustomization.yaml": "resources: [web.yaml]", "base/web.yaml": deployment("web", "1")}
+	texts := map[string]string{
+		"base/kustomization.yaml": "resources: [web.yaml]",
+		"base/web.yaml":           deployment("web", "1"),
+	}
+	const overlay = "resources: [../../base]\npatches: [{path: patch.yaml}]"
 	for i := range 80 {
-		texts[fmt.Sprint("overlays/", i, "/kustomization.yaml")] = "resources: [../../base]\npatches: [{path: patch.yaml}]"
+		texts[fmt.Sprint("overlays/", i, "/kustomization.yaml")] = overlay
 		texts[fmt.Sprint("overlays/", i, "/patch.yaml")] = webPatch("replicas: 2")
 	}
 	t.Chdir(writeTree(t, texts))

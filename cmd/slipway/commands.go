@@ -1,134 +1,127 @@
 package main
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
-
-	"github.com/slipway-krm/slipway/fn"
-	"github.com/slipway-krm/slipway/internal/base/files"
-	"github.com/slipway-krm/slipway/internal/base/suggest"
 )
 
-// request names what the command reads.
-func (s *session) request() (fn.Request, error) {
-	if !s.Args().Present() && isTerminal(s.in) {
-		return fn.Request{}, fmt.Errorf("name a file or a folder, as in: slipway %s .", s.Command.Name) //nolint:staticcheck // the dot is the folder
+func (std streams) newApp() *cli.App {
+	app := &cli.App{
+		Name:  "slipway",
+		Usage: "render and lint Kubernetes manifests, with the API server's own verdict",
+		UsageText: "slipway COMMAND [FLAGS] [PATH...]\n" +
+			"slipway [FLAGS] < RESOURCELIST     as a KRM function, under kustomize or kpt",
+		Description: "A PATH is a file, a folder or -; none means stdin.\n" +
+			"Exit status: 0 clean, 1 findings, 2 could not run.",
+		Flags:                     hidden(slices.Concat(renderFlags(), lintFlags(), reportFlags())),
+		Action:                    std.action((*session).function),
+		Commands:                  std.commands(),
+		Writer:                    std.out,
+		ErrWriter:                 std.err,
+		DisableSliceFlagSeparator: true,
+		OnUsageError:              usageError,
+		ExitErrHandler:            func(*cli.Context, error) {},
 	}
-	if s.IsSet("base") && s.IsSet("previous") {
-		return fn.Request{}, errors.New("give either --base or --previous, not both")
+	for _, command := range app.Commands {
+		command.OnUsageError = usageError
+		command.HideHelpCommand = true
 	}
-	// An unset variable in a script must not pass for "there is no previous state".
-	if s.IsSet("base") && s.String("base") == "" {
-		return fn.Request{}, errors.New("--base is empty")
-	}
-	return s.requestOfFlags(), nil
+	return app
 }
 
-func (s *session) requestOfFlags() fn.Request {
-	return fn.Request{
-		Paths: s.Args().Slice(), Stdin: s.in, StdinName: s.String("stdin-filename"),
-		Progress: s.progress.count, ExploringProgress: s.progress.countCharts,
-		Base: s.String("base"), OnlyNew: s.Bool("only-new"), Units: s.StringSlice("unit"),
-		Release: releaseOf(s.Context),
-		Omit:    []string{cmp.Or(s.String("config"), fn.ConfigName), s.String("report-file")},
+func (std streams) commands() []*cli.Command {
+	return []*cli.Command{
+		{
+			Name:      "render",
+			Usage:     "set images, namespace and more, then lint the result",
+			ArgsUsage: "[PATH...]",
+			Flags:     slices.Concat(renderFlags(), fileFlags(), chartFlags(), lintFlags(), reportFlags()),
+			Action:    std.action((*session).render),
+		},
+		{
+			Name:      "lint",
+			Usage:     "report what the API server would refuse",
+			ArgsUsage: "[PATH...]",
+			Flags:     slices.Concat(lintOnlyFlags(), judgingFlags(), chartFlags(), lintFlags(), reportFlags()),
+			Action:    std.action((*session).lint),
+		},
+		{
+			Name:      "diff",
+			Usage:     "show what applying would create, update and delete",
+			ArgsUsage: "--base REVISION|--previous PATH [PATH...]",
+			Flags:     slices.Concat(diffFlags(), judgingFlags(), chartFlags(), lintFlags(), reportFlags()),
+			Action:    std.action((*session).diff),
+		},
+		{
+			Name:      "show",
+			Usage:     "print the objects that the input deploys, as built",
+			ArgsUsage: "[PATH...]",
+			Flags:     showFlags(),
+			Action:    std.action((*session).show),
+		},
+		{
+			Name:      "pull",
+			Usage:     "fetch the charts, sources and files that the input names",
+			ArgsUsage: "[PATH...]",
+			Flags:     pullFlags(),
+			Action:    std.action((*session).pull),
+		},
+		{
+			Name:      "images",
+			Usage:     "list the images that the input deploys",
+			ArgsUsage: "[PATH...]",
+			Flags:     imagesFlags(),
+			Action:    std.action((*session).images),
+		},
+		{
+			Name:        "lsp",
+			Usage:       "serve an editor as a language server, on stdin and stdout",
+			Description: "The flags hold for each of the editor's folders, and relative paths start there.",
+			Flags:       serverFlags(),
+			Action:      std.serve,
+		},
+		{
+			Name:      "explain",
+			Usage:     "show a field's type, merge key and children",
+			ArgsUsage: "KIND[.FIELD...]",
+			Flags:     catalogFlags(),
+			Action:    explain,
+		},
+		{
+			Name:   "api-resources",
+			Usage:  "list the known kinds",
+			Flags:  catalogFlags(),
+			Action: apiResources,
+		},
+		{
+			Name:      "rules",
+			Usage:     "list the rules, or explain one",
+			ArgsUsage: "[RULE]",
+			Action:    rules,
+		},
+		{
+			Name:      "install",
+			Usage:     "register as kustomize's plugin or Helm's post-renderer",
+			ArgsUsage: "kustomize|helm",
+			Action:    install,
+		},
+		{
+			Name:   "version",
+			Usage:  "show the version, and the linked Kubernetes release",
+			Action: version,
+		},
+		{
+			Name:      "completion",
+			Usage:     "print a shell's completion script",
+			ArgsUsage: "bash|zsh|fish|powershell",
+			Action:    completion,
+		},
+		{
+			Name:   "complete-unit",
+			Hidden: true,
+			Flags:  completeUnitFlags(),
+			Action: std.action((*session).completeUnit),
+		},
 	}
-}
-
-func releaseOf(c *cli.Context) fn.ReleaseOptions {
-	return fn.ReleaseOptions{
-		Name:      c.String("release-name"),
-		Namespace: c.String("namespace"),
-		Values:    splitAtCommas(c.StringSlice("values")),
-		Set:       c.StringSlice("set"),
-	}
-}
-
-// prepare gives the settings and the workspace of a command that reads paths.
-func (s *session) prepare() (*fn.Config, *fn.Workspace, error) {
-	config, err := configure(s.Context)
-	if err != nil {
-		return nil, nil, err
-	}
-	request, err := s.request()
-	if err != nil {
-		return nil, nil, err
-	}
-	workspace := fn.NewWorkspace(config, request)
-	return config, workspace, s.reportFile.checkBuilds(s.ctx(), workspace)
-}
-
-func (s *session) ctx() context.Context { return s.Context.Context }
-
-func (s *session) diff() error {
-	if err := suggest.OneOf("diff's output", s.options.Format, "text", "json", "markdown"); err != nil {
-		return err
-	}
-	config, workspace, err := s.prepare()
-	if err != nil {
-		return err
-	}
-	if len(config.Lint.Previous) == 0 && !s.IsSet("base") {
-		return errors.New("diff needs --previous PATH, an earlier render or the output of kubectl get -o yaml, or --base REVISION")
-	}
-	report, changes, err := workspace.Diff(s.ctx())
-	if err != nil {
-		return err
-	}
-	s.plan, s.changes, s.options.OnlyChanges = true, changes, s.Bool("only-changes")
-	return s.conclude(report, s.out, true)
-}
-
-func (s *session) render() error {
-	if s.Bool("in-place") && (!s.Args().Present() || slices.Contains(s.Args().Slice(), files.Stdin)) {
-		return errors.New("--in-place needs files or folders; stdin cannot be written back")
-	}
-	_, workspace, err := s.prepare()
-	if err != nil {
-		return err
-	}
-	if s.Bool("in-place") || s.Bool("diff") {
-		return s.renderFiles(workspace)
-	}
-	rendered, err := workspace.Render(s.ctx())
-	if err != nil {
-		return err
-	}
-	return s.print(rendered)
-}
-
-func (s *session) print(rendered *fn.Rendered) error {
-	if err := s.conclude(rendered.Report, s.err, false); err != nil {
-		return err
-	}
-	return rendered.WriteText(s.out)
-}
-
-func (s *session) renderFiles(workspace *fn.Workspace) error {
-	rendered, err := workspace.RenderFiles(s.ctx())
-	if err == nil {
-		err = s.conclude(rendered.Report, s.err, false)
-	}
-	if err == nil && s.Bool("diff") {
-		err = rendered.WriteDiff(s.out)
-	}
-	if err != nil || !s.Bool("in-place") {
-		return err
-	}
-	ctx, stop := interruptible()
-	defer stop()
-	return s.replaceFiles(ctx, rendered)
-}
-
-// splitAtCommas reads a list of files as Helm does.
-func splitAtCommas(lists []string) (paths []string) {
-	for _, list := range lists {
-		paths = append(paths, strings.Split(list, ",")...)
-	}
-	return paths
 }

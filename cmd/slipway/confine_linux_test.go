@@ -20,8 +20,11 @@ func init() {
 // confined becomes the program that its arguments name. The kernel kills that at its first socket or process.
 func confined() {
 	const (
-		load, jumpIfEqual, jumpIfSet = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, unix.BPF_JMP | unix.BPF_JEQ, unix.BPF_JMP | unix.BPF_JSET
-		callNumber, firstArgument    = 0, 16
+		load          = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS
+		jumpIfEqual   = unix.BPF_JMP | unix.BPF_JEQ
+		jumpIfSet     = unix.BPF_JMP | unix.BPF_JSET
+		callNumber    = 0
+		firstArgument = 16
 	)
 	filter := []unix.SockFilter{
 		{Code: load, K: callNumber},
@@ -42,7 +45,10 @@ func confined() {
 	}
 	if err == nil {
 		program := &unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
-		if _, _, errno := unix.Syscall(unix.SYS_PRCTL, unix.PR_SET_SECCOMP, unix.SECCOMP_MODE_FILTER, uintptr(unsafe.Pointer(program))); errno != 0 {
+		_, _, errno := unix.Syscall(
+			unix.SYS_PRCTL, unix.PR_SET_SECCOMP, unix.SECCOMP_MODE_FILTER, uintptr(unsafe.Pointer(program)),
+		)
+		if errno != 0 {
 			log.Fatal(errno)
 		}
 		err = syscall.Exec(path, os.Args[1:], os.Environ())

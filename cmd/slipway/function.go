@@ -13,11 +13,12 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// function is the run without a command: a KRM function, or kustomize's exec plugin.
+// function runs Slipway without a command: as a KRM function, or as kustomize's exec plugin.
 func (s *session) function() error {
 	// Kustomize gives its plugin the configuration as a file, and a bare stream.
-	_, isPlugin := os.LookupEnv("KUSTOMIZE_PLUGIN_CONFIG_ROOT")
-	switch isPlugin = isPlugin && s.Args().Present(); {
+	_, isUnderKustomize := os.LookupEnv("KUSTOMIZE_PLUGIN_CONFIG_ROOT")
+	isPlugin := isUnderKustomize && s.Args().Present()
+	switch {
 	case s.Args().Present() && !isPlugin:
 		return unknownCommand(s.Context)
 	case isTerminal(s.in):
@@ -26,7 +27,8 @@ func (s *session) function() error {
 	if err := s.reportFile.checkBuilds(s.ctx(), fn.NewWorkspace(&fn.Config{}, fn.Request{})); err != nil {
 		return err
 	}
-	call, err := fn.ReadCall(s.ctx(), fn.Request{Stdin: s.in, StdinName: s.String("stdin-filename"), Progress: s.progress.count})
+	request := fn.Request{Stdin: s.in, StdinName: s.String("stdin-filename"), Progress: s.progress.count}
+	call, err := fn.ReadCall(s.ctx(), request)
 	if err != nil {
 		return err
 	}
@@ -55,6 +57,7 @@ func (s *session) function() error {
 	return s.print(rendered)
 }
 
+// respond writes a ResourceList back, even if the run cannot start.
 func (s *session) respond(call *fn.Call) error {
 	config, err := s.functionConfig(call)
 	var report *lint.Report
@@ -71,6 +74,7 @@ func (s *session) respond(call *fn.Call) error {
 	return s.conclude(report, s.err, false)
 }
 
+// functionConfig returns the ResourceList's functionConfig, or else that of --config, with the flags applied.
 func (s *session) functionConfig(call *fn.Call) (*fn.Config, error) {
 	config, err := call.Config()
 	switch {

@@ -15,10 +15,11 @@ import (
 
 func imagesFlags() []cli.Flag {
 	judging := only(lintFlags(), "no-catalog", "rule")
-	return slices.Concat(buildFlags(), judging, []cli.Flag{text("output", "the list's `FORMAT`: text or json", "o")})
+	output := stringFlag("output", "the list's `FORMAT`: text or json", "o")
+	return slices.Concat(buildFlags(), judging, []cli.Flag{output})
 }
 
-// images writes the list to stdout even if it is incomplete. What it lacks goes to stderr, always as text.
+// images writes the list to stdout even if it is incomplete. The reasons for that go to stderr, always as text.
 func (s *session) images() error {
 	format := s.options.Format
 	if err := suggest.OneOf("the output of images", format, "text", "json"); err != nil {
@@ -33,7 +34,7 @@ func (s *session) images() error {
 		return err
 	}
 	s.options.Format = ""
-	report.Summary.PassedOver = 0 // other files are no reason to write a report
+	report.Summary.PassedOver = 0 // skipped files alone are no reason to write a report
 	return errors.Join(s.conclude(report, s.err, false), writeImages(s.out, images, format))
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
+// helmPlugin is the plugin.yaml that makes Slipway a post-renderer of Helm. It takes the binary's name.
 const helmPlugin = `apiVersion: v1
 name: slipway
 version: 1.0.0
@@ -24,38 +25,61 @@ runtimeConfig:
     args: [render]
 `
 
+// install registers this binary as a plugin of kustomize or Helm, and says how to use it.
 func install(c *cli.Context) error {
 	var path, usage string
+	var err error
 	switch host := c.Args().First(); {
 	case c.NArg() == 1 && host == "kustomize":
-		folder, err := kustomizePlugins()
-		if err != nil {
-			return fmt.Errorf("%w; set it, or KUSTOMIZE_PLUGIN_HOME", err)
-		}
-		path = filepath.Join(folder, "slipway.dev", "v1", "slipway", executable("Slipway"))
+		path, err = installForKustomize()
 		usage = "list a Slipway configuration under transformers, and run: kustomize build --enable-alpha-plugins"
 	case c.NArg() == 1 && host == "helm":
-		folder, err := helmPlugins()
-		if err != nil {
-			return fmt.Errorf("%w; set it, or HELM_PLUGINS", err)
-		}
-		path = filepath.Join(folder, "slipway", executable("slipway"))
+		path, err = installForHelm()
 		usage = "run: helm template CHART --post-renderer slipway --post-renderer-args=--report-file=findings.txt"
 	default:
-		return errors.New("name what to install for: slipway install kustomize, or slipway install helm")
-	}
-	err := link(path)
-	if err == nil && c.Args().First() == "helm" {
-		err = os.WriteFile(filepath.Join(filepath.Dir(path), "plugin.yaml"), fmt.Appendf(nil, helmPlugin, filepath.Base(path)), 0o644)
+		err = errors.New("name what to install for: slipway install kustomize, or slipway install helm")
 	}
 	if err != nil {
-		return fmt.Errorf("cannot install: %w", err)
+		return err
 	}
 	_, err = fmt.Fprintf(c.App.Writer, "installed %s\n%s\n", path, usage)
 	return err
 }
 
-// kustomizePlugins is the first of kustomize's own choices that exists, or else the usual one.
+// installForKustomize puts the binary where kustomize looks for the exec plugin of the kind slipway.dev/v1 Slipway.
+func installForKustomize() (path string, _ error) {
+	folder, err := kustomizePlugins()
+	if err != nil {
+		return "", fmt.Errorf("%w; set it, or KUSTOMIZE_PLUGIN_HOME", err)
+	}
+	path = filepath.Join(folder, "slipway.dev", "v1", "slipway", executable("Slipway"))
+	if err := link(path); err != nil {
+		return "", fmt.Errorf("cannot install: %w", err)
+	}
+	return path, nil
+}
+
+// installForHelm puts the binary into a plugin folder of Helm, with the plugin.yaml that describes it.
+func installForHelm() (path string, _ error) {
+	folder, err := helmPlugins()
+	if err != nil {
+		return "", fmt.Errorf("%w; set it, or HELM_PLUGINS", err)
+	}
+	binary := executable("slipway")
+	path = filepath.Join(folder, "slipway", binary)
+	err = link(path)
+	if err == nil {
+		description := fmt.Appendf(nil, helmPlugin, binary)
+		err = os.WriteFile(filepath.Join(folder, "slipway", "plugin.yaml"), description, 0o644)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot install: %w", err)
+	}
+	return path, nil
+}
+
+// kustomizePlugins returns the folder in which kustomize looks for plugins.
+// That is the first of its candidates that exists, or else the first candidate.
 func kustomizePlugins() (string, error) {
 	if chosen := os.Getenv("KUSTOMIZE_PLUGIN_HOME"); chosen != "" {
 		return chosen, nil
@@ -65,7 +89,10 @@ func kustomizePlugins() (string, error) {
 		choices = append(choices, filepath.Join(config, "kustomize", "plugin"))
 	}
 	if home, err := os.UserHomeDir(); err == nil {
-		choices = append(choices, filepath.Join(home, ".config", "kustomize", "plugin"), filepath.Join(home, "kustomize", "plugin"))
+		choices = append(choices,
+			filepath.Join(home, ".config", "kustomize", "plugin"),
+			filepath.Join(home, "kustomize", "plugin"),
+		)
 	} else if choices == nil {
 		return "", err
 	}
@@ -77,6 +104,7 @@ func kustomizePlugins() (string, error) {
 	return choices[0], nil
 }
 
+// helmPlugins returns the folder in which Helm looks for plugins.
 func helmPlugins() (string, error) {
 	if chosen := filepath.SplitList(os.Getenv("HELM_PLUGINS")); len(chosen) > 0 {
 		return chosen[0], nil
@@ -88,10 +116,17 @@ func helmPlugins() (string, error) {
 		return filepath.Join(data, "helm", "plugins"), nil
 	}
 	home, err := os.UserHomeDir()
-	data := map[string]string{"darwin": filepath.Join(home, "Library"), "windows": os.Getenv("APPDATA")}[runtime.GOOS]
-	return filepath.Join(cmp.Or(data, filepath.Join(home, ".local", "share")), "helm", "plugins"), err
+	data := filepath.Join(home, ".local", "share")
+	switch runtime.GOOS {
+	case "darwin":
+		data = filepath.Join(home, "Library")
+	case "windows":
+		data = cmp.Or(os.Getenv("APPDATA"), data)
+	}
+	return filepath.Join(data, "helm", "plugins"), err
 }
 
+// executable adds the extension that a program needs on this system.
 func executable(name string) string {
 	if runtime.GOOS == "windows" {
 		return name + ".exe"
@@ -99,13 +134,14 @@ func executable(name string) string {
 	return name
 }
 
-// link installs this binary at path. It makes a link, so that upgrades take effect there, but copies the file on Windows.
+// link installs this binary at path. It makes a symbolic link, so that an upgrade takes effect there too.
+// On Windows it copies the file.
 func link(path string) error {
 	self, err := os.Executable()
 	if err != nil || sameFile(self, path) {
 		return err
 	}
-	// A package manager keeps a link on PATH, and moves the file with each version.
+	// Prefer the name on PATH. A package manager keeps a link there, and moves the file with each version.
 	if called, err := exec.LookPath(os.Args[0]); err == nil && filepath.IsAbs(called) && sameFile(self, called) {
 		self = called
 	}

@@ -5,15 +5,16 @@ import (
 	"slices"
 
 	"github.com/slipway-krm/slipway/fn"
-	"github.com/slipway-krm/slipway/internal/base/files"
 )
 
 func (s *session) lint() error {
-	switch readsStdin := !s.Args().Present() || slices.Contains(s.Args().Slice(), files.Stdin); {
+	switch {
 	case s.Bool("diff") && !s.Bool("fix"):
-		return errors.New("--diff shows what --fix would change, so give both; slipway diff shows what applying would change")
-	case s.Bool("fix") && !s.Bool("diff") && readsStdin:
-		return errors.New("--fix needs files or folders, since stdin cannot be written back; with --diff it shows the fixes")
+		return errors.New("--diff shows what --fix would change, so give both; " +
+			"slipway diff shows what applying would change")
+	case s.Bool("fix") && !s.Bool("diff") && s.readsStdin():
+		return errors.New("--fix needs files or folders, since stdin cannot be written back; " +
+			"with --diff it shows the fixes")
 	}
 	_, workspace, err := s.prepare()
 	if err != nil {
@@ -33,7 +34,7 @@ func (s *session) lint() error {
 	return s.conclude(report, s.out, true)
 }
 
-// showsFixes is false for the formats that say nothing of fixes, which are spared the time of trying them.
+// showsFixes reports whether the output format mentions fixes. If it does not, no time is spent on trying them.
 func (s *session) showsFixes() bool {
 	return !slices.Contains([]string{"short", "github", "junit", "markdown"}, s.options.Format)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -14,11 +13,10 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/suggest"
 	"github.com/slipway-krm/slipway/lint"
 	"github.com/slipway-krm/slipway/openapi"
-	"github.com/slipway-krm/slipway/schemas"
 )
 
-// table writes rows in columns.
-func table(c *cli.Context, rows [][]string) error {
+// writeTable writes rows in aligned columns.
+func writeTable(c *cli.Context, rows [][]string) error {
 	var aligned strings.Builder
 	columns := tabwriter.NewWriter(&aligned, 0, 0, 3, ' ', 0)
 	for _, row := range rows {
@@ -36,6 +34,7 @@ func table(c *cli.Context, rows [][]string) error {
 	return nil
 }
 
+// catalogFor returns the catalog of kinds that the command's settings select.
 func catalogFor(c *cli.Context) (*openapi.Catalog, error) {
 	config, err := configure(c)
 	if err != nil {
@@ -54,7 +53,11 @@ func catalogFor(c *cli.Context) (*openapi.Catalog, error) {
 	return linter.Catalog(), nil
 }
 
-var scopeNames = map[openapi.Scope]string{openapi.Namespaced: "Namespaced", openapi.ClusterScoped: "Cluster", openapi.UnknownScope: "unknown"}
+var scopeNames = map[openapi.Scope]string{
+	openapi.Namespaced:    "Namespaced",
+	openapi.ClusterScoped: "Cluster",
+	openapi.UnknownScope:  "unknown",
+}
 
 func apiResources(c *cli.Context) error {
 	if c.Args().Present() {
@@ -66,9 +69,16 @@ func apiResources(c *cli.Context) error {
 	}
 	rows := [][]string{{"NAME", "SHORTNAMES", "APIVERSION", "SCOPE", "KIND", "CATEGORIES"}}
 	for _, k := range slices.Concat(catalog.Kinds(), catalog.ProjectKinds()) {
-		rows = append(rows, []string{k.Plural, strings.Join(k.ShortNames, ","), k.GroupVersion().String(), scopeNames[k.Scope], k.Kind, strings.Join(k.Categories, ",")})
+		rows = append(rows, []string{
+			k.Plural,
+			strings.Join(k.ShortNames, ","),
+			k.GroupVersion().String(),
+			scopeNames[k.Scope],
+			k.Kind,
+			strings.Join(k.Categories, ","),
+		})
 	}
-	return table(c, rows)
+	return writeTable(c, rows)
 }
 
 func explain(c *cli.Context) error {
@@ -89,11 +99,16 @@ func explain(c *cli.Context) error {
 		parent := withFields(schema)
 		schema, _ = parent.Field(name)
 		if !slices.Contains(parent.Fields(), name) {
-			return fmt.Errorf("%s has no field %q%s", strings.Join(append([]string{kind.Kind}, path[:i]...), "."), name, suggest.Hint(name, parent.Fields()))
+			parentName := strings.Join(append([]string{kind.Kind}, path[:i]...), ".")
+			return fmt.Errorf("%s has no field %q%s", parentName, name, suggest.Hint(name, parent.Fields()))
 		}
 		facts = parent.Explain(name)
 	}
-	rows := [][]string{{"KIND:", kind.Kind}, {"VERSION:", kind.GroupVersion().String()}, {"SCOPE:", scopeNames[kind.Scope]}}
+	rows := [][]string{
+		{"KIND:", kind.Kind},
+		{"VERSION:", kind.GroupVersion().String()},
+		{"SCOPE:", scopeNames[kind.Scope]},
+	}
 	if project := kind.Project(); project != "" {
 		rows = append(rows, []string{"FROM:", project})
 	}
@@ -103,15 +118,17 @@ func explain(c *cli.Context) error {
 	for _, fact := range facts {
 		rows = append(rows, []string{strings.ToUpper(fact.Name) + ":", fact.Text})
 	}
-	return table(c, append(rows, fieldRows(withFields(schema))...))
+	return writeTable(c, append(rows, fieldRows(withFields(schema))...))
 }
 
-// splitKind takes the longest start of the dotted name that names a kind, since groups have dots too.
+// splitKind splits a name such as deploy.spec.replicas into a kind and the path of a field.
+// It takes the longest prefix that names a kind, since groups have dots too.
 func splitKind(catalog *openapi.Catalog, name string) (_ *openapi.Kind, path []string, err error) {
 	words := strings.Split(strings.ReplaceAll(name, "[]", ""), ".")
 	for n := len(words); n > 0; n-- {
 		var kinds []*openapi.Kind
-		switch kinds, err = catalog.Resolve(strings.Join(words[:n], ".")); {
+		kinds, err = catalog.Resolve(strings.Join(words[:n], "."))
+		switch {
 		case len(kinds) == 1:
 			return kinds[0], words[n:], nil
 		case err == nil:
@@ -123,7 +140,7 @@ func splitKind(catalog *openapi.Catalog, name string) (_ *openapi.Kind, path []s
 	return nil, nil, err
 }
 
-// withFields gives the schema of a list's items or a map's values, or else the schema itself.
+// withFields returns the schema of a list's items or a map's values, or else the schema itself.
 func withFields(schema openapi.Schema) openapi.Schema {
 	if len(schema.Fields()) == 0 && schema.Element().Type() != "" {
 		return withFields(schema.Element())
@@ -155,27 +172,16 @@ func rules(c *cli.Context) error {
 		return err
 	}
 	if rule := found[0]; len(found) == 1 {
-		return table(c, [][]string{{"RULE:", rule.Name}, {"DEFAULT:", string(rule.Severity)}, {"REASON:", rule.Reason}, {"REMEDY:", rule.Remedy}})
+		return writeTable(c, [][]string{
+			{"RULE:", rule.Name},
+			{"DEFAULT:", string(rule.Severity)},
+			{"REASON:", rule.Reason},
+			{"REMEDY:", rule.Remedy},
+		})
 	}
 	rows := [][]string{{"RULE", "DEFAULT", "REASON"}}
 	for _, rule := range found {
 		rows = append(rows, []string{rule.Name, string(rule.Severity), rule.Reason})
 	}
-	return table(c, rows)
-}
-
-// release is set by the linker for a distribution. If it is empty, the version comes from Go's build information.
-var release string
-
-func ownVersion() string {
-	recorded := "(devel)"
-	if info, ok := debug.ReadBuildInfo(); ok {
-		recorded = cmp.Or(info.Main.Version, recorded)
-	}
-	return cmp.Or(release, recorded)
-}
-
-func version(c *cli.Context) error {
-	_, err := fmt.Fprintf(c.App.Writer, "slipway %s\nKubernetes %s, with the schemas of %s to %s\n", ownVersion(), schemas.LinkedTag(), schemas.Oldest(), schemas.Latest())
-	return err
+	return writeTable(c, rows)
 }

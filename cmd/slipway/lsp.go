@@ -14,13 +14,13 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// serverFlags are those of lint that decide which findings there are.
+// serverFlags are the flags of lint that decide which findings there are.
 func serverFlags() []cli.Flag {
-	judging := only(slices.Concat(linterFlags(), judgingFlags(), lintFlags()),
+	judging := only(slices.Concat(lintOnlyFlags(), judgingFlags(), lintFlags()),
 		"explore", "namespace", "existing", "previous", "apply-mode", "pod-security", "placeholders",
 		"skip", "exclude", "cache", "repository", "rule",
 	)
-	stdio := toggle("stdio", "change nothing; some editors add it")
+	stdio := boolFlag("stdio", "change nothing; some editors add it")
 	return slices.Concat(catalogFlags(), judging, chartFlags(), []cli.Flag{stdio})
 }
 
@@ -42,9 +42,11 @@ func (std streams) serve(c *cli.Context) error {
 	return err
 }
 
-// checkServerFlags refuses at once what no folder would take. A relative path can only be looked for in each of them.
+// checkServerFlags refuses at once the flags that would be wrong in every folder.
+// A relative path is checked later, in each of the editor's folders.
 func checkServerFlags(c *cli.Context) error {
-	config, disk := &fn.Config{}, files.Disk(nil)
+	config := &fn.Config{}
+	disk := files.Disk(nil)
 	if err := applySettingFlags(c, config); err != nil {
 		return err
 	}
@@ -53,7 +55,9 @@ func checkServerFlags(c *cli.Context) error {
 		return errors.New("lsp reads the editor's messages from stdin; name a file in place of -")
 	}
 	settings := config.Lint
-	settings.Schemas, settings.Existing, settings.Previous = nil, nil, nil
+	settings.Schemas = nil
+	settings.Existing = nil
+	settings.Previous = nil
 	_, err := lint.New(settings)
 	for _, path := range onlyAbsolute(paths) {
 		_, missing := disk.Stat(path)

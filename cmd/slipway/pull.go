@@ -11,13 +11,15 @@ import (
 	"github.com/slipway-krm/slipway/fn"
 )
 
-// pullFlags are its own, and those of lint that bear on what the input names.
+// pullFlags are the command's own flags, and the flags of lint that affect what the input names.
 func pullFlags() []cli.Flag {
 	own := []cli.Flag{
-		toggle("dry-run", "list what would be fetched, and fetch nothing"),
-		toggle("refresh", "also fetch what the cache has, since a range or a branch may have moved"),
+		boolFlag("dry-run", "list what would be fetched, and fetch nothing"),
+		boolFlag("refresh", "also fetch what the cache has, since a range or a branch may have moved"),
 	}
-	shared := only(lintFlags(), "cache", "config", "exclude", "readable", "previous", "repository", "kubernetes-version")
+	shared := only(lintFlags(),
+		"cache", "config", "exclude", "readable", "previous", "repository", "kubernetes-version",
+	)
 	return slices.Concat(own, judgingFlags(), shared)
 }
 
@@ -36,12 +38,14 @@ func (s *session) pull() error {
 		return err
 	}
 	for _, name := range pulled.Broken {
-		_, _ = fmt.Fprintf(s.err, "slipway: the unit %q has errors, and may name more to pull; slipway lint shows them\n", name)
+		const format = "slipway: the unit %q has errors, and may name more to pull; slipway lint shows them\n"
+		_, _ = fmt.Fprintf(s.err, format, name)
 	}
 	if options.DryRun {
 		return s.listFetches(pulled)
 	}
-	_, err = fmt.Fprintf(s.out, "%d pulled, %d already in the cache, %d failed\n", len(pulled.Fetched), pulled.Cached, len(pulled.Failures))
+	const format = "%d pulled, %d already in the cache, %d failed\n"
+	_, err = fmt.Fprintf(s.out, format, len(pulled.Fetched), pulled.Cached, len(pulled.Failures))
 	return errors.Join(append(pulled.Failures, err)...)
 }
 
@@ -53,7 +57,7 @@ func (s *session) showFetch(done, total int, item string, failed bool) {
 	_, _ = fmt.Fprintf(s.err, "[%d/%d] %s %s\n", done, total, outcome, printable(item))
 }
 
-// listFetches keeps stdout to one item a line, for scripts.
+// listFetches writes one item a line to stdout, for scripts. The summary goes to stderr.
 func (s *session) listFetches(pulled fn.Pulled) error {
 	for _, item := range pulled.Fetched {
 		if _, err := fmt.Fprintln(s.out, printable(item)); err != nil {

@@ -14,24 +14,25 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/plain"
 )
 
-// reportFile is where --report-file goes. Its path is empty without that flag.
+// reportFile is the file that --report-file names. Its path is empty without that flag.
 type reportFile struct {
 	path string
-	// replaceable says that writing is known to lose nothing that a build needs.
+	// replaceable is set once it is known that overwriting the file loses nothing that a build needs.
 	replaceable bool
 }
 
-// newReportFile refuses what can be told without a build: a link among the input, a named input, or a manifest.
+// newReportFile makes the checks that need no build. It refuses a link among the input, a named input, or a manifest.
 func newReportFile(c *cli.Context) (*reportFile, error) {
-	file, disk := &reportFile{path: c.String("report-file")}, files.Disk(nil)
+	file := &reportFile{path: c.String("report-file")}
 	if file.path == "" {
 		return file, nil
 	}
 	if err := files.CheckOutput(c.Args().Slice(), file.path); err != nil {
 		return nil, fmt.Errorf("--report-file %s: %w", file.path, err)
 	}
+	disk := files.Disk(nil)
 	if files.IsStream(disk, file.path) {
-		file.replaceable = true // it is new, or such as /dev/stdout
+		file.replaceable = true // it does not exist yet, or is a stream such as /dev/stdout
 		return file, nil
 	}
 	inputs := slices.Concat(c.Args().Slice(), []string{c.String("config"), fn.ConfigName}, flaggedPaths(c))
@@ -46,7 +47,7 @@ func newReportFile(c *cli.Context) (*reportFile, error) {
 	return file, nil
 }
 
-// checkBuilds refuses a file that a build reads. That takes builds of its own, so an earlier report is spared them.
+// checkBuilds refuses a file that a build reads. That takes extra builds, so it is skipped for an earlier report.
 func (f *reportFile) checkBuilds(ctx context.Context, workspace *fn.Workspace) error {
 	if f.path == "" || f.replaceable {
 		return nil
@@ -71,15 +72,18 @@ func (f *reportFile) write(report []byte) error {
 }
 
 var (
-	// reportStart matches an error, Markdown, JSON, SARIF and JUnit.
-	reportStart = lazy.Regexp(`^(slipway: |\*\*(\d+ objects? checked against |no Kubernetes objects found|\d+ to create, )` +
-		`|\{\n  "(findings|changes)": \[|\{\n  "\$schema": "\S+sarif|<\?xml .*\n<testsuites name="slipway")`)
+	// reportStart matches the start of an error, or of a report in Markdown, JSON, SARIF or JUnit.
+	reportStart = lazy.Regexp(`^(slipway: ` +
+		`|\*\*(\d+ objects? checked against |no Kubernetes objects found|\d+ to create, )` +
+		`|\{\n  "(findings|changes)": \[` +
+		`|\{\n  "\$schema": "\S+sarif` +
+		`|<\?xml .*\n<testsuites name="slipway")`)
 	// reportEnd matches the summary with which the other formats end. A plan has one line more.
 	reportEnd = lazy.Regexp(`\d+ errors?, \d+ warnings?, \d+ unchecked.*\n(.*\d+ to create, .*\n)?$`)
 )
 
-// isReport recognises what Slipway itself writes.
+// isReport reports whether the data is something that Slipway itself has written.
 func isReport(data []byte) bool {
-	const longestSummary = 1 << 10
-	return reportStart().Match(data) || reportEnd().Match(data[max(0, len(data)-longestSummary):])
+	const maxSummaryLength = 1 << 10
+	return reportStart().Match(data) || reportEnd().Match(data[max(0, len(data)-maxSummaryLength):])
 }

@@ -15,7 +15,8 @@ import (
 
 func TestProgress(t *testing.T) {
 	// Each wait is handed over, so that the test knows when the line before it has been written.
-	waits, ticks := make(chan time.Duration), make(chan time.Time)
+	waits := make(chan time.Duration)
+	ticks := make(chan time.Time)
 	after := func(wait time.Duration) <-chan time.Time {
 		waits <- wait
 		return ticks
@@ -45,7 +46,13 @@ func TestProgress(t *testing.T) {
 	ticks <- time.Time{}
 	<-waits
 	p.stop()
-	lines := []string{"", "reading and building...", "explored 1 of 2 charts, with 2 sets of values", "checked 1 of 3 documents", ""}
+	lines := []string{
+		"",
+		"reading and building...",
+		"explored 1 of 2 charts, with 2 sets of values",
+		"checked 1 of 3 documents",
+		"",
+	}
 	if want := strings.Join(lines, "\r\x1b[K"); long.String() != want {
 		t.Errorf("a long run wrote %q, want %q", long.String(), want)
 	}
@@ -57,17 +64,21 @@ func TestKustomizationsFetchNothing(t *testing.T) {
 	defer server.Close()
 	const plugin = "{apiVersion: builtin, kind: PatchTransformer, metadata: {name: p}, path: %s}"
 	for name, files := range map[string]map[string]string{
-		"file":        {"kustomization.yaml": "resources: [URL/a.yaml]"},
-		"repository":  {"kustomization.yaml": "bases: ['git::URL/org/repo.git//base?ref=v1']"},
-		"component":   {"kustomization.yaml": "components: [URL/org/repo]"},
-		"patch":       {"kustomization.yaml": "patches: [{path: URL/a.yaml}]"},
-		"generator":   {"kustomization.yaml": "configMapGenerator: [{name: a, files: [key=URL/a]}]"},
-		"schema":      {"kustomization.yaml": "openapi: {path: URL/a.json}"},
-		"in a base":   {"kustomization.yaml": "resources: [base]", "base/kustomization.yaml": "resources: [URL/a.yaml]"},
+		"file":       {"kustomization.yaml": "resources: [URL/a.yaml]"},
+		"repository": {"kustomization.yaml": "bases: ['git::URL/org/repo.git//base?ref=v1']"},
+		"component":  {"kustomization.yaml": "components: [URL/org/repo]"},
+		"patch":      {"kustomization.yaml": "patches: [{path: URL/a.yaml}]"},
+		"generator":  {"kustomization.yaml": "configMapGenerator: [{name: a, files: [key=URL/a]}]"},
+		"schema":     {"kustomization.yaml": "openapi: {path: URL/a.json}"},
+		"in a base": {
+			"kustomization.yaml":      "resources: [base]",
+			"base/kustomization.yaml": "resources: [URL/a.yaml]",
+		},
 		"in a plugin": {"kustomization.yaml": "transformers: [p.yaml]", "p.yaml": fmt.Sprintf(plugin, "URL/a.yaml")},
 		"patched into a plugin": {
 			"kustomization.yaml": "transformers: [p]", "a.yaml": "", "p/p.yaml": fmt.Sprintf(plugin, "a.yaml"),
-			"p/kustomization.yaml": "resources: [p.yaml]\npatches: [{patch: '" + fmt.Sprintf(plugin, "URL/a.yaml") + "'}]",
+			"p/kustomization.yaml": "resources: [p.yaml]\n" +
+				"patches: [{patch: '" + fmt.Sprintf(plugin, "URL/a.yaml") + "'}]",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

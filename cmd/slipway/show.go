@@ -12,11 +12,11 @@ import (
 	"github.com/slipway-krm/slipway/lint"
 )
 
-// buildFlags are those of the commands that build units and do not lint them.
+// buildFlags are the flags of the commands that build units and do not lint them.
 func buildFlags() []cli.Flag {
 	own := []cli.Flag{
-		list("unit", "take only the units whose names match `PATTERN`, in which * stands for anything"),
-		text("namespace", "render a chart in `NAMESPACE`", "n"),
+		listFlag("unit", "take only the units whose names match `PATTERN`, in which * stands for anything"),
+		stringFlag("namespace", "render a chart in `NAMESPACE`", "n"),
 	}
 	building := only(lintFlags(),
 		"config", "kubernetes-version", "schemas", "readable", "exclude", "cache", "repository",
@@ -26,11 +26,11 @@ func buildFlags() []cli.Flag {
 }
 
 func showFlags() []cli.Flag {
-	own := []cli.Flag{toggle("list", "print only the units' names")}
+	own := []cli.Flag{boolFlag("list", "print only the units' names")}
 	return slices.Concat(own, buildFlags(), only(lintFlags(), "existing"))
 }
 
-// show writes the objects to stdout even if some are missing. What is missing goes to stderr.
+// show writes the objects to stdout even if some are missing. The reasons for that go to stderr.
 func (s *session) show() error {
 	_, workspace, err := s.prepare()
 	if err != nil {
@@ -55,7 +55,7 @@ func (s *session) show() error {
 	return err
 }
 
-// shortfallsOf says how the output falls short of what is deployed.
+// shortfallsOf returns notes on how the output differs from what is really deployed.
 func shortfallsOf(summary lint.Summary) (notes []string) {
 	if summary.Unchecked > 0 {
 		notes = append(notes, fmt.Sprintf("the output is not complete: %d unchecked", summary.Unchecked))

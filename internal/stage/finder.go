@@ -6,11 +6,11 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/reftable"
 )
 
-// Finder follows references as the lint stage does. It is safe for concurrent use.
+// Finder resolves references between objects in the same way as the lint stage. It is safe for concurrent use.
 type Finder interface {
-	// References lists those of an object, with the addresses of Services in its values.
+	// References lists an object's references, including the addresses of Services in its values.
 	References(*manifest.Object) []reftable.Ref
-	// Find gives what a reference of one of a cluster's objects leads to. The cluster need not be the job's.
+	// Find returns the targets of a reference that an object of the cluster makes. The cluster need not be the job's.
 	Find(cluster *unit.Cluster, referrer *manifest.Object, ref reftable.Ref) []Target
 }
 
@@ -18,6 +18,6 @@ type Finder interface {
 type Target struct {
 	*manifest.Object
 	Unit *unit.Unit
-	// IsMaker says that the object is not the one that is named, but will make that.
+	// IsMaker is set if this is not the named object itself, but one whose controller will create it.
 	IsMaker bool
 }

@@ -7,12 +7,12 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
-// Policy says how much each finding matters.
+// Policy decides the severity of each finding, and what fails a run.
 type Policy struct {
-	// Severities has those that the user has set, by the rule's name.
+	// Severities holds the severities that the user has set, by rule name.
 	Severities map[string]finding.Severity
 	Overrides  []Override
-	// CheckRule refuses a pattern that names no rule.
+	// CheckRule returns an error for a pattern that matches no rule.
 	CheckRule func(pattern string) error
 	// FailOn is "error", "unchecked" or "warning".
 	FailOn      string
@@ -27,7 +27,7 @@ type Override struct {
 	Severities map[string]finding.Severity
 }
 
-// SeverityIn is a rule's severity in a file, which is empty for a finding without a place.
+// SeverityIn returns a rule's severity in a file. The file is "" for a finding without a location.
 func (p Policy) SeverityIn(file string, rule *finding.Rule) finding.Severity {
 	for _, override := range slices.Backward(p.Overrides) {
 		if severity, isSet := override.Severities[rule.Name]; isSet && file != "" && override.Covers(file) {

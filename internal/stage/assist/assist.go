@@ -1,4 +1,4 @@
-// Package assist has what an editor asks about the text at its cursor, and the answers.
+// Package assist defines an editor's requests about the text at its cursor, and their results.
 package assist
 
 import (
@@ -8,13 +8,13 @@ import (
 
 // Cursor is a position in a file that is being edited.
 type Cursor struct {
-	// File is an absolute path, and Text is what the editor has of it.
+	// File is an absolute path, and Text is the editor's current content of the file.
 	File string
 	Text []byte
 	yamlnode.Position
 }
 
-// Edit replaces a range of a file. Its text has the file's own line ends.
+// Edit replaces a range of a file. Its text uses the file's own line endings.
 type Edit struct {
 	finding.Range
 	Text string
@@ -29,7 +29,7 @@ type Action struct {
 	Edits []Edit
 }
 
-// Completion is a field or a value that may stand at the cursor.
+// Completion is a field name or a value that may be inserted at the cursor.
 type Completion struct {
 	Label string
 	// IsValue is false for the name of a field.

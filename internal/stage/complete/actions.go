@@ -12,8 +12,9 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// valueInAction finds the name at the cursor in a chain such as .Values.image.tag, and the schema of what has it.
-func (q *question) valueInAction(at yamlnode.Position) (parent openapi.Schema, name string, span finding.Range) {
+// valueInAction finds the name at the cursor in a template's chain such as .Values.image.tag.
+// It also returns the schema of the mapping that contains the name.
+func (q *query) valueInAction(at yamlnode.Position) (parent openapi.Schema, name string, span finding.Range) {
 	_, chain, ok := strings.Cut(q.Word, ".Values.")
 	column := q.End.Column - utf8.RuneCountInString(chain)
 	if !ok || q.role != helm.Template || at.Column < column {
@@ -32,11 +33,14 @@ func (q *question) valueInAction(at yamlnode.Position) (parent openapi.Schema, n
 	return parent, name, span
 }
 
-func (q *question) offerInAction(at yamlnode.Position) (offers []assist.Completion) {
+// offerInAction offers the keys of the chart's values, for a chain such as .Values.image in a template.
+func (q *query) offerInAction(at yamlnode.Position) (offers []assist.Completion) {
 	parent, typed, span := q.valueInAction(at)
 	for _, name := range parent.Fields() {
-		// The template itself names the half-typed word.
-		if field, _ := parent.Field(name); fieldName().MatchString(name) && (name != typed || field.Type() != "") {
+		// The half-typed word is among the fields only because this template reads it, so it is left out.
+		field, _ := parent.Field(name)
+		isHalfTyped := name == typed && field.Type() == ""
+		if fieldName().MatchString(name) && !isHalfTyped {
 			offers = append(offers, fieldOffer(parent, name, assist.Edit{Range: span, Text: name}))
 		}
 	}

@@ -1,7 +1,7 @@
-// Package complete offers the fields and values that may stand at an editor's cursor, and explains the one that does.
+// Package complete implements an editor's completion and hover, for fields and their values.
 //
-// Package cursor gives the path to the cursor. What is known of a kind, a kustomization or a chart's values
-// is an openapi.Schema, so that one walk serves them all.
+// Package cursor finds the path to the cursor. A kind, a kustomization and a chart's values are each
+// described by an openapi.Schema, so that one walk along the path serves them all.
 package complete
 
 import (
@@ -30,26 +30,28 @@ type Input struct {
 	Run
 	Files   files.Files
 	Catalog *openapi.Catalog
-	// RunWith builds anew, with another text for the cursor's file. That is slow, so it may give
+	// RunWith builds the units again, with another text for the cursor's file. That is slow, so it may return
 	// an earlier run that had the same key, if no other file has changed since.
 	RunWith func(text, key []byte) Run
 }
 
-// Run is what a repository builds. It has no units if that has failed as a whole.
+// Run is what a repository builds. It has no units if the build has failed as a whole.
 type Run struct {
 	Units []*unit.Unit
-	// Kinds is worked out on first use.
+	// Kinds computes the catalogs on first use.
 	Kinds func() stage.Kinds
 }
 
-// question is a cursor with what can answer it.
-type question struct {
+// query is one request for completion or hover: the token at the cursor, and the run to answer from.
+type query struct {
 	Input
 	*cursor.Token
 	text []byte
-	// file is a real path. It has some role in the chart in a folder, if it lies in one.
-	file, chart string
-	role        helm.Role
+	// file is the real path of the cursor's file.
+	file string
+	// chart is the folder of the chart that contains the file, if any, and role is the file's role in that chart.
+	chart string
+	role  helm.Role
 }
 
 const patchKey = "patch"
@@ -57,20 +59,21 @@ const patchKey = "patch"
 // yamlBlocks are the keys whose block of text is YAML: an inline patch, and an Application's values.
 var yamlBlocks = []string{patchKey, "values"}
 
-func ask(in Input, at assist.Cursor) *question {
+// newQuery returns nil if the cursor is not on YAML or in a template action, as in a comment or a block of plain text.
+func newQuery(in Input, at assist.Cursor) *query {
 	token := cursor.At(at.Text, at.Position)
 	isText := func(block yamlnode.Step) bool { return !slices.Contains(yamlBlocks, block.Key()) }
 	if token == nil || !token.InAction && slices.ContainsFunc(token.Blocks, isText) {
 		return nil
 	}
-	q := &question{Input: in, Token: token, text: at.Text, file: in.Files.RealPath(at.File)}
+	q := &query{Input: in, Token: token, text: at.Text, file: in.Files.RealPath(at.File)}
 	q.chart, q.role = helm.RoleOf(in.Files, q.file)
 	return q
 }
 
-// At lists all that may stand at the cursor. The editor narrows that down by the half-typed word.
+// At lists all completions at the cursor. The editor narrows them down by the half-typed word.
 func At(in Input, at assist.Cursor) (offers []assist.Completion) {
-	q := ask(in, at)
+	q := newQuery(in, at)
 	switch {
 	case q == nil, q.isBesideQuotes(at.Position):
 		return nil
@@ -89,7 +92,7 @@ func At(in Input, at assist.Cursor) (offers []assist.Completion) {
 	return distinct(offers)
 }
 
-func (q *question) isBesideQuotes(at yamlnode.Position) bool {
+func (q *query) isBesideQuotes(at yamlnode.Position) bool {
 	return q.Quote != "" && at.Column < q.Start.Column || q.IsClosed && at.Column > q.End.Column
 }
 
@@ -102,11 +105,13 @@ func distinct(offers []assist.Completion) []assist.Completion {
 	})
 }
 
-// offerValues also offers the first key or item of a collection, where the word has a line to itself.
-func (q *question) offerValues(schema openapi.Schema) (offers []assist.Completion) {
+// offerValues offers the values that a schema allows. If the word has a line to itself, it also offers
+// the first key or item of a collection.
+func (q *query) offerValues(schema openapi.Schema) (offers []assist.Completion) {
 	dash := ""
 	if q.MayBeKey && schema.Type() == "array" && q.Quote == "" {
-		schema, dash = schema.Element(), "- "
+		schema = schema.Element()
+		dash = "- "
 	}
 	if q.MayBeKey {
 		offers = q.offerFields(schema, dash)
@@ -119,22 +124,23 @@ func (q *question) offerValues(schema openapi.Schema) (offers []assist.Completio
 	return append(offers, q.offerTexts(schema.Enum(), dash)...)
 }
 
-func (q *question) offerTexts(texts []string, dash string) (offers []assist.Completion) {
+func (q *query) offerTexts(texts []string, dash string) (offers []assist.Completion) {
 	for _, text := range texts {
-		edit := q.edit(dash + q.spell(text))
+		edit := q.edit(dash + q.quoted(text))
 		offers = append(offers, assist.Completion{Label: cmp.Or(text, `""`), IsValue: true, Edit: edit})
 	}
 	return offers
 }
 
-func (q *question) offerFields(parent openapi.Schema, dash string) (offers []assist.Completion) {
-	colon, present := ": ", q.Siblings()
+func (q *query) offerFields(parent openapi.Schema, dash string) (offers []assist.Completion) {
+	present := q.Siblings()
+	colon := ": "
 	if q.HasColon {
 		colon = ""
 	}
 	for _, name := range parent.Fields() {
 		if !slices.Contains(present, name) {
-			offers = append(offers, fieldOffer(parent, name, q.edit(dash+q.spell(name)+colon)))
+			offers = append(offers, fieldOffer(parent, name, q.edit(dash+q.quoted(name)+colon)))
 		}
 	}
 	return offers
@@ -149,8 +155,8 @@ func fieldOffer(parent openapi.Schema, name string, edit assist.Edit) assist.Com
 	return offer
 }
 
-// spell writes a string in the word's place, which is after the opening quote if there is one.
-func (q *question) spell(text string) string {
+// quoted quotes a string as needed to replace the word. The word starts after its opening quote, if it has one.
+func (q *query) quoted(text string) string {
 	switch {
 	case q.Quote == `'`:
 		return strings.ReplaceAll(text, `'`, `''`) + `'`
@@ -162,13 +168,13 @@ func (q *question) spell(text string) string {
 	return text
 }
 
-func (q *question) isJSON() bool {
+func (q *query) isJSON() bool {
 	quotesKeys := len(q.Root.Content) > 0 && q.Root.Content[0].Style == yaml.DoubleQuotedStyle
 	return q.Root.Style == yaml.FlowStyle && (quotesKeys || filepath.Ext(q.file) == ".json")
 }
 
-// edit replaces the word and its closing quote.
-func (q *question) edit(text string) assist.Edit {
+// edit returns an edit that replaces the word and its closing quote.
+func (q *query) edit(text string) assist.Edit {
 	edit := assist.Edit{Range: finding.Range{Start: q.Start, End: q.End}, Text: text}
 	if q.IsClosed {
 		edit.End.Column++

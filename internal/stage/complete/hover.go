@@ -10,9 +10,9 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// Hover explains the field whose key or value is at the cursor. It gives nil if no schema knows that field.
+// Hover explains the field whose key or value is at the cursor. It returns nil if no schema knows that field.
 func Hover(in Input, at assist.Cursor) *assist.Hover {
-	q := ask(in, at)
+	q := newQuery(in, at)
 	if q == nil || q.Word == "" {
 		return nil
 	}
@@ -20,7 +20,8 @@ func Hover(in Input, at assist.Cursor) *assist.Hover {
 		parent, name, span := q.valueInAction(at.Position)
 		return explain(span, name, parent)
 	}
-	span, steps := finding.Range{Start: q.Start, End: q.End}, q.Steps
+	span := finding.Range{Start: q.Start, End: q.End}
+	steps := q.Steps
 	if q.MayBeKey {
 		if hover := explain(span, q.Word, q.schemasAt(steps)...); hover != nil {
 			return hover
@@ -34,7 +35,7 @@ func Hover(in Input, at assist.Cursor) *assist.Hover {
 	return nil
 }
 
-// explain takes the first of some objects that has a field. It repeats no name that the schema lacks,
+// explain describes a field by the first of the parents that has it. It never repeats a name that the schemas lack,
 // since a half-typed key may be a Secret's value.
 func explain(span finding.Range, name string, parents ...openapi.Schema) *assist.Hover {
 	for _, parent := range parents {

@@ -14,8 +14,8 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// kindOf is nil for an unknown kind. Of several copies of a CRD, it takes the one in the file's own cluster.
-func (q *question) kindOf(t typeMeta) *openapi.Kind {
+// kindOf returns nil for an unknown kind. Of several copies of a CRD, it uses the one in the file's own cluster.
+func (q *query) kindOf(t typeMeta) *openapi.Kind {
 	if t.apiVersion == "" {
 		return q.kindNamed(t.kind)
 	}
@@ -26,7 +26,7 @@ func (q *question) kindOf(t typeMeta) *openapi.Kind {
 	}
 	run := q.Run
 	if q.mayLackCRD(name.GroupKind()) {
-		run = q.mendedRun()
+		run = q.repairedRun()
 	}
 	kinds := run.Kinds()
 	shared := cmp.Or(kinds.Shared.Lookup(name), known)
@@ -38,8 +38,8 @@ func (q *question) kindOf(t typeMeta) *openapi.Kind {
 	return shared
 }
 
-// kindNamed takes the preferred version, and a built-in kind before another.
-func (q *question) kindNamed(name string) *openapi.Kind {
+// kindNamed finds a kind by its name alone. It returns the preferred version, and favours a built-in kind.
+func (q *query) kindNamed(name string) *openapi.Kind {
 	named := slices.DeleteFunc(allKinds(q.Catalog), func(k *openapi.Kind) bool { return k.Kind != name })
 	if len(named) == 0 {
 		return nil
@@ -56,22 +56,24 @@ func allKinds(catalog *openapi.Catalog) (all []*openapi.Kind) {
 	return all
 }
 
-// mayLackCRD holds if the half-typed file has broken a build that may have the CRD, or may itself have a newer one.
-func (q *question) mayLackCRD(kind schema.GroupKind) bool {
+// mayLackCRD reports whether the run may lack a kind's current CRD. That is so if the half-typed file has broken
+// a build that may contain the CRD, or if the file may itself contain a newer one.
+func (q *query) mayLackCRD(kind schema.GroupKind) bool {
 	lacksIt := func(u *unit.Unit) bool { return q.breaks(u) && !q.Kinds().Own[u].Defines(kind) }
 	return bytes.Contains(q.text, []byte("CustomResourceDefinition")) || slices.ContainsFunc(q.Units, lacksIt)
 }
 
-// mendedRun is for the CRDs, to which it does not matter what the cursor's object holds.
-func (q *question) mendedRun() Run {
-	if q.role == helm.Template { // it cannot be mended
+// repairedRun builds the units with the cursor's file repaired, to get their CRDs.
+// The CRDs do not depend on the content of the cursor's object, so the key has only the object's identity.
+func (q *query) repairedRun() Run {
+	if q.role == helm.Template { // a template cannot be repaired, so it is left empty
 		return q.RunWith([]byte{}, nil)
 	}
 	return q.RunWith(q.Mend(q.Root), q.Mend(yamlnode.NewString(identityOf(q.Root))))
 }
 
 // breaks reports whether a unit lacks objects because of the cursor's file.
-func (q *question) breaks(u *unit.Unit) bool {
+func (q *query) breaks(u *unit.Unit) bool {
 	isInFile := func(f finding.Finding) bool { return q.Files.RealPath(f.Location().File) == q.file }
 	return u.Missing != unit.Nothing && slices.ContainsFunc(u.Findings, isInFile)
 }

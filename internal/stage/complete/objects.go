@@ -34,8 +34,9 @@ func (t typeMeta) groupVersionKind() schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(t.apiVersion, t.kind)
 }
 
-// schemasAt gives the schemas of what some steps lead to. Values have one for each chart that is given them.
-func (q *question) schemasAt(steps []yamlnode.Step) (schemas []openapi.Schema) {
+// schemasAt returns the schemas of the node that the steps lead to.
+// Helm values have one schema for each chart that they are passed to.
+func (q *query) schemasAt(steps []yamlnode.Step) (schemas []openapi.Schema) {
 	if depth, ok := q.valuesDepth(steps); ok {
 		for _, values := range q.valuesAt(steps[:depth]) {
 			schemas = append(schemas, q.follow(openapi.SchemaOf(values), steps[depth:]))
@@ -48,11 +49,13 @@ func (q *question) schemasAt(steps []yamlnode.Step) (schemas []openapi.Schema) {
 	return []openapi.Schema{q.follow(q.schemaOf(object, t, rest), rest)}
 }
 
-// headerFields are alike in all kinds. No CRD is looked for while they are typed, since each letter makes a new object.
+// headerFields are the same in all kinds. No CRD is looked up while the user types in them, since each keystroke
+// would make a new object, and so a new build.
 var headerFields = []string{"apiVersion", "kind", "metadata"}
 
-// follow turns to an object's own kind where the schema leaves a mapping open, as a list of extra objects does.
-func (q *question) follow(s openapi.Schema, steps []yamlnode.Step) openapi.Schema {
+// follow walks a schema along the steps. Where the schema leaves a mapping open and the mapping is an embedded object,
+// as in a list of extra objects, it goes on with the schema of that object's kind.
+func (q *query) follow(s openapi.Schema, steps []yamlnode.Step) openapi.Schema {
 	for _, step := range steps {
 		if yamlnode.IsList(step.Parent) {
 			s = s.Element()
@@ -67,20 +70,23 @@ func (q *question) follow(s openapi.Schema, steps []yamlnode.Step) openapi.Schem
 	return s
 }
 
-// objectAt gives the document, inline patch or item of a List that some steps lead into, and the steps that are left.
-func (q *question) objectAt(steps []yamlnode.Step) (object *yaml.Node, t typeMeta, rest []yamlnode.Step) {
+// objectAt returns the document, inline patch or List item that the steps lead into, and the remaining steps.
+func (q *query) objectAt(steps []yamlnode.Step) (object *yaml.Node, t typeMeta, rest []yamlnode.Step) {
 	object = q.Root
 	for i, step := range slices.Backward(steps) {
 		if step.Key() == patchKey && slices.Contains(q.Blocks, step) {
-			object, steps = step.Node(), steps[i+1:]
+			object = step.Node()
+			steps = steps[i+1:]
 			break
 		}
 	}
 	t = typeOf(object)
 	for strings.HasSuffix(t.kind, "List") && leadsToItem(steps) {
 		list := t
-		object, steps = steps[1].Node(), steps[2:]
-		if t = typeOf(object); list.kind != "List" && list.kind != "ResourceList" {
+		object = steps[1].Node()
+		steps = steps[2:]
+		t = typeOf(object)
+		if list.kind != "List" && list.kind != "ResourceList" { // the items of a PodList need not name their type
 			t = typeMeta{cmp.Or(t.apiVersion, list.apiVersion), cmp.Or(t.kind, strings.TrimSuffix(list.kind, "List"))}
 		}
 	}
@@ -91,8 +97,8 @@ func leadsToItem(steps []yamlnode.Step) bool {
 	return len(steps) > 1 && steps[0].Key() == "items" && yamlnode.IsList(steps[1].Parent)
 }
 
-// schemaOf describes an object, as far as some steps into it need.
-func (q *question) schemaOf(object *yaml.Node, t typeMeta, steps []yamlnode.Step) openapi.Schema {
+// schemaOf returns an object's schema. It looks up the object's kind only if the steps need that.
+func (q *query) schemaOf(object *yaml.Node, t typeMeta, steps []yamlnode.Step) openapi.Schema {
 	if tool := toolFileOf(filepath.Base(q.file), t); tool != nil && object == q.Root {
 		return tool.schema()
 	}
@@ -112,25 +118,29 @@ func (q *question) schemaOf(object *yaml.Node, t typeMeta, steps []yamlnode.Step
 	return anyObject
 }
 
-// mayBecomeObject tells a new object from YAML of another tool, by its having no keys yet or one that objects have.
-func (q *question) mayBecomeObject(n *yaml.Node, usual []string) bool {
+// mayBecomeObject tells a new object from the YAML of another tool: it has no keys yet, or one of the usual ones.
+func (q *query) mayBecomeObject(n *yaml.Node, usual []string) bool {
 	keys := slices.DeleteFunc(yamlnode.Keys(n), func(key string) bool { return q.IsKey && key == q.Word })
 	return len(keys) == 0 || slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(usual, key) })
 }
 
-// typeNames lists the apiVersions or the kinds, if one is being typed. The other of the two narrows them down.
-func (q *question) typeNames() (names []string) {
+// typeNames lists the apiVersions or the kinds, if the cursor is on one of those two fields.
+// The value of the other field narrows the list down.
+func (q *query) typeNames() (names []string) {
 	object, t, rest := q.objectAt(q.Steps)
 	if len(rest) != 1 || rest[0].Key() != "apiVersion" && rest[0].Key() != "kind" || q.role == helm.ValuesFile {
 		return nil
 	}
 	var fitting []string
 	for _, known := range q.typesFor(object) {
-		name, fits := known.kind, known.apiVersion == t.apiVersion
+		name := known.kind
+		fits := known.apiVersion == t.apiVersion
 		if rest[0].Key() == "apiVersion" {
-			name, fits = known.apiVersion, known.kind == t.kind
+			name = known.apiVersion
+			fits = known.kind == t.kind
 		}
-		if names = append(names, name); fits {
+		names = append(names, name)
+		if fits {
 			fitting = append(fitting, name)
 		}
 	}
@@ -140,7 +150,7 @@ func (q *question) typeNames() (names []string) {
 	return names
 }
 
-func (q *question) typesFor(object *yaml.Node) []typeMeta {
+func (q *query) typesFor(object *yaml.Node) []typeMeta {
 	if tool := toolFileOf(filepath.Base(q.file), typeMeta{}); tool != nil && object == q.Root {
 		return tool.types
 	}

@@ -38,7 +38,7 @@ var toolFiles = []toolFile{
 	},
 }
 
-// toolEnums has the values of some of those types' fields.
+// toolEnums lists the allowed values of some fields of those Go types, by the Go field's name.
 var toolEnums = map[string][]string{
 	"Behavior":      {"create", "merge", "replace"},
 	"BuildMetadata": types.BuildMetadataOptions,
@@ -46,7 +46,8 @@ var toolEnums = map[string][]string{
 	"Order":         {string(types.FIFOSortOrder), string(types.LegacySortOrder)},
 }
 
-// toolFileOf goes by the file's name, unless the apiVersion is another's, as that of Flux's Kustomization is.
+// toolFileOf recognises a tool's file by its apiVersion and kind, or by its name. The name does not count if the
+// apiVersion belongs to something else, such as Flux's Kustomization. It returns nil for any other file.
 func toolFileOf(name string, t typeMeta) *toolFile {
 	for i, tool := range toolFiles {
 		hasVersion := slices.ContainsFunc(tool.types, func(own typeMeta) bool { return own.apiVersion == t.apiVersion })

@@ -1,7 +1,7 @@
-// Package define says what the text at an editor's cursor refers to: an object, a file or a variable's value.
+// Package define implements an editor's "go to definition", for the name of an object, a path or a variable.
 //
-// It knows no field and resolves nothing. It asks the builders and the lint stage what the units name,
-// and the source maps which of those names is written at the cursor, and where its target is written.
+// It knows no field and resolves nothing itself, so it agrees with the linter. The builders and the lint stage say
+// what the units refer to. The source maps say which of those references is at the cursor, and where its target is.
 package define
 
 import (
@@ -25,21 +25,21 @@ type Run struct {
 	Input    *load.Input
 	Units    []*unit.Unit
 	Clusters []*unit.Cluster
-	// Finder may be slow to make.
+	// Finder is a function because its result may be slow to make.
 	Finder func() stage.Finder
 }
 
-// search is one question.
+// search is one request for a definition.
 type search struct {
 	Run
 	*word
 	ctx context.Context
-	// readers gives the units that are built from the word's file.
+	// readers returns the units that are built from the word's file.
 	readers func() []*unit.Unit
 }
 
-// At gives the definitions of the text at a cursor.
-// Those of a variable come before those of the name that it is a part of.
+// At returns the definitions of the text at a cursor.
+// If the text is a variable within a name, the variable's definitions come before the name's.
 func (r Run) At(ctx context.Context, at assist.Cursor) []finding.FileRange {
 	w := wordAt(r.Input, at)
 	if w == nil {
@@ -49,10 +49,10 @@ func (r Run) At(ctx context.Context, at assist.Cursor) []finding.FileRange {
 	s.readers = sync.OnceValue(func() []*unit.Unit { return r.builtFrom(w.File) })
 	var found []finding.FileRange
 	if w.mayBeVariable() {
-		found = s.ranges(s.variables())
+		found = s.ranges(s.variableDefinitions())
 	}
 	if w.isValue() {
-		found = append(found, s.ranges(s.named())...)
+		found = append(found, s.ranges(s.namedTargets())...)
 	}
 	return found
 }
@@ -61,14 +61,15 @@ func (r Run) builtFrom(real string) []*unit.Unit {
 	return slices.DeleteFunc(slices.Clone(r.Units), func(u *unit.Unit) bool { return !u.IsBuiltFrom(real) })
 }
 
-// builds has the readers that do more than gather files which nothing deploys.
+// builds returns the readers, without the leftovers.
 func (s *search) builds() []*unit.Unit {
 	return slices.DeleteFunc(slices.Clone(s.readers()), isLeftOver)
 }
 
+// isLeftOver reports whether a unit only gathers plain files that nothing deploys.
 func isLeftOver(u *unit.Unit) bool { return u.IsPlain() && (u.Undeployed || u.Unreached) }
 
-// kustomization is the real path of the one in the word's folder, or "".
+// kustomization returns the real path of the kustomization in the word's folder, or "".
 func (s *search) kustomization() string {
 	if path := load.KustomizationIn(s.Input.Files, filepath.Dir(s.File)); path != "" {
 		return s.Input.Files.RealPath(path)
@@ -76,16 +77,18 @@ func (s *search) kustomization() string {
 	return ""
 }
 
-// variables gives what sets the variable at the word.
-// A file that the kustomization beside it does not list yet has the variables that it will get then.
-func (s *search) variables() (locations []finding.Location) {
-	use, units := s.Use, s.related()
+// variableDefinitions returns the locations that set the variable at the word. If the kustomization beside the
+// word's file does not list the file yet, it returns the ones that will apply once it does.
+func (s *search) variableDefinitions() (locations []finding.Location) {
+	use := s.Use
+	units := s.related()
 	if len(s.builds()) == 0 && s.kustomization() != "" {
 		units = append(units, s.builtFrom(s.kustomization())...)
 		use.Beside = s.kustomization()
 	}
 	for _, u := range s.Units {
-		if slices.Contains(u.MayRead, s.File) { // it is built from another ref, and will get the file from a later one
+		// Such a unit is built from another git ref, and will read the file once that ref has it.
+		if slices.Contains(u.MayRead, s.File) {
 			units = append(units, u)
 		}
 	}
@@ -99,9 +102,9 @@ func (s *search) variables() (locations []finding.Location) {
 	return locations
 }
 
-// named gives what the word names.
-// Where no build has the word, as in a file that nothing deploys or that is half typed, it is taken as it is written.
-func (s *search) named() []finding.Location {
+// namedTargets returns the locations of the file or the object that the word names. If no build contains the word,
+// as in a file that nothing deploys or that is half typed, the word is taken as it is written.
+func (s *search) namedTargets() []finding.Location {
 	if target := kustomize.TargetOf(s.Input, s.source.Name, s.Steps, s.text); target != "" {
 		return s.locationsOf([]string{target})
 	}
@@ -112,11 +115,11 @@ func (s *search) named() []finding.Location {
 		return locations
 	}
 	written := *s
-	written.word = s.mended()
+	written.word = s.repaired()
 	return append(written.writtenPaths(), written.writtenReferences()...)
 }
 
-// related has the readers and the units below them, whose deployers the word's file may have a part in.
+// related returns the readers and their descendants, whose deployers may come in part from the word's file.
 func (s *search) related() []*unit.Unit {
 	isReader := map[*unit.Unit]bool{}
 	for _, u := range s.readers() {
@@ -130,7 +133,7 @@ func (s *search) related() []*unit.Unit {
 	})
 }
 
-// ranges gives those of some places that an editor can open, in order and without repeats.
+// ranges converts the locations that an editor can open to ranges, sorted and without repeats.
 func (s *search) ranges(locations []finding.Location) (ranges []finding.FileRange) {
 	for _, location := range locations {
 		if location = location.InWorkTree(); s.Input.CanOpen(location.File) {

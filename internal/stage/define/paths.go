@@ -9,7 +9,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
-// builtPaths follows a path of the deployers that were followed.
+// builtPaths returns the targets of the word, if it is a path in a deployer that the run has followed.
 func (s *search) builtPaths() []finding.Location {
 	var paths []unit.FileField
 	for _, u := range s.related() {
@@ -20,7 +20,7 @@ func (s *search) builtPaths() []finding.Location {
 	return s.follow(paths)
 }
 
-// writtenPaths follows a path of a deployer as its file has it.
+// writtenPaths returns the targets of the word, if it is a path in a deployer as written in the word's file.
 func (s *search) writtenPaths() []finding.Location {
 	own := s.asWritten()
 	var paths []unit.FileField
@@ -30,7 +30,7 @@ func (s *search) writtenPaths() []finding.Location {
 	return s.follow(paths)
 }
 
-// follow takes those of some paths that are written at the word.
+// follow returns the targets of the paths that are written at the word.
 func (s *search) follow(paths []unit.FileField) (locations []finding.Location) {
 	for _, path := range paths {
 		if s.ctx.Err() == nil && s.mayBeIn(path.Text) && s.isAt(path.Location()) {
@@ -40,7 +40,7 @@ func (s *search) follow(paths []unit.FileField) (locations []finding.Location) {
 	return locations
 }
 
-// locationsOf takes files and folders.
+// locationsOf returns a location for each file, and for the main file of each folder.
 func (s *search) locationsOf(targets []string) (locations []finding.Location) {
 	for _, target := range targets {
 		if file := load.MainFile(s.Input.Files, target); file != "" {

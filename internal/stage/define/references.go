@@ -17,7 +17,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// reference is one that the word has a part in.
+// reference is a reference between objects that contains the word.
 type reference struct {
 	reftable.Ref
 	referrer *manifest.Object
@@ -25,9 +25,9 @@ type reference struct {
 	part *yaml.Node
 }
 
-// builtReferences follows the references that the readers make of the word, each in its own cluster.
+// builtReferences resolves the references that the builds make out of the word, each in its own cluster.
 func (s *search) builtReferences() (_ []finding.Location, isFound bool) {
-	units := s.withTakers()
+	units := s.withReceivers()
 	var locations []finding.Location
 	for i, references := range parallel.Map(units, s.referencesIn) {
 		if len(references) > 0 {
@@ -38,48 +38,50 @@ func (s *search) builtReferences() (_ []finding.Location, isFound bool) {
 	return locations, isFound || len(locations) > 0
 }
 
-// withTakers has the readers, and the units that may take the word from one of the readers' objects as a value.
-func (s *search) withTakers() []*unit.Unit {
+// withReceivers returns the readers, and the units that may receive the word as a value from a reader's object.
+func (s *search) withReceivers() []*unit.Unit {
 	owners := unit.Owners(s.readers())
 	gives := func(o *manifest.Object) bool {
 		return o != nil && owners[o.Tree.Document.Source] != nil && s.mayBeInDocument(o.Tree.Document)
 	}
-	takers := slices.Clone(s.readers())
+	receivers := slices.Clone(s.readers())
 	for _, u := range s.related() {
-		if !slices.Contains(takers, u) && s.isInDeployerOf(u) {
-			takers = append(takers, u)
+		if !slices.Contains(receivers, u) && s.isInDeployerOf(u) {
+			receivers = append(receivers, u)
 		}
 	}
 	for _, u := range s.Units {
-		if slices.ContainsFunc(u.Secret.Holders, gives) && !slices.Contains(takers, u) {
-			takers = append(takers, u)
+		if slices.ContainsFunc(u.Secret.Holders, gives) && !slices.Contains(receivers, u) {
+			receivers = append(receivers, u)
 		}
 	}
-	return takers
+	return receivers
 }
 
-// isInDeployerOf reports whether the word is a value of a unit's deployer, or may be within one that has several lines.
+// isInDeployerOf reports whether the word is a value in a unit's deployer, or may be within a multi-line value there.
 func (s *search) isInDeployerOf(u *unit.Unit) (found bool) {
 	yamlnode.Walk(u.Deployer.Get("spec"), func(key string, n *yaml.Node) bool {
 		if !found && n.Value != "" && s.mayBeIn(n.Value) {
 			location := u.Parent.Locate(unit.FieldAt(u.Deployer, u.Deployer.Steps(n)))
-			found = s.isAt(location) || strings.Contains(n.Value, "\n") && s.Input.Files.RealPath(location.File) == s.File
+			isMultiLine := strings.Contains(n.Value, "\n")
+			found = s.isAt(location) || isMultiLine && s.Input.Files.RealPath(location.File) == s.File
 		}
-		return !found && !slices.Contains(controllersOwn, key)
+		return !found && !slices.Contains(controllerOnlyFields, key)
 	})
 	return found
 }
 
-// controllersOwn are large parts of a deployer that never reach its objects.
-var controllersOwn = []string{"syncPolicy", "ignoreDifferences", "healthChecks"}
+// controllerOnlyFields are the large fields of a deployer whose values never reach the deployed objects.
+var controllerOnlyFields = []string{"syncPolicy", "ignoreDifferences", "healthChecks"}
 
 func (s *search) clusterOf(u *unit.Unit) *unit.Cluster {
 	hasUnit := func(c *unit.Cluster) bool { return slices.Contains(c.Units, u) }
 	return s.Clusters[slices.IndexFunc(s.Clusters, hasUnit)]
 }
 
-// writtenReferences follows the reference that the word is in its own file. That leads to what is built with the file
-// or from its folder, or else into the clusters of those builds. Without a build it leads to what is written beside it.
+// writtenReferences resolves the word as a reference in its own file, as written. It looks for the target in the units
+// that are built from the file or from its folder, and then in the clusters of those units. If no unit is built from
+// the file, it also looks in the other files of the folder.
 func (s *search) writtenReferences() []finding.Location {
 	own := s.asWritten()
 	references := s.referencesIn(own)
@@ -111,12 +113,12 @@ func (s *search) writtenReferences() []finding.Location {
 	return among(s.siblings())
 }
 
-// asWritten makes a unit of the word's file.
+// asWritten returns a unit that consists of the word's file.
 func (s *search) asWritten() *unit.Unit {
 	return &unit.Unit{Built: unit.Built{Sources: []*yamltext.Source{s.source}}}
 }
 
-// siblings makes a unit of the other manifests in the word's folder.
+// siblings returns a unit that consists of the other manifests in the word's folder.
 func (s *search) siblings() *unit.Unit {
 	u := &unit.Unit{}
 	for _, f := range s.Input.Listed {
@@ -130,7 +132,7 @@ func (s *search) siblings() *unit.Unit {
 	return u
 }
 
-// referencesIn finds the references of a unit's objects that the word has a part in.
+// referencesIn finds the references of a unit's objects that contain the word.
 func (s *search) referencesIn(u *unit.Unit) (found []reference) {
 	documents := u.Documents()
 	for i, document := range documents.Documents {
@@ -171,7 +173,7 @@ func (s *search) resolve(cluster *unit.Cluster, references []reference) (locatio
 		for _, target := range s.nearest(s.Finder().Find(cluster, r.referrer, r.Ref)) {
 			if r.part == nil || target.IsMaker {
 				locations = append(locations, s.locationOfObject(target))
-			} else if n := partOf(target.Object, yamlnode.Text(r.part)); n != nil {
+			} else if n := keyOrPort(target.Object, yamlnode.Text(r.part)); n != nil {
 				locations = append(locations, target.Unit.LocateKey(target.Object, n))
 			}
 		}

@@ -15,7 +15,8 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// nearest chooses among plain files. They are all one unit, but their folders may be meant for different clusters.
+// nearest keeps the targets in plain files that share the deepest folder with the word's file.
+// Plain files are all one unit, but their folders may be meant for different clusters.
 func (s *search) nearest(targets []stage.Target) []stage.Target {
 	for folder := s.File; len(targets) > 1 && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		near := slices.DeleteFunc(slices.Clone(targets), func(t stage.Target) bool {
@@ -28,7 +29,7 @@ func (s *search) nearest(targets []stage.Target) []stage.Target {
 	return targets
 }
 
-// locationOfObject is the line of an object's name, or else the line at which it starts, such as a generator's entry.
+// locationOfObject returns the line of an object's name, or else where it starts, such as at a generator's entry.
 func (s *search) locationOfObject(t stage.Target) finding.Location {
 	// A source map leads from a name to whatever has changed it, which may be far from the object.
 	start := t.Unit.Locate(unit.FieldAt(t.Object, nil))
@@ -44,8 +45,8 @@ func (s *search) locationOfObject(t stage.Target) finding.Location {
 	return start
 }
 
-// inTemplate gives the text that writes a field, where a place has a value or only brings a pulled file in.
-// A pulled chart that merely includes another's templates says less than the place does.
+// inTemplate returns the template line that writes a field, where the location is only that of a value, or of the line
+// that brings in a pulled chart. It keeps the location if a pulled template merely includes another, which says less.
 func (s *search) inTemplate(location finding.Location) finding.Location {
 	if len(location.Templates) == 0 || location.Templates[0].Document == nil {
 		return location
@@ -58,8 +59,8 @@ func (s *search) inTemplate(location finding.Location) finding.Location {
 	return outermost
 }
 
-// partOf finds a key of a ConfigMap or a Secret, or a port of a Service by its name or number. It may give nil.
-func partOf(o *manifest.Object, name string) (found *yaml.Node) {
+// keyOrPort finds a key of a ConfigMap or a Secret, or a port of a Service by its name or number. It may return nil.
+func keyOrPort(o *manifest.Object, name string) (found *yaml.Node) {
 	for _, key := range []string{"port", "name"} {
 		yamlnode.Select(o.Node, []string{"spec", "ports", "*", key}, func(n *yaml.Node) {
 			if n.Value == name {

@@ -25,12 +25,13 @@ type word struct {
 	unit.Use
 	input  *load.Input
 	source *yamltext.Source
-	// text is the value that has the cursor, if one has. literals are the parts of it that no build fills in.
-	text     string
+	// text is the value at the cursor, if there is one.
+	text string
+	// literals are the parts of the text around its variables and template actions. No build changes them.
 	literals []string
 }
 
-// wordAt gives nil beyond the text or the boundary.
+// wordAt returns nil if the cursor is beyond the text, or its file is outside the boundary.
 func wordAt(input *load.Input, at assist.Cursor) *word {
 	real := input.Files.RealPath(at.File)
 	source, err := yamltext.NewFile(input.PathOf(real), real, at.Text)
@@ -54,17 +55,19 @@ func wordAt(input *load.Input, at assist.Cursor) *word {
 	if token == nil {
 		return w
 	}
-	w.Root, w.Steps = token.Root, token.Steps
+	w.Root = token.Root
+	w.Steps = token.Steps
 	if !token.IsKey && len(token.Steps) > 0 {
 		w.text = w.withoutAlias(token.Steps[len(token.Steps)-1].Node().Value)
-		w.literals = filledIn().Split(w.text, -1)
+		w.literals = templated().Split(w.text, -1)
 	}
 	return w
 }
 
-// mended is the word in a text that parses, if its document is half typed or a template.
-// What can be read of that document becomes one line of JSON, and the file's other documents stay on their lines.
-func (w *word) mended() *word {
+// repaired returns the word within a text that parses, if its document is half typed or a template. What can be read
+// of that document becomes one line of JSON. Unlike with cursor.Token's repair, the file's other documents stay on
+// their lines, since a definition may be found in them.
+func (w *word) repaired() *word {
 	if !w.Document.Parse().IsBroken() {
 		return w
 	}
@@ -74,29 +77,33 @@ func (w *word) mended() *word {
 			n.Tag = yamlnode.StringTag
 		}
 	})
-	text, start, body := w.source.Text, w.Document.Offset(), w.Document.Body()
+	start := w.Document.Offset()
+	body := w.Document.Body()
 	lineBreaks := bytes.Repeat([]byte("\n"), bytes.Count(body, []byte("\n")))
-	text = slices.Concat(text[:start], yamlnode.AppendJSON(nil, root), lineBreaks, text[start+len(body):])
+	before, after := w.source.Text[:start], w.source.Text[start+len(body):]
+	text := slices.Concat(before, yamlnode.AppendJSON(nil, root), lineBreaks, after)
 	source, err := yamltext.NewFile(w.source.Name, w.File, text)
 	if err != nil {
 		return w
 	}
-	mended := *w
-	mended.source, mended.Document = source, source.Spans()(start, start).Document
-	mended.Steps = yamlnode.PathOf(w.Steps).From(mended.Document.Parse().Root)
-	if len(mended.Steps) != len(w.Steps) {
+	repaired := *w
+	repaired.source = source
+	repaired.Document = source.Spans()(start, start).Document
+	repaired.Steps = yamlnode.PathOf(w.Steps).From(repaired.Document.Parse().Root)
+	if len(repaired.Steps) != len(w.Steps) {
 		return w
 	}
-	return &mended
+	return &repaired
 }
 
 var (
+	// anchoredWord matches an anchor with a one-word value, and captures both.
 	anchoredWord = lazy.Regexp(`&(\S+) +["']?((?:\$\{.*?\}|[^\s"',\]}])+)`)
-	// filledIn reaches from the first variable or action of a text to the last.
-	filledIn = lazy.Regexp(`(\$\{|\{\{|<<).*(\}|>>)`)
+	// templated matches from the first variable or template action of a text to the last.
+	templated = lazy.Regexp(`(\$\{|\{\{|<<).*(\}|>>)`)
 )
 
-// withoutAlias gives the word that an alias stands for, and any other text back.
+// withoutAlias returns the anchored word that an alias such as *name refers to. It returns any other text unchanged.
 func (w *word) withoutAlias(text string) string {
 	name, isAlias := strings.CutPrefix(text, "*")
 	if !isAlias {
@@ -112,10 +119,10 @@ func (w *word) withoutAlias(text string) string {
 
 func (w *word) isValue() bool { return w.text != "" }
 
-// mayBeVariable is true on a line with one of the signs that any builder's variables start with.
+// mayBeVariable reports whether the line has a character that opens a variable, in any builder's syntax.
 func (w *word) mayBeVariable() bool { return strings.ContainsAny(w.Line, "{<") }
 
-// maxShortWord is the length up to which a word is in many names by chance, as v1 is in hashes.
+// maxShortWord is the length up to which a word occurs in many names by chance, as v1 does in hashes.
 const maxShortWord = 3
 
 func isSeparator(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }
@@ -126,7 +133,7 @@ func (w *word) mayBeInDocument(built *yamltext.Document) bool {
 	return !slices.ContainsFunc(w.literals, lacks)
 }
 
-// mayBeIn reports whether a built text may have been made from the word. It spares most questions to a source map.
+// mayBeIn reports whether a built text may have been made from the word. It saves most look-ups in a source map.
 func (w *word) mayBeIn(built string) bool {
 	isFixed := len(w.literals) == 1
 	switch {
@@ -139,7 +146,7 @@ func (w *word) mayBeIn(built string) bool {
 	return !slices.ContainsFunc(w.literals, func(literal string) bool { return !strings.Contains(built, literal) })
 }
 
-// isAt reports whether the word has a part in the field with a place: as its value, as its key's, or as its template.
+// isAt reports whether the word contributes to the field at a location: as its value, its key or its template.
 func (w *word) isAt(location finding.Location) bool {
 	isInTemplate := func(span yamltext.Span) bool {
 		return span.Document != nil && w.has(span.Document.Source.Name, span)
@@ -148,7 +155,7 @@ func (w *word) isAt(location finding.Location) bool {
 		location.Key != nil && w.isAt(*location.Key) || location.Twin != nil && w.isAt(*location.Twin)
 }
 
-// has reports whether a span starts at the word's key or within the word. Either may have a quote before it.
+// has reports whether a span starts within the word or its key. Either may have a quote before it.
 func (w *word) has(file string, span yamltext.Span) bool {
 	step := w.Steps[len(w.Steps)-1]
 	startsIn := func(n *yaml.Node) bool {

@@ -10,7 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
-// onePerCause keeps the first of the faults that have one cause.
+// onePerCause keeps one fault of each group that has the same cause: the one of highest rank and fewest changes.
 func onePerCause(faults []fault) (kept []fault) {
 	slices.SortStableFunc(faults, func(a, b fault) int {
 		return cmp.Or(b.rank()-a.rank(), len(a.changes)-len(b.changes))
@@ -26,7 +26,7 @@ func onePerCause(faults []fault) (kept []fault) {
 // rank is highest for text that cannot be read, which is nearest to its cause. Then come errors and misplaced keys.
 func (f fault) rank() int {
 	switch {
-	case f.Rule() == finding.Syntax, f.gluesObjects():
+	case f.Rule() == finding.Syntax, f.lacksSeparator():
 		return 2
 	case f.Rule().Severity == finding.Error, f.Fault() == finding.OfKey:
 		return 1
@@ -34,7 +34,7 @@ func (f fault) rank() int {
 	return 0
 }
 
-// followsFrom reports whether another fault has the same cause.
+// followsFrom reports whether the fault has the same cause as first, which is already being reported.
 func (f fault) followsFrom(first fault) bool {
 	if f.Template == nil || len(first.changes) == 0 || !f.changesAllOf(first) {
 		return false
@@ -43,42 +43,44 @@ func (f fault) followsFrom(first fault) bool {
 	isSameMessage := f.Message() == first.Message()
 	switch {
 	case f.Rule() == finding.HelmRender || first.Rule() == finding.HelmRender:
-		// Values that get past a failure run into the next line that counts on the same thing.
+		// Values that get past one failure run into the next line that makes the same assumption.
 		return f.Rule() == first.Rule() && (isSameMessage || isSameTemplate && len(f.changes) > len(first.changes))
-	case f.isOfExample() && isSameMessage && reflect.DeepEqual(f.Setting, first.Setting):
+	case f.copiesExample() && isSameMessage && reflect.DeepEqual(f.Setting, first.Setting):
 		return true // several templates copy one example
 	case !isSameTemplate:
 		return false
-	case len(f.changes) > len(first.changes): // more values only move the place where the text breaks
+	case len(f.changes) > len(first.changes): // more values only move the position at which the text breaks
 		return f.Rule() == finding.Syntax && first.Rule() == finding.Syntax && !first.onlySwitches()
 	}
 	// A template that misplaces a value is broken in another way by each sample of it.
-	isMisplaced := first.isOfStructure() && !f.onlySwitches()
-	return f.Line == first.Line || isMisplaced || first.gluesObjects() || f.isLeftEmptyBy(first)
+	isMisplaced := first.isStructural() && !f.onlySwitches()
+	return f.Line == first.Line || isMisplaced || first.lacksSeparator() || f.isLeftEmptyBy(first)
 }
 
-// isOfExample reports whether the faulty field is a copy of a value that the chart itself suggests, key and all.
-func (f fault) isOfExample() bool {
+// copiesExample reports whether the faulty field is a copy of a value that the chart itself suggests, key and all.
+func (f fault) copiesExample() bool {
 	return f.IsCopied && f.Setting != nil && f.Setting.Origin == explore.FromChart && f.Rule() != finding.Syntax
 }
 
-// isLeftEmptyBy reports whether a field is null because its content stands beside it, as unknown fields.
+// isLeftEmptyBy reports whether a field is null because its content is indented beside it, as unknown fields.
 func (f fault) isLeftEmptyBy(other fault) bool {
 	isBeside := strings.HasPrefix(other.Field(), strings.TrimSuffix(f.Field(), f.key()))
 	return f.Rule().Name == "server/apply-dependent" && other.Fault() == finding.OfKey && isBeside
 }
 
-// gluesObjects reports whether two objects have lost the --- between them, which spoils many fields of both.
-func (f fault) gluesObjects() bool {
+// lacksSeparator reports whether two objects have lost the --- between them, which spoils many fields of both.
+func (f fault) lacksSeparator() bool {
 	return f.Rule() == finding.DuplicateKey && strings.Contains(f.Message(), `"apiVersion"`)
 }
 
+// changesAllOf reports whether the fault's variant changes every value that the other's does.
 func (f fault) changesAllOf(other fault) bool {
 	return !slices.ContainsFunc(other.changes, func(theirs change) bool {
 		return !slices.ContainsFunc(f.changes, func(own change) bool { return slices.Equal(own.Path, theirs.Path) })
 	})
 }
 
+// onlySwitches reports whether the fault's variant does nothing but turn switches on or off.
 func (f fault) onlySwitches() bool {
 	return !slices.ContainsFunc(f.changes, func(c change) bool { return c.Origin != explore.FromSwitch })
 }

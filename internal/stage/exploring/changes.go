@@ -15,26 +15,26 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// This file tells which faults come from a wrong request of the user's. That shows only in the smallest variant
-// that has the fault, where each change is needed for it.
+// This file recognises the faults that come from asking the chart for something wrong, and so are the user's.
+// That can be told only in the smallest variant that has the fault, where each change is needed to cause it.
 
-// change is a setting of a fault's smallest variant, so it has a part in the fault.
+// change is one setting of a fault's smallest variant, so it contributes to the fault.
 type change struct {
 	explore.Setting
-	// replaced is the value that the path has without it, or nil.
+	// replaced is the value that the path has without the change, or nil.
 	replaced *yaml.Node
 }
 
-// isUsersToMend reports whether one of the changes is an incomplete or a contradictory thing to ask of the chart.
-func (f fault) isUsersToMend() bool {
+// isUserError reports whether one of the changes asks the chart for something incomplete or contradictory.
+func (f fault) isUserError() bool {
 	return f.repeatsNumber() || slices.ContainsFunc(f.changes, func(c change) bool {
 		if f.Rule() == finding.HelmRender {
 			return f.refusesGuessedType(c)
 		}
-		if f.isOfStructure() {
+		if f.isStructural() {
 			return false
 		}
-		return f.lacksWhatIsTakenAway(c) || f.wasAskedFor(c) || f.needsOtherFields(c) ||
+		return f.missesRemovedValue(c) || f.wasAskedFor(c) || f.needsOtherFields(c) ||
 			f.isNotOffered(c) || f.lacksContent(c) || f.holdsMadeUpText(c)
 	})
 }
@@ -46,7 +46,8 @@ func (f fault) holdsMadeUpText(c change) bool {
 	return c.Origin == explore.MadeUp && slices.ContainsFunc(yamlnode.Texts(yamlnode.FromValue(c.Value)), isWithin)
 }
 
-// lacksContent reports whether a new entry leaves a whole part of its object's spec null, as a rule without its groups does.
+// lacksContent reports whether a new entry leaves a whole field of its object's spec null,
+// as a Prometheus rule without its groups does.
 func (f fault) lacksContent(c change) bool {
 	isPartOfSpec := f.Field() == "spec."+f.key()
 	return f.Rule().Name == "server/apply-dependent" && isPartOfSpec && yamlnode.IsEmpty(c.replaced) && !c.isChoice()
@@ -55,13 +56,13 @@ func (f fault) lacksContent(c change) bool {
 // isNotOffered reports whether a reference is broken by a key that the chart neither declares nor describes.
 // A helper that several components share reads many such keys.
 func (f fault) isNotOffered(c change) bool {
-	return f.isOfReference() && c.replaced == nil && c.Origin != explore.FromChart
+	return f.isBrokenReference() && c.replaced == nil && c.Origin != explore.FromChart
 }
 
 // repeatsNumber reports whether a duplicate may come from two tried values with the same number, such as a port.
-// Those are two changes, or two items or entries of one.
+// The two values may be separate changes, or two items or entries of one change.
 func (f fault) repeatsNumber() bool {
-	if f.isOfStructure() || !f.says(field.ErrorTypeDuplicate) && !strings.Contains(f.Message(), " twice") {
+	if f.isStructural() || !f.hasErrorType(field.ErrorTypeDuplicate) && !strings.Contains(f.Message(), " twice") {
 		return false
 	}
 	var members []*yaml.Node
@@ -85,10 +86,10 @@ func (f fault) repeatsNumber() bool {
 	return isRepeated
 }
 
-// number also matches an address with a port.
+// number matches a number, or an address with a port.
 var number = lazy.Regexp(`^([\d.]*:)?\d+$`)
 
-func (f fault) isOfReference() bool { return strings.HasPrefix(f.Rule().Name, "ref/") }
+func (f fault) isBrokenReference() bool { return strings.HasPrefix(f.Rule().Name, "ref/") }
 
 // typeRefusal matches what package template says of a value whose type does not fit.
 var typeRefusal = lazy.Regexp(`wrong type for value|iterate over|incompatible types|in type (string|float|bool)`)
@@ -99,19 +100,19 @@ func (f fault) refusesGuessedType(c change) bool {
 	return c.Origin == explore.MadeUp && yamlnode.IsNull(c.replaced) && typeRefusal().MatchString(f.Message())
 }
 
-// lacksWhatIsTakenAway reports whether something is missing since it was turned off, emptied, or in a
-// list that is replaced. Such a change says that the user brings it, or does without. A volume that a
-// switch leaves mounted is a fault all the same.
-func (f fault) lacksWhatIsTakenAway(c change) bool {
+// missesRemovedValue reports whether something is missing because the change turned it off, emptied it, or replaced
+// the list that it was in. Such a change means that the user provides it, or does without. But a volume that a
+// switch leaves mounted is still the chart's fault.
+func (f fault) missesRemovedValue(c change) bool {
 	if c.Origin == explore.FromSwitch {
-		return c.Value == false && f.isOfReference()
+		return c.Value == false && f.isBrokenReference()
 	}
 	replacesItems := yamlnode.IsList(c.replaced) && !yamlnode.IsEmpty(c.replaced)
 	if replacesItems && f.Rule().Name == "server/apply-dependent" { // a key is left bare where the default items were
 		return yamlnode.IsEmpty(yamlnode.FromValue(c.Value))
 	}
 	isEmptied := c.Value == nil || c.Value == ""
-	return (replacesItems || isEmptied) && (f.isOfReference() || f.says(field.ErrorTypeNotFound))
+	return (replacesItems || isEmptied) && (f.isBrokenReference() || f.hasErrorType(field.ErrorTypeNotFound))
 }
 
 // wasAskedFor reports whether a finding objects to the very field that a change is named after, such as
@@ -124,7 +125,7 @@ func (f fault) wasAskedFor(c change) bool {
 	case int64: // only its type is new
 		return false
 	case string:
-		isUnsupported := f.key() == key && f.says(field.ErrorTypeNotSupported)
+		isUnsupported := f.key() == key && f.hasErrorType(field.ErrorTypeNotSupported)
 		return f.namesField(key) || isUnsupported || value != "" && strings.EqualFold(value, f.key())
 	case map[string]any:
 		return slices.ContainsFunc(slices.Collect(maps.Keys(value)), f.namesField)
@@ -132,21 +133,21 @@ func (f fault) wasAskedFor(c change) bool {
 	return f.namesField(key)
 }
 
-// namesField reports whether the message has a key as a word. Most keys of one word, such as port, are there by chance.
-// The faulty field's own name, with which the server starts, does not count.
+// namesField reports whether the message contains a key as a word. Lower-case keys such as port do not count, since
+// they are mostly there by chance. Nor does the faulty field's own name, with which the server's message starts.
 func (f fault) namesField(key string) bool {
 	message := strings.TrimPrefix(f.Message(), f.key()+":")
 	words := strings.FieldsFunc(message, func(r rune) bool { return !unicode.IsLetter(r) })
 	return (key != strings.ToLower(key) || key == "namespace") && slices.Contains(words, key)
 }
 
-// needsOtherFields reports whether the server requires or forbids a field beside some that the change has brought.
-// An item's name is the template's to write, as that of its own port is when the user adds a second.
+// needsOtherFields reports whether the server requires or forbids a field because of others that the change has added.
+// A list item's name is the exception. The template must write it, as for its own port when the user adds a second.
 func (f fault) needsOtherFields(c change) bool {
 	if strings.HasSuffix(f.Field(), "].name") && !f.FromValues {
 		return false
 	}
-	isRelation := f.says(field.ErrorTypeRequired) || f.says(field.ErrorTypeForbidden)
+	isRelation := f.hasErrorType(field.ErrorTypeRequired) || f.hasErrorType(field.ErrorTypeForbidden)
 	return f.Rule().Name == "server/invalid" && isRelation && !c.isChoice()
 }
 
@@ -157,4 +158,7 @@ func (c change) isChoice() bool {
 	return isAlternative || c.Origin == explore.FromSwitch || c.Origin == explore.FromSet
 }
 
-func (f fault) says(kind field.ErrorType) bool { return strings.Contains(f.Message(), kind.String()) }
+// hasErrorType reports whether the message is one of the API server's errors of a type.
+func (f fault) hasErrorType(kind field.ErrorType) bool {
+	return strings.Contains(f.Message(), kind.String())
+}

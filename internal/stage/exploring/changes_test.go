@@ -42,14 +42,16 @@ func TestWhoseFaultItIs(t *testing.T) {
 		both      = "spec: Invalid value: minAvailable and maxUnavailable cannot be both set"
 		wrongType = "wrong type for value; expected string; got map[string]any"
 	)
-	items, entries := []any{"a"}, map[string]any{"a": "b"}
+	items := []any{"a"}
+	entries := map[string]any{"a": "b"}
 	ports := func(a, b string) []any { return []any{map[string]any{"port": a}, map[string]any{"port": b}} }
 	for name, test := range map[string]struct {
 		fault
 		isUsers bool
 	}{
 		"a made-up word is no PromQL": {
-			faultIn("sum by (shop-labels) (up)", changeOf("labels", []any{}, []any{"shop-labels"}, explore.MadeUp)), true,
+			faultIn("sum by (shop-labels) (up)", changeOf("labels", []any{}, []any{"shop-labels"}, explore.MadeUp)),
+			true,
 		},
 		"a made-up word turns on a broken expression": {
 			faultIn("sum(up", changeOf("labels", []any{}, []any{"shop-labels"}, explore.MadeUp)), false,
@@ -65,7 +67,8 @@ func TestWhoseFaultItIs(t *testing.T) {
 				changeOf("parentRefs", items, []any{}, explore.MadeUp)), true,
 		},
 		"a new item has no content": {
-			faultOf(null, "spec.groups", "groups: Forbidden", changeOf("rules", []any{}, items, explore.FromChart)), true,
+			faultOf(null, "spec.groups", "groups: Forbidden", changeOf("rules", []any{}, items, explore.FromChart)),
+			true,
 		},
 		"a new item lacks an optional key": {
 			faultOf(null, "spec.groups[0].limit", "limit: Forbidden",
@@ -130,8 +133,8 @@ func TestWhoseFaultItIs(t *testing.T) {
 				changeOf("name", map[string]any{}, entries, explore.MadeUp)), false,
 		},
 	} {
-		if got := test.isUsersToMend(); got != test.isUsers {
-			t.Errorf("%s: the user's to mend is %t, want %t", name, got, test.isUsers)
+		if got := test.isUserError(); got != test.isUsers {
+			t.Errorf("%s: isUserError is %t, want %t", name, got, test.isUsers)
 		}
 	}
 }
@@ -155,7 +158,8 @@ func TestOnePerCause(t *testing.T) {
 	example := changeOf("context", nil, map[string]any{"add": "x"}, explore.FromChart)
 	copyAt := func(template *templates.File, line string) fault {
 		f := at(template, line, invalid, example)
-		f.IsCopied, f.Setting = true, &example.Setting
+		f.IsCopied = true
+		f.Setting = &example.Setting
 		return f
 	}
 	for name, test := range map[string]struct {

@@ -14,49 +14,50 @@ import (
 	"github.com/slipway-krm/slipway/internal/stage"
 )
 
-// chart is one that is being explored.
+// chart is a chart that is being explored.
 type chart struct {
 	helm.OwnChart
 	ctx   context.Context
 	judge stage.UnitJudge
 	tried func()
-	// hasUnit says that the run judges the chart on its own too. It does not if a cluster deploys the chart.
+	// hasUnit is set if the run also judges the chart on its own. It does not if a cluster deploys the chart.
 	hasUnit bool
 
-	// usual has the findings that the chart has with nothing changed, and usualNames their faults.
-	usual      map[wording]bool
-	usualNames map[string]bool
-	usualKinds []string
+	// These hold what the chart has with nothing changed: its findings, their faults' names, and its unchecked kinds.
+	defaultFindings  map[wording]bool
+	defaultFaults    map[string]bool
+	defaultUnchecked []string
 
-	// mutex guards what the tries have seen besides faults.
+	// mutex guards the fields below, which all trials add to.
 	mutex sync.Mutex
-	// hasRendered says that some variant has given text that Helm can read.
+	// hasRendered is set once any variant has rendered to text that Helm can read.
 	hasRendered bool
-	// uncheckedKinds have no schema, and are not among the usual ones.
+	// uncheckedKinds are the kinds without a schema that only variants have.
 	uncheckedKinds []string
 }
 
-// found is what came of one chart.
-type found struct {
+// chartResult is the result of exploring one chart.
+type chartResult struct {
 	faults  []fault
 	summary finding.Exploration
 }
 
-func (c *chart) search() (found, error) {
+// search explores the chart, and returns one fault for each cause.
+func (c *chart) search() (chartResult, error) {
 	searched, ok := c.Explorable()
 	if !ok {
-		return found{summary: finding.Exploration{Unexplored: []string{c.Path()}}}, nil
+		return chartResult{summary: finding.Exploration{Unexplored: []string{c.Path()}}}, nil
 	}
-	onDefaults := c.learnUsual()
+	onDefaults := c.learnDefaults()
 	result, err := explore.Search(c.ctx, searched, c.try)
 	if err != nil {
-		return found{}, err
+		return chartResult{}, err
 	}
 	var faults []fault
-	if !c.hasUnit { // nobody else reports them
-		faults = slices.DeleteFunc(onDefaults, func(f fault) bool { return !f.isTheCharts() })
+	if !c.hasUnit { // no other stage reports them
+		faults = slices.DeleteFunc(onDefaults, func(f fault) bool { return !f.blamesChart() })
 	}
-	// The search holds on to no rendering, so each that is reported is made again.
+	// The search keeps no rendering, so each variant that is reported is rendered again.
 	variantOf := func(f explore.Fault) string { return fmt.Sprintf("%#v", f.Variant) }
 	for _, alike := range group.By(result.Faults, variantOf) {
 		shown := c.faultsOf(c.run(alike[0].Variant))
@@ -70,7 +71,8 @@ func (c *chart) search() (found, error) {
 	for i, f := range faults {
 		faults[i] = f.explained(result.Demanded)
 	}
-	return found{onePerCause(slices.DeleteFunc(faults, fault.isUsersToMend)), c.summaryOf(result)}, c.ctx.Err()
+	faults = onePerCause(slices.DeleteFunc(faults, fault.isUserError))
+	return chartResult{faults, c.summaryOf(result)}, c.ctx.Err()
 }
 
 func (c *chart) summaryOf(result explore.Result) finding.Exploration {
@@ -90,7 +92,7 @@ func (c *chart) summaryOf(result explore.Result) finding.Exploration {
 	return summary
 }
 
-// repeat gives those of some faults that the chart has under the same variants. Their lines may have moved.
+// repeat returns the earlier faults that the chart still has under the same variants. Their lines may have moved.
 func (c *chart) repeat(faults []fault) (repeated []fault) {
 	for _, earlier := range faults {
 		t := c.run(earlier.trial.Changes)
@@ -100,7 +102,8 @@ func (c *chart) repeat(faults []fault) (repeated []fault) {
 		}
 		isSame := func(f finding.Finding) bool { return wordingOf(f) == wordingOf(earlier.Finding) }
 		if i := slices.IndexFunc(findings, isSame); i >= 0 {
-			earlier.trial, earlier.Finding = t, findings[i]
+			earlier.trial = t
+			earlier.Finding = findings[i]
 			repeated = append(repeated, earlier)
 		}
 	}
@@ -110,9 +113,9 @@ func (c *chart) repeat(faults []fault) (repeated []fault) {
 // trial is a variant that has been rendered and judged.
 type trial struct {
 	*helm.Variant
-	// findings are those of the build and of the objects, but not that of a template which has failed.
+	// findings holds the findings of the build and of the objects, but not the failure of a template.
 	findings []finding.Finding
-	// uncheckedKinds are those of its objects that have no schema.
+	// uncheckedKinds are the kinds of its objects that have no schema.
 	uncheckedKinds []string
 }
 
@@ -129,50 +132,54 @@ func (c *chart) run(changes explore.Variant) *trial {
 		}
 	}
 	t.findings = slices.DeleteFunc(t.findings, isNeverAFault)
-	if slices.ContainsFunc(t.findings, isOfSyntax) { // Helm then prints nothing, so it would show no other fault
-		t.findings = slices.DeleteFunc(t.findings, func(f finding.Finding) bool { return !isOfSyntax(f) })
+	if slices.ContainsFunc(t.findings, isSyntaxError) { // Helm then prints nothing, so it would show no other fault
+		t.findings = slices.DeleteFunc(t.findings, func(f finding.Finding) bool { return !isSyntaxError(f) })
 	}
 	slices.SortStableFunc(t.findings, inOrderOfText)
 	t.findings = append(t.findings, t.Unit.Findings...)
 	return t
 }
 
-func isOfSyntax(f finding.Finding) bool { return f.Rule() == finding.Syntax }
+func isSyntaxError(f finding.Finding) bool { return f.Rule() == finding.Syntax }
 
-// learnUsual notes and gives the faults that the chart has with nothing changed.
-func (c *chart) learnUsual() []fault {
+// learnDefaults records and returns the faults that the chart has with nothing changed.
+func (c *chart) learnDefaults() []fault {
 	unchanged := c.run(explore.Variant{})
-	faults := c.unusualIn(unchanged)
-	c.usual, c.usualNames = map[wording]bool{}, map[string]bool{}
+	faults := c.newFaultsIn(unchanged)
+	c.defaultFindings = map[wording]bool{}
+	c.defaultFaults = map[string]bool{}
 	for _, f := range faults {
-		c.usual[wordingOf(f.Finding)] = true
-		c.usualNames[f.name()] = true
+		c.defaultFindings[wordingOf(f.Finding)] = true
+		c.defaultFaults[f.name()] = true
 	}
-	c.usualKinds = unchanged.uncheckedKinds
+	c.defaultUnchecked = unchanged.uncheckedKinds
 	return faults
 }
 
-// unusualIn gives the faults of a trial that the chart does not have with nothing changed.
-func (c *chart) unusualIn(t *trial) (faults []fault) {
+// newFaultsIn returns the faults of a trial that the chart does not have with nothing changed.
+func (c *chart) newFaultsIn(t *trial) (faults []fault) {
 	if blame, hasFailed := t.BlameFailure(); hasFailed {
-		faults = append(faults, fault{Finding: unexplained, Blame: blame, trial: t})
+		faults = append(faults, fault{Finding: renderFailure, Blame: blame, trial: t})
 	}
 	for _, f := range t.findings {
-		if !c.usual[wordingOf(f)] {
+		if !c.defaultFindings[wordingOf(f)] {
 			faults = append(faults, fault{Finding: f, Blame: t.Blame(f), trial: t})
 		}
 	}
 	return faults
 }
 
+// faultsOf returns the faults of a trial that are new, and for which the chart may be to blame.
 func (c *chart) faultsOf(t *trial) []fault {
-	return slices.DeleteFunc(c.unusualIn(t), func(f fault) bool { return c.usualNames[f.name()] || !f.isTheCharts() })
+	isNoise := func(f fault) bool { return c.defaultFaults[f.name()] || !f.blamesChart() }
+	return slices.DeleteFunc(c.newFaultsIn(t), isNoise)
 }
 
+// try renders and judges one variant for the search.
 func (c *chart) try(changes explore.Variant) explore.Outcome {
 	defer c.tried()
 	t := c.run(changes)
-	c.note(t)
+	c.record(t)
 	outcome := t.Outcome
 	for _, f := range c.faultsOf(t) {
 		for _, name := range f.names() {
@@ -184,15 +191,15 @@ func (c *chart) try(changes explore.Variant) explore.Outcome {
 	return outcome
 }
 
-// note keeps what the summary needs of a trial.
-func (c *chart) note(t *trial) {
+// record records what the summary needs to know about a trial.
+func (c *chart) record(t *trial) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if t.Unit.Missing != unit.TheBuild && !slices.ContainsFunc(t.findings, isOfSyntax) {
+	if t.Unit.Missing != unit.TheBuild && !slices.ContainsFunc(t.findings, isSyntaxError) {
 		c.hasRendered = true
 	}
 	for _, kind := range t.uncheckedKinds {
-		if !slices.Contains(c.usualKinds, kind) && !slices.Contains(c.uncheckedKinds, kind) {
+		if !slices.Contains(c.defaultUnchecked, kind) && !slices.Contains(c.uncheckedKinds, kind) {
 			c.uncheckedKinds = append(c.uncheckedKinds, kind)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/slipway-krm/slipway/internal/build/helm"
 	"github.com/slipway-krm/slipway/internal/build/helm/explore"
@@ -13,20 +12,20 @@ import (
 	"github.com/slipway-krm/slipway/internal/stage"
 )
 
-// fault is a finding of a trial, with where it comes from.
+// fault is a finding of a trial, with the template and the value that it comes from.
 type fault struct {
 	finding.Finding
 	helm.Blame
 	trial *trial
-	// changes are those of the trial that the chart does not demand anyway. The method explained sets them.
+	// changes are the trial's settings, without those that the chart demands anyway. The method explained sets them.
 	changes []change
 }
 
-// unexplained stands for the failure of a template, until that is known to be reported.
-var unexplained = finding.New(finding.HelmRender, "the chart does not render")
+// renderFailure is a stub for a template's failure. The real message is worked out only if the failure is reported.
+var renderFailure = finding.New(finding.HelmRender, "the chart does not render")
 
-// explained adds the changes, a failure's message and the help, which most tries do not need.
-// It takes the values that the chart demands.
+// explained adds the changes, a failure's message and the help, which most trials do not need.
+// demanded holds the values without which the chart does not render at all.
 func (f fault) explained(demanded explore.Variant) fault {
 	for _, s := range f.trial.Changes.Settings {
 		if !slices.ContainsFunc(demanded.Settings, func(d explore.Setting) bool { return reflect.DeepEqual(d, s) }) {
@@ -36,16 +35,16 @@ func (f fault) explained(demanded explore.Variant) fault {
 	if f.trial.Outcome.Failure != nil {
 		f.Finding = f.trial.FindingOfFailure()
 	}
-	if f.isOfExample() && f.Help() == "" {
+	if f.copiesExample() && f.Help() == "" {
 		f.Finding = f.WithHelp("the value is from the chart's own examples; correct it there, or this line")
 	}
 	return f
 }
 
-// names are those by which the search knows the fault, and it keeps one variant for each.
-// A broken reference has a second, so that a variant which only turns its target off cannot hide one that misnames it.
+// names returns the names by which the search knows the fault. The search keeps one variant for each name. A broken
+// reference gets a second name, so that a variant which only turns its target off cannot hide one that misnames it.
 func (f fault) names() []string {
-	if f.isOfReference() && !f.explained(explore.Variant{}).isUsersToMend() {
+	if f.isBrokenReference() && !f.explained(explore.Variant{}).isUserError() {
 		return []string{f.name(), f.name() + " with its target on"}
 	}
 	return []string{f.name()}
@@ -59,8 +58,8 @@ func (f fault) name() string {
 	return fmt.Sprint(f.Rule().Name, " ", f.Line)
 }
 
-// key is the last of the faulty field's path.
-func (f fault) key() string { return f.Field()[strings.LastIndexAny(f.Field(), ".]")+1:] }
+// key returns the last element of the faulty field's path.
+func (f fault) key() string { return stage.FieldKey(f.Finding) }
 
 func (f fault) toSettle() stage.Explored {
 	return stage.Explored{Finding: f.Finding, Unit: f.trial.Unit, Variant: f.trial.Describe()}
@@ -83,7 +82,7 @@ func wordingOf(f finding.Finding) wording {
 	return w
 }
 
-// inOrderOfText is a total order, since the server's checks walk maps and report in no fixed one.
+// inOrderOfText is a total order, since the server's checks walk maps and so report in no fixed order.
 func inOrderOfText(a, b finding.Finding) int {
 	return cmp.Or(
 		cmp.Compare(a.Location().Span.Line, b.Location().Span.Line),

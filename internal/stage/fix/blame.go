@@ -8,22 +8,22 @@ import (
 	"github.com/slipway-krm/slipway/internal/stage/settle"
 )
 
-// verdict is what one run says of an offer.
-type verdict int
+// decision is what one run shows about an offer.
+type decision int
 
 const (
-	undecided verdict = iota
+	undecided decision = iota
 	dropped
-	// postponed is tried again once the others have been decided.
+	// A postponed offer is tried again once the others have been decided.
 	postponed
 )
 
-type verdicts map[*offer]verdict
+type decisions map[*offer]decision
 
 // scope is a part of the input. What a fix causes is most likely found in the narrowest scope around it.
 type scope struct {
 	width width
-	// name is that of a unit or a file.
+	// name is the name of a unit or a file.
 	name   string
 	object finding.Resource
 	field  string
@@ -39,19 +39,19 @@ const (
 	everything
 )
 
-// harm is a finding that the first run did not have, or a side effect.
-type harm struct {
-	at position
-	// around has the scopes that hold it, from the narrowest.
+// regression is damage that some offer has caused: a finding that the first run did not have, or a side effect.
+type regression struct {
+	key findingKey
+	// around lists the scopes that contain it, narrowest first.
 	around []scope
 }
 
-func (e sideEffect) harm() harm {
-	at := position{unit: e.unit, file: e.file, detail: e.object.String() + " " + e.field}
-	return harm{at, scopesOf(e.unit, e.file, &e.object, withParents(e.field))}
+func (e sideEffect) regression() regression {
+	key := findingKey{unit: e.unit, file: e.file, detail: e.object.String() + " " + e.field}
+	return regression{key, scopesOf(e.unit, e.file, &e.object, withParents(e.field))}
 }
 
-// scopesAround lists the scopes that hold some fields of a finding's object, from the narrowest.
+// scopesAround lists the scopes that contain some fields of a finding's object, narrowest first.
 func scopesAround(o settle.Occurrence, fields ...string) []scope {
 	return scopesOf(unitOf(o), o.Location.File, o.Subject().Resource, fields)
 }
@@ -65,10 +65,14 @@ func scopesOf(unit, file string, resource *finding.Resource, fields []string) (s
 		}
 		scopes = append(scopes, scope{width: oneObject, name: unit, object: object})
 	}
-	return append(scopes, scope{width: oneFile, name: file}, scope{width: oneUnit, name: unit}, scope{width: everything})
+	return append(scopes,
+		scope{width: oneFile, name: file},
+		scope{width: oneUnit, name: unit},
+		scope{width: everything},
+	)
 }
 
-// withParents lists a field's path, and that of each field above it.
+// withParents lists a field's path, and the path of each field above it.
 func withParents(field string) []string {
 	paths := []string{field}
 	for field != "" {
@@ -78,52 +82,55 @@ func withParents(field string) []string {
 	return paths
 }
 
-// suspicions are what the runs so far have shown of which offer causes which harm.
+// suspicions record what the runs so far have shown about which offer causes which regression.
 type suspicions struct {
-	// blamed has the offer that was dropped on suspicion for each harm of the latest run.
-	blamed map[position]*offer
-	// cleared has the offers without which each harm stayed.
-	cleared map[position][]*offer
+	// blamed maps each regression of the latest run to the offer that was dropped as its likely cause.
+	blamed map[findingKey]*offer
+	// cleared maps a regression to the offers that did not cause it, since it stayed when they were dropped.
+	cleared map[findingKey][]*offer
 }
 
-// clear lists the offers that were dropped for a harm which is still there.
-func (s *suspicions) clear(harms []harm) (offers []*offer) {
+// wronglyBlamed returns the offers that were dropped for a regression which is still there, and clears them of it.
+func (s *suspicions) wronglyBlamed(regressions []regression) (offers []*offer) {
 	isListed := map[*offer]bool{}
-	for _, h := range harms {
-		o := s.blamed[h.at]
+	for _, r := range regressions {
+		o := s.blamed[r.key]
 		if o == nil {
 			continue
 		}
-		s.cleared[h.at] = append(s.cleared[h.at], o)
+		s.cleared[r.key] = append(s.cleared[r.key], o)
 		if !isListed[o] {
-			offers, isListed[o] = append(offers, o), true
+			offers = append(offers, o)
+			isListed[o] = true
 		}
 	}
 	return offers
 }
 
-// blame suspects the nearest offers of each harm. A lone suspect is dropped. Of several, half are postponed.
-func (s *suspicions) blame(v verdicts, harms []harm, trying []*offer, patient bool) {
-	s.blamed = map[position]*offer{}
-	if len(harms) == 0 {
+// blame suspects the offers that are nearest to each regression. A single suspect is dropped.
+// Of several suspects, half are postponed if patient is set, and all are dropped if not.
+func (s *suspicions) blame(d decisions, regressions []regression, trying []*offer, bisect bool) {
+	s.blamed = map[findingKey]*offer{}
+	if len(regressions) == 0 {
 		return
 	}
 	within := offersByScope(trying)
 	var suspected []suspects
 	seen := map[scope]bool{}
-	for _, h := range harms {
-		nearest := s.nearest(h, within)
-		// An offer that does harm by itself stays dropped, even if another does the same.
+	for _, r := range regressions {
+		nearest := s.nearest(r, within)
+		// An offer that causes a regression when tried alone stays dropped, even if another causes the same.
 		if len(nearest.offers) == 1 && len(trying) > 1 {
-			s.blamed[h.at] = nearest.offers[0]
+			s.blamed[r.key] = nearest.offers[0]
 		}
 		if !seen[nearest.scope] {
-			suspected, seen[nearest.scope] = append(suspected, nearest), true
+			suspected = append(suspected, nearest)
+			seen[nearest.scope] = true
 		}
 	}
 	slices.SortStableFunc(suspected, func(a, b suspects) int { return int(a.width - b.width) })
 	for _, each := range suspected {
-		v.suspect(each.offers, patient)
+		d.suspect(each.offers, bisect)
 	}
 }
 
@@ -133,10 +140,11 @@ type suspects struct {
 	offers []*offer
 }
 
-// nearest passes over the offers that were cleared of the harm, unless all were.
-func (s *suspicions) nearest(h harm, within map[scope][]*offer) suspects {
-	cleared := s.cleared[h.at]
-	for _, around := range h.around {
+// nearest returns the offers in the narrowest scope around a regression that has any.
+// It skips the offers that were cleared of that regression, unless all were.
+func (s *suspicions) nearest(r regression, within map[scope][]*offer) suspects {
+	cleared := s.cleared[r.key]
+	for _, around := range r.around {
 		offers := within[around]
 		if cleared != nil {
 			offers = slices.DeleteFunc(slices.Clone(offers), func(o *offer) bool { return slices.Contains(cleared, o) })
@@ -163,16 +171,18 @@ func offersByScope(offers []*offer) map[scope][]*offer {
 	return within
 }
 
-func (v verdicts) suspect(offers []*offer, patient bool) {
-	// One that is already taken out may be the cause, and the next run will show that.
-	if patient && slices.ContainsFunc(offers, func(o *offer) bool { return v[o] != undecided }) {
+// suspect drops or postpones some of the offers that may have caused one regression.
+func (d decisions) suspect(offers []*offer, bisect bool) {
+	// An offer that is already taken out may be the cause, and the next run will show that.
+	if bisect && slices.ContainsFunc(offers, func(o *offer) bool { return d[o] != undecided }) {
 		return
 	}
 	outcome := dropped
-	if patient && len(offers) > 1 {
-		offers, outcome = offers[len(offers)/2:], postponed
+	if bisect && len(offers) > 1 {
+		offers = offers[len(offers)/2:]
+		outcome = postponed
 	}
 	for _, o := range offers {
-		v[o] = outcome
+		d[o] = outcome
 	}
 }

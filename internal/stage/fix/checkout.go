@@ -5,14 +5,15 @@ import (
 	"github.com/slipway-krm/slipway/internal/stage/rewrite"
 )
 
-// checkout compares the units of the whole checkout, since an overlay that the user did not name may read a fixed file too.
+// checkout compares the units of the whole checkout with and without fixes,
+// since an overlay that the user did not name may read a fixed file too.
 type checkout struct {
 	workspace Workspace
-	// files are those that any offer edits.
+	// files lists the files that any offer edits.
 	files []string
-	// whole says that the units which do not read them are built too, since a fix has been seen to reach those.
+	// whole is set once a fix has been seen to affect units that read none of the files. Then all units are built.
 	whole bool
-	// before has the units without any fix, once isBuilt is set.
+	// before holds the units without any fix, once isBuilt is set.
 	before  []*unit.Unit
 	isBuilt bool
 }
@@ -37,8 +38,9 @@ func (c *checkout) sideEffects(changed []rewrite.File, offers []*offer) (_ []sid
 		return nil, err
 	}
 	compared := compare(c.before, after, offers)
-	if compared.changesGiver && !c.whole {
-		c.whole, c.isBuilt = true, false
+	if compared.changesUnitInput && !c.whole {
+		c.whole = true
+		c.isBuilt = false
 		return c.sideEffects(changed, offers)
 	}
 	return compared.sideEffects, nil

@@ -9,18 +9,19 @@ import (
 )
 
 // corrections are what some offers are meant to change in built objects. They name neither an
-// object nor an item of a list, since another overlay may give those other names and places.
+// object nor an item of a list, since another overlay may rename the objects and reorder the items.
 type corrections struct {
 	newNames  map[fieldOfKind]string
 	newValues map[newValue]bool
-	// retypedFields gain or lose quotes.
-	retypedFields map[fieldOfKind]bool
-	// newWords and retypedWords have the same by the typed word alone, for an object that only hands it on.
-	newWords     map[string]string
-	retypedWords map[string]bool
+	// requotedFields gain or lose quotes.
+	requotedFields map[fieldOfKind]bool
+	// newWords and requotedWords hold the same changes by the written word alone, whatever its field.
+	// They apply to an object that only passes the word on, such as a HelmRelease.
+	newWords      map[string]string
+	requotedWords map[string]bool
 }
 
-// fieldOfKind has anyIndex for each index in its path.
+// fieldOfKind is a field in any object of a kind. Its path has anyIndex in place of each index.
 type fieldOfKind struct{ kind, path string }
 
 // newValue is a word that gains or loses its quotes, or a new apiVersion.
@@ -35,11 +36,11 @@ var index = lazy.Regexp(`\[\d+\]`)
 
 func correctionsOf(offers []*offer) corrections {
 	c := corrections{
-		newNames:      map[fieldOfKind]string{},
-		newValues:     map[newValue]bool{},
-		retypedFields: map[fieldOfKind]bool{},
-		newWords:      map[string]string{},
-		retypedWords:  map[string]bool{},
+		newNames:       map[fieldOfKind]string{},
+		newValues:      map[newValue]bool{},
+		requotedFields: map[fieldOfKind]bool{},
+		newWords:       map[string]string{},
+		requotedWords:  map[string]bool{},
 	}
 	for _, o := range offers {
 		for _, each := range o.withNested() {
@@ -57,27 +58,28 @@ func (c corrections) add(o *offer) {
 		}
 		switch o.fix.Kind {
 		case finding.Rename:
-			c.newNames[at], c.newWords[o.fix.Old] = o.fix.New, o.fix.New
+			c.newNames[at] = o.fix.New
+			c.newWords[o.fix.Old] = o.fix.New
 		case finding.Move:
 			c.newValues[newValue{fieldOfKind{at.kind, "apiVersion"}, o.fix.New}] = true
 		default:
 			word := o.word()
 			c.newValues[newValue{at, word}] = true
-			c.retypedFields[at] = true
-			c.retypedWords[word] = true
+			c.requotedFields[at] = true
+			c.requotedWords[word] = true
 		}
 	}
 }
 
 var wordOrSign = lazy.Regexp(`\w+|[^\w"']`)
 
-// isCorrectedText reports whether a text, such as inline values or a patch, differs only in quotes and in renamed words.
+// isCorrectedText reports whether two texts, such as inline values or a patch, differ only in quotes and renames.
 func (c corrections) isCorrectedText(before, after string) bool {
 	isSame := func(was, is string) bool { return was == is || c.newWords[was] == is }
 	return slices.EqualFunc(wordOrSign().FindAllString(before, -1), wordOrSign().FindAllString(after, -1), isSame)
 }
 
-// word is the text that a fix puts in quotes, or takes out of them.
+// word returns the text that a fix quotes or unquotes.
 func (o *offer) word() string {
 	return strings.Trim(string(o.source.Text[o.splices[0].From:o.splices[1].To]), `"'`)
 }

@@ -14,26 +14,26 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// sideEffect is something that a unit builds in another way, although no fix corrects it. To a template
-// "false" is true, and a patch whose target names an old version stops applying. No finding says so.
+// sideEffect is a change in what a unit builds that no fix intends, and that no finding may show. For example, a
+// template takes the string "false" for true, and a patch whose target names an old apiVersion stops applying.
 type sideEffect struct {
 	unit string
-	// object is zero if the unit has gained or lost some.
-	// Otherwise file is where it is typed, and field is the first that differs.
+	// object is zero if the unit has gained or lost objects.
+	// Otherwise file is where the object is written, and field is the first one that differs.
 	object      finding.Resource
 	file, field string
 }
 
-// comparison is what the units of two builds differ in.
+// comparison is the difference between the units of two builds.
 type comparison struct {
 	sideEffects []sideEffect
-	// changesGiver says that an object has changed which other units are built from, such as a HelmRelease.
-	changesGiver bool
+	// changesUnitInput is set if an object that other units are built from has changed, such as a HelmRelease.
+	changesUnitInput bool
 }
 
-// compare holds the units that are built with some offers made against those that are built without.
+// compare compares the units as built without the offers and as built with them.
 func compare(before, after []*unit.Unit, offers []*offer) (all comparison) {
-	c := comparer{corrections: correctionsOf(offers), givers: unit.Givers(before)}
+	c := comparer{corrections: correctionsOf(offers), unitInputs: unit.Givers(before)}
 	waiting := map[string][]*unit.Unit{}
 	for _, u := range after {
 		waiting[u.Name] = append(waiting[u.Name], u)
@@ -43,7 +43,8 @@ func compare(before, after []*unit.Unit, offers []*offer) (all comparison) {
 		if later := waiting[u.Name]; len(later) == 0 {
 			all.sideEffects = append(all.sideEffects, sideEffect{unit: u.Name})
 		} else {
-			pairs, waiting[u.Name] = append(pairs, [2]*unit.Unit{u, later[0]}), later[1:]
+			pairs = append(pairs, [2]*unit.Unit{u, later[0]})
+			waiting[u.Name] = later[1:]
 		}
 	}
 	for _, u := range after {
@@ -58,13 +59,13 @@ func compare(before, after []*unit.Unit, offers []*offer) (all comparison) {
 func (c *comparison) add(parts []comparison) {
 	for _, part := range parts {
 		c.sideEffects = append(c.sideEffects, part.sideEffects...)
-		c.changesGiver = c.changesGiver || part.changesGiver
+		c.changesUnitInput = c.changesUnitInput || part.changesUnitInput
 	}
 }
 
 type comparer struct {
 	corrections
-	givers map[unit.ObjectName]bool
+	unitInputs map[unit.ObjectName]bool
 }
 
 func (c comparer) compareUnits(before, after *unit.Unit) (all comparison) {
@@ -74,12 +75,14 @@ func (c comparer) compareUnits(before, after *unit.Unit) (all comparison) {
 		return comparison{sideEffects: []sideEffect{{unit: before.Name}}}
 	}
 	parts := make([]comparison, len(was))
-	parallel.Each(len(was), func(i int) { parts[i] = c.compareDocuments(before, manifest.Parse(was[i]), manifest.Parse(is[i])) })
+	parallel.Each(len(was), func(i int) {
+		parts[i] = c.compareDocuments(before, manifest.Parse(was[i]), manifest.Parse(is[i]))
+	})
 	all.add(parts)
 	return all
 }
 
-// notAmong leaves out the documents whose text the others have too, so that those are never parsed.
+// notAmong returns the documents whose text is not among the others, so that unchanged documents are never parsed.
 func notAmong(documents, others []*yamltext.Document) []*yamltext.Document {
 	counts := map[string]int{}
 	for _, other := range others {
@@ -100,10 +103,10 @@ func (c comparer) compareDocuments(u *unit.Unit, before, after *manifest.Parsed)
 		d := differ{
 			corrections: c.corrections,
 			kind:        object.Kind,
-			isGiver:     c.givers[unit.ObjectName{Kind: object.Kind, Name: object.Name()}],
+			isUnitInput: c.unitInputs[unit.ObjectName{Kind: object.Kind, Name: object.Name()}],
 			isUnbuilt:   u.Missing == unit.TheBuild,
 		}
-		all.changesGiver = all.changesGiver || d.isGiver
+		all.changesUnitInput = all.changesUnitInput || d.isUnitInput
 		if field, differs := d.firstDifference("", object.Node, after.Objects[i].Node); differs {
 			file := u.Locate(unit.FieldAt(object, nil)).File
 			all.sideEffects = append(all.sideEffects, sideEffect{u.Name, *object.Resource(), file, field})
@@ -116,13 +119,13 @@ func (c comparer) compareDocuments(u *unit.Unit, before, after *manifest.Parsed)
 type differ struct {
 	corrections
 	kind string
-	// isGiver says that the object may hold the faulty text on its way to another unit, in any field.
-	isGiver bool
-	// isUnbuilt says that the object is only what its build would have started from.
+	// isUnitInput is set if the object may pass the faulty text on to another unit, in any field.
+	isUnitInput bool
+	// isUnbuilt is set if the unit's build has failed, so that the object is only one of its inputs.
 	isUnbuilt bool
 }
 
-// firstDifference finds a field at or below a path that differs, and is not a corrected one.
+// firstDifference returns the first field at or below a path whose change is not one of the corrections.
 func (d differ) firstDifference(path string, before, after *yaml.Node) (field string, differs bool) {
 	switch {
 	case yamlnode.IsMapping(before) && yamlnode.IsMapping(after) && len(before.Content) == len(after.Content):
@@ -137,7 +140,8 @@ func (d differ) firstDifference(path string, before, after *yaml.Node) (field st
 	case yamlnode.Equal(before, after):
 		return "", false
 	}
-	return path, before.Kind != yaml.ScalarNode || after.Kind != yaml.ScalarNode || !d.isCorrectedValue(path, before, after)
+	areScalars := before.Kind == yaml.ScalarNode && after.Kind == yaml.ScalarNode
+	return path, !areScalars || !d.isCorrectedValue(path, before, after)
 }
 
 func (d differ) firstDifferentEntry(path string, before, after *yaml.Node) (field string, differs bool) {
@@ -150,9 +154,9 @@ func (d differ) firstDifferentEntry(path string, before, after *yaml.Node) (fiel
 			}
 			continue
 		}
-		// A renamed field is corrected with all that it holds, which the build's own settings may now reach.
+		// The content of a renamed field is not compared, since the build's own settings may now apply to it.
 		name := d.newNames[fieldOfKind{d.kind, field}]
-		if d.isGiver {
+		if d.isUnitInput {
 			name = cmp.Or(name, d.newWords[key])
 		}
 		if name == "" || inBefore(name) != nil || inAfter(name) == nil {
@@ -170,15 +174,15 @@ func (d differ) isCorrectedValue(path string, before, after *yaml.Node) bool {
 		// A build that failed may have patches that name the old version.
 		return !d.isUnbuilt && d.newValues[newValue{at, after.Value}]
 	case wasText && isText:
-		return d.isGiver && d.isCorrectedText(before.Value, after.Value)
-	case before.Value == after.Value && d.retypedFields[at]:
+		return d.isUnitInput && d.isCorrectedText(before.Value, after.Value)
+	case before.Value == after.Value && d.requotedFields[at]:
 		return true // kustomize gives a patch's value the quotes of the one that it replaces
 	case wasText:
-		return d.isRetyped(at, before.Value)
+		return d.isRequoted(at, before.Value)
 	}
-	return isText && d.isRetyped(at, after.Value)
+	return isText && d.isRequoted(at, after.Value)
 }
 
-func (d differ) isRetyped(at fieldOfKind, word string) bool {
-	return d.newValues[newValue{at, word}] || d.isGiver && d.retypedWords[word]
+func (d differ) isRequoted(at fieldOfKind, word string) bool {
+	return d.newValues[newValue{at, word}] || d.isUnitInput && d.requotedWords[word]
 }

@@ -1,6 +1,6 @@
-// Package fix turns the fixes that rules offer into edits of the user's files. It keeps
-// only those after which linting again shows their finding gone and no new one,
-// and the objects of the whole checkout differ in the corrected fields alone.
+// Package fix turns the fixes that rules offer into edits of the user's files. It keeps only the
+// safe ones. A fix is safe if linting again shows its finding gone and no new finding, and if the
+// objects of the whole checkout change in the corrected fields alone.
 package fix
 
 import (
@@ -21,33 +21,37 @@ type Run struct {
 	Units []*unit.Unit
 }
 
-// Workspace is the user's files, and the earlier stages over them.
+// Workspace gives access to the user's files, and runs the earlier stages on them.
 type Workspace interface {
-	// Identify gives one name for a file, however a finding spells it.
+	// Identify returns the canonical name of a file, however a finding spells it.
 	Identify(file string) string
-	// Editable gives the bytes of a file, unless it is not the user's to edit.
+	// Editable returns the bytes of a file, unless it is not the user's to edit.
 	Editable(file string) (data []byte, ok bool)
-	// Build gives the units as though some files had been changed.
+	// Build returns the units as though some files had been changed.
 	Build(changed []rewrite.File) ([]*unit.Unit, error)
 	// Lint runs the earlier stages as though some files had been changed.
 	Lint(changed []rewrite.File) (Run, error)
-	// BuildCheckout builds the checkouts that the edited files lie in, as though some had been changed. Unless whole
-	// is set, it may leave a unit empty that reads none of them. It gives no units where Lint builds all there are.
+	// BuildCheckout builds the checkouts that contain the edited files, as though some files had been changed.
+	// Unless whole is set, it may leave a unit empty if the unit reads none of the edited files.
+	// It returns no units if Lint already builds all there are.
 	BuildCheckout(edited []string, whole bool, changed []rewrite.File) ([]*unit.Unit, error)
 }
 
-// Result is the fixes that hold.
+// Result holds the safe fixes.
 type Result struct {
-	// Fixes are by the index of their finding in the first run.
+	// Fixes are keyed by the index of their finding in the first run.
 	Fixes map[int]*finding.SettledFix
 	Files []rewrite.File
-	// Remaining is the run with all of them made.
+	// Remaining is the run with all the fixes applied.
 	Remaining Run
 	// Untried says why there are no fixes, if the checkout could not be built to try them.
 	Untried error
 }
 
-// Try finds the fixes that hold for a run's findings. It writes nothing.
+const untriedMessage = "nothing was fixed, " +
+	"since the rest of the checkout may read the same files and cannot be built: %w"
+
+// Try finds the safe fixes for a run's findings. It writes nothing.
 func Try(first Run, workspace Workspace) Result {
 	result := Result{Remaining: first}
 	if !first.OffersFixes() {
@@ -55,17 +59,16 @@ func Try(first Run, workspace Workspace) Result {
 	}
 	occurrences := first.Occurrences()
 	offers := offersIn(occurrences, workspace)
-	held, remaining, err := newTrial(workspace, first.Units, occurrences, offers).run(offers)
+	safe, remaining, err := newTrial(workspace, first.Units, occurrences, offers).run(offers)
 	if err != nil {
-		const message = "nothing was fixed, since the rest of the checkout may read the same files and cannot be built: %w"
-		result.Untried = fmt.Errorf(message, err)
+		result.Untried = fmt.Errorf(untriedMessage, err)
 	}
-	if len(held) == 0 {
+	if len(safe) == 0 {
 		return result
 	}
 	result = Result{Fixes: map[int]*finding.SettledFix{}, Remaining: remaining}
 	secrets := unit.SecretsOf(first.Units)
-	for _, file := range byFile(held) {
+	for _, file := range byFile(safe) {
 		result.Files = append(result.Files, file.changed().Masking(file.masking(secrets)))
 		spans := file.source.Spans()
 		for _, o := range file.offers {
@@ -97,10 +100,10 @@ func byFile(offers []*offer) (files []fileOffers) {
 	return files
 }
 
-// name is the workspace's.
+// name returns the file's canonical name, as Workspace.Identify gives it.
 func (f fileOffers) name() string { return f.offers[0].file }
 
-// splicesOf has those of the nested offers too, in the order of the text.
+// splicesOf returns the splices of the offers and their nested offers, in the order of the text.
 func splicesOf(offers ...*offer) (splices []yamltext.Splice) {
 	for _, o := range offers {
 		for _, each := range o.withNested() {
@@ -115,7 +118,7 @@ func (f fileOffers) changed() rewrite.File {
 	return rewrite.Changed([]*yamltext.Source{f.source}, f.source.Spliced(splicesOf(f.offers...)))[0]
 }
 
-// masking passes on what the units and their source maps know of the file's secrets, which its own text may not show.
+// masking returns what the units and their source maps know about the file's secrets, which its text may not show.
 func (f fileOffers) masking(secrets *unit.Secrets) rewrite.Masking {
 	masking := rewrite.Masking{Values: secrets.All}
 	for _, o := range f.offers {
@@ -125,7 +128,7 @@ func (f fileOffers) masking(secrets *unit.Secrets) rewrite.Masking {
 				if isBuilt(occurrence) && !occurrence.Public {
 					masking.Secret = append(masking.Secret, each.splices[0].From)
 				}
-				// Any other line of a chart's values may end in a Secret.
+				// Any other line of a chart's values may end up in a Secret.
 				masking.NoContext = masking.NoContext || len(occurrence.Location.Templates) > 0
 			}
 		}
@@ -133,7 +136,7 @@ func (f fileOffers) masking(secrets *unit.Secrets) rewrite.Masking {
 	return masking
 }
 
-// listPublicLines has the excerpts around the edit that a source map knows to hold no secret.
+// listPublicLines returns the byte ranges of the excerpts around the edit that a source map knows to hold no secret.
 func (o *offer) listPublicLines() (lines [][2]int) {
 	for _, occurrence := range o.occurrences {
 		span := occurrence.Location.Span

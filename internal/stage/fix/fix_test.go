@@ -113,7 +113,7 @@ func (w *fakeWorkspace) try(t *testing.T) Result {
 	return Try(first, w)
 }
 
-func TestOnlyFixesThatHoldAreMade(t *testing.T) {
+func TestOnlySafeFixesAreMade(t *testing.T) {
 	for _, c := range []struct {
 		name, before, after string
 		remaining           int
@@ -195,7 +195,8 @@ func TestTheNumberOfRunsDoesNotGrowWithTheFixes(t *testing.T) {
 	} {
 		w := &fakeWorkspace{}
 		for i := range objects {
-			w.text += fmt.Sprintf("---\n{apiVersion: v1, kind: Pod, metadata: {name: a%d}, tag: 1, imgae: %s}\n", i, c.image)
+			const pod = "---\n{apiVersion: v1, kind: Pod, metadata: {name: a%d}, tag: 1, imgae: %s}\n"
+			w.text += fmt.Sprintf(pod, i, c.image)
 		}
 		if result := w.try(t); len(result.Fixes) != c.fixes || w.runs != c.runs {
 			t.Errorf("with the image %s, %d fixes took %d runs", c.image, len(result.Fixes), w.runs)

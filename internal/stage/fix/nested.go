@@ -11,10 +11,10 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// Nothing within a misspelt field is judged, so its faults show only in a run that has it renamed.
-// Their fixes become part of the rename, and hold or fall with it.
+// Nothing within a misspelt field is judged, so the faults inside show only in a run that has the field renamed.
+// Their fixes become part of the rename, and are kept or dropped with it.
 
-// nest gives each rename the fixes for what it has brought to light. It reports whether there were any.
+// nest attaches to each rename the fixes for the findings that it has exposed. It reports whether there were any.
 func nest(added []settle.Occurrence, trying []*offer, edited editedFiles) (found bool) {
 	inFile := map[string]fileOffers{}
 	for _, file := range byFile(trying) {
@@ -27,13 +27,14 @@ func nest(added []settle.Occurrence, trying []*offer, edited editedFiles) (found
 		}
 		inner.moveBack(file.source, edited.shifts[inner.file])
 		if outer := file.renameAround(inner); outer != nil {
-			outer.nested, found = append(outer.nested, inner), true
+			outer.nested = append(outer.nested, inner)
+			found = true
 		}
 	}
 	return found
 }
 
-// renameAround is the offer whose field holds that of another, or nil.
+// renameAround returns the rename whose field contains the field of inner, or nil.
 func (f fileOffers) renameAround(inner *offer) *offer {
 	after := sort.Search(len(f.offers), func(i int) bool { return f.offers[i].splices[0].From > inner.splices[0].From })
 	if after == 0 {
@@ -52,25 +53,26 @@ func (f fileOffers) renameAround(inner *offer) *offer {
 	return outer
 }
 
-// moveBack takes an offer from the text of a trial to that of the first run.
+// moveBack converts an offer's offsets from the edited text of a trial to the text of the first run.
 func (o *offer) moveBack(source *yamltext.Source, moved shifts) {
 	o.source = source
 	for i, splice := range o.splices {
-		o.splices[i].From, o.splices[i].To = moved.undo(splice.From), moved.undo(splice.To)
+		o.splices[i].From = moved.undo(splice.From)
+		o.splices[i].To = moved.undo(splice.To)
 	}
 	for i, line := range o.publicLines {
 		o.publicLines[i] = [2]int{moved.undo(line[0]), moved.undo(line[1])}
 	}
 }
 
-// withNested lists the offer and those that are part of it.
+// withNested lists the offer and its nested offers.
 func (o *offer) withNested() []*offer { return append([]*offer{o}, o.nested...) }
 
-// editedFiles is the workspace with some offers made.
+// editedFiles is the workspace with some offers applied.
 type editedFiles struct {
 	Workspace
 	changed []rewrite.File
-	// byName and shifts are by the workspace's names.
+	// byName and shifts are keyed by the files' canonical names.
 	byName map[string]rewrite.File
 	shifts map[string]shifts
 }
@@ -80,12 +82,13 @@ func edit(workspace Workspace, offers []*offer) editedFiles {
 	for _, file := range byFile(offers) {
 		changed := file.changed()
 		e.changed = append(e.changed, changed)
-		e.byName[file.name()], e.shifts[file.name()] = changed, shiftsOf(file)
+		e.byName[file.name()] = changed
+		e.shifts[file.name()] = shiftsOf(file)
 	}
 	return e
 }
 
-// Editable has only the changed files, since a nested fix is in the file of its rename.
+// Editable returns only the changed files, since a nested fix is in the same file as its rename.
 func (e editedFiles) Editable(name string) ([]byte, bool) {
 	file, isChanged := e.byName[e.Identify(name)]
 	if !isChanged {

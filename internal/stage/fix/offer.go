@@ -1,7 +1,6 @@
 package fix
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,21 +12,21 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// offer is a fix as an edit of one file. It stands for all the objects that are built from that text.
+// offer is a fix that a rule offers, as an edit of one file. It covers all objects that are built from that text.
 type offer struct {
 	fix         finding.Fix
 	occurrences []settle.Occurrence
-	// file is the workspace's name for the source.
+	// file is the canonical name of the source.
 	file    string
 	source  *yamltext.Source
 	splices []yamltext.Splice
-	// publicLines are stretches of the source that a diff may show.
+	// publicLines are the byte ranges of the source that a diff may show.
 	publicLines [][2]int
-	// nested has the fixes for faults within a renamed field, however deep.
+	// nested holds the fixes for faults within a renamed field, however deep.
 	nested []*offer
 }
 
-// offersIn gives the fixes that can be written, in the order of their findings.
+// offersIn returns the fixes that can be written, in the order of their findings.
 func offersIn(occurrences []settle.Occurrence, workspace Workspace) (offers []*offer) {
 	type fault struct {
 		rule   *finding.Rule
@@ -46,13 +45,15 @@ func offersIn(occurrences []settle.Occurrence, workspace Workspace) (offers []*o
 		}
 		faults[key].occurrences = append(faults[key].occurrences, o)
 	}
-	files, rivalled := newEditableFiles(workspace, isSealed), rivals(offers)
+	files := newEditableFiles(workspace, isSealed)
+	conflicts := conflictingRenames(offers)
 	return slices.DeleteFunc(offers, func(o *offer) bool {
-		if rivalled[o] || !o.isAgreed() {
+		if conflicts[o] || !o.isAgreed() {
 			return true
 		}
 		location := o.occurrences[0].Location
-		o.source, o.splices = files.holding(o.file, location), splicesFor(o.fix, location.Span)
+		o.source = files.sourceOf(o.file, location)
+		o.splices = splicesFor(o.fix, location.Span)
 		if o.source == nil || o.splices == nil {
 			return true
 		}
@@ -69,17 +70,20 @@ func offsetOf(location finding.Location) int {
 func (o *offer) isAgreed() bool {
 	isReported := func(each settle.Occurrence) bool { return each.Reported >= 0 }
 	differs := func(each settle.Occurrence) bool { return each.Fix() != o.fix || !each.Location.Exact }
-	return o.fix.Kind != finding.NoFix && slices.ContainsFunc(o.occurrences, isReported) && !slices.ContainsFunc(o.occurrences, differs)
+	return o.fix.Kind != finding.NoFix &&
+		slices.ContainsFunc(o.occurrences, isReported) &&
+		!slices.ContainsFunc(o.occurrences, differs)
 }
 
-// rivals finds the renames that would give two fields of one mapping the same name.
-func rivals(offers []*offer) map[*offer]bool {
+// conflictingRenames finds the renames that would give two fields of one mapping the same name.
+func conflictingRenames(offers []*offer) map[*offer]bool {
 	type target struct {
 		document *yamltext.Document
 		object   yamlnode.Position
 		field    string
 	}
-	firsts, rivalled := map[target]*offer{}, map[*offer]bool{}
+	firsts := map[target]*offer{}
+	conflicts := map[*offer]bool{}
 	for _, o := range offers {
 		if o.fix.Kind != finding.Rename {
 			continue
@@ -89,14 +93,15 @@ func rivals(offers []*offer) map[*offer]bool {
 			if first := firsts[key]; first == nil {
 				firsts[key] = o
 			} else if first != o {
-				rivalled[first], rivalled[o] = true, true
+				conflicts[first] = true
+				conflicts[o] = true
 			}
 		}
 	}
-	return rivalled
+	return conflicts
 }
 
-// fieldAfter is the path of the field that the fix bears on, once that is made. For a move it is the whole object.
+// fieldAfter returns the path of the fixed field once the fix is applied. A new apiVersion affects the whole object.
 func fieldAfter(o settle.Occurrence) string {
 	switch fix := o.Fix(); fix.Kind {
 	case finding.Rename:
@@ -107,10 +112,10 @@ func fieldAfter(o settle.Occurrence) string {
 	return o.Field()
 }
 
-// plainInteger has no leading zero, with which YAML would read it as octal.
+// plainInteger matches an integer without a leading zero, which would make YAML read it as octal.
 var plainInteger = lazy.Regexp(`^(?:0|-?[1-9][0-9]*)$`)
 
-// splicesFor gives nil unless the text at the span is just what the fix expects.
+// splicesFor returns the splices that apply a fix, or nil unless the text at the span is exactly what the fix expects.
 func splicesFor(fix finding.Fix, span yamltext.Span) []yamltext.Splice {
 	word, found := span.Value()
 	if fix.Kind == finding.Rename {
@@ -128,7 +133,7 @@ func splicesFor(fix finding.Fix, span yamltext.Span) []yamltext.Splice {
 	return nil
 }
 
-// nameAt is where a field's name was typed: in its key, or at the end of a JSON 6902 operation's path.
+// nameAt finds where a field's name is written: in its key, or at the end of a JSON 6902 operation's path.
 func nameAt(span yamltext.Span, name string) (yamltext.Word, bool) {
 	key, found := span.Word()
 	if key.Text != "path" || name == "path" {
@@ -146,7 +151,12 @@ func (o *offer) settled(spans func(from, to int) yamltext.Span) *finding.Settled
 	for _, splice := range splicesOf(o) {
 		// A word is ASCII, so its bytes are its characters.
 		start := spans(splice.From, splice.To)
-		settled.Edits = append(settled.Edits, finding.Edit{Line: start.Line, Column: start.Column, EndColumn: start.Column + splice.To - splice.From, Text: splice.Text})
+		settled.Edits = append(settled.Edits, finding.Edit{
+			Line:      start.Line,
+			Column:    start.Column,
+			EndColumn: start.Column + splice.To - splice.From,
+			Text:      splice.Text,
+		})
 	}
 	return settled
 }
@@ -161,55 +171,4 @@ func describe(fix finding.Fix) string {
 		return "remove the quotes"
 	}
 	return fmt.Sprintf("change the apiVersion to %q", fix.New)
-}
-
-// editableFiles reads each file once more, since a builder may have kept its text without its encoding.
-type editableFiles struct {
-	workspace Workspace
-	// isLocked tells a document that keeps its whole file from being edited.
-	isLocked func(*yamltext.Document) bool
-	sources  map[string]*yamltext.Source
-	// same says whether a builder's copy of a file has the file's text.
-	same map[*yamltext.Source]bool
-}
-
-func newEditableFiles(workspace Workspace, isLocked func(*yamltext.Document) bool) editableFiles {
-	return editableFiles{workspace, isLocked, map[string]*yamltext.Source{}, map[*yamltext.Source]bool{}}
-}
-
-// holding gives the file of a place, or nil if that is not to be edited.
-func (f editableFiles) holding(file string, location finding.Location) *yamltext.Source {
-	source, known := f.sources[file]
-	if !known {
-		source = f.read(location.File)
-		f.sources[file] = source
-	}
-	judged := location.Span.Document.Source
-	if _, compared := f.same[judged]; !compared {
-		f.same[judged] = source != nil && (bytes.Equal(judged.Text, source.Text) || bytes.Equal(judged.Text, source.Saved()))
-	}
-	if !f.same[judged] {
-		return nil
-	}
-	return source
-}
-
-func (f editableFiles) read(name string) *yamltext.Source {
-	data, ok := f.workspace.Editable(name)
-	source, err := yamltext.NewSource(name, data)
-	if !ok || err != nil || slices.ContainsFunc(source.Documents(), f.isLocked) {
-		return nil
-	}
-	return source
-}
-
-// isSealed reports whether a document has SOPS's checksum, or is a SealedSecret.
-func isSealed(document *yamltext.Document) bool {
-	return hasChecksum(document) ||
-		document.Mentions("SealedSecret") && yamlnode.TextAt(document.Parse().Root, "kind") == "SealedSecret"
-}
-
-// hasChecksum reports whether a document has SOPS's checksum, which covers the whole file.
-func hasChecksum(document *yamltext.Document) bool {
-	return document.Mentions("sops") && yamlnode.Get(document.Parse().Root, "sops", "mac") != nil
 }

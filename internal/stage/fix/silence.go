@@ -17,21 +17,23 @@ import (
 // maxCommentBuilds bounds the builds for one finding, since an editor waits for them.
 const maxCommentBuilds = 3
 
-// Silence finds an ignore comment that exempts a reported finding, and that nothing reads as part of a value.
-// It gives nil if there is none, and writes nothing.
+// Silence returns the edit that adds an ignore comment for a reported finding, at a position where nothing reads
+// the comment as part of a value. It returns nil if there is no such position, and writes nothing.
 func Silence(first Run, index int, workspace Workspace) (*finding.Edit, error) {
 	o := first.Reported(index)
 	source := commentable(o.Location, workspace)
 	if source == nil {
 		return nil, nil
 	}
-	tree, builds := o.Location.Span.Document.Parse(), 0
+	tree := o.Location.Span.Document.Parse()
+	builds := 0
 	for splice := range ignore.Insertions(source, o.Location.Span.Line, o.Rule().Name) {
 		if !keepsMeaning(tree, splice) {
 			continue
 		}
 		if needsBuild(source, splice) {
-			if builds++; builds > maxCommentBuilds {
+			builds++
+			if builds > maxCommentBuilds {
 				break
 			}
 			changed := rewrite.Changed([]*yamltext.Source{source}, source.Spliced([]yamltext.Splice{splice}))
@@ -49,21 +51,23 @@ func Silence(first Run, index int, workspace Workspace) (*finding.Edit, error) {
 	return nil, nil
 }
 
-// commentable gives the file of a place, or nil if no comment may be added to it.
+// commentable returns the file that contains a location, or nil if no comment may be added to it.
 func commentable(location finding.Location, workspace Workspace) *yamltext.Source {
 	if location.Span.Document == nil || strings.EqualFold(filepath.Ext(location.File), ".json") {
 		return nil
 	}
-	source := newEditableFiles(workspace, hasChecksum).holding(location.File, location)
+	source := newEditableFiles(workspace, hasChecksum).sourceOf(location.File, location)
 	if source == nil || json.Valid(source.Text) {
 		return nil
 	}
 	return source
 }
 
-// keepsMeaning reports whether YAML reads a document alike after a splice. It holds for text without fields.
+// keepsMeaning reports whether a document parses to the same tree after a splice.
+// It is true for a document that is neither a mapping nor a list.
 func keepsMeaning(tree *yamltext.Tree, splice yamltext.Splice) bool {
-	body, at := tree.Document.Body(), splice.From-tree.Document.Offset()
+	body := tree.Document.Body()
+	at := splice.From - tree.Document.Offset()
 	if at < 0 || at > len(body) {
 		return false
 	}

@@ -8,16 +8,18 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/imagetable"
 )
 
-// aliasOf is the name that a built image had before an entry renamed it, or "". A rule may know it by either.
-// Several entries may give one name, so this starts from the name in the object's file.
+// aliasOf returns the name that a built image had before an entry renamed it, or "". A rule may match either name.
+// Several entries may rename to the same name, so this starts from the name in the object's own file.
 func (p *Promotion) aliasOf(o *overlay, u use) string {
-	name, field := u.from.Name, u.field
-	if len(o.aliases[name]) == 0 || field.ContainerName == "" {
+	name := u.from.Name
+	container := u.field.ContainerName
+	if len(o.aliases[name]) == 0 || container == "" {
 		return o.onlyAlias(name)
 	}
-	if typed := u.unit.Original(u.object); typed != nil {
-		fields := p.in.Images.Find(typed)
-		if i := slices.IndexFunc(fields, func(f imagetable.Field) bool { return f.ContainerName == field.ContainerName }); i >= 0 {
+	if original := u.unit.Original(u.object); original != nil {
+		fields := p.in.Images.Find(original)
+		isSameContainer := func(f imagetable.Field) bool { return f.ContainerName == container }
+		if i := slices.IndexFunc(fields, isSameContainer); i >= 0 {
 			if alias, result := o.rename(fields[i].Image().Name); result == name {
 				return alias
 			}
@@ -26,7 +28,7 @@ func (p *Promotion) aliasOf(o *overlay, u use) string {
 	return o.onlyAlias(name)
 }
 
-// rename takes a name through all entries, and also gives the one that it had before the last new name.
+// rename applies all entries to a name. It returns the name before the last rename, and the result.
 func (o *overlay) rename(name string) (alias, result string) {
 	for _, entry := range o.Images {
 		if entry.NewName != "" && entry.NewName != name && image.Split(entry.Name).Name == name {
@@ -42,7 +44,7 @@ func (o *overlay) addAlias(alias, name string) {
 	}
 }
 
-// onlyAlias is "" unless the entries make a name out of just one other.
+// onlyAlias returns the name that the entries rename to this one, or "" unless there is exactly one such name.
 func (o *overlay) onlyAlias(name string) string {
 	if aliases := o.aliases[name]; len(aliases) == 1 {
 		return aliases[0]
@@ -50,7 +52,7 @@ func (o *overlay) onlyAlias(name string) string {
 	return ""
 }
 
-// setByAlias edits the entry that renames each of the uses, so that those of other entries stay.
+// setByAlias edits the entry that renames each of the uses, so that the uses of other entries do not change.
 // It edits nothing and returns false if a use that is to change has no such entry in the overlay itself.
 func (o *overlay) setByAlias(all uses) bool {
 	groups := group.By(all, func(u use) string { return u.alias })

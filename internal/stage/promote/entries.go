@@ -16,12 +16,13 @@ type entries struct {
 	trees  []*yamltext.Tree
 	// root is nil if the kustomization cannot be read.
 	root *yaml.Node
-	// settled has the entries that were set. One that did not do what was wanted matches only some of the uses.
-	settled map[*yaml.Node]bool
+	// isEdited holds the entries that have been edited. If an image is still wrong, its entry matches only some of
+	// the uses, so another entry is added.
+	isEdited map[*yaml.Node]bool
 }
 
 func readEntries(source *yamltext.Source) *entries {
-	e := &entries{source: source, settled: map[*yaml.Node]bool{}}
+	e := &entries{source: source, isEdited: map[*yaml.Node]bool{}}
 	for _, document := range source.Documents() {
 		tree := document.Parse().Edit()
 		e.trees = append(e.trees, tree)
@@ -32,9 +33,11 @@ func readEntries(source *yamltext.Source) *entries {
 	return e
 }
 
-// all is in the order in which kustomize applies them. The key imageTags is an older name.
+// all returns the entries in the order in which kustomize applies them. The key imageTags is an older name.
 func (e *entries) all() []*yaml.Node {
-	return slices.Concat(yamlnode.Items(yamlnode.Get(e.root, "images")), yamlnode.Items(yamlnode.Get(e.root, "imageTags")))
+	images := yamlnode.Items(yamlnode.Get(e.root, "images"))
+	imageTags := yamlnode.Items(yamlnode.Get(e.root, "imageTags"))
+	return slices.Concat(images, imageTags)
 }
 
 func changeOf(entry *yaml.Node) image.Reference {
@@ -49,23 +52,23 @@ func resultOf(entry *yaml.Node) image.Reference {
 	return image.Split(yamlnode.TextAt(entry, "name")).With(changeOf(entry))
 }
 
-// matchedName is the name that an entry is for.
+// matchedName returns the image name that an entry matches.
 func matchedName(entry *yaml.Node) string { return image.Split(yamlnode.TextAt(entry, "name")).Name }
 
-// set makes the change to what is built under a name.
+// set edits or adds an entry, so that the change applies to the images that are built with a name.
 func (e *entries) set(name string, change image.Reference) {
 	if e.root == nil {
 		return
 	}
 	entry := e.decider(name)
-	if entry == nil || e.settled[entry] {
+	if entry == nil || e.isEdited[entry] {
 		entry = e.add(name)
 	}
 	e.edit(entry, change)
 }
 
 func (e *entries) edit(entry *yaml.Node, change image.Reference) {
-	e.settled[entry] = true
+	e.isEdited[entry] = true
 	if change.Name != "" {
 		yamlnode.SetAfter(entry, "name", "newName", change.Name)
 	}
@@ -75,7 +78,7 @@ func (e *entries) edit(entry *yaml.Node, change image.Reference) {
 	}
 }
 
-// decider is the last entry that gives a name, or nil.
+// decider returns the last entry whose result has a name, or nil.
 func (e *entries) decider(name string) *yaml.Node {
 	for _, entry := range slices.Backward(e.all()) {
 		if resultOf(entry).Name == name {
@@ -85,7 +88,7 @@ func (e *entries) decider(name string) *yaml.Node {
 	return nil
 }
 
-// renamer is the entry that makes a name out of an alias. It is nil if there is none, or if a later one changes its result.
+// renamer returns the entry that renames alias to name. It is nil if there is none, or a later one matches name.
 func (e *entries) renamer(alias, name string) *yaml.Node {
 	for _, entry := range slices.Backward(e.all()) {
 		switch matched := matchedName(entry); {
@@ -117,7 +120,7 @@ func setOrDelete(entry *yaml.Node, key, value string) {
 	}
 }
 
-// write gives a document that cannot be written as it was.
+// write returns the edited text. A document whose edits cannot be written is returned unchanged, with an error.
 func (e *entries) write() (pieces []yamltext.Piece, err error) {
 	for _, tree := range e.trees {
 		piece, failure := tree.Piece()

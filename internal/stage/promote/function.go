@@ -11,11 +11,13 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
+// hasOwnFunction reports whether the overlay's own kustomization, and not only a base, runs Slipway as a function.
 func hasOwnFunction(built *unit.Unit) bool {
-	return built.Missing != unit.TheBuild && slices.ContainsFunc(built.Calls, func(c unit.Call) bool { return c.Own != nil })
+	isOwn := func(c unit.Call) bool { return c.Own != nil }
+	return built.Missing != unit.TheBuild && slices.ContainsFunc(built.Calls, isOwn)
 }
 
-// addFunctionAliases lets a rule know an image by the name that it had before a base's function.
+// addFunctionAliases lets a rule match an image by the name that it had before a base's function renamed it.
 func (p *Promotion) addFunctionAliases(o *overlay, built *unit.Unit) {
 	for _, call := range built.Calls {
 		if call.Own != nil {
@@ -28,8 +30,9 @@ func (p *Promotion) addFunctionAliases(o *overlay, built *unit.Unit) {
 	}
 }
 
-// usesAround gives each rule that decides an image all the images that it matches, as the functions leave them.
-// It gives the undecided images as the functions get them, since entries and files can change them only there.
+// usesAround returns the uses of an overlay that has functions of its own. For each rule that decides an image, it
+// returns all the images that the rule matches, as the functions output them. It returns the undecided images as
+// the functions receive them, since entries and files can change them only at that point.
 func (p *Promotion) usesAround(o *overlay, built *unit.Unit) (all uses) {
 	traces := p.tracesOf(built)
 	decides := map[rule]bool{}
@@ -56,7 +59,7 @@ func (p *Promotion) usesAround(o *overlay, built *unit.Unit) (all uses) {
 	return append(all, undecided...)
 }
 
-// findWanted lets the settings know the image by any name that it has had.
+// findWanted sets the image that the settings ask for. They may match it by any name that it has had.
 func (p *Promotion) findWanted(o *overlay, t *trace) {
 	t.last.alias = t.first.from.Name
 	t.last.to = p.wanted(t.last)
@@ -71,7 +74,7 @@ func (p *Promotion) findWanted(o *overlay, t *trace) {
 	}
 }
 
-// setRule edits a rule where it is written, if that may be changed.
+// setRule edits a function's rule where it is written, if that file may be changed.
 func (p *Promotion) setRule(r rule, change image.Reference) {
 	location := r.config.Location(r.config.Steps(r.node))
 	if r.node != nil && location.Span.Document != nil && p.in.Files.CheckWrite(location.File) == nil {

@@ -1,7 +1,7 @@
 // Package promote makes overlays build the images that the settings ask for.
 //
-// An image is changed where it is decided. If a file of the input spells it as it is built, that is
-// left to rendering. Otherwise the rule of the overlay's function or its images entry is edited, or an entry is added.
+// An image is changed where it is decided. If a file of the input spells the image as it is built, rendering edits
+// that file. Otherwise this package edits the rule of the overlay's function or its images entry, or adds an entry.
 package promote
 
 import (
@@ -23,11 +23,11 @@ type Input struct {
 	// Built has the unit of each overlay, before any edit.
 	Built  []*unit.Unit
 	Images stage.Images
-	// ImagesOf gives those of the function that a call has run.
+	// ImagesOf returns the image settings of the function that a call has run.
 	ImagesOf func(unit.Call) stage.Images
-	// Named has the real paths that the user gave, and Editable those of the files that rendering edits.
+	// Named holds the real paths that the user gave, and Editable the real paths of the files that rendering edits.
 	Named, Editable map[string]bool
-	// Names are those of the image rules that hold for every container.
+	// Names are the image names of the rules that apply to every container.
 	Names []string
 }
 
@@ -35,11 +35,11 @@ type Input struct {
 type Promotion struct {
 	in       Input
 	overlays []*overlay
-	// readers has the overlays that build a file, by its real path.
+	// readers maps the real path of a file to the overlays that build it.
 	readers map[string][]*overlay
-	// hasEntry has the names that an entry of any kustomization matches.
+	// hasEntry holds the image names that an entry of any kustomization matches.
 	hasEntry map[string]bool
-	// edited has the kustomizations and configurations, each once.
+	// edited lists the kustomizations and configurations, each once. byPath has the same by their real paths.
 	edited []*entries
 	byPath map[string]*entries
 }
@@ -47,20 +47,31 @@ type Promotion struct {
 type overlay struct {
 	*kustomize.Overlay
 	entries *entries
-	// byEntry has the names, as typed, whose version or new name an entry decides.
+	// byEntry holds the image names, as written, whose version or new name an entry decides.
 	byEntry map[string]bool
-	// aliases has the names that entries match, by the new one that they give.
+	// aliases maps a new name to the names that entries rename to it.
 	aliases map[string][]string
 }
 
 // Plan decides where each image is changed, and edits the entries.
 func Plan(in Input) *Promotion {
-	p := &Promotion{in: in, readers: map[string][]*overlay{}, hasEntry: map[string]bool{}, byPath: map[string]*entries{}}
+	p := &Promotion{
+		in:       in,
+		readers:  map[string][]*overlay{},
+		hasEntry: map[string]bool{},
+		byPath:   map[string]*entries{},
+	}
 	for _, given := range in.Overlays {
-		o := &overlay{Overlay: given, entries: p.entriesOf(given.Source), byEntry: map[string]bool{}, aliases: map[string][]string{}}
+		o := &overlay{
+			Overlay: given,
+			entries: p.entriesOf(given.Source),
+			byEntry: map[string]bool{},
+			aliases: map[string][]string{},
+		}
 		for _, entry := range o.Images {
 			name := image.Split(entry.Name).Name
-			p.hasEntry[name], o.byEntry[name] = true, true
+			p.hasEntry[name] = true
+			o.byEntry[name] = true
 			if entry.NewName != "" {
 				o.byEntry[entry.NewName] = true
 			}
@@ -102,10 +113,11 @@ func (p *Promotion) plan(o *overlay, built *unit.Unit) {
 			}
 			continue
 		}
-		name, containers := uses[0].from.Name, uses.inContainers()
+		name := uses[0].from.Name
+		containers := uses.inContainers()
 		for _, use := range containers.toChange() {
-			// A new name in a shared file would part it from the entries that match the old one.
-			if !p.isSpeltInInput(o, use) || use.to.Name != name && p.hasEntry[name] {
+			// A new name in a shared file would no longer match the entries for the old name.
+			if !p.isWrittenInInput(o, use) || use.to.Name != name && p.hasEntry[name] {
 				o.byEntry[name] = true
 			}
 		}
@@ -125,9 +137,9 @@ func (o *overlay) set(all uses) {
 	}
 }
 
-// isSpeltInInput reports whether rendering may edit the text that a built image comes from.
+// isWrittenInInput reports whether rendering may edit the text that a built image comes from.
 // For an overlay that the user named, that is only a file that it lists itself, since others may share its bases.
-func (p *Promotion) isSpeltInInput(o *overlay, u use) bool {
+func (p *Promotion) isWrittenInInput(o *overlay, u use) bool {
 	steps := u.object.Steps(u.field.NodeToBlame())
 	location := u.unit.Locate(unit.FieldAt(u.object, steps))
 	path := p.in.Files.RealPath(location.File)
@@ -135,7 +147,7 @@ func (p *Promotion) isSpeltInInput(o *overlay, u use) bool {
 	return location.Exact && isResource && p.in.Editable[path] && (isOwn || !p.in.Named[o.Folder])
 }
 
-// planUnbuilt goes by the entries alone, since what they match cannot be seen.
+// planUnbuilt plans for an overlay whose build has failed. It looks at the entries alone, since the images are unknown.
 func (p *Promotion) planUnbuilt(o *overlay) {
 	var assumed uses
 	hasEntry := map[string]bool{}
@@ -144,7 +156,8 @@ func (p *Promotion) planUnbuilt(o *overlay) {
 		if u.alias == u.from.Name {
 			u.alias = o.onlyAlias(u.from.Name)
 		}
-		hasEntry[image.Normalize(u.from.Name)], hasEntry[image.Normalize(u.alias)] = true, true
+		hasEntry[image.Normalize(u.from.Name)] = true
+		hasEntry[image.Normalize(u.alias)] = true
 		assumed = append(assumed, u)
 	}
 	for _, name := range p.in.Names {
@@ -161,8 +174,8 @@ func (p *Promotion) planUnbuilt(o *overlay) {
 	}
 }
 
-// Spares reports whether rendering is to leave an image of a file, since entries decide it in every build.
-func (p *Promotion) Spares(object *manifest.Object, field imagetable.Field) bool {
+// Skips reports whether rendering must leave an image in a file alone, since entries decide it in every build.
+func (p *Promotion) Skips(object *manifest.Object, field imagetable.Field) bool {
 	readers := p.readers[p.in.Files.RealPath(object.Tree.Document.Source.Name)]
 	for _, o := range readers {
 		if !o.byEntry[field.Image().Name] {
@@ -172,9 +185,9 @@ func (p *Promotion) Spares(object *manifest.Object, field imagetable.Field) bool
 	return len(readers) > 0 && isInContainer(field)
 }
 
-// Mend takes the builds of the edited overlays, and sets entries for the images that are still
-// not as wanted, such as one that a patch repeats. It reports whether it has edited any.
-func (p *Promotion) Mend(built []*unit.Unit) (edited bool) {
+// Correct is given the builds of the edited overlays. It sets entries for the images that are still not as wanted,
+// such as one that a patch repeats. It reports whether it has edited any.
+func (p *Promotion) Correct(built []*unit.Unit) (edited bool) {
 	for i, o := range p.overlays {
 		for _, uses := range p.decidedUses(o, built[i]) {
 			if change, ok := uses.change(); ok && !uses[0].isByRule() {
@@ -186,7 +199,7 @@ func (p *Promotion) Mend(built []*unit.Unit) (edited bool) {
 	return edited
 }
 
-// Check takes the builds of the edited overlays, and reports each image that is not as wanted.
+// Check is given the builds of the edited overlays, and reports each image that is not as wanted.
 func (p *Promotion) Check(built []*unit.Unit) (findings []finding.Finding) {
 	for i, o := range p.overlays {
 		missed := o.missed(p.decidedUses(o, built[i]))
@@ -212,21 +225,24 @@ func (o *overlay) missed(all []uses) (findings []finding.Finding) {
 				"it also covers other images, lies outside the given paths or is not under render.images"
 		}
 		for _, u := range uses.toChange() {
-			f := u.object.Finding(finding.RenderFailed, u.field.NodeToBlame(), "%s would still build %s, and not %s", o.Source.Name, u.from, u.to)
+			const message = "%s would still build %s, and not %s"
+			f := u.object.Finding(finding.RenderFailed, u.field.NodeToBlame(), message, o.Source.Name, u.from, u.to)
 			findings = append(findings, f.WithHelp(help))
 		}
 	}
 	return findings
 }
 
-// Edits gives the kustomizations and configurations, and their new text.
+// Edits returns the kustomizations and configurations, and their new text.
 func (p *Promotion) Edits() (sources []*yamltext.Source, pieces []yamltext.Piece, findings []finding.Finding) {
 	for _, e := range p.edited {
 		written, err := e.write()
 		if err != nil {
-			findings = append(findings, finding.New(finding.RenderFailed, "%v", err).In(finding.Location{File: e.source.Name}))
+			f := finding.New(finding.RenderFailed, "%v", err)
+			findings = append(findings, f.In(finding.Location{File: e.source.Name}))
 		}
-		sources, pieces = append(sources, e.source), append(pieces, written...)
+		sources = append(sources, e.source)
+		pieces = append(pieces, written...)
 	}
 	return sources, pieces, findings
 }

@@ -158,19 +158,19 @@ func TestAFileIsSparedIfAnEntryDecidesItsImage(t *testing.T) {
 	} {
 		p := plan(t, kustomization, render.Image{Name: "shop", NewTag: "v2"})
 		object := manifest.NewBatch(yamltext.NewText("prod/pod.yaml", []byte(pod))).Objects()[0]
-		if got := p.Spares(object, p.in.Images.Find(object)[0]); got != want {
+		if got := p.Skips(object, p.in.Images.Find(object)[0]); got != want {
 			t.Errorf("spared is %t under\n%s", got, kustomization)
 		}
 	}
 }
 
-func TestMendAddsAnEntryForWhatRenderingMissed(t *testing.T) {
+func TestCorrectAddsAnEntryForWhatRenderingMissed(t *testing.T) {
 	p := plan(t, onOwnFile, render.Image{Name: "shop", NewTag: "v2"})
-	if !p.Mend(build(t).Built) {
-		t.Fatal("nothing was mended, although the file still has the old image")
+	if !p.Correct(build(t).Built) {
+		t.Fatal("nothing was corrected, although the file still has the old image")
 	}
 	write(t, "prod/kustomization.yaml", edited(t, p))
-	if built := build(t).Built; p.Mend(built) || p.Check(built) != nil {
+	if built := build(t).Built; p.Correct(built) || p.Check(built) != nil {
 		t.Errorf("the build is still not as wanted, with\n%s", edited(t, p))
 	}
 }

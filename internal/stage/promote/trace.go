@@ -12,24 +12,24 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// trace is the way of an image through the overlay's own functions.
+// trace follows an image through the overlay's own functions.
 type trace struct {
-	// last is the image as they leave it.
+	// last is the image in the output of the last function.
 	last use
-	// first is the image as they get it. It has no object if a patch of theirs has added the image.
+	// first is the image in the input of the first function. It has no object if a function's patch added the image.
 	first use
-	// rules are those that match it, in the order in which they apply.
+	// rules are the rules that match the image, in the order in which they apply.
 	rules []rule
 }
 
-// rule is one of a function's.
+// rule is an image rule in a function's configuration.
 type rule struct {
 	config *manifest.Object
-	// node is nil unless the rule stands under render.images.
+	// node is nil unless the rule is written under render.images.
 	node *yaml.Node
 }
 
-// imageKey finds an image again in another state of its object.
+// imageKey identifies an image field across two states of its object.
 type imageKey struct{ object, field string }
 
 func keyOf(u use, object string) imageKey {
@@ -37,17 +37,17 @@ func keyOf(u use, object string) imageKey {
 	return imageKey{object, cmp.Or(u.field.ContainerName, path)}
 }
 
-// keyInCall goes by the ID that kustomize has given the object, which the function does not change.
+// keyInCall uses the ID that kustomize has given the object, which the function does not change.
 func keyInCall(u use) imageKey { return keyOf(u, u.object.Annotation(host.KustomizeAnnotation)) }
 
 func keyBetweenCalls(u use) imageKey { return keyOf(u, u.object.Resource().String()) }
 
-// imagesIn gives those of a build at one of its calls.
+// imagesIn returns the images in the input or the output of one of a build's calls.
 func (p *Promotion) imagesIn(built *unit.Unit, objects unit.Built) uses {
 	return p.imagesOf(built.AsOf(objects))
 }
 
-// givenTo has the images of a call's input.
+// givenTo returns the images in a call's input.
 func (p *Promotion) givenTo(built *unit.Unit, call unit.Call) map[imageKey]use {
 	given := map[imageKey]use{}
 	for _, u := range p.imagesIn(built, call.Input) {
@@ -56,7 +56,7 @@ func (p *Promotion) givenTo(built *unit.Unit, call unit.Call) map[imageKey]use {
 	return given
 }
 
-// tracesOf has one for each image of the last own function's output.
+// tracesOf returns a trace for each image in the output of the overlay's last function of its own.
 func (p *Promotion) tracesOf(built *unit.Unit) (traces []trace) {
 	for _, call := range built.Calls {
 		if call.Own == nil {
@@ -67,7 +67,8 @@ func (p *Promotion) tracesOf(built *unit.Unit) (traces []trace) {
 			earlier[keyBetweenCalls(t.last)] = t
 		}
 		traces = nil
-		given, function := p.givenTo(built, call), p.in.ImagesOf(call)
+		given := p.givenTo(built, call)
+		function := p.in.ImagesOf(call)
 		for _, output := range p.imagesIn(built, call.Output) {
 			input, isGiven := given[keyInCall(output)]
 			t := trace{first: input}
@@ -93,8 +94,8 @@ func ruleAt(config *manifest.Object, i int) rule {
 	return rule{config: config}
 }
 
-// decider is the last rule that has a say in what is to change, or else in the version. It is zero if there is none.
-// A rule that matches by name has a say in a new name, since it would not match that.
+// decider returns the last rule that controls the part of the image which is to change, or else its version. It is
+// zero if there is none. A rule that matches by name controls a rename too, since it would not match the new name.
 func (t trace) decider() rule {
 	from, to := t.last.from, t.last.to
 	renames := to.Name != from.Name

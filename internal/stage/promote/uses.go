@@ -10,7 +10,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/manifest"
 )
 
-// use is an image of a build, and what the settings make of it.
+// use is one image field of a build, with its present image and the one that the settings ask for.
 type use struct {
 	// unit is the build that has the object.
 	unit     *unit.Unit
@@ -19,13 +19,13 @@ type use struct {
 	from, to image.Reference
 	// alias is the name that an entry or a function renamed it from, or "".
 	alias string
-	// rule is that of the overlay's function which is to change the image. It is zero if there is none.
+	// rule is the rule of the overlay's function that is to change the image. It is zero if there is none.
 	rule rule
 }
 
 func (u use) isByRule() bool { return u.rule != rule{} }
 
-// uses are matched by one rule. Or they have one name, spelt in one way, and so are matched by the same entries.
+// uses are changed together. They are matched by one rule, or share a name and so are matched by the same entries.
 type uses []use
 
 func (p *Promotion) imagesOf(built *unit.Unit) (all uses) {
@@ -44,7 +44,7 @@ func (p *Promotion) wanted(u use) image.Reference {
 	return u.from // Images.Stays reports it.
 }
 
-// builtUses are in the order of the build. There are none if it has failed.
+// builtUses returns the images of the finished build, in its order. There are none if the build has failed.
 func (p *Promotion) builtUses(o *overlay, built *unit.Unit) []uses {
 	if built.Missing == unit.TheBuild {
 		return nil
@@ -57,7 +57,7 @@ func (p *Promotion) builtUses(o *overlay, built *unit.Unit) []uses {
 	return all.byDecider()
 }
 
-// decidedUses are the images at the point of the build where an edit of the overlay can change them.
+// decidedUses returns the images at the point of the build where an edit of the overlay can change them.
 func (p *Promotion) decidedUses(o *overlay, built *unit.Unit) []uses {
 	if hasOwnFunction(built) {
 		return p.usesAround(o, built).byDecider()
@@ -78,7 +78,7 @@ func (all uses) byDecider() []uses {
 	})
 }
 
-// isInContainer holds for the fields that every images entry reaches.
+// isInContainer reports whether a field is a container's image, which every images entry applies to.
 func isInContainer(field imagetable.Field) bool {
 	return field.Node != nil && (field.Container.List == "containers" || field.Container.List == "initContainers")
 }
@@ -91,14 +91,16 @@ func (all uses) toChange() uses {
 	return slices.DeleteFunc(slices.Clone(all), func(u use) bool { return u.to == u.from })
 }
 
-// change has the parts that one entry must set. It is not ok if nothing is to change, or if no one entry suits all uses.
+// change returns the parts of the image that one entry must set.
+// It is not ok if nothing is to change, or if no single entry suits all uses.
 func (all uses) change() (change image.Reference, ok bool) {
 	for _, u := range all {
 		if u.to.Name != u.from.Name {
 			change.Name = u.to.Name
 		}
 		if u.to.Tag != u.from.Tag || u.to.Digest != u.from.Digest {
-			change.Tag, change.Digest = u.to.Tag, u.to.Digest
+			change.Tag = u.to.Tag
+			change.Digest = u.to.Digest
 		}
 	}
 	isMissed := func(u use) bool { return u.from.With(change) != u.to }

@@ -24,9 +24,9 @@ const contextLines = 3
 // side is the old or the new text of a file, by lines.
 type side struct {
 	lines []string
-	// shown has the lines with Secrets' values masked.
+	// shown holds the same lines, with secret values masked.
 	shown []string
-	// starts has the offset of each line, and of the end.
+	// starts holds the offset of each line, and of the end of the text.
 	starts []int
 }
 
@@ -47,7 +47,8 @@ func (s side) isContext(i int) bool {
 // masked hides Secrets' values, and keeps the text's own line breaks. To patch and git, only a line feed ends a line.
 func masked(name string, text []byte) []byte {
 	source := yamltext.NewText(name, text)
-	shown, at := secret.Mask(source), 0
+	shown := secret.Mask(source)
+	at := 0
 	for i, c := range source.Text {
 		if c == '\n' {
 			at += bytes.IndexByte(shown[at:], '\n') + 1
@@ -62,10 +63,14 @@ type comparison struct {
 	masking  Masking
 }
 
-// WriteDiff writes the change as a unified diff. Its context stops short of a
-// Secret's values, so that it applies unless a changed line has one, which is masked.
+// WriteDiff writes the change as a unified diff. Context lines stop short of any secret value, so that the diff
+// still applies. Only a secret on a changed line, which is masked, keeps it from applying.
 func (f File) WriteDiff(w io.Writer) error {
-	c := comparison{newSide(f.source.Name, f.source.Mark(), f.source.Saved()), newSide(f.source.Name, f.source.Mark(), f.text), f.masking}
+	c := comparison{
+		old:     newSide(f.source.Name, f.source.Mark(), f.source.Saved()),
+		new:     newSide(f.source.Name, f.source.Mark(), f.text),
+		masking: f.masking,
+	}
 	f.masking.apply(c)
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "--- %s\n+++ %s\n", label("a/", f.source.Name), label("b/", f.source.Name))
@@ -98,18 +103,24 @@ func label(prefix, name string) string {
 	return name
 }
 
-// changes compares only what lies between the untouched runs. Alone, the
-// library gives up on a minimal diff after a hundred changed lines.
+// changes returns the changed lines. It compares only what lies between the untouched runs, since the
+// library alone gives up on a minimal diff after a hundred changed lines.
 func (c comparison) changes(runs []yamltext.Run) (changes []lcs.Diff) {
-	oldAt, newAt := 0, 0
+	var oldAt, newAt int
 	compareUpTo := func(oldEnd, newEnd int) {
 		for _, d := range lcs.DiffLines(c.old.lines[oldAt:oldEnd], c.new.lines[newAt:newEnd]) {
-			changes = append(changes, lcs.Diff{Start: oldAt + d.Start, End: oldAt + d.End, ReplStart: newAt + d.ReplStart, ReplEnd: newAt + d.ReplEnd})
+			changes = append(changes, lcs.Diff{
+				Start:     oldAt + d.Start,
+				End:       oldAt + d.End,
+				ReplStart: newAt + d.ReplStart,
+				ReplEnd:   newAt + d.ReplEnd,
+			})
 		}
 	}
 	for _, run := range inOldOrder(runs) {
 		// A run may start and end within a line.
-		i, j := sort.SearchInts(c.old.starts, run.Old+1), sort.SearchInts(c.new.starts, run.New+1)
+		i := sort.SearchInts(c.old.starts, run.Old+1)
+		j := sort.SearchInts(c.new.starts, run.New+1)
 		size := sort.SearchInts(c.old.starts, run.Old+run.Size) - 1 - i
 		if size > 0 {
 			compareUpTo(i, j)
@@ -120,10 +131,11 @@ func (c comparison) changes(runs []yamltext.Run) (changes []lcs.Diff) {
 	return changes
 }
 
-// inOldOrder picks the most runs that sorting the documents has left in order.
+// inOldOrder returns the longest sequence of runs that are still in their old order. Rendering may have sorted them.
 func inOldOrder(runs []yamltext.Run) (picked []yamltext.Run) {
-	// tails has the last run of the best sequence of each length, and before each run's predecessor.
-	tails, before := []int{-1}, make([]int, len(runs))
+	// tails holds the last run of the best sequence of each length, and before holds each run's predecessor.
+	tails := []int{-1}
+	before := make([]int, len(runs))
 	for i, run := range runs {
 		length := sort.Search(len(tails)-1, func(k int) bool { return runs[tails[k+1]].Old >= run.Old })
 		before[i] = tails[length]
@@ -147,7 +159,8 @@ func inOldOrder(runs []yamltext.Run) (picked []yamltext.Run) {
 	})
 }
 
-// context counts the unchanged lines, up to limit, that can be shown from a pair of lines on in one direction.
+// context counts the lines that can be shown as context, up to limit. It starts at the old line i and the new line j,
+// and moves by step.
 func (c comparison) context(i, j, step, limit int) (n int) {
 	for ; n < limit && c.isContext(i, j); i, j = i+step, j+step {
 		n++
@@ -173,13 +186,16 @@ func (c comparison) writeHunk(out *bytes.Buffer, changes []lcs.Diff) {
 	}
 	write := func(sign string, lines []string) {
 		for _, line := range lines {
-			if out.WriteString(sign + line); !strings.HasSuffix(line, "\n") {
+			out.WriteString(sign + line)
+			if !strings.HasSuffix(line, "\n") {
 				out.WriteString("\n\\ No newline at end of file\n")
 			}
 		}
 	}
 	at := first.Start - above
-	fmt.Fprintf(out, "@@ -%s +%s @@\n", lineRange(at, last.End+below), lineRange(first.ReplStart-above, last.ReplEnd+below))
+	oldRange := lineRange(at, last.End+below)
+	newRange := lineRange(first.ReplStart-above, last.ReplEnd+below)
+	fmt.Fprintf(out, "@@ -%s +%s @@\n", oldRange, newRange)
 	for _, change := range changes {
 		write(" ", c.old.shown[at:change.Start])
 		write("-", c.old.shown[change.Start:change.End])
@@ -189,7 +205,7 @@ func (c comparison) writeHunk(out *bytes.Buffer, changes []lcs.Diff) {
 	write(" ", c.old.shown[at:at+below])
 }
 
-// lineRange counts from 1. An empty range is named by the line before it.
+// lineRange formats a range for a hunk's header, counting from 1. An empty range is named by the line before it.
 func lineRange(from, to int) string {
 	return fmt.Sprintf("%d,%d", min(from+1, to), to-from)
 }

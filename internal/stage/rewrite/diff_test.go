@@ -55,13 +55,15 @@ func diffOf(t rapid.TB, files []File) string {
 // applied is a patch program that allows no offset and no fuzz.
 func applied(t rapid.TB, text, diff string) string {
 	t.Helper()
-	old, at := slices.Collect(strings.Lines(text)), 0
+	old := slices.Collect(strings.Lines(text))
+	at := 0
 	var out []string
 	lines := slices.Collect(strings.Lines(diff))
 	for i := 2; i < len(lines); i++ {
 		line := lines[i]
 		if i+1 < len(lines) && lines[i+1][0] == '\\' {
-			line, i = strings.TrimSuffix(line, "\n"), i+1
+			line = strings.TrimSuffix(line, "\n")
+			i++
 		}
 		var from, removed, to, added int
 		if _, err := fmt.Sscanf(line, "@@ -%d,%d +%d,%d @@", &from, &removed, &to, &added); err == nil {
@@ -87,7 +89,8 @@ func TestDiffAppliesAndKeepsSecrets(t *testing.T) {
 	objects := []string{
 		"{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {hostname: größe}}",
 		"{apiVersion: v1, kind: Pod, metadata: {name: b, namespace: prod}}",
-		`{apiVersion: v1, kind: Secret, metadata: {name: c, labels: {a: b}}, stringData: {a: hunter2, b: "hunter2\nhunter2\n"}}`,
+		`{apiVersion: v1, kind: Secret, metadata: {name: c, labels: {a: b}}, ` +
+			`stringData: {a: hunter2, b: "hunter2\nhunter2\n"}}`,
 	}
 	yamltest.Check(t, func(t *rapid.T) {
 		var documents []string
@@ -117,8 +120,10 @@ func TestDiffAppliesAndKeepsSecrets(t *testing.T) {
 }
 
 func TestDiffOfALongListIsMinimal(t *testing.T) {
-	text := "apiVersion: v1\nkind: List\nitems:\n" + strings.Repeat("- apiVersion: v1\n  kind: Pod\n  metadata:\n    name: a\n", 500)
-	if diff := diffOf(t, moved(t, "a.yaml", text, nil)); strings.Count(diff, "\n+ ") != 500 || strings.Contains(diff, "\n-") {
+	const item = "- apiVersion: v1\n  kind: Pod\n  metadata:\n    name: a\n"
+	text := "apiVersion: v1\nkind: List\nitems:\n" + strings.Repeat(item, 500)
+	diff := diffOf(t, moved(t, "a.yaml", text, nil))
+	if strings.Count(diff, "\n+ ") != 500 || strings.Contains(diff, "\n-") {
 		t.Errorf("got\n%s", diff)
 	}
 }
@@ -129,7 +134,10 @@ func TestLabel(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]string{
-		"./deploy/a.yaml": "a/deploy/a.yaml", filepath.Join(working, "a.yaml"): "a/a.yaml", "my app.yaml": "a/my app.yaml\t", "a\nb": `"a/a\nb"`,
+		"./deploy/a.yaml":                "a/deploy/a.yaml",
+		filepath.Join(working, "a.yaml"): "a/a.yaml",
+		"my app.yaml":                    "a/my app.yaml\t",
+		"a\nb":                           `"a/a\nb"`,
 	} {
 		if got := label("a/", name); got != want {
 			t.Errorf("%q: got %q, want %q", name, got, want)

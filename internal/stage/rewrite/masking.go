@@ -13,10 +13,10 @@ import (
 
 // Masking is what is known of a file's secrets beyond what its text shows.
 type Masking struct {
-	// Values gives those to mask on any line. It is called only for a diff, and may be nil.
+	// Values returns the values to mask on any line. It is called only for a diff, and may be nil.
 	Values func() *secret.Set
-	// Public has stretches of the old text that hold no secret, and Secret has offsets in lines that do.
-	// They are for changes that add and remove no line.
+	// Public lists byte ranges of the old text that hold no secret, and Secret lists offsets in lines that hold one.
+	// Both are only for changes that add and remove no line.
 	Public [][2]int
 	Secret []int
 	// NoContext keeps the unchanged lines out of the diff.
@@ -30,7 +30,7 @@ func MaskingPasswords(sources []*yamltext.Source) Masking {
 	})}
 }
 
-// Masking is the same change, with a diff that heeds m.
+// Masking returns the same change, with m applied to its diff.
 func (f File) Masking(m Masking) File {
 	f.masking = m
 	return f
@@ -40,15 +40,18 @@ func (m Masking) apply(c comparison) {
 	lineAt := func(offset int) int { return sort.SearchInts(c.old.starts, offset+1) - 1 }
 	for _, stretch := range m.Public {
 		i := lineAt(stretch[0])
-		start, end := max(0, c.old.starts[i]), c.old.starts[i]+len(strings.TrimRight(c.old.lines[i], "\r\n"))
+		start := max(0, c.old.starts[i])
+		end := c.old.starts[i] + len(strings.TrimRight(c.old.lines[i], "\r\n"))
 		if stretch[0] <= start && end <= stretch[1] {
-			c.old.shown[i], c.new.shown[i] = c.old.lines[i], c.new.lines[i]
+			c.old.shown[i] = c.old.lines[i]
+			c.new.shown[i] = c.new.lines[i]
 		}
 	}
 	for _, offset := range m.Secret {
-		// A line that has something masked already is one whose secret the text does show.
+		// If part of the line is masked already, that part is the secret, and the rest can stay.
 		if i := lineAt(offset); c.old.shown[i] == c.old.lines[i] {
-			c.old.shown[i], c.new.shown[i] = secret.Masked+"\n", secret.Masked+"\n"
+			c.old.shown[i] = secret.Masked + "\n"
+			c.new.shown[i] = secret.Masked + "\n"
 		}
 	}
 	var masker secret.Masker
@@ -56,6 +59,7 @@ func (m Masking) apply(c comparison) {
 		masker = append(masker, m.Values())
 	}
 	for _, s := range []side{c.old, c.new} {
-		copy(s.shown, slices.Collect(strings.Lines(masker.MaskLines(strings.Join(s.shown, "")))))
+		text := masker.MaskLines(strings.Join(s.shown, ""))
+		copy(s.shown, slices.Collect(strings.Lines(text)))
 	}
 }

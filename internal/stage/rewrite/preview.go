@@ -7,7 +7,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/files"
 )
 
-// Changes gives the changed files in the form of an overlay. realPath gives the one name of each.
+// Changes returns the changed files as changes to lay over a snapshot. realPath gives each file's canonical name.
 func Changes(changed []File, realPath func(string) string) (map[string]files.Change, error) {
 	changes := map[string]files.Change{}
 	for _, file := range changed {
@@ -20,7 +20,8 @@ func Changes(changed []File, realPath func(string) string) (map[string]files.Cha
 	return changes, nil
 }
 
-// PresentLine is where a line of the new text stands in the file as it still is. An added line has that of the text before it.
+// PresentLine converts a line of the new text to its line in the file as it still is.
+// An added line gets the line of the text before it.
 func (f File) PresentLine(line int) int {
 	start := 0
 	for range line - 1 {

@@ -13,16 +13,16 @@ import (
 	"github.com/slipway-krm/slipway/internal/base/files"
 )
 
-// staged is a file's new content, written beside it.
+// staged is a file whose new content has been written to a temporary file beside it.
 type staged struct {
 	name, path, temporary string
 	info                  fs.FileInfo
 	old, new              []byte
 }
 
-// Replace writes all the files or none. Each is first written in full beside its
-// place, so that a full disk or a cancelled ctx stops it before any has changed.
-// The tree that the files were read from says whether they may be written.
+// Replace writes all the files or none. Each is first written in full to a temporary file beside it, so that a full
+// disk or a cancelled ctx stops the work before any file has changed. The files were read through from, which
+// decides whether they may be written.
 func Replace(ctx context.Context, from files.Files, changed []File) error {
 	all := make([]staged, len(changed))
 	defer func() {
@@ -85,7 +85,7 @@ func (s *staged) stage(from files.Files, file File) (err error) {
 		return err
 	}
 	read, err := file.source.Encode(file.source.Saved())
-	// Beside a git revision, a file is read with the line ends that git would commit.
+	// When comparing with a git revision, a file is read with the line endings that git would commit.
 	wasNormalized := !bytes.Equal(read, s.old)
 	if err != nil || wasNormalized && !bytes.Equal(read, bytes.ReplaceAll(s.old, crlf, lf)) {
 		return errors.New("it changed after it was read")
@@ -147,15 +147,19 @@ func restore(done []staged) error {
 		if err != nil && i == len(done)-1 || bytes.Equal(current, s.old) {
 			continue // the commit that failed never reached its file
 		}
-		if err = nil; !isLinked(s.info) {
-			err = s.writeBeside(s.old)
-		}
-		if err == nil {
-			err = s.commit(s.old)
-		}
-		if err != nil {
+		if err := s.undo(); err != nil {
 			errs = append(errs, fmt.Errorf("%s stays changed: %w", s.name, err))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// undo puts the old content back in the way that commit replaced it.
+func (s *staged) undo() error {
+	if !isLinked(s.info) {
+		if err := s.writeBeside(s.old); err != nil {
+			return err
+		}
+	}
+	return s.commit(s.old)
 }

@@ -68,7 +68,14 @@ func TestReplaceKeepsModesLinksAndEncodings(t *testing.T) {
 	must(t, Replace(t.Context(), disk(), append(files, moved(t, "link", before, nil)...)))
 
 	wantFiles(t, map[string]string{
-		"private": after, "linked": after, "twin": after, "target": after, "link": after, "wide": wide(after), "marked": "\ufeff" + after, "unchanged": after,
+		"private":   after,
+		"linked":    after,
+		"twin":      after,
+		"target":    after,
+		"link":      after,
+		"wide":      wide(after),
+		"marked":    "\ufeff" + after,
+		"unchanged": after,
 	})
 	for name, holds := range map[string]func(fs.FileInfo) bool{
 		"private":   func(info fs.FileInfo) bool { return info.Mode() == 0o400 },

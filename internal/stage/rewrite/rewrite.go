@@ -22,7 +22,7 @@ func (f File) Name() string { return f.source.Name }
 // Bytes is the new content, in the file's own encoding.
 func (f File) Bytes() ([]byte, error) { return f.source.Encode(f.text) }
 
-// Changed lists the sources that the pieces make something else of.
+// Changed returns the sources whose text differs from that of their pieces.
 func Changed(sources []*yamltext.Source, pieces []yamltext.Piece) (files []File) {
 	bySource := map[*yamltext.Source][]yamltext.Piece{}
 	for _, piece := range pieces {

@@ -7,94 +7,121 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
-// Baseline is what an earlier state's report had. A run that is given one reports only what is new.
+// Baseline holds the findings of an earlier state. A run that is given one reports only the new findings.
 type Baseline struct {
-	findings  []mark
-	residents *residents
+	findings  []fingerprint
+	inventory *inventory
 	unchecked int
 }
 
-// NewBaseline settles the findings of the earlier state, which may have been judged in several ways. What they share counts once.
-func NewBaseline(ctx context.Context, ways ...Input) *Baseline {
-	b, kept := &Baseline{}, map[mark]int{}
-	for _, in := range ways {
-		entries, result := in.judge(ctx, true)
+// NewBaseline settles the findings of the earlier state. That state may have been judged more than once, with an
+// Input for each time. A finding that several inputs share counts once.
+func NewBaseline(ctx context.Context, inputs ...Input) *Baseline {
+	b := &Baseline{}
+	kept := map[fingerprint]int{}
+	for _, in := range inputs {
+		entries, result := in.classify(ctx, true)
 		b.unchecked = max(b.unchecked, result.Summary.Unchecked)
-		b.residents = residentsOf(in.Units)
-		seen := map[mark]int{}
+		b.inventory = inventoryOf(in.Units)
+		seen := map[fingerprint]int{}
 		for _, e := range entries {
 			if e.severity == finding.Off {
 				continue
 			}
-			m := e.mark()
-			unworded := m
+			f := e.fingerprint()
+			unworded := f
 			unworded.message = "" // an update may be refused in other words than a creation
 			seen[unworded]++
 			if seen[unworded] > kept[unworded] {
-				b.findings, kept[unworded] = append(b.findings, m), seen[unworded]
+				b.findings = append(b.findings, f)
+				kept[unworded] = seen[unworded]
 			}
 		}
 	}
 	return b
 }
 
-// mark is all by which a finding may be known again.
-type mark struct {
+// fingerprint is all that can be used to recognise a finding in another state of the input.
+type fingerprint struct {
 	byContent, byIndex identity
 	home               home
 	file, message      string
 }
 
-func (e *entry) mark() mark {
-	return mark{e.identity(e.names.byContent), e.identity(e.names.byIndex), e.home, e.location.File, e.Message()}
+func (e *entry) fingerprint() fingerprint {
+	return fingerprint{
+		byContent: e.identity(e.names.byContent),
+		byIndex:   e.identity(e.names.byIndex),
+		home:      e.home,
+		file:      e.location.File,
+		message:   e.Message(),
+	}
 }
 
-// likeness is a way in which a finding may be an earlier one.
-type likeness struct {
-	// part is what the two must share.
-	part func(mark) mark
-	// earlier and later say which findings take part. Nil stands for all.
-	earlier, later func(mark) bool
+// matcher is one way of matching a finding with an earlier one.
+type matcher struct {
+	// part returns the fields that the two findings must share.
+	part func(fingerprint) fingerprint
+	// earlier and later select the findings that may be matched in this way. Nil selects all.
+	earlier, later func(fingerprint) bool
 }
 
-// likenesses has closer matches first, so that of two findings with one identity it is the added one that is left over.
-func (b *Baseline) likenesses(now *residents) []likeness {
-	hasLeft := func(m mark) bool { return !now.has(m.home, m.byContent.object) }
-	hasArrived := func(m mark) bool { return !b.residents.has(m.home, m.byContent.object) }
-	inNewUnit := func(m mark) bool { return !b.hasUnit(m.home.unit) }
-	return []likeness{
-		{part: func(m mark) mark { return mark{byContent: m.byContent, home: m.home, file: m.file, message: m.message} }},
-		{part: func(m mark) mark { return mark{byContent: m.byContent, home: m.home} }},
-		{part: func(m mark) mark { return mark{byIndex: m.byIndex, home: m.home} }},
-		// A finding changes its home only together with its object.
-		{part: func(m mark) mark { return mark{byContent: m.byContent} }, earlier: hasLeft, later: hasArrived},
-		{part: func(m mark) mark { return mark{byIndex: m.byIndex} }, earlier: hasLeft, later: hasArrived},
+// matchers lists the closest matches first. So if two findings have one identity and only one existed before,
+// it is the added finding that is left over.
+func (b *Baseline) matchers(now *inventory) []matcher {
+	hasLeft := func(f fingerprint) bool { return !now.has(f.home, f.byContent.object) }
+	hasArrived := func(f fingerprint) bool { return !b.inventory.has(f.home, f.byContent.object) }
+	inNewUnit := func(f fingerprint) bool { return !b.hasUnit(f.home.unit) }
+
+	exactly := func(f fingerprint) fingerprint {
+		return fingerprint{byContent: f.byContent, home: f.home, file: f.file, message: f.message}
+	}
+	byContentAndHome := func(f fingerprint) fingerprint { return fingerprint{byContent: f.byContent, home: f.home} }
+	byIndexAndHome := func(f fingerprint) fingerprint { return fingerprint{byIndex: f.byIndex, home: f.home} }
+	byContent := func(f fingerprint) fingerprint { return fingerprint{byContent: f.byContent} }
+	byIndex := func(f fingerprint) fingerprint { return fingerprint{byIndex: f.byIndex} }
+	byContentAndFile := func(f fingerprint) fingerprint { return fingerprint{byContent: f.byContent, file: f.file} }
+
+	return []matcher{
+		{part: exactly},
+		{part: byContentAndHome},
+		{part: byIndexAndHome},
+		// A finding moves to another unit or file only together with its object.
+		{part: byContent, earlier: hasLeft, later: hasArrived},
+		{part: byIndex, earlier: hasLeft, later: hasArrived},
 		// A new overlay may be the only one that still shows a fault of its base.
-		{part: func(m mark) mark { return mark{byContent: m.byContent, file: m.file} }, later: inNewUnit},
+		{part: byContentAndFile, later: inNewUnit},
 	}
 }
 
-func (b *Baseline) hasUnit(name string) bool { return b.residents.exists[home{unit: name}] }
+func (b *Baseline) hasUnit(name string) bool { return b.inventory.exists[home{unit: name}] }
 
-// split tells the new entries from the old. Each earlier finding excuses one entry.
-func (b *Baseline) split(entries []*entry, now *residents) (fresh, old []*entry) {
-	marks, isOld, used := make([]mark, len(entries)), make([]bool, len(entries)), make([]bool, len(b.findings))
+// split separates the new entries from the old. Each earlier finding matches at most one entry.
+func (b *Baseline) split(entries []*entry, now *inventory) (fresh, old []*entry) {
+	fingerprints := make([]fingerprint, len(entries))
 	for i, e := range entries {
-		marks[i] = e.mark()
+		fingerprints[i] = e.fingerprint()
 	}
+	isOld := make([]bool, len(entries))
+	used := make([]bool, len(b.findings))
 	oldFaults := map[fault]bool{}
-	for _, l := range b.likenesses(now) {
-		unused := map[mark][]int{}
-		for i, m := range b.findings {
-			if !used[i] && (l.earlier == nil || l.earlier(m)) {
-				unused[l.part(m)] = append(unused[l.part(m)], i)
+	for _, matcher := range b.matchers(now) {
+		unused := map[fingerprint][]int{}
+		for i, f := range b.findings {
+			if !used[i] && (matcher.earlier == nil || matcher.earlier(f)) {
+				unused[matcher.part(f)] = append(unused[matcher.part(f)], i)
 			}
 		}
-		for i, m := range marks {
-			if matches := unused[l.part(m)]; !isOld[i] && len(matches) > 0 && (l.later == nil || l.later(m)) {
-				isOld[i], used[matches[0]], unused[l.part(m)] = true, true, matches[1:]
-				oldFaults[entries[i].fault()] = true
+		for i, f := range fingerprints {
+			key := matcher.part(f)
+			matches := unused[key]
+			if isOld[i] || len(matches) == 0 || matcher.later != nil && !matcher.later(f) {
+				continue
 			}
+			isOld[i] = true
+			used[matches[0]] = true
+			unused[key] = matches[1:]
+			oldFaults[entries[i].fault()] = true
 		}
 	}
 	for i, e := range entries {
@@ -108,9 +135,10 @@ func (b *Baseline) split(entries []*entry, now *residents) (fresh, old []*entry)
 	return fresh, old
 }
 
-// excuse gives the summary by which the run fails: one without unchecked objects, unless some are new.
-func (b *Baseline) excuse(summary finding.Summary, fresh []*entry) finding.Summary {
-	if summary.Unchecked <= b.unchecked && !slices.ContainsFunc(fresh, func(e *entry) bool { return finding.IsUnchecked(e.Rule().Name) }) {
+// withoutOldUnchecked returns the summary that decides whether the run fails.
+// It counts no unchecked objects unless some are new.
+func (b *Baseline) withoutOldUnchecked(summary finding.Summary, fresh []*entry) finding.Summary {
+	if summary.Unchecked <= b.unchecked && !slices.ContainsFunc(fresh, (*entry).isUnchecked) {
 		summary.Unchecked = 0
 	}
 	return summary

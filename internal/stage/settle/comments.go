@@ -9,10 +9,10 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// comments has the ignore comments of the files that have been asked about.
+// comments caches the ignore comments of each file.
 type comments map[*yamltext.Source]ignore.Index
 
-// exempt reports whether a comment covers the entry's line, or a template's line that its field passes through.
+// exempt reports whether an ignore comment covers the entry's line, or a template line that helps to write its field.
 func (c comments) exempt(e *entry) bool {
 	covers := func(pattern string) bool { return finding.Covers(pattern, e.Rule().Name) }
 	isExempt := func(span yamltext.Span) bool {
@@ -33,7 +33,7 @@ func (in Input) commentFaults() (findings []finding.Finding) {
 	if in.Policy.Unlinted {
 		return nil
 	}
-	verdicts := map[string]error{}
+	ruleErrors := map[string]error{} // by pattern
 	for _, source := range in.Commented {
 		spans := source.Spans()
 		for _, comment := range ignore.Find(source.Text) {
@@ -41,17 +41,19 @@ func (in Input) commentFaults() (findings []finding.Finding) {
 				continue
 			}
 			report := func(message, help string) {
-				f := finding.New(finding.UnknownRule, "%s", message).WithHelp(help).In(finding.LocationOf(spans(comment.From, comment.To)))
-				findings = append(findings, f.OnSecret()) // only a builder can tell whether a line of a template or of values may be shown
+				location := finding.LocationOf(spans(comment.From, comment.To))
+				f := finding.New(finding.UnknownRule, "%s", message).WithHelp(help).In(location)
+				// Only a builder can tell whether a line of a template or of values may be shown.
+				findings = append(findings, f.OnSecret())
 			}
 			if len(comment.Patterns) == 0 {
 				report("the comment names no rule", "write # "+ignore.Marker+" RULE[,RULE...]")
 			}
 			for _, pattern := range comment.Patterns {
-				if _, known := verdicts[pattern]; !known {
-					verdicts[pattern] = in.Policy.CheckRule(pattern)
+				if _, known := ruleErrors[pattern]; !known {
+					ruleErrors[pattern] = in.Policy.CheckRule(pattern)
 				}
-				if err := verdicts[pattern]; err != nil {
+				if err := ruleErrors[pattern]; err != nil {
 					message, help, _ := strings.Cut(err.Error(), "; ")
 					report(message, help)
 				}

@@ -18,17 +18,17 @@ func homeOf(u *unit.Unit, source *yamltext.Source) home {
 	return home{u.Name, source.Name}
 }
 
-// residents says which objects live where in one state of the input. It parses only the homes that it is asked about.
-type residents struct {
+// inventory records which objects each home contains in one state of the input. It parses sources on demand.
+type inventory struct {
 	exists  map[home]bool
 	sources map[home][]*yamltext.Source
-	// deployers has the object that names each unit, since the faults of a build are said to be that object's.
+	// deployers holds the deployer of each unit, since the faults of a build are attributed to that object.
 	deployers map[home]finding.Resource
 	objects   map[home]map[finding.Resource]bool
 }
 
-func residentsOf(units []*unit.Unit) *residents {
-	r := &residents{
+func inventoryOf(units []*unit.Unit) *inventory {
+	r := &inventory{
 		exists:    map[home]bool{},
 		sources:   map[home][]*yamltext.Source{},
 		deployers: map[home]finding.Resource{},
@@ -38,7 +38,7 @@ func residentsOf(units []*unit.Unit) *residents {
 		whole := home{unit: u.Name}
 		r.exists[whole] = true
 		if u.Deployer != nil {
-			r.deployers[whole] = lasting(*u.Deployer.Resource())
+			r.deployers[whole] = stableID(*u.Deployer.Resource())
 		}
 		for _, source := range u.Sources {
 			at := homeOf(u, source)
@@ -49,8 +49,8 @@ func residentsOf(units []*unit.Unit) *residents {
 	return r
 }
 
-// has reports whether an object lives in a home. For the zero object, it reports whether the home is there.
-func (r *residents) has(at home, object finding.Resource) bool {
+// has reports whether a home contains an object. For the zero object, it reports whether the home exists.
+func (r *inventory) has(at home, object finding.Resource) bool {
 	if object == (finding.Resource{}) || object == r.deployers[at] {
 		return r.exists[at]
 	}
@@ -64,7 +64,7 @@ func objectsIn(sources []*yamltext.Source) map[finding.Resource]bool {
 	objects := map[finding.Resource]bool{}
 	for _, document := range manifest.NewBatch(sources...).Documents {
 		for _, object := range manifest.Parse(document).Objects {
-			objects[lasting(*object.Resource())] = true
+			objects[stableID(*object.Resource())] = true
 		}
 	}
 	return objects

@@ -14,18 +14,18 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// identity is what stays of a finding when its line moves or its file is renamed.
+// identity is the part of a finding that stays the same when its line moves or its file is renamed.
 type identity struct {
 	rule   *finding.Rule
 	object finding.Resource
 	field  string
 	policy string
-	// isExplored keeps a fault that the base had only under some values from excusing one that shows without them.
+	// isExplored keeps a fault that the base had only under some values from matching one that shows without them.
 	isExplored bool
 }
 
-// fieldNames are two spellings of a field's path, in which list items go by their keys.
-// An item without a key goes by its content in one, and by its index in the other.
+// fieldNames are two spellings of a field's path, in which list items are identified by their keys.
+// An item without a key is identified by its content in one spelling, and by its index in the other.
 type fieldNames struct{ byContent, byIndex string }
 
 var digits = lazy.Regexp(`\d+`)
@@ -33,18 +33,18 @@ var digits = lazy.Regexp(`\d+`)
 func (e *entry) identity(field string) identity {
 	resource := e.Subject().Resource
 	if resource == nil {
-		// Only its words and the text that it stands on tell such a finding from another.
+		// A finding without an object is identified only by its message and the text of its line.
 		words := digits().ReplaceAllString(e.Message(), "")
 		if e.location.Span.Document != nil {
 			words += "\n" + strings.TrimSpace(e.location.Span.Excerpt().Text)
 		}
 		return identity{rule: e.Rule(), field: words, isExplored: e.isExplored()}
 	}
-	return identity{e.Rule(), lasting(*resource), field, e.PolicyName(), e.isExplored()}
+	return identity{e.Rule(), stableID(*resource), field, e.PolicyName(), e.isExplored()}
 }
 
-// lasting leaves out what may change while an object stays the same: its version, and a generator's suffix.
-func lasting(object finding.Resource) finding.Resource {
+// stableID strips what may change while an object stays the same: its API version, and a generator's hash suffix.
+func stableID(object finding.Resource) finding.Resource {
 	object.APIVersion = object.APIVersion[:max(0, strings.IndexByte(object.APIVersion, '/'))]
 	if object.Kind == "ConfigMap" || object.Kind == "Secret" {
 		object.Name = manifest.WithoutHash(object.Name)
@@ -52,7 +52,7 @@ func lasting(object finding.Resource) finding.Resource {
 	return object
 }
 
-// digests remembers the content of list items, since many findings may lie in one.
+// digests caches the hashes of list items, since one item may have many findings.
 type digests map[*yaml.Node]string
 
 var seed = maphash.MakeSeed()
@@ -64,7 +64,7 @@ func (d digests) of(n *yaml.Node) string {
 	return d[n]
 }
 
-// namesOf spells a finding's field. The steps lead to it or, if it is absent, to its nearest parent.
+// namesOf returns the spellings of a finding's field. The steps lead to the field, or else to its nearest parent.
 func namesOf(field string, steps []yamlnode.Step, contents digests) fieldNames {
 	absent, leadThere := strings.CutPrefix(field, yamlnode.FormatPath(steps))
 	if !leadThere {
@@ -73,20 +73,22 @@ func namesOf(field string, steps []yamlnode.Step, contents digests) fieldNames {
 	var names fieldNames
 	list := ""
 	for _, step := range steps {
-		byContent, byIndex := step.Key(), step.Key()
+		var byContent, byIndex string
 		if !yamlnode.IsList(step.Parent) {
 			list = step.Key()
+			byContent, byIndex = list, list
 		} else if key := keyOf(step.Node(), list); key != "" {
 			byContent, byIndex = key, key
 		} else {
-			byContent, byIndex = contents.of(step.Node()), strconv.Itoa(step.Index)
+			byContent = contents.of(step.Node())
+			byIndex = strconv.Itoa(step.Index)
 		}
 		names = fieldNames{names.byContent + "\n" + byContent, names.byIndex + "\n" + byIndex}
 	}
 	return fieldNames{names.byContent + absent, names.byIndex + absent}
 }
 
-// keyOf is empty for an item that has no key. A scalar is its own.
+// keyOf returns the key of an item of the named list, or "" if the item has none. A scalar is its own key.
 func keyOf(item *yaml.Node, list string) string {
 	if item.Kind == yaml.ScalarNode {
 		return "=" + item.Value

@@ -7,19 +7,21 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/finding"
 )
 
-// Occurrence is a placed finding in one object. A report has one finding for all the occurrences of a fault, or none.
+// Occurrence is a located finding in one object. A report has at most one finding for all occurrences of a fault.
 type Occurrence struct {
 	finding.Finding
 	// Unit is nil for a finding about the whole run.
 	Unit     *unit.Unit
 	Location finding.Location
-	// Public says that the place's line may be shown, and Exempt that the finding is turned off there.
-	Public, Exempt bool
+	// Public is set if the location's line may be shown.
+	Public bool
+	// Exempt is set if the finding is turned off at that location.
+	Exempt bool
 	// Reported is its index in the result's Findings, or -1.
 	Reported int
 }
 
-// Occurrences lists all that the stages found, for the fix stage.
+// Occurrences lists everything that the stages found, reported or not, for the fix stage.
 func (r Result) Occurrences() []Occurrence {
 	indices := map[*entry]int{}
 	for i, e := range r.reported {
@@ -32,7 +34,7 @@ func (r Result) Occurrences() []Occurrence {
 	return all
 }
 
-// Reported is the occurrence that one of the result's Findings was made from.
+// Reported returns the occurrence that one of the result's Findings was made from.
 func (r Result) Reported(index int) Occurrence { return r.reported[index].occurrence(index) }
 
 func (e *entry) occurrence(reported int) Occurrence {

@@ -1,5 +1,5 @@
-// Package settle makes a report's findings out of those of all other stages. It
-// places each on the line that its author can change, applies severities and
+// Package settle turns the findings of all other stages into those of a report. It
+// locates each on the line that its author can change, applies severities and
 // exemptions, drops repeats, and shows text only where it is known to hold no secret.
 package settle
 
@@ -19,9 +19,9 @@ import (
 
 // Input is all that the earlier stages have found.
 type Input struct {
-	// Units have the findings of building them, and the source maps.
+	// Units carry the findings of their builds, and their source maps.
 	Units []*unit.Unit
-	// Unchosen are the run's other units, which only tell what is secret.
+	// Unchosen are the run's other units, which only help to tell which values are secret.
 	Unchosen  []*unit.Unit
 	Judgement stage.Judgement
 	// Exploration has the findings of the charts' variants.
@@ -30,15 +30,17 @@ type Input struct {
 	Others []finding.Finding
 	// Commented are the files that were read and may have ignore comments.
 	Commented []*yamltext.Source
-	// Order is that of the input's files.
+	// Order is the order of the input's files.
 	Order  unit.Order
 	Policy stage.Policy
-	// PolicyWith gives the policy as the settings of some functions change it, or nil. It may be nil itself.
+	// PolicyWith returns the policy as the lint settings of some functions change it, or nil if they do not.
+	// The field itself may be nil.
 	PolicyWith func(...unit.Function) *stage.Policy
 	// Baseline has the findings to leave out. It may be nil.
 	Baseline *Baseline
 	// Excludes reports whether the user has excluded a file that a builder led to. It may be nil.
-	Excludes   func(path string) bool
+	Excludes func(path string) bool
+	// PassedOver is copied to the summary.
 	PassedOver int
 }
 
@@ -49,57 +51,8 @@ type Result struct {
 	Summary  finding.Summary
 	Failed   bool
 
-	// entries has all findings, and reported those that Findings was made from.
+	// entries holds all findings, and reported holds the ones that Findings was made from.
 	entries, reported []*entry
-}
-
-// entry is a finding on its way through this stage.
-type entry struct {
-	finding.Finding
-	unit     *unit.Unit
-	policy   *stage.Policy
-	severity finding.Severity
-	// location is where the author can change it, and hostIndex the object's position in that file if a host gave one.
-	location  finding.Location
-	hostIndex int
-	// order is that of the place's file in the input.
-	order int
-	// madeFrom is the file that a host says that the text was made from.
-	madeFrom string
-	// public says that the place's line may be shown. secretWords must not be repeated,
-	// and neither must passwords, which the field's own name or text shows to be such.
-	public                 bool
-	secretWords, passwords []string
-	// isBuilt says that a builder made the text that was judged.
-	isBuilt bool
-	// isRevised says that the builder has made the finding unchecked.
-	isRevised bool
-	// typedIn names the object that the place is in, if that is not the one that was judged.
-	typedIn unit.ObjectName
-	// names are those by which the field is compared with a baseline's.
-	names fieldNames
-	home  home
-	// variant is nil unless exploring has made the finding.
-	variant *finding.Variant
-}
-
-func (e *entry) unitName() string {
-	if e.unit == nil {
-		return ""
-	}
-	return e.unit.Name
-}
-
-// findHome also gives the entry a unit, if it has none and its text tells one.
-func (e *entry) findHome(owners map[*yamltext.Source]*unit.Unit) {
-	e.home = home{unit: e.unitName()}
-	document := e.location.Span.Document
-	if document == nil {
-		return
-	}
-	if owner := owners[document.Source]; owner != nil && (e.unit == nil || e.unit == owner) {
-		e.unit, e.home = owner, homeOf(owner, document.Source)
-	}
 }
 
 // outcomeEntries is an outcome with its findings as entries.
@@ -110,20 +63,22 @@ type outcomeEntries struct {
 
 // Settle runs the stage. It fails only if the context ends.
 func Settle(ctx context.Context, in Input) (Result, error) {
-	entries, result := in.judge(ctx, in.Baseline != nil)
+	entries, result := in.classify(ctx, in.Baseline != nil)
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
 	}
 	reported := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.severity == finding.Off })
 	if in.Baseline != nil {
 		var old []*entry
-		reported, old = in.Baseline.split(reported, residentsOf(in.Units))
+		reported, old = in.Baseline.split(reported, inventoryOf(in.Units))
 		result.Summary.Old = len(condensed(old))
 	}
 	reported = condensed(reported)
-	result.entries, result.reported = entries, reported
+	result.entries = entries
+	result.reported = reported
 	secrets := unit.SecretsOf(slices.Concat(in.Units, in.Unchosen))
-	result.Findings = append(result.Findings, parallel.Map(reported, func(e *entry) finding.Settled { return e.settled(secrets) })...)
+	settled := parallel.Map(reported, func(e *entry) finding.Settled { return e.settled(secrets) })
+	result.Findings = append(result.Findings, settled...)
 	for _, e := range reported {
 		if e.severity == finding.Error {
 			result.Summary.Errors++
@@ -133,16 +88,16 @@ func Settle(ctx context.Context, in Input) (Result, error) {
 	}
 	deciding := result.Summary
 	if in.Baseline != nil {
-		deciding = in.Baseline.excuse(deciding, reported)
+		deciding = in.Baseline.withoutOldUnchecked(deciding, reported)
 	}
 	result.Failed = slices.ContainsFunc(reported, (*entry).fails) || failsWithoutFinding(deciding, in.Policy)
 	return result, nil
 }
 
-// judge gives each finding its place and its severity. The result has the changes and the counts of objects.
-func (in Input) judge(ctx context.Context, withNames bool) (entries []*entry, result Result) {
+// classify gives each finding its location and its severity. The result has only the changes and the counts of objects.
+func (in Input) classify(ctx context.Context, withNames bool) (entries []*entry, result Result) {
 	groups, all := gather(in)
-	location(ctx, all, withNames)
+	locateAll(ctx, all, withNames)
 	written := comments{}
 	for _, e := range all {
 		e.severity = in.severityOf(e, written)
@@ -153,8 +108,13 @@ func (in Input) judge(ctx context.Context, withNames bool) (entries []*entry, re
 	}
 	counts := in.Judgement.Counts
 	result = Result{Findings: []finding.Settled{}, Summary: finding.Summary{
-		Objects: counts.Objects, Skipped: counts.Skipped, UnjudgedValues: counts.UnjudgedValues, StructureOnly: counts.StructureOnly,
-		KubernetesVersion: in.Judgement.KubernetesVersion, PassedOver: in.PassedOver, Explored: in.Exploration.Summary,
+		Objects:           counts.Objects,
+		Skipped:           counts.Skipped,
+		UnjudgedValues:    counts.UnjudgedValues,
+		StructureOnly:     counts.StructureOnly,
+		KubernetesVersion: in.Judgement.KubernetesVersion,
+		PassedOver:        in.PassedOver,
+		Explored:          in.Exploration.Summary,
 	}}
 	for _, g := range groups {
 		entries = append(entries, result.add(g)...)
@@ -162,7 +122,7 @@ func (in Input) judge(ctx context.Context, withNames bool) (entries []*entry, re
 	return withoutExploredRepeats(entries), result
 }
 
-// condensed has one entry for each fault, in the order of the input.
+// condensed returns one entry for each fault, in the order of the input.
 func condensed(entries []*entry) []*entry {
 	// Of the units that share a fault, one may have stricter settings.
 	slices.SortStableFunc(entries, func(a, b *entry) int { return b.weight() - a.weight() })
@@ -171,11 +131,18 @@ func condensed(entries []*entry) []*entry {
 	return onePerKind(onePerNameOrVersion(onePerTemplateLine(entries)))
 }
 
+// gather makes an entry of each finding of the input. It returns the entries by outcome, and in one list.
 func gather(in Input) (groups []outcomeEntries, all []*entry) {
 	var ofUnits, ofCalls []stage.Outcome
-	owners, policies := unit.Owners(in.Units), map[*unit.Unit]*stage.Policy{}
+	owners := unit.Owners(in.Units)
+	policies := map[*unit.Unit]*stage.Policy{}
 	for _, u := range in.Units {
-		ofUnits = append(ofUnits, stage.Outcome{Unit: u, Findings: u.Findings, Unchecked: u.Missing == unit.TheBuild, CutShort: u.Missing == unit.SomeObjects})
+		ofUnits = append(ofUnits, stage.Outcome{
+			Unit:      u,
+			Findings:  u.Findings,
+			Unchecked: u.Missing == unit.TheBuild,
+			CutShort:  u.Missing == unit.SomeObjects,
+		})
 		hasScope := func(f unit.Function) bool { return f.Scope != nil }
 		policies[u] = in.policyWith(slices.DeleteFunc(slices.Clone(u.Functions), hasScope)...)
 		for _, call := range u.Calls {
@@ -187,7 +154,13 @@ func gather(in Input) (groups []outcomeEntries, all []*entry) {
 	}
 	entriesOf := func(o stage.Outcome, findings []finding.Finding) (entries []*entry) {
 		for _, f := range findings {
-			e := &entry{Finding: f, unit: o.Unit, variant: o.Variant, location: f.Location(), names: fieldNames{f.Field(), f.Field()}}
+			e := &entry{
+				Finding:  f,
+				unit:     o.Unit,
+				variant:  o.Variant,
+				location: f.Location(),
+				names:    fieldNames{f.Field(), f.Field()},
+			}
 			e.findHome(owners)
 			e.policy = cmp.Or(o.Policy, policies[e.unit], &in.Policy)
 			entries = append(entries, e)
@@ -197,7 +170,11 @@ func gather(in Input) (groups []outcomeEntries, all []*entry) {
 	}
 	others := stage.Each(slices.Concat(in.Others, in.commentFaults())...)
 	for _, o := range slices.Concat(ofUnits, ofCalls, in.Judgement.Outcomes, others, in.explored()) {
-		groups = append(groups, outcomeEntries{Outcome: o, entries: entriesOf(o, o.Findings), notices: entriesOf(o, o.Notices)})
+		groups = append(groups, outcomeEntries{
+			Outcome: o,
+			entries: entriesOf(o, o.Findings),
+			notices: entriesOf(o, o.Notices),
+		})
 	}
 	return groups, all
 }
@@ -209,22 +186,23 @@ func (in Input) policyWith(functions ...unit.Function) *stage.Policy {
 	return in.PolicyWith(functions...)
 }
 
-// add counts an outcome and takes its change, and returns the entries that it has to report.
+// add counts an outcome and records its change. It returns the outcome's entries that are to be reported.
 func (r *Result) add(g outcomeEntries) []*entry {
 	refused := slices.ContainsFunc(g.entries, func(e *entry) bool { return e.severity == finding.Error })
 	silentlyCut := g.CutShort && !refused
-	saysUnchecked := slices.ContainsFunc(g.entries, func(e *entry) bool { return finding.IsUnchecked(e.Rule().Name) })
+	saysUnchecked := slices.ContainsFunc(g.entries, (*entry).isUnchecked)
 	if g.Unchecked || silentlyCut || saysUnchecked && !g.IsCounted {
 		r.Summary.Unchecked++
 	}
 	if g.Change != nil {
 		change := *g.Change
-		change.Refused, change.Unit = refused, secret.Masker{}.Mask(change.Unit)
+		change.Refused = refused
+		change.Unit = secret.Masker{}.Mask(change.Unit)
 		r.Changes = append(r.Changes, change)
 	}
-	// A notice blames an error that the user has silenced, and not one that a builder has taken back.
-	isTakenBack := func(e *entry) bool { return e.isRevised || e.location.Quiet == finding.Error }
-	if silentlyCut && !slices.ContainsFunc(g.entries, isTakenBack) {
+	// A notice is about an error that the user has silenced, not about one that a builder has downgraded.
+	isDowngraded := func(e *entry) bool { return e.isRevised || e.location.Quiet == finding.Error }
+	if silentlyCut && !slices.ContainsFunc(g.entries, isDowngraded) {
 		return slices.Concat(g.entries, g.notices)
 	}
 	return g.entries

@@ -7,28 +7,35 @@ import (
 	"github.com/slipway-krm/slipway/internal/stage"
 )
 
-// severityOf is what the settings, the object's annotation and the file's comments make of a placed finding.
+// severityOf applies the settings, the object's ignore annotation and the file's comments to a located finding.
 func (in Input) severityOf(e *entry, written comments) finding.Severity {
-	rule := e.Rule().Name
-	if e.isQuiet() || written.exempt(e) {
-		return finding.Off
-	}
-	ignored := slices.ContainsFunc(finding.Patterns(e.Subject().Ignores), func(pattern string) bool { return finding.Covers(pattern, rule) })
-	if ignored || in.Excludes != nil && e.unit != nil && e.location.File != "" && in.Excludes(e.location.File) {
+	if e.isQuiet() || written.exempt(e) || e.isIgnoredByAnnotation() || in.excludes(e) {
 		return finding.Off
 	}
 	return e.policy.SeverityIn(e.location.File, e.Rule())
 }
 
-// isQuiet goes by the rule's default, so that a stricter setting does not bring out what the user cannot change.
+func (e *entry) isIgnoredByAnnotation() bool {
+	covers := func(pattern string) bool { return finding.Covers(pattern, e.Rule().Name) }
+	return slices.ContainsFunc(finding.Patterns(e.Subject().Ignores), covers)
+}
+
+// excludes reports whether the entry is located in a file that the user has excluded.
+func (in Input) excludes(e *entry) bool {
+	return in.Excludes != nil && e.unit != nil && e.location.File != "" && in.Excludes(e.location.File)
+}
+
+// isQuiet reports whether the builder hides the finding because the user cannot change its text.
+// It looks at the rule's default severity, so that a stricter setting does not bring such a finding back.
 func (e *entry) isQuiet() bool {
-	quiet := e.location.Quiet == finding.Error || e.location.Quiet == finding.Warning && e.Rule().Severity != finding.Error
-	return quiet && !finding.IsUnchecked(e.Rule().Name)
+	hidesAll := e.location.Quiet == finding.Error
+	hidesThis := e.location.Quiet == finding.Warning && e.Rule().Severity != finding.Error
+	return (hidesAll || hidesThis) && !e.isUnchecked()
 }
 
 // fails reports whether one finding is enough to fail the run.
 func (e *entry) fails() bool {
-	isUnchecked := finding.IsUnchecked(e.Rule().Name) && !e.policy.Unlinted
+	isUnchecked := e.isUnchecked() && !e.policy.Unlinted
 	return e.severity == finding.Error || e.policy.FailOn == "warning" || e.policy.FailOn == "unchecked" && isUnchecked
 }
 
@@ -45,5 +52,19 @@ func (e *entry) weight() int {
 
 // failsWithoutFinding reports whether the counts alone fail the run.
 func failsWithoutFinding(summary finding.Summary, policy stage.Policy) bool {
-	return policy.FailOnEmpty && summary.Objects == 0 || policy.FailOn != "error" && summary.Unchecked > 0 && !policy.Unlinted
+	failsAsEmpty := policy.FailOnEmpty && summary.Objects == 0
+	failsAsUnchecked := policy.FailOn != "error" && summary.Unchecked > 0 && !policy.Unlinted
+	return failsAsEmpty || failsAsUnchecked
+}
+
+// revise lets the builder of an entry's text downgrade the finding to unchecked, and reports whether it did.
+func (e *entry) revise() bool {
+	if e.location.Revise == nil || e.severity == finding.Off || e.isUnchecked() {
+		return false
+	}
+	if revised := e.location.Revise(e.Finding); revised.Rule() != e.Rule() {
+		e.Finding = revised.WithFix(finding.Fix{})
+		e.isRevised = true
+	}
+	return e.isRevised
 }

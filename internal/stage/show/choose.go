@@ -10,16 +10,16 @@ import (
 	"github.com/slipway-krm/slipway/internal/build/unit"
 )
 
-// Names are those of some units.
+// Names returns the names of the units, as they are shown.
 func Names(units []*unit.Unit) (names []string) {
 	for _, u := range units {
-		names = append(names, Name(u))
+		names = append(names, displayName(u))
 	}
 	return names
 }
 
-// Choose parts the units into those whose names match one of some patterns and the others, each in their order.
-// It refuses a pattern that matches no unit which is deployed.
+// Choose splits the units into those whose names match one of the patterns and the others, keeping their order.
+// It returns an error for each pattern that matches no deployed unit.
 func Choose(units []*unit.Unit, patterns []string) (chosen, others []*unit.Unit, _ error) {
 	names := Names(unit.Deployed(units))
 	var matchers []func(string) bool
@@ -32,8 +32,9 @@ func Choose(units []*unit.Unit, patterns []string) (chosen, others []*unit.Unit,
 		matchers = append(matchers, matches)
 	}
 	for _, u := range units {
-		name := Name(u)
-		if !u.Undeployed && slices.ContainsFunc(matchers, func(matches func(string) bool) bool { return matches(name) }) {
+		name := displayName(u)
+		matchesName := func(matches func(string) bool) bool { return matches(name) }
+		if !u.Undeployed && slices.ContainsFunc(matchers, matchesName) {
 			chosen = append(chosen, u)
 		} else {
 			others = append(others, u)

@@ -8,7 +8,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/stage"
 )
 
-// WithoutAdvice is a finished unit with only the findings that say why it is not built as asked.
+// WithoutAdvice returns a copy of a finished unit, with only the findings that explain why its build is incomplete.
 func WithoutAdvice(u *unit.Unit) *unit.Unit {
 	built := u.Built
 	built.Findings = gapsOf(u)
@@ -19,14 +19,15 @@ func WithoutAdvice(u *unit.Unit) *unit.Unit {
 	return &unit.Unit{Built: built, Placement: u.Placement}
 }
 
+// gapsOf returns a unit's errors, and its findings about what is unchecked.
 func gapsOf(u *unit.Unit) []finding.Finding {
 	return slices.DeleteFunc(slices.Clone(u.Findings), func(f finding.Finding) bool {
 		return f.Rule().Severity != finding.Error && !finding.IsUnchecked(f.Rule().Name)
 	})
 }
 
-// Explain says why some chosen units are not built, where they do not say so themselves.
-// The cause may be a unit above, or something that only the linter reports.
+// Explain returns findings for the chosen units that are incomplete but have no finding of their own to say why.
+// The cause may be an unbuilt ancestor, or something that only the linter reports.
 func Explain(chosen, unchosen []*unit.Unit) (outcomes []stage.Outcome) {
 	isCause := map[*unit.Unit]bool{}
 	for _, u := range chosen {
@@ -35,7 +36,8 @@ func Explain(chosen, unchosen []*unit.Unit) (outcomes []stage.Outcome) {
 			isCause[above] = true
 		}
 		if u.Missing != unit.Nothing && causes == nil && len(gapsOf(u)) == 0 {
-			outcomes = append(outcomes, stage.Outcome{Unit: u, Findings: []finding.Finding{unexplained(u)}, IsCounted: true})
+			findings := []finding.Finding{unexplained(u)}
+			outcomes = append(outcomes, stage.Outcome{Unit: u, Findings: findings, IsCounted: true})
 		}
 	}
 	for _, u := range unchosen {
@@ -46,7 +48,7 @@ func Explain(chosen, unchosen []*unit.Unit) (outcomes []stage.Outcome) {
 	return outcomes
 }
 
-// unbuiltAbove lists the units that lead to one and were not built, so that its own settings are not known.
+// unbuiltAbove lists the nearest ancestors of a unit that were not built, so that its own settings are not known.
 func unbuiltAbove(u *unit.Unit) (above []*unit.Unit) {
 	for u = u.Parent; u != nil && u.Missing == unit.TheBuild; u = u.Parent {
 		above = append(above, u)
@@ -55,8 +57,8 @@ func unbuiltAbove(u *unit.Unit) (above []*unit.Unit) {
 }
 
 func unexplained(u *unit.Unit) finding.Finding {
-	f := finding.New(finding.Unchecked, "the unit %q lacks something, such as its source", Name(u))
-	f = f.WithHelp(finding.RunLint.Help).Lacking(Name(u), finding.RunLint)
+	f := finding.New(finding.Unchecked, "the unit %q lacks something, such as its source", displayName(u))
+	f = f.WithHelp(finding.RunLint.Help).Lacking(displayName(u), finding.RunLint)
 	if u.Deployer == nil {
 		return f
 	}

@@ -14,12 +14,12 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// writer writes one unit, and hides what a plan of it would.
+// writer writes one unit, and hides the same values as a plan of that unit would.
 type writer struct {
 	unit    *unit.Unit
 	secrets *unit.Secrets
 	catalog *openapi.Catalog
-	// copies has the values that may stand in any part of an object, even in its name.
+	// copies masks the secret values that may appear in any part of an object, even in its name.
 	copies secret.Masker
 }
 
@@ -35,7 +35,7 @@ func (w writer) nameOf(o *manifest.Object) string {
 	return w.copies.MaskResource(name).String()
 }
 
-// shown is the object with its secrets hidden.
+// shown returns the object's tree with its secrets hidden.
 func (w writer) shown(o *manifest.Object) *yaml.Node {
 	shown := w.secrets.HiderOf(unit.State{Unit: w.unit, Object: o, Root: o.Node}).Shown(o.Node)
 	if hasMaskedKeyBelow(shown) {
@@ -46,7 +46,8 @@ func (w writer) shown(o *manifest.Object) *yaml.Node {
 	return shown
 }
 
-// identify gives the object the identity that a report has for it. An item of a typed List may have left out its kind.
+// identify sets the object's apiVersion, kind, name and namespace to those that a report would show.
+// An item of a list such as a PodList may have left out its kind.
 func (w writer) identify(shown *yaml.Node, o *manifest.Object) {
 	name := w.copies.MaskResource(o.Resource())
 	yamlnode.Delete(shown, "apiVersion")
@@ -74,7 +75,7 @@ func hasMaskedKeyBelow(root *yaml.Node) (found bool) {
 }
 
 // restoreFields puts back the keys that the kind's schema declares. If a Secret holds a word such as "value",
-// masking those would spoil the object, and give the word away.
+// masking the keys of that name would spoil the object, and give the word away.
 func restoreFields(shown, original *yaml.Node, schema openapi.Schema) {
 	for i, item := range yamlnode.Items(shown) {
 		restoreFields(item, original.Content[i], schema.Element())
@@ -96,7 +97,8 @@ func numberMaskedKeys(mapping *yaml.Node) {
 	}
 	taken := map[string]bool{}
 	for entry := range slices.Chunk(mapping.Content, 2) {
-		key, masked := entry[0], entry[0].Value
+		key := entry[0]
+		masked := key.Value
 		for n := len(taken) + 1; taken[key.Value]; n++ {
 			key.Value = fmt.Sprintf("%s%d", masked, n)
 		}

@@ -24,12 +24,12 @@ import (
 	"github.com/slipway-krm/slipway/openapi"
 )
 
-// Stream is some units as they are shown.
+// Stream is the YAML text of some units, with what was learnt while writing it.
 type Stream struct {
 	Text []byte
-	// Counts has the objects that are deployed, with the Secrets, and the shown values that stand for others.
+	// Counts counts the deployed objects, including Secrets, and the placeholders and encrypted values in Text.
 	Counts stage.Counts
-	// Outcomes say what is wrong with the text of documents.
+	// Outcomes report the faults in the documents' text.
 	Outcomes []stage.Outcome
 }
 
@@ -41,33 +41,35 @@ func (s *Stream) add(parts ...Stream) {
 	}
 }
 
-// comment takes a text that starts with #, and keeps it to one line.
+// comment appends a text that starts with #, escaped so that it stays on one line.
 func (s *Stream) comment(text string) {
 	s.Text = append(s.Text, nonCharacters.Replace(visible.Text(text))+"\n"...)
 }
 
-// nonCharacters are no controls, and YAML refuses them all the same.
+// nonCharacters escapes two code points that YAML refuses, although they are not control characters.
 var nonCharacters = strings.NewReplacer("\ufffe", `\ufffe`, "\uffff", `\uffff`)
 
-// Name is a unit's name as it is shown and chosen. The address of its cluster may hold a password.
-func Name(u *unit.Unit) string { return visible.Text(secret.Masker{}.Mask(u.Name)) }
+// displayName returns the name by which a unit is shown and chosen.
+// It is masked, since the address of the unit's cluster may hold a password.
+func displayName(u *unit.Unit) string { return visible.Text(secret.Masker{}.Mask(u.Name)) }
 
-// Input is what there is to show.
+// Input is the input of Write.
 type Input struct {
-	// Units are finished. Unchosen are the run's others, which only tell what is secret.
+	// Units must be finished. Unchosen are the run's other units, which only help to tell which values are secret.
 	Units, Unchosen []*unit.Unit
 	Catalog         *openapi.Catalog
 }
 
-// Write fails only if the context ends.
+// Write returns the units as one stream. It fails only if the context ends.
 func Write(ctx context.Context, in Input) (all Stream, _ error) {
 	secrets := unit.SecretsOf(slices.Concat(in.Units, in.Unchosen))
-	all.add(parallel.Map(in.Units, func(u *unit.Unit) Stream { return newWriter(u, secrets, in.Catalog).write(ctx) })...)
+	writeUnit := func(u *unit.Unit) Stream { return newWriter(u, secrets, in.Catalog).write(ctx) }
+	all.add(parallel.Map(in.Units, writeUnit)...)
 	return all, ctx.Err()
 }
 
 func (w writer) write(ctx context.Context) (s Stream) {
-	s.comment(placeholder.UnitHeading + Name(w.unit))
+	s.comment(placeholder.UnitHeading + displayName(w.unit))
 	switch w.unit.Missing {
 	case unit.TheBuild:
 		s.comment("# It was not built.")
@@ -128,7 +130,7 @@ func (w writer) countPlaceholders(o *manifest.Object) int {
 	return yamlnode.CountPlaceholders(o.Node, forms)
 }
 
-// templateOf is the chart's file that has written a document, or "".
+// templateOf returns the name of the chart's template that wrote a document, or "".
 func templateOf(document *yamltext.Document) string {
 	if filepath.Base(document.Source.Name) != charts.MetadataName {
 		return ""

@@ -12,8 +12,9 @@ import (
 
 const (
 	// The headroom is how much may be allocated between two collections of a small heap.
-	minHeadroom, maxHeadroom = 64 << 20, 128 << 20
-	// minPercent is the growth between two collections of a large one.
+	minHeadroom = 64 << 20
+	maxHeadroom = 128 << 20
+	// minPercent is the growth between two collections of a large heap.
 	minPercent = 50
 	// startingHeap is what the runtime scales by the percentage before its first collection.
 	startingHeap = 4 << 20
@@ -34,7 +35,7 @@ func Unpace() {
 	debug.FreeOSMemory()
 }
 
-// The first collection is put off on import, since Kubernetes' packages would set off three before main starts.
+// The first collection is put off on import, since Kubernetes' packages would trigger three before main starts.
 // This package is initialized before them as long as it imports only the standard library.
 func init() {
 	if os.Getenv("GOGC") != "" {
@@ -57,7 +58,7 @@ func afterNextCollection(do func()) {
 	runtime.AddCleanup(new([4]*byte), func(struct{}) { do() }, struct{}{})
 }
 
-// pace says when the next collection is due, now and after each one.
+// pace sets when the next collection is due, and arranges to be called again after it.
 func pace(usersLimit int64) {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)

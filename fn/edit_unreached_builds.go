@@ -21,11 +21,13 @@ import (
 // changesMoreThanImages reports whether the settings ask for something that a promotion does not check.
 func changesMoreThanImages(config render.Config) bool {
 	setsPullPolicy := func(rule render.Image) bool { return rule.PullPolicy != "" }
-	return changesEveryObject(config) || len(config.Patches)+len(config.Drop) > 0 || slices.ContainsFunc(config.Images, setsPullPolicy)
+	return changesEveryObject(config) ||
+		len(config.Patches)+len(config.Drop) > 0 ||
+		slices.ContainsFunc(config.Images, setsPullPolicy)
 }
 
-// buildComparison finds what rendering would change in an overlay's build, and the edit of its files does not:
-// what a patch, a generator or a setting of the kustomization puts there.
+// buildComparison finds what rendering an overlay's build would change, but editing its files does not.
+// That is the content which a patch, a generator or a setting of the kustomization adds.
 type buildComparison struct {
 	*overlayEdit
 	config  render.Config
@@ -34,8 +36,10 @@ type buildComparison struct {
 	before, after *unit.Unit
 }
 
-// unreachedInBuilds takes each overlay's build before and after the edit.
-func (e *overlayEdit) unreachedInBuilds(config render.Config, renderer stage.Renderer, before, after []*unit.Unit) (findings []finding.Finding, _ error) {
+// unreachedInBuilds compares each overlay's build before and after the edit, and reports the changes that it lacks.
+func (e *overlayEdit) unreachedInBuilds(
+	config render.Config, renderer stage.Renderer, before, after []*unit.Unit,
+) (findings []finding.Finding, _ error) {
 	if !changesMoreThanImages(config) {
 		return nil, nil
 	}
@@ -43,7 +47,14 @@ func (e *overlayEdit) unreachedInBuilds(config render.Config, renderer stage.Ren
 		if before[i].Missing != unit.Nothing || after[i].Missing != unit.Nothing {
 			continue
 		}
-		found, err := buildComparison{e, config, overlay, before[i], after[i]}.run(renderer)
+		comparison := buildComparison{
+			overlayEdit: e,
+			config:      config,
+			overlay:     overlay,
+			before:      before[i],
+			after:       after[i],
+		}
+		found, err := comparison.run(renderer)
 		if err != nil {
 			return nil, err
 		}
@@ -75,7 +86,8 @@ func (c buildComparison) run(renderer stage.Renderer) (findings []finding.Findin
 	return findings, nil
 }
 
-// withOriginalNames notes what the files call each object, as kustomize does for a plugin, since patches go by that.
+// withOriginalNames annotates each object with its name in the files, as kustomize does for a plugin,
+// since patches match by that name.
 func (c buildComparison) withOriginalNames(_ int, document *manifest.Parsed) *manifest.Parsed {
 	noted := document.Edit()
 	for i, object := range noted.Objects {
@@ -100,14 +112,18 @@ type objectID struct {
 
 func idOf(o *manifest.Object) objectID { return objectID{o.GroupKind(), o.Namespace(), o.Name()} }
 
-// compare takes an object as it is built now, and what rendering makes of it: one object, or none.
-func (c buildComparison) compare(present *manifest.Object, rendered []*manifest.Object, edited map[objectID]*manifest.Object) (findings []finding.Finding) {
+// compare reports where an object's edited build falls short. present is the object as it is built now,
+// and rendered is what rendering makes of it: one object, or none if it is dropped.
+func (c buildComparison) compare(
+	present *manifest.Object, rendered []*manifest.Object, edited map[objectID]*manifest.Object,
+) (findings []finding.Finding) {
 	got := edited[idOf(present)]
 	if len(rendered) == 0 {
 		if got == nil || c.isAccountedFor(got, got.Node) {
 			return nil
 		}
-		f := got.Finding(finding.UnmatchedSetting, got.Node, "this %s stays in the build, since an edit of files does not reach it", got.Kind)
+		const message = "this %s stays in the build, since an edit of files does not reach it"
+		f := got.Finding(finding.UnmatchedSetting, got.Node, message, got.Kind)
 		return []finding.Finding{f.WithHelp(unreachedHelp)}
 	}
 	if got == nil {
@@ -125,7 +141,8 @@ func (c buildComparison) compare(present *manifest.Object, rendered []*manifest.
 		if rule == finding.ReferenceStays && c.overlay.Namespace != "" || c.isAccountedFor(got, field.at) {
 			continue
 		}
-		f := got.Finding(rule, field.at, "the build does not get the change to %s, since an edit of files does not reach it here", field.key)
+		const message = "the build does not get the change to %s, since an edit of files does not reach it here"
+		f := got.Finding(rule, field.at, message, field.key)
 		findings = append(findings, f.WithHelp(unreachedHelp))
 	}
 	return findings
@@ -133,23 +150,29 @@ func (c buildComparison) compare(present *manifest.Object, rendered []*manifest.
 
 const unreachedHelp = "make the change here by hand, or render without --in-place and --diff"
 
-// isAccountedFor reports whether a node comes from a resource that rendering has had its say on,
-// or from one outside the paths, for all of which there is one finding.
+// isAccountedFor reports whether a node needs no finding of its own. That is so if it comes from a resource file that
+// rendering has seen, or from one outside the paths, since there is one finding for all of those.
 func (c buildComparison) isAccountedFor(object *manifest.Object, n *yaml.Node) bool {
 	location := c.after.Locate(unit.FieldAt(object, object.Steps(n)))
-	return c.isBuilt(location.File) && (changesEveryObject(c.config) || c.isEditable[c.in.listed.Files.RealPath(location.File)])
+	if !c.isBuilt(location.File) {
+		return false
+	}
+	return changesEveryObject(c.config) || c.isEditable[c.in.listed.Files.RealPath(location.File)]
 }
 
-// staleField is one that rendering changes, and that the edited files still build as it was.
+// staleField is a field that rendering changes, but that the edited files still build with its old value.
 type staleField struct {
 	key string
 	// at is the field's value in the edited build or, if it is absent, the mapping that lacks it.
 	at, wanted *yaml.Node
 }
 
-// staleFields compares three mappings. A field that has a third value is not stale, since a kustomization may add to a change.
+// staleFields compares a mapping as it is built now, as rendering wants it, and as the edited files build it.
+// A field with a third value is not stale, since a kustomization may add to a change.
 func staleFields(present, wanted, got *yaml.Node) (stale []staleField) {
-	inPresent, inWanted, inGot := yamlnode.Lookup(present), yamlnode.Lookup(wanted), yamlnode.Lookup(got)
+	inPresent := yamlnode.Lookup(present)
+	inWanted := yamlnode.Lookup(wanted)
+	inGot := yamlnode.Lookup(got)
 	keys := append(yamlnode.Keys(present), yamlnode.Keys(wanted)...)
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {

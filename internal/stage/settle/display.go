@@ -14,15 +14,25 @@ import (
 	"github.com/slipway-krm/slipway/internal/kube/secret"
 )
 
-// settled is the entry as a report shows it.
+// settled returns the entry as a report shows it, with its secrets masked.
 func (e *entry) settled(secrets *unit.Secrets) finding.Settled {
-	span, own, nearby := e.location.Span, e.ownSecrets(secrets), e.secretsNearby(secrets)
-	all, addresses := slices.Concat(own, nearby), secret.Masker{}
+	span := e.location.Span
+	own := e.ownSecrets(secrets)
+	nearby := e.secretsNearby(secrets)
+	all := slices.Concat(own, nearby)
+	addresses := secret.Masker{} // an empty Masker still hides the passwords in URLs
 	f := finding.Settled{
-		Rule: e.Rule().Name, Severity: e.severity, Field: own.Mask(e.Field()),
-		Message: shortened(all.Mask(e.Message())), Help: all.Mask(e.help()),
-		File: e.location.File, Line: span.Line, Column: span.Column, Origin: cmp.Or(e.location.Origin, e.madeFrom),
-		Way: addresses.Mask(e.location.Way.String()), Unit: addresses.Mask(e.unitName()),
+		Rule:     e.Rule().Name,
+		Severity: e.severity,
+		Field:    own.Mask(e.Field()),
+		Message:  shortened(all.Mask(e.Message())),
+		Help:     all.Mask(e.help()),
+		File:     e.location.File,
+		Line:     span.Line,
+		Column:   span.Column,
+		Origin:   cmp.Or(e.location.Origin, e.madeFrom),
+		Way:      addresses.Mask(e.location.Way.String()),
+		Unit:     addresses.Mask(e.unitName()),
 	}
 	if r := e.Subject().Resource; r != nil {
 		f.Resource = own.MaskResource(r)
@@ -35,34 +45,37 @@ func (e *entry) settled(secrets *unit.Secrets) finding.Settled {
 	if e.public && !e.hasSecretOnLine(secrets, nearby) {
 		f.Display.Excerpt = span.Excerpt()
 	}
-	// The line in the file that piped text was made from is unknown. The excerpt keeps the line in the piped text.
+	// For piped text, the line in the original file is unknown. The excerpt keeps the line in the piped text.
 	if e.madeFrom != "" && f.File == files.Stdin {
-		f.File, f.Line, f.Column, f.Origin, f.Display.Piped = e.madeFrom, 0, 0, "", true
+		f.File = e.madeFrom
+		f.Line, f.Column = 0, 0
+		f.Origin = ""
+		f.Display.Piped = true
 	}
 	return f
 }
 
-// longValue finds what a message in the server's style quotes, if it may be over longestValue.
+// longValue matches a quoted value in a message of the API server's style, if it may be longer than maxValueLength.
 var longValue = lazy.Regexp(`(value|Not found): "(?:[^"\\]|\\.){80,}"`)
 
-const longestValue = 80
+const maxValueLength = 80
 
-// shortened cuts a long value short. That must follow masking, which would not know the start of a secret alone.
+// shortened cuts long values short. It must come after masking, which would not recognise the start of a secret.
 func shortened(message string) string {
-	if len(message) < longestValue {
+	if len(message) < maxValueLength {
 		return message
 	}
 	return longValue().ReplaceAllStringFunc(message, func(match string) string {
 		label, quoted, _ := strings.Cut(match, ": ")
 		value, _ := strconv.Unquote(quoted) // text that is not in Go's quotes stays whole
-		if characters := []rune(value); len(characters) > longestValue {
-			return fmt.Sprintf("%s: %q...", label, string(characters[:longestValue]))
+		if characters := []rune(value); len(characters) > maxValueLength {
+			return fmt.Sprintf("%s: %q...", label, string(characters[:maxValueLength]))
 		}
 		return match
 	})
 }
 
-// ownSecrets has the values that may stand in any part of the entry's object, even in its name or its keys.
+// ownSecrets masks the values that may appear in any part of the entry's object, even in its name or its keys.
 func (e *entry) ownSecrets(secrets *unit.Secrets) secret.Masker {
 	own := secret.Masker{secret.NewSet(e.secretWords)}
 	if e.isBuilt {
@@ -71,7 +84,7 @@ func (e *entry) ownSecrets(secrets *unit.Secrets) secret.Masker {
 	return own
 }
 
-// secretsNearby has the secret values that the entry's object may hold, although it is no Secret.
+// secretsNearby masks the secret values that the entry's object may hold, although it is not a Secret.
 func (e *entry) secretsNearby(secrets *unit.Secrets) secret.Masker {
 	passwords := &secret.Set{}
 	passwords.AddWords(e.passwords...)
@@ -85,22 +98,24 @@ func (e *entry) secretsNearby(secrets *unit.Secrets) secret.Masker {
 	return sets
 }
 
-// hasSecretOnLine also looks for the values of the object that the line was typed in, such as a HelmRelease.
+// hasSecretOnLine reports whether the entry's line holds a secret value. That includes the values of the object
+// that the line was written in, such as a HelmRelease.
 func (e *entry) hasSecretOnLine(secrets *unit.Secrets, nearby secret.Masker) bool {
-	sets := slices.Concat(nearby, secret.Masker{secrets.GivenBy(e.typedIn)})
+	sets := slices.Concat(nearby, secret.Masker{secrets.GivenBy(e.writtenIn)})
 	if e.unit != nil && e.location.Secrecy == finding.AsTextShows {
 		sets = append(sets, secrets.GivenTo(e.unit))
 	}
 	return sets.HidesPartOf(e.location.Span)
 }
 
-// help points out a non-breaking space, which no one can see, where there is no better advice.
+// help returns the finding's advice. An error without any gets a hint if its line has an invisible non-breaking space.
 func (e *entry) help() string {
-	// The line of the first key is one of the built text, which its author does not see.
+	// The usual help names the line of the first key in the built text, which the author does not see.
 	if e.Rule().Name == finding.DuplicateKey.Name && e.location.Span.Line != e.Location().Span.Line {
 		return "the built object sets it earlier in the same mapping"
 	}
-	if e.Help() != "" || e.Rule() == finding.Syntax || e.Rule().Severity != finding.Error || e.location.Span.Document == nil {
+	mayBeFromSpace := e.Rule() != finding.Syntax && e.Rule().Severity == finding.Error
+	if e.Help() != "" || !mayBeFromSpace || e.location.Span.Document == nil {
 		return e.Help()
 	}
 	if strings.Contains(e.location.Span.Excerpt().Text, "\u00a0") {

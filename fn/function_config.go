@@ -23,53 +23,54 @@ import (
 	"github.com/slipway-krm/slipway/render"
 )
 
-// listedConfig is a configuration that a kustomization lists, with all that it names read. It implements load.Function.
-type listedConfig struct {
+// functionConfig is a Slipway configuration that a kustomization lists as a transformer or a validator,
+// with the files that it names already read. It implements load.Function.
+type functionConfig struct {
 	config             *Config
 	existing, previous []*unit.Unit
-	// linter and renderer are those of the function under kustomize.
-	linter   *listedLinter
+	// linter and renderer are the ones that the function would use when kustomize runs it.
+	linter   *functionLinter
 	renderer *render.Renderer
 }
 
 // newFunction is a load.NewFunction.
 func newFunction(in *load.Input, config unit.FunctionConfig) (load.Function, []finding.Finding) {
-	return readListed(in, config)
+	return readFunctionConfig(in, config)
 }
 
-// readListed reads a configuration once for an input. It gives nil if there are faults.
-func readListed(in *load.Input, config unit.FunctionConfig) (*listedConfig, []finding.Finding) {
+// readFunctionConfig reads a configuration, once for each input. It returns nil if the configuration has faults.
+func readFunctionConfig(in *load.Input, config unit.FunctionConfig) (*functionConfig, []finding.Finding) {
 	type result struct {
-		*listedConfig
+		*functionConfig
 		faults []finding.Finding
 	}
 	r, _ := load.Once(in, config, func() (result, error) {
-		l, faults := newListed(in, config)
-		return result{l, faults}, nil
+		fc, faults := newFunctionConfig(in, config)
+		return result{fc, faults}, nil
 	})
-	return r.listedConfig, r.faults
+	return r.functionConfig, r.faults
 }
 
-// configsOf gives those of some functions. Their builds have reported the ones that cannot be read.
-func (in *input) configsOf(functions []unit.Function) (configs []*listedConfig) {
+// configsOf returns the configurations of some functions. It skips the faulty ones, which their builds have reported.
+func (in *input) configsOf(functions []unit.Function) (configs []*functionConfig) {
 	for _, f := range functions {
-		if c, _ := readListed(in.listed, f.Config); c != nil {
+		if c, _ := readFunctionConfig(in.listed, f.Config); c != nil {
 			configs = append(configs, c)
 		}
 	}
 	return configs
 }
 
-// withLintSettings leaves out those that have none which could hold for a unit.
-func (in *input) withLintSettings(functions []unit.Function) []*listedConfig {
-	return slices.DeleteFunc(in.configsOf(functions), func(c *listedConfig) bool {
+// withLintSettings returns only the configurations that have a lint setting which could apply to a unit.
+func (in *input) withLintSettings(functions []unit.Function) []*functionConfig {
+	return slices.DeleteFunc(in.configsOf(functions), func(c *functionConfig) bool {
 		own := c.config.Lint
 		namesFiles := len(own.Schemas)+len(own.Existing)+len(own.Previous) > 0
 		return !namesFiles && reflect.ValueOf(lint.Config{}.With(own)).IsZero()
 	})
 }
 
-func newListed(in *load.Input, given unit.FunctionConfig) (_ *listedConfig, faults []finding.Finding) {
+func newFunctionConfig(in *load.Input, given unit.FunctionConfig) (_ *functionConfig, faults []finding.Finding) {
 	tree := yamltext.NewText("", []byte(given.Text)).Documents()[0].Parse()
 	if len(tree.Flaws) > 0 {
 		const message = "the configuration cannot be read once kustomize has passed it on: %s"
@@ -87,30 +88,31 @@ func newListed(in *load.Input, given unit.FunctionConfig) (_ *listedConfig, faul
 		return nil, faults
 	}
 
-	l := &listedConfig{config: config}
-	err := l.readContext(in)
+	fc := &functionConfig{config: config}
+	err := fc.readContext(in)
 	if err == nil {
 		own := config.Lint
 		own.Schemas = nil // they are read from the input's files
 		own.Files = in.Files
-		l.linter, err = linterFor(in, own, []*listedConfig{l})
+		fc.linter, err = linterFor(in, own, []*functionConfig{fc})
 	}
 	if err != nil {
 		return nil, config.faultsIn("lint", err)
 	}
-	catalog := l.linter.Catalog()
-	catalog.AddCRDs(unit.CRDs(slices.Concat(l.previous, l.existing))...)
+	catalog := fc.linter.Catalog()
+	catalog.AddCRDs(unit.CRDs(slices.Concat(fc.previous, fc.existing))...)
 	settings, err := withPatchesRead(config.Render, in.Files)
 	if err == nil {
-		l.renderer, err = render.New(settings, catalog)
+		fc.renderer, err = render.New(settings, catalog)
 	}
 	if err != nil {
 		return nil, config.faultsIn("render", err)
 	}
-	return l, nil
+	return fc, nil
 }
 
-// pathsBeyond holds the lint settings to the boundary of the input, since a pull request can edit them.
+// pathsBeyond reports the lint settings that name a path beyond the input's boundary.
+// A pull request can edit these settings, so they must not reach further than the input.
 func (c *Config) pathsBeyond(from files.Files) (faults []finding.Finding) {
 	check := func(setting string, paths []string) {
 		for i, path := range paths {
@@ -129,21 +131,27 @@ func (c *Config) pathsBeyond(from files.Files) (faults []finding.Finding) {
 	return faults
 }
 
-func (l *listedConfig) readContext(in *load.Input) (err error) {
-	if in.IsContext { // a function could name the folder that lists it
+func (fc *functionConfig) readContext(in *load.Input) (err error) {
+	if in.IsContext { // a function could name the folder that lists it, and so recurse forever
 		return nil
 	}
-	options := load.Options{Cache: in.Cache, Readable: in.Readable, NewFunction: newFunction, IsContext: true, Memo: in.Memo}
-	if _, l.previous, err = worklist.Read(in.Context, in.Files, l.config.Lint.Previous, options); err != nil {
+	options := load.Options{
+		Cache:       in.Cache,
+		Readable:    in.Readable,
+		NewFunction: newFunction,
+		IsContext:   true,
+		Memo:        in.Memo,
+	}
+	if _, fc.previous, err = worklist.Read(in.Context, in.Files, fc.config.Lint.Previous, options); err != nil {
 		return fmt.Errorf("previous: %w", err)
 	}
-	if l.existing, err = worklist.ReadWhole(in.Context, in.Files, l.config.Lint.Existing, options); err != nil {
+	if fc.existing, err = worklist.ReadWhole(in.Context, in.Files, fc.config.Lint.Existing, options); err != nil {
 		return fmt.Errorf("existing: %w", err)
 	}
 	return nil
 }
 
-// withPatchesRead puts the text of each patch in place of its path, since a renderer would read the disk.
+// withPatchesRead replaces the path of each patch with its text, since a renderer would read it from the disk.
 func withPatchesRead(settings render.Config, from files.Files) (render.Config, error) {
 	settings.Patches = slices.Clone(settings.Patches)
 	for i, patch := range settings.Patches {
@@ -160,7 +168,7 @@ func withPatchesRead(settings render.Config, from files.Files) (render.Config, e
 	return settings, nil
 }
 
-// faultsIn makes a finding of each line of an error about a section.
+// faultsIn turns each line of an error about a section of the configuration into a finding.
 func (c *Config) faultsIn(section string, err error) (faults []finding.Finding) {
 	for line := range strings.SplitSeq(err.Error(), "\n") {
 		message, help, _ := strings.Cut(line, "; ")
@@ -170,7 +178,8 @@ func (c *Config) faultsIn(section string, err error) (faults []finding.Finding) 
 	return faults
 }
 
-// settingIn is the path of what a message is about. It starts with the name of its setting, and quotes a wrong key or value.
+// settingIn returns the path of the setting that an error message is about.
+// Such a message starts with the name of its setting, and quotes the wrong key or value.
 func (c *Config) settingIn(section, message string) string {
 	name, _, _ := strings.Cut(message, " ")
 	at, _ := yamlnode.Follow(c.origin.Node, section+"."+strings.TrimSuffix(name, ":"))
@@ -185,16 +194,16 @@ func (c *Config) settingIn(section, message string) string {
 }
 
 // IsValidator implements load.Function.
-func (l *listedConfig) IsValidator() bool { return l.config.KustomizeValidator }
+func (fc *functionConfig) IsValidator() bool { return fc.config.KustomizeValidator }
 
 // Transform implements load.Function. A validator's output is its input.
-func (l *listedConfig) Transform(ctx context.Context, objects *yamltext.Source) ([]byte, []finding.Finding, error) {
-	if l.IsValidator() {
-		return objects.Text, l.config.unusedByValidator(), nil
+func (fc *functionConfig) Transform(ctx context.Context, objects *yamltext.Source) ([]byte, []finding.Finding, error) {
+	if fc.IsValidator() {
+		return objects.Text, fc.config.unusedByValidator(), nil
 	}
-	rendering, err := l.renderer.Start(ctx, manifest.NewBatch(objects))
+	rendering, err := fc.renderer.Start(ctx, manifest.NewBatch(objects))
 	if err != nil {
-		return nil, nil, cmp.Or[error](ctx.Err(), l.config.faultsIn("render", err)[0])
+		return nil, nil, cmp.Or[error](ctx.Err(), fc.config.faultsIn("render", err)[0])
 	}
 	pieces, findings := rendering.Finish()
 	return yamltext.Join(pieces), findings, ctx.Err()

@@ -17,14 +17,16 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamltext"
 )
 
-// location takes each entry from the text that was judged to the text that its author typed.
-// A line is public only if both of them show that it is.
-func location(ctx context.Context, entries []*entry, withNames bool) {
+// locateAll moves each entry from the text that was judged to the text that its author wrote.
+// A line may be shown only if both texts show that it holds no secret.
+func locateAll(ctx context.Context, entries []*entry, withNames bool) {
 	byDocument(ctx, entries, func(document *yamltext.Document, entries []*entry) {
 		parsed := manifest.Parse(document)
-		text, aliased, contents := secret.Read(parsed.Tree), secret.Aliased(parsed.Tree), digests{}
+		text := secret.Read(parsed.Tree)
+		aliased := secret.Aliased(parsed.Tree)
+		contents := digests{}
 		passwords := fieldPasswords{}
-		keepFirstParts(entries)
+		limitSubstrings(entries)
 		for _, e := range entries {
 			at := e.locate(parsed, text)
 			e.passwords = slices.Concat(passwords.at(at.Steps), aliased)
@@ -33,23 +35,33 @@ func location(ctx context.Context, entries []*entry, withNames bool) {
 			}
 		}
 	})
+	checkOriginalText(ctx, entries)
+}
+
+// checkOriginalText hides the line of each entry that has moved to another document, if that line may hold a secret.
+func checkOriginalText(ctx context.Context, entries []*entry) {
 	var moved []*entry
 	for _, e := range entries {
-		if e.public && e.location.Secrecy == finding.AsTextShows && e.location.Span.Document != e.Location().Span.Document {
+		hasMoved := e.location.Span.Document != e.Location().Span.Document
+		if hasMoved && e.public && e.location.Secrecy == finding.AsTextShows {
 			moved = append(moved, e)
 		}
 	}
 	byDocument(ctx, moved, func(document *yamltext.Document, entries []*entry) {
 		tree := document.Parse()
 		text := secret.Read(tree)
-		name := unit.ObjectName{Kind: yamlnode.TextAt(tree.Root, "kind"), Name: yamlnode.TextAt(tree.Root, "metadata", "name")}
+		name := unit.ObjectName{
+			Kind: yamlnode.TextAt(tree.Root, "kind"),
+			Name: yamlnode.TextAt(tree.Root, "metadata", "name"),
+		}
 		for _, e := range entries {
-			e.public, e.typedIn = text.IsPublic(e.location.Span), name
+			e.public = text.IsPublic(e.location.Span)
+			e.writtenIn = name
 		}
 	})
 }
 
-// fieldPasswords searches each field once, since a long text may have many findings.
+// fieldPasswords caches the passwords in each field, since a long text may have many findings.
 type fieldPasswords map[yamlnode.Step][]string
 
 func (known fieldPasswords) at(steps []yamlnode.Step) []string {
@@ -63,23 +75,24 @@ func (known fieldPasswords) at(steps []yamlnode.Step) []string {
 	return known[field]
 }
 
-// maxParts bounds the searches in one document, since each reads all of its file.
-const maxParts = 100
+// maxSubstrings bounds the searches for substrings in one document, since each search reads the whole file.
+const maxSubstrings = 100
 
-// keepFirstParts leaves the later findings on their fields as a whole.
-func keepFirstParts(entries []*entry) {
-	parts := 0
+// limitSubstrings makes the findings beyond the limit point at their whole field instead of a substring.
+func limitSubstrings(entries []*entry) {
+	substrings := 0
 	for _, e := range entries {
 		if e.NodeLocation().Substring.Value == "" {
 			continue
 		}
-		if parts++; parts > maxParts {
+		substrings++
+		if substrings > maxSubstrings {
 			e.Finding = e.OnSubstring(finding.Substring{})
 		}
 	}
 }
 
-// byDocument visits each document that entries are placed in, so that it is parsed once and then let go.
+// byDocument calls visit for each document that entries are located in, so that it is parsed once and then freed.
 func byDocument(ctx context.Context, entries []*entry, visit func(*yamltext.Document, []*entry)) {
 	groups := group.By(entries, func(e *entry) *yamltext.Document { return e.location.Span.Document })
 	parallel.Each(len(groups), func(i int) {
@@ -89,27 +102,28 @@ func byDocument(ctx context.Context, entries []*entry, visit func(*yamltext.Docu
 	})
 }
 
-// locate places the entry, and gives the field that was judged.
+// locate sets the entry's location and whether its line may be shown. It returns the field that was judged.
 func (e *entry) locate(parsed *manifest.Parsed, text *secret.Text) unit.Field {
-	site := e.NodeLocation()
+	judged := e.NodeLocation()
 	at := unit.FieldOf(e.Finding, parsed)
 	var node *yaml.Node
 	if at.Object != nil {
 		node = at.Object.Node
 		e.secretWords = text.Words(node, at.Steps)
 	}
-	if e.unit != nil && e.unit.IsBuilt(site.Span.Document.Source) {
+	if e.unit != nil && e.unit.IsBuilt(judged.Span.Document.Source) {
 		e.location = e.unit.Locate(at)
-		e.location.Exact = e.location.Exact && site.Exact
+		e.location.Exact = e.location.Exact && judged.Exact
 		e.isBuilt = true
-	} else if site.Origin == "" {
+	} else if judged.Origin == "" {
 		origin := host.OriginOf(parsed.Document.Body(), node)
-		e.madeFrom, e.hostIndex = origin.File, origin.Index
+		e.madeFrom = origin.File
+		e.hostIndex = origin.Index
 	}
-	e.location = e.location.Narrowed(site.Substring)
+	e.location = e.location.Narrowed(judged.Substring)
 	e.secretWords = append(e.secretWords, e.location.SecretWords...)
-	isPublic := text.IsPublic(site.Span) && text.IsPublic(site.Narrowed(site.Substring).Span)
-	e.public = site.Secrecy == finding.Public || site.Secrecy == finding.AsTextShows && isPublic
+	isPublic := text.IsPublic(judged.Span) && text.IsPublic(judged.Narrowed(judged.Substring).Span)
+	e.public = judged.Secrecy == finding.Public || judged.Secrecy == finding.AsTextShows && isPublic
 	e.public = e.public && e.location.Secrecy != finding.Secret && e.location.Span.Document != nil
 	return at
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/slipway-krm/slipway/internal/text/yamlnode"
 )
 
-// targetPaths lead to the selectors of a kustomization that may select nothing, without failing the build.
+// targetPaths lead to the selectors in a kustomization that may match nothing without failing the build.
 var targetPaths = [][]string{
 	{"patches", "*", "target"},
 	{"patchesJson6902", "*", "target"},
@@ -29,8 +29,8 @@ type target struct {
 	kind, name, namespace *regexp.Regexp
 }
 
-// lostTargets reports the targets that select an object in the namespace that the edit takes it out of.
-func (e *overlayEdit) lostTargets(to string, typed, rendered *manifest.Batch) (findings []finding.Finding) {
+// lostTargets reports the targets that select an object by the namespace that the edit moves it out of.
+func (e *overlayEdit) lostTargets(to string, original, rendered *manifest.Batch) (findings []finding.Finding) {
 	if to == "" {
 		return nil
 	}
@@ -38,12 +38,13 @@ func (e *overlayEdit) lostTargets(to string, typed, rendered *manifest.Batch) (f
 	for _, overlay := range e.overlays {
 		for _, t := range targetsOf(overlay) {
 			if moved == nil {
-				moved = e.movedObjects(typed, rendered)
+				moved = e.movedObjects(original, rendered)
 			}
 			if !t.namespace.MatchString(to) && t.selectsAny(overlay, moved) {
 				const message = "this still selects namespace %q, so it no longer matches the objects that move to %q"
 				at := yamlnode.Get(t.node, "namespace")
-				f := finding.New(finding.ReferenceStays, message, at.Value, to).In(t.kustomization.Location(t.kustomization.Steps(at)))
+				location := t.kustomization.Location(t.kustomization.Steps(at))
+				f := finding.New(finding.ReferenceStays, message, at.Value, to).In(location)
 				findings = append(findings, f.WithHelp("change it by hand, or remove it"))
 			}
 		}
@@ -51,14 +52,16 @@ func (e *overlayEdit) lostTargets(to string, typed, rendered *manifest.Batch) (f
 	return findings
 }
 
-// movedObjects has the objects that leave their namespace, as they were, by the real path of their file.
-func (e *overlayEdit) movedObjects(typed, rendered *manifest.Batch) map[string][]objectID {
+// movedObjects returns the old IDs of the objects that leave their namespace, by the real path of their file.
+func (e *overlayEdit) movedObjects(original, rendered *manifest.Batch) map[string][]objectID {
 	moved := map[string][]objectID{}
-	for i, document := range typed.Documents {
-		path, results := e.in.listed.Files.RealPath(document.Source.Name), rendered.Parse(i).Objects
-		for _, object := range typed.Parse(i).Objects {
+	for i, document := range original.Documents {
+		path := e.in.listed.Files.RealPath(document.Source.Name)
+		results := rendered.Parse(i).Objects
+		for _, object := range original.Parse(i).Objects {
 			hasMoved := func(result *manifest.Object) bool {
-				return result.Kind == object.Kind && result.Name() == object.Name() && result.Namespace() != object.Namespace()
+				isSame := result.Kind == object.Kind && result.Name() == object.Name()
+				return isSame && result.Namespace() != object.Namespace()
 			}
 			if slices.ContainsFunc(results, hasMoved) {
 				moved[path] = append(moved[path], idOf(object))
@@ -73,7 +76,13 @@ func targetsOf(overlay *kustomize.Overlay) (targets []target) {
 		for _, path := range targetPaths {
 			yamlnode.Select(kustomization.Node, path, func(n *yaml.Node) {
 				if yamlnode.TextAt(n, "namespace") != "" {
-					targets = append(targets, target{kustomization, n, patternAt(n, "kind"), patternAt(n, "name"), patternAt(n, "namespace")})
+					targets = append(targets, target{
+						kustomization: kustomization,
+						node:          n,
+						kind:          patternAt(n, "kind"),
+						name:          patternAt(n, "name"),
+						namespace:     patternAt(n, "namespace"),
+					})
 				}
 			})
 		}
@@ -99,7 +108,7 @@ func (t target) selectsAny(overlay *kustomize.Overlay, byFile map[string][]objec
 	return false
 }
 
-// selects allows for the prefix and the suffix that a base may give the name.
+// selects reports whether the target matches an object. It allows for a prefix or a suffix that a base may add.
 func (t target) selects(id objectID) bool {
 	hasName := t.name.MatchString(id.name) || strings.Contains(yamlnode.TextAt(t.node, "name"), id.name)
 	return hasName && t.kind.MatchString(id.kind.Kind) && t.namespace.MatchString(cmp.Or(id.namespace, "default"))

@@ -20,22 +20,22 @@ import (
 	"github.com/slipway-krm/slipway/render"
 )
 
-// overlayEdit is a rendering of files that kustomizations build. What counts
-// is not those files, but what the kustomizations would build from them.
+// overlayEdit is an in-place rendering of files that kustomizations build. It is judged not by those files,
+// but by what the kustomizations would build from them once they are edited.
 type overlayEdit struct {
 	in       *input
 	paths    []string
 	overlays []*kustomize.Overlay
-	// isResource has the real paths of the files that the overlays build.
+	// isResource holds the real paths of the files that the overlays build.
 	isResource map[string]bool
-	// isEditable has those of the files within the paths.
+	// isEditable holds the real paths of the files within the given paths.
 	isEditable map[string]bool
 }
 
 func changesImages(config render.Config) bool { return len(config.Images)+len(config.Registries) > 0 }
 
 // newOverlayEdit returns nil if there is no kustomization, or no reason to build one.
-// It adds to the input's findings what the edit cannot reach.
+// It adds findings to the input about what the edit cannot reach.
 func newOverlayEdit(in *input, paths []string, config *Config) (_ *overlayEdit, err error) {
 	e := &overlayEdit{in: in, paths: paths, isResource: map[string]bool{}, isEditable: map[string]bool{}}
 	for _, f := range in.listed.Listed {
@@ -73,16 +73,24 @@ func (e *overlayEdit) buildAll(overlays []*kustomize.Overlay) ([]*unit.Unit, err
 }
 
 // finish renders the files, edits the images entries, and judges the builds that would result.
-func (e *overlayEdit) finish(ctx context.Context, config *Config, linter *runLinter, renderer stage.Renderer, typed *manifest.Batch, rendering stage.Rendering) (*Rendered, error) {
+// The batch original holds the documents before rendering.
+func (e *overlayEdit) finish(
+	ctx context.Context,
+	config *Config,
+	linter *runLinter,
+	renderer stage.Renderer,
+	original *manifest.Batch,
+	rendering stage.Rendering,
+) (*Rendered, error) {
 	before, err := e.presentBuilds(config.Render)
 	if err != nil {
 		return nil, err
 	}
 	promotion := e.plan(config.Render, rendering.Images, before)
-	rendering.Images.Spare(promotion.Spares)
+	rendering.Images.Spare(promotion.Skips)
 	pieces, findings := rendering.Finish()
 	result, err := e.preview(pieces, promotion)
-	if err == nil && promotion.Mend(result.built) {
+	if err == nil && promotion.Correct(result.built) {
 		result, err = e.preview(pieces, promotion)
 	}
 	if err != nil {
@@ -92,15 +100,16 @@ func (e *overlayEdit) finish(ctx context.Context, config *Config, linter *runLin
 	if err != nil {
 		return nil, err
 	}
-	unreached = append(unreached, e.lostTargets(config.Render.Namespace, typed, rendering.Documents)...)
-	clusters := append(unit.Clusters(result.built), &unit.Cluster{Units: e.in.units, Documents: rendering.Documents.Then(e.withoutResources)})
+	unreached = append(unreached, e.lostTargets(config.Render.Namespace, original, rendering.Documents)...)
+	loose := &unit.Cluster{Units: e.in.units, Documents: rendering.Documents.Then(e.withoutResources)}
+	clusters := append(unit.Clusters(result.built), loose)
 	judged := *e.in
 	judged.units = slices.Concat(e.in.units, result.built)
 	judgement, err := judged.judge(ctx, linter, e.in.job(clusters))
 	if err != nil {
 		return nil, err
 	}
-	// The builds have these findings too, and also those of bases and patches.
+	// The builds have these findings too, and also find such images in bases and patches.
 	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool {
 		return f.Rule() == finding.ImageStays && e.isBuilt(f.Location().File)
 	})
@@ -111,7 +120,7 @@ func (e *overlayEdit) finish(ctx context.Context, config *Config, linter *runLin
 		return nil, err
 	}
 	report := reportOf(settled)
-	result.locationInPresentFiles(e.in.listed.Files, report.Findings)
+	result.moveToPresentLines(e.in.listed.Files, report.Findings)
 	return &Rendered{Report: report, from: e.in.listed.Files, sources: result.sources, pieces: result.pieces}, nil
 }
 
@@ -123,13 +132,20 @@ func (e *overlayEdit) presentBuilds(config render.Config) ([]*unit.Unit, error) 
 	return e.buildAll(e.overlays)
 }
 
-// plan gives an empty promotion if no setting changes images.
+// plan returns an empty promotion if no setting changes images.
 func (e *overlayEdit) plan(config render.Config, images stage.Images, built []*unit.Unit) *promote.Promotion {
 	if !changesImages(config) {
 		return promote.Plan(promote.Input{Files: e.in.listed.Files})
 	}
-	in := promote.Input{Files: e.in.listed.Files, Overlays: e.overlays, Built: built, Images: images, Named: map[string]bool{}, Editable: map[string]bool{}}
-	in.ImagesOf = e.imagesOf
+	in := promote.Input{
+		Files:    e.in.listed.Files,
+		Overlays: e.overlays,
+		Built:    built,
+		Images:   images,
+		ImagesOf: e.imagesOf,
+		Named:    map[string]bool{},
+		Editable: map[string]bool{},
+	}
 	for _, path := range e.paths {
 		in.Named[in.Files.RealPath(path)] = true
 	}
@@ -144,9 +160,9 @@ func (e *overlayEdit) plan(config render.Config, images stage.Images, built []*u
 	return promote.Plan(in)
 }
 
-// imagesOf starts a call's rendering again, to ask it about its rules. The build has shown that this works.
+// imagesOf starts a call's rendering again, to get at its image rules. It cannot fail, since the build has run it.
 func (e *overlayEdit) imagesOf(call unit.Call) stage.Images {
-	c, _ := readListed(e.in.listed, call.Config)
+	c, _ := readFunctionConfig(e.in.listed, call.Config)
 	rendering, _ := c.renderer.Start(context.Background(), manifest.NewBatch(call.Input.Sources...))
 	return rendering.Images
 }
@@ -160,9 +176,14 @@ type editedFiles struct {
 	built    []*unit.Unit
 }
 
+// preview builds the overlays from the edited files, without writing those.
 func (e *overlayEdit) preview(rendered []yamltext.Piece, promotion *promote.Promotion) (*editedFiles, error) {
 	sources, pieces, findings := promotion.Edits()
-	result := &editedFiles{sources: append(e.in.sources(), sources...), pieces: slices.Concat(rendered, pieces), findings: findings}
+	result := &editedFiles{
+		sources:  append(e.in.sources(), sources...),
+		pieces:   slices.Concat(rendered, pieces),
+		findings: findings,
+	}
 	result.changed = rewrite.Changed(result.sources, result.pieces)
 	changes, err := rewrite.Changes(result.changed, e.in.listed.Files.RealPath)
 	if err != nil {
@@ -179,9 +200,10 @@ func (e *overlayEdit) preview(rendered []yamltext.Piece, promotion *promote.Prom
 	return result, err
 }
 
-// locationInPresentFiles gives findings the lines that their author sees, since the edits may never be written.
-func (r *editedFiles) locationInPresentFiles(from files.Files, findings []lint.Finding) {
-	isBuilt, changed := map[string]bool{}, map[string]rewrite.File{}
+// moveToPresentLines moves findings to their lines in the unedited files, since the edits may never be written.
+func (r *editedFiles) moveToPresentLines(from files.Files, findings []lint.Finding) {
+	isBuilt := map[string]bool{}
+	changed := map[string]rewrite.File{}
 	for _, u := range r.built {
 		isBuilt[u.Name] = true
 	}
