@@ -64,7 +64,7 @@ func (e *editor) close() {
 	_ = e.server.Wait()
 }
 
-// edit gives the time from sending a new text to getting its diagnostics.
+// edit returns the time from sending a new text to getting its diagnostics.
 func (e *editor) edit(text string) (time.Duration, error) {
 	e.version++
 	document := protocol.VersionedTextDocumentIdentifier{Version: e.version}

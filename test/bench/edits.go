@@ -21,8 +21,9 @@ var (
 )
 
 const (
-	editingName, overlayCount = "An edit in one of many overlays", 300
-	firstEdits                = 10
+	editingName  = "An edit in one of many overlays"
+	overlayCount = 300
+	firstEdits   = 10
 
 	overlayPod = `apiVersion: v1
 kind: Pod
@@ -92,7 +93,8 @@ func timeEdits(name, file, line string) error {
 			sizes = append(sizes, size)
 		}
 	}
-	edit, early, late := medianOf(times), sizes[0], sizes[len(sizes)-1]
+	edit := medianOf(times)
+	early, late := sizes[0], sizes[len(sizes)-1]
 	const header = "\n| An edit in | Time | Whole lint | Times as fast | Memory after %d and %d edits | Ratio |\n"
 	fmt.Printf(header, firstEdits, len(times))
 	fmt.Println("|---|---|---|---|---|---|")
@@ -101,7 +103,7 @@ func timeEdits(name, file, line string) error {
 	return nil
 }
 
-// editsBelow gives texts that each have another field below a line, so that no memo knows them.
+// editsBelow returns a function for the text of each edit. Each has another field below the line, so no memo knows it.
 func editsBelow(text, line string) (textOf func(i int) string, _ error) {
 	lines := strings.SplitAfter(text, "\n")
 	at := slices.IndexFunc(lines, func(l string) bool { return strings.TrimSpace(l) == line })

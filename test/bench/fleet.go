@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	fleetName, fleetSize = "a fleet of Flux releases", 150
-	releasesPerChart     = 5
-	diffsFile            = "diffs.txt"
+	fleetName        = "a fleet of Flux releases"
+	fleetSize        = 150
+	releasesPerChart = 5
+	diffsFile        = "diffs.txt"
 
 	// fleetRelease takes the number of its chart, and its replicas.
 	fleetRelease = `apiVersion: helm.toolkit.fluxcd.io/v2
@@ -47,7 +48,8 @@ func changeInFleet() error {
 	if err != nil {
 		return err
 	}
-	whole, onlyNew, diff, checking, diffing := costs[0], costs[1], costs[2], costs[3], costs[4]
+	whole, onlyNew, diff := costs[0], costs[1], costs[2]
+	checking, diffing := costs[3], costs[4]
 	fmt.Printf("\n| Work on %d releases | Slipway | In whole lints | Peer | Times as fast |\n", releases)
 	fmt.Println("|---|---|---|---|---|")
 	row := func(name string, ours cost, peerName string, peer cost) {
@@ -71,7 +73,8 @@ func writeFleet(releases int) error {
 	changed := folder{}
 	var builds, diffs []string
 	for i := range releases {
-		path, chart := numbered("apps/0000/release.yaml", i), i/releasesPerChart
+		path := numbered("apps/0000/release.yaml", i)
+		chart := i / releasesPerChart
 		before, after := 1, 1
 		if i == 0 {
 			after++
@@ -81,7 +84,8 @@ func writeFleet(releases int) error {
 
 		template := fmt.Sprintf("helm template app-%d %s --set replicaCount=", i, fleetChart(chart))
 		builds = append(builds, fmt.Sprint(template, after))
-		diffs = append(diffs, fmt.Sprintf("diff <(%s%d) <(%s%d); test $? = %d", template, before, template, after, after-before))
+		diff := fmt.Sprintf("diff <(%s%d) <(%s%d)", template, before, template, after)
+		diffs = append(diffs, fmt.Sprintf("%s; test $? = %d", diff, after-before))
 	}
 	return errors.Join(files.write(), commit(), changed.write(), writeBuilds(builds), writeLines(diffsFile, diffs))
 }
@@ -92,6 +96,7 @@ func fleetChart(i int) string { return filepath.Join(input, "charts", numbered("
 func commit() error {
 	const steps = "git init -q && git add . && git -c user.name=bench -c user.email=bench@example.com commit -qm fleet"
 	command := exec.Command("sh", "-c", steps)
-	command.Dir, command.Stderr = input, os.Stderr
+	command.Dir = input
+	command.Stderr = os.Stderr
 	return command.Run()
 }

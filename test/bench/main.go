@@ -105,7 +105,8 @@ func growth(subject, counted string, rows []growthRow) error {
 			continue
 		}
 		objects := scaled(row.objects)
-		if err := errors.Join(prepare("small", row.write, objects), prepare("large", row.write, 10*objects)); err != nil {
+		err := errors.Join(prepare("small", row.write, objects), prepare("large", row.write, 10*objects))
+		if err != nil {
 			return err
 		}
 		costs, err := measure(job{"small", row.command, row.status}, job{"large", row.command, row.status})
@@ -176,7 +177,12 @@ func (c cost) over(other cost) float64 { return c.time.Seconds() / other.time.Se
 
 // prepare makes a folder anew, with a workload's input in it.
 func prepare(folder string, write workload, objects int) error {
-	return errors.Join(os.RemoveAll(folder), os.Mkdir(folder, 0o777), write(objects), os.Rename(input, filepath.Join(folder, input)))
+	return errors.Join(
+		os.RemoveAll(folder),
+		os.Mkdir(folder, 0o777),
+		write(objects),
+		os.Rename(input, filepath.Join(folder, input)),
+	)
 }
 
 // job is a command, the folder that has its input, and the exit status that it must have.
@@ -186,7 +192,7 @@ type job struct {
 	status int
 }
 
-// measure gives each job's median run. They take turns, so that a busy moment hits them alike.
+// measure returns each job's median run. The jobs take turns, so that a busy moment hits them alike.
 func measure(jobs ...job) (medians []cost, err error) {
 	costs := make([][]cost, len(jobs))
 	for range max(1, *runs) {
@@ -213,10 +219,13 @@ func (j job) run() (c cost, err error) {
 	defer func() { err = errors.Join(err, stdin.Close()) }()
 	command := exec.Command(j.args[0], j.args[1:]...)
 	var complaints strings.Builder
-	command.Dir, command.Stdin, command.Stderr = j.folder, stdin, &complaints
+	command.Dir = j.folder
+	command.Stdin = stdin
+	command.Stderr = &complaints
 	start := time.Now()
 	if failure := command.Run(); command.ProcessState.ExitCode() != j.status {
-		return c, errors.Join(fmt.Errorf("%s did not exit with status %d: %.2000s", command, j.status, &complaints), failure)
+		wrongStatus := fmt.Errorf("%s did not exit with status %d: %.2000s", command, j.status, &complaints)
+		return c, errors.Join(wrongStatus, failure)
 	}
 	c = cost{time.Since(start), command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss}
 	if runtime.GOOS != "darwin" {

@@ -12,7 +12,10 @@ import (
 //go:embed testdata/policies.yaml
 var policies string
 
-const policingName, policiesFile = "Lint objects under 10 Kyverno policies", "policies.yaml"
+const (
+	policingName = "Lint objects under 10 Kyverno policies"
+	policiesFile = "policies.yaml"
+)
 
 // policing times a workload in which one service in five has an image that a policy refuses.
 func policing() error {

@@ -69,9 +69,15 @@ func (api swagger) inline(s *jsonSchema) *jsonSchema {
 		target := api.Definitions[path.Base(s.Ref)]
 		return api.inline(&target.jsonSchema)
 	}
-	inlined := &jsonSchema{Type: s.Type, Required: s.Required, Items: api.inline(s.Items), Additional: api.inline(s.Additional)}
+	inlined := &jsonSchema{
+		Type:       s.Type,
+		Required:   s.Required,
+		Items:      api.inline(s.Items),
+		Additional: api.inline(s.Additional),
+	}
 	if s.Properties != nil {
-		inlined.Properties, inlined.Additional = map[string]*jsonSchema{}, closed
+		inlined.Properties = map[string]*jsonSchema{}
+		inlined.Additional = closed
 		for name, property := range s.Properties {
 			inlined.Properties[name] = api.inline(property)
 		}

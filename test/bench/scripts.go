@@ -23,9 +23,10 @@ func script(file string) []string {
 
 // writeBuilds writes the usual way to check a repository, which pipes each build into kubeconform.
 func writeBuilds(commands []string) error {
+	const check = " | kubeconform -strict -ignore-missing-schemas -schema-location '" + schemaLocation + "'"
 	var lines []string
 	for _, command := range commands {
-		lines = append(lines, command+" | kubeconform -strict -ignore-missing-schemas -schema-location '"+schemaLocation+"'")
+		lines = append(lines, command+check)
 	}
 	return writeLines(buildsFile, lines)
 }
@@ -36,20 +37,26 @@ func writeLines(file string, lines []string) error {
 
 // createChart writes Helm's starter chart.
 func createChart(path string) error {
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), exec.Command("helm", "create", path).Run()); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	if err := exec.Command("helm", "create", path).Run(); err != nil {
 		return fmt.Errorf("helm create: %w", err)
 	}
 	return nil
 }
 
-// overlays writes four for each base.
+// overlays writes four overlays for each base.
 func overlays(builds int) error {
+	const kustomization = "resources: [../base]\nnamespace: stage-%d\nimages: [{name: %s, newTag: %s}]\n"
 	files := folder{}
 	var commands []string
 	for i := range builds {
-		base, overlay := numbered("0000/base", i/4), fmt.Sprintf("%d/stage-%d", i/4, i%4)
-		files[base+"/all.yaml"], files[base+"/kustomization.yaml"] = numbered(app, i/4), "resources: [all.yaml]\n"
-		files[overlay+"/kustomization.yaml"] = fmt.Sprintf("resources: [../base]\nnamespace: stage-%d\nimages: [{name: %s, newTag: %s}]\n", i, image, newTag)
+		base := numbered("0000/base", i/4)
+		overlay := fmt.Sprintf("%d/stage-%d", i/4, i%4)
+		files[base+"/all.yaml"] = numbered(app, i/4)
+		files[base+"/kustomization.yaml"] = "resources: [all.yaml]\n"
+		files[overlay+"/kustomization.yaml"] = fmt.Sprintf(kustomization, i, image, newTag)
 		commands = append(commands, "kustomize build "+filepath.Join(input, overlay))
 	}
 	return errors.Join(files.write(), writeBuilds(commands))

@@ -85,7 +85,10 @@ func workerWithVariables(value string, n int) string {
 }
 
 func imageRules(n int) error {
-	return folder{"all.yaml": repeated(worker, n), "config.yaml": "render:\n  images:\n" + repeated("  - {name: worker-0000, newTag: new}\n", n)}.write()
+	return folder{
+		"all.yaml":    repeated(worker, n),
+		"config.yaml": "render:\n  images:\n" + repeated("  - {name: worker-0000, newTag: new}\n", n),
+	}.write()
 }
 
 func namedPatches(n int) error {
@@ -102,12 +105,14 @@ func fixableFaults(n int) error {
 }
 
 func invalidKeys(n int) error {
-	return folder{"all.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: keys}\ndata:\n" + repeated("  no key 0000: a\n", n)}.write()
+	const head = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: keys}\ndata:\n"
+	return folder{"all.yaml": head + repeated("  no key 0000: a\n", n)}.write()
 }
 
 func faultyItems(n int) error {
+	const head = "apiVersion: example.com/v1\nkind: Series\nmetadata: {name: a}\nnumbers:\n"
 	return folder{
-		"all.yaml": "apiVersion: example.com/v1\nkind: Series\nmetadata: {name: a}\nnumbers:\n" + repeated("- text\n", n),
+		"all.yaml": head + repeated("- text\n", n),
 		"definition.yaml": `apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata: {name: series.example.com}
@@ -116,7 +121,10 @@ spec:
   scope: Cluster
   names: {kind: Series, plural: series}
   versions:
-  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {numbers: {type: array, items: {type: integer}}}}}}
+  - name: v1
+    served: true
+    storage: true
+    schema: {openAPIV3Schema: {type: object, properties: {numbers: {type: array, items: {type: integer}}}}}
 `}.write()
 }
 
@@ -178,8 +186,10 @@ spec:
   values: {number: 0000}
 `
 	return folder{
-		"cluster/all.yaml": repeated(release, n), "chart/Chart.yaml": "apiVersion: v2\nname: worker\nversion: 1.0.0\n",
-		"chart/values.yaml": "number: 0\n", "chart/templates/all.yaml": strings.ReplaceAll(worker, "0000", "{{ .Values.number }}"),
+		"cluster/all.yaml":         repeated(release, n),
+		"chart/Chart.yaml":         "apiVersion: v2\nname: worker\nversion: 1.0.0\n",
+		"chart/values.yaml":        "number: 0\n",
+		"chart/templates/all.yaml": strings.ReplaceAll(worker, "0000", "{{ .Values.number }}"),
 	}.write()
 }
 

@@ -23,7 +23,8 @@ var (
 
 const (
 	objectsPerApp = 10
-	image, newTag = "example.com/harbour/depot", "2.0.0"
+	image         = "example.com/harbour/depot"
+	newTag        = "2.0.0"
 	// input is the file or folder that a workload makes in the working folder.
 	input = "input"
 )
@@ -63,7 +64,8 @@ func resourceList(objects int) error {
 	for _, document := range documents() {
 		items.WriteString("- " + strings.ReplaceAll(strings.TrimSpace(document), "\n", "\n  ") + "\n")
 	}
-	return writeCopies("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n", items.String(), objects/objectsPerApp)
+	const head = "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n"
+	return writeCopies(head, items.String(), objects/objectsPerApp)
 }
 
 func smallFiles(objects int) error {
@@ -73,7 +75,8 @@ func smallFiles(objects int) error {
 			return err
 		}
 		for j, document := range documents() {
-			if err := os.WriteFile(filepath.Join(folder, strconv.Itoa(j)+".yaml"), []byte(numbered(document, i)), 0o666); err != nil {
+			file := filepath.Join(folder, strconv.Itoa(j)+".yaml")
+			if err := os.WriteFile(file, []byte(numbered(document, i)), 0o666); err != nil {
 				return err
 			}
 		}
@@ -83,6 +86,6 @@ func smallFiles(objects int) error {
 
 // writeKustomization asks kustomize for what slipway's flags ask.
 func writeKustomization() error {
-	text := fmt.Appendf(nil, "resources: [%s]\nnamespace: prod\nimages: [{name: %s, newTag: %s}]\n", input, image, newTag)
-	return os.WriteFile("kustomization.yaml", text, 0o666)
+	const kustomization = "resources: [%s]\nnamespace: prod\nimages: [{name: %s, newTag: %s}]\n"
+	return os.WriteFile("kustomization.yaml", fmt.Appendf(nil, kustomization, input, image, newTag), 0o666)
 }

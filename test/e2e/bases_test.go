@@ -39,7 +39,8 @@ func TestTreeOfBases(t *testing.T) {
 			want := build(t, layers, func(*layer) bool { return false })
 			compare := func(where string, bySlipway func(*layer) bool) {
 				if got := build(t, layers, bySlipway); got != want {
-					t.Errorf("with Slipway in %s:\n%s", where, diff.Diff("kustomize", []byte(want), "slipway", []byte(got)))
+					difference := diff.Diff("kustomize", []byte(want), "slipway", []byte(got))
+					t.Errorf("with Slipway in %s:\n%s", where, difference)
 				}
 			}
 			for _, chosen := range layers {
@@ -77,7 +78,8 @@ func build(t *testing.T, layers []*layer, bySlipway func(*layer) bool) string {
 		t.Fatalf("the build is not clean (%v):\n%s\n%s", err, &stderr, &kustomizations)
 	}
 	if inProcess := run(t, "slipway", "render", "--no-lint", top) + "\n"; inProcess != string(out) {
-		t.Errorf("slipway render differs:\n%s\n%s", diff.Diff("kustomize", out, "slipway", []byte(inProcess)), &kustomizations)
+		difference := diff.Diff("kustomize", out, "slipway", []byte(inProcess))
+		t.Errorf("slipway render differs:\n%s\n%s", difference, &kustomizations)
 	}
 	return string(out)
 }

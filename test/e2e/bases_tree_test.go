@@ -29,7 +29,8 @@ func (l *layer) add(key, format string, args ...any) {
 }
 
 func (l *layer) files(bySlipway bool) map[string]string {
-	files, lines := map[string]string{"objects.yaml": l.objects}, slices.Clone(l.affixes)
+	files := map[string]string{"objects.yaml": l.objects}
+	lines := slices.Clone(l.affixes)
 	for _, key := range slices.Sorted(maps.Keys(l.lists)) {
 		lines = append(lines, key+":\n- "+strings.Join(l.lists[key], "\n- "))
 	}
@@ -84,7 +85,8 @@ func newTree(random *rand.Rand, template string) []*layer {
 	top, apps := t.overlay(1 + t.IntN(3))
 	// Only the top has vars: kustomize loses those of a lower base when any function moves their object.
 	for _, a := range apps {
-		top.add("vars", "{name: %s_SERVICE, objref: {apiVersion: v1, kind: Service, %s}}", a.original().name, pick(t, a.ids...))
+		const entry = "{name: %s_SERVICE, objref: {apiVersion: v1, kind: Service, %s}}"
+		top.add("vars", entry, a.original().name, pick(t, a.ids...))
 	}
 	return t.layers
 }
@@ -105,7 +107,8 @@ func (t *tree) base() (*layer, []*app) {
 	l := t.newLayer()
 	l.objects = strings.NewReplacer("name: APP, namespace: HOME", first.String(), "APP", first.name).Replace(t.template)
 	if first.namespace == "" { // kustomize gives an APIService's reference a namespace only in a move
-		l.objects = strings.Replace(l.objects, "\n  service: {"+first.String(), "\n  service: {namespace: default, "+first.String(), 1)
+		const service = "\n  service: {"
+		l.objects = strings.Replace(l.objects, service+first.String(), service+"namespace: default, "+first.String(), 1)
 	}
 	if a.hasNamespace {
 		l.objects += "---\n{apiVersion: v1, kind: Namespace, metadata: {name: staging}}\n"
@@ -123,7 +126,8 @@ func (t *tree) overlay(depth int) (l *layer, apps []*app) {
 	var bases []*layer
 	for _, depth := range []int{depth - 1, t.IntN(depth)}[:1+t.IntN(2)] {
 		base, more := t.overlay(depth)
-		bases, apps = append(bases, base), append(apps, more...)
+		bases = append(bases, base)
+		apps = append(apps, more...)
 	}
 	l = t.newLayer()
 	for _, base := range bases {
@@ -170,7 +174,8 @@ func (t *tree) replaceIn(l *layer, a *app) {
 	}
 	for i, field := range fields {
 		source := fmt.Sprintf("{kind: Pod, %s, fieldPath: %s}", pick(t, a.ids...), field)
-		target := fmt.Sprintf("{select: {kind: Role, %s}, fieldPaths: [metadata.annotations.copy%d], options: {create: true}}", pick(t, a.ids...), i)
+		const copyTo = "{select: {kind: Role, %s}, fieldPaths: [metadata.annotations.copy%d], options: {create: true}}"
+		target := fmt.Sprintf(copyTo, pick(t, a.ids...), i)
 		l.add("replacements", "{source: %s, targets: [%s]}", source, target)
 	}
 }

@@ -43,7 +43,11 @@ func runScripts(t *testing.T, dir string, variables map[string]string) {
 		Dir:                 dir,
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"expand": expand, "same": same, "refused": refused},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"expand":  expand,
+			"same":    same,
+			"refused": refused,
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "my home"))
 			env.Setenv("PATH", os.Getenv("PATH"))
@@ -51,7 +55,8 @@ func runScripts(t *testing.T, dir string, variables map[string]string) {
 				env.Setenv(name, value)
 			}
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
-			if err := os.CopyFS(filepath.Join(env.WorkDir, "shop"), os.DirFS(filepath.Join(root, "examples", "shop"))); err != nil {
+			shop := os.DirFS(filepath.Join(root, "examples", "shop"))
+			if err := os.CopyFS(filepath.Join(env.WorkDir, "shop"), shop); err != nil {
 				return err
 			}
 			return os.CopyFS(env.WorkDir, os.DirFS("testdata/common"))

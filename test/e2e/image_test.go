@@ -41,7 +41,8 @@ func TestImage(t *testing.T) {
 	// With nothing else in the image, only a static binary starts. kpt fn doc asks for the help.
 	t.Run("starts", func(t *testing.T) {
 		for arg, want := range map[string]string{"version": "slipway " + version, "--help": "KRM function"} {
-			if got := run(t, "podman", "run", "--rm", "--network=none", "--read-only", image, arg); !strings.Contains(got, want) {
+			got := run(t, "podman", "run", "--rm", "--network=none", "--read-only", image, arg)
+			if !strings.Contains(got, want) {
 				t.Errorf("%s printed %q, want %q", arg, got, want)
 			}
 		}
@@ -51,7 +52,8 @@ func TestImage(t *testing.T) {
 	t.Run("renders a mounted folder", func(t *testing.T) {
 		examples, err := filepath.Abs(filepath.Join(root, "examples"))
 		check(t, err)
-		out := run(t, "podman", "run", "--rm", "--network=none", "--read-only", "--user=999", "--volume="+examples+":/repo:ro", "--workdir=/repo",
+		out := run(t, "podman", "run", "--rm", "--network=none", "--read-only", "--user=999",
+			"--volume="+examples+":/repo:ro", "--workdir=/repo",
 			image, "render", "--config=prod.yaml", "shop")
 		if !strings.Contains(out, "namespace: prod") {
 			t.Errorf("the example is rendered as:\n%s", out)
@@ -66,12 +68,15 @@ func TestImage(t *testing.T) {
 			"KPT_FN_RUNTIME": "podman", "CONTAINERS_CONF": conf,
 			"PATH": dir + string(os.PathListSeparator) + os.Getenv("PATH"),
 			// Without root, podman keeps its images in the user's own folders.
-			"HOME": os.Getenv("HOME"), "XDG_DATA_HOME": os.Getenv("XDG_DATA_HOME"), "XDG_RUNTIME_DIR": os.Getenv("XDG_RUNTIME_DIR"),
+			"HOME":            os.Getenv("HOME"),
+			"XDG_DATA_HOME":   os.Getenv("XDG_DATA_HOME"),
+			"XDG_RUNTIME_DIR": os.Getenv("XDG_RUNTIME_DIR"),
 		})
 	})
 }
 
-// buildImage runs make image without a network. The builder is only a shell, with this machine's Go and its caches mounted.
+// buildImage runs make image without a network. The builder is only a shell,
+// with the host's Go and its caches mounted.
 func buildImage(t *testing.T) string {
 	image := fmt.Sprintf("localhost/slipway-e2e:%d", os.Getpid())
 	builder := image + "-builder"
@@ -80,14 +85,21 @@ func buildImage(t *testing.T) string {
 	archive := filepath.Join(t.TempDir(), "builder.tar")
 	libraries := regexp.MustCompile(`/\S+`).FindAllString(run(t, "ldd", "/bin/sh"), -1)
 	run(t, "tar", append([]string{"--create", "--dereference", "--file", archive, "/bin/sh"}, libraries...)...)
-	run(t, "podman", "import", "--change=ENV PATH=/go/bin:/bin", "--change=ENV GOMODCACHE=/modules", "--change=ENV GOCACHE=/cache",
-		"--change=ENV GOTMPDIR=/", "--change=ENV GOPROXY=off", archive, builder)
+	run(t, "podman", "import",
+		"--change=ENV PATH=/go/bin:/bin",
+		"--change=ENV GOMODCACHE=/modules",
+		"--change=ENV GOCACHE=/cache",
+		"--change=ENV GOTMPDIR=/",
+		"--change=ENV GOPROXY=off",
+		archive, builder)
 
 	flags := "--pull=never --network=none --layers=false --build-arg BUILDER=" + builder
-	for variable, target := range map[string]string{"GOROOT": "/go:ro", "GOMODCACHE": "/modules:ro", "GOCACHE": "/cache"} {
+	mounts := map[string]string{"GOROOT": "/go:ro", "GOMODCACHE": "/modules:ro", "GOCACHE": "/cache"}
+	for variable, target := range mounts {
 		flags += fmt.Sprintf(" --volume '%s:%s'", run(t, "go", "env", variable), target)
 	}
-	run(t, "make", "-C", root, "image", "CONTAINER_TOOL=podman", "IMAGE="+image, "VERSION="+version, "IMAGE_FLAGS="+flags)
+	run(t, "make", "-C", root, "image",
+		"CONTAINER_TOOL=podman", "IMAGE="+image, "VERSION="+version, "IMAGE_FLAGS="+flags)
 	return image
 }
 

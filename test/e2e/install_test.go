@@ -23,16 +23,23 @@ func TestGoInstall(t *testing.T) {
 	}
 	run(t, "git", "init", "--quiet", "--bare", repository)
 	git := func(args ...string) string {
-		return run(t, "git", append([]string{"-C", root, "--git-dir", repository, "--work-tree=.", "-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
+		options := []string{
+			"-C", root, "--git-dir", repository, "--work-tree=.",
+			"-c", "user.name=test", "-c", "user.email=test@example.com",
+		}
+		return run(t, "git", append(options, args...)...)
 	}
 	git("add", "--all")
 	git("commit", "--quiet", "--message=The working tree")
 	revision := git("rev-parse", "--short=12", "HEAD")
 
 	// The user's module cache serves as the first proxy and stays as it is. With -trimpath the build cache still fits.
+	downloads := "file://" + run(t, "go", "env", "GOMODCACHE") + "/cache/download"
 	for name, value := range map[string]string{
-		"GOPROXY":    "file://" + run(t, "go", "env", "GOMODCACHE") + "/cache/download," + run(t, "go", "env", "GOPROXY"),
-		"GOMODCACHE": t.TempDir(), "GOPRIVATE": module, "GOBIN": bin,
+		"GOPROXY":    downloads + "," + run(t, "go", "env", "GOPROXY"),
+		"GOMODCACHE": t.TempDir(),
+		"GOPRIVATE":  module,
+		"GOBIN":      bin,
 	} {
 		t.Setenv(name, value)
 	}
@@ -45,7 +52,8 @@ func TestEmbedding(t *testing.T) {
 	checkout, err := filepath.Abs(root)
 	check(t, err)
 	t.Chdir(t.TempDir())
-	program := "package main\n\nimport (\n\t_ \"" + module + "/lint\"\n\t_ \"" + module + "/render\"\n)\n\nfunc main() {}\n"
+	const imports = "import _ \"" + module + "/lint\"\nimport _ \"" + module + "/render\"\n"
+	const program = "package main\n" + imports + "func main() {}\n"
 	check(t, os.WriteFile("main.go", []byte(program), 0o666))
 	run(t, "go", "mod", "init", "example.com/embedder")
 	run(t, "go", "mod", "edit", "-replace="+module+"="+checkout)
@@ -63,7 +71,8 @@ func TestArchive(t *testing.T) {
 	}
 	run(t, "tar", "-xzf", name+".tar.gz", "-C", unpacked)
 	t.Chdir(filepath.Join(unpacked, name))
-	if out := run(t, "./slipway", "render", "--config", "examples/prod.yaml", "examples/shop"); !strings.Contains(out, "namespace: prod") {
+	out := run(t, "./slipway", "render", "--config", "examples/prod.yaml", "examples/shop")
+	if !strings.Contains(out, "namespace: prod") {
 		t.Errorf("the archive's example is rendered as:\n%s", out)
 	}
 	tryInstalled(t, filepath.Join(unpacked, name, "slipway"), version)
@@ -76,7 +85,8 @@ func tryInstalled(t *testing.T, binary, want string) {
 		t.Errorf("version printed %q, want %q", got, want)
 	}
 	check(t, os.WriteFile("a.yaml", []byte("{apiVersion: v1, kind: Namespace, metadata: {name: a}}\n"), 0o666))
-	if got, want := run(t, binary, "lint", "--kubernetes-version=1.30", "."), "1 object checked against Kubernetes 1.30"; !strings.Contains(got, want) {
-		t.Errorf("lint printed %q, want %q", got, want)
+	const summary = "1 object checked against Kubernetes 1.30"
+	if got := run(t, binary, "lint", "--kubernetes-version=1.30", "."); !strings.Contains(got, summary) {
+		t.Errorf("lint printed %q, want %q", got, summary)
 	}
 }

@@ -76,7 +76,8 @@ func slipwayRefusals(t *testing.T) map[refusal]bool {
 		}
 	}
 	check(t, json.Unmarshal([]byte(output), &report))
-	refusals, policyName := map[refusal]bool{}, regexp.MustCompile(`Policy "([^"]+)"`)
+	refusals := map[refusal]bool{}
+	policyName := regexp.MustCompile(`Policy "([^"]+)"`)
 	for _, f := range report.Findings {
 		if name := policyName.FindStringSubmatch(f.Message); name != nil && f.Rule == "admission/policy" {
 			refusals[refusal{name[1], f.Resource.Kind, f.Resource.Name}] = true

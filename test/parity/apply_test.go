@@ -18,15 +18,15 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
-// way is a way of applying, as --apply-mode spells it.
-type way string
+// applyMode is a way of applying, as --apply-mode spells it.
+type applyMode string
 
 const (
-	clientSide way = "client"
-	serverSide way = "server"
+	clientSide applyMode = "client"
+	serverSide applyMode = "server"
 )
 
-var ways = []way{clientSide, serverSide}
+var ways = []applyMode{clientSide, serverSide}
 
 const strict, dryRun = "?fieldValidation=Strict&fieldManager=parity", "&dryRun=All"
 
@@ -35,12 +35,13 @@ func (c *cluster) dryCreate(fixture, o object) answer { return c.create(fixture,
 
 func (c *cluster) create(fixture, o object, options string) answer {
 	return c.withAccount(fixture, func() answer {
-		return c.send(http.MethodPost, c.collection(fixture)+strict+options, "application/json", must(json.Marshal(o.Object)))
+		body := must(json.Marshal(o.Object))
+		return c.send(http.MethodPost, c.collection(fixture)+strict+options, "application/json", body)
 	})
 }
 
 // dryApplyNew applies an object that the server does not hold.
-func (c *cluster) dryApplyNew(w way, fixture, o object) answer {
+func (c *cluster) dryApplyNew(w applyMode, fixture, o object) answer {
 	created := c.dryCreate(fixture, withLastApplied(o))
 	name := o.GetName()
 	if name == "" && created.Accepted {
@@ -51,14 +52,16 @@ func (c *cluster) dryApplyNew(w way, fixture, o object) answer {
 		return created
 	}
 	applied := c.apply(o, dryRun)
-	// An apply lets a few malformed values through that every other request refuses. To an object that exists it is no create.
-	if applied.Accepted && strings.Contains(created.Message, "cannot be handled as") || strings.Contains(created.Message, "already exists") {
+	// An apply lets a few malformed values through that every other request refuses.
+	// And if the object exists, an apply is an update and says nothing about creating it.
+	isMalformed := applied.Accepted && strings.Contains(created.Message, "cannot be handled as")
+	if isMalformed || strings.Contains(created.Message, "already exists") {
 		return created
 	}
 	return applied
 }
 
-func (c *cluster) applyIn(w way, o object, options string) answer {
+func (c *cluster) applyIn(w applyMode, o object, options string) answer {
 	if w == serverSide {
 		return c.apply(o, options)
 	}
@@ -67,13 +70,15 @@ func (c *cluster) applyIn(w way, o object, options string) answer {
 
 func (c *cluster) apply(o object, options string) answer {
 	return c.withAccount(o, func() answer {
-		return c.send(http.MethodPatch, c.route(o)+strict+"&force=true"+options, string(types.ApplyYAMLPatchType), must(json.Marshal(o.Object)))
+		path := c.pathOf(o) + strict + "&force=true" + options
+		return c.send(http.MethodPatch, path, string(types.ApplyYAMLPatchType), must(json.Marshal(o.Object)))
 	})
 }
 
-// applyOnClient does as kubectl does: it creates the object, or sends a three-way patch that upstream's libraries compute.
+// applyOnClient does as kubectl does: it creates the object,
+// or sends a three-way patch that upstream's libraries compute.
 func (c *cluster) applyOnClient(o object, options string) answer {
-	live := c.send(http.MethodGet, c.route(o), "", nil)
+	live := c.send(http.MethodGet, c.pathOf(o), "", nil)
 	if !live.Accepted {
 		return c.create(o, withLastApplied(o), options)
 	}
@@ -82,7 +87,7 @@ func (c *cluster) applyOnClient(o object, options string) answer {
 	if err != nil {
 		return answer{Message: noPatch + err.Error()}
 	}
-	return c.send(http.MethodPatch, c.route(o)+strict+options, string(patchType), patch)
+	return c.send(http.MethodPatch, c.pathOf(o)+strict+options, string(patchType), patch)
 }
 
 const noPatch = "kubectl cannot compute the patch: "
@@ -99,7 +104,8 @@ func threeWayPatch(o object, original, modified, current []byte) (_ types.PatchT
 		patch, err := jsonmergepatch.CreateThreeWayJSONMergePatch(original, modified, current)
 		return types.MergePatchType, patch, err
 	}
-	patch, err = strategicpatch.CreateThreeWayMergePatch(original, modified, current, must(strategicpatch.NewPatchMetaFromStruct(typed)), true)
+	mergeKeys := must(strategicpatch.NewPatchMetaFromStruct(typed))
+	patch, err = strategicpatch.CreateThreeWayMergePatch(original, modified, current, mergeKeys, true)
 	return types.StrategicMergePatchType, patch, err
 }
 
@@ -110,7 +116,8 @@ func withLastApplied(o object) object {
 	if metadata := recorded.Object["metadata"].(map[string]any); metadata["annotations"] == nil {
 		delete(metadata, "annotations")
 	}
-	if unstructured.SetNestedField(recorded.Object, record, "metadata", "annotations", corev1.LastAppliedConfigAnnotation) != nil {
+	lastApplied := []string{"metadata", "annotations", corev1.LastAppliedConfigAnnotation}
+	if unstructured.SetNestedField(recorded.Object, record, lastApplied...) != nil {
 		return o
 	}
 	return recorded
@@ -129,11 +136,12 @@ func (c *cluster) withAccount(o object, send func() answer) answer {
 	if !c.create(account, account, "").Accepted {
 		return reply
 	}
-	defer c.send(http.MethodDelete, c.route(account), "", nil)
+	defer c.send(http.MethodDelete, c.pathOf(account), "", nil)
 	return send()
 }
 
 func accountNamed(namespace, name string) object {
 	metadata := map[string]any{"namespace": namespace, "name": name}
-	return &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata}}
+	account := map[string]any{"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata}
+	return &unstructured.Unstructured{Object: account}
 }

@@ -33,7 +33,7 @@ import (
 type cluster struct {
 	url, token string
 	client     *http.Client
-	release    string
+	version    string
 	catalog    *openapi.Catalog
 }
 
@@ -47,14 +47,19 @@ type answer struct {
 
 func startCluster(t *testing.T, binary string) *cluster {
 	dir := t.TempDir()
-	etcd, peer, port := "http://127.0.0.1:"+freePort(t), "http://127.0.0.1:"+freePort(t), freePort(t)
+	etcd := "http://127.0.0.1:" + freePort(t)
+	peer := "http://127.0.0.1:" + freePort(t)
+	port := freePort(t)
 	c := &cluster{url: "https://127.0.0.1:" + port, token: rand.Text()}
-	key := writeFile(t, dir, "accounts.key", pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(must(rsa.GenerateKey(rand.Reader, 2048)))}))
+	privateKey := x509.MarshalPKCS1PrivateKey(must(rsa.GenerateKey(rand.Reader, 2048)))
+	key := writeFile(t, dir, "accounts.key", pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: privateKey}))
+	tokens := writeFile(t, dir, "tokens.csv", []byte(c.token+",parity,1,system:masters\n"))
 	start(t, "etcd", "--data-dir="+filepath.Join(dir, "etcd"), "--unsafe-no-fsync", "--log-level=error",
 		"--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
-	start(t, binary, "--etcd-servers="+etcd, "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+port,
-		"--cert-dir="+dir, "--token-auth-file="+writeFile(t, dir, "tokens.csv", []byte(c.token+",parity,1,system:masters\n")),
+	start(t, binary, "--etcd-servers="+etcd,
+		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+port,
+		"--cert-dir="+dir, "--token-auth-file="+tokens,
 		"--service-account-key-file="+key, "--service-account-signing-key-file="+key, "--service-account-issuer=parity",
 		"--service-cluster-ip-range=10.96.0.0/16", "--endpoint-reconciler-type=none", "--watch-cache=false",
 		"--allow-privileged", "--runtime-config=api/all=true")
@@ -64,7 +69,8 @@ func startCluster(t *testing.T, binary string) *cluster {
 		if err != nil || !roots.AppendCertsFromPEM(certificate) {
 			return false
 		}
-		c.client = &http.Client{Timeout: time.Minute, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
+		transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}
+		c.client = &http.Client{Timeout: time.Minute, Transport: transport}
 		reply, err := c.try(http.MethodGet, "/readyz", "", nil)
 		return err == nil && reply.Accepted
 	})
@@ -72,12 +78,12 @@ func startCluster(t *testing.T, binary string) *cluster {
 	if err := json.Unmarshal(c.send(http.MethodGet, "/version", "", nil).body, &info); err != nil {
 		t.Fatal(err)
 	}
-	c.release = info.Major + "." + strings.TrimSuffix(info.Minor, "+")
+	c.version = info.Major + "." + strings.TrimSuffix(info.Minor, "+")
 	if info.Minor == "" { // a plain `go build` stamps no version
-		c.release = ""
+		c.version = ""
 	}
-	c.catalog = must(openapi.NewCatalog(c.release))
-	c.release = c.catalog.KubernetesVersion().String()
+	c.catalog = must(openapi.NewCatalog(c.version))
+	c.version = c.catalog.KubernetesVersion().String()
 	if err := c.catalog.Load(clusterState); err != nil {
 		t.Fatal(err)
 	}
@@ -106,7 +112,7 @@ func start(t *testing.T, program string, args ...string) {
 	command := exec.CommandContext(t.Context(), program, args...)
 	command.Stderr = &log
 	if err := command.Start(); err != nil {
-		t.Fatalf("%v; see docs/parity.md", err)
+		t.Fatalf("%v; see docs/figures.md", err)
 	}
 	t.Cleanup(func() {
 		if err := command.Wait(); command.ProcessState.Exited() {
@@ -131,7 +137,11 @@ func (c *cluster) try(method, route, contentType string, body []byte) (answer, e
 	if err != nil {
 		return answer{}, err
 	}
-	reply := answer{Accepted: response.StatusCode < 300, Warnings: response.Header.Values("Warning"), body: must(io.ReadAll(response.Body))}
+	reply := answer{
+		Accepted: response.StatusCode < 300,
+		Warnings: response.Header.Values("Warning"),
+		body:     must(io.ReadAll(response.Body)),
+	}
 	var status metav1.Status
 	if !reply.Accepted {
 		if reply.Message = string(reply.body); json.Unmarshal(reply.body, &status) == nil {
@@ -161,10 +171,11 @@ func (c *cluster) collection(o object) string {
 	return route + "/" + c.catalog.Lookup(o.GroupVersionKind()).Plural
 }
 
-func (c *cluster) route(o object) string { return path.Join(c.collection(o), o.GetName()) }
+func (c *cluster) pathOf(o object) string { return path.Join(c.collection(o), o.GetName()) }
 
 func (c *cluster) serves(o object) bool {
-	return c.catalog.Lookup(o.GroupVersionKind()) != nil && c.send(http.MethodGet, c.collection(o)+"?limit=1", "", nil).Accepted
+	return c.catalog.Lookup(o.GroupVersionKind()) != nil &&
+		c.send(http.MethodGet, c.collection(o)+"?limit=1", "", nil).Accepted
 }
 
 func (c *cluster) patch(route, patch string) answer {
@@ -173,6 +184,6 @@ func (c *cluster) patch(route, patch string) answer {
 
 // remove takes off the finalizers too, since no controller will.
 func (c *cluster) remove(o object) {
-	c.send(http.MethodDelete, c.route(o)+"?gracePeriodSeconds=0", "", nil)
-	c.patch(c.route(o), `{"metadata": {"finalizers": null}}`)
+	c.send(http.MethodDelete, c.pathOf(o)+"?gracePeriodSeconds=0", "", nil)
+	c.patch(c.pathOf(o), `{"metadata": {"finalizers": null}}`)
 }

@@ -22,10 +22,10 @@ import (
 
 // trial is one object with both answers.
 type trial struct {
-	Object   object
-	Previous object `json:",omitempty"`
-	Changes  []string
-	Way      way
+	Object    object
+	Previous  object `json:",omitempty"`
+	Changes   []string
+	ApplyMode applyMode
 	// Inexact says that Slipway is told less than the server knows, and need only raise no false alarm.
 	Inexact bool `json:",omitempty"`
 	Server  answer
@@ -47,8 +47,8 @@ const (
 
 var (
 	// clusterRefusal matches the refusals for what this cluster holds or lacks, which no manifest can foretell.
-	clusterRefusal = regexp.MustCompile(`already exists|is already allocated|not in the valid range|does not match the current range|` +
-		`no PriorityClass with name|RuntimeClass ".*" not found`)
+	clusterRefusal = regexp.MustCompile(`already exists|is already allocated|not in the valid range|` +
+		`does not match the current range|no PriorityClass with name|RuntimeClass ".*" not found`)
 )
 
 // goDump matches a Go value that has leaked into a message.
@@ -65,7 +65,8 @@ func (tr *trial) outcome() string {
 	case tr.Server.Accepted && len(tr.Server.Warnings) > 0 && len(tr.Slipway) == 0 && !tr.Inexact:
 		return "only the server warns"
 	case tr.Server.Accepted && tr.Pod != nil:
-		return tr.podOutcome(has(func(f lint.Finding) bool { return strings.HasPrefix(f.Message, "its pods will be refused") }))
+		refusesPods := func(f lint.Finding) bool { return strings.HasPrefix(f.Message, "its pods will be refused") }
+		return tr.podOutcome(has(refusesPods))
 	case tr.Server.Accepted:
 		return bothAccept
 	case refuses:
@@ -119,23 +120,26 @@ func (y *tally) begin(suite string) { y.suites = append(y.suites, suite) }
 
 // compare lints trials that share their previous state, in one run for each way of applying.
 // context is the flag that describes the cluster.
-func (y *tally) compare(t *testing.T, release string, trials []trial, context string) {
+func (y *tally) compare(t *testing.T, version string, trials []trial, context string) {
 	for _, w := range ways {
-		together := slices.DeleteFunc(slices.Clone(trials), func(tr trial) bool { return tr.Way != w })
+		together := slices.DeleteFunc(slices.Clone(trials), func(tr trial) bool { return tr.ApplyMode != w })
 		size := len(trials)
 		if kind := trials[0].Object.GetKind(); kind == "PriorityClass" || kind == "ResourceQuota" {
 			size = 1 // In one run, these would be admitted against each other.
 		}
 		for run := range slices.Chunk(together, size) {
-			y.compareRun(t, release, run, context)
+			y.compareRun(t, version, run, context)
 		}
 	}
 }
 
 // compareRun gives each trial a file.
-func (y *tally) compareRun(t *testing.T, release string, trials []trial, context string) {
+func (y *tally) compareRun(t *testing.T, version string, trials []trial, context string) {
 	dir := t.TempDir()
-	args := []string{"lint", "--output=json", "--kubernetes-version=" + release, "--apply-mode=" + string(trials[0].Way), context, "--rule=ref/*=off", "--rule=practice/*=off"}
+	args := []string{
+		"lint", "--output=json", "--rule=ref/*=off", "--rule=practice/*=off",
+		"--kubernetes-version=" + version, "--apply-mode=" + string(trials[0].ApplyMode), context,
+	}
 	if previous := trials[0].Previous; previous != nil {
 		args = append(args, "--previous="+writeFile(t, dir, "previous.yaml", must(yaml.Marshal(previous.Object))))
 	}
@@ -150,13 +154,15 @@ func (y *tally) compareRun(t *testing.T, release string, trials []trial, context
 		t.Fatalf("slipway: %v\n%s", err, &stderr)
 	}
 	for i, tr := range trials {
-		tr.Slipway = slices.DeleteFunc(slices.Clone(report.Findings), func(f lint.Finding) bool { return filepath.Base(f.File) != fmt.Sprint(i) })
+		isOfAnother := func(f lint.Finding) bool { return filepath.Base(f.File) != fmt.Sprint(i) }
+		tr.Slipway = slices.DeleteFunc(slices.Clone(report.Findings), isOfAnother)
 		tr.Outcome = tr.outcome()
 		if err := y.record.Encode(tr); err != nil {
 			t.Fatal(err)
 		}
 		if !slices.Contains(agreements, tr.Outcome) {
-			t.Errorf("%s; repeat with -run '%s$' -seed %d -count-per-fixture %d\n%s", tr.Outcome, t.Name(), *seed, *count, must(yaml.Marshal(tr)))
+			t.Errorf("%s; repeat with -run '%s$' -seed %d -count-per-fixture %d\n%s",
+				tr.Outcome, t.Name(), *seed, *count, must(yaml.Marshal(tr)))
 			tr.Outcome = disagree
 		}
 		y.counts[[2]string{y.suites[len(y.suites)-1], tr.Outcome}]++
@@ -167,7 +173,7 @@ const disagree = "disagree"
 
 var agreements = []string{bothAccept, bothRefuse, bothRefusePod, warned, setAside}
 
-func (y *tally) print(release string) {
+func (y *tally) print(version string) {
 	total := map[string]int{}
 	for _, suite := range y.suites {
 		var parts []string
@@ -179,5 +185,6 @@ func (y *tally) print(release string) {
 		fmt.Printf("%s: %s\n", suite, strings.Join(parts, "; "))
 	}
 	agreed := total[bothAccept] + total[bothRefuse] + total[bothRefusePod] + total[warned]
-	fmt.Printf("parity with Kubernetes %s, seed %d: %d of %d verdicts agree; %d set aside\n", release, *seed, agreed, agreed+total[disagree], total[setAside])
+	fmt.Printf("parity with Kubernetes %s, seed %d: %d of %d verdicts agree; %d set aside\n",
+		version, *seed, agreed, agreed+total[disagree], total[setAside])
 }

@@ -1,5 +1,5 @@
 // Package parity compares Slipway's verdicts with those of a live API server.
-// Without the build tag "parity" it only checks the fixtures. See docs/parity.md.
+// Without the build tag "parity" it only checks the fixtures. See docs/figures.md.
 package parity
 
 import (
@@ -40,7 +40,14 @@ func fixtureFiles(pattern string) []string {
 func TestFixturesLintClean(t *testing.T) {
 	// These say something of the API, not of the object.
 	expected := []string{"is off by default", "is deprecated", "deprecated in v1.32", "use bakery.example.com/v1"}
-	for pattern, namespaces := range map[string][]string{"*/*": {"shop"}, "admission/*": {"restricted", "governed"}, "limits/*": {"rationed", "adopted"}} {
+	isExpected := func(message string) bool {
+		return slices.ContainsFunc(expected, func(text string) bool { return strings.Contains(message, text) })
+	}
+	for pattern, namespaces := range map[string][]string{
+		"*/*":         {"shop"},
+		"admission/*": {"restricted", "governed"},
+		"limits/*":    {"rationed", "adopted"},
+	} {
 		for _, namespace := range namespaces {
 			linter := must(lint.New(lint.Config{
 				Existing: []string{clusterState}, DefaultNamespace: namespace,
@@ -52,7 +59,7 @@ func TestFixturesLintClean(t *testing.T) {
 					t.Errorf("%s: %+v", file, report.Summary)
 				}
 				for _, f := range report.Findings {
-					if f.Severity == lint.Error || !slices.ContainsFunc(expected, func(text string) bool { return strings.Contains(f.Message, text) }) {
+					if f.Severity == lint.Error || !isExpected(f.Message) {
 						t.Errorf("%s:%d: in %s: %s [%s]", f.File, f.Line, namespace, f.Message, f.Rule)
 					}
 				}
@@ -83,7 +90,8 @@ func TestEveryStoredKindHasAFixture(t *testing.T) {
 		have[o.GroupVersionKind().GroupKind()] = true
 	}
 	for _, r := range schemas.Resources() {
-		if kind := (schema.GroupKind{Group: r.Group, Kind: r.Kind}); r.Stored && r.ServedBy(int(schemas.Latest())) && !have[kind] {
+		kind := schema.GroupKind{Group: r.Group, Kind: r.Kind}
+		if r.Stored && r.ServedBy(int(schemas.Latest())) && !have[kind] {
 			t.Errorf("testdata/fixtures/builtin has no %s", kind)
 		}
 	}

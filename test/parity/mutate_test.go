@@ -19,30 +19,37 @@ import (
 // oddValues are what people mistype, and what lies on the edges of the server's rules.
 var oddValues = map[string][]any{
 	"string": {
-		"", " ", "other", "Other", "two words", "under_score", "-dash", "dot.ted", "a/b", "/root", "../up", "*", "9", "0", "50%", "150%",
-		"None", "yes", "é", "example.com/name", "kubernetes.io/name", "system:name", "192.0.2.99", "2001:db8::9", "010.0.0.1", "10.0.0.1/8",
+		"", " ", "other", "Other", "two words", "under_score", "-dash", "dot.ted", "a/b", "/root", "../up", "*",
+		"9", "0", "50%", "150%", "None", "yes", "é", "example.com/name", "kubernetes.io/name", "system:name",
+		"192.0.2.99", "2001:db8::9", "010.0.0.1", "10.0.0.1/8",
 		"2024-05-01T10:00:00Z", strings.Repeat("a", 16), strings.Repeat("b", 64), strings.Repeat("c", 254),
 	},
-	"integer":       {int64(-1), int64(0), int64(1), int64(2), int64(5), int64(101), int64(512), int64(31000), int64(65536), int64(1 << 31)},
+	"integer": {
+		int64(-1), int64(0), int64(1), int64(2), int64(5),
+		int64(101), int64(512), int64(31000), int64(65536), int64(1 << 31),
+	},
 	"number":        {-0.5, 0.5, int64(2)},
 	"boolean":       {true, false},
 	"quantity":      {"0", "-1", "1m", "0.5", "1Gi", "20Gi", "1GB", "1e3", int64(3), 1.5},
 	"int-or-string": {"http", "80", "0%", "50%", "150%", int64(-1), int64(0), int64(1), int64(65536)},
-	"":              {nil, "text", "1", int64(1), 1.5, true, []any{}, []any{nil}, []any{"text"}, map[string]any{}, map[string]any{"key": "text"}},
+	"": {
+		nil, "text", "1", int64(1), 1.5, true,
+		[]any{}, []any{nil}, []any{"text"}, map[string]any{}, map[string]any{"key": "text"},
+	},
 }
 
-// site is one value of an object, with the means to change it.
-type site struct {
+// field is one value of an object, with the means to change it.
+type field struct {
 	path   string
 	value  any
 	schema openapi.Schema
-	// role is the same for the places where one value makes sense: a field of a type.
+	// role is the same for all fields where one value makes sense: a field of a type.
 	role   string
 	set    func(any)
 	remove func()
 }
 
-func visit(s site, each func(site)) {
+func visit(s field, each func(field)) {
 	each(s)
 	switch value := s.value.(type) {
 	case map[string]any:
@@ -51,7 +58,7 @@ func visit(s site, each func(site)) {
 		}
 	case []any:
 		for i, item := range value {
-			visit(site{
+			visit(field{
 				fmt.Sprintf("%s[%d]", s.path, i), item, s.schema.Element(), s.role + "[]",
 				func(v any) { value[i] = v }, func() { s.set(slices.Delete(value, i, i+1)) },
 			}, each)
@@ -59,10 +66,10 @@ func visit(s site, each func(site)) {
 	}
 }
 
-func (s site) field(key string) site {
+func (s field) field(key string) field {
 	fields := s.value.(map[string]any)
 	schema, _ := s.schema.Field(key)
-	return site{
+	return field{
 		s.path + "." + key, fields[key], schema, cmp.Or(s.schema.Name(), s.role) + "." + key,
 		func(v any) { fields[key] = v }, func() { delete(fields, key) },
 	}
@@ -76,14 +83,15 @@ type mutator struct {
 	seen map[string][]any
 }
 
-func (m *mutator) sites(o object) (sites []site) {
-	visit(site{value: o.Object, schema: m.catalog.Lookup(o.GroupVersionKind()).Schema(), role: o.GetKind()}, func(s site) { sites = append(sites, s) })
-	return sites
+func (m *mutator) fields(o object) (fields []field) {
+	root := field{value: o.Object, schema: m.catalog.Lookup(o.GroupVersionKind()).Schema(), role: o.GetKind()}
+	visit(root, func(s field) { fields = append(fields, s) })
+	return fields
 }
 
 func (m *mutator) learn(fixtures []object) {
 	for _, o := range fixtures {
-		for _, s := range m.sites(o) {
+		for _, s := range m.fields(o) {
 			m.seen[s.role] = append(m.seen[s.role], s.value)
 		}
 	}
@@ -108,13 +116,13 @@ func (m *mutator) learnEnums(document []byte) error {
 func pick[T any](m *mutator, from []T) T { return from[m.IntN(len(from))] }
 
 // plausible makes a value that has the right type and may be valid.
-func (m *mutator) plausible(s site, depth int) any {
+func (m *mutator) plausible(s field, depth int) any {
 	if seen := m.seen[s.role]; len(seen) > 0 && m.IntN(4) > 0 {
 		return runtime.DeepCopyJSONValue(pick(m, seen))
 	}
 	switch s.schema.Type() {
 	case "array":
-		return []any{m.plausible(site{schema: s.schema.Element(), role: s.role + "[]"}, depth)}
+		return []any{m.plausible(field{schema: s.schema.Element(), role: s.role + "[]"}, depth)}
 	case "object":
 		s.value = map[string]any{}
 		for _, key := range keysOf(s.schema) {
@@ -138,13 +146,14 @@ func keysOf(schema openapi.Schema) []string {
 	return []string{"extra", "example.com/extra", "bad key", "cpu"}
 }
 
-// mutate returns a copy that differs in one to three places, and names them.
+// mutate returns a copy that differs in one to three fields, and names them.
 // Only the paths that allowed accepts are changed.
 func (m *mutator) mutate(fixture object, allowed func(path string) bool) (object, []string) {
-	o, wanted := fixture.DeepCopy(), 1+m.IntN(5)/3+m.IntN(10)/9
+	o := fixture.DeepCopy()
+	wanted := 1 + m.IntN(5)/3 + m.IntN(10)/9 // mostly one change, and at most three
 	var changes []string
 	for len(changes) < wanted {
-		target, change := m.choose(pick(m, m.sites(o)))
+		target, change := m.choose(pick(m, m.fields(o)))
 		if target.set != nil && !slices.Contains(routing, target.path) && allowed(target.path) {
 			change()
 			changes = append(changes, target.path[1:])
@@ -156,7 +165,7 @@ func (m *mutator) mutate(fixture object, allowed func(path string) bool) (object
 // routing are the fields that decide where a request goes.
 var routing = []string{".apiVersion", ".kind", ".metadata", ".metadata.namespace"}
 
-func (m *mutator) choose(s site) (target site, change func()) {
+func (m *mutator) choose(s field) (target field, change func()) {
 	fields, isObject := s.value.(map[string]any)
 	items, _ := s.value.([]any)
 	switch roll := m.IntN(20); {
@@ -173,7 +182,7 @@ func (m *mutator) choose(s site) (target site, change func()) {
 	case roll < 10 && len(items) > 0:
 		return s, func() { s.set(append(items, runtime.DeepCopyJSONValue(pick(m, items)))) }
 	case roll < 16 && len(items) > 0:
-		return s, func() { s.set(append(items, m.plausible(site{schema: s.schema.Element(), role: s.role + "[]"}, 0))) }
+		return s, func() { s.set(append(items, m.plausible(field{schema: s.schema.Element(), role: s.role + "[]"}, 0))) }
 	case isObject:
 		s = s.field(pick(m, keysOf(s.schema)))
 	case roll < 13 && oddValues[s.schema.Type()] != nil:

@@ -21,9 +21,9 @@ import (
 
 var (
 	seed    = flag.Uint64("seed", 1, "the seed of the changes")
-	count   = flag.Int("count-per-fixture", 30, "how many changed copies are made of a small fixture; large ones get more")
+	count   = flag.Int("count-per-fixture", 30, "the changed copies to make of a small fixture; large ones get more")
 	slipway = flag.String("slipway", "../../bin/slipway", "the program under test")
-	server  = flag.String("server", "../../bin/kube-apiserver", "the API server, of any supported release")
+	server  = flag.String("server", "../../bin/kube-apiserver", "the API server, of any supported version")
 	record  = flag.String("record", "", "write every case with both answers to this file, as JSON Lines")
 )
 
@@ -46,37 +46,49 @@ func TestParity(t *testing.T) {
 	b.suite(t, "custom", b.fixtures("custom/*", "shop"), b.creates(5, anywhere))
 	b.suite(t, "openapi-v2", b.fixtures("custom/*", "shop"), b.published("v2"))
 	b.suite(t, "openapi-v3", b.fixtures("custom/*", "shop"), b.published("v3"))
-	b.suite(t, "podsecurity", slices.Concat(b.fixtures("admission/restricted", "baseline", "restricted", "pinned"), b.fixtures("builtin/pods", "baseline")),
-		b.creates(1, func(path string) bool { return strings.Contains(path, "spec.") }))
+	b.suite(t, "podsecurity", slices.Concat(
+		b.fixtures("admission/restricted", "baseline", "restricted", "pinned"),
+		b.fixtures("builtin/pods", "baseline"),
+	), b.creates(1, func(path string) bool { return strings.Contains(path, "spec.") }))
 	b.suite(t, "policies", b.fixtures("admission/*", "governed", "advised"), b.creates(1, anywhere))
 	b.suite(t, "limits", b.fixtures("limits/*", "rationed"), b.creates(3, anywhere))
-	b.suite(t, "mutations", slices.Concat(b.fixtures("limits/*", "adopted"), b.fixtures("admission/governed", "adopted")), b.creates(1, anywhere))
+	b.suite(t, "mutations", slices.Concat(
+		b.fixtures("limits/*", "adopted"),
+		b.fixtures("admission/governed", "adopted"),
+	), b.creates(1, anywhere))
 	b.suite(t, "updates", slices.Concat(
-		b.fixtures("builtin/[^e]*", "shop"), b.fixtures("custom/*", "shop"), b.fixtures("admission/restricted", "restricted", "governed"),
+		b.fixtures("builtin/[^e]*", "shop"),
+		b.fixtures("custom/*", "shop"),
+		b.fixtures("admission/restricted", "restricted", "governed"),
 		b.fixtures("limits/*", "adopted"),
 	), b.updates)
-	b.suite(t, "cluster-updates", b.fixtures("cluster/*", "shop"), func(t *testing.T, stored object) { b.updatesOf(t, b.mutator(t), serverSide, stored, nil, *count) })
-	b.print(b.release)
+	b.suite(t, "cluster-updates", b.fixtures("cluster/*", "shop"), func(t *testing.T, stored object) {
+		b.updatesOf(t, b.mutator(t), serverSide, stored, nil, *count)
+	})
+	b.print(b.version)
 }
 
 func anywhere(string) bool { return true }
 
 // furnish stores the cluster's state, and waits until it has effect.
 func (b *bench) furnish(t *testing.T) {
-	for _, o := range loadFixtures("cluster/namespaces", "cluster/c*", "cluster/limits", "cluster/mutations", "cluster/policies") {
+	state := loadFixtures("cluster/namespaces", "cluster/c*", "cluster/limits", "cluster/mutations", "cluster/policies")
+	for _, o := range state {
 		if reply := b.apply(o, ""); !reply.Accepted {
 			t.Fatalf("cannot store %s: %s", o.GetName(), reply.Message)
 		}
 		b.standInForControllers(o)
 	}
 	for _, o := range b.fixtures("limits/*", "adopted", "rationed") {
-		eventually(t, "admission accepts "+o.GetKind()+" in "+o.GetNamespace(), func() bool { return b.dryCreate(o, o).Accepted })
+		isAccepted := func() bool { return b.dryCreate(o, o).Accepted }
+		eventually(t, "admission accepts "+o.GetKind()+" in "+o.GetNamespace(), isAccepted)
 	}
 	for _, o := range b.fixtures("admission/*", "governed") {
 		if field := map[string]string{"Oven": "decks", "Deployment": "replicas"}[o.GetKind()]; field != "" {
 			eventually(t, "a valid "+o.GetKind()+" is accepted", func() bool { return b.dryCreate(o, o).Accepted })
 			o.Object["spec"].(map[string]any)[field] = int64(7)
-			eventually(t, "a policy refuses too many "+field, func() bool { return strings.Contains(b.dryCreate(o, o).Message, "denied request") })
+			isDenied := func() bool { return strings.Contains(b.dryCreate(o, o).Message, "denied request") }
+			eventually(t, "a policy refuses too many "+field, isDenied)
 		}
 	}
 }
@@ -92,7 +104,8 @@ func (b *bench) standInForControllers(o object) {
 		for name := range hard {
 			used[name] = "0"
 		}
-		b.patch(b.route(o)+"/status", string(must(json.Marshal(map[string]any{"status": map[string]any{"hard": hard, "used": used}}))))
+		status := map[string]any{"status": map[string]any{"hard": hard, "used": used}}
+		b.patch(b.pathOf(o)+"/status", string(must(json.Marshal(status))))
 	}
 }
 
@@ -127,7 +140,7 @@ func (b *bench) mutator(t *testing.T) *mutator {
 	return &mutator{rand.New(rand.NewPCG(*seed, uint64(crc32.ChecksumIEEE([]byte(t.Name()))))), b.catalog, b.seen}
 }
 
-func (m *mutator) copiesOf(fixture object) int { return *count * (1 + len(m.sites(fixture))/40) }
+func (m *mutator) copiesOf(fixture object) int { return *count * (1 + len(m.fields(fixture))/40) }
 
 // changedCopies applies the fixture in both ways, and its copies in each way by turns.
 func (b *bench) changedCopies(t *testing.T, fixture object, weight int, allowed func(string) bool) []trial {
@@ -139,8 +152,8 @@ func (b *bench) changedCopies(t *testing.T, fixture object, weight int, allowed 
 	}
 	for i := range trials {
 		tr := &trials[i]
-		tr.Way = ways[i%len(ways)]
-		tr.Server = b.dryApplyNew(tr.Way, fixture, tr.Object)
+		tr.ApplyMode = ways[i%len(ways)]
+		tr.Server = b.dryApplyNew(tr.ApplyMode, fixture, tr.Object)
 		b.askForPod(tr)
 	}
 	return trials
@@ -150,14 +163,15 @@ const existing = "--existing=" + clusterState
 
 func (b *bench) creates(weight int, allowed func(string) bool) func(*testing.T, object) {
 	return func(t *testing.T, fixture object) {
-		b.compare(t, b.release, b.changedCopies(t, fixture, weight, allowed), existing)
+		b.compare(t, b.version, b.changedCopies(t, fixture, weight, allowed), existing)
 	}
 }
 
 // published gives Slipway the server's OpenAPI document in place of the CRDs.
 func (b *bench) published(version string) func(*testing.T, object) {
 	return func(t *testing.T, fixture object) {
-		route, trials := "/openapi/"+version, b.changedCopies(t, fixture, 2, anywhere)
+		route := "/openapi/" + version
+		trials := b.changedCopies(t, fixture, 2, anywhere)
 		if version == "v3" {
 			route += "/apis/" + fixture.GetAPIVersion()
 		}
@@ -165,13 +179,15 @@ func (b *bench) published(version string) func(*testing.T, object) {
 			trials[i].Server.Warnings = nil     // no document says that a version is deprecated
 			trials[i].Inexact = version == "v2" // it leaves out defaults and much else
 		}
-		b.compare(t, b.release, trials, "--schemas="+writeFile(t, t.TempDir(), "openapi.json", b.send(http.MethodGet, route, "", nil).body))
+		document := writeFile(t, t.TempDir(), "openapi.json", b.send(http.MethodGet, route, "", nil).body)
+		b.compare(t, b.version, trials, "--schemas="+document)
 	}
 }
 
 // updatable leaves an object's identity alone.
 func updatable(path string) bool {
-	return !slices.ContainsFunc([]string{"name", "uid", "resourceVersion", "managedFields"}, func(key string) bool { return strings.HasPrefix(path, ".metadata."+key) })
+	identity := []string{"name", "uid", "resourceVersion", "managedFields"}
+	return !slices.ContainsFunc(identity, func(key string) bool { return strings.HasPrefix(path, ".metadata."+key) })
 }
 
 // updates stores the fixture, and then a valid variant of it, and applies changes over each.
@@ -179,7 +195,8 @@ func (b *bench) updates(t *testing.T, fixture object) {
 	if fixture.GetKind() == "Namespace" {
 		t.Skip("only a controller can delete it again") // cluster-updates has these
 	}
-	m, variant := b.mutator(t), fixture
+	m := b.mutator(t)
+	variant := fixture
 	for range 10 {
 		if o, _ := m.mutate(fixture, updatable); b.dryCreate(fixture, o).Accepted {
 			variant = o
@@ -204,11 +221,13 @@ func (b *bench) updates(t *testing.T, fixture object) {
 // bind gives a claim the status that Slipway assumes of an earlier render.
 func (b *bench) bind(claim object) {
 	size, _, _ := unstructured.NestedFieldNoCopy(claim.Object, "spec", "resources", "requests", "storage")
-	b.patch(b.route(claim)+"/status", fmt.Sprintf(`{"status": {"phase": "Bound", "capacity": {"storage": "%v"}}}`, size))
+	status := fmt.Sprintf(`{"status": {"phase": "Bound", "capacity": {"storage": "%v"}}}`, size)
+	b.patch(b.pathOf(claim)+"/status", status)
 }
 
-// updatesOf gives Slipway the previous state as it was rendered, and as kubectl gets it with and without its managed fields.
-func (b *bench) updatesOf(t *testing.T, m *mutator, w way, stored, fixture object, copies int) {
+// updatesOf gives Slipway the previous state in three forms: as it was rendered,
+// and as kubectl gets it with and without its managed fields.
+func (b *bench) updatesOf(t *testing.T, m *mutator, w applyMode, stored, fixture object, copies int) {
 	trials := []trial{{Object: stored}}
 	if fixture != nil && fixture != stored {
 		trials = append(trials, trial{Object: fixture})
@@ -228,17 +247,20 @@ func (b *bench) updatesOf(t *testing.T, m *mutator, w way, stored, fixture objec
 			trials[i].Server = reply
 		}
 	}
-	live := decode(b.send(http.MethodGet, b.route(stored), "", nil).body)
+	live := decode(b.send(http.MethodGet, b.pathOf(stored), "", nil).body)
 	bare := live.DeepCopy()
 	bare.SetManagedFields(nil)
 	for _, previous := range []object{stored, live, bare} {
 		if previous == bare && (w == clientSide || stored.Object["stringData"] != nil) {
-			continue // A client does not read managed fields, and without them nothing tells which keys came through stringData.
+			// A client does not read managed fields, and without them nothing tells which keys came through stringData.
+			continue
 		}
 		for i := range trials {
-			trials[i].Way, trials[i].Previous, trials[i].Inexact = w, previous, previous == bare
+			trials[i].ApplyMode = w
+			trials[i].Previous = previous
+			trials[i].Inexact = previous == bare
 		}
-		b.compare(t, b.release, trials, existing)
+		b.compare(t, b.version, trials, existing)
 	}
 }
 

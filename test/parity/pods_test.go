@@ -34,7 +34,9 @@ type workloadSpec struct {
 	VolumeClaimTemplates               []corev1.PersistentVolumeClaim
 }
 
-var workloadKinds = []string{"ReplicationController", "ReplicaSet", "Deployment", "DaemonSet", "StatefulSet", "Job", "CronJob"}
+var workloadKinds = []string{
+	"ReplicationController", "ReplicaSet", "Deployment", "DaemonSet", "StatefulSet", "Job", "CronJob",
+}
 
 // askForPod sends the pod of a workload that the server has accepted. No controller runs, so the
 // pod is made here from the server's reply, with none of Slipway's code.
@@ -49,11 +51,14 @@ func (b *bench) askForPod(tr *trial) {
 	}
 	spec := w.Spec.workloadSpec
 	if kind == "CronJob" {
-		spec, w.Name = w.Spec.JobTemplate.Spec, w.Name+"-28512345"
+		spec = w.Spec.JobTemplate.Spec
+		w.Name += "-28512345"
 	}
 	pod := decode(must(json.Marshal(podOf(kind, w.ObjectMeta, spec))))
 	tr.Pod = ptr.To(b.dryCreate(pod, pod))
-	tr.Idle = w.Spec.Suspend || spec.Suspend || slices.ContainsFunc([]*int32{spec.Replicas, spec.Parallelism, spec.Completions}, func(n *int32) bool { return n != nil && *n == 0 })
+	isZero := func(n *int32) bool { return n != nil && *n == 0 }
+	hasNoPods := slices.ContainsFunc([]*int32{spec.Replicas, spec.Parallelism, spec.Completions}, isZero)
+	tr.Idle = w.Spec.Suspend || spec.Suspend || hasNoPods
 }
 
 func podOf(kind string, owner metav1.ObjectMeta, spec workloadSpec) *corev1.Pod {
@@ -61,8 +66,11 @@ func podOf(kind string, owner metav1.ObjectMeta, spec workloadSpec) *corev1.Pod 
 	pod := &corev1.Pod{
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
 		ObjectMeta: metav1.ObjectMeta{
-			GenerateName: owner.Name + "-", Namespace: owner.Namespace,
-			Labels: labels.Merge(spec.Template.Labels, nil), Annotations: spec.Template.Annotations, Finalizers: spec.Template.Finalizers,
+			GenerateName: owner.Name + "-",
+			Namespace:    owner.Namespace,
+			Labels:       labels.Merge(spec.Template.Labels, nil),
+			Annotations:  spec.Template.Annotations,
+			Finalizers:   spec.Template.Finalizers,
 		},
 		Spec: spec.Template.Spec,
 	}
@@ -72,10 +80,13 @@ func podOf(kind string, owner metav1.ObjectMeta, spec workloadSpec) *corev1.Pod 
 		pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey] = hash
 	case kind == "StatefulSet":
 		pod.Name = fmt.Sprintf("%s-%d", owner.Name, int64(spec.Ordinals.Start)+int64(max(*spec.Replicas-1, 0)))
-		pod.Spec.Hostname, pod.Spec.Subdomain = pod.Name, spec.ServiceName
-		pod.Labels[appsv1.StatefulSetPodNameLabel], pod.Labels[appsv1.StatefulSetRevisionLabel] = pod.Name, owner.Name+"-"+hash
+		pod.Spec.Hostname = pod.Name
+		pod.Spec.Subdomain = spec.ServiceName
+		pod.Labels[appsv1.StatefulSetPodNameLabel] = pod.Name
+		pod.Labels[appsv1.StatefulSetRevisionLabel] = owner.Name + "-" + hash
 		for _, claim := range spec.VolumeClaimTemplates {
-			source := corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name + "-" + pod.Name}}
+			claimSource := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name + "-" + pod.Name}
+			source := corev1.VolumeSource{PersistentVolumeClaim: claimSource}
 			others := slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == claim.Name })
 			pod.Spec.Volumes = append(others, corev1.Volume{Name: claim.Name, VolumeSource: source})
 		}
