@@ -31,6 +31,7 @@ test:
 # Needs kustomize, kpt, helm, flux, kyverno, nvim, podman and git.
 e2e: build
 	$(TEST) -tags e2e -count=1 -timeout 45m -v ./test/e2e
+	$(TEST) -count=1 -run TestExamples ./cmd/slipway -hosts
 
 # Needs etcd.
 parity: build

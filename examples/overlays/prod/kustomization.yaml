@@ -1,0 +1,4 @@
+namespace: prod
+resources: [../base]
+images:
+- {name: shop, newTag: "1.4"}
