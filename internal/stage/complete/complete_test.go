@@ -68,6 +68,7 @@ func TestTheTextsThatAreOffered(t *testing.T) {
 		{"a kustomization's field", "kustomization.yaml", "sortOptions: {order: ‸}", []string{"fifo", "legacy"}},
 		{"a chart's apiVersion", "Chart.yaml", "apiVersion: ‸", []string{"v2", "v1"}},
 		{"another tool's file", "a.yaml", "jobs: {}\nst‸", nil},
+		{"within a key that is a mapping", "a.yaml", " { {‸", nil},
 		{"a comment", "a.yaml", service + "  # ‸", nil},
 	} {
 		var got []string

@@ -113,6 +113,7 @@ func FuzzWordAt(f *testing.F) {
 	f.Add("a: &app web\nname: *a‸pp\n")
 	f.Add("a: b\n---\nname: größe-${E‸NV}\nports: [\n---\nc: d\n")
 	f.Add("{{ if .Values.a }}\nname: {{ .Release.Name }}-we‸b\n{{ end }}\n")
+	f.Add("[{[\nc‸")
 	wordIn := wordFinder(f)
 	f.Fuzz(func(t *testing.T, text string) {
 		w := wordIn(text)

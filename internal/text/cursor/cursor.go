@@ -79,8 +79,11 @@ func At(text []byte, at yamlnode.Position) *Token {
 // stepsTo returns the steps to word if it is a value, or to its value if it is a key.
 func stepsTo(from, word *yaml.Node) (steps []yamlnode.Step, isKey, ok bool) {
 	for i, child := range from.Content {
-		if child == word && yamlnode.IsMapping(from) && i%2 == 0 {
-			return []yamlnode.Step{{Parent: from, Index: i + 1}}, true, true
+		if yamlnode.IsMapping(from) && i%2 == 0 {
+			if child == word {
+				return []yamlnode.Step{{Parent: from, Index: i + 1}}, true, true
+			}
+			continue // no step leads into a key that is itself a collection, as in "{ {"
 		}
 		if steps, isKey, ok = stepsTo(child, word); ok {
 			return slices.Insert(steps, 0, yamlnode.Step{Parent: from, Index: i}), isKey, true
